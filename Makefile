@@ -1,0 +1,34 @@
+# Each target sets up what it needs in .venv, from requirements.lock.
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: site serve verify deploy test lint bench lock
+
+site: $(READY)
+	@$(BIN)/site-gen build
+
+serve verify deploy: $(READY)
+	@$(BIN)/site-gen $@
+
+test: $(READY)
+	$(BIN)/pytest -n auto $(ARGS)
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: $(READY)
+	$(BIN)/python bench/compare.py $(ARGS)
+
+lock: $(READY)
+	$(BIN)/uv pip compile -q pyproject.toml --all-extras --group dev --universal \
+		--python-version 3.11 --no-header --no-annotate -o requirements.lock $(ARGS)
+
+$(READY): requirements.lock pyproject.toml
+	test -x $(BIN)/uv || { $(PYTHON) -m venv .venv && \
+		$(BIN)/python -m pip install -q --disable-pip-version-check -c requirements.lock uv; }
+	$(BIN)/uv pip install -q --python $(BIN)/python --compile-bytecode -r requirements.lock -e .
+	$(BIN)/python -m compileall -q site_gen
+	@touch $@

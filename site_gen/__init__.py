@@ -1,0 +1,1 @@
+"""Builds a dictionary whose statements are recomputed: read, run, render, publish."""

@@ -1,0 +1,11 @@
+"""What one demo may use. The names are those of the options in `mkdocs.yml` and in an entry."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Limits:
+    timeout: float = 300
+    memory_gib: float = 4
+    output_mb: float = 10
+    files_mb: float = 100

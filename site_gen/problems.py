@@ -1,0 +1,54 @@
+"""What is wrong with a dictionary, and where."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+
+@dataclass(frozen=True, order=True)
+class Place:
+    path: str  # relative to the dictionary
+    line: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}"
+
+
+@dataclass(frozen=True, order=True)
+class Problem:
+    place: Place
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.message}".replace("\n", "\n    ")
+
+
+class SiteGenError(Exception):
+    """Ends a command with status 1. The message is all that the user sees."""
+
+
+class Problems(SiteGenError):
+    """All that one step found wrong."""
+
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = sorted(set(problems))
+        super().__init__(self.problems)
+
+    @classmethod
+    def at(cls, place: Place, message: str) -> "Problems":
+        return cls([Problem(place, message)])
+
+    def __str__(self) -> str:
+        return "\n".join([*map(str, self.problems), counted(len(self.problems), "problem")])
+
+
+def suggestion(typed: str, known: Iterable[str], otherwise: str = "") -> str:
+    """The end of a message: the known word that was probably meant, or else other advice."""
+    by_lower_case = {word.casefold(): word for word in known}
+    for match in get_close_matches(typed.casefold(), by_lower_case, n=1):
+        return f"; did you mean '{by_lower_case[match]}'?"
+    return f"; {otherwise}" if otherwise else ""
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

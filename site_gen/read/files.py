@@ -1,0 +1,63 @@
+"""Reading a dictionary's own files, and no others."""
+
+import os
+import re
+import unicodedata
+from pathlib import Path
+
+from site_gen.problems import Place, Problems
+
+MB = 1_000_000
+
+
+def relative(root: Path, file: Path) -> str:
+    return str(file).removeprefix(f"{root}/")
+
+
+def confine(root: Path, file: Path, asked_at: Place) -> None:
+    """Refuse what is no plain file of the dictionary, so that a link cannot publish a secret."""
+    name = relative(root, file)
+    if not os.path.realpath(file).startswith(f"{root}/"):
+        raise Problems.at(asked_at, f"{name} leads outside the dictionary; copy the file into it")
+    if not file.is_file():
+        raise Problems.at(asked_at, f"{name} is not a file, or is a link to a file that is gone")
+
+
+def read_bytes(root: Path, file: Path, limit_mb: float, asked_at: Place | None = None) -> bytes:
+    name = relative(root, file)
+    place = asked_at or Place(name)
+    confine(root, file, place)
+    if file.stat().st_size > limit_mb * MB:
+        raise Problems.at(place, f"{name} is larger than the limit of {limit_mb:g} MB")
+    try:
+        return file.read_bytes()
+    except OSError as error:
+        raise Problems.at(place, f"{name} cannot be read: {error.strerror}") from None
+
+
+def read_text(root: Path, file: Path, limit_mb: float) -> str:
+    content = read_bytes(root, file, limit_mb)
+    try:
+        return re.sub(r"\r\n?", "\n", content.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        place = Place(relative(root, file), content.count(b"\n", 0, error.start) + 1)
+        raise Problems.at(place, "this file is not UTF-8; save it with that encoding") from None
+
+
+def composed(text: str) -> str:
+    """One spelling of accented letters: macOS splits those in file names, and keyboards do not."""
+    return unicodedata.normalize("NFC", text)
+
+
+def is_key(text: str) -> bool:
+    return bool(text) and all(char in "_+-" or unicodedata.category(char)[0] in "LMN" for char in text)
+
+
+def key_of(root: Path, file: Path) -> str:
+    """A file's stem, which has to be fit for an address."""
+    key = composed(file.stem)
+    if not is_key(key):
+        better = "-".join("".join(char if is_key(char) else " " for char in key).split())
+        message = f"a name may hold letters, digits and _ + - only; rename the file to {better}{file.suffix}"
+        raise Problems.at(Place(relative(root, file)), message)
+    return key

@@ -1,0 +1,51 @@
+"""Which entry a link means."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from site_gen.problems import suggestion
+from site_gen.read.files import composed
+
+
+def folded(words: str) -> str:
+    """What links compare: neither case, spacing nor the dollar signs of `$k$-means` matter."""
+    return " ".join(composed(words).replace("$", "").casefold().split())
+
+
+class Names:
+    def __init__(self) -> None:
+        self._keys: dict[str, str] = {}
+        self._names: dict[str, list[str]] = defaultdict(list)
+        self._aliases: dict[str, list[str]] = defaultdict(list)
+
+    def add(self, key: str, name: str = "", aliases: Iterable[str] = ()) -> None:
+        self._keys[folded(key)] = key
+        self._names[folded(name)].append(key)
+        for alias in set(map(folded, aliases)):
+            self._aliases[alias].append(key)
+
+    def __getitem__(self, target: str) -> str:
+        """The key of a link's target, for a link without a fault."""
+        return self._matches(target)[0]
+
+    def is_bare_key(self, target: str) -> bool:
+        """Whether a link gives a key that is not also a word for its entry, and so shows the name."""
+        words = folded(target)
+        return words in self._keys and not any(
+            self._keys[words] in table.get(words, ()) for table in (self._names, self._aliases)
+        )
+
+    def fault(self, target: str) -> str | None:
+        keys = self._matches(target)
+        if not keys:
+            known = [*self._names, *self._aliases, *self._keys.values()]
+            return f"no entry is called '{target}'" + suggestion(target, known, "add one, or remove the link")
+        if len(keys) > 1:
+            return f"'{target}' can mean {' or '.join(keys)}; link by key, as in [[{keys[0]}|{target}]]"
+        return None
+
+    def _matches(self, target: str) -> list[str]:
+        words = folded(target)
+        if words in self._keys:
+            return [self._keys[words]]
+        return self._names.get(words) or self._aliases.get(words, [])

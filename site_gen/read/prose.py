@@ -1,0 +1,90 @@
+"""Prose, parsed once: its tokens, and where the ones that refer to something were typed."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from site_gen.problems import Place
+from site_gen.read import syntax
+from site_gen.read.text import Text
+
+MARKED = {"term", "citations", "value", "math", "image"}
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """A link, citation, value, formula or image, and its span in the text."""
+
+    token: Token
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Prose:
+    text: Text
+    tokens: Sequence[Token]
+    marks: Sequence[Mark]  # in the order of the tokens
+
+    def find(self, kind: str) -> Iterator[Mark]:
+        return (mark for mark in self.marks if mark.token.type == kind)
+
+    def place_of(self, mark: Mark) -> Place:
+        return self.text.place_of(mark.start)
+
+
+def prose(text: Text, dialect: MarkdownIt = syntax.PROSE) -> Prose:
+    return Prose(text, *_parse(str(text), dialect))
+
+
+def label(text: Text) -> Prose:
+    """A name or title: one line, where only math is markup."""
+    line = Text.at(text.place, " ".join(text.split()), text.typed)
+    if "$" in line or "\\" in line:
+        return Prose(line, *_parse(str(line), syntax.LABEL))
+    return Prose(line, [Token("text", "", 0, content=str(line))], ())
+
+
+@lru_cache(maxsize=50_000)  # under `serve`, all texts but the edited one are known
+def _parse(source: str, dialect: MarkdownIt) -> tuple[list[Token], list[Mark]]:
+    tokens = dialect.parseInline(source) if dialect is syntax.LABEL else dialect.parse(source)
+    line_starts = [0, *accumulate(len(line) + 1 for line in source.split("\n"))]
+    marks: list[Mark] = []
+    line = cursor = 0
+    for token in tokens:
+        if token.map and token.map[0] != line:
+            line = token.map[0]
+            cursor = line_starts[line]
+        cursor = _mark([token], source, cursor, marks)
+    return tokens, marks
+
+
+def _mark(tokens: Iterable[Token], source: str, cursor: int, marks: list[Mark]) -> int:
+    """Find the tokens in the source, since markdown-it keeps only the lines of whole paragraphs."""
+    for token in tokens:
+        if token.type == "code_inline":
+            _, cursor = _span(token.content, source, cursor)
+        elif token.type == "image":
+            cursor = _mark(token.children or (), source, cursor, marks)
+            start, cursor = _span(syntax.PROSE.normalizeLinkText(str(token.attrs["src"])), source, cursor)
+            marks.append(Mark(token, start, cursor))
+        elif token.type in MARKED:
+            start, cursor = _span(token.markup, source, cursor)
+            marks.append(Mark(token, start, cursor))
+            _mark(token.children or (), source, start, marks)
+        elif token.children:
+            cursor = _mark(token.children, source, cursor, marks)
+    return cursor
+
+
+def _span(typed: str, source: str, cursor: int) -> tuple[int, int]:
+    if "\n" not in typed and (start := source.find(typed, cursor)) >= 0:
+        return start, start + len(typed)
+    # A list's indent or a quote's > may stand after each line break.
+    match = re.compile(r"\s[\s>]*".join(map(re.escape, typed.split()))).search(source, cursor)
+    return match.span() if match else (cursor, cursor)

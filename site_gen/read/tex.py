@@ -1,0 +1,101 @@
+"""TeX into MathML, by math-core."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from math_core import LatexError, LatexToMathML
+
+from site_gen.problems import Problem
+from site_gen.read.macros import Macro, group_end, without_comments
+
+Formula = tuple[str, bool]  # the TeX, and whether it is displayed
+
+# Common commands that math-core lacks.
+BUILT_IN = {
+    "mbox": r"\text{#1}",
+    "mleft": r"\left",
+    "mright": r"\right",
+    "ensuremath": "#1",
+    "mathds": r"\mathbb{#1}",
+    "mathbbm": r"\mathbb{#1}",
+    "nicefrac": "{#1}/{#2}",
+    "xspace": "",
+}
+
+
+class TexError(Exception):
+    def __init__(self, index: int, message: str) -> None:
+        super().__init__(message)
+        self.index = index  # of the formula at fault
+
+
+class Typesetter:
+    """Typesets with a dictionary's macros. Those that do not work are left out, and listed in `problems`."""
+
+    def __init__(self, macros: Sequence[Macro]) -> None:
+        self.problems: list[Problem] = []
+        self._defaults = {macro.name: macro.default for macro in macros if macro.default is not None}
+        usable = {macro.name: macro for macro in macros}
+        while True:
+            bodies = BUILT_IN | {name: self._plainer(macro.body) for name, macro in usable.items()}
+            try:
+                self._converter = LatexToMathML(
+                    macros=bodies, fancy_error=False, allow_unreliable_rendering=True
+                )
+                break
+            except LatexError as error:
+                index, _, reason = str(error).removeprefix("macro").split(":", 2)
+                bad = usable.pop(list(bodies)[int(index)])
+                self.problems.append(Problem(bad.place, f"\\{bad.name} cannot be typeset:{reason}"))
+        self.typeset = lru_cache(maxsize=50_000)(self._typeset)
+
+    def _typeset(self, formulas: tuple[Formula, ...]) -> list[str]:
+        """The formulas of one text, which share their equation numbers and labels."""
+        plainer = [(self._plainer(tex), display) for tex, display in formulas]
+        try:
+            results = self._converter.convert_all(plainer)
+        except LatexError:
+            raise next(filter(None, (self.fault(*each) for each in enumerate(formulas)))) from None
+        for index, mathml in enumerate(results):
+            if "(??)" in mathml:
+                raise TexError(index, r"\eqref names no \label of a numbered equation in this text")
+        return results
+
+    def fault(self, index: int, formula: Formula) -> TexError | None:
+        """What is wrong with one formula, taken alone."""
+        try:
+            self._converter.convert_with_local_state(self._plainer(formula[0]), displaystyle=formula[1])
+        except LatexError as error:
+            return TexError(index, str(error).split(": ", 1)[-1].rstrip("."))
+        return None
+
+    def _plainer(self, tex: str) -> str:
+        """The same formula in the part of TeX that math-core knows."""
+        if "\\" not in tex:
+            return tex
+        tex = without_comments(tex)
+        for name, default in self._defaults.items():
+            tex = _with_argument(tex, name, default)
+        tex = tex.replace("{split}", "{aligned}").replace(r"\hspace*", r"\hspace")
+        if "{eqnarray" in tex:
+            tex = re.sub(r"&([^&]*)&", r"&\1 ", tex).replace("{eqnarray", "{align")
+        if r"\tag" in tex and not tex.startswith(r"\begin"):
+            tex = rf"\begin{{equation}}{tex}\end{{equation}}"
+        return _math_out_of_text(tex) if "$" in tex else tex
+
+
+def _with_argument(tex: str, name: str, default: str) -> str:
+    """Make a macro's optional argument an ordinary one."""
+    call = re.compile(rf"\\{name}(?![a-zA-Z])(?:\[([^\]]*)\])?")
+    return call.sub(lambda match: f"\\{name}{{{default if match[1] is None else match[1]}}}", tex)
+
+
+def _math_out_of_text(tex: str) -> str:
+    r"""`\text{if $x$ is}` becomes `\text{if }{x}\text{ is}`."""
+    for match in reversed(list(re.finditer(r"\\(?:text[a-z]*|mbox)\s*(?=\{)", tex))):
+        if end := group_end(tex, match.end()):
+            parts = re.split(r"(?<!\\)\$", tex[match.end() + 1 : end - 1])
+            groups = (f"{'' if i % 2 else match[0]}{{{part}}}" for i, part in enumerate(parts) if part)
+            tex = tex[: match.start()] + "".join(groups) + tex[end:]
+    return tex
