@@ -2,14 +2,18 @@
 
 import codecs
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from site_gen import layout
 from site_gen.problems import Place, Problem
+from site_gen.read.tex import TexError, Typesetter, as_text
 
-FONTS = re.compile(r"\\(?:text(?:it|bf|sc|tt|rm|sf)|math[a-z]+|emph|url|mbox|em|it|bf|rm|sc|tt|relax)\b\s*")
+MATH = re.compile(r"(?<!\\)\$(.+?)(?<!\\)\$")
+COMMAND = re.compile(r"\\([a-zA-Z]{2,})\s*")
+ORDINALS = {1: "st", 2: "nd", 3: "rd"}
 VENUES = ("journal", "journaltitle", "booktitle", "school", "institution", "howpublished")
 
 
@@ -40,11 +44,15 @@ class Work:
     @cached_property
     def details(self) -> str:
         """Where and when it appeared."""
-        forms = {"volume": "vol. {}", "number": "no. {}", "pages": "pp. {}", "edition": "{} edition"}
-        names = [*VENUES, *forms, "publisher", "note", "year" if "year" in self.record.fields else "date"]
-        return ", ".join(
-            forms.get(name, "{}").format(self._field(name)) for name in names if self._field(name)
-        )
+        forms = {"volume": "vol. {}", "number": "no. {}", "pages": "pp. {}"}
+        parts = [
+            *map(self._field, VENUES),
+            *(form.format(self._field(name)) for name, form in forms.items() if self._field(name)),
+            _edition(self._field("edition")),
+            *map(self._field, ("publisher", "note")),
+            self._field("year") or self._field("date"),
+        ]
+        return ", ".join(filter(None, parts))
 
     @cached_property
     def url(self) -> str | None:
@@ -56,28 +64,60 @@ class Work:
         return _plain(self.record.fields.get(name, ""))
 
 
+def records(source: str) -> Iterator[tuple[int, str]]:
+    """Each record with its first line, and without the lines that are commented out."""
+    line = 1
+    for record in re.split(r"(?m)^(?=[ \t]*@)", source):
+        yield line, re.sub(r"(?m)^[ \t]*%.*", "", record)
+        line += record.count("\n")
+
+
 def parse_works(source: str, problems: list[Problem]) -> dict[str, Work]:
     """The works by their key in lower case, as BibTeX matches them. A bad record costs only itself."""
     from pybtex.database.input.bibtex import Parser  # slow to import, and many dictionaries cite nothing
     from pybtex.exceptions import PybtexError
 
     parser = Parser()
-    line = 1
-    for record in re.split(r"(?m)^(?=[ \t]*@)", source):
+    for line, record in records(source):
         try:
-            parser.parse_string(re.sub(r"(?m)^[ \t]*%.*", "", record))
+            parser.parse_string(record)
         except PybtexError as error:
             place = Place(layout.REFERENCES, line + (getattr(error, "lineno", None) or 1) - 1)
             reason = re.sub(r" in line \d+", "", str(error))
             problems.append(Problem(place, f"bad BibTeX record: {reason}; check its key, commas and braces"))
-        line += record.count("\n")
     return {key.lower(): Work(key, record) for key, record in parser.data.entries.items()}
 
 
+def _edition(typed: str) -> str:
+    if typed.isdecimal():
+        typed += "th" if int(typed) % 100 in (11, 12, 13) else ORDINALS.get(int(typed) % 10, "th")
+    return typed if not typed or re.search(r"\bed(\.|ition)", typed, re.I) else f"{typed} edition"
+
+
 def _plain(latex: str) -> str:
-    """Accents, dashes and symbols as Unicode; braces and font commands dropped."""
+    """Accents, dashes, symbols and formulas as Unicode; braces and font commands dropped."""
     import latexcodec  # noqa: F401 (registers the codec)
 
+    parts = MATH.split(latex)
     # In a record, % is nearly always meant as itself.
-    text = codecs.decode(re.sub(r"(?<!\\)%", r"\\%", FONTS.sub("", latex)), "ulatex")
-    return " ".join(re.sub(r"[\\{}$]", "", text).split())
+    parts[::2] = (_decoded(re.sub(r"(?<!\\)%", r"\\%", part)) for part in parts[::2])
+    parts[1::2] = map(_formula, parts[1::2])
+    return " ".join("".join(parts).split())
+
+
+def _decoded(latex: str) -> str:
+    # Braces shield the space at either end, which the codec would drop.
+    text = codecs.decode(f"{{{latex}}}", "ulatex")
+    return re.sub(r"[\\{}]", "", COMMAND.sub(_unknown_command, text))
+
+
+def _unknown_command(match: re.Match[str]) -> str:
+    r"""A logo such as `\LaTeX` reads as its name. The others set fonts or space."""
+    return match[1] if match[1][0].isupper() else ""
+
+
+def _formula(tex: str) -> str:
+    try:
+        return as_text(Typesetter(()).typeset(((tex, False),))[0])
+    except TexError:
+        return re.sub(r"[\\{}]", "", tex)

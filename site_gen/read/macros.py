@@ -1,17 +1,20 @@
 """The definitions in `macros.tex`."""
 
 import re
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from site_gen import layout
 from site_gen.problems import Place, Problem
 
+COMMAND = re.compile(r"\\([a-zA-Z]+|.)", re.S)
 COMMENT = re.compile(r"(\\.)|%.*")
 FOR_LATEX_ALONE = re.compile(r"\\(?:usepackage|RequirePackage|ProvidesPackage|makeat|endinput).*")
 DEFINITION = re.compile(
     r"\\(?P<command>(?:new|renew|provide)command|DeclareRobustCommand|DeclareMathOperator|def)(?P<star>\*?)"
     r"\s*(?P<brace>\{)?\s*\\(?P<name>[a-zA-Z]+)\s*(?(brace)\})"
-    r"\s*(?:\[\s*(?P<count>\d)\s*\]\s*(?:\[(?P<default>[^\]]*)\])?|(?:#\d)*)\s*(?=\{)"
+    r"\s*(?:\[\s*(?P<count>\d)\s*\]\s*(?:\[(?P<default>[^\]]*)\])?|(?P<parameters>(?:#\d)*))\s*(?=\{)"
 )
 
 
@@ -21,10 +24,33 @@ class Macro:
     body: str
     default: str | None  # of the optional first argument, if there is one
     place: Place
+    count: int = 0  # of arguments
+
+    @property
+    def definition(self) -> str:
+        count = f"[{self.count}]" if self.count else ""
+        default = "" if self.default is None else f"[{self.default}]"
+        return rf"\newcommand{{\{self.name}}}{count}{default}{{{self.body}}}"
+
+    @property
+    def is_fragment(self) -> bool:
+        r"""Whether it is half of a pair, as `\be` for `\begin{equation}` or `\lb` for `\left(` is."""
+        used = Counter(COMMAND.findall(self.body))
+        return not self.count and (used["begin"] != used["end"] or used["left"] != used["right"])
 
 
 def without_comments(tex: str) -> str:
     return COMMENT.sub(lambda match: match[1] or "", tex)
+
+
+def with_fragments(tex: str, macros: Mapping[str, Macro]) -> str:
+    """Write out the halves of pairs, which a parser has to see to pair them."""
+
+    def written_out(command: re.Match[str]) -> str:
+        macro = macros.get(command[1])
+        return macro.body if macro and macro.is_fragment else command[0]
+
+    return COMMAND.sub(written_out, tex)
 
 
 def group_end(tex: str, start: int) -> int | None:
@@ -37,22 +63,32 @@ def group_end(tex: str, start: int) -> int | None:
     return None
 
 
+def definition_at(tex: str, start: int, place: Place) -> tuple[Macro, int] | None:
+    """The macro that is defined at an offset, and the offset after its definition."""
+    head = DEFINITION.match(tex, start)
+    end = head and group_end(tex, head.end())
+    if not head or not end:
+        return None
+    body = tex[head.end() + 1 : end - 1]
+    if head["command"] == "DeclareMathOperator":
+        body = rf"\operatorname{head['star']}{{{body}}}"
+    count = int(head["count"] or head["parameters"].count("#"))
+    return Macro(head["name"], body, head["default"], place, count), end
+
+
 def parse_macros(source: str, problems: list[Problem]) -> tuple[Macro, ...]:
     tex = FOR_LATEX_ALONE.sub("", without_comments(source))
     macros: dict[str, Macro] = {}
     cursor = 0
     while word := re.compile(r"\S.*").search(tex, cursor):
         place = Place(layout.MACROS, tex.count("\n", 0, word.start()) + 1)
-        head = DEFINITION.match(tex, word.start())
-        end = head and group_end(tex, head.end())
-        if not head or not end:
-            fix = "close its brace" if head else r"use \newcommand, \def or \DeclareMathOperator"
+        if found := definition_at(tex, word.start(), place):
+            macro, cursor = found
+            if not word[0].startswith(r"\providecommand") or macro.name not in macros:
+                macros[macro.name] = macro
+        else:
+            unclosed = DEFINITION.match(tex, word.start())
+            fix = "close its brace" if unclosed else r"use \newcommand, \def or \DeclareMathOperator"
             problems.append(Problem(place, f"this is no definition of a macro; {fix}"))
             cursor = word.end()
-            continue
-        body, cursor = tex[head.end() + 1 : end - 1], end
-        if head["command"] == "DeclareMathOperator":
-            body = rf"\operatorname{head['star']}{{{body}}}"
-        if head["command"] != "providecommand" or head["name"] not in macros:
-            macros[head["name"]] = Macro(head["name"], body, head["default"], place)
     return tuple(macros.values())

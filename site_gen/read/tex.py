@@ -3,25 +3,39 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from html import unescape
 
 from math_core import LatexError, LatexToMathML
 
 from site_gen.problems import Problem
-from site_gen.read.macros import Macro, group_end, without_comments
+from site_gen.read.macros import Macro, group_end, with_fragments, without_comments
 
 Formula = tuple[str, bool]  # the TeX, and whether it is displayed
 
 # Common commands that math-core lacks.
 BUILT_IN = {
     "mbox": r"\text{#1}",
-    "mleft": r"\left",
-    "mright": r"\right",
     "ensuremath": "#1",
     "mathds": r"\mathbb{#1}",
     "mathbbm": r"\mathbb{#1}",
     "nicefrac": "{#1}/{#2}",
     "xspace": "",
+    "hdots": r"\dots",
+    "protect": "",
+    "allowbreak": "",
+    "linebreak": "",
+    "nobreak": "",
 }
+# Spellings that it lacks, and the nearest that it knows.
+RESPELLED = {
+    "{split}": "{aligned}",
+    "{flalign": "{align",
+    "{dcases}": "{cases}",
+    r"\hspace*": r"\hspace",
+    r"\mleft": r"\left",  # no macro, since math-core pairs delimiters before it expands any
+    r"\mright": r"\right",
+}
+LABEL = re.compile(r"(\\(?:label|eqref))\s*\{([^{}]*)\}")
 
 
 class TexError(Exception):
@@ -35,8 +49,10 @@ class Typesetter:
 
     def __init__(self, macros: Sequence[Macro]) -> None:
         self.problems: list[Problem] = []
+        self.refused: set[str] = set()  # the names of those macros
         self._defaults = {macro.name: macro.default for macro in macros if macro.default is not None}
-        usable = {macro.name: macro for macro in macros}
+        self._fragments = {macro.name: macro for macro in macros if macro.is_fragment}
+        usable = {macro.name: macro for macro in macros if not macro.is_fragment}
         while True:
             bodies = BUILT_IN | {name: self._plainer(macro.body) for name, macro in usable.items()}
             try:
@@ -47,6 +63,7 @@ class Typesetter:
             except LatexError as error:
                 index, _, reason = str(error).removeprefix("macro").split(":", 2)
                 bad = usable.pop(list(bodies)[int(index)])
+                self.refused.add(bad.name)
                 self.problems.append(Problem(bad.place, f"\\{bad.name} cannot be typeset:{reason}"))
         self.typeset = lru_cache(maxsize=50_000)(self._typeset)
 
@@ -75,14 +92,27 @@ class Typesetter:
         if "\\" not in tex:
             return tex
         tex = without_comments(tex)
+        if self._fragments:
+            tex = with_fragments(tex, self._fragments)
         for name, default in self._defaults.items():
             tex = _with_argument(tex, name, default)
-        tex = tex.replace("{split}", "{aligned}").replace(r"\hspace*", r"\hspace")
+        for lacking, known in RESPELLED.items():
+            tex = tex.replace(lacking, known)
+        tex = LABEL.sub(lambda match: f"{match[1]}{{{_plain_label(match[2])}}}", tex)
         if "{eqnarray" in tex:
             tex = re.sub(r"&([^&]*)&", r"&\1 ", tex).replace("{eqnarray", "{align")
         if r"\tag" in tex and not tex.startswith(r"\begin"):
             tex = rf"\begin{{equation}}{tex}\end{{equation}}"
         return _math_out_of_text(tex) if "$" in tex else tex
+
+
+def as_text(mathml: str) -> str:
+    return unescape(re.sub("<[^>]*>", "", mathml))
+
+
+def _plain_label(label: str) -> str:
+    """A label in the characters that math-core takes. Different labels stay different."""
+    return re.sub(r"[^a-zA-Z0-9:-]", lambda match: f".{ord(match[0]):x}.", label.strip())
 
 
 def _with_argument(tex: str, name: str, default: str) -> str:
