@@ -1,0 +1,76 @@
+"""The sources' bibliographies, as records that stand alone."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from pybtex import errors
+from pybtex.bibtex.utils import split_name_list
+from pybtex.database import Person
+from pybtex.database.input.bibtex import Parser
+from pybtex.scanner import PrematureEOF, TokenRequired
+
+from site_gen.latex.folders import read_text, shown
+from site_gen.latex.shared_files import RECORD_KEY
+from site_gen.problems import Place, Problem
+from site_gen.read.bibliography import records
+
+
+class Bibliography:
+    """As in BibTeX, a flaw such as an undefined string costs a field, and the first of two records wins."""
+
+    def __init__(self, files: Iterable[Path]) -> None:
+        self._parser = Parser(person_fields=[])
+        self._unreadable: list[Problem] = []
+        self._flaws: dict[str, list[Problem]] = defaultdict(list)
+        self.keys: set[str] = set()  # in lower case
+        for file in dict.fromkeys(file.resolve() for file in files):
+            for line, record in records(read_text(file)):
+                self._add(record, Place(shown(file), line))
+
+    def problems(self, cited: set[str]) -> Iterator[Problem]:
+        yield from self._unreadable
+        yield from (flaw for key in cited for flaw in self._flaws[key])
+
+    def record(self, key: str) -> str:
+        """With its strings and its cross-reference written out."""
+        entries = self._parser.data.entries
+        entry = entries[key]
+        parent = entries.get(entry.fields.get("crossref", ""))
+        fields = {name.lower(): value for name, value in (parent.fields if parent else {}).items()}
+        if "title" in fields:
+            fields.setdefault("booktitle", fields["title"])
+        fields |= {name.lower(): value for name, value in entry.fields.items()}
+        fields.pop("crossref", None)
+        for role in fields.keys() & {"author", "editor"}:
+            if _name_faults(fields[role]):
+                fields[role] = f"{{{fields[role]}}}"  # one name, shown as typed
+        lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
+        return f"@{entry.type}{{{entry.key},\n{lines}}}"
+
+    def _add(self, record: str, place: Place) -> None:
+        head = RECORD_KEY.match(record)
+        key, name = (head[1].lower(), f"the BibTeX record {head[1]}") if head else ("", "this BibTeX record")
+        with errors.capture() as faults:
+            self._parser.parse_string(record)
+        entry = self._parser.data.entries.get(key)
+        if entry is None or any(isinstance(fault, TokenRequired | PrematureEOF) for fault in faults):
+            self._unreadable += (Problem(place, f"{name} cannot be read: {_reason(f)}") for f in faults[:1])
+            return
+        self.keys.add(key)
+        faults += (
+            fault for role in ("author", "editor") for fault in _name_faults(entry.fields.get(role, ""))
+        )
+        self._flaws[key] += (Problem(place, f"{name} has a flaw: {_reason(fault)}") for fault in faults)
+
+
+def _name_faults(names: str) -> list[Exception]:
+    with errors.capture() as faults:
+        for name in split_name_list(names):
+            Person(name)
+    return list(faults)
+
+
+def _reason(fault: Exception) -> str:
+    return re.sub(r" in line \d+", "", str(fault))

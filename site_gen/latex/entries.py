@@ -1,0 +1,121 @@
+"""A term into the fields of an entry."""
+
+from dataclasses import dataclass, replace
+
+from site_gen.latex import markdown, see_also
+from site_gen.latex.converter import Converter, Scope
+from site_gen.latex.glossary import Draft, Glossary, Target
+from site_gen.latex.pieces import BREAK, Block, Piece, code_block, figures
+from site_gen.latex.rules import RULES
+from site_gen.latex.rules.links import key_of
+from site_gen.latex.source import Source, arguments
+from site_gen.latex.terms import FORMS, Term
+from site_gen.problems import Problems
+
+LINK_FIELDS = ("parent", "alias", "see", "seealso")
+# Fields that are imported, or that only shape the printed glossary.
+UNDERSTOOD = {form for form in FORMS.values() if not form.startswith("user")} | {
+    *LINK_FIELDS,
+    *("type", "sort", "nonumberlist", "category", "counter"),
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    key: str
+    term: Term
+    name: str
+    plural: str
+    synonyms: list[str]
+    topic: str
+    description: str
+    see_also: list[str]
+    leftovers: dict[str, str]  # the fields that an entry has no place for, as LaTeX
+    draft: Draft
+
+
+def convert(term: Term, glossary: Glossary) -> Entry:
+    converter = Converter(RULES, glossary, glossary.keys[term.label])
+    with converter.within(Scope(in_link=True)):
+        name, plural, synonyms = _names(term, converter)
+        topic = _topic(term, converter)
+    converter.draft.formulas.clear()
+
+    blocks, related = see_also.split(markdown.blocks(_description(term, converter)))
+    related = [key for key in dict.fromkeys([*related, *_linked(term, converter)]) if key != converter.key]
+    pieces = [*blocks, *converter.draft.footnotes]
+    converter.draft.targets = _located(converter, pieces)
+
+    leftovers = {field: value.tex for field, value in term.fields.items() if field not in UNDERSTOOD}
+    for field in leftovers:
+        converter.report(
+            term.fields[field].place, f"an entry has no field '{field}'; it is kept as a comment"
+        )
+    description = markdown.document(pieces) or markdown.document([name])
+    return Entry(
+        converter.key, term, name, plural, synonyms, topic, description, related, leftovers, converter.draft
+    )
+
+
+def as_source(entry: Entry) -> Entry:
+    """The last resort for an entry that would not build."""
+    source = markdown.document([code_block(entry.term.source.text)])
+    return replace(entry, name=entry.key, plural="", synonyms=[], topic="", description=source, see_also=[])
+
+
+def _words(source: Source, converter: Converter) -> str:
+    return markdown.plain(converter.convert_field(source))
+
+
+def _names(term: Term, converter: Converter) -> tuple[str, str, list[str]]:
+    def form(name: str) -> str:
+        return _words(term.source.rewritten(term.form(name)), converter)
+
+    name = form("name") or converter.key
+    plural = form("plural") if term.field("plural") or term.field("shortplural") else ""
+    others = dict.fromkeys(form(field) for field in ("text", "first", "short", "long") if term.field(field))
+    return name, plural, [other for other in others if other and other.casefold() != name.casefold()]
+
+
+def _topic(term: Term, converter: Converter) -> str:
+    kind = term.field("type").word
+    if title := converter.document.topics.get(kind or "main"):
+        return _words(title, converter)
+    return "" if kind == "main" or kind.startswith("\\") else kind
+
+
+def _description(term: Term, converter: Converter) -> list[Piece]:
+    if not term.is_sound:
+        return [code_block(term.source.text.rstrip("%\n"))]
+    if not any(term.field(field) for field in ("description", "long")):
+        converter.report(term.source.place, f"'{term.label}' has no description; its name stands in for one")
+    pieces = converter.convert_field(term.field("description") or term.field("long"))
+    if symbol := converter.convert_field(term.field("symbol")):
+        pieces += [BREAK, "(", *symbol, ")"]
+    return pieces
+
+
+def _linked(term: Term, converter: Converter) -> list[str]:
+    keys = []
+    for value in map(term.field, LINK_FIELDS):
+        try:
+            _, start = arguments(value, 0, "[")  # as in see=[compare]{a, b}
+            for label in value[start:].rewritten(value[start:].word.strip("{}")).split(","):
+                keys += [key_of(converter, label)] if label else []
+        except Problems as found:
+            converter.draft.problems += found.problems
+    return keys
+
+
+def _located(converter: Converter, pieces: list[Block]) -> dict[str, Target]:
+    """The entry's labels, with the numbers and ids that its page will have."""
+    draft = converter.draft
+    anchors = {figure: f"figure-{number}" for number, figure in enumerate(figures(pieces), 1)}
+    targets = {}
+    for label, target in draft.targets.items():
+        if target.kind != "equation":
+            figure = draft.figure_of.get(label)
+            targets[label] = replace(target, anchor=anchors.get(figure, "") if figure else "")
+        elif number := converter.glossary.formulas.number(label, draft.formulas):
+            targets[label] = replace(target, number=number)
+    return targets

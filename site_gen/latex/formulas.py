@@ -1,0 +1,46 @@
+"""Which macros go to `macros.tex`, and formulas that the site can typeset with them."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from site_gen.latex.expansion import expanded
+from site_gen.latex.source import Source
+from site_gen.latex.terms import FORMS
+from site_gen.problems import Problems
+from site_gen.read.macros import COMMAND, Macro
+from site_gen.read.tex import Formula, TexError, Typesetter, as_text
+
+
+class Formulas:
+    def __init__(self, macros: Mapping[str, Macro], kept: Sequence[Macro], taken: Collection[str]) -> None:
+        """`kept` are the dictionary's own macros, and `taken` the names that mean something else there."""
+        self.macros = macros
+        fragments = {name for name, macro in macros.items() if macro.is_fragment}
+        refused = Typesetter([*macros.values()]).refused
+        unfit = _with_users({*FORMS, *fragments, *refused, *taken}, macros)
+        # What cannot go to macros.tex is written out in the formulas that use it.
+        self.written_out = {name: m for name, m in macros.items() if name in unfit and name not in FORMS}
+        self.exported = [macro for name, macro in macros.items() if name not in unfit]
+        self._typesetter = Typesetter([*self.exported, *kept])
+
+    def working(self, source: Source, display: bool) -> str:
+        """The formula as typed if that can be typeset, or else with its macros written out."""
+        if fault := self._typesetter.fault(0, (source.tex, display)):
+            source = expanded(source, self.macros)
+            if self._typesetter.fault(0, (source.tex, display)):
+                raise Problems.at(source.place, f"this formula cannot be typeset: {fault}")
+        return source.tex
+
+    def number(self, label: str, formulas: Sequence[Formula]) -> str | None:
+        """The number that the site will give to an equation among an entry's formulas."""
+        displayed = (formula for formula in formulas if formula[1])
+        try:
+            *_, mathml = self._typesetter.typeset((*displayed, (rf"\eqref{{{label}}}", False)))
+        except TexError:
+            return None
+        return as_text(mathml).strip("()")
+
+
+def _with_users(names: set[str], macros: Mapping[str, Macro]) -> set[str]:
+    """The names, and those of all macros that depend on them."""
+    users = {name for name, macro in macros.items() if names.intersection(COMMAND.findall(macro.body))}
+    return names if users <= names else _with_users(names | users, macros)

@@ -1,0 +1,31 @@
+"""The keys of entries, from their labels in LaTeX."""
+
+from collections.abc import Iterable
+
+from site_gen.latex.terms import Term
+from site_gen.problems import Problem
+from site_gen.read.files import is_key
+
+LONGEST = 60  # characters, so that a file's name stays within 255 bytes
+
+
+def key_for(label: str) -> str:
+    """Spaces, and whatever else an address cannot hold, become hyphens."""
+    return "-".join("".join(char if is_key(char) else " " for char in label).split())[:LONGEST] or "entry"
+
+
+def assign_keys(terms: Iterable[Term], problems: list[Problem]) -> dict[str, str]:
+    """A key for each label. Unlike labels, keys have to differ in more than letter case."""
+    keys: dict[str, str] = {}
+    taken: set[str] = set()
+    for term in sorted(terms, key=lambda term: key_for(term.label) != term.label):
+        key = wanted = key_for(term.label)
+        number = 1
+        while key.casefold() in taken:
+            key = f"{wanted}-{(number := number + 1)}"
+        if key != wanted:
+            message = f"the key '{wanted}' collides with another entry's; this one is imported as '{key}'"
+            problems.append(Problem(term.source.place, message))
+        taken.add(key.casefold())
+        keys[term.label] = key
+    return keys

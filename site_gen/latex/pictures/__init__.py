@@ -1,0 +1,1 @@
+"""Pictures and images into the files of `entries/figures/`."""

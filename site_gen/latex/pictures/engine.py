@@ -1,0 +1,121 @@
+"""Runs TeX's programs with a time limit, no shell escape, and no files but their own and the sources'."""
+
+import os
+import re
+import shutil
+import subprocess
+from functools import cache
+from pathlib import Path
+
+from site_gen.latex.folders import Folders
+
+TIME_LIMIT = 60.0  # seconds, for each program
+PROGRAMS = ("latex", "dvisvgm", "kpsewhich")
+INSTALL = (
+    "Pictures need TeX. Install it and import again; on Debian: "
+    "apt install texlive-latex-extra texlive-pictures texlive-plain-generic cm-super dvisvgm"
+)
+ERROR = re.compile(
+    r"^(?:!|(?P<file>\S+):(?P<line>\d+):) (?P<message>.+)(?:\n.*?(?P<command>\\\w+) ?$)?", re.M
+)
+
+
+class Failure(Exception):
+    def __init__(self, message: str, line: int = 1, log: str = "") -> None:
+        super().__init__(message)
+        self.line, self.log = line, log  # the line is one of the picture
+
+
+def is_installed() -> bool:
+    return all(map(shutil.which, PROGRAMS))
+
+
+class Engine:
+    def __init__(self, folders: Folders, workshop: Path) -> None:
+        self.folders, self.workshop = folders, workshop.resolve()
+        # Links, since a search path cannot hold every character that a folder's name can.
+        links = [self.workshop / f"sources-{number}" for number in range(len(folders.roots))]
+        for link, root in zip(links, folders.roots, strict=True):
+            link.symlink_to(root)
+        self._environment = {
+            **{
+                name: value for name, value in os.environ.items() if re.match("PATH$|HOME$|TEXMF|LIBGS", name)
+            },
+            "openin_any": "p",
+            "openout_any": "p",
+            "max_print_line": "1000",
+            "TEXINPUTS": os.pathsep.join([".", *map(str, links), ""]),
+            "SOURCE_DATE_EPOCH": "0",
+            "FORCE_SOURCE_DATE": "1",
+        }
+
+    def run(self, folder: Path, *command: str) -> subprocess.CompletedProcess[bytes]:
+        try:
+            return subprocess.run(
+                command,
+                cwd=folder,
+                env=self._environment,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=TIME_LIMIT,
+            )
+        except subprocess.TimeoutExpired:
+            raise Failure(f"{command[0]} took more than {TIME_LIMIT:g} s") from None
+        except OSError as error:
+            raise Failure(f"{command[0]} cannot be started: {error.strerror}") from None
+
+    def latex(self, folder: Path, job: str, *arguments: str) -> None:
+        flags = (
+            "-no-shell-escape",
+            "-interaction=batchmode",
+            "-halt-on-error",
+            "-file-line-error",
+            "-recorder",
+        )
+        done = self.run(folder, "latex", *flags, f"-jobname={job}", *arguments)
+        log = _text(folder / f"{job}.log")
+        # Checked first, since even a message could quote the file. Not every TeX honours openin_any.
+        for read in re.findall(r"^INPUT (.+)", _text(folder / f"{job}.fls"), re.M):
+            if not self._may_read(folder / read):
+                raise Failure(
+                    f"it reads {Path(read).name}, which is outside the folders of the sources", log=log
+                )
+        if done.returncode:
+            raise _failure(log)
+
+    def svg(self, folder: Path, *arguments: str) -> bytes:
+        done = self.run(
+            folder, "dvisvgm", "--no-fonts", "--stdout", "--verbosity=3", "--precision=3", *arguments
+        )
+        if done.returncode or not done.stdout:
+            raise Failure(f"dvisvgm failed: {' '.join(done.stderr.decode(errors='replace').split())[:200]}")
+        return done.stdout
+
+    def _may_read(self, file: Path) -> bool:
+        return (
+            file in self.folders
+            or file.resolve().is_relative_to(self.workshop)
+            or file.name == "texmf.cnf"
+            or any(Path(os.path.abspath(file)).is_relative_to(tree) for tree in _trees())
+        )
+
+
+@cache
+def _trees() -> list[str]:
+    """The folders of TeX's own files."""
+    listed = subprocess.run(["kpsewhich", "-expand-braces=$TEXMF"], capture_output=True, text=True).stdout
+    return [tree.lstrip("!") for tree in listed.strip().split(os.pathsep) if tree]
+
+
+def _text(file: Path) -> str:
+    return file.read_text("utf-8", "replace") if file.exists() else ""
+
+
+def _failure(log: str) -> Failure:
+    error = ERROR.search(log)
+    if not error:
+        return Failure("latex failed", log=log)
+    message = error["message"].rstrip(".")
+    if message == "Undefined control sequence":
+        message += f" {error['command'] or ''}"
+    return Failure(message, int(error["line"]) if error["file"] == "./picture.tex" else 1, log)

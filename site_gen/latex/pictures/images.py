@@ -1,0 +1,26 @@
+"""Included images, under names that no other figure has."""
+
+from pathlib import Path
+
+from site_gen import layout
+from site_gen.latex.keys import key_for
+from site_gen.latex.ledger import Ledger, digest
+
+FOR_BROWSERS = (".png", ".jpg", ".jpeg", ".svg", ".gif", ".webp")
+IMAGE_SUFFIXES = (*FOR_BROWSERS, ".PNG", ".JPG", ".pdf", ".eps")
+
+
+def image_name(file: Path, taken: set[str], ledger: Ledger) -> str:
+    """The image's own name, unless another image or a figure of the dictionary's own has it."""
+    suffix = file.suffix.lower() if file.suffix.lower() in FOR_BROWSERS else ".svg"
+    name = key_for(file.stem) + suffix
+    path = f"{layout.FIGURES}/{name}"
+    present = ledger.root / path
+    content = file.read_bytes()
+    is_foreign = (
+        present.is_file() and not ledger.has(f"{path}#source", content) and present.read_bytes() != content
+    )
+    if is_foreign or name.casefold() in taken:
+        name = f"{key_for(file.stem)}-{digest(content)[:6]}{suffix}"
+    taken.add(name.casefold())
+    return name

@@ -1,0 +1,77 @@
+"""What it takes to make one figure's file."""
+
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from site_gen.latex.expansion import used_macros
+from site_gen.latex.glossary import Glossary, Picture
+from site_gen.latex.pictures.engine import Engine, Failure
+from site_gen.latex.pictures.images import IMAGE_SUFFIXES
+from site_gen.latex.pictures.page import page
+from site_gen.latex.pictures.svg import finished
+from site_gen.latex.source import Call, substitute
+
+OUTSIDE_TEX = ("includegraphics", "ref", "eqref", "cite")  # what a picture alone cannot resolve
+ZOOM = "--zoom=1.1"  # print's small labels, at the size of a page's text
+
+
+@dataclass(frozen=True)
+class Drawing:
+    tex: str
+    page: str
+    images: dict[str, Path]  # by the name that the TeX gives each
+    data: list[Path]  # other files that it names
+
+    @classmethod
+    def of(cls, picture: Picture, glossary: Glossary) -> "Drawing":
+        document, images = glossary.document, dict[str, Path]()
+        folders = document.folders
+
+        def resolved(call: Call) -> str:
+            *_, chosen, name = call.args
+            if call.name == "includegraphics":
+                file = folders.find_inside(name, IMAGE_SUFFIXES)
+                images[staged := f"image-{len(images)}{file.suffix.lower()}"] = file
+                return rf"\includegraphics[{chosen.text}]{{{staged}}}"
+            target = None if call.name == "cite" else glossary.target(name.word, picture.key)
+            words = target.number if target else rf"\detokenize{{{name.word}}}"
+            return {"cite": "{{[{}]}}", "eqref": "({})", "ref": "{}"}[call.name].format(words)
+
+        tex = substitute(picture.source, dict.fromkeys(OUTSIDE_TEX, "*[{"), resolved).text
+        named = re.findall(r"\{([\w./ -]+\.[a-zA-Z]+)\}", picture.setup + tex)
+        data = [
+            file
+            for name in named
+            if (file := folders.find(name, [], picture.source.place)) and file in folders
+        ]
+        macros = " ".join(macro.body for macro in used_macros(tex, document.macros))
+        return cls(tex, page(tex, picture.setup, document.terms, macros), images, data)
+
+    @property
+    def recipe(self) -> bytes:
+        """All that the result depends on, besides the preamble."""
+        files = (file.read_bytes() for file in (*self.images.values(), *self.data))
+        return b"\0".join([self.tex.encode(), self.page.encode(), *files])
+
+    def draw(self, engine: Engine, folder: Path, preamble: Path) -> bytes:
+        (folder / "picture.tex").write_text(self.tex, "utf-8")
+        (folder / "page.tex").write_text(self.page, "utf-8")
+        (folder / preamble.name).symlink_to(preamble)
+        for name, file in self.images.items():
+            if file.suffix.lower() not in (".png", ".jpg", ".jpeg"):
+                raise Failure(f"{file.name} is inside a picture, where only PNG and JPEG work")
+            shutil.copyfile(file, folder / name)
+            engine.run(folder, "extractbb", name)  # LaTeX would ask a shell for the image's size
+        engine.latex(folder, "page", f"-fmt={preamble.stem}", "page.tex")
+        svg = engine.svg(folder, "--no-specials=ps,pdf,html", "--exact-bbox", "--bbox=2pt", ZOOM, "page.dvi")
+        return finished(svg, self.images)
+
+
+def converted(file: Path, engine: Engine, folder: Path) -> bytes:
+    """A PDF image as SVG. EPS is a program that could read any file, so it is not run."""
+    if file.suffix.lower() != ".pdf":
+        raise Failure("browsers do not show its format; save it as PDF, SVG or PNG")
+    shutil.copyfile(file, folder / "image.pdf")
+    return engine.svg(folder, "--pdf", "image.pdf")

@@ -1,0 +1,69 @@
+"""The sources' preamble as a format, so that each picture need not load TikZ again."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from site_gen.latex.document import Document
+from site_gen.latex.pictures.engine import Engine, Failure
+from site_gen.latex.source import ABSENT, Source
+from site_gen.problems import Problem
+
+PACKAGE = re.compile(r"\\usepackage\[(?P<options>.*)\]\{(?P<name>.*)\}")
+DRIVERS = re.compile(r"\b(?:pdftex|dvips|dvipdfmx|xetex|luatex)\b")
+# Packages for whole documents or for other engines. `page.py` stands in for what pictures use of them.
+NOT_FOR_PICTURES = {
+    *("glossaries", "glossaries-extra", "hyperref", "bookmark", "breakurl", "cleveref", "geometry"),
+    *("biblatex", "natbib", "cite", "imakeidx", "makeidx", "tocbibind", "microtype", "minted"),
+    *("inputenc", "fontspec", "polyglossia", "unicode-math", "xltxtra", "xunicode", "xgreek"),
+}
+# What a file of entries takes for granted when it is imported without its main file.
+USUAL = (
+    *(rf"\usepackage{{{name}}}" for name in ("amsmath", "amssymb", "bm", "graphicx", "tikz", "pgfplots")),
+    r"\usetikzlibrary{arrows.meta,babel,calc,fit,patterns,positioning,shapes}",
+)
+# A package whose fonts are missing would load, and then fail each picture.
+TRY_FONTS = r"\setbox0\hbox{\rmfamily\sffamily\ttfamily}"
+
+
+def statements(document: Document) -> list[Source]:
+    packages, others = {}, []
+    for statement in document.preamble:
+        if not (package := PACKAGE.fullmatch(statement.text)):
+            others.append(statement)
+        elif package["name"] not in NOT_FOR_PICTURES:
+            tex = rf"\usepackage[{DRIVERS.sub('', package['options'])}]{{{package['name']}}}{TRY_FONTS}"
+            packages[tex] = statement.rewritten(tex)
+    return [*packages.values(), *map(ABSENT.rewritten, USUAL), *others]
+
+
+def make_format(engine: Engine, document: Document, problems: list[Problem]) -> Path:
+    """A statement that fails is reported and left out."""
+    chosen = statements(document)
+    while True:
+        (engine.workshop / "preamble.tex").write_text("\n".join(_lines(document, chosen)), "utf-8")
+        try:
+            engine.latex(engine.workshop, "preamble", "-ini", "&latex", "preamble.tex")
+            return engine.workshop / "preamble.fmt"
+        except Failure as failure:
+            reached = re.findall(r"^statement (\d+)$", failure.log, re.M)
+            if not reached:
+                raise
+            culprit = chosen.pop(int(reached[-1]))
+            if culprit.place != ABSENT.place:
+                problems.append(Problem(culprit.place, _explained(culprit, failure)))
+
+
+def _lines(document: Document, chosen: list[Source]) -> Iterator[str]:
+    yield rf"\def\pgfsysdriver{{pgfsys-dvisvgm.def}}\documentclass[dvisvgm,{document.font_size}]{{article}}"
+    for number, statement in enumerate(chosen):
+        yield rf"\typeout{{statement {number}}}{statement.tex}"
+    yield r"\dump"
+
+
+def _explained(statement: Source, failure: Failure) -> str:
+    if not (package := PACKAGE.match(statement.text.removesuffix(TRY_FONTS))):
+        return f"pictures are drawn without this line: {failure}"
+    is_missing = f"{package['name']}.sty' not found" in str(failure)
+    fault = "is not installed" if is_missing else f"does not load ({failure})"
+    return f"the package {package['name']} {fault}; pictures are drawn without it"

@@ -1,0 +1,120 @@
+"""Makes the files of all figures, in parallel, and only those that are not up to date."""
+
+import os
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
+
+from site_gen import layout
+from site_gen.latex.glossary import Glossary, Picture
+from site_gen.latex.ledger import Ledger
+from site_gen.latex.pictures.engine import Engine, Failure, is_installed
+from site_gen.latex.pictures.images import FOR_BROWSERS, image_name
+from site_gen.latex.pictures.jobs import Drawing, converted
+from site_gen.latex.pictures.preamble import make_format, statements
+from site_gen.problems import Place, Problem, Problems
+from site_gen.read.dictionary import ASSET_LIMIT_MB
+from site_gen.read.files import MB
+
+Progress = Callable[[int, int, str], None]
+
+
+@dataclass(frozen=True)
+class _Order:
+    artwork: Picture | Path
+    place: Place
+    name: str
+    recipe: bytes
+    job: Drawing | Path
+
+    @property
+    def path(self) -> str:
+        return f"{layout.FIGURES}/{self.name}"
+
+
+class Studio:
+    def __init__(self, glossary: Glossary, ledger: Ledger, problems: list[Problem]) -> None:
+        self.glossary, self.document = glossary, glossary.document
+        self.ledger, self.problems = ledger, problems
+        self.figures: dict[Picture | Path, str] = {}  # the file of each one that arrived
+        self.lacked_tex = False
+        self._taken: set[str] = set()
+        self._preamble = "\n".join(statement.text for statement in statements(self.document)).encode()
+
+    def make(self, wanted: Mapping[Picture | Path, Place], progress: Progress) -> None:
+        for_tex = []
+        for order in filter(None, (self._order(*each) for each in wanted.items())):
+            if isinstance(order.job, Path) and order.job.suffix.lower() in FOR_BROWSERS:
+                self._deliver(order, order.recipe)
+            elif self.ledger.has(f"{order.path}#source", order.recipe) and self._exists(order):
+                self.figures[order.artwork] = order.name
+                self.ledger.mention_if_edited(order.path)
+            else:
+                for_tex.append(order)
+        if for_tex:
+            try:
+                self._run_tex(for_tex, progress)
+            except Failure as failure:
+                for order in for_tex:
+                    self._fail(order, failure)
+
+    def _order(self, artwork: Picture | Path, place: Place) -> _Order | None:
+        try:
+            if isinstance(artwork, Path):
+                name = image_name(artwork, self._taken, self.ledger)
+                return _Order(artwork, place, name, artwork.read_bytes(), artwork)
+            drawing = Drawing.of(artwork, self.glossary)
+            return _Order(artwork, place, artwork.name, self._preamble + drawing.recipe, drawing)
+        except Problems as found:
+            self.problems += found.problems
+        except OSError as error:
+            self.problems.append(Problem(place, f"{error.filename} cannot be read: {error.strerror}"))
+        return None
+
+    def _run_tex(self, orders: list[_Order], progress: Progress) -> None:
+        if not is_installed():
+            self.lacked_tex = True
+            raise Failure("TeX is not installed")
+        progress(0, len(orders), "preamble")
+        with TemporaryDirectory(prefix="site-gen-") as workshop, ThreadPoolExecutor(os.cpu_count()) as pool:
+            engine = Engine(self.document.folders, Path(workshop))
+            preamble = make_format(engine, self.document, self.problems)
+
+            def run(job: Drawing | Path) -> bytes:
+                folder = Path(mkdtemp(dir=engine.workshop))
+                return (
+                    converted(job, engine, folder)
+                    if isinstance(job, Path)
+                    else job.draw(engine, folder, preamble)
+                )
+
+            futures = {pool.submit(run, order.job): order for order in orders}
+            try:
+                for done, future in enumerate(as_completed(futures), 1):
+                    try:
+                        self._deliver(futures[future], future.result())
+                    except Failure as failure:
+                        self._fail(futures[future], failure)
+                    progress(done, len(orders), futures[future].name)
+            finally:
+                pool.shutdown(cancel_futures=True)  # so that Ctrl-C need not wait for all
+
+    def _deliver(self, order: _Order, content: bytes) -> None:
+        if len(content) > ASSET_LIMIT_MB * MB:
+            self._fail(order, Failure(f"it is larger than {ASSET_LIMIT_MB} MB"))
+            return
+        self.ledger.write(order.path, content)
+        self.ledger.note(f"{order.path}#source", order.recipe)
+        self.figures[order.artwork] = order.name
+
+    def _fail(self, order: _Order, failure: Failure) -> None:
+        outcome = "stays as source"
+        if self._exists(order):
+            outcome, self.figures[order.artwork] = "stays as an earlier import made it", order.name
+        place = Place(order.place.path, order.place.line + failure.line - 1)
+        self.problems.append(Problem(place, f"this picture {outcome}: {failure}"))
+
+    def _exists(self, order: _Order) -> bool:
+        return (self.ledger.root / order.path).is_file()

@@ -1,0 +1,39 @@
+"""Makes the SVG of dvisvgm fit to publish."""
+
+import base64
+import mimetypes
+from collections.abc import Mapping
+from pathlib import Path
+from xml.etree import ElementTree
+
+from site_gen.latex.pictures.engine import Failure
+
+SVG, XLINK = "http://www.w3.org/2000/svg", "http://www.w3.org/1999/xlink"
+ElementTree.register_namespace("", SVG)
+ElementTree.register_namespace("xlink", XLINK)
+
+
+def finished(svg: bytes, images: Mapping[str, Path]) -> bytes:
+    r"""On white, with its images embedded. A `\special` can add a script or a file, so those are refused."""
+    try:
+        root = ElementTree.fromstring(svg)
+    except ElementTree.ParseError as error:
+        raise Failure(f"its SVG is not well formed: {error}") from None
+    if not len(root):
+        raise Failure("it is empty")
+    for element in root.iter():
+        if element.tag in (f"{{{SVG}}}script", f"{{{SVG}}}foreignObject") or not element.tag.startswith(
+            f"{{{SVG}}}"
+        ):
+            raise Failure("it holds a script or HTML")
+        for name, value in element.items():
+            if name.endswith("href") and Path(value).name in images:
+                element.set(name, _embedded(images[Path(value).name]))
+            elif name.startswith("on") or "base64," in value or (name.endswith("href") and value[:1] != "#"):
+                raise Failure("it holds a script, or a file from elsewhere")
+    root.set("style", "background: white")  # black lines stay legible on any page
+    return bytes(ElementTree.tostring(root, encoding="utf-8")) + b"\n"
+
+
+def _embedded(image: Path) -> str:
+    return f"data:{mimetypes.guess_type(image)[0]};base64,{base64.b64encode(image.read_bytes()).decode()}"

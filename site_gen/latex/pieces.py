@@ -1,0 +1,85 @@
+"""The pieces that an entry's text is made of."""
+
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+GLUE = "\ufdd1"  # a space at which no line ends; Unicode reserves this noncharacter for inner use
+
+
+@dataclass(frozen=True)
+class Markup:
+    markdown: str
+    plain: str  # how it reads in a name, where only math is markup
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    markdown: str
+
+
+class Caption(Paragraph):
+    """A paragraph that a figure around it may take for its own."""
+
+
+@dataclass(frozen=True)
+class Lines:
+    """A block whose lines stay as they are."""
+
+    text: str
+    inline: Markup  # for a caption or a table's cell, which has no blocks
+
+
+@dataclass(frozen=True)
+class Indented:
+    """An item of a list, a quotation or a footnote."""
+
+    marker: str
+    indent: str
+    content: Sequence["Piece"]
+
+
+@dataclass(frozen=True)
+class Image:
+    name: str  # of its file among the dictionary's figures
+    caption: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    images: Sequence[Image]
+
+    @property
+    def markdown(self) -> str:
+        return "\n".join(f"![{image.caption}](figures/{image.name})" for image in self.images)
+
+
+Inline = str | Markup  # a string is literal text
+Block = Paragraph | Lines | Indented | Figure
+Piece = Inline | Block
+BREAK = Paragraph("")
+
+
+def glued(text: str) -> str:
+    return GLUE.join(text.split())
+
+
+def code(source: str) -> Markup:
+    text = " ".join(source.split())
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return Markup(glued(f"{fence} {text} {fence}" if "`" in text else f"`{text}`"), text)
+
+
+def code_block(source: str, language: str = "latex") -> Lines:
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", source)), default=0))
+    text = textwrap.dedent(source.expandtabs(2).strip("\n"))
+    return Lines(f"{fence}{language}\n{text}\n{fence}", code(source))
+
+
+def figures(pieces: Sequence[Piece]) -> Iterator[Figure]:
+    for piece in pieces:
+        if isinstance(piece, Figure):
+            yield piece
+        elif isinstance(piece, Indented):
+            yield from figures(piece.content)

@@ -1,0 +1,93 @@
+"""Formulas stay TeX, without what only LaTeX could resolve: links, index entries and foreign labels."""
+
+import re
+import textwrap
+from dataclasses import replace
+
+from site_gen.latex.converter import Converter, Pieces, Rules
+from site_gen.latex.expansion import expanded
+from site_gen.latex.glossary import Target
+from site_gen.latex.markdown import WIDTH
+from site_gen.latex.nodes import Node
+from site_gen.latex.pieces import GLUE, Lines, Markup, glued
+from site_gen.latex.rules.links import LINK_SIGNATURE, key_of, printed
+from site_gen.latex.rules.references import target_of
+from site_gen.latex.source import Call, Source, substitute
+from site_gen.latex.terms import FORMS
+from site_gen.problems import Problems
+
+rule = Rules()
+
+NUMBERED = ("equation", "align", "alignat", "flalign", "gather", "multline", "eqnarray")
+FOR_LATEX = dict.fromkeys(FORMS, LINK_SIGNATURE) | dict.fromkeys(["index", "label", "ref", "eqref"], "[{")
+LONGEST_UNBROKEN = 60
+
+
+@rule(r"<$> <\(> {math}")
+@rule("ensuremath", "{")
+def inline_formula(converter: Converter, node: Node) -> Pieces:
+    tex = " ".join(_formula(converter, node.content, display=False, is_numbered=False).split())
+    return [_inline(tex)] if tex else []
+
+
+@rule(r"<$$> <\[> {displaymath}")
+@rule(" ".join(f"{{{name}}} {{{name}*}}" for name in NUMBERED))
+def displayed_formula(converter: Converter, node: Node) -> Pieces:
+    is_environment = node.name.strip("{*}") in NUMBERED
+    is_numbered = node.name.strip("{}") in NUMBERED or r"\tag" in node.body.text
+    tex = _formula(converter, node.source if is_environment else node.body, True, is_numbered)
+    lines = [
+        part.replace(GLUE, " ")
+        for line in tex.split("\n")
+        for part in textwrap.wrap(_breakable(line), WIDTH, break_long_words=False, break_on_hyphens=False)
+    ]
+    if not lines:
+        return []
+    one_line = " ".join(lines)
+    return [Lines("\n".join(["$$", *lines, "$$"]), Markup(glued(f"$${one_line}$$"), f"${one_line}$"))]
+
+
+def _formula(converter: Converter, source: Source, display: bool, is_numbered: bool) -> str:
+    formulas = converter.glossary.formulas
+    source = expanded(source, formulas.written_out | converter.local_macros)
+    source = substitute(source, FOR_LATEX, lambda call: _resolved(converter, call, is_numbered))
+    try:
+        tex = formulas.working(source, display)
+    except Problems:
+        converter.draft.failed_formulas += 1
+        raise
+    tex = re.sub(r"(?<!\\)((?:\\\\)*)\\$", r"\1\\ {}", tex, flags=re.M)  # a control space, trimmed
+    tex = re.sub(r"\{\{(?=\s*[\w+-]+\.[^\W\d])", "{ {", tex)  # no demo's value
+    converter.draft.formulas.append((tex, display))
+    return tex
+
+
+def _resolved(converter: Converter, call: Call, is_numbered: bool) -> str:
+    label = call.args[-1]
+    if call.name in FORMS:
+        key = key_of(converter, label)
+        with converter.within(replace(converter.scope, in_link=True)):
+            words = converter.plain(printed(converter, call.name, label)) or key
+        return r"\text{" + re.sub(r"(?<!\\)[%&#]", r"\\\g<0>", words) + "}"
+    if call.name == "label" and is_numbered:
+        converter.draft.targets[label.word] = Target(converter.key, "equation", "")
+        return rf"\label{{{label.word}}}"
+    if call.name in ("ref", "eqref"):
+        try:
+            target = target_of(converter, label)
+        except Problems as found:
+            converter.draft.problems += found.problems
+            return r"\text{[" + label.word.replace("_", r"\_") + "]}"
+        if call.name == "eqref" and (target.key, target.kind) == (converter.key, "equation"):
+            return rf"\eqref{{{label.word}}}"
+        return rf"\text{{({target.number})}}" if call.name == "eqref" else rf"\text{{{target.number}}}"
+    return ""
+
+
+def _inline(tex: str) -> Markup:
+    typed = rf"\({tex}\)" if "$" in tex or "`" in tex else f"${tex}$"
+    return Markup(glued(typed) if len(tex) <= LONGEST_UNBROKEN else _breakable(typed), typed)
+
+
+def _breakable(tex: str) -> str:
+    return " ".join(tex.split()).replace("\\ ", f"\\{GLUE}")

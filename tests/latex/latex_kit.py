@@ -1,0 +1,66 @@
+"""Imports small LaTeX sources into a scratch dictionary."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from textwrap import dedent
+
+import pytest
+import yaml
+
+from site_gen.latex.importer import import_latex
+from site_gen.latex.pictures.engine import is_installed
+from site_gen.limits import Limits
+from site_gen.read.dictionary import read_dictionary
+
+needs_tex = pytest.mark.skipif(not is_installed(), reason="latex and dvisvgm are not installed")
+
+OTHERS = r"""
+\newglossaryentry{leaf}{name={leaf}, plural={leaves}, description={Green.}}
+\newglossaryentry{root cap}{name={root cap (RC)}, text={RC}, description={A tip.}}
+\newacronym{par}{PAR}{photosynthetically active radiation}
+"""
+
+
+def term(key, description, more=""):
+    return f"\\newglossaryentry{{{key}}}{{name={{{key}}}, {more} description={{{description}}}}}\n"
+
+
+@dataclass
+class Import:
+    folder: Path
+    problems: list[str] = field(default_factory=list)
+    summary: str = ""
+    progress: list[tuple] = field(default_factory=list)
+
+    @property
+    def entries(self):
+        return self.folder / "book/entries"
+
+    def write(self, path, content):
+        file = self.folder / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(dedent(content).encode() if isinstance(content, str) else content)
+        return file
+
+    def run(self, latex, name="main.tex"):
+        """Import, and check that the result would build."""
+        root = self.entries.parent
+        root.mkdir(exist_ok=True)
+        self.progress = []
+        report = import_latex(
+            root, [self.write(f"tex/{name}", latex)], lambda *step: self.progress.append(step)
+        )
+        self.problems = [str(problem).removeprefix(f"{self.folder}/tex/") for problem in report.problems]
+        self.summary = "\n".join(report.summary)
+        self.dictionary, faults = read_dictionary(root, Limits())
+        assert faults == []
+        return self
+
+    def entry(self, key):
+        return yaml.safe_load((self.entries / f"{key}.yaml").read_text())
+
+    def text(self, key):
+        return self.entry(key)["description"].strip()
+
+    def convert(self, description, preamble=""):
+        return self.run(term("plant", description) + preamble + OTHERS).text("plant")

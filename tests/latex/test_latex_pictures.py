@@ -1,0 +1,140 @@
+"""Images, and pictures drawn by the installed TeX."""
+
+from io import BytesIO
+
+import pytest
+from latex_kit import OTHERS, Import, needs_tex, term
+from matplotlib.figure import Figure
+
+from site_gen.latex.pictures import engine
+
+
+def image(kind):
+    Figure(figsize=(0.2, 0.2)).savefig(file := BytesIO(), format=kind)
+    return file.getvalue()
+
+
+def tikz(body):
+    return rf"\begin{{tikzpicture}}{body}\end{{tikzpicture}}"
+
+
+def svg_of(done, key):
+    [file] = (done.entries / "figures").glob(f"{key}-*.svg")
+    return file.read_text()
+
+
+def test_figures_are_numbered_captioned_and_referred_to(tmp_path):
+    done = Import(tmp_path)
+    done.write("tex/art/a.png", image("png"))
+    done.write("tex/art/more/a.png", image("png") + b"other")
+    text = done.convert(
+        r"""Abb.~\ref{f} \autoref{g} \includegraphics{a}
+        \begin{figure}
+          \begin{subfigure}{1cm}\includegraphics[width=1cm]{a}\caption{Left}\end{subfigure}
+          \begin{subfigure}{1cm}\includegraphics{more/a.png}\caption{Right}\label{g}\end{subfigure}
+          \caption{A \gls{leaf}, $x$.\label{f}}
+        \end{figure}""",
+        r"\usepackage[ngerman]{babel}\graphicspath{{art/}}",
+    )
+    references, alone, figure = text.split("\n\n")
+    assert (references, alone) == ("[Abb. 1](#figure-2) [Abb. 1b](#figure-2)", "![](figures/a.png)")
+    assert figure.startswith("![Abb. 1. A [[leaf]], $x$. (a) Left](figures/a.png)\n![(b) Right](figures/a-")
+    assert len(done.dictionary.figures) == 2
+
+
+def test_an_image_does_not_replace_the_dictionarys_own(tmp_path):
+    done = Import(tmp_path)
+    own = done.write("book/entries/figures/a.png", b"mine")
+    done.write("tex/a.png", b"theirs")
+    done.convert(r"\includegraphics{a}")
+    assert own.read_bytes() == b"mine" and list(done.dictionary.figures.values()) == [b"theirs"]
+
+
+def test_an_image_outside_the_sources_is_refused(tmp_path):
+    done = Import(tmp_path)
+    done.write("private.png", image("png"))
+    assert done.convert(r"\includegraphics{../private}") == r"`\includegraphics{../private}`"
+    assert "outside the folders" in done.problems[0]
+
+
+def test_without_tex_the_text_imports(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    done = Import(tmp_path)
+    text = done.convert(rf"\ref{{f}}\begin{{figure}}{tikz('x')}\caption{{Sap.}}\label{{f}}\end{{figure}}")
+    assert text == f"1\n\n```latex\n{tikz('x')}\n```\n\nFig. 1. Sap."
+    assert done.problems == ["main.tex:1: this picture stays as source: TeX is not installed"]
+    assert "apt install" in done.summary
+
+
+@pytest.fixture(scope="module")
+def drawn(tmp_path_factory):
+    """One import of many pictures, since loading the preamble takes most of the time."""
+    done = Import(tmp_path_factory.mktemp("drawn"))
+    private = done.write("private.tex", "private")
+    (done.write("tex/data.csv", "x y\n1 2\n2 3\n").parent / "link.tex").symlink_to(private)
+    done.write("tex/a.png", image("png"))
+    done.write("tex/b.pdf", image("pdf"))
+    descriptions = {
+        "broken": tikz("\n\\nosuch"),
+        "linked": tikz(r"\node{\Glspl{leaf} $\size$ \eqref{e}};")
+        + r"\begin{equation}x\label{e}\end{equation}",
+        "spelled": tikz(r"\node{Leaves $n$ (1)};"),
+        "plot": tikz(r"\begin{axis}\addplot[sap] table {data.csv};\end{axis}"),
+        "photo": tikz(r"\node{\includegraphics{a}};"),
+        "greek": tikz(r"\node{φ};"),
+        "pdf": r"\includegraphics{b}",
+        "absolute": tikz(rf"\node{{\input{{{private}}}}};"),
+        "symlink": tikz(r"\node{\input{link}};"),
+        "shell": tikz(rf"\node{{a\immediate\write18{{touch {done.folder}/touched}}}};"),
+        "script": tikz(r"\node{a\special{dvisvgm:raw <script/>}};"),
+    }
+    preamble = r"\usepackage{nosuchpackage}\definecolor{sap}{HTML}{12AB34}\def\size{n}"
+    done.source = preamble + "".join(term(*each) for each in descriptions.items()) + OTHERS
+    return done.run(done.source)
+
+
+@needs_tex
+def test_links_macros_and_references_work_in_a_picture(drawn):
+    assert sorted(svg_of(drawn, "linked").split("\n")) == sorted(svg_of(drawn, "spelled").split("\n"))
+
+
+@needs_tex
+def test_data_colors_images_and_other_scripts_arrive(drawn):
+    assert "#12ab34" in svg_of(drawn, "plot")
+    assert "data:image/png;base64," in svg_of(drawn, "photo")
+    assert drawn.text("greek").startswith("![](figures/greek-")
+    assert drawn.text("pdf") == "![](figures/b.svg)"
+    assert drawn.progress[-1][:2] == (11, 11)
+
+
+@needs_tex
+def test_failures_are_reported_at_their_line(drawn):
+    assert drawn.problems[:2] == [
+        "main.tex:1: the package nosuchpackage is not installed; pictures are drawn without it",
+        r"main.tex:2: this picture stays as source: Undefined control sequence \nosuch",
+    ]
+    assert r"\nosuch" in drawn.text("broken")
+
+
+@needs_tex
+def test_a_picture_reaches_no_shell_script_or_outside_file(drawn):
+    assert not (drawn.folder / "touched").exists()
+    assert all(drawn.text(key).startswith("```latex") for key in ("absolute", "symlink", "script"))
+
+
+@needs_tex
+def test_only_changed_pictures_are_drawn_again_and_none_is_lost_without_tex(drawn, monkeypatch):
+    again = Import(drawn.folder)
+    again.write("tex/data.csv", "x y\n1 5\n")
+    monkeypatch.setenv("PATH", str(drawn.folder))
+    again.run(drawn.source)
+    assert sum("stays as an earlier import made it" in problem for problem in again.problems) == 1
+    assert "Wrote 0 files" in again.summary
+
+
+@needs_tex
+def test_an_endless_picture_is_stopped(tmp_path, monkeypatch):
+    monkeypatch.setattr(engine, "TIME_LIMIT", 0.5)
+    (tmp_path / "loop.tex").write_text(r"\def\a{\a}\a")
+    with pytest.raises(engine.Failure, match=r"more than 0\.5 s"):
+        engine.Engine(engine.Folders([]), tmp_path).latex(tmp_path, "loop", "loop.tex")

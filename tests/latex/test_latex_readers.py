@@ -1,0 +1,48 @@
+"""The TeX and BibTeX that a build reads, as real documents write them."""
+
+import pytest
+
+from site_gen.read.bibliography import parse_works
+from site_gen.read.macros import parse_macros
+from site_gen.read.tex import Typesetter, as_text
+
+MACROS = r"""
+\newcommand{\norm}[1]{\mleft\lVert #1 \mright\rVert}
+\def\bmx{\begin{bmatrix}} \def\emx{\end{bmatrix}}
+\newcommand\lb{\left(} \newcommand\rb{\right)}
+"""
+
+
+@pytest.mark.parametrize(
+    ("tex", "reads"),
+    [(r"\norm{x}", "‖x‖"), (r"\bmx a \emx", "[a]"), (r"\lb a \rb", "(a)"), (r"a\linebreak b", "ab")],
+)
+def test_formulas(tex, reads):
+    typesetter = Typesetter(parse_macros(MACROS, []))
+    assert as_text(typesetter.typeset(((tex, False),))[0]) == reads
+
+
+def test_labels_may_hold_any_character():
+    equations = r"\begin{align} a \label{eq_ä} \\ b \label{eq ä} \end{align}"
+    _, reference = Typesetter(()).typeset(((equations, True), (r"\eqref{eq ä}", False)))
+    assert as_text(reference) == "(2)"
+
+
+@pytest.mark.parametrize(
+    ("title", "reads"),
+    [
+        (r"Trees\textnormal{, vol. 2}", "Trees, vol. 2"),
+        (r"On $\ell_1$ and $\alpha$ norms", "On ℓ1 and α norms"),
+        (r"{\em B\"aume} in \LaTeX, 100%", "Bäume in LaTeX, 100%"),
+    ],
+)
+def test_titles(title, reads):
+    assert parse_works(f"@book{{a, title={{{title}}}}}", [])["a"].title == reads
+
+
+@pytest.mark.parametrize(
+    ("edition", "reads"),
+    [("2", "2nd edition"), ("11", "11th edition"), ("5th ed.", "5th ed."), ("New", "New edition")],
+)
+def test_editions(edition, reads):
+    assert parse_works(f"@book{{a, edition={{{edition}}}}}", [])["a"].details == reads
