@@ -17,7 +17,7 @@ def entry_yaml(entry: Entry) -> str:
         "topic": entry.topic,
     }
     # PyYAML gives up block text for a tab or a rare character, and its quotes would garble TeX.
-    description = textwrap.indent(_printable(entry.description), "  ")
+    description = textwrap.indent(_printable(entry.description).strip(), "  ")
     comments = (
         f"# {name}={{{' '.join(_printable(tex).split())}}}\n" for name, tex in entry.leftovers.items()
     )

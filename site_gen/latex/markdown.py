@@ -20,7 +20,9 @@ from site_gen.latex.pieces import (
 
 WIDTH = 98
 # Markdown's escape for brackets is math here, so those that could be markup are written as entities.
-SPECIAL = re.compile(r"(?P<harmless>\[\w[\w ,.–-]*\](?![(:\[]))|[\[\]\\*`$|~{]|<(?=\S)|&(?=#?\w+;)|\b_|_\b")
+SPECIAL = re.compile(
+    r"(?P<harmless>\[[\w“][\w ,.“”–-]*\](?![(:\[]))|[\[\]\\*`$|~{]|<(?=\S)|&(?=#?\w+;)|\b_|_\b"
+)
 # LaTeX leaves these to the author: the "Fig." before a reference, and the parentheses around one.
 WORD_BEFORE_LINK = re.compile(rf"(?<![\w\\])(\w+\.?){GLUE}\[(?=\w+\]\(#figure-)")
 IN_PARENTHESES = re.compile(r"\((\$\\eqref\{[^{}]*\}\$)\)")

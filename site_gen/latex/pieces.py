@@ -68,7 +68,7 @@ def glued(text: str) -> str:
 def code(source: str) -> Markup:
     text = " ".join(source.split())
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    return Markup(glued(f"{fence} {text} {fence}" if "`" in text else f"`{text}`"), text)
+    return Markup(glued(f"{fence} {text} {fence}" if "`" in text else f"`{text}`"), text.replace("$", r"\$"))
 
 
 def code_block(source: str, language: str = "latex") -> Lines:

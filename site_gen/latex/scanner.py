@@ -51,9 +51,7 @@ class _Scanner:
             cursor = token.end()
             try:
                 if token["command"] in DEFINITIONS:
-                    cursor = token.start() + self.term(
-                        token["command"], source[token.start() :], open_braces > 0
-                    )
+                    cursor = self.term(source, token, is_enclosed=open_braces > 0)
                 elif token["command"]:
                     cursor = self.command(source, token, depth)
                 elif token[0] == "}" and not open_braces:
@@ -63,14 +61,14 @@ class _Scanner:
             except Problems as found:
                 self.problems += found.problems
 
-    def term(self, command: str, rest: Source, is_enclosed: bool) -> int:
-        """Take in a term, and give the length of its definition."""
-        term = read_term(command, rest, is_enclosed, self.problems)
+    def term(self, source: Source, token: re.Match[str], is_enclosed: bool) -> int:
+        """Take in one term, and say where to read on."""
+        term = read_term(token["command"], source[token.start() :], is_enclosed, self.problems)
         first = self.document.terms.setdefault(term.label, term)
-        if first is not term and "provide" not in command:
+        if first is not term and "provide" not in token["command"]:
             message = f"'{term.label}' is defined again; only the one at {first.source.place} is imported"
             self.problems.append(Problem(term.source.place, message))
-        return len(term.source.text)
+        return token.start() + len(term.source.text)
 
     def command(self, source: Source, token: re.Match[str], depth: int) -> int:
         """Take in one command, and say where to read on."""

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
+from site_gen.latex import markdown
 from site_gen.latex.languages import LANGUAGES
-from site_gen.latex.pieces import GLUE, Block, Paragraph
+from site_gen.latex.pieces import GLUE, Block, Indented, Paragraph
 
 _SPACE = f"[ {GLUE}\xa0]"
 _PHRASE = "|".join(
@@ -21,6 +23,10 @@ LINE = re.compile(
 def split(blocks: Sequence[Block]) -> tuple[list[Block], list[str]]:
     """The blocks without that line, and the keys in it. A link that dangles stays in the text."""
     for index, block in reversed(list(enumerate(blocks))):
+        if isinstance(block, Indented) and index == len(blocks) - 1:  # the line was typed in a last item
+            content, keys = split(markdown.blocks(block.content))
+            if keys:
+                return [*blocks[:index], replace(block, content=content)], keys
         if type(block) is Paragraph and (line := LINE.search(block.markdown)) and line[0].count("*") % 2 == 0:
             links = list(LINK.finditer(line[0]))
             rest = [block.markdown[: line.start()]]

@@ -10,7 +10,7 @@ VERBATIM = (
     r"\\(?:url|href)\{[^{}\n]*\}|\\verb\*?(?P<bar>[^a-zA-Z\s])[^\n]*?(?P=bar)"
     r"|\\begin\{(?P<listing>verbatim|lstlisting|minted|comment)\}.*?\\end\{(?P=listing)\}"
 )
-TOKEN = re.compile(rf"{VERBATIM}|\\(?P<command>[a-zA-Z]+|.)|[{{}}\[\]),=]", re.S)
+TOKEN = re.compile(rf"{VERBATIM}|\\(?P<command>[a-zA-Z]+|.)|[{{}}\[\]),;=]", re.S)
 COMMENT = re.compile(rf"{VERBATIM}|\\.|(?P<comment>%[^\n]*)", re.S)
 SPACE = re.compile(r"[ \t]*(?:%\n[ \t]*|\n(?!\n)[ \t]*)*")  # an empty line is more than space
 SINGLE_TOKEN = re.compile(r"\\[a-zA-Z@]+[ \t]*|\\.|[^\s}]", re.S)
@@ -24,7 +24,7 @@ class Source:
 
     @classmethod
     def of_file(cls, text: str, path: str) -> "Source":
-        lines = "\n".join(line.rstrip(" \t") for line in re.split(r"\r\n?|\n", text))
+        lines = "\n".join(line.replace("\f", " ").rstrip(" \t") for line in re.split(r"\r\n?|\n", text))
         return cls(COMMENT.sub(lambda token: "%" if token["comment"] else token[0], lines), Place(path))
 
     def __getitem__(self, span: slice) -> "Source":
@@ -79,6 +79,10 @@ def arguments(source: Source, start: int, signature: str) -> tuple[tuple[Source,
         if source.text.startswith(opener, at) and opener in CLOSERS:
             end = _closing(source, at) + 1
             found.append(source[at + 1 : end - 1])
+        elif opener == ";":  # TikZ's statement: a group, or all up to a semicolon
+            ends = (token.end() for token, depth in _nested(source, at) if token[0] == ";" and not depth)
+            end = _closing(source, at) + 1 if source.text.startswith("{", at) else next(ends, at)
+            found.append(source[at:end])
         elif source.text.startswith(opener, at):
             end = at + 1
             found.append(source[at:end])

@@ -73,7 +73,7 @@ class Term:
         is_acronym = bool(self.field("short") and self.field("long"))
         match name:
             case "name":
-                return self.field("short").tex or self.label.replace("_", r"\_")
+                return self.field("short").tex or self.label.replace("_", r"\_") or "entry"
             case "text":
                 return self.field("short").tex or self.form("name")
             case "plural":
@@ -94,7 +94,9 @@ class Term:
         words = self.form(FORMS[command])
         if command[:3].isupper():
             return rf"\MakeUppercase{{{words}}}"
-        return rf"\makefirstuc{{{words}}}" if command[0].isupper() else words
+        if command[0].islower():
+            return words
+        return words[0].upper() + words[1:] if words[0].isalpha() else rf"\makefirstuc{{{words}}}"
 
 
 def read_term(command: str, rest: Source, is_enclosed: bool, problems: list[Problem]) -> Term:

@@ -14,26 +14,27 @@ Formula = tuple[str, bool]  # the TeX, and whether it is displayed
 
 # Common commands that math-core lacks.
 BUILT_IN = {
-    "mbox": r"\text{#1}",
-    "ensuremath": "#1",
-    "mathds": r"\mathbb{#1}",
-    "mathbbm": r"\mathbb{#1}",
+    **dict.fromkeys(["mathds", "mathbbm"], r"\mathbb{#1}"),
+    **dict.fromkeys(["ensuremath", "smash", "mathclap"], "#1"),
+    **dict.fromkeys(["xspace", "protect", "allowbreak", "linebreak", "nobreak", "qedhere", "hfill"], ""),
     "nicefrac": "{#1}/{#2}",
-    "xspace": "",
     "hdots": r"\dots",
-    "protect": "",
-    "allowbreak": "",
-    "linebreak": "",
-    "nobreak": "",
+    "pmb": r"\boldsymbol{#1}",
+    "substack": r"\begin{subarray}{c}#1\end{subarray}",
 }
-# Spellings that it lacks, and the nearest that it knows.
+# What it lacks and no macro can supply, and the nearest that it knows.
 RESPELLED = {
-    "{split}": "{aligned}",
-    "{flalign": "{align",
-    "{dcases}": "{cases}",
-    r"\hspace*": r"\hspace",
-    r"\mleft": r"\left",  # no macro, since math-core pairs delimiters before it expands any
-    r"\mright": r"\right",
+    re.compile(lacking): known
+    for lacking, known in {
+        r"\\m(left|right)(?![a-zA-Z])": r"\\\1",
+        r"\\(?:mbox|hbox|textnormal)(?![a-zA-Z])": r"\\text",
+        r"\\hspace\*": r"\\hspace",
+        r"\\vspace\*?\{[^{}]*\}|@\{\}": "",
+        r"\{(align|aligned)at(\*?)\}(?:\s*\{\d+\})?": r"{\1\2}",
+        r"\{flalign": "{align",
+        r"\{split\}": "{aligned}",
+        r"\{smallmatrix\}": "{matrix}",
+    }.items()
 }
 LABEL = re.compile(r"(\\(?:label|eqref))\s*\{([^{}]*)\}")
 
@@ -54,7 +55,7 @@ class Typesetter:
         self._fragments = {macro.name: macro for macro in macros if macro.is_fragment}
         usable = {macro.name: macro for macro in macros if not macro.is_fragment}
         while True:
-            bodies = BUILT_IN | {name: self._plainer(macro.body) for name, macro in usable.items()}
+            bodies = BUILT_IN | {name: self._plainer(_body(macro)) for name, macro in usable.items()}
             try:
                 self._converter = LatexToMathML(
                     macros=bodies, fancy_error=False, allow_unreliable_rendering=True
@@ -97,7 +98,7 @@ class Typesetter:
         for name, default in self._defaults.items():
             tex = _with_argument(tex, name, default)
         for lacking, known in RESPELLED.items():
-            tex = tex.replace(lacking, known)
+            tex = lacking.sub(known, tex)
         tex = LABEL.sub(lambda match: f"{match[1]}{{{_plain_label(match[2])}}}", tex)
         if "{eqnarray" in tex:
             tex = re.sub(r"&([^&]*)&", r"&\1 ", tex).replace("{eqnarray", "{align")
@@ -108,6 +109,12 @@ class Typesetter:
 
 def as_text(mathml: str) -> str:
     return unescape(re.sub("<[^>]*>", "", mathml))
+
+
+def _body(macro: Macro) -> str:
+    """math-core counts a macro's arguments by those that it uses, so the last one has to appear."""
+    is_unused = macro.count and f"#{macro.count}" not in macro.body
+    return rf"\vphantom{{#{macro.count}}}{macro.body}" if is_unused else macro.body
 
 
 def _plain_label(label: str) -> str:
@@ -123,7 +130,7 @@ def _with_argument(tex: str, name: str, default: str) -> str:
 
 def _math_out_of_text(tex: str) -> str:
     r"""`\text{if $x$ is}` becomes `\text{if }{x}\text{ is}`."""
-    for match in reversed(list(re.finditer(r"\\(?:text[a-z]*|mbox)\s*(?=\{)", tex))):
+    for match in reversed(list(re.finditer(r"\\text[a-z]*\s*(?=\{)", tex))):
         if end := group_end(tex, match.end()):
             parts = re.split(r"(?<!\\)\$", tex[match.end() + 1 : end - 1])
             groups = (f"{'' if i % 2 else match[0]}{{{part}}}" for i, part in enumerate(parts) if part)

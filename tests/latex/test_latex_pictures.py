@@ -81,7 +81,8 @@ def drawn(tmp_path_factory):
         "spelled": tikz(r"\node{Leaves $n$ (1)};"),
         "plot": tikz(r"\begin{axis}\addplot[sap] table {data.csv};\end{axis}"),
         "photo": tikz(r"\node{\includegraphics{a}};"),
-        "greek": tikz(r"\node{φ};"),
+        "greek": r"\tikz\node{\Gls{φύλλο}};",
+        "φύλλο": "Green.",
         "pdf": r"\includegraphics{b}",
         "absolute": tikz(rf"\node{{\input{{{private}}}}};"),
         "symlink": tikz(r"\node{\input{link}};"),
@@ -102,7 +103,7 @@ def test_links_macros_and_references_work_in_a_picture(drawn):
 def test_data_colors_images_and_other_scripts_arrive(drawn):
     assert "#12ab34" in svg_of(drawn, "plot")
     assert "data:image/png;base64," in svg_of(drawn, "photo")
-    assert drawn.text("greek").startswith("![](figures/greek-")
+    assert ">Φ</text>" in svg_of(drawn, "greek")
     assert drawn.text("pdf") == "![](figures/b.svg)"
     assert drawn.progress[-1][:2] == (11, 11)
 

@@ -15,11 +15,25 @@ MACROS = r"""
 
 @pytest.mark.parametrize(
     ("tex", "reads"),
-    [(r"\norm{x}", "‖x‖"), (r"\bmx a \emx", "[a]"), (r"\lb a \rb", "(a)"), (r"a\linebreak b", "ab")],
+    [
+        (r"\norm{x}", "‖x‖"),
+        (r"\bmx a \emx", "[a]"),
+        (r"\lb a \rb", "(a)"),
+        (r"a\linebreak b", "ab"),
+        (r"\substack{a\\b}", "ab"),
+        (r"\begin{alignat*}{2}a&b\end{alignat*}", "ab"),
+    ],
 )
 def test_formulas(tex, reads):
     typesetter = Typesetter(parse_macros(MACROS, []))
     assert as_text(typesetter.typeset(((tex, False),))[0]) == reads
+
+
+def test_an_argument_that_a_macro_ignores_is_not_shown():
+    [mathml] = Typesetter(parse_macros(r"\newcommand{\first}[2]{#1}", [])).typeset(
+        ((r"\first{a}{b}", False),)
+    )
+    assert "<mphantom><mi>b</mi>" in mathml
 
 
 def test_labels_may_hold_any_character():

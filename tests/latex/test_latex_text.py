@@ -125,6 +125,12 @@ def test_a_closing_see_also(tmp_path, closing):
     assert done.entry("plant")["see_also"] == ["leaf", "root-cap"]
 
 
+def test_see_also_in_the_last_item_of_a_list(tmp_path):
+    done = Import(tmp_path)
+    assert done.convert(r"\begin{itemize}\item a \\ See also: \gls{leaf}.\end{itemize}") == "- a"
+    assert done.entry("plant")["see_also"] == ["leaf"]
+
+
 def test_see_also_within_a_sentence_stays(tmp_path):
     done = Import(tmp_path)
     assert done.convert(r"See also \gls{leaf} for more.") == "See also [[leaf]] for more."

@@ -84,11 +84,9 @@ class Studio:
 
             def run(job: Drawing | Path) -> bytes:
                 folder = Path(mkdtemp(dir=engine.workshop))
-                return (
-                    converted(job, engine, folder)
-                    if isinstance(job, Path)
-                    else job.draw(engine, folder, preamble)
-                )
+                if isinstance(job, Path):
+                    return converted(job, engine, folder)
+                return job.draw(engine, folder, preamble)
 
             futures = {pool.submit(run, order.job): order for order in orders}
             try:

@@ -22,7 +22,7 @@ REFERRING = dict.fromkeys([*FORMS, "ref", "eqref"], LINK_SIGNATURE)
 
 
 @rule("{tikzpicture} {tikzcd} {circuitikz} {forest} {picture}")
-@rule("tikz", "[{")
+@rule("tikz", "[;")
 def picture(converter: Converter, node: Node) -> Pieces:
     for call in calls(node.source, REFERRING):
         _check_reference(converter, call)
