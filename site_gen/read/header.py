@@ -1,7 +1,8 @@
 """A script's own PEP 723 header."""
 
+import json
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, takewhile
 
@@ -44,3 +45,10 @@ def find_header(path: str, comments: Mapping[int, str]) -> Header | None:
         raise Problems.at(Place(path, first), f"bad header: {error}\nwrite it like: {example}") from None
     tables = next((i for i, line in enumerate(lines) if line.lstrip("[").startswith("tool.")), len(lines))
     return Header(range(first, last + 1), *needs, tools="\n".join(lines[tables:]))
+
+
+def header_text(python: str, dependencies: Sequence[str], tools: str) -> str:
+    lines = [f"requires-python = {json.dumps(python)}"] if python else []
+    lines += ["dependencies = [", *(f"    {json.dumps(each)}," for each in dependencies), "]"]
+    comments = (f"# {line}".rstrip() for line in lines + tools.splitlines())
+    return "\n".join([OPENING, *comments, CLOSING, ""])

@@ -1,0 +1,1 @@
+"""Step 2: each demo becomes a `Job`, and each job a `Result`."""

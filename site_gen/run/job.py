@@ -1,0 +1,90 @@
+"""What goes to a demo's run and what comes back. Both are plain values, so they can travel and be stored."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from site_gen.limits import Limits
+
+ESCAPE_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+CHECK = re.compile(r"\s*\[(?P<verdict>ok|FAIL)\](?P<name>.*)")
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What a script's own header asks for."""
+
+    python: str
+    dependencies: tuple[str, ...]
+    tools: str
+
+
+@dataclass(frozen=True)
+class Job:
+    filename: str
+    script: bytes = field(repr=False)
+    inputs: dict[str, bytes] = field(repr=False)
+    block_lines: tuple[int, ...]
+    needs: Needs | None
+    limits: Limits
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    passed: bool
+
+
+def check_in(line: str) -> Check | None:
+    match = CHECK.match(ESCAPE_CODE.sub("", line))
+    return Check(" ".join(match["name"].split()), match["verdict"] == "ok") if match else None
+
+
+@dataclass(frozen=True)
+class BlockResult:
+    output: str
+    files: dict[str, bytes] = field(repr=False)  # those that this block wrote last
+    figures: tuple[bytes, ...] = field(repr=False)  # PNG of those that it showed or left open
+
+    @cached_property
+    def checks(self) -> tuple[Check, ...]:
+        return tuple(filter(None, map(check_in, self.output.splitlines())))
+
+
+@dataclass(frozen=True)
+class Failure:
+    block: int
+    summary: str
+    traceback: str = ""
+    where: tuple[str, int] | None = None  # a file beside the script, and a line
+    missing_module: str | None = None
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """All outside the job that a result depends on."""
+
+    environment: str  # a digest of Python and the installed packages
+    opened: dict[str, str]  # a digest of each other file or folder, by its path
+
+
+@dataclass(frozen=True)
+class Result:
+    blocks: tuple[BlockResult, ...]
+    values: dict[str, float | str]
+    failure: Failure | None
+    exit_line: int | None  # of the top-level statement in which the script called `sys.exit`
+    figure_spans_blocks: bool
+    used_network: bool
+    python: str
+    pins: tuple[str, ...]
+    provenance: Provenance
+    seconds: float
+
+    @property
+    def checks(self) -> list[Check]:
+        return [check for block in self.blocks for check in block.checks]
+
+    @property
+    def passed(self) -> bool:
+        return self.failure is None and all(check.passed for check in self.checks)

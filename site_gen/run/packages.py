@@ -1,0 +1,70 @@
+"""What an interpreter has installed, and the pins that let a reader install the same."""
+
+import ast
+import platform
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache, lru_cache
+from importlib.metadata import Distribution, distributions
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from site_gen.read.script import imports_among
+from site_gen.run.interpreter import Interpreter
+from site_gen.run.job import Job
+from site_gen.store import digest
+
+# These decide numbers and pictures, so they are pinned even where another package imports them.
+ALWAYS_PINNED = {"numpy", "scipy", "matplotlib"}
+
+
+class Packages:
+    def __init__(self, interpreter: Interpreter) -> None:
+        self._folders = list(interpreter.package_folders)
+        self._records = {found: _record(found) for found in distributions(path=self._folders)}
+        # A record holds the hash of each file, so another build of the same version differs too.
+        self.digest = digest(interpreter.version, platform.machine(), *sorted(self._records.values()))
+        self.providers, self.version = cache(self._providers), cache(self._version)
+
+    def pins(self, job: Job, loaded: set[str]) -> tuple[str, ...]:
+        """For what the job's code imports and what its header names. `loaded` are the modules that ran."""
+        helpers = {path.partition("/")[0].removesuffix(".py") for path in job.inputs if path.endswith(".py")}
+        modules = {*_imports(job), *(loaded & ALWAYS_PINNED)} - helpers
+        wanted = {name: Requirement(name) for module in modules for name in self.providers(module)}
+        for declared in map(Requirement, job.needs.dependencies if job.needs else ()):
+            wanted[canonicalize_name(declared.name)] = declared
+        return tuple(self._pin(name, wanted[name]) for name in sorted(wanted))
+
+    def _pin(self, name: str, requirement: Requirement) -> str:
+        if requirement.url or not self.version(name):  # a marker can leave it out
+            return str(requirement)
+        extras = f"[{','.join(sorted(requirement.extras))}]" if requirement.extras else ""
+        marker = f"; {requirement.marker}" if requirement.marker else ""
+        return f"{name}{extras}=={self.version(name)}{marker}"
+
+    def _providers(self, module: str) -> list[str]:
+        """`packages_distributions` parses every record, which takes longer than a demo."""
+        starts = (f"\n{module}/", f"\n{module}.py,", f"\n{module}.cpython", f"\n{module}.abi3")
+        found = (each for each, record in self._records.items() if any(start in record for start in starts))
+        return [canonicalize_name(each.name) for each in found]
+
+    def _version(self, name: str) -> str | None:
+        return next((found.version for found in distributions(name=name, path=self._folders)), None)
+
+
+packages_of = lru_cache(maxsize=64)(Packages)
+
+
+def _record(distribution: Distribution) -> str:
+    """Its files, one to a line. A system's own packages list only their modules."""
+    if record := distribution.read_text("RECORD"):
+        return f"\n{record}"
+    modules = (distribution.read_text("top_level.txt") or "").split()
+    return "".join(f"\n{module}/,{distribution.version}" for module in modules)
+
+
+def _imports(job: Job) -> Iterator[str]:
+    for source in [job.script, *(content for path, content in job.inputs.items() if path.endswith(".py"))]:
+        with suppress(SyntaxError, ValueError):  # a helper that is never imported
+            yield from (name for name, _ in imports_among(ast.walk(ast.parse(source))))

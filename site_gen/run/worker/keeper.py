@@ -1,0 +1,77 @@
+"""The parent of one demo. Whatever becomes of the demo or the builder, it leaves no process behind."""
+
+import ctypes
+import json
+import os
+import select
+import signal
+import socket
+import sys
+from contextlib import suppress
+
+from .protocol import Request
+
+PR_SET_CHILD_SUBREAPER = 36
+LIFELINE = 0  # the builder holds the other end of standard input, and never writes to it
+
+
+def keep(channel_fd: int, output_fd: int) -> Request:
+    """Returns in the demo's process. Says its own id on the channel, then how the demo ended."""
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # adopt even what daemonizes
+    with socket.socket(fileno=channel_fd) as channel:
+        with channel.makefile() as lines:
+            request: Request = json.loads(lines.readline())
+        if (demo := os.fork()) == 0:
+            _become_demo(output_fd)
+            return request
+        try:
+            channel.sendall(b"%d\n" % os.getpid())
+            channel.sendall(json.dumps(_wait(demo, channel)).encode())
+        finally:
+            _end_all(demo)
+            os._exit(0)
+
+
+def _become_demo(output_fd: int) -> None:
+    os.setsid()
+    nothing = os.open(os.devnull, os.O_RDONLY)
+    for source, target in ((nothing, 0), (output_fd, 1), (output_fd, 2)):
+        os.dup2(source, target)
+    os.close(nothing)
+    os.close(output_fd)
+
+
+def _wait(demo: int, channel: socket.socket) -> tuple[int, int]:
+    """The demo's exit status and peak memory. The builder stops it by closing the channel, or by dying."""
+    woken, wake = os.pipe()
+    os.set_blocking(wake, False)
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    signal.set_wakeup_fd(wake)
+    while not (ended := os.wait4(demo, os.WNOHANG))[0]:
+        if woken in select.select([woken, channel.fileno(), LIFELINE], [], [])[0]:
+            os.read(woken, 1024)
+        else:
+            os.kill(demo, signal.SIGKILL)
+    peak = ended[2].ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return os.waitstatus_to_exitcode(ended[1]), peak
+
+
+def _end_all(demo: int) -> None:
+    with suppress(OSError):
+        os.killpg(demo, signal.SIGKILL)
+    with suppress(ChildProcessError):
+        while True:  # each death can hand us more orphans
+            if not os.waitpid(-1, os.WNOHANG)[0]:
+                for child in _children():
+                    os.kill(child, signal.SIGKILL)
+
+
+def _children() -> list[int]:
+    found = []
+    for pid in filter(str.isdigit, os.listdir("/proc") if sys.platform == "linux" else ()):
+        with suppress(OSError), open(f"/proc/{pid}/stat", "rb") as stat:
+            if int(stat.read().rpartition(b")")[2].split()[1]) == os.getpid():
+                found.append(int(pid))
+    return found

@@ -1,0 +1,61 @@
+"""The disposable cache on disk. A value that is damaged or half written counts as absent."""
+
+import fcntl
+import hashlib
+import os
+import pickle
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+DIGEST_SIZE = hashlib.sha256().digest_size
+
+
+def digest(*parts: object) -> str:
+    """Of bytes as they are, and of anything else by its `repr`."""
+    whole = hashlib.sha256()
+    for part in parts:
+        whole.update(hashlib.sha256(part if isinstance(part, bytes) else repr(part).encode()).digest())
+    return whole.hexdigest()
+
+
+class Store:
+    """Values by name. Those of another `edition`, whose classes may differ, are never unpickled."""
+
+    def __init__(self, folder: Path, edition: str = "") -> None:
+        self.folder, self.edition = folder, edition.encode()
+
+    def get(self, name: str) -> Any:
+        with suppress(OSError):
+            stored = (self.folder / name).read_bytes()
+            if stored[:DIGEST_SIZE] == self._seal(stored[DIGEST_SIZE:]):
+                return pickle.loads(stored[DIGEST_SIZE:])
+        return None
+
+    def set(self, name: str, value: object, timeout: object = None) -> None:
+        """The signature is the one that Jinja asks of a store for compiled templates."""
+        content = pickle.dumps(value)
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / name).write_bytes(self._seal(content) + content)
+
+    def _seal(self, content: bytes) -> bytes:
+        return hashlib.sha256(self.edition + content).digest()
+
+
+@contextmanager
+def locked(file: Path, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
+    """Keep other processes and threads out. The system lifts the lock if this process dies."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with file.open("w") as handle:
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            on_wait()
+            fcntl.flock(handle, fcntl.LOCK_EX)
+        yield
+
+
+def user_cache() -> Path:
+    """For what all dictionaries of a machine can share."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "site-gen")
