@@ -14,8 +14,15 @@ MACROS = "entries/macros.tex"
 REFERENCES = "entries/references.bib"
 DEMOS = "demos"
 TEMPLATES = "templates"
+SCHEMA = "entry.schema.json"
+
 CACHE = ".cache/site-gen"
-SCHEMA = f"{CACHE}/entry.schema.json"
+RESULTS = f"{CACHE}/results"
+ENVIRONMENTS = f"{CACHE}/environments"
+COMPILED_TEMPLATES = f"{CACHE}/templates"
+BUILD = f"{CACHE}/build"
+PREVIEW = f"{CACHE}/preview"
+RUN_FILES = f"{CACHE}/files"
 
 
 def find_root(start: Path) -> Path:

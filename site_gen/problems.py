@@ -27,6 +27,10 @@ class SiteGenError(Exception):
     """Ends a command with status 1. The message is all that the user sees."""
 
 
+class UsageError(SiteGenError):
+    """Ends a command with status 2."""
+
+
 class Problems(SiteGenError):
     """All that one step found wrong."""
 

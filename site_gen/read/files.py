@@ -36,11 +36,14 @@ def read_bytes(root: Path, file: Path, limit_mb: float, asked_at: Place | None =
 
 
 def read_text(root: Path, file: Path, limit_mb: float) -> str:
-    content = read_bytes(root, file, limit_mb)
+    return decoded(read_bytes(root, file, limit_mb), relative(root, file))
+
+
+def decoded(content: bytes, path: str) -> str:
     try:
         return re.sub(r"\r\n?", "\n", content.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
-        place = Place(relative(root, file), content.count(b"\n", 0, error.start) + 1)
+        place = Place(path, content.count(b"\n", 0, error.start) + 1)
         raise Problems.at(place, "this file is not UTF-8; save it with that encoding") from None
 
 

@@ -1,6 +1,8 @@
 """The fields of entry and path files: their validation, and their JSON Schema."""
 
+import json
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
@@ -13,6 +15,7 @@ from pydantic import (
     WithJsonSchema,
     model_validator,
 )
+from pydantic.json_schema import GenerateJsonSchema
 
 from site_gen.problems import Place, Problem, Problems, suggestion
 from site_gen.read import yaml_data
@@ -117,6 +120,12 @@ def parse(spec: type[AnySpec], path: str, source: str) -> AnySpec:
     except ValidationError as invalid:
         locate = _locator(data, Place(path))
         raise Problems(Problem(locate(e["loc"]), _message(spec, e)) for e in invalid.errors()) from None
+
+
+@cache
+def entry_schema() -> str:
+    schema = {"$schema": GenerateJsonSchema.schema_dialect, **EntrySpec.model_json_schema()}
+    return json.dumps(schema, indent=2, ensure_ascii=False) + "\n"
 
 
 def _locator(data: yaml_data.Data, top: Place) -> Callable[[tuple[int | str, ...]], Place]:

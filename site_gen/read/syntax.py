@@ -13,7 +13,9 @@ from mdit_py_plugins.footnote import footnote_plugin
 LINK = re.compile(r"\[\[(?P<target>[^\[\]|]+?)(?:\\?\|(?P<words>.+?))?\]\](?!\])", re.S)
 CITATIONS = re.compile(r"\[(@(?:\\.|[^\[\]\\])+)\](?!\()", re.S)
 CITATION = re.compile(r"@(?P<key>[^\s,;]+)[\s,]*(?P<locator>.*?)\s*(?:;\s*(?=@)|\Z)", re.S)
-VALUE = re.compile(r"\{\{\s*(?P<demo>[\w+-]+)\.(?P<variable>[^\W\d]\w*)\s*(?::(?P<format>[^{}]*?))?\s*\}\}")
+VALUE = re.compile(
+    r"\{\{\s*(?P<demo>(?:[\w+-]|[^\x00-\x7f])+)\.(?P<variable>[^\W\d]\w*)\s*(?::(?P<format>[^{}]*?))?\s*\}\}"
+)
 
 ENVIRONMENTS = r"(?:equation|align|alignat|gather|multline|eqnarray)\*?"
 DISPLAY_MATH = re.compile(

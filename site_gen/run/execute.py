@@ -28,11 +28,7 @@ Events = dict[str, list[tuple[int, Any]]]  # by kind: the block that was running
 def execute(job: Job, known: Provenance | None = None, environments: Path | None = None) -> Result | None:
     """None if the job's earlier result, whose provenance is `known`, still holds on this machine."""
     interpreter = interpreter_for(job.needs, environments or user_cache() / "environments")
-    if (
-        known
-        and known.environment == packages_of(interpreter).digest
-        and all(opened.current_digest(path) == digest for path, digest in known.opened.items())
-    ):
+    if known and known.environment == packages_of(interpreter).digest and opened.all_hold(known.opened):
         return None
     return run_job(job, interpreter, preload_for(job))
 

@@ -8,9 +8,9 @@ from pathlib import Path, PurePosixPath
 from site_gen import layout
 from site_gen.problems import Place, Problem
 from site_gen.read.header import header_text
-from site_gen.read.model import Demo
+from site_gen.read.model import Demo, Dictionary
 from site_gen.run.interpreter import Interpreter
-from site_gen.run.job import Failure, Result
+from site_gen.run.job import Failure, Result, top_names
 from site_gen.run.packages import packages_of
 
 LAST_LINES = 8
@@ -40,13 +40,15 @@ def problems_of(demo: Demo, result: Result, root: Path) -> Iterator[Problem]:
         yield Problem(place, "\n".join([heading, *details, *_advice(demo, failure, root)]))
 
 
-def missing_imports(demo: Demo, root: Path) -> Iterator[Problem]:
-    """Those that are sure to fail, found without running the demo."""
-    listed = {path.partition("/")[0].removesuffix(".py") for path in demo.inputs}
-    for module in demo.script.required_imports - listed - sys.stdlib_module_names:
-        if _helper(demo, module, root) or not (demo.script.header or find_spec(module)):
-            place = Place(demo.path, demo.script.imports[module])
-            yield Problem(place, f"no module named '{module}'; {_how_to_get(demo, module, root)}")
+def missing_imports(dictionary: Dictionary) -> Iterator[Problem]:
+    """Those that are sure to fail, found without running a demo."""
+    for demo in dictionary.demos.values():
+        for module in demo.script.required_imports - top_names(demo.inputs) - sys.stdlib_module_names:
+            if _helper(demo, module, dictionary.root) or not (demo.script.header or find_spec(module)):
+                fix = _how_to_get(demo, module, dictionary.root)
+                yield Problem(
+                    Place(demo.path, demo.script.imports[module]), f"no module named '{module}'; {fix}"
+                )
 
 
 def _line_with(words: str, source: str, first: int) -> int:

@@ -1,6 +1,7 @@
 """What goes to a demo's run and what comes back. Both are plain values, so they can travel and be stored."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -27,6 +28,11 @@ class Job:
     block_lines: tuple[int, ...]
     needs: Needs | None
     limits: Limits
+
+
+def top_names(inputs: Iterable[str]) -> set[str]:
+    """The names by which a script could import these inputs."""
+    return {path.partition("/")[0].removesuffix(".py") for path in inputs}
 
 
 @dataclass(frozen=True)

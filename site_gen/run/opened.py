@@ -4,7 +4,7 @@ import hashlib
 import os
 import stat
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from importlib.util import source_from_cache
 
@@ -28,6 +28,10 @@ def digests_after_run(paths: Iterable[str], interpreter: Interpreter, started_ns
             if os.path.isfile(path) and os.stat(path).st_ctime_ns > started_ns:
                 digests[path] = "changed while the demo ran"  # so which version it read is unknown
     return digests
+
+
+def all_hold(digests: Mapping[str, str]) -> bool:
+    return all(current_digest(path) == known for path, known in digests.items())
 
 
 def current_digest(path: str) -> str:

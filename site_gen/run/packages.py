@@ -12,7 +12,7 @@ from packaging.utils import canonicalize_name
 
 from site_gen.read.script import imports_among
 from site_gen.run.interpreter import Interpreter
-from site_gen.run.job import Job
+from site_gen.run.job import Job, top_names
 from site_gen.store import digest
 
 # These decide numbers and pictures, so they are pinned even where another package imports them.
@@ -29,7 +29,7 @@ class Packages:
 
     def pins(self, job: Job, loaded: set[str]) -> tuple[str, ...]:
         """For what the job's code imports and what its header names. `loaded` are the modules that ran."""
-        helpers = {path.partition("/")[0].removesuffix(".py") for path in job.inputs if path.endswith(".py")}
+        helpers = top_names(path for path in job.inputs if path.endswith(".py"))
         modules = {*_imports(job), *(loaded & ALWAYS_PINNED)} - helpers
         wanted = {name: Requirement(name) for module in modules for name in self.providers(module)}
         for declared in map(Requirement, job.needs.dependencies if job.needs else ()):

@@ -3,7 +3,7 @@
 import ast
 import sys
 
-from site_gen.run.job import Job
+from site_gen.run.job import Job, top_names
 from site_gen.run.launchers import NUMPY, PYPLOT
 
 # All that importing pyplot brings in, beside the standard library.
@@ -13,8 +13,7 @@ WARM |= {"pyparsing", "six", "contourpy", "fontTools", "matplotlibrc"}
 
 def preload_for(job: Job) -> tuple[str, ...]:
     """Those that the script imports before it does anything that could change how they load."""
-    beside = {path.partition("/")[0].removesuffix(".py") for path in job.inputs}
-    if sys.platform != "linux" or beside & (WARM | sys.stdlib_module_names):
+    if sys.platform != "linux" or top_names(job.inputs) & (WARM | sys.stdlib_module_names):
         return ()  # on macOS, system libraries that numpy loads do not survive a fork
     imported: set[str] = set()
     for statement in ast.parse(job.script).body:

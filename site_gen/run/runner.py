@@ -36,8 +36,8 @@ class Runner:
     is_remote: bool = False
 
     def run(self, demos: Collection[Demo], force: bool = False) -> Runs:
-        store = Store(self.root / layout.CACHE / "results", EDITION)
-        environments = None if self.is_remote else self.root / layout.CACHE / "environments"
+        store = Store(self.root / layout.RESULTS, EDITION)
+        environments = None if self.is_remote else self.root / layout.ENVIRONMENTS
         stored: dict[str, tuple[str, Result]] = {d.name: kept for d in demos if (kept := store.get(d.name))}
 
         def expected_seconds(demo: Demo) -> float:
@@ -56,6 +56,7 @@ class Runner:
             started[self.executor.submit(execute, job, known, environments)] = demo, key
 
         runs = Runs()
+        self.progress(0, len(demos), "")
         for done, future in enumerate(as_completed(started), start=1):
             demo, key = started[future]
             line = ""

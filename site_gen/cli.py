@@ -1,0 +1,75 @@
+"""The command line: arguments in, lines and an exit status out."""
+
+import gc
+import signal
+import sys
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from site_gen import commands
+from site_gen.console import Progress
+from site_gen.problems import SiteGenError, UsageError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = parser().parse_args(argv)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
+    gc.set_threshold(100_000)  # a build makes many objects and few cycles
+    progress = Progress()
+    try:
+        try:
+            for line in arguments.command(arguments, progress):
+                print(line, flush=True)
+        finally:
+            progress.close()
+    except (SiteGenError, OSError) as error:
+        print(error, file=sys.stderr)
+        return 2 if isinstance(error, UsageError) else 1
+    except KeyboardInterrupt:
+        print("Stopped.", file=sys.stderr)
+        return 130
+    return 0
+
+
+def parser() -> ArgumentParser:
+    whole = ArgumentParser(
+        prog="site-gen", description="Builds a dictionary whose statements are recomputed."
+    )
+    parts = whole.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(function: Callable[..., object], job: str, runs_demos: bool = False) -> ArgumentParser:
+        part = parts.add_parser(function.__name__.replace("_", "-"), help=job, description=job)
+        part.set_defaults(command=function)
+        if runs_demos:
+            part.add_argument(
+                "--jobs", type=_count, metavar="N", help="demos at a time (default: one per core)"
+            )
+        return part
+
+    init = command(commands.init, "start a dictionary, with a sample entry and demo")
+    init.add_argument("dir", type=Path, metavar="DIR")
+    init.add_argument("--site-url", metavar="URL", help="where the site will be")
+    init.add_argument("--repo-url", metavar="URL", help="its repository, for Colab links")
+    command(commands.new, "write an entry and a demo to start from").add_argument("key", metavar="KEY")
+    command(commands.check, "find every problem that shows without running a demo")
+    run = command(commands.run, "run demos and print their blocks", runs_demos=True)
+    run.add_argument("--force", action="store_true", help="run even if the stored result still holds")
+    build = command(commands.build, "run the demos that changed and write the site", runs_demos=True)
+    serve = command(commands.serve, "preview the site, and reload it on every change", runs_demos=True)
+    serve.add_argument("--port", type=int, default=8000, help="default: 8000; 0 picks a free one")
+    verify = command(commands.verify, "run the downloads as a reader would, and compare", runs_demos=True)
+    deploy = command(commands.deploy, "build, and push the site to the branch gh-pages", runs_demos=True)
+    latex = command(commands.import_latex, "write entries from a LaTeX glossary")
+    latex.add_argument("files", type=Path, nargs="+", metavar="FILE")
+    for part in (run, verify):
+        part.add_argument("names", nargs="*", metavar="NAME", help="default: all demos")
+    for part in (build, deploy):
+        part.add_argument("--scheduler", metavar="ADDRESS", help="run the demos on this Dask cluster")
+    return whole
+
+
+def _count(typed: str) -> int:
+    if not typed.isdecimal() or int(typed) < 1:
+        raise ArgumentTypeError("should be a whole number above 0")
+    return int(typed)

@@ -1,0 +1,108 @@
+"""One function for each command. Each imports what it needs, so that an unchanged build stays quick."""
+
+import os
+import time
+from argparse import Namespace
+from collections.abc import Iterable
+from importlib.util import find_spec
+from pathlib import Path
+
+from site_gen import layout
+from site_gen.console import Progress
+from site_gen.problems import Problems, SiteGenError, counted
+from site_gen.publish.build import build as build_site
+from site_gen.publish.order import Order
+
+Lines = Iterable[str]
+
+
+def init(arguments: Namespace, progress: Progress) -> Lines:
+    from site_gen.scaffold.create import new_dictionary
+
+    return new_dictionary(arguments.dir, arguments.site_url, arguments.repo_url)
+
+
+def new(arguments: Namespace, progress: Progress) -> Lines:
+    from site_gen.scaffold.create import new_entry
+
+    return new_entry(_root(), arguments.key)
+
+
+def check(arguments: Namespace, progress: Progress) -> Lines:
+    from site_gen import pipeline
+    from site_gen.publish.config import limits_in
+
+    dictionary = pipeline.check(_root(), limits_in(_root()))
+    entries, demos = (
+        counted(len(dictionary.entries), "entry", "entries"),
+        counted(len(dictionary.demos), "demo"),
+    )
+    yield f"No problems in {entries} and {demos}. Checks, claims and values are tried by 'site-gen build'."
+
+
+def run(arguments: Namespace, progress: Progress) -> Lines:
+    from site_gen import pipeline
+    from site_gen.publish.config import limits_in
+    from site_gen.run import executors
+    from site_gen.run.report import report
+    from site_gen.run.runner import Runner
+
+    root = _root()
+    demos = pipeline.select(root, limits_in(root), arguments.names)
+    with executors.local(arguments.jobs) as executor:
+        runs = Runner(root, executor, progress).run(demos, arguments.force)
+    for demo in (demo for demo in demos if demo.name in runs.results):
+        yield from report(demo, runs.results[demo.name], demo.name in runs.reused, root)
+    if runs.problems:
+        raise Problems(runs.problems)
+
+
+def build(arguments: Namespace, progress: Progress) -> Lines:
+    started = time.monotonic()
+    stamp = build_site(Order(_root(), progress, arguments.jobs, arguments.scheduler))
+    yield from stamp.summary
+    yield f"The site is in {os.path.relpath(stamp.site_dir)}/ ({time.monotonic() - started:.1f} s)."
+
+
+def serve(arguments: Namespace, progress: Progress) -> Lines:
+    from site_gen.publish.serve import serve
+
+    return serve(Order(_root(), progress, arguments.jobs), arguments.port)
+
+
+def verify(arguments: Namespace, progress: Progress) -> Lines:
+    from site_gen import pipeline
+    from site_gen.publish.config import load
+    from site_gen.run import executors
+    from site_gen.run.runner import Runner
+    from site_gen.verify.verify import verify
+
+    root = _root()
+    config, plugin = load(root)
+    demos = pipeline.select(root, plugin.config.limits(), arguments.names)
+    stamp = build_site(Order(root, progress, arguments.jobs), as_published=True)
+    with executors.local(arguments.jobs) as executor:
+        if problems := verify(demos, Runner(root, executor, progress), Path(stamp.site_dir), config.site_url):
+            raise Problems(problems)
+    yield f"{counted(len(demos), 'demo')} verified: each script and notebook gives what its page shows."
+
+
+def deploy(arguments: Namespace, progress: Progress) -> Lines:
+    from site_gen.publish.deploy import deploy
+
+    return deploy(Order(_root(), progress, arguments.jobs, arguments.scheduler))
+
+
+def import_latex(arguments: Namespace, progress: Progress) -> Lines:
+    if not find_spec("pylatexenc"):
+        raise SiteGenError("import-latex needs the extra [latex] of site-gen: pip install 'pylatexenc<3'")
+    from site_gen.latex.importer import import_latex
+
+    report = import_latex(_root(), arguments.files, progress)
+    yield from report.summary
+    if report.problems:
+        raise Problems(report.problems)
+
+
+def _root() -> Path:
+    return layout.find_root(Path.cwd())

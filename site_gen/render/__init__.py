@@ -1,0 +1,1 @@
+"""Step 3: a dictionary and its results become pages and files, in memory."""

@@ -1,0 +1,47 @@
+"""Where things are on the site, from its root. Templates call these too."""
+
+from urllib.parse import quote
+
+HOME = "index.html"
+A_TO_Z = "browse/a-z.html"
+TOPICS = "browse/topics.html"
+GALLERY = "browse/demos.html"
+PATHS = "browse/paths.html"
+MACROS = "macros.tex"
+
+
+def entry(key: str) -> str:
+    return f"terms/{key}.html"
+
+
+def markdown(key: str) -> str:
+    return f"terms/{key}.md"
+
+
+def backlinks(key: str) -> str:
+    return f"used-by/{key}.html"
+
+
+def figure(path: str) -> str:
+    return f"terms/figures/{path}"
+
+
+def demo(name: str) -> str:
+    return f"terms/{name}-demo.html"
+
+
+def script(name: str) -> str:
+    return f"terms/{name}.py"
+
+
+def notebook(name: str) -> str:
+    return f"terms/{name}.ipynb"
+
+
+def path(identifier: str) -> str:
+    return f"paths/{identifier}.html"
+
+
+def url(address: str, root: str | None = "../") -> str:
+    """Every page but the home page lies one folder below the root."""
+    return (root or "") + quote(address)

@@ -1,0 +1,67 @@
+"""A file that a demo read, wrote or showed, and what a page can show of it."""
+
+import csv
+import io
+import struct
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from pathlib import PurePosixPath
+
+from site_gen.run.worker.protocol import PICTURES
+
+TABLE_ROWS, TABLE_COLUMNS, CELL_LENGTH = 5, 12, 60
+PREVIEW_BYTES = 100_000
+
+
+@dataclass(frozen=True)
+class Table:
+    header: list[str]
+    rows: list[list[str]]
+    is_cut: bool
+
+
+@dataclass(frozen=True)
+class Artifact:
+    name: str | None  # its path from the script; a figure that was only shown has none
+    address: str
+    content: bytes = field(repr=False)
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.address).suffix.lower()
+
+    @property
+    def is_picture(self) -> bool:
+        return self.suffix in PICTURES
+
+    @property
+    def pixels(self) -> tuple[int, ...] | None:
+        """Width and height, so that the page does not jump while the picture loads."""
+        is_png = self.content.startswith(b"\x89PNG") and len(self.content) >= 24
+        return struct.unpack_from(">II", self.content, 16) if is_png else None
+
+    @cached_property
+    def table(self) -> Table | None:
+        if self.suffix not in (".csv", ".tsv"):
+            return None
+        text = self.content[:PREVIEW_BYTES].decode("utf-8-sig", errors="replace")
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter="\t" if self.suffix == ".tsv" else ",")
+        rows = list(islice(filter(None, reader), TABLE_ROWS + 2))
+        if not rows:
+            return None
+        header = [] if any(map(_is_number, rows[0])) else rows.pop(0)
+        return Table(_cut(header), [_cut(row) for row in rows[:TABLE_ROWS]], is_cut=len(rows) > TABLE_ROWS)
+
+
+def _cut(row: list[str]) -> list[str]:
+    cells = [cell if len(cell) <= CELL_LENGTH else f"{cell[:CELL_LENGTH]}…" for cell in row[:TABLE_COLUMNS]]
+    return cells + ["…"] * (len(row) > TABLE_COLUMNS)
+
+
+def _is_number(cell: str) -> bool:
+    try:
+        float(cell)
+    except ValueError:
+        return False
+    return True

@@ -1,0 +1,26 @@
+"""All that pages are made from, worked out once for a build."""
+
+import jinja2
+
+from site_gen.render.evidence import Evidence
+from site_gen.render.model import Settings
+from site_gen.render.prose_html import PageProse
+from site_gen.render.prose_text import ProseText
+from site_gen.render.showcase import showcase
+from site_gen.render.templates import Templates
+from site_gen.render.terms import relate
+
+
+class Context:
+    def __init__(self, evidence: Evidence, settings: Settings, compiled: jinja2.BytecodeCache | None) -> None:
+        self.dictionary, self.evidence, self.settings = evidence.dictionary, evidence, settings
+        self.text = ProseText(self.dictionary, evidence)
+        self.terms, self.routes = relate(self.text)
+        demos = (self.dictionary.demos[name] for term in self.terms.values() for name in term.entry.demos)
+        self.showcases = {demo.name: showcase(demo, evidence.results[demo.name], self.text) for demo in demos}
+        self.templates = Templates(
+            self.dictionary.root, compiled, site=settings, terms=self.terms, showcases=self.showcases
+        )
+
+    def page_prose(self) -> PageProse:
+        return PageProse(self.text, self.templates.macros("parts/prose.html"))

@@ -1,0 +1,105 @@
+"""Prose as HTML, with its links, citations, formulas and figures."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
+from markdown_it.token import Token
+from markupsafe import Markup
+from mdit_py_plugins.footnote import footnote_plugin
+
+from site_gen.read.bibliography import Work
+from site_gen.read.prose import Prose
+from site_gen.read.references import figure_path
+from site_gen.render import addresses
+from site_gen.render.prose_text import ProseText, as_line, as_plain
+
+
+@dataclass
+class PageProse:
+    """Writes the prose of one page, whose texts share the numbers of references and figures."""
+
+    text: ProseText
+    parts: Any  # the macros of templates/parts/prose.html
+    cited: list[Work] = field(default_factory=list)
+    linked: dict[str, None] = field(default_factory=dict)  # keys, in the order of first use
+    figure_numbers: Iterator[int] = field(default_factory=lambda: count(1))
+    text_numbers: Iterator[int] = field(default_factory=count)
+
+    def html(self, prose: Prose | None) -> Markup:
+        if not prose:
+            return Markup()
+        figures = {id(mark.token): figure_path(mark) for mark in prose.find("image")}
+        env: dict[str, object] = {"page": self, "formulas": self.text.formulas(prose), "figures": figures}
+        env["docId"] = next(self.text_numbers)  # keeps the footnotes of two texts apart
+        return Markup(_MARKDOWN.renderer.render(prose.tokens, _MARKDOWN.options, env))
+
+
+class _Renderer(RendererHTML):
+    """markdown-it calls the method that has the name of a token's type."""
+
+    def _inner(self, token: Token, options: Any, env: Any) -> Markup:
+        return Markup(self.renderInline(token.children or [], options, env))
+
+    def math(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
+        mathml = env["formulas"][id(tokens[i])]
+        return str(env["page"].parts.display_math(mathml) if tokens[i].meta["display"] else mathml)
+
+    def value(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
+        page: PageProse = env["page"]
+        return str(page.parts.value(page.text.evidence.in_text(tokens[i].markup)))
+
+    def term(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
+        page: PageProse = env["page"]
+        key = page.text.dictionary.names[tokens[i].content]
+        page.linked[key] = None
+        shows_name = page.text.shows_name(tokens[i])
+        words = as_line(page.text.name(key)) if shows_name else self._inner(tokens[i], options, env)
+        return str(page.parts.term(key, words))
+
+    def citations(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
+        page: PageProse = env["page"]
+        cited = []
+        for citation in tokens[i].children or ():
+            work = page.text.dictionary.works[citation.content.lower()]
+            if work not in page.cited:
+                page.cited.append(work)
+            cited.append((page.cited.index(work) + 1, work, self._inner(citation, options, env)))
+        return str(page.parts.citations(cited))
+
+    def image(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
+        page: PageProse = env["page"]
+        alternative = as_plain(page.text.flatten([tokens[i]], env["formulas"])) or "Figure"
+        return str(
+            page.parts.image(addresses.url(addresses.figure(env["figures"][id(tokens[i])])), alternative)
+        )
+
+    def paragraph_open(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
+        if _is_figure(tokens[i + 1]):
+            return f'<figure class="entry-figure" id="figure-{next(env["page"].figure_numbers)}">'
+        return self.renderToken(tokens, i, options, env)
+
+    def paragraph_close(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
+        if not _is_figure(tokens[i - 1]):
+            return self.renderToken(tokens, i, options, env)
+        images = (image for image in tokens[i - 1].children or () if image.children)
+        caption = Markup(" ").join(self._inner(image, options, env) for image in images)
+        return f"<figcaption>{caption}</figcaption></figure>\n" if caption else "</figure>\n"
+
+    def heading_open(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
+        return f"<{max(tokens[i].tag, 'h2')}>"  # the page has its one h1
+
+    def heading_close(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
+        return f"</{max(tokens[i].tag, 'h2')}>\n"
+
+
+def _is_figure(inline: Token) -> bool:
+    """A paragraph of images and nothing else."""
+    kinds = {child.type for child in inline.children or () if child.type != "text" or child.content.strip()}
+    return kinds - {"softbreak"} == {"image"}
+
+
+_MARKDOWN = MarkdownIt(renderer_cls=_Renderer).use(footnote_plugin)

@@ -1,0 +1,115 @@
+"""A new dictionary, and a new entry with its demo."""
+
+import json
+import platform
+import re
+import shlex
+from collections.abc import Mapping
+from itertools import chain, count
+from pathlib import Path
+
+import jinja2
+
+from site_gen import layout
+from site_gen.problems import SiteGenError, UsageError
+from site_gen.read.demos import hides_module
+from site_gen.read.files import composed, is_key
+from site_gen.read.specs import entry_schema
+from site_gen.scaffold.source import installed_source
+
+LONGEST_KEY = 100  # bytes; a file's name may have 255
+
+# Other delimiters, since the files hold double braces of their own.
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__, "files"),
+    variable_start_string="<<",
+    variable_end_string=">>",
+    keep_trailing_newline=True,
+    trim_blocks=True,
+)
+_TEMPLATES.filters.update(quoted=lambda text: json.dumps(text, ensure_ascii=False), shell=shlex.quote)
+
+
+def new_dictionary(folder: Path, site_url: str | None, repo_url: str | None) -> list[str]:
+    """The lines to tell the user, as from `new_entry`."""
+    for url in filter(None, [site_url, repo_url]):
+        if not re.fullmatch(r"https?://\S+", url):
+            raise UsageError(f"'{url}' is no web address; it should start with https://")
+    if (folder / layout.CONFIG).exists():
+        raise SiteGenError(f"{folder} has a {layout.CONFIG} already; nothing was written")
+    source = installed_source()
+    values = {
+        "name": " ".join(re.split(r"[-_\s]+", folder.resolve().name)).strip().capitalize() or "Dictionary",
+        "site_url": site_url,
+        "repo_url": repo_url,
+        "source": source.requirement,
+        "python": platform.python_version().rpartition(".")[0],
+    }
+    templates = {
+        layout.CONFIG: "mkdocs.yml",
+        "docs/index.md": "index.md",
+        "Makefile": "Makefile",
+        ".gitignore": "gitignore",
+        ".github/workflows/site.yml": "workflow.yml",
+    }
+    files = {path: _render(template, **values) for path, template in templates.items()}
+    files |= {layout.SCHEMA: entry_schema().encode(), **_entry_files("mean", "mean", is_sample=True)}
+    if source.wheel:
+        files[source.requirement.removeprefix("./")] = source.wheel
+    lines = _write(folder, files)
+    if "file://" in source.requirement:
+        lines.append("The workflow installs site-gen from a path on this machine; give it a public address.")
+    return [*lines, f"Next: cd {shlex.quote(str(folder))} && site-gen serve"]
+
+
+def new_entry(root: Path, key: str) -> list[str]:
+    key = composed(key)
+    if not is_key(key) or len(key.encode()) > LONGEST_KEY:
+        raise UsageError(f"'{key}' cannot be a key; use a few letters, digits and _ + -, as in decision-tree")
+    entries = {
+        _folded(f): f for f in layout.files_under(root / layout.ENTRIES) if f.suffix in (".yaml", ".yml")
+    }
+    scripts = {_folded(file) for file in layout.files_under(root / layout.DEMOS) if file.suffix == ".py"}
+    if existing := entries.get(key.casefold()):
+        raise SiteGenError(f"{existing.relative_to(root)} has this key already; nothing was written")
+    if key.casefold().endswith("-demo") and key.casefold().removesuffix("-demo") in scripts:
+        raise SiteGenError(f"a demo's page has the address terms/{key}.html already; choose another key")
+    names = chain([key, f"{key}_demo"], (f"{key}_demo{number}" for number in count(2)))
+    demo = next(
+        name
+        for name in names
+        if not hides_module(name)
+        and name.casefold() not in scripts
+        and f"{name}-demo".casefold() not in entries
+    )
+    (root / layout.SCHEMA).write_text(entry_schema(), encoding="utf-8")  # ours, and a release can add fields
+    return [*_write(root, _entry_files(key, demo, is_sample=False)), f"Next: site-gen run {demo}"]
+
+
+def _folded(file: Path) -> str:
+    return composed(file.stem).casefold()
+
+
+def _entry_files(key: str, demo: str, is_sample: bool) -> dict[str, bytes]:
+    values = {"name": " ".join(re.split("[-_]+", key)).strip() or key, "demo": demo, "is_sample": is_sample}
+    return {
+        f"{layout.ENTRIES}/{key}.yaml": _render("entry.yaml", key=key, **values),
+        f"{layout.DEMOS}/{demo}.py": _render("demo.py", **values),
+    }
+
+
+def _render(template: str, **values: object) -> bytes:
+    return _TEMPLATES.get_template(f"{template}.jinja").render(values).encode()
+
+
+def _write(root: Path, files: Mapping[str, bytes]) -> list[str]:
+    lines = []
+    for path, content in files.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with (root / path).open("xb") as file:
+                file.write(content)
+            lines.append(f"wrote {path}")
+        except FileExistsError:
+            lines.append(f"kept  {path}, which was there already")
+    return lines

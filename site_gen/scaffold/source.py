@@ -1,0 +1,64 @@
+"""Where a workflow can get the site-gen that is running now. The name on PyPI is someone else's."""
+
+import base64
+import hashlib
+import io
+import json
+import re
+import zipfile
+from dataclasses import dataclass
+from importlib.metadata import distribution
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from site_gen import layout
+from site_gen.git import git, remote_url
+
+PACKAGE = Path(__file__).parent.parent
+
+
+@dataclass(frozen=True)
+class Source:
+    requirement: str  # for pip
+    wheel: bytes | None = None  # to be kept at that path, where no address would reach a workflow
+
+
+def installed_source() -> Source:
+    origin = json.loads(distribution("site-gen").read_text("direct_url.json") or "{}")  # PEP 610
+    url = origin.get("url", "")
+    if vcs := origin.get("vcs_info"):
+        below = f"#subdirectory={origin['subdirectory']}" if "subdirectory" in origin else ""
+        return Source(f"{vcs['vcs']}+{_without_secrets(url)}@{vcs['commit_id']}{below}")
+    if url.startswith(("https://", "http://")):
+        return Source(_without_secrets(url))
+    if "dir_info" in origin:
+        clone = Path(unquote(urlsplit(url).path))
+        remote = re.sub(r"^([\w.-]+@[\w.-]+):", r"ssh://\1/", remote_url(clone) or "")
+        if remote.startswith(("https://", "ssh://")) and git(clone, "branch", "-r", "--contains", "HEAD"):
+            return Source(f"git+{_without_secrets(remote)}@{git(clone, 'rev-parse', 'HEAD')}")
+    return _repacked()
+
+
+def _without_secrets(url: str) -> str:
+    return re.sub(r"^(https?://)[^/]*@", r"\1", url).partition("?")[0]
+
+
+def _repacked() -> Source:
+    """The installed files as a wheel again: the one that they came from may be gone."""
+    installed = distribution("site-gen")
+    stem = f"site_gen-{installed.version}"
+    files = {
+        f"site_gen/{file.relative_to(PACKAGE)}": file.read_bytes() for file in layout.files_under(PACKAGE)
+    }
+    for name in ("METADATA", "WHEEL", "entry_points.txt"):
+        files[f"{stem}.dist-info/{name}"] = (installed.read_text(name) or "").encode()
+    record = [f"{path},sha256={_hash(content)},{len(content)}\n" for path, content in files.items()]
+    files[f"{stem}.dist-info/RECORD"] = "".join([*record, f"{stem}.dist-info/RECORD,,\n"]).encode()
+    with zipfile.ZipFile(wheel := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for path, content in files.items():
+            archive.writestr(path, content)
+    return Source(f"./vendor/{stem}-py3-none-any.whl", wheel.getvalue())
+
+
+def _hash(content: bytes) -> str:
+    return base64.urlsafe_b64encode(hashlib.sha256(content).digest()).decode().rstrip("=")

@@ -1,0 +1,1 @@
+"""`site-gen verify`: do the downloads give what the page shows?"""
