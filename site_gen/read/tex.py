@@ -31,11 +31,14 @@ RESPELLED = {
         r"\\hspace\*": r"\\hspace",
         r"\\vspace\*?\{[^{}]*\}|@\{\}": "",
         r"\{(align|aligned)at(\*?)\}(?:\s*\{\d+\})?": r"{\1\2}",
+        r"(?<!\\)(\\[%&#$_]) ": r"\1{} ",  # in text, it would drop the space
         r"\{flalign": "{align",
         r"\{split\}": "{aligned}",
         r"\{smallmatrix\}": "{matrix}",
     }.items()
 }
+# Chromium gives the bracket of `\big)^2` its size only inside a row.
+SIZED_BASE = re.compile(r"(?:(?<=<msu[bp]>)|(?<=<msubsup>))<mo [^>]*minsize[^>]*>[^<]*</mo>")
 LABEL = re.compile(r"(\\(?:label|eqref))\s*\{([^{}]*)\}")
 
 
@@ -78,7 +81,7 @@ class Typesetter:
         for index, mathml in enumerate(results):
             if "(??)" in mathml:
                 raise TexError(index, r"\eqref names no \label of a numbered equation in this text")
-        return results
+        return [SIZED_BASE.sub(r"<mrow>\g<0></mrow>", mathml) for mathml in results]
 
     def fault(self, index: int, formula: Formula) -> TexError | None:
         """What is wrong with one formula, taken alone."""

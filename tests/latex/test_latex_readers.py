@@ -20,6 +20,7 @@ MACROS = r"""
         (r"\bmx a \emx", "[a]"),
         (r"\lb a \rb", "(a)"),
         (r"a\linebreak b", "ab"),
+        (r"\text{5\% of}", "5%\xa0of"),
         (r"\substack{a\\b}", "ab"),
         (r"\begin{alignat*}{2}a&b\end{alignat*}", "ab"),
     ],
@@ -34,6 +35,11 @@ def test_an_argument_that_a_macro_ignores_is_not_shown():
         ((r"\first{a}{b}", False),)
     )
     assert "<mphantom><mi>b</mi>" in mathml
+
+
+def test_a_sized_bracket_with_a_script_has_a_row_to_grow_in():
+    [mathml] = Typesetter(()).typeset(((r"\big( x \big)^2", False),))
+    assert "<msup><mrow><mo minsize" in mathml
 
 
 def test_labels_may_hold_any_character():
