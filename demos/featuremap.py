@@ -1,0 +1,64 @@
+"""No straight line separates a disc from the ring around it. After one feature is
+added, the squared distance from the origin, a linear classifier gets every point
+right.
+"""
+
+import matplotlib.pyplot as plt
+import numpy as np
+
+BLUE, ORANGE = "#0072B2", "#E69F00"
+
+
+def check(name, passed):
+    print(f"[{'ok' if passed else 'FAIL'}] {name}")
+
+
+# %% Draw a disc inside a ring
+rng = np.random.default_rng(0)
+m = 200
+y = np.repeat([1, -1], m // 2)
+radius = np.where(y == 1, rng.uniform(0.1, 1, m), rng.uniform(1.5, 2.1, m))
+angle = rng.uniform(0, 2 * np.pi, m)
+X = radius[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
+
+# %% Search for the best line: 3,600 directions, every threshold
+angles = np.radians(np.arange(3600) / 10)
+ordered = y[np.argsort(X @ np.array([np.cos(angles), np.sin(angles)]), axis=0)]
+# Answer +1 for the first points along a direction, and -1 for the rest.
+acc_line = (np.sum(y == -1) + ordered.cumsum(axis=0).max()) / m
+print(f"accuracy of the best line: {acc_line:.3f}")
+check("no line of the search gets more than 80% right", acc_line <= 0.8)
+
+
+# %% Add a feature and train a linear classifier on the logistic loss
+def phi(X):
+    return np.column_stack([X, np.sum(X**2, axis=1), np.ones(len(X))])
+
+
+Z, w = phi(X), np.zeros(4)
+for _ in range(2000):
+    w += 0.5 * Z.T @ (y / (1 + np.exp(y * (Z @ w)))) / m
+acc_mapped = np.mean(np.sign(Z @ w) == y)
+print(f"accuracy with the new feature: {acc_mapped:.3f}")
+check("with the new feature every point is classified correctly", acc_mapped == 1)
+
+rim = np.column_stack([np.cos(angles), np.sin(angles)])
+check(
+    "the boundary runs through the gap between radius 1 and 1.5",
+    all(phi(rim) @ w > 0) and all(phi(1.5 * rim) @ w < 0),
+)
+
+# %% Plot the points in the old features and in the new
+fig, (left, right) = plt.subplots(1, 2, figsize=(7.4, 3.9), layout="constrained")
+for label, marker, colour in [(1, "o", BLUE), (-1, "^", ORANGE)]:
+    points = Z[y == label].T
+    left.plot(*points[:2], marker, color=colour, ms=4, label=f"$y = {label:+}$")
+    right.plot(*points[[0, 2]], marker, color=colour, ms=4)
+grid = np.stack(np.meshgrid(*[np.linspace(-2.2, 2.2, 100)] * 2), axis=-1)
+scores = (phi(grid.reshape(-1, 2)) @ w).reshape(100, 100)
+left.contour(grid[..., 0], grid[..., 1], scores, levels=[0], colors="black")
+left.set(xlabel="feature $x_1$", ylabel="feature $x_2$", aspect="equal")
+right.axline((0, -w[3] / w[2]), slope=-w[0] / w[2], color="black", label="boundary")
+right.set(xlabel="feature $x_1$", ylabel="new feature $x_1^2 + x_2^2$")
+fig.legend(loc="outside upper center", ncols=3)
+fig.savefig("featuremap.png", dpi=150)

@@ -1,0 +1,84 @@
+"""Logistic regression predicts probabilities. Here the labels come from a known
+probability curve, so the fit can be compared with the truth. The last experiment shows
+how the method fails when a threshold separates the classes perfectly.
+"""
+
+import matplotlib.pyplot as plt
+import numpy as np
+
+BLUE, ORANGE, RED = "#0072B2", "#E69F00", "#D55E00"
+
+
+def check(name, passed):
+    print(f"[{'ok' if passed else 'FAIL'}] {name}")
+
+
+# %% Simulate exams: more hours of study, a better chance to pass
+def sigmoid(z):
+    return (1 + np.tanh(z / 2)) / 2  # equals 1 / (1 + exp(-z)), and cannot overflow
+
+
+rng = np.random.default_rng(1)
+truth = np.array([0.8, -4.0])
+
+
+def draw(m):
+    X = np.column_stack([rng.uniform(0, 10, m), np.ones(m)])
+    return X, (rng.random(m) < sigmoid(X @ truth)).astype(float)
+
+
+m = 2000
+X, passed = draw(m)
+print(f"{passed.sum():.0f} of {m} pass")
+
+
+# %% Minimize the logistic loss by gradient descent
+def fit(X, y, steps):
+    v = np.zeros(2)
+    for _ in range(steps):
+        v -= 0.2 * X.T @ (sigmoid(X @ v) - y) / len(y)
+    return v
+
+
+w, b = fitted = fit(X, passed, 5000)
+p = sigmoid(X @ fitted)
+errors = np.sqrt(np.diag(np.linalg.inv(X.T * (p * (1 - p)) @ X)))
+odds_factor, p_7 = np.exp(w), sigmoid(7 * w + b)
+print(f"w = {w:.2f} ± {errors[0]:.2f}, truly {truth[0]}")
+print(f"b = {b:.2f} ± {errors[1]:.2f}, truly {truth[1]}")
+check(
+    "the fit is within three standard errors of the truth",
+    all(abs(fitted - truth) < 3 * errors),
+)
+
+# %% Compare the probabilities with fresh outcomes
+X_new, passed_new = draw(100_000)
+groups = [np.floor(X_new[:, 0]) == hour for hour in range(10)]
+observed = np.array([passed_new[group].mean() for group in groups])
+forecast = np.array([sigmoid(X_new[group] @ fitted).mean() for group in groups])
+print("forecast:", forecast[::2].round(2))
+print("observed:", observed[::2].round(2))
+check("forecasts match observed shares to 0.04", max(abs(forecast - observed)) < 0.04)
+
+# %% Make the classes separable, and the weight never settles
+X_few = X[:40]
+clean = X_few[:, 0] > 5
+fits = {steps: fit(X_few, clean, steps) for steps in (500, 5000, 50_000)}
+for steps, v in fits.items():
+    print(f"after {steps:>5} steps w = {v[0]:.1f}")
+check(
+    "on separable data the weight keeps growing",
+    all(np.diff([v[0] for v in fits.values()]) > 1),
+)
+
+# %% Plot the fitted curve
+fig, ax = plt.subplots(figsize=(6.4, 3.9), layout="constrained")
+hours = np.linspace(0, 10, 400)
+ax.plot(X[:150, 0], passed[:150], "|", color="0.4", label="150 of the labels")
+ax.plot(hours, sigmoid(w * hours + b), color=BLUE, label="fitted probability")
+ax.plot(np.arange(10) + 0.5, observed, "s", color=ORANGE, label="share in fresh data")
+steep = sigmoid(np.polyval(fits[50_000], hours))
+ax.plot(hours, steep, "--", color=RED, label="fit to separable labels")
+ax.set(xlabel="hours of study", ylabel="probability of passing")
+ax.legend(loc=(0.02, 0.6))
+fig.savefig("logreg.png", dpi=150)

@@ -1,0 +1,67 @@
+"""The first principal component is the direction along which the data vary most. It is
+also the direction from which they can be rebuilt with the least error. This demo finds
+it as an eigenvector and by both searches, and then changes one feature's unit.
+"""
+
+import matplotlib.pyplot as plt
+import numpy as np
+
+BLUE, RED = "#0072B2", "#D55E00"
+
+
+def check(name, passed):
+    print(f"[{'ok' if passed else 'FAIL'}] {name}")
+
+
+# %% Take the top eigenvector of the covariance matrix
+rng = np.random.default_rng(0)
+m = 150
+X = rng.normal(size=(m, 2)) @ np.array([[1.7, 1.1], [-0.35, 0.55]]) + [4, 2]
+X -= X.mean(axis=0)
+
+
+def pca(X):
+    """Return the variances, largest first, and the first direction's angle."""
+    variances, vectors = np.linalg.eigh(X.T @ X / m)
+    return variances[::-1], np.degrees(np.arctan2(vectors[1, -1], vectors[0, -1])) % 180
+
+
+(first, second), angle = pca(X)
+share = first / (first + second)
+print(f"variances {first:.2f} and {second:.2f}: the first holds {share:.1%}")
+print(f"first direction: {angle:.1f} degrees")
+
+# %% Project onto 1,800 directions
+degrees = np.arange(1800) / 10
+units = np.column_stack([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
+kept = np.array([np.var(X @ u) for u in units])
+lost = np.array([np.sum((X - np.outer(X @ u, u)) ** 2) / m for u in units])
+widest, closest = degrees[kept.argmax()], degrees[lost.argmin()]
+print(f"most variance at {widest:.1f} degrees: {kept.max():.2f}")
+print(f"least error at {closest:.1f} degrees: {lost.min():.2f}")
+check("the top eigenvector keeps the most variance", abs(widest - angle) < 0.1)
+check("it also has the least reconstruction error", abs(closest - angle) < 0.1)
+check("that error equals the dropped eigenvalue", abs(lost.min() - second) < 1e-4)
+
+# %% Measure the second feature in a unit that is 100 times smaller
+_, angle_rescaled = pca(X * [1, 100])
+print(f"first direction: {angle_rescaled:.1f} degrees")
+check("the rescaled feature takes over the component", abs(angle_rescaled - 90) < 2)
+
+# %% Plot the projection and both searches
+fig, (left, right) = plt.subplots(1, 2, figsize=(7.4, 3.7), layout="constrained")
+u = units[kept.argmax()]
+ends = np.stack([X, np.outer(X @ u, u)])
+left.plot(ends[..., 0], ends[..., 1], color="0.75", lw=0.7)
+left.plot(*X.T, "o", color=BLUE, ms=3)
+left.axline((0, 0), u, color="black", label="first component")
+left.set(xlabel="centred feature $x_1$", ylabel="centred feature $x_2$")
+left.axis("equal")
+left.legend(loc="upper left")
+right.plot(degrees, kept, color=BLUE, label="variance kept")
+right.plot(degrees, lost, "--", color=RED, label="squared error")
+right.axvline(angle, color="black", ls=":")
+right.set(xlabel="direction (degrees)", ylabel="average per data point")
+right.set(xticks=range(0, 181, 45), ylim=(0, 1.3 * first))
+right.legend(loc="upper right")
+fig.savefig("pca.png", dpi=150)

@@ -1,0 +1,28 @@
+# yaml-language-server: $schema=../entry.schema.json
+name: convex function
+plural: convex functions
+topic: Optimization
+abstract: A function whose graph never rises above a chord. Each of its local minima is a global one.
+description: |
+  A function $f$ on $\R^d$ is convex if its graph never rises above the chord between two of its
+  points [@Boyd2004, Sec. 3.1]. For all $u$ and $v$, and all $t$ between 0 and 1,
+
+  $$f(tu + (1 - t)v) \le t f(u) + (1 - t) f(v).$$
+
+  ![A convex function stays below each chord. The function on the right does not, and a descent can get stuck in its higher valley.](figures/convex.svg)
+
+  Every local minimum of a convex function is a global minimum. If the [[gradient]] is zero at a
+  point, then no other point is lower. So [[gd]] cannot settle in a wrong valley.
+
+  The squared, logistic and hinge [[loss functions]] are convex in the score. Sums of convex
+  functions are convex, and so is a convex function of $w^\top x + b$. That makes [[linreg]],
+  [[logreg]] and the [[svm]] convex problems in $w$ and $b$.
+
+  ## What goes wrong
+
+  Convexity does not promise that a minimum exists: $e^{-w}$ is convex and falls for ever. Nor does
+  it promise speed.
+
+  Many useful costs are not convex. That of [[kmeans]] is one. In its demo, {{ kmeans.stuck }} of
+  {{ kmeans.starts }} starts end above the true minimum.
+see_also: [learnrate]

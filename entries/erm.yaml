@@ -1,0 +1,32 @@
+# yaml-language-server: $schema=../entry.schema.json
+name: empirical risk minimization
+synonyms: [ERM]
+topic: Learning
+abstract: Learning by choosing the hypothesis with the least average loss on the training set.
+description: |
+  Empirical risk minimization (ERM) chooses the [[hypothesis]] with the least average [[loss]] on
+  the [[trainset]] [@Shalev2014, Sec. 2.2]:
+
+  $$\min_{h \in \mathcal{H}} \; \frac{1}{m} \sum_{i=1}^m \ell(y_i, h(x_i)).$$
+
+  What you want is a small [[risk]], the expected loss on new data. You cannot compute it, so ERM
+  minimizes its estimate instead.
+
+  Many methods are ERM with three choices: the candidates $\mathcal{H}$, the loss $\ell$, and a way
+  to find the minimum. [[linreg|Linear regression]] takes linear functions and the squared loss, and
+  solves a linear system. [[logreg|Logistic regression]] takes linear functions and the logistic
+  loss, and can use [[gd]].
+
+  ## Why it works
+
+  Suppose that the empirical risk is within $\varepsilon$ of the risk for *every* candidate. Then the
+  risk of ERM's choice is within $2\varepsilon$ of the best risk in $\mathcal{H}$
+  [@Shalev2014, Ch. 4]. More data makes $\varepsilon$ smaller. More candidates make it larger.
+
+  ## What goes wrong
+
+  Among many candidates, one fits the sample by luck. Take 50 data points whose labels are coin
+  flips, and 256 random classifiers. On average, the best of them is right on
+  {{ validation.winner_validation:.0% }} of those points, and on {{ validation.winner_test:.0% }} of new
+  ones. This is [[overfitting]], and [[regularization]] is one defence.
+see_also: [validation]

@@ -1,0 +1,26 @@
+# yaml-language-server: $schema=../entry.schema.json
+name: feature vector
+plural: feature vectors
+synonyms: [input vector]
+topic: Data
+abstract: The list of numbers that describes a data point to a learning method.
+description: |
+  A feature vector is the list of numbers $x = (x_1, \dots, x_d) \in \R^d$ that describes a
+  [[datapoint]]. Each entry is a *feature*: a property that can be measured or computed when the
+  prediction is needed.
+
+  A method sees nothing else. Two data points with the same feature vector get the same prediction,
+  however much they differ in other ways. The example of the [[linclass]] reduces a patch of
+  $32 \times 32$ pixels to two features, contrast and greenness. They are enough to classify
+  {{ linclass.acc:.0% }} of its training patches correctly.
+
+  A category such as "oak, pine or birch" becomes one feature per value, each 0 or 1. This is
+  *one-hot encoding*. The codes 1, 2 and 3 would claim that pine lies between oak and birch.
+
+  ## What goes wrong
+
+  Distances between feature vectors depend on units. Change one feature from metres to millimetres,
+  and it dominates [[kmeans]], [[pca]] and the [[margin]]. The usual remedy is to *standardize*:
+  subtract each feature's mean and divide by its standard deviation. Compute both on the
+  [[trainset]] alone, and reuse them for new data.
+see_also: [label, featuremap]

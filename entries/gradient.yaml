@@ -1,0 +1,45 @@
+# yaml-language-server: $schema=../entry.schema.json
+name: gradient
+plural: gradients
+topic: Optimization
+abstract: The vector of a function's partial derivatives. It points in the direction in which the function rises fastest.
+description: |
+  The gradient of a differentiable function $f \colon \R^d \to \R$ is the vector of its partial
+  derivatives:
+
+  $$\nabla f(w) = \left( \frac{\partial f}{\partial w_1}, \dots, \frac{\partial f}{\partial w_d} \right).$$
+
+  It predicts the effect of a small move $u$, by $f(w + u) \approx f(w) + \nabla f(w)^\top u$. Among
+  moves of one length, the inner product is largest for the one along the gradient. So the gradient
+  points along the steepest rise, and its length is the slope there. [[gd|Gradient descent]] steps the
+  opposite way.
+
+  ## An example
+
+  The function $f(w) = e^{w_1/2} + w_1 w_2 + 2 w_2^2$ has the gradient
+  $(e^{w_1/2}/2 + w_2,\; w_1 + 4 w_2)$. At $(1, 0.2)$ that is ({{ gradient.g1:.2f }},
+  {{ gradient.g2:.2f }}), which points at {{ gradient.angle:.1f }}° from the first axis. A search over 3,600
+  directions finds the steepest rise at {{ gradient.steepest:.1f }}°.
+
+  ## What goes wrong
+
+  Gradients derived by hand often lose a sign or a factor. Test each entry with a *central
+  difference*, where $e_j$ is the $j$-th unit vector [@Nocedal2006, Sec. 8.1]:
+
+  $$\frac{\partial f}{\partial w_j} \approx \frac{f(w + \varepsilon e_j) - f(w - \varepsilon e_j)}{2\varepsilon}.$$
+
+  The error of this formula shrinks like $\varepsilon^2$, until rounding takes over. In double
+  precision, with values near 1, choose $\varepsilon$ near $10^{-5}$.
+see_also: [stochGD, convex]
+claims:
+  - text: The gradient points in the direction of the steepest rise.
+    check: points along the steepest rise
+  - text: Its length is the slope in that direction.
+    check: its length is the slope
+  - text: The error of a central difference shrinks like $\varepsilon^2$.
+    check: a hundredth of the error
+  - text: A step of $10^{-13}$ is far less accurate than one of $10^{-5}$.
+    check: far worse than
+demos:
+  - script: gradient.py
+    title: Testing a gradient with finite differences

@@ -1,0 +1,37 @@
+# yaml-language-server: $schema=../entry.schema.json
+name: k-fold cross-validation
+synonyms: [cross-validation]
+topic: Generalization
+abstract: Validation in which each of k parts of the data is held out in turn, and the k scores are averaged.
+description: |
+  In $k$-fold cross-validation, the data are split into $k$ parts of about equal size, the *folds*.
+  The method is trained $k$ times, each time without one fold, and scored on that fold. The average
+  of the $k$ scores is the result [@Hastie2009, Sec. 7.10].
+
+  ![Five-fold cross-validation. Each data point is scored once, by a hypothesis that was trained without it.](figures/kfoldcv.svg)
+
+  Every [[datapoint]] serves for both training and [[validation]], which matters when data are few.
+  Usual choices are $k = 5$ and $k = 10$. With one point per fold it is called *leave-one-out*.
+
+  The result describes the method, and not one [[hypothesis]]. Once you have chosen a method, train
+  it again on all the data.
+
+  ## What goes wrong
+
+  Every step that learns from the data must be repeated inside each round. That includes choosing
+  features and scaling them. Otherwise the held-out fold *leaks* into the training
+  [@Hastie2009, Sec. 7.10.2].
+
+  The demo has 50 data points with 1,000 features of pure noise. Pick the 20 features that best match
+  the [[labels]], and then cross-validate: the [[acc]] is {{ kfoldcv.acc_leaky:.0% }} on average. Pick them
+  anew in each round, and it is {{ kfoldcv.acc_fair:.0% }}, no better than a coin. Even the fair estimate is noisy. Its standard
+  deviation between data sets is {{ kfoldcv.spread:.2f }}.
+see_also: [overfitting, regularization]
+claims:
+  - text: With the features chosen inside each round, cross-validation reports chance accuracy on noise.
+    check: done inside the folds
+  - text: With the features chosen beforehand, it reports over 90% on the same noise.
+    check: done before the split
+demos:
+  - script: kfoldcv.py
+    title: How a leak finds a pattern in noise

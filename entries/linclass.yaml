@@ -1,0 +1,72 @@
+# yaml-language-server: $schema=../entry.schema.json
+name: linear classifier
+plural: linear classifiers
+synonyms: [linear discriminant]
+topic: Classification
+abstract: A classifier that labels a data point by the sign of a weighted sum of its features, plus an offset.
+description: |
+  A linear classifier labels a [[featurevec]] $x \in \R^d$ by the sign of a score,
+
+  $$h(x) = w^\top x + b.$$
+
+  It predicts the [[label]] $+1$ where the score is positive, and $-1$ elsewhere. The weights $w$
+  say how each feature counts, and the offset $b$ sets the threshold. Its [[decisionboundary]]
+  $h(x) = 0$ is a [[hyperplane]]: with two features, a straight line [@Bishop2006, Sec. 4.1.1].
+
+  ![The weight vector $w$ stands at a right angle to the boundary and points to the side labelled $+1$.](figures/linclass.svg)
+
+  ## An example
+
+  Does a patch of an aerial photograph show a vineyard? Describe it by its contrast $x_1$ and its
+  greenness $x_2$. From {{ linclass.m }} simulated patches, [[logreg]] learns the weights
+  {{ linclass.w1:.3f }} for contrast and {{ linclass.w2:.3f }} for greenness, and the offset
+  {{ linclass.b:.3f }}. So greener patches are less likely to be vineyards, which have bare soil
+  between their rows. The classifier is right on {{ linclass.acc:.1% }} of these patches. A constant
+  answer is right on {{ linclass.acc_constant:.0% }}. The simulation uses statistics of an orthophoto of the
+  Wachau valley ([basemap.at](https://basemap.at), [CC BY 4.0](https://creativecommons.org/licenses/by/4.0/)).
+
+  ## What the score means
+
+  The score alone is not a measure of confidence. Multiply $w$ and $b$ by 7, and every score grows
+  sevenfold while no prediction changes. The quantity with a meaning is $|h(x)| / \norm{w}$, the
+  distance of $x$ from the boundary. One patch has the score {{ linclass.example_score:.2f }} and the
+  distance {{ linclass.example_distance:.2f }}. No change to its features that is shorter than this
+  can alter its prediction.
+
+  ## How it is trained
+
+  Counting mistakes gives no [[gradient]] to follow, so training minimizes another [[lossfunc]].
+  Logistic regression, the [[perceptron]] and the [[svm]] all learn linear classifiers, each with
+  its own loss. The squared error $(y - \sigma(h(x)))^2$, with the sigmoid
+  $\sigma(z) = 1/(1 + e^{-z})$, can work too, although it is not [[convex|convex]] in $w$. On two Gaussian
+  classes it reaches an [[acc]] of {{ linclass_mse.acc:.1% }}, where {{ linclass_mse.best:.1% }} is
+  the best possible.
+
+  ## What goes wrong
+
+  - The boundary is flat. If one class surrounds the other, no weights separate them, and you need
+    a [[featuremap]].
+  - The labels must suit the loss. A sigmoid lies between 0 and 1, so its squared error needs the
+    labels 0 and 1. With $\pm 1$ the loss stalls at {{ linclass_mse.loss_stalled:.2f }} instead of
+    {{ linclass_mse.loss_good:.3f }}, and the boundary shifts.
+  - The derivative of $y - \sigma$ is $-\sigma(1 - \sigma)$. Drop that minus sign, and [[gd]]
+    climbs the loss.
+see_also: [logreg, perceptron, svm, margin]
+claims:
+  - text: The distance of $x$ from the decision boundary is $|h(x)| / \norm{w}$.
+    check: is the distance from the decision boundary
+  - text: Rescaling $w$ and $b$ together leaves every distance as it was.
+    check: after rescaling
+  - text: No change to $x$ that is shorter than this distance alters the prediction.
+    check: no shorter push
+  - text: On two Gaussian classes, squared error comes within half a percentage point of the best possible accuracy.
+    check: within 0.005 of the best possible
+  - text: With balanced labels $\pm 1$, the squared error of a sigmoid stays above $1/2$.
+    check: stalls above 1/2
+  - text: The gradient with its minus sign agrees with finite differences.
+    check: matches finite differences
+demos:
+  - script: linclass.py
+    title: The distance from the boundary
+  - script: linclass_mse.py
+    title: Training with squared error, and two mistakes

@@ -1,0 +1,45 @@
+# yaml-language-server: $schema=../entry.schema.json
+name: perceptron
+plural: perceptrons
+synonyms: [perceptron algorithm]
+topic: Classification
+abstract: An algorithm that learns a linear classifier by correcting one mistake at a time.
+description: |
+  The perceptron learns a [[linclass]] by correcting one mistake at a time [@Rosenblatt1958]. With
+  [[labels]] $\pm 1$, start from $w = 0$ and repeat:
+
+  1. Find a training point with $y_i \, w^\top x_i \le 0$. If there is none, stop.
+  2. Replace $w$ by $w + y_i x_i$.
+
+  The update raises $y_i \, w^\top x_i$ by $\norm{x_i}^2$, so it moves that point towards its own
+  side. To learn an offset too, append the constant feature 1 to each [[featurevec]].
+
+  ## Why it stops
+
+  Suppose that every $\norm{x_i} \le R$, and that some [[hyperplane]] through the origin separates the
+  classes with the [[margin]] $\gamma$. Each update adds at least $\gamma$ to the part of $w$ along
+  that hyperplane's unit normal. It adds at most $R^2$ to $\norm{w}^2$. After $t$ updates, then,
+  $t\gamma \le \norm{w} \le R\sqrt{t}$. This gives
+
+  $$t \le (R/\gamma)^2,$$
+
+  whatever the number of points or features [@Shalev2014, Sec. 9.1.2]. The bound covers the worst
+  case. With $R = 1$ and $\gamma = 0.05$ it allows {{ perceptron.bound:.0f }} updates, and the demo's
+  first run needs {{ perceptron.updates }}.
+
+  ## What goes wrong
+
+  If no hyperplane separates the classes, the perceptron never stops. One wrong label is enough.
+  If one does, it stops at the first that it meets, which may graze a training point. The [[svm]]
+  mends both faults.
+see_also: [stochGD, logreg]
+claims:
+  - text: On separable data, the perceptron stops with no training mistakes.
+    check: every point on its own side
+  - text: It makes at most $(R/\gamma)^2$ updates.
+    check: no run exceeds
+  - text: One wrong label can keep it running until it is cut off.
+    check: with one wrong label
+demos:
+  - script: perceptron.py
+    title: Counting the perceptron's updates
