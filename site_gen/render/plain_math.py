@@ -1,19 +1,34 @@
 """MathML as one line of plain text, for titles, search and alternative text."""
 
+import html
 import re
 import unicodedata
 from functools import lru_cache
 from xml.etree import ElementTree
 
+HTML_ENTITY = re.compile(r"&(?!(?:lt|gt|amp|quot|apos);)\w+;")  # those that XML lacks
+CONTROL = re.compile("[\x00-\x1f\ufffe\uffff]")
+ACCENTS = {
+    "ˆ": "\u0302",
+    "^": "\u0302",
+    "¯": "\u0304",
+    "‾": "\u0304",
+    "˜": "\u0303",
+    "~": "\u0303",
+    "˙": "\u0307",
+}
+END = "\0"  # of an index, which a space has to part from a letter that follows
 SPACED = set("=<>≤≥≈∈→↦≔")
 LEVELS = {"msub": "_", "munder": "_", "msup": "^", "mover": "^", "msubsup": "_^", "munderover": "_^"}
-RAISED = str.maketrans("0123456789+−⊤⊺Tn", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ᵀᵀᵀⁿ")
+RAISED = str.maketrans("0123456789+−⊤⊺Tn′″∗", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ᵀᵀᵀⁿ′″*")
 LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 @lru_cache(maxsize=100_000)
 def plain_math(mathml: str) -> str:
-    return " ".join(_line(ElementTree.fromstring(mathml)).split())
+    xml = HTML_ENTITY.sub(lambda entity: html.unescape(entity[0]), CONTROL.sub(" ", mathml))
+    line = re.sub(rf"{END}(?=\w)", " ", _line(ElementTree.fromstring(xml))).replace(END, "")
+    return " ".join(line.split())
 
 
 def _line(element: ElementTree.Element) -> str:
@@ -25,11 +40,11 @@ def _line(element: ElementTree.Element) -> str:
         is_word = element.tag == "mi" and len(text) > 1
         return f" {text} " if text in SPACED or is_word or element.tag == "mspace" else text
     if "true" in (element.get("accent"), element.get("accentunder")):
-        return parts[0] + "".join(char for char in parts[1] if unicodedata.combining(char))
+        return parts[0] + "".join(ACCENTS.get(c) or c * bool(unicodedata.combining(c)) for c in parts[1])
     if element.tag in LEVELS:
         return parts[0].rstrip() + "".join(map(_script, LEVELS[element.tag], parts[1:]))
     if element.tag == "mfrac":
-        return "/".join(map(_grouped, parts))
+        return "/".join(map(_grouped, parts)) + END
     if element.tag in ("msqrt", "mroot"):
         return "√" + _grouped("".join(parts) if element.tag == "msqrt" else parts[0])
     return {"mtable": "; ", "mtr": " "}.get(element.tag, "").join(parts)
@@ -37,7 +52,9 @@ def _line(element: ElementTree.Element) -> str:
 
 def _script(level: str, text: str) -> str:
     table = RAISED if level == "^" else LOWERED
-    return text.translate(table) if all(ord(char) in table for char in text) else level + _grouped(text)
+    if all(ord(char) in table for char in text):
+        return text.translate(table)
+    return f"{level}{_grouped(text.replace(' ', ''))}{END}"
 
 
 def _grouped(text: str) -> str:

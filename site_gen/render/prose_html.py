@@ -1,5 +1,6 @@
 """Prose as HTML, with its links, citations, formulas and figures."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
@@ -16,6 +17,8 @@ from site_gen.read.prose import Prose
 from site_gen.read.references import figure_path
 from site_gen.render import addresses
 from site_gen.render.prose_text import ProseText, as_line, as_plain
+
+EQUATION_LINK = re.compile(r"<a [^>]*>([^<]*)</a>")
 
 
 @dataclass
@@ -46,6 +49,11 @@ class _Renderer(RendererHTML):
 
     def math(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         mathml = env["formulas"][id(tokens[i])]
+        if reference := EQUATION_LINK.fullmatch(
+            mathml.removeprefix("<math><mtext>").removesuffix("</mtext></math>")
+        ):
+            return reference[0]
+        mathml = Markup(EQUATION_LINK.sub(r"\1", str(mathml)))  # screen readers reach no link inside math
         return str(env["page"].parts.display_math(mathml) if tokens[i].meta["display"] else mathml)
 
     def value(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
@@ -103,3 +111,5 @@ def _is_figure(inline: Token) -> bool:
 
 
 _MARKDOWN = MarkdownIt(renderer_cls=_Renderer).use(footnote_plugin)
+# Without the plugin's brackets, which would make a footnote look like a citation.
+_MARKDOWN.add_render_rule("footnote_caption", lambda _, tokens, i, *rest: str(tokens[i].meta["id"] + 1))

@@ -90,7 +90,7 @@ def as_line(pieces: Iterable[Piece]) -> Markup:
 
 def _in_line(mathml: Markup) -> str:
     """A line can stand on any page, so its formulas have no ids, and no links to them."""
-    return re.sub(r'(<\w+)([^>]*?) (?:display="block"|(?:id|href)="[^"]*")', r"\1\2", str(mathml))
+    return re.sub(r'</?a\b[^>]*>| (?:display="block"|id="[^"]*")(?=[^<]*>)', "", str(mathml))
 
 
 def _tidy(text: str) -> str:

@@ -12,10 +12,8 @@ class Scrubber:
         self._stand_ins = {
             path: stand_in for path, stand_in in stand_ins.items() if len(Path(path).parts) > 1
         }
-        longest_first = "|".join(map(re.escape, sorted(self._stand_ins, key=len, reverse=True)))
-        self._pattern = re.compile(
-            rf"(?:(?<![\w.-])|(?<=\\[nt])|(?<=\dm))({longest_first})(?![\w-])(/(?=\S))?"
-        )
+        longest_first = "|".join(map(_pattern_for, sorted(self._stand_ins, key=len, reverse=True)))
+        self._pattern = re.compile(rf"({longest_first})(?![\w-])(/(?=\S))?")
 
     def text(self, text: str) -> str:
         if not any(path in text for path in self._stand_ins):
@@ -32,3 +30,8 @@ class Scrubber:
     def _replace(self, match: re.Match[str]) -> str:
         stand_in, slash = self._stand_ins[match[1]], match[2] or ""
         return "" if slash and stand_in == "." else stand_in + slash
+
+
+def _pattern_for(path: str) -> str:
+    """A path as short as /root could as well be the end of "tree/root"."""
+    return rf"(?<![\w.-]){re.escape(path)}" if len(Path(path).parts) == 2 else re.escape(path)

@@ -1,7 +1,6 @@
 """Runs a script as `python -u name.py` does, with a signal to the recorder between its blocks."""
 
 import ast
-import atexit
 import builtins
 import os
 import sys
@@ -22,7 +21,6 @@ def run(request: Request, loaded_at_start: set[str]) -> None:
     vars(main).update(__file__=script, __cached__=None, __annotations__={}, __builtins__=builtins)
     main.__loader__ = SourceFileLoader("__main__", script)
     recorder = Recorder(request, Figures(request["scratch"], os.getcwd()))
-    atexit.register(recorder.finish, vars(main))  # registered first, it runs after the demo's own
     try:
         exec(_compile(script, request["block_lines"]), vars(main))
     except SystemExit as stop:
@@ -32,6 +30,8 @@ def run(request: Request, loaded_at_start: set[str]) -> None:
     except BaseException as error:
         recorder.record("error", _describe(error, os.path.dirname(script)))
         sys.exit(1)
+    finally:
+        recorder.finish(vars(main))  # before Matplotlib closes its figures, at exit
 
 
 def _move_in(request: Request, loaded_at_start: set[str]) -> None:

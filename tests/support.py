@@ -1,0 +1,130 @@
+"""A dictionary in a scratch folder, and other things that several tests need."""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from textwrap import dedent
+
+import yaml
+from bs4 import BeautifulSoup
+
+from site_gen.limits import Limits
+from site_gen.read.dictionary import read_dictionary
+from site_gen.run import executors
+from site_gen.run.runner import Runner
+
+REPOSITORY = Path(__file__).parent.parent
+PROGRAMS = Path(sys.executable).parent
+SITE_URL = "https://example.org/ml/"
+
+
+def text_of(element):
+    return " ".join(element.get_text().split())
+
+
+def sh(*command, cwd=None, env=None):
+    """Run a program of this environment, or any other, with both of its streams in `stdout`."""
+    variables = os.environ | {"PATH": f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}"} | (env or {})
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    return subprocess.run(command, cwd=cwd, env=variables, text=True, timeout=900, **streams)
+
+
+def succeed(*command, **options):
+    done = sh(*command, **options)
+    assert done.returncode == 0, done.stdout
+    return done.stdout
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (outcome := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return outcome
+
+
+def contents(folder):
+    return {str(file.relative_to(folder)): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
+@contextmanager
+def serving(folder):
+    class Quiet(SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/"
+        server.shutdown()
+
+
+class Book:
+    def __init__(self, root, **config):
+        self.root, self.site = root, root / "site"
+        (root / "docs").mkdir(parents=True)
+        self.configure(**config)
+
+    def configure(self, options=None, **config):
+        usual = {"site_name": "Tests", "site_url": SITE_URL, "use_directory_urls": False, "theme": "material"}
+        self.put("mkdocs.yml", yaml.safe_dump(usual | {"plugins": [{"site-gen": options or {}}]} | config))
+
+    def put(self, path, content):
+        file = self.root / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(
+            content if isinstance(content, bytes) else dedent(content).removeprefix("\n").encode()
+        )
+        return file
+
+    def entry(self, key, description="Words.", **fields):
+        fields = {"name": f"{key} term", "description": description, **fields}
+        self.put(f"entries/{key}.yaml", yaml.safe_dump(fields, allow_unicode=True, sort_keys=False))
+
+    def demo(self, name, source, **options):
+        self.put(f"demos/{name}.py", source)
+        self.entry(name, demos=[{"script": f"{name}.py", **options}])
+
+    # The first steps, in this process.
+
+    def read(self):
+        dictionary, problems = read_dictionary(self.root, Limits())
+        assert not problems, "\n".join(map(str, problems))
+        return dictionary
+
+    def problems(self):
+        return [str(problem) for problem in sorted(read_dictionary(self.root, Limits())[1])]
+
+    def runs(self, force=False):
+        with executors.local() as executor:
+            return Runner(self.root, executor, lambda *_: None).run(self.read().demos.values(), force)
+
+    def result(self, source, **options):
+        self.demo("one", source, **options)
+        runs = self.runs()
+        assert not runs.problems, runs.problems
+        return runs.results["one"]
+
+    # The installed command.
+
+    def cli(self, *arguments, status=0, **options):
+        done = sh("site-gen", *arguments, **{"cwd": self.root} | options)
+        assert done.returncode == status, done.stdout
+        assert "site_gen/" not in done.stdout, f"a traceback of ours:\n{done.stdout}"
+        return done.stdout
+
+    def start(self, *arguments, **options):
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        return subprocess.Popen([PROGRAMS / "site-gen", *arguments], cwd=self.root, **streams | options)
+
+    def page(self, path):
+        return BeautifulSoup((self.site / path).read_bytes(), "html.parser")
+
+    def printed(self, name):
+        return "".join(pre.get_text() for pre in self.page(f"terms/{name}-demo.html").select(".demo-output"))

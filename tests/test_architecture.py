@@ -1,0 +1,55 @@
+"""Imports point one way."""
+
+import ast
+import sys
+
+import pytest
+from support import REPOSITORY
+
+PACKAGE = REPOSITORY / "site_gen"
+# Each may import itself and those before it.
+ORDER = [
+    "problems",
+    "layout",
+    "limits",
+    "store",
+    "git",
+    "console",
+    "read",
+    "run",
+    "render",
+    "pipeline",
+    "publish",
+]
+ORDER += ["verify", "scaffold", "latex", "commands", "cli", "__main__", "__init__"]
+
+
+def imports(file):
+    for node in ast.walk(ast.parse(file.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def step_of(file):
+    return file.relative_to(PACKAGE).parts[0].removesuffix(".py")
+
+
+def test_a_step_imports_only_earlier_steps():
+    for file in PACKAGE.rglob("*.py"):
+        for name in (name for name in imports(file) if name.startswith("site_gen.")):
+            assert ORDER.index(name.split(".")[1]) <= ORDER.index(step_of(file)), f"{file} imports {name}"
+
+
+@pytest.mark.parametrize(("library", "step"), [("mkdocs", "publish"), ("pylatexenc", "latex")])
+def test_a_library_is_known_to_one_step(library, step):
+    users = (
+        file for file in PACKAGE.rglob("*.py") if any(name.startswith(library) for name in imports(file))
+    )
+    assert set(map(step_of, users)) == {step}
+
+
+def test_the_demos_side_needs_the_standard_library_alone():
+    used = {name.partition(".")[0] for file in PACKAGE.glob("run/worker/*.py") for name in imports(file)}
+    assert used and used <= sys.stdlib_module_names

@@ -1,0 +1,78 @@
+"""Demos on a real Dask cluster, on the loopback address."""
+
+import json
+import socket
+import subprocess
+
+import psutil
+import pytest
+from support import PROGRAMS, contents, wait_until
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    processes = []
+
+    def start(*arguments):
+        local = ("--host", "127.0.0.1", "--no-dashboard")
+        processes.append(subprocess.Popen([PROGRAMS / "dask", *arguments, *local], cwd=tmp_path))
+        return processes[-1]
+
+    file = tmp_path / "scheduler.json"
+    start("scheduler", "--port", "0", "--dashboard-address", "127.0.0.1:0", "--scheduler-file", file)
+    address = json.loads(wait_until(lambda: file.exists() and file.read_text().strip()))["address"]
+    yield address, [start("worker", address, "--nthreads", "1", "--no-nanny") for _ in range(2)], processes[0]
+    for process in processes:
+        process.kill()
+        process.wait()
+
+
+def gated(book, tmp_path):
+    """A demo that tells its process id, and waits until the gate opens."""
+    source = f"""
+        import os, time
+        os.mkdir({str(tmp_path)!r} + f"/pid-{{os.getpid()}}")
+        while not os.path.exists({str(tmp_path / "gate")!r}):
+            time.sleep(0.05)
+        print("through")
+    """
+    book.demo("gated", source)
+
+
+def test_a_lost_worker_costs_a_retry_and_the_site_equals_a_local_one(book, cluster, tmp_path):
+    address, workers, _ = cluster
+    gated(book, tmp_path)
+    book.put("demos/n.txt", "41")
+    book.demo(
+        "plot", "import matplotlib.pyplot as plt\nplt.plot([int(open('n.txt').read())])", inputs="n.txt"
+    )
+    build = book.start("build", "--scheduler", address)
+    demo = psutil.Process(int(wait_until(lambda: next(tmp_path.glob("pid-*"), None)).name[4:]))
+    [victim] = [worker for worker in workers if worker.pid in [parent.pid for parent in demo.parents()]]
+    victim.kill()
+    wait_until(lambda: len(list(tmp_path.glob("pid-*"))) == 2)
+    (tmp_path / "gate").touch()
+    assert "2 ran" in build.communicate(timeout=300)[0] and build.returncode == 0
+
+    assert "0 ran" in book.cli("build", "--scheduler", address)
+    remote = contents(book.site)
+    book.cli("run", "--force")
+    book.cli("build")
+    assert contents(book.site) == remote
+
+
+def test_a_lost_scheduler_ends_the_build(book, cluster, tmp_path):
+    address, _, scheduler = cluster
+    gated(book, tmp_path)
+    build = book.start("build", "--scheduler", address)
+    wait_until(lambda: any(tmp_path.glob("pid-*")))
+    scheduler.kill()
+    assert "the cluster could not run this demo" in build.communicate(timeout=300)[0]
+    assert build.returncode == 1
+
+
+def test_an_unreachable_scheduler_is_a_clear_error(book):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        said = book.cli("build", "--scheduler", f"127.0.0.1:{closed.getsockname()[1]}", status=1)
+    assert said.startswith("no Dask scheduler answers") and "Traceback" not in said

@@ -1,0 +1,183 @@
+"""The script and the notebook, in a reader's hands."""
+
+import json
+import sys
+
+import nbformat
+import pytest
+from support import Book, contents, serving, sh, succeed, text_of
+
+SUM = '''#!/usr/bin/env python
+"""The docstring."""
+from __future__ import annotations
+import argparse, sys
+from pathlib import Path
+import helper
+
+argparse.ArgumentParser().parse_args()
+# %% Add <up> the *numbers*
+total = helper.add((Path(__file__).parent / "data/my numbers.txt").read_text())
+print(__doc__, total)
+(Path(__file__).parent / "total.csv").write_text(str(total))
+# %% End
+if total:
+    print("""two
+lines""")
+    sys.exit(0)
+# %% Never
+print("never")
+'''
+PRINTED = "The docstring. 42\ntwo\nlines\n"
+
+
+def write_sum(book):
+    book.demo("sum", SUM, inputs=["data", "helper.py"])
+    book.put("demos/data/my numbers.txt", "40 2")
+    book.put("demos/helper.py", "import idna\ndef add(text):\n    return sum(map(int, text.split()))")
+
+
+def with_header(version, code="import six\nprint(six.__version__)"):
+    return f'"""Doc."""\n# /// script\n# dependencies = ["six{version}"]\n# ///\n{code}'
+
+
+@pytest.fixture(scope="module")
+def online(tmp_path_factory):
+    root = tmp_path_factory.mktemp("online")
+    with serving(root / "site") as url:
+        book = Book(root, site_url=url)
+        write_sum(book)
+        book.cli("build")
+        book.script_url = f"{url}terms/sum.py"
+        yield book
+
+
+def test_the_script_pins_what_it_and_its_helpers_import(online):
+    from idna import __version__
+
+    header = (online.site / "terms/sum.py").read_text().partition('"""')[0]
+    assert f'"idna=={__version__}"' in header and header.count("==") == 2
+    assert f'"=={sys.version_info.major}.{sys.version_info.minor}.*"' in header
+
+
+@pytest.mark.parametrize("how", ["uv", "python"])
+def test_the_script_works_in_the_readers_folder(online, tmp_path, how):
+    assert f"uv run {online.script_url}" in text_of(online.page("terms/sum-demo.html"))
+    command = (
+        ("uv", "run", "-q", online.script_url) if how == "uv" else ("python", online.site / "terms/sum.py")
+    )
+    assert succeed(*command, cwd=tmp_path) == succeed(*command, cwd=tmp_path) == PRINTED
+    assert (tmp_path / "total.csv").read_text() == "42"
+
+
+def test_a_readers_own_file_is_never_replaced(online, tmp_path):
+    (tmp_path / "helper.py").write_text("mine = 1")
+    done = sh("python", online.site / "terms/sum.py", cwd=tmp_path)
+    assert done.returncode == 1 and done.stdout.startswith("Your helper.py differs")
+    assert (tmp_path / "helper.py").read_text() == "mine = 1"
+
+
+def test_an_input_that_changed_on_the_site_is_refused(online, tmp_path):
+    script = (online.site / "terms/sum.py").read_text().replace("sum-files/helper.py", "sum.md")
+    assert "has changed" in sh("python", "-c", script, cwd=tmp_path).stdout
+    assert not (tmp_path / "helper.py").exists()
+
+
+def test_the_notebook_is_valid_and_keeps_its_cell_ids(book):
+    def cells():
+        book.cli("build")
+        notebook = json.loads((book.site / "terms/a.ipynb").read_text())
+        nbformat.validate(notebook)
+        return notebook["cells"]
+
+    plot = "# %% Plot *it*\nimport matplotlib.pyplot as plt\nprint('drawn')\nplt.plot([1])\nplt.show()"
+    book.demo("a", plot)
+    *_, caption, code = cells()
+    assert caption["source"] == ["## Plot \\*it\\*"]
+    assert code["outputs"][0]["text"] == "drawn\n" and "image/png" in code["outputs"][1]["data"]
+    book.demo("a", f"# %% New\nx = 1\n{plot}")
+    assert cells()[-1]["id"] == code["id"]
+
+
+def test_demos_with_equal_needs_share_a_kept_environment(book):
+    for name, version in {"a": "==1.15.0", "b": " == 1.15.0", "c": ">=1.16,<1.17"}.items():
+        book.demo(name, with_header(version))
+    book.cli("build")
+    assert [book.printed(name) for name in "abc"] == ["1.15.0\n", "1.15.0\n", "1.16.0\n"]
+    script = (book.site / "terms/c.py").read_text()
+    assert script.count("# /// script") == 1 and '"six==1.16.0"' in script
+
+    modules = list(book.root.glob(".cache/site-gen/environments/*/lib/*/site-packages/six.py"))
+    made_at = [module.stat().st_ctime_ns for module in modules]
+    book.cli("run", "--force")
+    assert len(modules) == 2 and made_at == [module.stat().st_ctime_ns for module in modules]
+    modules[0].write_text("damaged")
+    book.cli("run", "--force")
+
+
+def test_what_cannot_be_imported_or_installed_is_a_problem(book):
+    book.demo("bare", "import numpy\nimport sklearn_absent")
+    assert "bare.py:2: no module named 'sklearn_absent'" in book.cli("check", status=1)
+    book.demo("lacking", with_header("==1.15.0", "import numpy"))
+    book.demo("impossible", with_header("==99"))
+    said = book.cli("build", status=1)
+    assert 'add "numpy" to the dependencies' in said and "impossible.py:2: uv cannot install" in said
+
+
+def test_a_demo_that_reads_the_network_says_so_and_is_refreshed_by_force(book, tmp_path):
+    (tmp_path / "n.txt").write_text("old")
+    with serving(tmp_path) as url:
+        book.demo(
+            "online", f"from urllib.request import urlopen\nprint(urlopen('{url}n.txt').read().decode())"
+        )
+        book.demo("offline", "print(1)")
+        book.cli("build")
+        (tmp_path / "n.txt").write_text("new")
+        book.cli("build")
+        assert book.printed("online") == "old\n"
+        book.cli("run", "online", "--force")
+        book.cli("build")
+    assert book.printed("online") == "new\n"
+    assert [
+        bool(book.page(f"terms/{n}-demo.html").select(".demo-network")) for n in ("online", "offline")
+    ] == [True, False]
+
+
+@pytest.mark.parametrize("site_url", ["https://example.org/ml/", None])
+def test_verify_passes_sound_demos_with_nothing_deployed(book, site_url):
+    book.configure(site_url=site_url)
+    write_sum(book)
+    rewriting = (
+        "import warnings\nwarnings.warn('mind')\nprint(open('n.txt').read())\nopen('n.txt', 'w').write('2')"
+    )
+    book.demo(
+        "rewriter",
+        with_header("==1.15.0", rewriting + "\nimport six\nprint(six.__version__)"),
+        inputs="n.txt",
+    )
+    book.put("demos/n.txt", "1")
+    assert "2 demos verified" in book.cli("verify")
+
+
+def test_verify_runs_a_figure_that_spans_cells(book):
+    source = "import matplotlib.pyplot as plt\n# %% a\nplt.plot([1, 2])\n# %% b\nprint(len(plt.gca().lines))"
+    book.demo("a", f"{source}\nplt.savefig('a.png')\nplt.close()")
+    book.cli("verify")
+
+
+def test_verify_shows_where_a_download_differs(book):
+    book.demo("seedless", "import random\nprint(1)\n# %% Draw\nprint(random.random())\n# %% Rest\nprint(2)")
+    book.demo("unordered", "# %% Save\nopen('set.csv', 'w').write(','.join(set('abcdefghij')))")
+    book.demo("pinned", with_header("==1.15.0"))
+    write_sum(book)
+    book.cli("build")
+    (book.site / "terms/sum-files/helper.py").unlink()
+    script = book.site / "terms/pinned.py"
+    script.write_text(script.read_text().replace("1.15.0", "1.16.0"))
+    before = contents(book.site)
+
+    said = book.cli("verify", status=1)
+    for kind in ("script", "notebook"):
+        assert f"seedless.py:3: in block 'Draw', the published {kind} prints" in said
+        assert f"in block 'Save', the published {kind} writes another set.csv" in said
+        assert f"sum.py:1: the published {kind} fails" in said
+    assert "-1.15.0\n    +1.16.0" in said and "'Rest'" not in said and contents(book.site) == before

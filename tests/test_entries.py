@@ -1,0 +1,145 @@
+"""Reading entry files: as people save them, and with their usual mistakes."""
+
+import unicodedata
+
+import pytest
+
+CLEAN = "name: Größe\nsynonyms: [size, extent]\ndescription: |\n  One.\n\n  Two $x$.\n"
+
+
+@pytest.mark.parametrize(
+    ("filename", "content"),
+    [
+        ("size.yml", CLEAN),
+        ("deep/below/size.yaml", CLEAN),
+        ("size.yaml", CLEAN.replace("\n", "\r\n")),
+        ("size.yaml", "\ufeff" + CLEAN),
+        ("size.yaml", f"---\n{CLEAN}...\n"),
+        ("size.yaml", f"{CLEAN}---\n"),
+        ("size.yaml", f"# a note\n{CLEAN}topic:\nsee_also:\n"),
+    ],
+)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(book, filename, content):
+    book.put(f"entries/{filename}", content.encode())
+    entry = book.read().entries["size"]
+    assert (entry.name.text, entry.description.text) == ("Größe", "One.\n\nTwo $x$.\n")
+    assert [synonym.text for synonym in entry.synonyms] == ["size", "extent"]
+
+
+@pytest.mark.parametrize("typed", ["no", "1.10", "null", "0x10", "2024-01-01", "1e3", "~"])
+def test_words_stay_as_typed_and_one_stands_for_a_list(book, typed):
+    book.put("entries/a.yaml", f"name: {typed}\ndescription: {typed}\nsynonyms: {typed}\n")
+    entry = book.read().entries["a"]
+    assert entry.name.text == entry.description.text == entry.synonyms[0].text == typed
+
+
+@pytest.mark.parametrize(
+    ("content", "line", "advice"),
+    [
+        ("name: a\ndescription: b\nsynonims: c\n", 3, "did you mean 'synonyms'"),
+        ("name: a\n", 1, "'description' is missing"),
+        ("name: a\ndescription:\n", 2, "is empty"),
+        ("name: a\ndescription: b\nname: c\n", 3, "twice"),
+        ("name: a\ndescription: note: this\n", 2, "single quotes"),
+        ("name: a\ndescription: [[gd]] is it\n", 2, "single quotes"),
+        ("name: a\ndescription: [[gd]]\n", 2, "single quotes"),
+        ("name: a\ndescription: {{ a.b }}\n", 2, "single quotes"),
+        ("name: a\ndescription: *bold* words\n", 2, "single quotes"),
+        ("name: a\ndescription: see issue #3 here\n", 2, "drops all"),
+        ("name: a\nsynonyms:\n\t- b\ndescription: c\n", 3, "tabs"),
+        ('name: a\ndescription: "é,\n  then $\\theta$"\n', 3, "\\theta"),
+        ('name: a\ndescription: "$\\nabla f$"\n', 2, "\\nabla"),
+        ('name: a\ndescription: "$\\sigma$"\n', 2, "single quotes"),
+        ('name: a\ndescription: "open\n', 2, "never closed"),
+        ("name: a\ndescription: b\n---\nname: c\n", 4, "second document"),
+        ("name: a\ndescription: b\nclaims:\n  - text: c\n    chek: d\n", 5, "did you mean 'check'"),
+        ("name: a\ndescription: b\ndemos:\n  - script: a.py\n    timeout: 3s\n", 5, "without a unit"),
+        ("name: a\ndescription: b\ndemos:\n  - gone.py\n", 4, "no Python script"),
+        ("name: a\ndescription: b\nclaims: {text: c, check: d}\n", 3, "needs a demo"),
+        ("just words\n", 1, "needs the lines"),
+        ("name: a\ndescription: é\n".encode("latin-1"), 2, "UTF-8"),
+        ("name: a\ndescription: b\n".encode("utf-16"), 1, "UTF-8"),
+    ],
+)
+def test_a_mistake_has_its_line_and_a_fix(book, content, line, advice):
+    book.put("entries/a.yaml", content)
+    assert any(said.startswith(f"entries/a.yaml:{line}: ") and advice in said for said in book.problems()), (
+        book.problems()
+    )
+
+
+def test_harmless_escapes_in_double_quotes_pass(book):
+    book.put("entries/a.yaml", r"""name: a""" + "\n" + r'''description: "$5\nor $\\theta$ \"\u00e9\""''')
+    assert book.read().entries["a"].description.text == '$5\nor $\\theta$ "é"'
+
+
+def test_oversized_and_explosive_files_are_refused(book):
+    book.put("entries/big.yaml", "name: a\ndescription: " + "x" * 1_000_001)
+    levels = "".join(f"l{n}: &l{n} [{', '.join([f'*l{n - 1}'] * 9)}]\n" for n in range(1, 12))
+    book.put("entries/bomb.yaml", f"l0: &l0 lol\n{levels}")
+    book.put("entries/deep.yaml", "name: " + "[" * 100 + "]" * 100)
+    big, bomb, deep = book.problems()
+    assert "limit of 1 MB" in big and "aliases expand" in bomb and "nested" in deep
+
+
+def test_nothing_outside_the_dictionary_is_read(book, tmp_path):
+    secret = tmp_path / "secret.py"
+    secret.write_text("name = 1")
+    book.demo("climbing", "pass", inputs="../../secret.py")
+    book.demo("linking", "pass", inputs="*.csv")
+    book.entry("absolute", demos=str(secret))
+    book.entry("linked")
+    book.entry("pictured", "![x](figures/x.png)")
+    (book.root / "entries/figures").mkdir()
+    for link in ("demos/data.csv", "demos/linked.py", "entries/entry.yaml", "entries/figures/x.png"):
+        (book.root / link).symlink_to(secret)
+    problems = book.problems()
+    assert len(problems) == 6 and all("outside" in problem for problem in problems), problems
+
+
+def test_two_things_cannot_share_an_address(book):
+    book.entry("svm")
+    book.put("entries/more/SVM.yml", "name: b\ndescription: c\n")
+    book.demo("fit", "pass")
+    book.entry("fit-demo")
+    assert ["both want the address" in problem for problem in book.problems()] == [True, True]
+
+
+def test_keys_are_letters_of_any_script(book):
+    for key in ("kmeans++", "δέντρο", "回归", "वृक्ष", unicodedata.normalize("NFD", "größe-ä")):
+        book.entry(key)
+    book.entry("all", "[[kmeans++]] [[ΔΈΝΤΡΟ]] [[回归]] [[वृक्ष]] [[größe-ä]]")
+    assert len(book.read().entries) == 6
+    book.entry("two words")
+    [problem] = book.problems()
+    assert "two-words.yaml" in problem
+
+
+def test_leftovers_of_editors_are_passed_over(book):
+    book.entry("a")
+    for name in ("._a.yaml", ".#a.yaml", "a.yaml~", ".ipynb_checkpoints/a.yaml"):
+        book.put(f"entries/{name}", b"\0\5")
+    assert list(book.read().entries) == ["a"]
+
+
+def test_inputs_are_globs_and_folders_beside_the_script(book):
+    for path in ("data/a.csv", "data/b.csv", "data/.DS_Store", "more/deep/c.txt", "unlisted.csv"):
+        book.put(f"demos/{path}", "1")
+    book.demo("fit", "pass", inputs=["data/*", "./more", "*.py"])
+    assert list(book.read().demos["fit"].inputs) == ["data/a.csv", "data/b.csv", "more/deep/c.txt"]
+
+
+def test_entries_share_a_demo_whose_options_stand_once(book):
+    book.demo("fit", "pass", timeout=7)
+    book.entry("also", demos="fit.py")
+    demo = book.read().demos["fit"]
+    assert (demo.entries, demo.limits.timeout) == (("fit", "also"), 7)
+    book.entry("also", demos=[{"script": "fit.py", "timeout": 8}])
+    assert "other options" in book.problems()[0]
+
+
+@pytest.mark.parametrize("name", ["token", "operator", "numpy"])
+def test_a_script_must_not_hide_a_module(book, name):
+    book.demo(name, "pass")
+    [problem] = book.problems()
+    assert problem.startswith(f"demos/{name}.py:1") and f"{name}_demo.py" in problem

@@ -1,0 +1,125 @@
+"""Failing demos, limits, and the end of every process."""
+
+import signal
+from contextlib import suppress
+
+import psutil
+import pytest
+from support import contents, wait_until
+
+
+def problem_of(book, source, **options):
+    book.demo("bad", source, **options)
+    [problem] = book.runs().problems
+    return str(problem)
+
+
+def has_ended(pid):
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("print('  [FAIL] the bound holds')", "bad.py:3: in block 'Fit', a check failed: the bound holds"),
+        ("print('\\x1b[31m[FAIL]\\x1b[0m red')", "a check failed: red"),
+        ("1 / 0", "bad.py:3: in block 'Fit': ZeroDivisionError"),
+        ("sys.exit(3)", "in block 'Fit': exited with status 3"),
+        ("sys.exit('no data')", "| no data"),
+        ("os.abort()", "in block 'Fit': crashed with signal 6"),
+        ("input()", "EOFError"),
+        ("import sklearn_absent", '# /// script\n    # dependencies = [\n    #     "sklearn_absent"'),
+        ("import helper", "inputs: [helper.py]"),
+        ("open('data/n.csv')", "inputs: [data/n.csv]"),
+    ],
+)
+def test_a_failure_names_its_block_and_cause(book, code, words):
+    book.put("demos/helper.py", "")
+    book.put("demos/data/n.csv", "")
+    assert words in problem_of(book, f"import os, sys\n# %% Fit\n{code}")
+
+
+def test_a_traceback_has_the_users_frames_alone(book):
+    book.put("demos/helper.py", "import json\ndef load():\n    return json.loads('{')")
+    problem = problem_of(book, "import helper\nhelper.load()", inputs="helper.py")
+    assert problem.startswith("demos/helper.py:3: ")
+    assert [line.split('"')[1] for line in problem.split("\n") if 'File "' in line] == ["bad.py", "helper.py"]
+
+
+@pytest.mark.parametrize(
+    ("code", "limit"),
+    [
+        ("while True: pass", {"timeout": 0.5}),
+        ("while True: print('x' * 999)", {"output_mb": 0.1}),
+        ("open('big', 'wb').write(bytes(2_000_000))", {"files_mb": 1}),
+        ("held = b'x' * 400_000_000; time.sleep(600)", {"memory_gib": 0.2}),
+        ("len(b'x' * 400_000_000)", {"memory_gib": 0.2}),
+        ("os.fork(); os.fork(); held = b'x' * 100_000_000; time.sleep(600)", {"memory_gib": 0.2}),
+    ],
+)
+def test_a_demo_is_stopped_at_a_limit(book, code, limit):
+    [name] = limit
+    assert f"raise '{name}'" in problem_of(book, f"import os, time\n{code}", **limit)
+
+
+def test_mkdocs_yml_sets_limits_and_the_entry_overrides_them(book):
+    book.configure(options={"output_mb": 0.001})
+    book.demo("loud", "print('x' * 2000)")
+    book.demo("allowed", "print('x' * 2000)", output_mb=1)
+    said = book.cli("build", status=1)
+    assert "demos/loud.py:1" in said and "demos/allowed.py" not in said
+
+
+def test_all_failures_come_together_and_the_old_site_stays(book):
+    book.demo("good", "share = 0.5\nprint('[ok] holds\\n[ok] holds too')")
+    book.cli("build")
+    before = contents(book.site)
+    book.demo("raising", "1 / 0")
+    book.demo("lying", "print('[FAIL] no')")
+    claims = [{"text": "a", "check": "holds"}, {"text": "b", "check": "is absent"}]
+    book.entry("good", "{{ good.shar }} {{ good.share:d }} {{ raising.x }}", claims=claims)
+    said = book.cli("build", status=1)
+    for words in (
+        "raising.py:1",
+        "lying.py:1",
+        "part of 2 checks",
+        "'is absent'",
+        "mean 'share'",
+        "format 'd'",
+    ):
+        assert words in said
+    assert said.endswith("6 problems\n") and contents(book.site) == before
+
+
+ESCAPING = """
+    import os, subprocess, time
+    child = subprocess.Popen(["sleep", "600"], start_new_session=True)
+    with open({file!r} + ".part", "w") as file:
+        print(os.getpid(), os.getppid(), child.pid, file=file)
+    os.rename(file.name, {file!r})
+    time.sleep({seconds})
+"""
+
+
+def test_a_process_that_a_demo_leaves_behind_is_ended(book, tmp_path):
+    book.demo("leaver", ESCAPING.format(file=str(tmp_path / "pids"), seconds=0))
+    book.cli("build")
+    assert all(has_ended(int(pid)) for pid in (tmp_path / "pids").read_text().split())
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_no_process_outlives_a_stopped_build(book, tmp_path, how):
+    book.demo("slow", ESCAPING.format(file=str(tmp_path / "pids"), seconds=600))
+    build = book.start("build", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    wait_until((tmp_path / "pids").exists)
+    family = [process.pid for process in psutil.Process(build.pid).children(recursive=True)]
+    assert set(family) >= set(map(int, (tmp_path / "pids").read_text().split()))
+    build.send_signal(how)
+    assert "Traceback" not in build.communicate(timeout=120)[0]
+    wait_until(lambda: all(map(has_ended, family)))
+
+    book.demo("slow", "print('mended')")
+    book.cli("build")
+    assert book.printed("slow") == "mended\n"

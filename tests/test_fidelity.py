@@ -1,0 +1,135 @@
+"""Generated scripts do the same under the runner, however it starts them, as under plain Python."""
+
+import random
+import re
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+from support import contents
+
+from site_gen.limits import Limits
+from site_gen.read.script import parse_script
+from site_gen.run.execute import run_job
+from site_gen.run.interpreter import Interpreter
+from site_gen.run.job import Job
+from site_gen.run.launchers import NUMPY, PYPLOT, demo_variables
+from site_gen.run.preload import preload_for
+
+IMPORTS = "import atexit, inspect, logging, multiprocessing, os, pickle, subprocess, sys, threading, warnings"
+INPUTS = {"figures.py": b"WORD = __name__\n", "data/n.txt": b"41"}
+STATEMENTS = [
+    "print('plain N', 'λ')",
+    "print('open N', end='')",
+    "print('error N', file=sys.stderr)",
+    "os.write(1, b'descriptor N\\n')",
+    "os.system('echo shell N >&2')",
+    "subprocess.run([sys.executable, '-c', 'print(N)'])",
+    "__import__('ctypes').CDLL(None).puts(b'C N')",
+    "open('/dev/stdout', 'w').write('device N\\n')",
+    "warnings.warn('careful N')",
+    "logging.warning('logged N')",
+    "print(__name__, __doc__, __package__, __spec__, __file__, sys.argv, sys.path[0])",
+    "print(sorted(globals()), repr(sys.stdin.read()), sys.stdout.isatty())",
+    "print(inspect.currentframe().f_lineno, os.getcwd())",
+    "'a string, not the docstring'",
+    "count_N: int = N\nprint(__annotations__)",
+    "print(sorted({'a', 'b', 'N'}), list({'x', 'y', 'z'}))",
+    "import figures\nprint(figures.WORD, open('data/n.txt').read())",
+    "with open('out_N.txt', 'w') as file:\n    file.write('N')",
+    "left_open_N = open('unclosed.txt', 'a')\nleft_open_N.write('same')",
+    "atexit.register(print, 'at exit N')",
+    "class Kept_N:\n    pass\nprint(type(pickle.loads(pickle.dumps(Kept_N()))))",
+    "def source_N():\n    return N\nprint(inspect.getsource(source_N))",
+    "def square_N(x):\n    return x * x\nwith multiprocessing.get_context('fork').Pool(2) as pool:\n"
+    "    print(pool.map(square_N, [N]))",
+    "thread = threading.Thread(target=print, args=['thread N'])\nthread.start()\nthread.join()",
+    "import numpy as np\nprint(np.random.default_rng(N).normal(size=2))",
+]
+ENDINGS = ["", "sys.exit(0)\n# %%\nprint('never')", "raise SystemExit", "os._exit(0)", "sys.exit('bad')"]
+
+
+def generated(seed):
+    rng = random.Random(seed)
+    lines = ['"""The docstring."""', rng.choice(["", "from __future__ import annotations"]), IMPORTS]
+    for number, statement in enumerate(rng.sample(STATEMENTS, 14)):
+        lines += ["# %%"] * (rng.random() < 0.4) + [re.sub("N(?!one)", str(number), statement)]
+    return "\n".join([*lines, ENDINGS[seed % len(ENDINGS)], ""])
+
+
+def job_of(source):
+    blocks = parse_script("a.py", source.encode()).blocks
+    return Job("sample.py", source.encode(), INPUTS, tuple(block.line for block in blocks), None, Limits())
+
+
+def alone(job, folder):
+    given = {job.filename: job.script, **job.inputs}
+    for path, content in given.items():
+        (folder / path).parent.mkdir(exist_ok=True)
+        (folder / path).write_bytes(content)
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    done = subprocess.run([sys.executable, "-u", job.filename], cwd=folder, env=demo_variables(), **streams)
+    output = done.stdout.decode().replace(f"{folder}/", "").replace(str(folder), ".")
+    written = {
+        path: data for path, data in contents(folder).items() if path not in given and ".pyc" not in path
+    }
+    return output, written, done.returncode == 0
+
+
+def under_runner(job, preload):
+    result = run_job(job, Interpreter.of_builder(), preload)
+    written = {path: data for block in result.blocks for path, data in block.files.items()}
+    return "".join(block.output for block in result.blocks), written, result.passed
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_a_generated_script_does_what_it_does_alone(seed, tmp_path):
+    job = job_of(generated(seed))
+    expected = alone(job, tmp_path)
+    assert "Traceback" not in expected[0]
+    for preload in ((), NUMPY, PYPLOT):
+        assert under_runner(job, preload) == expected, preload
+
+
+@pytest.mark.parametrize("method", ["spawn", "forkserver"])
+def test_workers_that_import_the_script_again(method, tmp_path):
+    job = job_of(
+        "import multiprocessing\n# %% a\ndef twice(x):\n    return 2 * x\n"
+        "# %% b\nif __name__ == '__main__':\n"
+        f"    with multiprocessing.get_context({method!r}).Pool(1) as pool:\n"
+        "        print(pool.map(twice, [21]))\n"
+    )
+    assert under_runner(job, PYPLOT) == alone(job, tmp_path) == ("[42]\n", {}, True)
+
+
+def test_a_saved_figure_has_the_same_bytes(tmp_path):
+    job = job_of(
+        "import matplotlib.pyplot as plt\nplt.plot([1, 3, 2])\nplt.title('$x$')\nplt.savefig('a.png')"
+    )
+    assert under_runner(job, PYPLOT) == under_runner(job, ()) == alone(job, tmp_path)
+
+
+@pytest.mark.parametrize(
+    "draw", ["numpy.random.rand()", "numpy.random.default_rng().random()", "random.random()"]
+)
+def test_an_unseeded_demo_stays_unseeded_after_a_fork(draw):
+    job = job_of(f"import numpy, random\nprint({draw})")
+    assert under_runner(job, PYPLOT) != under_runner(job, PYPLOT)
+
+
+@pytest.mark.parametrize(
+    ("source", "preload"),
+    [
+        ("'Doc.'\nimport os, numpy\nfrom matplotlib import pyplot", PYPLOT),
+        ("import matplotlib\nmatplotlib.use('Agg')\nimport matplotlib.pyplot", PYPLOT),
+        ("import numpy\nprint()\nimport matplotlib.pyplot", NUMPY),
+        ("import numpy, matplotlib\nmatplotlib.use('svg')\nimport matplotlib.pyplot", NUMPY),
+        ("import os\nos.environ['OMP_NUM_THREADS'] = '2'\nimport numpy", ()),
+        ("import figures\nimport numpy", ()),
+    ],
+)
+def test_modules_are_preloaded_only_where_the_script_could_not_tell(source, preload):
+    job = job_of(source)
+    assert preload_for(job) == (preload if sys.platform == "linux" else ())
+    assert preload_for(replace(job, inputs={"matplotlibrc": b""})) == ()

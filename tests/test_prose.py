@@ -1,0 +1,78 @@
+"""Links, math, citations and values inside Markdown."""
+
+import pytest
+
+from site_gen.problems import Place
+from site_gen.read.prose import prose
+from site_gen.read.text import Text
+
+
+def found(markdown, kind):
+    return [mark.token.content for mark in prose(Text.at(Place("a"), markdown)).find(kind)]
+
+
+@pytest.mark.parametrize(
+    ("markdown", "formulas"),
+    [
+        ("$a$, $$b$$, \\(c\\) and \\[d\\]", ["a", "b", "c", "d"]),
+        ("$5 or $10, and $20-$30", []),
+        ("it costs $5, so $x$ is cheap", ["x"]),
+        ("`$a$` and \\$b\\$", []),
+        ("$a_1 * b_2 * c$", ["a_1 * b_2 * c"]),
+        ("so\n$$\na\n+ b\n- c\n$$\nholds", ["a\n+ b\n- c"]),
+        ("- item\n\n  $$\n  a\n  $$", ["a"]),
+        ("\\begin{align}a &= b\\end{align}", ["\\begin{align}a &= b\\end{align}"]),
+        ("| a | b |\n|---|---|\n| $|x|$ | $\\|w\\|$ |", ["|x|", "\\|w\\|"]),
+        ("$x \\text{ if $y$}$", ["x \\text{ if $y$}"]),
+    ],
+)
+def test_what_is_math(markdown, formulas):
+    assert found(markdown, "math") == formulas
+
+
+def test_code_and_matrices_are_no_links():
+    assert found("`[[a]]` [[1, 2], [3, 4]] $[[b]]$ [[c|$[0,1]$]]\n\n    [[d]]", "term") == ["c"]
+
+
+@pytest.mark.parametrize("style", ["|", ">", "|-"])
+def test_each_broken_reference_has_its_own_line(book, style):
+    book.entry("gradient")
+    book.put("entries/references.bib", "@book{Bishop2006, title={T}}")
+    lines = ["`[[gradeint]]` is code.", "[[gradeint]]", "[@Bishop2007, p. 1]", "", "- $\\nope$", "- $x^$"]
+    lines += ["", "{{ none.x }}", "![a](https://example.org/a.png)"]
+    book.put("entries/a.yaml", f"name: a\ndescription: {style}\n" + "".join(f"  {line}\n" for line in lines))
+    expected = {
+        4: "mean 'gradient'",
+        5: "mean 'Bishop2006'",
+        7: "nope",
+        8: "bad TeX",
+        10: "'none'",
+        11: "figure",
+    }
+    for problem, (line, words) in zip(book.problems(), expected.items(), strict=True):
+        assert problem.startswith(f"entries/a.yaml:{line}: ") and words in problem
+
+
+def test_a_key_wins_and_only_a_used_ambiguity_is_a_problem(book):
+    book.entry("loss", name="loss function", synonyms="cost")
+    book.entry("deficit", name="loss", synonyms="cost")
+    book.entry("user", "[[LOSS]]")
+    assert book.read().names["LOSS"] == "loss"
+    book.entry("user", "[[cost]]")
+    [problem] = book.problems()
+    assert "deficit or loss" in problem
+
+
+def test_a_link_to_a_broken_entry_is_not_blamed(book):
+    book.put("entries/broken.yaml", "name: [")
+    book.entry("user", "[[broken]]")
+    assert [problem.split(":")[0] for problem in book.problems()] == ["entries/broken.yaml"]
+
+
+def test_see_also_and_paths_are_checked(book):
+    book.entry("a", see_also=["nowhere"])
+    book.put("entries/paths/tour.yaml", "title: Tour\nterms:\n  - a\n  - lost\n")
+    assert [problem.split(": ")[0] for problem in book.problems()] == [
+        "entries/a.yaml:4",
+        "entries/paths/tour.yaml:4",
+    ]

@@ -1,0 +1,116 @@
+"""What a run records: output, files, figures and values, each with its block."""
+
+import sys
+from pathlib import Path
+
+import pytest
+
+PYPLOT = "import matplotlib.pyplot as plt\n"
+
+
+def test_output_stays_with_the_block_that_was_running(book):
+    result = book.result("""
+        import os
+        def later():
+            print("defined in setup")
+        # %% a
+        os.system("printf child")
+        # %% empty
+        # %% b
+        later()
+    """)
+    assert [block.output for block in result.blocks] == ["", "child", "", "defined in setup\n"]
+
+
+def test_a_file_belongs_to_the_block_that_last_wrote_it(book):
+    book.put("demos/input.txt", "old")
+    book.put("demos/untouched.txt", "old")
+    result = book.result(
+        """
+        import os
+        from pathlib import Path
+        # %% a
+        for name in ("twice", "once", "gone"):
+            Path(name).write_text("1")
+        # %% b
+        Path("twice").write_text("1")
+        os.system("mkdir deep; echo 2 > deep/.by-child; ln -s /etc/passwd link")
+        # %% c
+        print(Path("once").read_text())
+        os.remove("gone")
+        Path("input.txt").write_text("new")
+        """,
+        inputs="*.txt",
+    )
+    assert [list(block.files) for block in result.blocks] == [
+        [],
+        ["once"],
+        ["deep/.by-child", "twice"],
+        ["input.txt"],
+    ]
+    assert (book.root / "demos/input.txt").read_text() == "old"
+
+
+@pytest.mark.parametrize("start", [PYPLOT, f"print(end='')\n{PYPLOT}"], ids=["warm", "fresh"])
+@pytest.mark.parametrize(
+    ("first", "second", "pictures"),
+    [
+        ("plt.plot([1]); plt.show()", "plt.plot([2]); plt.show()", [1, 1]),
+        ("plt.plot([1])", "print()", [1, 0]),
+        ("ax = plt.gca()", "ax.plot([1])", [0, 1]),
+        ("plt.plot([1]); plt.savefig('a')", "plt.tight_layout(); plt.show()", [1, 0]),
+        ("plt.plot([1]); plt.show()", "plt.savefig('a.png')", [0, 1]),
+        ("plt.plot([1]); plt.savefig('a.png')", "plt.clf(); plt.plot([2])", [1, 1]),
+        ("plt.plot([1]); plt.close()", "plt.figure()", [0, 0]),
+        ("plt.plot([1]); plt.pause(0.01)", "plt.gcf().show()", [1, 0]),
+    ],
+)
+def test_each_figure_appears_once(book, start, first, second, pictures):
+    _, *blocks = book.result(f"{start}# %% a\n{first}\n# %% b\n{second}").blocks
+    assert [len(block.figures) + len(block.files) for block in blocks] == pictures
+    assert not "".join(block.output for block in blocks).strip()
+
+
+def test_vector_figures_are_the_same_in_every_run(book):
+    first = book.result(
+        f"{PYPLOT}plt.rcdefaults(); plt.plot([1]); plt.savefig('a.svg'); plt.savefig('a.pdf')"
+    )
+    assert book.runs(force=True).results["one"].blocks == first.blocks
+
+
+def test_values_are_the_numbers_and_short_strings_at_the_end(book):
+    result = book.result("""
+        import sys, numpy as np
+        count, share, word, long, array = 1, np.float32(0.1), "hi", "x" * 999, np.ones(2)
+        count = np.int64(2)
+        sys.exit(0)
+    """)
+    assert result.values == {"count": 2, "share": 0.1, "word": "hi"}
+
+
+def test_the_builders_paths_and_secrets_stay_out(book):
+    book.demo(
+        "nosy",
+        """
+        import os, sys, tempfile, warnings, numpy
+        here = os.path.abspath("a.txt")
+        words = f"{os.environ} {sys.path} {sys.executable} {numpy} {tempfile.mkdtemp()} {here}"
+        print(words, file=open("a.txt", "w"))
+        print(words, numpy.mean([]))
+        """,
+    )
+    book.cli("build", env={"API_TOKEN": "hunter2", "https_proxy": "http://me:hunter2@127.0.0.1:9"})
+    published = book.printed("nosy") + (book.site / "terms/nosy-files/a.txt").read_text()
+    assert "Mean of empty slice" in published and " a.txt" in published
+    for private in ("hunter2", "site-gen-", f"{Path.home()}/", str(book.root), sys.prefix):
+        assert private not in published
+
+
+def test_demos_share_neither_modules_nor_home(book):
+    source = """
+        import os, numpy
+        print(numpy.pi, os.listdir(os.path.expanduser("~")))
+        numpy.pi = 3
+        open(os.path.expanduser("~/trace"), "w")
+    """
+    assert book.result(source).blocks == book.runs(force=True).results["one"].blocks
