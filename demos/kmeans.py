@@ -55,7 +55,7 @@ check("the best run reaches the true minimum", np.isclose(finals.min(), optimum)
 check("some starts end at over twice the minimum", worst > 2 * optimum)
 
 # %% Plot the best and the worst result
-fig, axes = plt.subplots(1, 2, sharey=True, figsize=(7.4, 3.9), layout="constrained")
+fig, axes = plt.subplots(1, 2, sharey=True, figsize=(7.4, 4.3), layout="constrained")
 picks = {"Best": finals.argmin(), "Worst": finals.argmax()}
 for ax, (name, pick) in zip(axes, picks.items(), strict=True):
     costs, labels, centres = runs[pick]

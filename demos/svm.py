@@ -70,7 +70,7 @@ check(
 check("without the support vectors the margin widens", margin_rest > margin + 0.01)
 
 # %% Plot the margin
-fig, ax = plt.subplots(figsize=(6.8, 3.9), layout="constrained")
+fig, ax = plt.subplots(figsize=(7, 3.7), layout="compressed")
 x1 = np.array([-4.5, 4.5])
 low, middle, high = ((level - b - w[0] * x1) / w[1] for level in (-1, 0, 1))
 ax.fill_between(x1, low, high, color="0.9", label="$|h(x)| < 1$")
@@ -80,5 +80,5 @@ ax.plot(*X[y == -1].T, "^", color=ORANGE, label="$y = -1$")
 ax.plot(*X[support].T, "ko", ms=13, mfc="none", label="support vector")
 ax.set(xlabel="feature $x_1$", ylabel="feature $x_2$", aspect="equal")
 ax.set(xlim=x1, ylim=(-3.2, 3.6))
-fig.legend(loc="outside right center")
+ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
 fig.savefig("svm.png", dpi=150)

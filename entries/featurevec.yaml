@@ -12,7 +12,7 @@ description: |
   A method sees nothing else. Two data points with the same feature vector get the same prediction,
   however much they differ in other ways. The example of the [[linclass]] reduces a patch of
   $32 \times 32$ pixels to two features, contrast and greenness. They are enough to classify
-  {{ linclass.acc:.0% }} of its training patches correctly.
+  {{ linclass.acc:.0% }} of its simulated training patches correctly.
 
   A category such as "oak, pine or birch" becomes one feature per value, each 0 or 1. This is
   *one-hot encoding*. The codes 1, 2 and 3 would claim that pine lies between oak and birch.

@@ -23,7 +23,7 @@ description: |
   $2/(L + \mu)$. It shrinks the distance to the minimum by the factor $(\kappa - 1)/(\kappa + 1)$ per
   step, where $\kappa = L/\mu$ is the *condition number*.
 
-  The demo's bowl has $\kappa$ = {{ gd.kappa:.0f }}. At the best rate, {{ gd.best_rate:.3f }}, the
+  The demo's bowl has $\kappa = {{ gd.kappa:.0f }}$. At the best rate, {{ gd.best_rate:.3f }}, the
   descent comes within 0.001 of the minimum in {{ gd.steps_best }} steps. At the rate 0.02 it needs
   {{ gd.steps_slow }}. Above {{ gd.limit:.1f }} it diverges.
 
@@ -35,7 +35,7 @@ description: |
   - Each step reads the whole training set. [[stochGD|Stochastic gradient descent]] does not.
 see_also: [erm, logreg]
 claims:
-  - text: On a quadratic bowl, gradient descent converges exactly for $\eta < 2/L$.
+  - text: On a quadratic bowl, gradient descent converges for $\eta < 2/L$, and diverges for larger rates.
     check: converges exactly for rates below
   - text: The fastest fixed rate is $2/(L + \mu)$.
     check: the fastest rate

@@ -19,17 +19,17 @@ description: |
 
   Does a patch of an aerial photograph show a vineyard? Describe it by its contrast $x_1$ and its
   greenness $x_2$. From {{ linclass.m }} simulated patches, [[logreg]] learns the weights
-  {{ linclass.w1:.3f }} for contrast and {{ linclass.w2:.3f }} for greenness, and the offset
-  {{ linclass.b:.3f }}. So greener patches are less likely to be vineyards, which have bare soil
+  ${{ linclass.w1:.3f }}$ for contrast and ${{ linclass.w2:.3f }}$ for greenness, and the offset
+  ${{ linclass.b:.3f }}$. So greener patches are less likely to be vineyards, which have bare soil
   between their rows. The classifier is right on {{ linclass.acc:.1% }} of these patches. A constant
   answer is right on {{ linclass.acc_constant:.0% }}. The simulation uses statistics of an orthophoto of the
   Wachau valley ([basemap.at](https://basemap.at), [CC BY 4.0](https://creativecommons.org/licenses/by/4.0/)).
 
   ## What the score means
 
-  The score alone is not a measure of confidence. Multiply $w$ and $b$ by 7, and every score grows
-  sevenfold while no prediction changes. The quantity with a meaning is $|h(x)| / \norm{w}$, the
-  distance of $x$ from the boundary. One patch has the score {{ linclass.example_score:.2f }} and the
+  The score alone does not say how far $x$ is from the boundary. Multiply $w$ and $b$ by 7, and every score grows
+  sevenfold while no prediction changes. The distance is
+  $|h(x)| / \norm{w}$. One patch has the score {{ linclass.example_score:.2f }} and the
   distance {{ linclass.example_distance:.2f }}. No change to its features that is shorter than this
   can alter its prediction.
 

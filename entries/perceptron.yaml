@@ -30,8 +30,8 @@ description: |
   ## What goes wrong
 
   If no hyperplane separates the classes, the perceptron never stops. One wrong label is enough.
-  If one does, it stops at the first that it meets, which may graze a training point. The [[svm]]
-  mends both faults.
+  If one does, it stops at the first that it meets, which may graze a training point. The soft-margin
+  [[svm]] mends both faults.
 see_also: [stochGD, logreg]
 claims:
   - text: On separable data, the perceptron stops with no training mistakes.

@@ -23,7 +23,7 @@ description: |
   penalty adds bias and removes variance, and a small one removes more than it adds.
 
   The demo has {{ regularization.m }} data points and {{ regularization.d }} features. Without a penalty, the
-  error of the weights is {{ regularization.plain:.2f }}. With $\lambda$ = {{ regularization.best_strength:.2f }}
+  error of the weights is {{ regularization.plain:.2f }}. With $\lambda = {{ regularization.best_strength:.2f }}$
   it is {{ regularization.best_error:.2f }}.
 
   ## What goes wrong

@@ -19,8 +19,8 @@ description: |
   Let $h$ be fixed before the sample is drawn, and let the points be independent. Then $\hat R$ is
   right on average. For the zero-one loss, its standard deviation is $\sqrt{R(1 - R)/m}$.
 
-  The demo's classifier has the risk {{ risk.risk:.1% }}. Measured on 100 points, its error rate varies
-  by {{ risk.spread_100:.3f }} from sample to sample. On 1,600 points it varies by
+  The demo's classifier has the risk {{ risk.risk:.1% }}. Measured on 100 points, its error rate has
+  the standard deviation {{ risk.spread_100:.3f }}. On 1,600 points that falls to
   {{ risk.spread_1600:.3f }}. Sixteen times the data gives a quarter of the uncertainty.
 
   For any loss between 0 and 1, Hoeffding's inequality gives a guarantee [@Hoeffding1963]. With
