@@ -15,3 +15,16 @@ markdown_extensions:
   - pymdownx.superfences
   - toc:
       permalink: true
+
+nav:
+  - Home: index.md
+  - Manual:
+      - tutorial.md
+      - entry-format.md
+      - demo-format.md
+      - commands.md
+      - publishing.md
+      - import-latex.md
+      - limits.md
+      - speed.md
+      - architecture.md

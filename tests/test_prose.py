@@ -63,6 +63,14 @@ def test_a_key_wins_and_only_a_used_ambiguity_is_a_problem(book):
     assert "deficit or loss" in problem
 
 
+def test_a_key_shows_the_name_even_where_a_synonym_is_spelled_like_it(book):
+    book.entry("svm", name="support vector machine", synonyms="SVM")
+    book.entry("loss", name="loss")
+    book.entry("LapMat")
+    shows_name = book.read().names.is_bare_key
+    assert [shows_name(typed) for typed in ("svm", "lapmat", "SVM", "Loss")] == [True, True, False, False]
+
+
 def test_a_link_to_a_broken_entry_is_not_blamed(book):
     book.put("entries/broken.yaml", "name: [")
     book.entry("user", "[[broken]]")

@@ -1,6 +1,5 @@
 """The works in `references.bib`."""
 
-import codecs
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -107,7 +106,7 @@ def _plain(latex: str) -> str:
 
 def _decoded(latex: str) -> str:
     # Braces shield the space at either end, which the codec would drop.
-    text = codecs.decode(f"{{{latex}}}", "ulatex")
+    text = f"{{{latex}}}".encode().decode("latex+utf8")
     return re.sub(r"[\\{}]", "", COMMAND.sub(_unknown_command, text))
 
 

@@ -29,11 +29,11 @@ class Names:
         return self._matches(target)[0]
 
     def is_bare_key(self, target: str) -> bool:
-        """Whether a link gives a key that is not also a word for its entry, and so shows the name."""
+        """Whether a link shows its entry's name: `[[svm]]` does, but the synonym `[[SVM]]` shows as typed."""
         words = folded(target)
-        return words in self._keys and not any(
-            self._keys[words] in table.get(words, ()) for table in (self._names, self._aliases)
-        )
+        key = self._keys.get(words)
+        is_a_word = key in self._names.get(words, ()) or key in self._aliases.get(words, ())
+        return key is not None and (composed(target) == key or not is_a_word)
 
     def fault(self, target: str) -> str | None:
         keys = self._matches(target)

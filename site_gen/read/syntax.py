@@ -14,7 +14,7 @@ LINK = re.compile(r"\[\[(?P<target>[^\[\]|]+?)(?:\\?\|(?P<words>.+?))?\]\](?!\])
 CITATIONS = re.compile(r"\[(@(?:\\.|[^\[\]\\])+)\](?!\()", re.S)
 CITATION = re.compile(r"@(?P<key>[^\s,;]+)[\s,]*(?P<locator>.*?)\s*(?:;\s*(?=@)|\Z)", re.S)
 VALUE = re.compile(
-    r"\{\{\s*(?P<demo>(?:[\w+-]|[^\x00-\x7f])+)\.(?P<variable>[^\W\d]\w*)\s*(?::(?P<format>[^{}]*?))?\s*\}\}"
+    r"\{\{\s*(?P<demo>(?:[\w+-]|[^\x00-\x7f])+)\.(?P<variable>[^\W\d][^{}:]*?)\s*(?::(?P<format>[^{}]*?))?\s*\}\}"
 )
 
 ENVIRONMENTS = r"(?:equation|align|alignat|gather|multline|eqnarray)\*?"

@@ -61,7 +61,8 @@ class Evidence:
         demo, variable, form = value.groups()
         values = self.results[demo].values
         if variable not in values:
-            fix = suggestion(variable, values, "assign it at the top level of the script")
+            advice = "assign it to a variable at the top level of the script"
+            fix = suggestion(variable, values if variable.isidentifier() else (), advice)
             return f"the demo {demo} ends with no number or short string called '{variable}'{fix}"
         try:
             if re.search(r"\d{4}", form or ""):
