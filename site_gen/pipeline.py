@@ -1,6 +1,7 @@
 """The steps before publishing, joined: read, run, render."""
 
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from site_gen.read.dictionary import read_dictionary
 from site_gen.read.model import Demo, Dictionary
 from site_gen.render.evidence import Evidence
 from site_gen.render.model import Settings, Site
-from site_gen.render.site import render_site
+from site_gen.render.site import prepare, render_site
 from site_gen.run.failures import missing_imports
 from site_gen.run.runner import Runner, Runs
 
@@ -36,7 +37,9 @@ def make(runner: Runner, limits: Limits, settings: Settings, compiled: jinja2.By
     dictionary, problems = read_dictionary(runner.root, limits)
     if problems:
         raise Problems([*problems, *missing_imports(dictionary)])
-    runs = runner.run(dictionary.demos.values())
+    with ThreadPoolExecutor(1) as aside:  # a core is often idle while demos run
+        aside.submit(prepare, dictionary)
+        runs = runner.run(dictionary.demos.values())
     evidence = Evidence(dictionary, runs.results)
     if problems := [*runs.problems, *evidence.problems()]:
         raise Problems(problems)

@@ -39,6 +39,8 @@ STATEMENTS = [
     "import figures\nprint(figures.WORD, open('data/n.txt').read())",
     "with open('out_N.txt', 'w') as file:\n    file.write('N')",
     "left_open_N = open('unclosed.txt', 'a')\nleft_open_N.write('same')",
+    "class Last_N:\n    def __del__(self):\n        print('finalized', os.sep)\nlast_N = Last_N()",
+    "import gzip\nzipped_N = gzip.GzipFile('unclosed.gz', 'w', mtime=0)\nzipped_N.write(b'N')",
     "atexit.register(print, 'at exit N')",
     "class Kept_N:\n    pass\nprint(type(pickle.loads(pickle.dumps(Kept_N()))))",
     "def source_N():\n    return N\nprint(inspect.getsource(source_N))",

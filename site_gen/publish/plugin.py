@@ -42,7 +42,7 @@ class SiteGenPlugin(BasePlugin[Options]):
 
     def on_config(self, config: MkDocsConfig) -> None:
         require_fit(config)
-        theme.set_defaults(config)
+        theme.fit(config)
 
     def on_pre_build(self, config: MkDocsConfig) -> None:
         if not hasattr(self, "made"):
@@ -54,8 +54,7 @@ class SiteGenPlugin(BasePlugin[Options]):
 
     def on_files(self, files: Files, config: MkDocsConfig) -> Files:
         self.sources = TemporaryDirectory(prefix="site-gen-")
-        used = Files(file for file in files if not file.src_uri.startswith(theme.MATERIAL_SEARCH))
-        return pages.declare(self.made.site, used, config, self.sources.name)
+        return pages.declare(self.made.site, files, config, self.sources.name)
 
     def on_page_content(self, html: str, page: Page, config: MkDocsConfig, files: Files) -> str:
         page.update_date = "1970-01-01"  # it would go into sitemap.xml.gz
@@ -72,7 +71,6 @@ class SiteGenPlugin(BasePlugin[Options]):
         return html + rendered.html
 
     def on_env(self, env: jinja2.Environment, config: MkDocsConfig, files: Files) -> None:
-        theme.add_frame(env, config)
         env.globals["site_gen_menu"] = self.made.site.menu
 
     def on_post_build(self, config: MkDocsConfig) -> None:

@@ -27,25 +27,41 @@ PALETTE = [
 ]
 
 
-def set_defaults(config: MkDocsConfig) -> None:
+def fit(config: MkDocsConfig) -> None:
     if config.theme["font"] == GOOGLE_FONTS:
         config.theme["font"] = False
     config.theme["palette"] = config.theme.get("palette") or PALETTE
     config.extra_css.insert(0, "assets/site-gen/site-gen.css")
+    # MkDocs uses the environment before it shows it to plugins.
+    plain_environment = config.theme.get_env
+    vars(config.theme)["get_env"] = lambda: _with_frame(plain_environment(), config)
 
 
-def add_frame(env: jinja2.Environment, config: MkDocsConfig) -> None:
-    """Our base.html extends Material's, and the dictionary's own templates can extend ours."""
-    assert env.loader
-    own: list[Path | str] = [
-        root_of(config) / layout.TEMPLATES,
-        *filter(None, [config.theme.custom_dir]),
-        FRAME,
-    ]
-    prefixed = {"material": folder_loader(Path(get_theme_dir("material"))), "site-gen": folder_loader(FRAME)}
-    loaders = [*(folder_loader(Path(folder)) for folder in own), env.loader, jinja2.PrefixLoader(prefixed)]
-    env.loader = jinja2.ChoiceLoader(loaders)
+def _with_frame(env: jinja2.Environment, config: MkDocsConfig) -> jinja2.Environment:
+    env.loader = _Loader(config)
     env.bytecode_cache = compiled_templates(config)
+    return env
+
+
+class _Loader(jinja2.ChoiceLoader):
+    """Our base.html extends Material's, and the dictionary's own templates can extend ours."""
+
+    def __init__(self, config: MkDocsConfig) -> None:
+        self.theme_folders = [Path(folder) for folder in config.theme.dirs]
+        custom = self.theme_folders[: bool(config.theme.custom_dir)]
+        folders = [root_of(config) / layout.TEMPLATES, *custom, FRAME, *self.theme_folders]
+        prefixed = {
+            "material": folder_loader(Path(get_theme_dir("material"))),
+            "site-gen": folder_loader(FRAME),
+        }
+        super().__init__([*map(folder_loader, folders), jinja2.PrefixLoader(prefixed)])
+
+    def list_templates(self) -> list[str]:
+        """MkDocs asks so as to copy the theme's assets. Material's 14,000 hidden icons are none."""
+        found = {
+            file.relative_to(folder) for folder in self.theme_folders for file in layout.files_under(folder)
+        }
+        return sorted(name for name in map(str, found) if not name.startswith(MATERIAL_SEARCH))
 
 
 def compiled_templates(config: MkDocsConfig) -> jinja2.BytecodeCache:

@@ -39,7 +39,7 @@ class Section:
 
     @property
     def code(self) -> Markup:
-        return _highlighted(self.block.code)
+        return highlighted(self.block.code)
 
     @cached_property
     def pictures(self) -> list[Artifact]:
@@ -122,7 +122,7 @@ def _runs(lines: list[str]) -> list[Run]:
 
 
 @lru_cache(maxsize=20_000)
-def _highlighted(code: str) -> Markup:
+def highlighted(code: str) -> Markup:
     return Markup(highlight(code, PythonLexer(), _FORMATTER).rstrip("\n"))
 
 

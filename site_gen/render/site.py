@@ -6,6 +6,8 @@ from pathlib import Path
 import jinja2
 
 from site_gen import layout
+from site_gen.read.model import Dictionary
+from site_gen.read.specs import entry_schema
 from site_gen.render import addresses
 from site_gen.render.context import Context
 from site_gen.render.demo_pages import demo_outputs
@@ -14,9 +16,18 @@ from site_gen.render.evidence import Evidence
 from site_gen.render.feeds import feed_outputs
 from site_gen.render.index_pages import index_outputs, menu
 from site_gen.render.model import Page, Settings, Site
+from site_gen.render.showcase import highlighted
 from site_gen.render.templates import blaming_templates
 
 ASSETS = Path(__file__).parent / "assets"
+
+
+def prepare(dictionary: Dictionary) -> None:
+    """Do ahead what needs no results, and is remembered."""
+    entry_schema()
+    for demo in dictionary.demos.values():
+        for block in demo.script.blocks:
+            highlighted(block.code)
 
 
 def render_site(evidence: Evidence, settings: Settings, compiled: jinja2.BytecodeCache | None = None) -> Site:

@@ -12,7 +12,7 @@ from site_gen.read.model import Demo
 from site_gen.run.environments import UvError
 from site_gen.run.execute import execute
 from site_gen.run.failures import problems_of
-from site_gen.run.job import Job, Needs, Result
+from site_gen.run.job import Job, Needs, Provenance, Result
 from site_gen.store import Store, digest
 
 Progress = Callable[[int, int, str], None]  # how many are done, of how many, and a line about the last
@@ -29,6 +29,22 @@ class Runs:
 
 
 @dataclass(frozen=True)
+class _Task:
+    demo: Demo
+    job: Job
+    key: str
+    reusable: Result | None  # unless Python, a package or a file that it opened has changed
+    expected_seconds: float
+
+    @property
+    def provenance(self) -> Provenance | None:
+        return self.reusable.provenance if self.reusable else None
+
+    def urgency(self) -> tuple[bool, float]:
+        return self.reusable is None, self.expected_seconds
+
+
+@dataclass(frozen=True)
 class Runner:
     root: Path
     executor: Executor
@@ -38,45 +54,44 @@ class Runner:
     def run(self, demos: Collection[Demo], force: bool = False) -> Runs:
         store = Store(self.root / layout.RESULTS, EDITION)
         environments = None if self.is_remote else self.root / layout.ENVIRONMENTS
-        stored: dict[str, tuple[str, Result]] = {d.name: kept for d in demos if (kept := store.get(d.name))}
-
-        def expected_seconds(demo: Demo) -> float:
-            return stored[demo.name][1].seconds if demo.name in stored else math.inf
-
-        started: dict[Future[Result | None], tuple[Demo, str]] = {}
-        for demo in sorted(demos, key=expected_seconds, reverse=True):
-            job = job_for(demo)
-            key = digest(job, job.script, *(part for item in job.inputs.items() for part in item))
-            earlier_key, earlier = stored.get(demo.name, (None, None))
-            known = (
-                earlier.provenance
-                if earlier and earlier.passed and key == earlier_key and not force
-                else None
-            )
-            started[self.executor.submit(execute, job, known, environments)] = demo, key
-
+        tasks = sorted((_task(demo, store, force) for demo in demos), key=_Task.urgency, reverse=True)
+        started = {
+            self.executor.submit(execute, task.job, task.provenance, environments): task for task in tasks
+        }
         runs = Runs()
-        self.progress(0, len(demos), "")
+        self.progress(0, len(tasks), "")
         for done, future in enumerate(as_completed(started), start=1):
-            demo, key = started[future]
-            line = ""
-            try:
-                result = future.result()
-            except UvError as error:
-                place = Place(demo.path, demo.script.header.lines.start if demo.script.header else 1)
-                runs.problems.append(Problem(place, f"uv cannot install what this header asks for:\n{error}"))
-            except BrokenExecutor as error:
-                runs.problems.append(Problem(Place(demo.path), str(error)))
-            else:
-                runs.results[demo.name] = result or stored[demo.name][1]
-                if result:
-                    store.set(demo.name, (key, result))  # a failure too: it ends the earlier success
-                    runs.problems += problems_of(demo, result, self.root)
-                    line = f"{'ran' if result.passed else 'FAILED'} {demo.name} ({result.seconds:.1f} s)"
-                else:
-                    runs.reused.add(demo.name)
-            self.progress(done, len(demos), line)
+            self.progress(done, len(tasks), self._collect(started[future], future, runs, store))
         return runs
+
+    def _collect(self, task: _Task, future: Future[Result | None], runs: Runs, store: Store) -> str:
+        demo = task.demo
+        try:
+            result = future.result()
+        except UvError as error:
+            place = Place(demo.path, demo.script.header.lines.start if demo.script.header else 1)
+            runs.problems.append(Problem(place, f"uv cannot install what this header asks for:\n{error}"))
+            return f"FAILED {demo.name}"
+        except BrokenExecutor as error:
+            runs.problems.append(Problem(Place(demo.path), str(error)))
+            return f"FAILED {demo.name}"
+        if result is None:
+            assert task.reusable
+            runs.results[demo.name] = task.reusable
+            runs.reused.add(demo.name)
+            return ""
+        runs.results[demo.name] = result
+        store.set(demo.name, (task.key, result))  # a failure too: it ends the earlier success
+        runs.problems += problems_of(demo, result, self.root)
+        return f"{'ran' if result.passed else 'FAILED'} {demo.name} ({result.seconds:.1f} s)"
+
+
+def _task(demo: Demo, store: Store, force: bool) -> _Task:
+    job = job_for(demo)
+    key = digest(job, job.script, *(part for item in job.inputs.items() for part in item))
+    earlier_key, earlier = store.get(demo.name) or (None, None)
+    reusable = earlier if earlier and earlier.passed and key == earlier_key and not force else None
+    return _Task(demo, job, key, reusable, earlier.seconds if earlier else math.inf)
 
 
 def job_for(demo: Demo) -> Job:

@@ -1,5 +1,6 @@
 """A warm process that forks for each demo."""
 
+import atexit
 import gc
 import io
 import os
@@ -16,8 +17,12 @@ from .protocol import Request
 
 def serve(control_fd: int, preload: list[str]) -> Request:
     """Returns in each demo's process, and never in the launcher's."""
+    warm: set[str] = set()
+    atexit.register(_spare, warm)  # registered first, it runs last
+    before = set(sys.modules)
     with suppress(Exception):  # the demo's own import will show what is wrong
         _warm_up(preload)
+    warm.update(sys.modules.keys() - before)
     gc.freeze()  # or each fork copies every page that its collector visits
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     with socket.socket(fileno=control_fd) as control:
@@ -42,3 +47,12 @@ def _warm_up(modules: list[str]) -> None:
         figure = sys.modules["matplotlib.figure"].Figure(figsize=(1, 1))
         figure.add_subplot()
         figure.savefig(io.BytesIO())
+
+
+def _spare(modules: set[str]) -> None:
+    """At exit Python takes apart each module that it knows, which in a fork copies most of its pages.
+
+    Frozen and forgotten, ours are left whole. The demo's own end as usual: files close, `__del__` runs.
+    """
+    for name in modules:
+        sys.modules.pop(name, None)
