@@ -1,7 +1,7 @@
 """The MkDocs plugin. `site-gen build` drives it, and plain `mkdocs build` gives the same site."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -27,7 +27,7 @@ class SiteGenPlugin(BasePlugin[Options]):
     made: pipeline.Made
 
     def __init__(self) -> None:
-        self.unchanged: dict[str, bytes] = {}  # finished pages of the last build that still hold
+        self.unchanged: set[str] = set()  # addresses that the caller takes from the last site
 
     def prepare(self, config: MkDocsConfig, runner: Runner) -> pipeline.Made:
         """All that can fail for the dictionary's sake, done before MkDocs empties the site's folder."""
@@ -76,19 +76,21 @@ class SiteGenPlugin(BasePlugin[Options]):
     def on_post_build(self, config: MkDocsConfig) -> None:
         """MkDocs would make pages of `.md` files and drop dotfiles, so downloads go past it."""
         self.sources.cleanup()
-        outputs = {
-            Path(config.site_dir, path): data
-            for path, data in (self.made.site.files | self.unchanged).items()
-        }
-        for folder in {file.parent for file in outputs}:
-            folder.mkdir(parents=True, exist_ok=True)
-        for file, content in outputs.items():
-            file.write_bytes(content)
+        files = self.made.site.files
+        for address, file in with_folders(Path(config.site_dir), files.keys() - self.unchanged):
+            Path(file).write_bytes(files[address])
 
     def on_serve(self, server: Any, config: MkDocsConfig, builder: Callable[..., None]) -> None:
         for name in (layout.ENTRIES, layout.DEMOS, layout.TEMPLATES):
             if (folder := root_of(config) / name).is_dir():
                 server.watch(str(folder))
+
+
+def with_folders(site_dir: Path, addresses: Collection[str]) -> list[tuple[str, str]]:
+    """Each address with its file, whose folder now exists."""
+    for folder in set(map(os.path.dirname, addresses)):
+        (site_dir / folder).mkdir(parents=True, exist_ok=True)
+    return [(address, f"{site_dir}/{address}") for address in addresses]
 
 
 def require_fit(config: MkDocsConfig) -> None:

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,14 +12,13 @@ from site_gen import layout
 from site_gen.publish import stamp, summary
 from site_gen.publish.config import explained, is_self_contained, load
 from site_gen.publish.order import Order
+from site_gen.publish.plugin import with_folders
 from site_gen.render import addresses
-from site_gen.render.model import Page, Site
+from site_gen.render.model import Site
 from site_gen.render.templates import blaming_templates
 from site_gen.run import executors
 from site_gen.run.runner import Runner
-from site_gen.store import digest
-
-Framed = dict[str, tuple[str, str]]  # by address: digests of what went into a page, and of what came out
+from site_gen.store import Store, digest
 
 
 def rebuild(order: Order) -> stamp.Stamp:
@@ -37,13 +36,16 @@ def rebuild(order: Order) -> stamp.Stamp:
 
     with executors.cluster(order.scheduler) if order.scheduler else executors.local(order.jobs) as executor:
         made = plugin.prepare(config, Runner(root, executor, order.progress, is_remote=bool(order.scheduler)))
-    inputs = {address: _digest(page, made.site, frame) for address, page in made.site.pages.items()}
+    digests = dict(_digests(made.site, frame))
     if is_self_contained(config):
-        plugin.unchanged = _unchanged(inputs, store.get("framed") or {}, site_dir)
+        plugin.unchanged = _unchanged(digests, store, site_dir)
     with blaming_templates(root), explained(root):
         mkdocs_build(config)
+    for address, file in with_folders(staging / "new", plugin.unchanged):
+        os.link(f"{site_dir}/{address}", file)
     _swap(staging / "new", site_dir, staging / "old")
-    store.set("framed", {page: (inputs[page], digest((site_dir / page).read_bytes())) for page in inputs})
+    site_state = stamp.state([str(site_dir)])
+    store.set("outputs", (site_state, digests))
 
     sources = tuple(dict.fromkeys([*stamp.own_sources(root), *frame_sources]))
     result = stamp.Stamp(
@@ -54,7 +56,7 @@ def rebuild(order: Order) -> stamp.Stamp:
         remote_name=config.remote_name,
         before=stamp.state_of_sources(root, sources, config.remote_name),
         site_dir=str(site_dir),
-        after=stamp.state([str(site_dir)]),
+        after=site_state,
         summary=summary.of_unchanged(made),
     )
     # A file that was saved during the build may or may not be in the site.
@@ -65,18 +67,20 @@ def rebuild(order: Order) -> stamp.Stamp:
     return replace(result, summary=summary.of_build(made))
 
 
-def _digest(page: Page, site: Site, frame: str) -> str:
-    return digest(page, page.html.encode(errors="replace"), site.menu, frame)
+def _digests(site: Site, frame: str) -> Iterator[tuple[str, str]]:
+    """Of all that decides each output. The home page has none, since its introduction may link anywhere."""
+    yield from ((address, digest(content)) for address, content in site.files.items())
+    for address, page in site.pages.items():
+        if address != addresses.HOME:
+            yield address, digest(page, page.html.encode(errors="replace"), site.menu, frame)
 
 
-def _unchanged(inputs: dict[str, str], framed: Framed, site_dir: Path) -> dict[str, bytes]:
-    found = {}
-    for address, (went_in, came_out) in framed.items():
-        if inputs.get(address) == went_in and address != addresses.HOME:  # which may link to any page
-            with suppress(OSError):
-                if digest(content := (site_dir / address).read_bytes()) == came_out:
-                    found[address] = content
-    return found
+def _unchanged(digests: dict[str, str], store: Store, site_dir: Path) -> set[str]:
+    """The outputs that can be linked from the last site, if nobody has touched that."""
+    site_state, earlier = store.get("outputs") or (None, {})
+    if site_state != stamp.state([str(site_dir)]) or site_dir.stat().st_dev != store.folder.stat().st_dev:
+        return set()
+    return {address for address, _ in digests.items() & earlier.items()}
 
 
 def _swap(new: Path, site: Path, old: Path) -> None:

@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 
 from site_gen.problems import suggestion
 from site_gen.read.files import composed
 
 
+@lru_cache(maxsize=100_000)
 def folded(words: str) -> str:
     """What links compare: neither case, spacing nor the dollar signs of `$k$-means` matter."""
     return " ".join(composed(words).replace("$", "").casefold().split())

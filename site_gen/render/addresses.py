@@ -1,5 +1,6 @@
 """Where things are on the site, from its root. Templates call these too."""
 
+from functools import lru_cache
 from urllib.parse import quote
 
 HOME = "index.html"
@@ -42,6 +43,7 @@ def path(identifier: str) -> str:
     return f"paths/{identifier}.html"
 
 
+@lru_cache(maxsize=100_000)
 def url(address: str, root: str | None = "../") -> str:
     """Every page but the home page lies one folder below the root."""
     return (root or "") + quote(address)

@@ -1,6 +1,9 @@
 """All that pages are made from, worked out once for a build."""
 
+from collections.abc import Iterable
+
 import jinja2
+from markupsafe import Markup
 
 from site_gen.render.evidence import Evidence
 from site_gen.render.model import Settings
@@ -23,4 +26,9 @@ class Context:
         )
 
     def page_prose(self) -> PageProse:
-        return PageProse(self.text, self.templates.macros("parts/prose.html"))
+        return PageProse(self.text, self.templates.inline)
+
+    def previews(self, keys: Iterable[str]) -> Markup:
+        return Markup(
+            "\n".join(self.templates.inline.preview(self.terms[key]) for key in dict.fromkeys(keys))
+        )

@@ -32,7 +32,7 @@ def entry_outputs(term: Term, context: Context) -> Iterator[tuple[str, Page | st
     abstract, description = prose.html(entry.abstract), prose.html(entry.description)
     claims = checked_claims(term, prose, context)
     used_by = term.used_by[:SHOWN_BACKLINKS]
-    neighbours = [*term.uses, *term.see_also, *used_by, *(context.terms[key] for key in prose.linked)]
+    neighbours = [other.key for other in (*term.see_also, *used_by)]
     shared = {"term": term, "claims": claims, "references": prose.cited}
     html = templates.render(
         "entry.html",
@@ -40,7 +40,7 @@ def entry_outputs(term: Term, context: Context) -> Iterator[tuple[str, Page | st
         abstract=abstract,
         description=description,
         used_by=used_by,
-        previewed=dict.fromkeys(neighbours),
+        previews=context.previews([*prose.linked, *neighbours]),
         bibtex=_bibtex(term, context.settings),
         linked_data=_linked_data(term, context.settings),
     )

@@ -34,9 +34,9 @@ def index_outputs(context: Context) -> Iterator[tuple[str, Page]]:
     for route in routes:
         prose = context.page_prose()
         introduction = prose.html(route.source.introduction)
-        previewed = [context.terms[key] for key in prose.linked]
+        previews = context.previews(prose.linked)
         html = render(
-            "path.html", route=route, introduction=introduction, references=prose.cited, previewed=previewed
+            "path.html", route=route, introduction=introduction, references=prose.cited, previews=previews
         )
         yield addresses.path(route.source.id), Page(route.title.plain, route.introduction.plain, html)
 

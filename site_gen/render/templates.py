@@ -5,7 +5,9 @@ import shlex
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache, cached_property
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import jinja2
@@ -40,10 +42,14 @@ class Templates:
         )
 
     def render(self, name: str, **context: object) -> str:
-        return self.environment.get_template(name).render(context)
+        return self.environment.get_template(name).render(context, inline=self.inline)
 
-    def macros(self, name: str) -> Any:
-        return self.environment.get_template(name).module
+    @cached_property
+    def inline(self) -> Any:
+        """The macros of `parts/prose.html`. A link is made once, however many pages have it."""
+        macros = SimpleNamespace(**vars(self.environment.get_template("parts/prose.html").module))
+        macros.term, macros.preview = cache(macros.term), cache(macros.preview)
+        return macros
 
 
 def folder_loader(folder: Path) -> jinja2.BaseLoader:

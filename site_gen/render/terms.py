@@ -67,7 +67,9 @@ class Stop:
 def fold(text: str) -> str:
     """Without case and accents. search.js does the same to a query."""
     if not text.isascii():
-        text = "".join(c for c in unicodedata.normalize("NFKD", text) if unicodedata.category(c)[0] != "M")
+        text = unicodedata.normalize("NFKD", text)
+        for mark in [char for char in set(text) if unicodedata.category(char)[0] == "M"]:
+            text = text.replace(mark, "")
     return text.lower()
 
 
