@@ -13,11 +13,15 @@ Data = Text | list["Data"] | dict[Text, "Data"]
 MAX_DEPTH = 20
 MAX_SIZE = 2_000_000  # characters, once aliases are expanded
 QUOTE = "put the text in single quotes, or below a line that ends in |"
+NO_BREAK_SPACE = re.compile(r"^(?:\w+:)?\xa0", re.M)
 ESCAPE_OR_DOLLAR = re.compile(r"\\\\.?|\\u[0-9a-fA-F]{4}|\\[a-zA-Z]+|\\.|\$+")
 
 
 def load(path: str, source: str) -> Data:
     """The one document of a file."""
+    if pasted := NO_BREAK_SPACE.search(source):
+        place = Place(path, source.count("\n", 0, pasted.start()) + 1)
+        raise Problems.at(place, "this line has a no-break space where YAML needs a plain one; type it again")
     reader = _Reader(path, source)
     try:
         data = reader.document()
@@ -133,6 +137,8 @@ def _explain(error: yaml.MarkedYAMLError, path: str, source: str) -> Problem:
     line = source.split("\n")[number] if number <= source.count("\n") else ""
     if re.match(r" *\t", line):
         message = "YAML cannot be indented with tabs; use spaces"
+    elif line.startswith("```"):
+        message = "this is a Markdown fence; remove it, and the one at the end"
     elif "escape" in said or "hexdecimal" in said:
         message = f"in double quotes YAML reads a backslash as an escape; {QUOTE}"
     elif "mapping values" in said:

@@ -13,6 +13,7 @@ from site_gen.render.evidence import Evidence
 from site_gen.render.plain_math import plain_math
 
 SENTENCE_END = re.compile(r"(?<!\b\w)(?<!\b(?:cf|vs|al))(?<!\b(?:Fig|Sec|etc))[.!?](?=\s|$)")
+PRIME = re.compile("<mo>(?=[′″‴])")
 SUMMARY_LENGTH = 300  # characters of plain text
 
 Piece = str | Markup  # words, or a formula as MathML
@@ -28,7 +29,8 @@ class ProseText:
         tokens = [mark.token for mark in prose.find("math")]
         formulas = tuple((self.evidence.in_tex(token.content), token.meta["display"]) for token in tokens)
         typeset = self.dictionary.typesetter.typeset(formulas) if formulas else []
-        return {id(token): Markup(mathml) for token, mathml in zip(tokens, typeset, strict=True)}
+        marked = (Markup(PRIME.sub('<mo class="prime">', mathml)) for mathml in typeset)
+        return dict(zip(map(id, tokens), marked, strict=True))
 
     def plain(self, prose: Prose | None) -> str:
         return as_plain(self.pieces(prose)) if prose else ""
