@@ -1,6 +1,7 @@
 """A dictionary in a scratch folder, and other things that several tests need."""
 
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -11,6 +12,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from textwrap import dedent
 
+import pytest
 import yaml
 from bs4 import BeautifulSoup
 
@@ -30,6 +32,8 @@ def text_of(element):
 
 def sh(*command, cwd=None, env=None):
     """Run a program of this environment, or any other, with both of its streams in `stdout`."""
+    if command[0] == "git" and not shutil.which("git"):
+        pytest.skip("needs git")
     variables = os.environ | {"PATH": f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}"} | (env or {})
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     return subprocess.run(command, cwd=cwd, env=variables, text=True, timeout=900, **streams)

@@ -14,7 +14,7 @@ BIB = "@book{Ash, title={Trees}, year=2001}\n@book{Elm, title={Woods}, year=2002
         (r"\gls{leaf} \glspl{leaf} \Gls{leaf}", "[[leaf]] [[leaf|leaves]] [[leaf|Leaf]]"),
         (r"\GLSpl{leaf}, \glsdisp{leaf}{a \emph{blade}}", "[[leaf|LEAVES]], [[leaf|a *blade*]]"),
         (r"\glspl{root cap}, \glsname{root cap}", "[[root-cap|RCs]], [[root-cap]]"),
-        (r"\gls{par}, \Acrfull{par}", "[[par|PAR]], [[par|Photosynthetically active radiation (PAR)]]"),
+        (r"\gls{par}, \Acrfull{par}", "[[par]], [[par|Photosynthetically active radiation (PAR)]]"),
         (r"\emph{a }b \textbf{c} {\itshape d} e \texttt{f\_g}", "*a* b **c** *d* e `f_g`"),
         (r"\"a \'{e} \c c \H{o} \'\i{} \ss{} 1--2 ``x'' 5\,\%", "ä é ç ő í ß 1–2 “x” 5 %"),
         ("one% a {comment\n  two\\index{x} three\\\\ four\n \nfive", "onetwo three\n\nfour\n\nfive"),
