@@ -1,7 +1,8 @@
 # Each target sets up what it needs in .venv, from requirements.lock.
 PYTHON ?= python3
 BIN := .venv/bin
-READY := .venv/.ready
+# The programs in .venv know their path, so a clone that was moved installs them again.
+READY := .venv/.ready-$(firstword $(shell pwd | cksum))
 
 .PHONY: site serve verify deploy test lint bench lock
 
@@ -29,6 +30,7 @@ lock: $(READY)
 $(READY): requirements.lock pyproject.toml
 	test -x $(BIN)/uv || { $(PYTHON) -m venv .venv && \
 		$(BIN)/python -m pip install -q --disable-pip-version-check -c requirements.lock uv; }
-	$(BIN)/uv pip install -q --python $(BIN)/python --compile-bytecode -r requirements.lock -e .
+	$(BIN)/uv pip install -q --python $(BIN)/python --compile-bytecode -r requirements.lock -e . \
+		$(if $(wildcard $@),,--reinstall)
 	$(BIN)/python -m compileall -q site_gen
-	@touch $@
+	@rm -f .venv/.ready-* && touch $@

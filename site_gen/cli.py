@@ -9,7 +9,7 @@ from io import TextIOWrapper
 from pathlib import Path
 
 from site_gen import commands
-from site_gen.console import Progress
+from site_gen.console import Meter
 from site_gen.problems import SiteGenError, UsageError
 
 
@@ -19,7 +19,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # as stderr does, where the terminal lacks a letter
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
     gc.set_threshold(100_000)  # a build makes many objects and few cycles
-    progress = Progress()
+    progress = Meter()
     try:
         try:
             for line in arguments.command(arguments, progress):

@@ -30,9 +30,9 @@ def new(arguments: Namespace, progress: Progress) -> Lines:
 
 def check(arguments: Namespace, progress: Progress) -> Lines:
     from site_gen import pipeline
-    from site_gen.publish.config import limits_in
+    from site_gen.publish.config import settings_in
 
-    dictionary = pipeline.check(_root(), limits_in(_root()))
+    dictionary = pipeline.check(_root(), settings_in(_root()))
     entries, demos = (
         counted(len(dictionary.entries), "entry", "entries"),
         counted(len(dictionary.demos), "demo"),
@@ -42,13 +42,13 @@ def check(arguments: Namespace, progress: Progress) -> Lines:
 
 def run(arguments: Namespace, progress: Progress) -> Lines:
     from site_gen import pipeline
-    from site_gen.publish.config import limits_in
+    from site_gen.publish.config import settings_in
+    from site_gen.report import report
     from site_gen.run import executors
-    from site_gen.run.report import report
     from site_gen.run.runner import Runner
 
     root = _root()
-    demos = pipeline.select(root, limits_in(root), arguments.names)
+    demos = pipeline.select(root, settings_in(root).limits, arguments.names)
     with executors.local(arguments.jobs) as executor:
         runs = Runner(root, executor, progress).run(demos, arguments.force)
     for demo in (demo for demo in demos if demo.name in runs.results):
@@ -71,20 +71,10 @@ def serve(arguments: Namespace, progress: Progress) -> Lines:
 
 
 def verify(arguments: Namespace, progress: Progress) -> Lines:
-    from site_gen import pipeline
-    from site_gen.publish.config import load
-    from site_gen.run import executors
-    from site_gen.run.runner import Runner
     from site_gen.verify.verify import verify
 
-    root = _root()
-    config, plugin = load(root)
-    demos = pipeline.select(root, plugin.config.limits(), arguments.names)
-    stamp = build_site(Order(root, progress, arguments.jobs), as_published=True)
-    with executors.local(arguments.jobs) as executor:
-        if problems := verify(demos, Runner(root, executor, progress), Path(stamp.site_dir), config.site_url):
-            raise Problems(problems)
-    yield f"{counted(len(demos), 'demo')} verified: each script and notebook gives what its page shows."
+    tried = verify(Order(_root(), progress, arguments.jobs), arguments.names)
+    yield f"{counted(tried, 'demo')} verified: each script and notebook gives what its page shows."
 
 
 def deploy(arguments: Namespace, progress: Progress) -> Lines:

@@ -1,10 +1,13 @@
 """Progress: a bar on a terminal, and plain lines elsewhere."""
 
 import sys
+from collections.abc import Callable
 from typing import Any
 
+Progress = Callable[[int, int, str], None]  # how many are done, of how many, and a line about the last
 
-class Progress:
+
+class Meter:
     def __init__(self) -> None:
         self._bar: Any = None
 

@@ -18,6 +18,7 @@ SCHEMA = "entry.schema.json"
 
 CACHE = ".cache/site-gen"
 RESULTS = f"{CACHE}/results"
+RESULTS_LOCK = f"{CACHE}/results.lock"
 ENVIRONMENTS = f"{CACHE}/environments"
 COMPILED_TEMPLATES = f"{CACHE}/templates"
 BUILD = f"{CACHE}/build"
@@ -46,3 +47,12 @@ def files_under(folder: Path) -> Iterator[Path]:
         folders[:] = [name for target, name in found.items() if target not in entered]
         entered.update(found)
         yield from (Path(parent, name) for name in sorted(names) if not is_clutter(name))
+
+
+def yaml_files(folder: Path) -> Iterator[Path]:
+    return (file for file in files_under(folder) if file.suffix.lower() in (".yaml", ".yml"))
+
+
+def entry_files(root: Path) -> Iterator[Path]:
+    others = (f"{root}/{PATHS}/", f"{root}/{FIGURES}/")
+    return (file for file in yaml_files(root / ENTRIES) if not str(file).startswith(others))

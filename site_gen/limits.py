@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+MB, GIB = 10**6, 2**30
+
 
 @dataclass(frozen=True)
 class Limits:

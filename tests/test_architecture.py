@@ -11,8 +11,10 @@ PACKAGE = REPOSITORY / "site_gen"
 ORDER = [
     "problems",
     "layout",
+    "addresses",
     "limits",
     "store",
+    "disk_state",
     "git",
     "console",
     "read",
@@ -21,7 +23,7 @@ ORDER = [
     "pipeline",
     "publish",
 ]
-ORDER += ["verify", "scaffold", "latex", "commands", "cli", "__main__", "__init__"]
+ORDER += ["report", "verify", "scaffold", "latex", "commands", "cli", "__main__", "__init__"]
 
 
 def imports(file):

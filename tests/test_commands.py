@@ -116,10 +116,25 @@ def test_a_mistake_in_mkdocs_yml_is_a_problem(book, config, words):
     assert words in book.cli("build", status=1) and (book.root / "entries/a.yaml").is_file()
 
 
-def test_a_hand_written_page_cannot_take_an_entrys_address(book):
-    book.entry("a")
+def test_check_finds_what_does_not_fit_the_site(book, tmp_path):
+    book.configure(options={"featured": "nowhere"})
+    book.entry(
+        "a", "[Fine](../guide.html), [fine](a.html#top), [fine](https://example.org), [dead](guide.md)"
+    )
+    book.put("docs/guide.md", "# Guide")
     book.put("docs/terms/a.md", "# Mine")
-    assert "docs/terms/a.md:1: " in book.cli("build", status=1)
+    said = book.cli("check", status=1)
+    assert [line.split(": ")[0] for line in said.splitlines()] == [
+        "docs/terms/a.md:1",
+        "entries/a.yaml:3",
+        "mkdocs.yml:3",
+        "3 problems",
+    ]
+    assert "did you mean '../guide.html'" in said
+
+    (tmp_path / "secret.txt").touch()
+    (book.root / "docs/link.txt").symlink_to(tmp_path / "secret.txt")
+    assert "leads outside" in book.cli("check", status=1)
 
 
 def test_progress_is_a_bar_on_a_terminal_and_lines_elsewhere(book):

@@ -21,7 +21,9 @@ def remote(book, tmp_path):
 def test_each_colab_link_names_a_file_on_the_branch(book, remote):
     book.configure(repo_url="https://github.com/acme/ml")
     book.demo("δ++", "print(1)")
+    book.put("site/.env", "private")
     book.cli("deploy")
+    assert ".env" not in remote("ls-tree", "gh-pages") and (book.site / ".env").exists()
     link = book.page("terms/δ++-demo.html").select_one("a[href*=colab]")["href"]
     branch, path = unquote(link).partition("/acme/ml/blob/")[2].split("/", 1)
     assert {path, ".nojekyll", "index.html"} <= set(

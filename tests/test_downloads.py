@@ -164,9 +164,26 @@ def test_verify_runs_a_figure_that_spans_cells(book):
     book.cli("verify")
 
 
+def test_verify_gives_a_demo_neither_secrets_nor_the_builders_home(book, tmp_path):
+    (home := tmp_path / "home").mkdir()
+    book.demo(
+        "nosy", "import os\nprint('hunter2' in str(os.environ))\nopen(os.path.expanduser('~/note'), 'w')"
+    )
+    cache = succeed("uv", "cache", "dir").strip()
+    book.cli("verify", env={"HOME": str(home), "UV_CACHE_DIR": cache, "UV_PUBLISH_TOKEN": "hunter2"})
+    assert not (home / "note").exists()
+
+
+def test_a_wide_table_prints_alike_in_the_notebook(book):
+    header = '# /// script\n# dependencies = ["pandas"]\n# ///\nimport pandas\n'
+    book.demo("wide", header + "print(pandas.DataFrame({f'a long column {i}': [1] for i in range(8)}))")
+    book.cli("verify")
+
+
 def test_verify_shows_where_a_download_differs(book):
     book.demo("seedless", "import random\nprint(1)\n# %% Draw\nprint(random.random())\n# %% Rest\nprint(2)")
     book.demo("unordered", "# %% Save\nopen('set.csv', 'w').write(','.join(set('abcdefghij')))")
+    book.demo("private", f"open({str(book.put('demos/unlisted.csv', ''))!r})")
     book.demo("pinned", with_header("==1.15.0"))
     write_sum(book)
     book.cli("build")
@@ -180,4 +197,5 @@ def test_verify_shows_where_a_download_differs(book):
         assert f"seedless.py:3: in block 'Draw', the published {kind} prints" in said
         assert f"in block 'Save', the published {kind} writes another set.csv" in said
         assert f"sum.py:1: the published {kind} fails" in said
+    assert "unlisted.csv, which readers do not have" in said
     assert "-1.15.0\n    +1.16.0" in said and "'Rest'" not in said and contents(book.site) == before

@@ -25,20 +25,33 @@ def has_ended(pid):
     [
         ("print('  [FAIL] the bound holds')", "bad.py:3: in block 'Fit', a check failed: the bound holds"),
         ("print('\\x1b[31m[FAIL]\\x1b[0m red')", "a check failed: red"),
+        ("print('50%', end=''); print('[FAIL]: glued')", "a check failed: glued"),
+        ("print('[failed] lower')", "a check failed: lower"),
+        ("import threading as t; t.Thread(target=lambda: 1 / 0).start()", "bad.py:3: in block 'Fit': Zero"),
         ("1 / 0", "bad.py:3: in block 'Fit': ZeroDivisionError"),
         ("sys.exit(3)", "in block 'Fit': exited with status 3"),
         ("sys.exit('no data')", "| no data"),
         ("os.abort()", "in block 'Fit': crashed with signal 6"),
         ("input()", "EOFError"),
         ("import sklearn_absent", '# /// script\n    # dependencies = [\n    #     "sklearn_absent"'),
-        ("import helper", "inputs: [helper.py]"),
-        ("open('data/n.csv')", "inputs: [data/n.csv]"),
+        ("import helper", "inputs:\n      - helper.py"),
+        ("open('data/n.csv')", "add data/n.csv to its 'inputs'"),
     ],
 )
 def test_a_failure_names_its_block_and_cause(book, code, words):
     book.put("demos/helper.py", "")
     book.put("demos/data/n.csv", "")
     assert words in problem_of(book, f"import os, sys\n# %% Fit\n{code}")
+
+
+def test_words_about_a_check_are_no_check(book):
+    assert not book.result("print('a line [FAIL] or ([FAIL]) fails, and [ok] passes')").checks
+
+
+def test_a_value_that_breaks_its_formula_is_a_problem(book):
+    book.demo("a", "x = 1e-05")
+    book.entry("a", r"$\text{is {{ a.x }}}$")
+    assert "entries/a.yaml:2: bad TeX" in book.cli("build", status=1)
 
 
 def test_a_traceback_has_the_users_frames_alone(book):

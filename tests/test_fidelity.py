@@ -11,7 +11,7 @@ from support import contents
 
 from site_gen.limits import Limits
 from site_gen.read.script import parse_script
-from site_gen.run.execute import run_job
+from site_gen.run.attempt import run_job
 from site_gen.run.interpreter import Interpreter
 from site_gen.run.job import Job
 from site_gen.run.launchers import NUMPY, PYPLOT, demo_variables

@@ -6,7 +6,7 @@ import shutil
 import sys
 
 import pytest
-from support import contents, succeed
+from support import contents, succeed, wait_until
 
 
 def ran(book):
@@ -34,6 +34,8 @@ def test_a_demo_runs_again_for_its_script_and_inputs_alone(book):
     [
         "print(open(FOLDER + '/word.py').read())",
         "sys.path.append(FOLDER); import word; print(word.WORD)",
+        "from multiprocessing import get_context\nfrom pathlib import Path\nif __name__ == '__main__':\n"
+        "    print(get_context('spawn').Pool(1).apply(Path(FOLDER, 'word.py').read_text))",
         "print([os.path.getsize(entry) for entry in os.scandir(FOLDER) if open(entry)])",
     ],
 )
@@ -54,6 +56,36 @@ def test_a_file_that_it_looked_for_in_vain_counts(book, tmp_path):
     assert (ran(book), ran(book)) == ({"a"}, set())
     (tmp_path / "later").touch()
     assert ran(book) == {"a"}
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "shown"),
+    [
+        ("../outside/word.txt", "new", "new"),
+        ("../outside/more.txt", "", "more.txt"),
+        ("entries/a.yaml", "name: renamed\ndescription: x", "renamed"),
+        ("mkdocs.yml", "site_name: Retitled\ntheme: material\nplugins: [site-gen]", "Retitled"),
+    ],
+)
+def test_a_file_saved_during_a_build_is_in_the_next(book, tmp_path, path, content, shown):
+    outside = book.put("../outside/word.txt", "old").parent.resolve()
+    book.demo(
+        "a",
+        f"""
+        import os, time
+        print(os.listdir({str(outside)!r}), open({str(outside / "word.txt")!r}).read())
+        os.makedirs({str(tmp_path / "has-read")!r}, exist_ok=True)
+        while not os.path.exists({str(tmp_path / "saved")!r}):
+            time.sleep(0.02)
+        """,
+    )
+    build = book.start("build")
+    wait_until((tmp_path / "has-read").exists)
+    book.put(path, content)
+    (tmp_path / "saved").touch()
+    assert build.wait() == 0
+    book.cli("build")
+    assert shown in book.page("terms/a-demo.html").get_text()
 
 
 def test_an_edit_that_keeps_size_and_time_is_seen(book):

@@ -82,7 +82,7 @@ def test_the_demo_page(sample):
     numbers = "".join(f"{n}\n" for n in range(1000, 1200))
     assert (
         sample.printed("fit").endswith(f"**bold** $x$\n```\n\ta\n{numbers}")
-        and "1199" in fit.details.get_text()
+        and "1100" in fit.details.get_text()
     )
     assert (sample.site / "terms/fit-files/.hidden #1?.txt").read_text() == "kept"
     colab = "https://colab.research.google.com/github/acme/ml/blob/gh-pages/terms/fit.ipynb"
@@ -162,6 +162,25 @@ def test_a_dictionary_overrides_templates_and_adds_css(book):
     (book.root / "templates/entry.html").unlink()
     book.put("templates/partials/site-footer.html", "<p>\n{% if %}")
     assert "templates/partials/site-footer.html:2: " in book.cli("build", status=1)
+
+
+def test_a_template_escapes_text_even_if_the_frame_used_it_first(book):
+    book.entry("a", name="<i>x</i>")
+    book.put("templates/note.html", "{{ term.name.plain if term is defined }}")
+    book.put("templates/partials/site-footer.html", '{% include "note.html" %}')
+    book.cli("build")
+    book.put("templates/entry.html", '{% include "note.html" %}')
+    book.cli("build")
+    assert text_of(book.page("terms/a.html").article) == "<i>x</i>"
+
+
+def test_a_progress_line_shows_as_it_ended_and_a_block_after_the_exit_says_so(book):
+    source = "for n in range(99):\n    print(f'\\r{n}%', end='')\nopen('a.csv', 'w').write('x;y\\n1,5;2')"
+    book.demo("a", f"{source}\nraise SystemExit\n# %% Late\nprint(1)")
+    book.cli("build")
+    page = book.page("terms/a-demo.html")
+    assert book.printed("a") == "98%" and "Not run" in text_of(page.select_one("[data-block=Late]"))
+    assert [text_of(cell) for cell in page.select("td")] == ["1,5", "2"]
 
 
 def test_a_page_does_not_grow_with_the_dictionary(book):

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from support import REPOSITORY
 
 PYPLOT = "import matplotlib.pyplot as plt\n"
 
@@ -83,6 +84,8 @@ def test_values_are_the_numbers_and_short_strings_at_the_end(book):
         import sys, numpy as np
         count, share, word, long, array = 1, np.float32(0.1), "hi", "x" * 999, np.ones(2)
         count = np.int64(2)
+        finished = np.nditer(array)
+        list(finished)
         sys.exit(0)
     """)
     assert result.values == {"count": 2, "share": 0.1, "word": "hi"}
@@ -102,7 +105,7 @@ def test_the_builders_paths_and_secrets_stay_out(book):
     book.cli("build", env={"API_TOKEN": "hunter2", "https_proxy": "http://me:hunter2@127.0.0.1:9"})
     published = book.printed("nosy") + (book.site / "terms/nosy-files/a.txt").read_text()
     assert "Mean of empty slice" in published and " a.txt" in published
-    for private in ("hunter2", "site-gen-", f"{Path.home()}/", str(book.root), sys.prefix):
+    for private in ("hunter2", "site-gen-", f"{Path.home()}/", str(book.root), sys.prefix, str(REPOSITORY)):
         assert private not in published
 
 

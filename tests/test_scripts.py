@@ -23,6 +23,7 @@ def outline(source):
         ("#%% Fit", "Fit", "Fit"),
         ("# %%", "block-1", ""),
         ('# %% Fit tags=["x"]', "Fit", "Fit"),
+        ("# %% With w=[1] only", "With w=[1] only", "With w=[1] only"),
         ("# [B-fit] Fit it", "B-fit", "Fit it"),
         ("# ── [B-fit] ──────", "B-fit", ""),
         ("# ---- [P-def] The rule ----", "P-def", "The rule"),
@@ -85,6 +86,10 @@ def test_the_docstring_gives_introduction_captions_and_tags():
     ]
 
 
+def test_jupytexts_header_is_not_shown():
+    assert parse("# ---\n# jupyter:\n#   a: b\n# ---\n\n# %%\na = 1").blocks[0].code == ""
+
+
 def test_a_markdown_cell_is_prose():
     _, note, code = parse("# %% [markdown]\n# It's **$x$**.\n#\n# More.\n\n# %%\na = 1").blocks
     assert (note.note.text.strip(), note.code, code.code) == ("It's **$x$**.\n\nMore.", "", "a = 1")
@@ -109,6 +114,7 @@ def test_a_script_is_decoded_as_python_does(encoded):
     ("source", "expected"),
     [
         ("a = 1\ndef f(:", "a.py:2: SyntaxError"),
+        ("%matplotlib inline", "a.py:1: .* line of Jupyter's"),
         ("a = 1\nreturn a", "a.py:2: SyntaxError"),
         ("# /// script\n# dependencies = [\n# ///", "a.py:1: bad header"),
         ('# /// script\n# dependencies = ["a b"]\n# ///', "a.py:1: bad header"),

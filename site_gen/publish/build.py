@@ -11,11 +11,12 @@ from site_gen.run.launchers import LAUNCHERS, PYPLOT
 def build(order: Order, as_published: bool = False) -> Stamp:
     """With `as_published`, a site that was changed after its build stays as it is."""
     with order.lock():
-        stamp: Stamp | None = None if order.scheduler else order.store.get("stamp")
+        notes = order.notes()
+        stamp: Stamp | None = None if order.scheduler else notes.get("stamp")
         if stamp and stamp.sources_hold(order.root) and stamp.site_holds(strictly=not as_published):
             return stamp
         if not order.scheduler and sys.platform == "linux":
             LAUNCHERS.warm(Interpreter.of_builder(), PYPLOT)  # it imports while we do
         from site_gen.publish.rebuild import rebuild  # MkDocs and all the steps
 
-        return rebuild(order)
+        return rebuild(order, notes)

@@ -13,13 +13,19 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import MkDocsException
 
 from site_gen import layout
-from site_gen.limits import Limits
 from site_gen.problems import Place, Problem, Problems
-from site_gen.publish.options import root_of
+from site_gen.publish.options import config_text, place_of, root_of, settings_from
 from site_gen.publish.plugin import SiteGenPlugin, require_fit
-from site_gen.read.files import decoded
+from site_gen.publish.theme import own_folders
+from site_gen.render.model import Settings
 
 os.environ.update(NO_MKDOCS_2_WARNING="1", DISABLE_MKDOCS_2_WARNING="true")  # we require MkDocs 1
+
+READS_NO_FILES = re.compile(
+    r"pymdownx\.(?!snippets|b64).+|(?:markdown\.extensions\.)?"
+    r"(?:abbr|admonition|attr_list|codehilite|def_list|extra|fenced_code|footnotes|md_in_html|meta|nl2br"
+    r"|sane_lists|smarty|tables|toc)"
+)
 
 
 def load(root: Path, site_url: str | None = None) -> tuple[MkDocsConfig, SiteGenPlugin]:
@@ -34,14 +40,27 @@ def load(root: Path, site_url: str | None = None) -> tuple[MkDocsConfig, SiteGen
     return config, plugin
 
 
-def limits_in(root: Path) -> Limits:
-    return load(root)[1].config.limits()
+def settings_in(root: Path) -> Settings:
+    config, plugin = load(root)
+    return settings_from(config, plugin.config)
+
+
+def frame_sources(config: MkDocsConfig) -> list[Path]:
+    """What goes into the header, footer and navigation of every page."""
+    return [
+        root_of(config) / layout.CONFIG,
+        *own_folders(config),
+        *map(Path, [config.docs_dir, *config.watch]),
+    ]
 
 
 def is_self_contained(config: MkDocsConfig) -> bool:
-    """Whether we know all that the site depends on. Other plugins and includes may read anything."""
-    text = _text(root_of(config))
-    return list(config.plugins) == ["site-gen"] and not re.search("!ENV|INHERIT|snippets|include|b64", text)
+    """Whether we know all that the site depends on. Other plugins and extensions may read anything."""
+    return (
+        list(config.plugins) == ["site-gen"]
+        and all(map(READS_NO_FILES.fullmatch, config.markdown_extensions))
+        and not re.search(r"!ENV\b|^INHERIT:", config_text(root_of(config)), re.M)
+    )
 
 
 @contextmanager
@@ -54,25 +73,17 @@ def explained(root: Path) -> Iterator[None]:
         yield
     except MkDocsException as error:
         messages = [record.getMessage() for record in logged.buffer] or [error.message]
-        raise Problems(
-            Problem(_place(message, root), message.replace(f"{root}/", "")) for message in messages
-        ) from None
+        raise Problems(_problem(message, root) for message in messages) from None
     finally:
         logger.removeHandler(logged)
     for record in logged.buffer:
         logger.handle(record)
 
 
-def _place(message: str, root: Path) -> Place:
-    """The line that the message gives, or that has the last option which it quotes."""
-    if numbers := re.findall(r", line (\d+)", message):
-        return Place(layout.CONFIG, int(numbers[-1]))
-    text = _text(root)
-    for name in reversed(re.findall(r"'(\w+)[':]", message)):
-        if match := re.search(rf"\b{name}:", text):
-            return Place(layout.CONFIG, text.count("\n", 0, match.start()) + 1)
-    return Place(layout.CONFIG)
-
-
-def _text(root: Path) -> str:
-    return decoded((root / layout.CONFIG).read_bytes(), layout.CONFIG)
+def _problem(message: str, root: Path) -> Problem:
+    """At the line that the message gives, or that has the last option which it quotes."""
+    numbers = re.findall(r", line (\d+)", message)
+    places = [place_of(name, root) for name in re.findall(r"'(\w+)[':]", message)]
+    places += (Place(layout.CONFIG, int(number)) for number in numbers[-1:])
+    fix = "; indent a plugin's options four spaces past its dash" if "Invalid Plugins" in message else ""
+    return Problem(max(places, default=Place(layout.CONFIG)), message.replace(f"{root}/", "") + fix)

@@ -1,7 +1,9 @@
 """`site-gen deploy`: a successful build goes onto the branch that GitHub Pages and Colab read."""
 
+import shutil
 import subprocess
 from contextlib import chdir
+from tempfile import TemporaryDirectory
 
 import ghp_import
 
@@ -25,11 +27,12 @@ def deploy(order: Order) -> list[str]:
     # Someone else, or CI, may have deployed since. The branch may also not exist yet.
     git(order.root, "fetch", remote, f"+refs/heads/{branch}:refs/remotes/{remote}/{branch}")
     message = f"Deploy {git(order.root, 'rev-parse', '--short', 'HEAD') or 'the site'}"
-    with order.lock(), chdir(order.root):
+    with order.lock(), chdir(order.root), TemporaryDirectory() as built:
+        # Without the hidden files that someone may keep in the site's folder.
+        for path in (stamp.site_dir / name for name in stamp.built_names):
+            (shutil.copytree if path.is_dir() else shutil.copy)(path, f"{built}/{path.name}")
         try:
-            ghp_import.ghp_import(
-                stamp.site_dir, mesg=message, remote=remote, branch=branch, push=True, nojekyll=True
-            )
+            ghp_import.ghp_import(built, mesg=message, remote=remote, branch=branch, push=True, nojekyll=True)
         except (ghp_import.GhpError, subprocess.CalledProcessError) as error:
             raise SiteGenError(
                 f"the site is built, but not deployed: {getattr(error, 'message', error)}"

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -9,13 +10,14 @@ from typing import Any
 from mkdocs.config import base
 from mkdocs.config import config_options as option
 from mkdocs.config.defaults import MkDocsConfig
-from mkdocs.structure.files import File
+from mkdocs.structure.files import File, get_files
 
+from site_gen import layout
 from site_gen.git import github_repository, remote_url
 from site_gen.limits import Limits
-from site_gen.problems import suggestion
-from site_gen.read.files import decoded
-from site_gen.render import addresses
+from site_gen.problems import Place, suggestion
+from site_gen.read.files import confine, decoded
+from site_gen.read.text import Text
 from site_gen.render.model import Document, Settings
 
 
@@ -43,18 +45,25 @@ class Options(base.Config):
             errors.append((name, base.ValidationError(f"unknown option{fix}")))
         return errors, []
 
-    def limits(self) -> Limits:
-        return Limits(**{name: float(self[name]) for name in asdict(Limits())})
-
 
 def root_of(config: MkDocsConfig) -> Path:
     return Path(config.config_file_path).parent.resolve()
 
 
-def settings_from(config: MkDocsConfig, options: Options, documents: list[File]) -> Settings:
-    repository = github_repository(config.repo_url or remote_url(root_of(config), config.remote_name))
+def place_of(option: str, root: Path) -> Place:
+    """The line of mkdocs.yml that sets an option."""
+    lines = enumerate(config_text(root).split("\n"), start=1)
+    return Place(layout.CONFIG, next((n for n, line in lines if re.search(rf"\b{option}:", line)), 1))
+
+
+def config_text(root: Path) -> str:
+    return decoded((root / layout.CONFIG).read_bytes(), layout.CONFIG)
+
+
+def settings_from(config: MkDocsConfig, options: Options) -> Settings:
+    root = root_of(config)
+    repository = github_repository(config.repo_url or remote_url(root, config.remote_name))
     colab = f"https://colab.research.google.com/github/{repository}/blob/{config.remote_branch}/"
-    texts = {file: _markdown_of(file, config) for file in documents}
     return Settings(
         name=config.site_name,
         description=config.site_description,
@@ -62,13 +71,15 @@ def settings_from(config: MkDocsConfig, options: Options, documents: list[File])
         license=options.license,
         url=config.site_url or None,
         colab_url=colab if repository else None,
-        featured=options.featured,
-        has_introduction=any(file.dest_uri == addresses.HOME for file in documents),
-        documents=tuple(
-            Document(file.url, text) for file, text in texts.items() if file.dest_uri != addresses.HOME
-        ),
+        featured=Text.at(place_of("featured", root), options.featured) if options.featured else None,
+        documents=tuple(_document(file, root) for file in get_files(config) if file.inclusion.is_included()),
+        limits=Limits(**{name: float(options[name]) for name in asdict(Limits())}),
     )
 
 
-def _markdown_of(file: File, config: MkDocsConfig) -> str:
-    return decoded(file.content_bytes, os.path.relpath(file.abs_src_path or "", root_of(config)))
+def _document(file: File, root: Path) -> Document:
+    path, folder = Path(file.abs_src_path or ""), Path(file.src_dir or "").resolve()
+    place = Place(os.path.relpath(path, root))
+    confine(root if folder.is_relative_to(root) else folder, path, place)
+    markdown = decoded(file.content_bytes, place.path) if file.is_documentation_page() else None
+    return Document(place, file.src_uri, file.dest_uri, file.url, markdown)

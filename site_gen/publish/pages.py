@@ -1,15 +1,12 @@
 """Rendered pages as MkDocs knows them."""
 
-from collections.abc import Collection, Iterator
 from pathlib import PurePosixPath
 
 from mkdocs.config.defaults import MkDocsConfig
-from mkdocs.structure.files import File, Files, InclusionLevel
+from mkdocs.structure.files import Files, InclusionLevel
 from mkdocs.structure.pages import Page
 from mkdocs_gen_files.editor import FilesEditor
 
-from site_gen.problems import Place, Problem
-from site_gen.render import addresses
 from site_gen.render.model import Site
 
 
@@ -38,17 +35,6 @@ def declare(site: Site, files: Files, config: MkDocsConfig, folder: str) -> File
         file.dest_uri, file.use_directory_urls, file.edit_uri = address, False, None
         GeneratedPage(site.pages[address].title, file, config)
     return declared
-
-
-def collisions(site: Site, hand_written: Collection[File], folder: str) -> Iterator[Problem]:
-    """A hand-written home page is none: it opens the generated one."""
-    pages = site.pages.keys() - {addresses.HOME}
-    taken = {address.casefold() for address in [*pages, *map(_source, pages), *site.files]}
-    for file in hand_written:
-        is_raw_home = file.dest_uri == addresses.HOME and not file.is_documentation_page()
-        if is_raw_home or taken & {file.src_uri.casefold(), file.dest_uri.casefold()}:
-            message = f"site-gen writes the address {file.dest_uri} itself; rename this file"
-            yield Problem(Place(f"{folder}/{file.src_uri}"), message)
 
 
 def _source(address: str) -> str:

@@ -2,15 +2,18 @@
 
 import threading
 import time
+import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from site_gen import layout
+from site_gen.disk_state import state_of
 from site_gen.problems import SiteGenError
-from site_gen.publish import stamp
 from site_gen.publish.build import build
 from site_gen.publish.order import Order
 from site_gen.publish.preview_server import PreviewServer
+from site_gen.publish.stamp import own_sources
+from site_gen.run.interpreter import Interpreter
 from site_gen.run.opened import current_digest
 
 POLL_SECONDS = 0.03
@@ -23,10 +26,11 @@ def serve(order: Order, port: int) -> Iterator[str]:
     except (OSError, OverflowError) as error:
         raise SiteGenError(f"cannot serve on port {port} ({error}); choose another with --port") from None
     order = replace(order, preview_url=server.url)
-    sources, opened = [*stamp.own_sources(order.root), str(order.root / "docs")], list[str]()
+    sources, opened = [*own_sources(order.root), order.root / "docs"], set[str]()
+    results = order.root / layout.RESULTS  # our builds write them, but so does `run --force`
 
     def state() -> object:
-        return stamp.state(sources), list(map(current_digest, opened))
+        return state_of(*sources), Interpreter.of_builder(), list(map(current_digest, sorted(opened)))
 
     with server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -35,16 +39,16 @@ def serve(order: Order, port: int) -> Iterator[str]:
             before, started = state(), time.monotonic()
             try:
                 built = build(order)
-            except (SiteGenError, OSError) as error:  # a file can vanish while an editor saves it
-                server.announce(str(error))
-                yield str(error)
+            except Exception as error:  # whatever an edit breaks, the next one can mend
+                server.announce(str(error) if isinstance(error, SiteGenError) else traceback.format_exc())
+                yield str(server.error)
             else:
                 server.announce(None)
                 yield f"{' '.join(built.summary)} Built in {time.monotonic() - started:.2f} s."
                 is_current = before == state()
-                sources, opened = list(built.sources), list(built.opened)
+                sources, opened = list(built.sources), {path for path, _ in built.opened}
                 before = state() if is_current else None
-            _wait_for_change(state, before)
+            _wait_for_change(lambda: (state(), state_of(results)), (before, state_of(results)))
 
 
 def _wait_for_change(state: Callable[[], object], before: object) -> None:

@@ -10,10 +10,8 @@ def of_build(made: Made) -> tuple[str, ...]:
     results, reused = made.runs.results, made.runs.reused
     ran = sorted(results.keys() - reused, key=lambda name: results[name].seconds, reverse=True)
     slowest = ", ".join(f"{name} {results[name].seconds:.1f} s" for name in ran[:SLOWEST])
-    return (
-        f"Demos: {len(ran)} ran, {len(reused)} reused." + f" Slowest: {slowest}." * bool(ran),
-        *_contents(made),
-    )
+    counts = f"Demos: {len(ran)} ran, {len(reused)} reused."
+    return (f"{counts} Slowest: {slowest}." if ran else counts, *_contents(made))
 
 
 def of_unchanged(made: Made) -> tuple[str, ...]:

@@ -8,7 +8,8 @@ from mkdocs.utils import get_theme_dir
 
 from site_gen import layout
 from site_gen.publish.options import root_of
-from site_gen.render.templates import folder_loader
+from site_gen.publish.stamp import state_of_tool
+from site_gen.render.templates import FolderLoader
 from site_gen.store import Store
 
 FRAME = Path(__file__).parent / "frame"
@@ -39,7 +40,7 @@ def fit(config: MkDocsConfig) -> None:
 
 def _with_frame(env: jinja2.Environment, config: MkDocsConfig) -> jinja2.Environment:
     env.loader = _Loader(config)
-    env.bytecode_cache = compiled_templates(config)
+    env.bytecode_cache = compiled_templates(config, "frame")
     return env
 
 
@@ -48,13 +49,12 @@ class _Loader(jinja2.ChoiceLoader):
 
     def __init__(self, config: MkDocsConfig) -> None:
         self.theme_folders = [Path(folder) for folder in config.theme.dirs]
-        custom = self.theme_folders[: bool(config.theme.custom_dir)]
-        folders = [root_of(config) / layout.TEMPLATES, *custom, FRAME, *self.theme_folders]
+        folders = [*own_folders(config), FRAME, *self.theme_folders]
         prefixed = {
-            "material": folder_loader(Path(get_theme_dir("material"))),
-            "site-gen": folder_loader(FRAME),
+            "material": FolderLoader(Path(get_theme_dir("material"))),
+            "site-gen": FolderLoader(FRAME),
         }
-        super().__init__([*map(folder_loader, folders), jinja2.PrefixLoader(prefixed)])
+        super().__init__([*map(FolderLoader, folders), jinja2.PrefixLoader(prefixed)])
 
     def list_templates(self) -> list[str]:
         """MkDocs asks so as to copy the theme's assets. Material's 14,000 hidden icons are none."""
@@ -64,6 +64,13 @@ class _Loader(jinja2.ChoiceLoader):
         return sorted(name for name in map(str, found) if not name.startswith(MATERIAL_SEARCH))
 
 
-def compiled_templates(config: MkDocsConfig) -> jinja2.BytecodeCache:
-    store = Store(root_of(config) / layout.COMPILED_TEMPLATES, edition=jinja2.__version__)
-    return jinja2.MemcachedBytecodeCache(store, prefix="")
+def own_folders(config: MkDocsConfig) -> list[Path]:
+    """Those with the dictionary's own templates."""
+    custom = [Path(config.theme.custom_dir)] if config.theme.custom_dir else []
+    return [root_of(config) / layout.TEMPLATES, *custom]
+
+
+def compiled_templates(config: MkDocsConfig, environment: str) -> jinja2.BytecodeCache:
+    """Jinja's own key leaves out an environment's settings, such as whether it escapes."""
+    store = Store(root_of(config) / layout.COMPILED_TEMPLATES, edition=state_of_tool())
+    return jinja2.MemcachedBytecodeCache(store, prefix=f"{environment}/")

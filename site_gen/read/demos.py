@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from pathlib import Path, PurePosixPath
 
 from site_gen import layout
-from site_gen.limits import Limits
+from site_gen.limits import MB, Limits
 from site_gen.problems import Place, Problem, Problems, suggestion
 from site_gen.read import files
 from site_gen.read.model import Demo
@@ -76,7 +76,7 @@ def _read_inputs(
                 if file != script and name not in inputs:
                     inputs[name] = files.read_bytes(root, file, limits.files_mb, pattern.place)
                     size += len(inputs[name])
-                if size > limits.files_mb * files.MB:
+                if size > limits.files_mb * MB:
                     message = f"the inputs pass the limit of {limits.files_mb:g} MB; raise 'files_mb'"
                     raise Problems.at(pattern.place, message)
         except Problems as found:

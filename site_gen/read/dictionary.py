@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-from site_gen import layout
+from site_gen import addresses, layout
 from site_gen.limits import Limits
 from site_gen.problems import Place, Problem, Problems, suggestion
 from site_gen.read import files, references, specs
@@ -47,13 +47,14 @@ class _Reader:
 
     def read(self) -> Dictionary:
         entries, paths = {}, {}
-        for file in self.yaml_files():
+        for file in layout.entry_files(self.root):
             with self.collecting():
                 key = files.key_of(self.root, file)
-                if files.relative(self.root, file).startswith(f"{layout.PATHS}/"):
-                    paths[key] = self.path(key, file)
-                else:
-                    entries[key] = self.entry(key, file)
+                entries[key] = self.entry(key, file)
+        for file in layout.yaml_files(self.root / layout.PATHS):
+            with self.collecting():
+                key = files.key_of(self.root, file)
+                paths[key] = self.path(key, file)
         demos = {demo.name: demo for demo in self.demos()}
         macros = self.optional_text(layout.MACROS)
         typesetter, macro_problems = _typesetter(macros)
@@ -72,12 +73,6 @@ class _Reader:
         except Problems as found:
             self.problems += found.problems
 
-    def yaml_files(self) -> Iterator[Path]:
-        for file in layout.files_under(self.root / layout.ENTRIES):
-            path = files.relative(self.root, file)
-            if file.suffix.lower() in (".yaml", ".yml") and not path.startswith(f"{layout.FIGURES}/"):
-                yield file
-
     def optional_text(self, path: str) -> str:
         with self.collecting():
             if os.path.lexists(self.root / path):
@@ -91,7 +86,7 @@ class _Reader:
 
     def entry(self, key: str, file: Path) -> Entry:
         place = Place(files.relative(self.root, file))
-        self.reserve(f"terms/{key}.html", place)
+        self.reserve(addresses.entry(key), place)
         try:
             entry, listed = _entry(key, place, files.read_text(self.root, file, ENTRY_LIMIT_MB))
         except Problems:
@@ -109,7 +104,7 @@ class _Reader:
 
     def path(self, key: str, file: Path) -> LearningPath:
         place = Place(files.relative(self.root, file))
-        self.reserve(f"paths/{key}.html", place)
+        self.reserve(addresses.path(key), place)
         spec = specs.parse(PathSpec, place.path, files.read_text(self.root, file, ENTRY_LIMIT_MB))
         introduction = prose(spec.introduction) if spec.introduction else None
         return LearningPath(key, place, label(spec.title), introduction, tuple(spec.terms))
@@ -118,7 +113,7 @@ class _Reader:
         for _, listings in sorted(self.listings.items()):
             with self.collecting():
                 demo = read_demo(self.root, listings, self.limits)
-                self.reserve(f"terms/{demo.name}-demo.html", Place(demo.path))
+                self.reserve(addresses.demo(demo.name), Place(demo.path))
                 yield demo
 
     def unused(self, demos: dict[str, Demo]) -> tuple[str, ...]:

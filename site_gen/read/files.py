@@ -5,9 +5,10 @@ import re
 import unicodedata
 from pathlib import Path
 
+from site_gen.limits import MB
 from site_gen.problems import Place, Problems
 
-MB = 1_000_000
+NOT_UTF8 = "this file is not UTF-8; save it with that encoding"
 
 
 def relative(root: Path, file: Path) -> str:
@@ -44,7 +45,7 @@ def decoded(content: bytes, path: str) -> str:
         return re.sub(r"\r\n?", "\n", content.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         place = Place(path, content.count(b"\n", 0, error.start) + 1)
-        raise Problems.at(place, "this file is not UTF-8; save it with that encoding") from None
+        raise Problems.at(place, NOT_UTF8) from None
 
 
 def composed(text: str) -> str:
@@ -56,11 +57,16 @@ def is_key(text: str) -> bool:
     return bool(text) and all(char in "_+-" or unicodedata.category(char)[0] in "LMN" for char in text)
 
 
+def as_key(text: str) -> str:
+    """Spaces, and whatever else an address cannot hold, become hyphens."""
+    return "-".join("".join(char if is_key(char) else " " for char in text).split())
+
+
 def key_of(root: Path, file: Path) -> str:
     """A file's stem, which has to be fit for an address."""
     key = composed(file.stem)
     if not is_key(key):
-        better = "-".join("".join(char if is_key(char) else " " for char in key).split())
+        better = as_key(key)
         message = f"a name may hold letters, digits and _ + - only; rename the file to {better}{file.suffix}"
         raise Problems.at(Place(relative(root, file)), message)
     return key

@@ -10,8 +10,8 @@ from site_gen.read.docstring import unwrap
 BAR = r"[-=─━═—–#*~_]"
 RULE = re.compile(rf"#\s*(?:{BAR}{{3,}}|%{{5,}})\s*#?")
 CELL = re.compile(r"#\s*%{2,4}(?:\s+(?P<spaced>.*))?|#%%(?P<tight>[^%\s].*)")  # but not `# %%time`
-CELL_OPTIONS = re.compile(r"""\s*\b\w+=["\[{].*""")  # Jupytext's
-MARKDOWN = re.compile(r"\[(?:markdown|md)\]")
+CELL_OPTIONS = re.compile(r"\b(?:tags|id|colab|outputId|jupyter|slideshow|pycharm|editable|collapsed)=.*")
+MARKDOWN = re.compile(r"\[(?:markdown|md|raw)\]")
 TAGGED = re.compile(rf"#\s*{BAR}*\s*\[(?P<tag>[^\]]+)\]:?(?P<words>.*)")
 USUAL_TAG = re.compile(r"[BP](?:-\w|\d)[\w./,+ –-]*")
 TITLED = re.compile(rf"#\s*{BAR}{{2,}}\s*(?P<title>.*?\w.*?)\s*{BAR}{{2,}}\s*#?")

@@ -13,7 +13,7 @@ from site_gen.problems import Place
 from site_gen.read import syntax
 from site_gen.read.text import Text
 
-MARKED = {"term", "citations", "value", "math", "image"}
+MARKED = {"term", "citations", "value", "math"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,8 +71,10 @@ def _mark(tokens: Iterable[Token], source: str, cursor: int, marks: list[Mark]) 
             _, cursor = _span(token.content, source, cursor)
         elif token.type == "image":
             cursor = _mark(token.children or (), source, cursor, marks)
-            start, cursor = _span(syntax.PROSE.normalizeLinkText(str(token.attrs["src"])), source, cursor)
+            start, cursor = _span(_typed_address(token, "src"), source, cursor)
             marks.append(Mark(token, start, cursor))
+        elif token.type == "link_open":  # its address follows its words, so the cursor stays
+            marks.append(Mark(token, *_span(_typed_address(token, "href"), source, cursor)))
         elif token.type in MARKED:
             start, cursor = _span(token.markup, source, cursor)
             marks.append(Mark(token, start, cursor))
@@ -80,6 +82,10 @@ def _mark(tokens: Iterable[Token], source: str, cursor: int, marks: list[Mark]) 
         elif token.children:
             cursor = _mark(token.children, source, cursor, marks)
     return cursor
+
+
+def _typed_address(token: Token, attribute: str) -> str:
+    return syntax.PROSE.normalizeLinkText(str(token.attrs[attribute]))
 
 
 def _span(typed: str, source: str, cursor: int) -> tuple[int, int]:

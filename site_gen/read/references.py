@@ -1,6 +1,7 @@
 """Checks that all that prose refers to exists, as far as that is known before a demo runs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from posixpath import normpath
 from urllib.parse import unquote
 
@@ -33,7 +34,7 @@ def dangling(dictionary: Dictionary, demo_names: set[str]) -> Iterator[Problem]:
     for prose in dictionary.texts():
         for mark in prose.marks:
             yield from (Problem(prose.place_of(mark), f) for f in _faults(mark, dictionary, demo_names))
-        yield from bad_tex(prose, dictionary.typesetter)
+        yield from bad_tex(prose, dictionary.typesetter, partial(VALUE.sub, "0"))
 
 
 def _faults(mark: Mark, dictionary: Dictionary, demo_names: set[str]) -> Iterator[str]:
@@ -51,9 +52,9 @@ def _faults(mark: Mark, dictionary: Dictionary, demo_names: set[str]) -> Iterato
                 yield f"no demo is called '{name}'" + suggestion(name, demo_names, "list it in an entry")
 
 
-def bad_tex(prose: Prose, typesetter: Typesetter) -> Iterator[Problem]:
+def bad_tex(prose: Prose, typesetter: Typesetter, with_values: Callable[[str], str]) -> Iterator[Problem]:
     marks = list(prose.find("math"))
-    formulas = tuple((VALUE.sub("0", mark.token.content), mark.token.meta["display"]) for mark in marks)
+    formulas = tuple((with_values(mark.token.content), mark.token.meta["display"]) for mark in marks)
     try:
         typesetter.typeset(formulas)
     except TexError as first:

@@ -11,12 +11,14 @@ from importlib.util import decode_source
 from site_gen.problems import Place, Problems
 from site_gen.read import syntax
 from site_gen.read.docstring import Docstring, parse_docstring
+from site_gen.read.files import NOT_UTF8
 from site_gen.read.header import Header, find_header
 from site_gen.read.markers import Marker, find_markers
 from site_gen.read.prose import Prose, prose
 from site_gen.read.text import Text
 
 FIRST_LINES = re.compile(r"#!|#.*coding[:=]")
+JUPYTEXT_HEADER = re.compile(r"(?:#.*\n){0,2}# ---\n# jupyter:\n(?:#.*\n)*?# ---\n")
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Block:
     line: int  # where it starts
     caption: str
     code: str
+    is_named: bool  # by its marker, not by its number
     note: Prose | None = None  # of a Markdown cell
 
 
@@ -54,6 +57,8 @@ def parse_script(path: str, content: bytes) -> Script:
     hidden = {n for n in (1, 2) if FIRST_LINES.match(comments.get(n, ""))} | set(
         header.lines if header else ()
     )
+    if jupytext := JUPYTEXT_HEADER.match(source):
+        hidden |= set(range(1, jupytext[0].count("\n") + 1))
     prologue = tree.body[:1] if text is not None else []
     hidden |= {n for node in prologue for n in _lines(node)} - {node.lineno for node in tree.body[1:2]}
     prologue += [
@@ -70,7 +75,14 @@ def parse_script(path: str, content: bytes) -> Script:
         note = _take_note(body, Place(path, marker.lines.stop)) if marker.markdown else None
         code = re.sub(r"\A\s*\n", "", "\n".join(body)).rstrip()
         blocks.append(
-            Block(name, marker.lines.start, docstring.captions.get(name) or marker.words, code, note)
+            Block(
+                name,
+                marker.lines.start,
+                docstring.captions.get(name) or marker.words,
+                code,
+                bool(marker.name),
+                note,
+            )
         )
 
     return Script(
@@ -79,7 +91,7 @@ def parse_script(path: str, content: bytes) -> Script:
         docstring=docstring,
         header=header,
         blocks=tuple(blocks),
-        imports=dict(imports_among(ast.walk(tree)) if "import" in source else ()),
+        imports=dict(imports_among(ast.walk(tree))),
         required_imports=frozenset(name for name, _ in imports_among(tree.body)),
         prologue=max((_lines(node)[-1] for node in prologue), default=0),
     )
@@ -101,10 +113,14 @@ def _compile(path: str, content: bytes) -> tuple[str, ast.Module]:
             compile(tree, path, "exec", dont_inherit=True)
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise Problems.at(Place(path, line), "this file is not UTF-8; save it with that encoding") from None
+        raise Problems.at(Place(path, line), NOT_UTF8) from None
+    except RecursionError:
+        raise Problems.at(Place(path), "an expression has too many terms in a row; split it up") from None
     except (SyntaxError, ValueError) as error:
         reason, line = getattr(error, "msg", str(error)), getattr(error, "lineno", None) or 1
         fix = "; save the file as UTF-8" if "encoding" in reason or "null bytes" in reason else ""
+        if re.match(r"\s*[%!]", getattr(error, "text", None) or ""):
+            fix = "; a demo is a plain script, so remove this line of Jupyter's"
         raise Problems.at(Place(path, line), f"SyntaxError: {reason}{fix}") from None
     return source, tree
 

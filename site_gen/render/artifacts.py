@@ -46,7 +46,11 @@ class Artifact:
         if self.suffix not in (".csv", ".tsv"):
             return None
         text = self.content[:PREVIEW_BYTES].decode("utf-8-sig", errors="replace")
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter="\t" if self.suffix == ".tsv" else ",")
+        first_line = text.partition("\n")[0]
+        delimiter = next((mark for mark in "\t;" if mark in first_line and '"' not in first_line), ",")
+        reader = csv.reader(
+            io.StringIO(text, newline=""), delimiter="\t" if self.suffix == ".tsv" else delimiter
+        )
         rows = list(islice(filter(None, reader), TABLE_ROWS + 2))
         if not rows:
             return None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from site_gen.render import addresses
+from site_gen import addresses
 from site_gen.render.context import Context
 from site_gen.render.model import Page
 from site_gen.render.notebook import published_notebook

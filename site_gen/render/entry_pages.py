@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from site_gen.render import addresses
+from site_gen import addresses
 from site_gen.render.context import Context
 from site_gen.render.model import Page, Settings
 from site_gen.render.prose_html import PageProse

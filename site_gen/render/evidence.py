@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from site_gen.problems import Problem, suggestion
 from site_gen.read.model import Claim, Dictionary, Entry
+from site_gen.read.prose import Prose
+from site_gen.read.references import bad_tex
 from site_gen.read.syntax import VALUE
 from site_gen.run.job import Result
 
@@ -31,12 +33,17 @@ class Evidence:
                 if fault := self._claim_fault(entry, claim):
                     yield Problem(claim.check.place, fault)
         for prose in self.dictionary.texts():
-            for mark in prose.marks:
-                for value in VALUE.finditer(
-                    mark.token.markup if mark.token.type in ("value", "math") else ""
-                ):
-                    if value["demo"] in self.results and (fault := self._value_fault(value)):
-                        yield Problem(prose.place_of(mark), fault)
+            yield from self._value_problems(prose)
+
+    def _value_problems(self, prose: Prose) -> list[Problem]:
+        marks = [mark for mark in prose.marks if mark.token.type in ("value", "math")]
+        used = [(mark, value) for mark in marks for value in VALUE.finditer(mark.token.markup)]
+        known = [(mark, value) for mark, value in used if value["demo"] in self.results]
+        faults = [(mark, self._value_fault(value)) for mark, value in known]
+        problems = [Problem(prose.place_of(mark), fault) for mark, fault in faults if fault]
+        if used and known == used and not problems:  # a value can break the formula around it
+            return list(bad_tex(prose, self.dictionary.typesetter, self.in_tex))
+        return problems
 
     def support(self, entry: Entry, claim: Claim) -> Support:
         [only] = self._matches(entry, claim)

@@ -5,12 +5,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from site_gen import layout
+from site_gen import addresses
 from site_gen.read import syntax
 from site_gen.read.specs import entry_schema
-from site_gen.render import addresses
 from site_gen.render.context import Context
-from site_gen.render.model import Document
 from site_gen.render.terms import Term, fold
 
 WORD = re.compile(r"[^\W_]+")  # search.js splits a query in the same way
@@ -19,9 +17,9 @@ EXCERPT_LENGTH = 160
 
 def feed_outputs(context: Context) -> Iterator[tuple[str, str]]:
     descriptions = {key: context.text.plain(term.entry.description) for key, term in context.terms.items()}
-    yield "terms.json", _json(_terms(context, descriptions))
-    yield layout.SCHEMA, entry_schema()
-    yield "llms.txt", context.templates.render("llms.txt.jinja", routes=context.routes)
+    yield addresses.TERMS, _json(_terms(context, descriptions))
+    yield addresses.SCHEMA, entry_schema()
+    yield addresses.LLMS, context.templates.render("llms.txt.jinja", routes=context.routes)
 
     # Names are small and answer most queries at once; the words of the whole text follow them.
     records = list(_search_records(context, descriptions))
@@ -107,12 +105,13 @@ def _search_records(
             text,
         )
     for document in context.settings.documents:
-        title, first, *rest = [*_paragraphs(document), document.url, ""]
-        yield record("page", document.url, title, first, []), " ".join([title, first, *rest])
+        if document.markdown and document.address != addresses.HOME:
+            title, first, *rest = [*_paragraphs(document.markdown), document.source, ""]
+            yield record("page", document.url, title, first, []), " ".join([title, first, *rest])
 
 
-def _paragraphs(document: Document) -> Iterator[str]:
-    without_front_matter = re.sub(r"\A---\n.*?\n---\n", "", document.markdown, flags=re.S)
+def _paragraphs(markdown: str) -> Iterator[str]:
+    without_front_matter = re.sub(r"\A---\n.*?\n---\n", "", markdown, flags=re.S)
     for token in syntax.NOTE.parse(without_front_matter):
         if token.children:
             yield "".join(

@@ -3,9 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from site_gen import layout
-from site_gen.problems import Place, Problems
-from site_gen.render import addresses
+from site_gen import addresses
 from site_gen.render.context import Context
 from site_gen.render.entry_pages import checked_claims
 from site_gen.render.model import Page
@@ -47,8 +45,6 @@ def _home(context: Context, topics: list[tuple[Label | None, list[Term]]]) -> Pa
         context.terms.values(), key=lambda t: (len(t.entry.claims), len(t.entry.demos)), default=None
     )
     if settings.featured:
-        if fault := context.dictionary.names.fault(settings.featured):
-            raise Problems.at(Place(layout.CONFIG), f"the option 'featured' is wrong: {fault}")
         featured = context.terms[context.dictionary.names[settings.featured]]
     html = context.templates.render(
         "home.html",

@@ -1,14 +1,22 @@
-"""What `render` is told about the site, and what it hands to `publish`."""
+"""What the steps are told about the site, and what `render` hands to `publish`."""
 
 from dataclasses import dataclass, field
+
+from site_gen import addresses
+from site_gen.limits import Limits
+from site_gen.problems import Place
+from site_gen.read.text import Text
 
 
 @dataclass(frozen=True)
 class Document:
-    """A hand-written page."""
+    """A hand-written page, or another file beside those."""
 
+    place: Place
+    source: str  # its path among the hand-written files
+    address: str
     url: str  # from the site's root
-    markdown: str
+    markdown: str | None
 
 
 @dataclass(frozen=True)
@@ -19,9 +27,14 @@ class Settings:
     license: str | None = None
     url: str | None = None  # ends in a slash
     colab_url: str | None = None  # under which Colab finds the site's files
-    featured: str | None = None  # the key of the entry that the home page shows
-    has_introduction: bool = False  # whether a hand-written page opens the home page
+    featured: Text | None = None  # the entry that the home page shows
     documents: tuple[Document, ...] = ()
+    limits: Limits = field(default_factory=Limits)
+
+    @property
+    def has_introduction(self) -> bool:
+        """Whether a hand-written page opens the home page."""
+        return any(document.address == addresses.HOME for document in self.documents)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import Any
 
 from packaging.requirements import Requirement
 
-from site_gen.render import addresses
+from site_gen import addresses
 from site_gen.render.artifacts import Artifact
 from site_gen.render.prose_markdown import escaped
 from site_gen.render.script import needs
@@ -68,8 +68,8 @@ def _cells(showcase: Showcase, site_url: str | None, templates: Templates) -> It
         words += [block.note.text.strip()] if block.note else []
         if words:
             yield _cell("markdown", f"{identifier}-about", "\n\n".join(words))
-        if block.code and result.exit_line and block.line > result.exit_line:
-            yield _cell("raw", identifier, block.code)  # the script ends before it
+        if block.code and not section.is_reached:
+            yield _cell("raw", identifier, block.code)
         elif block.code:
             code = _without_exit(showcase, index)
             saved = [picture.name for picture in section.pictures if picture.name and hides_figures]

@@ -40,7 +40,9 @@ def _line(element: ElementTree.Element) -> str:
         is_word = element.tag == "mi" and len(text) > 1
         return f" {text} " if text in SPACED or is_word or element.tag == "mspace" else text
     if "true" in (element.get("accent"), element.get("accentunder")):
-        return parts[0] + "".join(ACCENTS.get(c) or c * bool(unicodedata.combining(c)) for c in parts[1])
+        return parts[0] + "".join(
+            ACCENTS.get(c, c) for c in parts[1] if c in ACCENTS or unicodedata.combining(c)
+        )
     if element.tag in LEVELS:
         return parts[0].rstrip() + "".join(map(_script, LEVELS[element.tag], parts[1:]))
     if element.tag == "mfrac":

@@ -12,10 +12,10 @@ from markdown_it.token import Token
 from markupsafe import Markup
 from mdit_py_plugins.footnote import footnote_plugin
 
+from site_gen import addresses
 from site_gen.read.bibliography import Work
 from site_gen.read.prose import Prose
 from site_gen.read.references import figure_path
-from site_gen.render import addresses
 from site_gen.render.prose_text import ProseText, as_line, as_plain
 
 EQUATION_LINK = re.compile(r"<a [^>]*>([^<]*)</a>")

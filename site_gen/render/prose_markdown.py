@@ -2,10 +2,10 @@
 
 import re
 
+from site_gen import addresses
 from site_gen.read.prose import Mark, Prose
 from site_gen.read.references import figure_path
 from site_gen.read.syntax import LINK
-from site_gen.render import addresses
 from site_gen.render.prose_text import ProseText
 
 
@@ -15,7 +15,11 @@ def as_markdown(prose: Prose | None, text: ProseText) -> str:
         return ""
     parts, cursor = [], 0
     for mark in sorted(prose.marks, key=lambda mark: mark.start):
-        if mark.start >= cursor and mark.end > mark.start and mark.token.type != "citations":
+        if (
+            mark.start >= cursor
+            and mark.end > mark.start
+            and mark.token.type not in ("citations", "link_open")
+        ):
             parts += [prose.text[cursor : mark.start], _resolved(mark, prose, text)]
             cursor = mark.end
     return "".join([*parts, prose.text[cursor:]]).strip()

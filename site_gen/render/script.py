@@ -2,9 +2,9 @@
 
 import hashlib
 
+from site_gen import addresses
 from site_gen.read.header import header_text
 from site_gen.read.script import FIRST_LINES
-from site_gen.render import addresses
 from site_gen.render.showcase import Showcase
 from site_gen.render.templates import Templates
 
@@ -18,8 +18,9 @@ def published_script(showcase: Showcase, site_url: str | None, templates: Templa
     before = "".join(line for n, line in kept if n <= script.prologue)
     after = "".join(line for n, line in kept if n > script.prologue)
 
-    python = "=={}.{}.*".format(*showcase.result.python.split("."))
-    header = header_text(python, showcase.result.pins, script.header.tools if script.header else "")
+    header = header_text(
+        showcase.result.python_specifier, showcase.result.pins, script.header.tools if script.header else ""
+    )
     # Without an address, readers download the script and its inputs into one folder, where they work as is.
     preamble = templates.render("preamble.py.jinja", **needs(showcase, site_url)).strip() if site_url else ""
     return "\n".join(part.strip("\n") + "\n" for part in (header, before, preamble, after) if part.strip())

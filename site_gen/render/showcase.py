@@ -12,14 +12,16 @@ from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
+from site_gen import addresses
 from site_gen.read.model import Demo
 from site_gen.read.script import Block
 from site_gen.render.artifacts import Artifact
 from site_gen.render.prose_text import ProseText
 from site_gen.render.terms import Label
-from site_gen.run.job import ESCAPE_CODE, BlockResult, Result, check_in
+from site_gen.run.job import BlockResult, Result, check_in, on_screen
 
-FOLD_ABOVE, SHOWN_LINES, SHOWN_CHARACTERS = 45, 30, 5_000
+FOLD_ABOVE, HEAD, TAIL = 45, 20, 10  # lines
+MOST_CHARACTERS = 4_000  # of the head, and of the tail
 
 Run = tuple[str, bool]  # printed lines, and whether they are one check
 
@@ -30,6 +32,7 @@ class Section:
     ran: BlockResult
     anchor: str
     artifacts: list[Artifact]
+    is_reached: bool  # the script may exit before it
 
     @property
     def is_empty(self) -> bool:
@@ -50,12 +53,14 @@ class Section:
         return list(by_stem.values())
 
     @cached_property
-    def output(self) -> tuple[list[Run], list[Run], int]:
-        """What is shown at once, what is folded, and how many lines that is."""
-        lines = ESCAPE_CODE.sub("", self.ran.output).replace("\0", "�").splitlines(keepends=True)
-        fitting = sum(1 for total in accumulate(map(len, lines[:FOLD_ABOVE])) if total <= SHOWN_CHARACTERS)
-        shown = fitting if fitting == len(lines) else min(fitting, SHOWN_LINES)
-        return _runs(lines[:shown]), _runs(lines[shown:]), len(lines) - shown
+    def output(self) -> tuple[list[Run], list[Run], list[Run], int]:
+        """The first lines, the folded ones, the last ones, and how many are folded."""
+        lines = on_screen(self.ran.output).replace("\0", "�").splitlines(keepends=True)
+        if _fitting(lines[:FOLD_ABOVE]) == len(lines):
+            return _runs(lines), [], [], 0
+        start = _fitting(lines[:HEAD])
+        end = len(lines) - _fitting(lines[start:][::-1][:TAIL])
+        return _runs(lines[:start]), _runs(lines[start:end]), _runs(lines[end:]), end - start
 
 
 @dataclass(frozen=True)
@@ -85,20 +90,20 @@ class Showcase:
 def showcase(demo: Demo, result: Result, text: ProseText) -> Showcase:
     sections = []
     slugs, figure_numbers = Counter[str](), count(1)
+    files_at, shown_at, overwritten_at = addresses.folders_of(demo.name)
     for block, ran in zip(demo.script.blocks, result.blocks, strict=True):
         slug = "-".join(re.findall(r"\w+", block.name.lower().removeprefix("block-")))
         slugs[slug] += 1
         anchor = f"block-{slug}" + (f"--{slugs[slug]}" if slugs[slug] > 1 else "")
-        files = [Artifact(path, f"terms/{demo.name}-files/{path}", data) for path, data in ran.files.items()]
-        shown = [
-            Artifact(None, f"terms/{demo.name}-shown/{next(figure_numbers)}.png", png) for png in ran.figures
-        ]
-        sections.append(Section(block, ran, anchor, files + shown))
+        files = [Artifact(path, files_at + path, content) for path, content in ran.files.items()]
+        shown = [Artifact(None, f"{shown_at}{next(figure_numbers)}.png", png) for png in ran.figures]
+        sections.append(
+            Section(block, ran, anchor, files + shown, block.line <= (result.exit_line or block.line))
+        )
 
-    # An input that the demo overwrites needs an address of its own.
     written = {path for ran in result.blocks for path in ran.files}
     inputs = [
-        Artifact(path, f"terms/{demo.name}-{'inputs' if path in written else 'files'}/{path}", content)
+        Artifact(path, (overwritten_at if path in written else files_at) + path, content)
         for path, content in demo.inputs.items()
     ]
     return Showcase(demo, result, _title(demo, text), sections, inputs)
@@ -109,6 +114,10 @@ def _title(demo: Demo, text: ProseText) -> Label:
         return Label.of(text.pieces(demo.title) if demo.title else [demo.script.docstring.title or ""])
     owner = text.dictionary.entries[demo.entries[0]]
     return Label.of([*text.name(owner.key), ": demo" if len(owner.demos) == 1 else f": {demo.name}.py"])
+
+
+def _fitting(lines: list[str]) -> int:
+    return sum(total <= MOST_CHARACTERS for total in accumulate(map(len, lines)))
 
 
 def _runs(lines: list[str]) -> list[Run]:

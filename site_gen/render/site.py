@@ -5,10 +5,9 @@ from pathlib import Path
 
 import jinja2
 
-from site_gen import layout
+from site_gen import addresses, layout
 from site_gen.read.model import Dictionary
 from site_gen.read.specs import entry_schema
-from site_gen.render import addresses
 from site_gen.render.context import Context
 from site_gen.render.demo_pages import demo_outputs
 from site_gen.render.entry_pages import entry_outputs
@@ -34,7 +33,7 @@ def render_site(evidence: Evidence, settings: Settings, compiled: jinja2.Bytecod
     """`evidence` holds the dictionary and its results, and has no problems."""
     context = Context(evidence, settings, compiled)
     site = Site({}, {}, menu(context))
-    with blaming_templates(context.dictionary.root):
+    with blaming_templates(context.dictionary.root, [context.dictionary.root / layout.TEMPLATES]):
         for address, output in _outputs(context):
             if isinstance(output, Page):
                 site.pages[address] = output

@@ -1,9 +1,10 @@
 """The Jinja templates. A file of the same name in the dictionary's `templates/` takes the place of ours."""
 
 import json
+import os
 import shlex
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import cache, cached_property
 from pathlib import Path
@@ -12,9 +13,9 @@ from typing import Any
 
 import jinja2
 
-from site_gen import layout
-from site_gen.problems import Place, Problems, counted
-from site_gen.render import addresses
+from site_gen import addresses, layout
+from site_gen.problems import Place, Problems, SiteGenError, counted
+from site_gen.read.files import NOT_UTF8
 
 FOLDER = Path(__file__).parent / "templates"
 
@@ -24,7 +25,7 @@ class Templates:
         # `{% extends "site-gen/entry.html" %}` lets an override change one block.
         ours = jinja2.PrefixLoader({"site-gen": jinja2.FileSystemLoader(FOLDER)})
         self.environment = jinja2.Environment(
-            loader=jinja2.ChoiceLoader([folder_loader(root / layout.TEMPLATES), folder_loader(FOLDER), ours]),
+            loader=jinja2.ChoiceLoader([FolderLoader(root / layout.TEMPLATES), FolderLoader(FOLDER), ours]),
             autoescape=jinja2.select_autoescape(["html"]),
             undefined=jinja2.StrictUndefined,
             bytecode_cache=compiled,
@@ -52,21 +53,31 @@ class Templates:
         return macros
 
 
-def folder_loader(folder: Path) -> jinja2.BaseLoader:
-    return jinja2.FileSystemLoader(folder, encoding="utf-8-sig")
+class FolderLoader(jinja2.FileSystemLoader):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder, encoding="utf-8-sig")
+
+    def get_source(
+        self, environment: jinja2.Environment, template: str
+    ) -> tuple[str, str, Callable[[], bool]]:
+        try:
+            return super().get_source(environment, template)
+        except UnicodeDecodeError:
+            raise Problems.at(Place(f"{Path(self.searchpath[0]).name}/{template}"), NOT_UTF8) from None
 
 
 @contextmanager
-def blaming_templates(root: Path) -> Iterator[None]:
-    """An error in one of the dictionary's own templates is a problem with its line."""
+def blaming_templates(root: Path, folders: Collection[Path]) -> Iterator[None]:
+    """An error in a template in one of these folders, the dictionary's own, is a problem with its line."""
     try:
         yield
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
-        theirs = [frame for frame in frames if Path(frame.filename).is_relative_to(root / layout.TEMPLATES)]
-        if not theirs:
-            raise
-        place = Place(str(Path(theirs[-1].filename).relative_to(root)), theirs[-1].lineno or 1)
-        raise Problems.at(
-            place, f"{type(error).__name__}: {getattr(error, 'message', None) or error}"
-        ) from None
+        theirs = [frame for frame in frames if any(map(Path(frame.filename).is_relative_to, folders))]
+        if theirs and not isinstance(error, SiteGenError):
+            place = Place(os.path.relpath(theirs[-1].filename, root), theirs[-1].lineno or 1)
+            reason = getattr(error, "message", None) or error
+            raise Problems.at(place, f"{type(error).__name__}: {reason}") from None
+        if isinstance(error, jinja2.TemplateNotFound):
+            raise SiteGenError(f"a page asks for the template {error.name}, which does not exist") from None
+        raise

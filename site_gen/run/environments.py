@@ -11,12 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from packaging.specifiers import SpecifierSet
+from uv import find_uv_bin
 
 from site_gen import layout
+from site_gen.limits import Limits
 from site_gen.problems import SiteGenError
 from site_gen.read.header import header_text
 from site_gen.run.interpreter import Interpreter
 from site_gen.run.job import Needs
+from site_gen.run.programs import complaint, run_programs
 from site_gen.store import Store, digest, locked
 
 DESCRIBE = """
@@ -43,18 +46,6 @@ def interpreter_for(needs: Needs | None, folder: Path) -> Interpreter:
     return Interpreter.at(str(home / "bin/python"), *description)
 
 
-def uv(*arguments: str | Path, **variables: str) -> str:
-    from uv import find_uv_bin
-
-    command = [find_uv_bin(), "--color=never", *arguments]
-    done = subprocess.run(
-        command, env=os.environ | variables, stdin=subprocess.DEVNULL, capture_output=True, text=True
-    )
-    if done.returncode:
-        raise UvError(done.stderr.strip())
-    return done.stdout
-
-
 def python_request(specifier: str) -> str:
     """What to give uv as --python: the builder's own wherever that fits, so that nothing is downloaded."""
     return sys.executable if platform.python_version() in SpecifierSet(specifier) else specifier
@@ -66,7 +57,18 @@ def _make(needs: Needs, home: Path) -> list[Any]:
     script.write_text(header_text(needs.python, needs.dependencies, needs.tools), encoding="utf-8")
     # Copies, since with links a change to this environment would reach uv's own cache.
     options = ["--quiet", "--active", "--compile-bytecode", "--link-mode=copy"]
-    uv("sync", "--script", script, "--python", python_request(needs.python), *options, VIRTUAL_ENV=str(home))
+    command = [
+        find_uv_bin(),
+        "sync",
+        "--script",
+        str(script),
+        "--python",
+        python_request(needs.python),
+        *options,
+    ]
+    # With the builder's variables, which may hold the way to a private index. No demo runs here.
+    if failure := complaint(run_programs([command], os.environ | {"VIRTUAL_ENV": str(home)}, {}, Limits())):
+        raise UvError(f"uv cannot install what this header asks for: it {failure}")
     description: list[Any] = json.loads(subprocess.check_output([home / "bin/python", "-I", "-c", DESCRIBE]))
     return description
 

@@ -32,7 +32,9 @@ def cluster(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client
     except ModuleNotFoundError:
-        raise SiteGenError("--scheduler needs Dask; install site-gen with the extra [dask]") from None
+        raise SiteGenError(
+            "--scheduler needs Dask; it is the extra [dask] of site-gen: pip install distributed"
+        ) from None
     connect: Any = Client
     try:
         client = connect(address, timeout=CONNECT_SECONDS, set_as_default=False)

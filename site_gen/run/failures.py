@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 
+import yaml
+
 from site_gen import layout
 from site_gen.problems import Place, Problem
 from site_gen.read.header import header_text
@@ -76,8 +78,12 @@ def _helper(demo: Demo, module: str, root: Path) -> str | None:
 
 
 def _list_it(demo: Demo, path: str) -> str:
-    listing = f"demos: [{{script: {demo.path.removeprefix(f'{layout.DEMOS}/')}, inputs: [{path}]}}]"
-    return f"a demo sees only its inputs, so list {path} in the entry '{demo.entries[0]}':\n{listing}"
+    script = demo.path.removeprefix(f"{layout.DEMOS}/")
+    listing = yaml.safe_dump(
+        {"demos": [{"script": script, "inputs": [path]}]}, allow_unicode=True, sort_keys=False
+    )
+    advice = f"a demo sees only its inputs, so add {path} to its 'inputs' in the entry '{demo.entries[0]}'"
+    return advice if demo.inputs else f"{advice}:\n{listing.rstrip()}"
 
 
 def _how_to_get(demo: Demo, module: str, root: Path) -> str:

@@ -4,6 +4,7 @@ import os
 import platform
 import site
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,5 +28,12 @@ class Interpreter:
 
     @classmethod
     def of_builder(cls) -> "Interpreter":
-        folders = [site.getusersitepackages()] * bool(site.ENABLE_USER_SITE) + site.getsitepackages()
+        users = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
+        folders = users + site.getsitepackages()
         return cls.at(sys.executable, platform.python_version(), str(Path(os.__file__).parent), folders)
+
+    def editable_folders(self) -> Iterator[str]:
+        """Those of packages that were installed in place."""
+        for folder in self.package_folders:
+            for file in Path(folder).glob("*.pth"):
+                yield from filter(os.path.isabs, file.read_text(errors="replace").splitlines())

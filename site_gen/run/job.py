@@ -8,7 +8,9 @@ from functools import cached_property
 from site_gen.limits import Limits
 
 ESCAPE_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
-CHECK = re.compile(r"\s*\[(?P<verdict>ok|FAIL)\](?P<name>.*)")
+PASSED = re.compile(r"\s*\[ok\]:?(.*)")
+# In doubt a line has failed: also in another spelling, or glued to a progress line or a logger's prefix.
+FAILED = re.compile(r"(?:\s*|.*[\w.:%])\[FAIL(?:ED)?\]:?(.*)|\s*\[(?i:fail(?:ed)?)\]:?(.*)")
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,10 @@ class Job:
     needs: Needs | None
     limits: Limits
 
+    @property
+    def files(self) -> dict[str, bytes]:
+        return {self.filename: self.script, **self.inputs}
+
 
 def top_names(inputs: Iterable[str]) -> set[str]:
     """The names by which a script could import these inputs."""
@@ -42,8 +48,20 @@ class Check:
 
 
 def check_in(line: str) -> Check | None:
-    match = CHECK.match(ESCAPE_CODE.sub("", line))
-    return Check(" ".join(match["name"].split()), match["verdict"] == "ok") if match else None
+    line = ESCAPE_CODE.sub("", line)
+    match = "[" in line and (PASSED.match(line) or FAILED.match(line))
+    return Check(" ".join(match[match.lastindex or 0].split()), match.re is PASSED) if match else None
+
+
+def on_screen(output: str) -> str:
+    """Without colour codes, and with a line that was written over, such as a progress bar, as it ended."""
+
+    def last_state(line: str) -> str:
+        *earlier, last = [state for state in line.split("\r") if state] or [""]
+        return "\n".join([*filter(check_in, earlier), last])
+
+    output = ESCAPE_CODE.sub("", output)
+    return "\n".join(map(last_state, output.split("\n"))) if "\r" in output else output
 
 
 @dataclass(frozen=True)
@@ -71,7 +89,7 @@ class Provenance:
     """All outside the job that a result depends on."""
 
     environment: str  # a digest of Python and the installed packages
-    opened: dict[str, str]  # a digest of each other file or folder, by its path
+    opened: frozenset[tuple[str, str]]  # the path and digest of each other file or folder
 
 
 @dataclass(frozen=True)
@@ -90,6 +108,10 @@ class Result:
     @property
     def checks(self) -> list[Check]:
         return [check for block in self.blocks for check in block.checks]
+
+    @property
+    def python_specifier(self) -> str:
+        return "=={}.{}.*".format(*self.python.split("."))
 
     @property
     def passed(self) -> bool:

@@ -6,6 +6,7 @@ import site
 import socket
 import subprocess
 import threading
+from collections.abc import Iterable
 from pathlib import Path
 
 from site_gen.run.interpreter import Interpreter
@@ -30,12 +31,14 @@ INHERITED_PROXIES = ("http_proxy", "https_proxy", "no_proxy", "HTTP_PROXY", "HTT
 THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
+def without_passwords(names: Iterable[str]) -> dict[str, str]:
+    """Those of the builder's variables that are set, unless they hold an address with an @."""
+    return {name: os.environ[name] for name in names if "@" not in os.environ.get(name, "@")}
+
+
 def demo_variables() -> dict[str, str]:
     variables = {name: os.environ[name] for name in INHERITED if name in os.environ}
-    # An @ in a proxy's address follows a password.
-    variables |= {
-        name: os.environ[name] for name in INHERITED_PROXIES if "@" not in os.environ.get(name, "@")
-    }
+    variables |= without_passwords(INHERITED_PROXIES)
     return variables | {
         **dict.fromkeys(THREAD_COUNTS, "1"),  # each core has a demo of its own
         "LANG": "C.UTF-8",

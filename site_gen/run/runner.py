@@ -1,31 +1,32 @@
 """Runs the demos whose stored result no longer holds, longest first."""
 
 import math
-from collections.abc import Callable, Collection
-from concurrent.futures import BrokenExecutor, Executor, Future, as_completed
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from concurrent.futures import BrokenExecutor, Executor, as_completed
+from dataclasses import dataclass
 from pathlib import Path
 
 from site_gen import layout
+from site_gen.console import Progress
+from site_gen.disk_state import state_of
 from site_gen.problems import Place, Problem
 from site_gen.read.model import Demo
 from site_gen.run.environments import UvError
 from site_gen.run.execute import execute
 from site_gen.run.failures import problems_of
 from site_gen.run.job import Job, Needs, Provenance, Result
-from site_gen.store import Store, digest
-
-Progress = Callable[[int, int, str], None]  # how many are done, of how many, and a line about the last
+from site_gen.store import Store, digest, locked
 
 # Other code may record other results.
 EDITION = digest(*(file.read_bytes() for file in sorted(Path(__file__).parent.rglob("*.py"))))
 
 
-@dataclass
+@dataclass(frozen=True)
 class Runs:
-    results: dict[str, Result] = field(default_factory=dict)  # by the demo's name; failed ones too
-    reused: set[str] = field(default_factory=set)
-    problems: list[Problem] = field(default_factory=list)
+    results: dict[str, Result]  # by the demo's name; failed ones too
+    reused: frozenset[str]
+    problems: tuple[Problem, ...]
+    stored_state: str  # of all stored results, when these were among them
 
 
 @dataclass(frozen=True)
@@ -54,36 +55,39 @@ class Runner:
     def run(self, demos: Collection[Demo], force: bool = False) -> Runs:
         store = Store(self.root / layout.RESULTS, EDITION)
         environments = None if self.is_remote else self.root / layout.ENVIRONMENTS
-        tasks = sorted((_task(demo, store, force) for demo in demos), key=_Task.urgency, reverse=True)
-        started = {
-            self.executor.submit(execute, task.job, task.provenance, environments): task for task in tasks
-        }
-        runs = Runs()
-        self.progress(0, len(tasks), "")
-        for done, future in enumerate(as_completed(started), start=1):
-            self.progress(done, len(tasks), self._collect(started[future], future, runs, store))
-        return runs
+        results, reused, problems = {}, set(), list[Problem]()
+        with locked(
+            self.root / layout.RESULTS_LOCK, lambda: self.progress(0, 0, "waiting for another run to end")
+        ):
+            tasks = sorted((_task(demo, store, force) for demo in demos), key=_Task.urgency, reverse=True)
+            started = {self.executor.submit(execute, t.job, t.provenance, environments): t for t in tasks}
+            self.progress(0, len(tasks), "")
+            for done, future in enumerate(as_completed(started), start=1):
+                task = started[future]
+                demo, line = task.demo, ""
+                try:
+                    result = future.result()
+                except (UvError, BrokenExecutor) as error:
+                    problems.append(_not_started(demo, error))
+                    line = f"FAILED {demo.name}"
+                else:
+                    if result:
+                        results[demo.name] = result
+                        store.set(demo.name, (task.key, result))  # a failure too: it ends the earlier success
+                        problems += problems_of(demo, result, self.root)
+                        line = f"{'ran' if result.passed else 'FAILED'} {demo.name} ({result.seconds:.1f} s)"
+                    elif task.reusable:
+                        results[demo.name] = task.reusable
+                        reused.add(demo.name)
+                self.progress(done, len(tasks), line)
+            return Runs(results, frozenset(reused), tuple(problems), state_of(store.folder))
 
-    def _collect(self, task: _Task, future: Future[Result | None], runs: Runs, store: Store) -> str:
-        demo = task.demo
-        try:
-            result = future.result()
-        except UvError as error:
-            place = Place(demo.path, demo.script.header.lines.start if demo.script.header else 1)
-            runs.problems.append(Problem(place, f"uv cannot install what this header asks for:\n{error}"))
-            return f"FAILED {demo.name}"
-        except BrokenExecutor as error:
-            runs.problems.append(Problem(Place(demo.path), str(error)))
-            return f"FAILED {demo.name}"
-        if result is None:
-            assert task.reusable
-            runs.results[demo.name] = task.reusable
-            runs.reused.add(demo.name)
-            return ""
-        runs.results[demo.name] = result
-        store.set(demo.name, (task.key, result))  # a failure too: it ends the earlier success
-        runs.problems += problems_of(demo, result, self.root)
-        return f"{'ran' if result.passed else 'FAILED'} {demo.name} ({result.seconds:.1f} s)"
+
+def _not_started(demo: Demo, error: Exception) -> Problem:
+    header = demo.script.header
+    return Problem(
+        Place(demo.path, header.lines.start if header and isinstance(error, UvError) else 1), str(error)
+    )
 
 
 def _task(demo: Demo, store: Store, force: bool) -> _Task:

@@ -1,17 +1,19 @@
 """Takes the builder's paths out of what a demo printed and wrote."""
 
+import os
 import re
-from collections.abc import Mapping
+import site
+import sys
 from pathlib import Path
+
+from site_gen.run.interpreter import Interpreter
+from site_gen.run.launchers import MATPLOTLIB_FOLDER, WORKER
+from site_gen.run.worker.protocol import HOME
 
 
 class Scrubber:
-    """A folder whose stand-in is "." vanishes from the paths below it."""
-
-    def __init__(self, stand_ins: Mapping[str, str]) -> None:
-        self._stand_ins = {
-            path: stand_in for path, stand_in in stand_ins.items() if len(Path(path).parts) > 1
-        }
+    def __init__(self, folder: Path, interpreter: Interpreter) -> None:
+        self._stand_ins = _stand_ins(folder, interpreter)
         longest_first = "|".join(map(_pattern_for, sorted(self._stand_ins, key=len, reverse=True)))
         self._pattern = re.compile(rf"({longest_first})(?![\w-])(/(?=\S))?")
 
@@ -32,6 +34,25 @@ class Scrubber:
         return "" if slash and stand_in == "." else stand_in + slash
 
 
+def _stand_ins(folder: Path, interpreter: Interpreter) -> dict[str, str]:
+    """What is shown in place of each path. A folder that stands as "." vanishes from the paths below it."""
+    home, scratch = Path.home(), folder.parent
+    found = {
+        Path(path): path.replace(str(home), "~") for path in os.get_exec_path() if path.startswith(f"{home}/")
+    }
+    found[Path(site.getuserbase())] = "~/.local"
+    if len(home.parts) > 2:  # /root names nobody, and may be a demo's own word
+        found[home] = "~"
+    for inside in (sys.executable, interpreter.executable, interpreter.standard_library):
+        if not inside.startswith("/usr/"):
+            found[Path(inside).parent.parent] = "python"
+    importable = [*interpreter.package_folders, *interpreter.editable_folders(), interpreter.standard_library]
+    found |= dict.fromkeys([*map(Path, importable), WORKER, folder], ".")
+    found |= {Path(interpreter.executable): "python", MATPLOTLIB_FOLDER: "~/.matplotlib"}
+    found |= {scratch: "..", scratch / HOME: "~"}
+    return {str(path): stand_in for path, stand_in in found.items() if len(path.parts) > 1}
+
+
 def _pattern_for(path: str) -> str:
-    """A path as short as /root could as well be the end of "tree/root"."""
+    """A path as short as /app could as well be the end of "my/app"."""
     return rf"(?<![\w.-]){re.escape(path)}" if len(Path(path).parts) == 2 else re.escape(path)

@@ -9,12 +9,11 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 
-from site_gen.limits import Limits
+from site_gen.limits import GIB, MB, Limits
 from site_gen.run.interpreter import Interpreter
 from site_gen.run.launchers import LAUNCHERS
 from site_gen.run.worker.protocol import Request
 
-MB, GIB = 10**6, 2**30
 POLL_SECONDS = 0.2
 
 

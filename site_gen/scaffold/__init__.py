@@ -1,1 +1,1 @@
-"""`site-gen init` and `site-gen new`: files to start from. No file that exists is replaced."""
+"""`site-gen init` and `site-gen new`: files to start from. None of the user's is replaced."""

@@ -66,9 +66,7 @@ def new_entry(root: Path, key: str) -> list[str]:
     key = composed(key)
     if not is_key(key) or len(key.encode()) > LONGEST_KEY:
         raise UsageError(f"'{key}' cannot be a key; use a few letters, digits and _ + -, as in decision-tree")
-    entries = {
-        _folded(f): f for f in layout.files_under(root / layout.ENTRIES) if f.suffix in (".yaml", ".yml")
-    }
+    entries = {_folded(file): file for file in layout.entry_files(root)}
     scripts = {_folded(file) for file in layout.files_under(root / layout.DEMOS) if file.suffix == ".py"}
     if existing := entries.get(key.casefold()):
         raise SiteGenError(f"{existing.relative_to(root)} has this key already; nothing was written")

@@ -8,14 +8,14 @@ from itertools import islice
 
 from site_gen.problems import Place, Problem
 from site_gen.read.model import Demo
-from site_gen.run.job import Result
+from site_gen.run.job import Result, on_screen
 from site_gen.run.worker.protocol import PICTURES
 from site_gen.verify.reader import Attempt
 
 # A warning names its file and line, which differ in a download, and may quote that line.
 WARNING = re.compile(r"\S+:\d+: (\w*Warning: .*\n)(?:  (?!\s*\[ok\])\S.*\n)?")
 SHOWN_LINES = 12
-ADVICE = "is a seed missing, or does it depend on a set's order, the time or the folder?"
+ADVICE = "is a seed missing, or does it show a set's order, a timing or its folder?"
 
 
 def differences(demo: Demo, page: Result, attempt: Attempt, kind: str) -> Iterator[Problem]:
@@ -45,7 +45,7 @@ def differences(demo: Demo, page: Result, attempt: Attempt, kind: str) -> Iterat
 
 
 def _lines(output: str) -> list[str]:
-    return WARNING.sub(r"\1", output).splitlines()
+    return WARNING.sub(r"\1", on_screen(output)).splitlines()
 
 
 def _divide(printed: list[str], outputs: list[str]) -> dict[int, list[str]]:

@@ -2,31 +2,24 @@
 
 import json
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from subprocess import check_output
 
 from packaging.requirements import Requirement
 from uv import find_uv_bin
 
 from site_gen.read.model import Demo
 from site_gen.run.environments import python_request
-from site_gen.run.execute import run_job
-from site_gen.run.interpreter import Interpreter
-from site_gen.run.job import Job, Result
+from site_gen.run.job import Result
+from site_gen.run.launchers import without_passwords
+from site_gen.run.programs import complaint, run_programs
 
-INSTALL_SECONDS = 600
 EXECUTED = ".executed.ipynb"
-# A reader's uv finds its cache, its Pythons and its index through these.
-UV_SETTINGS = ("HOME", "UV_", "XDG_", "HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy")
-
-# The commands run as a job, which gives them a fresh folder, limits, and an end to all their processes.
-DRIVER = """
-import os, subprocess, sys
-os.remove(__file__)
-for command in {commands!r}:
-    if status := subprocess.call(command, env=os.environ | {variables!r}):
-        sys.exit(status)
-"""
+# How uv reaches an index. A demo runs beside it, so nothing else of the builder's goes along.
+UV_SETTINGS = ["UV_DEFAULT_INDEX", "UV_INDEX", "UV_INDEX_URL", "UV_EXTRA_INDEX_URL", "UV_FIND_LINKS"]
+UV_SETTINGS += ["UV_NATIVE_TLS", "UV_SYSTEM_CERTS", "UV_OFFLINE", "UV_HTTP_TIMEOUT", "UV_CONFIG_FILE"]
 
 
 @dataclass(frozen=True)
@@ -39,8 +32,13 @@ class Attempt:
 
 def try_script(demo: Demo, page: Result, url: str, beside: dict[str, bytes]) -> Attempt:
     """`beside` is what the reader has downloaded into the folder."""
-    ran = _run(demo, [[find_uv_bin(), "run", "--quiet", "--python", _python(page), url]], beside, hash_seed=1)
-    return Attempt(ran.blocks[0].output, ran.blocks[0].files, _error(ran))
+    ran = _run(
+        demo,
+        [[find_uv_bin(), "run", "--quiet", "--python", python_request(page.python_specifier), url]],
+        beside,
+        hash_seed=1,
+    )
+    return Attempt(ran.blocks[0].output, ran.blocks[0].files, complaint(ran))
 
 
 def try_notebook(demo: Demo, page: Result, notebook: bytes, beside: dict[str, bytes]) -> Attempt:
@@ -48,7 +46,15 @@ def try_notebook(demo: Demo, page: Result, notebook: bytes, beside: dict[str, by
     uv, pins = find_uv_bin(), map(Requirement, page.pins)
     constraints = "\n".join(f"{pin.name}{pin.specifier}" for pin in pins)
     commands = [
-        [uv, "venv", "--quiet", "--no-project", "--python", _python(page), "../jupyter"],
+        [
+            uv,
+            "venv",
+            "--quiet",
+            "--no-project",
+            "--python",
+            python_request(page.python_specifier),
+            "../jupyter",
+        ],
         ["mv", ".constraints", "../constraints.txt"],
         [
             uv,
@@ -69,7 +75,7 @@ def try_notebook(demo: Demo, page: Result, notebook: bytes, beside: dict[str, by
     )
     files = ran.blocks[0].files
     if ran.failure or EXECUTED not in files:
-        return Attempt({}, files, _error(ran) or "Jupyter did not run it")
+        return Attempt({}, files, complaint(ran) or "Jupyter did not run it")
 
     cells = [cell for cell in json.loads(files.pop(EXECUTED))["cells"] if cell["cell_type"] == "code"]
     everything = [output for cell in cells for output in cell["outputs"]]
@@ -84,30 +90,25 @@ def try_notebook(demo: Demo, page: Result, notebook: bytes, beside: dict[str, by
     return Attempt(outputs, files, next(errors, None), any(out.get("name") == "stderr" for out in everything))
 
 
-def _python(page: Result) -> str:
-    return python_request("=={}.{}.*".format(*page.python.split(".")))
-
-
 def _run(demo: Demo, commands: list[list[str]], beside: dict[str, bytes], hash_seed: int) -> Result:
-    variables = {name: value for name, value in os.environ.items() if name.startswith(UV_SETTINGS)}
-    variables |= {
+    variables = _uv_variables() | {
         "PATH": os.pathsep.join([str(Path(find_uv_bin()).parent), *os.get_exec_path()]),
         "PYTHONHASHSEED": str(hash_seed),  # not the page's, so that the order of a set shows
         "no_proxy": ",".join(filter(None, ["127.0.0.1", os.environ.get("no_proxy")])),
-        **dict.fromkeys(["IPYTHONDIR", "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR"], "../home"),
     }
-    driver = DRIVER.format(commands=commands, variables=variables).encode()
-    limits = replace(
-        demo.limits,
-        timeout=demo.limits.timeout + INSTALL_SECONDS,
-        memory_gib=demo.limits.memory_gib + 1,
-        files_mb=float("inf"),  # the environment lies in the job's folder
-    )
-    return run_job(
-        Job(".driver.py", driver, beside, (1,), None, limits), Interpreter.of_builder(), preload=()
-    )
+    return run_programs(commands, variables, beside, demo.limits)
 
 
-def _error(ran: Result) -> str | None:
-    last_lines = ran.blocks[0].output.strip().splitlines()[-12:]
-    return "\n".join([ran.failure.summary, *(f"| {line}" for line in last_lines)]) if ran.failure else None
+@cache
+def _uv_variables() -> dict[str, str]:
+    """The reader has a new home, but uses the builder's downloads and settings."""
+    asked = {"UV_CACHE_DIR": "cache", "UV_PYTHON_INSTALL_DIR": "python"}
+    found = {
+        name: check_output([find_uv_bin(), what, "dir"], text=True).strip() for name, what in asked.items()
+    }
+    settings = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "uv/uv.toml")
+    return (
+        found
+        | ({"UV_CONFIG_FILE": str(settings)} if settings.is_file() else {})
+        | without_passwords(UV_SETTINGS)
+    )

@@ -1,27 +1,40 @@
-"""Serves the built site on the loopback address, and tries each demo's downloads from there."""
+"""Tries each demo's downloads, and gathers what differs from its page."""
 
-import threading
 from collections.abc import Collection, Iterator
 from concurrent.futures import as_completed
-from contextlib import contextmanager
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from typing import Any
 
-from site_gen.problems import Place, Problem
+from site_gen import addresses, pipeline
+from site_gen.problems import Place, Problem, Problems
+from site_gen.publish.build import build
+from site_gen.publish.config import settings_in
+from site_gen.publish.order import Order
 from site_gen.read.model import Demo
-from site_gen.render import addresses
+from site_gen.run import executors
 from site_gen.run.job import Result
 from site_gen.run.runner import Runner
 from site_gen.verify import reader
 from site_gen.verify.compare import differences
+from site_gen.verify.mirror import Mirror, served
+
+SYSTEM = ("/etc/", "/usr/", "/lib/", "/System/", "/Library/", "/private/etc/", "/nix/")
 
 
-def verify(demos: Collection[Demo], runner: Runner, site_dir: Path, site_url: str | None) -> list[Problem]:
+def verify(order: Order, names: Collection[str]) -> int:
+    """The number of demos that were tried. It builds first if a source has changed."""
+    settings = settings_in(order.root)
+    demos = pipeline.select(order.root, settings.limits, names)
+    site_dir = build(order, as_published=True).site_dir
+    with executors.local(order.jobs) as executor:
+        if problems := _problems(demos, Runner(order.root, executor, order.progress), site_dir, settings.url):
+            raise Problems(problems)
+    return len(demos)
+
+
+def _problems(demos: Collection[Demo], runner: Runner, site_dir: Path, site_url: str | None) -> list[Problem]:
     runs = runner.run(demos)
-    problems = runs.problems
-    with _served(site_dir, site_url) as mirror:
+    problems = list(runs.problems)
+    with served(site_dir, site_url) as mirror:
         started = {
             runner.executor.submit(_try, kind, demo, runs.results[demo.name], mirror): f"{demo.name} ({kind})"
             for demo in demos
@@ -36,47 +49,7 @@ def verify(demos: Collection[Demo], runner: Runner, site_dir: Path, site_url: st
     return problems
 
 
-class _Mirror(ThreadingHTTPServer):
-    """The site, with its own address in scripts and notebooks replaced by this server's."""
-
-    def __init__(self, site_dir: Path, site_url: str | None) -> None:
-        super().__init__(("127.0.0.1", 0), partial(_Handler, directory=str(site_dir)))
-        self.site_dir, self.site_url, self.url = site_dir, site_url, f"http://127.0.0.1:{self.server_port}/"
-
-    def download(self, file: Path) -> bytes:
-        content = file.read_bytes()
-        if self.site_url and file.parent == self.site_dir / "terms":
-            return content.replace(f"{self.site_url}terms/".encode(), f"{self.url}terms/".encode())
-        return content
-
-
-class _Handler(SimpleHTTPRequestHandler):
-    server: _Mirror
-
-    def do_GET(self) -> None:
-        file = Path(self.translate_path(self.path))
-        if not file.is_file():
-            return self.send_error(404)
-        self.send_response(200)
-        self.end_headers()
-        self.wfile.write(self.server.download(file))
-        return None
-
-    def log_message(self, *_: Any) -> None:
-        """Requests are no news."""
-
-
-@contextmanager
-def _served(site_dir: Path, site_url: str | None) -> Iterator[_Mirror]:
-    with _Mirror(site_dir, site_url) as mirror:
-        threading.Thread(target=mirror.serve_forever, daemon=True).start()
-        try:
-            yield mirror
-        finally:
-            mirror.shutdown()
-
-
-def _try(kind: str, demo: Demo, page: Result, mirror: _Mirror) -> list[Problem]:
+def _try(kind: str, demo: Demo, page: Result, mirror: Mirror) -> list[Problem]:
     address = addresses.script(demo.name) if kind == "script" else addresses.notebook(demo.name)
     if not (mirror.site_dir / address).is_file():
         return [Problem(Place(demo.path), f"the site lacks {address}; run 'site-gen build'")]
@@ -88,4 +61,12 @@ def _try(kind: str, demo: Demo, page: Result, mirror: _Mirror) -> list[Problem]:
         attempt = reader.try_script(demo, page, addresses.url(address, mirror.url), beside)
     else:
         attempt = reader.try_script(demo, page, f"{demo.name}.py", beside | {f"{demo.name}.py": download})
-    return list(differences(demo, page, attempt, kind))
+    return [*differences(demo, page, attempt, kind), *_private_files(demo, page)]
+
+
+def _private_files(demo: Demo, page: Result) -> Iterator[Problem]:
+    """The attempts find these too, since they run on this machine. A reader would not."""
+    for path, _ in page.provenance.opened:
+        if Path(path).is_file() and "site-packages" not in path and not path.startswith(SYSTEM):
+            fix = "put it beside the script, and list it under 'inputs'"
+            yield Problem(Place(demo.path), f"it reads {path}, which readers do not have; {fix}")

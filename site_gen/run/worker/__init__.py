@@ -2,5 +2,5 @@
 
 launcher    imports numpy and pyplot once, then forks for each demo
 └ keeper    waits for the demo, then ends every process that it left
-  └ demo    the script, with `recorder` and `figures` looking on
+  └ demo    the script, with `recorder`, `figures` and `watch` looking on
 """

@@ -4,14 +4,15 @@ import ast
 import builtins
 import os
 import sys
+import threading
 import traceback
 from bisect import bisect_right
 from importlib.machinery import SourceFileLoader
 from types import CodeType, ModuleType
 
-from .figures import Figures
 from .protocol import HOME, TEMPORARY, Request
 from .recorder import NEXT_BLOCK, Recorder
+from .watch import sitecustomize
 
 
 def run(request: Request, loaded_at_start: set[str]) -> None:
@@ -20,7 +21,8 @@ def run(request: Request, loaded_at_start: set[str]) -> None:
     main = sys.modules["__main__"] = ModuleType("__main__")
     vars(main).update(__file__=script, __cached__=None, __annotations__={}, __builtins__=builtins)
     main.__loader__ = SourceFileLoader("__main__", script)
-    recorder = Recorder(request, Figures(request["scratch"], os.getcwd()))
+    recorder = Recorder(request)
+    _fail_with_threads(recorder)
     try:
         exec(_compile(script, request["block_lines"]), vars(main))
     except SystemExit as stop:
@@ -42,6 +44,8 @@ def _move_in(request: Request, loaded_at_start: set[str]) -> None:
     sys.argv[:] = [name]
     sys.orig_argv[1:] = ["-u", name]
     os.environ.update(HOME=f"{request['scratch']}/{HOME}", TMPDIR=f"{request['scratch']}/{TEMPORARY}")
+    os.environ["PYTHONPATH"] = os.path.dirname(sitecustomize.__file__)
+    os.environ[sitecustomize.SCRATCH_VARIABLE] = request["scratch"]
     if tempfile := sys.modules.get("tempfile"):
         vars(tempfile)["tempdir"] = None
     if random := sys.modules.get("numpy.random"):
@@ -49,6 +53,16 @@ def _move_in(request: Request, loaded_at_start: set[str]) -> None:
     for helper in {file.removesuffix(".py") for file in os.listdir()} - loaded_at_start:
         if os.path.isfile(f"{helper}.py") or os.path.isfile(f"{helper}/__init__.py"):
             sys.modules.pop(helper, None)
+
+
+def _fail_with_threads(recorder: Recorder) -> None:
+    """Python prints a thread's exception, and exits with 0 all the same."""
+
+    def on_exception(about: threading.ExceptHookArgs) -> None:
+        if about.exc_value and not isinstance(about.exc_value, SystemExit):
+            recorder.record("error", _describe(about.exc_value, recorder.folder))
+
+    threading.excepthook = on_exception
 
 
 def _compile(script: str, block_lines: list[int]) -> CodeType:

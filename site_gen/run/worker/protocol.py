@@ -10,5 +10,5 @@ class Request(TypedDict):
     divider: str  # written into the output where a block ends
 
 
-HOME, TEMPORARY, FIGURES, EVENTS = "home", "tmp", "figures", "events.jsonl"
+HOME, TEMPORARY, FIGURES = "home", "tmp", "figures"
 PICTURES = (".png", ".svg", ".jpg", ".jpeg", ".gif", ".webp")  # the files that a page can show

@@ -9,6 +9,10 @@ TOPICS = "browse/topics.html"
 GALLERY = "browse/demos.html"
 PATHS = "browse/paths.html"
 MACROS = "macros.tex"
+TERMS = "terms.json"
+LLMS = "llms.txt"
+SCHEMA = "entry.schema.json"
+FIXED = (HOME, A_TO_Z, TOPICS, GALLERY, PATHS, MACROS, TERMS, LLMS, SCHEMA)
 
 
 def entry(key: str) -> str:
@@ -39,6 +43,11 @@ def notebook(name: str) -> str:
     return f"terms/{name}.ipynb"
 
 
+def folders_of(name: str) -> tuple[str, ...]:
+    """For the files that a demo read and wrote, the figures that it showed, and inputs that it overwrote."""
+    return tuple(f"terms/{name}-{kind}/" for kind in ("files", "shown", "inputs"))
+
+
 def path(identifier: str) -> str:
     return f"paths/{identifier}.html"
 
@@ -46,4 +55,4 @@ def path(identifier: str) -> str:
 @lru_cache(maxsize=100_000)
 def url(address: str, root: str | None = "../") -> str:
     """Every page but the home page lies one folder below the root."""
-    return (root or "") + quote(address)
+    return (root or "") + quote(address, errors="surrogateescape")

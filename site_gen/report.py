@@ -9,7 +9,7 @@ from textwrap import indent
 from site_gen import layout
 from site_gen.problems import counted
 from site_gen.read.model import Demo
-from site_gen.run.job import Result
+from site_gen.run.job import Result, on_screen
 
 
 def report(demo: Demo, result: Result, was_reused: bool, root: Path) -> Iterator[str]:
@@ -20,11 +20,12 @@ def report(demo: Demo, result: Result, was_reused: bool, root: Path) -> Iterator
         if block.code and (not result.failure or index <= result.failure.block):
             yield f"── {block.name}"
         if ran.output.strip():
-            yield indent(ran.output.rstrip("\n"), "   ")
+            yield indent(on_screen(ran.output).rstrip("\n"), "   ")
         shown = {f"shown-{index}-{number}.png": png for number, png in enumerate(ran.figures, start=1)}
         for path, content in (shown | ran.files).items():
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             (folder / path).write_bytes(content)
             yield f"   → {os.path.relpath(folder / path)}"
     passed = sum(check.passed for check in result.checks)
-    yield f"{passed} of {counted(len(result.checks), 'check')} passed\n"
+    total = f"{passed} of {counted(len(result.checks), 'check')} passed"
+    yield f"FAILED: {result.failure.summary}\n" if result.failure else f"{total}\n"

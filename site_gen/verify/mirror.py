@@ -1,0 +1,49 @@
+"""The built site on the loopback address, for downloads that name the address at which it will be."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
+
+
+class Mirror(ThreadingHTTPServer):
+    """The site, with its own address in scripts and notebooks replaced by this server's."""
+
+    def __init__(self, site_dir: Path, site_url: str | None) -> None:
+        super().__init__(("127.0.0.1", 0), partial(_Handler, directory=str(site_dir)))
+        self.site_dir, self.site_url, self.url = site_dir, site_url, f"http://127.0.0.1:{self.server_port}/"
+
+    def download(self, file: Path) -> bytes:
+        content = file.read_bytes()
+        if self.site_url and file.parent == self.site_dir / "terms":
+            return content.replace(f"{self.site_url}terms/".encode(), f"{self.url}terms/".encode())
+        return content
+
+
+class _Handler(SimpleHTTPRequestHandler):
+    server: Mirror
+
+    def do_GET(self) -> None:
+        file = Path(self.translate_path(self.path))
+        if not file.is_file():
+            return self.send_error(404)
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(self.server.download(file))
+        return None
+
+    def log_message(self, *_: Any) -> None:
+        """Requests are no news."""
+
+
+@contextmanager
+def served(site_dir: Path, site_url: str | None) -> Iterator[Mirror]:
+    with Mirror(site_dir, site_url) as mirror:
+        threading.Thread(target=mirror.serve_forever, daemon=True).start()
+        try:
+            yield mirror
+        finally:
+            mirror.shutdown()
