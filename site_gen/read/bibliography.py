@@ -12,6 +12,9 @@ from site_gen.read.tex import TexError, Typesetter, as_text
 
 MATH = re.compile(r"(?<!\\)\$(.+?)(?<!\\)\$")
 COMMAND = re.compile(r"\\([a-zA-Z]{2,})\s*")
+ADDRESS = re.compile(
+    r"\\(?:url\{(?P<url>[^{}]*)\}|href\{(?P<href>[^{}]*)\})|(?P<bare>https?://[^\s{}]*[^\s{}.,;)])"
+)
 ORDINALS = {1: "st", 2: "nd", 3: "rd"}
 VENUES = ("journal", "journaltitle", "booktitle", "school", "institution", "howpublished")
 
@@ -55,12 +58,19 @@ class Work:
 
     @cached_property
     def url(self) -> str | None:
-        doi, url = (self.record.fields.get(name, "").replace("\\", "") for name in ("doi", "url"))
+        """Classic BibTeX has no field for it, so records also give it in `howpublished` or `note`."""
+        fields = self.record.fields
+        doi, url = (fields.get(name, "").replace("\\", "") for name in ("doi", "url"))
+        typed = ADDRESS.search(" ".join(fields.get(name, "") for name in ("url", "howpublished", "note")))
         address: str = f"https://doi.org/{doi}" if doi.startswith("10.") else doi or url
+        if typed and not address.startswith(("https://", "http://")):
+            address = _address(typed)
+        address = f"https://{address}" if address.startswith("www.") else address
         return address if address.startswith(("https://", "http://")) else None
 
     def _field(self, name: str) -> str:
-        return _plain(self.record.fields.get(name, ""))
+        text = _plain(self.record.fields.get(name, ""))
+        return "" if self.url in (text, f"https://{text}") else text  # the link says it
 
 
 def records(source: str) -> Iterator[tuple[int, str]]:
@@ -87,6 +97,10 @@ def parse_works(source: str, problems: list[Problem]) -> dict[str, Work]:
     return {key.lower(): Work(key, record) for key, record in parser.data.entries.items()}
 
 
+def _address(found: re.Match[str]) -> str:
+    return (found["url"] or found["href"] or found["bare"] or "").replace("\\", "").strip()
+
+
 def _edition(typed: str) -> str:
     if typed.isdecimal():
         typed += "th" if int(typed) % 100 in (11, 12, 13) else ORDINALS.get(int(typed) % 10, "th")
@@ -97,6 +111,11 @@ def _plain(latex: str) -> str:
     """Accents, dashes, symbols and formulas as Unicode; braces and font commands dropped."""
     import latexcodec  # noqa: F401 (registers the codec)
 
+    if found := ADDRESS.search(latex):  # in which ~, -- and _ mean themselves
+        shown = "" if found["href"] else _address(found)
+        before, after = latex[: found.start()], latex[found.end() :]
+        spaces = " " * before[-1:].isspace(), " " * after[:1].isspace()
+        return f"{_plain(before)}{spaces[0]}{shown}{spaces[1]}{_plain(after)}".strip()
     parts = MATH.split(latex)
     # In a record, % is nearly always meant as itself.
     parts[::2] = (_decoded(re.sub(r"(?<!\\)%", r"\\%", part)) for part in parts[::2])

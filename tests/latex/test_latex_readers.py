@@ -66,3 +66,19 @@ def test_titles(title, reads):
 )
 def test_editions(edition, reads):
     assert parse_works(f"@book{{a, edition={{{edition}}}}}", [])["a"].details == reads
+
+
+@pytest.mark.parametrize(
+    ("fields", "url", "details"),
+    [
+        (r"howpublished={\url{https://a.org/~b_c}}, year=2000", "https://a.org/~b_c", "2000"),
+        (r"howpublished={\url{www.a.org}}", "https://www.a.org", ""),
+        (r"note={At https://a.org/b--c, in May}", "https://a.org/b--c", "At https://a.org/b--c, in May"),
+        (r"note={See \href{https://a.org}{the site}}", "https://a.org", "See the site"),
+        (r"doi={10.1/a}, note={\url{https://a.org}}", "https://doi.org/10.1/a", "https://a.org"),
+        (r"howpublished={\url{notes.pdf}}", None, "notes.pdf"),
+    ],
+)
+def test_an_address_outside_the_url_field(fields, url, details):
+    work = parse_works(f"@misc{{a, title={{T}}, {fields}}}", [])["a"]
+    assert (work.url, work.details) == (url, details)
