@@ -139,3 +139,21 @@ def test_an_endless_picture_is_stopped(tmp_path, monkeypatch):
     (tmp_path / "loop.tex").write_text(r"\def\a{\a}\a")
     with pytest.raises(engine.Failure, match=r"more than 0\.5 s"):
         engine.Engine(engine.Folders([]), tmp_path).latex(tmp_path, "loop", "loop.tex")
+
+
+@pytest.mark.parametrize(
+    ("panel", "after"),
+    [
+        (r"\begin{minipage}{1cm}\[x\] \begin{minipage}{1cm}(b)\end{minipage}\end{minipage}", "(b) $$ x $$"),
+        (r"\begin{subfigure}{1cm}Words.\caption{Right}\end{subfigure}", "(a) Right Words."),
+        (r"\begin{minipage}{1cm}(a) \hspace{1em} (b)\end{minipage}", ""),
+        (r"\begin{minipage}{1cm}(c)\end{minipage}", "(c)"),
+    ],
+)
+def test_no_label_trails_a_figure_that_names_it(tmp_path, panel, after):
+    done = Import(tmp_path)
+    done.write("tex/a.png", image("png"))
+    text = done.convert(
+        rf"\begin{{figure}}\includegraphics{{a}}{panel}\caption{{(a) A, (b) B}}\end{{figure}}"
+    )
+    assert text.split("(figures/a.png)")[1].split() == after.split()

@@ -1,5 +1,6 @@
 """Pictures, images, and the floats that hold them."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from site_gen.problems import Problems
 rule = Rules()
 
 REFERRING = dict.fromkeys([*FORMS, "ref", "eqref"], LINK_SIGNATURE)
+PANEL_LABEL = re.compile(r"\([a-z]\)")
 
 
 @rule("{tikzpicture} {tikzcd} {circuitikz} {forest} {picture}")
@@ -58,7 +60,11 @@ def figure(converter: Converter, node: Node) -> Pieces:
     first = replace(images[0], caption=" ".join([*captions, images[0].caption]).strip())
     whole = Figure([first, *images[1:]])
     draft.figure_of |= dict.fromkeys(draft.targets.keys() - earlier_labels, whole)
-    return [whole, *(block for block in blocks if not isinstance(block, Figure | Caption))]
+    rest = [block for block in blocks if not isinstance(block, Figure | Caption)]
+    # Labels under the parts of an image would label nothing after it, and its caption names them.
+    while rest and (labels := _labels(rest[-1])) and all(label in first.caption for label in labels):
+        rest.pop()
+    return [whole, *rest]
 
 
 @rule("{table} {table*}", "[")
@@ -122,11 +128,22 @@ def _sub_number(converter: Converter) -> str:
 
 
 def _panel(pieces: Pieces) -> Pieces:
-    """The words that share a panel with one image are its caption."""
+    """The words that share a panel with one image are its caption. Other content follows its label."""
     blocks = markdown.blocks(pieces)
     words = [block.markdown for block in blocks if isinstance(block, Paragraph)]
     match [block for block in blocks if not isinstance(block, Paragraph)]:
         case [Figure(images=[Image() as only])]:
             return [Figure([replace(only, caption=" ".join([only.caption, *words]).strip())])]
-        case _:
-            return [BREAK, *(Paragraph(b.markdown) if isinstance(b, Caption) else b for b in blocks)]
+    if len(blocks) > 1 and (len(_labels(blocks[-1])) == 1 or _is_subcaption(blocks[-1])):
+        blocks.insert(0, blocks.pop())
+    return [BREAK, *(Paragraph(b.markdown) if isinstance(b, Caption) else b for b in blocks)]
+
+
+def _labels(block: Piece) -> list[str]:
+    """Those of a paragraph that holds nothing else, such as "(a) (b)"."""
+    words = block.markdown.replace(GLUE, " ").split() if isinstance(block, Paragraph) else []
+    return words if all(map(PANEL_LABEL.fullmatch, words)) else []
+
+
+def _is_subcaption(block: Piece) -> bool:
+    return isinstance(block, Caption) and bool(PANEL_LABEL.match(block.markdown))
