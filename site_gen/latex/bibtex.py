@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import suppress
 
 from pybtex import errors
 from pybtex.bibtex.utils import split_name_list
@@ -11,22 +11,28 @@ from pybtex.database import Person
 from pybtex.database.input.bibtex import Parser
 from pybtex.scanner import PrematureEOF, TokenRequired
 
+from site_gen.latex.babel import without_babel
+from site_gen.latex.document import Document
 from site_gen.latex.folders import read_text, shown
 from site_gen.latex.shared_files import RECORD_KEY
-from site_gen.problems import Place, Problem
+from site_gen.latex.source import ABSENT
+from site_gen.problems import Place, Problem, Problems
 from site_gen.read.bibliography import records
+
+ADDRESSES = {"url", "doi", "eprint", "file"}
 
 
 class Bibliography:
     """As in BibTeX, a flaw such as an undefined string costs a field, and the first of two records wins."""
 
-    def __init__(self, files: Iterable[Path]) -> None:
+    def __init__(self, document: Document) -> None:
+        self._document = document
         self._parser = Parser(person_fields=[])
         self._unreadable: list[Problem] = []
         self._flaws: dict[str, list[Problem]] = defaultdict(list)
         self.keys: set[str] = set()  # in lower case
-        for file in dict.fromkeys(file.resolve() for file in files):
-            for line, record in records(read_text(file)):
+        for file in dict.fromkeys(file.resolve() for file in document.bibliographies):
+            for line, record in records(read_text(file, document.encoding)):
                 self._add(record, Place(shown(file), line))
 
     def problems(self, cited: set[str]) -> Iterator[Problem]:
@@ -34,7 +40,7 @@ class Bibliography:
         yield from (flaw for key in cited for flaw in self._flaws[key])
 
     def record(self, key: str) -> str:
-        """With its strings and its cross-reference written out."""
+        """With its strings, its cross-reference and babel's shorthands written out."""
         entries = self._parser.data.entries
         entry = entries[key]
         parent = entries.get(entry.fields.get("crossref", ""))
@@ -43,6 +49,10 @@ class Bibliography:
             fields.setdefault("booktitle", fields["title"])
         fields |= {name.lower(): value for name, value in entry.fields.items()}
         fields.pop("crossref", None)
+        language = self._document.language_named(fields.get("langid", self._document.main_language))
+        for name in fields.keys() - ADDRESSES:
+            with suppress(Problems):  # a bracket that is never closed
+                fields[name] = without_babel(ABSENT.rewritten(fields[name]), language)
         for role in fields.keys() & {"author", "editor"}:
             if _name_faults(fields[role]):
                 fields[role] = f"{{{fields[role]}}}"  # one name, shown as typed

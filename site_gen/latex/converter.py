@@ -1,18 +1,20 @@
 """Walks the LaTeX of one entry, and hands each command to its rule."""
 
 import re
+from collections import ChainMap
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from site_gen.latex import markdown
+from site_gen.latex import babel, markdown, shorthands, units
 from site_gen.latex.document import MACRO_DEFINITIONS, redefinition
 from site_gen.latex.expansion import MAX_DEPTH, Endless, endless, expansion, signature
 from site_gen.latex.glossary import Draft, Glossary, Target
+from site_gen.latex.languages import FRENCH, Language
 from site_gen.latex.nodes import Node, Parser
 from site_gen.latex.pieces import BREAK, Piece, code, code_block
-from site_gen.latex.source import Source, after_space, arguments
+from site_gen.latex.source import Call, Source, after_space, arguments
 from site_gen.latex.symbols import SYMBOLS
 from site_gen.problems import Place, Problem, Problems
 from site_gen.read.macros import Macro, definition_at, with_fragments
@@ -30,7 +32,7 @@ class Rules:
         self.signatures: dict[str, str] = {n: s for part in parts for n, s in part.signatures.items()}
 
     def __call__(self, names: str, signature: str = "") -> Callable[[Rule], Rule]:
-        """Declare a rule. With the signature `…`, its node's body is the rest of the group."""
+        """Declare a rule. If its signature ends with `…`, its node's body is the rest of the group."""
 
         def declare(rule: Rule) -> Rule:
             self.rules |= dict.fromkeys(names.split(), rule)
@@ -51,6 +53,8 @@ class Scope:
     depth: int = 0
     in_link: bool = False
     floating: str = ""  # the counter that a caption steps
+    language: Language | None = None  # unless it is the glossary's
+    in_quotes: bool = False
 
 
 class Converter:
@@ -61,6 +65,11 @@ class Converter:
         self.local_macros: dict[str, Macro] = {}
         self.latest: Target | None = None  # what a \label would mark
         self._steps = 0
+        self._main_language = self.document.language
+
+    @property
+    def language(self) -> Language:
+        return self.scope.language or self._main_language
 
     def convert_field(self, source: Source) -> list[Piece]:
         self._steps = 0
@@ -112,9 +121,13 @@ class Converter:
     def _convert_some(self, source: Source, pieces: list[Piece]) -> Source:
         """Convert up to the first command that reads past its own node, and give the source after it."""
         for node in self.nodes(source):
-            if self.rules.signatures.get(node.name) == "…":
+            if self.rules.signatures.get(node.name, "").endswith("…"):
                 pieces += self._apply(replace(node, body=source[node.end :]))
                 break
+            known = self.language.shorthands
+            if node.kind == "text" and (found := shorthands.first(known, source.text, node.start, node.end)):
+                pieces += [*self._text(source.text[node.start : found.start()]), known[found[0]]]
+                return source[found.end() :]
             if node.kind == "command" and node.name not in self.rules.rules and node.name[0].isalpha():
                 converted, end = self._without_rule(node, source)
                 pieces += converted
@@ -127,8 +140,7 @@ class Converter:
     def _apply(self, node: Node) -> Pieces:
         try:
             if node.kind == "text":
-                paragraphs = (re.sub(r"[\t\n]", " ", part) for part in node.source.text.split("\n\n"))
-                return [piece for paragraph in paragraphs for piece in (BREAK, paragraph)][1:]
+                return self._text(node.source.text)
             if node.kind == "group":
                 return self.convert(node.body)
             if node.name in self.rules.rules:
@@ -139,19 +151,30 @@ class Converter:
         except Problems as found:
             return [self.kept(node.source, found)]
 
+    def _text(self, text: str) -> Pieces:
+        paragraphs = [re.sub(r"[\t\n]", " ", part) for part in text.split("\n\n")]
+        if self.language.names == FRENCH.names:  # no line starts with its spaced punctuation
+            paragraphs = [re.sub(" +(?=[;:!?»])|(?<=«) +", "\xa0", part) for part in paragraphs]
+        return [piece for paragraph in paragraphs for piece in (BREAK, paragraph)][1:]
+
     def _without_rule(self, node: Node, source: Source) -> tuple[Pieces, int]:
         name_end, place = node.start + 1 + len(node.name), node.source.place
         if node.name in MACRO_DEFINITIONS and (found := definition_at(source.text, node.start, place)):
             self.local_macros[found[0].name] = found[0]
             self.draft.setup.append(redefinition(found[0]).text)
             return [], found[1]
-        if macro := self.local_macros.get(node.name) or self.document.macros.get(node.name):
+        if macro := ChainMap(self.local_macros, self.document.macros, babel.MACROS).get(node.name):
             args, end = arguments(source, name_end, signature(macro))
             if end == name_end and r"\xspace" not in macro.body:
                 end = after_space(source, end)
             return self.convert(Source(expansion(macro, args), place)), end
+        if node.name in units.SIGNATURES:
+            args, end = arguments(source, name_end, units.SIGNATURES[node.name])
+            formula = Source(units.formula(Call(node.name, args, node.start, end)), place)
+            return self._apply(replace(node, name="<$>", source=source[node.start : end], body=formula)), end
         if node.name in SYMBOLS:
-            return [SYMBOLS[node.name]], node.end
+            keeps_space = node.name == "fg" and node.end > name_end  # babel ends it with \xspace
+            return [SYMBOLS[node.name] + " " * keeps_space], node.end
         end = name_end
         while (opener := source.text[end : end + 1]) in ("*", "[", "{"):
             _, end = arguments(source, end, opener)

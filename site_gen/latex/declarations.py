@@ -9,7 +9,8 @@ from site_gen.latex.source import ABSENT, Source, options
 from site_gen.read.macros import Macro
 
 DECLARATIONS = SETUP | {
-    **dict.fromkeys(["documentclass", "setmainlanguage", "setdefaultlanguage"], "[{"),
+    **dict.fromkeys(["documentclass", "setmainlanguage", "setdefaultlanguage", "babelprovide"], "[{"),
+    "MakeOuterQuote": "{",
     **dict.fromkeys(["printglossary", "printnoidxglossary", "printunsrtglossary"], "["),
     **dict.fromkeys(["newenvironment", "renewenvironment"], "*{[[{{"),
     "graphicspath": "{",
@@ -29,8 +30,15 @@ def declare(document: Document, name: str, args: tuple[Source, ...], source: Sou
         case "documentclass", (chosen, _):
             document.font_size = next((word for word in chosen.words if word in ("11pt", "12pt")), "10pt")
             set_language(document, chosen)
-        case "setmainlanguage" | "setdefaultlanguage", (_, language):
+        case "setmainlanguage" | "setdefaultlanguage", (chosen, language):
             set_language(document, language)
+            switch = options(chosen).get("babelshorthands")
+            document.has_shorthands = switch is not None and switch.word != "false"
+        case "babelprovide", (chosen, language):
+            if "main" in chosen.words:
+                set_language(document, language)
+        case "MakeOuterQuote", _:
+            document.has_shorthands = False
         case "newglossary" | "newglossary*", (_, kind, *_, title):
             document.topics[kind.word] = title
         case "printglossary" | "printnoidxglossary" | "printunsrtglossary", (chosen,):
@@ -65,8 +73,13 @@ def define(document: Document, macro: Macro) -> None:
 
 def set_language(document: Document, chosen: Source) -> None:
     """As in babel, the last language in a list of options is the main one."""
-    for name in [*chosen.words, options(chosen).get("main", ABSENT).word]:
-        document.language = languages.BY_NAME.get(name, document.language)
+    given = options(chosen)
+    words = [word for option in [*chosen.words, given.get("main", ABSENT).word] for word in option.split(".")]
+    for word in words:
+        if word in languages.BY_NAME:
+            document.main_language = word
+    document.has_active_acute |= "activeacute" in words
+    document.has_shorthands &= given.get("shorthands", ABSENT).word != "off"
 
 
 def _one_line(tex: str) -> str:

@@ -13,7 +13,7 @@ from site_gen.latex.shared_files import MacroFile, ReferenceFile
 from site_gen.limits import Limits
 from site_gen.problems import Problem
 from site_gen.read.dictionary import read_dictionary
-from site_gen.read.files import composed
+from site_gen.read.files import composed, relative
 from site_gen.read.macros import COMMAND, Macro
 
 
@@ -25,14 +25,7 @@ class Destination:
         self.keys = {key: key for key in self._before.entries}
         self.works = set(self._before.works)
         # Also the files that do not parse, and those that were moved to a subfolder.
-        self._paths = {
-            composed(file.stem).casefold(): path
-            for file in layout.files_under(root / layout.ENTRIES)
-            if file.suffix.lower() in (".yaml", ".yml")
-            and not (path := str(file.relative_to(root))).startswith(
-                (f"{layout.PATHS}/", f"{layout.FIGURES}/")
-            )
-        }
+        self._paths = {composed(f.stem).casefold(): relative(root, f) for f in layout.entry_files(root)}
 
     def formulas(self, macros: Mapping[str, Macro], keys: Iterable[str]) -> Formulas:
         """No imported macro changes a formula of the dictionary's own, nor the other way round."""

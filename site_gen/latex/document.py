@@ -1,10 +1,11 @@
 """All that the LaTeX sources define."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from site_gen.latex.folders import Folders
-from site_gen.latex.languages import ENGLISH, Language
+from site_gen.latex.languages import BY_NAME, ENGLISH, Language
+from site_gen.latex.shorthands import ACTIVE_ACUTE
 from site_gen.latex.source import Source
 from site_gen.latex.terms import Term
 from site_gen.read.macros import Macro
@@ -44,7 +45,20 @@ class Document:
     bibliographies: list[Path] = field(default_factory=list)
     preamble: list[Source] = field(default_factory=list)  # the statements that pictures may need
     font_size: str = "10pt"
-    language: Language = ENGLISH
+    encoding: str = "cp1252"  # of files that are not UTF-8
+    main_language: str = "english"
+    has_shorthands: bool = True
+    has_active_acute: bool = False
+
+    @property
+    def language(self) -> Language:
+        return self.language_named(self.main_language)
+
+    def language_named(self, name: str) -> Language:
+        """With the shorthands that the preamble leaves on."""
+        language = BY_NAME.get(name, ENGLISH)
+        acute = ACTIVE_ACUTE if self.has_active_acute and name == "spanish" else {}
+        return replace(language, shorthands={**language.shorthands, **acute} if self.has_shorthands else {})
 
 
 def redefinition(macro: Macro) -> Source:

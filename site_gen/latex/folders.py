@@ -1,6 +1,7 @@
 """The folders of the sources. Nothing from outside them is published."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,6 +9,15 @@ from pathlib import Path
 from site_gen.latex.source import Source
 from site_gen.problems import Place, Problems
 from site_gen.read.files import composed
+
+INPUTENC = re.compile(r"^[^%\n]*\\usepackage\s*\[([\w-]+)\]\s*\{inputenc\}", re.M)
+# Python's names for the options of inputenc. The default, cp1252, includes latin1.
+ENCODINGS = {
+    **{name: name for name in ("latin2", "latin5", "latin9", "iso-8859-7", "koi8-r")},
+    **{name: name for name in ("cp437", "cp850", "cp1250", "cp1251", "cp1253")},
+    "applemac": "mac-roman",
+    "macgreek": "mac-greek",
+}
 
 
 @dataclass
@@ -45,7 +55,7 @@ def shown(file: Path) -> str:
 
 
 def read_text(file: Path, encoding: str = "cp1252") -> str:
-    """The file as UTF-8 if it is that, else in the encoding given."""
+    """The file as UTF-8 if it is that, else in the encoding that it declares, or else in the one given."""
     try:
         content = file.read_bytes()
     except OSError as error:
@@ -53,6 +63,8 @@ def read_text(file: Path, encoding: str = "cp1252") -> str:
     try:
         return composed(content.decode("utf-8-sig"))
     except UnicodeDecodeError:
+        if declared := INPUTENC.search(content.decode("latin1")):
+            encoding = ENCODINGS.get(declared[1], encoding)
         return content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else encoding, "replace")
 
 

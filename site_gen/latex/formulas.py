@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
+from site_gen.latex import babel, units
 from site_gen.latex.expansion import expanded
-from site_gen.latex.source import Source
+from site_gen.latex.source import Source, substitute
 from site_gen.latex.terms import FORMS
 from site_gen.problems import Problems
 from site_gen.read.macros import COMMAND, Macro
@@ -23,9 +24,10 @@ class Formulas:
         self._typesetter = Typesetter([*self.exported, *kept])
 
     def working(self, source: Source, display: bool) -> str:
-        """The formula as typed if that can be typeset, or else with its macros written out."""
+        """The formula as typed if that can be typeset, or else with its macros and units written out."""
         if fault := self._typesetter.fault(0, (source.tex, display)):
-            source = expanded(source, self.macros)
+            source = expanded(source, {**babel.OPERATORS, **self.macros})
+            source = substitute(source, units.SIGNATURES, units.formula)
             if self._typesetter.fault(0, (source.tex, display)):
                 raise Problems.at(source.place, f"this formula cannot be typeset: {fault}")
         return source.tex

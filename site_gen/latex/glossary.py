@@ -10,7 +10,6 @@ from site_gen.latex.formulas import Formulas
 from site_gen.latex.pieces import Figure, Indented
 from site_gen.latex.source import Source
 from site_gen.problems import Place, Problem
-from site_gen.read.names import Names
 from site_gen.read.tex import Formula
 
 
@@ -42,7 +41,6 @@ class Glossary:
     keys: dict[str, str]  # by label
     formulas: Formulas
     works: set[str]  # the keys that can be cited, in lower case
-    names: Names = field(default_factory=Names)
     targets: dict[str, dict[str, Target]] = field(default_factory=dict)  # by label, then by entry
     figures: dict[Picture | Path, str] = field(default_factory=dict)  # the file of each one that arrived
 

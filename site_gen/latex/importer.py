@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from site_gen import layout
+from site_gen.console import Progress
 from site_gen.latex import entries
 from site_gen.latex.bibtex import Bibliography
 from site_gen.latex.destination import Destination
@@ -12,10 +13,9 @@ from site_gen.latex.entries import Entry
 from site_gen.latex.glossary import Glossary
 from site_gen.latex.keys import assign_keys
 from site_gen.latex.pictures.engine import INSTALL
-from site_gen.latex.pictures.studio import Progress, Studio
+from site_gen.latex.pictures.studio import Studio
 from site_gen.latex.scanner import scan
 from site_gen.problems import Problem, SiteGenError, counted
-from site_gen.read.names import Names
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def import_latex(root: Path, sources: Sequence[Path], progress: Progress) -> Rep
         raise SiteGenError("\n".join([*map(str, problems), message]))
 
     destination = Destination(root)
-    bibliography = Bibliography(document.bibliographies)
+    bibliography = Bibliography(document)
     keys = assign_keys(document.terms.values(), problems)
     glossary = Glossary(
         document,
@@ -64,9 +64,8 @@ def import_latex(root: Path, sources: Sequence[Path], progress: Progress) -> Rep
 
 def _convert_all(glossary: Glossary) -> list[Entry]:
     converted = [entries.convert(term, glossary) for term in glossary.document.terms.values()]
-    glossary.names, glossary.targets = Names(), {}
+    glossary.targets = {}
     for entry in converted:
-        glossary.names.add(entry.key, entry.name, [entry.plural, *entry.synonyms])
         for label, target in entry.draft.targets.items():
             glossary.targets.setdefault(label, {})[entry.key] = target
     return converted

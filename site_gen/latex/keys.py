@@ -4,14 +4,13 @@ from collections.abc import Iterable
 
 from site_gen.latex.terms import Term
 from site_gen.problems import Problem
-from site_gen.read.files import is_key
+from site_gen.read.files import as_key
 
 LONGEST = 60  # characters, so that a file's name stays within 255 bytes
 
 
 def key_for(label: str) -> str:
-    """Spaces, and whatever else an address cannot hold, become hyphens."""
-    return "-".join("".join(char if is_key(char) else " " for char in label).split())[:LONGEST] or "entry"
+    return as_key(label)[:LONGEST] or "entry"
 
 
 def assign_keys(terms: Iterable[Term], problems: list[Problem]) -> dict[str, str]:

@@ -19,6 +19,7 @@ from site_gen.latex.pieces import (
 )
 
 WIDTH = 98
+SPACES = f"\xa0{GLUE} "  # of several in a row, the one that binds most stays
 # Markdown's escape for brackets is math here, so those that could be markup are written as entities.
 SPECIAL = re.compile(
     r"(?P<harmless>\[[\w“][\w ,.“”–-]*\](?![(:\[]))|[\[\]\\*`$|~{]|<(?=\S)|&(?=#?\w+;)|\b_|_\b"
@@ -59,7 +60,7 @@ def inline(pieces: Sequence[Piece]) -> str:
         parts = [piece if isinstance(piece, str) else piece.markdown for piece in run]
         for part in [SPECIAL.sub(_escape, "".join(parts))] if is_text else parts:
             text, after_markup = _seam(text, part, after_markup, not is_text), not is_text
-    text = re.sub(f"[ {GLUE}]{{2,}}", lambda spaces: GLUE if GLUE in spaces[0] else " ", text)
+    text = re.sub(f"[{SPACES}]{{2,}}", lambda run: min(run[0], key=SPACES.index), text)
     return IN_PARENTHESES.sub(r"\1", WORD_BEFORE_LINK.sub(rf"[\1{GLUE}", text)).strip(f" {GLUE}")
 
 

@@ -8,7 +8,7 @@ from site_gen.latex.conditionals import Conditionals
 from site_gen.latex.declarations import DECLARATIONS, declare, define, set_language
 from site_gen.latex.document import MACRO_DEFINITIONS, Document
 from site_gen.latex.expansion import MAX_DEPTH, endless, expansion, signature
-from site_gen.latex.folders import Folders, read_source
+from site_gen.latex.folders import ENCODINGS, Folders, read_source
 from site_gen.latex.source import TOKEN, Source, arguments
 from site_gen.latex.terms import DEFINITIONS, read_term
 from site_gen.problems import Problem, Problems
@@ -19,7 +19,6 @@ STATEMENTS = DECLARATIONS | {
     **dict.fromkeys(["usepackage", "RequirePackage", "loadglsentries", "addbibresource"], "[{"),
     **dict.fromkeys(["import", "subimport"], "{{"),
 }
-ENCODINGS = {"latin2": "latin2", "latin9": "latin9", "iso-8859-7": "greek", "cp1251": "cp1251"}
 
 
 def scan(files: Sequence[Path], problems: list[Problem]) -> Document:
@@ -34,17 +33,17 @@ class _Scanner:
         self.document, self.problems = document, problems
         self.conditionals = Conditionals()
         self.seen: set[Path] = set()
-        self.encoding = "cp1252"  # of files that are not UTF-8
+        self.has_printed = False  # the glossary, whose language is then settled
 
     def file(self, file: Path) -> None:
         if file.suffix == ".bib":
             self.document.bibliographies.append(file)
         elif file.resolve() not in self.seen:
             self.seen.add(file.resolve())
-            self.scan(read_source(file, self.encoding), depth=0)
+            self.scan(read_source(file, self.document.encoding), depth=0)
 
     def scan(self, source: Source, depth: int) -> None:
-        cursor = open_braces = 0
+        cursor = open_braces = open_environments = 0
         while (token := TOKEN.search(source.text, cursor)) and token["command"] != "endinput":
             if source.text.startswith(r"\end{document}", token.start()):
                 break
@@ -52,7 +51,16 @@ class _Scanner:
             try:
                 if token["command"] in DEFINITIONS:
                     cursor = self.term(source, token, is_enclosed=open_braces > 0)
+                elif token["command"] in ("begin", "end") and not source.text.startswith(
+                    "{document}", cursor
+                ):
+                    open_environments += 1 if token["command"] == "begin" else -1
+                elif token["command"] in ("selectlanguage", "shorthandoff", "shorthandon"):
+                    (_, _, chosen), cursor = arguments(source, cursor, "*[{")
+                    if not (open_braces or open_environments or self.has_printed):
+                        self.switch(token["command"], chosen)
                 elif token["command"]:
+                    self.has_printed |= token["command"].startswith("print") and "gloss" in token["command"]
                     cursor = self.command(source, token, depth)
                 elif token[0] == "}" and not open_braces:
                     raise Problems.at(source.place_of(token.start()), "unbalanced }: it closes nothing")
@@ -94,6 +102,12 @@ class _Scanner:
             end = self.conditionals.read_on(source, token)
         return end
 
+    def switch(self, name: str, chosen: Source) -> None:
+        if name == "selectlanguage":
+            set_language(self.document, chosen)
+        elif '"' in chosen.text:
+            self.document.has_shorthands = name == "shorthandon"
+
     def defines_terms(self, name: str) -> bool:
         macro = self.document.macros.get(name)
         return bool(macro and DEFINITIONS.keys() & COMMAND.findall(macro.body))
@@ -124,8 +138,10 @@ class _Scanner:
         preamble.append(Source(rf"\usepackage[{chosen.word}]{{{name}}}", source.place))
         if name == "babel":
             set_language(self.document, chosen)
+        elif name in ("german", "ngerman", "xgreek"):
+            self.document.main_language = name.removeprefix("x")
         elif name == "inputenc":
-            self.encoding = ENCODINGS.get(chosen.word, self.encoding)
+            self.document.encoding = ENCODINGS.get(chosen.word, self.document.encoding)
         elif file := self.document.folders.find(f"{name}.sty", [], source.place):
             length = len(preamble)
             self.file(file)

@@ -2,6 +2,7 @@
 
 from pylatexenc.latex2text import get_default_latex_context_db
 
+from site_gen.latex.babel import CHARACTERS
 from site_gen.latex.nodes import LIGATURES
 from site_gen.latex.pieces import GLUE
 
@@ -15,7 +16,8 @@ _SILENT = (
     "smallskip medskip bigskip vfill newpage clearpage nobreak allowbreak sloppy null strut selectfont "
     "tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge phantomsection qedhere "
     "normalfont rmfamily sffamily ttfamily upshape scshape mdseries rm sf sc tt nopostdesc glspar "
-    "hline toprule midrule bottomrule endhead endfirsthead endfoot endlastfoot latintext greektext @ - / !"
+    "hline toprule midrule bottomrule endhead endfirsthead endfoot endlastfoot latintext greektext @ - / ! "
+    "frenchspacing nonfrenchspacing NoAutoSpacing textcompwordmark"
 )
 _SPACES = ("quad", "qquad", "hfill", "hfil", "enspace", "space", ";", ":")
 
@@ -42,15 +44,6 @@ SYMBOLS: dict[str, str] = {
     "dag": "†",
     "ddag": "‡",
     "textellipsis": "…",
-    "anotonos": "·",
-    "glqq": "„",
-    "grqq": "“",
-    "glq": "‚",
-    "grq": "‘",
-    "og": "«\xa0",
-    "fg": "\xa0»",
-    "guillemetleft": "«",
-    "guillemetright": "»",
-    "flqq": "«",
-    "frqq": "»",
+    "textquotedbl": '"',
+    **CHARACTERS,
 }

@@ -156,3 +156,8 @@ def test_an_endless_macro_is_stopped(tmp_path, latex):
     done = Import(tmp_path)
     assert latex in done.convert(latex, r"\def\loop{a\loop}\def\twice{{\twice}{\twice}}")
     assert len(done.problems) == 1
+
+
+def test_no_address_becomes_a_relative_link(tmp_path):
+    text = Import(tmp_path).convert(r"\url{www.a.org} \href{notes.pdf}{Notes} \url{a/b.html} [c](d)")
+    assert text == "[www.a.org](https://www.a.org) Notes (notes.pdf) a/b.html &#91;c&#93;(d)"

@@ -47,7 +47,7 @@ class Drawing:
             if (file := folders.find(name, [], picture.source.place)) and file in folders
         ]
         macros = " ".join(macro.body for macro in used_macros(tex, document.macros))
-        return cls(tex, page(tex, picture.setup, document.terms, macros), images, data)
+        return cls(tex, page(tex, picture.setup, document, macros), images, data)
 
     @property
     def recipe(self) -> bytes:

@@ -2,15 +2,18 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
-from site_gen.latex.terms import FORMS, Term
+from site_gen.latex import babel, shorthands
+from site_gen.latex.document import Document
+from site_gen.latex.terms import FORMS
 from site_gen.read.macros import COMMAND
 
 PAGE = r"""
 \providecommand\makefirstuc[1]{\MakeUppercase#1}
 \providecommand\glslink[3][]{#3}\providecommand\glsdisp[3][]{#3}
 \providecommand\href[2]{#2}\providecommand\url[1]{\texttt{\detokenize{#1}}}
+\providecommand\foreignlanguage[3][]{#3}\providecommand\selectlanguage[1]{}
 \newsavebox\sitegenpicture
 %s
 \begin{document}
@@ -31,29 +34,62 @@ CHARACTER = (
     r" fill='{?color}' stroke='none' font-family='monospace' font-size='\csname f@size\endcsname'>"
     r"\detokenize{%(character)s}</text>}\hss}}\fi"
 )
+# LaTeX knows these, but its default font encoding, which sources for fontspec leave as it is, lacks them.
+IN_T1 = {
+    "«": "guillemetleft guillemotleft",
+    "»": "guillemetright guillemotright",
+    "‹": "guilsinglleft",
+    "›": "guilsinglright",
+    "„": "quotedblbase",
+    "‚": "quotesinglbase",
+    "ð": "dh",
+    "Ð": "DH",
+    "þ": "th",
+    "Þ": "TH",
+    "đ": "dj",
+    "Đ": "DJ",
+    "ŋ": "ng",
+    "Ŋ": "NG",
+}
 
 
-def page(picture: str, setup: str, terms: Mapping[str, Term], macros: str) -> str:
+def page(picture: str, setup: str, document: Document, macros: str) -> str:
     """`macros` is the text of those that the picture uses, since they may hold links too."""
-    links = "\n".join(_links(picture + setup + macros, terms))
-    characters = "\n".join(_characters(picture + setup + macros + links))
-    return PAGE % (f"{characters}\n{links}", setup)
+    tex = picture + setup + macros
+    definitions = "\n".join(_links(tex, document))
+    definitions += "".join(_language_commands(tex + definitions, document))
+    characters = "\n".join(_characters(tex + definitions))
+    return PAGE % (f"{characters}\n{definitions}", setup)
 
 
-def _links(tex: str, terms: Mapping[str, Term]) -> Iterator[str]:
+def _links(tex: str, document: Document) -> Iterator[str]:
     r"""Defined in TeX, so that `\gls{\key}` works in a loop."""
+    terms = document.terms
     mentioned = {word.strip() for word in re.split("[{},/]", tex)}
     labels = sorted(mentioned & terms.keys())
     printed = "".join(terms[label].form("text") for label in labels)
     for command in sorted(FORMS.keys() & COMMAND.findall(tex + printed)):
         yield LINK % {"command": command}
         for label in labels:
-            words = terms[label].printed_by(command)
+            words = shorthands.written_out(document.language.shorthands, terms[label].printed_by(command))
             yield rf"\expandafter\def\csname {command}:{label}\endcsname{{{words}}}"
+
+
+def _language_commands(tex: str, document: Document) -> Iterator[str]:
+    """For when the language's package is not installed, or is for another engine."""
+    for name in sorted(set(COMMAND.findall(tex))):
+        if name in babel.CHARACTERS:
+            yield rf"\providecommand\{name}{{{babel.CHARACTERS[name]}}}"
+        elif name in babel.SWITCHES or name == "textlatin":
+            yield rf"\providecommand\{name}[2][]{{#2}}"
+        elif name == "enquote":
+            yield rf"\providecommand\enquote[1]{{{document.language.quotes[0].format('#1')}}}"
 
 
 def _characters(tex: str) -> Iterator[str]:
     for character in sorted(set(tex + tex.upper())):
+        for command in IN_T1.get(character, "").split():
+            yield rf"\DeclareTextSymbolDefault{{\{command}}}{{T1}}"
         if not character.isascii():
             width = 1 if unicodedata.east_asian_width(character) in "WF" else 0.6
             yield CHARACTER % {"character": character, "code": ord(character), "width": width}

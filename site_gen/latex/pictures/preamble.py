@@ -15,7 +15,7 @@ DRIVERS = re.compile(r"\b(?:pdftex|dvips|dvipdfmx|xetex|luatex)\b")
 NOT_FOR_PICTURES = {
     *("glossaries", "glossaries-extra", "hyperref", "bookmark", "breakurl", "cleveref", "geometry"),
     *("biblatex", "natbib", "cite", "imakeidx", "makeidx", "tocbibind", "microtype", "minted"),
-    *("inputenc", "fontspec", "polyglossia", "unicode-math", "xltxtra", "xunicode", "xgreek"),
+    *("inputenc", "fontspec", "polyglossia", "unicode-math", "xltxtra", "xunicode", "xgreek", "luainputenc"),
 }
 # What a file of entries takes for granted when it is imported without its main file.
 USUAL = (
@@ -64,6 +64,8 @@ def _lines(document: Document, chosen: list[Source]) -> Iterator[str]:
 def _explained(statement: Source, failure: Failure) -> str:
     if not (package := PACKAGE.match(statement.text.removesuffix(TRY_FONTS))):
         return f"pictures are drawn without this line: {failure}"
+    if package["name"] == "babel" and "Unknown option" in str(failure):
+        return "babel lacks a language (on Debian, see texlive-lang-*); pictures are drawn without babel"
     is_missing = f"{package['name']}.sty' not found" in str(failure)
     fault = "is not installed" if is_missing else f"does not load ({failure})"
     return f"the package {package['name']} {fault}; pictures are drawn without it"

@@ -1,24 +1,23 @@
 """Makes the files of all figures, in parallel, and only those that are not up to date."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
 from site_gen import layout
+from site_gen.console import Progress
 from site_gen.latex.glossary import Glossary, Picture
 from site_gen.latex.ledger import Ledger
 from site_gen.latex.pictures.engine import Engine, Failure, is_installed
 from site_gen.latex.pictures.images import FOR_BROWSERS, image_name
 from site_gen.latex.pictures.jobs import Drawing, converted
 from site_gen.latex.pictures.preamble import make_format, statements
+from site_gen.limits import MB
 from site_gen.problems import Place, Problem, Problems
 from site_gen.read.dictionary import ASSET_LIMIT_MB
-from site_gen.read.files import MB
-
-Progress = Callable[[int, int, str], None]
 
 
 @dataclass(frozen=True)

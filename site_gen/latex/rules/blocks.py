@@ -53,7 +53,8 @@ def footnote(converter: Converter, node: Node) -> Pieces:
 
 @rule("input include", "{")
 def included(converter: Converter, node: Node) -> Pieces:
-    return converter.convert(read_source(converter.document.folders.find_inside(node.content, [".tex"])))
+    file = converter.document.folders.find_inside(node.content, [".tex"])
+    return converter.convert(read_source(file, converter.document.encoding))
 
 
 @rule("{verbatim}")

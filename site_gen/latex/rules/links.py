@@ -61,8 +61,7 @@ def _link(converter: Converter, label: Source, words: Source) -> Pieces:
         return pieces or [label.word]
     text, plain = markdown.inline(pieces), markdown.plain(pieces)
     is_name = words.tex == printed(converter, "glsname", label).tex
-    shows_words = is_name and (plain == key or converter.glossary.names.is_bare_key(key))
-    return [Markup(f"[[{key}]]" if shows_words or not text else glued(f"[[{key}|{text}]]"), plain or key)]
+    return [Markup(f"[[{key}]]" if is_name or not text else glued(f"[[{key}|{text}]]"), plain or key)]
 
 
 def _unlinked(converter: Converter, words: Source) -> Pieces:
@@ -76,9 +75,11 @@ def web_link(converter: Converter, node: Node) -> Pieces:
     typed = node.args[1] if node.name == "href" else node.args[0]
     address = re.sub(r"\\(\W|_)", r"\1", typed.text.strip())
     words = _unlinked(converter, node.content) if node.name == "href" else [address]
-    if converter.scope.in_link or not re.match("https?:|mailto:|ftp:", address):
+    absolute = f"https://{address}" if address.startswith("www.") else address
+    # Any other address would be taken for one of the site's own.
+    if converter.scope.in_link or not re.match("(?:https?|ftp)://|mailto:", absolute):
         return words if words == [address] else [*words, " (", address, ")"]
-    target = quote(address, safe="%/:?#@!&+,;=~")
+    target = quote(absolute, safe="%/:?#@!&+,;=~")
     link = f"<{target}>" if words == [target] else f"[{markdown.inline(words)}]({target})"
     return [Markup(link, markdown.plain(words))]
 

@@ -3,7 +3,9 @@
 import re
 import textwrap
 from dataclasses import replace
+from functools import partial
 
+from site_gen.latex import babel, shorthands, units
 from site_gen.latex.converter import Converter, Pieces, Rules
 from site_gen.latex.expansion import expanded
 from site_gen.latex.glossary import Target
@@ -15,11 +17,14 @@ from site_gen.latex.rules.references import target_of
 from site_gen.latex.source import Call, Source, substitute
 from site_gen.latex.terms import FORMS
 from site_gen.problems import Problems
+from site_gen.read.macros import COMMAND
 
 rule = Rules()
 
 NUMBERED = ("equation", "align", "alignat", "flalign", "gather", "multline", "eqnarray")
 FOR_LATEX = dict.fromkeys(FORMS, LINK_SIGNATURE) | dict.fromkeys(["index", "label", "ref", "eqref"], "[{")
+TEXT = dict.fromkeys(["text", "mbox", "textrm", "textit", "textbf", "textsf", "textnormal", "intertext"], "{")
+FOREIGN_TEXT = dict.fromkeys([*babel.SWITCHES, "textlatin"], "[{") | {"foreignlanguage": "[{{"}
 LONGEST_UNBROKEN = 60
 
 
@@ -51,6 +56,7 @@ def _formula(converter: Converter, source: Source, display: bool, is_numbered: b
     formulas = converter.glossary.formulas
     source = expanded(source, formulas.written_out | converter.local_macros)
     source = substitute(source, FOR_LATEX, lambda call: _resolved(converter, call, is_numbered))
+    source = substitute(source, TEXT | FOREIGN_TEXT, partial(_words, converter, source))
     try:
         tex = formulas.working(source, display)
     except Problems:
@@ -68,7 +74,7 @@ def _resolved(converter: Converter, call: Call, is_numbered: bool) -> str:
         key = key_of(converter, label)
         with converter.within(replace(converter.scope, in_link=True)):
             words = converter.plain(printed(converter, call.name, label)) or key
-        return r"\text{" + re.sub(r"(?<!\\)[%&#]", r"\\\g<0>", words) + "}"
+        return rf"\text{{{_escaped(words)}}}"
     if call.name == "label" and is_numbered:
         converter.draft.targets[label.word] = Target(converter.key, "equation", "")
         return rf"\label{{{label.word}}}"
@@ -82,6 +88,23 @@ def _resolved(converter: Converter, call: Call, is_numbered: bool) -> str:
             return rf"\eqref{{{label.word}}}"
         return rf"\text{{({target.number})}}" if call.name == "eqref" else rf"\text{{{target.number}}}"
     return ""
+
+
+def _words(converter: Converter, formula: Source, call: Call) -> str:
+    """Text inside a formula, without the shorthands and commands that the typesetter does not know."""
+    typed, words = formula[call.start : call.end], call.args[-1]
+    if call.name in FOREIGN_TEXT:
+        command, plain = "text", converter.plain(typed)
+    elif {*babel.COMMANDS, *units.SIGNATURES}.intersection(COMMAND.findall(words.text)):
+        command, plain = call.name, converter.plain(words)
+    else:
+        return shorthands.written_out(converter.language.shorthands, typed.text)
+    before, after = (" " * edge.isspace() for edge in (words.text[:1], words.text[-1:]))
+    return rf"\{command}{{{before}{_escaped(plain)}{after}}}"
+
+
+def _escaped(words: str) -> str:
+    return re.sub(r"(?<!\\)[%&#]", r"\\\g<0>", words)
 
 
 def _inline(tex: str) -> Markup:

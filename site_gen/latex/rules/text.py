@@ -61,11 +61,6 @@ def accent(converter: Converter, node: Node) -> Pieces:
     return [unicodedata.normalize("NFC", letters[0] + ACCENTS[node.name] + letters[1:])]
 
 
-@rule("enquote", "*{")
-def quoted(converter: Converter, node: Node) -> Pieces:
-    return ["“", *converter.convert(node.content), "”"]
-
-
 @rule("textsuperscript textsubscript", "{")
 def script(converter: Converter, node: Node) -> Pieces:
     tex = rf"${{}}{'^' if node.name == 'textsuperscript' else '_'}{{\text{{{node.content.tex}}}}}$"
@@ -92,15 +87,15 @@ def capitalized(converter: Converter, node: Node) -> Pieces:
             return pieces
 
 
-@rule("textrm textsf textsc textup textmd textnormal text mbox hbox fbox textlatin textgreek", "{")
-@rule("textcolor colorbox foreignlanguage rotatebox", "[{{")
+@rule("textrm textsf textsc textup textmd textnormal text mbox hbox fbox", "{")
+@rule("textcolor colorbox rotatebox", "[{{")
 @rule("makebox framebox", "[[{")
 @rule("parbox", "[[[{{")
 @rule("scalebox raisebox", "{[[{")
 @rule("resizebox", "*{{{")
 @rule("adjustbox", "{{")
 @rule("{small} {footnotesize} {subequations} {sloppypar}")
-@rule("{otherlanguage} {otherlanguage*} {adjustbox}", "{")
+@rule("{adjustbox}", "{")
 def content_alone(converter: Converter, node: Node) -> Pieces:
     return converter.convert(node.content)
 
@@ -111,7 +106,7 @@ def first_argument(converter: Converter, node: Node) -> Pieces:
 
 
 @rule("index glsadd color captionsetup", "[{")
-@rule("vspace vphantom selectlanguage nocite glsreset glsunset hyphenation cline", "*{")
+@rule("vspace vphantom nocite glsreset glsunset hyphenation cline", "*{")
 @rule("fontsize addtolength setcounter", "{{")
 @rule("cmidrule", "[({")
 @rule("pagebreak nopagebreak nolinebreak addlinespace", "[")

@@ -1,0 +1,105 @@
+"""The numbers and units of `siunitx`, as formulas."""
+
+import re
+from collections.abc import Callable
+
+from site_gen.latex.source import Call, Source, arguments
+
+
+def _table(pairs: str) -> dict[str, str]:
+    return dict(pair.split("=") for pair in pairs.split())
+
+
+PREFIXES = _table(
+    "atto=a femto=f pico=p nano=n micro=µ milli=m centi=c deci=d deca=da hecto=h kilo=k mega=M giga=G "
+    "tera=T peta=P exa=E kibi=Ki mebi=Mi gibi=Gi tebi=Ti"
+)
+UNITS = _table(
+    "metre=m meter=m second=s gram=g kilogram=kg ampere=A kelvin=K mole=mol candela=cd hertz=Hz newton=N "
+    "pascal=Pa joule=J watt=W coulomb=C volt=V farad=F ohm=Ω siemens=S weber=Wb tesla=T henry=H lumen=lm "
+    "lux=lx becquerel=Bq gray=Gy sievert=Sv katal=kat radian=rad steradian=sr degreeCelsius=°C celsius=°C "
+    "degree=° arcminute=' arcsecond='' minute=min hour=h day=d litre=L liter=L tonne=t hectare=ha bar=bar "
+    r"electronvolt=eV dalton=Da bel=B decibel=dB neper=Np angstrom=Å bit=bit byte=B percent=\% us=µs um=µm"
+) | {
+    symbol: symbol
+    for symbol in (
+        *("m", "km", "cm", "mm", "nm", "s", "ms", "ns", "g", "kg", "mg", "l", "L", "ml", "mL", "mol"),
+        *("Hz", "kHz", "MHz", "GHz", "A", "mA", "V", "mV", "kV", "W", "mW", "kW", "MW", "kWh", "J", "kJ"),
+        *("N", "kN", "K", "Pa", "kPa", "MPa", "eV", "dB"),
+    )
+}
+POWER_BEFORE, POWER_AFTER = _table("square=2 cubic=3"), _table("squared=2 cubed=3")
+NUMBER_PART = re.compile(r"\\[a-zA-Z]+|(?P<mantissa>[\d.,]\s*)?[eEdD](?P<exponent>[-+]?\d+)|\+-|[,x]")
+UNIT_PART = re.compile(r"\\(?P<command>[a-zA-Z]+|.)|\S")
+
+
+def number(typed: Source) -> str:
+    """The decimal mark stays as it was typed."""
+
+    def part(found: re.Match[str]) -> str:
+        if not found["exponent"]:
+            return {"+-": r"\pm ", ",": "{,}", "x": r"\times "}.get(found[0], found[0])
+        factor = rf"{found['mantissa']}\times " if found["mantissa"] else ""
+        return f"{factor}10^{{{int(found['exponent'])}}}"
+
+    return NUMBER_PART.sub(part, typed.word)
+
+
+def unit(typed: Source) -> str:
+    r"""What is typed literally stays so. An unknown command stays too, for the typesetter to refuse."""
+    factors: list[list[str]] = []  # each one's symbol, and the sign and size of its power
+    prefix = sign = power = ""
+    cursor, is_literal = 0, False
+    while part := UNIT_PART.search(typed.text, cursor):
+        name, cursor = part["command"], part.end()
+        if name in PREFIXES:
+            prefix += PREFIXES[name]
+        elif name == "per":
+            sign = "-"
+        elif name in POWER_BEFORE:
+            power = POWER_BEFORE[name]
+        elif name in POWER_AFTER and factors:
+            factors[-1][2] = POWER_AFTER[name]
+        elif name == "tothe" and factors:
+            (given,), cursor = arguments(typed, cursor, "{")
+            factors[-1][2] = given.word
+        else:
+            literal = r"\," if part[0] in ".~" else part[0] + " " * bool(name)
+            symbol = prefix + UNITS.get(name, literal)
+            if factors and not sign and (is_literal or name not in UNITS):
+                factors[-1][0] += symbol
+            else:
+                factors.append([symbol, sign, power])
+            prefix = sign = power = ""
+            is_literal = name not in UNITS
+    powers = (f"{base}^{{{sign}{size or 1}}}" if sign or size else base for base, sign, size in factors)
+    return r"\mathrm{" + r"\,".join(powers) + "}"
+
+
+def quantity(value: Source, of: Source) -> str:
+    return number(value) + r"\," * (of.word != r"\degree") + unit(of)
+
+
+def _angle(typed: Source) -> str:
+    parts = zip(typed.split(";"), (r"^\circ ", "'", "''"), strict=False)
+    return "".join(number(part) + mark for part, mark in parts if part)
+
+
+# The signature of each command, and its formula from the arguments after the options.
+_COMMANDS: dict[str, tuple[str, Callable[..., str]]] = {
+    "num": ("[{", number),
+    "ang": ("[{", _angle),
+    **dict.fromkeys(["si", "unit"], ("[{", unit)),
+    "qty": ("[{{", quantity),
+    "SI": ("[{[{", lambda value, currency, of: f"{currency.word} {quantity(value, of)}".strip()),
+    "numrange": ("[{{", lambda low, high: rf"{number(low)}\text{{–}}{number(high)}"),
+    **dict.fromkeys(
+        ["SIrange", "qtyrange"],
+        ("[{{{", lambda low, high, of: rf"{number(low)}\text{{–}}{quantity(high, of)}"),
+    ),
+}
+SIGNATURES = {name: signature for name, (signature, _) in _COMMANDS.items()}
+
+
+def formula(call: Call) -> str:
+    return _COMMANDS[call.name][1](*call.args[1:])
