@@ -23,6 +23,11 @@ def test_output_stays_with_the_block_that_was_running(book):
     assert [block.output for block in result.blocks] == ["", "child", "", "defined in setup\n"]
 
 
+def test_output_stays_with_its_block_behind_a_buffer(book):
+    source = "import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.buffer)\nprint(1)\n# %% a\nprint(2)"
+    assert [block.output for block in book.result(source).blocks] == ["1\n", "2\n"]
+
+
 def test_a_file_belongs_to_the_block_that_last_wrote_it(book):
     book.put("demos/input.txt", "old")
     book.put("demos/untouched.txt", "old")

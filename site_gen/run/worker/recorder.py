@@ -41,6 +41,8 @@ class Recorder:
     def enter(self, block: int) -> None:
         if os.getpid() == self.pid:
             self.close_block()
+            with suppress(Exception):  # the demo may have put a buffer of its own there, or anything else
+                sys.stdout.flush()
             os.write(self.output, self.divider * (block - self.block))
             self.block = self.figures.block = block
             self.record("entered", True)
