@@ -67,7 +67,8 @@ def site_gen(root):
 def under_serve(root):
     """From saving an entry until the server hands out the page with the new words."""
     command = [PROGRAMS / "site-gen", "serve", "--port", "0"]
-    with subprocess.Popen(command, cwd=root, env=VARIABLES, stdout=subprocess.PIPE, text=True) as server:
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
+    with subprocess.Popen(command, cwd=root, env=VARIABLES, **streams) as server:
         url = re.search(r"http\S+", server.stdout.readline())[0] + "terms/e1.html"
         server.stdout.readline()
         time.sleep(2)  # nobody edits in the moment that the server is up
@@ -130,6 +131,7 @@ ALL = {
 }
 CASES = {
     "small": [(ALL, 40, 40)],
+    "floor": [({"site-gen": site_gen, "the demos alone": floor}, 150, 150)],
     "large": [(ALL, 600, 150)],
     "growth": [({"site-gen": site_gen}, entries, 0) for entries in (600, 6000)],
 }

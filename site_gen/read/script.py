@@ -91,10 +91,18 @@ def parse_script(path: str, content: bytes) -> Script:
         docstring=docstring,
         header=header,
         blocks=tuple(blocks),
-        imports=dict(imports_among(ast.walk(tree))),
+        imports=dict(imports_among(all_statements(tree))),
         required_imports=frozenset(name for name, _ in imports_among(tree.body)),
         prologue=max((_lines(node)[-1] for node in prologue), default=0),
     )
+
+
+def all_statements(node: ast.AST) -> Iterator[ast.AST]:
+    """At any depth. Unlike `ast.walk` it passes over expressions, which are most of a tree."""
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.expr):
+            yield child
+            yield from all_statements(child)
 
 
 def imports_among(nodes: Iterable[ast.AST]) -> Iterator[tuple[str, int]]:

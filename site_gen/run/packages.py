@@ -10,7 +10,7 @@ from importlib.metadata import Distribution, distributions
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from site_gen.read.script import imports_among
+from site_gen.read.script import all_statements, imports_among
 from site_gen.run.interpreter import Interpreter
 from site_gen.run.job import Job, top_names
 from site_gen.store import digest
@@ -67,4 +67,4 @@ def _record(distribution: Distribution) -> str:
 def _imports(job: Job) -> Iterator[str]:
     for source in [job.script, *(content for path, content in job.inputs.items() if path.endswith(".py"))]:
         with suppress(SyntaxError, ValueError):  # a helper that is never imported
-            yield from (name for name, _ in imports_among(ast.walk(ast.parse(source))))
+            yield from (name for name, _ in imports_among(all_statements(ast.parse(source))))

@@ -4,6 +4,7 @@ import os
 import re
 import site
 import sys
+from functools import cached_property
 from pathlib import Path
 
 from site_gen.run.interpreter import Interpreter
@@ -14,8 +15,11 @@ from site_gen.run.worker.protocol import HOME
 class Scrubber:
     def __init__(self, folder: Path, interpreter: Interpreter) -> None:
         self._stand_ins = _stand_ins(folder, interpreter)
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
         longest_first = "|".join(map(_pattern_for, sorted(self._stand_ins, key=len, reverse=True)))
-        self._pattern = re.compile(rf"({longest_first})(?![\w-])(/(?=\S))?")
+        return re.compile(rf"({longest_first})(?![\w-])(/(?=\S))?")
 
     def text(self, text: str) -> str:
         if not any(path in text for path in self._stand_ins):

@@ -14,7 +14,7 @@ from site_gen.run.interpreter import Interpreter
 from site_gen.run.launchers import LAUNCHERS
 from site_gen.run.worker.protocol import Request
 
-POLL_SECONDS = 0.2
+POLL_SECONDS = 0.5
 
 
 @dataclass(frozen=True)

@@ -19,10 +19,9 @@ def serve(control_fd: int, preload: list[str]) -> Request:
     """Returns in each demo's process, and never in the launcher's."""
     warm: set[str] = set()
     atexit.register(_spare, warm)  # registered first, it runs last
-    before = set(sys.modules)
     with suppress(Exception):  # the demo's own import will show what is wrong
         _warm_up(preload)
-    warm.update(sys.modules.keys() - before)
+    warm.update(sys.modules.keys() - {"sys", "builtins", "__main__"})
     gc.freeze()  # or each fork copies every page that its collector visits
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     with socket.socket(fileno=control_fd) as control:
