@@ -31,7 +31,7 @@ STATEMENTS = [
     "warnings.warn('careful N')",
     "logging.warning('logged N')",
     "print(__name__, __doc__, __package__, __spec__, __file__, sys.argv, sys.path[0])",
-    "print(sorted(globals()), repr(sys.stdin.read()), sys.stdout.isatty())",
+    "print(sorted(globals()), repr(sys.stdin.read()), sys.stdout.isatty(), sys.stderr.seekable())",
     "print(inspect.currentframe().f_lineno, os.getcwd())",
     "'a string, not the docstring'",
     "count_N: int = N\nprint(__annotations__)",

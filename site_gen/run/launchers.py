@@ -64,8 +64,8 @@ class Launcher:
                 cwd=WORKER,  # Matplotlib would read a matplotlibrc in the builder's folder
                 env=variables,
                 stdin=subprocess.PIPE,  # the lifeline: when it closes, every demo is ended
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,  # as a demo's will be: Python notes at its start whether it can seek
+                stderr=subprocess.STDOUT,
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # Ctrl-C must not kill the keepers before they have cleaned up
             )
