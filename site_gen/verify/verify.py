@@ -1,5 +1,6 @@
 """Tries each demo's downloads, and gathers what differs from its page."""
 
+import sys
 from collections.abc import Collection, Iterator
 from concurrent.futures import as_completed
 from pathlib import Path
@@ -17,7 +18,8 @@ from site_gen.verify import reader
 from site_gen.verify.compare import differences
 from site_gen.verify.mirror import Mirror, served
 
-SYSTEM = ("/etc/", "/usr/", "/lib/", "/System/", "/Library/", "/private/etc/", "/nix/")
+# What lies here belongs to the system or to Python, and readers have their own.
+SYSTEM = ("/etc/", "/usr/", "/lib/", "/nix/", "/System/", "/Library/", "/private/etc/", f"{sys.base_prefix}/")
 
 
 def verify(order: Order, names: Collection[str]) -> int:

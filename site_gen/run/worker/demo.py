@@ -1,7 +1,6 @@
 """Runs a script as `python -u name.py` does, with a signal to the recorder between its blocks."""
 
 import ast
-import builtins
 import os
 import sys
 import threading
@@ -18,8 +17,10 @@ from .watch import sitecustomize
 def run(request: Request, loaded_at_start: set[str]) -> None:
     script = request["script"]
     _move_in(request, loaded_at_start)
+    # Which of these names a script starts with depends on Python's version. Ours is a script too.
+    special = {name: value for name, value in vars(sys.modules["__main__"]).items() if name[:2] == "__"}
     main = sys.modules["__main__"] = ModuleType("__main__")
-    vars(main).update(__file__=script, __cached__=None, __annotations__={}, __builtins__=builtins)
+    vars(main).update(special, __file__=script, __doc__=None)
     main.__loader__ = SourceFileLoader("__main__", script)
     recorder = Recorder(request)
     _fail_with_threads(recorder)
