@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import signal
 import site
 import socket
 import subprocess
@@ -72,7 +73,8 @@ class Launcher:
 
     def stop(self) -> None:
         if not self.was_used:
-            self.process.kill()  # do not wait for its imports
+            # Do not wait for its imports. A kill could leave Matplotlib's list of fonts locked.
+            self.process.send_signal(signal.SIGINT)
         self.control.close()
         self.process.communicate()
 
