@@ -19,8 +19,9 @@ class Context:
         self.dictionary, self.evidence, self.settings = evidence.dictionary, evidence, settings
         self.text = ProseText(self.dictionary, evidence)
         self.terms, self.routes = relate(self.text)
-        demos = (self.dictionary.demos[name] for term in self.terms.values() for name in term.entry.demos)
-        self.showcases = {demo.name: showcase(demo, evidence.results[demo.name], self.text) for demo in demos}
+        names = dict.fromkeys(name for term in self.terms.values() for name in term.entry.demos)
+        demos, results = self.dictionary.demos, evidence.results
+        self.showcases = {name: showcase(demos[name], results[name], self.text) for name in names}
         self.templates = Templates(
             self.dictionary.root, compiled, site=settings, terms=self.terms, showcases=self.showcases
         )

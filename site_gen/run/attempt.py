@@ -77,10 +77,10 @@ def _events(file: Path) -> Events:
 def _blocks(
     job: Job, folder: Path, outputs: list[bytes], events: Events, scrub: Scrubber, ending: Ending
 ) -> Iterator[BlockResult]:
-    writers = {path: block for block, path in events["wrote"]}
+    given, writers = job.files, {path: block for block, path in events["wrote"]}
     files: dict[int, dict[str, bytes]] = defaultdict(dict)
     for path, content in () if ending.at_limit else _files_in(folder):
-        if content != job.files.get(path):
+        if content != given.get(path):
             files[writers.get(path, len(outputs) - 1)][path] = scrub.file(content)
     figures = [(block, file) for _, pictures in events["figures"] for block, file in pictures]
     for index in range(len(job.block_lines)):

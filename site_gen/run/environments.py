@@ -57,15 +57,8 @@ def _make(needs: Needs, home: Path) -> list[Any]:
     script.write_text(header_text(needs.python, needs.dependencies, needs.tools), encoding="utf-8")
     # Copies, since with links a change to this environment would reach uv's own cache.
     options = ["--quiet", "--active", "--compile-bytecode", "--link-mode=copy"]
-    command = [
-        find_uv_bin(),
-        "sync",
-        "--script",
-        str(script),
-        "--python",
-        python_request(needs.python),
-        *options,
-    ]
+    python = python_request(needs.python)
+    command = [find_uv_bin(), "sync", "--script", str(script), "--python", python, *options]
     # With the builder's variables, which may hold the way to a private index. No demo runs here.
     if failure := complaint(run_programs([command], os.environ | {"VIRTUAL_ENV": str(home)}, {}, Limits())):
         raise UvError(f"uv cannot install what this header asks for: it {failure}")

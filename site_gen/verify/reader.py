@@ -32,42 +32,19 @@ class Attempt:
 
 def try_script(demo: Demo, page: Result, url: str, beside: dict[str, bytes]) -> Attempt:
     """`beside` is what the reader has downloaded into the folder."""
-    ran = _run(
-        demo,
-        [[find_uv_bin(), "run", "--quiet", "--python", python_request(page.python_specifier), url]],
-        beside,
-        hash_seed=1,
-    )
+    command = [find_uv_bin(), "run", "--quiet", "--python", python_request(page.python_specifier), url]
+    ran = _run(demo, [command], beside, hash_seed=1)
     return Attempt(ran.blocks[0].output, ran.blocks[0].files, complaint(ran))
 
 
 def try_notebook(demo: Demo, page: Result, notebook: bytes, beside: dict[str, bytes]) -> Attempt:
     """Jupyter alone is installed. Where it needs one of the demo's packages, it gets the demo's version."""
-    uv, pins = find_uv_bin(), map(Requirement, page.pins)
-    constraints = "\n".join(f"{pin.name}{pin.specifier}" for pin in pins)
+    uv, python = [find_uv_bin(), "--quiet"], python_request(page.python_specifier)
+    constraints = "\n".join(f"{pin.name}{pin.specifier}" for pin in map(Requirement, page.pins))
     commands = [
-        [
-            uv,
-            "venv",
-            "--quiet",
-            "--no-project",
-            "--python",
-            python_request(page.python_specifier),
-            "../jupyter",
-        ],
-        ["mv", ".constraints", "../constraints.txt"],
-        [
-            uv,
-            "pip",
-            "install",
-            "--quiet",
-            "--python",
-            "../jupyter",
-            "-c",
-            "../constraints.txt",
-            "nbclient",
-            "ipykernel",
-        ],
+        [*uv, "venv", "--no-project", "--python", python, "../jupyter"],
+        ["mv", ".constraints", "../pins.txt"],
+        [*uv, "pip", "install", "--python", "../jupyter", "-c", "../pins.txt", "nbclient", "ipykernel"],
         ["../jupyter/bin/jupyter-execute", "--allow-errors", "--inplace", EXECUTED],
     ]
     ran = _run(
