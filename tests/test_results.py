@@ -28,6 +28,11 @@ def test_output_stays_with_its_block_behind_a_buffer(book):
     assert [block.output for block in book.result(source).blocks] == ["1\n", "2\n"]
 
 
+def test_the_exit_of_a_forked_child_is_not_the_scripts(book):
+    result = book.result("import os, sys\nif not os.fork():\n    sys.exit(0)\nos.wait()\n# %% a\nprint(1)")
+    assert result.exit_line is None and result.blocks[1].output == "1\n"
+
+
 def test_a_file_belongs_to_the_block_that_last_wrote_it(book):
     book.put("demos/input.txt", "old")
     book.put("demos/untouched.txt", "old")

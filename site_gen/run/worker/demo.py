@@ -27,8 +27,9 @@ def run(request: Request, loaded_at_start: set[str]) -> None:
     try:
         exec(_compile(script, request["block_lines"]), vars(main))
     except SystemExit as stop:
-        frames = traceback.extract_tb(stop.__traceback__)
-        recorder.record("exit", next(frame.lineno for frame in frames if frame.filename == script))
+        if os.getpid() == recorder.pid:  # the script goes on after a forked child's exit
+            frames = traceback.extract_tb(stop.__traceback__)
+            recorder.record("exit", next(frame.lineno for frame in frames if frame.filename == script))
         raise
     except BaseException as error:
         recorder.record("error", _describe(error, os.path.dirname(script)))
