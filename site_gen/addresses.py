@@ -1,7 +1,8 @@
 """Where things are on the site, from its root. Templates call these too."""
 
+import posixpath
 from functools import lru_cache
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 HOME = "index.html"
 A_TO_Z = "browse/a-z.html"
@@ -12,7 +13,8 @@ MACROS = "macros.tex"
 TERMS = "terms.json"
 LLMS = "llms.txt"
 SCHEMA = "entry.schema.json"
-FIXED = (HOME, A_TO_Z, TOPICS, GALLERY, PATHS, MACROS, TERMS, LLMS, SCHEMA)
+FEED = "feed.xml"
+ASSETS = "assets/site-gen"
 
 
 def entry(key: str) -> str:
@@ -44,12 +46,17 @@ def notebook(name: str) -> str:
 
 
 def folders_of(name: str) -> tuple[str, ...]:
-    """For the files that a demo read and wrote, the figures that it showed, and inputs that it overwrote."""
-    return tuple(f"terms/{name}-{kind}/" for kind in ("files", "shown", "inputs"))
+    """For a demo's files, what it displayed, inputs that it overwrote, and inputs above its folder."""
+    return tuple(f"terms/{name}-{kind}/" for kind in ("files", "shown", "inputs", "shared"))
 
 
 def path(identifier: str) -> str:
     return f"paths/{identifier}.html"
+
+
+def resolved(link: str, folder: str = "terms") -> str:
+    """The address that a relative link in a page of this folder leads to."""
+    return posixpath.normpath(f"{folder}/{unquote(link)}")
 
 
 @lru_cache(maxsize=100_000)

@@ -10,15 +10,17 @@ from pathlib import Path
 
 from site_gen import commands
 from site_gen.console import Meter
-from site_gen.problems import SiteGenError, UsageError
+from site_gen.problems import SiteGenError, UsageError, described
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
     if isinstance(sys.stdout, TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # as stderr does, where the terminal lacks a letter
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
-    gc.set_threshold(100_000)  # a build makes many objects and few cycles
+        sys.stdout.reconfigure(
+            errors="backslashreplace"
+        )  # A terminal may lack some of a dictionary's letters.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # We then clean up as after Ctrl-C.
+    gc.set_threshold(100_000)  # A build makes many objects and few cycles.
     progress = Meter()
     try:
         try:
@@ -27,13 +29,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         finally:
             progress.close()
     except (SiteGenError, OSError) as error:
-        print(error, file=sys.stderr)
+        print(described(error), file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr)
         return 130
     finally:
-        gc.freeze()  # spares the exit a last collection of all that
+        gc.freeze()  # Otherwise Python would search all those objects for cycles before it exits.
     return 0
 
 
@@ -64,12 +66,11 @@ def parser() -> ArgumentParser:
     serve = command(commands.serve, "preview the site, and reload it on every change", runs_demos=True)
     serve.add_argument("--port", type=int, default=8000, help="default: 8000; 0 picks a free one")
     verify = command(commands.verify, "run the downloads as a reader would, and compare", runs_demos=True)
-    deploy = command(commands.deploy, "build, and push the site to the branch gh-pages", runs_demos=True)
     latex = command(commands.import_latex, "write entries from a LaTeX glossary")
     latex.add_argument("files", type=Path, nargs="+", metavar="FILE")
     for part in (run, verify):
         part.add_argument("names", nargs="*", metavar="NAME", help="default: all demos")
-    for part in (build, deploy):
+    for part in (build,):
         part.add_argument("--scheduler", metavar="ADDRESS", help="run the demos on this Dask cluster")
     return whole
 

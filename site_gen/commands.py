@@ -9,7 +9,7 @@ from pathlib import Path
 
 from site_gen import layout
 from site_gen.console import Progress
-from site_gen.problems import Problems, SiteGenError, counted
+from site_gen.problems import Problems, SiteGenError, counted, warning
 from site_gen.publish.build import build as build_site
 from site_gen.publish.order import Order
 
@@ -33,6 +33,7 @@ def check(arguments: Namespace, progress: Progress) -> Lines:
     from site_gen.publish.config import settings_in
 
     dictionary = pipeline.check(_root(), settings_in(_root()))
+    yield from map(warning, dictionary.warnings)
     entries, demos = (
         counted(len(dictionary.entries), "entry", "entries"),
         counted(len(dictionary.demos), "demo"),
@@ -50,7 +51,7 @@ def run(arguments: Namespace, progress: Progress) -> Lines:
     root = _root()
     demos = pipeline.select(root, settings_in(root).limits, arguments.names)
     with executors.local(arguments.jobs) as executor:
-        runs = Runner(root, executor, progress).run(demos, arguments.force)
+        runs = Runner(root, executor, progress).run(demos, lambda _: arguments.force)
     for demo in (demo for demo in demos if demo.name in runs.results):
         yield from report(demo, runs.results[demo.name], demo.name in runs.reused, root)
     if runs.problems:
@@ -75,12 +76,6 @@ def verify(arguments: Namespace, progress: Progress) -> Lines:
 
     tried = verify(Order(_root(), progress, arguments.jobs), arguments.names)
     yield f"{counted(tried, 'demo')} verified: each script and notebook gives what its page shows."
-
-
-def deploy(arguments: Namespace, progress: Progress) -> Lines:
-    from site_gen.publish.deploy import deploy
-
-    return deploy(Order(_root(), progress, arguments.jobs, arguments.scheduler))
 
 
 def import_latex(arguments: Namespace, progress: Progress) -> Lines:

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-Progress = Callable[[int, int, str], None]  # how many are done, of how many, and a line about the last
+Progress = Callable[[int, int, str], None]  # It takes how many are done, of how many, and news of the last.
 
 
 class Meter:
@@ -25,7 +25,7 @@ class Meter:
 
     def _show_bar(self, done: int, total: int, line: str) -> None:
         if not self._bar:
-            from rich import console, progress  # slow to import
+            from rich import console, progress  # It is slow to import.
 
             words = progress.TextColumn("{task.description}", markup=False)
             columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn(), words

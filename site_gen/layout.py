@@ -14,16 +14,33 @@ MACROS = "entries/macros.tex"
 REFERENCES = "entries/references.bib"
 DEMOS = "demos"
 TEMPLATES = "templates"
+TRANSLATIONS = "translations"
+LOCALES = "locales"
 SCHEMA = "entry.schema.json"
+# A site is made from these, from the hand-written pages, and from what `Dictionary.other_sources` names.
+SOURCES = (CONFIG, ENTRIES, DEMOS, TEMPLATES, TRANSLATIONS, LOCALES)
 
 CACHE = ".cache/site-gen"
 RESULTS = f"{CACHE}/results"
-RESULTS_LOCK = f"{CACHE}/results.lock"
+VERDICTS = f"{CACHE}/verdicts"
 ENVIRONMENTS = f"{CACHE}/environments"
 COMPILED_TEMPLATES = f"{CACHE}/templates"
 BUILD = f"{CACHE}/build"
-PREVIEW = f"{CACHE}/preview"
 RUN_FILES = f"{CACHE}/files"
+
+BACKUP_ENDINGS = (
+    "~",
+    ".bak",
+    ".orig",
+    ".rej",
+    ".swp",
+    ".swo",
+    ".save",
+    ".tmp",
+    "___jb_tmp___",
+    "___jb_old___",
+)
+CLUTTER = {"__pycache__", "Thumbs.db", "desktop.ini"}
 
 
 def find_root(start: Path) -> Path:
@@ -36,23 +53,34 @@ def find_root(start: Path) -> Path:
 
 def is_clutter(name: str) -> bool:
     """Whether an editor, a file manager or Python left this file or folder behind."""
-    return name.startswith((".", "#")) or name.endswith("~") or name == "__pycache__"
+    return name.startswith((".", "#", "~$")) or name.lower().endswith(BACKUP_ENDINGS) or name in CLUTTER
+
+
+def paths_under(folder: Path) -> Iterator[str]:
+    """The files in a folder and its subfolders, in a fixed order. A link to a folder is entered once."""
+    entered = {os.path.realpath(folder)}
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        found = {
+            os.path.realpath(f"{parent}/{name}"): name for name in sorted(folders) if not is_clutter(name)
+        }
+        folders[:] = [name for target, name in found.items() if target not in entered]
+        entered.update(found)
+        below = f"{parent}/".removeprefix(f"{folder}/")
+        yield from (below + name for name in sorted(names) if not is_clutter(name))
 
 
 def files_under(folder: Path) -> Iterator[Path]:
-    """The files in a folder and its subfolders, in a fixed order. A link to a folder is entered once."""
-    entered = {folder.resolve()}
-    for parent, folders, names in os.walk(folder, followlinks=True):
-        found = {Path(parent, name).resolve(): name for name in sorted(folders) if not is_clutter(name)}
-        folders[:] = [name for target, name in found.items() if target not in entered]
-        entered.update(found)
-        yield from (Path(parent, name) for name in sorted(names) if not is_clutter(name))
+    return (folder / path for path in paths_under(folder))
 
 
-def yaml_files(folder: Path) -> Iterator[Path]:
-    return (file for file in files_under(folder) if file.suffix.lower() in (".yaml", ".yml"))
+def is_yaml(path: str) -> bool:
+    return path.lower().endswith((".yaml", ".yml"))
+
+
+def is_entry(path: str) -> bool:
+    """Takes a path below entries/, or below the folder of a translation."""
+    return is_yaml(path) and not path.startswith(("paths/", "figures/"))
 
 
 def entry_files(root: Path) -> Iterator[Path]:
-    others = (f"{root}/{PATHS}/", f"{root}/{FIGURES}/")
-    return (file for file in yaml_files(root / ENTRIES) if not str(file).startswith(others))
+    return (root / ENTRIES / path for path in paths_under(root / ENTRIES) if is_entry(path))

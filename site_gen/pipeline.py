@@ -1,20 +1,15 @@
 """The steps before publishing, joined: read, run, render."""
 
 from collections.abc import Collection
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-import jinja2
-
 from site_gen.limits import Limits
-from site_gen.problems import Problems, UsageError, suggestion
-from site_gen.read.dictionary import read_dictionary
+from site_gen.problems import Problem, Problems, UsageError, suggestion
+from site_gen.read.dictionary import Reader
 from site_gen.read.model import Demo, Dictionary
-from site_gen.render.evidence import Evidence
-from site_gen.render.fit import misfits
-from site_gen.render.model import Settings, Site
-from site_gen.render.site import prepare, render_site
+from site_gen.render.model import Settings
+from site_gen.render.site import Site
 from site_gen.run.failures import missing_imports
 from site_gen.run.runner import Runner, Runs
 
@@ -26,32 +21,54 @@ class Made:
     site: Site
 
 
+@dataclass(frozen=True)
+class Preview:
+    """A preview shows drafts, and does not wait long for demos."""
+
+    reader: Reader
+    patience: float  # It waits this many seconds for the demos that an edit starts.
+
+
 def check(root: Path, settings: Settings) -> Dictionary:
-    """Raises all problems that can be found without running a demo."""
-    dictionary, problems = read_dictionary(root, settings.limits)
-    if problems := [*problems, *misfits(dictionary, settings), *missing_imports(dictionary)]:
+    """Raises all problems that can be found without running a demo, in drafts too."""
+    reader = Reader(root)
+    dictionary, problems = _read(reader, settings, with_drafts=False)
+    if dictionary.drafts or any(each.drafts for each in dictionary.translations.values()):
+        problems += _read(reader, settings, with_drafts=True)[1]
+    if problems := [*problems, *missing_imports(dictionary)]:
         raise Problems(problems)
     return dictionary
 
 
-def make(runner: Runner, settings: Settings, compiled: jinja2.BytecodeCache) -> Made:
-    dictionary, problems = read_dictionary(runner.root, settings.limits)
+def make(
+    runner: Runner, settings: Settings, preview: Preview | None = None, refresh_network: bool = False
+) -> Made:
+    dictionary, problems = _read(preview.reader if preview else Reader(runner.root), settings, bool(preview))
     # A missing import alone holds up no other demo: its run will tell of it, beside their failures.
-    if problems := [*problems, *misfits(dictionary, settings)]:
+    if problems:
+        runner.drop_unwanted(spared=dictionary.demos)
         raise Problems([*problems, *missing_imports(dictionary)])
-    with ThreadPoolExecutor(1) as aside:  # a core is often idle while demos run
-        prepared = aside.submit(prepare, dictionary)
-        runs = runner.run(dictionary.demos.values())
-        prepared.result()
-    evidence = Evidence(dictionary, runs.results)
-    if problems := [*runs.problems, *evidence.problems()]:
+    runs = runner.run(
+        dictionary.demos.values(),
+        force=lambda demo: refresh_network and demo.policy.network,
+        patience=preview.patience if preview else None,
+    )
+    runner.drop_unwanted()
+    site = Site(dictionary, settings, runs)
+    if problems := [*runs.problems, *site.problems()]:
         raise Problems(problems)
-    return Made(dictionary, runs, render_site(evidence, settings, compiled))
+    return Made(dictionary, runs, site)
+
+
+def _read(reader: Reader, settings: Settings, with_drafts: bool) -> tuple[Dictionary, list[Problem]]:
+    """A site without results knows most of its addresses, so dead links show before any demo runs."""
+    dictionary, problems = reader.read(settings.limits, with_drafts)
+    return dictionary, [*problems, *Site(dictionary, settings, Runs()).problems()]
 
 
 def select(root: Path, limits: Limits, names: Collection[str]) -> list[Demo]:
-    """The demos with these names or paths, whatever else is at fault; without names, all demos."""
-    dictionary, problems = read_dictionary(root, limits)
+    """The demos with these names or paths, whatever else is at fault. The default is all published ones."""
+    dictionary, problems = Reader(root).read(limits, with_drafts=bool(names))
     wanted = [Path(name).name.removesuffix(".py") for name in names] or list(dictionary.demos)
     unknown = [name for name in wanted if name not in dictionary.demos]
     if problems and (unknown or not names):

@@ -1,5 +1,6 @@
 """What is wrong with a dictionary, and where."""
 
+import errno
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -7,7 +8,7 @@ from difflib import get_close_matches
 
 @dataclass(frozen=True, order=True)
 class Place:
-    path: str  # relative to the dictionary
+    path: str  # It is relative to the dictionary.
     line: int = 1
 
     def __str__(self) -> str:
@@ -44,6 +45,17 @@ class Problems(SiteGenError):
 
     def __str__(self) -> str:
         return "\n".join([*map(str, self.problems), counted(len(self.problems), "problem")])
+
+
+def warning(problem: Problem) -> str:
+    return str(Problem(problem.place, f"warning: {problem.message}"))
+
+
+def described(error: Exception) -> str:
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        disk = f"the disk that holds {error.filename}" if error.filename else "a disk"
+        return f"{disk} is full; make room and try again"
+    return str(error)
 
 
 def suggestion(typed: str, known: Iterable[str], otherwise: str = "") -> str:

@@ -9,7 +9,8 @@ from textwrap import indent
 from site_gen import layout
 from site_gen.problems import counted
 from site_gen.read.model import Demo
-from site_gen.run.job import Result, on_screen
+from site_gen.run.checks import on_screen
+from site_gen.run.result import Result
 
 
 def report(demo: Demo, result: Result, was_reused: bool, root: Path) -> Iterator[str]:
@@ -19,9 +20,10 @@ def report(demo: Demo, result: Result, was_reused: bool, root: Path) -> Iterator
     for index, (block, ran) in enumerate(zip(demo.script.blocks, result.blocks, strict=True)):
         if block.code and (not result.failure or index <= result.failure.block):
             yield f"── {block.name}"
-        if ran.output.strip():
-            yield indent(on_screen(ran.output).rstrip("\n"), "   ")
-        shown = {f"shown-{index}-{number}.png": png for number, png in enumerate(ran.figures, start=1)}
+        if ran.printed.strip():
+            yield indent(on_screen(ran.printed).rstrip("\n"), "   ")
+        figures = [png for display in ran.displays if isinstance(png := display.data.get("image/png"), bytes)]
+        shown = {f"shown-{index}-{number}.png": png for number, png in enumerate(figures, start=1)}
         for path, content in (shown | ran.files).items():
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             (folder / path).write_bytes(content)

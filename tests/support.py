@@ -1,17 +1,21 @@
 """A dictionary in a scratch folder, and other things that several tests need."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from textwrap import dedent
+from urllib.parse import quote
+from urllib.request import urlopen
 
+import psutil
 import pytest
 import yaml
 from bs4 import BeautifulSoup
@@ -51,6 +55,28 @@ def wait_until(condition, seconds=120):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.05)
     return outcome
+
+
+def demos_that_wrote(name, *processes):
+    """The processes below these whose working folder has this file. A sealed demo has no other signal."""
+    found = []
+    for process in (child for parent in processes for child in psutil.Process(parent.pid).children(True)):
+        with suppress(psutil.Error):
+            found += [process] * Path(process.cwd(), name).exists()
+    return found
+
+
+def has_ended(pid):
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def fetch(url):
+    """What is at an address, without what a preview adds to a page; None if nothing is."""
+    with suppress(OSError), urlopen(url) as response:
+        return response.read().partition(b"<!-- preview -->")[0]
+    return None
 
 
 def contents(folder):
@@ -107,7 +133,9 @@ class Book:
 
     def runs(self, force=False):
         with executors.local() as executor:
-            return Runner(self.root, executor, lambda *_: None).run(self.read().demos.values(), force)
+            return Runner(self.root, executor, lambda *_: None).run(
+                self.read().demos.values(), lambda _: force
+            )
 
     def result(self, source, **options):
         self.demo("one", source, **options)
@@ -126,6 +154,26 @@ class Book:
     def start(self, *arguments, **options):
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         return subprocess.Popen([PROGRAMS / "site-gen", *arguments], cwd=self.root, **streams | options)
+
+    @contextmanager
+    def previewed(self):
+        with self.start("serve", "--port", "0") as server:
+            server.url = re.search(r"http://\S+", server.stdout.readline())[0]
+            server.get = lambda path: fetch(server.url + quote(path))
+            try:
+                yield server
+            finally:
+                server.terminate()
+                server.said = server.stdout.read()
+
+    def git(self, *arguments, date="2026-01-01T12:00:00Z"):
+        who = ("-c", "user.name=test", "-c", "user.email=test@example.org")
+        return succeed("git", *who, *arguments, cwd=self.root, env={"GIT_COMMITTER_DATE": date})
+
+    def commit(self, date="2026-01-01T12:00:00Z"):
+        self.put(".gitignore", "/site/\n/.cache/")
+        for command in (["init", "-b", "main"], ["add", "-A"], ["commit", "--allow-empty", "-m", "Edit"]):
+            self.git(*command, date=date)
 
     def page(self, path):
         return BeautifulSoup((self.site / path).read_bytes(), "html.parser")

@@ -2,6 +2,7 @@
 
 import ast
 import sys
+from importlib.util import resolve_name
 
 import pytest
 from support import REPOSITORY
@@ -15,6 +16,7 @@ ORDER = [
     "limits",
     "store",
     "disk_state",
+    "parallel",
     "git",
     "console",
     "read",
@@ -30,8 +32,10 @@ def imports(file):
     for node in ast.walk(ast.parse(file.read_text())):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and not node.level:
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            package = ".".join(file.relative_to(REPOSITORY).parts[:-1])
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
 
 
 def step_of(file):
@@ -53,5 +57,7 @@ def test_a_library_is_known_to_one_step(library, step):
 
 
 def test_the_demos_side_needs_the_standard_library_alone():
-    used = {name.partition(".")[0] for file in PACKAGE.glob("run/worker/*.py") for name in imports(file)}
-    assert used and used <= sys.stdlib_module_names
+    used = {name for file in PACKAGE.glob("run/worker/**/*.py") for name in imports(file)}
+    assert "site_gen.run.worker.protocol.Log" in used, "relative imports are seen"
+    others = {name.partition(".")[0] for name in used if not name.startswith("site_gen.run.worker.")}
+    assert others <= sys.stdlib_module_names

@@ -4,9 +4,8 @@ import json
 import socket
 import subprocess
 
-import psutil
 import pytest
-from support import PROGRAMS, contents, wait_until
+from support import PROGRAMS, contents, demos_that_wrote, wait_until
 
 
 @pytest.fixture
@@ -28,10 +27,10 @@ def cluster(tmp_path):
 
 
 def gated(book, tmp_path):
-    """A demo that tells its process id, and waits until the gate opens."""
+    """A demo that says that it has started, and waits until the gate opens."""
     source = f"""
         import os, time
-        os.mkdir({str(tmp_path)!r} + f"/pid-{{os.getpid()}}")
+        open("started", "w").close()
         while not os.path.exists({str(tmp_path / "gate")!r}):
             time.sleep(0.05)
         print("through")
@@ -47,10 +46,10 @@ def test_a_lost_worker_costs_a_retry_and_the_site_equals_a_local_one(book, clust
         "plot", "import matplotlib.pyplot as plt\nplt.plot([int(open('n.txt').read())])", inputs="n.txt"
     )
     build = book.start("build", "--scheduler", address)
-    demo = psutil.Process(int(wait_until(lambda: next(tmp_path.glob("pid-*"), None)).name[4:]))
+    [demo] = wait_until(lambda: demos_that_wrote("started", *workers))
     [victim] = [worker for worker in workers if worker.pid in [parent.pid for parent in demo.parents()]]
     victim.kill()
-    wait_until(lambda: len(list(tmp_path.glob("pid-*"))) == 2)
+    wait_until(lambda: demos_that_wrote("started", *set(workers) - {victim}))
     (tmp_path / "gate").touch()
     assert "2 ran" in build.communicate(timeout=300)[0] and build.returncode == 0
 
@@ -62,10 +61,10 @@ def test_a_lost_worker_costs_a_retry_and_the_site_equals_a_local_one(book, clust
 
 
 def test_a_lost_scheduler_ends_the_build(book, cluster, tmp_path):
-    address, _, scheduler = cluster
+    address, workers, scheduler = cluster
     gated(book, tmp_path)
     build = book.start("build", "--scheduler", address)
-    wait_until(lambda: any(tmp_path.glob("pid-*")))
+    wait_until(lambda: demos_that_wrote("started", *workers))
     scheduler.kill()
     assert "the cluster could not run this demo" in build.communicate(timeout=300)[0]
     assert build.returncode == 1

@@ -127,7 +127,9 @@ def test_a_demo_that_reads_the_network_says_so_and_is_refreshed_by_force(book, t
     (tmp_path / "n.txt").write_text("old")
     with serving(tmp_path) as url:
         book.demo(
-            "online", f"from urllib.request import urlopen\nprint(urlopen('{url}n.txt').read().decode())"
+            "online",
+            f"from urllib.request import urlopen\nprint(urlopen('{url}n.txt').read().decode())",
+            network=True,
         )
         book.demo("offline", "print(1)")
         book.cli("build")
@@ -164,14 +166,45 @@ def test_verify_runs_a_figure_that_spans_cells(book):
     book.cli("verify")
 
 
-def test_verify_gives_a_demo_neither_secrets_nor_the_builders_home(book, tmp_path):
-    (home := tmp_path / "home").mkdir()
-    book.demo(
-        "nosy", "import os\nprint('hunter2' in str(os.environ))\nopen(os.path.expanduser('~/note'), 'w')"
+def test_verify_seals_a_demo_too(book, tmp_path):
+    (secret := tmp_path / "secret").write_text("hunter2")
+    shell = f"cat {secret} 2>/dev/null; touch {secret}2 2>/dev/null"
+    source = f"import os\nprint('hunter2' in str(os.environ), os.system({shell!r}))"
+    book.demo("nosy", source)
+    book.cli("verify", env={"UV_PUBLISH_TOKEN": "hunter2"})
+    assert book.printed("nosy") == "False 256\n" and not (tmp_path / "secret2").exists()
+
+
+def test_a_block_may_vary_but_not_its_checks_and_a_verdict_is_remembered(book):
+    timed = "import time\n# %% Timing\nnow = time.time_ns()\nprint(now)\nopen('t.csv', 'w').write(str(now))\n"
+    book.demo("a", timed + "print('[ok] quick')\n# %% Sum\nprint(2)", varies="Timing")
+    assert "same: a (script)" in book.cli("verify")
+    assert "same:" not in book.cli("verify")
+    assert [
+        tag.find_parent("section")["data-block"]
+        for tag in book.page("terms/a-demo.html").select(".demo-varies")
+    ] == ["Timing"]
+    book.entry("quoting", "{{ a.now }}")
+    book.demo("b", timed + "print('[ok] at', now)", varies="Timing")
+    said = book.cli("verify", status=1)
+    assert (
+        "the page quotes a.now" in said
+        and "b.py:2: in block 'Timing', the published script prints other checks" in said
     )
-    cache = succeed("uv", "cache", "dir").strip()
-    book.cli("verify", env={"HOME": str(home), "UV_CACHE_DIR": cache, "UV_PUBLISH_TOKEN": "hunter2"})
-    assert not (home / "note").exists()
+    book.demo("b", timed, varies="timng")
+    assert "did you mean 'Timing'" in book.cli("check", status=1)
+
+
+@pytest.mark.parametrize("site_url", ["https://example.org/ml/", None])
+def test_inputs_above_the_script_land_below_the_readers_folder(book, site_url):
+    book.configure(site_url=site_url)
+    book.put("assets/n.txt", "41")
+    book.put("demos/assets/n.txt", "1")
+    source = "from pathlib import Path\nn = int((Path(__file__).parent / '../assets/n.txt').read_text())\n"
+    source += "Path('sum.csv').write_text(str(n + int(open('assets/n.txt').read())))"
+    book.demo("a", source, inputs=["../assets/n.txt", "assets"])
+    book.cli("verify")
+    assert (book.site / "terms/a-files/sum.csv").read_text() == "42"
 
 
 def test_a_wide_table_prints_alike_in_the_notebook(book):
@@ -183,7 +216,8 @@ def test_a_wide_table_prints_alike_in_the_notebook(book):
 def test_verify_shows_where_a_download_differs(book):
     book.demo("seedless", "import random\nprint(1)\n# %% Draw\nprint(random.random())\n# %% Rest\nprint(2)")
     book.demo("unordered", "# %% Save\nopen('set.csv', 'w').write(','.join(set('abcdefghij')))")
-    book.demo("private", f"open({str(book.put('demos/unlisted.csv', ''))!r})")
+    book.demo("silent", "import random\nshare = random.random()")
+    book.entry("quoting", "It is {{ silent.share }}.")
     book.demo("pinned", with_header("==1.15.0"))
     write_sum(book)
     book.cli("build")
@@ -197,5 +231,5 @@ def test_verify_shows_where_a_download_differs(book):
         assert f"seedless.py:3: in block 'Draw', the published {kind} prints" in said
         assert f"in block 'Save', the published {kind} writes another set.csv" in said
         assert f"sum.py:1: the published {kind} fails" in said
-    assert "unlisted.csv, which readers do not have" in said
+    assert said.count("entries/quoting.yaml:2: the page quotes silent.share as") == 2
     assert "-1.15.0\n    +1.16.0" in said and "'Rest'" not in said and contents(book.site) == before

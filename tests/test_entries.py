@@ -99,6 +99,23 @@ def test_nothing_outside_the_dictionary_is_read(book, tmp_path):
     assert len(problems) == 6 and all("outside" in problem for problem in problems), problems
 
 
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"inputs": "../.git/config"}, "private files"),
+        ({"inputs": ".."}, "private files"),
+        ({"reads": "data"}, "starts with /"),
+        ({"reads": "/"}, "holds the dictionary"),
+        ({"network": "sometimes"}, "true or false"),
+    ],
+)
+def test_a_demo_cannot_ask_for_too_much(book, options, words):
+    book.put(".git/config", "")
+    book.demo("a", "pass", **options)
+    [problem] = book.problems()
+    assert words in problem
+
+
 def test_two_things_cannot_share_an_address(book):
     book.entry("svm")
     book.put("entries/more/SVM.yml", "name: b\ndescription: c\n")

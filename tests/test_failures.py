@@ -1,11 +1,10 @@
 """Failing demos, limits, and the end of every process."""
 
 import signal
-from contextlib import suppress
 
 import psutil
 import pytest
-from support import contents, wait_until
+from support import contents, demos_that_wrote, has_ended, wait_until
 
 
 def problem_of(book, source, **options):
@@ -14,18 +13,20 @@ def problem_of(book, source, **options):
     return str(problem)
 
 
-def has_ended(pid):
-    with suppress(psutil.NoSuchProcess):
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    return True
-
-
 @pytest.mark.parametrize(
     ("code", "words"),
     [
         ("print('  [FAIL] the bound holds')", "bad.py:3: in block 'Fit', a check failed: the bound holds"),
         ("print('\\x1b[31m[FAIL]\\x1b[0m red')", "a check failed: red"),
         ("print('50%', end=''); print('[FAIL]: glued')", "a check failed: glued"),
+        (
+            "print('testing:', end=' '); print('[FAIL] spaced')",
+            "bad.py:3: in block 'Fit', a check failed: spaced",
+        ),
+        ("import logging; logging.error('1 of 2 [FAIL] logged')", "a check failed: logged"),
+        ("print('[ok] one [FAIL] other')", "a check failed: other"),
+        ("print('the bound ... [ FAILED ]')", "a check failed: the bound ..."),
+        ("os.system('echo 9% [FAIL] by a child')", "bad.py:2: in block 'Fit', a check failed: by a child"),
         ("print('[failed] lower')", "a check failed: lower"),
         ("import threading as t; t.Thread(target=lambda: 1 / 0).start()", "bad.py:3: in block 'Fit': Zero"),
         ("1 / 0", "bad.py:3: in block 'Fit': ZeroDivisionError"),
@@ -35,6 +36,7 @@ def has_ended(pid):
         ("input()", "EOFError"),
         ("import sklearn_absent", '# /// script\n    # dependencies = [\n    #     "sklearn_absent"'),
         ("import helper", "inputs:\n      - helper.py"),
+        ("open('../mkdocs.yml')", "- ../mkdocs.yml"),
         ("open('data/n.csv')", "add data/n.csv to its 'inputs'"),
     ],
 )
@@ -44,8 +46,22 @@ def test_a_failure_names_its_block_and_cause(book, code, words):
     assert words in problem_of(book, f"import os, sys\n# %% Fit\n{code}")
 
 
-def test_words_about_a_check_are_no_check(book):
-    assert not book.result("print('a line [FAIL] or ([FAIL]) fails, and [ok] passes')").checks
+def test_words_about_a_pass_are_no_check(book):
+    assert not book.result("print('a line with [ok] passes, and x[failed] is code')").checks
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])
+def test_an_exception_in_a_child_process_fails(book, method):
+    source = f"""
+        import multiprocessing
+        def work():
+            1 / 0
+        if __name__ == "__main__":
+            child = multiprocessing.get_context({method!r}).Process(target=work)
+            child.start()
+            child.join()
+    """
+    assert "bad.py:3: in block 'setup': ZeroDivisionError" in problem_of(book, source)
 
 
 def test_a_value_that_breaks_its_formula_is_a_problem(book):
@@ -109,28 +125,25 @@ def test_all_failures_come_together_and_the_old_site_stays(book):
 
 
 ESCAPING = """
-    import os, subprocess, time
-    child = subprocess.Popen(["sleep", "600"], start_new_session=True)
-    with open({file!r} + ".part", "w") as file:
-        print(os.getpid(), os.getppid(), child.pid, file=file)
-    os.rename(file.name, {file!r})
+    import subprocess, time
+    print(subprocess.Popen(["sleep", "600"], start_new_session=True).pid)
+    open("started", "w").close()
     time.sleep({seconds})
 """
 
 
-def test_a_process_that_a_demo_leaves_behind_is_ended(book, tmp_path):
-    book.demo("leaver", ESCAPING.format(file=str(tmp_path / "pids"), seconds=0))
+def test_a_process_that_a_demo_leaves_behind_is_ended(book):
+    book.demo("leaver", ESCAPING.format(seconds=0))
     book.cli("build")
-    assert all(has_ended(int(pid)) for pid in (tmp_path / "pids").read_text().split())
+    assert has_ended(int(book.printed("leaver")))
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_no_process_outlives_a_stopped_build(book, tmp_path, how):
-    book.demo("slow", ESCAPING.format(file=str(tmp_path / "pids"), seconds=600))
+def test_no_process_outlives_a_stopped_build(book, how):
+    book.demo("slow", ESCAPING.format(seconds=600))
     build = book.start("build", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
-    wait_until((tmp_path / "pids").exists)
+    wait_until(lambda: len(demos_that_wrote("started", build)) == 2)
     family = [process.pid for process in psutil.Process(build.pid).children(recursive=True)]
-    assert set(family) >= set(map(int, (tmp_path / "pids").read_text().split()))
     build.send_signal(how)
     assert "Traceback" not in build.communicate(timeout=120)[0]
     wait_until(lambda: all(map(has_ended, family)))

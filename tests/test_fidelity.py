@@ -9,13 +9,12 @@ from dataclasses import replace
 import pytest
 from support import contents
 
-from site_gen.limits import Limits
 from site_gen.read.script import parse_script
-from site_gen.run.attempt import run_job
 from site_gen.run.interpreter import Interpreter
 from site_gen.run.job import Job
-from site_gen.run.launchers import NUMPY, PYPLOT, demo_variables
+from site_gen.run.launchers import NUMPY, PYPLOT, Recipe, demo_variables
 from site_gen.run.preload import preload_for
+from site_gen.run.process import run_job
 
 IMPORTS = "import atexit, inspect, logging, multiprocessing, os, pickle, subprocess, sys, threading, warnings"
 INPUTS = {"figures.py": b"WORD = __name__\n", "data/n.txt": b"41"}
@@ -62,7 +61,7 @@ def generated(seed):
 
 def job_of(source):
     blocks = parse_script("a.py", source.encode()).blocks
-    return Job("sample.py", source.encode(), INPUTS, tuple(block.line for block in blocks), None, Limits())
+    return Job("sample", "sample.py", source.encode(), INPUTS, tuple(block.line for block in blocks))
 
 
 def alone(job, folder):
@@ -80,9 +79,9 @@ def alone(job, folder):
 
 
 def under_runner(job, preload):
-    result = run_job(job, Interpreter.of_builder(), preload)
+    result = run_job(job, Recipe(Interpreter.of_builder(), preload))
     written = {path: data for block in result.blocks for path, data in block.files.items()}
-    return "".join(block.output for block in result.blocks), written, result.passed
+    return "".join(block.printed for block in result.blocks), written, result.passed
 
 
 @pytest.mark.parametrize("seed", range(15))

@@ -6,7 +6,7 @@ import shutil
 import sys
 
 import pytest
-from support import contents, succeed, wait_until
+from support import SITE_URL, contents, demos_that_wrote, succeed, wait_until
 
 
 def ran(book):
@@ -29,33 +29,30 @@ def test_a_demo_runs_again_for_its_script_and_inputs_alone(book):
     assert ran(book) == {"a", "b"}
 
 
-@pytest.mark.parametrize(
-    "reading",
-    [
-        "print(open(FOLDER + '/word.py').read())",
-        "sys.path.append(FOLDER); import word; print(word.WORD)",
-        "from multiprocessing import get_context\nfrom pathlib import Path\nif __name__ == '__main__':\n"
-        "    print(get_context('spawn').Pool(1).apply(Path(FOLDER, 'word.py').read_text))",
-        "print([os.path.getsize(entry) for entry in os.scandir(FOLDER) if open(entry)])",
-    ],
-)
-def test_any_other_file_that_it_opened_counts(book, tmp_path, reading):
-    (outside := tmp_path / "outside").mkdir()
-    (outside / "word.py").write_text("WORD = 'old'")
-    book.demo("a", f"import os, sys\nFOLDER = {str(outside)!r}\n{reading}")
-    book.cli("build")
-    first = book.printed("a")
-    assert "0 ran" in book.cli("build")
-    (outside / "word.py").write_text("WORD = 'newer'")
-    book.cli("build")
-    assert book.printed("a") != first
-
-
-def test_a_file_that_it_looked_for_in_vain_counts(book, tmp_path):
-    book.demo("a", f"try:\n    open({str(tmp_path / 'later')!r})\nexcept OSError:\n    pass")
-    assert (ran(book), ran(book)) == ({"a"}, set())
-    (tmp_path / "later").touch()
+def test_other_line_ends_run_nothing_again(book):
+    book.demo("a", b"# %% One\nprint(1)\n")
     assert ran(book) == {"a"}
+    book.demo("a", b"\xef\xbb\xbf# %% One\r\nprint(1)\r\n")
+    assert ran(book) == set()
+
+
+def test_what_a_demo_reads_or_takes_from_above_its_folder_counts(book, tmp_path):
+    (outside := tmp_path / "outside").mkdir()
+    source = f"import os\nos.system('cat ../assets/*.txt {outside}/*')"
+    book.demo("a", source, inputs="../assets/*.txt", reads=str(outside))
+    book.put("assets/1.txt", "a")
+    (outside / "word").write_text("old")
+    book.cli("build")
+    assert "Nothing has changed" in book.cli("build")
+    for file, content, printed in [
+        (outside / "word", "new", "anew"),
+        (book.root / "assets/2.txt", "b", "abnew"),
+    ]:
+        file.write_text(content)
+        book.cli("build")
+        assert book.printed("a") == printed
+    assert str(outside) in book.page("terms/a-demo.html").select_one(".demo-reads").get_text()
+    assert not list(book.site.rglob("word"))
 
 
 @pytest.mark.parametrize(
@@ -74,13 +71,14 @@ def test_a_file_saved_during_a_build_is_in_the_next(book, tmp_path, path, conten
         f"""
         import os, time
         print(os.listdir({str(outside)!r}), open({str(outside / "word.txt")!r}).read())
-        os.makedirs({str(tmp_path / "has-read")!r}, exist_ok=True)
+        open("has-read", "w").close()
         while not os.path.exists({str(tmp_path / "saved")!r}):
             time.sleep(0.02)
         """,
+        reads=str(outside),
     )
     build = book.start("build")
-    wait_until((tmp_path / "has-read").exists)
+    wait_until(lambda: demos_that_wrote("has-read", build))
     book.put(path, content)
     (tmp_path / "saved").touch()
     assert build.wait() == 0
@@ -106,6 +104,16 @@ def test_installing_a_package_runs_every_demo_again(book, tmp_path):
     assert "1 ran" in succeed(*build, cwd=book.root) and "0 ran" in succeed(*build, cwd=book.root)
     succeed("uv", "pip", "install", "--python", tmp_path / "venv", "six")
     assert "1 ran" in succeed(*build, cwd=book.root)
+
+    # A package that is installed in place changes without an installation.
+    module = book.put("../project/ours/__init__.py", "WORD = 'old'")
+    book.put("../project/pyproject.toml", "")
+    (packages / "project.pth").write_text(str(module.parent.parent.resolve()))
+    book.demo("a", "import ours\nprint(ours.WORD)")
+    for word in ("old", "newer"):
+        module.write_text(f"WORD = {word!r}")
+        succeed(*build, cwd=book.root)
+        assert book.printed("a") == f"{word}\n"
 
 
 def test_a_failure_ends_the_stored_success(book, tmp_path):
@@ -162,27 +170,52 @@ def random_edit(book, rng):
         lambda: book.put(f"docs/{rng.choice(['index', 'about'])}.md", f"# Page {n}\n[hub](terms/hub.md)"),
         lambda: book.put("templates/partials/site-footer.html", f"<footer>{n}</footer>"),
         lambda: book.put("templates/parts/fetch.py.jinja", f"# {n}"),
-        lambda: book.configure(site_name=f"Site {n}"),
+        lambda: book.configure(site_name=f"Site {n}", site_url=book.url),
+        lambda: book.put("docs/notation.md", f"# Notation {n}\n[[hub]] and $\\w$"),
+        lambda: book.put("translations/es/hub.yaml", f"name: centro {n}"),
     ]
     rng.choice(edits)()
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_after_random_edits_a_rebuild_equals_a_clean_build(book, tmp_path, seed):
+def write_start(book, url=SITE_URL):
+    book.url = url
+    book.configure(site_url=url)
     book.demo("fit", "share = 1", inputs="n.txt")
     book.put("demos/n.txt", "0")
     book.put("entries/macros.tex", "\\newcommand{\\w}{w}")
     book.put("entries/references.bib", "@book{W, title={Work}}")
     book.entry("hub")
     book.entry("a", "[[hub]] has {{ fit.share }}, $\\w$ [@W].")
-    book.cli("build")
+
+
+def clean_builds_after_edits(book, tmp_path, seed):
     rng = random.Random(seed)
     for step in range(6):
         for _ in range(rng.randint(1, 3)):
             random_edit(book, rng)
-        book.cli("build")
         clean = shutil.copytree(
             book.root, tmp_path / str(step), ignore=shutil.ignore_patterns("site", ".cache")
         )
         book.cli("build", cwd=clean)
-        assert contents(book.site) == contents(clean / "site")
+        yield contents(clean / "site")
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_after_random_edits_a_rebuild_equals_a_clean_build(book, tmp_path, seed):
+    write_start(book)
+    book.cli("build")
+    for expected in clean_builds_after_edits(book, tmp_path, seed):
+        book.cli("build")
+        assert contents(book.site) == expected
+
+
+@pytest.mark.parametrize("seed", range(2, 4))
+def test_after_random_edits_the_preview_equals_a_clean_build(book, tmp_path, seed):
+    write_start(book)
+    with book.previewed() as preview:
+        book.url = preview.url
+        book.configure(site_url=preview.url)
+        ever = set()
+        for expected in clean_builds_after_edits(book, tmp_path, seed):
+            ever.update(expected)
+            wait_until(lambda site=expected: all(preview.get(path) == site.get(path) for path in ever))

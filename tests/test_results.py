@@ -20,17 +20,17 @@ def test_output_stays_with_the_block_that_was_running(book):
         # %% b
         later()
     """)
-    assert [block.output for block in result.blocks] == ["", "child", "", "defined in setup\n"]
+    assert [block.printed for block in result.blocks] == ["", "child", "", "defined in setup\n"]
 
 
 def test_output_stays_with_its_block_behind_a_buffer(book):
     source = "import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.buffer)\nprint(1)\n# %% a\nprint(2)"
-    assert [block.output for block in book.result(source).blocks] == ["1\n", "2\n"]
+    assert [block.printed for block in book.result(source).blocks] == ["1\n", "2\n"]
 
 
 def test_the_exit_of_a_forked_child_is_not_the_scripts(book):
     result = book.result("import os, sys\nif not os.fork():\n    sys.exit(0)\nos.wait()\n# %% a\nprint(1)")
-    assert result.exit_line is None and result.blocks[1].output == "1\n"
+    assert result.exit_line is None and result.blocks[1].printed == "1\n"
 
 
 def test_a_file_belongs_to_the_block_that_last_wrote_it(book):
@@ -78,8 +78,8 @@ def test_a_file_belongs_to_the_block_that_last_wrote_it(book):
 )
 def test_each_figure_appears_once(book, start, first, second, pictures):
     _, *blocks = book.result(f"{start}# %% a\n{first}\n# %% b\n{second}").blocks
-    assert [len(block.figures) + len(block.files) for block in blocks] == pictures
-    assert not "".join(block.output for block in blocks).strip()
+    assert [len(block.displays) + len(block.files) for block in blocks] == pictures
+    assert not "".join(block.printed for block in blocks).strip()
 
 
 def test_vector_figures_are_the_same_in_every_run(book):
@@ -98,7 +98,36 @@ def test_values_are_the_numbers_and_short_strings_at_the_end(book):
         list(finished)
         sys.exit(0)
     """)
-    assert result.values == {"count": 2, "share": 0.1, "word": "hi"}
+    assert {name: each.value for name, each in result.values.items()} == {
+        "count": 2,
+        "share": 0.1,
+        "word": "hi",
+    }
+
+
+def test_a_value_knows_the_block_that_last_assigned_it(book):
+    source = "kept = again = looped = skipped = 1\n# %% a\nagain = 1\nfor looped in [2]: pass\n"
+    source += "# %% b\nif 0: skipped = 2"
+    blocks = {name: value.block for name, value in book.result(source).values.items()}
+    assert blocks == {"kept": 0, "again": 1, "looped": 1, "skipped": 0}
+
+
+def test_a_check_knows_its_line(book):
+    result = book.result("""
+        def check(name, passed):
+            print(f"[{'ok' if passed else 'FAIL'}]", name)
+        check("by a helper", True)
+        print("[ok] alone")
+        def main():
+            check("in a function", True)
+        main()
+    """)
+    assert [(check.line, check.lines) for check in result.checks] == [(3, (3, 2)), (4, (4,)), (6, (7, 6, 2))]
+
+
+def test_outputs_keep_their_order(book):
+    [block] = book.result(f"{PYPLOT}print(1)\nplt.plot([1]); plt.show()\nprint(2)").blocks
+    assert [list(output.data) for output in block.outputs] == [["text/plain"], ["image/png"], ["text/plain"]]
 
 
 def test_the_builders_paths_and_secrets_stay_out(book):

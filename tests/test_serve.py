@@ -1,24 +1,28 @@
 """The live preview."""
 
-import re
-import time
+import socket
+import subprocess
 from urllib.request import urlopen
 
 import pytest
 from playwright.sync_api import expect
+from support import PROGRAMS, demos_that_wrote, fetch, has_ended, wait_until
 
 expect.set_options(timeout=60_000)
+ENDLESS = "open('started', 'w').close()\nwhile True:\n    __import__('time').sleep(0.1)"
 
 
 @pytest.fixture
 def preview(book):
     book.put("demos/n.txt", "first")
     book.demo("a", "print(open('n.txt').read())", inputs="n.txt")
-    server = book.start("serve", "--port", "0")
-    server.url = re.search(r"http://\S+", server.stdout.readline())[0]
-    yield server
-    server.terminate()
-    server.wait()
+    with book.previewed() as server:
+        wait_for(server, "terms/a-demo.html", "first")
+        yield server
+
+
+def wait_for(preview, address, words):
+    wait_until(lambda: words.encode() in (preview.get(address) or b""))
 
 
 def test_the_browser_follows_edits_and_shows_errors(book, preview, browser):
@@ -30,6 +34,7 @@ def test_the_browser_follows_edits_and_shows_errors(book, preview, browser):
             ("demos/a.py", "print('mended')", "mended"),
             ("entries/a.yaml", "nmae: a", "did you mean 'name'"),
             ("entries/a.yaml", "name: renamed\ndescription: x", "renamed"),
+            ("templates/demo.html", "{{ nothing }}", "templates/demo.html:1: UndefinedError"),
             ("templates/demo.html", "our template", "our template"),
         ]:
             book.put(path, content)
@@ -37,13 +42,68 @@ def test_the_browser_follows_edits_and_shows_errors(book, preview, browser):
     assert not book.site.exists()
 
 
-def test_it_does_not_loop_on_its_own_output(preview):
-    with urlopen(f"{preview.url}terms/a-demo.html") as response:
-        assert b"first" in response.read()
-    time.sleep(1.5)  # many polls long
-    preview.terminate()
-    assert preview.stdout.read().count("Built in") == 1
+def test_an_endless_demo_holds_up_nothing_and_ends_when_it_is_saved_again(book, preview):
+    book.entry("quoting", "It is {{ a.x }}.")
+    book.put("demos/a.py", ENDLESS)
+    [endless] = wait_until(lambda: demos_that_wrote("started", preview))
+    book.entry("other", "Typed meanwhile.")
+    wait_for(preview, "terms/other.html", "Typed meanwhile.")
+    assert b"Running a." in urlopen(preview.url).read() and not has_ended(endless.pid)
+    book.put("demos/a.py", "x = 40 + 2")
+    wait_for(preview, "terms/quoting.html", ">42<")
+    wait_until(lambda: has_ended(endless.pid))
+    assert b"Running" not in urlopen(preview.url).read()
+
+
+def test_a_missing_file_is_noticed_wherever_it_appears(book, preview, tmp_path):
+    outside = tmp_path / "not/yet/n.txt"
+    source = f"print(open('../assets/n.txt').read() + open({str(outside)!r}).read())"
+    book.demo("b", source, inputs="../assets/n.txt", reads=str(outside))
+    assert any("no file matches" in line for line in preview.stdout)
+    book.put("assets/n.txt", "for")
+    assert any("FileNotFoundError" in line for line in preview.stdout)
+    book.put(outside, "ty")
+    wait_for(preview, "terms/b-demo.html", "forty")
+
+
+def test_an_editors_files_and_our_own_results_change_nothing(book, preview):
+    def version():
+        return urlopen(f"{preview.url}terms/a.html").read().partition(b"changes/")[2][:8].decode()
+
+    book.entry("b", "One.")
+    wait_for(preview, "terms/b.html", "One.")
+    with socket.create_connection(("127.0.0.1", int(preview.url.split(":")[2][:-1]))) as waiting:
+        waiting.sendall(f"GET /.site-gen/changes/{version()} HTTP/1.0\r\n\r\n".encode())
+        for name in ("entries/.a.yaml.swp", "entries/a.yaml~", "entries/4913", "demos/#a.py#", "notes.txt"):
+            book.put(name, "x")
+        book.cli("build")  # It reuses the result, and is far slower than a refresh would be.
+        waiting.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            waiting.recv(1)
+
+
+def test_it_shows_drafts_and_a_forced_run(book, preview):
+    book.demo("dice", "import uuid\nprint(uuid.uuid4())")
+    book.entry("secret", draft=True)
+    wait_for(preview, "terms/secret.html", "This is a draft")
+    wait_for(preview, "terms/dice-demo.html", "demo-output")
+    wait_for(preview, "terms/dice-demo.html", book.cli("run", "dice", "--force").split("\n   ")[1][:36])
 
 
 def test_a_port_in_use_is_a_clear_error(book, preview):
     assert "--port" in book.cli("serve", "--port", preview.url.split(":")[2].strip("/"), status=1)
+
+
+def test_plain_mkdocs_serves_the_site_and_follows_edits(book):
+    book.demo("a", "print('first')")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = f"127.0.0.1:{free.getsockname()[1]}"
+    with subprocess.Popen(
+        [PROGRAMS / "mkdocs", "serve", "--livereload", "-a", address], cwd=book.root
+    ) as server:
+        try:
+            wait_until(lambda: b"first" in (fetch(f"http://{address}/ml/terms/a-demo.html") or b""))
+            book.put("demos/a.py", "print('sec' + 'ond')")
+            wait_until(lambda: b"second" in (fetch(f"http://{address}/ml/terms/a-demo.html") or b""))
+        finally:
+            server.terminate()

@@ -1,1 +1,1 @@
-"""Step 4: MkDocs puts the pages into its theme and writes the site. Only this package knows MkDocs."""
+"""Step 4: MkDocs themes a few frames, which take the site's pages. Only this package knows MkDocs."""

@@ -3,20 +3,21 @@
 import sys
 
 from site_gen.publish.order import Order
-from site_gen.publish.stamp import Stamp
+from site_gen.publish.stamp import Stamp, state_of_tool
 from site_gen.run.interpreter import Interpreter
-from site_gen.run.launchers import LAUNCHERS, PYPLOT
+from site_gen.run.launchers import LAUNCHERS, PYPLOT, Recipe
+from site_gen.store import Store
 
 
 def build(order: Order, as_published: bool = False) -> Stamp:
     """With `as_published`, a site that was changed after its build stays as it is."""
     with order.lock():
-        notes = order.notes()
-        stamp: Stamp | None = None if order.scheduler else notes.get("stamp")
+        notes = Store(order.folder, edition=state_of_tool())
+        stamp: Stamp | None = None if order.scheduler or order.refresh_network else notes.get("stamp")
         if stamp and stamp.sources_hold(order.root) and stamp.site_holds(strictly=not as_published):
             return stamp
         if not order.scheduler and sys.platform == "linux":
-            LAUNCHERS.warm(Interpreter.of_builder(), PYPLOT)  # it imports while we do
-        from site_gen.publish.rebuild import rebuild  # MkDocs and all the steps
+            LAUNCHERS.warm(Recipe(Interpreter.of_builder(), PYPLOT))  # It does its imports while we do ours.
+        from site_gen.publish.rebuild import rebuild  # This brings MkDocs and all the steps.
 
         return rebuild(order, notes)

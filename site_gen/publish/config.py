@@ -1,4 +1,4 @@
-"""Loads `mkdocs.yml` for our own commands, with MkDocs's complaints as problems."""
+"""Drives MkDocs for our own commands, with its complaints as problems."""
 
 import logging
 import os
@@ -7,19 +7,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from logging.handlers import BufferingHandler
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from mkdocs.commands.build import build as mkdocs_build
 from mkdocs.config import load_config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import MkDocsException
 
 from site_gen import layout
 from site_gen.problems import Place, Problem, Problems
+from site_gen.publish.frames import Frames
 from site_gen.publish.options import config_text, place_of, root_of, settings_from
-from site_gen.publish.plugin import SiteGenPlugin, require_fit
+from site_gen.publish.plugin import SiteGenPlugin, require_usable
 from site_gen.publish.theme import own_folders
 from site_gen.render.model import Settings
+from site_gen.render.site import Site
+from site_gen.render.templating import blaming_templates
 
-os.environ.update(NO_MKDOCS_2_WARNING="1", DISABLE_MKDOCS_2_WARNING="true")  # we require MkDocs 1
+os.environ.update(NO_MKDOCS_2_WARNING="1", DISABLE_MKDOCS_2_WARNING="true")  # We require MkDocs 1 anyway.
 
 READS_NO_FILES = re.compile(
     r"pymdownx\.(?!snippets|b64).+|(?:markdown\.extensions\.)?"
@@ -36,7 +41,7 @@ def load(root: Path, site_url: str | None = None) -> tuple[MkDocsConfig, SiteGen
             raise Problems.at(
                 Place(layout.CONFIG), "this is no dictionary yet; add '- site-gen' to 'plugins'"
             )
-        require_fit(config)
+        require_usable(config)
     return config, plugin
 
 
@@ -45,7 +50,19 @@ def settings_in(root: Path) -> Settings:
     return settings_from(config, plugin.config)
 
 
-def frame_sources(config: MkDocsConfig) -> list[Path]:
+def themed(site: Site, config: MkDocsConfig, plugin: SiteGenPlugin) -> Frames:
+    """Has MkDocs build the frames and the hand-written pages, in a temporary folder."""
+    root, temporary = root_of(config), TemporaryDirectory(prefix="site-gen-")
+    config.site_dir, plugin.site, plugin.is_driven = temporary.name, site, True
+    with blaming_templates(root, own_folders(config)), explained(root):
+        config.plugins.on_startup(command="build", dirty=False)
+        mkdocs_build(config)
+        config.plugins.on_shutdown()
+    plugin.frames.keeper = temporary
+    return plugin.frames
+
+
+def theme_sources(config: MkDocsConfig) -> list[Path]:
     """What goes into the header, footer and navigation of every page."""
     return [
         root_of(config) / layout.CONFIG,
@@ -55,10 +72,12 @@ def frame_sources(config: MkDocsConfig) -> list[Path]:
 
 
 def is_self_contained(config: MkDocsConfig) -> bool:
-    """Whether we know all that the site depends on. Other plugins and extensions may read anything."""
+    """Whether a stamp can cover all of the site's sources. Other plugins and extensions may read anything."""
     return (
         list(config.plugins) == ["site-gen"]
-        and all(map(READS_NO_FILES.fullmatch, config.markdown_extensions))
+        and all(
+            READS_NO_FILES.fullmatch(name) for name in config.markdown_extensions if isinstance(name, str)
+        )
         and not re.search(r"!ENV\b|^INHERIT:", config_text(root_of(config)), re.M)
     )
 

@@ -64,17 +64,24 @@ def settings_from(config: MkDocsConfig, options: Options) -> Settings:
     root = root_of(config)
     repository = github_repository(config.repo_url or remote_url(root, config.remote_name))
     colab = f"https://colab.research.google.com/github/{repository}/blob/{config.remote_branch}/"
+    files = (file for file in get_files(config) if file.inclusion.is_included())
     return Settings(
         name=config.site_name,
         description=config.site_description,
         author=config.site_author,
         license=options.license,
+        language=str(config.theme.get("language") or "en"),
         url=config.site_url or None,
         colab_url=colab if repository else None,
         featured=Text.at(place_of("featured", root), options.featured) if options.featured else None,
-        documents=tuple(_document(file, root) for file in get_files(config) if file.inclusion.is_included()),
+        documents=tuple(_document(file, root) for file in files if not is_backup(file)),
         limits=Limits(**{name: float(options[name]) for name in asdict(Limits())}),
     )
+
+
+def is_backup(file: File) -> bool:
+    """MkDocs would publish an editor's backups. It has rules of its own for hidden files."""
+    return any(layout.is_clutter(part) and part[0] != "." for part in file.src_uri.split("/"))
 
 
 def _document(file: File, root: Path) -> Document:

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from site_gen import layout
 from site_gen.console import Progress
-from site_gen.publish.stamp import state_of_tool
-from site_gen.store import Store, locked
+from site_gen.store import locked
 
 
 @dataclass(frozen=True)
@@ -16,15 +15,11 @@ class Order:
     progress: Progress
     jobs: int | None = None
     scheduler: str | None = None
-    preview_url: str | None = None  # a preview goes into the cache, and leaves the site alone
+    refresh_network: bool = False  # Demos with `network: true` then run again.
 
     @property
     def folder(self) -> Path:
-        return self.root / (layout.PREVIEW if self.preview_url else layout.BUILD)
-
-    def notes(self) -> Store:
-        """What the last build left for the next. They hold for the tool as it is at this moment."""
-        return Store(self.folder, edition=f"{state_of_tool()} {self.preview_url}")
+        return self.root / layout.BUILD
 
     def lock(self) -> AbstractContextManager[None]:
         return locked(self.folder / "lock", lambda: self.progress(0, 0, "waiting for another build to end"))

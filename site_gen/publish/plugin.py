@@ -1,101 +1,160 @@
 """The MkDocs plugin. `site-gen build` drives it, and plain `mkdocs build` gives the same site."""
 
+import re
 from collections.abc import Callable
+from html import escape
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-import jinja2
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
-from mkdocs.plugins import BasePlugin, get_plugin_logger
-from mkdocs.structure.files import Files
+from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
+from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page
 
-from site_gen import layout, pipeline
-from site_gen.problems import SiteGenError
-from site_gen.publish import pages, theme
-from site_gen.publish.options import Options, root_of, settings_from
-from site_gen.publish.staging import with_folders
-from site_gen.render.model import Site
+from site_gen import addresses, layout, pipeline
+from site_gen.problems import SiteGenError, described
+from site_gen.publish import frames, site_folder, theme
+from site_gen.publish.frames import Frames
+from site_gen.publish.hand_written import Additions
+from site_gen.publish.options import Options, config_text, is_backup, root_of, settings_from
+from site_gen.publish.plan import Plan
+from site_gen.render.site import Site
 from site_gen.run import executors
 from site_gen.run.runner import Runner
+
+FIRST, LAST = 100, -1000  # Other plugins have to see our pages, and we have to see all that they add.
 
 log = get_plugin_logger("site-gen")
 
 
 class SiteGenPlugin(BasePlugin[Options]):
-    def __init__(self) -> None:
-        self.prepared: Site | None = None
-        self.unchanged: set[str] = set()  # addresses that the caller takes from the last site
-
-    @property
-    def site(self) -> Site:
-        assert self.prepared, "on_pre_build comes first"
-        return self.prepared
-
-    def prepare(self, config: MkDocsConfig, runner: Runner) -> pipeline.Made:
-        """All that can fail for the dictionary's sake, done before MkDocs empties the site's folder."""
-        settings = settings_from(config, self.config)
-        made = pipeline.make(runner, settings, theme.compiled_templates(config, "pages"))
-        self.prepared = made.site
-        return made
+    site: Site
+    is_driven = False  # Our own commands bring the site, and fill the frames themselves.
+    frames: Frames
 
     def on_config(self, config: MkDocsConfig) -> None:
-        require_fit(config)
-        theme.fit(config)
+        require_usable(config)
+        theme.adapt(config)
 
     def on_pre_build(self, config: MkDocsConfig) -> None:
-        if not self.prepared:
-            try:
-                with executors.local() as executor:
-                    self.prepare(config, Runner(root_of(config), executor, _log_progress))
-            except SiteGenError as error:
-                raise PluginError(f"\n{error}") from None
+        """MkDocs empties the site's folder after this."""
+        if not self.is_driven:
+            self.site = _as_plugin_error(lambda: self._make_site(config))
+        self.plan = Plan.of(self.site, config_text(root_of(config)))
+        self.additions = Additions(self.site)
+        config.markdown_extensions = [*config.markdown_extensions, self.additions]  # type: ignore[list-item]
 
+    def _make_site(self, config: MkDocsConfig) -> Site:
+        site_dir = Path(config.site_dir)
+        site_folder.require_ours(site_dir)
+        with executors.local() as executor:
+            runner = Runner(root_of(config), executor, _log_progress)
+            made = pipeline.make(runner, settings_from(config, self.config))
+        for problem in made.dictionary.warnings:
+            log.info(str(problem))
+        site_folder.remove(site_dir, site_folder.our_hidden_files(site_dir))
+        return made.site
+
+    @event_priority(FIRST)
     def on_files(self, files: Files, config: MkDocsConfig) -> Files:
-        self.sources = TemporaryDirectory(prefix="site-gen-")
-        return pages.declare(self.site, files, config, self.sources.name)
+        # Even if this build fails, the next one can tell by this folder that the site is ours.
+        Path(config.site_dir, addresses.ASSETS).mkdir(parents=True, exist_ok=True)
+        for file in [file for file in files if is_backup(file)]:
+            files.remove(file)
+        self.copied = {file.dest_uri for file in files if file.inclusion.is_included()}
+        for address in sorted(self.plan.frames - self.copied):
+            source = address.removesuffix(".html") + ".md"
+            file = File.generated(config, source, content=frames.CONTENT, inclusion=InclusionLevel.NOT_IN_NAV)
+            file.dest_uri, file.use_directory_urls = address, False
+            files.append(file)
+        return files
 
+    @event_priority(FIRST)
+    def on_page_markdown(self, markdown: str, page: Page, config: MkDocsConfig, files: Files) -> None:
+        address = page.file.dest_uri
+        self.additions.page = (
+            address,
+            f"{Path(config.docs_dir).name}/{page.file.src_uri}",
+            page.file.content_string,
+        )
+        if address in self.plan.frames:
+            if address in self.plan.titles and "title" not in vars(page):
+                page.title = escape(self.plan.titles[address])
+            ours = {"site_gen": True, "title": frames.TITLE, "description": frames.DESCRIPTION}
+            page.meta = {**ours, "search": {"exclude": True}, **page.meta}
+
+    @event_priority(FIRST)
     def on_page_content(self, html: str, page: Page, config: MkDocsConfig, files: Files) -> str:
-        page.update_date = "1970-01-01"  # it would go into sitemap.xml.gz
-        if not (rendered := self.site.pages.get(page.file.dest_uri)):
+        html += self.additions.previews(page.file.dest_uri)
+        if page.file.dest_uri not in self.plan.frames:
             return html
-        page.meta = {
-            "site_gen": True,
-            "title": rendered.title,
-            "description": rendered.description,
-            **page.meta,
-        }
-        if page.file.dest_uri in self.unchanged:
-            page.meta["template"] = "unchanged.html"
-        return html + rendered.html
+        page.present_anchor_ids = (
+            None  # MkDocs cannot see our anchors, so it must not call links to them dead.
+        )
+        bare = html.replace(f"<p>{frames.CONTENT}</p>", frames.CONTENT)
+        return bare if frames.CONTENT in bare else bare + frames.CONTENT
 
-    def on_env(self, env: jinja2.Environment, config: MkDocsConfig, files: Files) -> None:
-        env.globals["site_gen_menu"] = self.site.menu
+    def on_page_context(self, context: Any, page: Page, config: MkDocsConfig, nav: object) -> None:
+        address = page.file.dest_uri
+        links = (frames.ALTERNATES, frames.SWITCHER) if address in self.plan.frames else None
+        context.update(theme.variables(self.site, self.plan, address, links))
 
+    def on_template_context(self, context: Any, template_name: str, config: MkDocsConfig) -> None:
+        context.update(theme.variables(self.site, self.plan, template_name, ("", "")))
+        context["pages"] = [file for file in context["pages"] if file.dest_uri not in self.plan.frames]
+
+    def on_post_page(self, output: str, page: Page, config: MkDocsConfig) -> str:
+        """Material gives only the body a direction."""
+        is_reversed = self.site.context_of(page.file.dest_uri).language.direction == "rtl"
+        return output.replace("<html ", '<html dir="rtl" ', 1) if is_reversed else output
+
+    @event_priority(LAST)
     def on_post_build(self, config: MkDocsConfig) -> None:
-        """MkDocs would make pages of `.md` files and drop dotfiles, so downloads go past it."""
-        self.sources.cleanup()
-        files = self.site.files
-        for address, file in with_folders(Path(config.site_dir), files.keys() - self.unchanged):
-            Path(file).write_bytes(files[address])
+        folder = Path(config.site_dir)
+        # Under plain MkDocs, the folder's other hidden files are the user's.
+        written = site_folder.files_in(folder, self.is_driven) | {a for a in self.copied if a.startswith(".")}
+        if "redirects" in config.plugins:
+            _mend_redirects(folder, written - self.copied)
+        self.frames = Frames.taken_from(folder, set(self.plan.frames), written)
+        self.frames.warnings = self.additions.warnings
+        if not self.is_driven:
+            for problem in self.additions.warnings:
+                log.warning(str(problem))
+            _as_plugin_error(lambda: site_folder.replace(folder, self.frames.filled(self.site)))
 
     def on_serve(self, server: Any, config: MkDocsConfig, builder: Callable[..., None]) -> None:
-        for name in (layout.ENTRIES, layout.DEMOS, layout.TEMPLATES):
-            if (folder := root_of(config) / name).is_dir():
-                server.watch(str(folder))
+        sources = [
+            *(root_of(config) / name for name in layout.SOURCES),
+            *self.site.original.dictionary.other_sources,
+        ]
+        for path in filter(Path.exists, sources):
+            server.watch(str(path))
 
 
-def require_fit(config: MkDocsConfig) -> None:
+def require_usable(config: MkDocsConfig) -> None:
     if config.theme.name != "material":
         raise PluginError("site-gen needs the line 'theme: material'")
     site, root = Path(config.site_dir).resolve(), root_of(config)
-    for folder in (root / name for name in (layout.ENTRIES, layout.DEMOS, layout.TEMPLATES, ".git")):
-        if folder.is_relative_to(site) or site.is_relative_to(folder):
-            raise PluginError(f"a build empties 'site_dir', which overlaps {folder.name}/; choose another")
+    for source in (root / name for name in (*layout.SOURCES[1:], ".git")):
+        if source.is_relative_to(site) or site.is_relative_to(source):
+            raise PluginError(f"a build empties 'site_dir', which overlaps {source.name}/; choose another")
+
+
+def _mend_redirects(folder: Path, addresses: set[str]) -> None:
+    """With `use_directory_urls`, the redirects plugin puts a slash after every target, ours too."""
+    for file in (folder / address for address in addresses if address.endswith(".html")):
+        if b'http-equiv="refresh"' in (page := file.read_bytes()):
+            file.write_bytes(re.sub(rb'\.html/(?=["#])', b".html", page))
 
 
 def _log_progress(done: int, total: int, line: str) -> None:
     if line:
         log.info(f"[{done}/{total}] {line}")
+
+
+def _as_plugin_error(step: Callable[[], Any]) -> Any:
+    try:
+        return step()
+    except (SiteGenError, OSError) as error:
+        raise PluginError(f"\n{described(error)}") from None

@@ -1,87 +1,101 @@
 """Serves a preview, or its error, and tells browsers when to reload."""
 
-import html
+import mimetypes
 import secrets
 import sys
 import threading
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from http import HTTPStatus
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
+from urllib.parse import unquote, urlsplit
+
+import jinja2
+
+from site_gen.problems import SiteGenError
+from site_gen.publish.site_folder import Contents
 
 CHANGES = "/.site-gen/changes/"
 LONGEST_WAIT = 30  # seconds
-# The request is answered when there is a build other than this page's. Browsers allow few
-# connections to one server, so a tab that is hidden holds none.
-RELOADER = """<script>
-(async function watch() {
-  const request = new AbortController();
-  document.addEventListener("visibilitychange", () => request.abort(), { signal: request.signal });
-  const reply = !document.hidden && await fetch("%s", request).catch(() => null);
-  request.abort();
-  if (reply?.status === 200) location.reload(); else setTimeout(watch, reply ? 0 : 200);
-})();
-</script>"""
-ERROR_PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>The build failed</title>
-<meta name="color-scheme" content="light dark"><meta name="viewport" content="width=device-width">
-<body style="font-family: system-ui; max-width: 60rem; margin: 3rem auto; padding: 0 1rem">
-<h1>The build failed</h1><pre style="white-space: pre-wrap">%s</pre>
-<p>Mend it and save: this page reloads by itself.</p></body></html>"""
+_TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "preview"), autoescape=True)
+
+
+@dataclass(frozen=True)
+class Shown:
+    files: Contents = field(default_factory=dict)
+    running: Sequence[str] = ()  # The pages lack the results of these demos.
+    error: str | None = None
+    version: str = field(default_factory=lambda: secrets.token_hex(4))
 
 
 class PreviewServer(ThreadingHTTPServer):
-    def __init__(self, port: int, folder: Path) -> None:
-        super().__init__(("127.0.0.1", port), partial(_Handler, directory=str(folder)))
+    def __init__(self, port: int) -> None:
+        super().__init__(("127.0.0.1", port), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/"
         self.changed = threading.Condition()
-        self.version = ""
-        self.error: str | None = None
+        self.rendering = threading.Lock()
+        self.shown = Shown(version="")
 
-    def announce(self, error: str | None) -> None:
+    def show(self, shown: Shown) -> None:
         with self.changed:
-            self.version, self.error = secrets.token_hex(4), error
+            self.shown = shown
             self.changed.notify_all()
 
     def handle_error(self, request: Any, client_address: Any) -> None:
-        if not isinstance(sys.exception(), ConnectionError):  # browsers hang up all the time
+        if not isinstance(sys.exception(), ConnectionError):  # Browsers hang up all the time.
             super().handle_error(request, client_address)
 
 
-class _Handler(SimpleHTTPRequestHandler):
+class _Handler(BaseHTTPRequestHandler):
     server: PreviewServer
 
     def do_GET(self) -> None:
-        server, seen = self.server, self.path.removeprefix(CHANGES) if self.path.startswith(CHANGES) else ""
-        with server.changed:  # an ordinary request waits here only for the first build
-            is_new = server.changed.wait_for(lambda: server.version != seen, LONGEST_WAIT if seen else None)
-            version, error = server.version, server.error
-        file = Path(self.translate_path(self.path))
-        file = file / "index.html" if self.path.partition("?")[0].endswith("/") else file
+        server, path = self.server, urlsplit(self.path).path
+        seen = path.removeprefix(CHANGES) if path.startswith(CHANGES) else ""
+        with server.changed:  # An ordinary request waits here only until there is something to show.
+            is_new = server.changed.wait_for(
+                lambda: server.shown.version != seen, LONGEST_WAIT if seen else None
+            )
+            shown = server.shown
+        address = unquote(path, errors="surrogateescape")[1:] + ("index.html" if path.endswith("/") else "")
         if seen:
             self.reply(HTTPStatus.OK if is_new else HTTPStatus.NO_CONTENT, b"")
-        elif file.is_dir() or (file.is_file() and (file.suffix != ".html" or "-files/" in self.path)):
-            super().do_GET()
+        elif f"{address}/index.html" in shown.files:
+            self.reply(HTTPStatus.FOUND, b"", Location=f"{path}/")
         else:
-            status, page = self.page(file, error)
-            self.reply(status, page + (RELOADER % (CHANGES + version)).encode())
+            self.send(shown, address)
 
-    def page(self, file: Path, error: str | None) -> tuple[HTTPStatus, bytes]:
-        if error:
-            return HTTPStatus.INTERNAL_SERVER_ERROR, (ERROR_PAGE % html.escape(error)).encode()
-        if file.is_file():
-            return HTTPStatus.OK, file.read_bytes()
-        return HTTPStatus.NOT_FOUND, Path(self.directory, "404.html").read_bytes()
+    do_HEAD = do_GET
 
-    def reply(self, status: HTTPStatus, page: bytes) -> None:
+    def send(self, shown: Shown, address: str) -> None:
+        status, address = (
+            (HTTPStatus.OK, address) if address in shown.files else (HTTPStatus.NOT_FOUND, "404.html")
+        )
+        try:
+            if shown.error:
+                raise SiteGenError(shown.error)
+            with self.server.rendering:
+                content = shown.files[address]()
+        except SiteGenError as error:
+            status, address = HTTPStatus.INTERNAL_SERVER_ERROR, "error.html"
+            content = _TEMPLATES.get_template(address).render(error=error).encode()
+        if address.endswith(".html") and "-files/" not in address:  # A demo's own files stay as they are.
+            ending = _TEMPLATES.get_template("ending.html").render(
+                shown=shown, changes=CHANGES + shown.version
+            )
+            content += ending.encode()
+        self.reply(status, content, mimetypes.guess_type(address)[0] or "application/octet-stream")
+
+    def reply(self, status: HTTPStatus, content: bytes, kind: str = "text/plain", **headers: str) -> None:
         self.send_response(status)
-        self.send_header("Content-Type", "text/html; charset=utf-8")
+        headers["Content-Type"] = f"{kind}; charset=utf-8" if kind.startswith("text/") else kind
+        for name, value in (
+            headers | {"Content-Length": str(len(content)), "Cache-Control": "no-store"}
+        ).items():
+            self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(page)
-
-    def end_headers(self) -> None:
-        self.send_header("Cache-Control", "no-store")
-        super().end_headers()
+        self.wfile.write(content if self.command == "GET" else b"")
 
     def log_message(self, *_: Any) -> None:
-        """Requests would bury the builds' own lines."""
+        """Requests would bury the lines about changes."""

@@ -1,58 +1,66 @@
-"""A build by MkDocs, and the notes that let the next one do less."""
+"""A build that has work to do, and the stamp that lets the next one skip it."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 
-from mkdocs.commands.build import build as mkdocs_build
-
+from site_gen import layout, pipeline
 from site_gen.disk_state import changed_since, state_of
 from site_gen.git import remote_url
-from site_gen.publish import summary, theme
-from site_gen.publish.config import explained, frame_sources, is_self_contained, load
+from site_gen.publish import site_folder, summary, theme
+from site_gen.publish.config import is_self_contained, load, theme_sources, themed
+from site_gen.publish.options import settings_from
 from site_gen.publish.order import Order
-from site_gen.publish.outputs import Outputs
-from site_gen.publish.staging import Staging
-from site_gen.publish.stamp import Stamp, own_sources
-from site_gen.render.templates import blaming_templates
+from site_gen.publish.stamp import Stamp
 from site_gen.run import executors
 from site_gen.run.runner import Runner
 from site_gen.store import Store
 
 
 def rebuild(order: Order, notes: Store) -> Stamp:
-    root, staging = order.root, Staging(order.folder / "staging")
-    config, plugin = load(root, order.preview_url)
-    site_dir = order.folder / "site" if order.preview_url else Path(config.site_dir)
-    config.site_dir = str(staging.new)
+    root = order.root
+    notes.set("stamp", None)
+    started_ns = (order.folder / "stamp").stat().st_ctime_ns  # Files get their times from the disk's clock.
+    config, plugin = load(root)
+    site_dir, settings = Path(config.site_dir), settings_from(config, plugin.config)
+    site_folder.require_ours(site_dir)
     remote = config.remote_name, remote_url(root, config.remote_name)
-    frame = frame_sources(config)
-    sources = tuple(dict.fromkeys([*own_sources(root), *frame]))
 
     with executors.cluster(order.scheduler) if order.scheduler else executors.local(order.jobs) as executor:
-        made = plugin.prepare(config, Runner(root, executor, order.progress, is_remote=bool(order.scheduler)))
-    outputs = Outputs.of(made.site, state_of(*frame))
-    site_state, earlier = notes.get("outputs") or (None, None)
-    if earlier and site_state == state_of(site_dir) and staging.can_link_from(site_dir):
-        plugin.unchanged = outputs.shared_with(earlier)
-    with blaming_templates(root, theme.own_folders(config)), explained(root):
-        mkdocs_build(config)
-    staging.link_from(site_dir, plugin.unchanged)
-    built_names = staging.swap_into(site_dir)
+        runner = Runner(root, executor, order.progress, is_remote=bool(order.scheduler))
+        made = pipeline.make(runner, settings, refresh_network=order.refresh_network)
+    jobs = [run.job for run in runner.started.values()]
+    runner.stored.prune(jobs)
+    frames = themed(made.site, config, plugin)
+    files = frames.filled(made.site)
+    site_folder.replace(site_dir, files)
 
+    own_sources = (root / name for name in layout.SOURCES)
+    sources = tuple(dict.fromkeys([*own_sources, *theme_sources(config), *made.dictionary.other_sources]))
+    with_results = (*map(str, sources), *map(runner.stored.file_of, jobs))
+    templates = (
+        file
+        for folder in (*theme.own_folders(config), root / layout.LOCALES)
+        for file in layout.files_under(folder)
+    )
     stamp = Stamp(
         root=root,
-        sources=sources,
-        sources_state=state_of(*sources),
-        results_state=made.runs.stored_state,
-        opened=frozenset(pair for result in made.runs.results.values() for pair in result.provenance.opened),
+        sources=with_results,
+        sources_state=state_of(*with_results),
+        head=made.dictionary.history.head,
         remote=remote,
         site_dir=site_dir,
         site_state=state_of(site_dir),
-        built_names=built_names,
-        summary=summary.of_unchanged(made),
+        addresses=tuple(files),
+        source_files=(
+            layout.CONFIG,
+            *made.dictionary.source_files,
+            *(document.place.path for document in settings.documents),
+            *(os.path.relpath(file, root) for file in templates),
+        ),
+        summary=summary.of_unchanged(made, frames.warnings),
     )
     # A file that was saved during the build may or may not be in the site.
-    is_certain = is_self_contained(config) and not changed_since(staging.made_at_ns, *sources)
-    notes.set("outputs", (stamp.site_state, outputs) if is_certain else None)
-    notes.set("stamp", stamp if is_certain and not order.scheduler else None)
-    return replace(stamp, summary=summary.of_build(made))
+    if is_self_contained(config) and not order.scheduler and not changed_since(started_ns, *sources):
+        notes.set("stamp", stamp)
+    return replace(stamp, summary=summary.of_build(made, frames.warnings))

@@ -1,60 +1,127 @@
-"""`site-gen serve`: builds a preview whenever a source changes."""
+"""`site-gen serve`: reads the dictionary again after each change, and renders only what is asked for."""
 
+import gc
+import os
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
 
-from site_gen import layout
-from site_gen.disk_state import state_of
-from site_gen.problems import SiteGenError
-from site_gen.publish.build import build
+from site_gen import layout, pipeline
+from site_gen.problems import SiteGenError, described
+from site_gen.publish import summary
+from site_gen.publish.config import load, theme_sources, themed
+from site_gen.publish.options import config_text, settings_from
 from site_gen.publish.order import Order
-from site_gen.publish.preview_server import PreviewServer
-from site_gen.publish.stamp import own_sources
+from site_gen.publish.plan import Plan
+from site_gen.publish.plugin import SiteGenPlugin
+from site_gen.publish.preview_server import PreviewServer, Shown
+from site_gen.publish.watcher import Watcher
+from site_gen.read.dictionary import Reader
+from site_gen.render.model import Settings
+from site_gen.run import executors
 from site_gen.run.interpreter import Interpreter
-from site_gen.run.opened import current_digest
+from site_gen.run.runner import Runner
 
-POLL_SECONDS = 0.03
+# Pages wait so many seconds for demos, at the start and after an edit, before they show without the results.
+FIRST_PATIENCE, PATIENCE = 10, 1.5
+NEWS_SECONDS = 2  # While many demos run, the browser reloads for their results no more often than this.
 
 
 def serve(order: Order, port: int) -> Iterator[str]:
-    """Runs until it is interrupted, with a line for the terminal after each build."""
+    """Runs until it is interrupted, with a line for the terminal after each change."""
     try:
-        server = PreviewServer(port, order.root / layout.PREVIEW / "site")
+        server = PreviewServer(port)
     except (OSError, OverflowError) as error:
         raise SiteGenError(f"cannot serve on port {port} ({error}); choose another with --port") from None
-    order = replace(order, preview_url=server.url)
-    sources, opened = [*own_sources(order.root), order.root / "docs"], set[str]()
-    results = order.root / layout.RESULTS  # our builds write them, but so does `run --force`
-
-    def state() -> object:
-        return state_of(*sources), Interpreter.of_builder(), list(map(current_digest, sorted(opened)))
-
-    with server:
+    with server, closing(Watcher()) as watcher, executors.local(order.jobs) as executor:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"Serving at {server.url} (Ctrl-C ends it)"
+        session = _Session(Runner(order.root, executor, order.progress), server.url)
+        session.watch_with(watcher)
         while True:
-            before, started = state(), time.monotonic()
+            started = time.monotonic()
             try:
-                built = build(order)
-            except Exception as error:  # whatever an edit breaks, the next one can mend
-                server.announce(str(error) if isinstance(error, SiteGenError) else traceback.format_exc())
-                yield str(server.error)
-            else:
-                server.announce(None)
-                yield f"{' '.join(built.summary)} Built in {time.monotonic() - started:.2f} s."
-                is_current = before == state()
-                sources, opened = list(built.sources), {path for path, _ in built.opened}
-                before = state() if is_current else None
-            _wait_for_change(lambda: (state(), state_of(results)), (before, state_of(results)))
+                shown, lines = session.refresh()
+                line = f"{lines} Built in {time.monotonic() - started:.2f} s."
+            except Exception as error:  # Whatever an edit breaks, the next one can mend.
+                line = (
+                    described(error) if isinstance(error, SiteGenError | OSError) else traceback.format_exc()
+                )
+                shown = Shown(error=line)
+            server.show(shown)
+            yield line
+            session.wait_for_change(watcher)
 
 
-def _wait_for_change(state: Callable[[], object], before: object) -> None:
-    """Looks for a fifth of the time at most, however large the dictionary is."""
-    while True:
-        started = time.monotonic()
-        if state() != before:
-            return
-        time.sleep(max(POLL_SECONDS, 4 * (time.monotonic() - started)))
+class _Session:
+    """What a preview keeps from one change to the next."""
+
+    def __init__(self, runner: Runner, url: str) -> None:
+        self.root, self.runner, self.url = runner.root, runner, url
+        self.reader, self.patience = Reader(self.root), float(FIRST_PATIENCE)
+        self.settings: Settings | None = None
+        self.plugin: SiteGenPlugin | None = None  # It has the frames, and knows what they rest on.
+        self.theme_sources = [self.root / name for name in (layout.CONFIG, "docs", layout.TEMPLATES)]
+        self.source_files: tuple[str, ...] = ()
+
+    def refresh(self) -> tuple[Shown, str]:
+        if not self.settings:
+            config, plugin = load(self.root, self.url)
+            self.theme_sources, self.plugin = theme_sources(config), None
+            self.settings = settings_from(config, plugin.config)
+        made = pipeline.make(self.runner, self.settings, pipeline.Preview(self.reader, self.patience))
+        self.patience, self.source_files = PATIENCE, made.dictionary.source_files
+        site, known = made.site, self.plugin
+        if not (
+            known and known.plan == Plan.of(site, config_text(self.root)) and known.additions.hold_for(site)
+        ):
+            config, known = load(self.root, self.url)
+            themed(site, config, known)
+            self.plugin = known
+        running = sorted(made.dictionary.demos.keys() - made.runs.results.keys())
+        lines = (
+            [f"Still running: {', '.join(running)}."]
+            if running
+            else summary.of_contents(made, known.frames.warnings)
+        )
+        return Shown(known.frames.filled(site), running), " ".join(lines)
+
+    def watch_with(self, watcher: Watcher) -> bool:
+        builder = Interpreter.of_builder()
+        trees = {
+            *(self.root / name for name in layout.SOURCES),
+            *self.theme_sources,
+            *self.reader.other_sources,
+        }
+        trees |= {self.runner.stored.folder, *map(Path, builder.editable_code()), *self._link_targets()}
+        self.runner.stored.folder.mkdir(parents=True, exist_ok=True)
+        return watcher.watch(
+            trees | {tree.resolve() for tree in trees}, list(map(Path, builder.package_folders))
+        )
+
+    def wait_for_change(self, watcher: Watcher) -> None:
+        """Returns after an edit, or when demos have results that the pages lack."""
+        if self.watch_with(watcher):
+            return  # A new source may have changed before it was watched.
+        shown_at = time.monotonic()
+        gc.collect(1)  # Doing it now keeps a long collection out of the next edit's way.
+        while True:
+            is_running = bool(self.runner.running())
+            is_due = not is_running or time.monotonic() - shown_at > NEWS_SECONDS
+            if is_due and self.runner.has_news():
+                return
+            changes = watcher.changes(timeout=0.2 if is_running else None)
+            if edits := {path for path in changes if not path.is_relative_to(self.runner.stored.folder)}:
+                unthemed = [self.root / name for name in (layout.ENTRIES, layout.DEMOS, layout.TRANSLATIONS)]
+                if not all(any(map(path.is_relative_to, unthemed)) for path in edits):
+                    self.settings = None
+                return
+
+    def _link_targets(self) -> set[Path]:
+        """The system reports a change where it happens, not at a link that leads there."""
+        files = [f"{self.root}/{path}" for path in self.source_files]
+        links = filter(os.path.islink, {*files, *map(os.path.dirname, files)})
+        return {Path(link).resolve() for link in links}

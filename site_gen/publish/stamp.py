@@ -4,47 +4,40 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from site_gen import layout
 from site_gen.disk_state import state_of
 from site_gen.git import remote_url
-from site_gen.run.interpreter import Interpreter
-from site_gen.run.opened import all_hold
+from site_gen.read.history import history_of
+from site_gen.run.interpreter import TOOL, Interpreter
 from site_gen.store import digest
-
-TOOL = Path(__file__).parent.parent
 
 
 @dataclass(frozen=True)
 class Stamp:
-    """What a site was built from, each as the build saw it."""
+    """What a build made, and what from."""
 
     root: Path
-    sources: tuple[Path, ...]
+    sources: tuple[str, ...]  # The stored results are among them, since `run --force` changes those.
     sources_state: str
-    results_state: str  # `run --force` changes it
-    opened: frozenset[tuple[str, str]]  # the other files that demos opened, each with its digest
-    remote: tuple[str, str | None]  # its name and address, which Colab links can rest on
+    head: str | None  # The pages' dates rest on this commit.
+    remote: tuple[str, str | None]  # Colab links can rest on this name and address.
     site_dir: Path
     site_state: str
-    built_names: tuple[str, ...]  # in the site's folder, beside any hidden files of the user's
+    addresses: tuple[str, ...]  # The site's folder may also hold hidden files of the user's.
+    source_files: tuple[str, ...]  # These files went into the site. Their paths start at `root`.
     summary: tuple[str, ...]
 
     def sources_hold(self, root: Path) -> bool:
         return (
             self.root == root
             and self.sources_state == state_of(*self.sources)
-            and self.results_state == state_of(root / layout.RESULTS)
+            and self.head == history_of(root).head
             and self.remote[1] == remote_url(root, self.remote[0])
-            and all_hold(self.opened)
         )
 
     def site_holds(self, strictly: bool) -> bool:
         return self.site_state == state_of(self.site_dir) if strictly else self.site_dir.is_dir()
 
 
-def own_sources(root: Path) -> list[Path]:
-    return [root / name for name in (layout.CONFIG, layout.ENTRIES, layout.DEMOS, layout.TEMPLATES)]
-
-
 def state_of_tool() -> str:
-    return digest(sys.version, Interpreter.of_builder(), state_of(TOOL))
+    builder = Interpreter.of_builder()
+    return digest(sys.version, builder, builder.editable_state(), state_of(TOOL))

@@ -1,29 +1,40 @@
 """The few lines with which a build ends."""
 
+from collections.abc import Iterable
+
 from site_gen.pipeline import Made
-from site_gen.problems import counted
+from site_gen.problems import Problem, counted, warning
 
 SLOWEST = 3
 
 
-def of_build(made: Made) -> tuple[str, ...]:
+def of_build(made: Made, warnings: Iterable[Problem]) -> tuple[str, ...]:
     results, reused = made.runs.results, made.runs.reused
     ran = sorted(results.keys() - reused, key=lambda name: results[name].seconds, reverse=True)
     slowest = ", ".join(f"{name} {results[name].seconds:.1f} s" for name in ran[:SLOWEST])
     counts = f"Demos: {len(ran)} ran, {len(reused)} reused."
-    return (f"{counts} Slowest: {slowest}." if ran else counts, *_contents(made))
+    return (f"{counts} Slowest: {slowest}." if ran else counts, *of_contents(made, warnings))
 
 
-def of_unchanged(made: Made) -> tuple[str, ...]:
-    return (f"Nothing has changed. Demos: 0 ran, {len(made.runs.results)} reused.", *_contents(made))
+def of_unchanged(made: Made, warnings: Iterable[Problem]) -> tuple[str, ...]:
+    return (
+        f"Nothing has changed. Demos: 0 ran, {len(made.runs.results)} reused.",
+        *of_contents(made, warnings),
+    )
 
 
-def _contents(made: Made) -> list[str]:
-    entries = made.dictionary.entries.values()
+def of_contents(made: Made, warnings: Iterable[Problem]) -> list[str]:
+    dictionary = made.dictionary
     checks = sum(len(result.checks) for result in made.runs.results.values())
-    claims = sum(len(entry.claims) for entry in entries)
+    claims = sum(len(entry.claims) for entry in dictionary.entries.values())
     support = f"{counted(checks, 'check')} passed, {counted(claims, 'claim')} supported"
-    lines = [f"{counted(len(entries), 'entry', 'entries')}, {support}."]
-    if unused := made.dictionary.unused_scripts:
-        lines.append(f"Not run, since no entry lists them under 'demos': {', '.join(unused)}")
-    return lines
+    lines = [f"{counted(len(dictionary.entries), 'entry', 'entries')}, {support}."]
+    if translations := [f"{len(each.entries)} in {code}" for code, each in dictionary.translations.items()]:
+        lines.append(f"Translated: {', '.join(translations)}.")
+    if dictionary.drafts:
+        lines.append(f"Left out: {counted(len(dictionary.drafts), 'draft')}.")
+    if dictionary.unused_scripts:
+        lines.append(
+            f"Not run, since no entry lists them under 'demos': {', '.join(dictionary.unused_scripts)}"
+        )
+    return [*lines, *map(warning, sorted({*dictionary.warnings, *warnings}))]

@@ -1,4 +1,4 @@
-"""Fits Material to a dictionary: our frame around each page, and no request to another host."""
+"""Adapts Material to a dictionary: our frame around each page, and no request to another host."""
 
 from pathlib import Path
 
@@ -6,14 +6,16 @@ import jinja2
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.utils import get_theme_dir
 
-from site_gen import layout
+from site_gen import addresses, layout
+from site_gen.publish.frames import language_links
 from site_gen.publish.options import root_of
-from site_gen.publish.stamp import state_of_tool
-from site_gen.render.templates import FolderLoader
-from site_gen.store import Store
+from site_gen.publish.plan import Plan
+from site_gen.render.site import Site
+from site_gen.render.templating import FolderLoader, compiled_templates
 
 FRAME = Path(__file__).parent / "frame"
-GOOGLE_FONTS = {"text": "Roboto", "code": "Roboto Mono"}  # Material's default
+THEME_LANGUAGES = Path(get_theme_dir("material"), "partials/languages")
+GOOGLE_FONTS = {"text": "Roboto", "code": "Roboto Mono"}  # Material asks Google for these by default.
 MATERIAL_SEARCH = ("assets/javascripts/lunr/", "assets/javascripts/workers/")
 PALETTE = [
     {
@@ -28,19 +30,43 @@ PALETTE = [
 ]
 
 
-def fit(config: MkDocsConfig) -> None:
+def adapt(config: MkDocsConfig) -> None:
     if config.theme["font"] == GOOGLE_FONTS:
         config.theme["font"] = False
     config.theme["palette"] = config.theme.get("palette") or PALETTE
-    config.extra_css.insert(0, "assets/site-gen/site-gen.css")
+    config.extra_css.insert(0, f"{addresses.ASSETS}/site-gen.css")
     # MkDocs uses the environment before it shows it to plugins.
     plain_environment = config.theme.get_env
     vars(config.theme)["get_env"] = lambda: _with_frame(plain_environment(), config)
 
 
+def variables(site: Site, plan: Plan, address: str, links: tuple[str, str] | None) -> dict[str, object]:
+    """What the theme's templates get beside MkDocs's own. `links` stand in for those to other languages."""
+    context = site.context_of(address)
+    language, words = context.language, context.templates.environment.globals
+    codes = (language.tag, language.tag.partition("-")[0], "en")
+    alternates, switcher = links or language_links(site, address)
+    return {
+        "site_gen_settings": context.settings,
+        "site_gen_language": language,
+        "site_gen_theme_language": next(
+            code for code in codes if (THEME_LANGUAGES / f"{code}.html").exists()
+        ),
+        "site_gen_menu": plan.menus[language.folder],
+        "site_gen_homes": [
+            folder + page for folder in site.contexts if folder for page in ("", addresses.HOME)
+        ],
+        "site_gen_word": language.catalog.gettext,  # A catalog can translate the titles of `nav`.
+        "site_gen_has_feed": plan.has_feed[language.folder],
+        "site_gen_alternates": alternates,
+        "site_gen_switcher": switcher,
+        **{name: words[name] for name in ("gettext", "ngettext")},
+    }
+
+
 def _with_frame(env: jinja2.Environment, config: MkDocsConfig) -> jinja2.Environment:
     env.loader = _Loader(config)
-    env.bytecode_cache = compiled_templates(config, "frame")
+    env.bytecode_cache = compiled_templates(root_of(config), "frame")
     return env
 
 
@@ -57,20 +83,12 @@ class _Loader(jinja2.ChoiceLoader):
         super().__init__([*map(FolderLoader, folders), jinja2.PrefixLoader(prefixed)])
 
     def list_templates(self) -> list[str]:
-        """MkDocs asks so as to copy the theme's assets. Material's 14,000 hidden icons are none."""
-        found = {
-            file.relative_to(folder) for folder in self.theme_folders for file in layout.files_under(folder)
-        }
-        return sorted(name for name in map(str, found) if not name.startswith(MATERIAL_SEARCH))
+        """MkDocs copies the assets among these. We skip hidden folders, since one has 14,000 icons."""
+        found = {path for folder in self.theme_folders for path in layout.paths_under(folder)}
+        return sorted(name for name in found if not name.startswith(MATERIAL_SEARCH))
 
 
 def own_folders(config: MkDocsConfig) -> list[Path]:
     """Those with the dictionary's own templates."""
     custom = [Path(config.theme.custom_dir)] if config.theme.custom_dir else []
     return [root_of(config) / layout.TEMPLATES, *custom]
-
-
-def compiled_templates(config: MkDocsConfig, environment: str) -> jinja2.BytecodeCache:
-    """Jinja's own key leaves out an environment's settings, such as whether it escapes."""
-    store = Store(root_of(config) / layout.COMPILED_TEMPLATES, edition=state_of_tool())
-    return jinja2.MemcachedBytecodeCache(store, prefix=f"{environment}/")

@@ -3,13 +3,14 @@
 import os
 import sys
 from dataclasses import asdict, replace
+from glob import has_magic
 from pathlib import Path, PurePosixPath
 
 from site_gen import layout
 from site_gen.limits import MB, Limits
 from site_gen.problems import Place, Problem, Problems, suggestion
 from site_gen.read import files
-from site_gen.read.model import Demo
+from site_gen.read.model import Demo, Policy
 from site_gen.read.prose import label
 from site_gen.read.script import parse_script
 from site_gen.read.specs import DemoSpec
@@ -48,10 +49,11 @@ def read_demo(root: Path, listings: dict[str, DemoSpec], defaults: Limits) -> De
         fix = suggestion(spec.script, (s for s in scripts if s.endswith(".py")), "write it, or remove this")
         raise Problems.at(spec.script.place, f"there is no Python script {path}{fix}")
 
-    name = files.key_of(root, file)
+    name = files.key_of(path)
     limits = replace(defaults, **spec.model_dump(include=set(asdict(defaults)), exclude_none=True))
     problems: list[Problem] = []
     inputs = _read_inputs(root, file, spec.inputs, limits, problems)
+    problems += (Problem(typed.place, fault) for typed in spec.reads if (fault := _reads_fault(root, typed)))
     try:
         script = parse_script(path, files.read_bytes(root, file, SCRIPT_LIMIT_MB, spec.script.place))
     except Problems as found:
@@ -59,9 +61,45 @@ def read_demo(root: Path, listings: dict[str, DemoSpec], defaults: Limits) -> De
     if hides_module(name) or name in script.required_imports:
         message = f"a script of this name hides the module '{name}'; rename it to {name}_demo.py"
         problems.append(Problem(Place(path), f"{message} and list that under 'demos' in its entry"))
+    blocks = [block.name for block in script.blocks]
+    for typed in (typed for typed in spec.varies if typed not in blocks):
+        fix = suggestion(typed, blocks, f"use {', '.join(blocks)}")
+        problems.append(Problem(typed.place, f"{path} has no block '{typed}'{fix}"))
     if problems:
         raise Problems(problems)
-    return Demo(name, path, label(spec.title) if spec.title else None, script, inputs, limits, keys)
+    return Demo(
+        name=name,
+        path=path,
+        title=label(spec.title) if spec.title else None,
+        script=script,
+        inputs=inputs,
+        limits=limits,
+        policy=Policy(tuple(os.path.normpath(typed.strip()) for typed in spec.reads), spec.network),
+        varies=frozenset(map(str, spec.varies)),
+        entries=keys,
+    )
+
+
+def sources_of(root: Path, spec: DemoSpec) -> list[Path]:
+    """A change at or below these paths can change what a demo reads. They need not exist yet."""
+    inputs = (_fixed_part((root / script_path(spec.script)).parent, pattern) for pattern in spec.inputs)
+    reads = (Path(os.path.expanduser(typed.strip())) for typed in spec.reads if not _reads_fault(root, typed))
+    return [*(path for path in inputs if path.is_relative_to(root)), *reads]
+
+
+def _reads_fault(root: Path, typed: str) -> str | None:
+    if not typed.strip().startswith(("/", "~/")):
+        return (
+            f"a path in 'reads' starts with / or ~/; if {typed} is in the dictionary, list it under 'inputs'"
+        )
+    path = Path(typed.strip()).expanduser().resolve()
+    if path.is_relative_to(root):
+        return f"{typed} lies inside the dictionary; list it under 'inputs', by its path from the script"
+    return (
+        f"{typed} holds the dictionary; name what the demo reads more closely"
+        if root.is_relative_to(path)
+        else None
+    )
 
 
 def _read_inputs(
@@ -71,8 +109,8 @@ def _read_inputs(
     size = 0
     for pattern in patterns:
         try:
-            for file in _matches(script.parent, pattern):
-                name = files.relative(script.parent, file)
+            for file in _matches(root, script.parent, pattern):
+                name = os.path.relpath(file, script.parent)
                 if file != script and name not in inputs:
                     inputs[name] = files.read_bytes(root, file, limits.files_mb, pattern.place)
                     size += len(inputs[name])
@@ -84,11 +122,27 @@ def _read_inputs(
     return dict(sorted(inputs.items()))
 
 
-def _matches(folder: Path, pattern: Text) -> list[Path]:
-    path = PurePosixPath(os.path.normpath(pattern.strip().replace("\\", "/")))
-    if path.is_absolute() or ".." in path.parts:
-        message = f"the input {pattern} lies outside its script's folder; move it there"
+def _in_full(folder: Path, pattern: str) -> Path:
+    return Path(os.path.normpath(folder / pattern.strip().replace("\\", "/")))
+
+
+def _fixed_part(folder: Path, pattern: str) -> Path:
+    """A file that comes to match a pattern appears at or below this path."""
+    path = _in_full(folder, pattern)
+    patterned = (part for part in [*reversed(path.parents), path] if has_magic(part.name))
+    return next((part.parent for part in patterned if not os.path.lexists(part)), path)
+
+
+def _matches(root: Path, script_folder: Path, pattern: Text) -> list[Path]:
+    whole = _in_full(script_folder, pattern)
+    if os.path.isabs(pattern.strip()) or not whole.is_relative_to(root):
+        message = f"the input {pattern} lies outside the dictionary; move it there, or list it under 'reads'"
         raise Problems.at(pattern.place, message)
+    folder = script_folder if whole.is_relative_to(script_folder) else root
+    path = whole.relative_to(folder)
+    # Inputs are published, and hidden files such as .env and .git/config hold secrets.
+    if folder == root and (whole == root or any(part.startswith(".") for part in path.parts)):
+        raise Problems.at(pattern.place, f"the input {pattern} would publish private files; name others")
     if os.path.lexists(folder / path):
         found = [folder / path]
     else:
@@ -96,7 +150,8 @@ def _matches(folder: Path, pattern: Text) -> list[Path]:
         glob = "/".join(part if part == "**" else part.replace("**", "*") for part in path.parts)
         found = [f for f in folder.glob(glob) if not any(map(layout.is_clutter, f.relative_to(folder).parts))]
     if not (matches := [f for hit in found for f in (layout.files_under(hit) if hit.is_dir() else [hit])]):
-        beside = (files.relative(folder, file) for file in layout.files_under(folder))
+        near = _fixed_part(script_folder, pattern).parent if folder == root else folder
+        beside = (os.path.relpath(file, script_folder) for file in layout.files_under(near))
         fix = suggestion(pattern, beside, "inputs are relative to the script")
         raise Problems.at(pattern.place, f"no file matches the input {pattern}{fix}")
     return matches

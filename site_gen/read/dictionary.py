@@ -1,177 +1,127 @@
-"""A folder into a `Dictionary`, with every problem that it has."""
+"""A dictionary's folder into a `Dictionary`, with every problem that it has."""
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 
 from site_gen import addresses, layout
 from site_gen.limits import Limits
-from site_gen.problems import Place, Problem, Problems, suggestion
-from site_gen.read import files, references, specs
-from site_gen.read.bibliography import Work, parse_works
-from site_gen.read.demos import read_demo, script_path
-from site_gen.read.macros import parse_macros
-from site_gen.read.model import Claim, Demo, Dictionary, Entry, LearningPath
-from site_gen.read.names import Names
-from site_gen.read.prose import label, prose
-from site_gen.read.specs import DemoSpec, EntrySpec, PathSpec
-from site_gen.read.tex import Typesetter
-from site_gen.read.text import Text
+from site_gen.problems import Place, Problem, Problems
+from site_gen.read import files
+from site_gen.read.demos import read_demo, script_path, sources_of
+from site_gen.read.entries import EntryFile, parse_entry, parse_path
+from site_gen.read.folder import Folder, Memory
+from site_gen.read.history import history_of
+from site_gen.read.model import Demo, Dictionary
+from site_gen.read.specs import DemoSpec
+from site_gen.read.translations import languages_in, read_translation
 
-ENTRY_LIMIT_MB = 1
-ASSET_LIMIT_MB = 20
+SHALLOW = "this clone is shallow, so pages have no dates; fetch its history with 'git fetch --unshallow'"
 
 
 def read_dictionary(root: Path, limits: Limits) -> tuple[Dictionary, list[Problem]]:
-    """All that is sound, and the problems of the rest."""
-    reader = _Reader(root.resolve(), limits)
-    return reader.read(), reader.problems
+    return Reader(root).read(limits)
 
 
-class _Reader:
-    def __init__(self, root: Path, limits: Limits) -> None:
-        self.root, self.limits = root, limits
-        self.problems: list[Problem] = []
-        self.names = Names()
-        self.listings: dict[str, dict[str, DemoSpec]] = defaultdict(dict)  # by script, then by entry
-        self.addresses: dict[str, Place] = {}
-        self.scripts = {
-            files.composed(files.relative(root, file)): file
-            for file in layout.files_under(root / layout.DEMOS)
-            if file.suffix == ".py"
-        }
+class Reader:
+    """Each reading after the first parses only the files that have changed."""
 
-    def read(self) -> Dictionary:
-        entries, paths = {}, {}
-        for file in layout.entry_files(self.root):
-            with self.collecting():
-                key = files.key_of(self.root, file)
-                entries[key] = self.entry(key, file)
-        for file in layout.yaml_files(self.root / layout.PATHS):
-            with self.collecting():
-                key = files.key_of(self.root, file)
-                paths[key] = self.path(key, file)
-        demos = {demo.name: demo for demo in self.demos()}
-        macros = self.optional_text(layout.MACROS)
-        typesetter, macro_problems = _typesetter(macros)
-        works, work_problems = _works(self.optional_text(layout.REFERENCES))
-        dictionary = Dictionary(
-            self.root, entries, demos, paths, self.names, works, {}, typesetter, macros, self.unused(demos)
-        )
-        self.problems += macro_problems + work_problems
-        self.problems += references.dangling(dictionary, {Path(script).stem for script in self.listings})
-        return replace(dictionary, figures=self.figures(dictionary))
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+        self.other_sources: tuple[Path, ...] = ()  # The last reading found these, even if it had problems.
+        self._memories: dict[str, Memory] = defaultdict(Memory)
 
-    @contextmanager
-    def collecting(self) -> Iterator[None]:
-        try:
-            yield
-        except Problems as found:
-            self.problems += found.problems
+    def read(self, limits: Limits, with_drafts: bool = False) -> tuple[Dictionary, list[Problem]]:
+        """All that is sound, and the problems of the rest."""
+        folder = self._folder(layout.ENTRIES)
+        original = _read_original(folder, limits, with_drafts)
+        self.other_sources = original.other_sources
+        folders, translations = [folder], {}
+        for language in languages_in(self.root, folder.problems):
+            folders.append(self._folder(f"{layout.TRANSLATIONS}/{language}"))
+            translations[language] = read_translation(folders[-1], original, with_drafts)
+        source_files = tuple(path for each in folders for path in each.source_files)
+        problems = [problem for each in folders for problem in each.problems]
+        return replace(original, translations=translations, source_files=source_files), problems
 
-    def optional_text(self, path: str) -> str:
-        with self.collecting():
-            if os.path.lexists(self.root / path):
-                return files.read_text(self.root, self.root / path, ASSET_LIMIT_MB)
-        return ""
-
-    def reserve(self, address: str, place: Place) -> None:
-        """Case does not tell addresses apart, since many disks ignore it."""
-        if (earlier := self.addresses.setdefault(address.casefold(), place)) != place:
-            raise Problems.at(place, f"this and {earlier.path} both want the address {address}; rename one")
-
-    def entry(self, key: str, file: Path) -> Entry:
-        place = Place(files.relative(self.root, file))
-        self.reserve(addresses.entry(key), place)
-        try:
-            entry, listed = _entry(key, place, files.read_text(self.root, file, ENTRY_LIMIT_MB))
-        except Problems:
-            self.names.add(key)  # links to it are not at fault
-            raise
-        aliases = filter(None, [entry.plural, *entry.synonyms])
-        self.names.add(key, entry.name.text, (alias.text for alias in aliases))
-        if listed is None:
-            default = self.scripts.get(f"{layout.DEMOS}/{key}.py")
-            listed = [DemoSpec(script=Text.at(place, default.name))] if default else []
-        for spec in listed:
-            self.listings[script_path(spec.script)][key] = spec
-        names = (files.composed(Path(script_path(spec.script)).stem) for spec in listed)
-        return replace(entry, demos=tuple(dict.fromkeys(names)))
-
-    def path(self, key: str, file: Path) -> LearningPath:
-        place = Place(files.relative(self.root, file))
-        self.reserve(addresses.path(key), place)
-        spec = specs.parse(PathSpec, place.path, files.read_text(self.root, file, ENTRY_LIMIT_MB))
-        introduction = prose(spec.introduction) if spec.introduction else None
-        return LearningPath(key, place, label(spec.title), introduction, tuple(spec.terms))
-
-    def demos(self) -> Iterator[Demo]:
-        for _, listings in sorted(self.listings.items()):
-            with self.collecting():
-                demo = read_demo(self.root, listings, self.limits)
-                self.reserve(addresses.demo(demo.name), Place(demo.path))
-                yield demo
-
-    def unused(self, demos: dict[str, Demo]) -> tuple[str, ...]:
-        used = {f"{os.path.dirname(demo.path)}/{name}" for demo in demos.values() for name in demo.inputs}
-        return tuple(sorted(self.scripts.keys() - map(files.composed, [*used, *self.listings])))
-
-    def figures(self, dictionary: Dictionary) -> dict[str, bytes]:
-        folder = self.root / layout.FIGURES
-        present = {files.composed(files.relative(folder, file)): file for file in layout.files_under(folder)}
-        figures = {}
-        for text in dictionary.texts():
-            for image in text.find("image"):
-                with self.collecting():
-                    path, place = references.figure_path(image), text.place_of(image)
-                    if not path or files.composed(path) not in present:
-                        raise Problems.at(place, _no_figure(str(image.token.attrs["src"]), present))
-                    figures[path] = files.read_bytes(
-                        self.root, present[files.composed(path)], ASSET_LIMIT_MB, place
-                    )
-        return figures
+    def _folder(self, path: str) -> Folder:
+        return Folder(self.root, path, self._memories[path])
 
 
-def _no_figure(address: str, present: Iterable[str]) -> str:
-    advice = f"put the file into {layout.FIGURES}/ and write ![caption](figures/NAME)"
-    return f"there is no figure {address}" + suggestion(address, (f"figures/{p}" for p in present), advice)
+def _read_original(folder: Folder, limits: Limits, with_drafts: bool) -> Dictionary:
+    root = folder.root
+    scripts = {files.composed(p): p for p in layout.paths_under(root / layout.DEMOS) if p.endswith(".py")}
+    entry_files = list(_entry_files(folder, scripts))
+    entries = {file.entry.key: file.entry for file in entry_files if with_drafts or not file.entry.is_draft}
+    for entry in (entry for entry in entries.values() if entry.former_keys):
+        for key in entry.former_keys:
+            folder.reserve(addresses.entry(files.composed(key)), key.place)
+    paths = {}
+    for path in folder.path_paths():
+        with folder.collecting():
+            paths[files.key_of(path)] = learning_path = folder.parsed(path, parse_path, None)
+            folder.reserve(addresses.path(learning_path.id), learning_path.place)
 
+    listings: dict[str, dict[str, DemoSpec]] = defaultdict(dict)  # They are named by script, then by entry.
+    for file in entry_files:
+        for spec in file.listed:
+            listings[script_path(spec.script)][file.entry.key] = spec
+    published = {
+        script: listed for script, listed in listings.items() if any(key in entries for key in listed)
+    }
+    demos = {
+        demo.name: replace(demo, entries=tuple(key for key in demo.entries if key in entries))
+        for demo in _demos(folder, published, limits)
+    }
+    demo_files = [
+        os.path.normpath(f"{demo.folder}/{path}") for demo in demos.values() for path in demo.inputs
+    ]
+    used = {files.composed(path).removeprefix(f"{layout.DEMOS}/") for path in [*demo_files, *listings]}
+    folder.source_files += [entry.place.path for entry in entries.values()]
+    folder.source_files += folder.path_paths()
+    folder.source_files += [*published, *demo_files]
 
-# The three below are remembered, so that `serve` reads again only what was edited.
-
-
-@lru_cache(maxsize=20_000)
-def _entry(key: str, place: Place, source: str) -> tuple[Entry, list[DemoSpec] | None]:
-    """An entry without its demos, and the demos as it lists them, if it does."""
-    spec = specs.parse(EntrySpec, place.path, source)
-    entry = Entry(
-        key=key,
-        place=place,
-        name=label(spec.name),
-        plural=label(spec.plural) if spec.plural else None,
-        synonyms=tuple(map(label, spec.synonyms)),
-        topic=label(spec.topic) if spec.topic else None,
-        abstract=prose(spec.abstract) if spec.abstract else None,
-        description=prose(spec.description),
-        see_also=tuple(spec.see_also),
-        claims=tuple(Claim(prose(claim.text), claim.check) for claim in spec.claims),
-        demos=(),
+    specs = (spec for listed in published.values() for spec in listed.values())
+    macros, history = folder.optional_text("macros.tex"), history_of(root)
+    dictionary = Dictionary(
+        root=root,
+        entries=entries,
+        drafts={file.entry.key: file.entry for file in entry_files if file.entry.key not in entries},
+        demos=demos,
+        paths=paths,
+        names=folder.names,
+        works=folder.works(),
+        typesetter=folder.typesetter(macros),
+        macros=macros,
+        history=history,
+        unused_scripts=tuple(f"{layout.DEMOS}/{path}" for path in sorted(scripts.keys() - used)),
+        warnings=(Problem(Place(layout.CONFIG), SHALLOW),) if history.is_shallow else (),
+        other_sources=tuple(
+            path for spec in specs if spec.inputs or spec.reads for path in sources_of(root, spec)
+        ),
     )
-    return entry, spec.demos if "demos" in spec.model_fields_set else None
+    folder.check_references(dictionary, {Path(script).stem for script in published})
+    return replace(dictionary, figures=folder.figures(dictionary))
 
 
-@lru_cache(maxsize=1)
-def _typesetter(source: str) -> tuple[Typesetter, list[Problem]]:
-    problems: list[Problem] = []
-    typesetter = Typesetter(parse_macros(source, problems))
-    return typesetter, problems + typesetter.problems
+def _entry_files(folder: Folder, scripts: dict[str, str]) -> Iterator[EntryFile]:
+    for path in folder.entry_paths():
+        key = files.stem(path)
+        try:
+            file = folder.parsed(path, parse_entry, scripts.get(f"{key}.py"))
+        except Problems as found:
+            folder.problems += found.problems
+            folder.name(key)  # Links to it are not at fault.
+        else:
+            folder.enter(file.entry)
+            yield file
 
 
-@lru_cache(maxsize=1)
-def _works(source: str) -> tuple[dict[str, Work], list[Problem]]:
-    problems: list[Problem] = []
-    return parse_works(source, problems) if source else {}, problems
+def _demos(folder: Folder, listings: dict[str, dict[str, DemoSpec]], limits: Limits) -> Iterator[Demo]:
+    for _, listed in sorted(listings.items()):
+        with folder.collecting():
+            demo = read_demo(folder.root, listed, limits)
+            folder.reserve(addresses.demo(demo.name), Place(demo.path))
+            yield demo

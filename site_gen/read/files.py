@@ -62,11 +62,15 @@ def as_key(text: str) -> str:
     return "-".join("".join(char if is_key(char) else " " for char in text).split())
 
 
-def key_of(root: Path, file: Path) -> str:
+def stem(path: str) -> str:
+    return composed(path.rpartition("/")[2].rpartition(".")[0])
+
+
+def key_of(path: str) -> str:
     """A file's stem, which has to be fit for an address."""
-    key = composed(file.stem)
-    if not is_key(key):
-        better = as_key(key)
-        message = f"a name may hold letters, digits and _ + - only; rename the file to {better}{file.suffix}"
-        raise Problems.at(Place(relative(root, file)), message)
+    if not is_key(key := stem(path)):
+        better = f"{as_key(key)}.{path.rpartition('.')[2]}"
+        raise Problems.at(
+            Place(path), f"a name may hold letters, digits and _ + - only; rename the file to {better}"
+        )
     return key

@@ -1,12 +1,19 @@
 """A checked dictionary: what `read` hands to the later steps."""
 
+import os
+import posixpath
+from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
+from site_gen import layout
 from site_gen.limits import Limits
-from site_gen.problems import Place
+from site_gen.problems import Place, Problem
 from site_gen.read.bibliography import Work
+from site_gen.read.history import History
 from site_gen.read.names import Names
 from site_gen.read.prose import Prose
 from site_gen.read.script import Script
@@ -15,14 +22,39 @@ from site_gen.read.text import Text
 
 
 @dataclass(frozen=True)
+class Policy:
+    """What a demo may reach beyond its inputs."""
+
+    reads: tuple[str, ...] = ()
+    network: bool = False
+
+    def paths(self) -> list[str]:
+        return [os.path.expanduser(path) for path in self.reads]
+
+
+@dataclass(frozen=True)
 class Demo:
     name: str
-    path: str  # of the script, relative to the dictionary
+    path: str  # This is the script's path in the dictionary.
     title: Prose | None
     script: Script
-    inputs: dict[str, bytes] = field(repr=False)  # by their path from the script
+    inputs: dict[str, bytes] = field(repr=False)  # They are named by their paths from the script.
     limits: Limits
-    entries: tuple[str, ...]  # the keys of those that list it; the first one owns it
+    policy: Policy
+    varies: frozenset[str]  # The blocks of these names may give other output in each run.
+    entries: tuple[str, ...]  # The entries with these keys list it, and the first one owns it.
+
+    @property
+    def folder(self) -> str:
+        return posixpath.dirname(self.path)
+
+    @property
+    def readers_folder(self) -> str:
+        """Where a download works, below the reader's own folder, so that no ../input lands above that."""
+        return self.folder if any(path.startswith("../") for path in self.inputs) else ""
+
+    def readers_path(self, path: str) -> str:
+        return posixpath.normpath(posixpath.join(self.readers_folder, path))
 
 
 @dataclass(frozen=True)
@@ -31,7 +63,7 @@ class Claim:
     check: Text
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entry:
     key: str
     place: Place
@@ -43,7 +75,9 @@ class Entry:
     description: Prose
     see_also: tuple[Text, ...]
     claims: tuple[Claim, ...]
-    demos: tuple[str, ...]  # their names
+    demos: tuple[str, ...]  # These are their names.
+    is_draft: bool = False
+    former_keys: tuple[Text, ...] = ()
 
     def labels(self) -> Iterator[Prose]:
         yield from filter(None, [self.name, self.plural, *self.synonyms, self.topic])
@@ -51,6 +85,22 @@ class Entry:
     def texts(self) -> Iterator[Prose]:
         """All its Markdown, in the order of the page."""
         yield from filter(None, [self.abstract, self.description, *(claim.text for claim in self.claims)])
+
+    # A preview asks every entry for the following after each edit, so they are worked out once.
+
+    @cached_property
+    def aliases(self) -> tuple[Text, ...]:
+        return tuple(alias.text for alias in (self.plural, *self.synonyms) if alias)
+
+    @cached_property
+    def link_targets(self) -> frozenset[str]:
+        return frozenset(mark.token.content for prose in self.texts() for mark in prose.find("term"))
+
+    @cached_property
+    def kinds_of_marks(self) -> frozenset[str]:
+        texts = [*self.labels(), *self.texts()]
+        may_quote = ["value"] * any("{{" in prose.text for prose in texts)  # A formula can hold a value too.
+        return frozenset([*(mark.token.type for prose in texts for mark in prose.marks), *may_quote])
 
 
 @dataclass(frozen=True)
@@ -64,23 +114,57 @@ class LearningPath:
 
 @dataclass(frozen=True)
 class Dictionary:
+    """The original, or one of its translations."""
+
     root: Path
-    entries: dict[str, Entry]
+    entries: dict[str, Entry]  # These get a page.
+    drafts: dict[str, Entry]  # These do not, so links to them are plain words.
     demos: dict[str, Demo]
     paths: dict[str, LearningPath]
     names: Names
-    works: dict[str, Work]  # by their key in lower case
-    figures: dict[str, bytes] = field(repr=False)  # those in use, by their path below entries/figures/
+    works: dict[str, Work]  # They are named by their keys in lower case.
     typesetter: Typesetter
-    macros: str  # the text of macros.tex
-    unused_scripts: tuple[str, ...]
+    macros: str  # This is the text of macros.tex.
+    history: History
+    figures: dict[str, bytes] = field(default_factory=dict, repr=False)  # Those in use, by path in figures/.
+    original: "Dictionary | None" = field(default=None, repr=False)
+    translations: dict[str, "Dictionary"] = field(default_factory=dict, repr=False)  # Keys are languages.
+    unused_scripts: tuple[str, ...] = ()
+    warnings: tuple[Problem, ...] = ()  # They are printed, and fail nothing.
+    source_files: tuple[str, ...] = ()  # It was read from these, in all languages.
+    other_sources: tuple[Path, ...] = ()  # A change here matters as one in `layout.SOURCES` does.
 
-    def texts(self) -> Iterator[Prose]:
-        """All text that is parsed, wherever it stands."""
+    def entry(self, key: str) -> Entry:
+        """Also a draft, or the original of an entry that is not translated."""
+        entry = self.entries.get(key) or self.drafts.get(key)
+        return self.original.entry(key) if self.original and not entry else entry or self.entries[key]
+
+    def author_of(self, prose: Prose) -> "Dictionary":
+        """The language in whose files a text stands. Its macros apply, wherever the text is shown."""
+        is_inherited = self.original and not prose.text.place.path.startswith(f"{layout.TRANSLATIONS}/")
+        return self.original if self.original and is_inherited else self
+
+    def texts(self, with_mark: str | None = None) -> Iterator[Prose]:
+        """All text that is parsed. `with_mark` passes over entries that have no such mark."""
         for entry in self.entries.values():
-            yield from entry.labels()
-            yield from entry.texts()
+            if not with_mark or with_mark in entry.kinds_of_marks:
+                yield from entry.labels()
+                yield from entry.texts()
         for path in self.paths.values():
             yield from filter(None, [path.title, path.introduction])
-        for demo in self.demos.values():
+        for demo in () if self.original else self.demos.values():
             yield from filter(None, [demo.title, *(block.note for block in demo.script.blocks)])
+
+    @cached_property
+    def backlinks(self) -> dict[str, set[str]]:
+        """For each key, the keys of the other entries that link to it."""
+        by_target: dict[str, list[str]] = defaultdict(list)
+        for key, entry in self.entries.items():
+            for target in entry.link_targets:
+                by_target[target].append(key)
+        found: dict[str, set[str]] = defaultdict(set)
+        for target, keys in by_target.items():
+            with suppress(LookupError):  # A dangling link has been reported as a problem.
+                found[self.names[target]].update(keys)
+                found[self.names[target]].discard(self.names[target])
+        return dict(found)

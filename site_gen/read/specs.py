@@ -74,6 +74,9 @@ class DemoSpec(Spec):
     script: Words = Field(description="The script's path below demos/.")
     title: Words | None = Field(None, description="The heading of the demo's page.")
     inputs: Several[Words] = _several("Files that the script reads or imports, relative to it; globs work.")
+    reads: Several[Words] = _several("Paths outside the dictionary that it may read. They are not published.")
+    network: bool = Field(False, description="Whether the demo may open connections.")
+    varies: Several[Words] = _several("Names of blocks whose output may differ from run to run.")
     timeout: float | None = _limit("Seconds that the demo may run.")
     memory_gib: float | None = _limit("Memory that the demo and its children may use.")
     output_mb: float | None = _limit("How much the demo may print.")
@@ -87,8 +90,8 @@ def _script_alone(value: object) -> object:
 DemoOrScript = Annotated[DemoSpec, BeforeValidator(_script_alone, json_schema_input_type=DemoSpec | str)]
 
 
-class EntrySpec(Spec):
-    """An entry of a site-gen dictionary."""
+class TextSpec(Spec):
+    """The fields that an entry shares with its translations."""
 
     name: Words = Field(description="The term, as it reads in the middle of a sentence.")
     description: Words = Field(description="Markdown with $math$, [[links]], [@citations] and demo values.")
@@ -98,7 +101,21 @@ class EntrySpec(Spec):
     abstract: Words | None = Field(None, description="One sentence that defines the term.")
     see_also: Several[Words] = _several("Keys or names of related entries.")
     claims: Several[ClaimSpec] = _several("Statements, each tied to a check.")
+    draft: bool = Field(False, description="Whether only `site-gen serve` shows the entry.")
+
+
+class EntrySpec(TextSpec):
+    """An entry of a site-gen dictionary."""
+
     demos: Several[DemoOrScript] = _several("Scripts below demos/. The default is <key>.py, if it exists.")
+    former_keys: Several[Words] = _several("Earlier keys, whose addresses lead here.")
+
+
+class TranslationSpec(TextSpec):
+    """A translated entry, which takes from its original what it leaves out."""
+
+    name: Words | None = None  # type: ignore[assignment]
+    description: Words | None = None  # type: ignore[assignment]
 
 
 class PathSpec(Spec):
@@ -107,6 +124,10 @@ class PathSpec(Spec):
     title: Words = Field(description="The heading of the path's page.")
     introduction: Words | None = Field(None, description="What the path teaches, in Markdown.")
     terms: Several[Words] = Field(min_length=1, description="Keys, in order.", json_schema_extra=_or_one)
+
+
+class TranslatedPathSpec(PathSpec):
+    terms: Several[Words] = _several("The default is the original's.")
 
 
 AnySpec = TypeVar("AnySpec", bound=Spec)
@@ -157,6 +178,8 @@ def _message(spec: type[Spec], error: Mapping[str, Any]) -> str:
             return f"{f'each of the {field}' if field else 'this file'} needs the lines {needed}"
         case "value_error":
             return f"'{field}' {error['ctx']['error']}"
+        case "bool_parsing" | "bool_type":
+            return f"'{field}' should be true or false"
         case "too_short":
             return f"'{field}' is empty; list at least one"
         case _:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import struct
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -46,16 +47,25 @@ class Artifact:
         if self.suffix not in (".csv", ".tsv"):
             return None
         text = self.content[:PREVIEW_BYTES].decode("utf-8-sig", errors="replace")
-        first_line = text.partition("\n")[0]
-        delimiter = next((mark for mark in "\t;" if mark in first_line and '"' not in first_line), ",")
-        reader = csv.reader(
-            io.StringIO(text, newline=""), delimiter="\t" if self.suffix == ".tsv" else delimiter
-        )
-        rows = list(islice(filter(None, reader), TABLE_ROWS + 2))
+        rows = _rows(text, "\t" if self.suffix == ".tsv" else _delimiter(text))
         if not rows:
             return None
         header = [] if any(map(_is_number, rows[0])) else rows.pop(0)
         return Table(_cut(header), [_cut(row) for row in rows[:TABLE_ROWS]], is_cut=len(rows) > TABLE_ROWS)
+
+
+def _rows(text: str, delimiter: str) -> list[list[str]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+    return list(islice(filter(None, reader), TABLE_ROWS + 2))
+
+
+def _delimiter(text: str) -> str:
+    """The first that gives each row as many cells. Between digits, commas may be decimal ones."""
+    has_decimal_commas = re.search(r"(?m)^-?\d+,\d+;|;-?\d+,\d+(?:;|\s*$)", text[:2000])
+    for delimiter in "\t;," if has_decimal_commas else "\t,;":
+        if len(widths := set(map(len, _rows(text, delimiter)))) == 1 and widths != {1}:
+            return delimiter
+    return ","
 
 
 def _cut(row: list[str]) -> list[str]:

@@ -1,35 +1,79 @@
-"""All that pages are made from, worked out once for a build."""
+"""All that the pages of one language are made from. Each part is worked out when a page first needs it."""
 
 from collections.abc import Iterable
+from datetime import datetime
+from functools import cached_property
 
-import jinja2
 from markupsafe import Markup
 
+from site_gen.read.model import Dictionary
+from site_gen.read.translations import out_of_date
 from site_gen.render.evidence import Evidence
+from site_gen.render.languages import Language
+from site_gen.render.links import Links
 from site_gen.render.model import Settings
 from site_gen.render.prose_html import PageProse
 from site_gen.render.prose_text import ProseText
-from site_gen.render.showcase import showcase
-from site_gen.render.templates import Templates
-from site_gen.render.terms import relate
+from site_gen.render.showcase import Showcases
+from site_gen.render.templating import Templates
+from site_gen.render.terms import Route, Terms
+from site_gen.run.runner import Runs
 
 
 class Context:
-    def __init__(self, evidence: Evidence, settings: Settings, compiled: jinja2.BytecodeCache | None) -> None:
-        self.dictionary, self.evidence, self.settings = evidence.dictionary, evidence, settings
-        self.text = ProseText(self.dictionary, evidence)
-        self.terms, self.routes = relate(self.text)
-        names = dict.fromkeys(name for term in self.terms.values() for name in term.entry.demos)
-        demos, results = self.dictionary.demos, evidence.results
-        self.showcases = {name: showcase(demos[name], results[name], self.text) for name in names}
-        self.templates = Templates(
-            self.dictionary.root, compiled, site=settings, terms=self.terms, showcases=self.showcases
+    def __init__(
+        self,
+        dictionary: Dictionary,
+        settings: Settings,
+        runs: Runs,
+        language: Language,
+        original: "Context | None" = None,
+    ) -> None:
+        self.dictionary, self.settings, self.language, self.original = (
+            dictionary,
+            settings,
+            language,
+            original,
         )
+        self.evidence = Evidence(dictionary, runs.results)
+        self.links: Links = Links(
+            dictionary, settings, self.evidence.results, original.links if original else None
+        )
+        self.url = self.links.url
+        self.text = ProseText(dictionary, self.evidence, self.links)
+        self.terms = Terms(self.text)
+        self.showcases = Showcases(self.terms, lambda: self.templates.words)
+
+    @property
+    def routes(self) -> list[Route]:
+        return self.terms.routes
+
+    @cached_property
+    def templates(self) -> Templates:
+        shared = {"site": self.settings, "terms": self.terms, "showcases": self.showcases}
+        shared["original"] = self.original and self.original.language
+        return Templates(self.dictionary.root, self.language, self.url, shared)
+
+    @cached_property
+    def out_of_date(self) -> frozenset[str]:
+        return out_of_date(self.dictionary)
+
+    def changed_at(self, key: str) -> datetime | None:
+        """The time of an entry's last commit."""
+        return self.dictionary.history.time_of(self.dictionary.entry(key).place.path)
+
+    def picture(self, address: str) -> bytes:
+        """The content at an address that `Links.picture` gave."""
+        if address.startswith(self.links.demo_folders):
+            showcases = map(self.showcases.__getitem__, self.dictionary.demos)
+            return next(
+                each.content for case in showcases for each in case.artifacts if each.address == address
+            )
+        return self.dictionary.figures[address.removeprefix("terms/figures/")]
 
     def page_prose(self) -> PageProse:
         return PageProse(self.text, self.templates.inline)
 
     def previews(self, keys: Iterable[str]) -> Markup:
-        return Markup(
-            "\n".join(self.templates.inline.preview(self.terms[key]) for key in dict.fromkeys(keys))
-        )
+        preview = self.templates.inline.preview
+        return Markup("\n".join(preview(self.terms[key]) for key in dict.fromkeys(keys)))

@@ -1,20 +1,30 @@
 """A demo's page and its downloads."""
 
-from collections.abc import Iterator
+from functools import partial
 
 from site_gen import addresses
 from site_gen.render.context import Context
-from site_gen.render.model import Page
+from site_gen.render.model import Files, Page, Pages, given
 from site_gen.render.notebook import published_notebook
 from site_gen.render.script import published_script
-from site_gen.render.showcase import Showcase
 
 
-def demo_outputs(showcase: Showcase, context: Context) -> Iterator[tuple[str, Page | str | bytes]]:
-    name, site_url, templates = showcase.name, context.settings.url, context.templates
-    html = templates.render("demo.html", showcase=showcase, prose=context.page_prose())
+def demo_pages(context: Context) -> Pages:
+    for name in context.showcases.names:
+        yield addresses.demo(name), partial(_page, name, context)
+
+
+def demo_files(context: Context) -> Files:
+    """All languages share these."""
+    for name in context.showcases.names:
+        showcase = context.showcases[name]
+        yield addresses.script(name), partial(published_script, showcase, context)
+        yield addresses.notebook(name), partial(published_notebook, showcase, context)
+        yield from ((artifact.address, given(artifact.content)) for artifact in showcase.artifacts)
+
+
+def _page(name: str, context: Context) -> Page:
+    showcase = context.showcases[name]
+    html = context.templates.render("demo.html", showcase=showcase, prose=context.page_prose())
     introduction = showcase.demo.script.docstring.introduction
-    yield addresses.demo(name), Page(showcase.title.plain, introduction[0].text if introduction else "", html)
-    yield addresses.script(name), published_script(showcase, site_url, templates)
-    yield addresses.notebook(name), published_notebook(showcase, site_url, templates)
-    yield from ((artifact.address, artifact.content) for artifact in showcase.artifacts)
+    return Page(showcase.title.plain, introduction[0].text if introduction else "", html)

@@ -1,73 +1,115 @@
-"""An entry's page, its Markdown, and the overflow of its backlinks."""
+"""An entry's page, its Markdown, its former addresses, and the overflow of its backlinks."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from markupsafe import Markup
 
 from site_gen import addresses
+from site_gen.read.files import composed
+from site_gen.read.model import Claim
 from site_gen.render.context import Context
-from site_gen.render.model import Page, Settings
+from site_gen.render.model import Files, Page, Pages, Settings, given
 from site_gen.render.prose_html import PageProse
-from site_gen.render.prose_markdown import as_markdown
+from site_gen.render.prose_markdown import as_markdown, label_as_markdown
 from site_gen.render.showcase import Section
 from site_gen.render.terms import Term
 
-SHOWN_BACKLINKS = 24  # a term that everything uses must not grow with the dictionary
+SHOWN_BACKLINKS = 24  # The page of a term that everything uses must not grow with the dictionary.
 
 
 @dataclass(frozen=True)
 class CheckedClaim:
+    source: Claim
     html: Markup
-    markdown: str
     check: str
     demo: str
     section: Section
 
 
-def entry_outputs(term: Term, context: Context) -> Iterator[tuple[str, Page | str]]:
-    entry, templates = term.entry, context.templates
-    prose = context.page_prose()
-    abstract, description = prose.html(entry.abstract), prose.html(entry.description)
-    claims = checked_claims(term, prose, context)
-    used_by = term.used_by[:SHOWN_BACKLINKS]
-    neighbours = [other.key for other in (*term.see_also, *used_by)]
-    shared = {"term": term, "claims": claims, "references": prose.cited}
-    html = templates.render(
-        "entry.html",
-        **shared,
-        abstract=abstract,
-        description=description,
-        used_by=used_by,
-        previews=context.previews([*prose.linked, *neighbours]),
-        bibtex=_bibtex(term, context.settings),
-        linked_data=_linked_data(term, context.settings),
-    )
-    yield addresses.entry(term.key), Page(term.name.plain, term.summary.plain, html)
+def entry_pages(context: Context) -> Pages:
+    for key in context.dictionary.entries:
+        yield addresses.entry(key), partial(_page, key, context)
+    for key, users in context.dictionary.backlinks.items():
+        if len(users) > SHOWN_BACKLINKS and key in context.dictionary.entries:
+            yield addresses.backlinks(key), partial(_backlinks, key, context)
 
-    markdown = templates.render(
-        "entry.md.jinja",
-        **shared,
-        abstract=as_markdown(entry.abstract, context.text),
-        description=as_markdown(entry.description, context.text),
-        has_macros=bool(context.dictionary.macros),
-    )
-    yield addresses.markdown(term.key), markdown
 
-    if len(term.used_by) > SHOWN_BACKLINKS:
-        html = templates.render("backlinks.html", term=term)
-        yield addresses.backlinks(term.key), Page(f"Entries that use {term.name.plain}", "", html)
+def entry_files(context: Context) -> Files:
+    for key, entry in context.dictionary.entries.items():
+        yield addresses.markdown(key), partial(_markdown, key, context)
+        for former in map(composed, entry.former_keys):
+            yield addresses.entry(former), partial(_redirect, key, context)
+            yield addresses.markdown(former), partial(_markdown, key, context)
+    for path, content in context.dictionary.figures.items():
+        yield addresses.figure(path), given(content)
+    if context.dictionary.macros:
+        yield addresses.MACROS, given(context.dictionary.macros)
 
 
 def checked_claims(term: Term, prose: PageProse, context: Context) -> list[CheckedClaim]:
+    """A preview shows none while a demo is still running."""
     claims = []
-    for claim in term.entry.claims:
+    for claim in term.entry.claims if context.evidence.has_run(term.entry) else ():
         support = context.evidence.support(term.entry, claim)
         section = context.showcases[support.demo].sections[support.block]
-        markdown = " ".join(as_markdown(claim.text, context.text).split())
-        claims.append(CheckedClaim(prose.html(claim.text), markdown, support.check, support.demo, section))
+        claims.append(CheckedClaim(claim, prose.html(claim.text), support.check.name, support.demo, section))
     return claims
+
+
+def _page(key: str, context: Context) -> Page:
+    term, prose = context.terms[key], context.page_prose()
+    abstract, description = prose.html(term.entry.abstract), prose.html(term.entry.description)
+    claims = checked_claims(term, prose, context)
+    used_by = term.used_by[:SHOWN_BACKLINKS]
+    html = context.templates.render(
+        "entry.html",
+        term=term,
+        abstract=abstract,
+        description=description,
+        claims=claims,
+        references=prose.cited,
+        used_by=used_by,
+        changed_at=context.changed_at(key),
+        is_out_of_date=key in context.out_of_date,
+        previews=context.previews([*prose.linked, *(other.key for other in (*term.see_also, *used_by))]),
+        bibtex=_bibtex(term, context.settings),
+        linked_data=_linked_data(term, context.settings),
+    )
+    return Page(term.name.plain, term.summary.plain, html)
+
+
+def _markdown(key: str, context: Context) -> str:
+    term, text = context.terms[key], context.text
+    cited = (
+        token
+        for prose in term.entry.texts()
+        for mark in prose.find("citations")
+        for token in mark.token.children or ()
+    )
+    return context.templates.render(
+        "entry.md.jinja",
+        term=term,
+        label=partial(label_as_markdown, text=text),
+        one_line=lambda prose: " ".join(as_markdown(prose, text).split()),
+        abstract=as_markdown(term.entry.abstract, text),
+        description=as_markdown(term.entry.description, text),
+        claims=checked_claims(term, context.page_prose(), context),
+        references=[
+            context.dictionary.works[key] for key in dict.fromkeys(each.content.lower() for each in cited)
+        ],
+        has_macros=bool(context.dictionary.macros),
+    )
+
+
+def _backlinks(key: str, context: Context) -> Page:
+    term, templates = context.terms[key], context.templates
+    return Page(templates.words.backlinks(term.name.plain), "", templates.render("backlinks.html", term=term))
+
+
+def _redirect(key: str, context: Context) -> str:
+    return context.templates.render("redirect.html", term=context.terms[key])
 
 
 def _bibtex(term: Term, site: Settings) -> str:

@@ -1,4 +1,4 @@
-"""The dictionary for programs: `terms.json`, `llms.txt`, and the index that search loads."""
+"""The dictionary for programs: `terms.json`, `llms.txt`, `feed.xml`, and the index that search loads."""
 
 import json
 import re
@@ -9,37 +9,50 @@ from site_gen import addresses
 from site_gen.read import syntax
 from site_gen.read.specs import entry_schema
 from site_gen.render.context import Context
+from site_gen.render.model import Files
 from site_gen.render.terms import Term, fold
 
 WORD = re.compile(r"[^\W_]+")  # search.js splits a query in the same way
 EXCERPT_LENGTH = 160
 
 
-def feed_outputs(context: Context) -> Iterator[tuple[str, str]]:
-    descriptions = {key: context.text.plain(term.entry.description) for key, term in context.terms.items()}
-    yield addresses.TERMS, _json(_terms(context, descriptions))
-    yield addresses.SCHEMA, entry_schema()
-    yield addresses.LLMS, context.templates.render("llms.txt.jinja", routes=context.routes)
+def feeds(context: Context) -> Files:
+    yield addresses.TERMS, lambda: _json(_terms(context))
+    yield (
+        "assets/site-gen/search-names.json",
+        lambda: _json([record for record, _ in _search_records(context)]),
+    )
+    yield "assets/site-gen/search-words.json", lambda: _json(_search_words(context))
+    yield addresses.SCHEMA, entry_schema
+    yield addresses.LLMS, lambda: context.templates.render("llms.txt.jinja", routes=context.routes)
+    if any(map(context.changed_at, context.dictionary.entries if context.dictionary.history.head else ())):
+        yield addresses.FEED, lambda: _atom(context)
 
-    # Names are small and answer most queries at once; the words of the whole text follow them.
-    records = list(_search_records(context, descriptions))
+
+def _atom(context: Context) -> str:
+    changes = [(time, term) for key, term in context.terms.items() if (time := context.changed_at(key))]
+    return context.templates.render(
+        "feed.xml", changes=sorted(changes, key=lambda pair: pair[0], reverse=True)
+    )
+
+
+def _search_words(context: Context) -> dict[str, list[int]]:
     pages_with_word = defaultdict(list)
-    for number, (_, text) in enumerate(records):
+    for number, (_, text) in enumerate(_search_records(context)):
         for word in set(WORD.findall(fold(text))):
             pages_with_word[word].append(number)
-    yield "assets/site-gen/search-names.json", _json([record for record, _ in records])
-    yield "assets/site-gen/search-words.json", _json(dict(sorted(pages_with_word.items())))
+    return dict(sorted(pages_with_word.items()))
 
 
 def _json(data: object) -> str:
     return json.dumps(data, ensure_ascii=False, separators=(",", ":")) + "\n"
 
 
-def _terms(context: Context, descriptions: dict[str, str]) -> dict[str, object]:
+def _terms(context: Context) -> dict[str, object]:
     site = context.settings
 
     def url(address: str) -> str:
-        return addresses.url(address, site.url)
+        return context.url(address, site.url)
 
     def brief(term: Term) -> dict[str, object]:
         return {"key": term.key, "name": term.name.plain, "url": url(addresses.entry(term.key))}
@@ -47,8 +60,8 @@ def _terms(context: Context, descriptions: dict[str, str]) -> dict[str, object]:
     def whole(term: Term) -> dict[str, object]:
         demos = term.entry.demos
         return brief(term) | {
-            "abstract": term.summary.plain if term.entry.abstract else None,
-            "description": descriptions[term.key],
+            "abstract": term.summary.plain,
+            "description": context.text.plain(term.entry.description),
             "synonyms": [synonym.plain for synonym in term.synonyms],
             "see_also": [other.key for other in term.see_also],
             "markdown": url(addresses.markdown(term.key)),
@@ -70,9 +83,7 @@ def _terms(context: Context, descriptions: dict[str, str]) -> dict[str, object]:
     }
 
 
-def _search_records(
-    context: Context, descriptions: dict[str, str]
-) -> Iterator[tuple[dict[str, object], str]]:
+def _search_records(context: Context) -> Iterator[tuple[dict[str, object], str]]:
     """What a result shows, and the text in which to search."""
 
     def record(kind: str, url: str, title: str, summary: str, names: list[str]) -> dict[str, object]:
@@ -90,7 +101,9 @@ def _search_records(
     for key, term in context.terms.items():
         names = [*(synonym.plain for synonym in term.synonyms), context.text.plain(term.entry.plural), key]
         claims = (context.text.plain(claim.text) for claim in term.entry.claims)
-        text = " ".join([term.name.plain, *names, term.summary.plain, descriptions[key], *claims])
+        text = " ".join(
+            [term.name.plain, *names, term.summary.plain, context.text.plain(term.entry.description), *claims]
+        )
         yield (
             record(
                 "entry", addresses.url(addresses.entry(key), ""), term.name.plain, term.summary.plain, names

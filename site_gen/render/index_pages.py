@@ -1,61 +1,85 @@
 """The pages for finding things: home, A–Z, topics, the gallery and learning paths."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from functools import partial
 
 from site_gen import addresses
 from site_gen.render.context import Context
 from site_gen.render.entry_pages import checked_claims
-from site_gen.render.model import Page
+from site_gen.render.model import Page, Pages
 from site_gen.render.terms import Label, Term
 
 
 def menu(context: Context) -> dict[str, str]:
     """The indexes that have something to show."""
-    items = [
-        (addresses.A_TO_Z, "A–Z", True),
-        (addresses.TOPICS, "Topics", any(term.topic for term in context.terms.values())),
-        (addresses.PATHS, "Paths", bool(context.routes)),
-        (addresses.GALLERY, "Demos", bool(context.showcases)),
-    ]
-    return {address: words for address, words, is_shown in items if is_shown}
+    dictionary = context.dictionary
+    is_shown = {
+        addresses.A_TO_Z: True,
+        addresses.TOPICS: any(entry.topic for entry in dictionary.entries.values()),
+        addresses.PATHS: bool(dictionary.paths),
+        addresses.GALLERY: bool(context.showcases),
+    }
+    return {address: words for address, words in context.templates.words.menu.items() if is_shown[address]}
 
 
-def index_outputs(context: Context) -> Iterator[tuple[str, Page]]:
-    render, terms, routes = context.templates.render, context.terms.values(), context.routes
-    topics = _by_topic(terms)
-    yield addresses.HOME, _home(context, topics)
-    yield addresses.A_TO_Z, Page("Entries from A to Z", "", render("a-z.html", letters=_by_letter(terms)))
-    yield addresses.TOPICS, Page("Entries by topic", "", render("topics.html", topics=topics))
-    yield addresses.GALLERY, Page("Demos", "", render("gallery.html"))
-    yield addresses.PATHS, Page("Learning paths", "", render("paths.html", routes=routes))
-    for route in routes:
-        prose = context.page_prose()
-        introduction = prose.html(route.source.introduction)
-        previews = context.previews(prose.linked)
-        html = render(
-            "path.html", route=route, introduction=introduction, references=prose.cited, previews=previews
-        )
-        yield addresses.path(route.source.id), Page(route.title.plain, route.introduction.plain, html)
+def index_pages(context: Context) -> Pages:
+    yield addresses.HOME, partial(_home, context)
+    yield addresses.A_TO_Z, partial(_a_to_z, context)
+    yield addresses.TOPICS, partial(_topics, context)
+    yield addresses.GALLERY, partial(_gallery, context)
+    yield addresses.PATHS, partial(_paths, context)
+    for index, identifier in enumerate(context.dictionary.paths):
+        yield addresses.path(identifier), partial(_path, index, context)
 
 
-def _home(context: Context, topics: list[tuple[Label | None, list[Term]]]) -> Page:
-    settings = context.settings
+def _home(context: Context) -> Page:
+    settings, dictionary = context.settings, context.dictionary
     featured = max(
         context.terms.values(), key=lambda t: (len(t.entry.claims), len(t.entry.demos)), default=None
     )
-    if settings.featured:
-        featured = context.terms[context.dictionary.names[settings.featured]]
+    if settings.featured and (key := dictionary.names[settings.featured]) in context.terms:
+        featured = context.terms[key]
     html = context.templates.render(
         "home.html",
         featured=featured,
         claims=checked_claims(featured, context.page_prose(), context) if featured else [],
         line=context.text.line,
-        topics=[(topic, members) for topic, members in topics if topic],
+        topics=[(topic, members) for topic, members in _by_topic(context.terms.values()) if topic],
         routes=context.routes,
         checks=sum(len(showcase.result.checks) for showcase in context.showcases.values()),
     )
     return Page(settings.name, settings.description or "", html)
+
+
+def _a_to_z(context: Context) -> Page:
+    html = context.templates.render("a-z.html", letters=_by_letter(context.terms.values()))
+    return Page(context.templates.words.a_to_z(), "", html)
+
+
+def _topics(context: Context) -> Page:
+    html = context.templates.render("topics.html", topics=_by_topic(context.terms.values()))
+    return Page(context.templates.words.topics(), "", html)
+
+
+def _gallery(context: Context) -> Page:
+    return Page(context.templates.words.demos(), "", context.templates.render("gallery.html"))
+
+
+def _paths(context: Context) -> Page:
+    return Page(
+        context.templates.words.paths(), "", context.templates.render("paths.html", routes=context.routes)
+    )
+
+
+def _path(index: int, context: Context) -> Page:
+    route, prose = context.routes[index], context.page_prose()
+    introduction = prose.html(route.source.introduction)
+    previews = context.previews(prose.linked)
+    html = context.templates.render(
+        "path.html", route=route, introduction=introduction, references=prose.cited, previews=previews
+    )
+    return Page(route.title.plain, route.introduction.plain, html)
 
 
 def _by_letter(terms: Iterable[Term]) -> dict[str, list[tuple[Label, Term]]]:

@@ -1,5 +1,6 @@
-"""What the steps are told about the site, and what `render` hands to `publish`."""
+"""What the steps are told about the site, and what a page is."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from site_gen import addresses
@@ -13,9 +14,9 @@ class Document:
     """A hand-written page, or another file beside those."""
 
     place: Place
-    source: str  # its path among the hand-written files
+    source: str  # This is its path among the hand-written files.
     address: str
-    url: str  # from the site's root
+    url: str  # This leads to it from the site's root.
     markdown: str | None
 
 
@@ -25,9 +26,10 @@ class Settings:
     description: str | None = None
     author: str | None = None
     license: str | None = None
-    url: str | None = None  # ends in a slash
-    colab_url: str | None = None  # under which Colab finds the site's files
-    featured: Text | None = None  # the entry that the home page shows
+    language: str = "en"
+    url: str | None = None  # It ends in a slash.
+    colab_url: str | None = None  # Colab finds the site's files below this.
+    featured: Text | None = None  # The home page shows this entry.
     documents: tuple[Document, ...] = ()
     limits: Limits = field(default_factory=Limits)
 
@@ -46,8 +48,12 @@ class Page:
     html: str = field(repr=False)
 
 
-@dataclass(frozen=True)
-class Site:
-    pages: dict[str, Page]  # by path, like the files
-    files: dict[str, bytes] = field(repr=False)
-    menu: dict[str, str]  # the header's words, by the path that each leads to
+# A part of the site offers addresses, each with a function that makes what is there. Offering must be cheap,
+# since a preview asks for all addresses after each edit, and then calls one function.
+Pages = Iterator[tuple[str, Callable[[], Page]]]
+Files = Iterator[tuple[str, Callable[[], str | bytes]]]
+
+
+def given(content: str | bytes) -> Callable[[], str | bytes]:
+    """The function for a file whose content is at hand."""
+    return lambda: content

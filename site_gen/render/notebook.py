@@ -12,17 +12,18 @@ from packaging.requirements import Requirement
 
 from site_gen import addresses
 from site_gen.render.artifacts import Artifact
+from site_gen.render.context import Context
 from site_gen.render.prose_markdown import escaped
 from site_gen.render.script import needs
 from site_gen.render.showcase import Section, Showcase
-from site_gen.render.templates import Templates
+from site_gen.render.templating import Templates
 from site_gen.store import digest
 
 Json = dict[str, Any]
 
 
-def published_notebook(showcase: Showcase, site_url: str | None, templates: Templates) -> str:
-    cells = list(_cells(showcase, site_url, templates))
+def published_notebook(showcase: Showcase, context: Context) -> str:
+    cells = list(_cells(showcase, context.settings.url, context.templates))
     for number, cell in enumerate((cell for cell in cells if cell["cell_type"] == "code"), start=1):
         cell["execution_count"] = number
     metadata = {
@@ -41,10 +42,12 @@ def _cells(showcase: Showcase, site_url: str | None, templates: Templates) -> It
     ]
     if site_url:
         opening.append(
-            f"The outputs are those of <{addresses.url(addresses.demo(showcase.name), site_url)}>."
+            templates.words.outputs_of(f"<{addresses.url(addresses.demo(showcase.name), site_url)}>")
         )
     elif showcase.inputs:
-        opening.append(f"Put these files beside the notebook: {escaped(', '.join(showcase.demo.inputs))}.")
+        opening.append(
+            templates.words.put_beside(escaped(", ".join(str(each.name) for each in showcase.inputs)))
+        )
     yield _cell("markdown", "introduction", "\n\n".join(opening))
 
     # Jupyter shows a figure by itself only if it is still open, and on Jupyter's own back end.
@@ -93,14 +96,14 @@ def _cell(kind: str, identifier: str, source: str, **more: object) -> Json:
 
 
 def _outputs(section: Section) -> list[Json]:
-    printed = [{"output_type": "stream", "name": "stdout", "text": section.ran.output}]
-    return (printed if section.ran.output else []) + [_display(picture) for picture in section.pictures]
+    printed = [{"output_type": "stream", "name": "stdout", "text": section.ran.printed}]
+    return (printed if section.ran.printed else []) + [_display(picture) for picture in section.pictures]
 
 
 def _display(picture: Artifact) -> Json:
     kind = mimetypes.types_map.get(picture.suffix, f"image/{picture.suffix[1:]}")
     content = picture.content if picture.suffix == ".svg" else base64.b64encode(picture.content)
-    data = {kind: content.decode(errors="replace"), "text/plain": picture.name or "a figure"}
+    data = {kind: content.decode(errors="replace"), "text/plain": picture.name or picture.address}
     return {"output_type": "display_data", "data": data, "metadata": {}}
 
 

@@ -12,10 +12,8 @@ from markdown_it.token import Token
 from markupsafe import Markup
 from mdit_py_plugins.footnote import footnote_plugin
 
-from site_gen import addresses
 from site_gen.read.bibliography import Work
 from site_gen.read.prose import Prose
-from site_gen.read.references import figure_path
 from site_gen.render.prose_text import ProseText, as_line, as_plain
 
 EQUATION_LINK = re.compile(r"<a [^>]*>([^<]*)</a>")
@@ -35,8 +33,9 @@ class PageProse:
     def html(self, prose: Prose | None) -> Markup:
         if not prose:
             return Markup()
-        figures = {id(mark.token): figure_path(mark) for mark in prose.find("image")}
+        figures = {id(mark.token): self.text.links.picture(mark) for mark in prose.find("image")}
         env: dict[str, object] = {"page": self, "formulas": self.text.formulas(prose), "figures": figures}
+        env["prose"] = prose
         env["docId"] = next(self.text_numbers)  # keeps the footnotes of two texts apart
         return Markup(_MARKDOWN.renderer.render(prose.tokens, _MARKDOWN.options, env))
 
@@ -63,10 +62,20 @@ class _Renderer(RendererHTML):
     def term(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         page: PageProse = env["page"]
         key = page.text.dictionary.names[tokens[i].content]
-        page.linked[key] = None
         shows_name = page.text.shows_name(tokens[i])
         words = as_line(page.text.name(key)) if shows_name else self._inner(tokens[i], options, env)
+        if key in page.text.dictionary.drafts:
+            return str(words)
+        page.linked[key] = None
         return str(page.parts.term(key, words))
+
+    def link_open(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
+        href = env["href"] = env["page"].text.links.href(tokens[i].attrs["href"], env["prose"])
+        link = tokens[i].copy(attrs=tokens[i].attrs | {"href": href})
+        return "" if href is None else self.renderToken([link], 0, options, env)
+
+    def link_close(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
+        return "" if env["href"] is None else "</a>"
 
     def citations(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         page: PageProse = env["page"]
@@ -80,10 +89,8 @@ class _Renderer(RendererHTML):
 
     def image(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         page: PageProse = env["page"]
-        alternative = as_plain(page.text.flatten([tokens[i]], env["formulas"])) or "Figure"
-        return str(
-            page.parts.image(addresses.url(addresses.figure(env["figures"][id(tokens[i])])), alternative)
-        )
+        alternative = as_plain(page.text.flatten([tokens[i]], env["formulas"]))
+        return str(page.parts.image(page.text.links.url(env["figures"][id(tokens[i])]), alternative))
 
     def paragraph_open(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         if _is_figure(tokens[i + 1]):

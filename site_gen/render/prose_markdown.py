@@ -4,9 +4,10 @@ import re
 
 from site_gen import addresses
 from site_gen.read.prose import Mark, Prose
-from site_gen.read.references import figure_path
 from site_gen.read.syntax import LINK
 from site_gen.render.prose_text import ProseText
+
+MARKUP = re.compile(r"[\\`*_\[\]<>|~$#]|&(?=#|\w+;)|^[-+](?= )|(?:(?<=^\d)|(?<=^\d\d))[.)](?= )")
 
 
 def as_markdown(prose: Prose | None, text: ProseText) -> str:
@@ -15,18 +16,28 @@ def as_markdown(prose: Prose | None, text: ProseText) -> str:
         return ""
     parts, cursor = [], 0
     for mark in sorted(prose.marks, key=lambda mark: mark.start):
-        if (
-            mark.start >= cursor
-            and mark.end > mark.start
-            and mark.token.type not in ("citations", "link_open")
-        ):
+        if mark.start >= cursor and mark.end > mark.start and mark.token.type != "citations":
             parts += [prose.text[cursor : mark.start], _resolved(mark, prose, text)]
             cursor = mark.end
     return "".join([*parts, prose.text[cursor:]]).strip()
 
 
+def label_as_markdown(label: Prose, text: ProseText) -> str:
+    """In a name only math is markup, so all else has to be escaped."""
+    parts, cursor = [], 0
+    for formula in label.find("math"):
+        parts += [as_text(label.text[cursor : formula.start]), _resolved(formula, label, text)]
+        cursor = formula.end
+    return "".join([*parts, as_text(label.text[cursor:])])
+
+
+def as_text(words: str) -> str:
+    """One line, in which a Markdown reader finds no markup."""
+    return MARKUP.sub(r"\\\g<0>", re.sub(r"\s+", " ", words))
+
+
 def escaped(words: str) -> str:
-    """Plain text that no Markdown reader takes for markup or math."""
+    """Plain text for a notebook. Jupyter looks for math before it reads backslashes."""
     words = words.replace("&", "&amp;").replace("<", "&lt;").replace("[", "&#91;")
     return re.sub(r"([\\`*_#|~]|^[-+>])", r"\\\1", words).replace("$", "<span>$</span>")
 
@@ -36,13 +47,18 @@ def _resolved(mark: Mark, prose: Prose, text: ProseText) -> str:
     if token.type == "math":
         return text.evidence.in_tex(typed)
     if token.type == "image":
-        return addresses.url(addresses.figure(figure_path(mark) or ""))
+        return text.links.url(text.links.picture(mark))
+    if token.type == "link_open":
+        return text.links.href(str(token.attrs["href"]), prose) or "#"
     if token.type == "term" and (link := LINK.match(token.markup)):
         key = text.dictionary.names[token.content]
-        words = (
-            text.dictionary.entries[key].name.text
-            if text.shows_name(token)
-            else link["words"] or token.content
+        if text.shows_name(token):
+            words = label_as_markdown(text.dictionary.entry(key).name, text)
+        else:
+            words = text.evidence.in_text(link["words"] or token.content, as_text)
+        return (
+            words
+            if key in text.dictionary.drafts
+            else f"[{words}]({text.links.url(addresses.markdown(key))})"
         )
-        return f"[{text.evidence.in_text(words)}]({addresses.url(addresses.markdown(key))})"
-    return text.evidence.in_text(typed)
+    return text.evidence.in_text(typed, as_text)

@@ -7,28 +7,32 @@ from functools import cache
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from site_gen.read.model import Dictionary, Entry
+from site_gen.read.model import Dictionary
 from site_gen.read.prose import Prose
 from site_gen.render.evidence import Evidence
+from site_gen.render.links import Links
 from site_gen.render.plain_math import plain_math
 
-SENTENCE_END = re.compile(r"(?<!\b\w)(?<!\b(?:cf|vs|al))(?<!\b(?:Fig|Sec|etc))[.!?](?=\s|$)")
 PRIME = re.compile("<mo>(?=[′″‴])")
-SUMMARY_LENGTH = 300  # characters of plain text
+# A line has no list of references, so citations go, with what only led to them.
+CITED = "\ufdd1"  # Unicode reserves this noncharacter for such inner use.
+CITATIONS = rf"{CITED}(?:[\s,;]*(?:and\s+)?{CITED})*"
+LEAD = r"(?:(?:[Ss]ee|also|cf\.|e\.g\.|for example|for instance)[\s,:]+)*"
+ASIDE = re.compile(rf"\(\s*{LEAD}{CITATIONS}\s*\)|[,;]\s*{LEAD}{CITATIONS}(?=\s*(?:[.,;:)]|$))|{CITATIONS}")
 
-Piece = str | Markup  # words, or a formula as MathML
+Piece = str | Markup  # It is words, or a formula as MathML.
 
 
 class ProseText:
-    def __init__(self, dictionary: Dictionary, evidence: Evidence) -> None:
-        self.dictionary, self.evidence = dictionary, evidence
+    def __init__(self, dictionary: Dictionary, evidence: Evidence, links: Links) -> None:
+        self.dictionary, self.evidence, self.links = dictionary, evidence, links
         self.name = cache(self._name)
 
     def formulas(self, prose: Prose) -> dict[int, Markup]:
         """The MathML of each formula, by the identity of its token."""
         tokens = [mark.token for mark in prose.find("math")]
         formulas = tuple((self.evidence.in_tex(token.content), token.meta["display"]) for token in tokens)
-        typeset = self.dictionary.typesetter.typeset(formulas) if formulas else []
+        typeset = self.dictionary.author_of(prose).typesetter.typeset(formulas) if formulas else []
         marked = (Markup(PRIME.sub('<mo class="prime">', mathml)) for mathml in typeset)
         return dict(zip(map(id, tokens), marked, strict=True))
 
@@ -41,22 +45,15 @@ class ProseText:
     def pieces(self, prose: Prose) -> list[Piece]:
         return list(self.flatten(prose.tokens, self.formulas(prose)))
 
-    def summary(self, entry: Entry) -> list[Piece]:
-        """The abstract, or else the start of the description."""
-        if entry.abstract:
-            return self.pieces(entry.abstract)
-        kept: list[Piece] = []
-        room = SUMMARY_LENGTH
-        for piece in self.flatten(entry.description.tokens, self.formulas(entry.description)):
-            is_formula = isinstance(piece, Markup)
-            if not is_formula and (end := SENTENCE_END.search(piece)) and end.end() <= room:
-                return [*kept, piece[: end.end()]]
-            length = len(plain_math(piece) if is_formula else piece)
-            if length > room:
-                return [*kept, "" if is_formula else piece[:room].rpartition(" ")[0], " …"]
-            kept.append(piece)
-            room -= length
-        return kept
+    def running_text(self, prose: Prose) -> Iterator[Piece]:
+        """Without headings and figures, which are no sentences of the text."""
+        tokens = (
+            token
+            for before, token in zip([None, *prose.tokens], prose.tokens, strict=False)
+            if not (before and before.type == "heading_open")
+            and not (token.children and token.children[0].type == "image")
+        )
+        return self.flatten(tokens, self.formulas(prose))
 
     def shows_name(self, link: Token) -> bool:
         return not link.meta["worded"] and self.dictionary.names.is_bare_key(link.content)
@@ -73,11 +70,13 @@ class ProseText:
                 yield from self.name(self.dictionary.names[token.content])
             elif token.type in ("inline", "term", "image"):
                 yield from self.flatten(token.children or (), formulas)
-            elif token.type != "citations":
+            elif token.type == "citations":
+                yield CITED
+            else:
                 yield token.content + (" " if token.block or token.type.endswith("break") else "")
 
     def _name(self, key: str) -> list[Piece]:
-        return self.pieces(self.dictionary.entries[key].name)
+        return self.pieces(self.dictionary.entry(key).name)
 
 
 def as_plain(pieces: Iterable[Piece]) -> str:
@@ -96,5 +95,8 @@ def _in_line(mathml: Markup) -> str:
 
 
 def _tidy(text: str) -> str:
-    """Close the gaps that dropped citations leave."""
-    return re.sub(r" ([.,;])(?= |$)", r"\1", " ".join(text.split()))
+    """Drop the citations, and close the gaps that they leave."""
+    text = " ".join(text.split())
+    if CITED in text:
+        text = re.sub(rf"(?:,? ?{CITED})+ ?(?=[.,;:)])|(?: ?{CITED})+", "", ASIDE.sub(CITED, text)).strip()
+    return text

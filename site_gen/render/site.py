@@ -1,56 +1,65 @@
-"""The whole site."""
+"""The whole site: each address, and the function that makes what is there."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import jinja2
-
 from site_gen import addresses, layout
+from site_gen.problems import Problem
 from site_gen.read.model import Dictionary
-from site_gen.read.specs import entry_schema
 from site_gen.render.context import Context
-from site_gen.render.demo_pages import demo_outputs
-from site_gen.render.entry_pages import entry_outputs
-from site_gen.render.evidence import Evidence
-from site_gen.render.feeds import feed_outputs
-from site_gen.render.index_pages import index_outputs, menu
-from site_gen.render.model import Page, Settings, Site
-from site_gen.render.showcase import highlighted
-from site_gen.render.templates import blaming_templates
+from site_gen.render.demo_pages import demo_files, demo_pages
+from site_gen.render.entry_pages import entry_files, entry_pages
+from site_gen.render.feeds import feeds
+from site_gen.render.index_pages import index_pages
+from site_gen.render.languages import Language, settings_for
+from site_gen.render.model import Files, Page, Settings
+from site_gen.run.runner import Runs
 
 ASSETS = Path(__file__).parent / "assets"
+# Each language has these. The slowest come first, so that no core is left alone with them at a build's end.
+FILES = (feeds, entry_files)
+PAGES = (index_pages, demo_pages, entry_pages)
 
 
-def prepare(dictionary: Dictionary) -> None:
-    """Do ahead what needs no results, and is remembered."""
-    entry_schema()
-    for demo in dictionary.demos.values():
-        for block in demo.script.blocks:
-            highlighted(block.code)
+class Site:
+    def __init__(self, dictionary: Dictionary, settings: Settings, runs: Runs) -> None:
+        self.pages: dict[str, Callable[[], Page]] = {}
+        self.files: dict[str, Callable[[], str | bytes]] = {}
+        self.original = Context(dictionary, settings, runs, Language(settings.language, "", dictionary.root))
+        self.contexts = {"": self.original}  # They are named by the folders of their languages.
+        for code, translation in dictionary.translations.items():
+            language = Language(code, f"{code}/", dictionary.root)
+            own_settings = settings_for(language, settings)
+            self.contexts[language.folder] = Context(translation, own_settings, runs, language, self.original)
+        for folder, context in self.contexts.items():
+            files = {address: make for offer in FILES for address, make in offer(context)}
+            if context is self.original:
+                files.update([*demo_files(context), *_assets()])
+            pages = {address: make for offer in PAGES for address, make in offer(context)}
+            context.links.addresses = files.keys() | pages.keys()
+            self.files.update(
+                {folder + address: make for address, make in files.items()} if folder else files
+            )
+            self.pages.update(
+                {folder + address: make for address, make in pages.items()} if folder else pages
+            )
+
+    def context_of(self, address: str) -> Context:
+        return self.contexts.get(address.partition("/")[0] + "/", self.original)
+
+    def versions(self, address: str) -> dict[Context, str]:
+        """The addresses of a page in each language that has it."""
+        within = address.removeprefix(self.context_of(address).language.folder)
+        having = (context for context in self.contexts.values() if within in context.links.addresses)
+        return {context: context.language.folder + within for context in having}
+
+    def problems(self) -> Iterator[Problem]:
+        """Those that rest on a demo which has not finished are passed over."""
+        for context in self.contexts.values():
+            yield from context.evidence.problems()
+            yield from context.links.problems()
 
 
-def render_site(evidence: Evidence, settings: Settings, compiled: jinja2.BytecodeCache | None = None) -> Site:
-    """`evidence` holds the dictionary and its results, and has no problems."""
-    context = Context(evidence, settings, compiled)
-    site = Site({}, {}, menu(context))
-    with blaming_templates(context.dictionary.root, [context.dictionary.root / layout.TEMPLATES]):
-        for address, output in _outputs(context):
-            if isinstance(output, Page):
-                site.pages[address] = output
-            else:
-                site.files[address] = output.encode(errors="replace") if isinstance(output, str) else output
-    return site
-
-
-def _outputs(context: Context) -> Iterator[tuple[str, Page | str | bytes]]:
-    for term in context.terms.values():
-        yield from entry_outputs(term, context)
-    for showcase in context.showcases.values():
-        yield from demo_outputs(showcase, context)
-    yield from index_outputs(context)
-    yield from feed_outputs(context)
-    yield from ((addresses.figure(path), content) for path, content in context.dictionary.figures.items())
-    if context.dictionary.macros:
-        yield addresses.MACROS, context.dictionary.macros
+def _assets() -> Files:
     for file in layout.files_under(ASSETS):
-        yield f"assets/site-gen/{file.relative_to(ASSETS)}", file.read_bytes()
+        yield f"{addresses.ASSETS}/{file.relative_to(ASSETS)}", file.read_bytes

@@ -2,14 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 
 from markupsafe import Markup
 
 from site_gen.read.model import Entry, LearningPath
 from site_gen.render.prose_text import Piece, ProseText, as_line, as_plain
+from site_gen.render.summary import summary_of
 
 
 @dataclass(frozen=True)
@@ -32,18 +34,50 @@ class Label:
         return "topic-" + "-".join(re.findall(r"[\w+]+", self.order[0]))
 
 
-@dataclass(eq=False)
 class Term:
-    key: str
-    entry: Entry = field(repr=False)
-    name: Label
-    summary: Label
-    synonyms: list[Label]
-    topic: Label | None
-    uses: list["Term"] = field(default_factory=list, repr=False)
-    used_by: list["Term"] = field(default_factory=list, repr=False)
-    see_also: list["Term"] = field(default_factory=list, repr=False)
-    stops: list["Stop"] = field(default_factory=list, repr=False)
+    def __init__(self, entry: Entry, terms: "Terms") -> None:
+        self.key, self.entry, self._terms, self._text = entry.key, entry, terms, terms.text
+
+    @property
+    def is_translated(self) -> bool:
+        """A translation's pages also show the originals that it lacks, where they link to those."""
+        return self.key in self._text.dictionary.entries
+
+    @cached_property
+    def name(self) -> Label:
+        return Label.of(self._text.name(self.key))
+
+    @cached_property
+    def summary(self) -> Label:
+        return Label.of(summary_of(self.entry, self._text))
+
+    @cached_property
+    def synonyms(self) -> list[Label]:
+        return [Label.of(self._text.pieces(synonym)) for synonym in self.entry.synonyms]
+
+    @cached_property
+    def topic(self) -> Label | None:
+        return Label.of(self._text.pieces(self.entry.topic)) if self.entry.topic else None
+
+    @cached_property
+    def uses(self) -> list["Term"]:
+        return self._terms.in_order(
+            term for term in self._terms.named(self.entry.link_targets) if term is not self
+        )
+
+    @cached_property
+    def used_by(self) -> list["Term"]:
+        return self._terms.in_order(
+            self._terms[key] for key in self._text.dictionary.backlinks.get(self.key, ())
+        )
+
+    @cached_property
+    def see_also(self) -> list["Term"]:
+        return self._terms.named(self.entry.see_also)
+
+    @property
+    def stops(self) -> list["Stop"]:
+        return self._terms.stops.get(self.key, [])
 
 
 @dataclass(frozen=True)
@@ -64,6 +98,55 @@ class Stop:
     next: Term | None
 
 
+class Terms(Mapping[str, Term]):
+    """The terms by their keys, in alphabetical order. A term is made only when it is asked for."""
+
+    def __init__(self, text: ProseText) -> None:
+        self.text, self._dictionary = text, text.dictionary
+        self._made: dict[str, Term] = {}
+
+    def __getitem__(self, key: str) -> Term:
+        return self._made.get(key) or self._made.setdefault(key, Term(self._dictionary.entry(key), self))
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._dictionary.entries
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._keys)
+
+    def __len__(self) -> int:
+        return len(self._dictionary.entries)
+
+    @cached_property
+    def _keys(self) -> list[str]:
+        return [term.key for term in self.in_order(self[key] for key in self._dictionary.entries)]
+
+    def in_order(self, terms: Iterable[Term]) -> list[Term]:
+        return sorted(terms, key=lambda term: (term.name.order, term.key))
+
+    def named(self, targets: Iterable[str]) -> list[Term]:
+        """The terms that these links lead to. Drafts are left out."""
+        keys = dict.fromkeys(self._dictionary.names[target] for target in targets)
+        return [self[key] for key in keys if key not in self._dictionary.drafts]
+
+    @cached_property
+    def routes(self) -> list[Route]:
+        def route(path: LearningPath) -> Route:
+            introduction = Label.of(self.text.pieces(path.introduction) if path.introduction else [])
+            return Route(path, Label.of(self.text.pieces(path.title)), introduction, self.named(path.terms))
+
+        return list(map(route, self._dictionary.paths.values()))
+
+    @cached_property
+    def stops(self) -> dict[str, list[Stop]]:
+        stops = defaultdict(list)
+        for route in self.routes:
+            neighbours = [None, *route.terms, None]
+            for number, term in enumerate(route.terms, start=1):
+                stops[term.key].append(Stop(route, number, neighbours[number - 1], neighbours[number + 1]))
+        return stops
+
+
 def fold(text: str) -> str:
     """Without case and accents. search.js does the same to a query."""
     if not text.isascii():
@@ -71,43 +154,3 @@ def fold(text: str) -> str:
         for mark in [char for char in set(text) if unicodedata.category(char)[0] == "M"]:
             text = text.replace(mark, "")
     return text.lower()
-
-
-def relate(text: ProseText) -> tuple[dict[str, Term], list[Route]]:
-    """All terms in alphabetical order, and the learning paths."""
-    dictionary = text.dictionary
-    ordered = sorted(
-        (_term(entry, text) for entry in dictionary.entries.values()), key=lambda t: t.name.order
-    )
-    terms = {term.key: term for term in ordered}
-
-    def named(targets: Iterable[str]) -> list[Term]:
-        return [terms[key] for key in dict.fromkeys(dictionary.names[target] for target in targets)]
-
-    for term in ordered:
-        links = [mark.token.content for prose in term.entry.texts() for mark in prose.find("term")]
-        term.uses = sorted((used for used in named(links) if used is not term), key=lambda t: t.name.order)
-        term.see_also = named(term.entry.see_also)
-        for used in term.uses:
-            used.used_by.append(term)
-
-    routes = []
-    for path in dictionary.paths.values():
-        introduction = Label.of(text.pieces(path.introduction) if path.introduction else [])
-        route = Route(path, Label.of(text.pieces(path.title)), introduction, named(path.terms))
-        neighbours = [None, *route.terms, None]
-        for number, term in enumerate(route.terms, start=1):
-            term.stops.append(Stop(route, number, neighbours[number - 1], neighbours[number + 1]))
-        routes.append(route)
-    return terms, routes
-
-
-def _term(entry: Entry, text: ProseText) -> Term:
-    return Term(
-        key=entry.key,
-        entry=entry,
-        name=Label.of(text.name(entry.key)),
-        summary=Label.of(text.summary(entry)),
-        synonyms=[Label.of(text.pieces(synonym)) for synonym in entry.synonyms],
-        topic=Label.of(text.pieces(entry.topic)) if entry.topic else None,
-    )

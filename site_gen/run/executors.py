@@ -1,11 +1,11 @@
 """Where jobs run: on this machine's cores, or on a Dask cluster."""
 
-import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
+from site_gen.parallel import cores
 from site_gen.problems import SiteGenError
 from site_gen.run.launchers import LAUNCHERS
 
@@ -15,11 +15,10 @@ CONNECT_SECONDS = 10
 @contextmanager
 def local(jobs: int | None = None) -> Iterator[Executor]:
     """Threads suffice, since each only waits for its demo's process."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with ThreadPoolExecutor(jobs or cores) as pool:
+    with ThreadPoolExecutor(jobs or cores()) as pool:
         try:
             yield pool
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, GeneratorExit):
             LAUNCHERS.stop()
             raise
         finally:

@@ -1,5 +1,8 @@
 """Why a demo failed, as problems with a line and the likely fix."""
 
+import json
+import os
+import re
 import sys
 from collections.abc import Iterator
 from importlib.util import find_spec
@@ -12,8 +15,9 @@ from site_gen.problems import Place, Problem
 from site_gen.read.header import header_text
 from site_gen.read.model import Demo, Dictionary
 from site_gen.run.interpreter import Interpreter
-from site_gen.run.job import Failure, Result, top_names
+from site_gen.run.job import top_names
 from site_gen.run.packages import packages_of
+from site_gen.run.result import Failure, Refusal, Result
 
 LAST_LINES = 8
 PACKAGE_OF_MODULE = {
@@ -27,19 +31,20 @@ PACKAGE_OF_MODULE = {
 
 
 def problems_of(demo: Demo, result: Result, root: Path) -> Iterator[Problem]:
+    refusals = list(dict.fromkeys(_about_refusal(demo, each, root) for each in result.refusals))[-3:]
     for block, ran in zip(demo.script.blocks, result.blocks, strict=True):
         for check in (check for check in ran.checks if not check.passed):
-            line = _line_with(check.name, demo.script.source, block.line)
-            yield Problem(Place(demo.path, line), f"in block '{block.name}', a check failed: {check.name}")
+            heading = f"in block '{block.name}', a check failed: {check.name}"
+            yield Problem(Place(demo.path, check.line or block.line), "\n".join([heading, *refusals]))
     if failure := result.failure:
         block = demo.script.blocks[failure.block]
         file, line = failure.where or (PurePosixPath(demo.path).name, block.line)
         place = Place(str(PurePosixPath(demo.path).parent / file), line)
-        last_words = result.blocks[failure.block].output.rstrip().splitlines()[-LAST_LINES:]
+        last_words = result.blocks[failure.block].printed.rstrip().splitlines()[-LAST_LINES:]
         details = [failure.traceback] if failure.traceback else [f"| {words[:200]}" for words in last_words]
         of_demo = "" if place.path == demo.path else f" of {demo.path}"
         heading = f"in block '{block.name}'{of_demo}: {failure.summary}"
-        yield Problem(place, "\n".join([heading, *details, *_advice(demo, failure, root)]))
+        yield Problem(place, "\n".join([heading, *details, *(refusals or _advice(demo, failure, root))]))
 
 
 def missing_imports(dictionary: Dictionary) -> Iterator[Problem]:
@@ -53,19 +58,34 @@ def missing_imports(dictionary: Dictionary) -> Iterator[Problem]:
                 )
 
 
-def _line_with(words: str, source: str, first: int) -> int:
-    lines = enumerate(source.split("\n")[first - 1 :], start=first)
-    return next((number for number, line in lines if words and words in " ".join(line.split())), first)
+def _about_refusal(demo: Demo, refusal: Refusal, root: Path) -> str:
+    target, add = refusal.target, f"add this line to its options in the entry '{demo.entries[0]}':"
+    if refusal.action == "connect":
+        return f"it may not connect{f' to {target}' if target else ''}; to allow that, {add}\n  network: true"
+    if refusal.action == "write":
+        return f"it may not write {target}; a demo writes only into its own folder, by relative paths"
+    if Path(target).is_relative_to(root):
+        path = os.path.relpath(target, root / demo.folder)
+        return f"it may not read {target}; open it as {path}, and {add}\n  inputs: [{_quoted(path)}]"
+    paths = ", ".join(map(_quoted, [*demo.policy.reads, target]))
+    return f"it may not read {target}; to allow that, {add}\n  reads: [{paths}]"
+
+
+def _quoted(path: str) -> str:
+    is_plain = all(char.isalnum() or char in "/._-" for char in path)
+    return path if is_plain else json.dumps(path, ensure_ascii=False)
 
 
 def _advice(demo: Demo, failure: Failure, root: Path) -> Iterator[str]:
     if failure.missing_module:
         yield _how_to_get(demo, failure.missing_module.partition(".")[0], root)
     elif failure.summary.startswith(("FileNotFoundError", "OSError")):
-        folder = (root / demo.path).parent
-        beside = (str(file.relative_to(folder)) for file in layout.files_under(folder))
-        if unlisted := [path for path in beside if path in failure.summary and path not in demo.inputs]:
-            yield _list_it(demo, max(unlisted, key=len))
+        folder = root / demo.folder
+        for named in re.findall(r"'([^']+)'|: (\S+) not found", failure.summary):
+            path = os.path.normpath("".join(named))
+            is_ours = os.path.isfile(folder / path) and (folder / path).resolve().is_relative_to(root)
+            if is_ours and path not in demo.inputs:
+                yield _list_it(demo, path)
 
 
 def _helper(demo: Demo, module: str, root: Path) -> str | None:

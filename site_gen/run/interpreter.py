@@ -1,39 +1,79 @@
-"""A Python and its installed packages."""
+"""A Python, and where its packages lie."""
 
+import json
 import os
 import platform
 import site
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from site_gen.disk_state import state_of
+
+TOOL = Path(__file__).parent.parent
+PROJECT_FILES = ("pyproject.toml", "setup.py", "mkdocs.yml", ".git")
 
 
 @dataclass(frozen=True)
 class Interpreter:
-    """Equal as long as nothing is installed or removed, which changes a package folder's time."""
+    """Two are equal as long as nothing is installed or removed, which changes a package folder's time."""
 
     executable: str
     version: str
     standard_library: str
+    prefixes: tuple[str, ...]
     package_folders: tuple[str, ...]
     changed_at: tuple[int, ...]
 
     @classmethod
-    def at(cls, executable: str, version: str, standard_library: str, folders: list[str]) -> "Interpreter":
+    def at(
+        cls, executable: str, version: str, standard_library: str, prefixes: list[str], folders: list[str]
+    ) -> "Interpreter":
         present = tuple(filter(os.path.isdir, folders))
-        return cls(
-            executable, version, standard_library, present, tuple(os.stat(f).st_mtime_ns for f in present)
-        )
+        changed_at = tuple(os.stat(folder).st_mtime_ns for folder in present)
+        return cls(executable, version, standard_library, tuple(prefixes), present, changed_at)
 
     @classmethod
     def of_builder(cls) -> "Interpreter":
         users = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
-        folders = users + site.getsitepackages()
-        return cls.at(sys.executable, platform.python_version(), str(Path(os.__file__).parent), folders)
+        library, prefixes = os.path.dirname(os.__file__), [sys.prefix, sys.base_prefix]
+        return cls.at(
+            sys.executable, platform.python_version(), library, prefixes, users + site.getsitepackages()
+        )
 
-    def editable_folders(self) -> Iterator[str]:
-        """Those of packages that were installed in place."""
-        for folder in self.package_folders:
-            for file in Path(folder).glob("*.pth"):
-                yield from filter(os.path.isabs, file.read_text(errors="replace").splitlines())
+    @property
+    def editable_folders(self) -> tuple[str, ...]:
+        """Packages that were installed in place are imported from these."""
+        return _editable(self)[0]
+
+    def editable_code(self) -> tuple[str, ...]:
+        """The packages and modules in those folders, which can change with no new installation."""
+        return _editable(self)[1]
+
+    def editable_state(self) -> str:
+        return state_of(*self.editable_code())
+
+
+@lru_cache(maxsize=64)
+def _editable(interpreter: Interpreter) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    found: list[str] = []
+    for folder in map(Path, interpreter.package_folders):
+        for file in folder.glob("*.pth"):
+            found += filter(os.path.isabs, file.read_text(errors="replace").splitlines())
+        for file in folder.glob("*.dist-info/direct_url.json"):  # PEP 610 describes this file.
+            origin = json.loads(file.read_bytes())
+            if origin.get("dir_info", {}).get("editable"):
+                found.append(unquote(urlsplit(origin["url"]).path))
+    folders = tuple(sorted(set(filter(os.path.isdir, found))))
+    return folders, tuple(str(path) for folder in folders for path in _code_in(Path(folder)) if path != TOOL)
+
+
+def _code_in(folder: Path) -> Iterator[Path]:
+    """A project's top folder also holds private files, and perhaps the dictionary."""
+    if any((folder / name).exists() for name in PROJECT_FILES):
+        yield from sorted([*folder.glob("*.py"), *(file.parent for file in folder.glob("*/__init__.py"))])
+    else:
+        yield folder

@@ -1,16 +1,15 @@
-"""What goes to a demo's run and what comes back. Both are plain values, so they can travel and be stored."""
+"""What goes into a run. It is a plain value, so it can travel to a cluster."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from posixpath import basename
 
 from site_gen.limits import Limits
-
-ESCAPE_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
-PASSED = re.compile(r"\s*\[ok\]:?(.*)")
-# In doubt a line has failed: also in another spelling, or glued to a progress line or a logger's prefix.
-FAILED = re.compile(r"(?:\s*|.*[\w.:%])\[FAIL(?:ED)?\]:?(.*)|\s*\[(?i:fail(?:ed)?)\]:?(.*)")
+from site_gen.read.header import Header
+from site_gen.read.model import Demo, Policy
+from site_gen.store import digest
 
 
 @dataclass(frozen=True)
@@ -21,98 +20,51 @@ class Needs:
     dependencies: tuple[str, ...]
     tools: str
 
+    @classmethod
+    def of(cls, header: Header) -> "Needs":
+        return cls(header.python, header.dependencies, header.tools)
+
 
 @dataclass(frozen=True)
 class Job:
-    filename: str
+    name: str  # Its results are stored under this name, which is the demo's.
+    path: str  # The script's path in the dictionary decides where inputs such as ../a.csv lie.
     script: bytes = field(repr=False)
-    inputs: dict[str, bytes] = field(repr=False)
-    block_lines: tuple[int, ...]
-    needs: Needs | None
-    limits: Limits
+    inputs: dict[str, bytes] = field(repr=False)  # They are named by their paths from the script.
+    block_lines: tuple[int, ...] = (1,)
+    needs: Needs | None = None
+    limits: Limits = field(default_factory=Limits)
+    policy: Policy = field(default_factory=Policy)
+    hash_seed: int = 0  # A fixed seed makes a rebuild equal a clean build. `verify` tries others.
+
+    @property
+    def filename(self) -> str:
+        return basename(self.path)
 
     @property
     def files(self) -> dict[str, bytes]:
         return {self.filename: self.script, **self.inputs}
 
+    @cached_property
+    def key(self) -> str:
+        return digest(self, *(part for item in self.files.items() for part in item))
+
+
+def job_for(demo: Demo) -> Job:
+    script = demo.script
+    return Job(
+        name=demo.name,
+        path=f"{demo.folder}/{demo.name}.py",
+        # Python reads all line ends alike, so another editor's are no reason to run again.
+        script=re.sub(rb"\r\n?", b"\n", script.content.removeprefix(b"\xef\xbb\xbf")),
+        inputs=demo.inputs,
+        block_lines=tuple(block.line for block in script.blocks),
+        needs=Needs.of(script.header) if script.header else None,
+        limits=demo.limits,
+        policy=demo.policy,
+    )
+
 
 def top_names(inputs: Iterable[str]) -> set[str]:
     """The names by which a script could import these inputs."""
     return {path.partition("/")[0].removesuffix(".py") for path in inputs}
-
-
-@dataclass(frozen=True)
-class Check:
-    name: str
-    passed: bool
-
-
-def check_in(line: str) -> Check | None:
-    line = ESCAPE_CODE.sub("", line)
-    match = "[" in line and (PASSED.match(line) or FAILED.match(line))
-    return Check(" ".join(match[match.lastindex or 0].split()), match.re is PASSED) if match else None
-
-
-def on_screen(output: str) -> str:
-    """Without colour codes, and with a line that was written over, such as a progress bar, as it ended."""
-
-    def last_state(line: str) -> str:
-        *earlier, last = [state for state in line.split("\r") if state] or [""]
-        return "\n".join([*filter(check_in, earlier), last])
-
-    output = ESCAPE_CODE.sub("", output)
-    return "\n".join(map(last_state, output.split("\n"))) if "\r" in output else output
-
-
-@dataclass(frozen=True)
-class BlockResult:
-    output: str
-    files: dict[str, bytes] = field(repr=False)  # those that this block wrote last
-    figures: tuple[bytes, ...] = field(repr=False)  # PNG of those that it showed or left open
-
-    @cached_property
-    def checks(self) -> tuple[Check, ...]:
-        return tuple(filter(None, map(check_in, self.output.splitlines())))
-
-
-@dataclass(frozen=True)
-class Failure:
-    block: int
-    summary: str
-    traceback: str = ""
-    where: tuple[str, int] | None = None  # a file beside the script, and a line
-    missing_module: str | None = None
-
-
-@dataclass(frozen=True)
-class Provenance:
-    """All outside the job that a result depends on."""
-
-    environment: str  # a digest of Python and the installed packages
-    opened: frozenset[tuple[str, str]]  # the path and digest of each other file or folder
-
-
-@dataclass(frozen=True)
-class Result:
-    blocks: tuple[BlockResult, ...]
-    values: dict[str, float | str]
-    failure: Failure | None
-    exit_line: int | None  # of the top-level statement in which the script called `sys.exit`
-    figure_spans_blocks: bool
-    used_network: bool
-    python: str
-    pins: tuple[str, ...]
-    provenance: Provenance
-    seconds: float
-
-    @property
-    def checks(self) -> list[Check]:
-        return [check for block in self.blocks for check in block.checks]
-
-    @property
-    def python_specifier(self) -> str:
-        return "=={}.{}.*".format(*self.python.split("."))
-
-    @property
-    def passed(self) -> bool:
-        return self.failure is None and all(check.passed for check in self.checks)

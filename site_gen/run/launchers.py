@@ -7,17 +7,18 @@ import site
 import socket
 import subprocess
 import threading
-from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
 from site_gen.run.interpreter import Interpreter
-from site_gen.store import user_cache
+from site_gen.store import locked, user_cache
 
 NUMPY = ("numpy", "numpy.random")
 PYPLOT = (*NUMPY, "matplotlib.pyplot")
 
 WORKER = Path(__file__).parent / "worker"
-MATPLOTLIB_FOLDER = user_cache() / "matplotlib"  # keeps its list of fonts, and hides the builder's own style
+# Matplotlib takes seconds to list the fonts. It does so here, where no demo can write, and each gets a copy.
+FONT_LISTS = user_cache().resolve() / "font-lists"
 
 # A demo sees these of the builder's variables: where programs, libraries, certificates and proxies are.
 INHERITED = (
@@ -32,43 +33,64 @@ INHERITED_PROXIES = ("http_proxy", "https_proxy", "no_proxy", "HTTP_PROXY", "HTT
 THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
-def without_passwords(names: Iterable[str]) -> dict[str, str]:
-    """Those of the builder's variables that are set, unless they hold an address with an @."""
-    return {name: os.environ[name] for name in names if "@" not in os.environ.get(name, "@")}
+@dataclass(frozen=True)
+class Recipe:
+    """How a launcher is started. Demos with equal recipes share one."""
+
+    interpreter: Interpreter
+    preload: tuple[str, ...] = ()
+    hash_seed: int = 0
 
 
-def demo_variables() -> dict[str, str]:
+def demo_variables(hash_seed: int = 0) -> dict[str, str]:
     variables = {name: os.environ[name] for name in INHERITED if name in os.environ}
-    variables |= without_passwords(INHERITED_PROXIES)
+    # A proxy's address with an @ holds a password.
+    variables |= {
+        name: os.environ[name] for name in INHERITED_PROXIES if "@" not in os.environ.get(name, "@")
+    }
+    if "http_proxy" in map(str.lower, variables):  # `verify` serves a demo's inputs on the loopback address.
+        variables["no_proxy"] = ",".join(
+            filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), "127.0.0.1"])
+        )
     return variables | {
-        **dict.fromkeys(THREAD_COUNTS, "1"),  # each core has a demo of its own
+        **dict.fromkeys(THREAD_COUNTS, "1"),  # Each core has a demo of its own.
         "LANG": "C.UTF-8",
         "TZ": "UTC",
         "PYTHONUTF8": "1",
         "PYTHONUNBUFFERED": "1",
-        "PYTHONHASHSEED": "0",  # so that a rebuild equals a clean build; `verify` takes other seeds
+        "PYTHONHASHSEED": str(hash_seed),
         "MPLBACKEND": "Agg",
-        "MPLCONFIGDIR": str(MATPLOTLIB_FOLDER),
-        "SOURCE_DATE_EPOCH": "0",  # the date in SVG and PDF files
+        "MPLCONFIGDIR": str(FONT_LISTS),
+        "SOURCE_DATE_EPOCH": "0",  # SVG and PDF files would otherwise carry the time of the run.
     }
 
 
+def list_fonts(interpreter: Interpreter, matplotlib_version: str | None) -> None:
+    done = FONT_LISTS / f"listed-by-{matplotlib_version}"
+    if matplotlib_version and not done.exists():
+        with locked(FONT_LISTS / "lock"):
+            command = [interpreter.executable, "-c", "import matplotlib.font_manager"]
+            subprocess.run(command, cwd=WORKER, env=demo_variables(), capture_output=True)
+            done.touch()
+
+
 class Launcher:
-    def __init__(self, interpreter: Interpreter, preload: tuple[str, ...]) -> None:
-        variables = demo_variables() | {"PYTHONUSERBASE": site.getuserbase()}
+    def __init__(self, recipe: Recipe) -> None:
+        interpreter, preload = recipe.interpreter, recipe.preload
+        variables = demo_variables(recipe.hash_seed) | {"PYTHONUSERBASE": site.getuserbase()}
         variables["PATH"] = os.pathsep.join([os.path.dirname(interpreter.executable), *os.get_exec_path()])
         self.control, theirs = socket.socketpair()
         self.was_used = False
         with theirs:
             self.process = subprocess.Popen(
                 [interpreter.executable, "-u", WORKER / "__main__.py", str(theirs.fileno()), *preload],
-                cwd=WORKER,  # Matplotlib would read a matplotlibrc in the builder's folder
+                cwd=WORKER,  # Matplotlib would read a matplotlibrc in the builder's folder.
                 env=variables,
-                stdin=subprocess.PIPE,  # the lifeline: when it closes, every demo is ended
-                stdout=subprocess.PIPE,  # as a demo's will be: Python notes at its start whether it can seek
+                stdin=subprocess.PIPE,  # When this closes, the keepers end every demo.
+                stdout=subprocess.PIPE,  # Python notes at its start what kind of file its output is.
                 stderr=subprocess.STDOUT,
                 pass_fds=[theirs.fileno()],
-                start_new_session=True,  # Ctrl-C must not kill the keepers before they have cleaned up
+                start_new_session=True,  # Ctrl-C must not kill the keepers before they have cleaned up.
             )
 
     def stop(self) -> None:
@@ -80,25 +102,25 @@ class Launcher:
 
 
 class Launchers:
-    """One for each interpreter and set of preloaded modules, started when first needed."""
+    """There is one for each recipe, which is started when it is first needed."""
 
     def __init__(self) -> None:
-        self._running: dict[tuple[Interpreter, tuple[str, ...]], Launcher] = {}
+        self._running: dict[Recipe, Launcher] = {}
         self._lock = threading.RLock()
         self._is_stopped = False
 
-    def warm(self, interpreter: Interpreter, preload: tuple[str, ...]) -> Launcher:
+    def warm(self, recipe: Recipe) -> Launcher:
         with self._lock:
             if self._is_stopped:
                 raise InterruptedError("the build was stopped")
-            launcher = self._running.get((interpreter, preload))
+            launcher = self._running.get(recipe)
             if launcher is None or launcher.process.poll() is not None:
-                launcher = self._running[interpreter, preload] = Launcher(interpreter, preload)
+                launcher = self._running[recipe] = Launcher(recipe)
             return launcher
 
-    def fork(self, interpreter: Interpreter, preload: tuple[str, ...], channel: int, output: int) -> None:
+    def fork(self, recipe: Recipe, channel: int, output: int) -> None:
         with self._lock:
-            launcher = self.warm(interpreter, preload)
+            launcher = self.warm(recipe)
             launcher.was_used = True
             socket.send_fds(launcher.control, [b"!"], [channel, output])
 

@@ -37,7 +37,7 @@ class Packages:
         return tuple(self._pin(name, wanted[name]) for name in sorted(wanted))
 
     def _pin(self, name: str, requirement: Requirement) -> str:
-        if requirement.url or not self.version(name):  # a marker can leave it out
+        if requirement.url or not self.version(name):  # A marker can leave it uninstalled.
             return str(requirement)
         extras = f"[{','.join(sorted(requirement.extras))}]" if requirement.extras else ""
         marker = f"; {requirement.marker}" if requirement.marker else ""
@@ -66,5 +66,5 @@ def _record(distribution: Distribution) -> str:
 
 def _imports(job: Job) -> Iterator[str]:
     for source in [job.script, *(content for path, content in job.inputs.items() if path.endswith(".py"))]:
-        with suppress(SyntaxError, ValueError):  # a helper that is never imported
+        with suppress(SyntaxError, ValueError):  # A helper that is never imported may be broken.
             yield from (name for name, _ in imports_among(all_statements(ast.parse(source))))

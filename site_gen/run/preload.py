@@ -14,7 +14,7 @@ WARM |= {"pyparsing", "six", "contourpy", "fontTools", "matplotlibrc"}
 def preload_for(job: Job) -> tuple[str, ...]:
     """Those that the script imports before it does anything that could change how they load."""
     if sys.platform != "linux" or top_names(job.inputs) & (WARM | sys.stdlib_module_names):
-        return ()  # on macOS, system libraries that numpy loads do not survive a fork
+        return ()  # On macOS, system libraries that numpy loads do not survive a fork.
     imported: set[str] = set()
     for statement in ast.parse(job.script).body:
         names = _imported_by(statement)
@@ -38,5 +38,5 @@ def _is_inert(statement: ast.stmt) -> bool:
         case ast.Expr(ast.Constant()) | ast.Assign([ast.Name()], ast.Constant()):
             return True
         case ast.Expr(ast.Call(ast.Attribute(ast.Name("matplotlib" | "mpl"), "use"), [ast.Constant(name)])):
-            return str(name).lower() == "agg"  # the back end that every demo gets
+            return str(name).lower() == "agg"  # Every demo gets this back end anyway.
     return False

@@ -1,110 +1,177 @@
-"""Runs the demos whose stored result no longer holds, longest first."""
+"""Hands jobs to an executor, unless their stored results still hold."""
 
 import math
-from collections.abc import Collection
-from concurrent.futures import BrokenExecutor, Executor, as_completed
-from dataclasses import dataclass
+import secrets
+from collections.abc import Callable, Collection
+from concurrent.futures import BrokenExecutor, Executor, Future, as_completed
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Event
 
-from site_gen import layout
 from site_gen.console import Progress
 from site_gen.disk_state import state_of
 from site_gen.problems import Place, Problem
 from site_gen.read.model import Demo
 from site_gen.run.environments import UvError
-from site_gen.run.execute import execute
 from site_gen.run.failures import problems_of
-from site_gen.run.job import Job, Needs, Provenance, Result
-from site_gen.store import Store, digest, locked
+from site_gen.run.interpreter import Interpreter
+from site_gen.run.job import Job, job_for
+from site_gen.run.process import Host, run_unless_current
+from site_gen.run.result import Result
+from site_gen.run.stored import StoredResults
 
-# Other code may record other results.
-EDITION = digest(*(file.read_bytes() for file in sorted(Path(__file__).parent.rglob("*.py"))))
+
+@dataclass(eq=False)
+class Run:
+    """One job on its way to a result."""
+
+    job: Job
+    future: Future[Result] = field(default_factory=Future)
+    stop: Event = field(default_factory=Event)
+    was_reused: bool = False
+    is_taken: bool = False
+    stored_state: str = ""  # Another process that stores a newer result changes this.
+
+    def take(self) -> Result | None:
+        """The result, or None while it is still running. It raises what kept the job from starting."""
+        self.is_taken = self.future.done()
+        return self.future.result() if self.is_taken else None
 
 
 @dataclass(frozen=True)
 class Runs:
-    results: dict[str, Result]  # by the demo's name; failed ones too
-    reused: frozenset[str]
-    problems: tuple[Problem, ...]
-    stored_state: str  # of all stored results, when these were among them
+    """Only a preview has demos with neither a result nor a problem, which are still running."""
+
+    results: dict[str, Result] = field(default_factory=dict)  # Failed ones are among them.
+    reused: frozenset[str] = frozenset()
+    problems: tuple[Problem, ...] = ()
 
 
-@dataclass(frozen=True)
-class _Task:
-    demo: Demo
-    job: Job
-    key: str
-    reusable: Result | None  # unless Python, a package or a file that it opened has changed
-    expected_seconds: float
-
-    @property
-    def provenance(self) -> Provenance | None:
-        return self.reusable.provenance if self.reusable else None
-
-    def urgency(self) -> tuple[bool, float]:
-        return self.reusable is None, self.expected_seconds
-
-
-@dataclass(frozen=True)
 class Runner:
-    root: Path
-    executor: Executor
-    progress: Progress
-    is_remote: bool = False
+    def __init__(self, root: Path, executor: Executor, progress: Progress, is_remote: bool = False) -> None:
+        self.root, self.executor, self.progress, self.is_remote = root, executor, progress, is_remote
+        self.stored = StoredResults(root)
+        self.started: dict[object, Run] = {}
+        self._wanted: set[object] = set()
+        self._surroundings, self._host = self._look_around()
 
-    def run(self, demos: Collection[Demo], force: bool = False) -> Runs:
-        store = Store(self.root / layout.RESULTS, EDITION)
-        environments = None if self.is_remote else self.root / layout.ENVIRONMENTS
-        results, reused, problems = {}, set(), list[Problem]()
-        with locked(
-            self.root / layout.RESULTS_LOCK, lambda: self.progress(0, 0, "waiting for another run to end")
-        ):
-            tasks = sorted((_task(demo, store, force) for demo in demos), key=_Task.urgency, reverse=True)
-            started = {self.executor.submit(execute, t.job, t.provenance, environments): t for t in tasks}
-            self.progress(0, len(tasks), "")
-            for done, future in enumerate(as_completed(started), start=1):
-                task = started[future]
-                demo, line = task.demo, ""
-                try:
-                    result = future.result()
-                except (UvError, BrokenExecutor) as error:
-                    problems.append(_not_started(demo, error))
-                    line = f"FAILED {demo.name}"
-                else:
-                    if result:
-                        results[demo.name] = result
-                        store.set(demo.name, (task.key, result))  # a failure too: it ends the earlier success
-                        problems += problems_of(demo, result, self.root)
-                        line = f"{'ran' if result.passed else 'FAILED'} {demo.name} ({result.seconds:.1f} s)"
-                    elif task.reusable:
-                        results[demo.name] = task.reusable
-                        reused.add(demo.name)
-                self.progress(done, len(tasks), line)
-            return Runs(results, frozenset(reused), tuple(problems), state_of(store.folder))
+    def start(self, job: Job, force: bool = False, may_fail: bool = False, is_stored: bool = True) -> Run:
+        """Returns at once. A stored failure is reused only if the job `may_fail`."""
+        key = job.key, self._surroundings, job.policy.reads and state_of(*job.policy.paths())
+        self._wanted.add(key)
+        run = self.started.get(key)
+        if run and not force and not self._is_superseded(run):
+            return run
+        stored = None if force or not is_stored else self.stored.get(job)
+        reusable = stored if stored and (stored.passed or may_fail) else None
+        run = Run(job)
+        if is_stored:
+            self.started[key] = run
+
+        def finish(done: Future[Result | None]) -> None:
+            try:
+                fresh = done.result()
+                if fresh and is_stored and not run.stop.is_set():
+                    self.stored.set(job, fresh)  # A failure is stored too, since it ends the earlier success.
+                run.was_reused, run.stored_state = not fresh, self.stored.state_of(job)
+                run.future.set_result(fresh or reusable)  # type: ignore[arg-type]
+            except BaseException as error:
+                run.future.set_exception(error)
+
+        known = reusable.surroundings if reusable else None
+        stop = None if self.is_remote else run.stop
+        self.executor.submit(run_unless_current, job, self._host, known, stop).add_done_callback(finish)
+        return run
+
+    def run(
+        self,
+        demos: Collection[Demo],
+        force: Callable[[Demo], bool] = lambda _: False,
+        patience: float | None = None,
+    ) -> Runs:
+        """With `patience`, it waits only that many seconds for the runs that it starts."""
+        self._surroundings, self._host = self._look_around()
+        before = set(self.started.values())
+        jobs = [(job_for(demo), demo) for demo in demos]
+        if not before:
+            jobs.sort(key=lambda pair: self._urgency(pair[0]), reverse=True)
+        runs = {self.start(job, force(demo)): demo for job, demo in jobs}
+        self._stop_earlier_versions({run.job.name for run in runs.keys() - before})
+        self.wait_for([run for run in runs if patience is None or run not in before], patience)
+
+        results, problems = {}, list[Problem]()
+        for run, demo in runs.items():
+            try:
+                if result := run.take():
+                    results[demo.name] = result
+                    problems += problems_of(demo, result, self.root)
+            except (UvError, BrokenExecutor) as error:
+                problems.append(_not_started(demo, error))
+        return Runs(results, frozenset(run.job.name for run in runs if run.was_reused), tuple(problems))
+
+    def wait_for(self, runs: Collection[Run], patience: float | None = None) -> None:
+        """Shows the progress of these runs until they are done."""
+        by_future = {run.future: run for run in runs}
+        self.progress(0, len(runs), "")
+        with suppress(TimeoutError):
+            for done, future in enumerate(as_completed(by_future, patience), start=1):
+                self.progress(done, len(runs), _news(by_future[future]))
+
+    def running(self) -> list[str]:
+        return sorted({run.job.name for run in list(self.started.values()) if not run.future.done()})
+
+    def has_news(self) -> bool:
+        """Whether a result has come, here or from another process, that was neither taken nor told of yet."""
+        news = [run for run in self.started.values() if run.future.done() and not run.is_taken]
+        for run in news:
+            run.is_taken = True
+        superseded = [key for key, run in self.started.items() if self._is_superseded(run)]
+        for key in superseded:
+            del self.started[key]
+        return bool(news or superseded)
+
+    def drop_unwanted(self, spared: Collection[str] = ()) -> None:
+        """Stop and forget each run that nobody has asked for since the last call, unless it is spared."""
+        for key in self.started.keys() - self._wanted:
+            if self.started[key].job.name not in spared:
+                self.started.pop(key).stop.set()
+        self._wanted = set()
+
+    def _stop_earlier_versions(self, edited: Collection[str]) -> None:
+        """They would hold the cores that their successors wait for."""
+        for key, run in list(self.started.items()):
+            if run.job.name in edited and key not in self._wanted:
+                self.started.pop(key).stop.set()
+
+    def _is_superseded(self, run: Run) -> bool:
+        return bool(run.stored_state) and run.stored_state != self.stored.state_of(run.job)
+
+    def _look_around(self) -> tuple[object, Host]:
+        builder, occasion = Interpreter.of_builder(), secrets.token_hex(8)
+        host = Host(None, None, occasion) if self.is_remote else Host.local(self.root, occasion)
+        return (builder, builder.editable_state()), host
+
+    def _urgency(self, job: Job) -> float:
+        """Stored results take no time, so they come first. Of the rest, the longest do."""
+        if self.stored.has(job):
+            return math.inf
+        latest = self.stored.latest(job.name)
+        return latest.seconds if latest else job.limits.timeout
+
+
+def _news(run: Run) -> str:
+    if run.future.exception():
+        return f"FAILED {run.job.name}"
+    result = run.future.result()
+    return (
+        ""
+        if run.was_reused
+        else f"{'ran' if result.passed else 'FAILED'} {run.job.name} ({result.seconds:.1f} s)"
+    )
 
 
 def _not_started(demo: Demo, error: Exception) -> Problem:
     header = demo.script.header
-    return Problem(
-        Place(demo.path, header.lines.start if header and isinstance(error, UvError) else 1), str(error)
-    )
-
-
-def _task(demo: Demo, store: Store, force: bool) -> _Task:
-    job = job_for(demo)
-    key = digest(job, job.script, *(part for item in job.inputs.items() for part in item))
-    earlier_key, earlier = store.get(demo.name) or (None, None)
-    reusable = earlier if earlier and earlier.passed and key == earlier_key and not force else None
-    return _Task(demo, job, key, reusable, earlier.seconds if earlier else math.inf)
-
-
-def job_for(demo: Demo) -> Job:
-    header = demo.script.header
-    return Job(
-        filename=f"{demo.name}.py",
-        script=demo.script.content,
-        inputs=demo.inputs,
-        block_lines=tuple(block.line for block in demo.script.blocks),
-        needs=Needs(header.python, header.dependencies, header.tools) if header else None,
-        limits=demo.limits,
-    )
+    line = header.lines.start if header and isinstance(error, UvError) else 1
+    return Problem(Place(demo.path, line), str(error))

@@ -8,13 +8,13 @@ from functools import cached_property
 from pathlib import Path
 
 from site_gen.run.interpreter import Interpreter
-from site_gen.run.launchers import MATPLOTLIB_FOLDER, WORKER
+from site_gen.run.launchers import WORKER
 from site_gen.run.worker.protocol import HOME
 
 
 class Scrubber:
-    def __init__(self, folder: Path, interpreter: Interpreter) -> None:
-        self._stand_ins = _stand_ins(folder, interpreter)
+    def __init__(self, scratch: Path, folder: Path, interpreter: Interpreter) -> None:
+        self._stand_ins = _stand_ins(scratch, folder, interpreter)
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
@@ -38,22 +38,24 @@ class Scrubber:
         return "" if slash and stand_in == "." else stand_in + slash
 
 
-def _stand_ins(folder: Path, interpreter: Interpreter) -> dict[str, str]:
+def _stand_ins(scratch: Path, folder: Path, interpreter: Interpreter) -> dict[str, str]:
     """What is shown in place of each path. A folder that stands as "." vanishes from the paths below it."""
-    home, scratch = Path.home(), folder.parent
+    home = Path.home()
     found = {
         Path(path): path.replace(str(home), "~") for path in os.get_exec_path() if path.startswith(f"{home}/")
     }
     found[Path(site.getuserbase())] = "~/.local"
-    if len(home.parts) > 2:  # /root names nobody, and may be a demo's own word
+    if len(home.parts) > 2:  # /root names nobody, and may be a demo's own word.
         found[home] = "~"
     for inside in (sys.executable, interpreter.executable, interpreter.standard_library):
         if not inside.startswith("/usr/"):
             found[Path(inside).parent.parent] = "python"
-    importable = [*interpreter.package_folders, *interpreter.editable_folders(), interpreter.standard_library]
+    importable = [*interpreter.package_folders, *interpreter.editable_folders, interpreter.standard_library]
     found |= dict.fromkeys([*map(Path, importable), WORKER, folder], ".")
-    found |= {Path(interpreter.executable): "python", MATPLOTLIB_FOLDER: "~/.matplotlib"}
-    found |= {scratch: "..", scratch / HOME: "~"}
+    found |= {Path(interpreter.executable): "python", scratch / HOME: "~"}
+    found |= {
+        above: os.path.relpath(above, folder) for above in folder.parents if above.is_relative_to(scratch)
+    }
     return {str(path): stand_in for path, stand_in in found.items() if len(path.parts) > 1}
 
 

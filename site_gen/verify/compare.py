@@ -1,5 +1,6 @@
-"""The differences between a reader's attempt and the page, block by block."""
+"""The differences between a replay of a download and the page, block by block."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,56 +9,97 @@ from itertools import islice
 
 from site_gen.problems import Place, Problem
 from site_gen.read.model import Demo
-from site_gen.run.job import Result, on_screen
+from site_gen.render import quoting
+from site_gen.run.checks import check_in, on_screen
+from site_gen.run.result import BlockResult, Result
 from site_gen.run.worker.protocol import PICTURES
-from site_gen.verify.reader import Attempt
+from site_gen.verify.replay import Replay
 
 # A warning names its file and line, which differ in a download, and may quote that line.
 WARNING = re.compile(r"\S+:\d+: (\w*Warning: .*\n)(?:  (?!\s*\[ok\])\S.*\n)?")
 SHOWN_LINES = 12
-ADVICE = "is a seed missing, or does it show a set's order, a timing or its folder?"
+ADVICE = "is a seed missing, or does it show a set's order or its folder?"
+
+Quoted = dict[tuple[str, str], Place]  # Prose quotes this variable in this format at this place.
 
 
-def differences(demo: Demo, page: Result, attempt: Attempt, kind: str) -> Iterator[Problem]:
-    if attempt.error:
-        yield Problem(Place(demo.path), f"the published {kind} fails: {attempt.error}")
+def differences(demo: Demo, page: Result, quoted: Quoted, replay: Replay, kind: str) -> Iterator[Problem]:
+    if replay.error:
+        yield Problem(Place(demo.path), f"the published {kind} fails: {replay.error}")
         return
-    expected = [_lines(block.output) for block in page.blocks]
-    if isinstance(attempt.outputs, str):
-        found = _divide(_lines(attempt.outputs), [block.output for block in page.blocks])
+    if isinstance(replay.printed, str):
+        varying = [block.name in demo.varies for block in demo.script.blocks]
+        printed = _divide(_lines(replay.printed), [block.printed for block in page.blocks], varying)
     else:
-        found = {index: _lines(output) for index, output in attempt.outputs.items()}
+        printed = {index: _lines(text) for index, text in replay.printed.items()}
     for index, (block, ran) in enumerate(zip(demo.script.blocks, page.blocks, strict=True)):
-        place, start = Place(demo.path, block.line), f"in block '{block.name}', the published {kind}"
-        ours, theirs = expected[index], found.get(index, [])
-        if sorted(ours) != sorted(theirs) if attempt.has_two_streams else ours != theirs:
-            yield Problem(place, f"{start} prints something else; {ADVICE}\n{_diff(ours, theirs, kind)}")
-        for path, content in ran.files.items():
-            if path not in attempt.files:
-                yield Problem(place, f"{start} does not write {path}")
-            # Pictures carry the fonts and ids of the machine that drew them.
-            elif content != attempt.files[path] and not path.lower().endswith((*PICTURES, ".pdf", ".eps")):
-                old, new = (
-                    data.decode(errors="replace").splitlines() for data in (content, attempt.files[path])
-                )
-                shown = "" if b"\0" in content else f"\n{_diff(old, new, kind)}"
-                yield Problem(place, f"{start} writes another {path}; {ADVICE}{shown}")
+        for fault in _faults(
+            ran, printed.get(index, []), replay, block.name, block.name in demo.varies, kind
+        ):
+            yield Problem(
+                Place(demo.path, block.line), f"in block '{block.name}', the published {kind} {fault}"
+            )
+    for (variable, form), place in quoted.items():
+        ours, theirs = quoting.in_text(page.values[variable].value, form), replay.values.get(variable)
+        found = (
+            "no such value"
+            if theirs is None
+            else quoting.fault_of(theirs, form) or quoting.in_text(theirs, form)
+        )
+        if found != ours:
+            message = (
+                f"the page quotes {demo.name}.{variable} as {ours}, but the published {kind} gives {found}"
+            )
+            yield Problem(place, f"{message}; is a seed missing?")
+
+
+def _faults(
+    ran: BlockResult, theirs: list[str], replay: Replay, name: str, varies: bool, kind: str
+) -> Iterator[str]:
+    ours = _lines(ran.printed)
+    if varies:
+        ours, theirs = list(filter(check_in, ours)), list(filter(check_in, theirs))
+    typed = name if name.isalnum() and not name.isdigit() else json.dumps(name, ensure_ascii=False)
+    advice = (
+        f"{ADVICE}\nif it has to differ, as a timing does, add this line to its options: varies: [{typed}]"
+    )
+    if sorted(ours) != sorted(theirs) if replay.has_two_streams else ours != theirs:
+        what = "other checks, which may not vary" if varies else f"something else; {advice}"
+        yield f"prints {what}\n{_diff(ours, theirs, kind)}"
+    for path, content in ran.files.items():
+        if path not in replay.files:
+            yield f"does not write {path}"
+        # Pictures carry the fonts and ids of the machine that drew them.
+        elif (
+            content != replay.files[path]
+            and not varies
+            and not path.lower().endswith((*PICTURES, ".pdf", ".eps"))
+        ):
+            old, new = (data.decode(errors="replace").splitlines() for data in (content, replay.files[path]))
+            yield f"writes another {path}; {advice}" + (
+                "" if b"\0" in content else f"\n{_diff(old, new, kind)}"
+            )
 
 
 def _lines(output: str) -> list[str]:
     return WARNING.sub(r"\1", on_screen(output)).splitlines()
 
 
-def _divide(printed: list[str], outputs: list[str]) -> dict[int, list[str]]:
+def _divide(printed: list[str], outputs: list[str], varying: list[bool]) -> dict[int, list[str]]:
     """A script's output has no borders between blocks. Each line goes where the page has its like."""
-    if printed == _lines("".join(outputs)):  # even where a line runs on from one block into the next
+    if printed == _lines("".join(outputs)):  # This holds even where a line runs on into the next block.
         return dict(enumerate(map(_lines, outputs)))
     owners = [index for index, output in enumerate(outputs) for _ in _lines(output)] or [0]
     expected = [line for output in outputs for line in _lines(output)]
     blocks = defaultdict(list)
-    for _, start, end, first, last in SequenceMatcher(None, expected, printed).get_opcodes():
+    for change, start, end, first, last in SequenceMatcher(
+        None, expected, printed, autojunk=False
+    ).get_opcodes():
+        # Lines that are new beside a block that varies are that block's.
+        near = range(owners[max(start - 1, 0)], owners[min(start, len(owners) - 1)] + 1)
+        excused = next((index for index in near if varying[index]), None) if change == "insert" else None
         for offset, line in enumerate(printed[first:last]):
-            blocks[owners[max(min(start + offset, end - 1), 0)]].append(line)
+            blocks[owners[max(min(start + offset, end - 1), 0)] if excused is None else excused].append(line)
     return blocks
 
 

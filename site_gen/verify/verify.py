@@ -1,74 +1,108 @@
-"""Tries each demo's downloads, and gathers what differs from its page."""
+"""Tries each demo's downloads that have not been verified yet, and gathers what differs from its page."""
 
-import sys
-from collections.abc import Collection, Iterator
+import secrets
+from collections import defaultdict
+from collections.abc import Collection
 from concurrent.futures import as_completed
-from pathlib import Path
+from dataclasses import dataclass
 
-from site_gen import addresses, pipeline
+from site_gen import addresses, layout, pipeline
+from site_gen.disk_state import state_of
 from site_gen.problems import Place, Problem, Problems
 from site_gen.publish.build import build
 from site_gen.publish.config import settings_in
 from site_gen.publish.order import Order
-from site_gen.read.model import Demo
+from site_gen.read.dictionary import read_dictionary
+from site_gen.read.model import Demo, Dictionary
+from site_gen.render.evidence import form_of, quotations
 from site_gen.run import executors
-from site_gen.run.job import Result
+from site_gen.run.job import job_for
+from site_gen.run.process import Host
+from site_gen.run.result import Result
 from site_gen.run.runner import Runner
-from site_gen.verify import reader
-from site_gen.verify.compare import differences
+from site_gen.run.stored import EDITION
+from site_gen.store import Store, digest
+from site_gen.verify.compare import Quoted, differences
 from site_gen.verify.mirror import Mirror, served
+from site_gen.verify.replay import replay_notebook, replay_script
 
-# What lies here belongs to the system or to Python, and readers have their own.
-SYSTEM = ("/etc/", "/usr/", "/lib/", "/nix/", "/System/", "/Library/", "/private/etc/", f"{sys.base_prefix}/")
+KINDS = {"notebook": addresses.notebook, "script": addresses.script}  # The slower kind starts first.
 
 
 def verify(order: Order, names: Collection[str]) -> int:
-    """The number of demos that were tried. It builds first if a source has changed."""
+    """Returns the number of demos that hold. It builds first if a source has changed."""
     settings = settings_in(order.root)
     demos = pipeline.select(order.root, settings.limits, names)
     site_dir = build(order, as_published=True).site_dir
-    with executors.local(order.jobs) as executor:
-        if problems := _problems(demos, Runner(order.root, executor, order.progress), site_dir, settings.url):
-            raise Problems(problems)
+    quoted = _quoted_values(read_dictionary(order.root, settings.limits)[0])
+    verdicts = Store(order.root / layout.VERDICTS, EDITION)
+    # Downloads pin exact versions, so all dictionaries of a machine can share their environments.
+    host = Host(order.root, environments=None, occasion=secrets.token_hex(8))
+    with executors.local(order.jobs) as executor, served(site_dir, settings.url) as mirror:
+        runs = Runner(order.root, executor, order.progress).run(demos)
+        problems = list(runs.problems)
+        trials = [
+            _Trial(kind, demo, runs.results[demo.name], quoted[demo.name], mirror)
+            for kind in KINDS
+            for demo in demos
+            if demo.name in runs.results
+        ]
+        unverified = {trial: key for trial in trials if verdicts.get(trial.name) != (key := trial.key())}
+        started = {executor.submit(trial.problems, host): trial for trial in unverified}
+        for done, future in enumerate(as_completed(started), start=1):
+            trial, found = started[future], future.result()
+            problems += found
+            verdicts.set(trial.name, None if found else unverified[trial])
+            order.progress(done, len(started), f"{'DIFFERS' if found else 'same'}: {trial.name}")
+    if problems:
+        raise Problems(problems)
     return len(demos)
 
 
-def _problems(demos: Collection[Demo], runner: Runner, site_dir: Path, site_url: str | None) -> list[Problem]:
-    runs = runner.run(demos)
-    problems = list(runs.problems)
-    with served(site_dir, site_url) as mirror:
-        started = {
-            runner.executor.submit(_try, kind, demo, runs.results[demo.name], mirror): f"{demo.name} ({kind})"
-            for demo in demos
-            for kind in ("notebook", "script")
-            if demo.name in runs.results
-        }
-        for done, future in enumerate(as_completed(started), start=1):
-            problems += future.result()
-            runner.progress(
-                done, len(started), f"{'DIFFERS' if future.result() else 'same'}: {started[future]}"
-            )
-    return problems
+@dataclass(frozen=True, eq=False)
+class _Trial:
+    """One download of one demo."""
+
+    kind: str
+    demo: Demo
+    page: Result
+    quoted: Quoted
+    mirror: Mirror
+
+    @property
+    def name(self) -> str:
+        return f"{self.demo.name} ({self.kind})"
+
+    def key(self) -> str:
+        """A verdict holds for the files as published, and for one run, which its duration identifies."""
+        site, name = self.mirror.site_dir, self.demo.name
+        files = [site / KINDS[self.kind](name)]
+        files += (
+            file for folder in addresses.folders_of(name) for file in sorted((site / folder).rglob("*"))
+        )
+        published = (file.read_bytes() for file in files if file.is_file())
+        demanded = sorted(self.quoted), sorted(self.demo.varies), state_of(*self.demo.policy.paths())
+        return digest(job_for(self.demo).key, self.page.seconds, demanded, *published)
+
+    def problems(self, host: Host) -> list[Problem]:
+        demo, file = self.demo, self.mirror.site_dir / KINDS[self.kind](self.demo.name)
+        if not file.is_file():
+            return [Problem(Place(demo.path), f"the site lacks its {self.kind}; run 'site-gen build'")]
+        # Without an address, the page tells the reader to download the inputs.
+        beside = (
+            {} if self.mirror.site_url else {demo.readers_path(p): data for p, data in demo.inputs.items()}
+        )
+        if self.kind == "notebook":
+            replay = replay_notebook(demo, self.page, self.mirror.download(file), beside, host)
+        else:
+            replay = replay_script(demo, self.mirror.download(file), beside, host)
+        return list(differences(demo, self.page, self.quoted, replay, self.kind))
 
 
-def _try(kind: str, demo: Demo, page: Result, mirror: Mirror) -> list[Problem]:
-    address = addresses.script(demo.name) if kind == "script" else addresses.notebook(demo.name)
-    if not (mirror.site_dir / address).is_file():
-        return [Problem(Place(demo.path), f"the site lacks {address}; run 'site-gen build'")]
-    download = mirror.download(mirror.site_dir / address)
-    beside = {} if mirror.site_url else demo.inputs  # as the page tells the reader then
-    if kind == "notebook":
-        attempt = reader.try_notebook(demo, page, download, beside)
-    elif mirror.site_url:
-        attempt = reader.try_script(demo, page, addresses.url(address, mirror.url), beside)
-    else:
-        attempt = reader.try_script(demo, page, f"{demo.name}.py", beside | {f"{demo.name}.py": download})
-    return [*differences(demo, page, attempt, kind), *_private_files(demo, page)]
-
-
-def _private_files(demo: Demo, page: Result) -> Iterator[Problem]:
-    """The attempts find these too, since they run on this machine. A reader would not."""
-    for path, _ in page.provenance.opened:
-        if Path(path).is_file() and "site-packages" not in path and not path.startswith(SYSTEM):
-            fix = "put it beside the script, and list it under 'inputs'"
-            yield Problem(Place(demo.path), f"it reads {path}, which readers do not have; {fix}")
+def _quoted_values(dictionary: Dictionary) -> dict[str, Quoted]:
+    quoted: dict[str, Quoted] = defaultdict(dict)
+    for language in (dictionary, *dictionary.translations.values()):
+        for prose in language.texts("value"):
+            for mark, value in quotations(prose):
+                quoted[value["demo"]].setdefault((value["variable"], form_of(value)), prose.place_of(mark))
+    return quoted

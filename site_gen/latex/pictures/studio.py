@@ -17,7 +17,7 @@ from site_gen.latex.pictures.jobs import Drawing, converted
 from site_gen.latex.pictures.preamble import make_format, statements
 from site_gen.limits import MB
 from site_gen.problems import Place, Problem, Problems
-from site_gen.read.dictionary import ASSET_LIMIT_MB
+from site_gen.read.folder import ASSET_LIMIT_MB
 
 
 @dataclass(frozen=True)

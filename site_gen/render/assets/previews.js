@@ -27,6 +27,7 @@
     else if (!box.contains(target)) leaving = setTimeout(() => (box.hidden = true), 150);
   }
 
+  document$.subscribe(() => (box.hidden = true)); // Material announces each page, also one that it swaps in.
   document.addEventListener("mouseover", follow);
   document.addEventListener("focusin", follow);
   document.addEventListener("keydown", ({ key }) => key === "Escape" && (box.hidden = true));

@@ -77,6 +77,7 @@
     update();
   }
 
+  document$.subscribe(() => dialog.close());
   document.querySelector(".search-open").addEventListener("click", open);
   input.addEventListener("input", update);
   dialog.addEventListener("click", ({ target }) => target === dialog && dialog.close());

@@ -2,5 +2,5 @@
 
 launcher    imports numpy and pyplot once, then forks for each demo
 └ keeper    waits for the demo, then ends every process that it left
-  └ demo    the script, with `recorder`, `figures` and `watch` looking on
+  └ script  seals itself with `landlock` and `guard`, and runs with the `recorder` looking on
 """

@@ -8,9 +8,9 @@ if __name__ == "__main__":
     from importlib import import_module
     from types import ModuleType
 
-    # Under a name of its own, so that a demo can have helpers called `figures` or `worker`.
+    # Our modules load under a name of their own, so that a demo can have helpers called `figures` or `guard`.
     package = sys.modules["_site_gen_worker"] = ModuleType("_site_gen_worker")
     package.__path__ = [sys.path[0]]
     del sys.path[0]
     request = import_module("_site_gen_worker.launcher").serve(int(sys.argv[1]), sys.argv[2:])
-    import_module("_site_gen_worker.demo").run(request, at_start)
+    import_module("_site_gen_worker.script").run(request, at_start)

@@ -12,14 +12,14 @@ from contextlib import suppress
 from .protocol import Request
 
 PR_SET_CHILD_SUBREAPER = 36
-LIFELINE = 0  # the builder holds the other end of standard input, and never writes to it
+LIFELINE = 0  # The builder holds the other end of standard input, so it closes when the builder dies.
 
 
 def keep(channel_fd: int, output_fd: int) -> Request:
     """Returns in the demo's process. Says its own id on the channel, then how the demo ended."""
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # adopt even what daemonizes
+        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # We then inherit even a daemon.
     with socket.socket(fileno=channel_fd) as channel:
         with channel.makefile() as lines:
             request: Request = json.loads(lines.readline())
@@ -62,7 +62,7 @@ def _end_all(demo: int) -> None:
     with suppress(OSError):
         os.killpg(demo, signal.SIGKILL)
     with suppress(ChildProcessError):
-        while True:  # each death can hand us more orphans
+        while True:  # Each process that dies can leave us more orphans.
             if not os.waitpid(-1, os.WNOHANG)[0]:
                 for child in _children():
                     os.kill(child, signal.SIGKILL)

@@ -11,22 +11,23 @@ import warnings
 from contextlib import suppress
 from importlib import import_module
 
-from . import demo, keeper  # noqa: F401 (each fork then has `demo` already)
+from . import keeper, script  # noqa: F401 (Each fork then has `script` already.)
 from .protocol import Request
 
 
 def serve(control_fd: int, preload: list[str]) -> Request:
     """Returns in each demo's process, and never in the launcher's."""
     warm: set[str] = set()
-    atexit.register(_spare, warm)  # registered first, it runs last
-    with suppress(Exception):  # the demo's own import will show what is wrong
+    atexit.register(_skip_teardown, warm)  # What is registered first runs last.
+    with suppress(Exception):  # The demo's own import will show what is wrong.
         _warm_up(preload)
     warm.update(sys.modules.keys() - {"sys", "builtins", "__main__"})
-    gc.freeze()  # or each fork copies every page that its collector visits
+    gc.freeze()  # Otherwise the collector of each fork would visit, and so copy, all this memory.
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     with socket.socket(fileno=control_fd) as control:
         while fds := socket.recv_fds(control, 1, 2)[1]:
-            with warnings.catch_warnings(action="ignore"):  # of threads; BLAS is held to one
+            # Python warns of forking with threads, but BLAS is held to one.
+            with warnings.catch_warnings(action="ignore"):
                 child = os.fork()
             if child == 0:
                 control.close()
@@ -34,7 +35,7 @@ def serve(control_fd: int, preload: list[str]) -> Request:
             for fd in fds:
                 os.close(fd)
     with suppress(ChildProcessError):
-        os.wait()  # with SIGCHLD ignored, this waits for all keepers
+        os.wait()  # With SIGCHLD ignored, this waits for all keepers.
     os._exit(0)
 
 
@@ -48,10 +49,10 @@ def _warm_up(modules: list[str]) -> None:
         figure.savefig(io.BytesIO())
 
 
-def _spare(modules: set[str]) -> None:
-    """At exit Python takes apart each module that it knows, which in a fork copies most of its pages.
+def _skip_teardown(modules: set[str]) -> None:
+    """Hide the preloaded modules from Python's exit, which would spend a long time taking them apart.
 
-    Frozen and forgotten, ours are left whole. The demo's own end as usual: files close, `__del__` runs.
+    The demo's own modules end as usual, so its files are closed and its finalizers run.
     """
     for name in modules:
         sys.modules.pop(name, None)

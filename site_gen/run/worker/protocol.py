@@ -1,14 +1,39 @@
 """What the builder and a demo's side tell each other."""
 
+from __future__ import annotations
+
+import json
+import os
 from typing import TypedDict
+
+# These lie in the scratch folder, beside the copy of the script and its inputs.
+HOME, TEMPORARY, MATPLOTLIB, LOG, REQUEST = "home", "tmp", "matplotlib", "log.jsonl", "request.json"
+REQUEST_VARIABLE = "SITE_GEN_REQUEST"  # It tells a demo's children where the request is.
+PICTURES = (".png", ".svg", ".jpg", ".jpeg", ".gif", ".webp")  # A page can show these files.
+
+
+class Seal(TypedDict):
+    """All that a demo may reach. Each path has no link in it, and includes what lies below it."""
+
+    readable: list[str]
+    listable: list[str]  # The names in these folders can be read, and their files cannot.
+    writable: list[str]
+    network: bool
 
 
 class Request(TypedDict):
-    script: str  # its absolute path, in the demo's fresh folder
-    scratch: str  # holds that folder and all of the following
+    script: str  # This is its absolute path in the scratch folder.
+    scratch: str
     block_lines: list[int]
-    divider: str  # written into the output where a block ends
+    token: str  # A mark in the printed output is a NUL, this token, some JSON and another NUL.
+    seal: Seal
 
 
-HOME, TEMPORARY, FIGURES = "home", "tmp", "figures"
-PICTURES = (".png", ".svg", ".jpg", ".jpeg", ".gif", ".webp")  # the files that a page can show
+class Log:
+    """Events go to a file at once, so that a crash loses none and children can add theirs."""
+
+    def __init__(self, scratch: str) -> None:
+        self.file = os.open(f"{scratch}/{LOG}", os.O_WRONLY | os.O_APPEND)
+
+    def record(self, kind: str, value: object) -> None:
+        os.write(self.file, json.dumps([kind, value]).encode() + b"\n")

@@ -1,89 +1,114 @@
-"""Notes what belongs to each block of a running demo: where its output ends, and its files and figures."""
+"""Notes what belongs to each block of a running demo: its output, displays, files, checks and values."""
 
-import numbers
+import base64
+import itertools
+import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
 from .figures import Figures
-from .protocol import Request
-from .watch.sitecustomize import Log
-
-NEXT_BLOCK = "site_gen.next_block"
-LONGEST_VALUE = 200  # characters
+from .guard import Guard
+from .protocol import Log, Request
+from .values import quotable_values
 
 
 class Recorder:
-    def __init__(self, request: Request) -> None:
-        self.pid, self.folder = os.getpid(), os.path.dirname(request["script"])
-        self.log, self.figures = Log(request["scratch"]), Figures(request["scratch"], self.folder)
-        self.divider = request["divider"].encode()
-        self.output = os.dup(1)  # the demo may redirect its own
+    def __init__(self, request: Request, log: Log, guard: Guard, variables: dict[str, Any]) -> None:
+        self.script, self.token = request["script"], request["token"]
+        self.pid, self.folder = os.getpid(), os.path.dirname(self.script)
+        self.log, self.guard, self.variables = log, guard, variables
+        self.output = os.dup(1)  # The demo may redirect its own.
         self.block = 0
-        self.opened_to_write: set[str] = set()  # a quick rewrite can leave size and time as they were
-        self.stats = dict(self.scan())
+        self.display_numbers = itertools.count()
+        self.versions = dict(self.scan_files())
+        self.values: dict[str, tuple[tuple[str, str], int]] = {}  # Each has the block that assigned it.
+        self.figures = Figures(self.folder, self.display, self.withdraw)
+        for stream in (sys.stdout, sys.stderr):
+            self.locate_checks(stream)
 
-        def on_audit(event: str, arguments: tuple[Any, ...]) -> None:
-            if event == NEXT_BLOCK:
-                self.enter(*arguments)
-            elif event == "open" and arguments[2] & (os.O_TRUNC | os.O_APPEND):
-                with suppress(TypeError, FileNotFoundError):  # a descriptor; a deleted working folder
-                    self.opened_to_write.add(os.path.abspath(arguments[0]))
+    def mark(self, kind: str, value: object) -> None:
+        """Marks travel with the printed output, which gives them their exact place in it."""
+        os.write(self.output, f"\0{self.token}{json.dumps([kind, value])}\0".encode())
 
-        self.log.watch()
-        sys.addaudithook(on_audit)
+    def locate_checks(self, stream: Any) -> None:
+        write = stream.write
 
-    def record(self, kind: str, value: object) -> None:
-        self.log.record(kind, value, self.block)
+        def write_with_lines(text: str) -> Any:
+            if isinstance(text, str) and "[" in text and ("ok]" in text or "fail" in text.lower()):
+                self.mark("lines", self.lines_on_stack())
+            return write(text)
 
-    def enter(self, block: int) -> None:
+        stream.write = write_with_lines
+
+    def lines_on_stack(self) -> list[int]:
+        """The script's lines that are running, from the outermost to the innermost."""
+        lines: list[int] = []
+        frame: Any = sys._getframe()
+        while frame := frame.f_back:
+            if frame.f_code.co_filename == self.script:
+                lines.insert(0, frame.f_lineno)
+        return lines[:20]
+
+    def display(self, bundle: Mapping[str, str | bytes], block: int | None = None) -> str:
+        """Show a MIME bundle here, or at the end of a given block. Returns the id that withdraws it."""
+        identifier = f"{os.getpid()}-{next(self.display_numbers)}"
+        texts = {kind: data for kind, data in bundle.items() if isinstance(data, str)}
+        encoded = {kind: base64.b64encode(x).decode() for kind, x in bundle.items() if isinstance(x, bytes)}
+        self.log.record("display", {"id": identifier, "block": block, "texts": texts, "base64": encoded})
+        if block is None:
+            self.flush()
+            self.mark("display", identifier)
+        return identifier
+
+    def withdraw(self, identifier: str) -> None:
+        self.log.record("withdrawn", identifier)
+
+    def flush(self) -> None:
+        with suppress(Exception):  # The demo may have put a buffer of its own there, or anything else.
+            sys.stdout.flush()
+
+    def enter(self, block: int, assigned: Collection[str]) -> None:
+        """The script calls this between two blocks, with the names that the first surely assigned."""
         if os.getpid() == self.pid:
-            self.close_block()
-            with suppress(Exception):  # the demo may have put a buffer of its own there, or anything else
-                sys.stdout.flush()
-            os.write(self.output, self.divider * (block - self.block))
+            self.close_block(assigned)
+            self.flush()
             self.block = self.figures.block = block
-            self.record("entered", True)
+            self.mark("block", block)
+            self.log.record("block", block)
 
-    def close_block(self) -> None:
-        before, self.stats = self.stats, dict(self.scan())
-        for path, stat in self.stats.items():
-            if stat != before.get(path) or path in self.opened_to_write:
-                self.record("wrote", os.path.relpath(path, self.folder))
-        self.opened_to_write.clear()
+    def close_block(self, assigned: Collection[str]) -> None:
+        before, self.versions = self.versions, dict(self.scan_files())
+        for path, version in self.versions.items():
+            # A quick rewrite can leave a file's size and time as they were.
+            if version != before.get(path) or path in self.guard.rewritten:
+                self.log.record("wrote", os.path.relpath(path, self.folder))
+        self.guard.rewritten.clear()
+
+        earlier, self.values = self.values, {}
+        for name, written in quotable_values(self.variables):
+            is_old = name in earlier and earlier[name][0] == written and name not in assigned
+            self.values[name] = earlier[name] if is_old else (written, self.block)
         self.figures.note_changes()
 
-    def scan(self) -> Iterator[tuple[str, tuple[int, int, int]]]:
+    def scan_files(self) -> Iterator[tuple[str, tuple[int, int, int]]]:
         for parent, _, names in os.walk(self.folder):
             for path in (f"{parent}/{name}" for name in names):
-                with suppress(FileNotFoundError):  # a child process may be at work
-                    stat = os.lstat(path)
-                    yield path, (stat.st_mtime_ns, stat.st_size, stat.st_ino)
+                with suppress(FileNotFoundError):  # A child process may be at work.
+                    status = os.lstat(path)
+                    yield path, (status.st_mtime_ns, status.st_size, status.st_ino)
 
-    def finish(self, variables: dict[str, object]) -> None:
+    def finish(self, assigned: Collection[str]) -> None:
         if os.getpid() == self.pid:
-            self.close_block()
-            self.record("values", dict(_plain_values(variables)))
-            self.record("modules", [name for name in list(sys.modules) if "." not in name])
-            if self.figures.spans_blocks:
-                self.record("figure_spans_blocks", True)
+            self.close_block(assigned)
+            self.variables = {}  # Holding on to them would keep Python from closing the demo's files at exit.
+            self.log.record("values", self.values)
+            self.log.record("modules", [name for name in list(sys.modules) if "." not in name])
             try:
-                self.record("figures", self.figures.finish())
+                self.figures.finish()
             except Exception as error:
-                self.record("error", {"summary": f"a figure that was left open cannot be drawn: {error}"})
-
-
-def _plain_values(variables: dict[str, Any]) -> Iterator[tuple[str, object]]:
-    """The numbers and short strings, as JSON can hold them."""
-    numpy = sys.modules.get("numpy")
-    for name, value in list(variables.items()):
-        with suppress(Exception):  # a demo's objects can raise anything when asked
-            if numpy and isinstance(value, numpy.generic | numpy.ndarray) and value.shape == ():
-                value = float(str(value)) if value.dtype.kind == "f" else value.item()  # 0.1 stays 0.1
-            if isinstance(value, str | int):
-                if len(str(value)) <= LONGEST_VALUE and not name.startswith("__"):
-                    yield name, value
-            elif isinstance(value, numbers.Real) or type(value).__name__ == "Decimal":
-                yield name, float(value)
+                self.log.record("error", {"summary": f"a figure that was left open cannot be drawn: {error}"})
+            if self.figures.spans_blocks:
+                self.log.record("figure_spans_blocks", True)

@@ -4,7 +4,7 @@ import json
 import os
 import shlex
 import traceback
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache, cached_property
 from pathlib import Path
@@ -14,30 +14,40 @@ from typing import Any
 import jinja2
 
 from site_gen import addresses, layout
+from site_gen.disk_state import state_of
 from site_gen.problems import Place, Problems, SiteGenError, counted
 from site_gen.read.files import NOT_UTF8
+from site_gen.render.languages import Language
+from site_gen.render.prose_markdown import as_text
+from site_gen.store import Store
 
 FOLDER = Path(__file__).parent / "templates"
 
 
 class Templates:
-    def __init__(self, root: Path, compiled: jinja2.BytecodeCache | None, **shared: object) -> None:
+    def __init__(
+        self, root: Path, language: Language, url: Callable[..., str], shared: Mapping[str, object]
+    ) -> None:
         # `{% extends "site-gen/entry.html" %}` lets an override change one block.
         ours = jinja2.PrefixLoader({"site-gen": jinja2.FileSystemLoader(FOLDER)})
         self.environment = jinja2.Environment(
             loader=jinja2.ChoiceLoader([FolderLoader(root / layout.TEMPLATES), FolderLoader(FOLDER), ours]),
-            autoescape=jinja2.select_autoescape(["html"]),
+            autoescape=jinja2.select_autoescape(["html", "xml"]),
             undefined=jinja2.StrictUndefined,
-            bytecode_cache=compiled,
+            bytecode_cache=compiled_templates(root, "pages"),
             auto_reload=False,
             trim_blocks=True,
             lstrip_blocks=True,
             keep_trailing_newline=True,
+            extensions=["jinja2.ext.i18n"],
         )
-        self.environment.globals.update(shared, at=addresses)
+        self.environment.install_gettext_translations(language.catalog, newstyle=True)  # type: ignore[attr-defined]
+        self.environment.globals.update(shared, at=addresses, language=language)
         self.environment.filters.update(
-            url=addresses.url,
+            # Jinja would work out a plain filter of a constant once, and keep it for all languages.
+            url=jinja2.pass_context(lambda _, *arguments: url(*arguments)),
             counted=counted,
+            markdown=as_text,
             shell=shlex.quote,
             python=lambda text: json.dumps(text, ensure_ascii=False),
         )
@@ -45,12 +55,26 @@ class Templates:
     def render(self, name: str, **context: object) -> str:
         return self.environment.get_template(name).render(context, inline=self.inline)
 
+    def macros(self, name: str) -> Any:
+        return self.environment.get_template(name).module
+
     @cached_property
     def inline(self) -> Any:
         """The macros of `parts/prose.html`. A link is made once, however many pages have it."""
-        macros = SimpleNamespace(**vars(self.environment.get_template("parts/prose.html").module))
+        macros = SimpleNamespace(**vars(self.macros("parts/prose.html")))
         macros.term, macros.preview = cache(macros.term), cache(macros.preview)
         return macros
+
+    @cached_property
+    def words(self) -> Any:
+        """The macros of `parts/words.txt`, which give titles and other words that stand in no markup."""
+        return self.macros("parts/words.txt")
+
+
+def compiled_templates(root: Path, environment: str) -> jinja2.BytecodeCache:
+    """Jinja's own key leaves out an environment's settings, such as whether it escapes."""
+    store = Store(root / layout.COMPILED_TEMPLATES, edition=jinja2.__version__ + state_of(__file__))
+    return jinja2.MemcachedBytecodeCache(store, prefix=f"{environment}/")
 
 
 class FolderLoader(jinja2.FileSystemLoader):
@@ -67,11 +91,12 @@ class FolderLoader(jinja2.FileSystemLoader):
 
 
 @contextmanager
-def blaming_templates(root: Path, folders: Collection[Path]) -> Iterator[None]:
-    """An error in a template in one of these folders, the dictionary's own, is a problem with its line."""
+def blaming_templates(root: Path, folders: Collection[Path] = ()) -> Iterator[None]:
+    """An error in one of the dictionary's own templates is a problem with its line."""
     try:
         yield
     except Exception as error:
+        folders = [root / layout.TEMPLATES, *folders]
         frames = traceback.extract_tb(error.__traceback__)
         theirs = [frame for frame in frames if any(map(Path(frame.filename).is_relative_to, folders))]
         if theirs and not isinstance(error, SiteGenError):

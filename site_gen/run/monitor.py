@@ -1,4 +1,4 @@
-"""Watches one demo's process: takes its output, and stops it at a limit."""
+"""Has a launcher fork one demo's process, then takes its output, and stops it at a limit."""
 
 import json
 import os
@@ -8,10 +8,10 @@ import socket
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from threading import Event
 
 from site_gen.limits import GIB, MB, Limits
-from site_gen.run.interpreter import Interpreter
-from site_gen.run.launchers import LAUNCHERS
+from site_gen.run.launchers import LAUNCHERS, Recipe
 from site_gen.run.worker.protocol import Request
 
 POLL_SECONDS = 0.5
@@ -19,42 +19,42 @@ POLL_SECONDS = 0.5
 
 @dataclass(frozen=True)
 class Ending:
-    output: bytes
+    printed: bytes
     seconds: float
-    complaint: str | None  # a limit that it passed, or how else it ended badly
-    at_limit: bool
+    complaint: str | None  # It names the limit that was exceeded, or how else the run ended badly.
+    is_cut_short: bool
 
 
-def supervise(interpreter: Interpreter, preload: tuple[str, ...], request: Request, limits: Limits) -> Ending:
+def launch_and_monitor(recipe: Recipe, request: Request, limits: Limits, stop: Event) -> Ending:
     gauge = _Gauge(limits, request["scratch"])
     channel, keepers_end = socket.socketpair()
     reading, writing = os.pipe()
     with channel, channel.makefile() as replies, open(reading, "rb", buffering=0) as pipe:
         with keepers_end, open(writing, "wb"):
-            LAUNCHERS.fork(interpreter, preload, keepers_end.fileno(), writing)
+            LAUNCHERS.fork(recipe, keepers_end.fileno(), writing)
         channel.sendall(json.dumps(request).encode() + b"\n")
         if not (keeper := replies.readline()):
-            return Ending(b"", 0, f"Python {interpreter.version} could not be started", at_limit=False)
+            return Ending(b"", 0, f"Python {recipe.interpreter.version} could not be started", False)
 
-        output, passed = bytearray(), None
+        printed, exceeded = bytearray(), None
         started = polled = time.monotonic()
-        while not passed:
+        while not exceeded and not stop.is_set():
             if select.select([pipe], [], [], POLL_SECONDS)[0]:
                 if not (chunk := pipe.read(2**16)):
-                    break  # the keeper has ended the last process that could write
-                output += chunk
-            if len(output) > limits.output_mb * MB:
-                passed = "output_mb"
+                    break  # The keeper has ended the last process that could write.
+                printed += chunk
+            if len(printed) > limits.output_mb * MB:
+                exceeded = "output_mb"
             elif (now := time.monotonic()) - polled >= POLL_SECONDS:
-                passed, polled = gauge.passed(now - started, gauge.memory_below(int(keeper))), now
-        with suppress(OSError):  # macOS refuses once the keeper has gone
+                exceeded, polled = gauge.exceeded(now - started, gauge.memory_below(int(keeper))), now
+        with suppress(OSError):  # macOS refuses this once the keeper has gone.
             channel.shutdown(socket.SHUT_WR)
         status, peak_memory = json.loads(replies.read() or f"[{-signal.SIGKILL}, 0]")
 
     seconds = time.monotonic() - started
-    if passed := passed or gauge.passed(seconds, peak_memory):
-        return Ending(bytes(output), seconds, _limit_complaint(passed, limits), at_limit=True)
-    return Ending(bytes(output), seconds, _status_complaint(status), at_limit=False)
+    if exceeded := exceeded or gauge.exceeded(seconds, peak_memory):
+        return Ending(bytes(printed), seconds, _limit_complaint(exceeded, limits), is_cut_short=True)
+    return Ending(bytes(printed), seconds, _status_complaint(status), is_cut_short=False)
 
 
 class _Gauge:
@@ -62,7 +62,7 @@ class _Gauge:
         self.limits, self.scratch = limits, scratch
         self.size_of_inputs = self.size()
 
-    def passed(self, seconds: float, memory: int) -> str | None:
+    def exceeded(self, seconds: float, memory: int) -> str | None:
         written = self.size() - self.size_of_inputs
         used = {"timeout": seconds, "memory_gib": memory / GIB, "files_mb": written / MB}
         return next((name for name, amount in used.items() if amount > getattr(self.limits, name)), None)
@@ -76,7 +76,7 @@ class _Gauge:
         return total
 
     def memory_below(self, keeper: int) -> int:
-        import psutil  # slow to import, and a quick demo is never polled
+        import psutil  # It is slow to import, and a quick demo is never polled.
 
         with suppress(psutil.Error):
             processes = psutil.Process(keeper).children(recursive=True)

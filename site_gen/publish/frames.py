@@ -1,0 +1,116 @@
+"""A frame is a page that MkDocs has themed, with placeholders. Filling one is far quicker than theming."""
+
+import gzip
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from html import escape
+from pathlib import Path
+from urllib.parse import quote
+
+from site_gen import addresses
+from site_gen.problems import Problem
+from site_gen.publish import site_folder
+from site_gen.render.site import Site
+from site_gen.render.templating import blaming_templates
+
+# The spaces keep a minifier from dropping the quotes around an attribute.
+TITLE, DESCRIPTION = "sgTITLE sg", "sgDESCRIPTION sg"
+CONTENT, ALTERNATES, SWITCHER = "sgCONTENTsg", "sgALTERNATESsg", "sgSWITCHERsg"
+# This frame serves every page with none of its own, since all lie one folder below their language's.
+COMMON = "sgFOLDER/sgPAGE.html"
+PLACEHOLDER = re.compile(
+    r"(sg(?:TITLE|DESCRIPTION)(?: |%20|\+)sg|sg(?:CONTENT|ALTERNATES|SWITCHER)sg|sgFOLDER(?:/|%2F)sgPAGE)"
+)
+SITEMAP = "sitemap.xml"
+
+
+@dataclass
+class Frames:
+    """What MkDocs has built: the frames, and the hand-written pages and the theme's files as they are."""
+
+    folder: Path
+    by_address: dict[str, list[str]]  # Every second part of a frame is a placeholder.
+    finished: set[str]
+    warnings: list[Problem] = field(default_factory=list)
+    keeper: object = None  # A temporary folder lives as long as this does.
+
+    @classmethod
+    def taken_from(cls, folder: Path, frame_addresses: set[str], written: set[str]) -> "Frames":
+        frames = {
+            address: PLACEHOLDER.split((folder / address).read_text("utf-8")) for address in frame_addresses
+        }
+        return cls(folder, frames, written - frame_addresses)
+
+    def filled(self, site: Site) -> dict[str, Callable[[], bytes]]:
+        """Every address of the site, and the function that gives its bytes."""
+        files: dict[str, Callable[[], bytes]] = {a: partial(_file, site, a) for a in site.files}
+        files.update({address: partial(self._page, site, address) for address in site.pages})
+        files.update(
+            {address: (self.folder / address).read_bytes for address in sorted(self.finished - files.keys())}
+        )
+        files[SITEMAP] = sitemap = partial(_sitemap, (self.folder / SITEMAP).read_text("utf-8"), site)
+        files[f"{SITEMAP}.gz"] = lambda: gzip.compress(sitemap(), mtime=0)
+        return files | dict(site_folder.list_of_hidden(self.finished))
+
+    def _page(self, site: Site, address: str) -> bytes:
+        context = site.context_of(address)
+        with blaming_templates(context.dictionary.root):
+            page = site.pages[address]()
+            alternates, switcher = language_links(site, address)
+        texts = {"TITLE": page.title, "DESCRIPTION": page.description or context.settings.description or ""}
+        stem = addresses.url(address.removeprefix(context.language.folder).removesuffix(".html"), "")
+        values = {CONTENT: page.html, ALTERNATES: alternates, SWITCHER: switcher, "sgFOLDER/sgPAGE": stem}
+        values["sgFOLDER%2FsgPAGE"] = quote(stem, safe="")
+
+        def value_of(placeholder: str) -> str:
+            text = texts["TITLE" if "TITLE" in placeholder else "DESCRIPTION"]
+            return values.get(placeholder, escape(text) if " " in placeholder else quote(text, safe=""))
+
+        parts = list(self.by_address.get(address) or self.by_address[context.language.folder + COMMON])
+        parts[1::2] = map(value_of, parts[1::2])
+        return "".join(parts).encode(errors="xmlcharrefreplace")
+
+
+def language_links(site: Site, address: str) -> tuple[str, str]:
+    """The `hreflang` links and the switcher. A language that lacks the page offers its home page."""
+    if len(site.contexts) == 1:
+        return "", ""
+    same_page, up = site.versions(address), "../" * address.count("/")
+    macros = site.context_of(address).templates.macros("parts/languages.html")
+
+    def versions(root: str) -> list[tuple[object, str, bool]]:
+        return [
+            (
+                each.language,
+                addresses.url(same_page.get(each, folder + addresses.HOME), root),
+                each in same_page,
+            )
+            for folder, each in site.contexts.items()
+        ]
+
+    return str(macros.alternates(versions(site.original.settings.url or up))), str(
+        macros.switcher(versions(up))
+    )
+
+
+def _file(site: Site, address: str) -> bytes:
+    with blaming_templates(site.original.dictionary.root):
+        content = site.files[address]()
+    return content.encode(errors="replace") if isinstance(content, str) else content
+
+
+def _sitemap(of_hand_written_pages: str, site: Site) -> bytes:
+    root = site.original.settings.url
+    dates = {
+        folder + addresses.entry(key): f"<lastmod>{time.date()}</lastmod>"
+        for folder, context in site.contexts.items()
+        for key in context.dictionary.entries
+        if (time := context.changed_at(key))
+    }
+    pages = sorted(site.pages) if root else []
+    items = (
+        f"<url><loc>{escape(addresses.url(page, root))}</loc>{dates.get(page, '')}</url>\n" for page in pages
+    )
+    return of_hand_written_pages.replace("</urlset>", "".join(items) + "</urlset>").encode()

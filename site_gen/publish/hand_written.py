@@ -1,0 +1,95 @@
+"""Math and [[links]] in the pages of docs/, as an extension of MkDocs's Markdown."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from markdown import Extension, Markdown
+from markdown.inlinepatterns import InlineProcessor
+
+from site_gen.problems import Place, Problem
+from site_gen.read.prose import prose
+from site_gen.read.tex import TexError
+from site_gen.read.text import Text
+from site_gen.render.site import Site
+
+BETWEEN_ESCAPES_AND_CODE = 185  # Python-Markdown tries its patterns by such priorities.
+LONGEST = "{1,4000}?"
+LEFT_ALONE = (
+    r"<(?P<tag>code|kbd|samp|script|style)\b.{0,4000}?</(?P=tag)>|</?[a-zA-Z][^<>]*>|\]\([^()]*\)|\\[\\$]"
+)
+OURS = [
+    r"\[\[[^\[\]\x02]{1,200}\]\](?![\](])",
+    rf"\$\$[^\x02]{LONGEST}\$\$",
+    rf"\$(?![\s$])[^$\x02]{LONGEST}(?<![\s\\])\$(?!\d)",
+    rf"\\\([^\x02]{LONGEST}\\\)",
+    # With no sign of math in it, as in \[1\], this is a pair of escaped brackets.
+    rf"\\\[(?=[^\]]{{0,4000}}(?:\\[a-zA-Z]|[\^_=]))[^\x02]{LONGEST}\\\]",
+    rf"\\begin\{{(?P<name>[a-z]+\*?)\}}[^\x02]{LONGEST}\\end\{{(?P=name)\}}",
+]
+
+Snippet = tuple[str, str]  # This is a page's address, and a link or formula as it is typed there.
+
+
+@dataclass(frozen=True)
+class Answer:
+    html: str | None = None
+    previews: tuple[str, ...] = ()
+    fault: str | None = None
+
+
+def answer(site: Site, address: str, typed: str) -> Answer:
+    context = site.context_of(address)
+    text, page = prose(Text.at(Place(address), typed)), context.page_prose()
+    for link in text.find("term"):
+        if fault := context.dictionary.names.fault(link.token.content):
+            return Answer(fault=fault)
+    if not text.marks:
+        return Answer()
+    try:
+        html = re.sub(r"^<p>|</p>$", "", str(page.html(text)).strip())
+    except (TexError, LookupError) as error:
+        return Answer(fault=f"bad TeX: {error}")
+    to_language = "../" * address.removeprefix(context.language.folder).count("/")
+    previews = tuple(str(context.previews([key])) for key in page.linked)
+    return Answer(html.replace(' href="../', f' href="{to_language}'), previews)
+
+
+@dataclass
+class Additions(Extension):
+    site: Site
+    answers: dict[Snippet, Answer] = field(default_factory=dict)
+    warnings: list[Problem] = field(default_factory=list)
+    page: tuple[str, str, str] = ("", "", "")  # MkDocs is converting this address, path and text.
+
+    def extendMarkdown(self, md: Markdown) -> None:
+        md.inlinePatterns.register(_Processor(self, md), "site-gen", BETWEEN_ESCAPES_AND_CODE)
+
+    def html_of(self, typed: str) -> str | None:
+        address, path, text = self.page
+        found = self.answers[address, typed] = answer(self.site, address, typed)
+        if found.fault:
+            line = text.count("\n", 0, max(text.find(typed), 0)) + 1
+            self.warnings.append(Problem(Place(path, line), f"{typed[:60]} stays text: {found.fault}"))
+        return found.html
+
+    def previews(self, address: str) -> str:
+        found = (p for (page, _), each in self.answers.items() if page == address for p in each.previews)
+        return (
+            f'<div class="previews" hidden>{joined}</div>'
+            if (joined := "".join(dict.fromkeys(found)))
+            else ""
+        )
+
+    def hold_for(self, site: Site) -> bool:
+        return all(answer(site, *snippet) == earlier for snippet, earlier in self.answers.items())
+
+
+class _Processor(InlineProcessor):
+    def __init__(self, additions: Additions, md: Markdown) -> None:
+        super().__init__(rf"{LEFT_ALONE}|(?<!\\)(?P<ours>{'|'.join(OURS)})", md)
+        self.additions = additions
+
+    def handleMatch(self, m: re.Match[str], data: str) -> Any:  # type: ignore[override]
+        html = m["ours"] and self.additions.html_of(m["ours"])
+        return (self.md.htmlStash.store(html), m.start(), m.end()) if html else (None, None, None)

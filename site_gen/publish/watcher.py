@@ -1,0 +1,78 @@
+"""Waits until a file changes. The system tells us through watchdog, so nothing is polled."""
+
+import os
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from watchdog import events
+from watchdog.observers import Observer
+
+from site_gen import layout
+
+QUIET_SECONDS = 0.01  # An editor saves in several steps, which follow each other more closely than this.
+CHANGES: list[type[events.FileSystemEvent]] = [
+    events.FileCreatedEvent,
+    events.FileModifiedEvent,
+    events.FileMovedEvent,
+    events.FileDeletedEvent,
+    events.DirCreatedEvent,
+    events.DirMovedEvent,
+    events.DirDeletedEvent,
+]
+VIM_PROBE = "4913"  # Vim makes and deletes a file of this name before it saves.
+
+
+class Watcher(events.FileSystemEventHandler):
+    def __init__(self) -> None:
+        self._observer = Observer()
+        self._observer.start()
+        self._watches: dict[tuple[Path, int, bool], Any] = {}
+        self._sources: Collection[Path] = ()
+        self._changes = SimpleQueue[Path]()
+
+    def watch(self, trees: Collection[Path], tops: Collection[Path]) -> bool:
+        """`trees` are files or whole folders, and need not exist yet. Returns whether a watch is new."""
+        self._sources = [*trees, *tops]
+        outermost = {tree for tree in trees if not any(parent in trees for parent in tree.parents)}
+        shallow = {*tops, *(next(filter(Path.is_dir, tree.parents)) for tree in outermost)}
+        wanted = set()
+        for folder, is_deep in [*((tree, True) for tree in outermost), *((top, False) for top in shallow)]:
+            if folder.is_dir():
+                wanted.add(
+                    (folder, folder.stat().st_ino, is_deep)
+                )  # A folder may be replaced by its namesake.
+        for key in self._watches.keys() - wanted:
+            with suppress(KeyError):
+                self._observer.unschedule(self._watches.pop(key))
+        new = wanted - self._watches.keys()
+        for folder, inode, is_deep in new:
+            watch = self._observer.schedule(self, str(folder), recursive=is_deep, event_filter=CHANGES)
+            self._watches[folder, inode, is_deep] = watch
+        return bool(new)
+
+    def on_any_event(self, event: events.FileSystemEvent) -> None:
+        for path in (Path(os.fsdecode(path)) for path in (event.src_path, event.dest_path) if path):
+            if any(_concerns(path, source) for source in self._sources):
+                self._changes.put(path)
+
+    def changes(self, timeout: float | None) -> set[Path]:
+        """Waits for the first change, and for those that follow it at once."""
+        found: set[Path] = set()
+        with suppress(Empty):
+            found.add(self._changes.get(timeout=timeout))
+            while len(found) < 10_000:
+                found.add(self._changes.get(timeout=QUIET_SECONDS))
+        return found
+
+    def close(self) -> None:
+        self._observer.stop()
+
+
+def _concerns(path: Path, source: Path) -> bool:
+    if not path.is_relative_to(source):
+        return source.is_relative_to(path)
+    is_clutter = path != source and (layout.is_clutter(path.name) or path.name == VIM_PROBE)
+    return not is_clutter and not {"__pycache__", ".git", ".cache"} & set(path.relative_to(source).parts)

@@ -1,0 +1,168 @@
+"""Reads the folder of one language: entries/, or a folder of translations/, which has the same shape."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from site_gen import addresses, layout
+from site_gen.disk_state import version
+from site_gen.problems import Place, Problem, Problems, suggestion
+from site_gen.read import files, references
+from site_gen.read.bibliography import Work, parse_works
+from site_gen.read.macros import parse_macros
+from site_gen.read.model import Dictionary, Entry
+from site_gen.read.names import Names
+from site_gen.read.tex import Typesetter
+
+ENTRY_LIMIT_MB = 1
+ASSET_LIMIT_MB = 20
+SETTLED_NS = 2 * 10**9  # A file that is younger could be saved again without its times changing.
+
+Parsed = TypeVar("Parsed")
+
+
+@dataclass
+class Memory:
+    """What an earlier reading of a folder found, so that a preview reads again only what was edited."""
+
+    parsed: dict[str, tuple[object, Any]] = field(default_factory=dict)  # Each has the version of its file.
+    vocabulary: object = None  # This is all that prose could refer to.
+    sound: set[Entry] = field(default_factory=set)  # These had no dangling reference then.
+
+
+class Folder:
+    def __init__(self, root: Path, path: str, memory: Memory) -> None:
+        self.root, self.path, self.memory = root, path, memory
+        self.contents = list(layout.paths_under(root / path))
+        self.problems: list[Problem] = []
+        self.source_files: list[str] = []
+        self.names, self.named = Names(), list[tuple[object, ...]]()
+        self._addresses: dict[str, Place] = {}
+        self._settled_before = time.time_ns() - SETTLED_NS
+
+    @contextmanager
+    def collecting(self) -> Iterator[None]:
+        try:
+            yield
+        except Problems as found:
+            self.problems += found.problems
+
+    def entry_paths(self) -> list[str]:
+        return [f"{self.path}/{path}" for path in self.contents if layout.is_entry(path)]
+
+    def path_paths(self) -> list[str]:
+        return [f"{self.path}/{p}" for p in self.contents if p.startswith("paths/") and layout.is_yaml(p)]
+
+    def parsed(self, path: str, parse: Callable[[str, str, Any], Parsed], given: object) -> Parsed:
+        """Calls `parse` with the file's path, its text and what is given, unless none of them has changed."""
+        try:
+            status = os.stat(f"{self.root}/{path}")
+            current = (version(status), given) if status.st_ctime_ns < self._settled_before else None
+        except OSError:
+            current = None  # Reading the file will tell what is wrong.
+        if not current or self.memory.parsed.get(path, (None,))[0] != current:
+            text = files.read_text(self.root, self.root / path, ENTRY_LIMIT_MB)
+            self.memory.parsed[path] = current, parse(path, text, given)
+        result: Parsed = self.memory.parsed[path][1]
+        return result
+
+    def reserve(self, address: str, place: Place) -> None:
+        """Case does not tell addresses apart, since many disks ignore it."""
+        if (earlier := self._addresses.setdefault(address.casefold(), place)) is not place:
+            message = f"this and {earlier.path} both want the address {address}; rename one"
+            self.problems.append(Problem(place, message))
+
+    def name(self, key: str, name: str = "", aliases: tuple[str, ...] = ()) -> None:
+        self.names.add(key, name, aliases)
+        self.named.append((key, name, aliases))
+
+    def enter(self, entry: Entry, other_aliases: tuple[str, ...] = ()) -> None:
+        self.name(entry.key, entry.name.text, entry.aliases + other_aliases)
+        self.reserve(addresses.entry(entry.key), entry.place)
+
+    def optional_text(self, name: str) -> str:
+        with self.collecting():
+            if name in self.contents:
+                self.source_files.append(f"{self.path}/{name}")
+                return files.read_text(self.root, self.root / self.path / name, ASSET_LIMIT_MB)
+        return ""
+
+    def typesetter(self, macros: str, inherited: str = "") -> Typesetter:
+        typesetter, problems = _typesetter(macros, inherited)
+        self.problems += self._located(problems, "macros.tex")
+        return typesetter
+
+    def works(self) -> dict[str, Work]:
+        works, problems = _works(self.optional_text("references.bib"))
+        self.problems += self._located(problems, "references.bib")
+        return works
+
+    def _located(self, problems: list[Problem], name: str) -> list[Problem]:
+        return [replace(each, place=Place(f"{self.path}/{name}", each.place.line)) for each in problems]
+
+    def check_references(self, dictionary: Dictionary, demo_names: set[str]) -> None:
+        vocabulary = self.named, dictionary.typesetter, dictionary.works.keys(), demo_names
+        sound = self.memory.sound if vocabulary == self.memory.vocabulary else set()
+        unchecked = {key: entry for key, entry in dictionary.entries.items() if entry not in sound}
+        problems = list(references.dangling(replace(dictionary, entries=unchecked), demo_names))
+        # What a translation inherits has been checked in the original, with the original's macros.
+        problems = [
+            each for each in problems if not dictionary.original or each.place.path.startswith(self.path)
+        ]
+        faulty = {problem.place.path for problem in problems}
+        self.memory.vocabulary = vocabulary
+        self.memory.sound = {entry for entry in dictionary.entries.values() if entry.place.path not in faulty}
+        self.problems += problems
+
+    def figures(self, dictionary: Dictionary) -> dict[str, bytes]:
+        """Those in use. A translation's own lie over the original's."""
+        present = {
+            files.composed(path): f"{folder}/figures/{path}"
+            for folder in (layout.ENTRIES, self.path)
+            for path in layout.paths_under(self.root / folder / "figures")
+        }
+        demo_folders = tuple(folder for name in dictionary.demos for folder in addresses.folders_of(name))
+        figures = {}
+        for text in dictionary.texts("image"):
+            for image in text.find("image"):
+                path, source = references.figure_path(image), str(image.token.attrs["src"])
+                if path in figures or addresses.resolved(source).startswith(demo_folders):
+                    continue  # Whether a demo draws its picture is known only after its run.
+                with self.collecting():
+                    if not path or not (file := present.get(files.composed(path))):
+                        raise Problems.at(text.place_of(image), self._no_figure(source, present))
+                    figures[path] = files.read_bytes(
+                        self.root, self.root / file, ASSET_LIMIT_MB, text.place_of(image)
+                    )
+                    self.source_files.append(file)
+        return figures
+
+    def _no_figure(self, address: str, present: Iterable[str]) -> str:
+        advice = f"put the file into {self.path}/figures/ and write ![caption](figures/NAME)"
+        return f"there is no figure {address}" + suggestion(
+            address, (f"figures/{p}" for p in present), advice
+        )
+
+
+@lru_cache(maxsize=32)
+def _typesetter(source: str, inherited: str) -> tuple[Typesetter, list[Problem]]:
+    problems: list[Problem] = []
+    own = parse_macros(source, problems)
+    typesetter = Typesetter(
+        list({macro.name: macro for macro in (*parse_macros(inherited, []), *own)}.values())
+    )
+    # A fault in an inherited macro is the original's to report.
+    return typesetter, problems + [
+        p for p in typesetter.problems if any(p.place is macro.place for macro in own)
+    ]
+
+
+@lru_cache(maxsize=32)
+def _works(source: str) -> tuple[dict[str, Work], list[Problem]]:
+    problems: list[Problem] = []
+    return parse_works(source, problems) if source else {}, problems

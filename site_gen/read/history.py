@@ -1,0 +1,80 @@
+"""What git knows of a dictionary's files."""
+
+import shutil
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from site_gen import layout
+
+
+@dataclass(frozen=True)
+class Change:
+    commit: str
+    time: datetime
+
+
+@dataclass(frozen=True)
+class History:
+    root: Path
+    head: str | None  # There is none outside a repository, or in a shallow clone, whose dates would be wrong.
+    is_shallow: bool = False
+
+    @cached_property
+    def changes(self) -> dict[str, Change]:
+        """The last change of each file of entries, by its path, including files that are gone."""
+        options = [
+            "--format=%x01%H %ct",
+            "--name-only",
+            "--relative",
+            "--no-renames",
+            "--no-show-signature",
+            "-z",
+        ]
+        log = self.head and _git(
+            self.root, ["log", *options, self.head, "--", layout.ENTRIES, layout.TRANSLATIONS]
+        )
+        changes: dict[str, Change] = {}
+        for record in (log or b"").decode(errors="replace").split("\x01")[1:]:
+            heading, *paths = record.split("\0")
+            commit, seconds = heading.split()
+            change = Change(commit, datetime.fromtimestamp(int(seconds), UTC))
+            for path in paths:
+                changes.setdefault(path.removeprefix("\n"), change)
+        return changes
+
+    def time_of(self, path: str) -> datetime | None:
+        change = self.changes.get(path)
+        return change.time if change else None
+
+    def contents(self, wanted: Sequence[tuple[str, str]]) -> list[bytes | None]:
+        """For each commit and path, what the file held then."""
+        asked = "".join(f"{commit}:./{path}\n" for commit, path in wanted).encode()
+        answers = (wanted and _git(self.root, ["cat-file", "--batch"], asked)) or b""
+        found: list[bytes | None] = []
+        cursor = 0
+        for _ in wanted:
+            start = answers.index(b"\n", cursor) + 1
+            size = answers[cursor:start].split()[-1]  # It reads "missing" for a file that was not there.
+            cursor = start + int(size) + 1 if size.isdigit() else start
+            found.append(answers[start : cursor - 1] if size.isdigit() else None)
+        return found
+
+
+def history_of(root: Path) -> History:
+    answer = _git(root, ["rev-parse", "--is-shallow-repository", "HEAD"]) or b"false "
+    shallow, _, head = answer.decode().replace("\n", " ").partition(" ")
+    return _remembered(root, None if shallow == "true" else head.strip() or None, shallow == "true")
+
+
+_remembered = lru_cache(maxsize=4)(History)
+
+
+def _git(root: Path, arguments: list[str], asked: bytes = b"") -> bytes | None:
+    if not shutil.which("git"):
+        return None
+    done = subprocess.run(["git", "-C", root, *arguments], input=asked, capture_output=True)
+    return done.stdout if done.returncode == 0 else None

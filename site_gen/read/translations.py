@@ -1,0 +1,134 @@
+"""A folder of translations/ into a `Dictionary` that lies over the original."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+from site_gen import addresses, layout
+from site_gen.problems import Place, Problem, Problems
+from site_gen.read import files, specs
+from site_gen.read.entries import parse_path, parse_translation
+from site_gen.read.folder import Folder
+from site_gen.read.history import History
+from site_gen.read.model import Dictionary, Entry
+
+LANGUAGE = re.compile(r"[a-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*")
+
+
+def languages_in(root: Path, problems: list[Problem]) -> Iterator[str]:
+    """A folder with no entry in it is no translation yet, whatever else is kept there."""
+    for folder in sorted((root / layout.TRANSLATIONS).glob("*/")):
+        if not layout.is_clutter(folder.name) and any(map(layout.is_entry, layout.paths_under(folder))):
+            if LANGUAGE.fullmatch(folder.name):
+                yield folder.name
+            else:
+                message = "the folder of a translation is named by its language's code, such as es or pt-BR"
+                problems.append(Problem(Place(os.path.relpath(folder, root)), message))
+
+
+def read_translation(folder: Folder, original: Dictionary, with_drafts: bool) -> Dictionary:
+    originals = original.entries | original.drafts
+    translated = {entry.key: entry for entry in _entries(folder, originals)}
+    for key in originals.keys() - translated.keys():
+        folder.name(key, "", (originals[key].name.text, *originals[key].aliases))
+    entries = {key: entry for key, entry in translated.items() if with_drafts or not entry.is_draft}
+    # A translation that is a draft leaves its readers with the original, if that is published.
+    drafts = {
+        key: e
+        for key, e in (originals | translated).items()
+        if not (key in entries or key in original.entries)
+    }
+
+    paths = dict(original.paths)
+    for path in folder.path_paths():
+        with folder.collecting():
+            paths[files.key_of(path)] = own = folder.parsed(
+                path, parse_path, original.paths.get(files.stem(path))
+            )
+            folder.reserve(addresses.path(own.id), own.place)
+    folder.source_files += [entry.place.path for entry in entries.values()]
+    folder.source_files += folder.path_paths()
+
+    macros = folder.optional_text("macros.tex")
+    dictionary = Dictionary(
+        root=original.root,
+        entries=_with_translated_topics(entries, originals),
+        drafts=drafts,
+        demos=original.demos,
+        paths=paths,
+        names=folder.names,
+        works=original.works | folder.works(),
+        typesetter=folder.typesetter(macros, original.macros),
+        macros="\n".join(filter(None, [original.macros, macros])),
+        history=original.history,
+        original=original,
+    )
+    folder.check_references(dictionary, set(original.demos))
+    return replace(dictionary, figures=folder.figures(dictionary))
+
+
+def _entries(folder: Folder, originals: dict[str, Entry]) -> Iterator[Entry]:
+    renamed = {former: entry for entry in originals.values() for former in entry.former_keys}
+    for path in folder.entry_paths():
+        key = files.stem(path)
+        original = originals.get(key) or renamed.get(key)  # type: ignore[call-overload]
+        try:
+            entry = folder.parsed(path, parse_translation, original).entry
+        except Problems as found:
+            folder.problems += found.problems
+            folder.name(key)
+        else:
+            folder.enter(entry, (original.name.text,) if original else ())
+            yield entry
+
+
+def _with_translated_topics(entries: dict[str, Entry], originals: dict[str, Entry]) -> dict[str, Entry]:
+    """A topic that one entry translates is translated for all."""
+    pairs = {key: (originals[key].topic, entry.topic) for key, entry in entries.items() if key in originals}
+    topics = {old.text: new for old, new in pairs.values() if old and new is not old}
+    inherited = {
+        key: old.text for key, (old, new) in pairs.items() if old and new is old and old.text in topics
+    }
+    return entries | {key: replace(entries[key], topic=topics[text]) for key, text in inherited.items()}
+
+
+def out_of_date(translation: Dictionary) -> frozenset[str]:
+    """The keys of the entries whose original has had its text changed since their own last commit."""
+    originals = translation.original.entries if translation.original else {}
+    shared = (key for key in translation.entries if key in originals)
+    paths = tuple((key, translation.entries[key].place.path, originals[key].place.path) for key in shared)
+    return _out_of_date(translation.history, paths)
+
+
+@lru_cache(maxsize=32)
+def _out_of_date(history: History, paths: tuple[tuple[str, str, str], ...]) -> frozenset[str]:
+    ever = defaultdict(list)  # An original may have lain in another subfolder, or had another key.
+    for path in history.changes:
+        if path.startswith(f"{layout.ENTRIES}/") and layout.is_entry(path.partition("/")[2]):
+            ever[files.stem(path)].append(path)
+    asked = [
+        (key, (history.changes[translated].commit, then), (str(history.head), original))
+        for key, translated, original in paths
+        if translated in history.changes
+        for then in ever[files.stem(translated)]
+    ]
+    earlier, current = (history.contents([question[i] for question in asked]) for i in (1, 2))  # type: ignore[misc]
+    versions = zip(asked, earlier, current, strict=True)
+    return frozenset(
+        key for (key, *_), old, new in versions if old and new and old != new and _words(old) != _words(new)
+    )
+
+
+def _words(content: bytes) -> list[str]:
+    """Comments, options and the places of line breaks are nothing to translate."""
+    with suppress(Problems):
+        spec = specs.parse(specs.EntrySpec, "", files.decoded(content, ""))
+        return " ".join(
+            [spec.name, spec.abstract or "", spec.description, *(c.text for c in spec.claims)]
+        ).split()
+    return []

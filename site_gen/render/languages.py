@@ -1,0 +1,116 @@
+"""A language of the site, and the site's own words in it."""
+
+import gettext
+import io
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from site_gen import layout
+from site_gen.problems import Place, Problems
+from site_gen.read import files
+from site_gen.render.model import Settings
+
+if TYPE_CHECKING:
+    from datetime import datetime
+
+    from babel import Locale
+
+SHIPPED = Path(__file__).parent / "locales"
+CATALOG_LIMIT_MB = 1
+
+
+@dataclass(frozen=True)
+class Language:
+    code: str
+    folder: str  # Its addresses start with this, which is empty for the original.
+    root: Path
+
+    @property
+    def tag(self) -> str:
+        """The code as HTML wants it."""
+        return self.code.replace("_", "-")
+
+    @property
+    def name(self) -> str:
+        """What its speakers call it."""
+        return (self._locale and self._locale.get_display_name()) or self.code
+
+    @property
+    def direction(self) -> str:
+        return self._locale.text_direction if self._locale else "ltr"
+
+    def date(self, time: "datetime") -> str:
+        from babel.dates import format_date
+
+        return format_date(time.date(), "long", self._locale) if self._locale else time.date().isoformat()
+
+    def number(self, number: int) -> str:
+        from babel.numbers import format_decimal
+
+        return format_decimal(number, locale=self._locale) if number > 999 and self._locale else str(number)
+
+    @cached_property
+    def catalog(self) -> gettext.NullTranslations:
+        """The dictionary's words lie over ours, and those of pt-BR over those of pt."""
+        names = dict.fromkeys(f"{code}.po" for code in (self.tag.partition("-")[0], self.code))
+        sources = [(name, (SHIPPED / name).read_text("utf-8")) for name in names if (SHIPPED / name).exists()]
+        for file in filter(Path.exists, (self.root / layout.LOCALES / name for name in names)):
+            sources.append(
+                (files.relative(self.root, file), files.read_text(self.root, file, CATALOG_LIMIT_MB))
+            )
+        return _catalog(self._locale, tuple(sources)) if sources else gettext.NullTranslations()
+
+    @cached_property
+    def _locale(self) -> "Locale | None":
+        from babel import Locale, UnknownLocaleError
+
+        for code in (self.tag, self.tag.partition("-")[0]):
+            try:
+                return Locale.parse(code, sep="-")
+            except (UnknownLocaleError, ValueError):
+                continue
+        return None
+
+
+def settings_for(language: Language, original: Settings) -> Settings:
+    """A translation's hand-written pages lie in docs/<language>/."""
+    folder, translated = language.folder, language.catalog.gettext
+    documents = (
+        replace(
+            document, address=document.address.removeprefix(folder), url=document.url.removeprefix(folder)
+        )
+        for document in original.documents
+        if document.address.startswith(folder)
+    )
+    return replace(
+        original,
+        name=translated(original.name),
+        description=original.description and translated(original.description),
+        language=language.tag,
+        url=original.url and original.url + folder,
+        documents=tuple(documents),
+    )
+
+
+@lru_cache(maxsize=32)
+def _catalog(locale: "Locale | None", sources: tuple[tuple[str, str], ...]) -> gettext.NullTranslations:
+    from babel.messages import Catalog, mofile, pofile
+
+    merged = Catalog(locale=locale)
+    for path, source in sources:
+        try:
+            catalog = pofile.read_po(io.StringIO(source), locale=locale, abort_invalid=True)
+        except pofile.PoFileError as error:
+            raise Problems.at(
+                Place(path, error.lineno + 1), f"this is no line of a catalog: {error}"
+            ) from None
+        for message in catalog:
+            if message.id and message.string and all(message.string) and not message.fuzzy:
+                for fault in message.check(catalog):
+                    raise Problems.at(Place(path, message.lineno or 1), f"bad translation: {fault}")
+                merged.delete(message.id)
+                merged[message.id] = message
+    mofile.write_mo(compiled := io.BytesIO(), merged)
+    return gettext.GNUTranslations(io.BytesIO(compiled.getvalue()))

@@ -1,0 +1,40 @@
+"""The checks in what a demo printed."""
+
+import re
+from dataclasses import dataclass
+
+ESCAPE_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+PASSED = re.compile(r"\s*\[ok\]:?")
+# A pass has to open its line, but a failure counts anywhere. In lower case it could be code: `x[failed]`.
+FAILED = re.compile(r"\[ *FAIL(?:ED)? *\]:?|(?<![\w\])])\[(?i:fail(?:ed)?)\]:?")
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    passed: bool
+    lines: tuple[int, ...] = ()  # These lines of the script were running, from the outermost inwards.
+
+    @property
+    def line(self) -> int | None:
+        """The line that states the check. The innermost is often a helper that all checks share."""
+        return self.lines[-2:][0] if self.lines else None
+
+
+def check_in(line: str, lines: tuple[int, ...] = ()) -> Check | None:
+    line = ESCAPE_CODE.sub("", line)
+    if "[" not in line or not (mark := FAILED.search(line) or PASSED.match(line)):
+        return None
+    words = line[mark.end() :].split() or line[: mark.start()].split()
+    return Check(" ".join(words), mark.re is PASSED, lines)
+
+
+def on_screen(printed: str) -> str:
+    """Without colour codes, and with a line that was written over, such as a progress bar, as it ended."""
+
+    def last_state(line: str) -> str:
+        *earlier, last = [state for state in line.split("\r") if state] or [""]
+        return "\n".join([*filter(check_in, earlier), last])
+
+    printed = ESCAPE_CODE.sub("", printed)
+    return "\n".join(map(last_state, printed.split("\n"))) if "\r" in printed else printed

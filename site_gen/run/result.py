@@ -1,0 +1,93 @@
+"""What comes back from a run. It is a plain value, so it can travel and be stored."""
+
+from dataclasses import dataclass, field
+from decimal import Decimal
+from fractions import Fraction
+
+from site_gen.run.checks import Check
+
+Quotable = str | int | float | Decimal | Fraction
+
+
+@dataclass(frozen=True)
+class Output:
+    """One thing that a block printed or displayed, as a MIME bundle like those of a notebook."""
+
+    data: dict[str, str | bytes] = field(repr=False)
+    is_printed: bool = False
+
+
+@dataclass(frozen=True)
+class BlockResult:
+    outputs: tuple[Output, ...] = ()
+    files: dict[str, bytes] = field(
+        default_factory=dict, repr=False
+    )  # This block was the last to write them.
+    checks: tuple[Check, ...] = ()
+
+    @property
+    def printed(self) -> str:
+        return "".join(str(output.data["text/plain"]) for output in self.outputs if output.is_printed)
+
+    @property
+    def displays(self) -> list[Output]:
+        return [output for output in self.outputs if not output.is_printed]
+
+
+@dataclass(frozen=True)
+class Value:
+    """A variable as the script left it, and the block that last assigned it."""
+
+    value: Quotable
+    block: int
+
+    @classmethod
+    def read(cls, kind: str, text: str, block: int = 0) -> "Value":
+        """Takes a value in the form that `worker/values.py` writes."""
+        if kind == "bool":
+            return cls(text == "True", block)
+        types = {"str": str, "int": int, "float": float, "Decimal": Decimal, "Fraction": Fraction}
+        return cls(types[kind](text), block)
+
+
+@dataclass(frozen=True)
+class Failure:
+    block: int
+    summary: str
+    traceback: str = ""
+    where: tuple[str, int] | None = None  # This is a file beside the script, and a line.
+    missing_module: str | None = None
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """Something that the seal did not allow."""
+
+    action: str  # It is "read", "write" or "connect".
+    target: str
+
+
+@dataclass(frozen=True)
+class Result:
+    blocks: tuple[BlockResult, ...]
+    values: dict[str, Value] = field(default_factory=dict)
+    failure: Failure | None = None
+    refusals: tuple[Refusal, ...] = ()
+    exit_line: int | None = None  # The top-level statement in this line called `sys.exit`.
+    figure_spans_blocks: bool = False
+    python: str = ""
+    pins: tuple[str, ...] = ()
+    surroundings: str = ""  # This digest covers Python, its packages and what the job `reads`.
+    seconds: float = 0
+
+    @property
+    def checks(self) -> list[Check]:
+        return [check for block in self.blocks for check in block.checks]
+
+    @property
+    def python_specifier(self) -> str:
+        return f"=={self.python.rpartition('.')[0]}.*"
+
+    @property
+    def passed(self) -> bool:
+        return self.failure is None and all(check.passed for check in self.checks)

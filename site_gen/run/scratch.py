@@ -1,0 +1,88 @@
+"""The fresh folder in which one job runs."""
+
+import errno
+import json
+import os
+import secrets
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from site_gen.run.job import Job
+from site_gen.run.launchers import FONT_LISTS
+from site_gen.run.worker.protocol import HOME, MATPLOTLIB, REQUEST, TEMPORARY, Request, Seal
+
+SPARE_BYTES = 2**16
+
+
+class Scratch:
+    disk_was_full_at = 0.0  # All runs share this, since one that ends frees the space that another lacked.
+
+    def __init__(self, top: Path, job: Job) -> None:
+        self.top, self.job = top, job
+        self.folder = (top / "dictionary" / job.path).parent
+
+    def furnish(self, seal: Seal) -> Request:
+        self.folder.mkdir(parents=True)
+        for path, content in self.job.files.items():
+            (self.folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (self.folder / path).write_bytes(content)
+        for name in (HOME, TEMPORARY, MATPLOTLIB):
+            (self.top / name).mkdir()
+        for font_list in FONT_LISTS.glob("*.json"):
+            shutil.copyfile(font_list, self.top / MATPLOTLIB / font_list.name)
+        # The demo has a home of its own, so links there lead to what it may read of the builder's.
+        for path in sorted(path for path in self.job.policy.reads if path.startswith("~/")):
+            if (
+                not os.path.lexists(link := self.top / HOME / path[2:])
+                and link.parent.resolve() == link.parent
+            ):
+                link.parent.mkdir(parents=True, exist_ok=True)
+                link.symlink_to(os.path.expanduser(path))
+        request = Request(
+            script=str(self.folder / self.job.filename),
+            scratch=str(self.top),
+            block_lines=list(self.job.block_lines),
+            token=secrets.token_hex(8),
+            seal={**seal, "writable": [*seal["writable"], str(self.top)]},
+        )
+        (self.top / REQUEST).write_text(json.dumps(request))
+        return request
+
+    def written_files(self) -> Iterator[tuple[str, bytes]]:
+        """Those that are new or changed. A link has to stay inside, or it could publish the builder's files."""
+        given = self.job.files
+        for file in sorted(self.folder.rglob("*")) if self.folder.resolve() == self.folder else ():
+            path = file.relative_to(self.folder)
+            is_own = file.resolve().is_relative_to(self.folder) and not {"__pycache__", ".git"} & {
+                *path.parts
+            }
+            is_readable = is_own and file.is_file() and os.access(file, os.R_OK)
+            if is_readable and (content := file.read_bytes()) != given.get(str(path)):
+                yield str(path), content
+
+
+@contextmanager
+def scratch_for(job: Job) -> Iterator[Scratch]:
+    """Python drops the error of a file that it closes at exit, so only we can tell that the disk was full."""
+    started = time.monotonic()
+    with tempfile.TemporaryDirectory(prefix="site-gen-", ignore_cleanup_errors=True) as top:
+        try:
+            yield Scratch(Path(top).resolve(), job)
+        finally:
+            if _is_disk_full():
+                Scratch.disk_was_full_at = time.monotonic()
+            if Scratch.disk_was_full_at > started:
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), tempfile.gettempdir())
+
+
+def _is_disk_full() -> bool:
+    try:
+        with tempfile.TemporaryFile() as probe:
+            probe.write(bytes(SPARE_BYTES))
+    except OSError:
+        return True
+    return False

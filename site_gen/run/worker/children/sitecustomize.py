@@ -1,0 +1,13 @@
+"""Python imports a module of this name when it starts, which lets us guard a demo's Python children too."""
+
+import os
+import sys
+
+if __name__ == "sitecustomize":
+    from importlib import import_module
+    from types import ModuleType
+
+    sys.path.remove(os.path.dirname(__file__))
+    package = sys.modules["_site_gen_worker"] = ModuleType("_site_gen_worker")
+    package.__path__ = [os.path.dirname(os.path.dirname(__file__))]
+    import_module("_site_gen_worker.guard").guard_child()

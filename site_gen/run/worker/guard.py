@@ -1,0 +1,108 @@
+"""An audit hook that holds Python code to a seal.
+
+Landlock does not say what it refused, so the guard refuses first and records it. Where there is no Landlock,
+the guard is all that there is.
+"""
+
+from __future__ import annotations
+
+import errno
+import json
+import os
+import sys
+from typing import Any
+
+from .errors import watch_processes
+from .protocol import REQUEST_VARIABLE, Log, Request
+
+WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
+THIS_MACHINE = {None, "", "localhost", "127.0.0.1", "0.0.0.0", "::", "::1", os.uname().nodename}
+# These events change the file that their first argument leads to.
+CHANGES = ("os.truncate", "os.chmod", "os.chown", "os.utime", "os.setxattr", "os.link", "shutil.rmtree")
+
+
+class Guard:
+    def __init__(self, request: Request, log: Log) -> None:
+        seal, self.log = request["seal"], log
+        self.writable = tuple(f"{path}/" for path in seal["writable"])
+        self.readable = self.writable + tuple(f"{path}/" for path in seal["readable"])
+        self.listable = self.readable + tuple(f"{path}/" for path in seal["listable"])
+        self.on_import_path = set(sys.path)
+        self.rewritten: set[str] = set()  # These files were opened to be overwritten or added to.
+
+        handlers: dict[str, Any] = {
+            "open": self.open,
+            "sqlite3.connect": self.open_database,
+            "os.mkdir": lambda path, *_: None if os.path.lexists(path) else self.change_names(path),
+            "os.rename": lambda source, target, *_: self.change_names(source, target),
+            "os.symlink": lambda source, target, *_: self.change_names(target),
+            **dict.fromkeys(["os.remove", "os.rmdir"], lambda path, *_: self.change_names(path)),
+            **dict.fromkeys(["os.listdir", "os.scandir"], self.list_folder),
+            **dict.fromkeys(CHANGES, lambda path, *_: self.require("write", path, self.writable)),
+        }
+        if not seal["network"]:
+            handlers.update(
+                dict.fromkeys(["socket.connect", "socket.sendto", "socket.sendmsg"], self.connect)
+            )
+            handlers.update(dict.fromkeys(["socket.getaddrinfo", "socket.gethostbyname"], self.look_up))
+
+        def on_audit(event: str, arguments: tuple[Any, ...]) -> None:
+            if event in handlers:
+                handlers[event](*arguments)
+
+        sys.addaudithook(on_audit)
+
+    def open(self, path: Any, mode: object, flags: int) -> None:
+        if flags & WRITING:
+            real = self.require("write", path, self.writable)
+            if flags & (os.O_TRUNC | os.O_APPEND):
+                self.rewritten.add(real)
+        else:
+            self.require("read", path, self.readable)
+
+    def open_database(self, name: Any) -> None:
+        path = os.fsdecode(name)
+        self.require("read", path[5:].partition("?")[0] if path[:5] == "file:" else path, self.readable)
+
+    def list_folder(self, path: Any) -> None:
+        self.require("read", path or ".", self.listable)
+
+    def change_names(self, *paths: Any) -> None:
+        """A link is removed or renamed where it lies, wherever it leads."""
+        for path in map(os.fsdecode, paths):
+            folder, name = os.path.split(path.rstrip("/"))
+            if not f"{os.path.realpath(folder)}/{name}/".startswith(self.writable):
+                self.refuse("write", os.path.abspath(path))
+
+    def require(self, action: str, path: Any, allowed: tuple[str, ...]) -> str:
+        """Returns the path without links. A missing file is left to fail in Python's own way."""
+        if isinstance(path, int):
+            return ""
+        real: str = os.path.realpath(os.fsdecode(path))
+        is_stream = real.startswith("/proc/") and "/fd/" in real  # That is where /dev/stdout leads.
+        if not (f"{real}/".startswith(allowed) or is_stream) and (action == "write" or os.path.exists(real)):
+            self.refuse(action, real)
+        return real
+
+    def connect(self, socket: object, address: object) -> None:
+        if isinstance(address, tuple):  # A Unix socket has a path in place of a host and a port.
+            self.refuse("connect", str(address[0]))
+
+    def look_up(self, host: object, *_: object) -> None:
+        if host not in THIS_MACHINE:
+            self.refuse("connect", str(host))
+
+    def refuse(self, action: str, target: str) -> None:
+        # Python tries these for its own imports, and does well without them.
+        if "/__pycache__" not in target and target not in self.on_import_path:
+            self.log.record("refusal", [action, target])
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), target)
+
+
+def guard_child() -> None:
+    if REQUEST_VARIABLE in os.environ:
+        with open(os.environ[REQUEST_VARIABLE], encoding="utf-8") as file:
+            request: Request = json.load(file)
+        log = Log(request["scratch"])
+        Guard(request, log)
+        watch_processes(log, os.path.dirname(request["script"]))

@@ -1,0 +1,107 @@
+"""Runs a script as `python -u name.py` does, but sealed, and with a call to the recorder between blocks."""
+
+import ast
+import os
+import sys
+import traceback
+from bisect import bisect_right
+from importlib.machinery import PathFinder, SourceFileLoader
+from pathlib import Path
+from types import CodeType, ModuleType
+
+from . import errors, landlock
+from .guard import Guard
+from .protocol import HOME, MATPLOTLIB, REQUEST, REQUEST_VARIABLE, TEMPORARY, Log, Request
+from .recorder import Recorder
+
+
+def run(request: Request, loaded_at_start: set[str]) -> None:
+    script, folder = request["script"], os.path.dirname(request["script"])
+    log = Log(request["scratch"])
+    # Python remembers the names in each folder that it imports from, and the seal may hide some of those.
+    PathFinder.find_spec("a module that is nowhere")
+    landlock.restrict(request["seal"])
+    guard = Guard(request, log)
+    _move_in(request, loaded_at_start)
+    variables = vars(_new_main_module(script))
+    recorder = vars(sys.modules[__package__])["recorder"] = Recorder(request, log, guard, variables)
+    errors.watch_threads(log, folder)
+    errors.watch_processes(log, folder)
+    assigned_last: list[str] = []
+    try:
+        code, assigned_at_end = _compile(script, request["block_lines"])
+        exec(code, variables)
+        assigned_last = assigned_at_end
+    except SystemExit as stop:
+        if os.getpid() == recorder.pid:  # The script goes on after a forked child's exit.
+            frames = traceback.extract_tb(stop.__traceback__)
+            log.record("exit", next(frame.lineno for frame in frames if frame.filename == script))
+        raise
+    except BaseException as error:
+        log.record("error", errors.describe(error, folder))
+        sys.exit(1)
+    finally:
+        recorder.finish(assigned_last)  # At exit it would be too late, since Matplotlib closes its figures.
+
+
+def _move_in(request: Request, loaded_at_start: set[str]) -> None:
+    """Make the fork look like an interpreter that was started for this script."""
+    scratch = request["scratch"]
+    folder, name = os.path.split(request["script"])
+    os.chdir(folder)
+    sys.path.insert(0, folder)
+    sys.argv[:] = [name]
+    sys.orig_argv[1:] = ["-u", name]
+    _move_matplotlib(f"{scratch}/{MATPLOTLIB}")
+    os.environ.update(HOME=f"{scratch}/{HOME}", TMPDIR=f"{scratch}/{TEMPORARY}")
+    os.environ["PYTHONPATH"] = f"{os.path.dirname(__file__)}/children"
+    os.environ[REQUEST_VARIABLE] = f"{scratch}/{REQUEST}"
+    if tempfile := sys.modules.get("tempfile"):
+        vars(tempfile)["tempdir"] = None
+    if random := sys.modules.get("numpy.random"):
+        random.seed()  # Otherwise every unseeded demo would draw the launcher's numbers.
+    for helper in {file.removesuffix(".py") for file in os.listdir()} - loaded_at_start:
+        if os.path.isfile(f"{helper}.py") or os.path.isfile(f"{helper}/__init__.py"):
+            sys.modules.pop(helper, None)
+
+
+def _move_matplotlib(own_folder: str) -> None:
+    """A preloaded Matplotlib has noted the launcher's cache folder, which no demo may write."""
+    os.environ["MPLCONFIGDIR"] = own_folder
+    if tex := sys.modules.get("matplotlib.texmanager"):
+        tex.TexManager._cache_dir = Path(own_folder, "tex.cache")
+        vars(sys.modules["matplotlib"]).update(
+            get_cachedir=lambda: own_folder, get_configdir=lambda: own_folder
+        )
+
+
+def _new_main_module(script: str) -> ModuleType:
+    # The names that a script starts with depend on Python's version, so we copy those of our own script.
+    special = {name: value for name, value in vars(sys.modules["__main__"]).items() if name[:2] == "__"}
+    main = sys.modules["__main__"] = ModuleType("__main__")
+    vars(main).update(special, __file__=script, __doc__=None)
+    main.__loader__ = SourceFileLoader("__main__", script)
+    return main
+
+
+def _compile(script: str, block_lines: list[int]) -> tuple[CodeType, list[str]]:
+    """Returns the code, and the names that its last block is sure to assign."""
+    with open(script, "rb") as file:
+        tree = ast.parse(file.read(), script)
+    body, current, assigned = [], 0, list[str]()
+    for statement in tree.body:
+        block = bisect_right(block_lines, statement.lineno) - 1
+        is_docstring = statement is tree.body[0] and ast.get_docstring(tree) is not None
+        if block > current and not is_docstring and getattr(statement, "module", "") != "__future__":
+            [call] = ast.parse(f"__import__({__package__!r}).recorder.enter({block}, {assigned})").body
+            body.append(ast.increment_lineno(call, statement.lineno - 1))
+            current, assigned = block, []
+        body.append(statement)
+        assigned += _assigned_by(statement)
+    return compile(ast.Module(body, []), script, "exec", dont_inherit=True), assigned
+
+
+def _assigned_by(statement: ast.stmt) -> list[str]:
+    targets = statement.targets if isinstance(statement, ast.Assign) else []
+    names = (node for target in targets for node in ast.walk(target) if isinstance(node, ast.Name))
+    return [name.id for name in names if isinstance(name.ctx, ast.Store)]

@@ -1,0 +1,117 @@
+"""Runs a published script or notebook as a reader would: in a new folder, with the packages that it pins."""
+
+import json
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from site_gen.problems import Problems
+from site_gen.read.model import Demo, Policy
+from site_gen.read.script import parse_script
+from site_gen.run.environments import UvError
+from site_gen.run.job import Job, Needs
+from site_gen.run.launchers import WORKER
+from site_gen.run.process import Host, run_unless_current
+from site_gen.run.result import Quotable, Result, Value
+
+LAST_LINES = 12
+JUPYTER = ("ipykernel", "nbclient")
+EXECUTED, VALUES = ".executed.ipynb", ".values.json"
+RUN_JUPYTER = f"""
+import os, subprocess, sys
+os.remove(__file__)
+sys.exit(subprocess.call(["jupyter-execute", "--allow-errors", "--inplace", {EXECUTED!r}]))
+"""
+# The notebook gets one more cell, which runs the worker's code for values in a namespace of its own.
+WRITE_VALUES = f"""
+_worker = {{}}
+exec({Path(WORKER, "values.py").read_text()!r}, _worker)
+with open({VALUES!r}, "w") as _file:
+    __import__("json").dump(dict(_worker["quotable_values"](globals())), _file)
+"""
+
+
+@dataclass(frozen=True)
+class Replay:
+    printed: dict[int, str] | str  # It is divided by block where the kind of download tells them apart.
+    files: dict[str, bytes]
+    values: dict[str, Quotable]
+    error: str | None = None
+    has_two_streams: bool = False  # Jupyter does not keep the order between them.
+
+
+def replay_script(demo: Demo, script: bytes, beside: dict[str, bytes], host: Host) -> Replay:
+    """`beside` is what the reader has downloaded into the folder."""
+    try:
+        header = parse_script(demo.path, script).header
+    except Problems as found:
+        return Replay("", {}, {}, str(found.problems[0]))
+    ran = _run(demo, script, beside, Needs.of(header) if header else Needs("", (), ""), host, hash_seed=1)
+    if isinstance(ran, str):
+        return Replay("", {}, {}, ran)
+    return Replay(ran.blocks[0].printed, _files(demo, ran), {n: each.value for n, each in ran.values.items()})
+
+
+def replay_notebook(
+    demo: Demo, page: Result, notebook: bytes, beside: dict[str, bytes], host: Host
+) -> Replay:
+    document = json.loads(notebook)
+    last: dict[str, object] = {
+        "cell_type": "code",
+        "id": "values",
+        "metadata": {},
+        "outputs": [],
+        "execution_count": None,
+    }
+    document["cells"].append(last | {"source": WRITE_VALUES})
+    needs = Needs(
+        page.python_specifier, (*page.pins, *JUPYTER), demo.script.header.tools if demo.script.header else ""
+    )
+    ran = _run(demo, RUN_JUPYTER.encode(), beside | {EXECUTED: json.dumps(document).encode()}, needs, host, 2)
+    if isinstance(ran, str) or EXECUTED not in ran.blocks[0].files:
+        return Replay({}, {}, {}, ran if isinstance(ran, str) else "Jupyter did not run it")
+
+    cells = [
+        cell for cell in json.loads(ran.blocks[0].files[EXECUTED])["cells"] if cell["cell_type"] == "code"
+    ]
+    outputs = [output for cell in cells for output in cell["outputs"]]
+    errors = (f"{output['ename']}: {output['evalue']}" for output in outputs if "ename" in output)
+    printed = {
+        cell["metadata"]["site_gen_block"]: "".join(
+            "".join(output.get("text", "")) for output in cell["outputs"]
+        )
+        for cell in cells
+        if "site_gen_block" in cell["metadata"]
+    }
+    written = (json.loads(data) for path, data in ran.blocks[0].files.items() if path.endswith(VALUES))
+    values = {name: Value.read(*value).value for name, value in next(written, {}).items()}
+    has_two_streams = any(output.get("name") == "stderr" for output in outputs)
+    return Replay(printed, _files(demo, ran), values, next(errors, None), has_two_streams)
+
+
+def _run(
+    demo: Demo, script: bytes, beside: dict[str, bytes], needs: Needs, host: Host, hash_seed: int
+) -> Result | str:
+    """Returns the reason if it fails. The hash seed is not the page's, so that the order of a set shows."""
+    limits = demo.limits
+    # The download's inputs count as written files, and Jupyter needs time and memory of its own.
+    roomy = replace(
+        limits,
+        timeout=limits.timeout + 60,
+        memory_gib=limits.memory_gib + 1,
+        files_mb=limits.files_mb * 4 + 50,
+    )
+    policy = Policy(
+        demo.policy.reads, network=True
+    )  # It fetches its inputs, and Jupyter talks to its kernel.
+    job = Job(demo.name, f"reader/{demo.name}.py", script, beside, (1,), needs, roomy, policy, hash_seed)
+    try:
+        ran = run_unless_current(job, host, known=None, stop=None)
+    except UvError as error:
+        return str(error)
+    assert ran
+    last_lines = (f"\n| {line}" for line in ran.blocks[0].printed.strip().splitlines()[-LAST_LINES:])
+    return ran.failure.summary + "".join(last_lines) if ran.failure else ran
+
+
+def _files(demo: Demo, ran: Result) -> dict[str, bytes]:
+    return {path.removeprefix(f"{demo.readers_folder}/"): data for path, data in ran.blocks[0].files.items()}
