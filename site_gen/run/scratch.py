@@ -53,7 +53,7 @@ class Scratch:
         return request
 
     def written_files(self) -> Iterator[tuple[str, bytes]]:
-        """Those that are new or changed. A link has to stay inside, or it could publish the builder's files."""
+        """Those that are new or changed. A link that leads outside could publish the builder's files."""
         given = self.job.files
         for file in sorted(self.folder.rglob("*")) if self.folder.resolve() == self.folder else ():
             path = file.relative_to(self.folder)
