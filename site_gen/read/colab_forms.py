@@ -1,0 +1,116 @@
+"""Colab's `# @param` comments: which of them ask for a slider or a menu, and with what values."""
+
+import ast
+import re
+import warnings
+from contextlib import suppress
+from dataclasses import dataclass
+from decimal import Decimal
+from math import isfinite
+
+from site_gen.problems import suggestion
+
+COMMENT = re.compile(r"#\s*@(?P<word>(?i:pa?ra?m\w*))[:\s]*(?P<form>.*)")
+OTHER_TYPES = ("string", "number", "integer", "boolean", "date", "raw")
+OTHER_FIELD = re.compile(rf"""\{{\s*\}}|\{{.*\btype["']?\s*:\s*["']?(?:{"|".join(OTHER_TYPES)})\b""")
+SLIDER_OPTIONS = ("type", "min", "max", "step")
+EXAMPLES = 'write {type:"slider", min:1, max:9, step:2} or ["one", "other"]'
+
+Value = str | int | float | None
+
+
+class FormError(Exception):
+    """The message says what is wrong with one comment."""
+
+
+@dataclass(frozen=True)
+class Slider:
+    """Decimals keep 0.1 + 2 * 0.1 at 0.3."""
+
+    low: Decimal
+    high: Decimal
+    step: Decimal
+
+
+@dataclass(frozen=True)
+class Menu:
+    items: tuple[Value, ...]
+    is_raw: bool  # a string among the items is then a piece of code
+
+
+def form_in(comment: str, follows_code: bool) -> Slider | Menu | None:
+    """None for Colab's other fields, for code that is commented out, and for Doxygen's `@param`."""
+    found = COMMENT.search(comment) if follows_code else COMMENT.match(comment)
+    if not found or OTHER_FIELD.match(text := found["form"]):
+        return None
+    if not (re.search(r"type\W+slider", text) or (follows_code and text.startswith(("[", "{")))):
+        return None
+    if found["word"] != "param":
+        raise FormError(f"'@{found['word']}' makes no control; did you mean '@param'?")
+
+    # A form is Python's syntax, but for the comma that is missing between a menu and its options.
+    match expression(text) or expression(re.sub(r"(.*\])\s*\{", r"\1, {", text)):
+        case ast.Dict() as options:
+            return _slider(_by_key(options))
+        case ast.List() as menu:
+            return _menu(menu, {})
+        case ast.Tuple([ast.List() as menu, ast.Dict() as options]):
+            return _menu(menu, _by_key(options))
+    raise FormError(f"this @param cannot be read; {EXAMPLES}")
+
+
+def expression(code: str) -> ast.expr | None:
+    with suppress(SyntaxError, ValueError, RecursionError), warnings.catch_warnings(action="ignore"):
+        return ast.parse(code.strip(), mode="eval").body
+    return None
+
+
+def is_literal(node: ast.expr | None) -> bool:
+    """Whether this is one finite number, a string, True, False or None."""
+    match node:
+        case ast.Constant(float(number)) | ast.UnaryOp(ast.USub() | ast.UAdd(), ast.Constant(float(number))):
+            return isfinite(number)
+        case ast.Constant(int() | str() | None) | ast.UnaryOp(ast.USub() | ast.UAdd(), ast.Constant(int())):
+            return True
+    return False
+
+
+def _by_key(options: ast.Dict) -> dict[str, ast.expr]:
+    pairs = zip(options.keys, options.values, strict=True)
+    return {_word(key): value for key, value in pairs if key}
+
+
+def _word(node: ast.expr | None) -> str:
+    """Colab takes a word with or without quotes."""
+    return ast.unparse(node).strip("'") if node else ""
+
+
+def _menu(menu: ast.List, options: dict[str, ast.expr]) -> Menu | None:
+    is_raw = _word(options.get("type")) == "raw"
+    if menu.elts and all(map(is_literal, menu.elts)):
+        return Menu(tuple(ast.literal_eval(menu)), is_raw)
+    if is_raw:  # Colab lets such a menu hold any code
+        return None
+    raise FormError('the menu of a @param has to list numbers or quoted words, as in ["one", "other"]')
+
+
+def _slider(options: dict[str, ast.expr]) -> Slider:
+    if (kind := _word(options.get("type"))) != "slider":
+        fault = f"has the unknown type '{kind}'" if kind else "has no type"
+        raise FormError(f"this @param {fault}{suggestion(kind, ['slider', *OTHER_TYPES], EXAMPLES)}")
+    for key in options:
+        if key not in SLIDER_OPTIONS:
+            raise FormError(f"a slider has no option '{key}'; it has min, max and step")
+    low, high = _number("min", options), _number("max", options)
+    step = _number("step", options) if "step" in options else Decimal(1)
+    if low >= high:
+        raise FormError("a slider's min has to be less than its max")
+    if not 0 < step <= high - low:
+        raise FormError(f"a slider's step has to be above 0 and at most max - min, but it is {step}")
+    return Slider(low, high, step)
+
+
+def _number(key: str, options: dict[str, ast.expr]) -> Decimal:
+    if not is_literal(options.get(key)) or type(number := ast.literal_eval(options[key])) not in (int, float):
+        raise FormError(f"a slider needs a number as its {key}; {EXAMPLES}")
+    return Decimal(repr(number))
