@@ -1,6 +1,6 @@
 site_name: A Dictionary of Machine Learning
-site_description: Terms around the linear classifier, each with a demo that checks what it says.
-copyright: The entries were written by a language model, and are checked by their demos.
+site_description: Terms around the linear classifier, with demos that check their claims.
+copyright: Written by a language model.
 use_directory_urls: false
 
 theme:
@@ -8,7 +8,7 @@ theme:
 
 plugins:
   - site-gen:
-      featured: linclass
+      featured: gd
 
 markdown_extensions:
   - pymdownx.highlight

@@ -3,6 +3,9 @@ added, the squared distance from the origin, a linear classifier gets every poin
 right.
 """
 
+from itertools import combinations_with_replacement
+from math import comb
+
 import matplotlib.pyplot as plt
 import numpy as np
 
@@ -26,20 +29,24 @@ angles = np.radians(np.arange(3600) / 10)
 ordered = y[np.argsort(X @ np.array([np.cos(angles), np.sin(angles)]), axis=0)]
 # Answer +1 for the first points along a direction, and -1 for the rest.
 acc_line = (np.sum(y == -1) + ordered.cumsum(axis=0).max()) / m
-print(f"accuracy of the best line: {acc_line:.3f}")
+print(f"accuracy of the best line: {acc_line:.0%}")
 check("no line of the search gets more than 80% right", acc_line <= 0.8)
 
-
 # %% Add a feature and train a linear classifier on the logistic loss
+FEATURE = "x1² + x2²"  # @param ["x1² + x2²", "x1²", "|x1| + |x2|"]
+
+
 def phi(X):
-    return np.column_stack([X, np.sum(X**2, axis=1), np.ones(len(X))])
+    x1, x2 = X.T
+    new = {"x1² + x2²": x1**2 + x2**2, "x1²": x1**2, "|x1| + |x2|": abs(x1) + abs(x2)}
+    return np.column_stack([x1, x2, new[FEATURE], np.ones(len(X))])
 
 
 Z, w = phi(X), np.zeros(4)
 for _ in range(2000):
     w += 0.5 * Z.T @ (y / (1 + np.exp(y * (Z @ w)))) / m
 acc_mapped = np.mean(np.sign(Z @ w) == y)
-print(f"accuracy with the new feature: {acc_mapped:.3f}")
+print(f"accuracy with the new feature: {acc_mapped:.0%}")
 check("with the new feature every point is classified correctly", acc_mapped == 1)
 
 rim = np.column_stack([np.cos(angles), np.sin(angles)])
@@ -58,8 +65,14 @@ grid = np.stack(np.meshgrid(*[np.linspace(-2.2, 2.2, 100)] * 2), axis=-1)
 scores = (phi(grid.reshape(-1, 2)) @ w).reshape(100, 100)
 left.contour(grid[..., 0], grid[..., 1], scores, levels=[0], colors="black")
 left.set(xlabel="feature $x_1$", ylabel="feature $x_2$", aspect="equal")
-right.axline((0, -w[3] / w[2]), slope=-w[0] / w[2], color="black", label="boundary")
-right.set(xlabel="feature $x_1$", ylabel="new feature $x_1^2 + x_2^2$")
-right.text(-2, 1.25, "cut at $x_2 = 0$", fontsize=9)
+cut = {"color": "black", "label": "boundary (on the right, at $x_2 = 0$)"}
+right.axline((0, -w[3] / w[2]), slope=-w[0] / w[2], **cut)
+right.set(xlabel="feature $x_1$", ylabel=f"new feature {FEATURE}")
 fig.legend(loc="outside upper center", ncols=3)
 fig.savefig("featuremap.png", dpi=150)
+
+# %% Count the monomials of degree at most 3 in 100 features
+# Each is a product of three factors, and a factor is a feature or the number 1.
+monomials = sum(1 for _ in combinations_with_replacement(range(100 + 1), 3))
+print(f"{monomials:,} monomials")
+check("the number of monomials is (d + p) choose p", monomials == comb(100 + 3, 3))

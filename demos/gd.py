@@ -6,7 +6,7 @@ happens with what the bowl's curvature predicts.
 import matplotlib.pyplot as plt
 import numpy as np
 
-BLUE, GREEN, RED = "#0072B2", "#009E73", "#D55E00"
+BLUE = "#0072B2"
 
 
 def check(name, passed):
@@ -22,8 +22,10 @@ limit, best_rate, kappa = 2 / L, 2 / (L + mu), L / mu
 print(f"curvature from {mu:.0f} to {L:.0f}")
 print(f"theory: fastest at rate {best_rate:.3f}, divergent above {limit:.3f}")
 
+# %% Descend with one learning rate
+RATE = 0.18  # @param {type:"slider", min:0.06, max:0.21, step:0.03}
 
-# %% Descend with three learning rates
+
 def descend(rate, steps):
     path = [np.array([-2.0, 3.0])]
     for _ in range(steps):
@@ -31,47 +33,46 @@ def descend(rate, steps):
     return np.array(path)
 
 
-def distances(rate, steps=200):
+def distances(rate, steps):
     return np.linalg.norm(descend(rate, steps) - minimum, axis=1)
 
 
+distance = distances(RATE, 150)
+print(f"rate {RATE}: {distance[-1]:.2g} from the minimum after 150 steps")
+check("the descent comes within 0.001 of the minimum", distance[-1] < 0.001)
+
+fig, (left, right) = plt.subplots(1, 2, figsize=(7.4, 3.7), layout="constrained")
+grid = np.stack(np.meshgrid(np.linspace(-3.5, 3, 80), np.linspace(-3, 3.5, 80)), -1)
+height = np.sum((grid - minimum) @ A * (grid - minimum), axis=-1)
+left.contour(*grid.T, np.sqrt(height).T, levels=10, colors="0.8", linewidths=0.8)
+left.plot(*descend(RATE, 15).T, "o-", color=BLUE, ms=3.5, lw=1.2)
+left.plot(*minimum, "k*", ms=10)
+left.set(xlabel="$w_1$", ylabel="$w_2$", xlim=(-3.5, 3), ylim=(-3, 3.5))
+left.set(aspect="equal", title=f"15 steps at the rate {RATE}")
+right.plot(distance[:41], "o-", color=BLUE, ms=3.5, lw=1.2)
+right.set(xlabel="step", ylabel="distance from the minimum", ylim=(0, 8))
+fig.savefig("gd.png", dpi=150)
+
+# %% Compare a slow rate with the best one
 steps_slow = int(np.argmax(distances(0.02, 1000) < 0.001))
-steps_best = int(np.argmax(distances(best_rate) < 0.001))
+steps_best = int(np.argmax(distances(best_rate, 100) < 0.001))
 print(f"rate 0.020: within 0.001 after {steps_slow} steps")
 print(f"rate {best_rate:.3f}: within 0.001 after {steps_best} steps")
-print(f"rate 0.205: {distances(0.205)[100]:.0f} away after 100 steps")
-check("the descent reaches the exact minimum", distances(best_rate)[-1] < 1e-9)
-
 d = distances(best_rate, 30)
 check(
-    "each step shrinks the distance by (kappa - 1) / (kappa + 1)",
+    "at the best rate, each step shrinks the distance by (kappa - 1) / (kappa + 1)",
     np.allclose(d[1:] / d[:-1], (kappa - 1) / (kappa + 1)),
 )
 
-# %% Try 250 learning rates
-rates = np.arange(0.0005, 0.25, 0.001)
-converges = np.array([d[-1] < d[-2] or d[-1] < 1e-9 for d in map(distances, rates)])
-fastest = rates[np.argmin([distances(rate, 100)[-1] for rate in rates])]
+# %% Try 250 rates, each from 36 starts around the minimum
+rates = np.arange(0.0008, 0.25, 0.001)
+angles = np.radians(np.arange(5, 360, 10))
+W = minimum + np.column_stack([np.cos(angles), np.sin(angles)])
+for _ in range(100):
+    W = W - rates[:, None, None] * (W @ A - c)
+worst = np.linalg.norm(W - minimum, axis=2).max(axis=1)  # every start was 1 away
+converges, fastest = worst < 1, rates[worst.argmin()]
 print(f"largest rate that converges: {rates[converges].max():.4f}")
-print(f"fastest rate: {fastest:.4f}")
+print(f"fastest rate from its worst start: {fastest:.3f}")
 check("it converges exactly for rates below 2 / L", all(converges == (rates < limit)))
-check("the fastest rate is near 2 / (L + mu)", abs(fastest - best_rate) < 0.003)
-
-# %% Plot the paths
-fig, (left, right) = plt.subplots(1, 2, figsize=(7.4, 3.9), layout="constrained")
-grid = np.stack(np.meshgrid(np.linspace(-3.5, 3, 200), np.linspace(-3, 3.5, 200)), -1)
-height = np.sum((grid - minimum) @ A * (grid - minimum), axis=-1)
-left.contour(*grid.T, np.sqrt(height).T, levels=10, colors="0.8", linewidths=0.8)
-for rate, style, colour in [
-    (0.205, "^:", RED),
-    (best_rate, "o-", BLUE),
-    (0.02, "s--", GREEN),
-]:
-    look = {"color": colour, "ms": 3.5, "lw": 1.2}
-    left.plot(*descend(rate, 15).T, style, **look)
-    right.semilogy(distances(rate, 40), style, **look, label=f"rate {rate:.3f}")
-left.plot(*minimum, "k*", ms=10)
-left.set(xlabel="$w_1$", ylabel="$w_2$", aspect="equal", title="The first 15 steps")
-right.set(xlabel="step", ylabel="distance from the minimum")
-right.legend()
-fig.savefig("gd.png", dpi=150)
+check("the fastest rate is 2 / (L + mu)", abs(fastest - best_rate) < 0.001)

@@ -29,7 +29,7 @@ for cluster in range(k):
     member = assignments == cluster
     all_costs -= np.sum((member @ X) ** 2, axis=1) / np.maximum(member.sum(axis=1), 1)
 optimum = all_costs.min()
-print(f"least cost of {len(codes):,} assignments: {optimum:.2f}")
+print(f"least cost of {len(codes):,} assignments: {optimum:.1f}")
 
 
 # %% Run Lloyd's algorithm from every choice of three points as centres
@@ -49,10 +49,18 @@ def lloyd(centres):
 runs = [lloyd(X[list(start)]) for start in combinations(range(m), k)]
 finals = np.array([costs[-1] for costs, _, _ in runs])
 starts, stuck, worst = len(runs), int(np.sum(finals > optimum + 1e-6)), finals.max()
-print(f"{stuck} of {starts} starts miss the minimum; the worst ends at {worst:.2f}")
+print(f"{stuck} of {starts} starts miss the minimum; the worst ends at {worst:.1f}")
 check("no round raises the cost", all(max(np.diff(c)) < 1e-9 for c, _, _ in runs))
 check("the best run reaches the true minimum", np.isclose(finals.min(), optimum))
 check("some starts end at over twice the minimum", worst > 2 * optimum)
+
+# %% Ask for other numbers of clusters
+least = [
+    min(lloyd(X[list(start)])[0][-1] for start in combinations(range(m), clusters))
+    for clusters in (1, 2, 3, 4)
+]
+print("least cost found for k = 1, 2, 3, 4:", np.round(least, 1))
+check("a fourth cluster lowers the cost further", all(np.diff(least) < 0))
 
 # %% Plot the best and the worst result
 fig, axes = plt.subplots(1, 2, sharey=True, figsize=(7.4, 4.3), layout="constrained")

@@ -60,8 +60,9 @@ X, y = np.vstack([vineyard, other]), np.repeat([1, -1], 120)
 m = len(y)
 save("vineyard", vineyard)
 save("other", other)
-print(f"mean greenness of vineyards: {vineyard[:, 1].mean():.1f}")
-print(f"mean greenness of the rest:  {other[:, 1].mean():.1f}")
+for name, points in [("vineyards", vineyard), ("the rest", other)]:
+    contrast, greenness = points.mean(axis=0)
+    print(f"{name}: mean contrast {contrast:.1f}, mean greenness {greenness:.1f}")
 
 # ── [B-fit] ──
 centre, spread = X.mean(axis=0), X.std(axis=0)
@@ -77,7 +78,7 @@ score = X @ w + b
 acc = np.mean(np.sign(score) == y)
 acc_constant = max(np.mean(y == 1), np.mean(y == -1))
 print(f"w = ({w1:.3f}, {w2:.3f}), b = {b:.3f}")
-print(f"accuracy {acc:.3f}; of a constant answer {acc_constant:.3f}")
+print(f"accuracy {acc:.1%}; of a constant answer {acc_constant:.0%}")
 check("the classifier beats every constant answer", acc > acc_constant)
 
 

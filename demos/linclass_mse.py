@@ -30,7 +30,8 @@ def draw(m):
 X, y = draw(1000)
 # The best rule picks the nearer mean. It errs when the noise reaches halfway across.
 best = NormalDist(sigma=sigma).cdf(np.linalg.norm(means[1] - means[0]) / 2)
-print(f"best possible accuracy: {best:.4f}")
+bayes_risk = 1 - best
+print(f"best possible accuracy: {best:.1%}")
 
 
 # %% Test the gradient, with and without its minus sign
@@ -87,9 +88,15 @@ check("without the minus sign the loss rises", loss_rising > rising[0] + 0.1)
 X_new, y_new = draw(400_000)
 acc = np.mean((X_new @ w > 0) == y_new)
 acc_signs = np.mean((X_new @ w_signs > 0) == y_new)
-print(f"labels 0 and 1:   accuracy {acc:.3f}")
-print(f"labels -1 and +1: accuracy {acc_signs:.3f}")
+print(f"labels 0 and 1:   accuracy {acc:.1%}")
+print(f"labels -1 and +1: accuracy {acc_signs:.1%}")
 check("the accuracy is within 0.005 of the best possible", abs(acc - best) < 0.005)
+check("the labels -1 and +1 cost over a percentage point", acc_signs < acc - 0.01)
+
+to_first, to_second = (np.hypot(*(X_new[:, :2] - mean).T) for mean in means)
+acc_nearer = np.mean((to_second < to_first) == y_new)
+print(f"the nearer mean:  accuracy {acc_nearer:.1%}")
+check("the nearer mean has the predicted accuracy", abs(acc_nearer - best) < 0.001)
 
 # %% Plot the losses and the boundaries
 fig, (left, right) = plt.subplots(1, 2, figsize=(7.4, 3.9), layout="constrained")

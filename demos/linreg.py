@@ -27,6 +27,7 @@ residuals = rent - X @ [slope, offset]
 rmse = np.sqrt(np.mean(residuals**2))
 rent_60 = slope * 60 + offset
 print(f"rent = {slope:.2f} * area + {offset:.0f}")
+print(f"for 60 square metres: {rent_60:.0f} euros")
 print(f"root mean squared error: {rmse:.0f} euros")
 
 # %% Try a quarter of a million other lines
@@ -40,8 +41,10 @@ check(
     abs(residuals.sum()) < 1e-6 and abs(np.corrcoef(residuals, area)[0, 1]) < 1e-9,
 )
 
-# %% Lose a digit of the largest flat's rent
-i = area.argmax()
+# %% Lose a digit of one rent
+# The flats are numbered by area, so the last one is the largest.
+FLAT = 16  # @param {type:"slider", min:1, max:16, step:5}
+i = FLAT - 1
 typo = rent.copy()
 typo[i] //= 10
 slope_typo, offset_typo = fit(typo)
@@ -60,6 +63,6 @@ ax.plot(area, rent, "o", color=BLUE, label="flats")
 ax.plot(area, slope * area + offset, color="black", label="least squares")
 ax.plot(area[i], typo[i], "X", color=RED, ms=9, label="mistyped rent")
 ax.plot(area, slope_typo * area + offset_typo, "--", color=RED, label="fit with it")
-ax.set(xlabel="floor area (m²)", ylabel="monthly rent (€)", ylim=(0, None))
-ax.legend()
+ax.set(xlabel="floor area (m²)", ylabel="monthly rent (€)", ylim=(0, 1600))
+ax.legend(loc="upper left")
 fig.savefig("linreg.png", dpi=150)

@@ -33,10 +33,14 @@ print(f"{passed.sum():.0f} of {m} pass")
 
 
 # %% Minimize the logistic loss by gradient descent
+def gradient(v, X, y):
+    return X.T @ (sigmoid(X @ v) - y) / len(y)
+
+
 def fit(X, y, steps):
     v = np.zeros(2)
     for _ in range(steps):
-        v -= 0.2 * X.T @ (sigmoid(X @ v) - y) / len(y)
+        v -= 0.2 * gradient(v, X, y)
     return v
 
 
@@ -44,12 +48,24 @@ w, b = fitted = fit(X, passed, 5000)
 p = sigmoid(X @ fitted)
 errors = np.sqrt(np.diag(np.linalg.inv(X.T * (p * (1 - p)) @ X)))
 odds_factor, p_7 = np.exp(w), sigmoid(7 * w + b)
-print(f"w = {w:.2f} ± {errors[0]:.2f}, truly {truth[0]}")
-print(f"b = {b:.2f} ± {errors[1]:.2f}, truly {truth[1]}")
+print(f"w = {w:.3f} ± {errors[0]:.3f}, truly {truth[0]}")
+print(f"b = {b:.3f} ± {errors[1]:.3f}, truly {truth[1]}")
 check(
     "the fit is within three standard errors of the truth",
     all(abs(fitted - truth) < 3 * errors),
 )
+
+
+# %% Test the gradient against the loss in its form for the labels -1 and +1
+def loss(v):
+    return np.mean(np.log(1 + np.exp(-(2 * passed - 1) * (X @ v))))
+
+
+v = np.array([0.3, -1.0])
+slopes = [(loss(v + e) - loss(v - e)) / 2e-5 for e in 1e-5 * np.eye(2)]
+print("finite differences:", np.round(slopes, 4))
+print("mean of (p - y) x: ", gradient(v, X, passed).round(4))
+check("the gradient is (p - y) x", np.allclose(gradient(v, X, passed), slopes))
 
 # %% Compare the probabilities with fresh outcomes
 X_new, passed_new = draw(100_000)

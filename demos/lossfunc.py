@@ -16,24 +16,31 @@ def check(name, passed):
 # %% Draw waiting times: most are short, a few are long
 rng = np.random.default_rng(2)
 y = rng.exponential(scale=10, size=101).round(1)
-mean, median, quantile = y.mean(), np.median(y), np.sort(y)[90]
-print(f"mean {mean:.1f}, median {median:.1f}, 90% quantile {quantile:.1f} minutes")
+mean, median = y.mean(), np.median(y)
+print(f"mean {mean:.1f}, median {median:.1f} minutes")
 
 # %% Try every prediction under each loss
+# Under the lopsided loss, a minute too few costs this many minutes too many.
+COST = 9  # @param {type:"slider", min:1, max:13, step:4}
 candidates = np.arange(0, 40, 0.01)
 error = y[:, None] - candidates
 losses = {
     "squared": np.mean(error**2, axis=0),
     "absolute": np.mean(abs(error), axis=0),
-    "lopsided": np.mean(np.maximum(9 * error, -error), axis=0),  # too low costs 9-fold
+    "lopsided": np.mean(np.maximum(COST * error, -error), axis=0),
 }
 best = {name: candidates[loss.argmin()] for name, loss in losses.items()}
 for name, prediction in best.items():
     print(f"{name} loss: predict {prediction:.1f}")
 check("the squared loss picks the mean", abs(best["squared"] - mean) < 0.01)
 check("the absolute loss picks the median", abs(best["absolute"] - median) < 0.01)
+
+level = COST / (COST + 1)
+quantile = np.quantile(y, level, method="inverted_cdf")
+print(f"{level:.0%} quantile: {quantile:.1f} minutes")
 check(
-    "the lopsided loss picks the 90% quantile", abs(best["lopsided"] - quantile) < 0.01
+    f"the lopsided loss picks the {level:.0%} quantile",
+    abs(best["lopsided"] - quantile) < 0.01,
 )
 
 # %% Plot the data and the three average losses

@@ -6,7 +6,7 @@ first, and then climbs.
 import matplotlib.pyplot as plt
 import numpy as np
 
-BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
+BLUE, ORANGE = "#0072B2", "#E69F00"
 
 
 def check(name, passed):
@@ -43,18 +43,27 @@ print(
 check("the perfect fit has over twice the best fresh error", fresh_11 > 2 * fresh_best)
 check("no degree beats the noise on fresh points", fresh_best > floor)
 
-# %% Plot three fits and both errors
+# %% Give the straight line 50,000 points instead of 12
+line = np.polynomial.Legendre.fit(x_new, y_new, 1)
+error_line = np.mean((line(x_new) - y_new) ** 2)
+best_line = floor + 1 / 2 - 3 / np.pi**2  # by integration, for the line 3 x / pi
+print(f"its error on them is {error_line:.2f}; the best line's risk is {best_line:.2f}")
+check("more data does not cure underfitting", abs(error_line - best_line) < 0.005)
+
+# %% Plot one fit and both errors
+DEGREE = 11  # @param {type:"slider", min:1, max:11, step:2}
+print(f"training error {train[DEGREE]:.3f}, on fresh points {fresh[DEGREE]:.3f}")
 fig, (left, right) = plt.subplots(1, 2, figsize=(7.4, 3.8), layout="constrained")
 grid = np.linspace(-1, 1, 400)
 left.plot(grid, np.sin(np.pi * grid), color="0.85", lw=5, label="truth")
-for degree, style, colour in [(1, ":", GREEN), (best, "-", BLUE), (11, "--", RED)]:
-    left.plot(grid, fits[degree](grid), style, color=colour, label=f"degree {degree}")
+left.plot(grid, fits[DEGREE](grid), color=BLUE, label=f"degree {DEGREE}")
 left.plot(x, y, "ko", ms=4)
-left.set(xlabel="feature $x$", ylabel="label $y$")
-left.legend()
+left.set(xlabel="feature $x$", ylabel="label $y$", ylim=(-2.6, 2.6))
+left.legend(loc="upper center")
 right.plot(degrees, train, "o-", color="black", label="training points")
 right.plot(degrees, fresh, "s-", color=ORANGE, label="fresh points")
 right.axhline(floor, color="0.5", ls=":", label="noise variance")
+right.axvline(DEGREE, color=BLUE, lw=8, alpha=0.2)
 right.set(xlabel="degree", ylabel="mean squared error")
 right.legend()
 fig.savefig("overfitting.png", dpi=150)

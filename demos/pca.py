@@ -48,6 +48,29 @@ _, angle_rescaled = pca(X * [1, 100])
 print(f"first direction: {angle_rescaled:.1f} degrees")
 check("the rescaled feature takes over the component", abs(angle_rescaled - 90) < 2)
 
+
+def standardized(X):
+    return (X - X.mean(axis=0)) / X.std(axis=0)
+
+
+before, after = pca(standardized(X)), pca(standardized(X * [1, 100]))
+print(f"standardized: {before[1]:.1f} degrees before, {after[1]:.1f} after")
+check(
+    "once standardized, the unit no longer matters",
+    np.allclose(np.hstack(before), np.hstack(after)),
+)
+
+# %% Hide two classes in the direction of least variance
+y = rng.choice([-1, 1], size=m)
+stripes = np.column_stack([3 * rng.normal(size=m), y + 0.1 * rng.normal(size=m)])
+turn = np.radians(pca(stripes - stripes.mean(axis=0))[1])
+parts = [stripes @ [np.cos(a), np.sin(a)] for a in (turn, turn + np.pi / 2)]
+with_kept, with_dropped = abs(np.corrcoef([y, *parts])[0, 1:])
+print(f"correlation with the class: kept {with_kept:.2f}, dropped {with_dropped:.2f}")
+check(
+    "only the dropped direction tells the class", with_kept < 0.2 and with_dropped > 0.9
+)
+
 # %% Plot the projection and both searches
 fig, (left, right) = plt.subplots(1, 2, figsize=(7.4, 3.7), layout="constrained")
 u = units[kept.argmax()]

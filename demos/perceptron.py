@@ -1,6 +1,6 @@
 """If some boundary through the origin separates the classes with margin gamma, and no
 point is longer than R, the perceptron makes at most (R / gamma)^2 updates. This demo
-counts them on 160 data sets, and then takes the separability away.
+counts them on 100 data sets, and then takes the separability away.
 """
 
 import matplotlib.pyplot as plt
@@ -14,6 +14,7 @@ def check(name, passed):
 
 
 # %% Train on points in the unit disc, with a gap between the classes
+MARGIN = 0.05  # @param [0.02, 0.05, 0.2, 0.5] {type:"raw"}
 rng = np.random.default_rng(2)
 
 
@@ -34,14 +35,16 @@ def perceptron(X, y, limit=3000):
     return w, limit
 
 
-X, y = draw(gamma=0.05)
+X, y = draw(MARGIN)
 w, updates = perceptron(X, y)
-bound = 1 / 0.05**2
+bound = 1 / MARGIN**2
 print(f"stopped after {updates} updates; the bound is {bound:.0f}")
 check("it stops with every point on its own side", all(np.sign(X @ w) == y))
+found = np.min(y * (X @ w)) / np.linalg.norm(w)
+print(f"its own margin is {found:.3f}, though {MARGIN} is possible")
 
-# %% Count the updates for eight margins, twenty times each
-gammas = np.geomspace(0.02, 0.6, 8)
+# %% Count the updates for five margins, twenty times each
+gammas = np.array([0.02, 0.05, 0.1, 0.2, 0.5])
 counts = np.array([[perceptron(*draw(g))[1] for _ in range(20)] for g in gammas])
 for gamma, row in zip(gammas, counts, strict=True):
     print(f"margin {gamma:.2f}: at most {row.max():>2}, bound {1 / gamma**2:.0f}")
@@ -65,7 +68,7 @@ left.legend(ncols=2, loc="upper center")
 right.loglog(gammas, 1 / gammas**2, "--", color=RED, label=r"bound $(R/\gamma)^2$")
 right.loglog(gammas.repeat(20), counts.ravel(), "kx", alpha=0.4, label="one run")
 right.set(xlabel=r"margin $\gamma$", ylabel="updates")
-right.set_xticks([0.02, 0.05, 0.1, 0.2, 0.5], ["0.02", "0.05", "0.1", "0.2", "0.5"])
+right.set_xticks(gammas, gammas)
 right.minorticks_off()
 right.legend()
 fig.savefig("perceptron.png", dpi=150)

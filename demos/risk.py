@@ -20,7 +20,7 @@ def check(name, passed):
 # The classifier answers sign(x). It errs when the noise exceeds 1 the wrong way.
 rng = np.random.default_rng(0)
 risk = NormalDist().cdf(-1)
-print(f"risk: {risk:.4f}")
+print(f"risk: {risk:.1%}")
 
 
 def error_rates(m, samples=2000):
@@ -35,13 +35,13 @@ rates = np.array([error_rates(m) for m in sizes])
 spread = rates.std(axis=1)
 theory = np.sqrt(risk * (1 - risk) / sizes)
 for m, row in zip(sizes, rates, strict=True):
-    print(f"m = {m:>4}: mean {row.mean():.3f}, standard deviation {row.std():.3f}")
+    print(f"m = {m:>4}: mean {row.mean():.1%}, standard deviation {row.std():.1%}")
 check(
     "the empirical risk is right on average",
     all(abs(rates.mean(axis=1) - risk) < 4 * theory / np.sqrt(2000)),
 )
 check("its spread is sqrt(R (1 - R) / m)", np.allclose(spread, theory, rtol=0.06))
-spread_100, spread_1600 = spread[2], spread[6]
+spread_100, spread_1600 = 100 * spread[[2, 6]]  # in percentage points
 
 # %% Compare with Hoeffding's bound
 radius = np.sqrt(np.log(2 / 0.05) / (2 * sizes))

@@ -33,6 +33,10 @@ slope = (loss(1.001) - loss(0.999)) / 0.002
 print(f"at w = 1: average gradient {average:.4f}, slope of the loss {slope:.4f}")
 check("the single gradients average to the full gradient", abs(average - slope) < 1e-8)
 
+batches = gradient(1.0, rng.integers(len(y), size=(20_000, 16))).mean(axis=1)
+print(f"variance of one gradient {variance:.3f}, of a batch of 16 {batches.var():.3f}")
+check("a batch divides the variance by its size", 15 < variance / batches.var() < 17)
+
 
 # %% Run it 2,000 times with each learning rate
 def descend(rates):

@@ -13,11 +13,12 @@ def check(name, passed):
     print(f"[{'ok' if passed else 'FAIL'}] {name}")
 
 
-# %% Draw two separable classes
+# %% Draw two classes
+SPREAD = 0.7  # @param {type:"slider", min:0.3, max:1.5, step:0.4}
 rng = np.random.default_rng(3)
 m = 40
 y = np.repeat([1, -1], m // 2)
-X = 0.7 * rng.normal(size=(m, 2)) + np.outer(y, [1.7, 1.1])
+X = SPREAD * rng.normal(size=(m, 2)) + np.outer(y, [1.7, 1.1])
 
 
 # %% Train: find the closest points of the two classes' convex hulls
@@ -57,6 +58,22 @@ widest = np.max(along[y == 1].min(axis=0) - along[y == -1].max(axis=0)) / 2
 print(f"widest margin of the search: {widest:.3f}")
 check("1 / ||w|| is the widest margin of any line", abs(margin - widest) < 1e-3)
 
+# %% Push every point in 360 directions
+pushes = np.array([np.cos(angles[::100]), np.sin(angles[::100])]).T
+
+
+def flipped(length):
+    scores = (X[:, None] + length * pushes) @ w + b
+    return int(np.any(y[:, None] * scores < 0, axis=1).sum())
+
+
+print(f"pushed 0.99 margins, {flipped(0.99 * margin)} points cross the boundary")
+print(f"pushed 1.01 margins, {flipped(1.01 * margin)} do")
+check(
+    "the margin is the longest push that is safe for every point",
+    flipped(0.99 * margin) == 0 and flipped(1.01 * margin) > 0,
+)
+
 # %% Delete points and train again
 w_few, b_few, _ = svm(X[support], y[support])
 w_rest, _, _ = svm(X[~support], y[~support])
@@ -82,3 +99,20 @@ ax.set(xlabel="feature $x_1$", ylabel="feature $x_2$", aspect="equal")
 ax.set(xlim=x1, ylim=(-3.2, 3.6))
 ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
 fig.savefig("svm.png", dpi=150)
+
+# %% Flip four labels, and train soft margins with three penalties
+noisy = np.where(np.arange(m) % 10 == 0, -y, y)
+signed = noisy[:, None] * np.column_stack([X, np.ones(m)])
+widths, hinges = [], []
+for strength in (0.01, 0.3, 3):
+    v = np.zeros(3)  # w and b
+    for step in range(1500):
+        slope = 2 * strength * v * [1, 1, 0] - (signed @ v < 1) @ signed / m
+        v -= slope / (3 + step / 10)
+    widths.append(1 / np.linalg.norm(v[:2]))
+    hinges.append(np.maximum(0, 1 - signed @ v).mean())
+    print(f"lambda {strength:4}: margin {widths[-1]:.2f}, hinge loss {hinges[-1]:.2f}")
+check(
+    "a larger lambda widens the soft margin and raises the hinge loss",
+    all(np.diff(widths) > 0) and all(np.diff(hinges) > 0),
+)

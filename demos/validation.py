@@ -38,13 +38,13 @@ def experiment():
 validation, test = np.mean([experiment() for _ in range(repeats)], axis=0)
 print("candidates  validation  test")
 for row in list(zip(counts, validation, test, strict=True))[::2]:
-    print("{:>10}  {:10.3f}  {:.3f}".format(*row))
+    print("{:>10}  {:10.1%}  {:.1%}".format(*row))
 winner_validation, winner_test = validation[-1], test[-1]
 
 # %% Compare with the luckiest of that many coin flippers
 at_most = np.cumsum([comb(m, heads) / 2**m for heads in range(m)])
 luck = np.array([np.sum(1 - at_most**count) / m for count in counts])
-print(f"expected share of heads for the luckiest of 256: {luck[-1]:.3f}")
+print(f"expected share of heads for the luckiest of 256: {luck[-1]:.1%}")
 check("a single candidate is scored fairly", abs(validation[0] - 0.5) < 0.015)
 check(
     "the winner's validation score is what luck predicts",

@@ -18,5 +18,16 @@ description: |
 
   Accuracy hides rare classes. If 1% of patients are ill, the answer "healthy" is 99% accurate and
   finds nobody. Then report two more numbers. *Recall* is the share of the ill that the classifier
-  finds. *Precision* is the share of its alarms that are right.
+  finds. *Precision* is the share of its alarms that are right. The demo's test is less accurate than
+  that constant answer, at {{ acc.acc_test:.0% }}, but it has a recall of {{ acc.recall:.0% }}. Its
+  precision is only {{ acc.precision:.0% }}, because the few ill are outnumbered by false alarms among
+  the many healthy.
 see_also: [risk, validation, bayesrisk]
+claims:
+  - text: When 1% are ill, an answer that finds nobody is more accurate than a test that finds nine in ten.
+    check: finds nobody
+  - text: The standard error of an accuracy is $\sqrt{a(1 - a)/m}$.
+    check: the standard error is
+demos:
+  - script: acc.py
+    title: A rare illness and a useless answer

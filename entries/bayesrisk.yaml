@@ -16,10 +16,10 @@ description: |
 
   Take two equally likely Gaussian classes, each with the variance $\sigma^2$ in every direction. Let
   their means be $\Delta$ apart. The Bayes classifier picks the nearer mean, so it is a [[linclass]].
-  Its [[acc]] is $\Phi(\Delta / (2\sigma))$, where $\Phi$ is the standard normal distribution function.
-  With $\Delta^2 = 128$ and $\sigma^2 = 12$ that is {{ linclass_mse.best:.2% }}. The Bayes risk is the
-  rest. A classifier trained on 1,000 such points reaches {{ linclass_mse.acc:.1% }}, so more
-  training has almost nothing to gain.
+  Its [[acc]] is $\Phi(\Delta / (2\sigma))$, where $\Phi$ is the standard normal distribution
+  function. With $\Delta^2 = 128$ and $\sigma^2 = 12$ that is {{ linclass_mse.best:.1% }}. The Bayes
+  risk is the rest, {{ linclass_mse.bayes_risk:.1% }}. A classifier trained on 1,000 such points
+  reaches {{ linclass_mse.acc:.1% }} on fresh ones, so more data has almost nothing to gain.
 
   ## What goes wrong
 
@@ -27,3 +27,10 @@ description: |
   features, and not to the task. A new measurement can lower it. A [[featuremap]] cannot, since it
   adds no information.
 see_also: [overfitting]
+claims:
+  - text: On these two classes, picking the nearer mean has the accuracy $\Phi(\Delta / (2\sigma))$.
+    check: the nearer mean has
+  - text: A classifier trained on 1,000 points comes within half a percentage point of that.
+    check: within 0.005 of the best possible
+demos:
+  - linclass_mse.py

@@ -23,6 +23,17 @@ description: |
   Convexity does not promise that a minimum exists: $e^{-w}$ is convex and falls for ever. Nor does
   it promise speed.
 
-  Many useful costs are not convex. That of [[kmeans]] is one. In its demo, {{ kmeans.stuck }} of
-  {{ kmeans.starts }} starts end above the true minimum.
+  Many useful costs are not convex. The squared error of a sigmoid is one, and the cost of [[kmeans]]
+  another. In the demo of $k$-means, {{ kmeans.stuck }} of {{ kmeans.starts }} starts end above the
+  true minimum.
 see_also: [learnrate]
+claims:
+  - text: The squared, logistic and hinge losses stay below each of 10,000 random chords.
+    check: stay below every chord
+  - text: So do their averages over a training set, as functions of $w$ and $b$.
+    check: convex in w and b
+  - text: The squared error of a sigmoid is not convex.
+    check: rises above some
+demos:
+  - script: convex.py
+    title: Testing four losses with chords

@@ -22,4 +22,16 @@ description: |
   [@Shalev2014, Ch. 2]. Neighbouring patches of a photograph are not independent, and neither are two
   scans of one patient. If such near-copies end up on both sides of a [[validation]] split, the
   score is too good. Split by photograph or by patient.
+
+  The demo has {{ datapoint.SCANS }} scans of each patient, and diagnoses that are coin flips. Split
+  by scan, a classifier scores {{ datapoint.acc_scan:.0% }}. Split by patient, it scores
+  {{ datapoint.acc_patient:.0% }}.
 see_also: [trainset]
+claims:
+  - text: With scans of one patient on both sides of the split, the score is far too good.
+    check: far too good
+  - text: Split by patient, labels that are coin flips get the score of a coin.
+    check: that of a coin
+demos:
+  - script: datapoint.py
+    title: One patient on both sides of a split

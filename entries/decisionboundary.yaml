@@ -15,7 +15,8 @@ description: |
 
   The distance of a point from the boundary says how far its features must change before its
   prediction does. In the vineyard example of the linear classifier, one patch lies
-  {{ linclass.example_distance:.2f }} away. No smaller error of measurement can flip it.
+  {{ linclass.example_distance:.2f }} away. An error of measurement has to be at least that long to
+  flip it.
 
   ## What goes wrong
 
@@ -24,3 +25,13 @@ description: |
   around each of them is [[overfitting]]. And a point far from the boundary may also be far from all
   training data, where the prediction is only a guess.
 see_also: [margin]
+claims:
+  - text: No change that is shorter than a point's distance from the boundary alters its prediction.
+    check: no shorter push
+  - text: A slightly longer one can.
+    check: a slightly longer push
+  - text: With a feature map, the boundary of a linear classifier can close around a class.
+    check: runs through the gap
+demos:
+  - linclass.py
+  - featuremap.py

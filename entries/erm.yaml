@@ -23,10 +23,22 @@ description: |
   risk of ERM's choice is within $2\varepsilon$ of the best risk in $\mathcal{H}$
   [@Shalev2014, Ch. 4]. More data makes $\varepsilon$ smaller. More candidates make it larger.
 
+  The demo chooses among 41 thresholds, of which the best has the risk {{ erm.least_risk:.3f }}. From
+  {{ erm.POINTS }} data points, ERM's choice has the risk {{ erm.risk:.3f }} on average. Its training
+  error is only {{ erm.training_error:.3f }}.
+
   ## What goes wrong
 
-  Among many candidates, one fits the sample by luck. Take 50 data points whose labels are coin
-  flips, and 256 random classifiers. On average, the best of them is right on
-  {{ validation.winner_validation:.0% }} of those points, and on {{ validation.winner_test:.0% }} of new
-  ones. This is [[overfitting]], and [[regularization]] is one defence.
+  Among many candidates, one fits the sample by luck. Take 50 data points whose labels are coin flips,
+  and 256 random classifiers. On average, the best of them is right on
+  {{ validation.winner_validation:.1% }} of those points, and on {{ validation.winner_test:.1% }} of
+  new ones. This is [[overfitting]], and [[regularization]] is one defence.
 see_also: [validation]
+claims:
+  - text: The risk of ERM's choice is within $2\varepsilon$ of the best.
+    check: within 2 epsilon
+  - text: In this example, four times the data halves $\varepsilon$.
+    check: halves epsilon
+demos:
+  - script: erm.py
+    title: What it costs to choose on a sample

@@ -25,8 +25,8 @@ description: |
   ## What goes wrong
 
   The number of features grows fast. There are $\binom{d + p}{p}$ monomials of degree at most $p$ in
-  $d$ features. For $d = 100$ and $p = 3$ that is 176,851. Each one brings a weight to learn, which
-  invites [[overfitting]].
+  $d$ features. For $d = 100$ and $p = 3$ that is {{ featuremap.monomials:, }}. Each one brings a
+  weight to learn, which invites [[overfitting]].
 see_also: [decisionboundary, regularization, svm]
 claims:
   - text: None of the lines searched comes close to separating the disc from the ring.
@@ -35,6 +35,8 @@ claims:
     check: every point is classified correctly
   - text: The learned boundary lies in the gap between the classes, all the way round.
     check: runs through the gap
+  - text: There are $\binom{103}{3}$ monomials of degree at most 3 in 100 features.
+    check: the number of monomials
 demos:
   - script: featuremap.py
     title: Separating a disc from a ring

@@ -12,7 +12,7 @@ description: |
   A method sees nothing else. Two data points with the same feature vector get the same prediction,
   however much they differ in other ways. The example of the [[linclass]] reduces a patch of
   $32 \times 32$ pixels to two features, contrast and greenness. They are enough to classify
-  {{ linclass.acc:.0% }} of its simulated training patches correctly.
+  {{ linclass.acc:.1% }} of its simulated training patches correctly.
 
   A category such as "oak, pine or birch" becomes one feature per value, each 0 or 1. This is
   *one-hot encoding*. The codes 1, 2 and 3 would claim that pine lies between oak and birch.
@@ -20,7 +20,14 @@ description: |
   ## What goes wrong
 
   Distances between feature vectors depend on units. Change one feature from metres to millimetres,
-  and it dominates [[kmeans]], [[pca]] and the [[margin]]. The usual remedy is to *standardize*:
-  subtract each feature's mean and divide by its standard deviation. Compute both on the
-  [[trainset]] alone, and reuse them for new data.
+  and it can dominate [[kmeans]], [[pca]] and the [[margin]]. The usual remedy is to *standardize*:
+  subtract each feature's mean and divide by its standard deviation. Compute both on the [[trainset]]
+  alone, and reuse them for new data.
 see_also: [label, featuremap]
+claims:
+  - text: A change of unit can make one feature dominate the first principal component.
+    check: takes over the component
+  - text: After standardizing, the unit no longer matters.
+    check: once standardized
+demos:
+  - pca.py

@@ -19,9 +19,9 @@ description: |
   These are the extreme eigenvalues of its matrix of second derivatives. Along an eigenvector with
   curvature $c$, each step multiplies the error by $1 - \eta c$.
 
-  So the descent converges from every start exactly when $\eta < 2/L$. The best fixed rate is
-  $2/(L + \mu)$. It shrinks the distance to the minimum by the factor $(\kappa - 1)/(\kappa + 1)$ per
-  step, where $\kappa = L/\mu$ is the *condition number*.
+  So the descent converges from every start exactly when $\eta < 2/L$. Judged by its worst start, the
+  best fixed rate is $2/(L + \mu)$. It shrinks the distance to the minimum by the factor
+  $(\kappa - 1)/(\kappa + 1)$ per step, where $\kappa = L/\mu$ is the *condition number*.
 
   The demo's bowl has $\kappa = {{ gd.kappa:.0f }}$. At the best rate, {{ gd.best_rate:.3f }}, the
   descent comes within 0.001 of the minimum in {{ gd.steps_best }} steps. At the rate 0.02 it needs
@@ -31,13 +31,13 @@ description: |
 
   - In a narrow valley, $\kappa$ is large, and the path zigzags and crawls. Features on very
     different scales make such valleys, so standardize the [[featurevec]] first.
-  - If $f$ is not a [[convex]], the descent can end in a local minimum.
+  - If $f$ is not a [[convex]], the descent can end in a local minimum that is not the lowest.
   - Each step reads the whole training set. [[stochGD|Stochastic gradient descent]] does not.
 see_also: [erm, logreg]
 claims:
   - text: On a quadratic bowl, gradient descent converges for $\eta < 2/L$, and diverges for larger rates.
     check: converges exactly for rates below
-  - text: The fastest fixed rate is $2/(L + \mu)$.
+  - text: From its worst start, the fastest fixed rate is $2/(L + \mu)$.
     check: the fastest rate
   - text: At that rate, each step shrinks the distance to the minimum by $(\kappa - 1)/(\kappa + 1)$.
     check: each step shrinks the distance

@@ -18,8 +18,8 @@ description: |
 
   The function $f(w) = e^{w_1/2} + w_1 w_2 + 2 w_2^2$ has the gradient
   $(e^{w_1/2}/2 + w_2,\; w_1 + 4 w_2)$. At $(1, 0.2)$ that is
-  $({{ gradient.g1:.2f }}, {{ gradient.g2:.2f }})$, which points at {{ gradient.angle:.1f }}° from the first axis. A search over 3,600
-  directions finds the steepest rise at {{ gradient.steepest:.1f }}°.
+  $({{ gradient.g1:.3f }}, {{ gradient.g2:.3f }})$, which points at {{ gradient.angle:.1f }}° from the
+  first axis. A search over 3,600 directions finds the steepest rise at {{ gradient.steepest:.1f }}°.
 
   ## What goes wrong
 

@@ -27,3 +27,13 @@ description: |
   line. So divide by $\norm{w}$ before you compare the scores of two classifiers. And do not leave
   out $b$ by accident: without it, the hyperplane has to pass through the origin.
 see_also: [decisionboundary, margin]
+claims:
+  - text: The signed distance of $x$ is $(w^\top x + b) / \norm{w}$.
+    check: the distance and the side
+  - text: The shortest way from the hyperplane to a point runs along $w$.
+    check: runs along w
+  - text: Doubling $w$ and $b$ changes no distance.
+    check: doubling w and b
+demos:
+  - script: hyperplane.py
+    title: The distance from a line, by formula and by search

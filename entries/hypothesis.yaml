@@ -22,3 +22,10 @@ description: |
   more data will not cure it. If it is too large for the [[trainset]], some candidate fits the noise
   as well. That is [[overfitting]].
 see_also: [linclass, lossfunc]
+claims:
+  - text: A straight line fits a sine wave badly, even with 50,000 data points.
+    check: does not cure underfitting
+  - text: A polynomial of degree 11 fits 12 data points exactly, and their noise with them.
+    check: passes through all 12 points
+demos:
+  - overfitting.py

@@ -23,9 +23,10 @@ description: |
   [@Hastie2009, Sec. 7.10.2].
 
   The demo has 50 data points with 1,000 features of pure noise. Pick the 20 features that best match
-  the [[labels]], and then cross-validate: the [[acc]] is {{ kfoldcv.acc_leaky:.0% }} on average. Pick them
-  anew in each round, and it is {{ kfoldcv.acc_fair:.0% }}, no better than a coin. Even the fair estimate is noisy. Its standard
-  deviation between data sets is {{ kfoldcv.spread:.2f }}.
+  the [[labels]], and then cross-validate: the [[acc]] is {{ kfoldcv.acc_leaky:.0% }} on average. Pick
+  them anew in each round, and it is {{ kfoldcv.acc_fair:.0% }}, no better than a coin. Even the fair
+  estimate is noisy. Its standard deviation between data sets is {{ kfoldcv.spread:.0f }} percentage
+  points.
 see_also: [overfitting, regularization]
 claims:
   - text: With the features chosen inside each round, cross-validation reports chance accuracy on noise.

@@ -36,6 +36,8 @@ claims:
     check: reaches the true minimum
   - text: A bad start ends at more than twice that cost.
     check: over twice the minimum
+  - text: The points form three groups, yet a fourth cluster lowers the cost further.
+    check: a fourth cluster
 demos:
   - script: kmeans.py
     title: Good starts and bad starts

@@ -18,10 +18,17 @@ description: |
 
   ## What goes wrong
 
-  A formula written for one coding still runs with the other, and gives no warning. A
-  [[linclass]] with a sigmoid output reaches the squared error {{ linclass_mse.loss_good:.3f }} with the
-  labels 0 and 1. With $\pm 1$ it stalls at {{ linclass_mse.loss_stalled:.2f }}.
+  A formula written for one coding still runs with the other, and gives no warning. A [[linclass]]
+  with a sigmoid output reaches the mean squared error {{ linclass_mse.loss_good:.3f }} with the
+  labels 0 and 1. With $\pm 1$ it stalls at {{ linclass_mse.loss_stalled:.3f }}.
 
   Labels can also be plain wrong. One mistyped label can tilt a [[linreg]], or keep the
   [[perceptron]] from ever stopping.
 see_also: [lossfunc]
+claims:
+  - text: With the labels 0 and 1, the squared error of a sigmoid falls below 0.05 in this example.
+    check: falls below 0.05
+  - text: With the labels $\pm 1$, it stays above $1/2$.
+    check: stalls above 1/2
+demos:
+  - linclass_mse.py

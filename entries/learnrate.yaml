@@ -11,12 +11,12 @@ description: |
   The [[gradient]] describes $f$ only near $w$. The learning rate says how far to trust it. For
   $f(w) = w^2$, one step multiplies $w$ by $1 - 2\eta$:
 
-  | $\eta$ | $w$, from 1 | result |
+  | $\eta$ | $w$ in three steps from 1 | result |
   |---|---|---|
-  | 0.01 | 0.98, 0.96, 0.94 | crawls |
-  | 0.5 | 0, 0, 0 | arrives at once |
-  | 0.9 | −0.8, 0.64, −0.51 | overshoots, but converges |
-  | 1.1 | −1.2, 1.44, −1.73 | diverges |
+  | 0.01 | {{ learnrate.crawls }} | crawls |
+  | 0.5 | {{ learnrate.arrives }} | arrives at once |
+  | 0.9 | {{ learnrate.overshoots }} | overshoots, but converges |
+  | 1.1 | {{ learnrate.diverges }} | diverges |
 
   In practice, try rates that differ by factors of 3 or 10, and plot the [[loss]] against the step.
   Take a rate somewhat below the largest at which it falls steadily. A *line search* instead picks
@@ -25,7 +25,15 @@ description: |
   ## What goes wrong
 
   The best rate can lie just below a divergent one. In the demo of gradient descent,
-  {{ gd.best_rate:.3f }} is fastest, and anything above {{ gd.limit:.3f }} diverges. A rate also does not
-  carry over when the scale changes. Summing the loss over $m$ points instead of averaging it makes
-  every step $m$ times as long.
+  {{ gd.best_rate:.3f }} is fastest, and anything above {{ gd.limit:.1f }} diverges. A rate also does
+  not carry over when the scale changes. Summing the loss over $m$ points instead of averaging it
+  makes every step $m$ times as long.
 see_also: [stochGD]
+claims:
+  - text: On $f(w) = w^2$, each step multiplies $w$ by $1 - 2\eta$.
+    check: each step multiplies
+  - text: Summing the loss over $m$ points instead of averaging it makes the step $m$ times as long.
+    check: m times as long
+demos:
+  - script: learnrate.py
+    title: Crawling, arriving, overshooting and diverging

@@ -21,9 +21,12 @@ description: |
   greenness $x_2$. From {{ linclass.m }} simulated patches, [[logreg]] learns the weights
   ${{ linclass.w1:.3f }}$ for contrast and ${{ linclass.w2:.3f }}$ for greenness, and the offset
   ${{ linclass.b:.3f }}$. So greener patches are less likely to be vineyards, which have bare soil
-  between their rows. The classifier is right on {{ linclass.acc:.1% }} of these patches. A constant
-  answer is right on {{ linclass.acc_constant:.0% }}. The simulation uses statistics of an orthophoto of the
-  Wachau valley ([basemap.at](https://basemap.at), [CC BY 4.0](https://creativecommons.org/licenses/by/4.0/)).
+  between their rows. Vineyards have more contrast on average, yet that weight is negative too: a
+  weight compares patches that are equal in the other feature. The classifier is right on
+  {{ linclass.acc:.1% }} of these patches. A constant answer is right on
+  {{ linclass.acc_constant:.0% }}. The simulation uses statistics of an orthophoto of the Wachau
+  valley ([basemap.at](https://basemap.at),
+  [CC BY 4.0](https://creativecommons.org/licenses/by/4.0/)).
 
   ## What the score means
 
@@ -47,8 +50,8 @@ description: |
   - The boundary is flat. If one class surrounds the other, no weights separate them, and you need
     a [[featuremap]].
   - The labels must suit the loss. A sigmoid lies between 0 and 1, so its squared error needs the
-    labels 0 and 1. With $\pm 1$ the loss stalls at {{ linclass_mse.loss_stalled:.2f }} instead of
-    {{ linclass_mse.loss_good:.3f }}, and the boundary shifts.
+    labels 0 and 1. With $\pm 1$ the loss stalls at {{ linclass_mse.loss_stalled:.3f }} instead of
+    {{ linclass_mse.loss_good:.3f }}, and the accuracy drops to {{ linclass_mse.acc_signs:.1% }}.
   - The derivative of $y - \sigma$ is $-\sigma(1 - \sigma)$. Drop that minus sign, and [[gd]]
     climbs the loss.
 see_also: [logreg, perceptron, svm, margin]
@@ -65,6 +68,8 @@ claims:
     check: stalls above 1/2
   - text: The gradient with its minus sign agrees with finite differences.
     check: matches finite differences
+  - text: Without that sign, gradient descent raises the loss.
+    check: the loss rises
 demos:
   - script: linclass.py
     title: The distance from the boundary

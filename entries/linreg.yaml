@@ -31,7 +31,7 @@ description: |
   - A weight describes an association in the data. It does not show that the feature causes the label.
 see_also: [logreg, featuremap]
 claims:
-  - text: No line has a smaller squared error than the solution of the normal equations.
+  - text: Of a quarter of a million lines, none has a smaller squared error than the solution of the normal equations.
     check: no line has a smaller
   - text: The residuals sum to zero and are uncorrelated with the feature.
     check: the residuals sum to zero

@@ -26,9 +26,10 @@ description: |
 
   ## An example
 
-  The demo simulates exams, in which the chance to pass grows with the hours of study. The true weight
-  is 0.8, and from 2,000 results the fit finds {{ logreg.w:.2f }}. By this fit, each hour multiplies the odds
-  by {{ logreg.odds_factor:.1f }}, and seven hours give a chance of {{ logreg.p_7:.0% }}.
+  The demo simulates exams, in which the chance to pass grows with the hours of study. The truth is
+  $w = 0.8$ and $b = -4$. From 2,000 results the fit finds $w = {{ logreg.w:.3f }}$ and
+  $b = {{ logreg.b:.3f }}$. By this fit, each hour multiplies the odds by
+  {{ logreg.odds_factor:.1f }}, and seven hours give a chance of {{ logreg.p_7:.0% }}.
 
   ## What goes wrong
 
@@ -39,10 +40,12 @@ see_also: [linreg, svm, lossfunc]
 claims:
   - text: On data that follow the model, the fit recovers the true parameters to within its uncertainty.
     check: three standard errors
-  - text: Its probabilities then match the frequencies in fresh data.
+  - text: Its probabilities then match the frequencies in fresh data to within four percentage points.
     check: forecasts match observed shares
   - text: On separable data, the weight keeps growing as training goes on.
     check: the weight keeps growing
+  - text: The gradient of the logistic loss in $w$ is $(p - y)\,x$.
+    check: the gradient is
 demos:
   - script: logreg.py
     title: Recovering a probability curve

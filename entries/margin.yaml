@@ -22,7 +22,14 @@ description: |
   ## What goes wrong
 
   A few points decide the margin. For the {{ svm.m }} points in the demo of the support vector
-  machine, the widest margin is {{ svm.margin:.2f }}. Without the {{ svm.n_support }} nearest points it is
-  {{ svm.margin_rest:.2f }}. One wrong label can leave no positive margin at all. The margin also has
-  the units of the features, so judge it against their spread.
+  machine, the widest margin is {{ svm.margin:.3f }}. Without the {{ svm.n_support }} nearest points
+  it is {{ svm.margin_rest:.3f }}. One wrong label can leave no positive margin at all. The margin
+  also has the units of the features, so judge it against their spread.
 see_also: [hyperplane]
+claims:
+  - text: Every training point can move by less than $\gamma$ and keep its prediction, and some can move no farther.
+    check: the longest push
+  - text: In this example, the margin widens once the nearest points are gone.
+    check: the margin widens
+demos:
+  - svm.py

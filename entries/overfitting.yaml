@@ -13,7 +13,8 @@ description: |
   ## An example
 
   Fit polynomials to 12 noisy points from a sine wave [@Bishop2006, Sec. 1.1]. Each degree includes
-  all lower ones, so the training error can only fall as the degree rises.
+  all lower ones, so the training error can only fall as the degree rises. The errors are mean squared
+  errors.
 
   | degree | training error | error on fresh points |
   |---|---|---|
@@ -22,8 +23,9 @@ description: |
   | 11 | {{ overfitting.train_11:.3f }} | {{ overfitting.fresh_11:.3f }} |
 
   Degree 11 has 12 coefficients, one for each point. It passes through them all, and swings widely
-  between them. No fit can have a risk below the variance of the noise, {{ overfitting.floor:.4f }}. That
-  is the [[bayesrisk]].
+  between the outer ones. No fit can have a risk below the variance of the noise,
+  {{ overfitting.floor:.4f }}. That is the [[bayesrisk]]. A training error can be lower, since a fit
+  follows some of the noise.
 
   ## What to do
 

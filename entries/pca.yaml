@@ -22,14 +22,14 @@ description: |
 
   ## An example
 
-  The demo's cloud has the eigenvalues {{ pca.first:.2f }} and {{ pca.second:.2f }}. So one number per point
-  keeps {{ pca.share:.0% }} of the variance. The first component lies at {{ pca.angle:.0f }}° from the
-  first axis.
+  The demo's cloud has the eigenvalues {{ pca.first:.2f }} and {{ pca.second:.2f }}. So one number per
+  point keeps {{ pca.share:.1% }} of the variance. The first component lies at {{ pca.angle:.1f }}°
+  from the first axis.
 
   ## What goes wrong
 
   - Variance depends on units. Multiply the second feature by 100, and the component turns to
-    {{ pca.angle_rescaled:.0f }}°, almost along that feature. Standardize features whose units differ.
+    {{ pca.angle_rescaled:.1f }}°, almost along that feature. Standardize features whose units differ.
   - Large variance need not be useful variance. The direction that separates two classes may be the
     one that PCA drops.
 see_also: [kmeans, linreg]
@@ -42,6 +42,8 @@ claims:
     check: equals the dropped eigenvalue
   - text: A change of unit can turn the first component onto a single feature.
     check: takes over the component
+  - text: The direction that PCA drops can be the only one that tells two classes apart.
+    check: only the dropped direction
 demos:
   - script: pca.py
     title: The most variance and the least error

@@ -24,14 +24,14 @@ description: |
   $$t \le (R/\gamma)^2,$$
 
   whatever the number of points or features [@Shalev2014, Sec. 9.1.2]. The bound covers the worst
-  case. With $R = 1$ and $\gamma = 0.05$ it allows {{ perceptron.bound:.0f }} updates, and the demo's
-  first run needs {{ perceptron.updates }}.
+  case. With $R = 1$ and $\gamma = {{ perceptron.MARGIN }}$ it allows {{ perceptron.bound:.0f }}
+  updates, and the demo's first run needs {{ perceptron.updates }}.
 
   ## What goes wrong
 
-  If no hyperplane separates the classes, the perceptron never stops. One wrong label is enough.
-  If one does, it stops at the first that it meets, which may graze a training point. The soft-margin
-  [[svm]] mends both faults.
+  If no hyperplane separates the classes, the perceptron never stops. One wrong label can be enough.
+  If one does, it stops at the first that it meets, whose own margin may be far below $\gamma$. The
+  soft-margin [[svm]] mends both faults.
 see_also: [stochGD, logreg]
 claims:
   - text: On separable data, the perceptron stops with no training mistakes.

@@ -22,9 +22,9 @@ description: |
   they are from the truth on average. The *variance* says how much they change with the noise. A
   penalty adds bias and removes variance, and a small one removes more than it adds.
 
-  The demo has {{ regularization.m }} data points and {{ regularization.d }} features. Without a penalty, the
-  error of the weights is {{ regularization.plain:.2f }}. With $\lambda = {{ regularization.best_strength:.2f }}$
-  it is {{ regularization.best_error:.2f }}.
+  The demo has {{ regularization.m }} data points and {{ regularization.d }} features. Without a
+  penalty, the expected squared error of the weights is {{ regularization.plain:.2f }}. With
+  $\lambda = {{ regularization.best_strength:.2f }}$ it is {{ regularization.best_error:.2f }}.
 
   ## What goes wrong
 
@@ -40,8 +40,14 @@ claims:
     check: the variance falls
   - text: A stronger penalty raises their bias.
     check: the bias grows
-  - text: In this example, the best penalty more than halves their error.
+  - text: In this example, the best penalty more than halves their squared error.
     check: more than halves the error
+  - text: Squared bias and variance add up to the expected squared error.
+    check: the two add up
+  - text: The training error prefers the weakest penalty.
+    check: raises the training error
+  - text: In this example, the lasso sets some weights exactly to zero, and ridge regression sets none.
+    check: the lasso sets
 demos:
   - script: regularization.py
     title: Trading bias for variance with ridge regression

@@ -19,9 +19,9 @@ description: |
   Let $h$ be fixed before the sample is drawn, and let the points be independent. Then $\hat R$ is
   right on average. For the zero-one loss, its standard deviation is $\sqrt{R(1 - R)/m}$.
 
-  The demo's classifier has the risk {{ risk.risk:.1% }}. Measured on 100 points, its error rate has
-  the standard deviation {{ risk.spread_100:.3f }}. On 1,600 points that falls to
-  {{ risk.spread_1600:.3f }}. Sixteen times the data gives a quarter of the uncertainty.
+  The demo's classifier has the risk {{ risk.risk:.1% }}. Measured on 100 data points, its error rate
+  has a standard deviation of {{ risk.spread_100:.1f }} percentage points. On 1,600 that falls to
+  {{ risk.spread_1600:.1f }}. Sixteen times the data gives a quarter of the uncertainty.
 
   For any loss between 0 and 1, Hoeffding's inequality gives a guarantee [@Hoeffding1963]. With
   probability at least $1 - \delta$,

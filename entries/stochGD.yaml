@@ -20,9 +20,9 @@ description: |
   constant [[learnrate]], $w$ keeps jittering around it.
 
   Take $f_i(w) = (w - y_i)^2/2$, where the $y_i$ have the variance $s^2$. The mean squared distance
-  from the minimum settles at $s^2 \eta / (2 - \eta)$. The demo measures {{ stochGD.floor_large:.3f }}
-  for $\eta = 0.2$, and {{ stochGD.floor_small:.4f }} for $\eta = 0.02$. The smaller rate gets closer,
-  but takes longer to get there.
+  from the minimum settles at $s^2 \eta / (2 - \eta)$. With $s^2 = {{ stochGD.variance:.3f }}$, the
+  demo measures {{ stochGD.floor_large:.4f }} for $\eta = 0.2$, and {{ stochGD.floor_small:.4f }} for
+  $\eta = 0.02$. The smaller rate gets closer, but takes longer to get there.
 
   The remedy is to let the rate shrink, though not too fast. The classic conditions are
   $\sum_t \eta_t = \infty$ and $\sum_t \eta_t^2 < \infty$ [@Robbins1951]. With $\eta_t = 1/t$ the
@@ -35,6 +35,8 @@ claims:
     check: stalls at the predicted error
   - text: With the rate $1/t$, it falls like $1/t$.
     check: falls like 1/t
+  - text: A mini-batch of $B$ draws divides the variance of the gradient by $B$.
+    check: divides the variance
 demos:
   - script: stochGD.py
     title: Why the learning rate has to shrink

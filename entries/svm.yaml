@@ -26,8 +26,8 @@ description: |
 
   $$\frac{1}{m} \sum_{i=1}^m \max(0, 1 - y_i h(x_i)) + \lambda \norm{w}^2.$$
 
-  This is [[erm]] with [[regularization]]. A larger $\lambda$ gives a wider margin with more
-  violations. Many libraries take a parameter $C$ instead, which is proportional to $1/\lambda$.
+  This is [[erm]] with [[regularization]]. A larger $\lambda$ gives a wider margin and a larger hinge
+  loss. Many libraries take a parameter $C$ instead, which is proportional to $1/\lambda$.
 
   ## What goes wrong
 
@@ -42,6 +42,8 @@ claims:
     check: support vectors have
   - text: Training on the support vectors alone gives the same classifier.
     check: alone give the same classifier
+  - text: With a soft margin, a larger $\lambda$ gives a wider margin and a larger hinge loss.
+    check: a larger lambda
 demos:
   - script: svm.py
     title: The widest margin, and the points that hold it

@@ -14,9 +14,19 @@ description: |
 
   ## What goes wrong
 
-  The training error flatters the hypothesis, because the hypothesis was chosen to make it small.
-  A polynomial of degree 11 passes through 12 noisy points with no error at all. On fresh points
-  from the same source its mean squared error is {{ overfitting.fresh_11:.2f }}, against
-  {{ overfitting.fresh_best:.2f }} for degree {{ overfitting.best }}. This is [[overfitting]]. To
+  The training error flatters the hypothesis, because the hypothesis was chosen to make it small. A
+  polynomial of degree 11 passes through 12 noisy points with no error at all. On fresh points from
+  the same source its mean squared error is {{ overfitting.fresh_11:.3f }}, against
+  {{ overfitting.fresh_best:.3f }} for degree {{ overfitting.best }}. This is [[overfitting]]. To
   detect it, keep some data out of the training set for [[validation]].
 see_also: [risk, kfoldcv]
+claims:
+  - text: The polynomial of degree 11 has no training error.
+    check: passes through all 12 points
+  - text: On fresh points, its error is more than twice that of the best degree.
+    check: over twice the best
+  - text: On average, the training error of the chosen hypothesis is lower than its risk.
+    check: too low on average
+demos:
+  - overfitting.py
+  - erm.py
