@@ -14,11 +14,11 @@ from pybtex.scanner import PrematureEOF, TokenRequired
 from site_gen.latex.babel import without_babel
 from site_gen.latex.document import Document
 from site_gen.latex.folders import read_text, shown
-from site_gen.latex.shared_files import RECORD_KEY
 from site_gen.latex.source import ABSENT
 from site_gen.problems import Place, Problem, Problems
 from site_gen.read.bibliography import records
 
+RECORD_KEY = re.compile(r"\s*@\s*(?!(?:string|comment|preamble)\b)\w+\s*[{(]\s*([^\s,]+)\s*,", re.I)
 ADDRESSES = {"url", "doi", "eprint", "file"}
 
 

@@ -8,16 +8,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from site_gen.latex import babel, markdown, shorthands, units
+from site_gen.latex.conditionals import IN_TEXT
 from site_gen.latex.document import MACRO_DEFINITIONS, redefinition
 from site_gen.latex.expansion import MAX_DEPTH, Endless, endless, expansion, signature
 from site_gen.latex.glossary import Draft, Glossary, Target
 from site_gen.latex.languages import FRENCH, Language
 from site_gen.latex.nodes import Node, Parser
 from site_gen.latex.pieces import BREAK, Piece, code, code_block
-from site_gen.latex.source import Call, Source, after_space, arguments
+from site_gen.latex.source import Source, after_space, arguments, substitute
 from site_gen.latex.symbols import SYMBOLS
 from site_gen.problems import Place, Problem, Problems
-from site_gen.read.macros import Macro, definition_at, with_fragments
+from site_gen.read.macros import COMMAND, Macro, definition_at, with_fragments
 
 Pieces = Sequence[Piece]
 Rule = Callable[["Converter", Node], Pieces]
@@ -83,6 +84,8 @@ class Converter:
         if self.scope.depth > 2 * MAX_DEPTH or self._steps > MAX_STEPS:
             raise endless(source)
         pieces: list[Piece] = []
+        if not (aliases := self.document.aliases).keys().isdisjoint(COMMAND.findall(source.text)):
+            source = substitute(source, dict.fromkeys(aliases, ""), lambda call: aliases[call.name])
         with self.within(replace(self.scope, depth=self.scope.depth + 1)):
             while source.text:
                 source = self._convert_some(source, pieces)
@@ -169,9 +172,15 @@ class Converter:
                 end = after_space(source, end)
             return self.convert(Source(expansion(macro, args), place)), end
         if node.name in units.SIGNATURES:
-            args, end = arguments(source, name_end, units.SIGNATURES[node.name])
-            formula = Source(units.formula(Call(node.name, args, node.start, end)), place)
-            return self._apply(replace(node, name="<$>", source=source[node.start : end], body=formula)), end
+            _, end = arguments(source, name_end, units.SIGNATURES[node.name])
+            formula = source[node.start : end]
+            return self._apply(replace(node, name="<$>", source=formula, body=formula)), end
+        conditionals, rest = self.document.conditionals, source[node.start :]
+        if (
+            node.name in {**conditionals.switches, **IN_TEXT}
+            and (chosen := conditionals.decided(rest, IN_TEXT, 1)) != rest
+        ):
+            return self.convert(chosen), len(source.text)
         if node.name in SYMBOLS:
             keeps_space = node.name == "fg" and node.end > name_end  # babel ends it with \xspace
             return [SYMBOLS[node.name] + " " * keeps_space], node.end

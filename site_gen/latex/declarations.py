@@ -8,10 +8,25 @@ from site_gen.latex.document import SETUP, Document, redefinition
 from site_gen.latex.source import ABSENT, Source, options
 from site_gen.read.macros import Macro
 
+# The commands that print a glossary, each with the type that it prints by default.
+PRINTED = {
+    **dict.fromkeys(["printglossary", "printnoidxglossary", "printunsrtglossary"], "main"),
+    **{
+        f"print{unsorted}{name}": kind
+        for unsorted in ("", "unsrt")
+        for name, kind in {
+            "acronyms": r"\acronymtype",
+            "abbreviations": r"\glsxtrabbrvtype",
+            "symbols": "symbols",
+            "numbers": "numbers",
+        }.items()
+    },
+}
+XPARSE = re.compile(r"(?:\+?(?:(?P<empty>o)|O\{(?P<default>[^{}]*)\}))?(?P<mandatory>(?:\s*\+?m)*)")
 DECLARATIONS = SETUP | {
     **dict.fromkeys(["documentclass", "setmainlanguage", "setdefaultlanguage", "babelprovide"], "[{"),
     "MakeOuterQuote": "{",
-    **dict.fromkeys(["printglossary", "printnoidxglossary", "printunsrtglossary"], "["),
+    **dict.fromkeys(PRINTED, "["),
     **dict.fromkeys(["newenvironment", "renewenvironment"], "*{[[{{"),
     "graphicspath": "{",
     "newglossary": "[{{{{",
@@ -27,9 +42,12 @@ def declare(document: Document, name: str, args: tuple[Source, ...], source: Sou
     match name, args:
         case "graphicspath", (folders,):
             document.folders.graphics += re.findall(r"\{([^{}]*)\}", folders.text)
-        case "documentclass", (chosen, _):
-            document.font_size = next((word for word in chosen.words if word in ("11pt", "12pt")), "10pt")
+        case "documentclass" | "LoadClass", (chosen, _):
+            document.font_size = next(
+                (word for word in chosen.words if word in ("11pt", "12pt")), document.font_size
+            )
             set_language(document, chosen)
+            set_glossaries(document, chosen)
         case "setmainlanguage" | "setdefaultlanguage", (chosen, language):
             set_language(document, language)
             switch = options(chosen).get("babelshorthands")
@@ -41,9 +59,10 @@ def declare(document: Document, name: str, args: tuple[Source, ...], source: Sou
             document.has_shorthands = False
         case "newglossary" | "newglossary*", (_, kind, *_, title):
             document.topics[kind.word] = title
-        case "printglossary" | "printnoidxglossary" | "printunsrtglossary", (chosen,):
+        case _, (chosen,) if name in PRINTED:
             if "title" in (given := options(chosen)):
-                document.topics[given.get("type", ABSENT).word or "main"] = given["title"]
+                kind = given.get("type") or chosen.rewritten(PRINTED[name])
+                document.topics[document.glossary_type(kind)] = given["title"]
         case "newtheorem", (_, environment, _, heading):
             document.theorems[f"{{{environment.word}}}"] = heading
         case "newenvironment" | "renewenvironment", (_, environment, count, default, begin, end):
@@ -52,8 +71,19 @@ def declare(document: Document, name: str, args: tuple[Source, ...], source: Sou
             document.environments[f"{{{environment.word}}}"] = opening, end.tex
         case "DeclarePairedDelimiter", (command, left, right):
             define(document, macro(command, rf"\left{left.tex} #1 \right{right.tex}", 1))
-        case "NewDocumentCommand", (command, kinds, body) if set(kinds.word) <= {"m", " "}:
-            define(document, macro(command, body.text, kinds.word.count("m")))
+        case "NewDocumentCommand", (command, kinds, body) if (
+            (spec := XPARSE.fullmatch(kinds.word))
+            and "IfNoValue" not in body.text
+            and "IfValue" not in body.text
+        ):
+            optional = "" if spec["empty"] else spec["default"]
+            define(
+                document,
+                macro(command, body.text, spec["mandatory"].count("m") + (optional is not None), optional),
+            )
+        case "DeclareSIUnit", (_, command, meaning):
+            document.units[command.word.removeprefix("\\")] = macro(command, meaning.text)
+            document.preamble.append(source)
         case "let", (command, _, meaning) if re.fullmatch(r"(\\[a-zA-Z]+){2}", command.word + meaning.word):
             alias = macro(command, meaning.word)
             document.macros[alias.name] = replace(
@@ -80,6 +110,18 @@ def set_language(document: Document, chosen: Source) -> None:
             document.main_language = word
     document.has_active_acute |= "activeacute" in words
     document.has_shorthands &= given.get("shorthands", ABSENT).word != "off"
+
+
+def set_glossaries(document: Document, chosen: Source) -> None:
+    """These options of `glossaries` give acronyms and abbreviations lists of their own."""
+    given = {name for name, value in options(chosen).items() if value.word != "false"}
+    if "abbreviations" in given:
+        document.types = (
+            dict.fromkeys([r"\acronymtype", r"\glsxtrabbrvtype"], "abbreviations") | document.types
+        )
+    if given & {"acronym", "acronyms"}:
+        document.types[r"\acronymtype"] = "acronym"
+    document.has_shortcuts |= "shortcuts" in given
 
 
 def _one_line(tex: str) -> str:

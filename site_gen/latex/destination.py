@@ -1,67 +1,129 @@
-"""The dictionary that an import writes into, and what it holds already."""
+"""The language of the dictionary that an import writes into, and what it holds already."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+import posixpath
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from site_gen import layout
 from site_gen.latex.entries import Entry, as_source
-from site_gen.latex.entry_file import entry_yaml
+from site_gen.latex.entry_folder import EntryFolder
 from site_gen.latex.expansion import used_macros
 from site_gen.latex.formulas import Formulas
 from site_gen.latex.ledger import Ledger
-from site_gen.latex.shared_files import MacroFile, ReferenceFile
+from site_gen.latex.merge import SharedFile
+from site_gen.latex.shared_files import merge_macros, merge_records, merge_symbols
+from site_gen.latex.symbol_list import Symbol
 from site_gen.limits import Limits
-from site_gen.problems import Problem
-from site_gen.read.dictionary import read_dictionary
-from site_gen.read.files import composed, relative
-from site_gen.read.macros import COMMAND, Macro
+from site_gen.problems import Problem, Problems
+from site_gen.read.dictionary import Reader
+from site_gen.read.files import stem
+from site_gen.read.macros import COMMAND, Macro, parse_macros
+from site_gen.read.prose import Prose
 
 
 class Destination:
-    def __init__(self, root: Path) -> None:
-        self.root, self.ledger = root, Ledger(root)
-        self._before, _ = read_dictionary(root, Limits())
-        self._macros, self._references = MacroFile(self.ledger), ReferenceFile(self.ledger)
-        self.keys = {key: key for key in self._before.entries}
+    def __init__(self, ledger: Ledger, as_drafts: bool) -> None:
+        self.ledger, self._entries = ledger, EntryFolder(ledger, as_drafts)
+        self._reader = Reader(ledger.root)
+        self._original, _ = self._reader.read(Limits(), with_drafts=True)
+        self._is_original = ledger.folder == layout.ENTRIES
+        self._before = self._original.translations.get(posixpath.basename(ledger.folder), self._original)
+        self._symbols = layout.symbols_of(ledger.folder)
+        self._macros = SharedFile.read(ledger, f"{ledger.folder}/macros.tex")
+        self._references = SharedFile.read(ledger, f"{ledger.folder}/references.bib")
+        self._in_use: set[str] = set()
         self.works = set(self._before.works)
-        # Also the files that do not parse, and those that were moved to a subfolder.
-        self._paths = {composed(f.stem).casefold(): relative(root, f) for f in layout.entry_files(root)}
 
-    def formulas(self, macros: Mapping[str, Macro], keys: Iterable[str]) -> Formulas:
-        """No imported macro changes a formula of the dictionary's own, nor the other way round."""
-        file, imported = self._macros, set(keys)
-        own = (entry.description for key, entry in self._before.entries.items() if key not in imported)
-        tex = " ".join(mark.token.content for text in own for mark in text.find("math"))
-        bodies = (macro.body for macro in used_macros(tex, {macro.name: macro for macro in file.macros}))
-        in_use = {name for text in (tex, *bodies) for name in COMMAND.findall(text)}
+    def keys(self, assigned: Mapping[str, str]) -> dict[str, str]:
+        """By label, the keys that links can name. A translation takes the key that its original has now."""
+        entries = {} if self._is_original else self._original.entries
+        current = {name.casefold(): key for key, e in entries.items() for name in (*e.former_keys, key)}
+        taken = {key.casefold() for key in assigned.values()}
+        own = {
+            label: now
+            if (now := current.get(key.casefold(), key)).casefold() not in taken - {key.casefold()}
+            else key
+            for label, key in assigned.items()
+        }
+        leaving = {stem(name) for name in self.ledger.owned if name == self._entries.name(stem(name))}
+        return {key: key for key in [*entries, *(self._before.entries.keys() - leaving)]} | own
+
+    def formulas(
+        self, macros: Mapping[str, Macro], units: Mapping[str, Macro], keys: Collection[str]
+    ) -> Formulas:
+        """No new macro changes a formula of the dictionary's own, nor the other way round."""
+        file, recorded = self._macros, self.ledger.items(self._macros.name)
+        inherited = () if self._is_original else parse_macros(self._original.macros, [])
+        in_file = {macro.name: macro for macro in parse_macros(file.text, [])}
+        present = {macro.name: macro for macro in inherited} | in_file
+        tex = " ".join(mark.token.content for prose in self._other_texts(keys) for mark in prose.find("math"))
+        bodies = (macro.body for macro in used_macros(tex, present))
+        self._in_use = {name for text in (tex, *bodies) for name in COMMAND.findall(text)}
+        others = {name for each in self.ledger.record.imports for name in each.owns} - self.ledger.owned
+        ours = {name for name in recorded if f"{file.name}#{name}" not in others}
         taken = {
             name
             for name, macro in macros.items()
-            if file.items.get(name) != macro.definition and (name in in_use or file.is_own(name))
+            if name not in ours
+            and (name not in present or present[name].definition != macro.definition)
+            and (name in self._in_use or name in in_file)
         }
-        replaced = {name for name in macros.keys() - taken if file.is_replaceable(name)}
-        return Formulas(macros, [macro for macro in file.macros if macro.name not in replaced], taken)
+        untouched = {
+            name
+            for name in ours & in_file.keys()
+            if self.ledger.has(file.name, in_file[name].definition.encode(), name)
+        }
+        leaving = {name for name in untouched if f"{file.name}#{name}" in self.ledger.owned} - self._in_use
+        replaced = leaving | (macros.keys() - taken - (in_file.keys() - untouched))
+        return Formulas(
+            macros, units, [macro for name, macro in present.items() if name not in replaced], taken
+        )
+
+    def _other_texts(self, keys: Collection[str]) -> Iterator[Prose]:
+        """All text of this language but what the import is about to write."""
+        names = self.ledger.owned | set(map(self._entries.name, keys))
+        imported = [entry for key, entry in self._before.entries.items() if self._entries.name(key) in names]
+        skipped = {id(prose) for entry in imported for prose in (*entry.labels(), entry.description)}
+        for prose in self._before.texts():
+            path = prose.text.place.path
+            is_here = self._is_original or path.startswith(f"{self.ledger.folder}/")
+            if (
+                is_here
+                and id(prose) not in skipped
+                and not (path == self._symbols and self.ledger.is_untouched(path))
+            ):
+                yield prose
 
     def write(
-        self, entries: Sequence[Entry], macros: Sequence[Macro], records: Mapping[str, str]
+        self,
+        entries: Sequence[Entry],
+        symbols: Sequence[Symbol],
+        macros: Sequence[Macro],
+        records: Mapping[str, str],
     ) -> list[Problem]:
         """Write all, and then as source each entry that would not build."""
-        self._macros.merge({macro.name: macro.definition for macro in macros})
-        self._references.merge(records)
-        written = {self._path(entry): entry for entry in entries if self._write(entry)}
-        problems = []
-        for fault in read_dictionary(self.root, Limits())[1]:
-            if entry := written.get(fault.place.path):
-                self._write(as_source(entry))
+        merge_macros(self._macros, macros, self._in_use)
+        merge_records(self._references, records)
+        try:
+            merge_symbols(self.ledger, self._symbols, symbols)
+        except Problems as found:
+            self.ledger.unmerged += found.problems
+        self._entries.update(entries)
+
+        dictionary, faults = self._reader.read(Limits(), with_drafts=True)
+        written, problems = (
+            {self._entries.path(entry.key): entry for entry in entries},
+            self._entries.problems,
+        )
+        for fault in faults:
+            if (entry := written.get(fault.place.path)) and self._entries.is_from_latex(entry, fault.place):
+                self._entries.write(as_source(written.pop(fault.place.path)))
                 problems.append(
                     Problem(entry.term.source.place, f"this entry stays as source: {fault.message}")
                 )
+        unused = self.ledger.owned - self.ledger.owns - set(dictionary.source_files)
+        for path in (path for path in unused if path.startswith(f"{self.ledger.folder}/figures/")):
+            if faults:  # A file that could not be read may show it.
+                self.ledger.owns.add(path)
+            elif self.ledger.is_untouched(path):
+                self.ledger.delete(path)
         return problems
-
-    def _path(self, entry: Entry) -> str:
-        return self._paths.get(entry.key.casefold(), f"{layout.ENTRIES}/{entry.key}.yaml")
-
-    def _write(self, entry: Entry) -> bool:
-        return self.ledger.write(
-            self._path(entry), entry_yaml(entry).encode(), f"{layout.ENTRIES}/{entry.key}.yaml"
-        )

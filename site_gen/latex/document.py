@@ -1,13 +1,15 @@
 """All that the LaTeX sources define."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
+from site_gen.latex.conditionals import Conditionals
 from site_gen.latex.folders import Folders
 from site_gen.latex.languages import BY_NAME, ENGLISH, Language
 from site_gen.latex.shorthands import ACTIVE_ACUTE
 from site_gen.latex.source import Source
-from site_gen.latex.terms import Term
+from site_gen.latex.terms import FORMS, SHORTCUTS, Term
 from site_gen.read.macros import Macro
 
 # Statements that pictures may depend on, with their signatures.
@@ -20,10 +22,12 @@ SETUP = {
     **dict.fromkeys(["colorlet", "pgfplotstableread"], "[{{"),
     **dict.fromkeys(["definecolor", "providecolor"], "[{{{"),
     **dict.fromkeys(["NewDocumentCommand", "DeclarePairedDelimiter"], "{{{"),
+    "DeclareSIUnit": "[{{",
     "pgfmathdeclarefunction": "*{{{",
     "tikzstyle": "{+=[",
     "let": "{={",
 }
+HEADINGS = ("part", "chapter", "section", "subsection", "subsubsection", "paragraph")
 MACRO_DEFINITIONS = (
     "newcommand",
     "renewcommand",
@@ -42,13 +46,29 @@ class Document:
     environments: dict[str, tuple[Macro, str]] = field(default_factory=dict)  # how each begins and ends
     theorems: dict[str, Source] = field(default_factory=dict)  # the heading of each such environment
     topics: dict[str, Source] = field(default_factory=dict)  # the title of each glossary
+    types: dict[str, str] = field(default_factory=dict)  # Each is what a command such as \acronymtype means.
+    units: dict[str, Macro] = field(default_factory=dict)  # These are from \DeclareSIUnit.
+    symbol_lists: list[Source] = field(default_factory=list)  # Each starts with its heading.
+    conditionals: Conditionals = field(default_factory=Conditionals)
     bibliographies: list[Path] = field(default_factory=list)
+    packages: list[Path] = field(default_factory=list)  # These are the authors' own.
     preamble: list[Source] = field(default_factory=list)  # the statements that pictures may need
     font_size: str = "10pt"
     encoding: str = "cp1252"  # of files that are not UTF-8
     main_language: str = "english"
     has_shorthands: bool = True
     has_active_acute: bool = False
+    has_shortcuts: bool = False
+
+    @cached_property
+    def aliases(self) -> dict[str, str]:
+        r"""The other names of `\gls` and its kin. The authors' own macros come before the package's."""
+        known = {n: to for n, to in SHORTCUTS.items() if self.has_shortcuts or n.lower().startswith("ac")}
+        meanings = known | {name: macro.body.strip() for name, macro in self.macros.items()}
+        return {name: to for name, to in meanings.items() if to[1:] in FORMS and name not in FORMS}
+
+    def glossary_type(self, typed: Source) -> str:
+        return self.types.get(typed.word, "main") if typed.word[:1] in ("", "\\") else typed.word
 
     @property
     def language(self) -> Language:

@@ -1,5 +1,6 @@
 """A term into the fields of an entry."""
 
+import unicodedata
 from dataclasses import dataclass, replace
 
 from site_gen.latex import markdown, see_also
@@ -11,12 +12,24 @@ from site_gen.latex.rules.links import key_of
 from site_gen.latex.source import Source, arguments
 from site_gen.latex.terms import FORMS, Term
 from site_gen.problems import Problems
+from site_gen.read.tex import plain_label
 
 LINK_FIELDS = ("parent", "alias", "see", "seealso")
 # Fields that are imported, or that only shape the printed glossary.
 UNDERSTOOD = {form for form in FORMS.values() if not form.startswith("user")} | {
     *LINK_FIELDS,
-    *("type", "sort", "nonumberlist", "category", "counter"),
+    *("type", "nonumberlist", "category", "counter"),
+}
+
+
+# Each of the package's own glossaries has a command that holds its title, and a default for it.
+TITLES = {
+    "main": ("", ""),
+    "acronym": ("acronymname", ""),
+    "abbreviations": ("abbreviationsname", "Abbreviations"),
+    "symbols": ("glssymbolsgroupname", "Symbols"),
+    "numbers": ("glsnumbersgroupname", "Numbers"),
+    "index": ("indexname", "Index"),
 }
 
 
@@ -47,6 +60,9 @@ def convert(term: Term, glossary: Glossary) -> Entry:
     converter.draft.targets = _located(converter, pieces)
 
     leftovers = {field: value.tex for field, value in term.fields.items() if field not in UNDERSTOOD}
+    # A key for sorting that only spells the name again loses nothing.
+    if "\\" not in name and _letters(name).startswith(_letters(leftovers.get("sort", ""))):
+        leftovers.pop("sort", None)
     for field in leftovers:
         converter.report(
             term.fields[field].place, f"an entry has no field '{field}'; it is kept as a comment"
@@ -61,6 +77,10 @@ def as_source(entry: Entry) -> Entry:
     """The last resort for an entry that would not build."""
     source = markdown.document([code_block(entry.term.source.text)])
     return replace(entry, name=entry.key, plural="", synonyms=[], topic="", description=source, see_also=[])
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
 def _words(source: Source, converter: Converter) -> str:
@@ -78,10 +98,14 @@ def _names(term: Term, converter: Converter) -> tuple[str, str, list[str]]:
 
 
 def _topic(term: Term, converter: Converter) -> str:
-    kind = term.field("type").word
-    if title := converter.document.topics.get(kind or "main"):
+    document = converter.document
+    kind = document.glossary_type(term.field("type"))
+    if title := document.topics.get(kind):
         return _words(title, converter)
-    return "" if kind == "main" or kind.startswith("\\") else kind
+    command, words = TITLES.get(kind, ("", kind))
+    if command in document.macros:
+        return _words(term.source.rewritten(f"\\{command}"), converter)
+    return document.language.acronyms if kind == "acronym" else words
 
 
 def _description(term: Term, converter: Converter) -> list[Piece]:
@@ -117,5 +141,5 @@ def _located(converter: Converter, pieces: list[Block]) -> dict[str, Target]:
             figure = draft.figure_of.get(label)
             targets[label] = replace(target, anchor=anchors.get(figure, "") if figure else "")
         elif number := converter.glossary.formulas.number(label, draft.formulas):
-            targets[label] = replace(target, number=number)
+            targets[label] = replace(target, number=number, anchor=plain_label(label))
     return targets

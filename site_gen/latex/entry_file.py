@@ -1,40 +1,58 @@
-"""An entry as the YAML that a person would write."""
+"""An entry as the YAML that a person would write, and the fields of such a file."""
 
+import re
 import textwrap
 
 import yaml
 
 from site_gen.latex.entries import Entry
+from site_gen.latex.merge import Item, yaml_items
+from site_gen.problems import Place, Problems
+from site_gen.read import yaml_data
 
 WIDTH = 100
+LEFTOVER = re.compile(r"^(# [^\s=]+)=\{.*\}\n", re.M)
 
 
 def entry_yaml(entry: Entry) -> str:
-    before: dict[str, str | list[str]] = {
-        "name": entry.name,
-        "plural": entry.plural,
-        "synonyms": entry.synonyms,
-        "topic": entry.topic,
-    }
-    # PyYAML gives up block text for a tab or a rare character, and its quotes would garble TeX.
-    description = textwrap.indent(_printable(entry.description).strip(), "  ")
     comments = (
         f"# {name}={{{' '.join(_printable(tex).split())}}}\n" for name, tex in entry.leftovers.items()
     )
     return "".join(
         [
-            *(_field(name, value) for name, value in before.items() if value),
-            f"description: |\n{description}\n",
-            _field("see_also", entry.see_also) if entry.see_also else "",
+            field("name", entry.name),
+            field("plural", entry.plural),
+            field("synonyms", entry.synonyms),
+            field("topic", entry.topic),
+            block("description", entry.description),
+            field("see_also", entry.see_also),
             *comments,
         ]
     )
 
 
-def _field(name: str, value: str | list[str]) -> str:
+def field(name: str, value: str | list[str]) -> str:
+    if not value:
+        return ""
     typed = _printable(value) if isinstance(value, str) else list(map(_printable, value))
     flow = False if isinstance(value, str) else None
     return yaml.safe_dump({name: typed}, default_flow_style=flow, allow_unicode=True, width=WIDTH - 12)
+
+
+def block(name: str, text: str) -> str:
+    """PyYAML gives up block text for a tab or a rare character, and its quotes would garble TeX."""
+    return f"{name}: |\n{textwrap.indent(_printable(text).strip(), '  ')}\n"
+
+
+def fields_of(path: str, text: str) -> dict[str, Item]:
+    """The comments that keep LaTeX's other fields count as fields too."""
+    data, lines = yaml_data.load(path, text), text.split("\n")
+    if not isinstance(data, dict) or not all(lines[n.place.line - 1].startswith(n.typed) for n in data):
+        raise Problems.at(Place(path), "an import can update this file only if each field starts a line")
+    items = yaml_items(text, [name.place.line for name in data], list(data.values()))
+    fields = dict(zip(map(str, data), items, strict=True))
+    comments = (c for c in LEFTOVER.finditer(text) if not any(i.start < c.start() < i.end for i in items))
+    return fields | {comment[1]: Item(comment[0], comment[0], comment.start()) for comment in comments}
 
 
 def _printable(text: str) -> str:

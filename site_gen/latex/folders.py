@@ -9,7 +9,9 @@ from pathlib import Path
 from site_gen.latex.source import Source
 from site_gen.problems import Place, Problems
 from site_gen.read.files import composed
+from site_gen.read.latex_record import digest
 
+ALLOWED = "the folders of the sources and their git repository"
 INPUTENC = re.compile(r"^[^%\n]*\\usepackage\s*\[([\w-]+)\]\s*\{inputenc\}", re.M)
 # Python's names for the options of inputenc. The default, cp1252, includes latin1.
 ENCODINGS = {
@@ -22,29 +24,58 @@ ENCODINGS = {
 
 @dataclass
 class Folders:
-    roots: list[Path]  # resolved
+    roots: list[Path]  # These hold the named files, and LaTeX looks in them. They are resolved.
+    allowed: list[Path] = field(default_factory=list)  # Files may come from these too.
     graphics: list[str] = field(default_factory=list)  # from \graphicspath
+    read: dict[Path, str] = field(
+        default_factory=dict
+    )  # Each has its digest, which is empty if it is missing.
+
+    @classmethod
+    def of(cls, files: Sequence[Path], known: Iterable[Path]) -> "Folders":
+        """`known` are the folders of the dictionary's other imports, such as a translation's original."""
+        roots = list(dict.fromkeys(file.parent for file in files))
+        tops = (next((top for top in root.parents if (top / ".git").exists()), None) for root in roots)
+        repositories = (top for top in tops if top and not Path.home().resolve().is_relative_to(top))
+        return cls(roots, list(dict.fromkeys([*repositories, *known])))
 
     def __contains__(self, file: Path) -> bool:
-        return any(Path(os.path.realpath(file)).is_relative_to(root) for root in self.roots)
+        return self.holder(file) is not None
+
+    def holder(self, file: Path) -> Path | None:
+        """The folder that a file may come from. Hidden files, such as git's own, are no sources."""
+        real = Path(os.path.realpath(file))
+        around = (folder for folder in (*self.roots, *self.allowed) if real.is_relative_to(folder))
+        return next((f for f in around if f in self.roots or "/." not in f"/{real.relative_to(f)}"), None)
 
     def find(self, name: str, suffixes: Sequence[str], asked_at: Place) -> Path | None:
-        """Look where LaTeX would, then beside the file that asks."""
+        """Look where LaTeX would, then beside the file that asks. With no suffixes, the file is optional."""
         beside = Path(asked_at.path).resolve().parent
         nearest_first = sorted(self.roots, key=lambda root: not beside.is_relative_to(root))
-        return _first_file(
-            folder / prefix / f"{name}{suffix}"
+        tried = [
+            Path(os.path.normpath(folder / prefix / f"{name}{suffix}"))
             for folder in (*nearest_first, beside)
             for prefix in ("", *self.graphics)
             for suffix in (*suffixes, "")
-        )
+        ]
+        file = next(filter(os.path.isfile, tried), None)
+        for each in [file] if file else tried * bool(suffixes):
+            self.note(each)
+        return file
+
+    def note(self, file: Path) -> None:
+        """It is noted before it is read, so a save during the import counts as a change after it."""
+        if file not in self.read:
+            self.read[file] = (
+                digest(file.read_bytes()) if os.path.isfile(file) and os.access(file, os.R_OK) else ""
+            )
 
     def find_inside(self, name: Source, suffixes: Sequence[str]) -> Path:
         file = self.find(name.word.replace('"', ""), suffixes, name.place)
         if not file:
             raise Problems.at(name.place, f"there is no file {name.word}")
         if file not in self:
-            raise Problems.at(name.place, f"{name.word} is outside the folders of the sources; copy it in")
+            raise Problems.at(name.place, f"{name.word} is outside {ALLOWED}; copy it in")
         return file
 
 
@@ -70,7 +101,3 @@ def read_text(file: Path, encoding: str = "cp1252") -> str:
 
 def read_source(file: Path, encoding: str = "cp1252") -> Source:
     return Source.of_file(read_text(file, encoding), shown(file))
-
-
-def _first_file(paths: Iterable[Path]) -> Path | None:
-    return next(filter(os.path.isfile, paths), None)

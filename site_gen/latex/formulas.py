@@ -12,9 +12,15 @@ from site_gen.read.tex import Formula, TexError, Typesetter, as_text
 
 
 class Formulas:
-    def __init__(self, macros: Mapping[str, Macro], kept: Sequence[Macro], taken: Collection[str]) -> None:
+    def __init__(
+        self,
+        macros: Mapping[str, Macro],
+        own_units: Mapping[str, Macro],
+        kept: Sequence[Macro],
+        taken: Collection[str],
+    ) -> None:
         """`kept` are the dictionary's own macros, and `taken` the names that mean something else there."""
-        self.macros = macros
+        self.macros, self._units = macros, own_units
         fragments = {name for name, macro in macros.items() if macro.is_fragment}
         refused = Typesetter([*macros.values()]).refused
         unfit = _with_users({*FORMS, *fragments, *refused, *taken}, macros)
@@ -25,12 +31,25 @@ class Formulas:
 
     def working(self, source: Source, display: bool) -> str:
         """The formula as typed if that can be typeset, or else with its macros and units written out."""
-        if fault := self._typesetter.fault(0, (source.tex, display)):
-            source = expanded(source, {**babel.OPERATORS, **self.macros})
-            source = substitute(source, units.SIGNATURES, units.formula)
-            if self._typesetter.fault(0, (source.tex, display)):
+        if self._typesetter.fault(0, (source.tex, display)):
+            # Within a unit, siunitx's \m and \s come before the authors' own.
+            source = self._without_units(
+                expanded(self._without_units(source), {**babel.OPERATORS, **self.macros})
+            )
+            if fault := self._typesetter.fault(0, (source.tex, display)):
                 raise Problems.at(source.place, f"this formula cannot be typeset: {fault}")
         return source.tex
+
+    def _without_units(self, source: Source) -> Source:
+        signatures = {
+            name: signature for name, signature in units.SIGNATURES.items() if name not in self.macros
+        }
+        own = {name: macro for name, macro in self.macros.items() if name not in units.NAMES} | dict(
+            self._units
+        )
+        return substitute(
+            source, signatures, lambda call: units.formula(call.name, [expanded(a, own) for a in call.args])
+        )
 
     def number(self, label: str, formulas: Sequence[Formula]) -> str | None:
         """The number that the site will give to an equation among an entry's formulas."""

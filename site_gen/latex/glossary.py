@@ -63,4 +63,5 @@ class Draft:
     setup: list[str] = field(default_factory=list)
     counters: Counter[str] = field(default_factory=Counter)
     targets: dict[str, Target] = field(default_factory=dict)  # by label
+    looks_ahead: bool = False  # It does if it needs a picture or a number that only a later run has.
     figure_of: dict[str, Figure] = field(default_factory=dict)  # by label

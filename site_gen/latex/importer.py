@@ -1,69 +1,125 @@
 """The import from start to end: scan, convert, draw, write, and check that the result builds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from site_gen import layout
 from site_gen.console import Progress
-from site_gen.latex import entries
+from site_gen.latex import entries, imports, symbol_list
 from site_gen.latex.bibtex import Bibliography
 from site_gen.latex.destination import Destination
+from site_gen.latex.document import Document
 from site_gen.latex.entries import Entry
-from site_gen.latex.glossary import Glossary
+from site_gen.latex.folders import Folders, shown
+from site_gen.latex.glossary import Draft, Glossary
 from site_gen.latex.keys import assign_keys
+from site_gen.latex.ledger import Ledger
 from site_gen.latex.pictures.engine import INSTALL
 from site_gen.latex.pictures.studio import Studio
 from site_gen.latex.scanner import scan
-from site_gen.problems import Problem, SiteGenError, counted
+from site_gen.problems import Place, Problem, Problems, SiteGenError, UsageError, counted
+from site_gen.read.latex_record import Import, records
+from site_gen.read.translations import LANGUAGE
 
 
-@dataclass(frozen=True)
+@dataclass
 class Report:
-    problems: list[Problem]  # the sources' faults, and what stayed unconverted
-    summary: list[str]
+    problems: list[Problem] = field(default_factory=list)  # These are faults, and what was not converted.
+    summary: list[str] = field(default_factory=list)
 
 
-def import_latex(root: Path, sources: Sequence[Path], progress: Progress) -> Report:
-    for source in sources:
-        if not source.is_file():
-            raise SiteGenError(f"there is no file {source}")
-    problems: list[Problem] = []
-    document = scan(sources, problems)
-    if not document.terms:
-        message = r"the sources define no entry with \newglossaryentry, \longnewglossaryentry or \newacronym"
-        raise SiteGenError("\n".join([*map(str, problems), message]))
+def import_latex(
+    root: Path, files: Sequence[Path], progress: Progress, draft: bool = False, language: str | None = None
+) -> Report:
+    """With no files, it repeats the earlier imports of one language, or of all."""
+    if language is not None and not LANGUAGE.fullmatch(language):
+        raise UsageError(f"'{language}' is no code of a language, such as es or pt-BR")
+    root, report = root.resolve(), Report()
+    folder = f"{layout.TRANSLATIONS}/{language}" if language else layout.ENTRIES
+    if files:
+        ledger = Ledger(root, folder)
+        _import(ledger, *imports.extended(ledger, files, draft), draft, progress, report)
+    else:
+        wanted = {name: record for name, record in records(root).items() if name == folder or not language}
+        if not any(record.imports for record in wanted.values()):
+            raise SiteGenError(f"{folder}/ has no record of which files were imported; name them once")
+        for name, earlier in ((name, each) for name, record in wanted.items() for each in record.imports):
+            ledger = Ledger(root, name)
+            try:
+                for same in [each for each in ledger.record.imports if each.files == earlier.files]:
+                    _import(ledger, replace(same), [same], draft or same.draft, progress, report)
+            except Problems as found:
+                report.problems += found.problems
+    return Report(sorted(set(report.problems)), report.summary)
 
-    destination = Destination(root)
-    bibliography = Bibliography(document)
-    keys = assign_keys(document.terms.values(), problems)
+
+def _import(
+    ledger: Ledger, new: Import, earlier: list[Import], draft: bool, progress: Progress, report: Report
+) -> None:
+    problems = report.problems
+    document = _scan(ledger.root, new, earlier, problems)
+    bibliography, keys = Bibliography(document), assign_keys(document.terms.values(), problems)
+    read, names = document.folders.read, {f"{ledger.folder}/{key}.yaml" for key in keys.values()}
+    earlier = [*earlier, *imports.absorbed(ledger, read, names)]
+    ledger.owned = {name for each in earlier for name in each.owns}
+    destination = Destination(ledger, draft)
     glossary = Glossary(
         document,
-        keys=destination.keys | keys,
-        formulas=destination.formulas(document.macros, keys.values()),
+        keys=(all_keys := destination.keys(keys)),
+        formulas=destination.formulas(document.macros, document.units, [all_keys[label] for label in keys]),
         works=bibliography.keys | destination.works,
     )
-    studio = Studio(glossary, destination.ledger, problems)
+    studio = Studio(glossary, ledger, problems)
     try:
         # As in LaTeX, each run learns what the next one needs: first the pictures, then their numbers.
-        survey = _convert_all(glossary)
-        studio.make({art: place for entry in survey for art, place in entry.draft.artwork.items()}, progress)
+        converted = _numbered([entries.convert(term, glossary) for term in document.terms.values()], glossary)
+        studio.make(
+            {art: place for entry in converted for art, place in entry.draft.artwork.items()}, progress
+        )
         glossary.figures = studio.figures
-        _convert_all(glossary)
-        converted = _convert_all(glossary)
+        for _ in range(2):
+            again = (entries.convert(e.term, glossary) if e.draft.looks_ahead else e for e in converted)
+            converted = _numbered(list(again), glossary)
+        symbols = symbol_list.convert(glossary, problems)
 
-        cited = {key for entry in converted for key in entry.draft.cited}
-        records = {key: bibliography.record(key) for key in sorted(cited & bibliography.keys)}
-        problems += destination.write(converted, glossary.formulas.exported, records)
+        drafts = [each.draft for each in converted] + [each.draft for each in symbols]
+        cited = {key for each in drafts for key in each.cited}
+        works = {key: bibliography.record(key) for key in sorted(cited & bibliography.keys)}
+        problems += destination.write(converted, symbols, glossary.formulas.exported, works)
+        imports.enter(ledger, new, earlier, read)
     finally:
-        destination.ledger.save()
-    problems += bibliography.problems(cited)
-    problems += (problem for entry in converted for problem in entry.draft.problems)
-    return Report(sorted(set(problems)), _summary(converted, len(records), studio, destination))
+        ledger.save()
+    problems += [
+        *ledger.unmerged,
+        *bibliography.problems(cited),
+        *(p for each in drafts for p in each.problems),
+    ]
+    what = counted(len(converted), "entry", "entries") + f" and {counted(len(symbols), 'symbol')}" * bool(
+        symbols
+    )
+    report.summary += _summary(what, drafts, len(works), studio, ledger)
 
 
-def _convert_all(glossary: Glossary) -> list[Entry]:
-    converted = [entries.convert(term, glossary) for term in glossary.document.terms.values()]
+def _scan(root: Path, new: Import, earlier: Sequence[Import], problems: list[Problem]) -> Document:
+    files = [(root / path).resolve() for path in new.files]
+    known = [each.home(root) for record in records(root).values() for each in record.imports]
+    found: list[Problem] = []
+    document = scan([file for file in files if file.is_file()], Folders.of(files, known), found)
+    # Without a file that is still asked for, all its entries would seem to have left the sources.
+    was_read = {file for each in earlier for file, digest in each.source_files(root).items() if digest}
+    lost = {file for file, digest in document.folders.read.items() if not digest and file in was_read}
+    if lost := lost | {file for file in files if not file.is_file()}:
+        message = "there is no such file, so nothing was imported; if the sources have moved, name them again"
+        raise Problems(Problem(Place(shown(file)), message) for file in lost)
+    if not document.terms and not document.symbol_lists:
+        message = r"the sources define no entry with \newglossaryentry, \longnewglossaryentry or \newacronym"
+        raise Problems([*found, Problem(Place(shown(files[0])), message)])
+    problems += found
+    return document
+
+
+def _numbered(converted: list[Entry], glossary: Glossary) -> list[Entry]:
     glossary.targets = {}
     for entry in converted:
         for label, target in entry.draft.targets.items():
@@ -71,18 +127,15 @@ def _convert_all(glossary: Glossary) -> list[Entry]:
     return converted
 
 
-def _summary(converted: list[Entry], works: int, studio: Studio, destination: Destination) -> list[str]:
-    drafts = [entry.draft for entry in converted]
+def _summary(what: str, drafts: list[Draft], works: int, studio: Studio, ledger: Ledger) -> list[str]:
     typeset = sum(len(draft.formulas) for draft in drafts)
     formulas = typeset + sum(draft.failed_formulas for draft in drafts)
     artwork = [art for draft in drafts for art in draft.artwork]
     arrived = sum(art in studio.figures for art in artwork)
-    ledger = destination.ledger
-    entry_count = counted(len(converted), "entry", "entries")
     return [
-        f"Imported {entry_count}, with {typeset:,} of {counted(formulas, 'formula')} typeset, "
+        f"Imported {what}, with {typeset:,} of {counted(formulas, 'formula')} typeset, "
         f"{arrived:,} of {counted(len(artwork), 'picture')} and {counted(works, 'cited work')}.",
-        f"Wrote {counted(len(ledger.changed), 'file')} in {layout.ENTRIES}/.",
-        *(f"Left {path} as it is, since someone wrote or edited it." for path in sorted(set(ledger.left))),
+        f"Wrote {counted(len(ledger.changed), 'file')} for {ledger.folder}/.",
+        *sorted(set(ledger.notes)),
         *([INSTALL] if studio.lacked_tex else []),
     ]

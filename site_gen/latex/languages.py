@@ -1,5 +1,6 @@
 """What the importer has to know of a glossary's language: a few words, its quotation marks and shorthands."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -15,6 +16,7 @@ class Language:
     see_also: tuple[str, ...]
     quotes: tuple[str, str] = ("“{}”", "‘{}’")  # outer and inner
     shorthands: Mapping[str, str] = field(default_factory=dict)
+    acronyms: str = "Acronyms"  # This is the title that `glossaries` gives their list.
 
 
 ENGLISH = Language("english american british USenglish UKenglish", "Fig.", "Table", "and", ("see also",))
@@ -25,6 +27,7 @@ FRENCH = Language(
     "et",
     ("voir aussi", "voir également", "cf. aussi", "cf. également"),
     ("«\xa0{}\xa0»", "“{}”"),
+    acronyms="Acronymes",
 )
 GREEK = Language(
     "greek polutonikogreek",
@@ -42,7 +45,9 @@ LANGUAGES = (
     ENGLISH,
     FRENCH,
     GREEK,
-    Language("dutch", "Figuur", "Tabel", "en", ("zie ook",), ("„{}”", "‚{}’"), shorthands.DUTCH),
+    Language(
+        "dutch", "Figuur", "Tabel", "en", ("zie ook",), ("„{}”", "‚{}’"), shorthands.DUTCH, "Acroniemen"
+    ),
     Language(
         "finnish",
         "Kuva",
@@ -51,6 +56,7 @@ LANGUAGES = (
         ("katso myös", "ks. myös", "katso lisäksi"),
         ("”{}”", "’{}’"),
         shorthands.FINNISH,
+        "Lyhenteet",
     ),
     Language(
         "german ngerman germanb ngermanb austrian naustrian swissgerman nswissgerman",
@@ -60,6 +66,7 @@ LANGUAGES = (
         ("siehe auch", "vgl. auch", "vergleiche auch", "s. auch", "s. a."),
         ("„{}“", "‚{}‘"),
         shorthands.GERMAN,
+        "Akronyme",
     ),
     Language(
         "italian",
@@ -68,6 +75,7 @@ LANGUAGES = (
         "e",
         ("vedi anche", "si veda anche", "si vedano anche", "vedere anche", "vedasi anche", "cfr. anche"),
         shorthands=shorthands.ITALIAN,
+        acronyms="Acronimi",
     ),
     Language(
         "portuguese portuges brazilian brazil",
@@ -75,7 +83,8 @@ LANGUAGES = (
         "Tabela",
         "e",
         ("ver também", "veja também"),
-        shorthands=shorthands.COMMON,
+        shorthands=shorthands.PORTUGUESE,
+        acronyms="Siglas",
     ),
     Language("russian", "Рис.", "Таблица", "и", ("см. также",), ("«{}»", "„{}“"), shorthands.RUSSIAN),
     Language(
@@ -86,9 +95,19 @@ LANGUAGES = (
         tuple(f"{see} también" for see in ("véase", "véanse", "ver", "vea", "consulte", "consulta")),
         ("«{}»", "“{}”"),
         shorthands.SPANISH,
+        "Siglas",
     ),
     Language(
         "swedish", "Figur", "Tabell", "och", ("se även", "se också"), ("”{}”", "’{}’"), shorthands.SWEDISH
     ),
+)
+# This matches a heading that opens a list of symbols, in any of the languages.
+SYMBOLS_HEADING = re.compile(
+    r"(?:(?:lists?|table|tabl[ae]|list[ae]|[ií]ndex|[ií]ndice|elenco|lijst|glossary|κατάλογος|πίνακας|список)"
+    r" (?:\w+ )?)?(?:\w+ (?:and|und|y|et|e|ja|και|&) |mathemati\w+ )?"
+    r"(?:s[iíy]mbol(?:s|es?|os|i|en|er|it|verzeichnis|iluettelo|lista)|nota(?:tion|tie|ci[oó]n|zion|ç)\w*"
+    r"|nomen[ck]lat\w+|merkinnät|formelzeichen|beteckningar|σ[υύ]μβ[οό]λ\w+|обозначени\w+)"
+    r"(?: (?:and|und|y|et|e|ja|και|&) .*| used)?",
+    re.I,
 )
 BY_NAME = {name: language for language in LANGUAGES for name in language.names.split()}

@@ -1,67 +1,68 @@
-"""The record of what imports wrote, which tells their files from those that someone has edited."""
+"""Writes an import's files, and tells them by the record from those that someone has edited."""
 
-import json
-from hashlib import sha256
 from pathlib import Path
 
-from site_gen import layout
-from site_gen.problems import SiteGenError
-
-LEDGER = f"{layout.ENTRIES}/.latex-import.json"
-
-
-def digest(content: bytes) -> str:
-    return sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]  # git may change the line ends
+from site_gen.problems import Problem, SiteGenError
+from site_gen.read.latex_record import NAME, Record, digest
 
 
 class Ledger:
-    def __init__(self, root: Path) -> None:
-        self.root = root
-        self.left: list[str] = []  # what this import did not replace
+    def __init__(self, root: Path, folder: str) -> None:
+        self.root, self.folder = root, folder
+        self.record = Record.of(root, folder)
+        self.owned: set[str] = set()  # This is what the same import wrote the last time.
+        self.owns: set[str] = set()
         self.changed: set[str] = set()
-        try:
-            self._digests: dict[str, str] = dict(json.loads((root / LEDGER).read_bytes()))
-        except FileNotFoundError:
-            self._digests = {}
-        except (OSError, TypeError, ValueError):
-            raise SiteGenError(f"{LEDGER} is damaged; restore it, or delete it to keep all files") from None
+        self.notes: list[str] = []
+        self.unmerged: list[Problem] = []
 
-    def __contains__(self, name: str) -> bool:
-        return name in self._digests
+    def items(self, path: str) -> dict[str, str]:
+        return self.record.written.setdefault(path, {})
 
-    def has(self, name: str, content: bytes) -> bool:
-        """Whether this is what an import last wrote under a name."""
-        return self._digests.get(name) == digest(content)
+    def has(self, path: str, content: bytes, item: str = "") -> bool:
+        """Whether this is what an import last wrote."""
+        return self.record.written.get(path, {}).get(item) == digest(content)
 
-    def note(self, name: str, content: bytes) -> None:
-        self._digests[name] = digest(content)
+    def note(self, path: str, content: bytes, item: str = "") -> None:
+        self.items(path)[item] = digest(content)
 
-    def write(self, path: str, content: bytes, name: str = "") -> bool:
-        """Write a file unless it holds someone's work. A `name` follows a file that was moved."""
-        file, name = self.root / path, name or path
-        present = file.read_bytes() if file.is_file() else None
-        if present is None or digest(present) != digest(content):
-            if file.is_symlink() or (present is not None and not self.has(name, present)):
-                self.left.append(path)
-                return False
+    def write(self, path: str, content: bytes) -> None:
+        """Write a file unless it holds someone's work."""
+        file = self.root / path
+        if file.is_file() and not self.is_untouched(path) and digest(file.read_bytes()) != digest(content):
+            self.leave(path)
+        else:
             self.replace(path, content)
-        self.note(name, content)
-        return True
+            self.note(path, content)
 
-    def mention_if_edited(self, path: str) -> None:
-        if not self.has(path, (self.root / path).read_bytes()):
-            self.left.append(path)
+    def is_untouched(self, path: str, name: str = "") -> bool:
+        """A file that was moved is known by the `name` that it had."""
+        file = self.root / path
+        return file.is_file() and not file.is_symlink() and self.has(name or path, file.read_bytes())
+
+    def leave(self, what: str) -> None:
+        self.notes.append(f"Left {what} as it is, since someone wrote or edited it.")
 
     def replace(self, path: str, content: bytes) -> None:
         file = self.root / path
         try:
+            present = file.read_bytes() if file.is_file() else None
+            if present is not None and digest(present) == digest(content):
+                return
+            if not file.resolve().is_relative_to(self.root):
+                raise SiteGenError(f"{path} leads outside the dictionary; copy the file into it")
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(content)
         except OSError as error:
             raise SiteGenError(f"{path} cannot be written: {error.strerror}") from None
         self.changed.add(path)
 
+    def delete(self, path: str, name: str = "") -> None:
+        (self.root / path).unlink()
+        self.record.written.pop(name or path, None)
+        self.record.drawn_from.pop(path, None)
+
     def save(self) -> None:
-        record = json.dumps(self._digests, ensure_ascii=False, indent=0, sort_keys=True)
-        self.replace(LEDGER, f"{record}\n".encode())
-        self.changed.remove(LEDGER)
+        self.record.written = {path: items for path, items in self.record.written.items() if items}
+        self.replace(f"{self.folder}/{NAME}", self.record.as_json())
+        self.changed.discard(f"{self.folder}/{NAME}")

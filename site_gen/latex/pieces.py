@@ -23,6 +23,10 @@ class Caption(Paragraph):
     """A paragraph that a figure around it may take for its own."""
 
 
+class Label(Paragraph):
+    """The "(b)" that belongs to the blocks after it."""
+
+
 @dataclass(frozen=True)
 class Lines:
     """A block whose lines stay as they are."""

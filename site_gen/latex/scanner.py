@@ -1,29 +1,56 @@
 r"""Reads LaTeX files, and those that they `\input`, into a `Document`. All but definitions is passed over."""
 
 import re
+from collections import ChainMap
 from collections.abc import Sequence
 from pathlib import Path
 
-from site_gen.latex.conditionals import Conditionals
-from site_gen.latex.declarations import DECLARATIONS, declare, define, set_language
-from site_gen.latex.document import MACRO_DEFINITIONS, Document
-from site_gen.latex.expansion import MAX_DEPTH, endless, expansion, signature
+from site_gen.latex.declarations import DECLARATIONS, declare, define, set_glossaries, set_language
+from site_gen.latex.document import HEADINGS, MACRO_DEFINITIONS, Document
+from site_gen.latex.expansion import MAX_DEPTH, endless, expansion, signature, used_macros
 from site_gen.latex.folders import ENCODINGS, Folders, read_source
+from site_gen.latex.languages import SYMBOLS_HEADING
+from site_gen.latex.packages import read_package, settle_package
 from site_gen.latex.source import TOKEN, Source, arguments
-from site_gen.latex.terms import DEFINITIONS, read_term
+from site_gen.latex.terms import DEFINERS, DEFINITIONS, read_term
 from site_gen.problems import Problem, Problems
-from site_gen.read.macros import COMMAND, definition_at
+from site_gen.read.macros import COMMAND, Macro, definition_at
 
 STATEMENTS = DECLARATIONS | {
     **dict.fromkeys(["input", "include", "subfile", "bibliography"], "{"),
-    **dict.fromkeys(["usepackage", "RequirePackage", "loadglsentries", "addbibresource"], "[{"),
+    **dict.fromkeys(["usepackage", "RequirePackage", "LoadClass", "loadglsentries", "addbibresource"], "[{"),
     **dict.fromkeys(["import", "subimport"], "{{"),
+    **dict.fromkeys(HEADINGS, "*[{"),
+    "nomenclature": "[{{",
 }
+# These define or change entries in ways that the import does not follow.
+UNREAD = {
+    *(
+        "GlsXtrLoadResources",
+        "glsxtrresourcefile",
+        "DeclareAcronym",
+        "acro",
+        "acrodef",
+        "newacro",
+        "oldacronym",
+    ),
+    *(
+        "glsfielddef",
+        "glsfieldedef",
+        "glsfieldgdef",
+        "glsfieldxdef",
+        "GlsXtrSetField",
+        "glsmoveentry",
+        "glssee",
+    ),
+}
+UNKNOWN_DEFINER = r"the entries that this defines are left out; define the command with \newcommand"
 
 
-def scan(files: Sequence[Path], problems: list[Problem]) -> Document:
-    scanner = _Scanner(Document(Folders(list(dict.fromkeys(f.resolve().parent for f in files)))), problems)
+def scan(files: Sequence[Path], folders: Folders, problems: list[Problem]) -> Document:
+    scanner = _Scanner(Document(folders), problems)
     for file in files:
+        folders.note(file)
         scanner.file(file)
     return scanner.document
 
@@ -31,7 +58,7 @@ def scan(files: Sequence[Path], problems: list[Problem]) -> Document:
 class _Scanner:
     def __init__(self, document: Document, problems: list[Problem]) -> None:
         self.document, self.problems = document, problems
-        self.conditionals = Conditionals()
+        self.macros = ChainMap(document.macros, DEFINERS)
         self.seen: set[Path] = set()
         self.has_printed = False  # the glossary, whose language is then settled
 
@@ -40,7 +67,11 @@ class _Scanner:
             self.document.bibliographies.append(file)
         elif file.resolve() not in self.seen:
             self.seen.add(file.resolve())
-            self.scan(read_source(file, self.document.encoding), depth=0)
+            if file.suffix in (".sty", ".cls"):
+                self.scan(read_package(file, self.document.encoding), depth=0)
+                settle_package(self.document, file)
+            else:
+                self.scan(read_source(file, self.document.encoding), depth=0)
 
     def scan(self, source: Source, depth: int) -> None:
         cursor = open_braces = open_environments = 0
@@ -51,6 +82,8 @@ class _Scanner:
             try:
                 if token["command"] in DEFINITIONS:
                     cursor = self.term(source, token, is_enclosed=open_braces > 0)
+                elif (alias := self.definer(token["command"])) and re.fullmatch(r"\s*\\\w+\s*", alias.body):
+                    source, cursor = Source(alias.body + source.text[cursor:], source.place_of(cursor)), 0
                 elif token["command"] in ("begin", "end") and not source.text.startswith(
                     "{document}", cursor
                 ):
@@ -62,6 +95,10 @@ class _Scanner:
                 elif token["command"]:
                     self.has_printed |= token["command"].startswith("print") and "gloss" in token["command"]
                     cursor = self.command(source, token, depth)
+                elif token[0] == "=" and re.search(r"[{,]\s*description\s*=$", source.text[:cursor][-40:]):
+                    raise Problems.at(
+                        source.place_of(cursor), "this entry is left out, since its command is not known"
+                    )
                 elif token[0] == "}" and not open_braces:
                     raise Problems.at(source.place_of(token.start()), "unbalanced }: it closes nothing")
                 else:
@@ -72,6 +109,11 @@ class _Scanner:
     def term(self, source: Source, token: re.Match[str], is_enclosed: bool) -> int:
         """Take in one term, and say where to read on."""
         term = read_term(token["command"], source[token.start() :], is_enclosed, self.problems)
+        if "#" in term.label:
+            self.problems.append(Problem(term.source.place, UNKNOWN_DEFINER))
+            return token.start() + len(term.source.text)
+        if parent := self.document.terms.get(term.field("parent").word):
+            term = term.child_of(parent)
         first = self.document.terms.setdefault(term.label, term)
         if first is not term and "provide" not in token["command"]:
             message = f"'{term.label}' is defined again; only the one at {first.source.place} is imported"
@@ -85,21 +127,28 @@ class _Scanner:
             name += "*"
         place = source.place_of(start) if name in MACRO_DEFINITIONS else None
         if place and (found := definition_at(source.text, start, place)):
-            macro, end = found
-            if name != "providecommand" or macro.name not in self.document.macros:
-                define(self.document, macro)
+            defined, end = found
+            if name != "providecommand" or defined.name not in self.document.macros:
+                define(self.document, defined)
         elif name in STATEMENTS:
             args, end = arguments(source, end, STATEMENTS[name])
             if name == "input" and (bare := re.compile(r" +([\w./-]+)").match(source.text, token.end())):
                 args, end = (source[bare.start(1) : bare.end()],), bare.end()
-            self.statement(name, args, source[start:end])
-        elif self.defines_terms(name):
+            if name == "nomenclature" or (name in HEADINGS and SYMBOLS_HEADING.fullmatch(_title(args[-1]))):
+                self.document.symbol_lists.append(source[start : None if name in HEADINGS else end])
+            elif name not in HEADINGS:
+                self.statement(name, args, source[start:end])
+        elif name in UNREAD and name not in self.macros:
+            raise Problems.at(
+                source.place_of(start), f"\\{name} is not known, so what it defines is left out"
+            )
+        elif macro := self.definer(name):
             if depth > MAX_DEPTH:
                 raise endless(source)
-            args, end = arguments(source, end, signature(self.document.macros[name]))
-            self.scan(Source(expansion(self.document.macros[name], args), source.place_of(start)), depth + 1)
+            args, end = arguments(source, end, signature(macro))
+            self.scan(Source(expansion(macro, args), source.place_of(start)), depth + 1)
         else:
-            end = self.conditionals.read_on(source, token)
+            end = self.document.conditionals.read_on(source, token)
         return end
 
     def switch(self, name: str, chosen: Source) -> None:
@@ -108,9 +157,11 @@ class _Scanner:
         elif '"' in chosen.text:
             self.document.has_shorthands = name == "shorthandon"
 
-    def defines_terms(self, name: str) -> bool:
-        macro = self.document.macros.get(name)
-        return bool(macro and DEFINITIONS.keys() & COMMAND.findall(macro.body))
+    def definer(self, name: str | None) -> Macro | None:
+        """The macro of this name, if it defines an entry or a symbol, itself or through others."""
+        used = used_macros(f"\\{name}", self.macros) if name and name in self.macros else []
+        commands = {command for macro in used for command in COMMAND.findall(macro.body)}
+        return used[0] if commands & {*DEFINITIONS, "nomenclature"} else None
 
     def statement(self, name: str, args: tuple[Source, ...], source: Source) -> None:
         match name, args:
@@ -124,13 +175,26 @@ class _Scanner:
             case "usepackage" | "RequirePackage", (chosen, packages):
                 for package in packages.words:
                     self.package(package, chosen, source)
-            case _:
+            case "documentclass" | "LoadClass", (_, own):
                 declare(self.document, name, args, source)
+                if file := self.document.folders.find(f"{own.word}.cls", [], source.place):
+                    self.file(file)
+            case _:
+                count = len(self.document.macros)
+                declare(self.document, name, args, source)
+                if (
+                    count == len(self.document.macros)
+                    and DEFINITIONS.keys() & COMMAND.findall(args[-1].text)
+                    and name != "let"
+                ):
+                    self.problems.append(Problem(source.place, UNKNOWN_DEFINER))
 
     def follow(self, name: str, suffix: str, asking: Source) -> None:
         if file := self.document.folders.find(name, [suffix], asking.place):
             self.file(file)
-        elif "#" not in name and not asking.place.path.endswith(".sty"):  # its parts are among TeX's files
+        elif "#" not in name and not asking.place.path.endswith(
+            (".sty", ".cls")
+        ):  # its parts are among TeX's files
             self.problems.append(Problem(asking.place, f"there is no file {name}"))
 
     def package(self, name: str, chosen: Source, source: Source) -> None:
@@ -138,6 +202,8 @@ class _Scanner:
         preamble.append(Source(rf"\usepackage[{chosen.word}]{{{name}}}", source.place))
         if name == "babel":
             set_language(self.document, chosen)
+        elif name in ("glossaries", "glossaries-extra"):
+            set_glossaries(self.document, chosen)
         elif name in ("german", "ngerman", "xgreek"):
             self.document.main_language = name.removeprefix("x")
         elif name == "inputenc":
@@ -146,3 +212,10 @@ class _Scanner:
             length = len(preamble)
             self.file(file)
             del preamble[length:]  # TeX reads the package itself
+
+
+def _title(heading: Source) -> str:
+    """Without its commands, accents and braces."""
+    return " ".join(
+        re.sub(r"\\label\{.*?\}|\\(?:[a-zA-Z]{2,}|[^&i])|[\\{}]", "", heading.word.replace("~", " ")).split()
+    )

@@ -1,63 +1,125 @@
-"""`macros.tex` and `references.bib`, which an import shares with people and with other imports."""
+"""`macros.tex`, `references.bib` and `symbols.yaml`, which an import shares with people and other imports."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 
-from site_gen import layout
-from site_gen.latex.folders import read_text
+from site_gen.latex.bibtex import RECORD_KEY
+from site_gen.latex.entry_file import block, field
 from site_gen.latex.ledger import Ledger
-from site_gen.read.bibliography import records
-from site_gen.read.macros import parse_macros
-
-RECORD_KEY = re.compile(r"\s*@\s*(?!(?:string|comment|preamble)\b)\w+\s*[{(]\s*([^\s,]+)\s*,", re.I)
-
-
-class SharedFile:
-    """A file of named items. Only an item that is as an import wrote it is ever replaced."""
-
-    def __init__(self, ledger: Ledger, path: str, separator: str) -> None:
-        self.ledger, self.path, self.separator = ledger, path, separator
-        file = ledger.root / path
-        self.text = read_text(file) if file.is_file() else ""
-        self.items: dict[str, str] = {}
-
-    def is_own(self, name: str) -> bool:
-        """Whether the dictionary has an item of this name that no import wrote."""
-        return name in self.items and f"{self.path}#{name}" not in self.ledger
-
-    def is_replaceable(self, name: str) -> bool:
-        item = self.items.get(name, "")
-        return self.ledger.has(f"{self.path}#{name}", item.encode()) and item in self.text
-
-    def merge(self, items: Mapping[str, str]) -> None:
-        text, added, edited = self.text, [], []
-        for name, item in items.items():
-            if name not in self.items:
-                added.append(item)
-            elif self.is_replaceable(name):
-                text = item.join(text.rsplit(self.items[name], 1))
-            else:
-                if item != self.items[name]:
-                    edited.append(name)
-                continue
-            self.ledger.note(f"{self.path}#{name}", item.encode())
-        if added:
-            text = self.separator.join(filter(None, [text.rstrip("\n"), *added])) + "\n"
-        if text != self.text:
-            self.ledger.replace(self.path, text.encode())
-        if edited:
-            self.ledger.left.append(f"{self.path} ({', '.join(edited)})")
+from site_gen.latex.merge import Item, SharedFile, yaml_items
+from site_gen.latex.symbol_list import Symbol
+from site_gen.problems import Place, Problems
+from site_gen.read import yaml_data
+from site_gen.read.macros import COMMENT, DEFINITION, Macro, definition_at, group_end
 
 
-class MacroFile(SharedFile):
-    def __init__(self, ledger: Ledger) -> None:
-        super().__init__(ledger, layout.MACROS, "\n")
-        self.macros = parse_macros(self.text, [])
-        self.items = {macro.name: macro.definition for macro in self.macros}
+def merge_macros(file: SharedFile, macros: Iterable[Macro], in_use: Collection[str]) -> None:
+    """A macro that left the sources stays while someone else's formula uses it."""
+    tex = COMMENT.sub(lambda found: found[1] or " " * len(found[0]), file.text)
+    present, end = {}, 0
+    while head := DEFINITION.search(tex, end):
+        macro, end = definition_at(tex, head.start(), Place(file.path)) or (None, head.end())
+        if macro:
+            rest = re.compile(r"[ \t]*(%.*\n)|[ \t]*\n|").match(file.text, end) or head
+            text = file.text[head.start() : rest.end()]
+            present[macro.name] = Item(text, macro.definition, head.start(), rest[1] or "")
+    imported = {macro.name: Item(f"{macro.definition}\n", macro.definition) for macro in macros}
+    _merge(file, present, imported, _owned(file) - set(in_use))
 
 
-class ReferenceFile(SharedFile):
-    def __init__(self, ledger: Ledger) -> None:
-        super().__init__(ledger, layout.REFERENCES, "\n\n")
-        heads = (RECORD_KEY.match(record) for _, record in records(self.text))
-        self.items = {head[1].lower(): head.string.strip() for head in heads if head}
+def merge_records(file: SharedFile, cited: Mapping[str, str]) -> None:
+    present = {}
+    for found in re.finditer(r"^[ \t]*@", file.text, re.M):
+        if head := RECORD_KEY.match(file.text, found.start()):
+            end = group_end(file.text, found.start()) or head.end()
+            record = file.text[found.start() : end]
+            breaks = re.sub(r"[^\n].*", "", file.text[end : end + 2], flags=re.S)
+            present[head[1].lower()] = Item(record + breaks, record, found.start())
+    _merge(file, present, {key: Item(f"{record}\n\n", record) for key, record in cited.items()}, ())
+
+
+def _merge(
+    file: SharedFile, present: Mapping[str, Item], imported: Mapping[str, Item], removable: Collection[str]
+) -> None:
+    """The dictionary's own items are never the import's, whatever their names."""
+    own = present.keys() - file.ledger.items(file.name).keys()
+    if differing := [key for key in imported if key in own and imported[key].value != present[key].value]:
+        file.ledger.leave(f"{file.path} ({', '.join(differing)})")
+    imported = {key: item for key, item in imported.items() if key not in own}
+    file.merge({key: item for key, item in present.items() if key not in own}, imported, removable, imported)
+    file.ledger.owns |= {f"{file.name}#{key}" for key in imported}
+    file.save()
+
+
+def _owned(file: SharedFile) -> set[str]:
+    return {name.partition("#")[2] for name in file.ledger.owned if name.startswith(f"{file.name}#")}
+
+
+def merge_symbols(ledger: Ledger, path: str, symbols: Sequence[Symbol]) -> None:
+    """Merges the symbols of each topic that both sides have, and then the topics."""
+    file = SharedFile.read(ledger, path)
+    if not symbols and not _owned(file):
+        return
+    margin = re.search(r"^( *)- +(?:symbol|meaning):", file.text, re.M)
+    text = _symbols_yaml(symbols, margin[1] if margin else "    ")
+    if _owned(file) and ledger.is_untouched(path):
+        file.text = text
+    imported = _topics(path, text)
+    for topic, (new, new_symbols) in imported.items():
+        present = _topics(path, file.text)
+        own, own_symbols = present.get(topic, (new, new_symbols))
+        part = SharedFile(ledger, path, f"{path}#{topic}", own.text, 1 + file.text.count("\n", 0, own.start))
+        part.merge(own_symbols, new_symbols, ledger.items(part.name))
+        if topic in present:
+            file.text = file.text[: own.start] + part.text + file.text[own.end :]
+            ledger.note(path, new.value.encode(), topic)
+    mine, theirs = (
+        {topic: item for topic, (item, _) in each.items()} for each in (_topics(path, file.text), imported)
+    )
+    file.merge(mine, theirs, _owned(file))
+    ledger.note(path, text.encode())
+    ledger.owns |= {f"{path}#{topic}" for topic in imported}
+    file.save()
+
+
+def _symbols_yaml(symbols: Sequence[Symbol], margin: str) -> str:
+    text = ""
+    for topic in dict.fromkeys(symbol.topic for symbol in symbols):
+        text += _list_item(field("topic", topic) + "symbols:\n", "")
+        for symbol in (symbol for symbol in symbols if symbol.topic == topic):
+            text += _list_item(field("symbol", symbol.symbol) + block("meaning", symbol.meaning), margin)
+    return text
+
+
+def _list_item(text: str, margin: str) -> str:
+    return f"{margin}- " + re.sub(r"\n(?=.)", f"\n{margin}  ", text)
+
+
+def _topics(path: str, text: str) -> dict[str, tuple[Item, dict[str, Item]]]:
+    """Each topic, with its symbols as items of the topic's own text."""
+    topics = {}
+    for topic, item in _listed(path, text, "topic", "").items():
+        _, found, rest = item.text.partition("symbols:")
+        offset = len(item.text) - len(rest)
+        symbols = _listed(path, re.split(r"^  \w", rest, flags=re.M)[0], "symbol", " +") if found else {}
+        topics[topic] = item, {key: replace(each, start=each.start + offset) for key, each in symbols.items()}
+    return topics
+
+
+def _listed(path: str, text: str, name: str, margin: str) -> dict[str, Item]:
+    """The items of a list, each named by one of its fields. A name that comes again gets a prime."""
+    data = yaml_data.load(path, text) or []
+    dashes = list(re.finditer(rf"^({margin})-\s", text, re.M))
+    lines = [1 + text.count("\n", 0, dash.start()) for dash in dashes if dash[1] == dashes[0][1]]
+    if not isinstance(data, list) or len(data) != len(lines):
+        raise Problems.at(
+            Place(path), "an import can add here only if each topic and symbol starts a line with -"
+        )
+    items: dict[str, Item] = {}
+    for fields, item in zip(data, yaml_items(text, lines, data), strict=True):
+        key = next((str(v) for k, v in fields.items() if k == name), "") if isinstance(fields, dict) else ""
+        while not key or key in items:
+            key += "′"
+        items[key] = item
+    return items

@@ -11,20 +11,37 @@ def _after(starter: str, typed: str, printed: str) -> dict[str, str]:
     return {starter + key: letter for key, letter in zip(typed, printed, strict=True)}
 
 
-# Those that print nothing only steer hyphenation and ligatures.
-COMMON = _after('"', "<>`'=~/", "«»„“--/") | dict.fromkeys(['"-', '""', '"|'], "")
+def _silent(typed: str) -> dict[str, str]:
+    """These only steer hyphenation and ligatures."""
+    return dict.fromkeys((f'"{key}' for key in typed), "")
+
+
+# Each table follows that language's own file in babel.
+GUILLEMETS = _after('"', "<>", "«»")
 GERMAN = (
-    COMMON
-    | _after('"', "aouAOUeiEIsz", "äöüÄÖÜëïËÏßß")
-    | {'"S': "SS", '"Z': "SZ", '"ck': "ck"}
-    | {f'"{letter * 2}': letter * 2 for letter in "flmnprt"}
+    GUILLEMETS
+    | _after('"', "aouAOUeiEIsz`'=~/", "äöüÄÖÜëïËÏßß„“--/")
+    | _silent('-"|')
+    | {'"S': "SS", '"Z': "SZ", '"ck': "ck", '"CK': "CK"}
+    | {f'"{letter * 2}': letter * 2 for letter in "flmnprtFLMNPRT"}
 )
-DUTCH = COMMON | _after('"', "aeiouAEIOU'-", "äëïöüÄËÏÖÜ”-") | {'"y': "ij", '"Y': "IJ"}
-FINNISH = COMMON | {'"-': "-"}
-ITALIAN = COMMON | {'""': "“"}
-RUSSIAN = COMMON | dict.fromkeys(['"---', '"--~', '"--*'], "—")
-SPANISH = COMMON | _after('"', "aoAOuUiIcC`'", "ªºªºüÜïÏçÇ“”") | {'"er': "ᵉʳ", '"rr': "rr"}
-SWEDISH = COMMON | _after('"', "aowAOW", "äöåÄÖÅ")
+DUTCH = _after('"', "aeiou`'-~/", "äëïöü„”--/") | _silent('"|') | {'"y': "ij", '"Y': "IJ"}
+FINNISH = GUILLEMETS | _after('"', "`'-=", "„”--") | _silent('"|')
+ITALIAN = GUILLEMETS | _after('"', '"-/', "“-/") | _silent("|")
+PORTUGUESE = GUILLEMETS | {'"-': "-"} | _silent('"|')
+RUSSIAN = (
+    GUILLEMETS
+    | _after('"', "`'=~,", "„“--\u202f")
+    | _silent('-"|')
+    | dict.fromkeys(['"---', '"--~', '"--*'], "—")
+)
+SPANISH = (
+    GUILLEMETS
+    | _after('"', "aoAOeEuUiIcCrR`'=~/?!+y", "ªºªºᵉᴱüÜïÏçÇrR«»--/¿¡-⁊")
+    | _silent('-"')
+    | {'"er': "ᵉʳ", '"ER': "ᴱᴿ", '"+-': "–", '"+--': "—"}
+)
+SWEDISH = _after('"', "aowAOW-~=bdfglmnprstBDFGLMNPRST", "äöåÄÖÅ---bdfglmnprstBDFGLMNPRST") | _silent('"|')
 ACTIVE_ACUTE = _after("'", "aeiounAEIOUN", "áéíóúñÁÉÍÓÚÑ")  # an option for Spanish
 
 

@@ -72,10 +72,13 @@ class Call:
 
 
 def arguments(source: Source, start: int, signature: str) -> tuple[tuple[Source, ...], int]:
-    """A command's arguments and their end. A signature such as `*[{` has each one's first character."""
+    """A command's arguments and their end. A signature such as `*[{` has each one's first character.
+
+    A `]` is an optional argument that no space may precede.
+    """
     found, end = [], start
     for opener in signature:
-        at = after_space(source, end)
+        at, opener = (end, "[") if opener == "]" else (after_space(source, end), opener)
         if source.text.startswith(opener, at) and opener in CLOSERS:
             end = _closing(source, at) + 1
             found.append(source[at + 1 : end - 1])

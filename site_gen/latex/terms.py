@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from site_gen.latex.source import ABSENT, Source, arguments, options, stray_brace
-from site_gen.problems import Problem, Problems
+from site_gen.problems import Place, Problem, Problems
+from site_gen.read.macros import Macro
 
 ENTRY, LONG_ENTRY, ACRONYM = "{{", "*{{{", "[{{{"
 DEFINITIONS = {
@@ -15,6 +16,19 @@ DEFINITIONS = {
     "longprovideglossaryentry": LONG_ENTRY,
     "newacronym": ACRONYM,
     "newabbreviation": ACRONYM,
+}
+# The package's other ways to define an entry, which the authors' own macros of these names replace.
+DEFINERS = {
+    name: Macro(name, body, "" if count else None, Place(""), count)
+    for name, (count, body) in {
+        "newterm": (2, r"\newglossaryentry{#2}{type=index,name={#2},description={\nopostdesc},#1}"),
+        "glsxtrnewsymbol": (3, r"\newglossaryentry{#2}{type=symbols,name={#3},#1}"),
+        "glsxtrnewnumber": (3, r"\newglossaryentry{#2}{type=numbers,name={#3},#1}"),
+        "newentry": (0, r"\newglossaryentry"),
+        "newabbr": (0, r"\newabbreviation"),
+        "newsym": (0, r"\glsxtrnewsymbol"),
+        "newnum": (0, r"\glsxtrnewnumber"),
+    }.items()
 }
 NEXT_DEFINITION = re.compile(rf"^[ \t]*\\(?:{'|'.join(DEFINITIONS)})\b", re.M)
 NEXT_STATEMENT = re.compile(
@@ -36,13 +50,29 @@ _PRINTERS = {
     "full": "acrfull glsxtrfull glsentryfull",
     "fullplural": "acrfullpl glsxtrfullpl glsentryfullpl",
     "symbol": "glssymbol glsentrysymbol",
+    "symbolplural": "glssymbolplural glsentrysymbolplural",
     "description": "glsdesc glsentrydesc",
+    "descriptionplural": "glsdescplural glsentrydescplural",
 } | {f"user{n}": f"glsuser{i} glsentryuser{i}" for n, i in enumerate(("i", "ii", "iii", "iv", "v", "vi"), 1)}
 FORMS = {
     spelling: form
     for form, commands in _PRINTERS.items()
     for command in commands.split()
     for spelling in (command, command.capitalize(), command[:3].upper() + command[3:])
+}
+# Those that make a link also take letters to add, as in \gls{leaf}[-like].
+SIGNATURES = {name: "*+[{" + "]" * (name[3:].lower()[:3] not in ("ent", "fmt")) for name in FORMS}
+SHORTCUTS = {
+    case(short + plural): "\\" + (command + "pl" * bool(plural)).replace(command[:3], case(command[:3]), 1)
+    for shorts, command in {
+        "ac ab": "gls",
+        "acs as": "acrshort",
+        "acl al": "acrlong",
+        "acf af": "acrfull",
+    }.items()
+    for short in shorts.split()
+    for plural in ("", "p")
+    for case in (str.lower, str.capitalize, str.upper)
 }
 
 
@@ -57,11 +87,23 @@ class Term:
     def defined_by(cls, command: str, args: tuple[Source, ...], source: Source) -> "Term":
         if DEFINITIONS[command] == ACRONYM:
             more, label, short, long = args
-            return cls(label.word, {"short": short, "long": long} | options(more), source)
+            kind = source.rewritten(r"\acronymtype" if command == "newacronym" else r"\glsxtrabbrvtype")
+            return cls(label.word, {"short": short, "long": long, "type": kind} | options(more), source)
         if DEFINITIONS[command] == LONG_ENTRY:
             _, label, fields, description = args
             return cls(label.word, options(fields) | {"description": description}, source)
         return cls(args[0].word, options(args[1]), source)
+
+    def child_of(self, parent: "Term") -> "Term":
+        """A child with no name has its parent's, and its parent's plural."""
+        inherited = {name: parent.source.rewritten(parent.form(name)) for name in ("name", "plural")}
+        if not parent.field("plural"):
+            del inherited["plural"]
+        return (
+            self
+            if self.field("name") or self.field("short")
+            else replace(self, fields=inherited | dict(self.fields))
+        )
 
     def field(self, name: str) -> Source:
         return self.fields.get(name, ABSENT)
@@ -86,12 +128,23 @@ class Term:
                 return self.form("first") + "s"
             case "longplural":
                 return self.form("long") + "s"
+            case "description":
+                return self.field("long").tex
+            case "symbolplural" | "descriptionplural":
+                return self.form(name.removesuffix("plural"))
+            case _ if name == "symbol" or name.startswith("user"):
+                return ""
             case _:
                 return self.form("plural" if name.endswith("plural") else "text")
 
-    def printed_by(self, command: str) -> str:
+    def printed_by(self, command: str, ending: str = "") -> str:
         r"""The LaTeX that a command such as `\Glspl` prints, once the term's first use is past."""
-        words = self.form(FORMS[command])
+        words = self.form(form := FORMS[command]) + ending
+        if form.startswith("full") and self.field("long"):
+            long, short = (self.form(form.replace("full", part)) for part in ("long", "short"))
+            words = f"{long}{ending} ({short})"
+        if not words:
+            return ""
         if command[:3].isupper():
             return rf"\MakeUppercase{{{words}}}"
         if command[0].islower():

@@ -1,9 +1,9 @@
 """The numbers and units of `siunitx`, as formulas."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from site_gen.latex.source import Call, Source, arguments
+from site_gen.latex.source import Source, arguments
 
 
 def _table(pairs: str) -> dict[str, str]:
@@ -11,24 +11,31 @@ def _table(pairs: str) -> dict[str, str]:
 
 
 PREFIXES = _table(
-    "atto=a femto=f pico=p nano=n micro=µ milli=m centi=c deci=d deca=da hecto=h kilo=k mega=M giga=G "
-    "tera=T peta=P exa=E kibi=Ki mebi=Mi gibi=Gi tebi=Ti"
+    "quecto=q ronto=r yocto=y zepto=z atto=a femto=f pico=p nano=n micro=µ milli=m centi=c deci=d deca=da "
+    "deka=da hecto=h kilo=k mega=M giga=G tera=T peta=P exa=E zetta=Z yotta=Y ronna=R quetta=Q "
+    "kibi=Ki mebi=Mi gibi=Gi tebi=Ti pebi=Pi exbi=Ei zebi=Zi yobi=Yi"
 )
-UNITS = _table(
+# For each symbol, these are the prefixes with which it is a command too, as in \kHz. A u stands for µ.
+_ABBREVIATED = _table(
+    "A=pnumk Hz=mkMGT mol=fpnumk V=pnumk l=hmu L=hmu g=fpnumk W=numkMG J=umk eV=mkMGT m=pnumcdk K= "
+    "F=fpnum H=fpnum C=num N=mkM Pa=kMG ohm=mkM s=afpnum dB= kWh="
+)
+UNITS = {
+    prefix + symbol: prefix.replace("u", "µ") + {"l": "L", "ohm": "Ω"}.get(symbol, symbol)
+    for symbol, prefixes in _ABBREVIATED.items()
+    for prefix in ("", *prefixes)
+} | _table(
     "metre=m meter=m second=s gram=g kilogram=kg ampere=A kelvin=K mole=mol candela=cd hertz=Hz newton=N "
-    "pascal=Pa joule=J watt=W coulomb=C volt=V farad=F ohm=Ω siemens=S weber=Wb tesla=T henry=H lumen=lm "
+    "pascal=Pa joule=J watt=W coulomb=C volt=V farad=F siemens=S weber=Wb tesla=T henry=H lumen=lm "
     "lux=lx becquerel=Bq gray=Gy sievert=Sv katal=kat radian=rad steradian=sr degreeCelsius=°C celsius=°C "
     "degree=° arcminute=' arcsecond='' minute=min hour=h day=d litre=L liter=L tonne=t hectare=ha bar=bar "
-    r"electronvolt=eV dalton=Da bel=B decibel=dB neper=Np angstrom=Å bit=bit byte=B percent=\% us=µs um=µm"
-) | {
-    symbol: symbol
-    for symbol in (
-        *("m", "km", "cm", "mm", "nm", "s", "ms", "ns", "g", "kg", "mg", "l", "L", "ml", "mL", "mol"),
-        *("Hz", "kHz", "MHz", "GHz", "A", "mA", "V", "mV", "kV", "W", "mW", "kW", "MW", "kWh", "J", "kJ"),
-        *("N", "kN", "K", "Pa", "kPa", "MPa", "eV", "dB"),
-    )
-}
+    r"electronvolt=eV dalton=Da bel=B decibel=dB neper=Np angstrom=Å bit=bit byte=B percent=\% "
+    "astronomicalunit=au atomicmassunit=u barn=b knot=kn mmHg=mmHg nauticalmile=M "
+    r"bohr=\mathit{a}_0 clight=\mathit{c}_0 electronmass=\mathit{m}_e elementarycharge=\mathit{e} "
+    r"hartree=\mathit{E}_h planckbar={\hbar}"
+)
 POWER_BEFORE, POWER_AFTER = _table("square=2 cubic=3"), _table("squared=2 cubed=3")
+NAMES = {*PREFIXES, *UNITS, *POWER_BEFORE, *POWER_AFTER, "per", "tothe", "raiseto", "of"}
 NUMBER_PART = re.compile(r"\\[a-zA-Z]+|(?P<mantissa>[\d.,]\s*)?[eEdD](?P<exponent>[-+]?\d+)|\+-|[,x]")
 UNIT_PART = re.compile(r"\\(?P<command>[a-zA-Z]+|.)|\S")
 
@@ -60,9 +67,14 @@ def unit(typed: Source) -> str:
             power = POWER_BEFORE[name]
         elif name in POWER_AFTER and factors:
             factors[-1][2] = POWER_AFTER[name]
-        elif name == "tothe" and factors:
+        elif name == "raiseto" or (name in ("tothe", "of") and factors):
             (given,), cursor = arguments(typed, cursor, "{")
-            factors[-1][2] = given.word
+            if name == "raiseto":
+                power = given.word
+            elif name == "of":
+                factors[-1][0] += f"_{{{given.word}}}"
+            else:
+                factors[-1][2] = given.word
         else:
             literal = r"\," if part[0] in ".~" else part[0] + " " * bool(name)
             symbol = prefix + UNITS.get(name, literal)
@@ -77,7 +89,7 @@ def unit(typed: Source) -> str:
 
 
 def quantity(value: Source, of: Source) -> str:
-    return number(value) + r"\," * (of.word != r"\degree") + unit(of)
+    return number(value) + r"\," * (of.word not in (r"\degree", r"\arcminute", r"\arcsecond")) + unit(of)
 
 
 def _angle(typed: Source) -> str:
@@ -87,7 +99,16 @@ def _angle(typed: Source) -> str:
 
 # The signature of each command, and its formula from the arguments after the options.
 _COMMANDS: dict[str, tuple[str, Callable[..., str]]] = {
-    "num": ("[{", number),
+    **dict.fromkeys(["num", "tablenum", "numproduct"], ("[{", number)),
+    "numlist": ("[{", lambda values: r",\ ".join(map(number, values.split(";")))),
+    **dict.fromkeys(
+        ["SIlist", "qtylist"],
+        ("[{{", lambda values, of: r",\ ".join(quantity(v, of) for v in values.split(";"))),
+    ),
+    "qtyproduct": (
+        "[{{",
+        lambda values, of: r"\times ".join(quantity(of.rewritten(v), of) for v in values.word.split("x")),
+    ),
     "ang": ("[{", _angle),
     **dict.fromkeys(["si", "unit"], ("[{", unit)),
     "qty": ("[{{", quantity),
@@ -101,5 +122,5 @@ _COMMANDS: dict[str, tuple[str, Callable[..., str]]] = {
 SIGNATURES = {name: signature for name, (signature, _) in _COMMANDS.items()}
 
 
-def formula(call: Call) -> str:
-    return _COMMANDS[call.name][1](*call.args[1:])
+def formula(command: str, args: Sequence[Source]) -> str:
+    return _COMMANDS[command][1](*args[1:])

@@ -22,6 +22,7 @@ BUILT_IN = {
     "pmb": r"\boldsymbol{#1}",
     "substack": r"\begin{subarray}{c}#1\end{subarray}",
 }
+LENGTH = r"[-+\d.,\s]*(?:[\d.]\s*(?:pt|mm|cm|in|ex|em|bp|pc|mu)|\\(?:jot|[a-z]+(?:skip|amount|sep|height)))"
 # What it lacks and no macro can supply, and the nearest that it knows.
 RESPELLED = {
     re.compile(lacking): known
@@ -30,8 +31,10 @@ RESPELLED = {
         r"\\(?:mbox|hbox|textnormal)(?![a-zA-Z])": r"\\text",
         r"\\hspace\*": r"\\hspace",
         r"\\vspace\*?\{[^{}]*\}|@\{\}": "",
+        r"(\\begin\{(?:aligned|alignedat|gathered|array)\})\[[tbc]\]": r"\1",
         r"\{(align|aligned)at(\*?)\}(?:\s*\{\d+\})?": r"{\1\2}",
         r"(?<!\\)(\\[%&#$_]) ": r"\1{} ",  # in text, it would drop the space
+        rf"(?<!\\)\\\\\*?(?:\s*\[\s*{LENGTH}\s*\])?": r"\\\\",
         r"\{flalign": "{align",
         r"\{split\}": "{aligned}",
         r"\{smallmatrix\}": "{matrix}",
@@ -102,7 +105,7 @@ class Typesetter:
             tex = _with_argument(tex, name, default)
         for lacking, known in RESPELLED.items():
             tex = lacking.sub(known, tex)
-        tex = LABEL.sub(lambda match: f"{match[1]}{{{_plain_label(match[2])}}}", tex)
+        tex = LABEL.sub(lambda match: f"{match[1]}{{{plain_label(match[2])}}}", tex)
         if "{eqnarray" in tex:
             tex = re.sub(r"&([^&]*)&", r"&\1 ", tex).replace("{eqnarray", "{align")
         if r"\tag" in tex and not tex.startswith(r"\begin"):
@@ -120,8 +123,8 @@ def _body(macro: Macro) -> str:
     return rf"\vphantom{{#{macro.count}}}{macro.body}" if is_unused else macro.body
 
 
-def _plain_label(label: str) -> str:
-    """A label in the characters that math-core takes. Different labels stay different."""
+def plain_label(label: str) -> str:
+    """A label in the characters that math-core takes. Different labels stay different. It is also the id."""
     return re.sub(r"[^a-zA-Z0-9:-]", lambda match: f".{ord(match[0]):x}.", label.strip())
 
 

@@ -11,6 +11,7 @@ from site_gen.latex.importer import import_latex
 from site_gen.latex.pictures.engine import is_installed
 from site_gen.limits import Limits
 from site_gen.read.dictionary import read_dictionary
+from site_gen.read.latex_record import changed_sources
 
 needs_tex = pytest.mark.skipif(not is_installed(), reason="latex and dvisvgm are not installed")
 
@@ -42,19 +43,31 @@ class Import:
         file.write_bytes(dedent(content).encode() if isinstance(content, str) else content)
         return file
 
-    def run(self, latex, name="main.tex"):
+    @property
+    def root(self):
+        return self.entries.parent
+
+    def edit(self, path, old, new):
+        file = self.folder / path
+        assert old in file.read_text()
+        file.write_text(file.read_text().replace(old, new))
+
+    def run(self, latex, name="main.tex", **options):
+        return self.again(self.write(f"tex/{name}", latex), **options)
+
+    def again(self, *files, **options):
         """Import, and check that the result would build."""
-        root = self.entries.parent
-        root.mkdir(exist_ok=True)
+        self.root.mkdir(exist_ok=True)
         self.progress = []
-        report = import_latex(
-            root, [self.write(f"tex/{name}", latex)], lambda *step: self.progress.append(step)
-        )
+        report = import_latex(self.root, files, lambda *step: self.progress.append(step), **options)
         self.problems = [str(problem).removeprefix(f"{self.folder}/tex/") for problem in report.problems]
         self.summary = "\n".join(report.summary)
-        self.dictionary, faults = read_dictionary(root, Limits())
+        self.dictionary, faults = read_dictionary(self.root, Limits())
         assert faults == []
         return self
+
+    def drift(self):
+        return [str(problem) for problem in changed_sources(self.root)]
 
     def entry(self, key):
         return yaml.safe_load((self.entries / f"{key}.yaml").read_text())

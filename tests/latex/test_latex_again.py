@@ -1,27 +1,164 @@
 """Importing into a dictionary that holds work already."""
 
+import json
+import shutil
+
+import pytest
 from latex_kit import Import, term
 
+from site_gen.latex.importer import import_latex
+from site_gen.problems import SiteGenError
+from site_gen.read.latex_record import digest
 
-def test_edits_are_left_and_the_rest_is_updated(tmp_path):
-    done = Import(tmp_path).run(term("a", "Old.") + term("b", "Old.") + term("c", "Old."))
-    done.write("book/entries/a.yaml", "name: a\ndescription: Mine.\n")
-    (done.entries / "sub").mkdir()
-    (done.entries / "c.yaml").rename(done.entries / "sub/c.yaml")
+A = "book/entries/a.yaml"
+
+
+def test_fields_are_merged_and_comments_stay(tmp_path):
+    done = Import(tmp_path).run(term("a", "Old.", "plural=as, see={b},") + term("b", "Old."))
+    mine = "# Top.\nname: A  # Mine.\nplural: as  # Odd.\nabstract: Short.\ndescription: |  # Read.\n  Old.\n\n# End."
+    (done.entries / "a.yaml").unlink()
+    done.write("book/entries/sub/a.yml", mine.replace("\n", "\r\n").encode())
+    done.edit(
+        "tex/main.tex", "plural=as, see={b}, description={Old.", r"see={b}, text=x, description={New \#1."
+    )
+    assert done.again().problems == []
+    assert (done.entries / "sub/a.yml").read_text() == (
+        "# Top.\nname: A  # Mine.\nsynonyms: [x]\n# Odd.\nabstract: Short.\n"
+        "# Read.\ndescription: |\n  New #1.\n\n# End.\n"
+    )
+    assert "Wrote 0 files" in done.again().summary
+
+
+@pytest.mark.parametrize(
+    ("decision", "result"),
+    [("description: |\n  Both.\n", "Both."), ("", "Theirs."), ("description: Theirs.\n", "Theirs.")],
+)
+def test_a_conflict_shows_both_and_holds_up_builds_until_it_is_decided(tmp_path, decision, result):
+    done = Import(tmp_path).run(term("a", "Old.") + term("b", "Old."))
+    done.edit(A, "Old.", "Mine.")
+    done.edit("tex/main.tex", "Old.", "Theirs.")
     for _ in range(2):
-        done.run(term("a", "New.") + term("b", "New.") + term("c", "New."))
-        assert [done.text(key) for key in ("a", "b", "sub/c")] == ["Mine.", "New.", "New."]
-        assert "Left entries/a.yaml" in done.summary and "b.yaml" not in done.summary
-    assert "Wrote 0 files" in done.summary
+        [problem] = done.again().problems
+        assert (
+            problem.startswith("entries/a.yaml:2: 'description'")
+            and "Mine." in problem
+            and "Theirs." in problem
+        )
+        assert (done.text("a"), done.text("b")) == ("Mine.", "Theirs.") and done.drift()
+    done.write(A, f"name: a\n{decision}")
+    for _ in range(2):
+        assert (done.again().problems, done.text("a"), done.drift()) == ([], result, [])
+
+
+def test_a_file_that_does_not_parse_is_left_and_holds_up_builds(tmp_path):
+    done = Import(tmp_path).run(term("a", "Old."))
+    broken = done.write(A, "name: a\n\tdescription: Mine.\n")
+    done.edit("tex/main.tex", "Old.", "New.")
+    assert "tabs" in str(import_latex(done.root, [], print).problems[0])
+    assert "Mine." in broken.read_text() and done.drift()
 
 
 def test_the_dictionarys_own_entries_are_left_and_linked(tmp_path):
     done = Import(tmp_path)
-    done.write("book/entries/own/a.yml", "name: a\ndescription: Mine.\n")
+    own = done.write("book/entries/own/a.yml", "name: a\ndescription: Mine.\n")
     done.write("book/entries/moss.yaml", "name: moss\ndescription: Soft.\n")
-    done.run(term("a", "Theirs.") + term("b", r"\gls{moss}"))
-    assert "Left entries/own/a.yml" in done.summary
-    assert done.text("b") == "[[moss]]"
+    done.run(term("a", "Theirs.", "plural=x,") + term("b", r"\gls{moss}"))
+    assert "someone wrote entries/own/a.yml" in done.problems[0] and done.text("b") == "[[moss]]"
+    done.run(term("b", "Alone."))
+    assert own.read_text() == "name: a\ndescription: Mine.\n"
+
+
+def test_changed_sources_are_noticed_in_any_clone(tmp_path):
+    first = Import(tmp_path / "first")
+    first.write("tex/parts/b.tex", term("b", r"\includegraphics{late}"))
+    first.run(term("a", "A.") + r"\input{parts/b}")
+    done = Import(first.folder.rename(tmp_path / "second"))
+    assert str(tmp_path) not in (done.entries / ".latex-import.json").read_text()
+    for file in (done.folder / "tex/main.tex", done.entries / "a.yaml"):
+        file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
+    assert done.drift() == [] and "Wrote 0 files" in done.again().summary
+    done.edit("tex/parts/b.tex", "{late}", "{late} B.")
+    done.write("tex/late.png", b"picture")
+    assert sorted(line.split(":")[0] for line in done.drift()) == ["../tex/late.png", "../tex/parts/b.tex"]
+    assert (done.again().problems, done.drift()) == ([], [])
+    shutil.rmtree(done.folder / "tex")
+    assert done.drift() == []
+    assert "no such file" in done.again().problems[0] and done.text("a") == "A."
+
+
+def test_a_missing_file_takes_no_entries_with_it(tmp_path):
+    done = Import(tmp_path)
+    part = done.write("tex/b.tex", term("b", "B."))
+    done.run(term("a", "A.") + r"\input{b}")
+    part.unlink()
+    assert "no such file" in done.again().problems[0] and done.text("b") == "B."
+
+
+def test_imports_are_repeated_joined_and_moved(tmp_path):
+    done = Import(tmp_path)
+    done.again(*(done.write(f"tex/{key}.tex", term(key, "Old.")) for key in "ab"))
+    done.run(term("c", "Old."), "c.tex")
+    for key in "abc":
+        done.edit(f"tex/{key}.tex", "Old.", "New.")
+    done.again(done.folder / "tex/b.tex")
+    assert [done.text(key) for key in "abc"] == ["New.", "New.", "Old."]
+    assert done.again().text("c") == "New."
+    (done.folder / "tex").rename(done.folder / "moved")
+    done.again(done.write("moved/all.tex", r"\input{a}\input{c}"))
+    assert (list(done.again().dictionary.entries), done.problems) == (["a", "c"], [])
+
+
+def test_with_no_earlier_import_the_files_are_asked_for(tmp_path):
+    with pytest.raises(SiteGenError, match="name them"):
+        Import(tmp_path).again()
+
+
+def test_an_entry_that_left_is_deleted_or_kept_as_a_draft_until_it_returns(tmp_path):
+    whole = term("a", "A.") + term("b", r"\includegraphics{b}") + term("c", "C.")
+    done = Import(tmp_path)
+    done.write("tex/b.png", b"picture")
+    done.run(whole).edit(A, "name: a", "name: a\nabstract: Mine.")
+    done.run(term("c", "C."))
+    assert list(done.dictionary.entries) == ["c"] and done.entry("a")["abstract"] == "Mine."
+    assert "a.yaml has left" in done.summary and "Deleted entries/b.yaml" in done.summary
+    assert not (done.entries / "figures/b.png").exists()
+    assert list(done.run(whole).dictionary.entries) == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize("renamed", [r"\newglossaryentry{z}{name=a, description=New.}", term("z", "Old.")])
+def test_a_renamed_key_takes_the_users_fields_and_its_demo_along(tmp_path, renamed):
+    done = Import(tmp_path).run(term("a", "Old."))
+    done.write("book/demos/a.py", "print(1)\n")
+    done.edit(A, "name: a", "abstract: Mine.\nname: a")
+    assert list(done.run(renamed).dictionary.entries) == ["z"] and "Renamed entries/a.yaml" in done.summary
+    assert {"abstract": "Mine.", "former_keys": ["a"], "demos": ["a.py"]}.items() <= done.entry("z").items()
+    assert done.run(term("a", "Old.")).entry("a")["former_keys"] == ["z"]
+
+
+def test_only_new_entries_become_drafts(tmp_path):
+    done = Import(tmp_path).run(term("a", "Old.") + term("b", "Old."), draft=True)
+    done.edit(A, "draft: true\n", "")
+    done.write("tex/main.tex", term("a", "New.") + term("b", "New.") + term("c", "New."))
+    assert list(done.again().dictionary.entries) == ["a"]
+    assert done.entry("b") == {"name": "b", "description": "New.\n", "draft": True}
+
+
+def test_a_record_of_hashes_alone_is_taken_over(tmp_path):
+    done, macro = Import(tmp_path), r"\newcommand{\size}{n}"
+    written = {f"entries/{key}.yaml": f"name: {key}\ndescription: |\n  Old {key}.\n" for key in "abcd"}
+    record = {path: digest(text.encode()) for path, text in written.items()}
+    record["entries/macros.tex#size"] = digest(macro.encode())
+    done.write("book/entries/.latex-import.json", json.dumps(record))
+    done.write("book/entries/macros.tex", f"{macro}\n")
+    for path, text in written.items():
+        done.write(f"book/{path}", text + "abstract: Mine.\n" * (path[-6] in "bc"))
+    assert done.drift() == []
+    done.run(r"\def\size{m}" + term("a", "New.") + term("b", "Old b.") + term("c", "New."))
+    assert [done.text(key) for key in "abcd"] == ["New.", "Old b.", "Old c.", "Old d."]
+    assert [problem.split(":")[0] for problem in done.problems] == ["entries/c.yaml"]
+    assert "entries/d.yaml" in done.summary and "{m}" in (done.entries / "macros.tex").read_text()
+    done.edit("tex/main.tex", "Old b.", "New b.")
+    assert done.again().entry("b") == {"name": "b", "description": "New b.\n", "abstract": "Mine."}
 
 
 def test_macros_keep_their_meaning_on_both_sides(tmp_path):
@@ -34,14 +171,48 @@ def test_macros_keep_their_meaning_on_both_sides(tmp_path):
     assert macros.read_text() == own + "\\newcommand{\\rate}{r}\n"
 
 
-def test_only_unedited_macros_are_updated(tmp_path):
+def test_macros_are_merged_one_by_one(tmp_path):
     done = Import(tmp_path)
-    done.convert(r"$\one\two$", r"\def\one{1}\def\two{2}")
-    macros = done.entries / "macros.tex"
-    macros.write_text(macros.read_text().replace("{2}", "{II}"))
-    done.convert(r"$\one\two$", r"\def\one{a}\def\two{b}")
-    assert macros.read_text() == "\\newcommand{\\one}{a}\n\\newcommand{\\two}{II}\n"
-    assert "Left entries/macros.tex (two)" in done.summary
+    done.convert(r"$\one\vec x$", r"\def\one{1}\def\two{2}\def\six{6}\def\ten{10}\renewcommand\vec[1]{#1}")
+    macros = done.write(
+        "book/entries/macros.tex", (done.entries / "macros.tex").read_text().replace("{2}", "{II}")
+    )
+    done.edit("book/entries/macros.tex", r"\newcommand{\one}{1}", r"\def\one{1} % Mine.")
+    done.write("book/entries/own.yaml", "name: own\ndescription: $\\one\\ten$\n")
+    assert done.convert(r"$\one\vec x$", r"\def\one{a}\def\two{b}\def\six{6}") == r"$\one\vec x$"
+    assert macros.read_text() == (
+        "% Mine.\n\\newcommand{\\one}{a}\n\\newcommand{\\two}{II}\n\\newcommand{\\six}{6}\n\\newcommand{\\ten}{10}\n"
+    )
+    [problem] = done.problems
+    assert "{II}" in problem and "{b}" in problem
+
+
+def test_records_are_merged_one_by_one(tmp_path):
+    done = Import(tmp_path)
+    done.write("tex/refs.bib", "@book{Ash, title={Old}}\n@book{Elm, title={Old}}\n")
+    done.convert(r"\cite{Ash,Elm}", r"\bibliography{refs}")
+    done.edit("book/entries/references.bib", "Elm,\n  title = {Old}", "Elm,\n  title = {Mine}")
+    done.edit("tex/refs.bib", "Old", "New")
+    assert [work.title for work in done.again().dictionary.works.values()] == ["New", "Mine"]
+    [problem] = done.problems
+    assert "{Mine}" in problem and "{New}" in problem
+
+
+def test_a_translation_lies_beside_the_original_and_is_imported_again_with_it(tmp_path):
+    done = Import(tmp_path)
+    done.write("tex/art/a.png", b"picture")
+    done.run(r"\def\size{n}" + term("Leaf", r"$\size$") + term("b", "B."))
+    spanish = r"\def\size{m}" + term("leaf", r"Vieja $\size$ \gls{b} \includegraphics{../art/a}")
+    assert done.run(spanish, "es/main.tex", language="es").problems == []
+    done.edit("book/translations/es/Leaf.yaml", "name:", "abstract: Mía.\nname:")
+    done.edit("tex/es/main.tex", "Vieja", "Nueva")
+    assert "translations/es" in done.drift()[0]
+    translation = done.again().dictionary.translations["es"]
+    leaf = translation.entries["Leaf"]
+    assert (leaf.abstract.text, leaf.description.text.split("\n")[0]) == ("Mía.", r"Nueva $\size$ [[b]]")
+    typeset = [each.typesetter.typeset(((r"\size", False),)) for each in (done.dictionary, translation)]
+    assert typeset == [["<math><mi>n</mi></math>"], ["<math><mi>m</mi></math>"]]
+    assert translation.figures == {"a.png": b"picture"}
 
 
 def test_a_second_glossary_does_not_change_the_first(tmp_path):

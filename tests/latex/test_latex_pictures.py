@@ -36,9 +36,10 @@ def test_figures_are_numbered_captioned_and_referred_to(tmp_path):
         \end{figure}""",
         r"\usepackage[ngerman]{babel}\graphicspath{{art/}}",
     )
-    references, alone, figure = text.split("\n\n")
+    references, alone, left, right, caption = text.split("\n\n")
     assert (references, alone) == ("[Abb. 1](#figure-2) [Abb. 1b](#figure-2)", "![](figures/a.png)")
-    assert figure.startswith("![Abb. 1. A [[leaf]], $x$. (a) Left](figures/a.png)\n![(b) Right](figures/a-")
+    assert (left, caption) == ("![(a) Left](figures/a.png)", "Abb. 1. A [[leaf]], $x$.")
+    assert right.startswith("![(b) Right](figures/a-")
     assert len(done.dictionary.figures) == 2
 
 
@@ -57,6 +58,23 @@ def test_an_image_outside_the_sources_is_refused(tmp_path):
     assert "outside the folders" in done.problems[0]
 
 
+def test_an_image_may_lie_anywhere_in_the_repository_but_in_a_hidden_folder(tmp_path):
+    done = Import(tmp_path)
+    done.write("art/a.png", image("png"))
+    done.write(".git/b.png", image("png"))
+    text = done.convert(r"\includegraphics{../art/a} \includegraphics{../.git/b}")
+    assert text.split() == ["![](figures/a.png)", r"`\includegraphics{../.git/b}`"]
+
+
+def test_a_reference_leads_to_another_entrys_figure(tmp_path):
+    done = Import(tmp_path)
+    done.write("tex/a.png", image("png"))
+    other = term(
+        "other", r"\includegraphics{a} \begin{figure}\includegraphics{a}\caption{A}\label{f}\end{figure}"
+    )
+    assert done.convert(r"Fig.~\ref{f}", other) == "[Fig. 1](other.html#figure-2) ([[other]])"
+
+
 def test_without_tex_the_text_imports(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     done = Import(tmp_path)
@@ -70,7 +88,10 @@ def test_without_tex_the_text_imports(tmp_path, monkeypatch):
 def drawn(tmp_path_factory):
     """One import of many pictures, since loading the preamble takes most of the time."""
     done = Import(tmp_path_factory.mktemp("drawn"))
-    private = done.write("private.tex", "private")
+    private = done.write(".private.tex", "private")
+    done.write(".git/HEAD", "")
+    done.write("assets/far.csv", "x y\n1 2\n2 3\n")
+    done.write("assets/style.sty", r"\RequirePackage{xcolor}\definecolor{far}{HTML}{AB1234}")
     (done.write("tex/data.csv", "x y\n1 2\n2 3\n").parent / "link.tex").symlink_to(private)
     done.write("tex/a.png", image("png"))
     done.write("tex/b.pdf", image("pdf"))
@@ -80,6 +101,7 @@ def drawn(tmp_path_factory):
         + r"\begin{equation}x\label{e}\end{equation}",
         "spelled": tikz(r"\node{Leaves $n$ (1)};"),
         "plot": tikz(r"\begin{axis}\addplot[sap] table {data.csv};\end{axis}"),
+        "far": tikz(r"\begin{axis}\addplot[far] table {../assets/far.csv};\end{axis}"),
         "photo": tikz(r"\node{\includegraphics{a}};"),
         "greek": r"\tikz\node{\Gls{φύλλο}};",
         "φύλλο": "Green.",
@@ -89,7 +111,7 @@ def drawn(tmp_path_factory):
         "shell": tikz(rf"\node{{a\immediate\write18{{touch {done.folder}/touched}}}};"),
         "script": tikz(r"\node{a\special{dvisvgm:raw <script/>}};"),
     }
-    preamble = r"\usepackage{nosuchpackage}\definecolor{sap}{HTML}{12AB34}\def\size{n}"
+    preamble = r"\usepackage{nosuchpackage,../assets/style}\definecolor{sap}{HTML}{12AB34}\def\size{n}"
     done.source = preamble + "".join(term(*each) for each in descriptions.items()) + OTHERS
     return done.run(done.source)
 
@@ -101,11 +123,11 @@ def test_links_macros_and_references_work_in_a_picture(drawn):
 
 @needs_tex
 def test_data_colors_images_and_other_scripts_arrive(drawn):
-    assert "#12ab34" in svg_of(drawn, "plot")
+    assert "#12ab34" in svg_of(drawn, "plot") and "#ab1234" in svg_of(drawn, "far")
     assert "data:image/png;base64," in svg_of(drawn, "photo")
     assert ">Φ</text>" in svg_of(drawn, "greek")
     assert drawn.text("pdf") == "![](figures/b.svg)"
-    assert drawn.progress[-1][:2] == (11, 11)
+    assert drawn.progress[-1][:2] == (12, 12)
 
 
 @needs_tex
@@ -141,19 +163,30 @@ def test_an_endless_picture_is_stopped(tmp_path, monkeypatch):
         engine.Engine(engine.Folders([]), tmp_path).latex(tmp_path, "loop", "loop.tex")
 
 
+def panel(content):
+    return rf"\begin{{minipage}}{{1cm}}{content}\end{{minipage}}"
+
+
+IMAGE, CAPTION = r"\includegraphics{a}", "Fig. 1. (a) A, (b) B"
+
+
 @pytest.mark.parametrize(
-    ("panel", "after"),
+    ("parts", "reads"),
     [
-        (r"\begin{minipage}{1cm}\[x\] \begin{minipage}{1cm}(b)\end{minipage}\end{minipage}", "(b) $$ x $$"),
-        (r"\begin{subfigure}{1cm}Words.\caption{Right}\end{subfigure}", "(a) Right Words."),
-        (r"\begin{minipage}{1cm}(a) \hspace{1em} (b)\end{minipage}", ""),
-        (r"\begin{minipage}{1cm}(c)\end{minipage}", "(c)"),
+        (IMAGE + panel(r"\[x\]" + panel("(b)")), f"![] (b) $$ x $$ {CAPTION}"),
+        (panel("1, 2" + panel("(a)")) + panel(IMAGE), f"(a) 1, 2 ![{CAPTION}]"),
+        (panel(IMAGE + r"\caption*{one} (a)") + panel(IMAGE + "(b)"), f"![(a) one] ![(b)] {CAPTION}"),
+        (IMAGE + IMAGE + r"\\ (a) \hfill (b)", f"![(a)] ![(b)] {CAPTION}"),
+        (
+            IMAGE + r"\begin{subfigure}{1cm}Words.\caption{Right}\end{subfigure}",
+            f"![] (a) Right Words. {CAPTION}",
+        ),
+        (IMAGE + panel(r"(a) \hspace{1em} (b)"), f"![{CAPTION}]"),
+        (IMAGE + IMAGE, f"![{CAPTION}] ![]"),
     ],
 )
-def test_no_label_trails_a_figure_that_names_it(tmp_path, panel, after):
+def test_panels_keep_their_order_and_labels(tmp_path, parts, reads):
     done = Import(tmp_path)
     done.write("tex/a.png", image("png"))
-    text = done.convert(
-        rf"\begin{{figure}}\includegraphics{{a}}{panel}\caption{{(a) A, (b) B}}\end{{figure}}"
-    )
-    assert text.split("(figures/a.png)")[1].split() == after.split()
+    text = done.convert(rf"\begin{{figure}}{parts}\caption{{(a) A, (b) B}}\end{{figure}}")
+    assert text.replace("(figures/a.png)", "").split() == reads.split()

@@ -31,6 +31,63 @@ def test_each_kind_of_definition(tmp_path):
     assert done.text("bud") == "Young."
 
 
+@pytest.mark.parametrize(
+    ("loading", "name"), [(r"\documentclass{mine}", "mine.cls"), (r"\usepackage{mine}", "mine.sty")]
+)
+def test_entries_through_the_authors_own_class_or_package(tmp_path, loading, name):
+    done = Import(tmp_path)
+    done.write(
+        f"tex/{name}",
+        r"""\renewcommand\small{\@setfontsize\small\@xpt\@xiipt}
+        \def\my@entry#1#2{\newglossaryentry{#1}{name={#1}, description={#2}}}
+        \newrobustcmd{\term}[2]{\my@entry{#1}{#2}} \let\short\newacronym
+        \NewDocumentCommand{\kind}{O{Plain.} m}{\term{#2}{#1}}""",
+    )
+    done.run(loading + r"\term{a}{\small A.} \kind{b} \kind[C.]{c} \short{d}{D}{dee}")
+    assert ([done.text(key) for key in "abcd"], done.problems) == (["A.", "Plain.", "C.", "dee"], [])
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"\edef\term#1{\newglossaryentry{#1}{name=x}}",
+        r"\NewDocumentCommand\term{s m}{\newglossaryentry{#2}{name=x}}",
+        r"\fromelsewhere{b}{name=b, description={B.}}",
+        r"\DeclareAcronym{b}{short=B, long=bee}",
+        r"\section{Notation} Only words.",
+        term("b", "B.", "sort=zebra,").strip(),
+    ],
+)
+def test_what_is_left_out_is_reported(tmp_path, latex):
+    done = Import(tmp_path).run(term("a b", "A.", "sort=ab,") + latex)
+    assert [problem.split(": ")[0] for problem in done.problems] == ["main.tex:2"]
+
+
+def test_the_packages_other_entries_and_their_topics(tmp_path):
+    done = Import(tmp_path).run(
+        r"""\usepackage[acronym, symbols]{glossaries-extra}\newacronym{par}{PAR}{radiation}
+        \glsxtrnewsymbol[description={A ratio.}]{pi}{\ensuremath{\pi}} \newterm[plural=cacti]{cactus}
+        \newglossaryentry{second}{parent=cactus, description={\glspl{second}}}
+        \printglossary[title=Plants] \printglossary[type=symbols, title=Signs]"""
+    )
+    assert [
+        (entry["name"], entry["topic"]) for entry in map(done.entry, ["par", "pi", "cactus", "second"])
+    ] == [
+        ("PAR", "Acronyms"),
+        (r"$\pi$", "Signs"),
+        ("cactus", "Index"),
+        ("cactus", "Plants"),
+    ]
+    assert (done.text("second"), done.problems) == ("[[second|cacti]]", [])
+    done.edit("tex/main.tex", "[title=Plants]", r"[type=\acronymtype, title=Short]")
+    assert done.again().entry("par")["topic"] == "Short" and "topic" not in done.entry("second")
+
+
+def test_a_condition_within_switched_off_text_does_not_end_it(tmp_path):
+    hidden = rf"\iffalse \ifhmode\else\fi \ifpdf\fi {term('b', 'No.')} \fi"
+    assert list(Import(tmp_path).run(term("a", "A.") + hidden).dictionary.entries) == ["a"]
+
+
 def test_inputs_are_followed_once_and_switched_off_text_is_not(tmp_path):
     done = Import(tmp_path)
     done.write("tex/parts/a.tex", term("a", "A.") + r"\input{main}\input parts/b ")
@@ -103,7 +160,7 @@ def test_a_bad_record_costs_only_itself(tmp_path):
 
 
 def test_sources_that_are_missing_or_hold_no_entry(tmp_path):
-    with pytest.raises(SiteGenError, match="there is no file"):
+    with pytest.raises(SiteGenError, match="no such file"):
         import_latex(tmp_path, [tmp_path / "gone.tex"], print)
     with pytest.raises(SiteGenError, match="no entry"):
         Import(tmp_path).run("Just words.")

@@ -15,6 +15,16 @@ BIB = "@book{Ash, title={Trees}, year=2001}\n@book{Elm, title={Woods}, year=2002
         (r"\GLSpl{leaf}, \glsdisp{leaf}{a \emph{blade}}", "[[leaf|LEAVES]], [[leaf|a *blade*]]"),
         (r"\glspl{root cap}, \glsname{root cap}", "[[root-cap|RCs]], [[root-cap]]"),
         (r"\gls{par}, \Acrfull{par}", "[[par]], [[par|Photosynthetically active radiation (PAR)]]"),
+        (
+            r"\gls{leaf}[y] \Acrfull{par}[s] \gls{leaf} [b]",
+            "[[leaf|leafy]] [[par|Photosynthetically active radiations (PAR)]] [[leaf]] [b]",
+        ),
+        (
+            r"\ac{par} \acsp{par} \Acl{par} $\acs{par}$",
+            "[[par]] [[par|PARs]] [[par|Photosynthetically active radiation]] $\\text{PAR}$",
+        ),
+        (r"a\glssymbol{leaf}\glsuseri{leaf}b", "ab"),
+        (r"a\ifhmode b\else c\fi d \iffalse e\fi $\ifmmode x\else y\fi$", "abd $x$"),
         (r"\emph{a }b \textbf{c} {\itshape d} e \texttt{f\_g}", "*a* b **c** *d* e `f_g`"),
         (r"\"a \'{e} \c c \H{o} \'\i{} \ss{} 1--2 ``x'' 5\,\%", "ä é ç ő í ß 1–2 “x” 5 %"),
         ("one% a {comment\n  two\\index{x} three\\\\ four\n \nfive", "onetwo three\n\nfour\n\nfive"),
@@ -89,7 +99,7 @@ def test_equations_are_numbered_within_each_entry(tmp_path):
     equations = r"\begin{align} a \\ b \label{eq_b} \end{align} By (\ref{eq_b}), \eqref{eq_b}."
     done = Import(tmp_path).run(term("one", equations) + term("two", r"By \eqref{eq_b} and \ref{gone}."))
     assert done.text("one").endswith(r"By $\eqref{eq_b}$, $\eqref{eq_b}$.")
-    assert done.text("two") == r"By (2) ([[one]]) and `\ref{gone}`."
+    assert done.text("two") == r"By [(2)](one.html#eq.5f.b) ([[one]]) and `\ref{gone}`."
     assert done.problems == [r"main.tex:2: this reference dangles: no entry numbers a \label{gone}"]
 
 

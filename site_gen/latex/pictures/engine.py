@@ -7,7 +7,7 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
-from site_gen.latex.folders import Folders
+from site_gen.latex.folders import ALLOWED, Folders
 
 TIME_LIMIT = 60.0  # seconds, for each program
 PROGRAMS = ("latex", "dvisvgm", "kpsewhich")
@@ -34,9 +34,13 @@ class Engine:
     def __init__(self, folders: Folders, workshop: Path) -> None:
         self.folders, self.workshop = folders, workshop.resolve()
         # Links, since a search path cannot hold every character that a folder's name can.
-        links = [self.workshop / f"sources-{number}" for number in range(len(folders.roots))]
-        for link, root in zip(links, folders.roots, strict=True):
-            link.symlink_to(root)
+        self._links = {
+            folder: self.workshop / f"sources-{number}"
+            for number, folder in enumerate(dict.fromkeys([*folders.roots, *folders.allowed]))
+        }
+        for folder, link in self._links.items():
+            link.symlink_to(folder)
+        searched = [*(self._links[root] for root in folders.roots), self.workshop]
         self._environment = {
             **{
                 name: value for name, value in os.environ.items() if re.match("PATH$|HOME$|TEXMF|LIBGS", name)
@@ -44,10 +48,21 @@ class Engine:
             "openin_any": "p",
             "openout_any": "p",
             "max_print_line": "1000",
-            "TEXINPUTS": os.pathsep.join([".", *map(str, links), ""]),
+            "TEXINPUTS": os.pathsep.join([".", *map(str, searched), ""]),
             "SOURCE_DATE_EPOCH": "0",
             "FORCE_SOURCE_DATE": "1",
         }
+
+    def write(self, file: Path, tex: str) -> None:
+        """TeX may not follow a path that starts with ../, so it gets one through a link."""
+
+        def reachable(typed: re.Match[str]) -> str:
+            for path in (Path(os.path.realpath(root / typed[0])) for root in self.folders.roots):
+                if path.parent.is_dir() and (holder := self.folders.holder(path)):
+                    return f"{self._links[holder].name}/{path.relative_to(holder)}"
+            return typed[0]
+
+        file.write_text(re.sub(r"(?<=\{)\.\./[^{}\n]+(?=\})", reachable, tex), "utf-8")
 
     def run(self, folder: Path, *command: str) -> subprocess.CompletedProcess[bytes]:
         try:
@@ -77,9 +92,7 @@ class Engine:
         # Checked first, since even a message could quote the file. Not every TeX honours openin_any.
         for read in re.findall(r"^INPUT (.+)", _text(folder / f"{job}.fls"), re.M):
             if not self._may_read(folder / read):
-                raise Failure(
-                    f"it reads {Path(read).name}, which is outside the folders of the sources", log=log
-                )
+                raise Failure(f"it reads {Path(read).name}, which is outside {ALLOWED}", log=log)
         if done.returncode:
             raise _failure(log)
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from site_gen import layout
 from site_gen.latex.keys import key_for
-from site_gen.latex.ledger import Ledger, digest
+from site_gen.latex.ledger import Ledger
+from site_gen.read.latex_record import digest
 
 FOR_BROWSERS = (".png", ".jpg", ".jpeg", ".svg", ".gif", ".webp")
 IMAGE_SUFFIXES = (*FOR_BROWSERS, ".PNG", ".JPG", ".pdf", ".eps")
@@ -14,12 +14,11 @@ def image_name(file: Path, taken: set[str], ledger: Ledger) -> str:
     """The image's own name, unless another image or a figure of the dictionary's own has it."""
     suffix = file.suffix.lower() if file.suffix.lower() in FOR_BROWSERS else ".svg"
     name = key_for(file.stem) + suffix
-    path = f"{layout.FIGURES}/{name}"
+    path = f"{ledger.folder}/figures/{name}"
     present = ledger.root / path
     content = file.read_bytes()
-    is_foreign = (
-        present.is_file() and not ledger.has(f"{path}#source", content) and present.read_bytes() != content
-    )
+    is_ours = path in ledger.owned or ledger.has(path, content, "source")
+    is_foreign = present.is_file() and not is_ours and present.read_bytes() != content
     if is_foreign or name.casefold() in taken:
         name = f"{key_for(file.stem)}-{digest(content)[:6]}{suffix}"
     taken.add(name.casefold())

@@ -2,16 +2,19 @@
 
 import re
 import shutil
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from site_gen.latex.expansion import used_macros
+from site_gen.latex.folders import Folders, read_text
 from site_gen.latex.glossary import Glossary, Picture
 from site_gen.latex.pictures.engine import Engine, Failure
 from site_gen.latex.pictures.images import IMAGE_SUFFIXES
 from site_gen.latex.pictures.page import page
 from site_gen.latex.pictures.svg import finished
 from site_gen.latex.source import Call, substitute
+from site_gen.problems import Place
 
 OUTSIDE_TEX = ("includegraphics", "ref", "eqref", "cite")  # what a picture alone cannot resolve
 ZOOM = "--zoom=1.1"  # print's small labels, at the size of a page's text
@@ -40,13 +43,8 @@ class Drawing:
             return {"cite": "{{[{}]}}", "eqref": "({})", "ref": "{}"}[call.name].format(words)
 
         tex = substitute(picture.source, dict.fromkeys(OUTSIDE_TEX, "*[{"), resolved).text
-        named = re.findall(r"\{([\w./ -]+\.[a-zA-Z]+)\}", picture.setup + tex)
-        data = [
-            file
-            for name in named
-            if (file := folders.find(name, [], picture.source.place)) and file in folders
-        ]
         macros = " ".join(macro.body for macro in used_macros(tex, document.macros))
+        data = list(_named_files(picture.setup + tex + macros, folders, picture.source.place, set()))
         return cls(tex, page(tex, picture.setup, document, macros), images, data)
 
     @property
@@ -56,8 +54,8 @@ class Drawing:
         return b"\0".join([self.tex.encode(), self.page.encode(), *files])
 
     def draw(self, engine: Engine, folder: Path, preamble: Path) -> bytes:
-        (folder / "picture.tex").write_text(self.tex, "utf-8")
-        (folder / "page.tex").write_text(self.page, "utf-8")
+        engine.write(folder / "picture.tex", self.tex)
+        engine.write(folder / "page.tex", self.page)
         (folder / preamble.name).symlink_to(preamble)
         for name, file in self.images.items():
             if file.suffix.lower() not in (".png", ".jpg", ".jpeg"):
@@ -67,6 +65,17 @@ class Drawing:
         engine.latex(folder, "page", f"-fmt={preamble.stem}", "page.tex")
         svg = engine.svg(folder, "--no-specials=ps,pdf,html", "--exact-bbox", "--bbox=2pt", ZOOM, "page.dvi")
         return finished(svg, self.images)
+
+
+def _named_files(tex: str, folders: Folders, place: Place, seen: set[Path]) -> Iterator[Path]:
+    r"""Also those that the files which it `\input`s name."""
+    for is_input, name in re.findall(r"(\\input\s*)?\{([\w./ -]+)\}", tex):
+        if is_input or re.search(r"\w\.[a-zA-Z]+$", name):
+            file = folders.find(name, [".tex"] if is_input else [], place)
+            if file and file in folders and file not in seen:
+                seen.add(file)
+                yield file
+                yield from _named_files(read_text(file), folders, place, seen) if is_input else ()
 
 
 def converted(file: Path, engine: Engine, folder: Path) -> bytes:

@@ -23,8 +23,9 @@ PAGE = r"""
 \end{document}
 """
 LINK = (
-    r"\DeclareDocumentCommand\%(command)s{s o m}"
-    r"{\ifcsname %(command)s:#3\endcsname\csname %(command)s:#3\endcsname\else\detokenize{#3}\fi}"
+    r"\DeclareDocumentCommand\%(command)s{s t+ o m !o}"
+    r"{\ifcsname %(command)s:#4\endcsname\csname %(command)s:#4\endcsname\else\detokenize{#4}\fi"
+    r"\IfValueT{#5}{#5}}"
 )
 # A character that the installed fonts lack is left to the reader's browser, in a box of known width.
 CHARACTER = (

@@ -41,7 +41,7 @@ def make_format(engine: Engine, document: Document, problems: list[Problem]) -> 
     """A statement that fails is reported and left out."""
     chosen = statements(document)
     while True:
-        (engine.workshop / "preamble.tex").write_text("\n".join(_lines(document, chosen)), "utf-8")
+        engine.write(engine.workshop / "preamble.tex", "\n".join(_lines(document, chosen)))
         try:
             engine.latex(engine.workshop, "preamble", "-ini", "&latex", "preamble.tex")
             return engine.workshop / "preamble.fmt"

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
-from site_gen import layout
 from site_gen.console import Progress
 from site_gen.latex.glossary import Glossary, Picture
 from site_gen.latex.ledger import Ledger
@@ -24,13 +23,13 @@ from site_gen.read.folder import ASSET_LIMIT_MB
 class _Order:
     artwork: Picture | Path
     place: Place
-    name: str
+    path: str
     recipe: bytes
     job: Drawing | Path
 
     @property
-    def path(self) -> str:
-        return f"{layout.FIGURES}/{self.name}"
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
 
 
 class Studio:
@@ -40,16 +39,18 @@ class Studio:
         self.figures: dict[Picture | Path, str] = {}  # the file of each one that arrived
         self.lacked_tex = False
         self._taken: set[str] = set()
-        self._preamble = "\n".join(statement.text for statement in statements(self.document)).encode()
+        tex = "\n".join(statement.text for statement in statements(self.document))
+        self._preamble = tex.encode() + b"".join(file.read_bytes() for file in self.document.packages)
 
     def make(self, wanted: Mapping[Picture | Path, Place], progress: Progress) -> None:
         for_tex = []
         for order in filter(None, (self._order(*each) for each in wanted.items())):
             if isinstance(order.job, Path) and order.job.suffix.lower() in FOR_BROWSERS:
                 self._deliver(order, order.recipe)
-            elif self.ledger.has(f"{order.path}#source", order.recipe) and self._exists(order):
-                self.figures[order.artwork] = order.name
-                self.ledger.mention_if_edited(order.path)
+            elif self.ledger.has(order.path, order.recipe, "source") and self._exists(order):
+                self._arrived(order)
+                if not self.ledger.is_untouched(order.path):
+                    self.ledger.leave(order.path)
             else:
                 for_tex.append(order)
         if for_tex:
@@ -60,12 +61,15 @@ class Studio:
                     self._fail(order, failure)
 
     def _order(self, artwork: Picture | Path, place: Place) -> _Order | None:
+        folder = f"{self.ledger.folder}/figures"
         try:
             if isinstance(artwork, Path):
                 name = image_name(artwork, self._taken, self.ledger)
-                return _Order(artwork, place, name, artwork.read_bytes(), artwork)
+                return _Order(artwork, place, f"{folder}/{name}", artwork.read_bytes(), artwork)
             drawing = Drawing.of(artwork, self.glossary)
-            return _Order(artwork, place, artwork.name, self._preamble + drawing.recipe, drawing)
+            return _Order(
+                artwork, place, f"{folder}/{artwork.name}", self._preamble + drawing.recipe, drawing
+            )
         except Problems as found:
             self.problems += found.problems
         except OSError as error:
@@ -103,13 +107,23 @@ class Studio:
             self._fail(order, Failure(f"it is larger than {ASSET_LIMIT_MB} MB"))
             return
         self.ledger.write(order.path, content)
-        self.ledger.note(f"{order.path}#source", order.recipe)
+        self._arrived(order)
+
+    def _arrived(self, order: _Order) -> None:
+        ledger, read = self.ledger, self.document.folders.read
+        ledger.note(order.path, order.recipe, "source")
+        ledger.owns.add(order.path)
         self.figures[order.artwork] = order.name
+        if data := order.job.data if isinstance(order.job, Drawing) else []:
+            ledger.record.drawn_from[order.path] = {
+                os.path.relpath(file, ledger.root): read[file] for file in data
+            }
 
     def _fail(self, order: _Order, failure: Failure) -> None:
         outcome = "stays as source"
         if self._exists(order):
             outcome, self.figures[order.artwork] = "stays as an earlier import made it", order.name
+            self.ledger.owns.add(order.path)
         place = Place(order.place.path, order.place.line + failure.line - 1)
         self.problems.append(Problem(place, f"this picture {outcome}: {failure}"))
 

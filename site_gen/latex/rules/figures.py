@@ -1,6 +1,7 @@
 """Pictures, images, and the floats that hold them."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,8 +11,19 @@ from site_gen.latex.document import SETUP
 from site_gen.latex.glossary import Picture, Target
 from site_gen.latex.nodes import Node
 from site_gen.latex.pictures.images import IMAGE_SUFFIXES
-from site_gen.latex.pieces import BREAK, GLUE, Caption, Figure, Image, Paragraph, Piece, code_block
-from site_gen.latex.rules.links import LINK_SIGNATURE, key_of
+from site_gen.latex.pieces import (
+    BREAK,
+    GLUE,
+    Block,
+    Caption,
+    Figure,
+    Image,
+    Paragraph,
+    Piece,
+    code_block,
+    figures,
+)
+from site_gen.latex.rules.links import key_of
 from site_gen.latex.rules.references import name_of, target_of
 from site_gen.latex.source import Call, calls
 from site_gen.latex.terms import FORMS
@@ -19,7 +31,7 @@ from site_gen.problems import Problems
 
 rule = Rules()
 
-REFERRING = dict.fromkeys([*FORMS, "ref", "eqref"], LINK_SIGNATURE)
+REFERRING = dict.fromkeys([*FORMS, "ref", "eqref"], "*+[{")
 PANEL_LABEL = re.compile(r"\([a-z]\)")
 
 
@@ -48,23 +60,44 @@ for name, signature in SETUP.items():
 @rule("{figure} {figure*}", "[")
 @rule("{wrapfigure}", "[{[{")
 def figure(converter: Converter, node: Node) -> Pieces:
-    """All its images become one figure, which the rest of its content follows."""
+    """Its parts keep their order. Images with no words of their own stand side by side."""
     draft, earlier_labels = converter.draft, set(converter.draft.targets)
     draft.counters["subfigure"] = 0
     converter.latest = Target(converter.key, "figure", str(draft.counters["figure"] + 1))
     blocks = markdown.blocks(_floating(converter, node, "figure"))
-    images = [image for block in blocks if isinstance(block, Figure) for image in block.images]
-    if not images:
+    if not any(figures(blocks)):
         return [BREAK, *blocks]
-    captions = [block.markdown for block in blocks if isinstance(block, Caption)]
-    first = replace(images[0], caption=" ".join([*captions, images[0].caption]).strip())
-    whole = Figure([first, *images[1:]])
-    draft.figure_of |= dict.fromkeys(draft.targets.keys() - earlier_labels, whole)
-    rest = [block for block in blocks if not isinstance(block, Figure | Caption)]
-    # Labels under the parts of an image would label nothing after it, and its caption names them.
-    while rest and (labels := _labels(rest[-1])) and all(label in first.caption for label in labels):
-        rest.pop()
-    return [whole, *rest]
+    parts: list[Block] = []
+    caption = " ".join(block.markdown for block in blocks if isinstance(block, Caption))
+    for block in (block for block in blocks if not isinstance(block, Caption)):
+        images, labels = _bare_images(parts[-1]) if parts else [], _labels(block)
+        if images and _bare_images(block):
+            parts[-1] = Figure([*images, *_bare_images(block)])
+        elif images and len(labels) == len(images):
+            parts[-1:] = (
+                Figure([replace(i, caption=label)]) for i, label in zip(images, labels, strict=True)
+            )
+        # Labels under the parts of one image would label nothing here, and its caption names them.
+        elif not (images and labels and all(label in caption for label in labels)):
+            parts.append(block)
+    if images := _bare_images(parts[-1]):
+        parts[-1] = Figure([replace(images[0], caption=caption), *images[1:]])
+    else:
+        parts.append(Paragraph(caption))
+    _anchor(converter, earlier_labels, parts)
+    return parts
+
+
+def _bare_images(block: Block) -> Sequence[Image]:
+    return block.images if isinstance(block, Figure) and not block.images[0].caption else []
+
+
+def _anchor(converter: Converter, earlier_labels: set[str], pieces: Pieces) -> None:
+    """The labels since the earlier ones lead to the first image, unless they lead to one already."""
+    draft, shown = converter.draft, list(figures(pieces))
+    for label in draft.targets.keys() - earlier_labels if shown else ():
+        if draft.figure_of.get(label) not in shown:
+            draft.figure_of[label] = shown[0]
 
 
 @rule("{table} {table*}", "[")
@@ -76,7 +109,12 @@ def table(converter: Converter, node: Node) -> Pieces:
 @rule("{minipage} {subfigure} {subtable}", "[[[{")
 def panel(converter: Converter, node: Node) -> Pieces:
     kind = converter.scope.floating if node.name == "{minipage}" else "subfigure"
-    return _panel(_floating(converter, node, kind))
+    earlier_labels = set(converter.draft.targets)
+    pieces = _panel(_floating(converter, node, kind))
+    # A panel with a numbered caption is a figure of its own.
+    if kind == "figure" and r"\caption{" in node.body.text:
+        _anchor(converter, earlier_labels, pieces)
+    return pieces
 
 
 @rule("subfloat subfigure", "[[{")
@@ -101,7 +139,7 @@ def caption(converter: Converter, node: Node) -> Pieces:
 
 
 def _artwork(converter: Converter, node: Node, artwork: Picture | Path) -> Pieces:
-    converter.draft.artwork[artwork] = node.source.place
+    converter.draft.artwork[artwork], converter.draft.looks_ahead = node.source.place, True
     name = converter.glossary.figures.get(artwork)
     return [Figure([Image(name)]) if name else code_block(node.source.tex)]
 
@@ -130,18 +168,37 @@ def _sub_number(converter: Converter) -> str:
 def _panel(pieces: Pieces) -> Pieces:
     """The words that share a panel with one image are its caption. Other content follows its label."""
     blocks = markdown.blocks(pieces)
-    words = [block.markdown for block in blocks if isinstance(block, Paragraph)]
+    words = [block for block in blocks if isinstance(block, Paragraph)]
+    words.sort(key=lambda block: not _labels(block))
     match [block for block in blocks if not isinstance(block, Paragraph)]:
         case [Figure(images=[Image() as only])]:
-            return [Figure([replace(only, caption=" ".join([only.caption, *words]).strip())])]
-    if len(blocks) > 1 and (len(_labels(blocks[-1])) == 1 or _is_subcaption(blocks[-1])):
-        blocks.insert(0, blocks.pop())
+            return [
+                Figure(
+                    [
+                        replace(
+                            only,
+                            caption=" ".join([only.caption, *(block.markdown for block in words)]).strip(),
+                        )
+                    ]
+                )
+            ]
+    if (
+        len(blocks) > 1
+        and isinstance(last := blocks[-1], Paragraph)
+        and (len(_labels(last)) == 1 or _is_subcaption(last))
+    ):
+        blocks.insert(0, Label(last.markdown))
+        blocks.pop()
     return [BREAK, *(Paragraph(b.markdown) if isinstance(b, Caption) else b for b in blocks)]
 
 
 def _labels(block: Piece) -> list[str]:
     """Those of a paragraph that holds nothing else, such as "(a) (b)"."""
-    words = block.markdown.replace(GLUE, " ").split() if isinstance(block, Paragraph) else []
+    words = (
+        block.markdown.replace(GLUE, " ").split()
+        if isinstance(block, Paragraph) and not isinstance(block, Label)
+        else []
+    )
     return words if all(map(PANEL_LABEL.fullmatch, words)) else []
 
 

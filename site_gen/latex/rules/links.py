@@ -10,18 +10,25 @@ from site_gen.latex.keys import key_for
 from site_gen.latex.nodes import Node
 from site_gen.latex.pieces import GLUE, Markup, Piece, code, glued
 from site_gen.latex.source import ABSENT, Source
-from site_gen.latex.terms import FORMS
+from site_gen.latex.terms import SIGNATURES
 from site_gen.problems import Problems
 
 rule = Rules()
 
-LINK_SIGNATURE = "*[{"
 
-
-@rule(" ".join(FORMS), LINK_SIGNATURE)
 def term(converter: Converter, node: Node) -> Pieces:
-    label = node.args[2]
-    return _link(converter, label, printed(converter, node.name, label))
+    _, _, _, label, *ending = node.args
+    words = printed(converter, node.name, label, *ending)
+    if words is ABSENT:
+        return [
+            *_link(converter, label, words),
+            *(piece for each in ending for piece in converter.convert(each)),
+        ]
+    return _link(converter, label, words) if words else []
+
+
+for name, signature in SIGNATURES.items():
+    rule(name, signature)(term)
 
 
 @rule("glslink glsdisp", "*[{{")
@@ -41,10 +48,10 @@ def terms(converter: Converter, node: Node) -> Pieces:
     return converter.convert(node.source.rewritten(tex))
 
 
-def printed(converter: Converter, command: str, label: Source) -> Source:
+def printed(converter: Converter, command: str, label: Source, ending: Source = ABSENT) -> Source:
     """The words for a term. They are absent if it is an entry that the dictionary had before."""
     found = converter.document.terms.get(label.word)
-    return found.source.rewritten(found.printed_by(command)) if found else ABSENT
+    return found.source.rewritten(found.printed_by(command, ending.tex)) if found else ABSENT
 
 
 def key_of(converter: Converter, label: Source) -> str:

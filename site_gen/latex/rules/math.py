@@ -6,23 +6,24 @@ from dataclasses import replace
 from functools import partial
 
 from site_gen.latex import babel, shorthands, units
+from site_gen.latex.conditionals import IN_MATH
 from site_gen.latex.converter import Converter, Pieces, Rules
 from site_gen.latex.expansion import expanded
 from site_gen.latex.glossary import Target
 from site_gen.latex.markdown import WIDTH
 from site_gen.latex.nodes import Node
 from site_gen.latex.pieces import GLUE, Lines, Markup, glued
-from site_gen.latex.rules.links import LINK_SIGNATURE, key_of, printed
+from site_gen.latex.rules.links import key_of, printed
 from site_gen.latex.rules.references import target_of
-from site_gen.latex.source import Call, Source, substitute
-from site_gen.latex.terms import FORMS
+from site_gen.latex.source import ABSENT, Call, Source, substitute
+from site_gen.latex.terms import FORMS, SIGNATURES
 from site_gen.problems import Problems
 from site_gen.read.macros import COMMAND
 
 rule = Rules()
 
 NUMBERED = ("equation", "align", "alignat", "flalign", "gather", "multline", "eqnarray")
-FOR_LATEX = dict.fromkeys(FORMS, LINK_SIGNATURE) | dict.fromkeys(["index", "label", "ref", "eqref"], "[{")
+FOR_LATEX = SIGNATURES | dict.fromkeys(["index", "label", "ref", "eqref"], "[{")
 TEXT = dict.fromkeys(["text", "mbox", "textrm", "textit", "textbf", "textsf", "textnormal", "intertext"], "{")
 FOREIGN_TEXT = dict.fromkeys([*babel.SWITCHES, "textlatin"], "[{") | {"foreignlanguage": "[{{"}
 LONGEST_UNBROKEN = 60
@@ -55,6 +56,8 @@ def displayed_formula(converter: Converter, node: Node) -> Pieces:
 def _formula(converter: Converter, source: Source, display: bool, is_numbered: bool) -> str:
     formulas = converter.glossary.formulas
     source = expanded(source, formulas.written_out | converter.local_macros)
+    if r"\if" in source.text:
+        source = converter.document.conditionals.decided(source, IN_MATH)
     source = substitute(source, FOR_LATEX, lambda call: _resolved(converter, call, is_numbered))
     source = substitute(source, TEXT | FOREIGN_TEXT, partial(_words, converter, source))
     try:
@@ -69,12 +72,12 @@ def _formula(converter: Converter, source: Source, display: bool, is_numbered: b
 
 
 def _resolved(converter: Converter, call: Call, is_numbered: bool) -> str:
-    label = call.args[-1]
     if call.name in FORMS:
-        key = key_of(converter, label)
+        key, tex = key_of(converter, call.args[3]), printed(converter, call.name, *call.args[3:])
         with converter.within(replace(converter.scope, in_link=True)):
-            words = converter.plain(printed(converter, call.name, label)) or key
+            words = key if tex is ABSENT else converter.plain(tex)
         return rf"\text{{{_escaped(words)}}}"
+    label = call.args[-1]
     if call.name == "label" and is_numbered:
         converter.draft.targets[label.word] = Target(converter.key, "equation", "")
         return rf"\label{{{label.word}}}"

@@ -35,6 +35,7 @@ def reference(converter: Converter, node: Node) -> Pieces:
 
 
 def target_of(converter: Converter, label: Source) -> Target:
+    converter.draft.looks_ahead = True
     if target := converter.glossary.target(label.word, converter.key):
         return target
     raise Problems.at(label.place, f"this reference dangles: no entry numbers a \\label{{{label.word}}}")
@@ -57,8 +58,10 @@ def _reference(converter: Converter, command: str, label: Source) -> Pieces:
         return [entry]
     is_named = command in ("autoref", "cref", "Cref") and target.kind in ("figure", "table")
     words = f"{name_of(converter, target.kind)}{GLUE}" * is_named + target.number
-    words = f"({words})" if target.kind == "equation" else words
-    if not is_own:
-        return [f"{words} (", entry, ")"]
-    link: Piece = Markup(f"[{words}](#{target.anchor})", words)
-    return [link if target.anchor and not converter.scope.in_link else words]
+    words = f"({words})" if target.kind == "equation" and command != "ref" else words
+    address = f"{'' if is_own else f'{target.key}.html'}#{target.anchor}"
+    link: Piece = (
+        Markup(f"[{words}]({address})", words) if target.anchor and not converter.scope.in_link else words
+    )
+    # Each entry counts from one, so a number from another entry needs that entry's name.
+    return [link] if is_own else [link, " (", entry, ")"]

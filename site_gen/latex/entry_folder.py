@@ -1,0 +1,151 @@
+"""The files of entries, which are merged, renamed and withdrawn as the sources change."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import PurePosixPath
+
+from site_gen import layout
+from site_gen.latex.entries import Entry
+from site_gen.latex.entry_file import entry_yaml, field, fields_of
+from site_gen.latex.ledger import Ledger
+from site_gen.latex.merge import Item, SharedFile
+from site_gen.problems import Place, Problem, Problems
+from site_gen.read.files import stem
+from site_gen.read.latex_record import digest
+from site_gen.scaffold.create import SAMPLE, untouched_sample
+
+REQUIRED = ("name", "description")
+DRAFT = "draft: true\n"
+
+
+class EntryFolder:
+    def __init__(self, ledger: Ledger, as_drafts: bool) -> None:
+        self.ledger, self.as_drafts = ledger, as_drafts
+        self.problems: list[Problem] = []
+        # An entry is found by its key, also after it was moved to a subfolder.
+        paths = (f"{ledger.folder}/{p}" for p in layout.paths_under(ledger.root / ledger.folder))
+        self._paths = {
+            stem(p).casefold(): p for p in paths if layout.is_entry(p.removeprefix(f"{ledger.folder}/"))
+        }
+
+    def name(self, key: str) -> str:
+        """What the record calls an entry's file."""
+        return f"{self.ledger.folder}/{key}.yaml"
+
+    def path(self, key: str) -> str:
+        return self._paths.get(key.casefold(), self.name(key))
+
+    def update(self, entries: Sequence[Entry]) -> None:
+        ledger, names = self.ledger, {self.name(entry.key) for entry in entries}
+        others = {name for each in ledger.record.imports for name in each.owns} - ledger.owned
+        unclaimed = (
+            name for name in ledger.record.written.keys() - names - others if name == self.name(stem(name))
+        )
+        gone = sorted(key for key in map(stem, unclaimed) if key.casefold() in self._paths)
+        new = [entry for entry in entries if self.name(entry.key) not in ledger.record.written]
+        for key in gone:
+            with suppress(Problems):  # A file that does not parse stays, and the build tells of it.
+                self._retire(key, new)
+        for entry in entries:
+            self.write(entry)
+        ledger.owns |= names
+
+    def write(self, entry: Entry) -> None:
+        ledger, path, name = self.ledger, self.path(entry.key), self.name(entry.key)
+        text = entry_yaml(entry)
+        imported, known = fields_of(path, text), ledger.items(name)
+        if path == SAMPLE and not known:
+            for sample in untouched_sample(ledger.root):
+                ledger.delete(sample)
+                ledger.notes.append(f"Deleted the sample {sample}, since the sources have this key.")
+            known = ledger.items(name)
+        try:
+            file = SharedFile.read(ledger, path, name)
+            if not file.text or ledger.is_untouched(path, name):
+                known.clear()
+                file.text = text + DRAFT * (self.as_drafts and not file.text)
+            present = fields_of(path, file.text)
+        except Problems as found:
+            ledger.unmerged += found.problems
+            return
+        if not known and any(
+            key not in present or present[key].value != imported[key].value for key in REQUIRED
+        ):
+            message = (
+                f"'{entry.term.label}' is not imported, since someone wrote {path}; delete one of the two"
+            )
+            self.problems.append(Problem(entry.term.source.place, message))
+            return
+        if known.keys() == {
+            ""
+        }:  # Version 0.1 did not record which fields were edited, so each may have been.
+            known |= {key: "unknown" for key in imported if not key.startswith("#")}
+        file.merge(present, imported, known, REQUIRED)
+        ledger.note(name, text.encode())
+        file.save()
+
+    def is_from_latex(self, entry: Entry, place: Place) -> bool:
+        """Whether a line of an entry's file is as the import wrote it."""
+        with suppress(Problems):
+            text = SharedFile.read(self.ledger, place.path).text
+            for key, item in fields_of(place.path, text).items():
+                if text.count("\n", 0, item.start) < place.line <= text.count("\n", 0, item.end):
+                    return self.ledger.has(self.name(entry.key), item.value.encode(), key)
+        return False
+
+    def _retire(self, key: str, new: list[Entry]) -> None:
+        ledger, path, name = self.ledger, self.path(key), self.name(key)
+        file = SharedFile.read(ledger, path, name)
+        fields, known = fields_of(path, file.text), ledger.items(name)
+        if successor := self._successor(key, fields, new):
+            new.remove(successor)
+            self._rename(key, successor.key, file, fields)
+        elif known.keys() == {""}:
+            ledger.notes.append(f"No file that was named defines {path}; name its file too, or delete it.")
+        elif name in ledger.owned and ledger.is_untouched(path, name):
+            ledger.delete(path, name)
+            ledger.notes.append(f"Deleted {path}, which has left the sources.")
+        elif name in ledger.owned:
+            if "draft" not in fields or fields["draft"].value != '"true"':
+                # It is recorded as the import's own field, so it goes again if the entry comes back.
+                ledger.note(name, b'"true"', "draft")
+                _set(file, "draft", DRAFT)
+                file.save()
+            ledger.notes.append(f"{path} has left the sources. It holds your edits, so it stays as a draft.")
+
+    def _successor(self, key: str, fields: dict[str, Item], new: list[Entry]) -> Entry | None:
+        """The one new entry that has the description, or else the name, of an entry that is gone."""
+        known = self.ledger.items(self.name(key))
+        free = [entry for entry in new if self._paths.get(entry.key.casefold()) in (None, self.path(key))]
+        if respelled := [entry for entry in free if entry.key.casefold() == key.casefold()]:
+            return respelled[0]
+        for name in ("description", "name") if "name" in known else fields.keys() & {"description"}:
+            was = known.get(name) or digest(fields[name].value.encode())
+            alike = [e for e in free if digest(fields_of("", entry_yaml(e))[name].value.encode()) == was]
+            if len(alike) == 1:
+                return alike[0]
+        return None
+
+    def _rename(self, old: str, new: str, file: SharedFile, fields: dict[str, Item]) -> None:
+        ledger, was_untouched = self.ledger, self.ledger.is_untouched(file.path, file.name)
+        known = ledger.record.written[self.name(new)] = ledger.record.written.pop(file.name)
+        if was_untouched:
+            known |= {key: digest(item.value.encode()) for key, item in fields.items()}
+        if ledger.folder == layout.ENTRIES and old.casefold() != new.casefold():
+            listed = json.loads(fields["former_keys"].value) or [] if "former_keys" in fields else []
+            former = [*([listed] if isinstance(listed, str) else listed), old]
+            _set(file, "former_keys", field("former_keys", [key for key in former if key != new]))
+        if ledger.folder == layout.ENTRIES and "demos" not in fields:
+            script = f"{old}.py"  # It was the entry's demo by its name alone.
+            _set(file, "demos", field("demos", [script] * (ledger.root / layout.DEMOS / script).is_file()))
+        moved = self._paths.pop(old.casefold())
+        file.path = self._paths[new.casefold()] = str(PurePosixPath(moved).with_stem(new))
+        (ledger.root / moved).rename(ledger.root / file.path)
+        file.save()
+        ledger.notes.append(f"Renamed {moved} to {file.path}, as its key was.")
+
+
+def _set(file: SharedFile, name: str, text: str) -> None:
+    item = fields_of(file.path, file.text).get(name, Item("", "", len(file.text)))
+    file.text = file.text[: item.start] + item.comments + text + file.text[item.end :]

@@ -1,0 +1,54 @@
+"""Which files an import reads, and how it takes the place of the earlier ones in the record."""
+
+import os
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+
+from site_gen.latex.ledger import Ledger
+from site_gen.read.latex_record import Import
+
+
+def extended(ledger: Ledger, files: Sequence[Path], draft: bool) -> tuple[Import, list[Import]]:
+    """Naming one file of an earlier import repeats all of it, or the other files' entries would seem gone."""
+    root, resolved = ledger.root, {file.resolve() for file in files if file.suffix != ".bib"}
+    earlier = [each for each in ledger.record.imports if resolved & _read_by(each, root)]
+    named = [_recorded(file, root) for file in files]
+    before = [path for each in earlier for path in each.files if (root / path).is_file()]
+    return Import(list(dict.fromkeys(named if {*before} <= {*named} else before + named)), draft), earlier
+
+
+def absorbed(ledger: Ledger, read: Collection[Path], names: set[str]) -> list[Import]:
+    """The imports whose files this one reads too, or whose files have moved to where this one's are."""
+    root, resolved = ledger.root, {file.resolve() for file in read}
+    return [
+        each
+        for each in ledger.record.imports
+        if {(root / path).resolve() for path in each.files} <= resolved
+        or (not each.is_present(root) and names.intersection(each.owns))
+    ]
+
+
+def enter(ledger: Ledger, new: Import, earlier: Sequence[Import], read: Mapping[Path, str]) -> None:
+    home, imports = new.home(ledger.root), ledger.record.imports
+    new.sources = {os.path.relpath(file, home): known for file, known in read.items()}
+    new.owns, new.is_settled = sorted(ledger.owns), not ledger.unmerged
+    for other in (each for each in imports if each not in earlier):
+        moved = [name for name in other.owns if name in ledger.owns and name.endswith(".yaml")]
+        other.owns = [name for name in other.owns if name not in moved]
+        ledger.notes += (
+            f"{name} now comes from {new.files[0]}, not from {other.files[0]}." for name in moved
+        )
+    position = imports.index(earlier[0]) if earlier else len(imports)
+    imports.insert(position, new)
+    imports[:] = [each for each in imports if each is new or each not in earlier]
+
+
+def _read_by(earlier: Import, root: Path) -> set[Path]:
+    return {file.resolve() for file in earlier.source_files(root)}
+
+
+def _recorded(file: Path, root: Path) -> str:
+    """A link inside the dictionary stays in the path, since it may lead elsewhere in another clone."""
+    typed = Path(os.path.abspath(file))
+    is_inside = typed.is_relative_to(root) and typed.resolve() == file.resolve()
+    return os.path.relpath(typed if is_inside else file.resolve(), root)

@@ -1,0 +1,112 @@
+"""The record that `import-latex` keeps in the folder of each language, and what a build has to ask it."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field
+from hashlib import sha256
+from pathlib import Path
+
+from site_gen import layout
+from site_gen.problems import Place, Problem, SiteGenError
+
+NAME = ".latex-import.json"
+COMMAND = "'site-gen import-latex'"
+
+
+def digest(content: bytes) -> str:
+    """Line ends do not count, since a git checkout may change them."""
+    return sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
+
+
+@dataclass
+class Import:
+    files: list[str]  # These were named. Their paths start at the dictionary.
+    draft: bool = False
+    # Each file that was read has its digest, and one that was sought in vain has an empty one.
+    sources: dict[str, str] = field(default_factory=dict)
+    owns: list[str] = field(default_factory=list)  # These came from it, and go when they leave its sources.
+    is_settled: bool = True  # It is not while something that LaTeX changed could not be merged.
+
+    def home(self, root: Path) -> Path:
+        """Where the paths of the sources start, so that they hold wherever a clone links the book in."""
+        return (root / self.files[0]).resolve().parent
+
+    def source_files(self, root: Path) -> dict[Path, str]:
+        home = self.home(root)
+        return {Path(os.path.normpath(home / path)): known for path, known in self.sources.items()}
+
+    def is_present(self, root: Path) -> bool:
+        return any((root / path).is_file() for path in self.files)
+
+
+@dataclass
+class Record:
+    imports: list[Import] = field(default_factory=list)
+    # For each file, these are the digests of the whole (under "") and of its items, as LaTeX last had them.
+    written: dict[str, dict[str, str]] = field(default_factory=dict)
+    conflicts: dict[str, list[str]] = field(default_factory=dict)  # Each has the digests of both sides.
+    drawn_from: dict[str, dict[str, str]] = field(
+        default_factory=dict
+    )  # These are each picture's data files.
+
+    @classmethod
+    def of(cls, root: Path, folder: str) -> "Record":
+        try:
+            data = json.loads((root / folder / NAME).read_bytes())
+            if "imports" in data:
+                return cls(**data | {"imports": [Import(**each) for each in data["imports"]]})
+            record = cls()
+            for name, known in data.items():  # Version 0.1 kept nothing but these digests.
+                path, _, item = name.partition("#")
+                record.written.setdefault(path, {})[item] = known
+            return record
+        except FileNotFoundError:
+            return cls()
+        except (AttributeError, OSError, TypeError, ValueError):
+            advice = f"restore it from git (after a merge, either side will do), and run {COMMAND}"
+            raise SiteGenError(f"{folder}/{NAME} is damaged; {advice}") from None
+
+    def as_json(self) -> bytes:
+        return json.dumps(asdict(self), ensure_ascii=False, indent=0, sort_keys=True).encode() + b"\n"
+
+
+def records(root: Path) -> dict[str, Record]:
+    """By folder, with the original's first."""
+    translated = sorted(file.parent.name for file in (root / layout.TRANSLATIONS).glob(f"*/{NAME}"))
+    folders = [layout.ENTRIES, *(f"{layout.TRANSLATIONS}/{language}" for language in translated)]
+    return {folder: Record.of(root, folder) for folder in folders}
+
+
+def _imports(root: Path) -> Iterator[tuple[str, Import]]:
+    return ((folder, each) for folder, record in records(root).items() for each in record.imports)
+
+
+def watched_files(root: Path) -> list[Path]:
+    """A change to one of these can change what `changed_sources` says."""
+    files = [root / folder / NAME for folder in records(root)]
+    return files + [file for _, each in _imports(root) for file in each.source_files(root)]
+
+
+def changed_sources(root: Path) -> Iterator[Problem]:
+    """A source that is absent has not changed, so a dictionary builds without its book."""
+    for folder, each in _imports(root):
+        if not each.is_present(root):
+            continue
+        if not each.is_settled:
+            message = (
+                f"not all that LaTeX changed could be merged into {folder}/; {COMMAND} shows what is left"
+            )
+            yield Problem(Place(each.files[0]), message)
+        for file, known in each.source_files(root).items():
+            if os.path.isfile(file) and digest(file.read_bytes()) != known:
+                message = f"this file has changed since it was imported into {folder}/; run {COMMAND}"
+                yield Problem(Place(os.path.relpath(file, root)), message)
+
+
+def outdated_data(record: Record, figure: str, written: Mapping[str, bytes]) -> Iterator[tuple[str, str]]:
+    """Each file of a demo's that differs from one of its name that a picture was drawn from, and that one."""
+    for source, known in record.drawn_from.get(figure, {}).items():
+        namesakes = [path for path in written if Path(path).name == Path(source).name]
+        if namesakes and all(digest(written[path]) != known for path in namesakes):
+            yield namesakes[0], source
