@@ -3,12 +3,12 @@ r"""Passing over what `\iffalse`, or a switch made by `\newif`, turns off."""
 import re
 from collections.abc import Mapping
 
-from site_gen.latex.source import TOKEN, Source, after_space, arguments, joined
+from site_gen.latex.source import AT, TOKEN, Source, after_space, arguments, joined
 
 # These are the conditions of TeX, e-TeX, pdfTeX and the package iftex. Others that start so take arguments.
 PRIMITIVE = re.compile(
     r"if(?:x|num|dim|odd|case|cat|defined|csname|[hvm]mode|inner|void|[hv]box|eof|fontchar|incsname"
-    r"|pdf\w*|(?i:(?:pdf|xe|lua|luahb|tu|e|p|up|v)tex)|atSIGN\w*|)"
+    rf"|pdf\w*|(?i:(?:pdf|xe|lua|luahb|tu|e|p|up|v)tex)|{AT}\w*|)"
 )
 IN_TEXT = {"ifhmode": True, "ifvmode": False, "ifmmode": False}
 IN_MATH = {"ifhmode": False, "ifvmode": False, "ifmmode": True}

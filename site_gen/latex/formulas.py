@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from site_gen.latex import babel, units
 from site_gen.latex.expansion import expanded
-from site_gen.latex.source import Source, substitute
+from site_gen.latex.source import AT, Source, substitute
 from site_gen.latex.terms import FORMS
 from site_gen.problems import Problems
 from site_gen.read.macros import COMMAND, Macro
@@ -22,8 +22,9 @@ class Formulas:
         """`kept` are the dictionary's own macros, and `taken` the names that mean something else there."""
         self.macros, self._units = macros, own_units
         fragments = {name for name, macro in macros.items() if macro.is_fragment}
+        inner = {name for name in macros if AT in name}
         refused = Typesetter([*macros.values()]).refused
-        unfit = _with_users({*FORMS, *fragments, *refused, *taken}, macros)
+        unfit = _with_users({*FORMS, *fragments, *refused, *taken, *inner}, macros)
         # What cannot go to macros.tex is written out in the formulas that use it.
         self.written_out = {name: m for name, m in macros.items() if name in unfit and name not in FORMS}
         self.exported = [macro for name, macro in macros.items() if name not in unfit]

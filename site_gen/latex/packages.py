@@ -5,10 +5,9 @@ from pathlib import Path
 
 from site_gen.latex.document import Document
 from site_gen.latex.folders import read_source, shown
-from site_gen.latex.source import Source
+from site_gen.latex.source import AT, Source
 from site_gen.latex.symbols import SYMBOLS
 
-AT = "atSIGN"  # In a package @ is a letter, so it is spelled out in the names of commands.
 PLAINER = {
     r"\gdef": r"\def",
     r"\newrobustcmd": r"\newcommand",

@@ -14,6 +14,7 @@ TOKEN = re.compile(rf"{VERBATIM}|\\(?P<command>[a-zA-Z]+|.)|[{{}}\[\]),;=]", re.
 COMMENT = re.compile(rf"{VERBATIM}|\\.|(?P<comment>%[^\n]*)", re.S)
 SPACE = re.compile(r"[ \t]*(?:%\n[ \t]*|\n(?!\n)[ \t]*)*")  # an empty line is more than space
 SINGLE_TOKEN = re.compile(r"\\[a-zA-Z@]+[ \t]*|\\.|[^\s}]", re.S)
+AT = "atSIGN"  # In a package @ is a letter, so it is spelled out in the names of commands.
 CLOSERS = {"{": "}", "[": "]", "(": ")"}
 
 

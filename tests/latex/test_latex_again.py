@@ -15,7 +15,8 @@ A = "book/entries/a.yaml"
 
 def test_fields_are_merged_and_comments_stay(tmp_path):
     done = Import(tmp_path).run(term("a", "Old.", "plural=as, see={b},") + term("b", "Old."))
-    mine = "# Top.\nname: A  # Mine.\nplural: as  # Odd.\nabstract: Short.\ndescription: |  # Read.\n  Old.\n\n# End."
+    mine = "# Top.\nname: A  # Mine.\nplural: as  # Odd.\nabstract: Short.\n"
+    mine += "description: |  # Read.\n  Old.\n\n# End."
     (done.entries / "a.yaml").unlink()
     done.write("book/entries/sub/a.yml", mine.replace("\n", "\r\n").encode())
     done.edit(
@@ -181,7 +182,8 @@ def test_macros_are_merged_one_by_one(tmp_path):
     done.write("book/entries/own.yaml", "name: own\ndescription: $\\one\\ten$\n")
     assert done.convert(r"$\one\vec x$", r"\def\one{a}\def\two{b}\def\six{6}") == r"$\one\vec x$"
     assert macros.read_text() == (
-        "% Mine.\n\\newcommand{\\one}{a}\n\\newcommand{\\two}{II}\n\\newcommand{\\six}{6}\n\\newcommand{\\ten}{10}\n"
+        "% Mine.\n\\newcommand{\\one}{a}\n\\newcommand{\\two}{II}\n"
+        "\\newcommand{\\six}{6}\n\\newcommand{\\ten}{10}\n"
     )
     [problem] = done.problems
     assert "{II}" in problem and "{b}" in problem

@@ -17,8 +17,8 @@ def symbols(done):
 @pytest.mark.parametrize(
     "listing",
     [
-        r"\begin{align} &\binom{n}{k} &\quad& \parbox{1cm}{A \gls{leaf}.} \nonumber \\[2mm] \hline \end{align}",
-        r"\begin{tabular}{ll}\toprule \textbf{Symbol} & Meaning \\ $\binom{n}{k}$ & A \gls{leaf}. \\ \end{tabular}",
+        r"\begin{align} &\binom{n}{k} &\quad& \parbox{1cm}{A \gls{leaf}.} \notag \\[2mm]\hline\end{align}",
+        r"\begin{tabular}{ll}\hline\bf Symbol & Meaning \\ $\binom{n}{k}$ & A \gls{leaf}. \end{tabular}",
         r"\begin{longtable}{ll} a & b \\ \endhead $\binom{n}{k}$ & A \gls{leaf}. \end{longtable}",
         r"\begin{description} \item[$\binom{n}{k}$] A \gls{leaf}. \end{description}",
         r"\nomenclature{$\binom{n}{k}$}{A \gls{leaf}.}",

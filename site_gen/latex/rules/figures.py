@@ -18,6 +18,7 @@ from site_gen.latex.pieces import (
     Caption,
     Figure,
     Image,
+    Label,
     Paragraph,
     Piece,
     code_block,
