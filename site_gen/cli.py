@@ -67,7 +67,11 @@ def parser() -> ArgumentParser:
     serve.add_argument("--port", type=int, default=8000, help="default: 8000; 0 picks a free one")
     verify = command(commands.verify, "run the downloads as a reader would, and compare", runs_demos=True)
     latex = command(commands.import_latex, "write entries from a LaTeX glossary")
-    latex.add_argument("files", type=Path, nargs="+", metavar="FILE")
+    latex.add_argument(
+        "files", type=Path, nargs="*", metavar="FILE", help="default: repeat the earlier imports"
+    )
+    latex.add_argument("--draft", action="store_true", help="give new entries 'draft: true'")
+    latex.add_argument("--language", metavar="CODE", help="import a translation, such as es")
     for part in (run, verify):
         part.add_argument("names", nargs="*", metavar="NAME", help="default: all demos")
     for part in (build,):

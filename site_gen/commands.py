@@ -3,13 +3,13 @@
 import os
 import time
 from argparse import Namespace
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from importlib.util import find_spec
 from pathlib import Path
 
 from site_gen import layout
 from site_gen.console import Progress
-from site_gen.problems import Problems, SiteGenError, counted, warning
+from site_gen.problems import Problem, Problems, SiteGenError, counted, warning
 from site_gen.publish.build import build as build_site
 from site_gen.publish.order import Order
 
@@ -68,7 +68,10 @@ def build(arguments: Namespace, progress: Progress) -> Lines:
 def serve(arguments: Namespace, progress: Progress) -> Lines:
     from site_gen.publish.serve import serve
 
-    return serve(Order(_root(), progress, arguments.jobs), arguments.port)
+    def import_changes() -> tuple[list[str], list[Problem]]:
+        return _importer()(_root(), [], progress, only_changed=True)
+
+    return serve(Order(_root(), progress, arguments.jobs), arguments.port, import_changes)
 
 
 def verify(arguments: Namespace, progress: Progress) -> Lines:
@@ -79,14 +82,18 @@ def verify(arguments: Namespace, progress: Progress) -> Lines:
 
 
 def import_latex(arguments: Namespace, progress: Progress) -> Lines:
+    summary, problems = _importer()(_root(), arguments.files, progress, arguments.draft, arguments.language)
+    yield from summary
+    if problems:
+        raise Problems(problems)
+
+
+def _importer() -> Callable[..., tuple[list[str], list[Problem]]]:
     if not find_spec("pylatexenc"):
         raise SiteGenError("import-latex needs the extra [latex] of site-gen: pip install 'pylatexenc<3'")
     from site_gen.latex.importer import import_latex
 
-    report = import_latex(_root(), arguments.files, progress)
-    yield from report.summary
-    if report.problems:
-        raise Problems(report.problems)
+    return import_latex
 
 
 def _root() -> Path:

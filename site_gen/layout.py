@@ -16,9 +16,10 @@ DEMOS = "demos"
 TEMPLATES = "templates"
 TRANSLATIONS = "translations"
 LOCALES = "locales"
+SYMBOLS = "symbols.yaml"
 SCHEMA = "entry.schema.json"
 # A site is made from these, from the hand-written pages, and from what `Dictionary.other_sources` names.
-SOURCES = (CONFIG, ENTRIES, DEMOS, TEMPLATES, TRANSLATIONS, LOCALES)
+SOURCES = (CONFIG, ENTRIES, SYMBOLS, DEMOS, TEMPLATES, TRANSLATIONS, LOCALES)
 
 CACHE = ".cache/site-gen"
 RESULTS = f"{CACHE}/results"
@@ -80,6 +81,11 @@ def is_yaml(path: str) -> bool:
 def is_entry(path: str) -> bool:
     """Takes a path below entries/, or below the folder of a translation."""
     return is_yaml(path) and not path.startswith(("paths/", "figures/"))
+
+
+def symbols_of(folder: str) -> str:
+    """The original's list of symbols lies beside entries/, and a translation's inside its folder."""
+    return SYMBOLS if folder == ENTRIES else f"{folder}/{SYMBOLS}"
 
 
 def entry_files(root: Path) -> Iterator[Path]:

@@ -7,9 +7,11 @@ from pathlib import Path
 from site_gen.limits import Limits
 from site_gen.problems import Problem, Problems, UsageError, suggestion
 from site_gen.read.dictionary import Reader
+from site_gen.read.latex_record import changed_sources
 from site_gen.read.model import Demo, Dictionary
 from site_gen.render.model import Settings
 from site_gen.render.site import Site
+from site_gen.run.drawn_data import outdated_pictures
 from site_gen.run.failures import missing_imports
 from site_gen.run.runner import Runner, Runs
 
@@ -55,7 +57,7 @@ def make(
     )
     runner.drop_unwanted()
     site = Site(dictionary, settings, runs)
-    if problems := [*runs.problems, *site.problems()]:
+    if problems := [*runs.problems, *site.problems(), *outdated_pictures(dictionary, runs.results)]:
         raise Problems(problems)
     return Made(dictionary, runs, site)
 
@@ -63,6 +65,7 @@ def make(
 def _read(reader: Reader, settings: Settings, with_drafts: bool) -> tuple[Dictionary, list[Problem]]:
     """A site without results knows most of its addresses, so dead links show before any demo runs."""
     dictionary, problems = reader.read(settings.limits, with_drafts)
+    problems += changed_sources(dictionary.root, dictionary.latex_records)
     return dictionary, [*problems, *Site(dictionary, settings, Runs()).problems()]
 
 

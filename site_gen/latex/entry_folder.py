@@ -12,10 +12,12 @@ from site_gen.latex.ledger import Ledger
 from site_gen.latex.merge import Item, SharedFile
 from site_gen.problems import Place, Problem, Problems
 from site_gen.read.files import stem
+from site_gen.read.folder import Folder, Memory
 from site_gen.read.latex_record import digest
-from site_gen.scaffold.create import SAMPLE, untouched_sample
 
 REQUIRED = ("name", "description")
+# These are the digests of the sample that `init` writes, in every release.
+SAMPLE = {"entries/mean.yaml": {"b65ac48a9a02fc9c"}, "demos/mean.py": {"8f5fc737e73f3611"}}
 DRAFT = "draft: true\n"
 
 
@@ -24,14 +26,13 @@ class EntryFolder:
         self.ledger, self.as_drafts = ledger, as_drafts
         self.problems: list[Problem] = []
         # An entry is found by its key, also after it was moved to a subfolder.
-        paths = (f"{ledger.folder}/{p}" for p in layout.paths_under(ledger.root / ledger.folder))
-        self._paths = {
-            stem(p).casefold(): p for p in paths if layout.is_entry(p.removeprefix(f"{ledger.folder}/"))
-        }
+        paths = Folder(ledger.root, ledger.folder, Memory()).entry_paths()
+        self._paths = {stem(path).casefold(): path for path in paths}
 
     def name(self, key: str) -> str:
         """What the record calls an entry's file."""
-        return f"{self.ledger.folder}/{key}.yaml"
+        name = f"{self.ledger.folder}/{key}.yaml"
+        return name.removesuffix("aml") + "ml" if name == layout.symbols_of(self.ledger.folder) else name
 
     def path(self, key: str) -> str:
         return self._paths.get(key.casefold(), self.name(key))
@@ -54,12 +55,11 @@ class EntryFolder:
     def write(self, entry: Entry) -> None:
         ledger, path, name = self.ledger, self.path(entry.key), self.name(entry.key)
         text = entry_yaml(entry)
+        if path in SAMPLE:
+            self._drop_sample()
+            if not (ledger.root / path).exists():
+                path = self._paths[entry.key.casefold()] = name  # The key may be spelled Mean.
         imported, known = fields_of(path, text), ledger.items(name)
-        if path == SAMPLE and not known:
-            for sample in untouched_sample(ledger.root):
-                ledger.delete(sample)
-                ledger.notes.append(f"Deleted the sample {sample}, since the sources have this key.")
-            known = ledger.items(name)
         try:
             file = SharedFile.read(ledger, path, name)
             if not file.text or ledger.is_untouched(path, name):
@@ -84,6 +84,15 @@ class EntryFolder:
         file.merge(present, imported, known, REQUIRED)
         ledger.note(name, text.encode())
         file.save()
+
+    def _drop_sample(self) -> None:
+        """Its demo stays if the entry or the demo was edited."""
+        for path, digests in SAMPLE.items():
+            file = self.ledger.root / path
+            if not file.is_file() or digest(file.read_bytes()) not in digests:
+                break
+            self.ledger.delete(path)
+            self.ledger.notes.append(f"Deleted the sample {path}, since the sources have this key.")
 
     def is_from_latex(self, entry: Entry, place: Place) -> bool:
         """Whether a line of an entry's file is as the import wrote it."""

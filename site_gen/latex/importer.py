@@ -1,8 +1,9 @@
 """The import from start to end: scan, convert, draw, write, and check that the result builds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from site_gen import layout
 from site_gen.console import Progress
@@ -23,35 +24,44 @@ from site_gen.read.latex_record import Import, records
 from site_gen.read.translations import LANGUAGE
 
 
-@dataclass
-class Report:
-    problems: list[Problem] = field(default_factory=list)  # These are faults, and what was not converted.
-    summary: list[str] = field(default_factory=list)
+class Report(NamedTuple):
+    summary: list[str]
+    problems: list[Problem]  # These are the sources' faults, and what was not converted or merged.
 
 
 def import_latex(
-    root: Path, files: Sequence[Path], progress: Progress, draft: bool = False, language: str | None = None
+    root: Path,
+    files: Sequence[Path],
+    progress: Progress,
+    draft: bool = False,
+    language: str | None = None,
+    only_changed: bool = False,
 ) -> Report:
     """With no files, it repeats the earlier imports of one language, or of all."""
     if language is not None and not LANGUAGE.fullmatch(language):
         raise UsageError(f"'{language}' is no code of a language, such as es or pt-BR")
-    root, report = root.resolve(), Report()
+    root, report = root.resolve(), Report([], [])
     folder = f"{layout.TRANSLATIONS}/{language}" if language else layout.ENTRIES
     if files:
         ledger = Ledger(root, folder)
         _import(ledger, *imports.extended(ledger, files, draft), draft, progress, report)
-    else:
-        wanted = {name: record for name, record in records(root).items() if name == folder or not language}
-        if not any(record.imports for record in wanted.values()):
-            raise SiteGenError(f"{folder}/ has no record of which files were imported; name them once")
-        for name, earlier in ((name, each) for name, record in wanted.items() for each in record.imports):
-            ledger = Ledger(root, name)
-            try:
-                for same in [each for each in ledger.record.imports if each.files == earlier.files]:
-                    _import(ledger, replace(same), [same], draft or same.draft, progress, report)
-            except Problems as found:
-                report.problems += found.problems
-    return Report(sorted(set(report.problems)), report.summary)
+        return Report(report.summary, sorted(set(report.problems)))
+    found = records(root).items()
+    earlier = [
+        (name, each) for name, record in found if name == folder or not language for each in record.imports
+    ]
+    if not earlier:
+        raise SiteGenError(f"{folder}/ has no record of which files were imported; name them once")
+    for name, each in earlier:
+        ledger = Ledger(root, name)
+        # The import before this one may have taken it in, or taken some of its entries.
+        same = next((other for other in ledger.record.imports if other.files == each.files), None)
+        try:
+            if same and (not only_changed or any(same.changes(root, name))):
+                _import(ledger, replace(same), [same], draft or same.draft, progress, report)
+        except Problems as failure:
+            report.problems.extend(failure.problems)
+    return Report(report.summary, sorted(set(report.problems)))
 
 
 def _import(
@@ -98,7 +108,7 @@ def _import(
     what = counted(len(converted), "entry", "entries") + f" and {counted(len(symbols), 'symbol')}" * bool(
         symbols
     )
-    report.summary += _summary(what, drafts, len(works), studio, ledger)
+    report.summary.extend(_summary(what, drafts, len(works), studio, ledger))
 
 
 def _scan(root: Path, new: Import, earlier: Sequence[Import], problems: list[Problem]) -> Document:

@@ -56,7 +56,7 @@ class Parser:
         self._context.get_environment_spec = lambda name: macrospec.EnvironmentSpec(
             name, _Arguments(f"{{{name}}}", signatures.get(f"{{{name}}}", ""))
         )
-        self.parse = lru_cache(maxsize=None)(self._parse)
+        self.parse = lru_cache(maxsize=20_000)(self._parse)
 
     def _parse(self, source: Source) -> list[Node]:
         # Braces keep the last space, which the walker would drop.

@@ -5,12 +5,13 @@ import os
 import threading
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
 
 from site_gen import layout, pipeline
-from site_gen.problems import SiteGenError, described
+from site_gen.limits import Limits
+from site_gen.problems import Problem, Problems, SiteGenError, described
 from site_gen.publish import summary
 from site_gen.publish.config import load, theme_sources, themed
 from site_gen.publish.options import config_text, settings_from
@@ -20,6 +21,7 @@ from site_gen.publish.plugin import SiteGenPlugin
 from site_gen.publish.preview_server import PreviewServer, Shown
 from site_gen.publish.watcher import Watcher
 from site_gen.read.dictionary import Reader
+from site_gen.read.latex_record import changed_sources, records
 from site_gen.render.model import Settings
 from site_gen.run import executors
 from site_gen.run.interpreter import Interpreter
@@ -30,7 +32,9 @@ FIRST_PATIENCE, PATIENCE = 10, 1.5
 NEWS_SECONDS = 2  # While many demos run, the browser reloads for their results no more often than this.
 
 
-def serve(order: Order, port: int) -> Iterator[str]:
+def serve(
+    order: Order, port: int, import_latex: Callable[[], tuple[list[str], list[Problem]]]
+) -> Iterator[str]:
     """Runs until it is interrupted, with a line for the terminal after each change."""
     try:
         server = PreviewServer(port)
@@ -44,6 +48,15 @@ def serve(order: Order, port: int) -> Iterator[str]:
         while True:
             started = time.monotonic()
             try:
+                if any(changed_sources(order.root, records(order.root))):
+                    said, problems = import_latex()
+                    yield from said
+                    if problems and any(changed_sources(order.root, records(order.root))):
+                        session.reader.read(
+                            Limits()
+                        )  # This tells the watcher which files the import rests on.
+                        raise Problems(problems)
+                    yield from map(str, problems)
                 shown, lines = session.refresh()
                 line = f"{lines} Built in {time.monotonic() - started:.2f} s."
             except Exception as error:  # Whatever an edit breaks, the next one can mend.

@@ -9,7 +9,7 @@ from pathlib import Path
 from site_gen import addresses, layout
 from site_gen.limits import Limits
 from site_gen.problems import Place, Problem, Problems
-from site_gen.read import files
+from site_gen.read import files, latex_record
 from site_gen.read.demos import read_demo, script_path, sources_of
 from site_gen.read.entries import EntryFile, parse_entry, parse_path
 from site_gen.read.folder import Folder, Memory
@@ -84,6 +84,9 @@ def _read_original(folder: Folder, limits: Limits, with_drafts: bool) -> Diction
     folder.source_files += [*published, *demo_files]
 
     specs = (spec for listed in published.values() for spec in listed.values())
+    records = {}
+    with folder.collecting():
+        records = latex_record.records(root)
     macros, history = folder.optional_text("macros.tex"), history_of(root)
     dictionary = Dictionary(
         root=root,
@@ -96,10 +99,13 @@ def _read_original(folder: Folder, limits: Limits, with_drafts: bool) -> Diction
         typesetter=folder.typesetter(macros),
         macros=macros,
         history=history,
+        symbols=folder.symbols(),
+        latex_records=records,
         unused_scripts=tuple(f"{layout.DEMOS}/{path}" for path in sorted(scripts.keys() - used)),
         warnings=(Problem(Place(layout.CONFIG), SHALLOW),) if history.is_shallow else (),
-        other_sources=tuple(
-            path for spec in specs if spec.inputs or spec.reads for path in sources_of(root, spec)
+        other_sources=(
+            *(path for spec in specs if spec.inputs or spec.reads for path in sources_of(root, spec)),
+            *latex_record.watched_files(root, records),
         ),
     )
     folder.check_references(dictionary, {Path(script).stem for script in published})

@@ -17,6 +17,7 @@ from site_gen.read.bibliography import Work, parse_works
 from site_gen.read.macros import parse_macros
 from site_gen.read.model import Dictionary, Entry
 from site_gen.read.names import Names
+from site_gen.read.symbols import Symbol, parse_symbols
 from site_gen.read.tex import Typesetter
 
 ENTRY_LIMIT_MB = 1
@@ -53,7 +54,9 @@ class Folder:
             self.problems += found.problems
 
     def entry_paths(self) -> list[str]:
-        return [f"{self.path}/{path}" for path in self.contents if layout.is_entry(path)]
+        paths = (f"{self.path}/{path}" for path in self.contents if layout.is_entry(path))
+        symbols = layout.symbols_of(self.path)
+        return [path for path in paths if path != symbols]
 
     def path_paths(self) -> list[str]:
         return [f"{self.path}/{p}" for p in self.contents if p.startswith("paths/") and layout.is_yaml(p)]
@@ -101,6 +104,13 @@ class Folder:
         works, problems = _works(self.optional_text("references.bib"))
         self.problems += self._located(problems, "references.bib")
         return works
+
+    def symbols(self) -> tuple[Symbol, ...]:
+        with self.collecting():
+            if os.path.lexists(self.root / (path := layout.symbols_of(self.path))):
+                self.source_files.append(path)
+                return self.parsed(path, parse_symbols, None)
+        return ()
 
     def _located(self, problems: list[Problem], name: str) -> list[Problem]:
         return [replace(each, place=Place(f"{self.path}/{name}", each.place.line)) for each in problems]

@@ -8,7 +8,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from site_gen import layout
-from site_gen.problems import Place, Problem, SiteGenError
+from site_gen.problems import Place, Problem, Problems
 
 NAME = ".latex-import.json"
 COMMAND = "'site-gen import-latex'"
@@ -39,6 +39,18 @@ class Import:
     def is_present(self, root: Path) -> bool:
         return any((root / path).is_file() for path in self.files)
 
+    def changes(self, root: Path, folder: str) -> Iterator[Problem]:
+        """A source that is absent has not changed, so a dictionary builds without its book."""
+        if not self.is_present(root):
+            return
+        if not self.is_settled:
+            message = f"not all that LaTeX changed could be merged into {folder}/; {COMMAND} shows the rest"
+            yield Problem(Place(self.files[0]), message)
+        for file, known in self.source_files(root).items():
+            if os.path.isfile(file) and os.access(file, os.R_OK) and digest(file.read_bytes()) != known:
+                message = f"this file has changed since it was imported into {folder}/; run {COMMAND}"
+                yield Problem(Place(os.path.relpath(file, root)), message)
+
 
 @dataclass
 class Record:
@@ -65,7 +77,7 @@ class Record:
             return cls()
         except (AttributeError, OSError, TypeError, ValueError):
             advice = f"restore it from git (after a merge, either side will do), and run {COMMAND}"
-            raise SiteGenError(f"{folder}/{NAME} is damaged; {advice}") from None
+            raise Problems.at(Place(f"{folder}/{NAME}"), f"this file is damaged; {advice}") from None
 
     def as_json(self) -> bytes:
         return json.dumps(asdict(self), ensure_ascii=False, indent=0, sort_keys=True).encode() + b"\n"
@@ -78,35 +90,15 @@ def records(root: Path) -> dict[str, Record]:
     return {folder: Record.of(root, folder) for folder in folders}
 
 
-def _imports(root: Path) -> Iterator[tuple[str, Import]]:
-    return ((folder, each) for folder, record in records(root).items() for each in record.imports)
-
-
-def watched_files(root: Path) -> list[Path]:
+def watched_files(root: Path, found: Mapping[str, Record]) -> Iterator[Path]:
     """A change to one of these can change what `changed_sources` says."""
-    files = [root / folder / NAME for folder in records(root)]
-    return files + [file for _, each in _imports(root) for file in each.source_files(root)]
+    for folder, record in found.items():
+        for each in record.imports:
+            yield root / folder / NAME
+            yield from each.source_files(root)
 
 
-def changed_sources(root: Path) -> Iterator[Problem]:
-    """A source that is absent has not changed, so a dictionary builds without its book."""
-    for folder, each in _imports(root):
-        if not each.is_present(root):
-            continue
-        if not each.is_settled:
-            message = (
-                f"not all that LaTeX changed could be merged into {folder}/; {COMMAND} shows what is left"
-            )
-            yield Problem(Place(each.files[0]), message)
-        for file, known in each.source_files(root).items():
-            if os.path.isfile(file) and digest(file.read_bytes()) != known:
-                message = f"this file has changed since it was imported into {folder}/; run {COMMAND}"
-                yield Problem(Place(os.path.relpath(file, root)), message)
-
-
-def outdated_data(record: Record, figure: str, written: Mapping[str, bytes]) -> Iterator[tuple[str, str]]:
-    """Each file of a demo's that differs from one of its name that a picture was drawn from, and that one."""
-    for source, known in record.drawn_from.get(figure, {}).items():
-        namesakes = [path for path in written if Path(path).name == Path(source).name]
-        if namesakes and all(digest(written[path]) != known for path in namesakes):
-            yield namesakes[0], source
+def changed_sources(root: Path, found: Mapping[str, Record]) -> Iterator[Problem]:
+    for folder, record in found.items():
+        for each in record.imports:
+            yield from each.changes(root, folder)

@@ -14,9 +14,11 @@ from site_gen.limits import Limits
 from site_gen.problems import Place, Problem
 from site_gen.read.bibliography import Work
 from site_gen.read.history import History
+from site_gen.read.latex_record import Record
 from site_gen.read.names import Names
 from site_gen.read.prose import Prose
 from site_gen.read.script import Script
+from site_gen.read.symbols import Symbol
 from site_gen.read.tex import Typesetter
 from site_gen.read.text import Text
 
@@ -127,8 +129,10 @@ class Dictionary:
     macros: str  # This is the text of macros.tex.
     history: History
     figures: dict[str, bytes] = field(default_factory=dict, repr=False)  # Those in use, by path in figures/.
+    symbols: tuple[Symbol, ...] = ()
     original: "Dictionary | None" = field(default=None, repr=False)
     translations: dict[str, "Dictionary"] = field(default_factory=dict, repr=False)  # Keys are languages.
+    latex_records: dict[str, Record] = field(default_factory=dict, repr=False)  # Keys are folders.
     unused_scripts: tuple[str, ...] = ()
     warnings: tuple[Problem, ...] = ()  # They are printed, and fail nothing.
     source_files: tuple[str, ...] = ()  # It was read from these, in all languages.
@@ -152,6 +156,8 @@ class Dictionary:
                 yield from entry.texts()
         for path in self.paths.values():
             yield from filter(None, [path.title, path.introduction])
+        for symbol in self.symbols:
+            yield from symbol.texts()
         for demo in () if self.original else self.demos.values():
             yield from filter(None, [demo.title, *(block.note for block in demo.script.blocks)])
 

@@ -130,16 +130,29 @@ class TranslatedPathSpec(PathSpec):
     terms: Several[Words] = _several("The default is the original's.")
 
 
+class SymbolSpec(Spec):
+    symbol: Words
+    meaning: Words
+
+
+class SymbolTopicSpec(Spec):
+    topic: Words | None = None
+    symbols: Several[SymbolSpec] = Field(min_length=1)
+
+
 AnySpec = TypeVar("AnySpec", bound=Spec)
-NESTED: dict[int | str, type[Spec]] = {"claims": ClaimSpec, "demos": DemoSpec}
+NESTED: dict[int | str, type[Spec]] = {"claims": ClaimSpec, "demos": DemoSpec, "symbols": SymbolSpec}
 
 
 def parse(spec: type[AnySpec], path: str, source: str) -> AnySpec:
-    data = yaml_data.load(path, source)
+    return validated(spec, yaml_data.load(path, source), Place(path))
+
+
+def validated(spec: type[AnySpec], data: yaml_data.Data, top: Place) -> AnySpec:
     try:
         return spec.model_validate(data)
     except ValidationError as invalid:
-        locate = _locator(data, Place(path))
+        locate = _locator(data, top)
         raise Problems(Problem(locate(e["loc"]), _message(spec, e)) for e in invalid.errors()) from None
 
 

@@ -66,6 +66,7 @@ def read_translation(folder: Folder, original: Dictionary, with_drafts: bool) ->
         typesetter=folder.typesetter(macros, original.macros),
         macros="\n".join(filter(None, [original.macros, macros])),
         history=original.history,
+        symbols=folder.symbols(),
         original=original,
     )
     folder.check_references(dictionary, set(original.demos))

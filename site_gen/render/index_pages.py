@@ -17,6 +17,7 @@ def menu(context: Context) -> dict[str, str]:
     is_shown = {
         addresses.A_TO_Z: True,
         addresses.TOPICS: any(entry.topic for entry in dictionary.entries.values()),
+        addresses.SYMBOLS: bool(dictionary.symbols),
         addresses.PATHS: bool(dictionary.paths),
         addresses.GALLERY: bool(context.showcases),
     }

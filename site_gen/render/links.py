@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Collection, Iterator, Set
 from urllib.parse import urlsplit
 
-from site_gen import addresses
+from site_gen import addresses, layout
 from site_gen.problems import Problem, suggestion
 from site_gen.read.model import Dictionary
 from site_gen.read.prose import Mark, Prose
@@ -120,6 +120,8 @@ def _address_of(link: str, prose: Prose) -> str | None:
 
 def _folder_of(prose: Prose) -> str:
     parts = prose.text.place.path.split("/")
+    if parts[-1] == layout.SYMBOLS and parts[0] != layout.ENTRIES and len(parts) <= 3:
+        return "browse"
     return "paths" if "paths" in parts[1:3] and parts[0] != "demos" else "terms"
 
 

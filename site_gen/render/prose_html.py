@@ -16,6 +16,7 @@ from site_gen.read.bibliography import Work
 from site_gen.read.prose import Prose
 from site_gen.render.prose_text import ProseText, as_line, as_plain
 
+PANEL = re.compile(r"!\[\([a-z]\)")  # The caption of a figure's panel starts with a label such as (a).
 EQUATION_LINK = re.compile(r"<a [^>]*>([^<]*)</a>")
 
 
@@ -94,7 +95,8 @@ class _Renderer(RendererHTML):
 
     def paragraph_open(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         if _is_figure(tokens[i + 1]):
-            return f'<figure class="entry-figure" id="figure-{next(env["page"].figure_numbers)}">'
+            is_panel = PANEL.match(tokens[i + 1].content)
+            return f'<figure class="entry-figure{" entry-panel" if is_panel else ""}" id="figure-{next(env["page"].figure_numbers)}">'
         return self.renderToken(tokens, i, options, env)
 
     def paragraph_close(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:

@@ -11,7 +11,7 @@ from site_gen.latex.importer import import_latex
 from site_gen.latex.pictures.engine import is_installed
 from site_gen.limits import Limits
 from site_gen.read.dictionary import read_dictionary
-from site_gen.read.latex_record import changed_sources
+from site_gen.read.latex_record import changed_sources, records
 
 needs_tex = pytest.mark.skipif(not is_installed(), reason="latex and dvisvgm are not installed")
 
@@ -67,7 +67,7 @@ class Import:
         return self
 
     def drift(self):
-        return [str(problem) for problem in changed_sources(self.root)]
+        return [str(problem) for problem in changed_sources(self.root, records(self.root))]
 
     def entry(self, key):
         return yaml.safe_load((self.entries / f"{key}.yaml").read_text())
