@@ -8,6 +8,7 @@ from support import REPOSITORY
 
 from site_gen.cli import parser
 from site_gen.read import specs
+from site_gen.read.symbols import parse_symbols
 
 
 def examples(page):
@@ -34,8 +35,9 @@ def test_the_tutorial_from_top_to_bottom(book):
 
 
 def test_the_example_entry_has_every_field():
-    entry, path = (content for _, _, content in examples("entry-format.md"))
+    entry, symbols, path = (content for _, _, content in examples("entry-format.md"))
     assert specs.parse(specs.EntrySpec, "a", entry).model_fields_set == set(specs.EntrySpec.model_fields)
+    assert parse_symbols("a", symbols, None)[0].topic
     assert specs.parse(specs.PathSpec, "a", path).model_fields_set == set(specs.PathSpec.model_fields)
 
 

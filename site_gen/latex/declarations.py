@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from site_gen.latex import languages
 from site_gen.latex.document import SETUP, Document, redefinition
+from site_gen.latex.folders import ENCODINGS
 from site_gen.latex.source import ABSENT, Source, options
 from site_gen.read.macros import Macro
 
@@ -99,6 +100,18 @@ def declare(document: Document, name: str, args: tuple[Source, ...], source: Sou
 def define(document: Document, macro: Macro) -> None:
     document.macros[macro.name] = macro = replace(macro, body=_one_line(macro.body))
     document.preamble.append(redefinition(macro))
+
+
+def use_package(document: Document, name: str, chosen: Source, source: Source) -> None:
+    document.preamble.append(Source(rf"\usepackage[{chosen.word}]{{{name}}}", source.place))
+    if name == "babel":
+        set_language(document, chosen)
+    elif name in ("glossaries", "glossaries-extra"):
+        set_glossaries(document, chosen)
+    elif name in ("german", "ngerman", "xgreek"):
+        document.main_language = name.removeprefix("x")
+    elif name == "inputenc":
+        document.encoding = ENCODINGS.get(chosen.word, document.encoding)
 
 
 def set_language(document: Document, chosen: Source) -> None:

@@ -111,3 +111,8 @@ SYMBOLS_HEADING = re.compile(
     re.I,
 )
 BY_NAME = {name: language for language in LANGUAGES for name in language.names.split()}
+
+
+def heads_symbols(title: str) -> bool:
+    words = re.sub(r"\\label\{.*?\}|\\(?:[a-zA-Z]{2,}|[^&i])|[\\{}]", "", title.replace("~", " "))
+    return bool(SYMBOLS_HEADING.fullmatch(" ".join(words.split())))

@@ -5,11 +5,11 @@ from collections import ChainMap
 from collections.abc import Sequence
 from pathlib import Path
 
-from site_gen.latex.declarations import DECLARATIONS, declare, define, set_glossaries, set_language
+from site_gen.latex.declarations import DECLARATIONS, declare, define, set_language, use_package
 from site_gen.latex.document import HEADINGS, MACRO_DEFINITIONS, Document
 from site_gen.latex.expansion import MAX_DEPTH, endless, expansion, signature, used_macros
-from site_gen.latex.folders import ENCODINGS, Folders, read_source
-from site_gen.latex.languages import SYMBOLS_HEADING
+from site_gen.latex.folders import Folders, read_source
+from site_gen.latex.languages import heads_symbols
 from site_gen.latex.packages import read_package, settle_package
 from site_gen.latex.source import TOKEN, Source, arguments
 from site_gen.latex.terms import DEFINERS, DEFINITIONS, read_term
@@ -134,7 +134,7 @@ class _Scanner:
             args, end = arguments(source, end, STATEMENTS[name])
             if name == "input" and (bare := re.compile(r" +([\w./-]+)").match(source.text, token.end())):
                 args, end = (source[bare.start(1) : bare.end()],), bare.end()
-            if name == "nomenclature" or (name in HEADINGS and SYMBOLS_HEADING.fullmatch(_title(args[-1]))):
+            if name == "nomenclature" or (name in HEADINGS and heads_symbols(args[-1].word)):
                 self.document.symbol_lists.append(source[start : None if name in HEADINGS else end])
             elif name not in HEADINGS:
                 self.statement(name, args, source[start:end])
@@ -174,48 +174,27 @@ class _Scanner:
                     self.follow(word, ".bib", source)
             case "usepackage" | "RequirePackage", (chosen, packages):
                 for package in packages.words:
-                    self.package(package, chosen, source)
+                    use_package(self.document, package, chosen, source)
+                    length = len(self.document.preamble)
+                    self.follow_own(f"{package}.sty", source)
+                    del self.document.preamble[length:]  # TeX reads the package itself.
             case "documentclass" | "LoadClass", (_, own):
                 declare(self.document, name, args, source)
-                if file := self.document.folders.find(f"{own.word}.cls", [], source.place):
-                    self.file(file)
+                self.follow_own(f"{own.word}.cls", source)
             case _:
-                count = len(self.document.macros)
                 declare(self.document, name, args, source)
-                if (
-                    count == len(self.document.macros)
-                    and DEFINITIONS.keys() & COMMAND.findall(args[-1].text)
-                    and name != "let"
-                ):
+                defines = name != "let" and DEFINITIONS.keys() & COMMAND.findall(source.text)
+                if defines and not self.definer(args[0].word[1:]):
                     self.problems.append(Problem(source.place, UNKNOWN_DEFINER))
 
     def follow(self, name: str, suffix: str, asking: Source) -> None:
+        is_in_package = asking.place.path.endswith((".sty", ".cls"))  # Its parts are among TeX's own files.
         if file := self.document.folders.find(name, [suffix], asking.place):
             self.file(file)
-        elif "#" not in name and not asking.place.path.endswith(
-            (".sty", ".cls")
-        ):  # its parts are among TeX's files
+        elif "#" not in name and not is_in_package:
             self.problems.append(Problem(asking.place, f"there is no file {name}"))
 
-    def package(self, name: str, chosen: Source, source: Source) -> None:
-        preamble = self.document.preamble
-        preamble.append(Source(rf"\usepackage[{chosen.word}]{{{name}}}", source.place))
-        if name == "babel":
-            set_language(self.document, chosen)
-        elif name in ("glossaries", "glossaries-extra"):
-            set_glossaries(self.document, chosen)
-        elif name in ("german", "ngerman", "xgreek"):
-            self.document.main_language = name.removeprefix("x")
-        elif name == "inputenc":
-            self.document.encoding = ENCODINGS.get(chosen.word, self.document.encoding)
-        elif file := self.document.folders.find(f"{name}.sty", [], source.place):
-            length = len(preamble)
+    def follow_own(self, name: str, asking: Source) -> None:
+        """A package or class that is not beside the sources is one of TeX's."""
+        if file := self.document.folders.find(name, [], asking.place):
             self.file(file)
-            del preamble[length:]  # TeX reads the package itself
-
-
-def _title(heading: Source) -> str:
-    """Without its commands, accents and braces."""
-    return " ".join(
-        re.sub(r"\\label\{.*?\}|\\(?:[a-zA-Z]{2,}|[^&i])|[\\{}]", "", heading.word.replace("~", " ")).split()
-    )

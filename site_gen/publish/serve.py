@@ -10,7 +10,6 @@ from contextlib import closing
 from pathlib import Path
 
 from site_gen import layout, pipeline
-from site_gen.limits import Limits
 from site_gen.problems import Problem, Problems, SiteGenError, described
 from site_gen.publish import summary
 from site_gen.publish.config import load, theme_sources, themed
@@ -21,7 +20,7 @@ from site_gen.publish.plugin import SiteGenPlugin
 from site_gen.publish.preview_server import PreviewServer, Shown
 from site_gen.publish.watcher import Watcher
 from site_gen.read.dictionary import Reader
-from site_gen.read.latex_record import changed_sources, records
+from site_gen.read.latex_record import changed_sources, records, watched_files
 from site_gen.render.model import Settings
 from site_gen.run import executors
 from site_gen.run.interpreter import Interpreter
@@ -31,10 +30,10 @@ from site_gen.run.runner import Runner
 FIRST_PATIENCE, PATIENCE = 10, 1.5
 NEWS_SECONDS = 2  # While many demos run, the browser reloads for their results no more often than this.
 
+Importer = Callable[[], tuple[list[str], list[Problem]]]  # It gives a summary and problems.
 
-def serve(
-    order: Order, port: int, import_latex: Callable[[], tuple[list[str], list[Problem]]]
-) -> Iterator[str]:
+
+def serve(order: Order, port: int, import_latex: Importer) -> Iterator[str]:
     """Runs until it is interrupted, with a line for the terminal after each change."""
     try:
         server = PreviewServer(port)
@@ -48,15 +47,7 @@ def serve(
         while True:
             started = time.monotonic()
             try:
-                if any(changed_sources(order.root, records(order.root))):
-                    said, problems = import_latex()
-                    yield from said
-                    if problems and any(changed_sources(order.root, records(order.root))):
-                        session.reader.read(
-                            Limits()
-                        )  # This tells the watcher which files the import rests on.
-                        raise Problems(problems)
-                    yield from map(str, problems)
+                yield from session.import_changes(import_latex)
                 shown, lines = session.refresh()
                 line = f"{lines} Built in {time.monotonic() - started:.2f} s."
             except Exception as error:  # Whatever an edit breaks, the next one can mend.
@@ -79,6 +70,17 @@ class _Session:
         self.plugin: SiteGenPlugin | None = None  # It has the frames, and knows what they rest on.
         self.theme_sources = [self.root / name for name in (layout.CONFIG, "docs", layout.TEMPLATES)]
         self.source_files: tuple[str, ...] = ()
+        self.latex_sources: list[Path] = []
+
+    def import_changes(self, import_latex: Importer) -> Iterator[str]:
+        """Its problems hide the pages only if they kept a change from being imported."""
+        if any(changed_sources(self.root, found := records(self.root))):
+            self.latex_sources = list(watched_files(self.root, found))
+            lines, problems = import_latex()
+            yield from lines
+            if problems and any(changed_sources(self.root, records(self.root))):
+                raise Problems(problems)
+            yield from map(str, problems)
 
     def refresh(self) -> tuple[Shown, str]:
         if not self.settings:
@@ -108,6 +110,7 @@ class _Session:
             *(self.root / name for name in layout.SOURCES),
             *self.theme_sources,
             *self.reader.other_sources,
+            *self.latex_sources,
         }
         trees |= {self.runner.stored.folder, *map(Path, builder.editable_code()), *self._link_targets()}
         self.runner.stored.folder.mkdir(parents=True, exist_ok=True)

@@ -95,8 +95,8 @@ class _Renderer(RendererHTML):
 
     def paragraph_open(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         if _is_figure(tokens[i + 1]):
-            is_panel = PANEL.match(tokens[i + 1].content)
-            return f'<figure class="entry-figure{" entry-panel" if is_panel else ""}" id="figure-{next(env["page"].figure_numbers)}">'
+            classes = "entry-figure" + " entry-panel" * bool(PANEL.match(tokens[i + 1].content))
+            return f'<figure class="{classes}" id="figure-{next(env["page"].figure_numbers)}">'
         return self.renderToken(tokens, i, options, env)
 
     def paragraph_close(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
