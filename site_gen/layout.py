@@ -22,7 +22,7 @@ SCHEMA = "entry.schema.json"
 SOURCES = (CONFIG, ENTRIES, SYMBOLS, DEMOS, TEMPLATES, TRANSLATIONS, LOCALES)
 
 CACHE = ".cache/site-gen"
-RESULTS = f"{CACHE}/results"
+RESULTS = f"{CACHE}/runs"
 VERDICTS = f"{CACHE}/verdicts"
 ENVIRONMENTS = f"{CACHE}/environments"
 COMPILED_TEMPLATES = f"{CACHE}/templates"
