@@ -23,6 +23,15 @@ class Support:
     check: Check
 
 
+@dataclass(frozen=True)
+class Source:
+    """Where a quoted value was computed."""
+
+    demo: str
+    block: int
+    variable: str
+
+
 def quotations(prose: Prose) -> Iterator[tuple[Mark, re.Match[str]]]:
     """Each `{{ demo.variable }}`, with the value or formula that holds it."""
     for mark in prose.marks:
@@ -64,6 +73,12 @@ class Evidence:
     def support(self, entry: Entry, claim: Claim) -> Support:
         [only] = self._matches(entry, claim)
         return only
+
+    def source_of(self, typed: str) -> Source | None:
+        """A `{{ demo.variable }}` has none while its demo is still running."""
+        [(demo, variable, _)] = VALUE.findall(typed)
+        result = self.results.get(demo)
+        return Source(demo, result.values[variable].block, variable) if result else None
 
     def in_text(self, text: str, escape: Callable[[str], str] = str) -> str:
         def written(quotation: re.Match[str]) -> str:

@@ -58,25 +58,29 @@ class _Renderer(RendererHTML):
 
     def value(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         page: PageProse = env["page"]
-        return str(page.parts.value(page.text.evidence.in_text(tokens[i].markup)))
+        evidence, typed = page.text.evidence, tokens[i].markup
+        source = None if env.get("in_link") else evidence.source_of(typed)  # Links cannot nest.
+        return str(page.parts.value(evidence.in_text(typed), source))
 
     def term(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         page: PageProse = env["page"]
         key = page.text.dictionary.names[tokens[i].content]
         shows_name = page.text.shows_name(tokens[i])
-        words = as_line(page.text.name(key)) if shows_name else self._inner(tokens[i], options, env)
+        inner = env | {"in_link": True}
+        words = as_line(page.text.name(key)) if shows_name else self._inner(tokens[i], options, inner)
         if key in page.text.dictionary.drafts:
             return str(words)
         page.linked[key] = None
         return str(page.parts.term(key, words))
 
     def link_open(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
-        href = env["href"] = env["page"].text.links.href(tokens[i].attrs["href"], env["prose"])
+        href = env["page"].text.links.href(tokens[i].attrs["href"], env["prose"])
+        env["in_link"] = href is not None
         link = tokens[i].copy(attrs=tokens[i].attrs | {"href": href})
         return "" if href is None else self.renderToken([link], 0, options, env)
 
     def link_close(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
-        return "" if env["href"] is None else "</a>"
+        return "</a>" if env.pop("in_link") else ""
 
     def citations(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         page: PageProse = env["page"]
