@@ -66,6 +66,9 @@ def parser() -> ArgumentParser:
     serve = command(commands.serve, "preview the site, and reload it on every change", runs_demos=True)
     serve.add_argument("--port", type=int, default=8000, help="default: 8000; 0 picks a free one")
     verify = command(commands.verify, "run the downloads as a reader would, and compare", runs_demos=True)
+    deploy = command(commands.deploy, "build, verify, and push the site to gh-pages", runs_demos=True)
+    deploy.add_argument("--no-verify", action="store_true", help="do not run the downloads first")
+    deploy.add_argument("--allow-dirty", action="store_true", help="publish what is not committed too")
     latex = command(commands.import_latex, "write entries from a LaTeX glossary")
     latex.add_argument(
         "files", type=Path, nargs="*", metavar="FILE", help="default: repeat the earlier imports"
@@ -74,7 +77,7 @@ def parser() -> ArgumentParser:
     latex.add_argument("--language", metavar="CODE", help="import a translation, such as es")
     for part in (run, verify):
         part.add_argument("names", nargs="*", metavar="NAME", help="default: all demos")
-    for part in (build,):
+    for part in (build, deploy):
         part.add_argument("--scheduler", metavar="ADDRESS", help="run the demos on this Dask cluster")
     return whole
 

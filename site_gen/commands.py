@@ -81,6 +81,13 @@ def verify(arguments: Namespace, progress: Progress) -> Lines:
     yield f"{counted(tried, 'demo')} verified: each script and notebook gives what its page shows."
 
 
+def deploy(arguments: Namespace, progress: Progress) -> Lines:
+    from site_gen.deploy.deploy import deploy
+
+    order = Order(_root(), progress, arguments.jobs, arguments.scheduler)
+    return deploy(order, should_verify=not arguments.no_verify, allows_dirty=arguments.allow_dirty)
+
+
 def import_latex(arguments: Namespace, progress: Progress) -> Lines:
     summary, problems = _importer()(_root(), arguments.files, progress, arguments.draft, arguments.language)
     yield from summary

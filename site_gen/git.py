@@ -1,17 +1,39 @@
 """Asking git about a folder."""
 
+import os
 import re
 import shutil
 import subprocess
 from pathlib import Path
 
+from site_gen.problems import SiteGenError
+
+
+class GitError(SiteGenError):
+    pass
+
+
+def run_git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
+    """What git prints. `given` is its standard input."""
+    if not shutil.which("git"):
+        raise GitError("this needs git, which is not installed")
+    done = subprocess.run(["git", "-C", folder, *arguments], input=given, capture_output=True)
+    if done.returncode:
+        raise GitError(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}")
+    return done.stdout
+
 
 def git(folder: Path, *arguments: str) -> str | None:
     """What git prints; None if it fails, or is not installed."""
-    if not shutil.which("git"):
+    try:
+        return os.fsdecode(run_git(folder, *arguments)).strip()
+    except GitError:
         return None
-    done = subprocess.run(["git", "-C", folder, *arguments], capture_output=True, text=True)
-    return done.stdout.strip() if done.returncode == 0 else None
+
+
+def git_paths(folder: Path, command: str, *arguments: str) -> list[str]:
+    """The paths that a command lists, whatever characters they hold."""
+    return os.fsdecode(run_git(folder, command, "-z", *arguments)).split("\0")[:-1]
 
 
 def remote_url(folder: Path, remote: str = "origin") -> str | None:

@@ -25,7 +25,7 @@ ORDER = [
     "pipeline",
     "publish",
 ]
-ORDER += ["report", "verify", "scaffold", "latex", "commands", "cli", "__main__", "__init__"]
+ORDER += ["report", "verify", "deploy", "scaffold", "latex", "commands", "cli", "__main__", "__init__"]
 
 
 def imports(file):

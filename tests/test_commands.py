@@ -37,7 +37,7 @@ def test_the_wheel_makes_a_site_and_a_workflow_that_can_install_it(tmp_path):
     assert "No problems" in succeed(again, "check", cwd=tmp_path / "new")
 
 
-def test_installed_from_git_the_workflow_names_that_commit(tmp_path):
+def test_installed_from_a_local_repository_the_workflow_gets_a_wheel(tmp_path):
     clone = tmp_path / "clone"
     shutil.copytree(REPOSITORY / "site_gen", clone / "site_gen")
     for name in ("pyproject.toml", "README.md"):
@@ -49,8 +49,16 @@ def test_installed_from_git_the_workflow_names_that_commit(tmp_path):
     ):
         succeed("git", *command, cwd=clone)
     succeed(install(f"git+{clone.as_uri()}", tmp_path / "venv"), "init", tmp_path / "new")
-    commit = succeed("git", "rev-parse", "HEAD", cwd=clone).strip()
-    assert install_line(tmp_path / "new") == f"git+{clone.as_uri()}@{commit}"
+    assert (tmp_path / "new" / install_line(tmp_path / "new")).suffix == ".whl"
+
+
+def test_in_a_subfolder_the_workflow_goes_to_the_top_of_the_repository(tmp_path):
+    succeed("git", "init", tmp_path)
+    for name in ("books/ml", "other"):
+        succeed("site-gen", "init", tmp_path / name)
+    first, second = (tmp_path / ".github/workflows" / name for name in ("site.yml", "site-other.yml"))
+    assert yaml.safe_load(first.read_text())["defaults"]["run"]["working-directory"] == "books/ml/"
+    assert "other/.cache/site-gen" in second.read_text()
 
 
 def test_init_replaces_nothing_and_builds_when_emptied(tmp_path):

@@ -1,49 +1,145 @@
 """Deploying to a local bare repository."""
 
+import shutil
 from urllib.parse import unquote
 
 import pytest
-from support import succeed
+from support import Book, contents, serving, succeed
+
+
+class Remote:
+    def __init__(self, book, folder):
+        self.book, self.folder = book, folder
+        succeed("git", "init", "--bare", folder)
+        book.entry("a")
+        book.commit()
+        book.git("remote", "add", "origin", folder)
+        for name, value in {"user.name": "test", "user.email": "test@example.org"}.items():
+            book.git("config", name, value)
+
+    def git(self, *arguments):
+        return succeed("git", *arguments, cwd=self.folder)
+
+    def files(self):
+        return set(self.git("ls-tree", "-rz", "--name-only", "gh-pages").split("\0")[:-1])
+
+    def push(self, files, message="By hand"):
+        """Someone else commits to the branch."""
+        other = Book(self.folder.parent / "other")
+        (other.root / "mkdocs.yml").unlink()
+        other.git("init", "-b", "gh-pages")
+        if self.git("branch"):
+            other.git("pull", self.folder, "gh-pages")
+        for path, content in files.items():
+            other.put(path, content)
+        for command in (["add", "-A"], ["commit", "-m", message], ["push", self.folder, "gh-pages"]):
+            other.git(*command)
+        shutil.rmtree(other.root)
+
+    def deploy(self, *options, status=0):
+        self.book.commit()
+        return self.book.cli("deploy", "--no-verify", *options, status=status)
 
 
 @pytest.fixture
 def remote(book, tmp_path):
-    succeed("git", "init", "--bare", tmp_path / "remote.git")
-    succeed("git", "init", cwd=book.root)
-    for name, value in {"user.name": "test", "user.email": "test@example.org"}.items():
-        succeed("git", "config", name, value, cwd=book.root)
-    succeed("git", "remote", "add", "origin", tmp_path / "remote.git", cwd=book.root)
-    return lambda *arguments: succeed(
-        "git", "-c", "core.quotepath=off", *arguments, cwd=tmp_path / "remote.git"
-    )
+    return Remote(book, tmp_path / "remote.git")
 
 
-def test_each_colab_link_names_a_file_on_the_branch(book, remote):
-    book.configure(repo_url="https://github.com/acme/ml")
-    book.demo("δ++", "print(1)")
+@pytest.mark.parametrize(
+    ("site_url", "repository", "folder"),
+    [
+        ("https://acme.github.io/ml/", "ml", ""),
+        ("https://acme.github.io/ml/v2/", "ml", "v2/"),
+        ("https://acme.github.io/ml/", "acme.github.io", "ml/"),
+        ("https://example.org/a/b/", "ml", "a/b/"),
+        ("https://example.com/ml/", "ml", ""),
+    ],
+)
+def test_the_site_and_its_colab_links_go_where_site_url_says(book, remote, site_url, repository, folder):
+    book.configure(site_url=site_url, repo_url=f"https://github.com/acme/{repository}")
+    book.demo("δ++", "open('a \"new\"\\nline', 'w')")
     book.put("site/.env", "private")
-    book.cli("deploy")
-    assert ".env" not in remote("ls-tree", "gh-pages") and (book.site / ".env").exists()
+    remote.push({"CNAME": "example.org\n", "slides.html": ""})
+    remote.deploy()
     link = book.page("terms/δ++-demo.html").select_one("a[href*=colab]")["href"]
-    branch, path = unquote(link).partition("/acme/ml/blob/")[2].split("/", 1)
-    assert {path, ".nojekyll", "index.html"} <= set(
-        remote("ls-tree", "-r", "--name-only", branch).split("\n")
+    assert unquote(link).endswith(f"/{repository}/blob/gh-pages/{folder}terms/δ++.ipynb")
+    ours = {folder + path for path in contents(book.site) if path != ".env"}
+    assert remote.files() == ours | {"CNAME", "slides.html", ".nojekyll", f"{folder}.site-gen-files.json"}
+
+
+def test_it_removes_and_names_only_what_it_published(book, remote):
+    book.entry("gone")
+    book.git("branch", "gh-pages")
+    remote.deploy()
+    remote.push({"CNAME": "example.com", "terms/handout.pdf": ""})
+    (book.root / "entries/gone.yaml").unlink()
+    before = book.git("rev-parse", "gh-pages")
+    assert "https://example.org/ml/terms/gone.html" in remote.deploy()
+    assert {"CNAME", "terms/handout.pdf"} <= remote.files() and "terms/gone.html" not in remote.files()
+    assert book.git("rev-parse", "gh-pages") == before and not book.git("status", "--porcelain")
+    assert "has this site already" in book.cli("deploy")
+
+
+def test_a_branch_that_the_first_release_wrote_is_ours_apart_from_later_files(book, remote):
+    remote.push(
+        {"assets/site-gen/old.css": "", "index.html": "", "terms/old.html": "", "CNAME": "a.org"},
+        "Deploy 1a2b3c4",
     )
+    remote.push({"slides.html": ""}, "Deploy the slides")
+    remote.deploy()
+    assert {"CNAME", "slides.html"} <= remote.files() and not {
+        "terms/old.html",
+        "assets/site-gen/old.css",
+    } & remote.files()
 
 
-def test_a_failed_build_is_never_deployed_and_history_is_kept(book, remote):
-    book.demo("a", "print(1)")
-    book.cli("deploy")
-    first = remote("rev-parse", "gh-pages")
-    book.demo("a", "print('[FAIL] no')")
-    book.cli("deploy", status=1)
-    assert remote("rev-parse", "gh-pages") == first
+def test_it_replaces_neither_other_peoples_pages_nor_the_sources(book, remote):
+    remote.push({"index.html": "our group"})
+    assert "did not publish:\n    index.html" in remote.deploy(status=1)
+    assert remote.files() == {"index.html"}
+    book.configure(remote_branch="main")
+    assert "holds the sources" in remote.deploy(status=1)
+    book.git("push", "origin", "main")
+    book.git("switch", "-c", "feature")
+    assert "holds the sources" in book.cli("deploy", status=1)
 
-    for ref in ("refs/heads/gh-pages", "refs/remotes/origin/gh-pages"):  # as in another clone
-        succeed("git", "update-ref", "-d", ref, cwd=book.root)
-    book.demo("a", "print(2)")
-    book.cli("deploy")
-    assert remote("rev-parse", "gh-pages^") == first
+
+def test_it_names_what_is_not_committed(book, remote):
+    book.demo("b", "print(1)", inputs="*.csv")
+    book.put("demos/.gitignore", "*.csv")
+    book.entry("dropped")
+    book.commit()
+    book.put("demos/ignored.csv", "1")
+    book.put("docs/new.md", "# New")
+    book.entry("a", "Edited.")
+    book.entry("unpublished", draft=True)
+    book.put("notes.txt", "no part of the site")
+    (book.root / "entries/dropped.yaml").unlink()
+    named = [line.strip() for line in book.cli("deploy", status=1).splitlines() if line.startswith("    ")]
+    assert named == ["demos/ignored.csv", "docs/new.md", "entries/a.yaml", "entries/dropped.yaml"]
+    assert not remote.git("branch")
+    book.cli("deploy", "--allow-dirty", "--no-verify")
+    assert "new.html" in remote.files()
+
+
+def test_neither_a_failure_nor_an_unseeded_number_is_deployed(book, remote):
+    for source, words in [
+        ("print('[FAIL] no')", "a check failed"),
+        ("print(__import__('random').random())", "seed"),
+    ]:
+        book.demo("a", source)
+        book.commit()
+        assert words in book.cli("deploy", status=1) and not remote.git("branch")
+
+
+def test_a_demo_that_uses_the_network_runs_again(book, remote, tmp_path):
+    with serving(tmp_path) as url:
+        book.demo("a", f"import urllib.request as u\nprint(u.urlopen('{url}n.txt').read())", network=True)
+        for word in ("yesterday", "today"):
+            (tmp_path / "n.txt").write_text(word)
+            remote.deploy()
+            assert f"b&#39;{word}" in remote.git("show", "gh-pages:terms/a-demo.html")
 
 
 def test_without_a_remote_it_says_how_to_add_one(book):

@@ -13,9 +13,9 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, get_files
 
 from site_gen import layout
-from site_gen.git import github_repository, remote_url
 from site_gen.limits import Limits
 from site_gen.problems import Place, suggestion
+from site_gen.publish.destination import Destination
 from site_gen.read.files import confine, decoded
 from site_gen.read.text import Text
 from site_gen.render.model import Document, Settings
@@ -60,10 +60,14 @@ def config_text(root: Path) -> str:
     return decoded((root / layout.CONFIG).read_bytes(), layout.CONFIG)
 
 
+def destination_of(config: MkDocsConfig) -> Destination:
+    return Destination(
+        root_of(config), config.remote_name, config.remote_branch, config.site_url, config.repo_url
+    )
+
+
 def settings_from(config: MkDocsConfig, options: Options) -> Settings:
     root = root_of(config)
-    repository = github_repository(config.repo_url or remote_url(root, config.remote_name))
-    colab = f"https://colab.research.google.com/github/{repository}/blob/{config.remote_branch}/"
     files = (file for file in get_files(config) if file.inclusion.is_included())
     return Settings(
         name=config.site_name,
@@ -72,7 +76,7 @@ def settings_from(config: MkDocsConfig, options: Options) -> Settings:
         license=options.license,
         language=str(config.theme.get("language") or "en"),
         url=config.site_url or None,
-        colab_url=colab if repository else None,
+        colab_url=destination_of(config).colab_url(),
         featured=Text.at(place_of("featured", root), options.featured) if options.featured else None,
         documents=tuple(_document(file, root) for file in files if not is_backup(file)),
         limits=Limits(**{name: float(options[name]) for name in asdict(Limits())}),

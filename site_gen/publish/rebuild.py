@@ -6,14 +6,12 @@ from pathlib import Path
 
 from site_gen import layout, pipeline
 from site_gen.disk_state import changed_since, state_of
-from site_gen.git import remote_url
 from site_gen.publish import site_folder, summary, theme
 from site_gen.publish.config import is_self_contained, load, theme_sources, themed
-from site_gen.publish.options import settings_from
+from site_gen.publish.options import destination_of, settings_from
 from site_gen.publish.order import Order
 from site_gen.publish.stamp import Stamp
-from site_gen.run import executors
-from site_gen.run.runner import Runner
+from site_gen.run.runner import running
 from site_gen.store import Store
 
 
@@ -24,10 +22,8 @@ def rebuild(order: Order, notes: Store) -> Stamp:
     config, plugin = load(root)
     site_dir, settings = Path(config.site_dir), settings_from(config, plugin.config)
     site_folder.require_ours(site_dir)
-    remote = config.remote_name, remote_url(root, config.remote_name)
 
-    with executors.cluster(order.scheduler) if order.scheduler else executors.local(order.jobs) as executor:
-        runner = Runner(root, executor, order.progress, is_remote=bool(order.scheduler))
+    with running(root, order.progress, order.jobs, order.scheduler) as runner:
         made = pipeline.make(runner, settings, refresh_network=order.refresh_network)
     jobs = [run.job for run in runner.started.values()]
     runner.stored.prune(jobs)
@@ -48,7 +44,8 @@ def rebuild(order: Order, notes: Store) -> Stamp:
         sources=with_results,
         sources_state=state_of(*with_results),
         head=made.dictionary.history.head,
-        remote=remote,
+        destination=destination_of(config),
+        colab_url=settings.colab_url,
         site_dir=site_dir,
         site_state=state_of(site_dir),
         addresses=tuple(files),

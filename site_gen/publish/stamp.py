@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from site_gen.disk_state import state_of
-from site_gen.git import remote_url
+from site_gen.publish.destination import Destination
 from site_gen.read.history import history_of
 from site_gen.run.interpreter import TOOL, Interpreter
 from site_gen.store import digest
@@ -19,7 +19,8 @@ class Stamp:
     sources: tuple[str, ...]  # The stored results are among them, since `run --force` changes those.
     sources_state: str
     head: str | None  # The pages' dates rest on this commit.
-    remote: tuple[str, str | None]  # Colab links can rest on this name and address.
+    destination: Destination
+    colab_url: str | None  # It can change with git's remote, and with the CNAME there.
     site_dir: Path
     site_state: str
     addresses: tuple[str, ...]  # The site's folder may also hold hidden files of the user's.
@@ -31,7 +32,7 @@ class Stamp:
             self.root == root
             and self.sources_state == state_of(*self.sources)
             and self.head == history_of(root).head
-            and self.remote[1] == remote_url(root, self.remote[0])
+            and self.colab_url == self.destination.colab_url()
         )
 
     def site_holds(self, strictly: bool) -> bool:

@@ -1,7 +1,5 @@
 """What git knows of a dictionary's files."""
 
-import shutil
-import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -9,6 +7,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from site_gen import layout
+from site_gen.git import git, run_git
 
 
 @dataclass(frozen=True)
@@ -34,11 +33,10 @@ class History:
             "--no-show-signature",
             "-z",
         ]
-        log = self.head and _git(
-            self.root, ["log", *options, self.head, "--", layout.ENTRIES, layout.TRANSLATIONS]
-        )
+        folders = layout.ENTRIES, layout.TRANSLATIONS
+        log = self.head and git(self.root, "log", *options, self.head, "--", *folders)
         changes: dict[str, Change] = {}
-        for record in (log or b"").decode(errors="replace").split("\x01")[1:]:
+        for record in (log or "").split("\x01")[1:]:
             heading, *paths = record.split("\0")
             commit, seconds = heading.split()
             change = Change(commit, datetime.fromtimestamp(int(seconds), UTC))
@@ -53,7 +51,7 @@ class History:
     def contents(self, wanted: Sequence[tuple[str, str]]) -> list[bytes | None]:
         """For each commit and path, what the file held then."""
         asked = "".join(f"{commit}:./{path}\n" for commit, path in wanted).encode()
-        answers = (wanted and _git(self.root, ["cat-file", "--batch"], asked)) or b""
+        answers = run_git(self.root, "cat-file", "--batch", given=asked) if wanted else b""
         found: list[bytes | None] = []
         cursor = 0
         for _ in wanted:
@@ -65,16 +63,8 @@ class History:
 
 
 def history_of(root: Path) -> History:
-    answer = _git(root, ["rev-parse", "--is-shallow-repository", "HEAD"]) or b"false "
-    shallow, _, head = answer.decode().replace("\n", " ").partition(" ")
-    return _remembered(root, None if shallow == "true" else head.strip() or None, shallow == "true")
+    shallow, _, head = (git(root, "rev-parse", "--is-shallow-repository", "HEAD") or "").partition("\n")
+    return _remembered(root, head if shallow == "false" else None, shallow == "true")
 
 
 _remembered = lru_cache(maxsize=4)(History)
-
-
-def _git(root: Path, arguments: list[str], asked: bytes = b"") -> bytes | None:
-    if not shutil.which("git"):
-        return None
-    done = subprocess.run(["git", "-C", root, *arguments], input=asked, capture_output=True)
-    return done.stdout if done.returncode == 0 else None

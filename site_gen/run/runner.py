@@ -2,9 +2,9 @@
 
 import math
 import secrets
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, as_completed
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event
@@ -13,6 +13,7 @@ from site_gen.console import Progress
 from site_gen.disk_state import state_of
 from site_gen.problems import Place, Problem
 from site_gen.read.model import Demo
+from site_gen.run import executors
 from site_gen.run.environments import UvError
 from site_gen.run.failures import problems_of
 from site_gen.run.interpreter import Interpreter
@@ -158,6 +159,15 @@ class Runner:
             return math.inf
         latest = self.stored.latest(job.name)
         return latest.seconds if latest else job.limits.timeout
+
+
+@contextmanager
+def running(
+    root: Path, progress: Progress, jobs: int | None = None, scheduler: str | None = None
+) -> Iterator[Runner]:
+    """A runner on this machine's cores, or on the cluster of this scheduler."""
+    with executors.cluster(scheduler) if scheduler else executors.local(jobs) as executor:
+        yield Runner(root, executor, progress, is_remote=bool(scheduler))
 
 
 def _news(run: Run) -> str:

@@ -11,15 +11,16 @@ from pathlib import Path
 import jinja2
 
 from site_gen import layout
+from site_gen.git import git
 from site_gen.problems import SiteGenError, UsageError
 from site_gen.read.demos import hides_module
-from site_gen.read.files import composed, is_key
+from site_gen.read.files import as_key, composed, is_key
 from site_gen.read.specs import entry_schema
 from site_gen.scaffold.source import installed_source
 
-LONGEST_KEY = 100  # bytes; a file's name may have 255
+LONGEST_KEY = 100  # A file's name may have 255 bytes.
 
-# Other delimiters, since the files hold double braces of their own.
+# The delimiters differ from Jinja's, since the files hold double braces of their own.
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__, "files"),
     variable_start_string="<<",
@@ -38,11 +39,18 @@ def new_dictionary(folder: Path, site_url: str | None, repo_url: str | None) -> 
     if (folder / layout.CONFIG).exists():
         raise SiteGenError(f"{folder} has a {layout.CONFIG} already; nothing was written")
     source = installed_source()
+    folder.mkdir(parents=True, exist_ok=True)
+    # GitHub looks for workflows only in the top of a repository, of which a dictionary may be a subfolder.
+    below = git(folder, "rev-parse", "--show-prefix") or ""
+    workflow = f"{'../' * below.count('/')}.github/workflows/site.yml"
+    if below and (folder / workflow).exists():
+        workflow = workflow.replace("site.yml", f"site-{as_key(below)}.yml")
     values = {
         "name": " ".join(re.split(r"[-_\s]+", folder.resolve().name)).strip().capitalize() or "Dictionary",
         "site_url": site_url,
         "repo_url": repo_url,
         "source": source.requirement,
+        "folder": below,
         "python": platform.python_version().rpartition(".")[0],
     }
     templates = {
@@ -50,16 +58,13 @@ def new_dictionary(folder: Path, site_url: str | None, repo_url: str | None) -> 
         "docs/index.md": "index.md",
         "Makefile": "Makefile",
         ".gitignore": "gitignore",
-        ".github/workflows/site.yml": "workflow.yml",
+        workflow: "workflow.yml",
     }
     files = {path: _render(template, **values) for path, template in templates.items()}
     files |= {layout.SCHEMA: entry_schema().encode(), **_entry_files("mean", "mean", is_sample=True)}
     if source.wheel:
         files[source.requirement.removeprefix("./")] = source.wheel
-    lines = _write(folder, files)
-    if "file://" in source.requirement:
-        lines.append("The workflow installs site-gen from a path on this machine; give it a public address.")
-    return [*lines, f"Next: cd {shlex.quote(str(folder))} && site-gen serve"]
+    return [*_write(folder, files), f"Next: cd {shlex.quote(str(folder))} && site-gen serve"]
 
 
 def new_entry(root: Path, key: str) -> list[str]:
@@ -80,7 +85,7 @@ def new_entry(root: Path, key: str) -> list[str]:
         and name.casefold() not in scripts
         and f"{name}-demo".casefold() not in entries
     )
-    (root / layout.SCHEMA).write_text(entry_schema(), encoding="utf-8")  # ours, and a release can add fields
+    (root / layout.SCHEMA).write_text(entry_schema(), encoding="utf-8")  # A release can add fields.
     return [*_write(root, _entry_files(key, demo, is_sample=False)), f"Next: site-gen run {demo}"]
 
 

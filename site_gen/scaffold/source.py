@@ -19,22 +19,25 @@ PACKAGE = Path(__file__).parent.parent
 
 @dataclass(frozen=True)
 class Source:
-    requirement: str  # for pip
-    wheel: bytes | None = None  # to be kept at that path, where no address would reach a workflow
+    requirement: str  # pip takes this.
+    wheel: bytes | None = None  # Where no address would do, this is kept at that path.
 
 
 def installed_source() -> Source:
     origin = json.loads(distribution("site-gen").read_text("direct_url.json") or "{}")  # PEP 610
     url = origin.get("url", "")
-    if vcs := origin.get("vcs_info"):
-        below = f"#subdirectory={origin['subdirectory']}" if "subdirectory" in origin else ""
-        return Source(f"{vcs['vcs']}+{_without_secrets(url)}@{vcs['commit_id']}{below}")
+    # A workflow has neither this machine's files nor its SSH keys, so only a web address is of use there.
     if url.startswith(("https://", "http://")):
+        if vcs := origin.get("vcs_info"):
+            below = f"#subdirectory={origin['subdirectory']}" if "subdirectory" in origin else ""
+            return Source(f"{vcs['vcs']}+{_without_secrets(url)}@{vcs['commit_id']}{below}")
         return Source(_without_secrets(url))
     if "dir_info" in origin:
         clone = Path(unquote(urlsplit(url).path))
-        remote = re.sub(r"^([\w.-]+@[\w.-]+):", r"ssh://\1/", remote_url(clone) or "")
-        if remote.startswith(("https://", "ssh://")) and git(clone, "branch", "-r", "--contains", "HEAD"):
+        is_pushed = git(clone, "branch", "-r", "--contains", "HEAD") and not git(
+            clone, "status", "--porcelain"
+        )
+        if (remote := remote_url(clone) or "").startswith("https://") and is_pushed:
             return Source(f"git+{_without_secrets(remote)}@{git(clone, 'rev-parse', 'HEAD')}")
     return _repacked()
 

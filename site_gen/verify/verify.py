@@ -19,7 +19,7 @@ from site_gen.run import executors
 from site_gen.run.job import job_for
 from site_gen.run.process import Host
 from site_gen.run.result import Result
-from site_gen.run.runner import Runner
+from site_gen.run.runner import running
 from site_gen.run.stored import EDITION
 from site_gen.store import Store, digest
 from site_gen.verify.compare import Quoted, differences
@@ -38,8 +38,9 @@ def verify(order: Order, names: Collection[str]) -> int:
     verdicts = Store(order.root / layout.VERDICTS, EDITION)
     # Downloads pin exact versions, so all dictionaries of a machine can share their environments.
     host = Host(order.root, environments=None, occasion=secrets.token_hex(8))
+    with running(order.root, order.progress, order.jobs, order.scheduler) as runner:
+        runs = runner.run(demos)
     with executors.local(order.jobs) as executor, served(site_dir, settings.url) as mirror:
-        runs = Runner(order.root, executor, order.progress).run(demos)
         problems = list(runs.problems)
         trials = [
             _Trial(kind, demo, runs.results[demo.name], quoted[demo.name], mirror)

@@ -1,0 +1,44 @@
+"""Where on which branch a site is published. Colab links lead there too."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote, unquote, urlsplit
+
+from site_gen.git import git, github_repository, remote_url
+
+
+@dataclass(frozen=True)
+class Destination:
+    root: Path
+    remote: str
+    branch: str
+    site_url: str | None
+    repo_url: str | None
+
+    @property
+    def ref(self) -> str:
+        """The branch as it was last fetched."""
+        return f"refs/remotes/{self.remote}/{self.branch}"
+
+    def repository(self) -> str | None:
+        return github_repository(self.repo_url or remote_url(self.root, self.remote))
+
+    def folder(self) -> str:
+        """The site's folder on the branch. It ends in a slash, unless it is the branch's root."""
+        address = urlsplit(self.site_url or "")
+        parts = [unquote(part) for part in address.path.split("/") if part]
+        if parts and (address.hostname or "").endswith(".github.io"):
+            # A repository is served below its name, unless it is named after the host.
+            is_users_site = (self.repository() or "").lower().endswith(f"/{address.hostname}")
+            parts = parts if is_users_site else parts[1:]
+        elif (
+            parts
+            and (git(self.root, "cat-file", "blob", f"{self.ref}:CNAME") or "").lower() != address.hostname
+        ):
+            parts = []
+        return "".join(f"{part}/" for part in parts)
+
+    def colab_url(self) -> str | None:
+        repository = self.repository()
+        base = "https://colab.research.google.com/github"
+        return repository and f"{base}/{repository}/blob/{self.branch}/{quote(self.folder())}"
