@@ -25,6 +25,7 @@ nav:
       - commands.md
       - publishing.md
       - import-latex.md
+      - languages.md
       - limits.md
       - speed.md
       - architecture.md

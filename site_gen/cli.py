@@ -69,6 +69,7 @@ def parser() -> ArgumentParser:
     deploy = command(commands.deploy, "build, verify, and push the site to gh-pages", runs_demos=True)
     deploy.add_argument("--no-verify", action="store_true", help="do not run the downloads first")
     deploy.add_argument("--allow-dirty", action="store_true", help="publish what is not committed too")
+    command(commands.translations, "list what is missing or out of date in each language")
     latex = command(commands.import_latex, "write entries from a LaTeX glossary")
     latex.add_argument(
         "files", type=Path, nargs="*", metavar="FILE", help="default: repeat the earlier imports"

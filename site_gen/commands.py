@@ -88,6 +88,15 @@ def deploy(arguments: Namespace, progress: Progress) -> Lines:
     return deploy(order, should_verify=not arguments.no_verify, allows_dirty=arguments.allow_dirty)
 
 
+def translations(arguments: Namespace, progress: Progress) -> Lines:
+    from site_gen.publish.config import settings_in
+    from site_gen.read.dictionary import read_dictionary
+    from site_gen.report import translation_report
+
+    dictionary, problems = read_dictionary(_root(), settings_in(_root()).limits)
+    yield from translation_report(dictionary, problems)
+
+
 def import_latex(arguments: Namespace, progress: Progress) -> Lines:
     summary, problems = _importer()(_root(), arguments.files, progress, arguments.draft, arguments.language)
     yield from summary

@@ -98,7 +98,7 @@ def serving(folder):
 class Book:
     def __init__(self, root, **config):
         self.root, self.site = root, root / "site"
-        (root / "docs").mkdir(parents=True)
+        (root / "docs").mkdir(parents=True, exist_ok=True)
         self.configure(**config)
 
     def configure(self, options=None, **config):

@@ -51,6 +51,9 @@ class Links:
             return f"../../{self.original.documents[address]}{ending}"
         return self.url(address) + ending
 
+    def has(self, address: str) -> bool:
+        return address in self.addresses or address in self.documents
+
     def picture(self, image: Mark) -> str:
         """The address of an image, which is a file of figures/ or of a demo."""
         address = addresses.resolved(str(image.token.attrs["src"]))
@@ -96,8 +99,7 @@ class Links:
             yield Problem(prose.place_of(mark), f"the link to {typed} leads nowhere{fix}")
 
     def _exists(self, address: str) -> bool:
-        is_own = address in self.addresses or address in self.documents
-        return is_own or bool(self.original and self.original._exists(address))
+        return self.has(address) or bool(self.original and self.original._exists(address))
 
     def _is_draft(self, address: str) -> bool:
         key = address.removeprefix("terms/").rpartition(".")[0]

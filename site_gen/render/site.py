@@ -51,7 +51,7 @@ class Site:
     def versions(self, address: str) -> dict[Context, str]:
         """The addresses of a page in each language that has it."""
         within = address.removeprefix(self.context_of(address).language.folder)
-        having = (context for context in self.contexts.values() if within in context.links.addresses)
+        having = (context for context in self.contexts.values() if context.links.has(within))
         return {context: context.language.folder + within for context in having}
 
     def problems(self) -> Iterator[Problem]:

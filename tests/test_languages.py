@@ -1,0 +1,141 @@
+"""Translations beside the original."""
+
+import json
+import posixpath
+from urllib.parse import unquote, urlsplit
+
+import pytest
+from support import SITE_URL, Book, text_of
+
+
+def write_two(book):
+    book.demo("mean", "x = 3\nopen('x.csv', 'w').write('3')\nprint('[ok] it is three')")
+    claims = [{"text": "It is 3.", "check": "is three"}]
+    book.entry(
+        "mean",
+        "Here {{ mean.x }}, $\\w$.",
+        abstract="English.",
+        topic="Basics",
+        see_also="median",
+        claims=claims,
+    )
+    book.entry("median", "Not $\\w$.", topic="Basics")
+    book.entry("mode", "Often $\\w$.", topic="Basics")
+    book.put("entries/macros.tex", r"\newcommand{\w}{w}")
+    book.put("entries/paths/tour.yaml", "title: Tour\nterms: [mean, median]")
+    book.put("docs/guide.md", "# Guide")
+    book.put("translations/es/macros.tex", r"\newcommand{\w}{v}")
+    book.put("translations/es/paths/tour.yaml", "title: Recorrido")
+    book.put(
+        "translations/es/mean.yaml",
+        """
+        name: media
+        topic: Fundamentos
+        description: Aquí {{ mean.x }} y $\\w$, no la [[median|mediana]] ni [[moda]];
+          [guía](../guide.html), [x](mean-files/x.csv).
+        claims:
+          - text: Vale 3.
+            check: is three
+        """,
+    )
+    book.put("translations/es/mode.yaml", "name: moda")
+    book.put("translations/es/ñu.yaml", "name: ñu\ndescription: Solo aquí.")
+    return book
+
+
+@pytest.fixture(scope="module")
+def two(tmp_path_factory):
+    book = write_two(Book(tmp_path_factory.mktemp("two")))
+    book.put("translations/ar/mean.yaml", "name: متوسط")
+    book.put("locales/es.po", 'msgid "Related entries"\nmsgstr "Afines"\n\nmsgid "Tests"\nmsgstr "Pruebas"')
+    book.commit()
+    assert "1 ran" in book.cli("build")
+    return book
+
+
+def test_a_translation_has_its_own_words_and_the_originals_numbers(two):
+    page = two.page("es/terms/mean.html")
+    assert (page.html["lang"], page.title.string) == ("es", "media - Pruebas")
+    assert text_of(page.select_one(".entry-description")).startswith("Aquí 3 y v,")
+    assert "Vale 3." in text_of(page.select_one(".claim")) and "English." not in text_of(page.article)
+    assert "Afines" in text_of(page.article) and "1 de enero de 2026" in text_of(page.time)
+    assert text_of(two.page("terms/mean.html").select_one(".entry-description")) == "Here 3, w."
+    listed = json.loads((two.site / "es/terms.json").read_text())["terms"]
+    assert [term["key"] for term in listed] == ["mean", "mode", "ñu"]
+    assert (listed[0]["url"], listed[0]["demo"]) == (
+        f"{SITE_URL}es/terms/mean.html",
+        f"{SITE_URL}terms/mean.py",
+    )
+
+
+def test_what_is_left_out_comes_from_the_original_with_its_macros(two):
+    page = two.page("es/terms/mode.html")
+    assert text_of(page.select_one(".entry-description")) == "Often w."
+    assert text_of(page.select_one(".eyebrow")) == "Fundamentos"
+    assert [text_of(a) for a in two.page("es/paths/tour.html").select(".route a")] == ["media", "median term"]
+
+
+def test_every_link_leads_somewhere_and_an_untranslated_one_is_marked(two):
+    for file in (two.site / "es").rglob("*.html"):
+        address = str(file.relative_to(two.site))
+        for tag in two.page(address).select("[href], [src]"):
+            link = urlsplit(tag.get("href") or tag["src"])
+            if link.path and not link.scheme:
+                assert (two.site / posixpath.dirname(address) / unquote(link.path)).is_file(), (address, tag)
+    links = two.page("es/terms/mean.html").select(".entry-description a.term")
+    assert [(a["href"], a.get("hreflang")) for a in links] == [
+        ("../../terms/median.html", "en"),
+        ("../terms/mode.html", None),
+    ]
+
+
+def test_the_switcher_leads_to_the_same_entry_or_home(two):
+    def ways(address):
+        page = two.page(address)
+        alternates = [link["hreflang"] for link in page.select("link[hreflang]")]
+        return [a["href"] for a in page.select(".site-languages a")], alternates
+
+    assert ways("terms/mode.html") == (
+        ["../terms/mode.html", "../ar/index.html", "../es/terms/mode.html"],
+        ["en", "es"],
+    )
+    assert ways("guide.html")[0] == ["guide.html", "ar/index.html", "es/index.html"]
+    arabic = two.page("ar/terms/mean.html")
+    assert arabic.html["dir"] == arabic.body["dir"] == "rtl"
+
+
+def test_a_fault_in_a_translation_has_its_file_and_line(book):
+    write_two(book).put(
+        "translations/es/median.yaml", "name: a\ndescription: |\n  [[nada]]\n  $\\nope$\ndemos: a.py"
+    )
+    assert "translations/es/median.yaml:5: unknown field 'demos'" in book.cli("check", status=1)
+    book.put("translations/es/median.yaml", "name: a\ndescription: |\n  [[nada]]\n  $\\nope$")
+    said = book.cli("check", status=1)
+    assert "es/median.yaml:3: no entry" in said and "es/median.yaml:4: bad TeX" in said
+    book.put("translations/es/median.yaml", "name: a")
+    book.put("translations/es/mean.yaml", "claims:\n  - text: Vale 3.\n    check: es tres")
+    assert "translations/es/mean.yaml:3: no check" in book.cli("build", status=1)
+    book.put("locales/es.po", 'msgid "Demos"\nDemos')
+    assert "locales/es.po:2: " in book.cli("check", status=1)
+
+
+def test_only_a_change_of_the_originals_words_puts_a_translation_out_of_date(book):
+    write_two(book).commit()
+    book.entry("mode", "Often\n$\\w$.", topic="Basics", see_also="mean")
+    (book.root / "entries/moved").mkdir()
+    mean = (book.root / "entries/mean.yaml").rename(book.root / "entries/moved/mean.yaml")
+    mean.write_text(mean.read_text().replace("Here", "There"))
+    book.commit()
+    assert "missing (1): median\n  out of date (1): mean\n" in book.cli("translations")
+    book.cli("build")
+    assert book.page("es/terms/mean.html").select_one(".out-of-date a")["href"] == "../../terms/mean.html"
+    with (book.root / "translations/es/mean.yaml").open("a") as file:
+        file.write("# Sigue bien.\n")
+    book.commit()
+    assert "out of date" not in book.cli("translations")
+
+
+def test_a_dictionary_without_translations_shows_no_sign_of_them(book):
+    book.entry("a")
+    book.cli("build")
+    assert not book.page("terms/a.html").select("[hreflang], .site-languages")

@@ -1,0 +1,75 @@
+"""Material's own settings, and other plugins, work with our frames."""
+
+import pytest
+from playwright.sync_api import expect
+from support import contents, serving, text_of
+
+HOOK = """
+def on_page_markdown(markdown, **_):
+    return markdown + "\\n\\nFrom a hook."
+
+def on_post_page(output, page, **_):
+    share = f'<a id="share" href="{page.canonical_url}">{page.meta.get("title")}</a>'
+    return output.replace("</body>", f"{share}</body>")
+"""
+
+
+def test_what_a_plugin_adds_reaches_every_page_and_no_placeholder_is_left(book):
+    book.put("hook.py", HOOK)
+    book.configure(hooks=["hook.py"])
+    book.entry("k++", name="a <b> & c")
+    book.cli("build")
+    page = book.page("terms/k++.html")
+    assert text_of(page.article).endswith("From a hook.")
+    share = page.find(id="share")
+    assert (share["href"], text_of(share)) == ("https://example.org/ml/terms/k%2B%2B.html", "a <b> & c")
+    assert not [path for path, data in contents(book.site).items() if b"sgPAGE" in data or "sgPAGE" in path]
+
+
+@pytest.mark.parametrize("use_directory_urls", [True, False])
+def test_nav_logo_social_links_and_redirects(book, use_directory_urls):
+    book.entry("gd", name="gradient descent")
+    book.entry("svm")
+    book.entry("moved")
+    book.put("docs/logo.svg", "<svg/>")
+    book.configure(
+        use_directory_urls=use_directory_urls,
+        theme={"name": "material", "logo": "logo.svg"},
+        extra={"social": [{"icon": "fontawesome/brands/github", "link": "https://github.com/acme"}]},
+        nav=[{"Index": "browse/a-z.md"}, {"Start here": "terms/svm.md"}, "terms/gd.md"],
+        plugins=[{"redirects": {"redirect_maps": {"old.md": "terms/moved.md"}}}, "site-gen"],
+    )
+    book.cli("build")
+    page = book.page("terms/svm.html")
+    assert [text_of(a) for a in page.select(".site-menu a")] == ["Index", "Start here", "gradient descent"]
+    assert page.title.string == "svm term - Tests" and page.header.img["src"] == "../logo.svg"
+    assert page.footer.select_one("a[href='https://github.com/acme'] svg")
+    old = book.site / ("old/index.html" if use_directory_urls else "old.html")
+    target = book.page(old).a["href"]
+    assert target.endswith(".html") and (old.parent / target).is_file()
+
+
+def test_instant_navigation(book, browser):
+    book.entry("gd", "Unlike [[svm]].", name="gradient descent")
+    book.entry("svm", name="support vector machine")
+    book.put("translations/es/svm.yaml", "name: máquina")
+    with serving(book.site) as url, browser.new_page() as page:
+        book.configure(site_url=url, theme={"name": "material", "features": ["navigation.instant"]})
+        book.cli("build")
+        errors = []
+        page.on("pageerror", lambda error: errors.append(error))
+        page.goto(url, wait_until="networkidle")
+        page.evaluate("window.isSameDocument = true")
+        page.get_by_role("button", name="Search").click()
+        page.get_by_role("searchbox").fill("gradient")
+        page.locator("dialog a").first.click()
+        expect(page.locator("h1")).to_have_text("gradient descent")
+        expect(page.locator("dialog")).to_be_hidden()
+        page.locator(".entry-description a").click()
+        expect(page.locator("h1")).to_have_text("support vector machine")
+        expect(page.get_by_role("tooltip")).to_be_hidden()
+        assert page.evaluate("window.isSameDocument") and not errors
+        page.locator(".site-languages summary").click()
+        page.get_by_role("link", name="español").click()
+        expect(page.locator("h1")).to_have_text("máquina")
+        expect(page.locator("html")).to_have_attribute("lang", "es")
