@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from site_gen.problems import SiteGenError
@@ -52,6 +53,7 @@ def find_root(start: Path) -> Path:
     raise SiteGenError(f"no {CONFIG} here or in a folder above; 'site-gen init DIR' starts a dictionary")
 
 
+@cache  # A preview asks this of every file after each edit.
 def is_clutter(name: str) -> bool:
     """Whether an editor, a file manager or Python left this file or folder behind."""
     return name.startswith((".", "#", "~$")) or name.lower().endswith(BACKUP_ENDINGS) or name in CLUTTER
@@ -78,6 +80,7 @@ def is_yaml(path: str) -> bool:
     return path.lower().endswith((".yaml", ".yml"))
 
 
+@cache
 def is_entry(path: str) -> bool:
     """Takes a path below entries/, or below the folder of a translation."""
     return is_yaml(path) and not path.startswith(("paths/", "figures/"))

@@ -45,7 +45,8 @@ def check(root: Path, settings: Settings) -> Dictionary:
 def make(
     runner: Runner, settings: Settings, preview: Preview | None = None, refresh_network: bool = False
 ) -> Made:
-    dictionary, problems = _read(preview.reader if preview else Reader(runner.root), settings, bool(preview))
+    reader = preview.reader if preview else Reader(runner.root)
+    dictionary, problems = _read(reader, settings, with_drafts=bool(preview), is_hurried=bool(preview))
     # A missing import alone holds up no other demo: its run will tell of it, beside their failures.
     if problems:
         runner.drop_unwanted(spared=dictionary.demos)
@@ -62,11 +63,15 @@ def make(
     return Made(dictionary, runs, site)
 
 
-def _read(reader: Reader, settings: Settings, with_drafts: bool) -> tuple[Dictionary, list[Problem]]:
-    """A site without results knows most of its addresses, so dead links show before any demo runs."""
+def _read(
+    reader: Reader, settings: Settings, with_drafts: bool, is_hurried: bool = False
+) -> tuple[Dictionary, list[Problem]]:
     dictionary, problems = reader.read(settings.limits, with_drafts)
     problems += changed_sources(dictionary.root, dictionary.latex_records)
-    return dictionary, [*problems, *Site(dictionary, settings, Runs()).problems()]
+    # A site without results knows most of its addresses, so dead links can show before any demo runs.
+    if problems or not is_hurried:
+        problems += Site(dictionary, settings, Runs()).problems()
+    return dictionary, problems
 
 
 def select(root: Path, limits: Limits, names: Collection[str]) -> list[Demo]:

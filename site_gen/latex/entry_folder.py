@@ -12,8 +12,9 @@ from site_gen.latex.ledger import Ledger
 from site_gen.latex.merge import Item, SharedFile
 from site_gen.problems import Place, Problem, Problems
 from site_gen.read.files import stem
-from site_gen.read.folder import Folder, Memory
+from site_gen.read.folder import Folder
 from site_gen.read.latex_record import digest
+from site_gen.read.memory import Memory
 
 REQUIRED = ("name", "description")
 # These are the digests of the sample that `init` writes, in every release.

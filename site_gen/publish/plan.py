@@ -23,22 +23,19 @@ class Plan:
     @classmethod
     def of(cls, site: Site, config_text: str) -> "Plan":
         """A page gets a frame of its own if the theme or a hand-written file has to know that it exists."""
-        in_config = _stems_in(config_text)
-        linked = in_config.union(
+        linked = _stems_in(config_text).union(
             *(_stems_in(each.markdown or "") for each in site.original.settings.documents)
         )
         menus = {
             folder: {folder + address: words for address, words in menu(context).items()}
             for folder, context in site.contexts.items()
         }
-        stems = {page: page.rpartition("/")[2][:-5] for page in site.pages if "/" in page}
-        frames = {page for page, stem in stems.items() if stem in linked}
+        endings = tuple(f"/{stem}.html" for stem in linked)
+        frames = {page for page in site.pages if page.endswith(endings)}
         frames.update(
             *menus.values(), (folder + page for folder in menus for page in (addresses.HOME, COMMON))
         )
-        in_nav = (
-            page for page in frames if stems.get(page) in in_config and page[:-5] in unquote(config_text)
-        )
+        in_nav = (page for page in frames if "/" in page and page.removesuffix("html") + "md" in config_text)
         has_feed = {folder: folder + addresses.FEED in site.files for folder in menus}
         return cls(frozenset(frames), menus, has_feed, {page: site.pages[page]().title for page in in_nav})
 

@@ -12,8 +12,9 @@ from site_gen.problems import Place, Problem, Problems
 from site_gen.read import files, latex_record
 from site_gen.read.demos import read_demo, script_path, sources_of
 from site_gen.read.entries import EntryFile, parse_entry, parse_path
-from site_gen.read.folder import Folder, Memory
+from site_gen.read.folder import Folder
 from site_gen.read.history import history_of
+from site_gen.read.memory import Memory
 from site_gen.read.model import Demo, Dictionary
 from site_gen.read.specs import DemoSpec
 from site_gen.read.translations import languages_in, read_translation
@@ -94,7 +95,7 @@ def _read_original(folder: Folder, limits: Limits, with_drafts: bool) -> Diction
         drafts={file.entry.key: file.entry for file in entry_files if file.entry.key not in entries},
         demos=demos,
         paths=paths,
-        names=folder.names,
+        names=folder.names(),
         works=folder.works(),
         typesetter=folder.typesetter(macros),
         macros=macros,
@@ -108,8 +109,7 @@ def _read_original(folder: Folder, limits: Limits, with_drafts: bool) -> Diction
             *latex_record.watched_files(root, records),
         ),
     )
-    folder.check_references(dictionary, {Path(script).stem for script in published})
-    return replace(dictionary, figures=folder.figures(dictionary))
+    return folder.completed(dictionary, {Path(script).stem for script in published})
 
 
 def _entry_files(folder: Folder, scripts: dict[str, str]) -> Iterator[EntryFile]:

@@ -3,6 +3,7 @@
 import os
 import re
 import unicodedata
+from functools import cache
 from pathlib import Path
 
 from site_gen.limits import MB
@@ -62,6 +63,7 @@ def as_key(text: str) -> str:
     return "-".join("".join(char if is_key(char) else " " for char in text).split())
 
 
+@cache
 def stem(path: str) -> str:
     return composed(path.rpartition("/")[2].rpartition(".")[0])
 

@@ -1,20 +1,19 @@
 """Reads the folder of one language: entries/, or a folder of translations/, which has the same shape."""
 
 import os
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 from site_gen import addresses, layout
-from site_gen.disk_state import version
 from site_gen.problems import Place, Problem, Problems, suggestion
 from site_gen.read import files, references
 from site_gen.read.bibliography import Work, parse_works
 from site_gen.read.macros import parse_macros
+from site_gen.read.memory import Memory, Naming
 from site_gen.read.model import Dictionary, Entry
 from site_gen.read.names import Names
 from site_gen.read.symbols import Symbol, parse_symbols
@@ -22,18 +21,8 @@ from site_gen.read.tex import Typesetter
 
 ENTRY_LIMIT_MB = 1
 ASSET_LIMIT_MB = 20
-SETTLED_NS = 2 * 10**9  # A file that is younger could be saved again without its times changing.
 
 Parsed = TypeVar("Parsed")
-
-
-@dataclass
-class Memory:
-    """What an earlier reading of a folder found, so that a preview reads again only what was edited."""
-
-    parsed: dict[str, tuple[object, Any]] = field(default_factory=dict)  # Each has the version of its file.
-    vocabulary: object = None  # This is all that prose could refer to.
-    sound: set[Entry] = field(default_factory=set)  # These had no dangling reference then.
 
 
 class Folder:
@@ -42,9 +31,9 @@ class Folder:
         self.contents = list(layout.paths_under(root / path))
         self.problems: list[Problem] = []
         self.source_files: list[str] = []
-        self.names, self.named = Names(), list[tuple[object, ...]]()
+        self._namings: list[Naming] = []
         self._addresses: dict[str, Place] = {}
-        self._settled_before = time.time_ns() - SETTLED_NS
+        self._top = f"{root}/"
 
     @contextmanager
     def collecting(self) -> Iterator[None]:
@@ -63,16 +52,11 @@ class Folder:
 
     def parsed(self, path: str, parse: Callable[[str, str, Any], Parsed], given: object) -> Parsed:
         """Calls `parse` with the file's path, its text and what is given, unless none of them has changed."""
-        try:
-            status = os.stat(f"{self.root}/{path}")
-            current = (version(status), given) if status.st_ctime_ns < self._settled_before else None
-        except OSError:
-            current = None  # Reading the file will tell what is wrong.
-        if not current or self.memory.parsed.get(path, (None,))[0] != current:
-            text = files.read_text(self.root, self.root / path, ENTRY_LIMIT_MB)
-            self.memory.parsed[path] = current, parse(path, text, given)
-        result: Parsed = self.memory.parsed[path][1]
-        return result
+        return self.memory.parsed(
+            self._top + path,
+            given,
+            lambda: parse(path, files.read_text(self.root, self.root / path, ENTRY_LIMIT_MB), given),
+        )
 
     def reserve(self, address: str, place: Place) -> None:
         """Case does not tell addresses apart, since many disks ignore it."""
@@ -81,8 +65,11 @@ class Folder:
             self.problems.append(Problem(place, message))
 
     def name(self, key: str, name: str = "", aliases: tuple[str, ...] = ()) -> None:
-        self.names.add(key, name, aliases)
-        self.named.append((key, name, aliases))
+        self._namings.append((key, name, aliases))
+
+    def names(self) -> Names:
+        """Those of all entries that were named or entered."""
+        return self.memory.names(self._namings)
 
     def enter(self, entry: Entry, other_aliases: tuple[str, ...] = ()) -> None:
         self.name(entry.key, entry.name.text, entry.aliases + other_aliases)
@@ -115,8 +102,14 @@ class Folder:
     def _located(self, problems: list[Problem], name: str) -> list[Problem]:
         return [replace(each, place=Place(f"{self.path}/{name}", each.place.line)) for each in problems]
 
-    def check_references(self, dictionary: Dictionary, demo_names: set[str]) -> None:
-        vocabulary = self.named, dictionary.typesetter, dictionary.works.keys(), demo_names
+    def completed(self, dictionary: Dictionary, demo_names: set[str]) -> Dictionary:
+        """Follows the references in its prose. `demo_names` includes demos with problems of their own."""
+        self._check_references(dictionary, demo_names)
+        backlinks = self.memory.backlinks(dictionary.entries.values())
+        return replace(dictionary, figures=self._figures(dictionary), backlinks=backlinks)
+
+    def _check_references(self, dictionary: Dictionary, demo_names: set[str]) -> None:
+        vocabulary = dictionary.names, dictionary.typesetter, dictionary.works.keys(), demo_names
         sound = self.memory.sound if vocabulary == self.memory.vocabulary else set()
         unchecked = {key: entry for key, entry in dictionary.entries.items() if entry not in sound}
         problems = list(references.dangling(replace(dictionary, entries=unchecked), demo_names))
@@ -126,10 +119,11 @@ class Folder:
         ]
         faulty = {problem.place.path for problem in problems}
         self.memory.vocabulary = vocabulary
-        self.memory.sound = {entry for entry in dictionary.entries.values() if entry.place.path not in faulty}
+        self.memory.sound = sound.intersection(dictionary.entries.values())
+        self.memory.sound.update(entry for entry in unchecked.values() if entry.place.path not in faulty)
         self.problems += problems
 
-    def figures(self, dictionary: Dictionary) -> dict[str, bytes]:
+    def _figures(self, dictionary: Dictionary) -> dict[str, bytes]:
         """Those in use. A translation's own lie over the original's."""
         present = {
             files.composed(path): f"{folder}/figures/{path}"

@@ -2,9 +2,7 @@
 
 import os
 import posixpath
-from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -130,6 +128,7 @@ class Dictionary:
     history: History
     figures: dict[str, bytes] = field(default_factory=dict, repr=False)  # Those in use, by path in figures/.
     symbols: tuple[Symbol, ...] = ()
+    backlinks: dict[str, set[str]] = field(default_factory=dict, repr=False)  # These keys link to each key.
     original: "Dictionary | None" = field(default=None, repr=False)
     translations: dict[str, "Dictionary"] = field(default_factory=dict, repr=False)  # Keys are languages.
     latex_records: dict[str, Record] = field(default_factory=dict, repr=False)  # Keys are folders.
@@ -160,17 +159,3 @@ class Dictionary:
             yield from symbol.texts()
         for demo in () if self.original else self.demos.values():
             yield from filter(None, [demo.title, *(block.note for block in demo.script.blocks)])
-
-    @cached_property
-    def backlinks(self) -> dict[str, set[str]]:
-        """For each key, the keys of the other entries that link to it."""
-        by_target: dict[str, list[str]] = defaultdict(list)
-        for key, entry in self.entries.items():
-            for target in entry.link_targets:
-                by_target[target].append(key)
-        found: dict[str, set[str]] = defaultdict(set)
-        for target, keys in by_target.items():
-            with suppress(LookupError):  # A dangling link has been reported as a problem.
-                found[self.names[target]].update(keys)
-                found[self.names[target]].discard(self.names[target])
-        return dict(found)

@@ -61,7 +61,7 @@ def read_translation(folder: Folder, original: Dictionary, with_drafts: bool) ->
         drafts=drafts,
         demos=original.demos,
         paths=paths,
-        names=folder.names,
+        names=folder.names(),
         works=original.works | folder.works(),
         typesetter=folder.typesetter(macros, original.macros),
         macros="\n".join(filter(None, [original.macros, macros])),
@@ -69,8 +69,7 @@ def read_translation(folder: Folder, original: Dictionary, with_drafts: bool) ->
         symbols=folder.symbols(),
         original=original,
     )
-    folder.check_references(dictionary, set(original.demos))
-    return replace(dictionary, figures=folder.figures(dictionary))
+    return folder.completed(dictionary, set(original.demos))
 
 
 def _entries(folder: Folder, originals: dict[str, Entry]) -> Iterator[Entry]:

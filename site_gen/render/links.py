@@ -76,7 +76,7 @@ class Links:
                     yield from self._dead(address, image, prose)
 
     def _clashes(self) -> Iterator[Problem]:
-        folded = {address.casefold() for address in self.addresses}  # Many disks ignore case.
+        folded = set(map(str.casefold, self.addresses))  # Many disks ignore case.
         for document in self.settings.documents:
             opens_home = document.address == addresses.HOME and document.markdown is not None
             wanted = {document.address.casefold(), _as_page(document.source).casefold()}
