@@ -47,7 +47,9 @@ def block(name: str, text: str) -> str:
 def fields_of(path: str, text: str) -> dict[str, Item]:
     """The comments that keep LaTeX's other fields count as fields too."""
     data, lines = yaml_data.load(path, text), text.split("\n")
-    if not isinstance(data, dict) or not all(lines[n.place.line - 1].startswith(n.typed) for n in data):
+    if not isinstance(data, dict) or not all(
+        "".join(lines[n.place.line - 1 :][:1]).startswith(n.typed) for n in data
+    ):
         raise Problems.at(Place(path), "an import can update this file only if each field starts a line")
     items = yaml_items(text, [name.place.line for name in data], list(data.values()))
     fields = dict(zip(map(str, data), items, strict=True))

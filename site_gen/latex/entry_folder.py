@@ -21,6 +21,8 @@ REQUIRED = ("name", "description")
 SAMPLE = {"entries/mean.yaml": {"b65ac48a9a02fc9c"}, "demos/mean.py": {"8f5fc737e73f3611"}}
 DRAFT = "draft: true\n"
 
+Fields = dict[str, Item]
+
 
 class EntryFolder:
     def __init__(self, ledger: Ledger, as_drafts: bool) -> None:
@@ -45,10 +47,14 @@ class EntryFolder:
             name for name in ledger.record.written.keys() - names - others if name == self.name(stem(name))
         )
         gone = sorted(key for key in map(stem, unclaimed) if key.casefold() in self._paths)
-        new = [entry for entry in entries if self.name(entry.key) not in ledger.record.written]
+        taken = self._paths.keys() - map(str.casefold, gone)
+        new = {e.key: fields_of("", entry_yaml(e)) for e in entries if gone and e.key.casefold() not in taken}
         for key in gone:
-            with suppress(Problems):  # A file that does not parse stays, and the build tells of it.
+            try:
                 self._retire(key, new)
+            except Problems as found:
+                ledger.unmerged += found.problems
+                ledger.owns.add(self.name(key))
         for entry in entries:
             self.write(entry)
         ledger.owns |= names
@@ -104,13 +110,13 @@ class EntryFolder:
                     return self.ledger.has(self.name(entry.key), item.value.encode(), key)
         return False
 
-    def _retire(self, key: str, new: list[Entry]) -> None:
+    def _retire(self, key: str, new: dict[str, Fields]) -> None:
         ledger, path, name = self.ledger, self.path(key), self.name(key)
         file = SharedFile.read(ledger, path, name)
         fields, known = fields_of(path, file.text), ledger.items(name)
         if successor := self._successor(key, fields, new):
-            new.remove(successor)
-            self._rename(key, successor.key, file, fields)
+            del new[successor]
+            self._rename(key, successor, file, fields)
         elif known.keys() == {""}:
             ledger.notes.append(f"No file that was named defines {path}; name its file too, or delete it.")
         elif name in ledger.owned and ledger.is_untouched(path, name):
@@ -124,20 +130,21 @@ class EntryFolder:
                 file.save()
             ledger.notes.append(f"{path} has left the sources. It holds your edits, so it stays as a draft.")
 
-    def _successor(self, key: str, fields: dict[str, Item], new: list[Entry]) -> Entry | None:
+    def _successor(self, key: str, fields: Fields, new: dict[str, Fields]) -> str | None:
         """The one new entry that has the description, or else the name, of an entry that is gone."""
         known = self.ledger.items(self.name(key))
-        free = [entry for entry in new if self._paths.get(entry.key.casefold()) in (None, self.path(key))]
-        if respelled := [entry for entry in free if entry.key.casefold() == key.casefold()]:
+        if respelled := [other for other in new if other.casefold() == key.casefold()]:
             return respelled[0]
+        free = [other for other in new if other.casefold() not in self._paths]
+        # In a record of version 0.1, a mere namesake may have come from another book.
         for name in ("description", "name") if "name" in known else fields.keys() & {"description"}:
             was = known.get(name) or digest(fields[name].value.encode())
-            alike = [e for e in free if digest(fields_of("", entry_yaml(e))[name].value.encode()) == was]
+            alike = [other for other in free if digest(new[other][name].value.encode()) == was]
             if len(alike) == 1:
                 return alike[0]
         return None
 
-    def _rename(self, old: str, new: str, file: SharedFile, fields: dict[str, Item]) -> None:
+    def _rename(self, old: str, new: str, file: SharedFile, fields: Fields) -> None:
         ledger, was_untouched = self.ledger, self.ledger.is_untouched(file.path, file.name)
         known = ledger.record.written[self.name(new)] = ledger.record.written.pop(file.name)
         if was_untouched:

@@ -52,16 +52,22 @@ def import_latex(
     ]
     if not earlier:
         raise SiteGenError(f"{folder}/ has no record of which files were imported; name them once")
+    keys = _keys(root)
     for name, each in earlier:
         ledger = Ledger(root, name)
         # The import before this one may have taken it in, or taken some of its entries.
         same = next((other for other in ledger.record.imports if other.files == each.files), None)
         try:
-            if same and (not only_changed or any(same.changes(root, name))):
+            # Links have to follow when an import before this one has added, renamed or deleted an entry.
+            if same and (not only_changed or any(same.changes(root, name)) or _keys(root) != keys):
                 _import(ledger, replace(same), [same], draft or same.draft, progress, report)
         except Problems as failure:
             report.problems.extend(failure.problems)
     return Report(report.summary, sorted(set(report.problems)))
+
+
+def _keys(root: Path) -> set[str]:
+    return {file.stem for file in layout.entry_files(root)}
 
 
 def _import(

@@ -92,7 +92,11 @@ LANGUAGES = (
         "Fig.",
         "Tabla",
         "y",
-        tuple(f"{see} también" for see in ("véase", "véanse", "ver", "vea", "consulte", "consulta")),
+        tuple(
+            f"{see} {also}"
+            for see in ("véase", "vease", "véanse", "ver", "vea", "véa", "consulte", "consulta")
+            for also in ("también", "tambien")
+        ),
         ("«{}»", "“{}”"),
         shorthands.SPANISH,
         "Siglas",

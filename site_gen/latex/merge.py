@@ -46,8 +46,10 @@ class SharedFile:
         return cls(ledger, path, name or path, text.removesuffix("\n") + "\n" if text else "")
 
     def save(self) -> None:
-        if self.text or (self.ledger.root / self.path).exists():
-            self.ledger.replace(self.path, self.text.encode())
+        file = self.ledger.root / self.path
+        line_end = "\r\n" if file.exists() and b"\r\n" in file.read_bytes() else "\n"
+        if self.text or file.exists():
+            self.ledger.replace(self.path, self.text.replace("\n", line_end).encode())
 
     def merge(
         self,
@@ -114,7 +116,7 @@ def yaml_items(text: str, lines: Sequence[int], values: Sequence[object]) -> lis
 def _comments(text: str) -> str:
     if "#" not in text:
         return ""
-    for token in reversed(list(yaml.scan(text))):
+    for token in reversed(list(yaml.scan(text, yaml.CSafeLoader))):
         if isinstance(token, yaml.ScalarToken):
             start, end = token.start_mark.index, token.end_mark.index
             header = text[start:end].partition("\n")[0] + "\n" if token.style in ("|", ">") else ""

@@ -3,16 +3,19 @@
 import re
 from pathlib import Path
 
-from site_gen.latex.document import Document
-from site_gen.latex.folders import read_source, shown
+from site_gen.latex.document import Document, redefinition
+from site_gen.latex.expansion import used_macros
+from site_gen.latex.folders import read_source
 from site_gen.latex.source import AT, Source
 from site_gen.latex.symbols import SYMBOLS
+from site_gen.problems import Place
 
 PLAINER = {
     r"\gdef": r"\def",
     r"\newrobustcmd": r"\newcommand",
     r"\DeclareDocumentCommand": r"\NewDocumentCommand",
 }
+FOR_PICTURES = re.compile(rf"(?!.*(?:{AT}|#))\\(?:usepackage|\w*(?:color|tikz|pgf|SI)).*", re.S)
 
 
 def read_package(file: Path, encoding: str) -> Source:
@@ -24,10 +27,26 @@ def read_package(file: Path, encoding: str) -> Source:
     )
 
 
-def settle_package(document: Document, file: Path) -> None:
-    r"""What a class does with LaTeX's inner commands, as for `\small`, shapes only the printed page."""
-    document.packages.append(file)
-    for name in SYMBOLS.keys() & document.macros.keys():
-        if AT in document.macros[name].body:
-            del document.macros[name]
-    document.preamble[:] = [s for s in document.preamble if s.place.path != shown(file) or AT not in s.text]
+def keep_what_is_used(document: Document) -> None:
+    """Most of a class only shapes the printed page, as do macros that rest on LaTeX's inner commands."""
+    macros = document.macros
+    own = (macro.body for macro in macros.values() if not is_class(macro.place))
+    texts = (
+        source.text for source in (*document.symbol_lists, *document.preamble) if not is_class(source.place)
+    )
+    tex = " ".join([*own, *texts, *(term.source.text for term in document.terms.values())])
+    used = {macro.name for macro in used_macros(rf"{tex} \figurename \tablename \acronymname", macros)}
+    is_inner = {name: any(AT in each.body for each in used_macros(f"\\{name}", macros)) for name in used}
+    for name, macro in list(macros.items()):
+        if is_inner.get(name, True) if is_class(macro.place) else name in SYMBOLS and is_inner.get(name):
+            del macros[name]
+    kept = {redefinition(macro).text for macro in macros.values()}
+    document.preamble[:] = [
+        statement
+        for statement in document.preamble
+        if not is_class(statement.place) or statement.text in kept or FOR_PICTURES.fullmatch(statement.text)
+    ]
+
+
+def is_class(place: Place) -> bool:
+    return place.path.endswith(".cls")

@@ -10,7 +10,7 @@ from site_gen.latex.document import HEADINGS, MACRO_DEFINITIONS, Document
 from site_gen.latex.expansion import MAX_DEPTH, endless, expansion, signature, used_macros
 from site_gen.latex.folders import Folders, read_source
 from site_gen.latex.languages import heads_symbols
-from site_gen.latex.packages import read_package, settle_package
+from site_gen.latex.packages import keep_what_is_used, read_package
 from site_gen.latex.source import TOKEN, Source, arguments
 from site_gen.latex.terms import DEFINERS, DEFINITIONS, read_term
 from site_gen.problems import Problem, Problems
@@ -52,6 +52,7 @@ def scan(files: Sequence[Path], folders: Folders, problems: list[Problem]) -> Do
     for file in files:
         folders.note(file)
         scanner.file(file)
+    keep_what_is_used(scanner.document)
     return scanner.document
 
 
@@ -69,7 +70,7 @@ class _Scanner:
             self.seen.add(file.resolve())
             if file.suffix in (".sty", ".cls"):
                 self.scan(read_package(file, self.document.encoding), depth=0)
-                settle_package(self.document, file)
+                self.document.packages.append(file)
             else:
                 self.scan(read_source(file, self.document.encoding), depth=0)
 

@@ -100,7 +100,7 @@ def _topics(path: str, text: str) -> dict[str, tuple[Item, dict[str, Item]]]:
     """Each topic, with its symbols as items of the topic's own text."""
     topics = {}
     for topic, item in _listed(path, text, "topic", "").items():
-        _, found, rest = item.text.partition("symbols:")
+        *found, rest = re.split(r"^[- ] symbols:", item.text, maxsplit=1, flags=re.M)
         offset = len(item.text) - len(rest)
         symbols = _listed(path, re.split(r"^  \w", rest, flags=re.M)[0], "symbol", " +") if found else {}
         topics[topic] = item, {key: replace(each, start=each.start + offset) for key, each in symbols.items()}

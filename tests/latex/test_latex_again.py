@@ -217,6 +217,14 @@ def test_a_translation_lies_beside_the_original_and_is_imported_again_with_it(tm
     assert translation.figures == {"a.png": b"picture"}
 
 
+def test_a_translation_follows_a_renamed_original(tmp_path):
+    done = Import(tmp_path).run(term("a", "A.") + term("b", "B."))
+    done.run(term("a", "Una.") + term("b", r"\gls{a}"), "es.tex", language="es")
+    done.edit("tex/main.tex", "entry{a}", "entry{z}")
+    entries = done.again(only_changed=True).dictionary.translations["es"].entries
+    assert (entries["z"].place.path, entries["b"].description.text) == ("translations/es/z.yaml", "[[z]]\n")
+
+
 def test_a_second_glossary_does_not_change_the_first(tmp_path):
     done = Import(tmp_path).run(r"\def\size{n}" + term("a", r"$\size$"))
     done.run(r"\def\size{m}" + term("b", r"$\size$"), "other.tex")

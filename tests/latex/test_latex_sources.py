@@ -63,6 +63,13 @@ def test_what_is_left_out_is_reported(tmp_path, latex):
     assert [problem.split(": ")[0] for problem in done.problems] == ["main.tex:2"]
 
 
+def test_of_a_class_only_what_the_entries_use_is_kept(tmp_path):
+    done = Import(tmp_path)
+    done.write("tex/mine.cls", r"\def\size{n}\def\journal{Trees}\def\ldots{\@dots}")
+    assert done.convert(r"$\size\ldots$", r"\documentclass{mine}") == r"$\size\ldots$"
+    assert done.dictionary.macros == "\\newcommand{\\size}{n}\n"
+
+
 def test_the_packages_other_entries_and_their_topics(tmp_path):
     done = Import(tmp_path).run(
         r"""\usepackage[acronym, symbols]{glossaries-extra}\newacronym{par}{PAR}{radiation}

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from site_gen.latex.document import Document
+from site_gen.latex.packages import is_class
 from site_gen.latex.pictures.engine import Engine, Failure
 from site_gen.latex.source import ABSENT, Source
 from site_gen.problems import Problem
@@ -50,7 +51,7 @@ def make_format(engine: Engine, document: Document, problems: list[Problem]) -> 
             if not reached:
                 raise
             culprit = chosen.pop(int(reached[-1]))
-            if culprit.place != ABSENT.place:
+            if culprit.place != ABSENT.place and not is_class(culprit.place):
                 problems.append(Problem(culprit.place, _explained(culprit, failure)))
 
 
