@@ -4,6 +4,7 @@ import pytest
 
 from site_gen.problems import Place
 from site_gen.read.prose import prose
+from site_gen.read.tex import Typesetter, as_text
 from site_gen.read.text import Text
 
 
@@ -28,6 +29,15 @@ def found(markdown, kind):
 )
 def test_what_is_math(markdown, formulas):
     assert found(markdown, "math") == formulas
+
+
+@pytest.mark.parametrize(
+    ("ending", "reads"),
+    [(r"\\[1.2ex]", "ab"), (r"\\* [-\jot]", "ab"), (r"\\*", "ab"), (r"\\ [0,1]", "a[0,1]b")],
+)
+def test_the_space_after_a_row_is_not_typeset(ending, reads):
+    [mathml] = Typesetter([]).typeset(((rf"\begin{{aligned}}[t] a {ending} b \end{{aligned}}", True),))
+    assert as_text(mathml) == reads
 
 
 def test_code_and_matrices_are_no_links():
