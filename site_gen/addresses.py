@@ -46,6 +46,14 @@ def notebook(name: str) -> str:
     return f"terms/{name}.ipynb"
 
 
+def archive(name: str) -> str:
+    return f"terms/{name}.zip"
+
+
+def plotly_script(version: str) -> str:
+    return f"{ASSETS}/plotly-{version}.js"
+
+
 def folders_of(name: str) -> tuple[str, ...]:
     """For a demo's files, what it displayed, inputs that it overwrote, and inputs above its folder."""
     return tuple(f"terms/{name}-{kind}/" for kind in ("files", "shown", "inputs", "shared"))

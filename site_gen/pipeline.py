@@ -1,7 +1,7 @@
 """The steps before publishing, joined: read, run, render."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from site_gen.limits import Limits
@@ -39,7 +39,9 @@ def check(root: Path, settings: Settings) -> Dictionary:
         problems += _read(reader, settings, with_drafts=True)[1]
     if problems := [*problems, *missing_imports(dictionary)]:
         raise Problems(problems)
-    return dictionary
+    return replace(
+        dictionary, warnings=(*dictionary.warnings, *Site(dictionary, settings, Runs()).warnings())
+    )
 
 
 def make(
@@ -60,7 +62,7 @@ def make(
     site = Site(dictionary, settings, runs)
     if problems := [*runs.problems, *site.problems(), *outdated_pictures(dictionary, runs.results)]:
         raise Problems(problems)
-    return Made(dictionary, runs, site)
+    return Made(replace(dictionary, warnings=(*dictionary.warnings, *site.warnings())), runs, site)
 
 
 def _read(
@@ -77,7 +79,9 @@ def _read(
 def select(root: Path, limits: Limits, names: Collection[str]) -> list[Demo]:
     """The demos with these names or paths, whatever else is at fault. The default is all published ones."""
     dictionary, problems = Reader(root).read(limits, with_drafts=bool(names))
-    wanted = [Path(name).name.removesuffix(".py") for name in names] or list(dictionary.demos)
+    wanted = [Path(name).name.removesuffix(".py").removesuffix(".ipynb") for name in names] or list(
+        dictionary.demos
+    )
     unknown = [name for name in wanted if name not in dictionary.demos]
     if problems and (unknown or not names):
         raise Problems(problems)

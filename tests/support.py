@@ -1,5 +1,6 @@
 """A dictionary in a scratch folder, and other things that several tests need."""
 
+import json
 import os
 import re
 import shutil
@@ -180,3 +181,11 @@ class Book:
 
     def printed(self, name):
         return "".join(pre.get_text() for pre in self.page(f"terms/{name}-demo.html").select(".demo-output"))
+
+
+def notebook(*cells):
+    """The text of an .ipynb file. A string is a code cell, and a dict adds to one or is another kind."""
+    code = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    whole = [code | (cell if isinstance(cell, dict) else {"source": cell}) for cell in cells]
+    metadata = {"kernelspec": {"name": "python3", "language": "python"}}
+    return json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": metadata, "cells": whole})

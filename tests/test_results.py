@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from support import REPOSITORY
 
+from site_gen.render.outputs import Outputs
+
 PYPLOT = "import matplotlib.pyplot as plt\n"
 
 
@@ -70,15 +72,16 @@ def test_a_file_belongs_to_the_block_that_last_wrote_it(book):
         ("plt.plot([1])", "print()", [1, 0]),
         ("ax = plt.gca()", "ax.plot([1])", [0, 1]),
         ("plt.plot([1]); plt.savefig('a')", "plt.tight_layout(); plt.show()", [1, 0]),
-        ("plt.plot([1]); plt.show()", "plt.savefig('a.png')", [0, 1]),
+        ("plt.plot([1]); plt.show()", "plt.savefig('a.png')", [1, 0]),
         ("plt.plot([1]); plt.savefig('a.png')", "plt.clf(); plt.plot([2])", [1, 1]),
         ("plt.plot([1]); plt.close()", "plt.figure()", [0, 0]),
         ("plt.plot([1]); plt.pause(0.01)", "plt.gcf().show()", [1, 0]),
     ],
 )
 def test_each_figure_appears_once(book, start, first, second, pictures):
-    _, *blocks = book.result(f"{start}# %% a\n{first}\n# %% b\n{second}").blocks
-    assert [len(block.displays) + len(block.files) for block in blocks] == pictures
+    result = book.result(f"{start}# %% a\n{first}\n# %% b\n{second}")
+    outputs, blocks = Outputs(result, "files/", "shown/"), result.blocks[1:]
+    assert [sum(shown.kind == "picture" for shown in outputs.of(block)) for block in blocks] == pictures
     assert not "".join(block.printed for block in blocks).strip()
 
 

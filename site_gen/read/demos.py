@@ -2,9 +2,12 @@
 
 import os
 import sys
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 from glob import has_magic
 from pathlib import Path, PurePosixPath
+
+from packaging.requirements import InvalidRequirement, Requirement
 
 from site_gen import layout
 from site_gen.limits import MB, Limits
@@ -12,11 +15,11 @@ from site_gen.problems import Place, Problem, Problems, suggestion
 from site_gen.read import files
 from site_gen.read.model import Demo, Policy
 from site_gen.read.prose import label
-from site_gen.read.script import parse_script
+from site_gen.read.script import Script, parse_script
 from site_gen.read.specs import DemoSpec
 from site_gen.read.text import Text
 
-SCRIPT_LIMIT_MB = 1
+LIMITS_MB = {".py": 1, ".ipynb": 100}  # A notebook also holds its old outputs.
 
 
 def script_path(typed: str) -> str:
@@ -44,22 +47,29 @@ def read_demo(root: Path, listings: dict[str, DemoSpec], defaults: Limits) -> De
     file = root / path
     if not path.startswith(f"{layout.DEMOS}/"):
         raise Problems.at(spec.script.place, f"{spec.script} lies outside {layout.DEMOS}/; move it there")
-    if file.suffix != ".py" or not os.path.lexists(file):
+    if file.suffix not in LIMITS_MB or not os.path.lexists(file):
         scripts = (files.relative(root / layout.DEMOS, f) for f in layout.files_under(root / layout.DEMOS))
-        fix = suggestion(spec.script, (s for s in scripts if s.endswith(".py")), "write it, or remove this")
-        raise Problems.at(spec.script.place, f"there is no Python script {path}{fix}")
+        fix = suggestion(
+            spec.script, (s for s in scripts if s.endswith(tuple(LIMITS_MB))), "write it, or remove this"
+        )
+        raise Problems.at(spec.script.place, f"there is no script or notebook {path}{fix}")
 
     name = files.key_of(path)
     limits = replace(defaults, **spec.model_dump(include=set(asdict(defaults)), exclude_none=True))
     problems: list[Problem] = []
-    inputs = _read_inputs(root, file, spec.inputs, limits, problems)
+    packages = tuple(_requirements(spec.packages, problems))
     problems += (Problem(typed.place, fault) for typed in spec.reads if (fault := _reads_fault(root, typed)))
     try:
-        script = parse_script(path, files.read_bytes(root, file, SCRIPT_LIMIT_MB, spec.script.place))
+        content = files.read_bytes(root, file, LIMITS_MB[file.suffix], spec.script.place)
+        script = parse_script(path, content, spec.style, packages)
     except Problems as found:
+        _read_inputs(root, file, spec.inputs, limits, problems)
         raise Problems(problems + found.problems) from None
+    inputs = _read_inputs(root, file, [*spec.inputs, *_local_packages(script)], limits, problems)
+    if f"{name}.py" in inputs:
+        problems.append(Problem(spec.script.place, f"it runs as {name}.py, so no input can have that name"))
     if hides_module(name) or name in script.required_imports:
-        message = f"a script of this name hides the module '{name}'; rename it to {name}_demo.py"
+        message = f"a script of this name hides the module '{name}'; rename it to {name}_demo{file.suffix}"
         problems.append(Problem(Place(path), f"{message} and list that under 'demos' in its entry"))
     blocks = [block.name for block in script.blocks]
     for typed in (typed for typed in spec.varies if typed not in blocks):
@@ -78,6 +88,27 @@ def read_demo(root: Path, listings: dict[str, DemoSpec], defaults: Limits) -> De
         varies=frozenset(map(str, spec.varies)),
         entries=keys,
     )
+
+
+def _requirements(packages: list[Text], problems: list[Problem]) -> Iterator[str]:
+    for package in packages:
+        try:
+            yield str(Requirement(package))
+        except InvalidRequirement:
+            problems.append(
+                Problem(package.place, f"'{package}' is no package; write it like scipy or scipy>=1.14")
+            )
+
+
+def _local_packages(script: Script) -> list[Text]:
+    """A package that the header takes from a relative path is an input, since readers need it too."""
+    header = script.header
+    paths = header.local_sources if header and header.tools else []
+    return [Text.at(script.place_of(header.lines.start), path) for path in paths if header]
+
+
+def local_packages_of(root: Path, demo: Demo) -> list[Path]:
+    return [_in_full(root / demo.folder, path) for path in _local_packages(demo.script)]
 
 
 def sources_of(root: Path, spec: DemoSpec) -> list[Path]:

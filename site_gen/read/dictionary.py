@@ -10,7 +10,7 @@ from site_gen import addresses, layout
 from site_gen.limits import Limits
 from site_gen.problems import Place, Problem, Problems
 from site_gen.read import files, latex_record
-from site_gen.read.demos import read_demo, script_path, sources_of
+from site_gen.read.demos import LIMITS_MB, local_packages_of, read_demo, script_path, sources_of
 from site_gen.read.entries import EntryFile, parse_entry, parse_path
 from site_gen.read.folder import Folder
 from site_gen.read.history import history_of
@@ -53,7 +53,9 @@ class Reader:
 
 def _read_original(folder: Folder, limits: Limits, with_drafts: bool) -> Dictionary:
     root = folder.root
-    scripts = {files.composed(p): p for p in layout.paths_under(root / layout.DEMOS) if p.endswith(".py")}
+    scripts = {
+        files.composed(p): p for p in layout.paths_under(root / layout.DEMOS) if p.endswith(tuple(LIMITS_MB))
+    }
     entry_files = list(_entry_files(folder, scripts))
     entries = {file.entry.key: file.entry for file in entry_files if with_drafts or not file.entry.is_draft}
     for entry in (entry for entry in entries.values() if entry.former_keys):
@@ -106,6 +108,7 @@ def _read_original(folder: Folder, limits: Limits, with_drafts: bool) -> Diction
         warnings=(Problem(Place(layout.CONFIG), SHALLOW),) if history.is_shallow else (),
         other_sources=(
             *(path for spec in specs if spec.inputs or spec.reads for path in sources_of(root, spec)),
+            *(path for demo in demos.values() for path in local_packages_of(root, demo)),
             *latex_record.watched_files(root, records),
         ),
     )
@@ -116,7 +119,7 @@ def _entry_files(folder: Folder, scripts: dict[str, str]) -> Iterator[EntryFile]
     for path in folder.entry_paths():
         key = files.stem(path)
         try:
-            file = folder.parsed(path, parse_entry, scripts.get(f"{key}.py"))
+            file = folder.parsed(path, parse_entry, scripts.get(f"{key}.py") or scripts.get(f"{key}.ipynb"))
         except Problems as found:
             folder.problems += found.problems
             folder.name(key)  # Links to it are not at fault.

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from textwrap import dedent
 
+from site_gen.read.formats.blocks import Note
+
 HEADING = re.compile(
     r"^(?:[-=~]{3,}\n)?(?P<underlined>\S.*)\n[-=~]{3,} *$|^(?P<known>Purpose|Blocks|Outputs?)(?::[ ]*|[ ]*$)",
     re.M,
@@ -15,14 +17,20 @@ SECTIONS = {"purpose", "blocks", "output", "outputs", "usage", "notes", "referen
 @dataclass(frozen=True)
 class Paragraph:
     text: str
-    preformatted: bool  # a list, table or formula, whose lines stay as they are
+    preformatted: bool  # A list, table or formula keeps its lines as they are.
 
 
 @dataclass(frozen=True)
 class Docstring:
     title: str | None
     introduction: tuple[Paragraph, ...]
-    captions: dict[str, str]  # by the block's tag
+    captions: dict[str, str]  # They are named by their blocks' tags.
+    note: Note | None = None  # A docstring in reStructuredText is shown whole, in place of its introduction.
+
+
+def has_blocks_section(text: str) -> bool:
+    names = (match["underlined"] or match["known"] for match in HEADING.finditer(text))
+    return any(name.strip(" :").casefold() == "blocks" for name in names)
 
 
 def parse_docstring(text: str) -> Docstring:
@@ -46,6 +54,6 @@ def unwrap(lines: str) -> str:
 
 
 def _paragraph(lines: str) -> Paragraph:
-    if re.match(r"\s", lines) or re.search(r"^\s*(?:[-*•]|\d+[.)]|>>>) ", lines, re.M):
+    if re.match(r"\s", lines) or re.search(r"^[ \t]*(?:[-*•]|\d+[.)]|>>>) ", lines, re.M):
         return Paragraph(dedent(lines).rstrip(), preformatted=True)
     return Paragraph(unwrap(lines), preformatted=False)

@@ -1,54 +1,96 @@
-"""A script's own PEP 723 header."""
+"""What a demo needs installed, as a PEP 723 header says it."""
 
 import json
 import tomllib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import count, takewhile
+from posixpath import isabs, normpath
+from typing import Any
 
+import tomli_w
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
+from packaging.utils import canonicalize_name
 
 from site_gen.problems import Place, Problems
 
 OPENING, CLOSING = "# /// script", "# ///"
+ALWAYS_THERE = ("matplotlib", "numpy")  # A demo without a header of its own can count on these.
 
 
 @dataclass(frozen=True)
 class Header:
-    lines: range
+    lines: range  # It is empty if the packages were named in another way.
     python: str
     dependencies: tuple[str, ...]
-    tools: str  # the [tool] tables as TOML; they can name a package's source
+    tools: str  # These are its [tool] tables as TOML, which can name indexes and the sources of packages.
+
+    @property
+    def local_sources(self) -> list[str]:
+        """The packages that are installed from a wheel or a folder, by their paths from the script."""
+        return [normpath(source["path"]) for source in _local_sources(tomllib.loads(self.tools))]
 
 
-def find_header(path: str, comments: Mapping[int, str]) -> Header | None:
+def find_header(comments: Mapping[int, str], place_of: Callable[[int], Place]) -> Header | None:
     openings = [line for line, comment in comments.items() if comment == OPENING]
     if not openings:
         return None
     first, *others = openings
     if others:
-        raise Problems.at(Place(path, others[0]), f"a second '{OPENING}' header; merge it into the first")
+        raise Problems.at(place_of(others[0]), f"a second '{OPENING}' header; merge it into the first")
     following = takewhile(comments.__contains__, count(first))
     last = next((line for line in following if comments[line] == CLOSING), None)
     if last is None:
-        raise Problems.at(Place(path, first), f"this header needs a closing line '{CLOSING}'")
-    lines = [comments[line][2:] for line in range(first + 1, last)]
+        raise Problems.at(place_of(first), f"this header needs a closing line '{CLOSING}'")
     try:
-        fields = tomllib.loads("\n".join(lines))
+        fields = tomllib.loads("\n".join(comments[line][2:] for line in range(first + 1, last)))
         python, dependencies = fields.get("requires-python", ""), fields.get("dependencies", [])
         if not isinstance(dependencies, list):
             raise TypeError("dependencies should be a list")
         needs = str(SpecifierSet(python)), tuple(sorted(str(Requirement(each)) for each in dependencies))
-    except (ValueError, TypeError) as error:
+        list(_local_sources(fields))
+        tools = tomli_w.dumps({"tool": fields["tool"]} if fields.get("tool") else {})
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
         example = '# dependencies = ["scipy>=1.14"]'
-        raise Problems.at(Place(path, first), f"bad header: {error}\nwrite it like: {example}") from None
-    tables = next((i for i, line in enumerate(lines) if line.lstrip("[").startswith("tool.")), len(lines))
-    return Header(range(first, last + 1), *needs, tools="\n".join(lines[tables:]))
+        raise Problems.at(place_of(first), f"bad header: {error}\nwrite it like: {example}") from None
+    return Header(range(first, last + 1), *needs, tools)
+
+
+def with_packages(
+    header: Header | None, packages: Sequence[str], indexes: Mapping[str, object]
+) -> Header | None:
+    """Adds packages that are named elsewhere, and with them those that every other demo has."""
+    if not packages:
+        return header
+    header = header or Header(range(0), "", (), "")
+    named = {*header.dependencies, *(str(Requirement(package)) for package in packages)}
+    names = {canonicalize_name(Requirement(package).name) for package in named}
+    tables = tomllib.loads(header.tools)
+    if indexes:
+        tables.setdefault("tool", {}).setdefault("uv", {}).update(indexes)
+    dependencies = tuple(sorted(named | (set(ALWAYS_THERE) - names)))
+    return replace(header, dependencies=dependencies, tools=tomli_w.dumps(tables))
+
+
+def with_sources_moved(tools: str, move: Callable[[str], dict[str, str]]) -> str:
+    """`move` takes a relative path, and gives the `path` or `url` at which that package is now."""
+    tables = tomllib.loads(tools)
+    for source in list(_local_sources(tables)):
+        source.pop("editable", None)
+        source.update(move(normpath(source.pop("path"))))
+    return tomli_w.dumps(tables)
+
+
+def _local_sources(tables: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    for sources in tables.get("tool", {}).get("uv", {}).get("sources", {}).values():
+        for source in sources if isinstance(sources, list) else [sources]:
+            if not isabs(source.get("path", "/")):
+                yield source
 
 
 def header_text(python: str, dependencies: Sequence[str], tools: str) -> str:
     lines = [f"requires-python = {json.dumps(python)}"] if python else []
     lines += ["dependencies = [", *(f"    {json.dumps(each)}," for each in dependencies), "]"]
-    comments = (f"# {line}".rstrip() for line in lines + tools.splitlines())
+    comments = (f"# {line}".rstrip() for line in lines + (tools.strip().split("\n") if tools else []))
     return "\n".join([OPENING, *comments, CLOSING, ""])

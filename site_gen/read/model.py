@@ -158,4 +158,4 @@ class Dictionary:
         for symbol in self.symbols:
             yield from symbol.texts()
         for demo in () if self.original else self.demos.values():
-            yield from filter(None, [demo.title, *(block.note for block in demo.script.blocks)])
+            yield from filter(None, [demo.title])

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Mapping
 from functools import cache
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -71,9 +71,13 @@ class ClaimSpec(Spec):
 
 
 class DemoSpec(Spec):
-    script: Words = Field(description="The script's path below demos/.")
+    script: Words = Field(description="The path of a script or notebook below demos/.")
     title: Words | None = Field(None, description="The heading of the demo's page.")
     inputs: Several[Words] = _several("Files that the script reads or imports, relative to it; globs work.")
+    packages: Several[Words] = _several("Packages that it needs, beside numpy and Matplotlib.")
+    style: Literal["script", "notebook"] | None = Field(
+        None, description="Whether it behaves as under Python or Jupyter."
+    )
     reads: Several[Words] = _several("Paths outside the dictionary that it may read. They are not published.")
     network: bool = Field(False, description="Whether the demo may open connections.")
     varies: Several[Words] = _several("Names of blocks whose output may differ from run to run.")

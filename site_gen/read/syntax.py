@@ -112,7 +112,7 @@ def _with_math(md: MarkdownIt) -> MarkdownIt:
     return md
 
 
-def _markdown() -> MarkdownIt:
+def markdown() -> MarkdownIt:
     md = _with_math(MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]))
     md.block.ruler.before("table", "math", _math_block, {"alt": ["paragraph", "list", "blockquote"]})
     md.core.ruler.before("block", "hide_bars", _hide_bars)
@@ -121,7 +121,7 @@ def _markdown() -> MarkdownIt:
 
 
 def _entry_markdown() -> MarkdownIt:
-    md = _markdown().use(footnote_plugin, inline=False)
+    md = markdown().use(footnote_plugin, inline=False)
     md.inline.ruler.before("link", "term", _rule(LINK, _link))
     md.inline.ruler.before("link", "citations", _rule(CITATIONS, _citations))
     md.inline.ruler.before("link", "value", _rule(VALUE, _value))
@@ -129,5 +129,5 @@ def _entry_markdown() -> MarkdownIt:
 
 
 LABEL = _with_math(MarkdownIt("zero"))  # names and titles: `A*` stays as typed
-NOTE = _markdown().disable("image")  # a demo's Markdown cells, which know nothing of the dictionary
+NOTE = markdown().disable("image")  # a demo's Markdown cells, which know nothing of the dictionary
 PROSE = _entry_markdown()

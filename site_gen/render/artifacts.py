@@ -13,6 +13,8 @@ from site_gen.run.worker.protocol import PICTURES
 
 TABLE_ROWS, TABLE_COLUMNS, CELL_LENGTH = 5, 12, 60
 PREVIEW_BYTES = 100_000
+FIGURES = re.compile(r"[-+$€]?\.?\d[\d.,:/ TZeE+%-]*|(?i:[-+]?inf|true|false)")
+MISSING = re.compile(r"(?i:|-|\?|n/?a|nan|null|none)")
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class Artifact:
         rows = _rows(text, "\t" if self.suffix == ".tsv" else _delimiter(text))
         if not rows:
             return None
-        header = [] if any(map(_is_number, rows[0])) else rows.pop(0)
+        header = rows.pop(0) if _has_header(rows) else []
         return Table(_cut(header), [_cut(row) for row in rows[:TABLE_ROWS]], is_cut=len(rows) > TABLE_ROWS)
 
 
@@ -73,9 +75,11 @@ def _cut(row: list[str]) -> list[str]:
     return cells + ["…"] * (len(row) > TABLE_COLUMNS)
 
 
-def _is_number(cell: str) -> bool:
-    try:
-        float(cell.replace(",", "."))
-    except ValueError:
-        return False
-    return True
+def _has_header(rows: list[list[str]]) -> bool:
+    """A header shows itself by words above numbers or dates. In doubt, there is none."""
+    first, *rest = ([cell.strip() for cell in row] for row in rows)
+    columns = [
+        column for column in zip(first, *rest, strict=False) if any(map(FIGURES.fullmatch, column[1:]))
+    ]
+    is_named = any(not MISSING.fullmatch(column[0]) for column in columns)
+    return is_named and not any(map(FIGURES.fullmatch, first))

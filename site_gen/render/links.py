@@ -42,7 +42,13 @@ class Links:
         """Where a Markdown link leads. One to a draft leads nowhere, and shows as plain words."""
         if not (address := _address_of(typed, prose)):
             return typed
-        ending = typed[len(urlsplit(typed).path) :]
+        return self._href(address, typed[len(urlsplit(typed).path) :])
+
+    def to(self, address: str) -> str | None:
+        """Where a link to this address leads, if there is anything."""
+        return self._href(address, "") if self._exists(address) else None
+
+    def _href(self, address: str, ending: str) -> str | None:
         if self._is_draft(address):
             return None
         if address not in self.addresses and address in self.documents:

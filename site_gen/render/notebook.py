@@ -3,27 +3,27 @@
 import ast
 import base64
 import json
-import mimetypes
 from collections.abc import Iterator
 from textwrap import indent
 from typing import Any
 
-from packaging.requirements import Requirement
-
 from site_gen import addresses
-from site_gen.render.artifacts import Artifact
 from site_gen.render.context import Context
+from site_gen.render.first_cell import first_cell
+from site_gen.render.notes import Notes
+from site_gen.render.outputs import Shown
 from site_gen.render.prose_markdown import escaped
-from site_gen.render.script import needs
+from site_gen.render.script import indented
 from site_gen.render.showcase import Section, Showcase
-from site_gen.render.templating import Templates
+from site_gen.run.worker.protocol import PICTURES, PLOTLY, PLOTLY_SCRIPT
 from site_gen.store import digest
 
 Json = dict[str, Any]
+FOLDED = {"cellView": "form", "jupyter": {"source_hidden": True}}  # The first is for Colab.
 
 
 def published_notebook(showcase: Showcase, context: Context) -> str:
-    cells = list(_cells(showcase, context.settings.url, context.templates))
+    cells = list(_cells(showcase, context))
     for number, cell in enumerate((cell for cell in cells if cell["cell_type"] == "code"), start=1):
         cell["execution_count"] = number
     metadata = {
@@ -34,56 +34,42 @@ def published_notebook(showcase: Showcase, context: Context) -> str:
     return json.dumps(notebook, ensure_ascii=False) + "\n"
 
 
-def _cells(showcase: Showcase, site_url: str | None, templates: Templates) -> Iterator[Json]:
-    script, result = showcase.demo.script, showcase.result
-    opening = [f"# {escaped(showcase.title.plain)}"]
-    opening += [
-        indent(p.text, "    ") if p.preformatted else escaped(p.text) for p in script.docstring.introduction
-    ]
-    if site_url:
-        opening.append(
-            templates.words.outputs_of(f"<{addresses.url(addresses.demo(showcase.name), site_url)}>")
-        )
-    elif showcase.inputs:
-        opening.append(
-            templates.words.put_beside(escaped(", ".join(str(each.name) for each in showcase.inputs)))
-        )
-    yield _cell("markdown", "introduction", "\n\n".join(opening))
-
-    # Jupyter shows a figure by itself only if it is still open, and on Jupyter's own back end.
-    hides_figures = ".use(" in script.source.replace("style.use(", "") or "close(" in script.source
-    preparation = templates.render(
-        "first_cell.py.jinja",
-        **needs(showcase, site_url),
-        pins={Requirement(pin).name: pin for pin in result.pins if _applies(Requirement(pin))},
-        docstring=ast.get_docstring(ast.parse(script.source), clean=False)
-        if "__doc__" in script.source
-        else None,
-        result=result,
-        shows_files=hides_figures and showcase.main_picture,
-    )
-    yield _cell("code", "preparation", preparation.strip(), outputs=[])
-
+def _cells(showcase: Showcase, context: Context) -> Iterator[Json]:
+    notes = Notes(showcase, context)
+    yield _cell("markdown", "introduction", "\n\n".join(_opening(showcase, context, notes)))
+    yield _cell("code", "preparation", first_cell(showcase, context), outputs=[], metadata=FOLDED)
     for index, section in enumerate(showcase.sections):
-        block, identifier = section.block, digest(section.anchor)[:12]  # ids outlast edits of other blocks
-        words = [f"## {escaped(block.name)}"] if block.caption else []
-        words += [escaped(block.caption)] if block.caption not in ("", block.name) else []
-        words += [block.note.text.strip()] if block.note else []
-        if words:
-            yield _cell("markdown", f"{identifier}-about", "\n\n".join(words))
+        block, identifier = (
+            section.block,
+            digest(section.anchor)[:12],
+        )  # An id outlasts edits of other blocks.
+        words = [f"## {escaped(block.heading)}"] if block.heading else []
+        words += [escaped(block.caption)] if block.caption not in ("", block.heading) else []
+        words += [notes.for_notebook(block.note)] if block.note else []
+        if text := "\n\n".join(words):
+            yield _cell("markdown", f"{identifier}-about", text, **_attachments(showcase, text))
         if block.code and not section.is_reached:
             yield _cell("raw", identifier, block.code)
         elif block.code:
-            code = _without_exit(showcase, index)
-            saved = [picture.name for picture in section.pictures if picture.name and hides_figures]
-            code += "".join(f"\n_show({name!r})" for name in saved)
-            yield _cell(
-                "code", identifier, code, outputs=_outputs(section), metadata={"site_gen_block": index}
-            )
+            code = "\n".join([*_figure_hints(showcase, index, section), _without_exit(showcase, index)])
+            metadata = {"site_gen_block": index} | ({"tags": ["raises-exception"]} if block.may_raise else {})
+            outputs = [_output(shown) for shown in section.shown if shown.kind != "file"]
+            yield _cell("code", identifier, code, outputs=outputs, metadata=metadata)
 
 
-def _applies(requirement: Requirement) -> bool:
-    return not requirement.marker or requirement.marker.evaluate()
+def _opening(showcase: Showcase, context: Context, notes: Notes) -> Iterator[str]:
+    docstring, site_url, words = showcase.demo.script.docstring, context.settings.url, context.templates.words
+    yield f"# {escaped(showcase.title.plain)}"
+    if docstring.note:
+        yield notes.for_notebook(docstring.note)
+    else:
+        yield from (
+            indent(p.text, "    ") if p.preformatted else escaped(p.text) for p in docstring.introduction
+        )
+    if site_url:
+        yield words.outputs_of(f"<{addresses.url(addresses.demo(showcase.name), site_url)}>")
+    elif showcase.inputs:
+        yield words.put_beside(escaped(", ".join(str(each.name) for each in showcase.inputs)))
 
 
 def _cell(kind: str, identifier: str, source: str, **more: object) -> Json:
@@ -95,37 +81,63 @@ def _cell(kind: str, identifier: str, source: str, **more: object) -> Json:
     } | more
 
 
-def _outputs(section: Section) -> list[Json]:
-    printed = [{"output_type": "stream", "name": "stdout", "text": section.ran.printed}]
-    return (printed if section.ran.printed else []) + [_display(picture) for picture in section.pictures]
+def _attachments(showcase: Showcase, text: str) -> Json:
+    """Each name starts with the number of its cell, which no escape changes."""
+    used = {
+        typed.removeprefix("attachment:"): _as_json({PICTURES[picture.suffix]: picture.content})
+        for typed, picture in showcase.attachments.items()
+        if f"{typed.partition('-')[0]}-" in text
+    }
+    return {"attachments": used} if used else {}
 
 
-def _display(picture: Artifact) -> Json:
-    kind = mimetypes.types_map.get(picture.suffix, f"image/{picture.suffix[1:]}")
-    content = picture.content if picture.suffix == ".svg" else base64.b64encode(picture.content)
-    data = {kind: content.decode(errors="replace"), "text/plain": picture.name or picture.address}
-    return {"output_type": "display_data", "data": data, "metadata": {}}
+def _figure_hints(showcase: Showcase, index: int, section: Section) -> Iterator[str]:
+    """They tell the first cell's code what it cannot know yet. They come first, so a cell keeps its value."""
+    files = {shown.saved_as.name for shown in showcase.pictures if shown.saved_as}
+    if saved := [path for path in section.ran.files if path in files]:
+        yield f"_show_saved({', '.join(map(repr, saved))})"
+    unfinished = [number for block, number in showcase.result.left_open if block == index]
+    if unfinished and not showcase.demo.script.is_notebook:
+        yield f"_show_later({', '.join(map(str, unfinished))})"
+
+
+def _output(shown: Shown) -> Json:
+    if shown.kind == "printed":
+        return {"output_type": "stream", "name": "stdout", "text": shown.text}
+    if shown.kind == "error":
+        name, _, value = shown.text.partition(": ")
+        return {"output_type": "error", "ename": name, "evalue": value, "traceback": shown.text.split("\n")}
+    if shown.kind == "picture" and (picture := shown.artifact):
+        bundle = {PICTURES[picture.suffix]: picture.content, "text/plain": picture.name or picture.address}
+        return {"output_type": "display_data", "data": _as_json(bundle), "metadata": {}}
+    return {
+        "output_type": "display_data",
+        "data": _as_json(shown.output.data if shown.output else {}),
+        "metadata": {},
+    }
+
+
+def _as_json(bundle: Json) -> Json:
+    def value(kind: str, data: str | bytes) -> object:
+        if isinstance(data, str):
+            return json.loads(data) if kind == PLOTLY else data
+        return data.decode(errors="replace") if kind == "image/svg+xml" else base64.b64encode(data).decode()
+
+    return {kind: value(kind, data) for kind, data in bundle.items() if kind != PLOTLY_SCRIPT}
 
 
 def _without_exit(showcase: Showcase, index: int) -> str:
     """A block's code. If the script exits in it, the cell ends there, where Jupyter would show an error."""
     script, exit_line = showcase.demo.script, showcase.result.exit_line
     block = script.blocks[index]
-    end = min((later.line for later in script.blocks[index + 1 :]), default=script.source.count("\n") + 2)
-    if not exit_line or not block.line <= exit_line < end:
+    if not exit_line or exit_line not in block.statements:
         return block.code
-    from_exit_on = sum(exit_line <= (node.end_lineno or 0) < end for node in ast.parse(script.source).body)
-    tree = ast.parse(block.code)
-    first = tree.body[-from_exit_on].lineno
-    strings = (node for node in ast.walk(tree) if isinstance(node, ast.Constant | ast.JoinedStr))
-    in_strings = {n for node in strings for n in range(node.lineno + 1, (node.end_lineno or 0) + 1)}
-    lines = block.code.split("\n")
-    guarded = [
-        line if n in in_strings else indent(line, "    ") for n, line in enumerate(lines, 1) if n >= first
-    ]
+    later = range(exit_line, block.statements.stop)
+    from_exit_on = sum(node.end_lineno in later for node in ast.parse(script.source).body)
+    first, lines = ast.parse(block.code).body[-from_exit_on].lineno - 1, block.code.split("\n")
     ending = [
-        "except SystemExit as stop:  # a notebook has no process to end",
+        "except SystemExit as stop:  # A notebook has no process to end.",
         "    if stop.code:",
         "        raise",
     ]
-    return "\n".join([*lines[: first - 1], "try:", *guarded, *ending])
+    return "\n".join([*lines[:first], "try:", *indented(lines)[first:], *ending])

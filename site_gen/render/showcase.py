@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import accumulate, count
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -15,17 +15,17 @@ from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
 from site_gen import addresses
+from site_gen.problems import Place
+from site_gen.read.formats.blocks import Block
 from site_gen.read.model import Demo
-from site_gen.read.script import Block
+from site_gen.read.prose import label
+from site_gen.read.tex import TexError
+from site_gen.read.text import Text
 from site_gen.render.artifacts import Artifact
+from site_gen.render.outputs import SUFFIXES, Outputs, Shown
+from site_gen.render.printed import Folded, folded
 from site_gen.render.terms import Label, Terms
-from site_gen.run.checks import check_in, on_screen
 from site_gen.run.result import BlockResult, Result
-
-FOLD_ABOVE, HEAD, TAIL = 45, 20, 10  # lines
-MOST_CHARACTERS = 4_000  # of the head, and of the tail
-
-Lines = tuple[str, bool]  # These are printed lines, and whether they are one check.
 
 
 @dataclass(frozen=True)
@@ -33,37 +33,31 @@ class Section:
     block: Block
     ran: BlockResult
     anchor: str
-    artifacts: list[Artifact]
+    shown: list[Shown]
     is_reached: bool  # The script may exit before it.
     varies: bool
 
     @property
     def is_empty(self) -> bool:
-        return not (
-            self.block.code or self.block.note or self.block.caption or self.ran.outputs or self.artifacts
-        )
+        return not (self.code or self.block.note or self.block.caption or self.shown)
+
+    @cached_property
+    def code(self) -> Markup:
+        return highlighted(self.block.code if self.block.shortened is None else self.block.shortened)
 
     @property
-    def code(self) -> Markup:
-        return highlighted(self.block.code)
+    def artifacts(self) -> list[Artifact]:
+        named = (artifact for each in self.shown for artifact in (each.artifact, each.saved_as) if artifact)
+        return list({artifact.address: artifact for artifact in named}.values())
 
-    @cached_property
+    @property
     def pictures(self) -> list[Artifact]:
-        """Of one figure in several formats, the first."""
-        by_stem: dict[str, Artifact] = {}
-        for artifact in (artifact for artifact in self.artifacts if artifact.is_picture):
-            by_stem.setdefault(artifact.address.rpartition(".")[0], artifact)
-        return list(by_stem.values())
+        return [each.artifact for each in self.shown if each.kind == "picture" and each.artifact]
 
-    @cached_property
-    def output(self) -> tuple[list[Lines], list[Lines], list[Lines], int]:
-        """The first lines, the folded ones, the last ones, and how many are folded."""
-        lines = on_screen(self.ran.printed).replace("\0", "�").splitlines(keepends=True)
-        if _fitting(lines[:FOLD_ABOVE]) == len(lines):
-            return _grouped(lines), [], [], 0
-        start = _fitting(lines[:HEAD])
-        end = len(lines) - _fitting(lines[start:][::-1][:TAIL])
-        return _grouped(lines[:start]), _grouped(lines[start:end]), _grouped(lines[end:]), end - start
+    @property
+    def output(self) -> Folded:
+        """All that it printed, without the displays in between."""
+        return folded(self.ran.printed)
 
 
 @dataclass(frozen=True)
@@ -71,7 +65,8 @@ class Showcase:
     demo: Demo
     result: Result
     sections: list[Section]
-    inputs: list[Artifact]
+    input_at: dict[str, Artifact]  # The inputs are named by their paths from the script.
+    outputs: Outputs
     make_title: Callable[[Demo], Label]
 
     @cached_property
@@ -83,15 +78,47 @@ class Showcase:
         return self.demo.name
 
     @property
+    def inputs(self) -> list[Artifact]:
+        return list(self.input_at.values())
+
+    @cached_property
+    def attachments(self) -> dict[str, Artifact]:
+        """The pictures that are pasted into a notebook's Markdown, by the address that is typed there."""
+        shown_at = addresses.folders_of(self.name)[1]
+        return {
+            f"attachment:{name}": Artifact(None, f"{shown_at}attachment-{number}{SUFFIXES[kind]}", content)
+            for number, (name, (kind, content)) in enumerate(self.demo.script.attachments.items(), start=1)
+            if kind in SUFFIXES
+        }
+
+    @cached_property
+    def files(self) -> dict[str, Artifact]:
+        """All that the demo's prose can name."""
+        return self.attachments | self.input_at | self.outputs.files
+
+    @property
     def artifacts(self) -> list[Artifact]:
-        return self.inputs + [artifact for section in self.sections for artifact in section.artifacts]
+        shown = (artifact for section in self.sections for artifact in section.artifacts)
+        return [*self.inputs, *shown, *self.attachments.values(), *self.outputs.plotly_scripts]
+
+    @cached_property
+    def pictures(self) -> list[Shown]:
+        return [each for section in self.sections for each in section.shown if each.kind == "picture"]
 
     @cached_property
     def main_picture(self) -> Artifact | None:
-        """The one that has the demo's name, or else the last."""
-        pictures = [picture for section in self.sections for picture in section.pictures]
-        named = [picture for picture in pictures if PurePosixPath(picture.name or "").stem == self.name]
-        return next(iter(named or pictures[::-1]), None)
+        """The one that the script chooses, or else the one that has the demo's name, or else the last."""
+        named = [
+            p for p in self.pictures if p.saved_as and PurePosixPath(p.saved_as.address).stem == self.name
+        ]
+        thumbnail = self.demo.script.thumbnail
+        chosen = self.pictures[thumbnail:][:1] if thumbnail is not None else []
+        return next((picture.artifact for picture in [*chosen, *named, *self.pictures[::-1]]), None)
+
+    @cached_property
+    def columns(self) -> int:
+        """The length of its longest line of code."""
+        return max(len(line) for section in self.sections for line in section.block.code.split("\n"))
 
 
 class Showcases(Mapping[str, Showcase]):
@@ -121,52 +148,42 @@ class Showcases(Mapping[str, Showcase]):
         return len(self.names)
 
     def _title(self, demo: Demo) -> Label:
-        if demo.title or demo.script.docstring.title:
-            return Label.of(
-                self._text.pieces(demo.title) if demo.title else [demo.script.docstring.title or ""]
-            )
+        title = demo.script.docstring.title
+        if demo.title:
+            return Label.of(self._text.pieces(demo.title))
+        if title and demo.script.is_notebook and "$" in title and "{{" not in title:
+            with suppress(TexError):
+                return Label.of(self._text.pieces(label(Text.at(Place(demo.path), title))))
+        if title:
+            return Label.of([title])
         owner = self._text.dictionary.entry(demo.entries[0])
-        kind = self._words().demo() if len(owner.demos) == 1 else f"{demo.name}.py"
+        kind = self._words().demo() if len(owner.demos) == 1 else PurePosixPath(demo.path).name
         return Label.of([*self._text.name(owner.key), f": {kind}"])
 
 
 def showcase(demo: Demo, result: Result, make_title: Callable[[Demo], Label]) -> Showcase:
     sections = []
-    slugs, figure_numbers = Counter[str](), count(1)
+    slugs = Counter[str]()
     files_at, shown_at, overwritten_at, shared_at = addresses.folders_of(demo.name)
+    outputs = Outputs(result, files_at, shown_at)
     for block, ran in zip(demo.script.blocks, result.blocks, strict=True):
         slug = "-".join(re.findall(r"\w+", block.name.lower().removeprefix("block-")))
         slugs[slug] += 1
         anchor = f"block-{slug}" + (f"--{slugs[slug]}" if slugs[slug] > 1 else "")
-        files = [Artifact(path, files_at + path, content) for path, content in ran.files.items()]
-        figures = [png for display in ran.displays if isinstance(png := display.data.get("image/png"), bytes)]
-        shown = [Artifact(None, f"{shown_at}{next(figure_numbers)}.png", png) for png in figures]
         is_reached = block.line <= (result.exit_line or block.line)
-        sections.append(Section(block, ran, anchor, files + shown, is_reached, block.name in demo.varies))
-
-    written = {path for ran in result.blocks for path in ran.files}
+        sections.append(
+            Section(block, ran, anchor, list(outputs.of(ran)), is_reached, block.name in demo.varies)
+        )
 
     def address_of(path: str) -> str:
         if path.startswith("../"):
             return shared_at + demo.readers_path(path)
-        return (overwritten_at if path in written else files_at) + path
+        return (overwritten_at if path in outputs.files else files_at) + path
 
-    inputs = [Artifact(demo.readers_path(path), address_of(path), data) for path, data in demo.inputs.items()]
-    return Showcase(demo, result, sections, inputs, make_title)
-
-
-def _fitting(lines: list[str]) -> int:
-    return sum(total <= MOST_CHARACTERS for total in accumulate(map(len, lines)))
-
-
-def _grouped(lines: list[str]) -> list[Lines]:
-    runs: list[Lines] = []
-    start = 0
-    for index, line in enumerate(lines):
-        if "[ok]" in line and check_in(line):
-            runs += [("".join(lines[start:index]), False), (line, True)]
-            start = index + 1
-    return [run for run in [*runs, ("".join(lines[start:]), False)] if run[0]]
+    inputs = {
+        path: Artifact(demo.readers_path(path), address_of(path), data) for path, data in demo.inputs.items()
+    }
+    return Showcase(demo, result, sections, inputs, outputs, make_title)
 
 
 @lru_cache(maxsize=20_000)

@@ -7,7 +7,7 @@ from site_gen import addresses, layout
 from site_gen.problems import Problem
 from site_gen.read.model import Dictionary
 from site_gen.render.context import Context
-from site_gen.render.demo_pages import demo_files, demo_pages
+from site_gen.render.demo_pages import demo_files, demo_pages, demo_warnings
 from site_gen.render.entry_pages import entry_files, entry_pages
 from site_gen.render.feeds import feeds
 from site_gen.render.index_pages import index_pages
@@ -59,6 +59,9 @@ class Site:
         for context in self.contexts.values():
             yield from context.evidence.problems()
             yield from context.links.problems()
+
+    def warnings(self) -> Iterator[Problem]:
+        return demo_warnings(self.original)
 
 
 def _assets() -> Files:

@@ -18,6 +18,7 @@ from site_gen.disk_state import state_of
 from site_gen.problems import Place, Problems, SiteGenError, counted
 from site_gen.read.files import NOT_UTF8
 from site_gen.render.languages import Language
+from site_gen.render.printed import has_columns
 from site_gen.render.prose_markdown import as_text
 from site_gen.store import Store
 
@@ -47,6 +48,7 @@ class Templates:
             # Jinja would work out a plain filter of a constant once, and keep it for all languages.
             url=jinja2.pass_context(lambda _, *arguments: url(*arguments)),
             counted=counted,
+            has_columns=has_columns,
             markdown=as_text,
             shell=shlex.quote,
             python=lambda text: json.dumps(text, ensure_ascii=False),

@@ -27,14 +27,3 @@ def check_in(line: str, lines: tuple[int, ...] = ()) -> Check | None:
         return None
     words = line[mark.end() :].split() or line[: mark.start()].split()
     return Check(" ".join(words), mark.re is PASSED, lines)
-
-
-def on_screen(printed: str) -> str:
-    """Without colour codes, and with a line that was written over, such as a progress bar, as it ended."""
-
-    def last_state(line: str) -> str:
-        *earlier, last = [state for state in line.split("\r") if state] or [""]
-        return "\n".join([*filter(check_in, earlier), last])
-
-    printed = ESCAPE_CODE.sub("", printed)
-    return "\n".join(map(last_state, printed.split("\n"))) if "\r" in printed else printed

@@ -15,7 +15,7 @@ from packaging.specifiers import SpecifierSet
 from uv import find_uv_bin
 
 from site_gen.problems import SiteGenError
-from site_gen.read.header import header_text
+from site_gen.read.header import header_text, with_sources_moved
 from site_gen.run.interpreter import Interpreter
 from site_gen.run.job import Needs
 from site_gen.store import Store, digest, locked
@@ -35,7 +35,7 @@ class UvError(SiteGenError):
 @lru_cache(maxsize=64)
 def interpreter_for(needs: Needs, folder: Path, occasion: str) -> Interpreter:
     """Equal needs share one environment, which is kept in `folder` until it is damaged or deleted."""
-    name = digest(needs, sys.version, DESCRIBE)[:16]
+    name = digest(needs, sys.version, DESCRIBE, *(part for file in needs.files for part in file))[:16]
     home, store = folder / name, Store(folder)
     with locked(folder / f"{name}.lock"):
         inventory, description = store.get(f"{name}.made") or ("", [])
@@ -48,7 +48,15 @@ def interpreter_for(needs: Needs, folder: Path, occasion: str) -> Interpreter:
 def _make(needs: Needs, home: Path) -> list[Any]:
     shutil.rmtree(home, ignore_errors=True)
     script = home.with_suffix(".py")
-    script.write_text(header_text(needs.python, needs.dependencies, needs.tools), encoding="utf-8")
+    # uv would take a local package's path from this script, and build in the dictionary's own folder.
+    copies = home.with_suffix(".sources")
+    for path, content in needs.files:
+        (copy := copies / path.replace("../", "above/")).parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(content)
+    tools = with_sources_moved(
+        needs.tools, lambda path: {"path": str(copies / path.replace("../", "above/"))}
+    )
+    script.write_text(header_text(needs.python, needs.dependencies, tools), encoding="utf-8")
     # The files are copied, since an edit of a linked one would reach uv's own cache.
     options = ["--quiet", "--active", "--compile-bytecode", "--link-mode=copy"]
     # The builder's own Python is used wherever it is allowed, so that none has to be downloaded.

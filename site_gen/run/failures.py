@@ -6,13 +6,13 @@ import re
 import sys
 from collections.abc import Iterator
 from importlib.util import find_spec
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import yaml
 
 from site_gen import layout
 from site_gen.problems import Place, Problem
-from site_gen.read.header import header_text
+from site_gen.read.header import ALWAYS_THERE, header_text
 from site_gen.read.model import Demo, Dictionary
 from site_gen.run.interpreter import Interpreter
 from site_gen.run.job import top_names
@@ -35,16 +35,33 @@ def problems_of(demo: Demo, result: Result, root: Path) -> Iterator[Problem]:
     for block, ran in zip(demo.script.blocks, result.blocks, strict=True):
         for check in (check for check in ran.checks if not check.passed):
             heading = f"in block '{block.name}', a check failed: {check.name}"
-            yield Problem(Place(demo.path, check.line or block.line), "\n".join([heading, *refusals]))
+            yield Problem(demo.script.place_of(check.line or block.line), "\n".join([heading, *refusals]))
     if failure := result.failure:
         block = demo.script.blocks[failure.block]
-        file, line = failure.where or (PurePosixPath(demo.path).name, block.line)
-        place = Place(str(PurePosixPath(demo.path).parent / file), line)
+        file, line = failure.where or (f"{demo.name}.py", block.line)
+        is_helper = file != f"{demo.name}.py"
+        place = Place(f"{demo.folder}/{file}", line) if is_helper else demo.script.place_of(line)
         last_words = result.blocks[failure.block].printed.rstrip().splitlines()[-LAST_LINES:]
-        details = [failure.traceback] if failure.traceback else [f"| {words[:200]}" for words in last_words]
+        details = (
+            [_as_typed(demo, failure.traceback)]
+            if failure.traceback
+            else [f"| {words[:200]}" for words in last_words]
+        )
         of_demo = "" if place.path == demo.path else f" of {demo.path}"
         heading = f"in block '{block.name}'{of_demo}: {failure.summary}"
         yield Problem(place, "\n".join([heading, *details, *(refusals or _advice(demo, failure, root))]))
+
+
+def _as_typed(demo: Demo, traceback: str) -> str:
+    """A notebook runs as a script of our making, whose lines its author has never seen."""
+
+    def located(frame: re.Match[str]) -> str:
+        place = demo.script.place_of(int(frame[1]))
+        return (
+            f'File "{Path(place.path).name}", {f"cell {place.cell}, " if place.cell else ""}line {place.line}'
+        )
+
+    return re.sub(rf'File "{re.escape(demo.name)}\.py", line (\d+)', located, traceback)
 
 
 def missing_imports(dictionary: Dictionary) -> Iterator[Problem]:
@@ -54,7 +71,7 @@ def missing_imports(dictionary: Dictionary) -> Iterator[Problem]:
             if _helper(demo, module, dictionary.root) or not (demo.script.header or find_spec(module)):
                 fix = _how_to_get(demo, module, dictionary.root)
                 yield Problem(
-                    Place(demo.path, demo.script.imports[module]), f"no module named '{module}'; {fix}"
+                    demo.script.place_of(demo.script.imports[module]), f"no module named '{module}'; {fix}"
                 )
 
 
@@ -110,7 +127,12 @@ def _how_to_get(demo: Demo, module: str, root: Path) -> str:
     if helper := _helper(demo, module, root):
         return _list_it(demo, helper)
     if demo.script.header:
-        return f'add "{PACKAGE_OF_MODULE.get(module, module)}" to the dependencies in the script\'s header'
+        where = (
+            "the dependencies in the script's header"
+            if demo.script.header.lines
+            else "'packages' in its entry"
+        )
+        return f'add "{PACKAGE_OF_MODULE.get(module, module)}" to {where}'
     installed = packages_of(Interpreter.of_builder())
     modules = {*demo.script.imports, module} - sys.stdlib_module_names
     packages = {
@@ -120,4 +142,8 @@ def _how_to_get(demo: Demo, module: str, root: Path) -> str:
         for package in installed.providers(name) or [PACKAGE_OF_MODULE.get(name, name)]
     }
     header = header_text("", sorted(packages), "").rstrip()
-    return f"give the script an environment of its own, with this header:\n{header}"
+    option = f"packages: [{', '.join(sorted(packages - set(ALWAYS_THERE)))}]"
+    in_entry = f"add this line to its options in the entry '{demo.entries[0]}':\n  {option}"
+    if demo.path.endswith(".ipynb"):
+        return in_entry
+    return f"give the script an environment of its own, with this header:\n{header}\nor {in_entry}"

@@ -1,7 +1,6 @@
 """What goes into a run. It is a plain value, so it can travel to a cluster."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from posixpath import basename
@@ -19,10 +18,13 @@ class Needs:
     python: str
     dependencies: tuple[str, ...]
     tools: str
+    files: tuple[tuple[str, bytes], ...] = field(default=(), repr=False)  # They make up its local packages.
 
     @classmethod
-    def of(cls, header: Header) -> "Needs":
-        return cls(header.python, header.dependencies, header.tools)
+    def of(cls, header: Header, inputs: Mapping[str, bytes]) -> "Needs":
+        sources = tuple("" if path == "." else f"{path}/" for path in header.local_sources)
+        files = tuple((path, data) for path, data in inputs.items() if f"{path}/".startswith(sources))
+        return cls(header.python, header.dependencies, header.tools, files)
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,9 @@ class Job:
     limits: Limits = field(default_factory=Limits)
     policy: Policy = field(default_factory=Policy)
     hash_seed: int = 0  # A fixed seed makes a rebuild equal a clean build. `verify` tries others.
+    is_notebook: bool = False
+    has_value: tuple[int, ...] = ()  # These blocks end in an expression that is displayed.
+    may_raise: tuple[int, ...] = ()  # These blocks show an exception, and the script goes on.
 
     @property
     def filename(self) -> str:
@@ -55,13 +60,15 @@ def job_for(demo: Demo) -> Job:
     return Job(
         name=demo.name,
         path=f"{demo.folder}/{demo.name}.py",
-        # Python reads all line ends alike, so another editor's are no reason to run again.
-        script=re.sub(rb"\r\n?", b"\n", script.content.removeprefix(b"\xef\xbb\xbf")),
+        script=script.content,
         inputs=demo.inputs,
         block_lines=tuple(block.line for block in script.blocks),
-        needs=Needs.of(script.header) if script.header else None,
+        needs=Needs.of(script.header, demo.inputs) if script.header else None,
         limits=demo.limits,
         policy=demo.policy,
+        is_notebook=script.is_notebook,
+        has_value=tuple(n for n, block in enumerate(script.blocks) if block.has_value and script.is_notebook),
+        may_raise=tuple(n for n, block in enumerate(script.blocks) if block.may_raise and script.is_notebook),
     )
 
 

@@ -10,7 +10,7 @@ from importlib.metadata import Distribution, distributions
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from site_gen.read.script import all_statements, imports_among
+from site_gen.read.python import all_statements, imports_among
 from site_gen.run.interpreter import Interpreter
 from site_gen.run.job import Job, top_names
 from site_gen.store import digest
@@ -34,14 +34,19 @@ class Packages:
         wanted = {name: Requirement(name) for module in modules for name in self.providers(module)}
         for declared in map(Requirement, job.needs.dependencies if job.needs else ()):
             wanted[canonicalize_name(declared.name)] = declared
-        return tuple(self._pin(name, wanted[name]) for name in sorted(wanted))
+        return tuple(
+            self._pin(name, wanted[name], bool(job.needs and job.needs.tools)) for name in sorted(wanted)
+        )
 
-    def _pin(self, name: str, requirement: Requirement) -> str:
+    def _pin(self, name: str, requirement: Requirement, has_own_index: bool) -> str:
         if requirement.url or not self.version(name):  # A marker can leave it uninstalled.
             return str(requirement)
         extras = f"[{','.join(sorted(requirement.extras))}]" if requirement.extras else ""
         marker = f"; {requirement.marker}" if requirement.marker else ""
-        return f"{name}{extras}=={self.version(name)}{marker}"
+        # PyPI has no build such as +cpu, so a reader can install one only if the header says from where.
+        is_findable = has_own_index or "+" in str(requirement.specifier)
+        version = str(self.version(name)) if is_findable else str(self.version(name)).partition("+")[0]
+        return f"{name}{extras}=={version}{marker}"
 
     def _providers(self, module: str) -> list[str]:
         """`packages_distributions` parses every record, which takes longer than a demo."""

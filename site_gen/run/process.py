@@ -78,6 +78,7 @@ def _gather(scratch: Scratch, ending: Ending, transcript: Transcript, packages: 
         failure=bad_end if ending.is_cut_short else transcript.error() or bad_end,
         exit_line=next(iter(transcript.recorded("exit")), None),
         figure_spans_blocks=bool(transcript.recorded("figure_spans_blocks")),
+        left_open=tuple((int(b), int(n)) for pairs in transcript.recorded("left_open") for b, n in pairs),
         pins=packages.pins(scratch.job, loaded),
     )
     return result if result.passed else replace(result, refusals=tuple(dict.fromkeys(transcript.refusals())))

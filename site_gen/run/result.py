@@ -75,6 +75,9 @@ class Result:
     refusals: tuple[Refusal, ...] = ()
     exit_line: int | None = None  # The top-level statement in this line called `sys.exit`.
     figure_spans_blocks: bool = False
+    # Each is a block and the number of a figure that was open at its end, where a download has to step in:
+    # in a notebook the figure was closed there, and in a script it was not ready to be shown.
+    left_open: tuple[tuple[int, int], ...] = ()
     python: str = ""
     pins: tuple[str, ...] = ()
     surroundings: str = ""  # This digest covers Python, its packages and what the job `reads`.

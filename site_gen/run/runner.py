@@ -183,5 +183,7 @@ def _news(run: Run) -> str:
 
 def _not_started(demo: Demo, error: Exception) -> Problem:
     header = demo.script.header
-    line = header.lines.start if header and isinstance(error, UvError) else 1
-    return Problem(Place(demo.path, line), str(error))
+    is_at_fault = header and header.lines and isinstance(error, UvError)
+    return Problem(
+        demo.script.place_of(header.lines.start) if header and is_at_fault else Place(demo.path), str(error)
+    )

@@ -46,6 +46,9 @@ class Scratch:
             script=str(self.folder / self.job.filename),
             scratch=str(self.top),
             block_lines=list(self.job.block_lines),
+            is_notebook=self.job.is_notebook,
+            has_value=list(self.job.has_value),
+            may_raise=list(self.job.may_raise),
             token=secrets.token_hex(8),
             seal={**seal, "writable": [*seal["writable"], str(self.top)]},
         )

@@ -5,6 +5,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from site_gen.run.checks import Check, check_in
@@ -49,7 +50,8 @@ class Transcript:
         displays = {each["id"]: each for each in self.recorded("display") if each["id"] not in withdrawn}
         for index in range(count):
             own = {path: data for path, data in files.items() if writers.get(path, self.last_block) == index}
-            yield BlockResult(tuple(self._outputs(index, displays)), own, tuple(self._checks(index)))
+            checks = (*self._checks(index), *self._displayed_failures(index))
+            yield BlockResult(tuple(self._outputs(index, displays)), own, checks)
 
     def _outputs(self, block: int, displays: dict[str, Any]) -> Iterator[Output]:
         text = bytearray()
@@ -87,6 +89,16 @@ class Transcript:
         for row, lines in rows:
             if b"[" in row and (check := check_in(self.scrub.text(row.decode(errors="replace")), lines)):
                 yield check
+
+    def _displayed_failures(self, block: int) -> Iterator[Check]:
+        displays = (display for at, display in self.events["display"] if at == block)
+        texts = (
+            text for each in displays for kind, text in each["texts"].items() if kind.startswith("text/")
+        )
+        checks = (
+            check_in(self.scrub.text(line)) for text in texts for line in text.splitlines() if "[" in line
+        )
+        yield from islice((check for check in checks if check and not check.passed), 1)
 
     def values(self) -> Iterator[tuple[str, Value]]:
         for values in self.recorded("values"):

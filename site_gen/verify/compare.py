@@ -5,18 +5,22 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from difflib import SequenceMatcher, unified_diff
-from itertools import islice
+from itertools import chain, islice
 
-from site_gen.problems import Place, Problem
+from site_gen.problems import Place, Problem, counted
 from site_gen.read.model import Demo
 from site_gen.render import quoting
-from site_gen.run.checks import check_in, on_screen
+from site_gen.render.outputs import KINDS, Outputs, best_form
+from site_gen.run.checks import check_in
 from site_gen.run.result import BlockResult, Result
-from site_gen.run.worker.protocol import PICTURES
+from site_gen.run.screen import on_screen
+from site_gen.run.worker.protocol import PICTURES, Bundle
 from site_gen.verify.replay import Replay
 
 # A warning names its file and line, which differ in a download, and may quote that line.
 WARNING = re.compile(r"\S+:\d+: (\w*Warning: .*\n)(?:  (?!\s*\[ok\])\S.*\n)?")
+NUMBER = re.compile(r"\d+(?:\.\d+)?")
+FIGURES = ("picture", "plotly")
 SHOWN_LINES = 12
 ADVICE = "is a seed missing, or does it show a set's order or its folder?"
 
@@ -37,8 +41,10 @@ def differences(demo: Demo, page: Result, quoted: Quoted, replay: Replay, kind: 
             ran, printed.get(index, []), replay, block.name, block.name in demo.varies, kind
         ):
             yield Problem(
-                Place(demo.path, block.line), f"in block '{block.name}', the published {kind} {fault}"
+                demo.script.place_of(block.line), f"in block '{block.name}', the published {kind} {fault}"
             )
+    if replay.displays is not None:
+        yield from _display_differences(demo, page, replay.displays)
     for (variable, form), place in quoted.items():
         ours, theirs = quoting.in_text(page.values[variable].value, form), replay.values.get(variable)
         found = (
@@ -53,16 +59,47 @@ def differences(demo: Demo, page: Result, quoted: Quoted, replay: Replay, kind: 
             yield Problem(place, f"{message}; is a seed missing?")
 
 
+def _display_differences(demo: Demo, page: Result, theirs: dict[int, list[Bundle]]) -> Iterator[Problem]:
+    """Jupyter lays a value out in its own way, so only its numbers are compared."""
+    outputs = Outputs(page, "files/", "shown/")
+    shown = [list(outputs.of(ran)) for ran in page.blocks]
+    ours = sum(each.kind in FIGURES for block in shown for each in block)
+    found = sum(map(_is_figure, chain(*theirs.values())))
+    if found != ours and not any(
+        block.name in demo.varies and shown[n] for n, block in enumerate(demo.script.blocks)
+    ):
+        message = f"the published notebook shows {counted(found, 'figure')}, and the page {ours}"
+        yield Problem(Place(demo.path), message)
+    for index, block in enumerate(demo.script.blocks):
+        texts = [each.text for each in shown[index] if each.kind in ("text", "html", "markdown")]
+        others = " ".join(str(form) for bundle in theirs.get(index, []) for form in bundle.values())
+        missing = sorted(_numbers(" ".join(texts)) - set(NUMBER.findall(others)))
+        if missing and block.name not in demo.varies and " ...]" not in others:  # Jupyter cuts long lists.
+            message = f"in block '{block.name}', the published notebook does not display {missing[0]}"
+            yield Problem(demo.script.place_of(block.line), f"{message}; {_advice(block.name)}")
+
+
+def _is_figure(bundle: Bundle) -> bool:
+    is_player = "function Animation(" in (html := str(bundle.get("text/html"))) or html.startswith("<video")
+    return is_player or KINDS.get(best_form(bundle) or "") in FIGURES
+
+
+def _numbers(text: str) -> set[str]:
+    return set(NUMBER.findall(re.sub(r"(?s)<(style|script).*?</\1>|<[^<>]*>", " ", text)))
+
+
+def _advice(name: str) -> str:
+    typed = name if name.isalnum() and not name.isdigit() else json.dumps(name, ensure_ascii=False)
+    return f"{ADVICE}\nif it has to differ, as a timing does, add this line to its options: varies: [{typed}]"
+
+
 def _faults(
     ran: BlockResult, theirs: list[str], replay: Replay, name: str, varies: bool, kind: str
 ) -> Iterator[str]:
     ours = _lines(ran.printed)
     if varies:
         ours, theirs = list(filter(check_in, ours)), list(filter(check_in, theirs))
-    typed = name if name.isalnum() and not name.isdigit() else json.dumps(name, ensure_ascii=False)
-    advice = (
-        f"{ADVICE}\nif it has to differ, as a timing does, add this line to its options: varies: [{typed}]"
-    )
+    advice = _advice(name)
     if sorted(ours) != sorted(theirs) if replay.has_two_streams else ours != theirs:
         what = "other checks, which may not vary" if varies else f"something else; {advice}"
         yield f"prints {what}\n{_diff(ours, theirs, kind)}"

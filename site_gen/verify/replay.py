@@ -8,10 +8,11 @@ from site_gen.problems import Problems
 from site_gen.read.model import Demo, Policy
 from site_gen.read.script import parse_script
 from site_gen.run.environments import UvError
-from site_gen.run.job import Job, Needs
+from site_gen.run.job import Job, Needs, job_for
 from site_gen.run.launchers import WORKER
 from site_gen.run.process import Host, run_unless_current
 from site_gen.run.result import Quotable, Result, Value
+from site_gen.run.worker.protocol import Bundle
 
 LAST_LINES = 12
 JUPYTER = ("ipykernel", "nbclient")
@@ -37,15 +38,17 @@ class Replay:
     values: dict[str, Quotable]
     error: str | None = None
     has_two_streams: bool = False  # Jupyter does not keep the order between them.
+    displays: dict[int, list[Bundle]] | None = None  # A notebook has these, for each block.
 
 
 def replay_script(demo: Demo, script: bytes, beside: dict[str, bytes], host: Host) -> Replay:
     """`beside` is what the reader has downloaded into the folder."""
     try:
-        header = parse_script(demo.path, script).header
+        header = parse_script(f"{demo.name}.py", script, "script").header
     except Problems as found:
         return Replay("", {}, {}, str(found.problems[0]))
-    ran = _run(demo, script, beside, Needs.of(header) if header else Needs("", (), ""), host, hash_seed=1)
+    needs = Needs.of(header, beside) if header else Needs("", (), "")
+    ran = _run(demo, script, beside, needs, host, hash_seed=1)
     if isinstance(ran, str):
         return Replay("", {}, {}, ran)
     return Replay(ran.blocks[0].printed, _files(demo, ran), {n: each.value for n, each in ran.values.items()})
@@ -63,9 +66,8 @@ def replay_notebook(
         "execution_count": None,
     }
     document["cells"].append(last | {"source": WRITE_VALUES})
-    needs = Needs(
-        page.python_specifier, (*page.pins, *JUPYTER), demo.script.header.tools if demo.script.header else ""
-    )
+    own = job_for(demo).needs or Needs("", (), "")
+    needs = replace(own, python=page.python_specifier, dependencies=(*page.pins, *JUPYTER))
     ran = _run(demo, RUN_JUPYTER.encode(), beside | {EXECUTED: json.dumps(document).encode()}, needs, host, 2)
     if isinstance(ran, str) or EXECUTED not in ran.blocks[0].files:
         return Replay({}, {}, {}, ran if isinstance(ran, str) else "Jupyter did not run it")
@@ -74,7 +76,18 @@ def replay_notebook(
         cell for cell in json.loads(ran.blocks[0].files[EXECUTED])["cells"] if cell["cell_type"] == "code"
     ]
     outputs = [output for cell in cells for output in cell["outputs"]]
-    errors = (f"{output['ename']}: {output['evalue']}" for output in outputs if "ename" in output)
+    unexpected = (out for cell in cells if not cell["metadata"].get("tags") for out in cell["outputs"])
+    errors = (f"{output['ename']}: {output['evalue']}" for output in unexpected if "ename" in output)
+    displays: dict[int, list[Bundle]] = {
+        cell["metadata"]["site_gen_block"]: [
+            {kind: "".join(data) for kind, data in output["data"].items()}
+            for output in cell["outputs"]
+            # In the style `script`, the page does not show the value of a block's last expression.
+            if "data" in output and (demo.script.is_notebook or output["output_type"] != "execute_result")
+        ]
+        for cell in cells
+        if "site_gen_block" in cell["metadata"]
+    }
     printed = {
         cell["metadata"]["site_gen_block"]: "".join(
             "".join(output.get("text", "")) for output in cell["outputs"]
@@ -85,7 +98,7 @@ def replay_notebook(
     written = (json.loads(data) for path, data in ran.blocks[0].files.items() if path.endswith(VALUES))
     values = {name: Value.read(*value).value for name, value in next(written, {}).items()}
     has_two_streams = any(output.get("name") == "stderr" for output in outputs)
-    return Replay(printed, _files(demo, ran), values, next(errors, None), has_two_streams)
+    return Replay(printed, _files(demo, ran), values, next(errors, None), has_two_streams, displays)
 
 
 def _run(
@@ -104,6 +117,7 @@ def _run(
         demo.policy.reads, network=True
     )  # It fetches its inputs, and Jupyter talks to its kernel.
     job = Job(demo.name, f"reader/{demo.name}.py", script, beside, (1,), needs, roomy, policy, hash_seed)
+    job = replace(job, is_notebook=demo.script.is_notebook)  # So what it displays is not taken as printed.
     try:
         ran = run_unless_current(job, host, known=None, stop=None)
     except UvError as error:

@@ -1,107 +1,189 @@
-"""Takes a picture of each Matplotlib figure that the demo shows or leaves open, and does not save."""
+"""Puts each Matplotlib figure that the demo shows, saves or leaves open on the page, once."""
+
+from __future__ import annotations
 
 import functools
-import io
 import os
 import sys
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
+from .animations import Animations
 from .imports import after_import
-from .protocol import PICTURES
+from .pictures import contents, film_apart, photograph
+from .protocol import PICTURES, SAVED_AS, Bundle
+
+FOR_PRINT = (
+    ".pdf",
+    ".eps",
+    ".ps",
+    ".pgf",
+    ".tif",
+    ".tiff",
+    ".mp4",
+    ".webm",
+)  # We draw our own picture of these.
 
 
 @dataclass
 class Picture:
-    file: str | None  # The demo saved it there.
-    display: str | None  # We displayed it under this id.
+    """What the page has of a figure."""
+
+    display: str  # This id withdraws it.
+    block: int
     contents: list[weakref.ref[Any]]
+    file: str = ""  # The demo saved it there.
+    is_shown: bool = False  # It stays on the page, whatever becomes of its file.
+    is_current: bool = True  # Nothing at all has changed since, not even a title.
 
 
 class Figures:
-    def __init__(self, folder: str, display: Callable[..., str], withdraw: Callable[[str], None]) -> None:
-        self.folder, self.display, self.withdraw = folder, display, withdraw
+    def __init__(
+        self, folder: str, is_notebook: bool, display: Callable[..., str], withdraw: Callable[[str], None]
+    ) -> None:
+        self.folder, self.is_notebook, self.display, self.withdraw = folder, is_notebook, display, withdraw
         self.block = 0
-        self.drawn_in = weakref.WeakKeyDictionary[Any, int]()
-        self.latest = weakref.WeakKeyDictionary[Any, Picture]()  # as last saved or shown
+        self.drawn = weakref.WeakKeyDictionary[
+            Any, tuple[int, list[Any]]
+        ]()  # Each has its block and contents.
+        self.pictures = weakref.WeakKeyDictionary[Any, Picture]()
+        self.numbers = weakref.WeakKeyDictionary[Any, int]()  # A figure loses its own when it is closed.
+        self.saved: dict[str, Picture] = {}
         self.last_shown: Any = None
-        self.spans_blocks = False  # whether a block goes on with a figure of an earlier one
-        after_import("matplotlib.figure", self.watch_saving)
-        after_import("matplotlib.pyplot", self.watch_showing)
+        self.spans_blocks = False  # A block goes on with a figure of an earlier one.
+        self.left_open: set[tuple[int, int]] = set()  # Each is a block and a figure's number. See `Result`.
+        self.animations = Animations(self.note_saved)
+        after_import("matplotlib.figure", self.watch_figures)
+        after_import("matplotlib.pyplot", self.watch_pyplot)
 
-    def watch_saving(self, module: Any) -> None:
-        self.savefig = module.Figure.savefig
+    def watch_figures(self, module: Any) -> None:
+        def watched(method: Any) -> Any:
+            @functools.wraps(method)
+            def without_drawing(figure: Any, *arguments: Any, **options: Any) -> Any:
+                was_stale = figure.stale
+                outcome = method(figure, *arguments, **options)
+                figure.stale = was_stale  # Matplotlib counts a new layout, and even saving, as a change.
+                return outcome
 
-        @functools.wraps(self.savefig)
+            return without_drawing
+
+        save = watched(module.Figure.savefig)
+
+        @functools.wraps(save)
         def savefig(figure: Any, fname: Any, **options: Any) -> None:
             settings = module.mpl.rcParams
-            settings["svg.hashsalt"] = settings["svg.hashsalt"] or "site-gen"  # or ids are random
-            self.savefig(figure, fname, **options)
-            if isinstance(fname, str | os.PathLike):
-                path = os.path.abspath(fname)
-                self.note_saved(
-                    figure, path if os.path.exists(path) else f"{path}.{settings['savefig.format']}"
-                )
+            settings["svg.hashsalt"] = settings["svg.hashsalt"] or "site-gen"  # Otherwise ids are random.
+            save(figure, fname, **options)
+            if isinstance(fname, str | os.PathLike) and not os.path.isfile(fname):
+                fname = f"{os.fspath(fname)}.{settings['savefig.format']}"
+            if not self.animations.saving:
+                self.note_saved(figure, fname)
 
-        module.Figure.savefig = savefig
+        module.Figure.savefig, module.Figure.tight_layout = savefig, watched(module.Figure.tight_layout)
+        # An open figure would get a window that stays, so it counts as left open.
+        module.Figure.show = lambda figure, warn=True: (
+            None if figure in _open_figures() else self.show(figure)
+        )
 
-    def watch_showing(self, pyplot: Any) -> None:
+    def watch_pyplot(self, pyplot: Any) -> None:
         @functools.wraps(pyplot.show)
-        def show(*, block: bool | None = None) -> None:
-            if block is False or (block is None and pyplot.isinteractive()):
-                return  # the windows would stay open, so the figures count as left open
-            for figure in _open_figures():
-                self.take(figure, None)
-                self.last_shown = figure
-            pyplot.close("all")  # as the reader does, to let the script go on
+        def show(*_: object, block: bool | None = None) -> None:
+            stays_open = block is False or (block is None and pyplot.isinteractive() and not self.is_notebook)
+            if not stays_open:
+                self.show_and_close()
 
         @functools.wraps(pyplot.savefig)
         def savefig(*arguments: Any, **options: Any) -> None:
-            # Without a screen, show() closes nothing; so scripts save after it.
+            # Without a screen, show() closes nothing, so there are scripts that save after it.
             figure = pyplot.gcf() if _open_figures() else self.last_shown or pyplot.gcf()
             figure.savefig(*arguments, **options)
 
         pyplot.show, pyplot.savefig = show, savefig
-        pyplot.FigureManagerBase.show = lambda _: None  # it would warn that Agg has no window
+        pyplot.FigureManagerBase.show = lambda _: None  # It would warn that Agg has no window.
 
-    def note_saved(self, figure: Any, path: str) -> None:
-        self.spans_blocks |= figure in self.drawn_in
-        if path.startswith(f"{self.folder}/") and path.lower().endswith(PICTURES):
-            if self.is_on_page(figure) and (shown := self.latest[figure].display):
-                self.withdraw(shown)  # the file takes the place of our picture
-            self.latest[figure] = Picture(path, None, _contents(figure))
+    def note_changes(self, figure: Any) -> None:
+        block, earlier = self.drawn.get(figure, (self.block, None))
+        if figure.stale or contents(figure) != earlier:
+            self.spans_blocks |= block != self.block
+            self.drawn[figure], figure.stale = (self.block, contents(figure)), False
+            if figure in self.pictures:
+                self.pictures[figure].is_current = False
 
-    def note_changes(self) -> None:
+    def picture_of(self, figure: Any) -> Picture | None:
+        self.note_changes(figure)
+        picture = self.pictures.get(figure)
+        is_there = picture and (picture.is_shown or not picture.file or os.path.exists(picture.file))
+        return picture if picture and is_there and picture.contents == contents(figure) else None
+
+    def note_saved(self, figure: Any, target: Any) -> None:
+        if type(target).__name__ == "PdfPages":
+            return self.show(figure, if_changed=True)
+        path = os.path.abspath(target) if isinstance(target, str | os.PathLike) else ""
+        if not path.startswith(f"{self.folder}/") or not path.lower().endswith((*PICTURES, *FOR_PRINT)):
+            return None
+        old, is_picture = self.picture_of(figure), path.lower().endswith(tuple(PICTURES))
+        self.spans_blocks |= self.drawn[figure][0] != self.block
+        is_same = bool(old and (old.is_current or not old.file))
+        if old and is_same and old.file and (old.file.lower().endswith(tuple(PICTURES)) or not is_picture):
+            return None  # This is the same figure in another format.
+        if old and is_same:
+            self.withdraw(old.display)
+        if (overwritten := self.saved.get(path)) and not overwritten.is_shown:
+            self.withdraw(overwritten.display)
+        self.saved[path] = self.put(figure, path, is_shown=bool(old and is_same and old.is_shown))
+        return None
+
+    def show(self, figure: Any, if_changed: bool = False) -> None:
+        """`if_changed` shows it again after any change, as a request for this one figure should."""
+        old = self.picture_of(figure)
+        if not old or (if_changed and not old.is_current):
+            if len(figure.get_children()) > 1 or self.animations.of(figure):  # The background is a child.
+                self.put(figure, "", is_shown=True)
+        elif not old.is_shown:
+            self.withdraw(old.display)
+            self.saved[old.file] = self.put(figure, old.file, is_shown=True, block=old.block)
+
+    def put(self, figure: Any, file: str, is_shown: bool, block: int | None = None) -> Picture:
+        bundle: Bundle = {SAVED_AS: os.path.relpath(file, self.folder)} if file else {}
+        kind, animation = PICTURES.get(Path(file).suffix.lower()), self.animations.of(figure)
+        if kind and is_shown:
+            bundle[kind] = Path(file).read_bytes()
+        elif not kind and animation:
+            bundle["image/gif"] = film_apart(animation)
+        elif not kind:
+            bundle["image/png"] = photograph(figure)
+        figure.stale = False
+        if block is None:
+            block = self.block if self.is_notebook else self.drawn[figure][0]
+        display = self.display(bundle, None if block == self.block else block)
+        if not self.is_notebook:
+            self.left_open.discard((block, self.numbers.get(figure, 0)))
+        self.pictures[figure] = Picture(display, block, contents(figure), file, is_shown)
+        return self.pictures[figure]
+
+    def show_and_close(self) -> None:
         for figure in _open_figures():
-            if figure.stale or figure not in self.drawn_in:
-                self.spans_blocks |= figure in self.drawn_in
-                self.drawn_in[figure], figure.stale = self.block, False
+            self.show(figure)
+            self.last_shown = figure
+            sys.modules["matplotlib._pylab_helpers"].Gcf.destroy_fig(figure)
 
-    def is_on_page(self, figure: Any) -> bool:
-        latest = self.latest.get(figure)
-        if latest is None or latest.contents != _contents(figure):
-            return False
-        return latest.file is None or os.path.exists(latest.file)
-
-    def take(self, figure: Any, block: int | None) -> None:
-        if not self.is_on_page(figure) and len(figure.get_children()) > 1:  # the background is one
-            self.savefig(figure, png := io.BytesIO(), format="png")
-            shown = self.display({"image/png": png.getvalue()}, block)
-            self.latest[figure] = Picture(None, shown, _contents(figure))
+    def close_block(self) -> None:
+        figures = (figure for figure in _open_figures() if self.is_notebook or not self.picture_of(figure))
+        for figure in figures:
+            self.numbers[figure] = figure.number
+            self.left_open.add((self.block, figure.number))
+        if self.is_notebook:
+            self.show_and_close()
 
     def finish(self) -> None:
         for figure in _open_figures():
-            self.take(figure, self.drawn_in[figure])
+            if not self.picture_of(figure):
+                self.show(figure)
 
 
 def _open_figures() -> list[Any]:
     helpers = sys.modules.get("matplotlib._pylab_helpers")
     return [manager.canvas.figure for _, manager in sorted(helpers.Gcf.figs.items())] if helpers else []
-
-
-def _contents(figure: Any) -> list[weakref.ref[Any]]:
-    """What is plotted. A new layout or title makes no new figure, but a new curve does."""
-    groups = ((ax, *ax.lines, *ax.collections, *ax.images, *ax.patches) for ax in figure.axes)
-    return [weakref.ref(part) for group in groups for part in group]

@@ -9,7 +9,14 @@ from typing import TypedDict
 # These lie in the scratch folder, beside the copy of the script and its inputs.
 HOME, TEMPORARY, MATPLOTLIB, LOG, REQUEST = "home", "tmp", "matplotlib", "log.jsonl", "request.json"
 REQUEST_VARIABLE = "SITE_GEN_REQUEST"  # It tells a demo's children where the request is.
-PICTURES = (".png", ".svg", ".jpg", ".jpeg", ".gif", ".webp")  # A page can show these files.
+# A page can show these files.
+PICTURES = {".svg": "image/svg+xml", ".png": "image/png", ".gif": "image/gif", ".webp": "image/webp"}
+PICTURES |= {".jpeg": "image/jpeg", ".jpg": "image/jpeg"}
+
+Bundle = dict[str, "str | bytes"]  # This is one thing in several forms, which are named by their MIME types.
+SAVED_AS = "application/x-saved-as"  # This form names the file in which the demo saved a figure.
+ERROR = "text/x-expected-error"
+PLOTLY, PLOTLY_SCRIPT = "application/vnd.plotly.v1+json", "application/x-plotly-script"
 
 
 class Seal(TypedDict):
@@ -25,6 +32,9 @@ class Request(TypedDict):
     script: str  # This is its absolute path in the scratch folder.
     scratch: str
     block_lines: list[int]
+    is_notebook: bool
+    has_value: list[int]  # These blocks end in an expression that is displayed.
+    may_raise: list[int]  # These blocks show an exception, and the script goes on.
     token: str  # A mark in the printed output is a NUL, this token, some JSON and another NUL.
     seal: Seal
 

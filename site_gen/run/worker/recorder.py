@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
+from .displays import Displays
 from .figures import Figures
 from .guard import Guard
 from .protocol import Log, Request
@@ -25,7 +26,10 @@ class Recorder:
         self.display_numbers = itertools.count()
         self.versions = dict(self.scan_files())
         self.values: dict[str, tuple[tuple[str, str], int]] = {}  # Each has the block that assigned it.
-        self.figures = Figures(self.folder, self.display, self.withdraw)
+        self.figures = Figures(self.folder, request["is_notebook"], self.display, self.withdraw)
+        self.displays = Displays(self.figures, self.display, self.clear)
+        self.in_block: list[str] = []  # These displays were made in the running block.
+        self.clears_next = False
         for stream in (sys.stdout, sys.stderr):
             self.locate_checks(stream)
 
@@ -54,7 +58,9 @@ class Recorder:
 
     def display(self, bundle: Mapping[str, str | bytes], block: int | None = None) -> str:
         """Show a MIME bundle here, or at the end of a given block. Returns the id that withdraws it."""
-        identifier = f"{os.getpid()}-{next(self.display_numbers)}"
+        if self.clears_next:
+            self.clear(wait=False)
+        self.in_block.append(identifier := f"{os.getpid()}-{next(self.display_numbers)}")
         texts = {kind: data for kind, data in bundle.items() if isinstance(data, str)}
         encoded = {kind: base64.b64encode(x).decode() for kind, x in bundle.items() if isinstance(x, bytes)}
         self.log.record("display", {"id": identifier, "block": block, "texts": texts, "base64": encoded})
@@ -66,6 +72,12 @@ class Recorder:
     def withdraw(self, identifier: str) -> None:
         self.log.record("withdrawn", identifier)
 
+    def clear(self, wait: bool) -> None:
+        """This is IPython's `clear_output`. Printed text stays, since it may hold checks."""
+        self.clears_next = wait
+        while self.in_block and not wait:
+            self.withdraw(self.in_block.pop())
+
     def flush(self) -> None:
         with suppress(Exception):  # The demo may have put a buffer of its own there, or anything else.
             sys.stdout.flush()
@@ -73,8 +85,10 @@ class Recorder:
     def enter(self, block: int, assigned: Collection[str]) -> None:
         """The script calls this between two blocks, with the names that the first surely assigned."""
         if os.getpid() == self.pid:
+            self.figures.close_block()
             self.close_block(assigned)
             self.flush()
+            self.in_block, self.clears_next = [], False
             self.block = self.figures.block = block
             self.mark("block", block)
             self.log.record("block", block)
@@ -91,7 +105,6 @@ class Recorder:
         for name, written in quotable_values(self.variables):
             is_old = name in earlier and earlier[name][0] == written and name not in assigned
             self.values[name] = earlier[name] if is_old else (written, self.block)
-        self.figures.note_changes()
 
     def scan_files(self) -> Iterator[tuple[str, tuple[int, int, int]]]:
         for parent, _, names in os.walk(self.folder):
@@ -107,8 +120,10 @@ class Recorder:
             self.log.record("values", self.values)
             self.log.record("modules", [name for name in list(sys.modules) if "." not in name])
             try:
+                self.figures.close_block()
                 self.figures.finish()
             except Exception as error:
                 self.log.record("error", {"summary": f"a figure that was left open cannot be drawn: {error}"})
+            self.log.record("left_open", sorted(self.figures.left_open))
             if self.figures.spans_blocks:
                 self.log.record("figure_spans_blocks", True)

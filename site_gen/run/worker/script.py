@@ -1,15 +1,14 @@
 """Runs a script as `python -u name.py` does, but sealed, and with a call to the recorder between blocks."""
 
-import ast
 import os
 import sys
 import traceback
-from bisect import bisect_right
 from importlib.machinery import PathFinder, SourceFileLoader
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import ModuleType
 
 from . import errors, landlock
+from .blocks import compile_script
 from .guard import Guard
 from .protocol import HOME, MATPLOTLIB, REQUEST, REQUEST_VARIABLE, TEMPORARY, Log, Request
 from .recorder import Recorder
@@ -29,7 +28,7 @@ def run(request: Request, loaded_at_start: set[str]) -> None:
     errors.watch_processes(log, folder)
     assigned_last: list[str] = []
     try:
-        code, assigned_at_end = _compile(script, request["block_lines"])
+        code, assigned_at_end = compile_script(request)
         exec(code, variables)
         assigned_last = assigned_at_end
     except SystemExit as stop:
@@ -82,26 +81,3 @@ def _new_main_module(script: str) -> ModuleType:
     vars(main).update(special, __file__=script, __doc__=None)
     main.__loader__ = SourceFileLoader("__main__", script)
     return main
-
-
-def _compile(script: str, block_lines: list[int]) -> tuple[CodeType, list[str]]:
-    """Returns the code, and the names that its last block is sure to assign."""
-    with open(script, "rb") as file:
-        tree = ast.parse(file.read(), script)
-    body, current, assigned = [], 0, list[str]()
-    for statement in tree.body:
-        block = bisect_right(block_lines, statement.lineno) - 1
-        is_docstring = statement is tree.body[0] and ast.get_docstring(tree) is not None
-        if block > current and not is_docstring and getattr(statement, "module", "") != "__future__":
-            [call] = ast.parse(f"__import__({__package__!r}).recorder.enter({block}, {assigned})").body
-            body.append(ast.increment_lineno(call, statement.lineno - 1))
-            current, assigned = block, []
-        body.append(statement)
-        assigned += _assigned_by(statement)
-    return compile(ast.Module(body, []), script, "exec", dont_inherit=True), assigned
-
-
-def _assigned_by(statement: ast.stmt) -> list[str]:
-    targets = statement.targets if isinstance(statement, ast.Assign) else []
-    names = (node for target in targets for node in ast.walk(target) if isinstance(node, ast.Name))
-    return [name.id for name in names if isinstance(name.ctx, ast.Store)]

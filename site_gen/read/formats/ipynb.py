@@ -1,0 +1,130 @@
+"""A notebook as a script in the percent format. Its stored outputs are left behind."""
+
+import ast
+import base64
+import json
+import re
+import warnings
+from collections.abc import Iterator
+from textwrap import dedent
+from typing import Any
+
+from site_gen.problems import Place, Problems
+from site_gen.read.files import decoded
+from site_gen.read.formats.magics import INSTALL, Draft
+
+MOST_CHARACTERS = 1_000_000
+MAGIC = re.compile(
+    r"(?P<before>[ \t]*+(?:[\w.,][\w., ]*+= *+(?=[%!]))?)"
+    rf"(?P<magic>(?:[%!?]|[\w.]++\?\??[ \t]*$|{INSTALL.pattern})(?:\\\n|.)*+)",
+    re.M,
+)
+# A `%` that opens a line is an operator or text when it stands inside brackets or a string.
+TOKEN = re.compile(
+    r"""#.*|("{3}|'{3})(?:\\[\s\S]|(?!\1)[^\\])*+(?:\1)?|(["'])(?:\\[\s\S]|(?!\2)[^\\\n])*+\2?|\\\n|[][(){}\n]|\Z"""
+)
+FUTURE = re.compile(r"from __future__ import [\w, ]+(?:#.*)?")
+
+
+def from_notebook(path: str, content: bytes) -> Draft:
+    draft = Draft()
+    futures = Draft()  # In a script these imports have to come first.
+    cells = _cells(path, content)
+    if sum(len(source) + 10 for _, source, *_ in cells) > MOST_CHARACTERS:
+        raise Problems.at(Place(path), f"its cells hold over {MOST_CHARACTERS:,} characters; split it up")
+    for number, (kind, source, tags, attachments) in enumerate(cells, start=1):
+        start = Place(path, 1, cell=number)
+        if kind == "code":
+            may_raise = "raises-exception" in tags
+            draft.add("\n# %%" + ' tags=["raises-exception"]' * may_raise + "\n" * (source[:1] == "#"), start)
+            _add_code(draft, futures, dedent(source), start, may_raise)
+            continue
+        draft.add(f"\n# %% [{'markdown' if kind == 'markdown' else 'raw'}]", start)
+        # Two cells can each have an attachment of one name.
+        source = re.sub(r"""(?<=[("'<\s])attachment:""", f"attachment:{number}-", source)
+        draft.attachments |= {f"{number}-{name}": data for name, data in attachments.items()}
+        for line, text in enumerate(source.split("\n"), start=1):
+            # The backslash keeps such a line from being read as a marker or a header.
+            text = re.sub(r"^\s*+(?=%%+(?:\s|$)|/// script)", r"\g<0>\\", text)
+            draft.add(f"# {text}" if text else "#", Place(path, line, cell=number))
+    draft.lines[:0], draft.places[:0] = futures.lines, futures.places
+    return draft
+
+
+def _add_code(draft: Draft, futures: Draft, source: str, start: Place, may_raise: bool) -> None:
+    first = len(draft.lines)
+    for line, text, magic in _logical_lines(source):
+        place = Place(start.path, line, cell=start.cell)
+        if magic:
+            known = len(draft.problems)
+            draft.add_magic(magic["before"], magic["magic"].rstrip(), place)
+            if len(draft.problems) > known and magic["magic"].startswith("%%"):
+                return  # The rest of the cell is in another language.
+        else:
+            for offset, part in enumerate(text.split("\n")):
+                target = futures if FUTURE.fullmatch(text) else draft
+                target.add(part, Place(start.path, line + offset, cell=start.cell))
+    code = "\n".join(draft.lines[first:])
+    try:  # In the whole script, an open bracket would be blamed on a later cell.
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(code)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        if not may_raise:
+            place = draft.places[min(first + (getattr(error, "lineno", 0) or 1), len(draft.places)) - 1]
+            draft.problems += Problems.at(place, f"SyntaxError: {getattr(error, 'msg', error)}").problems
+        del draft.lines[first:], draft.places[first:]
+        draft.add(f"exec({code!r})", start)
+
+
+def _logical_lines(source: str) -> Iterator[tuple[int, str, re.Match[str] | None]]:
+    start, line = 0, 1
+    while start < len(source):
+        magic = MAGIC.match(source, start)
+        end = magic.end() if magic else _end_of_statement(source, start)
+        yield line, source[start:end], magic
+        start, line = end + 1, line + source.count("\n", start, end) + 1
+
+
+def _end_of_statement(source: str, start: int) -> int:
+    depth = 0
+    for token in TOKEN.finditer(source, start):
+        depth += (token[0] in ("(", "[", "{")) - (token[0] in (")", "]", "}"))
+        if token[0] == "\n" and depth <= 0:
+            return token.start()
+    return len(source)
+
+
+def _cells(path: str, content: bytes) -> list[tuple[str, str, list[str], dict[str, tuple[str, bytes]]]]:
+    import nbformat  # It is slow to load, and most dictionaries have no notebook.
+
+    text = decoded(content, path)
+    try:
+        json.loads(text)
+        notebook = nbformat.convert(nbformat.reader.reads(text), 4)
+        about = notebook.metadata
+        language = about.get("kernelspec", {}).get("language") or about.get("language_info", {}).get("name")
+        if language and not language.lower().startswith(("python", "ipython")):
+            raise Problems.at(Place(path), f"this notebook is in {language}, and a demo has to be in Python")
+        return [
+            (cell.cell_type, _source(cell), list(cell.metadata.get("tags") or ()), dict(_attachments(cell)))
+            for cell in notebook.cells
+        ]
+    except json.JSONDecodeError as error:
+        is_conflict = re.search("^<{7} ", text, re.M)
+        fix = "resolve its merge conflict" if is_conflict else "save it again from Jupyter"
+        raise Problems.at(Place(path, error.lineno), f"this is not valid JSON: {error.msg}; {fix}") from None
+    except Problems:
+        raise
+    except Exception as error:  # nbformat can raise anything when JSON has another shape.
+        reason = str(error).partition("\n")[0][:200]
+        raise Problems.at(Place(path), f"this is not a notebook ({reason}); save it from Jupyter") from None
+
+
+def _source(cell: Any) -> str:
+    return re.sub(r"\r\n?", "\n", cell.source.encode(errors="replace").decode())
+
+
+def _attachments(cell: Any) -> Iterator[tuple[str, tuple[str, bytes]]]:
+    for name, bundle in (cell.get("attachments") or {}).items():
+        for kind, data in list(bundle.items())[:1]:
+            yield name, (kind, data.encode() if data.lstrip().startswith("<") else base64.b64decode(data))

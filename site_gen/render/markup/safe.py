@@ -1,0 +1,76 @@
+"""HTML of unknown origin, made fit for a page: it runs no script, and asks no other host for anything."""
+
+import re
+from collections.abc import Callable
+from html import unescape
+
+import nh3
+
+ID_PREFIX = "note-"  # It keeps an author's ids apart from the page's own.
+TAGS = nh3.ALLOWED_TAGS - {"area", "map", "header", "footer", "nav", "article"} | {"tfoot"}
+ATTRIBUTES = {
+    "*": {"id", "title", "style", "lang"},
+    "a": {"href", "name"},
+    "img": {"src", "alt", "width", "height"},
+    "ol": {"start"},
+    "details": {"open"},
+    **{cell: {"colspan", "rowspan", "scope"} for cell in ("td", "th")},
+}
+CLASSES = {
+    "span": {"math", "math-block", "label"},
+    "code": {"language-python", "language-py", "language-python3"},
+    "div": {"admonition", "alert", "note", "tip", "hint", "warning", "caution", "danger", "error", "seealso"},
+    "p": {"admonition-title", "rubric"},
+    "aside": {"footnote"},
+}
+# None of these can load anything or leave its own box.
+STYLES = {"color", "background-color", "font-weight", "font-style", "text-align", "text-decoration"}
+INLINE_PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp|svg\+xml)[;,]")
+# In what nh3 writes, a `<` or `"` inside an attribute is escaped, so these match only real tags.
+EMPTY_PICTURE = re.compile(r'<img(?![^>]* src=")(?=(?:[^>]* alt="([^"]*)")?)[^>]*>')
+FORMULA = re.compile(r'<span class="math(-block)?">([^<]*)</span>')
+
+Resolve = Callable[
+    [str], str | None
+]  # It gives the address to use for the one that was typed, if there is any.
+
+
+def sanitized(html: str, link: Resolve, picture: Resolve, keeps_ids: bool = True) -> str:
+    def attribute(tag: str, name: str, value: str) -> str | None:
+        if name == "src":
+            return value if INLINE_PICTURE.match(value) else picture(value)
+        if name == "href":
+            return None if value.lstrip().lower().startswith(("data:", "attachment:")) else link(value)
+        if name in ("id", "name"):
+            return ID_PREFIX + value if keeps_ids else None
+        return value
+
+    clean = nh3.clean(
+        html,
+        tags=TAGS,
+        attributes=ATTRIBUTES,
+        allowed_classes=CLASSES,
+        filter_style_properties=STYLES,
+        url_schemes={"http", "https", "mailto", "ftp", "data", "attachment"},
+        attribute_filter=attribute,
+        link_rel=None,
+    )
+    clean = EMPTY_PICTURE.sub(lambda match: match[1] or "", clean)
+    clean = re.sub(r'<img(?![^>]* alt=")', '<img alt=""', clean).replace("<img ", '<img loading="lazy" ')
+    # The page has its one h1, and a wide table scrolls in a box of its own.
+    clean = re.sub(r"<(/?)h1\b", r"<\1h2", clean).replace("</table>", "</table></div>")
+    return clean.replace("<table", '<div class="demo-scroll" tabindex="0"><table class="data"')
+
+
+def with_formulas(html: str, replace: Callable[[str, bool], str]) -> str:
+    """`replace` gets each formula's TeX, and whether it is displayed."""
+    return FORMULA.sub(lambda match: replace(unescape(match[2]), bool(match[1])), html)
+
+
+def formulas(html: str) -> list[tuple[str, bool]]:
+    return [(unescape(tex), bool(block)) for block, tex in FORMULA.findall(html)]
+
+
+def with_code(html: str, replace: Callable[[str], str]) -> str:
+    blocks = r'<pre><code class="language-py\w*">([^<]*)</code></pre>'
+    return re.sub(blocks, lambda match: replace(unescape(match[1])), html)
