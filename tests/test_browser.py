@@ -10,7 +10,7 @@ from support import serving
 
 expect.set_options(timeout=30_000)
 PAGES = ["index.html", "about.html", "404.html", "terms/fit.html", "terms/fit-demo.html", "paths/tour.html"]
-PAGES += [f"browse/{name}.html" for name in ("a-z", "topics", "demos", "paths")]
+PAGES += [f"browse/{name}.html" for name in ("a-z", "topics", "demos", "paths", "search")]
 
 
 @pytest.fixture(scope="module")

@@ -34,7 +34,7 @@ def adapt(config: MkDocsConfig) -> None:
     if config.theme["font"] == GOOGLE_FONTS:
         config.theme["font"] = False
     config.theme["palette"] = config.theme.get("palette") or PALETTE
-    config.extra_css.insert(0, f"{addresses.ASSETS}/site-gen.css")
+    config.extra_css[:0] = [f"{addresses.ASSETS}/{name}.css" for name in ("site-gen", "search")]
     # MkDocs uses the environment before it shows it to plugins.
     plain_environment = config.theme.get_env
     vars(config.theme)["get_env"] = lambda: _with_frame(plain_environment(), config)
@@ -60,6 +60,7 @@ def variables(site: Site, plan: Plan, address: str, links: tuple[str, str] | Non
         "site_gen_has_feed": plan.has_feed[language.folder],
         "site_gen_alternates": alternates,
         "site_gen_switcher": switcher,
+        "site_gen_search_form": context.templates.macros("parts/search.html").search_form,
         **{name: words[name] for name in ("gettext", "ngettext")},
     }
 

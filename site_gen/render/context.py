@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from site_gen.read.model import Dictionary
 from site_gen.read.translations import out_of_date
+from site_gen.render.collation import alphabet
 from site_gen.render.evidence import Evidence
 from site_gen.render.languages import Language
 from site_gen.render.links import Links
@@ -41,7 +42,7 @@ class Context:
         )
         self.url = self.links.url
         self.text = ProseText(dictionary, self.evidence, self.links)
-        self.terms = Terms(self.text)
+        self.terms = Terms(self.text, alphabet(language.tag))
         self.showcases = Showcases(self.terms, lambda: self.templates.words)
 
     @property

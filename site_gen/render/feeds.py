@@ -1,28 +1,16 @@
-"""The dictionary for programs: `terms.json`, `llms.txt`, `feed.xml`, and the index that search loads."""
+"""The dictionary for programs: `terms.json`, `llms.txt` and `feed.xml`."""
 
 import json
-import re
-from collections import defaultdict
-from collections.abc import Iterator
 
 from site_gen import addresses
-from site_gen.read import syntax
 from site_gen.read.specs import entry_schema
 from site_gen.render.context import Context
 from site_gen.render.model import Files
-from site_gen.render.terms import Term, fold
-
-WORD = re.compile(r"[^\W_]+")  # search.js splits a query in the same way
-EXCERPT_LENGTH = 160
+from site_gen.render.terms import Term
 
 
 def feeds(context: Context) -> Files:
-    yield addresses.TERMS, lambda: _json(_terms(context))
-    yield (
-        "assets/site-gen/search-names.json",
-        lambda: _json([record for record, _ in _search_records(context)]),
-    )
-    yield "assets/site-gen/search-words.json", lambda: _json(_search_words(context))
+    yield addresses.TERMS, lambda: as_json(_terms(context))
     yield addresses.SCHEMA, entry_schema
     yield addresses.LLMS, lambda: context.templates.render("llms.txt.jinja", routes=context.routes)
     if any(map(context.changed_at, context.dictionary.entries if context.dictionary.history.head else ())):
@@ -36,15 +24,7 @@ def _atom(context: Context) -> str:
     )
 
 
-def _search_words(context: Context) -> dict[str, list[int]]:
-    pages_with_word = defaultdict(list)
-    for number, (_, text) in enumerate(_search_records(context)):
-        for word in set(WORD.findall(fold(text))):
-            pages_with_word[word].append(number)
-    return dict(sorted(pages_with_word.items()))
-
-
-def _json(data: object) -> str:
+def as_json(data: object) -> str:
     return json.dumps(data, ensure_ascii=False, separators=(",", ":")) + "\n"
 
 
@@ -81,52 +61,3 @@ def _terms(context: Context) -> dict[str, object]:
         ],
         "terms": list(map(whole, context.terms.values())),
     }
-
-
-def _search_records(context: Context) -> Iterator[tuple[dict[str, object], str]]:
-    """What a result shows, and the text in which to search."""
-
-    def record(kind: str, url: str, title: str, summary: str, names: list[str]) -> dict[str, object]:
-        excerpt = (
-            summary if len(summary) <= EXCERPT_LENGTH else summary[:EXCERPT_LENGTH].rpartition(" ")[0] + " …"
-        )
-        return {
-            "kind": kind,
-            "url": url,
-            "title": title,
-            "summary": excerpt,
-            "names": list(filter(None, names)),
-        }
-
-    for key, term in context.terms.items():
-        names = [*(synonym.plain for synonym in term.synonyms), context.text.plain(term.entry.plural), key]
-        claims = (context.text.plain(claim.text) for claim in term.entry.claims)
-        text = " ".join(
-            [term.name.plain, *names, term.summary.plain, context.text.plain(term.entry.description), *claims]
-        )
-        yield (
-            record(
-                "entry", addresses.url(addresses.entry(key), ""), term.name.plain, term.summary.plain, names
-            ),
-            text,
-        )
-    for name, showcase in context.showcases.items():
-        introduction = " ".join(paragraph.text for paragraph in showcase.demo.script.docstring.introduction)
-        text = " ".join([showcase.title.plain, introduction, *(s.block.caption for s in showcase.sections)])
-        yield (
-            record("demo", addresses.url(addresses.demo(name), ""), showcase.title.plain, introduction, []),
-            text,
-        )
-    for document in context.settings.documents:
-        if document.markdown and document.address != addresses.HOME:
-            title, first, *rest = [*_paragraphs(document.markdown), document.source, ""]
-            yield record("page", document.url, title, first, []), " ".join([title, first, *rest])
-
-
-def _paragraphs(markdown: str) -> Iterator[str]:
-    without_front_matter = re.sub(r"\A---\n.*?\n---\n", "", markdown, flags=re.S)
-    for token in syntax.NOTE.parse(without_front_matter):
-        if token.children:
-            yield "".join(
-                " " if child.type in ("softbreak", "math") else child.content for child in token.children
-            )

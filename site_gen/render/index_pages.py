@@ -1,14 +1,16 @@
-"""The pages for finding things: home, A–Z, topics, the gallery and learning paths."""
+"""The pages for finding things: home, A–Z, topics, the gallery, learning paths and search."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable
 from functools import partial
 
 from site_gen import addresses
 from site_gen.render.context import Context
 from site_gen.render.entry_pages import checked_claims
 from site_gen.render.model import Page, Pages
-from site_gen.render.terms import Label, Term
+from site_gen.render.terms import Label, Term, Terms, Topic
+
+BRACKET_OR_GAP = re.compile(r"(?<=\S) \([^()]*\)$|[\s\u2010-\u2015-]")
 
 
 def menu(context: Context) -> dict[str, str]:
@@ -30,6 +32,7 @@ def index_pages(context: Context) -> Pages:
     yield addresses.TOPICS, partial(_topics, context)
     yield addresses.GALLERY, partial(_gallery, context)
     yield addresses.PATHS, partial(_paths, context)
+    yield addresses.SEARCH, partial(_search, context)
     for index, identifier in enumerate(context.dictionary.paths):
         yield addresses.path(identifier), partial(_path, index, context)
 
@@ -46,7 +49,7 @@ def _home(context: Context) -> Page:
         featured=featured,
         claims=checked_claims(featured, context.page_prose(), context) if featured else [],
         line=context.text.line,
-        topics=[(topic, members) for topic, members in _by_topic(context.terms.values()) if topic],
+        topics=[(topic, members) for topic, members in _by_topic(context.terms) if topic],
         routes=context.routes,
         checks=sum(len(showcase.result.checks) for showcase in context.showcases.values()),
     )
@@ -54,12 +57,14 @@ def _home(context: Context) -> Page:
 
 
 def _a_to_z(context: Context) -> Page:
-    html = context.templates.render("a-z.html", letters=_by_letter(context.terms.values()))
+    html = context.templates.render("a-z.html", letters=_by_letter(context.terms))
     return Page(context.templates.words.a_to_z(), "", html)
 
 
 def _topics(context: Context) -> Page:
-    html = context.templates.render("topics.html", topics=_by_topic(context.terms.values()))
+    html = context.templates.render(
+        "topics.html", topics=_by_topic(context.terms), previews=context.previews(context.terms)
+    )
     return Page(context.templates.words.topics(), "", html)
 
 
@@ -73,6 +78,10 @@ def _paths(context: Context) -> Page:
     )
 
 
+def _search(context: Context) -> Page:
+    return Page(context.templates.words.search(), "", context.templates.render("search.html"))
+
+
 def _path(index: int, context: Context) -> Page:
     route, prose = context.routes[index], context.page_prose()
     introduction = prose.html(route.source.introduction)
@@ -83,19 +92,26 @@ def _path(index: int, context: Context) -> Page:
     return Page(route.title.plain, route.introduction.plain, html)
 
 
-def _by_letter(terms: Iterable[Term]) -> dict[str, list[tuple[Label, Term]]]:
+def _by_letter(terms: Terms) -> dict[str, list[tuple[Label, Term]]]:
     """Each name and synonym, under its first letter."""
     letters = defaultdict(list)
-    labelled = [(label, term) for term in terms for label in (term.name, *term.synonyms)]
-    for label, term in sorted(labelled, key=lambda pair: pair[0].order):
-        first = label.order[0][:1]
-        letters[first.upper() if first.isalpha() else "0–9"].append((label, term))
+    labelled = [(label, term) for term in terms.values() for label in _distinct_labels(term)]
+    for label, term in sorted(labelled, key=lambda pair: terms.alphabet.key(pair[0].plain)):
+        letters[terms.alphabet.heading(label.plain)].append((label, term))
     return letters
 
 
-def _by_topic(terms: Iterable[Term]) -> list[tuple[Label | None, list[Term]]]:
-    """Topics that differ only in case are one. Entries without a topic come last."""
-    groups: dict[tuple[bool, str], list[Term]] = defaultdict(list)
-    for term in terms:
-        groups[term.topic is None, term.topic.order[0] if term.topic else ""].append(term)
-    return [(members[0].topic, members) for _, members in sorted(groups.items(), key=lambda item: item[0])]
+def _distinct_labels(term: Term) -> list[Label]:
+    """A synonym needs no line if only case, spaces, hyphens or words in brackets set it apart."""
+    distinct: dict[str, Label] = {}
+    for label in (term.name, *term.synonyms):
+        distinct.setdefault(BRACKET_OR_GAP.sub("", label.plain).casefold(), label)
+    return list(distinct.values())
+
+
+def _by_topic(terms: Terms) -> list[tuple[Topic | None, list[Term]]]:
+    """Entries without a topic come last."""
+    groups: dict[str | None, list[Term]] = {anchor: [] for anchor in (*terms.topic_anchors.values(), None)}
+    for term in terms.values():
+        groups[term.topic.anchor if term.topic else None].append(term)
+    return [(members[0].topic, members) for members in groups.values() if members]

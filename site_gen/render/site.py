@@ -13,12 +13,13 @@ from site_gen.render.feeds import feeds
 from site_gen.render.index_pages import index_pages
 from site_gen.render.languages import Language, settings_for
 from site_gen.render.model import Files, Page, Settings
+from site_gen.render.search_index import search_index
 from site_gen.render.symbols import symbol_pages
 from site_gen.run.runner import Runs
 
 ASSETS = Path(__file__).parent / "assets"
 # Each language has these. The slowest come first, so that no core is left alone with them at a build's end.
-FILES = (feeds, entry_files)
+FILES = (feeds, search_index, entry_files)
 PAGES = (index_pages, symbol_pages, demo_pages, entry_pages)
 
 

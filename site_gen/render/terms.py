@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +10,7 @@ from functools import cached_property
 from markupsafe import Markup
 
 from site_gen.read.model import Entry, LearningPath
+from site_gen.render.collation import Alphabet
 from site_gen.render.prose_text import Piece, ProseText, as_line, as_plain
 from site_gen.render.summary import summary_of
 
@@ -25,13 +26,10 @@ class Label:
     def of(cls, pieces: list[Piece]) -> "Label":
         return cls(as_line(pieces), as_plain(pieces))
 
-    @cached_property
-    def order(self) -> tuple[str, str]:
-        return re.sub(r"^\W+", "", fold(self.plain)), self.plain
 
-    @property
-    def anchor(self) -> str:
-        return "topic-" + "-".join(re.findall(r"[\w+]+", self.order[0]))
+@dataclass(frozen=True)
+class Topic(Label):
+    anchor: str
 
 
 class Term:
@@ -56,8 +54,11 @@ class Term:
         return [Label.of(self._text.pieces(synonym)) for synonym in self.entry.synonyms]
 
     @cached_property
-    def topic(self) -> Label | None:
-        return Label.of(self._text.pieces(self.entry.topic)) if self.entry.topic else None
+    def topic(self) -> Topic | None:
+        if not self.entry.topic:
+            return None
+        label = Label.of(self._text.pieces(self.entry.topic))
+        return Topic(label.html, label.plain, self._terms.topic_anchors.get(label.plain.lower(), ""))
 
     @cached_property
     def uses(self) -> list["Term"]:
@@ -101,8 +102,8 @@ class Stop:
 class Terms(Mapping[str, Term]):
     """The terms by their keys, in alphabetical order. A term is made only when it is asked for."""
 
-    def __init__(self, text: ProseText) -> None:
-        self.text, self._dictionary = text, text.dictionary
+    def __init__(self, text: ProseText, alphabet: Alphabet) -> None:
+        self.text, self.alphabet, self._dictionary = text, alphabet, text.dictionary
         self._made: dict[str, Term] = {}
 
     def __getitem__(self, key: str) -> Term:
@@ -122,12 +123,27 @@ class Terms(Mapping[str, Term]):
         return [term.key for term in self.in_order(self[key] for key in self._dictionary.entries)]
 
     def in_order(self, terms: Iterable[Term]) -> list[Term]:
-        return sorted(terms, key=lambda term: (term.name.order, term.key))
+        return sorted(terms, key=lambda term: (self.alphabet.key(term.name.plain), term.key))
 
     def named(self, targets: Iterable[str]) -> list[Term]:
         """The terms that these links lead to. Drafts are left out."""
         keys = dict.fromkeys(self._dictionary.names[target] for target in targets)
         return [self[key] for key in keys if key not in self._dictionary.drafts]
+
+    @cached_property
+    def topic_anchors(self) -> dict[str, str]:
+        """Topics that differ only in case are one. Others, such as C and C#, each get an anchor."""
+        written = {
+            entry.topic.text: entry.topic for entry in self._dictionary.entries.values() if entry.topic
+        }
+        anchors, taken = {}, Counter[str]()
+        for name in sorted(
+            {self.text.plain(topic).lower() for topic in written.values()}, key=self.alphabet.key
+        ):
+            anchor = _anchor(name)
+            taken[anchor] += 1
+            anchors[name] = anchor if taken[anchor] == 1 else f"{anchor}--{taken[anchor]}"
+        return anchors
 
     @cached_property
     def routes(self) -> list[Route]:
@@ -147,10 +163,8 @@ class Terms(Mapping[str, Term]):
         return stops
 
 
-def fold(text: str) -> str:
-    """Without case and accents. search.js does the same to a query."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFKD", text)
-        for mark in [char for char in set(text) if unicodedata.category(char)[0] == "M"]:
-            text = text.replace(mark, "")
-    return text.lower()
+def _anchor(topic: str) -> str:
+    bare = "".join(
+        char for char in unicodedata.normalize("NFKD", topic) if unicodedata.category(char)[0] != "M"
+    )
+    return "topic-" + "-".join(re.findall(r"[\w+]+", bare))

@@ -1,100 +1,133 @@
-// Search by name first, then by the words of the text. Nothing is loaded until the dialog opens.
+// Runs the search forms: the one in the dialog, and the one on the search page.
+// The rest of search, in the folder of that name, is loaded when someone opens either.
 (() => {
-  const here = document.currentScript.src;
-  const dialog = document.querySelector("dialog.search");
-  const [input, status, list] = ["input", ".search-status", ".search-results"].map((s) => dialog.querySelector(s));
-  const MOST_RESULTS = 30;
-  let records, pagesWithWord, loading;
+  const FINDER = new URL("search/finder.js", document.currentScript.src);
+  const IN_DIALOG = 12; // results; the search page has them all
+  const AT_ONCE = 40; // results that are drawn before the reader may type again
+  const finders = new Map(); // one for each language
+  const latest = new WeakMap(); // each form's newest search, for which the earlier ones give way
 
-  // As `fold` and `WORD` do when the index is built.
-  const wordsOf = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const dialog = () => document.querySelector("dialog.search");
+  const pageForm = () => document.querySelector("article .search-form");
+  const formAround = (target) => target.closest?.(".search-form");
 
-  async function load() {
-    const get = async (name) => (await fetch(new URL(`search-${name}.json`, here))).json();
+  function finderFor(form) {
+    const url = form.action;
+    if (!finders.has(url)) {
+      const loading = import(FINDER).then(({ Finder }) => Finder.load(url, form.lang));
+      loading.catch(() => finders.delete(url));
+      finders.set(url, loading);
+    }
+    return finders.get(url);
+  }
+
+  // Answers what the form holds. With `thenGo` it opens the first hit, as soon as that is certain.
+  async function search(form, { thenGo = false } = {}) {
+    const typed = form.elements.q.value;
+    const [status, list, all] = [".search-status", ".search-results", ".search-all"].map((s) => form.querySelector(s));
+    const turn = {};
+    latest.set(form, turn);
+    const isOver = () => latest.get(form) !== turn;
+    const say = (what, count) => (status.textContent = status.dataset[what].replace("{count}", count));
+    const go = () => list.querySelector("a")?.click();
+
+    async function show(finder, hits) {
+      const items = (from, to) => hits.slice(from, to).map((hit) => finder.item(hit, list.dataset));
+      say(finder.hasTexts ? (hits.length ? "found" : "none") : "loading", hits.length);
+      list.replaceChildren(...items(0, all ? IN_DIALOG : AT_ONCE));
+      list.scrollTop = 0;
+      if (all) {
+        all.hidden = hits.length <= IN_DIALOG;
+        all.href = `${form.action}?${new URLSearchParams({ q: typed })}`;
+      }
+      for (let from = AT_ONCE; !all && finder.hasTexts && from < hits.length; from += AT_ONCE) {
+        await new Promise((resume) => setTimeout(resume));
+        if (isOver()) return;
+        list.append(...items(from, from + AT_ONCE));
+      }
+    }
+
     try {
-      records = await get("names");
-      for (const record of records) record.phrases = [record.title, ...record.names].map((n) => wordsOf(n).join(" "));
-      update();
-      pagesWithWord = Object.entries(await get("words"));
-      update();
-    } catch {
-      loading = undefined;
-      status.textContent = "The search index cannot be loaded. The A–Z index lists every entry.";
+      const loading = finderFor(form);
+      if (!typed.trim()) {
+        say("empty");
+        list.replaceChildren();
+        if (all) all.hidden = true;
+        return await loading;
+      }
+      if (!list.firstChild) say("loading");
+      const finder = await loading;
+      if (isOver()) return;
+      if (!finder.hasTexts) {
+        const hits = finder.find(typed);
+        show(finder, hits);
+        if (thenGo && hits.length && !hits[0].isGuess) return go();
+        await finder.loadTexts();
+        if (isOver()) return;
+      }
+      const focused = list.querySelector(":focus")?.href;
+      show(finder, finder.find(typed));
+      if (focused) ([...list.querySelectorAll("a")].find((link) => link.href === focused) ?? form.elements.q).focus();
+      if (thenGo) go();
+    } catch (error) {
+      console.error(error);
+      if (!isOver()) say("failed");
     }
-  }
-
-  // Lower is better; undefined is no match.
-  function rankByName(record, typed, words) {
-    const query = words.join(" ");
-    const tests = [
-      (_, i) => (record.names[i - 1] ?? record.title).toLowerCase() === typed,
-      (phrase) => phrase.replaceAll(" ", "") === words.join(""),
-      (phrase) => phrase.startsWith(query),
-      (phrase) => words.every((word) => ` ${phrase}`.includes(` ${word}`)),
-      (phrase) => query.length > 2 && phrase.includes(query),
-    ];
-    for (const [rank, test] of tests.entries()) {
-      const which = record.phrases.findIndex(test);
-      if (which >= 0) return rank + (which ? 0.5 : 0) + (record.kind === "entry" ? 0 : tests.length);
-    }
-  }
-
-  function pagesWithAll(words) {
-    const pagesWith = (word) => new Set(pagesWithWord.filter(([w]) => w.startsWith(word)).flatMap(([, pages]) => pages));
-    const [first, ...others] = words.map(pagesWith);
-    return new Set([...first].filter((page) => others.every((pages) => pages.has(page))));
-  }
-
-  function item({ kind, url, title, summary }) {
-    const element = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
-    const [row, link] = [element("li"), element("a")];
-    link.href = new URL(`../../${url}`, here);
-    link.append(element("b", title), kind === "entry" ? "" : element("small", kind), element("span", summary));
-    row.append(link);
-    return row;
-  }
-
-  function update() {
-    const typed = input.value.trim().toLowerCase();
-    const words = wordsOf(typed);
-    if (!records || !words.length) {
-      status.textContent = words.length ? "Loading…" : "Type a term, a synonym or any word.";
-      return list.replaceChildren();
-    }
-    const inText = pagesWithWord ? pagesWithAll(words) : new Set();
-    const found = records
-      .map((record, n) => ({ record, rank: rankByName(record, typed, words) ?? (inText.has(n) ? 99 : undefined) }))
-      .filter(({ rank }) => rank !== undefined)
-      .sort((a, b) => a.rank - b.rank || (a.rank < 99 && a.record.title.length - b.record.title.length));
-    status.textContent = `${found.length || "No"} result${found.length === 1 ? "" : "s"}`;
-    list.replaceChildren(...found.slice(0, MOST_RESULTS).map(({ record }) => item(record)));
   }
 
   function open() {
-    dialog.showModal();
-    input.select();
-    loading ??= load();
-    update();
+    const form = pageForm() ?? dialog().querySelector("form");
+    if (!pageForm()) dialog().showModal();
+    form.elements.q.focus();
+    form.elements.q.select();
+    search(form);
   }
 
-  document$.subscribe(() => dialog.close());
-  document.querySelector(".search-open").addEventListener("click", open);
-  input.addEventListener("input", update);
-  dialog.addEventListener("click", ({ target }) => target === dialog && dialog.close());
-  dialog.addEventListener("keydown", (event) => {
-    const stops = [input, ...list.querySelectorAll("a")];
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (step) stops[stops.indexOf(document.activeElement) + step]?.focus();
-    else if (event.key === "Enter" && event.target === input) stops[1]?.click();
-    else if (event.key === "Escape") dialog.close();
+  document.addEventListener("input", ({ target }) => {
+    const form = formAround(target);
+    if (!form) return;
+    if (form === pageForm()) history.replaceState(history.state, "", `?${new URLSearchParams({ q: target.value })}`);
+    search(form);
+  });
+
+  document.addEventListener("submit", (event) => {
+    const form = formAround(event.target);
+    if (!form) return;
+    event.preventDefault();
+    search(form, { thenGo: form !== pageForm() });
+  });
+
+  document.addEventListener("click", ({ target, ctrlKey, metaKey }) => {
+    const isLeaving = target.closest("dialog.search a") && !ctrlKey && !metaKey;
+    if (target.closest(".search-open")) open();
+    else if (target === dialog() || isLeaving) dialog().close();
+  });
+
+  // An Enter that still waits for the index must not lead a reader away who has closed the dialog.
+  const forget = ({ target }) => target === dialog() && !target.open && latest.delete(target.querySelector("form"));
+  document.addEventListener("close", forget, { capture: true });
+
+  document.addEventListener("keydown", (event) => {
+    const { key, target } = event;
+    const form = formAround(target);
+    const step = { ArrowDown: 1, ArrowUp: -1 }[key];
+    const isShortcut = key === "/" || (key === "k" && (event.ctrlKey || event.metaKey));
+    const isWriting = target.matches("textarea, input:not([type=radio], [type=checkbox], [type=range])");
+    if (event.isComposing) return;
+    if (form && step) {
+      const stops = [...form.querySelectorAll("input, a:not([hidden])")];
+      stops[stops.indexOf(target) + step]?.focus();
+    } else if (key === "Escape" && dialog().open) dialog().close();
+    else if (isShortcut && !dialog().open && !isWriting) open();
     else return;
     event.preventDefault();
   });
-  document.addEventListener("keydown", (event) => {
-    const isShortcut = event.key === "/" || (event.key === "k" && (event.ctrlKey || event.metaKey));
-    if (isShortcut && !dialog.open && !event.target.matches("textarea, input:not([type=radio], [type=checkbox])")) {
-      event.preventDefault();
-      open();
-    }
+
+  // Material announces each page here, also one that `navigation.instant` has swapped in.
+  document$.subscribe(() => {
+    const form = pageForm();
+    if (!form) return;
+    form.elements.q.value = new URLSearchParams(location.search).get("q") ?? "";
+    search(form);
   });
 })();

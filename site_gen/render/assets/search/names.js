@@ -1,0 +1,129 @@
+// Finds pages by their names. Each way in which a name differs from the query has a cost, and the cheapest wins.
+import { allOf, anyOf, newIndex, resembling, startingWith } from "./lookup.js";
+import { isUnspaced } from "./words.js";
+
+const COST = {
+  case: 0.1,
+  synonym: 0.2,
+  punctuation: 0.3,
+  notWhole: 1,
+  ending: 1,
+  bracket: 2, // What a name has in brackets may be its abbreviation, or only its field.
+  initialsInCapitals: 5,
+  extraWord: 6,
+  unfinishedWord: 7,
+  key: 100,
+  initials: 110,
+  notAnEntry: 200,
+  typo: 1000, // A match that costs this much is a guess.
+  insideWord: 2000,
+};
+const BRACKET = /^(.+?)\s*[(（]([^()（）]+)[)）]$/;
+
+export class Names {
+  constructor(pages, words) {
+    this.words = words;
+    this.names = pages.flatMap((page) => this.namesOf(page));
+    this.keys = pages.filter((page) => page.key).map((page) => ({ page, joined: words.phrase(page.key).joined }));
+    this.index = newIndex(["terms", "whole"], (terms) => terms.split(" "));
+    this.index.addAll(this.names.map(({ terms, whole }, id) => ({ id, terms: terms.join(" "), whole })));
+  }
+
+  namesOf(page) {
+    const name = (text, cost) => {
+      const phrase = this.words.phrase(text);
+      const initials = phrase.forms.length > 1 && phrase.forms.map((form) => form[0]).join("");
+      return { ...phrase, page, initials, cost: cost + (page.kind ? COST.notAnEntry : 0) };
+    };
+    return [page.title, ...page.synonyms].flatMap((text, at) => {
+      const [, before, inside] = text.match(BRACKET) ?? [];
+      const cost = at ? COST.synonym : 0;
+      return [name(text, cost), ...(inside ? [name(before, cost), name(inside, cost + COST.bracket)] : [])];
+    });
+  }
+
+  // Gives the matches, best first. Typos are allowed only as far as it takes to find an entry.
+  find(query) {
+    let matches = [...this.byWords(query, 0), ...this.byLetters(query)];
+    for (const typos of [1, 2]) {
+      if (matches.some(({ page, cost }) => !page.kind && cost < COST.insideWord)) break;
+      matches = matches.concat(this.byWords(query, typos));
+    }
+    return matches.sort((a, b) => a.cost - b.cost || a.page.place - b.page.place);
+  }
+
+  // Matches the names that have every word of the query, in any order.
+  byWords(query, typos) {
+    const { words } = this;
+    const eachWord = query.forms.map((form, at) => {
+      // A Greek letter stands for its name, but may also be the start of a Greek word.
+      const starts = new Set([form, words.plain(query.written[at])]);
+      return anyOf([query.terms[at], ...[...starts].map(startingWith), resembling(form, typos, words)]);
+    });
+    const found = this.index.search(
+      anyOf([
+        { ...allOf(eachWord), fields: ["terms"] },
+        { ...resembling(query.joined, typos, words), fields: ["whole"] },
+      ]),
+    );
+    return found.map(({ id, terms }) => {
+      const name = this.names[id];
+      const cost = costOfWords(name, query) + (typos ? COST.typo : 0);
+      return match(name, cost, terms.includes(name.whole) ? name.terms : terms);
+    });
+  }
+
+  // Matches whatever the spaces and hyphens: whole names, their initials, stretches of them, and keys.
+  *byLetters(query) {
+    const isInCapitals = query.text === query.text.toUpperCase();
+    const stretches = [query.joined, query.whole].filter((letters, isStem) =>
+      isUnspaced(letters) || letters.length > (isStem ? 7 : 3),
+    );
+    for (const name of this.names) {
+      if (name.joined === query.joined) yield match(name, costOfSpelling(name.text, query.text));
+      else if (name.whole === query.whole) yield match(name, COST.ending);
+      else if (name.initials === query.joined) yield match(name, isInCapitals ? COST.initialsInCapitals : COST.initials);
+      else {
+        const letters = stretches.find((stretch) => name.joined.includes(stretch));
+        if (letters) yield matchOfStretch(name, letters);
+      }
+    }
+    for (const { page, joined } of this.keys) {
+      if (joined === query.joined) yield match({ page, text: page.title, cost: 0 }, COST.key, []);
+    }
+  }
+}
+
+function match(name, extraCost, terms = name.terms) {
+  const cost = name.cost + extraCost;
+  return { page: name.page, name: name.text, terms, cost, isGuess: cost >= COST.typo };
+}
+
+function costOfSpelling(name, typed) {
+  if (name === typed) return 0;
+  return name.toLowerCase() === typed.toLowerCase() ? COST.case : COST.punctuation;
+}
+
+function costOfWords(name, query) {
+  const costOf = (form, at) => {
+    if (name.forms.includes(form)) return 0;
+    return name.terms.includes(query.terms[at]) ? COST.ending : COST.unfinishedWord;
+  };
+  const extraWords = Math.abs(name.forms.length - query.forms.length);
+  return query.forms.map(costOf).reduce((sum, cost) => sum + cost, COST.notWhole + extraWords * COST.extraWord);
+}
+
+function matchOfStretch(name, letters) {
+  const start = name.joined.indexOf(letters);
+  const end = start + letters.length;
+  let offset = 0;
+  const spans = name.forms.map((form, at) => ({ term: name.terms[at], start: offset, end: (offset += form.length) }));
+  const touched = spans.filter((span) => span.start < end && span.end > start);
+  const [first, last] = [touched[0], touched.at(-1)];
+  const cost =
+    COST.notWhole +
+    COST.extraWord * (spans.length - touched.length) +
+    (last.start + last.term.length > end ? COST.unfinishedWord : COST.ending) +
+    (first.start < start && !isUnspaced(letters) ? COST.insideWord : 0);
+  return match(name, cost, touched.map(({ term }) => term));
+}

@@ -1,0 +1,66 @@
+// Shows one hit, with the words that matched marked. All text goes in as text, never as markup.
+
+const SNIPPET = 170; // characters
+const LEAD = 40; // characters before the first marked word
+
+function element(tag, ...children) {
+  const made = document.createElement(tag);
+  made.append(...children);
+  return made;
+}
+
+// Gives the start, the end and the term of each word of the text that matched.
+function matchesIn(text, terms, words) {
+  let end = 0;
+  const all = words.split(text).map((word) => {
+    const start = text.indexOf(word, end);
+    end = start + word.length;
+    return { start, end, term: words.term(word) };
+  });
+  // A word with a hyphen is also indexed without it.
+  const matchTogether = (one, next) =>
+    one && next && text[one.end] === "-" && terms.includes(words.term(text.slice(one.start, next.end).replace("-", "")));
+  return all.filter(
+    (word, at) => terms.includes(word.term) || matchTogether(word, all[at + 1]) || matchTogether(all[at - 1], word),
+  );
+}
+
+function marked(text, matches, from = 0, to = text.length) {
+  const pieces = [];
+  for (const { start, end } of matches.filter((match) => match.start >= from && match.end <= to)) {
+    pieces.push(text.slice(from, start), element("mark", text.slice(start, end)));
+    from = end;
+  }
+  return [...pieces, text.slice(from, to)];
+}
+
+// Gives the first stretch of the text that has the most different matches.
+function snippet(text, matches) {
+  const variety = (from) =>
+    new Set(matches.filter(({ start, end }) => start >= from && end <= from + SNIPPET).map(({ term }) => term)).size;
+  const starts = [0, ...matches.slice(0, 100).map(({ start }) => Math.max(0, start - LEAD))];
+  const best = starts.reduce((a, b) => (variety(b) > variety(a) ? b : a));
+  // The cuts move to a space, in a language that has one nearby.
+  const from = best && best + text.slice(best, best + LEAD).indexOf(" ") + 1;
+  const to = best + SNIPPET + Math.max(0, text.slice(best + SNIPPET, best + SNIPPET + LEAD).concat(" ").indexOf(" "));
+  return [from ? "… " : "", ...marked(text, matches, from, to), to < text.length ? " …" : ""];
+}
+
+// An entry without an abstract has the start of its text for a summary, which need not be shown twice.
+const wholeText = ({ summary, text }) => (text.startsWith(summary.replace(/ …$/, "")) ? text : `${summary} ${text}`.trim());
+
+// `kinds` has the site's words for the pages that are not entries.
+export function resultItem({ page, name, terms }, { words, searchPage }, kinds) {
+  const find = (text) => matchesIn(text, terms, words);
+  const link = element("a", element("b", ...marked(page.title, find(page.title))));
+  link.href = new URL(page.url, searchPage);
+
+  // A synonym that matched is shown if the title does not explain the hit.
+  const note = name && terms.length && !find(page.title).length ? name : (kinds[page.kind] ?? page.topic);
+  if (note) link.append(" ", element("small", ...marked(note, find(note))));
+
+  // A page that was found by its name shows what it is, and any other shows where the words stand.
+  const shown = name ? page.summary : wholeText(page);
+  link.append(" ", element("span", ...snippet(shown, find(shown))));
+  return Object.assign(element("li", link), { className: "search-result" });
+}

@@ -1,0 +1,68 @@
+// Finds pages by the words of their text, with the page that is most about them first.
+import { allOf, anyOf, newIndex, resembling, startingWith } from "./lookup.js";
+import { isUnspaced } from "./words.js";
+
+const BOOST = { topic: 4, names: 3, summary: 1.5, text: 1 };
+const PHRASE_BOOST = 3;
+const CHECKED_FOR_PHRASE = 150; // of the best hits
+const HYPHENATED = /(?<![\p{L}-])\p{L}+(?:-\p{L}+)+/gu;
+
+export class Texts {
+  occurrences = new Map();
+
+  constructor(pages, words) {
+    Object.assign(this, { pages, words });
+    this.topics = [...new Set(pages.map((page) => page.topic))].map(words.phrase);
+    this.index = newIndex(Object.keys(BOOST), (text) => {
+      const unhyphenated = (text.match(HYPHENATED) ?? []).map((compound) => compound.replaceAll("-", ""));
+      const terms = [...words.split(text), ...unhyphenated].map(words.term);
+      for (const term of terms) this.occurrences.set(term, (this.occurrences.get(term) ?? 0) + 1);
+      return terms;
+    });
+  }
+
+  // The work is done in small steps, between which the reader can go on typing.
+  fill() {
+    const fields = (page, id) => ({ ...page, id, names: [page.title, ...page.synonyms].join(" ") });
+    return this.index.addAllAsync(this.pages.map(fields), { chunkSize: 25 });
+  }
+
+  has(term) {
+    return this.occurrences.has(term);
+  }
+
+  // Gives the pages that have every word, or with `some` those that have any, best first.
+  find(query, { some = false } = {}) {
+    const telling = [...new Set(query.forms)].filter((form) => !this.isFiller(form));
+    const sought = telling.length ? telling : query.forms.slice(-1);
+    const eachWord = sought.map((form) => this.lookup(form, form === query.forms.at(-1)));
+    const isPhrase = query.forms.length > 1;
+    const wanted = anyOf([some ? anyOf(eachWord) : allOf(eachWord), ...(isPhrase ? [query.whole] : [])]);
+
+    const phrase = new RegExp(query.written.join("[^\\p{L}\\p{N}]*"), "iu");
+    const topics = this.topics.filter(({ whole }) => whole === query.whole).map(({ text }) => text);
+    const hits = this.index.search(wanted, { boost: BOOST }).map(({ id, score, terms, queryTerms }, rank) => {
+      const page = this.pages[id];
+      const hasPhrase = isPhrase && rank < CHECKED_FOR_PHRASE && (phrase.test(page.summary) || phrase.test(page.text));
+      // MiniSearch multiplies by the number of terms that matched, though several may stand for one word.
+      const fit = (score / queryTerms.length) * (hasPhrase ? PHRASE_BOOST : 1) * (page.kind ? 0.5 : 1);
+      // All entries of a topic are equally about it.
+      return { page, terms, fit: topics.includes(page.topic) ? Number.MAX_VALUE : fit };
+    });
+    return hits.sort((a, b) => b.fit - a.fit || a.page.place - b.page.place);
+  }
+
+  // A short word that stands nearly everywhere, such as an article, tells no page from another.
+  isFiller(form) {
+    return form.length < 4 && this.occurrences.get(this.words.stem(form)) > Math.max(this.pages.length, 100);
+  }
+
+  // A word that some text has is taken as it stands, unless the reader may still be typing it.
+  lookup(form, isLast) {
+    const term = this.words.stem(form);
+    const starts = form.length > 2 || isUnspaced(form) ? [startingWith(form)] : [];
+    if (!this.has(term)) return anyOf([...starts, resembling(form, 2, this.words)]);
+    if (!isLast || !starts.length) return term;
+    return anyOf(form === term ? starts : [term, ...starts]);
+  }
+}

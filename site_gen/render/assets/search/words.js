@@ -1,0 +1,86 @@
+// Cuts text into words, and reduces each word to a form that its other spellings share.
+// The dictionary's text and the reader's query both go through here, so they always agree.
+
+// A word is letters and digits, or one mathematical operator other than the minus sign.
+const WORD = /[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:['’]s\b)?|[∀-∑∓-⋿]/gu;
+const UNSPACED = /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
+const LONE_GREEK_LETTER = /(?<![α-ω])[α-ω](?![α-ω])/g;
+const ACCENTS = /[\u0300-\u036f\u0591-\u05c7\u064b-\u065f'’]/g;
+
+// Unicode does not take these letters apart into a plain letter and an accent.
+const PLAIN_LETTERS = { æ: "ae", đ: "d", ð: "d", ħ: "h", ı: "i", ł: "l", ø: "o", œ: "oe", ß: "ss", þ: "th", ς: "σ" };
+
+// The Greek letters have the names that TeX gives them.
+const GREEK_LETTERS = {
+  α: "alpha", β: "beta", γ: "gamma", δ: "delta", ε: "epsilon", ζ: "zeta", η: "eta", θ: "theta",
+  ι: "iota", κ: "kappa", λ: "lambda", μ: "mu", ν: "nu", ξ: "xi", ο: "omicron", π: "pi",
+  ρ: "rho", σ: "sigma", τ: "tau", υ: "upsilon", φ: "phi", χ: "chi", ψ: "psi", ω: "omega",
+};
+
+// Each rule is a pattern and its replacement, for a word that has lost its case and accents.
+const SPELLINGS = {
+  en: [[/(?<=..[iy])z/g, "s"], [/(?<=...)our/g, "or"], [/(?<=...)ll/g, "l"]],
+  de: [[/(?<=[aou])e/g, ""]],
+};
+
+// These rules give a singular and its plural the same stem. They leave short words alone.
+const ENDINGS = {
+  en: [
+    [/(?<=matr|append)ices$/, "ix"], [/(?<=ind|vert|simpl)ices$/, "ex"], [/(?<=..[bt])re(s?)$/, "er"],
+    [/(?<=...)[eisy]+$/, ""], [/(?<=^[^aeiou]{2})s$/, ""],
+  ],
+  de: [[/(?<=matr)i(x|zen)$/, "i"], [/(?<=...)(um|(er|[aens])+)$/, ""]],
+  el: [[/(?<=..μ)ατ(α|οσ|ων)$/, ""], [/(?<=...)[αεηιουωνσ]+$/, ""]],
+  es: [[/(?<=..)ces$/, "z"], [/(?<=...)[aeos]+$/, ""]],
+  fi: [
+    [/(?<=..)(nen|k?set|det|si)$/, "s"], [/(?<=..)imet$/, "in"], [/(?<=..[aeiouy])t$/, ""], [/(?<=...)[aeiouy]+$/, ""],
+    // The last consonant has a strong and a weak grade, as in verkko and verkot.
+    [/([kpt])\1(?=(in)?$)/, "$1"], [/d(?=(in)?$)/, "t"], [/(?<=([lnr]))t$/, "$1"], [/(?<=..)p$/, "v"], [/ng$/, "nk"],
+    [/(?<=..[aeiouylr])k$/, ""],
+  ],
+  fr: [[/(?<=..[^e])aux$/, "al"], [/(?<=...)[esx]+$/, ""]],
+  it: [[/(?<=..[cg])h[aeio]+$/, ""], [/(?<=...)[aeio]+$/, ""]],
+  pt: [[/(?<=..)(ao|oes|aes)$/, ""], [/(?<=..[aeo])is$/, "l"], [/ns$/, "m"], [/(?<=...)[aeos]+$/, ""]],
+  sv: [[/(?<=...)([aeo]r|[aen])+$/, ""]],
+};
+
+const applied = (rules = [], word) => rules.reduce((form, [pattern, by]) => form.replace(pattern, by), word);
+
+function remembered(make) {
+  const made = new Map();
+  return (key) => made.get(key) ?? made.set(key, make(key)).get(key);
+}
+
+export const isUnspaced = (word) => UNSPACED.test(word);
+
+export function wordsIn(locale) {
+  const language = locale.split("-")[0].toLowerCase();
+  const segmenter = new Intl.Segmenter(language);
+  const segments = (run) => (isUnspaced(run) ? Array.from(segmenter.segment(run), (part) => part.segment) : run);
+
+  // Gives the words of a text as they are written.
+  function split(text) {
+    const runs = text.match(WORD) ?? [];
+    return isUnspaced(text) ? runs.flatMap(segments) : runs;
+  }
+
+  function plain(word) {
+    const bare = word.normalize("NFKD").toLowerCase().replace(ACCENTS, "").normalize();
+    return applied(SPELLINGS[language], bare.replace(/[^ -~]/g, (letter) => PLAIN_LETTERS[letter] ?? letter));
+  }
+
+  // A word's form has no case or accents, and one spelling. A lone Greek letter becomes its name.
+  const form = remembered((word) => plain(word).replace(LONE_GREEK_LETTER, (letter) => GREEK_LETTERS[letter]));
+  const stem = remembered((wordForm) => applied(ENDINGS[language], wordForm));
+  const term = remembered((word) => stem(form(word)));
+
+  // Gives a name or a query in all the forms by which it is compared.
+  function phrase(text) {
+    const written = split(text);
+    const forms = written.map(form);
+    const joined = forms.join("");
+    return { text, written, forms, terms: written.map(term), joined, whole: stem(plain(joined)) };
+  }
+
+  return { split, plain, stem, term, phrase };
+}

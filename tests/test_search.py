@@ -1,0 +1,222 @@
+"""Search in Chromium, on a site under a sub-path."""
+
+import pytest
+from playwright.sync_api import expect
+from support import Book, serving, wait_until
+
+expect.set_options(timeout=30_000)
+
+ENTRIES = {
+    "sgd": {"name": "subgradient descent"},
+    "stochgd": {"name": "stochastic gradient descent (SGD)"},
+    "gd": {"name": "gradient descent", "synonyms": "steepest descent"},
+    "mlpipeline": {"name": "machine learning pipeline", "synonyms": "ML pipeline"},
+    "multilayer": {"name": "multilayer perceptron (MLP)"},
+    "perceptron": {"name": "perceptron"},
+    "ann": {"name": "artificial neural network"},
+    "cox": {"name": "Cox neural network"},
+    "wide": {
+        "name": "wide neural network",
+        "description": "Like an [[ann]], but wide.",
+        "topic": "Health care",
+    },
+    "reg": {"name": "regularization"},
+    "nn": {"name": "nearest neighbor"},
+    "kmeans": {"name": "$k$-means"},
+    "kmeanspp": {"name": "$k$-means++"},
+    "psd": {"name": "positive semi-definite matrix"},
+    "hyper": {"name": "hyperparameter"},
+    "renyi": {"name": "Rényi divergence"},
+    "loj": {"name": "Łojasiewicz's inequality"},
+    "field": {"name": r"$\sigma$-field"},
+    "tau": {"name": "Kendall's tau"},
+    "tree": {"name": "Δέντρο απόφασης"},
+    "koubai": {"name": "確率的勾配降下法", "description": "損失関数を最小にする方法です。"},
+    "abstieg": {"name": "Koordinatenabstieg"},
+    "trace": {"name": "trace"},
+    "market": {"name": "market", "description": "Where people trade."},
+    "herd": {"name": "herd", "description": "Cows. A cow follows other cows to the well-known pasture."},
+    "farm": {
+        "name": "farm",
+        "description": "A place. " + "It has fields. " * 30 + "One cow is in <b>a</b> barn.",
+    },
+}
+FIRST = {
+    "SGD": "stochgd",
+    "MLP": "multilayer",
+    "ANN": "ann",
+    "stochgd": "stochgd",
+    "steepest descent": "gd",
+    "neural networks": "ann",
+    "regularisation": "reg",
+    "nearest neighbours": "nn",
+    "perceptorn": "perceptron",
+    "gradiant descent": "gd",
+    "gradientdescnet": "gd",
+    "tarce": "trace",
+    "trade": "market",
+    "descent gradient": "gd",
+    "stoch grad": "stochgd",
+    "kmeans": "kmeans",
+    "k-means++": "kmeanspp",
+    "semidefinite": "psd",
+    "definite matrices": "psd",
+    "hyper parameters": "hyper",
+    "renyi": "renyi",
+    "lojasiewicz inequalities": "loj",
+    "sigma field": "field",
+    "τ": "tau",
+    "δεντρο α": "tree",
+    "勾配": "koubai",
+    "関数": "koubai",
+    "abstieg": "abstieg",
+    "cows": "herd",
+    "wellknown": "herd",
+    "pasturre": "herd",
+    "which barn": "farm",
+    "health care": "wide",
+    "zanzibar": "about",
+    "∇": "symbols.html#symbol-1",
+    "slopes": "symbols.html#symbol-1",
+}
+PLURALS = {
+    "en": "loss losses, bias biases, policy policies, basis bases, index indices, GP GPs, center centres",
+    "de": "Netz Netze, Baum Bäume, Funktion Funktionen, Matrix Matrizen, Bild Bilder, Größe Groessen",
+    "es": "red redes, función funciones, matriz matrices, árbol árboles, dato datos, clase clases",
+    "fi": "verkko verkot, malli mallit, puu puut, kerros kerrokset, virhe virheet, tapa tavat, "
+    "ennuste ennusteet, luokitin luokittimet, otos otokset, muuttuja muuttujat, todennäköisyys "
+    "todennäköisyydet, ydin ytimet, piirre piirteet, hyöty hyödyt, agentti agentit, nainen naiset",
+    "fr": "réseau réseaux, signal signaux, donnée données, neuronal neuronaux, matrice matrices",
+    "el": "δίκτυο δίκτυα, συνάρτηση συναρτήσεις, πίνακας πίνακες, σφάλμα σφάλματα, βάρος βάρη",
+    "it": "rete reti, albero alberi, rischio rischi, metrica metriche, campo campi, problema problemi",
+    "pt-BR": "função funções, sinal sinais, rede redes, imagem imagens, vetor vetores",
+    "sv": "modell modeller, matris matriser, kärna kärnor, värde värden",
+}
+
+
+@pytest.fixture(scope="module")
+def base(tmp_path_factory):
+    root = tmp_path_factory.mktemp("searched")
+    with serving(root) as url:
+        theme = {"name": "material", "features": ["navigation.instant"]}
+        book = Book(root / "book", site_url=f"{url}book/site/", theme=theme)
+        book.put("docs/about.md", "# About\n\nWritten in Zanzibar.")
+        book.put("symbols.yaml", r"[{symbols: [{symbol: $\nabla f$, meaning: The vector of slopes.}]}]")
+        for key, fields in ENTRIES.items():
+            book.entry(key, **fields)
+        for number in range(60):
+            book.entry(f"lemma{number}", "It is plentiful.")
+        book.put("translations/es/ann.yaml", "name: red neuronal\ndescription: Como un [[perceptron]].")
+        book.put("docs/es/acerca.md", "# Acerca\n\nEscrito en Tombuctú.")
+        book.cli("build")
+        yield f"{url}book/site/"
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_page() as page:
+        yield page
+
+
+def held(page, name):
+    """Keep a file from arriving, and give the function that lets it through."""
+    routes = []
+    page.route(f"**/{name}", lambda route: routes.append(route))
+    return lambda: wait_until(lambda: page.evaluate("0") or routes)[0].continue_()
+
+
+def test_the_right_page_is_first(page, base):
+    page.goto(f"{base}browse/search.html?q=cow")
+    expect(page.locator("article .search-status")).to_have_text("Results: 2")
+    first = {}
+    for query in FIRST:
+        page.get_by_role("searchbox").fill(query)
+        links = page.eval_on_selector_all(".search-result a", "links => links.map(link => link.href)")
+        first[query] = links and links[0].rpartition("/")[2].removesuffix(".html")
+    assert first == FIRST
+
+
+@pytest.mark.parametrize("language", PLURALS)
+def test_a_plural_meets_its_singular_and_no_other_word(page, base, language):
+    page.goto(base)
+    pairs = [pair.split() for pair in PLURALS[language].split(", ")]
+    terms = page.evaluate(
+        """async ([language, pairs]) => {
+          const { term } = (await import("./assets/site-gen/search/words.js")).wordsIn(language);
+          return pairs.map((pair) => pair.map(term));
+        }""",
+        [language, pairs],
+    )
+    assert not [pair for pair in terms if pair[0] != pair[1]]
+    assert len({singular for singular, _ in terms}) == len(pairs)
+
+
+def test_a_result_shows_where_the_words_stand_as_text(page, base):
+    page.goto(f"{base}browse/search.html?q=barns+cows")
+    expect(page.locator(".search-result mark")).to_have_text(["cow", "barn"])
+    expect(page.locator(".search-result span")).to_contain_text("One cow is in <b>a</b> barn.")
+    page.get_by_role("searchbox").fill("steepest")
+    expect(page.locator(".search-result small mark")).to_have_text("steepest")
+    page.reload()
+    expect(page.locator(".search-result b")).to_have_text("gradient descent")
+
+
+@pytest.mark.parametrize(
+    ("file", "query", "title"),
+    [("search-names.json", "trace", "trace"), ("search-texts.json", "trade", "market")],
+)
+def test_enter_waits_for_the_index(page, base, file, query, title):
+    release = held(page, file)
+    page.goto(base)
+    page.keyboard.press("/")
+    page.keyboard.type(query)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("status")).to_have_text("Searching…")
+    release()
+    expect(page.locator("h1")).to_have_text(title)
+
+
+def test_a_name_needs_no_texts(page, base):
+    held(page, "search-texts.json")
+    page.goto(base)
+    page.keyboard.press("/")
+    page.keyboard.type("perceptron\n")
+    expect(page.locator("h1")).to_have_text("perceptron")
+
+
+def test_an_index_that_failed_to_load_is_tried_again(page, base):
+    page.route("**/search-names.json", lambda route: route.fulfill(status=503))
+    page.goto(base)
+    page.keyboard.press("/")
+    expect(page.get_by_role("status")).to_contain_text("cannot be loaded")
+    page.unroute("**/search-names.json")
+    page.keyboard.type("xyzzy")
+    expect(page.get_by_role("status")).to_have_text("No results")
+
+
+def test_the_dialog_leads_to_all_results_across_swapped_pages(page, base):
+    page.goto(base, wait_until="networkidle")
+    page.evaluate("window.isSameDocument = true")
+    page.keyboard.press("/")
+    page.keyboard.type("herd\n")
+    expect(page.locator("h1")).to_have_text("herd")
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    page.get_by_role("button", name="Search").click()
+    page.keyboard.type("plentiful")
+    page.get_by_role("link", name="All results").click()
+    expect(page.locator("article .search-result")).to_have_count(60)
+    assert page.evaluate("window.isSameDocument")
+
+
+def test_each_language_searches_its_own_pages(page, base):
+    page.goto(f"{base}es/terms/ann.html", wait_until="networkidle")
+    page.keyboard.press("/")
+    for query, title in [("redes neuronales", "red neuronal"), ("tombuctu", "Acerca")]:
+        page.get_by_role("searchbox").fill(query)
+        expect(page.locator(".search-result b")).to_have_text(title)
+    page.keyboard.press("Escape")
+    page.get_by_role("link", name="perceptron").first.click()
+    expect(page.locator("h1")).to_have_text("perceptron")
+    page.keyboard.press("/")
+    page.keyboard.type("tombuctu")
+    expect(page.get_by_role("status")).to_have_text("No results")
