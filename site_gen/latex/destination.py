@@ -15,7 +15,6 @@ from site_gen.latex.symbol_list import Symbol
 from site_gen.limits import Limits
 from site_gen.problems import Problem, Problems
 from site_gen.read.dictionary import Reader
-from site_gen.read.files import stem
 from site_gen.read.macros import COMMAND, Macro, parse_macros
 from site_gen.read.prose import Prose
 
@@ -37,14 +36,15 @@ class Destination:
         """By label, the keys that links can name. A translation takes the key that its original has now."""
         entries = {} if self._is_original else self._original.entries
         current = {name.casefold(): key for key, e in entries.items() for name in (*e.former_keys, key)}
+        # A key that the translation defines itself is not free for another of its entries.
         taken = {key.casefold() for key in assigned.values()}
-        own = {
-            label: now
-            if (now := current.get(key.casefold(), key)).casefold() not in taken - {key.casefold()}
-            else key
-            for label, key in assigned.items()
+        current = {
+            name: key
+            for name, key in current.items()
+            if name == key.casefold() or key.casefold() not in taken
         }
-        leaving = {stem(name) for name in self.ledger.owned if name == self._entries.name(stem(name))}
+        own = {label: current.get(key.casefold(), key) for label, key in assigned.items()}
+        leaving = self._entries.keys_among(self.ledger.owned)
         return {key: key for key in [*entries, *(self._before.entries.keys() - leaving)]} | own
 
     def formulas(
@@ -58,8 +58,9 @@ class Destination:
         tex = " ".join(mark.token.content for prose in self._other_texts(keys) for mark in prose.find("math"))
         bodies = (macro.body for macro in used_macros(tex, present))
         self._in_use = {name for text in (tex, *bodies) for name in COMMAND.findall(text)}
-        others = {name for each in self.ledger.record.imports for name in each.owns} - self.ledger.owned
+        others = self.ledger.owned_by_others()
         ours = {name for name in recorded if f"{file.name}#{name}" not in others}
+        # A macro whose name is taken, by a definition or a use of someone else's, is written out instead.
         taken = {
             name
             for name, macro in macros.items()
@@ -83,14 +84,11 @@ class Destination:
         names = self.ledger.owned | set(map(self._entries.name, keys))
         imported = [entry for key, entry in self._before.entries.items() if self._entries.name(key) in names]
         skipped = {id(prose) for entry in imported for prose in (*entry.labels(), entry.description)}
+        symbols = self._symbols if self.ledger.is_untouched(self._symbols) else None
         for prose in self._before.texts():
             path = prose.text.place.path
             is_here = self._is_original or path.startswith(f"{self.ledger.folder}/")
-            if (
-                is_here
-                and id(prose) not in skipped
-                and not (path == self._symbols and self.ledger.is_untouched(path))
-            ):
+            if is_here and id(prose) not in skipped and path != symbols:
                 yield prose
 
     def write(
@@ -110,10 +108,8 @@ class Destination:
         self._entries.update(entries)
 
         dictionary, faults = self._reader.read(Limits(), with_drafts=True)
-        written, problems = (
-            {self._entries.path(entry.key): entry for entry in entries},
-            self._entries.problems,
-        )
+        written = {self._entries.path(entry.key): entry for entry in entries}
+        problems = self._entries.problems
         for fault in faults:
             if (entry := written.get(fault.place.path)) and self._entries.is_from_latex(entry, fault.place):
                 self._entries.write(as_source(written.pop(fault.place.path)))

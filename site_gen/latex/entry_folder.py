@@ -1,7 +1,7 @@
 """The files of entries, which are merged, renamed and withdrawn as the sources change."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import PurePosixPath
 
@@ -33,20 +33,20 @@ class EntryFolder:
         self._paths = {stem(path).casefold(): path for path in paths}
 
     def name(self, key: str) -> str:
-        """What the record calls an entry's file."""
+        """What the record calls an entry's file. A translation's symbols.yaml is no entry."""
         name = f"{self.ledger.folder}/{key}.yaml"
-        return name.removesuffix("aml") + "ml" if name == layout.symbols_of(self.ledger.folder) else name
+        return name.replace(".yaml", ".yml") if name == layout.symbols_of(self.ledger.folder) else name
+
+    def keys_among(self, names: Iterable[str]) -> set[str]:
+        return {stem(name) for name in names if name == self.name(stem(name))}
 
     def path(self, key: str) -> str:
         return self._paths.get(key.casefold(), self.name(key))
 
     def update(self, entries: Sequence[Entry]) -> None:
         ledger, names = self.ledger, {self.name(entry.key) for entry in entries}
-        others = {name for each in ledger.record.imports for name in each.owns} - ledger.owned
-        unclaimed = (
-            name for name in ledger.record.written.keys() - names - others if name == self.name(stem(name))
-        )
-        gone = sorted(key for key in map(stem, unclaimed) if key.casefold() in self._paths)
+        unclaimed = self.keys_among(ledger.record.written.keys() - names - ledger.owned_by_others())
+        gone = sorted(key for key in unclaimed if key.casefold() in self._paths)
         taken = self._paths.keys() - map(str.casefold, gone)
         new = {e.key: fields_of("", entry_yaml(e)) for e in entries if gone and e.key.casefold() not in taken}
         for key in gone:
@@ -76,17 +76,13 @@ class EntryFolder:
         except Problems as found:
             ledger.unmerged += found.problems
             return
-        if not known and any(
-            key not in present or present[key].value != imported[key].value for key in REQUIRED
-        ):
-            message = (
-                f"'{entry.term.label}' is not imported, since someone wrote {path}; delete one of the two"
-            )
+        differs = any(key not in present or present[key].value != imported[key].value for key in REQUIRED)
+        if differs and not known:
+            message = f"this entry is left out, since someone wrote {path}; delete one of the two"
             self.problems.append(Problem(entry.term.source.place, message))
             return
-        if known.keys() == {
-            ""
-        }:  # Version 0.1 did not record which fields were edited, so each may have been.
+        # Version 0.1 did not record which fields were edited, so each may have been.
+        if known.keys() == {""}:
             known |= {key: "unknown" for key in imported if not key.startswith("#")}
         file.merge(present, imported, known, REQUIRED)
         ledger.note(name, text.encode())

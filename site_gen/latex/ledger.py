@@ -16,6 +16,9 @@ class Ledger:
         self.notes: list[str] = []
         self.unmerged: list[Problem] = []
 
+    def owned_by_others(self) -> set[str]:
+        return {name for each in self.record.imports for name in each.owns} - self.owned
+
     def items(self, path: str) -> dict[str, str]:
         return self.record.written.setdefault(path, {})
 

@@ -169,37 +169,22 @@ def _sub_number(converter: Converter) -> str:
 def _panel(pieces: Pieces) -> Pieces:
     """The words that share a panel with one image are its caption. Other content follows its label."""
     blocks = markdown.blocks(pieces)
-    words = [block for block in blocks if isinstance(block, Paragraph)]
-    words.sort(key=lambda block: not _labels(block))
+    words = sorted((b for b in blocks if isinstance(b, Paragraph)), key=lambda block: not _labels(block))
     match [block for block in blocks if not isinstance(block, Paragraph)]:
         case [Figure(images=[Image() as only])]:
-            return [
-                Figure(
-                    [
-                        replace(
-                            only,
-                            caption=" ".join([only.caption, *(block.markdown for block in words)]).strip(),
-                        )
-                    ]
-                )
-            ]
-    if (
-        len(blocks) > 1
-        and isinstance(last := blocks[-1], Paragraph)
-        and (len(_labels(last)) == 1 or _is_subcaption(last))
-    ):
-        blocks.insert(0, Label(last.markdown))
-        blocks.pop()
+            caption = " ".join([only.caption, *(block.markdown for block in words)]).strip()
+            return [Figure([replace(only, caption=caption)])]
+    match blocks:
+        case [_, *_, Paragraph() as last] if len(_labels(last)) == 1 or _is_subcaption(last):
+            blocks = [Label(last.markdown), *blocks[:-1]]
     return [BREAK, *(Paragraph(b.markdown) if isinstance(b, Caption) else b for b in blocks)]
 
 
 def _labels(block: Piece) -> list[str]:
-    """Those of a paragraph that holds nothing else, such as "(a) (b)"."""
-    words = (
-        block.markdown.replace(GLUE, " ").split()
-        if isinstance(block, Paragraph) and not isinstance(block, Label)
-        else []
-    )
+    """Those of a paragraph that holds nothing else, such as "(a) (b)", unless they have their panel."""
+    if not isinstance(block, Paragraph) or isinstance(block, Label):
+        return []
+    words = block.markdown.replace(GLUE, " ").split()
     return words if all(map(PANEL_LABEL.fullmatch, words)) else []
 
 
