@@ -1,7 +1,11 @@
 """`symbols.yaml` and its page."""
 
+import json
+
 import pytest
 from support import text_of
+
+from site_gen import addresses
 
 SYMBOLS = r"""
     - topic: Sets
@@ -23,6 +27,8 @@ def test_each_language_has_its_page_in_its_menu(book):
         [symbol] = page.select(".symbol")
         assert symbol.dt.math and text_of(symbol.dd).startswith(start) and "Trees" in text_of(page.article)
         assert book.page(f"{folder}browse/a-z.html").select('header a[href$="symbols.html"]')
+        found = json.loads((book.site / folder / addresses.SEARCH_NAMES).read_bytes())
+        assert {"../browse/symbols.html", "../browse/symbols.html#symbol-1"} <= {hit["url"] for hit in found}
 
 
 @pytest.mark.parametrize(

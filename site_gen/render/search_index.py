@@ -68,6 +68,8 @@ def _other_pages(context: Context) -> Iterator[OtherPage]:
         yield OtherPage(
             "demo", context.url(addresses.demo(name)), showcase.title.plain, introduction, captions
         )
+    if context.dictionary.symbols:
+        yield OtherPage("page", context.url(addresses.SYMBOLS), context.templates.words.symbols(), "")
     for anchor, symbol, meaning in searchable_symbols(context):
         yield OtherPage("symbol", f"{context.url(addresses.SYMBOLS)}#{anchor}", symbol, meaning)
     translations = tuple(f"{code}/" for code in context.dictionary.translations)
