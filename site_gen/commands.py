@@ -4,12 +4,11 @@ import os
 import time
 from argparse import Namespace
 from collections.abc import Callable, Iterable
-from importlib.util import find_spec
 from pathlib import Path
 
 from site_gen import layout
 from site_gen.console import Progress
-from site_gen.problems import Problem, Problems, SiteGenError, counted, warning
+from site_gen.problems import Problem, Problems, counted, warning
 from site_gen.publish.build import build as build_site
 from site_gen.publish.order import Order
 
@@ -105,8 +104,6 @@ def import_latex(arguments: Namespace, progress: Progress) -> Lines:
 
 
 def _importer() -> Callable[..., tuple[list[str], list[Problem]]]:
-    if not find_spec("pylatexenc"):
-        raise SiteGenError("import-latex needs the extra [latex] of site-gen: pip install 'pylatexenc<3'")
     from site_gen.latex.importer import import_latex
 
     return import_latex

@@ -13,6 +13,7 @@ FIGURES = "entries/figures"
 PATHS = "entries/paths"
 MACROS = "entries/macros.tex"
 REFERENCES = "entries/references.bib"
+CITATION = "CITATION.cff"
 DEMOS = "demos"
 TEMPLATES = "templates"
 TRANSLATIONS = "translations"
@@ -20,7 +21,7 @@ LOCALES = "locales"
 SYMBOLS = "symbols.yaml"
 SCHEMA = "entry.schema.json"
 # A site is made from these, from the hand-written pages, and from what `Dictionary.other_sources` names.
-SOURCES = (CONFIG, ENTRIES, SYMBOLS, DEMOS, TEMPLATES, TRANSLATIONS, LOCALES)
+SOURCES = (CONFIG, ENTRIES, SYMBOLS, CITATION, DEMOS, TEMPLATES, TRANSLATIONS, LOCALES)
 
 CACHE = ".cache/site-gen"
 RESULTS = f"{CACHE}/runs"

@@ -1,9 +1,12 @@
 """What is wrong with a dictionary, and where."""
 
 import errno
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+
+MAX_PROBLEMS = 200  # of one kind, after which the search for more stops
+MAX_SUGGESTED = 100  # characters of a word, since comparing two takes the square of that
 
 
 @dataclass(frozen=True, order=True)
@@ -59,9 +62,20 @@ def described(error: Exception) -> str:
     return str(error)
 
 
+def first_of(problems: Iterable[Problem]) -> Iterator[Problem]:
+    """Each problem can cost a search for what was meant, so a flood of them is cut short."""
+    for number, problem in enumerate(problems):
+        if number == MAX_PROBLEMS:
+            yield Problem(
+                problem.place, f"the check stops here, after {MAX_PROBLEMS} problems; mend those first"
+            )
+            return
+        yield problem
+
+
 def suggestion(typed: str, known: Iterable[str], otherwise: str = "") -> str:
     """The end of a message: the known word that was probably meant, or else other advice."""
-    by_lower_case = {word.casefold(): word for word in known}
+    by_lower_case = {word.casefold(): word for word in known if len(word) <= MAX_SUGGESTED}
     for match in get_close_matches(typed.casefold(), by_lower_case, n=1):
         return f"; did you mean '{by_lower_case[match]}'?"
     return f"; {otherwise}" if otherwise else ""

@@ -48,7 +48,7 @@ def test_a_step_imports_only_earlier_steps():
             assert ORDER.index(name.split(".")[1]) <= ORDER.index(step_of(file)), f"{file} imports {name}"
 
 
-@pytest.mark.parametrize(("library", "step"), [("mkdocs", "publish"), ("pylatexenc", "latex")])
+@pytest.mark.parametrize(("library", "step"), [("mkdocs", "publish"), ("citeproc", "read")])
 def test_a_library_is_known_to_one_step(library, step):
     users = (
         file for file in PACKAGE.rglob("*.py") if any(name.startswith(library) for name in imports(file))

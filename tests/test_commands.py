@@ -31,7 +31,6 @@ def test_the_wheel_makes_a_site_and_a_workflow_that_can_install_it(tmp_path):
     succeed(program, "init", tmp_path / "new")
     assert "1 check passed" in succeed(program, "build", cwd=tmp_path / "new/entries")
     assert (tmp_path / "new/site/terms/mean-demo.html").is_file()
-    assert "extra [latex]" in sh(program, "import-latex", "a.tex", cwd=tmp_path / "new").stdout
 
     again = install(tmp_path / "new" / install_line(tmp_path / "new"), tmp_path / "again")
     assert "No problems" in succeed(again, "check", cwd=tmp_path / "new")

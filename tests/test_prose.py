@@ -94,3 +94,57 @@ def test_see_also_and_paths_are_checked(book):
         "entries/a.yaml:4",
         "entries/paths/tour.yaml:4",
     ]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        *("{{ mean:g }}", "{{ a.b }", "{ a.b }}", "{{a.b", "{{ a.b } }", "{{ .b }}", "${{ mean:.2f }}$"),
+        *("[[mean]", "[mean]]", "[[mean", "[[mean|]]", "[[mean|words]", "[[0/1 loss]", "[@Key", "*[[mean]*"),
+        *("[[mean] on $(0, 1]$", "[[a|{{ mean }}]]"),
+    ],
+)
+def test_a_mistyped_form_is_a_problem_with_its_line(book, typed):
+    book.put("entries/a.yaml", f"name: a\ndescription: >\n  A mean, `[[mean]`,\n  or {typed} and\n  [[a]].\n")
+    [problem] = book.problems()
+    assert problem.startswith("entries/a.yaml:4: ") and " is not a " in problem
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[[1, 2], [3, 4]]",
+        "[[a, b], [c, d]]",
+        "[[[a, b], [c]]]",
+        "[[0, 1), [1, 2)]",
+        "{{a}, {b, c}}",
+        "{a, {b}}",
+    ],
+)
+def test_nested_lists_and_sets_stay_text(text):
+    parsed = prose(Text.at(Place("a"), text))
+    assert not parsed.marks and [token.content for token in parsed.tokens[1].children] == [text]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [r"\{{ mean:g }}", r"\{{ a.b }", r"\{\{ a.b }}", r"\[[mean]", r"\[[mean]]", r"\[\[mean\]\]", r"\[@Key"],
+)
+def test_a_backslash_keeps_a_form_as_text(typed):
+    parsed = prose(Text.at(Place("a"), typed))
+    assert not parsed.marks and parsed.tokens[1].children[0].content == typed.replace("\\", "")
+
+
+def test_a_mark_is_not_taken_for_its_escaped_twin():
+    [mark] = prose(Text.at(Place("a"), r"\{{ a.b }} is {{ a.b }}")).marks
+    assert mark.start == 14
+
+
+def test_a_link_may_end_a_remark_in_brackets():
+    assert found("[see [[gd]]]", "term") == ["gd"]
+
+
+def test_a_flood_of_problems_is_cut_short(book):
+    book.entry("a", " ".join(f"[[lost{number}]]" for number in range(5000)))
+    problems = book.problems()
+    assert len(problems) == 201 and any("stops here" in problem for problem in problems)

@@ -1,1 +1,1 @@
-"""LaTeX glossaries into entry files. This is an optional extra, which a build never imports."""
+"""LaTeX glossaries into entry files. A build never imports this."""

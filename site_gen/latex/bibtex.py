@@ -8,7 +8,6 @@ from contextlib import suppress
 from pybtex import errors
 from pybtex.bibtex.utils import split_name_list
 from pybtex.database import Person
-from pybtex.database.input.bibtex import Parser
 from pybtex.scanner import PrematureEOF, TokenRequired
 
 from site_gen.latex.babel import without_babel
@@ -16,7 +15,8 @@ from site_gen.latex.document import Document
 from site_gen.latex.folders import read_text, shown
 from site_gen.latex.source import ABSENT
 from site_gen.problems import Place, Problem, Problems
-from site_gen.read.bibliography import records
+from site_gen.read.bibliography import BibTeX, TooLong, fields_of, records
+from site_gen.read.works import NAMED_PARTS
 
 RECORD_KEY = re.compile(r"\s*@\s*(?!(?:string|comment|preamble)\b)\w+\s*[{(]\s*([^\s,]+)\s*,", re.I)
 ADDRESSES = {"url", "doi", "eprint", "file"}
@@ -27,7 +27,7 @@ class Bibliography:
 
     def __init__(self, document: Document) -> None:
         self._document = document
-        self._parser = Parser(person_fields=[])
+        self._parser = BibTeX()
         self._unreadable: list[Problem] = []
         self._flaws: dict[str, list[Problem]] = defaultdict(list)
         self.keys: set[str] = set()  # in lower case
@@ -41,14 +41,7 @@ class Bibliography:
 
     def record(self, key: str) -> str:
         """With its strings, its cross-reference and babel's shorthands written out."""
-        entries = self._parser.data.entries
-        entry = entries[key]
-        parent = entries.get(entry.fields.get("crossref", ""))
-        fields = {name.lower(): value for name, value in (parent.fields if parent else {}).items()}
-        if "title" in fields:
-            fields.setdefault("booktitle", fields["title"])
-        fields |= {name.lower(): value for name, value in entry.fields.items()}
-        fields.pop("crossref", None)
+        entry, fields = self._parser.entries[key], fields_of(key, self._parser.entries)
         language = self._document.language_named(fields.get("langid", self._document.main_language))
         for name in fields.keys() - ADDRESSES:
             with suppress(Problems):  # a bracket that is never closed
@@ -62,9 +55,13 @@ class Bibliography:
     def _add(self, record: str, place: Place) -> None:
         head = RECORD_KEY.match(record)
         key, name = (head[1].lower(), f"the BibTeX record {head[1]}") if head else ("", "this BibTeX record")
-        with errors.capture() as faults:
-            self._parser.parse_string(record)
-        entry = self._parser.data.entries.get(key)
+        try:
+            with errors.capture() as faults:
+                self._parser.add(record)
+        except TooLong as error:
+            self._unreadable.append(Problem(place, f"{name} cannot be read: {error}"))
+            return
+        entry = self._parser.entries.get(key)
         if entry is None or any(isinstance(fault, TokenRequired | PrematureEOF) for fault in faults):
             self._unreadable += (Problem(place, f"{name} cannot be read: {_reason(f)}") for f in faults[:1])
             return
@@ -78,7 +75,8 @@ class Bibliography:
 def _name_faults(names: str) -> list[Exception]:
     with errors.capture() as faults:
         for name in split_name_list(names):
-            Person(name)
+            if not NAMED_PARTS.search(name):
+                Person(name)
     return list(faults)
 
 

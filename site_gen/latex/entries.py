@@ -12,7 +12,7 @@ from site_gen.latex.rules.links import key_of
 from site_gen.latex.source import Source, arguments
 from site_gen.latex.terms import FORMS, Term
 from site_gen.problems import Problems
-from site_gen.read.tex import plain_label
+from site_gen.read.respelling import plain_label
 
 LINK_FIELDS = ("parent", "alias", "see", "seealso")
 # Fields that are imported, or that only shape the printed glossary.

@@ -34,7 +34,7 @@ def adapt(config: MkDocsConfig) -> None:
     if config.theme["font"] == GOOGLE_FONTS:
         config.theme["font"] = False
     config.theme["palette"] = config.theme.get("palette") or PALETTE
-    config.extra_css[:0] = [f"{addresses.ASSETS}/{name}.css" for name in ("site-gen", "search")]
+    config.extra_css[:0] = [f"{addresses.ASSETS}/{name}.css" for name in ("site-gen", "math", "search")]
     # MkDocs uses the environment before it shows it to plugins.
     plain_environment = config.theme.get_env
     vars(config.theme)["get_env"] = lambda: _with_frame(plain_environment(), config)

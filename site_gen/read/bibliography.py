@@ -1,76 +1,53 @@
-"""The works in `references.bib`."""
+"""The records of `references.bib`, read by pybtex."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from site_gen import layout
-from site_gen.problems import Place, Problem
-from site_gen.read.tex import TexError, Typesetter, as_text
+from site_gen.problems import MAX_PROBLEMS, Place, Problem
+from site_gen.read.works import MONTHS, Work
 
-MATH = re.compile(r"(?<!\\)\$(.+?)(?<!\\)\$")
-COMMAND = re.compile(r"\\([a-zA-Z]{2,})\s*")
-ADDRESS = re.compile(
-    r"\\(?:url\{(?P<url>[^{}]*)\}|href\{(?P<href>[^{}]*)\})|(?P<bare>https?://[^\s{}]*[^\s{}.,;)])"
-)
-ORDINALS = {1: "st", 2: "nd", 3: "rd"}
-VENUES = ("journal", "journaltitle", "booktitle", "school", "institution", "howpublished")
+MAX_RECORD = 100_000  # characters of a record, and of the strings that it uses
+MAX_STRINGS = 20_000_000  # characters of the strings that all records use
+NOT_INHERITED = {"title", "subtitle", "doi", "eprint"}
 
 
-@dataclass(frozen=True)
-class Work:
-    """A BibTeX record as plain text. Only cited works are ever converted."""
+class TooLong(Exception):
+    """A record is past a limit."""
 
-    key: str
-    record: Any  # pybtex's
 
-    @cached_property
-    def authors(self) -> str:
-        people = self.record.persons.get("author") or self.record.persons.get("editor") or []
-        names = [
-            _plain(
-                " ".join(p.first_names + p.middle_names + p.prelast_names + p.last_names + p.lineage_names)
-            )
-            for p in people
-        ]
-        if names[-1:] == ["others"]:
-            return ", ".join(names[:-1]) + " et al."
-        return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+class BibTeX:
+    """pybtex's parser, which here cannot be made to fill the memory by `@string`s that use each other."""
 
-    @cached_property
-    def title(self) -> str:
-        return self._field("title") or self.key
+    def __init__(self) -> None:
+        from pybtex.database.input.bibtex import Parser  # slow to import, and many dictionaries cite nothing
 
-    @cached_property
-    def details(self) -> str:
-        """Where and when it appeared."""
-        forms = {"volume": "vol. {}", "number": "no. {}", "pages": "pp. {}"}
-        parts = [
-            *map(self._field, VENUES),
-            *(form.format(self._field(name)) for name, form in forms.items() if self._field(name)),
-            _edition(self._field("edition")),
-            *map(self._field, ("publisher", "note")),
-            self._field("year") or self._field("date"),
-        ]
-        return ", ".join(filter(None, parts))
+        self._parser = Parser(person_fields=[])
+        self._parser.macros = self
+        self._strings: dict[str, str] = {}
+        self._used = self._limit = 0
+        self.entries: Mapping[str, Any] = self._parser.data.entries
 
-    @cached_property
-    def url(self) -> str | None:
-        """Classic BibTeX has no field for it, so records also give it in `howpublished` or `note`."""
-        fields = self.record.fields
-        doi, url = (fields.get(name, "").replace("\\", "") for name in ("doi", "url"))
-        typed = ADDRESS.search(" ".join(fields.get(name, "") for name in ("url", "howpublished", "note")))
-        address: str = f"https://doi.org/{doi}" if doi.startswith("10.") else doi or url
-        if typed and not address.startswith(("https://", "http://")):
-            address = _address(typed)
-        address = f"https://{address}" if address.startswith("www.") else address
-        return address if address.startswith(("https://", "http://")) else None
+    def add(self, record: str) -> None:
+        if len(record) > MAX_RECORD:
+            raise TooLong(f"it is longer than {MAX_RECORD:,} characters")
+        self._limit = min(self._used + MAX_RECORD, MAX_STRINGS)
+        self._parser.parse_string(record)
 
-    def _field(self, name: str) -> str:
-        text = _plain(self.record.fields.get(name, ""))
-        return "" if self.url in (text, f"https://{text}") else text  # the link says it
+    def __setitem__(self, name: str, value: str) -> None:
+        self._strings[name.lower()] = value
+
+    def __getitem__(self, name: str) -> str:
+        """A string's value. Reference managers leave any spelling of a month unquoted."""
+        month = name.lower().removesuffix(".")
+        if name.lower() not in self._strings and len(month) > 2 and any(m.startswith(month) for m in MONTHS):
+            return name
+        value = self._strings[name.lower()]
+        self._used += len(value)
+        if self._used > self._limit:
+            raise TooLong(f"its @strings expand to over {MAX_RECORD:,} characters, or all to {MAX_STRINGS:,}")
+        return value
 
 
 def records(source: str) -> Iterator[tuple[int, str]]:
@@ -83,59 +60,31 @@ def records(source: str) -> Iterator[tuple[int, str]]:
 
 def parse_works(source: str, problems: list[Problem]) -> dict[str, Work]:
     """The works by their key in lower case, as BibTeX matches them. A bad record costs only itself."""
-    from pybtex.database.input.bibtex import Parser  # slow to import, and many dictionaries cite nothing
     from pybtex.exceptions import PybtexError
 
-    parser = Parser()
+    bibtex = BibTeX()
     for line, record in records(source):
         try:
-            parser.parse_string(record)
+            bibtex.add(record)
+        except TooLong as error:
+            problems.append(Problem(Place(layout.REFERENCES, line), f"bad BibTeX record: {error}"))
         except PybtexError as error:
             place = Place(layout.REFERENCES, line + (getattr(error, "lineno", None) or 1) - 1)
             reason = re.sub(r" in line \d+", "", str(error))
             problems.append(Problem(place, f"bad BibTeX record: {reason}; check its key, commas and braces"))
-    return {key.lower(): Work(key, record) for key, record in parser.data.entries.items()}
+        if len(problems) >= MAX_PROBLEMS:
+            break
+    return {key.lower(): Work(key, fields_of(key, bibtex.entries)) for key in bibtex.entries}
 
 
-def _address(found: re.Match[str]) -> str:
-    return (found["url"] or found["href"] or found["bare"] or "").replace("\\", "").strip()
+def fields_of(key: str, entries: Mapping[str, Any]) -> dict[str, str]:
+    """A record's fields by their names in lower case, with those that it inherits by `crossref`."""
+    own = _own_fields(entries[key])
+    parent = entries.get(own.pop("crossref", ""))
+    whole = _own_fields(parent) if parent else {}
+    inherited = {name: value for name, value in whole.items() if name not in NOT_INHERITED}
+    return {f"book{name}": whole[name] for name in ("title", "subtitle") if name in whole} | inherited | own
 
 
-def _edition(typed: str) -> str:
-    if typed.isdecimal():
-        typed += "th" if int(typed) % 100 in (11, 12, 13) else ORDINALS.get(int(typed) % 10, "th")
-    return typed if not typed or re.search(r"\bed(\.|ition)", typed, re.I) else f"{typed} edition"
-
-
-def _plain(latex: str) -> str:
-    """Accents, dashes, symbols and formulas as Unicode; braces and font commands dropped."""
-    import latexcodec  # noqa: F401 (registers the codec)
-
-    if found := ADDRESS.search(latex):  # in which ~, -- and _ mean themselves
-        shown = "" if found["href"] else _address(found)
-        before, after = latex[: found.start()], latex[found.end() :]
-        spaces = " " * before[-1:].isspace(), " " * after[:1].isspace()
-        return f"{_plain(before)}{spaces[0]}{shown}{spaces[1]}{_plain(after)}".strip()
-    parts = MATH.split(latex)
-    # In a record, % is nearly always meant as itself.
-    parts[::2] = (_decoded(re.sub(r"(?<!\\)%", r"\\%", part)) for part in parts[::2])
-    parts[1::2] = map(_formula, parts[1::2])
-    return " ".join("".join(parts).split())
-
-
-def _decoded(latex: str) -> str:
-    # Braces shield the space at either end, which the codec would drop.
-    text = f"{{{latex}}}".encode().decode("latex+utf8")
-    return re.sub(r"[\\{}]", "", COMMAND.sub(_unknown_command, text))
-
-
-def _unknown_command(match: re.Match[str]) -> str:
-    r"""A logo such as `\LaTeX` reads as its name. The others set fonts or space."""
-    return match[1] if match[1][0].isupper() else ""
-
-
-def _formula(tex: str) -> str:
-    try:
-        return as_text(Typesetter(()).typeset(((tex, False),))[0])
-    except TexError:
-        return re.sub(r"[\\{}]", "", tex)
+def _own_fields(entry: Any) -> dict[str, str]:
+    return {name.lower(): value for name, value in entry.fields.items()}

@@ -103,6 +103,7 @@ def _read_original(folder: Folder, limits: Limits, with_drafts: bool) -> Diction
         macros=macros,
         history=history,
         symbols=folder.symbols(),
+        credit=folder.credit(),
         latex_records=records,
         unused_scripts=tuple(f"{layout.DEMOS}/{path}" for path in sorted(scripts.keys() - used)),
         warnings=(Problem(Place(layout.CONFIG), SHALLOW),) if history.is_shallow else (),

@@ -9,15 +9,17 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from site_gen import addresses, layout
-from site_gen.problems import Place, Problem, Problems, suggestion
+from site_gen.problems import MAX_PROBLEMS, Place, Problem, Problems, first_of, suggestion
 from site_gen.read import files, references
-from site_gen.read.bibliography import Work, parse_works
+from site_gen.read.bibliography import parse_works
+from site_gen.read.credit import Credit, parse_credit
 from site_gen.read.macros import parse_macros
 from site_gen.read.memory import Memory, Naming
 from site_gen.read.model import Dictionary, Entry
 from site_gen.read.names import Names
 from site_gen.read.symbols import Symbol, parse_symbols
 from site_gen.read.tex import Typesetter
+from site_gen.read.works import Work
 
 ENTRY_LIMIT_MB = 1
 ASSET_LIMIT_MB = 20
@@ -99,6 +101,13 @@ class Folder:
                 return self.parsed(path, parse_symbols, None)
         return ()
 
+    def credit(self) -> Credit:
+        with self.collecting():
+            if os.path.lexists(self.root / layout.CITATION):
+                self.source_files.append(layout.CITATION)
+                return parse_credit(files.read_text(self.root, self.root / layout.CITATION, ENTRY_LIMIT_MB))
+        return Credit()
+
     def _located(self, problems: list[Problem], name: str) -> list[Problem]:
         return [replace(each, place=Place(f"{self.path}/{name}", each.place.line)) for each in problems]
 
@@ -112,15 +121,15 @@ class Folder:
         vocabulary = dictionary.names, dictionary.typesetter, dictionary.works.keys(), demo_names
         sound = self.memory.sound if vocabulary == self.memory.vocabulary else set()
         unchecked = {key: entry for key, entry in dictionary.entries.items() if entry not in sound}
-        problems = list(references.dangling(replace(dictionary, entries=unchecked), demo_names))
+        found = references.dangling(replace(dictionary, entries=unchecked), demo_names)
         # What a translation inherits has been checked in the original, with the original's macros.
-        problems = [
-            each for each in problems if not dictionary.original or each.place.path.startswith(self.path)
-        ]
+        own = (each for each in found if not dictionary.original or each.place.path.startswith(self.path))
+        problems = list(first_of(own))
         faulty = {problem.place.path for problem in problems}
+        checked = unchecked.values() if len(problems) <= MAX_PROBLEMS else ()
         self.memory.vocabulary = vocabulary
         self.memory.sound = sound.intersection(dictionary.entries.values())
-        self.memory.sound.update(entry for entry in unchecked.values() if entry.place.path not in faulty)
+        self.memory.sound.update(entry for entry in checked if entry.place.path not in faulty)
         self.problems += problems
 
     def _figures(self, dictionary: Dictionary) -> dict[str, bytes]:
@@ -131,12 +140,14 @@ class Folder:
             for path in layout.paths_under(self.root / folder / "figures")
         }
         demo_folders = tuple(folder for name in dictionary.demos for folder in addresses.folders_of(name))
-        figures = {}
+        figures: dict[str, bytes] = {}
         for text in dictionary.texts("image"):
             for image in text.find("image"):
                 path, source = references.figure_path(image), str(image.token.attrs["src"])
                 if path in figures or addresses.resolved(source).startswith(demo_folders):
                     continue  # Whether a demo draws its picture is known only after its run.
+                if len(self.problems) > 2 * MAX_PROBLEMS:
+                    return figures
                 with self.collecting():
                     if not path or not (file := present.get(files.composed(path))):
                         raise Problems.at(text.place_of(image), self._no_figure(source, present))

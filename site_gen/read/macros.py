@@ -6,15 +6,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from site_gen import layout
-from site_gen.problems import Place, Problem
+from site_gen.problems import MAX_PROBLEMS, Place, Problem
 
 COMMAND = re.compile(r"\\([a-zA-Z]+|.)", re.S)
+MAX_LENGTH = 8_000  # characters of a macro, or of a formula whose macros are written out
+MAX_EXPANSIONS = 1_000  # of macros in one formula
 COMMENT = re.compile(r"(\\.)|%.*")
+BRACE = re.compile(r"\\.|[{}]", re.S)
+DEPTHS = {"{": 1, "}": -1}
+OPTION = re.compile(r"\[([^\]]*)\]")
 FOR_LATEX_ALONE = re.compile(r"\\(?:usepackage|RequirePackage|ProvidesPackage|makeat|endinput).*")
 DEFINITION = re.compile(
     r"\\(?P<command>(?:new|renew|provide)command|DeclareRobustCommand|DeclareMathOperator|def)(?P<star>\*?)"
-    r"\s*(?P<brace>\{)?\s*\\(?P<name>[a-zA-Z]+)\s*(?(brace)\})"
-    r"\s*(?:\[\s*(?P<count>\d)\s*\]\s*(?:\[(?P<default>[^\]]*)\])?|(?P<parameters>(?:#\d)*))\s*(?=\{)"
+    r"\s*+(?P<brace>\{)?\s*+\\(?P<name>[a-zA-Z]++)\s*+(?(brace)\})"
+    r"\s*+(?:\[\s*(?P<count>\d)\s*\]\s*+(?:\[(?P<default>[^\]]{0,500})\])?|(?P<parameters>(?:#\d)*))\s*+(?=\{)"
 )
 
 
@@ -56,8 +61,8 @@ def with_fragments(tex: str, macros: Mapping[str, Macro]) -> str:
 def group_end(tex: str, start: int) -> int | None:
     """The offset after the brace that closes the one at `start`."""
     depth = 0
-    for match in re.compile(r"\\.|[{}]", re.S).finditer(tex, start):
-        depth += {"{": 1, "}": -1}.get(match[0], 0)
+    for match in BRACE.finditer(tex, start):
+        depth += DEPTHS.get(match[0], 0)
         if depth == 0:
             return match.end()
     return None
@@ -79,16 +84,19 @@ def definition_at(tex: str, start: int, place: Place) -> tuple[Macro, int] | Non
 def parse_macros(source: str, problems: list[Problem]) -> tuple[Macro, ...]:
     tex = FOR_LATEX_ALONE.sub("", without_comments(source))
     macros: dict[str, Macro] = {}
-    cursor = 0
-    while word := re.compile(r"\S.*").search(tex, cursor):
-        place = Place(layout.MACROS, tex.count("\n", 0, word.start()) + 1)
-        if found := definition_at(tex, word.start(), place):
-            macro, cursor = found
-            if not word[0].startswith(r"\providecommand") or macro.name not in macros:
+    cursor = start = 0
+    place = Place(layout.MACROS)
+    while len(problems) < MAX_PROBLEMS and (word := re.compile(r"\S").search(tex, cursor)):
+        place = Place(layout.MACROS, place.line + tex.count("\n", start, word.start()))
+        start = word.start()
+        if found := definition_at(tex[start : start + MAX_LENGTH], 0, place):
+            macro, cursor = found[0], start + found[1]
+            if not tex.startswith(r"\providecommand", start) or macro.name not in macros:
                 macros[macro.name] = macro
         else:
-            unclosed = DEFINITION.match(tex, word.start())
-            fix = "close its brace" if unclosed else r"use \newcommand, \def or \DeclareMathOperator"
+            fix = r"use \newcommand, \def or \DeclareMathOperator"
+            if DEFINITION.match(tex, start):
+                fix = f"close its brace within {MAX_LENGTH:,} characters"
             problems.append(Problem(place, f"this is no definition of a macro; {fix}"))
-            cursor = word.end()
+            cursor = tex.find("\n", start) + 1 or len(tex)
     return tuple(macros.values())

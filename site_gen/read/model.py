@@ -10,7 +10,7 @@ from pathlib import Path
 from site_gen import layout
 from site_gen.limits import Limits
 from site_gen.problems import Place, Problem
-from site_gen.read.bibliography import Work
+from site_gen.read.credit import Credit
 from site_gen.read.history import History
 from site_gen.read.latex_record import Record
 from site_gen.read.names import Names
@@ -19,6 +19,7 @@ from site_gen.read.script import Script
 from site_gen.read.symbols import Symbol
 from site_gen.read.tex import Typesetter
 from site_gen.read.text import Text
+from site_gen.read.works import Work
 
 
 @dataclass(frozen=True)
@@ -129,6 +130,7 @@ class Dictionary:
     figures: dict[str, bytes] = field(default_factory=dict, repr=False)  # Those in use, by path in figures/.
     symbols: tuple[Symbol, ...] = ()
     backlinks: dict[str, set[str]] = field(default_factory=dict, repr=False)  # These keys link to each key.
+    credit: Credit = field(default_factory=Credit)  # Only the original has one.
     original: "Dictionary | None" = field(default=None, repr=False)
     translations: dict[str, "Dictionary"] = field(default_factory=dict, repr=False)  # Keys are languages.
     latex_records: dict[str, Record] = field(default_factory=dict, repr=False)  # Keys are folders.

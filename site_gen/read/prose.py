@@ -14,6 +14,7 @@ from site_gen.read import syntax
 from site_gen.read.text import Text
 
 MARKED = {"term", "citations", "value", "math"}
+REACH = 50_000  # characters in which an address is looked for, since one with escapes is never found
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,14 +68,19 @@ def _parse(source: str, dialect: MarkdownIt) -> tuple[list[Token], list[Mark]]:
 def _mark(tokens: Iterable[Token], source: str, cursor: int, marks: list[Mark]) -> int:
     """Find the tokens in the source, since markdown-it keeps only the lines of whole paragraphs."""
     for token in tokens:
-        if token.type == "code_inline":
-            _, cursor = _span(token.content, source, cursor)
+        if token.type == "text":
+            cursor += len(token.content)  # It was typed with at least as many characters.
+        elif token.type == "code_inline":
+            for _ in ("opening", "closing"):
+                cursor = _span(token.markup, source, cursor)[1]
         elif token.type == "image":
             cursor = _mark(token.children or (), source, cursor, marks)
-            start, cursor = _span(_typed_address(token, "src"), source, cursor)
+            start, cursor = _address_span(token.attrs["src"], source, cursor)
             marks.append(Mark(token, start, cursor))
         elif token.type == "link_open":  # its address follows its words, so the cursor stays
-            marks.append(Mark(token, *_span(_typed_address(token, "href"), source, cursor)))
+            marks.append(Mark(token, *_address_span(token.attrs["href"], source, cursor)))
+        elif token.type == "mistyped":  # The text that follows holds it.
+            marks.append(Mark(token, *_span(token.markup[0], source, cursor)))
         elif token.type in MARKED:
             start, cursor = _span(token.markup, source, cursor)
             marks.append(Mark(token, start, cursor))
@@ -84,8 +90,10 @@ def _mark(tokens: Iterable[Token], source: str, cursor: int, marks: list[Mark]) 
     return cursor
 
 
-def _typed_address(token: Token, attribute: str) -> str:
-    return syntax.PROSE.normalizeLinkText(str(token.attrs[attribute]))
+def _address_span(address: object, source: str, cursor: int) -> tuple[int, int]:
+    typed = syntax.PROSE.normalizeLinkText(str(address))
+    start = source.find(typed, cursor, cursor + REACH)
+    return (cursor, cursor) if start < 0 else (start, start + len(typed))
 
 
 def _span(typed: str, source: str, cursor: int) -> tuple[int, int]:

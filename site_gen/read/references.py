@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from site_gen import layout
 from site_gen.problems import Problem, suggestion
+from site_gen.read.mistyped import mistakes_in_tex
 from site_gen.read.model import Dictionary
 from site_gen.read.prose import Mark, Prose
 from site_gen.read.syntax import VALUE
@@ -41,12 +42,15 @@ def _faults(mark: Mark, dictionary: Dictionary, demo_names: set[str]) -> Iterato
     token = mark.token
     if token.type == "term" and (fault := dictionary.names.fault(token.content)):
         yield fault
+    elif token.type == "mistyped":
+        yield token.info
     elif token.type == "citations":
         for key in (cited.content for cited in token.children or ()):
             if key.lower() not in dictionary.works:
                 fix = suggestion(key, (work.key for work in dictionary.works.values()), "add its record")
                 yield f"{layout.REFERENCES} has no '{key}'{fix}"
-    elif token.type in ("value", "math"):
+    elif token.type in ("value", "math") and "{{" in token.markup:
+        yield from mistakes_in_tex(token.content)
         for name in (value["demo"] for value in VALUE.finditer(token.markup)):
             if name not in demo_names:
                 yield f"no demo is called '{name}'" + suggestion(name, demo_names, "list it in an entry")
@@ -58,7 +62,7 @@ def bad_tex(prose: Prose, typesetter: Typesetter, with_values: Callable[[str], s
     try:
         typesetter.typeset(formulas)
     except TexError as first:
-        for error in list(filter(None, (typesetter.fault(*each) for each in enumerate(formulas)))) or [first]:
+        for error in typesetter.faults(formulas) or [first]:
             unknown = str(error).startswith("Unknown command")
             fix = f"; correct it, or define it in {layout.MACROS}" if unknown else ""
             yield Problem(prose.place_of(marks[error.index]), f"bad TeX: {error}{fix}")

@@ -1,7 +1,11 @@
-"""Our additions to Markdown, as rules of markdown-it. Each token keeps what was typed as its `markup`."""
+"""Our additions to Markdown, as rules of markdown-it. Each token keeps what was typed as its `markup`.
+
+A pattern gives up where the next opening of its kind stands. Otherwise each of many unclosed openings would
+be followed to the end of the text, and time would grow with the square of its length.
+"""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
@@ -9,42 +13,64 @@ from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from mdit_py_plugins.footnote import footnote_plugin
+from mdit_py_plugins.footnote.index import footnote_ref
 
-LINK = re.compile(r"\[\[(?P<target>[^\[\]|]+?)(?:\\?\|(?P<words>.+?))?\]\](?!\])", re.S)
-CITATIONS = re.compile(r"\[(@(?:\\.|[^\[\]\\])+)\](?!\()", re.S)
-CITATION = re.compile(r"@(?P<key>[^\s,;]+)[\s,]*(?P<locator>.*?)\s*(?:;\s*(?=@)|\Z)", re.S)
-VALUE = re.compile(
-    r"\{\{\s*(?P<demo>(?:[\w+-]|[^\x00-\x7f])+)\.(?P<variable>[^\W\d][^{}:]*?)\s*(?::(?P<format>[^{}]*?))?\s*\}\}"
+from site_gen.read.mistyped import mark_mistyped
+
+LINK = re.compile(
+    r"\[\[(?P<target>[^\[\]|]+?)(?:\\?\|(?P<words>(?:(?!\[\[).)+?)\]\](?!\])|\]\](?!\]))",
+    re.S,
 )
+# In `[see [[key]]]` the last bracket is the sentence's. In `[[[1, 2]]]` all three are an array's.
+LINK_IN_BRACKETS = re.compile(r"(?<!\[)\[\[(?P<target>[^\W\d][^\[\]|,]*+)\]\](?!\]\()(?P<words>)")
+CITATIONS = re.compile(r"\[(@(?![\s,;\]])(?>(?:[^\[\]\\]+|\\.)+))\](?!\()", re.S)
+CITATION = re.compile(r"@(?P<key>[^\s,;]+)[\s,]*(?P<locator>.*)", re.S)
+NEXT_CITATION = re.compile(r";\s*(?=@[^\s,;])")
+VALUE = re.compile(
+    r"\{\{\s*+(?P<demo>[A-Za-z0-9_+\x80-\U0010ffff-]++)\.(?P<variable>[^\W\d](?:[^{}:]*[^{}:\s])?)\s*+"
+    r"(?::(?P<format>(?:[^{}]*[^{}\s])?))?\s*+\}\}"
+)
+FOOTNOTE = re.compile(r"\[\^[^\s\[\]]++\]")
 
 ENVIRONMENTS = r"(?:equation|align|alignat|gather|multline|eqnarray)\*?"
 DISPLAY_MATH = re.compile(
-    r"\$\$(?P<dollars>(?:\\.|[^\\])+?)\$\$"
-    r"|\\\[(?P<brackets>(?:\\.|[^\\])+?)\\\]"
-    rf"|(?P<environment>\\begin\{{(?P<name>{ENVIRONMENTS})\}}.*?\\end\{{(?P=name)\}})",
+    r"\$\$(?P<dollars>(?>(?:[^$\\]+|\\.|\$(?!\$))+))\$\$"
+    r"|(?<!\\\[)\\\[(?P<brackets>(?>(?:[^\\]+|\\[^\[\]])+))\\\]"  # `\[\[` is two escaped brackets
+    rf"|(?P<environment>\\begin\{{(?P<name>{ENVIRONMENTS})\}}"
+    r"(?>(?:[^\\]+|\\(?!(?:begin|end)\{(?P=name)\}))*)\\end\{(?P=name)\})",
     re.S,
+)
+TEXT_WITH_MATH = (
+    r"\\text[a-z]*+\{[^{}$]*+(?>(?:\$(?>(?:[^$\\]+|\\(?!text[a-z]*\{[^{}$]*\$).)+)\$[^{}$]*+)+)\}"
 )
 # Pandoc's rule tells math from prices: no space inside either dollar sign, and no digit after the last.
 INLINE_MATH = re.compile(
-    r"\$(?![\s$])(?P<dollars>(?:\\text\w*\{[^{}$]*(?:\$[^$]+\$[^{}$]*)++\}|\\.|[^$\\`])+?)(?<!\s)\$(?!\d)"
-    r"|\\\((?P<brackets>(?:\\.|[^\\])+?)\\\)",
+    rf"\$(?![\s$])(?P<dollars>(?>(?:[^$\\`]+|{TEXT_WITH_MATH}|\\.)+))(?<!\s)\$(?!\d)"
+    r"|\\\((?P<brackets>(?>(?:[^\\]+|\\[^()])+))\\\)",
     re.S,
 )
+# markdown-it tries all its rules at each of these. Its own list also has characters that only plugins use.
+MARKUP = re.compile(r"[\n!$&*<\[\\\]_`{~]")
 HIDDEN_BAR = "\ufdd0"  # a noncharacter, which Unicode reserves for such inner use
 
-InlineRule = Callable[[StateInline, bool], bool]
+Form = tuple[re.Pattern[str], Callable[[StateInline, re.Match[str]], Token]]
 
 
-def _rule(pattern: re.Pattern[str], make: Callable[[StateInline, re.Match[str]], Token]) -> InlineRule:
+def _with_forms(md: MarkdownIt, forms: Mapping[str, Sequence[Form]]) -> MarkdownIt:
+    """Add one rule for all our forms, which are listed by their first character."""
+
     def rule(state: StateInline, silent: bool) -> bool:
-        match = pattern.match(state.src, state.pos, state.posMax)
-        if match:
-            if not silent:
-                make(state, match).markup = match[0]
-            state.pos = match.end()
-        return bool(match)
+        for pattern, make in forms.get(state.src[state.pos], ()):
+            if match := pattern.match(state.src, state.pos, state.posMax):
+                if not silent:
+                    make(state, match).markup = match[0]
+                state.pos = match.end()
+                return True
+        return False
 
-    return rule
+    md.inline.ruler.before("text", "additions", rule)
+    md.inline.terminator_re = MARKUP
+    return md
 
 
 def _formula(state: StateInline | StateBlock, match: re.Match[str]) -> Token:
@@ -55,6 +81,8 @@ def _formula(state: StateInline | StateBlock, match: re.Match[str]) -> Token:
 
 
 def _inline(state: StateInline, text: str) -> list[Token]:
+    if text and not MARKUP.search(text):
+        return [Token("text", "", 0, content=text)]
     return state.md.inline.parse(text, state.md, state.env, [])
 
 
@@ -70,7 +98,8 @@ def _citations(state: StateInline, match: re.Match[str]) -> Token:
     token = state.push("citations", "", 0)
     token.children = [
         Token("citation", "a", 0, content=cited["key"], children=_inline(state, cited["locator"]))
-        for cited in CITATION.finditer(match[1])
+        for part in NEXT_CITATION.split(match[1])
+        if (cited := CITATION.match(part.rstrip()))
     ]
     return token
 
@@ -79,18 +108,22 @@ def _value(state: StateInline, match: re.Match[str]) -> Token:
     return state.push("value", "", 0)
 
 
+def _footnote(state: StateInline, silent: bool) -> bool:
+    """The plugin's own rule follows each unclosed `[^` to the end of the line."""
+    return bool(FOOTNOTE.match(state.src, state.pos)) and footnote_ref(state, silent)
+
+
 def _math_block(state: StateBlock, first: int, end: int, silent: bool) -> bool:
     """Display math on lines of its own, where a line that starts with + or - begins no list."""
-    if state.is_code_block(first) or state.src[state.bMarks[first] + state.tShift[first]] not in "$\\":
+    found = DISPLAY_MATH.match(state.src, state.bMarks[first] + state.tShift[first], state.eMarks[end - 1])
+    if not found or state.is_code_block(first):
         return False
-    match = DISPLAY_MATH.match(state.getLines(first, end, state.blkIndent, False).lstrip())
-    if not match or match.string[match.end() :].partition("\n")[0].strip():
-        return False
-    if not silent:
+    after = first + found[0].count("\n") + 1
+    match = DISPLAY_MATH.fullmatch(state.getLines(first, after, state.blkIndent, False).strip())
+    if match and not silent:
         token = _formula(state, match)
-        state.line = first + match[0].count("\n") + 1
-        token.markup, token.map = match[0], [first, state.line]
-    return True
+        token.markup, token.map, state.line = match[0], [first, after], after
+    return bool(match)
 
 
 def _hide_bars(state: StateCore) -> None:
@@ -106,28 +139,24 @@ def _restore_bars(state: StateCore) -> None:
         token.content, token.markup = (x.replace(HIDDEN_BAR, "|") for x in (token.content, token.markup))
 
 
-def _with_math(md: MarkdownIt) -> MarkdownIt:
-    md.inline.ruler.before("escape", "display_math", _rule(DISPLAY_MATH, _formula))
-    md.inline.ruler.before("escape", "inline_math", _rule(INLINE_MATH, _formula))
-    return md
+MATH: dict[str, list[Form]] = {first: [(DISPLAY_MATH, _formula), (INLINE_MATH, _formula)] for first in "$\\"}
 
 
-def markdown() -> MarkdownIt:
-    md = _with_math(MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]))
+def markdown(forms: Mapping[str, Sequence[Form]] = MATH) -> MarkdownIt:
+    md = _with_forms(MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]), forms)
     md.block.ruler.before("table", "math", _math_block, {"alt": ["paragraph", "list", "blockquote"]})
     md.core.ruler.before("block", "hide_bars", _hide_bars)
     md.core.ruler.after("block", "restore_bars", _restore_bars)
     return md
 
 
-def _entry_markdown() -> MarkdownIt:
-    md = markdown().use(footnote_plugin, inline=False)
-    md.inline.ruler.before("link", "term", _rule(LINK, _link))
-    md.inline.ruler.before("link", "citations", _rule(CITATIONS, _citations))
-    md.inline.ruler.before("link", "value", _rule(VALUE, _value))
-    return md
+REFERENCES: dict[str, list[Form]] = {
+    "[": [(LINK, _link), (LINK_IN_BRACKETS, _link), (CITATIONS, _citations)],
+    "{": [(VALUE, _value)],
+}
 
-
-LABEL = _with_math(MarkdownIt("zero"))  # names and titles: `A*` stays as typed
+LABEL = _with_forms(MarkdownIt("zero"), MATH)  # names and titles: `A*` stays as typed
 NOTE = markdown().disable("image")  # a demo's Markdown cells, which know nothing of the dictionary
-PROSE = _entry_markdown()
+PROSE = markdown(MATH | REFERENCES).use(footnote_plugin, inline=False)
+PROSE.inline.ruler.at("footnote_ref", _footnote)
+PROSE.core.ruler.before("text_join", "mistyped", mark_mistyped)

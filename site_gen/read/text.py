@@ -1,8 +1,13 @@
 """A string that knows where it was typed."""
 
 import re
+from bisect import bisect_left
+from collections import defaultdict, deque
+from functools import lru_cache
 
 from site_gen.problems import Place
+
+WORD = re.compile(r"\w+")
 
 
 class Text(str):
@@ -17,10 +22,26 @@ class Text(str):
 
     def place_of(self, offset: int) -> Place:
         """Where a character was typed. YAML folds lines, so look for the word that it begins."""
-        word = re.compile(r"\w+").search(self, offset)
-        if not word:
+        starts, lines = _words(self, self.typed)
+        index = bisect_left(starts, offset)
+        if index == len(starts):
             return self.place
-        earlier = self.count(word[0], 0, word.start())
-        *before, _ = self.typed.split(word[0], earlier + 1)
-        breaks = sum(part.count("\n") for part in before) - self.count("\n", offset, word.start())
+        breaks = lines[index] - self.count("\n", offset, starts[index])
         return Place(self.place.path, self.place.line + max(breaks, 0))
+
+
+@lru_cache(maxsize=1)  # A text's places are asked for one after the other.
+def _words(text: str, typed: str) -> tuple[list[int], list[int]]:
+    """Where each word starts in the text, and how many line breaks were typed before it."""
+    if typed.startswith('"'):
+        typed = re.sub(r"\\[\\n]", " ", typed)
+    typed_on: dict[str, deque[int]] = defaultdict(deque)
+    for number, line in enumerate(typed.split("\n")):
+        for word in WORD.findall(line):
+            typed_on[word].append(number)
+    starts, lines, number = [], [], 0
+    for found in WORD.finditer(text):
+        number = typed_on[found[0]].popleft() if typed_on[found[0]] else number
+        starts.append(found.start())
+        lines.append(number)
+    return starts, lines

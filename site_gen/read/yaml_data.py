@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import yaml
 
-from site_gen.problems import Place, Problem, Problems
+from site_gen.problems import Place, Problem, Problems, first_of
 from site_gen.read.text import Text
 
 Data = Text | list["Data"] | dict[Text, "Data"]
@@ -15,6 +15,7 @@ MAX_SIZE = 2_000_000  # characters, once aliases are expanded
 QUOTE = "put the text in single quotes, or below a line that ends in |"
 NO_BREAK_SPACE = re.compile(r"^(?:\w+:)?\xa0", re.M)
 ESCAPE_OR_DOLLAR = re.compile(r"\\\\.?|\\u[0-9a-fA-F]{4}|\\[a-zA-Z]+|\\.|\$+")
+REST_OF_FORMULA = re.compile(r"(?!\s)[^$]*[^\s$]\$(?!\d)")
 
 
 def load(path: str, source: str) -> Data:
@@ -101,7 +102,7 @@ class _Reader:
         text = Text.at(self.place(event), event.value, self.source[event.start_mark.index : end])
         self.size += len(text)
         if event.style == '"':
-            self.problems += _garbling_escapes(text)
+            self.problems += first_of(_garbling_escapes(text))
         elif not event.style and re.compile(r" #[^\s#]").match(self.source, end):
             message = f"YAML drops all from ' #' on; {QUOTE}, or put a space after # for a comment"
             self.problems.append(Problem(Place(self.path, event.end_mark.line + 1), message))
@@ -116,9 +117,9 @@ def _garbling_escapes(text: Text) -> Iterator[Problem]:
     r"""In double quotes `\theta` is a tab and "heta", and `\nabla` a new line and "abla"."""
     in_math = False
     for match in ESCAPE_OR_DOLLAR.finditer(text.typed):
-        found, after = match[0], text.typed[match.end() :]
+        found = match[0]
         if found == "$":
-            in_math = not in_math and bool(re.match(r"(?!\s)[^$]*[^\s$]\$(?!\d)", after))
+            in_math = not in_math and bool(REST_OF_FORMULA.match(text.typed, match.end()))
         elif found == "$$":
             in_math = not in_math
         elif found in (r"\\(", r"\\[", r"\\)", r"\\]"):

@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import islice
 from pathlib import PurePosixPath
 
+from site_gen.render.safe_svg import is_svg, safe_svg
 from site_gen.run.worker.protocol import PICTURES
 
 TABLE_ROWS, TABLE_COLUMNS, CELL_LENGTH = 5, 12, 60
@@ -33,6 +34,12 @@ class Artifact:
     @property
     def suffix(self) -> str:
         return PurePosixPath(self.address).suffix.lower()
+
+    @property
+    def exact_address(self) -> str:
+        """Where an input's very bytes are. An SVG that we change gets a copy that browsers only save."""
+        is_changed = is_svg(self.address) and safe_svg(self.content) != self.content
+        return self.address + ".bin" * is_changed
 
     @property
     def is_picture(self) -> bool:

@@ -26,6 +26,7 @@ def demo_files(context: Context) -> Files:
         yield addresses.script(name), partial(published_script, showcase, context)
         yield addresses.notebook(name), partial(published_notebook, showcase, context)
         yield from ((artifact.address, given(artifact.content)) for artifact in showcase.artifacts)
+        yield from ((each.exact_address, given(each.content)) for each in showcase.inputs)
         yield from package_archives(showcase)
         if showcase.inputs and not context.settings.url:
             yield addresses.archive(name), partial(_archive, showcase, context)

@@ -1,6 +1,5 @@
 """An entry's page, its Markdown, its former addresses, and the overflow of its backlinks."""
 
-import re
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,6 +10,7 @@ from site_gen.read.files import composed
 from site_gen.read.model import Claim
 from site_gen.render.context import Context
 from site_gen.render.model import Files, Page, Pages, Settings, given
+from site_gen.render.offered_record import offered_record
 from site_gen.render.prose_html import PageProse
 from site_gen.render.prose_markdown import as_markdown, label_as_markdown
 from site_gen.render.showcase import Section
@@ -74,7 +74,7 @@ def _page(key: str, context: Context) -> Page:
         changed_at=context.changed_at(key),
         is_out_of_date=key in context.out_of_date,
         previews=context.previews([*prose.linked, *(other.key for other in (*term.see_also, *used_by))]),
-        bibtex=_bibtex(term, context.settings),
+        bibtex=offered_record(term.entry, context),
         linked_data=_linked_data(term, context.settings),
     )
     return Page(term.name.plain, term.summary.plain, html)
@@ -96,9 +96,7 @@ def _markdown(key: str, context: Context) -> str:
         abstract=as_markdown(term.entry.abstract, text),
         description=as_markdown(term.entry.description, text),
         claims=checked_claims(term, context.page_prose(), context),
-        references=[
-            context.dictionary.works[key] for key in dict.fromkeys(each.content.lower() for each in cited)
-        ],
+        references=[text.work(key) for key in dict.fromkeys(each.content.lower() for each in cited)],
         has_macros=bool(context.dictionary.macros),
     )
 
@@ -110,22 +108,6 @@ def _backlinks(key: str, context: Context) -> Page:
 
 def _redirect(key: str, context: Context) -> str:
     return context.templates.render("redirect.html", term=context.terms[key])
-
-
-def _bibtex(term: Term, site: Settings) -> str:
-    def escaped(words: str) -> str:
-        return re.sub(r"([&%#_$])", r"\\\1", re.sub(r"[\\{}]", "", words))
-
-    name = term.entry.name
-    fields = {
-        "title": f"{{{name.text if name.marks else escaped(name.text)}}}",
-        "author": site.author and f"{{{escaped(site.author)}}}",
-        "howpublished": escaped(site.name),
-        "url": site.url and addresses.url(addresses.entry(term.key), site.url),
-    }
-    lines = "".join(f"  {field} = {{{value}}},\n" for field, value in fields.items() if value)
-    initials = "".join(word[0] for word in re.findall("[a-z]+", site.name.lower()))
-    return f"@misc{{{initials or 'term'}-{term.key},\n{lines}}}"
 
 
 def _linked_data(term: Term, site: Settings) -> dict[str, object]:

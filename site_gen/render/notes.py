@@ -13,6 +13,7 @@ from site_gen import addresses
 from site_gen.problems import Place, Problem
 from site_gen.read.docstring import unwrap
 from site_gen.read.formats.blocks import Note
+from site_gen.render.browser_math import for_browsers, with_punctuation
 from site_gen.render.context import Context
 from site_gen.render.markup import markdown, safe
 from site_gen.render.markup.formulas import Formulas
@@ -88,11 +89,12 @@ class Notes:
         html = safe.with_code(
             html, lambda code: f'<pre class="highlight"><code>{highlighted(code)}</code></pre>'
         )
-        return Markup(safe.with_formulas(html, self._formula))
+        return Markup(with_punctuation(safe.with_formulas(html, self._formula)))
 
     def _formula(self, tex: str, display: bool) -> str:
         mathml = self._formulas.typeset((tex, display))
         if isinstance(mathml, Markup):
+            mathml = Markup(for_browsers(str(mathml)))
             return str(self.context.templates.inline.display_math(mathml) if display and mathml else mathml)
         self.faults.append((tex, f"this formula stays as text: {mathml}"))
         return f"<code>{_as_typed(tex, display)}</code>"

@@ -12,11 +12,13 @@ from markdown_it.token import Token
 from markupsafe import Markup
 from mdit_py_plugins.footnote import footnote_plugin
 
-from site_gen.read.bibliography import Work
 from site_gen.read.prose import Prose
+from site_gen.read.works import Work
+from site_gen.render.browser_math import for_browsers, with_punctuation
 from site_gen.render.prose_text import ProseText, as_line, as_plain
 
 PANEL = re.compile(r"!\[\([a-z]\)")  # The caption of a figure's panel starts with a label such as (a).
+ENLARGEABLE = Markup('<a class="enlarge" href="{}">{}</a>')
 EQUATION_LINK = re.compile(r"<a [^>]*>([^<]*)</a>")
 
 
@@ -38,7 +40,7 @@ class PageProse:
         env: dict[str, object] = {"page": self, "formulas": self.text.formulas(prose), "figures": figures}
         env["prose"] = prose
         env["docId"] = next(self.text_numbers)  # keeps the footnotes of two texts apart
-        return Markup(_MARKDOWN.renderer.render(prose.tokens, _MARKDOWN.options, env))
+        return Markup(with_punctuation(_MARKDOWN.renderer.render(prose.tokens, _MARKDOWN.options, env)))
 
 
 class _Renderer(RendererHTML):
@@ -53,7 +55,8 @@ class _Renderer(RendererHTML):
             mathml.removeprefix("<math><mtext>").removesuffix("</mtext></math>")
         ):
             return reference[0]
-        mathml = Markup(EQUATION_LINK.sub(r"\1", str(mathml)))  # screen readers reach no link inside math
+        mathml = EQUATION_LINK.sub(r"\1", str(mathml))  # screen readers reach no link inside math
+        mathml = Markup(for_browsers(mathml))
         return str(env["page"].parts.display_math(mathml) if tokens[i].meta["display"] else mathml)
 
     def value(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
@@ -86,7 +89,7 @@ class _Renderer(RendererHTML):
         page: PageProse = env["page"]
         cited = []
         for citation in tokens[i].children or ():
-            work = page.text.dictionary.works[citation.content.lower()]
+            work = page.text.work(citation.content.lower())
             if work not in page.cited:
                 page.cited.append(work)
             cited.append((page.cited.index(work) + 1, work, self._inner(citation, options, env)))
@@ -95,16 +98,19 @@ class _Renderer(RendererHTML):
     def image(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         page: PageProse = env["page"]
         alternative = as_plain(page.text.flatten([tokens[i]], env["formulas"]))
-        return str(page.parts.image(page.text.links.url(env["figures"][id(tokens[i])]), alternative))
+        source = page.text.links.url(env["figures"][id(tokens[i])])
+        image = page.parts.image(source, alternative)
+        return str(ENLARGEABLE.format(source, image) if env.get("in_figure") else image)
 
     def paragraph_open(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
-        if _is_figure(tokens[i + 1]):
+        env["in_figure"] = _is_figure(tokens[i + 1])
+        if env["in_figure"]:
             classes = "entry-figure" + " entry-panel" * bool(PANEL.match(tokens[i + 1].content))
             return f'<figure class="{classes}" id="figure-{next(env["page"].figure_numbers)}">'
         return self.renderToken(tokens, i, options, env)
 
     def paragraph_close(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
-        if not _is_figure(tokens[i - 1]):
+        if not env.pop("in_figure"):
             return self.renderToken(tokens, i, options, env)
         images = (image for image in tokens[i - 1].children or () if image.children)
         caption = Markup(" ").join(self._inner(image, options, env) for image in images)

@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 from site_gen.read.model import Dictionary
+from site_gen.read.plain_math import plain_math
 from site_gen.read.prose import Prose
+from site_gen.read.works import Work
+from site_gen.render.browser_math import for_browsers, with_punctuation
 from site_gen.render.evidence import Evidence
 from site_gen.render.links import Links
-from site_gen.render.plain_math import plain_math
 
-PRIME = re.compile("<mo>(?=[′″‴])")
 # A line has no list of references, so citations go, with what only led to them.
 CITED = "\ufdd1"  # Unicode reserves this noncharacter for such inner use.
 CITATIONS = rf"{CITED}(?:[\s,;]*(?:and\s+)?{CITED})*"
@@ -26,15 +28,14 @@ Piece = str | Markup  # It is words, or a formula as MathML.
 class ProseText:
     def __init__(self, dictionary: Dictionary, evidence: Evidence, links: Links) -> None:
         self.dictionary, self.evidence, self.links = dictionary, evidence, links
-        self.name = cache(self._name)
+        self.name, self.work = cache(self._name), cache(self._work)
 
     def formulas(self, prose: Prose) -> dict[int, Markup]:
         """The MathML of each formula, by the identity of its token."""
         tokens = [mark.token for mark in prose.find("math")]
         formulas = tuple((self.evidence.in_tex(token.content), token.meta["display"]) for token in tokens)
         typeset = self.dictionary.author_of(prose).typesetter.typeset(formulas) if formulas else []
-        marked = (Markup(PRIME.sub('<mo class="prime">', mathml)) for mathml in typeset)
-        return dict(zip(map(id, tokens), marked, strict=True))
+        return dict(zip(map(id, tokens), map(Markup, typeset), strict=True))
 
     def plain(self, prose: Prose | None) -> str:
         return as_plain(self.pieces(prose)) if prose else ""
@@ -78,15 +79,19 @@ class ProseText:
     def _name(self, key: str) -> list[Piece]:
         return self.pieces(self.dictionary.entry(key).name)
 
+    def _work(self, key: str) -> Work:
+        return replace(self.dictionary.works[key], language=self.links.settings.language)
+
 
 def as_plain(pieces: Iterable[Piece]) -> str:
     return _tidy("".join(plain_math(piece) if isinstance(piece, Markup) else piece for piece in pieces))
 
 
 def as_line(pieces: Iterable[Piece]) -> Markup:
-    return Markup(
-        _tidy("".join(_in_line(piece) if isinstance(piece, Markup) else escape(piece) for piece in pieces))
+    parts = (
+        for_browsers(_in_line(piece)) if isinstance(piece, Markup) else escape(piece) for piece in pieces
     )
+    return Markup(with_punctuation(_tidy("".join(parts))))
 
 
 def _in_line(mathml: Markup) -> str:

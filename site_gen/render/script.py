@@ -42,7 +42,7 @@ def needs(showcase: Showcase, site_url: str | None) -> dict[str, object]:
     return {
         "filename": f"{showcase.name}.py",
         "inputs": [
-            (each.name, addresses.url(each.address, site_url), hashlib.sha256(each.content).hexdigest())
+            (each.name, addresses.url(each.exact_address, site_url), hashlib.sha256(each.content).hexdigest())
             for each in showcase.inputs
             if site_url
         ],

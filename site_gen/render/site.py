@@ -1,6 +1,7 @@
 """The whole site: each address, and the function that makes what is there."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from site_gen import addresses, layout
@@ -13,6 +14,7 @@ from site_gen.render.feeds import feeds
 from site_gen.render.index_pages import index_pages
 from site_gen.render.languages import Language, settings_for
 from site_gen.render.model import Files, Page, Settings
+from site_gen.render.safe_svg import is_svg, safe_svg
 from site_gen.render.search_index import search_index
 from site_gen.render.symbols import symbol_pages
 from site_gen.run.runner import Runs
@@ -37,6 +39,7 @@ class Site:
             files = {address: make for offer in FILES for address, make in offer(context)}
             if context is self.original:
                 files.update([*demo_files(context), *_assets()])
+            files |= {address: partial(_safely, make) for address, make in files.items() if is_svg(address)}
             pages = {address: make for offer in PAGES for address, make in offer(context)}
             context.links.addresses = files.keys() | pages.keys()
             self.files.update(
@@ -63,6 +66,11 @@ class Site:
 
     def warnings(self) -> Iterator[Problem]:
         return demo_warnings(self.original)
+
+
+def _safely(make: Callable[[], str | bytes]) -> bytes:
+    content = make()
+    return safe_svg(content.encode() if isinstance(content, str) else content)
 
 
 def _assets() -> Files:

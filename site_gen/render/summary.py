@@ -7,7 +7,7 @@ from itertools import chain, islice
 from markupsafe import Markup
 
 from site_gen.read.model import Entry
-from site_gen.render.plain_math import plain_math
+from site_gen.read.plain_math import plain_math
 from site_gen.render.prose_text import Piece, ProseText, as_plain
 
 SENTENCE_END = re.compile(r"(?<!\b\w)(?<!\b(?:cf|vs|al|ej))(?<!\b(?:Fig|Sec|etc))[.!?](?=\s|$)|[。！？]")

@@ -1,8 +1,7 @@
-"""The TeX and BibTeX that a build reads, as real documents write them."""
+"""The TeX that a build reads, as real documents write it."""
 
 import pytest
 
-from site_gen.read.bibliography import parse_works
 from site_gen.read.macros import parse_macros
 from site_gen.read.tex import Typesetter, as_text
 
@@ -46,39 +45,3 @@ def test_labels_may_hold_any_character():
     equations = r"\begin{align} a \label{eq_ä} \\ b \label{eq ä} \end{align}"
     _, reference = Typesetter(()).typeset(((equations, True), (r"\eqref{eq ä}", False)))
     assert as_text(reference) == "(2)"
-
-
-@pytest.mark.parametrize(
-    ("title", "reads"),
-    [
-        (r"Trees\textnormal{, vol. 2}", "Trees, vol. 2"),
-        (r"On $\ell_1$ and $\alpha$ norms", "On ℓ1 and α norms"),
-        (r"{\em B\"aume} in \LaTeX, 100%", "Bäume in LaTeX, 100%"),
-    ],
-)
-def test_titles(title, reads):
-    assert parse_works(f"@book{{a, title={{{title}}}}}", [])["a"].title == reads
-
-
-@pytest.mark.parametrize(
-    ("edition", "reads"),
-    [("2", "2nd edition"), ("11", "11th edition"), ("5th ed.", "5th ed."), ("New", "New edition")],
-)
-def test_editions(edition, reads):
-    assert parse_works(f"@book{{a, edition={{{edition}}}}}", [])["a"].details == reads
-
-
-@pytest.mark.parametrize(
-    ("fields", "url", "details"),
-    [
-        (r"howpublished={\url{https://a.org/~b_c}}, year=2000", "https://a.org/~b_c", "2000"),
-        (r"howpublished={\url{www.a.org}}", "https://www.a.org", ""),
-        (r"note={At https://a.org/b--c, in May}", "https://a.org/b--c", "At https://a.org/b--c, in May"),
-        (r"note={See \href{https://a.org}{the site}}", "https://a.org", "See the site"),
-        (r"doi={10.1/a}, note={\url{https://a.org}}", "https://doi.org/10.1/a", "https://a.org"),
-        (r"howpublished={\url{notes.pdf}}", None, "notes.pdf"),
-    ],
-)
-def test_an_address_outside_the_url_field(fields, url, details):
-    work = parse_works(f"@misc{{a, title={{T}}, {fields}}}", [])["a"]
-    assert (work.url, work.details) == (url, details)

@@ -26,9 +26,13 @@ LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 @lru_cache(maxsize=100_000)
 def plain_math(mathml: str) -> str:
-    xml = HTML_ENTITY.sub(lambda entity: html.unescape(entity[0]), CONTROL.sub(" ", mathml))
-    line = re.sub(rf"{END}(?=\w)", " ", _line(ElementTree.fromstring(xml))).replace(END, "")
+    line = re.sub(rf"{END}(?=\w)", " ", _line(math_tree(mathml))).replace(END, "")
     return " ".join(line.split())
+
+
+def math_tree(mathml: str) -> ElementTree.Element:
+    xml = HTML_ENTITY.sub(lambda entity: html.unescape(entity[0]), CONTROL.sub(" ", mathml))
+    return ElementTree.fromstring(xml)
 
 
 def _line(element: ElementTree.Element) -> str:

@@ -1,0 +1,106 @@
+"""The LaTeX of a BibTeX field as Unicode, by pylatexenc, with its formulas as MathML."""
+
+import re
+from functools import cache
+from typing import Any
+
+from markupsafe import Markup
+
+from site_gen.read.plain_math import plain_math
+from site_gen.read.tex import TexError, Typesetter
+
+DOI = r"\b10\.\d+/[^\s{}]*[^\s{}.,;)]"
+ADDRESS = re.compile(
+    r"\\(?:url\{(?P<url>[^{}]*)\}|href\{(?P<href>[^{}]*)\})|(?P<bare>https?://[^\s{}]*[^\s{}.,;)])"
+)
+# In these, characters such as ~ and -- mean something else than in text.
+NO_TEXT = re.compile(
+    rf"{ADDRESS.pattern}|(?P<doi>{DOI})|(?<!\\)\$(?P<dollars>[^$]+)(?<!\\)\$"
+    r"|\\\((?P<brackets>(?>(?:[^\\]+|\\[^()])+))\\\)|\\ensuremath\{(?P<ensured>(?:[^{}]|\{[^{}]*\})*)\}"
+)
+HOLE = "\ufdd0"  # a noncharacter, which keeps the place of one of those
+HAS_LATEX = re.compile(r"[\\~`]|--|''")
+MAX_CONVERTED = 5_000  # characters of a title or a name, since pylatexenc is slow
+# Commands that pylatexenc lacks, reads wrongly, or drops with their argument.
+WORDS = {
+    **{logo: logo for logo in ("TeX", "LaTeX", "BibTeX")},
+    **dict.fromkeys(["textrm", "texttt", "textsf", "textup", "mbox", "hbox", "textnormal"], "%s"),
+    **dict.fromkeys(["mkbibquote", "enquote"], "“%s”"),
+    **dict.fromkeys(["noopsort", "href", "input", "include"], ""),
+    "-": "",
+    "today": "",
+    "slash": "/",
+    "hyphen": "-",
+    "textless": "<",
+    "textgreater": ">",
+    "textbar": "|",
+    "textbraceleft": "{",
+    "textbraceright": "}",
+}
+
+
+def as_pieces(latex: str) -> list[str | Markup]:
+    """Words, and formulas as `Markup`."""
+    latex = latex.replace(HOLE, "")
+    kept = [_kept(found) for found in NO_TEXT.finditer(latex)]
+    first, *rest = " ".join(_unicode(NO_TEXT.sub(HOLE, latex)).split()).split(HOLE)
+    return [first, *(piece for pair in zip(kept, rest, strict=False) for piece in pair)]
+
+
+def as_plain(latex: str) -> str:
+    pieces = as_pieces(latex)
+    return "".join(plain_math(str(piece)) if isinstance(piece, Markup) else piece for piece in pieces).strip()
+
+
+def address_in(found: re.Match[str]) -> str:
+    return (found["url"] or found["href"] or found["bare"] or "").replace("\\", "").strip()
+
+
+def _kept(found: re.Match[str]) -> str | Markup:
+    if not (tex := found["dollars"] or found["brackets"] or found["ensured"]):
+        return "" if found["href"] else address_in(found) or (found["doi"] or "").replace("\\", "")
+    try:
+        return Markup(_typesetter().typeset(((tex, False),))[0])
+    except TexError:
+        return re.sub(r"[\\{}]", "", tex)
+
+
+def _unicode(latex: str) -> str:
+    if not HAS_LATEX.search(latex) or len(latex) > MAX_CONVERTED:
+        return latex.replace("{", "").replace("}", "")
+    # In a record, these three are nearly always meant as themselves.
+    latex = re.sub(r"(?<!\\)[%&$]", r"\\\g<0>", latex)
+    try:
+        return str(_converter().latex_to_text(latex, latex_context=_commands()))
+    except Exception:  # pylatexenc fails in many ways on a command that lacks its arguments.
+        return re.sub(r"[\\{}]", "", latex)
+
+
+@cache
+def _typesetter() -> Typesetter:
+    return Typesetter(())
+
+
+@cache
+def _commands() -> Any:
+    from pylatexenc.latexwalker import get_default_latex_context_db
+    from pylatexenc.macrospec import MacroSpec
+
+    commands = get_default_latex_context_db()
+    specs = [MacroSpec(name, "{") for name, words in WORDS.items() if "%s" in words or name == "noopsort"]
+    commands.add_context_category("records", macros=specs, prepend=True)
+    return commands
+
+
+@cache
+def _converter() -> Any:
+    from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_latex_context_db
+    from pylatexenc.latexencode import get_builtin_uni2latex_dict
+
+    # Symbols such as `\textless` are only in its table for the other direction.
+    table = sorted(get_builtin_uni2latex_dict().items(), reverse=True)
+    symbols = {latex[1:]: chr(code) for code, latex in table if re.fullmatch(r"\\text[a-zA-Z]+", latex)}
+    meanings = get_default_latex_context_db()
+    specs = [MacroTextSpec(name, words, discard=not words) for name, words in (symbols | WORDS).items()]
+    meanings.add_context_category("records", macros=specs, prepend=True)
+    return LatexNodes2Text(latex_context=meanings)

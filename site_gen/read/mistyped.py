@@ -1,0 +1,92 @@
+"""Finds what was meant as a link, a value or a citation, and would otherwise show as raw text."""
+
+import re
+from collections.abc import Iterator
+
+from markdown_it.rules_core import StateCore
+from markdown_it.token import Token
+
+FORMS = {
+    "[[": "a link; write [[entry]] or [[entry|words]]",
+    "{{": "a value; write {{ demo.variable }} or {{ demo.variable:.2f }}",
+    "[@": "a citation; write [@Key] or [@Key, p. 2]",
+}
+BRACKET = re.compile(r"[\[\]{}]")
+LETTER = re.compile(r"[^\W\d]")
+# An escaped bracket pairs like any other, but begins no form.
+ESCAPED = {"[": "\ufdd1", "]": "\ufdd2", "{": "\ufdd3", "}": "\ufdd4"}
+PAIRS = {("[", "]"): re.compile("([\\[\ufdd1])|[\\]\ufdd2]"), ("{", "}"): re.compile("([{\ufdd3])|[}\ufdd4]")}
+OTHER = "\ufffc"  # stands for a token that is no text, such as a formula or code
+SHOWN = re.compile(r"[\[{]+[^\[\]{}\n\ufdd1-\ufdd4\ufffc]{0,40}[\]}]{0,2}")
+# TeX has its own uses for double braces, as in `\frac{{a}}{b}`, but none with these spaces or formats.
+VALUE_IN_TEX = re.compile(r"\{\{(?: +[^\W\d]\w++ +| *[^\W\d]\w*+ *:[+,]?(?:\.\d+[efg%]?|[efg%d]) *)\}\}")
+
+
+def mark_mistyped(state: StateCore) -> None:
+    """Add an invisible token before each mistake. Its `markup` is what was typed, its `info` the advice."""
+    for token in state.tokens:
+        if token.children:
+            token.children = _marked(token.children)
+
+
+def mistakes_in_tex(tex: str) -> Iterator[str]:
+    return (f"'{typed}' is not {FORMS['{{']}" for typed in VALUE_IN_TEX.findall(tex))
+
+
+def _marked(tokens: list[Token]) -> list[Token]:
+    has_brackets = False
+    for token in tokens:
+        if token.type == "text":
+            has_brackets = has_brackets or bool(BRACKET.search(token.content))
+        elif token.children:
+            token.children = _marked(token.children)
+    if not has_brackets:
+        return tokens
+    pieces = [_as_text(token) for token in tokens]
+    text = "".join(pieces)
+    mistakes = sorted(_mistakes(text), reverse=True)
+    marked, end = [], 0
+    for token, piece in zip(tokens, pieces, strict=True):
+        done, end = end, end + len(piece)
+        while mistakes and mistakes[-1][0] < end:
+            start, form = mistakes.pop()
+            typed = shown[0].rstrip() if (shown := SHOWN.match(text, start, start + 50)) else form
+            info = f"'{typed}' is not {FORMS[form]}, or put a backslash before it to keep it as text"
+            if start > done:
+                marked.append(Token("text", "", 0, content=text[done:start]))
+            marked.append(Token("mistyped", "", 0, markup=typed, info=info, hidden=True))
+            done = start
+        if token.type == "text":
+            token.content = text[done:end]
+        marked.append(token)
+    return marked
+
+
+def _as_text(token: Token) -> str:
+    if token.type == "text_special":
+        return ESCAPED.get(token.content, OTHER)
+    return {"text": token.content, "softbreak": "\n"}.get(token.type, OTHER)
+
+
+def _mistakes(text: str) -> Iterator[tuple[int, str]]:
+    """Where each starts, and the form that was meant. `[[a, b], [c, d]]` and `{{a}, {b}}` are none."""
+    yield from ((found.start(), "[@") for found in re.finditer(r"\[@\w", text))
+    for (left, right), brackets in PAIRS.items():
+        opened, ends, stray = [], {}, set()
+        for bracket in brackets.finditer(text):
+            if bracket[1]:
+                opened.append(bracket.start())
+            elif opened:
+                ends[opened.pop()] = bracket.start()
+            elif bracket[0] == right:
+                stray.add(bracket.start())
+        # Only brackets around words count, so that `[[0, 1), [1, 2)]` stays text.
+        for words in re.finditer(rf"(\{left}?)\{left}(?!@)([^\[\]{{}}]*+)(?!(?<=\{left})\{left})", text):
+            outer, inner = words.start(), words.start(2) - 1
+            if not LETTER.search(words[2]):
+                continue
+            if not words[1]:
+                if ends.get(inner, -2) + 1 in stray and text[inner] == left:
+                    yield inner, left * 2
+            elif outer not in ends or not text[ends[inner] + 1 : ends[inner] + 9].partition(right)[0].strip():
+                yield outer, left * 2

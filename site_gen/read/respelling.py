@@ -1,0 +1,99 @@
+"""Common TeX that math-core lacks, spelled in the TeX that it knows."""
+
+import re
+from collections.abc import Mapping
+
+from site_gen.read.macros import BRACE, COMMAND, OPTION
+
+# `\smash` leaves a noncharacter in the MathML, which says what `with_smashes` has to take away.
+SMASHES = {"": "\ufdd0", "t": "\ufdd1", "b": "\ufdd2"}
+SMASHED = {"\ufdd0": 'height="0" depth="0"', "\ufdd1": 'height="0"', "\ufdd2": 'depth="0"'}
+SMASH_MARK = re.compile("(<mpadded[^>]*)>(<mrow>)?<mtext>([\ufdd0-\ufdd2])</mtext>")
+BUILT_IN = {
+    **dict.fromkeys(["mathds", "mathbbm"], r"\mathbb{#1}"),
+    **dict.fromkeys(["ensuremath", "mathclap"], "#1"),
+    **dict.fromkeys(["xspace", "protect", "allowbreak", "linebreak", "nobreak", "qedhere", "hfill"], ""),
+    **{f"smash{side}": rf"\mathord{{\text{{{mark}}}#1}}" for side, mark in SMASHES.items()},
+    "nicefrac": "{#1}/{#2}",
+    "hdots": r"\dots",
+    "pmb": r"\boldsymbol{#1}",
+    "substack": r"\begin{subarray}{c}#1\end{subarray}",
+}
+LENGTH = (
+    r"[-+\d.,\s]{0,20}(?:[\d.]\s*(?:pt|mm|cm|in|ex|em|bp|pc|mu)|\\(?:jot|[a-z]+(?:skip|amount|sep|height)))"
+)
+# What no macro can supply, and the nearest that math-core knows.
+RESPELLED = {
+    re.compile(lacking): known
+    for lacking, known in {
+        r"\\m(left|right)(?![a-zA-Z])": r"\\\1",
+        r"\\(?:mbox|hbox|textnormal)(?![a-zA-Z])": r"\\text",
+        r"\\hspace\*": r"\\hspace",
+        r"\\vspace\*?\{[^{}]*\}|@\{\}": "",
+        r"\\smash\s*\[(?:([tb])|tb|bt)\]": r"\\smash\1 ",
+        r"(\\begin\{(?:aligned|alignedat|gathered|array)\})\[[tbc]\]": r"\1",
+        r"\{(align|aligned)at(\*?)\}(?:\s*\{\d+\})?": r"{\1\2}",
+        r"(?<!\\)(\\[%&#$_]) ": r"\1{} ",  # in text, it would drop the space
+        rf"(?<!\\)\\\\\*?(?:\s*\[\s*+{LENGTH}\s*\])?": r"\\\\",
+        r"\{flalign": "{align",
+        r"\{split\}": "{aligned}",
+        r"\{smallmatrix\}": "{matrix}",
+    }.items()
+}
+LABEL = re.compile(r"(\\(?:label|eqref))\s*\{([^{}]*)\}")
+TEXT_OR_DOLLAR = re.compile(rf"\\text[a-z]*+\s*+\{{|\\smash[tb]?|\$|{BRACE.pattern}", re.S)
+
+
+def respelled(tex: str) -> str:
+    for lacking, known in RESPELLED.items():
+        tex = lacking.sub(known, tex)
+    tex = LABEL.sub(lambda match: f"{match[1]}{{{plain_label(match[2])}}}", tex)
+    if "{eqnarray" in tex:
+        tex = re.sub(r"&([^&]*)&", r"&\1 ", tex).replace("{eqnarray", "{align")
+    if r"\tag" in tex and not tex.startswith(r"\begin"):
+        tex = rf"\begin{{equation}}{tex}\end{{equation}}"
+    return _math_out_of_text(tex) if "$" in tex or r"\smash" in tex else tex
+
+
+def with_defaults(tex: str, defaults: Mapping[str, str]) -> str:
+    """Make the optional argument of these macros an ordinary one."""
+    parts, cursor = [], 0
+    while call := COMMAND.search(tex, cursor):
+        parts.append(tex[cursor : call.end()])
+        cursor = call.end()
+        if call[1] in defaults:
+            option = OPTION.match(tex, cursor)
+            parts.append(f"{{{with_defaults(option[1], defaults) if option else defaults[call[1]]}}}")
+            cursor = option.end() if option else cursor
+    return "".join(parts) + tex[cursor:]
+
+
+def with_smashes(mathml: str) -> str:
+    return SMASH_MARK.sub(lambda mark: f"{mark[1]} {SMASHED[mark[3]]}>{mark[2] or ''}", mathml)
+
+
+def plain_label(label: str) -> str:
+    """A label in the characters that math-core takes. Different labels stay different. It is also the id."""
+    return re.sub(r"[^a-zA-Z0-9:-]", lambda match: f".{ord(match[0]):x}.", label.strip())
+
+
+def _math_out_of_text(tex: str) -> str:
+    r"""`\text{if $x$ is}` becomes `\text{if }{x}\text{ is}`. Text cannot hold `\smash` either."""
+    opened = [""]  # what opened each group, with "$" above a text whose formula is open
+
+    def respell(found: re.Match[str]) -> str:
+        if found[0] == "$" and opened[-1] == "$":
+            opened.pop()
+            return f"}}{opened[-1]}"
+        if found[0] == "$" and opened[-1].startswith(r"\text"):
+            opened.append("$")
+            return "}{"
+        if found[0].startswith(r"\smash") and opened[-1].startswith(r"\text"):
+            return ""
+        if found[0] == "{" or found[0].startswith(r"\text"):
+            opened.append(found[0])
+        elif found[0] == "}" and opened[-1]:
+            opened.pop()
+        return found[0]
+
+    return re.sub(r"\\text(?:bf|it|rm|sf|tt)?\{\}", "", TEXT_OR_DOLLAR.sub(respell, tex))

@@ -1,0 +1,128 @@
+"""Adjusts MathML where browsers would not draw it as TeX does. The classes are those of `math.css`."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from xml.etree.ElementTree import Element, tostring
+
+from site_gen.read.plain_math import math_tree, plain_math
+
+ADJUSTABLE = re.compile(r"accent|margin-left:-|minsize|\ufe01|<mrow><mo>[(\[{|‖⟨⌊⌈]")
+NEGATIVE_THIN_SPACE = "margin-left:-0.16666667em;"
+OPENING, CLOSING = set("([{|‖⟨⌊⌈"), set(")]}|‖⟩⌋⌉")
+TALL = {"mfrac", "mtable", "munder", "munderover", "msqrt", "mroot", "mpadded", "mspace"}
+LARGE_OPERATORS = set("∑∏∐∫∬∭∮⋀⋁⋂⋃⨀⨁⨂⨄⨆")
+RULE, HAT, ARROW = "\u0332", "\u0302", "\u20d7"
+SPACING_FORMS = {HAT: "ˆ", "~": "˜", "ˇ": "ˇ"}
+IN_LINE = re.compile(
+    r'<span class="inline-math.*?</span>'  # an entry's name, which has been here already
+    r"|(?P<before>[(\[“‘„«¿¡]?)(?P<math><math>.*?</math>)"
+    r"(?P<after>(?:[’']?[a-z]{1,3}\b)?[-.,;:!?)\]”’»…。，、；：）]{0,4})"
+)
+LONG = 24  # characters, from which a formula may be wider than a phone
+
+
+def with_punctuation(html: str) -> str:
+    """Keep each formula on one line with the punctuation that touches it, and let a long one scroll."""
+
+    def wrapped(found: re.Match[str]) -> str:
+        if found["math"] and len(plain_math(found["math"])) >= LONG:
+            return f'<span class="inline-math long" tabindex="0">{found[0]}</span>'
+        return (
+            f'<span class="inline-math">{found[0]}</span>' if found["before"] or found["after"] else found[0]
+        )
+
+    return IN_LINE.sub(wrapped, html) if "<math>" in html else html
+
+
+@lru_cache(maxsize=100_000)
+def for_browsers(mathml: str) -> str:
+    if not ADJUSTABLE.search(mathml):
+        return mathml
+    root = math_tree(mathml)
+    for element in list(root.iter()):
+        if "true" in (element.get("accent"), element.get("accentunder")):
+            _place_accent(element)
+        elif "minsize" in element.attrib:
+            _size_bracket(element)
+        elif element.tag == "mi" and "\ufe01" in (element.text or ""):  # The font has no such selector.
+            element.text = (element.text or "").replace("\ufe01", "")
+            element.set("class", "roundhand")
+        elif _is_short_fence(element):  # Chromium would keep the room that its largest brackets need.
+            for fence in (element[0], element[-1]):
+                fence.attrib = {"lspace": "0", "rspace": "0"} | fence.attrib | {"stretchy": "false"}
+        _drop_collisions(element)
+    return tostring(root, encoding="unicode")
+
+
+def _place_accent(element: Element) -> None:
+    base, accent = element
+    letter, mark = "".join(base.itertext()).rstrip("\ufe00\ufe01"), accent.text or ""
+    if mark == RULE:
+        element.set("class", "ruled")
+    elif element.tag == "mover" and (len(letter) == 1 or accent.get("stretchy") == "false"):
+        if mark in "⏞⏜⎴←→↔":
+            return
+        is_wide = accent.get("stretchy") == "true" and mark in SPACING_FORMS
+        accent.text = "→" if mark == ARROW else SPACING_FORMS.get(mark, mark)
+        accent.set("stretchy", "false")
+        accent.set("class", "arrow" if mark == ARROW else "wide-accent" if is_wide else "accent")
+        if len(letter) == 1 and (skew := _skew(letter, base)):
+            accent.set("style", f"--skew:{skew}em")
+    elif mark == "~":
+        accent.set("class", "wide-tilde")
+
+
+def _size_bracket(bracket: Element) -> None:
+    if (
+        bracket.get("minsize") == "1.2em"
+    ):  # The font's form for `\big` is a little less, and its next much more.
+        bracket.attrib |= {"minsize": "1.18em", "maxsize": "1.18em"}
+    if bracket.text in (OPENING | CLOSING) - set("|‖"):
+        bracket.set("class", "sized")
+
+
+def _skew(letter: str, base: Element) -> float:
+    """How far the top of a slanted letter lies to the right of its middle, in the math font."""
+    name = unicodedata.name(letter, "")
+    is_upright = any(each.get("mathvariant") or each.tag == "mtext" for each in base.iter())
+    if is_upright or not re.search("ITALIC|SCRIPT|^(LATIN|GREEK)", name):
+        return 0
+    plain = unicodedata.normalize("NFKC", letter)
+    return 0.17 if plain in "fj" else 0.11 if plain.isupper() or plain in "bdhβδζθξψ" else 0.07
+
+
+def _is_short_fence(row: Element) -> bool:
+    r"""Whether this is `\left(…\right)` around something that is one line high."""
+    if row.tag != "mrow" or len(row) < 2 or row[0].text not in OPENING or row[-1].text not in CLOSING:
+        return False
+    return not any(
+        (inner.tag in TALL and (len(inner) or inner.get("height")))
+        or inner.text in LARGE_OPERATORS
+        or inner.get("minsize")
+        for inner in row.iter()
+    )
+
+
+def _drop_collisions(row: Element) -> None:
+    r"""Keep `\!` only where there is space to take back, or where it joins two symbols, as in `[\![`."""
+    kept: list[Element] = []
+    pending: list[Element] = []
+    for child in row if row.tag in ("math", "mrow", "mtd", "msqrt") else ():
+        if child.get("style") == NEGATIVE_THIN_SPACE:
+            pending.append(child)
+            continue
+        before = kept[-1] if kept else Element("mspace")
+        joins = before.tag == child.tag == "mo" and before.text == child.text
+        if pending and (joins or _has_space(before, "rspace") or _has_space(child, "lspace")):
+            kept += pending
+        kept.append(child)
+        pending = []
+    if kept:
+        row[:] = kept
+
+
+def _has_space(element: Element, side: str) -> bool:
+    if element.tag != "mo" or element.get(side) == "0" or element.text in OPENING | CLOSING:
+        return element.tag == "mspace" and "width" in element.attrib
+    return side == "rspace" or element.text not in (",", ";")

@@ -1,0 +1,126 @@
+"""An SVG without whatever would run a script or ask another host, when a reader opens it by its address."""
+
+import re
+from contextlib import suppress
+from functools import lru_cache
+from xml.parsers import expat
+from xml.sax.saxutils import escape, quoteattr
+
+EMPTY = b'<svg xmlns="http://www.w3.org/2000/svg"/>'
+ACTIVE = {"script", "handler", "iframe", "frame", "object", "embed", "link", "meta", "base", "form"}
+ADDRESSES = {"href", "src", "poster", "background", "action", "formaction", "data"}
+UNCHECKED = {"srcset", "imagesrcset", "ping", "base"}  # attributes that hold or change several addresses
+ANIMATIONS = {"set", "animate"}
+HARMLESS_SCHEMES = {"a": ("http:", "https:", "mailto:", "//"), "use": ()}  # any other element may embed data
+SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:|//")
+CSS_ADDRESS = re.compile(r"""url\(\s*+["']?(?P<address>[^()]*+)\)?|@import[^;]*+;?|image-set\(""", re.I)
+CSS_ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6})\s?|\n|(.))")
+ENCODING = re.compile(rb"""<\?xml[^>]{0,100}encoding\s*=\s*["']([\w.-]+)""")
+
+
+def is_svg(address: str) -> bool:
+    return address[-4:].lower() == ".svg"
+
+
+@lru_cache(maxsize=100)
+def safe_svg(content: bytes) -> bytes:
+    """The very same bytes if they are harmless."""
+    copy = _Copy()
+    try:
+        copy.parser.Parse(_readable(content), True)
+    except (expat.ExpatError, ValueError, LookupError):
+        # A browser runs what comes before an error, and may read on where we cannot.
+        copy.has_cut = b"<" in content
+        while copy.open:
+            copy.end(copy.open[-1])
+    return "".join(copy.parts).encode() or EMPTY if copy.has_cut else content
+
+
+class _Copy:
+    """Writes again what is harmless. It judges by names without their prefixes, in every namespace."""
+
+    def __init__(self) -> None:
+        self.parts: list[str] = []
+        self.open: list[str] = []
+        self.has_cut = False
+        self.cut_at: int | None = None  # the depth of the element that is being left out
+        self.css: list[str] = []
+        self.parser = expat.ParserCreate()
+        self.parser.StartElementHandler, self.parser.EndElementHandler = self.start, self.end
+        self.parser.CharacterDataHandler = self.text
+        self.parser.ProcessingInstructionHandler = lambda target, _: self.cut(target == "xml-stylesheet")
+        # Browsers and expat read these entities differently, so they could hide anything.
+        self.parser.EntityDeclHandler = lambda _, is_parameter, value, *rest: self.cut(
+            is_parameter or value is None
+        )
+        self.parser.StartDoctypeDeclHandler = lambda _, system, public, subset: self.cut(
+            bool(public) and not re.match(r"-//W3C//DTD SVG ", public or "")
+        )
+
+    def cut(self, is_harmful: bool = True) -> None:
+        self.has_cut = self.has_cut or is_harmful
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        name = _local(tag)
+        animated = _local(attributes.get("attributeName", "")) if name in ANIMATIONS else ""
+        is_in_style = bool(self.open) and _local(self.open[-1]) == "style"
+        if self.cut_at is None and (name in ACTIVE or is_in_style or animated in ADDRESSES | UNCHECKED):
+            self.cut_at, self.has_cut = len(self.open), True
+        self.open.append(tag)
+        if self.cut_at is None:
+            kept = {key: _safe_value(name, _local(key), value) for key, value in attributes.items()}
+            self.cut(kept != attributes)
+            listed = "".join(f" {key}={quoteattr(value)}" for key, value in kept.items() if value is not None)
+            self.parts.append(f"<{tag}{listed}>")
+
+    def text(self, text: str) -> None:
+        if self.cut_at is None:
+            (self.css if _local(self.open[-1]) == "style" else self.parts).append(escape(text))
+
+    def end(self, tag: str) -> None:
+        self.open.pop()
+        if self.cut_at is None:
+            css, self.css = "".join(self.css), []
+            self.cut((safe := _safe_css(css)) != css)
+            self.parts.append(f"{safe}</{tag}>")
+        elif self.cut_at == len(self.open):
+            self.cut_at = None
+
+
+def _readable(content: bytes) -> bytes | str:
+    """Decode here what declares an encoding, since expat knows few."""
+    if declared := ENCODING.match(content):
+        with suppress(UnicodeError):
+            return content.decode(declared[1].decode())
+    return content
+
+
+def _local(name: str) -> str:
+    return name.rpartition(":")[2].strip().lower()
+
+
+def _safe_value(element: str, attribute: str, value: str) -> str | None:
+    if attribute in ADDRESSES:
+        return value if _is_harmless(value, HARMLESS_SCHEMES.get(element, ("data:",))) else None
+    if attribute.startswith("on") or attribute in UNCHECKED:
+        return None
+    return _safe_css(value) if "(" in value else value
+
+
+def _is_harmless(address: str, schemes: tuple[str, ...]) -> bool:
+    address = re.sub(r"[\x00-\x20]", "", address).replace("\\", "/").lower()
+    return not SCHEME.match(address) or address.startswith(schemes)
+
+
+def _safe_css(css: str) -> str:
+    def checked(found: re.Match[str]) -> str:
+        is_kept = found["address"] is not None and _is_harmless(found["address"], ("data:",))
+        return found[0] if is_kept else "" if found[0][0] == "@" else "none" + "(" * (found[0][-1] == "(")
+
+    def character(escaped: re.Match[str]) -> str:
+        return chr(min(int(escaped[1], 16), 0x10FFFF)) if escaped[1] else escaped[2] or ""
+
+    safe = CSS_ADDRESS.sub(checked, css)
+    # An escape can hide an address, and leaving one out can join the rest into another.
+    unescaped = CSS_ESCAPE.sub(character, safe)
+    return safe if CSS_ADDRESS.sub(checked, unescaped) == unescaped else ""
