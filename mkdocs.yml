@@ -22,6 +22,7 @@ nav:
       - tutorial.md
       - entry-format.md
       - demo-format.md
+      - review.md
       - commands.md
       - publishing.md
       - import-latex.md

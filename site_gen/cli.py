@@ -66,6 +66,11 @@ def parser() -> ArgumentParser:
     serve = command(commands.serve, "preview the site, and reload it on every change", runs_demos=True)
     serve.add_argument("--port", type=int, default=8000, help="default: 8000; 0 picks a free one")
     verify = command(commands.verify, "run the downloads as a reader would, and compare", runs_demos=True)
+    audit = command(commands.audit, "show for each check whether it can fail", runs_demos=True)
+    audit.add_argument("--json", action="store_true", help="print the verdicts as a JSON list")
+    audit.add_argument("--since", metavar="REV", help="only the demos that changed since this commit")
+    diff = command(commands.diff, "say in Markdown what changes on the site since a commit", runs_demos=True)
+    diff.add_argument("revision", nargs="?", default="HEAD", metavar="REV", help="default: HEAD")
     deploy = command(commands.deploy, "build, verify, and push the site to gh-pages", runs_demos=True)
     deploy.add_argument("--no-verify", action="store_true", help="do not run the downloads first")
     deploy.add_argument("--allow-dirty", action="store_true", help="publish what is not committed too")
@@ -76,7 +81,7 @@ def parser() -> ArgumentParser:
     )
     latex.add_argument("--draft", action="store_true", help="give new entries 'draft: true'")
     latex.add_argument("--language", metavar="CODE", help="import a translation, such as es")
-    for part in (run, verify):
+    for part in (run, verify, audit):
         part.add_argument("names", nargs="*", metavar="NAME", help="default: all demos")
     for part in (build, deploy):
         part.add_argument("--scheduler", metavar="ADDRESS", help="run the demos on this Dask cluster")

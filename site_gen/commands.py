@@ -80,6 +80,34 @@ def verify(arguments: Namespace, progress: Progress) -> Lines:
     yield f"{counted(tried, 'demo')} verified: each script and notebook gives what its page shows."
 
 
+def audit(arguments: Namespace, progress: Progress) -> Lines:
+    from site_gen import pipeline
+    from site_gen.audit.audit import audit
+    from site_gen.audit.verdicts import as_json, as_lines, problems_of
+    from site_gen.diff.revision import changed_since
+    from site_gen.publish.config import settings_in
+    from site_gen.run.runner import running
+
+    root = _root()
+    selected = pipeline.select(root, settings_in(root).limits, arguments.names)
+    selected = changed_since(root, arguments.since, selected) if arguments.since else selected
+    with running(root, progress, arguments.jobs) as runner:
+        runs = runner.run(selected)
+        verdicts = audit(runner, selected, runs.results)
+    demos = {demo.name: demo for demo in selected}
+    yield from [as_json(verdicts, demos)] if arguments.json else as_lines(verdicts, demos)
+    if problems := [*runs.problems, *problems_of(verdicts, demos)]:
+        raise Problems(problems)
+
+
+def diff(arguments: Namespace, progress: Progress) -> Lines:
+    from site_gen.diff.diff import diff
+    from site_gen.run.runner import running
+
+    with running(_root(), progress, arguments.jobs) as runner:
+        return diff(runner, arguments.revision)
+
+
 def deploy(arguments: Namespace, progress: Progress) -> Lines:
     from site_gen.deploy.deploy import deploy
 

@@ -13,11 +13,12 @@ class GitError(SiteGenError):
     pass
 
 
-def run_git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
-    """What git prints. `given` is its standard input."""
+def run_git(folder: Path, *arguments: str, given: bytes = b"", **variables: str) -> bytes:
+    """What git prints. `given` is its standard input, and `variables` are added to its environment."""
     if not shutil.which("git"):
         raise GitError("this needs git, which is not installed")
-    done = subprocess.run(["git", "-C", folder, *arguments], input=given, capture_output=True)
+    command = ["git", "-C", str(folder), *arguments]
+    done = subprocess.run(command, input=given, env=os.environ | variables, capture_output=True)
     if done.returncode:
         raise GitError(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}")
     return done.stdout

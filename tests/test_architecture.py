@@ -25,7 +25,8 @@ ORDER = [
     "pipeline",
     "publish",
 ]
-ORDER += ["report", "verify", "deploy", "scaffold", "latex", "commands", "cli", "__main__", "__init__"]
+ORDER += ["report", "verify", "audit", "diff", "deploy", "scaffold", "latex"]
+ORDER += ["commands", "cli", "__main__", "__init__"]
 
 
 def imports(file):

@@ -1,0 +1,1 @@
+"""Shows for each check whether it can fail, by running its demo with small changes."""

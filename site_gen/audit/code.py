@@ -1,0 +1,130 @@
+"""A script's syntax tree, with the way up from each node and back to its text."""
+
+import ast
+import warnings
+from collections.abc import Iterator
+from importlib.util import decode_source
+from io import BytesIO
+from itertools import accumulate
+from tokenize import detect_encoding
+from typing import Any
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+Loop = ast.For | ast.AsyncFor | ast.While
+
+
+class Code:
+    def __init__(self, script: bytes) -> None:
+        self.encoding, _ = detect_encoding(BytesIO(script).readline)
+        self.source = decode_source(script).encode()  # Python counts columns in bytes of UTF-8.
+        self.tree = parse(self.source.decode())
+        self.nodes = list(ast.walk(self.tree))
+        self.parent = {child: node for node in self.nodes for child in ast.iter_child_nodes(node)}
+        self.line_starts = [0, *accumulate(len(line) + 1 for line in self.source.split(b"\n"))]
+
+    def start(self, node: Any) -> int:
+        return int(self.line_starts[node.lineno - 1] + node.col_offset)
+
+    def end(self, node: Any) -> int:
+        return int(self.line_starts[node.end_lineno - 1] + node.end_col_offset)
+
+    def text(self, node: ast.AST) -> str:
+        # Before Python 3.12, the positions inside an f-string can be wrong.
+        written = self.source[self.start(node) : self.end(node)].decode(errors="replace")
+        if any(isinstance(above, ast.JoinedStr) for above in self.above(node)):
+            try:
+                return written if ast.unparse(parse(written)) == ast.unparse(node) else ast.unparse(node)
+            except SyntaxError:
+                return ast.unparse(node)
+        return written
+
+    def above(self, node: ast.AST) -> Iterator[ast.AST]:
+        """The nodes that hold this one, from the nearest to the whole script."""
+        while node in self.parent:
+            yield (node := self.parent[node])
+
+    def steps_up(self, node: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
+        """Each child and its parent, up to the function that holds the node."""
+        for parent in self.above(node):
+            yield node, parent
+            if isinstance(node := parent, Function):
+                return
+
+    def statement_of(self, node: ast.AST) -> ast.stmt:
+        return next(each for each in (node, *self.above(node)) if isinstance(each, ast.stmt))
+
+    def function_of(self, node: ast.AST) -> Function | None:
+        return next((each for each in self.above(node) if isinstance(each, Function)), None)
+
+    def block_of(self, node: ast.AST) -> list[ast.stmt]:
+        """The statements that stand in one row with this node. It is empty for what is no statement."""
+        blocks = (getattr(self.parent[node], name, None) for name in ("body", "orelse", "finalbody"))
+        return next((block for block in blocks if isinstance(block, list) and node in block), [])
+
+    def tests_around(self, node: ast.AST, apart_from: ast.AST | None = None) -> list[ast.expr]:
+        """The test of each `if` that holds the node, from the nearest on, unless it holds the other too."""
+        shared = list(self.above(apart_from)) if apart_from else []
+        return [x.test for _, x in self.steps_up(node) if isinstance(x, ast.If) and x not in shared]
+
+
+def parse(source: str | bytes) -> ast.Module:
+    with warnings.catch_warnings(action="ignore"):  # The demo's run shows them.
+        return ast.parse(source)
+
+
+def lines_of(node: Any) -> range:
+    return range(node.lineno, node.end_lineno + 1)
+
+
+def is_simple(node: ast.AST) -> bool:
+    """Whether this is a statement that holds no others."""
+    return isinstance(node, ast.stmt) and not hasattr(node, "body") and not isinstance(node, ast.Match)
+
+
+def within(node: ast.AST) -> Iterator[ast.AST]:
+    """Like `ast.walk`, but it stays out of the functions that the node defines."""
+    nodes = [node]
+    for each in nodes:
+        yield each
+        nodes += (child for child in ast.iter_child_nodes(each) if not isinstance(child, Function))
+
+
+def results_of(function: Function) -> list[ast.expr]:
+    if isinstance(function, ast.Lambda):
+        return [function.body]
+    return [each.value for each in within(function) if isinstance(each, ast.Return) and each.value]
+
+
+def names_in(node: ast.AST) -> list[ast.Name]:
+    return [each for each in ast.walk(node) if isinstance(each, ast.Name)]
+
+
+def called(call: ast.AST) -> str:
+    """The last word of what is called: `norm` in `np.linalg.norm(x)`. It is empty for anything else."""
+    match call:
+        case ast.Call(ast.Name(word) | ast.Attribute(attr=word)):
+            return word
+    return ""
+
+
+def arguments_of(call: ast.Call) -> list[ast.expr]:
+    return [*call.args, *(keyword.value for keyword in call.keywords)]
+
+
+def parameters_given(function: Function, call: ast.Call) -> dict[ast.arg, ast.expr]:
+    """What a call gives each parameter. A `*` or `**` in it leaves them unknown."""
+    if any(isinstance(each, ast.Starred) for each in call.args) or not all(k.arg for k in call.keywords):
+        return {}
+    signature, by_name = function.args, {keyword.arg: keyword.value for keyword in call.keywords}
+    positional = signature.posonlyargs + signature.args
+    given = dict(zip(reversed(positional), reversed(signature.defaults), strict=False))
+    given |= {p: v for p, v in zip(signature.kwonlyargs, signature.kw_defaults, strict=True) if v}
+    has_self = isinstance(call.func, ast.Attribute) and positional and positional[0].arg in ("self", "cls")
+    given |= zip(positional[bool(has_self) :], call.args, strict=False)
+    return given | {p: by_name[p.arg] for p in positional + signature.kwonlyargs if p.arg in by_name}
+
+
+def is_literal(node: ast.AST) -> bool:
+    parts = ast.Constant | ast.Tuple | ast.List | ast.Set | ast.Dict | ast.UnaryOp | ast.unaryop | ast.Load
+    return all(isinstance(part, parts) for part in ast.walk(node))

@@ -1,0 +1,160 @@
+"""Chooses one demo's mutants, each in the light of those before, and reads what they show."""
+
+import ast
+import re
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+from site_gen.audit.changes import Change, changes_in
+from site_gen.audit.code import Function, lines_of, parse
+from site_gen.audit.conditions import Condition, Conditions
+from site_gen.audit.flow import Flow
+from site_gen.audit.verdicts import CAN_FAIL, CANNOT_FAIL, NOT_SHOWN, Edit, Verdict
+from site_gen.run.checks import Check
+from site_gen.run.job import Job
+from site_gen.run.result import Result
+
+TRIES = 30  # A check is given up after so many changes were chosen for it.
+NEAR = 4  # A mutant runs on to another check if its rank there is within this of the best.
+SPARE_SECONDS, SLOWDOWN = 3, 4  # A mutant may take this much longer, and so many times as long, as its demo.
+STOP = b"\nprint(end='', flush=True); __import__('os')._exit(0)\n"  # This spares the drawing of open figures.
+
+Ranks = dict[Change, tuple[ast.AST, float]]  # Each change has its step and its rank. Lower is more promising.
+
+
+@dataclass(eq=False)
+class Target:
+    """A check, and the changes that are left to try on it."""
+
+    check: Check
+    condition: Condition
+    end: int  # The script has printed the check by this offset.
+    changes: Ranks
+    misses: Counter[ast.AST] = field(default_factory=Counter)
+    tries: int = 0
+    failed_by: Change | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self.changes) and not self.failed_by and self.tries < TRIES
+
+    def rank(self, change: Change) -> float:
+        """Each miss makes the rest of its step less promising."""
+        step, rank = self.changes[change]
+        return rank + self.misses[step]
+
+    def welcomes(self, change: Change) -> bool:
+        return change in self.changes and self.rank(change) <= min(map(self.rank, self.changes)) + NEAR
+
+
+class Search:
+    def __init__(self, job: Job, result: Result) -> None:
+        timeout = min(job.limits.timeout, SPARE_SECONDS + SLOWDOWN * result.seconds)
+        self.job = replace(job, limits=replace(job.limits, timeout=timeout))
+        self.conditions = Conditions(job.script)
+        self.code, self._flow = self.conditions.code, Flow(self.conditions.variables)
+        self.targets = []
+        ranks = cache(self._ranks)
+        for check in result.checks:
+            condition, end = self.conditions.of(check), self._end_of(check)
+            self.targets.append(Target(check, condition, end, dict(ranks(condition, end))))
+
+    def next_mutant(self) -> Job | None:
+        while waiting := [target for target in self.targets if target.is_open]:
+            chosen = min(waiting, key=lambda target: target.tries)
+            self._change = min(chosen.changes, key=chosen.rank)
+            aimed = [target for target in waiting if target.welcomes(self._change)]
+            self._end = max(target.end for target in aimed)
+            source = self._change.applied_to(self.code.source[: self._end])
+            source += STOP if self._end < len(self.code.source) else b""
+            for target in aimed:  # The checks that a loop prints share their tries.
+                target.tries += target.condition is chosen.condition
+            try:
+                parse(source.decode())
+            except SyntaxError:
+                del chosen.changes[self._change]
+            else:
+                return replace(self.job, script=source.decode().encode(self.code.encoding))
+        return None
+
+    def learn(self, result: Result) -> None:
+        """Takes the result of the last mutant."""
+        failed = self._failed_in(result)
+        for target in self.targets:
+            if self._change in target.changes and target.end <= self._end and not target.failed_by:
+                step, _ = target.changes.pop(self._change)
+                target.misses[step] += 2 if result.failure else 1
+                target.failed_by = self._change if target in failed else None
+
+    def verdicts(self) -> list[Verdict]:
+        def verdict(target: Target) -> Verdict:
+            condition, edit = target.condition, self._edit(target.failed_by) if target.failed_by else None
+            word = CAN_FAIL if edit else NOT_SHOWN if condition.can_vary else CANNOT_FAIL
+            return Verdict(target.check.name, condition.line, condition.written, word, edit)
+
+        return list(map(verdict, self.targets))
+
+    def _end_of(self, check: Check) -> int:
+        running = [each for each in self.code.tree.body if check.lines and check.lines[0] in lines_of(each)]
+        # A thread starts inside a function, and can print at any time.
+        is_known = running and not isinstance(running[-1], Function | ast.ClassDef)
+        return self.code.end(running[-1]) if is_known else len(self.code.source)
+
+    def _ranks(self, condition: Condition, end: int) -> Ranks:
+        steps = self._flow.behind(condition.tests) if condition.can_vary else {}
+        ranks: Ranks = {}
+        for step in sorted((step for step in steps if self.code.end(step) <= end), key=steps.__getitem__):
+            for change, doubt in changes_in(step, self.code, set(condition.parts)):
+                ranks.setdefault(change, (step, steps[step] + doubt))
+        return ranks
+
+    def _failed_in(self, result: Result) -> set[Target]:
+        """The targets that printed `[FAIL]`, and the one whose assertion ended the run."""
+        waiting, names = list(self.targets), {target.check.name for target in self.targets}
+        failed, last = set(), None
+        for check in result.checks:
+            if target := self._recognized(check, waiting, check.name in names):
+                waiting.remove(last := target)
+                failed |= set() if check.passed else {target}
+        upcoming = self.targets[self.targets.index(last) + 1 if last else 0 :][:1]
+        return failed | {target for target in upcoming if self._is_tripped(target, result)}
+
+    def _recognized(self, check: Check, waiting: list[Target], has_known_name: bool) -> Target | None:
+        """A changed value can change a check's name, and `[FAIL]` can come from another line than `[ok]`."""
+
+        def is_named(target: Target) -> bool:
+            return target.check.name == check.name or not has_known_name
+
+        if target := next((x for x in waiting if x.check.lines == check.lines and is_named(x)), None):
+            return target
+        if has_known_name:
+            return next(filter(is_named, waiting), None)
+        parts = set(self.conditions.of(check).parts)
+        return next((x for x in waiting if parts and parts <= set(x.condition.parts)), None)
+
+    def _is_tripped(self, target: Target, result: Result) -> bool:
+        if not (failure := result.failure):
+            return False
+        frames = re.findall(rf'(?<![\w.]){re.escape(self.job.filename)}", line (\d+)', failure.traceback)
+        lines = list(map(int, frames))
+        for guard in target.condition.guards:
+            raises = (each for each in ast.walk(guard) if isinstance(each, ast.Raise))
+            if isinstance(guard, ast.If) and result.exit_line in (*lines_of(guard), *target.check.lines[:1]):
+                return True
+            if any(line in lines_of(each) for each in raises for line in lines[-1:]):
+                return True
+            # An assertion inside a function that the guard merely uses is a crash like any other.
+            own_lines = lines if isinstance(guard, ast.Expr) else lines[-1:]
+            if failure.summary.startswith("AssertionError") and {*own_lines} & {*lines_of(guard)}:
+                return True
+        return False
+
+    def _edit(self, change: Change) -> Edit:
+        source = self.code.source
+        first, last = source.count(b"\n", 0, change.start), source.count(b"\n", 0, change.end)
+        before, after = (
+            b" ".join(map(bytes.strip, text.split(b"\n")[first : last + 1])).decode().strip()
+            for text in (source, change.applied_to(source))
+        )
+        return Edit(first + 1, before, after)

@@ -1,0 +1,93 @@
+"""The checks that came, went, or got another condition."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from site_gen.audit.conditions import Condition, Conditions
+from site_gen.diff.markdown import code
+from site_gen.render.context import Context
+from site_gen.run.checks import Check
+from site_gen.run.job import job_for
+
+NUMBER = re.compile(r"-?\d[\d.,]*(?:e[-+]?\d+)?")
+
+
+@dataclass(frozen=True, eq=False)
+class Stated:
+    check: Check
+    condition: Condition
+
+
+# A check stays the same one while its name does, or the words of its name, or else its condition.
+LIKENESSES: list[Callable[[Stated], object]] = [
+    lambda stated: stated.check.name,
+    lambda stated: NUMBER.sub("0", stated.check.name),
+    lambda stated: stated.condition.meaning or stated,
+]
+
+
+class Checks:
+    def __init__(self, old: Context, new: Context) -> None:
+        self._pairs: dict[str, list[tuple[Stated | None, Stated | None]]] = {}
+        for name in sorted(old.dictionary.demos.keys() | new.dictionary.demos.keys()):
+            # A run that crashed has not printed all of its checks.
+            is_known = all(name in x.evidence.results or name not in x.dictionary.demos for x in (old, new))
+            if is_known and _evidence(name, old) != _evidence(name, new):
+                self._pairs[name] = _paired(_stated(name, old), _stated(name, new))
+
+    def are_one(self, demo: str, old: Check, new: Check) -> bool:
+        pairs = self._pairs.get(demo, ())
+        return old.name == new.name or any(a and b and (a.check, b.check) == (old, new) for a, b in pairs)
+
+    def changes(self) -> Iterator[str]:
+        for demo, pairs in self._pairs.items():
+            yield from dict.fromkeys(f"{code(demo)}: {news}" for pair in pairs for news in _news(*pair))
+
+
+def _news(old: Stated | None, new: Stated | None) -> Iterator[str]:
+    if old and new:
+        name = code(new.check.name)
+        if old.check.name != new.check.name:
+            yield f"{code(old.check.name)} is now called {name}"
+        if old.condition.meaning != new.condition.meaning or old.condition.can_vary > new.condition.can_vary:
+            yield f"{name} has another condition\n- before: {_quoted(old)}\n- after: {_quoted(new)}"
+        if old.check.passed != new.check.passed:
+            yield f"{name} now {'passes' if new.check.passed else '**fails**'}"
+    elif old:
+        yield f"**removed** {code(old.check.name)}: {_quoted(old)}"
+    elif new:
+        yield f"added {code(new.check.name)}: {_quoted(new)}"
+
+
+def _quoted(stated: Stated) -> str:
+    condition = stated.condition
+    written = code(condition.written) if condition.written else "no condition in the script"
+    return written if condition.can_vary else f"{written}, which **cannot fail**"
+
+
+def _evidence(name: str, context: Context) -> object:
+    demo = context.dictionary.demos.get(name)
+    return demo and (demo.script.source, context.evidence.results[name].checks)
+
+
+def _stated(name: str, context: Context) -> list[Stated]:
+    result = context.evidence.results.get(name)
+    if not result or not result.checks:
+        return []
+    conditions = Conditions(job_for(context.dictionary.demos[name]).script)
+    return [Stated(check, conditions.of(check)) for check in result.checks]
+
+
+def _paired(olds: list[Stated], news: list[Stated]) -> list[tuple[Stated | None, Stated | None]]:
+    earlier: dict[Stated, Stated] = {}
+    for likeness in LIKENESSES:
+        taken, waiting = set(earlier.values()), defaultdict(list)
+        for old in (old for old in olds if old not in taken):
+            waiting[likeness(old)].append(old)
+        for new in news:
+            if new not in earlier and waiting[likeness(new)]:
+                earlier[new] = waiting[likeness(new)].pop(0)
+    taken = set(earlier.values())
+    return [*((old, None) for old in olds if old not in taken), *((earlier.get(new), new) for new in news)]

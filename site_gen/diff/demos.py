@@ -1,0 +1,119 @@
+"""What changed in the demos: their rights, their sources, and what they give."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from difflib import unified_diff
+from itertools import islice, takewhile
+from mimetypes import guess_type
+from typing import TypeVar
+
+from site_gen.diff.markdown import code, fenced
+from site_gen.read.model import Demo
+from site_gen.render.context import Context
+from site_gen.run.job import job_for
+from site_gen.run.result import BlockResult
+from site_gen.run.screen import on_screen
+
+Item = TypeVar("Item")
+
+MOST_COMPARED_LINES = 2_000  # Comparing takes time with the square of this.
+
+
+def side_by_side(
+    old: Mapping[str, Item], new: Mapping[str, Item]
+) -> list[tuple[str, Item | None, Item | None]]:
+    return [(key, old.get(key), new.get(key)) for key in sorted(old.keys() | new.keys())]
+
+
+def differences(old: Mapping[str, object], new: Mapping[str, object]) -> Iterator[tuple[str, str]]:
+    """Each key whose value differs, and what became of it."""
+    for key, before, after in side_by_side(old, new):
+        if before != after:
+            yield key, "added" if key not in old else "changed" if key in new else "gone"
+
+
+def rights(old: Context, new: Context) -> Iterator[str]:
+    for name, demo in sorted(new.dictionary.demos.items()):
+        had = _rights(old.dictionary.demos[name]) if name in old.dictionary.demos else []
+        yield from (f"{code(name)} **now has** {code(right)}" for right in _rights(demo) if right not in had)
+        yield from (
+            f"{code(name)} no longer has {code(right)}" for right in had if right not in _rights(demo)
+        )
+
+
+def demos(old: Context, new: Context) -> Iterator[str]:
+    for name, before, after in side_by_side(old.dictionary.demos, new.dictionary.demos):
+        if not (before and after):
+            yield f"{code(name)}: {'added' if after else '**gone**'}"
+            continue
+        news = [f"its {part} {fate}" for part, fate in differences(_parts(before), _parts(after))]
+        news += (f"the input {code(path)} {fate}" for path, fate in differences(before.inputs, after.inputs))
+        if news:
+            yield f"{code(name)}: {', '.join(news)}"
+
+
+def outputs(old: Context, new: Context) -> Iterator[str]:
+    for name in sorted(old.evidence.results.keys() & new.evidence.results.keys()):
+        if old.evidence.results[name] is new.evidence.results[name]:
+            continue
+        varying = old.dictionary.demos[name].varies | new.dictionary.demos[name].varies
+        before, after = _blocks(name, old, varying), _blocks(name, new, varying)
+        if (was := _printed(before)) != (now := _printed(after)):
+            yield f"{code(name)} prints something else" + fenced(_changed_lines(was, now), "diff")
+        for what, fate in differences(_shown(before), _shown(after)):
+            yield f"{code(name)}: {what} {fate}"
+
+
+def _rights(demo: Demo) -> list[str]:
+    return [
+        *["network: true"] * demo.policy.network,
+        *(f"reads: {path}" for path in demo.policy.reads),
+        *(f"varies: {block}" for block in sorted(demo.varies)),
+    ]
+
+
+def _parts(demo: Demo) -> dict[str, object]:
+    job = job_for(demo)
+    return {
+        "code": job.script,
+        "title": demo.title and demo.title.text,
+        "packages": job.needs,
+        "style": job.is_notebook,
+        "limits": job.limits,
+        "place": demo.path,
+    }
+
+
+def _blocks(name: str, context: Context, varying: frozenset[str]) -> list[BlockResult]:
+    blocks = zip(
+        context.dictionary.demos[name].script.blocks, context.evidence.results[name].blocks, strict=True
+    )
+    return [ran for block, ran in blocks if block.name not in varying]
+
+
+def _printed(blocks: list[BlockResult]) -> list[str]:
+    return [line for ran in blocks for line in on_screen(ran.printed).splitlines()]
+
+
+def _changed_lines(old: list[str], new: list[str]) -> list[str]:
+    start = sum(1 for _ in takewhile(bool, map(str.__eq__, old, new)))
+    compared = slice(start, start + MOST_COMPARED_LINES)
+    lines = unified_diff(old[compared], new[compared], n=0, lineterm="")
+    return [line for line in islice(lines, 2, None) if line[0] != "@"]
+
+
+def _shown(blocks: list[BlockResult]) -> dict[str, object]:
+    """Each file and display, under the words that name it in the report."""
+    shown: dict[str, object] = {}
+    numbers = Counter[str]()
+    for ran in blocks:
+        for path, content in ran.files.items():
+            shown[f"the {_kind_of([guess_type(path)[0] or ''], 'file')} {code(path)}"] = content
+        for display in ran.displays:
+            numbers[kind := _kind_of(display.data, "display")] += 1
+            shown[f"{kind} {numbers[kind]}"] = display.data
+    return shown
+
+
+def _kind_of(mime_types: Iterable[str], otherwise: str) -> str:
+    return "figure" if any(each.startswith("image/") for each in mime_types) else otherwise

@@ -1,0 +1,57 @@
+"""Puts the report together, with what a reviewer must not miss at its top."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from site_gen.diff import demos, entries
+from site_gen.diff.checks import Checks
+from site_gen.diff.markdown import code, fenced, section
+from site_gen.diff.revision import checked_out
+from site_gen.problems import Problem, Problems, SiteGenError
+from site_gen.publish.config import settings_in
+from site_gen.read.dictionary import read_dictionary
+from site_gen.render.site import Site
+from site_gen.run.runner import Runner
+
+
+def diff(runner: Runner, revision: str) -> list[str]:
+    with checked_out(runner.root, revision) as folder:
+        after, problems = _site(runner.root, runner)
+        try:
+            before, old_problems = _site(folder, runner)
+        except Problems as found:
+            raise SiteGenError(
+                f"{revision} does not build, so there is nothing to compare:\n{found}"
+            ) from None
+        old, new, checks = before.original, after.original, Checks(before.original, after.original)
+        lines = [
+            *section("The working tree does not build", _listed(problems)),
+            *section(f"{code(revision)} does not build", _listed(old_problems)),
+            *section("What demos may do", demos.rights(old, new)),
+            *section("Checks", checks.changes()),
+            *section("Claims", entries.claims(before, after, checks)),
+            *section("Quoted values", entries.values(before, after)),
+            *section("Entries", entries.entries(before, after)),
+            *section("Demos", demos.demos(old, new)),
+            *section("Figures and outputs", demos.outputs(old, new)),
+            *section("Other files", entries.other_files(old, new)),
+            *section("Addresses", entries.addresses_of(before, after)),
+        ]
+    if not lines:
+        return [f"Nothing on the site changes since {code(revision)}."]
+    return [f"## Changes to the site since {code(revision)}", *lines]
+
+
+def _site(folder: Path, runner: Runner) -> tuple[Site, list[Problem]]:
+    """A failed run leaves the rest to compare, but an unreadable file would pass for one that is gone."""
+    settings = settings_in(folder)
+    dictionary, problems = read_dictionary(folder, settings.limits)
+    if problems:
+        raise Problems(problems)
+    runs = runner.run(dictionary.demos.values())
+    site = Site(dictionary, settings, runs)
+    return site, sorted({*runs.problems, *site.problems()})
+
+
+def _listed(problems: list[Problem]) -> Iterator[str]:
+    return (code(problem.place) + fenced(problem.message.splitlines()) for problem in problems)

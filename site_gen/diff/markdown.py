@@ -1,0 +1,40 @@
+"""Markdown in which a contributor's text stays text: it cannot link, mention, hide or pose as our words."""
+
+import re
+from collections.abc import Iterable
+from textwrap import indent
+
+MOST_CHARACTERS = 400  # A longer line is cut.
+MOST_LINES = 40  # So many lines of one output are shown.
+
+
+def code(text: object) -> str:
+    words = _visible(" ".join(str(text).split())) or " "
+    ticks = _ticks(words, 1)
+    return f"{ticks} {words} {ticks}" if len(ticks) > 1 else f"`{words}`"
+
+
+def codes(texts: Iterable[object]) -> str:
+    return ", ".join(map(code, texts))
+
+
+def fenced(lines: list[str], language: str = "") -> str:
+    """A block of code to end an item of a list with."""
+    more = [f"… and {len(lines) - MOST_LINES:,} more lines"] * (len(lines) > MOST_LINES)
+    text = "\n".join([*map(_visible, lines[:MOST_LINES]), *more])
+    ticks = _ticks(text, 3)
+    return f"\n{ticks}{language}\n{text}\n{ticks}"
+
+
+def section(title: str, items: Iterable[str]) -> list[str]:
+    listed = [f"- {indent(item, '  ')[2:]}" for item in items]
+    return ["", f"### {title}", "", *listed] if listed else []
+
+
+def _ticks(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def _visible(line: str) -> str:
+    cut = line.expandtabs() if len(line) <= MOST_CHARACTERS else f"{line[:MOST_CHARACTERS]}…"
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in cut)

@@ -1,0 +1,276 @@
+"""The audit finds a check's condition however it is written, and changes only what lies behind it."""
+
+import json
+from textwrap import dedent
+
+import pytest
+from support import contents, notebook
+
+from site_gen.audit.audit import audit
+from site_gen.run.runner import running
+
+DESCENT = """
+import math, sys
+
+def check(name, ok):
+    print(f"[{'ok' if ok else 'FAIL'}] {name}")
+
+x = 4.0
+for _ in range(30):
+    x -= 0.25 * 2 * (x - 1)
+"""
+COMPUTATION = range(6, 9)  # These are its lines.
+
+# Each way to write a check is tried with a real condition and with an empty one, in the place of COND.
+WAYS = {
+    "helper": 'check("c", COND)',
+    "keywords": 'check(ok=COND, name="c")',
+    "several lines": 'check(\n    "c",\n    COND,\n)',
+    "shared line": 'check("other", x > 0); check("c", COND)',
+    "f-string name": 'check(f"c ends at {x:.3f}", COND)',
+    "named condition": 'passed = COND\ncheck("c", passed)',
+    "name used again": 'ok = x > 0\ncheck("other", ok)\nok = COND\ncheck("c", ok)',
+    "expression": 'print("[ok] c" if COND else "[FAIL] c")',
+    "in an f-string": "print(f\"  [{'ok' if COND else 'FAIL'}] c\")",
+    "two arguments": 'print("[FAIL]" if not (COND) else "[ok]", "c")',
+    "percent": 'print("[%s] c" % ("FAIL", "ok")[COND])',
+    "table of marks": 'MARKS = {True: "[ok]", False: "[FAIL]"}\nprint(MARKS[COND], "c")',
+    "and or": 'print((COND) and "[ok] c" or "[FAIL] c")',
+    "colours": 'OK, BAD = "\\033[32m[ok]\\033[0m", "[FAIL]"\nprint(OK if COND else BAD, "c")',
+    "status": 'if COND:\n    status = "ok"\nelse:\n    status = "FAIL"\nprint(f"[{status}] c")',
+    "function for the mark": 'def mark(ok):\n    return "[ok]" if ok else "[FAIL]"\nprint(mark(COND), "c")',
+    "if else": 'if COND:\n    print("[ok] c")\nelse:\n    print(f"[FAIL] it is {x}")',
+    "elif": 'if False:\n    print("[FAIL] c")\nelif COND:\n    print("[ok] c")\nelse:\n    print("[FAIL] c")',
+    "branches of helpers": 'if COND:\n    check("c", True)\nelse:\n    check("c", False)',
+    "helper with branches": """
+        def verify(name, ok):
+            if not ok:
+                print("[FAIL]", name)
+                return
+            print("[ok]", name)
+        verify("c", COND)""",
+    "helper with state": """
+        failed = []
+        def verify(name, ok, detail=""):
+            ok = bool(ok)
+            failed.append(not ok)
+            sys.stdout.write("[{}] {} {}\\n".format("ok" if ok else "FAIL", name, detail))
+        verify("c", COND)
+        sys.exit(any(failed))""",
+    "method": """
+        class Report:
+            def check(self, name, ok):
+                print("[ok]" if ok else "[FAIL]", name)
+        Report().check("c", COND)""",
+    "lambda": 'verify = lambda name, ok: print("[ok]" if ok else "[FAIL]", name)\nverify("c", COND)',
+    "logging": 'import logging\nlogging.basicConfig(format="%(message)s")\n'
+    'logging.warning("[ok] c" if COND else "[FAIL] c")',
+    "assert": 'assert COND, "why"\nprint("it is", x)\nprint("[ok] c")',
+    "assert on its line": 'assert COND; print("[ok] c")',
+    "assert in a loop": 'for _ in range(2):\n    assert COND\nprint("[ok] c")',
+    "assert in a helper": 'def verify(name, ok):\n    assert ok\n    print("[ok]", name)\n'
+    'verify("other", x > -9e9)\nverify("c", COND)',
+    "assert in a test": 'def test():\n    assert COND\ntest()\nprint("[ok] c")',
+    "try": 'try:\n    assert COND\n    print("[ok] c")\nexcept AssertionError:\n    print("[FAIL] c")',
+    "raise": 'if not (COND):\n    raise ValueError(x)\nprint("[ok] c")',
+    "exit": 'if not (COND):\n    sys.exit("no")\nprint("[ok] c")',
+    "for else": 'for _ in "ab":\n    if not (COND):\n        print("[FAIL] c")\n        break\n'
+    'else:\n    print("[ok] c")',
+    "loop": 'for n in (1, 2):\n    check(f"c {n}", COND)',
+    "main": 'def main():\n    check("c", COND)\nif __name__ == "__main__":\n    main()',
+    "thread": 'import threading\ndef work():\n    check("c", COND)\nthreading.Thread(target=work).start()',
+    "rows": 'for name, ok in [("other", x > 0), ("c", COND)]:\n    check(name, ok)',
+    "dict": 'held = {"other": x > 0}\nheld["c"] = COND\nfor name in held:\n    check(name, held[name])',
+    "printed later": """
+        results = []
+        def record(name, ok):
+            results.append((name, ok))
+        record("c", COND)
+        for name, ok in results:
+            print(f"[{'ok' if ok else 'FAIL'}] {name}")""",
+    "imported helper": 'from helpers import verify\nverify("c", COND)',
+}
+
+EMPTY = [
+    *["True", "1", "'yes'", "not False", "2 + 2 == 4", "0.1 + 0.2 != 0.3", "(x > 5, 'why')", "check"],
+    *["YES", "LIMIT > 0", "ALSO", "abs(LIMIT - 1) > 0.5", "len(SIZES) == 2", "math.isclose(1, 1)"],
+    *[
+        "x == x",
+        "x <= x",
+        "x + 1 == x + 1",
+        "math.isclose(x, x)",
+        "abs(x - x) < 1e-9",
+        "x == alias",
+        "gap < 1",
+    ],
+    *["x < 2 or True", "YES or x < 2", "x < 2 or 1 == 1", "x < 2 or x >= 2", "x > 0 or not x > 0"],
+    *["(x < 2) | True", "abs(x) >= 0", "0 * x == 0", "True if x else True", "all(True for _ in range(3))"],
+    *["always()", "close(x, x)", "bool(x < 2 or True) and YES"],
+]
+REAL = [
+    *["x < 2 and True", "x < 2 or False", "x < LIMIT", "double == 6", "len(grown) == 3", "len(shared) == 1"],
+    *["count == 1", "first != x", "draw() != draw()", "is_even(4)", "close(x, 1)", "flag", "abs(x) > 0"],
+]
+NAMES = """
+YES, LIMIT, SIZES = True, 3, [1, 2]
+ALSO, double, gap = YES, 2 * LIMIT, abs(x - x)
+grown = [1, 2]
+grown.append(3)
+shared = []
+other = shared
+other.append(x)
+count = 0
+def tick():
+    global count
+    count += 1
+tick()
+first = x
+x *= 1.0001
+alias = x
+numbers = iter(range(9))
+flag = True
+for step in range(3):
+    if x < step - 1.5:
+        flag = False
+def draw(): return next(numbers)
+def always(): return True
+def is_even(n): return n % 2 == 0
+def close(a, b): return abs(a - b) < 1e-3
+"""
+
+
+def verdicts(book):
+    with running(book.root, lambda *_: None) as runner:
+        demos = book.read().demos.values()
+        runs = runner.run(demos)
+        assert not runs.problems
+        return audit(runner, demos, runs.results)
+
+
+def by_check(book, source):
+    book.demo("one", source)
+    return {verdict.check: verdict for verdict in verdicts(book)["one"]}
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_way_to_write_a_check(book, way):
+    book.put("demos/helpers.py", 'def verify(name, ok):\n    print("[ok]" if ok else "[FAIL]", name)')
+    for name, condition in (("real", "abs(x - 1) < 1e-3"), ("empty", "x == x")):
+        book.demo(name, DESCENT + dedent(WAYS[way]).replace("COND", condition), inputs=["helpers.py"])
+    found = {name: [each for each in own if each.check[0] == "c"] for name, own in verdicts(book).items()}
+    assert {each.word for each in found["empty"]} == {"cannot fail"}
+    assert {each.word for each in found["real"]} == {"can fail"}
+    assert all(
+        each.change.line in COMPUTATION and "abs(x - 1) < 1e-3" in each.condition for each in found["real"]
+    )
+
+
+def test_which_conditions_are_empty(book):
+    checks = "".join(f"check({condition!r}, {condition})\n" for condition in EMPTY + REAL)
+    found = by_check(book, DESCENT + NAMES + checks)
+    assert [name for name, verdict in found.items() if verdict.word == "cannot fail"] == EMPTY
+
+
+def test_prints_that_nothing_guards(book):
+    found = by_check(
+        book,
+        DESCENT
+        + dedent("""
+        assert x > 0
+        print("[ok] guarded")
+        print("[ok] after another check")
+        assert x > 0
+        y = x + 1
+        print("[ok] far from an assert")
+        assert x > 0
+        check("a literal", True)
+        def careless(name, ok):
+            print("[ok]", name)
+        careless("ignored", x > 0)
+        def near(name, a, b, tolerance=1e-9):
+            error = abs(a - b)
+            check(name, error < tolerance)
+        near("itself", x, x)
+        if __name__ == "__main__":
+            print("[ok] under main")
+        """),
+    )
+    assert [name for name, verdict in found.items() if verdict.word != "cannot fail"] == ["guarded"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        'TOLERANCE = 1e-3\ncheck("c", math.fabs(x * 1e-300) < TOLERANCE)',
+        'ok = type(x) == float\ncheck("c", ok)',
+        'def near(name, a):\n    error = a * 1e-300\n    check(name, error < 1e-3)\nnear("c", x)',
+        'ok = True\nfor n in (1, 2):\n    ok = ok and type(x) == float\ncheck("c", ok)',
+        'ok = True\nif type(x) != float:\n    ok = False\ncheck("c", ok)',
+        'y = math.sqrt(x - 0.999)\ncheck("c", type(y) == float)',
+        'assert x > 0\ny = x\ncheck("c", type(y) == float)',
+        'if x > 0:\n    print("[ok] c")',
+        'import os\nos.system("echo [ok] c")',
+    ],
+)
+def test_neither_a_changed_condition_nor_a_crash_shows_anything(book, source):
+    assert by_check(book, DESCENT + source)["c"].word == "not shown"
+
+
+def test_each_check_of_a_loop_has_its_own_verdict(book):
+    source = 'for bound in (2, math.inf):\n    check(f"below {bound}, at {x}", not x > bound)'
+    found = by_check(
+        book, DESCENT.replace("4.0", "4") + source.replace("(2, math.inf)", "map(float, ['2', 'inf'])")
+    )
+    assert [verdict.word for verdict in found.values()] == ["can fail", "not shown"]
+
+
+def test_a_mutant_that_never_ends_is_stopped(book):
+    source = "n = 0\nwhile n < 5:\n    n += 1\nprint('[ok] c' if n == 5 else '[FAIL] c')"
+    book.demo("one", source, timeout=1.5)
+    assert verdicts(book)["one"][0].word == "can fail"
+
+
+def test_a_change_is_quoted_in_the_scripts_own_encoding(book):
+    source = "# coding: latin-1\né = len('é') + 1\nprint('[ok] é' if é == 2 else '[FAIL] é')\n"
+    change = by_check(book, source.encode("latin-1"))["é"].change
+    assert (change.line, change.before, change.after) == (2, "é = len('é') + 1", "é = len('é') - 1")
+
+
+def test_the_command(book):
+    book.demo("gd", DESCENT + 'check("it arrives", abs(x - 1) < 1e-3)')
+    book.demo("quiet", "print(1)")
+    book.cli("build")
+    book.commit()
+    kept = [book.root / "demos", book.site, book.root / ".cache/site-gen/results"]
+    before = list(map(contents, kept))
+    said = book.cli("audit")
+    assert "audited gd" in said and "can fail     it arrives" in said and "quiet.py has no checks" in said
+    assert list(map(contents, kept)) == before
+
+    [item] = json.loads(book.cli("audit", "--json"))  # There is no progress, since the verdict is reused.
+    change = {"line": 8, "before": "x -= 0.25 * 2 * (x - 1)", "after": "x += 0.25 * 2 * (x - 1)"}
+    assert item == {"demo": "gd", "check": "it arrives", "verdict": "can fail", "change": change}
+
+    assert "0 checks in 0 demos" in book.cli("audit", "--since", "HEAD")
+    book.demo("gd", DESCENT + 'check("it arrives", True)')
+    said = book.cli("audit", "--since", "HEAD", status=1)
+    assert "demos/gd.py:9: the check 'it arrives' cannot fail" in said and "quiet" not in said
+
+
+def test_a_notebooks_lines_are_counted_within_their_cells(book):
+    cells = (
+        "%matplotlib inline\nx = 2",
+        "y = 1\ny += x\nassert y == 3\nprint('[ok] sum')\ny",
+        "print('[ok] bare')",
+    )
+    book.put("demos/cells.ipynb", notebook(*cells))
+    book.entry("cells", demos=[{"script": "cells.ipynb"}])
+    said = book.cli("audit", status=1)
+    assert "cell 2, line 2: y += x" in said and "demos/cells.ipynb:cell 3:1: the check 'bare' cannot" in said
+
+
+def test_a_demo_that_fails_is_reported_and_the_others_are_audited(book):
+    book.demo("bad", DESCENT + 'check("it diverges", x > 9)')
+    book.demo("good", DESCENT + 'check("it arrives", x < 2)')
+    said = book.cli("audit", status=1)
+    assert "demos/bad.py:9:" in said and "1 check in 1 demo: 1 can fail" in said
