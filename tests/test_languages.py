@@ -2,10 +2,16 @@
 
 import json
 import posixpath
+import re
 from urllib.parse import unquote, urlsplit
 
+import jinja2
 import pytest
-from support import SITE_URL, Book, text_of
+from babel.messages.pofile import read_po
+from jinja2.ext import extract_from_ast
+from support import REPOSITORY, SITE_URL, Book, text_of
+
+PLACEHOLDER = re.compile(r"%\(\w+\)s|%|\{\w+\}")
 
 
 def write_two(book):
@@ -139,3 +145,26 @@ def test_a_dictionary_without_translations_shows_no_sign_of_them(book):
     book.entry("a")
     book.cli("build")
     assert not book.page("terms/a.html").select("[hreflang], .site-languages")
+
+
+def words_of_the_templates():
+    environment = jinja2.Environment(extensions=["jinja2.ext.i18n"])
+    for file in (REPOSITORY / "site_gen").rglob("*"):
+        if {"templates", "frame"} & set(file.parent.parts[-2:]) and file.is_file():
+            for _, _, message in extract_from_ast(environment.parse(file.read_text()), babel_style=False):
+                yield from message[:1]
+
+
+@pytest.mark.parametrize("language", ["de", "el", "es", "fi", "fr", "it"])
+def test_a_catalog_has_all_the_sites_words_with_their_placeholders(language):
+    with (REPOSITORY / f"site_gen/render/locales/{language}.po").open("rb") as file:
+        messages = [message for message in read_po(file) if message.id]
+    assert {m.id[0] if m.pluralizable else m.id for m in messages} == set(words_of_the_templates())
+    for message in messages:
+        pairs = (
+            zip(message.id, message.string, strict=True)
+            if message.pluralizable
+            else [(message.id, message.string)]
+        )
+        for english, translated in pairs:
+            assert translated and set(PLACEHOLDER.findall(english)) == set(PLACEHOLDER.findall(translated))
