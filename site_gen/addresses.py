@@ -49,6 +49,11 @@ def notebook(name: str) -> str:
     return f"terms/{name}.ipynb"
 
 
+def variant(name: str, choice: str) -> str:
+    """It holds pieces of HTML, which are no page. No key has a dot, so no other file has this name."""
+    return f"terms/{name}.{choice}.txt"
+
+
 def archive(name: str) -> str:
     return f"terms/{name}.zip"
 

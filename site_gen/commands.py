@@ -46,11 +46,16 @@ def run(arguments: Namespace, progress: Progress) -> Lines:
     from site_gen.report import report
     from site_gen.run import executors
     from site_gen.run.runner import Runner
+    from site_gen.run.variants import variant_jobs
 
     root = _root()
     demos = pipeline.select(root, settings_in(root).limits, arguments.names)
     with executors.local(arguments.jobs) as executor:
-        runs = Runner(root, executor, progress).run(demos, lambda _: arguments.force)
+        runner = Runner(root, executor, progress)
+        runs = runner.run(demos, lambda _: arguments.force)
+    for demo in demos if arguments.force else ():
+        for job in variant_jobs(demo).values():
+            runner.stored.forget(job)  # The next build runs it again.
     for demo in (demo for demo in demos if demo.name in runs.results):
         yield from report(demo, runs.results[demo.name], demo.name in runs.reused, root)
     if runs.problems:

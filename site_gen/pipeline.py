@@ -14,6 +14,7 @@ from site_gen.render.site import Site
 from site_gen.run.drawn_data import outdated_pictures
 from site_gen.run.failures import missing_imports
 from site_gen.run.runner import Runner, Runs
+from site_gen.run.variants import with_variants
 
 
 @dataclass(frozen=True)
@@ -53,11 +54,14 @@ def make(
     if problems:
         runner.drop_unwanted(spared=dictionary.demos)
         raise Problems([*problems, *missing_imports(dictionary)])
-    runs = runner.run(
-        dictionary.demos.values(),
-        force=lambda demo: refresh_network and demo.policy.network,
-        patience=preview.patience if preview else None,
-    )
+
+    def force(demo: Demo) -> bool:
+        return refresh_network and demo.policy.network
+
+    demos = dictionary.demos.values()
+    runs = runner.run(demos, force, patience=preview.patience if preview else None)
+    if not runs.problems:
+        runs = with_variants(runs, demos, runner, force, waits=not preview)
     runner.drop_unwanted()
     site = Site(dictionary, settings, runs)
     if problems := [*runs.problems, *site.problems(), *outdated_pictures(dictionary, runs.results)]:

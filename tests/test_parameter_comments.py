@@ -1,17 +1,16 @@
 """Reading Colab's `# @param` comments."""
 
-import ast
 import random
 from itertools import pairwise
 
 import pytest
 
 from site_gen.problems import Problems
-from site_gen.read.parameters import find_parameters
+from site_gen.read.script import parse_script
 
 
 def parameters(source):
-    return find_parameters("demos/a.py", source, ast.parse(source))
+    return parse_script("demos/a.py", source.encode()).parameters
 
 
 def values(parameter):

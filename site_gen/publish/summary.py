@@ -31,6 +31,11 @@ def of_contents(made: Made, warnings: Iterable[Problem]) -> list[str]:
     lines = [f"{counted(len(dictionary.entries), 'entry', 'entries')}, {support}."]
     if translations := [f"{len(each.entries)} in {code}" for code, each in dictionary.translations.items()]:
         lines.append(f"Translated: {', '.join(translations)}.")
+    if variants := [result for results in made.runs.variants.values() for result in results.values()]:
+        passed = sum(result.passed for result in variants)
+        lines.append(
+            f"Parameters: the demos also pass at {passed} of {counted(len(variants), 'other value')}."
+        )
     if dictionary.drafts:
         lines.append(f"Left out: {counted(len(dictionary.drafts), 'draft')}.")
     if dictionary.unused_scripts:

@@ -25,7 +25,7 @@ class FormError(Exception):
 
 @dataclass(frozen=True)
 class Slider:
-    """Decimals keep 0.1 + 2 * 0.1 at 0.3."""
+    """Its numbers are decimal, so that two steps of 0.1 from 0.1 give exactly 0.3."""
 
     low: Decimal
     high: Decimal
@@ -35,7 +35,7 @@ class Slider:
 @dataclass(frozen=True)
 class Menu:
     items: tuple[Value, ...]
-    is_raw: bool  # a string among the items is then a piece of code
+    is_raw: bool  # A string among the items is then a piece of code.
 
 
 def form_in(comment: str, follows_code: bool) -> Slider | Menu | None:
@@ -89,7 +89,7 @@ def _menu(menu: ast.List, options: dict[str, ast.expr]) -> Menu | None:
     is_raw = _word(options.get("type")) == "raw"
     if menu.elts and all(map(is_literal, menu.elts)):
         return Menu(tuple(ast.literal_eval(menu)), is_raw)
-    if is_raw:  # Colab lets such a menu hold any code
+    if is_raw:  # Colab lets such a menu hold any code.
         return None
     raise FormError('the menu of a @param has to list numbers or quoted words, as in ["one", "other"]')
 

@@ -3,13 +3,15 @@
 import ast
 import io
 import tokenize
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from typing import TypeVar
 
 from site_gen.problems import Place, Problem, Problems
 from site_gen.read.colab_forms import COMMENT, FormError, Menu, Slider, Value, expression, form_in, is_literal
+from site_gen.store import digest
 
 MOST_VALUES = 12
 NO_ASSIGNMENT = "a @param has to follow a top-level assignment of one number or string, such as RATE = 0.1"
@@ -21,21 +23,31 @@ Position = TypeVar("Position", int, Decimal)
 class Choice:
     """One value of a parameter."""
 
+    name: str  # This is the parameter's.
     label: str
-    code: str  # the line of the assignment, with this value in it
+    code: str  # This is the line of the assignment, with this value in it.
+
+    @cached_property
+    def id(self) -> str:
+        """Unlike the label, it is fit for a file's name."""
+        return digest(self)[:8]
 
 
 @dataclass(frozen=True)
 class Parameter:
     name: str
     line: int
-    is_slider: bool  # otherwise it is a menu
+    is_slider: bool  # Otherwise it is a menu.
     choices: tuple[Choice, ...]
-    written: Choice  # the one that the script has
+    written: Choice  # The script has this one.
+
+    @property
+    def others(self) -> list[Choice]:
+        return [choice for choice in self.choices if choice != self.written]
 
 
-def find_parameters(path: str, source: str, tree: ast.Module) -> tuple[Parameter, ...]:
-    if not COMMENT.search(source):  # this spares most scripts the tokenizer
+def find_parameters(source: str, tree: ast.Module, place_of: Callable[[int], Place]) -> tuple[Parameter, ...]:
+    if not COMMENT.search(source):  # Most scripts are spared the tokenizer.
         return ()
     parameters: dict[str, Parameter] = {}
     problems = []
@@ -48,7 +60,7 @@ def find_parameters(path: str, source: str, tree: ast.Module) -> tuple[Parameter
                     raise FormError(f"{parameter.name} has a @param already; rename one, or remove this one")
                 parameters[parameter.name] = parameter
         except FormError as error:
-            problems.append(Problem(Place(path, line), str(error)))
+            problems.append(Problem(place_of(line), str(error)))
     if problems:
         raise Problems(problems)
     return tuple(parameters.values())
@@ -62,7 +74,7 @@ def _parameter(form: Slider | Menu, line: int, source: str, tree: ast.Module) ->
             is_literal(node) and node.lineno == node.end_lineno
         ):
             written: Value = ast.literal_eval(node)
-        case _ if isinstance(form, Menu) and form.is_raw:  # Colab lets this stand after any code
+        case _ if isinstance(form, Menu) and form.is_raw:  # Colab lets this stand after any code.
             return None
         case _:
             raise FormError(NO_ASSIGNMENT)
@@ -70,10 +82,10 @@ def _parameter(form: Slider | Menu, line: int, source: str, tree: ast.Module) ->
     values = _slider_values(form, written) if isinstance(form, Slider) else _menu_values(form, written)
     if len(values) < 2:
         return None
-    text = source.split("\n")[node.lineno - 1].encode()  # the columns of `ast` count bytes
+    text = source.split("\n")[node.lineno - 1].encode()  # The columns of `ast` count bytes.
     before, after = text[: node.col_offset].decode(), text[node.end_col_offset :].decode()
-    choices = {value: Choice(str(value), before + _as_code(value) + after) for value in values}
-    choices[written] = Choice(str(written), text.decode())
+    choices = {value: Choice(name, str(value), before + _as_code(value) + after) for value in values}
+    choices[written] = Choice(name, str(written), text.decode())
     return Parameter(name, node.lineno, isinstance(form, Slider), tuple(choices.values()), choices[written])
 
 

@@ -1,9 +1,10 @@
 """A demo's file, in whichever format, as one Python script with blocks, a docstring and a header."""
 
 import ast
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache, partial
 from tokenize import detect_encoding
 
 from site_gen.problems import Place, Problems
@@ -13,6 +14,7 @@ from site_gen.read.formats import exported, ipynb, jupytext, magics
 from site_gen.read.formats.blocks import Block, Listing, lines_of
 from site_gen.read.formats.divide import divide
 from site_gen.read.header import Header, find_header, with_packages
+from site_gen.read.parameters import Choice, Parameter, find_parameters
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Script:
     required_imports: frozenset[str]  # These stand outside any function, `if` or `try`.
     prologue: int  # So many lines must stay first, for the docstring and `from __future__`.
     thumbnail: int | None  # The figure with this index stands for the demo.
+    parameters: tuple[Parameter, ...]
     places: tuple[Place, ...] = field(repr=False)  # If we have changed the source, its lines were typed here.
     attachments: dict[str, tuple[str, bytes]] = field(repr=False)  # Each has its MIME type.
 
@@ -38,6 +41,27 @@ class Script:
 
     def place_of(self, line: int) -> Place:
         return _place_of(self.path, self.places, line)
+
+    @cached_property
+    def variants(self) -> dict[Choice, "Script"]:
+        """The script as it is with each other value of each parameter."""
+        return {choice: self._with(each, choice) for each in self.parameters for choice in each.others}
+
+    def _with(self, parameter: Parameter, choice: Choice) -> "Script":
+        lines = self.source.split("\n")
+        lines[parameter.line - 1] = choice.code
+        written = re.compile(f"(?m)^{re.escape(parameter.written.code.rstrip())}")
+
+        def changed(code: str) -> str:
+            return written.sub(lambda _: choice.code.rstrip(), code, count=1)
+
+        blocks = tuple(
+            replace(block, code=changed(block.code), shortened=block.shortened and changed(block.shortened))
+            if parameter.line in block.statements
+            else block
+            for block in self.blocks
+        )
+        return replace(self, source="\n".join(lines), blocks=blocks)
 
 
 @lru_cache(maxsize=5_000)
@@ -68,6 +92,7 @@ def parse_script(
         required_imports=frozenset(name for name, _ in python.imports_among(tree.body)),
         prologue=max((lines_of(node)[-1] for node in first + futures), default=0),
         thumbnail=page.thumbnail,
+        parameters=find_parameters(source, tree, place_of),
         places=tuple(draft.places),
         attachments=draft.attachments,
     )

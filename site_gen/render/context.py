@@ -37,6 +37,7 @@ class Context:
             original,
         )
         self.evidence = Evidence(dictionary, runs.results)
+        self.variants = runs.variants
         self.links: Links = Links(
             dictionary, settings, self.evidence.results, original.links if original else None
         )

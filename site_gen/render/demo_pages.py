@@ -12,6 +12,7 @@ from site_gen.render.notebook import published_notebook
 from site_gen.render.notes import Notes
 from site_gen.render.script import published_script
 from site_gen.render.showcase import Showcase
+from site_gen.render.variants import ready_parameters
 
 
 def demo_pages(context: Context) -> Pages:
@@ -51,6 +52,7 @@ def _archive(showcase: Showcase, context: Context) -> bytes:
 
 def _page(name: str, context: Context) -> Page:
     showcase = context.showcases[name]
-    html = context.templates.render("demo.html", showcase=showcase, prose=Notes(showcase, context))
+    prose, parameters = Notes(showcase, context), ready_parameters(name, context)
+    html = context.templates.render("demo.html", showcase=showcase, prose=prose, parameters=parameters)
     introduction = showcase.demo.script.docstring.introduction
     return Page(showcase.title.plain, introduction[0].text if introduction else "", html)

@@ -26,6 +26,7 @@ class CheckedClaim:
     check: str
     demo: str
     section: Section
+    anchor: str  # This is the check's own, on the demo's page.
 
 
 def entry_pages(context: Context) -> Pages:
@@ -53,8 +54,9 @@ def checked_claims(term: Term, prose: PageProse, context: Context) -> list[Check
     claims = []
     for claim in term.entry.claims if context.evidence.has_run(term.entry) else ():
         support = context.evidence.support(term.entry, claim)
-        section = context.showcases[support.demo].sections[support.block]
-        claims.append(CheckedClaim(claim, prose.html(claim.text), support.check.name, support.demo, section))
+        showcase, check = context.showcases[support.demo], support.check.name
+        section, anchor = showcase.sections[support.block], showcase.check_anchors[check]
+        claims.append(CheckedClaim(claim, prose.html(claim.text), check, support.demo, section, anchor))
     return claims
 
 

@@ -9,6 +9,7 @@ from site_gen.render.context import Context
 from site_gen.render.entry_pages import checked_claims
 from site_gen.render.model import Page, Pages
 from site_gen.render.terms import Label, Term, Terms, Topic
+from site_gen.render.variants import ready_parameters
 
 BRACKET_OR_GAP = re.compile(r"(?<=\S) \([^()]*\)$|[\s\u2010-\u2015-]")
 
@@ -48,6 +49,9 @@ def _home(context: Context) -> Page:
         "home.html",
         featured=featured,
         claims=checked_claims(featured, context.page_prose(), context) if featured else [],
+        parameters=ready_parameters(featured.entry.demos[0], context)
+        if featured and featured.entry.demos
+        else [],
         line=context.text.line,
         topics=[(topic, members) for topic, members in _by_topic(context.terms) if topic],
         routes=context.routes,

@@ -1,6 +1,6 @@
 """What a block shows, in order. Of the forms in a MIME bundle, a page takes the richest."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import count
 from pathlib import PurePosixPath
@@ -46,9 +46,12 @@ def best_form(bundle: Mapping[str, object]) -> str | None:
 class Outputs:
     """Gives addresses to the files and displays of one run."""
 
-    def __init__(self, result: Result, files_at: str, shown_at: str) -> None:
+    def __init__(
+        self, result: Result, files_at: str, shown_at: str, published: Iterable[Artifact] = ()
+    ) -> None:
+        self._published = {(artifact.name, artifact.content): artifact for artifact in published}
         self.files = {
-            path: Artifact(path, files_at + path, content)
+            path: self._artifact(path, files_at + path, content)
             for block in result.blocks
             for path, content in block.files.items()
         }
@@ -73,6 +76,10 @@ class Outputs:
             elif file.name not in self.figure_in:
                 yield Shown("file", artifact=file)
 
+    def _artifact(self, name: str | None, address: str, content: bytes) -> Artifact:
+        """What a parameter's value leaves unchanged keeps its address, and so is published only once."""
+        return self._published.get((name, content)) or Artifact(name, address, content)
+
     def _shown(self, output: Output) -> Shown | None:
         form, path = best_form(output.data), output.data.get(SAVED_AS)
         file = self.files.get(str(path)) if path and self.figure_in[path] is output else None
@@ -82,7 +89,7 @@ class Outputs:
             return None
         data = output.data[form]
         if isinstance(data, bytes):
-            picture = Artifact(None, next(self.addresses) + SUFFIXES.get(form, ""), data)
+            picture = self._artifact(None, next(self.addresses) + SUFFIXES.get(form, ""), data)
             return Shown("picture", output, artifact=picture, saved_as=file)
         if form == PLOTLY and self.plotly_scripts:
             script = addresses.url(self.plotly_scripts[0].address, "../../")

@@ -4,14 +4,14 @@ import re
 from itertools import accumulate
 from typing import NamedTuple
 
-from site_gen.run.checks import check_in
+from site_gen.run.checks import Check, check_in
 from site_gen.run.screen import on_screen
 
 FOLD_ABOVE, HEAD, TAIL = 45, 20, 10  # These are numbers of lines.
 MOST_CHARACTERS = 4_000  # This limits the head, and also the tail.
 COLUMNS = re.compile(r"\S(?:  ++\S|\t)|[|│┆]|\d -?\d[\d.]*+ -?\d")
 
-Lines = tuple[str, bool]  # These are printed lines, and whether they are one check.
+Lines = tuple[str, Check | None]  # These are printed lines, or the line of one check.
 
 
 class Folded(NamedTuple):
@@ -43,7 +43,7 @@ def _grouped(lines: list[str]) -> list[Lines]:
     runs: list[Lines] = []
     start = 0
     for index, line in enumerate(lines):
-        if "[ok]" in line and check_in(line):
-            runs += [("".join(lines[start:index]), False), (line, True)]
+        if "[" in line and (check := check_in(line)):
+            runs += [("".join(lines[start:index]), None), (line, check)]
             start = index + 1
-    return [run for run in [*runs, ("".join(lines[start:]), False)] if run[0]]
+    return [run for run in [*runs, ("".join(lines[start:]), None)] if run[0]]

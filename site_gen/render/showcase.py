@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -116,6 +116,20 @@ class Showcase:
         return next((picture.artifact for picture in [*chosen, *named, *self.pictures[::-1]]), None)
 
     @cached_property
+    def check_anchors(self) -> dict[str, str]:
+        """Only a check with a name of its own has one, since no claim can name another."""
+        counts = Counter(check.name for check in self.result.checks)
+        names = [name for name, count in counts.items() if count == 1]
+        return dict(zip(names, _anchors("check", names), strict=True))
+
+    @property
+    def first_fault(self) -> str:
+        """The anchor of the block in which a run that did not pass went wrong."""
+        if self.result.failure:
+            return self.sections[self.result.failure.block].anchor
+        return next(s.anchor for s in self.sections if not all(check.passed for check in s.ran.checks))
+
+    @cached_property
     def columns(self) -> int:
         """The length of its longest line of code."""
         return max(len(line) for section in self.sections for line in section.block.code.split("\n"))
@@ -162,18 +176,8 @@ class Showcases(Mapping[str, Showcase]):
 
 
 def showcase(demo: Demo, result: Result, make_title: Callable[[Demo], Label]) -> Showcase:
-    sections = []
-    slugs = Counter[str]()
     files_at, shown_at, overwritten_at, shared_at = addresses.folders_of(demo.name)
     outputs = Outputs(result, files_at, shown_at)
-    for block, ran in zip(demo.script.blocks, result.blocks, strict=True):
-        slug = "-".join(re.findall(r"\w+", block.name.lower().removeprefix("block-")))
-        slugs[slug] += 1
-        anchor = f"block-{slug}" + (f"--{slugs[slug]}" if slugs[slug] > 1 else "")
-        is_reached = block.line <= (result.exit_line or block.line)
-        sections.append(
-            Section(block, ran, anchor, list(outputs.of(ran)), is_reached, block.name in demo.varies)
-        )
 
     def address_of(path: str) -> str:
         if path.startswith("../"):
@@ -183,7 +187,29 @@ def showcase(demo: Demo, result: Result, make_title: Callable[[Demo], Label]) ->
     inputs = {
         path: Artifact(demo.readers_path(path), address_of(path), data) for path, data in demo.inputs.items()
     }
-    return Showcase(demo, result, sections, inputs, outputs, make_title)
+    return Showcase(demo, result, sections_of(demo, result, outputs), inputs, outputs, make_title)
+
+
+def sections_of(demo: Demo, result: Result, outputs: Outputs) -> list[Section]:
+    sections, blocks, failure = [], demo.script.blocks, result.failure
+    anchors = _anchors("block", (block.name.lower().removeprefix("block-") for block in blocks))
+    for index, (block, ran, anchor) in enumerate(zip(blocks, result.blocks, anchors, strict=True)):
+        shown = list(outputs.of(ran))
+        is_reached = block.line <= (result.exit_line or block.line)
+        if failure and index == failure.block:
+            shown.append(Shown("error", text=failure.traceback or failure.summary))
+        elif failure and index > failure.block:
+            is_reached = bool(shown)  # The script goes on after an error in a thread.
+        sections.append(Section(block, ran, anchor, shown, is_reached, block.name in demo.varies))
+    return sections
+
+
+def _anchors(kind: str, names: Iterable[str]) -> Iterator[str]:
+    slugs = Counter[str]()
+    for name in names:
+        slug = "-".join(re.findall(r"\w+", name.lower()))
+        slugs[slug] += 1
+        yield f"{kind}-{slug}" + (f"--{slugs[slug]}" if slugs[slug] > 1 else "")
 
 
 @lru_cache(maxsize=20_000)

@@ -17,11 +17,12 @@ from site_gen.render.model import Files, Page, Settings
 from site_gen.render.safe_svg import is_svg, safe_svg
 from site_gen.render.search_index import search_index
 from site_gen.render.symbols import symbol_pages
+from site_gen.render.variants import variant_files, variant_parts
 from site_gen.run.runner import Runs
 
 ASSETS = Path(__file__).parent / "assets"
 # Each language has these. The slowest come first, so that no core is left alone with them at a build's end.
-FILES = (feeds, search_index, entry_files)
+FILES = (feeds, search_index, entry_files, variant_parts)
 PAGES = (index_pages, symbol_pages, demo_pages, entry_pages)
 
 
@@ -38,7 +39,7 @@ class Site:
         for folder, context in self.contexts.items():
             files = {address: make for offer in FILES for address, make in offer(context)}
             if context is self.original:
-                files.update([*demo_files(context), *_assets()])
+                files.update([*demo_files(context), *variant_files(context), *_assets()])
             files |= {address: partial(_safely, make) for address, make in files.items() if is_svg(address)}
             pages = {address: make for offer in PAGES for address, make in offer(context)}
             context.links.addresses = files.keys() | pages.keys()

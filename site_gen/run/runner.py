@@ -13,6 +13,7 @@ from site_gen.console import Progress
 from site_gen.disk_state import state_of
 from site_gen.problems import Place, Problem
 from site_gen.read.model import Demo
+from site_gen.read.parameters import Choice
 from site_gen.run import executors
 from site_gen.run.environments import UvError
 from site_gen.run.failures import problems_of
@@ -47,6 +48,7 @@ class Runs:
     results: dict[str, Result] = field(default_factory=dict)  # Failed ones are among them.
     reused: frozenset[str] = frozenset()
     problems: tuple[Problem, ...] = ()
+    variants: dict[str, dict[Choice, Result]] = field(default_factory=dict)  # The keys are demos' names.
 
 
 class Runner:
@@ -98,7 +100,7 @@ class Runner:
         if not before:
             jobs.sort(key=lambda pair: self._urgency(pair[0]), reverse=True)
         runs = {self.start(job, force(demo)): demo for job, demo in jobs}
-        self._stop_earlier_versions({run.job.name for run in runs.keys() - before})
+        self._make_room({run.job.name for run in runs.keys() - before})
         self.wait_for([run for run in runs if patience is None or run not in before], patience)
 
         results, problems = {}, list[Problem]()
@@ -108,16 +110,18 @@ class Runner:
                     results[demo.name] = result
                     problems += problems_of(demo, result, self.root)
             except (UvError, BrokenExecutor) as error:
-                problems.append(_not_started(demo, error))
+                problems.append(not_started(demo, error))
         return Runs(results, frozenset(run.job.name for run in runs if run.was_reused), tuple(problems))
 
-    def wait_for(self, runs: Collection[Run], patience: float | None = None) -> None:
+    def wait_for(
+        self, runs: Collection[Run], patience: float | None = None, news: Callable[[Run], str] | None = None
+    ) -> None:
         """Shows the progress of these runs until they are done."""
         by_future = {run.future: run for run in runs}
         self.progress(0, len(runs), "")
         with suppress(TimeoutError):
             for done, future in enumerate(as_completed(by_future, patience), start=1):
-                self.progress(done, len(runs), _news(by_future[future]))
+                self.progress(done, len(runs), (news or _news)(by_future[future]))
 
     def running(self) -> list[str]:
         return sorted({run.job.name for run in list(self.started.values()) if not run.future.done()})
@@ -139,10 +143,10 @@ class Runner:
                 self.started.pop(key).stop.set()
         self._wanted = set()
 
-    def _stop_earlier_versions(self, edited: Collection[str]) -> None:
-        """They would hold the cores that their successors wait for."""
-        for key, run in list(self.started.items()):
-            if run.job.name in edited and key not in self._wanted:
+    def _make_room(self, edited: Collection[str]) -> None:
+        """Earlier versions and unfinished variants would hold the cores that these demos wait for."""
+        for key, run in list(self.started.items()) if edited else ():
+            if key not in self._wanted and (run.job.name in edited or not run.future.done()):
                 self.started.pop(key).stop.set()
 
     def _is_superseded(self, run: Run) -> bool:
@@ -181,7 +185,7 @@ def _news(run: Run) -> str:
     )
 
 
-def _not_started(demo: Demo, error: Exception) -> Problem:
+def not_started(demo: Demo, error: Exception) -> Problem:
     header = demo.script.header
     is_at_fault = header and header.lines and isinstance(error, UvError)
     return Problem(

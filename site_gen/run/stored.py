@@ -37,6 +37,9 @@ class StoredResults:
     def set(self, job: Job, result: Result) -> None:
         self._store.set(f"{job.name}/{job.key}", result)
 
+    def forget(self, job: Job) -> None:
+        Path(self.file_of(job)).unlink(missing_ok=True)
+
     def latest(self, name: str) -> Result | None:
         return next((self._store.get(f"{name}/{file.name}") for file in self._newest_first(name)), None)
 

@@ -1,0 +1,44 @@
+"""A *variant* is a demo with another value for one parameter. It may fail, since that can be the lesson."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from concurrent.futures import BrokenExecutor
+from dataclasses import replace
+
+from site_gen.read.model import Demo
+from site_gen.read.parameters import Choice
+from site_gen.run.environments import UvError
+from site_gen.run.job import Job, job_for
+from site_gen.run.result import Result
+from site_gen.run.runner import Run, Runner, Runs, not_started
+
+
+def variant_jobs(demo: Demo) -> dict[Choice, Job]:
+    return {choice: job_for(replace(demo, script=script)) for choice, script in demo.script.variants.items()}
+
+
+def with_variants(
+    runs: Runs, demos: Iterable[Demo], runner: Runner, force: Callable[[Demo], bool], waits: bool
+) -> Runs:
+    """Adds the variants of those demos whose written values have run."""
+    started = {
+        runner.start(job, force(demo), may_fail=True): (demo, choice)
+        for demo in demos
+        if demo.name in runs.results
+        for choice, job in variant_jobs(demo).items()
+    }
+
+    def news(run: Run) -> str:
+        demo, choice = started[run]
+        return "" if run.was_reused else f"tried {demo.name} with {choice.name} = {choice.label}"
+
+    if waits and started:
+        runner.wait_for(started, news=news)
+    variants, problems = defaultdict[str, dict[Choice, Result]](dict), list(runs.problems)
+    for run, (demo, choice) in started.items():
+        try:
+            if result := run.take():
+                variants[demo.name][choice] = result
+        except (UvError, BrokenExecutor) as error:
+            problems.append(not_started(demo, error))
+    return replace(runs, variants=dict(variants), problems=tuple(problems))

@@ -1,0 +1,241 @@
+"""Every value of a parameter is run, and its control shows that run."""
+
+import json
+import re
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from bs4 import BeautifulSoup
+from playwright.sync_api import expect
+from support import Book, contents, serving, text_of, wait_until
+
+expect.set_options(timeout=30_000)
+DESCENT = (
+    """
+    from pathlib import Path
+    # %% Choose
+    RATE = 0.25  # @param {type:"slider", min:0.25, max:1.25, step:0.5}
+    START = "<b>far</b>"  # @param ["<b>far</b>", "near & by", "nowhere"]
+    Path("same.txt").write_text("always")
+    # %% Descend
+    x = {"<b>far</b>": 4, "near & by": 2}[START]
+    for step in range(30):
+        x -= RATE * 2 * (x - 1)
+        if abs(x) > 5:
+            print("far off")
+    # %% Report
+    print(f"rate {RATE} from {START} ends at {x:.3f}")
+    print(f"[{'ok' if abs(x - 1) < 1e-3 else 'FAIL'}] it arrives")
+    print("[ok] it arrives, or not" if x == x else "")
+    Path("gd.svg").write_text(f'<svg xmlns="http://www.w3.org/2000/svg" width="{RATE * 100}" height="9"/>')
+    # %% Go on
+"""
+    + "    x += 0\n" * 80
+)
+
+
+def write(book):
+    book.demo("gd", DESCENT)
+    book.entry("gd", "It ends at {{ gd.x:.1f }}.", claims=[{"text": "Maybe.", "check": "or not"}])
+    book.put("translations/es/gd.yaml", "name: descenso\ndescription: Baja.")
+    book.said = book.cli("build")
+    return book
+
+
+def tried(said):
+    return sorted(re.findall(r"tried \w+ with (.*)", said))
+
+
+def choices(page):
+    controls = page.select(".demo-param")
+    return {each["label"]: each.get("url") for c in controls for each in json.loads(c["data-choices"])}
+
+
+def parts(book, label, name="gd"):
+    url = choices(book.page(f"terms/{name}-demo.html"))[label]
+    return book.page(url.removeprefix("../"))
+
+
+@pytest.fixture(scope="module", params=[[], ["navigation.instant"]], ids=["plain", "instant"])
+def served(request, tmp_path_factory):
+    root = tmp_path_factory.mktemp("controls")
+    with serving(root) as url:
+        url += "book/site/"
+        book = write(Book(root / "book", site_url=url, theme={"name": "material", "features": request.param}))
+        book.url, book.is_instant = url, bool(request.param)
+        yield book
+
+
+@pytest.fixture
+def page(browser):
+    page = browser.new_page(viewport={"width": 1400, "height": 700})
+    page.requested, errors = [], []
+    page.on("request", lambda request: page.requested.append(request.url))
+    page.on("pageerror", lambda error: errors.append(error))
+    yield page
+    page.close()
+    assert not errors
+
+
+def test_other_values_may_fail_and_stay_off_the_page(served):
+    assert tried(served.said) == ["RATE = 0.75", "RATE = 1.25", "START = near & by", "START = nowhere"]
+    assert "also pass at 2 of 4 other values" in served.said
+    assert "rate 0.25" in served.printed("gd") and "rate 1.25" not in served.printed("gd")
+    assert "RATE = 0.25  # @param" in (served.site / "terms/gd.py").read_text()
+    assert text_of(served.page("terms/gd.html").select_one("a.value")) == "1.0"
+
+    diverged, crashed = parts(served, "1.25"), parts(served, "nowhere")
+    assert text_of(diverged.select_one(".check-failed")) == "[FAIL] it arrives"
+    assert "KeyError: 'nowhere'" in text_of(crashed.select_one("[data-block=Descend] .demo-error"))
+    assert "Not run" in text_of(crashed.select_one("[data-block=Report]"))
+    files = contents(served.site)
+    assert [sum(name.endswith(end) for name in files) for end in ("same.txt", "gd.svg")] == [1, 3]
+
+
+def test_only_what_changed_runs_again(book):
+    book.demo("a", 'N = 1  # @param {type:"slider", min:0, max:2}\nprint(6 // N)')
+    assert tried(book.cli("build")) == ["N = 0", "N = 2"]
+    book.entry("b")
+    assert tried(book.cli("build")) == []
+    book.put("demos/a.py", 'N = 2  # @param {type:"slider", min:0, max:2}\nprint(6 // N)')
+    said = book.cli("build")
+    assert tried(said) == [] and "0 ran" in said and book.printed("a") == "3\n"
+    book.cli("run", "--force", "a")
+    assert tried(book.cli("build")) == ["N = 0", "N = 1"]
+    book.put("demos/a.py", 'N = 0  # @param {type:"slider", min:0, max:2}\nprint(6 // N)')
+    assert "ZeroDivisionError" in book.cli("build", status=1)
+
+
+def test_a_notebook_has_controls_too(book):
+    source = ["#@title Form\n", 'word = "hi" #@param {type:"string"}\n', "n = 2 #@param [2, 3]\n", "word * n"]
+    cell = {"cell_type": "code", "metadata": {}, "source": source, "outputs": [], "execution_count": None}
+    book.put(
+        "demos/a.ipynb", json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": [cell]})
+    )
+    book.entry("a", demos=["a.ipynb"])
+    book.cli("build")
+    assert list(choices(book.page("terms/a-demo.html"))) == ["2", "3"]
+    shown = parts(book, "3", "a")
+    assert "n = 3 #@param" in shown.get_text() and text_of(shown.select_one(".demo-output")) == "'hihihi'"
+
+
+def test_a_preview_shows_the_written_values_first(book):
+    slow = 'import time\nWAIT = 0  # @param {type:"slider", min:0, max:550, step:50}\ntime.sleep(WAIT)'
+    book.demo("slow", slow + "\nprint('woke up')", timeout=600)
+    book.demo("quick", "print('first')")
+    with book.previewed() as server:
+
+        def shown(name):
+            return BeautifulSoup(server.get(f"terms/{name}-demo.html") or "", "html.parser")
+
+        wait_until(lambda: shown("slow").select(".demo-output"))
+        assert not choices(shown("slow"))
+        book.put("demos/quick.py", "N = 1  # @param [1, 2]\nprint('second', N)")
+        wait_until(lambda: "second 1" in shown("quick").get_text())
+        book.put("demos/slow.py", "print('no wait')")
+        url = wait_until(lambda: choices(shown("quick")).get("2"))
+        assert b"second 2" in server.get(url.removeprefix("../"))
+
+
+def test_the_keyboard_swaps_code_output_figure_and_checks(served, page):
+    page.goto(served.url + "terms/gd.html")
+    page.wait_for_load_state("networkidle")
+    page.evaluate("window.stayed = true")
+    page.locator(".demo-card").click()
+    slider, report = page.get_by_role("slider", name="RATE"), page.locator("[data-block=Report]")
+    expect(slider).to_have_attribute("aria-valuetext", "0.25")
+    assert page.evaluate("Boolean(window.stayed)") == served.is_instant
+    assert not [url for url in page.requested if url.endswith(".txt")]
+
+    report.evaluate("block => block.scrollIntoView()")
+    page.evaluate("scrollBy(0, 60)")
+    top = report.bounding_box()["y"]
+    expect(slider).to_be_in_viewport()
+    slider.press("End")
+    expect(report).to_contain_text("rate 1.25 from <b>far</b> ends at 575254.178")
+    assert abs(report.bounding_box()["y"] - top) < 2
+    assert report.locator("img").evaluate("picture => picture.naturalWidth") == 125
+    expect(page.locator("[data-block=Choose] code")).to_contain_text("RATE = 1.25")
+    expect(page.locator(".demo-total")).to_have_text(["1 of 2 checks passed"] * 2)
+    expect(page).to_have_url(served.url + "terms/gd-demo.html?RATE=1.25")
+    violations = Axe().run(page).response["violations"]
+    assert not [each["id"] for each in violations if each["impact"] in ("serious", "critical")]
+
+    report.locator("h2 a").click()
+    expect(page).to_have_url(served.url + "terms/gd-demo.html?RATE=1.25#block-report")
+    page.get_by_role("combobox", name="START").select_option("nowhere")
+    expect(page.locator(".demo-params-status")).to_contain_text("stopped with an error")
+    expect(slider).to_have_attribute("aria-valuetext", "0.25")
+    page.get_by_role("button", name="Reset").press("Enter")
+    expect(report).to_contain_text("rate 0.25")
+    expect(page).to_have_url(served.url + "terms/gd-demo.html#block-report")
+
+
+def test_the_address_chooses_a_value_in_every_language(served, page):
+    page.goto(served.url + "es/terms/gd-demo.html?RATE=0.75")
+    expect(page.locator("[data-block=Report]")).to_contain_text("rate 0.75")
+    assert page.locator(".demo-figure img").evaluate("picture => picture.naturalWidth") == 75
+    page.goto(served.url + "terms/gd-demo.html?RATE=7")
+    expect(page.get_by_role("slider")).to_have_attribute("aria-valuetext", "0.25")
+
+
+def test_the_home_page_has_the_control_and_hands_its_value_on(served, page):
+    page.goto(served.url)
+    page.get_by_role("slider").press("ArrowRight")
+    expect(page.locator(".demo-card img")).to_have_js_property("naturalWidth", 75)
+    page.get_by_role("combobox").select_option("near & by")
+    expect(page.locator(".demo-card")).to_have_attribute("href", re.compile("START=near"))
+    page.locator(".demo-card").click()
+    expect(page.locator("[data-block=Report]")).to_contain_text("rate 0.25 from near & by")
+
+
+def test_a_late_or_lost_answer_never_shows_the_wrong_value(served, page):
+    held = []
+    page.route("**/*.txt", lambda route: held.append(route))
+    page.goto(served.url + "terms/gd-demo.html")
+    slider, report = page.get_by_role("slider"), page.locator("[data-block=Report]")
+
+    def press(key):
+        count = len(held)
+        slider.press(key)
+        wait_until(lambda: page.evaluate("true") and len(held) > count)
+
+    press("End")
+    held[0].abort()
+    expect(page.locator(".demo-params-error")).to_be_visible()
+    expect(slider).to_have_attribute("aria-valuetext", "0.25")
+
+    press("ArrowRight")
+    press("ArrowRight")
+    held[2].continue_()
+    expect(report).to_contain_text("rate 1.25")
+    held[1].continue_()
+    page.evaluate("Promise.all(document.querySelector('demo-controls').parts.values()).then(() => {})")
+    expect(report).to_contain_text("rate 1.25")
+    expect(page.locator(".demo-params-error")).to_be_hidden()
+
+
+def test_without_javascript_there_is_no_control(served, browser):
+    page = browser.new_page(java_script_enabled=False)
+    page.goto(served.url + "terms/gd-demo.html")
+    expect(page.locator("[data-block=Report]")).to_contain_text("rate 0.25")
+    expect(page.locator(".demo-params")).to_be_hidden()
+    page.close()
+
+
+def test_a_claim_leads_to_its_own_check_below_the_header(served, page):
+    page.goto(served.url + "terms/gd.html")
+    page.wait_for_load_state("networkidle")
+    page.locator(".claim a").click()
+    check, header = page.locator(".check:target"), page.locator(".site-header")
+    expect(check).to_have_text("[ok] it arrives, or not")
+    expect(check).to_be_focused()
+    assert check.bounding_box()["y"] >= header.bounding_box()["height"]
+
+    scrolled = page.evaluate("scrollY")
+    header.locator("a").first.focus()
+    assert page.evaluate("scrollY") == scrolled > 0
+
+    link = page.locator("[data-block=Descend] h2 a")
+    link.evaluate("link => { scrollBy(0, link.getBoundingClientRect().top - 5); link.focus(); }")
+    assert link.bounding_box()["y"] >= header.bounding_box()["height"]
