@@ -7,7 +7,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from bs4 import BeautifulSoup
 from playwright.sync_api import expect
-from support import Book, contents, serving, text_of, wait_until
+from support import Book, contents, demos_that_wrote, serving, text_of, wait_until
 
 expect.set_options(timeout=30_000)
 DESCENT = (
@@ -104,6 +104,17 @@ def test_only_what_changed_runs_again(book):
     assert tried(book.cli("build")) == ["N = 0", "N = 1"]
     book.put("demos/a.py", 'N = 0  # @param {type:"slider", min:0, max:2}\nprint(6 // N)')
     assert "ZeroDivisionError" in book.cli("build", status=1)
+
+
+def test_a_value_that_was_interrupted_is_not_taken_for_a_crash(book):
+    source = "import time\nN = 0  # @param [0, 1]\nopen(f'began-{N}', 'w')\ntime.sleep(N * 500)"
+    book.demo("a", source, timeout=600)
+    for _ in range(2):
+        with book.start("build") as build:
+            wait_until(lambda: build.poll() is not None or demos_that_wrote("began-1", build))
+            assert build.poll() is None, build.stdout.read()
+            build.terminate()
+            build.communicate()
 
 
 def test_a_notebook_has_controls_too(book):

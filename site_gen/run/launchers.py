@@ -107,11 +107,11 @@ class Launchers:
     def __init__(self) -> None:
         self._running: dict[Recipe, Launcher] = {}
         self._lock = threading.RLock()
-        self._is_stopped = False
+        self.is_stopped = False
 
     def warm(self, recipe: Recipe) -> Launcher:
         with self._lock:
-            if self._is_stopped:
+            if self.is_stopped:
                 raise InterruptedError("the build was stopped")
             launcher = self._running.get(recipe)
             if launcher is None or launcher.process.poll() is not None:
@@ -127,7 +127,7 @@ class Launchers:
     def stop(self) -> None:
         """End every demo, and start no more."""
         with self._lock:
-            self._is_stopped = True
+            self.is_stopped = True
             while self._running:
                 self._running.popitem()[1].stop()
 

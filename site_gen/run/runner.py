@@ -19,6 +19,7 @@ from site_gen.run.environments import UvError
 from site_gen.run.failures import problems_of
 from site_gen.run.interpreter import Interpreter
 from site_gen.run.job import Job, job_for
+from site_gen.run.launchers import LAUNCHERS
 from site_gen.run.process import Host, run_unless_current
 from site_gen.run.result import Result
 from site_gen.run.stored import StoredResults
@@ -75,7 +76,8 @@ class Runner:
         def finish(done: Future[Result | None]) -> None:
             try:
                 fresh = done.result()
-                if fresh and is_stored and not run.stop.is_set():
+                # A run that we have ended ourselves says nothing about its demo.
+                if fresh and is_stored and not (run.stop.is_set() or LAUNCHERS.is_stopped):
                     self.stored.set(job, fresh)  # A failure is stored too, since it ends the earlier success.
                 run.was_reused, run.stored_state = not fresh, self.stored.state_of(job)
                 run.future.set_result(fresh or reusable)  # type: ignore[arg-type]
