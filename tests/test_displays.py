@@ -9,10 +9,12 @@ import zipfile
 
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
 from PIL import Image
 from support import Book, notebook, serving, succeed, text_of
 
 from site_gen.render.artifacts import Artifact
+from site_gen.render.markup.safe import sanitized
 from site_gen.run.screen import on_screen
 
 PYPLOT = "import matplotlib.pyplot as plt\n"
@@ -162,6 +164,29 @@ def test_a_notebooks_downloads_hold(tour):
     assert any("3-my dot.png" in cell.get("attachments", ()) for cell in published["cells"])
     assert "2\nafter\nValueError" in succeed("python", "terms/tour.py", cwd=tour.site)
     tour.cli("verify", "tour")
+
+
+def test_an_attribute_cannot_open_a_tag():
+    html = sanitized(
+        '<b title="<table <img src=x onerror=a()>">x</b><a href="javascript:a()">y</a>', str, str
+    )
+    assert [(tag.name, list(tag.attrs)) for tag in BeautifulSoup(html, "html.parser")()] == [
+        ("b", ["title"]),
+        ("a", []),
+    ]
+
+
+def test_a_display_can_be_replaced_or_cleared(book):
+    source = """
+        from IPython.display import clear_output
+        display("old", display_id=True).update("new")
+        # %%
+        for step in range(3):
+            display(step)
+            clear_output(wait=True)
+    """
+    blocks = book.result(source, style="notebook").blocks
+    assert [[output.data["text/plain"] for output in block.outputs] for block in blocks] == [["'new'"], ["2"]]
 
 
 def test_a_failure_names_its_cell(book):

@@ -82,6 +82,7 @@ def _read_original(folder: Folder, limits: Limits, with_drafts: bool) -> Diction
         os.path.normpath(f"{demo.folder}/{path}") for demo in demos.values() for path in demo.inputs
     ]
     used = {files.composed(path).removeprefix(f"{layout.DEMOS}/") for path in [*demo_files, *listings]}
+    used |= {os.path.splitext(path)[0] + twin for path in used for twin in LIMITS_MB}  # Jupytext pairs these.
     folder.source_files += [entry.place.path for entry in entries.values()]
     folder.source_files += folder.path_paths()
     folder.source_files += [*published, *demo_files]

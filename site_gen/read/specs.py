@@ -111,7 +111,7 @@ class TextSpec(Spec):
 class EntrySpec(TextSpec):
     """An entry of a site-gen dictionary."""
 
-    demos: Several[DemoOrScript] = _several("Scripts below demos/. The default is <key>.py, if it exists.")
+    demos: Several[DemoOrScript] = _several("Files below demos/. The default is <key>.py or <key>.ipynb.")
     former_keys: Several[Words] = _several("Earlier keys, whose addresses lead here.")
 
 

@@ -148,7 +148,7 @@ class _Translator(html5_polyglot.HTMLTranslator):
         self.write(f'<span class="math">{escape(node.astext())}</span>')
 
     def visit_math_block(self, node: nodes.math_block) -> None:
-        tex = node.astext().strip()
+        tex = node.astext().strip().replace("\\\n", "\\ ")
         if ("\\\\" in tex and "\\begin" not in tex) or re.match(r"(?:(?!\\begin).)*(?<!\\)&", tex, re.S):
             tex = rf"\begin{{aligned}}{tex}\end{{aligned}}"  # Sphinx does the same.
         self.write(f'<p><span class="math-block">{escape(tex)}</span></p>')

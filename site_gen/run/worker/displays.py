@@ -10,6 +10,8 @@ import re
 import sys
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
+from types import SimpleNamespace
 from typing import Any
 
 from .figures import Figures
@@ -48,24 +50,30 @@ class Displays:
     def watch_ipython(self, module: Any) -> None:
         module.display, module.clear_output = self.display, self.clear_output
 
-    def display(self, *values: object, raw: bool = False, **_: object) -> None:
-        for value in values:
-            if figure := _figure_of(value):
-                self.figures.show(figure, if_changed=True)
-            elif show_itself := _method(value, "_ipython_display_"):
-                self.display_through(value, show_itself)
-            else:
-                bundle = _plain(value if raw and isinstance(value, dict) else _forms_of(value))
-                if animation := self.figures.animations.by_player.get(str(bundle.get("text/html"))):
-                    self.display(animation)
-                else:
-                    self.put(bundle)
+    def display(self, *values: object, raw: bool = False, display_id: object = None, **_: object) -> Any:
+        """With a `display_id` it returns a handle, whose `update` puts something else in their place."""
+        displays = [self.show(value, raw) for value in values]
 
-    def display_through(self, value: object, show_itself: Callable[[], None]) -> None:
-        if type(value).__module__.startswith("plotly."):  # Its own method would look for Jupyter first.
-            __import__("plotly.io").io.show(value)
-        else:
+        def update(value: object, raw: bool = False, **_: object) -> None:
+            earlier, displays[:] = displays[:], [self.show(value, raw)]
+            for display in set(earlier) - {*displays, ""}:
+                self.figures.withdraw(display)
+
+        return SimpleNamespace(update=update) if display_id else None
+
+    def show(self, value: object, is_bundle: bool) -> str:
+        """Returns the id of its display, if it has just one."""
+        if figure := _figure_of(value):
+            self.figures.show(figure, if_changed=True)
+            return self.figures.pictures[figure].display if figure in self.figures.pictures else ""
+        if show_itself := _method(value, "_ipython_display_"):
+            if type(value).__module__.startswith("plotly."):  # Its own method would look for Jupyter.
+                show_itself = functools.partial(__import__("plotly.io").io.show, value)
             show_itself()
+            return ""
+        bundle = _plain(value if is_bundle and isinstance(value, dict) else _forms_of(value))
+        animation = self.figures.animations.by_player.get(str(bundle.get("text/html")))
+        return self.show(animation, is_bundle=False) if animation else self.put(bundle)
 
     def clear_output(self, wait: bool = False) -> None:
         self.clear(wait)
@@ -98,7 +106,8 @@ def _is_matplotlibs(value: Any, depth: int = 3) -> bool:
     elif "numpy" in packages and getattr(value, "dtype", None) == "O":
         parts = value.flat
     else:
-        return not isinstance(value, type) and any(map(_figure_of, getattr(value, "__dict__", {}).values()))
+        says_nothing = not any("__repr__" in vars(kind) for kind in type(value).__mro__[:-1])
+        return says_nothing and any(map(_figure_of, getattr(value, "__dict__", {}).values()))
     return depth > 0 and any(_is_matplotlibs(part, depth - 1) for part in itertools.islice(parts, 100))
 
 
@@ -115,10 +124,10 @@ def _forms_of(value: object) -> dict[str, Any]:
     forms = dict((whole and first(whole(include=None, exclude=None))) or {})
     for kind, name in METHODS.items():
         if kind not in forms and (method := _method(value, name)):
-            forms[kind] = first(method())
-    return {
-        "text/plain": re.sub(" at 0x[0-9a-f]+", "", repr(value))
-    } | forms  # An address differs in each run.
+            with suppress(NotImplementedError):
+                forms[kind] = first(method())
+    text = re.sub(" at 0x[0-9a-f]+", "", repr(value))  # An address would differ in each run.
+    return {"text/plain": text} | forms
 
 
 def _plain(forms: dict[str, Any]) -> Bundle:
