@@ -17,6 +17,7 @@ MACROS = "macros.tex"
 TERMS = "terms.json"
 LLMS = "llms.txt"
 SCHEMA = "entry.schema.json"
+BOOK = "dictionary.pdf"
 FEED = "feed.xml"
 ASSETS = "assets/site-gen"
 
@@ -27,6 +28,18 @@ def entry(key: str) -> str:
 
 def markdown(key: str) -> str:
     return f"terms/{key}.md"
+
+
+def pdf(key: str) -> str:
+    return f"terms/{key}.pdf"
+
+
+def tex(key: str) -> str:
+    return f"terms/{key}.tex"
+
+
+def tex_archive(key: str) -> str:
+    return f"terms/{key}.tex.zip"
 
 
 def backlinks(key: str) -> str:

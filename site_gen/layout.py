@@ -29,6 +29,7 @@ VERDICTS = f"{CACHE}/verdicts"
 AUDITS = f"{CACHE}/audits"
 ENVIRONMENTS = f"{CACHE}/environments"
 COMPILED_TEMPLATES = f"{CACHE}/templates"
+PAPERS = f"{CACHE}/papers"
 BUILD = f"{CACHE}/build"
 RUN_FILES = f"{CACHE}/files"
 

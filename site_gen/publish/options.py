@@ -4,6 +4,7 @@ import math
 import os
 import re
 from dataclasses import asdict
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from mkdocs.structure.files import File, get_files
 
 from site_gen import layout
 from site_gen.limits import Limits
-from site_gen.problems import Place, suggestion
+from site_gen.problems import Place, Problems, suggestion
 from site_gen.publish.destination import Destination
 from site_gen.read.files import confine, decoded
 from site_gen.read.text import Text
@@ -31,6 +32,7 @@ class Amount(option.OptionallyRequired[float]):
 class Options(base.Config):
     license = option.Optional(option.Type(str))
     featured = option.Optional(option.Type(str))
+    pdf = option.Type(bool, default=False)
     timeout = Amount(Limits.timeout)
     memory_gib = Amount(Limits.memory_gib)
     output_mb = Amount(Limits.output_mb)
@@ -68,6 +70,10 @@ def destination_of(config: MkDocsConfig) -> Destination:
 
 def settings_from(config: MkDocsConfig, options: Options) -> Settings:
     root = root_of(config)
+    if options.pdf and not find_spec("typst"):
+        raise Problems.at(
+            place_of("pdf", root), "PDFs need Typst; it is the extra [pdf] of site-gen: pip install typst"
+        )
     files = (file for file in get_files(config) if file.inclusion.is_included())
     return Settings(
         name=config.site_name,
@@ -78,6 +84,7 @@ def settings_from(config: MkDocsConfig, options: Options) -> Settings:
         url=config.site_url or None,
         colab_url=destination_of(config).colab_url(),
         featured=Text.at(place_of("featured", root), options.featured) if options.featured else None,
+        pdf=options.pdf,
         documents=tuple(_document(file, root) for file in files if not is_backup(file)),
         limits=Limits(**{name: float(options[name]) for name in asdict(Limits())}),
     )

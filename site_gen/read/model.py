@@ -103,6 +103,10 @@ class Entry:
         may_quote = ["value"] * any("{{" in prose.text for prose in texts)  # A formula can hold a value too.
         return frozenset([*(mark.token.type for prose in texts for mark in prose.marks), *may_quote])
 
+    @property
+    def has_pictures(self) -> bool:
+        return "image" in self.kinds_of_marks
+
 
 @dataclass(frozen=True)
 class LearningPath:

@@ -48,7 +48,7 @@ def _terms(context: Context) -> dict[str, object]:
             "demo": url(addresses.script(demos[0])) if demos else None,
             "notebook": url(addresses.notebook(demos[0])) if demos else None,
             "demos": [url(addresses.script(name)) for name in demos],
-            "pdf": None,
+            "pdf": url(addresses.pdf(term.key)) if site.pdf else None,
         }
 
     return {

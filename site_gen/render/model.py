@@ -30,6 +30,7 @@ class Settings:
     url: str | None = None  # It ends in a slash.
     colab_url: str | None = None  # Colab finds the site's files below this.
     featured: Text | None = None  # The home page shows this entry.
+    pdf: bool = False  # With this, the site also has the dictionary on paper.
     documents: tuple[Document, ...] = ()
     limits: Limits = field(default_factory=Limits)
 

@@ -103,7 +103,7 @@ class _Renderer(RendererHTML):
         return str(ENLARGEABLE.format(source, image) if env.get("in_figure") else image)
 
     def paragraph_open(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
-        env["in_figure"] = _is_figure(tokens[i + 1])
+        env["in_figure"] = is_figure(tokens[i + 1])
         if env["in_figure"]:
             classes = "entry-figure" + " entry-panel" * bool(PANEL.match(tokens[i + 1].content))
             return f'<figure class="{classes}" id="figure-{next(env["page"].figure_numbers)}">'
@@ -123,7 +123,7 @@ class _Renderer(RendererHTML):
         return f"</{max(tokens[i].tag, 'h2')}>\n"
 
 
-def _is_figure(inline: Token) -> bool:
+def is_figure(inline: Token) -> bool:
     """A paragraph of images and nothing else."""
     kinds = {child.type for child in inline.children or () if child.type != "text" or child.content.strip()}
     return kinds - {"softbreak"} == {"image"}

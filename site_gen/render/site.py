@@ -37,7 +37,8 @@ class Site:
             own_settings = settings_for(language, settings)
             self.contexts[language.folder] = Context(translation, own_settings, runs, language, self.original)
         for folder, context in self.contexts.items():
-            files = {address: make for offer in FILES for address, make in offer(context)}
+            files = dict(_on_paper(context))
+            files.update(each for offer in FILES for each in offer(context))
             if context is self.original:
                 files.update([*demo_files(context), *variant_files(context), *_assets()])
             files |= {address: partial(_safely, make) for address, make in files.items() if is_svg(address)}
@@ -67,6 +68,13 @@ class Site:
 
     def warnings(self) -> Iterator[Problem]:
         return demo_warnings(self.original)
+
+
+def _on_paper(context: Context) -> Files:
+    if context.settings.pdf:
+        from site_gen.render.paper.files import paper_files
+
+        yield from paper_files(context)
 
 
 def _safely(make: Callable[[], str | bytes]) -> bytes:

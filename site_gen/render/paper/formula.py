@@ -1,0 +1,183 @@
+"""A walk over the MathML that math-core writes."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from xml.etree.ElementTree import Element
+
+from site_gen.read.plain_math import math_tree
+from site_gen.render.browser_math import LARGE_OPERATORS
+from site_gen.render.paper.notation import Cell, Line, Notation
+
+NO_BRACKET = "\u2063"  # This stands for the dot of `\left.` and `\right.`.
+BRACKETS = {*"()[]{}|‖⟨⟩⌊⌋⌈⌉/\\↑↓", NO_BRACKET}
+ACCENTS = {
+    "ˆ": "hat",
+    "\u0302": "widehat",
+    "˜": "tilde",
+    "~": "widetilde",
+    "¯": "bar",
+    "\u20d7": "vec",
+    "˙": "dot",
+    "¨": "ddot",
+    "\u20db": "dddot",
+    "ˇ": "check",
+    "˘": "breve",
+    "´": "acute",
+    "`": "grave",
+    "˚": "mathring",
+    "\u0332": "overline",
+    "⏞": "overbrace",
+    "→": "overrightarrow",
+    "←": "overleftarrow",
+}
+ACCENTS_BELOW = {"\u0332": "underline", "⏟": "underbrace"}
+STYLES = {"1": "scriptstyle", "2": "scriptscriptstyle", "true": "displaystyle", "false": "textstyle"}
+LENGTH = r"(-?[\d.]+(?:em|pt))"
+PLAIN_FORMS = {"msub", "msup", "msubsup", "mroot"}
+
+
+@dataclass(frozen=True)
+class Formulas:
+    notation: Notation
+    anchor: Callable[[str], str]  # It makes an equation's id unique in the document.
+
+    def inline(self, mathml: str) -> str:
+        root = math_tree(mathml)
+        if (link := root.find("mtext/a")) is not None and len(root) == 1:  # `\eqref` stands alone.
+            target = self.anchor(link.get("href", "").removeprefix("#"))
+            return self.notation.form("jump", target, self.notation.text(link.text or ""))
+        return self.notation.form("math", self._row(root))
+
+    def display(self, mathml: str) -> str:
+        root = math_tree(mathml)
+        if len(root) == 1 and _is_numbered(root[0]):
+            return self.notation.display([self._line(row) for row in root[0]])
+        return self.notation.display([Line([Cell(self._row(root), "center")])])
+
+    def _line(self, row: Element) -> Line:
+        """The first cell is a margin, and the last holds the number."""
+        _, *cells, last = row
+        number, name = self.notation.text("".join(last.itertext())), last.get("id")
+        return Line(list(map(self._cell, cells)), number, self.anchor(name) if name else "")
+
+    def _cell(self, cell: Element) -> Cell:
+        align = re.search(r"text-align: ?(left|right)", style := cell.get("style", ""))
+        return Cell(self._row(cell), align[1] if align else "center", style=style)
+
+    def _row(self, elements: Iterable[Element]) -> str:
+        return "".join(map(self._element, elements))
+
+    def _element(self, element: Element) -> str:
+        spelled, form, style = self._bare(element), self.notation.form, element.get("style", "")
+        if size := STYLES.get(element.get("scriptlevel", "")) or STYLES.get(element.get("displaystyle", "")):
+            spelled = spelled if element.tag == "mtable" else form(size, spelled)
+        if color := re.search(r"(?<!-)color: ?#(\w{6})", style):
+            spelled = form("color", color[1].upper(), spelled)
+        before = re.search(rf"(?:margin|padding)-left: ?{LENGTH}", style)
+        after = re.search(rf"padding-right: ?{LENGTH}", style)
+        return self._space(before and before[1]) + spelled + self._space(after and after[1])
+
+    def _bare(self, element: Element) -> str:
+        form, tag = self.notation.form, element.tag
+        if tag == "mo" and element.text in ("\u2061", "\u2062", NO_BRACKET):
+            return self._space(element.get("lspace")) + self._space(element.get("rspace"))
+        if tag in ("mi", "mn", "mo"):
+            return self.notation.symbol(element) if element.text else ""
+        if tag == "mtext":
+            return form("mtext", self._words(element))
+        if tag == "mspace":
+            return self._space(element.get("width"))
+        if tag in PLAIN_FORMS:
+            return form(tag, self._base(element[0]), *map(self._element, element[1:]))
+        if tag in ("munder", "mover", "munderover"):
+            return self._stacked(element)
+        if tag == "mfrac":
+            has_rule = not re.fullmatch(r"0\D*", element.get("linethickness", ""))
+            return form("mfrac" if has_rule else "atop", *map(self._element, element))
+        if tag == "mmultiscripts":
+            return self._with_prescripts(element)
+        if tag == "mtable":
+            return self._matrix(element)
+        if tag == "menclose":
+            return form("boxed" if "box" in element.get("notation", "") else "cancel", self._row(element))
+        if tag in ("msqrt", "mphantom"):
+            return form(tag, self._row(element))
+        if len(element) > 1 and _grows(element[0]) and _grows(element[-1]):
+            return self._fenced(element)
+        return self._row(element)
+
+    def _base(self, element: Element) -> str:
+        spelled = self._element(element)
+        if element.text in LARGE_OPERATORS:
+            return self.notation.form("nolimits", spelled)
+        return spelled if len(element.text or "") == 1 else self.notation.form("group", spelled)
+
+    def _stacked(self, element: Element) -> str:
+        form, (base, *marks) = self.notation.form, element
+        accents = ACCENTS_BELOW if element.tag == "munder" else ACCENTS
+        if "true" in (element.get("accent"), element.get("accentunder")) and marks[0].text in accents:
+            return form("accent", accents[marks[0].text or ""], self._element(base))
+        spelled, scripts = self._element(base), list(map(self._element, marks))
+        if base.text in LARGE_OPERATORS:
+            if base.get("movablelimits") == "false":
+                spelled = form("limits", spelled)
+            beside = {"munder": "msub", "mover": "msup", "munderover": "msubsup"}[element.tag]
+            return form(beside, spelled, *scripts)
+        if element.tag != "mover":
+            spelled = form("munder", scripts[0], spelled)
+        return spelled if element.tag == "munder" else form("mover", scripts[-1], spelled)
+
+    def _with_prescripts(self, element: Element) -> str:
+        base, *scripts = element
+        split = next((i for i, each in enumerate(scripts) if each.tag == "mprescripts"), len(scripts))
+        sides = (scripts[split + 1 :], scripts[:split])
+        before, after = ((self._row(side[::2]), self._row(side[1::2])) for side in sides)
+        return self.notation.form("mmultiscripts", *before, self._element(base), *after)
+
+    def _matrix(self, table: Element) -> str:
+        rows = [list(map(self._cell, row)) for row in table]
+        if _is_numbered(table):
+            rows = [[*row[1:-1], replace(row[-1], align="left", style="")] for row in rows]
+        width = max(map(len, rows), default=0)
+        rows = [row + [Cell("", "center")] * (width - len(row)) for row in rows]
+        return self.notation.matrix(rows, table.get("displaystyle") == "true") if width else ""
+
+    def _fenced(self, row: Element) -> str:
+        opening, *inner, closing = row
+        parts, bars = [""], []
+        for element in inner:
+            if _grows(element):
+                bars.append(_bracket(element))
+                parts.append("")
+            else:
+                parts[-1] += self._element(element)
+        return self.notation.fenced(_bracket(opening), parts, _bracket(closing), bars)
+
+    def _words(self, element: Element) -> str:
+        text = self.notation.text
+        inner = "".join(self._words(child) + text(child.tail or "") for child in element)
+        name = {"b": "strong", "i": "em", "em": "em", "code": "typewriter"}.get(element.tag)
+        words = text(element.text or "") + inner
+        return self.notation.form(name, words) if name else words
+
+    def _space(self, length: str | None) -> str:
+        if not (length and re.fullmatch(LENGTH, length)):
+            return ""
+        return self.notation.form("space", f"{float(length[:-2]):.3f}{length[-2:]}")
+
+
+def _is_numbered(table: Element) -> bool:
+    """Whether this is an environment such as `align`, which spans the page and can number its lines."""
+    return table.tag == "mtable" and "100%" in table.get("style", "") and min(map(len, table), default=0) > 2
+
+
+def _grows(element: Element) -> bool:
+    is_bracket = element.tag == "mo" and element.text in BRACKETS and "minsize" not in element.attrib
+    return (
+        is_bracket and element.get("stretchy", "false" if element.text in set("/\\↑↓") else "true") == "true"
+    )
+
+
+def _bracket(element: Element) -> str:
+    return (element.text or "").replace(NO_BRACKET, "")

@@ -1,0 +1,162 @@
+"""LaTeX. The commands that it lacks are in templates/paper/entry.tex.jinja."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from urllib.parse import quote
+from xml.etree.ElementTree import Element
+
+from site_gen.render.paper.latex_characters import in_math
+from site_gen.render.paper.notation import Line, Notation, Rows, class_of
+from site_gen.render.paper.pictures import Picture
+from site_gen.render.plain_latex import SPECIAL, as_latex
+
+ESCAPES = {char: latex for char, latex in SPECIAL.items() if char.isascii()} | {"`": r"\textasciigrave{}"}
+# TeX would join the pairs into other signs, and read a first bracket or star as part of the command before.
+MISREAD = re.compile(r"(?<=-)(?=-)|(?<=')(?=')|(?<=,)(?=,)|^(?=\s*[\[*])")
+CLASSES = {"normal": "", "relation": r"\mathrel", "binary": r"\mathbin", "punctuation": r"\mathpunct"}
+SIZES = {"1.2em": r"\big", "1.623em": r"\Big", "2.047em": r"\bigg", "2.47em": r"\Bigg"}
+DELIMITERS = set("()[]{}|‖⟨⟩⌊⌋⌈⌉/\\↑↓")
+SPACES = {"0.167em": r"\,", "-0.167em": r"\!", "0.278em": r"\;", "1.000em": r"\quad ", "2.000em": r"\qquad "}
+RAGGED = {"left": r"\raggedright", "center": r"\centering", "right": r"\raggedleft"}
+LINE_LENGTH = 80  # A table with longer rows has to wrap its cells.
+PAGE_LENGTH = 2_000  # A table with more characters has to break across pages.
+
+
+class Latex(Notation):
+    forms = {  # noqa: RUF012
+        "paragraph": "%s\n\n",
+        "heading": "\\subsection*{%s}\n\n",
+        "blockquote": "\\begin{quote}\n%s\\end{quote}\n\n",
+        "hr": "\\noindent\\hrulefill\n\n",
+        "hardbreak": "\\leavevmode\\newline\n",
+        "em": r"\emph{%s}",
+        "quiet": r"{\small %s}",
+        "small": "{\\small\n%s}",
+        "entry": r"\section*{%s}",
+        "strong": r"\textbf{%s}",
+        "s": r"\sout{%s}",
+        "typewriter": r"\texttt{%s}",
+        "footnote": r"\footnote[%s]{%s}%.0s",
+        "footnote_again": r"\footnotemark[%s]%.0s",
+        "anchor": r"\hypertarget{%s}{}",
+        "jump": r"\hyperlink{%s}{%s}",
+        "figure": "\\entryfigure{%s}{%s}\n\n",
+        "panel": "\\entrypanel{%s}{%s}\n",
+        "panels": "\\begin{center}\n%s\\end{center}\n\n",
+        "math": r"\(%s\)",
+        "mtext": r"\text{%s}",
+        "group": "{%s}",
+        "space": r"\hspace{%s}",
+        "color": r"{\color[HTML]{%s}%s}",
+        "msub": "%s_{%s}",
+        "msup": "%s^{%s}",
+        "msubsup": "%s_{%s}^{%s}",
+        "mmultiscripts": "{}_{%s}^{%s}{%s}_{%s}^{%s}",
+        "munder": r"\underset{%s}{%s}",
+        "mover": r"\overset{%s}{%s}",
+        "limits": r"\mathop{%s}\limits",
+        "nolimits": r"\mathop{%s}\nolimits",
+        "accent": r"\%s{%s}",
+        "mfrac": r"\frac{%s}{%s}",
+        "atop": r"\genfrac{}{}{0pt}{}{%s}{%s}",
+        "msqrt": r"\sqrt{%s}",
+        "mroot": r"\rootof{%s}{%s}",
+        "mphantom": r"\phantom{%s}",
+        "boxed": r"\boxed{%s}",
+        "cancel": r"\cancel{%s}",
+        **{f"{size}style": rf"{{\{size}style %s}}" for size in ("display", "text", "script", "scriptscript")},
+    }
+
+    def form(self, name: str, *parts: object) -> str:
+        return (name == "space" and SPACES.get(str(parts[0]))) or super().form(name, *parts)
+
+    def text(self, words: str) -> str:
+        words = re.sub(r"[\x00-\x20\x7f-\x9f]+", " ", unicodedata.normalize("NFC", words))
+        escaped = "".join(ESCAPES.get(char, char) for char in words)
+        escaped = re.sub("[a-zA-Z][\u0300-\u036f]+", lambda accented: as_latex(accented[0]), escaped)
+        return MISREAD.sub("{}", escaped)
+
+    def code_block(self, words: str) -> str:
+        lines = ("\\ ".join(map(self.text, line.split(" "))) for line in words.expandtabs(4).split("\n"))
+        body = "\\\\\n".join(f"\\mbox{{}}{line}" for line in lines)
+        return f"\\begin{{flushleft}}\\small\\ttfamily\n{body}\n\\end{{flushleft}}\n\n"
+
+    def link(self, url: str, content: str) -> str:
+        address = re.sub("[%#&]", r"\\\g<0>", quote(url, safe="%#&/:?=@+,;!*'()[]").replace("~", "%7E"))
+        return f"\\href{{{address}}}{{{content}}}"
+
+    def picture(self, picture: Picture, words: str) -> str:
+        return f"\\entrypicture{{{picture.name_for_latex}}}"
+
+    def listing(self, items: Sequence[str], start: int | None) -> str:
+        labels = ("" if start is None else f"[{start + index}.]" for index in range(len(items)))
+        body = "".join(f"\\item{label} {item.strip()}\n" for label, item in zip(labels, items, strict=True))
+        return f"\\begin{{itemize}}\n{body}\\end{{itemize}}\n\n"
+
+    def table(self, rows: Rows) -> str:
+        widths = [max(cell.length for cell in column) + 3 for column in zip(*rows, strict=True)]
+        columns = [cell.align[0] for cell in rows[0]]
+        if sum(widths) > LINE_LENGTH:
+            shares = [min(width, LINE_LENGTH // 2) + 5 for width in widths]
+            columns = [
+                rf">{{{RAGGED[cell.align]}}}p{{\dimexpr{share / sum(shares):.3f}\linewidth-2\tabcolsep}}"
+                for cell, share in zip(rows[0], shares, strict=True)
+            ]
+        head, *body = (" & ".join(cell.content for cell in row) + " \\tabularnewline\n" for row in rows)
+        kind = "longtable" if len(rows) * max(LINE_LENGTH, sum(widths)) > PAGE_LENGTH else "tabular"
+        inner = f"\\toprule\n{head}\\midrule\n{''.join(body)}\\bottomrule\n"
+        table = f"\\begin{{{kind}}}{{{''.join(columns)}}}\n{inner}\\end{{{kind}}}\n"
+        return f"\\begin{{center}}\n{table}\\end{{center}}\n\n"
+
+    def symbol(self, leaf: Element) -> str:
+        words = leaf.text or ""
+        spelled = "".join(map(self._character, words))
+        if words in DELIMITERS and (size := SIZES.get(leaf.get("minsize", ""))):
+            spelled = size + spelled
+        elif words.isascii() and words.isalpha() and (len(words) > 1 or leaf.get("mathvariant")):
+            spelled = f"\\mathrm{{{spelled}}}"
+        kind = class_of(leaf)
+        return (
+            f"{CLASSES[kind]}{{{spelled}}}" if kind and not (kind == "normal" and words in "|‖") else spelled
+        )
+
+    def _character(self, char: str) -> str:
+        spelled = in_math(char)
+        return self.form("mtext", self.text(char)) if spelled is None else spelled
+
+    def fenced(self, opening: str, parts: Sequence[str], closing: str, bars: Sequence[str]) -> str:
+        left, right, *middles = (in_math(char) if char else "." for char in (opening, closing, *bars))
+        rest = "".join(f"\\middle{bar}{part}" for bar, part in zip(middles, parts[1:], strict=True))
+        return f"\\left{left}{parts[0]}{rest}\\right{right}"
+
+    def matrix(self, rows: Rows, is_display: bool) -> str:
+        columns = "".join(
+            cell.align[0]
+            + "|" * ("border-right" in cell.style)
+            + "@{}" * (cell.align == "right" and is_display)
+            for cell in rows[0]
+        )
+        style = r"\displaystyle{}" if is_display else "{}"
+        lines = (
+            r"\hline " * ("border-top" in row[0].style)
+            + style
+            + f" & {style}".join(cell.content for cell in row)
+            for row in rows
+        )
+        body = " \\\\ ".join(lines)
+        return f"\\begin{{array}}{{@{{}}{columns}@{{}}}}{body}\\end{{array}}"
+
+    def display(self, lines: Sequence[Line]) -> str:
+        def line_of(line: Line) -> str:
+            anchor = self.form("anchor", line.anchor) if line.anchor else ""
+            cells = " & ".join(cell.content for cell in line.cells)
+            return (
+                "{}" * cells.startswith(("[", "*"))
+                + cells
+                + (line.number and f" \\tag*{{{anchor}{line.number}}}")
+            )
+
+        kind = "align*" if any(line.cells[1:] for line in lines) else "gather*" if lines[1:] else "equation*"
+        body = " \\\\\n".join(map(line_of, lines)) or "{}"
+        return f"\n\\begin{{{kind}}}\n{body}\n\\end{{{kind}}}\n"

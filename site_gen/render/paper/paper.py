@@ -1,0 +1,71 @@
+"""A document, and its parts: where their links lead, and what they number."""
+
+import re
+from dataclasses import dataclass, field
+from html import unescape
+from itertools import count
+from urllib.parse import unquote, urljoin, urlsplit
+
+from site_gen import addresses
+from site_gen.read.prose import Prose
+from site_gen.read.works import Work
+from site_gen.render.context import Context
+from site_gen.render.paper.formula import Formulas
+from site_gen.render.paper.notation import Notation
+from site_gen.render.paper.pictures import Picture
+from site_gen.render.paper.prose import Walk
+
+
+@dataclass
+class Paper:
+    """One document, which is an entry or the book."""
+
+    context: Context
+    notation: Notation
+    is_book: bool = False
+    pictures: dict[str, Picture] = field(default_factory=dict)  # They are named by their addresses.
+
+    def part(self, key: str) -> "Part":
+        return Part(self, key)
+
+    def link(self, href: str, content: str) -> str:
+        """`href` is as on an entry's page. In the book, a link to an entry stays in the book."""
+        parts, site = urlsplit(href), self.context.settings.url
+        is_relative = not (parts.scheme or href.startswith("/"))
+        entry = re.fullmatch(r"terms/([^/]+)\.html", addresses.resolved(parts.path))
+        if self.is_book and is_relative and entry and entry[1] in self.context.terms:
+            return self.notation.form("jump", self.part(entry[1]).anchor(unquote(parts.fragment)), content)
+        if site:
+            return self.notation.link(urljoin(f"{site}terms/", href), content)
+        return self.notation.link(f"terms/{href}" if self.is_book and is_relative else href, content)
+
+    def link_to(self, address: str, content: str, anchor: str = "") -> str:
+        return self.link(self.context.url(address) + (anchor and f"#{anchor}"), content)
+
+
+class Part:
+    """Writes the texts of one entry, which share the numbers of references, figures and footnotes."""
+
+    def __init__(self, paper: Paper, key: str) -> None:
+        self.paper, self.key, self.text = paper, key, paper.context.text
+        self.cited: list[Work] = []
+        self.figure_numbers, self.footnote_numbers = count(1), count(1)
+
+    def anchor(self, name: str = "") -> str:
+        """The name of a place in the document, in characters that mean nothing to Typst or TeX."""
+        key, name = (re.sub("[^a-zA-Z0-9-]", lambda c: f".{ord(c[0]):x}.", each) for each in (self.key, name))
+        return f"{key}:{name}"
+
+    def blocks(self, prose: Prose | None) -> str:
+        return Walk(self, prose).whole().strip() if prose else ""
+
+    def name(self, key: str) -> str:
+        return self.blocks(self.text.dictionary.entry(key).name)
+
+    def title(self, work: Work) -> str:
+        pieces = re.split("(<math.*?</math>)", work.title_html)
+        formulas, text = Formulas(self.paper.notation, self.anchor), self.paper.notation.text
+        return "".join(
+            formulas.inline(piece) if index % 2 else text(unescape(piece))
+            for index, piece in enumerate(pieces)
+        )

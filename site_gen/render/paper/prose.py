@@ -1,0 +1,182 @@
+"""A walk over an entry's Markdown."""
+
+from itertools import groupby
+from typing import TYPE_CHECKING
+from urllib.parse import unquote
+
+from markdown_it.tree import SyntaxTreeNode as Node
+
+from site_gen import addresses
+from site_gen.read.prose import Prose
+from site_gen.render.paper.formula import Formulas
+from site_gen.render.paper.notation import Cell
+from site_gen.render.paper.pictures import Picture
+from site_gen.render.prose_html import PANEL, is_figure
+from site_gen.render.prose_text import as_plain
+
+if TYPE_CHECKING:
+    from site_gen.render.paper.paper import Part
+
+
+class Walk:
+    """A node is spelled by the method that has the name of its type."""
+
+    def __init__(self, part: "Part", prose: Prose) -> None:
+        self.part, self.paper, self.prose, self.notation = part, part.paper, prose, part.paper.notation
+        self.form, self.mathml = self.notation.form, part.text.formulas(prose)
+        self.formulas = Formulas(self.notation, part.anchor)
+        self.root = Node(prose.tokens)
+        self.notes = {
+            note.meta["id"]: note
+            for block in self.root.children
+            if block.type == "footnote_block"
+            for note in block.children
+        }
+        self.note_numbers: dict[int, int] = {}
+
+    def whole(self) -> str:
+        return self._inner(self.root)
+
+    def _inner(self, node: Node) -> str:
+        spelled = []
+        for is_panel, run in groupby(node.children, _is_panel):
+            members = list(run)
+            if is_panel and len(members) > 1:
+                spelled.append(self.form("panels", "".join(self._figure(each, "panel") for each in members)))
+            else:
+                spelled += map(self._node, members)
+        return "".join(spelled)
+
+    def _node(self, node: Node) -> str:
+        if node.type in ("em", "strong", "s", "heading", "blockquote"):
+            return self.form(node.type, self._inner(node))
+        return getattr(self, node.type, self._inner)(node)
+
+    def paragraph(self, node: Node) -> str:
+        return self._figure(node, "figure") if _is_figure(node) else self.form("paragraph", self._inner(node))
+
+    def text(self, node: Node) -> str:
+        words = " " if node.type == "softbreak" else node.content
+        words = words.lstrip() if _is_display(node.previous_sibling) else words
+        return self.notation.text(words.rstrip() if _is_display(node.next_sibling) else words)
+
+    softbreak = text_special = text
+
+    def hardbreak(self, node: Node) -> str:
+        return self.form(node.type)
+
+    hr = hardbreak
+
+    def code_inline(self, node: Node) -> str:
+        return self.form("typewriter", self.notation.text(node.content))
+
+    def code_block(self, node: Node) -> str:
+        return self.notation.code_block(node.content.removesuffix("\n"))
+
+    fence = code_block
+
+    def bullet_list(self, node: Node) -> str:
+        start = int(node.attrs.get("start", 1)) if node.type == "ordered_list" else None
+        return self.notation.listing(list(map(self._inner, node.children)), start)
+
+    ordered_list = bullet_list
+
+    def table(self, node: Node) -> str:
+        def cell_of(cell: Node) -> Cell:
+            content = self.form("strong", self._inner(cell)) if cell.type == "th" else self._inner(cell)
+            align = str(cell.attrs.get("style", "left")).removeprefix("text-align:")
+            return Cell(content, align, len(self._plain(cell)))
+
+        rows = (row for section in node.children for row in section.children)
+        return self.notation.table([list(map(cell_of, row.children)) for row in rows])
+
+    def math(self, node: Node) -> str:
+        mathml = str(self.mathml[id(node.token)])
+        if not _is_display(node):
+            return self.formulas.inline(mathml)
+        display = self.formulas.display(mathml)
+        return display if node.parent and node.parent.type in ("inline", "em", "strong") else f"{display}\n"
+
+    def value(self, node: Node) -> str:
+        evidence = self.part.text.evidence
+        words, source = self.notation.text(evidence.in_text(node.markup)), evidence.source_of(node.markup)
+        if not source or _is_within(node, "link", "term"):
+            return words
+        section = self.paper.context.showcases[source.demo].sections[source.block]
+        return self.paper.link_to(addresses.demo(source.demo), words, section.anchor)
+
+    def term(self, node: Node) -> str:
+        text = self.part.text
+        key = text.dictionary.names[node.content]
+        words = self.part.name(key) if text.shows_name(node.to_tokens()[0]) else self._inner(node)
+        return words if key in text.dictionary.drafts else self.paper.link_to(addresses.entry(key), words)
+
+    def link(self, node: Node) -> str:
+        href, words = self.part.text.links.href(str(node.attrs["href"]), self.prose), self._inner(node)
+        if href and href.startswith("#"):
+            return self.form("jump", self.part.anchor(unquote(href[1:])), words)
+        return self.paper.link(href, words) if href else words
+
+    def citations(self, node: Node) -> str:
+        text = self.notation.text
+        return text("[") + text("; ").join(map(self._citation, node.children)) + text("]")
+
+    def _citation(self, node: Node) -> str:
+        cited, text = self.part.cited, self.notation.text
+        if (work := self.part.text.work(node.content.lower())) not in cited:
+            cited.append(work)
+        number, locator = cited.index(work) + 1, self._inner(node)
+        link = self.form("jump", self.part.anchor(f"reference-{number}"), text(str(number)))
+        return link + (locator and text(", ") + locator)
+
+    def footnote_ref(self, node: Node) -> str:
+        is_new = (name := node.meta["id"]) not in self.note_numbers
+        number = self.note_numbers[name] if not is_new else next(self.part.footnote_numbers)
+        self.note_numbers[name], anchor = number, self.part.anchor(f"footnote-{number}")
+        if not is_new:
+            return self.form("footnote_again", number, anchor)
+        return self.form("footnote", number, self._inner(self.notes[name]).strip(), anchor)
+
+    def footnote_block(self, node: Node) -> str:
+        return ""
+
+    def image(self, node: Node) -> str:
+        mark = next(mark for mark in self.prose.find("image") if mark.token is node.token)
+        context, pictures = self.paper.context, self.paper.pictures
+        if (address := context.links.picture(mark)).startswith(context.links.unfinished):
+            return ""
+        if address not in pictures:
+            stem = f"picture-{len(pictures) + 1}"
+            pictures[address] = Picture.of(stem, address, context.picture(address), self.prose.place_of(mark))
+        return self.notation.picture(pictures[address], self._plain(node))
+
+    def _figure(self, paragraph: Node, form: str) -> str:
+        images, space = (
+            [x for x in paragraph.children[0].children if x.type == "image"],
+            self.notation.text(" "),
+        )
+        anchor = self.form("anchor", self.part.anchor(f"figure-{next(self.part.figure_numbers)}"))
+        caption = space.join(filter(None, map(self._inner, images)))
+        return self.form(form, anchor + space.join(map(self.image, images)), caption)
+
+    def _plain(self, node: Node) -> str:
+        return as_plain(self.part.text.flatten(node.to_tokens(), self.mathml))
+
+
+def _is_figure(node: Node) -> bool:
+    return node.type == "paragraph" and is_figure(node.children[0].to_tokens()[0])
+
+
+def _is_panel(node: Node) -> bool:
+    return _is_figure(node) and bool(PANEL.match(node.children[0].content))
+
+
+def _is_within(node: Node, *types: str) -> bool:
+    return node.parent is not None and (node.parent.type in types or _is_within(node.parent, *types))
+
+
+def _is_display(node: Node | None) -> bool:
+    """A cell, heading, caption or link has no room for a formula on lines of its own."""
+    if not (node and node.type == "math" and node.meta["display"]):
+        return False
+    return not _is_within(node, "table", "heading", "image", "link", "term", "citation", "s")
