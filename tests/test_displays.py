@@ -6,6 +6,7 @@ import json
 import re
 import sys
 import zipfile
+from textwrap import dedent
 
 import nbformat
 import pytest
@@ -51,6 +52,11 @@ FIGURES = {
     ),
     "rewritten": ("script", ["for i in 1, 2:\n    plt.plot([i]); plt.savefig('a.png'); plt.show()"], [2]),
     "painted": ("script", ["plt.imsave('a.png', [[0, 1]])"], [1]),
+    "folders": (
+        "script",
+        ["import os\nfor d in 'ab':\n    os.mkdir(d); plt.imsave(f'{d}/c.png', [[0]])"],
+        [2],
+    ),
     "animated": ("script", [ANIMATION, "plt.show(); print(seen)"], [1, 0]),
     "cells": ("notebook", ["plt.plot([1])", "plt.plot([2]); print(len(plt.gca().lines)); plt.gcf()"], [1, 1]),
     "one_name": ("notebook", ["plt.plot([1]); plt.savefig('a.png')"] * 2, [1, 1]),
@@ -91,6 +97,19 @@ def test_the_notebooks_show_those_figures_too(figures):
 def test_an_animation_plays_and_leaves_the_demo_as_it_was(figures):
     assert Image.open(figures.site / "terms/animated-shown/1.gif").n_frames == 5
     assert figures.printed("animated") == "[]\n"
+
+
+def test_a_figure_that_only_a_pdf_can_hold_is_a_link(book):
+    source = """
+        class VectorsOnly(plt.Line2D):
+            def draw(self, renderer):
+                assert "Agg" not in type(renderer).__name__
+        plt.gca().add_line(VectorsOnly([], []))
+        plt.savefig("a.pdf")
+        plt.close()
+    """
+    [block] = book.result(PYPLOT + dedent(source)).blocks
+    assert not block.outputs and list(block.files) == ["a.pdf"]
 
 
 def test_a_label_beside_a_figure_is_not_cropped(book):

@@ -13,6 +13,7 @@ from support import notebook
 
 from site_gen.problems import Problems
 from site_gen.read.script import parse_script
+from site_gen.render.markup import markdown, rst, safe
 
 JUPYTEXT = "# ---\n# jupyter:\n#   kernelspec: {name: python3}\n# ---\n\n"
 TITLED = '"""\nA title\n=======\n"""\n'
@@ -277,6 +278,14 @@ def test_any_text_gives_a_script_or_a_problem():
                 assert starts == sorted(starts)
                 scripts += 1
     assert scripts > 100
+
+
+def test_any_text_is_prose_that_keeps_its_blocks_apart():
+    rng = random.Random(0)
+    for _ in range(100):
+        text = "".join(rng.choices([*PIECES, ".. note:: ", "::\n", "|", "\\begin{a}"], k=rng.randint(1, 20)))
+        assert "the end" in rst.as_html([text, "the end"], str)[1]
+        assert "<script" not in safe.sanitized(markdown.as_html(f"{text}<script>"), str, str)
 
 
 def test_long_runs_of_one_character_stay_within_a_cap_on_processor_time():

@@ -13,7 +13,7 @@ from site_gen.render.model import Files, Page, Pages, Settings, given
 from site_gen.render.offered_record import offered_record
 from site_gen.render.prose_html import PageProse
 from site_gen.render.prose_markdown import as_markdown, label_as_markdown
-from site_gen.render.showcase import Section
+from site_gen.render.sections import Section
 from site_gen.render.terms import Term
 
 SHOWN_BACKLINKS = 24  # The page of a term that everything uses must not grow with the dictionary.

@@ -33,7 +33,6 @@ def first_cell(showcase: Showcase, context: Context) -> str:
         "animated": is_animated,
         "stay_open": not script.is_notebook and (result.figure_spans_blocks or bool(result.left_open)),
         "is_script": not script.is_notebook,
-        "suffixes": tuple(PICTURES),
     }
     docstring = (
         ast.get_docstring(ast.parse(script.source), clean=False) if "__doc__" in script.source else None
@@ -46,5 +45,6 @@ def first_cell(showcase: Showcase, context: Context) -> str:
         docstring=docstring,
         result=result,
         figures=figures if "matplotlib" in pins else None,
+        picture_kinds=PICTURES,
         shows_files=any(picture.saved_as for picture in showcase.pictures),
     ).strip()

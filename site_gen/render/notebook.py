@@ -14,7 +14,8 @@ from site_gen.render.notes import Notes
 from site_gen.render.outputs import Shown
 from site_gen.render.prose_markdown import escaped
 from site_gen.render.script import indented
-from site_gen.render.showcase import Section, Showcase
+from site_gen.render.sections import Section
+from site_gen.render.showcase import Showcase
 from site_gen.run.worker.protocol import PICTURES, PLOTLY, PLOTLY_SCRIPT
 from site_gen.store import digest
 

@@ -67,11 +67,13 @@ class Outputs:
 
     def of(self, block: BlockResult) -> Iterator[Shown]:
         yield from filter(None, map(self._shown, block.outputs))
-        stems = {PurePosixPath(str(path)).stem for path in self.figure_in if path in self.files}
+        # The same picture in another format is only a link. A figure's formats may lie in several folders.
+        figures = {PurePosixPath(str(path)).stem for path in self.figure_in if path in self.files}
+        stems = set()
         for file in (self.files[path] for path in block.files):
-            stem = PurePosixPath(file.address).stem
-            if file.name not in self.figure_in and file.is_picture and stem not in stems:
-                stems.add(stem)  # The same picture in another format is only a link.
+            stem = PurePosixPath(file.address).with_suffix("")
+            if file.is_picture and stem.name not in figures and stem not in stems:
+                stems.add(stem)
                 yield Shown("picture", artifact=file, saved_as=file)
             elif file.name not in self.figure_in:
                 yield Shown("file", artifact=file)

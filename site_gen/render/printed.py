@@ -32,7 +32,8 @@ def folded(printed: str) -> Folded:
 
 def has_columns(text: str) -> bool:
     """A table has to scroll, since wrapping would scramble it. Sentences read better when they wrap."""
-    return sum(bool(COLUMNS.search(line)) for line in text.split("\n")) > 1
+    gaps = [len(COLUMNS.findall(line)) for line in text.split("\n")]
+    return sum(map(bool, gaps)) > 1 or max(gaps) > 3
 
 
 def _fitting(lines: list[str]) -> int:

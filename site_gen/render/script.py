@@ -28,7 +28,7 @@ def published_script(showcase: Showcase, context: Context) -> str:
         # Without an address, readers download the script and its inputs together, and they work as they are.
         is_moved=site_url or showcase.demo.readers_folder,
         displays=script.is_notebook
-        and (re.search(r"\bdisplay\(", after) or any(b.may_raise for b in script.blocks)),
+        and (re.search(r"\bdisplay *[(,)]", after) or any(b.may_raise for b in script.blocks)),
         ends_cells=script.is_notebook and result.left_open,
     )
     body = "\n".join(part.strip("\n") + "\n" for part in (before, preamble, after) if part.strip())

@@ -1,63 +1,24 @@
 """A demo beside its result, block by block: what its page, script and notebook are made from."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 
-from markupsafe import Markup
-from pygments import highlight
-from pygments.formatters.html import HtmlFormatter
-from pygments.lexers.python import PythonLexer
-
 from site_gen import addresses
 from site_gen.problems import Place
-from site_gen.read.formats.blocks import Block
 from site_gen.read.model import Demo
 from site_gen.read.prose import label
 from site_gen.read.tex import TexError
 from site_gen.read.text import Text
 from site_gen.render.artifacts import Artifact
 from site_gen.render.outputs import SUFFIXES, Outputs, Shown
-from site_gen.render.printed import Folded, folded
+from site_gen.render.sections import Section, anchors_for, sections_of
 from site_gen.render.terms import Label, Terms
 from site_gen.run.result import BlockResult, Result
-
-
-@dataclass(frozen=True)
-class Section:
-    block: Block
-    ran: BlockResult
-    anchor: str
-    shown: list[Shown]
-    is_reached: bool  # The script may exit before it.
-    varies: bool
-
-    @property
-    def is_empty(self) -> bool:
-        return not (self.code or self.block.note or self.block.caption or self.shown)
-
-    @cached_property
-    def code(self) -> Markup:
-        return highlighted(self.block.code if self.block.shortened is None else self.block.shortened)
-
-    @property
-    def artifacts(self) -> list[Artifact]:
-        named = (artifact for each in self.shown for artifact in (each.artifact, each.saved_as) if artifact)
-        return list({artifact.address: artifact for artifact in named}.values())
-
-    @property
-    def pictures(self) -> list[Artifact]:
-        return [each.artifact for each in self.shown if each.kind == "picture" and each.artifact]
-
-    @property
-    def output(self) -> Folded:
-        """All that it printed, without the displays in between."""
-        return folded(self.ran.printed)
 
 
 @dataclass(frozen=True)
@@ -120,7 +81,7 @@ class Showcase:
         """Only a check with a name of its own has one, since no claim can name another."""
         counts = Counter(check.name for check in self.result.checks)
         names = [name for name, count in counts.items() if count == 1]
-        return dict(zip(names, _anchors("check", names), strict=True))
+        return dict(zip(names, anchors_for("check", names), strict=True))
 
     @property
     def first_fault(self) -> str:
@@ -188,33 +149,3 @@ def showcase(demo: Demo, result: Result, make_title: Callable[[Demo], Label]) ->
         path: Artifact(demo.readers_path(path), address_of(path), data) for path, data in demo.inputs.items()
     }
     return Showcase(demo, result, sections_of(demo, result, outputs), inputs, outputs, make_title)
-
-
-def sections_of(demo: Demo, result: Result, outputs: Outputs) -> list[Section]:
-    sections, blocks, failure = [], demo.script.blocks, result.failure
-    anchors = _anchors("block", (block.name.lower().removeprefix("block-") for block in blocks))
-    for index, (block, ran, anchor) in enumerate(zip(blocks, result.blocks, anchors, strict=True)):
-        shown = list(outputs.of(ran))
-        is_reached = block.line <= (result.exit_line or block.line)
-        if failure and index == failure.block:
-            shown.append(Shown("error", text=failure.traceback or failure.summary))
-        elif failure and index > failure.block:
-            is_reached = bool(shown)  # The script goes on after an error in a thread.
-        sections.append(Section(block, ran, anchor, shown, is_reached, block.name in demo.varies))
-    return sections
-
-
-def _anchors(kind: str, names: Iterable[str]) -> Iterator[str]:
-    slugs = Counter[str]()
-    for name in names:
-        slug = "-".join(re.findall(r"\w+", name.lower()))
-        slugs[slug] += 1
-        yield f"{kind}-{slug}" + (f"--{slugs[slug]}" if slugs[slug] > 1 else "")
-
-
-@lru_cache(maxsize=20_000)
-def highlighted(code: str) -> Markup:
-    return Markup(highlight(code, PythonLexer(), _FORMATTER).rstrip("\n"))
-
-
-_FORMATTER = HtmlFormatter(nowrap=True)

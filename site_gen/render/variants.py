@@ -9,7 +9,8 @@ from site_gen.render.context import Context
 from site_gen.render.model import Files, given
 from site_gen.render.notes import Notes
 from site_gen.render.outputs import Outputs
-from site_gen.render.showcase import Showcase, sections_of
+from site_gen.render.sections import sections_of
+from site_gen.render.showcase import Showcase
 
 
 def ready_parameters(name: str, context: Context) -> list[Parameter]:

@@ -7,6 +7,7 @@ import os
 import sys
 import weakref
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -119,22 +120,29 @@ class Figures:
         return picture if picture and is_there and picture.contents == contents(figure) else None
 
     def note_saved(self, figure: Any, target: Any) -> None:
-        if type(target).__name__ == "PdfPages":
-            return self.show(figure, if_changed=True)
         path = os.path.abspath(target) if isinstance(target, str | os.PathLike) else ""
-        if not path.startswith(f"{self.folder}/") or not path.lower().endswith((*PICTURES, *FOR_PRINT)):
-            return None
-        old, is_picture = self.picture_of(figure), path.lower().endswith(tuple(PICTURES))
+        is_own, suffix = path.startswith(f"{self.folder}/"), Path(path).suffix.lower()
+        if is_own and suffix in PICTURES:
+            self.put_saved(figure, path)
+        # The demo asked for no picture, so it must not fail if, say, TeX can make only the PDF.
+        with suppress(Exception):
+            if is_own and suffix in FOR_PRINT:
+                self.put_saved(figure, path)
+            elif type(target).__name__ == "PdfPages":
+                self.show(figure, if_changed=True)
+
+    def put_saved(self, figure: Any, path: str) -> None:
+        old = self.picture_of(figure)
         self.spans_blocks |= self.drawn[figure][0] != self.block
-        is_same = bool(old and (old.is_current or not old.file))
-        if old and is_same and old.file and (old.file.lower().endswith(tuple(PICTURES)) or not is_picture):
-            return None  # This is the same figure in another format.
-        if old and is_same:
-            self.withdraw(old.display)
-        if (overwritten := self.saved.get(path)) and not overwritten.is_shown:
+        same = old if old and (old.is_current or not old.file) else None
+        if same and same.file and (_kind_of(same.file) or not _kind_of(path)):
+            return  # This is the same figure in another format, which is no better for a page.
+        overwritten = self.saved.get(path)
+        self.saved[path] = self.put(figure, path, is_shown=bool(same and same.is_shown))
+        if same:
+            self.withdraw(same.display)
+        if overwritten and not overwritten.is_shown:
             self.withdraw(overwritten.display)
-        self.saved[path] = self.put(figure, path, is_shown=bool(old and is_same and old.is_shown))
-        return None
 
     def show(self, figure: Any, if_changed: bool = False) -> None:
         """`if_changed` shows it again after any change, as a request for this one figure should."""
@@ -148,7 +156,7 @@ class Figures:
 
     def put(self, figure: Any, file: str, is_shown: bool, block: int | None = None) -> Picture:
         bundle: Bundle = {SAVED_AS: os.path.relpath(file, self.folder)} if file else {}
-        kind, animation = PICTURES.get(Path(file).suffix.lower()), self.animations.of(figure)
+        kind, animation = _kind_of(file), self.animations.of(figure)
         if kind and is_shown:
             bundle[kind] = Path(file).read_bytes()
         elif not kind and animation:
@@ -182,6 +190,10 @@ class Figures:
         for figure in _open_figures():
             if not self.picture_of(figure):
                 self.show(figure)
+
+
+def _kind_of(file: str) -> str | None:
+    return PICTURES.get(Path(file).suffix.lower())
 
 
 def _open_figures() -> list[Any]:
