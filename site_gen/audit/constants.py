@@ -7,15 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from site_gen.audit.code import Function, arguments_of, called, is_literal, names_in, within
-from site_gen.audit.sameness import (
-    CLOSENESS,
-    KEEP_TRUTH,
-    KEEP_ZERO,
-    NEVER_NEGATIVE,
-    are_opposite,
-    are_same,
-    is_pure,
-)
+from site_gen.audit.sameness import CLOSENESS, KEEP_TRUTH, KEEP_ZERO, are_same, is_pure
 from site_gen.audit.variables import Variables
 
 COMPUTED = object()  # The value depends on what the script computes.
@@ -42,9 +34,10 @@ class Constants:
         match node:
             case ast.BoolOp(connective, parts):
                 truths, decisive = list(map(self.truth, parts)), isinstance(connective, ast.Or)
-                if decisive in truths or any(
-                    are_opposite(a, b, self.variables) for a in parts for b in parts
-                ):
+                negated = [
+                    x.operand for x in parts if isinstance(x, ast.UnaryOp) and isinstance(x.op, ast.Not)
+                ]
+                if decisive in truths or any(are_same(a, b, self.variables) for a in negated for b in parts):
                     return decisive
                 return next((vague for vague in (COMPUTED, SETTLED) if vague in truths), not decisive)
             case ast.BinOp(left, ast.BitOr(), right) if True in (self.truth(left), self.truth(right)):
@@ -82,10 +75,10 @@ class Constants:
             ):
                 return 1 if isinstance(sign, ast.Div) else 0
             case ast.BinOp(left, sign, right):
-                values = self.value(left), self.value(right)
-                return 0 if isinstance(sign, ast.Mult) and 0 in values else _applied(sign, *values)
+                return _applied(sign, self.value(left), self.value(right))
             case ast.Compare(left, [comparison], [right]):
-                return self._of_comparison(left, comparison, right)
+                is_same = are_same(left, right, self.variables)
+                return _applied(comparison, *((0, 0) if is_same else (self.value(left), self.value(right))))
             case ast.Call(ast.Attribute(owner)) if not self.variables.is_imported(owner):
                 return self._of_call(node, [owner, *arguments_of(node)])
             case ast.Call():
@@ -142,16 +135,6 @@ class Constants:
         if (word in KEEP_ZERO and values == [0]) or (word in KEEP_TRUTH and values in ([True], [False])):
             return values[0]
         return COMPUTED if COMPUTED in values else SETTLED
-
-    def _of_comparison(self, left: ast.expr, comparison: ast.cmpop, right: ast.expr) -> Any:
-        if are_same(left, right, self.variables):
-            return _applied(comparison, 0, 0)
-        if isinstance(comparison, ast.Lt | ast.LtE):
-            return self._of_comparison(right, ast.Gt() if isinstance(comparison, ast.Lt) else ast.GtE(), left)
-        bound, is_size = self.value(right), called(left) in NEVER_NEGATIVE and is_pure(left, self.variables)
-        if is_size and isinstance(comparison, ast.Gt | ast.GtE) and _applied(comparison, 0, bound) is True:
-            return True
-        return _applied(comparison, self.value(left), bound)
 
 
 def _endings_of(function: Function) -> list[ast.expr | None]:

@@ -1,4 +1,4 @@
-"""Whether two expressions are sure to have the same value, or opposite ones."""
+"""Whether two expressions are sure to have the same value."""
 
 import ast
 
@@ -8,12 +8,9 @@ from site_gen.audit.variables import Variables
 # We know what the functions with these names do, whichever library they come from.
 CLOSENESS = {"allclose", "isclose", "array_equal", "array_equiv", "equal"}
 CLOSENESS |= {f"assert_{word}" for word in ("allclose", "equal", "array_equal", "almost_equal", "close")}
-NEVER_NEGATIVE = {"abs", "fabs", "len", "norm"}
 KEEP_ZERO = {"abs", "fabs", "norm", "max", "min", "sum", "mean", "float", "int", "round"}
 KEEP_TRUTH = {"bool", "all", "any"}
-PURE = CLOSENESS | NEVER_NEGATIVE | KEEP_ZERO | KEEP_TRUTH | {"isinstance", "str", "range"}
-
-OPPOSITES = [{ast.Eq, ast.NotEq}, {ast.Lt, ast.GtE}, {ast.Gt, ast.LtE}]
+PURE = CLOSENESS | KEEP_ZERO | KEEP_TRUTH | {"len", "isinstance", "str", "range"}
 
 
 def is_pure(call: ast.AST, variables: Variables) -> bool:
@@ -29,16 +26,6 @@ def are_same(one: ast.expr, other: ast.expr, variables: Variables) -> bool:
     calls = (each for each in ast.walk(one) if isinstance(each, ast.Call))
     places = [list(map(variables.code.statement_of, names_in(each))) for each in (one, other)]
     return places[0] == places[1] and all(is_pure(call, variables) for call in calls)
-
-
-def are_opposite(one: ast.expr, other: ast.expr, variables: Variables) -> bool:
-    match one, other:
-        case ast.UnaryOp(ast.Not(), operand), _:
-            return are_same(operand, other, variables)
-        case ast.Compare(a, [first], [b]), ast.Compare(c, [second], [d]):
-            is_turned = {type(first), type(second)} in OPPOSITES
-            return is_turned and are_same(a, c, variables) and are_same(b, d, variables)
-    return False
 
 
 def _is_alias(alias: ast.expr, name: ast.expr, variables: Variables) -> bool:
