@@ -226,7 +226,7 @@ def test_each_check_of_a_loop_has_its_own_verdict(book):
 
 def test_a_mutant_that_never_ends_is_stopped(book):
     source = "n = 0\nwhile n < 5:\n    n += 1\nprint('[ok] c' if n == 5 else '[FAIL] c')"
-    book.demo("one", source, timeout=1.5)
+    book.demo("one", source)
     assert verdicts(book)["one"][0].word == "can fail"
 
 

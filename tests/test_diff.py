@@ -95,6 +95,10 @@ def test_conditions_are_quoted_as_written(committed):
     ]
 
 
+def test_a_demo_that_both_sides_share_runs_once(committed):
+    assert committed.cli("diff").count("ran total") == 1
+
+
 def test_layout_is_no_other_condition(committed):
     edit(committed, "demos/total.py", "x < LIMIT)", "(x\n  < LIMIT))  # Why not.")
     assert sections(committed) == {"Demos": ["total: its code changed"]}

@@ -1,6 +1,6 @@
 """Runs the mutants of some demos, unless their verdicts are stored."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from pathlib import Path
 
@@ -19,41 +19,37 @@ EDITION = digest(stored.EDITION, *(file.read_bytes() for file in sorted(Path(__f
 
 
 def audit(runner: Runner, demos: Collection[Demo], results: Mapping[str, Result]) -> dict[str, list[Verdict]]:
-    """Demos that fail as they stand are passed over. The others run side by side, one mutant at a time."""
+    """Demos that fail as they stand are passed over."""
     store = Store(runner.root / layout.AUDITS, EDITION)
-    passed = {
-        demo.name: job_for(demo) for demo in demos if demo.name in results and results[demo.name].passed
-    }
-    keys = {
-        name: digest(job.key, results[name].surroundings, results[name].checks)
-        for name, job in passed.items()
-    }
     verdicts: dict[str, list[Verdict]] = {}
-    searches: dict[str, Search] = {}
-    running: dict[Future[Result], str] = {}
+    keys, searches = {}, {}
+    for demo in demos:
+        if (result := results.get(demo.name)) and result.passed:
+            job = job_for(demo)
+            keys[demo.name] = digest(job.key, result.surroundings, result.checks)
+            key, earlier = store.get(demo.name) or (None, [])
+            verdicts[demo.name] = earlier if key == keys[demo.name] else []
+            if result.checks and not verdicts[demo.name]:
+                searches[demo.name] = Search(job, result)
+    for name in _finished(searches, runner):
+        verdicts[name] = searches[name].verdicts()
+        store.set(name, (keys[name], verdicts[name]))
+    return verdicts
 
-    def go_on(name: str) -> None:
-        search = searches[name]
-        if mutant := search.next_mutant():
+
+def _finished(searches: Mapping[str, Search], runner: Runner) -> Iterator[str]:
+    """Demos run side by side. Each runs one mutant at a time, so its verdicts do not depend on the cores."""
+    targets = [target for search in searches.values() for target in search.targets]
+    running: dict[Future[Result], str] = {}
+    idle = list(searches)
+    while idle:
+        name = idle.pop(0)
+        if mutant := searches[name].next_mutant():
             running[runner.start(mutant, is_stored=False).future] = name
         else:
-            verdicts[name] = search.verdicts()
-            store.set(name, (keys[name], verdicts[name]))
-        targets = [target for each in searches.values() for target in each.targets]
-        news = "" if mutant or not search.targets else f"audited {name}"
-        runner.progress(sum(not target.is_open for target in targets), len(targets), news)
-
-    for name, job in passed.items():
-        key, earlier = store.get(name) or (None, [])
-        if key == keys[name] or not results[name].checks:
-            verdicts[name] = earlier if key == keys[name] else []
-        else:
-            searches[name] = Search(job, results[name])
-    for name in searches:
-        go_on(name)
-    while running:
-        for future in wait(running, return_when=FIRST_COMPLETED).done:
-            name = running.pop(future)
-            searches[name].learn(future.result())
-            go_on(name)
-    return {name: verdicts[name] for name in passed}
+            yield name
+        done = sum(not target.is_open for target in targets)
+        runner.progress(done, len(targets), "" if mutant else f"audited {name}")
+        for future in () if idle else wait(running, return_when=FIRST_COMPLETED).done:
+            idle.append(running.pop(future))
+            searches[idle[-1]].learn(future.result())

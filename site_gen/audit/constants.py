@@ -34,10 +34,7 @@ class Constants:
         match node:
             case ast.BoolOp(connective, parts):
                 truths, decisive = list(map(self.truth, parts)), isinstance(connective, ast.Or)
-                negated = [
-                    x.operand for x in parts if isinstance(x, ast.UnaryOp) and isinstance(x.op, ast.Not)
-                ]
-                if decisive in truths or any(are_same(a, b, self.variables) for a in negated for b in parts):
+                if decisive in truths or any(self._negates(one, other) for one in parts for other in parts):
                     return decisive
                 return next((vague for vague in (COMPUTED, SETTLED) if vague in truths), not decisive)
             case ast.BinOp(left, ast.BitOr(), right) if True in (self.truth(left), self.truth(right)):
@@ -66,14 +63,12 @@ class Constants:
                 return value
             case ast.Name():
                 return self._of_name(node)
+            case ast.UnaryOp(ast.Not() as sign, operand):
+                return _applied(sign, self.truth(operand))
             case ast.UnaryOp(sign, operand):
-                return _applied(
-                    sign, self.truth(operand) if isinstance(sign, ast.Not) else self.value(operand)
-                )
-            case ast.BinOp(left, ast.Sub() | ast.Div() as sign, right) if are_same(
-                left, right, self.variables
-            ):
-                return 1 if isinstance(sign, ast.Div) else 0
+                return _applied(sign, self.value(operand))
+            case ast.BinOp(left, ast.Sub(), right) if are_same(left, right, self.variables):
+                return 0
             case ast.BinOp(left, sign, right):
                 return _applied(sign, self.value(left), self.value(right))
             case ast.Compare(left, [comparison], [right]):
@@ -87,6 +82,12 @@ class Constants:
             parts = (part for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr))
             return COMPUTED if COMPUTED in map(self.value, parts) else SETTLED
         return COMPUTED
+
+    def _negates(self, one: ast.expr, other: ast.expr) -> bool:
+        match one:
+            case ast.UnaryOp(ast.Not(), operand):
+                return are_same(operand, other, self.variables)
+        return False
 
     def _of_name(self, name: ast.Name) -> Any:
         values = [write.value for write in self.variables.sources(name)]

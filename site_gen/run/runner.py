@@ -103,7 +103,8 @@ class Runner:
             jobs.sort(key=lambda pair: self._urgency(pair[0]), reverse=True)
         runs = {self.start(job, force(demo)): demo for job, demo in jobs}
         self._make_room({run.job.name for run in runs.keys() - before})
-        self.wait_for([run for run in runs if patience is None or run not in before], patience)
+        awaited = [run for run in runs if run not in before or (patience is None and not run.future.done())]
+        self.wait_for(awaited, patience)
 
         results, problems = {}, list[Problem]()
         for run, demo in runs.items():
