@@ -8,9 +8,11 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.error import HTTPError
 from urllib.request import urlopen
 
 from corpus import write_corpus
@@ -37,7 +39,7 @@ def timed(command, root):
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit((root / "log").read_text())
-    return time.perf_counter() - started, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return time.perf_counter() - started, peak_mib(usage)
 
 
 def replace_in(file, old, new):
@@ -61,25 +63,39 @@ def floor(root):
 def site_gen(root):
     (root / "docs").mkdir()
     (root / "mkdocs.yml").write_text("site_name: Bench\ntheme: material\nplugins: [site-gen]\n")
-    return three_builds([PROGRAMS / "site-gen", "build"], root) | {"prose under serve": under_serve(root)}
+    return three_builds([PROGRAMS / "site-gen", "build"], root) | under_serve(root)
 
 
 def under_serve(root):
-    """From saving an entry until the server hands out the page with the new words."""
+    """From saving an entry until the server hands out the new words, over five edits; and the peak memory."""
     command = [PROGRAMS / "site-gen", "serve", "--port", "0"]
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
-    with subprocess.Popen(command, cwd=root, env=VARIABLES, **streams) as server:
-        url = re.search(r"http\S+", server.stdout.readline())[0] + "terms/e1.html"
-        server.stdout.readline()
-        time.sleep(2)  # nobody edits in the moment that the server is up
+    server = subprocess.Popen(command, cwd=root, env=VARIABLES, **streams)
+    url = re.search(r"http\S+", server.stdout.readline())[0] + "terms/e1.html"
+    urlopen(url).close()
+    seconds = []
+    for number in range(5):
+        time.sleep(1)
         started = time.perf_counter()
-        replace_in(root / "entries/e1.yaml", "description: |\n", "description: |\n  Newly typed\n")
-        server.stdout.readline()
-        with urlopen(url) as page:
-            assert b"Newly typed" in page.read()
-        seconds = time.perf_counter() - started
-        server.terminate()
-    return seconds
+        replace_in(root / "entries/e1.yaml", "description: |\n", f"description: |\n  Typed{number}\n")
+        while not shows(url, f"Typed{number}"):
+            time.sleep(0.01)
+        seconds.append(time.perf_counter() - started)
+    server.terminate()
+    return {
+        "prose under serve": statistics.median(seconds),
+        "MiB under serve": peak_mib(os.wait4(server.pid, 0)[2]),
+    }
+
+
+def shows(url, words):
+    with suppress(HTTPError), urlopen(url) as page:  # A file that is half saved gives the error page.
+        return words.encode() in page.read()
+    return False
+
+
+def peak_mib(usage):
+    return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def sphinx_gallery(root, parallel):
