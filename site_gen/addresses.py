@@ -18,6 +18,7 @@ TERMS = "terms.json"
 LLMS = "llms.txt"
 SCHEMA = "entry.schema.json"
 BOOK = "dictionary.pdf"
+SITEMAP = "sitemap.xml"
 FEED = "feed.xml"
 ASSETS = "assets/site-gen"
 

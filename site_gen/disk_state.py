@@ -8,7 +8,7 @@ from pathlib import Path
 
 from site_gen.store import digest
 
-PASSED_OVER = ("__pycache__", ".git")
+PASSED_OVER = "__pycache__"
 
 
 def state_of(*paths: Path | str) -> str:
@@ -16,7 +16,7 @@ def state_of(*paths: Path | str) -> str:
     return digest([(path, version(status)) for path, status in _statuses(paths)])
 
 
-def changed_since(moment_ns: int, *paths: Path) -> bool:
+def is_newer_than(moment_ns: int, *paths: Path) -> bool:
     return any(status.st_ctime_ns >= moment_ns for _, status in _statuses(paths))
 
 
@@ -34,4 +34,4 @@ def _statuses(paths: Iterable[Path | str]) -> Iterator[tuple[str, os.stat_result
             yield path, status
             if stat.S_ISDIR(status.st_mode) and (status.st_dev, status.st_ino) not in entered:
                 entered.add((status.st_dev, status.st_ino))
-                waiting += (f"{path}/{name}" for name in sorted(os.listdir(path)) if name not in PASSED_OVER)
+                waiting += (f"{path}/{name}" for name in sorted(os.listdir(path)) if name != PASSED_OVER)

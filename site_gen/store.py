@@ -29,7 +29,7 @@ class Store:
     def get(self, name: str) -> Any:
         with suppress(OSError):
             stored = (self.folder / name).read_bytes()
-            if stored[:DIGEST_SIZE] == self._seal(stored[DIGEST_SIZE:]):
+            if stored[:DIGEST_SIZE] == self._checksum(stored[DIGEST_SIZE:]):
                 return pickle.loads(stored[DIGEST_SIZE:])
         return None
 
@@ -37,9 +37,9 @@ class Store:
         """The signature is the one that Jinja asks of a store for compiled templates."""
         content = pickle.dumps(value)
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (self.folder / name).write_bytes(self._seal(content) + content)
+        (self.folder / name).write_bytes(self._checksum(content) + content)
 
-    def _seal(self, content: bytes) -> bytes:
+    def _checksum(self, content: bytes) -> bytes:
         return hashlib.sha256(self.edition + content).digest()
 
 

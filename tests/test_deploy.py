@@ -83,12 +83,18 @@ def test_it_removes_and_names_only_what_it_published(book, remote):
 
 def test_a_branch_that_the_first_release_wrote_is_ours_apart_from_later_files(book, remote):
     remote.push(
-        {"assets/site-gen/old.css": "", "index.html": "", "terms/old.html": "", "CNAME": "a.org"},
+        {
+            "assets/site-gen/old.css": "",
+            "index.html": "",
+            "terms/old.html": "",
+            "CNAME": "a.org",
+            ".nojekyll": "",
+        },
         "Deploy 1a2b3c4",
     )
     remote.push({"slides.html": ""}, "Deploy the slides")
     remote.deploy()
-    assert {"CNAME", "slides.html"} <= remote.files() and not {
+    assert {"CNAME", ".nojekyll", "slides.html"} <= remote.files() and not {
         "terms/old.html",
         "assets/site-gen/old.css",
     } & remote.files()
@@ -109,15 +115,24 @@ def test_it_names_what_is_not_committed(book, remote):
     book.demo("b", "print(1)", inputs="*.csv")
     book.put("demos/.gitignore", "*.csv")
     book.entry("dropped")
+    book.entry("hidden")
+    book.entry("unpublished", "Begun.", draft=True)
     book.commit()
     book.put("demos/ignored.csv", "1")
     book.put("docs/new.md", "# New")
     book.entry("a", "Edited.")
     book.entry("unpublished", draft=True)
+    book.entry("hidden", draft=True)
     book.put("notes.txt", "no part of the site")
     (book.root / "entries/dropped.yaml").unlink()
     named = [line.strip() for line in book.cli("deploy", status=1).splitlines() if line.startswith("    ")]
-    assert named == ["demos/ignored.csv", "docs/new.md", "entries/a.yaml", "entries/dropped.yaml"]
+    assert named == [
+        "demos/ignored.csv",
+        "docs/new.md",
+        "entries/a.yaml",
+        "entries/dropped.yaml",
+        "entries/hidden.yaml",
+    ]
     assert not remote.git("branch")
     book.cli("deploy", "--allow-dirty", "--no-verify")
     assert "new.html" in remote.files()
@@ -140,6 +155,16 @@ def test_a_demo_that_uses_the_network_runs_again(book, remote, tmp_path):
             (tmp_path / "n.txt").write_text(word)
             remote.deploy()
             assert f"b&#39;{word}" in remote.git("show", "gh-pages:terms/a-demo.html")
+
+
+def test_its_own_cname_and_a_hook_that_writes_the_time(book, remote):
+    book.put("docs/CNAME", "example.org")
+    book.put("hook.py", "import time\ndef on_config(config):\n    config.copyright = str(time.time())")
+    book.configure(hooks=["hook.py"])
+    book.commit()
+    for _ in range(2):
+        book.cli("deploy")
+        assert {path for path in remote.files() if not path.startswith("ml/")} == {"CNAME", ".nojekyll"}
 
 
 def test_without_a_remote_it_says_how_to_add_one(book):

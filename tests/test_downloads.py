@@ -175,6 +175,15 @@ def test_verify_seals_a_demo_too(book, tmp_path):
     assert book.printed("nosy") == "False 256\n" and not (tmp_path / "secret2").exists()
 
 
+def test_verify_gives_a_demo_no_network(book, tmp_path):
+    with serving(tmp_path) as url:
+        book.demo(
+            "a", f"import urllib.request as u\ntry: u.urlopen('{url}')\nexcept OSError: print('offline')"
+        )
+        book.cli("verify")
+    assert book.printed("a") == "offline\n"
+
+
 def test_a_block_may_vary_but_not_its_checks_and_a_verdict_is_remembered(book):
     timed = "import time\n# %% Timing\nnow = time.time_ns()\nprint(now)\nopen('t.csv', 'w').write(str(now))\n"
     book.demo("a", timed + "print('[ok] quick')\n# %% Sum\nprint(2)", varies="Timing")

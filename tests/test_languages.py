@@ -132,13 +132,27 @@ def test_only_a_change_of_the_originals_words_puts_a_translation_out_of_date(boo
     mean = (book.root / "entries/mean.yaml").rename(book.root / "entries/moved/mean.yaml")
     mean.write_text(mean.read_text().replace("Here", "There"))
     book.commit()
+    (book.root / "translations/es/sub").mkdir()
+    (book.root / "translations/es/mean.yaml").rename(book.root / "translations/es/sub/mean.yaml")
+    book.commit()
     assert "missing (1): median\n  out of date (1): mean\n" in book.cli("translations")
     book.cli("build")
     assert book.page("es/terms/mean.html").select_one(".out-of-date a")["href"] == "../../terms/mean.html"
-    with (book.root / "translations/es/mean.yaml").open("a") as file:
+    with (book.root / "translations/es/sub/mean.yaml").open("a") as file:
         file.write("# Sigue bien.\n")
     book.commit()
     assert "out of date" not in book.cli("translations")
+
+
+def test_links_by_the_originals_synonyms_to_a_translated_guide_and_across_languages(book):
+    book.configure(use_directory_urls=True)
+    book.entry("b", "[[third]], [guide](../guide.html), [es](../es/terms/c.html)", see_also="third")
+    book.entry("c", synonyms="third")
+    for path in ("docs/guide.md", "docs/es/guide.md", "translations/es/b.yaml", "translations/es/c.yaml"):
+        book.put(path, "name: otro")
+    book.cli("build")
+    links = [a["href"] for a in book.page("es/terms/b.html").select(".entry-description a")]
+    assert links == ["../terms/c.html", "../guide/", "../../es/terms/c.html"]
 
 
 def test_a_dictionary_without_translations_shows_no_sign_of_them(book):

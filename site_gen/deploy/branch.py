@@ -13,6 +13,7 @@ from site_gen.problems import SiteGenError
 from site_gen.publish.destination import Destination
 
 LIST = ".site-gen-files.json"  # Each deploy lists its files here, so that the next knows which are ours.
+OF_THE_BRANCH = {"CNAME", ".nojekyll"}  # GitHub reads these in the root. They stay, even if we wrote them.
 SCRATCH_REF = "refs/site-gen/deploy"  # A commit has to be made on some ref, and this one is no branch.
 # `mkdocs gh-deploy` and our first release wrote the whole branch, with no list and with this subject.
 WHOLE_BRANCH = r"^(Deploy ([0-9a-f]{4,}|the site)|Deployed .* with MkDocs version: .*)$"
@@ -61,8 +62,9 @@ class Branch:
         contents[folder + LIST] = json.dumps(sorted(files), indent=0).encode()
         if not {".nojekyll", "_config.yml"} & present:  # Jekyll would turn our Markdown files into pages.
             contents[".nojekyll"] = b""
-        # GitHub keeps the site's domain in CNAME, so that file stays even if we once wrote it.
-        removed = sorted(ours - contents.keys() - {"CNAME"})
+        if f"{folder}CNAME" in contents:
+            contents["CNAME"] = contents.pop(f"{folder}CNAME")
+        removed = sorted(ours - contents.keys() - OF_THE_BRANCH)
         commit = self._import(contents, removed, message)
 
         compared = ["-r", "--name-only", "--no-renames", str(self.tip), commit]

@@ -21,13 +21,13 @@ def deploy(order: Order, should_verify: bool, allows_dirty: bool) -> Iterator[st
     branch = Branch.fetched(destination_of(config))
     stamp = build(replace(order, refresh_network=True))
     yield from stamp.summary
-    if not allows_dirty and (paths := uncommitted(order.root, stamp.source_files)):
+    if not allows_dirty and (paths := uncommitted(stamp)):
         listed = "".join(f"\n    {path}" for path in paths)
         raise SiteGenError(
             f"the site would hold changes that are not committed:{listed}\ncommit them, or pass --allow-dirty"
         )
     if should_verify:
-        yield f"{counted(verify(order, ()), 'demo')} verified."
+        yield f"{counted(verify(order, (), built=stamp), 'demo')} verified."
     with order.lock():
         if not stamp.site_holds(strictly=True):
             raise SiteGenError("the site has changed since it was built; deploy again")

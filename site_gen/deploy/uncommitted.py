@@ -1,15 +1,19 @@
 """Which of a site's sources differ from the last commit."""
 
 import os
-from collections.abc import Iterable
+import re
 from pathlib import Path
 
 from site_gen import layout
 from site_gen.git import git, git_paths
+from site_gen.publish.stamp import Stamp
+
+DRAFT = re.compile(r"^draft:\s*(?:true|yes|on)\b", re.I | re.M)
 
 
-def uncommitted(root: Path, source_files: Iterable[str]) -> list[str]:
+def uncommitted(stamp: Stamp) -> list[str]:
     """Those that are modified, untracked, ignored or deleted, by their paths from the dictionary."""
+    root, source_files = stamp.root, stamp.source_files
     if not git(root, "rev-parse", "--verify", "HEAD"):
         return sorted(set(source_files))
     top = Path(str(git(root, "rev-parse", "--show-toplevel"))).resolve()
@@ -22,8 +26,14 @@ def uncommitted(root: Path, source_files: Iterable[str]) -> list[str]:
 
     files = {Path(os.path.normpath(root / path)) for path in source_files}
     differing = {file for file in files if not (is_committed(file) and is_committed(file.resolve()))}
-    folders = [root / name for name in (*layout.SOURCES, "docs")]
-    deleted = {
-        file for file in changed if not os.path.lexists(file) and any(map(file.is_relative_to, folders))
-    }
-    return sorted(os.path.relpath(file, root) for file in differing | deleted)
+    # The site would also differ from the commit's by lacking a file, or an entry that has become a draft.
+    unused = (file for file in changed - files if any(map(file.is_relative_to, stamp.sources)))
+    lacking = {file for file in unused if not os.path.lexists(file) or _was_published(root, file)}
+    return sorted(os.path.relpath(file, root) for file in differing | lacking)
+
+
+def _was_published(root: Path, file: Path) -> bool:
+    path = os.path.relpath(file, root)
+    is_entry = layout.is_yaml(path) and path.startswith((layout.ENTRIES, layout.TRANSLATIONS))
+    committed = is_entry and git(root, "cat-file", "blob", f"HEAD:./{path}")
+    return bool(committed and not DRAFT.search(committed))

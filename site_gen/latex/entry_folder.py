@@ -29,7 +29,7 @@ class EntryFolder:
         self.ledger, self.as_drafts = ledger, as_drafts
         self.problems: list[Problem] = []
         # An entry is found by its key, also after it was moved to a subfolder.
-        paths = Folder(ledger.root, ledger.folder, Memory()).entry_paths()
+        paths = Folder(ledger.root, ledger.folder, Memory()).entry_files()
         self._paths = {stem(path).casefold(): path for path in paths}
 
     def name(self, key: str) -> str:

@@ -58,7 +58,7 @@ def themed(site: Site, config: MkDocsConfig, plugin: SiteGenPlugin) -> Frames:
         config.plugins.on_startup(command="build", dirty=False)
         mkdocs_build(config)
         config.plugins.on_shutdown()
-    plugin.frames.keeper = temporary
+    plugin.frames.temporary_folder = temporary
     return plugin.frames
 
 

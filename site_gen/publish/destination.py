@@ -14,6 +14,7 @@ class Destination:
     branch: str
     site_url: str | None
     repo_url: str | None
+    own_domain: str | None  # The site brings this along in docs/CNAME.
 
     @property
     def ref(self) -> str:
@@ -31,10 +32,7 @@ class Destination:
             # A repository is served below its name, unless it is named after the host.
             is_users_site = (self.repository() or "").lower().endswith(f"/{address.hostname}")
             parts = parts if is_users_site else parts[1:]
-        elif (
-            parts
-            and (git(self.root, "cat-file", "blob", f"{self.ref}:CNAME") or "").lower() != address.hostname
-        ):
+        elif parts and self._domain() != address.hostname:
             parts = []
         return "".join(f"{part}/" for part in parts)
 
@@ -42,3 +40,6 @@ class Destination:
         repository = self.repository()
         base = "https://colab.research.google.com/github"
         return repository and f"{base}/{repository}/blob/{self.branch}/{quote(self.folder())}"
+
+    def _domain(self) -> str:
+        return (git(self.root, "cat-file", "blob", f"{self.ref}:CNAME") or self.own_domain or "").lower()

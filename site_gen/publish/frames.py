@@ -15,7 +15,7 @@ from site_gen.publish import site_folder
 from site_gen.render.site import Site
 from site_gen.render.templating import blaming_templates
 
-# The spaces keep a minifier from dropping the quotes around an attribute.
+# These two hold a space, or a minifier would drop the quotes of an attribute that has one as its value.
 TITLE, DESCRIPTION = "sgTITLE sg", "sgDESCRIPTION sg"
 CONTENT, ALTERNATES, SWITCHER = "sgCONTENTsg", "sgALTERNATESsg", "sgSWITCHERsg"
 # This frame serves every page with none of its own, since all lie one folder below their language's.
@@ -23,7 +23,6 @@ COMMON = "sgFOLDER/sgPAGE.html"
 PLACEHOLDER = re.compile(
     r"(sg(?:TITLE|DESCRIPTION)(?: |%20|\+)sg|sg(?:CONTENT|ALTERNATES|SWITCHER)sg|sgFOLDER(?:/|%2F)sgPAGE)"
 )
-SITEMAP = "sitemap.xml"
 
 
 @dataclass
@@ -34,7 +33,7 @@ class Frames:
     by_address: dict[str, list[str]]  # Every second part of a frame is a placeholder.
     finished: set[str]
     warnings: list[Problem] = field(default_factory=list)
-    keeper: object = None  # A temporary folder lives as long as this does.
+    temporary_folder: object = None  # It is deleted when nothing refers to it any more.
 
     @classmethod
     def taken_from(cls, folder: Path, frame_addresses: set[str], written: set[str]) -> "Frames":
@@ -50,8 +49,10 @@ class Frames:
         files.update(
             {address: (self.folder / address).read_bytes for address in sorted(self.finished - files.keys())}
         )
-        files[SITEMAP] = sitemap = partial(_sitemap, (self.folder / SITEMAP).read_text("utf-8"), site)
-        files[f"{SITEMAP}.gz"] = lambda: gzip.compress(sitemap(), mtime=0)
+        files[addresses.SITEMAP] = sitemap = partial(
+            _sitemap, (self.folder / addresses.SITEMAP).read_text("utf-8"), site
+        )
+        files[f"{addresses.SITEMAP}.gz"] = lambda: gzip.compress(sitemap(), mtime=0)
         return files | dict(site_folder.list_of_hidden(self.finished))
 
     def _page(self, site: Site, address: str) -> bytes:

@@ -63,9 +63,10 @@ def config_text(root: Path) -> str:
 
 
 def destination_of(config: MkDocsConfig) -> Destination:
-    return Destination(
-        root_of(config), config.remote_name, config.remote_branch, config.site_url, config.repo_url
-    )
+    cname = Path(config.docs_dir, "CNAME")
+    domain = cname.read_text("utf-8-sig").strip() if cname.is_file() else None
+    remote, branch = config.remote_name, config.remote_branch
+    return Destination(root_of(config), remote, branch, config.site_url, config.repo_url, domain)
 
 
 def settings_from(config: MkDocsConfig, options: Options) -> Settings:

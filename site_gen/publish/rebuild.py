@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from site_gen import layout, pipeline
-from site_gen.disk_state import changed_since, state_of
+from site_gen.disk_state import is_newer_than, state_of
 from site_gen.publish import site_folder, summary, theme
 from site_gen.publish.config import is_self_contained, load, theme_sources, themed
 from site_gen.publish.options import destination_of, settings_from
@@ -15,9 +15,9 @@ from site_gen.run.runner import running
 from site_gen.store import Store
 
 
-def rebuild(order: Order, notes: Store) -> Stamp:
+def rebuild(order: Order, stamps: Store) -> Stamp:
     root = order.root
-    notes.set("stamp", None)
+    stamps.set("stamp", None)
     started_ns = (order.folder / "stamp").stat().st_ctime_ns  # Files get their times from the disk's clock.
     config, plugin = load(root)
     site_dir, settings = Path(config.site_dir), settings_from(config, plugin.config)
@@ -51,6 +51,7 @@ def rebuild(order: Order, notes: Store) -> Stamp:
         addresses=tuple(files),
         source_files=(
             layout.CONFIG,
+            *config["hooks"],
             *made.dictionary.source_files,
             *(document.place.path for document in settings.documents),
             *(os.path.relpath(file, root) for file in templates),
@@ -58,6 +59,6 @@ def rebuild(order: Order, notes: Store) -> Stamp:
         summary=summary.of_unchanged(made, frames.warnings),
     )
     # A file that was saved during the build may or may not be in the site.
-    if is_self_contained(config) and not order.scheduler and not changed_since(started_ns, *sources):
-        notes.set("stamp", stamp)
+    if is_self_contained(config) and not order.scheduler and not is_newer_than(started_ns, *sources):
+        stamps.set("stamp", stamp)
     return replace(stamp, summary=summary.of_build(made, frames.warnings))

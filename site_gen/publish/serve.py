@@ -84,25 +84,27 @@ class _Session:
 
     def refresh(self) -> tuple[Shown, str]:
         if not self.settings:
-            config, plugin = load(self.root, self.url)
+            config, loaded = load(self.root, self.url)
             self.theme_sources, self.plugin = theme_sources(config), None
-            self.settings = settings_from(config, plugin.config)
+            self.settings = settings_from(config, loaded.config)
         made = pipeline.make(self.runner, self.settings, pipeline.Preview(self.reader, self.patience))
         self.patience, self.source_files = PATIENCE, made.dictionary.source_files
-        site, known = made.site, self.plugin
+        site, plugin = made.site, self.plugin
         if not (
-            known and known.plan == Plan.of(site, config_text(self.root)) and known.additions.hold_for(site)
+            plugin
+            and plugin.plan == Plan.of(site, config_text(self.root))
+            and plugin.additions.hold_for(site)
         ):
-            config, known = load(self.root, self.url)
-            themed(site, config, known)
-            self.plugin = known
+            config, plugin = load(self.root, self.url)
+            themed(site, config, plugin)
+            self.plugin = plugin
         running = sorted(made.dictionary.demos.keys() - made.runs.results.keys())
         lines = (
             [f"Still running: {', '.join(running)}."]
             if running
-            else summary.of_contents(made, known.frames.warnings)
+            else summary.of_contents(made, plugin.frames.warnings)
         )
-        return Shown(known.frames.filled(site), running), " ".join(lines)
+        return Shown(plugin.frames.filled(site), running), " ".join(lines)
 
     def watch_with(self, watcher: Watcher) -> bool:
         builder = Interpreter.of_builder()
@@ -125,9 +127,9 @@ class _Session:
         shown_at = time.monotonic()
         gc.collect(1)  # Doing it now keeps a long collection out of the next edit's way.
         while True:
-            is_running = bool(self.runner.running())
+            is_running = self.runner.is_busy()
             is_due = not is_running or time.monotonic() - shown_at > NEWS_SECONDS
-            if is_due and self.runner.has_news():
+            if is_due and self.runner.take_news():
                 return
             changes = watcher.changes(timeout=0.2 if is_running else None)
             if edits := {path for path in changes if not path.is_relative_to(self.runner.stored.folder)}:

@@ -75,4 +75,4 @@ def _concerns(path: Path, source: Path) -> bool:
     if not path.is_relative_to(source):
         return source.is_relative_to(path)
     is_clutter = path != source and (layout.is_clutter(path.name) or path.name == VIM_PROBE)
-    return not is_clutter and not {"__pycache__", ".git", ".cache"} & set(path.relative_to(source).parts)
+    return not is_clutter and not {"__pycache__", ".cache"} & set(path.relative_to(source).parts)

@@ -62,7 +62,7 @@ def _read_original(folder: Folder, limits: Limits, with_drafts: bool) -> Diction
         for key in entry.former_keys:
             folder.reserve(addresses.entry(files.composed(key)), key.place)
     paths = {}
-    for path in folder.path_paths():
+    for path in folder.learning_path_files():
         with folder.collecting():
             paths[files.key_of(path)] = learning_path = folder.parsed(path, parse_path, None)
             folder.reserve(addresses.path(learning_path.id), learning_path.place)
@@ -84,7 +84,7 @@ def _read_original(folder: Folder, limits: Limits, with_drafts: bool) -> Diction
     used = {files.composed(path).removeprefix(f"{layout.DEMOS}/") for path in [*demo_files, *listings]}
     used |= {os.path.splitext(path)[0] + twin for path in used for twin in LIMITS_MB}  # Jupytext pairs these.
     folder.source_files += [entry.place.path for entry in entries.values()]
-    folder.source_files += folder.path_paths()
+    folder.source_files += folder.learning_path_files()
     folder.source_files += [*published, *demo_files]
 
     specs = (spec for listed in published.values() for spec in listed.values())
@@ -118,7 +118,7 @@ def _read_original(folder: Folder, limits: Limits, with_drafts: bool) -> Diction
 
 
 def _entry_files(folder: Folder, scripts: dict[str, str]) -> Iterator[EntryFile]:
-    for path in folder.entry_paths():
+    for path in folder.entry_files():
         key = files.stem(path)
         try:
             file = folder.parsed(path, parse_entry, scripts.get(f"{key}.py") or scripts.get(f"{key}.ipynb"))

@@ -44,12 +44,12 @@ class Folder:
         except Problems as found:
             self.problems += found.problems
 
-    def entry_paths(self) -> list[str]:
+    def entry_files(self) -> list[str]:
         paths = (f"{self.path}/{path}" for path in self.contents if layout.is_entry(path))
         symbols = layout.symbols_of(self.path)
         return [path for path in paths if path != symbols]
 
-    def path_paths(self) -> list[str]:
+    def learning_path_files(self) -> list[str]:
         return [f"{self.path}/{p}" for p in self.contents if p.startswith("paths/") and layout.is_yaml(p)]
 
     def parsed(self, path: str, parse: Callable[[str, str, Any], Parsed], given: object) -> Parsed:
@@ -115,6 +115,10 @@ class Folder:
         """Follows the references in its prose. `demo_names` includes demos with problems of their own."""
         self._check_references(dictionary, demo_names)
         backlinks = self.memory.backlinks(dictionary.entries.values())
+        # A link to a draft shows the draft's name.
+        self.source_files += [
+            draft.place.path for key, draft in dictionary.drafts.items() if backlinks.get(key)
+        ]
         return replace(dictionary, figures=self._figures(dictionary), backlinks=backlinks)
 
     def _check_references(self, dictionary: Dictionary, demo_names: set[str]) -> None:

@@ -1,5 +1,6 @@
 """What git knows of a dictionary's files."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -24,24 +25,35 @@ class History:
 
     @cached_property
     def changes(self) -> dict[str, Change]:
-        """The last change of each file of entries, by its path, including files that are gone."""
+        """The last change of each file of entries, by its path, including files that are gone.
+
+        Moving a file is no change of it.
+        """
         options = [
             "--format=%x01%H %ct",
-            "--name-only",
+            "--name-status",
             "--relative",
-            "--no-renames",
+            "--find-renames=100%",
             "--no-show-signature",
             "-z",
         ]
         folders = layout.ENTRIES, layout.TRANSLATIONS
         log = self.head and git(self.root, "log", *options, self.head, "--", *folders)
         changes: dict[str, Change] = {}
+        later_paths: dict[str, list[str]] = defaultdict(
+            list
+        )  # A file was moved there, and not changed since.
         for record in (log or "").split("\x01")[1:]:
-            heading, *paths = record.split("\0")
+            heading, *listing = record.split("\0")
             commit, seconds = heading.split()
-            change = Change(commit, datetime.fromtimestamp(int(seconds), UTC))
-            for path in paths:
-                changes.setdefault(path.removeprefix("\n"), change)
+            change, words = Change(commit, datetime.fromtimestamp(int(seconds), UTC)), iter(listing)
+            for status, path in zip(words, words, strict=False):
+                if status.lstrip().startswith("R"):
+                    moved_to = next(words)
+                    later_paths[path] += [moved_to, *later_paths.pop(moved_to, [])]
+                else:
+                    for each in (path, *later_paths.pop(path, [])):
+                        changes.setdefault(each, change)
         return changes
 
     def time_of(self, path: str) -> datetime | None:

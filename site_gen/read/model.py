@@ -28,6 +28,7 @@ class Policy:
 
     reads: tuple[str, ...] = ()
     network: bool = False
+    local_port: int | None = None  # `verify` serves the inputs there.
 
     def paths(self) -> list[str]:
         return [os.path.expanduser(path) for path in self.reads]

@@ -45,14 +45,14 @@ def read_translation(folder: Folder, original: Dictionary, with_drafts: bool) ->
     }
 
     paths = dict(original.paths)
-    for path in folder.path_paths():
+    for path in folder.learning_path_files():
         with folder.collecting():
             paths[files.key_of(path)] = own = folder.parsed(
                 path, parse_path, original.paths.get(files.stem(path))
             )
             folder.reserve(addresses.path(own.id), own.place)
     folder.source_files += [entry.place.path for entry in entries.values()]
-    folder.source_files += folder.path_paths()
+    folder.source_files += folder.learning_path_files()
 
     macros = folder.optional_text("macros.tex")
     dictionary = Dictionary(
@@ -74,7 +74,7 @@ def read_translation(folder: Folder, original: Dictionary, with_drafts: bool) ->
 
 def _entries(folder: Folder, originals: dict[str, Entry]) -> Iterator[Entry]:
     renamed = {former: entry for entry in originals.values() for former in entry.former_keys}
-    for path in folder.entry_paths():
+    for path in folder.entry_files():
         key = files.stem(path)
         original = originals.get(key) or renamed.get(key)  # type: ignore[call-overload]
         try:
@@ -83,7 +83,7 @@ def _entries(folder: Folder, originals: dict[str, Entry]) -> Iterator[Entry]:
             folder.problems += found.problems
             folder.name(key)
         else:
-            folder.enter(entry, (original.name.text,) if original else ())
+            folder.enter(entry, (original.name.text, *original.aliases) if original else ())
             yield entry
 
 

@@ -79,7 +79,10 @@ def settings_for(language: Language, original: Settings) -> Settings:
     folder, translated = language.folder, language.catalog.gettext
     documents = (
         replace(
-            document, address=document.address.removeprefix(folder), url=document.url.removeprefix(folder)
+            document,
+            source=document.source.removeprefix(folder),
+            address=document.address.removeprefix(folder),
+            url=document.url.removeprefix(folder),
         )
         for document in original.documents
         if document.address.startswith(folder)

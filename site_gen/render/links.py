@@ -1,6 +1,7 @@
 """Where the links of one language lead, and which lead nowhere."""
 
 import posixpath
+import re
 from collections.abc import Collection, Iterator, Set
 from urllib.parse import urlsplit
 
@@ -11,6 +12,8 @@ from site_gen.read.prose import Mark, Prose
 from site_gen.read.references import figure_path
 from site_gen.render.model import Settings
 
+LEARNING_PATH = re.compile(rf"(?:{layout.ENTRIES}|{layout.TRANSLATIONS}/[^/]+)/paths/")
+
 
 class Links:
     addresses: Set[str]  # `Site` fills these in once it has been offered all of the language's addresses.
@@ -19,6 +22,7 @@ class Links:
         self, dictionary: Dictionary, settings: Settings, finished: Collection[str], original: "Links | None"
     ) -> None:
         self.dictionary, self.settings, self.original = dictionary, settings, original
+        self.translations: dict[str, Links] = {}  # They are named by their languages.
         self.unfinished = _demo_folders(dictionary.demos.keys() - set(finished))
         self.demo_folders = _demo_folders(dictionary.demos)
         # A link to docs/guide.md is written as ../guide.html, even where MkDocs makes it guide/index.html.
@@ -105,7 +109,14 @@ class Links:
             yield Problem(prose.place_of(mark), f"the link to {typed} leads nowhere{fix}")
 
     def _exists(self, address: str) -> bool:
-        return self.has(address) or bool(self.original and self.original._exists(address))
+        language, _, within = address.partition("/")
+        if language in self.translations:
+            return self.translations[language].has(within)
+        return (
+            self.has(address)
+            or address == addresses.SITEMAP
+            or bool(self.original and self.original._exists(address))
+        )
 
     def _is_draft(self, address: str) -> bool:
         key = address.removeprefix("terms/").rpartition(".")[0]
@@ -127,10 +138,7 @@ def _address_of(link: str, prose: Prose) -> str | None:
 
 
 def _folder_of(prose: Prose) -> str:
-    parts = prose.text.place.path.split("/")
-    if parts[-1] == layout.SYMBOLS and parts[0] != layout.ENTRIES and len(parts) <= 3:
-        return "browse"
-    return "paths" if "paths" in parts[1:3] and parts[0] != "demos" else "terms"
+    return "paths" if LEARNING_PATH.match(prose.text.place.path) else "terms"
 
 
 def _demo_folders(names: Collection[str]) -> tuple[str, ...]:

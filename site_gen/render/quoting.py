@@ -10,13 +10,15 @@ from site_gen.run.result import Quotable
 TEX_ESCAPES = {ord(char): f"\\{char}" for char in "%&#_$"} | {ord(","): "{,}"}
 RELATION = (
     r"\\(?:[lg]eq?(?:slant)?|neq?|approx|sim(?:eq)?|equiv|to|mapsto|in|ll|gg|implies|iff|[lg]t|\w*arrow|\w*eqq?"
-    r"|q?quad|[lr][vV]ert|langle|lfloor|lceil)"
+    r"|mid|q?quad|l[vV]ert|langle|lfloor|lceil)"
 )
-ARGUMENT = r"\\(?:[dt]?frac(?:\{.*\})?|sqrt(?:\[\w+\])?|math[a-z]+|boldsymbol|bm|boxed|(?:over|under)line)"
+NUMERATOR = r"(?:\{[^{}]*\}|\{\{[^{}]*\}\})"
+ARGUMENT = rf"\\(?:[dt]?frac{NUMERATOR}?|sqrt(?:\[\w+\])?|math[a-z]+|boldsymbol|bm|boxed|(?:over|under)line)"
+OPENING_BAR = r"^[^|]*(?:\|[^|]*\|[^|]*)*\|"
+WORDS = r"\\text\w*\{[^{}]* \}"
+OPENING = r"^|[$=<>≤≥≈(\[{&^_]|(?<!\\)[,;:]|\\\\"
 # After these a sign cannot be taken for an addition or a subtraction.
-STARTS_AFRESH = re.compile(
-    rf"(?:^|[$=<>≤≥≈(\[{{,;:&|^_]|\\\\|{RELATION}|{ARGUMENT}|\\text\w*\{{.*\}})(?:\s|~|\\[,;:! ])*$"
-)
+STARTS_AFRESH = re.compile(rf"(?:{OPENING}|{RELATION}|{ARGUMENT}|{OPENING_BAR}|{WORDS})(?:\s|~|\\[,;:! ])*$")
 DIVIDES = re.compile(r"(?:/|\\div)\s*$")
 RAISES = re.compile(r"[\s}]*[\^!²³]")
 

@@ -36,6 +36,7 @@ class Site:
             language = Language(code, f"{code}/", dictionary.root)
             own_settings = settings_for(language, settings)
             self.contexts[language.folder] = Context(translation, own_settings, runs, language, self.original)
+            self.original.links.translations[code] = self.contexts[language.folder].links
         for folder, context in self.contexts.items():
             files = dict(_on_paper(context))
             files.update(each for offer in FILES for each in offer(context))

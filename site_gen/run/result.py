@@ -1,5 +1,6 @@
 """What comes back from a run. It is a plain value, so it can travel and be stored."""
 
+import secrets
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
@@ -82,6 +83,7 @@ class Result:
     pins: tuple[str, ...] = ()
     surroundings: str = ""  # This digest covers Python, its packages and what the job `reads`.
     seconds: float = 0
+    run_id: str = field(default_factory=secrets.token_hex)  # It tells this run from others of the same job.
 
     @property
     def checks(self) -> list[Check]:

@@ -58,11 +58,11 @@ class Runner:
         self.stored = StoredResults(root)
         self.started: dict[object, Run] = {}
         self._wanted: set[object] = set()
-        self._surroundings, self._host = self._look_around()
+        self._installation, self._host = self._look_around()
 
     def start(self, job: Job, force: bool = False, may_fail: bool = False, is_stored: bool = True) -> Run:
         """Returns at once. A stored failure is reused only if the job `may_fail`."""
-        key = job.key, self._surroundings, job.policy.reads and state_of(*job.policy.paths())
+        key = job.key, self._installation, job.policy.reads and state_of(*job.policy.paths())
         self._wanted.add(key)
         run = self.started.get(key)
         if run and not force and not self._is_superseded(run):
@@ -96,11 +96,11 @@ class Runner:
         patience: float | None = None,
     ) -> Runs:
         """With `patience`, it waits only that many seconds for the runs that it starts."""
-        self._surroundings, self._host = self._look_around()
+        self._installation, self._host = self._look_around()
         before = set(self.started.values())
         jobs = [(job_for(demo), demo) for demo in demos]
         if not before:
-            jobs.sort(key=lambda pair: self._urgency(pair[0]), reverse=True)
+            jobs.sort(key=lambda pair: self._urgency(pair[0], patience), reverse=True)
         runs = {self.start(job, force(demo)): demo for job, demo in jobs}
         self._make_room({run.job.name for run in runs.keys() - before})
         awaited = [run for run in runs if run not in before or (patience is None and not run.future.done())]
@@ -126,11 +126,11 @@ class Runner:
             for done, future in enumerate(as_completed(by_future, patience), start=1):
                 self.progress(done, len(runs), (news or _news)(by_future[future]))
 
-    def running(self) -> list[str]:
-        return sorted({run.job.name for run in list(self.started.values()) if not run.future.done()})
+    def is_busy(self) -> bool:
+        return not all(run.future.done() for run in self.started.values())
 
-    def has_news(self) -> bool:
-        """Whether a result has come, here or from another process, that was neither taken nor told of yet."""
+    def take_news(self) -> bool:
+        """Whether a new result has come, here or from another process. Each counts as news only once."""
         news = [run for run in self.started.values() if run.future.done() and not run.is_taken]
         for run in news:
             run.is_taken = True
@@ -160,10 +160,10 @@ class Runner:
         host = Host(None, None, occasion) if self.is_remote else Host.local(self.root, occasion)
         return (builder, builder.editable_state()), host
 
-    def _urgency(self, job: Job) -> float:
-        """Stored results take no time, so they come first. Of the rest, the longest do."""
+    def _urgency(self, job: Job, patience: float | None) -> float:
+        """The longest come first. In a preview stored ones do, or an endless run could hold them up."""
         if self.stored.has(job):
-            return math.inf
+            return 0 if patience is None else math.inf
         latest = self.stored.latest(job.name)
         return latest.seconds if latest else job.limits.timeout
 

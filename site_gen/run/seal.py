@@ -26,7 +26,13 @@ def seal_for(policy: Policy, interpreter: Interpreter, root: Path | None) -> Sea
     """`root` is the dictionary, if it lies on this machine. No demo may read it."""
     readable, listable, writable = _usual_paths(interpreter, root)
     declared = [os.path.realpath(path) for path in policy.paths()]
-    return Seal(readable=readable + declared, listable=listable, writable=writable, network=policy.network)
+    return Seal(
+        readable=readable + declared,
+        listable=listable,
+        writable=writable,
+        network=policy.network,
+        local_port=policy.local_port,
+    )
 
 
 @lru_cache(maxsize=64)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from site_gen.problems import Problems
-from site_gen.read.model import Demo, Policy
+from site_gen.read.model import Demo
 from site_gen.read.script import parse_script
 from site_gen.run.environments import UvError
 from site_gen.run.job import Job, Needs, job_for
@@ -113,10 +113,7 @@ def _run(
         memory_gib=limits.memory_gib + 1,
         files_mb=limits.files_mb * 4 + 50,
     )
-    policy = Policy(
-        demo.policy.reads, network=True
-    )  # It fetches its inputs, and Jupyter talks to its kernel.
-    job = Job(demo.name, f"reader/{demo.name}.py", script, beside, (1,), needs, roomy, policy, hash_seed)
+    job = Job(demo.name, f"reader/{demo.name}.py", script, beside, (1,), needs, roomy, demo.policy, hash_seed)
     job = replace(job, is_notebook=demo.script.is_notebook)  # So what it displays is not taken as printed.
     try:
         ran = run_unless_current(job, host, known=None, stop=None)

@@ -4,19 +4,18 @@ import secrets
 from collections import defaultdict
 from collections.abc import Collection
 from concurrent.futures import as_completed
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from site_gen import addresses, layout, pipeline
-from site_gen.disk_state import state_of
 from site_gen.problems import Place, Problem, Problems
 from site_gen.publish.build import build
 from site_gen.publish.config import settings_in
 from site_gen.publish.order import Order
+from site_gen.publish.stamp import Stamp
 from site_gen.read.dictionary import read_dictionary
 from site_gen.read.model import Demo, Dictionary
 from site_gen.render.evidence import form_of, quotations
 from site_gen.run import executors
-from site_gen.run.job import job_for
 from site_gen.run.process import Host
 from site_gen.run.result import Result
 from site_gen.run.runner import running
@@ -29,11 +28,11 @@ from site_gen.verify.replay import replay_notebook, replay_script
 KINDS = {"notebook": addresses.notebook, "script": addresses.script}  # The slower kind starts first.
 
 
-def verify(order: Order, names: Collection[str]) -> int:
-    """Returns the number of demos that hold. It builds first if a source has changed."""
+def verify(order: Order, names: Collection[str], built: Stamp | None = None) -> int:
+    """Returns the number of demos that hold. Unless the site was just `built`, it builds what has changed."""
     settings = settings_in(order.root)
     demos = pipeline.select(order.root, settings.limits, names)
-    site_dir = build(order, as_published=True).site_dir
+    site_dir = (built or build(order, as_published=True)).site_dir
     quoted = _quoted_values(read_dictionary(order.root, settings.limits)[0])
     verdicts = Store(order.root / layout.VERDICTS, EDITION)
     # Downloads pin exact versions, so all dictionaries of a machine can share their environments.
@@ -75,15 +74,15 @@ class _Trial:
         return f"{self.demo.name} ({self.kind})"
 
     def key(self) -> str:
-        """A verdict holds for the files as published, and for one run, which its duration identifies."""
+        """A verdict holds for the files as published, and for one run of the demo."""
         site, name = self.mirror.site_dir, self.demo.name
         files = [site / KINDS[self.kind](name)]
         files += (
             file for folder in addresses.folders_of(name) for file in sorted((site / folder).rglob("*"))
         )
         published = (file.read_bytes() for file in files if file.is_file())
-        demanded = sorted(self.quoted), sorted(self.demo.varies), state_of(*self.demo.policy.paths())
-        return digest(job_for(self.demo).key, self.page.seconds, demanded, *published)
+        demanded = sorted(self.quoted), sorted(self.demo.varies)
+        return digest(self.page.run_id, demanded, *published)
 
     def problems(self, host: Host) -> list[Problem]:
         demo, file = self.demo, self.mirror.site_dir / KINDS[self.kind](self.demo.name)
@@ -93,6 +92,7 @@ class _Trial:
         beside = (
             {} if self.mirror.site_url else {demo.readers_path(p): data for p, data in demo.inputs.items()}
         )
+        demo = replace(demo, policy=replace(demo.policy, local_port=self.mirror.server_port))
         if self.kind == "notebook":
             replay = replay_notebook(demo, self.page, self.mirror.download(file), beside, host)
         else:

@@ -27,6 +27,7 @@ class Guard:
         self.writable = tuple(f"{path}/" for path in seal["writable"])
         self.readable = self.writable + tuple(f"{path}/" for path in seal["readable"])
         self.listable = self.readable + tuple(f"{path}/" for path in seal["listable"])
+        self.allowed_address = ("127.0.0.1", seal["local_port"])
         self.on_import_path = set(sys.path)
         self.rewritten: set[str] = set()  # These files were opened to be overwritten or added to.
 
@@ -85,7 +86,8 @@ class Guard:
         return real
 
     def connect(self, socket: object, address: object) -> None:
-        if isinstance(address, tuple):  # A Unix socket has a path in place of a host and a port.
+        # A Unix socket has a path in place of a host and a port.
+        if isinstance(address, tuple) and address != self.allowed_address:
             self.refuse("connect", str(address[0]))
 
     def look_up(self, host: object, *_: object) -> None:

@@ -30,7 +30,7 @@ def restrict(seal: Seal) -> None:
     if version < 1:
         return
     all_rights = (1 << 12 + min(version, 3)) - 1
-    connections = CONNECT_TCP if version >= 4 and not seal["network"] else 0
+    connections = CONNECT_TCP if version >= 4 and not (seal["network"] or seal["local_port"]) else 0
     scopes = ABSTRACT_SOCKETS_AND_SIGNALS if version >= 6 else 0
     handled = struct.pack("=QQQ", all_rights, connections, scopes)
     ruleset = _call(CREATE_RULESET, handled, ctypes.c_size_t(len(handled)), 0)

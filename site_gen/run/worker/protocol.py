@@ -26,6 +26,9 @@ class Seal(TypedDict):
     listable: list[str]  # The names in these folders can be read, and their files cannot.
     writable: list[str]
     network: bool
+    local_port: (
+        int | None
+    )  # Python code may then connect to this port, and C code, such as Jupyter's, to any.
 
 
 class Request(TypedDict):
