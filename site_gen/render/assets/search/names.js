@@ -31,9 +31,10 @@ export class Names {
 
   namesOf(page) {
     const name = (text, cost) => {
-      const phrase = this.words.phrase(text);
-      const initials = phrase.forms.length > 1 && phrase.forms.map((form) => form[0]).join("");
-      return { ...phrase, page, initials, cost: cost + (page.kind ? COST.notAnEntry : 0) };
+      // Spreading the phrase would make objects that are several times slower to go through.
+      const { forms, terms, joined, whole } = this.words.phrase(text);
+      const initials = forms.length > 1 ? forms.map((form) => form[0]).join("") : "";
+      return { page, text, forms, terms, joined, whole, initials, cost: cost + (page.kind ? COST.notAnEntry : 0) };
     };
     return [page.title, ...page.synonyms].flatMap((text, at) => {
       const [, before, inside] = text.match(BRACKET) ?? [];

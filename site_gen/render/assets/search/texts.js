@@ -3,8 +3,8 @@ import { allOf, anyOf, newIndex, resembling, startingWith } from "./lookup.js";
 import { isUnspaced } from "./words.js";
 
 const BOOST = { topic: 4, names: 3, summary: 1.5, text: 1 };
-const PHRASE_BOOST = 3;
-const CHECKED_FOR_PHRASE = 150; // of the best hits
+const PHRASE_BOOST = 2.5; // for each word after the first, where a page has them in the order of the query
+const CHECKED_FOR_PHRASE = 300; // of the best hits
 const HYPHENATED = /(?<![\p{L}-])\p{L}+(?:-\p{L}+)+/gu;
 
 export class Texts {
@@ -33,8 +33,7 @@ export class Texts {
 
   // Gives the pages that have every word, or with `some` those that have any, best first.
   find(query, { some = false } = {}) {
-    const telling = [...new Set(query.forms)].filter((form) => !this.isFiller(form));
-    const sought = telling.length ? telling : query.forms.slice(-1);
+    const sought = this.tellingWords(query.forms);
     const eachWord = sought.map((form) => this.lookup(form, form === query.forms.at(-1)));
     const isPhrase = query.forms.length > 1;
     const wanted = anyOf([some ? anyOf(eachWord) : allOf(eachWord), ...(isPhrase ? [query.whole] : [])]);
@@ -45,16 +44,20 @@ export class Texts {
       const page = this.pages[id];
       const hasPhrase = isPhrase && rank < CHECKED_FOR_PHRASE && (phrase.test(page.summary) || phrase.test(page.text));
       // MiniSearch multiplies by the number of terms that matched, though several may stand for one word.
-      const fit = (score / queryTerms.length) * (hasPhrase ? PHRASE_BOOST : 1) * (page.kind ? 0.5 : 1);
+      const fit = (score / queryTerms.length) * (hasPhrase ? PHRASE_BOOST ** (query.forms.length - 1) : 1) * (page.kind ? 0.5 : 1);
       // All entries of a topic are equally about it.
       return { page, terms, fit: topics.includes(page.topic) ? Number.MAX_VALUE : fit };
     });
     return hits.sort((a, b) => b.fit - a.fit || a.page.place - b.page.place);
   }
 
-  // A short word that stands nearly everywhere, such as an article, tells no page from another.
-  isFiller(form) {
-    return form.length < 4 && this.occurrences.get(this.words.stem(form)) > Math.max(this.pages.length, 100);
+  // Some words tell no page from another: a short one that stands everywhere, and one that has just been begun.
+  tellingWords(forms) {
+    const everywhere = Math.max(this.pages.length, 100);
+    const isFiller = (form) => form.length < 4 && this.occurrences.get(this.words.stem(form)) > everywhere;
+    const isBegun = (form, at) => at === forms.length - 1 && /^\p{L}{1,2}$/u.test(form) && !isUnspaced(form);
+    const telling = forms.filter((form, at) => !isFiller(form) && !isBegun(form, at));
+    return telling.length ? [...new Set(telling)] : forms.slice(-1).filter((form) => !/^[a-z]$/.test(form));
   }
 
   // A word that some text has is taken as it stands, unless the reader may still be typing it.

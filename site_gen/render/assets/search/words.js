@@ -19,7 +19,7 @@ const GREEK_LETTERS = {
 
 // Each rule is a pattern and its replacement, for a word that has lost its case and accents.
 const SPELLINGS = {
-  en: [[/(?<=..[iy])z/g, "s"], [/(?<=...)our/g, "or"], [/(?<=...)ll/g, "l"]],
+  en: [[/(?<=[iy])z/g, "s"], [/(?<=...)our/g, "or"], [/(?<=...)ll/g, "l"]],
   de: [[/(?<=[aou])e/g, ""]],
 };
 
@@ -27,7 +27,7 @@ const SPELLINGS = {
 const ENDINGS = {
   en: [
     [/(?<=matr|append)ices$/, "ix"], [/(?<=ind|vert|simpl)ices$/, "ex"], [/(?<=..[bt])re(s?)$/, "er"],
-    [/(?<=...)[eisy]+$/, ""], [/(?<=^[^aeiou]{2})s$/, ""],
+    [/(?<=...)(ies?|is?|es?|y|(?<!s)s)$/, ""], [/(?<=..[au])s$/, ""], [/(?<=^[^aeiou]{2})s$/, ""],
   ],
   de: [[/(?<=matr)i(x|zen)$/, "i"], [/(?<=...)(um|(er|[aens])+)$/, ""]],
   el: [[/(?<=..μ)ατ(α|οσ|ων)$/, ""], [/(?<=...)[αεηιουωνσ]+$/, ""]],
