@@ -83,7 +83,8 @@ def load(page, site, name):
             route.fulfill(path=file)
 
     page.route("**/*", answer)
-    page.goto("http://localhost/browse/paths.html", wait_until="networkidle")
+    page.goto("http://localhost/browse/paths.html")
+    page.wait_for_load_state("networkidle")
     sent.clear()
     page.get_by_role("button", name="Search").click()
     page.keyboard.type(name)

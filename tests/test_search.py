@@ -199,7 +199,8 @@ def test_an_index_that_failed_to_load_is_tried_again(page, base):
 
 
 def test_the_dialog_leads_to_all_results_across_swapped_pages(page, base):
-    page.goto(base, wait_until="networkidle")
+    page.goto(base)
+    page.wait_for_load_state("networkidle")
     page.evaluate("window.isSameDocument = true")
     page.keyboard.press("/")
     page.keyboard.type("herd\n")
@@ -213,7 +214,8 @@ def test_the_dialog_leads_to_all_results_across_swapped_pages(page, base):
 
 
 def test_each_language_searches_its_own_pages(page, base):
-    page.goto(f"{base}es/terms/ann.html", wait_until="networkidle")
+    page.goto(f"{base}es/terms/ann.html")
+    page.wait_for_load_state("networkidle")
     page.keyboard.press("/")
     for query, title in [("redes neuronales", "red neuronal"), ("tombuctu", "Acerca")]:
         page.get_by_role("searchbox").fill(query)
