@@ -25,7 +25,7 @@ FORMULAS = [
     r"\sum_{i=1}^n \int_0^1 \int\limits_a^b \lim_{x \to 0} \argmin_w f'(x) g''^2 {x^2}^3 a \bmod b",
     r"\left(\frac ab \middle| c\right. \big[ x \Big\} \left\langle y \right\| \left] 0, 1 \right[ |x| -1",
     r"\R \mathcal{A} \mathscr{L} \mathfrak{g} \mathbf{w1} \boldsymbol{\theta} \mathbb{1}",
-    r"\mathsf{T} α ≤ \Gamma \begin{aligned} a &= b \\ &< c \end{aligned}",
+    r"1, \ldots, n \not x \lneq \mathsf{T} α ≤ \Gamma \begin{aligned} a &= b \\ &< c \end{aligned}",
     r"\cancel{x} \boxed{y} \phantom{z} {\color{red} w} \text{a\_b \textbf{c} 5\%} \# \& {}^a_b X \coloneqq",
     r"\begin{cases} a & \text{if } b \\ [c] & d \end{cases} \begin{pmatrix} 1 & 2 \\ 3 \end{pmatrix}",
     r"\left[\begin{array}{l|r} a & bbb \\ \hline ccc & d \end{array}\right]",
@@ -34,7 +34,8 @@ FORMULAS = [
 RICH = rf"""
 It is {{{{ fit.x:.2f }}}}, or $x = {{{{ fit.x }}}}$, by [[plain]] and [[hidden]] [@knuth, p. 3].[^a]
 Again.[^a]
-Erdős said “α ≤ 1” ✓ ☃, *twice* and ~~once~~, [elsewhere](https://example.com/a_b?c=%20&d#e~f).
+Erdős said “α ≤ 1” ✓ ☃ *twice*
+~~once [[plain]], [elsewhere](https://example.com/a_b?c=%20&d#e~f)~~.
 
 `{TYPED}`
 
@@ -64,7 +65,8 @@ code {{ # \end{{verbatim}}
 
 ![From the demo.](fit-files/plot.svg)
 
-[^a]: A footnote with $y$.
+[^a]: A footnote with $y$.[^c]
+[^c]: A note on a note.
 [^b]: A note in a table.
 """
 
@@ -104,7 +106,7 @@ def printed(tmp_path_factory):
     claims = [{"text": "The value is two.", "check": "it is two"}]
     fields = {"name": "rich #1 $k$", "demos": ["fit.py"], "see_also": ["plain"], "claims": claims}
     book.put("entries/rich.yaml", f"{yaml.dump(fields)}description: |{indent(RICH, '  ')}")
-    book.entry("plain", "Unlike [its figure](rich.html#figure-2) or [this](rich.html#nowhere).")
+    book.entry("plain", "See [it](rich.html#figure-2) or [this](rich.html#nowhere).", former_keys=["bare"])
     book.entry("hidden", draft=True)
     book.entry("formulas", "\n\n".join(f"${tex}$ $${tex}$$" for tex in FORMULAS))
     book.put("translations/el/plain.yaml", "name: απλό\ndescription: Ένας όρος με $x^2$ και [[rich]].\n")
@@ -116,7 +118,8 @@ def assert_is_whole(words):
     for part in (
         *("It is 2.00", "by plain term and hidden term [1, p. 3]", "By (1) and", "(A)", "Heading with"),
         *("[cell]", "3. third", "Quoted.", r"code { # \end{verbatim}", "(b) Second panel.", "From the demo."),
-        *("A footnote with", "A note in a table.", "The value is two.", "fit.py: it is two", "Knuth: On"),
+        *("A footnote with", "A note on a note.", "A note in a table."),
+        *("The value is two.", "fit.py: it is two", "Knuth: On"),
     ):
         assert part in words
     assert words.count("A footnote with") == 1 and words.count("drawn") == 2
@@ -163,6 +166,7 @@ def test_the_site_leads_to_them(printed):
     for key, tex in {"plain": "plain.tex", "rich": "rich.tex.zip"}.items():
         links = [link["href"] for link in printed.page(f"terms/{key}.html").select(".entry-tools a")]
         assert links[-2:] == [f"../terms/{key}.pdf", f"../terms/{tex}"]
+    assert "plain term" in words_of(printed.site / "terms/bare.pdf")
     assert not list(printed.site.glob("terms/hidden.*"))
 
 
@@ -206,6 +210,14 @@ def test_what_cannot_be_set_is_a_problem(book, text, message):
     book.put("entries/figures/broken.png", b"\x89PNG and no more")
     book.put("entries/bad.yaml", f"name: bad\ndescription: '{text}'\n")
     assert message in book.cli("build", status=1)
+
+
+def test_without_a_site_address_links_are_relative(book):
+    book.configure(options={"pdf": True}, site_url="")
+    book.entry("first", "See [the index](../browse/a-z.html).")
+    book.cli("build")
+    assert "../browse/a-z.html" in urls_of(book.site / "terms/first.pdf")
+    assert urls_of(book.site / "dictionary.pdf") == ["browse/a-z.html"]
 
 
 def test_without_typst_the_option_is_a_problem(book, monkeypatch):

@@ -1,5 +1,5 @@
 """The dictionary on paper: each entry as PDF and as LaTeX, and all of them as a book.
 
-`prose.py` walks Markdown and `formula.py` walks MathML. Both are spelled in a `Notation`, which is Typst's or
-LaTeX's. Formulas come from the MathML and not from what was typed, so whatever a page can show also compiles.
+`prose.py` walks Markdown and `formula.py` walks MathML. Both are spelled in a `Notation`, Typst or LaTeX.
+Formulas come from the MathML and not from what was typed, so whatever a page can show also compiles.
 """

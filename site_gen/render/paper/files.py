@@ -1,11 +1,13 @@
 """The addresses on paper, and what is at each."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
 
 from site_gen import addresses, layout
 from site_gen.problems import Place, Problems
+from site_gen.read.files import composed
 from site_gen.read.model import Dictionary
 from site_gen.render.archives import zipped
 from site_gen.render.context import Context
@@ -23,6 +25,9 @@ def paper_files(context: Context) -> Files:
     for key, entry in context.dictionary.entries.items():
         yield addresses.pdf(key), partial(_pdf, key, context)
         yield addresses.tex(key), partial(_tex, key, context)
+        for former in map(composed, entry.former_keys):
+            yield addresses.pdf(former), partial(_pdf, key, context)
+            yield addresses.tex(former), partial(_tex, key, context)
         if entry.has_pictures:
             yield addresses.tex_archive(key), partial(_archive, key, context)
 
@@ -59,6 +64,8 @@ def _tex(key: str, context: Context) -> str:
 def _latex_of(key: str, paper: Paper) -> str:
     """The preamble depends on the characters of the body."""
     body = _render("entry.tex.jinja", paper, term=paper.context.terms[key])
+    # After an empty line, TeX would leave too much room above a formula.
+    body = re.sub(r"\n{2,}(?=\\begin\{(?:equation|align|gather))", "\n", body)
     spellings = for_pdflatex(body)
     needs_lualatex = any(map(is_of_another_script, spellings))
     return (

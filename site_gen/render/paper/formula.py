@@ -7,10 +7,9 @@ from xml.etree.ElementTree import Element
 
 from site_gen.read.plain_math import math_tree
 from site_gen.render.browser_math import LARGE_OPERATORS
-from site_gen.render.paper.notation import Cell, Line, Notation
+from site_gen.render.paper.notation import BRACKETS, Cell, Line, Notation
 
 NO_BRACKET = "\u2063"  # This stands for the dot of `\left.` and `\right.`.
-BRACKETS = {*"()[]{}|‖⟨⟩⌊⌋⌈⌉/\\↑↓", NO_BRACKET}
 ACCENTS = {
     "ˆ": "hat",
     "\u0302": "widehat",
@@ -33,8 +32,10 @@ ACCENTS = {
 }
 ACCENTS_BELOW = {"\u0332": "underline", "⏟": "underbrace"}
 STYLES = {"1": "scriptstyle", "2": "scriptscriptstyle", "true": "displaystyle", "false": "textstyle"}
+INTEGRALS = set("∫∬∭∮")  # Their limits stand beside them, unless the author asked otherwise.
+ELLIPSIS = re.compile(r'<mo[^<>]*>\.</mo><mo lspace="0" rspace="0.1667em">\.</mo><mo[^<>]*>\.</mo>')
+THIN = "0.1667em"
 LENGTH = r"(-?[\d.]+(?:em|pt))"
-PLAIN_FORMS = {"msub", "msup", "msubsup", "mroot"}
 
 
 @dataclass(frozen=True)
@@ -43,17 +44,17 @@ class Formulas:
     anchor: Callable[[str], str]  # It makes an equation's id unique in the document.
 
     def inline(self, mathml: str) -> str:
-        root = math_tree(mathml)
+        root = math_tree(ELLIPSIS.sub("<mo>…</mo>", mathml))
         if (link := root.find("mtext/a")) is not None and len(root) == 1:  # `\eqref` stands alone.
             target = self.anchor(link.get("href", "").removeprefix("#"))
             return self.notation.form("jump", target, self.notation.text(link.text or ""))
         return self.notation.form("math", self._row(root))
 
     def display(self, mathml: str) -> str:
-        root = math_tree(mathml)
+        root = math_tree(ELLIPSIS.sub("<mo>…</mo>", mathml))
         if len(root) == 1 and _is_numbered(root[0]):
             return self.notation.display([self._line(row) for row in root[0]])
-        return self.notation.display([Line([Cell(self._row(root), "center")])])
+        return self.notation.display([Line([self._cell(root)])])
 
     def _line(self, row: Element) -> Line:
         """The first cell is a margin, and the last holds the number."""
@@ -63,7 +64,8 @@ class Formulas:
 
     def _cell(self, cell: Element) -> Cell:
         align = re.search(r"text-align: ?(left|right)", style := cell.get("style", ""))
-        return Cell(self._row(cell), align[1] if align else "center", style=style)
+        length = len("".join(cell.itertext()))
+        return Cell(self._row(cell), align[1] if align else "center", length, style)
 
     def _row(self, elements: Iterable[Element]) -> str:
         return "".join(map(self._element, elements))
@@ -88,7 +90,7 @@ class Formulas:
             return form("mtext", self._words(element))
         if tag == "mspace":
             return self._space(element.get("width"))
-        if tag in PLAIN_FORMS:
+        if tag in ("msub", "msup", "msubsup", "mroot"):
             return form(tag, self._base(element[0]), *map(self._element, element[1:]))
         if tag in ("munder", "mover", "munderover"):
             return self._stacked(element)
@@ -120,7 +122,7 @@ class Formulas:
             return form("accent", accents[marks[0].text or ""], self._element(base))
         spelled, scripts = self._element(base), list(map(self._element, marks))
         if base.text in LARGE_OPERATORS:
-            if base.get("movablelimits") == "false":
+            if base.get("movablelimits") == "false" or base.text in INTEGRALS:
                 spelled = form("limits", spelled)
             beside = {"munder": "msub", "mover": "msup", "munderover": "msubsup"}[element.tag]
             return form(beside, spelled, *scripts)
@@ -145,14 +147,16 @@ class Formulas:
 
     def _fenced(self, row: Element) -> str:
         opening, *inner, closing = row
-        parts, bars = [""], []
+        parts, bars, sides = [""], [], (opening.get("lspace"), closing.get("rspace"))
         for element in inner:
             if _grows(element):
                 bars.append(_bracket(element))
                 parts.append("")
             else:
                 parts[-1] += self._element(element)
-        return self.notation.fenced(_bracket(opening), parts, _bracket(closing), bars)
+        fenced = self.notation.fenced(_bracket(opening), parts, _bracket(closing), bars)
+        before, after = (self.notation.form("beside_fence") * (side == THIN) for side in sides)
+        return before + fenced + after
 
     def _words(self, element: Element) -> str:
         text = self.notation.text
@@ -173,7 +177,9 @@ def _is_numbered(table: Element) -> bool:
 
 
 def _grows(element: Element) -> bool:
-    is_bracket = element.tag == "mo" and element.text in BRACKETS and "minsize" not in element.attrib
+    is_bracket = (
+        element.tag == "mo" and element.text in {*BRACKETS, NO_BRACKET} and "minsize" not in element.attrib
+    )
     return (
         is_bracket and element.get("stretchy", "false" if element.text in set("/\\↑↓") else "true") == "true"
     )

@@ -22,7 +22,21 @@ SYMBOLS = f"""
     rightarrowtail rightharpoonup leftharpoonup nrightarrow nRightarrow rightleftharpoons rightrightarrows
     leftrightarrows rightleftarrows upharpoonright coprod iint iiint oint bigcap bigcup bigvee bigwedge
     bigoplus bigotimes bigodot biguplus bigsqcup lfloor rfloor lceil rceil ulcorner urcorner llcorner
-    lrcorner ldots vdots ddots bot {plain_latex.SYMBOLS}
+    lrcorner vdots ddots bot blacklozenge circlearrowright circlearrowleft leftrightharpoons Vvdash
+    twoheadleftarrow leftleftarrows upuparrows downdownarrows downharpoonright upharpoonleft downharpoonleft
+    leftarrowtail Lsh Rsh leftrightsquigarrow looparrowleft looparrowright circeq succsim gtrapprox multimap
+    doteqdot precsim lessapprox eqslantless eqslantgtr curlyeqprec curlyeqsucc leqq backprime risingdotseq
+    fallingdotseq geqq vartriangleright between blacktriangledown blacktriangleright blacktriangleleft
+    vartriangle blacktriangle triangledown eqcirc lesseqgtr gtreqless lesseqqgtr gtreqqless Rrightarrow
+    Lleftarrow barwedge doublebarwedge measuredangle sphericalangle Subset Supset Cup Cap curlywedge
+    curlyvee leftthreetimes rightthreetimes subseteqq supseteqq bumpeq Bumpeq circledS pitchfork dotplus
+    backsim backsimeq circledcirc circleddash lvertneqq gvertneqq nprec nsucc lneq gneq npreceq nsucceq
+    precnsim succnsim lnsim gnsim precneqq succneqq precnapprox succnapprox lnapprox gnapprox diagup
+    diagdown subsetneqq supsetneqq nvdash nVdash nvDash nVDash ntrianglerighteq ntrianglelefteq
+    ntriangleleft ntriangleright nleftarrow nLeftarrow nLeftrightarrow nleftrightarrow divideontimes Finv
+    Game mho eth eqsim gimel daleth lessdot gtrdot succapprox precapprox curvearrowleft curvearrowright
+    backepsilon bigtriangledown bigcirc leftharpoondown rightharpoondown Updownarrow
+    {plain_latex.SYMBOLS}
 """
 IN_MATH = {
     **{char: f"\\{char}" for char in "{}%&#$_"},
@@ -56,6 +70,7 @@ IN_MATH = {
     "∅": r"\emptyset ",
     "✓": r"\checkmark ",
     "𝟙": r"\mathrm{1\mkern-4.5mu l}",
+    "…": r"\ldots ",
     "\ufe00": "",
     "\ufe01": "",
 }
@@ -113,7 +128,7 @@ def _in_text(char: str) -> str | None:
     spelled, *marks = list(unicodedata.normalize("NFD", char))
     if not (spelled.isascii() and ACCENTS.keys() >= set(marks)):
         return None
-    for mark in marks:
+    for mark in sorted(marks, key=unicodedata.combining, reverse=True):  # Those below have to come last.
         spelled = f"\\{ACCENTS[mark]}{{{spelled}}}"
     return spelled
 

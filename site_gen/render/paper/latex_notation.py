@@ -1,4 +1,4 @@
-"""LaTeX. The commands that it lacks are in templates/paper/entry.tex.jinja."""
+"""LaTeX. The commands that it lacks are in templates/paper/preamble.tex.jinja."""
 
 import re
 import unicodedata
@@ -7,7 +7,7 @@ from urllib.parse import quote
 from xml.etree.ElementTree import Element
 
 from site_gen.render.paper.latex_characters import in_math
-from site_gen.render.paper.notation import Line, Notation, Rows, class_of
+from site_gen.render.paper.notation import BRACKETS, Line, Notation, Rows, class_of
 from site_gen.render.paper.pictures import Picture
 from site_gen.render.plain_latex import SPECIAL, as_latex
 
@@ -16,9 +16,10 @@ ESCAPES = {char: latex for char, latex in SPECIAL.items() if char.isascii()} | {
 MISREAD = re.compile(r"(?<=-)(?=-)|(?<=')(?=')|(?<=,)(?=,)|^(?=\s*[\[*])")
 CLASSES = {"normal": "", "relation": r"\mathrel", "binary": r"\mathbin", "punctuation": r"\mathpunct"}
 SIZES = {"1.2em": r"\big", "1.623em": r"\Big", "2.047em": r"\bigg", "2.47em": r"\Bigg"}
-DELIMITERS = set("()[]{}|‖⟨⟩⌊⌋⌈⌉/\\↑↓")
 SPACES = {"0.167em": r"\,", "-0.167em": r"\!", "0.278em": r"\;", "1.000em": r"\quad ", "2.000em": r"\qquad "}
 RAGGED = {"left": r"\raggedright", "center": r"\centering", "right": r"\raggedleft"}
+STRUCK = "\u0338"  # This follows a sign that `\not` strikes through.
+FORMULA_LENGTH = 45  # A formula with more characters may be wider than the page.
 LINE_LENGTH = 80  # A table with longer rows has to wrap its cells.
 PAGE_LENGTH = 2_000  # A table with more characters has to break across pages.
 
@@ -32,6 +33,7 @@ class Latex(Notation):
         "hardbreak": "\\leavevmode\\newline\n",
         "em": r"\emph{%s}",
         "quiet": r"{\small %s}",
+        "synonyms": r"{\small %s}",
         "small": "{\\small\n%s}",
         "entry": r"\section*{%s}",
         "strong": r"\textbf{%s}",
@@ -48,6 +50,7 @@ class Latex(Notation):
         "mtext": r"\text{%s}",
         "group": "{%s}",
         "space": r"\hspace{%s}",
+        "beside_fence": "",  # TeX leaves this space by itself.
         "color": r"{\color[HTML]{%s}%s}",
         "msub": "%s_{%s}",
         "msup": "%s^{%s}",
@@ -111,8 +114,8 @@ class Latex(Notation):
 
     def symbol(self, leaf: Element) -> str:
         words = leaf.text or ""
-        spelled = "".join(map(self._character, words))
-        if words in DELIMITERS and (size := SIZES.get(leaf.get("minsize", ""))):
+        spelled = r"\not " * (STRUCK in words) + "".join(map(self._character, words.replace(STRUCK, "")))
+        if words in BRACKETS and (size := SIZES.get(leaf.get("minsize", ""))):
             spelled = size + spelled
         elif words.isascii() and words.isalpha() and (len(words) > 1 or leaf.get("mathvariant")):
             spelled = f"\\mathrm{{{spelled}}}"
@@ -151,6 +154,8 @@ class Latex(Notation):
         def line_of(line: Line) -> str:
             anchor = self.form("anchor", line.anchor) if line.anchor else ""
             cells = " & ".join(cell.content for cell in line.cells)
+            if len(line.cells) == 1 and line.cells[0].length > FORMULA_LENGTH:
+                cells = f"\\fitted{{{cells}}}"
             return (
                 "{}" * cells.startswith(("[", "*"))
                 + cells

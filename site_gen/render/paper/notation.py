@@ -7,6 +7,8 @@ from xml.etree.ElementTree import Element
 
 from site_gen.render.paper.pictures import Picture
 
+BRACKETS = set("()[]{}|‖⟨⟩⌊⌋⌈⌉/\\↑↓")  # These can grow.
+
 
 @dataclass(frozen=True)
 class Cell:

@@ -37,7 +37,9 @@ class Paper:
             return self.notation.form("jump", self.part(entry[1]).anchor(unquote(parts.fragment)), content)
         if site:
             return self.notation.link(urljoin(f"{site}terms/", href), content)
-        return self.notation.link(f"terms/{href}" if self.is_book and is_relative else href, content)
+        if self.is_book and is_relative:  # The book lies one folder above the entries.
+            href = f"terms/{href}".removeprefix("terms/../")
+        return self.notation.link(href, content)
 
     def link_to(self, address: str, content: str, anchor: str = "") -> str:
         return self.link(self.context.url(address) + (anchor and f"#{anchor}"), content)

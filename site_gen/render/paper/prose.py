@@ -33,6 +33,7 @@ class Walk:
             for note in block.children
         }
         self.note_numbers: dict[int, int] = {}
+        self.asides: set[int] = set()
 
     def whole(self) -> str:
         return self._inner(self.root)
@@ -48,9 +49,14 @@ class Walk:
         return "".join(spelled)
 
     def _node(self, node: Node) -> str:
-        if node.type in ("em", "strong", "s", "heading", "blockquote"):
+        if node.type in ("em", "strong", "heading", "blockquote"):
             return self.form(node.type, self._inner(node))
-        return getattr(self, node.type, self._inner)(node)
+        spelled = getattr(self, node.type, self._inner)(node)
+        return self._struck(node, spelled) if node.type in ("text", "math", "code_inline") else spelled
+
+    def _struck(self, node: Node, words: str) -> str:
+        """LaTeX cannot strike through a link or a footnote, so each run of words is struck by itself."""
+        return self.form("s", words) if _is_within(node, "s") else words
 
     def paragraph(self, node: Node) -> str:
         return self._figure(node, "figure") if _is_figure(node) else self.form("paragraph", self._inner(node))
@@ -94,12 +100,12 @@ class Walk:
         mathml = str(self.mathml[id(node.token)])
         if not _is_display(node):
             return self.formulas.inline(mathml)
-        display = self.formulas.display(mathml)
-        return display if node.parent and node.parent.type in ("inline", "em", "strong") else f"{display}\n"
+        return self.formulas.display(mathml)
 
     def value(self, node: Node) -> str:
         evidence = self.part.text.evidence
-        words, source = self.notation.text(evidence.in_text(node.markup)), evidence.source_of(node.markup)
+        words = self._struck(node, self.notation.text(evidence.in_text(node.markup)))
+        source = evidence.source_of(node.markup)
         if not source or _is_within(node, "link", "term"):
             return words
         section = self.paper.context.showcases[source.demo].sections[source.block]
@@ -108,7 +114,8 @@ class Walk:
     def term(self, node: Node) -> str:
         text = self.part.text
         key = text.dictionary.names[node.content]
-        words = self.part.name(key) if text.shows_name(node.to_tokens()[0]) else self._inner(node)
+        shows_name = text.shows_name(node.to_tokens()[0])
+        words = self._struck(node, self.part.name(key)) if shows_name else self._inner(node)
         return words if key in text.dictionary.drafts else self.paper.link_to(addresses.entry(key), words)
 
     def link(self, node: Node) -> str:
@@ -130,12 +137,20 @@ class Walk:
         return link + (locator and text(", ") + locator)
 
     def footnote_ref(self, node: Node) -> str:
-        is_new = (name := node.meta["id"]) not in self.note_numbers
-        number = self.note_numbers[name] if not is_new else next(self.part.footnote_numbers)
-        self.note_numbers[name], anchor = number, self.part.anchor(f"footnote-{number}")
-        if not is_new:
-            return self.form("footnote_again", number, anchor)
-        return self.form("footnote", number, self._inner(self.notes[name]).strip(), anchor)
+        name = node.meta["id"]
+        if _is_within(node, "footnote"):  # LaTeX would lose a footnote's footnote.
+            return self._aside(name)
+        if number := self.note_numbers.get(name):
+            return self.form("footnote_again", number, self.part.anchor(f"footnote-{number}"))
+        number = self.note_numbers[name] = next(self.part.footnote_numbers)
+        note = self._inner(self.notes[name]).strip()
+        return self.form("footnote", number, note, self.part.anchor(f"footnote-{number}"))
+
+    def _aside(self, name: int) -> str:
+        if name in self.asides:
+            return ""
+        self.asides.add(name)
+        return self.notation.text(" (") + self._inner(self.notes[name]).strip() + self.notation.text(")")
 
     def footnote_block(self, node: Node) -> str:
         return ""
@@ -151,10 +166,8 @@ class Walk:
         return self.notation.picture(pictures[address], self._plain(node))
 
     def _figure(self, paragraph: Node, form: str) -> str:
-        images, space = (
-            [x for x in paragraph.children[0].children if x.type == "image"],
-            self.notation.text(" "),
-        )
+        images = [node for node in paragraph.children[0].children if node.type == "image"]
+        space = self.notation.text(" ")
         anchor = self.form("anchor", self.part.anchor(f"figure-{next(self.part.figure_numbers)}"))
         caption = space.join(filter(None, map(self._inner, images)))
         return self.form(form, anchor + space.join(map(self.image, images)), caption)
