@@ -3,6 +3,7 @@
 import pytest
 from support import Book, serving
 
+from site_gen.read.macros import parse_macros
 from site_gen.read.tex import Typesetter
 from site_gen.render.browser_math import for_browsers
 
@@ -76,3 +77,11 @@ def test_a_wide_formula_scrolls_alone_and_a_picture_grows(visit):
 def test_negative_space_is_kept_only_where_nothing_collides(tex, kept):
     [mathml] = Typesetter(()).typeset(((tex, False),))
     assert for_browsers(mathml).count("margin-left:-") == kept
+
+
+@pytest.mark.parametrize("use", [r"\alias", r"\ensured", r"\applied{x}", r"\late{x}"])
+def test_an_operator_keeps_its_space_before_a_macro_that_starts_with_another(use):
+    macros = r"""\def\vx{{\bf x}} \def\near{\vx} \def\alias{\near} \def\ensured{\ensuremath{\mathbf{x}}}
+        \def\bold#1{\mathbf{#1}} \def\applied#1{\bold{#1}} \def\late{\bold}"""
+    [mathml] = Typesetter(parse_macros(macros, [])).typeset(((f"a-{use}", False),))
+    assert mathml == "<math><mi>a</mi><mo>−</mo><mi>𝐱</mi></math>"

@@ -62,6 +62,19 @@ def expanded_length(tex: str, macros: Mapping[str, Macro]) -> int:
     return len(tex)
 
 
+def without_leading_macro(body: str, macros: Mapping[str, Macro]) -> str:
+    """math-core drops the space around an operator before a macro whose body starts with another macro."""
+    for _ in range(MAX_DEPTH):
+        command = COMMAND.match(body := body.lstrip())
+        if not command or not (macro := macros.get(command[1])):
+            break
+        start, end = _call(macro, f"{body}?", command.end())
+        if end > len(body):  # It took the question mark, so its arguments follow where the body is used.
+            break
+        body = start + " " * start[-1:].isalpha() + body[end:]
+    return body
+
+
 def _check_brackets(tex: str) -> None:
     depth = unclosed = 0
     for found in BRACKET.finditer(tex):

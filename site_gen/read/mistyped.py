@@ -72,21 +72,29 @@ def _mistakes(text: str) -> Iterator[tuple[int, str]]:
     """Where each starts, and the form that was meant. `[[a, b], [c, d]]` and `{{a}, {b}}` are none."""
     yield from ((found.start(), "[@") for found in re.finditer(r"\[@\w", text))
     for (left, right), brackets in PAIRS.items():
-        opened, ends, stray = [], {}, set()
-        for bracket in brackets.finditer(text):
-            if bracket[1]:
-                opened.append(bracket.start())
-            elif opened:
-                ends[opened.pop()] = bracket.start()
-            elif bracket[0] == right:
-                stray.add(bracket.start())
-        # Only brackets around words count, so that `[[0, 1), [1, 2)]` stays text.
-        for words in re.finditer(rf"(\{left}?)\{left}(?!@)([^\[\]{{}}]*+)(?!(?<=\{left})\{left})", text):
-            outer, inner = words.start(), words.start(2) - 1
-            if not LETTER.search(words[2]):
+        ends, stray = _paired(text, brackets)
+        # Only a bracket before words counts, so that `[[0, 1), [1, 2)]` stays text.
+        for words in re.finditer(rf"\{left}[^\[\]{{}}]*", text):
+            inner, outer = words.start(), words.start() - 1
+            if not LETTER.search(words[0]):
                 continue
-            if not words[1]:
-                if ends.get(inner, -2) + 1 in stray and text[inner] == left:
-                    yield inner, left * 2
-            elif outer not in ends or not text[ends[inner] + 1 : ends[inner] + 9].partition(right)[0].strip():
-                yield outer, left * 2
+            end = ends.get(inner, len(text))
+            if outer >= 0 and text[outer] == left:
+                # Two brackets that close together held a form that we could not read.
+                if outer not in ends or text[end + 1 : end + 9].lstrip().startswith(right):
+                    yield outer, left * 2
+            elif end + 1 in stray and text[end + 1] == right:
+                yield inner, left * 2
+
+
+def _paired(text: str, brackets: re.Pattern[str]) -> tuple[dict[int, int], set[int]]:
+    """Where each opening bracket is closed, and where brackets close that were never opened."""
+    opened, ends, stray = [], {}, set()
+    for bracket in brackets.finditer(text):
+        if bracket[1]:
+            opened.append(bracket.start())
+        elif opened:
+            ends[opened.pop()] = bracket.start()
+        else:
+            stray.add(bracket.start())
+    return ends, stray

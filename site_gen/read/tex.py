@@ -1,15 +1,15 @@
 """TeX into MathML, by math-core."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from html import unescape
 from itertools import accumulate, islice
 
 from math_core import LatexError, LatexToMathML
 
-from site_gen.problems import MAX_PROBLEMS, Problem
-from site_gen.read.expansion import MAX_DEPTH, TOO_DEEP, Overgrown, expanded_length
+from site_gen.problems import MAX_PROBLEMS, Place, Problem
+from site_gen.read.expansion import MAX_DEPTH, TOO_DEEP, Overgrown, expanded_length, without_leading_macro
 from site_gen.read.macros import MAX_EXPANSIONS, Macro, with_fragments, without_comments
 from site_gen.read.respelling import BUILT_IN, respelled, with_defaults, with_smashes
 
@@ -41,10 +41,13 @@ class Typesetter:
 
     def _converter_with(self, macros: list[Macro]) -> LatexToMathML:
         bodies = {}
+        known = {
+            name: Macro(name, x, None, Place(""), x.count("#")) for name, x in BUILT_IN.items()
+        } | self._macros
         for macro in macros:
             try:
                 if len(self.problems) < MAX_PROBLEMS:
-                    bodies[macro.name] = self._respelled(_body(macro))[0]
+                    bodies[macro.name] = self._respelled(_body(macro, known))[0]
             except Overgrown as error:
                 self._refuse(macro.name, str(error))
         while len(self.problems) < MAX_PROBLEMS:
@@ -110,10 +113,11 @@ def as_text(mathml: str) -> str:
     return unescape(re.sub("<[^>]*>", "", mathml))
 
 
-def _body(macro: Macro) -> str:
+def _body(macro: Macro, known: Mapping[str, Macro]) -> str:
     """math-core counts a macro's arguments by those that it uses, so the last one has to appear."""
-    is_unused = macro.count and f"#{macro.count}" not in macro.body
-    return rf"\vphantom{{#{macro.count}}}{macro.body}" if is_unused else macro.body
+    body = without_leading_macro(macro.body, known)
+    is_unused = macro.count and f"#{macro.count}" not in body
+    return rf"\vphantom{{#{macro.count}}}{body}" if is_unused else body
 
 
 def _converter(macros: dict[str, str]) -> LatexToMathML:

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, tostring
 
 from site_gen.read.plain_math import math_tree, plain_math
 
-ADJUSTABLE = re.compile(r"accent|margin-left:-|minsize|\ufe01|<mrow><mo>[(\[{|‖⟨⌊⌈]")
+ADJUSTABLE = re.compile(r"accent|margin-left:-|minsize|\ufe01|<mrow><mo( lspace=[^ >]*)?>[(\[{|‖⟨⌊⌈]")
 NEGATIVE_THIN_SPACE = "margin-left:-0.16666667em;"
 OPENING, CLOSING = set("([{|‖⟨⌊⌈"), set(")]}|‖⟩⌋⌉")
 TALL = {"mfrac", "mtable", "munder", "munderover", "msqrt", "mroot", "mpadded", "mspace"}
