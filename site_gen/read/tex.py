@@ -16,6 +16,7 @@ from site_gen.read.respelling import BUILT_IN, respelled, with_defaults, with_sm
 Formula = tuple[str, bool]  # the TeX, and whether it is displayed
 
 MAX_TOTAL = 2_000_000  # characters of one text's formulas, with their macros written out
+BUILT_IN_MACROS = {name: Macro(name, x, None, Place(""), x.count("#")) for name, x in BUILT_IN.items()}
 # Chromium gives the bracket of `\big)^2` its size only inside a row.
 SIZED_BASE = re.compile(r"(?:(?<=<msu[bp]>)|(?<=<msubsup>))<mo [^>]*minsize[^>]*>[^<]*</mo>")
 
@@ -41,9 +42,7 @@ class Typesetter:
 
     def _converter_with(self, macros: list[Macro]) -> LatexToMathML:
         bodies = {}
-        known = {
-            name: Macro(name, x, None, Place(""), x.count("#")) for name, x in BUILT_IN.items()
-        } | self._macros
+        known = BUILT_IN_MACROS | self._macros
         for macro in macros:
             try:
                 if len(self.problems) < MAX_PROBLEMS:

@@ -5,7 +5,8 @@ import unicodedata
 from functools import lru_cache
 from xml.etree.ElementTree import Element, tostring
 
-from site_gen.read.plain_math import math_tree, plain_math
+from site_gen.read.plain_math import math_tree
+from site_gen.read.tex import as_text
 
 ADJUSTABLE = re.compile(r"accent|margin-left:-|minsize|\ufe01|<mrow><mo( lspace=[^ >]*)?>[(\[{|‖⟨⌊⌈]")
 NEGATIVE_THIN_SPACE = "margin-left:-0.16666667em;"
@@ -19,14 +20,14 @@ IN_LINE = re.compile(
     r"|(?P<before>[(\[“‘„«¿¡]?)(?P<math><math>.*?</math>)"
     r"(?P<after>(?:[’']?[a-z]{1,3}\b)?[-.,;:!?)\]”’»…。，、；：）]{0,4})"
 )
-LONG = 24  # characters, from which a formula may be wider than a phone
+LONG = 20  # characters, from which a formula may be wider than a phone
 
 
 def with_punctuation(html: str) -> str:
     """Keep each formula on one line with the punctuation that touches it, and let a long one scroll."""
 
     def wrapped(found: re.Match[str]) -> str:
-        if found["math"] and len(plain_math(found["math"])) >= LONG:
+        if found["math"] and len(as_text(found["math"])) >= LONG:
             return f'<span class="inline-math long" tabindex="0">{found[0]}</span>'
         return (
             f'<span class="inline-math">{found[0]}</span>' if found["before"] or found["after"] else found[0]

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from site_gen import addresses, layout
-from site_gen.problems import Problem
+from site_gen.problems import Problem, first_of
 from site_gen.read.model import Dictionary
 from site_gen.render.context import Context
 from site_gen.render.demo_pages import demo_files, demo_pages, demo_warnings
@@ -64,8 +64,8 @@ class Site:
     def problems(self) -> Iterator[Problem]:
         """Those that rest on a demo which has not finished are passed over."""
         for context in self.contexts.values():
-            yield from context.evidence.problems()
-            yield from context.links.problems()
+            yield from first_of(context.evidence.problems())
+            yield from first_of(context.links.problems())
 
     def warnings(self) -> Iterator[Problem]:
         return demo_warnings(self.original)
