@@ -97,7 +97,11 @@ class SiteGenPlugin(BasePlugin[Options]):
 
     def on_page_context(self, context: Any, page: Page, config: MkDocsConfig, nav: object) -> None:
         address = page.file.dest_uri
-        links = (frames.ALTERNATES, frames.SWITCHER) if address in self.plan.frames else None
+        links = (
+            (frames.ALTERNATES, frames.SWITCHER)
+            if address in self.plan.frames and len(self.site.contexts) > 1
+            else None
+        )
         context.update(theme.variables(self.site, self.plan, address, links))
 
     def on_template_context(self, context: Any, template_name: str, config: MkDocsConfig) -> None:
