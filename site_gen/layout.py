@@ -30,6 +30,7 @@ AUDITS = f"{CACHE}/audits"
 ENVIRONMENTS = f"{CACHE}/environments"
 COMPILED_TEMPLATES = f"{CACHE}/templates"
 PAPERS = f"{CACHE}/papers"
+HIGHLIGHTED = f"{CACHE}/highlighted"
 BUILD = f"{CACHE}/build"
 RUN_FILES = f"{CACHE}/files"
 

@@ -1,5 +1,6 @@
 """Spreads plain computation over the machine's cores."""
 
+import gc
 import os
 import signal
 from collections.abc import Callable, Sequence
@@ -32,6 +33,7 @@ def map_on_cores(function: Callable[[Item], Answer], items: Sequence[Item]) -> l
 def _enter_fork(function: Callable[[Any], Any]) -> None:
     global _function
     _function = function
+    gc.freeze()  # Otherwise the collector would visit, and so copy, all of the parent's memory.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears Ctrl-C too, and ends its forks.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from site_gen.problems import suggestion
 from site_gen.read.files import composed
@@ -19,6 +19,8 @@ class Names:
         self._keys: dict[str, str] = {}
         self._names: dict[str, list[str]] = defaultdict(list)
         self._aliases: dict[str, list[str]] = defaultdict(list)
+        # Every link asks these several times, and only after all names have been added.
+        self.is_bare_key, self._matches = cache(self._is_bare_key), cache(self._find)
 
     def add(self, key: str, name: str = "", aliases: Iterable[str] = ()) -> None:
         self._keys[folded(key)] = key
@@ -30,7 +32,7 @@ class Names:
         """The key of a link's target, for a link without a fault."""
         return self._matches(target)[0]
 
-    def is_bare_key(self, target: str) -> bool:
+    def _is_bare_key(self, target: str) -> bool:
         """Whether a link shows its entry's name: `[[svm]]` does, but the synonym `[[SVM]]` shows as typed."""
         words = folded(target)
         key = self._keys.get(words)
@@ -46,7 +48,7 @@ class Names:
             return f"'{target}' can mean {' or '.join(keys)}; link by key, as in [[{keys[0]}|{target}]]"
         return None
 
-    def _matches(self, target: str) -> list[str]:
+    def _find(self, target: str) -> list[str]:
         words = folded(target)
         if words in self._keys:
             return [self._keys[words]]

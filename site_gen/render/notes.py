@@ -15,10 +15,10 @@ from site_gen.read.docstring import unwrap
 from site_gen.read.formats.blocks import Note
 from site_gen.render.browser_math import for_browsers, with_punctuation
 from site_gen.render.context import Context
+from site_gen.render.highlighting import highlighted
 from site_gen.render.markup import markdown, safe
 from site_gen.render.markup.formulas import Formulas
 from site_gen.render.outputs import Shown
-from site_gen.render.sections import highlighted
 from site_gen.render.showcase import Showcase
 
 # This is a title, and then paragraphs that start with a word and hold nothing that could be markup.

@@ -15,7 +15,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 from site_gen.read.prose import Prose
 from site_gen.read.works import Work
 from site_gen.render.browser_math import for_browsers, with_punctuation
-from site_gen.render.prose_text import ProseText, as_line, as_plain
+from site_gen.render.prose_text import ProseText, as_plain
 
 PANEL = re.compile(r"!\[\([a-z]\)")  # The caption of a figure's panel starts with a label such as (a).
 ENLARGEABLE = Markup('<a class="enlarge" href="{}">{}</a>')
@@ -70,7 +70,7 @@ class _Renderer(RendererHTML):
         key = page.text.dictionary.names[tokens[i].content]
         shows_name = page.text.shows_name(tokens[i])
         inner = env | {"in_link": True}
-        words = as_line(page.text.name(key)) if shows_name else self._inner(tokens[i], options, inner)
+        words = page.text.name_as_line(key) if shows_name else self._inner(tokens[i], options, inner)
         if key in page.text.dictionary.drafts:
             return str(words)
         page.linked[key] = None

@@ -29,6 +29,7 @@ class ProseText:
     def __init__(self, dictionary: Dictionary, evidence: Evidence, links: Links) -> None:
         self.dictionary, self.evidence, self.links = dictionary, evidence, links
         self.name, self.work = cache(self._name), cache(self._work)
+        self.name_as_line = cache(lambda key: as_line(self.name(key)))
 
     def formulas(self, prose: Prose) -> dict[int, Markup]:
         """The MathML of each formula, by the identity of its token."""

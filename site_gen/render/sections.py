@@ -4,16 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from markupsafe import Markup
-from pygments import highlight
-from pygments.formatters.html import HtmlFormatter
-from pygments.lexers.python import PythonLexer
 
 from site_gen.read.formats.blocks import Block
 from site_gen.read.model import Demo
 from site_gen.render.artifacts import Artifact
+from site_gen.render.highlighting import Highlighter, highlighted
 from site_gen.render.outputs import Outputs, Shown
 from site_gen.render.printed import Folded, folded
 from site_gen.run.result import BlockResult, Result
@@ -27,6 +25,7 @@ class Section:
     shown: list[Shown]
     is_reached: bool  # The script may exit before it.
     varies: bool
+    highlight: Highlighter
 
     @property
     def is_empty(self) -> bool:
@@ -34,7 +33,7 @@ class Section:
 
     @cached_property
     def code(self) -> Markup:
-        return highlighted(self.block.code if self.block.shortened is None else self.block.shortened)
+        return self.highlight(self.block.shown_code)
 
     @property
     def artifacts(self) -> list[Artifact]:
@@ -51,7 +50,9 @@ class Section:
         return folded(self.ran.printed)
 
 
-def sections_of(demo: Demo, result: Result, outputs: Outputs) -> list[Section]:
+def sections_of(
+    demo: Demo, result: Result, outputs: Outputs, highlight: Highlighter = highlighted
+) -> list[Section]:
     sections, blocks, failure = [], demo.script.blocks, result.failure
     anchors = anchors_for("block", (block.name.lower().removeprefix("block-") for block in blocks))
     for index, (block, ran, anchor) in enumerate(zip(blocks, result.blocks, anchors, strict=True)):
@@ -61,7 +62,7 @@ def sections_of(demo: Demo, result: Result, outputs: Outputs) -> list[Section]:
             shown.append(Shown("error", text=failure.traceback or failure.summary))
         elif failure and index > failure.block:
             is_reached = bool(shown)  # The script goes on after an error in a thread.
-        sections.append(Section(block, ran, anchor, shown, is_reached, block.name in demo.varies))
+        sections.append(Section(block, ran, anchor, shown, is_reached, block.name in demo.varies, highlight))
     return sections
 
 
@@ -71,11 +72,3 @@ def anchors_for(kind: str, names: Iterable[str]) -> Iterator[str]:
         slug = "-".join(re.findall(r"\w+", name.lower()))
         slugs[slug] += 1
         yield f"{kind}-{slug}" + (f"--{slugs[slug]}" if slugs[slug] > 1 else "")
-
-
-@lru_cache(maxsize=20_000)
-def highlighted(code: str) -> Markup:
-    return Markup(highlight(code, PythonLexer(), _FORMATTER).rstrip("\n"))
-
-
-_FORMATTER = HtmlFormatter(nowrap=True)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from site_gen import addresses
@@ -15,6 +15,7 @@ from site_gen.read.prose import label
 from site_gen.read.tex import TexError
 from site_gen.read.text import Text
 from site_gen.render.artifacts import Artifact
+from site_gen.render.highlighting import stored_highlighter
 from site_gen.render.outputs import SUFFIXES, Outputs, Shown
 from site_gen.render.sections import Section, anchors_for, sections_of
 from site_gen.render.terms import Label, Terms
@@ -111,7 +112,7 @@ class Showcases(Mapping[str, Showcase]):
             demo, result = self._text.dictionary.demos[name], self._text.evidence.results.get(name)
             # A preview shows the code of a demo that is still running.
             result = result or Result(tuple(BlockResult() for _ in demo.script.blocks))
-            self._made[name] = showcase(demo, result, self._title)
+            self._made[name] = showcase(demo, result, self._title, self._text.dictionary.root)
         return self._made[name]
 
     def __iter__(self) -> Iterator[str]:
@@ -136,7 +137,7 @@ class Showcases(Mapping[str, Showcase]):
         return Label.of([*self._text.name(owner.key), f": {kind}"])
 
 
-def showcase(demo: Demo, result: Result, make_title: Callable[[Demo], Label]) -> Showcase:
+def showcase(demo: Demo, result: Result, make_title: Callable[[Demo], Label], root: Path) -> Showcase:
     files_at, shown_at, overwritten_at, shared_at = addresses.folders_of(demo.name)
     outputs = Outputs(result, files_at, shown_at)
 
@@ -148,4 +149,5 @@ def showcase(demo: Demo, result: Result, make_title: Callable[[Demo], Label]) ->
     inputs = {
         path: Artifact(demo.readers_path(path), address_of(path), data) for path, data in demo.inputs.items()
     }
-    return Showcase(demo, result, sections_of(demo, result, outputs), inputs, outputs, make_title)
+    sections = sections_of(demo, result, outputs, stored_highlighter(demo, root))
+    return Showcase(demo, result, sections, inputs, outputs, make_title)

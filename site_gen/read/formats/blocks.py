@@ -42,6 +42,10 @@ class Block:
     may_raise: bool
     shortened: str | None = None  # A page shows this in place of the code, if the script asks to hide a part.
 
+    @property
+    def shown_code(self) -> str:
+        return self.code if self.shortened is None else self.shortened
+
 
 @dataclass(frozen=True)
 class Listing:

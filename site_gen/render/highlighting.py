@@ -1,0 +1,39 @@
+"""Python code as HTML."""
+
+from collections.abc import Callable
+from functools import cache, lru_cache
+from pathlib import Path
+
+import pygments
+from markupsafe import Markup
+from pygments.formatters.html import HtmlFormatter
+from pygments.lexers.python import PythonLexer
+
+from site_gen import layout
+from site_gen.read.model import Demo
+from site_gen.store import Store
+
+Highlighter = Callable[[str], Markup]
+
+_FORMATTER = HtmlFormatter(nowrap=True)
+
+
+@lru_cache(maxsize=20_000)
+def highlighted(code: str) -> Markup:
+    return Markup(pygments.highlight(code, PythonLexer(), _FORMATTER).rstrip("\n"))
+
+
+def stored_highlighter(demo: Demo, root: Path) -> Highlighter:
+    """For a demo's own blocks. They are kept on disk, since Pygments would take half of its page's time."""
+
+    @cache
+    def by_code() -> dict[str, Markup]:
+        store = Store(root / layout.HIGHLIGHTED, edition=pygments.__version__)
+        codes = {block.shown_code for block in demo.script.blocks}
+        known: dict[str, Markup] = store.get(demo.name) or {}
+        if known.keys() != codes:
+            known = {code: known.get(code) or highlighted(code) for code in codes}
+            store.set(demo.name, known)
+        return known
+
+    return lambda code: by_code()[code]
