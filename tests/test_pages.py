@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 from sample import HOSTILE, write_sample
-from support import SITE_URL, contents, succeed, text_of
+from support import REPOSITORY, SITE_URL, contents, succeed, text_of
 
 
 @pytest.fixture(scope="module")
@@ -175,6 +175,23 @@ def test_a_dictionary_overrides_templates_and_adds_css(book):
     (book.root / "templates/entry.html").unlink()
     book.put("templates/partials/site-footer.html", "<p>\n{% if %}")
     assert "templates/partials/site-footer.html:2: " in book.cli("build", status=1)
+
+
+def test_templates_can_use_what_those_of_the_first_release_used(tmp_path):
+    book = write_sample(tmp_path)
+    templates = {
+        "demo.html": "{{ showcase.result.used_network }} {{ showcase.sections[1].output[0][0][1] is none }}",
+        "entry.md.jinja": "{% for each in claims %}{{ each.markdown }}{{ each.section.anchor }}{% endfor %}",
+        "topics.html": '{% import "parts/common.html" as common %}{{ common.glossary(topics[0][1]) }}',
+    }
+    prose = (REPOSITORY / "site_gen/render/templates/parts/prose.html").read_text()
+    templates["parts/prose.html"] = prose + "{% macro value(text) %}<b>{{ text }}</b>{% endmacro %}"
+    for name, template in templates.items():
+        book.put(f"templates/{name}", template)
+    book.cli("build")
+    assert text_of(book.page("terms/fit-demo.html").article) == "False False"
+    assert (book.site / "terms/fit.md").read_text() == "It beats the majority.block-fit"
+    assert book.page("browse/topics.html").dd and book.page("terms/fit.html").article.b.string == "85.8%"
 
 
 def test_a_template_escapes_text_even_if_the_frame_used_it_first(book):

@@ -23,6 +23,7 @@ SHOWN_BACKLINKS = 24  # The page of a term that everything uses must not grow wi
 class CheckedClaim:
     source: Claim
     html: Markup
+    markdown: str
     check: str
     demo: str
     section: Section
@@ -56,7 +57,10 @@ def checked_claims(term: Term, prose: PageProse, context: Context) -> list[Check
         support = context.evidence.support(term.entry, claim)
         showcase, check = context.showcases[support.demo], support.check.name
         section, anchor = showcase.sections[support.block], showcase.check_anchors[check]
-        claims.append(CheckedClaim(claim, prose.html(claim.text), check, support.demo, section, anchor))
+        markdown = " ".join(as_markdown(claim.text, context.text).split())
+        claims.append(
+            CheckedClaim(claim, prose.html(claim.text), markdown, check, support.demo, section, anchor)
+        )
     return claims
 
 
@@ -94,7 +98,6 @@ def _markdown(key: str, context: Context) -> str:
         "entry.md.jinja",
         term=term,
         label=partial(label_as_markdown, text=text),
-        one_line=lambda prose: " ".join(as_markdown(prose, text).split()),
         abstract=as_markdown(term.entry.abstract, text),
         description=as_markdown(term.entry.description, text),
         claims=checked_claims(term, context.page_prose(), context),

@@ -15,11 +15,18 @@ from mdit_py_plugins.footnote import footnote_plugin
 from site_gen.read.prose import Prose
 from site_gen.read.works import Work
 from site_gen.render.browser_math import for_browsers, with_punctuation
+from site_gen.render.evidence import Source
 from site_gen.render.prose_text import ProseText, as_plain
 
 PANEL = re.compile(r"!\[\([a-z]\)")  # The caption of a figure's panel starts with a label such as (a).
 ENLARGEABLE = Markup('<a class="enlarge" href="{}">{}</a>')
 EQUATION_LINK = re.compile(r"<a [^>]*>([^<]*)</a>")
+
+
+class QuotedText(str):
+    """A demo's value as it reads, and where it was computed."""
+
+    source: Source | None
 
 
 @dataclass
@@ -62,8 +69,9 @@ class _Renderer(RendererHTML):
     def value(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         page: PageProse = env["page"]
         evidence, typed = page.text.evidence, tokens[i].markup
-        source = None if env.get("in_link") else evidence.source_of(typed)  # Links cannot nest.
-        return str(page.parts.value(evidence.in_text(typed), source))
+        text = QuotedText(evidence.in_text(typed))
+        text.source = None if env.get("in_link") else evidence.source_of(typed)  # Links cannot nest.
+        return str(page.parts.value(text))
 
     def term(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         page: PageProse = env["page"]

@@ -79,6 +79,7 @@ def _gather(scratch: Scratch, ending: Ending, transcript: Transcript, packages: 
         exit_line=next(iter(transcript.recorded("exit")), None),
         figure_spans_blocks=bool(transcript.recorded("figure_spans_blocks")),
         left_open=tuple((int(b), int(n)) for pairs in transcript.recorded("left_open") for b, n in pairs),
+        used_network=scratch.job.policy.network,
         pins=packages.pins(scratch.job, loaded),
     )
     return result if result.passed else replace(result, refusals=tuple(dict.fromkeys(transcript.refusals())))

@@ -79,6 +79,7 @@ class Result:
     # Each is a block and the number of a figure that was open at its end, where a download has to step in:
     # in a notebook the figure was closed there, and in a script it was not ready to be shown.
     left_open: tuple[tuple[int, int], ...] = ()
+    used_network: bool = False  # Its job allowed connections.
     python: str = ""
     pins: tuple[str, ...] = ()
     surroundings: str = ""  # This digest covers Python, its packages and what the job `reads`.
