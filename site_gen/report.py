@@ -29,6 +29,8 @@ def report(demo: Demo, result: Result, was_reused: bool, root: Path) -> Iterator
                 (folder / artifact.address).parent.mkdir(parents=True, exist_ok=True)
                 (folder / artifact.address).write_bytes(artifact.content)
                 yield f"   → {os.path.relpath(folder / artifact.address)}"
+            elif shown.kind == "markdown":  # Its plain form only names its class.
+                yield indent(shown.text.strip(), "   ")
             elif shown.output and (text := str(shown.output.data.get("text/plain", shown.text))).strip():
                 yield indent(on_screen(text).rstrip("\n"), "   ")
     passed = sum(check.passed for check in result.checks)

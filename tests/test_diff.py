@@ -214,3 +214,12 @@ def test_the_workflow_writes_both_reports_into_the_jobs_summary(tmp_path):
         "cannot fail  <img src=x> ``` [a](b)" in page.pre.get_text()
         and "1 check in 1 demo" in page.pre.get_text()
     )
+
+
+def test_a_displayed_value_is_quoted_like_a_printed_one(book):
+    book.put("demos/a.py", "# In[1]:\n\n6 * 7\n")
+    book.entry("a")
+    book.commit()
+    edit(book, "demos/a.py", "7", "8")
+    said = book.cli("diff")
+    assert "-42\n  +48\n" in said and "display" not in said

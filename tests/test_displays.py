@@ -374,3 +374,10 @@ def test_progress_bars_leave_their_last_state(printed, shown):
 )
 def test_a_csv_file_is_given_no_header_that_it_lacks(text, header):
     assert Artifact("a.csv", "a.csv", text.encode()).table.header == header
+
+
+def test_run_prints_displayed_markdown_as_it_was_written(book):
+    source = "# In[1]:\n\nclass Sum:\n    def _repr_latex_(self): return '$a + b$'\nSum()\n"
+    book.put("demos/a.py", source)
+    book.entry("a")
+    assert "   $a + b$\n" in book.cli("run", "a")

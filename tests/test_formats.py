@@ -300,3 +300,16 @@ def test_long_runs_of_one_character_stay_within_a_cap_on_processor_time():
         parse_script("a.py", b"'''a\\n" + b"\\n" * 300_000 + b"'''")
     """
     subprocess.run([sys.executable, "-c", dedent(program)], check=True)
+
+
+def test_a_gallerys_summary_shows_no_markup():
+    words = "A *wide* net [1]_ [Ho95]_ of ``*args*``, with 2 * 3 * 4 and a*b*c in coef_."
+    script = parse(f'"""\nA title\n=======\n\n{words}\n"""\n')
+    assert script.docstring.introduction[0].text == "A wide net of *args*, with 2 * 3 * 4 and a*b*c in coef_."
+
+
+def test_a_dead_link_does_not_look_like_a_link():
+    html = '<a href="gone">a <b>b</b></a> <a href="here">c</a> <a name="d"></a>'
+    assert safe.sanitized(html, {"here": "here"}.get, str) == (
+        '<span>a <b>b</b></span> <a href="here">c</a> <a name="note-d"></a>'
+    )

@@ -114,6 +114,7 @@ def test_a_summary_stands_alone_and_citations_leave_no_debris(book):
             "Consider a set $C$. Let it be open. The scene term is its rim. More.",
             "The scene term is its rim.",
         ),
+        "taken": ("Take a body. The taken term is its mass.", "The taken term is its mass."),
         "given": ("Given $x$, the given term doubles it. More.", "Given x, the given term doubles it."),
         "cited": (
             "It holds [@A], [@B], and (see, e.g., [@A]) so on, see [@A] and [@B]. More.",

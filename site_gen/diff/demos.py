@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from difflib import unified_diff
-from itertools import islice, takewhile
+from itertools import filterfalse, islice, takewhile
 from mimetypes import guess_type
 from typing import TypeVar
 
@@ -11,7 +11,7 @@ from site_gen.diff.markdown import code, fenced
 from site_gen.read.model import Demo
 from site_gen.render.context import Context
 from site_gen.run.job import job_for
-from site_gen.run.result import BlockResult
+from site_gen.run.result import BlockResult, Output
 from site_gen.run.screen import on_screen
 
 Item = TypeVar("Item")
@@ -92,7 +92,13 @@ def _blocks(name: str, context: Context, varying: frozenset[str]) -> list[BlockR
 
 
 def _printed(blocks: list[BlockResult]) -> list[str]:
-    return [line for ran in blocks for line in on_screen(ran.printed).splitlines()]
+    """A notebook displays its results where a script prints them."""
+    texts = (str(each.data["text/plain"]) for ran in blocks for each in ran.outputs if _is_text(each))
+    return [line for text in texts for line in on_screen(text).splitlines()]
+
+
+def _is_text(output: Output) -> bool:
+    return output.data.keys() == {"text/plain"}
 
 
 def _changed_lines(old: list[str], new: list[str]) -> list[str]:
@@ -109,7 +115,7 @@ def _shown(blocks: list[BlockResult]) -> dict[str, object]:
     for ran in blocks:
         for path, content in ran.files.items():
             shown[f"the {_kind_of([guess_type(path)[0] or ''], 'file')} {code(path)}"] = content
-        for display in ran.displays:
+        for display in filterfalse(_is_text, ran.displays):
             numbers[kind := _kind_of(display.data, "display")] += 1
             shown[f"{kind} {numbers[kind]}"] = display.data
     return shown

@@ -15,7 +15,7 @@ LENGTH = 300  # characters of plain text
 SENTENCES_SEARCHED = 8
 # Mathematical writing often sets the scene before it defines anything.
 SETS_THE_SCENE = re.compile(
-    r"(?:Consider\w*|Consid[ée]r\w+|Let|Suppos\w+|Assume|Supong\w+|Sean?|Soi(?:t|ent)|Sia(?:no)?|Sei(?:en)?"
+    r"(?:Consider\w*|Consid[ée]r\w+|Let|Suppos\w+|Assume|Take|Imagine|Supong\w+|Sean?|Soi(?:t|ent)|Sia(?:no)?|Sei(?:en)?"
     r"|Betrachte\w*|Tarkastellaan|Olkoon|Έστω|Θεωρ\w+)\b"
 )
 MAY_SET_THE_SCENE = re.compile(r"(?:Given|Dad[oa]s?|Dat[oaie]|Gegeben|Étant donn\w+)\b")

@@ -13,7 +13,11 @@ from site_gen.read.formats.blocks import Listing, Marker, Note
 TITLE = re.compile(r"\s*+(?:\.\.(?: .*+)?\n(?:[ \t].*+\n|\n)*+)*+(?:=+ *\n)?(?P<title>.*+)\n={3,} *(?:\n|$)")
 RULE = re.compile(r"#{20}")
 SETTING = re.compile(r"\s*#\s*sphinx_gallery_(?P<name>\w+)(?:\s*=\s*(?P<value>.*))?")
-INLINE_MARKUP = re.compile(r"(?::(?P<role>[\w:-]{1,40}):)?(``?)(?P<text>[^`]{1,200})\2_{0,2}|\*\*")
+INLINE_MARKUP = re.compile(
+    r"(?::(?P<role>[\w:-]{1,40}):)?(``?)(?P<text>[^`]{1,200})\2_{0,2}|\*\*"
+    r"|(?<![\w*])\*(?P<stressed>\w[^*`]{0,200})(?<! )\*(?!\w)"
+    r"| ?\[[\w#*.-]{1,40}\]_(?!\w)"  # This points to a footnote or a citation.
+)
 
 
 def docstring(text: str) -> Docstring | None:
@@ -85,7 +89,7 @@ def _plain(line: str) -> str:
     """A title is needed on other pages too, where docutils would cost too much."""
 
     def words(match: re.Match[str]) -> str:
-        role, text = match["role"] or "", match["text"] or ""
+        role, text = match["role"] or "", match["text"] or match["stressed"] or ""
         return f"${text}$" if role == "math" else text if match[2] == "``" else shown_name(role, text)
 
     return INLINE_MARKUP.sub(words, line)

@@ -28,6 +28,7 @@ STYLES = {"color", "background-color", "font-weight", "font-style", "text-align"
 INLINE_PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp|svg\+xml)[;,]")
 # In what nh3 writes, a `<` or `"` inside an attribute is escaped, so these match only real tags.
 EMPTY_PICTURE = re.compile(r'<img(?![^>]* src=")(?=(?:[^>]* alt="([^"]*)")?)[^>]*>')
+DEAD_LINK = re.compile(r'<a(?![^>]* href=")( [^>]*)?>(.*?)</a>', re.S)
 FORMULA = re.compile(r'<span class="math(-block)?">([^<]*)</span>')
 
 Resolve = Callable[
@@ -56,10 +57,17 @@ def sanitized(html: str, link: Resolve, picture: Resolve, keeps_ids: bool = True
         link_rel=None,
     )
     clean = EMPTY_PICTURE.sub(lambda match: match[1] or "", clean)
+    clean = DEAD_LINK.sub(_unlinked, clean)
     clean = re.sub(r'<img(?![^>]* alt=")', '<img alt=""', clean).replace("<img ", '<img loading="lazy" ')
     # The page has its one h1, and a wide table scrolls in a box of its own.
     clean = re.sub(r"<(/?)h1\b", r"<\1h2", clean).replace("</table>", "</table></div>")
     return clean.replace("<table", '<div class="demo-scroll" tabindex="0"><table class="data"')
+
+
+def _unlinked(link: re.Match[str]) -> str:
+    """An `a` with no address would still look like a link. Other links may lead to its name."""
+    attributes = link[1] or ""
+    return link[0] if ' name="' in attributes else f"<span{attributes}>{link[2]}</span>"
 
 
 def with_formulas(html: str, replace: Callable[[str, bool], str]) -> str:
