@@ -54,7 +54,7 @@ def test_words_stay_as_typed_and_one_stands_for_a_list(book, typed):
         ("name: a\ndescription: b\n---\nname: c\n", 4, "second document"),
         ("name: a\ndescription: b\nclaims:\n  - text: c\n    chek: d\n", 5, "did you mean 'check'"),
         ("name: a\ndescription: b\ndemos:\n  - script: a.py\n    timeout: 3s\n", 5, "without a unit"),
-        ("name: a\ndescription: b\ndemos:\n  - gone.py\n", 4, "no Python script"),
+        ("name: a\ndescription: b\ndemos:\n  - gone.py\n", 4, "no script or notebook"),
         ("name: a\ndescription: b\nclaims: {text: c, check: d}\n", 3, "needs a demo"),
         ("name: a\ndescription:\xa0b\n", 2, "no-break space"),
         ("```yaml\nname: a\n```\n", 1, "Markdown fence"),

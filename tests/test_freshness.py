@@ -60,7 +60,11 @@ def test_what_a_demo_reads_or_takes_from_above_its_folder_counts(book, tmp_path)
     [
         ("../outside/word.txt", "new", "new"),
         ("../outside/more.txt", "", "more.txt"),
-        ("entries/a.yaml", "name: renamed\ndescription: x", "renamed"),
+        (
+            "entries/a.yaml",
+            "name: renamed\ndescription: x\ndemos: [{script: a.py, reads: OUTSIDE}]",
+            "renamed",
+        ),
         ("mkdocs.yml", "site_name: Retitled\ntheme: material\nplugins: [site-gen]", "Retitled"),
     ],
 )
@@ -79,7 +83,7 @@ def test_a_file_saved_during_a_build_is_in_the_next(book, tmp_path, path, conten
     )
     build = book.start("build")
     wait_until(lambda: demos_that_wrote("has-read", build))
-    book.put(path, content)
+    book.put(path, content.replace("OUTSIDE", str(outside)))
     (tmp_path / "saved").touch()
     assert build.wait() == 0
     book.cli("build")

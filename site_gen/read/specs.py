@@ -27,7 +27,7 @@ def _words(value: object) -> Text:
         found = "a list" if isinstance(value, list) else "fields"
         raise ValueError(f"should be text, but YAML reads {found} here; {yaml_data.QUOTE}")
     if not value.strip():
-        raise ValueError("is empty; write something, or remove it")
+        raise ValueError("is empty; write something, or remove it if it is optional")
     return value
 
 
