@@ -117,7 +117,9 @@ def test_it_names_what_is_not_committed(book, remote):
     book.entry("dropped")
     book.entry("hidden")
     book.entry("unpublished", "Begun.", draft=True)
+    book.put("mkdocs.yml", "INHERIT: base.yml\n" + (book.root / "mkdocs.yml").read_text())
     book.commit()
+    book.put("base.yml", "copyright: Secret")
     book.put("demos/ignored.csv", "1")
     book.put("docs/new.md", "# New")
     book.entry("a", "Edited.")
@@ -127,6 +129,7 @@ def test_it_names_what_is_not_committed(book, remote):
     (book.root / "entries/dropped.yaml").unlink()
     named = [line.strip() for line in book.cli("deploy", status=1).splitlines() if line.startswith("    ")]
     assert named == [
+        "base.yml",
         "demos/ignored.csv",
         "docs/new.md",
         "entries/a.yaml",

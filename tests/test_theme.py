@@ -49,6 +49,16 @@ def test_nav_logo_social_links_and_redirects(book, use_directory_urls):
     assert target.endswith(".html") and (old.parent / target).is_file()
 
 
+def test_an_inherited_file_counts_like_mkdocs_yml(book):
+    book.entry("svm")
+    book.put("mkdocs.yml", "INHERIT: base.yml\n" + (book.root / "mkdocs.yml").read_text())
+    for title in ("Start here", "Begin"):
+        book.put("base.yml", f"nav: [{title}: terms/svm.md]")
+        book.cli("build")
+        assert text_of(book.page("terms/svm.html").select(".site-menu a")[-1]) == title
+    assert "Nothing has changed" in book.cli("build")
+
+
 def test_instant_navigation(book, browser):
     book.entry("gd", "Unlike [[svm]].", name="gradient descent")
     book.entry("svm", name="support vector machine")

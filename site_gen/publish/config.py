@@ -17,7 +17,7 @@ from mkdocs.exceptions import MkDocsException
 from site_gen import layout
 from site_gen.problems import Place, Problem, Problems
 from site_gen.publish.frames import Frames
-from site_gen.publish.options import config_text, place_of, root_of, settings_from
+from site_gen.publish.options import config_files, config_text, place_of, root_of, settings_from
 from site_gen.publish.plugin import SiteGenPlugin, require_usable
 from site_gen.publish.theme import own_folders
 from site_gen.render.model import Settings
@@ -65,7 +65,7 @@ def themed(site: Site, config: MkDocsConfig, plugin: SiteGenPlugin) -> Frames:
 def theme_sources(config: MkDocsConfig) -> list[Path]:
     """What goes into the header, footer and navigation of every page."""
     return [
-        root_of(config) / layout.CONFIG,
+        *config_files(root_of(config)),
         *own_folders(config),
         *map(Path, [config.docs_dir, *config.watch]),
     ]
@@ -78,7 +78,7 @@ def is_self_contained(config: MkDocsConfig) -> bool:
         and all(
             READS_NO_FILES.fullmatch(name) for name in config.markdown_extensions if isinstance(name, str)
         )
-        and not re.search(r"!ENV\b|^INHERIT:", config_text(root_of(config)), re.M)
+        and "!ENV" not in config_text(root_of(config))
     )
 
 

@@ -3,11 +3,13 @@
 import math
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import yaml
 from mkdocs.config import base
 from mkdocs.config import config_options as option
 from mkdocs.config.defaults import MkDocsConfig
@@ -54,12 +56,25 @@ def root_of(config: MkDocsConfig) -> Path:
 
 def place_of(option: str, root: Path) -> Place:
     """The line of mkdocs.yml that sets an option."""
-    lines = enumerate(config_text(root).split("\n"), start=1)
+    lines = enumerate(_text_of(root / layout.CONFIG).split("\n"), start=1)
     return Place(layout.CONFIG, next((n for n, line in lines if re.search(rf"\b{option}:", line)), 1))
 
 
+def config_files(root: Path) -> Iterator[Path]:
+    """mkdocs.yml, and each file that it inherits from. MkDocs does not tell which those are."""
+    file: Path | None = root / layout.CONFIG
+    while file:
+        yield file
+        parent = (yaml.load(_text_of(file), yaml.CBaseLoader) or {}).get("INHERIT")
+        file = Path(os.path.normpath(file.parent / parent)) if parent else None
+
+
 def config_text(root: Path) -> str:
-    return decoded((root / layout.CONFIG).read_bytes(), layout.CONFIG)
+    return "\n".join(map(_text_of, config_files(root)))
+
+
+def _text_of(file: Path) -> str:
+    return decoded(file.read_bytes(), file.name)
 
 
 def destination_of(config: MkDocsConfig) -> Destination:

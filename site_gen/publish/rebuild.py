@@ -8,7 +8,7 @@ from site_gen import layout, pipeline
 from site_gen.disk_state import is_newer_than, state_of
 from site_gen.publish import site_folder, summary, theme
 from site_gen.publish.config import is_self_contained, load, theme_sources, themed
-from site_gen.publish.options import destination_of, settings_from
+from site_gen.publish.options import config_files, destination_of, settings_from
 from site_gen.publish.order import Order
 from site_gen.publish.stamp import Stamp
 from site_gen.run.runner import running
@@ -50,11 +50,10 @@ def rebuild(order: Order, stamps: Store) -> Stamp:
         site_state=state_of(site_dir),
         addresses=tuple(files),
         source_files=(
-            layout.CONFIG,
             *config["hooks"],
             *made.dictionary.source_files,
             *(document.place.path for document in settings.documents),
-            *(os.path.relpath(file, root) for file in templates),
+            *(os.path.relpath(file, root) for file in (*config_files(root), *templates)),
         ),
         summary=summary.of_unchanged(made, frames.warnings),
     )
