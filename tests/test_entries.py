@@ -57,6 +57,8 @@ def test_words_stay_as_typed_and_one_stands_for_a_list(book, typed):
         ("name: a\ndescription: b\ndemos:\n  - gone.py\n", 4, "no script or notebook"),
         ("name: a\ndescription: b\nclaims: {text: c, check: d}\n", 3, "needs a demo"),
         ("name: a\ndescription:\xa0b\n", 2, "no-break space"),
+        ("name: a\ndescription: b\nclaims:\n- text:\xa0c\n", 4, "no-break space"),
+        ("name: a\ndescription: b\nclaims:\n  - text: c\n    check:\xa0d\n", 5, "no-break space"),
         ("```yaml\nname: a\n```\n", 1, "Markdown fence"),
         ("just words\n", 1, "needs the lines"),
         ("name: a\ndescription: é\n".encode("latin-1"), 2, "UTF-8"),

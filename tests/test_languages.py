@@ -125,6 +125,13 @@ def test_a_fault_in_a_translation_has_its_file_and_line(book):
     assert "locales/es.po:2: " in book.cli("check", status=1)
 
 
+def test_a_fault_in_the_original_is_not_blamed_on_a_translation_that_links_to_it(book):
+    book.entry("a", "Words.")
+    book.put("entries/b.yaml", "name:\ndescription: Words.")
+    book.put("translations/es/a.yaml", "name: uno\ndescription: Mira [[b]].")
+    assert [problem.partition(":")[0] for problem in book.problems()] == ["entries/b.yaml"]
+
+
 def test_only_a_change_of_the_originals_words_puts_a_translation_out_of_date(book):
     write_two(book).commit()
     book.entry("mode", "Often\n$\\w$.", topic="Basics", see_also="mean")

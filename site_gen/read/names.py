@@ -28,6 +28,9 @@ class Names:
         for alias in set(map(folded, aliases)):
             self._aliases[alias].append(key)
 
+    def keys(self) -> set[str]:
+        return set(self._keys.values())
+
     def __getitem__(self, target: str) -> str:
         """The key of a link's target, for a link without a fault."""
         return self._matches(target)[0]

@@ -34,6 +34,8 @@ def languages_in(root: Path, problems: list[Problem]) -> Iterator[str]:
 def read_translation(folder: Folder, original: Dictionary, with_drafts: bool) -> Dictionary:
     originals = original.entries | original.drafts
     translated = {entry.key: entry for entry in _entries(folder, originals)}
+    for key in original.names.keys() - originals.keys():
+        folder.name(key)  # The original has a problem of its own, and links to it are not at fault.
     for key in originals.keys() - translated.keys():
         folder.name(key, "", (originals[key].name.text, *originals[key].aliases))
     entries = {key: entry for key, entry in translated.items() if with_drafts or not entry.is_draft}

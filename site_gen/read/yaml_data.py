@@ -13,7 +13,9 @@ Data = Text | list["Data"] | dict[Text, "Data"]
 MAX_DEPTH = 20
 MAX_SIZE = 2_000_000  # characters, once aliases are expanded
 QUOTE = "put the text in single quotes, or below a line that ends in |"
-NO_BREAK_SPACE = re.compile(r"^(?:\w+:)?\xa0", re.M)
+# Further in, such a line could be prose, where a no-break space is welcome.
+NO_BREAK_SPACE = re.compile(r"^(?:-|(?:- )?\w+:)?\xa0", re.M)
+RETYPE = "this line has a no-break space where YAML needs a plain one; type it again"
 ESCAPE_OR_DOLLAR = re.compile(r"\\\\.?|\\u[0-9a-fA-F]{4}|\\[a-zA-Z]+|\\.|\$+")
 REST_OF_FORMULA = re.compile(r"(?!\s)[^$]*[^\s$]\$(?!\d)")
 
@@ -22,7 +24,7 @@ def load(path: str, source: str) -> Data:
     """The one document of a file."""
     if pasted := NO_BREAK_SPACE.search(source):
         place = Place(path, source.count("\n", 0, pasted.start()) + 1)
-        raise Problems.at(place, "this line has a no-break space where YAML needs a plain one; type it again")
+        raise Problems.at(place, RETYPE)
     reader = _Reader(path, source)
     try:
         data = reader.document()
@@ -138,6 +140,8 @@ def _explain(error: yaml.MarkedYAMLError, path: str, source: str) -> Problem:
     line = source.split("\n")[number] if number <= source.count("\n") else ""
     if re.match(r" *\t", line):
         message = "YAML cannot be indented with tabs; use spaces"
+    elif NO_BREAK_SPACE.match(line.lstrip(" ")):
+        message = RETYPE
     elif line.startswith("```"):
         message = "this is a Markdown fence; remove it, and the one at the end"
     elif "escape" in said or "hexdecimal" in said:
