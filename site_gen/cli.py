@@ -16,9 +16,8 @@ from site_gen.problems import SiteGenError, UsageError, described
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
     if isinstance(sys.stdout, TextIOWrapper):
-        sys.stdout.reconfigure(
-            errors="backslashreplace"
-        )  # A terminal may lack some of a dictionary's letters.
+        # A terminal may lack some of a dictionary's letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # We then clean up as after Ctrl-C.
     gc.set_threshold(100_000)  # A build makes many objects and few cycles.
     progress = Meter()

@@ -16,8 +16,11 @@ from site_gen.run.job import Job
 from site_gen.run.result import Result
 
 TRIES = 30  # A check is given up after so many changes were chosen for it.
-NEAR = 4  # A mutant runs on to another check if its rank there is within this of the best.
-SPARE_SECONDS, SLOWDOWN = 3, 4  # A mutant may take this much longer, and so many times as long, as its demo.
+NEAR = 4  # A mutant also tests another check if its change ranks at most this far behind that check's best.
+SPARE_SECONDS, SLOWDOWN = (
+    3,
+    4,
+)  # A mutant is stopped after SLOWDOWN times its demo's time, plus these seconds.
 STOP = b"\nprint(end='', flush=True); __import__('os')._exit(0)\n"  # This spares the drawing of open figures.
 
 Ranks = dict[Change, tuple[ast.AST, float]]  # Each change has its step and its rank. Lower is more promising.

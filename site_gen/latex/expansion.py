@@ -12,7 +12,7 @@ MAX_LENGTH = 200_000
 
 
 class Endless(Problems):
-    """Costs the whole text, since each level of the expansion would otherwise try again."""
+    """A macro never stops expanding. The whole text is given up, or each macro around it would try again."""
 
 
 def signature(macro: Macro) -> str:

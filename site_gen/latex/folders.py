@@ -27,9 +27,8 @@ class Folders:
     roots: list[Path]  # These hold the named files, and LaTeX looks in them. They are resolved.
     allowed: list[Path] = field(default_factory=list)  # Files may come from these too.
     graphics: list[str] = field(default_factory=list)  # from \graphicspath
-    read: dict[Path, str] = field(
-        default_factory=dict
-    )  # Each has its digest, which is empty if it is missing.
+    # Each file that was sought has its fingerprint, which is empty if it is missing.
+    read: dict[Path, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, files: Sequence[Path], known: Iterable[Path]) -> "Folders":

@@ -23,7 +23,8 @@ from site_gen.render.site import Site
 from site_gen.run import executors
 from site_gen.run.runner import Runner
 
-FIRST, LAST = 100, -1000  # Other plugins have to see our pages, and we have to see all that they add.
+# We run first, so that other plugins see our pages, and last after the build, to see the files they add.
+FIRST, LAST = 100, -1000
 
 log = get_plugin_logger("site-gen")
 
@@ -89,9 +90,8 @@ class SiteGenPlugin(BasePlugin[Options]):
         html += self.additions.previews(page.file.dest_uri)
         if page.file.dest_uri not in self.plan.frames:
             return html
-        page.present_anchor_ids = (
-            None  # MkDocs cannot see our anchors, so it must not call links to them dead.
-        )
+        # MkDocs cannot see our anchors, so it must not call links to them dead.
+        page.present_anchor_ids = None
         bare = html.replace(f"<p>{frames.CONTENT}</p>", frames.CONTENT)
         return bare if frames.CONTENT in bare else bare + frames.CONTENT
 

@@ -41,9 +41,8 @@ class Watcher(events.FileSystemEventHandler):
         wanted = set()
         for folder, is_deep in [*((tree, True) for tree in outermost), *((top, False) for top in shallow)]:
             if folder.is_dir():
-                wanted.add(
-                    (folder, folder.stat().st_ino, is_deep)
-                )  # A folder may be replaced by its namesake.
+                # With the inode in its key, a folder that is deleted and made again gets a new watch.
+                wanted.add((folder, folder.stat().st_ino, is_deep))
         for key in self._watches.keys() - wanted:
             with suppress(KeyError):
                 self._observer.unschedule(self._watches.pop(key))

@@ -40,9 +40,8 @@ class History:
         folders = layout.ENTRIES, layout.TRANSLATIONS
         log = self.head and git(self.root, "log", *options, self.head, "--", *folders)
         changes: dict[str, Change] = {}
-        later_paths: dict[str, list[str]] = defaultdict(
-            list
-        )  # A file was moved there, and not changed since.
+        # For each old path, these are the places to which its file was moved and has not changed since.
+        later_paths: dict[str, list[str]] = defaultdict(list)
         for record in (log or "").split("\x01")[1:]:
             heading, *listing = record.split("\0")
             commit, seconds = heading.split()

@@ -58,9 +58,8 @@ class Record:
     # For each file, these are the digests of the whole (under "") and of its items, as LaTeX last had them.
     written: dict[str, dict[str, str]] = field(default_factory=dict)
     conflicts: dict[str, list[str]] = field(default_factory=dict)  # Each has the digests of both sides.
-    drawn_from: dict[str, dict[str, str]] = field(
-        default_factory=dict
-    )  # These are each picture's data files.
+    # For each picture, these are the data files that it was drawn from.
+    drawn_from: dict[str, dict[str, str]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, root: Path, folder: str) -> "Record":

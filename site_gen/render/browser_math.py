@@ -75,9 +75,8 @@ def _place_accent(element: Element) -> None:
 
 
 def _size_bracket(bracket: Element) -> None:
-    if (
-        bracket.get("minsize") == "1.2em"
-    ):  # The font's form for `\big` is a little less, and its next much more.
+    # The font's bracket for `\big` is just under 1.2em, so that size would get the next, much larger one.
+    if bracket.get("minsize") == "1.2em":
         bracket.attrib |= {"minsize": "1.18em", "maxsize": "1.18em"}
     if bracket.text in (OPENING | CLOSING) - set("|‖"):
         bracket.set("class", "sized")

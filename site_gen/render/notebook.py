@@ -40,10 +40,8 @@ def _cells(showcase: Showcase, context: Context) -> Iterator[Json]:
     yield _cell("markdown", "introduction", "\n\n".join(_opening(showcase, context, notes)))
     yield _cell("code", "preparation", first_cell(showcase, context), outputs=[], metadata=FOLDED)
     for index, section in enumerate(showcase.sections):
-        block, identifier = (
-            section.block,
-            digest(section.anchor)[:12],
-        )  # An id outlasts edits of other blocks.
+        block = section.block
+        identifier = digest(section.anchor)[:12]  # It stays the same when other blocks are edited.
         words = [f"## {escaped(block.heading)}"] if block.heading else []
         words += [escaped(block.caption)] if block.caption not in ("", block.heading) else []
         words += [notes.for_notebook(block.note)] if block.note else []
@@ -93,7 +91,10 @@ def _attachments(showcase: Showcase, text: str) -> Json:
 
 
 def _figure_hints(showcase: Showcase, index: int, section: Section) -> Iterator[str]:
-    """They tell the first cell's code what it cannot know yet. They come first, so a cell keeps its value."""
+    """Calls that tell the first cell's helpers which figures this cell saves or leaves open.
+
+    They come first in the cell, since Jupyter displays its last expression.
+    """
     files = {shown.saved_as.name for shown in showcase.pictures if shown.saved_as}
     if saved := [path for path in section.ran.files if path in files]:
         yield f"_show_saved({', '.join(map(repr, saved))})"

@@ -21,9 +21,8 @@ class Output:
 @dataclass(frozen=True)
 class BlockResult:
     outputs: tuple[Output, ...] = ()
-    files: dict[str, bytes] = field(
-        default_factory=dict, repr=False
-    )  # This block was the last to write them.
+    # This block was the last to write these files.
+    files: dict[str, bytes] = field(default_factory=dict, repr=False)
     checks: tuple[Check, ...] = ()
 
     @property

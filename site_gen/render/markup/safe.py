@@ -31,9 +31,8 @@ EMPTY_PICTURE = re.compile(r'<img(?![^>]* src=")(?=(?:[^>]* alt="([^"]*)")?)[^>]
 DEAD_LINK = re.compile(r'<a(?![^>]* href=")( [^>]*)?>(.*?)</a>', re.S)
 FORMULA = re.compile(r'<span class="math(-block)?">([^<]*)</span>')
 
-Resolve = Callable[
-    [str], str | None
-]  # It gives the address to use for the one that was typed, if there is any.
+# Such a function gives the address to use for the one that was typed, if there is any.
+Resolve = Callable[[str], str | None]
 
 
 def sanitized(html: str, link: Resolve, picture: Resolve, keeps_ids: bool = True) -> str:

@@ -17,16 +17,8 @@ from .imports import after_import
 from .pictures import contents, film_apart, photograph
 from .protocol import PICTURES, SAVED_AS, Bundle
 
-FOR_PRINT = (
-    ".pdf",
-    ".eps",
-    ".ps",
-    ".pgf",
-    ".tif",
-    ".tiff",
-    ".mp4",
-    ".webm",
-)  # We draw our own picture of these.
+# A figure that is saved in one of these formats also gets a picture that a page can show.
+FOR_PRINT = (".pdf", ".eps", ".ps", ".pgf", ".tif", ".tiff", ".mp4", ".webm")
 
 
 @dataclass

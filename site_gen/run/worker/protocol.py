@@ -26,9 +26,8 @@ class Seal(TypedDict):
     listable: list[str]  # The names in these folders can be read, and their files cannot.
     writable: list[str]
     network: bool
-    local_port: (
-        int | None
-    )  # Python code may then connect to this port, and C code, such as Jupyter's, to any.
+    # With a port, Python code may connect to it, and C code, such as Jupyter's, to any.
+    local_port: int | None
 
 
 class Request(TypedDict):
