@@ -25,7 +25,7 @@ SOURCES = (CONFIG, ENTRIES, SYMBOLS, CITATION, DEMOS, TEMPLATES, TRANSLATIONS, L
 
 CACHE = ".cache/site-gen"
 RESULTS = f"{CACHE}/runs"
-VERDICTS = f"{CACHE}/verdicts"
+VERIFIED = f"{CACHE}/verified"
 AUDITS = f"{CACHE}/audits"
 ENVIRONMENTS = f"{CACHE}/environments"
 COMPILED_TEMPLATES = f"{CACHE}/templates"

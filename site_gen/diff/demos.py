@@ -1,35 +1,20 @@
 """What changed in the demos: their rights, their sources, and what they give."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from difflib import unified_diff
 from itertools import filterfalse, islice, takewhile
 from mimetypes import guess_type
-from typing import TypeVar
 
 from site_gen.diff.markdown import code, fenced
+from site_gen.diff.pairs import differences, side_by_side
 from site_gen.read.model import Demo
 from site_gen.render.context import Context
 from site_gen.run.job import job_for
 from site_gen.run.result import BlockResult, Output
 from site_gen.run.screen import on_screen
 
-Item = TypeVar("Item")
-
 MOST_COMPARED_LINES = 2_000  # Comparing takes time with the square of this.
-
-
-def side_by_side(
-    old: Mapping[str, Item], new: Mapping[str, Item]
-) -> list[tuple[str, Item | None, Item | None]]:
-    return [(key, old.get(key), new.get(key)) for key in sorted(old.keys() | new.keys())]
-
-
-def differences(old: Mapping[str, object], new: Mapping[str, object]) -> Iterator[tuple[str, str]]:
-    """Each key whose value differs, and what became of it."""
-    for key, before, after in side_by_side(old, new):
-        if before != after:
-            yield key, "added" if key not in old else "changed" if key in new else "gone"
 
 
 def rights(old: Context, new: Context) -> Iterator[str]:

@@ -7,8 +7,8 @@ from pathlib import PurePosixPath
 
 from site_gen import addresses, layout
 from site_gen.diff.checks import Checks
-from site_gen.diff.demos import differences, side_by_side
 from site_gen.diff.markdown import code, codes
+from site_gen.diff.pairs import differences, side_by_side
 from site_gen.read.model import Claim, Entry
 from site_gen.read.prose import Prose
 from site_gen.render import quoting

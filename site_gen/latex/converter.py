@@ -11,7 +11,7 @@ from site_gen.latex import babel, markdown, shorthands, units
 from site_gen.latex.conditionals import IN_TEXT
 from site_gen.latex.document import MACRO_DEFINITIONS, redefinition
 from site_gen.latex.expansion import MAX_DEPTH, Endless, endless, expansion, signature
-from site_gen.latex.glossary import Draft, Glossary, Target
+from site_gen.latex.glossary import Findings, Glossary, Target
 from site_gen.latex.languages import FRENCH, Language
 from site_gen.latex.nodes import Node, Parser
 from site_gen.latex.pieces import BREAK, Piece, code, code_block
@@ -62,7 +62,7 @@ class Converter:
     def __init__(self, rules: Rules, glossary: Glossary, key: str) -> None:
         self.rules, self.glossary, self.key = rules, glossary, key
         self.document = glossary.document
-        self.draft, self.scope = Draft(), Scope()
+        self.findings, self.scope = Findings(), Scope()
         self.local_macros: dict[str, Macro] = {}
         self.latest: Target | None = None  # what a \label would mark
         self._steps = 0
@@ -109,16 +109,16 @@ class Converter:
             self.scope = outer
 
     def step(self, counter: str) -> str:
-        self.draft.counters[counter] += 1
-        self.latest = Target(self.key, counter, str(self.draft.counters[counter]))
+        self.findings.counters[counter] += 1
+        self.latest = Target(self.key, counter, str(self.findings.counters[counter]))
         return self.latest.number
 
     def report(self, place: Place, message: str) -> None:
-        self.draft.problems.append(Problem(place, message))
+        self.findings.problems.append(Problem(place, message))
 
     def kept(self, source: Source, why: Problems) -> Piece:
         """What cannot be converted stays visible as source."""
-        self.draft.problems += why.problems
+        self.findings.problems += why.problems
         return code_block(source.tex) if "\n" in source.tex else code(source.tex)
 
     def _convert_some(self, source: Source, pieces: list[Piece]) -> Source:
@@ -164,7 +164,7 @@ class Converter:
         name_end, place = node.start + 1 + len(node.name), node.source.place
         if node.name in MACRO_DEFINITIONS and (found := definition_at(source.text, node.start, place)):
             self.local_macros[found[0].name] = found[0]
-            self.draft.setup.append(redefinition(found[0]).text)
+            self.findings.setup.append(redefinition(found[0]).text)
             return [], found[1]
         if macro := ChainMap(self.local_macros, self.document.macros, babel.MACROS).get(node.name):
             args, end = arguments(source, name_end, signature(macro))

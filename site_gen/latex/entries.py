@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from site_gen.latex import markdown, see_also
 from site_gen.latex.converter import Converter, Scope
-from site_gen.latex.glossary import Draft, Glossary, Target
+from site_gen.latex.glossary import Findings, Glossary, Target
 from site_gen.latex.pieces import BREAK, Block, Piece, code_block, figures
 from site_gen.latex.rules import RULES
 from site_gen.latex.rules.links import key_of
@@ -44,7 +44,7 @@ class Entry:
     description: str
     see_also: list[str]
     leftovers: dict[str, str]  # the fields that an entry has no place for, as LaTeX
-    draft: Draft
+    findings: Findings
 
 
 def convert(term: Term, glossary: Glossary) -> Entry:
@@ -52,12 +52,12 @@ def convert(term: Term, glossary: Glossary) -> Entry:
     with converter.within(Scope(in_link=True)):
         name, plural, synonyms = _names(term, converter)
         topic = _topic(term, converter)
-    converter.draft.formulas.clear()
+    converter.findings.formulas.clear()
 
     blocks, related = see_also.split(markdown.blocks(_description(term, converter)))
     related = [key for key in dict.fromkeys([*related, *_linked(term, converter)]) if key != converter.key]
-    pieces = [*blocks, *converter.draft.footnotes]
-    converter.draft.targets = _located(converter, pieces)
+    pieces = [*blocks, *converter.findings.footnotes]
+    converter.findings.targets = _located(converter, pieces)
 
     leftovers = {field: value.tex for field, value in term.fields.items() if field not in UNDERSTOOD}
     # A key for sorting that only spells the name again loses nothing.
@@ -69,7 +69,16 @@ def convert(term: Term, glossary: Glossary) -> Entry:
         )
     description = markdown.document(pieces) or markdown.document([name])
     return Entry(
-        converter.key, term, name, plural, synonyms, topic, description, related, leftovers, converter.draft
+        converter.key,
+        term,
+        name,
+        plural,
+        synonyms,
+        topic,
+        description,
+        related,
+        leftovers,
+        converter.findings,
     )
 
 
@@ -127,19 +136,19 @@ def _linked(term: Term, converter: Converter) -> list[str]:
             for label in value[start:].rewritten(value[start:].word.strip("{}")).split(","):
                 keys += [key_of(converter, label)] if label else []
         except Problems as found:
-            converter.draft.problems += found.problems
+            converter.findings.problems += found.problems
     return keys
 
 
 def _located(converter: Converter, pieces: list[Block]) -> dict[str, Target]:
     """The entry's labels, with the numbers and ids that its page will have."""
-    draft = converter.draft
+    findings = converter.findings
     anchors = {figure: f"figure-{number}" for number, figure in enumerate(figures(pieces), 1)}
     targets = {}
-    for label, target in draft.targets.items():
+    for label, target in findings.targets.items():
         if target.kind != "equation":
-            figure = draft.figure_of.get(label)
+            figure = findings.figure_of.get(label)
             targets[label] = replace(target, anchor=anchors.get(figure, "") if figure else "")
-        elif number := converter.glossary.formulas.number(label, draft.formulas):
+        elif number := converter.glossary.formulas.number(label, findings.formulas):
             targets[label] = replace(target, number=number, anchor=plain_label(label))
     return targets

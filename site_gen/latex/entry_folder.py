@@ -13,11 +13,11 @@ from site_gen.latex.merge import Item, SharedFile
 from site_gen.problems import Place, Problem, Problems
 from site_gen.read.files import stem
 from site_gen.read.folder import Folder
-from site_gen.read.latex_record import digest
+from site_gen.read.latex_record import fingerprint
 from site_gen.read.memory import Memory
 
 REQUIRED = ("name", "description")
-# These are the digests of the sample that `init` writes, in every release.
+# These are the fingerprints of the sample that `init` writes, in every release.
 SAMPLE = {"entries/mean.yaml": {"b65ac48a9a02fc9c"}, "demos/mean.py": {"8f5fc737e73f3611"}}
 DRAFT = "draft: true\n"
 
@@ -81,8 +81,7 @@ class EntryFolder:
             message = f"this entry is left out, since someone wrote {path}; delete one of the two"
             self.problems.append(Problem(entry.term.source.place, message))
             return
-        # Version 0.1 did not record which fields were edited, so each may have been.
-        if known.keys() == {""}:
+        if ledger.knows_no_fields(name):
             known |= {key: "unknown" for key in imported if not key.startswith("#")}
         file.merge(present, imported, known, REQUIRED)
         ledger.note(name, text.encode())
@@ -90,9 +89,9 @@ class EntryFolder:
 
     def _drop_sample(self) -> None:
         """Its demo stays if the entry or the demo was edited."""
-        for path, digests in SAMPLE.items():
+        for path, fingerprints in SAMPLE.items():
             file = self.ledger.root / path
-            if not file.is_file() or digest(file.read_bytes()) not in digests:
+            if not file.is_file() or fingerprint(file.read_bytes()) not in fingerprints:
                 break
             self.ledger.delete(path)
             self.ledger.notes.append(f"Deleted the sample {path}, since the sources have this key.")
@@ -109,11 +108,11 @@ class EntryFolder:
     def _retire(self, key: str, new: dict[str, Fields]) -> None:
         ledger, path, name = self.ledger, self.path(key), self.name(key)
         file = SharedFile.read(ledger, path, name)
-        fields, known = fields_of(path, file.text), ledger.items(name)
+        fields = fields_of(path, file.text)
         if successor := self._successor(key, fields, new):
             del new[successor]
             self._rename(key, successor, file, fields)
-        elif known.keys() == {""}:
+        elif ledger.knows_no_fields(name):
             ledger.notes.append(f"No file that was named defines {path}; name its file too, or delete it.")
         elif name in ledger.owned and ledger.is_untouched(path, name):
             ledger.delete(path, name)
@@ -134,8 +133,8 @@ class EntryFolder:
         free = [other for other in new if other.casefold() not in self._paths]
         # In a record of version 0.1, a mere namesake may have come from another book.
         for name in ("description", "name") if "name" in known else fields.keys() & {"description"}:
-            was = known.get(name) or digest(fields[name].value.encode())
-            alike = [other for other in free if digest(new[other][name].value.encode()) == was]
+            was = known.get(name) or fingerprint(fields[name].value.encode())
+            alike = [other for other in free if fingerprint(new[other][name].value.encode()) == was]
             if len(alike) == 1:
                 return alike[0]
         return None
@@ -144,7 +143,7 @@ class EntryFolder:
         ledger, was_untouched = self.ledger, self.ledger.is_untouched(file.path, file.name)
         known = ledger.record.written[self.name(new)] = ledger.record.written.pop(file.name)
         if was_untouched:
-            known |= {key: digest(item.value.encode()) for key, item in fields.items()}
+            known |= {key: fingerprint(item.value.encode()) for key, item in fields.items()}
         if ledger.folder == layout.ENTRIES and old.casefold() != new.casefold():
             listed = json.loads(fields["former_keys"].value) or [] if "former_keys" in fields else []
             former = [*([listed] if isinstance(listed, str) else listed), old]

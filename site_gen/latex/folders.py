@@ -9,7 +9,7 @@ from pathlib import Path
 from site_gen.latex.source import Source
 from site_gen.problems import Place, Problems
 from site_gen.read.files import composed
-from site_gen.read.latex_record import digest
+from site_gen.read.latex_record import fingerprint_of
 
 ALLOWED = "the folders of the sources and their git repository"
 INPUTENC = re.compile(r"^[^%\n]*\\usepackage\s*\[([\w-]+)\]\s*\{inputenc\}", re.M)
@@ -65,9 +65,7 @@ class Folders:
     def note(self, file: Path) -> None:
         """It is noted before it is read, so a save during the import counts as a change after it."""
         if file not in self.read:
-            self.read[file] = (
-                digest(file.read_bytes()) if os.path.isfile(file) and os.access(file, os.R_OK) else ""
-            )
+            self.read[file] = fingerprint_of(file)
 
     def find_inside(self, name: Source, suffixes: Sequence[str]) -> Path:
         file = self.find(name.word.replace('"', ""), suffixes, name.place)

@@ -51,7 +51,7 @@ class Glossary:
 
 
 @dataclass
-class Draft:
+class Findings:
     """All that the conversion of an entry gathers besides its text."""
 
     problems: list[Problem] = field(default_factory=list)

@@ -13,7 +13,7 @@ from site_gen.latex.destination import Destination
 from site_gen.latex.document import Document
 from site_gen.latex.entries import Entry
 from site_gen.latex.folders import Folders, shown
-from site_gen.latex.glossary import Draft, Glossary
+from site_gen.latex.glossary import Findings, Glossary
 from site_gen.latex.keys import assign_keys
 from site_gen.latex.ledger import Ledger
 from site_gen.latex.pictures.engine import INSTALL
@@ -91,16 +91,16 @@ def _import(
         # As in LaTeX, each run learns what the next one needs: first the pictures, then their numbers.
         converted = _numbered([entries.convert(term, glossary) for term in document.terms.values()], glossary)
         studio.make(
-            {art: place for entry in converted for art, place in entry.draft.artwork.items()}, progress
+            {art: place for entry in converted for art, place in entry.findings.artwork.items()}, progress
         )
         glossary.figures = studio.figures
         for _ in range(2):
-            again = (entries.convert(e.term, glossary) if e.draft.looks_ahead else e for e in converted)
+            again = (entries.convert(e.term, glossary) if e.findings.looks_ahead else e for e in converted)
             converted = _numbered(list(again), glossary)
         symbols = symbol_list.convert(glossary, problems)
 
-        drafts = [each.draft for each in converted] + [each.draft for each in symbols]
-        cited = {key for each in drafts for key in each.cited}
+        findings = [each.findings for each in converted] + [each.findings for each in symbols]
+        cited = {key for each in findings for key in each.cited}
         works = {key: bibliography.record(key) for key in sorted(cited & bibliography.keys)}
         problems += destination.write(converted, symbols, glossary.formulas.exported, works)
         imports.enter(ledger, new, earlier, read)
@@ -109,12 +109,12 @@ def _import(
     problems += [
         *ledger.unmerged,
         *bibliography.problems(cited),
-        *(p for each in drafts for p in each.problems),
+        *(p for each in findings for p in each.problems),
     ]
     what = counted(len(converted), "entry", "entries") + f" and {counted(len(symbols), 'symbol')}" * bool(
         symbols
     )
-    report.summary.extend(_summary(what, drafts, len(works), studio, ledger))
+    report.summary.extend(_summary(what, findings, len(works), studio, ledger))
 
 
 def _scan(root: Path, new: Import, earlier: Sequence[Import], problems: list[Problem]) -> Document:
@@ -138,15 +138,15 @@ def _scan(root: Path, new: Import, earlier: Sequence[Import], problems: list[Pro
 def _numbered(converted: list[Entry], glossary: Glossary) -> list[Entry]:
     glossary.targets = {}
     for entry in converted:
-        for label, target in entry.draft.targets.items():
+        for label, target in entry.findings.targets.items():
             glossary.targets.setdefault(label, {})[entry.key] = target
     return converted
 
 
-def _summary(what: str, drafts: list[Draft], works: int, studio: Studio, ledger: Ledger) -> list[str]:
-    typeset = sum(len(draft.formulas) for draft in drafts)
-    formulas = typeset + sum(draft.failed_formulas for draft in drafts)
-    artwork = [art for draft in drafts for art in draft.artwork]
+def _summary(what: str, findings: list[Findings], works: int, studio: Studio, ledger: Ledger) -> list[str]:
+    typeset = sum(len(each.formulas) for each in findings)
+    formulas = typeset + sum(each.failed_formulas for each in findings)
+    artwork = [art for each in findings for art in each.artwork]
     arrived = sum(art in studio.figures for art in artwork)
     return [
         f"Imported {what}, with {typeset:,} of {counted(formulas, 'formula')} typeset, "

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from site_gen.problems import Problem, SiteGenError
-from site_gen.read.latex_record import NAME, Record, digest
+from site_gen.read.latex_record import NAME, Record, fingerprint
 
 
 class Ledger:
@@ -22,17 +22,25 @@ class Ledger:
     def items(self, path: str) -> dict[str, str]:
         return self.record.written.setdefault(path, {})
 
+    def knows_no_fields(self, path: str) -> bool:
+        """Version 0.1 recorded only whole files, so any of their fields may have been edited."""
+        return self.items(path).keys() == {""}
+
     def has(self, path: str, content: bytes, item: str = "") -> bool:
         """Whether this is what an import last wrote."""
-        return self.record.written.get(path, {}).get(item) == digest(content)
+        return self.record.written.get(path, {}).get(item) == fingerprint(content)
 
     def note(self, path: str, content: bytes, item: str = "") -> None:
-        self.items(path)[item] = digest(content)
+        self.items(path)[item] = fingerprint(content)
 
     def write(self, path: str, content: bytes) -> None:
         """Write a file unless it holds someone's work."""
         file = self.root / path
-        if file.is_file() and not self.is_untouched(path) and digest(file.read_bytes()) != digest(content):
+        if (
+            file.is_file()
+            and not self.is_untouched(path)
+            and fingerprint(file.read_bytes()) != fingerprint(content)
+        ):
             self.leave(path)
         else:
             self.replace(path, content)
@@ -50,7 +58,7 @@ class Ledger:
         file = self.root / path
         try:
             present = file.read_bytes() if file.is_file() else None
-            if present is not None and digest(present) == digest(content):
+            if present is not None and fingerprint(present) == fingerprint(content):
                 return
             if not file.resolve().is_relative_to(self.root):
                 raise SiteGenError(f"{path} leads outside the dictionary; copy the file into it")

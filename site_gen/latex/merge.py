@@ -12,7 +12,7 @@ from site_gen.latex.ledger import Ledger
 from site_gen.problems import Place, Problem
 from site_gen.read import files
 from site_gen.read.folder import ASSET_LIMIT_MB
-from site_gen.read.latex_record import digest
+from site_gen.read.latex_record import fingerprint
 
 ADVICE = "To take LaTeX's, delete yours. To keep or combine them, edit yours. Then import again."
 
@@ -76,8 +76,8 @@ class SharedFile:
     def _gives_way(self, key: str, own: Item | None, new: Item | None, is_required: bool) -> bool:
         """Whether LaTeX's item replaces the file's. The record takes LaTeX's unless they conflict."""
         known, conflicts = self.ledger.items(self.name), self.ledger.record.conflicts
-        here, there = (digest(item.value.encode()) if item else "" for item in (own, new))
-        before, sides = known.get(key, ""), [digest(own.text.encode()) if own else "", there]
+        here, there = (fingerprint(item.value.encode()) if item else "" for item in (own, new))
+        before, sides = known.get(key, ""), [fingerprint(own.text.encode()) if own else "", there]
         # Whoever edits an item after its conflict was shown has decided that conflict.
         shown = conflicts.pop(f"{self.name}#{key}", sides)
         is_decided = shown[0] != sides[0] and (shown[1] == there or not own)

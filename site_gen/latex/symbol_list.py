@@ -8,7 +8,7 @@ from site_gen.latex import markdown
 from site_gen.latex.converter import Converter, Scope
 from site_gen.latex.document import HEADINGS, Document
 from site_gen.latex.folders import read_source
-from site_gen.latex.glossary import Draft, Glossary
+from site_gen.latex.glossary import Findings, Glossary
 from site_gen.latex.rules import RULES
 from site_gen.latex.source import Source, arguments, calls, substitute
 from site_gen.problems import Problem, Problems
@@ -44,7 +44,7 @@ class Symbol:
     topic: str
     symbol: str
     meaning: str
-    draft: Draft
+    findings: Findings
 
 
 def convert(glossary: Glossary, problems: list[Problem]) -> list[Symbol]:
@@ -62,10 +62,10 @@ def _symbol(row: Row, converter: Converter) -> Symbol:
     with converter.within(Scope(in_link=True)):
         topic, symbol = (markdown.plain(converter.convert_field(cell)) or "?" for cell in row[:2])
     pieces = converter.convert_field(row[2])
-    for place in converter.draft.artwork.values():
+    for place in converter.findings.artwork.values():
         converter.report(place, "a picture in the list of symbols stays as source")
-    meaning = markdown.document([*pieces, *converter.draft.footnotes], markdown.WIDTH - 6)
-    return Symbol(topic, symbol, meaning or "?", converter.draft)
+    meaning = markdown.document([*pieces, *converter.findings.footnotes], markdown.WIDTH - 6)
+    return Symbol(topic, symbol, meaning or "?", converter.findings)
 
 
 def _rows(source: Source, topic: Source, document: Document, problems: list[Problem]) -> Iterator[Row]:

@@ -12,6 +12,8 @@ from urllib.parse import quote
 from site_gen import addresses
 from site_gen.problems import Problem
 from site_gen.publish import site_folder
+from site_gen.publish.sitemap import whole_sitemap
+from site_gen.render.language_links import language_links
 from site_gen.render.site import Site
 from site_gen.render.templating import blaming_templates
 
@@ -50,7 +52,7 @@ class Frames:
             {address: (self.folder / address).read_bytes for address in sorted(self.finished - files.keys())}
         )
         files[addresses.SITEMAP] = sitemap = partial(
-            _sitemap, (self.folder / addresses.SITEMAP).read_text("utf-8"), site
+            whole_sitemap, (self.folder / addresses.SITEMAP).read_text("utf-8"), site
         )
         files[f"{addresses.SITEMAP}.gz"] = lambda: gzip.compress(sitemap(), mtime=0)
         return files | dict(site_folder.list_of_hidden(self.finished))
@@ -74,44 +76,7 @@ class Frames:
         return "".join(parts).encode(errors="xmlcharrefreplace")
 
 
-def language_links(site: Site, address: str) -> tuple[str, str]:
-    """The `hreflang` links and the switcher. A language that lacks the page offers its home page."""
-    if len(site.contexts) == 1:
-        return "", ""
-    same_page, up = site.versions(address), "../" * address.count("/")
-    macros = site.context_of(address).templates.macros("parts/languages.html")
-
-    def versions(root: str) -> list[tuple[object, str, bool]]:
-        return [
-            (
-                each.language,
-                addresses.url(same_page.get(each, folder + addresses.HOME), root),
-                each in same_page,
-            )
-            for folder, each in site.contexts.items()
-        ]
-
-    return str(macros.alternates(versions(site.original.settings.url or up))), str(
-        macros.switcher(versions(up))
-    )
-
-
 def _file(site: Site, address: str) -> bytes:
     with blaming_templates(site.original.dictionary.root):
         content = site.files[address]()
     return content.encode(errors="replace") if isinstance(content, str) else content
-
-
-def _sitemap(of_hand_written_pages: str, site: Site) -> bytes:
-    root = site.original.settings.url
-    dates = {
-        folder + addresses.entry(key): f"<lastmod>{time.date()}</lastmod>"
-        for folder, context in site.contexts.items()
-        for key in context.dictionary.entries
-        if (time := context.changed_at(key))
-    }
-    pages = sorted(site.pages) if root else []
-    items = (
-        f"<url><loc>{escape(addresses.url(page, root))}</loc>{dates.get(page, '')}</url>\n" for page in pages
-    )
-    return of_hand_written_pages.replace("</urlset>", "".join(items) + "</urlset>").encode()

@@ -22,7 +22,7 @@ _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "previe
 
 
 @dataclass(frozen=True)
-class Shown:
+class Snapshot:
     files: Contents = field(default_factory=dict)
     running: Sequence[str] = ()  # The pages lack the results of these demos.
     error: str | None = None
@@ -35,11 +35,11 @@ class PreviewServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/"
         self.changed = threading.Condition()
         self.rendering = threading.Lock()
-        self.shown = Shown(version="")
+        self.snapshot = Snapshot(version="")
 
-    def show(self, shown: Shown) -> None:
+    def show(self, snapshot: Snapshot) -> None:
         with self.changed:
-            self.shown = shown
+            self.snapshot = snapshot
             self.changed.notify_all()
 
     def handle_error(self, request: Any, client_address: Any) -> None:
@@ -55,34 +55,34 @@ class _Handler(BaseHTTPRequestHandler):
         seen = path.removeprefix(CHANGES) if path.startswith(CHANGES) else ""
         with server.changed:  # An ordinary request waits here only until there is something to show.
             is_new = server.changed.wait_for(
-                lambda: server.shown.version != seen, LONGEST_WAIT if seen else None
+                lambda: server.snapshot.version != seen, LONGEST_WAIT if seen else None
             )
-            shown = server.shown
+            snapshot = server.snapshot
         address = unquote(path, errors="surrogateescape")[1:] + ("index.html" if path.endswith("/") else "")
         if seen:
             self.reply(HTTPStatus.OK if is_new else HTTPStatus.NO_CONTENT, b"")
-        elif f"{address}/index.html" in shown.files:
+        elif f"{address}/index.html" in snapshot.files:
             self.reply(HTTPStatus.FOUND, b"", Location=f"{path}/")
         else:
-            self.send(shown, address)
+            self.send(snapshot, address)
 
     do_HEAD = do_GET
 
-    def send(self, shown: Shown, address: str) -> None:
+    def send(self, snapshot: Snapshot, address: str) -> None:
         status, address = (
-            (HTTPStatus.OK, address) if address in shown.files else (HTTPStatus.NOT_FOUND, "404.html")
+            (HTTPStatus.OK, address) if address in snapshot.files else (HTTPStatus.NOT_FOUND, "404.html")
         )
         try:
-            if shown.error:
-                raise SiteGenError(shown.error)
+            if snapshot.error:
+                raise SiteGenError(snapshot.error)
             with self.server.rendering:
-                content = shown.files[address]()
+                content = snapshot.files[address]()
         except SiteGenError as error:
             status, address = HTTPStatus.INTERNAL_SERVER_ERROR, "error.html"
             content = _TEMPLATES.get_template(address).render(error=error).encode()
         if address.endswith(".html") and "-files/" not in address:  # A demo's own files stay as they are.
             ending = _TEMPLATES.get_template("ending.html").render(
-                shown=shown, changes=CHANGES + shown.version
+                snapshot=snapshot, changes=CHANGES + snapshot.version
             )
             content += ending.encode()
         self.reply(status, content, mimetypes.guess_type(address)[0] or "application/octet-stream")

@@ -17,7 +17,7 @@ from site_gen.publish.options import config_text, settings_from
 from site_gen.publish.order import Order
 from site_gen.publish.plan import Plan
 from site_gen.publish.plugin import SiteGenPlugin
-from site_gen.publish.preview_server import PreviewServer, Shown
+from site_gen.publish.preview_server import PreviewServer, Snapshot
 from site_gen.publish.watcher import Watcher
 from site_gen.read.dictionary import Reader
 from site_gen.read.latex_record import changed_sources, records, watched_files
@@ -48,14 +48,14 @@ def serve(order: Order, port: int, import_latex: Importer) -> Iterator[str]:
             started = time.monotonic()
             try:
                 yield from session.import_changes(import_latex)
-                shown, lines = session.refresh()
+                snapshot, lines = session.refresh()
                 line = f"{lines} Built in {time.monotonic() - started:.2f} s."
             except Exception as error:  # Whatever an edit breaks, the next one can mend.
                 line = (
                     described(error) if isinstance(error, SiteGenError | OSError) else traceback.format_exc()
                 )
-                shown = Shown(error=line)
-            server.show(shown)
+                snapshot = Snapshot(error=line)
+            server.show(snapshot)
             yield line
             session.wait_for_change(watcher)
 
@@ -82,7 +82,7 @@ class _Session:
                 raise Problems(problems)
             yield from map(str, problems)
 
-    def refresh(self) -> tuple[Shown, str]:
+    def refresh(self) -> tuple[Snapshot, str]:
         if not self.settings:
             config, loaded = load(self.root, self.url)
             self.theme_sources, self.plugin = theme_sources(config), None
@@ -104,7 +104,7 @@ class _Session:
             if running
             else summary.of_contents(made, plugin.frames.warnings)
         )
-        return Shown(plugin.frames.filled(site), running), " ".join(lines)
+        return Snapshot(plugin.frames.filled(site), running), " ".join(lines)
 
     def watch_with(self, watcher: Watcher) -> bool:
         builder = Interpreter.of_builder()

@@ -7,9 +7,9 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.utils import get_theme_dir
 
 from site_gen import addresses, layout
-from site_gen.publish.frames import language_links
 from site_gen.publish.options import root_of
 from site_gen.publish.plan import Plan
+from site_gen.render.language_links import language_links
 from site_gen.render.site import Site
 from site_gen.render.templating import FolderLoader, compiled_templates
 

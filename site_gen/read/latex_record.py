@@ -14,16 +14,21 @@ NAME = ".latex-import.json"
 COMMAND = "'site-gen import-latex'"
 
 
-def digest(content: bytes) -> str:
+def fingerprint(content: bytes) -> str:
     """Line ends do not count, since a git checkout may change them."""
     return sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
+
+
+def fingerprint_of(file: Path) -> str:
+    """It is empty for a file that is missing or cannot be read."""
+    return fingerprint(file.read_bytes()) if os.path.isfile(file) and os.access(file, os.R_OK) else ""
 
 
 @dataclass
 class Import:
     files: list[str]  # These were named. Their paths start at the dictionary.
     draft: bool = False
-    # Each file that was read has its digest, and one that was sought in vain has an empty one.
+    # Each file that was read has its fingerprint, and one that was sought in vain has an empty one.
     sources: dict[str, str] = field(default_factory=dict)
     owns: list[str] = field(default_factory=list)  # These came from it, and go when they leave its sources.
     is_settled: bool = True  # It is not while something that LaTeX changed could not be merged.
@@ -47,7 +52,7 @@ class Import:
             message = f"not all that LaTeX changed could be merged into {folder}/; {COMMAND} shows the rest"
             yield Problem(Place(self.files[0]), message)
         for file, known in self.source_files(root).items():
-            if os.path.isfile(file) and os.access(file, os.R_OK) and digest(file.read_bytes()) != known:
+            if fingerprint_of(file) not in ("", known):
                 message = f"this file has changed since it was imported into {folder}/; run {COMMAND}"
                 yield Problem(Place(os.path.relpath(file, root)), message)
 
@@ -55,9 +60,9 @@ class Import:
 @dataclass
 class Record:
     imports: list[Import] = field(default_factory=list)
-    # For each file, these are the digests of the whole (under "") and of its items, as LaTeX last had them.
+    # Each file has the fingerprints of its whole (under "") and of its items, as LaTeX last had them.
     written: dict[str, dict[str, str]] = field(default_factory=dict)
-    conflicts: dict[str, list[str]] = field(default_factory=dict)  # Each has the digests of both sides.
+    conflicts: dict[str, list[str]] = field(default_factory=dict)  # Each has the fingerprints of both sides.
     # For each picture, these are the data files that it was drawn from.
     drawn_from: dict[str, dict[str, str]] = field(default_factory=dict)
 
@@ -68,7 +73,7 @@ class Record:
             if "imports" in data:
                 return cls(**data | {"imports": [Import(**each) for each in data["imports"]]})
             record = cls()
-            for name, known in data.items():  # Version 0.1 kept nothing but these digests.
+            for name, known in data.items():  # Version 0.1 kept nothing but these fingerprints.
                 path, _, item = name.partition("#")
                 record.written.setdefault(path, {})[item] = known
             return record

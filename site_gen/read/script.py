@@ -69,8 +69,8 @@ def parse_script(
     path: str, content: bytes, style: str | None = None, packages: tuple[str, ...] = ()
 ) -> Script:
     """`style` and `packages` are the options of those names in the demo's entry."""
-    source, draft = _as_python(path, content, style)
-    place_of = partial(_place_of, path, draft.places)
+    source, converted = _as_python(path, content, style)
+    place_of = partial(_place_of, path, converted.places)
     tree = python.parse(source, place_of)
     listing = Listing.of(source, tree)
     header = find_header(listing.comments, place_of)
@@ -78,7 +78,7 @@ def parse_script(
 
     imports = dict(python.imports_among(python.all_statements(tree)))
     # Jupyter brings IPython along, so a notebook imports it without naming it.
-    named = [*packages, *draft.packages, *["ipython"] * (page.is_notebook and "IPython" in imports)]
+    named = [*packages, *converted.packages, *["ipython"] * (page.is_notebook and "IPython" in imports)]
     first = tree.body[:1] if ast.get_docstring(tree, clean=False) is not None else []
     futures = [node for node in tree.body if isinstance(node, ast.ImportFrom) and node.module == "__future__"]
     return Script(
@@ -86,30 +86,30 @@ def parse_script(
         source=source,
         is_notebook=page.is_notebook,
         docstring=page.docstring,
-        header=with_packages(header, named, draft.indexes),
+        header=with_packages(header, named, converted.indexes),
         blocks=page.blocks,
         imports=imports,
         required_imports=frozenset(name for name, _ in python.imports_among(tree.body)),
         prologue=max((lines_of(node)[-1] for node in first + futures), default=0),
         thumbnail=page.thumbnail,
         parameters=find_parameters(source, tree, place_of),
-        places=tuple(draft.places),
-        attachments=draft.attachments,
+        places=tuple(converted.places),
+        attachments=converted.attachments,
     )
 
 
-def _as_python(path: str, content: bytes, style: str | None) -> tuple[str, magics.Draft]:
+def _as_python(path: str, content: bytes, style: str | None) -> tuple[str, magics.Converted]:
     if path.endswith(".ipynb"):
-        draft = ipynb.from_notebook(path, content)
+        converted = ipynb.from_notebook(path, content)
     else:
         source = python.decode(path, content)
         is_jupytexts = bool(jupytext.header_lines(enumerate(source.split("\n"), start=1)))
         if style == "script" or not (is_jupytexts or exported.PROMPT.search(source)):
-            return source, magics.Draft()
-        draft = magics.from_script(path, source, is_jupytexts)
-    if draft.problems:
-        raise Problems(draft.problems)
-    return "\n".join(draft.lines), draft
+            return source, magics.Converted()
+        converted = magics.from_script(path, source, is_jupytexts)
+    if converted.problems:
+        raise Problems(converted.problems)
+    return "\n".join(converted.lines), converted
 
 
 def _place_of(path: str, places: Sequence[Place], line: int) -> Place:

@@ -12,7 +12,7 @@ from site_gen.render.context import Context
 from site_gen.render.first_cell import first_cell
 from site_gen.render.notes import Notes
 from site_gen.render.outputs import Shown
-from site_gen.render.prose_markdown import escaped
+from site_gen.render.prose_markdown import escaped_for_jupyter
 from site_gen.render.script import indented
 from site_gen.render.sections import Section
 from site_gen.render.showcase import Showcase
@@ -42,8 +42,8 @@ def _cells(showcase: Showcase, context: Context) -> Iterator[Json]:
     for index, section in enumerate(showcase.sections):
         block = section.block
         identifier = digest(section.anchor)[:12]  # It stays the same when other blocks are edited.
-        words = [f"## {escaped(block.heading)}"] if block.heading else []
-        words += [escaped(block.caption)] if block.caption not in ("", block.heading) else []
+        words = [f"## {escaped_for_jupyter(block.heading)}"] if block.heading else []
+        words += [escaped_for_jupyter(block.caption)] if block.caption not in ("", block.heading) else []
         words += [notes.for_notebook(block.note)] if block.note else []
         if text := "\n\n".join(words):
             yield _cell("markdown", f"{identifier}-about", text, **_attachments(showcase, text))
@@ -58,17 +58,18 @@ def _cells(showcase: Showcase, context: Context) -> Iterator[Json]:
 
 def _opening(showcase: Showcase, context: Context, notes: Notes) -> Iterator[str]:
     docstring, site_url, words = showcase.demo.script.docstring, context.settings.url, context.templates.words
-    yield f"# {escaped(showcase.title.plain)}"
+    yield f"# {escaped_for_jupyter(showcase.title.plain)}"
     if docstring.note:
         yield notes.for_notebook(docstring.note)
     else:
         yield from (
-            indent(p.text, "    ") if p.preformatted else escaped(p.text) for p in docstring.introduction
+            indent(p.text, "    ") if p.preformatted else escaped_for_jupyter(p.text)
+            for p in docstring.introduction
         )
     if site_url:
         yield words.outputs_of(f"<{addresses.url(addresses.demo(showcase.name), site_url)}>")
     elif showcase.inputs:
-        yield words.put_beside(escaped(", ".join(str(each.name) for each in showcase.inputs)))
+        yield words.put_beside(escaped_for_jupyter(", ".join(str(each.name) for each in showcase.inputs)))
 
 
 def _cell(kind: str, identifier: str, source: str, **more: object) -> Json:

@@ -17,7 +17,7 @@ from site_gen.render.browser_math import for_browsers, with_punctuation
 from site_gen.render.context import Context
 from site_gen.render.highlighting import highlighted
 from site_gen.render.markup import markdown, safe
-from site_gen.render.markup.formulas import Formulas
+from site_gen.render.markup.formulas import DemoFormulas
 from site_gen.render.outputs import Shown
 from site_gen.render.showcase import Showcase
 
@@ -79,9 +79,9 @@ class Notes:
         return dict(zip(notes, rst.as_html([note.text for note in notes], titles), strict=True))
 
     @cached_property
-    def _formulas(self) -> Formulas:
+    def _formulas(self) -> DemoFormulas:
         formulas = [formula for note in self.notes for formula in safe.formulas(self._unsafe_html(note))]
-        return Formulas(formulas, self.context.dictionary)
+        return DemoFormulas(formulas, self.context.dictionary)
 
     def _sanitized(self, html: str) -> str:
         return safe.sanitized(html, self._link, self._picture)

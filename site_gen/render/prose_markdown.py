@@ -26,17 +26,17 @@ def label_as_markdown(label: Prose, text: ProseText) -> str:
     """In a name only math is markup, so all else has to be escaped."""
     parts, cursor = [], 0
     for formula in label.find("math"):
-        parts += [as_text(label.text[cursor : formula.start]), _resolved(formula, label, text)]
+        parts += [escaped_for_markdown(label.text[cursor : formula.start]), _resolved(formula, label, text)]
         cursor = formula.end
-    return "".join([*parts, as_text(label.text[cursor:])])
+    return "".join([*parts, escaped_for_markdown(label.text[cursor:])])
 
 
-def as_text(words: str) -> str:
+def escaped_for_markdown(words: str) -> str:
     """One line, in which a Markdown reader finds no markup."""
     return MARKUP.sub(r"\\\g<0>", re.sub(r"\s+", " ", words))
 
 
-def escaped(words: str) -> str:
+def escaped_for_jupyter(words: str) -> str:
     """Plain text for a notebook. Jupyter looks for math before it reads backslashes."""
     words = words.replace("&", "&amp;").replace("<", "&lt;").replace("[", "&#91;")
     return re.sub(r"([\\`*_#|~]|^[-+>])", r"\\\1", words).replace("$", "<span>$</span>")
@@ -55,10 +55,10 @@ def _resolved(mark: Mark, prose: Prose, text: ProseText) -> str:
         if text.shows_name(token):
             words = label_as_markdown(text.dictionary.entry(key).name, text)
         else:
-            words = text.evidence.in_text(link["words"] or token.content, as_text)
+            words = text.evidence.in_text(link["words"] or token.content, escaped_for_markdown)
         return (
             words
             if key in text.dictionary.drafts
             else f"[{words}]({text.links.url(addresses.markdown(key))})"
         )
-    return text.evidence.in_text(typed, as_text)
+    return text.evidence.in_text(typed, escaped_for_markdown)

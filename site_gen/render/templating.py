@@ -19,7 +19,7 @@ from site_gen.problems import Place, Problems, SiteGenError, counted
 from site_gen.read.files import NOT_UTF8
 from site_gen.render.languages import Language
 from site_gen.render.printed import has_columns
-from site_gen.render.prose_markdown import as_text
+from site_gen.render.prose_markdown import escaped_for_markdown
 from site_gen.store import Store
 
 FOLDER = Path(__file__).parent / "templates"
@@ -49,7 +49,7 @@ class Templates:
             url=jinja2.pass_context(lambda _, *arguments: url(*arguments)),
             counted=counted,
             has_columns=has_columns,
-            markdown=as_text,
+            markdown=escaped_for_markdown,
             shell=shlex.quote,
             python=lambda text: json.dumps(text, ensure_ascii=False),
         )

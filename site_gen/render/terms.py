@@ -36,11 +36,6 @@ class Term:
     def __init__(self, entry: Entry, terms: "Terms") -> None:
         self.key, self.entry, self._terms, self._text = entry.key, entry, terms, terms.text
 
-    @property
-    def is_translated(self) -> bool:
-        """A translation's pages also show the originals that it lacks, where they link to those."""
-        return self.key in self._text.dictionary.entries
-
     @cached_property
     def name(self) -> Label:
         return Label.of(self._text.name(self.key))

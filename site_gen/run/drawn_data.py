@@ -5,7 +5,7 @@ from posixpath import basename
 
 from site_gen import layout
 from site_gen.problems import Place, Problem
-from site_gen.read.latex_record import COMMAND, digest
+from site_gen.read.latex_record import COMMAND, fingerprint
 from site_gen.read.model import Dictionary, Entry
 from site_gen.read.references import figure_path
 from site_gen.run.result import Result
@@ -19,7 +19,7 @@ def outdated_pictures(dictionary: Dictionary, results: Mapping[str, Result]) -> 
             for place, figure in _pictures(entry) if entry.demos else ():
                 for source, known in record.drawn_from.get(f"{folder}/figures/{figure}", {}).items():
                     namesakes = dict(_written(dictionary, entry, results, basename(source)))
-                    if namesakes and known not in map(digest, namesakes.values()):
+                    if namesakes and known not in map(fingerprint, namesakes.values()):
                         copy, content = namesakes.popitem()
                         (dictionary.root / copy).parent.mkdir(parents=True, exist_ok=True)
                         (dictionary.root / copy).write_bytes(content)

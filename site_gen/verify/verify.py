@@ -34,7 +34,7 @@ def verify(order: Order, names: Collection[str], built: Stamp | None = None) -> 
     demos = pipeline.select(order.root, settings.limits, names)
     site_dir = (built or build(order, as_published=True)).site_dir
     quoted = _quoted_values(read_dictionary(order.root, settings.limits)[0])
-    verdicts = Store(order.root / layout.VERDICTS, EDITION)
+    verdicts = Store(order.root / layout.VERIFIED, EDITION)
     # Downloads pin exact versions, so all dictionaries of a machine can share their environments.
     host = Host(order.root, environments=None, occasion=secrets.token_hex(8))
     with running(order.root, order.progress, order.jobs, order.scheduler) as runner:

@@ -46,8 +46,8 @@ def apart(converter: Converter, node: Node) -> Pieces:
 @rule("footnote", "[{")
 def footnote(converter: Converter, node: Node) -> Pieces:
     content = converter.convert(node.content)
-    mark = f"[^{len(converter.draft.footnotes) + 1}]"
-    converter.draft.footnotes.append(Indented(f"{mark}: ", "    ", content))
+    mark = f"[^{len(converter.findings.footnotes) + 1}]"
+    converter.findings.footnotes.append(Indented(f"{mark}: ", "    ", content))
     return [Markup(mark, "")]
 
 

@@ -41,7 +41,7 @@ PANEL_LABEL = re.compile(r"\([a-z]\)")
 def picture(converter: Converter, node: Node) -> Pieces:
     for call in calls(node.source, REFERRING):
         _check_reference(converter, call)
-    return _artwork(converter, node, Picture(converter.key, node.source, "\n".join(converter.draft.setup)))
+    return _artwork(converter, node, Picture(converter.key, node.source, "\n".join(converter.findings.setup)))
 
 
 @rule("includegraphics", "*[{")
@@ -50,7 +50,7 @@ def image(converter: Converter, node: Node) -> Pieces:
 
 
 def setup(converter: Converter, node: Node) -> Pieces:
-    converter.draft.setup.append(node.source.tex)
+    converter.findings.setup.append(node.source.tex)
     return []
 
 
@@ -62,9 +62,9 @@ for name, signature in SETUP.items():
 @rule("{wrapfigure}", "[{[{")
 def figure(converter: Converter, node: Node) -> Pieces:
     """Its parts keep their order. Images with no words of their own stand side by side."""
-    draft, earlier_labels = converter.draft, set(converter.draft.targets)
-    draft.counters["subfigure"] = 0
-    converter.latest = Target(converter.key, "figure", str(draft.counters["figure"] + 1))
+    findings, earlier_labels = converter.findings, set(converter.findings.targets)
+    findings.counters["subfigure"] = 0
+    converter.latest = Target(converter.key, "figure", str(findings.counters["figure"] + 1))
     blocks = markdown.blocks(_floating(converter, node, "figure"))
     if not any(figures(blocks)):
         return [BREAK, *blocks]
@@ -95,22 +95,22 @@ def _bare_images(block: Block) -> Sequence[Image]:
 
 def _anchor(converter: Converter, earlier_labels: set[str], pieces: Pieces) -> None:
     """The labels since the earlier ones lead to the first image, unless they lead to one already."""
-    draft, shown = converter.draft, list(figures(pieces))
-    for label in draft.targets.keys() - earlier_labels if shown else ():
-        if draft.figure_of.get(label) not in shown:
-            draft.figure_of[label] = shown[0]
+    findings, shown = converter.findings, list(figures(pieces))
+    for label in findings.targets.keys() - earlier_labels if shown else ():
+        if findings.figure_of.get(label) not in shown:
+            findings.figure_of[label] = shown[0]
 
 
 @rule("{table} {table*}", "[")
 def table(converter: Converter, node: Node) -> Pieces:
-    converter.latest = Target(converter.key, "table", str(converter.draft.counters["table"] + 1))
+    converter.latest = Target(converter.key, "table", str(converter.findings.counters["table"] + 1))
     return [BREAK, *_floating(converter, node, "table"), BREAK]
 
 
 @rule("{minipage} {subfigure} {subtable}", "[[[{")
 def panel(converter: Converter, node: Node) -> Pieces:
     kind = converter.scope.floating if node.name == "{minipage}" else "subfigure"
-    earlier_labels = set(converter.draft.targets)
+    earlier_labels = set(converter.findings.targets)
     pieces = _panel(_floating(converter, node, kind))
     # A panel with a numbered caption is a figure of its own.
     if kind == "figure" and r"\caption{" in node.body.text:
@@ -140,7 +140,7 @@ def caption(converter: Converter, node: Node) -> Pieces:
 
 
 def _artwork(converter: Converter, node: Node, artwork: Picture | Path) -> Pieces:
-    converter.draft.artwork[artwork], converter.draft.looks_ahead = node.source.place, True
+    converter.findings.artwork[artwork], converter.findings.looks_ahead = node.source.place, True
     name = converter.glossary.figures.get(artwork)
     return [Figure([Image(name)]) if name else code_block(node.source.tex)]
 
@@ -152,7 +152,7 @@ def _check_reference(converter: Converter, call: Call) -> None:
         if "\\" not in label.text:  # else only TeX knows it
             (key_of if call.name in FORMS else target_of)(converter, label)
     except Problems as found:
-        converter.draft.problems += found.problems
+        converter.findings.problems += found.problems
 
 
 def _floating(converter: Converter, node: Node, kind: str) -> list[Piece]:
@@ -162,7 +162,7 @@ def _floating(converter: Converter, node: Node, kind: str) -> list[Piece]:
 
 def _sub_number(converter: Converter) -> str:
     letter = chr(ord("a") + (int(converter.step("subfigure")) - 1) % 26)
-    converter.latest = Target(converter.key, "figure", f"{converter.draft.counters['figure'] + 1}{letter}")
+    converter.latest = Target(converter.key, "figure", f"{converter.findings.counters['figure'] + 1}{letter}")
     return f"({letter}) "
 
 

@@ -98,7 +98,7 @@ def citation(converter: Converter, node: Node) -> Pieces:
     before, after = (ABSENT, before) if after is ABSENT else (before, after)
     locator = markdown.inline(_unlinked(converter, after)).replace("[", "&#91;").replace("]", "&#93;")
     known = [key for key in keys.words if key.lower() in converter.glossary.works]
-    converter.draft.cited.update(key.lower() for key in keys.words)
+    converter.findings.cited.update(key.lower() for key in keys.words)
     pieces: list[Piece] = [*converter.convert(before), " "] if before else []
     if known:
         ending = f",{GLUE}{locator}" if locator and keys.words[-1] in known else ""

@@ -63,11 +63,11 @@ def _formula(converter: Converter, source: Source, display: bool, is_numbered: b
     try:
         tex = formulas.working(source, display)
     except Problems:
-        converter.draft.failed_formulas += 1
+        converter.findings.failed_formulas += 1
         raise
     tex = re.sub(r"(?<!\\)((?:\\\\)*)\\$", r"\1\\ {}", tex, flags=re.M)  # a control space, trimmed
     tex = re.sub(r"\{\{(?=\s*[\w+-]+\.[^\W\d])", "{ {", tex)  # no demo's value
-    converter.draft.formulas.append((tex, display))
+    converter.findings.formulas.append((tex, display))
     return tex
 
 
@@ -79,13 +79,13 @@ def _resolved(converter: Converter, call: Call, is_numbered: bool) -> str:
         return rf"\text{{{_escaped(words)}}}"
     label = call.args[-1]
     if call.name == "label" and is_numbered:
-        converter.draft.targets[label.word] = Target(converter.key, "equation", "")
+        converter.findings.targets[label.word] = Target(converter.key, "equation", "")
         return rf"\label{{{label.word}}}"
     if call.name in ("ref", "eqref"):
         try:
             target = target_of(converter, label)
         except Problems as found:
-            converter.draft.problems += found.problems
+            converter.findings.problems += found.problems
             return r"\text{[" + label.word.replace("_", r"\_") + "]}"
         if call.name == "eqref" and (target.key, target.kind) == (converter.key, "equation"):
             return rf"\eqref{{{label.word}}}"

@@ -12,7 +12,7 @@ rule = Rules()
 
 @rule("label", "{")
 def label(converter: Converter, node: Node) -> Pieces:
-    converter.draft.targets[node.content.word] = converter.latest or Target(converter.key, "entry", "")
+    converter.findings.targets[node.content.word] = converter.latest or Target(converter.key, "entry", "")
     return []
 
 
@@ -25,7 +25,7 @@ def step(converter: Converter, node: Node) -> Pieces:
 @rule("thefigure thetable")
 @rule("arabic", "{")
 def counter(converter: Converter, node: Node) -> Pieces:
-    return [str(converter.draft.counters[node.content.word or node.name.removeprefix("the")])]
+    return [str(converter.findings.counters[node.content.word or node.name.removeprefix("the")])]
 
 
 @rule("ref eqref subref vref autoref cref Cref", "*{")
@@ -35,7 +35,7 @@ def reference(converter: Converter, node: Node) -> Pieces:
 
 
 def target_of(converter: Converter, label: Source) -> Target:
-    converter.draft.looks_ahead = True
+    converter.findings.looks_ahead = True
     if target := converter.glossary.target(label.word, converter.key):
         return target
     raise Problems.at(label.place, f"this reference dangles: no entry numbers a \\label{{{label.word}}}")

@@ -11,7 +11,7 @@ from typing import Any
 
 from site_gen.problems import Place, Problems
 from site_gen.read.files import decoded
-from site_gen.read.formats.magics import INSTALL, Draft
+from site_gen.read.formats.magics import INSTALL, Converted
 
 MOST_CHARACTERS = 1_000_000
 MAGIC = re.compile(
@@ -26,9 +26,9 @@ TOKEN = re.compile(
 FUTURE = re.compile(r"from __future__ import [\w, ]+(?:#.*)?")
 
 
-def from_notebook(path: str, content: bytes) -> Draft:
-    draft = Draft()
-    futures = Draft()  # In a script these imports have to come first.
+def from_notebook(path: str, content: bytes) -> Converted:
+    converted = Converted()
+    futures = Converted()  # In a script these imports have to come first.
     cells = _cells(path, content)
     if sum(len(source) + 10 for _, source, *_ in cells) > MOST_CHARACTERS:
         raise Problems.at(Place(path), f"its cells hold over {MOST_CHARACTERS:,} characters; split it up")
@@ -36,44 +36,47 @@ def from_notebook(path: str, content: bytes) -> Draft:
         start = Place(path, 1, cell=number)
         if kind == "code":
             may_raise = "raises-exception" in tags
-            draft.add("\n# %%" + ' tags=["raises-exception"]' * may_raise + "\n" * (source[:1] == "#"), start)
-            _add_code(draft, futures, dedent(source), start, may_raise)
+            converted.add(
+                "\n# %%" + ' tags=["raises-exception"]' * may_raise + "\n" * (source[:1] == "#"), start
+            )
+            _add_code(converted, futures, dedent(source), start, may_raise)
             continue
-        draft.add(f"\n# %% [{'markdown' if kind == 'markdown' else 'raw'}]", start)
+        converted.add(f"\n# %% [{'markdown' if kind == 'markdown' else 'raw'}]", start)
         # Two cells can each have an attachment of one name.
         source = re.sub(r"""(?<=[("'<\s])attachment:""", f"attachment:{number}-", source)
-        draft.attachments |= {f"{number}-{name}": data for name, data in attachments.items()}
+        converted.attachments |= {f"{number}-{name}": data for name, data in attachments.items()}
         for line, text in enumerate(source.split("\n"), start=1):
             # The backslash keeps such a line from being read as a marker or a header.
             text = re.sub(r"^\s*+(?=%%+(?:\s|$)|/// script)", r"\g<0>\\", text)
-            draft.add(f"# {text}" if text else "#", Place(path, line, cell=number))
-    draft.lines[:0], draft.places[:0] = futures.lines, futures.places
-    return draft
+            converted.add(f"# {text}" if text else "#", Place(path, line, cell=number))
+    converted.lines[:0], converted.places[:0] = futures.lines, futures.places
+    return converted
 
 
-def _add_code(draft: Draft, futures: Draft, source: str, start: Place, may_raise: bool) -> None:
-    first = len(draft.lines)
+def _add_code(converted: Converted, futures: Converted, source: str, start: Place, may_raise: bool) -> None:
+    first = len(converted.lines)
     for line, text, magic in _logical_lines(source):
         place = Place(start.path, line, cell=start.cell)
         if magic:
-            known = len(draft.problems)
-            draft.add_magic(magic["before"], magic["magic"].rstrip(), place)
-            if len(draft.problems) > known and magic["magic"].startswith("%%"):
+            known = len(converted.problems)
+            converted.add_magic(magic["before"], magic["magic"].rstrip(), place)
+            if len(converted.problems) > known and magic["magic"].startswith("%%"):
                 return  # The rest of the cell is in another language.
         else:
             for offset, part in enumerate(text.split("\n")):
-                target = futures if FUTURE.fullmatch(text) else draft
+                target = futures if FUTURE.fullmatch(text) else converted
                 target.add(part, Place(start.path, line + offset, cell=start.cell))
-    code = "\n".join(draft.lines[first:])
+    code = "\n".join(converted.lines[first:])
     try:  # In the whole script, an open bracket would be blamed on a later cell.
         with warnings.catch_warnings(action="ignore"):
             ast.parse(code)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         if not may_raise:
-            place = draft.places[min(first + (getattr(error, "lineno", 0) or 1), len(draft.places)) - 1]
-            draft.problems += Problems.at(place, f"SyntaxError: {getattr(error, 'msg', error)}").problems
-        del draft.lines[first:], draft.places[first:]
-        draft.add(f"exec({code!r})", start)
+            line = min(first + (getattr(error, "lineno", 0) or 1), len(converted.places))
+            place = converted.places[line - 1]
+            converted.problems += Problems.at(place, f"SyntaxError: {getattr(error, 'msg', error)}").problems
+        del converted.lines[first:], converted.places[first:]
+        converted.add(f"exec({code!r})", start)
 
 
 def _logical_lines(source: str) -> Iterator[tuple[int, str, re.Match[str] | None]]:

@@ -27,7 +27,7 @@ INDEX_OPTIONS |= {"-f": "find-links", "--find-links": "find-links"}
 
 
 @dataclass
-class Draft:
+class Converted:
     """A script that is being made from a notebook, line by line."""
 
     lines: list[str] = field(default_factory=list)
@@ -74,23 +74,23 @@ class Draft:
         return True
 
 
-def from_script(path: str, source: str, is_jupytexts: bool) -> Draft:
+def from_script(path: str, source: str, is_jupytexts: bool) -> Converted:
     """Jupytext comments magics out, and Jupyter's export turns them into calls of `get_ipython()`."""
-    draft, in_text = Draft(), False
+    converted, in_text = Converted(), False
     for number, line in enumerate(source.split("\n"), start=1):
         place, code = Place(path, number), line.lstrip()
         indent = line[: -len(code)] if code else ""
         if markers.CELL.fullmatch(line.rstrip()):
             in_text = bool(markers.TEXT_CELL.search(line))
         if is_jupytexts and not in_text and _can_run(magic := code.removeprefix("# ")) and magic != code:
-            draft.add_magic(indent, magic, place)
+            converted.add_magic(indent, magic, place)
         elif not in_text and (exported := list(_exported(code))):
-            draft.add_magic(indent, exported[0], place)
+            converted.add_magic(indent, exported[0], place)
             for inner in exported[1:]:
-                draft.add(inner, place)
+                converted.add(inner, place)
         else:
-            draft.add(line, place)
-    return draft
+            converted.add(line, place)
+    return converted
 
 
 def _can_run(magic: str) -> bool:
@@ -98,7 +98,7 @@ def _can_run(magic: str) -> bool:
     if timed := TIME.match(magic):
         with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
             return bool(ast.parse(magic[timed.end() :]))
-    return magic[:1] in ("%", "!") and bool(SETS_UP.match(magic) or Draft().installs(magic))
+    return magic[:1] in ("%", "!") and bool(SETS_UP.match(magic) or Converted().installs(magic))
 
 
 def _exported(code: str) -> Iterator[str]:

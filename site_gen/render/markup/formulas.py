@@ -13,7 +13,7 @@ from site_gen.read.tex import Formula, TexError, Typesetter
 MOST_RETRIES = 20
 
 
-class Formulas:
+class DemoFormulas:
     """They share equation numbers, and the macros that any of them defines, as they do in Jupyter."""
 
     def __init__(self, formulas: Sequence[Formula], dictionary: Dictionary) -> None:

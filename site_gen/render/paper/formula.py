@@ -39,7 +39,7 @@ LENGTH = r"(-?[\d.]+(?:em|pt))"
 
 
 @dataclass(frozen=True)
-class Formulas:
+class FormulaWalk:
     notation: Notation
     anchor: Callable[[str], str]  # It makes an equation's id unique in the document.
 

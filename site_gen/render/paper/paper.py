@@ -10,7 +10,7 @@ from site_gen import addresses
 from site_gen.read.prose import Prose
 from site_gen.read.works import Work
 from site_gen.render.context import Context
-from site_gen.render.paper.formula import Formulas
+from site_gen.render.paper.formula import FormulaWalk
 from site_gen.render.paper.notation import Notation
 from site_gen.render.paper.pictures import Picture
 from site_gen.render.paper.prose import Walk
@@ -66,7 +66,7 @@ class Part:
 
     def title(self, work: Work) -> str:
         pieces = re.split("(<math.*?</math>)", work.title_html)
-        formulas, text = Formulas(self.paper.notation, self.anchor), self.paper.notation.text
+        formulas, text = FormulaWalk(self.paper.notation, self.anchor), self.paper.notation.text
         return "".join(
             formulas.inline(piece) if index % 2 else text(unescape(piece))
             for index, piece in enumerate(pieces)

@@ -8,7 +8,7 @@ from markdown_it.tree import SyntaxTreeNode as Node
 
 from site_gen import addresses
 from site_gen.read.prose import Prose
-from site_gen.render.paper.formula import Formulas
+from site_gen.render.paper.formula import FormulaWalk
 from site_gen.render.paper.notation import Cell
 from site_gen.render.paper.pictures import Picture
 from site_gen.render.prose_html import PANEL, is_figure
@@ -24,7 +24,7 @@ class Walk:
     def __init__(self, part: "Part", prose: Prose) -> None:
         self.part, self.paper, self.prose, self.notation = part, part.paper, prose, part.paper.notation
         self.form, self.mathml = self.notation.form, part.text.formulas(prose)
-        self.formulas = Formulas(self.notation, part.anchor)
+        self.formulas = FormulaWalk(self.notation, part.anchor)
         self.root = Node(prose.tokens)
         self.notes = {
             note.meta["id"]: note
