@@ -1,6 +1,7 @@
 """Where things are on the site, from its root. Templates call these too."""
 
 import posixpath
+import re
 from functools import lru_cache
 from urllib.parse import quote, unquote
 
@@ -21,6 +22,7 @@ BOOK = "dictionary.pdf"
 SITEMAP = "sitemap.xml"
 FEED = "feed.xml"
 ASSETS = "assets/site-gen"
+DEMO_FOLDERS = ("files", "shown", "inputs", "shared")
 
 
 def entry(key: str) -> str:
@@ -78,7 +80,11 @@ def plotly_script(version: str) -> str:
 
 def folders_of(name: str) -> tuple[str, ...]:
     """For a demo's files, what it displayed, inputs that it overwrote, and inputs above its folder."""
-    return tuple(f"terms/{name}-{kind}/" for kind in ("files", "shown", "inputs", "shared"))
+    return tuple(f"terms/{name}-{kind}/" for kind in DEMO_FOLDERS)
+
+
+def is_in_demo_folder(address: str) -> bool:
+    return bool(re.match(rf"terms/[^/]+-({'|'.join(DEMO_FOLDERS)})/", address))
 
 
 def path(identifier: str) -> str:

@@ -64,9 +64,14 @@ def make(
         runs = with_variants(runs, demos, runner, force, waits=not preview)
     runner.drop_unwanted()
     site = Site(dictionary, settings, runs)
-    if problems := [*runs.problems, *site.problems(), *outdated_pictures(dictionary, runs.results)]:
+    if problems := problems_after(runs, site):
         raise Problems(problems)
     return Made(replace(dictionary, warnings=(*dictionary.warnings, *site.warnings())), runs, site)
+
+
+def problems_after(runs: Runs, site: Site) -> list[Problem]:
+    """All that stops a build once its demos have run."""
+    return [*runs.problems, *site.problems(), *outdated_pictures(site.original.dictionary, runs.results)]
 
 
 def _read(

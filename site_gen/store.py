@@ -20,6 +20,11 @@ def digest(*parts: object) -> str:
     return whole.hexdigest()
 
 
+def edition_of(code: Path, *earlier: str) -> str:
+    """It changes with any Python file below this folder, so that what other code has stored is discarded."""
+    return digest(*earlier, *(file.read_bytes() for file in sorted(code.rglob("*.py"))))
+
+
 class Store:
     """Values by name. Those of another `edition`, whose classes may differ, are never unpickled."""
 

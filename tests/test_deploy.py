@@ -116,7 +116,7 @@ def test_it_names_what_is_not_committed(book, remote):
     book.put("demos/.gitignore", "*.csv")
     book.entry("dropped")
     book.entry("hidden")
-    book.entry("unpublished", "Begun.", draft=True)
+    book.put("entries/unpublished.yaml", 'name: begun\ndraft : "true"')
     book.put("mkdocs.yml", "INHERIT: base.yml\n" + (book.root / "mkdocs.yml").read_text())
     book.commit()
     book.put("base.yml", "copyright: Secret")

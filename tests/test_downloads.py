@@ -242,3 +242,14 @@ def test_verify_shows_where_a_download_differs(book):
         assert f"sum.py:1: the published {kind} fails" in said
     assert said.count("entries/quoting.yaml:2: the page quotes silent.share as") == 2
     assert "-1.15.0\n    +1.16.0" in said and "'Rest'" not in said and contents(book.site) == before
+
+
+def test_a_drafts_demo_has_no_downloads_to_verify(book):
+    book.put("demos/a.py", "print(1)")
+    book.entry("a", draft=True)
+    assert "'a' belongs to a draft" in book.cli("verify", "a", status=2)
+
+
+def test_pythons_warnings_about_a_script_stay_out_of_the_builds_output(book):
+    book.demo("a", r'print("\sigma")')
+    assert "escape sequence" not in book.cli("build", env={"PYTHONWARNINGS": "default"})

@@ -108,12 +108,14 @@ def test_names_and_values_stay_text_in_markdown(book):
 
 
 def test_a_summary_stands_alone_and_citations_leave_no_debris(book):
+    book.put("entries/figures/icon.svg", '<svg xmlns="http://www.w3.org/2000/svg"/>')
     book.put("entries/references.bib", "@book{A, title={T}}\n@book{B, title={U}}")
     cases = {
         "scene": (
             "Consider a set $C$. Let it be open. The scene term is its rim. More.",
             "The scene term is its rim.",
         ),
+        "iconic": ("![](figures/icon.svg) The iconic term is small.\n\nMore.", "The iconic term is small."),
         "taken": ("Take a body. The taken term is its mass.", "The taken term is its mass."),
         "given": ("Given $x$, the given term doubles it. More.", "Given x, the given term doubles it."),
         "cited": (

@@ -90,6 +90,15 @@ def test_it_shows_drafts_and_a_forced_run(book, preview):
     wait_for(preview, "terms/dice-demo.html", book.cli("run", "dice", "--force").split("\n   ")[1][:36])
 
 
+def test_every_page_reloads_but_a_demos_own_files_stay_as_they_are(book, preview):
+    book.put("docs/data-files/guide.md", "# Guide")
+    book.put("demos/b.html", "<p>before")
+    book.demo("b", "open('b.html', 'w').write('<p>after')", inputs="b.html")
+    wait_for(preview, "terms/b-files/b.html", "after")
+    assert urlopen(f"{preview.url}terms/b-inputs/b.html").read() == b"<p>before"
+    assert b"/.site-gen/changes/" in urlopen(f"{preview.url}data-files/guide.html").read()
+
+
 def test_a_port_in_use_is_a_clear_error(book, preview):
     assert "--port" in book.cli("serve", "--port", preview.url.split(":")[2].strip("/"), status=1)
 

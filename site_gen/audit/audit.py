@@ -12,10 +12,9 @@ from site_gen.run import stored
 from site_gen.run.job import job_for
 from site_gen.run.result import Result
 from site_gen.run.runner import Runner
-from site_gen.store import Store, digest
+from site_gen.store import Store, digest, edition_of
 
-# Other code may reach other verdicts.
-EDITION = digest(stored.EDITION, *(file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))))
+EDITION = edition_of(Path(__file__).parent, stored.EDITION)
 
 
 def audit(runner: Runner, demos: Collection[Demo], results: Mapping[str, Result]) -> dict[str, list[Verdict]]:

@@ -1,7 +1,6 @@
 """A script's syntax tree, with the way up from each node and back to its text."""
 
 import ast
-import warnings
 from collections.abc import Iterator
 from importlib.util import decode_source
 from io import BytesIO
@@ -18,7 +17,7 @@ class Code:
     def __init__(self, script: bytes) -> None:
         self.encoding, _ = detect_encoding(BytesIO(script).readline)
         self.source = decode_source(script).encode()  # Python counts columns in bytes of UTF-8.
-        self.tree = parse(self.source.decode())
+        self.tree = ast.parse(self.source.decode())
         self.nodes = list(ast.walk(self.tree))
         self.parent = {child: node for node in self.nodes for child in ast.iter_child_nodes(node)}
         self.line_starts = [0, *accumulate(len(line) + 1 for line in self.source.split(b"\n"))]
@@ -34,7 +33,7 @@ class Code:
         written = self.source[self.start(node) : self.end(node)].decode(errors="replace")
         if any(isinstance(above, ast.JoinedStr) for above in self.above(node)):
             try:
-                return written if ast.unparse(parse(written)) == ast.unparse(node) else ast.unparse(node)
+                return written if ast.unparse(ast.parse(written)) == ast.unparse(node) else ast.unparse(node)
             except SyntaxError:
                 return ast.unparse(node)
         return written
@@ -66,11 +65,6 @@ class Code:
         """The test of each `if` that holds the node, from the nearest on, unless it holds the other too."""
         shared = list(self.above(apart_from)) if apart_from else []
         return [x.test for _, x in self.steps_up(node) if isinstance(x, ast.If) and x not in shared]
-
-
-def parse(source: str | bytes) -> ast.Module:
-    with warnings.catch_warnings(action="ignore"):  # The demo's run shows them.
-        return ast.parse(source)
 
 
 def lines_of(node: Any) -> range:

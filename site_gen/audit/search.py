@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from site_gen.audit.changes import Change, changes_in
-from site_gen.audit.code import Function, lines_of, parse
+from site_gen.audit.code import Function, lines_of
 from site_gen.audit.conditions import Condition, Conditions
 from site_gen.audit.flow import Flow
 from site_gen.audit.verdicts import CAN_FAIL, CANNOT_FAIL, NOT_SHOWN, Edit, Verdict
@@ -74,7 +74,7 @@ class Search:
             for target in aimed:  # The checks that a loop prints share their tries.
                 target.tries += target.condition is chosen.condition
             try:
-                parse(source.decode())
+                ast.parse(source.decode())
             except SyntaxError:
                 del chosen.changes[self._change]
             else:

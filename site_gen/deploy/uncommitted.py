@@ -1,14 +1,12 @@
 """Which of a site's sources differ from the last commit."""
 
 import os
-import re
 from pathlib import Path
 
 from site_gen import layout
 from site_gen.git import git, git_paths
 from site_gen.publish.stamp import Stamp
-
-DRAFT = re.compile(r"^draft:\s*(?:true|yes|on)\b", re.I | re.M)
+from site_gen.read.specs import is_draft
 
 
 def uncommitted(stamp: Stamp) -> list[str]:
@@ -36,4 +34,4 @@ def _was_published(root: Path, file: Path) -> bool:
     path = os.path.relpath(file, root)
     is_entry = layout.is_yaml(path) and path.startswith((layout.ENTRIES, layout.TRANSLATIONS))
     committed = is_entry and git(root, "cat-file", "blob", f"HEAD:./{path}")
-    return bool(committed and not DRAFT.search(committed))
+    return bool(committed and not is_draft(path, committed))

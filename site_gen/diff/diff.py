@@ -7,9 +7,11 @@ from site_gen.diff import demos, entries
 from site_gen.diff.checks import Checks
 from site_gen.diff.markdown import code, fenced, section
 from site_gen.diff.revision import checked_out
+from site_gen.pipeline import problems_after
 from site_gen.problems import Problem, Problems, SiteGenError
 from site_gen.publish.config import settings_in
 from site_gen.read.dictionary import read_dictionary
+from site_gen.read.latex_record import changed_sources
 from site_gen.render.site import Site
 from site_gen.run.runner import Runner
 
@@ -50,7 +52,7 @@ def _site(folder: Path, runner: Runner) -> tuple[Site, list[Problem]]:
         raise Problems(problems)
     runs = runner.run(dictionary.demos.values())
     site = Site(dictionary, settings, runs)
-    return site, sorted({*runs.problems, *site.problems()})
+    return site, sorted({*changed_sources(folder, dictionary.latex_records), *problems_after(runs, site)})
 
 
 def _listed(problems: list[Problem]) -> Iterator[str]:

@@ -13,6 +13,7 @@ from urllib.parse import unquote, urlsplit
 
 import jinja2
 
+from site_gen import addresses
 from site_gen.problems import SiteGenError
 from site_gen.publish.site_folder import Contents
 
@@ -80,7 +81,8 @@ class _Handler(BaseHTTPRequestHandler):
         except SiteGenError as error:
             status, address = HTTPStatus.INTERNAL_SERVER_ERROR, "error.html"
             content = _TEMPLATES.get_template(address).render(error=error).encode()
-        if address.endswith(".html") and "-files/" not in address:  # A demo's own files stay as they are.
+        # Pages get the script that reloads them, but a demo's own HTML files stay as they are.
+        if address.endswith(".html") and not addresses.is_in_demo_folder(address):
             ending = _TEMPLATES.get_template("ending.html").render(
                 snapshot=snapshot, changes=CHANGES + snapshot.version
             )

@@ -14,6 +14,7 @@ from site_gen.read import syntax
 from site_gen.read.text import Text
 
 MARKED = {"term", "citations", "value", "math"}
+PANEL = re.compile(r"!\[\([a-z]\)")  # The caption of a figure's panel starts with a label such as (a).
 REACH = 50_000  # characters in which an address is looked for, since one with escapes is never found
 
 
@@ -49,6 +50,12 @@ def label(text: Text) -> Prose:
     if "$" in line or "\\" in line:
         return Prose(line, *_parse(str(line), syntax.LABEL))
     return Prose(line, [Token("text", "", 0, content=str(line))], ())
+
+
+def is_figure(inline: Token) -> bool:
+    """A paragraph of images and nothing else."""
+    kinds = {child.type for child in inline.children or () if child.type != "text" or child.content.strip()}
+    return kinds - {"softbreak"} == {"image"}
 
 
 @lru_cache(maxsize=50_000)  # under `serve`, all texts but the edited one are known

@@ -9,6 +9,10 @@ from importlib.util import decode_source
 from site_gen.problems import Place, Problems
 from site_gen.read.files import NOT_UTF8
 
+UNNAMED = "<unknown>"  # `ast.parse` gives this name to its source.
+# Many steps parse a demo. Python's warnings about it belong on its page, and not in the build's output.
+warnings.filterwarnings("ignore", module=UNNAMED)
+
 
 def decode(path: str, content: bytes) -> str:
     try:
@@ -21,9 +25,8 @@ def decode(path: str, content: bytes) -> str:
 
 def parse(source: str, place_of: Callable[[int], Place]) -> ast.Module:
     try:
-        with warnings.catch_warnings(action="ignore"):  # The run shows them on the page.
-            tree = ast.parse(source)
-            compile(tree, "", "exec", dont_inherit=True)
+        tree = ast.parse(source)
+        compile(tree, UNNAMED, "exec", dont_inherit=True)
     except (RecursionError, MemoryError):
         raise Problems.at(place_of(1), "an expression has too many terms in a row; split it up") from None
     except (SyntaxError, ValueError) as error:

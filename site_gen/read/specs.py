@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cache
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -158,6 +159,15 @@ def validated(spec: type[AnySpec], data: yaml_data.Data, top: Place) -> AnySpec:
     except ValidationError as invalid:
         locate = _locator(data, top)
         raise Problems(Problem(locate(e["loc"]), _message(spec, e)) for e in invalid.errors()) from None
+
+
+def is_draft(path: str, source: str) -> bool:
+    """It looks at no other field, so a draft may be unfinished."""
+    with suppress(Problems):
+        if isinstance(data := yaml_data.load(path, source), dict):
+            fields = {name: value for name, value in data.items() if name == "draft"}
+            return validated(TranslationSpec, fields, Place(path)).draft
+    return False
 
 
 @cache

@@ -21,7 +21,8 @@ from site_gen.render.markup.formulas import DemoFormulas
 from site_gen.render.outputs import Shown
 from site_gen.render.showcase import Showcase
 
-# This is a title, and then paragraphs that start with a word and hold nothing that could be markup.
+# docutils is slow to import, so a docstring that this matches is converted without it. Such a docstring
+# has a title, and then paragraphs that start with a word and hold nothing that could be markup.
 PLAIN_RST = re.compile(
     r"\s*+(?:=+\n)?\w.*+\n=++((?:\n++(?![\w]+[.)] )\w(?:[\w ,.;:()'\"%=+/-](?<!_)(?<!:[:/]))*+)*+)\s*+"
 )
@@ -73,7 +74,7 @@ class Notes:
         if len(notes) == 1 and (plain := PLAIN_RST.fullmatch(notes[0].text)):
             paragraphs = filter(None, map(unwrap, plain[1].split("\n\n")))
             return {notes[0]: "".join(f"<p>{escape(words)}</p>\n" for words in paragraphs)}
-        from site_gen.render.markup import rst  # docutils is slow to load.
+        from site_gen.render.markup import rst
 
         titles = self.context.templates.macros("parts/boxes.txt").title
         return dict(zip(notes, rst.as_html([note.text for note in notes], titles), strict=True))

@@ -12,13 +12,12 @@ from markdown_it.token import Token
 from markupsafe import Markup
 from mdit_py_plugins.footnote import footnote_plugin
 
-from site_gen.read.prose import Prose
+from site_gen.read.prose import PANEL, Prose, is_figure
 from site_gen.read.works import Work
 from site_gen.render.browser_math import for_browsers, with_punctuation
 from site_gen.render.evidence import Source
 from site_gen.render.prose_text import ProseText, as_plain
 
-PANEL = re.compile(r"!\[\([a-z]\)")  # The caption of a figure's panel starts with a label such as (a).
 ENLARGEABLE = Markup('<a class="enlarge" href="{}">{}</a>')
 EQUATION_LINK = re.compile(r"<a [^>]*>([^<]*)</a>")
 
@@ -129,12 +128,6 @@ class _Renderer(RendererHTML):
 
     def heading_close(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         return f"</{max(tokens[i].tag, 'h2')}>\n"
-
-
-def is_figure(inline: Token) -> bool:
-    """A paragraph of images and nothing else."""
-    kinds = {child.type for child in inline.children or () if child.type != "text" or child.content.strip()}
-    return kinds - {"softbreak"} == {"image"}
 
 
 _MARKDOWN = MarkdownIt(renderer_cls=_Renderer).use(footnote_plugin)

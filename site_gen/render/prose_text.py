@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 
 from site_gen.read.model import Dictionary
 from site_gen.read.plain_math import plain_math
-from site_gen.read.prose import Prose
+from site_gen.read.prose import Prose, is_figure
 from site_gen.read.works import Work
 from site_gen.render.browser_math import for_browsers, with_punctuation
 from site_gen.render.evidence import Evidence
@@ -52,8 +52,7 @@ class ProseText:
         tokens = (
             token
             for before, token in zip([None, *prose.tokens], prose.tokens, strict=False)
-            if not (before and before.type == "heading_open")
-            and not (token.children and token.children[0].type == "image")
+            if not (before and before.type == "heading_open") and not is_figure(token)
         )
         return self.flatten(tokens, self.formulas(prose))
 

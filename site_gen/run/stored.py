@@ -9,10 +9,9 @@ from site_gen import layout
 from site_gen.disk_state import state_of
 from site_gen.run.job import Job
 from site_gen.run.result import Result
-from site_gen.store import Store, digest
+from site_gen.store import Store, edition_of
 
-# Other code may record other results.
-EDITION = digest(*(file.read_bytes() for file in sorted(Path(__file__).parent.rglob("*.py"))))
+EDITION = edition_of(Path(__file__).parent)
 SPARE_RESULTS = 3  # So many of each demo's earlier results stay, for `diff` and for an edit that is undone.
 
 

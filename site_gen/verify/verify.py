@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Collection
 from concurrent.futures import as_completed
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from site_gen import addresses, layout, pipeline
-from site_gen.problems import Place, Problem, Problems
+from site_gen.problems import Place, Problem, Problems, UsageError
 from site_gen.publish.build import build
 from site_gen.publish.config import settings_in
 from site_gen.publish.order import Order
@@ -15,16 +16,16 @@ from site_gen.publish.stamp import Stamp
 from site_gen.read.dictionary import read_dictionary
 from site_gen.read.model import Demo, Dictionary
 from site_gen.render.evidence import form_of, quotations
-from site_gen.run import executors
+from site_gen.run import executors, stored
 from site_gen.run.process import Host
 from site_gen.run.result import Result
 from site_gen.run.runner import running
-from site_gen.run.stored import EDITION
-from site_gen.store import Store, digest
+from site_gen.store import Store, digest, edition_of
 from site_gen.verify.compare import Quoted, differences
 from site_gen.verify.mirror import Mirror, served
 from site_gen.verify.replay import replay_notebook, replay_script
 
+EDITION = edition_of(Path(__file__).parent, stored.EDITION)
 KINDS = {"notebook": addresses.notebook, "script": addresses.script}  # The slower kind starts first.
 
 
@@ -33,7 +34,10 @@ def verify(order: Order, names: Collection[str], built: Stamp | None = None) -> 
     settings = settings_in(order.root)
     demos = pipeline.select(order.root, settings.limits, names)
     site_dir = (built or build(order, as_published=True)).site_dir
-    quoted = _quoted_values(read_dictionary(order.root, settings.limits)[0])
+    published, _ = read_dictionary(order.root, settings.limits)
+    for demo in (demo for demo in demos if demo.name not in published.demos):
+        raise UsageError(f"'{demo.name}' belongs to a draft, so it has no downloads yet")
+    quoted = _quoted_values(published)
     verdicts = Store(order.root / layout.VERIFIED, EDITION)
     # Downloads pin exact versions, so all dictionaries of a machine can share their environments.
     host = Host(order.root, environments=None, occasion=secrets.token_hex(8))

@@ -52,6 +52,8 @@ def test_a_picture_has_to_show_the_data_that_its_demo_writes(tmp_path):
     plot = r"\tikz{\begin{axis}\addplot table {data/loss.csv};\end{axis}}"
     book.cli("import-latex", book.put("../book/main.tex", term("a", plot)))
     book.put("demos/a.py", r"open('loss.csv', 'w').write('x y\n1 2\n2 9\n')")
+    book.commit()
+    assert "The working tree does not build" in book.cli("diff")
     copy = re.search(r"entries/a.yaml:3: .* copy (\S+) to (\S+),", book.cli("build", status=1))
     shutil.copyfile(book.root / copy[1], book.root / copy[2])
     assert "import-latex" in book.cli("build", status=1)

@@ -7,11 +7,10 @@ from urllib.parse import unquote
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from site_gen import addresses
-from site_gen.read.prose import Prose
+from site_gen.read.prose import PANEL, Prose, is_figure
 from site_gen.render.paper.formula import FormulaWalk
 from site_gen.render.paper.notation import Cell
 from site_gen.render.paper.pictures import Picture
-from site_gen.render.prose_html import PANEL, is_figure
 from site_gen.render.prose_text import as_plain
 
 if TYPE_CHECKING:
