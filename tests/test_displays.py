@@ -191,7 +191,7 @@ def test_an_attribute_cannot_open_a_tag():
     )
     assert [(tag.name, list(tag.attrs)) for tag in BeautifulSoup(html, "html.parser")()] == [
         ("b", ["title"]),
-        ("a", []),
+        ("span", []),
     ]
 
 

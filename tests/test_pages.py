@@ -77,7 +77,7 @@ def test_no_tex_shows_in_a_title_or_a_preview(sample):
 def test_text_stays_text_on_every_page(sample):
     page = sample.page("terms/hostile.html")
     assert text_of(page.h1) == page.select_one("meta[name=description]")["content"] == HOSTILE
-    assert json.loads(page.select_one("script[type='application/ld+json']").string)["name"] == HOSTILE
+    assert json.loads(page.select_one("script[type='application/ld+json']").string)[0]["name"] == HOSTILE
     assert not [
         path
         for path, content in contents(sample.site).items()
