@@ -19,7 +19,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         # A terminal may lack some of a dictionary's letters.
         sys.stdout.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # We then clean up as after Ctrl-C.
-    gc.set_threshold(100_000)  # A build makes many objects and few cycles.
+    gc.set_threshold(1_000_000)  # A build makes many objects and few cycles.
+    # The threads that watch over demos make many system calls, and wait this long for a turn after each.
+    sys.setswitchinterval(0.0002)
     progress = Meter()
     try:
         try:

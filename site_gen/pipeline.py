@@ -48,7 +48,7 @@ def check(root: Path, settings: Settings) -> Dictionary:
 def make(
     runner: Runner, settings: Settings, preview: Preview | None = None, refresh_network: bool = False
 ) -> Made:
-    reader = preview.reader if preview else Reader(runner.root)
+    reader = preview.reader if preview else Reader(runner.root, on_demos=runner.start_early)
     dictionary, problems = _read(reader, settings, with_drafts=bool(preview), is_hurried=bool(preview))
     # A missing import alone holds up no other demo: its run will tell of it, beside their failures.
     if problems:

@@ -10,7 +10,7 @@ from site_gen.read.credit import parse_credit
 from site_gen.read.macros import parse_macros
 from site_gen.read.mistyped import mistakes_in_tex
 from site_gen.read.plain_math import plain_math
-from site_gen.read.prose import label, prose
+from site_gen.read.prose import Prose, label
 from site_gen.read.tex import TexError, Typesetter
 from site_gen.read.text import Text
 from site_gen.render.browser_math import for_browsers, with_punctuation
@@ -23,8 +23,8 @@ MACROS = (
 
 def read_prose(source):
     text = Text.at(Place("a"), source)
-    label(text)
-    parsed = prose(text)
+    list(label(text).find("math"))
+    parsed = Prose(text)
     for mark in parsed.marks:
         parsed.place_of(mark)
     syntax.VALUE.findall(source)

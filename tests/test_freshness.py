@@ -223,3 +223,12 @@ def test_after_random_edits_the_preview_equals_a_clean_build(book, tmp_path, see
         for expected in clean_builds_after_edits(book, tmp_path, seed):
             ever.update(expected)
             wait_until(lambda site=expected: all(preview.get(path) == site.get(path) for path in ever))
+
+
+def test_a_demo_that_started_early_does_not_hold_up_the_report_of_a_broken_link(book):
+    book.demo("a", "__import__('time').sleep(10**6)", timeout=10**6)
+    book.entry("b", "See [[nothing]].")
+    assert "entries/b.yaml" in book.cli("build", status=1)
+    book.demo("a", "print('mended')")
+    book.entry("b")
+    assert "1 ran" in book.cli("build")

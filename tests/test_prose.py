@@ -3,13 +3,13 @@
 import pytest
 
 from site_gen.problems import Place
-from site_gen.read.prose import prose
+from site_gen.read.prose import Prose
 from site_gen.read.tex import Typesetter, as_text
 from site_gen.read.text import Text
 
 
 def found(markdown, kind):
-    return [mark.token.content for mark in prose(Text.at(Place("a"), markdown)).find(kind)]
+    return [mark.token.content for mark in Prose(Text.at(Place("a"), markdown)).find(kind)]
 
 
 @pytest.mark.parametrize(
@@ -122,7 +122,7 @@ def test_a_mistyped_form_is_a_problem_with_its_line(book, typed):
     ],
 )
 def test_nested_lists_and_sets_stay_text(text):
-    parsed = prose(Text.at(Place("a"), text))
+    parsed = Prose(Text.at(Place("a"), text))
     assert not parsed.marks and [token.content for token in parsed.tokens[1].children] == [text]
 
 
@@ -131,12 +131,12 @@ def test_nested_lists_and_sets_stay_text(text):
     [r"\{{ mean:g }}", r"\{{ a.b }", r"\{\{ a.b }}", r"\[[mean]", r"\[[mean]]", r"\[\[mean\]\]", r"\[@Key"],
 )
 def test_a_backslash_keeps_a_form_as_text(typed):
-    parsed = prose(Text.at(Place("a"), typed))
+    parsed = Prose(Text.at(Place("a"), typed))
     assert not parsed.marks and parsed.tokens[1].children[0].content == typed.replace("\\", "")
 
 
 def test_a_mark_is_not_taken_for_its_escaped_twin():
-    [mark] = prose(Text.at(Place("a"), r"\{{ a.b }} is {{ a.b }}")).marks
+    [mark] = Prose(Text.at(Place("a"), r"\{{ a.b }} is {{ a.b }}")).marks
     assert mark.start == 14
 
 

@@ -68,8 +68,10 @@ class Frames:
         values["sgFOLDER%2FsgPAGE"] = quote(stem, safe="")
 
         def value_of(placeholder: str) -> str:
+            if placeholder in values:
+                return values[placeholder]
             text = texts["TITLE" if "TITLE" in placeholder else "DESCRIPTION"]
-            return values.get(placeholder, escape(text) if " " in placeholder else quote(text, safe=""))
+            return escape(text) if " " in placeholder else quote(text, safe="")
 
         parts = list(self.by_address.get(address) or self.by_address[context.language.folder + COMMON])
         parts[1::2] = map(value_of, parts[1::2])

@@ -8,7 +8,7 @@ from markdown import Extension, Markdown
 from markdown.inlinepatterns import InlineProcessor
 
 from site_gen.problems import Place, Problem
-from site_gen.read.prose import prose
+from site_gen.read.prose import Prose
 from site_gen.read.tex import TexError
 from site_gen.read.text import Text
 from site_gen.render.site import Site
@@ -40,7 +40,7 @@ class Answer:
 
 def answer(site: Site, address: str, typed: str) -> Answer:
     context = site.context_of(address)
-    text, page = prose(Text.at(Place(address), typed)), context.page_prose()
+    text, page = Prose(Text.at(Place(address), typed)), context.page_prose()
     for link in text.find("term"):
         if fault := context.dictionary.names.fault(link.token.content):
             return Answer(fault=fault)

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,6 +21,8 @@ from site_gen.read.translations import languages_in, read_translation
 
 SHALLOW = "this clone is shallow, so pages have no dates; fetch its history with 'git fetch --unshallow'"
 
+OnDemos = Callable[[Collection[Demo]], None]
+
 
 def read_dictionary(root: Path, limits: Limits) -> tuple[Dictionary, list[Problem]]:
     return Reader(root).read(limits)
@@ -29,15 +31,16 @@ def read_dictionary(root: Path, limits: Limits) -> tuple[Dictionary, list[Proble
 class Reader:
     """Each reading after the first parses only the files that have changed."""
 
-    def __init__(self, root: Path) -> None:
-        self.root = root.resolve()
+    def __init__(self, root: Path, on_demos: OnDemos = lambda _: None) -> None:
+        """`on_demos` gets the demos as soon as they are read, before any prose is parsed."""
+        self.root, self._on_demos = root.resolve(), on_demos
         self.other_sources: tuple[Path, ...] = ()  # The last reading found these, even if it had problems.
         self._memories: dict[str, Memory] = defaultdict(Memory)
 
     def read(self, limits: Limits, with_drafts: bool = False) -> tuple[Dictionary, list[Problem]]:
         """All that is sound, and the problems of the rest."""
         folder = self._folder(layout.ENTRIES)
-        original = _read_original(folder, limits, with_drafts)
+        original = _read_original(folder, limits, with_drafts, self._on_demos)
         self.other_sources = original.other_sources
         folders, translations = [folder], {}
         for language in languages_in(self.root, folder.problems):
@@ -51,7 +54,7 @@ class Reader:
         return Folder(self.root, path, self._memories[path])
 
 
-def _read_original(folder: Folder, limits: Limits, with_drafts: bool) -> Dictionary:
+def _read_original(folder: Folder, limits: Limits, with_drafts: bool, on_demos: OnDemos) -> Dictionary:
     root = folder.root
     scripts = {
         files.composed(p): p for p in layout.paths_under(root / layout.DEMOS) if p.endswith(tuple(LIMITS_MB))
@@ -78,6 +81,7 @@ def _read_original(folder: Folder, limits: Limits, with_drafts: bool) -> Diction
         demo.name: replace(demo, entries=tuple(key for key in demo.entries if key in entries))
         for demo in _demos(folder, published, limits)
     }
+    on_demos(demos.values())
     demo_files = [
         os.path.normpath(f"{demo.folder}/{path}") for demo in demos.values() for path in demo.inputs
     ]

@@ -8,7 +8,7 @@ from site_gen.problems import Place, Problems
 from site_gen.read import files, specs
 from site_gen.read.demos import script_path
 from site_gen.read.model import Claim, Entry, LearningPath
-from site_gen.read.prose import label, prose
+from site_gen.read.prose import Prose, label
 from site_gen.read.specs import DemoSpec, EntrySpec, PathSpec, TextSpec, TranslatedPathSpec, TranslationSpec
 from site_gen.read.text import Text
 
@@ -45,7 +45,7 @@ def parse_translation(path: str, source: str, original: Entry | None) -> EntryFi
 
 def parse_path(path: str, source: str, original: LearningPath | None = None) -> LearningPath:
     spec = specs.parse(TranslatedPathSpec if original else PathSpec, path, source)
-    introduction = prose(spec.introduction) if spec.introduction else None
+    introduction = Prose(spec.introduction) if spec.introduction else None
     terms = original.terms if original and not spec.terms else tuple(spec.terms)
     return LearningPath(files.key_of(path), Place(path), label(spec.title), introduction, terms)
 
@@ -56,9 +56,9 @@ def _texts(spec: TextSpec) -> dict[str, Any]:
         "plural": spec.plural and label(spec.plural),
         "synonyms": tuple(map(label, spec.synonyms)),
         "topic": spec.topic and label(spec.topic),
-        "abstract": spec.abstract and prose(spec.abstract),
-        "description": spec.description and prose(spec.description),
+        "abstract": spec.abstract and Prose(spec.abstract),
+        "description": spec.description and Prose(spec.description),
         "see_also": tuple(spec.see_also),
-        "claims": tuple(Claim(prose(claim.text), claim.check) for claim in spec.claims),
+        "claims": tuple(Claim(Prose(claim.text), claim.check) for claim in spec.claims),
         "is_draft": spec.draft,
     }

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate
 
 from markdown_it import MarkdownIt
@@ -27,11 +27,25 @@ class Mark:
     end: int
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Prose:
+    """It is parsed when it is first looked at, so demos can start before that."""
+
     text: Text
-    tokens: Sequence[Token]
-    marks: Sequence[Mark]  # in the order of the tokens
+    dialect: MarkdownIt = syntax.PROSE
+
+    @cached_property
+    def tokens(self) -> Sequence[Token]:
+        return self._parsed[0]
+
+    @cached_property
+    def marks(self) -> Sequence[Mark]:
+        """They are in the order of the tokens."""
+        return self._parsed[1]
+
+    @cached_property
+    def _parsed(self) -> tuple[list[Token], list[Mark]]:
+        return _parse(str(self.text), self.dialect)
 
     def find(self, kind: str) -> Iterator[Mark]:
         return (mark for mark in self.marks if mark.token.type == kind)
@@ -40,16 +54,9 @@ class Prose:
         return self.text.place_of(mark.start)
 
 
-def prose(text: Text, dialect: MarkdownIt = syntax.PROSE) -> Prose:
-    return Prose(text, *_parse(str(text), dialect))
-
-
 def label(text: Text) -> Prose:
     """A name or title: one line, where only math is markup."""
-    line = Text.at(text.place, " ".join(text.split()), text.typed)
-    if "$" in line or "\\" in line:
-        return Prose(line, *_parse(str(line), syntax.LABEL))
-    return Prose(line, [Token("text", "", 0, content=str(line))], ())
+    return Prose(Text.at(text.place, " ".join(text.split()), text.typed), syntax.LABEL)
 
 
 def is_figure(inline: Token) -> bool:
@@ -60,6 +67,8 @@ def is_figure(inline: Token) -> bool:
 
 @lru_cache(maxsize=50_000)  # under `serve`, all texts but the edited one are known
 def _parse(source: str, dialect: MarkdownIt) -> tuple[list[Token], list[Mark]]:
+    if dialect is syntax.LABEL and "$" not in source and "\\" not in source:
+        return [Token("text", "", 0, content=source)], []
     tokens = dialect.parseInline(source) if dialect is syntax.LABEL else dialect.parse(source)
     line_starts = [0, *accumulate(len(line) + 1 for line in source.split("\n"))]
     marks: list[Mark] = []

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from site_gen.problems import Place, Problem, Problems
 from site_gen.read import specs, yaml_data
-from site_gen.read.prose import Prose, label, prose
+from site_gen.read.prose import Prose, label
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ def parse_symbols(path: str, source: str, _: None) -> tuple[Symbol, ...]:
             problems += found.problems
         else:
             topic = label(spec.topic) if spec.topic else None
-            symbols += (Symbol(topic, label(each.symbol), prose(each.meaning)) for each in spec.symbols)
+            symbols += (Symbol(topic, label(each.symbol), Prose(each.meaning)) for each in spec.symbols)
     if problems:
         raise Problems(problems)
     return tuple(symbols)

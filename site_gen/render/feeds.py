@@ -41,7 +41,7 @@ def _terms(context: Context) -> dict[str, object]:
         demos = term.entry.demos
         return brief(term) | {
             "abstract": term.summary.plain,
-            "description": context.text.plain(term.entry.description),
+            "description": term.plain_description,
             "synonyms": [synonym.plain for synonym in term.synonyms],
             "see_also": [other.key for other in term.see_also],
             "markdown": url(addresses.markdown(term.key)),

@@ -1,6 +1,7 @@
 """Prose as Markdown that other programs can read: as typed, with our additions resolved."""
 
 import re
+from functools import lru_cache
 
 from site_gen import addresses
 from site_gen.read.prose import Mark, Prose
@@ -31,6 +32,7 @@ def label_as_markdown(label: Prose, text: ProseText) -> str:
     return "".join([*parts, escaped_for_markdown(label.text[cursor:])])
 
 
+@lru_cache(maxsize=20_000)  # A name is escaped for each link to its entry.
 def escaped_for_markdown(words: str) -> str:
     """One line, in which a Markdown reader finds no markup."""
     return MARKUP.sub(r"\\\g<0>", re.sub(r"\s+", " ", words))

@@ -45,8 +45,8 @@ def _texts(context: Context) -> str:
     """The rest of each page's words, by its address."""
     texts = {}
     for key, term in context.terms.items():
-        prose = (term.entry.description, *(claim.text for claim in term.entry.claims))
-        texts[context.url(addresses.entry(key))] = " ".join(map(context.text.plain, prose))
+        claims = (context.text.plain(claim.text) for claim in term.entry.claims)
+        texts[context.url(addresses.entry(key))] = " ".join([term.plain_description, *claims])
     return as_json(texts | {other.url: other.text for other in _other_pages(context) if other.text})
 
 

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import jinja2
+from markupsafe import Markup
 
 from site_gen import addresses, layout
 from site_gen.disk_state import state_of
@@ -65,6 +66,7 @@ class Templates:
         """The macros of `parts/prose.html`. A link is made once, however many pages have it."""
         macros = SimpleNamespace(**vars(self.macros("parts/prose.html")))
         macros.term, macros.preview = cache(macros.term), cache(macros.preview)
+        macros.terms = lambda terms: Markup(", ".join(macros.term(x.key, x.name.html) for x in terms))
         return macros
 
     @cached_property

@@ -45,6 +45,10 @@ class Term:
         return Label.of(summary_of(self.entry, self._text))
 
     @cached_property
+    def plain_description(self) -> str:
+        return self._text.plain(self.entry.description)
+
+    @cached_property
     def synonyms(self) -> list[Label]:
         return [Label.of(self._text.pieces(synonym)) for synonym in self.entry.synonyms]
 

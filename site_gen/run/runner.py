@@ -58,6 +58,7 @@ class Runner:
         self.stored = StoredResults(root)
         self.started: dict[object, Run] = {}
         self._wanted: set[object] = set()
+        self._early: set[Run] = set()
         self._installation, self._host = self._look_around()
 
     def start(self, job: Job, force: bool = False, may_fail: bool = False, is_stored: bool = True) -> Run:
@@ -89,6 +90,15 @@ class Runner:
         self.executor.submit(run_unless_current, job, self._host, known, stop).add_done_callback(finish)
         return run
 
+    def start_early(self, demos: Collection[Demo]) -> None:
+        """Starts those with no stored result, while the rest of the dictionary is still being read.
+
+        That may yet have problems, so this leaves out what cannot be stopped, or would reach the network.
+        """
+        jobs = (job for job in map(job_for, demos) if not (job.needs or job.policy.network or self.is_remote))
+        new = (job for job in jobs if not self.stored.has(job))
+        self._early = {self.start(job) for job in sorted(new, key=self._urgency, reverse=True)}
+
     def run(
         self,
         demos: Collection[Demo],
@@ -97,7 +107,7 @@ class Runner:
     ) -> Runs:
         """With `patience`, it waits only that many seconds for the runs that it starts."""
         self._installation, self._host = self._look_around()
-        before = set(self.started.values())
+        before = set(self.started.values()) - self._early
         jobs = [(job_for(demo), demo) for demo in demos]
         if not before:
             jobs.sort(key=lambda pair: self._urgency(pair[0], patience), reverse=True)
@@ -160,7 +170,7 @@ class Runner:
         host = Host(None, None, occasion) if self.is_remote else Host.local(self.root, occasion)
         return (builder, builder.editable_state()), host
 
-    def _urgency(self, job: Job, patience: float | None) -> float:
+    def _urgency(self, job: Job, patience: float | None = None) -> float:
         """The longest come first. In a preview stored ones do, or an endless run could hold them up."""
         if self.stored.has(job):
             return 0 if patience is None else math.inf
@@ -174,7 +184,12 @@ def running(
 ) -> Iterator[Runner]:
     """A runner on this machine's cores, or on the cluster of this scheduler."""
     with executors.cluster(scheduler) if scheduler else executors.local(jobs) as executor:
-        yield Runner(root, executor, progress, is_remote=bool(scheduler))
+        runner = Runner(root, executor, progress, is_remote=bool(scheduler))
+        try:
+            yield runner
+        finally:  # The executor would otherwise wait for runs whose results nobody wants.
+            for run in runner.started.values():
+                run.stop.set()
 
 
 def _news(run: Run) -> str:

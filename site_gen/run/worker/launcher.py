@@ -19,10 +19,12 @@ def serve(control_fd: int, preload: list[str]) -> Request:
     """Returns in each demo's process, and never in the launcher's."""
     warm: set[str] = set()
     atexit.register(_skip_teardown, warm)  # What is registered first runs last.
+    gc.disable()  # Imports leave next to no garbage, so looking for it would only slow them down.
     with suppress(Exception):  # The demo's own import will show what is wrong.
         _warm_up(preload)
     warm.update(sys.modules.keys() - {"sys", "builtins", "__main__"})
     gc.freeze()  # Otherwise the collector of each fork would visit, and so copy, all this memory.
+    gc.enable()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     with socket.socket(fileno=control_fd) as control:
         while fds := socket.recv_fds(control, 1, 2)[1]:
