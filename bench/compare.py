@@ -10,6 +10,7 @@ import time
 from collections import defaultdict
 from contextlib import suppress
 from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.error import HTTPError
@@ -111,12 +112,11 @@ def sphinx_gallery(root, parallel):
 
 def install_peer():
     """With the versions of numpy and Matplotlib that site-gen has."""
-    uv, lock = PROGRAMS / "uv", Path(__file__).parent.parent / "requirements.lock"
-    subprocess.run([uv, "venv", "-q", "--allow-existing", "--python", sys.executable, PEER], check=True)
-    packages = ["sphinx", "sphinx-gallery", "joblib", "numpy", "matplotlib"]
-    subprocess.run(
-        [uv, "pip", "install", "-q", "--compile-bytecode", "-p", PEER, "-c", lock, *packages], check=True
-    )
+    uv = PROGRAMS / "uv"
+    subprocess.run([uv, "venv", "-q", "--clear", "--python", sys.executable, PEER], check=True)
+    pins = [f"{name}=={version(name)}" for name in ("numpy", "matplotlib")]
+    packages = ["sphinx", "sphinx-gallery", "joblib", *pins]
+    subprocess.run([uv, "pip", "install", "-q", "--compile-bytecode", "-p", PEER, *packages], check=True)
 
 
 def table(tools, entries, demos, rounds):
