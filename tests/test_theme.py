@@ -68,7 +68,7 @@ def test_instant_navigation(book, browser):
         book.cli("build")
         errors = []
         page.on("pageerror", lambda error: errors.append(error))
-        page.on("response", lambda response: response.ok or errors.append(response.url))
+        page.on("response", lambda response: response.status < 400 or errors.append(response.url))
         page.goto(url, wait_until="networkidle")
         page.evaluate("window.isSameDocument = true")
         page.get_by_role("button", name="Search").click()
