@@ -286,6 +286,7 @@ def test_a_tag_is_no_heading(book):
 
 def test_a_plotly_figure_is_drawn_in_a_sandbox(book, browser):
     source = "import plotly.graph_objects as go\ngo.Figure(go.Bar(x=['</script>'], y=[1]))"
+    source += ".update_layout(width=2000, height=700)"
     book.demo("a", source, style="notebook", packages=["plotly"])
     book.cli("build")
     with serving(book.site) as url, browser.new_page() as page:
@@ -293,6 +294,8 @@ def test_a_plotly_figure_is_drawn_in_a_sandbox(book, browser):
         page.on("request", lambda request: asked.append(request.url))
         page.goto(f"{url}terms/a-demo.html")
         page.frame_locator('iframe[sandbox="allow-scripts"]').locator(".bars .point").wait_for()
+        drawn = page.frame_locator("iframe").locator(".main-svg").first.bounding_box()
+        assert drawn == pytest.approx(page.locator("iframe").bounding_box(), abs=1) and drawn["height"] == 700
     assert all(each.startswith(url) for each in asked)
 
 

@@ -1,9 +1,11 @@
 """What a block shows, in order. Of the forms in a MIME bundle, a page takes the richest."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import count
 from pathlib import PurePosixPath
+from typing import Any
 
 from site_gen import addresses
 from site_gen.render.artifacts import Artifact
@@ -31,6 +33,7 @@ class Shown:
     text: str = ""
     artifact: Artifact | None = None  # This is the picture, the file, or the frame of a Plotly figure.
     saved_as: Artifact | None = None
+    height: float | None = None  # A Plotly figure may ask for so many pixels.
 
     @property
     def folded(self) -> Folded:
@@ -94,7 +97,15 @@ class Outputs:
             picture = self._artifact(None, next(self.addresses) + SUFFIXES.get(form, ""), data)
             return Shown("picture", output, artifact=picture, saved_as=file)
         if form == PLOTLY and self.plotly_scripts:
-            script = addresses.url(self.plotly_scripts[0].address, "../../")
-            frame = (PLOTLY_FRAME % (script, data.replace("<", "\\u003c"))).encode()
-            return Shown("plotly", output, artifact=Artifact(None, f"{next(self.addresses)}.html", frame))
+            return self._framed(output, json.loads(data))
         return Shown("printed" if output.is_printed else KINDS[form], output, data)
+
+    def _framed(self, output: Output, figure: dict[str, Any]) -> Shown:
+        """A Plotly figure would be cut off at its own size, so it fills a frame of its height."""
+        layout = figure.get("layout") or {}
+        height = layout.get("height") if isinstance(layout.get("height"), int | float) else None
+        figure["layout"] = layout | {"width": None, "height": None, "autosize": True}
+        script = addresses.url(self.plotly_scripts[0].address, "../../")
+        frame = PLOTLY_FRAME % (script, json.dumps(figure, separators=(",", ":")).replace("<", "\\u003c"))
+        artifact = Artifact(None, f"{next(self.addresses)}.html", frame.encode())
+        return Shown("plotly", output, artifact=artifact, height=height)
