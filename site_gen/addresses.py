@@ -70,6 +70,11 @@ def variant(name: str, choice: str) -> str:
     return f"terms/{name}.{choice}.txt"
 
 
+def is_for_pages_alone(address: str) -> bool:
+    """Only our pages ask for the theme's files, and for what a parameter's other values show."""
+    return address.startswith("assets/") or bool(re.search(r"terms/[^/.]+\.\w+(\.txt$|-\w+/)", address))
+
+
 def archive(name: str) -> str:
     return f"terms/{name}.zip"
 

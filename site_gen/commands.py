@@ -82,7 +82,7 @@ def verify(arguments: Namespace, progress: Progress) -> Lines:
     from site_gen.verify.verify import verify
 
     tried = verify(Order(_root(), progress, arguments.jobs), arguments.names)
-    yield f"{counted(tried, 'demo')} verified: each script and notebook gives what its page shows."
+    yield f"{counted(tried, 'demo')} verified: each download prints and writes what its page shows."
 
 
 def audit(arguments: Namespace, progress: Progress) -> Lines:

@@ -69,13 +69,17 @@ def test_the_site_and_its_colab_links_go_where_site_url_says(book, remote, site_
 
 
 def test_it_removes_and_names_only_what_it_published(book, remote):
-    book.entry("gone")
+    book.demo("gone", 'X = "a"  # @param ["a", "b"]\nopen("x.csv", "w").write(X)')
     book.git("branch", "gh-pages")
     remote.deploy()
     remote.push({"CNAME": "example.com", "terms/handout.pdf": ""})
     (book.root / "entries/gone.yaml").unlink()
     before = book.git("rev-parse", "gh-pages")
-    assert "https://example.org/ml/terms/gone.html" in remote.deploy()
+    said = remote.deploy()
+    assert "https://example.org/ml/terms/gone.html" in said and ".txt" not in said
+    assert [line.strip() for line in said.splitlines() if "x.csv" in line] == [
+        "https://example.org/ml/terms/gone-files/x.csv"
+    ]
     assert {"CNAME", "terms/handout.pdf"} <= remote.files() and "terms/gone.html" not in remote.files()
     assert book.git("rev-parse", "gh-pages") == before and not book.git("status", "--porcelain")
     assert "has this site already" in book.cli("deploy")

@@ -151,3 +151,26 @@ def test_no_process_outlives_a_stopped_build(book, how):
     book.demo("slow", "print('mended')")
     book.cli("build")
     assert book.printed("slow") == "mended\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("open('demos/data/x.csv')", "open it as data/x.csv"),
+        ("__import__('os').listdir('data')", "add data to its 'inputs'"),
+        ("#/// script\n#dependencies = ['absent']\n#///\nimport absent", "open with exactly '# /// script'"),
+    ],
+)
+def test_a_slip_is_named(book, source, cause):
+    book.put("demos/data/x.csv", "1")
+    book.demo("a", source)
+    assert cause in book.cli("build", status=1)
+
+
+def test_a_list_without_brackets_and_an_option_without_a_colon(book):
+    book.entry("a", see_also="b, c")
+    book.entry("b")
+    book.entry("c")
+    assert "as in [b, c]" in book.cli("check", status=1)
+    book.put("mkdocs.yml", "site_name: A\nplugins:\n  - site-gen\n      timeout: 5\n")
+    assert "end that line with a colon" in book.cli("check", status=1)

@@ -103,7 +103,7 @@ def test_what_is_no_control(source):
         ('A = 1  # @param {type:"slider", min:"low", max:2}', "a number as its min"),
         ('A = 1  # @param {type:"slider", min:2, max:0}', "less than its max"),
         ('A = 1  # @param {type:"slider", min:0, max:2, step:0}', "above 0"),
-        ('A = 0.1  # @param {type:"slider", min:0.1, max:0.5}', "but it is 1"),
+        ('A = 0.1  # @param {type:"slider", min:0.1, max:0.5}', "needs a step, such as step:0.1"),
         ('A = "1"  # @param {type:"slider", min:0, max:2}', "moves a number"),
         ('A = 1 / 3  # @param {type:"slider", min:0, max:2}', "assignment of one number"),
         ('A, B = 1, 2  # @param {type:"slider", min:0, max:2}', "assignment of one number"),

@@ -192,7 +192,9 @@ def test_the_address_chooses_a_value_in_every_language(served, page):
 
 def test_the_home_page_has_the_control_and_hands_its_value_on(served, page):
     page.goto(served.url)
+    expect(page.locator(".claim .passed").first).to_be_visible()
     page.get_by_role("slider").press("ArrowRight")
+    expect(page.locator(".claim .passed").first).to_be_hidden()
     expect(page.locator(".demo-card img")).to_have_js_property("naturalWidth", 75)
     page.get_by_role("combobox").select_option("near & by")
     expect(page.locator(".demo-card")).to_have_attribute("href", re.compile("START=near"))
@@ -250,3 +252,8 @@ def test_a_claim_leads_to_its_own_check_below_the_header(served, page):
     link = page.locator("[data-block=Descend] h2 a")
     link.evaluate("link => { scrollBy(0, link.getBoundingClientRect().top - 5); link.focus(); }")
     assert link.bounding_box()["y"] >= header.bounding_box()["height"]
+
+
+def test_a_value_at_which_a_check_never_ran_is_no_pass(book):
+    book.demo("a", "R = 1  # @param [1, 2, 3]\nif R < 3:\n    print('[ok] a')")
+    assert "also pass at 1 of 2 other values" in book.cli("build")

@@ -35,7 +35,7 @@ def deploy(order: Order, should_verify: bool, allows_dirty: bool) -> Iterator[st
         commit = branch.commit(
             files, f"Publish {git(order.root, 'rev-parse', '--short', 'HEAD') or 'the site'}"
         )
-    if gone := [address for address in commit.removed if not address.startswith("assets/")]:
+    if gone := [address for address in commit.removed if not addresses.is_for_pages_alone(address)]:
         yield "These addresses vanish. An entry that was renamed keeps its old one with 'former_keys'."
         yield from (f"    {addresses.url(address, config.site_url)}" for address in gone)
     yield branch.push(commit)

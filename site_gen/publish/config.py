@@ -105,4 +105,6 @@ def _problem(message: str, root: Path) -> Problem:
     places = [place_of(name, root) for name in re.findall(r"'(\w+)[':]", message)]
     places += (Place(layout.CONFIG, int(number)) for number in numbers[-1:])
     fix = "; indent a plugin's options four spaces past its dash" if "Invalid Plugins" in message else ""
+    if "mapping values are not allowed" in message:
+        fix = "; if this is an option of the line above, end that line with a colon"
     return Problem(max(places, default=Place(layout.CONFIG)), message.replace(f"{root}/", "") + fix)

@@ -31,10 +31,13 @@ def of_contents(made: Made, warnings: Iterable[Problem]) -> list[str]:
     lines = [f"{counted(len(dictionary.entries), 'entry', 'entries')}, {support}."]
     if translations := [f"{len(each.entries)} in {code}" for code, each in dictionary.translations.items()]:
         lines.append(f"Translated: {', '.join(translations)}.")
-    if variants := [result for results in made.runs.variants.values() for result in results.values()]:
-        passed = sum(result.passed for result in variants)
+    if verdicts := [
+        result.passed and len(result.checks) >= len(made.runs.results[name].checks)
+        for name, results in made.runs.variants.items()
+        for result in results.values()
+    ]:
         lines.append(
-            f"Parameters: the demos also pass at {passed} of {counted(len(variants), 'other value')}."
+            f"Parameters: the demos also pass at {sum(verdicts)} of {counted(len(verdicts), 'other value')}."
         )
     if dictionary.drafts:
         lines.append(f"Left out: {counted(len(dictionary.drafts), 'draft')}.")

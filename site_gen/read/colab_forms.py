@@ -2,7 +2,6 @@
 
 import ast
 import re
-import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
@@ -60,7 +59,7 @@ def form_in(comment: str, follows_code: bool) -> Slider | Menu | None:
 
 
 def expression(code: str) -> ast.expr | None:
-    with suppress(SyntaxError, ValueError, RecursionError), warnings.catch_warnings(action="ignore"):
+    with suppress(SyntaxError, ValueError, RecursionError):
         return ast.parse(code.strip(), mode="eval").body
     return None
 
@@ -105,6 +104,8 @@ def _slider(options: dict[str, ast.expr]) -> Slider:
     step = _number("step", options) if "step" in options else Decimal(1)
     if low >= high:
         raise FormError("a slider's min has to be less than its max")
+    if "step" not in options and step > high - low:
+        raise FormError(f"this slider needs a step, such as step:{(high - low) / 4}, since the default is 1")
     if not 0 < step <= high - low:
         raise FormError(f"a slider's step has to be above 0 and at most max - min, but it is {step}")
     return Slider(low, high, step)

@@ -44,6 +44,8 @@ class Names:
 
     def fault(self, target: str) -> str | None:
         keys = self._matches(target)
+        if not keys and "," in target and all(map(self._matches, target.split(","))):
+            return f"no entry is called '{target}'; a list of several needs brackets, as in [{target}]"
         if not keys:
             known = [*self._names, *self._aliases, *self._keys.values()]
             return f"no entry is called '{target}'" + suggestion(target, known, "add one, or remove the link")

@@ -102,7 +102,7 @@ class Evidence:
         demo, variable = quotation["demo"], quotation["variable"]
         values = self.results[demo].values
         if variable not in values:
-            advice = "assign it to a variable at the top level of the script"
+            advice = "assign one number, and not an array or a list, to a variable at the script's top level"
             fix = suggestion(variable, values if variable.isidentifier() else (), advice)
             return f"the demo {demo} ends with no number or short string called '{variable}'{fix}"
         fault = quoting.fault_of(values[variable].value, form_of(quotation))
@@ -128,5 +128,7 @@ class Evidence:
             return (
                 f"'{claim.check}' is part of {len(matches)} checks; quote more of one, or rename one:{listed}"
             )
-        advice = f"quote part of one of these:{listed}" if listed else "print a line '[ok] name' in the demo"
+        advice = (
+            f"quote part of one of these:{listed}" if listed else "print '[ok] name', with ok in lower case"
+        )
         return f"no check of this entry's demos has '{claim.check}' in its name; {advice}"

@@ -12,7 +12,7 @@ import yaml
 
 from site_gen import layout
 from site_gen.problems import Place, Problem
-from site_gen.read.header import ALWAYS_THERE, header_text
+from site_gen.read.header import ALWAYS_THERE, OPENING, header_text
 from site_gen.read.model import Demo, Dictionary
 from site_gen.run.interpreter import Interpreter
 from site_gen.run.job import top_names
@@ -100,9 +100,16 @@ def _advice(demo: Demo, failure: Failure, root: Path) -> Iterator[str]:
         folder = root / demo.folder
         for named in re.findall(r"'([^']+)'|: (\S+) not found", failure.summary):
             path = os.path.normpath("".join(named))
-            is_ours = os.path.isfile(folder / path) and (folder / path).resolve().is_relative_to(root)
-            if is_ours and path not in demo.inputs:
+            if _is_within(folder / path, root) and path not in demo.inputs:
                 yield _list_it(demo, path)
+            elif _is_within(root / path, root) and not os.path.isabs(path):
+                path = os.path.relpath(root / path, folder)
+                yield f"a demo runs in its script's folder, so open it as {path}"
+                yield from () if path in demo.inputs else [_list_it(demo, path)]
+
+
+def _is_within(path: Path, root: Path) -> bool:
+    return os.path.exists(path) and path.resolve().is_relative_to(root)
 
 
 def _helper(demo: Demo, module: str, root: Path) -> str | None:
@@ -132,7 +139,8 @@ def _how_to_get(demo: Demo, module: str, root: Path) -> str:
             if demo.script.header.lines
             else "'packages' in its entry"
         )
-        return f'add "{PACKAGE_OF_MODULE.get(module, module)}" to {where}'
+        listed = f", which now has {', '.join(demo.script.header.dependencies) or 'none'}"
+        return f'add "{PACKAGE_OF_MODULE.get(module, module)}" to {where}{listed}'
     installed = packages_of(Interpreter.of_builder())
     modules = {*demo.script.imports, module} - sys.stdlib_module_names
     packages = {
@@ -146,4 +154,6 @@ def _how_to_get(demo: Demo, module: str, root: Path) -> str:
     in_entry = f"add this line to its options in the entry '{demo.entries[0]}':\n  {option}"
     if demo.path.endswith(".ipynb"):
         return in_entry
+    if re.search(r"(?m)^#\s*///\s*script", demo.script.source):
+        return f"its header is passed over, since it does not open with exactly '{OPENING}'"
     return f"give the script an environment of its own, with this header:\n{header}\nor {in_entry}"
