@@ -44,14 +44,12 @@ def run(arguments: Namespace, progress: Progress) -> Lines:
     from site_gen import pipeline
     from site_gen.publish.config import settings_in
     from site_gen.report import report
-    from site_gen.run import executors
-    from site_gen.run.runner import Runner
+    from site_gen.run.runner import running
     from site_gen.run.variants import variant_jobs
 
     root = _root()
     demos = pipeline.select(root, settings_in(root).limits, arguments.names)
-    with executors.local(arguments.jobs) as executor:
-        runner = Runner(root, executor, progress)
+    with running(root, progress, arguments.jobs) as runner:
         runs = runner.run(demos, lambda _: arguments.force)
     for demo in demos if arguments.force else ():
         for job in variant_jobs(demo).values():

@@ -6,7 +6,7 @@ import shutil
 import sys
 
 import pytest
-from support import SITE_URL, contents, demos_that_wrote, succeed, wait_until
+from support import SITE_URL, contents, demos_that_wrote, sh, succeed, wait_until
 
 
 def ran(book):
@@ -225,10 +225,12 @@ def test_after_random_edits_the_preview_equals_a_clean_build(book, tmp_path, see
             wait_until(lambda site=expected: all(preview.get(path) == site.get(path) for path in ever))
 
 
-def test_a_demo_that_started_early_does_not_hold_up_the_report_of_a_broken_link(book):
+@pytest.mark.parametrize("program", ["site-gen", "mkdocs"])
+def test_a_demo_that_started_early_does_not_hold_up_the_report_of_a_broken_link(book, program):
     book.demo("a", "__import__('time').sleep(10**6)", timeout=10**6)
     book.entry("b", "See [[nothing]].")
-    assert "entries/b.yaml" in book.cli("build", status=1)
+    done = sh(program, "build", cwd=book.root)
+    assert done.returncode == 1 and "entries/b.yaml" in done.stdout and "site_gen/" not in done.stdout
     book.demo("a", "print('mended')")
     book.entry("b")
     assert "1 ran" in book.cli("build")

@@ -20,8 +20,7 @@ from site_gen.publish.hand_written import Additions
 from site_gen.publish.options import Options, config_text, is_backup, root_of, settings_from
 from site_gen.publish.plan import Plan
 from site_gen.render.site import Site
-from site_gen.run import executors
-from site_gen.run.runner import Runner
+from site_gen.run.runner import running
 
 # We run first, so that other plugins see our pages, and last after the build, to see the files they add.
 FIRST, LAST = 100, -1000
@@ -49,8 +48,7 @@ class SiteGenPlugin(BasePlugin[Options]):
     def _make_site(self, config: MkDocsConfig) -> Site:
         site_dir = Path(config.site_dir)
         site_folder.require_ours(site_dir)
-        with executors.local() as executor:
-            runner = Runner(root_of(config), executor, _log_progress)
+        with running(root_of(config), _log_progress) as runner:
             made = pipeline.make(runner, settings_from(config, self.config))
         for problem in made.dictionary.warnings:
             log.info(str(problem))
