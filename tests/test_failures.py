@@ -38,6 +38,10 @@ def problem_of(book, source, **options):
         ("import helper", "inputs:\n      - helper.py"),
         ("open('../mkdocs.yml')", "- ../mkdocs.yml"),
         ("open('data/n.csv')", "add data/n.csv to its 'inputs'"),
+        ("open('demos/data/n.csv')", "open it as data/n.csv"),
+        ("os.listdir('data')", "add data to its 'inputs'"),
+        ("#/// script\n#dependencies = ['absent']\n#///\nimport absent", "open with exactly '# /// script'"),
+        ("'''\n# /// script\n# ///\n'''\nimport absent", "an environment of its own"),
     ],
 )
 def test_a_failure_names_its_block_and_cause(book, code, words):
@@ -151,20 +155,6 @@ def test_no_process_outlives_a_stopped_build(book, how):
     book.demo("slow", "print('mended')")
     book.cli("build")
     assert book.printed("slow") == "mended\n"
-
-
-@pytest.mark.parametrize(
-    ("source", "cause"),
-    [
-        ("open('demos/data/x.csv')", "open it as data/x.csv"),
-        ("__import__('os').listdir('data')", "add data to its 'inputs'"),
-        ("#/// script\n#dependencies = ['absent']\n#///\nimport absent", "open with exactly '# /// script'"),
-    ],
-)
-def test_a_slip_is_named(book, source, cause):
-    book.put("demos/data/x.csv", "1")
-    book.demo("a", source)
-    assert cause in book.cli("build", status=1)
 
 
 def test_a_list_without_brackets_and_an_option_without_a_colon(book):

@@ -20,6 +20,8 @@ from site_gen.run.packages import packages_of
 from site_gen.run.result import Failure, Refusal, Result
 
 LAST_LINES = 8
+# An exact opening that was not read as a header is only quoted, for instance in a docstring.
+MISTYPED_OPENING = re.compile(rf"(?m)^(?!{OPENING} *$)#\s*///\s*script")
 PACKAGE_OF_MODULE = {
     "sklearn": "scikit-learn",
     "skimage": "scikit-image",
@@ -105,7 +107,8 @@ def _advice(demo: Demo, failure: Failure, root: Path) -> Iterator[str]:
             elif _is_within(root / path, root) and not os.path.isabs(path):
                 path = os.path.relpath(root / path, folder)
                 yield f"a demo runs in its script's folder, so open it as {path}"
-                yield from () if path in demo.inputs else [_list_it(demo, path)]
+                if path not in demo.inputs:
+                    yield _list_it(demo, path)
 
 
 def _is_within(path: Path, root: Path) -> bool:
@@ -154,6 +157,6 @@ def _how_to_get(demo: Demo, module: str, root: Path) -> str:
     in_entry = f"add this line to its options in the entry '{demo.entries[0]}':\n  {option}"
     if demo.path.endswith(".ipynb"):
         return in_entry
-    if re.search(r"(?m)^#\s*///\s*script", demo.script.source):
+    if MISTYPED_OPENING.search(demo.script.source):
         return f"its header is passed over, since it does not open with exactly '{OPENING}'"
     return f"give the script an environment of its own, with this header:\n{header}\nor {in_entry}"
