@@ -17,10 +17,8 @@ from site_gen.run.result import Result
 
 TRIES = 30  # A check is given up after so many changes were chosen for it.
 NEAR = 4  # A mutant also tests another check if its change ranks at most this far behind that check's best.
-SPARE_SECONDS, SLOWDOWN = (
-    3,
-    4,
-)  # A mutant is stopped after SLOWDOWN times its demo's time, plus these seconds.
+# A mutant is stopped after SLOWDOWN times its demo's time, plus SPARE_SECONDS.
+SPARE_SECONDS, SLOWDOWN = 3, 4
 STOP = b"\nprint(end='', flush=True); __import__('os')._exit(0)\n"  # This spares the drawing of open figures.
 
 Ranks = dict[Change, tuple[ast.AST, float]]  # Each change has its step and its rank. Lower is more promising.

@@ -44,9 +44,9 @@ class Names:
 
     def fault(self, target: str) -> str | None:
         keys = self._matches(target)
-        if not keys and "," in target and all(map(self._matches, target.split(","))):
-            return f"no entry is called '{target}'; a list of several needs brackets, as in [{target}]"
         if not keys:
+            if "," in target and all(map(self._matches, target.split(","))):
+                return f"no entry is called '{target}'; a list of several needs brackets, as in [{target}]"
             known = [*self._names, *self._aliases, *self._keys.values()]
             return f"no entry is called '{target}'" + suggestion(target, known, "add one, or remove the link")
         if len(keys) > 1:

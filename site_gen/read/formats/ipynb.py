@@ -4,7 +4,6 @@ import ast
 import base64
 import json
 import re
-import warnings
 from collections.abc import Iterator
 from textwrap import dedent
 from typing import Any
@@ -68,8 +67,7 @@ def _add_code(converted: Converted, futures: Converted, source: str, start: Plac
                 target.add(part, Place(start.path, line + offset, cell=start.cell))
     code = "\n".join(converted.lines[first:])
     try:  # In the whole script, an open bracket would be blamed on a later cell.
-        with warnings.catch_warnings(action="ignore"):
-            ast.parse(code)
+        ast.parse(code)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         if not may_raise:
             line = min(first + (getattr(error, "lineno", 0) or 1), len(converted.places))
