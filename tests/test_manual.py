@@ -36,9 +36,9 @@ def test_the_tutorial_from_top_to_bottom(book):
 
 def test_the_example_entry_has_every_field():
     entry, symbols, path = (content for _, _, content in examples("entry-format.md"))
-    assert specs.parse(specs.EntrySpec, "a", entry).model_fields_set == set(specs.EntrySpec.model_fields)
+    assert specs.parse(specs.EntrySpec, "a", entry).given.keys() == set(specs.EntrySpec.fields)
     assert parse_symbols("a", symbols, None)[0].topic
-    assert specs.parse(specs.PathSpec, "a", path).model_fields_set == set(specs.PathSpec.model_fields)
+    assert specs.parse(specs.PathSpec, "a", path).given.keys() == set(specs.PathSpec.fields)
 
 
 def test_the_example_template(book):

@@ -2,8 +2,8 @@
 
 import os
 import sys
-from collections.abc import Iterator
-from dataclasses import asdict, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from glob import has_magic
 from pathlib import Path, PurePosixPath
 
@@ -35,11 +35,11 @@ def hides_module(name: str) -> bool:
 
 def read_demo(root: Path, listings: dict[str, DemoSpec], defaults: Limits) -> Demo:
     """One script, from how each entry lists it. One of them may give it options."""
-    with_options = [key for key, spec in listings.items() if spec.model_fields_set != {"script"}]
+    with_options = [key for key, spec in listings.items() if spec.given.keys() != {"script"}]
     keys = tuple(dict.fromkeys([*with_options, *listings]))
     spec = listings[keys[0]]
     for other in (listings[key] for key in with_options):
-        if other.model_copy(update={"script": spec.script}) != spec:
+        if other.options != spec.options:
             message = f"{spec.script.place} gives this demo other options; keep them in one entry"
             raise Problems.at(other.script.place, message)
 
@@ -55,7 +55,7 @@ def read_demo(root: Path, listings: dict[str, DemoSpec], defaults: Limits) -> De
         raise Problems.at(spec.script.place, f"there is no script or notebook {path}{fix}")
 
     name = files.key_of(path)
-    limits = replace(defaults, **spec.model_dump(include=set(asdict(defaults)), exclude_none=True))
+    limits = replace(defaults, **{name: spec.given[name] for name in spec.given.keys() & vars(defaults)})
     problems: list[Problem] = []
     packages = tuple(_requirements(spec.packages, problems))
     problems += (Problem(typed.place, fault) for typed in spec.reads if (fault := _reads_fault(root, typed)))
@@ -90,7 +90,7 @@ def read_demo(root: Path, listings: dict[str, DemoSpec], defaults: Limits) -> De
     )
 
 
-def _requirements(packages: list[Text], problems: list[Problem]) -> Iterator[str]:
+def _requirements(packages: Sequence[Text], problems: list[Problem]) -> Iterator[str]:
     for package in packages:
         try:
             yield str(Requirement(package))
@@ -100,7 +100,7 @@ def _requirements(packages: list[Text], problems: list[Problem]) -> Iterator[str
             )
 
 
-def _local_packages(script: Script) -> list[Text]:
+def _local_packages(script: Script) -> Sequence[Text]:
     """A package that the header takes from a relative path is an input, since readers need it too."""
     header = script.header
     paths = header.local_sources if header and header.tools else []
@@ -134,7 +134,7 @@ def _reads_fault(root: Path, typed: str) -> str | None:
 
 
 def _read_inputs(
-    root: Path, script: Path, patterns: list[Text], limits: Limits, problems: list[Problem]
+    root: Path, script: Path, patterns: Sequence[Text], limits: Limits, problems: list[Problem]
 ) -> dict[str, bytes]:
     inputs: dict[str, bytes] = {}
     size = 0

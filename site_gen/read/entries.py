@@ -24,12 +24,12 @@ def parse_entry(path: str, source: str, default_script: str | None) -> EntryFile
     for key in (key for key in spec.former_keys if not files.is_key(files.composed(key))):
         raise Problems.at(key.place, f"'{key}' cannot have been a key, which holds letters, digits and _ + -")
     listed = spec.demos
-    if default_script and "demos" not in spec.model_fields_set:
-        listed = [DemoSpec(script=Text.at(place, default_script))]
+    if default_script and "demos" not in spec.given:
+        listed = (DemoSpec(script=Text.at(place, default_script)),)
     names = (files.composed(PurePosixPath(script_path(demo.script)).stem) for demo in listed)
-    demos, former_keys = tuple(dict.fromkeys(names)), tuple(spec.former_keys)
-    entry = Entry(files.key_of(path), place, **_texts(spec), demos=demos, former_keys=former_keys)
-    return EntryFile(entry, tuple(listed))
+    demos = tuple(dict.fromkeys(names))
+    entry = Entry(files.key_of(path), place, **_texts(spec), demos=demos, former_keys=spec.former_keys)
+    return EntryFile(entry, listed)
 
 
 def parse_translation(path: str, source: str, original: Entry | None) -> EntryFile:
@@ -46,7 +46,7 @@ def parse_translation(path: str, source: str, original: Entry | None) -> EntryFi
 def parse_path(path: str, source: str, original: LearningPath | None = None) -> LearningPath:
     spec = specs.parse(TranslatedPathSpec if original else PathSpec, path, source)
     introduction = Prose(spec.introduction) if spec.introduction else None
-    terms = original.terms if original and not spec.terms else tuple(spec.terms)
+    terms = original.terms if original and not spec.terms else spec.terms
     return LearningPath(files.key_of(path), Place(path), label(spec.title), introduction, terms)
 
 
@@ -58,7 +58,7 @@ def _texts(spec: TextSpec) -> dict[str, Any]:
         "topic": spec.topic and label(spec.topic),
         "abstract": spec.abstract and Prose(spec.abstract),
         "description": spec.description and Prose(spec.description),
-        "see_also": tuple(spec.see_also),
+        "see_also": spec.see_also,
         "claims": tuple(Claim(Prose(claim.text), claim.check) for claim in spec.claims),
         "is_draft": spec.draft,
     }

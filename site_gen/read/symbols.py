@@ -25,7 +25,7 @@ def parse_symbols(path: str, source: str, _: None) -> tuple[Symbol, ...]:
     symbols, problems = list[Symbol](), list[Problem]()
     for fields in (topic for topic in topics if isinstance(topic, dict)):
         try:
-            spec = specs.validated(specs.SymbolTopicSpec, fields, next(iter(fields)).place)
+            spec = specs.SymbolTopicSpec.read(fields, next(iter(fields)).place)
         except Problems as found:
             problems += found.problems
         else:

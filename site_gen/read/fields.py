@@ -1,0 +1,178 @@
+"""The kinds of field in a YAML file. Each reads a value, and describes it to editors in JSON Schema."""
+
+import math
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+
+from site_gen.problems import Place, Problem, Problems, suggestion
+from site_gen.read.text import Text
+from site_gen.read.yaml_data import QUOTE, Data
+
+Value = TypeVar("Value", covariant=True)
+Schema = dict[str, Any]
+
+TRUTHS = dict.fromkeys(["true", "yes", "on", "t", "y", "1"], True)
+TRUTHS |= dict.fromkeys(["false", "no", "off", "f", "n", "0"], False)
+
+
+class Kind(NamedTuple, Generic[Value]):
+    read: Callable[[Data, Text], Value]  # It gets the value, and the field's name, which knows its line.
+    schema: Schema
+
+
+class Field(Generic[Value]):
+    """An attribute of a `Spec`, which gives the value that was typed, or else the default."""
+
+    def __init__(
+        self, kind: Kind[Value], about: str, default: object = None, is_required: bool = False
+    ) -> None:
+        self.kind, self.about, self.default, self.is_required = kind, about, default, is_required
+
+    def __set_name__(self, spec: type["Spec"], name: str) -> None:
+        self.name, spec.fields = name, spec.fields | {name: self}
+
+    def __get__(self, spec: "Spec", _: object) -> Value:
+        value: Value = spec.given.get(self.name, self.default)
+        return value
+
+    def schema(self) -> Schema:
+        schema = self.kind.schema if self.is_required else _allowing(self.kind.schema, "null")
+        return {"description": self.about} | schema
+
+
+class Spec:
+    """The fields of one file, or of one item in a list."""
+
+    fields: ClassVar[dict[str, Field[Any]]] = {}
+
+    def __init__(self, **given: Any) -> None:
+        self.given = given
+
+    @classmethod
+    def read(cls, data: Data, place: Place, within: str = "") -> Self:
+        """`within` names the list of which this is an item."""
+        needed = [name for name, field in cls.fields.items() if field.is_required]
+        if not isinstance(data, dict):
+            whole, lines = f"each of the {within}" if within else "this file", (f"'{x}: …'" for x in needed)
+            raise Problems.at(place, f"{whole} needs the lines {' and '.join(lines)}")
+        # An optional field that is left blank counts as absent.
+        typed = {x: value for x, value in data.items() if value != "" or x in needed or x not in cls.fields}
+        missing = (f"'{name}' is missing; add a line '{name}: …'" for name in needed if name not in typed)
+        values = _read_all(cls._read_field, typed.items(), (Problem(place, x) for x in missing))
+        return cls(**dict(zip(typed, values, strict=True)))
+
+    @classmethod
+    def _read_field(cls, name: Text, value: Data) -> object:
+        if name not in cls.fields:
+            fix = suggestion(name, cls.fields, f"use {', '.join(cls.fields)}")
+            raise Problems.at(name.place, f"unknown field '{name}'{fix}")
+        return cls.fields[name].kind.read(value, name)
+
+    @classmethod
+    def kind(cls) -> Kind[Self]:
+        schema = {
+            "type": ["object"],
+            "properties": {name: field.schema() for name, field in cls.fields.items()},
+            "required": [name for name, field in cls.fields.items() if field.is_required],
+            "additionalProperties": False,
+        }
+        return Kind(lambda data, name: cls.read(data, name.place, name), schema)
+
+
+def required(kind: Kind[Value], about: str = "") -> Field[Value]:
+    return Field(kind, about, is_required=True)
+
+
+def optional(kind: Kind[Value], about: str = "") -> Field[Value | None]:
+    return Field(kind, about)
+
+
+def several(kind: Kind[Value], about: str = "", is_required: bool = False) -> Field[tuple[Value, ...]]:
+    """A list. One value stands for a list of one."""
+
+    def read(value: Data, name: Text) -> tuple[Value, ...]:
+        if not isinstance(value, list):
+            return (kind.read(value, name),)
+        if is_required and not value:
+            raise _fault(name, "is empty; list at least one")
+        return tuple(_read_all(kind.read, ((x, Text.at(_start(x) or name.place, name)) for x in value)))
+
+    schema = _allowing(kind.schema, "array") | {"items": kind.schema}
+    return Field(Kind(read, schema), about, (), is_required)
+
+
+def flag(about: str) -> Field[bool]:
+    return Field(Kind(_truth, {"type": ["boolean"]}), about, default=False)
+
+
+def one_of(*choices: str) -> Kind[str]:
+    def read(value: Data, name: Text) -> str:
+        if value not in choices:
+            raise _fault(name, f"should be {' or '.join(choices)}")
+        return str(value)
+
+    return Kind(read, {"type": ["string"], "enum": [*choices, None]})
+
+
+def or_shorthand(kind: Kind[Value], field: str) -> Kind[Value]:
+    """Text alone stands for an item that has just this field."""
+
+    def read(value: Data, name: Text) -> Value:
+        return kind.read({Text.at(name.place, field): value} if isinstance(value, Text) else value, name)
+
+    return Kind(read, _allowing(kind.schema, "string"))
+
+
+def _words(value: Data, name: Text) -> Text:
+    if not isinstance(value, Text):
+        found = "a list" if isinstance(value, list) else "fields"
+        raise _fault(name, f"should be text, but YAML reads {found} here; {QUOTE}")
+    if not value.strip():
+        raise _fault(name, "is empty; write something, or remove it if it is optional")
+    return value
+
+
+def _amount(value: Data, name: Text) -> float:
+    with suppress(ValueError):
+        if isinstance(value, Text) and 0 < float(value) < math.inf:
+            return float(value)
+    raise _fault(name, "should be a number above 0, without a unit")
+
+
+def _truth(value: Data, name: Text) -> bool:
+    if not isinstance(value, Text) or value.lower() not in TRUTHS:
+        raise _fault(name, "should be true or false")
+    return TRUTHS[value.lower()]
+
+
+WORDS = Kind(_words, {"type": ["string", "number", "boolean"]})
+AMOUNT = Kind(_amount, {"type": ["number"], "exclusiveMinimum": 0})
+
+
+def _allowing(schema: Schema, other_type: str) -> Schema:
+    return schema | {"type": [*schema["type"], other_type]}
+
+
+def _fault(name: Text, complaint: str) -> Problems:
+    return Problems.at(name.place, f"'{name}' {complaint}")
+
+
+def _start(item: Data) -> Place | None:
+    first = next(iter(item), None) if isinstance(item, dict) else item
+    return first.place if isinstance(first, Text) else None
+
+
+def _read_all(
+    read: Callable[..., Value], pairs: Iterable[tuple[object, object]], known: Iterable[Problem] = ()
+) -> list[Value]:
+    """It goes on after a fault, so that all are reported at once."""
+    values, problems = [], list(known)
+    for pair in pairs:
+        try:
+            values.append(read(*pair))
+        except Problems as found:
+            problems += found.problems
+    if problems:
+        raise Problems(problems)
+    return values
