@@ -5,13 +5,15 @@ import os
 import pty
 import shutil
 import sys
+from contextlib import nullcontext
 
 import jsonschema
 import pytest
 import yaml
 from support import REPOSITORY, contents, sh, succeed
 
-from site_gen.read.specs import entry_schema
+from site_gen.problems import Problems
+from site_gen.read.specs import EntrySpec, entry_schema, parse
 
 
 def install(source, venv):
@@ -83,12 +85,34 @@ def test_new_writes_entries_that_pass_and_fit_their_schema(book):
     book.cli("new", "../up", status=2)
 
 
-def test_the_schema_is_current_and_rejects_an_unknown_field():
+def test_the_schema_is_current():
     assert (REPOSITORY / "entry.schema.json").read_text() == entry_schema()
-    schema, entry = json.loads(entry_schema()), {"name": "a", "description": "b", "demos": "a.py"}
-    jsonschema.validate(entry, schema)
-    with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate(entry | {"synonims": []}, schema)
+
+
+@pytest.mark.parametrize(
+    ("fields", "is_sound"),
+    [
+        ("demos: a.py", True),
+        ("demos: [a.py, {script: b.py, style: notebook, timeout: 2.5, inputs: c.csv}]", True),
+        ("demos: {script: a.py, style: , network: yes}", True),
+        ("synonyms:\nclaims: {text: c, check: 1}", True),
+        ("synonims: []", False),
+        ("synonyms: [[a]]", False),
+        ("claims: words", False),
+        ("claims: [{text: c}]", False),
+        ("demos: {script: a.py, style: cells}", False),
+        ("demos: [{script: a.py, timeout: 0}]", False),
+        ("draft: maybe", False),
+    ],
+)
+def test_an_editor_and_the_build_judge_an_entry_alike(fields, is_sound):
+    source = f"name: a\ndescription: b\n{fields}\n"
+    assert (
+        jsonschema.Draft202012Validator(json.loads(entry_schema())).is_valid(yaml.safe_load(source))
+        == is_sound
+    )
+    with nullcontext() if is_sound else pytest.raises(Problems):
+        parse(EntrySpec, "a", source)
 
 
 def test_run_prints_blocks_checks_and_where_files_are(book):
