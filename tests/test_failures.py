@@ -1,5 +1,6 @@
 """Failing demos, limits, and the end of every process."""
 
+import re
 import signal
 
 import psutil
@@ -140,6 +141,26 @@ def test_a_process_that_a_demo_leaves_behind_is_ended(book):
     book.demo("leaver", ESCAPING.format(seconds=0))
     book.cli("build")
     assert has_ended(int(book.printed("leaver")))
+
+
+def test_demos_that_share_a_keeper_start_alike(book):
+    start = """import os, signal
+print(sorted(os.listdir("/dev/fd")), signal.getsignal(signal.SIGCHLD), signal.set_wakeup_fd(-1))
+print(os.getppid())
+"""
+    book.demo("first", start)
+    book.demo("second", start)
+    book.cli("build", "--jobs", "1")
+    assert book.printed("first") == book.printed("second")
+
+
+def test_the_demo_after_a_stopped_or_crashed_one_runs(book):
+    # Of demos that have never run, the one with the highest time limit goes first.
+    book.demo("talker", "while True: print('x' * 999)", output_mb=0.1, timeout=303)
+    book.demo("crasher", "import os\nos.abort()", timeout=302)
+    book.demo("sound", "print('fine')", timeout=301)
+    said = book.cli("build", "--jobs", "1", status=1)
+    assert re.findall(r"(?:ran|FAILED) \w+", said) == ["FAILED talker", "FAILED crasher", "ran sound"]
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

@@ -2,11 +2,14 @@
 
 import atexit
 import os
+import select
 import signal
 import site
 import socket
 import subprocess
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -81,6 +84,7 @@ class Launcher:
         variables["PATH"] = os.pathsep.join([os.path.dirname(interpreter.executable), *os.get_exec_path()])
         self.control, theirs = socket.socketpair()
         self.was_used = False
+        self.idle_keepers: list[socket.socket] = []
         with theirs:
             self.process = subprocess.Popen(
                 [interpreter.executable, "-u", WORKER / "__main__.py", str(theirs.fileno()), *preload],
@@ -93,11 +97,25 @@ class Launcher:
                 start_new_session=True,  # Ctrl-C must not kill the keepers before they have cleaned up.
             )
 
+    def take_keeper(self) -> socket.socket:
+        """The channel to a keeper that has no demo. A new one is forked only if all others are busy."""
+        self.was_used = True
+        while self.idle_keepers:
+            channel = self.idle_keepers.pop()
+            if not select.select([channel], [], [], 0)[0]:  # An idle keeper is silent, unless it has ended.
+                return channel
+            channel.close()
+        channel, keepers_end = socket.socketpair()
+        with keepers_end:
+            socket.send_fds(self.control, [b"!"], [keepers_end.fileno()])
+        return channel
+
     def stop(self) -> None:
         if not self.was_used:
             # Do not wait for its imports. A kill could leave Matplotlib's list of fonts locked.
             self.process.send_signal(signal.SIGINT)
-        self.control.close()
+        for channel in (self.control, *self.idle_keepers):
+            channel.close()
         self.process.communicate()
 
 
@@ -118,11 +136,16 @@ class Launchers:
                 launcher = self._running[recipe] = Launcher(recipe)
             return launcher
 
-    def fork(self, recipe: Recipe, channel: int, output: int) -> None:
+    @contextmanager
+    def keeper(self, recipe: Recipe) -> Iterator[socket.socket]:
+        """The channel to a keeper, for the length of one run."""
         with self._lock:
             launcher = self.warm(recipe)
-            launcher.was_used = True
-            socket.send_fds(launcher.control, [b"!"], [channel, output])
+            channel = launcher.take_keeper()
+        with channel:
+            yield channel
+            with self._lock:
+                launcher.idle_keepers.append(channel.dup())
 
     def stop(self) -> None:
         """End every demo, and start no more."""

@@ -1,4 +1,4 @@
-"""Has a launcher fork one demo's process, then takes its output, and stops it at a limit."""
+"""Has a keeper fork one demo's process, then takes its output, and stops it at a limit."""
 
 import json
 import os
@@ -9,6 +9,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 from threading import Event
+from typing import TextIO
 
 from site_gen.limits import GIB, MB, Limits
 from site_gen.run.launchers import LAUNCHERS, Recipe
@@ -27,11 +28,15 @@ class Ending:
 
 def launch_and_monitor(recipe: Recipe, request: Request, limits: Limits, stop: Event) -> Ending:
     gauge = _Gauge(limits, request["scratch"])
-    channel, keepers_end = socket.socketpair()
     reading, writing = os.pipe()
-    with channel, channel.makefile() as replies, open(reading, "rb", buffering=0) as pipe:
-        with keepers_end, open(writing, "wb"):
-            LAUNCHERS.fork(recipe, keepers_end.fileno(), writing)
+    with (
+        open(reading, "rb", buffering=0) as pipe,
+        open(writing, "wb") as demos_end,
+        LAUNCHERS.keeper(recipe) as channel,
+        channel.makefile() as replies,
+    ):
+        socket.send_fds(channel, [b"!"], [writing])
+        demos_end.close()
         channel.sendall(json.dumps(request).encode() + b"\n")
         if not (keeper := replies.readline()):
             return Ending(b"", 0, f"Python {recipe.interpreter.version} could not be started", False)
@@ -47,14 +52,20 @@ def launch_and_monitor(recipe: Recipe, request: Request, limits: Limits, stop: E
                 exceeded = "output_mb"
             elif (now := time.monotonic()) - polled >= POLL_SECONDS:
                 exceeded, polled = gauge.exceeded(now - started, gauge.memory_below(int(keeper))), now
-        with suppress(OSError):  # macOS refuses this once the keeper has gone.
-            channel.shutdown(socket.SHUT_WR)
-        status, peak_memory = json.loads(replies.read() or f"[{-signal.SIGKILL}, 0]")
+        reply = _stop_keeper(channel, replies) if exceeded or stop.is_set() else replies.readline()
+        status, peak_memory = json.loads(reply or f"[{-signal.SIGKILL}, 0]")
 
     seconds = time.monotonic() - started
     if exceeded := exceeded or gauge.exceeded(seconds, peak_memory):
         return Ending(bytes(printed), seconds, _limit_complaint(exceeded, limits), is_cut_short=True)
     return Ending(bytes(printed), seconds, _status_complaint(status), is_cut_short=False)
+
+
+def _stop_keeper(channel: socket.socket, replies: TextIO) -> str:
+    """Returns its last reply once it has ended, so that no other run mistakes it for an idle one."""
+    with suppress(OSError):  # macOS refuses this once the keeper has gone.
+        channel.shutdown(socket.SHUT_WR)
+    return replies.read()
 
 
 class _Gauge:

@@ -1,4 +1,4 @@
-"""The parent of one demo. Whatever becomes of the demo or the builder, it leaves no process behind."""
+"""The parent of one demo at a time. Whatever becomes of that or the builder, it leaves no process behind."""
 
 import ctypes
 import json
@@ -7,7 +7,8 @@ import select
 import signal
 import socket
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from .protocol import Request
 
@@ -15,23 +16,37 @@ PR_SET_CHILD_SUBREAPER = 36
 LIFELINE = 0  # The builder holds the other end of standard input, so it closes when the builder dies.
 
 
-def keep(channel_fd: int, output_fd: int) -> Request:
-    """Returns in the demo's process. Says its own id on the channel, then how the demo ended."""
+def keep(channel_fd: int) -> Request:
+    """Returns in each demo's process.
+
+    The builder sends a pipe for the demo's output, then the request. We answer with our own id, and later
+    with how the demo ended.
+    """
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # We then inherit even a daemon.
     with socket.socket(fileno=channel_fd) as channel:
-        with channel.makefile() as lines:
-            request: Request = json.loads(lines.readline())
-        if (demo := os.fork()) == 0:
-            _become_demo(output_fd)
-            return request
-        try:
-            channel.sendall(b"%d\n" % os.getpid())
-            channel.sendall(json.dumps(_wait(demo, channel)).encode())
-        finally:
-            _end_all(demo)
-            os._exit(0)
+        while (output_fd := _next_output(channel)) is not None:
+            with channel.makefile() as lines:
+                request: Request = json.loads(lines.readline())
+            if (demo := os.fork()) == 0:
+                _become_demo(output_fd)
+                return request
+            try:
+                channel.sendall(b"%d\n" % os.getpid())
+                ending = _wait(demo, channel)
+            finally:
+                _end_all(demo)
+            os.close(output_fd)
+            channel.sendall(json.dumps(ending).encode() + b"\n")
+    os._exit(0)
+
+
+def _next_output(channel: socket.socket) -> int | None:
+    """Waits for the next demo. There is none once the builder has closed the channel, or has died."""
+    if LIFELINE in select.select([channel.fileno(), LIFELINE], [], [])[0]:
+        return None
+    return next(iter(socket.recv_fds(channel, 1, 1)[1]), None)
 
 
 def _become_demo(output_fd: int) -> None:
@@ -45,17 +60,28 @@ def _become_demo(output_fd: int) -> None:
 
 def _wait(demo: int, channel: socket.socket) -> tuple[int, int]:
     """The demo's exit status and peak memory. The builder stops it by closing the channel, or by dying."""
+    with _woken_by_children() as woken:
+        while not (ended := os.wait4(demo, os.WNOHANG))[0]:
+            if woken in select.select([woken, channel.fileno(), LIFELINE], [], [])[0]:
+                os.read(woken, 1024)
+            else:
+                os.kill(demo, signal.SIGKILL)
+    peak = ended[2].ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return os.waitstatus_to_exitcode(ended[1]), peak
+
+
+@contextmanager
+def _woken_by_children() -> Iterator[int]:
+    """A pipe that becomes readable when a child ends. The next demo must inherit nothing of it."""
     woken, wake = os.pipe()
     os.set_blocking(wake, False)
     signal.signal(signal.SIGCHLD, lambda *_: None)
     signal.set_wakeup_fd(wake)
-    while not (ended := os.wait4(demo, os.WNOHANG))[0]:
-        if woken in select.select([woken, channel.fileno(), LIFELINE], [], [])[0]:
-            os.read(woken, 1024)
-        else:
-            os.kill(demo, signal.SIGKILL)
-    peak = ended[2].ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return os.waitstatus_to_exitcode(ended[1]), peak
+    yield woken
+    signal.set_wakeup_fd(-1)
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    os.close(woken)
+    os.close(wake)
 
 
 def _end_all(demo: int) -> None:

@@ -1,4 +1,4 @@
-"""A warm process that forks for each demo."""
+"""A warm process that forks a keeper whenever the builder needs one more."""
 
 import atexit
 import gc
@@ -27,15 +27,14 @@ def serve(control_fd: int, preload: list[str]) -> Request:
     gc.enable()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     with socket.socket(fileno=control_fd) as control:
-        while fds := socket.recv_fds(control, 1, 2)[1]:
+        while fds := socket.recv_fds(control, 1, 1)[1]:
             # Python warns of forking with threads, but BLAS is held to one.
             with warnings.catch_warnings(action="ignore"):
                 child = os.fork()
             if child == 0:
                 control.close()
                 return keeper.keep(*fds)
-            for fd in fds:
-                os.close(fd)
+            os.close(*fds)
     with suppress(ChildProcessError):
         os.wait()  # With SIGCHLD ignored, this waits for all keepers.
     os._exit(0)
