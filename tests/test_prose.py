@@ -1,8 +1,11 @@
 """Links, math, citations and values inside Markdown."""
 
+import random
+
 import pytest
 
 from site_gen.problems import Place
+from site_gen.read import syntax
 from site_gen.read.prose import Prose
 from site_gen.read.tex import Typesetter, as_text
 from site_gen.read.text import Text
@@ -148,3 +151,30 @@ def test_a_flood_of_problems_is_cut_short(book):
     book.entry("a", " ".join(f"[[lost{number}]]" for number in range(5000)))
     problems = book.problems()
     assert len(problems) == 201 and any("stops here" in problem for problem in problems)
+
+
+def test_the_short_cut_for_plain_paragraphs_changes_nothing():
+    plain = [
+        "a b",
+        "é | c",
+        "[[a]]",
+        "[[a]]: b",
+        "$x$ y",
+        "(a)",
+        "a  ",
+        "a\\",
+        "<b>",
+        "![a](b)",
+        "\x01",
+        "",
+        "",
+    ]
+    marked = ["- a", "1. a", "---", "===", "-|-", ":-", "# a", "> a", "```", "~~~", "$$", "\\[", "\\]", "___"]
+    marked += ["[a]: b", "[^a]: b", "[^a]", "    a", "  a", " ", "\xa0", "* a", "+ a", "|a|"]
+    chance = random.Random(0)
+    for _ in range(3000):
+        source = "\n".join(chance.choices(plain * 4 + marked, k=chance.randint(1, 7)))
+        quickly = syntax.PROSE.parse(source)
+        with syntax.PROSE.reset_rules():
+            syntax.PROSE.disable("plain_paragraph")
+            assert syntax.PROSE.parse(source) == quickly, source

@@ -46,7 +46,8 @@ TEXT_OR_DOLLAR = re.compile(rf"\\text[a-z]*+\s*+\{{|\\smash[tb]?|\$|{BRACE.patte
 
 def respelled(tex: str) -> str:
     for lacking, known in RESPELLED.items():
-        tex = lacking.sub(known, tex)
+        if lacking.search(tex):  # This is much quicker than a `sub` that finds nothing.
+            tex = lacking.sub(known, tex)
     tex = LABEL.sub(lambda match: f"{match[1]}{{{plain_label(match[2])}}}", tex)
     if "{eqnarray" in tex:
         tex = re.sub(r"&([^&]*)&", r"&\1 ", tex).replace("{eqnarray", "{align")

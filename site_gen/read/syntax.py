@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 
 from markdown_it import MarkdownIt
+from markdown_it.common.utils import asciiTrim
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
@@ -52,6 +53,9 @@ INLINE_MATH = re.compile(
 # markdown-it tries all its rules at each of these. Its own list also has characters that only plugins use.
 MARKUP = re.compile(r"[\n!$&*<\[\\\]_`{~]")
 HIDDEN_BAR = "\ufdd0"  # a noncharacter, which Unicode reserves for such inner use
+
+# No other block can start at these lines, since none begins with a character that marks one.
+PLAIN_LINES = re.compile(r"(?:(?:[^\s\d\[\\$>#*+=|:~`_-]|\[\[|\$(?!\$)).*+(?:\n|\Z))++(?=\n|\Z)")
 
 Form = tuple[re.Pattern[str], Callable[[StateInline, re.Match[str]], Token]]
 
@@ -126,9 +130,22 @@ def _math_block(state: StateBlock, first: int, end: int, silent: bool) -> bool:
     return bool(match)
 
 
+def _plain_paragraph(state: StateBlock, first: int, end: int, silent: bool) -> bool:
+    """A short cut for most paragraphs. markdown-it would try every kind of block twice at each line."""
+    lines = not state.level and PLAIN_LINES.match(state.src, state.bMarks[first])
+    if lines:
+        content = asciiTrim(lines[0])
+        state.line = first + content.count("\n") + 1
+        state.push("paragraph_open", "p", 1).map = [first, state.line]
+        inline = state.push("inline", "", 0)
+        inline.content, inline.map, inline.children = content, [first, state.line], []
+        state.push("paragraph_close", "p", -1)
+    return bool(lines)
+
+
 def _hide_bars(state: StateCore) -> None:
     """In a table's row, the bars of `$|x|$` and `[[key|words]]` end no cell."""
-    if re.search(r"-:? *\||\| *:?-", state.src):
+    if "|" in state.src and re.search(r"-:? *\||\| *:?-", state.src):
         for pattern in (INLINE_MATH, LINK):
             lines = state.src.split("\n")
             state.src = "\n".join(pattern.sub(lambda m: m[0].replace("|", HIDDEN_BAR), x) for x in lines)
@@ -145,6 +162,7 @@ MATH: dict[str, list[Form]] = {first: [(DISPLAY_MATH, _formula), (INLINE_MATH, _
 def markdown(forms: Mapping[str, Sequence[Form]] = MATH) -> MarkdownIt:
     md = _with_forms(MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]), forms)
     md.block.ruler.before("table", "math", _math_block, {"alt": ["paragraph", "list", "blockquote"]})
+    md.block.ruler.before("math", "plain_paragraph", _plain_paragraph)
     md.core.ruler.before("block", "hide_bars", _hide_bars)
     md.core.ruler.after("block", "restore_bars", _restore_bars)
     return md

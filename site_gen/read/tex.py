@@ -18,7 +18,7 @@ Formula = tuple[str, bool]  # the TeX, and whether it is displayed
 MAX_TOTAL = 2_000_000  # characters of one text's formulas, with their macros written out
 BUILT_IN_MACROS = {name: Macro(name, x, None, Place(""), x.count("#")) for name, x in BUILT_IN.items()}
 # Chromium gives the bracket of `\big)^2` its size only inside a row.
-SIZED_BASE = re.compile(r"(?:(?<=<msu[bp]>)|(?<=<msubsup>))<mo [^>]*minsize[^>]*>[^<]*</mo>")
+SIZED_BASE = re.compile(r"(<msu(?:b|p|bsup)>)(<mo [^>]*minsize[^>]*>[^<]*</mo>)")
 
 
 class TexError(Exception):
@@ -81,7 +81,7 @@ class Typesetter:
                 raise TexError(index, r"\eqref names no \label of a numbered equation in this text")
             if _is_too_deep(mathml):
                 raise TexError(index, TOO_DEEP)
-        return [SIZED_BASE.sub(r"<mrow>\g<0></mrow>", with_smashes(mathml)) for mathml in results]
+        return [SIZED_BASE.sub(r"\1<mrow>\2</mrow>", with_smashes(mathml)) for mathml in results]
 
     def fault(self, index: int, formula: Formula) -> TexError | None:
         """What is wrong with one formula, taken alone."""

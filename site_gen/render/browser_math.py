@@ -15,25 +15,25 @@ TALL = {"mfrac", "mtable", "munder", "munderover", "msqrt", "mroot", "mpadded", 
 LARGE_OPERATORS = set("∑∏∐∫∬∭∮⋀⋁⋂⋃⨀⨁⨂⨄⨆")
 RULE, HAT, ARROW = "\u0332", "\u0302", "\u20d7"
 SPACING_FORMS = {HAT: "ˆ", "~": "˜", "ˇ": "ˇ"}
+OPENING_PUNCTUATION = tuple("([“‘„«¿¡")
 IN_LINE = re.compile(
-    r'<span class="inline-math.*?</span>'  # an entry's name, which has been here already
-    r"|(?P<before>[(\[“‘„«¿¡]?)(?P<math><math>.*?</math>)"
-    r"(?P<after>(?:[’']?[a-z]{1,3}\b)?[-.,;:!?)\]”’»…。，、；：）]{0,4})"
+    r'<(?:span class="inline-math.*?</span>'  # An entry's name has been here already.
+    r"|(?P<math>math>.*?</math>)(?P<after>(?:[’']?[a-z]{1,3}\b)?[-.,;:!?)\]”’»…。，、；：）]{0,4}))"
 )
 LONG = 20  # characters, from which a formula may be wider than a phone
 
 
 def with_punctuation(html: str) -> str:
     """Keep each formula on one line with the punctuation that touches it, and let a long one scroll."""
-
-    def wrapped(found: re.Match[str]) -> str:
-        if found["math"] and len(as_text(found["math"])) >= LONG:
-            return f'<span class="inline-math long" tabindex="0">{found[0]}</span>'
-        return (
-            f'<span class="inline-math">{found[0]}</span>' if found["before"] or found["after"] else found[0]
-        )
-
-    return IN_LINE.sub(wrapped, html) if "<math>" in html else html
+    parts, cursor = [], 0
+    for found in (found for found in IN_LINE.finditer(html) if found["math"]):
+        start = found.start() - html.endswith(OPENING_PUNCTUATION, cursor, found.start())
+        is_long = len(as_text(f"<{found['math']}")) >= LONG
+        if is_long or found["after"] or start < found.start():
+            attributes = 'class="inline-math long" tabindex="0"' if is_long else 'class="inline-math"'
+            parts += [html[cursor:start], f"<span {attributes}>{html[start : found.end()]}</span>"]
+            cursor = found.end()
+    return "".join([*parts, html[cursor:]])
 
 
 @lru_cache(maxsize=100_000)

@@ -3,8 +3,8 @@
 import re
 from contextlib import suppress
 from functools import lru_cache
+from html import escape
 from xml.parsers import expat
-from xml.sax.saxutils import escape, quoteattr
 
 EMPTY = b'<svg xmlns="http://www.w3.org/2000/svg"/>'
 ACTIVE = {"script", "handler", "iframe", "frame", "object", "embed", "link", "meta", "base", "form"}
@@ -70,12 +70,12 @@ class _Copy:
         if self.cut_at is None:
             kept = {key: _safe_value(name, _local(key), value) for key, value in attributes.items()}
             self.cut(kept != attributes)
-            listed = "".join(f" {key}={quoteattr(value)}" for key, value in kept.items() if value is not None)
+            listed = "".join(f" {key}={_quoted(value)}" for key, value in kept.items() if value is not None)
             self.parts.append(f"<{tag}{listed}>")
 
     def text(self, text: str) -> None:
         if self.cut_at is None:
-            (self.css if _local(self.open[-1]) == "style" else self.parts).append(escape(text))
+            (self.css if _local(self.open[-1]) == "style" else self.parts).append(escape(text, False))
 
     def end(self, tag: str) -> None:
         self.open.pop()
@@ -93,6 +93,11 @@ def _readable(content: bytes) -> bytes | str:
         with suppress(UnicodeError):
             return content.decode(declared[1].decode())
     return content
+
+
+def _quoted(value: str) -> str:
+    """XML would read a bare tab or line break in an attribute as a space."""
+    return '"' + escape(value).translate({code: f"&#{code};" for code in b"\t\n\r"}) + '"'
 
 
 def _local(name: str) -> str:

@@ -2,6 +2,7 @@
 
 import ast
 import platform
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -24,7 +25,8 @@ class Packages:
         self._folders = list(interpreter.package_folders)
         self._records = {found: _record(found) for found in distributions(path=self._folders)}
         # A record holds the hash of each file, so another build of the same version differs too.
-        self.digest = digest(interpreter.version, platform.machine(), *sorted(self._records.values()))
+        records = "".join(sorted(self._records.values())).encode()
+        self.digest = digest(interpreter.version, platform.machine(), records)
         self.providers, self.version = cache(self._providers), cache(self._version)
 
     def pins(self, job: Job, loaded: set[str]) -> tuple[str, ...]:
@@ -50,8 +52,8 @@ class Packages:
 
     def _providers(self, module: str) -> list[str]:
         """`packages_distributions` parses every record, which takes longer than a demo."""
-        starts = (f"\n{module}/", f"\n{module}.py,", f"\n{module}.cpython", f"\n{module}.abi3")
-        found = (each for each, record in self._records.items() if any(start in record for start in starts))
+        files = re.compile(rf"\n{re.escape(module)}(?:/|\.py,|\.cpython|\.abi3)")
+        found = (each for each, record in self._records.items() if files.search(record))
         return [canonicalize_name(each.name) for each in found]
 
     def _version(self, name: str) -> str | None:
