@@ -93,6 +93,17 @@ def test_a_generated_script_does_what_it_does_alone(seed, tmp_path):
         assert under_runner(job, preload) == expected, preload
 
 
+def test_files_that_are_closed_last_of_all_are_whole(tmp_path):
+    job = job_of(
+        "import ctypes, os\n"
+        "held = open('held.txt', 'w')\nheld.write('by a hook')\nos.register_at_fork(before=held.flush)\n"
+        "c = ctypes.CDLL(None)\nc.fopen.restype = ctypes.c_void_p\n"
+        "c.fputs(b'by C code', ctypes.c_void_p(c.fopen(b'c.txt', b'w')))\n"
+    )
+    whole = {"held.txt": b"by a hook", "c.txt": b"by C code"}
+    assert under_runner(job, PYPLOT) == alone(job, tmp_path) == ("", whole, True)
+
+
 @pytest.mark.parametrize("method", ["spawn", "forkserver"])
 def test_workers_that_import_the_script_again(method, tmp_path):
     job = job_of(

@@ -11,14 +11,14 @@ import warnings
 from contextlib import suppress
 from importlib import import_module
 
-from . import keeper, script  # noqa: F401 (Each fork then has `script` already.)
+from . import keeper, script, teardown  # noqa: F401 (Each fork then has `script` already.)
 from .protocol import Request
 
 
 def serve(control_fd: int, preload: list[str]) -> Request:
     """Returns in each demo's process, and never in the launcher's."""
     warm: set[str] = set()
-    atexit.register(_skip_teardown, warm)  # What is registered first runs last.
+    atexit.register(teardown.skip_modules, warm)  # What is registered first runs last.
     gc.disable()  # Imports leave next to no garbage, so looking for it would only slow them down.
     with suppress(Exception):  # The demo's own import will show what is wrong.
         _warm_up(preload)
@@ -48,12 +48,3 @@ def _warm_up(modules: list[str]) -> None:
         figure = sys.modules["matplotlib.figure"].Figure(figsize=(1, 1))
         figure.add_subplot()
         figure.savefig(io.BytesIO())
-
-
-def _skip_teardown(modules: set[str]) -> None:
-    """Hide the preloaded modules from Python's exit, which would spend a long time taking them apart.
-
-    The demo's own modules end as usual, so its files are closed and its finalizers run.
-    """
-    for name in modules:
-        sys.modules.pop(name, None)

@@ -7,7 +7,7 @@ from importlib.machinery import PathFinder, SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 
-from . import errors, landlock
+from . import errors, landlock, teardown
 from .blocks import compile_script
 from .guard import Guard
 from .protocol import HOME, MATPLOTLIB, REQUEST, REQUEST_VARIABLE, TEMPORARY, Log, Request
@@ -41,6 +41,7 @@ def run(request: Request, loaded_at_start: set[str]) -> None:
         sys.exit(1)
     finally:
         recorder.finish(assigned_last)  # At exit it would be too late, since Matplotlib closes its figures.
+    teardown.skip_interpreter()
 
 
 def _move_in(request: Request, loaded_at_start: set[str]) -> None:
