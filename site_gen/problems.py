@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 
-MAX_PROBLEMS = 200  # of one kind, after which the search for more stops
-MAX_SUGGESTED = 100  # characters of a word, since comparing two takes the square of that
+MAX_PROBLEMS = 200  # The search stops after this many problems of one kind.
+MAX_SUGGESTED = 100  # Longer words are never suggested, since comparing two takes the square of their length.
 
 
 @dataclass(frozen=True, order=True)

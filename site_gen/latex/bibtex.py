@@ -30,7 +30,7 @@ class Bibliography:
         self._parser = BibTeX()
         self._unreadable: list[Problem] = []
         self._flaws: dict[str, list[Problem]] = defaultdict(list)
-        self.keys: set[str] = set()  # in lower case
+        self.keys: set[str] = set()  # They are kept in lower case.
         for file in dict.fromkeys(file.resolve() for file in document.bibliographies):
             for line, record in records(read_text(file, document.encoding)):
                 self._add(record, Place(shown(file), line))
@@ -44,11 +44,11 @@ class Bibliography:
         entry, fields = self._parser.entries[key], fields_of(key, self._parser.entries)
         language = self._document.language_named(fields.get("langid", self._document.main_language))
         for name in fields.keys() - ADDRESSES:
-            with suppress(Problems):  # a bracket that is never closed
+            with suppress(Problems):  # A field with an unclosed bracket stays as it is.
                 fields[name] = without_babel(ABSENT.rewritten(fields[name]), language)
         for role in fields.keys() & {"author", "editor"}:
             if _name_faults(fields[role]):
-                fields[role] = f"{{{fields[role]}}}"  # one name, shown as typed
+                fields[role] = f"{{{fields[role]}}}"  # The braces make it one name, which is shown as typed.
         lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
         return f"@{entry.type}{{{entry.key},\n{lines}}}"
 

@@ -19,7 +19,7 @@ class Conditionals:
 
     def __init__(self) -> None:
         self.switches = {"iftrue": True, "iffalse": False}
-        self._open: list[bool] = []  # for each open condition, whether its \else is known to be off
+        self._open: list[bool] = []  # Each says of an open condition whether its \else is known to be off.
 
     def read_on(self, source: Source, token: re.Match[str]) -> int:
         """Where to read on after a command."""

@@ -22,7 +22,7 @@ from site_gen.read.macros import COMMAND, Macro, definition_at, with_fragments
 
 Pieces = Sequence[Piece]
 Rule = Callable[["Converter", Node], Pieces]
-MAX_STEPS = 50_000  # nested conversions in one text
+MAX_STEPS = 50_000  # One text may take this many nested conversions.
 
 
 class Rules:
@@ -53,8 +53,8 @@ class Scope:
 
     depth: int = 0
     in_link: bool = False
-    floating: str = ""  # the counter that a caption steps
-    language: Language | None = None  # unless it is the glossary's
+    floating: str = ""  # A caption steps this counter.
+    language: Language | None = None  # Without one, the glossary's language applies.
     in_quotes: bool = False
 
 
@@ -64,7 +64,7 @@ class Converter:
         self.document = glossary.document
         self.findings, self.scope = Findings(), Scope()
         self.local_macros: dict[str, Macro] = {}
-        self.latest: Target | None = None  # what a \label would mark
+        self.latest: Target | None = None  # A \label would mark this.
         self._steps = 0
         self._main_language = self.document.language
 
@@ -156,7 +156,8 @@ class Converter:
 
     def _text(self, text: str) -> Pieces:
         paragraphs = [re.sub(r"[\t\n]", " ", part) for part in text.split("\n\n")]
-        if self.language.names == FRENCH.names:  # no line starts with its spaced punctuation
+        # French has a space beside some punctuation, where no line may break.
+        if self.language.names == FRENCH.names:
             paragraphs = [re.sub(" +(?=[;:!?»])|(?<=«) +", "\xa0", part) for part in paragraphs]
         return [piece for paragraph in paragraphs for piece in (BREAK, paragraph)][1:]
 
@@ -182,7 +183,8 @@ class Converter:
         ):
             return self.convert(chosen), len(source.text)
         if node.name in SYMBOLS:
-            keeps_space = node.name == "fg" and node.end > name_end  # babel ends it with \xspace
+            # babel ends \fg with \xspace, which keeps the space after it.
+            keeps_space = node.name == "fg" and node.end > name_end
             return [SYMBOLS[node.name] + " " * keeps_space], node.end
         end = name_end
         while (opener := source.text[end : end + 1]) in ("*", "[", "{"):

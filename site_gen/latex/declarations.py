@@ -92,7 +92,7 @@ def declare(document: Document, name: str, args: tuple[Source, ...], source: Sou
             )
             document.preamble.append(source)
         case "let", _:
-            pass  # of TeX's inner commands
+            pass  # It defines one of TeX's inner commands, which no entry needs.
         case _:
             document.preamble.append(source)
 

@@ -41,20 +41,21 @@ MACRO_DEFINITIONS = (
 @dataclass
 class Document:
     folders: Folders
-    terms: dict[str, Term] = field(default_factory=dict)  # by label
+    terms: dict[str, Term] = field(default_factory=dict)  # They are named by their labels.
     macros: dict[str, Macro] = field(default_factory=dict)
-    environments: dict[str, tuple[Macro, str]] = field(default_factory=dict)  # how each begins and ends
-    theorems: dict[str, Source] = field(default_factory=dict)  # the heading of each such environment
-    topics: dict[str, Source] = field(default_factory=dict)  # the title of each glossary
+    # Each environment has the code that begins it, and the code that ends it.
+    environments: dict[str, tuple[Macro, str]] = field(default_factory=dict)
+    theorems: dict[str, Source] = field(default_factory=dict)  # Each such environment has its heading.
+    topics: dict[str, Source] = field(default_factory=dict)  # Each glossary has its title.
     types: dict[str, str] = field(default_factory=dict)  # Each is what a command such as \acronymtype means.
     units: dict[str, Macro] = field(default_factory=dict)  # These are from \DeclareSIUnit.
     symbol_lists: list[Source] = field(default_factory=list)  # Each starts with its heading.
     conditionals: Conditionals = field(default_factory=Conditionals)
     bibliographies: list[Path] = field(default_factory=list)
     packages: list[Path] = field(default_factory=list)  # These are the authors' own.
-    preamble: list[Source] = field(default_factory=list)  # the statements that pictures may need
+    preamble: list[Source] = field(default_factory=list)  # Pictures may need these statements.
     font_size: str = "10pt"
-    encoding: str = "cp1252"  # of files that are not UTF-8
+    encoding: str = "cp1252"  # Files that are not UTF-8 are read in this.
     main_language: str = "english"
     has_shorthands: bool = True
     has_active_acute: bool = False

@@ -43,7 +43,7 @@ class Entry:
     topic: str
     description: str
     see_also: list[str]
-    leftovers: dict[str, str]  # the fields that an entry has no place for, as LaTeX
+    leftovers: dict[str, str]  # An entry has no place for these fields, which stay LaTeX.
     findings: Findings
 
 
@@ -132,7 +132,7 @@ def _linked(term: Term, converter: Converter) -> list[str]:
     keys = []
     for value in map(term.field, LINK_FIELDS):
         try:
-            _, start = arguments(value, 0, "[")  # as in see=[compare]{a, b}
+            _, start = arguments(value, 0, "[")  # A word may come first, as in see=[compare]{a, b}.
             for label in value[start:].rewritten(value[start:].word.strip("{}")).split(","):
                 keys += [key_of(converter, label)] if label else []
         except Problems as found:

@@ -26,7 +26,7 @@ ENCODINGS = {
 class Folders:
     roots: list[Path]  # These hold the named files, and LaTeX looks in them. They are resolved.
     allowed: list[Path] = field(default_factory=list)  # Files may come from these too.
-    graphics: list[str] = field(default_factory=list)  # from \graphicspath
+    graphics: list[str] = field(default_factory=list)  # \graphicspath names these folders.
     # Each file that was sought has its fingerprint, which is empty if it is missing.
     read: dict[Path, str] = field(default_factory=dict)
 

@@ -17,17 +17,17 @@ from site_gen.read.tex import Formula
 class Target:
     r"""What a `\label` marks."""
 
-    key: str  # of its entry
-    kind: str  # the name of LaTeX's counter
+    key: str  # The label stands in the entry with this key.
+    kind: str  # This is the name of LaTeX's counter.
     number: str
     anchor: str = ""
 
 
 @dataclass(frozen=True)
 class Picture:
-    key: str  # of its entry
+    key: str  # The picture stands in the entry with this key.
     source: Source
-    setup: str  # what the entry defines before it
+    setup: str  # The entry defines this before the picture.
 
     @property
     def name(self) -> str:
@@ -38,11 +38,13 @@ class Picture:
 @dataclass
 class Glossary:
     document: Document
-    keys: dict[str, str]  # by label
+    keys: dict[str, str]  # Each label has the key of its entry.
     formulas: Formulas
-    works: set[str]  # the keys that can be cited, in lower case
-    targets: dict[str, dict[str, Target]] = field(default_factory=dict)  # by label, then by entry
-    figures: dict[Picture | Path, str] = field(default_factory=dict)  # the file of each one that arrived
+    works: set[str]  # These keys, in lower case, can be cited.
+    # Targets are named by their label, and then by their entry.
+    targets: dict[str, dict[str, Target]] = field(default_factory=dict)
+    # Each picture that could be drawn or copied has its file's name.
+    figures: dict[Picture | Path, str] = field(default_factory=dict)
 
     def target(self, label: str, key: str) -> Target | None:
         """What a label means in an entry: its own comes before the same label in another."""
@@ -62,6 +64,6 @@ class Findings:
     artwork: dict[Picture | Path, Place] = field(default_factory=dict)
     setup: list[str] = field(default_factory=list)
     counters: Counter[str] = field(default_factory=Counter)
-    targets: dict[str, Target] = field(default_factory=dict)  # by label
+    targets: dict[str, Target] = field(default_factory=dict)  # They are named by their labels.
     looks_ahead: bool = False  # It does if it needs a picture or a number that only a later run has.
-    figure_of: dict[str, Figure] = field(default_factory=dict)  # by label
+    figure_of: dict[str, Figure] = field(default_factory=dict)  # They are named by their labels.

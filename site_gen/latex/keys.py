@@ -6,7 +6,7 @@ from site_gen.latex.terms import Term
 from site_gen.problems import Problem
 from site_gen.read.files import as_key
 
-LONGEST = 60  # characters, so that a file's name stays within 255 bytes
+LONGEST = 60  # With this many characters, a file's name stays within 255 bytes.
 
 
 def key_for(label: str) -> str:

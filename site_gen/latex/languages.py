@@ -9,12 +9,12 @@ from site_gen.latex import shorthands
 
 @dataclass(frozen=True)
 class Language:
-    names: str  # in babel and polyglossia
+    names: str  # babel and polyglossia call it by these names.
     figure: str
     table: str
     conjunction: str
     see_also: tuple[str, ...]
-    quotes: tuple[str, str] = ("“{}”", "‘{}’")  # outer and inner
+    quotes: tuple[str, str] = ("“{}”", "‘{}’")  # The outer pair comes first.
     shorthands: Mapping[str, str] = field(default_factory=dict)
     acronyms: str = "Acronyms"  # This is the title that `glossaries` gives their list.
 

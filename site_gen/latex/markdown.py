@@ -19,7 +19,7 @@ from site_gen.latex.pieces import (
 )
 
 WIDTH = 98
-SPACES = f"\xa0{GLUE} "  # of several in a row, the one that binds most stays
+SPACES = f"\xa0{GLUE} "  # Of several spaces in a row, the one that binds most stays.
 # Markdown's escape for brackets is math here, so those that could be markup are written as entities.
 SPECIAL = re.compile(
     r"(?P<harmless>\[[\w“][\w ,.“”–-]*\](?![(:\[]))|[\[\]\\*`$|~{]|<(?=\S)|&(?=#?\w+;)|\b_|_\b"

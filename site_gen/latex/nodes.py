@@ -28,9 +28,10 @@ LIGATURES = {
 @dataclass(frozen=True)
 class Node:
     kind: Literal["text", "group", "command"]
-    name: str  # of a command; of an environment in braces; else what starts the node, in `<…>`
+    # A command has its name, an environment its name in braces, and any other node its start in `<…>`.
+    name: str
     source: Source
-    start: int  # in the source that was parsed
+    start: int  # This is its offset in the source that was parsed.
     args: tuple[Source, ...] = ()
     body: Source = ABSENT
 

@@ -5,13 +5,14 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-GLUE = "\ufdd1"  # a space at which no line ends; Unicode reserves this noncharacter for inner use
+# This stands for a space at which no line ends. Unicode reserves the character for such inner use.
+GLUE = "\ufdd1"
 
 
 @dataclass(frozen=True)
 class Markup:
     markdown: str
-    plain: str  # how it reads in a name, where only math is markup
+    plain: str  # It reads like this in a name, where only math is markup.
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Lines:
     """A block whose lines stay as they are."""
 
     text: str
-    inline: Markup  # for a caption or a table's cell, which has no blocks
+    inline: Markup  # A caption or a table's cell shows this, since it cannot hold blocks.
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Indented:
 
 @dataclass(frozen=True)
 class Image:
-    name: str  # of its file among the dictionary's figures
+    name: str  # Its file has this name among the dictionary's figures.
     caption: str = ""
 
 
@@ -59,7 +60,7 @@ class Figure:
         return "\n".join(f"![{image.caption}](figures/{image.name})" for image in self.images)
 
 
-Inline = str | Markup  # a string is literal text
+Inline = str | Markup  # A plain string is literal text.
 Block = Paragraph | Lines | Indented | Figure
 Piece = Inline | Block
 BREAK = Paragraph("")

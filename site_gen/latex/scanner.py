@@ -61,7 +61,7 @@ class _Scanner:
         self.document, self.problems = document, problems
         self.macros = ChainMap(document.macros, DEFINERS)
         self.seen: set[Path] = set()
-        self.has_printed = False  # the glossary, whose language is then settled
+        self.has_printed = False  # Printing the glossary settles its language.
 
     def file(self, file: Path) -> None:
         if file.suffix == ".bib":

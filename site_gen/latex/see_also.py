@@ -23,7 +23,8 @@ LINE = re.compile(
 def split(blocks: Sequence[Block]) -> tuple[list[Block], list[str]]:
     """The blocks without that line, and the keys in it. A link that dangles stays in the text."""
     for index, block in reversed(list(enumerate(blocks))):
-        if isinstance(block, Indented) and index == len(blocks) - 1:  # the line was typed in a last item
+        # The line may have been typed inside the last item of a list.
+        if isinstance(block, Indented) and index == len(blocks) - 1:
             content, keys = split(markdown.blocks(block.content))
             if keys:
                 return [*blocks[:index], replace(block, content=content)], keys

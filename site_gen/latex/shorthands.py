@@ -42,7 +42,7 @@ SPANISH = (
     | {'"er': "ᵉʳ", '"ER': "ᴱᴿ", '"+-': "–", '"+--': "—"}
 )
 SWEDISH = _after('"', "aowAOW-~=bdfglmnprstBDFGLMNPRST", "äöåÄÖÅ---bdfglmnprstBDFGLMNPRST") | _silent('"|')
-ACTIVE_ACUTE = _after("'", "aeiounAEIOUN", "áéíóúñÁÉÍÓÚÑ")  # an option for Spanish
+ACTIVE_ACUTE = _after("'", "aeiounAEIOUN", "áéíóúñÁÉÍÓÚÑ")  # Spanish has these as an option.
 
 
 def first(shorthands: Mapping[str, str], text: str, start: int, end: int) -> re.Match[str] | None:

@@ -12,7 +12,8 @@ VERBATIM = (
 )
 TOKEN = re.compile(rf"{VERBATIM}|\\(?P<command>[a-zA-Z]+|.)|[{{}}\[\]),;=]", re.S)
 COMMENT = re.compile(rf"{VERBATIM}|\\.|(?P<comment>%[^\n]*)", re.S)
-SPACE = re.compile(r"[ \t]*(?:%\n[ \t]*|\n(?!\n)[ \t]*)*")  # an empty line is more than space
+# An empty line is no space, since it ends a paragraph.
+SPACE = re.compile(r"[ \t]*(?:%\n[ \t]*|\n(?!\n)[ \t]*)*")
 SINGLE_TOKEN = re.compile(r"\\[a-zA-Z@]+[ \t]*|\\.|[^\s}]", re.S)
 AT = "atSIGN"  # In a package @ is a letter, so it is spelled out in the names of commands.
 CLOSERS = {"{": "}", "[": "]", "(": ")"}
@@ -20,7 +21,7 @@ CLOSERS = {"{": "}", "[": "]", "(": ")"}
 
 @dataclass(frozen=True)
 class Source:
-    text: str  # of a comment, only its % is left
+    text: str  # Of each comment, only the % is left.
     place: Place
 
     @classmethod
@@ -61,7 +62,7 @@ class Source:
         return [self[start + 1 : end] for start, end in zip([-1, *cuts], [*cuts, None], strict=True)]
 
 
-ABSENT = Source("", Place(""))  # an optional argument that was not given
+ABSENT = Source("", Place(""))  # This stands for an optional argument that was not given.
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ def arguments(source: Source, start: int, signature: str) -> tuple[tuple[Source,
         if source.text.startswith(opener, at) and opener in CLOSERS:
             end = _closing(source, at) + 1
             found.append(source[at + 1 : end - 1])
-        elif opener == ";":  # TikZ's statement: a group, or all up to a semicolon
+        elif opener == ";":  # A TikZ statement is a group, or all up to a semicolon.
             ends = (token.end() for token, depth in _nested(source, at) if token[0] == ";" and not depth)
             end = _closing(source, at) + 1 if source.text.startswith("{", at) else next(ends, at)
             found.append(source[at:end])

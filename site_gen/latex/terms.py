@@ -78,10 +78,10 @@ SHORTCUTS = {
 
 @dataclass(frozen=True)
 class Term:
-    label: str  # its key in LaTeX
+    label: str  # This is its key in LaTeX.
     fields: Mapping[str, Source]
     source: Source
-    is_sound: bool = True  # else the fields are only what could be salvaged
+    is_sound: bool = True  # If it is not, its fields are only what could be salvaged.
 
     @classmethod
     def defined_by(cls, command: str, args: tuple[Source, ...], source: Source) -> "Term":

@@ -54,7 +54,7 @@ def number(typed: Source) -> str:
 
 def unit(typed: Source) -> str:
     r"""What is typed literally stays so. An unknown command stays too, for the typesetter to refuse."""
-    factors: list[list[str]] = []  # each one's symbol, and the sign and size of its power
+    factors: list[list[str]] = []  # Each has its symbol, and the sign and size of its power.
     prefix = sign = power = ""
     cursor, is_literal = 0, False
     while part := UNIT_PART.search(typed.text, cursor):

@@ -18,7 +18,7 @@ from site_gen.problems import SiteGenError
 from site_gen.publish.site_folder import Contents
 
 CHANGES = "/.site-gen/changes/"
-LONGEST_WAIT = 30  # seconds
+LONGEST_WAIT = 30  # A browser waits this many seconds for a change, and then asks again.
 _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "preview"), autoescape=True)
 
 

@@ -8,8 +8,8 @@ from site_gen import layout
 from site_gen.problems import MAX_PROBLEMS, Place, Problem
 from site_gen.read.works import MONTHS, Work
 
-MAX_RECORD = 100_000  # characters of a record, and of the strings that it uses
-MAX_STRINGS = 20_000_000  # characters of the strings that all records use
+MAX_RECORD = 100_000  # A record may have this many characters, with the strings that it uses.
+MAX_STRINGS = 20_000_000  # All records together may use this many characters of strings.
 NOT_INHERITED = {"title", "subtitle", "doi", "eprint"}
 
 
@@ -21,7 +21,8 @@ class BibTeX:
     """pybtex's parser, which here cannot be made to fill the memory by `@string`s that use each other."""
 
     def __init__(self) -> None:
-        from pybtex.database.input.bibtex import Parser  # slow to import, and many dictionaries cite nothing
+        # It is slow to import, and many dictionaries cite nothing.
+        from pybtex.database.input.bibtex import Parser
 
         self._parser = Parser(person_fields=[])
         self._parser.macros = self

@@ -18,9 +18,9 @@ NO_TEXT = re.compile(
     rf"{ADDRESS.pattern}|(?P<doi>{DOI})|(?<!\\)\$(?P<dollars>[^$]+)(?<!\\)\$"
     r"|\\\((?P<brackets>(?>(?:[^\\]+|\\[^()])+))\\\)|\\ensuremath\{(?P<ensured>(?:[^{}]|\{[^{}]*\})*)\}"
 )
-HOLE = "\ufdd0"  # a noncharacter, which keeps the place of one of those
+HOLE = "\ufdd0"  # This noncharacter keeps the place of such a part.
 HAS_LATEX = re.compile(r"[\\~`]|--|''")
-MAX_CONVERTED = 5_000  # characters of a title or a name, since pylatexenc is slow
+MAX_CONVERTED = 5_000  # A longer title or name is not converted, since pylatexenc is slow.
 # Commands that pylatexenc lacks, reads wrongly, or drops with their argument.
 WORDS = {
     **{logo: logo for logo in ("TeX", "LaTeX", "BibTeX")},

@@ -13,17 +13,17 @@ from site_gen.read.yaml_data import Data
 
 @dataclass(frozen=True)
 class Author:
-    family: str  # or the whole name of an organization
+    family: str  # An organization has its whole name here.
     given: str = ""
-    particle: str = ""  # such as "van den"
-    suffix: str = ""  # such as "Jr."
+    particle: str = ""  # An example is "van den".
+    suffix: str = ""  # An example is "Jr."
 
 
 @dataclass(frozen=True)
 class Credit:
     authors: tuple[Author, ...] = ()
     doi: str = ""
-    year: str = ""  # of the release
+    year: str = ""  # This is the year of the release.
 
 
 def parse_credit(source: str) -> Credit:

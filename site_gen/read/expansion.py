@@ -21,7 +21,7 @@ from site_gen.read.macros import (
     group_end,
 )
 
-MAX_DEPTH = 100  # of braces, and of elements of MathML, which later steps walk by recursion
+MAX_DEPTH = 100  # Braces and MathML may nest this deep, since later steps walk them by recursion.
 MAX_UNCLOSED = 16
 BRACKET_NAMES = "(?:brace|brack|paren|angle|Angle|floor|ceil|vert|Vert|group|moustache|[lr]bracket|Brace|bag)"
 BRACKET = re.compile(
@@ -42,7 +42,7 @@ class Overgrown(Exception):
 
 
 def expanded_length(tex: str, macros: Mapping[str, Macro]) -> int:
-    defined: dict[str, Macro] = {}  # by the formula itself
+    defined: dict[str, Macro] = {}  # The formula itself defines these.
     cursor = expansions = 0
     while len(tex) <= MAX_LENGTH and (command := COMMAND.search(tex, cursor)):
         name, start, cursor = command[1], command.start(), command.end()

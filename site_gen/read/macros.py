@@ -9,8 +9,8 @@ from site_gen import layout
 from site_gen.problems import MAX_PROBLEMS, Place, Problem
 
 COMMAND = re.compile(r"\\([a-zA-Z]+|.)", re.S)
-MAX_LENGTH = 8_000  # characters of a macro, or of a formula whose macros are written out
-MAX_EXPANSIONS = 1_000  # of macros in one formula
+MAX_LENGTH = 8_000  # A macro may have this many characters, and so may a formula with its macros written out.
+MAX_EXPANSIONS = 1_000  # One formula may use macros this many times.
 COMMENT = re.compile(r"(\\.)|%.*")
 BRACE = re.compile(r"\\.|[{}]", re.S)
 DEPTHS = {"{": 1, "}": -1}
@@ -27,9 +27,9 @@ DEFINITION = re.compile(
 class Macro:
     name: str
     body: str
-    default: str | None  # of the optional first argument, if there is one
+    default: str | None  # If the first argument is optional, this is its default.
     place: Place
-    count: int = 0  # of arguments
+    count: int = 0  # It takes this many arguments.
 
     @property
     def definition(self) -> str:

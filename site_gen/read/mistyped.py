@@ -16,7 +16,7 @@ LETTER = re.compile(r"[^\W\d]")
 # An escaped bracket pairs like any other, but begins no form.
 ESCAPED = {"[": "\ufdd1", "]": "\ufdd2", "{": "\ufdd3", "}": "\ufdd4"}
 PAIRS = {("[", "]"): re.compile("([\\[\ufdd1])|[\\]\ufdd2]"), ("{", "}"): re.compile("([{\ufdd3])|[}\ufdd4]")}
-OTHER = "\ufffc"  # stands for a token that is no text, such as a formula or code
+OTHER = "\ufffc"  # This stands for a token that is no text, such as a formula or code.
 SHOWN = re.compile(r"[\[{]+[^\[\]{}\n\ufdd1-\ufdd4\ufffc]{0,40}[\]}]{0,2}")
 # TeX has its own uses for double braces, as in `\frac{{a}}{b}`, but none with these spaces or formats.
 VALUE_IN_TEX = re.compile(r"\{\{(?: +[^\W\d]\w++ +| *[^\W\d]\w*+ *:[+,]?(?:\.\d+[efg%]?|[efg%d]) *)\}\}")

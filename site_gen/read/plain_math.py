@@ -6,7 +6,7 @@ import unicodedata
 from functools import lru_cache
 from xml.etree import ElementTree
 
-HTML_ENTITY = re.compile(r"&(?!(?:lt|gt|amp|quot|apos);)\w+;")  # those that XML lacks
+HTML_ENTITY = re.compile(r"&(?!(?:lt|gt|amp|quot|apos);)\w+;")  # XML knows none of these.
 CONTROL = re.compile("[\x00-\x1f\ufffe\uffff]")
 ACCENTS = {
     "ˆ": "\u0302",
@@ -17,7 +17,7 @@ ACCENTS = {
     "~": "\u0303",
     "˙": "\u0307",
 }
-END = "\0"  # of an index, which a space has to part from a letter that follows
+END = "\0"  # This marks the end of an index, which a space has to part from a letter that follows.
 SPACED = set("=<>≤≥≈∈→↦≔")
 LEVELS = {"msub": "_", "munder": "_", "msup": "^", "mover": "^", "msubsup": "_^", "munderover": "_^"}
 RAISED = str.maketrans("0123456789+−⊤⊺Tn′″∗", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ᵀᵀᵀⁿ′″*")

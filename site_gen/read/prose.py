@@ -15,7 +15,7 @@ from site_gen.read.text import Text
 
 MARKED = {"term", "citations", "value", "math"}
 PANEL = re.compile(r"!\[\([a-z]\)")  # The caption of a figure's panel starts with a label such as (a).
-REACH = 50_000  # characters in which an address is looked for, since one with escapes is never found
+REACH = 50_000  # An address is sought within this many characters, since one with escapes is never found.
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +65,7 @@ def is_figure(inline: Token) -> bool:
     return kinds - {"softbreak"} == {"image"}
 
 
-@lru_cache(maxsize=50_000)  # under `serve`, all texts but the edited one are known
+@lru_cache(maxsize=50_000)  # Under `serve`, only the edited text is then parsed again.
 def _parse(source: str, dialect: MarkdownIt) -> tuple[list[Token], list[Mark]]:
     if dialect is syntax.LABEL and "$" not in source and "\\" not in source:
         return [Token("text", "", 0, content=source)], []
@@ -93,7 +93,7 @@ def _mark(tokens: Iterable[Token], source: str, cursor: int, marks: list[Mark]) 
             cursor = _mark(token.children or (), source, cursor, marks)
             start, cursor = _address_span(token.attrs["src"], source, cursor)
             marks.append(Mark(token, start, cursor))
-        elif token.type == "link_open":  # its address follows its words, so the cursor stays
+        elif token.type == "link_open":  # A link's address follows its words, so the cursor stays.
             marks.append(Mark(token, *_address_span(token.attrs["href"], source, cursor)))
         elif token.type == "mistyped":  # The text that follows holds it.
             marks.append(Mark(token, *_span(token.markup[0], source, cursor)))

@@ -33,7 +33,7 @@ RESPELLED = {
         r"\\smash\s*\[(?:([tb])|tb|bt)\]": r"\\smash\1 ",
         r"(\\begin\{(?:aligned|alignedat|gathered|array)\})\[[tbc]\]": r"\1",
         r"\{(align|aligned)at(\*?)\}(?:\s*\{\d+\})?": r"{\1\2}",
-        r"(?<!\\)(\\[%&#$_]) ": r"\1{} ",  # in text, it would drop the space
+        r"(?<!\\)(\\[%&#$_]) ": r"\1{} ",  # Inside text, math-core would drop this space.
         rf"(?<!\\)\\\\\*?(?:\s*\[\s*+{LENGTH}\s*\])?": r"\\\\",
         r"\{flalign": "{align",
         r"\{split\}": "{aligned}",
@@ -80,7 +80,7 @@ def plain_label(label: str) -> str:
 
 def _math_out_of_text(tex: str) -> str:
     r"""`\text{if $x$ is}` becomes `\text{if }{x}\text{ is}`. Text cannot hold `\smash` either."""
-    opened = [""]  # what opened each group, with "$" above a text whose formula is open
+    opened = [""]  # This lists what opened each group, with "$" above a text whose formula is open.
 
     def respell(found: re.Match[str]) -> str:
         if found[0] == "$" and opened[-1] == "$":

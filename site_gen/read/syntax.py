@@ -36,7 +36,8 @@ FOOTNOTE = re.compile(r"\[\^[^\s\[\]]++\]")
 ENVIRONMENTS = r"(?:equation|align|alignat|gather|multline|eqnarray)\*?"
 DISPLAY_MATH = re.compile(
     r"\$\$(?P<dollars>(?>(?:[^$\\]+|\\.|\$(?!\$))+))\$\$"
-    r"|(?<!\\\[)\\\[(?P<brackets>(?>(?:[^\\]+|\\[^\[\]])+))\\\]"  # `\[\[` is two escaped brackets
+    # `\[\[` is two escaped brackets, and opens no formula.
+    r"|(?<!\\\[)\\\[(?P<brackets>(?>(?:[^\\]+|\\[^\[\]])+))\\\]"
     rf"|(?P<environment>\\begin\{{(?P<name>{ENVIRONMENTS})\}}"
     r"(?>(?:[^\\]+|\\(?!(?:begin|end)\{(?P=name)\}))*)\\end\{(?P=name)\})",
     re.S,
@@ -52,7 +53,7 @@ INLINE_MATH = re.compile(
 )
 # markdown-it tries all its rules at each of these. Its own list also has characters that only plugins use.
 MARKUP = re.compile(r"[\n!$&*<\[\\\]_`{~]")
-HIDDEN_BAR = "\ufdd0"  # a noncharacter, which Unicode reserves for such inner use
+HIDDEN_BAR = "\ufdd0"  # Unicode reserves this noncharacter for such inner use.
 
 # No other block can start at these lines, since none begins with a character that marks one.
 PLAIN_LINES = re.compile(r"(?:(?:[^\s\d\[\\$>#*+=|:~`_-]|\[\[|\$(?!\$)).*+(?:\n|\Z))++(?=\n|\Z)")
@@ -173,8 +174,9 @@ REFERENCES: dict[str, list[Form]] = {
     "{": [(VALUE, _value)],
 }
 
-LABEL = _with_forms(MarkdownIt("zero"), MATH)  # names and titles: `A*` stays as typed
-NOTE = markdown().disable("image")  # a demo's Markdown cells, which know nothing of the dictionary
+LABEL = _with_forms(MarkdownIt("zero"), MATH)  # Names and titles use this, so that `A*` stays as typed.
+# A demo's Markdown cells use this, since they know nothing of the dictionary.
+NOTE = markdown().disable("image")
 PROSE = markdown(MATH | REFERENCES).use(footnote_plugin, inline=False)
 PROSE.inline.ruler.at("footnote_ref", _footnote)
 PROSE.core.ruler.before("text_join", "mistyped", mark_mistyped)

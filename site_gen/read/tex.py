@@ -13,9 +13,9 @@ from site_gen.read.expansion import MAX_DEPTH, TOO_DEEP, Overgrown, expanded_len
 from site_gen.read.macros import MAX_EXPANSIONS, Macro, with_fragments, without_comments
 from site_gen.read.respelling import BUILT_IN, respelled, with_defaults, with_smashes
 
-Formula = tuple[str, bool]  # the TeX, and whether it is displayed
+Formula = tuple[str, bool]  # These are the TeX, and whether it is displayed.
 
-MAX_TOTAL = 2_000_000  # characters of one text's formulas, with their macros written out
+MAX_TOTAL = 2_000_000  # One text's formulas may have this many characters, with their macros written out.
 BUILT_IN_MACROS = {name: Macro(name, x, None, Place(""), x.count("#")) for name, x in BUILT_IN.items()}
 # Chromium gives the bracket of `\big)^2` its size only inside a row.
 SIZED_BASE = re.compile(r"(<msu(?:b|p|bsup)>)(<mo [^>]*minsize[^>]*>[^<]*</mo>)")
@@ -24,7 +24,7 @@ SIZED_BASE = re.compile(r"(<msu(?:b|p|bsup)>)(<mo [^>]*minsize[^>]*>[^<]*</mo>)"
 class TexError(Exception):
     def __init__(self, index: int, message: str) -> None:
         super().__init__(message)
-        self.index = index  # of the formula at fault
+        self.index = index  # The formula with this index is at fault.
 
 
 class Typesetter:
@@ -32,7 +32,7 @@ class Typesetter:
 
     def __init__(self, macros: Sequence[Macro]) -> None:
         self.problems: list[Problem] = []
-        self.refused: set[str] = set()  # the names of those macros
+        self.refused: set[str] = set()  # These are the names of those macros.
         self._macros = {macro.name: macro for macro in macros}
         self._defaults = {macro.name: macro.default for macro in macros if macro.default is not None}
         self._fragments = {macro.name: macro for macro in macros if macro.is_fragment}

@@ -12,7 +12,7 @@ WORD = re.compile(r"\w+")
 
 class Text(str):
     place: Place
-    typed: str  # as it stands in the file, with its quotes, indents and line breaks
+    typed: str  # This is how it stands in the file, with its quotes, indents and line breaks.
 
     @classmethod
     def at(cls, place: Place, value: str, typed: str | None = None) -> "Text":

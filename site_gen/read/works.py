@@ -46,8 +46,8 @@ class Work:
     """Only cited works are ever converted."""
 
     key: str
-    fields: Mapping[str, str]  # as typed
-    language: str = "en"  # of words such as "and" and "vol."
+    fields: Mapping[str, str]  # They are kept as they were typed.
+    language: str = "en"  # Words such as "and" and "vol." are in this language.
 
     @cached_property
     def authors(self) -> str:

@@ -11,7 +11,7 @@ from site_gen.read.text import Text
 Data = Text | list["Data"] | dict[Text, "Data"]
 
 MAX_DEPTH = 20
-MAX_SIZE = 2_000_000  # characters, once aliases are expanded
+MAX_SIZE = 2_000_000  # A file may have this many characters once its aliases are expanded.
 QUOTE = "put the text in single quotes, or below a line that ends in |"
 # Further in, such a line could be prose, where a no-break space is welcome.
 NO_BREAK_SPACE = re.compile(r"^(?:-|(?:- )?\w+:)?\xa0", re.M)

@@ -27,7 +27,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Artifact:
-    name: str | None  # its path from the script; a figure that was only shown has none
+    name: str | None  # This is its path from the script. A figure that was only shown has none.
     address: str
     content: bytes = field(repr=False)
 

@@ -20,7 +20,7 @@ IN_LINE = re.compile(
     r'<(?:span class="inline-math.*?</span>'  # An entry's name has been here already.
     r"|(?P<math>math>.*?</math>)(?P<after>(?:[’']?[a-z]{1,3}\b)?[-.,;:!?)\]”’»…。，、；：）]{0,4}))"
 )
-LONG = 20  # characters, from which a formula may be wider than a phone
+LONG = 20  # A formula of this many characters may be wider than a phone.
 
 
 def with_punctuation(html: str) -> str:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from importlib import resources
 
-Key = tuple[str, str, str, str]  # the letters, their accents, their case, and the text itself
+Key = tuple[str, str, str, str]  # These are the letters, their accents, their case, and the text itself.
 
 # A language's own letters, by the plain letter that they follow.
 OWN_LETTERS = {

@@ -65,7 +65,7 @@ def _character(char: str) -> str:
         return (
             f"$\\{accent}{{{_character(char[0]).strip('$')}}}$" if char[0].isalpha() else _character(char[0])
         )
-    from pylatexenc.latexencode import unicode_to_latex  # slow to import, and most names are ASCII
+    from pylatexenc.latexencode import unicode_to_latex  # It is slow to import, and most names are ASCII.
 
     latex = unicode_to_latex(char, replacement_latex_protection="none", unknown_char_warning=False)
     if LATIN_LATEX.match(latex) and unicodedata.name(char[0], "").startswith(

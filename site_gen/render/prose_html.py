@@ -33,9 +33,9 @@ class PageProse:
     """Writes the prose of one page, whose texts share the numbers of references and figures."""
 
     text: ProseText
-    parts: Any  # the macros of templates/parts/prose.html
+    parts: Any  # These are the macros of templates/parts/prose.html.
     cited: list[Work] = field(default_factory=list)
-    linked: dict[str, None] = field(default_factory=dict)  # keys, in the order of first use
+    linked: dict[str, None] = field(default_factory=dict)  # The keys stand in the order of first use.
     figure_numbers: Iterator[int] = field(default_factory=lambda: count(1))
     text_numbers: Iterator[int] = field(default_factory=count)
 
@@ -45,7 +45,7 @@ class PageProse:
         figures = {id(mark.token): self.text.links.picture(mark) for mark in prose.find("image")}
         env: dict[str, object] = {"page": self, "formulas": self.text.formulas(prose), "figures": figures}
         env["prose"] = prose
-        env["docId"] = next(self.text_numbers)  # keeps the footnotes of two texts apart
+        env["docId"] = next(self.text_numbers)  # This keeps the footnotes of two texts apart.
         return Markup(with_punctuation(_MARKDOWN.renderer.render(prose.tokens, _MARKDOWN.options, env)))
 
 
@@ -61,7 +61,7 @@ class _Renderer(RendererHTML):
             mathml.removeprefix("<math><mtext>").removesuffix("</mtext></math>")
         ):
             return reference[0]
-        mathml = EQUATION_LINK.sub(r"\1", str(mathml))  # screen readers reach no link inside math
+        mathml = EQUATION_LINK.sub(r"\1", str(mathml))  # Screen readers reach no link inside math.
         mathml = Markup(for_browsers(mathml))
         return str(env["page"].parts.display_math(mathml) if tokens[i].meta["display"] else mathml)
 
@@ -124,7 +124,7 @@ class _Renderer(RendererHTML):
         return f"<figcaption>{caption}</figcaption></figure>\n" if caption else "</figure>\n"
 
     def heading_open(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
-        return f"<{max(tokens[i].tag, 'h2')}>"  # the page has its one h1
+        return f"<{max(tokens[i].tag, 'h2')}>"  # The page has its one h1 already.
 
     def heading_close(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         return f"</{max(tokens[i].tag, 'h2')}>\n"

@@ -9,9 +9,10 @@ from xml.parsers import expat
 EMPTY = b'<svg xmlns="http://www.w3.org/2000/svg"/>'
 ACTIVE = {"script", "handler", "iframe", "frame", "object", "embed", "link", "meta", "base", "form"}
 ADDRESSES = {"href", "src", "poster", "background", "action", "formaction", "data"}
-UNCHECKED = {"srcset", "imagesrcset", "ping", "base"}  # attributes that hold or change several addresses
+UNCHECKED = {"srcset", "imagesrcset", "ping", "base"}  # These attributes hold or change several addresses.
 ANIMATIONS = {"set", "animate"}
-HARMLESS_SCHEMES = {"a": ("http:", "https:", "mailto:", "//"), "use": ()}  # any other element may embed data
+# A link may lead to another host, and `use` nowhere. Any other element may embed data.
+HARMLESS_SCHEMES = {"a": ("http:", "https:", "mailto:", "//"), "use": ()}
 SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:|//")
 CSS_ADDRESS = re.compile(r"""url\(\s*+["']?(?P<address>[^()]*+)\)?|@import[^;]*+;?|image-set\(""", re.I)
 CSS_ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6})\s?|\n|(.))")
@@ -43,7 +44,7 @@ class _Copy:
         self.parts: list[str] = []
         self.open: list[str] = []
         self.has_cut = False
-        self.cut_at: int | None = None  # the depth of the element that is being left out
+        self.cut_at: int | None = None  # The element at this depth is being left out.
         self.css: list[str] = []
         self.parser = expat.ParserCreate()
         self.parser.StartElementHandler, self.parser.EndElementHandler = self.start, self.end

@@ -11,7 +11,7 @@ from site_gen.read.plain_math import plain_math
 from site_gen.render.prose_text import Piece, ProseText, as_plain
 
 SENTENCE_END = re.compile(r"(?<!\b\w)(?<!\b(?:cf|vs|al|ej))(?<!\b(?:Fig|Sec|etc))[.!?](?=\s|$)|[。！？]")
-LENGTH = 300  # characters of plain text
+LENGTH = 300  # This is counted in characters of plain text.
 SENTENCES_SEARCHED = 8
 # Mathematical writing often sets the scene before it defines anything.
 SETS_THE_SCENE = re.compile(

@@ -24,7 +24,8 @@ class Source:
 
 
 def installed_source() -> Source:
-    origin = json.loads(distribution("site-gen").read_text("direct_url.json") or "{}")  # PEP 610
+    # PEP 610 describes this file.
+    origin = json.loads(distribution("site-gen").read_text("direct_url.json") or "{}")
     url = origin.get("url", "")
     # A workflow has neither this machine's files nor its SSH keys, so only a web address is of use there.
     if url.startswith(("https://", "http://")):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from site_gen.latex.folders import ALLOWED, Folders
 
-TIME_LIMIT = 60.0  # seconds, for each program
+TIME_LIMIT = 60.0  # Each program may run for this many seconds.
 PROGRAMS = ("latex", "dvisvgm", "kpsewhich")
 INSTALL = (
     "Pictures need TeX. Install it and import again; on Debian: "
@@ -23,7 +23,7 @@ ERROR = re.compile(
 class Failure(Exception):
     def __init__(self, message: str, line: int = 1, log: str = "") -> None:
         super().__init__(message)
-        self.line, self.log = line, log  # the line is one of the picture
+        self.line, self.log = line, log  # The line is counted within the picture.
 
 
 def is_installed() -> bool:

@@ -16,16 +16,17 @@ from site_gen.latex.pictures.svg import finished
 from site_gen.latex.source import Call, substitute
 from site_gen.problems import Place
 
-OUTSIDE_TEX = ("includegraphics", "ref", "eqref", "cite")  # what a picture alone cannot resolve
-ZOOM = "--zoom=1.1"  # print's small labels, at the size of a page's text
+# A picture that is drawn alone cannot resolve these commands.
+OUTSIDE_TEX = ("includegraphics", "ref", "eqref", "cite")
+ZOOM = "--zoom=1.1"  # This brings the small labels of print to the size of a page's text.
 
 
 @dataclass(frozen=True)
 class Drawing:
     tex: str
     page: str
-    images: dict[str, Path]  # by the name that the TeX gives each
-    data: list[Path]  # other files that it names
+    images: dict[str, Path]  # They are listed by the names that the TeX gives them.
+    data: list[Path]  # The TeX names these other files.
 
     @classmethod
     def of(cls, picture: Picture, glossary: Glossary) -> "Drawing":
@@ -61,7 +62,7 @@ class Drawing:
             if file.suffix.lower() not in (".png", ".jpg", ".jpeg"):
                 raise Failure(f"{file.name} is inside a picture, where only PNG and JPEG work")
             shutil.copyfile(file, folder / name)
-            engine.run(folder, "extractbb", name)  # LaTeX would ask a shell for the image's size
+            engine.run(folder, "extractbb", name)  # Otherwise LaTeX would ask a shell for the image's size.
         engine.latex(folder, "page", f"-fmt={preamble.stem}", "page.tex")
         svg = engine.svg(folder, "--no-specials=ps,pdf,html", "--exact-bbox", "--bbox=2pt", ZOOM, "page.dvi")
         return finished(svg, self.images)

@@ -36,7 +36,8 @@ class Studio:
     def __init__(self, glossary: Glossary, ledger: Ledger, problems: list[Problem]) -> None:
         self.glossary, self.document = glossary, glossary.document
         self.ledger, self.problems = ledger, problems
-        self.figures: dict[Picture | Path, str] = {}  # the file of each one that arrived
+        # Each picture that could be drawn or copied has its file's name.
+        self.figures: dict[Picture | Path, str] = {}
         self.lacked_tex = False
         self._taken: set[str] = set()
         tex = "\n".join(statement.text for statement in statements(self.document))
@@ -100,7 +101,7 @@ class Studio:
                         self._fail(futures[future], failure)
                     progress(done, len(orders), futures[future].name)
             finally:
-                pool.shutdown(cancel_futures=True)  # so that Ctrl-C need not wait for all
+                pool.shutdown(cancel_futures=True)  # Ctrl-C then need not wait for all pictures.
 
     def _deliver(self, order: _Order, content: bytes) -> None:
         if len(content) > ASSET_LIMIT_MB * MB:

@@ -31,7 +31,7 @@ def finished(svg: bytes, images: Mapping[str, Path]) -> bytes:
                 element.set(name, _embedded(images[Path(value).name]))
             elif name.startswith("on") or "base64," in value or (name.endswith("href") and value[:1] != "#"):
                 raise Failure("it holds a script, or a file from elsewhere")
-    root.set("style", "background: white")  # black lines stay legible on any page
+    root.set("style", "background: white")  # Black lines then stay legible on any page.
     return bytes(ElementTree.tostring(root, encoding="utf-8")) + b"\n"
 
 

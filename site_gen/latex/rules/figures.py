@@ -149,7 +149,7 @@ def _check_reference(converter: Converter, call: Call) -> None:
     """In a picture, what dangles is printed as its key."""
     label = call.args[-1]
     try:
-        if "\\" not in label.text:  # else only TeX knows it
+        if "\\" not in label.text:  # Only TeX can resolve a label with a command in it.
             (key_of if call.name in FORMS else target_of)(converter, label)
     except Problems as found:
         converter.findings.problems += found.problems

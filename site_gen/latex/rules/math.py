@@ -65,8 +65,10 @@ def _formula(converter: Converter, source: Source, display: bool, is_numbered: b
     except Problems:
         converter.findings.failed_formulas += 1
         raise
-    tex = re.sub(r"(?<!\\)((?:\\\\)*)\\$", r"\1\\ {}", tex, flags=re.M)  # a control space, trimmed
-    tex = re.sub(r"\{\{(?=\s*[\w+-]+\.[^\W\d])", "{ {", tex)  # no demo's value
+    # A backslash at the end of a line is a control space, which trimming would break.
+    tex = re.sub(r"(?<!\\)((?:\\\\)*)\\$", r"\1\\ {}", tex, flags=re.M)
+    # TeX's double braces must not be taken for a demo's value.
+    tex = re.sub(r"\{\{(?=\s*[\w+-]+\.[^\W\d])", "{ {", tex)
     converter.findings.formulas.append((tex, display))
     return tex
 

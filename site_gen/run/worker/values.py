@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-LONGEST_VALUE = 200  # characters
+LONGEST_VALUE = 200  # Prose can quote no value with more characters.
 
 
 def quotable_values(variables: dict[str, Any]) -> Iterator[tuple[str, tuple[str, str]]]:
