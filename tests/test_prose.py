@@ -9,6 +9,7 @@ from site_gen.read import syntax
 from site_gen.read.prose import Prose
 from site_gen.read.tex import Typesetter, as_text
 from site_gen.read.text import Text
+from site_gen.render.markup import markdown as notes
 
 
 def found(markdown, kind):
@@ -153,28 +154,15 @@ def test_a_flood_of_problems_is_cut_short(book):
     assert len(problems) == 201 and any("stops here" in problem for problem in problems)
 
 
-def test_the_short_cut_for_plain_paragraphs_changes_nothing():
-    plain = [
-        "a b",
-        "é | c",
-        "[[a]]",
-        "[[a]]: b",
-        "$x$ y",
-        "(a)",
-        "a  ",
-        "a\\",
-        "<b>",
-        "![a](b)",
-        "\x01",
-        "",
-        "",
-    ]
+@pytest.mark.parametrize("dialect", [syntax.PROSE, notes._dialect()], ids=["entries", "notebooks"])
+def test_the_short_cut_for_plain_paragraphs_changes_nothing(dialect):
+    plain = ["a b", "é | c", "[[a]]", "[[a]]: b", "$x$ y", "(a)", "a  ", "a\\", "![a](b)", "\x01", "", ""]
     marked = ["- a", "1. a", "---", "===", "-|-", ":-", "# a", "> a", "```", "~~~", "$$", "\\[", "\\]", "___"]
-    marked += ["[a]: b", "[^a]: b", "[^a]", "    a", "  a", " ", "\xa0", "* a", "+ a", "|a|"]
+    marked += ["[a]: b", "[^a]: b", "[^a]", "    a", "  a", " ", "\xa0", "* a", "+ a", "|a|", "<div>", "<!--"]
     chance = random.Random(0)
-    for _ in range(3000):
+    for _ in range(2000):
         source = "\n".join(chance.choices(plain * 4 + marked, k=chance.randint(1, 7)))
-        quickly = syntax.PROSE.parse(source)
-        with syntax.PROSE.reset_rules():
-            syntax.PROSE.disable("plain_paragraph")
-            assert syntax.PROSE.parse(source) == quickly, source
+        quickly = dialect.parse(source)
+        with dialect.reset_rules():
+            dialect.disable("plain_paragraph")
+            assert dialect.parse(source) == quickly, source

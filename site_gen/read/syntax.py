@@ -56,7 +56,7 @@ MARKUP = re.compile(r"[\n!$&*<\[\\\]_`{~]")
 HIDDEN_BAR = "\ufdd0"  # Unicode reserves this noncharacter for such inner use.
 
 # No other block can start at these lines, since none begins with a character that marks one.
-PLAIN_LINES = re.compile(r"(?:(?:[^\s\d\[\\$>#*+=|:~`_-]|\[\[|\$(?!\$)).*+(?:\n|\Z))++(?=\n|\Z)")
+PLAIN_LINES = re.compile(r"(?:(?:[^\s\d\[\\$<>#*+=|:~`_-]|\[\[|\$(?!\$)).*+(?:\n|\Z))++(?=\n|\Z)")
 
 Form = tuple[re.Pattern[str], Callable[[StateInline, re.Match[str]], Token]]
 
