@@ -93,15 +93,39 @@ def test_a_generated_script_does_what_it_does_alone(seed, tmp_path):
         assert under_runner(job, preload) == expected, preload
 
 
-def test_files_that_are_closed_last_of_all_are_whole(tmp_path):
+UNCLOSED = "file = open('a.txt', 'w')\nfile.write('whole')\n"
+C_FILE = "c = ctypes.CDLL(None)\nc.fopen.restype = ctypes.c_void_p\n"
+
+
+@pytest.mark.parametrize(
+    "unfinished",
+    [
+        UNCLOSED + "os.register_at_fork(before=file.flush)",
+        UNCLOSED + "warnings.showwarning = lambda *_: None",
+        UNCLOSED + "class Point:\n    def size(self): pass\ntyping.List[Point]",
+        UNCLOSED + "gc.freeze()",
+        C_FILE + "c.fputs(b'whole', ctypes.c_void_p(c.fopen(b'a.txt', b'w')))",
+        "shelf = dbm.dumb.open('a')\nshelf['key'] = 'short'\nshelf['key'] = 'longer'",
+        "out = open(1, 'w', closefd=False)\nout.write('whole')",
+        "sys.stdout.reconfigure(write_through=False)\nprint('whole', end='')",
+        "def steps():\n    try:\n        yield\n    finally:\n        print('whole')\nnext(kept := steps())",
+        "class Last:\n    def __del__(self):\n        print('whole')\nlast = Last()",
+        "class Tee:\n    def write(self, text): pass\nsys.stdout, sys.stderr = Tee(), None",
+        "threading.Timer(0.1, print, ['whole']).start()\nsys.exit(3)",
+    ],
+)
+def test_what_a_script_leaves_unfinished_ends_as_it_does_alone(unfinished, tmp_path):
+    job = job_of(f"import ctypes, dbm.dumb, gc, os, sys, threading, typing, warnings\n{unfinished}\n")
+    expected = alone(job, tmp_path)
+    assert under_runner(job, PYPLOT) == expected != ("", {}, True)
+
+
+def test_a_demo_that_leaves_nothing_unfinished_is_not_taken_apart(tmp_path):
     job = job_of(
-        "import ctypes, os\n"
-        "held = open('held.txt', 'w')\nheld.write('by a hook')\nos.register_at_fork(before=held.flush)\n"
-        "c = ctypes.CDLL(None)\nc.fopen.restype = ctypes.c_void_p\n"
-        "c.fputs(b'by C code', ctypes.c_void_p(c.fopen(b'c.txt', b'w')))\n"
+        "import matplotlib.pyplot as plt, weakref\nplt.title('$x$')\nplt.savefig('a.png')\n"
+        "kept = set()\nwatcher = weakref.ref(kept, print)\n"
     )
-    whole = {"held.txt": b"by a hook", "c.txt": b"by C code"}
-    assert under_runner(job, PYPLOT) == alone(job, tmp_path) == ("", whole, True)
+    assert under_runner(job, PYPLOT)[0] == "" != alone(job, tmp_path)[0]
 
 
 @pytest.mark.parametrize("method", ["spawn", "forkserver"])

@@ -17,12 +17,10 @@ from .protocol import Request
 
 def serve(control_fd: int, preload: list[str]) -> Request:
     """Returns in each demo's process, and never in the launcher's."""
-    warm: set[str] = set()
-    atexit.register(teardown.skip_modules, warm)  # What is registered first runs last.
+    atexit.register(teardown.at_exit)  # What is registered first runs last.
     gc.disable()  # Imports leave next to no garbage, so looking for it would only slow them down.
     with suppress(Exception):  # The demo's own import will show what is wrong.
         _warm_up(preload)
-    warm.update(sys.modules.keys() - {"sys", "builtins", "__main__"})
     gc.freeze()  # Otherwise the collector of each fork would visit, and so copy, all this memory.
     gc.enable()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)

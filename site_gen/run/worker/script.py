@@ -27,6 +27,7 @@ def run(request: Request, loaded_at_start: set[str]) -> None:
     errors.watch_threads(log, folder)
     errors.watch_processes(log, folder)
     assigned_last: list[str] = []
+    exit_code: object = 0
     try:
         code, assigned_at_end = compile_script(request)
         exec(code, variables)
@@ -35,13 +36,13 @@ def run(request: Request, loaded_at_start: set[str]) -> None:
         if os.getpid() == recorder.pid:  # The script goes on after a forked child's exit.
             frames = traceback.extract_tb(stop.__traceback__)
             log.record("exit", next(frame.lineno for frame in frames if frame.filename == script))
-        raise
+        exit_code = stop.code
     except BaseException as error:
         log.record("error", errors.describe(error, folder))
-        sys.exit(1)
+        exit_code = 1
     finally:
         recorder.finish(assigned_last)  # At exit it would be too late, since Matplotlib closes its figures.
-    teardown.skip_interpreter()
+    teardown.exit_with(exit_code)
 
 
 def _move_in(request: Request, loaded_at_start: set[str]) -> None:
