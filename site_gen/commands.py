@@ -3,7 +3,7 @@
 import os
 import time
 from argparse import Namespace
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 from site_gen import layout
@@ -71,7 +71,9 @@ def serve(arguments: Namespace, progress: Progress) -> Lines:
     from site_gen.publish.serve import serve
 
     def import_changes() -> tuple[list[str], list[Problem]]:
-        return _importer()(_root(), [], progress, only_changed=True)
+        from site_gen.latex.importer import import_latex
+
+        return import_latex(_root(), [], progress, only_changed=True)
 
     return serve(Order(_root(), progress, arguments.jobs), arguments.port, import_changes)
 
@@ -128,16 +130,12 @@ def translations(arguments: Namespace, progress: Progress) -> Lines:
 
 
 def import_latex(arguments: Namespace, progress: Progress) -> Lines:
-    summary, problems = _importer()(_root(), arguments.files, progress, arguments.draft, arguments.language)
+    from site_gen.latex.importer import import_latex
+
+    summary, problems = import_latex(_root(), arguments.files, progress, arguments.draft, arguments.language)
     yield from summary
     if problems:
         raise Problems(problems)
-
-
-def _importer() -> Callable[..., tuple[list[str], list[Problem]]]:
-    from site_gen.latex.importer import import_latex
-
-    return import_latex
 
 
 def _root() -> Path:

@@ -13,14 +13,14 @@ PASSED_OVER = "__pycache__"
 
 def state_of(*paths: Path | str) -> str:
     """Changes when a file at or below these paths is written, replaced, added or removed."""
-    return digest([(path, version(status)) for path, status in _statuses(paths)])
+    return digest([(path, _size_and_times(status)) for path, status in _statuses(paths)])
 
 
 def is_newer_than(moment_ns: int, *paths: Path) -> bool:
     return any(status.st_ctime_ns >= moment_ns for _, status in _statuses(paths))
 
 
-def version(status: os.stat_result) -> tuple[int, ...]:
+def _size_and_times(status: os.stat_result) -> tuple[int, ...]:
     """No program can set the change time back. A folder's times also move for files that we pass over."""
     return () if stat.S_ISDIR(status.st_mode) else (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 

@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
-Answer = TypeVar("Answer")
 
 ITEMS_PER_FORK = 100  # With fewer, starting a process costs more than it saves.
 CHUNK = 20
@@ -19,15 +18,17 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def map_on_cores(function: Callable[[Item], Answer], items: Sequence[Item]) -> list[Answer]:
-    """The function runs in forks of this process, so only its answers and its files come back."""
+def for_each_on_cores(function: Callable[[Item], None], items: Sequence[Item]) -> None:
+    """The function may run in forks of this process, so only the files that it writes are sure to last."""
     forks = min(cores(), len(items) // ITEMS_PER_FORK)
     if forks < 2:
-        return list(map(function, items))
+        for item in items:
+            function(item)
+        return
     import multiprocessing
 
     with multiprocessing.get_context("fork").Pool(forks, _enter_fork, [function]) as pool:
-        return pool.map(_call, items, CHUNK)
+        pool.map(_call, items, CHUNK)
 
 
 def _enter_fork(function: Callable[[Any], Any]) -> None:
@@ -38,5 +39,5 @@ def _enter_fork(function: Callable[[Any], Any]) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
-def _call(item: Any) -> Any:
-    return _function(item)
+def _call(item: Any) -> None:
+    _function(item)

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from site_gen.drawn_data import outdated_pictures
 from site_gen.limits import Limits
 from site_gen.problems import Problem, Problems, UsageError, suggestion
 from site_gen.read.dictionary import Reader
@@ -11,7 +12,6 @@ from site_gen.read.latex_record import changed_sources
 from site_gen.read.model import Demo, Dictionary
 from site_gen.render.model import Settings
 from site_gen.render.site import Site
-from site_gen.run.drawn_data import outdated_pictures
 from site_gen.run.failures import missing_imports
 from site_gen.run.runner import Runner, Runs
 from site_gen.run.variants import with_variants

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 
 MAX_PROBLEMS = 200  # The search stops after this many problems of one kind.
 MAX_SUGGESTED = 100  # Longer words are never suggested, since comparing two takes the square of their length.
+LAST_LINES = 12
 
 
 @dataclass(frozen=True, order=True)
@@ -60,6 +61,11 @@ def described(error: Exception) -> str:
         disk = f"the disk that holds {error.filename}" if error.filename else "a disk"
         return f"{disk} is full; make room and try again"
     return str(error)
+
+
+def last_lines(output: str) -> list[str]:
+    """The end of what a program printed, marked as a quotation."""
+    return [f"| {line[:1000]}" for line in output.strip("\n").splitlines()[-LAST_LINES:]]
 
 
 def first_of(problems: Iterable[Problem]) -> Iterator[Problem]:

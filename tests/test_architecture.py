@@ -22,6 +22,7 @@ ORDER = [
     "read",
     "run",
     "render",
+    "drawn_data",
     "pipeline",
     "publish",
 ]

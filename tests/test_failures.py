@@ -2,10 +2,16 @@
 
 import re
 import signal
+from dataclasses import replace
 
 import psutil
 import pytest
 from support import contents, demos_that_wrote, has_ended, wait_until
+
+from site_gen.run.interpreter import Interpreter
+from site_gen.run.job import Job
+from site_gen.run.launchers import Recipe
+from site_gen.run.run_job import run_job
 
 
 def problem_of(book, source, **options):
@@ -185,3 +191,11 @@ def test_a_list_without_brackets_and_an_option_without_a_colon(book):
     assert "as in [b, c]" in book.cli("check", status=1)
     book.put("mkdocs.yml", "site_name: A\nplugins:\n  - site-gen\n      timeout: 5\n")
     assert "end that line with a colon" in book.cli("check", status=1)
+
+
+def test_a_python_that_dies_at_its_start_is_the_demos_failure(tmp_path):
+    (python := tmp_path / "python").write_text("#!/bin/sh\nsleep 0.3\n")
+    python.chmod(0o755)
+    broken = replace(Interpreter.of_builder(), executable=str(python))
+    result = run_job(Job("a", "a.py", b"print(1)", {}), Recipe(broken))
+    assert "could not be started" in result.failure.summary

@@ -14,7 +14,7 @@ from site_gen.run.interpreter import Interpreter
 from site_gen.run.job import Job
 from site_gen.run.launchers import NUMPY, PYPLOT, Recipe, demo_variables
 from site_gen.run.preload import preload_for
-from site_gen.run.process import run_job
+from site_gen.run.run_job import run_job
 
 IMPORTS = "import atexit, inspect, logging, multiprocessing, os, pickle, subprocess, sys, threading, warnings"
 INPUTS = {"figures.py": b"WORD = __name__\n", "data/n.txt": b"41"}

@@ -29,7 +29,7 @@ def deploy(order: Order, should_verify: bool, allows_dirty: bool) -> Iterator[st
     if should_verify:
         yield f"{counted(verify(order, (), built=stamp), 'demo')} verified."
     with order.lock():
-        if not stamp.site_holds(strictly=True):
+        if not stamp.site_holds(may_be_edited=False):
             raise SiteGenError("the site has changed since it was built; deploy again")
         files = {address: stamp.site_dir / address for address in stamp.addresses}
         commit = branch.commit(

@@ -9,12 +9,12 @@ from site_gen.run.launchers import LAUNCHERS, PYPLOT, Recipe
 from site_gen.store import Store
 
 
-def build(order: Order, as_published: bool = False) -> Stamp:
-    """With `as_published`, a site that was changed after its build stays as it is."""
+def build(order: Order, keeps_edited_site: bool = False) -> Stamp:
+    """With `keeps_edited_site`, a site that was changed after its build stays as it is."""
     with order.lock():
         stamps = Store(order.folder, edition=state_of_tool())
         stamp: Stamp | None = None if order.scheduler or order.refresh_network else stamps.get("stamp")
-        if stamp and stamp.sources_hold(order.root) and stamp.site_holds(strictly=not as_published):
+        if stamp and stamp.sources_hold(order.root) and stamp.site_holds(keeps_edited_site):
             return stamp
         if not order.scheduler and sys.platform == "linux":
             LAUNCHERS.warm(Recipe(Interpreter.of_builder(), PYPLOT))  # It does its imports while we do ours.

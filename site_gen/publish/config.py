@@ -100,7 +100,7 @@ def explained(root: Path) -> Iterator[None]:
 
 
 def _problem(message: str, root: Path) -> Problem:
-    """At the line that the message gives, or that has the last option which it quotes."""
+    """A message of MkDocs, placed at the line that it names or that sets an option which it quotes."""
     numbers = re.findall(r", line (\d+)", message)
     places = [place_of(name, root) for name in re.findall(r"'(\w+)[':]", message)]
     places += (Place(layout.CONFIG, int(number)) for number in numbers[-1:])

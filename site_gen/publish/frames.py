@@ -3,14 +3,13 @@
 import gzip
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
 from site_gen import addresses
-from site_gen.problems import Problem
 from site_gen.publish import site_folder
 from site_gen.publish.sitemap import whole_sitemap
 from site_gen.render.language_links import language_links
@@ -20,7 +19,7 @@ from site_gen.render.templating import blaming_templates
 # These two hold a space, or a minifier would drop the quotes of an attribute that has one as its value.
 TITLE, DESCRIPTION = "sgTITLE sg", "sgDESCRIPTION sg"
 CONTENT, ALTERNATES, SWITCHER = "sgCONTENTsg", "sgALTERNATESsg", "sgSWITCHERsg"
-# This frame serves every page with none of its own, since all lie one folder below their language's.
+# Pages without a frame of their own share this one. Its links fit them all, since each lies one folder deep.
 COMMON = "sgFOLDER/sgPAGE.html"
 PLACEHOLDER = re.compile(
     r"(sg(?:TITLE|DESCRIPTION)(?: |%20|\+)sg|sg(?:CONTENT|ALTERNATES|SWITCHER)sg|sgFOLDER(?:/|%2F)sgPAGE)"
@@ -34,7 +33,6 @@ class Frames:
     folder: Path
     by_address: dict[str, list[str]]  # Every second part of a frame is a placeholder.
     finished: set[str]
-    warnings: list[Problem] = field(default_factory=list)
     temporary_folder: object = None  # It is deleted when nothing refers to it any more.
 
     @classmethod

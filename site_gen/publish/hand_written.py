@@ -34,7 +34,7 @@ Snippet = tuple[str, str]  # This is a page's address, and a link or formula as 
 @dataclass(frozen=True)
 class Answer:
     html: str | None = None
-    previews: tuple[str, ...] = ()
+    hover_cards: tuple[str, ...] = ()
     fault: str | None = None
 
 
@@ -51,8 +51,8 @@ def answer(site: Site, address: str, typed: str) -> Answer:
     except (TexError, LookupError) as error:
         return Answer(fault=f"bad TeX: {error}")
     to_language = "../" * address.removeprefix(context.language.folder).count("/")
-    previews = tuple(str(context.previews([key])) for key in page.linked)
-    return Answer(html.replace(' href="../', f' href="{to_language}'), previews)
+    cards = tuple(str(context.hover_cards([key])) for key in page.linked)
+    return Answer(html.replace(' href="../', f' href="{to_language}'), cards)
 
 
 @dataclass
@@ -73,13 +73,10 @@ class Additions(Extension):
             self.warnings.append(Problem(Place(path, line), f"{typed[:60]} stays text: {found.fault}"))
         return found.html
 
-    def previews(self, address: str) -> str:
-        found = (p for (page, _), each in self.answers.items() if page == address for p in each.previews)
-        return (
-            f'<div class="previews" hidden>{joined}</div>'
-            if (joined := "".join(dict.fromkeys(found)))
-            else ""
-        )
+    def hover_cards(self, address: str) -> str:
+        on_page = (each for (page, _), each in self.answers.items() if page == address)
+        cards = "".join(dict.fromkeys(card for each in on_page for card in each.hover_cards))
+        return cards and f'<div class="previews" hidden>{cards}</div>'
 
     def hold_for(self, site: Site) -> bool:
         return all(answer(site, *snippet) == earlier for snippet, earlier in self.answers.items())

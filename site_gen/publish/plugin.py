@@ -38,7 +38,7 @@ class SiteGenPlugin(BasePlugin[Options]):
         theme.adapt(config)
 
     def on_pre_build(self, config: MkDocsConfig) -> None:
-        """MkDocs empties the site's folder after this."""
+        """The demos run now, since MkDocs empties the site's folder next, and a failure should leave it."""
         if not self.is_driven:
             self.site = _as_plugin_error(lambda: self._make_site(config))
         self.plan = Plan.of(self.site, config_text(root_of(config)))
@@ -85,7 +85,7 @@ class SiteGenPlugin(BasePlugin[Options]):
 
     @event_priority(FIRST)
     def on_page_content(self, html: str, page: Page, config: MkDocsConfig, files: Files) -> str:
-        html += self.additions.previews(page.file.dest_uri)
+        html += self.additions.hover_cards(page.file.dest_uri)
         if page.file.dest_uri not in self.plan.frames:
             return html
         # MkDocs cannot see our anchors, so it must not call links to them dead.
@@ -107,7 +107,7 @@ class SiteGenPlugin(BasePlugin[Options]):
         context["pages"] = [file for file in context["pages"] if file.dest_uri not in self.plan.frames]
 
     def on_post_page(self, output: str, page: Page, config: MkDocsConfig) -> str:
-        """Material gives only the body a direction."""
+        """Material sets right-to-left only on `<body>`, so we set it on `<html>` too."""
         is_reversed = self.site.context_of(page.file.dest_uri).language.direction == "rtl"
         return output.replace("<html ", '<html dir="rtl" ', 1) if is_reversed else output
 
@@ -119,7 +119,6 @@ class SiteGenPlugin(BasePlugin[Options]):
         if "redirects" in config.plugins:
             _mend_redirects(folder, written - self.copied)
         self.frames = Frames.taken_from(folder, set(self.plan.frames), written)
-        self.frames.warnings = self.additions.warnings
         if not self.is_driven:
             for problem in self.additions.warnings:
                 log.warning(str(problem))
@@ -143,9 +142,9 @@ def require_usable(config: MkDocsConfig) -> None:
             raise PluginError(f"a build empties 'site_dir', which overlaps {source.name}/; choose another")
 
 
-def _mend_redirects(folder: Path, addresses: set[str]) -> None:
+def _mend_redirects(folder: Path, written: set[str]) -> None:
     """With `use_directory_urls`, the redirects plugin puts a slash after every target, ours too."""
-    for file in (folder / address for address in addresses if address.endswith(".html")):
+    for file in (folder / address for address in written if address.endswith(".html")):
         if b'http-equiv="refresh"' in (page := file.read_bytes()):
             file.write_bytes(re.sub(rb'\.html/(?=["#])', b".html", page))
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from site_gen import layout, pipeline
 from site_gen.disk_state import is_newer_than, state_of
-from site_gen.publish import site_folder, summary, theme
+from site_gen.publish import closing_lines, site_folder, theme
 from site_gen.publish.config import is_self_contained, load, theme_sources, themed
 from site_gen.publish.options import config_files, destination_of, settings_from
 from site_gen.publish.order import Order
@@ -18,7 +18,8 @@ from site_gen.store import Store
 def rebuild(order: Order, stamps: Store) -> Stamp:
     root = order.root
     stamps.set("stamp", None)
-    started_ns = (order.folder / "stamp").stat().st_ctime_ns  # Files get their times from the disk's clock.
+    # The start is taken from the file that was just written, since the disk's clock can lag behind ours.
+    started_ns = (order.folder / "stamp").stat().st_ctime_ns
     config, plugin = load(root)
     site_dir, settings = Path(config.site_dir), settings_from(config, plugin.config)
     site_folder.require_ours(site_dir)
@@ -27,8 +28,7 @@ def rebuild(order: Order, stamps: Store) -> Stamp:
         made = pipeline.make(runner, settings, refresh_network=order.refresh_network)
     jobs = [run.job for run in runner.started.values()]
     runner.stored.prune(jobs)
-    frames = themed(made.site, config, plugin)
-    files = frames.filled(made.site)
+    files = themed(made.site, config, plugin).filled(made.site)
     site_folder.replace(site_dir, files)
 
     own_sources = (root / name for name in layout.SOURCES)
@@ -55,9 +55,9 @@ def rebuild(order: Order, stamps: Store) -> Stamp:
             *(document.place.path for document in settings.documents),
             *(os.path.relpath(file, root) for file in (*config_files(root), *templates)),
         ),
-        summary=summary.of_unchanged(made, frames.warnings),
+        summary=closing_lines.of_unchanged(made, plugin.additions.warnings),
     )
     # A file that was saved during the build may or may not be in the site.
     if is_self_contained(config) and not order.scheduler and not is_newer_than(started_ns, *sources):
         stamps.set("stamp", stamp)
-    return replace(stamp, summary=summary.of_build(made, frames.warnings))
+    return replace(stamp, summary=closing_lines.of_build(made, plugin.additions.warnings))

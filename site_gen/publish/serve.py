@@ -11,7 +11,7 @@ from pathlib import Path
 
 from site_gen import layout, pipeline
 from site_gen.problems import Problem, Problems, SiteGenError, described
-from site_gen.publish import summary
+from site_gen.publish import closing_lines
 from site_gen.publish.config import load, theme_sources, themed
 from site_gen.publish.options import config_text, settings_from
 from site_gen.publish.order import Order
@@ -22,9 +22,8 @@ from site_gen.publish.watcher import Watcher
 from site_gen.read.dictionary import Reader
 from site_gen.read.latex_record import changed_sources, records, watched_files
 from site_gen.render.model import Settings
-from site_gen.run import executors
 from site_gen.run.interpreter import Interpreter
-from site_gen.run.runner import Runner
+from site_gen.run.runner import Runner, running
 
 # Pages wait so many seconds for demos, at the start and after an edit, before they show without the results.
 FIRST_PATIENCE, PATIENCE = 10, 1.5
@@ -39,10 +38,10 @@ def serve(order: Order, port: int, import_latex: Importer) -> Iterator[str]:
         server = PreviewServer(port)
     except (OSError, OverflowError) as error:
         raise SiteGenError(f"cannot serve on port {port} ({error}); choose another with --port") from None
-    with server, closing(Watcher()) as watcher, executors.local(order.jobs) as executor:
+    with server, closing(Watcher()) as watcher, running(order.root, order.progress, order.jobs) as runner:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"Serving at {server.url} (Ctrl-C ends it)"
-        session = _Session(Runner(order.root, executor, order.progress), server.url)
+        session = _Session(runner, server.url)
         session.watch_with(watcher)
         while True:
             started = time.monotonic()
@@ -73,7 +72,7 @@ class _Session:
         self.latex_sources: list[Path] = []
 
     def import_changes(self, import_latex: Importer) -> Iterator[str]:
-        """Its problems hide the pages only if they kept a change from being imported."""
+        """Imports the LaTeX sources that have changed. The pages stay, unless a problem stops that import."""
         if any(changed_sources(self.root, found := records(self.root))):
             self.latex_sources = list(watched_files(self.root, found))
             lines, problems = import_latex()
@@ -98,13 +97,13 @@ class _Session:
             config, plugin = load(self.root, self.url)
             themed(site, config, plugin)
             self.plugin = plugin
-        running = sorted(made.dictionary.demos.keys() - made.runs.results.keys())
+        unfinished = sorted(made.dictionary.demos.keys() - made.runs.results.keys())
         lines = (
-            [f"Still running: {', '.join(running)}."]
-            if running
-            else summary.of_contents(made, plugin.frames.warnings)
+            [f"Still running: {', '.join(unfinished)}."]
+            if unfinished
+            else closing_lines.of_contents(made, plugin.additions.warnings)
         )
-        return Snapshot(plugin.frames.filled(site), running), " ".join(lines)
+        return Snapshot(plugin.frames.filled(site), unfinished), " ".join(lines)
 
     def watch_with(self, watcher: Watcher) -> bool:
         builder = Interpreter.of_builder()

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from site_gen import addresses
-from site_gen.parallel import map_on_cores
+from site_gen.parallel import for_each_on_cores
 from site_gen.problems import SiteGenError
 
 Contents = Mapping[str, Callable[[], bytes]]
@@ -67,8 +67,9 @@ def replace(folder: Path, contents: Contents) -> None:
             if not (address in present and _holds(f"{folder}/{address}", content)):
                 write(f"{staging}/{address}", content)
 
-        map_on_cores(stage, list(contents))
-        with ThreadPoolExecutor(1) as uninterrupted:  # Ctrl-C reaches the main thread alone.
+        for_each_on_cores(stage, list(contents))
+        # Another thread moves the files, so that Ctrl-C cannot leave half a site.
+        with ThreadPoolExecutor(1) as uninterrupted:
             uninterrupted.submit(_take_over, staging, folder, present - contents.keys()).result()
     finally:
         shutil.rmtree(staging, ignore_errors=True)
@@ -86,7 +87,7 @@ def write(file: str, content: bytes) -> None:
 
 
 def remove(folder: Path, paths: Collection[str]) -> None:
-    """Also the folders that this leaves empty."""
+    """Deletes these files, and the folders that become empty."""
     for path in paths:
         (folder / path).unlink()
     for emptied in sorted({parent for path in paths for parent in Path(path).parents[:-1]}, reverse=True):

@@ -35,8 +35,8 @@ class Stamp:
             and self.colab_url == self.destination.colab_url()
         )
 
-    def site_holds(self, strictly: bool) -> bool:
-        return self.site_state == state_of(self.site_dir) if strictly else self.site_dir.is_dir()
+    def site_holds(self, may_be_edited: bool) -> bool:
+        return self.site_dir.is_dir() if may_be_edited else self.site_state == state_of(self.site_dir)
 
 
 def state_of_tool() -> str:

@@ -13,7 +13,7 @@ from site_gen.render.language_links import language_links
 from site_gen.render.site import Site
 from site_gen.render.templating import FolderLoader, compiled_templates
 
-FRAME = Path(__file__).parent / "frame"
+OUR_TEMPLATES = Path(__file__).parent / "frame"
 THEME_LANGUAGES = Path(get_theme_dir("material"), "partials/languages")
 GOOGLE_FONTS = {"text": "Roboto", "code": "Roboto Mono"}  # Material asks Google for these by default.
 MATERIAL_SEARCH = ("assets/javascripts/lunr/", "assets/javascripts/workers/")
@@ -35,7 +35,7 @@ def adapt(config: MkDocsConfig) -> None:
         config.theme["font"] = False
     config.theme["palette"] = config.theme.get("palette") or PALETTE
     config.extra_css[:0] = [f"{addresses.ASSETS}/{name}.css" for name in ("site-gen", "math", "search")]
-    # MkDocs uses the environment before it shows it to plugins.
+    # MkDocs uses its Jinja environment before `on_env` runs, so we wrap the function that makes it.
     plain_environment = config.theme.get_env
     vars(config.theme)["get_env"] = lambda: _with_frame(plain_environment(), config)
 
@@ -76,10 +76,10 @@ class _Loader(jinja2.ChoiceLoader):
 
     def __init__(self, config: MkDocsConfig) -> None:
         self.theme_folders = [Path(folder) for folder in config.theme.dirs]
-        folders = [*own_folders(config), FRAME, *self.theme_folders]
+        folders = [*own_folders(config), OUR_TEMPLATES, *self.theme_folders]
         prefixed = {
             "material": FolderLoader(Path(get_theme_dir("material"))),
-            "site-gen": FolderLoader(FRAME),
+            "site-gen": FolderLoader(OUR_TEMPLATES),
         }
         super().__init__([*map(FolderLoader, folders), jinja2.PrefixLoader(prefixed)])
 

@@ -9,31 +9,32 @@ from site_gen.problems import Place, Problem, Problems, suggestion
 from site_gen.read.text import Text
 from site_gen.read.yaml_data import QUOTE, Data
 
-Value = TypeVar("Value", covariant=True)
+Typed = TypeVar("Typed", covariant=True)
 Schema = dict[str, Any]
 
 TRUTHS = dict.fromkeys(["true", "yes", "on", "t", "y", "1"], True)
 TRUTHS |= dict.fromkeys(["false", "no", "off", "f", "n", "0"], False)
 
 
-class Kind(NamedTuple, Generic[Value]):
-    read: Callable[[Data, Text], Value]  # It gets the value, and the field's name, which knows its line.
+class Kind(NamedTuple, Generic[Typed]):
+    read: Callable[[Data, Text], Typed]  # It gets the value, and the field's name, which knows its line.
     schema: Schema
 
 
-class Field(Generic[Value]):
+class Field(Generic[Typed]):
     """An attribute of a `Spec`, which gives the value that was typed, or else the default."""
 
     def __init__(
-        self, kind: Kind[Value], about: str, default: object = None, is_required: bool = False
+        self, kind: Kind[Typed], about: str, default: object = None, is_required: bool = False
     ) -> None:
         self.kind, self.about, self.default, self.is_required = kind, about, default, is_required
 
     def __set_name__(self, spec: type["Spec"], name: str) -> None:
-        self.name, spec.fields = name, spec.fields | {name: self}
+        self.name = name
+        spec.fields = spec.fields | {name: self}  # A copy leaves the fields of the base class as they are.
 
-    def __get__(self, spec: "Spec", _: object) -> Value:
-        value: Value = spec.given.get(self.name, self.default)
+    def __get__(self, spec: "Spec", _: object) -> Typed:
+        value: Typed = spec.given.get(self.name, self.default)
         return value
 
     def schema(self) -> Schema:
@@ -54,8 +55,9 @@ class Spec:
         """`within` names the list of which this is an item."""
         needed = [name for name, field in cls.fields.items() if field.is_required]
         if not isinstance(data, dict):
-            whole, lines = f"each of the {within}" if within else "this file", (f"'{x}: …'" for x in needed)
-            raise Problems.at(place, f"{whole} needs the lines {' and '.join(lines)}")
+            whole = f"each of the {within}" if within else "this file"
+            lines = " and ".join(f"'{name}: …'" for name in needed)
+            raise Problems.at(place, f"{whole} needs the lines {lines}")
         # An optional field that is left blank counts as absent.
         typed = {x: value for x, value in data.items() if value != "" or x in needed or x not in cls.fields}
         missing = (f"'{name}' is missing; add a line '{name}: …'" for name in needed if name not in typed)
@@ -80,18 +82,18 @@ class Spec:
         return Kind(lambda data, name: cls.read(data, name.place, name), schema)
 
 
-def required(kind: Kind[Value], about: str = "") -> Field[Value]:
+def required(kind: Kind[Typed], about: str = "") -> Field[Typed]:
     return Field(kind, about, is_required=True)
 
 
-def optional(kind: Kind[Value], about: str = "") -> Field[Value | None]:
+def optional(kind: Kind[Typed], about: str = "") -> Field[Typed | None]:
     return Field(kind, about)
 
 
-def several(kind: Kind[Value], about: str = "", is_required: bool = False) -> Field[tuple[Value, ...]]:
+def several(kind: Kind[Typed], about: str = "", is_required: bool = False) -> Field[tuple[Typed, ...]]:
     """A list. One value stands for a list of one."""
 
-    def read(value: Data, name: Text) -> tuple[Value, ...]:
+    def read(value: Data, name: Text) -> tuple[Typed, ...]:
         if not isinstance(value, list):
             return (kind.read(value, name),)
         if is_required and not value:
@@ -115,10 +117,10 @@ def one_of(*choices: str) -> Kind[str]:
     return Kind(read, {"type": ["string"], "enum": [*choices, None]})
 
 
-def or_shorthand(kind: Kind[Value], field: str) -> Kind[Value]:
+def or_shorthand(kind: Kind[Typed], field: str) -> Kind[Typed]:
     """Text alone stands for an item that has just this field."""
 
-    def read(value: Data, name: Text) -> Value:
+    def read(value: Data, name: Text) -> Typed:
         return kind.read({Text.at(name.place, field): value} if isinstance(value, Text) else value, name)
 
     return Kind(read, _allowing(kind.schema, "string"))
@@ -164,10 +166,12 @@ def _start(item: Data) -> Place | None:
 
 
 def _read_all(
-    read: Callable[..., Value], pairs: Iterable[tuple[object, object]], known: Iterable[Problem] = ()
-) -> list[Value]:
+    read: Callable[..., Typed],
+    pairs: Iterable[tuple[object, object]],
+    earlier_problems: Iterable[Problem] = (),
+) -> list[Typed]:
     """It goes on after a fault, so that all are reported at once."""
-    values, problems = [], list(known)
+    values, problems = [], list(earlier_problems)
     for pair in pairs:
         try:
             values.append(read(*pair))

@@ -46,7 +46,7 @@ TEXT_OR_DOLLAR = re.compile(rf"\\text[a-z]*+\s*+\{{|\\smash[tb]?|\$|{BRACE.patte
 
 def respelled(tex: str) -> str:
     for lacking, known in RESPELLED.items():
-        if lacking.search(tex):  # This is much quicker than a `sub` that finds nothing.
+        if lacking.search(tex):  # `sub` would first prepare its replacement, even with nothing to replace.
             tex = lacking.sub(known, tex)
     tex = LABEL.sub(lambda match: f"{match[1]}{{{plain_label(match[2])}}}", tex)
     if "{eqnarray" in tex:

@@ -14,7 +14,7 @@ from site_gen.run.worker.protocol import PICTURES
 
 TABLE_ROWS, TABLE_COLUMNS, CELL_LENGTH = 5, 12, 60
 PREVIEW_BYTES = 100_000
-FIGURES = re.compile(r"[-+$€]?\.?\d[\d.,:/ TZeE+%-]*|(?i:[-+]?inf|true|false)")
+NUMERAL = re.compile(r"[-+$€]?\.?\d[\d.,:/ TZeE+%-]*|(?i:[-+]?inf|true|false)")
 MISSING = re.compile(r"(?i:|-|\?|n/?a|nan|null|none)")
 
 
@@ -86,7 +86,7 @@ def _has_header(rows: list[list[str]]) -> bool:
     """A header shows itself by words above numbers or dates. In doubt, there is none."""
     first, *rest = ([cell.strip() for cell in row] for row in rows)
     columns = [
-        column for column in zip(first, *rest, strict=False) if any(map(FIGURES.fullmatch, column[1:]))
+        column for column in zip(first, *rest, strict=False) if any(map(NUMERAL.fullmatch, column[1:]))
     ]
     is_named = any(not MISSING.fullmatch(column[0]) for column in columns)
-    return is_named and not any(map(FIGURES.fullmatch, first))
+    return is_named and not any(map(NUMERAL.fullmatch, first))

@@ -16,6 +16,7 @@ LARGE_OPERATORS = set("∑∏∐∫∬∭∮⋀⋁⋂⋃⨀⨁⨂⨄⨆")
 RULE, HAT, ARROW = "\u0332", "\u0302", "\u20d7"
 SPACING_FORMS = {HAT: "ˆ", "~": "˜", "ˇ": "ˇ"}
 OPENING_PUNCTUATION = tuple("([“‘„«¿¡")
+# With one `<` at its start, the search can skip all text between tags.
 IN_LINE = re.compile(
     r'<(?:span class="inline-math.*?</span>'  # An entry's name has been here already.
     r"|(?P<math>math>.*?</math>)(?P<after>(?:[’']?[a-z]{1,3}\b)?[-.,;:!?)\]”’»…。，、；：）]{0,4}))"
@@ -27,9 +28,10 @@ def with_punctuation(html: str) -> str:
     """Keep each formula on one line with the punctuation that touches it, and let a long one scroll."""
     parts, cursor = [], 0
     for found in (found for found in IN_LINE.finditer(html) if found["math"]):
-        start = found.start() - html.endswith(OPENING_PUNCTUATION, cursor, found.start())
-        is_long = len(as_text(f"<{found['math']}")) >= LONG
-        if is_long or found["after"] or start < found.start():
+        has_opening = html.endswith(OPENING_PUNCTUATION, cursor, found.start())
+        start = found.start() - 1 if has_opening else found.start()
+        is_long = len(as_text(found[0].removesuffix(found["after"]))) >= LONG
+        if is_long or has_opening or found["after"]:
             attributes = 'class="inline-math long" tabindex="0"' if is_long else 'class="inline-math"'
             parts += [html[cursor:start], f"<span {attributes}>{html[start : found.end()]}</span>"]
             cursor = found.end()

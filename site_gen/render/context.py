@@ -6,6 +6,7 @@ from functools import cached_property
 
 from markupsafe import Markup
 
+from site_gen import addresses
 from site_gen.read.model import Dictionary
 from site_gen.read.translations import out_of_date
 from site_gen.render.collation import alphabet
@@ -17,7 +18,7 @@ from site_gen.render.prose_html import PageProse
 from site_gen.render.prose_text import ProseText
 from site_gen.render.showcase import Showcases
 from site_gen.render.templating import Templates
-from site_gen.render.terms import Route, Terms
+from site_gen.render.terms import Terms
 from site_gen.run.runner import Runs
 
 
@@ -46,10 +47,6 @@ class Context:
         self.terms = Terms(self.text, alphabet(language.tag))
         self.showcases = Showcases(self.terms, lambda: self.templates.words)
 
-    @property
-    def routes(self) -> list[Route]:
-        return self.terms.routes
-
     @cached_property
     def templates(self) -> Templates:
         shared = {"site": self.settings, "terms": self.terms, "showcases": self.showcases}
@@ -71,11 +68,12 @@ class Context:
             return next(
                 each.content for case in showcases for each in case.artifacts if each.address == address
             )
-        return self.dictionary.figures[address.removeprefix("terms/figures/")]
+        return self.dictionary.figures[address.removeprefix(addresses.figure(""))]
 
     def page_prose(self) -> PageProse:
         return PageProse(self.text, self.templates.inline)
 
-    def previews(self, keys: Iterable[str]) -> Markup:
+    def hover_cards(self, keys: Iterable[str]) -> Markup:
+        """What a reader sees on pointing at a link to these entries. Templates know them as `previews`."""
         preview = self.templates.inline.preview
         return Markup("\n".join(preview(self.terms[key]) for key in dict.fromkeys(keys)))

@@ -79,7 +79,7 @@ def _page(key: str, context: Context) -> Page:
         used_by=used_by,
         changed_at=context.changed_at(key),
         is_out_of_date=key in context.out_of_date,
-        previews=context.previews([*prose.linked, *(other.key for other in (*term.see_also, *used_by))]),
+        previews=context.hover_cards([*prose.linked, *(other.key for other in (*term.see_also, *used_by))]),
         bibtex=offered_record(term.entry, context),
         linked_data=_linked_data(term, context.settings),
     )

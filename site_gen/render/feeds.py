@@ -12,7 +12,7 @@ from site_gen.render.terms import Term
 def feeds(context: Context) -> Files:
     yield addresses.TERMS, lambda: as_json(_terms(context))
     yield addresses.SCHEMA, entry_schema
-    yield addresses.LLMS, lambda: context.templates.render("llms.txt.jinja", routes=context.routes)
+    yield addresses.LLMS, lambda: context.templates.render("llms.txt.jinja", routes=context.terms.routes)
     if any(map(context.changed_at, context.dictionary.entries if context.dictionary.history.head else ())):
         yield addresses.FEED, lambda: _atom(context)
 
@@ -57,7 +57,7 @@ def _terms(context: Context) -> dict[str, object]:
         "license": site.license,
         "paths": [
             {"id": route.source.id, "title": route.title.plain, "terms": list(map(brief, route.terms))}
-            for route in context.routes
+            for route in context.terms.routes
         ],
         "terms": list(map(whole, context.terms.values())),
     }

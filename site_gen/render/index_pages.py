@@ -29,13 +29,14 @@ def menu(context: Context) -> dict[str, str]:
 
 def index_pages(context: Context) -> Pages:
     yield addresses.HOME, partial(_home, context)
-    yield addresses.A_TO_Z, partial(_a_to_z, context)
+    index, terms = partial(_index, context), context.terms
+    yield addresses.A_TO_Z, lambda: index("a_to_z", "a-z.html", letters=_by_letter(terms))
     yield addresses.TOPICS, partial(_topics, context)
-    yield addresses.GALLERY, partial(_gallery, context)
-    yield addresses.PATHS, partial(_paths, context)
-    yield addresses.SEARCH, partial(_search, context)
-    for index, identifier in enumerate(context.dictionary.paths):
-        yield addresses.path(identifier), partial(_path, index, context)
+    yield addresses.GALLERY, lambda: index("demos", "gallery.html")
+    yield addresses.PATHS, lambda: index("paths", "paths.html", routes=terms.routes)
+    yield addresses.SEARCH, lambda: index("search", "search.html")
+    for number, identifier in enumerate(context.dictionary.paths):
+        yield addresses.path(identifier), partial(_path, number, context)
 
 
 def _home(context: Context) -> Page:
@@ -54,42 +55,25 @@ def _home(context: Context) -> Page:
         else [],
         line=context.text.line,
         topics=[(topic, members) for topic, members in _by_topic(context.terms) if topic],
-        routes=context.routes,
+        routes=context.terms.routes,
         checks=sum(len(showcase.result.checks) for showcase in context.showcases.values()),
     )
     return Page(settings.name, settings.description or "", html)
 
 
-def _a_to_z(context: Context) -> Page:
-    html = context.templates.render("a-z.html", letters=_by_letter(context.terms))
-    return Page(context.templates.words.a_to_z(), "", html)
+def _index(context: Context, title: str, template: str, **names: object) -> Page:
+    return Page(getattr(context.templates.words, title)(), "", context.templates.render(template, **names))
 
 
 def _topics(context: Context) -> Page:
-    html = context.templates.render(
-        "topics.html", topics=_by_topic(context.terms), previews=context.previews(context.terms)
-    )
-    return Page(context.templates.words.topics(), "", html)
+    topics, cards = _by_topic(context.terms), context.hover_cards(context.terms)
+    return _index(context, "topics", "topics.html", topics=topics, previews=cards)
 
 
-def _gallery(context: Context) -> Page:
-    return Page(context.templates.words.demos(), "", context.templates.render("gallery.html"))
-
-
-def _paths(context: Context) -> Page:
-    return Page(
-        context.templates.words.paths(), "", context.templates.render("paths.html", routes=context.routes)
-    )
-
-
-def _search(context: Context) -> Page:
-    return Page(context.templates.words.search(), "", context.templates.render("search.html"))
-
-
-def _path(index: int, context: Context) -> Page:
-    route, prose = context.routes[index], context.page_prose()
+def _path(number: int, context: Context) -> Page:
+    route, prose = context.terms.routes[number], context.page_prose()
     introduction = prose.html(route.source.introduction)
-    previews = context.previews(prose.linked)
+    previews = context.hover_cards(prose.linked)
     html = context.templates.render(
         "path.html", route=route, introduction=introduction, references=prose.cited, previews=previews
     )

@@ -18,7 +18,7 @@ SUFFIXES = {kind: suffix for suffix, kind in PICTURES.items()}
 KINDS = {PLOTLY: "plotly", ERROR: "error", "text/html": "html", "text/markdown": "markdown"}
 KINDS |= {"text/latex": "markdown", **dict.fromkeys(SUFFIXES, "picture"), "text/plain": "text"}
 # A map would ask Plotly's servers for its outlines and tiles, which the policy forbids.
-PLOTLY_FRAME = """<!doctype html><html lang="und"><meta charset="utf-8"><title>Plotly</title>
+PLOTLY_PAGE = """<!doctype html><html lang="und"><meta charset="utf-8"><title>Plotly</title>
 <meta http-equiv="Content-Security-Policy"
  content="connect-src data: blob:; img-src data: blob:; font-src data:">
 <body style="margin: 0"><div id="plot" style="height: 100vh"></div><script src="%s"></script>
@@ -97,15 +97,15 @@ class Outputs:
             picture = self._artifact(None, next(self.addresses) + SUFFIXES.get(form, ""), data)
             return Shown("picture", output, artifact=picture, saved_as=file)
         if form == PLOTLY and self.plotly_scripts:
-            return self._framed(output, json.loads(data))
+            return self._as_iframe(output, json.loads(data))
         return Shown("printed" if output.is_printed else KINDS[form], output, data)
 
-    def _framed(self, output: Output, figure: dict[str, Any]) -> Shown:
-        """A Plotly figure would be cut off at its own size, so it fills a frame of its height."""
+    def _as_iframe(self, output: Output, figure: dict[str, Any]) -> Shown:
+        """A Plotly figure would be cut off at its own size, so it fills an iframe of its height."""
         layout = figure.get("layout") or {}
         height = layout.get("height") if isinstance(layout.get("height"), int | float) else None
         figure["layout"] = layout | {"width": None, "height": None, "autosize": True}
         script = addresses.url(self.plotly_scripts[0].address, "../../")
-        frame = PLOTLY_FRAME % (script, json.dumps(figure, separators=(",", ":")).replace("<", "\\u003c"))
-        artifact = Artifact(None, f"{next(self.addresses)}.html", frame.encode())
+        page = PLOTLY_PAGE % (script, json.dumps(figure, separators=(",", ":")).replace("<", "\\u003c"))
+        artifact = Artifact(None, f"{next(self.addresses)}.html", page.encode())
         return Shown("plotly", output, artifact=artifact, height=height)

@@ -41,10 +41,10 @@ def _fitting(lines: list[str]) -> int:
 
 
 def _grouped(lines: list[str]) -> list[Lines]:
-    runs: list[Lines] = []
+    groups: list[Lines] = []
     start = 0
     for index, line in enumerate(lines):
         if "[" in line and (check := check_in(line)):
-            runs += [("".join(lines[start:index]), None), (line, check)]
+            groups += [("".join(lines[start:index]), None), (line, check)]
             start = index + 1
-    return [run for run in [*runs, ("".join(lines[start:]), None)] if run[0]]
+    return [group for group in [*groups, ("".join(lines[start:]), None)] if group[0]]

@@ -23,7 +23,7 @@ class Check:
 
 def check_in(line: str, lines: tuple[int, ...] = ()) -> Check | None:
     line = ESCAPE_CODE.sub("", line)
-    if "[" not in line or not (mark := FAILED.search(line) or PASSED.match(line)):
+    if "[" not in line or not (verdict := FAILED.search(line) or PASSED.match(line)):
         return None
-    words = line[mark.end() :].split() or line[: mark.start()].split()
-    return Check(" ".join(words), mark.re is PASSED, lines)
+    words = line[verdict.end() :].split() or line[: verdict.start()].split()
+    return Check(" ".join(words), verdict.re is PASSED, lines)

@@ -14,13 +14,12 @@ from typing import Any
 from packaging.specifiers import SpecifierSet
 from uv import find_uv_bin
 
-from site_gen.problems import SiteGenError
+from site_gen.problems import SiteGenError, last_lines
 from site_gen.read.header import header_text, with_sources_moved
 from site_gen.run.interpreter import Interpreter
 from site_gen.run.job import Needs
 from site_gen.store import Store, digest, locked
 
-LAST_LINES = 12
 DESCRIBE = """
 import json, os, platform, site, sys
 library, prefixes = os.path.dirname(os.__file__), [sys.prefix, sys.base_prefix]
@@ -66,8 +65,7 @@ def _make(needs: Needs, home: Path) -> list[Any]:
     variables = os.environ | {"VIRTUAL_ENV": str(home)}
     done = subprocess.run(command, cwd=home.parent, env=variables, capture_output=True, text=True)
     if done.returncode:
-        last_lines = (f"\n| {line}" for line in done.stderr.strip().splitlines()[-LAST_LINES:])
-        raise UvError("uv cannot install what this header asks for:" + "".join(last_lines))
+        raise UvError("\n".join(["uv cannot install what this header asks for:", *last_lines(done.stderr)]))
     described = subprocess.check_output([home / "bin/python", "-I", "-c", DESCRIBE], env={})
     description: list[Any] = json.loads(described)
     return description

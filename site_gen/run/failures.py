@@ -11,7 +11,7 @@ from pathlib import Path
 import yaml
 
 from site_gen import layout
-from site_gen.problems import Place, Problem
+from site_gen.problems import Place, Problem, last_lines
 from site_gen.read.header import ALWAYS_THERE, OPENING, header_text
 from site_gen.read.model import Demo, Dictionary
 from site_gen.run.interpreter import Interpreter
@@ -19,7 +19,6 @@ from site_gen.run.job import top_names
 from site_gen.run.packages import packages_of
 from site_gen.run.result import Failure, Refusal, Result
 
-LAST_LINES = 8
 # An exact opening that was not read as a header is only quoted, for instance in a docstring.
 MISTYPED_OPENING = re.compile(rf"(?m)^(?!{OPENING} *$)#\s*///\s*script")
 PACKAGE_OF_MODULE = {
@@ -43,12 +42,8 @@ def problems_of(demo: Demo, result: Result, root: Path) -> Iterator[Problem]:
         file, line = failure.where or (f"{demo.name}.py", block.line)
         is_helper = file != f"{demo.name}.py"
         place = Place(f"{demo.folder}/{file}", line) if is_helper else demo.script.place_of(line)
-        last_words = result.blocks[failure.block].printed.rstrip().splitlines()[-LAST_LINES:]
-        details = (
-            [_as_typed(demo, failure.traceback)]
-            if failure.traceback
-            else [f"| {words[:200]}" for words in last_words]
-        )
+        printed = result.blocks[failure.block].printed
+        details = [_as_typed(demo, failure.traceback)] if failure.traceback else last_lines(printed)
         of_demo = "" if place.path == demo.path else f" of {demo.path}"
         heading = f"in block '{block.name}'{of_demo}: {failure.summary}"
         yield Problem(place, "\n".join([heading, *details, *(refusals or _advice(demo, failure, root))]))

@@ -2,7 +2,6 @@
 
 import atexit
 import os
-import select
 import signal
 import site
 import socket
@@ -14,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from site_gen.run.interpreter import Interpreter
+from site_gen.run.keepers import Keeper
 from site_gen.store import locked, user_cache
 
 NUMPY = ("numpy", "numpy.random")
@@ -23,15 +23,9 @@ WORKER = Path(__file__).parent / "worker"
 # Matplotlib takes seconds to list the fonts. It does so here, where no demo can write, and each gets a copy.
 FONT_LISTS = user_cache().resolve() / "font-lists"
 
+CERTIFICATES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 # A demo sees these of the builder's variables: where programs, libraries, certificates and proxies are.
-INHERITED = (
-    "PATH",
-    "LD_LIBRARY_PATH",
-    "SSL_CERT_FILE",
-    "SSL_CERT_DIR",
-    "REQUESTS_CA_BUNDLE",
-    "CURL_CA_BUNDLE",
-)
+INHERITED = ("PATH", "LD_LIBRARY_PATH", *CERTIFICATES)
 INHERITED_PROXIES = ("http_proxy", "https_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
 THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
@@ -84,7 +78,7 @@ class Launcher:
         variables["PATH"] = os.pathsep.join([os.path.dirname(interpreter.executable), *os.get_exec_path()])
         self.control, theirs = socket.socketpair()
         self.was_used = False
-        self.idle_keepers: list[socket.socket] = []
+        self.free_keepers: list[Keeper] = []
         with theirs:
             self.process = subprocess.Popen(
                 [interpreter.executable, "-u", WORKER / "__main__.py", str(theirs.fileno()), *preload],
@@ -97,25 +91,22 @@ class Launcher:
                 start_new_session=True,  # Ctrl-C must not kill the keepers before they have cleaned up.
             )
 
-    def take_keeper(self) -> socket.socket:
-        """The channel to a keeper that has no demo. A new one is forked only if all others are busy."""
+    def take_keeper(self) -> Keeper:
+        """A new one is forked only if all others are busy."""
         self.was_used = True
-        while self.idle_keepers:
-            channel = self.idle_keepers.pop()
-            if not select.select([channel], [], [], 0)[0]:  # An idle keeper is silent, unless it has ended.
-                return channel
-            channel.close()
-        channel, keepers_end = socket.socketpair()
-        with keepers_end:
-            socket.send_fds(self.control, [b"!"], [keepers_end.fileno()])
-        return channel
+        while self.free_keepers:
+            if (keeper := self.free_keepers.pop()).is_free():
+                return keeper
+            keeper.close()
+        return Keeper(self.control)
 
     def stop(self) -> None:
         if not self.was_used:
             # Do not wait for its imports. A kill could leave Matplotlib's list of fonts locked.
             self.process.send_signal(signal.SIGINT)
-        for channel in (self.control, *self.idle_keepers):
-            channel.close()
+        for keeper in self.free_keepers:
+            keeper.close()
+        self.control.close()
         self.process.communicate()
 
 
@@ -137,15 +128,19 @@ class Launchers:
             return launcher
 
     @contextmanager
-    def keeper(self, recipe: Recipe) -> Iterator[socket.socket]:
-        """The channel to a keeper, for the length of one run."""
+    def keeper(self, recipe: Recipe) -> Iterator[Keeper]:
+        """Lends a keeper for one run."""
         with self._lock:
             launcher = self.warm(recipe)
-            channel = launcher.take_keeper()
-        with channel:
-            yield channel
+            keeper = launcher.take_keeper()
+        try:
+            yield keeper
+        finally:
             with self._lock:
-                launcher.idle_keepers.append(channel.dup())
+                if keeper.is_free():
+                    launcher.free_keepers.append(keeper)
+                else:
+                    keeper.close()
 
     def stop(self) -> None:
         """End every demo, and start no more."""

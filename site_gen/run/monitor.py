@@ -1,15 +1,12 @@
 """Has a keeper fork one demo's process, then takes its output, and stops it at a limit."""
 
-import json
 import os
 import select
 import signal
-import socket
 import time
 from contextlib import suppress
 from dataclasses import dataclass
 from threading import Event
-from typing import TextIO
 
 from site_gen.limits import GIB, MB, Limits
 from site_gen.run.launchers import LAUNCHERS, Recipe
@@ -32,13 +29,11 @@ def launch_and_monitor(recipe: Recipe, request: Request, limits: Limits, stop: E
     with (
         open(reading, "rb", buffering=0) as pipe,
         open(writing, "wb") as demos_end,
-        LAUNCHERS.keeper(recipe) as channel,
-        channel.makefile() as replies,
+        LAUNCHERS.keeper(recipe) as keeper,
     ):
-        socket.send_fds(channel, [b"!"], [writing])
+        keeper_id = keeper.start(request, writing)
         demos_end.close()
-        channel.sendall(json.dumps(request).encode() + b"\n")
-        if not (keeper := replies.readline()):
+        if not keeper_id:
             return Ending(b"", 0, f"Python {recipe.interpreter.version} could not be started", False)
 
         printed, exceeded = bytearray(), None
@@ -51,21 +46,13 @@ def launch_and_monitor(recipe: Recipe, request: Request, limits: Limits, stop: E
             if len(printed) > limits.output_mb * MB:
                 exceeded = "output_mb"
             elif (now := time.monotonic()) - polled >= POLL_SECONDS:
-                exceeded, polled = gauge.exceeded(now - started, gauge.memory_below(int(keeper))), now
-        reply = _stop_keeper(channel, replies) if exceeded or stop.is_set() else replies.readline()
-        status, peak_memory = json.loads(reply or f"[{-signal.SIGKILL}, 0]")
+                exceeded, polled = gauge.exceeded(now - started, gauge.memory_below(keeper_id)), now
+        status, peak_memory = keeper.wait(kill=bool(exceeded) or stop.is_set())
 
     seconds = time.monotonic() - started
     if exceeded := exceeded or gauge.exceeded(seconds, peak_memory):
         return Ending(bytes(printed), seconds, _limit_complaint(exceeded, limits), is_cut_short=True)
     return Ending(bytes(printed), seconds, _status_complaint(status), is_cut_short=False)
-
-
-def _stop_keeper(channel: socket.socket, replies: TextIO) -> str:
-    """Returns its last reply once it has ended, so that no other run mistakes it for an idle one."""
-    with suppress(OSError):  # macOS refuses this once the keeper has gone.
-        channel.shutdown(socket.SHUT_WR)
-    return replies.read()
 
 
 class _Gauge:
@@ -86,11 +73,11 @@ class _Gauge:
                     total += os.lstat(f"{parent}/{name}").st_size
         return total
 
-    def memory_below(self, keeper: int) -> int:
+    def memory_below(self, keeper_id: int) -> int:
         import psutil  # It is slow to import, and a quick demo is never polled.
 
         with suppress(psutil.Error):
-            processes = psutil.Process(keeper).children(recursive=True)
+            processes = psutil.Process(keeper_id).children(recursive=True)
             resident: int = sum(process.memory_info().rss for process in processes)
             if resident <= self.limits.memory_gib * GIB:
                 return resident

@@ -30,7 +30,7 @@ class Packages:
         self.providers, self.version = cache(self._providers), cache(self._version)
 
     def pins(self, job: Job, loaded: set[str]) -> tuple[str, ...]:
-        """For what the job's code imports and what its header names. `loaded` are the modules that ran."""
+        """Pins what the job's code imports and what its header names. `loaded` are the modules that ran."""
         helpers = top_names(path for path in job.inputs if path.endswith(".py"))
         modules = {*_imports(job), *(loaded & ALWAYS_PINNED)} - helpers
         wanted = {name: Requirement(name) for module in modules for name in self.providers(module)}
@@ -51,7 +51,7 @@ class Packages:
         return f"{name}{extras}=={version}{marker}"
 
     def _providers(self, module: str) -> list[str]:
-        """`packages_distributions` parses every record, which takes longer than a demo."""
+        """The packages that have this module. Python's `packages_distributions` takes longer than a demo."""
         files = re.compile(rf"\n{re.escape(module)}(?:/|\.py,|\.cpython|\.abi3)")
         found = (each for each, record in self._records.items() if files.search(record))
         return [canonicalize_name(each.name) for each in found]

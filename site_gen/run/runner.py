@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event
 
+from site_gen import layout
 from site_gen.console import Progress
 from site_gen.disk_state import state_of
 from site_gen.problems import Place, Problem
@@ -20,8 +21,8 @@ from site_gen.run.failures import problems_of
 from site_gen.run.interpreter import Interpreter
 from site_gen.run.job import Job, job_for
 from site_gen.run.launchers import LAUNCHERS
-from site_gen.run.process import Host, run_unless_current
 from site_gen.run.result import Result
+from site_gen.run.run_job import Host, run_unless_current
 from site_gen.run.stored import StoredResults
 
 
@@ -36,15 +37,19 @@ class Run:
     is_taken: bool = False
     stored_state: str = ""  # Another process that stores a newer result changes this.
 
-    def take(self) -> Result | None:
-        """The result, or None while it is still running. It raises what kept the job from starting."""
+    def take(self, demo: Demo, problems: list[Problem]) -> Result | None:
+        """The result, if it has come. What kept the job from starting is added to `problems`."""
         self.is_taken = self.future.done()
-        return self.future.result() if self.is_taken else None
+        try:
+            return self.future.result() if self.is_taken else None
+        except (UvError, BrokenExecutor) as error:
+            problems.append(_not_started(demo, error))
+            return None
 
 
 @dataclass(frozen=True)
 class Runs:
-    """Only a preview has demos with neither a result nor a problem, which are still running."""
+    """The results and problems of some demos. In a preview, one that is still running has neither."""
 
     results: dict[str, Result] = field(default_factory=dict)  # Failed ones are among them.
     reused: frozenset[str] = frozenset()
@@ -93,7 +98,7 @@ class Runner:
     def start_early(self, demos: Collection[Demo]) -> None:
         """Starts those with no stored result, while the rest of the dictionary is still being read.
 
-        That may yet have problems, so this leaves out what cannot be stopped, or would reach the network.
+        The rest may turn out to have problems, so we start only what can be stopped and uses no network.
         """
         jobs = (job for job in map(job_for, demos) if not (job.needs or job.policy.network or self.is_remote))
         new = (job for job in jobs if not self.stored.has(job))
@@ -118,12 +123,9 @@ class Runner:
 
         results, problems = {}, list[Problem]()
         for run, demo in runs.items():
-            try:
-                if result := run.take():
-                    results[demo.name] = result
-                    problems += problems_of(demo, result, self.root)
-            except (UvError, BrokenExecutor) as error:
-                problems.append(not_started(demo, error))
+            if result := run.take(demo, problems):
+                results[demo.name] = result
+                problems += problems_of(demo, result, self.root)
         return Runs(results, frozenset(run.job.name for run in runs if run.was_reused), tuple(problems))
 
     def wait_for(
@@ -157,7 +159,7 @@ class Runner:
         self._wanted = set()
 
     def _make_room(self, edited: Collection[str]) -> None:
-        """Earlier versions and unfinished variants would hold the cores that these demos wait for."""
+        """Stops earlier versions of the edited demos, and unfinished variants, to free their cores."""
         for key, run in list(self.started.items()) if edited else ():
             if key not in self._wanted and (run.job.name in edited or not run.future.done()):
                 self.started.pop(key).stop.set()
@@ -167,11 +169,14 @@ class Runner:
 
     def _look_around(self) -> tuple[object, Host]:
         builder, occasion = Interpreter.of_builder(), secrets.token_hex(8)
-        host = Host(None, None, occasion) if self.is_remote else Host.local(self.root, occasion)
-        return (builder, builder.editable_state()), host
+        root = None if self.is_remote else self.root
+        return (builder, builder.editable_state()), Host(root, root and root / layout.ENVIRONMENTS, occasion)
 
     def _urgency(self, job: Job, patience: float | None = None) -> float:
-        """The longest come first. In a preview stored ones do, or an endless run could hold them up."""
+        """Slow demos start first, so that a build ends sooner.
+
+        A preview starts with the stored results, so that an endless demo cannot hold them up.
+        """
         if self.stored.has(job):
             return 0 if patience is None else math.inf
         latest = self.stored.latest(job.name)
@@ -203,7 +208,7 @@ def _news(run: Run) -> str:
     )
 
 
-def not_started(demo: Demo, error: Exception) -> Problem:
+def _not_started(demo: Demo, error: Exception) -> Problem:
     header = demo.script.header
     is_at_fault = header and header.lines and isinstance(error, UvError)
     return Problem(

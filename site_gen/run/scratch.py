@@ -19,7 +19,8 @@ SPARE_BYTES = 2**16
 
 
 class Scratch:
-    disk_was_full_at = 0.0  # All runs share this, since one that ends frees the space that another lacked.
+    # All runs share this time. One that ends frees its space, so the others could not tell any more.
+    disk_was_full_at = 0.0
 
     def __init__(self, top: Path, job: Job) -> None:
         self.top, self.job = top, job
@@ -70,7 +71,10 @@ class Scratch:
 
 @contextmanager
 def scratch_for(job: Job) -> Iterator[Scratch]:
-    """Python drops the error of a file that it closes at exit, so only we can tell that the disk was full."""
+    """Gives a temporary folder, and raises an error if the disk filled up meanwhile.
+
+    The demo might not, since Python drops the error of a file that it closes at exit.
+    """
     started = time.monotonic()
     with tempfile.TemporaryDirectory(prefix="site-gen-", ignore_cleanup_errors=True) as top:
         try:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from site_gen.read.model import Policy
 from site_gen.run.interpreter import Interpreter
-from site_gen.run.launchers import WORKER
+from site_gen.run.launchers import CERTIFICATES, WORKER
 from site_gen.run.worker.protocol import Seal
 
 # People keep projects in /usr/src and in environments, so only these parts of such a prefix are opened.
@@ -19,7 +19,6 @@ SYSTEM += ["/var/lib/texmf", "/usr/local/texlive", "/usr/local/cuda", "/nix/stor
 SYSTEM += ["/System/Library", "/Library/Fonts", "/opt/homebrew", "/var/db/timezone"]
 SYSTEM += ["~/.fonts", "~/.local/share/fonts", "~/Library/Fonts"]
 DEVICES = ("null", "zero", "full", "tty", "ptmx", "shm", "nvidia*", "dri", "kfd", "dxg")
-CERTIFICATES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 
 
 def seal_for(policy: Policy, interpreter: Interpreter, root: Path | None) -> Seal:

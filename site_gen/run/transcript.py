@@ -21,7 +21,7 @@ DENIED_CONNECTION = re.compile(
 
 
 class Transcript:
-    """The demo could have written any of this, so it names no file that the builder would then open."""
+    """A run's output and log. The demo can forge both, so we never open a path that they name."""
 
     def __init__(self, printed: bytes, log: bytes, token: str, scrub: Scrubber) -> None:
         self.scrub = scrub

@@ -2,15 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from concurrent.futures import BrokenExecutor
 from dataclasses import replace
 
 from site_gen.read.model import Demo
 from site_gen.read.parameters import Choice
-from site_gen.run.environments import UvError
 from site_gen.run.job import Job, job_for
 from site_gen.run.result import Result
-from site_gen.run.runner import Run, Runner, Runs, not_started
+from site_gen.run.runner import Run, Runner, Runs
 
 
 def variant_jobs(demo: Demo) -> dict[Choice, Job]:
@@ -36,9 +34,6 @@ def with_variants(
         runner.wait_for(started, news=news)
     variants, problems = defaultdict[str, dict[Choice, Result]](dict), list(runs.problems)
     for run, (demo, choice) in started.items():
-        try:
-            if result := run.take():
-                variants[demo.name][choice] = result
-        except (UvError, BrokenExecutor) as error:
-            problems.append(not_started(demo, error))
+        if result := run.take(demo, problems):
+            variants[demo.name][choice] = result
     return replace(runs, variants=dict(variants), problems=tuple(problems))

@@ -4,17 +4,16 @@ import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from site_gen.problems import Problems
+from site_gen.problems import Problems, last_lines
 from site_gen.read.model import Demo
 from site_gen.read.script import parse_script
 from site_gen.run.environments import UvError
 from site_gen.run.job import Job, Needs, job_for
 from site_gen.run.launchers import WORKER
-from site_gen.run.process import Host, run_unless_current
 from site_gen.run.result import Quotable, Result, Value
+from site_gen.run.run_job import Host, run_unless_current
 from site_gen.run.worker.protocol import Bundle
 
-LAST_LINES = 12
 JUPYTER = ("ipykernel", "nbclient")
 EXECUTED, VALUES = ".executed.ipynb", ".values.json"
 RUN_JUPYTER = f"""
@@ -120,8 +119,7 @@ def _run(
     except UvError as error:
         return str(error)
     assert ran
-    last_lines = (f"\n| {line}" for line in ran.blocks[0].printed.strip().splitlines()[-LAST_LINES:])
-    return ran.failure.summary + "".join(last_lines) if ran.failure else ran
+    return "\n".join([ran.failure.summary, *last_lines(ran.blocks[0].printed)]) if ran.failure else ran
 
 
 def _files(demo: Demo, ran: Result) -> dict[str, bytes]:

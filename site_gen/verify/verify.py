@@ -17,8 +17,8 @@ from site_gen.read.dictionary import read_dictionary
 from site_gen.read.model import Demo, Dictionary
 from site_gen.render.evidence import form_of, quotations
 from site_gen.run import executors, stored
-from site_gen.run.process import Host
 from site_gen.run.result import Result
+from site_gen.run.run_job import Host
 from site_gen.run.runner import running
 from site_gen.store import Store, digest, edition_of
 from site_gen.verify.compare import Quoted, differences
@@ -33,7 +33,7 @@ def verify(order: Order, names: Collection[str], built: Stamp | None = None) -> 
     """Returns the number of demos that hold. Unless the site was just `built`, it builds what has changed."""
     settings = settings_in(order.root)
     demos = pipeline.select(order.root, settings.limits, names)
-    site_dir = (built or build(order, as_published=True)).site_dir
+    site_dir = (built or build(order, keeps_edited_site=True)).site_dir
     published, _ = read_dictionary(order.root, settings.limits)
     for demo in (demo for demo in demos if demo.name not in published.demos):
         raise UsageError(f"'{demo.name}' belongs to a draft, so it has no downloads yet")

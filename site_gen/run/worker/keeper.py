@@ -1,4 +1,4 @@
-"""The parent of one demo at a time. Whatever becomes of that or the builder, it leaves no process behind."""
+"""Runs one demo at a time, and kills all that it started, even if the demo or the builder crashes."""
 
 import ctypes
 import json
@@ -17,7 +17,7 @@ LIFELINE = 0  # The builder holds the other end of standard input, so it closes 
 
 
 def keep(channel_fd: int) -> Request:
-    """Returns in each demo's process.
+    """Forks a process for each demo. Only that process returns from this call, with its request.
 
     The builder sends a pipe for the demo's output, then the request. We answer with our own id, and later
     with how the demo ended.
@@ -25,7 +25,7 @@ def keep(channel_fd: int) -> Request:
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # We then inherit even a daemon.
-    with socket.socket(fileno=channel_fd) as channel:
+    with socket.socket(fileno=channel_fd) as channel, suppress(ConnectionError):
         while (output_fd := _next_output(channel)) is not None:
             with channel.makefile() as lines:
                 request: Request = json.loads(lines.readline())
@@ -43,7 +43,7 @@ def keep(channel_fd: int) -> Request:
 
 
 def _next_output(channel: socket.socket) -> int | None:
-    """Waits for the next demo. There is none once the builder has closed the channel, or has died."""
+    """Waits for the next demo's pipe. None comes once the builder has closed the channel, or has died."""
     if LIFELINE in select.select([channel.fileno(), LIFELINE], [], [])[0]:
         return None
     return next(iter(socket.recv_fds(channel, 1, 1)[1]), None)

@@ -15,8 +15,8 @@ from . import keeper, script, teardown  # noqa: F401 (Each fork then has `script
 from .protocol import Request
 
 
-def serve(control_fd: int, preload: list[str]) -> Request:
-    """Returns in each demo's process, and never in the launcher's."""
+def fork_keepers(control_fd: int, preload: list[str]) -> Request:
+    """The keepers fork the demos, and only a demo's process returns from this call, with its request."""
     atexit.register(teardown.at_exit)  # What is registered first runs last.
     gc.disable()  # Imports leave next to no garbage, so looking for it would only slow them down.
     with suppress(Exception):  # The demo's own import will show what is wrong.

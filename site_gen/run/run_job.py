@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Event
 
-from site_gen import layout
 from site_gen.disk_state import state_of
 from site_gen.run.environments import interpreter_for
 from site_gen.run.interpreter import Interpreter
@@ -30,13 +29,11 @@ class Host:
     environments: Path | None  # Without a folder for them, they go into the user's cache.
     occasion: str  # An environment is searched for damage once on each occasion, not once for each demo.
 
-    @classmethod
-    def local(cls, root: Path, occasion: str) -> "Host":
-        return cls(root, root / layout.ENVIRONMENTS, occasion)
-
 
 def run_unless_current(job: Job, host: Host, known: str | None, stop: Event | None) -> Result | None:
     """Returns None if the surroundings of the job's stored result, which are `known`, are still the same."""
+    if stop and stop.is_set():
+        return None  # It was dropped while it waited for a core, so nobody wants its result.
     folder = host.environments or user_cache() / "environments"
     interpreter = interpreter_for(job.needs, folder, host.occasion) if job.needs else Interpreter.of_builder()
     # They are noted before the run, so that a file which changes meanwhile makes it run again.

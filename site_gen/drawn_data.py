@@ -38,7 +38,7 @@ def _pictures(entry: Entry) -> Iterator[tuple[Place, str | None]]:
 def _written(
     dictionary: Dictionary, entry: Entry, results: Mapping[str, Result], name: str
 ) -> Iterator[tuple[str, bytes]]:
-    """A file from a block that `varies` could never be the same."""
+    """The demos' files of this name. A block that `varies` is left out, since its files always differ."""
     for demo in (
         dictionary.demos[each] for each in entry.demos if each in results and not results[each].failure
     ):
