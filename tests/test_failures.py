@@ -3,6 +3,8 @@
 import re
 import signal
 from dataclasses import replace
+from pathlib import Path
+from uuid import uuid4
 
 import psutil
 import pytest
@@ -147,6 +149,15 @@ def test_a_process_that_a_demo_leaves_behind_is_ended(book):
     book.demo("leaver", ESCAPING.format(seconds=0))
     book.cli("build")
     assert has_ended(int(book.printed("leaver")))
+
+
+@pytest.mark.parametrize(("ending", "status"), [("", 0), ("while True: pass", 1)])
+def test_shared_memory_does_not_outlive_a_demo(book, ending, status):
+    name = f"site-gen-test-{uuid4().hex[:12]}"
+    creates = f"from multiprocessing import shared_memory\nshared_memory.SharedMemory('{name}', True, 8)"
+    book.demo("a", f"{creates}\nprint('created')\n{ending}", timeout=3)
+    assert "created" in book.cli("run", "a", status=status)
+    assert not Path("/dev/shm", name).exists()
 
 
 def test_demos_that_share_a_keeper_start_alike(book):

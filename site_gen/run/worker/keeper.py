@@ -7,12 +7,14 @@ import select
 import signal
 import socket
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from .protocol import Request
 
 PR_SET_CHILD_SUBREAPER = 36
+TRACKER_SECONDS = 2
 LIFELINE = 0  # The builder holds the other end of standard input, so it closes when the builder dies.
 
 
@@ -85,13 +87,28 @@ def _woken_by_children() -> Iterator[int]:
 
 
 def _end_all(demo: int) -> None:
-    with suppress(OSError):
-        os.killpg(demo, signal.SIGKILL)
+    """A resource tracker gets a moment to end by itself, since it frees the demo's shared memory first."""
+    deadline = time.monotonic() + TRACKER_SECONDS
     with suppress(ChildProcessError):
         while True:  # Each process that dies can leave us more orphans.
             if not os.waitpid(-1, os.WNOHANG)[0]:
+                if is_late := time.monotonic() > deadline:
+                    _kill_group(demo)
                 for child in _children():
-                    os.kill(child, signal.SIGKILL)
+                    if is_late or not _is_resource_tracker(child):
+                        os.kill(child, signal.SIGKILL)
+    _kill_group(demo)  # Only Linux gives us the orphans.
+
+
+def _kill_group(demo: int) -> None:
+    with suppress(OSError):
+        os.killpg(demo, signal.SIGKILL)
+
+
+def _is_resource_tracker(pid: int) -> bool:
+    with suppress(OSError), open(f"/proc/{pid}/cmdline", "rb") as command:
+        return b".resource_tracker import main" in command.read()
+    return False
 
 
 def _children() -> list[int]:
