@@ -37,6 +37,11 @@ def test_words_stay_as_typed_and_one_stands_for_a_list(book, typed):
     ("content", "line", "advice"),
     [
         ("name: a\ndescription: b\nsynonims: c\n", 3, "did you mean 'synonyms'"),
+        ("name: a\ndescription: b\ninputs: c.csv\n", 3, "each of the demos"),
+        ("# A comment.\nname:a\ndescription: b\n", 2, "a space after the colon"),
+        ("name: a\nsynonyms: [b, c\ndescription: d\n", 2, "close the list"),
+        ("name: a\ndescription: b\nsee_also:\n- a\n- [[a]]\n", 5, "inner brackets"),
+        ("name: a\ndescription: b\nsee_also:\n- a\n-\n", 5, "an empty item"),
         ("name: a\n", 1, "'description' is missing"),
         ("name: a\ndescription:\n", 2, "is empty"),
         ("name: a\ndescription: b\nname: c\n", 3, "twice"),

@@ -67,6 +67,9 @@ class Spec:
     @classmethod
     def _read_field(cls, name: Text, value: Data) -> object:
         if name not in cls.fields:
+            for outer, field in cls.fields.items():
+                if name in field.kind.schema.get("properties", ()):
+                    raise _fault(name, f"is a field of each of the {outer}; move it there, and indent it")
             fix = suggestion(name, cls.fields, f"use {', '.join(cls.fields)}")
             raise Problems.at(name.place, f"unknown field '{name}'{fix}")
         return cls.fields[name].kind.read(value, name)
@@ -98,7 +101,14 @@ def several(kind: Kind[Typed], about: str = "", is_required: bool = False) -> Fi
             return (kind.read(value, name),)
         if is_required and not value:
             raise _fault(name, "is empty; list at least one")
-        return tuple(_read_all(kind.read, ((x, Text.at(_start(x) or name.place, name)) for x in value)))
+        return tuple(_read_all(read_item, ((x, Text.at(_start(x) or name.place, name)) for x in value)))
+
+    def read_item(item: Data, name: Text) -> Typed:
+        if isinstance(item, list):
+            raise _fault(name, "has a list inside its list; leave out the inner brackets")
+        if item == "":
+            raise _fault(name, "has an empty item; remove it")
+        return kind.read(item, name)
 
     schema = _allowing(kind.schema, "array") | {"items": kind.schema}
     return Field(Kind(read, schema), about, (), is_required)
@@ -161,8 +171,7 @@ def _fault(name: Text, complaint: str) -> Problems:
 
 
 def _start(item: Data) -> Place | None:
-    first = next(iter(item), None) if isinstance(item, dict) else item
-    return first.place if isinstance(first, Text) else None
+    return item.place if isinstance(item, Text) else next(map(_start, item), None)
 
 
 def _read_all(

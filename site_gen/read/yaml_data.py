@@ -16,6 +16,7 @@ QUOTE = "put the text in single quotes, or below a line that ends in |"
 # Further in, such a line could be prose, where a no-break space is welcome.
 NO_BREAK_SPACE = re.compile(r"^(?:-|(?:- )?\w+:)?\xa0", re.M)
 RETYPE = "this line has a no-break space where YAML needs a plain one; type it again"
+FIRST_FIELD_WITHOUT_SPACE = re.compile(r"(?:(?:#.*|---| *)\n)*+\w+:\S")
 ESCAPE_OR_DOLLAR = re.compile(r"\\\\.?|\\u[0-9a-fA-F]{4}|\\[a-zA-Z]+|\\.|\$+")
 REST_OF_FORMULA = re.compile(r"(?!\s)[^$]*[^\s$]\$(?!\d)")
 
@@ -138,6 +139,9 @@ def _explain(error: yaml.MarkedYAMLError, path: str, source: str) -> Problem:
     mark = error.context_mark if unfinished and error.context_mark else error.problem_mark
     number = mark.line if mark else 0
     line = source.split("\n")[number] if number <= source.count("\n") else ""
+    # YAML takes a first line such as `name:mean` for the start of a text, and objects only to the next field.
+    if "mapping values" in said and (glued := FIRST_FIELD_WITHOUT_SPACE.match(source)):
+        return Problem(Place(path, glued[0].count("\n") + 1), "add a space after the colon")
     if re.match(r" *\t", line):
         message = "YAML cannot be indented with tabs; use spaces"
     elif NO_BREAK_SPACE.match(line.lstrip(" ")):
@@ -150,6 +154,8 @@ def _explain(error: yaml.MarkedYAMLError, path: str, source: str) -> Problem:
         message = f"YAML reads ': ' as the start of a field; check the indent, or {QUOTE}"
     elif "quoted scalar" in said:
         message = "this quote is never closed"
+    elif "flow sequence" in said and line.count("[") > line.count("]"):
+        message = f"this [ is never closed; close the list, or {QUOTE}"
     elif "simple key" in said:
         message = "this line is not 'field: value'; add the colon and a space, or indent the line"
     elif start := re.search(r"""(?::|^\s*-)\s+([\[{*&!@`%"'>|])\S""", line):
