@@ -49,6 +49,29 @@ def test_nav_logo_social_links_and_redirects(book, use_directory_urls):
     assert target.endswith(".html") and (old.parent / target).is_file()
 
 
+def test_each_page_of_a_nav_section_can_be_reached(book):
+    book.entry("gd")
+    book.entry("svm")
+    book.put("docs/guide.md", "# Guide")
+    book.configure(nav=[{"Learn": [{"Elsewhere": "https://example.org"}, "terms/svm.md", "guide.md"]}])
+    book.cli("build")
+    outside, inside = book.page("terms/gd.html"), book.page("terms/svm.html")
+    assert outside.find("a", string="Learn")["href"] == "../terms/svm.html"
+    assert inside.select_one(".md-sidebar a[href='../guide.html']") and not outside.select(".md-sidebar")
+
+
+@pytest.mark.parametrize("nav", [None, ["index.md", "guide.md"]])
+@pytest.mark.parametrize(("start", "title"), [("", "Tests"), ("---\ntitle: Welcome\n---\n", "Welcome")])
+def test_the_sidebar_names_the_home_page(book, nav, start, title):
+    book.entry("gd")
+    book.put("docs/index.md", f"{start}Words.")
+    book.put("docs/guide.md", "# Guide")
+    book.configure(nav=nav)
+    book.cli("build")
+    links = book.page("guide.html").select(".md-sidebar--primary a.md-nav__link")
+    assert [text_of(link) for link in links] == [title, "Guide"]
+
+
 def test_an_inherited_file_counts_like_mkdocs_yml(book):
     book.entry("svm")
     book.put("mkdocs.yml", "INHERIT: base.yml\n" + (book.root / "mkdocs.yml").read_text())

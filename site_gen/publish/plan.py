@@ -35,9 +35,11 @@ class Plan:
         frames.update(
             *menus.values(), (folder + page for folder in menus for page in (addresses.HOME, COMMON))
         )
-        in_nav = (page for page in frames if "/" in page and page.removesuffix("html") + "md" in config_text)
+        titles = {folder + addresses.HOME: each.settings.name for folder, each in site.contexts.items()}
+        in_nav = (page for page in frames - titles.keys() if page.removesuffix("html") + "md" in config_text)
+        titles |= {page: site.pages[page]().title for page in in_nav}
         has_feed = {folder: folder + addresses.FEED in site.files for folder in menus}
-        return cls(frozenset(frames), menus, has_feed, {page: site.pages[page]().title for page in in_nav})
+        return cls(frozenset(frames), menus, has_feed, titles)
 
 
 @lru_cache(maxsize=5_000)

@@ -78,10 +78,10 @@ class SiteGenPlugin(BasePlugin[Options]):
             page.file.content_string,
         )
         if address in self.plan.frames:
-            if address in self.plan.titles and "title" not in vars(page):
+            if address in self.plan.titles and "title" not in {*vars(page), *page.meta}:
                 page.title = escape(self.plan.titles[address])
             ours = {"site_gen": True, "title": frames.TITLE, "description": frames.DESCRIPTION}
-            page.meta = {**ours, "search": {"exclude": True}, **page.meta}
+            page.meta = {**ours, "search": {"exclude": True}, "hide": ["toc"], **page.meta}
 
     @event_priority(FIRST)
     def on_page_content(self, html: str, page: Page, config: MkDocsConfig, files: Files) -> str:
