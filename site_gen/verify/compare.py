@@ -22,7 +22,7 @@ WARNING = re.compile(r"\S+:\d+: (\w*Warning: .*\n)(?:  (?!\s*\[ok\])\S.*\n)?")
 NUMBER = re.compile(r"\d+(?:\.\d+)?")
 FIGURES = ("picture", "plotly")
 SHOWN_LINES = 12
-ADVICE = "is a seed missing, or does it show a set's order or its folder?"
+ADVICE = "is a seed missing or a file left open, or does it show a set's order or its folder?"
 
 Quoted = dict[tuple[str, str], Place]  # Prose quotes this variable in this format at this place.
 
