@@ -2,11 +2,14 @@
 
 import socket
 import subprocess
+from concurrent.futures import ThreadPoolExecutor, wait
 from urllib.request import urlopen
 
 import pytest
 from playwright.sync_api import expect
 from support import PROGRAMS, demos_that_wrote, fetch, has_ended, wait_until
+
+from site_gen.publish import preview_server
 
 expect.set_options(timeout=60_000)
 ENDLESS = "open('started', 'w').close()\nwhile True:\n    __import__('time').sleep(0.1)"
@@ -116,3 +119,23 @@ def test_plain_mkdocs_serves_the_site_and_follows_edits(book):
             wait_until(lambda: b"second" in (fetch(f"http://{address}/ml/terms/a-demo.html") or b""))
         finally:
             server.terminate()
+
+
+def test_a_request_waits_a_moment_for_pages_that_are_being_made(monkeypatch):
+    def get():
+        return urlopen(f"{server.url}a.txt").read()
+
+    with preview_server.PreviewServer(0) as server, ThreadPoolExecutor(2) as threads:
+        threads.submit(server.serve_forever)
+        try:
+            server.show(preview_server.Snapshot({"a.txt": lambda: b"old"}))
+            server.expect_next()
+            assert get() == b"old"
+            monkeypatch.setattr(preview_server, "SECONDS_FOR_NEXT", 60)
+            server.expect_next()
+            answer = threads.submit(get)
+            wait([answer], timeout=0.2)  # A request that did not wait would be answered by now.
+            server.show(preview_server.Snapshot({"a.txt": lambda: b"new"}))
+            assert answer.result() == b"new"
+        finally:
+            server.shutdown()

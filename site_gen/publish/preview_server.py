@@ -4,6 +4,7 @@ import mimetypes
 import secrets
 import sys
 import threading
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from http import HTTPStatus
@@ -19,6 +20,7 @@ from site_gen.publish.site_folder import Contents
 
 CHANGES = "/.site-gen/changes/"
 LONGEST_WAIT = 30  # A browser waits this many seconds for a change, and then asks again.
+SECONDS_FOR_NEXT = 0.5
 _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "preview"), autoescape=True)
 
 
@@ -37,10 +39,15 @@ class PreviewServer(ThreadingHTTPServer):
         self.changed = threading.Condition()
         self.rendering = threading.Lock()
         self.snapshot = Snapshot(version="")
+        self.next_is_due = 0.0
+
+    def expect_next(self) -> None:
+        """The snapshot is out of date, so for a moment requests wait for the next one."""
+        self.next_is_due = time.monotonic() + SECONDS_FOR_NEXT
 
     def show(self, snapshot: Snapshot) -> None:
         with self.changed:
-            self.snapshot = snapshot
+            self.snapshot, self.next_is_due = snapshot, 0.0
             self.changed.notify_all()
 
     def handle_error(self, request: Any, client_address: Any) -> None:
@@ -54,7 +61,9 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         server, path = self.server, urlsplit(self.path).path
         seen = path.removeprefix(CHANGES) if path.startswith(CHANGES) else ""
-        with server.changed:  # An ordinary request waits here only until there is something to show.
+        with server.changed:
+            server.changed.wait(server.next_is_due - time.monotonic())
+            # Beyond that, an ordinary request waits only until there is something to show.
             is_new = server.changed.wait_for(
                 lambda: server.snapshot.version != seen, LONGEST_WAIT if seen else None
             )

@@ -28,6 +28,7 @@ from site_gen.run.runner import Runner, running
 # Pages wait so many seconds for demos, at the start and after an edit, before they show without the results.
 FIRST_PATIENCE, PATIENCE = 10, 1.5
 NEWS_SECONDS = 2  # While many demos run, the browser reloads for their results no more often than this.
+SECONDS_FOR_PAGE = 0.1
 
 Importer = Callable[[], tuple[list[str], list[Problem]]]  # It gives a summary and problems.
 
@@ -45,6 +46,7 @@ def serve(order: Order, port: int, import_latex: Importer) -> Iterator[str]:
         session.watch_with(watcher)
         while True:
             started = time.monotonic()
+            server.expect_next()
             try:
                 yield from session.import_changes(import_latex)
                 snapshot, lines = session.refresh()
@@ -121,6 +123,7 @@ class _Session:
 
     def wait_for_change(self, watcher: Watcher) -> None:
         """Returns after an edit, or when demos have results that the pages lack."""
+        time.sleep(SECONDS_FOR_PAGE)  # The browser asks for its page now, and the work below would slow that.
         if self.watch_with(watcher):
             return  # A new source may have changed before it was watched.
         shown_at = time.monotonic()
