@@ -22,7 +22,7 @@ CONTENT, ALTERNATES, SWITCHER = "sgCONTENTsg", "sgALTERNATESsg", "sgSWITCHERsg"
 # Pages without a frame of their own share this one. Its links fit them all, since each lies one folder deep.
 COMMON = "sgFOLDER/sgPAGE.html"
 PLACEHOLDER = re.compile(
-    r"(sg(?:TITLE|DESCRIPTION)(?: |%20|\+)sg|sg(?:CONTENT|ALTERNATES|SWITCHER)sg|sgFOLDER(?:/|%2F)sgPAGE)"
+    rb"(sg(?:TITLE|DESCRIPTION)(?: |%20|\+)sg|sg(?:CONTENT|ALTERNATES|SWITCHER)sg|sgFOLDER(?:/|%2F)sgPAGE)"
 )
 
 
@@ -31,15 +31,13 @@ class Frames:
     """What MkDocs has built: the frames, and the hand-written pages and the theme's files as they are."""
 
     folder: Path
-    by_address: dict[str, list[str]]  # Every second part of a frame is a placeholder.
+    by_address: dict[str, list[bytes]]  # Every second part of a frame is a placeholder.
     finished: set[str]
     temporary_folder: object = None  # It is deleted when nothing refers to it any more.
 
     @classmethod
     def taken_from(cls, folder: Path, frame_addresses: set[str], written: set[str]) -> "Frames":
-        frames = {
-            address: PLACEHOLDER.split((folder / address).read_text("utf-8")) for address in frame_addresses
-        }
+        frames = {address: PLACEHOLDER.split((folder / address).read_bytes()) for address in frame_addresses}
         return cls(folder, frames, written - frame_addresses)
 
     def filled(self, site: Site) -> dict[str, Callable[[], bytes]]:
@@ -72,8 +70,8 @@ class Frames:
             return escape(text) if " " in placeholder else quote(text, safe="")
 
         parts = list(self.by_address.get(address) or self.by_address[context.language.folder + COMMON])
-        parts[1::2] = map(value_of, parts[1::2])
-        return "".join(parts).encode(errors="xmlcharrefreplace")
+        parts[1::2] = (value_of(part.decode()).encode(errors="xmlcharrefreplace") for part in parts[1::2])
+        return b"".join(parts)
 
 
 def _file(site: Site, address: str) -> bytes:

@@ -4,7 +4,7 @@ import json
 import os
 import shlex
 import traceback
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
 from functools import cache, cached_property
 from pathlib import Path
@@ -32,7 +32,7 @@ class Templates:
     ) -> None:
         # `{% extends "site-gen/entry.html" %}` lets an override change one block.
         ours = jinja2.PrefixLoader({"site-gen": jinja2.FileSystemLoader(FOLDER)})
-        self.environment = jinja2.Environment(
+        self.environment = _Environment(
             loader=jinja2.ChoiceLoader([FolderLoader(root / layout.TEMPLATES), FolderLoader(FOLDER), ours]),
             autoescape=jinja2.select_autoescape(["html", "xml"]),
             undefined=jinja2.StrictUndefined,
@@ -73,6 +73,12 @@ class Templates:
     def words(self) -> Any:
         """The macros of `parts/words.txt`, which give titles and other words that stand in no markup."""
         return self.macros("parts/words.txt")
+
+
+class _Environment(jinja2.Environment):
+    def make_globals(self, own: MutableMapping[str, Any] | None) -> dict[str, Any]:
+        """Each rendering copies the globals, which is far slower from Jinja's own `ChainMap`."""
+        return {**self.globals, **(own or {})}
 
 
 def compiled_templates(root: Path, environment: str) -> jinja2.BytecodeCache:

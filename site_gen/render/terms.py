@@ -6,11 +6,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 
 from markupsafe import Markup
 
 from site_gen.read.model import Entry, LearningPath
-from site_gen.render.collation import Alphabet
+from site_gen.render.collation import Alphabet, Key
 from site_gen.render.prose_text import Piece, ProseText, as_line, as_plain
 from site_gen.render.summary import summary_of
 
@@ -39,6 +40,10 @@ class Term:
     @cached_property
     def name(self) -> Label:
         return Label.of(self._text.name(self.key))
+
+    @cached_property
+    def sort_key(self) -> tuple[Key, str]:
+        return self._terms.alphabet.key(self.name.plain), self.key
 
     @cached_property
     def summary(self) -> Label:
@@ -122,7 +127,7 @@ class Terms(Mapping[str, Term]):
         return [term.key for term in self.in_order(self[key] for key in self._dictionary.entries)]
 
     def in_order(self, terms: Iterable[Term]) -> list[Term]:
-        return sorted(terms, key=lambda term: (self.alphabet.key(term.name.plain), term.key))
+        return sorted(terms, key=attrgetter("sort_key"))
 
     def named(self, targets: Iterable[str]) -> list[Term]:
         """The terms that these links lead to. Drafts are left out."""
