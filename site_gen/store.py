@@ -4,12 +4,13 @@ import fcntl
 import hashlib
 import os
 import pickle
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-DIGEST_SIZE = hashlib.sha256().digest_size
+CHECKSUM_SIZE = 4
 
 
 def digest(*parts: object) -> str:
@@ -33,9 +34,9 @@ class Store:
 
     def get(self, name: str) -> Any:
         with suppress(OSError):
-            stored = (self.folder / name).read_bytes()
-            if stored[:DIGEST_SIZE] == self._checksum(stored[DIGEST_SIZE:]):
-                return pickle.loads(stored[DIGEST_SIZE:])
+            stored = memoryview((self.folder / name).read_bytes())
+            if (content := stored[CHECKSUM_SIZE:]) and stored[:CHECKSUM_SIZE] == self._checksum(content):
+                return pickle.loads(content)
         return None
 
     def set(self, name: str, value: object, timeout: object = None) -> None:
@@ -44,8 +45,8 @@ class Store:
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_bytes(self._checksum(content) + content)
 
-    def _checksum(self, content: bytes) -> bytes:
-        return hashlib.sha256(self.edition + content).digest()
+    def _checksum(self, content: bytes | memoryview) -> bytes:
+        return zlib.crc32(content, zlib.crc32(self.edition)).to_bytes(CHECKSUM_SIZE)
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import jinja2
+from jinja2.nodes import EvalContext
 from markupsafe import Markup
 
 from site_gen import addresses, layout
@@ -44,7 +45,7 @@ class Templates:
             extensions=["jinja2.ext.i18n"],
         )
         self.environment.install_gettext_translations(language.catalog, newstyle=True)  # type: ignore[attr-defined]
-        self.environment.globals.update(shared, at=addresses, language=language)
+        self.environment.globals.update(shared, at=addresses, language=language, _=_translator(language))
         self.environment.filters.update(
             # Jinja would work out a plain filter of a constant once, and keep it for all languages.
             url=jinja2.pass_context(lambda _, *arguments: url(*arguments)),
@@ -79,6 +80,22 @@ class _Environment(jinja2.Environment):
     def make_globals(self, own: MutableMapping[str, Any] | None) -> dict[str, Any]:
         """Each rendering copies the globals, which is far slower from Jinja's own `ChainMap`."""
         return {**self.globals, **(own or {})}
+
+
+def _translator(language: Language) -> Callable[..., str]:
+    """Does what Jinja's own `_` does, which would copy the template's whole context for each phrase."""
+
+    def phrase(message: str, escapes: bool, /, **values: object) -> str:
+        text = language.catalog.gettext(message)
+        return (Markup(text) if escapes else text) % values
+
+    fixed_phrase = cache(phrase)
+
+    @jinja2.pass_eval_context
+    def translate(state: EvalContext, message: str, /, **values: object) -> str:
+        return (phrase if values else fixed_phrase)(message, state.autoescape, **values)
+
+    return translate
 
 
 def compiled_templates(root: Path, environment: str) -> jinja2.BytecodeCache:
