@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from site_gen import layout
 from site_gen.drawn_data import outdated_pictures
 from site_gen.limits import Limits
 from site_gen.problems import Problem, Problems, UsageError, suggestion
@@ -13,8 +14,10 @@ from site_gen.read.model import Demo, Dictionary
 from site_gen.render.model import Settings
 from site_gen.render.site import Site
 from site_gen.run.failures import missing_imports
+from site_gen.run.interpreter import state_of_tool
 from site_gen.run.runner import Runner, Runs
 from site_gen.run.variants import with_variants
+from site_gen.store import Store
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ def check(root: Path, settings: Settings) -> Dictionary:
 def make(
     runner: Runner, settings: Settings, preview: Preview | None = None, refresh_network: bool = False
 ) -> Made:
-    reader = preview.reader if preview else Reader(runner.root, on_demos=runner.start_early)
+    reader = preview.reader if preview else _builds_reader(runner)
     dictionary, problems = _read(reader, settings, with_drafts=bool(preview), is_hurried=bool(preview))
     # A missing import alone holds up no other demo: its run will tell of it, beside their failures.
     if problems:
@@ -72,6 +75,10 @@ def make(
 def problems_after(runs: Runs, site: Site) -> list[Problem]:
     """All that stops a build once its demos have run."""
     return [*runs.problems, *site.problems(), *outdated_pictures(site.original.dictionary, runs.results)]
+
+
+def _builds_reader(runner: Runner) -> Reader:
+    return Reader(runner.root, runner.start_early, Store(runner.root / layout.SCRIPTS, state_of_tool()))
 
 
 def _read(

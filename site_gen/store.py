@@ -8,9 +8,11 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 CHECKSUM_SIZE = 4
+
+Value = TypeVar("Value")
 
 
 def digest(*parts: object) -> str:
@@ -44,6 +46,13 @@ class Store:
         content = pickle.dumps(value)
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_bytes(self._checksum(content) + content)
+
+    def kept(self, name: str, version: object, make: Callable[[], Value]) -> Value:
+        """Calls `make` unless this version is stored. A new version takes the place of the old one."""
+        stored: tuple[object, Value] | None = self.get(name)
+        if not stored or stored[0] != version:
+            self.set(name, stored := (version, make()))
+        return stored[1]
 
     def _checksum(self, content: bytes | memoryview) -> bytes:
         return zlib.crc32(content, zlib.crc32(self.edition)).to_bytes(CHECKSUM_SIZE)

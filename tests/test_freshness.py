@@ -36,6 +36,18 @@ def test_other_line_ends_run_nothing_again(book):
     assert ran(book) == set()
 
 
+def test_a_stored_script_gives_the_same_site_until_its_style_changes(book):
+    book.demo("a", "# %% [markdown]\n# Words.\n# %%\nn = 2  # @param [2, 3]\n40 + n")
+    book.cli("build")
+    first = contents(book.site)
+    shutil.rmtree(book.site)
+    book.cli("build")
+    assert contents(book.site) == first and "42" not in book.printed("a")
+    book.entry("a", demos=[{"script": "a.py", "style": "notebook"}])
+    book.cli("build")
+    assert "42" in book.printed("a")
+
+
 def test_what_a_demo_reads_or_takes_from_above_its_folder_counts(book, tmp_path):
     (outside := tmp_path / "outside").mkdir()
     source = f"import os\nos.system('cat ../assets/*.txt {outside}/*')"

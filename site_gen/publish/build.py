@@ -3,8 +3,8 @@
 import sys
 
 from site_gen.publish.order import Order
-from site_gen.publish.stamp import Stamp, state_of_tool
-from site_gen.run.interpreter import Interpreter
+from site_gen.publish.stamp import Stamp
+from site_gen.run.interpreter import Interpreter, state_of_tool
 from site_gen.run.launchers import LAUNCHERS, PYPLOT, Recipe
 from site_gen.store import Store
 

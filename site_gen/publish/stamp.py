@@ -1,14 +1,11 @@
 """Notices that nothing has changed since the last build, in less time than importing MkDocs takes."""
 
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 from site_gen.disk_state import state_of
 from site_gen.publish.destination import Destination
 from site_gen.read.history import history_of
-from site_gen.run.interpreter import TOOL, Interpreter
-from site_gen.store import digest
 
 
 @dataclass(frozen=True)
@@ -37,8 +34,3 @@ class Stamp:
 
     def site_holds(self, may_be_edited: bool) -> bool:
         return self.site_dir.is_dir() if may_be_edited else self.site_state == state_of(self.site_dir)
-
-
-def state_of_tool() -> str:
-    builder = Interpreter.of_builder()
-    return digest(sys.version, builder, builder.editable_state(), state_of(TOOL))

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from glob import has_magic
 from pathlib import Path, PurePosixPath
 
@@ -18,6 +19,7 @@ from site_gen.read.prose import label
 from site_gen.read.script import Script, parse_script
 from site_gen.read.specs import DemoSpec
 from site_gen.read.text import Text
+from site_gen.store import Store, digest
 
 LIMITS_MB = {".py": 1, ".ipynb": 100}  # A notebook also holds its old outputs.
 
@@ -33,8 +35,11 @@ def hides_module(name: str) -> bool:
     return name in sys.stdlib_module_names or name in ("numpy", "matplotlib")
 
 
-def read_demo(root: Path, listings: dict[str, DemoSpec], defaults: Limits) -> Demo:
-    """One script, from how each entry lists it. One of them may give it options."""
+def read_demo(root: Path, listings: dict[str, DemoSpec], defaults: Limits, store: Store | None) -> Demo:
+    """One script, from how each entry lists it. One of them may give it options.
+
+    With a `store`, a script is parsed only if it has changed since the last time.
+    """
     with_options = [key for key, spec in listings.items() if spec.given.keys() != {"script"}]
     keys = tuple(dict.fromkeys([*with_options, *listings]))
     spec = listings[keys[0]]
@@ -61,7 +66,9 @@ def read_demo(root: Path, listings: dict[str, DemoSpec], defaults: Limits) -> De
     problems += (Problem(typed.place, fault) for typed in spec.reads if (fault := _reads_fault(root, typed)))
     try:
         content = files.read_bytes(root, file, LIMITS_MB[file.suffix], spec.script.place)
-        script = parse_script(path, content, spec.style, packages)
+        given = path, content, spec.style, packages
+        parse = partial(parse_script, *given)
+        script = store.kept(name, digest(*given), parse) if store else parse()
     except Problems as found:
         _read_inputs(root, file, spec.inputs, limits, problems)
         raise Problems(problems + found.problems) from None

@@ -18,6 +18,7 @@ from site_gen.read.memory import Memory
 from site_gen.read.model import Demo, Dictionary
 from site_gen.read.specs import DemoSpec
 from site_gen.read.translations import languages_in, read_translation
+from site_gen.store import Store
 
 SHALLOW = "this clone is shallow, so pages have no dates; fetch its history with 'git fetch --unshallow'"
 
@@ -31,16 +32,16 @@ def read_dictionary(root: Path, limits: Limits) -> tuple[Dictionary, list[Proble
 class Reader:
     """Each reading after the first parses only the files that have changed."""
 
-    def __init__(self, root: Path, on_demos: OnDemos = lambda _: None) -> None:
-        """`on_demos` gets the demos as soon as they are read, before any prose is parsed."""
-        self.root, self._on_demos = root.resolve(), on_demos
+    def __init__(self, root: Path, on_demos: OnDemos = lambda _: None, store: Store | None = None) -> None:
+        """`on_demos` gets the demos before any prose is parsed. `store` keeps their parsed scripts."""
+        self.root, self._on_demos, self._store = root.resolve(), on_demos, store
         self.other_sources: tuple[Path, ...] = ()  # The last reading found these, even if it had problems.
         self._memories: dict[str, Memory] = defaultdict(Memory)
 
     def read(self, limits: Limits, with_drafts: bool = False) -> tuple[Dictionary, list[Problem]]:
         """All that is sound, and the problems of the rest."""
         folder = self._folder(layout.ENTRIES)
-        original = _read_original(folder, limits, with_drafts, self._on_demos)
+        original = _read_original(folder, limits, with_drafts, self._on_demos, self._store)
         self.other_sources = original.other_sources
         folders, translations = [folder], {}
         for language in languages_in(self.root, folder.problems):
@@ -54,7 +55,9 @@ class Reader:
         return Folder(self.root, path, self._memories[path])
 
 
-def _read_original(folder: Folder, limits: Limits, with_drafts: bool, on_demos: OnDemos) -> Dictionary:
+def _read_original(
+    folder: Folder, limits: Limits, with_drafts: bool, on_demos: OnDemos, store: Store | None
+) -> Dictionary:
     root = folder.root
     scripts = {
         files.composed(p): p for p in layout.paths_under(root / layout.DEMOS) if p.endswith(tuple(LIMITS_MB))
@@ -79,7 +82,7 @@ def _read_original(folder: Folder, limits: Limits, with_drafts: bool, on_demos: 
     }
     demos = {
         demo.name: replace(demo, entries=tuple(key for key in demo.entries if key in entries))
-        for demo in _demos(folder, published, limits)
+        for demo in _demos(folder, published, limits, store)
     }
     on_demos(demos.values())
     demo_files = [
@@ -134,9 +137,11 @@ def _entry_files(folder: Folder, scripts: dict[str, str]) -> Iterator[EntryFile]
             yield file
 
 
-def _demos(folder: Folder, listings: dict[str, dict[str, DemoSpec]], limits: Limits) -> Iterator[Demo]:
+def _demos(
+    folder: Folder, listings: dict[str, dict[str, DemoSpec]], limits: Limits, store: Store | None
+) -> Iterator[Demo]:
     for _, listed in sorted(listings.items()):
         with folder.collecting():
-            demo = read_demo(folder.root, listed, limits)
+            demo = read_demo(folder.root, listed, limits, store)
             folder.reserve(addresses.demo(demo.name), Place(demo.path))
             yield demo

@@ -10,6 +10,7 @@ from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
 from site_gen import layout
+from site_gen.disk_state import state_of
 from site_gen.read.model import Demo
 from site_gen.store import Store
 
@@ -28,12 +29,8 @@ def stored_highlighter(demo: Demo, root: Path) -> Highlighter:
 
     @cache
     def by_code() -> dict[str, Markup]:
-        store = Store(root / layout.HIGHLIGHTED, edition=pygments.__version__)
+        store = Store(root / layout.HIGHLIGHTED, edition=pygments.__version__ + state_of(__file__))
         codes = {block.shown_code for block in demo.script.blocks}
-        known: dict[str, Markup] = store.get(demo.name) or {}
-        if known.keys() != codes:
-            known = {code: known.get(code) or highlighted(code) for code in codes}
-            store.set(demo.name, known)
-        return known
+        return store.kept(demo.name, codes, lambda: {code: highlighted(code) for code in codes})
 
     return lambda code: by_code()[code]

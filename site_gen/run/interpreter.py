@@ -12,6 +12,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from site_gen.disk_state import state_of
+from site_gen.store import digest
 
 TOOL = Path(__file__).parent.parent
 PROJECT_FILES = ("pyproject.toml", "setup.py", "mkdocs.yml", ".git")
@@ -55,6 +56,12 @@ class Interpreter:
 
     def editable_state(self) -> str:
         return state_of(*self.editable_code())
+
+
+def state_of_tool() -> str:
+    """It changes with our own code, with Python, and with any package that is installed beside us."""
+    builder = Interpreter.of_builder()
+    return digest(sys.version, builder, builder.editable_state(), state_of(TOOL))
 
 
 @lru_cache(maxsize=64)

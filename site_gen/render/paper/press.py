@@ -26,10 +26,7 @@ class Press:
         self, address: str, source: str, pictures: Collection[Picture], make: Callable[[], bytes]
     ) -> bytes:
         key = digest(_edition(), source, *(picture.content for picture in pictures))
-        stored = self.store.get(address)
-        if not stored or stored[0] != key:
-            self.store.set(address, stored := (key, make()))
-        return bytes(stored[1])
+        return self.store.kept(address, key, make)
 
     def keep_only(self, addresses: Collection[str]) -> None:
         for path in layout.paths_under(self.store.folder):
