@@ -102,7 +102,6 @@ def resolved(link: str, folder: str = "terms") -> str:
 
 
 @lru_cache(maxsize=100_000)
-@lru_cache(maxsize=100_000)
 def url(address: str, root: str | None = "../") -> str:
     """Every page but the home page lies one folder below the root."""
     return (root or "") + quote(address, errors="surrogateescape")

@@ -122,18 +122,15 @@ def test_plain_mkdocs_serves_the_site_and_follows_edits(book):
 
 
 def test_a_request_waits_a_moment_for_pages_that_are_being_made(monkeypatch):
-    def get():
-        return urlopen(f"{server.url}a.txt").read()
-
     with preview_server.PreviewServer(0) as server, ThreadPoolExecutor(2) as threads:
         threads.submit(server.serve_forever)
         try:
             server.show(preview_server.Snapshot({"a.txt": lambda: b"old"}))
             server.expect_next()
-            assert get() == b"old"
+            assert fetch(f"{server.url}a.txt") == b"old"
             monkeypatch.setattr(preview_server, "SECONDS_FOR_NEXT", 60)
             server.expect_next()
-            answer = threads.submit(get)
+            answer = threads.submit(fetch, f"{server.url}a.txt")
             wait([answer], timeout=0.2)  # A request that did not wait would be answered by now.
             server.show(preview_server.Snapshot({"a.txt": lambda: b"new"}))
             assert answer.result() == b"new"
