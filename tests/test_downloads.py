@@ -160,6 +160,24 @@ def test_verify_passes_sound_demos_with_nothing_deployed(book, site_url):
     assert "2 demos verified" in book.cli("verify")
 
 
+def test_verify_needs_no_free_port_for_jupyter_however_deep_the_temporary_folder(book, tmp_path):
+    source = """
+        import os, sys
+        jupyter = sys.modules.get("ipykernel")
+        print(jupyter.get_connection_info(unpack=True)["transport"] == "tcp" if jupyter else False)
+        print([name for name in os.listdir() if "kernel" in name])
+        """
+    book.demo("a", source)
+    (deep := tmp_path / ("deep" * 30)).mkdir()
+    assert "same: a (notebook)" in book.cli("verify", env={"TMPDIR": str(deep)})
+    assert book.printed("a") == "False\n[]\n"
+
+
+def test_verify_says_that_a_notebooks_kernel_died(book):
+    book.demo("a", "import os, sys\nif 'ipykernel' in sys.modules:\n    os._exit(1)")
+    assert "the published notebook fails: DeadKernelError: Kernel died" in book.cli("verify", status=1)
+
+
 def test_verify_runs_a_figure_that_spans_cells(book):
     source = "import matplotlib.pyplot as plt\n# %% a\nplt.plot([1, 2])\n# %% b\nprint(len(plt.gca().lines))"
     book.demo("a", f"{source}\nplt.savefig('a.png')\nplt.close()")

@@ -16,10 +16,18 @@ from site_gen.run.worker.protocol import Bundle
 
 JUPYTER = ("ipykernel", "nbclient")
 EXECUTED, VALUES = ".executed.ipynb", ".values.json"
+# Jupyter picks its TCP ports before the kernel binds them, so another program can take one meanwhile.
+# We use Unix sockets. Their path is relative to keep it short, and the notebook does not see them there.
 RUN_JUPYTER = f"""
-import os, subprocess, sys
+import os, sys
 os.remove(__file__)
-sys.exit(subprocess.call(["jupyter-execute", "--allow-errors", "--inplace", {EXECUTED!r}]))
+del sys.path[0]  # The demo's helpers must not hide a module that Jupyter needs.
+import nbclient, nbformat
+notebook = nbformat.read({EXECUTED!r}, as_version=4)
+client = nbclient.NotebookClient(notebook, allow_errors=True)
+kernel = client.create_kernel_manager()
+kernel.transport, kernel.ip = "ipc", "../kernel"
+nbformat.write(client.execute(), {EXECUTED!r})
 """
 # The notebook gets one more cell, which runs the worker's code for values in a namespace of its own.
 WRITE_VALUES = f"""
