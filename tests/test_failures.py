@@ -151,11 +151,11 @@ def test_a_process_that_a_demo_leaves_behind_is_ended(book):
     assert has_ended(int(book.printed("leaver")))
 
 
-@pytest.mark.parametrize(("ending", "status"), [("", 0), ("while True: pass", 1)])
+@pytest.mark.parametrize(("ending", "status"), [("", 0), ("while True: print('x' * 999)", 1)])
 def test_shared_memory_does_not_outlive_a_demo(book, ending, status):
     name = f"site-gen-test-{uuid4().hex[:12]}"
     creates = f"from multiprocessing import shared_memory\nshared_memory.SharedMemory('{name}', True, 8)"
-    book.demo("a", f"{creates}\nprint('created')\n{ending}", timeout=3)
+    book.demo("a", f"{creates}\nprint('created')\n{ending}", output_mb=0.1)
     assert "created" in book.cli("run", "a", status=status)
     assert not Path("/dev/shm", name).exists()
 
