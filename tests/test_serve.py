@@ -1,10 +1,10 @@
 """The live preview."""
 
 import socket
-import subprocess
 from concurrent.futures import ThreadPoolExecutor, wait
 from urllib.request import urlopen
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 from support import PROGRAMS, demos_that_wrote, fetch, has_ended, wait_until
@@ -108,15 +108,14 @@ def test_a_port_in_use_is_a_clear_error(book, preview):
 
 def test_plain_mkdocs_serves_the_site_and_follows_edits(book):
     book.demo("a", "print('first')")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        address = f"127.0.0.1:{free.getsockname()[1]}"
-    with subprocess.Popen(
-        [PROGRAMS / "mkdocs", "serve", "--livereload", "-a", address], cwd=book.root
-    ) as server:
+    command = [PROGRAMS / "mkdocs", "serve", "--livereload", "-a", "127.0.0.1:0"]
+    with psutil.Popen(command, cwd=book.root) as server:
         try:
-            wait_until(lambda: b"first" in (fetch(f"http://{address}/ml/terms/a-demo.html") or b""))
+            [listening] = wait_until(server.net_connections)
+            page = f"http://127.0.0.1:{listening.laddr.port}/ml/terms/a-demo.html"
+            wait_until(lambda: b"first" in (fetch(page) or b""))
             book.put("demos/a.py", "print('sec' + 'ond')")
-            wait_until(lambda: b"second" in (fetch(f"http://{address}/ml/terms/a-demo.html") or b""))
+            wait_until(lambda: b"second" in (fetch(page) or b""))
         finally:
             server.terminate()
 
