@@ -25,8 +25,8 @@ def read_prose(source):
     text = Text.at(Place("a"), source)
     list(label(text).find("math"))
     parsed = Prose(text)
-    for mark in parsed.marks:
-        parsed.place_of(mark)
+    for inset in parsed.insets:
+        parsed.place_of(inset)
     syntax.VALUE.findall(source)
     list(mistakes_in_tex(source))
 

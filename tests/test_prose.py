@@ -13,7 +13,7 @@ from site_gen.render.markup import markdown as notes
 
 
 def found(markdown, kind):
-    return [mark.token.content for mark in Prose(Text.at(Place("a"), markdown)).find(kind)]
+    return [inset.token.content for inset in Prose(Text.at(Place("a"), markdown)).find(kind)]
 
 
 @pytest.mark.parametrize(
@@ -127,7 +127,7 @@ def test_a_mistyped_form_is_a_problem_with_its_line(book, typed):
 )
 def test_nested_lists_and_sets_stay_text(text):
     parsed = Prose(Text.at(Place("a"), text))
-    assert not parsed.marks and [token.content for token in parsed.tokens[1].children] == [text]
+    assert not parsed.insets and [token.content for token in parsed.tokens[1].children] == [text]
 
 
 @pytest.mark.parametrize(
@@ -136,12 +136,12 @@ def test_nested_lists_and_sets_stay_text(text):
 )
 def test_a_backslash_keeps_a_form_as_text(typed):
     parsed = Prose(Text.at(Place("a"), typed))
-    assert not parsed.marks and parsed.tokens[1].children[0].content == typed.replace("\\", "")
+    assert not parsed.insets and parsed.tokens[1].children[0].content == typed.replace("\\", "")
 
 
-def test_a_mark_is_not_taken_for_its_escaped_twin():
-    [mark] = Prose(Text.at(Place("a"), r"\{{ a.b }} is {{ a.b }}")).marks
-    assert mark.start == 14
+def test_an_inset_is_not_taken_for_its_escaped_twin():
+    [inset] = Prose(Text.at(Place("a"), r"\{{ a.b }} is {{ a.b }}")).insets
+    assert inset.start == 14
 
 
 def test_a_link_may_end_a_remark_in_brackets():

@@ -55,7 +55,9 @@ class Destination:
         inherited = () if self._is_original else parse_macros(self._original.macros, [])
         in_file = {macro.name: macro for macro in parse_macros(file.text, [])}
         present = {macro.name: macro for macro in inherited} | in_file
-        tex = " ".join(mark.token.content for prose in self._other_texts(keys) for mark in prose.find("math"))
+        tex = " ".join(
+            inset.token.content for prose in self._other_texts(keys) for inset in prose.find("math")
+        )
         bodies = (macro.body for macro in used_macros(tex, present))
         self._in_use = {name for text in (tex, *bodies) for name in COMMAND.findall(text)}
         others = self.ledger.owned_by_others()

@@ -44,7 +44,7 @@ def answer(site: Site, address: str, typed: str) -> Answer:
     for link in text.find("term"):
         if fault := context.dictionary.names.fault(link.token.content):
             return Answer(fault=fault)
-    if not text.marks:
+    if not text.insets:
         return Answer()
     try:
         html = re.sub(r"^<p>|</p>$", "", str(page.html(text)).strip())

@@ -96,17 +96,17 @@ class Entry:
 
     @cached_property
     def link_targets(self) -> frozenset[str]:
-        return frozenset(mark.token.content for prose in self.texts() for mark in prose.find("term"))
+        return frozenset(inset.token.content for prose in self.texts() for inset in prose.find("term"))
 
     @cached_property
-    def kinds_of_marks(self) -> frozenset[str]:
+    def kinds_of_insets(self) -> frozenset[str]:
         texts = [*self.labels(), *self.texts()]
         may_quote = ["value"] * any("{{" in prose.text for prose in texts)  # A formula can hold a value too.
-        return frozenset([*(mark.token.type for prose in texts for mark in prose.marks), *may_quote])
+        return frozenset([*(inset.token.type for prose in texts for inset in prose.insets), *may_quote])
 
     @property
     def has_pictures(self) -> bool:
-        return "image" in self.kinds_of_marks
+        return "image" in self.kinds_of_insets
 
 
 @dataclass(frozen=True)
@@ -154,10 +154,10 @@ class Dictionary:
         is_inherited = self.original and not prose.text.place.path.startswith(f"{layout.TRANSLATIONS}/")
         return self.original if self.original and is_inherited else self
 
-    def texts(self, with_mark: str | None = None) -> Iterator[Prose]:
-        """All text that is parsed. `with_mark` passes over entries that have no such mark."""
+    def texts(self, with_inset: str | None = None) -> Iterator[Prose]:
+        """All text that is parsed. `with_inset` passes over entries that have no such inset."""
         for entry in self.entries.values():
-            if not with_mark or with_mark in entry.kinds_of_marks:
+            if not with_inset or with_inset in entry.kinds_of_insets:
                 yield from entry.labels()
                 yield from entry.texts()
         for path in self.paths.values():

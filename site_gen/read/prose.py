@@ -13,13 +13,13 @@ from site_gen.problems import Place
 from site_gen.read import syntax
 from site_gen.read.text import Text
 
-MARKED = {"term", "citations", "value", "math"}
+INSET_KINDS = {"term", "citations", "value", "math"}
 PANEL = re.compile(r"!\[\([a-z]\)")  # The caption of a figure's panel starts with a label such as (a).
 REACH = 50_000  # An address is sought within this many characters, since one with escapes is never found.
 
 
 @dataclass(frozen=True, slots=True)
-class Mark:
+class Inset:
     """A link, citation, value, formula or image, and its span in the text."""
 
     token: Token
@@ -39,19 +39,19 @@ class Prose:
         return self._parsed[0]
 
     @cached_property
-    def marks(self) -> Sequence[Mark]:
+    def insets(self) -> Sequence[Inset]:
         """They are in the order of the tokens."""
         return self._parsed[1]
 
     @cached_property
-    def _parsed(self) -> tuple[list[Token], list[Mark]]:
+    def _parsed(self) -> tuple[list[Token], list[Inset]]:
         return _parse(str(self.text), self.dialect)
 
-    def find(self, kind: str) -> Iterator[Mark]:
-        return (mark for mark in self.marks if mark.token.type == kind)
+    def find(self, kind: str) -> Iterator[Inset]:
+        return (inset for inset in self.insets if inset.token.type == kind)
 
-    def place_of(self, mark: Mark) -> Place:
-        return self.text.place_of(mark.start)
+    def place_of(self, inset: Inset) -> Place:
+        return self.text.place_of(inset.start)
 
 
 def label(text: Text) -> Prose:
@@ -66,22 +66,22 @@ def is_figure(inline: Token) -> bool:
 
 
 @lru_cache(maxsize=50_000)  # Under `serve`, only the edited text is then parsed again.
-def _parse(source: str, dialect: MarkdownIt) -> tuple[list[Token], list[Mark]]:
+def _parse(source: str, dialect: MarkdownIt) -> tuple[list[Token], list[Inset]]:
     if dialect is syntax.LABEL and "$" not in source and "\\" not in source:
         return [Token("text", "", 0, content=source)], []
     tokens = dialect.parseInline(source) if dialect is syntax.LABEL else dialect.parse(source)
     line_starts = [0, *accumulate(len(line) + 1 for line in source.split("\n"))]
-    marks: list[Mark] = []
+    insets: list[Inset] = []
     line = cursor = 0
     for token in tokens:
         if token.map and token.map[0] != line:
             line = token.map[0]
             cursor = line_starts[line]
-        cursor = _mark([token], source, cursor, marks)
-    return tokens, marks
+        cursor = _gather_insets([token], source, cursor, insets)
+    return tokens, insets
 
 
-def _mark(tokens: Iterable[Token], source: str, cursor: int, marks: list[Mark]) -> int:
+def _gather_insets(tokens: Iterable[Token], source: str, cursor: int, insets: list[Inset]) -> int:
     """Find the tokens in the source, since markdown-it keeps only the lines of whole paragraphs."""
     for token in tokens:
         if token.type == "text":
@@ -90,19 +90,19 @@ def _mark(tokens: Iterable[Token], source: str, cursor: int, marks: list[Mark]) 
             for _ in ("opening", "closing"):
                 cursor = _span(token.markup, source, cursor)[1]
         elif token.type == "image":
-            cursor = _mark(token.children or (), source, cursor, marks)
+            cursor = _gather_insets(token.children or (), source, cursor, insets)
             start, cursor = _address_span(token.attrs["src"], source, cursor)
-            marks.append(Mark(token, start, cursor))
+            insets.append(Inset(token, start, cursor))
         elif token.type == "link_open":  # A link's address follows its words, so the cursor stays.
-            marks.append(Mark(token, *_address_span(token.attrs["href"], source, cursor)))
+            insets.append(Inset(token, *_address_span(token.attrs["href"], source, cursor)))
         elif token.type == "mistyped":  # The text that follows holds it.
-            marks.append(Mark(token, *_span(token.markup[0], source, cursor)))
-        elif token.type in MARKED:
+            insets.append(Inset(token, *_span(token.markup[0], source, cursor)))
+        elif token.type in INSET_KINDS:
             start, cursor = _span(token.markup, source, cursor)
-            marks.append(Mark(token, start, cursor))
-            _mark(token.children or (), source, start, marks)
+            insets.append(Inset(token, start, cursor))
+            _gather_insets(token.children or (), source, start, insets)
         elif token.children:
-            cursor = _mark(token.children, source, cursor, marks)
+            cursor = _gather_insets(token.children, source, cursor, insets)
     return cursor
 
 

@@ -9,12 +9,12 @@ from site_gen import layout
 from site_gen.problems import Problem, suggestion
 from site_gen.read.mistyped import mistakes_in_tex
 from site_gen.read.model import Dictionary
-from site_gen.read.prose import Mark, Prose
+from site_gen.read.prose import Inset, Prose
 from site_gen.read.syntax import VALUE
 from site_gen.read.tex import TexError, Typesetter
 
 
-def figure_path(image: Mark) -> str | None:
+def figure_path(image: Inset) -> str | None:
     """An image's path below entries/figures/, however far up its address starts."""
     address = unquote(str(image.token.attrs["src"]))
     before, found, path = normpath(address).partition("figures/")
@@ -33,13 +33,13 @@ def dangling(dictionary: Dictionary, demo_names: set[str]) -> Iterator[Problem]:
             message = f"a claim needs a demo; write {layout.DEMOS}/{entry.key}.py, or list one under 'demos'"
             yield Problem(entry.claims[0].check.place, message)
     for prose in dictionary.texts():
-        for mark in prose.marks:
-            yield from (Problem(prose.place_of(mark), f) for f in _faults(mark, dictionary, demo_names))
+        for inset in prose.insets:
+            yield from (Problem(prose.place_of(inset), f) for f in _faults(inset, dictionary, demo_names))
         yield from bad_tex(prose, dictionary.typesetter, partial(VALUE.sub, "0"))
 
 
-def _faults(mark: Mark, dictionary: Dictionary, demo_names: set[str]) -> Iterator[str]:
-    token = mark.token
+def _faults(inset: Inset, dictionary: Dictionary, demo_names: set[str]) -> Iterator[str]:
+    token = inset.token
     if token.type == "term" and (fault := dictionary.names.fault(token.content)):
         yield fault
     elif token.type == "mistyped":
@@ -57,12 +57,12 @@ def _faults(mark: Mark, dictionary: Dictionary, demo_names: set[str]) -> Iterato
 
 
 def bad_tex(prose: Prose, typesetter: Typesetter, with_values: Callable[[str], str]) -> Iterator[Problem]:
-    marks = list(prose.find("math"))
-    formulas = tuple((with_values(mark.token.content), mark.token.meta["display"]) for mark in marks)
+    insets = list(prose.find("math"))
+    formulas = tuple((with_values(inset.token.content), inset.token.meta["display"]) for inset in insets)
     try:
         typesetter.typeset(formulas)
     except TexError as first:
         for error in typesetter.faults(formulas) or [first]:
             unknown = str(error).startswith("Unknown command")
             fix = f"; correct it, or define it in {layout.MACROS}" if unknown else ""
-            yield Problem(prose.place_of(marks[error.index]), f"bad TeX: {error}{fix}")
+            yield Problem(prose.place_of(insets[error.index]), f"bad TeX: {error}{fix}")

@@ -91,8 +91,8 @@ def _markdown(key: str, context: Context) -> str:
     cited = (
         token
         for prose in term.entry.texts()
-        for mark in prose.find("citations")
-        for token in mark.token.children or ()
+        for inset in prose.find("citations")
+        for token in inset.token.children or ()
     )
     return context.templates.render(
         "entry.md.jinja",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from site_gen.problems import Problem, suggestion
 from site_gen.read.model import Claim, Dictionary, Entry
-from site_gen.read.prose import Mark, Prose
+from site_gen.read.prose import Inset, Prose
 from site_gen.read.references import bad_tex
 from site_gen.read.syntax import VALUE
 from site_gen.render import quoting
@@ -32,11 +32,11 @@ class Source:
     variable: str
 
 
-def quotations(prose: Prose) -> Iterator[tuple[Mark, re.Match[str]]]:
+def quotations(prose: Prose) -> Iterator[tuple[Inset, re.Match[str]]]:
     """Each `{{ demo.variable }}`, with the value or formula that holds it."""
-    for mark in prose.marks:
-        if mark.token.type in ("value", "math"):
-            yield from ((mark, value) for value in VALUE.finditer(mark.token.markup))
+    for inset in prose.insets:
+        if inset.token.type in ("value", "math"):
+            yield from ((inset, value) for value in VALUE.finditer(inset.token.markup))
 
 
 def form_of(quotation: re.Match[str]) -> str:
@@ -63,9 +63,9 @@ class Evidence:
 
     def _value_problems(self, prose: Prose) -> list[Problem]:
         used = list(quotations(prose))
-        known = [(mark, value) for mark, value in used if value["demo"] in self.results]
-        faults = [(mark, self._value_fault(value)) for mark, value in known]
-        problems = [Problem(prose.place_of(mark), fault) for mark, fault in faults if fault]
+        known = [(inset, value) for inset, value in used if value["demo"] in self.results]
+        faults = [(inset, self._value_fault(value)) for inset, value in known]
+        problems = [Problem(prose.place_of(inset), fault) for inset, fault in faults if fault]
         if used and known == used and not problems:  # A value can break the formula around it.
             return list(bad_tex(prose, self.dictionary.typesetter, self.in_tex))
         return problems

@@ -42,7 +42,7 @@ class PageProse:
     def html(self, prose: Prose | None) -> Markup:
         if not prose:
             return Markup()
-        figures = {id(mark.token): self.text.links.picture(mark) for mark in prose.find("image")}
+        figures = {id(inset.token): self.text.links.picture(inset) for inset in prose.find("image")}
         env: dict[str, object] = {"page": self, "formulas": self.text.formulas(prose), "figures": figures}
         env["prose"] = prose
         env["docId"] = next(self.text_numbers)  # This keeps the footnotes of two texts apart.

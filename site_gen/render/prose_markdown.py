@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from site_gen import addresses
-from site_gen.read.prose import Mark, Prose
+from site_gen.read.prose import Inset, Prose
 from site_gen.read.syntax import LINK
 from site_gen.render.prose_text import ProseText
 
@@ -16,10 +16,10 @@ def as_markdown(prose: Prose | None, text: ProseText) -> str:
     if not prose:
         return ""
     parts, cursor = [], 0
-    for mark in sorted(prose.marks, key=lambda mark: mark.start):
-        if mark.start >= cursor and mark.end > mark.start and mark.token.type != "citations":
-            parts += [prose.text[cursor : mark.start], _resolved(mark, prose, text)]
-            cursor = mark.end
+    for inset in sorted(prose.insets, key=lambda inset: inset.start):
+        if inset.start >= cursor and inset.end > inset.start and inset.token.type != "citations":
+            parts += [prose.text[cursor : inset.start], _resolved(inset, prose, text)]
+            cursor = inset.end
     return "".join([*parts, prose.text[cursor:]]).strip()
 
 
@@ -44,12 +44,12 @@ def escaped_for_jupyter(words: str) -> str:
     return re.sub(r"([\\`*_#|~]|^[-+>])", r"\\\1", words).replace("$", "<span>$</span>")
 
 
-def _resolved(mark: Mark, prose: Prose, text: ProseText) -> str:
-    token, typed = mark.token, prose.text[mark.start : mark.end]
+def _resolved(inset: Inset, prose: Prose, text: ProseText) -> str:
+    token, typed = inset.token, prose.text[inset.start : inset.end]
     if token.type == "math":
         return text.evidence.in_tex(typed)
     if token.type == "image":
-        return text.links.url(text.links.picture(mark))
+        return text.links.url(text.links.picture(inset))
     if token.type == "link_open":
         return text.links.href(str(token.attrs["href"]), prose) or "#"
     if token.type == "term" and (link := LINK.match(token.markup)):

@@ -33,7 +33,7 @@ class ProseText:
 
     def formulas(self, prose: Prose) -> dict[int, Markup]:
         """The MathML of each formula, by the identity of its token."""
-        tokens = [mark.token for mark in prose.find("math")]
+        tokens = [inset.token for inset in prose.find("math")]
         formulas = tuple((self.evidence.in_tex(token.content), token.meta["display"]) for token in tokens)
         typeset = self.dictionary.author_of(prose).typesetter.typeset(formulas) if formulas else []
         return dict(zip(map(id, tokens), map(Markup, typeset), strict=True))

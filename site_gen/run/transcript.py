@@ -31,7 +31,7 @@ class Transcript:
             block = value if kind == "block" else block
             self.events[kind].append((block, value))
 
-        # A block's stream is what it printed, with the recorder's marks in between.
+        # A block's stream is what it printed, with the recorder's cues in between.
         self.streams: dict[int, list[bytes | list[Any]]] = defaultdict(list)
         self.last_block = 0
         for index, part in enumerate(re.split(b"\0" + token.encode() + b"([^\0]*)\0", printed)):
@@ -74,7 +74,7 @@ class Transcript:
         return Output(texts | {kind: base64.b64decode(data) for kind, data in display["base64"].items()})
 
     def _checks(self, block: int) -> Iterator[Check]:
-        """A mark with the running lines comes just before the `write` that prints a check."""
+        """A cue with the running lines comes just before the `write` that prints a check."""
         rows: list[tuple[bytes, tuple[int, ...]]] = []
         lines: tuple[int, ...] = ()
         for piece in self.streams[block]:

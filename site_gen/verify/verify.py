@@ -108,6 +108,6 @@ def _quoted_values(dictionary: Dictionary) -> dict[str, Quoted]:
     quoted: dict[str, Quoted] = defaultdict(dict)
     for language in (dictionary, *dictionary.translations.values()):
         for prose in language.texts("value"):
-            for mark, value in quotations(prose):
-                quoted[value["demo"]].setdefault((value["variable"], form_of(value)), prose.place_of(mark))
+            for inset, value in quotations(prose):
+                quoted[value["demo"]].setdefault((value["variable"], form_of(value)), prose.place_of(inset))
     return quoted

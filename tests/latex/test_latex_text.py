@@ -69,7 +69,7 @@ def test_text_is_never_taken_for_markup(tmp_path, latex, reads):
 
 def test_a_digit_after_a_formula_leaves_it_a_formula(tmp_path):
     done = Import(tmp_path).run(term("plant", r"$\pm$5"))
-    assert [mark.token.content for mark in done.dictionary.entries["plant"].description.find("math")] == [
+    assert [inset.token.content for inset in done.dictionary.entries["plant"].description.find("math")] == [
         r"\pm"
     ]
 

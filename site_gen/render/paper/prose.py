@@ -155,13 +155,15 @@ class Walk:
         return ""
 
     def image(self, node: Node) -> str:
-        mark = next(mark for mark in self.prose.find("image") if mark.token is node.token)
+        inset = next(inset for inset in self.prose.find("image") if inset.token is node.token)
         context, pictures = self.paper.context, self.paper.pictures
-        if (address := context.links.picture(mark)).startswith(context.links.unfinished):
+        if (address := context.links.picture(inset)).startswith(context.links.unfinished):
             return ""
         if address not in pictures:
             stem = f"picture-{len(pictures) + 1}"
-            pictures[address] = Picture.of(stem, address, context.picture(address), self.prose.place_of(mark))
+            pictures[address] = Picture.of(
+                stem, address, context.picture(address), self.prose.place_of(inset)
+            )
         return self.notation.picture(pictures[address], self._plain(node))
 
     def _figure(self, paragraph: Node, form: str) -> str:

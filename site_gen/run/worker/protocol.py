@@ -37,7 +37,7 @@ class Request(TypedDict):
     is_notebook: bool
     has_value: list[int]  # These blocks end in an expression that is displayed.
     may_raise: list[int]  # These blocks show an exception, and the script goes on.
-    token: str  # A mark in the printed output is a NUL, this token, some JSON and another NUL.
+    token: str  # A cue in the printed output is a NUL, this token, some JSON and another NUL.
     seal: Seal
 
 

@@ -33,8 +33,8 @@ class Recorder:
         for stream in (sys.stdout, sys.stderr):
             self.locate_checks(stream)
 
-    def mark(self, kind: str, value: object) -> None:
-        """Marks travel with the printed output, which gives them their exact place in it."""
+    def cue(self, kind: str, value: object) -> None:
+        """Cues travel with the printed output, which gives them their exact place in it."""
         os.write(self.output, f"\0{self.token}{json.dumps([kind, value])}\0".encode())
 
     def locate_checks(self, stream: Any) -> None:
@@ -42,7 +42,7 @@ class Recorder:
 
         def write_with_lines(text: str) -> Any:
             if isinstance(text, str) and "[" in text and ("ok]" in text or "fail" in text.lower()):
-                self.mark("lines", self.lines_on_stack())
+                self.cue("lines", self.lines_on_stack())
             return write(text)
 
         stream.write = write_with_lines
@@ -66,7 +66,7 @@ class Recorder:
         self.log.record("display", {"id": identifier, "block": block, "texts": texts, "base64": encoded})
         if block is None:
             self.flush()
-            self.mark("display", identifier)
+            self.cue("display", identifier)
         return identifier
 
     def withdraw(self, identifier: str) -> None:
@@ -90,7 +90,7 @@ class Recorder:
             self.flush()
             self.in_block, self.clears_next = [], False
             self.block = self.figures.block = block
-            self.mark("block", block)
+            self.cue("block", block)
             self.log.record("block", block)
 
     def close_block(self, assigned: Collection[str]) -> None:
