@@ -178,6 +178,39 @@ def test_verify_says_that_a_notebooks_kernel_died(book):
     assert "the published notebook fails: DeadKernelError: Kernel died" in book.cli("verify", status=1)
 
 
+def test_verify_names_the_block_in_which_a_notebook_fails(book):
+    book.demo("a", "import sys\n# %% Lonely\nassert 'ipykernel' not in sys.modules, 'no'\n# %% End\npass")
+    said = book.cli("verify", status=1)
+    assert "a.py:2: in block 'Lonely', the published notebook fails: AssertionError: no" in said
+
+
+@pytest.mark.parametrize("method", ["spawn", "forkserver"])
+def test_a_notebook_can_start_workers_that_do_not_fork(book, method):
+    book.put("demos/helper.py", "def square(x):\n    return x * x")
+    source = f"""
+        import concurrent.futures, multiprocessing, helper
+        if __name__ == "__main__":
+            with concurrent.futures.ProcessPoolExecutor(2, multiprocessing.get_context({method!r})) as pool:
+                print(list(pool.map(helper.square, [2, 3])))
+        """
+    book.demo("a", source, inputs="helper.py")
+    assert "same: a (notebook)" in book.cli("verify") and book.printed("a") == "[4, 9]\n"
+
+
+@pytest.mark.parametrize(
+    "habit",
+    [
+        "os.chdir(tempfile.mkdtemp())",
+        "with tempfile.TemporaryDirectory() as folder: os.chdir(folder)",
+        "dict = open = json = 1",
+    ],
+)
+def test_verify_finds_a_notebooks_values_whatever_its_folder_and_names(book, habit):
+    book.demo("a", f"import os, tempfile\n{habit}\nsize = 3")
+    book.entry("quoting", "It is {{ a.size }}.")
+    assert "same: a (notebook)" in book.cli("verify")
+
+
 def test_verify_runs_a_figure_that_spans_cells(book):
     source = "import matplotlib.pyplot as plt\n# %% a\nplt.plot([1, 2])\n# %% b\nprint(len(plt.gca().lines))"
     book.demo("a", f"{source}\nplt.savefig('a.png')\nplt.close()")

@@ -29,7 +29,11 @@ Quoted = dict[tuple[str, str], Place]  # Prose quotes this variable in this form
 
 def differences(demo: Demo, page: Result, quoted: Quoted, replay: Replay, kind: str) -> Iterator[Problem]:
     if replay.error:
-        yield Problem(Place(demo.path), f"the published {kind} fails: {replay.error}")
+        place, message = Place(demo.path), f"the published {kind} fails: {replay.error}"
+        if replay.failed_block is not None:
+            block = demo.script.blocks[replay.failed_block]
+            place, message = demo.script.place_of(block.line), f"in block '{block.name}', {message}"
+        yield Problem(place, message)
         return
     if isinstance(replay.printed, str):
         varying = [block.name in demo.varies for block in demo.script.blocks]

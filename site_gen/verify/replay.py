@@ -15,7 +15,7 @@ from site_gen.run.run_job import Host, run_unless_current
 from site_gen.run.worker.protocol import Bundle
 
 JUPYTER = ("ipykernel", "nbclient")
-EXECUTED, VALUES = ".executed.ipynb", ".values.json"
+EXECUTED, VALUES = ".executed.ipynb", "application/x-quotable-values"
 # Jupyter picks its TCP ports before the kernel binds them, so another program can take one meanwhile.
 # We use Unix sockets. Their path is relative to keep it short, and the notebook does not see them there.
 RUN_JUPYTER = f"""
@@ -24,17 +24,16 @@ os.remove(__file__)
 del sys.path[0]  # The demo's helpers must not hide a module that Jupyter needs.
 import nbclient, nbformat
 notebook = nbformat.read({EXECUTED!r}, as_version=4)
-client = nbclient.NotebookClient(notebook, allow_errors=True)
+# By default, output that a busy machine delays by four seconds would be dropped.
+client = nbclient.NotebookClient(notebook, allow_errors=True, iopub_timeout=60)
 kernel = client.create_kernel_manager()
 kernel.transport, kernel.ip = "ipc", "../kernel"
 nbformat.write(client.execute(), {EXECUTED!r})
 """
-# The notebook gets one more cell, which runs the worker's code for values in a namespace of its own.
-WRITE_VALUES = f"""
-_worker = {{}}
-exec({Path(WORKER, "values.py").read_text()!r}, _worker)
-with open({VALUES!r}, "w") as _file:
-    __import__("json").dump(dict(_worker["quotable_values"](globals())), _file)
+# The notebook gets one more cell, which displays its values. It runs this code in a namespace of its own.
+DISPLAY_VALUES = f"""{Path(WORKER, "values.py").read_text()}
+import json, IPython.display
+IPython.display.publish_display_data({{{VALUES!r}: json.dumps(dict(quotable_values(variables)))}})
 """
 
 
@@ -44,6 +43,7 @@ class Replay:
     files: dict[str, bytes]
     values: dict[str, Quotable]
     error: str | None = None
+    failed_block: int | None = None  # A notebook tells in which block the error arose.
     has_two_streams: bool = False  # Jupyter does not keep the order between them.
     displays: dict[int, list[Bundle]] | None = None  # A notebook has these, for each block.
 
@@ -72,7 +72,7 @@ def replay_notebook(
         "outputs": [],
         "execution_count": None,
     }
-    document["cells"].append(last | {"source": WRITE_VALUES})
+    document["cells"].append(last | {"source": f"exec({DISPLAY_VALUES!r}, {{'variables': globals()}})"})
     own = job_for(demo).needs or Needs("", (), "")
     needs = replace(own, python=page.python_specifier, dependencies=(*page.pins, *JUPYTER))
     ran = _run(demo, RUN_JUPYTER.encode(), beside | {EXECUTED: json.dumps(document).encode()}, needs, host, 2)
@@ -83,29 +83,33 @@ def replay_notebook(
         cell for cell in json.loads(ran.blocks[0].files[EXECUTED])["cells"] if cell["cell_type"] == "code"
     ]
     outputs = [output for cell in cells for output in cell["outputs"]]
-    unexpected = (out for cell in cells if not cell["metadata"].get("tags") for out in cell["outputs"])
-    errors = (f"{output['ename']}: {output['evalue']}" for output in unexpected if "ename" in output)
+    for cell in cells:
+        for output in cell["outputs"]:
+            if "ename" in output and not cell["metadata"].get("tags"):
+                error = f"{output['ename']}: {output['evalue']}"
+                return Replay({}, {}, {}, error, failed_block=cell["metadata"].get("site_gen_block"))
+    by_block = {
+        cell["metadata"]["site_gen_block"]: cell["outputs"]
+        for cell in cells
+        if "site_gen_block" in cell["metadata"]
+    }
     displays: dict[int, list[Bundle]] = {
-        cell["metadata"]["site_gen_block"]: [
+        block: [
             {kind: "".join(data) for kind, data in output["data"].items()}
-            for output in cell["outputs"]
+            for output in own_outputs
             # In the style `script`, the page does not show the value of a block's last expression.
             if "data" in output and (demo.script.is_notebook or output["output_type"] != "execute_result")
         ]
-        for cell in cells
-        if "site_gen_block" in cell["metadata"]
+        for block, own_outputs in by_block.items()
     }
     printed = {
-        cell["metadata"]["site_gen_block"]: "".join(
-            "".join(output.get("text", "")) for output in cell["outputs"]
-        )
-        for cell in cells
-        if "site_gen_block" in cell["metadata"]
+        block: "".join("".join(output.get("text", "")) for output in own_outputs)
+        for block, own_outputs in by_block.items()
     }
-    written = (json.loads(data) for path, data in ran.blocks[0].files.items() if path.endswith(VALUES))
-    values = {name: Value.read(*value).value for name, value in next(written, {}).items()}
+    encoded = next((output["data"][VALUES] for output in outputs if VALUES in output.get("data", ())), "{}")
+    values = {name: Value.read(*value).value for name, value in json.loads(encoded).items()}
     has_two_streams = any(output.get("name") == "stderr" for output in outputs)
-    return Replay(printed, _files(demo, ran), values, next(errors, None), has_two_streams, displays)
+    return Replay(printed, _files(demo, ran), values, has_two_streams=has_two_streams, displays=displays)
 
 
 def _run(
