@@ -13,7 +13,7 @@ from site_gen.problems import Place
 from site_gen.read import syntax
 from site_gen.read.text import Text
 
-INSET_KINDS = {"term", "citations", "value", "math"}
+FOUND_BY_MARKUP = {"term", "citations", "value", "math"}  # These tokens keep their text as it was typed.
 PANEL = re.compile(r"!\[\([a-z]\)")  # The caption of a figure's panel starts with a label such as (a).
 REACH = 50_000  # An address is sought within this many characters, since one with escapes is never found.
 
@@ -97,7 +97,7 @@ def _gather_insets(tokens: Iterable[Token], source: str, cursor: int, insets: li
             insets.append(Inset(token, *_address_span(token.attrs["href"], source, cursor)))
         elif token.type == "mistyped":  # The text that follows holds it.
             insets.append(Inset(token, *_span(token.markup[0], source, cursor)))
-        elif token.type in INSET_KINDS:
+        elif token.type in FOUND_BY_MARKUP:
             start, cursor = _span(token.markup, source, cursor)
             insets.append(Inset(token, start, cursor))
             _gather_insets(token.children or (), source, start, insets)

@@ -47,7 +47,8 @@ def launch_and_monitor(recipe: Recipe, request: Request, limits: Limits, stop: E
                 exceeded = "output_mb"
             elif (now := time.monotonic()) - polled >= POLL_SECONDS:
                 exceeded, polled = gauge.exceeded(now - started, gauge.memory_below(keeper_id)), now
-        pipe.close()  # A resource tracker prints before it cleans up, and a full pipe would block it.
+        # multiprocessing prints a warning before it frees shared memory, and a full pipe would block that.
+        pipe.close()
         status, peak_memory = keeper.wait(kill=bool(exceeded) or stop.is_set())
 
     seconds = time.monotonic() - started

@@ -1,4 +1,4 @@
-"""The variables that prose can quote. `verify` also runs this file's text as the last cell of a notebook."""
+"""The variables that prose can quote. `verify` also runs this file's text in the last cell of a notebook."""
 
 import numbers
 import sys
