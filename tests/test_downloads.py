@@ -197,12 +197,25 @@ def test_a_notebook_can_start_workers_that_do_not_fork(book, method):
     assert "same: a (notebook)" in book.cli("verify") and book.printed("a") == "[4, 9]\n"
 
 
+def test_flask_finds_its_folder_in_the_notebook(book):
+    source = "import flask, os\nprint(os.path.relpath(flask.Flask(__name__).instance_path))"
+    book.demo("a", f'# /// script\n# dependencies = ["flask==3.1.3"]\n# ///\n{source}')
+    assert "same: a (notebook)" in book.cli("verify") and book.printed("a") == "instance\n"
+
+
+def test_a_helper_does_not_hide_a_module_that_verify_needs(book):
+    book.configure(site_url=None)  # The helper then lies in the folder before Jupyter starts.
+    book.put("demos/nbclient.py", "ANSWER = 42")
+    book.demo("a", "import nbclient\nprint(nbclient.ANSWER)", inputs="nbclient.py")
+    assert "same: a (notebook)" in book.cli("verify") and book.printed("a") == "42\n"
+
+
 @pytest.mark.parametrize(
     "habit",
     [
         "os.chdir(tempfile.mkdtemp())",
         "with tempfile.TemporaryDirectory() as folder: os.chdir(folder)",
-        "dict = open = json = 1",
+        "dict = open = json = exec = globals = 1",
     ],
 )
 def test_verify_finds_a_notebooks_values_whatever_its_folder_and_names(book, habit):

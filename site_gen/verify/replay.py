@@ -15,9 +15,11 @@ from site_gen.run.run_job import Host, run_unless_current
 from site_gen.run.worker.protocol import Bundle
 
 JUPYTER = ("ipykernel", "nbclient")
-EXECUTED, VALUES = ".executed.ipynb", "application/x-quotable-values"
+EXECUTED = ".executed.ipynb"
+VALUES_TYPE = "application/x-quotable-values"
 # Jupyter picks its TCP ports before the kernel binds them, so another program can take one meanwhile.
-# We use Unix sockets. Their path is relative to keep it short, and the notebook does not see them there.
+# We use Unix sockets instead. Their path is relative, since a socket's path has a length limit.
+# They lie in the parent folder, so the demo does not see them among its files.
 RUN_JUPYTER = f"""
 import os, sys
 os.remove(__file__)
@@ -26,14 +28,18 @@ import nbclient, nbformat
 notebook = nbformat.read({EXECUTED!r}, as_version=4)
 # By default, output that a busy machine delays by four seconds would be dropped.
 client = nbclient.NotebookClient(notebook, allow_errors=True, iopub_timeout=60)
-kernel = client.create_kernel_manager()
-kernel.transport, kernel.ip = "ipc", "../kernel"
+manager = client.create_kernel_manager()
+manager.transport, manager.ip = "ipc", "../kernel"
 nbformat.write(client.execute(), {EXECUTED!r})
 """
-# The notebook gets one more cell, which displays its values. It runs this code in a namespace of its own.
 DISPLAY_VALUES = f"""{Path(WORKER, "values.py").read_text()}
 import json, IPython.display
-IPython.display.publish_display_data({{{VALUES!r}: json.dumps(dict(quotable_values(variables)))}})
+IPython.display.publish_display_data({{{VALUES_TYPE!r}: json.dumps(dict(quotable_values(variables)))}})
+"""
+# The notebook gets one more cell, which displays its values. The demo may have given any built-in name
+# another meaning, so the cell uses none of them and runs its code in a namespace of its own.
+LAST_CELL = f"""import builtins as _builtins
+_builtins.exec({DISPLAY_VALUES!r}, {{"variables": _builtins.globals()}})
 """
 
 
@@ -71,8 +77,9 @@ def replay_notebook(
         "metadata": {},
         "outputs": [],
         "execution_count": None,
+        "source": LAST_CELL,
     }
-    document["cells"].append(last | {"source": f"exec({DISPLAY_VALUES!r}, {{'variables': globals()}})"})
+    document["cells"].append(last)
     own = job_for(demo).needs or Needs("", (), "")
     needs = replace(own, python=page.python_specifier, dependencies=(*page.pins, *JUPYTER))
     ran = _run(demo, RUN_JUPYTER.encode(), beside | {EXECUTED: json.dumps(document).encode()}, needs, host, 2)
@@ -106,7 +113,8 @@ def replay_notebook(
         block: "".join("".join(output.get("text", "")) for output in own_outputs)
         for block, own_outputs in by_block.items()
     }
-    encoded = next((output["data"][VALUES] for output in outputs if VALUES in output.get("data", ())), "{}")
+    bundles = (output.get("data", {}) for output in outputs)
+    encoded = next((bundle[VALUES_TYPE] for bundle in bundles if VALUES_TYPE in bundle), "{}")
     values = {name: Value.read(*value).value for name, value in json.loads(encoded).items()}
     has_two_streams = any(output.get("name") == "stderr" for output in outputs)
     return Replay(printed, _files(demo, ran), values, has_two_streams=has_two_streams, displays=displays)
