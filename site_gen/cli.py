@@ -64,6 +64,8 @@ def parser() -> ArgumentParser:
     run = command(commands.run, "run demos and print their blocks", runs_demos=True)
     run.add_argument("--force", action="store_true", help="run even if the stored result still holds")
     build = command(commands.build, "run the demos that changed and write the site", runs_demos=True)
+    build.add_argument("--refresh", action="store_true", help="run the demos that use the network again")
+    build.add_argument("--site-dir", type=Path, metavar="DIR", help="default: 'site_dir' of mkdocs.yml")
     serve = command(commands.serve, "preview the site, and reload it on every change", runs_demos=True)
     serve.add_argument("--port", type=int, default=8000, help="default: 8000; 0 picks a free one")
     verify = command(commands.verify, "run the downloads as a reader would, and compare", runs_demos=True)
@@ -75,6 +77,9 @@ def parser() -> ArgumentParser:
     deploy = command(commands.deploy, "build, verify, and push the site to gh-pages", runs_demos=True)
     deploy.add_argument("--no-verify", action="store_true", help="do not run the downloads first")
     deploy.add_argument("--allow-dirty", action="store_true", help="publish what is not committed too")
+    deploy.add_argument("--allow-rollback", action="store_true", help="publish from an older commit")
+    deploy.add_argument("--adopt", action="store_true", help="take over other people's files on the branch")
+    deploy.add_argument("--built", action="store_true", help="push the site as it was built, and run nothing")
     command(commands.translations, "list what is missing or out of date in each language")
     latex = command(commands.import_latex, "write entries from a LaTeX glossary")
     latex.add_argument(

@@ -4,6 +4,7 @@ import os
 import time
 from argparse import Namespace
 from collections.abc import Iterable
+from dataclasses import fields
 from pathlib import Path
 
 from site_gen import layout
@@ -62,7 +63,10 @@ def run(arguments: Namespace, progress: Progress) -> Lines:
 
 def build(arguments: Namespace, progress: Progress) -> Lines:
     started = time.monotonic()
-    stamp = build_site(Order(_root(), progress, arguments.jobs, arguments.scheduler))
+    site_dir = arguments.site_dir and arguments.site_dir.resolve()
+    stamp = build_site(
+        Order(_root(), progress, arguments.jobs, arguments.scheduler, site_dir, arguments.refresh)
+    )
     yield from stamp.summary
     yield f"The site is in {os.path.relpath(stamp.site_dir)}/ ({time.monotonic() - started:.1f} s)."
 
@@ -114,10 +118,10 @@ def diff(arguments: Namespace, progress: Progress) -> Lines:
 
 
 def deploy(arguments: Namespace, progress: Progress) -> Lines:
-    from site_gen.deploy.deploy import deploy
+    from site_gen.deploy.deploy import DeployOptions, deploy
 
-    order = Order(_root(), progress, arguments.jobs, arguments.scheduler)
-    return deploy(order, should_verify=not arguments.no_verify, allows_dirty=arguments.allow_dirty)
+    options = DeployOptions(*(getattr(arguments, flag.name) for flag in fields(DeployOptions)))
+    return deploy(Order(_root(), progress, arguments.jobs, arguments.scheduler), options)
 
 
 def translations(arguments: Namespace, progress: Progress) -> Lines:

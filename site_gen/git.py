@@ -4,7 +4,10 @@ import os
 import re
 import shutil
 import subprocess
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from site_gen.problems import SiteGenError
 
@@ -35,6 +38,43 @@ def git(folder: Path, *arguments: str) -> str | None:
 def git_paths(folder: Path, command: str, *arguments: str) -> list[str]:
     """The paths that a command lists, whatever characters they hold."""
     return os.fsdecode(run_git(folder, command, "-z", *arguments)).split("\0")[:-1]
+
+
+def top_of(folder: Path) -> Path:
+    """Return the top folder of the working tree that holds this folder."""
+    return Path(os.fsdecode(run_git(folder, "rev-parse", "--show-toplevel")).removesuffix("\n")).resolve()
+
+
+def commit_of(folder: Path, revision: str) -> str | None:
+    """Return the id of the commit that a revision names, or None if git knows no such commit."""
+    return git(folder, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+
+
+@contextmanager
+def checked_out(folder: Path, commit: str) -> Iterator[Path]:
+    """Check a commit of a folder's repository out into a temporary folder, and yield that folder's twin.
+
+    The checkout is a git worktree, so it has the repository's history, remotes and LFS files.
+    """
+    top = top_of(folder)
+    with TemporaryDirectory(prefix="site-gen-") as temporary, ExitStack() as cleanup:
+        checkout = Path(temporary).resolve() / top.name
+        _add_worktree(top, commit, checkout, cleanup)
+        yield checkout / folder.resolve().relative_to(top)
+
+
+def _add_worktree(top: Path, commit: str, checkout: Path, cleanup: ExitStack) -> None:
+    """Check out a commit, and each submodule that is initialized below `top`, without using the network."""
+    # Checking out in a second step avoids the post-checkout hook, and the limits of a sparse checkout.
+    run_git(top, "worktree", "add", "--detach", "--no-checkout", str(checkout), commit)
+    cleanup.callback(git, top, "worktree", "remove", "--force", str(checkout))
+    run_git(checkout, "read-tree", "--reset", "-u", "--no-sparse-checkout", "--no-recurse-submodules", commit)
+    for line in git_paths(checkout, "ls-tree", "-r", commit):
+        _, kind, object_id, path = re.split(r"\s", line, maxsplit=3)
+        if kind == "commit" and (top / path / ".git").exists():
+            if not commit_of(top / path, object_id):
+                raise GitError(f"the submodule {path} lacks the commit {object_id}; run 'git fetch' in it")
+            _add_worktree(top / path, object_id, checkout / path, cleanup)
 
 
 def remote_url(folder: Path, remote: str = "origin") -> str | None:

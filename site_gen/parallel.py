@@ -1,34 +1,48 @@
-"""Spreads plain computation over the machine's cores."""
+"""Runs a function over many items in forks of this process."""
 
 import gc
 import os
 import signal
+import threading
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
+from site_gen.problems import SiteGenError
+
 Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+ITEMS_PER_FORK = 100  # With fewer items, starting a process costs more than it saves.
+CHUNK_SIZE = 20
 
-ITEMS_PER_FORK = 100  # With fewer, starting a process costs more than it saves.
-CHUNK = 20
-
-_function: Callable[[Any], Any]  # Each fork inherits this, so it does not have to be pickled.
+_function: Callable[[Any], Any]  # Each fork inherits the function, so it does not have to be pickled.
 
 
 def cores() -> int:
+    """Return the number of cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def for_each_on_cores(function: Callable[[Item], None], items: Sequence[Item]) -> None:
-    """The function may run in forks of this process, so only the files that it writes are sure to last."""
+def map_on_cores(function: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
+    """Return the function's outcome for each item, using all cores if there are enough items for that."""
     forks = min(cores(), len(items) // ITEMS_PER_FORK)
-    if forks < 2:
-        for item in items:
-            function(item)
-        return
-    import multiprocessing
+    return map_in_forks(function, items, forks, CHUNK_SIZE) if forks > 1 else list(map(function, items))
 
-    with multiprocessing.get_context("fork").Pool(forks, _enter_fork, [function]) as pool:
-        pool.map(_call, items, CHUNK)
+
+def map_in_forks(
+    function: Callable[[Item], Outcome], items: Sequence[Item], forks: int, chunk_size: int = 1
+) -> list[Outcome]:
+    """Return the function's outcome for each item. What it changes in memory is lost with its fork."""
+    # These modules are slow to import, and a build with nothing to do never gets here.
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    with ProcessPoolExecutor(forks, get_context("fork"), _enter_fork, (function,)) as pool:
+        try:
+            return list(pool.map(_call, items, chunksize=chunk_size))
+        except BrokenProcessPool:
+            raise SiteGenError(
+                "a process that was rendering pages has died, perhaps for lack of memory; try again"
+            ) from None
 
 
 def _enter_fork(function: Callable[[Any], Any]) -> None:
@@ -37,7 +51,17 @@ def _enter_fork(function: Callable[[Any], Any]) -> None:
     gc.freeze()  # Otherwise the collector would visit, and so copy, all of the parent's memory.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears Ctrl-C too, and ends its forks.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
-def _call(item: Any) -> None:
-    _function(item)
+def _exit_with_parent() -> None:
+    """End this fork when its parent is killed. The fork would otherwise hold the build's lock for ever."""
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _call(item: Any) -> Any:
+    return _function(item)

@@ -1,7 +1,7 @@
 """What is wrong with a dictionary, and where."""
 
 import errno
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 
@@ -66,6 +66,12 @@ def described(error: Exception) -> str:
 def last_lines(output: str) -> list[str]:
     """The end of what a program printed, marked as a quotation."""
     return [f"| {line[:1000]}" for line in output.strip("\n").splitlines()[-LAST_LINES:]]
+
+
+def indented_list(lines: Sequence[str], most: int = 50) -> str:
+    """Return lines as an indented list to end a sentence with. A long list is cut short."""
+    more = [f"and {len(lines) - most:,} more"] * (len(lines) > most)
+    return "".join(f"\n    {line}" for line in [*lines[:most], *more])
 
 
 def first_of(problems: Iterable[Problem]) -> Iterator[Problem]:

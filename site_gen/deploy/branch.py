@@ -1,28 +1,27 @@
 """The remote branch that holds the published site, perhaps beside other people's files."""
 
-import json
 import os
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
 
-from site_gen import addresses, layout
-from site_gen.git import GitError, git, git_paths, remote_url, run_git
+from site_gen import layout
+from site_gen.deploy.record import RECORD, Deployed, blob_ids, last_deploy
+from site_gen.git import GitError, commit_of, git, remote_url, run_git
 from site_gen.problems import SiteGenError
 from site_gen.publish.destination import Destination
 
-LIST = ".site-gen-files.json"  # Each deploy lists its files here, so that the next knows which are ours.
 OF_THE_BRANCH = {"CNAME", ".nojekyll"}  # GitHub reads these in the root. They stay, even if we wrote them.
 SCRATCH_REF = "refs/site-gen/deploy"  # A commit has to be made on some ref, and this one is no branch.
-# `mkdocs gh-deploy` and our first release wrote the whole branch, with no list and with this subject.
-WHOLE_BRANCH = r"^(Deploy ([0-9a-f]{4,}|the site)|Deployed .* with MkDocs version: .*)$"
 
 
 @dataclass(frozen=True)
 class Commit:
-    id: str | None  # There is none if nothing would change.
-    removed: list[str]
+    """A commit on top of the branch that has not been pushed yet."""
+
+    id: str | None  # There is no commit if nothing would change.
+    removed: list[str]  # These addresses of the last deploy are gone.
+    replaced: list[str]  # The commit changes or deletes these files, which someone else wrote or edited.
 
 
 @dataclass(frozen=True)
@@ -53,31 +52,56 @@ class Branch:
             )
         return cls(destination, git(root, "rev-parse", destination.ref) if exists else None)
 
-    def commit(self, files: Mapping[str, Path], message: str) -> Commit:
-        """Makes the commit without touching the index, the working tree or any local branch."""
+    @cached_property
+    def last_deploy(self) -> Deployed:
+        return last_deploy(self.destination.root, self.tip, self.destination.folder())
+
+    def refuse_rollback(self) -> None:
+        """Raise an error if HEAD is behind the commit that was last published.
+
+        A commit that no branch holds was amended or rebased, so HEAD may lack it.
+        """
+        root, published = self.destination.root, self.last_deploy.commit
+        if not published or self._head_contains(published):
+            return
+        # Our copies of the remote's branches may be as far behind as HEAD is.
+        unshallow = ["--unshallow"] * (git(root, "rev-parse", "--is-shallow-repository") == "true")
+        copies = f"+refs/heads/*:refs/remotes/{self.destination.remote}/*"
+        run_git(root, "fetch", "--no-tags", "--prune", *unshallow, self.destination.remote, copies)
+        holders = git(root, "branch", "--all", "--format=%(refname:short)", "--contains", published)
+        if holders and not self._head_contains(published):
+            raise SiteGenError(
+                f"the public site was built from the commit {published[:12]}, which is on "
+                f"{holders.split()[0]} but not in HEAD, so this deploy would roll it back; "
+                "pull or merge that commit, or pass --allow-rollback"
+            )
+
+    def commit(self, files: Mapping[str, bytes]) -> Commit:
+        """Commit a site's files, without touching the index, the working tree or any local branch."""
         root, folder = self.destination.root, self.destination.folder()
-        present = self._files(self.tip) if self.tip else set()
-        ours = {folder + address for address in self._published(folder)} & present
-        contents = {folder + address: file.read_bytes() for address, file in files.items()}
-        contents[folder + LIST] = json.dumps(sorted(files), indent=0).encode()
-        if not {".nojekyll", "_config.yml"} & present:  # Jekyll would turn our Markdown files into pages.
+        present = blob_ids(root, self.tip) if self.tip else {}
+        ours = {folder + address: blob for address, blob in self.last_deploy.files.items()}
+        contents = {folder + address: content for address, content in files.items()}
+        if not {".nojekyll", "_config.yml"} & present.keys():  # Jekyll would turn our Markdown into pages.
             contents[".nojekyll"] = b""
         if f"{folder}CNAME" in contents:
             contents["CNAME"] = contents.pop(f"{folder}CNAME")
-        removed = sorted(ours - contents.keys() - OF_THE_BRANCH)
-        commit = self._import(contents, removed, message)
+        removed = sorted(ours.keys() & present.keys() - contents.keys() - OF_THE_BRANCH)
 
-        compared = ["-r", "--name-only", "--no-renames", str(self.tip), commit]
-        touched = git_paths(root, "diff-tree", "--diff-filter=MDT", *compared) if self.tip else []
-        theirs = [path for path in touched if path not in ours and not self._is_same_domain(path, contents)]
-        if theirs := [path for path in theirs if path != folder + LIST]:
-            listed = "".join(f"\n    {path}" for path in theirs)
-            raise SiteGenError(
-                f"the site would replace files on the branch that site-gen did not publish:{listed}\n"
-                "remove them from that branch, or give 'site_url' a subfolder"
-            )
-        is_new = not self.tip or git_paths(root, "diff-tree", *compared)
-        return Commit(commit if is_new else None, [path.removeprefix(folder) for path in removed])
+        # The record holds git's ids of the files, so a first commit is made without it.
+        site = blob_ids(root, site_commit := self._import(contents, removed))
+        published = {address: site[folder + address] for address in files if folder + address in site}
+        if site == present and published == self.last_deploy.files:
+            return Commit(None, [], [])
+        record = Deployed(commit_of(root, "HEAD"), published).as_json()
+        commit = self._import({folder + RECORD: record}, [], tree_of=site_commit)
+        replaced = [
+            path
+            for path in sorted({*present, *ours})
+            if present.get(path) not in (site.get(path), ours.get(path))
+            and not self._is_same_domain(path, contents)
+        ]
+        return Commit(commit, [path.removeprefix(folder) for path in removed], replaced)
 
     def push(self, commit: Commit) -> str:
         """Returns a line for the user. git refuses the push if someone else has pushed since the fetch."""
@@ -90,17 +114,8 @@ class Branch:
             raise SiteGenError(f"the site is built, but not deployed: {error}") from None
         return f"Deployed to the branch {name} of {remote}."
 
-    def _files(self, commit: str) -> set[str]:
-        return set(git_paths(self.destination.root, "ls-tree", "-r", "--full-tree", "--name-only", commit))
-
-    def _published(self, folder: str) -> set[str]:
-        """The addresses that the last deploy into this folder wrote."""
-        root = self.destination.root
-        with suppress(GitError, ValueError):
-            return set(json.loads(run_git(root, "cat-file", "blob", f"{self.tip}:{folder}{LIST}")))
-        earlier = self.tip and git(root, "log", "-1", "--format=%H", "-E", f"--grep={WHOLE_BRANCH}", self.tip)
-        files = self._files(earlier) - {"CNAME"} if earlier and not folder else set()
-        return files if any(path.startswith(f"{addresses.ASSETS}/") for path in files) else set()
+    def _head_contains(self, commit: str) -> bool:
+        return git(self.destination.root, "merge-base", "--is-ancestor", commit, "HEAD") is not None
 
     def _is_same_domain(self, path: str, contents: dict[str, bytes]) -> bool:
         named = contents.get(path, b"").decode(errors="replace").strip()
@@ -108,12 +123,19 @@ class Branch:
             self.destination.root, "cat-file", "blob", f"{self.tip}:CNAME"
         )
 
-    def _import(self, contents: dict[str, bytes], removed: list[str], message: str) -> str:
-        """git-fast-import(1) describes these commands."""
+    def _import(self, contents: dict[str, bytes], removed: list[str], tree_of: str | None = None) -> str:
+        """Return a new commit on the tip, with these changes to the tip's files or to those of `tree_of`.
+
+        git-fast-import(1) describes the commands.
+        """
         root = self.destination.root
         committer = run_git(root, "var", "GIT_COMMITTER_IDENT")
+        message = f"Publish {git(root, 'rev-parse', '--short', 'HEAD') or 'the site'}"
         commands = [f"commit {SCRATCH_REF}\ncommitter ".encode(), committer, _data(message.encode())]
         commands += [f"from {self.tip}\n".encode()] if self.tip else []
+        if tree_of:
+            tree = git(root, "rev-parse", f"{tree_of}:")
+            commands.append(f'M 040000 {tree} ""\n'.encode())
         commands += (b"D %s\n" % _quoted(path) for path in removed)
         commands += (
             b"M 644 inline %s\n" % _quoted(path) + _data(content) for path, content in contents.items()

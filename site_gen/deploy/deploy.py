@@ -1,13 +1,15 @@
 """The steps of a deploy, each of which can refuse before anything is pushed."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from site_gen import addresses
 from site_gen.deploy.branch import Branch
-from site_gen.deploy.uncommitted import uncommitted
-from site_gen.git import git
-from site_gen.problems import SiteGenError, counted
+from site_gen.deploy.committed import require_committed
+from site_gen.disk_state import state_of
+from site_gen.problems import SiteGenError, counted, indented_list
+from site_gen.publish import site_folder
 from site_gen.publish.build import build
 from site_gen.publish.config import load
 from site_gen.publish.options import destination_of
@@ -15,29 +17,65 @@ from site_gen.publish.order import Order
 from site_gen.verify.verify import verify
 
 
-def deploy(order: Order, should_verify: bool, allows_dirty: bool) -> Iterator[str]:
-    config, _ = load(order.root)
+@dataclass(frozen=True)
+class DeployOptions:
+    """The flags of `site-gen deploy`."""
+
+    built: bool
+    no_verify: bool
+    allow_dirty: bool
+    allow_rollback: bool
+    adopt: bool
+
+
+def deploy(order: Order, options: DeployOptions) -> Iterator[str]:
+    """Publish the site, and yield lines for the user."""
+    # With --built, this process may hold a token, so it loads no hook, other plugin or Markdown extension.
+    config, _ = load(order.root, hooks=[], plugins=["site-gen"], markdown_extensions=[])
+    site_dir = Path(config.site_dir)
     # The branch is fetched first, since its CNAME can decide where Colab links lead.
     branch = Branch.fetched(destination_of(config))
-    stamp = build(replace(order, refresh_network=True))
-    yield from stamp.summary
-    if not allows_dirty and (paths := uncommitted(stamp)):
-        listed = "".join(f"\n    {path}" for path in paths)
-        raise SiteGenError(
-            f"the site would hold changes that are not committed:{listed}\ncommit them, or pass --allow-dirty"
-        )
-    if should_verify:
-        yield f"{counted(verify(order, (), built=stamp), 'demo')} verified."
+    if not options.allow_rollback:
+        branch.refuse_rollback()
+    checked_state = state_of(site_dir) if options.built else (yield from _build_and_check(order, options))
     with order.lock():
-        if not stamp.site_holds(may_be_edited=False):
+        if state_of(site_dir) != checked_state:
             raise SiteGenError("the site has changed since it was built; deploy again")
-        files = {address: stamp.site_dir / address for address in stamp.addresses}
-        commit = branch.commit(
-            files, f"Publish {git(order.root, 'rev-parse', '--short', 'HEAD') or 'the site'}"
-        )
+        commit = branch.commit(_built_files(site_dir))
+    if commit.replaced:
+        listed = indented_list(commit.replaced, most=len(commit.replaced))
+        if not options.adopt:
+            raise SiteGenError(
+                "the site would replace or delete files that someone else wrote or edited on the branch:"
+                f"{listed}\ncopy what you want to keep of them into the sources, and then pass --adopt; "
+                "or give 'site_url' a subfolder"
+            )
+        yield f"Taking over these files on the branch:{listed}"
     if gone := [address for address in commit.removed if not addresses.is_for_pages_alone(address)]:
         yield "These addresses vanish. An entry that was renamed keeps its old one with 'former_keys'."
         yield from (f"    {addresses.url(address, config.site_url)}" for address in gone)
     yield branch.push(commit)
     if not config.site_url:
         yield "Set 'site_url' in mkdocs.yml, so that demo pages can offer 'uv run URL'."
+
+
+def _build_and_check(order: Order, options: DeployOptions) -> Generator[str, None, str]:
+    """Build and verify the site. Yield lines for the user, and return the state of the site's folder."""
+    stamp = build(replace(order, refresh_network=True))
+    yield from stamp.summary
+    with order.lock():
+        if not options.allow_dirty:
+            require_committed(order, stamp.site_dir)
+        state = state_of(stamp.site_dir)
+    if not options.no_verify:
+        yield f"{counted(verify(order, (), built=stamp), 'demo')} verified."
+    return state
+
+
+def _built_files(site_dir: Path) -> dict[str, bytes]:
+    """Return the content of each file that the last build wrote."""
+    listed = site_folder.listed_files(site_dir)
+    # A link is refused, since a site that comes from another job could use one to publish this job's files.
+    if listed != site_folder.own_files(site_dir) or any((site_dir / path).is_symlink() for path in listed):
+        raise SiteGenError(f"{site_dir.name}/ does not hold a whole site; run 'site-gen build'")
+    return {path: (site_dir / path).read_bytes() for path in listed}

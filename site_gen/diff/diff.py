@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from site_gen.diff import demos, entries
+from site_gen.diff import built_files, demos, entries
 from site_gen.diff.checks import Checks
 from site_gen.diff.markdown import code, fenced, section
-from site_gen.diff.revision import checked_out
+from site_gen.diff.revision import commit_named
 from site_gen.pipeline import problems_after
 from site_gen.problems import Problem, Problems, SiteGenError
+from site_gen.publish.checkout import dictionary_at
 from site_gen.publish.config import settings_in
 from site_gen.read.dictionary import read_dictionary
 from site_gen.read.latex_record import changed_sources
@@ -17,7 +18,7 @@ from site_gen.run.runner import Runner
 
 
 def diff(runner: Runner, revision: str) -> list[str]:
-    with checked_out(runner.root, revision) as folder:
+    with dictionary_at(runner.root, commit_named(runner.root, revision)) as folder:
         after, problems = _site(runner.root, runner)
         try:
             before, old_problems = _site(folder, runner)
@@ -36,8 +37,7 @@ def diff(runner: Runner, revision: str) -> list[str]:
             *section("Entries", entries.entries(before, after)),
             *section("Demos", demos.demos(old, new)),
             *section("Figures and outputs", demos.outputs(old, new)),
-            *section("Other files", entries.other_files(old, new)),
-            *section("Addresses", entries.addresses_of(before, after)),
+            *section("Addresses", [] if problems or old_problems else built_files.changes(before, after)),
         ]
     if not lines:
         return [f"Nothing on the site changes since {code(revision)}."]

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import fields
 from pathlib import PurePosixPath
 
-from site_gen import addresses, layout
 from site_gen.diff.checks import Checks
 from site_gen.diff.markdown import code, codes
 from site_gen.diff.pairs import differences, side_by_side
@@ -15,8 +14,6 @@ from site_gen.render import quoting
 from site_gen.render.context import Context
 from site_gen.render.evidence import Support, form_of, quotations
 from site_gen.render.site import Site
-
-MOST_ADDRESSES = 50  # So many new ones are listed. Those that are gone break links, so all of them are.
 
 
 def entries(before: Site, after: Site) -> Iterator[str]:
@@ -48,25 +45,6 @@ def values(before: Site, after: Site) -> Iterator[str]:
     for (place, variable, form), now in sorted(news.items()):
         if (was := olds.get((place, variable, form), now)) != now:
             yield f"{code(place)} quotes {code(variable)}: {code(was)} → {code(now)}"
-
-
-def other_files(old: Context, new: Context) -> Iterator[str]:
-    return (f"{code(path)}: {fate}" for path, fate in differences(_other_files(old), _other_files(new)))
-
-
-def addresses_of(before: Site, after: Site) -> Iterator[str]:
-    # What a demo writes is unknown if it crashed on either side.
-    sides = before.original, after.original
-    crashed = (name for side in sides for name in side.dictionary.demos.keys() - side.evidence.results.keys())
-    unknown = tuple(folder for name in crashed for folder in addresses.folders_of(name))
-    old, new = (
-        {each for each in _addresses(site) if not each.startswith(unknown)} for site in (before, after)
-    )
-    yield from (f"**gone**: {code(address)}" for address in sorted(old - new))
-    added = sorted(new - old, key=lambda address: (address not in after.pages, address))
-    yield from (f"added: {code(address)}" for address in added[:MOST_ADDRESSES])
-    if len(added) > MOST_ADDRESSES:
-        yield f"and {len(added) - MOST_ADDRESSES:,} more"
 
 
 def _entries(site: Site) -> dict[str, tuple[Entry, Context]]:
@@ -122,26 +100,3 @@ def _values(site: Site) -> dict[tuple[str, str, str], str]:
                     shown = str(value) if quoting.fault_of(value, form) else quoting.in_text(value, form)
                     found[place, f"{demo}.{variable}", form] = shown
     return found
-
-
-def _other_files(context: Context) -> dict[str, bytes]:
-    """The sources of the site beside its entries and demos, such as figures, macros, pages and templates."""
-    dictionary, root = context.dictionary, context.dictionary.root
-    files = [root / document.place.path for document in context.settings.documents]
-    for source in (root / name for name in layout.SOURCES if name != layout.DEMOS):
-        files += [source] if source.is_file() else layout.files_under(source)
-    languages = [dictionary, *dictionary.translations.values()]
-    entries = {
-        root / entry.place.path for each in languages for entry in (each.entries | each.drafts).values()
-    }
-    return {
-        str(file).removeprefix(f"{root}/"): file.read_bytes().replace(b"\r\n", b"\n")
-        for file in files
-        if file not in entries and file.is_file()
-    }
-
-
-def _addresses(site: Site) -> set[str]:
-    every = {*site.pages, *site.files, *(document.address for document in site.original.settings.documents)}
-    # A feed needs history, which the scratch folder lacks.
-    return every - {folder + addresses.FEED for folder in site.contexts}

@@ -1,13 +1,11 @@
-"""The dictionary as a commit has it, in a scratch folder."""
+"""Finds the commit to compare with, and the demos that have changed since."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from site_gen import layout
-from site_gen.git import git, run_git
+from site_gen.git import commit_of
 from site_gen.problems import Problems, SiteGenError, UsageError
+from site_gen.publish.checkout import dictionary_at
 from site_gen.publish.config import settings_in
 from site_gen.read.dictionary import read_dictionary
 from site_gen.read.history import history_of
@@ -15,39 +13,18 @@ from site_gen.read.model import Demo
 from site_gen.run.job import job_for
 
 
-@contextmanager
-def checked_out(root: Path, revision: str) -> Iterator[Path]:
-    """A commit from before the dictionary began gives an empty one."""
-    commit = _commit(root, revision)
-    with TemporaryDirectory(prefix="site-gen-") as scratch:
-        folder = Path(scratch, "dictionary").resolve()
-        (folder / "docs").mkdir(parents=True)  # MkDocs needs this folder, and git keeps no empty one.
-        if git(root, "rev-parse", "--verify", f"{commit}:./{layout.CONFIG}"):
-            # With an index of its own, the repository stays as it is. An archive could leave files out.
-            run_git(
-                folder,
-                *("read-tree", "--reset", "-u", "--no-sparse-checkout", "--no-recurse-submodules"),
-                str(git(root, "rev-parse", f"{commit}:./")),
-                GIT_DIR=str(git(root, "rev-parse", "--absolute-git-dir")),
-                GIT_WORK_TREE=str(folder),
-                GIT_INDEX_FILE=f"{scratch}/index",
-            )
-        else:
-            (folder / layout.CONFIG).write_text("{site_name: Empty, theme: material, plugins: [site-gen]}")
-        yield folder
-
-
 def changed_since(root: Path, revision: str, demos: list[Demo]) -> list[Demo]:
     """Those that would have to run again. A demo that cannot be read in that commit counts as new."""
     known: set[str] = set()
-    with checked_out(root, revision) as folder, suppress(Problems):
+    with dictionary_at(root, commit_named(root, revision)) as folder, suppress(Problems):
         earlier, _ = read_dictionary(folder, settings_in(folder).limits)
         known = {job_for(demo).key for demo in earlier.demos.values()}
     return [demo for demo in demos if job_for(demo).key not in known]
 
 
-def _commit(root: Path, revision: str) -> str:
-    if commit := git(root, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}"):
+def commit_named(root: Path, revision: str) -> str:
+    """Return the id of a revision's commit, or raise an error that says why there is none."""
+    if commit := commit_of(root, revision):
         return commit
     history = history_of(root)
     if history.is_shallow:

@@ -12,7 +12,7 @@ from site_gen.store import Store
 def build(order: Order, keeps_edited_site: bool = False) -> Stamp:
     """With `keeps_edited_site`, a site that was changed after its build stays as it is."""
     with order.lock():
-        stamps = Store(order.folder, edition=state_of_tool())
+        stamps = Store(order.folder, edition=f"{state_of_tool()} {order.site_dir}")
         stamp: Stamp | None = None if order.scheduler or order.refresh_network else stamps.get("stamp")
         if stamp and stamp.sources_hold(order.root) and stamp.site_holds(keeps_edited_site):
             return stamp

@@ -4,10 +4,11 @@ import logging
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from logging.handlers import BufferingHandler
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from mkdocs.commands.build import build as mkdocs_build
 from mkdocs.config import load_config
@@ -33,9 +34,10 @@ READS_NO_FILES = re.compile(
 )
 
 
-def load(root: Path, site_url: str | None = None) -> tuple[MkDocsConfig, SiteGenPlugin]:
-    with explained(root):
-        config = load_config(str(root / layout.CONFIG), site_url=site_url)
+def load(root: Path, **overrides: Any) -> tuple[MkDocsConfig, SiteGenPlugin]:
+    """Return MkDocs's configuration and our plugin in it. `overrides` replace settings of mkdocs.yml."""
+    with explained(root), chdir(root):
+        config = load_config(str(root / layout.CONFIG), **overrides)
         plugin = config.plugins.get("site-gen")
         if not isinstance(plugin, SiteGenPlugin):
             raise Problems.at(
@@ -46,7 +48,8 @@ def load(root: Path, site_url: str | None = None) -> tuple[MkDocsConfig, SiteGen
 
 
 def settings_in(root: Path) -> Settings:
-    config, plugin = load(root)
+    """Return a dictionary's settings. No hook is imported, since hooks matter only to the theme."""
+    config, plugin = load(root, hooks=[])
     return settings_from(config, plugin.config)
 
 
@@ -54,7 +57,8 @@ def themed(site: Site, config: MkDocsConfig, plugin: SiteGenPlugin) -> Frames:
     """Has MkDocs build the frames and the hand-written pages, in a temporary folder."""
     root, temporary = root_of(config), TemporaryDirectory(prefix="site-gen-")
     config.site_dir, plugin.site, plugin.is_driven = temporary.name, site, True
-    with blaming_templates(root, own_folders(config)), explained(root):
+    # Extensions such as pymdownx.snippets look for their files in the working folder.
+    with blaming_templates(root, own_folders(config)), explained(root), chdir(root):
         config.plugins.on_startup(command="build", dirty=False)
         mkdocs_build(config)
         config.plugins.on_shutdown()

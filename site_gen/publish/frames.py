@@ -40,7 +40,7 @@ class Frames:
         frames = {address: PLACEHOLDER.split((folder / address).read_bytes()) for address in frame_addresses}
         return cls(folder, frames, written - frame_addresses)
 
-    def filled(self, site: Site) -> dict[str, Callable[[], bytes]]:
+    def filled(self, site: Site) -> site_folder.Contents:
         """Every address of the site, and the function that gives its bytes."""
         files: dict[str, Callable[[], bytes]] = {a: partial(_file, site, a) for a in site.files}
         files.update({address: partial(self._page, site, address) for address in site.pages})
@@ -51,7 +51,7 @@ class Frames:
             whole_sitemap, (self.folder / addresses.SITEMAP).read_text("utf-8"), site
         )
         files[f"{addresses.SITEMAP}.gz"] = lambda: gzip.compress(sitemap(), mtime=0)
-        return files | dict(site_folder.list_of_hidden(self.finished))
+        return site_folder.with_file_list(files)
 
     def _page(self, site: Site, address: str) -> bytes:
         context = site.context_of(address)

@@ -114,6 +114,8 @@ def is_backup(file: File) -> bool:
 def _document(file: File, root: Path) -> Document:
     path, folder = Path(file.abs_src_path or ""), Path(file.src_dir or "").resolve()
     place = Place(os.path.relpath(path, root))
+    if re.search("[\ud800-\udfff]", place.path):
+        raise Problems.at(Place(ascii(place.path)[1:-1]), "this file's name is not UTF-8; rename the file")
     confine(root if folder.is_relative_to(root) else folder, path, place)
     markdown = decoded(file.content_bytes, place.path) if file.is_documentation_page() else None
     return Document(place, file.src_uri, file.dest_uri, file.url, markdown)

@@ -15,6 +15,7 @@ class Order:
     progress: Progress
     jobs: int | None = None
     scheduler: str | None = None
+    site_dir: Path | None = None  # This folder replaces 'site_dir' of mkdocs.yml.
     refresh_network: bool = False  # Demos with `network: true` then run again.
 
     @property

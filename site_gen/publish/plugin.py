@@ -1,5 +1,6 @@
 """The MkDocs plugin. `site-gen build` drives it, and plain `mkdocs build` gives the same site."""
 
+import os
 import re
 from collections.abc import Callable
 from html import escape
@@ -13,12 +14,13 @@ from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page
 
 from site_gen import addresses, layout, pipeline
-from site_gen.problems import SiteGenError, described
+from site_gen.problems import Place, SiteGenError, described
 from site_gen.publish import frames, site_folder, theme
 from site_gen.publish.frames import Frames
 from site_gen.publish.hand_written import Additions
 from site_gen.publish.options import Options, config_text, is_backup, root_of, settings_from
 from site_gen.publish.plan import Plan
+from site_gen.read.files import refuse_lfs_pointer
 from site_gen.render.site import Site
 from site_gen.run.runner import running
 
@@ -47,12 +49,13 @@ class SiteGenPlugin(BasePlugin[Options]):
 
     def _make_site(self, config: MkDocsConfig) -> Site:
         site_dir = Path(config.site_dir)
-        site_folder.require_ours(site_dir)
+        ours = site_folder.own_files(site_dir)
         with running(root_of(config), _log_progress) as runner:
             made = pipeline.make(runner, settings_from(config, self.config))
         for problem in made.dictionary.warnings:
             log.info(str(problem))
-        site_folder.remove(site_dir, site_folder.our_hidden_files(site_dir))
+        # MkDocs spares hidden files when it empties the folder, so we remove those of the last build.
+        site_folder.remove(site_dir, list(filter(site_folder.is_hidden, ours)))
         return made.site
 
     @event_priority(FIRST)
@@ -61,6 +64,7 @@ class SiteGenPlugin(BasePlugin[Options]):
         Path(config.site_dir, addresses.ASSETS).mkdir(parents=True, exist_ok=True)
         for file in [file for file in files if is_backup(file)]:
             files.remove(file)
+        _refuse_lfs_pointers(files, config)
         self.copied = {file.dest_uri for file in files if file.inclusion.is_included()}
         for address in sorted(self.plan.frames - self.copied):
             source = address.removesuffix(".html") + ".md"
@@ -114,8 +118,9 @@ class SiteGenPlugin(BasePlugin[Options]):
     @event_priority(LAST)
     def on_post_build(self, config: MkDocsConfig) -> None:
         folder = Path(config.site_dir)
-        # Under plain MkDocs, the folder's other hidden files are the user's.
-        written = site_folder.files_in(folder, self.is_driven) | {a for a in self.copied if a.startswith(".")}
+        written = site_folder.files_in(folder)
+        if not self.is_driven:  # Hidden files that MkDocs did not copy are then the user's.
+            written = {path for path in written if path[0] != "." or path in self.copied}
         if "redirects" in config.plugins:
             _mend_redirects(folder, written - self.copied)
         self.frames = Frames.taken_from(folder, set(self.plan.frames), written)
@@ -140,6 +145,16 @@ def require_usable(config: MkDocsConfig) -> None:
     for source in (root / name for name in (*layout.SOURCES[1:], ".git")):
         if source.is_relative_to(site) or site.is_relative_to(source):
             raise PluginError(f"a build empties 'site_dir', which overlaps {source.name}/; choose another")
+
+
+def _refuse_lfs_pointers(files: Files, config: MkDocsConfig) -> None:
+    """Raise a problem for a file of docs/ or of the dictionary's own theme that Git LFS has not fetched."""
+    own_folders = (config.docs_dir, config.theme.custom_dir)
+    for file in files:
+        if file.src_dir in own_folders and file.abs_src_path and file.inclusion.is_included():
+            with open(file.abs_src_path, "rb") as opened:
+                place = Place(os.path.relpath(file.abs_src_path, root_of(config)))
+                refuse_lfs_pointer(opened.read(100), "this file", place)
 
 
 def _mend_redirects(folder: Path, written: set[str]) -> None:

@@ -1,14 +1,13 @@
 """A build that has work to do, and the stamp that lets the next one skip it."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 
 from site_gen import layout, pipeline
 from site_gen.disk_state import is_newer_than, state_of
-from site_gen.publish import closing_lines, site_folder, theme
+from site_gen.publish import closing_lines, site_folder
 from site_gen.publish.config import is_self_contained, load, theme_sources, themed
-from site_gen.publish.options import config_files, destination_of, settings_from
+from site_gen.publish.options import destination_of, settings_from
 from site_gen.publish.order import Order
 from site_gen.publish.stamp import Stamp
 from site_gen.run.runner import running
@@ -20,9 +19,9 @@ def rebuild(order: Order, stamps: Store) -> Stamp:
     stamps.set("stamp", None)
     # The start is taken from the file that was just written, since the disk's clock can lag behind ours.
     started_ns = (order.folder / "stamp").stat().st_ctime_ns
-    config, plugin = load(root)
+    config, plugin = load(root, site_dir=order.site_dir and str(order.site_dir))
     site_dir, settings = Path(config.site_dir), settings_from(config, plugin.config)
-    site_folder.require_ours(site_dir)
+    site_folder.own_files(site_dir)  # A folder with other files is refused before any demo runs.
 
     with running(root, order.progress, order.jobs, order.scheduler) as runner:
         made = pipeline.make(runner, settings, refresh_network=order.refresh_network)
@@ -34,11 +33,6 @@ def rebuild(order: Order, stamps: Store) -> Stamp:
     own_sources = (root / name for name in layout.SOURCES)
     sources = tuple(dict.fromkeys([*own_sources, *theme_sources(config), *made.dictionary.other_sources]))
     with_results = (*map(str, sources), *map(runner.stored.file_of, jobs))
-    templates = (
-        file
-        for folder in (*theme.own_folders(config), root / layout.LOCALES)
-        for file in layout.files_under(folder)
-    )
     stamp = Stamp(
         root=root,
         sources=with_results,
@@ -48,13 +42,6 @@ def rebuild(order: Order, stamps: Store) -> Stamp:
         colab_url=settings.colab_url,
         site_dir=site_dir,
         site_state=state_of(site_dir),
-        addresses=tuple(files),
-        source_files=(
-            *config["hooks"],
-            *made.dictionary.source_files,
-            *(document.place.path for document in settings.documents),
-            *(os.path.relpath(file, root) for file in (*config_files(root), *templates)),
-        ),
         summary=closing_lines.of_unchanged(made, plugin.additions.warnings),
     )
     # A file that was saved during the build may or may not be in the site.

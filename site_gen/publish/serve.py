@@ -39,7 +39,11 @@ def serve(order: Order, port: int, import_latex: Importer) -> Iterator[str]:
         server = PreviewServer(port)
     except (OSError, OverflowError) as error:
         raise SiteGenError(f"cannot serve on port {port} ({error}); choose another with --port") from None
-    with server, closing(Watcher()) as watcher, running(order.root, order.progress, order.jobs) as runner:
+    with (
+        server,
+        closing(Watcher(order.root)) as watcher,
+        running(order.root, order.progress, order.jobs) as runner,
+    ):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"Serving at {server.url} (Ctrl-C ends it)"
         session = _Session(runner, server.url)
@@ -85,7 +89,7 @@ class _Session:
 
     def refresh(self) -> tuple[Snapshot, str]:
         if not self.settings:
-            config, loaded = load(self.root, self.url)
+            config, loaded = load(self.root, site_url=self.url)
             self.theme_sources, self.plugin = theme_sources(config), None
             self.settings = settings_from(config, loaded.config)
         made = pipeline.make(self.runner, self.settings, pipeline.Preview(self.reader, self.patience))
@@ -96,7 +100,7 @@ class _Session:
             and plugin.plan == Plan.of(site, config_text(self.root))
             and plugin.additions.hold_for(site)
         ):
-            config, plugin = load(self.root, self.url)
+            config, plugin = load(self.root, site_url=self.url)
             themed(site, config, plugin)
             self.plugin = plugin
         unfinished = sorted(made.dictionary.demos.keys() - made.runs.results.keys())

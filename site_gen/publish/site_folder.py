@@ -9,65 +9,76 @@ from contextlib import suppress
 from pathlib import Path
 
 from site_gen import addresses
-from site_gen.parallel import for_each_on_cores
-from site_gen.problems import SiteGenError
+from site_gen.parallel import map_on_cores
+from site_gen.problems import SiteGenError, indented_list
 
 Contents = Mapping[str, Callable[[], bytes]]
 
 STAGING = ".site-gen-new"  # It lies inside the site's folder, so that moving its files needs no space.
-# Hidden files in the folder's top are the user's, as under MkDocs, unless this list says that we wrote them.
-HIDDEN_FILES = f"{addresses.ASSETS}/hidden-files.json"
+# Each build lists its files here, so that the next build knows which files it may delete.
+FILE_LIST = f"{addresses.ASSETS}/files.json"
 
 
-def require_ours(folder: Path) -> None:
-    visible = sorted(name for name in os.listdir(folder) if name[0] != ".") if folder.exists() else []
-    if visible and not (folder / addresses.ASSETS).is_dir():
+def with_file_list(contents: Contents) -> Contents:
+    """Return the contents together with the file that lists them."""
+    return {**contents, FILE_LIST: json.dumps(sorted({*contents, FILE_LIST}), indent=0).encode}
+
+
+def listed_files(folder: Path) -> set[str] | None:
+    """Return the files that the last build wrote into a folder, or None if the folder has no such list."""
+    with suppress(OSError, ValueError, TypeError):
+        return set(json.loads((folder / FILE_LIST).read_bytes()))
+    return None
+
+
+def own_files(folder: Path) -> set[str]:
+    """Return the files in a folder that a build wrote. Raise an error if it holds other, visible ones."""
+    present = files_in(folder) if folder.exists() else set()
+    visible = {path for path in present if not is_hidden(path)}
+    ours = listed_files(folder)
+    if ours is None:
+        # Earlier releases wrote no list, and plain `mkdocs build` writes the list only at its end.
+        ours = visible if (folder / addresses.ASSETS).is_dir() else set()
+    if others := sorted(visible - ours):
         raise SiteGenError(
-            f"{os.path.relpath(folder)}/ holds files that site-gen did not write, such as {visible[0]}"
-            ", and a build would delete them; move them away, or set another 'site_dir' in mkdocs.yml"
+            f"a build would delete these files in {os.path.relpath(folder)}/, which site-gen did not write:"
+            f"{indented_list(others)}\nto publish them, put them into docs/; otherwise move them away, "
+            "or set another 'site_dir' in mkdocs.yml"
         )
+    return present & ours
 
 
-def list_of_hidden(paths: Collection[str]) -> Contents:
-    hidden = sorted(path for path in paths if path.startswith("."))
-    return {HIDDEN_FILES: json.dumps(hidden).encode} if hidden else {}
+def is_hidden(path: str) -> bool:
+    return "/." in f"/{path}"
 
 
-def our_hidden_files(folder: Path) -> set[str]:
-    with suppress(OSError, ValueError):
-        return set(json.loads((folder / HIDDEN_FILES).read_bytes())) & files_in(folder, hidden_too=True)
-    return set()
-
-
-def files_in(folder: Path, hidden_too: bool) -> set[str]:
-    """A link counts as a file, so nothing is ever written or deleted through one."""
+def files_in(folder: Path) -> set[str]:
+    """Return the paths of all files below a folder. A link counts as a file, and is never followed."""
     found, waiting = set(), [""]
     while waiting:
         below = waiting.pop()
         for item in os.scandir(folder / below):
-            if below or (item.name not in (STAGING, ".git") and (hidden_too or item.name[0] != ".")):
-                if item.is_dir(follow_symlinks=False):
-                    waiting.append(f"{below}{item.name}/")
-                else:
-                    found.add(below + item.name)
+            if not item.is_dir(follow_symlinks=False):
+                found.add(below + item.name)
+            elif below or item.name not in (STAGING, ".git"):
+                waiting.append(f"{below}{item.name}/")
     return found
 
 
 def replace(folder: Path, contents: Contents) -> None:
-    """The folder itself stays, for a server that may be running in it."""
-    require_ours(folder)
+    """Make a folder hold these contents. The folder itself stays, for a server that may be running in it."""
+    present = own_files(folder)
     staging = folder / STAGING
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir(parents=True)
     try:
-        present = files_in(folder, hidden_too=False) | our_hidden_files(folder)
 
         def stage(address: str) -> None:
             content = contents[address]()
             if not (address in present and _holds(f"{folder}/{address}", content)):
                 write(f"{staging}/{address}", content)
 
-        for_each_on_cores(stage, list(contents))
+        map_on_cores(stage, list(contents))
         # Another thread moves the files, so that Ctrl-C cannot leave half a site.
         with ThreadPoolExecutor(1) as uninterrupted:
             uninterrupted.submit(_take_over, staging, folder, present - contents.keys()).result()
@@ -103,6 +114,10 @@ def _holds(file: str, content: bytes) -> bool:
 
 def _take_over(staging: Path, folder: Path, gone: Collection[str]) -> None:
     remove(folder, gone)
+    # The list moves first, so that it names every file of ours even if this process is killed halfway.
+    if (staging / FILE_LIST).exists():
+        (folder / FILE_LIST).parent.mkdir(parents=True, exist_ok=True)
+        os.replace(staging / FILE_LIST, folder / FILE_LIST)
     _move_into(str(staging), str(folder))
 
 

@@ -20,8 +20,6 @@ class Stamp:
     colab_url: str | None  # It can change with git's remote, and with the CNAME there.
     site_dir: Path
     site_state: str
-    addresses: tuple[str, ...]  # The site's folder may also hold hidden files of the user's.
-    source_files: tuple[str, ...]  # These files went into the site. Their paths start at `root`.
     summary: tuple[str, ...]
 
     def sources_hold(self, root: Path) -> bool:

@@ -1,4 +1,4 @@
-"""Waits until a file changes. The system tells us through watchdog, so nothing is polled."""
+"""Waits until a file changes, by way of watchdog."""
 
 import os
 from collections.abc import Collection
@@ -7,8 +7,10 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
+import psutil
 from watchdog import events
 from watchdog.observers import Observer
+from watchdog.observers.polling import PollingObserver
 
 from site_gen import layout
 
@@ -22,12 +24,15 @@ CHANGES: list[type[events.FileSystemEvent]] = [
     events.DirMovedEvent,
     events.DirDeletedEvent,
 ]
+# These report no change that another system makes, so they are polled. WSL's /mnt/c is 9p or drvfs.
+SILENT_FILE_SYSTEMS = ("9p", "drvfs", "virtiofs", "vboxsf", "nfs", "cifs", "smb", "fuse")
 VIM_PROBE = "4913"  # Vim makes and deletes a file of this name before it saves.
 
 
 class Watcher(events.FileSystemEventHandler):
-    def __init__(self) -> None:
-        self._observer = Observer()
+    def __init__(self, root: Path) -> None:
+        is_silent = _file_system_of(root).startswith(SILENT_FILE_SYSTEMS)
+        self._observer = PollingObserver(timeout=0.5) if is_silent else Observer()
         self._observer.start()
         self._watches: dict[tuple[Path, int, bool], Any] = {}
         self._sources: Collection[Path] = ()
@@ -68,6 +73,12 @@ class Watcher(events.FileSystemEventHandler):
 
     def close(self) -> None:
         self._observer.stop()
+
+
+def _file_system_of(folder: Path) -> str:
+    """Return the type of the file system that holds a folder, such as ext4."""
+    types = {Path(mount.mountpoint): mount.fstype for mount in psutil.disk_partitions(all=True)}
+    return next((types[each] for each in (folder, *folder.parents) if each in types), "")
 
 
 def _concerns(path: Path, source: Path) -> bool:

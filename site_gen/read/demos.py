@@ -93,6 +93,7 @@ def read_demo(root: Path, listings: dict[str, DemoSpec], defaults: Limits, store
         limits=limits,
         policy=Policy(tuple(os.path.normpath(typed.strip()) for typed in spec.reads), spec.network),
         varies=frozenset(map(str, spec.varies)),
+        outputs=spec.outputs,
         entries=keys,
     )
 

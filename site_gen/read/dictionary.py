@@ -63,7 +63,8 @@ def _read_original(
         files.composed(p): p for p in layout.paths_under(root / layout.DEMOS) if p.endswith(tuple(LIMITS_MB))
     }
     entry_files = list(_entry_files(folder, scripts))
-    entries = {file.entry.key: file.entry for file in entry_files if with_drafts or not file.entry.is_draft}
+    public_files = [file for file in entry_files if file.entry.is_public(with_drafts)]
+    entries = {file.entry.key: file.entry for file in public_files}
     for entry in (entry for entry in entries.values() if entry.former_keys):
         for key in entry.former_keys:
             folder.reserve(addresses.entry(files.composed(key)), key.place)
@@ -73,22 +74,17 @@ def _read_original(
             paths[files.key_of(path)] = learning_path = folder.parsed(path, parse_path, None)
             folder.reserve(addresses.path(learning_path.id), learning_path.place)
 
-    listings: dict[str, dict[str, DemoSpec]] = defaultdict(dict)  # They are named by script, then by entry.
-    for file in entry_files:
+    published: dict[str, dict[str, DemoSpec]] = defaultdict(dict)  # The keys are a script, then an entry.
+    for file in public_files:
         for spec in file.listed:
-            listings[script_path(spec.script)][file.entry.key] = spec
-    published = {
-        script: listed for script, listed in listings.items() if any(key in entries for key in listed)
-    }
-    demos = {
-        demo.name: replace(demo, entries=tuple(key for key in demo.entries if key in entries))
-        for demo in _demos(folder, published, limits, store)
-    }
+            published[script_path(spec.script)][file.entry.key] = spec
+    demos = {demo.name: demo for demo in _demos(folder, published, limits, store)}
     on_demos(demos.values())
     demo_files = [
         os.path.normpath(f"{demo.folder}/{path}") for demo in demos.values() for path in demo.inputs
     ]
-    used = {files.composed(path).removeprefix(f"{layout.DEMOS}/") for path in [*demo_files, *listings]}
+    listed_scripts = [script_path(spec.script) for file in entry_files for spec in file.listed]
+    used = {files.composed(path).removeprefix(f"{layout.DEMOS}/") for path in [*demo_files, *listed_scripts]}
     used |= {os.path.splitext(path)[0] + twin for path in used for twin in LIMITS_MB}  # Jupytext pairs these.
     folder.source_files += [entry.place.path for entry in entries.values()]
     folder.source_files += folder.learning_path_files()

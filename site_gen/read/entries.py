@@ -17,6 +17,7 @@ from site_gen.read.text import Text
 class EntryFile:
     entry: Entry
     listed: tuple[DemoSpec, ...] = ()  # These are its demos, with their options.
+    has_draft_line: bool = False
 
 
 def parse_entry(path: str, source: str, default_script: str | None) -> EntryFile:
@@ -36,7 +37,9 @@ def parse_translation(path: str, source: str, original: Entry | None) -> EntryFi
     spec, place = specs.parse(TranslationSpec if original else TextSpec, path, source), Place(path)
     texts = _texts(spec)
     if not original:
-        return EntryFile(Entry(files.key_of(path), place, **texts, demos=()))
+        return EntryFile(
+            Entry(files.key_of(path), place, **texts, demos=()), has_draft_line="draft" in spec.given
+        )
     # The original's other names and its abstract would be out of place beside translated words.
     replaced = {"plural": spec.name, "synonyms": spec.name, "abstract": spec.description}
     translated = {name: text for name, text in texts.items() if text or replaced.get(name)}

@@ -9,6 +9,7 @@ from pathlib import Path
 from site_gen.limits import MB
 from site_gen.problems import Place, Problems
 
+LFS_POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\r?\n")
 NOT_UTF8 = "this file is not UTF-8; save it with that encoding"
 
 
@@ -32,9 +33,18 @@ def read_bytes(root: Path, file: Path, limit_mb: float, asked_at: Place | None =
     if file.stat().st_size > limit_mb * MB:
         raise Problems.at(place, f"{name} is larger than the limit of {limit_mb:g} MB")
     try:
-        return file.read_bytes()
+        content = file.read_bytes()
     except OSError as error:
         raise Problems.at(place, f"{name} cannot be read: {error.strerror}") from None
+    refuse_lfs_pointer(content, name, place)
+    return content
+
+
+def refuse_lfs_pointer(content: bytes, name: str, asked_at: Place) -> None:
+    """Raise a problem if this is the small text that Git LFS leaves in place of a file it has not fetched."""
+    if LFS_POINTER.match(content):
+        message = f"{name} is a Git LFS pointer, not the file itself; install Git LFS and run 'git lfs pull'"
+        raise Problems.at(asked_at, message)
 
 
 def read_text(root: Path, file: Path, limit_mb: float) -> str:

@@ -8,13 +8,15 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from site_gen import layout
-from site_gen.git import git, run_git
+from site_gen.git import GitError, git, run_git
+from site_gen.read.files import stem
 
 
 @dataclass(frozen=True)
 class Change:
     commit: str
     time: datetime
+    authored: int  # A rebase changes a commit's time, but keeps these seconds since the epoch.
 
 
 @dataclass(frozen=True)
@@ -24,13 +26,13 @@ class History:
     is_shallow: bool = False
 
     @cached_property
-    def changes(self) -> dict[str, Change]:
-        """The last change of each file of entries, by its path, including files that are gone.
+    def changes(self) -> dict[str, list[Change]]:
+        """The changes of each file of entries, newest first, keyed by its path. Files that are gone count too.
 
         Moving a file is no change of it.
         """
         options = [
-            "--format=%x01%H %ct",
+            "--format=%x01%H %ct %at",
             "--name-status",
             "--relative",
             "--find-renames=100%",
@@ -39,25 +41,34 @@ class History:
         ]
         folders = layout.ENTRIES, layout.TRANSLATIONS
         log = self.head and git(self.root, "log", *options, self.head, "--", *folders)
-        changes: dict[str, Change] = {}
-        # For each old path, these are the places to which its file was moved and has not changed since.
+        changes: dict[str, list[Change]] = {}
+        # For each old path, these are the places to which its file was moved later.
         later_paths: dict[str, list[str]] = defaultdict(list)
         for record in (log or "").split("\x01")[1:]:
             heading, *listing = record.split("\0")
-            commit, seconds = heading.split()
-            change, words = Change(commit, datetime.fromtimestamp(int(seconds), UTC)), iter(listing)
+            commit, seconds, authored = heading.split()
+            change = Change(commit, datetime.fromtimestamp(int(seconds), UTC), int(authored))
+            words = iter(listing)
             for status, path in zip(words, words, strict=False):
                 if status.lstrip().startswith("R"):
                     moved_to = next(words)
                     later_paths[path] += [moved_to, *later_paths.pop(moved_to, [])]
                 else:
-                    for each in (path, *later_paths.pop(path, [])):
-                        changes.setdefault(each, change)
+                    for each in (path, *later_paths.get(path, [])):
+                        changes.setdefault(each, []).append(change)
         return changes
 
+    @cached_property
+    def entry_paths(self) -> dict[str, list[str]]:
+        """Every path that an entry of the original language has had in a commit, keyed by the entry's key."""
+        paths = defaultdict(list)
+        for path in self.changes:
+            if path.startswith(f"{layout.ENTRIES}/") and layout.is_entry(path.partition("/")[2]):
+                paths[stem(path)].append(path)
+        return dict(paths)
+
     def time_of(self, path: str) -> datetime | None:
-        change = self.changes.get(path)
-        return change.time if change else None
+        return self.changes[path][0].time if path in self.changes else None
 
     def contents(self, wanted: Sequence[tuple[str, str]]) -> list[bytes | None]:
         """For each commit and path, what the file held then."""
@@ -74,7 +85,15 @@ class History:
 
 
 def history_of(root: Path) -> History:
+    """Return a dictionary's history. Raise an error if git refuses its repository."""
     shallow, _, head = (git(root, "rev-parse", "--is-shallow-repository", "HEAD") or "").partition("\n")
+    if not shallow and any(
+        (folder / ".git/HEAD").exists() or (folder / ".git").is_file() for folder in (root, *root.parents)
+    ):
+        try:
+            run_git(root, "rev-parse", "--git-dir")  # This succeeds in a repository that has no commit yet.
+        except GitError as error:
+            raise GitError(f"the dates of pages come from git's history, but {error}") from None
     return _remembered(root, head if shallow == "false" else None, shallow == "true")
 
 

@@ -44,6 +44,7 @@ class Demo:
     limits: Limits
     policy: Policy
     varies: frozenset[str]  # The blocks of these names may give other output in each run.
+    outputs: tuple[Text, ...]  # These patterns name the written files that the site offers.
     entries: tuple[str, ...]  # The entries with these keys list it, and the first one owns it.
 
     @property
@@ -80,6 +81,10 @@ class Entry:
     demos: tuple[str, ...]  # These are their names.
     is_draft: bool = False
     former_keys: tuple[Text, ...] = ()
+
+    def is_public(self, with_drafts: bool) -> bool:
+        """Return whether the entry gets a page. Only such an entry gives the site its demos and their options."""
+        return with_drafts or not self.is_draft
 
     def labels(self) -> Iterator[Prose]:
         yield from filter(None, [self.name, self.plural, *self.synonyms, self.topic])

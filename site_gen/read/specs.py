@@ -6,7 +6,29 @@ from typing import TypeVar
 
 from site_gen.problems import Place, Problems
 from site_gen.read import yaml_data
-from site_gen.read.fields import AMOUNT, WORDS, Spec, flag, one_of, optional, or_shorthand, required, several
+from site_gen.read.fields import (
+    AMOUNT,
+    WORDS,
+    Kind,
+    Spec,
+    flag,
+    one_of,
+    optional,
+    or_shorthand,
+    required,
+    several,
+)
+from site_gen.read.text import Text
+
+
+def _path(value: yaml_data.Data, name: Text) -> Text:
+    path = WORDS.read(value, name)
+    if "\0" in path:
+        raise Problems.at(path.place, f"a path in '{name}' holds a NUL character; delete it")
+    return path
+
+
+PATH = Kind(_path, WORDS.schema)
 
 
 class ClaimSpec(Spec):
@@ -15,12 +37,13 @@ class ClaimSpec(Spec):
 
 
 class DemoSpec(Spec):
-    script = required(WORDS, "The path of a script or notebook below demos/.")
+    script = required(PATH, "The path of a script or notebook below demos/.")
     title = optional(WORDS, "The heading of the demo's page.")
-    inputs = several(WORDS, "Files that the script reads or imports, relative to it; globs work.")
+    inputs = several(PATH, "Files that the script reads or imports, relative to it; globs work.")
     packages = several(WORDS, "Packages that it needs, beside numpy and Matplotlib.")
     style = optional(one_of("script", "notebook"), "Whether it behaves as under Python or Jupyter.")
-    reads = several(WORDS, "Paths outside the dictionary that it may read. They are not published.")
+    reads = several(PATH, "Paths outside the dictionary that it may read. They are not published.")
+    outputs = several(PATH, "The written files that the site offers; globs work.")
     network = flag("Whether the demo may open connections.")
     varies = several(WORDS, "Names of blocks whose output may differ from run to run.")
     timeout = optional(AMOUNT, "Seconds that the demo may run.")

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -14,7 +13,7 @@ from site_gen.problems import Place, Problem, Problems
 from site_gen.read import files, specs
 from site_gen.read.entries import parse_path, parse_translation
 from site_gen.read.folder import Folder
-from site_gen.read.history import History
+from site_gen.read.history import Change, History
 from site_gen.read.model import Dictionary, Entry
 
 LANGUAGE = re.compile(r"[a-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*")
@@ -33,12 +32,12 @@ def languages_in(root: Path, problems: list[Problem]) -> Iterator[str]:
 
 def read_translation(folder: Folder, original: Dictionary, with_drafts: bool) -> Dictionary:
     originals = original.entries | original.drafts
-    translated = {entry.key: entry for entry in _entries(folder, originals)}
+    translated = {entry.key: entry for entry in _entries(folder, original)}
     for key in original.names.keys() - originals.keys():
         folder.name(key)  # The original has a problem of its own, and links to it are not at fault.
     for key in originals.keys() - translated.keys():
         folder.name(key, "", (originals[key].name.text, *originals[key].aliases))
-    entries = {key: entry for key, entry in translated.items() if with_drafts or not entry.is_draft}
+    entries = {key: entry for key, entry in translated.items() if entry.is_public(with_drafts)}
     # A translation that is a draft leaves its readers with the original, if that is published.
     drafts = {
         key: e
@@ -74,19 +73,35 @@ def read_translation(folder: Folder, original: Dictionary, with_drafts: bool) ->
     return folder.completed(dictionary, set(original.demos))
 
 
-def _entries(folder: Folder, originals: dict[str, Entry]) -> Iterator[Entry]:
+def _entries(folder: Folder, dictionary: Dictionary) -> Iterator[Entry]:
+    """Yield the entries of a translation of this dictionary."""
+    originals = dictionary.entries | dictionary.drafts
     renamed = {former: entry for entry in originals.values() for former in entry.former_keys}
     for path in folder.entry_files():
         key = files.stem(path)
         original = originals.get(key) or renamed.get(key)  # type: ignore[call-overload]
         try:
-            entry = folder.parsed(path, parse_translation, original).entry
+            file = folder.parsed(path, parse_translation, original)
+            entry = file.entry
+            if not (original or file.has_draft_line):
+                _refuse_orphan(entry, dictionary)
         except Problems as found:
             folder.problems += found.problems
             folder.name(key)
         else:
             folder.enter(entry, (original.name.text, *original.aliases) if original else ())
             yield entry
+
+
+def _refuse_orphan(entry: Entry, original: Dictionary) -> None:
+    """Raise a problem if a translation once had an original, which may have been withdrawn or renamed."""
+    former_paths = original.history.entry_paths.get(entry.key)
+    if former_paths and entry.key not in original.names.keys():
+        raise Problems.at(
+            entry.place,
+            f"its original, {former_paths[0]}, is gone; rename or delete this file too, "
+            "or add the line 'draft: false' to publish it in this language alone",
+        )
 
 
 def _with_translated_topics(entries: dict[str, Entry], originals: dict[str, Entry]) -> dict[str, Entry]:
@@ -109,21 +124,28 @@ def out_of_date(translation: Dictionary) -> frozenset[str]:
 
 @lru_cache(maxsize=32)
 def _out_of_date(history: History, paths: tuple[tuple[str, str, str], ...]) -> frozenset[str]:
-    ever = defaultdict(list)  # An original may have lain in another subfolder, or had another key.
-    for path in history.changes:
-        if path.startswith(f"{layout.ENTRIES}/") and layout.is_entry(path.partition("/")[2]):
-            ever[files.stem(path)].append(path)
     asked = [
-        (key, (history.changes[translated].commit, then), (str(history.head), original))
+        (key, (commit, then), (str(history.head), original))
         for key, translated, original in paths
         if translated in history.changes
-        for then in ever[files.stem(translated)]
+        # An original may have lain in another subfolder, or had another key.
+        for then in history.entry_paths.get(files.stem(translated), ())
+        for commit in _seen_by_translator(history.changes[translated][0], history.changes[then])
     ]
     earlier, current = (history.contents([question[i] for question in asked]) for i in (1, 2))  # type: ignore[misc]
     versions = zip(asked, earlier, current, strict=True)
     return frozenset(
         key for (key, *_), old, new in versions if old and new and old != new and _words(old) != _words(new)
     )
+
+
+def _seen_by_translator(translated: Change, original: list[Change]) -> list[str]:
+    """Return the commits whose version of the original the translator may have worked from.
+
+    A rebase can put a translation on top of a correction that was written after it. Author dates show that.
+    """
+    earlier = [change.commit for change in original if change.authored <= translated.authored]
+    return [translated.commit, *earlier[:1]]
 
 
 def _words(content: bytes) -> list[str]:

@@ -1,0 +1,79 @@
+"""Makes sure that the site to be deployed is the one that a fresh checkout of HEAD builds."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from site_gen import layout
+from site_gen.git import commit_of, git_paths, top_of
+from site_gen.problems import SiteGenError, indented_list, last_lines
+from site_gen.publish import site_folder
+from site_gen.publish.checkout import dictionary_at
+from site_gen.publish.order import Order
+
+
+def require_committed(order: Order, site_dir: Path) -> None:
+    """Raise an error unless HEAD builds the site in `site_dir`. Afterwards that folder holds HEAD's build."""
+    with _site_of_head(order, site_dir) as committed:
+        if differing := _differences(site_dir, committed):
+            # A hook may write the time or its own folder into the pages. What two checkouts disagree on
+            # says nothing about the working tree.
+            with _site_of_head(order, site_dir) as committed_again:
+                differing -= _differences(committed, committed_again)
+            if differing:
+                reason = f"it differs in these addresses:{indented_list(sorted(differing), most=10)}"
+                raise _refusal(order.root, site_dir, reason)
+            files = site_folder.own_files(committed)
+            site_folder.replace(site_dir, {address: (committed / address).read_bytes for address in files})
+
+
+@contextmanager
+def _site_of_head(order: Order, site_dir: Path) -> Iterator[Path]:
+    """Build HEAD in a temporary checkout, and yield the folder of its site."""
+    head = commit_of(order.root, "HEAD")
+    if not head:
+        raise _refusal(order.root, site_dir, "there is no commit yet")
+    with dictionary_at(order.root, head) as root:
+        # A process of its own has none of the modules that the working tree's hooks have imported.
+        built = root / layout.BUILD / "site"
+        command = [sys.executable, "-P", "-m", "site_gen", "build", "--site-dir", str(built)]
+        command += ["--jobs", str(order.jobs)] if order.jobs else []
+        command += ["--scheduler", order.scheduler] if order.scheduler else []
+        done = subprocess.run(command, cwd=root, capture_output=True, text=True, errors="replace")
+        if done.returncode:
+            raise _refusal(
+                order.root, site_dir, f"it does not build:{indented_list(last_lines(done.stderr))}"
+            )
+        yield built
+
+
+def _differences(one: Path, other: Path) -> set[str]:
+    """Return the addresses that only one of two sites has, or at which they have different bytes."""
+    ones, others = site_folder.own_files(one), site_folder.own_files(other)
+    changed = {path for path in ones & others if (one / path).read_bytes() != (other / path).read_bytes()}
+    return (changed | ones ^ others) - {site_folder.FILE_LIST}
+
+
+def _refusal(root: Path, site_dir: Path, reason: str) -> SiteGenError:
+    paths = _uncommitted(root, site_dir)
+    listed = f"these files are not committed:{indented_list(paths)}\n" if paths else ""
+    return SiteGenError(
+        f"a fresh checkout of HEAD does not give the site that the working tree builds; {reason}\n"
+        f"{listed}commit what the site needs, or pass --allow-dirty"
+    )
+
+
+def _uncommitted(root: Path, site_dir: Path) -> list[str]:
+    """Return the modified, deleted and untracked files, and then the ignored ones, by paths from `root`."""
+    top = top_of(root)
+    options = "--porcelain", "--no-renames", "--untracked-files=all", "--ignored=matching"
+    paths = []
+    for line in git_paths(top, "status", *options):
+        file, is_ignored = top / line[3:], line.startswith("!!")
+        is_tools = file.is_relative_to(site_dir) or file.is_relative_to(root / layout.CACHE)
+        if not is_tools and not (is_ignored and file.is_dir() and layout.is_clutter(file.name)):
+            paths.append(os.path.relpath(file, root))
+    return paths
