@@ -37,6 +37,8 @@ def svm(X, y):
             shift = (height[far] - height[near]) / np.sum((X[far] - X[near]) ** 2)
             weights[[far, near]] += min(shift, weights[far]) * np.array([-1, 1])
     plus, minus = (weights[members] @ X[members] for members in classes)
+    if np.allclose(plus, minus):
+        raise ValueError("the classes overlap, so no line separates them")
     w = 2 * (plus - minus) / np.sum((plus - minus) ** 2)
     return w, -w @ (plus + minus) / 2, weights > 0
 

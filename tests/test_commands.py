@@ -23,7 +23,7 @@ def install(source, venv):
 
 
 def install_line(dictionary):
-    [job] = yaml.safe_load((dictionary / ".github/workflows/site.yml").read_text())["jobs"].values()
+    job = yaml.safe_load((dictionary / ".github/workflows/site.yml").read_text())["jobs"]["build"]
     return next(step["run"] for step in job["steps"] if "pip install" in step.get("run", "")).split()[-1]
 
 

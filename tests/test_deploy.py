@@ -1,5 +1,6 @@
 """Deploying to a local bare repository."""
 
+import json
 import shutil
 from urllib.parse import unquote
 
@@ -106,7 +107,7 @@ def test_a_branch_that_the_first_release_wrote_is_ours_apart_from_later_files(bo
 
 def test_it_replaces_neither_other_peoples_pages_nor_the_sources(book, remote):
     remote.push({"index.html": "our group"})
-    assert "did not publish:\n    index.html" in remote.deploy(status=1)
+    assert "on the branch:\n    index.html" in remote.deploy(status=1)
     assert remote.files() == {"index.html"}
     book.configure(remote_branch="main")
     assert "holds the sources" in remote.deploy(status=1)
@@ -117,32 +118,115 @@ def test_it_replaces_neither_other_peoples_pages_nor_the_sources(book, remote):
 
 def test_it_names_what_is_not_committed(book, remote):
     book.demo("b", "print(1)", inputs="*.csv")
-    book.put("demos/.gitignore", "*.csv")
+    book.put("demos/kept.csv", "1")
+    book.put("demos/.gitignore", "ignored.csv")
     book.entry("dropped")
-    book.entry("hidden")
-    book.put("entries/unpublished.yaml", 'name: begun\ndraft : "true"')
-    book.put("mkdocs.yml", "INHERIT: base.yml\n" + (book.root / "mkdocs.yml").read_text())
     book.commit()
-    book.put("base.yml", "copyright: Secret")
     book.put("demos/ignored.csv", "1")
     book.put("docs/new.md", "# New")
     book.entry("a", "Edited.")
-    book.entry("unpublished", draft=True)
-    book.entry("hidden", draft=True)
-    book.put("notes.txt", "no part of the site")
     (book.root / "entries/dropped.yaml").unlink()
-    named = [line.strip() for line in book.cli("deploy", status=1).splitlines() if line.startswith("    ")]
-    assert named == [
-        "base.yml",
+    named = book.cli("deploy", status=1).partition("not committed:")[2].splitlines()[1:-1]
+    assert sorted(map(str.strip, named)) == [
         "demos/ignored.csv",
         "docs/new.md",
         "entries/a.yaml",
         "entries/dropped.yaml",
-        "entries/hidden.yaml",
     ]
-    assert not remote.git("branch")
+    assert not remote.git("branch") and len(book.git("worktree", "list").splitlines()) == 1
     book.cli("deploy", "--allow-dirty", "--no-verify")
     assert "new.html" in remote.files()
+
+
+def test_uncommitted_files_that_the_site_does_not_use_are_no_obstacle(book, remote):
+    book.put("notes.txt", "no part of the site")
+    book.entry("unpublished", draft=True)
+    book.cli("deploy")
+
+
+@pytest.mark.parametrize("changed", ["part.txt", "helper.py", "base.yml"])
+def test_it_refuses_whatever_else_reaches_the_site_uncommitted(book, remote, changed):
+    book.put("docs/about.md", '--8<-- "part.txt"')
+    book.put("part.txt", "public")
+    book.put("hook.py", "import helper\ndef on_post_page(output, **_):\n    return output + helper.WORD")
+    book.put("helper.py", "WORD = 'public'")
+    book.put("base.yml", "copyright: public")
+    book.configure(hooks=["hook.py"], markdown_extensions=["pymdownx.snippets"], INHERIT="base.yml")
+    book.commit()
+    book.put(changed, (book.root / changed).read_text().replace("public", "secret"))
+    assert f"\n    {changed}\n" in book.cli("deploy", status=1, cwd=book.root / "entries")
+    assert not remote.git("branch")
+
+
+def test_a_subfolder_with_a_submodule_and_a_file_in_lfs(tmp_path):
+    if not shutil.which("git-lfs"):
+        pytest.skip("needs Git LFS")
+    shared, outer, book = Book(tmp_path / "shared"), Book(tmp_path / "outer"), Book(tmp_path / "outer/web")
+    shared.put("n.txt", "7")
+    shared.commit()
+    remote = Remote(outer, tmp_path / "remote.git")
+    outer.git("-c", "protocol.file.allow=always", "submodule", "add", shared.root, "web/demos/shared")
+    outer.git("lfs", "install", "--local", "--skip-repo")
+    outer.git("lfs", "track", "*.bin")
+    book.put("demos/m.bin", "6")
+    source = "print(int(open('shared/n.txt').read()) * int(open('m.bin').read()))"
+    book.demo("a", source, inputs=["shared/n.txt", "m.bin"])
+    outer.commit()
+    book.cli("deploy", "--no-verify")
+    assert "42" in remote.git("show", "gh-pages:terms/a-demo.html")
+    assert "Nothing on the site changes" in book.cli("diff")
+    book.put("demos/shared/n.txt", "8")
+    assert "\n    demos/shared\n" in book.cli("deploy", "--no-verify", status=1)
+
+
+@pytest.mark.parametrize("is_format_2", [False, True])
+def test_an_erratum_on_the_branch_is_replaced_only_with_adopt(book, remote, is_format_2):
+    if is_format_2:
+        files = {"terms/a.html": "old", "terms/b.html": "old"}
+        remote.push(files | {".site-gen-files.json": json.dumps([*files])}, "Publish 1a2b3c4")
+    else:
+        remote.deploy()
+    remote.push({"terms/a.html": "erratum", "slides.html": ""})
+    assert "on the branch:\n    terms/a.html\ncopy" in remote.deploy(status=1)
+    assert remote.git("show", "gh-pages:terms/a.html") == "erratum"
+    assert "Taking over these files on the branch:\n    terms/a.html\n" in remote.deploy("--adopt")
+    assert "slides.html" in remote.files() and "terms/b.html" not in remote.files()
+    book.entry("a", "Other words.")
+    remote.deploy()
+
+
+def test_a_clone_that_is_behind_does_not_roll_the_site_back(book, remote, tmp_path):
+    book.git("push", "origin", "main")
+    book.git("clone", "-b", "main", remote.folder, tmp_path / "behind")
+    behind = Book(tmp_path / "behind")
+    for name, value in {"user.name": "test", "user.email": "test@example.org"}.items():
+        behind.git("config", name, value)
+    book.entry("a", "Corrected.")
+    remote.deploy()
+    book.git("push", "origin", "main")
+    assert "--allow-rollback" in behind.cli("deploy", status=1)
+    behind.cli("deploy", "--allow-rollback")
+
+
+def test_an_amended_commit_is_no_rollback(book, remote):
+    remote.deploy()
+    book.entry("a", "Amended.")
+    book.git("commit", "-a", "--amend", "-m", "Amended")
+    book.cli("deploy")
+
+
+def test_built_pushes_the_site_and_runs_nothing(book, remote):
+    assert "does not hold a whole site" in book.cli("deploy", "--built", status=1)
+    book.cli("build")
+    shutil.rmtree(book.root / ".cache")
+    book.put("hook.py", "raise SystemExit('the hook ran')")
+    book.configure(hooks=["hook.py"], plugins=["site-gen", "not-installed"])
+    book.demo("a", "1 / 0")
+    book.cli("deploy", "--built")
+    assert "terms/a.html" in remote.files() and "terms/a-demo.html" not in remote.files()
+    (book.site / "terms/a.html").unlink()
+    (book.site / "terms/a.html").symlink_to(book.root / "hook.py")
+    book.cli("deploy", "--built", status=1)
 
 
 def test_neither_a_failure_nor_an_unseeded_number_is_deployed(book, remote):

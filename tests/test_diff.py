@@ -65,7 +65,9 @@ def test_an_edit_of_data_reaches_prose_figures_and_output(committed):
     committed.cli("build")
     committed.put("demos/data.csv", "1\n6\n")
     before = {path: data for path, data in contents(committed.root).items() if not path.startswith(".cache")}
-    assert sections(committed) == {
+    found = sections(committed)
+    assert {"changed: terms/quoter.html", "changed: es/terms/quoter.html"} <= {*found.pop("Addresses")}
+    assert found == {
         "Checks": ["total: 3 is positive is now called 7 is positive"],
         "Quoted values": [
             "es/quoter quotes total.x: 3 → 7",
@@ -101,7 +103,7 @@ def test_a_demo_that_both_sides_share_runs_once(committed):
 
 def test_layout_is_no_other_condition(committed):
     edit(committed, "demos/total.py", "x < LIMIT)", "(x\n  < LIMIT))  # Why not.")
-    assert sections(committed) == {"Demos": ["total: its code changed"]}
+    assert list(sections(committed)) == ["Demos", "Addresses"]
 
 
 def test_claims(committed):
@@ -139,7 +141,7 @@ def test_entries_addresses_rights_and_other_files(committed, tmp_path):
         "renamed: added",
         "unwanted: gone",
     ]
-    assert found["Other files"] == ["docs/about.md: added", "entries/macros.tex: added"]
+    assert "added: macros.tex" in found["Addresses"]
     assert {"gone: terms/unwanted.html", "added: terms/renamed.html", "added: about.html"} <= {
         *found["Addresses"]
     }
@@ -179,7 +181,20 @@ def test_a_dictionary_in_a_subfolder_and_a_commit_from_before_it(tmp_path):
     assert sections(book)["Entries"] == ["a: added"]
     outer.commit()
     book.entry("a", "Other words.")
-    assert sections(book) == {"Entries": ["a: changed in description"]}
+    assert sections(book)["Entries"] == ["a: changed in description"]
+
+
+@pytest.mark.parametrize("changed", ["helper.py", "theme/main.html"])
+def test_what_a_hook_or_the_theme_changes_is_listed(book, changed):
+    book.entry("a")
+    book.put("hook.py", "import helper\ndef on_post_page(output, **_):\n    return output + helper.WORD")
+    book.put("helper.py", "WORD = 'one'")
+    book.put("theme/main.html", '{% extends "base.html" %}{% block footer %}one{% endblock %}')
+    book.configure(hooks=["hook.py"], theme={"name": "material", "custom_dir": "theme"})
+    book.commit()
+    assert not sections(book)
+    edit(book, changed, "one", "other")
+    assert "changed: terms/a.html" in sections(book)["Addresses"]
 
 
 def test_what_keeps_it_from_comparing(book, tmp_path):
@@ -203,10 +218,16 @@ def test_the_workflow_writes_both_reports_into_the_jobs_summary(tmp_path):
     book.commit()
     book.demo("sly", 'print("[ok] <img src=x> ``` [a](b)")')
     book.commit()
-    [job] = yaml.safe_load((book.root / ".github/workflows/site.yml").read_text())["jobs"].values()
-    [script] = [step["run"] for step in job["steps"] if "audit" in step.get("run", "")]
+    job = yaml.safe_load((book.root / ".github/workflows/site.yml").read_text())["jobs"]["build"]
+    [script] = [step["run"] for step in job["steps"] if "site-gen audit" in step.get("run", "")]
     done = sh(
-        "bash", "-eo", "pipefail", "-c", script, cwd=book.root, env={"GITHUB_STEP_SUMMARY": str(summary)}
+        "bash",
+        "-eo",
+        "pipefail",
+        "-c",
+        script,
+        cwd=book.root,
+        env={"GITHUB_STEP_SUMMARY": str(summary), "RUNNER_TEMP": str(tmp_path)},
     )
     page = BeautifulSoup(MarkdownIt().render(summary.read_text()), "html.parser")
     assert done.returncode == 1 and "sly: added" in page.get_text() and not page.select("img, a")

@@ -1,9 +1,14 @@
 """A build replaces only what is ours, and only when the new site is whole."""
 
+import os
 import shlex
+import signal
 
 import pytest
 from support import contents, sh, succeed
+
+from site_gen.parallel import map_in_forks
+from site_gen.problems import SiteGenError
 
 
 @pytest.mark.parametrize("command", [("site-gen", "build"), ("mkdocs", "build")])
@@ -24,8 +29,31 @@ def test_nothing_is_written_or_deleted_through_a_link_in_the_site(book, tmp_path
     kept = book.put("../elsewhere/a.html", "mine")
     (book.site / "terms").rename(tmp_path / "terms")
     (book.site / "terms").symlink_to(kept.parent)
+    assert "\n    terms\n" in book.cli("build", status=1)
+    assert contents(kept.parent) == {"a.html": b"mine"}
+
+
+@pytest.mark.parametrize("command", [("site-gen", "build"), ("mkdocs", "build")])
+def test_a_file_that_was_put_into_the_site_is_not_deleted(book, command):
+    book.entry("a")
+    succeed(*command, cwd=book.root)
+    slides = book.put("site/terms/slides.pdf", "mine")
+    done = sh(*command, cwd=book.root)
+    assert (
+        done.returncode and "terms/slides.pdf" in done.stdout and "docs/" in done.stdout and slides.exists()
+    )
+
+
+def test_a_site_of_an_earlier_release_is_ours(book):
+    book.put("site/assets/site-gen/old.css", "")
+    old, hidden = book.put("site/terms/old.html", ""), book.put("site/terms/.DS_Store", "")
     book.cli("build")
-    assert contents(kept.parent) == {"a.html": b"mine"} and book.page("terms/a.html").h1
+    assert hidden.exists() and not old.exists()
+
+
+def test_a_rendering_process_that_dies_is_an_error():
+    with pytest.raises(SiteGenError, match="has died"):
+        map_in_forks(lambda _: os.kill(os.getpid(), signal.SIGKILL), [1, 2], forks=2)
 
 
 @pytest.mark.parametrize("command", [("site-gen", "build"), ("mkdocs", "build")])

@@ -22,9 +22,8 @@ SHARED_CACHES = (
 def dictionary_at(root: Path, commit: str) -> Iterator[Path]:
     """Yield the dictionary's folder in a fresh checkout. A commit from before it began gives an empty one."""
     with checked_out(root, commit) as checkout:
-        (checkout / "docs").mkdir(
-            parents=True, exist_ok=True
-        )  # Git keeps no empty folder, and MkDocs needs it.
+        # Git keeps no empty folder, and MkDocs needs this one.
+        (checkout / "docs").mkdir(parents=True, exist_ok=True)
         if not (checkout / layout.CONFIG).exists():
             (checkout / layout.CONFIG).write_text("{site_name: Empty, theme: material, plugins: [site-gen]}")
         shutil.rmtree(checkout / layout.CACHE, ignore_errors=True)

@@ -1,5 +1,6 @@
 """What git knows of a dictionary's files."""
 
+import os
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,7 +28,7 @@ class History:
 
     @cached_property
     def changes(self) -> dict[str, list[Change]]:
-        """The changes of each file of entries, newest first, keyed by its path. Files that are gone count too.
+        """The changes of each file of entries, newest first, keyed by its path, even if the file is gone.
 
         Moving a file is no change of it.
         """
@@ -87,9 +88,8 @@ class History:
 def history_of(root: Path) -> History:
     """Return a dictionary's history. Raise an error if git refuses its repository."""
     shallow, _, head = (git(root, "rev-parse", "--is-shallow-repository", "HEAD") or "").partition("\n")
-    if not shallow and any(
-        (folder / ".git/HEAD").exists() or (folder / ".git").is_file() for folder in (root, *root.parents)
-    ):
+    markers = (folder / name for folder in (root, *root.parents) for name in (".git/HEAD", ".git"))
+    if not shallow and any(map(os.path.isfile, markers)):
         try:
             run_git(root, "rev-parse", "--git-dir")  # This succeeds in a repository that has no commit yet.
         except GitError as error:

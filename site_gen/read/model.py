@@ -83,7 +83,7 @@ class Entry:
     former_keys: tuple[Text, ...] = ()
 
     def is_public(self, with_drafts: bool) -> bool:
-        """Return whether the entry gets a page. Only such an entry gives the site its demos and their options."""
+        """Return whether the entry gets a page. Only then do its demos and their options count."""
         return with_drafts or not self.is_draft
 
     def labels(self) -> Iterator[Prose]:

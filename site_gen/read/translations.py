@@ -96,7 +96,7 @@ def _entries(folder: Folder, dictionary: Dictionary) -> Iterator[Entry]:
 def _refuse_orphan(entry: Entry, original: Dictionary) -> None:
     """Raise a problem if a translation once had an original, which may have been withdrawn or renamed."""
     former_paths = original.history.entry_paths.get(entry.key)
-    if former_paths and entry.key not in original.names.keys():
+    if former_paths and entry.key not in set(original.names.keys()):
         raise Problems.at(
             entry.place,
             f"its original, {former_paths[0]}, is gone; rename or delete this file too, "

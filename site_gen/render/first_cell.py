@@ -46,5 +46,5 @@ def first_cell(showcase: Showcase, context: Context) -> str:
         result=result,
         figures=figures if "matplotlib" in pins else None,
         picture_kinds=PICTURES,
-        shows_files=any(picture.saved_as for picture in showcase.pictures),
+        shows_files=bool(showcase.picture_files),
     ).strip()

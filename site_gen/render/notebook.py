@@ -96,8 +96,8 @@ def _figure_hints(showcase: Showcase, index: int, section: Section) -> Iterator[
 
     They come first in the cell, since Jupyter displays its last expression.
     """
-    files = {shown.saved_as.name for shown in showcase.pictures if shown.saved_as}
-    if saved := [path for path in section.ran.files if path in files]:
+    files = showcase.picture_files
+    if saved := [path for path in (*section.ran.files, *section.ran.held_back) if path in files]:
         yield f"_show_saved({', '.join(map(repr, saved))})"
     unfinished = [number for block, number in showcase.result.left_open if block == index]
     if unfinished and not showcase.demo.script.is_notebook:

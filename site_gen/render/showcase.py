@@ -68,6 +68,13 @@ class Showcase:
         return [each for section in self.sections for each in section.shown if each.kind == "picture"]
 
     @cached_property
+    def picture_files(self) -> set[str]:
+        """The paths of the files that the page shows as pictures, whether or not it offers the files."""
+        offered = {str(picture.saved_as.name) for picture in self.pictures if picture.saved_as}
+        held_back = {path for block in self.result.blocks for path in block.held_back}
+        return offered | held_back.intersection(self.outputs.figure_in)
+
+    @cached_property
     def main_picture(self) -> Artifact | None:
         """The one that the script chooses, or else the one that has the demo's name, or else the last."""
         named = [

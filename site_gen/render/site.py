@@ -14,6 +14,7 @@ from site_gen.render.feeds import feeds
 from site_gen.render.index_pages import index_pages
 from site_gen.render.languages import Language, settings_for
 from site_gen.render.model import Files, Page, Settings
+from site_gen.render.public import held_back_warnings, public_runs, unwritten_outputs
 from site_gen.render.safe_svg import is_svg, safe_svg
 from site_gen.render.search_index import search_index
 from site_gen.render.symbols import symbol_pages
@@ -28,6 +29,7 @@ PAGES = (index_pages, symbol_pages, demo_pages, entry_pages)
 
 class Site:
     def __init__(self, dictionary: Dictionary, settings: Settings, runs: Runs) -> None:
+        runs = public_runs(dictionary, runs)
         self.pages: dict[str, Callable[[], Page]] = {}
         self.files: dict[str, Callable[[], str | bytes]] = {}
         self.original = Context(dictionary, settings, runs, Language(settings.language, "", dictionary.root))
@@ -66,9 +68,13 @@ class Site:
         for context in self.contexts.values():
             yield from first_of(context.evidence.problems())
             yield from first_of(context.links.problems())
+        for name, result in self.original.evidence.results.items():
+            yield from unwritten_outputs(self.original.dictionary.demos[name], result)
 
     def warnings(self) -> Iterator[Problem]:
-        return demo_warnings(self.original)
+        yield from demo_warnings(self.original)
+        for name, result in self.original.evidence.results.items():
+            yield from held_back_warnings(self.original.dictionary.demos[name], result)
 
 
 def _on_paper(context: Context) -> Files:

@@ -28,6 +28,15 @@ class Needs:
 
 
 @dataclass(frozen=True)
+class Variation:
+    """What differs between one machine and another. A build uses the defaults, and `verify` tries others."""
+
+    hash_seed: int = 0  # A fixed seed makes a rebuild equal a clean build.
+    time_zone: str = "UTC"
+    listing_order: str = ""  # Folders are listed "ascending", "descending", or else as the disk has them.
+
+
+@dataclass(frozen=True)
 class Job:
     name: str  # Its results are stored under this name, which is the demo's.
     path: str  # The script's path in the dictionary decides where inputs such as ../a.csv lie.
@@ -37,7 +46,7 @@ class Job:
     needs: Needs | None = None
     limits: Limits = field(default_factory=Limits)
     policy: Policy = field(default_factory=Policy)
-    hash_seed: int = 0  # A fixed seed makes a rebuild equal a clean build. `verify` tries others.
+    variation: Variation = field(default_factory=Variation)
     is_notebook: bool = False
     has_value: tuple[int, ...] = ()  # These blocks end in an expression that is displayed.
     may_raise: tuple[int, ...] = ()  # These blocks show an exception, and the script goes on.

@@ -9,11 +9,13 @@ import subprocess
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from site_gen.run.interpreter import Interpreter
+from site_gen.run.job import Variation
 from site_gen.run.keepers import Keeper
+from site_gen.run.worker.listings import LISTING_ORDER
 from site_gen.store import locked, user_cache
 
 NUMPY = ("numpy", "numpy.random")
@@ -36,10 +38,10 @@ class Recipe:
 
     interpreter: Interpreter
     preload: tuple[str, ...] = ()
-    hash_seed: int = 0
+    variation: Variation = field(default_factory=Variation)
 
 
-def demo_variables(hash_seed: int = 0) -> dict[str, str]:
+def demo_variables(variation: Variation) -> dict[str, str]:
     variables = {name: os.environ[name] for name in INHERITED if name in os.environ}
     # A proxy's address with an @ holds a password.
     variables |= {
@@ -52,10 +54,11 @@ def demo_variables(hash_seed: int = 0) -> dict[str, str]:
     return variables | {
         **dict.fromkeys(THREAD_COUNTS, "1"),  # Each core has a demo of its own.
         "LANG": "C.UTF-8",
-        "TZ": "UTC",
+        "TZ": variation.time_zone,
+        **({LISTING_ORDER: variation.listing_order} if variation.listing_order else {}),
         "PYTHONUTF8": "1",
         "PYTHONUNBUFFERED": "1",
-        "PYTHONHASHSEED": str(hash_seed),
+        "PYTHONHASHSEED": str(variation.hash_seed),
         "MPLBACKEND": "Agg",
         "MPLCONFIGDIR": str(FONT_LISTS),
         "SOURCE_DATE_EPOCH": "0",  # SVG and PDF files would otherwise carry the time of the run.
@@ -67,14 +70,14 @@ def list_fonts(interpreter: Interpreter, matplotlib_version: str | None) -> None
     if matplotlib_version and not done.exists():
         with locked(FONT_LISTS / "lock"):
             command = [interpreter.executable, "-c", "import matplotlib.font_manager"]
-            subprocess.run(command, cwd=WORKER, env=demo_variables(), capture_output=True)
+            subprocess.run(command, cwd=WORKER, env=demo_variables(Variation()), capture_output=True)
             done.touch()
 
 
 class Launcher:
     def __init__(self, recipe: Recipe) -> None:
         interpreter, preload = recipe.interpreter, recipe.preload
-        variables = demo_variables(recipe.hash_seed) | {"PYTHONUSERBASE": site.getuserbase()}
+        variables = demo_variables(recipe.variation) | {"PYTHONUSERBASE": site.getuserbase()}
         variables["PATH"] = os.pathsep.join([os.path.dirname(interpreter.executable), *os.get_exec_path()])
         self.control, theirs = socket.socketpair()
         self.was_used = False

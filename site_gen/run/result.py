@@ -24,6 +24,7 @@ class BlockResult:
     # This block was the last to write these files.
     files: dict[str, bytes] = field(default_factory=dict, repr=False)
     checks: tuple[Check, ...] = ()
+    held_back: tuple[str, ...] = ()  # The block also wrote these files, which the site does not offer.
 
     @property
     def printed(self) -> str:
@@ -74,6 +75,7 @@ class Result:
     failure: Failure | None = None
     refusals: tuple[Refusal, ...] = ()
     exit_line: int | None = None  # The top-level statement in this line called `sys.exit`.
+    figure_files: frozenset[str] = frozenset()  # Matplotlib saved its figures in these files.
     figure_spans_blocks: bool = False
     # Each is a block and the number of a figure that was open at its end, where a download has to step in:
     # in a notebook the figure was closed there, and in a script it was not ready to be shown.

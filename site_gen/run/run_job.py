@@ -42,7 +42,7 @@ def run_unless_current(job: Job, host: Host, known: str | None, stop: Event | No
     )
     if surroundings == known:
         return None
-    recipe = Recipe(interpreter, preload_for(job), job.hash_seed)
+    recipe = Recipe(interpreter, preload_for(job), job.variation)
     return replace(run_job(job, recipe, host.root, stop), surroundings=surroundings)
 
 
@@ -74,6 +74,7 @@ def _gather(scratch: Scratch, ending: Ending, transcript: Transcript, packages: 
         values=dict(transcript.values()),
         failure=bad_end if ending.is_cut_short else transcript.error() or bad_end,
         exit_line=next(iter(transcript.recorded("exit")), None),
+        figure_files=frozenset(path for paths in transcript.recorded("figure_files") for path in paths),
         figure_spans_blocks=bool(transcript.recorded("figure_spans_blocks")),
         left_open=tuple((int(b), int(n)) for pairs in transcript.recorded("left_open") for b, n in pairs),
         used_network=scratch.job.policy.network,

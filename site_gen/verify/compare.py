@@ -2,10 +2,9 @@
 
 import json
 import re
-from collections import defaultdict
 from collections.abc import Iterator
-from difflib import SequenceMatcher, unified_diff
-from itertools import chain, islice
+from difflib import unified_diff
+from itertools import chain, islice, takewhile
 
 from site_gen.problems import Place, Problem, counted
 from site_gen.read.model import Demo
@@ -13,17 +12,19 @@ from site_gen.render import quoting
 from site_gen.render.outputs import KINDS, Outputs, best_form
 from site_gen.run.checks import check_in
 from site_gen.run.result import BlockResult, Result
-from site_gen.run.screen import on_screen
-from site_gen.run.worker.protocol import PICTURES, Bundle
+from site_gen.run.worker.protocol import PICTURES, PLOTLY, Bundle
+from site_gen.verify.pictures import look_alike
+from site_gen.verify.printed import comparable_lines, lines_by_block
 from site_gen.verify.replay import Replay
 
-# A warning names its file and line, which differ in a download, and may quote that line.
-WARNING = re.compile(r"\S+:\d+: (\w*Warning: .*\n)(?:  (?!\s*\[ok\])\S.*\n)?")
 NUMBER = re.compile(r"\d+(?:\.\d+)?")
 FIGURES = ("picture", "plotly")
 SHOWN_LINES = 12
-ADVICE = "is a seed missing or a file left open, or does it show a set's order or its folder?"
-
+MOST_COMPARED_LINES = 200  # The time that a diff takes grows faster than the square of this.
+ADVICE = (
+    "is a seed missing or a file left open? It may also depend on the time zone, on its own folder, "
+    "or on the order of a set or of a folder's files"
+)
 Quoted = dict[tuple[str, str], Place]  # Prose quotes this variable in this format at this place.
 
 
@@ -37,9 +38,9 @@ def differences(demo: Demo, page: Result, quoted: Quoted, replay: Replay, kind: 
         return
     if isinstance(replay.printed, str):
         varying = [block.name in demo.varies for block in demo.script.blocks]
-        printed = _divide(_lines(replay.printed), [block.printed for block in page.blocks], varying)
+        printed = lines_by_block(replay.printed, [block.printed for block in page.blocks], varying)
     else:
-        printed = {index: _lines(text) for index, text in replay.printed.items()}
+        printed = {index: comparable_lines(text) for index, text in replay.printed.items()}
     for index, (block, ran) in enumerate(zip(demo.script.blocks, page.blocks, strict=True)):
         for fault in _faults(
             ran, printed.get(index, []), replay, block.name, block.name in demo.varies, kind
@@ -47,6 +48,7 @@ def differences(demo: Demo, page: Result, quoted: Quoted, replay: Replay, kind: 
             yield Problem(
                 demo.script.place_of(block.line), f"in block '{block.name}', the published {kind} {fault}"
             )
+    yield from _figure_differences(demo, page, replay, kind)
     if replay.displays is not None:
         yield from _display_differences(demo, page, replay.displays)
     for (variable, form), place in quoted.items():
@@ -61,6 +63,42 @@ def differences(demo: Demo, page: Result, quoted: Quoted, replay: Replay, kind: 
                 f"the page quotes {demo.name}.{variable} as {ours}, but the published {kind} gives {found}"
             )
             yield Problem(place, f"{message}; is a seed missing?")
+
+
+def _figure_differences(demo: Demo, page: Result, replay: Replay, kind: str) -> Iterator[Problem]:
+    """Yield a problem for each block with a figure that looks like none of the replay's."""
+    ours = _figures_by_block(page)
+    if replay.script_result:
+        theirs = _figures_by_block(replay.script_result)[0]
+        if len(theirs) != sum(map(len, ours)):
+            return  # A script shows no figure as a cell's value, so only its files can be compared.
+    else:
+        bundles = chain(*(replay.displays or {}).values())
+        theirs = [data for bundle in bundles for data in bundle.values() if isinstance(data, bytes)]
+        # A notebook plays an animation, and lays a Plotly figure out, in a way of its own.
+        ours = [[each for each in figures if not each.startswith((b"GIF", b"{"))] for figures in ours]
+    for block, figures in zip(demo.script.blocks, ours, strict=True):
+        unmatched = (one for one in figures if one not in theirs)
+        if block.name not in demo.varies and not all(
+            any(look_alike(x, y) for y in theirs) for x in unmatched
+        ):
+            message = f"in block '{block.name}', the published {kind} draws another figure"
+            yield Problem(demo.script.place_of(block.line), f"{message}; {_advice(block.name)}")
+
+
+def _figures_by_block(result: Result) -> list[list[bytes]]:
+    """Return each picture's bytes, and each Plotly figure's JSON."""
+    outputs = Outputs(result, "files/", "shown/")
+    return [
+        [
+            str(shown.output.data[PLOTLY]).encode()
+            if shown.kind == "plotly" and shown.output
+            else shown.artifact.content
+            for shown in outputs.of(block)
+            if shown.kind in FIGURES and shown.artifact
+        ]
+        for block in result.blocks
+    ]
 
 
 def _display_differences(demo: Demo, page: Result, theirs: dict[int, list[Bundle]]) -> Iterator[Problem]:
@@ -100,7 +138,7 @@ def _advice(name: str) -> str:
 def _faults(
     ran: BlockResult, theirs: list[str], replay: Replay, name: str, varies: bool, kind: str
 ) -> Iterator[str]:
-    ours = _lines(ran.printed)
+    ours = comparable_lines(ran.printed)
     if varies:
         ours, theirs = list(filter(check_in, ours)), list(filter(check_in, theirs))
     advice = _advice(name)
@@ -110,40 +148,20 @@ def _faults(
     for path, content in ran.files.items():
         if path not in replay.files:
             yield f"does not write {path}"
-        # Pictures carry the fonts and ids of the machine that drew them.
-        elif (
-            content != replay.files[path]
-            and not varies
-            and not path.lower().endswith((*PICTURES, ".pdf", ".eps"))
-        ):
+        elif varies or content == replay.files[path] or path.lower().endswith((".pdf", ".eps", ".ps")):
+            continue  # A file for print embeds fonts. The picture that the page shows for it is compared.
+        elif path.lower().endswith(tuple(PICTURES)):
+            if not look_alike(content, replay.files[path]):
+                yield f"draws another figure; {advice}"
+        else:
             old, new = (data.decode(errors="replace").splitlines() for data in (content, replay.files[path]))
             yield f"writes another {path}; {advice}" + (
                 "" if b"\0" in content else f"\n{_diff(old, new, kind)}"
             )
 
 
-def _lines(output: str) -> list[str]:
-    return WARNING.sub(r"\1", on_screen(output)).splitlines()
-
-
-def _divide(printed: list[str], outputs: list[str], varying: list[bool]) -> dict[int, list[str]]:
-    """A script's output has no borders between blocks. Each line goes where the page has its like."""
-    if printed == _lines("".join(outputs)):  # This holds even where a line runs on into the next block.
-        return dict(enumerate(map(_lines, outputs)))
-    owners = [index for index, output in enumerate(outputs) for _ in _lines(output)] or [0]
-    expected = [line for output in outputs for line in _lines(output)]
-    blocks = defaultdict(list)
-    for change, start, end, first, last in SequenceMatcher(
-        None, expected, printed, autojunk=False
-    ).get_opcodes():
-        # Lines that are new beside a block that varies are that block's.
-        near = range(owners[max(start - 1, 0)], owners[min(start, len(owners) - 1)] + 1)
-        excused = next((index for index in near if varying[index]), None) if change == "insert" else None
-        for offset, line in enumerate(printed[first:last]):
-            blocks[owners[max(min(start + offset, end - 1), 0)] if excused is None else excused].append(line)
-    return blocks
-
-
 def _diff(ours: list[str], theirs: list[str], kind: str) -> str:
-    lines = unified_diff(ours, theirs, "page", kind, lineterm="", n=0)
+    start = sum(1 for _ in takewhile(bool, map(str.__eq__, ours, theirs)))
+    compared = slice(start, start + MOST_COMPARED_LINES)
+    lines = unified_diff(ours[compared], theirs[compared], "page", kind, lineterm="", n=0)
     return "\n".join(islice((line[:200] for line in lines if not line.startswith("@@")), SHOWN_LINES))

@@ -1,5 +1,6 @@
 """Runs a published script or notebook as a reader would: in a new folder, with the packages that it pins."""
 
+import base64
 import json
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,14 +9,16 @@ from site_gen.problems import Problems, last_lines
 from site_gen.read.model import Demo
 from site_gen.read.script import parse_script
 from site_gen.run.environments import UvError
-from site_gen.run.job import Job, Needs, job_for
+from site_gen.run.job import Job, Needs, Variation, job_for
 from site_gen.run.launchers import WORKER
-from site_gen.run.result import Quotable, Result, Value
+from site_gen.run.result import BlockResult, Failure, Quotable, Result, Value
 from site_gen.run.run_job import Host, run_unless_current
 from site_gen.run.worker.protocol import Bundle
 
 JUPYTER = ("ipykernel", "nbclient")
 EXECUTED = ".executed.ipynb"
+# The two replays err on opposite sides, so one of them gives another date, and another first file.
+VARIATIONS = (Variation(1, "EAST-14", "ascending"), Variation(2, "WEST+12", "descending"))
 VALUES_TYPE = "application/x-quotable-values"
 # Jupyter picks its TCP ports before the kernel binds them, so another program can take one meanwhile.
 # We use Unix sockets instead. Their path is relative, since a socket's path has a length limit.
@@ -52,19 +55,25 @@ class Replay:
     failed_block: int | None = None  # A notebook tells in which block the error arose.
     has_two_streams: bool = False  # Jupyter does not keep the order between them.
     displays: dict[int, list[Bundle]] | None = None  # A notebook has these, for each block.
+    script_result: Result | None = None  # A script is run as one block.
 
 
-def replay_script(demo: Demo, script: bytes, beside: dict[str, bytes], host: Host) -> Replay:
-    """`beside` is what the reader has downloaded into the folder."""
+def replay_script(
+    demo: Demo, page: Result, script: bytes, beside: dict[str, bytes], host: Host, variation: Variation
+) -> Replay:
+    """Run a downloaded script. `beside` is what else the reader has downloaded into the folder."""
     try:
         header = parse_script(f"{demo.name}.py", script, "script").header
     except Problems as found:
         return Replay("", {}, {}, str(found.problems[0]))
     needs = Needs.of(header, beside) if header else Needs("", (), "")
-    ran = _run(demo, script, beside, needs, host, hash_seed=1)
-    if isinstance(ran, str):
-        return Replay("", {}, {}, ran)
-    return Replay(ran.blocks[0].printed, _files(demo, ran), {n: each.value for n, each in ran.values.items()})
+    ran = _run(demo, script, beside, needs, host, variation)
+    if error := _error_of(ran, expected=page.failure):
+        return Replay("", {}, {}, error)
+    if page.failure and not ran.failure:
+        return Replay("", {}, {}, f"unlike the page, it does not end in {page.failure.summary}")
+    values = {name: each.value for name, each in ran.values.items()}
+    return Replay(ran.blocks[0].printed, _files(demo, ran), values, script_result=ran)
 
 
 def replay_notebook(
@@ -82,10 +91,10 @@ def replay_notebook(
     document["cells"].append(last)
     own = job_for(demo).needs or Needs("", (), "")
     needs = replace(own, python=page.python_specifier, dependencies=(*page.pins, *JUPYTER))
-    ran = _run(demo, RUN_JUPYTER.encode(), beside | {EXECUTED: json.dumps(document).encode()}, needs, host, 2)
-    if isinstance(ran, str) or EXECUTED not in ran.blocks[0].files:
-        return Replay({}, {}, {}, ran if isinstance(ran, str) else "Jupyter did not run it")
-
+    beside = beside | {EXECUTED: json.dumps(document).encode()}
+    ran = _run(demo, RUN_JUPYTER.encode(), beside, needs, host, VARIATIONS[1])
+    if ran.failure or EXECUTED not in ran.blocks[0].files:
+        return Replay({}, {}, {}, _error_of(ran) or "Jupyter did not run it")
     cells = [
         cell for cell in json.loads(ran.blocks[0].files[EXECUTED])["cells"] if cell["cell_type"] == "code"
     ]
@@ -102,7 +111,7 @@ def replay_notebook(
     }
     displays: dict[int, list[Bundle]] = {
         block: [
-            {kind: "".join(data) for kind, data in output["data"].items()}
+            {kind: _decoded(kind, "".join(data)) for kind, data in output["data"].items()}
             for output in own_outputs
             # In the style `script`, the page does not show the value of a block's last expression.
             if "data" in output and (demo.script.is_notebook or output["output_type"] != "execute_result")
@@ -121,9 +130,8 @@ def replay_notebook(
 
 
 def _run(
-    demo: Demo, script: bytes, beside: dict[str, bytes], needs: Needs, host: Host, hash_seed: int
-) -> Result | str:
-    """Returns the reason if it fails. The hash seed is not the page's, so that the order of a set shows."""
+    demo: Demo, script: bytes, beside: dict[str, bytes], needs: Needs, host: Host, variation: Variation
+) -> Result:
     limits = demo.limits
     # The download's inputs count as written files, and Jupyter needs time and memory of its own.
     roomy = replace(
@@ -132,14 +140,28 @@ def _run(
         memory_gib=limits.memory_gib + 1,
         files_mb=limits.files_mb * 4 + 50,
     )
-    job = Job(demo.name, f"reader/{demo.name}.py", script, beside, (1,), needs, roomy, demo.policy, hash_seed)
+    job = Job(demo.name, f"reader/{demo.name}.py", script, beside, (1,), needs, roomy, demo.policy, variation)
     job = replace(job, is_notebook=demo.script.is_notebook)  # So what it displays is not taken as printed.
     try:
         ran = run_unless_current(job, host, known=None, stop=None)
     except UvError as error:
-        return str(error)
+        return Result((BlockResult(),), failure=Failure(0, str(error)))
     assert ran
-    return "\n".join([ran.failure.summary, *last_lines(ran.blocks[0].printed)]) if ran.failure else ran
+    return ran
+
+
+def _error_of(ran: Result, expected: Failure | None = None) -> str | None:
+    """Return why a replay failed, unless it failed as the page does at that value of a parameter."""
+    if not ran.failure or (expected and ran.failure.summary == expected.summary):
+        return None
+    return "\n".join([ran.failure.summary, *last_lines(ran.blocks[0].printed)])
+
+
+def _decoded(mime_type: str, data: str) -> str | bytes:
+    """Return a picture of a notebook as its bytes, and any other data as it is."""
+    if not mime_type.startswith("image/"):
+        return data
+    return data.encode() if mime_type == "image/svg+xml" else base64.b64decode(data)
 
 
 def _files(demo: Demo, ran: Result) -> dict[str, bytes]:

@@ -15,15 +15,19 @@ from site_gen.publish.order import Order
 from site_gen.publish.stamp import Stamp
 from site_gen.read.dictionary import read_dictionary
 from site_gen.read.model import Demo, Dictionary
+from site_gen.read.parameters import Choice
 from site_gen.render.evidence import form_of, quotations
+from site_gen.render.public import public_runs
 from site_gen.run import executors, stored
+from site_gen.run.job import Variation
 from site_gen.run.result import Result
 from site_gen.run.run_job import Host
 from site_gen.run.runner import running
+from site_gen.run.variants import with_variants
 from site_gen.store import Store, digest, edition_of
 from site_gen.verify.compare import Quoted, differences
 from site_gen.verify.mirror import Mirror, served
-from site_gen.verify.replay import replay_notebook, replay_script
+from site_gen.verify.replay import VARIATIONS, replay_notebook, replay_script
 
 EDITION = edition_of(Path(__file__).parent, stored.EDITION)
 KINDS = {"notebook": addresses.notebook, "script": addresses.script}  # The slower kind starts first.
@@ -42,7 +46,8 @@ def verify(order: Order, names: Collection[str], built: Stamp | None = None) -> 
     # Downloads pin exact versions, so all dictionaries of a machine can share their environments.
     host = Host(order.root, environments=None, occasion=secrets.token_hex(8))
     with running(order.root, order.progress, order.jobs, order.scheduler) as runner:
-        runs = runner.run(demos)
+        runs = with_variants(runner.run(demos), demos, runner, force=lambda _: False, waits=True)
+    runs = public_runs(published, runs)
     with executors.local(order.jobs) as executor, served(site_dir, settings.url) as mirror:
         problems = list(runs.problems)
         trials = [
@@ -51,12 +56,21 @@ def verify(order: Order, names: Collection[str], built: Stamp | None = None) -> 
             for demo in demos
             if demo.name in runs.results
         ]
-        unverified = {trial: key for trial in trials if verdicts.get(trial.name) != (key := trial.key())}
+        trials += (
+            _Trial("script", published.demos[name], result, {}, mirror, choice, VARIATIONS[number % 2])
+            for name, results in runs.variants.items()
+            for number, (choice, result) in enumerate(results.items())
+            # A run that was stopped at a limit, or that crashed, has no definite output to compare with.
+            if not result.failure or result.failure.traceback
+        )
+        unverified = {
+            trial: key for trial in trials if verdicts.get(trial.stored_name) != (key := trial.key())
+        }
         started = {executor.submit(trial.problems, host): trial for trial in unverified}
         for done, future in enumerate(as_completed(started), start=1):
             trial, found = started[future], future.result()
             problems += found
-            verdicts.set(trial.name, None if found else unverified[trial])
+            verdicts.set(trial.stored_name, None if found else unverified[trial])
             order.progress(done, len(started), f"{'DIFFERS' if found else 'same'}: {trial.name}")
     if problems:
         raise Problems(problems)
@@ -65,17 +79,27 @@ def verify(order: Order, names: Collection[str], built: Stamp | None = None) -> 
 
 @dataclass(frozen=True, eq=False)
 class _Trial:
-    """One download of one demo."""
+    """One download of one demo, which may be given another value of a parameter."""
 
     kind: str
     demo: Demo
     page: Result
     quoted: Quoted
     mirror: Mirror
+    choice: Choice | None = None
+    variation: Variation = VARIATIONS[0]
 
     @property
     def name(self) -> str:
-        return f"{self.demo.name} ({self.kind})"
+        return f"{self.demo.name} ({self.description})"
+
+    @property
+    def description(self) -> str:
+        return f"{self.kind} with {self.choice.name} = {self.choice.label}" if self.choice else self.kind
+
+    @property
+    def stored_name(self) -> str:
+        return f"{self.demo.name}/{self.choice.id if self.choice else self.kind}"
 
     def key(self) -> str:
         """A verdict holds for the files as published, and for one run of the demo."""
@@ -85,7 +109,7 @@ class _Trial:
             file for folder in addresses.folders_of(name) for file in sorted((site / folder).rglob("*"))
         )
         published = (file.read_bytes() for file in files if file.is_file())
-        demanded = sorted(self.quoted), sorted(self.demo.varies)
+        demanded = sorted(self.quoted), sorted(self.demo.varies), self.demo.outputs
         return digest(self.page.run_id, demanded, *published)
 
     def problems(self, host: Host) -> list[Problem]:
@@ -100,8 +124,16 @@ class _Trial:
         if self.kind == "notebook":
             replay = replay_notebook(demo, self.page, self.mirror.download(file), beside, host)
         else:
-            replay = replay_script(demo, self.mirror.download(file), beside, host)
-        return list(differences(demo, self.page, self.quoted, replay, self.kind))
+            script = self._with_choice(self.mirror.download(file))
+            replay = replay_script(demo, self.page, script, beside, host, self.variation)
+        return list(differences(demo, self.page, self.quoted, replay, self.description))
+
+    def _with_choice(self, script: bytes) -> bytes:
+        """Return a downloaded script as a reader would edit it to get the chosen value."""
+        for parameter in self.demo.script.parameters:
+            if self.choice and self.choice in parameter.choices:
+                return script.replace(parameter.written.code.encode(), self.choice.code.encode())
+        return script
 
 
 def _quoted_values(dictionary: Dictionary) -> dict[str, Quoted]:

@@ -12,5 +12,6 @@ if __name__ == "__main__":
     package = sys.modules["_site_gen_worker"] = ModuleType("_site_gen_worker")
     package.__path__ = [sys.path[0]]
     del sys.path[0]
+    import_module("_site_gen_worker.listings").sort_listings()
     request = import_module("_site_gen_worker.launcher").fork_keepers(int(sys.argv[1]), sys.argv[2:])
     import_module("_site_gen_worker.script").run(request, at_start)

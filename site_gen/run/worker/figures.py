@@ -45,6 +45,7 @@ class Figures:
         self.pictures = weakref.WeakKeyDictionary[Any, Picture]()
         self.numbers = weakref.WeakKeyDictionary[Any, int]()  # A figure loses its own when it is closed.
         self.saved: dict[str, Picture] = {}
+        self.files: set[str] = set()  # Figures were saved under these paths, which start at the script.
         self.last_shown: Any = None
         self.spans_blocks = False  # A block goes on with a figure of an earlier one.
         self.left_open: set[tuple[int, int]] = set()  # Each is a block and a figure's number. See `Result`.
@@ -114,6 +115,8 @@ class Figures:
     def note_saved(self, figure: Any, target: Any) -> None:
         path = os.path.abspath(target) if isinstance(target, str | os.PathLike) else ""
         is_own, suffix = path.startswith(f"{self.folder}/"), Path(path).suffix.lower()
+        if is_own:
+            self.files.add(os.path.relpath(path, self.folder))
         if is_own and suffix in PICTURES:
             self.put_saved(figure, path)
         # The demo asked for no picture, so it must not fail if, say, TeX can make only the PDF.

@@ -125,5 +125,6 @@ class Recorder:
             except Exception as error:
                 self.log.record("error", {"summary": f"a figure that was left open cannot be drawn: {error}"})
             self.log.record("left_open", sorted(self.figures.left_open))
+            self.log.record("figure_files", sorted(self.figures.files))
             if self.figures.spans_blocks:
                 self.log.record("figure_spans_blocks", True)

@@ -1,0 +1,111 @@
+"""Only what was released reaches the site, and only as its real self."""
+
+import os
+
+import pytest
+from support import contents
+
+POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{1:064}\nsize 9\n"
+WRITES = """
+import os, matplotlib.pyplot as plt
+os.mkdir("raw")
+for name in ("raw/rows.csv", "count.csv", "scan.png"):
+    open(name, "w").write(name.upper())
+plt.plot([1, 2])
+plt.savefig("fit.png")
+plt.savefig("fit.pdf")
+plt.close()
+"""
+
+
+def offered(book):
+    return {path.partition("-files/")[2] for path in contents(book.site) if "-files/" in path}
+
+
+def test_a_draft_gives_a_published_demo_no_options(book):
+    book.demo("fit", "print(1)")
+    book.put("demos/new.csv", "EMBARGOED")
+    book.entry("next", draft=True, demos=[{"script": "fit.py", "title": "EMBARGOED", "inputs": "new.csv"}])
+    book.cli("build")
+    assert not any(b"EMBARGOED" in content for content in contents(book.site).values())
+
+
+def test_a_demo_that_reads_private_data_offers_only_its_figures(book, tmp_path):
+    book.demo("a", "N = 1  # @param [1, 2] {type:'raw'}" + WRITES, reads=str(tmp_path / "private"))
+    assert "count.csv\n        raw/rows.csv\n        scan.png" in book.cli("build")
+    assert offered(book) == {"fit.png", "fit.pdf"}
+
+
+@pytest.mark.parametrize(
+    ("outputs", "files"),
+    [("*.csv", {"count.csv"}), ("**/*.csv", {"count.csv", "raw/rows.csv"}), ("./raw/", {"raw/rows.csv"})],
+)
+def test_outputs_choose_the_files_and_leave_the_figures_on_the_page(book, outputs, files):
+    book.demo("a", WRITES, outputs=outputs)
+    book.cli("verify" if outputs == "*.csv" else "build")
+    assert offered(book) == files and len(book.page("terms/a-demo.html").select(".demo-figure")) == 1
+
+
+def test_an_output_that_is_never_written_is_a_problem(book):
+    book.demo("a", WRITES, outputs="cuont.csv")
+    assert "did you mean 'count.csv'" in book.cli("build", status=1)
+
+
+def test_a_translation_whose_original_is_gone_is_not_published(book):
+    book.entry("old", draft=True)
+    translation = book.put("translations/es/old.yaml", "name: viejo\ndescription: Palabras.\n")
+    book.put("translations/es/own.yaml", "name: propio\ndescription: Palabras.\n")
+    book.commit()
+    book.git("mv", "entries/old.yaml", "entries/new.yaml")
+    for _ in ("before the commit", "after it"):
+        [problem] = book.problems()
+        assert problem.startswith("translations/es/old.yaml:1: its original, entries/old.yaml, is gone")
+        book.commit()
+    book.put(translation, translation.read_text() + "draft: false")
+    assert book.read().translations["es"].entries.keys() == {"old", "own"}
+
+
+def test_a_translation_that_was_rebased_onto_a_correction_is_out_of_date(book):
+    def commit(day):
+        book.git("add", "-A")
+        book.git("commit", "-m", "Edit", "--date", f"2026-01-0{day}T12:00:00Z")
+
+    book.entry("a", "Wrong.")
+    book.entry("b", "Wrong.")
+    book.git("init", "-b", "main")
+    commit(1)
+    book.git("switch", "-c", "spanish")
+    book.entry("b", "Mended by the translator.")
+    for key in "ab":
+        book.put(f"translations/es/{key}.yaml", "description: Palabras.")
+    commit(2)
+    book.git("switch", "main")
+    book.entry("a", "Right.")
+    commit(3)
+    book.git("rebase", "main", "spanish")
+    assert "out of date (1): a\n" in book.cli("translations")
+
+
+@pytest.mark.parametrize("path", ["entries/figures/a.png", "demos/rows.csv", "docs/logo.png"])
+def test_a_git_lfs_pointer_is_not_taken_for_its_file(book, path):
+    book.demo("a", "print(1)", inputs="rows.csv")
+    book.entry("b", "![A](figures/a.png)")
+    for each in ("entries/figures/a.png", "demos/rows.csv", "docs/logo.png"):
+        book.put(each, POINTER if each == path else "real")
+    said = book.cli("build", status=1)
+    assert path in said and "git lfs pull" in said
+
+
+def test_a_repository_that_git_refuses_is_an_error(book):
+    book.entry("a")
+    book.commit()
+    said = book.cli("build", status=1, env={"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1", "HOME": str(book.root)})
+    assert "safe.directory" in said
+
+
+def test_names_that_no_path_can_have_are_problems(book):
+    book.put("entries/a.yaml", 'name: a\ndescription: A.\ndemos:\n- script: a.py\n  reads: "/a\\u0000b"')
+    assert "entries/a.yaml:5" in book.cli("build", status=1)
+    book.entry("a")
+    book.put(os.fsdecode(b"docs/caf\xe9.md"), "# Menu")
+    assert "name is not UTF-8" in book.cli("build", status=1)
