@@ -1,6 +1,7 @@
 """Ties prose to runs: the check behind each claim, and the value behind each `{{ demo.variable }}`."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
@@ -14,6 +15,21 @@ from site_gen.run.checks import Check
 from site_gen.run.result import Quotable, Result
 
 PENDING = "…"  # A preview shows this for a value whose demo is still running.
+# Thai, Lao, Burmese, Khmer, Japanese and Chinese put no spaces between words.
+UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u30ff\u3400-\u9fff\uff66-\uff9f\U00020000-\U0003ffff"
+)
+MARK = "ʰ"  # This letter stands in for each combining mark, which `\w` does not match.
+LETTER = rf"[^\W{UNSPACED}]"
+WORD = re.compile(
+    rf"""
+    [非不无無未]?[{UNSPACED}]{MARK}*  # One character counts as a word, with a prefix that means "non-".
+    | (?:(?<!{LETTER})(?<![)\]])[-−+]?\.?(?=\d)|(?<!\S)[-−](?={LETTER}))?  # A sign belongs to what follows.
+      {LETTER}+ (?:(?:[-‐‑'’]|(?<=\d)[.,/](?=\d)|(?<=\d[eE])\+){LETTER}+)*  # non-convex, isn't, 0.55, 1e+9
+    | [<>=!~]=
+    """,
+    re.VERBOSE,
+)
 
 
 @dataclass(frozen=True)
@@ -41,6 +57,16 @@ def quotations(prose: Prose) -> Iterator[tuple[Inset, re.Match[str]]]:
 
 def form_of(quotation: re.Match[str]) -> str:
     return (quotation["format"] or "").strip()
+
+
+def has_whole_words(name: str, words: str) -> bool:
+    """Return whether `words` occurs in a check's name without cutting a word or a number in two."""
+    if words not in name:
+        return False
+    letters = "".join(MARK if unicodedata.category(char).startswith("M") else char for char in name)
+    inside = {index for word in WORD.finditer(letters) for index in range(word.start() + 1, word.end())}
+    starts = (start for start in range(len(name)) if name.startswith(words, start))
+    return any(inside.isdisjoint((start, start + len(words))) for start in starts)
 
 
 class Evidence:
@@ -115,20 +141,21 @@ class Evidence:
 
     def _matches(self, entry: Entry, claim: Claim) -> list[Support]:
         words = " ".join(claim.check.split())
-        return [support for support in self._checks(entry) if words in support.check.name]
+        return [support for support in self._checks(entry) if has_whole_words(support.check.name, words)]
 
     def _claim_fault(self, entry: Entry, claim: Claim) -> str | None:
         matches = self._matches(entry, claim)
         if len(matches) == 1:
             return None
-        listed = "".join(
-            f"\n[ok] {support.check.name}" for support in (matches or list(self._checks(entry)))[:20]
-        )
+        checks = matches or sorted(self._checks(entry), key=lambda each: claim.check not in each.check.name)
+        listed = "".join(f"\n[ok] {support.check.name}" for support in checks[:20])
         if matches:
             return (
                 f"'{claim.check}' is part of {len(matches)} checks; quote more of one, or rename one:{listed}"
             )
         advice = (
-            f"quote part of one of these:{listed}" if listed else "print '[ok] name', with ok in lower case"
+            f"quote whole words of one of these:{listed}"
+            if listed
+            else "print '[ok] name', with ok in lower case"
         )
-        return f"no check of this entry's demos has '{claim.check}' in its name; {advice}"
+        return f"no check of this entry's demos has the words '{claim.check}' in its name; {advice}"

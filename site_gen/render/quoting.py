@@ -2,10 +2,10 @@
 
 import math
 import re
-from decimal import Decimal
+from decimal import Context, Decimal, localcontext
 from fractions import Fraction
 
-from site_gen.run.result import Quotable
+from site_gen.run.result import CustomValue, Quotable
 
 TEX_ESCAPES = {ord(char): f"\\{char}" for char in "%&#_$"} | {ord(","): "{,}"}
 RELATION = (
@@ -21,35 +21,98 @@ OPENING = r"^|[$=<>≤≥≈(\[{&^_]|(?<!\\)[,;:]|\\\\"
 STARTS_AFRESH = re.compile(rf"(?:{OPENING}|{RELATION}|{ARGUMENT}|{OPENING_BAR}|{WORDS})(?:\s|~|\\[,;:! ])*$")
 DIVIDES = re.compile(r"(?:/|\\div)\s*$")
 RAISES = re.compile(r"[\s}]*[\^!²³]")
+NUMBER = re.compile(r"[-+]?\d[\d,_]*(?:/[\d,_]+|(?:\.[\d_]*)?(?:[eE][-+]?\d+)?%?)")
+FRACTION_FORMAT = re.compile(
+    r"(?:(?P<fill>.)?(?P<align>[<>=^]))?(?P<sign>[-+ ]?)(?P<z>z?)(?P<alternate>#?)"
+    r"(?P<zero>(?(align)|0(?=\d)))?(?P<width>0|[1-9]\d*)?(?P<grouping>[,_]?)"
+    r"(?:(?:\.(?P<precision>\d+))?(?P<type>[eEfFgG%]))?"
+)
 
 
 def fault_of(value: Quotable, form: str) -> str | None:
-    if isinstance(value, float | Decimal) and not (
-        value.is_finite() if isinstance(value, Decimal) else math.isfinite(value)
+    """Return the reason why prose cannot quote a value with this format, or None if it can."""
+    number = value.number if isinstance(value, CustomValue) else value
+    if isinstance(number, float | Decimal) and not (
+        number.is_finite() if isinstance(number, Decimal) else math.isfinite(number)
     ):
-        return f"it is {value}, which prose may not quote; mend the computation"
+        return f"it is {number}, which prose may not quote; mend the computation"
+    if number is None and form:
+        return (
+            f"its class has its own way to apply the format '{form}', which works only while the demo runs; "
+            f'add a line such as shown = f"{{value:{form}}}" to the demo, and quote that with no format'
+        )
+    if form.endswith("n"):
+        return "the format 'n' depends on the locale; write d or g in its place, or ,d to group the digits"
     try:
         if re.search(r"\d{4}", form):
             raise ValueError
         in_text(value, form)
     except (ValueError, OverflowError):
-        return f"the format '{form}' does not fit {value!r}; try one such as .3f or .1%"
+        return f"the format '{form}' does not fit {number!r}; try one such as .3f or .1%"
     return None
 
 
 def in_text(value: Quotable, form: str) -> str:
-    if isinstance(value, Fraction) and form:
-        return format(Decimal(value.numerator) / value.denominator, form)
-    return format(value, form)
+    """Return what `format(value, form)` gives in the demo."""
+    if not isinstance(value, CustomValue):
+        return _format_fraction(value, form) if isinstance(value, Fraction) else format(value, form)
+    if not form:
+        return value.text
+    if value.number is None:
+        raise ValueError(f"only the demo can format {value.text}")
+    with localcontext(rounding=value.rounding):
+        return in_text(value.number, form)
+
+
+def _format_fraction(value: Fraction, form: str) -> str:
+    """Return a fraction as Python 3.13 formats it. Python 3.11 accepts no format for a fraction."""
+    spec = FRACTION_FORMAT.fullmatch(form)
+    if not spec or (not spec["type"] and (spec["z"] or spec["zero"])):
+        raise ValueError(f"'{form}' is no format for a fraction")
+    if spec["type"]:
+        whole, rest, is_zero = _rounded(abs(value), spec)
+    else:
+        whole, is_zero = abs(value.numerator), False
+        rest = (
+            f"/{value.denominator:{spec['grouping']}}" if value.denominator > 1 or spec["alternate"] else ""
+        )
+    sign = "-" if value < 0 and not (is_zero and spec["z"]) else spec["sign"].strip("-")
+    fill, align, width = spec["fill"] or " ", spec["align"] or ">", int(spec["width"] or 0)
+    zeros = f"0{max(width - len(sign + rest), 1)}" if spec["zero"] else ""
+    digits = f"{whole:{zeros}{spec['grouping']}}{rest}"
+    if align == "=":
+        return sign + digits.rjust(width - len(sign), fill)
+    return f"{sign + digits:{fill}{align}{width}}"
+
+
+def _rounded(size: Fraction, spec: re.Match[str]) -> tuple[int, str, bool]:
+    """Return the number before the decimal point, the text after it, and whether all digits are 0."""
+    kind, places, suffix = spec["type"].lower(), int(spec["precision"] or 6), ""
+    if kind == "%":
+        size, suffix = size * 100, "%"
+    elif kind != "f":
+        significant = places + 1 if kind == "e" else max(places, 1)
+        exponent = Context(significant).divide(size.numerator, size.denominator).adjusted()
+        if kind == "g" and -4 <= exponent < significant:
+            places = significant - 1 - exponent
+        else:
+            size, places = size / Fraction(10) ** exponent, significant - 1
+            suffix = f"{'e' if spec['type'].islower() else 'E'}{exponent:+03d}"
+    whole, part = divmod(round(size * 10**places), 10**places)
+    decimals = f".{part:0{places}d}" if places else "."
+    if not spec["alternate"]:
+        decimals = (decimals.rstrip("0") if kind == "g" else decimals).rstrip(".")
+    return whole, decimals + suffix, whole == part == 0
 
 
 def in_tex(value: Quotable, form: str, before: str, after: str) -> str:
     """`before` and `after` are the TeX around it. It gets brackets wherever it could be misread without."""
     text = in_text(value, form)
-    if isinstance(value, str | bool):
+    is_hexadecimal = form.endswith(("x", "X"))  # The hexadecimal number 1e5 is no power of ten.
+    if isinstance(value, str) or is_hexadecimal or not NUMBER.fullmatch(text.strip()):
         return r"\text{" + re.sub(r"[\\{}^~]", " ", text).translate(TEX_ESCAPES) + "}"
     tex = re.sub(r"[eE]\+?(-?)0*(\d+)$", r"\\times 10^{\1\2}", text.strip().translate(TEX_ESCAPES))
-    tex = re.sub(r"(\d+)/(\d+)", r"\\tfrac{\1}{\2}", tex)
+    tex = re.sub(r"(\d.*)/(.+)", r"\\tfrac{\1}{\2}", tex)
     before = before[-200:]
     is_signed, is_compound = tex[0] in "+-", "\\" in tex
     starts_afresh = STARTS_AFRESH.search(before)

@@ -2,12 +2,27 @@
 
 import secrets
 from dataclasses import dataclass, field
-from decimal import Decimal
+from decimal import ROUND_HALF_EVEN, Decimal
 from fractions import Fraction
 
 from site_gen.run.checks import Check
 
-Quotable = str | int | float | Decimal | Fraction
+Number = int | float | Decimal | Fraction
+
+
+@dataclass(frozen=True)
+class CustomValue:
+    """A value that the demo formats in another way than a plain string or number, such as a subclass."""
+
+    text: str  # The value reads like this without a format.
+    number: Number | None = None  # A format applies to this number. Without one, no format can be applied.
+    rounding: str = ROUND_HALF_EVEN  # The demo's `decimal` context had this rounding mode.
+
+    def __str__(self) -> str:
+        return self.text
+
+
+Quotable = str | Number | CustomValue
 
 
 @dataclass(frozen=True)
@@ -43,11 +58,14 @@ class Value:
 
     @classmethod
     def read(cls, kind: str, text: str, block: int = 0) -> "Value":
-        """Takes a value in the form that `worker/values.py` writes."""
-        if kind == "bool":
-            return cls(text == "True", block)
-        types = {"str": str, "int": int, "float": float, "Decimal": Decimal, "Fraction": Fraction}
-        return cls(types[kind](text), block)
+        """Return the value for a kind and a text that `worker/values.py` wrote."""
+        if kind in ("str", "custom"):
+            return cls(text if kind == "str" else CustomValue(text), block)
+        name, digits, *rounding = kind.split()
+        types = {"int": int, "float": float, "Decimal": Decimal, "Fraction": Fraction}
+        number = digits == "1" if name == "bool" else types[name](digits)
+        custom = CustomValue(text, number, *rounding)
+        return cls(number if custom == CustomValue(str(number), number) else custom, block)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """The variables that prose can quote. `verify` also runs this file's text in the last cell of a notebook."""
 
+import enum
+import math
 import numbers
 import sys
 from collections.abc import Iterator
@@ -10,25 +12,44 @@ LONGEST_VALUE = 200  # Prose can quote no value with more characters.
 
 
 def quotable_values(variables: dict[str, Any]) -> Iterator[tuple[str, tuple[str, str]]]:
-    """Each number and short string, as the name of its type and its exact digits or letters."""
+    """Yield the name of each number and short string, with its kind and its text.
+
+    The text is `format(value)`. The kind says how to apply any other format after the demo has ended:
+    "str", a number's type and exact digits such as "float 0.5", or "custom" if only the object itself can.
+    """
     for name, value in list(variables.items()):
         with suppress(Exception):  # A demo's objects can raise anything when they are asked.
-            written = _written(value)
-            if written and len(written[1]) <= LONGEST_VALUE and not name.startswith("__"):
-                yield name, written
+            kind = not name.startswith("__") and _kind(value)
+            if kind and len(text := format(value)) <= LONGEST_VALUE:
+                yield name, (kind, str.__str__(text))
 
 
-def _written(value: Any) -> tuple[str, str] | None:
-    numpy = sys.modules.get("numpy")
-    if numpy and isinstance(value, numpy.generic | numpy.ndarray) and value.shape == ():
-        # Going through its text keeps a 32-bit 0.1 from becoming 0.10000000149011612.
-        value = float(str(value)) if value.dtype.kind == "f" else value.item()
-    if isinstance(value, str):
-        return "str", str.__str__(value)
-    if isinstance(value, bool) or type(value).__name__ == "Decimal":
-        return type(value).__name__, str(value)
-    if isinstance(value, numbers.Integral):
-        return "int", str(int(value))
-    if isinstance(value, numbers.Rational):
-        return "Fraction", f"{value.numerator}/{value.denominator}"
-    return ("float", repr(float(value))) if isinstance(value, numbers.Real) else None
+def _kind(value: Any) -> str | None:
+    """Return the kind of a value, or None if prose cannot quote the value."""
+    # A demo that has not imported a module has no value of that module's types.
+    numpy, decimal, fractions = map(sys.modules.get, ("numpy", "decimal", "fractions"))
+    method: object = type(value).__format__
+    if numpy and method is numpy.ndarray.__format__:
+        return _kind(value[()]) if value.shape == () else None
+    if numpy and method is numpy.generic.__format__:
+        # NumPy formats a number as the Python number nearest to it, and a date or a duration as its text.
+        if value.dtype.kind in "mM":
+            return None if numpy.isnat(value) else "str"
+        python_type = {"b": bool, "i": int, "u": int, "f": float}.get(value.dtype.kind)
+        return _kind(python_type(value)) if python_type else None
+    if method is str.__format__:
+        return "str" if format(value) == str.__str__(value) else "custom"
+    if method is int.__format__:
+        return f"bool {value:d}" if isinstance(value, bool) else f"int {value:d}"
+    if method is float.__format__:
+        return f"float {float.__repr__(value)}"
+    if decimal and method is decimal.Decimal.__format__:
+        return f"Decimal {decimal.Decimal(value)} {decimal.getcontext().rounding}"
+    if fractions and isinstance(value, fractions.Fraction) and method is fractions.Fraction.__format__:
+        return f"Fraction {value.numerator}/{value.denominator}"
+    if isinstance(value, numbers.Real) or (decimal and isinstance(value, decimal.Decimal)):
+        is_finite = value == value and value not in (math.inf, -math.inf)
+        return "custom" if is_finite else f"float {float(value)}"
+    if isinstance(value, enum.Enum) and method is enum.Enum.__format__:
+        return "str"
+    return "custom" if isinstance(value, str | enum.Enum) else None
