@@ -1,8 +1,13 @@
 """Reading entry files: as people save them, and with their usual mistakes."""
 
+import random
 import unicodedata
 
 import pytest
+import yaml
+
+from site_gen.read import yaml_data
+from site_gen.read.credit import Author, Credit, parse_credit
 
 CLEAN = "name: Größe\nsynonyms: [size, extent]\ndescription: |\n  One.\n\n  Two $x$.\n"
 
@@ -26,7 +31,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(book, filename, content
     assert [synonym.text for synonym in entry.synonyms] == ["size", "extent"]
 
 
-@pytest.mark.parametrize("typed", ["no", "1.10", "null", "0x10", "2024-01-01", "1e3", "~"])
+@pytest.mark.parametrize("typed", ["no", "1.10", "NULL", "0x10", "2024-01-01", "1e3"])
 def test_words_stay_as_typed_and_one_stands_for_a_list(book, typed):
     book.put("entries/a.yaml", f"name: {typed}\ndescription: {typed}\nsynonyms: {typed}\n")
     entry = book.read().entries["a"]
@@ -51,6 +56,19 @@ def test_words_stay_as_typed_and_one_stands_for_a_list(book, typed):
         ("name: a\ndescription: {{ a.b }}\n", 2, "single quotes"),
         ("name: a\ndescription: *bold* words\n", 2, "single quotes"),
         ("name: a\ndescription: see issue #3 here\n", 2, "drops all"),
+        ("name: a\ndescription: the # of rows\n", 2, "drops all"),
+        ("name: a\ndescription: b\nabstract: It is\n  the\n  # of rows.\n", 5, "drops all"),
+        ("name: a\ndescription: b\nclaims:\n  - text: the ## sign\n    check: d\n", 4, "drops all"),
+        ("name: a\ndescription: null\n", 2, "write 'null'"),
+        ("name: a\ndescription: b\nsynonyms: [$c$, loss $L(x, y)$]\n", 3, "after 'loss $L(x'"),
+        ("name: a\ndescription: b\nsynonyms: [c,\n  $a, b, c$ rule]\n", 4, "after '$a'"),
+        ("name: a\ndescription: b\nsynonyms: [f(g(x), y)]\n", 3, "whole item"),
+        ('name: a\ndescription: "the angle \\theta"\n', 2, "\\theta"),
+        ('name: a\ndescription: "$\\\\alpha + \\nu$"\n', 2, "\\nu"),
+        ('name: a\ndescription: "$\\\\alpha + \\vx$"\n', 2, "\\vx"),
+        ('name: a\ndescription: "$x^\\nrows$"\n', 2, "\\nrows"),
+        ('name: a\ndescription: "$\\xbar$"\n', 2, "\\xbar"),
+        ('name: a\ndescription: "in C:\\temp"\n', 2, "\\temp"),
         ("name: a\nsynonyms:\n\t- b\ndescription: c\n", 3, "tabs"),
         ('name: a\ndescription: "é,\n  then $\\theta$"\n', 3, "\\theta"),
         ('name: a\ndescription: "$\\nabla f$"\n', 2, "\\nabla"),
@@ -84,6 +102,56 @@ def test_a_mistake_has_its_line_and_a_fix(book, content, line, advice):
 def test_harmless_escapes_in_double_quotes_pass(book):
     book.put("entries/a.yaml", r"""name: a""" + "\n" + r'''description: "$5\nor $\\theta$ \"\u00e9\""''')
     assert book.read().entries["a"].description.text == '$5\nor $\\theta$ "é"'
+
+
+@pytest.mark.parametrize("null", ["null", "~"])
+def test_null_is_an_absent_field_except_as_a_name(book, null):
+    absent = "".join(f"{field}: {null}\n" for field in ("abstract", "synonyms", "claims", "demos", "draft"))
+    book.put("entries/a.yaml", f"name: {null}\ndescription: '{null}'\n{absent}")
+    entry = book.read().entries["a"]
+    assert (entry.name.text, entry.description.text, entry.abstract, entry.synonyms) == (null, null, None, ())
+    citation = f"identifiers: {null}\nauthors:\n- family-names: Berg\n  given-names: {null}\n"
+    assert parse_credit(citation) == Credit((Author("Berg"),))
+
+
+def test_comments_and_commas_that_cut_nothing_pass(book):
+    book.put("demos/a.py", "pass")
+    book.put(
+        "entries/a.yaml",
+        """
+        name: a # A comment.
+        synonyms: [$x$, $y$, US$, CA$, $5 bill, $10 bill, $HOME, $PATH, b (c), '$L(x, y)$']
+        abstract: # None yet.
+        description: C# is one.
+        # A comment.
+        claims:
+          - text: It holds.
+            # A comment.
+            check: holds  # A comment.
+        """,
+    )
+    entry = book.read().entries["a"]
+    assert (entry.name.text, len(entry.synonyms), entry.description.text) == ("a", 10, "C# is one.")
+    assert entry.claims[0].check == "holds"
+
+
+def test_what_safe_dump_writes_is_read_back():
+    pieces = ["word", "Größe", "回归", "😀", "the # of", "null", "a: b", "it's", '"so"', "(a, b)", "x" * 30]
+    pieces += [r"$\theta + \nabla f(x, y)$", "$$\nx = \\frac{1}{2}\n$$", "$\\alpha +\ny$", "a\tb", "a\xa0b"]
+    pieces += ["\x1b[0m", "a\u2028b", "a\x85b", "$$\nu = 1 \\\\\ng = 2\n$$"]
+    generator = random.Random(1)
+
+    def text():
+        chosen = generator.choices(pieces, k=generator.randint(1, 12))
+        return "".join(
+            piece + generator.choice([" ", " ", "  ", "\n", " \n", "\r\n", "\t"]) for piece in chosen
+        )
+
+    for _ in range(1000):
+        fields = {"description": text(), "synonyms": [text(), text().strip()]}
+        options = {name: generator.random() < 0.5 for name in ("allow_unicode", "default_flow_style")}
+        source = yaml.safe_dump(fields, width=generator.choice([20, 80]), **options)
+        assert yaml_data.load("a.yaml", source) == yaml.safe_load(source), source
 
 
 def test_oversized_and_explosive_files_are_refused(book):

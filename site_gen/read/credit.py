@@ -8,7 +8,7 @@ from site_gen.problems import Place, Problems
 from site_gen.read import yaml_data
 from site_gen.read.bibtex_text import DOI
 from site_gen.read.text import Text
-from site_gen.read.yaml_data import Data
+from site_gen.read.yaml_data import Data, is_null
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def _author(fields: dict[Text, Data]) -> Author | None:
 
 def _items(fields: dict[Text, Data], name: str) -> list[dict[Text, Data]]:
     for key, listed in fields.items():
-        if key == name and listed:
+        if key == name and listed and not is_null(listed):
             items = [item for item in listed if isinstance(item, dict)] if isinstance(listed, list) else []
             if len(items) != len(listed):
                 example = "family-names: Berg" if name == "authors" else "type: doi"
@@ -62,4 +62,4 @@ def _items(fields: dict[Text, Data], name: str) -> list[dict[Text, Data]]:
 
 def _words(fields: dict[Text, Data], name: str) -> str:
     value = fields.get(Text(name))
-    return " ".join(value.split()) if isinstance(value, Text) else ""
+    return " ".join(value.split()) if isinstance(value, Text) and not is_null(value) else ""

@@ -7,13 +7,14 @@ from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from site_gen.problems import Place, Problem, Problems, suggestion
 from site_gen.read.text import Text
-from site_gen.read.yaml_data import QUOTE, Data
+from site_gen.read.yaml_data import QUOTE, Data, is_null
 
 Typed = TypeVar("Typed", covariant=True)
 Schema = dict[str, Any]
 
 TRUTHS = dict.fromkeys(["true", "yes", "on", "t", "y", "1"], True)
 TRUTHS |= dict.fromkeys(["false", "no", "off", "f", "n", "0"], False)
+SENTENCES = ("abstract", "description", "text")  # In these fields a # is more likely a word than a comment.
 
 
 class Kind(NamedTuple, Generic[Typed]):
@@ -58,11 +59,16 @@ class Spec:
             whole = f"each of the {within}" if within else "this file"
             lines = " and ".join(f"'{name}: …'" for name in needed)
             raise Problems.at(place, f"{whole} needs the lines {lines}")
-        # An optional field that is left blank counts as absent.
-        typed = {x: value for x, value in data.items() if value != "" or x in needed or x not in cls.fields}
+        typed = {name: value for name, value in data.items() if not cls._is_absent(name, value)}
         missing = (f"'{name}' is missing; add a line '{name}: …'" for name in needed if name not in typed)
         values = _read_all(cls._read_field, typed.items(), (Problem(place, x) for x in missing))
         return cls(**dict(zip(typed, values, strict=True)))
+
+    @classmethod
+    def _is_absent(cls, name: Text, value: Data) -> bool:
+        """Return whether an optional field is blank or null."""
+        field = cls.fields.get(name)
+        return field is not None and not field.is_required and (value == "" or _means_null(name, value))
 
     @classmethod
     def _read_field(cls, name: Text, value: Data) -> object:
@@ -72,6 +78,13 @@ class Spec:
                     raise _fault(name, f"is a field of each of the {outer}; move it there, and indent it")
             fix = suggestion(name, cls.fields, f"use {', '.join(cls.fields)}")
             raise Problems.at(name.place, f"unknown field '{name}'{fix}")
+        if _means_null(name, value):
+            raise _fault(
+                name, f"is missing, since YAML reads {value} as no value; for that text, write '{value}'"
+            )
+        if name in SENTENCES and isinstance(value, Text) and value.comment and value:
+            message = f"YAML drops all from ' #' on; {QUOTE}, or move a comment above the line '{name}:'"
+            raise Problems.at(value.comment, message)
         return cls.fields[name].kind.read(value, name)
 
     @classmethod
@@ -134,6 +147,10 @@ def or_shorthand(kind: Kind[Typed], field: str) -> Kind[Typed]:
         return kind.read({Text.at(name.place, field): value} if isinstance(value, Text) else value, name)
 
     return Kind(read, _allowing(kind.schema, "string"))
+
+
+def _means_null(name: Text, value: Data) -> bool:
+    return is_null(value) and name != "name"  # A dictionary may well define the term "null".
 
 
 def _words(value: Data, name: Text) -> Text:

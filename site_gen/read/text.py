@@ -13,6 +13,7 @@ WORD = re.compile(r"\w+")
 class Text(str):
     place: Place
     typed: str  # This is how it stands in the file, with its quotes, indents and line breaks.
+    comment: Place | None = None  # A YAML comment starts here, where the unquoted text could have gone on.
 
     @classmethod
     def at(cls, place: Place, value: str, typed: str | None = None) -> "Text":

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 import yaml
 
@@ -17,8 +18,18 @@ QUOTE = "put the text in single quotes, or below a line that ends in |"
 NO_BREAK_SPACE = re.compile(r"^(?:-|(?:- )?\w+:)?\xa0", re.M)
 RETYPE = "this line has a no-break space where YAML needs a plain one; type it again"
 FIRST_FIELD_WITHOUT_SPACE = re.compile(r"(?:(?:#.*|---| *)\n)*+\w+:\S")
-ESCAPE_OR_DOLLAR = re.compile(r"\\\\.?|\\u[0-9a-fA-F]{4}|\\[a-zA-Z]+|\\.|\$+")
+ESCAPE_OR_DOLLAR = re.compile(r"\\\\[][()]?|\\[uU][0-9a-fA-F]{4}|\\x[0-9A-F]{2}|\\[a-zA-Z]+|\\.|\$+", re.S)
+CHARACTER_CODE = r"\\(?:[uU][0-9a-fA-F]{4}|x[0-9A-F]{2})"
+NEVER_TEX = re.compile(rf'\\[\\"/\r\n]|{CHARACTER_CODE}')
+ESCAPED_BREAK = re.compile(r"\\\r?\n *")
+DOLLARS_ON_NEW_LINE = re.compile(rf"\\n(?:{ESCAPED_BREAK.pattern})?\$\$")
+# Only a program, or a person who knows YAML's escapes, writes one of these.
+DELIBERATE_ESCAPE = re.compile(
+    "|".join([r"\\\\[a-zA-Z]", CHARACTER_CODE, ESCAPED_BREAK.pattern, DOLLARS_ON_NEW_LINE.pattern])
+)
 REST_OF_FORMULA = re.compile(r"(?!\s)[^$]*[^\s$]\$(?!\d)")
+FORMULA = re.compile(rf"(?<!\\)\$(?![$,]){REST_OF_FORMULA.pattern}")
+COMMENT = re.compile(r"[ \t]+#|\s*\n(?P<indent> +)#")
 
 
 def load(path: str, source: str) -> Data:
@@ -37,6 +48,11 @@ def load(path: str, source: str) -> Data:
     if reader.problems:
         raise Problems(reader.problems)
     return data
+
+
+def is_null(data: Data | None) -> bool:
+    """Return whether a value is an unquoted `null` or `~`."""
+    return isinstance(data, Text) and data.typed in ("null", "~")
 
 
 class _Reader:
@@ -77,6 +93,8 @@ class _Reader:
             data = self.scalar(event)
         elif isinstance(event, yaml.SequenceStartEvent):
             data = [self.node(item, depth + 1) for item in self.members()]
+            if event.flow_style:
+                self.problems += first_of(_split_items(data))
         else:
             data = self.mapping(depth + 1)
         self.size += 1
@@ -91,7 +109,13 @@ class _Reader:
     def mapping(self, depth: int) -> dict[Text, Data]:
         fields: dict[Text, Data] = {}
         for event in self.members():
-            name, value = self.node(event, depth), self.node(next(self.events), depth)
+            name, value = self.node(event, depth), self.node(value_event := next(self.events), depth)
+            if (
+                isinstance(value, Text)
+                and isinstance(value_event, yaml.ScalarEvent)
+                and not value_event.style
+            ):
+                value.comment = self.comment_after(event, value_event)
             if not isinstance(name, Text):
                 raise Problems.at(self.place(event), f"YAML reads a leading bracket or brace; {QUOTE}")
             if name in fields:
@@ -111,14 +135,36 @@ class _Reader:
             self.problems.append(Problem(Place(self.path, event.end_mark.line + 1), message))
         return text
 
+    def comment_after(self, name: yaml.Event, value: yaml.Event) -> Place | None:
+        """Return the place of a comment on a value's last line, or indented below the value."""
+        assert name.start_mark and value.end_mark
+        found = COMMENT.match(self.source, value.end_mark.index)
+        if not found or (found["indent"] and len(found["indent"]) <= name.start_mark.column):
+            return None
+        return Place(self.path, value.end_mark.line + 1 + found[0].count("\n"))
+
     def place(self, event: yaml.Event) -> Place:
         assert event.start_mark
         return Place(self.path, event.start_mark.line + 1)
 
 
+def _split_items(items: list[Data]) -> Iterator[Problem]:
+    """Yield a problem where a comma inside a formula or parentheses has ended an item of a [list]."""
+    unquoted = [item for item in items if isinstance(item, Text) and item.typed == item.typed.lstrip("'\"")]
+    # An unquoted item holds no comma, so each comma in a match lies between two items.
+    line = ", ".join(unquoted)
+    split = {line.count(",", 0, formula.start()) for formula in FORMULA.finditer(line) if "," in formula[0]}
+    unclosed = [item.count("(") - item.count(")") for item in unquoted]
+    last_closing = max((index for index, count in enumerate(unclosed) if count < 0), default=0)
+    for index, item in enumerate(unquoted):
+        if index in split or (unclosed[index] > 0 and index < last_closing):
+            message = f"YAML ends this item at the comma after '{item}'; put the whole item in single quotes"
+            yield Problem(item.place, message)
+
+
 def _garbling_escapes(text: Text) -> Iterator[Problem]:
     r"""In double quotes `\theta` is a tab and "heta", and `\nabla` a new line and "abla"."""
-    in_math = False
+    in_math, is_deliberate = False, bool(DELIBERATE_ESCAPE.search(text.typed))
     for match in ESCAPE_OR_DOLLAR.finditer(text.typed):
         found = match[0]
         if found == "$":
@@ -127,9 +173,34 @@ def _garbling_escapes(text: Text) -> Iterator[Problem]:
             in_math = not in_math
         elif found in (r"\\(", r"\\[", r"\\)", r"\\]"):
             in_math = found[-1] in "(["
-        elif not re.match(r'\$|\\[\\"]|\\u[0-9a-fA-F]{4}', found) and (in_math or found[1] != "n"):
+        elif found[0] == "\\" and _is_meant_as_typed(match, in_math, is_deliberate):
             line = text.place.line + text.typed.count("\n", 0, match.start())
             yield Problem(Place(text.place.path, line), f"in double quotes YAML garbles {found}; {QUOTE}")
+
+
+def _is_meant_as_typed(escape: re.Match[str], in_math: bool, is_deliberate: bool) -> bool:
+    """Return whether a backslash more likely starts a TeX command or a folder's name than a YAML escape."""
+    found = escape[0]
+    if NEVER_TEX.match(found) or (found[1] == "n" and not in_math):
+        return False
+    before = ESCAPED_BREAK.sub("", escape.string[max(escape.start() - 80, 0) : escape.start()])
+    if found[1] == "n" and before.endswith(("$$", "\\" * 4)) and DOLLARS_ON_NEW_LINE.search(escape.string):
+        return False  # The formula is laid out in lines, and this line may well start with "u" or "e".
+    if len(found) > 2 and found[1:] in _tex_commands():
+        return True
+    if in_math:  # Here any other word can be a macro of the dictionary.
+        return not (is_deliberate and (found[1] in "nt_ " or found == r"\r"))
+    follows_drive = re.fullmatch(r"\W[A-Z]:", before[-3:])
+    return not is_deliberate and bool(follows_drive or re.match(r"\\[abefv][a-zA-Z]|\\r[a-z]", found))
+
+
+@cache
+def _tex_commands() -> frozenset[str]:
+    from pylatexenc import latex2text, latexwalker  # The import is slow, and few files need it.
+
+    tables = (module.get_default_latex_context_db() for module in (latex2text, latexwalker))
+    names = frozenset(macro.macroname for table in tables for macro in table.iter_macro_specs())
+    return names - {"ng", "th"}  # These commands for rare letters are more likely an escape and a variable.
 
 
 def _explain(error: yaml.MarkedYAMLError, path: str, source: str) -> Problem:
