@@ -6,6 +6,7 @@ import pytest
 
 from site_gen.problems import Place
 from site_gen.read import syntax
+from site_gen.read.plain_math import plain_math
 from site_gen.read.prose import Prose
 from site_gen.read.tex import Typesetter, as_text
 from site_gen.read.text import Text
@@ -166,3 +167,20 @@ def test_the_short_cut_for_plain_paragraphs_changes_nothing(dialect):
         with dialect.reset_rules():
             dialect.disable("plain_paragraph")
             assert dialect.parse(source) == quickly, source
+
+
+@pytest.mark.parametrize(
+    ("tex", "plain"),
+    [
+        (r"\overline{x} \underline{x} \underbar{x}", "x\u0304x\u0332x\u0332"),
+        (r"\ddot{x} \check{x} \acute{x} \grave{x}", "x\u0308x\u030cx\u0301x\u0300"),
+        (r"\breve{x} \mathring{x} \widetilde{x} \dot{\hat{x}}", "x\u0306x\u030ax\u0303x\u0302\u0307"),
+        (r"\overrightarrow{AB} \underleftarrow{x}", "(AB)\u20d7x\u20ee"),
+        (r"\overline{x+y}", "(x+y)\u0304"),
+        (r"\underbrace{x+y}_n", "(x+y)_n"),
+        (r"\sqrt[3]{x} + \binom{n}{k}\phantom{0}", "³√x+(n; k)"),
+    ],
+)
+def test_plain_text_keeps_the_meaning_of_a_formula(tex, plain):
+    [mathml] = Typesetter([]).typeset(((tex, False),))
+    assert plain_math(mathml) == plain

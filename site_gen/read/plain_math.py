@@ -8,15 +8,15 @@ from xml.etree import ElementTree
 
 HTML_ENTITY = re.compile(r"&(?!(?:lt|gt|amp|quot|apos);)\w+;")  # XML knows none of these.
 CONTROL = re.compile("[\x00-\x1f\ufffe\uffff]")
-ACCENTS = {
-    "ˆ": "\u0302",
-    "^": "\u0302",
-    "¯": "\u0304",
-    "‾": "\u0304",
-    "˜": "\u0303",
-    "~": "\u0303",
-    "˙": "\u0307",
-}
+# These tables give the combining character for an accent. MathML draws a line with U+0332 on either side.
+ACCENTS_ABOVE = str.maketrans(
+    "`´ˆ^˜~¯‾\u0332˘˙¨˚ˇ⏜⏠←→⇒↔↼⇀",
+    "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0304\u0304\u0306\u0307\u0308\u030a\u030c\u0311\u0311"
+    "\u20d6\u20d7\u20d7\u20e1\u20d0\u20d1",
+)
+ACCENTS_BELOW = str.maketrans(
+    "˜~\u0303¯_⏝⏡←→↔", "\u0330\u0330\u0330\u0332\u0332\u032e\u032e\u20ee\u20ef\u034d"
+)
 END = "\0"  # This marks the end of an index, which a space has to part from a letter that follows.
 SPACED = set("=<>≤≥≈∈→↦≔")
 LEVELS = {"msub": "_", "munder": "_", "msup": "^", "mover": "^", "msubsup": "_^", "munderover": "_^"}
@@ -44,16 +44,30 @@ def _line(element: ElementTree.Element) -> str:
         is_word = element.tag == "mi" and len(text) > 1
         return f" {text} " if text in SPACED or is_word or element.tag == "mspace" else text
     if "true" in (element.get("accent"), element.get("accentunder")):
-        return parts[0] + "".join(
-            ACCENTS.get(c, c) for c in parts[1] if c in ACCENTS or unicodedata.combining(c)
-        )
+        marks = parts[1].translate(ACCENTS_BELOW if element.tag == "munder" else ACCENTS_ABOVE)
+        return _accented(parts[0], "".join(filter(unicodedata.combining, marks)))
+    if element.tag == "mtext" and element[0].tag == "u":
+        return _accented("".join(parts), "\u0332")
+    if element.tag == "mphantom":
+        return " "
     if element.tag in LEVELS:
         return parts[0].rstrip() + "".join(map(_script, LEVELS[element.tag], parts[1:]))
+    if element.tag == "mfrac" and element.get("linethickness") == "0":  # A binomial coefficient is a column.
+        return "; ".join(parts)
     if element.tag == "mfrac":
         return "/".join(map(_grouped, parts)) + END
-    if element.tag in ("msqrt", "mroot"):
-        return "√" + _grouped("".join(parts) if element.tag == "msqrt" else parts[0])
+    if element.tag == "msqrt":
+        return "√" + _grouped("".join(parts))
+    if element.tag == "mroot":
+        return _script("^", parts[1]) + "√" + _grouped(parts[0])
     return {"mtable": "; ", "mtr": " "}.get(element.tag, "").join(parts)
+
+
+def _accented(base: str, marks: str) -> str:
+    """Return the base with its accent, in parentheses if the accent spans several characters."""
+    base = base.strip()
+    is_wide = sum(not unicodedata.combining(char) for char in base) > 1
+    return f"({base}){marks}" if is_wide else base + marks
 
 
 def _script(level: str, text: str) -> str:
