@@ -11,6 +11,9 @@ from babel.messages.pofile import read_po
 from jinja2.ext import extract_from_ast
 from support import REPOSITORY, SITE_URL, Book, text_of
 
+from site_gen.problems import Problems
+from site_gen.render.languages import Language
+
 PLACEHOLDER = re.compile(r"%\(\w+\)s|%|\{\w+\}")
 
 
@@ -189,3 +192,56 @@ def test_a_catalog_has_all_the_sites_words_with_their_placeholders(language):
         )
         for english, translated in pairs:
             assert translated and set(PLACEHOLDER.findall(english)) == set(PLACEHOLDER.findall(translated))
+
+
+ENTRIES = ("%(count)s entry from A to Z", "%(count)s entries from A to Z")
+
+
+def own_catalog(book, code, rule, forms):
+    header = f'msgid ""\nmsgstr "Plural-Forms: {rule}\\n"\n\n' if rule else ""
+    strings = "".join(f'msgstr[{index}] "%(count)s {form}"\n' for index, form in enumerate(forms))
+    book.put(f"locales/{code}.po", f'{header}msgid "{ENTRIES[0]}"\nmsgid_plural "{ENTRIES[1]}"\n{strings}')
+    return Language(code, "", book.root).catalog
+
+
+@pytest.mark.parametrize(("code", "word"), [("es", "entradas"), ("fr", "entrées"), ("it", "voci")])
+def test_shipped_plurals_are_translated(tmp_path, code, word):
+    assert word in Language(code, "", tmp_path).catalog.ngettext(*ENTRIES, 5)
+
+
+@pytest.mark.parametrize(
+    ("code", "rule", "forms", "for_1_2_5_21"),
+    [
+        ("es", None, "ab", "abbb"),
+        ("es", None, "abc", "accc"),
+        ("pt-BR", None, "ab", "abbb"),
+        ("es", "nplurals=2; plural=(n != 1);", "ab", "abbb"),
+        ("fr", "nplurals=3; plural=n == 1 ? 0 : n == 2 ? 1 : 2;", "abc", "abcc"),
+        ("pl", None, "abc", "abcc"),
+        ("pl", "nplurals=2; plural=(n != 1);", "ab", "abbb"),
+        ("ru", None, "abc", "abca"),
+    ],
+)
+def test_each_catalog_follows_its_own_plural_rule(book, code, rule, forms, for_1_2_5_21):
+    catalog = own_catalog(book, code, rule, forms)
+    assert "".join(catalog.ngettext(*ENTRIES, count)[-1] for count in (1, 2, 5, 21)) == for_1_2_5_21
+
+
+def test_a_broken_plural_rule_is_a_problem(book):
+    with pytest.raises(Problems) as raised:
+        own_catalog(book, "es", "nplurals=2; plural=many;", "ab")
+    assert "a plural rule looks like" in str(raised.value.problems[0])
+
+
+def test_opening_words_are_those_of_the_language_of_the_text(book):
+    book.entry("sea", "Sea level is a height. Gauges measure it.")
+    book.entry("much", "Considerable noise hides it. More.")
+    book.entry("rim", "Let it be open. Its edge is the rim.")
+    book.put("translations/es/sea.yaml", "name: nivel")
+    book.put("translations/es/rim.yaml", "name: borde")
+    book.put("translations/es/much.yaml", "name: ruido\ndescription: Sea x un dato. El ruido lo tapa.")
+    book.cli("build")
+    for folder, much in (("", "Considerable noise hides it."), ("es", "El ruido lo tapa.")):
+        terms = json.loads((book.site / folder / "terms.json").read_text())["terms"]
+        abstracts = {term["key"]: term["abstract"] for term in terms}
+        assert abstracts == {"sea": "Sea level is a height.", "much": much, "rim": "Its edge is the rim."}

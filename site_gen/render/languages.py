@@ -60,7 +60,7 @@ class Language:
             sources.append(
                 (files.relative(self.root, file), files.read_text(self.root, file, CATALOG_LIMIT_MB))
             )
-        return _catalog(self._locale, tuple(sources)) if sources else gettext.NullTranslations()
+        return _catalog(self._locale, tuple(sources))
 
     @cached_property
     def _locale(self) -> "Locale | None":
@@ -99,21 +99,36 @@ def settings_for(language: Language, original: Settings) -> Settings:
 
 @lru_cache(maxsize=32)
 def _catalog(locale: "Locale | None", sources: tuple[tuple[str, str], ...]) -> gettext.NullTranslations:
+    """Return a chain of catalogs, each with its own plural rule. Later sources override earlier ones."""
+    chain = gettext.NullTranslations()
+    for path, source in reversed(sources):
+        try:
+            chain.add_fallback(_compiled(locale, path, source))
+        except ValueError as error:
+            example = '"Plural-Forms: nplurals=2; plural=(n != 1);\\n"'
+            message = f"this catalog's header cannot be read ({error}); a plural rule looks like {example}"
+            raise Problems.at(Place(path), message) from None
+    return chain
+
+
+def _compiled(locale: "Locale | None", path: str, source: str) -> gettext.GNUTranslations:
+    """Return the finished translations of one .po file."""
     from babel.messages import Catalog, mofile, pofile
 
-    merged = Catalog(locale=locale)
-    for path, source in sources:
-        try:
-            catalog = pofile.read_po(io.StringIO(source), locale=locale, abort_invalid=True)
-        except pofile.PoFileError as error:
-            raise Problems.at(
-                Place(path, error.lineno + 1), f"this is no line of a catalog: {error}"
-            ) from None
-        for message in catalog:
-            if message.id and message.string and all(message.string) and not message.fuzzy:
-                for fault in message.check(catalog):
-                    raise Problems.at(Place(path, message.lineno or 1), f"bad translation: {fault}")
-                merged.delete(message.id)
-                merged[message.id] = message
-    mofile.write_mo(compiled := io.BytesIO(), merged)
+    try:
+        catalog = pofile.read_po(io.StringIO(source), locale=locale, abort_invalid=True)
+    except pofile.PoFileError as error:
+        raise Problems.at(Place(path, error.lineno + 1), f"this is no line of a catalog: {error}") from None
+    finished = Catalog(locale=locale)
+    finished.mime_headers = [("Plural-Forms", catalog.plural_forms)]
+    # Babel gives the Romance languages a third form for millions, so a file with no rule may have only two.
+    has_form_for_millions = catalog.num_plurals == 3 and "1000000" in catalog.plural_expr
+    for message in catalog:
+        if has_form_for_millions and message.pluralizable and message.string and not message.string[2]:
+            message.string = (message.string[0], message.string[1], message.string[1])
+        if message.id and message.string and all(message.string) and not message.fuzzy:
+            for fault in message.check(catalog):
+                raise Problems.at(Place(path, message.lineno or 1), f"bad translation: {fault}")
+            finished[message.id] = message
+    mofile.write_mo(compiled := io.BytesIO(), finished)
     return gettext.GNUTranslations(io.BytesIO(compiled.getvalue()))
