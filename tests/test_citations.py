@@ -1,12 +1,15 @@
 """Cited works, and the record that an entry offers of itself."""
 
 import shutil
+import subprocess
 from dataclasses import replace
 
 import pytest
 from support import succeed, text_of
 
+from site_gen.limits import Limits
 from site_gen.read.bibliography import parse_works
+from site_gen.read.dictionary import read_dictionary
 
 
 def work(fields, others=""):
@@ -96,12 +99,77 @@ def test_a_doi_is_a_link(field):
     assert [address for _, address in cited.linked_details if address] == ["https://doi.org/10.1000/a_b--c"]
 
 
-def test_an_undefined_string_and_a_doubling_one_are_problems():
-    doubling = "".join(f"@string{{s{n + 1} = s{n} # s{n}}}\n" for n in range(60))
+ACCEPTED = {
+    "repeated key": "@misc{a, title={T}}\n@misc{A, title={U}}",
+    "repeated field": "@misc{a, title={T}, TITLE={U}}",
+    "undefined string": "@misc{a, journal=jmlr, title=what # {T}}",
+    "text between records": "Notes } by { me\n@misc{z, title={Z}}, and so on\n@misc{a, title={T}}",
+    "address between records": "Ask me@example.org\nor @me (today)\n@misc{a, title={T}}",
+    "address in a comment": "@misc{z, title={Z}} % by me@example.org\n@misc{a, title={T}}",
+    "address in @comment": "@comment{by me@example.org}\n@Comment mine\n@misc{a, title={T}}",
+    "@ starts a line of a value": "@misc{a, note={Follow\n@me (or not)\n@}, title={T}}",
+    "% starts a line of a value": '@misc{a, note={Some 5\n% of all}, annote="5\n% too", title={T}}',
+    "records on one line": "@misc{z, title={Z} year=1} @misc{a, title={T}}",
+    "parentheses": '@string(t = "T")\n@misc(a, note="(a)", annote={b)}, title=t)',
+    "preamble": '@preamble{"\\def\\a@b{c}"}\n@string{t={T}}@misc{z}\n@misc{a, title=t,}',
+    "repeated string": "@string{t={U}}\n@string{T={T}}\n@misc{a, title=t}",
+    "missing crossref": "@misc{a, title={T}, crossref={none}}",
+    "no key": "@misc{, title={Z}}\n@misc{a, title={T}}",
+}
+
+
+@pytest.mark.parametrize("source", ACCEPTED.values(), ids=ACCEPTED)
+def test_what_bibtex_passes_over_is_no_problem(source):
     problems = []
-    works = parse_works(f"@misc{{a, journal=jmlr}}\n@string{{s0 = {{ha}}}}\n{doubling}@misc{{b,}}", problems)
-    assert [problem.place.line for problem in problems[:2]] == [1, 18] and "expand" in problems[1].message
-    assert list(works) == ["b"]
+    assert (parse_works(source, problems)["a"].title, problems) == ("T", [])
+
+
+@pytest.mark.skipif(not shutil.which("bibtex"), reason="bibtex is not installed")
+@pytest.mark.parametrize("source", ACCEPTED.values(), ids=ACCEPTED)
+def test_bibtex_itself_gives_the_same_title(source, tmp_path):
+    (tmp_path / "refs.bib").write_text(f"{source}\n\n")
+    (tmp_path / "titles.bst").write_text(
+        "ENTRY {title} {} {}\nFUNCTION {misc} {title write$ newline$}\nREAD\nITERATE {call.type$}\n"
+    )
+    (tmp_path / "main.aux").write_text("\\citation{a}\n\\bibdata{refs}\n\\bibstyle{titles}\n")
+    subprocess.run(["bibtex", "main"], cwd=tmp_path, capture_output=True, check=False)
+    assert (tmp_path / "main.bbl").read_text().strip() == parse_works(source, [])["a"].title
+
+
+def test_comments_within_a_record_are_left_out():
+    assert work("title={T\n  % old\n U}, % why {\n% year={1,\n note={5% of}").title == "T U"
+
+
+@pytest.mark.parametrize(
+    ("source", "reason"),
+    [
+        ("@misc{a,\n title={T}\n year=2000}", "line 3: syntax error: '}' expected"),
+        ("@misc{a, title={T}", "premature end"),
+        ("@misc{a, title={{T}, year=2000}", "premature end"),
+        ("@misc a, title={T}}", "'{' expected"),
+        ("@string{j = {J}\n@string{k = }\n@misc{a, journal=k}", "@string k on line 2"),
+        ("@misc{a, note={" + "x" * 100_000 + "}}", "longer than"),
+        (
+            "@string{s0 = {ha}}\n"
+            + "".join(f"@string{{s{n + 1} = s{n} # s{n}}}\n" for n in range(60))
+            + "@misc{a, title=s60}",
+            "too long",
+        ),
+    ],
+    ids=range(7),
+)
+def test_a_broken_record_is_left_out_with_its_reason(source, reason):
+    problems = []
+    works = parse_works(f"{source}\n@misc{{b,}}", problems)
+    assert (list(works), problems) == (["b"], []) and reason in works.unreadable["a"]
+
+
+def test_a_broken_record_fails_a_build_only_if_it_is_cited(book):
+    book.put("entries/references.bib", "@misc{a, title={T}}\n@misc{b, title={T}\n year=2000}\n")
+    book.entry("a", "[@a]")
+    book.cli("build")
+    book.entry("a", "[@b]")
+    assert "'b'" in str(read_dictionary(book.root, Limits())[1][0])
 
 
 def test_a_page_typesets_a_title_and_escapes_the_rest(book):

@@ -8,14 +8,13 @@ from contextlib import suppress
 from pybtex import errors
 from pybtex.bibtex.utils import split_name_list
 from pybtex.database import Person
-from pybtex.scanner import PrematureEOF, TokenRequired
 
 from site_gen.latex.babel import without_babel
 from site_gen.latex.document import Document
 from site_gen.latex.folders import read_text, shown
 from site_gen.latex.source import ABSENT
 from site_gen.problems import Place, Problem, Problems
-from site_gen.read.bibliography import BibTeX, TooLong, fields_of, records
+from site_gen.read.bibliography import BibTeX, RecordText, Unreadable, fields_of, records
 from site_gen.read.works import NAMED_PARTS
 
 RECORD_KEY = re.compile(r"\s*@\s*(?!(?:string|comment|preamble)\b)\w+\s*[{(]\s*([^\s,]+)\s*,", re.I)
@@ -32,8 +31,8 @@ class Bibliography:
         self._flaws: dict[str, list[Problem]] = defaultdict(list)
         self.keys: set[str] = set()  # They are kept in lower case.
         for file in dict.fromkeys(file.resolve() for file in document.bibliographies):
-            for line, record in records(read_text(file, document.encoding)):
-                self._add(record, Place(shown(file), line))
+            for record in records(read_text(file, document.encoding)):
+                self._add(record, Place(shown(file), record.line))
 
     def problems(self, cited: set[str]) -> Iterator[Problem]:
         yield from self._unreadable
@@ -52,18 +51,15 @@ class Bibliography:
         lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
         return f"@{entry.type}{{{entry.key},\n{lines}}}"
 
-    def _add(self, record: str, place: Place) -> None:
-        head = RECORD_KEY.match(record)
-        key, name = (head[1].lower(), f"the BibTeX record {head[1]}") if head else ("", "this BibTeX record")
+    def _add(self, record: RecordText, place: Place) -> None:
+        has_key = record.key and record.type not in ("string", "preamble")
+        key, name = record.key.lower(), f"the BibTeX record {record.key}" if has_key else "this BibTeX record"
         try:
-            with errors.capture() as faults:
-                self._parser.add(record)
-        except TooLong as error:
+            faults = self._parser.add(record)
+        except Unreadable as error:
             self._unreadable.append(Problem(place, f"{name} cannot be read: {error}"))
             return
-        entry = self._parser.entries.get(key)
-        if entry is None or any(isinstance(fault, TokenRequired | PrematureEOF) for fault in faults):
-            self._unreadable += (Problem(place, f"{name} cannot be read: {_reason(f)}") for f in faults[:1])
+        if not has_key or (entry := self._parser.entries.get(key)) is None:
             return
         self.keys.add(key)
         faults += (

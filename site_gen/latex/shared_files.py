@@ -29,13 +29,13 @@ def merge_macros(file: SharedFile, macros: Iterable[Macro], in_use: Collection[s
 
 
 def merge_records(file: SharedFile, cited: Mapping[str, str]) -> None:
-    present = {}
+    present: dict[str, Item] = {}
     for found in re.finditer(r"^[ \t]*@", file.text, re.M):
         if head := RECORD_KEY.match(file.text, found.start()):
             end = group_end(file.text, found.start()) or head.end()
             record = file.text[found.start() : end]
             breaks = re.sub(r"[^\n].*", "", file.text[end : end + 2], flags=re.S)
-            present[head[1].lower()] = Item(record + breaks, record, found.start())
+            present.setdefault(head[1].lower(), Item(record + breaks, record, found.start()))
     _merge(file, present, {key: Item(f"{record}\n\n", record) for key, record in cited.items()}, ())
 
 
