@@ -11,6 +11,7 @@ PACKAGE = REPOSITORY / "site_gen"
 # Each may import itself and those before it.
 ORDER = [
     "problems",
+    "atomic",
     "layout",
     "addresses",
     "limits",

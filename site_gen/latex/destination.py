@@ -14,8 +14,10 @@ from site_gen.latex.shared_files import merge_macros, merge_records, merge_symbo
 from site_gen.latex.symbol_list import Symbol
 from site_gen.limits import Limits
 from site_gen.problems import Problem, Problems
+from site_gen.read import latex_record
 from site_gen.read.dictionary import Reader
 from site_gen.read.macros import COMMAND, Macro, parse_macros
+from site_gen.read.model import Dictionary
 from site_gen.read.prose import Prose
 
 
@@ -118,6 +120,7 @@ class Destination:
                 problems.append(
                     Problem(entry.term.source.place, f"this entry stays as source: {fault.message}")
                 )
+        self._draft_translations(dictionary)
         unused = self.ledger.owned - self.ledger.owns - set(dictionary.source_files)
         for path in (path for path in unused if path.startswith(f"{self.ledger.folder}/figures/")):
             if faults:  # A file that could not be read may show it.
@@ -125,3 +128,20 @@ class Destination:
             elif self.ledger.is_untouched(path):
                 self.ledger.delete(path)
         return problems
+
+    def _draft_translations(self, dictionary: Dictionary) -> None:
+        """Keep translations without an original unpublished if the original was imported as drafts."""
+        ledger, found = self.ledger, latex_record.records(self.ledger.root)
+        original = ledger.record if self._is_original else found[layout.ENTRIES]
+        former = (key for entry in dictionary.entries.values() for key in entry.former_keys)
+        keys = {*dictionary.names.keys(), *former}
+        if not self._is_original:
+            self._entries.draft_those_without_original(keys, original.has_had_drafts)
+            return
+        for folder in (name for name, record in found.items() if name != ledger.folder and record.imports):
+            other = Ledger(ledger.root, folder)
+            other.begin(other.record.imports[0])
+            EntryFolder(other, as_drafts=False).draft_those_without_original(keys, original.has_had_drafts)
+            other.save()
+            ledger.notes += other.notes
+            ledger.unmerged += other.unmerged

@@ -1,8 +1,9 @@
 """The files of entries, which are merged, renamed and withdrawn as the sources change."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 from site_gen import layout
@@ -13,13 +14,15 @@ from site_gen.latex.merge import Item, SharedFile
 from site_gen.problems import Place, Problem, Problems
 from site_gen.read.files import stem
 from site_gen.read.folder import Folder
-from site_gen.read.latex_record import fingerprint
+from site_gen.read.latex_record import fingerprint, fingerprint_of
 from site_gen.read.memory import Memory
 
 REQUIRED = ("name", "description")
 # These are the fingerprints of the sample that `init` writes, in every release.
 SAMPLE = {"entries/mean.yaml": {"b65ac48a9a02fc9c"}, "demos/mean.py": {"8f5fc737e73f3611"}}
 DRAFT = "draft: true\n"
+# The record has this item for a translation that an import made a draft because it had no original.
+NO_ORIGINAL = "draft without an original"
 
 Fields = dict[str, Item]
 
@@ -57,11 +60,40 @@ class EntryFolder:
                 ledger.owns.add(self.name(key))
         for entry in entries:
             self.write(entry)
-        ledger.owns |= names
+
+    def draft_those_without_original(self, originals: Container[str], adds_drafts: bool) -> None:
+        """Make each imported translation a draft while it has no original. A person's `draft` line stays."""
+        ledger = self.ledger
+        # A translation that has left its sources is no import's any more, and stays as it is.
+        imported = (
+            name for name in ledger.owns | ledger.owned_by_others() if ledger.record.written.get(name)
+        )
+        for key in sorted(self.keys_among(imported)):
+            name, has_original = self.name(key), key in originals
+            was_drafted = NO_ORIGINAL in ledger.record.written[name]
+            is_due = was_drafted if has_original else adds_drafts and not was_drafted
+            if not is_due or not (ledger.root / self.path(key)).is_file():
+                continue
+            try:
+                file = SharedFile.read(ledger, self.path(key), name)
+                line = fields_of(file.path, file.text).get("draft")
+            except Problems as found:
+                ledger.unmerged += found.problems
+                continue
+            if has_original:
+                del ledger.items(name)[NO_ORIGINAL]
+                if line and line.value == '"true"':
+                    _set(file, "draft", "")
+            elif not line:
+                ledger.note(name, b"", NO_ORIGINAL)
+                _set(file, "draft", DRAFT)
+                ledger.notes.append(f"Made {file.path} a draft, since it has no original.")
+            file.save()
 
     def write(self, entry: Entry) -> None:
         ledger, path, name = self.ledger, self.path(entry.key), self.name(entry.key)
         text = entry_yaml(entry)
+        ledger.owns.add(name)
         if path in SAMPLE:
             self._drop_sample()
             if not (ledger.root / path).exists():
@@ -70,7 +102,8 @@ class EntryFolder:
         try:
             file = SharedFile.read(ledger, path, name)
             if not file.text or ledger.is_untouched(path, name):
-                known.clear()
+                for key in known.keys() - ({NO_ORIGINAL} if file.text else set()):
+                    del known[key]
                 file.text = text + DRAFT * (self.as_drafts and not file.text)
             present = fields_of(path, file.text)
         except Problems as found:
@@ -83,16 +116,16 @@ class EntryFolder:
             return
         if ledger.knows_no_fields(name):
             known |= {key: "unknown" for key in imported if not key.startswith("#")}
-        file.merge(present, imported, known, REQUIRED)
+        file.merge(present, imported, known.keys() - {NO_ORIGINAL}, REQUIRED)
         ledger.note(name, text.encode())
         file.save()
 
     def _drop_sample(self) -> None:
         """Its demo stays if the entry or the demo was edited."""
-        for path, fingerprints in SAMPLE.items():
-            file = self.ledger.root / path
-            if not file.is_file() or fingerprint(file.read_bytes()) not in fingerprints:
-                break
+        root = self.ledger.root
+        untouched = list(takewhile(lambda path: fingerprint_of(root / path) in SAMPLE[path], SAMPLE))
+        # The entry goes last, since only the entry tells a repeated import that the demo is the sample's.
+        for path in reversed(untouched):
             self.ledger.delete(path)
             self.ledger.notes.append(f"Deleted the sample {path}, since the sources have this key.")
 
@@ -141,21 +174,24 @@ class EntryFolder:
 
     def _rename(self, old: str, new: str, file: SharedFile, fields: Fields) -> None:
         ledger, was_untouched = self.ledger, self.ledger.is_untouched(file.path, file.name)
-        known = ledger.record.written[self.name(new)] = ledger.record.written.pop(file.name)
+        known, known_before = ledger.items(self.name(new)), dict(ledger.items(file.name))
+        ledger.items(file.name).clear()
+        known.clear()
+        known |= known_before
+        ledger.owns.add(self.name(new))
         if was_untouched:
             known |= {key: fingerprint(item.value.encode()) for key, item in fields.items()}
         if ledger.folder == layout.ENTRIES and old.casefold() != new.casefold():
             listed = json.loads(fields["former_keys"].value) or [] if "former_keys" in fields else []
-            former = [*([listed] if isinstance(listed, str) else listed), old]
+            former = dict.fromkeys([*([listed] if isinstance(listed, str) else listed), old])
             _set(file, "former_keys", field("former_keys", [key for key in former if key != new]))
         if ledger.folder == layout.ENTRIES and "demos" not in fields:
             script = f"{old}.py"  # It was the entry's demo by its name alone.
             _set(file, "demos", field("demos", [script] * (ledger.root / layout.DEMOS / script).is_file()))
         moved = self._paths.pop(old.casefold())
-        file.path = self._paths[new.casefold()] = str(PurePosixPath(moved).with_stem(new))
-        (ledger.root / moved).rename(ledger.root / file.path)
-        file.save()
-        ledger.notes.append(f"Renamed {moved} to {file.path}, as its key was.")
+        path = self._paths[new.casefold()] = str(PurePosixPath(moved).with_stem(new))
+        file.save(renamed_to=path)
+        ledger.notes.append(f"Renamed {moved} to {path}, as its key was.")
 
 
 def _set(file: SharedFile, name: str, text: str) -> None:

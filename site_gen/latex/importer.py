@@ -22,6 +22,7 @@ from site_gen.latex.scanner import scan
 from site_gen.problems import Place, Problem, Problems, SiteGenError, UsageError, counted
 from site_gen.read.latex_record import Import, records
 from site_gen.read.translations import LANGUAGE
+from site_gen.store import locked
 
 
 class Report(NamedTuple):
@@ -40,7 +41,20 @@ def import_latex(
     """With no files, it repeats the earlier imports of one language, or of all."""
     if language is not None and not LANGUAGE.fullmatch(language):
         raise UsageError(f"'{language}' is no code of a language, such as es or pt-BR")
-    root, report = root.resolve(), Report([], [])
+    # A preview imports by itself, and would take another import that is running for an interrupted one.
+    with locked(root / layout.CACHE / "import-latex.lock"):
+        return _import_all(root.resolve(), files, progress, draft, language, only_changed)
+
+
+def _import_all(
+    root: Path,
+    files: Sequence[Path],
+    progress: Progress,
+    draft: bool,
+    language: str | None,
+    only_changed: bool,
+) -> Report:
+    report = Report([], [])
     folder = f"{layout.TRANSLATIONS}/{language}" if language else layout.ENTRIES
     if files:
         ledger = Ledger(root, folder)
@@ -78,7 +92,8 @@ def _import(
     bibliography, keys = Bibliography(document), assign_keys(document.terms.values(), problems)
     read, names = document.folders.read, {f"{ledger.folder}/{key}.yaml" for key in keys.values()}
     earlier = [*earlier, *imports.absorbed(ledger, read, names)]
-    ledger.owned = {name for each in earlier for name in each.owns}
+    ledger.record.had_drafts = draft or ledger.record.has_had_drafts
+    imports.begin(ledger, new, earlier, read)
     destination = Destination(ledger, draft)
     glossary = Glossary(
         document,
@@ -87,25 +102,22 @@ def _import(
         works=bibliography.keys | destination.works,
     )
     studio = Studio(glossary, ledger, problems)
-    try:
-        # As in LaTeX, each run learns what the next one needs: first the pictures, then their numbers.
-        converted = _numbered([entries.convert(term, glossary) for term in document.terms.values()], glossary)
-        studio.make(
-            {art: place for entry in converted for art, place in entry.findings.artwork.items()}, progress
-        )
-        glossary.figures = studio.figures
-        for _ in range(2):
-            again = (entries.convert(e.term, glossary) if e.findings.looks_ahead else e for e in converted)
-            converted = _numbered(list(again), glossary)
-        symbols = symbol_list.convert(glossary, problems)
+    # As in LaTeX, each run learns what the next one needs: first the pictures, then their numbers.
+    converted = _numbered([entries.convert(term, glossary) for term in document.terms.values()], glossary)
+    studio.make(
+        {art: place for entry in converted for art, place in entry.findings.artwork.items()}, progress
+    )
+    glossary.figures = studio.figures
+    for _ in range(2):
+        again = (entries.convert(e.term, glossary) if e.findings.looks_ahead else e for e in converted)
+        converted = _numbered(list(again), glossary)
+    symbols = symbol_list.convert(glossary, problems)
 
-        findings = [each.findings for each in converted] + [each.findings for each in symbols]
-        cited = {key for each in findings for key in each.cited}
-        works = {key: bibliography.record(key) for key in sorted(cited & bibliography.keys)}
-        problems += destination.write(converted, symbols, glossary.formulas.exported, works)
-        imports.enter(ledger, new, earlier, read)
-    finally:
-        ledger.save()
+    findings = [each.findings for each in converted] + [each.findings for each in symbols]
+    cited = {key for each in findings for key in each.cited}
+    works = {key: bibliography.record(key) for key in sorted(cited & bibliography.keys)}
+    problems += destination.write(converted, symbols, glossary.formulas.exported, works)
+    imports.finish(ledger, new, read)
     problems += [
         *ledger.unmerged,
         *bibliography.problems(cited),

@@ -28,19 +28,33 @@ def absorbed(ledger: Ledger, read: Collection[Path], names: set[str]) -> list[Im
     ]
 
 
-def enter(ledger: Ledger, new: Import, earlier: Sequence[Import], read: Mapping[Path, str]) -> None:
-    home, imports = new.home(ledger.root), ledger.record.imports
-    new.sources = {os.path.relpath(file, home): known for file, known in read.items()}
-    new.owns, new.is_settled = sorted(ledger.owns), not ledger.unmerged
-    for other in (each for each in imports if each not in earlier):
+def begin(ledger: Ledger, new: Import, earlier: Sequence[Import], read: Mapping[Path, str]) -> None:
+    """Put the import into the record in place of the earlier ones, as one that is not finished yet."""
+    imports = ledger.record.imports
+    position = imports.index(earlier[0]) if earlier else len(imports)
+    imports.insert(position, new)
+    imports[:] = [each for each in imports if each is new or each not in earlier]
+    ledger.owned = {name for each in earlier for name in each.owns}
+    new.sources, new.owns, new.is_finished = _sources(new, ledger.root, read), sorted(ledger.owned), False
+    ledger.begin(new)
+
+
+def finish(ledger: Ledger, new: Import, read: Mapping[Path, str]) -> None:
+    """Save the record with all that the import has read and written."""
+    new.sources, new.owns, new.is_finished = _sources(new, ledger.root, read), sorted(ledger.owns), True
+    new.is_settled = not ledger.unmerged
+    for other in (each for each in ledger.record.imports if each is not new):
         moved = [name for name in other.owns if name in ledger.owns and name.endswith(".yaml")]
         other.owns = [name for name in other.owns if name not in moved]
         ledger.notes += (
             f"{name} now comes from {new.files[0]}, not from {other.files[0]}." for name in moved
         )
-    position = imports.index(earlier[0]) if earlier else len(imports)
-    imports.insert(position, new)
-    imports[:] = [each for each in imports if each is new or each not in earlier]
+    ledger.save()
+
+
+def _sources(new: Import, root: Path, read: Mapping[Path, str]) -> dict[str, str]:
+    home = new.home(root)
+    return {os.path.relpath(file, home): known for file, known in read.items()}
 
 
 def _read_by(earlier: Import, root: Path) -> set[Path]:

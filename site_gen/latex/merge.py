@@ -45,11 +45,11 @@ class SharedFile:
         text = files.read_text(ledger.root, file, ASSET_LIMIT_MB) if file.exists() else ""
         return cls(ledger, path, name or path, text.removesuffix("\n") + "\n" if text else "")
 
-    def save(self) -> None:
+    def save(self, renamed_to: str = "") -> None:
         file = self.ledger.root / self.path
         line_end = "\r\n" if file.exists() and b"\r\n" in file.read_bytes() else "\n"
         if self.text or file.exists():
-            self.ledger.replace(self.path, self.text.replace("\n", line_end).encode())
+            self.ledger.replace(self.path, self.text.replace("\n", line_end).encode(), renamed_to)
 
     def merge(
         self,

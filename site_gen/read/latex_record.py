@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from hashlib import sha256
@@ -32,6 +33,7 @@ class Import:
     sources: dict[str, str] = field(default_factory=dict)
     owns: list[str] = field(default_factory=list)  # These came from it, and go when they leave its sources.
     is_settled: bool = True  # It is not while something that LaTeX changed could not be merged.
+    is_finished: bool = True  # This is false while the import runs, and after it was interrupted.
 
     def home(self, root: Path) -> Path:
         """Where the paths of the sources start, so that they hold wherever a clone links the book in."""
@@ -46,7 +48,9 @@ class Import:
 
     def changes(self, root: Path, folder: str) -> Iterator[Problem]:
         """A source that is absent has not changed, so a dictionary builds without its book."""
-        if not self.is_present(root):
+        if not self.is_finished:
+            yield _interrupted(folder)
+        if not self.is_finished or not self.is_present(root):
             return
         if not self.is_settled:
             message = f"not all that LaTeX changed could be merged into {folder}/; {COMMAND} shows the rest"
@@ -55,6 +59,35 @@ class Import:
             if fingerprint_of(file) not in ("", known):
                 message = f"this file has changed since it was imported into {folder}/; run {COMMAND}"
                 yield Problem(Place(os.path.relpath(file, root)), message)
+
+    def moved_files(self, root: Path, folder: str, read_by_others: set[Path]) -> Iterator[Problem]:
+        """Yield a problem for each named file that is missing although the rest of its book is there."""
+        present = [path for path in self.files if (root / path).is_file()]
+        own_folders = [root / name for name in layout.SOURCES]
+        for path in (path for path in self.files if path not in present):
+            remaining = {
+                file: known
+                for file, known in self.source_files(root).items()
+                if known and os.path.isfile(file)
+                if file not in read_by_others and not any(map(file.is_relative_to, own_folders))
+            }
+            beside = (root / path).resolve().parent
+            if any(
+                file.is_relative_to(beside) or (not present and fingerprint_of(file) != known)
+                for file, known in remaining.items()
+            ):
+                options = ["--language", os.path.basename(folder)] * (folder != layout.ENTRIES)
+                arguments = shlex.join([*options, *["--draft"] * self.draft, *present, "NEW_NAME"])
+                message = (
+                    f"this file was imported into {folder}/ and is missing, though other files of its book "
+                    f"are there; restore it, or run 'site-gen import-latex {arguments}' with its new path"
+                )
+                yield Problem(Place(path), message)
+
+
+def _interrupted(folder: str) -> Problem:
+    message = f"an import into {folder}/ was interrupted; run {COMMAND} to finish it"
+    return Problem(Place(f"{folder}/{NAME}"), message)
 
 
 @dataclass
@@ -65,6 +98,14 @@ class Record:
     conflicts: dict[str, list[str]] = field(default_factory=dict)  # Each has the fingerprints of both sides.
     # For each picture, these are the data files that it was drawn from.
     drawn_from: dict[str, dict[str, str]] = field(default_factory=dict)
+    had_drafts: bool = False  # This stays true when an import with --draft is repeated without it.
+    # While the journal holds changes that this record lacks, these are the `files` of their import.
+    journal_of: list[str] = field(default_factory=list)
+
+    @property
+    def has_had_drafts(self) -> bool:
+        """Whether any import into this folder was made with --draft."""
+        return self.had_drafts or any(each.draft for each in self.imports)
 
     @classmethod
     def of(cls, root: Path, folder: str) -> "Record":
@@ -103,6 +144,15 @@ def watched_files(root: Path, found: Mapping[str, Record]) -> Iterator[Path]:
 
 
 def changed_sources(root: Path, found: Mapping[str, Record]) -> Iterator[Problem]:
+    """Yield each reason why the imported files may be out of date."""
+    imports = [(folder, each) for folder, record in found.items() for each in record.imports]
     for folder, record in found.items():
-        for each in record.imports:
-            yield from each.changes(root, folder)
+        if record.journal_of and all(each.is_finished for each in record.imports):
+            yield _interrupted(folder)
+    for folder, each in imports:
+        yield from each.changes(root, folder)
+        if not all((root / path).is_file() for path in each.files):
+            others = (other for _, other in imports if other is not each and other.is_present(root))
+            yield from each.moved_files(
+                root, folder, {f for other in others for f in other.source_files(root)}
+            )

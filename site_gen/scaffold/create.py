@@ -1,6 +1,7 @@
 """A new dictionary, and a new entry with its demo."""
 
 import json
+import os
 import platform
 import re
 import shlex
@@ -11,6 +12,7 @@ from pathlib import Path
 import jinja2
 
 from site_gen import layout
+from site_gen.atomic import write_atomically
 from site_gen.git import git
 from site_gen.problems import SiteGenError, UsageError
 from site_gen.read.demos import hides_module
@@ -82,11 +84,18 @@ def new_entry(root: Path, key: str) -> list[str]:
         name
         for name in names
         if not hides_module(name)
-        and name.casefold() not in scripts
+        and (name.casefold() not in scripts or _is_left_over(root, key, name))
         and f"{name}-demo".casefold() not in entries
     )
-    (root / layout.SCHEMA).write_text(entry_schema(), encoding="utf-8")  # A release can add fields.
+    write_atomically(root / layout.SCHEMA, entry_schema().encode())  # A release can add fields.
     return [*_write(root, _entry_files(key, demo, is_sample=False)), f"Next: site-gen run {demo}"]
+
+
+def _is_left_over(root: Path, key: str, demo: str) -> bool:
+    """Return whether a demo is the one that an interrupted `new_entry` wrote for this key."""
+    path = f"{layout.DEMOS}/{demo}.py"
+    content = _entry_files(key, demo, is_sample=False)[path]
+    return (root / path).is_file() and (root / path).read_bytes() == content
 
 
 def _folded(file: Path) -> str:
@@ -106,13 +115,10 @@ def _render(template: str, **values: object) -> bytes:
 
 
 def _write(root: Path, files: Mapping[str, bytes]) -> list[str]:
-    lines = []
-    for path, content in files.items():
-        (root / path).parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with (root / path).open("xb") as file:
-                file.write(content)
-            lines.append(f"wrote {path}")
-        except FileExistsError:
-            lines.append(f"kept  {path}, which was there already")
-    return lines
+    """Write the missing files. The first is written last, since a command refuses to run once it exists."""
+    missing = [path for path in files if not os.path.lexists(root / path)]
+    for path in reversed(missing):
+        write_atomically(root / path, files[path])
+    return [
+        f"wrote {path}" if path in missing else f"kept  {path}, which was there already" for path in files
+    ]

@@ -239,3 +239,61 @@ def test_the_dictionarys_own_records_stay(tmp_path):
     done.convert(r"\cite{ash,Elm,Fir}", r"\bibliography{refs}")
     assert [work.title for work in done.dictionary.works.values()] == ["Mine", "Cones", "New"]
     assert done.problems == []
+
+
+def test_a_renamed_main_file_holds_up_builds_until_it_is_named(tmp_path):
+    done = Import(tmp_path)
+    done.write("tex/parts/b.tex", term("b", "Old."))
+    done.run(term("a", "A.") + r"\input{parts/b}")
+    renamed = (done.folder / "tex/main.tex").rename(done.folder / "tex/book.tex")
+    for old, new in [("Old.", "Old."), ("Old.", "New.")]:
+        done.edit("tex/parts/b.tex", old, new)
+        [problem] = done.drift()
+        assert problem.startswith("../tex/main.tex") and "'site-gen import-latex NEW_NAME'" in problem
+    assert (done.again(renamed).text("b"), done.again().problems, done.drift()) == ("New.", [], [])
+
+
+def test_one_of_two_named_files_is_renamed(tmp_path):
+    done = Import(tmp_path)
+    files = [done.write(f"tex/{key}.tex", term(key, key)) for key in "ab"]
+    done.again(*files, language="es", draft=True)
+    renamed = files[1].rename(done.folder / "tex/c.tex")
+    assert "import-latex --language es --draft ../tex/a.tex NEW_NAME'" in done.drift()[0]
+    assert (done.again(files[0], renamed, language="es").again().problems, done.drift()) == ([], [])
+
+
+def test_a_book_is_absent_although_files_that_it_shares_are_there(tmp_path):
+    done = Import(tmp_path)
+    done.write("tex/macros.tex", r"\def\size{n}")
+    done.run(r"\input{macros}" + term("a", "A."))
+    done.run(r"\input{macros}" + term("a", "Una."), "es.tex", language="es")
+    (done.folder / "tex/es.tex").unlink()
+    done.edit("tex/macros.tex", "{n}", "{m}")
+    assert done.again(done.folder / "tex/main.tex").drift() == []
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_translation_without_an_original_is_a_draft_beside_a_draft_import(tmp_path, order):
+    done, spanish = Import(tmp_path), "".join(term(key, f"Vieja {key}.") for key in "axy")
+    both = [(term("a", "A."), "main.tex", {"draft": True}), (spanish, "es.tex", {"language": "es"})]
+    for latex, name, options in both[::order]:
+        done.run(latex, name, **options)
+
+    def published():
+        assert (done.problems, done.drift()) == ([], [])
+        return sorted(done.dictionary.translations["es"].entries)
+
+    assert published() == [] and "Wrote 0 files for translations" in done.again().summary
+    done.edit(A, "draft: true\n", "")
+    done.edit("book/translations/es/x.yaml", "draft: true\n", "")
+    done.again(done.folder / "tex/main.tex")
+    done.write("tex/es.tex", spanish.replace("Vieja", "Nueva") + term("z", "Sola."))
+    done.again().again()
+    assert published() == ["a", "x"]
+    done.run(term("a", "A.") + term("y", "Y."))
+    assert published() == ["a", "x", "y"]
+
+
+def test_a_translation_without_an_original_is_published_beside_a_plain_import(tmp_path):
+    done = Import(tmp_path).run(term("a", "A.")).run(term("x", "Sola."), "es.tex", language="es")
+    assert list(done.dictionary.translations["es"].entries) == ["x"]

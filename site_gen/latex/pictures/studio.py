@@ -107,8 +107,8 @@ class Studio:
         if len(content) > ASSET_LIMIT_MB * MB:
             self._fail(order, Failure(f"it is larger than {ASSET_LIMIT_MB} MB"))
             return
-        self.ledger.write(order.path, content)
         self._arrived(order)
+        self.ledger.write(order.path, content)
 
     def _arrived(self, order: _Order) -> None:
         ledger, read = self.ledger, self.document.folders.read

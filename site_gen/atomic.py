@@ -1,0 +1,31 @@
+"""Writes a file so that a full disk or a killed process leaves either its old or its new content."""
+
+import errno
+import os
+import stat
+import zlib
+from pathlib import Path
+
+
+def write_atomically(file: Path, content: bytes) -> None:
+    """Create or replace a file. An existing file keeps its mode, and a symbolic link keeps its target.
+
+    The temporary file is hidden, so no build reads it, and the next write of the same file removes it.
+    Two processes must not write the same file at once.
+    """
+    target = Path(os.path.realpath(file))
+    if target.exists() and not os.access(target, os.W_OK):  # Renaming would ignore the write protection.
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(file))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    temporary = target.with_name(f".site-gen-{zlib.crc32(os.fsencode(target.name)):08x}.tmp")
+    temporary.unlink(missing_ok=True)
+    try:
+        with temporary.open("xb") as stream:
+            if target.exists():
+                temporary.chmod(stat.S_IMODE(target.stat().st_mode))
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        os.replace(temporary, target)
+    finally:
+        temporary.unlink(missing_ok=True)
