@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
@@ -22,7 +23,7 @@ def fingerprint(content: bytes) -> str:
 
 def fingerprint_of(file: Path) -> str:
     """It is empty for a file that is missing or cannot be read."""
-    return fingerprint(file.read_bytes()) if os.path.isfile(file) and os.access(file, os.R_OK) else ""
+    return fingerprint(file.read_bytes()) if _is_readable(file) else ""
 
 
 @dataclass
@@ -64,17 +65,21 @@ class Import:
         """Yield a problem for each named file that is missing although the rest of its book is there."""
         present = [path for path in self.files if (root / path).is_file()]
         own_folders = [root / name for name in layout.SOURCES]
+        sources = {
+            file: known
+            for file, known in self.source_files(root).items()
+            if known and os.path.isfile(file)
+            if file not in read_by_others and not any(map(file.is_relative_to, own_folders))
+        }
+        is_stale = not present and any(fingerprint_of(file) != known for file, known in sources.items())
         for path in (path for path in self.files if path not in present):
-            remaining = {
-                file: known
-                for file, known in self.source_files(root).items()
-                if known and os.path.isfile(file)
-                if file not in read_by_others and not any(map(file.is_relative_to, own_folders))
-            }
             beside = (root / path).resolve().parent
-            if any(
-                file.is_relative_to(beside) or (not present and fingerprint_of(file) != known)
-                for file, known in remaining.items()
+            # A book that loads no other file leaves no trace but its own file, under the new name.
+            not_imported = set(beside.glob("*.tex")) - read_by_others
+            if (
+                is_stale
+                or any(file.is_relative_to(beside) for file in sources)
+                or any(map(_defines_entries, not_imported))
             ):
                 options = ["--language", os.path.basename(folder)] * (folder != layout.ENTRIES)
                 arguments = shlex.join([*options, *["--draft"] * self.draft, *present, "NEW_NAME"])
@@ -83,6 +88,14 @@ class Import:
                     f"are there; restore it, or run 'site-gen import-latex {arguments}' with its new path"
                 )
                 yield Problem(Place(path), message)
+
+
+def _defines_entries(file: Path) -> bool:
+    return _is_readable(file) and bool(re.search(rb"newglossaryentry|newacronym", file.read_bytes()))
+
+
+def _is_readable(file: Path) -> bool:
+    return os.path.isfile(file) and os.access(file, os.R_OK)
 
 
 def _interrupted(folder: str) -> Problem:

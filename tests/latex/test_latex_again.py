@@ -253,6 +253,15 @@ def test_a_renamed_main_file_holds_up_builds_until_it_is_named(tmp_path):
     assert (done.again(renamed).text("b"), done.again().problems, done.drift()) == ("New.", [], [])
 
 
+def test_a_book_of_one_file_is_renamed_and_then_removed(tmp_path):
+    done = Import(tmp_path).run(term("a", "A."))
+    renamed = (done.folder / "tex/main.tex").rename(done.folder / "tex/book.tex")
+    assert "is missing" in done.drift()[0]
+    renamed.unlink()
+    done.write("tex/letter.tex", "Dear reader,")
+    assert done.drift() == []
+
+
 def test_one_of_two_named_files_is_renamed(tmp_path):
     done = Import(tmp_path)
     files = [done.write(f"tex/{key}.tex", term(key, key)) for key in "ab"]
