@@ -169,7 +169,9 @@ def test_a_broken_record_fails_a_build_only_if_it_is_cited(book):
     book.entry("a", "[@a]")
     book.cli("build")
     book.entry("a", "[@b]")
-    assert "'b'" in str(read_dictionary(book.root, Limits())[1][0])
+    assert "'b' in references.bib cannot be read; line 3: syntax error" in str(
+        read_dictionary(book.root, Limits())[1][0]
+    )
 
 
 def test_a_page_typesets_a_title_and_escapes_the_rest(book):

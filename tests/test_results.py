@@ -7,6 +7,7 @@ import pytest
 from support import REPOSITORY
 
 from site_gen.render.outputs import Outputs
+from site_gen.render.quoting import in_text
 
 PYPLOT = "import matplotlib.pyplot as plt\n"
 
@@ -101,9 +102,9 @@ def test_values_are_the_numbers_and_short_strings_at_the_end(book):
         list(finished)
         sys.exit(0)
     """)
-    assert {name: each.value for name, each in result.values.items()} == {
-        "count": 2,
-        "share": 0.1,
+    assert {name: in_text(each.value, "") for name, each in result.values.items()} == {
+        "count": "2",
+        "share": "0.1",
         "word": "hi",
     }
 

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from site_gen import addresses, layout
 from site_gen.problems import MAX_PROBLEMS, Place, Problem, Problems, first_of, suggestion
 from site_gen.read import files, references
-from site_gen.read.bibliography import parse_works
+from site_gen.read.bibliography import Works, parse_works
 from site_gen.read.credit import Credit, parse_credit
 from site_gen.read.macros import parse_macros
 from site_gen.read.memory import Memory, Naming
@@ -19,7 +19,6 @@ from site_gen.read.model import Dictionary, Entry
 from site_gen.read.names import Names
 from site_gen.read.symbols import Symbol, parse_symbols
 from site_gen.read.tex import Typesetter
-from site_gen.read.works import Work
 
 ENTRY_LIMIT_MB = 1
 ASSET_LIMIT_MB = 20
@@ -89,7 +88,7 @@ class Folder:
         self.problems += self._located(problems, "macros.tex")
         return typesetter
 
-    def works(self) -> dict[str, Work]:
+    def works(self) -> Works:
         works, problems = _works(self.optional_text("references.bib"))
         self.problems += self._located(problems, "references.bib")
         return works
@@ -182,6 +181,6 @@ def _typesetter(source: str, inherited: str) -> tuple[Typesetter, list[Problem]]
 
 
 @lru_cache(maxsize=32)
-def _works(source: str) -> tuple[dict[str, Work], list[Problem]]:
+def _works(source: str) -> tuple[Works, list[Problem]]:
     problems: list[Problem] = []
-    return parse_works(source, problems) if source else {}, problems
+    return parse_works(source, problems) if source else Works({}, {}), problems

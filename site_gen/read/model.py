@@ -10,6 +10,7 @@ from pathlib import Path
 from site_gen import layout
 from site_gen.limits import Limits
 from site_gen.problems import Place, Problem
+from site_gen.read.bibliography import Works
 from site_gen.read.credit import Credit
 from site_gen.read.history import History
 from site_gen.read.latex_record import Record
@@ -19,7 +20,6 @@ from site_gen.read.script import Script
 from site_gen.read.symbols import Symbol
 from site_gen.read.tex import Typesetter
 from site_gen.read.text import Text
-from site_gen.read.works import Work
 
 
 @dataclass(frozen=True)
@@ -133,7 +133,7 @@ class Dictionary:
     demos: dict[str, Demo]
     paths: dict[str, LearningPath]
     names: Names
-    works: dict[str, Work]  # They are named by their keys in lower case.
+    works: Works
     typesetter: Typesetter
     macros: str  # This is the text of macros.tex.
     history: History

@@ -46,7 +46,9 @@ def _faults(inset: Inset, dictionary: Dictionary, demo_names: set[str]) -> Itera
         yield token.info
     elif token.type == "citations":
         for key in (cited.content for cited in token.children or ()):
-            if key.lower() not in dictionary.works:
+            if reason := dictionary.works.unreadable.get(key.lower()):
+                yield f"the record '{key}' in references.bib cannot be read; {reason}"
+            elif key.lower() not in dictionary.works:
                 fix = suggestion(key, (work.key for work in dictionary.works.values()), "add its record")
                 yield f"{layout.REFERENCES} has no '{key}'{fix}"
     elif token.type in ("value", "math") and "{{" in token.markup:

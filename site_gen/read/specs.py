@@ -33,7 +33,7 @@ PATH = Kind(_path, WORDS.schema)
 
 class ClaimSpec(Spec):
     text = required(WORDS, "The statement, in Markdown.")
-    check = required(WORDS, "Part of the name of exactly one check of this entry's demos.")
+    check = required(WORDS, "Whole words from the name of exactly one check of this entry's demos.")
 
 
 class DemoSpec(Spec):

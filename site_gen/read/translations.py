@@ -63,7 +63,7 @@ def read_translation(folder: Folder, original: Dictionary, with_drafts: bool) ->
         demos=original.demos,
         paths=paths,
         names=folder.names(),
-        works=original.works | folder.works(),
+        works=original.works.overridden_by(folder.works()),
         typesetter=folder.typesetter(macros, original.macros),
         macros="\n".join(filter(None, [original.macros, macros])),
         history=original.history,

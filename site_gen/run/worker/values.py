@@ -14,14 +14,20 @@ LONGEST_VALUE = 200  # Prose can quote no value with more characters.
 def quotable_values(variables: dict[str, Any]) -> Iterator[tuple[str, tuple[str, str]]]:
     """Yield the name of each number and short string, with its kind and its text.
 
-    The text is `format(value)`. The kind says how to apply any other format after the demo has ended:
+    The text is what prose shows with no format. The kind says how to apply a format after the demo has ended:
     "str", a number's type and exact digits such as "float 0.5", or "custom" if only the object itself can.
     """
     for name, value in list(variables.items()):
         with suppress(Exception):  # A demo's objects can raise anything when they are asked.
             kind = not name.startswith("__") and _kind(value)
-            if kind and len(text := format(value)) <= LONGEST_VALUE:
+            if kind and len(text := _text(value)) <= LONGEST_VALUE:
                 yield name, (kind, str.__str__(text))
+
+
+def _text(value: Any) -> str:
+    """Return `format(value)`, except that a 32-bit 0.1 reads as it is printed, not as 0.10000000149011612."""
+    numpy = sys.modules.get("numpy")
+    return str(value) if numpy and isinstance(value, numpy.floating | numpy.ndarray) else format(value)
 
 
 def _kind(value: Any) -> str | None:
