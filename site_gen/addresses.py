@@ -53,6 +53,10 @@ def figure(path: str) -> str:
     return f"terms/figures/{path}"
 
 
+def figure_anchor(number: int) -> str:
+    return f"figure-{number}"
+
+
 def demo(name: str) -> str:
     return f"terms/{name}-demo.html"
 

@@ -40,6 +40,12 @@ def git_paths(folder: Path, command: str, *arguments: str) -> list[str]:
     return os.fsdecode(run_git(folder, command, "-z", *arguments)).split("\0")[:-1]
 
 
+def blob_ids(folder: Path, commit: str) -> dict[str, str]:
+    """Return git's id of each file in a commit, keyed by the file's path."""
+    rows = (line.split("\t", 1) for line in git_paths(folder, "ls-tree", "-r", "--full-tree", commit))
+    return {path: about.split()[2] for about, path in rows}
+
+
 def top_of(folder: Path) -> Path:
     """Return the top folder of the working tree that holds this folder."""
     return Path(os.fsdecode(run_git(folder, "rev-parse", "--show-toplevel")).removesuffix("\n")).resolve()

@@ -7,14 +7,14 @@ from site_gen.problems import Place, Problems, suggestion
 from site_gen.read import syntax, yaml_data
 from site_gen.read.bibliography import parse_works
 from site_gen.read.credit import parse_credit
-from site_gen.read.macros import parse_macros
 from site_gen.read.mistyped import mistakes_in_tex
-from site_gen.read.plain_math import plain_math
 from site_gen.read.prose import Prose, label
-from site_gen.read.tex import TexError, Typesetter
 from site_gen.read.text import Text
 from site_gen.render.browser_math import for_browsers, with_punctuation
 from site_gen.render.safe_svg import safe_svg
+from site_gen.tex.macros import parse_macros
+from site_gen.tex.plain_text import plain_math
+from site_gen.tex.typesetter import TexError, Typesetter
 
 MACROS = (
     r"\def\twice#1{#1#1} \newcommand{\opt}[2][x]{#1^{#2}} \def\lb{\left(} \def\rb{\right)} \def\w{\mathbf w}"

@@ -9,13 +9,11 @@ from contextlib import suppress
 from textwrap import dedent
 
 import pytest
-from bs4 import BeautifulSoup
 from support import notebook
 
 from site_gen.problems import Problems
 from site_gen.read.script import parse_script
 from site_gen.render.markup import markdown, rst, safe
-from site_gen.render.notes import PLAIN_RST
 
 JUPYTEXT = "# ---\n# jupyter:\n#   kernelspec: {name: python3}\n# ---\n\n"
 TITLED = '"""\nA title\n=======\n"""\n'
@@ -315,18 +313,3 @@ def test_a_dead_link_does_not_look_like_a_link():
     assert safe.sanitized(html, {"here": "here"}.get, str) == (
         '<span>a <b>b</b></span> <a href="here">c</a> <a name="note-d"></a>'
     )
-
-
-def test_a_docstring_that_skips_docutils_reads_as_docutils_has_it():
-    chance, compared = random.Random(1), 0
-    pieces = [*"ab1 ,.;:()'\"%=+/-_*|", "word ", "word ", "word ", "\n", "\n\n", "http://a.b", "a@b.c"]
-    for _ in range(1000):
-        text = f"A title\n=======\n\nw{''.join(chance.choices(pieces, k=8))}\n"
-        if plain := PLAIN_RST.fullmatch(text):
-            page = BeautifulSoup(rst.as_html([text], str)[0], "html.parser")
-            assert not page.select(":not(p, span:empty)"), text
-            assert [p.text.split() for p in page("p")] == [
-                p.split() for p in plain[1].split("\n\n") if p.strip()
-            ]
-            compared += 1
-    assert compared > 100

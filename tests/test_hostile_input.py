@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from parsers import PARSERS
 
-from site_gen.read.macros import parse_macros
-from site_gen.read.tex import TexError, Typesetter
+from site_gen.tex.macros import parse_macros
+from site_gen.tex.typesetter import TexError, Typesetter
 
 # Each is a start, a part that is repeated to 200,000 characters, and an end. All once took minutes.
 FOUND = {

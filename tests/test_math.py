@@ -3,9 +3,9 @@
 import pytest
 from support import Book, serving
 
-from site_gen.read.macros import parse_macros
-from site_gen.read.tex import Typesetter
 from site_gen.render.browser_math import for_browsers
+from site_gen.tex.macros import parse_macros
+from site_gen.tex.typesetter import Typesetter
 
 SUM = "+".join(f"x_{{{number}}}" for number in range(30))
 TEXTS = {

@@ -1,16 +1,12 @@
 """Links, math, citations and values inside Markdown."""
 
-import random
-
 import pytest
 
 from site_gen.problems import Place
-from site_gen.read import syntax
-from site_gen.read.plain_math import plain_math
 from site_gen.read.prose import Prose
-from site_gen.read.tex import Typesetter, as_text
 from site_gen.read.text import Text
-from site_gen.render.markup import markdown as notes
+from site_gen.tex.plain_text import plain_math
+from site_gen.tex.typesetter import Typesetter, as_text
 
 
 def found(markdown, kind):
@@ -153,20 +149,6 @@ def test_a_flood_of_problems_is_cut_short(book):
     book.entry("a", " ".join(f"[[lost{number}]]" for number in range(5000)))
     problems = book.problems()
     assert len(problems) == 201 and any("stops here" in problem for problem in problems)
-
-
-@pytest.mark.parametrize("dialect", [syntax.PROSE, notes._dialect()], ids=["entries", "notebooks"])
-def test_the_short_cut_for_plain_paragraphs_changes_nothing(dialect):
-    plain = ["a b", "é | c", "[[a]]", "[[a]]: b", "$x$ y", "(a)", "a  ", "a\\", "![a](b)", "\x01", "", ""]
-    marked = ["- a", "1. a", "---", "===", "-|-", ":-", "# a", "> a", "```", "~~~", "$$", "\\[", "\\]", "___"]
-    marked += ["[a]: b", "[^a]: b", "[^a]", "    a", "  a", " ", "\xa0", "* a", "+ a", "|a|", "<div>", "<!--"]
-    chance = random.Random(0)
-    for _ in range(2000):
-        source = "\n".join(chance.choices(plain * 4 + marked, k=chance.randint(1, 7)))
-        quickly = dialect.parse(source)
-        with dialect.reset_rules():
-            dialect.disable("plain_paragraph")
-            assert dialect.parse(source) == quickly, source
 
 
 @pytest.mark.parametrize(

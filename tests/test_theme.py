@@ -113,3 +113,18 @@ def test_instant_navigation(book, browser):
         page.get_by_role("link", name="español").click()
         expect(page.locator("h1")).to_have_text("máquina")
         expect(page.locator("html")).to_have_attribute("lang", "es")
+
+
+def test_a_gen_files_script_can_write_a_page_with_math_and_links(book):
+    book.entry("a", name="apple")
+    page = r"An [[a]] has $\text{if $x$ is}$."
+    book.put(
+        "gen.py", f"import mkdocs_gen_files\nprint({page!r}, file=mkdocs_gen_files.open('made.md', 'w'))"
+    )
+    book.put("docs/typed.md", f"# Typed\n\n{page}")
+    book.configure(plugins=["site-gen", {"gen-files": {"scripts": ["gen.py"]}}])
+    book.cli("build")
+    for article in (book.page(name).article for name in ("made.html", "typed.html")):
+        assert article.select_one("a[href$='terms/a.html']").string == "apple" and "$" not in article.text
+    assert "An apple has" in (book.site / "browse/search-names.json").read_text()
+    assert not list(book.site.rglob("*.map"))

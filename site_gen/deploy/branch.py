@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from site_gen import layout
-from site_gen.deploy.record import RECORD, Deployed, blob_ids, last_deploy
-from site_gen.git import GitError, commit_of, git, remote_url, run_git
+from site_gen.deploy.record import RECORD, Deployed, last_deploy
+from site_gen.git import GitError, blob_ids, commit_of, git, remote_url, run_git
 from site_gen.problems import SiteGenError
 from site_gen.publish.destination import Destination
 

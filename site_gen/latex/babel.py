@@ -7,7 +7,7 @@ from site_gen.latex import shorthands
 from site_gen.latex.languages import BY_NAME, Language
 from site_gen.latex.source import Call, Source, substitute
 from site_gen.problems import Place
-from site_gen.read.macros import Macro
+from site_gen.tex.macros import Macro
 
 _GREEK_LETTERS = {
     unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda"): letter

@@ -3,7 +3,8 @@ r"""Passing over what `\iffalse`, or a switch made by `\newif`, turns off."""
 import re
 from collections.abc import Mapping
 
-from site_gen.latex.source import AT, TOKEN, Source, after_space, arguments, joined
+from site_gen.latex.source import AT, TOKEN, Source, after_space, arguments
+from site_gen.tex.macros import joined
 
 # These are the conditions of TeX, e-TeX, pdfTeX and the package iftex. Others that start so take arguments.
 PRIMITIVE = re.compile(

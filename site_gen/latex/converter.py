@@ -10,7 +10,7 @@ from functools import cached_property
 from site_gen.latex import babel, markdown, shorthands, units
 from site_gen.latex.conditionals import IN_TEXT
 from site_gen.latex.document import MACRO_DEFINITIONS, redefinition
-from site_gen.latex.expansion import MAX_DEPTH, Endless, endless, expansion, signature
+from site_gen.latex.expansion import MAX_DEPTH, Endless, endless, expansion, signature, with_fragments
 from site_gen.latex.glossary import Findings, Glossary, Target
 from site_gen.latex.languages import FRENCH, Language
 from site_gen.latex.nodes import Node, Parser
@@ -18,7 +18,7 @@ from site_gen.latex.pieces import BREAK, Piece, code, code_block
 from site_gen.latex.source import Source, after_space, arguments, substitute
 from site_gen.latex.symbols import SYMBOLS
 from site_gen.problems import Place, Problem, Problems
-from site_gen.read.macros import COMMAND, Macro, definition_at, with_fragments
+from site_gen.tex.macros import COMMAND, Macro, definition_at
 
 Pieces = Sequence[Piece]
 Rule = Callable[["Converter", Node], Pieces]
@@ -75,7 +75,7 @@ class Converter:
     def convert_field(self, source: Source) -> list[Piece]:
         self._steps = 0
         try:
-            return self.convert(Source(with_fragments(source.text, self.document.macros), source.place))
+            return self.convert(with_fragments(source, self.document.macros))
         except Problems as found:
             return [self.kept(source, found)]
 

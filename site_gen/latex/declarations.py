@@ -7,7 +7,7 @@ from site_gen.latex import languages
 from site_gen.latex.document import SETUP, Document, redefinition
 from site_gen.latex.folders import ENCODINGS
 from site_gen.latex.source import ABSENT, Source, options
-from site_gen.read.macros import Macro
+from site_gen.tex.macros import Macro
 
 # The commands that print a glossary, each with the type that it prints by default.
 PRINTED = {

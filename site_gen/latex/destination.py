@@ -16,9 +16,9 @@ from site_gen.limits import Limits
 from site_gen.problems import Problem, Problems
 from site_gen.read import latex_record
 from site_gen.read.dictionary import Reader
-from site_gen.read.macros import COMMAND, Macro, parse_macros
 from site_gen.read.model import Dictionary
 from site_gen.read.prose import Prose
+from site_gen.tex.macros import COMMAND, Macro, parse_macros
 
 
 class Destination:

@@ -10,7 +10,7 @@ from site_gen.latex.languages import BY_NAME, ENGLISH, Language
 from site_gen.latex.shorthands import ACTIVE_ACUTE
 from site_gen.latex.source import Source
 from site_gen.latex.terms import FORMS, SHORTCUTS, Term
-from site_gen.read.macros import Macro
+from site_gen.tex.macros import Macro
 
 # Statements that pictures may depend on, with their signatures.
 SETUP = {

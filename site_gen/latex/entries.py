@@ -3,6 +3,7 @@
 import unicodedata
 from dataclasses import dataclass, replace
 
+from site_gen import addresses
 from site_gen.latex import markdown, see_also
 from site_gen.latex.converter import Converter, Scope
 from site_gen.latex.glossary import Findings, Glossary, Target
@@ -12,7 +13,7 @@ from site_gen.latex.rules.links import key_of
 from site_gen.latex.source import Source, arguments
 from site_gen.latex.terms import FORMS, Term
 from site_gen.problems import Problems
-from site_gen.read.respelling import plain_label
+from site_gen.tex.respelling import plain_label
 
 LINK_FIELDS = ("parent", "alias", "see", "seealso")
 # Fields that are imported, or that only shape the printed glossary.
@@ -143,7 +144,7 @@ def _linked(term: Term, converter: Converter) -> list[str]:
 def _located(converter: Converter, pieces: list[Block]) -> dict[str, Target]:
     """The entry's labels, with the numbers and ids that its page will have."""
     findings = converter.findings
-    anchors = {figure: f"figure-{number}" for number, figure in enumerate(figures(pieces), 1)}
+    anchors = {figure: addresses.figure_anchor(number) for number, figure in enumerate(figures(pieces), 1)}
     targets = {}
     for label, target in findings.targets.items():
         if target.kind != "equation":

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from site_gen.latex.source import ABSENT, Source, joined, substitute
+from site_gen.latex.source import ABSENT, Source
 from site_gen.problems import Problems
-from site_gen.read.macros import COMMAND, Macro
+from site_gen.tex.expansion import Overgrown, expand
+from site_gen.tex.macros import COMMAND, Macro, joined
 
 MAX_DEPTH = 30
 MAX_LENGTH = 200_000
@@ -21,21 +22,25 @@ def signature(macro: Macro) -> str:
 
 def expansion(macro: Macro, args: Sequence[Source]) -> str:
     """What one use of a macro stands for."""
-    values = {f"#{n}": macro.default or "" if arg is ABSENT else arg.text for n, arg in enumerate(args, 1)}
-    return joined(*((values | {"##": "#"}).get(part, part) for part in re.split(r"(\\#|#[#\d])", macro.body)))
+    return joined(*macro.body_parts([macro.default or "" if arg is ABSENT else arg.text for arg in args]))
 
 
-def expanded(source: Source, macros: Mapping[str, Macro]) -> Source:
-    """The source without any use of these macros."""
-    signatures = {name: signature(macro) for name, macro in macros.items()}
-    for _ in range(MAX_DEPTH):
-        before = source
-        source = substitute(source, signatures, lambda call: expansion(macros[call.name], call.args))
-        if source == before:
-            return source
-        if len(source.text) > MAX_LENGTH:
-            break
-    raise endless(source)
+def expanded(formula: Source, macros: Mapping[str, Macro]) -> Source:
+    """Return a formula without any use of these macros."""
+    try:
+        return formula.rewritten(expand(formula.text, macros))
+    except Overgrown as error:
+        raise Problems.at(formula.place, f"this formula cannot be typeset: {error}") from None
+
+
+def with_fragments(source: Source, macros: Mapping[str, Macro]) -> Source:
+    """Return the source with the halves of pairs written out, since a parser has to see them to pair them."""
+
+    def written_out(command: re.Match[str]) -> str:
+        macro = macros.get(command[1])
+        return macro.body if macro and macro.is_fragment else command[0]
+
+    return source.rewritten(COMMAND.sub(written_out, source.text))
 
 
 def used_macros(tex: str, macros: Mapping[str, Macro]) -> list[Macro]:

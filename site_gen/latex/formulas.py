@@ -7,8 +7,8 @@ from site_gen.latex.expansion import expanded
 from site_gen.latex.source import AT, Source, substitute
 from site_gen.latex.terms import FORMS
 from site_gen.problems import Problems
-from site_gen.read.macros import COMMAND, Macro
-from site_gen.read.tex import Formula, TexError, Typesetter, as_text
+from site_gen.tex.macros import COMMAND, Macro
+from site_gen.tex.typesetter import Formula, TexError, Typesetter, as_text
 
 
 class Formulas:

@@ -10,7 +10,7 @@ from site_gen.latex.formulas import Formulas
 from site_gen.latex.pieces import Figure, Indented
 from site_gen.latex.source import Source
 from site_gen.problems import Place, Problem
-from site_gen.read.tex import Formula
+from site_gen.tex.typesetter import Formula
 
 
 @dataclass(frozen=True)

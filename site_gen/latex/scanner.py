@@ -14,7 +14,7 @@ from site_gen.latex.packages import keep_what_is_used, read_package
 from site_gen.latex.source import TOKEN, Source, arguments
 from site_gen.latex.terms import DEFINERS, DEFINITIONS, read_term
 from site_gen.problems import Problem, Problems
-from site_gen.read.macros import COMMAND, Macro, definition_at
+from site_gen.tex.macros import COMMAND, Macro, definition_at
 
 STATEMENTS = DECLARATIONS | {
     **dict.fromkeys(["input", "include", "subfile", "bibliography"], "{"),

@@ -11,7 +11,7 @@ from site_gen.latex.merge import Item, SharedFile, yaml_items
 from site_gen.latex.symbol_list import Symbol
 from site_gen.problems import Place, Problems
 from site_gen.read import yaml_data
-from site_gen.read.macros import COMMENT, DEFINITION, Macro, definition_at, group_end
+from site_gen.tex.macros import COMMENT, DEFINITION, Macro, definition_at, group_end
 
 
 def merge_macros(file: SharedFile, macros: Iterable[Macro], in_use: Collection[str]) -> None:

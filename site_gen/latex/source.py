@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 from site_gen.problems import Place, Problems
+from site_gen.tex.macros import joined
 
 VERBATIM = (
     r"\\(?:url|href)\{[^{}\n]*\}|\\verb\*?(?P<bar>[^a-zA-Z\s])[^\n]*?(?P=bar)"
@@ -133,14 +134,6 @@ def substitute(source: Source, signatures: Mapping[str, str], replacement: Calla
         text = joined(text, source.text[cursor : call.start], replacement(call))
         cursor = call.end
     return Source(joined(text, source.text[cursor:]), source.place)
-
-
-def joined(*parts: str) -> str:
-    r"""Join TeX so that `\alpha` and `x` do not become `\alphax`."""
-    text = ""
-    for part in parts:
-        text += f" {part}" if part[:1].isalpha() and re.search(r"\\[a-zA-Z]+\Z", text[-60:]) else part
-    return text
 
 
 def stray_brace(source: Source) -> int | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from site_gen.latex.source import ABSENT, Source, arguments, options, stray_brace
 from site_gen.problems import Place, Problem, Problems
-from site_gen.read.macros import Macro
+from site_gen.tex.macros import Macro
 
 ENTRY, LONG_ENTRY, ACRONYM = "{{", "*{{{", "[{{{"
 DEFINITIONS = {

@@ -9,25 +9,19 @@ from markdown.inlinepatterns import InlineProcessor
 
 from site_gen.problems import Place, Problem
 from site_gen.read.prose import Prose
-from site_gen.read.tex import TexError
 from site_gen.read.text import Text
 from site_gen.render.site import Site
+from site_gen.tex.delimiters import formula_at
+from site_gen.tex.typesetter import TexError
 
 BETWEEN_ESCAPES_AND_CODE = 185  # Python-Markdown tries its patterns by such priorities.
-LONGEST = "{1,4000}?"
 LEFT_ALONE = (
     r"<(?P<tag>code|kbd|samp|script|style)\b.{0,4000}?</(?P=tag)>|</?[a-zA-Z][^<>]*>|\]\([^()]*\)|\\[\\$]"
 )
-OURS = [
-    r"\[\[[^\[\]\x02]{1,200}\]\](?![\](])",
-    rf"\$\$[^\x02]{LONGEST}\$\$",
-    rf"\$(?![\s$])[^$\x02]{LONGEST}(?<![\s\\])\$(?!\d)",
-    rf"\\\([^\x02]{LONGEST}\\\)",
-    # With no sign of math in it, as in \[1\], this is a pair of escaped brackets.
-    rf"\\\[(?=[^\]]{{0,4000}}(?:\\[a-zA-Z]|[\^_=]))[^\x02]{LONGEST}\\\]",
-    rf"\\begin\{{(?P<name>[a-z]+\*?)\}}[^\x02]{LONGEST}\\end\{{(?P=name)\}}",
-]
-
+LINK = r"\[\[[^\[\]\x02]{1,200}\]\](?![\](])"
+# With no sign of math in it, as in \[1\], this is a pair of escaped brackets.
+ESCAPED_BRACKETS = r"\\\[(?![^\]]{0,4000}(?:\\[a-zA-Z]|[\^_=]))"
+PLACEHOLDER = "\x02"  # Python-Markdown has put this in the place of something else, such as code.
 Snippet = tuple[str, str]  # This is a page's address, and a link or formula as it is typed there.
 
 
@@ -84,9 +78,13 @@ class Additions(Extension):
 
 class _Processor(InlineProcessor):
     def __init__(self, additions: Additions, md: Markdown) -> None:
-        super().__init__(rf"{LEFT_ALONE}|(?<!\\)(?P<ours>{'|'.join(OURS)})", md)
+        super().__init__(rf"{LEFT_ALONE}|{ESCAPED_BRACKETS}|(?<!\\)(?:(?P<link>{LINK})|(?P<math>[$\\]))", md)
         self.additions = additions
 
     def handleMatch(self, m: re.Match[str], data: str) -> Any:  # type: ignore[override]
-        html = m["ours"] and self.additions.html_of(m["ours"])
-        return (self.md.htmlStash.store(html), m.start(), m.end()) if html else (None, None, None)
+        formula = m["math"] and formula_at(data, m.start())
+        typed = data[formula.start : formula.end] if formula else m["link"]
+        html = typed and PLACEHOLDER not in typed and self.additions.html_of(typed)
+        return (
+            (self.md.htmlStash.store(html), m.start(), m.start() + len(typed)) if html else (None, None, None)
+        )

@@ -5,15 +5,17 @@ import re
 from collections.abc import Callable
 from html import escape
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
 from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
-from mkdocs.structure.files import File, Files, InclusionLevel
+from mkdocs.structure.files import Files, InclusionLevel
 from mkdocs.structure.pages import Page
+from mkdocs_gen_files.editor import FilesEditor
 
-from site_gen import addresses, layout, pipeline
+from site_gen import layout, pipeline
 from site_gen.problems import Place, SiteGenError, described
 from site_gen.publish import frames, site_folder, theme
 from site_gen.publish.frames import Frames
@@ -60,16 +62,21 @@ class SiteGenPlugin(BasePlugin[Options]):
 
     @event_priority(FIRST)
     def on_files(self, files: Files, config: MkDocsConfig) -> Files:
-        # Even if this build fails, the next one can tell by this folder that the site is ours.
-        Path(config.site_dir, addresses.ASSETS).mkdir(parents=True, exist_ok=True)
+        # MkDocs has emptied the folder. Until this build lists its files, all in the folder count as ours.
+        site_folder.write(f"{config.site_dir}/{site_folder.FILE_LIST}", b"")
         for file in [file for file in files if is_backup(file)]:
             files.remove(file)
         _refuse_lfs_pointers(files, config)
         self.copied = {file.dest_uri for file in files if file.inclusion.is_included()}
-        for address in sorted(self.plan.frames - self.copied):
-            source = address.removesuffix(".html") + ".md"
-            file = File.generated(config, source, content=frames.CONTENT, inclusion=InclusionLevel.NOT_IN_NAV)
-            file.dest_uri, file.use_directory_urls = address, False
+        self._frame_sources = TemporaryDirectory(prefix="site-gen-")
+        editor = FilesEditor(Files([]), config, self._frame_sources.name)
+        for address in self.plan.frames - self.copied:
+            with editor.open(address.removesuffix(".html") + ".md", "w") as source:
+                source.write(frames.CONTENT)
+        for file in editor.files:
+            # A frame keeps its address whatever `use_directory_urls` says, and has no source to link to.
+            file.dest_uri, file.use_directory_urls = file.src_uri.removesuffix(".md") + ".html", False
+            file.inclusion, file.edit_uri = InclusionLevel.NOT_IN_NAV, None
             files.append(file)
         return files
 
@@ -139,8 +146,8 @@ class SiteGenPlugin(BasePlugin[Options]):
 
 
 def require_usable(config: MkDocsConfig) -> None:
-    if config.theme.name != "material":
-        raise PluginError("site-gen needs the line 'theme: material'")
+    if config.theme.name not in ("material", "materialx"):
+        raise PluginError("site-gen needs the line 'theme: material', or 'theme: materialx'")
     site, root = Path(config.site_dir).resolve(), root_of(config)
     for source in (root / name for name in (*layout.SOURCES[1:], ".git")):
         if source.is_relative_to(site) or site.is_relative_to(source):

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
-from site_gen import addresses
+from site_gen import addresses, migrations
 from site_gen.parallel import map_on_cores
 from site_gen.problems import SiteGenError, indented_list
 
@@ -37,8 +37,7 @@ def own_files(folder: Path) -> set[str]:
     visible = {path for path in present if not is_hidden(path)}
     ours = listed_files(folder)
     if ours is None:
-        # Earlier releases wrote no list, and plain `mkdocs build` writes the list only at its end.
-        ours = visible if (folder / addresses.ASSETS).is_dir() else set()
+        ours = visible if migrations.is_unlisted_site(visible) else set()
     if others := sorted(visible - ours):
         raise SiteGenError(
             f"a build would delete these files in {os.path.relpath(folder)}/, which site-gen did not write:"

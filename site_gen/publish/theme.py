@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import jinja2
+import material
 from mkdocs.config.defaults import MkDocsConfig
-from mkdocs.utils import get_theme_dir
 
 from site_gen import addresses, layout
 from site_gen.publish.options import root_of
@@ -14,7 +14,8 @@ from site_gen.render.site import Site
 from site_gen.render.templating import FolderLoader, compiled_templates
 
 OUR_TEMPLATES = Path(__file__).parent / "frame"
-THEME_LANGUAGES = Path(get_theme_dir("material"), "partials/languages")
+MATERIAL = Path(material.__file__).parent / "templates"  # The fork MaterialX installs the same package.
+THEME_LANGUAGES = MATERIAL / "partials/languages"
 GOOGLE_FONTS = {"text": "Roboto", "code": "Roboto Mono"}  # Material asks Google for these by default.
 MATERIAL_SEARCH = ("assets/javascripts/lunr/", "assets/javascripts/workers/")
 PALETTE = [
@@ -78,7 +79,7 @@ class _Loader(jinja2.ChoiceLoader):
         self.theme_folders = [Path(folder) for folder in config.theme.dirs]
         folders = [*own_folders(config), OUR_TEMPLATES, *self.theme_folders]
         prefixed = {
-            "material": FolderLoader(Path(get_theme_dir("material"))),
+            "material": FolderLoader(MATERIAL),
             "site-gen": FolderLoader(OUR_TEMPLATES),
         }
         super().__init__([*map(FolderLoader, folders), jinja2.PrefixLoader(prefixed)])
@@ -86,7 +87,14 @@ class _Loader(jinja2.ChoiceLoader):
     def list_templates(self) -> list[str]:
         """MkDocs copies the assets among these. We skip hidden folders, since one has 14,000 icons."""
         found = {path for folder in self.theme_folders for path in layout.paths_under(folder)}
-        return sorted(name for name in found if not name.startswith(MATERIAL_SEARCH))
+        return sorted(
+            name for name in found if not name.startswith(MATERIAL_SEARCH) and not _is_source_map(name)
+        )
+
+
+def _is_source_map(name: str) -> bool:
+    """Return whether this is one of Material's own source maps, which are large and serve no reader."""
+    return name.endswith(".map") and (MATERIAL / name).exists()
 
 
 def own_folders(config: MkDocsConfig) -> list[Path]:

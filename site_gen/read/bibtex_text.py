@@ -6,8 +6,9 @@ from typing import Any
 
 from markupsafe import Markup
 
-from site_gen.read.plain_math import plain_math
-from site_gen.read.tex import TexError, Typesetter
+from site_gen.tex.delimiters import replace_formulas
+from site_gen.tex.plain_text import plain_math
+from site_gen.tex.typesetter import TexError, Typesetter
 
 DOI = r"\b10\.\d+/[^\s{}]*[^\s{}.,;)]"
 ADDRESS = re.compile(
@@ -15,8 +16,8 @@ ADDRESS = re.compile(
 )
 # In these, characters such as ~ and -- mean something else than in text.
 NO_TEXT = re.compile(
-    rf"{ADDRESS.pattern}|(?P<doi>{DOI})|(?<!\\)\$(?P<dollars>[^$]+)(?<!\\)\$"
-    r"|\\\((?P<brackets>(?>(?:[^\\]+|\\[^()])+))\\\)|\\ensuremath\{(?P<ensured>(?:[^{}]|\{[^{}]*\})*)\}"
+    rf"{ADDRESS.pattern}|(?P<doi>{DOI})|\\ensuremath\{{(?P<tex>(?:[^{{}}]|\{{[^{{}}]*\}})*)\}}"
+    "|\ufdd1(?P<formula>[^\ufdd1]*)\ufdd1"
 )
 HOLE = "\ufdd0"  # This noncharacter keeps the place of such a part.
 HAS_LATEX = re.compile(r"[\\~`]|--|''")
@@ -41,7 +42,8 @@ WORDS = {
 
 def as_pieces(latex: str) -> list[str | Markup]:
     """Words, and formulas as `Markup`."""
-    latex = latex.replace(HOLE, "")
+    latex = re.sub("[\ufdd0\ufdd1]", "", latex)
+    latex = replace_formulas(latex, lambda formula: f"\ufdd1{formula.tex}\ufdd1", loose=True)
     kept = [_kept(found) for found in NO_TEXT.finditer(latex)]
     first, *rest = " ".join(_unicode(NO_TEXT.sub(HOLE, latex)).split()).split(HOLE)
     return [first, *(piece for pair in zip(kept, rest, strict=False) for piece in pair)]
@@ -57,7 +59,7 @@ def address_in(found: re.Match[str]) -> str:
 
 
 def _kept(found: re.Match[str]) -> str | Markup:
-    if not (tex := found["dollars"] or found["brackets"] or found["ensured"]):
+    if not (tex := found["formula"] or found["tex"]):
         return "" if found["href"] else address_in(found) or (found["doi"] or "").replace("\\", "")
     try:
         return Markup(_typesetter().typeset(((tex, False),))[0])

@@ -13,12 +13,12 @@ from site_gen.problems import MAX_PROBLEMS, Place, Problem, Problems, first_of, 
 from site_gen.read import files, references
 from site_gen.read.bibliography import Works, parse_works
 from site_gen.read.credit import Credit, parse_credit
-from site_gen.read.macros import parse_macros
 from site_gen.read.memory import Memory, Naming
 from site_gen.read.model import Dictionary, Entry
 from site_gen.read.names import Names
 from site_gen.read.symbols import Symbol, parse_symbols
-from site_gen.read.tex import Typesetter
+from site_gen.tex.macros import parse_macros
+from site_gen.tex.typesetter import Typesetter
 
 ENTRY_LIMIT_MB = 1
 ASSET_LIMIT_MB = 20

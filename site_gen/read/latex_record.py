@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, field
 from hashlib import sha256
 from pathlib import Path
 
-from site_gen import layout
+from site_gen import layout, migrations
 from site_gen.problems import Place, Problem, Problems
 
 NAME = ".latex-import.json"
@@ -123,14 +123,8 @@ class Record:
     @classmethod
     def of(cls, root: Path, folder: str) -> "Record":
         try:
-            data = json.loads((root / folder / NAME).read_bytes())
-            if "imports" in data:
-                return cls(**data | {"imports": [Import(**each) for each in data["imports"]]})
-            record = cls()
-            for name, known in data.items():  # Version 0.1 kept nothing but these fingerprints.
-                path, _, item = name.partition("#")
-                record.written.setdefault(path, {})[item] = known
-            return record
+            data = migrations.import_record(json.loads((root / folder / NAME).read_bytes()))
+            return cls(**data | {"imports": [Import(**each) for each in data["imports"]]})
         except FileNotFoundError:
             return cls()
         except (AttributeError, OSError, TypeError, ValueError):

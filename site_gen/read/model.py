@@ -18,8 +18,8 @@ from site_gen.read.names import Names
 from site_gen.read.prose import Prose
 from site_gen.read.script import Script
 from site_gen.read.symbols import Symbol
-from site_gen.read.tex import Typesetter
 from site_gen.read.text import Text
+from site_gen.tex.typesetter import Typesetter
 
 
 @dataclass(frozen=True)

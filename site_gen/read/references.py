@@ -11,7 +11,7 @@ from site_gen.read.mistyped import mistakes_in_tex
 from site_gen.read.model import Dictionary
 from site_gen.read.prose import Inset, Prose
 from site_gen.read.syntax import VALUE
-from site_gen.read.tex import TexError, Typesetter
+from site_gen.tex.typesetter import TexError, Typesetter
 
 
 def figure_path(image: Inset) -> str | None:

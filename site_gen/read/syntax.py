@@ -5,10 +5,9 @@ be followed to the end of the text, and time would grow with the square of its l
 """
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 
 from markdown_it import MarkdownIt
-from markdown_it.common.utils import asciiTrim
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
@@ -17,6 +16,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.footnote.index import footnote_ref
 
 from site_gen.read.mistyped import mark_mistyped
+from site_gen.tex.delimiters import FoundFormula, formula_at, replace_formulas
 
 LINK = re.compile(
     r"\[\[(?P<target>[^\[\]|]+?)(?:\\?\|(?P<words>(?:(?!\[\[).)+?)\]\](?!\])|\]\](?!\]))",
@@ -33,55 +33,44 @@ VALUE = re.compile(
 )
 FOOTNOTE = re.compile(r"\[\^[^\s\[\]]++\]")
 
-ENVIRONMENTS = r"(?:equation|align|alignat|gather|multline|eqnarray)\*?"
-DISPLAY_MATH = re.compile(
-    r"\$\$(?P<dollars>(?>(?:[^$\\]+|\\.|\$(?!\$))+))\$\$"
-    # `\[\[` is two escaped brackets, and opens no formula.
-    r"|(?<!\\\[)\\\[(?P<brackets>(?>(?:[^\\]+|\\[^\[\]])+))\\\]"
-    rf"|(?P<environment>\\begin\{{(?P<name>{ENVIRONMENTS})\}}"
-    r"(?>(?:[^\\]+|\\(?!(?:begin|end)\{(?P=name)\}))*)\\end\{(?P=name)\})",
-    re.S,
-)
-TEXT_WITH_MATH = (
-    r"\\text[a-z]*+\{[^{}$]*+(?>(?:\$(?>(?:[^$\\]+|\\(?!text[a-z]*\{[^{}$]*\$).)+)\$[^{}$]*+)+)\}"
-)
-# Pandoc's rule tells math from prices: no space inside either dollar sign, and no digit after the last.
-INLINE_MATH = re.compile(
-    rf"\$(?![\s$])(?P<dollars>(?>(?:[^$\\`]+|{TEXT_WITH_MATH}|\\.)+))(?<!\s)\$(?!\d)"
-    r"|\\\((?P<brackets>(?>(?:[^\\]+|\\[^()])+))\\\)",
-    re.S,
-)
 # markdown-it tries all its rules at each of these. Its own list also has characters that only plugins use.
 MARKUP = re.compile(r"[\n!$&*<\[\\\]_`{~]")
 HIDDEN_BAR = "\ufdd0"  # Unicode reserves this noncharacter for such inner use.
 
-# No other block can start at these lines, since none begins with a character that marks one.
-PLAIN_LINES = re.compile(r"(?:(?:[^\s\d\[\\$<>#*+=|:~`_-]|\[\[|\$(?!\$)).*+(?:\n|\Z))++(?=\n|\Z)")
-
 Form = tuple[re.Pattern[str], Callable[[StateInline, re.Match[str]], Token]]
 
 
-def _with_forms(md: MarkdownIt, forms: Mapping[str, Sequence[Form]]) -> MarkdownIt:
-    """Add one rule for all our forms, which are listed by their first character."""
+def _with_math(md: MarkdownIt, loose: bool = False) -> MarkdownIt:
+    """Add the rule for formulas inside a paragraph."""
 
     def rule(state: StateInline, silent: bool) -> bool:
-        for pattern, make in forms.get(state.src[state.pos], ()):
-            if match := pattern.match(state.src, state.pos, state.posMax):
-                if not silent:
-                    make(state, match).markup = match[0]
-                state.pos = match.end()
-                return True
-        return False
+        formula = state.src[state.pos] in "$\\" and formula_at(state.src, state.pos, state.posMax, loose)
+        if formula:
+            if not silent:
+                _push_formula(state, formula, state.src)
+            state.pos = formula.end
+        return bool(formula)
 
-    md.inline.ruler.before("text", "additions", rule)
+    md.inline.ruler.before("text", "math", rule)
     md.inline.terminator_re = MARKUP
     return md
 
 
-def _formula(state: StateInline | StateBlock, match: re.Match[str]) -> Token:
+def _reference(state: StateInline, silent: bool) -> bool:
+    """The rule for links, citations and values."""
+    for pattern, make in REFERENCES.get(state.src[state.pos], ()):
+        if match := pattern.match(state.src, state.pos, state.posMax):
+            if not silent:
+                make(state, match).markup = match[0]
+            state.pos = match.end()
+            return True
+    return False
+
+
+def _push_formula(state: StateInline | StateBlock, formula: FoundFormula, text: str) -> Token:
     token = state.push("math", "math", 0)
-    token.content = (match["dollars"] or match["brackets"] or match["environment"]).strip()
-    token.meta = {"display": match.re is DISPLAY_MATH}
+    token.content, token.markup = formula.tex, text[formula.start : formula.end]
+    token.meta = {"display": formula.is_display}
     return token
 
 
@@ -120,36 +109,30 @@ def _footnote(state: StateInline, silent: bool) -> bool:
 
 def _math_block(state: StateBlock, first: int, end: int, silent: bool) -> bool:
     """Display math on lines of its own, where a line that starts with + or - begins no list."""
-    found = DISPLAY_MATH.match(state.src, state.bMarks[first] + state.tShift[first], state.eMarks[end - 1])
-    if not found or state.is_code_block(first):
+    start = state.bMarks[first] + state.tShift[first]
+    found = state.src[start : start + 1] in "$\\" and formula_at(state.src, start, state.eMarks[end - 1])
+    if not found or not found.is_display or state.is_code_block(first):
         return False
-    after = first + found[0].count("\n") + 1
-    match = DISPLAY_MATH.fullmatch(state.getLines(first, after, state.blkIndent, False).strip())
-    if match and not silent:
-        token = _formula(state, match)
-        token.markup, token.map, state.line = match[0], [first, after], after
-    return bool(match)
-
-
-def _plain_paragraph(state: StateBlock, first: int, end: int, silent: bool) -> bool:
-    """A short cut for most paragraphs. markdown-it would try every kind of block twice at each line."""
-    lines = not state.level and PLAIN_LINES.match(state.src, state.bMarks[first])
-    if lines:
-        content = asciiTrim(lines[0])
-        state.line = first + content.count("\n") + 1
-        state.push("paragraph_open", "p", 1).map = [first, state.line]
-        inline = state.push("inline", "", 0)
-        inline.content, inline.map, inline.children = content, [first, state.line], []
-        state.push("paragraph_close", "p", -1)
-    return bool(lines)
+    after = first + state.src.count("\n", start, found.end) + 1
+    lines = state.getLines(first, after, state.blkIndent, False).strip()
+    if not (formula := formula_at(lines, 0)) or formula.end < len(lines):
+        return False
+    if not silent:
+        _push_formula(state, formula, lines).map, state.line = [first, after], after
+    return True
 
 
 def _hide_bars(state: StateCore) -> None:
     """In a table's row, the bars of `$|x|$` and `[[key|words]]` end no cell."""
     if "|" in state.src and re.search(r"-:? *\||\| *:?-", state.src):
-        for pattern in (INLINE_MATH, LINK):
-            lines = state.src.split("\n")
-            state.src = "\n".join(pattern.sub(lambda m: m[0].replace("|", HIDDEN_BAR), x) for x in lines)
+        state.src = "\n".join(map(_with_hidden_bars, state.src.split("\n")))
+
+
+def _with_hidden_bars(line: str) -> str:
+    hidden = replace_formulas(
+        line, lambda formula: line[formula.start : formula.end].replace("|", HIDDEN_BAR)
+    )
+    return LINK.sub(lambda link: link[0].replace("|", HIDDEN_BAR), hidden)
 
 
 def _restore_bars(state: StateCore) -> None:
@@ -157,13 +140,10 @@ def _restore_bars(state: StateCore) -> None:
         token.content, token.markup = (x.replace(HIDDEN_BAR, "|") for x in (token.content, token.markup))
 
 
-MATH: dict[str, list[Form]] = {first: [(DISPLAY_MATH, _formula), (INLINE_MATH, _formula)] for first in "$\\"}
-
-
-def markdown(forms: Mapping[str, Sequence[Form]] = MATH) -> MarkdownIt:
-    md = _with_forms(MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]), forms)
+def markdown(loose_math: bool = False) -> MarkdownIt:
+    """Return a parser for CommonMark with tables and math. `loose_math` adds what Jupyter accepts."""
+    md = _with_math(MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]), loose_math)
     md.block.ruler.before("table", "math", _math_block, {"alt": ["paragraph", "list", "blockquote"]})
-    md.block.ruler.before("math", "plain_paragraph", _plain_paragraph)
     md.core.ruler.before("block", "hide_bars", _hide_bars)
     md.core.ruler.after("block", "restore_bars", _restore_bars)
     return md
@@ -174,9 +154,8 @@ REFERENCES: dict[str, list[Form]] = {
     "{": [(VALUE, _value)],
 }
 
-LABEL = _with_forms(MarkdownIt("zero"), MATH)  # Names and titles use this, so that `A*` stays as typed.
-# A demo's Markdown cells use this, since they know nothing of the dictionary.
-NOTE = markdown().disable("image")
-PROSE = markdown(MATH | REFERENCES).use(footnote_plugin, inline=False)
+LABEL = _with_math(MarkdownIt("zero"))  # Names and titles use this, so that `A*` stays as typed.
+PROSE = markdown().use(footnote_plugin, inline=False)
+PROSE.inline.ruler.before("text", "reference", _reference)
 PROSE.inline.ruler.at("footnote_ref", _footnote)
 PROSE.core.ruler.before("text_join", "mistyped", mark_mistyped)

@@ -8,6 +8,7 @@ import yaml
 
 from site_gen.problems import Place, Problem, Problems, first_of
 from site_gen.read.text import Text
+from site_gen.tex.delimiters import find_formulas, formula_at
 
 Data = Text | list["Data"] | dict[Text, "Data"]
 
@@ -27,8 +28,6 @@ DOLLARS_ON_NEW_LINE = re.compile(rf"\\n(?:{ESCAPED_BREAK.pattern})?\$\$")
 DELIBERATE_ESCAPE = re.compile(
     "|".join([r"\\\\[a-zA-Z]", CHARACTER_CODE, ESCAPED_BREAK.pattern, DOLLARS_ON_NEW_LINE.pattern])
 )
-REST_OF_FORMULA = re.compile(r"(?!\s)[^$]*[^\s$]\$(?!\d)")
-FORMULA = re.compile(rf"(?<!\\)\$(?![$,]){REST_OF_FORMULA.pattern}")
 COMMENT = re.compile(r"[ \t]+#|\s*\n(?P<indent> +)#")
 
 
@@ -153,7 +152,7 @@ def _split_items(items: list[Data]) -> Iterator[Problem]:
     unquoted = [item for item in items if isinstance(item, Text) and item.typed == item.typed.lstrip("'\"")]
     # An unquoted item holds no comma, so each comma in a match lies between two items.
     line = ", ".join(unquoted)
-    split = {line.count(",", 0, formula.start()) for formula in FORMULA.finditer(line) if "," in formula[0]}
+    split = {line.count(",", 0, formula.start) for formula in find_formulas(line) if "," in formula.tex[1:]}
     unclosed = [item.count("(") - item.count(")") for item in unquoted]
     last_closing = max((index for index, count in enumerate(unclosed) if count < 0), default=0)
     for index, item in enumerate(unquoted):
@@ -168,7 +167,7 @@ def _garbling_escapes(text: Text) -> Iterator[Problem]:
     for match in ESCAPE_OR_DOLLAR.finditer(text.typed):
         found = match[0]
         if found == "$":
-            in_math = not in_math and bool(REST_OF_FORMULA.match(text.typed, match.end()))
+            in_math = not in_math and bool(formula_at(text.typed, match.start()))
         elif found == "$$":
             in_math = not in_math
         elif found in (r"\\(", r"\\[", r"\\)", r"\\]"):

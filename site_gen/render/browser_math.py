@@ -5,8 +5,8 @@ import unicodedata
 from functools import lru_cache
 from xml.etree.ElementTree import Element, tostring
 
-from site_gen.read.plain_math import math_tree
-from site_gen.read.tex import as_text
+from site_gen.tex.plain_text import math_tree
+from site_gen.tex.typesetter import as_text
 
 ADJUSTABLE = re.compile(r"accent|margin-left:-|minsize|\ufe01|<mrow><mo( lspace=[^ >]*)?>[(\[{|‖⟨⌊⌈]")
 NEGATIVE_THIN_SPACE = "margin-left:-0.16666667em;"

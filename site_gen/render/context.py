@@ -14,6 +14,7 @@ from site_gen.render.evidence import Evidence
 from site_gen.render.languages import Language
 from site_gen.render.links import Links
 from site_gen.render.model import Settings
+from site_gen.render.numbering import Numbering
 from site_gen.render.prose_html import PageProse
 from site_gen.render.prose_text import ProseText
 from site_gen.render.showcase import Showcases
@@ -71,7 +72,7 @@ class Context:
         return self.dictionary.figures[address.removeprefix(addresses.figure(""))]
 
     def page_prose(self) -> PageProse:
-        return PageProse(self.text, self.templates.inline)
+        return PageProse(self.text, self.templates.inline, Numbering(self.text))
 
     def hover_cards(self, keys: Iterable[str]) -> Markup:
         """What a reader sees on pointing at a link to these entries. Templates know them as `previews`."""

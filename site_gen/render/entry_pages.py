@@ -10,6 +10,7 @@ from site_gen.read.files import composed
 from site_gen.read.model import Claim
 from site_gen.render.context import Context
 from site_gen.render.model import Files, Page, Pages, Settings, given
+from site_gen.render.numbering import Numbering
 from site_gen.render.offered_record import offered_record
 from site_gen.render.prose_html import PageProse
 from site_gen.render.prose_markdown import as_markdown, label_as_markdown
@@ -75,7 +76,7 @@ def _page(key: str, context: Context) -> Page:
         abstract=abstract,
         description=description,
         claims=claims,
-        references=prose.cited,
+        references=prose.numbering.cited,
         used_by=used_by,
         changed_at=context.changed_at(key),
         is_out_of_date=key in context.out_of_date,
@@ -88,12 +89,9 @@ def _page(key: str, context: Context) -> Page:
 
 def _markdown(key: str, context: Context) -> str:
     term, text = context.terms[key], context.text
-    cited = (
-        token
-        for prose in term.entry.texts()
-        for inset in prose.find("citations")
-        for token in inset.token.children or ()
-    )
+    numbering = Numbering(text)
+    for prose in term.entry.texts():
+        numbering.add(prose)
     return context.templates.render(
         "entry.md.jinja",
         term=term,
@@ -101,7 +99,7 @@ def _markdown(key: str, context: Context) -> str:
         abstract=as_markdown(term.entry.abstract, text),
         description=as_markdown(term.entry.description, text),
         claims=checked_claims(term, context.page_prose(), context),
-        references=[text.work(key) for key in dict.fromkeys(each.content.lower() for each in cited)],
+        references=numbering.cited,
         has_macros=bool(context.dictionary.macros),
     )
 

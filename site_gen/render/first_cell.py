@@ -8,6 +8,7 @@ from packaging.requirements import Requirement
 
 from site_gen.render.archives import readers_tools
 from site_gen.render.context import Context
+from site_gen.render.notebook_figures import NotebookFigures
 from site_gen.render.script import needs
 from site_gen.render.showcase import Showcase
 from site_gen.run.worker import pictures
@@ -45,6 +46,7 @@ def first_cell(showcase: Showcase, context: Context) -> str:
         docstring=docstring,
         result=result,
         figures=figures if "matplotlib" in pins else None,
+        figures_class=_source_of(NotebookFigures),
         picture_kinds=PICTURES,
         shows_files=bool(showcase.picture_files),
     ).strip()

@@ -75,7 +75,11 @@ def _path(number: int, context: Context) -> Page:
     introduction = prose.html(route.source.introduction)
     previews = context.hover_cards(prose.linked)
     html = context.templates.render(
-        "path.html", route=route, introduction=introduction, references=prose.cited, previews=previews
+        "path.html",
+        route=route,
+        introduction=introduction,
+        references=prose.numbering.cited,
+        previews=previews,
     )
     return Page(route.title.plain, route.introduction.plain, html)
 

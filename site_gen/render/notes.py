@@ -11,7 +11,6 @@ from markupsafe import Markup
 
 from site_gen import addresses
 from site_gen.problems import Place, Problem
-from site_gen.read.docstring import unwrap
 from site_gen.read.formats.blocks import Note
 from site_gen.render.browser_math import for_browsers, with_punctuation
 from site_gen.render.context import Context
@@ -20,12 +19,6 @@ from site_gen.render.markup import markdown, safe
 from site_gen.render.markup.formulas import DemoFormulas
 from site_gen.render.outputs import Shown
 from site_gen.render.showcase import Showcase
-
-# docutils is slow to import, so a docstring that this matches is converted without it. Such a docstring
-# has a title, and then paragraphs that start with a word and hold nothing that could be markup.
-PLAIN_RST = re.compile(
-    r"\s*+(?:=+\n)?\w.*+\n=++((?:\n++(?![\w]+[.)] )\w(?:[\w ,.;:()'\"%=+/-](?<!_)(?<!:[:/]))*+)*+)\s*+"
-)
 
 
 class Notes:
@@ -71,10 +64,7 @@ class Notes:
     @cached_property
     def _rst(self) -> dict[Note, str]:
         notes = [note for note in self.notes if note.is_rst]
-        if len(notes) == 1 and (plain := PLAIN_RST.fullmatch(notes[0].text)):
-            paragraphs = filter(None, map(unwrap, plain[1].split("\n\n")))
-            return {notes[0]: "".join(f"<p>{escape(words)}</p>\n" for words in paragraphs)}
-        from site_gen.render.markup import rst
+        from site_gen.render.markup import rst  # docutils is slow to import.
 
         titles = self.context.templates.macros("parts/boxes.txt").title
         return dict(zip(notes, rst.as_html([note.text for note in notes], titles), strict=True))

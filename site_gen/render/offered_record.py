@@ -5,11 +5,11 @@ import re
 from site_gen import addresses
 from site_gen.read.credit import Author
 from site_gen.read.model import Entry
-from site_gen.read.plain_math import plain_math
 from site_gen.read.prose import Prose
 from site_gen.render.context import Context
-from site_gen.render.plain_latex import as_latex, is_plain_latex
 from site_gen.render.prose_text import ProseText
+from site_gen.tex.from_unicode import as_latex, is_plain_latex
+from site_gen.tex.plain_text import plain_math
 
 BETWEEN_NAMES = re.compile(r" *(?:[,;] *(?:and |& )?| and | & ) *")
 

@@ -13,9 +13,9 @@ from markupsafe import Markup
 from mdit_py_plugins.footnote import footnote_plugin
 
 from site_gen.read.prose import PANEL, Prose, is_figure
-from site_gen.read.works import Work
 from site_gen.render.browser_math import for_browsers, with_punctuation
 from site_gen.render.evidence import Source
+from site_gen.render.numbering import Numbering
 from site_gen.render.prose_text import ProseText, as_plain
 
 ENLARGEABLE = Markup('<a class="enlarge" href="{}">{}</a>')
@@ -34,14 +34,14 @@ class PageProse:
 
     text: ProseText
     parts: Any  # These are the macros of templates/parts/prose.html.
-    cited: list[Work] = field(default_factory=list)
+    numbering: Numbering
     linked: dict[str, None] = field(default_factory=dict)  # The keys stand in the order of first use.
-    figure_numbers: Iterator[int] = field(default_factory=lambda: count(1))
     text_numbers: Iterator[int] = field(default_factory=count)
 
     def html(self, prose: Prose | None) -> Markup:
         if not prose:
             return Markup()
+        self.numbering.add(prose)
         figures = {id(inset.token): self.text.links.picture(inset) for inset in prose.find("image")}
         env: dict[str, object] = {"page": self, "formulas": self.text.formulas(prose), "figures": figures}
         env["prose"] = prose
@@ -94,12 +94,10 @@ class _Renderer(RendererHTML):
 
     def citations(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         page: PageProse = env["page"]
-        cited = []
-        for citation in tokens[i].children or ():
-            work = page.text.work(citation.content.lower())
-            if work not in page.cited:
-                page.cited.append(work)
-            cited.append((page.cited.index(work) + 1, work, self._inner(citation, options, env)))
+        cited = [
+            (*page.numbering.reference(citation.content), self._inner(citation, options, env))
+            for citation in tokens[i].children or ()
+        ]
         return str(page.parts.citations(cited))
 
     def image(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
@@ -113,7 +111,7 @@ class _Renderer(RendererHTML):
         env["in_figure"] = is_figure(tokens[i + 1])
         if env["in_figure"]:
             classes = "entry-figure" + " entry-panel" * bool(PANEL.match(tokens[i + 1].content))
-            return f'<figure class="{classes}" id="figure-{next(env["page"].figure_numbers)}">'
+            return f'<figure class="{classes}" id="{env["page"].numbering.figure_anchor(tokens[i + 1])}">'
         return self.renderToken(tokens, i, options, env)
 
     def paragraph_close(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:

@@ -9,12 +9,12 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 from site_gen.read.model import Dictionary
-from site_gen.read.plain_math import plain_math
 from site_gen.read.prose import Prose, is_figure
 from site_gen.read.works import Work
 from site_gen.render.browser_math import for_browsers, with_punctuation
 from site_gen.render.evidence import Evidence
 from site_gen.render.links import Links
+from site_gen.tex.plain_text import plain_math
 
 # A line has no list of references, so citations go, with what only led to them.
 CITED = "\ufdd1"  # Unicode reserves this noncharacter for such inner use.

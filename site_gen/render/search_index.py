@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from markdown_it.token import Token
+
 from site_gen import addresses
 from site_gen.read import syntax
 from site_gen.render.context import Context
@@ -79,15 +81,24 @@ def _other_pages(context: Context) -> Iterator[OtherPage]:
             and document.address != addresses.HOME
             and not document.address.startswith(translations)
         ):
-            title, *paragraphs = [*_paragraphs(document.markdown)] or [document.source]
+            title, *paragraphs = [*_paragraphs(document.markdown, context)] or [document.source]
             yield OtherPage(
                 "page", f"../{document.url}", title, "".join(paragraphs[:1]), " ".join(paragraphs[1:])
             )
 
 
-def _paragraphs(markdown: str) -> Iterator[str]:
-    for token in syntax.NOTE.parse(FRONT_MATTER.sub("", markdown)):
+def _paragraphs(markdown: str, context: Context) -> Iterator[str]:
+    """Yield the words of each paragraph of a page in docs/, with the names of the entries that it links to."""
+
+    def words(token: Token) -> str:
+        if token.type == "term" and not context.dictionary.names.fault(token.content):
+            if context.text.shows_name(token):
+                return context.terms[context.dictionary.names[token.content]].name.plain
+            return "".join(map(words, token.children or ()))
+        if token.type in ("term", "citations", "value"):
+            return token.markup  # The page shows these as they were typed.
+        return " " if token.type in ("softbreak", "math") else token.content
+
+    for token in syntax.PROSE.parse(FRONT_MATTER.sub("", markdown)):
         if token.children:
-            yield "".join(
-                " " if child.type in ("softbreak", "math") else child.content for child in token.children
-            )
+            yield "".join(map(words, token.children))

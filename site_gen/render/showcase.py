@@ -12,7 +12,6 @@ from site_gen import addresses
 from site_gen.problems import Place
 from site_gen.read.model import Demo
 from site_gen.read.prose import label
-from site_gen.read.tex import TexError
 from site_gen.read.text import Text
 from site_gen.render.artifacts import Artifact
 from site_gen.render.highlighting import stored_highlighter
@@ -20,6 +19,7 @@ from site_gen.render.outputs import SUFFIXES, Outputs, Shown
 from site_gen.render.sections import Section, anchors_for, sections_of
 from site_gen.render.terms import Label, Terms
 from site_gen.run.result import BlockResult, Result
+from site_gen.tex.typesetter import TexError
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from itertools import chain, islice
 from markupsafe import Markup
 
 from site_gen.read.model import Entry
-from site_gen.read.plain_math import plain_math
 from site_gen.read.prose import Prose
 from site_gen.render.prose_text import Piece, ProseText, as_plain
+from site_gen.tex.plain_text import plain_math
 
 SENTENCE_END = re.compile(r"(?<!\b\w)(?<!\b(?:cf|vs|al|ej))(?<!\b(?:Fig|Sec|etc))[.!?](?=\s|$)|[。！？]")
 LENGTH = 300  # This is counted in characters of plain text.

@@ -36,6 +36,9 @@ def _page(context: Context) -> Page:
         (topic, [row[1:] for row in members]) for topic, members in groupby(rows, key=lambda row: row[0])
     ]
     html = context.templates.render(
-        "symbols.html", topics=topics, references=prose.cited, previews=context.hover_cards(prose.linked)
+        "symbols.html",
+        topics=topics,
+        references=prose.numbering.cited,
+        previews=context.hover_cards(prose.linked),
     )
     return Page(context.templates.words.symbols(), "", html)

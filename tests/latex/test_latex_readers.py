@@ -2,8 +2,8 @@
 
 import pytest
 
-from site_gen.read.macros import parse_macros
-from site_gen.read.tex import Typesetter, as_text
+from site_gen.tex.macros import parse_macros
+from site_gen.tex.typesetter import Typesetter, as_text
 
 MACROS = r"""
 \newcommand{\norm}[1]{\mleft\lVert #1 \mright\rVert}

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from site_gen.latex import babel, shorthands
 from site_gen.latex.document import Document
 from site_gen.latex.terms import FORMS
-from site_gen.read.macros import COMMAND
+from site_gen.tex.macros import COMMAND
 
 PAGE = r"""
 \providecommand\makefirstuc[1]{\MakeUppercase#1}

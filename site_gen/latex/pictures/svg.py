@@ -7,6 +7,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from site_gen.latex.pictures.engine import Failure
+from site_gen.render.safe_svg import safe_svg
 
 SVG, XLINK = "http://www.w3.org/2000/svg", "http://www.w3.org/1999/xlink"
 ElementTree.register_namespace("", SVG)
@@ -22,17 +23,16 @@ def finished(svg: bytes, images: Mapping[str, Path]) -> bytes:
     if not len(root):
         raise Failure("it is empty")
     for element in root.iter():
-        if element.tag in (f"{{{SVG}}}script", f"{{{SVG}}}foreignObject") or not element.tag.startswith(
-            f"{{{SVG}}}"
-        ):
-            raise Failure("it holds a script or HTML")
         for name, value in element.items():
             if name.endswith("href") and Path(value).name in images:
                 element.set(name, _embedded(images[Path(value).name]))
-            elif name.startswith("on") or "base64," in value or (name.endswith("href") and value[:1] != "#"):
-                raise Failure("it holds a script, or a file from elsewhere")
+            elif "base64," in value:  # dvisvgm has embedded a file that is not among the sources' images.
+                raise Failure("it holds a file from elsewhere")
     root.set("style", "background: white")  # Black lines then stay legible on any page.
-    return bytes(ElementTree.tostring(root, encoding="utf-8")) + b"\n"
+    whole: bytes = ElementTree.tostring(root, encoding="utf-8") + b"\n"
+    if safe_svg(whole) != whole:
+        raise Failure("it holds a script, or a file from elsewhere")
+    return whole
 
 
 def _embedded(image: Path) -> str:

@@ -18,7 +18,7 @@ from site_gen.latex.rules.references import target_of
 from site_gen.latex.source import ABSENT, Call, Source, substitute
 from site_gen.latex.terms import FORMS, SIGNATURES
 from site_gen.problems import Problems
-from site_gen.read.macros import COMMAND
+from site_gen.tex.macros import COMMAND
 
 rule = Rules()
 

@@ -6,9 +6,9 @@ from functools import lru_cache
 from markupsafe import Markup
 
 from site_gen.problems import Place
-from site_gen.read.macros import DEFINITION, Macro, definition_at, parse_macros
 from site_gen.read.model import Dictionary
-from site_gen.read.tex import Formula, TexError, Typesetter
+from site_gen.tex.macros import DEFINITION, Macro, definition_at, parse_macros
+from site_gen.tex.typesetter import Formula, TexError, Typesetter
 
 MOST_RETRIES = 20
 

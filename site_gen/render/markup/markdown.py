@@ -7,17 +7,10 @@ from html import escape
 from typing import Any
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from site_gen.read import syntax
-
-# Jupyter also typesets a formula with spaces inside its dollar signs, and any environment.
-LOOSE_MATH = re.compile(
-    r"\$(?=[^$]{0,500}[\\^_=]| ?\w ?\$)(?P<inline>[^$`]{1,500})\$(?!\d)"
-    r"|\\begin\{(?P<name>\w{1,20}\*?)\}.{0,2000}?\\end\{(?P=name)\}",
-    re.S,
-)
+from site_gen.tex.delimiters import FoundFormula, replace_formulas
 
 
 @lru_cache(maxsize=20_000)
@@ -27,23 +20,13 @@ def as_html(text: str) -> str:
 
 @cache
 def _dialect() -> MarkdownIt:
-    md = syntax.markdown()
+    md = syntax.markdown(loose_math=True)
     md.options["html"] = True
-    md.inline.ruler.before("escape", "loose_math", _loose_math)
     md.add_render_rule("math", _math)
     md.add_render_rule("text", _text)
     md.add_render_rule("html_block", _html_block)
     md.add_render_rule("heading_open", _heading)
     return md
-
-
-def _loose_math(state: StateInline, silent: bool) -> bool:
-    match = LOOSE_MATH.match(state.src, state.pos, state.posMax)
-    if match and not silent:
-        token = state.push("math", "math", 0)
-        token.content, token.meta = (match["inline"] or match[0]).strip(), {"display": not match["inline"]}
-    state.pos = match.end() if match else state.pos
-    return bool(match)
 
 
 def _math(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
@@ -59,12 +42,13 @@ def _text(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
 
 def _html_block(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
     """Jupyter finds formulas inside a block of HTML too, such as a coloured box."""
-    formula = r"\$\$([^$<]+)\$\$|\$(?!\s)([^$<]+)(?<!\s)\$(?!\d)"
-    return re.sub(
-        formula,
-        lambda match: f'<span class="{"math-block" if match[1] else "math"}">{match[1] or match[2]}</span>',
-        tokens[i].content,
-    )
+
+    def marked(formula: FoundFormula) -> str:
+        if "<" in formula.tex:  # The two dollar signs then lie in different elements.
+            return tokens[i].content[formula.start : formula.end]
+        return f'<span class="{"math-block" if formula.is_display else "math"}">{formula.tex}</span>'
+
+    return replace_formulas(tokens[i].content, marked)
 
 
 def _heading(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:

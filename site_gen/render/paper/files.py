@@ -13,11 +13,12 @@ from site_gen.render.archives import zipped
 from site_gen.render.context import Context
 from site_gen.render.entry_pages import checked_claims
 from site_gen.render.model import Files
-from site_gen.render.paper.latex_characters import for_pdflatex, is_of_another_script
 from site_gen.render.paper.latex_notation import Latex
 from site_gen.render.paper.paper import Paper
 from site_gen.render.paper.press import Press, document_as_pdf, picture_as_pdf
+from site_gen.render.paper.prose import write_prose
 from site_gen.render.paper.typst_notation import Typst, literal
+from site_gen.tex.from_unicode import for_pdflatex, is_of_another_script
 
 
 def paper_files(context: Context) -> Files:
@@ -35,7 +36,7 @@ def paper_files(context: Context) -> Files:
 def _book(context: Context) -> bytes:
     if not context.original:
         Press(context.dictionary.root).keep_only(set(_kept_addresses(context.dictionary)))
-    paper, text = Paper(context, Typst(), is_book=True), context.text
+    paper, text = Paper(context, Typst(), write_prose, is_book=True), context.text
     topics = groupby(context.dictionary.symbols, lambda symbol: text.plain(symbol.topic))
     source = _render("book.typ.jinja", paper, symbols=[list(members) for _, members in topics])
     try:
@@ -47,7 +48,7 @@ def _book(context: Context) -> bytes:
 
 
 def _pdf(key: str, context: Context) -> bytes:
-    paper, term = Paper(context, Typst()), context.terms[key]
+    paper, term = Paper(context, Typst(), write_prose), context.terms[key]
     return _pressed(addresses.pdf(key), _render("entry.typ.jinja", paper, term=term), paper, term.entry.place)
 
 
@@ -58,7 +59,7 @@ def _pressed(address: str, source: str, paper: Paper, place: Place) -> bytes:
 
 
 def _tex(key: str, context: Context) -> str:
-    return _latex_of(key, Paper(context, Latex()))
+    return _latex_of(key, Paper(context, Latex(), write_prose))
 
 
 def _latex_of(key: str, paper: Paper) -> str:
@@ -75,7 +76,7 @@ def _latex_of(key: str, paper: Paper) -> str:
 
 
 def _archive(key: str, context: Context) -> bytes:
-    source = _latex_of(key, paper := Paper(context, Latex()))
+    source = _latex_of(key, paper := Paper(context, Latex(), write_prose))
     pictures, address = paper.pictures.values(), context.language.folder + addresses.tex_archive(key)
 
     def make() -> bytes:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from xml.etree.ElementTree import Element
 
-from site_gen.read.plain_math import math_tree
 from site_gen.render.browser_math import LARGE_OPERATORS
 from site_gen.render.paper.notation import BRACKETS, Cell, Line, Notation
+from site_gen.tex.plain_text import math_tree
 
 NO_BRACKET = "\u2063"  # This stands for the dot of `\left.` and `\right.`.
 ACCENTS = {

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from urllib.parse import quote
 from xml.etree.ElementTree import Element
 
-from site_gen.render.paper.latex_characters import in_math
 from site_gen.render.paper.notation import BRACKETS, Line, Notation, Rows, class_of
 from site_gen.render.paper.pictures import Picture
-from site_gen.render.plain_latex import SPECIAL, as_latex
+from site_gen.tex.from_unicode import SPECIAL, as_latex, in_math
 
 ESCAPES = {char: latex for char, latex in SPECIAL.items() if char.isascii()} | {"`": r"\textasciigrave{}"}
 # TeX would join the pairs into other signs, and read a first bracket or star as part of the command before.

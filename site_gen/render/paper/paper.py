@@ -1,6 +1,7 @@
 """A document, and its parts: where their links lead, and what they number."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from html import unescape
 from itertools import count
@@ -10,10 +11,10 @@ from site_gen import addresses
 from site_gen.read.prose import Prose
 from site_gen.read.works import Work
 from site_gen.render.context import Context
+from site_gen.render.numbering import Numbering
 from site_gen.render.paper.formula import FormulaWalk
 from site_gen.render.paper.notation import Notation
 from site_gen.render.paper.pictures import Picture
-from site_gen.render.paper.prose import Walk
 
 
 @dataclass
@@ -22,6 +23,7 @@ class Paper:
 
     context: Context
     notation: Notation
+    write_prose: Callable[["Part", Prose], str]
     is_book: bool = False
     pictures: dict[str, Picture] = field(default_factory=dict)  # They are named by their addresses.
 
@@ -50,8 +52,8 @@ class Part:
 
     def __init__(self, paper: Paper, key: str) -> None:
         self.paper, self.key, self.text = paper, key, paper.context.text
-        self.cited: list[Work] = []
-        self.figure_numbers, self.footnote_numbers = count(1), count(1)
+        self.numbering, self.footnote_numbers = Numbering(self.text), count(1)
+        self.cited = self.numbering.cited
 
     def anchor(self, name: str = "") -> str:
         """The name of a place in the document, in characters that mean nothing to Typst or TeX."""
@@ -59,7 +61,7 @@ class Part:
         return f"{key}:{name}"
 
     def blocks(self, prose: Prose | None) -> str:
-        return Walk(self, prose).whole().strip() if prose else ""
+        return self.paper.write_prose(self, prose) if prose else ""
 
     def name(self, key: str) -> str:
         return self.blocks(self.text.dictionary.entry(key).name)

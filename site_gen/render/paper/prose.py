@@ -1,7 +1,6 @@
 """A walk over an entry's Markdown."""
 
 from itertools import groupby
-from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from markdown_it.tree import SyntaxTreeNode as Node
@@ -10,17 +9,21 @@ from site_gen import addresses
 from site_gen.read.prose import PANEL, Prose, is_figure
 from site_gen.render.paper.formula import FormulaWalk
 from site_gen.render.paper.notation import Cell
+from site_gen.render.paper.paper import Part
 from site_gen.render.paper.pictures import Picture
 from site_gen.render.prose_text import as_plain
 
-if TYPE_CHECKING:
-    from site_gen.render.paper.paper import Part
+
+def write_prose(part: Part, prose: Prose) -> str:
+    """Return a text in the notation of the document that the part belongs to."""
+    part.numbering.add(prose)
+    return Walk(part, prose).whole().strip()
 
 
 class Walk:
     """A node is spelled by the method that has the name of its type."""
 
-    def __init__(self, part: "Part", prose: Prose) -> None:
+    def __init__(self, part: Part, prose: Prose) -> None:
         self.part, self.paper, self.prose, self.notation = part, part.paper, prose, part.paper.notation
         self.form, self.mathml = self.notation.form, part.text.formulas(prose)
         self.formulas = FormulaWalk(self.notation, part.anchor)
@@ -128,10 +131,8 @@ class Walk:
         return text("[") + text("; ").join(map(self._citation, node.children)) + text("]")
 
     def _citation(self, node: Node) -> str:
-        cited, text = self.part.cited, self.notation.text
-        if (work := self.part.text.work(node.content.lower())) not in cited:
-            cited.append(work)
-        number, locator = cited.index(work) + 1, self._inner(node)
+        text, locator = self.notation.text, self._inner(node)
+        number, _ = self.part.numbering.reference(node.content)
         link = self.form("jump", self.part.anchor(f"reference-{number}"), text(str(number)))
         return link + (locator and text(", ") + locator)
 
@@ -169,7 +170,10 @@ class Walk:
     def _figure(self, paragraph: Node, form: str) -> str:
         images = [node for node in paragraph.children[0].children if node.type == "image"]
         space = self.notation.text(" ")
-        anchor = self.form("anchor", self.part.anchor(f"figure-{next(self.part.figure_numbers)}"))
+        anchor = self.form(
+            "anchor",
+            self.part.anchor(self.part.numbering.figure_anchor(paragraph.children[0].to_tokens()[0])),
+        )
         caption = space.join(filter(None, map(self._inner, images)))
         return self.form(form, anchor + space.join(map(self.image, images)), caption)
 

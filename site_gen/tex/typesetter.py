@@ -1,7 +1,7 @@
 """TeX into MathML, by math-core."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from html import unescape
 from itertools import accumulate, islice
@@ -9,9 +9,9 @@ from itertools import accumulate, islice
 from math_core import LatexError, LatexToMathML
 
 from site_gen.problems import MAX_PROBLEMS, Place, Problem
-from site_gen.read.expansion import MAX_DEPTH, TOO_DEEP, Overgrown, expanded_length, without_leading_macro
-from site_gen.read.macros import MAX_EXPANSIONS, Macro, with_fragments, without_comments
-from site_gen.read.respelling import BUILT_IN, respelled, with_defaults, with_smashes
+from site_gen.tex.expansion import MAX_DEPTH, TOO_DEEP, Overgrown, check_brackets, expand
+from site_gen.tex.macros import MAX_EXPANSIONS, Macro, without_comments
+from site_gen.tex.respelling import BUILT_IN, respelled, with_smashes
 
 Formula = tuple[str, bool]  # These are the TeX, and whether it is displayed.
 
@@ -34,44 +34,42 @@ class Typesetter:
         self.problems: list[Problem] = []
         self.refused: set[str] = set()  # These are the names of those macros.
         self._macros = {macro.name: macro for macro in macros}
-        self._defaults = {macro.name: macro.default for macro in macros if macro.default is not None}
-        self._fragments = {macro.name: macro for macro in macros if macro.is_fragment}
-        self._plainer = lru_cache(maxsize=50_000)(self._respelled)
+        self._prepared = lru_cache(maxsize=50_000)(self._prepare)
         self.typeset = lru_cache(maxsize=50_000)(self._typeset)
-        self._converter = self._converter_with([macro for macro in macros if not macro.is_fragment])
+        self._converter = _converter({})
+        self._check_macros([macro for macro in macros if not macro.is_fragment])
 
-    def _converter_with(self, macros: list[Macro]) -> LatexToMathML:
-        bodies = {}
-        known = BUILT_IN_MACROS | self._macros
+    def _check_macros(self, macros: list[Macro]) -> None:
+        """Refuse each macro that math-core does not accept, such as one that uses an unknown command."""
+        fragments = {name: macro for name, macro in self._macros.items() if macro.is_fragment}
+        bodies = dict(BUILT_IN)
         for macro in macros:
             try:
-                if len(self.problems) < MAX_PROBLEMS:
-                    bodies[macro.name] = self._respelled(_body(macro, known))[0]
+                check_brackets(body := respelled(expand(macro.body, fragments)))
+                bodies[macro.name] = body
             except Overgrown as error:
                 self._refuse(macro.name, str(error))
-        while len(self.problems) < MAX_PROBLEMS:
+        while macros and len(self.problems) < MAX_PROBLEMS:
             try:
-                return _converter(BUILT_IN | bodies)
+                _converter(bodies)
+                return
             except LatexError as error:
                 index, _, reason = str(error).removeprefix("macro").split(":", 2)
-                name = list(BUILT_IN | bodies)[int(index)]
-                self._refuse(name, reason.strip())
+                self._refuse(name := list(bodies)[int(index)], reason.strip())
                 del bodies[name]
         self.refused.update(macro.name for macro in macros)
-        return _converter(BUILT_IN)
 
     def _refuse(self, name: str, reason: str) -> None:
         self.refused.add(name)
-        self.problems.append(Problem(self._macros[name].place, f"\\{name} cannot be typeset: {reason}"))
+        self.problems.append(Problem(self._macros.pop(name).place, f"\\{name} cannot be typeset: {reason}"))
 
     def _typeset(self, formulas: tuple[Formula, ...]) -> list[str]:
         """The formulas of one text, which share their equation numbers and labels."""
         plainer, total = [], 0
         try:
             for index, (tex, display) in enumerate(formulas):
-                spelling, length = self._plainer(tex)
-                plainer.append((spelling, display))
-                if (total := total + length) > MAX_TOTAL:
+                plainer.append((self._prepared(tex), display))
+                if (total := total + len(plainer[-1][0])) > MAX_TOTAL:
                     raise TexError(index, f"this text's formulas grow past {MAX_TOTAL:,} characters")
             results = self._converter.convert_all(plainer)
         except (LatexError, Overgrown) as error:
@@ -86,7 +84,7 @@ class Typesetter:
     def fault(self, index: int, formula: Formula) -> TexError | None:
         """What is wrong with one formula, taken alone."""
         try:
-            self._converter.convert_with_local_state(self._plainer(formula[0])[0], displaystyle=formula[1])
+            self._converter.convert_with_local_state(self._prepared(formula[0]), displaystyle=formula[1])
         except (LatexError, Overgrown) as error:
             return TexError(index, _reason(error))
         return None
@@ -95,28 +93,16 @@ class Typesetter:
         found = (self.fault(*each) for each in enumerate(formulas))
         return list(islice(filter(None, found), MAX_PROBLEMS))
 
-    def _respelled(self, tex: str) -> tuple[str, int]:
-        """The same formula in the part of TeX that math-core knows, and its length without macros."""
-        if "\\" not in tex:
-            return tex, expanded_length(tex, {})
-        tex = without_comments(tex)
-        length = expanded_length(tex, self._macros)
-        if self._fragments:
-            tex = with_fragments(tex, self._fragments)
-        if self._defaults:
-            tex = with_defaults(tex, self._defaults)
-        return respelled(tex), length
+    def _prepare(self, tex: str) -> str:
+        """Return the same formula without macros, in the part of TeX that math-core knows."""
+        if "\\" in tex:
+            tex = respelled(expand(without_comments(tex), self._macros))
+        check_brackets(tex := expand(tex, BUILT_IN_MACROS))
+        return tex
 
 
 def as_text(mathml: str) -> str:
     return unescape(re.sub("<[^>]*>", "", mathml))
-
-
-def _body(macro: Macro, known: Mapping[str, Macro]) -> str:
-    """math-core counts a macro's arguments by those that it uses, so the last one has to appear."""
-    body = without_leading_macro(macro.body, known)
-    is_unused = macro.count and f"#{macro.count}" not in body
-    return rf"\vphantom{{#{macro.count}}}{body}" if is_unused else body
 
 
 def _converter(macros: dict[str, str]) -> LatexToMathML:

@@ -1,9 +1,8 @@
 """Common TeX that math-core lacks, spelled in the TeX that it knows."""
 
 import re
-from collections.abc import Mapping
 
-from site_gen.read.macros import BRACE, COMMAND, OPTION
+from site_gen.tex.macros import BRACE
 
 # `\smash` leaves a noncharacter in the MathML, which says what `with_smashes` has to take away.
 SMASHES = {"": "\ufdd0", "t": "\ufdd1", "b": "\ufdd2"}
@@ -54,19 +53,6 @@ def respelled(tex: str) -> str:
     if r"\tag" in tex and not tex.startswith(r"\begin"):
         tex = rf"\begin{{equation}}{tex}\end{{equation}}"
     return _math_out_of_text(tex) if "$" in tex or r"\smash" in tex else tex
-
-
-def with_defaults(tex: str, defaults: Mapping[str, str]) -> str:
-    """Make the optional argument of these macros an ordinary one."""
-    parts, cursor = [], 0
-    while call := COMMAND.search(tex, cursor):
-        parts.append(tex[cursor : call.end()])
-        cursor = call.end()
-        if call[1] in defaults:
-            option = OPTION.match(tex, cursor)
-            parts.append(f"{{{with_defaults(option[1], defaults) if option else defaults[call[1]]}}}")
-            cursor = option.end() if option else cursor
-    return "".join(parts) + tex[cursor:]
 
 
 def with_smashes(mathml: str) -> str:

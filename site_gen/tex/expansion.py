@@ -1,4 +1,4 @@
-"""Measures a formula with its macros written out, before math-core sees it.
+"""Writes out the macros of a formula, and refuses one that is past a limit, before math-core sees it.
 
 math-core ends the whole process when a macro keeps doubling its argument or braces nest some thousand deep,
 and its time doubles with each bracket that is never closed.
@@ -9,8 +9,8 @@ import unicodedata
 from collections.abc import Mapping
 
 from site_gen import layout
-from site_gen.problems import Place
-from site_gen.read.macros import (
+from site_gen.problems import Place, counted
+from site_gen.tex.macros import (
     COMMAND,
     DEPTHS,
     MAX_EXPANSIONS,
@@ -19,6 +19,7 @@ from site_gen.read.macros import (
     Macro,
     definition_at,
     group_end,
+    joined,
 )
 
 MAX_DEPTH = 100  # Braces and MathML may nest this deep, since later steps walk them by recursion.
@@ -31,8 +32,7 @@ BRACKET = re.compile(
     re.S,
 )
 DEFINERS = {"def", "gdef", "edef", "xdef", "let", "newcommand", "renewcommand", "providecommand"}
-ARGUMENT = re.compile(r"\s*+(\\[a-zA-Z]+|\\?.|)", re.S)
-PARAMETER = re.compile(r"#([1-9])")
+ARGUMENT = re.compile(r"(?:\s|%\n)*+(\\[a-zA-Z]+|\\?.|)", re.S)
 TOO_DEEP = f"it is nested more than {MAX_DEPTH} deep"
 TOO_LONG = f"it is longer than {MAX_LENGTH:,} characters once its macros are written out"
 
@@ -41,41 +41,31 @@ class Overgrown(Exception):
     """A formula is past a limit, or cannot be measured."""
 
 
-def expanded_length(tex: str, macros: Mapping[str, Macro]) -> int:
-    defined: dict[str, Macro] = {}  # The formula itself defines these.
+def expand(tex: str, macros: Mapping[str, Macro]) -> str:
+    """Return a formula with every use of these macros, and of those that it defines itself, written out."""
+    defined: dict[str, Macro] = {}
     cursor = expansions = 0
     while len(tex) <= MAX_LENGTH and (command := COMMAND.search(tex, cursor)):
         name, start, cursor = command[1], command.start(), command.end()
         if name in DEFINERS:
             if not (found := definition_at(tex, start, Place(""))):
                 raise Overgrown(f"this \\{name} cannot stand in a formula; define it in {layout.MACROS}")
-            defined[found[0].name], cursor = found
+            defined[found[0].name] = found[0]
+            tex, cursor = joined(tex[:start], tex[found[1] :]), start
         elif macro := defined.get(name) or macros.get(name):
             if (expansions := expansions + 1) > MAX_EXPANSIONS:
                 raise Overgrown(f"it uses macros over {MAX_EXPANSIONS:,} times; does \\{name} use itself?")
-            body, end = _call(macro, tex, cursor)
-            tex, cursor = f"{tex[:start]}{body}{' ' * body[-1:].isalpha()}{tex[end:]}", start
+            arguments, end = _arguments(macro, tex, cursor)
+            if sum(map(len, parts := macro.body_parts(arguments))) > MAX_LENGTH:
+                raise Overgrown(TOO_LONG)
+            tex, cursor = joined(tex[:start], *parts, tex[end:]), start
     if len(tex) > MAX_LENGTH:
         raise Overgrown(TOO_LONG)
-    if len(tex) > MAX_UNCLOSED:
-        _check_brackets(tex)
-    return len(tex)
+    return tex
 
 
-def without_leading_macro(body: str, macros: Mapping[str, Macro]) -> str:
-    """math-core drops the space around an operator before a macro whose body starts with another macro."""
-    for _ in range(MAX_DEPTH):
-        command = COMMAND.match(body := body.lstrip())
-        if not command or not (macro := macros.get(command[1])):
-            break
-        start, end = _call(macro, f"{body}?", command.end())
-        if end > len(body):  # It took the question mark, so its arguments follow where the body is used.
-            break
-        body = start + " " * start[-1:].isalpha() + body[end:]
-    return body
-
-
-def _check_brackets(tex: str) -> None:
+def check_brackets(tex: str) -> None:
+    """Raise `Overgrown` if braces nest too deep, or if too many brackets are never closed."""
     depth = unclosed = 0
     for found in BRACKET.finditer(tex):
         if (depth := depth + DEPTHS.get(found[0], 0)) > MAX_DEPTH:
@@ -91,20 +81,16 @@ def _check_brackets(tex: str) -> None:
         )
 
 
-def _call(macro: Macro, tex: str, cursor: int) -> tuple[str, int]:
-    """The macro's body with the arguments that stand at the cursor, and the offset after those."""
-    if not macro.count:
-        return macro.body, cursor
+def _arguments(macro: Macro, tex: str, cursor: int) -> tuple[list[str], int]:
+    """Return the arguments of a macro that stand at the cursor, and the offset after them."""
     arguments = []
     if macro.default is not None:
         option = OPTION.match(tex, cursor)
         arguments, cursor = ([option[1]], option.end()) if option else ([macro.default], cursor)
     while len(arguments) < macro.count and (token := ARGUMENT.match(tex, cursor)):
+        if not token[1] or token[1] == "}":
+            raise Overgrown(f"\\{macro.name} needs {counted(macro.count, 'argument')}")
         end = group_end(tex, token.start(1)) if token[1] == "{" else None
         arguments.append(tex[token.end() : end - 1] if end else token[1])
         cursor = end or token.end()
-    parts = PARAMETER.split(macro.body)
-    parts[1::2] = ("".join(arguments[int(number) - 1 : int(number)]) for number in parts[1::2])
-    if sum(map(len, parts)) > MAX_LENGTH:
-        raise Overgrown(TOO_LONG)
-    return "".join(parts), cursor
+    return arguments, cursor

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from site_gen import layout
@@ -13,6 +13,8 @@ MAX_LENGTH = 8_000  # A macro may have this many characters, and so may a formul
 MAX_EXPANSIONS = 1_000  # One formula may use macros this many times.
 COMMENT = re.compile(r"(\\.)|%.*")
 BRACE = re.compile(r"\\.|[{}]", re.S)
+ENDS_IN_COMMAND = re.compile(r"\\[a-zA-Z]+\Z")
+PARAMETER = re.compile(r"(\\#|#[#\d])")
 DEPTHS = {"{": 1, "}": -1}
 OPTION = re.compile(r"\[([^\]]*)\]")
 FOR_LATEX_ALONE = re.compile(r"\\(?:usepackage|RequirePackage|ProvidesPackage|makeat|endinput).*")
@@ -37,6 +39,11 @@ class Macro:
         default = "" if self.default is None else f"[{self.default}]"
         return rf"\newcommand{{\{self.name}}}{count}{default}{{{self.body}}}"
 
+    def body_parts(self, arguments: Sequence[str]) -> list[str]:
+        """Return the pieces of the body, with these arguments in place of its parameters."""
+        values = {f"#{number}": argument for number, argument in enumerate(arguments, 1)} | {"##": "#"}
+        return [values.get(part, part) for part in PARAMETER.split(self.body)]
+
     @property
     def is_fragment(self) -> bool:
         r"""Whether it is half of a pair, as `\be` for `\begin{equation}` or `\lb` for `\left(` is."""
@@ -48,14 +55,12 @@ def without_comments(tex: str) -> str:
     return COMMENT.sub(lambda match: match[1] or "", tex)
 
 
-def with_fragments(tex: str, macros: Mapping[str, Macro]) -> str:
-    """Write out the halves of pairs, which a parser has to see to pair them."""
-
-    def written_out(command: re.Match[str]) -> str:
-        macro = macros.get(command[1])
-        return macro.body if macro and macro.is_fragment else command[0]
-
-    return COMMAND.sub(written_out, tex)
+def joined(*parts: str) -> str:
+    r"""Join pieces of TeX so that `\alpha` and `x` do not become `\alphax`."""
+    text = ""
+    for part in parts:
+        text += f" {part}" if part[:1].isalpha() and ENDS_IN_COMMAND.search(text[-60:]) else part
+    return text
 
 
 def group_end(tex: str, start: int) -> int | None:

@@ -1,0 +1,72 @@
+"""Finds the formulas in a text, by their delimiters.
+
+Each pattern gives up where the next opening of its kind stands. Otherwise each of many unclosed openings
+would be followed to the end of the text, and time would grow with the square of the text's length.
+"""
+
+import re
+import sys
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+ENVIRONMENTS = r"(?:equation|align|alignat|gather|multline|eqnarray)\*?"
+DISPLAY_MATH = re.compile(
+    r"\$\$(?P<dollars>(?>(?:[^$\\]+|\\.|\$(?!\$))+))\$\$"
+    # `\[\[` is two escaped brackets, and opens no formula.
+    r"|(?<!\\\[)\\\[(?P<brackets>(?>(?:[^\\]+|\\[^\[\]])+))\\\]"
+    rf"|(?P<environment>\\begin\{{(?P<name>{ENVIRONMENTS})\}}"
+    r"(?>(?:[^\\]+|\\(?!(?:begin|end)\{(?P=name)\}))*)\\end\{(?P=name)\})",
+    re.S,
+)
+TEXT_WITH_MATH = (
+    r"\\text[a-z]*+\{[^{}$]*+(?>(?:\$(?>(?:[^$\\]+|\\(?!text[a-z]*\{[^{}$]*\$).)+)\$[^{}$]*+)+)\}"
+)
+# Pandoc's rule tells math from prices: no space inside either dollar sign, and no digit after the last.
+INLINE_MATH = re.compile(
+    rf"\$(?![\s$])(?P<dollars>(?>(?:[^$\\`]+|{TEXT_WITH_MATH}|\\.)+))(?<!\s)\$(?!\d)"
+    r"|\\\((?P<brackets>(?>(?:[^\\]+|\\[^()])+))\\\)",
+    re.S,
+)
+# Jupyter also typesets a formula with spaces inside its dollar signs, and any environment.
+LOOSE_INLINE_MATH = re.compile(r"\$(?=[^$]{0,500}[\\^_=]| ?\w ?\$)(?P<dollars>[^$`]{1,500})\$(?!\d)")
+ANY_ENVIRONMENT = re.compile(
+    r"(?P<environment>\\begin\{(?P<name>\w{1,20}\*?)\}.{0,2000}?\\end\{(?P=name)\})", re.S
+)
+ESCAPE_OR_DOLLAR = re.compile(r"\\.|\$", re.S)
+
+
+class FoundFormula(NamedTuple):
+    """A formula, and where it stands in a text with its delimiters."""
+
+    tex: str
+    is_display: bool
+    start: int
+    end: int
+
+
+def formula_at(text: str, start: int, end: int = sys.maxsize, loose: bool = False) -> FoundFormula | None:
+    """Return the formula that opens at an offset, if one does. `loose` adds what Jupyter accepts."""
+    for pattern in (DISPLAY_MATH, INLINE_MATH, LOOSE_INLINE_MATH, ANY_ENVIRONMENT)[: 4 if loose else 2]:
+        if match := pattern.match(text, start, end):
+            tex = match[match.lastgroup or 0].strip()
+            return FoundFormula(tex, pattern in (DISPLAY_MATH, ANY_ENVIRONMENT), *match.span())
+    return None
+
+
+def find_formulas(text: str, loose: bool = False) -> Iterator[FoundFormula]:
+    """Yield the formulas of a text in their order. A backslash keeps a dollar sign from opening one."""
+    cursor = 0
+    while opening := ESCAPE_OR_DOLLAR.search(text, cursor):
+        cursor = opening.end()
+        if formula := formula_at(text, opening.start(), loose=loose):
+            yield formula
+            cursor = formula.end
+
+
+def replace_formulas(text: str, replace: Callable[[FoundFormula], str], loose: bool = False) -> str:
+    """Return a text with what `replace` gives in the place of each formula."""
+    parts, cursor = [], 0
+    for formula in find_formulas(text, loose):
+        parts += [text[cursor : formula.start], replace(formula)]
+        cursor = formula.end
+    return "".join([*parts, text[cursor:]])
