@@ -124,7 +124,7 @@ class Record:
     def of(cls, root: Path, folder: str) -> "Record":
         try:
             data = migrations.import_record(json.loads((root / folder / NAME).read_bytes()))
-            return cls(**data | {"imports": [Import(**each) for each in data["imports"]]})
+            return cls([Import(**each) for each in data.pop("imports")], **data)
         except FileNotFoundError:
             return cls()
         except (AttributeError, OSError, TypeError, ValueError):

@@ -101,6 +101,10 @@ class NotebookFigures:
             self.unfinished.clear()
             show_and_close(block=not stay_open)
 
+        def display(figure: Any) -> None:
+            if not (is_script and figure in open_figures()):
+                self.show(figure, if_changed=True)
+
         def savefig(*arguments: Any, **options: Any) -> None:
             (plt.gcf() if open_figures() else self.last_shown or plt.gcf()).savefig(*arguments, **options)
 
@@ -109,9 +113,7 @@ class NotebookFigures:
             "post_execute", __import__("matplotlib_inline").backend_inline.flush_figures
         )
         self.shell.events.register("post_execute", after_cell)
-        self.shell.display_formatter.ipython_display_formatter.for_type(
-            plt.Figure, lambda figure: (is_script and figure in open_figures()) or self.show(figure, True)
-        )
+        self.shell.display_formatter.ipython_display_formatter.for_type(plt.Figure, display)
         matplotlib.use = plt.switch_backend = lambda *_, **__: None
         plt.show, plt.savefig, plt.Figure.savefig = show_and_close, savefig, self.noting(plt.Figure.savefig)
         plt.Figure.show = lambda figure, warn=True: None if figure in open_figures() else self.show(figure)

@@ -88,7 +88,7 @@ def _other_pages(context: Context) -> Iterator[OtherPage]:
 
 
 def _paragraphs(markdown: str, context: Context) -> Iterator[str]:
-    """Yield the words of each paragraph of a page in docs/, with the names of the entries that it links to."""
+    """Yield the words of each paragraph of a page in docs/, with each link as the page shows it."""
 
     def words(token: Token) -> str:
         if token.type == "term" and not context.dictionary.names.fault(token.content):
