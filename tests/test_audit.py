@@ -274,3 +274,71 @@ def test_a_demo_that_fails_is_reported_and_the_others_are_audited(book):
     book.demo("good", DESCENT + 'check("it arrives", x < 2)')
     said = book.cli("audit", status=1)
     assert "demos/bad.py:9:" in said and "1 check in 1 demo: 1 can fail" in said
+
+
+ARRAYS = """
+import numpy as np
+
+def check(name, ok):
+    print(f"[{'ok' if ok else 'FAIL'}] {name}")
+
+def f(X):
+    return np.sqrt(X - 0.5)
+
+C, X = 7, np.arange(1.0, 4.0)
+"""
+PROVE_NOTHING = {
+    "either way": 'w = np.log(X[0] + 1)\ncheck("c", w > 0 or w <= 0)',
+    "in an f-string": "w = np.log(X[0] + 1)\nprint(f\"[{'ok' if w > 0 or w <= 0 else 'FAIL'}] c\")",
+    "asserted": 'w = np.log(X)\nassert np.all(w**2 >= 0)\nprint("[ok] c")',
+    "counted": 'w = np.log(X)\ncheck("c", np.sum((w > 0) | (w <= 0)) == w.size)',
+    "infinite": 'w = 1 / (X[0] + 1)\ncheck("c", abs(w) < np.inf)',
+    "emptied": 'kept = X[X > 0]\ncheck("c", len(kept) > 0)',
+    "vacuous": 'large = X[X > 5]\ncheck("c", np.all(large > 100))',
+    "length": 'check("c", len(X) >= 0)',
+    "named length": 'n = len(X)\ncheck("c", n >= 0)',
+    "named square": 'square = (X - 2) ** 2\ncheck("c", square.min() >= 0)',
+    "restated": 'h = C * f(X)\ncheck("c", np.allclose(h, C * f(X)))',
+    "two names": 'h = 7 * f(X)\ng = f(X) * C\ncheck("c", abs(h - g).max() < 1e-9)',
+    "in steps": 'v = f(X)\nh = v.copy()\nh *= C\ncheck("c", np.allclose(h, C * f(X)))',
+    "function": 'def g(Z):\n    return C * f(Z)\nh = g(X)\ncheck("c", np.allclose(h, C * f(X)))',
+    "rearranged": 'h = C * f(X) + 1\ncheck("c", np.allclose((h - 1) / C, f(X)))',
+    "cancelled": 'p = np.mean(X)\nq = 1 - p\ncheck("c", np.isclose(p + q, 1))',
+    "method": 'h = X.dot(X).sum()\ncheck("c", h == np.sum(X @ X))',
+    "comprehension": 'h = [2 * a for a in X]\ncheck("c", h == [b * 2 for b in X])',
+}
+PROVE_SOMETHING = {
+    "another way": 'h = C * f(X)\ncheck("c", np.allclose(h**2, 49 * X - 24.5))',
+    "beside a copy": 'h = C * f(X)\ncheck("c", np.allclose(h, C * f(X)) and h[0] < 5)',
+    "usual NaN": 'w = np.append(X + 1, np.nan)\ncheck("c", np.nansum(w) == 9)',
+    "usually empty": 'wrong = X[X - 1 < 0]\ncheck("c", len(wrong) == 0)',
+    "derivative": "def g(x):\n    return (x - 1) ** 2\nslope = 2 * (X - 1)\n"
+    'check("c", np.allclose(slope, (g(X + 0.1) - g(X - 0.1)) / 0.2))',
+}
+
+
+@pytest.mark.parametrize("case", PROVE_NOTHING)
+def test_neither_a_degenerate_value_nor_a_changed_copy_shows_anything(book, case):
+    assert by_check(book, ARRAYS + PROVE_NOTHING[case])["c"].word == "not shown"
+
+
+@pytest.mark.parametrize("case", PROVE_SOMETHING)
+def test_a_real_check_that_resembles_an_empty_one_can_fail(book, case):
+    assert by_check(book, ARRAYS + PROVE_SOMETHING[case])["c"].word == "can fail"
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "import helpers\nhelpers.require(x)",
+        "from helpers import require as need\ny = need(x)",
+        "from helpers import *\nrequire(x)",
+        "import helpers\nlimit = helpers.Limit()\nlimit.require(x)",
+        "import helpers\ndef test():\n    helpers.require(x)\ntest()",
+    ],
+)
+def test_a_helper_module_may_raise_before_a_bare_print(book, call):
+    helpers = "def require(x):\n    if x > 2:\n        raise ValueError(x)\n"
+    book.put("demos/helpers.py", helpers + "class Limit:\n    require = staticmethod(require)\n")
+    book.demo("one", f'{DESCENT}{call}\nprint("[ok] c")\nprint("[ok] bare")', inputs=["helpers.py"])
+    assert [verdict.word for verdict in verdicts(book)["one"]] == ["not shown", "cannot fail"]

@@ -49,19 +49,25 @@ class Change:
 Changes = Iterator[tuple[Change, float]]
 
 
-def changes_in(step: ast.AST, code: Code, spared: Collection[ast.AST]) -> Changes:
+def changes_in(
+    step: ast.AST, code: Code, spared: Collection[ast.AST], restated: Collection[ast.AST]
+) -> Changes:
+    """Yield the changes to a step. All that lies within a spared node stays, and each restated node."""
+
     def is_open(node: ast.AST) -> bool:
         return node not in spared and not _is_left_alone(node)
 
     if not all(map(is_open, [step, *code.above(step)])):
         return
-    if _is_update(step) and not any(node in spared for node in ast.walk(step)):
+    is_restated = step in restated or any(x in restated for x in _values_of(step))
+    if _is_update(step) and not is_restated and not any(node in spared for node in ast.walk(step)):
         yield Change(code.start(step), code.end(step), "pass"), 0.5
-    if (value := _negatable(step)) and is_open(value):
+    if (value := _negatable(step)) and is_open(value) and not is_restated:
         yield Change(code.start(value), code.start(value), "-"), 1.5 if isinstance(value, ast.BinOp) else 2.5
     nodes = [(step, 0.0)]
     for node, doubt in nodes:
-        yield from ((change, own + doubt) for change, own in _changes_at(node, code))
+        if node not in restated:
+            yield from ((change, own + doubt) for change, own in _changes_at(node, code))
         nodes += ((x, doubt + _doubt_within(node, x)) for x in ast.iter_child_nodes(node) if is_open(x))
 
 
@@ -105,6 +111,16 @@ def _other_values(value: object, is_count: bool) -> list[tuple[object, float]]:
             return [(float(f"{value * 10:.12g}"), 1), (-value, 1.5), (float(f"{value / 10:.12g}"), 2)]
         case str() if value:
             return [(value[: len(value) // 2], 6)]
+    return []
+
+
+def _values_of(step: ast.AST) -> list[ast.expr]:
+    """Return what a statement assigns, returns or hands to a call, apart from plain names."""
+    match step:
+        case ast.Expr(ast.Call(args=values)):
+            return [value for value in values if not isinstance(value, ast.Name)]
+        case ast.Assign() | ast.AnnAssign() | ast.AugAssign() | ast.Return() if step.value:
+            return [] if isinstance(step.value, ast.Name) else [step.value]
     return []
 
 

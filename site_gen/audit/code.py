@@ -29,14 +29,19 @@ class Code:
         return int(self.line_starts[node.end_lineno - 1] + node.end_col_offset)
 
     def text(self, node: ast.AST) -> str:
-        # Before Python 3.12, the positions inside an f-string can be wrong.
-        written = self.source[self.start(node) : self.end(node)].decode(errors="replace")
-        if any(isinstance(above, ast.JoinedStr) for above in self.above(node)):
-            try:
-                return written if ast.unparse(ast.parse(written)) == ast.unparse(node) else ast.unparse(node)
-            except SyntaxError:
-                return ast.unparse(node)
-        return written
+        return self._written(node) if self.is_placed_right(node) else ast.unparse(node)
+
+    def is_placed_right(self, node: ast.AST) -> bool:
+        """Return whether the node's offsets are right. In an f-string before Python 3.12, they may not be."""
+        if not any(isinstance(above, ast.JoinedStr) for above in self.above(node)):
+            return True
+        try:
+            return ast.unparse(ast.parse(self._written(node))) == ast.unparse(node)
+        except SyntaxError:
+            return False
+
+    def _written(self, node: ast.AST) -> str:
+        return self.source[self.start(node) : self.end(node)].decode(errors="replace")
 
     def above(self, node: ast.AST) -> Iterator[ast.AST]:
         """The nodes that hold this one, from the nearest to the whole script."""

@@ -1,10 +1,15 @@
 """The statements around and before a check that decide whether it is printed at all."""
 
 import ast
+import builtins
+import sys
 
 from site_gen.audit.code import Function, called, names_in, within
 from site_gen.audit.marks import Marks, Tests
 from site_gen.audit.variables import Calls
+
+# Nobody calls these libraries to see whether they raise, apart from `numpy.linalg`.
+PLAIN_MODULES = sys.stdlib_module_names | {"numpy", "matplotlib"}
 
 
 class Guards:
@@ -57,12 +62,34 @@ class Guards:
                     tests[test] = calls
                 case ast.With([item], body) if "raises" in called(item.context_expr).lower():
                     tests |= dict.fromkeys(body, calls)
-                case ast.Expr(ast.Call() as call) if function := self.variables.callee(call):
+                case ast.Expr(ast.Call() as call) | ast.Assign(value=ast.Call() as call) if (
+                    function := self.variables.callee(call)
+                ):
                     if isinstance(function, ast.FunctionDef) and function not in calls:
                         tests |= self._asserted(function.body, calls | {function: call})
                 case ast.Expr(ast.Call() as call) if self._may_assert(call):
                     tests[call] = calls
+                case ast.Expr(value) | ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value):
+                    unseen = (x for x in within(value) if isinstance(x, ast.Call) and self._is_unseen(x.func))
+                    tests |= dict.fromkeys(unseen, calls)
         return tests
+
+    def _is_unseen(self, node: ast.AST, depth: int = 3) -> bool:
+        """Return whether this comes from a module that may check its arguments, such as a demo's helper."""
+        match node:
+            case ast.Attribute(attr="linalg"):
+                return True
+            case ast.Attribute(inner) | ast.Subscript(inner) | ast.Call(inner):
+                return self._is_unseen(inner, depth)
+            case ast.Name(name) if depth:
+                # A name that nothing binds is built in, or comes from `import *`.
+                if not (writes := self.variables.sources(node)):
+                    return not hasattr(builtins, name)
+                modules = (module for write in writes for module in _modules_behind(name, write.node))
+                return any(x.partition(".")[0] not in PLAIN_MODULES or "linalg" in x for x in modules) or any(
+                    self._is_unseen(write.value, depth - 1) for write in writes if write.value
+                )
+        return False
 
     def _fails(self, statement: ast.stmt) -> bool:
         return _stops(statement) or "fail" in self._reported_by(statement)
@@ -75,6 +102,15 @@ class Guards:
     def _is_for_output(self, earlier: ast.stmt, statement: ast.stmt) -> bool:
         quoted = [write.node for name in names_in(statement) for write in self.variables.sources(name)]
         return earlier in quoted or (isinstance(earlier, ast.Expr) and called(earlier.value) == "print")
+
+
+def _modules_behind(name: str, statement: ast.AST) -> list[str]:
+    match statement:
+        case ast.Import(aliases):
+            return [x.name for x in aliases if name == (x.asname or x.name.partition(".")[0])]
+        case ast.ImportFrom(module):
+            return [module or ""]
+    return []
 
 
 def _stops(node: ast.AST) -> bool:

@@ -10,6 +10,8 @@ from site_gen.audit.changes import Change, changes_in
 from site_gen.audit.code import Function, lines_of
 from site_gen.audit.conditions import Condition, Conditions
 from site_gen.audit.flow import Flow
+from site_gen.audit.probes import Defects, Probes, is_vacuous, with_observer
+from site_gen.audit.restatements import Restatements
 from site_gen.audit.verdicts import CAN_FAIL, CANNOT_FAIL, NOT_SHOWN, Edit, Verdict
 from site_gen.run.checks import Check
 from site_gen.run.job import Job
@@ -20,6 +22,7 @@ NEAR = 4  # A mutant also tests another check if its change ranks at most this f
 # A mutant is stopped after SLOWDOWN times its demo's time, plus SPARE_SECONDS.
 SPARE_SECONDS, SLOWDOWN = 3, 4
 STOP = b"\nprint(end='', flush=True); __import__('os')._exit(0)\n"  # This spares the drawing of open figures.
+NO_CHANGE = Change(0, 0, "")
 
 Ranks = dict[Change, tuple[ast.AST, float]]  # Each change has its step and its rank. Lower is more promising.
 
@@ -32,6 +35,7 @@ class Target:
     condition: Condition
     end: int  # The script has printed the check by this offset.
     changes: Ranks
+    observed: set[ast.AST]  # A failure does not count if one of these became NaN, infinite or empty.
     misses: Counter[ast.AST] = field(default_factory=Counter)
     tries: int = 0
     failed_by: Change | None = None
@@ -52,41 +56,54 @@ class Target:
 class Search:
     def __init__(self, job: Job, result: Result) -> None:
         timeout = min(job.limits.timeout, SPARE_SECONDS + SLOWDOWN * result.seconds)
-        self.job = replace(job, limits=replace(job.limits, timeout=timeout))
+        self.job = replace(with_observer(job), limits=replace(job.limits, timeout=timeout))
         self.conditions = Conditions(job.script)
         self.code, self._flow = self.conditions.code, Flow(self.conditions.variables)
+        self._probes = Probes(self.conditions.variables)
+        self._restatements = Restatements(self.conditions.variables)
+        self._usual_defects: Defects | None = None  # The first run has no change, and finds these.
         self.targets = []
-        ranks = cache(self._ranks)
+        plan = cache(self._plan)
         for check in result.checks:
             condition, end = self.conditions.of(check), self._end_of(check)
-            self.targets.append(Target(check, condition, end, dict(ranks(condition, end))))
+            ranks, observed = plan(condition, end)
+            self.targets.append(Target(check, condition, end, dict(ranks), observed))
 
     def next_mutant(self) -> Job | None:
         while waiting := [target for target in self.targets if target.is_open]:
+            if self._usual_defects is None:
+                self._change, self._end = NO_CHANGE, max(target.end for target in waiting)
+                return self._mutant(None)
             chosen = min(waiting, key=lambda target: target.tries)
             self._change = min(chosen.changes, key=chosen.rank)
             aimed = [target for target in waiting if target.welcomes(self._change)]
             self._end = max(target.end for target in aimed)
-            source = self._change.applied_to(self.code.source[: self._end])
-            source += STOP if self._end < len(self.code.source) else b""
             for target in aimed:  # The checks that a loop prints share their tries.
                 target.tries += target.condition is chosen.condition
             try:
-                ast.parse(source.decode())
+                ast.parse(self._change.applied_to(self.code.source[: self._end]).decode())
             except SyntaxError:
                 del chosen.changes[self._change]
             else:
-                return replace(self.job, script=source.decode().encode(self.code.encoding))
+                return self._mutant(chosen.changes[self._change][0])
         return None
 
     def learn(self, result: Result) -> None:
         """Takes the result of the last mutant."""
-        failed = self._failed_in(result)
+        outcomes, defects = self._outcomes_in(result), self._probes.defects_in(result)
+        if self._usual_defects is None:
+            self._usual_defects = defects
+            for target in self.targets:
+                if not outcomes.get(target) or is_vacuous(target.condition.parts, defects):
+                    target.changes.clear()
+            return
+        spoiled = {node for node, _ in defects - self._usual_defects}
         for target in self.targets:
             if self._change in target.changes and target.end <= self._end and not target.failed_by:
                 step, _ = target.changes.pop(self._change)
                 target.misses[step] += 2 if result.failure else 1
-                target.failed_by = self._change if target in failed else None
+                if outcomes.get(target) is False and spoiled.isdisjoint(target.observed):
+                    target.failed_by = self._change
 
     def verdicts(self) -> list[Verdict]:
         def verdict(target: Target) -> Verdict:
@@ -96,30 +113,39 @@ class Search:
 
         return list(map(verdict, self.targets))
 
+    def _mutant(self, step: ast.AST | None) -> Job:
+        source = self._probes.inserted(self._change, step, self._end)
+        source += STOP if self._end < len(self.code.source) else b""
+        return replace(self.job, script=source.decode().encode(self.code.encoding))
+
     def _end_of(self, check: Check) -> int:
         running = [each for each in self.code.tree.body if check.lines and check.lines[0] in lines_of(each)]
         # A thread starts inside a function, and can print at any time.
         is_known = running and not isinstance(running[-1], Function | ast.ClassDef)
         return self.code.end(running[-1]) if is_known else len(self.code.source)
 
-    def _ranks(self, condition: Condition, end: int) -> Ranks:
-        steps = self._flow.behind(condition.tests) if condition.can_vary else {}
+    def _plan(self, condition: Condition, end: int) -> tuple[Ranks, set[ast.AST]]:
+        """Return the changes to try on a condition, and the expressions to observe meanwhile."""
+        if not condition.can_vary:
+            return {}, set()
+        steps = {x: far for x, far in self._flow.behind(condition.tests).items() if self.code.end(x) <= end}
+        restated = self._restatements.among(condition.tests, sorted(steps, key=self.code.start))
         ranks: Ranks = {}
-        for step in sorted((step for step in steps if self.code.end(step) <= end), key=steps.__getitem__):
-            for change, doubt in changes_in(step, self.code, set(condition.parts)):
+        for step in sorted(steps, key=steps.__getitem__):
+            for change, doubt in changes_in(step, self.code, set(condition.parts), restated):
                 ranks.setdefault(change, (step, steps[step] + doubt))
-        return ranks
+        return ranks, self._probes.add(condition.parts, steps)
 
-    def _failed_in(self, result: Result) -> set[Target]:
-        """The targets that printed `[FAIL]`, and the one whose assertion ended the run."""
+    def _outcomes_in(self, result: Result) -> dict[Target, bool]:
+        """Return whether each target passed that was printed, or whose assertion ended the run."""
         waiting, names = list(self.targets), {target.check.name for target in self.targets}
-        failed, last = set(), None
+        outcomes, last = {}, None
         for check in result.checks:
             if target := self._recognized(check, waiting, check.name in names):
                 waiting.remove(last := target)
-                failed |= set() if check.passed else {target}
+                outcomes[target] = check.passed
         upcoming = self.targets[self.targets.index(last) + 1 if last else 0 :][:1]
-        return failed | {target for target in upcoming if self._is_tripped(target, result)}
+        return outcomes | {target: False for target in upcoming if self._is_tripped(target, result)}
 
     def _recognized(self, check: Check, waiting: list[Target], has_known_name: bool) -> Target | None:
         """A changed value can change a check's name, and `[FAIL]` can come from another line than `[ok]`."""

@@ -1,0 +1,98 @@
+"""Wraps expressions of a mutant in calls of `observer.py`, and reads what those calls report."""
+
+import ast
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from site_gen.audit.changes import Change
+from site_gen.audit.code import Comprehension, Function, Loop, arguments_of, called, within
+from site_gen.audit.variables import Variables
+from site_gen.run.job import Job
+from site_gen.run.result import Result
+
+MODULE = "_site_gen_observer"
+OBSERVER = Path(__file__).with_name("observer.py").read_bytes()
+REPORT = re.compile(r"\x1b\[(\d+);(\d)z")
+NAN, INFINITE, EMPTY = range(3)  # These are the numbers that the observer reports.
+
+Defects = set[tuple[ast.AST, int]]  # Each is an expression and what was wrong with a value of it.
+Observable = ast.Name | ast.Attribute | ast.Subscript | ast.Call | ast.BinOp | ast.Compare | ast.ListComp
+
+
+class Probes:
+    def __init__(self, variables: Variables) -> None:
+        self.variables, self.code = variables, variables.code
+        self._numbers: dict[ast.AST, int] = {}
+
+    def add(self, parts: list[ast.AST], steps: Iterable[ast.AST]) -> set[ast.AST]:
+        """Observe a condition and the steps behind it, and return the observed expressions.
+
+        Other loops and functions than those around the condition keep their speed: only what comes out
+        of them is observed.
+        """
+        around = {holder for part in parts for holder in self.code.above(part)}
+        nodes = {node for part in parts for node in within(part)}
+        for node in (node for step in steps for node in within(step)):
+            repeating = (x for x in self.code.above(node) if isinstance(x, Loop | Comprehension | Function))
+            if around.issuperset(repeating):
+                nodes.add(node)
+        observed = set(filter(self._is_observable, nodes))
+        for node in observed:
+            # The probe around an f-string imports the observer for the probes inside.
+            for each in (node, *self._f_strings_around(node)[-1:]):
+                self._numbers.setdefault(each, len(self._numbers))
+        return observed
+
+    def inserted(self, change: Change, step: ast.AST | None, end: int) -> bytes:
+        """Return the script up to the offset `end`, with the change and the probes in it.
+
+        The changed step gets no probes, since their parentheses would regroup its operators.
+        """
+        code, edits = self.code, [((change.start, 1, 0), change)]
+        changed = set(ast.walk(step)) if step else set()
+        for node, number in self._numbers.items():
+            if node not in changed and (stop := code.end(node)) <= end:
+                start = code.start(node)
+                call = "__observe__" if self._f_strings_around(node) else f"__import__({MODULE!r}).observe"
+                edits.append(((start, 0, -stop), Change(start, start, f"({call}({number}, ")))
+                edits.append(((stop, -1, 0), Change(stop, stop, "))")))
+        source = code.source[:end]
+        for _, edit in sorted(edits, key=lambda pair: pair[0], reverse=True):
+            source = edit.applied_to(source)
+        return source
+
+    def defects_in(self, result: Result) -> Defects:
+        nodes = {str(number): node for node, number in self._numbers.items()}
+        reports = (report for block in result.blocks for report in REPORT.findall(block.printed))
+        return {(nodes[number], int(defect)) for number, defect in reports if number in nodes}
+
+    def _f_strings_around(self, node: ast.AST) -> list[ast.AST]:
+        return [each for each in self.code.above(node) if isinstance(each, ast.JoinedStr)]
+
+    def _is_observable(self, node: ast.AST) -> bool:
+        if not isinstance(node, Observable) or isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
+            return False
+        match self.code.parent[node]:
+            # Searching a whole list for each item that is taken from it would take quadratic time.
+            case ast.Call(func=inner) | ast.Subscript(value=inner) if inner is node:
+                return False
+        if any(isinstance(each, ast.pattern) for each in self.code.above(node)):
+            return False
+        return not self.variables.is_imported(node) and self.code.is_placed_right(node)
+
+
+def with_observer(job: Job) -> Job:
+    return replace(job, inputs=job.inputs | {f"{MODULE}.py": OBSERVER})
+
+
+def is_vacuous(parts: list[ast.AST], defects: Defects) -> bool:
+    """Return whether a condition asks something of all items of an empty collection."""
+    for call in (node for part in parts for node in ast.walk(part) if isinstance(node, ast.Call)):
+        if called(call) in ("all", "allclose", "assert_allclose"):
+            for operand in (*arguments_of(call), getattr(call.func, "value", call)):
+                collection = operand.generators[0].iter if isinstance(operand, Comprehension) else operand
+                if (collection, EMPTY) in defects:
+                    return True
+    return False
