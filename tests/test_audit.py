@@ -7,6 +7,8 @@ import pytest
 from support import contents, notebook
 
 from site_gen.audit.audit import audit
+from site_gen.audit.conditions import Conditions
+from site_gen.run.checks import Check
 from site_gen.run.runner import running
 
 DESCENT = """
@@ -304,6 +306,7 @@ PROVE_NOTHING = {
     "function": 'def g(Z):\n    return C * f(Z)\nh = g(X)\ncheck("c", np.allclose(h, C * f(X)))',
     "rearranged": 'h = C * f(X) + 1\ncheck("c", np.allclose((h - 1) / C, f(X)))',
     "cancelled": 'p = np.mean(X)\nq = 1 - p\ncheck("c", np.isclose(p + q, 1))',
+    "square": 'h = X**2\ncheck("c", np.allclose(h, X * X))',
     "method": 'h = X.dot(X).sum()\ncheck("c", h == np.sum(X @ X))',
     "comprehension": 'h = [2 * a for a in X]\ncheck("c", h == [b * 2 for b in X])',
 }
@@ -342,3 +345,10 @@ def test_a_helper_module_may_raise_before_a_bare_print(book, call):
     book.put("demos/helpers.py", helpers + "class Limit:\n    require = staticmethod(require)\n")
     book.demo("one", f'{DESCENT}{call}\nprint("[ok] c")\nprint("[ok] bare")', inputs=["helpers.py"])
     assert [verdict.word for verdict in verdicts(book)["one"]] == ["not shown", "cannot fail"]
+
+
+def test_a_thousand_checks_that_share_their_variables_each_have_their_own_condition():
+    rows = "".join(f'x = x + 1; ok = x > {n}; check("c {n}", ok)\n' for n in range(1000))
+    conditions = Conditions((DESCENT + rows).encode())
+    written = [conditions.of(Check(f"c {n}", True, (10 + n, 5))).written for n in range(1000)]
+    assert written == [f"x > {n}" for n in range(1000)]

@@ -1,16 +1,19 @@
 """A script's syntax tree, with the way up from each node and back to its text."""
 
 import ast
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
 from importlib.util import decode_source
 from io import BytesIO
 from itertools import accumulate
 from tokenize import detect_encoding
-from typing import Any
+from typing import Any, TypeVar
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 Loop = ast.For | ast.AsyncFor | ast.While
+Node = TypeVar("Node", bound=ast.AST)
 
 
 class Code:
@@ -20,6 +23,11 @@ class Code:
         self.tree = ast.parse(self.source.decode())
         self.nodes = list(ast.walk(self.tree))
         self.parent = {child: node for node in self.nodes for child in ast.iter_child_nodes(node)}
+        fields = (
+            getattr(node, name, None) for node in self.nodes for name in ("body", "orelse", "finalbody")
+        )
+        self._blocks = {each: block for block in fields if isinstance(block, list) for each in block}
+        self._ifs_around = cache(lambda node: [x for _, x in self.steps_up(node) if isinstance(x, ast.If)])
         self.line_starts = [0, *accumulate(len(line) + 1 for line in self.source.split(b"\n"))]
 
     def start(self, node: Any) -> int:
@@ -63,17 +71,24 @@ class Code:
 
     def block_of(self, node: ast.AST) -> list[ast.stmt]:
         """The statements that stand in one row with this node. It is empty for what is no statement."""
-        blocks = (getattr(self.parent[node], name, None) for name in ("body", "orelse", "finalbody"))
-        return next((block for block in blocks if isinstance(block, list) and node in block), [])
+        return self._blocks.get(node, [])
 
     def tests_around(self, node: ast.AST, apart_from: ast.AST | None = None) -> list[ast.expr]:
         """The test of each `if` that holds the node, from the nearest on, unless it holds the other too."""
-        shared = list(self.above(apart_from)) if apart_from else []
-        return [x.test for _, x in self.steps_up(node) if isinstance(x, ast.If) and x not in shared]
+        return [x.test for x in self._ifs_around(node) if not apart_from or x not in self.above(apart_from)]
 
 
 def lines_of(node: Any) -> range:
     return range(node.lineno, node.end_lineno + 1)
+
+
+def by_line(nodes: Iterable[Node]) -> dict[int, list[Node]]:
+    """Return the nodes that cover each line, in their given order."""
+    found = defaultdict(list)
+    for node in nodes:
+        for line in lines_of(node):
+            found[line].append(node)
+    return found
 
 
 def is_simple(node: ast.AST) -> bool:

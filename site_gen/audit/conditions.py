@@ -4,8 +4,9 @@ import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
-from site_gen.audit.code import Code, arguments_of, is_simple, lines_of
+from site_gen.audit.code import Code, arguments_of, by_line, is_simple
 from site_gen.audit.constants import COMPUTED, Constants
 from site_gen.audit.filling import Filling, is_yes_or_no, unwrapped
 from site_gen.audit.guards import Guards
@@ -34,6 +35,11 @@ class Conditions:
         strings = (x for x in self.code.nodes if not isinstance(self.code.parent.get(x), ast.JoinedStr))
         patterns = [(node, pattern) for node in strings if (pattern := _pattern_of(node))]
         self._patterns = sorted(patterns, key=lambda pair: -len(pair[1].pattern))
+        self._statements = by_line(node for node in self.code.nodes if isinstance(node, ast.stmt))
+        self._calls = {function: by_line(calls) for function, calls in self.variables.calls.items()}
+        # Many checks can share their names, or the parts of their conditions.
+        self._holders = cache(lambda *names: {holder for name in names for holder in self.code.above(name)})
+        self._text, self._unparsed = cache(self.code.text), cache(ast.unparse)
         self._found: dict[object, Condition] = {}
 
     def of(self, check: Check) -> Condition:
@@ -44,7 +50,7 @@ class Conditions:
 
     def _find(self, check: Check, names: list[ast.AST]) -> Condition:
         """`names` are the strings in the script that could have given the check its name."""
-        holders = {holder for name in names for holder in self.code.above(name)}
+        holders = self._holders(*names)
         statements = [self._statement_at(line, holders) for line in check.lines]
         line = next((each.lineno for each in statements if each in holders), check.line)
         calls = self._running(check.lines, holders)
@@ -67,7 +73,7 @@ class Conditions:
                 found = found or (self._guards.before(statement, calls) if is_bare else {})
                 tests += (filling.filled(*test) for test in found.items())
                 guards += map(self.code.statement_of, found)
-        written, meaning = filling.written(self.code.text), filling.written(ast.unparse)
+        written, meaning = filling.written(self._text), filling.written(self._unparsed)
         can_vary = is_unknown or self._can_vary(tests)
         return Condition(line, tests, list(filling.parts), guards, written, meaning, can_vary)
 
@@ -76,14 +82,14 @@ class Conditions:
 
     def _statement_at(self, line: int, holders: set[ast.AST]) -> ast.stmt:
         """Several can share a line, and the head of an `if` or a loop can print a check too."""
-        found = [node for node in self.code.nodes if isinstance(node, ast.stmt) and line in lines_of(node)]
+        found = self._statements[line]
         simple = list(filter(is_simple, found)) or found[-1:] or self.code.tree.body
         return max(simple, key=lambda node: (node in holders, bool(self._marks.reported_by(node))))
 
     def _running(self, lines: tuple[int, ...], holders: set[ast.AST]) -> Calls:
         running: Calls = {}
-        for function, calls in self.variables.calls.items():
-            on_stack = [call for call in calls if any(line in lines_of(call) for line in lines[:-1])]
+        for function, calls in self._calls.items():
+            on_stack = list({call for line in lines[:-1] for call in calls.get(line, ())})
             if len(found := [call for call in on_stack if call in holders] or on_stack) == 1:
                 running[function] = found[0]
         return running

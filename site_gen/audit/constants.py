@@ -4,6 +4,7 @@ import ast
 import operator
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from site_gen.audit.code import Function, arguments_of, called, is_literal, names_in, within
@@ -28,6 +29,7 @@ class Constants:
         self.variables, self.code = variables, variables.code
         self._followed: dict[ast.AST, Any] = {}
         self._depth = 0
+        self._is_only_read = cache(self._has_only_harmless_readers)
 
     def truth(self, node: ast.AST) -> Any:
         """It is True, False, SETTLED or COMPUTED."""
@@ -120,9 +122,12 @@ class Constants:
             isinstance(x, ast.Constant) for x in value.elts
         ):
             return False
-        reads = (x for x in names_in(self.code.tree) if x.id == name.id and isinstance(x.ctx, ast.Load))
+        return len(getattr(self.code.parent[value], "targets", ())) < 2 and self._is_only_read(name.id)
+
+    def _has_only_harmless_readers(self, name: str) -> bool:
+        reads = (x for x in names_in(self.code.tree) if x.id == name and isinstance(x.ctx, ast.Load))
         harmless = ast.Compare | ast.Subscript | ast.FormattedValue
-        return len(getattr(self.code.parent[value], "targets", ())) < 2 and all(
+        return all(
             isinstance(user, harmless) or is_pure(user, self.variables) or called(user) == "print"
             for user in map(self.code.parent.__getitem__, reads)
         )

@@ -19,7 +19,9 @@ class Guards:
     def around(self, statement: ast.stmt, calls: Calls) -> Tests:
         """The tests of an `if`, `match`, `try` or loop whose other branch reports or stops."""
         for child, parent in self.code.steps_up(statement):
-            own = [child, *self.code.block_of(child)]
+            if not isinstance(parent, ast.If | ast.Match | ast.Try | ast.For | ast.While):
+                continue
+            own = {child, *self.code.block_of(child)}
             others = (x for x in ast.iter_child_nodes(parent) if not isinstance(x, ast.expr) and x not in own)
             if not any(self._reported_by(each) or _stops(each) for each in others):
                 continue

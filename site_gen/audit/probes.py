@@ -15,7 +15,7 @@ from site_gen.run.result import Result
 MODULE = "_site_gen_observer"
 OBSERVER = Path(__file__).with_name("observer.py").read_bytes()
 REPORT = re.compile(r"\x1b\[(\d+);(\d)z")
-NAN, INFINITE, EMPTY = range(3)  # These are the numbers that the observer reports.
+EMPTY = 2  # The observer reports this number. Importing the observer would add to our own builtins.
 
 Defects = set[tuple[ast.AST, int]]  # Each is an expression and what was wrong with a value of it.
 Observable = ast.Name | ast.Attribute | ast.Subscript | ast.Call | ast.BinOp | ast.Compare | ast.ListComp

@@ -31,9 +31,10 @@ KEEP_SIGN = {"sum", "mean", "median", "min", "max", "int", "round"}
 class Term:
     fingerprint: int
     nodes: frozenset[ast.AST] = frozenset()  # The value is worked out by these nodes of the script.
-    is_number: bool = False  # Only numbers and arithmetic go into it.
-    is_literal: bool = False  # It is one literal, or a name for one.
+    is_number: bool = False  # Only numbers and arithmetic go into the value.
+    is_literal: bool = False  # The expression is one literal, or a name for one.
     is_never_negative: bool = False
+    has_sum: bool = False
 
 
 class Restatements:
@@ -169,12 +170,14 @@ def _hashed(operation: object, *operands: Term) -> Term:
 def _combined(operator: type, left: Term, right: Term) -> Term:
     """Return the term of a binary operation.
 
-    Powers are not multiplied out, since a central difference of a square would then restate its derivative.
+    The square of a sum is not multiplied out, since a central difference would then restate a derivative.
     """
     a, b = left.fingerprint, right.fingerprint
     results: dict[type, int] = {ast.Add: a + b, ast.Sub: a - b, ast.Mult: a * b}
     if operator is ast.Div and b:
         results[operator] = a * pow(b, -1, PRIME)
+    if operator is ast.Pow and b == 2 and not left.has_sum:
+        return _combined(ast.Mult, left, replace(left, nodes=right.nodes))
     if operator not in results:
         is_square = operator is ast.Pow and right.is_literal and b in (2, 4)
         return replace(_hashed(operator, left, right), is_never_negative=is_square)
@@ -184,4 +187,5 @@ def _combined(operator: type, left: Term, right: Term) -> Term:
         left.nodes | right.nodes,
         is_number=left.is_number and right.is_number,
         is_never_negative=keeps_sign or (operator is ast.Mult and a == b),
+        has_sum=operator in (ast.Add, ast.Sub) or left.has_sum or right.has_sum,
     )

@@ -1,9 +1,11 @@
 """Where each name of a script can have got its value."""
 
 import ast
+from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 
 from site_gen.audit.code import (
     Code,
@@ -22,6 +24,7 @@ Calls = dict[Function, ast.Call]  # For some functions, we know the call that is
 # These change their first argument, and these methods change their object although they return something.
 CHANGE_ARGUMENT = {"shuffle", "fill_diagonal", "put", "copyto", "at", "heappush", "heappop", "insort", "next"}
 CHANGE_OBJECT = {"pop", "popleft", "popitem", "setdefault", "fit", "fit_transform", "step"}
+AT = attrgetter("at")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +47,12 @@ class Variables:
         bindings = [(node, name) for node in code.nodes for name in _bound_by(node)]
         self._local = {(self._scopes(node)[0], name) for node, name in bindings} - self._declared.keys()
         self.writes: dict[Variable, list[Write]] = defaultdict(list)
+        # These are the same writes, split by the function that makes them and sorted by their offsets.
+        self._in_order: dict[Variable, dict[Function | None, list[Write]]] = defaultdict(dict)
+        self._sources: dict[ast.Name, list[Write]] = {}
         for node, name in bindings:
-            self.writes[self._resolve(node, name)].append(self._binding(node))
+            self._add(self._resolve(node, name), self._binding(node))
+        self._imported = {self._resolve(node, name) for node, name in bindings if isinstance(node, ast.alias)}
         self._methods = {
             node.name: node
             for node in code.nodes
@@ -67,18 +74,25 @@ class Variables:
 
     def sources(self, name: ast.Name) -> list[Write]:
         """The writes that can decide what the name means where it stands."""
+        if name not in self._sources:
+            self._sources[name] = self._find_sources(name)
+        return self._sources[name]
+
+    def _find_sources(self, name: ast.Name) -> list[Write]:
         code, (scope, _) = self.code, self.of(name)
-        writes, here, function = self.writes[scope, name.id], code.start(name), code.function_of(name)
+        here, function = code.start(name), code.function_of(name)
         if scope is not (function or code.tree):
-            return writes
-        own = [write for write in writes if code.function_of(write.node) is function]
-        certain = (each for each in own if each.replaces and each.at <= here and self._leads_to(each, name))
-        last = max(certain, key=lambda write: write.at, default=None)
-        since = last.at if last else 0
+            return self.writes[scope, name.id]
+        by_function, above = self._in_order[scope, name.id], list(code.above(name))
+        own = by_function.get(function, [])
+        earlier = reversed(own[: bisect_right(own, here, key=AT)])
+        since = next((write.at for write in earlier if write.replaces and self._leads_to(write, above)), 0)
         # A loop that starts after the last certain write brings its later writes round again.
-        loops = [each for each in code.above(name) if isinstance(each, Loop) and code.start(each) >= since]
-        until = max([here, *map(code.end, loops)])
-        return [write for write in writes if write not in own or since <= write.at <= until]
+        until = max([here, *(code.end(x) for x in above if isinstance(x, Loop) and code.start(x) >= since)])
+        elsewhere = [
+            write for other, writes in by_function.items() if other is not function for write in writes
+        ]
+        return own[bisect_left(own, since, key=AT) : bisect_right(own, until, key=AT)] + elsewhere
 
     def value(self, name: ast.Name) -> ast.expr | None:
         """What was assigned to the name, if there is only one possibility."""
@@ -105,8 +119,12 @@ class Variables:
         return None
 
     def is_imported(self, node: ast.expr) -> bool:
-        writes = self.writes[self.of(root)] if (root := _root(node)) else []
-        return any(isinstance(write.node, ast.Import | ast.ImportFrom) for write in writes)
+        return (root := _root(node)) is not None and self.of(root) in self._imported
+
+    def _add(self, variable: Variable, write: Write) -> None:
+        self.writes[variable].append(write)
+        insort(self._in_order[variable].setdefault(self.code.function_of(write.node), []), write, key=AT)
+        self._sources.clear()
 
     def _scopes(self, node: ast.AST) -> list[ast.AST]:
         above = list(self.code.above(node))
@@ -155,13 +173,14 @@ class Variables:
         if (root := _root(changed)) and not self.is_imported(root):
             statement = self.code.statement_of(by)
             node = statement if is_simple(statement) else by
-            self.writes[self.of(root)].append(Write(node, self.code.end(node), replaces=False))
+            self._add(self.of(root), Write(node, self.code.end(node), replaces=False))
 
-    def _leads_to(self, write: Write, name: ast.Name) -> bool:
-        """Whether every way to the name passes the write."""
-        above = list(self.code.above(name))
+    def _leads_to(self, write: Write, above: list[ast.AST]) -> bool:
+        """Return whether every way to a name passes the write. The nodes `above` hold the name."""
         block = write.node.body if isinstance(write.node, ast.For) else self.code.block_of(write.node)
-        return isinstance(write.node, ast.arg) or any(statement in above for statement in block)
+        return isinstance(write.node, ast.arg) or (
+            bool(block) and any(self.code.block_of(x) is block for x in above)
+        )
 
 
 def _bound_by(node: ast.AST) -> list[str]:
