@@ -34,7 +34,7 @@ class Alphabet:
     @cached_property
     def _index(self) -> Any:
         index = icu.AlphabeticIndex(self._locale)
-        index.setMaxLabelCount(1_000)
+        index.maxLabelCount = 1_000
         for language in OTHER_ALPHABETS:
             index.addLabels(icu.Locale(language))
         return index.buildImmutableIndex()
