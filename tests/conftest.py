@@ -1,7 +1,12 @@
+import os
 import shutil
 
 import pytest
-from support import Book
+from support import PROGRAMS, Book
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "linux: needs what SITE_GEN_PORTABLE=1 turns off, such as Landlock")
 
 
 def pytest_addoption(parser):
@@ -19,6 +24,18 @@ def pytest_runtest_makereport(item):
 @pytest.fixture
 def book(tmp_path):
     return Book(tmp_path / "a dictionary")
+
+
+@pytest.fixture
+def python_at():
+    """Return a function that gives the variables with which uv finds a Python from OTHER_PYTHONS."""
+
+    def find(version):
+        if not (python := shutil.which(f"python{version}", path=os.environ.get("OTHER_PYTHONS", ""))):
+            pytest.skip(f"needs the folder of python{version} in OTHER_PYTHONS")
+        return {"PATH": f"{PROGRAMS}:{os.path.dirname(python)}:{os.environ['PATH']}"}
+
+    return find
 
 
 @pytest.fixture(scope="session")

@@ -75,3 +75,14 @@ def test_an_unreachable_scheduler_is_a_clear_error(book):
         closed.bind(("127.0.0.1", 0))
         said = book.cli("build", "--scheduler", f"127.0.0.1:{closed.getsockname()[1]}", status=1)
     assert said.startswith("no Dask scheduler answers") and "Traceback" not in said
+
+
+def test_the_loss_of_the_last_worker_ends_the_build(book, cluster, tmp_path):
+    address, workers, _ = cluster
+    gated(book, tmp_path)
+    build = book.start("build", "--scheduler", address)
+    wait_until(lambda: demos_that_wrote("started", *workers))
+    for worker in workers:
+        worker.kill()
+    said = build.communicate(timeout=300)[0]
+    assert "it has no worker left" in said and "Traceback" not in said and build.returncode == 1

@@ -145,6 +145,7 @@ ESCAPING = """
 """
 
 
+@pytest.mark.linux
 def test_a_process_that_a_demo_leaves_behind_is_ended(book):
     book.demo("leaver", ESCAPING.format(seconds=0))
     book.cli("build")
@@ -152,6 +153,7 @@ def test_a_process_that_a_demo_leaves_behind_is_ended(book):
 
 
 @pytest.mark.parametrize(("ending", "status"), [("", 0), ("while True: print('x' * 999)", 1)])
+@pytest.mark.linux
 def test_shared_memory_does_not_outlive_a_demo(book, ending, status):
     name = f"site-gen-test-{uuid4().hex[:12]}"
     creates = f"from multiprocessing import shared_memory\nshared_memory.SharedMemory('{name}', True, 8)"
@@ -181,6 +183,7 @@ def test_the_demo_after_a_stopped_or_crashed_one_runs(book):
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.linux
 def test_no_process_outlives_a_stopped_build(book, how):
     book.demo("slow", ESCAPING.format(seconds=600))
     build = book.start("build", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
@@ -210,3 +213,10 @@ def test_a_python_that_dies_at_its_start_is_the_demos_failure(tmp_path):
     broken = replace(Interpreter.of_builder(), executable=str(python))
     result = run_job(Job("a", "a.py", b"print(1)", {}), Recipe(broken))
     assert "could not be started" in result.failure.summary
+
+
+@pytest.mark.linux  # Other versions of Python need not be tried twice.
+def test_a_header_that_asks_for_too_old_a_python_is_told_so(book, python_at):
+    book.demo("a", '# /// script\n# requires-python = "==3.9.*"\n# ///\nprint(1)')
+    said = book.cli("run", status=1, env=python_at("3.9"))
+    assert "a.py:1: this header selects Python 3.9" in said and 'requires-python = ">=3.10"' in said

@@ -1,7 +1,9 @@
 """Generated scripts do the same under the runner, however it starts them, as under plain Python."""
 
+import gzip
 import random
 import re
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -15,6 +17,7 @@ from site_gen.run.job import Job
 from site_gen.run.launchers import NUMPY, PYPLOT, Recipe, demo_variables
 from site_gen.run.preload import preload_for
 from site_gen.run.run_job import run_job
+from site_gen.run.worker.protocol import USES_LINUX
 
 IMPORTS = "import atexit, inspect, logging, multiprocessing, os, pickle, subprocess, sys, threading, warnings"
 INPUTS = {"figures.py": b"WORD = __name__\n", "data/n.txt": b"41"}
@@ -167,5 +170,72 @@ def test_an_unseeded_demo_stays_unseeded_after_a_fork(draw):
 )
 def test_modules_are_preloaded_only_where_the_script_could_not_tell(source, preload):
     job = job_of(source)
-    assert preload_for(job) == (preload if sys.platform == "linux" else ())
+    assert preload_for(job) == (preload if USES_LINUX else ())
     assert preload_for(replace(job, inputs={"matplotlibrc": b""})) == ()
+
+
+HOLDERS = {
+    "annotation": "class Model:\n    def fit(self): pass\nbest: typing.Optional[Model] = None",
+    "hook": "warnings.showwarning = lambda *_: None",
+    "nothing": "",
+}
+
+
+@pytest.mark.parametrize("holder", HOLDERS)
+def test_unclosed_archives_are_as_whole_as_alone(holder, tmp_path):
+    job = job_of(f"""import bz2, csv, gzip, io, lzma, tarfile, typing, warnings, zipfile
+{HOLDERS[holder]}
+rows = csv.writer(io.TextIOWrapper(gzip.GzipFile("a.gz", "w", mtime=0)))
+rows.writerow([1, 2])
+files = [bz2.open("a.bz2", "wt"), lzma.open("a.xz", "wt")]
+files[0].write("whole"), files[1].write("whole")
+archive = zipfile.ZipFile("a.zip", "w")
+archive.writestr(zipfile.ZipInfo("a"), "whole")
+""")
+    expected = alone(job, tmp_path)
+    assert gzip.decompress(expected[1]["a.gz"]) == b"1,2\r\n"
+    for preload in ((), PYPLOT):
+        assert under_runner(job, preload) == expected, preload
+
+
+def test_a_finalizer_behind_a_cache_runs_once_with_its_globals(tmp_path):
+    job = job_of(
+        "import os, typing\nfrom sys import stdout\n"
+        "class Last:\n    def __del__(self):\n        print(os.sep, file=stdout)\n"
+        "last: typing.Optional[Last] = Last()\n"
+    )
+    assert under_runner(job, PYPLOT) == alone(job, tmp_path) == ("/\n", {}, True)
+
+
+@pytest.mark.linux  # Other versions of Python need not be tried twice.
+@pytest.mark.parametrize("version", ["3.10", "3.14"])
+def test_a_demo_runs_in_the_python_that_its_header_asks_for(book, python_at, version):
+    source = f"""
+        # /// script
+        # requires-python = "=={version}.*"
+        # ///
+        import concurrent.futures, gzip, multiprocessing, sys, typing
+        class Model:
+            def twice(self, x):
+                return 2 * x
+        best = typing.Optional[Model]
+        # %% Work
+        if __name__ == "__main__":
+            with concurrent.futures.ProcessPoolExecutor(1) as pool, multiprocessing.Manager() as manager:
+                print(sys.version[:4], manager.list(pool.map(Model().twice, [21])))
+            unclosed = gzip.open("a.gz", "wt")
+            unclosed.write("whole")
+    """
+    book.demo("a", source)
+    book.cli("build", env=python_at(version))
+    assert book.printed("a") == f"{version} [42]\n"
+    assert gzip.decompress((book.site / "terms/a-files/a.gz").read_bytes()) == b"whole"
+
+
+@pytest.mark.linux
+def test_tex_works_in_the_oldest_matplotlib(book):
+    if not shutil.which("latex"):
+        pytest.skip("needs LaTeX")
+    source = "import matplotlib.pyplot as plt\nplt.rc('text', usetex=True)\nplt.title('$x$')\n"
+    result = book.result(f"{source}plt.savefig('a.pdf')\nplt.close()", packages=["matplotlib==3.9.*"])
+    assert result.blocks[0].files["a.pdf"].startswith(b"%PDF")

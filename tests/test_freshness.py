@@ -4,9 +4,11 @@ import os
 import random
 import shutil
 import sys
+import zipfile
+from http.server import SimpleHTTPRequestHandler
 
 import pytest
-from support import SITE_URL, contents, demos_that_wrote, sh, succeed, wait_until
+from support import PROGRAMS, SITE_URL, contents, demos_that_wrote, serving, sh, succeed, wait_until
 
 
 def ran(book):
@@ -246,3 +248,48 @@ def test_a_demo_that_started_early_does_not_hold_up_the_report_of_a_broken_link(
     book.demo("a", "print('mended')")
     book.entry("b")
     assert "1 ran" in book.cli("build")
+
+
+def test_a_demo_that_starts_a_program_runs_again_when_one_changes(book, tmp_path):
+    starts = {
+        "listed": "subprocess.run(['outer'])",
+        "shell": "os.system('outer')",
+        "replaced": "os.execvp('outer', ['outer'])",
+        "from_c": "ctypes.CDLL(None).system(b'outer')",
+    }
+    for name, code in starts.items():
+        book.demo(name, f"import ctypes, os, subprocess\n{code}")
+    book.demo("plain", "print(1)")
+    book.put("../bin/outer", "#!/bin/sh\ninner").chmod(0o755)
+    path = {"PATH": f"{PROGRAMS}:{tmp_path}/first:{tmp_path}/bin:{os.environ['PATH']}"}
+    for folder, word, count in [("bin", "old", 5), ("bin", "new", 4), ("first", "earlier", 4)]:
+        book.put(f"../{folder}/inner", f"#!/bin/sh\necho {word}").chmod(0o755)
+        assert f"{count} ran" in book.cli("build", env=path)
+        assert {book.printed(name) for name in starts} == {f"{word}\n"}
+    assert "Nothing has changed" in book.cli("build", env=path)
+
+
+def test_deleting_the_environments_gets_newer_versions(book, tmp_path, monkeypatch):
+    def end_cacheable_headers(handler, end=SimpleHTTPRequestHandler.end_headers):
+        handler.send_header("Cache-Control", "max-age=600")
+        end(handler)
+
+    def release(version):
+        with zipfile.ZipFile(book.put(f"../index/ours/ours-{version}-py3-none-any.whl", b""), "w") as wheel:
+            about = f"ours-{version}.dist-info"
+            wheel.writestr("ours.py", f"print({version})")
+            wheel.writestr(f"{about}/METADATA", f"Metadata-Version: 2.1\nName: ours\nVersion: {version}\n")
+            wheel.writestr(f"{about}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
+            wheel.writestr(f"{about}/RECORD", f"ours.py,,\n{about}/METADATA,,\n")
+
+    monkeypatch.setattr(SimpleHTTPRequestHandler, "end_headers", end_cacheable_headers)
+    release(1)
+    with serving(tmp_path / "index") as url:
+        header = f"# /// script\n# dependencies = ['ours']\n# [[tool.uv.index]]\n# url = '{url}'\n# ///"
+        book.demo("a", f"{header}\nimport ours")
+        book.cli("build")
+        release(2)
+        assert "Nothing has changed" in book.cli("build") and book.printed("a") == "1\n"
+        shutil.rmtree(book.root / ".cache/site-gen/environments")
+        book.cli("build")
+        assert book.printed("a") == "2\n"

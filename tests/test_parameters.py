@@ -2,6 +2,8 @@
 
 import json
 import re
+import signal
+import time
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -257,3 +259,58 @@ def test_a_claim_leads_to_its_own_check_below_the_header(served, page):
 def test_a_value_at_which_a_check_never_ran_is_no_pass(book):
     book.demo("a", "R = 1  # @param [1, 2, 3]\nif R < 3:\n    print('[ok] a')")
     assert "also pass at 1 of 2 other values" in book.cli("build")
+
+
+def test_a_run_that_exits_before_its_checks_says_so(book):
+    source = (
+        "import sys\nR = 1  # @param [1, 2]\nprint('[ok] a')\nif R == {}:\n    sys.exit()\nprint('[ok] b')"
+    )
+    book.demo("a", source.format(2))
+    book.demo("b", source.format(1))
+    book.cli("build")
+    whole = [book.page("terms/a-demo.html"), parts(book, "2", "b")]
+    cut = [book.page("terms/b-demo.html"), parts(book, "2", "a")]
+    for pages, words in [(whole, "2 of 2 checks passed"), (cut, "The run did not reach all of its checks")]:
+        for page in pages:
+            assert set(map(text_of, page.select("[data-swap=total], [data-swap=verdict]"))) == {words}
+
+
+def waiting_variant(book, gate, **options):
+    """Start a build, and return it with the process of a variant that waits until `gate` exists."""
+    source = f"""
+        import os, time
+        N = 0  # @param [0, 1]
+        open(f"began-{{N}}", "w")
+        while N and not os.path.exists({str(gate)!r}):
+            time.sleep(0.05)
+        print("through")
+    """
+    book.demo("a", source, **options)
+    build = book.start("build", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    return build, wait_until(lambda: demos_that_wrote("began-1", build))[0]
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGSTOP])
+def test_an_accident_is_neither_published_nor_stored(book, tmp_path, how):
+    build, variant = waiting_variant(book, tmp_path / "gate", timeout=4)
+    variant.send_signal(how)
+    assert "the run with N = 1 was interrupted" in build.communicate()[0] and build.returncode == 1
+    (tmp_path / "gate").touch()
+    assert tried(book.cli("build")) == ["N = 1"] and "through" in text_of(parts(book, "1", "a"))
+
+
+def test_the_time_in_which_the_machine_sleeps_does_not_count(book, tmp_path):
+    build, variant = waiting_variant(book, tmp_path / "gate", timeout=5)
+    for process in (build, variant):
+        process.send_signal(signal.SIGSTOP)
+    time.sleep(6)
+    (tmp_path / "gate").touch()
+    for process in (build, variant):
+        process.send_signal(signal.SIGCONT)
+    assert "also pass at 1 of 1" in build.communicate()[0]
+
+
+def test_a_value_that_never_ends_is_published_as_such(book):
+    book.demo("a", "N = 0  # @param [0, 1]\nwhile N: pass", timeout=2)
+    book.cli("build")
+    assert "stopped at the limit of 2 s" in text_of(parts(book, "1", "a"))

@@ -159,3 +159,8 @@ def test_demos_share_neither_modules_nor_home(book):
         open(os.path.expanduser("~/trace"), "w")
     """
     assert book.result(source).blocks == book.runs(force=True).results["one"].blocks
+
+
+def test_a_link_that_leads_to_itself_is_left_out(book):
+    result = book.result("import os\nos.symlink('a', 'a')\nos.symlink('.', 'b')\nopen('c', 'w')")
+    assert list(result.blocks[0].files) == ["c"]

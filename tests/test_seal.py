@@ -1,11 +1,17 @@
 """What a demo can reach, under Landlock and under the audit hook alone."""
 
 import ctypes
+import os
+import socket
 import sqlite3
 import struct
+import sys
+import tempfile
 
 import pytest
-from support import serving
+from support import serving, succeed
+
+from site_gen.run.worker import landlock
 
 
 def hide_landlock():
@@ -23,7 +29,7 @@ def hide_landlock():
     assert libc.prctl(22, 2, struct.pack("HP", len(steps), ctypes.addressof(program)), 0, 0) == 0
 
 
-@pytest.fixture(params=["landlock", "hook"])
+@pytest.fixture(params=[pytest.param("landlock", marks=pytest.mark.linux), "hook"])
 def run(request, book):
     def run():
         process = book.start("run", preexec_fn=hide_landlock if request.param == "hook" else None)
@@ -90,6 +96,7 @@ def test_connections_have_to_be_declared(book, run, secret):
         assert "hunter" in run()
 
 
+@pytest.mark.linux
 def test_landlock_stops_the_connection_of_another_program(book, secret):
     with serving(secret.parent) as url:
         connect = f"exec 3<>/dev/tcp/127.0.0.1/{url.split(':')[2][:-1]}"
@@ -133,6 +140,7 @@ def test_reads_can_name_the_builders_home(book, secret):
     assert "hunter" in book.cli("run", env={"HOME": str(secret.parent.parent)} | cache)
 
 
+@pytest.mark.linux
 def test_a_demo_cannot_have_the_builder_read_for_it_or_end_it(book, secret):
     book.demo(
         "swapped",
@@ -147,4 +155,111 @@ def test_a_demo_cannot_have_the_builder_read_for_it_or_end_it(book, secret):
         "environment",
         "killer",
         "forger",
+        "swapped",
     }
+
+
+@pytest.fixture
+def unix_server():
+    """Return a function that starts a server outside the demo's folders, and gives its address."""
+    with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as server:
+
+        def listen(prefix=""):
+            server.bind(address := f"{prefix}{folder}/socket")
+            server.listen()
+            return address
+
+        yield listen
+
+
+@pytest.mark.parametrize("prefix", ["", "\0"], ids=["path", "abstract"])
+def test_a_unix_socket_is_a_connection(book, run, unix_server, prefix):
+    source = f"import socket\nsocket.socket(socket.AF_UNIX).connect({unix_server(prefix)!r})"
+    book.demo("a", source)
+    assert "network: true" in run()
+    book.demo("a", source, network=True)
+    assert "ran a" in run()
+
+
+@pytest.mark.linux
+@pytest.mark.parametrize(("prefix", "since"), [("", 9), ("\0", 6)], ids=["path", "abstract"])
+def test_a_new_landlock_keeps_another_program_from_a_unix_socket(book, unix_server, prefix, since):
+    connect = f"import socket; socket.socket(socket.AF_UNIX).connect({unix_server(prefix)!r})"
+    # With -I, Python does not load the audit hook, so it stands for any other program.
+    book.demo(
+        "a", f"import subprocess, sys\nsubprocess.run([sys.executable, '-Ic', {connect!r}], check=True)"
+    )
+    assert bool(book.runs().problems) == (landlock.abi_version() >= since)
+
+
+def test_a_demo_may_connect_to_its_own_unix_sockets(book, run):
+    source = """
+        import os, socket, subprocess, sys, tempfile
+        for address in ("here", tempfile.mkdtemp() + "/s", f"\\0site-gen-test-{os.getpid()}"):
+            server = socket.socket(socket.AF_UNIX)
+            server.bind(address)
+            server.listen()
+            connect = f"import socket; socket.socket(socket.AF_UNIX).connect({address!r})"
+            exec(connect)
+            subprocess.run([sys.executable, "-c", connect], check=True)
+    """
+    book.demo("a", source)
+    assert "ran a" in run()
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("open('../out.txt', 'w').write('1')", "changes ../out.txt, which lies outside its folder"),
+        ("open('../../out.txt', 'w')", "; use out.txt instead"),
+        ("open('../results/out.txt', 'w')", "changes ../results/out.txt"),
+        ("open('../out.txt', 'w'); os.remove('../out.txt')", "changes ../out.txt"),
+        ("open('a', 'w'); os.rename('a', '../a')", "changes ../a,"),
+        ("open('../assets/n.txt', 'a').write('2')", "copy that input to n.txt"),
+        ("os.remove('../assets/n.txt')", "changes ../assets/n.txt"),
+        ("os.system('echo 1 > ../out.txt')", "changes ../out.txt"),
+        ("os.system('rm ../assets/n.txt')", "changes ../assets/n.txt"),
+    ],
+)
+def test_a_write_above_the_demos_folder_is_a_problem(book, code, words):
+    book.put("assets/n.txt", "1")
+    book.demo("a", f"import os\n# %% Save\nprint()\n{code}\nos.system('true')", inputs="../assets/n.txt")
+    [problem] = map(str, book.runs().problems)
+    assert problem.startswith("demos/a.py:4: ") and words in problem
+
+
+def test_a_demo_may_read_above_its_folder_and_write_to_its_home(book):
+    book.put("lib/helper.py", "N = 1")
+    source = """
+        import os, sys, tempfile
+        sys.path.append("../lib")
+        import helper
+        open("../lib/helper.py", "r+").read()
+        open(os.path.expanduser("~/a"), "w"), tempfile.mkstemp(), os.makedirs("../demos", exist_ok=True)
+    """
+    assert book.result(source, inputs="../lib/helper.py").passed
+
+
+@pytest.mark.linux
+def test_files_can_be_moved_under_the_first_landlock(tmp_path):
+    source = f"""if True:
+        import os, pathlib, shutil
+        from site_gen.run.worker import landlock
+        landlock.abi_version = lambda: 1
+        landlock.restrict(dict(readable=["/"], listable=[], writable=[{str(tmp_path)!r}], network=True))
+        landlock.allow_moves()
+        os.makedirs("a/b")
+        pathlib.Path("new").write_text("new"), pathlib.Path("a/b/file").write_text("old")
+        pathlib.Path("new").replace("a/b/file")
+        os.rename("a/b", "c")
+    """
+    succeed(sys.executable, "-c", source, cwd=tmp_path)
+    assert sorted(os.listdir(tmp_path)) == ["a", "c"] and os.listdir(tmp_path / "c") == ["file"]
+    assert (tmp_path / "c/file").read_text() == "new" and not os.listdir(tmp_path / "a")
+
+
+def test_the_descriptors_folder_is_not_refused_where_it_is_no_link(book):
+    # On macOS, /dev/fd leads nowhere else.
+    book.demo("a", "import os\nos.path.realpath = lambda path: path\nos.listdir('/dev/fd')\n1 / 0")
+    [problem] = map(str, book.runs().problems)
+    assert "ZeroDivisionError" in problem and "reads:" not in problem

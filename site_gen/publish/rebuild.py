@@ -11,6 +11,7 @@ from site_gen.publish.config import is_self_contained, load, theme_sources, them
 from site_gen.publish.options import config_files, destination_of, settings_from
 from site_gen.publish.order import Order
 from site_gen.publish.stamp import Stamp
+from site_gen.run.environments import records_in
 from site_gen.run.runner import running
 from site_gen.store import Store
 
@@ -33,7 +34,8 @@ def rebuild(order: Order, stamps: Store) -> Stamp:
 
     own_sources = (root / name for name in layout.SOURCES)
     sources = tuple(dict.fromkeys([*own_sources, *theme_sources(config), *made.dictionary.other_sources]))
-    with_results = (*map(str, sources), *map(runner.stored.file_of, jobs))
+    environments = records_in(root / layout.ENVIRONMENTS) if any(job.needs for job in jobs) else []
+    with_results = (*map(str, [*sources, *environments]), *map(runner.stored.file_of, jobs))
     templates = (
         file
         for folder in (*theme.own_folders(config), root / layout.LOCALES)
@@ -43,6 +45,7 @@ def rebuild(order: Order, stamps: Store) -> Stamp:
         root=root,
         sources=with_results,
         sources_state=state_of(*with_results),
+        programs=frozenset(run.future.result().programs for run in runner.started.values()) - {""},
         head=made.dictionary.history.head,
         destination=destination_of(config),
         colab_url=settings.colab_url,

@@ -6,6 +6,7 @@ from pathlib import Path
 from site_gen.disk_state import state_of
 from site_gen.publish.destination import Destination
 from site_gen.read.history import history_of
+from site_gen.run.programs import state_of_programs
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,7 @@ class Stamp:
     root: Path
     sources: tuple[str, ...]  # The stored results are among them, since `run --force` changes those.
     sources_state: str
+    programs: frozenset[str]  # The demos that started a program found PATH in these states.
     head: str | None  # The pages' dates rest on this commit.
     destination: Destination
     colab_url: str | None  # It can change with git's remote, and with the CNAME there.
@@ -28,6 +30,7 @@ class Stamp:
         return (
             self.root == root
             and self.sources_state == state_of(*self.sources)
+            and all(state == state_of_programs() for state in self.programs)
             and self.head == history_of(root).head
             and self.colab_url == self.destination.colab_url()
         )

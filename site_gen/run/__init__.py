@@ -7,5 +7,6 @@ launchers   are warm processes that `preload` numpy and pyplot, and whose `keepe
 monitor     takes the output of such a fork, whose code is in `worker/`, and stops it at a limit
 transcript  sorts the output into blocks and `checks`, and `scrub` takes the builder's paths out
 screen      shows printed text as a terminal would
+programs    notices that a program on PATH has changed, and `outside_writes` that a demo wrote to ../
 failures    tells the user why a demo failed
 """

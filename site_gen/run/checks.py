@@ -1,5 +1,6 @@
 """The checks in what a demo printed."""
 
+import ast
 import re
 from dataclasses import dataclass
 
@@ -19,6 +20,23 @@ class Check:
     def line(self) -> int | None:
         """The line that states the check. The innermost is often a helper that all checks share."""
         return self.lines[-2:][0] if self.lines else None
+
+
+def has_checks_below(script: bytes, line: int) -> bool:
+    """Return whether a top-level statement below this line prints a check, itself or through a function."""
+    statements, names = ast.parse(script).body, set[str]()
+
+    def prints_a_check(statement: ast.stmt) -> bool:
+        return any(
+            (isinstance(node, ast.Name) and (node.id in names or node.id.startswith("check")))
+            or (isinstance(node, ast.Constant) and re.search(r"\[ok\]|^ok$|\bFAIL", str(node.value)))
+            for node in ast.walk(statement)
+        )
+
+    for statement in statements:
+        if isinstance(statement, ast.FunctionDef | ast.ClassDef) and prints_a_check(statement):
+            names.add(statement.name)
+    return any(statement.lineno > line and prints_a_check(statement) for statement in statements)
 
 
 def check_in(line: str, lines: tuple[int, ...] = ()) -> Check | None:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from packaging.specifiers import SpecifierSet
+from packaging.version import Version
 from uv import find_uv_bin
 
 from site_gen.problems import SiteGenError, last_lines
@@ -20,6 +21,7 @@ from site_gen.run.interpreter import Interpreter
 from site_gen.run.job import Needs
 from site_gen.store import Store, digest, locked
 
+OLDEST_PYTHON = "3.10"  # The code in `worker/` runs in the demo's Python, and needs this one.
 DESCRIBE = """
 import json, os, platform, site, sys
 library, prefixes = os.path.dirname(os.__file__), [sys.prefix, sys.base_prefix]
@@ -44,6 +46,11 @@ def interpreter_for(needs: Needs, folder: Path, occasion: str) -> Interpreter:
     return Interpreter.at(str(home / "bin/python"), *description)
 
 
+def records_in(folder: Path) -> list[Path]:
+    """Return a file for each environment in this folder, which changes when that is deleted or made again."""
+    return sorted(record.with_suffix("") / "pyvenv.cfg" for record in folder.glob("*.made"))
+
+
 def _make(needs: Needs, home: Path) -> list[Any]:
     shutil.rmtree(home, ignore_errors=True)
     script = home.with_suffix(".py")
@@ -58,6 +65,7 @@ def _make(needs: Needs, home: Path) -> list[Any]:
     script.write_text(header_text(needs.python, needs.dependencies, tools), encoding="utf-8")
     # The files are copied, since an edit of a linked one would reach uv's own cache.
     options = ["--quiet", "--active", "--compile-bytecode", "--link-mode=copy"]
+    options.append("--upgrade")  # uv would otherwise trust the list of versions that it has cached.
     # The builder's own Python is used wherever it is allowed, so that none has to be downloaded.
     python = sys.executable if platform.python_version() in SpecifierSet(needs.python) else needs.python
     command = [find_uv_bin(), "sync", "--script", str(script), "--python", python, *options]
@@ -68,6 +76,11 @@ def _make(needs: Needs, home: Path) -> list[Any]:
         raise UvError("\n".join(["uv cannot install what this header asks for:", *last_lines(done.stderr)]))
     described = subprocess.check_output([home / "bin/python", "-I", "-c", DESCRIBE], env={})
     description: list[Any] = json.loads(described)
+    if Version(description[0]) < Version(OLDEST_PYTHON):
+        raise UvError(
+            f"this header selects Python {description[0]}, but a demo needs {OLDEST_PYTHON} or later; "
+            f'write its line as:\n# requires-python = ">={OLDEST_PYTHON}"'
+        )
     return description
 
 

@@ -1,8 +1,9 @@
 """Where jobs run: on this machine's cores, or on a Dask cluster."""
 
+import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import BrokenExecutor, Executor, Future, InvalidStateError, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from site_gen.parallel import cores
@@ -10,6 +11,7 @@ from site_gen.problems import SiteGenError
 from site_gen.run.launchers import LAUNCHERS
 
 CONNECT_SECONDS = 10
+RESTART_SECONDS = 20  # A cluster that has lost all its workers gets this long to start another.
 
 
 @contextmanager
@@ -46,25 +48,51 @@ def cluster(address: str) -> Iterator[Executor]:
             raise SiteGenError(
                 f"the scheduler at {address} has no worker; start one with 'dask worker'"
             ) from None
-        yield _Cluster(client)
+        with _Cluster(client) as executor:
+            yield executor
 
 
 class _Cluster(Executor):
-    """Dask's own executor leaves its futures waiting for ever if the scheduler is lost."""
+    """Dask's own executor leaves its futures waiting for ever if the scheduler or the last worker is lost."""
 
     def __init__(self, client: Any) -> None:
         self.client = client
+        self._waiting: set[Future[Any]] = set()
+        self._is_shut_down = threading.Event()
+        threading.Thread(target=self._watch_workers, daemon=True).start()
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        self._is_shut_down.set()
+
+    def _watch_workers(self) -> None:
+        seconds_without = 0
+        while not self._is_shut_down.wait(1):
+            with suppress(Exception):  # The loss of the scheduler reaches each future through `relay`.
+                seconds_without = 0 if self.client.nthreads() else seconds_without + 1
+            for future in self._waiting.copy() if seconds_without > RESTART_SECONDS else ():
+                _fail(future, "it has no worker left; start one with 'dask worker', and build again")
 
     def submit(self, call: Callable[..., Any], /, *arguments: Any, **_: Any) -> Future[Any]:
         future: Future[Any] = Future()
+        self._waiting.add(future)
+        future.add_done_callback(self._waiting.discard)
 
         def relay(remote: Any) -> None:
             try:
                 future.set_result(remote.result())
             except SiteGenError as error:
-                future.set_exception(error)
+                _fail(future, error)
             except BaseException as error:
-                future.set_exception(BrokenExecutor(f"the cluster could not run this demo: {error}"))
+                _fail(future, str(error))
 
         self.client.submit(call, *arguments, pure=False).add_done_callback(relay)
         return future
+
+
+def _fail(future: Future[Any], reason: SiteGenError | str) -> None:
+    if isinstance(reason, str):
+        error: Exception = BrokenExecutor(f"the cluster could not run this demo: {reason}")
+    else:
+        error = reason
+    with suppress(InvalidStateError):  # Both Dask and the watch over its workers can end a future.
+        future.set_exception(error)

@@ -14,6 +14,7 @@ from site_gen import layout
 from site_gen.problems import Place, Problem, last_lines
 from site_gen.read.header import ALWAYS_THERE, OPENING, header_text
 from site_gen.read.model import Demo, Dictionary
+from site_gen.read.parameters import Choice
 from site_gen.run.interpreter import Interpreter
 from site_gen.run.job import top_names
 from site_gen.run.packages import packages_of
@@ -47,6 +48,16 @@ def problems_of(demo: Demo, result: Result, root: Path) -> Iterator[Problem]:
         of_demo = "" if place.path == demo.path else f" of {demo.path}"
         heading = f"in block '{block.name}'{of_demo}: {failure.summary}"
         yield Problem(place, "\n".join([heading, *details, *(refusals or _advice(demo, failure, root))]))
+
+
+def about_accident(demo: Demo, choice: Choice, failure: Failure) -> Problem:
+    """Return the problem for a parameter's value whose run was ended from outside."""
+    return Problem(
+        demo.script.place_of(demo.script.blocks[failure.block].line),
+        f"the run with {choice.name} = {choice.label} was interrupted: {failure.summary}\n"
+        "nothing of it was kept, so build again; if this value always ends so, for instance because the "
+        "machine runs out of memory, take it out of the parameter's values",
+    )
 
 
 def _as_typed(demo: Demo, traceback: str) -> str:

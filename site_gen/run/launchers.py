@@ -14,6 +14,7 @@ from pathlib import Path
 
 from site_gen.run.interpreter import Interpreter
 from site_gen.run.keepers import Keeper
+from site_gen.run.worker.protocol import PORTABLE_VARIABLE
 from site_gen.store import locked, user_cache
 
 NUMPY = ("numpy", "numpy.random")
@@ -25,7 +26,7 @@ FONT_LISTS = user_cache().resolve() / "font-lists"
 
 CERTIFICATES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 # A demo sees these of the builder's variables: where programs, libraries, certificates and proxies are.
-INHERITED = ("PATH", "LD_LIBRARY_PATH", *CERTIFICATES)
+INHERITED = ("PATH", "LD_LIBRARY_PATH", *CERTIFICATES, PORTABLE_VARIABLE)
 INHERITED_PROXIES = ("http_proxy", "https_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
 THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 

@@ -10,9 +10,11 @@ from threading import Event
 
 from site_gen.limits import GIB, MB, Limits
 from site_gen.run.launchers import LAUNCHERS, Recipe
-from site_gen.run.worker.protocol import Request
+from site_gen.run.worker.protocol import USES_LINUX, Request
 
 POLL_SECONDS = 0.5
+# A person or the system sends these. A demo that crashes ends with another signal, such as SIGSEGV.
+OUTSIDE_SIGNALS = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT)
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,8 @@ class Ending:
     printed: bytes
     seconds: float
     complaint: str | None  # It names the limit that was exceeded, or how else the run ended badly.
-    is_cut_short: bool
+    is_cut_short: bool = False
+    is_accident: bool = False  # The cause came from outside the demo.
 
 
 def launch_and_monitor(recipe: Recipe, request: Request, limits: Limits, stop: Event) -> Ending:
@@ -34,27 +37,56 @@ def launch_and_monitor(recipe: Recipe, request: Request, limits: Limits, stop: E
         keeper_id = keeper.start(request, writing)
         demos_end.close()
         if not keeper_id:
-            return Ending(b"", 0, f"Python {recipe.interpreter.version} could not be started", False)
+            return Ending(
+                b"", 0, f"Python {recipe.interpreter.version} could not be started", is_accident=True
+            )
 
         printed, exceeded = bytearray(), None
-        started = polled = time.monotonic()
-        while not exceeded and not stop.is_set():
-            if select.select([pipe], [], [], POLL_SECONDS)[0]:
+        clock = _Clock()
+        while not exceeded and not stop.is_set() and clock.suspended <= limits.timeout:
+            if select.select([pipe], [], [], clock.until_poll())[0]:
                 if not (chunk := pipe.read(2**16)):
                     break  # The keeper has ended the last process that could write.
                 printed += chunk
             if len(printed) > limits.output_mb * MB:
                 exceeded = "output_mb"
-            elif (now := time.monotonic()) - polled >= POLL_SECONDS:
-                exceeded, polled = gauge.exceeded(now - started, gauge.memory_below(keeper_id)), now
+            elif not clock.until_poll():
+                is_suspended, memory = _inspect(keeper_id, limits)
+                clock.advance(is_suspended)
+                exceeded = gauge.exceeded(clock.running, memory)
         # multiprocessing prints a warning before it frees shared memory, and a full pipe would block that.
         pipe.close()
-        status, peak_memory = keeper.wait(kill=bool(exceeded) or stop.is_set())
+        stays_suspended = clock.suspended > limits.timeout
+        status, peak_memory = keeper.wait(kill=bool(exceeded) or stop.is_set() or stays_suspended)
 
-    seconds = time.monotonic() - started
+    clock.advance(is_suspended=False)
+    seconds = clock.running
+    if stays_suspended:
+        complaint = f"a signal kept its process suspended for more than {limits.timeout:g} s"
+        return Ending(bytes(printed), seconds, complaint, is_cut_short=True, is_accident=True)
     if exceeded := exceeded or gauge.exceeded(seconds, peak_memory):
         return Ending(bytes(printed), seconds, _limit_complaint(exceeded, limits), is_cut_short=True)
-    return Ending(bytes(printed), seconds, _status_complaint(status), is_cut_short=False)
+    return Ending(bytes(printed), seconds, _status_complaint(status), is_accident=-status in OUTSIDE_SIGNALS)
+
+
+class _Clock:
+    """Counts the seconds in which a demo could run, apart from those in which it was suspended."""
+
+    def __init__(self) -> None:
+        self.running = self.suspended = 0.0
+        self._polled = time.monotonic()
+
+    def until_poll(self) -> float:
+        return max(self._polled + POLL_SECONDS - time.monotonic(), 0)
+
+    def advance(self, is_suspended: bool) -> None:
+        earlier, self._polled = self._polled, time.monotonic()
+        # A poll that comes far too late means that the machine slept, or that the builder was suspended.
+        step = gap if (gap := self._polled - earlier) < 3 * POLL_SECONDS else POLL_SECONDS
+        if is_suspended:
+            self.suspended += step
+        else:
+            self.running += step
 
 
 class _Gauge:
@@ -75,18 +107,27 @@ class _Gauge:
                     total += os.lstat(f"{parent}/{name}").st_size
         return total
 
-    def memory_below(self, keeper_id: int) -> int:
-        import psutil  # It is slow to import, and a quick demo is never polled.
 
-        with suppress(psutil.Error):
-            processes = psutil.Process(keeper_id).children(recursive=True)
-            resident: int = sum(process.memory_info().rss for process in processes)
-            if resident <= self.limits.memory_gib * GIB:
-                return resident
-            # Forked children share pages. Counting each page once is slow, so it comes second.
-            usages = [process.memory_full_info() for process in processes]
-            return sum(getattr(usage, "pss", usage.uss) for usage in usages)
-        return 0
+def _inspect(keeper_id: int, limits: Limits) -> tuple[bool, int]:
+    """Return whether any of the demo's processes is suspended, and how much memory they use together."""
+    import psutil  # The import is slow, and a quick demo is never polled.
+
+    is_suspended, resident = False, {}
+    with suppress(psutil.Error):
+        for process in psutil.Process(keeper_id).children(recursive=True):
+            with suppress(psutil.Error):
+                is_suspended |= process.status() == psutil.STATUS_STOPPED
+                resident[process] = process.memory_info().rss
+    # Forked children share pages. Counting each page once is slow, and on macOS only root may do it.
+    if USES_LINUX and sum(resident.values()) > limits.memory_gib * GIB:
+        for process in resident:
+            try:
+                resident[process] = process.memory_full_info().pss
+            except psutil.NoSuchProcess:
+                resident[process] = 0
+            except psutil.AccessDenied:
+                continue
+    return is_suspended, sum(resident.values())
 
 
 def _limit_complaint(name: str, limits: Limits) -> str:
@@ -97,6 +138,8 @@ def _limit_complaint(name: str, limits: Limits) -> str:
 
 
 def _status_complaint(status: int) -> str | None:
+    if -status in OUTSIDE_SIGNALS:
+        return f"killed by signal {-status} ({signal.strsignal(-status)})"
     if status < 0:
         return f"crashed with signal {-status} ({signal.strsignal(-status)})"
     return f"exited with status {status}" if status else None

@@ -5,6 +5,7 @@ import sys
 
 from site_gen.run.job import Job, top_names
 from site_gen.run.launchers import NUMPY, PYPLOT
+from site_gen.run.worker.protocol import USES_LINUX
 
 # All that importing pyplot brings in, beside the standard library.
 WARM = {"numpy", "matplotlib", "mpl_toolkits", "PIL", "cycler", "dateutil", "kiwisolver", "packaging"}
@@ -13,7 +14,7 @@ WARM |= {"pyparsing", "six", "contourpy", "fontTools", "matplotlibrc"}
 
 def preload_for(job: Job) -> tuple[str, ...]:
     """Those that the script imports before it does anything that could change how they load."""
-    if sys.platform != "linux" or top_names(job.inputs) & (WARM | sys.stdlib_module_names):
+    if not USES_LINUX or top_names(job.inputs) & (WARM | sys.stdlib_module_names):
         return ()  # On macOS, system libraries that numpy loads do not survive a fork.
     imported: set[str] = set()
     for statement in ast.parse(job.script).body:

@@ -57,6 +57,7 @@ class Failure:
     traceback: str = ""
     where: tuple[str, int] | None = None  # This is a file beside the script, and a line.
     missing_module: str | None = None
+    is_accident: bool = False  # The cause came from outside, so the run says nothing about its demo.
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,7 @@ class Result:
     failure: Failure | None = None
     refusals: tuple[Refusal, ...] = ()
     exit_line: int | None = None  # The top-level statement in this line called `sys.exit`.
+    exits_before_checks: bool = False  # The code below that line has checks.
     figure_spans_blocks: bool = False
     # Each is a block and the number of a figure that was open at its end, where a download has to step in:
     # in a notebook the figure was closed there, and in a script it was not ready to be shown.
@@ -81,7 +83,8 @@ class Result:
     used_network: bool = False  # Its job allowed connections.
     python: str = ""
     pins: tuple[str, ...] = ()
-    surroundings: str = ""  # This digest covers Python, its packages and what the job `reads`.
+    surroundings: str = ""  # This covers Python, its packages, what the job `reads`, and `programs`.
+    programs: str = ""  # This is the state of the programs on PATH, if the demo started any.
     seconds: float = 0
     run_id: str = field(default_factory=secrets.token_hex)  # It tells this run from others of the same job.
 
@@ -92,6 +95,10 @@ class Result:
     @property
     def python_specifier(self) -> str:
         return f"=={self.python.rpartition('.')[0]}.*"
+
+    @property
+    def is_accident(self) -> bool:
+        return bool(self.failure and self.failure.is_accident)
 
     @property
     def passed(self) -> bool:

@@ -21,6 +21,7 @@ from site_gen.run.failures import problems_of
 from site_gen.run.interpreter import Interpreter
 from site_gen.run.job import Job, job_for
 from site_gen.run.launchers import LAUNCHERS
+from site_gen.run.programs import state_of_programs
 from site_gen.run.result import Result
 from site_gen.run.run_job import Host, run_unless_current
 from site_gen.run.stored import StoredResults
@@ -71,7 +72,7 @@ class Runner:
         key = job.key, self._installation, job.policy.reads and state_of(*job.policy.paths())
         self._wanted.add(key)
         run = self.started.get(key)
-        if run and not force and not self._is_superseded(run):
+        if run and not force and not self._is_superseded(run) and not self._has_old_programs(run):
             return run
         stored = None if force or not is_stored else self.stored.get(job)
         reusable = stored if stored and (stored.passed or may_fail) else None
@@ -82,8 +83,9 @@ class Runner:
         def finish(done: Future[Result | None]) -> None:
             try:
                 fresh = done.result()
-                # A run that we have ended ourselves says nothing about its demo.
-                if fresh and is_stored and not (run.stop.is_set() or LAUNCHERS.is_stopped):
+                # A run that we or an accident have ended says nothing about its demo.
+                was_stopped = run.stop.is_set() or LAUNCHERS.is_stopped
+                if fresh and is_stored and not (was_stopped or fresh.is_accident):
                     self.stored.set(job, fresh)  # A failure is stored too, since it ends the earlier success.
                 run.was_reused, run.stored_state = not fresh, self.stored.state_of(job)
                 run.future.set_result(fresh or reusable)  # type: ignore[arg-type]
@@ -166,6 +168,10 @@ class Runner:
 
     def _is_superseded(self, run: Run) -> bool:
         return bool(run.stored_state) and run.stored_state != self.stored.state_of(run.job)
+
+    def _has_old_programs(self, run: Run) -> bool:
+        programs = run.is_taken and not run.future.exception() and run.future.result().programs
+        return bool(programs) and not self.is_remote and programs != state_of_programs()
 
     def _look_around(self) -> tuple[object, Host]:
         builder, occasion = Interpreter.of_builder(), secrets.token_hex(8)

@@ -13,7 +13,16 @@ from pathlib import Path
 
 from site_gen.run.job import Job
 from site_gen.run.launchers import FONT_LISTS
-from site_gen.run.worker.protocol import HOME, MATPLOTLIB, REQUEST, TEMPORARY, Request, Seal
+from site_gen.run.worker.protocol import (
+    DICTIONARY,
+    HOME,
+    MATPLOTLIB,
+    OWN_NAMES,
+    REQUEST,
+    TEMPORARY,
+    Request,
+    Seal,
+)
 
 SPARE_BYTES = 2**16
 
@@ -24,7 +33,7 @@ class Scratch:
 
     def __init__(self, top: Path, job: Job) -> None:
         self.top, self.job = top, job
-        self.folder = (top / "dictionary" / job.path).parent
+        self.folder = (top / DICTIONARY / job.path).parent
 
     def furnish(self, seal: Seal) -> Request:
         self.folder.mkdir(parents=True)
@@ -59,14 +68,30 @@ class Scratch:
     def written_files(self) -> Iterator[tuple[str, bytes]]:
         """Those that are new or changed. A link that leads outside could publish the builder's files."""
         given = self.job.files
-        for file in sorted(self.folder.rglob("*")) if self.folder.resolve() == self.folder else ():
+        for file in sorted(self.folder.rglob("*")) if _real(self.folder) == self.folder else ():
             path = file.relative_to(self.folder)
-            is_own = file.resolve().is_relative_to(self.folder) and not {"__pycache__", ".git"} & {
-                *path.parts
-            }
+            is_own = _real(file).is_relative_to(self.folder) and not {"__pycache__", ".git"} & {*path.parts}
             is_readable = is_own and file.is_file() and os.access(file, os.R_OK)
             if is_readable and (content := file.read_bytes()) != given.get(str(path)):
                 yield str(path), content
+
+    def changed_outside(self) -> list[str]:
+        """Return the files above the demo's folder that are new, changed or gone, by their paths from it."""
+        given = {path: content for path, content in self.job.inputs.items() if path.startswith("../")}
+        own, changed = {self.folder, *(self.top / name for name in OWN_NAMES)}, []
+        for parent, folders, names in os.walk(self.top):
+            folders[:] = (n for n in folders if n != "__pycache__" and Path(parent, n) not in own)
+            for file in {Path(parent, name) for name in names} - own:
+                content = given.pop(path := os.path.relpath(file, self.folder), None)
+                is_readable = not file.is_symlink() and file.is_file() and os.access(file, os.R_OK)
+                if content is None or not is_readable or file.read_bytes() != content:
+                    changed.append(path)
+        return sorted([*changed, *given])
+
+
+def _real(path: Path) -> Path:
+    """Return the path without links. `Path.resolve` would raise an error for a link that leads to itself."""
+    return Path(os.path.realpath(path))
 
 
 @contextmanager

@@ -16,7 +16,11 @@ from site_gen.run.scrub import Scrubber
 DENIED_FILE = re.compile(r"""(?:['"‘](/[^'"’]+)['"’]|(?<![\w.])(/[^:'"]+))""")
 DENIED_WRITE = re.compile(r"creat|writ|remov|touch|truncat|mkdir", re.I)
 DENIED_CONNECTION = re.compile(
-    r"(?:ailed to|ouldn't|ould not|nable to) connect(?: to)? ?([\w.-]*)|connect.*denied"
+    r"(?:ailed to|ouldn't|ould not|nable to) connect(?: to)? ?([\w.-]*)|connect.*(?:denied|not permitted)"
+)
+# An exception says this when a signal has interrupted the demo, or has ended one of its child processes.
+SIGNALLED = re.compile(
+    r"KeyboardInterrupt|BrokenProcessPool|TerminatedWorker|.* died with <Signals.SIG(KILL|TERM)"
 )
 
 
@@ -109,7 +113,7 @@ class Transcript:
         """The first one, since later ones often follow from it."""
         for block, error in self.events["error"]:
             texts = {name: self.scrub.text(error[name]) for name in ("summary", "traceback") if name in error}
-            return Failure(block, **error | texts)
+            return Failure(block, **error | texts, is_accident=bool(SIGNALLED.match(texts["summary"])))
         return None
 
     def refusals(self) -> Iterator[Refusal]:
@@ -118,7 +122,8 @@ class Transcript:
         last_words = b"".join(pieces)[-5000:].decode(errors="replace").splitlines()
         for line in last_words + [error["summary"] for error in self.recorded("error")]:
             if "Permission denied" in line and (paths := DENIED_FILE.findall(line)):
-                is_write = DENIED_WRITE.search(DENIED_FILE.sub("", line))
-                yield Refusal("write" if is_write else "read", "".join(paths[-1]))
+                words = DENIED_FILE.sub("", line)
+                action = "write" if DENIED_WRITE.search(words) else "read"
+                yield Refusal("connect" if "connect" in words.lower() else action, "".join(paths[-1]))
             elif connection := DENIED_CONNECTION.search(line[:500]):
                 yield Refusal("connect", connection[1] or "")

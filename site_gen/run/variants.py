@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from site_gen.read.model import Demo
 from site_gen.read.parameters import Choice
+from site_gen.run.failures import about_accident
 from site_gen.run.job import Job, job_for
 from site_gen.run.result import Result
 from site_gen.run.runner import Run, Runner, Runs
@@ -34,6 +35,9 @@ def with_variants(
         runner.wait_for(started, news=news)
     variants, problems = defaultdict[str, dict[Choice, Result]](dict), list(runs.problems)
     for run, (demo, choice) in started.items():
-        if result := run.take(demo, problems):
+        result = run.take(demo, problems)
+        if result and result.failure and result.is_accident:
+            problems.append(about_accident(demo, choice, result.failure))
+        elif result:
             variants[demo.name][choice] = result
     return replace(runs, variants=dict(variants), problems=tuple(problems))

@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from .protocol import Request
+from .protocol import USES_LINUX, Request
 
 PR_SET_CHILD_SUBREAPER = 36
 TRACKER_SECONDS = 2
@@ -25,7 +25,7 @@ def keep(channel_fd: int) -> Request:
     with how the demo ended.
     """
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    if sys.platform == "linux":
+    if USES_LINUX:
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # We then inherit even a daemon.
     with socket.socket(fileno=channel_fd) as channel, suppress(ConnectionError):
         while (output_fd := _next_output(channel)) is not None:
@@ -113,7 +113,7 @@ def _is_resource_tracker(pid: int) -> bool:
 
 def _children() -> list[int]:
     found = []
-    for pid in filter(str.isdigit, os.listdir("/proc") if sys.platform == "linux" else ()):
+    for pid in filter(str.isdigit, os.listdir("/proc") if USES_LINUX else ()):
         with suppress(OSError), open(f"/proc/{pid}/stat", "rb") as stat:
             if int(stat.read().rpartition(b")")[2].split()[1]) == os.getpid():
                 found.append(int(pid))

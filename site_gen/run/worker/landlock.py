@@ -1,41 +1,53 @@
 """Asks Linux to hold this process and all its children to a seal. See landlock(7)."""
 
 import ctypes
+import errno
+import functools
 import os
 import struct
-import sys
+from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
-from .protocol import Seal
+from .protocol import USES_LINUX, Seal
 
 CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
 ASK_VERSION, PATH_BENEATH, PR_SET_NO_NEW_PRIVS = 1, 1, 38
 
 EXECUTE, WRITE_FILE, READ_FILE, READ_DIR = 1, 2, 4, 8
-MAKE_DEVICES, TRUNCATE = 1 << 6 | 1 << 11, 1 << 14
+MAKE_DEVICES, TRUNCATE, RESOLVE_UNIX = 1 << 6 | 1 << 11, 1 << 14, 1 << 16
 FILE_RIGHTS = EXECUTE | WRITE_FILE | READ_FILE | TRUNCATE  # The other rights apply to folders alone.
 CONNECT_TCP = 2
-ABSTRACT_SOCKETS_AND_SIGNALS = 3
+ABSTRACT_SOCKETS, SIGNALS = 1, 2
+# The C library looks up the names of users and groups through the sockets in these folders.
+NAME_SERVICES = ["/var/run/nscd", "/var/run/nslcd", "/var/lib/sss/pipes", "/run/systemd/userdb"]
 CAPABILITIES_VERSION = 0x20080522
 OWN_ANY_FILE = 0b1011  # The bits are CAP_CHOWN, CAP_DAC_OVERRIDE and CAP_FOWNER.
 
 _LIBC = ctypes.CDLL(None, use_errno=True)
 
 
+def abi_version() -> int:
+    """Return the kernel's version of Landlock, which is below 1 if it has none."""
+    return int(_LIBC.syscall(CREATE_RULESET, None, 0, ASK_VERSION)) if USES_LINUX else 0
+
+
 def restrict(seal: Seal) -> None:
     """Each version of Landlock knows more rights. Without any, the guard is the only seal."""
-    version = _LIBC.syscall(CREATE_RULESET, None, 0, ASK_VERSION) if sys.platform == "linux" else 0
-    if version < 1:
+    if (version := abi_version()) < 1:
         return
     all_rights = (1 << 12 + min(version, 3)) - 1
     connections = CONNECT_TCP if version >= 4 and not (seal["network"] or seal["local_port"]) else 0
-    scopes = ABSTRACT_SOCKETS_AND_SIGNALS if version >= 6 else 0
-    handled = struct.pack("=QQQ", all_rights, connections, scopes)
+    # Landlock always lets a demo connect to a Unix socket that one of its own processes has bound.
+    unix_sockets = RESOLVE_UNIX if version >= 9 and not seal["network"] else 0
+    scopes = SIGNALS | (0 if seal["network"] else ABSTRACT_SOCKETS) if version >= 6 else 0
+    handled = struct.pack("=QQQ", all_rights | unix_sockets, connections, scopes)
     ruleset = _call(CREATE_RULESET, handled, ctypes.c_size_t(len(handled)), 0)
     for paths, rights in (
         (seal["readable"], EXECUTE | READ_FILE | READ_DIR),
         (seal["listable"], READ_DIR),
         (seal["writable"], all_rights & ~MAKE_DEVICES),
+        (NAME_SERVICES if unix_sockets else [], unix_sockets),
     ):
         for path in paths:
             with suppress(OSError):  # A path that cannot be opened now stays closed to the demo.
@@ -46,6 +58,40 @@ def restrict(seal: Seal) -> None:
     kept = OWN_ANY_FILE if os.geteuid() == 0 else 0
     _LIBC.capset(struct.pack("=Ii", CAPABILITIES_VERSION, 0), struct.pack("=6I", kept, kept, 0, 0, 0, 0))
     os.close(ruleset)
+
+
+def allow_moves() -> None:
+    """Let Python code move a file into another folder by copying it, where Landlock 1 refuses every move."""
+    if abi_version() == 1:
+        vars(os).update(rename=_or_copy(os.rename), replace=_or_copy(os.replace))
+
+
+def _or_copy(rename: Callable[..., None]) -> Callable[..., None]:
+    @functools.wraps(rename)
+    def move(src: Any, dst: Any, **folders: int | None) -> None:
+        try:
+            rename(src, dst, **folders)
+        except OSError as error:
+            if error.errno != errno.EXDEV or any(folders.values()):
+                raise
+            import shutil
+
+            # A last rename within the target's folder replaces the target as the first would have.
+            source, beside = os.fsdecode(src), f"{os.fsdecode(dst).rstrip('/')}.moving-{os.getpid()}"
+            is_folder = os.path.isdir(source) and not os.path.islink(source)
+            remove: Callable[[str], None] = shutil.rmtree if is_folder else os.remove
+            if is_folder:
+                shutil.copytree(source, beside, symlinks=True)
+            else:
+                shutil.copy2(source, beside, follow_symlinks=False)
+            try:
+                rename(beside, dst)
+            except OSError:
+                remove(beside)
+                raise
+            remove(source)
+
+    return move
 
 
 def _allow(ruleset: int, path: str, rights: int) -> None:

@@ -27,7 +27,8 @@ def fork_keepers(control_fd: int, preload: list[str]) -> Request:
     with socket.socket(fileno=control_fd) as control:
         while fds := socket.recv_fds(control, 1, 1)[1]:
             # Python warns of forking with threads, but BLAS is held to one.
-            with warnings.catch_warnings(action="ignore"):
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
                 child = os.fork()
             if child == 0:
                 control.close()

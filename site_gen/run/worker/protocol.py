@@ -4,10 +4,17 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 from typing import TypedDict
 
+# Setting this variable turns off all that only Linux has, so that the tests can run the code for macOS.
+PORTABLE_VARIABLE = "SITE_GEN_PORTABLE"
+USES_LINUX = sys.platform == "linux" and not os.environ.get(PORTABLE_VARIABLE)
+
+DICTIONARY = "dictionary"  # This part of the scratch folder holds the copy of the script and its inputs.
 # These lie in the scratch folder, beside the copy of the script and its inputs.
 HOME, TEMPORARY, MATPLOTLIB, LOG, REQUEST = "home", "tmp", "matplotlib", "log.jsonl", "request.json"
+OWN_NAMES = (HOME, TEMPORARY, MATPLOTLIB, LOG, REQUEST)
 REQUEST_VARIABLE = "SITE_GEN_REQUEST"  # It tells a demo's children where the request is.
 # A page can show these files.
 PICTURES = {".svg": "image/svg+xml", ".png": "image/png", ".gif": "image/gif", ".webp": "image/webp"}
@@ -45,7 +52,13 @@ class Log:
     """Events go to a file at once, so that a crash loses none and children can add theirs."""
 
     def __init__(self, scratch: str) -> None:
-        self.file = os.open(f"{scratch}/{LOG}", os.O_WRONLY | os.O_APPEND)
+        self.path = f"{scratch}/{LOG}"
+        self.file = os.open(self.path, os.O_WRONLY | os.O_APPEND)
 
     def record(self, kind: str, value: object) -> None:
         os.write(self.file, json.dumps([kind, value]).encode() + b"\n")
+
+    def has(self, kind: str, value: object) -> bool:
+        """Return whether any process of the demo has recorded this event."""
+        with open(self.path, encoding="utf-8") as lines:
+            return json.dumps([kind, value]) + "\n" in lines

@@ -4,6 +4,7 @@ import base64
 import itertools
 import json
 import os
+import resource
 import sys
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
@@ -12,7 +13,7 @@ from typing import Any
 from .displays import Displays
 from .figures import Figures
 from .guard import Guard
-from .protocol import Log, Request
+from .protocol import DICTIONARY, Log, Request
 from .values import quotable_values
 
 
@@ -20,6 +21,7 @@ class Recorder:
     def __init__(self, request: Request, log: Log, guard: Guard, variables: dict[str, Any]) -> None:
         self.script, self.token = request["script"], request["token"]
         self.pid, self.folder = os.getpid(), os.path.dirname(self.script)
+        self.dictionary = f"{request['scratch']}/{DICTIONARY}"
         self.log, self.guard, self.variables = log, guard, variables
         self.output = os.dup(1)  # The demo may redirect its own.
         self.block = 0
@@ -107,7 +109,7 @@ class Recorder:
             self.values[name] = earlier[name] if is_old else (written, self.block)
 
     def scan_files(self) -> Iterator[tuple[str, tuple[int, int, int]]]:
-        for parent, _, names in os.walk(self.folder):
+        for parent, _, names in os.walk(self.dictionary):
             for path in (f"{parent}/{name}" for name in names):
                 with suppress(FileNotFoundError):  # A child process may be at work.
                     status = os.lstat(path)
@@ -118,6 +120,8 @@ class Recorder:
             self.close_block(assigned)
             self.variables = {}  # Holding on to them would keep Python from closing the demo's files at exit.
             self.log.record("values", self.values)
+            if resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss:
+                self.log.record("had_children", True)  # C code can start a program with no audit event.
             self.log.record("modules", [name for name in list(sys.modules) if "." not in name])
             try:
                 self.figures.close_block()

@@ -20,6 +20,7 @@ def run(request: Request, loaded_at_start: set[str]) -> None:
     # Python remembers the names in each folder that it imports from, and the seal may hide some of those.
     PathFinder.find_spec("a module that is nowhere")
     landlock.restrict(request["seal"])
+    landlock.allow_moves()
     guard = Guard(request, log)
     _move_in(request, loaded_at_start)
     variables = vars(_new_main_module(script))
@@ -42,7 +43,7 @@ def run(request: Request, loaded_at_start: set[str]) -> None:
         exit_code = 1
     finally:
         recorder.finish(assigned_last)  # At exit it would be too late, since Matplotlib closes its figures.
-    teardown.exit_with(exit_code)
+    teardown.exit_with(exit_code, request["scratch"])
 
 
 def _move_in(request: Request, loaded_at_start: set[str]) -> None:
@@ -70,7 +71,8 @@ def _move_matplotlib(own_folder: str) -> None:
     """A preloaded Matplotlib has noted the launcher's cache folder, which no demo may write."""
     os.environ["MPLCONFIGDIR"] = own_folder
     if tex := sys.modules.get("matplotlib.texmanager"):
-        tex.TexManager._cache_dir = Path(own_folder, "tex.cache")
+        # Older versions of Matplotlib, such as 3.9, call this attribute `_texcache`.
+        tex.TexManager._cache_dir = tex.TexManager._texcache = Path(own_folder, "tex.cache")
         vars(sys.modules["matplotlib"]).update(
             get_cachedir=lambda: own_folder, get_configdir=lambda: own_folder
         )
