@@ -222,7 +222,7 @@ def test_a_demo_runs_in_the_python_that_its_header_asks_for(book, python_at, ver
         # %% Work
         if __name__ == "__main__":
             with concurrent.futures.ProcessPoolExecutor(1) as pool, multiprocessing.Manager() as manager:
-                print(sys.version[:4], manager.list(pool.map(Model().twice, [21])))
+                print(sys.version[:4], manager.list([*pool.map(Model().twice, [21])]))
             unclosed = gzip.open("a.gz", "wt")
             unclosed.write("whole")
     """

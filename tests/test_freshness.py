@@ -255,14 +255,15 @@ def test_a_demo_that_starts_a_program_runs_again_when_one_changes(book, tmp_path
         "listed": "subprocess.run(['outer'])",
         "shell": "os.system('outer')",
         "replaced": "os.execvp('outer', ['outer'])",
+        "found": "print(open(shutil.which('inner')).read().split()[-1])",
         "from_c": "ctypes.CDLL(None).system(b'outer')",
     }
     for name, code in starts.items():
-        book.demo(name, f"import ctypes, os, subprocess\n{code}")
+        book.demo(name, f"import ctypes, os, shutil, subprocess\n{code}")
     book.demo("plain", "print(1)")
     book.put("../bin/outer", "#!/bin/sh\ninner").chmod(0o755)
     path = {"PATH": f"{PROGRAMS}:{tmp_path}/first:{tmp_path}/bin:{os.environ['PATH']}"}
-    for folder, word, count in [("bin", "old", 5), ("bin", "new", 4), ("first", "earlier", 4)]:
+    for folder, word, count in [("bin", "old", 6), ("bin", "new", 5), ("first", "earlier", 5)]:
         book.put(f"../{folder}/inner", f"#!/bin/sh\necho {word}").chmod(0o755)
         assert f"{count} ran" in book.cli("build", env=path)
         assert {book.printed(name) for name in starts} == {f"{word}\n"}

@@ -184,12 +184,13 @@ def test_a_unix_socket_is_a_connection(book, run, unix_server, prefix):
 @pytest.mark.linux
 @pytest.mark.parametrize(("prefix", "since"), [("", 9), ("\0", 6)], ids=["path", "abstract"])
 def test_a_new_landlock_keeps_another_program_from_a_unix_socket(book, unix_server, prefix, since):
-    connect = f"import socket; socket.socket(socket.AF_UNIX).connect({unix_server(prefix)!r})"
+    connect = f"import os, socket; error = socket.socket(socket.AF_UNIX).connect_ex({unix_server(prefix)!r})"
+    connect += "; exit(error and f'cannot connect: {os.strerror(error)}')"
     # With -I, Python does not load the audit hook, so it stands for any other program.
     book.demo(
         "a", f"import subprocess, sys\nsubprocess.run([sys.executable, '-Ic', {connect!r}], check=True)"
     )
-    assert bool(book.runs().problems) == (landlock.abi_version() >= since)
+    assert ("network: true" in str(book.runs().problems)) == (landlock.abi_version() >= since)
 
 
 def test_a_demo_may_connect_to_its_own_unix_sockets(book, run):

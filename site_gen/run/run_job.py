@@ -65,7 +65,7 @@ def run_job(job: Job, recipe: Recipe, root: Path | None = None, stop: Event | No
             try:
                 transcript = Transcript(ending.printed, log.read(), request["token"], scrub)
                 result = _gather(scratch, ending, transcript, packages)
-                if transcript.recorded("program") or transcript.recorded("had_children"):
+                if transcript.recorded("program") or transcript.recorded("used_path"):
                     result = replace(result, programs=state_of_programs(unchanged_since_ns=started_ns))
             except (ValueError, TypeError, LookupError, ArithmeticError):
                 summary = ending.complaint or "it damaged the record of its own run"

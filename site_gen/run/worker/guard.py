@@ -7,12 +7,14 @@ the guard is all that there is.
 from __future__ import annotations
 
 import errno
+import functools
 import json
 import os
 import sys
 from typing import Any
 
 from .errors import watch_processes
+from .imports import after_import
 from .landlock import allow_moves
 from .protocol import OWN_NAMES, REQUEST_VARIABLE, Log, Request
 
@@ -59,6 +61,18 @@ class Guard:
                 handlers[event](*arguments)
 
         sys.addaudithook(on_audit)
+        after_import("shutil", self.watch_which)
+
+    def watch_which(self, shutil: Any) -> None:
+        """Record each search for a program, since one that is missing today may be installed tomorrow."""
+        which = shutil.which
+
+        @functools.wraps(which)
+        def watched(*arguments: Any, **options: Any) -> Any:
+            self.log.record("used_path", True)
+            return which(*arguments, **options)
+
+        shutil.which = watched
 
     def open(self, path: Any, mode: object, flags: int) -> None:
         if flags & WRITING:

@@ -121,7 +121,7 @@ class Recorder:
             self.variables = {}  # Holding on to them would keep Python from closing the demo's files at exit.
             self.log.record("values", self.values)
             if resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss:
-                self.log.record("had_children", True)  # C code can start a program with no audit event.
+                self.log.record("used_path", True)  # C code can start a program with no audit event.
             self.log.record("modules", [name for name in list(sys.modules) if "." not in name])
             try:
                 self.figures.close_block()
