@@ -78,7 +78,7 @@ def problems_after(runs: Runs, site: Site) -> list[Problem]:
 
 
 def _builds_reader(runner: Runner) -> Reader:
-    return Reader(runner.root, runner.start_early, Store(runner.root / layout.SCRIPTS, state_of_tool()))
+    return Reader(runner.root, Store(runner.root / layout.SCRIPTS, state_of_tool()))
 
 
 def _read(

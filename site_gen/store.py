@@ -29,33 +29,46 @@ def edition_of(code: Path, *earlier: str) -> str:
 
 
 class Store:
-    """Values by name. Those of another `edition`, whose classes may differ, are never unpickled."""
+    """Pickled values in a folder, by name.
+
+    `edition` covers the code that made the values. What other code stored is never unpickled.
+    A value's own `version` covers what it was made from, and a new version replaces the old one.
+    """
 
     def __init__(self, folder: Path, edition: str = "") -> None:
         self.folder, self.edition = folder, edition.encode()
 
-    def get(self, name: str) -> Any:
+    def get(self, name: str, version: object = None) -> Any:
+        """Return the value of this name and version, or None if there is none."""
         with suppress(OSError):
             stored = memoryview((self.folder / name).read_bytes())
             if (content := stored[CHECKSUM_SIZE:]) and stored[:CHECKSUM_SIZE] == self._checksum(content):
-                return pickle.loads(content)
+                stored_version, value = pickle.loads(content)
+                return value if stored_version == version else None
         return None
 
-    def set(self, name: str, value: object, timeout: object = None) -> None:
-        """The signature is the one that Jinja asks of a store for compiled templates."""
-        content = pickle.dumps(value)
+    def set(self, name: str, value: object, version: object = None) -> None:
+        content = pickle.dumps((version, value))
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_bytes(self._checksum(content) + content)
 
     def kept(self, name: str, version: object, make: Callable[[], Value]) -> Value:
-        """Calls `make` unless this version is stored. A new version takes the place of the old one."""
-        stored: tuple[object, Value] | None = self.get(name)
-        if not stored or stored[0] != version:
-            self.set(name, stored := (version, make()))
-        return stored[1]
+        """Return the value of this name and version. If there is none, call `make` and store its value."""
+        value: Value | None = self.get(name, version)
+        if value is None:
+            self.set(name, value := make(), version)
+        return value
+
+    def keep_only(self, is_wanted: Callable[[str], bool]) -> None:
+        """Delete each value whose name is not wanted."""
+        for parent, _, names in os.walk(self.folder):
+            for file in (Path(parent, name) for name in names):
+                if not is_wanted(str(file.relative_to(self.folder))):
+                    file.unlink(missing_ok=True)
 
     def _checksum(self, content: bytes | memoryview) -> bytes:
-        return zlib.crc32(content, zlib.crc32(self.edition)).to_bytes(CHECKSUM_SIZE)
+        # The prefix names the layout of these files, which earlier releases wrote without versions.
+        return zlib.crc32(content, zlib.crc32(b"versioned " + self.edition)).to_bytes(CHECKSUM_SIZE)
 
 
 @contextmanager

@@ -269,7 +269,7 @@ def test_restructured_text(book):
 
 
 def test_plain_demos_load_no_library_for_other_formats(book):
-    book.demo("a", '"""\nTitle\n=====\n\nPlain words (two), over\ntwo lines.\n"""\n# %% With k=3\nprint(1)')
+    book.demo("a", '"""\nPlain words (two), over\ntwo lines.\n"""\n# %% With k=3\nprint(1)')
     imports = book.cli("build", env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert not re.search(r"\| +(docutils|jupytext|nbformat)\b", imports) and "markdown_it" in imports
     assert (

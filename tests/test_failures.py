@@ -162,7 +162,7 @@ def test_shared_memory_does_not_outlive_a_demo(book, ending, status):
     assert not Path("/dev/shm", name).exists()
 
 
-def test_demos_that_share_a_keeper_start_alike(book):
+def test_demos_from_one_fork_server_start_alike(book):
     start = """import os, signal
 print(sorted(os.listdir("/dev/fd")), signal.getsignal(signal.SIGCHLD), signal.set_wakeup_fd(-1))
 print(os.getppid())

@@ -240,7 +240,7 @@ def test_after_random_edits_the_preview_equals_a_clean_build(book, tmp_path, see
 
 
 @pytest.mark.parametrize("program", ["site-gen", "mkdocs"])
-def test_a_demo_that_started_early_does_not_hold_up_the_report_of_a_broken_link(book, program):
+def test_a_slow_demo_does_not_hold_up_the_report_of_a_broken_link(book, program):
     book.demo("a", "__import__('time').sleep(10**6)", timeout=10**6)
     book.entry("b", "See [[nothing]].")
     done = sh(program, "build", cwd=book.root)
@@ -294,3 +294,15 @@ def test_deleting_the_environments_gets_newer_versions(book, tmp_path, monkeypat
         shutil.rmtree(book.root / ".cache/site-gen/environments")
         book.cli("build")
         assert book.printed("a") == "2\n"
+
+
+def test_the_cache_drops_what_it_holds_of_a_deleted_demo(book):
+    book.demo("gone", "print(1)")
+    book.demo("draft", "print(2)")
+    book.cli("build")
+    book.entry("draft", draft=True)
+    for path in ("demos/gone.py", "entries/gone.yaml"):
+        (book.root / path).unlink()
+    book.cli("build")
+    cached = " ".join(contents(book.root / ".cache"))
+    assert "runs/draft/" in cached and "gone" not in cached

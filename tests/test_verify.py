@@ -15,7 +15,8 @@ PLOT = "import matplotlib.pyplot as plt, numpy as np\n# %% Draw\nplt.plot(np.ran
 @pytest.mark.parametrize(
     ("source", "words"),
     [
-        (PLOT, "notebook draws another figure"),
+        (PLOT, "script draws another figure"),
+        (PLOT + "plt.show()", "notebook draws another figure"),
         (PLOT + "plt.savefig('a.svg')", "script draws another figure"),
         ("import time\nprint(time.strftime('%F', time.localtime(1700000000)))", "time zone"),
         (

@@ -26,13 +26,12 @@ def audit(runner: Runner, demos: Collection[Demo], results: Mapping[str, Result]
         if (result := results.get(demo.name)) and result.passed:
             job = job_for(demo)
             keys[demo.name] = digest(job.key, result.surroundings, result.checks)
-            key, earlier = store.get(demo.name) or (None, [])
-            verdicts[demo.name] = earlier if key == keys[demo.name] else []
+            verdicts[demo.name] = store.get(demo.name, keys[demo.name]) or []
             if result.checks and not verdicts[demo.name]:
                 searches[demo.name] = Search(job, result)
     for name in _finished(searches, runner):
         verdicts[name] = searches[name].verdicts()
-        store.set(name, (keys[name], verdicts[name]))
+        store.set(name, verdicts[name], keys[name])
     return verdicts
 
 

@@ -121,7 +121,9 @@ class Destination:
                     Problem(entry.term.source.place, f"this entry stays as source: {fault.message}")
                 )
         self._draft_translations(dictionary)
-        unused = self.ledger.owned - self.ledger.owns - set(dictionary.source_files)
+        languages = (dictionary, *dictionary.translations.values())
+        shown = {f"{self.ledger.folder}/figures/{path}" for each in languages for path in each.figures}
+        unused = self.ledger.owned - self.ledger.owns - shown
         for path in (path for path in unused if path.startswith(f"{self.ledger.folder}/figures/")):
             if faults:  # A file that could not be read may show it.
                 self.ledger.owns.add(path)

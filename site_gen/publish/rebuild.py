@@ -10,6 +10,7 @@ from site_gen.publish.config import is_self_contained, load, theme_sources, them
 from site_gen.publish.options import destination_of, settings_from
 from site_gen.publish.order import Order
 from site_gen.publish.stamp import Stamp
+from site_gen.read.files import stem
 from site_gen.run.environments import records_in
 from site_gen.run.runner import running
 from site_gen.store import Store
@@ -27,7 +28,9 @@ def rebuild(order: Order, stamps: Store) -> Stamp:
     with running(root, order.progress, order.jobs, order.scheduler) as runner:
         made = pipeline.make(runner, settings, refresh_network=order.refresh_network)
     jobs = [run.job for run in runner.started.values()]
-    runner.stored.prune(jobs)
+    if not (root / layout.RESULTS).is_symlink():  # A checkout only borrows the working tree's caches.
+        runner.stored.prune(jobs)
+        _forget_deleted_demos(root)
     files = themed(made.site, config, plugin).filled(made.site)
     site_folder.replace(site_dir, files)
 
@@ -51,3 +54,9 @@ def rebuild(order: Order, stamps: Store) -> Stamp:
     if is_self_contained(config) and not order.scheduler and not is_newer_than(started_ns, *sources):
         stamps.set("stamp", stamp)
     return replace(stamp, summary=closing_lines.of_build(made, plugin.additions.warnings))
+
+
+def _forget_deleted_demos(root: Path) -> None:
+    names = set(map(stem, layout.paths_under(root / layout.DEMOS)))
+    for folder in (layout.RESULTS, layout.VERIFIED, layout.AUDITS, layout.SCRIPTS, layout.HIGHLIGHTED):
+        Store(root / folder).keep_only(lambda name: name.partition("/")[0] in names)

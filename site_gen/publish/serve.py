@@ -5,7 +5,7 @@ import os
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 
@@ -74,7 +74,6 @@ class _Session:
         self.settings: Settings | None = None
         self.plugin: SiteGenPlugin | None = None  # It has the frames, and knows what they rest on.
         self.theme_sources = [self.root / name for name in (layout.CONFIG, "docs", layout.TEMPLATES)]
-        self.source_files: tuple[str, ...] = ()
         self.latex_sources: list[Path] = []
 
     def import_changes(self, import_latex: Importer) -> Iterator[str]:
@@ -93,7 +92,7 @@ class _Session:
             self.theme_sources, self.plugin = theme_sources(config), None
             self.settings = settings_from(config, loaded.config)
         made = pipeline.make(self.runner, self.settings, pipeline.Preview(self.reader, self.patience))
-        self.patience, self.source_files = PATIENCE, made.dictionary.source_files
+        self.patience = PATIENCE
         site, plugin = made.site, self.plugin
         if not (
             plugin
@@ -119,7 +118,11 @@ class _Session:
             *self.reader.other_sources,
             *self.latex_sources,
         }
-        trees |= {self.runner.stored.folder, *map(Path, builder.editable_code()), *self._link_targets()}
+        trees |= {
+            self.runner.stored.folder,
+            *map(Path, builder.editable_code()),
+            *_link_targets(self.root / name for name in layout.SOURCES),
+        }
         self.runner.stored.folder.mkdir(parents=True, exist_ok=True)
         return watcher.watch(
             trees | {tree.resolve() for tree in trees}, list(map(Path, builder.package_folders))
@@ -144,8 +147,11 @@ class _Session:
                     self.settings = None
                 return
 
-    def _link_targets(self) -> set[Path]:
-        """The system reports a change where it happens, not at a link that leads there."""
-        files = [f"{self.root}/{path}" for path in self.source_files]
-        links = filter(os.path.islink, {*files, *map(os.path.dirname, files)})
-        return {Path(link).resolve() for link in links}
+
+def _link_targets(folders: Iterable[Path]) -> Iterator[Path]:
+    """Yield where the links below some folders lead. The system reports a change there, not at the link."""
+    for item in (item for folder in folders if folder.is_dir() for item in list(os.scandir(folder))):
+        if item.is_symlink():
+            yield Path(item).resolve()
+        elif item.is_dir() and not layout.is_clutter(item.name):
+            yield from _link_targets([Path(item)])

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,8 +22,6 @@ from site_gen.store import Store
 
 SHALLOW = "this clone is shallow, so pages have no dates; fetch its history with 'git fetch --unshallow'"
 
-OnDemos = Callable[[Collection[Demo]], None]
-
 
 def read_dictionary(root: Path, limits: Limits) -> tuple[Dictionary, list[Problem]]:
     return Reader(root).read(limits)
@@ -32,32 +30,29 @@ def read_dictionary(root: Path, limits: Limits) -> tuple[Dictionary, list[Proble
 class Reader:
     """Each reading after the first parses only the files that have changed."""
 
-    def __init__(self, root: Path, on_demos: OnDemos = lambda _: None, store: Store | None = None) -> None:
-        """`on_demos` gets the demos before any prose is parsed. `store` keeps their parsed scripts."""
-        self.root, self._on_demos, self._store = root.resolve(), on_demos, store
+    def __init__(self, root: Path, store: Store | None = None) -> None:
+        """`store` keeps the parsed scripts of the demos from one process to the next."""
+        self.root, self._store = root.resolve(), store
         self.other_sources: tuple[Path, ...] = ()  # The last reading found these, even if it had problems.
         self._memories: dict[str, Memory] = defaultdict(Memory)
 
     def read(self, limits: Limits, with_drafts: bool = False) -> tuple[Dictionary, list[Problem]]:
         """All that is sound, and the problems of the rest."""
         folder = self._folder(layout.ENTRIES)
-        original = _read_original(folder, limits, with_drafts, self._on_demos, self._store)
+        original = _read_original(folder, limits, with_drafts, self._store)
         self.other_sources = original.other_sources
         folders, translations = [folder], {}
         for language in languages_in(self.root, folder.problems):
             folders.append(self._folder(f"{layout.TRANSLATIONS}/{language}"))
             translations[language] = read_translation(folders[-1], original, with_drafts)
-        source_files = tuple(path for each in folders for path in each.source_files)
         problems = [problem for each in folders for problem in each.problems]
-        return replace(original, translations=translations, source_files=source_files), problems
+        return replace(original, translations=translations), problems
 
     def _folder(self, path: str) -> Folder:
         return Folder(self.root, path, self._memories[path])
 
 
-def _read_original(
-    folder: Folder, limits: Limits, with_drafts: bool, on_demos: OnDemos, store: Store | None
-) -> Dictionary:
+def _read_original(folder: Folder, limits: Limits, with_drafts: bool, store: Store | None) -> Dictionary:
     root = folder.root
     scripts = {
         files.composed(p): p for p in layout.paths_under(root / layout.DEMOS) if p.endswith(tuple(LIMITS_MB))
@@ -79,16 +74,12 @@ def _read_original(
         for spec in file.listed:
             published[script_path(spec.script)][file.entry.key] = spec
     demos = {demo.name: demo for demo in _demos(folder, published, limits, store)}
-    on_demos(demos.values())
     demo_files = [
         os.path.normpath(f"{demo.folder}/{path}") for demo in demos.values() for path in demo.inputs
     ]
     listed_scripts = [script_path(spec.script) for file in entry_files for spec in file.listed]
     used = {files.composed(path).removeprefix(f"{layout.DEMOS}/") for path in [*demo_files, *listed_scripts]}
     used |= {os.path.splitext(path)[0] + twin for path in used for twin in LIMITS_MB}  # Jupytext pairs these.
-    folder.source_files += [entry.place.path for entry in entries.values()]
-    folder.source_files += folder.learning_path_files()
-    folder.source_files += [*published, *demo_files]
 
     specs = (spec for listed in published.values() for spec in listed.values())
     records = {}

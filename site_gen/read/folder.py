@@ -31,7 +31,6 @@ class Folder:
         self.root, self.path, self.memory = root, path, memory
         self.contents = list(layout.paths_under(root / path))
         self.problems: list[Problem] = []
-        self.source_files: list[str] = []
         self._namings: list[Naming] = []
         self._addresses: dict[str, Place] = {}
         self._top = f"{root}/"
@@ -79,7 +78,6 @@ class Folder:
     def optional_text(self, name: str) -> str:
         with self.collecting():
             if name in self.contents:
-                self.source_files.append(f"{self.path}/{name}")
                 return files.read_text(self.root, self.root / self.path / name, ASSET_LIMIT_MB)
         return ""
 
@@ -96,14 +94,12 @@ class Folder:
     def symbols(self) -> tuple[Symbol, ...]:
         with self.collecting():
             if os.path.lexists(self.root / (path := layout.symbols_of(self.path))):
-                self.source_files.append(path)
                 return self.parsed(path, parse_symbols, None)
         return ()
 
     def credit(self) -> Credit:
         with self.collecting():
             if os.path.lexists(self.root / layout.CITATION):
-                self.source_files.append(layout.CITATION)
                 return parse_credit(files.read_text(self.root, self.root / layout.CITATION, ENTRY_LIMIT_MB))
         return Credit()
 
@@ -114,10 +110,6 @@ class Folder:
         """Follows the references in its prose. `demo_names` includes demos with problems of their own."""
         self._check_references(dictionary, demo_names)
         backlinks = self.memory.backlinks(dictionary.entries.values())
-        # A link to a draft shows the draft's name.
-        self.source_files += [
-            draft.place.path for key, draft in dictionary.drafts.items() if backlinks.get(key)
-        ]
         return replace(dictionary, figures=self._figures(dictionary), backlinks=backlinks)
 
     def _check_references(self, dictionary: Dictionary, demo_names: set[str]) -> None:
@@ -157,7 +149,6 @@ class Folder:
                     figures[path] = files.read_bytes(
                         self.root, self.root / file, ASSET_LIMIT_MB, text.place_of(image)
                     )
-                    self.source_files.append(file)
         return figures
 
     def _no_figure(self, address: str, present: Iterable[str]) -> str:

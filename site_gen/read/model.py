@@ -146,7 +146,6 @@ class Dictionary:
     latex_records: dict[str, Record] = field(default_factory=dict, repr=False)  # Keys are folders.
     unused_scripts: tuple[str, ...] = ()
     warnings: tuple[Problem, ...] = ()  # They are printed, and fail nothing.
-    source_files: tuple[str, ...] = ()  # It was read from these, in all languages.
     other_sources: tuple[Path, ...] = ()  # A change here matters as one in `layout.SOURCES` does.
 
     def entry(self, key: str) -> Entry:

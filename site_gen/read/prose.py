@@ -29,7 +29,7 @@ class Inset:
 
 @dataclass(frozen=True)
 class Prose:
-    """It is parsed when it is first looked at, so demos can start before that."""
+    """A text in Markdown, which is parsed when it is first looked at."""
 
     text: Text
     dialect: MarkdownIt = syntax.PROSE

@@ -52,8 +52,6 @@ def read_translation(folder: Folder, original: Dictionary, with_drafts: bool) ->
                 path, parse_path, original.paths.get(files.stem(path))
             )
             folder.reserve(addresses.path(own.id), own.place)
-    folder.source_files += [entry.place.path for entry in entries.values()]
-    folder.source_files += folder.learning_path_files()
 
     macros = folder.optional_text("macros.tex")
     dictionary = Dictionary(

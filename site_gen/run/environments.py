@@ -39,10 +39,8 @@ def interpreter_for(needs: Needs, folder: Path, occasion: str) -> Interpreter:
     name = digest(needs, sys.version, DESCRIBE, *(part for file in needs.files for part in file))[:16]
     home, store = folder / name, Store(folder)
     with locked(folder / f"{name}.lock"):
-        inventory, description = store.get(f"{name}.made") or ("", [])
-        if inventory != _inventory(home):
-            description = _make(needs, home)
-            store.set(f"{name}.made", (_inventory(home), description))
+        if not (description := store.get(f"{name}.made", _inventory(home))):
+            store.set(f"{name}.made", description := _make(needs, home), _inventory(home))
     return Interpreter.at(str(home / "bin/python"), *description)
 
 

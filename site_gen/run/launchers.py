@@ -7,8 +7,6 @@ import site
 import socket
 import subprocess
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -82,7 +80,6 @@ class Launcher:
         variables["PATH"] = os.pathsep.join([os.path.dirname(interpreter.executable), *os.get_exec_path()])
         self.control, theirs = socket.socketpair()
         self.was_used = False
-        self.free_keepers: list[Keeper] = []
         with theirs:
             self.process = subprocess.Popen(
                 [interpreter.executable, "-u", WORKER / "__main__.py", str(theirs.fileno()), *preload],
@@ -95,21 +92,10 @@ class Launcher:
                 start_new_session=True,  # Ctrl-C must not kill the keepers before they have cleaned up.
             )
 
-    def take_keeper(self) -> Keeper:
-        """A new one is forked only if all others are busy."""
-        self.was_used = True
-        while self.free_keepers:
-            if (keeper := self.free_keepers.pop()).is_free():
-                return keeper
-            keeper.close()
-        return Keeper(self.control)
-
     def stop(self) -> None:
         if not self.was_used:
             # Do not wait for its imports. A kill could leave Matplotlib's list of fonts locked.
             self.process.send_signal(signal.SIGINT)
-        for keeper in self.free_keepers:
-            keeper.close()
         self.control.close()
         self.process.communicate()
 
@@ -131,20 +117,12 @@ class Launchers:
                 launcher = self._running[recipe] = Launcher(recipe)
             return launcher
 
-    @contextmanager
-    def keeper(self, recipe: Recipe) -> Iterator[Keeper]:
-        """Lends a keeper for one run."""
+    def keeper(self, recipe: Recipe, output_fd: int) -> Keeper:
+        """Fork a keeper for one run, whose output will go into this file descriptor."""
         with self._lock:
             launcher = self.warm(recipe)
-            keeper = launcher.take_keeper()
-        try:
-            yield keeper
-        finally:
-            with self._lock:
-                if keeper.is_free():
-                    launcher.free_keepers.append(keeper)
-                else:
-                    keeper.close()
+            launcher.was_used = True
+            return Keeper(launcher.control, output_fd)
 
     def stop(self) -> None:
         """End every demo, and start no more."""

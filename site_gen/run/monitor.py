@@ -4,7 +4,7 @@ import os
 import select
 import signal
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from threading import Event
 
@@ -32,9 +32,9 @@ def launch_and_monitor(recipe: Recipe, request: Request, limits: Limits, stop: E
     with (
         open(reading, "rb", buffering=0) as pipe,
         open(writing, "wb") as demos_end,
-        LAUNCHERS.keeper(recipe) as keeper,
+        closing(LAUNCHERS.keeper(recipe, writing)) as keeper,
     ):
-        keeper_id = keeper.start(request, writing)
+        keeper_id = keeper.start(request)
         demos_end.close()
         if not keeper_id:
             return Ending(

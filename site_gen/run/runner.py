@@ -64,7 +64,6 @@ class Runner:
         self.stored = StoredResults(root)
         self.started: dict[object, Run] = {}
         self._wanted: set[object] = set()
-        self._early: set[Run] = set()
         self._installation, self._host = self._look_around()
 
     def start(self, job: Job, force: bool = False, may_fail: bool = False, is_stored: bool = True) -> Run:
@@ -97,15 +96,6 @@ class Runner:
         self.executor.submit(run_unless_current, job, self._host, known, stop).add_done_callback(finish)
         return run
 
-    def start_early(self, demos: Collection[Demo]) -> None:
-        """Starts those with no stored result, while the rest of the dictionary is still being read.
-
-        The rest may turn out to have problems, so we start only what can be stopped and uses no network.
-        """
-        jobs = (job for job in map(job_for, demos) if not (job.needs or job.policy.network or self.is_remote))
-        new = (job for job in jobs if not self.stored.has(job))
-        self._early = {self.start(job) for job in sorted(new, key=self._urgency, reverse=True)}
-
     def run(
         self,
         demos: Collection[Demo],
@@ -114,7 +104,7 @@ class Runner:
     ) -> Runs:
         """With `patience`, it waits only that many seconds for the runs that it starts."""
         self._installation, self._host = self._look_around()
-        before = set(self.started.values()) - self._early
+        before = set(self.started.values())
         jobs = [(job_for(demo), demo) for demo in demos]
         if not before:
             jobs.sort(key=lambda pair: self._urgency(pair[0], patience), reverse=True)
@@ -176,7 +166,9 @@ class Runner:
     def _look_around(self) -> tuple[object, Host]:
         builder, occasion = Interpreter.of_builder(), secrets.token_hex(8)
         root = None if self.is_remote else self.root
-        return (builder, builder.editable_state()), Host(root, root and root / layout.ENVIRONMENTS, occasion)
+        return (builder, builder.editable_state()), Host(
+            root, root and (root / layout.ENVIRONMENTS).resolve(), occasion
+        )
 
     def _urgency(self, job: Job, patience: float | None = None) -> float:
         """Slow demos start first, so that a build ends sooner.

@@ -72,6 +72,8 @@ def _figure_differences(demo: Demo, page: Result, replay: Replay, kind: str) -> 
         theirs = _figures_by_block(replay.script_result)[0]
         if len(theirs) != sum(map(len, ours)):
             return  # A script shows no figure as a cell's value, so only its files can be compared.
+    elif page.figure_spans_blocks or (page.left_open and not demo.script.is_notebook):
+        return  # A cell shows a figure as it is then, where the page shows what later blocks made of it.
     else:
         bundles = chain(*(replay.displays or {}).values())
         theirs = [data for bundle in bundles for data in bundle.values() if isinstance(data, bytes)]

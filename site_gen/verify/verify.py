@@ -64,13 +64,13 @@ def verify(order: Order, names: Collection[str], built: Stamp | None = None) -> 
             if not result.failure or result.failure.traceback
         )
         unverified = {
-            trial: key for trial in trials if verdicts.get(trial.stored_name) != (key := trial.key())
+            trial: key for trial in trials if not verdicts.get(trial.stored_name, key := trial.key())
         }
         started = {executor.submit(trial.problems, host): trial for trial in unverified}
         for done, future in enumerate(as_completed(started), start=1):
             trial, found = started[future], future.result()
             problems += found
-            verdicts.set(trial.stored_name, None if found else unverified[trial])
+            verdicts.set(trial.stored_name, not found, unverified[trial])
             order.progress(done, len(started), f"{'DIFFERS' if found else 'same'}: {trial.name}")
     if problems:
         raise Problems(problems)

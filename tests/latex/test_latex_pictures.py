@@ -89,7 +89,7 @@ def drawn(tmp_path_factory):
     """One import of many pictures, since loading the preamble takes most of the time."""
     done = Import(tmp_path_factory.mktemp("drawn"))
     private = done.write(".private.tex", "private")
-    done.write(".git/HEAD", "")
+    done.write(".git/description", "")
     done.write("assets/far.csv", "x y\n1 2\n2 3\n")
     done.write("assets/style.sty", r"\RequirePackage{xcolor}\definecolor{far}{HTML}{AB1234}")
     (done.write("tex/data.csv", "x y\n1 2\n2 3\n").parent / "link.tex").symlink_to(private)

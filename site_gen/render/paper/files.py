@@ -35,7 +35,7 @@ def paper_files(context: Context) -> Files:
 
 def _book(context: Context) -> bytes:
     if not context.original:
-        Press(context.dictionary.root).keep_only(set(_kept_addresses(context.dictionary)))
+        Press(context.dictionary.root).store.keep_only(set(_kept_addresses(context.dictionary)).__contains__)
     paper, text = Paper(context, Typst(), write_prose, is_book=True), context.text
     topics = groupby(context.dictionary.symbols, lambda symbol: text.plain(symbol.topic))
     source = _render("book.typ.jinja", paper, symbols=[list(members) for _, members in topics])

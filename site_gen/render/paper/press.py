@@ -28,11 +28,6 @@ class Press:
         key = digest(_edition(), source, *(picture.content for picture in pictures))
         return self.store.kept(address, key, make)
 
-    def keep_only(self, addresses: Collection[str]) -> None:
-        for path in layout.paths_under(self.store.folder):
-            if path not in addresses:
-                (self.store.folder / path).unlink(missing_ok=True)
-
 
 def document_as_pdf(source: str, pictures: Collection[Picture], place: Place) -> bytes:
     if lacking := _letter_without_font(source):

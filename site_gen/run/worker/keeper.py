@@ -8,8 +8,7 @@ import signal
 import socket
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 from .protocol import USES_LINUX, Request
 
@@ -18,37 +17,28 @@ TRACKER_SECONDS = 2
 LIFELINE = 0  # The builder holds the other end of standard input, so it closes when the builder dies.
 
 
-def keep(channel_fd: int) -> Request:
-    """Forks a process for each demo. Only that process returns from this call, with its request.
+def keep(channel_fd: int, output_fd: int) -> Request:
+    """Fork the demo's process. Only that process returns from this call, with its request.
 
-    The builder sends a pipe for the demo's output, then the request. We answer with our own id, and later
-    with how the demo ended.
+    The builder sends the request. We answer with our own process id, and later with how the demo ended.
     """
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     if USES_LINUX:
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # We then inherit even a daemon.
-    with socket.socket(fileno=channel_fd) as channel, suppress(ConnectionError):
-        while (output_fd := _next_output(channel)) is not None:
-            with channel.makefile() as lines:
-                request: Request = json.loads(lines.readline())
-            if (demo := os.fork()) == 0:
-                _become_demo(output_fd)
-                return request
-            try:
-                channel.sendall(b"%d\n" % os.getpid())
-                ending = _wait(demo, channel)
-            finally:
-                _end_all(demo)
-            os.close(output_fd)
-            channel.sendall(json.dumps(ending).encode() + b"\n")
+    with socket.socket(fileno=channel_fd) as channel, suppress(ConnectionError, json.JSONDecodeError):
+        with channel.makefile() as lines:
+            request: Request = json.loads(lines.readline())
+        if (demo := os.fork()) == 0:
+            _become_demo(output_fd)
+            return request
+        try:
+            channel.sendall(b"%d\n" % os.getpid())
+            ending = _wait(demo, channel)
+        finally:
+            _end_all(demo)
+        os.close(output_fd)
+        channel.sendall(json.dumps(ending).encode() + b"\n")
     os._exit(0)
-
-
-def _next_output(channel: socket.socket) -> int | None:
-    """Waits for the next demo's pipe. None comes once the builder has closed the channel, or has died."""
-    if LIFELINE in select.select([channel.fileno(), LIFELINE], [], [])[0]:
-        return None
-    return next(iter(socket.recv_fds(channel, 1, 1)[1]), None)
 
 
 def _become_demo(output_fd: int) -> None:
@@ -62,28 +52,17 @@ def _become_demo(output_fd: int) -> None:
 
 def _wait(demo: int, channel: socket.socket) -> tuple[int, int]:
     """The demo's exit status and peak memory. The builder stops it by closing the channel, or by dying."""
-    with _woken_by_children() as woken:
-        while not (ended := os.wait4(demo, os.WNOHANG))[0]:
-            if woken in select.select([woken, channel.fileno(), LIFELINE], [], [])[0]:
-                os.read(woken, 1024)
-            else:
-                os.kill(demo, signal.SIGKILL)
-    peak = ended[2].ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return os.waitstatus_to_exitcode(ended[1]), peak
-
-
-@contextmanager
-def _woken_by_children() -> Iterator[int]:
-    """A pipe that becomes readable when a child ends. The next demo must inherit nothing of it."""
-    woken, wake = os.pipe()
+    woken, wake = os.pipe()  # This pipe becomes readable when a child ends.
     os.set_blocking(wake, False)
     signal.signal(signal.SIGCHLD, lambda *_: None)
-    signal.set_wakeup_fd(wake)
-    yield woken
-    signal.set_wakeup_fd(-1)
-    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    os.close(woken)
-    os.close(wake)
+    signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
+    while not (ended := os.wait4(demo, os.WNOHANG))[0]:
+        if woken in select.select([woken, channel.fileno(), LIFELINE], [], [])[0]:
+            os.read(woken, 1024)
+        else:
+            os.kill(demo, signal.SIGKILL)
+    peak = ended[2].ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return os.waitstatus_to_exitcode(ended[1]), peak
 
 
 def _end_all(demo: int) -> None:

@@ -25,7 +25,7 @@ def fork_keepers(control_fd: int, preload: list[str]) -> Request:
     gc.enable()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     with socket.socket(fileno=control_fd) as control:
-        while fds := socket.recv_fds(control, 1, 1)[1]:
+        while fds := socket.recv_fds(control, 1, 2)[1]:
             # Python warns of forking with threads, but BLAS is held to one.
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
@@ -33,7 +33,8 @@ def fork_keepers(control_fd: int, preload: list[str]) -> Request:
             if child == 0:
                 control.close()
                 return keeper.keep(*fds)
-            os.close(*fds)
+            for descriptor in fds:
+                os.close(descriptor)
     with suppress(ChildProcessError):
         os.wait()  # With SIGCHLD ignored, this waits for all keepers.
     os._exit(0)
