@@ -1,5 +1,5 @@
 import sys
 
-from site_gen.cli import main
+from site_gen.cli.main import main
 
 sys.exit(main())

@@ -5,23 +5,23 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from site_gen import layout
-from site_gen.drawn_data import outdated_pictures
+from site_gen.cache import DiskCache
 from site_gen.limits import Limits
 from site_gen.problems import Problem, Problems, UsageError, suggestion
 from site_gen.read.dictionary import Reader
-from site_gen.read.latex_record import changed_sources
+from site_gen.read.import_record import changed_sources
 from site_gen.read.model import Demo, Dictionary
 from site_gen.render.model import Settings
 from site_gen.render.site import Site
+from site_gen.render.stale_pictures import outdated_pictures
+from site_gen.run.environment.interpreter import installation_hash
 from site_gen.run.failures import missing_imports
-from site_gen.run.interpreter import state_of_tool
 from site_gen.run.runner import Runner, Runs
 from site_gen.run.variants import with_variants
-from site_gen.store import Store
 
 
 @dataclass(frozen=True)
-class Made:
+class Rendered:
     dictionary: Dictionary
     runs: Runs
     site: Site
@@ -50,7 +50,7 @@ def check(root: Path, settings: Settings) -> Dictionary:
 
 def make(
     runner: Runner, settings: Settings, preview: Preview | None = None, refresh_network: bool = False
-) -> Made:
+) -> Rendered:
     reader = preview.reader if preview else _builds_reader(runner)
     dictionary, problems = _read(reader, settings, with_drafts=bool(preview), is_hurried=bool(preview))
     # A missing import alone holds up no other demo: its run will tell of it, beside their failures.
@@ -69,7 +69,7 @@ def make(
     site = Site(dictionary, settings, runs)
     if problems := problems_after(runs, site):
         raise Problems(problems)
-    return Made(replace(dictionary, warnings=(*dictionary.warnings, *site.warnings())), runs, site)
+    return Rendered(replace(dictionary, warnings=(*dictionary.warnings, *site.warnings())), runs, site)
 
 
 def problems_after(runs: Runs, site: Site) -> list[Problem]:
@@ -78,7 +78,7 @@ def problems_after(runs: Runs, site: Site) -> list[Problem]:
 
 
 def _builds_reader(runner: Runner) -> Reader:
-    return Reader(runner.root, Store(runner.root / layout.SCRIPTS, state_of_tool()))
+    return Reader(runner.root, DiskCache(runner.root / layout.SCRIPTS, installation_hash()))
 
 
 def _read(

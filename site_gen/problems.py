@@ -56,7 +56,7 @@ def warning(problem: Problem) -> str:
     return str(Problem(problem.place, f"warning: {problem.message}"))
 
 
-def described(error: Exception) -> str:
+def error_message(error: Exception) -> str:
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         disk = f"the disk that holds {error.filename}" if error.filename else "a disk"
         return f"{disk} is full; make room and try again"
@@ -74,7 +74,7 @@ def indented_list(lines: Sequence[str], most: int = 50) -> str:
     return "".join(f"\n    {line}" for line in [*lines[:most], *more])
 
 
-def first_of(problems: Iterable[Problem]) -> Iterator[Problem]:
+def capped(problems: Iterable[Problem]) -> Iterator[Problem]:
     """Each problem can cost a search for what was meant, so a flood of them is cut short."""
     for number, problem in enumerate(problems):
         if number == MAX_PROBLEMS:

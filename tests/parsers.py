@@ -4,13 +4,14 @@ import random
 from contextlib import suppress
 
 from site_gen.problems import Place, Problems, suggestion
-from site_gen.read import syntax, yaml_data
-from site_gen.read.bibliography import parse_works
-from site_gen.read.credit import parse_credit
-from site_gen.read.mistyped import mistakes_in_tex
-from site_gen.read.prose import Prose, label
-from site_gen.read.text import Text
-from site_gen.render.browser_math import for_browsers, with_punctuation
+from site_gen.read.citations.bibliography import parse_works
+from site_gen.read.prose import syntax
+from site_gen.read.prose.mistyped import mistakes_in_tex
+from site_gen.read.prose.parsed import Prose, label
+from site_gen.read.yaml import loader
+from site_gen.read.yaml.credit import parse_credit
+from site_gen.read.yaml.text import Text
+from site_gen.render.prose.browser_math import for_browsers, with_punctuation
 from site_gen.render.safe_svg import safe_svg
 from site_gen.tex.macros import parse_macros
 from site_gen.tex.plain_text import plain_math
@@ -25,15 +26,15 @@ def read_prose(source):
     text = Text.at(Place("a"), source)
     list(label(text).find("math"))
     parsed = Prose(text)
-    for inset in parsed.insets:
-        parsed.place_of(inset)
+    for reference in parsed.inline_references:
+        parsed.place_of(reference)
     syntax.VALUE.findall(source)
     list(mistakes_in_tex(source))
 
 
 def read_yaml(source):
     with suppress(Problems):
-        yaml_data.load("a", source)
+        loader.load("a", source)
     with suppress(Problems):
         parse_credit(source)
 

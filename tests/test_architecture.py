@@ -2,6 +2,8 @@
 
 import ast
 import sys
+from collections import Counter
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 
 import pytest
@@ -9,28 +11,10 @@ from support import REPOSITORY
 
 PACKAGE = REPOSITORY / "site_gen"
 # Each may import itself and those before it.
-ORDER = [
-    "problems",
-    "atomic",
-    "layout",
-    "addresses",
-    "limits",
-    "store",
-    "disk_state",
-    "parallel",
-    "git",
-    "migrations",
-    "console",
-    "tex",
-    "read",
-    "run",
-    "render",
-    "drawn_data",
-    "pipeline",
-    "publish",
-]
-ORDER += ["report", "verify", "audit", "diff", "deploy", "scaffold", "latex"]
-ORDER += ["commands", "cli", "__main__", "__init__"]
+ORDER = """
+    problems atomic layout addresses limits cache parallel git migrations progress tex read run render pipeline
+    publish verify audit diff deploy scaffold latex cli __main__ __init__
+""".split()  # noqa: SIM905
 
 
 def imports(file):
@@ -66,3 +50,20 @@ def test_the_demos_side_needs_the_standard_library_alone():
     assert "site_gen.run.worker.protocol.Log" in used, "relative imports are seen"
     others = {name.partition(".")[0] for name in used if not name.startswith("site_gen.run.worker.")}
     assert others <= sys.stdlib_module_names
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    modules = {".".join(f.relative_to(REPOSITORY).with_suffix("").parts): f for f in PACKAGE.rglob("*.py")}
+    graph = {
+        module: {part for name in imports(file) for part in (name, name.rpartition(".")[0])} & modules.keys()
+        for module, file in modules.items()
+    }
+    assert any(graph.values()) and len(list(TopologicalSorter(graph).static_order())) == len(modules)
+
+
+def test_a_folder_is_small_and_no_two_classes_share_a_name():
+    files = list(PACKAGE.rglob("*.py"))
+    assert max(Counter(file.parent for file in files if file.stem[:2] != "__").values()) <= 15
+    nodes = (node for file in files for node in ast.walk(ast.parse(file.read_text())))
+    names = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []

@@ -6,9 +6,9 @@ import shlex
 from markdown_it import MarkdownIt
 from support import REPOSITORY
 
-from site_gen.cli import parser
-from site_gen.read import specs
-from site_gen.read.symbols import parse_symbols
+from site_gen.cli.main import parser
+from site_gen.read.yaml import specs
+from site_gen.read.yaml.symbols import parse_symbols
 
 
 def examples(page):

@@ -7,25 +7,25 @@ from pathlib import Path
 from site_gen import layout
 from site_gen.audit.search import Search
 from site_gen.audit.verdicts import Verdict
+from site_gen.cache import DiskCache, code_version, hash_of
 from site_gen.read.model import Demo
-from site_gen.run import stored
+from site_gen.run import result_cache
 from site_gen.run.job import job_for
 from site_gen.run.result import Result
 from site_gen.run.runner import Runner
-from site_gen.store import Store, digest, edition_of
 
-EDITION = edition_of(Path(__file__).parent, stored.EDITION)
+CACHE_VERSION = code_version(Path(__file__).parent, result_cache.CACHE_VERSION)
 
 
 def audit(runner: Runner, demos: Collection[Demo], results: Mapping[str, Result]) -> dict[str, list[Verdict]]:
     """Demos that fail as they stand are passed over."""
-    store = Store(runner.root / layout.AUDITS, EDITION)
+    store = DiskCache(runner.root / layout.AUDITS, CACHE_VERSION)
     verdicts: dict[str, list[Verdict]] = {}
     keys, searches = {}, {}
     for demo in demos:
         if (result := results.get(demo.name)) and result.passed:
             job = job_for(demo)
-            keys[demo.name] = digest(job.key, result.surroundings, result.checks)
+            keys[demo.name] = hash_of(job.key, result.environment_hash, result.checks)
             verdicts[demo.name] = store.get(demo.name, keys[demo.name]) or []
             if result.checks and not verdicts[demo.name]:
                 searches[demo.name] = Search(job, result)

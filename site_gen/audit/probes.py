@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from site_gen.audit.changes import Change
-from site_gen.audit.code import Comprehension, Function, Loop, arguments_of, called, within
-from site_gen.audit.variables import Variables
+from site_gen.audit.analysis.code import Comprehension, Function, Loop, arguments_of, called, within
+from site_gen.audit.analysis.variables import Variables
+from site_gen.audit.mutations import Mutation
 from site_gen.run.job import Job
 from site_gen.run.result import Result
 
@@ -45,7 +45,7 @@ class Probes:
                 self._numbers.setdefault(each, len(self._numbers))
         return observed
 
-    def inserted(self, change: Change, step: ast.AST | None, end: int) -> bytes:
+    def inserted(self, change: Mutation, step: ast.AST | None, end: int) -> bytes:
         """Return the script up to the offset `end`, with the change and the probes in it.
 
         The changed step gets no probes, since their parentheses would regroup its operators.
@@ -56,8 +56,8 @@ class Probes:
             if node not in changed and (stop := code.end(node)) <= end:
                 start = code.start(node)
                 call = "__observe__" if self._f_strings_around(node) else f"__import__({MODULE!r}).observe"
-                edits.append(((start, 0, -stop), Change(start, start, f"({call}({number}, ")))
-                edits.append(((stop, -1, 0), Change(stop, stop, "))")))
+                edits.append(((start, 0, -stop), Mutation(start, start, f"({call}({number}, ")))
+                edits.append(((stop, -1, 0), Mutation(stop, stop, "))")))
         source = code.source[:end]
         for _, edit in sorted(edits, key=lambda pair: pair[0], reverse=True):
             source = edit.applied_to(source)

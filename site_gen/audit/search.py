@@ -6,12 +6,12 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-from site_gen.audit.changes import Change, changes_in
-from site_gen.audit.code import Function, lines_of
-from site_gen.audit.conditions import Condition, Conditions
-from site_gen.audit.flow import Flow
+from site_gen.audit.analysis.code import Function, lines_of
+from site_gen.audit.analysis.conditions import Condition, Conditions
+from site_gen.audit.analysis.flow import Flow
+from site_gen.audit.analysis.restatements import Restatements
+from site_gen.audit.mutations import Mutation, changes_in
 from site_gen.audit.probes import Defects, Probes, is_vacuous, with_observer
-from site_gen.audit.restatements import Restatements
 from site_gen.audit.verdicts import CAN_FAIL, CANNOT_FAIL, NOT_SHOWN, Edit, Verdict
 from site_gen.run.checks import Check
 from site_gen.run.job import Job
@@ -22,9 +22,11 @@ NEAR = 4  # A mutant also tests another check if its change ranks at most this f
 # A mutant is stopped after SLOWDOWN times its demo's time, plus SPARE_SECONDS.
 SPARE_SECONDS, SLOWDOWN = 3, 4
 STOP = b"\nprint(end='', flush=True); __import__('os')._exit(0)\n"  # This spares the drawing of open figures.
-NO_CHANGE = Change(0, 0, "")
+NO_CHANGE = Mutation(0, 0, "")
 
-Ranks = dict[Change, tuple[ast.AST, float]]  # Each change has its step and its rank. Lower is more promising.
+Ranks = dict[
+    Mutation, tuple[ast.AST, float]
+]  # Each change has its step and its rank. Lower is more promising.
 
 
 @dataclass(eq=False)
@@ -38,18 +40,18 @@ class Target:
     observed: set[ast.AST]  # A failure does not count if one of these became NaN, infinite or empty.
     misses: Counter[ast.AST] = field(default_factory=Counter)
     tries: int = 0
-    failed_by: Change | None = None
+    failed_by: Mutation | None = None
 
     @property
     def is_open(self) -> bool:
         return bool(self.changes) and not self.failed_by and self.tries < TRIES
 
-    def rank(self, change: Change) -> float:
+    def rank(self, change: Mutation) -> float:
         """Each miss makes the rest of its step less promising."""
         step, rank = self.changes[change]
         return rank + self.misses[step]
 
-    def welcomes(self, change: Change) -> bool:
+    def welcomes(self, change: Mutation) -> bool:
         return change in self.changes and self.rank(change) <= min(map(self.rank, self.changes)) + NEAR
 
 
@@ -177,7 +179,7 @@ class Search:
                 return True
         return False
 
-    def _edit(self, change: Change) -> Edit:
+    def _edit(self, change: Mutation) -> Edit:
         source = self.code.source
         first, last = source.count(b"\n", 0, change.start), source.count(b"\n", 0, change.end)
         before, after = (

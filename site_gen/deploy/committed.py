@@ -11,41 +11,41 @@ from site_gen import layout
 from site_gen.git import commit_of, git_paths, top_of
 from site_gen.problems import SiteGenError, indented_list, last_lines
 from site_gen.publish import site_folder
+from site_gen.publish.build_options import BuildOptions
 from site_gen.publish.checkout import dictionary_at
-from site_gen.publish.order import Order
 
 
-def require_committed(order: Order, site_dir: Path) -> None:
+def require_committed(options: BuildOptions, site_dir: Path) -> None:
     """Raise an error unless HEAD builds the site in `site_dir`. Afterwards that folder holds HEAD's build."""
-    with _site_of_head(order, site_dir) as committed:
+    with _site_of_head(options, site_dir) as committed:
         if differing := _differences(site_dir, committed):
             # A hook may write the time or its own folder into the pages. What two checkouts disagree on
             # says nothing about the working tree.
-            with _site_of_head(order, site_dir) as committed_again:
+            with _site_of_head(options, site_dir) as committed_again:
                 differing -= _differences(committed, committed_again)
             if differing:
                 reason = f"it differs in these addresses:{indented_list(sorted(differing), most=10)}"
-                raise _refusal(order.root, site_dir, reason)
+                raise _refusal(options.root, site_dir, reason)
             files = site_folder.own_files(committed)
             site_folder.replace(site_dir, {address: (committed / address).read_bytes for address in files})
 
 
 @contextmanager
-def _site_of_head(order: Order, site_dir: Path) -> Iterator[Path]:
+def _site_of_head(options: BuildOptions, site_dir: Path) -> Iterator[Path]:
     """Build HEAD in a temporary checkout, and yield the folder of its site."""
-    head = commit_of(order.root, "HEAD")
+    head = commit_of(options.root, "HEAD")
     if not head:
-        raise _refusal(order.root, site_dir, "there is no commit yet")
-    with dictionary_at(order.root, head) as root:
+        raise _refusal(options.root, site_dir, "there is no commit yet")
+    with dictionary_at(options.root, head) as root:
         # A process of its own has none of the modules that the working tree's hooks have imported.
         built = root / layout.BUILD / "site"
         command = [sys.executable, "-P", "-m", "site_gen", "build", "--site-dir", str(built)]
-        command += ["--jobs", str(order.jobs)] if order.jobs else []
-        command += ["--scheduler", order.scheduler] if order.scheduler else []
+        command += ["--jobs", str(options.jobs)] if options.jobs else []
+        command += ["--scheduler", options.scheduler] if options.scheduler else []
         done = subprocess.run(command, cwd=root, capture_output=True, text=True, errors="replace")
         if done.returncode:
             raise _refusal(
-                order.root, site_dir, f"it does not build:{indented_list(last_lines(done.stderr))}"
+                options.root, site_dir, f"it does not build:{indented_list(last_lines(done.stderr))}"
             )
         yield built
 

@@ -5,20 +5,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from site_gen import addresses
+from site_gen.cache import stat_hash
 from site_gen.deploy.branch import Branch
 from site_gen.deploy.committed import require_committed
-from site_gen.disk_state import state_of
 from site_gen.problems import SiteGenError, counted, indented_list
 from site_gen.publish import site_folder
 from site_gen.publish.build import build
-from site_gen.publish.config import load
-from site_gen.publish.options import destination_of
-from site_gen.publish.order import Order
+from site_gen.publish.build_options import BuildOptions
+from site_gen.publish.mkdocs.config import load
+from site_gen.publish.mkdocs.options import destination_of
 from site_gen.verify.verify import verify
 
 
 @dataclass(frozen=True)
-class DeployOptions:
+class DeployFlags:
     """The flags of `site-gen deploy`."""
 
     built: bool
@@ -28,23 +28,23 @@ class DeployOptions:
     adopt: bool
 
 
-def deploy(order: Order, options: DeployOptions) -> Iterator[str]:
+def deploy(options: BuildOptions, flags: DeployFlags) -> Iterator[str]:
     """Publish the site, and yield lines for the user."""
     # With --built, this process may hold a token, so it loads no hook, other plugin or Markdown extension.
-    config, _ = load(order.root, hooks=[], plugins=["site-gen"], markdown_extensions=[])
+    config, _ = load(options.root, hooks=[], plugins=["site-gen"], markdown_extensions=[])
     site_dir = Path(config.site_dir)
     # The branch is fetched first, since its CNAME can decide where Colab links lead.
     branch = Branch.fetched(destination_of(config))
-    if not options.allow_rollback:
+    if not flags.allow_rollback:
         branch.refuse_rollback()
-    checked_state = state_of(site_dir) if options.built else (yield from _build_and_check(order, options))
-    with order.lock():
-        if state_of(site_dir) != checked_state:
+    checked_state = stat_hash(site_dir) if flags.built else (yield from _build_and_check(options, flags))
+    with options.lock():
+        if stat_hash(site_dir) != checked_state:
             raise SiteGenError("the site has changed since it was built; deploy again")
         commit = branch.commit(_built_files(site_dir))
     if commit.replaced:
         listed = indented_list(commit.replaced, most=len(commit.replaced))
-        if not options.adopt:
+        if not flags.adopt:
             raise SiteGenError(
                 "the site would replace or delete files that someone else wrote or edited on the branch:"
                 f"{listed}\ncopy what you want to keep of them into the sources, and then pass --adopt; "
@@ -59,16 +59,16 @@ def deploy(order: Order, options: DeployOptions) -> Iterator[str]:
         yield "Set 'site_url' in mkdocs.yml, so that demo pages can offer 'uv run URL'."
 
 
-def _build_and_check(order: Order, options: DeployOptions) -> Generator[str, None, str]:
+def _build_and_check(options: BuildOptions, flags: DeployFlags) -> Generator[str, None, str]:
     """Build and verify the site. Yield lines for the user, and return the state of the site's folder."""
-    stamp = build(replace(order, refresh_network=True))
+    stamp = build(replace(options, refresh_network=True))
     yield from stamp.summary
-    with order.lock():
-        if not options.allow_dirty:
-            require_committed(order, stamp.site_dir)
-        state = state_of(stamp.site_dir)
-    if not options.no_verify:
-        yield f"{counted(verify(order, (), built=stamp), 'demo')} verified."
+    with options.lock():
+        if not flags.allow_dirty:
+            require_committed(options, stamp.site_dir)
+        state = stat_hash(stamp.site_dir)
+    if not flags.no_verify:
+        yield f"{counted(verify(options, (), built=stamp), 'demo')} verified."
     return state
 
 

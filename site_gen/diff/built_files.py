@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from site_gen.cache import hash_of
 from site_gen.diff.markdown import code
 from site_gen.parallel import map_in_forks
-from site_gen.publish.config import load, themed
+from site_gen.publish.mkdocs.config import build_frames, load
 from site_gen.publish.site_folder import FILE_LIST
 from site_gen.render.site import Site
-from site_gen.store import digest
 
 MOST_ADDRESSES = 50  # Only this many new or changed addresses are listed. All that are gone are listed.
 
@@ -27,5 +27,5 @@ def changes(before: Site, after: Site) -> Iterator[str]:
 
 def _hashes(site: Site) -> dict[str, str]:
     """Return the hash of each built file, keyed by its address."""
-    files = themed(site, *load(site.original.dictionary.root)).filled(site)
-    return {address: digest(make()) for address, make in files.items() if address != FILE_LIST}
+    files = build_frames(site, *load(site.original.dictionary.root)).filled(site)
+    return {address: hash_of(make()) for address, make in files.items() if address != FILE_LIST}

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from site_gen.audit.conditions import Condition, Conditions
+from site_gen.audit.analysis.conditions import Condition, Conditions
 from site_gen.diff.markdown import code
 from site_gen.render.context import Context
 from site_gen.run.checks import Check
@@ -15,13 +15,13 @@ NUMBER = re.compile(r"-?\d[\d.,]*(?:e[-+]?\d+)?")
 
 
 @dataclass(frozen=True, eq=False)
-class Stated:
+class CheckWithCondition:
     check: Check
     condition: Condition
 
 
 # A check stays the same one while its name does, or the words of its name, or else its condition.
-LIKENESSES: list[Callable[[Stated], object]] = [
+LIKENESSES: list[Callable[[CheckWithCondition], object]] = [
     lambda stated: stated.check.name,
     lambda stated: NUMBER.sub("0", stated.check.name),
     lambda stated: stated.condition.meaning or stated,
@@ -30,7 +30,7 @@ LIKENESSES: list[Callable[[Stated], object]] = [
 
 class Checks:
     def __init__(self, old: Context, new: Context) -> None:
-        self._pairs: dict[str, list[tuple[Stated | None, Stated | None]]] = {}
+        self._pairs: dict[str, list[tuple[CheckWithCondition | None, CheckWithCondition | None]]] = {}
         for name in sorted(old.dictionary.demos.keys() | new.dictionary.demos.keys()):
             # A run that crashed has not printed all of its checks.
             is_known = all(name in x.evidence.results or name not in x.dictionary.demos for x in (old, new))
@@ -46,7 +46,7 @@ class Checks:
             yield from dict.fromkeys(f"{code(demo)}: {news}" for pair in pairs for news in _news(*pair))
 
 
-def _news(old: Stated | None, new: Stated | None) -> Iterator[str]:
+def _news(old: CheckWithCondition | None, new: CheckWithCondition | None) -> Iterator[str]:
     if old and new:
         name = code(new.check.name)
         if old.check.name != new.check.name:
@@ -61,7 +61,7 @@ def _news(old: Stated | None, new: Stated | None) -> Iterator[str]:
         yield f"added {code(new.check.name)}: {_quoted(new)}"
 
 
-def _quoted(stated: Stated) -> str:
+def _quoted(stated: CheckWithCondition) -> str:
     condition = stated.condition
     written = code(condition.written) if condition.written else "no condition in the script"
     return written if condition.can_vary else f"{written}, which **cannot fail**"
@@ -72,16 +72,18 @@ def _evidence(name: str, context: Context) -> object:
     return demo and (demo.script.source, context.evidence.results[name].checks)
 
 
-def _stated(name: str, context: Context) -> list[Stated]:
+def _stated(name: str, context: Context) -> list[CheckWithCondition]:
     result = context.evidence.results.get(name)
     if not result or not result.checks:
         return []
     conditions = Conditions(job_for(context.dictionary.demos[name]).script)
-    return [Stated(check, conditions.of(check)) for check in result.checks]
+    return [CheckWithCondition(check, conditions.of(check)) for check in result.checks]
 
 
-def _paired(olds: list[Stated], news: list[Stated]) -> list[tuple[Stated | None, Stated | None]]:
-    earlier: dict[Stated, Stated] = {}
+def _paired(
+    olds: list[CheckWithCondition], news: list[CheckWithCondition]
+) -> list[tuple[CheckWithCondition | None, CheckWithCondition | None]]:
+    earlier: dict[CheckWithCondition, CheckWithCondition] = {}
     for likeness in LIKENESSES:
         taken, waiting = set(earlier.values()), defaultdict(list)
         for old in (old for old in olds if old not in taken):

@@ -11,8 +11,8 @@ from site_gen.diff.pairs import differences, side_by_side
 from site_gen.read.model import Demo
 from site_gen.render.context import Context
 from site_gen.run.job import job_for
+from site_gen.run.output.screen import on_screen
 from site_gen.run.result import BlockResult, Output
-from site_gen.run.screen import on_screen
 
 MOST_COMPARED_LINES = 2_000  # Comparing takes time with the square of this.
 
@@ -63,7 +63,7 @@ def _parts(demo: Demo) -> dict[str, object]:
     return {
         "code": job.script,
         "title": demo.title and demo.title.text,
-        "packages": job.needs,
+        "packages": job.requirements,
         "style": job.is_notebook,
         "limits": job.limits,
         "place": demo.path,

@@ -10,9 +10,9 @@ from site_gen.diff.revision import commit_named
 from site_gen.pipeline import problems_after
 from site_gen.problems import Problem, Problems, SiteGenError
 from site_gen.publish.checkout import dictionary_at
-from site_gen.publish.config import settings_in
+from site_gen.publish.mkdocs.config import settings_in
 from site_gen.read.dictionary import read_dictionary
-from site_gen.read.latex_record import changed_sources
+from site_gen.read.import_record import changed_sources
 from site_gen.render.site import Site
 from site_gen.run.runner import Runner
 

@@ -9,10 +9,10 @@ from site_gen.diff.checks import Checks
 from site_gen.diff.markdown import code, codes
 from site_gen.diff.pairs import differences, side_by_side
 from site_gen.read.model import Claim, Entry
-from site_gen.read.prose import Prose
-from site_gen.render import quoting
+from site_gen.read.prose.parsed import Prose
 from site_gen.render.context import Context
-from site_gen.render.evidence import Support, form_of, quotations
+from site_gen.render.prose import quoting
+from site_gen.render.prose.evidence import Support, form_of, quotations
 from site_gen.render.site import Site
 
 

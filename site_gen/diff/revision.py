@@ -6,7 +6,7 @@ from pathlib import Path
 from site_gen.git import commit_of
 from site_gen.problems import Problems, SiteGenError, UsageError
 from site_gen.publish.checkout import dictionary_at
-from site_gen.publish.config import settings_in
+from site_gen.publish.mkdocs.config import settings_in
 from site_gen.read.dictionary import read_dictionary
 from site_gen.read.history import history_of
 from site_gen.read.model import Demo

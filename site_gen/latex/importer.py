@@ -6,23 +6,24 @@ from pathlib import Path
 from typing import NamedTuple
 
 from site_gen import layout
-from site_gen.console import Progress
-from site_gen.latex import entries, imports, symbol_list
-from site_gen.latex.bibtex import Bibliography
-from site_gen.latex.destination import Destination
-from site_gen.latex.document import Document
-from site_gen.latex.entries import Entry
-from site_gen.latex.folders import Folders, shown
-from site_gen.latex.glossary import Findings, Glossary
+from site_gen.cache import locked
+from site_gen.latex import imports
+from site_gen.latex.convert import entries, symbol_list
+from site_gen.latex.convert.entries import ImportedEntry
+from site_gen.latex.convert.glossary import Findings, Glossary
 from site_gen.latex.keys import assign_keys
-from site_gen.latex.ledger import Ledger
+from site_gen.latex.merge.bibtex import SourceBibliography
+from site_gen.latex.merge.destination import ImportDestination
+from site_gen.latex.merge.writer import ImportWriter
+from site_gen.latex.pictures.builder import PictureBuilder
 from site_gen.latex.pictures.engine import INSTALL
-from site_gen.latex.pictures.studio import Studio
-from site_gen.latex.scanner import scan
+from site_gen.latex.scan.document import LatexDocument
+from site_gen.latex.scan.folders import Folders, shown
+from site_gen.latex.scan.scanner import scan
 from site_gen.problems import Place, Problem, Problems, SiteGenError, UsageError, counted
-from site_gen.read.latex_record import Import, records
+from site_gen.progress import Progress
+from site_gen.read.import_record import Import, records
 from site_gen.read.translations import LANGUAGE
-from site_gen.store import locked
 
 
 class Report(NamedTuple):
@@ -57,8 +58,8 @@ def _import_all(
     report = Report([], [])
     folder = f"{layout.TRANSLATIONS}/{language}" if language else layout.ENTRIES
     if files:
-        ledger = Ledger(root, folder)
-        _import(ledger, *imports.extended(ledger, files, draft), draft, progress, report)
+        writer = ImportWriter(root, folder)
+        _import(writer, *imports.extended(writer, files, draft), draft, progress, report)
         return Report(report.summary, sorted(set(report.problems)))
     found = records(root).items()
     earlier = [
@@ -68,13 +69,13 @@ def _import_all(
         raise SiteGenError(f"{folder}/ has no record of which files were imported; name them once")
     keys = _keys(root)
     for name, each in earlier:
-        ledger = Ledger(root, name)
+        writer = ImportWriter(root, name)
         # The import before this one may have taken it in, or taken some of its entries.
-        same = next((other for other in ledger.record.imports if other.files == each.files), None)
+        same = next((other for other in writer.record.imports if other.files == each.files), None)
         try:
             # Links have to follow when an import before this one has added, renamed or deleted an entry.
             if same and (not only_changed or any(same.changes(root, name)) or _keys(root) != keys):
-                _import(ledger, replace(same), [same], draft or same.draft, progress, report)
+                _import(writer, replace(same), [same], draft or same.draft, progress, report)
         except Problems as failure:
             report.problems.extend(failure.problems)
     return Report(report.summary, sorted(set(report.problems)))
@@ -85,29 +86,29 @@ def _keys(root: Path) -> set[str]:
 
 
 def _import(
-    ledger: Ledger, new: Import, earlier: list[Import], draft: bool, progress: Progress, report: Report
+    writer: ImportWriter, new: Import, earlier: list[Import], draft: bool, progress: Progress, report: Report
 ) -> None:
     problems = report.problems
-    document = _scan(ledger.root, new, earlier, problems)
-    bibliography, keys = Bibliography(document), assign_keys(document.terms.values(), problems)
-    read, names = document.folders.read, {f"{ledger.folder}/{key}.yaml" for key in keys.values()}
-    earlier = [*earlier, *imports.absorbed(ledger, read, names)]
-    ledger.record.had_drafts = draft or ledger.record.has_had_drafts
-    imports.begin(ledger, new, earlier, read)
-    destination = Destination(ledger, draft)
+    document = _scan(writer.root, new, earlier, problems)
+    bibliography, keys = SourceBibliography(document), assign_keys(document.terms.values(), problems)
+    read, names = document.folders.read, {f"{writer.folder}/{key}.yaml" for key in keys.values()}
+    earlier = [*earlier, *imports.absorbed(writer, read, names)]
+    writer.record.had_drafts = draft or writer.record.has_had_drafts
+    imports.begin(writer, new, earlier, read)
+    destination = ImportDestination(writer, draft)
     glossary = Glossary(
         document,
         keys=(all_keys := destination.keys(keys)),
         formulas=destination.formulas(document.macros, document.units, [all_keys[label] for label in keys]),
         works=bibliography.keys | destination.works,
     )
-    studio = Studio(glossary, ledger, problems)
+    builder = PictureBuilder(glossary, writer, problems)
     # As in LaTeX, each run learns what the next one needs: first the pictures, then their numbers.
     converted = _numbered([entries.convert(term, glossary) for term in document.terms.values()], glossary)
-    studio.make(
+    builder.make(
         {art: place for entry in converted for art, place in entry.findings.artwork.items()}, progress
     )
-    glossary.figures = studio.figures
+    glossary.figures = builder.figures
     for _ in range(2):
         again = (entries.convert(e.term, glossary) if e.findings.looks_ahead else e for e in converted)
         converted = _numbered(list(again), glossary)
@@ -117,19 +118,19 @@ def _import(
     cited = {key for each in findings for key in each.cited}
     works = {key: bibliography.record(key) for key in sorted(cited & bibliography.keys)}
     problems += destination.write(converted, symbols, glossary.formulas.exported, works)
-    imports.finish(ledger, new, read)
+    imports.finish(writer, new, read)
     problems += [
-        *ledger.unmerged,
+        *writer.unmerged,
         *bibliography.problems(cited),
         *(p for each in findings for p in each.problems),
     ]
     what = counted(len(converted), "entry", "entries") + f" and {counted(len(symbols), 'symbol')}" * bool(
         symbols
     )
-    report.summary.extend(_summary(what, findings, len(works), studio, ledger))
+    report.summary.extend(_summary(what, findings, len(works), builder, writer))
 
 
-def _scan(root: Path, new: Import, earlier: Sequence[Import], problems: list[Problem]) -> Document:
+def _scan(root: Path, new: Import, earlier: Sequence[Import], problems: list[Problem]) -> LatexDocument:
     files = [(root / path).resolve() for path in new.files]
     known = [each.home(root) for record in records(root).values() for each in record.imports]
     found: list[Problem] = []
@@ -147,7 +148,7 @@ def _scan(root: Path, new: Import, earlier: Sequence[Import], problems: list[Pro
     return document
 
 
-def _numbered(converted: list[Entry], glossary: Glossary) -> list[Entry]:
+def _numbered(converted: list[ImportedEntry], glossary: Glossary) -> list[ImportedEntry]:
     glossary.targets = {}
     for entry in converted:
         for label, target in entry.findings.targets.items():
@@ -155,15 +156,17 @@ def _numbered(converted: list[Entry], glossary: Glossary) -> list[Entry]:
     return converted
 
 
-def _summary(what: str, findings: list[Findings], works: int, studio: Studio, ledger: Ledger) -> list[str]:
+def _summary(
+    what: str, findings: list[Findings], works: int, builder: PictureBuilder, writer: ImportWriter
+) -> list[str]:
     typeset = sum(len(each.formulas) for each in findings)
     formulas = typeset + sum(each.failed_formulas for each in findings)
     artwork = [art for each in findings for art in each.artwork]
-    arrived = sum(art in studio.figures for art in artwork)
+    arrived = sum(art in builder.figures for art in artwork)
     return [
         f"Imported {what}, with {typeset:,} of {counted(formulas, 'formula')} typeset, "
         f"{arrived:,} of {counted(len(artwork), 'picture')} and {counted(works, 'cited work')}.",
-        f"Wrote {counted(len(ledger.changed), 'file')} for {ledger.folder}/.",
-        *sorted(set(ledger.notes)),
-        *([INSTALL] if studio.lacked_tex else []),
+        f"Wrote {counted(len(writer.changed), 'file')} for {writer.folder}/.",
+        *sorted(set(writer.notes)),
+        *([INSTALL] if builder.lacked_tex else []),
     ]

@@ -4,52 +4,52 @@ import os
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from site_gen.latex.ledger import Ledger
-from site_gen.read.latex_record import Import
+from site_gen.latex.merge.writer import ImportWriter
+from site_gen.read.import_record import Import
 
 
-def extended(ledger: Ledger, files: Sequence[Path], draft: bool) -> tuple[Import, list[Import]]:
+def extended(writer: ImportWriter, files: Sequence[Path], draft: bool) -> tuple[Import, list[Import]]:
     """Naming one file of an earlier import repeats all of it, or the other files' entries would seem gone."""
-    root, resolved = ledger.root, {file.resolve() for file in files if file.suffix != ".bib"}
-    earlier = [each for each in ledger.record.imports if resolved & _read_by(each, root)]
+    root, resolved = writer.root, {file.resolve() for file in files if file.suffix != ".bib"}
+    earlier = [each for each in writer.record.imports if resolved & _read_by(each, root)]
     named = [_recorded(file, root) for file in files]
     before = [path for each in earlier for path in each.files if (root / path).is_file()]
     return Import(list(dict.fromkeys(named if {*before} <= {*named} else before + named)), draft), earlier
 
 
-def absorbed(ledger: Ledger, read: Collection[Path], names: set[str]) -> list[Import]:
+def absorbed(writer: ImportWriter, read: Collection[Path], names: set[str]) -> list[Import]:
     """The imports whose files this one reads too, or whose files have moved to where this one's are."""
-    root, resolved = ledger.root, {file.resolve() for file in read}
+    root, resolved = writer.root, {file.resolve() for file in read}
     return [
         each
-        for each in ledger.record.imports
+        for each in writer.record.imports
         if {(root / path).resolve() for path in each.files} <= resolved
         or (not each.is_present(root) and names.intersection(each.owns))
     ]
 
 
-def begin(ledger: Ledger, new: Import, earlier: Sequence[Import], read: Mapping[Path, str]) -> None:
+def begin(writer: ImportWriter, new: Import, earlier: Sequence[Import], read: Mapping[Path, str]) -> None:
     """Put the import into the record in place of the earlier ones, as one that is not finished yet."""
-    imports = ledger.record.imports
+    imports = writer.record.imports
     position = imports.index(earlier[0]) if earlier else len(imports)
     imports.insert(position, new)
     imports[:] = [each for each in imports if each is new or each not in earlier]
-    ledger.owned = {name for each in earlier for name in each.owns}
-    new.sources, new.owns, new.is_finished = _sources(new, ledger.root, read), sorted(ledger.owned), False
-    ledger.begin(new)
+    writer.owned = {name for each in earlier for name in each.owns}
+    new.sources, new.owns, new.is_finished = _sources(new, writer.root, read), sorted(writer.owned), False
+    writer.begin(new)
 
 
-def finish(ledger: Ledger, new: Import, read: Mapping[Path, str]) -> None:
+def finish(writer: ImportWriter, new: Import, read: Mapping[Path, str]) -> None:
     """Save the record with all that the import has read and written."""
-    new.sources, new.owns, new.is_finished = _sources(new, ledger.root, read), sorted(ledger.owns), True
-    new.is_settled = not ledger.unmerged
-    for other in (each for each in ledger.record.imports if each is not new):
-        moved = [name for name in other.owns if name in ledger.owns and name.endswith(".yaml")]
+    new.sources, new.owns, new.is_finished = _sources(new, writer.root, read), sorted(writer.owns), True
+    new.is_settled = not writer.unmerged
+    for other in (each for each in writer.record.imports if each is not new):
+        moved = [name for name in other.owns if name in writer.owns and name.endswith(".yaml")]
         other.owns = [name for name in other.owns if name not in moved]
-        ledger.notes += (
+        writer.notes += (
             f"{name} now comes from {new.files[0]}, not from {other.files[0]}." for name in moved
         )
-    ledger.save()
+    writer.save()
 
 
 def _sources(new: Import, root: Path, read: Mapping[Path, str]) -> dict[str, str]:

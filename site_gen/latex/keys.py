@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from site_gen.latex.terms import Term
+from site_gen.latex.scan.terms import GlossaryTerm
 from site_gen.problems import Problem
 from site_gen.read.files import as_key
 
@@ -13,7 +13,7 @@ def key_for(label: str) -> str:
     return as_key(label)[:LONGEST] or "entry"
 
 
-def assign_keys(terms: Iterable[Term], problems: list[Problem]) -> dict[str, str]:
+def assign_keys(terms: Iterable[GlossaryTerm], problems: list[Problem]) -> dict[str, str]:
     """A key for each label. Unlike labels, keys have to differ in more than letter case."""
     keys: dict[str, str] = {}
     taken: set[str] = set()

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from site_gen.disk_state import state_of
+from site_gen.cache import stat_hash
 from site_gen.publish.destination import Destination
 from site_gen.read.history import history_of
-from site_gen.run.programs import state_of_programs
+from site_gen.run.environment.programs import programs_hash
 
 
 @dataclass(frozen=True)
@@ -27,11 +27,11 @@ class Stamp:
     def sources_hold(self, root: Path) -> bool:
         return (
             self.root == root
-            and self.sources_state == state_of(*self.sources)
-            and all(state == state_of_programs() for state in self.programs)
+            and self.sources_state == stat_hash(*self.sources)
+            and all(state == programs_hash() for state in self.programs)
             and self.head == history_of(root).head
             and self.colab_url == self.destination.colab_url()
         )
 
     def site_holds(self, may_be_edited: bool) -> bool:
-        return self.site_dir.is_dir() if may_be_edited else self.site_state == state_of(self.site_dir)
+        return self.site_dir.is_dir() if may_be_edited else self.site_state == stat_hash(self.site_dir)

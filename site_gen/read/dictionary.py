@@ -7,18 +7,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from site_gen import addresses, layout
+from site_gen.cache import DiskCache
 from site_gen.limits import Limits
 from site_gen.problems import Place, Problem, Problems
-from site_gen.read import files, latex_record
-from site_gen.read.demos import LIMITS_MB, local_packages_of, read_demo, script_path, sources_of
-from site_gen.read.entries import EntryFile, parse_entry, parse_path
+from site_gen.read import files, import_record
+from site_gen.read.demos.demo import LIMITS_MB, local_packages_of, read_demo, script_path, sources_of
 from site_gen.read.folder import Folder
 from site_gen.read.history import history_of
-from site_gen.read.memory import Memory
 from site_gen.read.model import Demo, Dictionary
-from site_gen.read.specs import DemoSpec
+from site_gen.read.parse_cache import ParseCache
 from site_gen.read.translations import languages_in, read_translation
-from site_gen.store import Store
+from site_gen.read.yaml.entries import EntryFile, parse_entry, parse_path
+from site_gen.read.yaml.specs import DemoSpec
 
 SHALLOW = "this clone is shallow, so pages have no dates; fetch its history with 'git fetch --unshallow'"
 
@@ -30,11 +30,11 @@ def read_dictionary(root: Path, limits: Limits) -> tuple[Dictionary, list[Proble
 class Reader:
     """Each reading after the first parses only the files that have changed."""
 
-    def __init__(self, root: Path, store: Store | None = None) -> None:
+    def __init__(self, root: Path, store: DiskCache | None = None) -> None:
         """`store` keeps the parsed scripts of the demos from one process to the next."""
         self.root, self._store = root.resolve(), store
         self.other_sources: tuple[Path, ...] = ()  # The last reading found these, even if it had problems.
-        self._memories: dict[str, Memory] = defaultdict(Memory)
+        self._caches: dict[str, ParseCache] = defaultdict(ParseCache)
 
     def read(self, limits: Limits, with_drafts: bool = False) -> tuple[Dictionary, list[Problem]]:
         """All that is sound, and the problems of the rest."""
@@ -49,10 +49,10 @@ class Reader:
         return replace(original, translations=translations), problems
 
     def _folder(self, path: str) -> Folder:
-        return Folder(self.root, path, self._memories[path])
+        return Folder(self.root, path, self._caches[path])
 
 
-def _read_original(folder: Folder, limits: Limits, with_drafts: bool, store: Store | None) -> Dictionary:
+def _read_original(folder: Folder, limits: Limits, with_drafts: bool, store: DiskCache | None) -> Dictionary:
     root = folder.root
     scripts = {
         files.composed(p): p for p in layout.paths_under(root / layout.DEMOS) if p.endswith(tuple(LIMITS_MB))
@@ -84,7 +84,7 @@ def _read_original(folder: Folder, limits: Limits, with_drafts: bool, store: Sto
     specs = (spec for listed in published.values() for spec in listed.values())
     records = {}
     with folder.collecting():
-        records = latex_record.records(root)
+        records = import_record.records(root)
     macros, history = folder.optional_text("macros.tex"), history_of(root)
     dictionary = Dictionary(
         root=root,
@@ -105,7 +105,7 @@ def _read_original(folder: Folder, limits: Limits, with_drafts: bool, store: Sto
         other_sources=(
             *(path for spec in specs if spec.inputs or spec.reads for path in sources_of(root, spec)),
             *(path for demo in demos.values() for path in local_packages_of(root, demo)),
-            *latex_record.watched_files(root, records),
+            *import_record.watched_files(root, records),
         ),
     )
     return folder.completed(dictionary, {Path(script).stem for script in published})
@@ -125,7 +125,7 @@ def _entry_files(folder: Folder, scripts: dict[str, str]) -> Iterator[EntryFile]
 
 
 def _demos(
-    folder: Folder, listings: dict[str, dict[str, DemoSpec]], limits: Limits, store: Store | None
+    folder: Folder, listings: dict[str, dict[str, DemoSpec]], limits: Limits, store: DiskCache | None
 ) -> Iterator[Demo]:
     for _, listed in sorted(listings.items()):
         with folder.collecting():

@@ -9,14 +9,15 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from site_gen import addresses, layout
-from site_gen.problems import MAX_PROBLEMS, Place, Problem, Problems, first_of, suggestion
-from site_gen.read import files, references
-from site_gen.read.bibliography import Works, parse_works
-from site_gen.read.credit import Credit, parse_credit
-from site_gen.read.memory import Memory, Naming
+from site_gen.problems import MAX_PROBLEMS, Place, Problem, Problems, capped, suggestion
+from site_gen.read import files
+from site_gen.read.citations.bibliography import Works, parse_works
 from site_gen.read.model import Dictionary, Entry
-from site_gen.read.names import Names
-from site_gen.read.symbols import Symbol, parse_symbols
+from site_gen.read.parse_cache import Naming, ParseCache
+from site_gen.read.prose import references
+from site_gen.read.prose.names import Names
+from site_gen.read.yaml.credit import Credit, parse_credit
+from site_gen.read.yaml.symbols import Symbol, parse_symbols
 from site_gen.tex.macros import parse_macros
 from site_gen.tex.typesetter import Typesetter
 
@@ -27,8 +28,8 @@ Parsed = TypeVar("Parsed")
 
 
 class Folder:
-    def __init__(self, root: Path, path: str, memory: Memory) -> None:
-        self.root, self.path, self.memory = root, path, memory
+    def __init__(self, root: Path, path: str, cache: ParseCache) -> None:
+        self.root, self.path, self.cache = root, path, cache
         self.contents = list(layout.paths_under(root / path))
         self.problems: list[Problem] = []
         self._namings: list[Naming] = []
@@ -52,7 +53,7 @@ class Folder:
 
     def parsed(self, path: str, parse: Callable[[str, str, Any], Parsed], given: object) -> Parsed:
         """Calls `parse` with the file's path, its text and what is given, unless none of them has changed."""
-        return self.memory.parsed(
+        return self.cache.parsed(
             self._top + path,
             given,
             lambda: parse(path, files.read_text(self.root, self.root / path, ENTRY_LIMIT_MB), given),
@@ -69,7 +70,7 @@ class Folder:
 
     def names(self) -> Names:
         """Those of all entries that were named or entered."""
-        return self.memory.names(self._namings)
+        return self.cache.names(self._namings)
 
     def enter(self, entry: Entry, other_aliases: tuple[str, ...] = ()) -> None:
         self.name(entry.key, entry.name.text, entry.aliases + other_aliases)
@@ -109,22 +110,22 @@ class Folder:
     def completed(self, dictionary: Dictionary, demo_names: set[str]) -> Dictionary:
         """Follows the references in its prose. `demo_names` includes demos with problems of their own."""
         self._check_references(dictionary, demo_names)
-        backlinks = self.memory.backlinks(dictionary.entries.values())
+        backlinks = self.cache.backlinks(dictionary.entries.values())
         return replace(dictionary, figures=self._figures(dictionary), backlinks=backlinks)
 
     def _check_references(self, dictionary: Dictionary, demo_names: set[str]) -> None:
         vocabulary = dictionary.names, dictionary.typesetter, dictionary.works.keys(), demo_names
-        sound = self.memory.sound if vocabulary == self.memory.vocabulary else set()
+        sound = self.cache.sound if vocabulary == self.cache.vocabulary else set()
         unchecked = {key: entry for key, entry in dictionary.entries.items() if entry not in sound}
         found = references.dangling(replace(dictionary, entries=unchecked), demo_names)
         # What a translation inherits has been checked in the original, with the original's macros.
         own = (each for each in found if not dictionary.original or each.place.path.startswith(self.path))
-        problems = list(first_of(own))
+        problems = list(capped(own))
         faulty = {problem.place.path for problem in problems}
         checked = unchecked.values() if len(problems) <= MAX_PROBLEMS else ()
-        self.memory.vocabulary = vocabulary
-        self.memory.sound = sound.intersection(dictionary.entries.values())
-        self.memory.sound.update(entry for entry in checked if entry.place.path not in faulty)
+        self.cache.vocabulary = vocabulary
+        self.cache.sound = sound.intersection(dictionary.entries.values())
+        self.cache.sound.update(entry for entry in checked if entry.place.path not in faulty)
         self.problems += problems
 
     def _figures(self, dictionary: Dictionary) -> dict[str, bytes]:

@@ -14,7 +14,7 @@ from site_gen.read.files import stem
 
 
 @dataclass(frozen=True)
-class Change:
+class FileChange:
     commit: str
     time: datetime
     authored: int  # A rebase changes a commit's time, but keeps these seconds since the epoch.
@@ -27,7 +27,7 @@ class History:
     is_shallow: bool = False
 
     @cached_property
-    def changes(self) -> dict[str, list[Change]]:
+    def changes(self) -> dict[str, list[FileChange]]:
         """The changes of each file of entries, newest first, keyed by its path, even if the file is gone.
 
         Moving a file is no change of it.
@@ -42,13 +42,13 @@ class History:
         ]
         folders = layout.ENTRIES, layout.TRANSLATIONS
         log = self.head and git(self.root, "log", *options, self.head, "--", *folders)
-        changes: dict[str, list[Change]] = {}
+        changes: dict[str, list[FileChange]] = {}
         # For each old path, these are the places to which its file was moved later.
         later_paths: dict[str, list[str]] = defaultdict(list)
         for record in (log or "").split("\x01")[1:]:
             heading, *listing = record.split("\0")
             commit, seconds, authored = heading.split()
-            change = Change(commit, datetime.fromtimestamp(int(seconds), UTC), int(authored))
+            change = FileChange(commit, datetime.fromtimestamp(int(seconds), UTC), int(authored))
             words = iter(listing)
             for status, path in zip(words, words, strict=False):
                 if status.lstrip().startswith("R"):

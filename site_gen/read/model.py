@@ -10,15 +10,15 @@ from pathlib import Path
 from site_gen import layout
 from site_gen.limits import Limits
 from site_gen.problems import Place, Problem
-from site_gen.read.bibliography import Works
-from site_gen.read.credit import Credit
+from site_gen.read.citations.bibliography import Works
+from site_gen.read.demos.script import Script
 from site_gen.read.history import History
-from site_gen.read.latex_record import Record
-from site_gen.read.names import Names
-from site_gen.read.prose import Prose
-from site_gen.read.script import Script
-from site_gen.read.symbols import Symbol
-from site_gen.read.text import Text
+from site_gen.read.import_record import ImportRecord
+from site_gen.read.prose.names import Names
+from site_gen.read.prose.parsed import Prose
+from site_gen.read.yaml.credit import Credit
+from site_gen.read.yaml.symbols import Symbol
+from site_gen.read.yaml.text import Text
 from site_gen.tex.typesetter import Typesetter
 
 
@@ -101,17 +101,21 @@ class Entry:
 
     @cached_property
     def link_targets(self) -> frozenset[str]:
-        return frozenset(inset.token.content for prose in self.texts() for inset in prose.find("term"))
+        return frozenset(
+            reference.token.content for prose in self.texts() for reference in prose.find("term")
+        )
 
     @cached_property
-    def kinds_of_insets(self) -> frozenset[str]:
+    def reference_kinds(self) -> frozenset[str]:
         texts = [*self.labels(), *self.texts()]
         may_quote = ["value"] * any("{{" in prose.text for prose in texts)  # A formula can hold a value too.
-        return frozenset([*(inset.token.type for prose in texts for inset in prose.insets), *may_quote])
+        return frozenset(
+            [*(reference.token.type for prose in texts for reference in prose.inline_references), *may_quote]
+        )
 
     @property
     def has_pictures(self) -> bool:
-        return "image" in self.kinds_of_insets
+        return "image" in self.reference_kinds
 
 
 @dataclass(frozen=True)
@@ -143,7 +147,7 @@ class Dictionary:
     credit: Credit = field(default_factory=Credit)  # Only the original has one.
     original: "Dictionary | None" = field(default=None, repr=False)
     translations: dict[str, "Dictionary"] = field(default_factory=dict, repr=False)  # Keys are languages.
-    latex_records: dict[str, Record] = field(default_factory=dict, repr=False)  # Keys are folders.
+    latex_records: dict[str, ImportRecord] = field(default_factory=dict, repr=False)  # Keys are folders.
     unused_scripts: tuple[str, ...] = ()
     warnings: tuple[Problem, ...] = ()  # They are printed, and fail nothing.
     other_sources: tuple[Path, ...] = ()  # A change here matters as one in `layout.SOURCES` does.
@@ -158,10 +162,10 @@ class Dictionary:
         is_inherited = self.original and not prose.text.place.path.startswith(f"{layout.TRANSLATIONS}/")
         return self.original if self.original and is_inherited else self
 
-    def texts(self, with_inset: str | None = None) -> Iterator[Prose]:
+    def texts(self, with_reference: str | None = None) -> Iterator[Prose]:
         """All text that is parsed. `with_inset` passes over entries that have no such inset."""
         for entry in self.entries.values():
-            if not with_inset or with_inset in entry.kinds_of_insets:
+            if not with_reference or with_reference in entry.reference_kinds:
                 yield from entry.labels()
                 yield from entry.texts()
         for path in self.paths.values():

@@ -10,11 +10,12 @@ from pathlib import Path
 
 from site_gen import addresses, layout
 from site_gen.problems import Place, Problem, Problems
-from site_gen.read import files, specs
-from site_gen.read.entries import parse_path, parse_translation
+from site_gen.read import files
 from site_gen.read.folder import Folder
-from site_gen.read.history import Change, History
+from site_gen.read.history import FileChange, History
 from site_gen.read.model import Dictionary, Entry
+from site_gen.read.yaml import specs
+from site_gen.read.yaml.entries import parse_path, parse_translation
 
 LANGUAGE = re.compile(r"[a-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*")
 
@@ -137,7 +138,7 @@ def _out_of_date(history: History, paths: tuple[tuple[str, str, str], ...]) -> f
     )
 
 
-def _seen_by_translator(translated: Change, original: list[Change]) -> list[str]:
+def _seen_by_translator(translated: FileChange, original: list[FileChange]) -> list[str]:
     """Return the commits whose version of the original the translator may have worked from.
 
     A rebase can put a translation on top of a correction that was written after it. Author dates show that.

@@ -9,17 +9,17 @@ from markupsafe import Markup
 from site_gen import addresses
 from site_gen.read.model import Dictionary
 from site_gen.read.translations import out_of_date
-from site_gen.render.collation import alphabet
-from site_gen.render.evidence import Evidence
+from site_gen.render.demo.showcase import Showcases
 from site_gen.render.languages import Language
 from site_gen.render.links import Links
 from site_gen.render.model import Settings
-from site_gen.render.numbering import Numbering
-from site_gen.render.prose_html import PageProse
-from site_gen.render.prose_text import ProseText
-from site_gen.render.showcase import Showcases
+from site_gen.render.pages.collation import alphabet
+from site_gen.render.pages.terms import Terms
+from site_gen.render.prose.evidence import Evidence
+from site_gen.render.prose.html import PageProse
+from site_gen.render.prose.numbering import Numbering
+from site_gen.render.prose.text import ProseText
 from site_gen.render.templating import Templates
-from site_gen.render.terms import Terms
 from site_gen.run.runner import Runs
 
 

@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 from site_gen import addresses, layout
 from site_gen.problems import Problem, suggestion
 from site_gen.read.model import Dictionary
-from site_gen.read.prose import Inset, Prose
-from site_gen.read.references import figure_path
+from site_gen.read.prose.parsed import InlineReference, Prose
+from site_gen.read.prose.references import figure_path
 from site_gen.render.model import Settings
 
 LEARNING_PATH = re.compile(rf"(?:{layout.ENTRIES}|{layout.TRANSLATIONS}/[^/]+)/paths/")
@@ -64,7 +64,7 @@ class Links:
     def has(self, address: str) -> bool:
         return address in self.addresses or address in self.documents
 
-    def picture(self, image: Inset) -> str:
+    def picture(self, image: InlineReference) -> str:
         """The address of an image, which is a file of figures/ or of a demo."""
         address = addresses.resolved(str(image.token.attrs["src"]))
         return (
@@ -93,7 +93,7 @@ class Links:
             if not opens_home and (wanted & folded or document.address.startswith(self.demo_folders)):
                 yield Problem(document.place, "site-gen writes this address itself; rename the file")
 
-    def _dead(self, address: str, inset: Inset, prose: Prose) -> Iterator[Problem]:
+    def _dead(self, address: str, reference: InlineReference, prose: Prose) -> Iterator[Problem]:
         if not (self._exists(address) or self._is_draft(address) or address.startswith(self.unfinished)):
             known = [*self.documents, *self.addresses, *(self.original.addresses if self.original else ())]
             name, folder = posixpath.basename(address), _folder_of(prose)
@@ -106,7 +106,7 @@ class Links:
                 "write [[key]] for an entry, or a whole address",
             )
             fix = suggestion(typed, (posixpath.relpath(other, folder) for other in near), advice)
-            yield Problem(prose.place_of(inset), f"the link to {typed} leads nowhere{fix}")
+            yield Problem(prose.place_of(reference), f"the link to {typed} leads nowhere{fix}")
 
     def _exists(self, address: str) -> bool:
         language, _, within = address.partition("/")

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from site_gen import addresses
 from site_gen.limits import Limits
 from site_gen.problems import Place
-from site_gen.read.text import Text
+from site_gen.read.yaml.text import Text
 
 
 @dataclass(frozen=True)
-class Document:
+class DocsFile:
     """A hand-written page, or another file beside those."""
 
     place: Place
@@ -31,7 +31,7 @@ class Settings:
     colab_url: str | None = None  # Colab finds the site's files below this.
     featured: Text | None = None  # The home page shows this entry.
     pdf: bool = False  # With this, the site also has the dictionary on paper.
-    documents: tuple[Document, ...] = ()
+    documents: tuple[DocsFile, ...] = ()
     limits: Limits = field(default_factory=Limits)
 
     @property
@@ -55,6 +55,6 @@ Pages = Iterator[tuple[str, Callable[[], Page]]]
 Files = Iterator[tuple[str, Callable[[], str | bytes]]]
 
 
-def given(content: str | bytes) -> Callable[[], str | bytes]:
+def constant(content: str | bytes) -> Callable[[], str | bytes]:
     """The function for a file whose content is at hand."""
     return lambda: content

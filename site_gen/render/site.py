@@ -5,20 +5,20 @@ from functools import partial
 from pathlib import Path
 
 from site_gen import addresses, layout
-from site_gen.problems import Problem, first_of
+from site_gen.problems import Problem, capped
 from site_gen.read.model import Dictionary
 from site_gen.render.context import Context
-from site_gen.render.demo_pages import demo_files, demo_pages, demo_warnings
-from site_gen.render.entry_pages import entry_files, entry_pages
-from site_gen.render.feeds import feeds
-from site_gen.render.index_pages import index_pages
+from site_gen.render.demo.page import demo_files, demo_pages, demo_warnings
+from site_gen.render.demo.variants import variant_files, variant_parts
 from site_gen.render.languages import Language, settings_for
 from site_gen.render.model import Files, Page, Settings
+from site_gen.render.pages.entries import entry_files, entry_pages
+from site_gen.render.pages.feeds import feeds
+from site_gen.render.pages.indexes import index_pages
+from site_gen.render.pages.search_index import search_index
+from site_gen.render.pages.symbols import symbol_pages
 from site_gen.render.public import held_back_warnings, public_runs, unwritten_outputs
 from site_gen.render.safe_svg import is_svg, safe_svg
-from site_gen.render.search_index import search_index
-from site_gen.render.symbols import symbol_pages
-from site_gen.render.variants import variant_files, variant_parts
 from site_gen.run.runner import Runs
 
 ASSETS = Path(__file__).parent / "assets"
@@ -66,8 +66,8 @@ class Site:
     def problems(self) -> Iterator[Problem]:
         """Those that rest on a demo which has not finished are passed over."""
         for context in self.contexts.values():
-            yield from first_of(context.evidence.problems())
-            yield from first_of(context.links.problems())
+            yield from capped(context.evidence.problems())
+            yield from capped(context.links.problems())
         for name, result in self.original.evidence.results.items():
             yield from unwritten_outputs(self.original.dictionary.demos[name], result)
 

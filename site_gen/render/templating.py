@@ -16,13 +16,12 @@ from jinja2.nodes import EvalContext
 from markupsafe import Markup
 
 from site_gen import addresses, layout
-from site_gen.disk_state import state_of
+from site_gen.cache import DiskCache, stat_hash
 from site_gen.problems import Place, Problems, SiteGenError, counted
 from site_gen.read.files import NOT_UTF8
+from site_gen.render.demo.printed import has_columns
 from site_gen.render.languages import Language
-from site_gen.render.printed import has_columns
-from site_gen.render.prose_markdown import escaped_for_markdown
-from site_gen.store import Store
+from site_gen.render.prose.markdown import escaped_for_markdown
 
 FOLDER = Path(__file__).parent / "templates"
 
@@ -100,7 +99,9 @@ def _translator(language: Language) -> Callable[..., str]:
 
 def compiled_templates(root: Path, environment: str) -> jinja2.BytecodeCache:
     """Jinja's own key leaves out an environment's settings, such as whether it escapes."""
-    store = Store(root / layout.COMPILED_TEMPLATES, edition=jinja2.__version__ + state_of(__file__))
+    store = DiskCache(
+        root / layout.COMPILED_TEMPLATES, cache_version=jinja2.__version__ + stat_hash(__file__)
+    )
     return jinja2.MemcachedBytecodeCache(store, prefix=f"{environment}/")
 
 
@@ -118,7 +119,7 @@ class FolderLoader(jinja2.FileSystemLoader):
 
 
 @contextmanager
-def blaming_templates(root: Path, folders: Collection[Path] = ()) -> Iterator[None]:
+def template_errors_as_problems(root: Path, folders: Collection[Path] = ()) -> Iterator[None]:
     """An error in one of the dictionary's own templates is a problem with its line."""
     try:
         yield

@@ -8,7 +8,7 @@ from typing import Any
 
 from site_gen.parallel import cores
 from site_gen.problems import SiteGenError
-from site_gen.run.launchers import LAUNCHERS
+from site_gen.run.process.fork_servers import FORK_SERVERS
 
 CONNECT_SECONDS = 10
 RESTART_SECONDS = 20  # A cluster that has lost all its workers gets this long to start another.
@@ -21,7 +21,7 @@ def local(jobs: int | None = None) -> Iterator[Executor]:
         try:
             yield pool
         except (KeyboardInterrupt, GeneratorExit):
-            LAUNCHERS.stop()
+            FORK_SERVERS.stop()
             raise
         finally:
             pool.shutdown(cancel_futures=True)

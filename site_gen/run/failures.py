@@ -12,13 +12,13 @@ import yaml
 
 from site_gen import layout
 from site_gen.problems import Place, Problem, last_lines
-from site_gen.read.header import ALWAYS_THERE, OPENING, header_text
+from site_gen.read.demos.header import ALWAYS_THERE, OPENING, header_text
+from site_gen.read.demos.parameters import Choice
 from site_gen.read.model import Demo, Dictionary
-from site_gen.read.parameters import Choice
-from site_gen.run.interpreter import Interpreter
+from site_gen.run.environment.interpreter import Interpreter
+from site_gen.run.environment.packages import packages_of
 from site_gen.run.job import top_names
-from site_gen.run.packages import packages_of
-from site_gen.run.result import Failure, Refusal, Result
+from site_gen.run.result import DeniedAccess, Failure, Result
 
 # An exact opening that was not read as a header is only quoted, for instance in a docstring.
 MISTYPED_OPENING = re.compile(rf"(?m)^(?!{OPENING} *$)#\s*///\s*script")
@@ -83,7 +83,7 @@ def missing_imports(dictionary: Dictionary) -> Iterator[Problem]:
                 )
 
 
-def _about_refusal(demo: Demo, refusal: Refusal, root: Path) -> str:
+def _about_refusal(demo: Demo, refusal: DeniedAccess, root: Path) -> str:
     target, add = refusal.target, f"add this line to its options in the entry '{demo.entries[0]}':"
     if refusal.action == "connect":
         return f"it may not connect{f' to {target}' if target else ''}; to allow that, {add}\n  network: true"

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from posixpath import basename
 
+from site_gen.cache import hash_of
 from site_gen.limits import Limits
-from site_gen.read.header import Header
+from site_gen.read.demos.header import Header
 from site_gen.read.model import Demo, Policy
-from site_gen.store import digest
 
 
 @dataclass(frozen=True)
-class Needs:
+class Requirements:
     """What a script's own header asks for."""
 
     python: str
@@ -21,7 +21,7 @@ class Needs:
     files: tuple[tuple[str, bytes], ...] = field(default=(), repr=False)  # They make up its local packages.
 
     @classmethod
-    def of(cls, header: Header, inputs: Mapping[str, bytes]) -> "Needs":
+    def of(cls, header: Header, inputs: Mapping[str, bytes]) -> "Requirements":
         sources = tuple("" if path == "." else f"{path}/" for path in header.local_sources)
         files = tuple((path, data) for path, data in inputs.items() if f"{path}/".startswith(sources))
         return cls(header.python, header.dependencies, header.tools, files)
@@ -43,7 +43,7 @@ class Job:
     script: bytes = field(repr=False)
     inputs: dict[str, bytes] = field(repr=False)  # They are named by their paths from the script.
     block_lines: tuple[int, ...] = (1,)
-    needs: Needs | None = None
+    requirements: Requirements | None = None
     limits: Limits = field(default_factory=Limits)
     policy: Policy = field(default_factory=Policy)
     variation: Variation = field(default_factory=Variation)
@@ -61,7 +61,7 @@ class Job:
 
     @cached_property
     def key(self) -> str:
-        return digest(self, *(part for item in self.files.items() for part in item))
+        return hash_of(self, *(part for item in self.files.items() for part in item))
 
 
 def job_for(demo: Demo) -> Job:
@@ -72,7 +72,7 @@ def job_for(demo: Demo) -> Job:
         script=script.content,
         inputs=demo.inputs,
         block_lines=tuple(block.line for block in script.blocks),
-        needs=Needs.of(script.header, demo.inputs) if script.header else None,
+        requirements=Requirements.of(script.header, demo.inputs) if script.header else None,
         limits=demo.limits,
         policy=demo.policy,
         is_notebook=script.is_notebook,

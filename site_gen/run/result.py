@@ -80,7 +80,7 @@ class Failure:
 
 
 @dataclass(frozen=True)
-class Refusal:
+class DeniedAccess:
     """Something that the seal did not allow."""
 
     action: str  # It is "read", "write" or "connect".
@@ -92,7 +92,7 @@ class Result:
     blocks: tuple[BlockResult, ...]
     values: dict[str, Value] = field(default_factory=dict)
     failure: Failure | None = None
-    refusals: tuple[Refusal, ...] = ()
+    refusals: tuple[DeniedAccess, ...] = ()
     exit_line: int | None = None  # The top-level statement in this line called `sys.exit`.
     figure_files: frozenset[str] = frozenset()  # Matplotlib saved its figures in these files.
     exits_before_checks: bool = False  # The code below that line has checks.
@@ -103,7 +103,7 @@ class Result:
     used_network: bool = False  # Its job allowed connections.
     python: str = ""
     pins: tuple[str, ...] = ()
-    surroundings: str = ""  # This covers Python, its packages, what the job `reads`, and `programs`.
+    environment_hash: str = ""  # This covers Python, its packages, what the job `reads`, and `programs`.
     programs: str = ""  # This is the state of the programs on PATH, if the demo started any.
     seconds: float = 0
     run_id: str = field(default_factory=secrets.token_hex)  # It tells this run from others of the same job.

@@ -10,21 +10,21 @@ from pathlib import Path
 from threading import Event
 
 from site_gen import layout
-from site_gen.console import Progress
-from site_gen.disk_state import state_of
+from site_gen.cache import stat_hash
 from site_gen.problems import Place, Problem
+from site_gen.progress import Progress
+from site_gen.read.demos.parameters import Choice
 from site_gen.read.model import Demo
-from site_gen.read.parameters import Choice
 from site_gen.run import executors
-from site_gen.run.environments import UvError
+from site_gen.run.environment.interpreter import Interpreter
+from site_gen.run.environment.programs import programs_hash
+from site_gen.run.environment.virtualenvs import UvError
 from site_gen.run.failures import problems_of
-from site_gen.run.interpreter import Interpreter
 from site_gen.run.job import Job, job_for
-from site_gen.run.launchers import LAUNCHERS
-from site_gen.run.programs import state_of_programs
+from site_gen.run.process.fork_servers import FORK_SERVERS
+from site_gen.run.process.run_job import Host, run_unless_current
 from site_gen.run.result import Result
-from site_gen.run.run_job import Host, run_unless_current
-from site_gen.run.stored import StoredResults
+from site_gen.run.result_cache import ResultCache
 
 
 @dataclass(eq=False)
@@ -61,14 +61,14 @@ class Runs:
 class Runner:
     def __init__(self, root: Path, executor: Executor, progress: Progress, is_remote: bool = False) -> None:
         self.root, self.executor, self.progress, self.is_remote = root, executor, progress, is_remote
-        self.stored = StoredResults(root)
+        self.stored = ResultCache(root)
         self.started: dict[object, Run] = {}
         self._wanted: set[object] = set()
         self._installation, self._host = self._look_around()
 
     def start(self, job: Job, force: bool = False, may_fail: bool = False, is_stored: bool = True) -> Run:
         """Returns at once. A stored failure is reused only if the job `may_fail`."""
-        key = job.key, self._installation, job.policy.reads and state_of(*job.policy.paths())
+        key = job.key, self._installation, job.policy.reads and stat_hash(*job.policy.paths())
         self._wanted.add(key)
         run = self.started.get(key)
         if run and not force and not self._is_superseded(run) and not self._has_old_programs(run):
@@ -83,15 +83,15 @@ class Runner:
             try:
                 fresh = done.result()
                 # A run that we or an accident have ended says nothing about its demo.
-                was_stopped = run.stop.is_set() or LAUNCHERS.is_stopped
+                was_stopped = run.stop.is_set() or FORK_SERVERS.is_stopped
                 if fresh and is_stored and not (was_stopped or fresh.is_accident):
                     self.stored.set(job, fresh)  # A failure is stored too, since it ends the earlier success.
-                run.was_reused, run.stored_state = not fresh, self.stored.state_of(job)
+                run.was_reused, run.stored_state = not fresh, self.stored.stat_hash(job)
                 run.future.set_result(fresh or reusable)  # type: ignore[arg-type]
             except BaseException as error:
                 run.future.set_exception(error)
 
-        known = reusable.surroundings if reusable else None
+        known = reusable.environment_hash if reusable else None
         stop = None if self.is_remote else run.stop
         self.executor.submit(run_unless_current, job, self._host, known, stop).add_done_callback(finish)
         return run
@@ -157,17 +157,17 @@ class Runner:
                 self.started.pop(key).stop.set()
 
     def _is_superseded(self, run: Run) -> bool:
-        return bool(run.stored_state) and run.stored_state != self.stored.state_of(run.job)
+        return bool(run.stored_state) and run.stored_state != self.stored.stat_hash(run.job)
 
     def _has_old_programs(self, run: Run) -> bool:
         programs = run.is_taken and not run.future.exception() and run.future.result().programs
-        return bool(programs) and not self.is_remote and programs != state_of_programs()
+        return bool(programs) and not self.is_remote and programs != programs_hash()
 
     def _look_around(self) -> tuple[object, Host]:
-        builder, occasion = Interpreter.of_builder(), secrets.token_hex(8)
+        builder, build_id = Interpreter.of_builder(), secrets.token_hex(8)
         root = None if self.is_remote else self.root
         return (builder, builder.editable_state()), Host(
-            root, root and (root / layout.ENVIRONMENTS).resolve(), occasion
+            root, root and (root / layout.ENVIRONMENTS).resolve(), build_id
         )
 
     def _urgency(self, job: Job, patience: float | None = None) -> float:

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from site_gen.read.demos.parameters import Choice
 from site_gen.read.model import Demo
-from site_gen.read.parameters import Choice
 from site_gen.run.failures import about_accident
 from site_gen.run.job import Job, job_for
 from site_gen.run.result import Result

@@ -15,9 +15,9 @@ from site_gen import layout
 from site_gen.atomic import write_atomically
 from site_gen.git import git
 from site_gen.problems import SiteGenError, UsageError
-from site_gen.read.demos import hides_module
+from site_gen.read.demos.demo import hides_module
 from site_gen.read.files import as_key, composed, is_key
-from site_gen.read.specs import entry_schema
+from site_gen.read.yaml.specs import entry_schema
 from site_gen.scaffold.source import installed_source
 
 LONGEST_KEY = 100  # A file's name may have 255 bytes.

@@ -18,12 +18,12 @@ PACKAGE = Path(__file__).parent.parent
 
 
 @dataclass(frozen=True)
-class Source:
+class InstallSource:
     requirement: str  # pip takes this.
     wheel: bytes | None = None  # Where no address would do, this is kept at that path.
 
 
-def installed_source() -> Source:
+def installed_source() -> InstallSource:
     # PEP 610 describes this file.
     origin = json.loads(distribution("site-gen").read_text("direct_url.json") or "{}")
     url = origin.get("url", "")
@@ -31,15 +31,15 @@ def installed_source() -> Source:
     if url.startswith(("https://", "http://")):
         if vcs := origin.get("vcs_info"):
             below = f"#subdirectory={origin['subdirectory']}" if "subdirectory" in origin else ""
-            return Source(f"{vcs['vcs']}+{_without_secrets(url)}@{vcs['commit_id']}{below}")
-        return Source(_without_secrets(url))
+            return InstallSource(f"{vcs['vcs']}+{_without_secrets(url)}@{vcs['commit_id']}{below}")
+        return InstallSource(_without_secrets(url))
     if "dir_info" in origin:
         clone = Path(unquote(urlsplit(url).path))
         is_pushed = git(clone, "branch", "-r", "--contains", "HEAD") and not git(
             clone, "status", "--porcelain"
         )
         if (remote := remote_url(clone) or "").startswith("https://") and is_pushed:
-            return Source(f"git+{_without_secrets(remote)}@{git(clone, 'rev-parse', 'HEAD')}")
+            return InstallSource(f"git+{_without_secrets(remote)}@{git(clone, 'rev-parse', 'HEAD')}")
     return _repacked()
 
 
@@ -47,7 +47,7 @@ def _without_secrets(url: str) -> str:
     return re.sub(r"^(https?://)[^/]*@", r"\1", url).partition("?")[0]
 
 
-def _repacked() -> Source:
+def _repacked() -> InstallSource:
     """The installed files as a wheel again: the one that they came from may be gone."""
     installed = distribution("site-gen")
     stem = f"site_gen-{installed.version}"
@@ -61,7 +61,7 @@ def _repacked() -> Source:
     with zipfile.ZipFile(wheel := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for path, content in files.items():
             archive.writestr(path, content)
-    return Source(f"./vendor/{stem}-py3-none-any.whl", wheel.getvalue())
+    return InstallSource(f"./vendor/{stem}-py3-none-any.whl", wheel.getvalue())
 
 
 def _hash(content: bytes) -> str:

@@ -37,7 +37,7 @@ TOO_DEEP = f"it is nested more than {MAX_DEPTH} deep"
 TOO_LONG = f"it is longer than {MAX_LENGTH:,} characters once its macros are written out"
 
 
-class Overgrown(Exception):
+class FormulaTooLarge(Exception):
     """A formula is past a limit, or cannot be measured."""
 
 
@@ -49,18 +49,22 @@ def expand(tex: str, macros: Mapping[str, Macro]) -> str:
         name, start, cursor = command[1], command.start(), command.end()
         if name in DEFINERS:
             if not (found := definition_at(tex, start, Place(""))):
-                raise Overgrown(f"this \\{name} cannot stand in a formula; define it in {layout.MACROS}")
+                raise FormulaTooLarge(
+                    f"this \\{name} cannot stand in a formula; define it in {layout.MACROS}"
+                )
             defined[found[0].name] = found[0]
             tex, cursor = joined(tex[:start], tex[found[1] :]), start
         elif macro := defined.get(name) or macros.get(name):
             if (expansions := expansions + 1) > MAX_EXPANSIONS:
-                raise Overgrown(f"it uses macros over {MAX_EXPANSIONS:,} times; does \\{name} use itself?")
+                raise FormulaTooLarge(
+                    f"it uses macros over {MAX_EXPANSIONS:,} times; does \\{name} use itself?"
+                )
             arguments, end = _arguments(macro, tex, cursor)
             if sum(map(len, parts := macro.body_parts(arguments))) > MAX_LENGTH:
-                raise Overgrown(TOO_LONG)
+                raise FormulaTooLarge(TOO_LONG)
             tex, cursor = joined(tex[:start], *parts, tex[end:]), start
     if len(tex) > MAX_LENGTH:
-        raise Overgrown(TOO_LONG)
+        raise FormulaTooLarge(TOO_LONG)
     return tex
 
 
@@ -69,14 +73,14 @@ def check_brackets(tex: str) -> None:
     depth = unclosed = 0
     for found in BRACKET.finditer(tex):
         if (depth := depth + DEPTHS.get(found[0], 0)) > MAX_DEPTH:
-            raise Overgrown(TOO_DEEP)
+            raise FormulaTooLarge(TOO_DEEP)
         kind = unicodedata.category(found["sign"]) if found["sign"] else ""
         if found["opening"] or kind == "Ps":
             unclosed += 1
         elif unclosed and (found["closing"] or kind == "Pe"):
             unclosed -= 1
     if unclosed > MAX_UNCLOSED:
-        raise Overgrown(
+        raise FormulaTooLarge(
             rf"over {MAX_UNCLOSED} of its brackets are never closed; write those as \bigl[ or \bigr["
         )
 
@@ -89,7 +93,7 @@ def _arguments(macro: Macro, tex: str, cursor: int) -> tuple[list[str], int]:
         arguments, cursor = ([option[1]], option.end()) if option else ([macro.default], cursor)
     while len(arguments) < macro.count and (token := ARGUMENT.match(tex, cursor)):
         if not token[1] or token[1] == "}":
-            raise Overgrown(f"\\{macro.name} needs {counted(macro.count, 'argument')}")
+            raise FormulaTooLarge(f"\\{macro.name} needs {counted(macro.count, 'argument')}")
         end = group_end(tex, token.start(1)) if token[1] == "{" else None
         arguments.append(tex[token.end() : end - 1] if end else token[1])
         cursor = end or token.end()

@@ -9,7 +9,7 @@ from itertools import accumulate, islice
 from math_core import LatexError, LatexToMathML
 
 from site_gen.problems import MAX_PROBLEMS, Place, Problem
-from site_gen.tex.expansion import MAX_DEPTH, TOO_DEEP, Overgrown, check_brackets, expand
+from site_gen.tex.expansion import MAX_DEPTH, TOO_DEEP, FormulaTooLarge, check_brackets, expand
 from site_gen.tex.macros import MAX_EXPANSIONS, Macro, without_comments
 from site_gen.tex.respelling import BUILT_IN, respelled, with_smashes
 
@@ -47,7 +47,7 @@ class Typesetter:
             try:
                 check_brackets(body := respelled(expand(macro.body, fragments)))
                 bodies[macro.name] = body
-            except Overgrown as error:
+            except FormulaTooLarge as error:
                 self._refuse(macro.name, str(error))
         while macros and len(self.problems) < MAX_PROBLEMS:
             try:
@@ -72,7 +72,7 @@ class Typesetter:
                 if (total := total + len(plainer[-1][0])) > MAX_TOTAL:
                     raise TexError(index, f"this text's formulas grow past {MAX_TOTAL:,} characters")
             results = self._converter.convert_all(plainer)
-        except (LatexError, Overgrown) as error:
+        except (LatexError, FormulaTooLarge) as error:
             raise (self.faults(formulas[: len(plainer) + 1]) or [TexError(0, _reason(error))])[0] from None
         for index, mathml in enumerate(results):
             if "(??)" in mathml:
@@ -85,7 +85,7 @@ class Typesetter:
         """What is wrong with one formula, taken alone."""
         try:
             self._converter.convert_with_local_state(self._prepared(formula[0]), displaystyle=formula[1])
-        except (LatexError, Overgrown) as error:
+        except (LatexError, FormulaTooLarge) as error:
             return TexError(index, _reason(error))
         return None
 

@@ -8,8 +8,8 @@ from itertools import chain, islice, takewhile
 
 from site_gen.problems import Place, Problem, counted
 from site_gen.read.model import Demo
-from site_gen.render import quoting
-from site_gen.render.outputs import KINDS, Outputs, best_form
+from site_gen.render.demo.outputs import KINDS, Outputs, best_form
+from site_gen.render.prose import quoting
 from site_gen.run.checks import check_in
 from site_gen.run.result import BlockResult, Result
 from site_gen.run.worker.protocol import PICTURES, PLOTLY, Bundle

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 
-class Mirror(ThreadingHTTPServer):
+class SiteMirror(ThreadingHTTPServer):
     """The site, with its own address in scripts and notebooks replaced by this server's."""
 
     def __init__(self, site_dir: Path, site_url: str | None) -> None:
-        super().__init__(("127.0.0.1", 0), partial(_Handler, directory=str(site_dir)))
+        super().__init__(("127.0.0.1", 0), partial(_MirrorHandler, directory=str(site_dir)))
         self.site_dir, self.site_url, self.url = site_dir, site_url, f"http://127.0.0.1:{self.server_port}/"
 
     def download(self, file: Path) -> bytes:
@@ -23,8 +23,8 @@ class Mirror(ThreadingHTTPServer):
         return content
 
 
-class _Handler(SimpleHTTPRequestHandler):
-    server: Mirror
+class _MirrorHandler(SimpleHTTPRequestHandler):
+    server: SiteMirror
 
     def do_GET(self) -> None:
         file = Path(self.translate_path(self.path))
@@ -40,8 +40,8 @@ class _Handler(SimpleHTTPRequestHandler):
 
 
 @contextmanager
-def served(site_dir: Path, site_url: str | None) -> Iterator[Mirror]:
-    with Mirror(site_dir, site_url) as mirror:
+def served(site_dir: Path, site_url: str | None) -> Iterator[SiteMirror]:
+    with SiteMirror(site_dir, site_url) as mirror:
         threading.Thread(target=mirror.serve_forever, daemon=True).start()
         try:
             yield mirror

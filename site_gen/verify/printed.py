@@ -5,7 +5,7 @@ from collections import defaultdict
 from itertools import chain, takewhile
 
 from site_gen.run.checks import check_in
-from site_gen.run.screen import on_screen
+from site_gen.run.output.screen import on_screen
 
 # A warning names its file and line, which differ in a download, and may quote that line.
 WARNING = re.compile(r"\S+:\d+: (\w*Warning: .*\n)(?:  (?!\s*\[ok\])\S.*\n)?")

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from site_gen.problems import Problems, last_lines
+from site_gen.read.demos.script import parse_script
 from site_gen.read.model import Demo
-from site_gen.read.script import parse_script
-from site_gen.run.environments import UvError
-from site_gen.run.job import Job, Needs, Variation, job_for
-from site_gen.run.launchers import WORKER
+from site_gen.run.environment.virtualenvs import UvError
+from site_gen.run.job import Job, Requirements, Variation, job_for
+from site_gen.run.process.fork_servers import WORKER
+from site_gen.run.process.run_job import Host, run_unless_current
 from site_gen.run.result import BlockResult, Failure, Quotable, Result, Value
-from site_gen.run.run_job import Host, run_unless_current
 from site_gen.run.worker.protocol import Bundle
 
 JUPYTER = ("ipykernel", "nbclient")
@@ -35,7 +35,7 @@ manager = client.create_kernel_manager()
 manager.transport, manager.ip = "ipc", "../kernel"
 nbformat.write(client.execute(), {EXECUTED!r})
 """
-DISPLAY_VALUES = f"""{Path(WORKER, "values.py").read_text()}
+DISPLAY_VALUES = f"""{Path(WORKER, "recording/values.py").read_text()}
 import json, IPython.display
 IPython.display.publish_display_data({{{VALUES_TYPE!r}: json.dumps(dict(quotable_values(variables)))}})
 """
@@ -66,8 +66,8 @@ def replay_script(
         header = parse_script(f"{demo.name}.py", script, "script").header
     except Problems as found:
         return Replay("", {}, {}, str(found.problems[0]))
-    needs = Needs.of(header, beside) if header else Needs("", (), "")
-    ran = _run(demo, script, beside, needs, host, variation)
+    requirements = Requirements.of(header, beside) if header else Requirements("", (), "")
+    ran = _run(demo, script, beside, requirements, host, variation)
     if error := _error_of(ran, expected=page.failure):
         return Replay("", {}, {}, error)
     if page.failure and not ran.failure:
@@ -89,10 +89,10 @@ def replay_notebook(
         "source": LAST_CELL,
     }
     document["cells"].append(last)
-    own = job_for(demo).needs or Needs("", (), "")
-    needs = replace(own, python=page.python_specifier, dependencies=(*page.pins, *JUPYTER))
+    own = job_for(demo).requirements or Requirements("", (), "")
+    requirements = replace(own, python=page.python_specifier, dependencies=(*page.pins, *JUPYTER))
     beside = beside | {EXECUTED: json.dumps(document).encode()}
-    ran = _run(demo, RUN_JUPYTER.encode(), beside, needs, host, VARIATIONS[1])
+    ran = _run(demo, RUN_JUPYTER.encode(), beside, requirements, host, VARIATIONS[1])
     if ran.failure or EXECUTED not in ran.blocks[0].files:
         return Replay({}, {}, {}, _error_of(ran) or "Jupyter did not run it")
     cells = [
@@ -130,7 +130,12 @@ def replay_notebook(
 
 
 def _run(
-    demo: Demo, script: bytes, beside: dict[str, bytes], needs: Needs, host: Host, variation: Variation
+    demo: Demo,
+    script: bytes,
+    beside: dict[str, bytes],
+    requirements: Requirements,
+    host: Host,
+    variation: Variation,
 ) -> Result:
     limits = demo.limits
     # The download's inputs count as written files, and Jupyter needs time and memory of its own.
@@ -140,7 +145,9 @@ def _run(
         memory_gib=limits.memory_gib + 1,
         files_mb=limits.files_mb * 4 + 50,
     )
-    job = Job(demo.name, f"reader/{demo.name}.py", script, beside, (1,), needs, roomy, demo.policy, variation)
+    job = Job(
+        demo.name, f"reader/{demo.name}.py", script, beside, (1,), requirements, roomy, demo.policy, variation
+    )
     job = replace(job, is_notebook=demo.script.is_notebook)  # So what it displays is not taken as printed.
     try:
         ran = run_unless_current(job, host, known=None, stop=None)

@@ -8,84 +8,86 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from site_gen import addresses, layout, pipeline
+from site_gen.cache import DiskCache, code_version, hash_of
 from site_gen.problems import Place, Problem, Problems, UsageError
 from site_gen.publish.build import build
-from site_gen.publish.config import settings_in
-from site_gen.publish.order import Order
+from site_gen.publish.build_options import BuildOptions
+from site_gen.publish.mkdocs.config import settings_in
 from site_gen.publish.stamp import Stamp
+from site_gen.read.demos.parameters import Choice
 from site_gen.read.dictionary import read_dictionary
 from site_gen.read.model import Demo, Dictionary
-from site_gen.read.parameters import Choice
-from site_gen.render.evidence import form_of, quotations
+from site_gen.render.prose.evidence import form_of, quotations
 from site_gen.render.public import public_runs
-from site_gen.run import executors, stored
+from site_gen.run import executors, result_cache
 from site_gen.run.job import Variation
+from site_gen.run.process.run_job import Host
 from site_gen.run.result import Result
-from site_gen.run.run_job import Host
 from site_gen.run.runner import running
 from site_gen.run.variants import with_variants
-from site_gen.store import Store, digest, edition_of
 from site_gen.verify.compare import Quoted, differences
-from site_gen.verify.mirror import Mirror, served
+from site_gen.verify.mirror import SiteMirror, served
 from site_gen.verify.replay import VARIATIONS, replay_notebook, replay_script
 
-EDITION = edition_of(Path(__file__).parent, stored.EDITION)
+CACHE_VERSION = code_version(Path(__file__).parent, result_cache.CACHE_VERSION)
 KINDS = {"notebook": addresses.notebook, "script": addresses.script}  # The slower kind starts first.
 
 
-def verify(order: Order, names: Collection[str], built: Stamp | None = None) -> int:
+def verify(options: BuildOptions, names: Collection[str], built: Stamp | None = None) -> int:
     """Returns the number of demos that hold. Unless the site was just `built`, it builds what has changed."""
-    settings = settings_in(order.root)
-    demos = pipeline.select(order.root, settings.limits, names)
-    site_dir = (built or build(order, keeps_edited_site=True)).site_dir
-    published, _ = read_dictionary(order.root, settings.limits)
+    settings = settings_in(options.root)
+    demos = pipeline.select(options.root, settings.limits, names)
+    site_dir = (built or build(options, keeps_edited_site=True)).site_dir
+    published, _ = read_dictionary(options.root, settings.limits)
     for demo in (demo for demo in demos if demo.name not in published.demos):
         raise UsageError(f"'{demo.name}' belongs to a draft, so it has no downloads yet")
     quoted = _quoted_values(published)
-    verdicts = Store(order.root / layout.VERIFIED, EDITION)
+    verdicts = DiskCache(options.root / layout.VERIFIED, CACHE_VERSION)
     # Downloads pin exact versions, so all dictionaries of a machine can share their environments.
-    host = Host(order.root, environments=None, occasion=secrets.token_hex(8))
-    with running(order.root, order.progress, order.jobs, order.scheduler) as runner:
+    host = Host(options.root, environments=None, build_id=secrets.token_hex(8))
+    with running(options.root, options.progress, options.jobs, options.scheduler) as runner:
         runs = with_variants(runner.run(demos), demos, runner, force=lambda _: False, waits=True)
     runs = public_runs(published, runs)
-    with executors.local(order.jobs) as executor, served(site_dir, settings.url) as mirror:
+    with executors.local(options.jobs) as executor, served(site_dir, settings.url) as mirror:
         problems = list(runs.problems)
-        trials = [
-            _Trial(kind, demo, runs.results[demo.name], quoted[demo.name], mirror)
+        downloads = [
+            _Download(kind, demo, runs.results[demo.name], quoted[demo.name], mirror)
             for kind in KINDS
             for demo in demos
             if demo.name in runs.results
         ]
-        trials += (
-            _Trial("script", published.demos[name], result, {}, mirror, choice, VARIATIONS[number % 2])
+        downloads += (
+            _Download("script", published.demos[name], result, {}, mirror, choice, VARIATIONS[number % 2])
             for name, results in runs.variants.items()
             for number, (choice, result) in enumerate(results.items())
             # A run that was stopped at a limit, or that crashed, has no definite output to compare with.
             if not result.failure or result.failure.traceback
         )
         unverified = {
-            trial: key for trial in trials if not verdicts.get(trial.stored_name, key := trial.key())
+            download: key
+            for download in downloads
+            if not verdicts.get(download.stored_name, key := download.key())
         }
-        started = {executor.submit(trial.problems, host): trial for trial in unverified}
+        started = {executor.submit(download.problems, host): download for download in unverified}
         for done, future in enumerate(as_completed(started), start=1):
-            trial, found = started[future], future.result()
+            download, found = started[future], future.result()
             problems += found
-            verdicts.set(trial.stored_name, not found, unverified[trial])
-            order.progress(done, len(started), f"{'DIFFERS' if found else 'same'}: {trial.name}")
+            verdicts.set(download.stored_name, not found, unverified[download])
+            options.progress(done, len(started), f"{'DIFFERS' if found else 'same'}: {download.name}")
     if problems:
         raise Problems(problems)
     return len(demos)
 
 
 @dataclass(frozen=True, eq=False)
-class _Trial:
+class _Download:
     """One download of one demo, which may be given another value of a parameter."""
 
     kind: str
     demo: Demo
     page: Result
     quoted: Quoted
-    mirror: Mirror
+    mirror: SiteMirror
     choice: Choice | None = None
     variation: Variation = VARIATIONS[0]
 
@@ -110,7 +112,7 @@ class _Trial:
         )
         published = (file.read_bytes() for file in files if file.is_file())
         demanded = sorted(self.quoted), sorted(self.demo.varies), self.demo.outputs
-        return digest(self.page.run_id, demanded, *published)
+        return hash_of(self.page.run_id, demanded, *published)
 
     def problems(self, host: Host) -> list[Problem]:
         demo, file = self.demo, self.mirror.site_dir / KINDS[self.kind](self.demo.name)
@@ -140,6 +142,8 @@ def _quoted_values(dictionary: Dictionary) -> dict[str, Quoted]:
     quoted: dict[str, Quoted] = defaultdict(dict)
     for language in (dictionary, *dictionary.translations.values()):
         for prose in language.texts("value"):
-            for inset, value in quotations(prose):
-                quoted[value["demo"]].setdefault((value["variable"], form_of(value)), prose.place_of(inset))
+            for reference, value in quotations(prose):
+                quoted[value["demo"]].setdefault(
+                    (value["variable"], form_of(value)), prose.place_of(reference)
+                )
     return quoted

@@ -11,7 +11,7 @@ from site_gen.latex.importer import import_latex
 from site_gen.latex.pictures.engine import is_installed
 from site_gen.limits import Limits
 from site_gen.read.dictionary import read_dictionary
-from site_gen.read.latex_record import changed_sources, records
+from site_gen.read.import_record import changed_sources, records
 
 needs_tex = pytest.mark.skipif(not is_installed(), reason="latex and dvisvgm are not installed")
 

@@ -8,7 +8,7 @@ from latex_kit import Import, term
 
 from site_gen.latex.importer import import_latex
 from site_gen.problems import SiteGenError
-from site_gen.read.latex_record import fingerprint
+from site_gen.read.import_record import content_hash
 
 A = "book/entries/a.yaml"
 
@@ -147,8 +147,8 @@ def test_only_new_entries_become_drafts(tmp_path):
 def test_a_record_of_hashes_alone_is_taken_over(tmp_path):
     done, macro = Import(tmp_path), r"\newcommand{\size}{n}"
     written = {f"entries/{key}.yaml": f"name: {key}\ndescription: |\n  Old {key}.\n" for key in "abcd"}
-    record = {path: fingerprint(text.encode()) for path, text in written.items()}
-    record["entries/macros.tex#size"] = fingerprint(macro.encode())
+    record = {path: content_hash(text.encode()) for path, text in written.items()}
+    record["entries/macros.tex#size"] = content_hash(macro.encode())
     done.write("book/entries/.latex-import.json", json.dumps(record))
     done.write("book/entries/macros.tex", f"{macro}\n")
     for path, text in written.items():

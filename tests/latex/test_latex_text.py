@@ -3,7 +3,7 @@
 import pytest
 from latex_kit import OTHERS, Import, term
 
-from site_gen.read.syntax import PROSE
+from site_gen.read.prose.syntax import PROSE
 
 BIB = "@book{Ash, title={Trees}, year=2001}\n@book{Elm, title={Woods}, year=2002}\n"
 
@@ -69,9 +69,9 @@ def test_text_is_never_taken_for_markup(tmp_path, latex, reads):
 
 def test_a_digit_after_a_formula_leaves_it_a_formula(tmp_path):
     done = Import(tmp_path).run(term("plant", r"$\pm$5"))
-    assert [inset.token.content for inset in done.dictionary.entries["plant"].description.find("math")] == [
-        r"\pm"
-    ]
+    assert [
+        reference.token.content for reference in done.dictionary.entries["plant"].description.find("math")
+    ] == [r"\pm"]
 
 
 def test_citations_keep_their_locator(tmp_path):

@@ -7,7 +7,7 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
-from site_gen.latex.folders import ALLOWED, Folders
+from site_gen.latex.scan.folders import ALLOWED, Folders
 
 TIME_LIMIT = 60.0  # Each program may run for this many seconds.
 PROGRAMS = ("latex", "dvisvgm", "kpsewhich")
@@ -20,7 +20,7 @@ ERROR = re.compile(
 )
 
 
-class Failure(Exception):
+class PictureError(Exception):
     def __init__(self, message: str, line: int = 1, log: str = "") -> None:
         super().__init__(message)
         self.line, self.log = line, log  # The line is counted within the picture.
@@ -75,9 +75,9 @@ class Engine:
                 timeout=TIME_LIMIT,
             )
         except subprocess.TimeoutExpired:
-            raise Failure(f"{command[0]} took more than {TIME_LIMIT:g} s") from None
+            raise PictureError(f"{command[0]} took more than {TIME_LIMIT:g} s") from None
         except OSError as error:
-            raise Failure(f"{command[0]} cannot be started: {error.strerror}") from None
+            raise PictureError(f"{command[0]} cannot be started: {error.strerror}") from None
 
     def latex(self, folder: Path, job: str, *arguments: str) -> None:
         flags = (
@@ -92,7 +92,7 @@ class Engine:
         # Checked first, since even a message could quote the file. Not every TeX honours openin_any.
         for read in re.findall(r"^INPUT (.+)", _text(folder / f"{job}.fls"), re.M):
             if not self._may_read(folder / read):
-                raise Failure(f"it reads {Path(read).name}, which is outside {ALLOWED}", log=log)
+                raise PictureError(f"it reads {Path(read).name}, which is outside {ALLOWED}", log=log)
         if done.returncode:
             raise _failure(log)
 
@@ -101,7 +101,9 @@ class Engine:
             folder, "dvisvgm", "--no-fonts", "--stdout", "--verbosity=3", "--precision=3", *arguments
         )
         if done.returncode or not done.stdout:
-            raise Failure(f"dvisvgm failed: {' '.join(done.stderr.decode(errors='replace').split())[:200]}")
+            raise PictureError(
+                f"dvisvgm failed: {' '.join(done.stderr.decode(errors='replace').split())[:200]}"
+            )
         return done.stdout
 
     def _may_read(self, file: Path) -> bool:
@@ -124,11 +126,11 @@ def _text(file: Path) -> str:
     return file.read_text("utf-8", "replace") if file.exists() else ""
 
 
-def _failure(log: str) -> Failure:
+def _failure(log: str) -> PictureError:
     error = ERROR.search(log)
     if not error:
-        return Failure("latex failed", log=log)
+        return PictureError("latex failed", log=log)
     message = error["message"].rstrip(".")
     if message == "Undefined control sequence":
         message += f" {error['command'] or ''}"
-    return Failure(message, int(error["line"]) if error["file"] == "./picture.tex" else 1, log)
+    return PictureError(message, int(error["line"]) if error["file"] == "./picture.tex" else 1, log)

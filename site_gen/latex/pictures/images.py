@@ -3,23 +3,23 @@
 from pathlib import Path
 
 from site_gen.latex.keys import key_for
-from site_gen.latex.ledger import Ledger
-from site_gen.read.latex_record import fingerprint
+from site_gen.latex.merge.writer import ImportWriter
+from site_gen.read.import_record import content_hash
 
 FOR_BROWSERS = (".png", ".jpg", ".jpeg", ".svg", ".gif", ".webp")
 IMAGE_SUFFIXES = (*FOR_BROWSERS, ".PNG", ".JPG", ".pdf", ".eps")
 
 
-def image_name(file: Path, taken: set[str], ledger: Ledger) -> str:
+def image_name(file: Path, taken: set[str], writer: ImportWriter) -> str:
     """The image's own name, unless another image or a figure of the dictionary's own has it."""
     suffix = file.suffix.lower() if file.suffix.lower() in FOR_BROWSERS else ".svg"
     name = key_for(file.stem) + suffix
-    path = f"{ledger.folder}/figures/{name}"
-    present = ledger.root / path
+    path = f"{writer.folder}/figures/{name}"
+    present = writer.root / path
     content = file.read_bytes()
-    is_ours = path in ledger.owned or ledger.has(path, content, "source")
+    is_ours = path in writer.owned or writer.has(path, content, "source")
     is_foreign = present.is_file() and not is_ours and present.read_bytes() != content
     if is_foreign or name.casefold() in taken:
-        name = f"{key_for(file.stem)}-{fingerprint(content)[:6]}{suffix}"
+        name = f"{key_for(file.stem)}-{content_hash(content)[:6]}{suffix}"
     taken.add(name.casefold())
     return name

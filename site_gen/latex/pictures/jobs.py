@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from site_gen.latex.expansion import used_macros
-from site_gen.latex.folders import Folders, read_text
-from site_gen.latex.glossary import Glossary, Picture
-from site_gen.latex.pictures.engine import Engine, Failure
+from site_gen.latex.convert.glossary import Glossary, LatexPicture
+from site_gen.latex.pictures.engine import Engine, PictureError
 from site_gen.latex.pictures.images import IMAGE_SUFFIXES
 from site_gen.latex.pictures.page import page
 from site_gen.latex.pictures.svg import finished
-from site_gen.latex.source import Call, substitute
+from site_gen.latex.scan.expansion import used_macros
+from site_gen.latex.scan.folders import Folders, read_text
+from site_gen.latex.scan.source import Call, substitute
 from site_gen.problems import Place
 
 # A picture that is drawn alone cannot resolve these commands.
@@ -29,7 +29,7 @@ class Drawing:
     data: list[Path]  # The TeX names these other files.
 
     @classmethod
-    def of(cls, picture: Picture, glossary: Glossary) -> "Drawing":
+    def of(cls, picture: LatexPicture, glossary: Glossary) -> "Drawing":
         document, images = glossary.document, dict[str, Path]()
         folders = document.folders
 
@@ -60,7 +60,7 @@ class Drawing:
         (folder / preamble.name).symlink_to(preamble)
         for name, file in self.images.items():
             if file.suffix.lower() not in (".png", ".jpg", ".jpeg"):
-                raise Failure(f"{file.name} is inside a picture, where only PNG and JPEG work")
+                raise PictureError(f"{file.name} is inside a picture, where only PNG and JPEG work")
             shutil.copyfile(file, folder / name)
             engine.run(folder, "extractbb", name)  # Otherwise LaTeX would ask a shell for the image's size.
         engine.latex(folder, "page", f"-fmt={preamble.stem}", "page.tex")
@@ -82,6 +82,6 @@ def _named_files(tex: str, folders: Folders, place: Place, seen: set[Path]) -> I
 def converted(file: Path, engine: Engine, folder: Path) -> bytes:
     """A PDF image as SVG. EPS is a program that could read any file, so it is not run."""
     if file.suffix.lower() != ".pdf":
-        raise Failure("browsers do not show its format; save it as PDF, SVG or PNG")
+        raise PictureError("browsers do not show its format; save it as PDF, SVG or PNG")
     shutil.copyfile(file, folder / "image.pdf")
     return engine.svg(folder, "--pdf", "image.pdf")

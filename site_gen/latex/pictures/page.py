@@ -4,9 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from site_gen.latex import babel, shorthands
-from site_gen.latex.document import Document
-from site_gen.latex.terms import FORMS
+from site_gen.latex.languages import babel, shorthands
+from site_gen.latex.scan.document import LatexDocument
+from site_gen.latex.scan.terms import FORMS
 from site_gen.tex.macros import COMMAND
 
 PAGE = r"""
@@ -54,7 +54,7 @@ IN_T1 = {
 }
 
 
-def page(picture: str, setup: str, document: Document, macros: str) -> str:
+def page(picture: str, setup: str, document: LatexDocument, macros: str) -> str:
     """`macros` is the text of those that the picture uses, since they may hold links too."""
     tex = picture + setup + macros
     definitions = "\n".join(_links(tex, document))
@@ -63,7 +63,7 @@ def page(picture: str, setup: str, document: Document, macros: str) -> str:
     return PAGE % (f"{characters}\n{definitions}", setup)
 
 
-def _links(tex: str, document: Document) -> Iterator[str]:
+def _links(tex: str, document: LatexDocument) -> Iterator[str]:
     r"""Defined in TeX, so that `\gls{\key}` works in a loop."""
     terms = document.terms
     mentioned = {word.strip() for word in re.split("[{},/]", tex)}
@@ -76,7 +76,7 @@ def _links(tex: str, document: Document) -> Iterator[str]:
             yield rf"\expandafter\def\csname {command}:{label}\endcsname{{{words}}}"
 
 
-def _language_commands(tex: str, document: Document) -> Iterator[str]:
+def _language_commands(tex: str, document: LatexDocument) -> Iterator[str]:
     """For when the language's package is not installed, or is for another engine."""
     for name in sorted(set(COMMAND.findall(tex))):
         if name in babel.CHARACTERS:

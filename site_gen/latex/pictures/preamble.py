@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from site_gen.latex.document import Document
-from site_gen.latex.packages import is_class
-from site_gen.latex.pictures.engine import Engine, Failure
-from site_gen.latex.source import ABSENT, Source
+from site_gen.latex.pictures.engine import Engine, PictureError
+from site_gen.latex.scan.document import LatexDocument
+from site_gen.latex.scan.packages import is_class
+from site_gen.latex.scan.source import ABSENT, Source
 from site_gen.problems import Problem
 
 PACKAGE = re.compile(r"\\usepackage\[(?P<options>.*)\]\{(?P<name>.*)\}")
@@ -27,7 +27,7 @@ USUAL = (
 TRY_FONTS = r"\setbox0\hbox{\rmfamily\sffamily\ttfamily}"
 
 
-def statements(document: Document) -> list[Source]:
+def statements(document: LatexDocument) -> list[Source]:
     packages, others = {}, []
     for statement in document.preamble:
         if not (package := PACKAGE.fullmatch(statement.text)):
@@ -38,7 +38,7 @@ def statements(document: Document) -> list[Source]:
     return [*packages.values(), *map(ABSENT.rewritten, USUAL), *others]
 
 
-def make_format(engine: Engine, document: Document, problems: list[Problem]) -> Path:
+def make_format(engine: Engine, document: LatexDocument, problems: list[Problem]) -> Path:
     """A statement that fails is reported and left out."""
     chosen = statements(document)
     while True:
@@ -46,7 +46,7 @@ def make_format(engine: Engine, document: Document, problems: list[Problem]) -> 
         try:
             engine.latex(engine.workshop, "preamble", "-ini", "&latex", "preamble.tex")
             return engine.workshop / "preamble.fmt"
-        except Failure as failure:
+        except PictureError as failure:
             reached = re.findall(r"^statement (\d+)$", failure.log, re.M)
             if not reached:
                 raise
@@ -55,14 +55,14 @@ def make_format(engine: Engine, document: Document, problems: list[Problem]) -> 
                 problems.append(Problem(culprit.place, _explained(culprit, failure)))
 
 
-def _lines(document: Document, chosen: list[Source]) -> Iterator[str]:
+def _lines(document: LatexDocument, chosen: list[Source]) -> Iterator[str]:
     yield rf"\def\pgfsysdriver{{pgfsys-dvisvgm.def}}\documentclass[dvisvgm,{document.font_size}]{{article}}"
     for number, statement in enumerate(chosen):
         yield rf"\typeout{{statement {number}}}{statement.tex}"
     yield r"\dump"
 
 
-def _explained(statement: Source, failure: Failure) -> str:
+def _explained(statement: Source, failure: PictureError) -> str:
     if not (package := PACKAGE.match(statement.text.removesuffix(TRY_FONTS))):
         return f"pictures are drawn without this line: {failure}"
     if package["name"] == "babel" and "Unknown option" in str(failure):

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from xml.etree import ElementTree
 
-from site_gen.latex.pictures.engine import Failure
+from site_gen.latex.pictures.engine import PictureError
 from site_gen.render.safe_svg import safe_svg
 
 SVG, XLINK = "http://www.w3.org/2000/svg", "http://www.w3.org/1999/xlink"
@@ -19,19 +19,19 @@ def finished(svg: bytes, images: Mapping[str, Path]) -> bytes:
     try:
         root = ElementTree.fromstring(svg)
     except ElementTree.ParseError as error:
-        raise Failure(f"its SVG is not well formed: {error}") from None
+        raise PictureError(f"its SVG is not well formed: {error}") from None
     if not len(root):
-        raise Failure("it is empty")
+        raise PictureError("it is empty")
     for element in root.iter():
         for name, value in element.items():
             if name.endswith("href") and Path(value).name in images:
                 element.set(name, _embedded(images[Path(value).name]))
             elif "base64," in value:  # dvisvgm has embedded a file that is not among the sources' images.
-                raise Failure("it holds a file from elsewhere")
+                raise PictureError("it holds a file from elsewhere")
     root.set("style", "background: white")  # Black lines then stay legible on any page.
     whole: bytes = ElementTree.tostring(root, encoding="utf-8") + b"\n"
     if safe_svg(whole) != whole:
-        raise Failure("it holds a script, or a file from elsewhere")
+        raise PictureError("it holds a script, or a file from elsewhere")
     return whole
 
 

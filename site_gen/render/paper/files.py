@@ -9,14 +9,14 @@ from site_gen import addresses, layout
 from site_gen.problems import Place, Problems
 from site_gen.read.files import composed
 from site_gen.read.model import Dictionary
-from site_gen.render.archives import zipped
 from site_gen.render.context import Context
-from site_gen.render.entry_pages import checked_claims
+from site_gen.render.downloads.archives import zipped
 from site_gen.render.model import Files
+from site_gen.render.pages.entries import checked_claims
 from site_gen.render.paper.latex_notation import Latex
 from site_gen.render.paper.paper import Paper
-from site_gen.render.paper.press import Press, document_as_pdf, picture_as_pdf
 from site_gen.render.paper.prose import write_prose
+from site_gen.render.paper.typst_compiler import PdfCache, document_as_pdf, picture_as_pdf
 from site_gen.render.paper.typst_notation import Typst, literal
 from site_gen.tex.from_unicode import for_pdflatex, is_of_another_script
 
@@ -35,7 +35,9 @@ def paper_files(context: Context) -> Files:
 
 def _book(context: Context) -> bytes:
     if not context.original:
-        Press(context.dictionary.root).store.keep_only(set(_kept_addresses(context.dictionary)).__contains__)
+        PdfCache(context.dictionary.root).store.keep_only(
+            set(_kept_addresses(context.dictionary)).__contains__
+        )
     paper, text = Paper(context, Typst(), write_prose, is_book=True), context.text
     topics = groupby(context.dictionary.symbols, lambda symbol: text.plain(symbol.topic))
     source = _render("book.typ.jinja", paper, symbols=[list(members) for _, members in topics])
@@ -55,7 +57,9 @@ def _pdf(key: str, context: Context) -> bytes:
 def _pressed(address: str, source: str, paper: Paper, place: Place) -> bytes:
     context, pictures = paper.context, paper.pictures.values()
     make = partial(document_as_pdf, source, pictures, place)
-    return Press(context.dictionary.root).kept(context.language.folder + address, source, pictures, make)
+    return PdfCache(context.dictionary.root).get_or_make(
+        context.language.folder + address, source, pictures, make
+    )
 
 
 def _tex(key: str, context: Context) -> str:
@@ -83,7 +87,7 @@ def _archive(key: str, context: Context) -> bytes:
         files = {x.name_for_latex: picture_as_pdf(x) if x.kind == "svg" else x.content for x in pictures}
         return zipped({f"{key}.tex": source.encode(), **files})
 
-    return Press(context.dictionary.root).kept(address, source, pictures, make)
+    return PdfCache(context.dictionary.root).get_or_make(address, source, pictures, make)
 
 
 def _render(template: str, paper: Paper, **more: object) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from xml.etree.ElementTree import Element
 
-from site_gen.render.browser_math import LARGE_OPERATORS
 from site_gen.render.paper.notation import BRACKETS, Cell, Line, Notation
+from site_gen.render.prose.browser_math import LARGE_OPERATORS
 from site_gen.tex.plain_text import math_tree
 
 NO_BRACKET = "\u2063"  # This stands for the dot of `\left.` and `\right.`.
@@ -39,7 +39,7 @@ LENGTH = r"(-?[\d.]+(?:em|pt))"
 
 
 @dataclass(frozen=True)
-class FormulaWalk:
+class FormulaWriter:
     notation: Notation
     anchor: Callable[[str], str]  # It makes an equation's id unique in the document.
 

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from xml.etree.ElementTree import Element
 
 from site_gen.render.paper.notation import BRACKETS, Line, Notation, Rows, class_of
-from site_gen.render.paper.pictures import Picture
+from site_gen.render.paper.pictures import PaperPicture
 from site_gen.tex.from_unicode import SPECIAL, as_latex, in_math
 
 ESCAPES = {char: latex for char, latex in SPECIAL.items() if char.isascii()} | {"`": r"\textasciigrave{}"}
@@ -88,7 +88,7 @@ class Latex(Notation):
         address = re.sub("[%#&]", r"\\\g<0>", quote(url, safe="%#&/:?=@+,;!*'()[]").replace("~", "%7E"))
         return f"\\href{{{address}}}{{{content}}}"
 
-    def picture(self, picture: Picture, words: str) -> str:
+    def picture(self, picture: PaperPicture, words: str) -> str:
         return f"\\entrypicture{{{picture.name_for_latex}}}"
 
     def listing(self, items: Sequence[str], start: int | None) -> str:

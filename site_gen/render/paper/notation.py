@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
-from site_gen.render.paper.pictures import Picture
+from site_gen.render.paper.pictures import PaperPicture
 
 BRACKETS = set("()[]{}|‖⟨⟩⌊⌋⌈⌉/\\↑↓")  # These can grow.
 
@@ -48,7 +48,7 @@ class Notation(ABC):
     def link(self, url: str, content: str) -> str: ...
 
     @abstractmethod
-    def picture(self, picture: Picture, words: str) -> str: ...
+    def picture(self, picture: PaperPicture, words: str) -> str: ...
 
     @abstractmethod
     def listing(self, items: Sequence[str], start: int | None) -> str:

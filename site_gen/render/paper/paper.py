@@ -8,13 +8,13 @@ from itertools import count
 from urllib.parse import unquote, urljoin, urlsplit
 
 from site_gen import addresses
-from site_gen.read.prose import Prose
-from site_gen.read.works import Work
+from site_gen.read.citations.works import Work
+from site_gen.read.prose.parsed import Prose
 from site_gen.render.context import Context
-from site_gen.render.numbering import Numbering
-from site_gen.render.paper.formula import FormulaWalk
+from site_gen.render.paper.formula import FormulaWriter
 from site_gen.render.paper.notation import Notation
-from site_gen.render.paper.pictures import Picture
+from site_gen.render.paper.pictures import PaperPicture
+from site_gen.render.prose.numbering import Numbering
 
 
 @dataclass
@@ -25,7 +25,7 @@ class Paper:
     notation: Notation
     write_prose: Callable[["Part", Prose], str]
     is_book: bool = False
-    pictures: dict[str, Picture] = field(default_factory=dict)  # They are named by their addresses.
+    pictures: dict[str, PaperPicture] = field(default_factory=dict)  # They are named by their addresses.
 
     def part(self, key: str) -> "Part":
         return Part(self, key)
@@ -68,7 +68,7 @@ class Part:
 
     def title(self, work: Work) -> str:
         pieces = re.split("(<math.*?</math>)", work.title_html)
-        formulas, text = FormulaWalk(self.paper.notation, self.anchor), self.paper.notation.text
+        formulas, text = FormulaWriter(self.paper.notation, self.anchor), self.paper.notation.text
         return "".join(
             formulas.inline(piece) if index % 2 else text(unescape(piece))
             for index, piece in enumerate(pieces)

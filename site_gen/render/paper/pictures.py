@@ -10,7 +10,7 @@ SIGNATURES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpg"}
 
 
 @dataclass(frozen=True)
-class Picture:
+class PaperPicture:
     stem: str
     kind: str  # It is svg, png or jpg.
     content: bytes
@@ -26,7 +26,7 @@ class Picture:
         return f"{self.stem}.pdf" if self.kind == "svg" else self.name
 
     @classmethod
-    def of(cls, stem: str, address: str, content: bytes, place: Place) -> "Picture":
+    def of(cls, stem: str, address: str, content: bytes, place: Place) -> "PaperPicture":
         if is_svg(address):
             return cls(stem, "svg", safe_svg(content), place)
         for signature, kind in SIGNATURES.items():

@@ -6,27 +6,27 @@ from urllib.parse import unquote
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from site_gen import addresses
-from site_gen.read.prose import PANEL, Prose, is_figure
-from site_gen.render.paper.formula import FormulaWalk
+from site_gen.read.prose.parsed import PANEL, Prose, is_figure
+from site_gen.render.paper.formula import FormulaWriter
 from site_gen.render.paper.notation import Cell
 from site_gen.render.paper.paper import Part
-from site_gen.render.paper.pictures import Picture
-from site_gen.render.prose_text import as_plain
+from site_gen.render.paper.pictures import PaperPicture
+from site_gen.render.prose.text import as_plain
 
 
 def write_prose(part: Part, prose: Prose) -> str:
     """Return a text in the notation of the document that the part belongs to."""
     part.numbering.add(prose)
-    return Walk(part, prose).whole().strip()
+    return ProseWriter(part, prose).whole().strip()
 
 
-class Walk:
+class ProseWriter:
     """A node is spelled by the method that has the name of its type."""
 
     def __init__(self, part: Part, prose: Prose) -> None:
         self.part, self.paper, self.prose, self.notation = part, part.paper, prose, part.paper.notation
         self.form, self.mathml = self.notation.form, part.text.formulas(prose)
-        self.formulas = FormulaWalk(self.notation, part.anchor)
+        self.formulas = FormulaWriter(self.notation, part.anchor)
         self.root = Node(prose.tokens)
         self.notes = {
             note.meta["id"]: note
@@ -156,14 +156,14 @@ class Walk:
         return ""
 
     def image(self, node: Node) -> str:
-        inset = next(inset for inset in self.prose.find("image") if inset.token is node.token)
+        reference = next(reference for reference in self.prose.find("image") if reference.token is node.token)
         context, pictures = self.paper.context, self.paper.pictures
-        if (address := context.links.picture(inset)).startswith(context.links.unfinished):
+        if (address := context.links.picture(reference)).startswith(context.links.unfinished):
             return ""
         if address not in pictures:
             stem = f"picture-{len(pictures) + 1}"
-            pictures[address] = Picture.of(
-                stem, address, context.picture(address), self.prose.place_of(inset)
+            pictures[address] = PaperPicture.of(
+                stem, address, context.picture(address), self.prose.place_of(reference)
             )
         return self.notation.picture(pictures[address], self._plain(node))
 

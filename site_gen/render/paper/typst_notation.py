@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from xml.etree.ElementTree import Element
 
 from site_gen.render.paper.notation import Cell, Line, Notation, Rows, class_of
-from site_gen.render.paper.pictures import Picture
+from site_gen.render.paper.pictures import PaperPicture
 
 MAX_URL = 8_000  # Typst refuses a link with more bytes.
 
@@ -79,7 +79,7 @@ class Typst(Notation):
     def link(self, url: str, content: str) -> str:
         return f"#link({literal(url)})[{content}]" if len(url.encode()) <= MAX_URL else content
 
-    def picture(self, picture: Picture, words: str) -> str:
+    def picture(self, picture: PaperPicture, words: str) -> str:
         return f'#picture("{picture.name}", {literal(words)})'
 
     def listing(self, items: Sequence[str], start: int | None) -> str:

@@ -13,5 +13,5 @@ if __name__ == "__main__":
     package.__path__ = [sys.path[0]]
     del sys.path[0]
     import_module("_site_gen_worker.listings").sort_listings()
-    request = import_module("_site_gen_worker.launcher").fork_keepers(int(sys.argv[1]), sys.argv[2:])
+    request = import_module("_site_gen_worker.fork_server").fork_supervisors(int(sys.argv[1]), sys.argv[2:])
     import_module("_site_gen_worker.script").run(request, at_start)

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from .protocol import USES_LINUX, Seal
+from .protocol import USES_LINUX, Sandbox
 
 CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
 ASK_VERSION, PATH_BENEATH, PR_SET_NO_NEW_PRIVS = 1, 1, 38
@@ -32,21 +32,21 @@ def abi_version() -> int:
     return int(_LIBC.syscall(CREATE_RULESET, None, 0, ASK_VERSION)) if USES_LINUX else 0
 
 
-def restrict(seal: Seal) -> None:
+def restrict(sandbox: Sandbox) -> None:
     """Each version of Landlock knows more rights. Without any, the guard is the only seal."""
     if (version := abi_version()) < 1:
         return
     all_rights = (1 << 12 + min(version, 3)) - 1
-    connections = CONNECT_TCP if version >= 4 and not (seal["network"] or seal["local_port"]) else 0
+    connections = CONNECT_TCP if version >= 4 and not (sandbox["network"] or sandbox["local_port"]) else 0
     # Landlock always lets a demo connect to a Unix socket that one of its own processes has bound.
-    unix_sockets = RESOLVE_UNIX if version >= 9 and not seal["network"] else 0
-    scopes = SIGNALS | (0 if seal["network"] else ABSTRACT_SOCKETS) if version >= 6 else 0
+    unix_sockets = RESOLVE_UNIX if version >= 9 and not sandbox["network"] else 0
+    scopes = SIGNALS | (0 if sandbox["network"] else ABSTRACT_SOCKETS) if version >= 6 else 0
     handled = struct.pack("=QQQ", all_rights | unix_sockets, connections, scopes)
     ruleset = _call(CREATE_RULESET, handled, ctypes.c_size_t(len(handled)), 0)
     for paths, rights in (
-        (seal["readable"], EXECUTE | READ_FILE | READ_DIR),
-        (seal["listable"], READ_DIR),
-        (seal["writable"], all_rights & ~MAKE_DEVICES),
+        (sandbox["readable"], EXECUTE | READ_FILE | READ_DIR),
+        (sandbox["listable"], READ_DIR),
+        (sandbox["writable"], all_rights & ~MAKE_DEVICES),
         (NAME_SERVICES if unix_sockets else [], unix_sockets),
     ):
         for path in paths:

@@ -26,7 +26,7 @@ ERROR = "text/x-expected-error"
 PLOTLY, PLOTLY_SCRIPT = "application/vnd.plotly.v1+json", "application/x-plotly-script"
 
 
-class Seal(TypedDict):
+class Sandbox(TypedDict):
     """All that a demo may reach. Each path has no link in it, and includes what lies below it."""
 
     readable: list[str]
@@ -45,7 +45,7 @@ class Request(TypedDict):
     has_value: list[int]  # These blocks end in an expression that is displayed.
     may_raise: list[int]  # These blocks show an exception, and the script goes on.
     token: str  # A cue in the printed output is a NUL, this token, some JSON and another NUL.
-    seal: Seal
+    sandbox: Sandbox
 
 
 class Log:

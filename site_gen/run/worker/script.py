@@ -7,11 +7,12 @@ from importlib.machinery import PathFinder, SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 
-from . import errors, landlock, teardown
+from . import landlock, teardown
+from .audit_hook import AuditHook
 from .blocks import compile_script
-from .guard import Guard
 from .protocol import HOME, MATPLOTLIB, REQUEST, REQUEST_VARIABLE, TEMPORARY, Log, Request
-from .recorder import Recorder
+from .recording import errors
+from .recording.recorder import Recorder
 
 
 def run(request: Request, loaded_at_start: set[str]) -> None:
@@ -19,12 +20,12 @@ def run(request: Request, loaded_at_start: set[str]) -> None:
     log = Log(request["scratch"])
     # Python remembers the names in each folder that it imports from, and the seal may hide some of those.
     PathFinder.find_spec("a module that is nowhere")
-    landlock.restrict(request["seal"])
+    landlock.restrict(request["sandbox"])
     landlock.allow_moves()
-    guard = Guard(request, log)
+    audit_hook = AuditHook(request, log)
     _move_in(request, loaded_at_start)
     variables = vars(_new_main_module(script))
-    recorder = vars(sys.modules[__package__])["recorder"] = Recorder(request, log, guard, variables)
+    recorder = vars(sys.modules[__package__])["recorder"] = Recorder(request, log, audit_hook, variables)
     errors.watch_threads(log, folder)
     errors.watch_processes(log, folder)
     assigned_last: list[str] = []

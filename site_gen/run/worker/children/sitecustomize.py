@@ -11,4 +11,4 @@ if __name__ == "sitecustomize":
     package = sys.modules["_site_gen_worker"] = ModuleType("_site_gen_worker")
     package.__path__ = [os.path.dirname(os.path.dirname(__file__))]
     import_module("_site_gen_worker.listings").sort_listings()
-    import_module("_site_gen_worker.guard").guard_child()
+    import_module("_site_gen_worker.audit_hook").install_in_child()

@@ -1,0 +1,167 @@
+"""Whether a condition is settled before anything is computed. In doubt, it is not."""
+
+import ast
+import operator
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from site_gen.audit.analysis.code import Function, arguments_of, called, is_literal, names_in, within
+from site_gen.audit.analysis.sameness import CLOSENESS, KEEP_TRUTH, KEEP_ZERO, are_same, is_pure
+from site_gen.audit.analysis.variables import Variables
+
+COMPUTED = object()  # The value depends on what the script computes.
+SETTLED = object()  # It does not, but we have not worked it out.
+
+DEPTH = 5  # A value is followed back through so many names and calls.
+# This runs outside the seal, so it leaves out what could take long, such as a power.
+OPERATIONS: dict[type, Callable[..., Any]] = {ast.Not: operator.not_, ast.USub: operator.neg}
+OPERATIONS |= {ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Is: operator.eq, ast.IsNot: operator.ne}
+OPERATIONS |= {ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge}
+OPERATIONS |= {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul}
+
+Container = ast.List | ast.Set | ast.Dict
+
+
+class Constants:
+    def __init__(self, variables: Variables) -> None:
+        self.variables, self.code = variables, variables.code
+        self._followed: dict[ast.AST, Any] = {}
+        self._depth = 0
+        self._is_only_read = cache(self._has_only_harmless_readers)
+
+    def truth(self, node: ast.AST) -> Any:
+        """It is True, False, SETTLED or COMPUTED."""
+        match node:
+            case ast.BoolOp(connective, parts):
+                truths, decisive = list(map(self.truth, parts)), isinstance(connective, ast.Or)
+                if decisive in truths or any(self._negates(one, other) for one in parts for other in parts):
+                    return decisive
+                return next((vague for vague in (COMPUTED, SETTLED) if vague in truths), not decisive)
+            case ast.BinOp(left, ast.BitOr(), right) if True in (self.truth(left), self.truth(right)):
+                return True
+            case ast.IfExp(test, body, orelse):
+                chosen = {True: [body], False: [orelse]}.get(self.truth(test), [body, orelse])
+                return _agreed(list(map(self.truth, chosen)))
+            case ast.Tuple([first, *_]) | ast.List([first, *_]) if not isinstance(first, ast.Starred):
+                return True
+            case ast.Lambda() | ast.GeneratorExp():
+                return True
+            case ast.Name() if [type(x.node) for x in self.variables.sources(node)] == [ast.FunctionDef]:
+                return True  # The function is not called.
+            case ast.Call() if function := self.variables.callee(node):
+                return self._follow(function, _endings_of(function), self.truth)
+            case ast.Call(args=[ast.GeneratorExp(item) | ast.ListComp(item)]) if called(node) == "all":
+                return True if self.truth(item) is True else COMPUTED
+            case ast.Call(ast.Name("bool"), [inner]):
+                return self.truth(inner)
+        value = self.value(node)
+        return value if value in (COMPUTED, SETTLED) else bool(value)
+
+    def value(self, node: ast.AST) -> Any:
+        match node:
+            case ast.Constant(value):
+                return value
+            case ast.Name():
+                return self._of_name(node)
+            case ast.UnaryOp(ast.Not() as sign, operand):
+                return _applied(sign, self.truth(operand))
+            case ast.UnaryOp(sign, operand):
+                return _applied(sign, self.value(operand))
+            case ast.BinOp(left, ast.Sub(), right) if are_same(left, right, self.variables):
+                return 0
+            case ast.BinOp(left, sign, right):
+                return _applied(sign, self.value(left), self.value(right))
+            case ast.Compare(left, [comparison], [right]):
+                is_same = are_same(left, right, self.variables)
+                return _applied(comparison, *((0, 0) if is_same else (self.value(left), self.value(right))))
+            case ast.Call(ast.Attribute(owner)) if not self.variables.is_imported(owner):
+                return self._of_call(node, [owner, *arguments_of(node)])
+            case ast.Call():
+                return self._of_call(node, arguments_of(node))
+        if isinstance(node, ast.Compare | ast.BoolOp | ast.Subscript | ast.Tuple | Container):
+            parts = (part for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr))
+            return COMPUTED if COMPUTED in map(self.value, parts) else SETTLED
+        return COMPUTED
+
+    def _negates(self, one: ast.expr, other: ast.expr) -> bool:
+        match one:
+            case ast.UnaryOp(ast.Not(), operand):
+                return are_same(operand, other, self.variables)
+        return False
+
+    def _of_name(self, name: ast.Name) -> Any:
+        values = [write.value for write in self.variables.sources(name)]
+        if any(isinstance(part, Container) for value in values if value for part in ast.walk(value)):
+            return SETTLED if len(values) == 1 and self._stays_as_written(name, values[0]) else COMPUTED
+        return self._follow(name, values, self._of_assigned)
+
+    def _of_assigned(self, value: ast.expr) -> Any:
+        """Arithmetic on an earlier line is a computation, unless results cancel in it, as in `x - x`."""
+        if is_literal(value) or isinstance(value, ast.Name):
+            return self.value(value)
+        operands = (
+            x for x in names_in(value) if self.variables.sources(x) and not self.variables.is_imported(x)
+        )
+        return self.value(value) if COMPUTED in map(self.value, operands) else COMPUTED
+
+    def _follow(
+        self, start: ast.AST, values: Sequence[ast.expr | None], judge: Callable[[ast.expr], Any]
+    ) -> Any:
+        if start not in self._followed and self._depth < DEPTH and None not in values:
+            self._followed[start] = COMPUTED  # This is the answer if the way leads back here.
+            self._depth += 1
+            self._followed[start] = _agreed([judge(value) for value in values if value])
+            self._depth -= 1
+        return self._followed.get(start, COMPUTED)
+
+    def _stays_as_written(self, name: ast.Name, value: ast.expr | None) -> bool:
+        """Whether this is a list of literals that is never handed to anything which could change it."""
+        if not isinstance(value, ast.List | ast.Set) or not all(
+            isinstance(x, ast.Constant) for x in value.elts
+        ):
+            return False
+        return len(getattr(self.code.parent[value], "targets", ())) < 2 and self._is_only_read(name.id)
+
+    def _has_only_harmless_readers(self, name: str) -> bool:
+        reads = (x for x in names_in(self.code.tree) if x.id == name and isinstance(x.ctx, ast.Load))
+        harmless = ast.Compare | ast.Subscript | ast.FormattedValue
+        return all(
+            isinstance(user, harmless) or is_pure(user, self.variables) or called(user) == "print"
+            for user in map(self.code.parent.__getitem__, reads)
+        )
+
+    def _of_call(self, call: ast.Call, operands: list[ast.expr]) -> Any:
+        if not operands or not is_pure(call, self.variables):
+            return COMPUTED
+        word, values = called(call), list(map(self.value, operands))
+        if word in CLOSENESS and len(operands) > 1 and are_same(operands[0], operands[1], self.variables):
+            return True
+        if (word in KEEP_ZERO and values == [0]) or (word in KEEP_TRUTH and values in ([True], [False])):
+            return values[0]
+        return COMPUTED if COMPUTED in values else SETTLED
+
+
+def _endings_of(function: Function) -> list[ast.expr | None]:
+    """What a function returns, with None for each way to end without a value."""
+    if isinstance(function, ast.Lambda):
+        return [function.body]
+    returned = [each.value for each in within(function) if isinstance(each, ast.Return)]
+    return returned if isinstance(function.body[-1], ast.Return) else [None]
+
+
+def _applied(operation: ast.AST, *values: Any) -> Any:
+    if COMPUTED in values:
+        return COMPUTED
+    is_cheap = isinstance(operation, ast.cmpop) or all(isinstance(value, int | float) for value in values)
+    if is_cheap and SETTLED not in values:
+        with suppress(KeyError, ArithmeticError, TypeError):
+            return OPERATIONS[type(operation)](*values)
+    return SETTLED
+
+
+def _agreed(values: list[Any]) -> Any:
+    """What several possibilities come to, where a computation decides between them."""
+    are_equal = values and SETTLED not in values and values.count(values[0]) == len(values)
+    return values[0] if are_equal or len(values) == 1 else COMPUTED

@@ -1,0 +1,99 @@
+"""The code that a condition depends on, and how far from the condition each step of it lies."""
+
+import ast
+from collections.abc import Iterator
+from functools import cache
+from heapq import heappop, heappush
+from itertools import count
+
+from site_gen.audit.analysis.code import (
+    Function,
+    Loop,
+    arguments_of,
+    called,
+    is_simple,
+    names_in,
+    parameters_given,
+    within,
+)
+from site_gen.audit.analysis.variables import Variables, Write
+
+Steps = dict[ast.AST, int]  # A step is a simple statement or an expression, and it has a distance.
+
+UNSURE = 3  # This distance is added where the value may not flow at all.
+SHARED = 2  # This is added behind all operands, since a change there often moves both sides alike.
+
+
+class Flow:
+    def __init__(self, variables: Variables) -> None:
+        self.variables, self.code = variables, variables.code
+        self._feeding = cache(lambda step: list(self._steps_feeding(step)))
+
+    def behind(self, tests: list[ast.AST]) -> Steps:
+        operands = {name.id: name for test in tests for name in names_in(test)}
+        sides = [side for side in map(self._behind_name, operands.values()) if side]
+        steps: Steps = {}
+        for step in (step for side in sides for step in side):
+            distances = [side[step] for side in sides if step in side]
+            steps[step] = min(distances) + (SHARED if len(distances) == len(sides) > 1 else 0)
+        return steps
+
+    def _behind_name(self, name: ast.Name) -> Steps:
+        steps: Steps = {}
+        order = count()
+        queue: list[tuple[int, int, ast.AST]] = [(0, next(order), name)]
+        while queue:
+            distance, _, step = heappop(queue)
+            if step not in steps:
+                steps[step] = distance
+                for earlier, more in self._feeding(step):
+                    heappush(queue, (distance + more, next(order), earlier))
+        del steps[name]
+        return steps
+
+    def _steps_feeding(self, step: ast.AST) -> Iterator[tuple[ast.AST, int]]:
+        for name in names_in(step):
+            is_read = isinstance(name.ctx, ast.Load) or isinstance(self.code.parent[name], ast.AugAssign)
+            for write in self.variables.sources(name) if is_read else ():
+                yield from self._steps_of(write)
+                function = self.code.function_of(write.node)
+                if function and self.variables.of(name)[0] is self.code.tree:
+                    yield from ((self._step_with(call), 2) for call in self.variables.calls[function])
+        for _, parent in self.code.steps_up(step):
+            yield from ((control, 1) for control in self._controls(parent))
+
+    def _steps_of(self, write: Write) -> Iterator[tuple[ast.AST, int]]:
+        match node := write.node:
+            case ast.For(iter=source) | ast.comprehension(iter=source) | ast.Match(subject=source):
+                yield source, 1
+            case ast.With(items):
+                yield from ((item.context_expr, 1) for item in items)
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                for each in filter(is_simple, ast.walk(node)):
+                    is_result = any(isinstance(part, ast.Return | ast.Yield) for part in within(each))
+                    if not (isinstance(each, ast.Expr) and called(each.value) == "print"):
+                        yield each, 1 if is_result else 1 + UNSURE
+            case ast.arg() if isinstance(function := self.code.function_of(node), Function):
+                for call in self.variables.calls[function]:
+                    given = parameters_given(function, call)
+                    arguments = [given[node]] if node in given else arguments_of(call)
+                    yield from ((argument, UNSURE) for argument in arguments)
+            case ast.Assign([ast.Tuple()]) if write.value:
+                yield write.value, 1
+            case ast.expr():
+                yield node, 1
+            case _ if is_simple(node) and not isinstance(node, ast.Import | ast.ImportFrom):
+                yield node, 1
+
+    def _controls(self, node: ast.AST) -> Iterator[ast.expr]:
+        """What decides whether, and how often, the statements inside this one run."""
+        if isinstance(node, ast.If | ast.While):
+            yield node.test
+        elif isinstance(node, ast.For):
+            yield node.iter
+        for jump in within(node) if isinstance(node, Loop) else ():
+            if isinstance(jump, ast.Break | ast.Continue | ast.Return):
+                yield from self.code.tests_around(jump)[:1]
+
+    def _step_with(self, call: ast.Call) -> ast.AST:
+        return statement if is_simple(statement := self.code.statement_of(call)) else call

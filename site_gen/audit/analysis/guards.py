@@ -1,0 +1,120 @@
+"""The statements around and before a check that decide whether it is printed at all."""
+
+import ast
+import builtins
+import sys
+
+from site_gen.audit.analysis.code import Function, called, names_in, within
+from site_gen.audit.analysis.marks import Marks, Tests
+from site_gen.audit.analysis.variables import Calls
+
+# Nobody calls these libraries to see whether they raise, apart from `numpy.linalg`.
+PLAIN_MODULES = sys.stdlib_module_names | {"numpy", "matplotlib"}
+
+
+class Guards:
+    def __init__(self, marks: Marks) -> None:
+        self.variables, self.code, self._reported_by = marks.variables, marks.code, marks.reported_by
+
+    def around(self, statement: ast.stmt, calls: Calls) -> Tests:
+        """The tests of an `if`, `match`, `try` or loop whose other branch reports or stops."""
+        for child, parent in self.code.steps_up(statement):
+            if not isinstance(parent, ast.If | ast.Match | ast.Try | ast.For | ast.While):
+                continue
+            own = {child, *self.code.block_of(child)}
+            others = (x for x in ast.iter_child_nodes(parent) if not isinstance(x, ast.expr) and x not in own)
+            if not any(self._reported_by(each) or _stops(each) for each in others):
+                continue
+            match parent:
+                case ast.If(test) | ast.Match(test):
+                    return {test: calls}
+                case ast.Try(body) if child not in parent.finalbody:
+                    tried = [each for each in body if not self._reported_by(each)]
+                    return self._asserted(tried, calls) or dict.fromkeys(tried, calls)
+                case ast.For(body=body) | ast.While(body=body) if child in parent.orelse:
+                    return self._asserted(body, calls)
+        return {}
+
+    def before(self, statement: ast.stmt, calls: Calls) -> Tests:
+        """The assertions that stand just before a statement. Other output may come between."""
+        tests: Tests = {}
+        block, parent = self.code.block_of(statement), self.code.parent[statement]
+        for earlier in reversed(block[: block.index(statement)]):
+            marks = self._reported_by(earlier)
+            found = {} if "ok" in marks else self._asserted([earlier], calls)
+            if not found and (marks or not self._is_for_output(earlier, statement)):
+                return tests
+            tests = found | tests
+        if tests or not isinstance(parent, ast.If | ast.With | ast.For):
+            return tests
+        # Under an `if` of its own a check can go missing, which is enough to break a claim.
+        if isinstance(parent, ast.If) and len(block) == 1 and "__name__" not in ast.dump(parent.test):
+            return self.before(parent, calls) | {parent.test: calls}
+        return self.before(parent, calls)
+
+    def _asserted(self, statements: list[ast.stmt], calls: Calls) -> Tests:
+        """What has to hold for the script to get past these statements without a failure."""
+        tests: Tests = {}
+        running = (each for each in statements if not isinstance(each, Function | ast.ClassDef))
+        for node in (node for statement in running for node in within(statement)):
+            match node:
+                case ast.Assert(test):
+                    tests[test] = calls
+                case ast.If(test, body, orelse) if any(map(self._fails, body + orelse)):
+                    tests[test] = calls
+                case ast.With([item], body) if "raises" in called(item.context_expr).lower():
+                    tests |= dict.fromkeys(body, calls)
+                case ast.Expr(ast.Call() as call) | ast.Assign(value=ast.Call() as call) if (
+                    function := self.variables.callee(call)
+                ):
+                    if isinstance(function, ast.FunctionDef) and function not in calls:
+                        tests |= self._asserted(function.body, calls | {function: call})
+                case ast.Expr(ast.Call() as call) if self._may_assert(call):
+                    tests[call] = calls
+                case ast.Expr(value) | ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value):
+                    unseen = (x for x in within(value) if isinstance(x, ast.Call) and self._is_unseen(x.func))
+                    tests |= dict.fromkeys(unseen, calls)
+        return tests
+
+    def _is_unseen(self, node: ast.AST, depth: int = 3) -> bool:
+        """Return whether this comes from a module that may check its arguments, such as a demo's helper."""
+        match node:
+            case ast.Attribute(attr="linalg"):
+                return True
+            case ast.Attribute(inner) | ast.Subscript(inner) | ast.Call(inner):
+                return self._is_unseen(inner, depth)
+            case ast.Name(name) if depth:
+                # A name that nothing binds is built in, or comes from `import *`.
+                if not (writes := self.variables.sources(node)):
+                    return not hasattr(builtins, name)
+                modules = (module for write in writes for module in _modules_behind(name, write.node))
+                return any(x.partition(".")[0] not in PLAIN_MODULES or "linalg" in x for x in modules) or any(
+                    self._is_unseen(write.value, depth - 1) for write in writes if write.value
+                )
+        return False
+
+    def _fails(self, statement: ast.stmt) -> bool:
+        return _stops(statement) or "fail" in self._reported_by(statement)
+
+    def _may_assert(self, call: ast.Call) -> bool:
+        """A function that comes as an argument or from a list does so in a loop over tests."""
+        writes = self.variables.sources(call.func) if isinstance(call.func, ast.Name) else []
+        return called(call).startswith("assert") or any(isinstance(x.node, ast.arg | ast.For) for x in writes)
+
+    def _is_for_output(self, earlier: ast.stmt, statement: ast.stmt) -> bool:
+        quoted = [write.node for name in names_in(statement) for write in self.variables.sources(name)]
+        return earlier in quoted or (isinstance(earlier, ast.Expr) and called(earlier.value) == "print")
+
+
+def _modules_behind(name: str, statement: ast.AST) -> list[str]:
+    match statement:
+        case ast.Import(aliases):
+            return [x.name for x in aliases if name == (x.asname or x.name.partition(".")[0])]
+        case ast.ImportFrom(module):
+            return [module or ""]
+    return []
+
+
+def _stops(node: ast.AST) -> bool:
+    is_exit = isinstance(node, ast.Expr) and called(node.value) in ("exit", "quit")
+    return is_exit or isinstance(node, ast.Raise)

@@ -1,0 +1,164 @@
+"""The small changes that one step of a script allows: a constant, an operator, a sign, or leaving it out."""
+
+import ast
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from site_gen.audit.analysis.code import Code, called, names_in
+
+OPERATOR = re.compile(rb"#.*|(\*\*|//|<<|>>|[<>=!]=|[-+*/%&|^<>]|and|or|not in|is not|in|is)")
+PAIRS = [("+", "-"), ("*", "/"), ("//", "%"), ("&", "|"), ("<<", ">>"), ("<", ">"), ("<=", ">=")]
+PAIRS += [("==", "!="), ("and", "or"), ("in", "not in"), ("is", "is not"), ("any", "all"), ("std", "var")]
+PAIRS += [("min", "max"), ("argmin", "argmax"), ("minimum", "maximum"), ("sin", "cos"), ("zeros", "ones")]
+SWAPS = dict(PAIRS) | {second: first for first, second in PAIRS} | {"**": "*", "^": "|", "mean": "sum"}
+DROPPABLE = {
+    "abs",
+    "sqrt",
+    "exp",
+    "log",
+    "tanh",
+    "sign",
+    "sorted",
+    "sort",
+    "reversed",
+    "set",
+    "cumsum",
+    "inv",
+}
+# Another seed is no mistake in the computation, and another axis or type mostly ends in a crash.
+LEFT_ALONE = re.compile(
+    r"seed|random_state|default_rng|RandomState|^(?:axis|dtype|print)$|^assert|^Random$|SEED"
+)
+SHAPES = {"zeros", "ones", "empty", "eye", "reshape"}
+
+
+@dataclass(frozen=True)
+class Mutation:
+    start: int
+    end: int
+    text: str  # This takes the place of the source between those offsets.
+
+    def applied_to(self, source: bytes) -> bytes:
+        """Each line keeps its number, since that is how a check is known."""
+        breaks = b"\n" * source.count(b"\n", self.start, self.end)
+        return source[: self.start] + self.text.encode() + breaks + source[self.end :]
+
+
+# Each change comes with our doubt that it will move a result without a crash. The least doubt is 0.
+Changes = Iterator[tuple[Mutation, float]]
+
+
+def changes_in(
+    step: ast.AST, code: Code, spared: Collection[ast.AST], restated: Collection[ast.AST]
+) -> Changes:
+    """Yield the changes to a step. All that lies within a spared node stays, and each restated node."""
+
+    def is_open(node: ast.AST) -> bool:
+        return node not in spared and not _is_left_alone(node)
+
+    if not all(map(is_open, [step, *code.above(step)])):
+        return
+    is_restated = step in restated or any(x in restated for x in _values_of(step))
+    if _is_update(step) and not is_restated and not any(node in spared for node in ast.walk(step)):
+        yield Mutation(code.start(step), code.end(step), "pass"), 0.5
+    if (value := _negatable(step)) and is_open(value) and not is_restated:
+        yield (
+            Mutation(code.start(value), code.start(value), "-"),
+            1.5 if isinstance(value, ast.BinOp) else 2.5,
+        )
+    nodes = [(step, 0.0)]
+    for node, doubt in nodes:
+        if node not in restated:
+            yield from ((change, own + doubt) for change, own in _changes_at(node, code))
+        nodes += ((x, doubt + _doubt_within(node, x)) for x in ast.iter_child_nodes(node) if is_open(x))
+
+
+def _changes_at(node: ast.AST, code: Code) -> Changes:
+    match node:
+        case ast.BinOp(left, _, right) | ast.AugAssign(left, _, right):
+            yield from _other_operator(left, right, code)
+        case ast.Compare(left, _, [right, *_]) | ast.BoolOp(_, [left, right, *_]):
+            yield from _other_operator(left, right, code)
+        case ast.UnaryOp(ast.USub() | ast.Invert() | ast.Not() as sign):
+            yield (
+                Mutation(code.start(node), code.start(node) + (3 if isinstance(sign, ast.Not) else 1), ""),
+                0,
+            )
+        case ast.Call(function) if (word := called(node)) in SWAPS:
+            yield Mutation(code.end(function) - len(word), code.end(function), SWAPS[word]), 0.5
+        case ast.Call(function, [_], []) if called(node) in DROPPABLE:
+            yield Mutation(code.start(function), code.end(function), ""), 1
+        case ast.Attribute(attr="T"):
+            yield Mutation(code.end(node) - len(".T"), code.end(node), ""), 3
+        case ast.Constant(value):
+            for other, doubt in _other_values(value, is_count=called(code.parent[node]) == "range"):
+                yield Mutation(code.start(node), code.end(node), ascii(other)), doubt
+
+
+def _other_operator(left: ast.AST, right: ast.AST, code: Code) -> Changes:
+    for found in OPERATOR.finditer(code.source, code.end(left), code.start(right)):
+        if found[1]:
+            yield Mutation(*found.span(), SWAPS[found[1].decode()]), 0 if found[1] in b"+-" else 0.5
+
+
+def _other_values(value: object, is_count: bool) -> list[tuple[object, float]]:
+    """A whole number never grows much, since it may be the size of an array."""
+    match value:
+        case bool():
+            return [(not value, 3)]
+        case 0:
+            return [(1 if isinstance(value, int) else 1.0, 1)]
+        case int() if is_count and value > 3:
+            return [(1, 0), (value // 2, 2)]
+        case int():
+            return [(value // 2, 1.5), (value + 1, 2), (-value, 3)]
+        case float():
+            return [(float(f"{value * 10:.12g}"), 1), (-value, 1.5), (float(f"{value / 10:.12g}"), 2)]
+        case str() if value:
+            return [(value[: len(value) // 2], 6)]
+    return []
+
+
+def _values_of(step: ast.AST) -> list[ast.expr]:
+    """Return what a statement assigns, returns or hands to a call, apart from plain names."""
+    match step:
+        case ast.Expr(ast.Call(args=values)):
+            return [value for value in values if not isinstance(value, ast.Name)]
+        case ast.Assign() | ast.AnnAssign() | ast.AugAssign() | ast.Return() if step.value:
+            return [] if isinstance(step.value, ast.Name) else [step.value]
+    return []
+
+
+def _negatable(step: ast.AST) -> ast.expr | None:
+    match step:
+        case (
+            ast.Assign([ast.Name() | ast.Subscript()], value) | ast.AnnAssign(value=value) | ast.Return(value)
+        ):
+            return value if isinstance(value, ast.Call | ast.Subscript | ast.BinOp) else None
+    return None
+
+
+def _is_update(step: ast.AST) -> bool:
+    """Whether the script can go on without this statement, since it introduces no name."""
+    match step:
+        case ast.Assign([ast.Name(name)], value):
+            return any(each.id == name for each in names_in(value))
+        case ast.AugAssign() | ast.Assign([ast.Subscript()]) | ast.Expr(ast.Call()):
+            return True
+    return False
+
+
+def _is_left_alone(node: ast.AST) -> bool:
+    match node:
+        case ast.keyword(str(word)) | ast.Assign([ast.Name(word)]):
+            return bool(LEFT_ALONE.search(word))
+        case ast.Expr(value):
+            return isinstance(value, ast.Constant) or _is_left_alone(value)
+    return isinstance(node, ast.Assert | ast.Raise | ast.JoinedStr) or bool(LEFT_ALONE.search(called(node)))
+
+
+def _doubt_within(node: ast.AST, child: ast.AST) -> float:
+    """Another index or shape tends to end in a crash."""
+    is_index = isinstance(node, ast.Subscript) and child is node.slice
+    return 2 if is_index or called(node) in SHAPES or getattr(node, "arg", "") == "size" else 0.1

@@ -1,0 +1,146 @@
+"""One function for each command. Each imports what it needs, so that an unchanged build stays quick."""
+
+import os
+import time
+from argparse import Namespace
+from collections.abc import Iterable
+from dataclasses import fields
+from pathlib import Path
+
+from site_gen import layout
+from site_gen.problems import Problem, Problems, counted, warning
+from site_gen.progress import Progress
+from site_gen.publish.build import build as build_site
+from site_gen.publish.build_options import BuildOptions
+
+Lines = Iterable[str]
+
+
+def init(arguments: Namespace, progress: Progress) -> Lines:
+    from site_gen.scaffold.create import new_dictionary
+
+    return new_dictionary(arguments.dir, arguments.site_url, arguments.repo_url)
+
+
+def new(arguments: Namespace, progress: Progress) -> Lines:
+    from site_gen.scaffold.create import new_entry
+
+    return new_entry(_root(), arguments.key)
+
+
+def check(arguments: Namespace, progress: Progress) -> Lines:
+    from site_gen import pipeline
+    from site_gen.publish.mkdocs.config import settings_in
+
+    dictionary = pipeline.check(_root(), settings_in(_root()))
+    yield from map(warning, dictionary.warnings)
+    entries, demos = (
+        counted(len(dictionary.entries), "entry", "entries"),
+        counted(len(dictionary.demos), "demo"),
+    )
+    yield f"No problems in {entries} and {demos}. Checks, claims and values are tried by 'site-gen build'."
+
+
+def run(arguments: Namespace, progress: Progress) -> Lines:
+    from site_gen import pipeline
+    from site_gen.cli.report import report
+    from site_gen.publish.mkdocs.config import settings_in
+    from site_gen.run.runner import running
+    from site_gen.run.variants import variant_jobs
+
+    root = _root()
+    demos = pipeline.select(root, settings_in(root).limits, arguments.names)
+    with running(root, progress, arguments.jobs) as runner:
+        runs = runner.run(demos, lambda _: arguments.force)
+    for demo in demos if arguments.force else ():
+        for job in variant_jobs(demo).values():
+            runner.stored.forget(job)  # The next build runs it again.
+    for demo in (demo for demo in demos if demo.name in runs.results):
+        yield from report(demo, runs.results[demo.name], demo.name in runs.reused, root)
+    if runs.problems:
+        raise Problems(runs.problems)
+
+
+def build(arguments: Namespace, progress: Progress) -> Lines:
+    started = time.monotonic()
+    site_dir = arguments.site_dir and arguments.site_dir.resolve()
+    stamp = build_site(
+        BuildOptions(_root(), progress, arguments.jobs, arguments.scheduler, site_dir, arguments.refresh)
+    )
+    yield from stamp.summary
+    yield f"The site is in {os.path.relpath(stamp.site_dir)}/ ({time.monotonic() - started:.1f} s)."
+
+
+def serve(arguments: Namespace, progress: Progress) -> Lines:
+    from site_gen.publish.serve.session import serve
+
+    def import_changes() -> tuple[list[str], list[Problem]]:
+        from site_gen.latex.importer import import_latex
+
+        return import_latex(_root(), [], progress, only_changed=True)
+
+    return serve(BuildOptions(_root(), progress, arguments.jobs), arguments.port, import_changes)
+
+
+def verify(arguments: Namespace, progress: Progress) -> Lines:
+    from site_gen.verify.verify import verify
+
+    tried = verify(BuildOptions(_root(), progress, arguments.jobs), arguments.names)
+    yield f"{counted(tried, 'demo')} verified: each download prints and writes what its page shows."
+
+
+def audit(arguments: Namespace, progress: Progress) -> Lines:
+    from site_gen import pipeline
+    from site_gen.audit.audit import audit
+    from site_gen.audit.verdicts import as_json, as_lines, problems_of
+    from site_gen.diff.revision import changed_since
+    from site_gen.publish.mkdocs.config import settings_in
+    from site_gen.run.runner import running
+
+    root = _root()
+    selected = pipeline.select(root, settings_in(root).limits, arguments.names)
+    selected = changed_since(root, arguments.since, selected) if arguments.since else selected
+    with running(root, progress, arguments.jobs) as runner:
+        runs = runner.run(selected)
+        verdicts = audit(runner, selected, runs.results)
+    demos = {demo.name: demo for demo in selected}
+    yield from [as_json(verdicts, demos)] if arguments.json else as_lines(verdicts, demos)
+    if problems := [*runs.problems, *problems_of(verdicts, demos)]:
+        raise Problems(problems)
+
+
+def diff(arguments: Namespace, progress: Progress) -> Lines:
+    from site_gen.diff.diff import diff
+    from site_gen.run.runner import running
+
+    with running(_root(), progress, arguments.jobs) as runner:
+        return diff(runner, arguments.revision)
+
+
+def deploy(arguments: Namespace, progress: Progress) -> Lines:
+    from site_gen.deploy.deploy import DeployFlags, deploy
+
+    options = DeployFlags(*(getattr(arguments, flag.name) for flag in fields(DeployFlags)))
+    return deploy(BuildOptions(_root(), progress, arguments.jobs, arguments.scheduler), options)
+
+
+def translations(arguments: Namespace, progress: Progress) -> Lines:
+    from site_gen.cli.report import translation_report
+    from site_gen.publish.mkdocs.config import settings_in
+    from site_gen.read.dictionary import read_dictionary
+
+    dictionary, problems = read_dictionary(_root(), settings_in(_root()).limits)
+    yield from translation_report(dictionary, problems)
+
+
+def import_latex(arguments: Namespace, progress: Progress) -> Lines:
+    from site_gen.latex.importer import import_latex
+
+    summary, problems = import_latex(_root(), arguments.files, progress, arguments.draft, arguments.language)
+    yield from summary
+    if problems:
+        raise Problems(problems)
+
+
+def _root() -> Path:
+    return layout.find_root(Path.cwd())

@@ -1,0 +1,100 @@
+"""The command line: arguments in, lines and an exit status out."""
+
+import gc
+import signal
+import sys
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable, Sequence
+from io import TextIOWrapper
+from pathlib import Path
+
+from site_gen.cli import commands
+from site_gen.problems import SiteGenError, UsageError, error_message
+from site_gen.progress import ProgressBar
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = parser().parse_args(argv)
+    if isinstance(sys.stdout, TextIOWrapper):
+        # A terminal may lack some of a dictionary's letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # We then clean up as after Ctrl-C.
+    gc.set_threshold(1_000_000)  # A build makes many objects and few cycles.
+    # The threads that watch over demos make many system calls, and wait this long for a turn after each.
+    sys.setswitchinterval(0.0002)
+    progress = ProgressBar()
+    try:
+        try:
+            for line in arguments.command(arguments, progress):
+                print(line, flush=True)
+        finally:
+            progress.close()
+    except (SiteGenError, OSError) as error:
+        print(error_message(error), file=sys.stderr)
+        return 2 if isinstance(error, UsageError) else 1
+    except KeyboardInterrupt:
+        print("Stopped.", file=sys.stderr)
+        return 130
+    finally:
+        gc.freeze()  # Otherwise Python would search all those objects for cycles before it exits.
+    return 0
+
+
+def parser() -> ArgumentParser:
+    whole = ArgumentParser(
+        prog="site-gen", description="Builds a dictionary whose statements are recomputed."
+    )
+    parts = whole.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(function: Callable[..., object], job: str, runs_demos: bool = False) -> ArgumentParser:
+        part = parts.add_parser(function.__name__.replace("_", "-"), help=job, description=job)
+        part.set_defaults(command=function)
+        if runs_demos:
+            part.add_argument(
+                "--jobs", type=_count, metavar="N", help="demos at a time (default: one per core)"
+            )
+        return part
+
+    init = command(commands.init, "start a dictionary, with a sample entry and demo")
+    init.add_argument("dir", type=Path, metavar="DIR")
+    init.add_argument("--site-url", metavar="URL", help="where the site will be")
+    init.add_argument("--repo-url", metavar="URL", help="its repository, for Colab links")
+    command(commands.new, "write an entry and a demo to start from").add_argument("key", metavar="KEY")
+    command(commands.check, "find every problem that shows without running a demo")
+    run = command(commands.run, "run demos and print their blocks", runs_demos=True)
+    run.add_argument("--force", action="store_true", help="run even if the stored result still holds")
+    build = command(commands.build, "run the demos that changed and write the site", runs_demos=True)
+    build.add_argument("--refresh", action="store_true", help="run the demos that use the network again")
+    build.add_argument("--site-dir", type=Path, metavar="DIR", help="default: 'site_dir' of mkdocs.yml")
+    serve = command(commands.serve, "preview the site, and reload it on every change", runs_demos=True)
+    serve.add_argument("--port", type=int, default=8000, help="default: 8000; 0 picks a free one")
+    verify = command(commands.verify, "run the downloads as a reader would, and compare", runs_demos=True)
+    audit = command(commands.audit, "show for each check whether it can fail", runs_demos=True)
+    audit.add_argument("--json", action="store_true", help="print the verdicts as a JSON list")
+    audit.add_argument("--since", metavar="REV", help="only the demos that changed since this commit")
+    diff = command(commands.diff, "say in Markdown what changes on the site since a commit", runs_demos=True)
+    diff.add_argument("revision", nargs="?", default="HEAD", metavar="REV", help="default: HEAD")
+    deploy = command(commands.deploy, "build, verify, and push the site to gh-pages", runs_demos=True)
+    deploy.add_argument("--no-verify", action="store_true", help="do not run the downloads first")
+    deploy.add_argument("--allow-dirty", action="store_true", help="publish what is not committed too")
+    deploy.add_argument("--allow-rollback", action="store_true", help="publish from an older commit")
+    deploy.add_argument("--adopt", action="store_true", help="take over other people's files on the branch")
+    deploy.add_argument("--built", action="store_true", help="push the site as it was built, and run nothing")
+    command(commands.translations, "list what is missing or out of date in each language")
+    latex = command(commands.import_latex, "write entries from a LaTeX glossary")
+    latex.add_argument(
+        "files", type=Path, nargs="*", metavar="FILE", help="default: repeat the earlier imports"
+    )
+    latex.add_argument("--draft", action="store_true", help="give new entries 'draft: true'")
+    latex.add_argument("--language", metavar="CODE", help="import a translation, such as es")
+    for part in (run, verify, audit):
+        part.add_argument("names", nargs="*", metavar="NAME", help="default: all demos")
+    for part in (build, deploy):
+        part.add_argument("--scheduler", metavar="ADDRESS", help="run the demos on this Dask cluster")
+    return whole
+
+
+def _count(typed: str) -> int:
+    if not typed.isdecimal() or int(typed) < 1:
+        raise ArgumentTypeError("should be a whole number above 0")
+    return int(typed)

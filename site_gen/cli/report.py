@@ -1,0 +1,57 @@
+"""What `site-gen run` prints of a demo, and `site-gen translations` of the languages."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from textwrap import fill, indent
+
+from site_gen import layout
+from site_gen.problems import Problem, counted
+from site_gen.read.model import Demo, Dictionary
+from site_gen.read.translations import out_of_date
+from site_gen.render.demo.outputs import Outputs
+from site_gen.run.output.screen import on_screen
+from site_gen.run.result import Result
+
+
+def report(demo: Demo, result: Result, was_reused: bool, root: Path) -> Iterator[str]:
+    """It also leaves the demo's files in the cache, to look at."""
+    folder = root / layout.RUN_FILES / demo.name
+    shutil.rmtree(folder, ignore_errors=True)
+    yield f"{demo.path} ({'reused; --force runs it again' if was_reused else f'{result.seconds:.1f} s'})"
+    outputs = Outputs(result, files_at="", shown_at="shown-")
+    for index, (block, ran) in enumerate(zip(demo.script.blocks, result.blocks, strict=True)):
+        if block.code and (not result.failure or index <= result.failure.block):
+            yield f"── {block.name}"
+        for shown in outputs.of(ran):
+            if artifact := shown.saved_as or shown.artifact:
+                (folder / artifact.address).parent.mkdir(parents=True, exist_ok=True)
+                (folder / artifact.address).write_bytes(artifact.content)
+                yield f"   → {os.path.relpath(folder / artifact.address)}"
+            elif shown.kind == "markdown":  # Its plain form only names its class.
+                yield indent(shown.text.strip(), "   ")
+            elif shown.output and (text := str(shown.output.data.get("text/plain", shown.text))).strip():
+                yield indent(on_screen(text).rstrip("\n"), "   ")
+    passed = sum(check.passed for check in result.checks)
+    total = f"{passed} of {counted(len(result.checks), 'check')} passed"
+    yield f"FAILED: {result.failure.summary}\n" if result.failure else f"{total}\n"
+
+
+def translation_report(dictionary: Dictionary, problems: list[Problem]) -> Iterator[str]:
+    for code, translation in dictionary.translations.items():
+        missing, stale = dictionary.entries.keys() - translation.entries.keys(), out_of_date(translation)
+        yield f"{code}: {len(dictionary.entries) - len(missing)} of {len(dictionary.entries)} translated"
+        own = translation.entries.keys() - dictionary.entries.keys()
+        for heading, keys in {"missing": missing, "out of date": stale, "with no original": own}.items():
+            if keys:
+                listing = f"{heading} ({len(keys)}): {', '.join(sorted(keys))}"
+                yield fill(
+                    listing, 100, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False
+                )
+    if not dictionary.translations:
+        yield f"There are no translations. Each is a folder such as {layout.TRANSLATIONS}/es/."
+    elif not dictionary.history.head:
+        yield "Without git's whole history, it is not known which translations are out of date."
+    if problems:
+        yield "A file with a problem may count as missing; 'site-gen check' shows the problems."

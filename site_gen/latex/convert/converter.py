@@ -1,0 +1,215 @@
+"""Walks the LaTeX of one entry, and hands each command to its rule."""
+
+import re
+from collections import ChainMap
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from site_gen.latex.convert import markdown, units
+from site_gen.latex.convert.glossary import Findings, Glossary, LabelTarget
+from site_gen.latex.convert.nodes import Node, Parser
+from site_gen.latex.convert.pieces import BREAK, Piece, code, code_block
+from site_gen.latex.convert.symbols import SYMBOLS
+from site_gen.latex.languages import babel, shorthands
+from site_gen.latex.languages.words import FRENCH, GlossaryLanguage
+from site_gen.latex.scan.conditionals import IN_TEXT
+from site_gen.latex.scan.document import MACRO_DEFINITIONS, redefinition
+from site_gen.latex.scan.expansion import (
+    MAX_DEPTH,
+    EndlessExpansion,
+    endless,
+    expansion,
+    signature,
+    with_fragments,
+)
+from site_gen.latex.scan.source import Source, after_space, arguments, substitute
+from site_gen.problems import Place, Problem, Problems
+from site_gen.tex.macros import COMMAND, Macro, definition_at
+
+Pieces = Sequence[Piece]
+Rule = Callable[["Converter", Node], Pieces]
+MAX_STEPS = 50_000  # One text may take this many nested conversions.
+
+
+class Rules:
+    """Rules by the name of their command, or of their environment in braces."""
+
+    def __init__(self, *parts: "Rules") -> None:
+        self.rules: dict[str, Rule] = {n: rule for part in parts for n, rule in part.rules.items()}
+        self.signatures: dict[str, str] = {n: s for part in parts for n, s in part.signatures.items()}
+
+    def __call__(self, names: str, signature: str = "") -> Callable[[Rule], Rule]:
+        """Declare a rule. If its signature ends with `…`, its node's body is the rest of the group."""
+
+        def declare(rule: Rule) -> Rule:
+            self.rules |= dict.fromkeys(names.split(), rule)
+            self.signatures |= dict.fromkeys(names.split(), signature)
+            return rule
+
+        return declare
+
+    @cached_property
+    def parser(self) -> Parser:
+        return Parser({name: signature.strip("…") for name, signature in self.signatures.items()})
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What the enclosing commands have set."""
+
+    depth: int = 0
+    in_link: bool = False
+    floating: str = ""  # A caption steps this counter.
+    language: GlossaryLanguage | None = None  # Without one, the glossary's language applies.
+    in_quotes: bool = False
+
+
+class Converter:
+    def __init__(self, rules: Rules, glossary: Glossary, key: str) -> None:
+        self.rules, self.glossary, self.key = rules, glossary, key
+        self.document = glossary.document
+        self.findings, self.scope = Findings(), Scope()
+        self.local_macros: dict[str, Macro] = {}
+        self.latest: LabelTarget | None = None  # A \label would mark this.
+        self._steps = 0
+        self._main_language = self.document.language
+
+    @property
+    def language(self) -> GlossaryLanguage:
+        return self.scope.language or self._main_language
+
+    def convert_field(self, source: Source) -> list[Piece]:
+        self._steps = 0
+        try:
+            return self.convert(with_fragments(source, self.document.macros))
+        except Problems as found:
+            return [self.kept(source, found)]
+
+    def convert(self, source: Source) -> list[Piece]:
+        self._steps += 1
+        if self.scope.depth > 2 * MAX_DEPTH or self._steps > MAX_STEPS:
+            raise endless(source)
+        pieces: list[Piece] = []
+        if not (aliases := self.document.aliases).keys().isdisjoint(COMMAND.findall(source.text)):
+            source = substitute(source, dict.fromkeys(aliases, ""), lambda call: aliases[call.name])
+        with self.within(replace(self.scope, depth=self.scope.depth + 1)):
+            while source.text:
+                source = self._convert_some(source, pieces)
+        return pieces
+
+    def nodes(self, source: Source) -> list[Node]:
+        return self.rules.parser.parse(source)
+
+    def inline(self, source: Source) -> str:
+        return markdown.inline(self.convert(source))
+
+    def plain(self, source: Source) -> str:
+        return markdown.plain(self.convert(source))
+
+    @contextmanager
+    def within(self, scope: Scope) -> Iterator[None]:
+        outer, self.scope = self.scope, scope
+        try:
+            yield
+        finally:
+            self.scope = outer
+
+    def step(self, counter: str) -> str:
+        self.findings.counters[counter] += 1
+        self.latest = LabelTarget(self.key, counter, str(self.findings.counters[counter]))
+        return self.latest.number
+
+    def report(self, place: Place, message: str) -> None:
+        self.findings.problems.append(Problem(place, message))
+
+    def kept(self, source: Source, why: Problems) -> Piece:
+        """What cannot be converted stays visible as source."""
+        self.findings.problems += why.problems
+        return code_block(source.tex) if "\n" in source.tex else code(source.tex)
+
+    def _convert_some(self, source: Source, pieces: list[Piece]) -> Source:
+        """Convert up to the first command that reads past its own node, and give the source after it."""
+        for node in self.nodes(source):
+            if self.rules.signatures.get(node.name, "").endswith("…"):
+                pieces += self._apply(replace(node, body=source[node.end :]))
+                break
+            known = self.language.shorthands
+            if node.kind == "text" and (found := shorthands.first(known, source.text, node.start, node.end)):
+                pieces += [*self._text(source.text[node.start : found.start()]), known[found[0]]]
+                return source[found.end() :]
+            if node.kind == "command" and node.name not in self.rules.rules and node.name[0].isalpha():
+                converted, end = self._without_rule(node, source)
+                pieces += converted
+                if end > node.end or node.name not in SYMBOLS:
+                    return source[end:]
+            else:
+                pieces += self._apply(node)
+        return source[:0]
+
+    def _apply(self, node: Node) -> Pieces:
+        try:
+            if node.kind == "text":
+                return self._text(node.source.text)
+            if node.kind == "group":
+                return self.convert(node.body)
+            if node.name in self.rules.rules:
+                return self.rules.rules[node.name](self, node)
+            return [SYMBOLS[node.name]] if node.name in SYMBOLS else self._own_environment(node)
+        except EndlessExpansion:
+            raise
+        except Problems as found:
+            return [self.kept(node.source, found)]
+
+    def _text(self, text: str) -> Pieces:
+        paragraphs = [re.sub(r"[\t\n]", " ", part) for part in text.split("\n\n")]
+        # French has a space beside some punctuation, where no line may break.
+        if self.language.names == FRENCH.names:
+            paragraphs = [re.sub(" +(?=[;:!?»])|(?<=«) +", "\xa0", part) for part in paragraphs]
+        return [piece for paragraph in paragraphs for piece in (BREAK, paragraph)][1:]
+
+    def _without_rule(self, node: Node, source: Source) -> tuple[Pieces, int]:
+        name_end, place = node.start + 1 + len(node.name), node.source.place
+        if node.name in MACRO_DEFINITIONS and (found := definition_at(source.text, node.start, place)):
+            self.local_macros[found[0].name] = found[0]
+            self.findings.setup.append(redefinition(found[0]).text)
+            return [], found[1]
+        if macro := ChainMap(self.local_macros, self.document.macros, babel.MACROS).get(node.name):
+            args, end = arguments(source, name_end, signature(macro))
+            if end == name_end and r"\xspace" not in macro.body:
+                end = after_space(source, end)
+            return self.convert(Source(expansion(macro, args), place)), end
+        if node.name in units.SIGNATURES:
+            _, end = arguments(source, name_end, units.SIGNATURES[node.name])
+            formula = source[node.start : end]
+            return self._apply(replace(node, name="<$>", source=formula, body=formula)), end
+        conditionals, rest = self.document.conditionals, source[node.start :]
+        if (
+            node.name in {**conditionals.switches, **IN_TEXT}
+            and (chosen := conditionals.decided(rest, IN_TEXT, 1)) != rest
+        ):
+            return self.convert(chosen), len(source.text)
+        if node.name in SYMBOLS:
+            # babel ends \fg with \xspace, which keeps the space after it.
+            keeps_space = node.name == "fg" and node.end > name_end
+            return [SYMBOLS[node.name] + " " * keeps_space], node.end
+        end = name_end
+        while (opener := source.text[end : end + 1]) in ("*", "[", "{"):
+            _, end = arguments(source, end, opener)
+        return [self.kept(source[node.start : end], _unknown(node))], end
+
+    def _own_environment(self, node: Node) -> Pieces:
+        if node.name in self.document.environments:
+            opening, closing = self.document.environments[node.name]
+            args, end = arguments(node.body, 0, signature(opening))
+            text = f"{expansion(opening, args)} {node.body.text[end:]}\n{closing}"
+            return self.convert(Source(text, node.source.place))
+        if node.name in self.document.theorems:
+            return self.rules.rules["{theorem}"](self, node)
+        raise _unknown(node)
+
+
+def _unknown(node: Node) -> Problems:
+    what = f"the environment {node.name}" if node.name.endswith("}") else f"\\{node.name}"
+    return Problems.at(node.source.place, f"{what} is not known, and stays as source")

@@ -1,0 +1,155 @@
+"""A term into the fields of an entry."""
+
+import unicodedata
+from dataclasses import dataclass, replace
+
+from site_gen import addresses
+from site_gen.latex.convert import markdown, see_also
+from site_gen.latex.convert.converter import Converter, Scope
+from site_gen.latex.convert.glossary import Findings, Glossary, LabelTarget
+from site_gen.latex.convert.pieces import BREAK, Block, Piece, code_block, figures
+from site_gen.latex.convert.rules import RULES
+from site_gen.latex.convert.rules.links import key_of
+from site_gen.latex.scan.source import Source, arguments
+from site_gen.latex.scan.terms import FORMS, GlossaryTerm
+from site_gen.problems import Problems
+from site_gen.tex.respelling import plain_label
+
+LINK_FIELDS = ("parent", "alias", "see", "seealso")
+# Fields that are imported, or that only shape the printed glossary.
+UNDERSTOOD = {form for form in FORMS.values() if not form.startswith("user")} | {
+    *LINK_FIELDS,
+    *("type", "nonumberlist", "category", "counter"),
+}
+
+
+# Each of the package's own glossaries has a command that holds its title, and a default for it.
+TITLES = {
+    "main": ("", ""),
+    "acronym": ("acronymname", ""),
+    "abbreviations": ("abbreviationsname", "Abbreviations"),
+    "symbols": ("glssymbolsgroupname", "Symbols"),
+    "numbers": ("glsnumbersgroupname", "Numbers"),
+    "index": ("indexname", "Index"),
+}
+
+
+@dataclass(frozen=True)
+class ImportedEntry:
+    key: str
+    term: GlossaryTerm
+    name: str
+    plural: str
+    synonyms: list[str]
+    topic: str
+    description: str
+    see_also: list[str]
+    leftovers: dict[str, str]  # An entry has no place for these fields, which stay LaTeX.
+    findings: Findings
+
+
+def convert(term: GlossaryTerm, glossary: Glossary) -> ImportedEntry:
+    converter = Converter(RULES, glossary, glossary.keys[term.label])
+    with converter.within(Scope(in_link=True)):
+        name, plural, synonyms = _names(term, converter)
+        topic = _topic(term, converter)
+    converter.findings.formulas.clear()
+
+    blocks, related = see_also.split(markdown.blocks(_description(term, converter)))
+    related = [key for key in dict.fromkeys([*related, *_linked(term, converter)]) if key != converter.key]
+    pieces = [*blocks, *converter.findings.footnotes]
+    converter.findings.targets = _located(converter, pieces)
+
+    leftovers = {field: value.tex for field, value in term.fields.items() if field not in UNDERSTOOD}
+    # A key for sorting that only spells the name again loses nothing.
+    if "\\" not in name and _letters(name).startswith(_letters(leftovers.get("sort", ""))):
+        leftovers.pop("sort", None)
+    for field in leftovers:
+        converter.report(
+            term.fields[field].place, f"an entry has no field '{field}'; it is kept as a comment"
+        )
+    description = markdown.document(pieces) or markdown.document([name])
+    return ImportedEntry(
+        converter.key,
+        term,
+        name,
+        plural,
+        synonyms,
+        topic,
+        description,
+        related,
+        leftovers,
+        converter.findings,
+    )
+
+
+def as_source(entry: ImportedEntry) -> ImportedEntry:
+    """The last resort for an entry that would not build."""
+    source = markdown.document([code_block(entry.term.source.text)])
+    return replace(entry, name=entry.key, plural="", synonyms=[], topic="", description=source, see_also=[])
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
+
+
+def _words(source: Source, converter: Converter) -> str:
+    return markdown.plain(converter.convert_field(source))
+
+
+def _names(term: GlossaryTerm, converter: Converter) -> tuple[str, str, list[str]]:
+    def form(name: str) -> str:
+        return _words(term.source.rewritten(term.form(name)), converter)
+
+    name = form("name") or converter.key
+    plural = form("plural") if term.field("plural") or term.field("shortplural") else ""
+    others = dict.fromkeys(form(field) for field in ("text", "first", "short", "long") if term.field(field))
+    return name, plural, [other for other in others if other and other.casefold() != name.casefold()]
+
+
+def _topic(term: GlossaryTerm, converter: Converter) -> str:
+    document = converter.document
+    kind = document.glossary_type(term.field("type"))
+    if title := document.topics.get(kind):
+        return _words(title, converter)
+    command, words = TITLES.get(kind, ("", kind))
+    if command in document.macros:
+        return _words(term.source.rewritten(f"\\{command}"), converter)
+    return document.language.acronyms if kind == "acronym" else words
+
+
+def _description(term: GlossaryTerm, converter: Converter) -> list[Piece]:
+    if not term.is_sound:
+        return [code_block(term.source.text.rstrip("%\n"))]
+    if not any(term.field(field) for field in ("description", "long")):
+        converter.report(term.source.place, f"'{term.label}' has no description; its name stands in for one")
+    pieces = converter.convert_field(term.field("description") or term.field("long"))
+    if symbol := converter.convert_field(term.field("symbol")):
+        pieces += [BREAK, "(", *symbol, ")"]
+    return pieces
+
+
+def _linked(term: GlossaryTerm, converter: Converter) -> list[str]:
+    keys = []
+    for value in map(term.field, LINK_FIELDS):
+        try:
+            _, start = arguments(value, 0, "[")  # A word may come first, as in see=[compare]{a, b}.
+            for label in value[start:].rewritten(value[start:].word.strip("{}")).split(","):
+                keys += [key_of(converter, label)] if label else []
+        except Problems as found:
+            converter.findings.problems += found.problems
+    return keys
+
+
+def _located(converter: Converter, pieces: list[Block]) -> dict[str, LabelTarget]:
+    """The entry's labels, with the numbers and ids that its page will have."""
+    findings = converter.findings
+    anchors = {figure: addresses.figure_anchor(number) for number, figure in enumerate(figures(pieces), 1)}
+    targets = {}
+    for label, target in findings.targets.items():
+        if target.kind != "equation":
+            figure = findings.figure_of.get(label)
+            targets[label] = replace(target, anchor=anchors.get(figure, "") if figure else "")
+        elif number := converter.glossary.formulas.number(label, findings.formulas):
+            targets[label] = replace(target, number=number, anchor=plain_label(label))
+    return targets

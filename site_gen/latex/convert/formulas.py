@@ -1,0 +1,69 @@
+"""Which macros go to `macros.tex`, and formulas that the site can typeset with them."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from site_gen.latex.convert import units
+from site_gen.latex.languages import babel
+from site_gen.latex.scan.expansion import expanded
+from site_gen.latex.scan.source import AT, Source, substitute
+from site_gen.latex.scan.terms import FORMS
+from site_gen.problems import Problems
+from site_gen.tex.macros import COMMAND, Macro
+from site_gen.tex.typesetter import Formula, TexError, Typesetter, as_text
+
+
+class Formulas:
+    def __init__(
+        self,
+        macros: Mapping[str, Macro],
+        own_units: Mapping[str, Macro],
+        kept: Sequence[Macro],
+        taken: Collection[str],
+    ) -> None:
+        """`kept` are the dictionary's own macros, and `taken` the names that mean something else there."""
+        self.macros, self._units = macros, own_units
+        fragments = {name for name, macro in macros.items() if macro.is_fragment}
+        inner = {name for name in macros if AT in name}
+        refused = Typesetter([*macros.values()]).refused
+        unfit = _with_users({*FORMS, *fragments, *refused, *taken, *inner}, macros)
+        # What cannot go to macros.tex is written out in the formulas that use it.
+        self.written_out = {name: m for name, m in macros.items() if name in unfit and name not in FORMS}
+        self.exported = [macro for name, macro in macros.items() if name not in unfit]
+        self._typesetter = Typesetter([*self.exported, *kept])
+
+    def working(self, source: Source, display: bool) -> str:
+        """The formula as typed if that can be typeset, or else with its macros and units written out."""
+        if self._typesetter.fault(0, (source.tex, display)):
+            # Within a unit, siunitx's \m and \s come before the authors' own.
+            source = self._without_units(
+                expanded(self._without_units(source), {**babel.OPERATORS, **self.macros})
+            )
+            if fault := self._typesetter.fault(0, (source.tex, display)):
+                raise Problems.at(source.place, f"this formula cannot be typeset: {fault}")
+        return source.tex
+
+    def _without_units(self, source: Source) -> Source:
+        signatures = {
+            name: signature for name, signature in units.SIGNATURES.items() if name not in self.macros
+        }
+        own = {name: macro for name, macro in self.macros.items() if name not in units.NAMES} | dict(
+            self._units
+        )
+        return substitute(
+            source, signatures, lambda call: units.formula(call.name, [expanded(a, own) for a in call.args])
+        )
+
+    def number(self, label: str, formulas: Sequence[Formula]) -> str | None:
+        """The number that the site will give to an equation among an entry's formulas."""
+        displayed = (formula for formula in formulas if formula[1])
+        try:
+            *_, mathml = self._typesetter.typeset((*displayed, (rf"\eqref{{{label}}}", False)))
+        except TexError:
+            return None
+        return as_text(mathml).strip("()")
+
+
+def _with_users(names: set[str], macros: Mapping[str, Macro]) -> set[str]:
+    """The names, and those of all macros that depend on them."""
+    users = {name for name, macro in macros.items() if names.intersection(COMMAND.findall(macro.body))}
+    return names if users <= names else _with_users(names | users, macros)

@@ -1,0 +1,148 @@
+"""Pieces as Markdown, wrapped for a person to edit."""
+
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from site_gen.latex.convert.pieces import (
+    BREAK,
+    GLUE,
+    Block,
+    Figure,
+    Indented,
+    Inline,
+    Lines,
+    Piece,
+    RawMarkdown,
+    TextParagraph,
+)
+
+WIDTH = 98
+SPACES = f"\xa0{GLUE} "  # Of several spaces in a row, the one that binds most stays.
+# Markdown's escape for brackets is math here, so those that could be markup are written as entities.
+SPECIAL = re.compile(
+    r"(?P<harmless>\[[\w“][\w ,.“”–-]*\](?![(:\[]))|[\[\]\\*`$|~{]|<(?=\S)|&(?=#?\w+;)|\b_|_\b"
+)
+# LaTeX leaves these to the author: the "Fig." before a reference, and the parentheses around one.
+WORD_BEFORE_LINK = re.compile(rf"(?<![\w\\])(\w+\.?){GLUE}\[(?=\w+\]\([^()\s]*#figure-)")
+IN_PARENTHESES = re.compile(r"\((\$\\eqref\{[^{}]*\}\$)\)")
+STARTS_BLOCK = r"(?:[-+=>#|:*](?![\w*\[$])|[>#]|\d+[.)]|\[\^|```)"
+
+
+def runs(pieces: Sequence[Piece]) -> Iterator[list[Piece] | Block]:
+    """Each block, and the inline pieces between them as lists."""
+    for is_inline, run in groupby(pieces, key=lambda piece: isinstance(piece, Inline)):
+        members = list(run)
+        yield from [members] if is_inline else (piece for piece in members if isinstance(piece, Block))
+
+
+def emphasized(pieces: Sequence[Piece], delimiter: str) -> list[Piece]:
+    result: list[Piece] = []
+    for run in runs(pieces):
+        if isinstance(run, list) and (text := inline(run)):
+            words = "".join(_plain(piece) for piece in run).replace(GLUE, " ")
+            before, after = (" " * words.startswith(" "), " " * words.endswith(" "))
+            result += [before, RawMarkdown(f"{delimiter}{text}{delimiter}", words.strip()), after]
+        else:
+            result += run if isinstance(run, list) else [run]
+    return result
+
+
+def plain(pieces: Sequence[Piece]) -> str:
+    return " ".join("".join(map(_plain, pieces)).replace(GLUE, " ").split())
+
+
+def inline(pieces: Sequence[Piece]) -> str:
+    """The pieces as one line of Markdown."""
+    text, after_markup = "", False
+    for is_text, run in groupby(filter(None, map(_flat, pieces)), key=lambda piece: isinstance(piece, str)):
+        parts = [piece if isinstance(piece, str) else piece.markdown for piece in run]
+        for part in [SPECIAL.sub(_escape, "".join(parts))] if is_text else parts:
+            text, after_markup = _seam(text, part, after_markup, not is_text), not is_text
+    text = re.sub(f"[{SPACES}]{{2,}}", lambda run: min(run[0], key=SPACES.index), text)
+    return IN_PARENTHESES.sub(r"\1", WORD_BEFORE_LINK.sub(rf"[\1{GLUE}", text)).strip(f" {GLUE}")
+
+
+def blocks(pieces: Sequence[Piece]) -> list[Block]:
+    found = (TextParagraph(inline(run)) if isinstance(run, list) else run for run in runs(pieces))
+    return [block for block in found if block != BREAK]
+
+
+def document(pieces: Sequence[Piece], width: int = WIDTH) -> str:
+    text, previous = "", None
+    for block in blocks(pieces):
+        is_tight = _is_simple_item(previous) and _is_simple_item(block)
+        text += ("\n" if is_tight else "\n\n") + _laid_out(block, width)
+        previous = block
+    return text.strip("\n").replace(GLUE, " ")
+
+
+def _is_simple_item(block: Block | None) -> bool:
+    return isinstance(block, Indented) and block.indent.isspace() and len(blocks(block.content)) <= 1
+
+
+def _laid_out(block: Block, width: int) -> str:
+    match block:
+        case Lines():
+            return block.text
+        case Indented():
+            first, *rest = document(block.content, width - len(block.indent)).split("\n")
+            return "\n".join(
+                line.rstrip() for line in [block.marker + first, *(block.indent + x for x in rest)]
+            )
+        case _:
+            text = re.sub(f" (?={STARTS_BLOCK})", GLUE, block.markdown)
+            if marker := re.match(rf"[-+>#]|\d+[.)](?=[ {GLUE}]|$)", text):
+                text = marker[0][:-1] + _entity(marker[0][-1]) + text[marker.end() :]
+            lines = (
+                textwrap.fill(x, width, break_long_words=False, break_on_hyphens=False)
+                for x in text.split("\n")
+            )
+            return "\n".join(lines)
+
+
+def _flat(piece: Piece) -> Inline:
+    match piece:
+        case TextParagraph():
+            return RawMarkdown(f" {piece.markdown} ", f" {piece.markdown} ")
+        case Lines():
+            return RawMarkdown(f" {piece.inline.markdown} ", f" {piece.inline.plain} ")
+        case Indented():
+            return RawMarkdown(f" {piece.marker}{inline(piece.content)} ", f" {plain(piece.content)} ")
+        case Figure():
+            return RawMarkdown(piece.markdown.replace("\n", " "), "")
+        case _:
+            return piece
+
+
+def _plain(piece: Piece) -> str:
+    flat = _flat(piece)
+    return flat if isinstance(flat, str) else flat.plain
+
+
+def _entity(character: str) -> str:
+    return f"&#{ord(character)};"
+
+
+def _escape(match: re.Match[str]) -> str:
+    return match["harmless"] or (_entity(match[0]) if match[0] in "[]" else f"\\{match[0]}")
+
+
+def _seam(left: str, right: str, left_is_markup: bool, right_is_markup: bool) -> str:
+    """Join so that neither side changes what the other means, as a digit after `$x$` would."""
+    end, start = left[-1:], right[:1]
+    if left_is_markup and end == start and end in "*`":
+        return left + _entity("\N{WORD JOINER}") + right
+    if right_is_markup and (
+        (end == "!" and start == "[")
+        or (start == "*" and end.isalnum() and not right.lstrip("*")[:1].isalnum())
+    ):
+        return left[:-1] + _entity(end) + right
+    if left_is_markup and (
+        (end == "$" and start.isdigit())
+        or (end == "]" and start == "(")
+        or (end == "*" and start.isalnum() and not left.rstrip("*")[-1:].isalnum())
+    ):
+        return left + _entity(start) + right[1:]
+    return left + right

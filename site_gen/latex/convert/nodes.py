@@ -1,0 +1,122 @@
+"""LaTeX as a sequence of nodes, parsed by pylatexenc. What lies inside a node is parsed on demand."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Literal
+
+from pylatexenc import latexwalker, macrospec
+
+from site_gen.latex.scan.source import ABSENT, Source, arguments
+from site_gen.problems import Problems
+
+VERBATIM = re.compile(r"\*?(?:(\{)|(.))(?P<code>.*?)(?(1)\}|\2)")
+LIGATURES = {
+    "---": "—",
+    "--": "–",
+    "``": "“",
+    "''": "”",
+    "`": "‘",
+    "!`": "¡",
+    "?`": "¿",
+    "<<": "«",
+    ">>": "»",
+}
+
+
+@dataclass(frozen=True)
+class Node:
+    kind: Literal["text", "group", "command"]
+    # A command has its name, an environment its name in braces, and any other node its start in `<…>`.
+    name: str
+    source: Source
+    start: int  # This is its offset in the source that was parsed.
+    args: tuple[Source, ...] = ()
+    body: Source = ABSENT
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.source.text)
+
+    @property
+    def content(self) -> Source:
+        """An environment's body, or a command's last argument."""
+        return self.args[-1] if self.args and self.body is ABSENT else self.body
+
+
+class Parser:
+    def __init__(self, signatures: Mapping[str, str]) -> None:
+        """Environments are named in braces, as in `{tabular}`."""
+        self._context = macrospec.LatexContextDb()
+        self._context.add_context_category(
+            "known",
+            macros=[macrospec.MacroSpec(name, _Arguments(name, s)) for name, s in signatures.items()],
+            specials=[macrospec.SpecialsSpec(characters) for characters in ("~", "&", *LIGATURES)],
+        )
+        self._context.get_environment_spec = lambda name: macrospec.EnvironmentSpec(
+            name, _Arguments(f"{{{name}}}", signatures.get(f"{{{name}}}", ""))
+        )
+        self.parse = lru_cache(maxsize=20_000)(self._parse)
+
+    def _parse(self, source: Source) -> list[Node]:
+        # Braces keep the last space, which the walker would drop.
+        braced = Source(f"{{{source.text}}}", source.place)
+        walker = latexwalker.LatexWalker(braced.text, self._context, tolerant_parsing=False)
+        walker.source = braced
+        try:
+            group, _, length = walker.get_latex_braced_group(0)
+        except latexwalker.LatexWalkerParseError as error:
+            opened = [pos for _, pos, *_ in error.open_contexts]
+            place = braced.place_of(opened[0] if opened else error.pos or 0)
+            raise Problems.at(place, f"unbalanced braces, $ or environments ({error.msg})") from None
+        if length < len(braced.text):
+            raise Problems.at(braced.place_of(length), "unbalanced }: it closes nothing")
+        return [
+            _node(raw, source) for raw in group.nodelist if not isinstance(raw, latexwalker.LatexCommentNode)
+        ]
+
+
+class _Arguments:
+    """Gives pylatexenc the arguments, and an environment's body, as source: they may be TikZ or a URL."""
+
+    def __init__(self, name: str, signature: str) -> None:
+        self.name, self.argspec = name, signature
+
+    def parse_args(self, w: Any, pos: int, parsing_state: Any) -> tuple[Any, int, int]:
+        source: Source = w.source
+        args, end = arguments(source, pos, "" if parsing_state.in_math_mode else self.argspec)
+        parsed = macrospec.ParsedMacroArgs()
+        parsed.args, parsed.body = args, ABSENT
+        if self.name.startswith("{"):
+            parsed.body = source[end : self._end_of_body(source, end)]
+            end += len(parsed.body.text)
+        elif self.name in ("verb", "lstinline") and (verbatim := VERBATIM.match(source.text, pos)):
+            parsed.body, end = source[verbatim.start("code") : verbatim.end("code")], verbatim.end()
+        return parsed, pos, end - pos
+
+    def _end_of_body(self, source: Source, start: int) -> int:
+        depth = 1
+        for edge in re.compile(rf"\\(begin|end)\s*{re.escape(self.name)}").finditer(source.text, start):
+            depth += 1 if edge[1] == "begin" else -1
+            if not depth:
+                return edge.start()
+        raise Problems.at(source.place_of(start), rf"\begin{self.name} has no \end{self.name}")
+
+
+def _node(raw: Any, parent: Source) -> Node:
+    start = raw.pos - 1
+    source = parent[start : start + raw.len]
+    match raw:
+        case latexwalker.LatexGroupNode():
+            return Node("group", "", source, start, body=source[1:-1])
+        case latexwalker.LatexMathNode(delimiters=(opener, closer)):
+            return Node("command", f"<{opener}>", source, start, body=source[len(opener) : -len(closer)])
+        case latexwalker.LatexSpecialsNode():
+            return Node("command", f"<{raw.specials_chars}>", source, start)
+        case latexwalker.LatexMacroNode() | latexwalker.LatexEnvironmentNode():
+            name = getattr(raw, "macroname", None) or f"{{{raw.environmentname}}}"
+            args, body = getattr(raw.nodeargd, "args", ()), getattr(raw.nodeargd, "body", ABSENT)
+            return Node("command", name, source, start, args, body)
+        case _:
+            return Node("text", "", source, start)

@@ -1,0 +1,92 @@
+"""The pieces that an entry's text is made of."""
+
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+# This stands for a space at which no line ends. Unicode reserves the character for such inner use.
+GLUE = "\ufdd1"
+
+
+@dataclass(frozen=True)
+class RawMarkdown:
+    markdown: str
+    plain: str  # It reads like this in a name, where only math is markup.
+
+
+@dataclass(frozen=True)
+class TextParagraph:
+    markdown: str
+
+
+class Caption(TextParagraph):
+    """A paragraph that a figure around it may take for its own."""
+
+
+class PanelLabel(TextParagraph):
+    """The "(b)" that belongs to the blocks after it."""
+
+
+@dataclass(frozen=True)
+class Lines:
+    """A block whose lines stay as they are."""
+
+    text: str
+    inline: RawMarkdown  # A caption or a table's cell shows this, since it cannot hold blocks.
+
+
+@dataclass(frozen=True)
+class Indented:
+    """An item of a list, a quotation or a footnote."""
+
+    marker: str
+    indent: str
+    content: Sequence["Piece"]
+
+
+@dataclass(frozen=True)
+class Image:
+    name: str  # Its file has this name among the dictionary's figures.
+    caption: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    images: Sequence[Image]
+
+    @property
+    def markdown(self) -> str:
+        return "\n".join(f"![{image.caption}](figures/{image.name})" for image in self.images)
+
+
+Inline = str | RawMarkdown  # A plain string is literal text.
+Block = TextParagraph | Lines | Indented | Figure
+Piece = Inline | Block
+BREAK = TextParagraph("")
+
+
+def glued(text: str) -> str:
+    return GLUE.join(text.split())
+
+
+def code(source: str) -> RawMarkdown:
+    text = " ".join(source.split())
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return RawMarkdown(
+        glued(f"{fence} {text} {fence}" if "`" in text else f"`{text}`"), text.replace("$", r"\$")
+    )
+
+
+def code_block(source: str, language: str = "latex") -> Lines:
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", source)), default=0))
+    text = textwrap.dedent(source.expandtabs(2).strip("\n"))
+    return Lines(f"{fence}{language}\n{text}\n{fence}", code(source))
+
+
+def figures(pieces: Sequence[Piece]) -> Iterator[Figure]:
+    for piece in pieces:
+        if isinstance(piece, Figure):
+            yield piece
+        elif isinstance(piece, Indented):
+            yield from figures(piece.content)

@@ -1,0 +1,196 @@
+"""Pictures, images, and the floats that hold them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from site_gen.latex.convert import markdown
+from site_gen.latex.convert.converter import Converter, Pieces, Rules
+from site_gen.latex.convert.glossary import LabelTarget, LatexPicture
+from site_gen.latex.convert.nodes import Node
+from site_gen.latex.convert.pieces import (
+    BREAK,
+    GLUE,
+    Block,
+    Caption,
+    Figure,
+    Image,
+    PanelLabel,
+    Piece,
+    TextParagraph,
+    code_block,
+    figures,
+)
+from site_gen.latex.convert.rules.links import key_of
+from site_gen.latex.convert.rules.references import name_of, target_of
+from site_gen.latex.pictures.images import IMAGE_SUFFIXES
+from site_gen.latex.scan.document import SETUP
+from site_gen.latex.scan.source import Call, calls
+from site_gen.latex.scan.terms import FORMS
+from site_gen.problems import Problems
+
+rule = Rules()
+
+REFERRING = dict.fromkeys([*FORMS, "ref", "eqref"], "*+[{")
+PANEL_LABEL = re.compile(r"\([a-z]\)")
+
+
+@rule("{tikzpicture} {tikzcd} {circuitikz} {forest} {picture}")
+@rule("tikz", "[;")
+def picture(converter: Converter, node: Node) -> Pieces:
+    for call in calls(node.source, REFERRING):
+        _check_reference(converter, call)
+    return _artwork(
+        converter, node, LatexPicture(converter.key, node.source, "\n".join(converter.findings.setup))
+    )
+
+
+@rule("includegraphics", "*[{")
+def image(converter: Converter, node: Node) -> Pieces:
+    return _artwork(converter, node, converter.document.folders.find_inside(node.content, IMAGE_SUFFIXES))
+
+
+def setup(converter: Converter, node: Node) -> Pieces:
+    converter.findings.setup.append(node.source.tex)
+    return []
+
+
+for name, signature in SETUP.items():
+    rule(name, signature)(setup)
+
+
+@rule("{figure} {figure*}", "[")
+@rule("{wrapfigure}", "[{[{")
+def figure(converter: Converter, node: Node) -> Pieces:
+    """Its parts keep their order. Images with no words of their own stand side by side."""
+    findings, earlier_labels = converter.findings, set(converter.findings.targets)
+    findings.counters["subfigure"] = 0
+    converter.latest = LabelTarget(converter.key, "figure", str(findings.counters["figure"] + 1))
+    blocks = markdown.blocks(_floating(converter, node, "figure"))
+    if not any(figures(blocks)):
+        return [BREAK, *blocks]
+    parts: list[Block] = []
+    caption = " ".join(block.markdown for block in blocks if isinstance(block, Caption))
+    for block in (block for block in blocks if not isinstance(block, Caption)):
+        images, labels = _bare_images(parts[-1]) if parts else [], _labels(block)
+        if images and _bare_images(block):
+            parts[-1] = Figure([*images, *_bare_images(block)])
+        elif images and len(labels) == len(images):
+            parts[-1:] = (
+                Figure([replace(i, caption=label)]) for i, label in zip(images, labels, strict=True)
+            )
+        # Labels under the parts of one image would label nothing here, and its caption names them.
+        elif not (images and labels and all(label in caption for label in labels)):
+            parts.append(block)
+    if images := _bare_images(parts[-1]):
+        parts[-1] = Figure([replace(images[0], caption=caption), *images[1:]])
+    else:
+        parts.append(TextParagraph(caption))
+    _anchor(converter, earlier_labels, parts)
+    return parts
+
+
+def _bare_images(block: Block) -> Sequence[Image]:
+    return block.images if isinstance(block, Figure) and not block.images[0].caption else []
+
+
+def _anchor(converter: Converter, earlier_labels: set[str], pieces: Pieces) -> None:
+    """The labels since the earlier ones lead to the first image, unless they lead to one already."""
+    findings, shown = converter.findings, list(figures(pieces))
+    for label in findings.targets.keys() - earlier_labels if shown else ():
+        if findings.figure_of.get(label) not in shown:
+            findings.figure_of[label] = shown[0]
+
+
+@rule("{table} {table*}", "[")
+def table(converter: Converter, node: Node) -> Pieces:
+    converter.latest = LabelTarget(converter.key, "table", str(converter.findings.counters["table"] + 1))
+    return [BREAK, *_floating(converter, node, "table"), BREAK]
+
+
+@rule("{minipage} {subfigure} {subtable}", "[[[{")
+def panel(converter: Converter, node: Node) -> Pieces:
+    kind = converter.scope.floating if node.name == "{minipage}" else "subfigure"
+    earlier_labels = set(converter.findings.targets)
+    pieces = _panel(_floating(converter, node, kind))
+    # A panel with a numbered caption is a figure of its own.
+    if kind == "figure" and r"\caption{" in node.body.text:
+        _anchor(converter, earlier_labels, pieces)
+    return pieces
+
+
+@rule("subfloat subfigure", "[[{")
+def captioned_panel(converter: Converter, node: Node) -> Pieces:
+    words = [_sub_number(converter), *converter.convert(node.args[1] or node.args[0])]
+    return _panel([*converter.convert(node.content), BREAK, *words])
+
+
+@rule("caption subcaption", "*[{")
+@rule("captionof", "*{[{")
+def caption(converter: Converter, node: Node) -> Pieces:
+    kind = {"captionof": node.args[1].word, "subcaption": "subfigure"}.get(
+        node.name, converter.scope.floating
+    )
+    if node.args[0] or not kind:
+        number = ""
+    elif kind == "subfigure":
+        number = _sub_number(converter)
+    else:
+        number = f"{name_of(converter, kind)}{GLUE}{converter.step(kind)}. "
+    return [Caption(markdown.inline([number, *converter.convert(node.content)]))]
+
+
+def _artwork(converter: Converter, node: Node, artwork: LatexPicture | Path) -> Pieces:
+    converter.findings.artwork[artwork], converter.findings.looks_ahead = node.source.place, True
+    name = converter.glossary.figures.get(artwork)
+    return [Figure([Image(name)]) if name else code_block(node.source.tex)]
+
+
+def _check_reference(converter: Converter, call: Call) -> None:
+    """In a picture, what dangles is printed as its key."""
+    label = call.args[-1]
+    try:
+        if "\\" not in label.text:  # Only TeX can resolve a label with a command in it.
+            (key_of if call.name in FORMS else target_of)(converter, label)
+    except Problems as found:
+        converter.findings.problems += found.problems
+
+
+def _floating(converter: Converter, node: Node, kind: str) -> list[Piece]:
+    with converter.within(replace(converter.scope, floating=kind)):
+        return converter.convert(node.body)
+
+
+def _sub_number(converter: Converter) -> str:
+    letter = chr(ord("a") + (int(converter.step("subfigure")) - 1) % 26)
+    converter.latest = LabelTarget(
+        converter.key, "figure", f"{converter.findings.counters['figure'] + 1}{letter}"
+    )
+    return f"({letter}) "
+
+
+def _panel(pieces: Pieces) -> Pieces:
+    """The words that share a panel with one image are its caption. Other content follows its label."""
+    blocks = markdown.blocks(pieces)
+    words = sorted((b for b in blocks if isinstance(b, TextParagraph)), key=lambda block: not _labels(block))
+    match [block for block in blocks if not isinstance(block, TextParagraph)]:
+        case [Figure(images=[Image() as only])]:
+            caption = " ".join([only.caption, *(block.markdown for block in words)]).strip()
+            return [Figure([replace(only, caption=caption)])]
+    match blocks:
+        case [_, *_, TextParagraph() as last] if len(_labels(last)) == 1 or _is_subcaption(last):
+            blocks = [PanelLabel(last.markdown), *blocks[:-1]]
+    return [BREAK, *(TextParagraph(b.markdown) if isinstance(b, Caption) else b for b in blocks)]
+
+
+def _labels(block: Piece) -> list[str]:
+    """Those of a paragraph that holds nothing else, such as "(a) (b)", unless they have their panel."""
+    if not isinstance(block, TextParagraph) or isinstance(block, PanelLabel):
+        return []
+    words = block.markdown.replace(GLUE, " ").split()
+    return words if all(map(PANEL_LABEL.fullmatch, words)) else []
+
+
+def _is_subcaption(block: Piece) -> bool:
+    return isinstance(block, Caption) and bool(PANEL_LABEL.match(block.markdown))

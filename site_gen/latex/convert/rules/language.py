@@ -1,0 +1,71 @@
+"""Passages in another language, and the quotation marks and words that depend on the language."""
+
+from dataclasses import replace
+
+from site_gen.latex.convert import markdown
+from site_gen.latex.convert.converter import Converter, Pieces, Rules
+from site_gen.latex.convert.nodes import Node
+from site_gen.latex.convert.rules.references import name_of
+from site_gen.latex.languages.words import BY_NAME, GREEK, GlossaryLanguage
+from site_gen.latex.scan.source import Source
+from site_gen.problems import Problems
+
+rule = Rules()
+
+
+@rule("foreignlanguage textlang", "[{{")
+def passage(converter: Converter, node: Node) -> Pieces:
+    _, name, words = node.args
+    pieces = _in(converter, converter.document.language_named(name.word), words)
+    letters = [c for piece in pieces if isinstance(piece, str) for c in piece if c.isalpha()]
+    if name.word in GREEK.names.split() and letters and markdown.plain(letters).isascii():
+        message = "Greek that is typed in Latin letters stays as source; type it in Greek letters"
+        raise Problems.at(node.source.place, message)
+    return pieces
+
+
+@rule("{otherlanguage} {otherlanguage*}", "[{")
+@rule("selectlanguage", "*[{…")
+def switch(converter: Converter, node: Node) -> Pieces:
+    return _in(converter, converter.document.language_named(node.args[-1].word), node.body)
+
+
+@rule(" ".join(f"{{{name}}}" for name in BY_NAME), "[")
+def polyglossia_environment(converter: Converter, node: Node) -> Pieces:
+    return _in(converter, converter.document.language_named(node.name.strip("{}")), node.body)
+
+
+@rule("shorthandoff shorthandon", "*{…")
+def shorthand_switch(converter: Converter, node: Node) -> Pieces:
+    language = converter.language
+    known = BY_NAME[language.names.split()[0]].shorthands if node.name == "shorthandon" else {}
+    others = {typed: text for typed, text in language.shorthands.items() if typed[0] not in node.args[1].text}
+    return _in(converter, replace(language, shorthands={**known, **others}), node.body)
+
+
+@rule("enquote", "*{")
+@rule("foreignquote", "*{{")
+@rule("{quoting}")
+def quoted(converter: Converter, node: Node) -> Pieces:
+    scope = converter.scope
+    if node.name == "foreignquote":
+        scope = replace(scope, language=converter.document.language_named(node.args[1].word))
+    is_inner = scope.in_quotes or any(node.args[:1])
+    with converter.within(replace(scope, in_quotes=not is_inner)):
+        opening, closing = converter.language.quotes[is_inner].split("{}")
+        return [opening, *converter.convert(node.content), closing]
+
+
+@rule("figurename tablename")
+def name_of_float(converter: Converter, node: Node) -> Pieces:
+    return [name_of(converter, node.name.removesuffix("name"))]
+
+
+@rule("seealsoname alsoname")
+def see_also(converter: Converter, node: Node) -> Pieces:
+    return [converter.language.see_also[0]]
+
+
+def _in(converter: Converter, language: GlossaryLanguage, words: Source) -> Pieces:
+    with converter.within(replace(converter.scope, language=language)):
+        return converter.convert(words)

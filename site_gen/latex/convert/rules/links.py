@@ -1,0 +1,110 @@
+"""Links to other entries and to the web, and citations."""
+
+import re
+from dataclasses import replace
+from urllib.parse import quote
+
+from site_gen.latex.convert import markdown
+from site_gen.latex.convert.converter import Converter, Pieces, Rules
+from site_gen.latex.convert.nodes import Node
+from site_gen.latex.convert.pieces import GLUE, Piece, RawMarkdown, code, glued
+from site_gen.latex.keys import key_for
+from site_gen.latex.scan.source import ABSENT, Source
+from site_gen.latex.scan.terms import SIGNATURES
+from site_gen.problems import Problems
+
+rule = Rules()
+
+
+def term(converter: Converter, node: Node) -> Pieces:
+    _, _, _, label, *ending = node.args
+    words = printed(converter, node.name, label, *ending)
+    if words is ABSENT:
+        return [
+            *_link(converter, label, words),
+            *(piece for each in ending for piece in converter.convert(each)),
+        ]
+    return _link(converter, label, words) if words else []
+
+
+for name, signature in SIGNATURES.items():
+    rule(name, signature)(term)
+
+
+@rule("glslink glsdisp", "*[{{")
+def term_in_other_words(converter: Converter, node: Node) -> Pieces:
+    return _link(converter, node.args[2], node.args[3])
+
+
+@rule("glshyperlink", "[{")
+def term_in_optional_words(converter: Converter, node: Node) -> Pieces:
+    words, label = node.args
+    return _link(converter, label, words or printed(converter, "gls", label))
+
+
+@rule("glsseelist", "{")
+def terms(converter: Converter, node: Node) -> Pieces:
+    tex = ", ".join(rf"\gls{{{label}}}" for label in node.content.words)
+    return converter.convert(node.source.rewritten(tex))
+
+
+def printed(converter: Converter, command: str, label: Source, ending: Source = ABSENT) -> Source:
+    """The words for a term. They are absent if it is an entry that the dictionary had before."""
+    found = converter.document.terms.get(label.word)
+    return found.source.rewritten(found.printed_by(command, ending.tex)) if found else ABSENT
+
+
+def key_of(converter: Converter, label: Source) -> str:
+    glossary = converter.glossary
+    if key := glossary.keys.get(label.word) or glossary.keys.get(key_for(label.word)):
+        return key
+    raise Problems.at(label.place, f"this link dangles: no entry has the key '{label.word}'")
+
+
+def _link(converter: Converter, label: Source, words: Source) -> Pieces:
+    key = key_of(converter, label)
+    pieces = _unlinked(converter, words)
+    if converter.scope.in_link:
+        return pieces or [label.word]
+    text, plain = markdown.inline(pieces), markdown.plain(pieces)
+    is_name = words.tex == printed(converter, "glsname", label).tex
+    return [RawMarkdown(f"[[{key}]]" if is_name or not text else glued(f"[[{key}|{text}]]"), plain or key)]
+
+
+def _unlinked(converter: Converter, words: Source) -> Pieces:
+    with converter.within(replace(converter.scope, in_link=True)):
+        return converter.convert(words)
+
+
+@rule("url nolinkurl", "{")
+@rule("href", "[{{")
+def web_link(converter: Converter, node: Node) -> Pieces:
+    typed = node.args[1] if node.name == "href" else node.args[0]
+    address = re.sub(r"\\(\W|_)", r"\1", typed.text.strip())
+    words = _unlinked(converter, node.content) if node.name == "href" else [address]
+    absolute = f"https://{address}" if address.startswith("www.") else address
+    # Any other address would be taken for one of the site's own.
+    if converter.scope.in_link or not re.match("(?:https?|ftp)://|mailto:", absolute):
+        return words if words == [address] else [*words, " (", address, ")"]
+    target = quote(absolute, safe="%/:?#@!&+,;=~")
+    link = f"<{target}>" if words == [target] else f"[{markdown.inline(words)}]({target})"
+    return [RawMarkdown(link, markdown.plain(words))]
+
+
+@rule("cite citep citet Citep Citet citealp citealt citeauthor citeyear", "*[[{")
+@rule("parencite Parencite textcite Textcite autocite Autocite footcite smartcite supercite", "*[[{")
+def citation(converter: Converter, node: Node) -> Pieces:
+    _, before, after, keys = node.args
+    before, after = (ABSENT, before) if after is ABSENT else (before, after)
+    locator = markdown.inline(_unlinked(converter, after)).replace("[", "&#91;").replace("]", "&#93;")
+    known = [key for key in keys.words if key.lower() in converter.glossary.works]
+    converter.findings.cited.update(key.lower() for key in keys.words)
+    pieces: list[Piece] = [*converter.convert(before), " "] if before else []
+    if known:
+        ending = f",{GLUE}{locator}" if locator and keys.words[-1] in known else ""
+        pieces.append(RawMarkdown(f"[{'; '.join(f'@{key}' for key in known)}{ending}]", ""))
+    for key in (key for key in keys.words if key not in known):
+        converter.report(keys.place, f"the bibliography has no '{key}'; the citation stays as source")
+        note = f"[{after.tex}]" if after and key == keys.words[-1] else ""
+        pieces += [" " * bool(pieces), code(rf"\cite{note}{{{key}}}")]
+    return pieces

@@ -1,0 +1,122 @@
+"""Formulas stay TeX, without what only LaTeX could resolve: links, index entries and foreign labels."""
+
+import re
+import textwrap
+from dataclasses import replace
+from functools import partial
+
+from site_gen.latex.convert import units
+from site_gen.latex.convert.converter import Converter, Pieces, Rules
+from site_gen.latex.convert.glossary import LabelTarget
+from site_gen.latex.convert.markdown import WIDTH
+from site_gen.latex.convert.nodes import Node
+from site_gen.latex.convert.pieces import GLUE, Lines, RawMarkdown, glued
+from site_gen.latex.convert.rules.links import key_of, printed
+from site_gen.latex.convert.rules.references import target_of
+from site_gen.latex.languages import babel, shorthands
+from site_gen.latex.scan.conditionals import IN_MATH
+from site_gen.latex.scan.expansion import expanded
+from site_gen.latex.scan.source import ABSENT, Call, Source, substitute
+from site_gen.latex.scan.terms import FORMS, SIGNATURES
+from site_gen.problems import Problems
+from site_gen.tex.macros import COMMAND
+
+rule = Rules()
+
+NUMBERED = ("equation", "align", "alignat", "flalign", "gather", "multline", "eqnarray")
+FOR_LATEX = SIGNATURES | dict.fromkeys(["index", "label", "ref", "eqref"], "[{")
+TEXT = dict.fromkeys(["text", "mbox", "textrm", "textit", "textbf", "textsf", "textnormal", "intertext"], "{")
+FOREIGN_TEXT = dict.fromkeys([*babel.SWITCHES, "textlatin"], "[{") | {"foreignlanguage": "[{{"}
+LONGEST_UNBROKEN = 60
+
+
+@rule(r"<$> <\(> {math}")
+@rule("ensuremath", "{")
+def inline_formula(converter: Converter, node: Node) -> Pieces:
+    tex = " ".join(_formula(converter, node.content, display=False, is_numbered=False).split())
+    return [_inline(tex)] if tex else []
+
+
+@rule(r"<$$> <\[> {displaymath}")
+@rule(" ".join(f"{{{name}}} {{{name}*}}" for name in NUMBERED))
+def displayed_formula(converter: Converter, node: Node) -> Pieces:
+    is_environment = node.name.strip("{*}") in NUMBERED
+    is_numbered = node.name.strip("{}") in NUMBERED or r"\tag" in node.body.text
+    tex = _formula(converter, node.source if is_environment else node.body, True, is_numbered)
+    lines = [
+        part.replace(GLUE, " ")
+        for line in tex.split("\n")
+        for part in textwrap.wrap(_breakable(line), WIDTH, break_long_words=False, break_on_hyphens=False)
+    ]
+    if not lines:
+        return []
+    one_line = " ".join(lines)
+    return [Lines("\n".join(["$$", *lines, "$$"]), RawMarkdown(glued(f"$${one_line}$$"), f"${one_line}$"))]
+
+
+def _formula(converter: Converter, source: Source, display: bool, is_numbered: bool) -> str:
+    formulas = converter.glossary.formulas
+    source = expanded(source, formulas.written_out | converter.local_macros)
+    if r"\if" in source.text:
+        source = converter.document.conditionals.decided(source, IN_MATH)
+    source = substitute(source, FOR_LATEX, lambda call: _resolved(converter, call, is_numbered))
+    source = substitute(source, TEXT | FOREIGN_TEXT, partial(_words, converter, source))
+    try:
+        tex = formulas.working(source, display)
+    except Problems:
+        converter.findings.failed_formulas += 1
+        raise
+    # A backslash at the end of a line is a control space, which trimming would break.
+    tex = re.sub(r"(?<!\\)((?:\\\\)*)\\$", r"\1\\ {}", tex, flags=re.M)
+    # TeX's double braces must not be taken for a demo's value.
+    tex = re.sub(r"\{\{(?=\s*[\w+-]+\.[^\W\d])", "{ {", tex)
+    converter.findings.formulas.append((tex, display))
+    return tex
+
+
+def _resolved(converter: Converter, call: Call, is_numbered: bool) -> str:
+    if call.name in FORMS:
+        key, tex = key_of(converter, call.args[3]), printed(converter, call.name, *call.args[3:])
+        with converter.within(replace(converter.scope, in_link=True)):
+            words = key if tex is ABSENT else converter.plain(tex)
+        return rf"\text{{{_escaped(words)}}}"
+    label = call.args[-1]
+    if call.name == "label" and is_numbered:
+        converter.findings.targets[label.word] = LabelTarget(converter.key, "equation", "")
+        return rf"\label{{{label.word}}}"
+    if call.name in ("ref", "eqref"):
+        try:
+            target = target_of(converter, label)
+        except Problems as found:
+            converter.findings.problems += found.problems
+            return r"\text{[" + label.word.replace("_", r"\_") + "]}"
+        if call.name == "eqref" and (target.key, target.kind) == (converter.key, "equation"):
+            return rf"\eqref{{{label.word}}}"
+        return rf"\text{{({target.number})}}" if call.name == "eqref" else rf"\text{{{target.number}}}"
+    return ""
+
+
+def _words(converter: Converter, formula: Source, call: Call) -> str:
+    """Text inside a formula, without the shorthands and commands that the typesetter does not know."""
+    typed, words = formula[call.start : call.end], call.args[-1]
+    if call.name in FOREIGN_TEXT:
+        command, plain = "text", converter.plain(typed)
+    elif {*babel.COMMANDS, *units.SIGNATURES}.intersection(COMMAND.findall(words.text)):
+        command, plain = call.name, converter.plain(words)
+    else:
+        return shorthands.written_out(converter.language.shorthands, typed.text)
+    before, after = (" " * edge.isspace() for edge in (words.text[:1], words.text[-1:]))
+    return rf"\{command}{{{before}{_escaped(plain)}{after}}}"
+
+
+def _escaped(words: str) -> str:
+    return re.sub(r"(?<!\\)[%&#]", r"\\\g<0>", words)
+
+
+def _inline(tex: str) -> RawMarkdown:
+    typed = rf"\({tex}\)" if "$" in tex or "`" in tex else f"${tex}$"
+    return RawMarkdown(glued(typed) if len(tex) <= LONGEST_UNBROKEN else _breakable(typed), typed)
+
+
+def _breakable(tex: str) -> str:
+    return " ".join(tex.split()).replace("\\ ", f"\\{GLUE}")

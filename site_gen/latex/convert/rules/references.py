@@ -1,0 +1,71 @@
+"""Labels, counters and references. Each entry is a page, and counts from one."""
+
+from site_gen.latex.convert.converter import Converter, Pieces, Rules
+from site_gen.latex.convert.glossary import LabelTarget
+from site_gen.latex.convert.nodes import Node
+from site_gen.latex.convert.pieces import GLUE, Piece, RawMarkdown, glued
+from site_gen.latex.scan.source import Source
+from site_gen.problems import Problems
+
+rule = Rules()
+
+
+@rule("label", "{")
+def label(converter: Converter, node: Node) -> Pieces:
+    converter.findings.targets[node.content.word] = converter.latest or LabelTarget(
+        converter.key, "entry", ""
+    )
+    return []
+
+
+@rule("refstepcounter stepcounter", "{")
+def step(converter: Converter, node: Node) -> Pieces:
+    converter.step(node.content.word)
+    return []
+
+
+@rule("thefigure thetable")
+@rule("arabic", "{")
+def counter(converter: Converter, node: Node) -> Pieces:
+    return [str(converter.findings.counters[node.content.word or node.name.removeprefix("the")])]
+
+
+@rule("ref eqref subref vref autoref cref Cref", "*{")
+def reference(converter: Converter, node: Node) -> Pieces:
+    labels = node.content.split(",") if node.name.lower() == "cref" else [node.content]
+    return [piece for label in labels for piece in (", ", *_reference(converter, node.name, label))][1:]
+
+
+def target_of(converter: Converter, label: Source) -> LabelTarget:
+    converter.findings.looks_ahead = True
+    if target := converter.glossary.target(label.word, converter.key):
+        return target
+    raise Problems.at(label.place, f"this reference dangles: no entry numbers a \\label{{{label.word}}}")
+
+
+def name_of(converter: Converter, kind: str) -> str:
+    """The word for a figure or table in the glossary's language."""
+    if macro := converter.document.macros.get(f"{kind}name"):
+        return converter.plain(Source(macro.body, macro.place))
+    return converter.document.language.table if kind == "table" else converter.document.language.figure
+
+
+def _reference(converter: Converter, command: str, label: Source) -> Pieces:
+    target = target_of(converter, label)
+    is_own = target.key == converter.key
+    if target.kind == "equation" and is_own:
+        return [RawMarkdown(glued(rf"$\eqref{{{label.word}}}$"), f"({target.number})")]
+    entry = RawMarkdown(f"[[{target.key}]]", target.key)
+    if not target.number:
+        return [entry]
+    is_named = command in ("autoref", "cref", "Cref") and target.kind in ("figure", "table")
+    words = f"{name_of(converter, target.kind)}{GLUE}" * is_named + target.number
+    words = f"({words})" if target.kind == "equation" and command != "ref" else words
+    address = f"{'' if is_own else f'{target.key}.html'}#{target.anchor}"
+    link: Piece = (
+        RawMarkdown(f"[{words}]({address})", words)
+        if target.anchor and not converter.scope.in_link
+        else words
+    )
+    # Each entry counts from one, so a number from another entry needs that entry's name.
+    return [link] if is_own else [link, " (", entry, ")"]

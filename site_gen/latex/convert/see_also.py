@@ -1,0 +1,42 @@
+"""Finds the "See also" line that closes a description."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from site_gen.latex.convert import markdown
+from site_gen.latex.convert.pieces import GLUE, Block, Indented, TextParagraph
+from site_gen.latex.languages.words import LANGUAGES
+
+_SPACE = f"[ {GLUE}\xa0]"
+_PHRASE = "|".join(
+    f"{_SPACE}+".join(map(re.escape, phrase.split())) for known in LANGUAGES for phrase in known.see_also
+)
+_FILLER = rf"(?:{_SPACE}|[,;:.*·]|\b(?:{'|'.join(known.conjunction for known in LANGUAGES)})\b)*"
+LINK = re.compile(r"\[\[(?P<key>[^\[\]|]+)(?:\|(?:(?!\]\]).)*)?\]\]|(?P<dangling>`[^`]+`)")
+LINE = re.compile(
+    rf"(?:^|(?<=[^\w\s,;:]){_SPACE}+)(?P<label>\**(?:{_PHRASE}){_FILLER})(?:(?:{LINK.pattern}){_FILLER})+$",
+    re.I,
+)
+
+
+def split(blocks: Sequence[Block]) -> tuple[list[Block], list[str]]:
+    """The blocks without that line, and the keys in it. A link that dangles stays in the text."""
+    for index, block in reversed(list(enumerate(blocks))):
+        # The line may have been typed inside the last item of a list.
+        if isinstance(block, Indented) and index == len(blocks) - 1:
+            content, keys = split(markdown.blocks(block.content))
+            if keys:
+                return [*blocks[:index], replace(block, content=content)], keys
+        if (
+            type(block) is TextParagraph
+            and (line := LINE.search(block.markdown))
+            and line[0].count("*") % 2 == 0
+        ):
+            links = list(LINK.finditer(line[0]))
+            rest = [block.markdown[: line.start()]]
+            if dangling := [link[0] for link in links if link["dangling"]]:
+                rest.append(f"{line['label'].replace('*', '')}{', '.join(dangling)}.")
+            keys = [link["key"] for link in links if link["key"]]
+            return [*blocks[:index], *map(TextParagraph, filter(None, rest)), *blocks[index + 1 :]], keys
+    return list(blocks), []

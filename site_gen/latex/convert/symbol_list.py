@@ -1,0 +1,147 @@
+"""The list of symbols: the tables below a heading such as "Notation", and the items of `nomencl`."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from site_gen.latex.convert import markdown
+from site_gen.latex.convert.converter import Converter, Scope
+from site_gen.latex.convert.glossary import Findings, Glossary
+from site_gen.latex.convert.rules import RULES
+from site_gen.latex.scan.document import HEADINGS, LatexDocument
+from site_gen.latex.scan.folders import read_source
+from site_gen.latex.scan.source import Source, arguments, calls, substitute
+from site_gen.problems import Problem, Problems
+
+# The environments that can hold the list, each with its signature.
+FORMULAS = {**dict.fromkeys(["align", "flalign", "eqnarray"], ""), "alignat": "{", "array": "[{"}
+LISTS = dict.fromkeys(["description", "itemize"], "[")
+TABLES = {
+    **dict.fromkeys(["tabular", "longtable", "supertabular", "xtabular"], "[{"),
+    **dict.fromkeys(["tabular*", "tabularx", "tabulary", "xltabular"], "{[{"),
+    **{name + star: signature for name, signature in FORMULAS.items() for star in ("", "*")},
+    **LISTS,
+}
+TABLE = rf"\\begin\{{(?P<table>{'|'.join(map(re.escape, TABLES))})\}}"
+PART = re.compile(
+    rf"{TABLE}(?P<body>.*?)\\end\{{(?P=table)\}}"
+    rf"|\\(?P<command>{'|'.join(HEADINGS)}|input|include|nomenclature)\b|\\print|\\end\{{document\}}",
+    re.S,
+)
+RULING = {
+    **dict.fromkeys(["nonumber", "notag", "hline", "endhead", "endfirsthead", "endfoot", "endlastfoot"], ""),
+    **dict.fromkeys(["toprule", "midrule", "bottomrule", "addlinespace"], "["),
+    **dict.fromkeys(["cline", "cmidrule", "label", "caption"], "*[({"),
+}
+BOXES = {**dict.fromkeys(["mbox", "text", "textrm", "textnormal"], "{"), "parbox": "[[[{{"}
+BLANK = re.compile(r"(?:\\q?quad|\\[,;: ]|[\s~%])*")
+
+Row = tuple[Source, Source, Source]  # This is a topic, a symbol and its meaning.
+
+
+@dataclass(frozen=True)
+class ImportedSymbol:
+    topic: str
+    symbol: str
+    meaning: str
+    findings: Findings
+
+
+def convert(glossary: Glossary, problems: list[Problem]) -> list[ImportedSymbol]:
+    rows: dict[Source, Row] = {}  # A list within another list is met twice, and counts once.
+    for listing in glossary.document.symbol_lists:
+        try:
+            for row in _rows(listing, listing.rewritten("Nomenclature"), glossary.document, problems):
+                rows.setdefault(row[2], row)
+        except Problems as found:
+            problems += found.problems
+    return [_symbol(row, Converter(RULES, glossary, "")) for row in rows.values()]
+
+
+def _symbol(row: Row, converter: Converter) -> ImportedSymbol:
+    with converter.within(Scope(in_link=True)):
+        topic, symbol = (markdown.plain(converter.convert_field(cell)) or "?" for cell in row[:2])
+    pieces = converter.convert_field(row[2])
+    for place in converter.findings.artwork.values():
+        converter.report(place, "a picture in the list of symbols stays as source")
+    meaning = markdown.document([*pieces, *converter.findings.footnotes], markdown.WIDTH - 6)
+    return ImportedSymbol(topic, symbol, meaning or "?", converter.findings)
+
+
+def _rows(source: Source, topic: Source, document: LatexDocument, problems: list[Problem]) -> Iterator[Row]:
+    """Up to the end of the section that the source starts with."""
+    level, is_empty = None, True
+    for part in PART.finditer(source.text):
+        if part["table"]:
+            is_empty = False
+            for cells in _cells(part["table"], source[part.start("body") : part.end("body")]):
+                if len(cells) > 1:
+                    yield topic, cells[0], cells[1].rewritten("; ".join(c.text.strip() for c in cells[1:]))
+                elif cells[0].tex.startswith(r"\multicolumn"):
+                    topic = cells[0]
+                else:
+                    problems.append(
+                        Problem(cells[0].place, "this row is no symbol with its meaning; it is left out")
+                    )
+        elif part["command"] in HEADINGS:
+            (_, _, title), end = arguments(source, part.end(), "*[{")
+            depth = HEADINGS.index(part["command"])
+            # A list in a file of its own may head its topics as it heads itself.
+            goes_on = r"\end{document}" not in source.text and re.match(TABLE, source[end:].tex)
+            if level is not None and depth <= level and not (goes_on and depth == level):
+                break
+            level, topic = depth if level is None else level, title
+        elif part["command"] == "nomenclature":
+            (_, symbol, meaning), _ = arguments(source, part.end(), "[{{")
+            is_empty = False
+            yield topic, symbol, meaning
+        elif part["command"] and is_empty:
+            file = document.folders.find_inside(arguments(source, part.end(), "{")[0][0], [".tex"])
+            yield from _rows(read_source(file, document.encoding), topic, document, problems)
+            return
+        else:
+            return
+    if is_empty and level is not None:
+        problems.append(
+            Problem(source.place, "this list has no table of symbols and meanings; it is left out")
+        )
+
+
+def _cells(kind: str, body: Source) -> Iterator[list[Source]]:
+    """For each row but a table's head, the cells that are not blank, as text."""
+    body, is_first = body[arguments(body, 0, TABLES[kind])[1] :], True
+    head = re.search(r".*\\end(?:first)?head", body.text, re.S)
+    for row in _split(body[head.end() if head else 0 :], r"\item" if kind in LISTS else r"\\"):
+        (_, label), start = arguments(row, 0, "*[")
+        rest = substitute(row[start:], RULING, lambda _: "")
+        cells = [label, rest] if kind in LISTS else _split(rest, "&")
+        cells = [c[len(c.text) - len(c.text.lstrip()) :] for c in cells if not BLANK.fullmatch(c.text)]
+        if cells and kind.rstrip("*") in FORMULAS:
+            yield _as_text(cells)
+        elif cells and (kind in LISTS or head or not is_first or not _is_head(cells)):
+            yield cells
+        is_first &= not cells
+
+
+def _is_head(cells: list[Source]) -> bool:
+    return len(cells) > 1 and bool(re.fullmatch(r"(?:\\text\w+|\\bf\w*|[\s{}])*\w{4,}[\s{}]*", cells[0].text))
+
+
+def _as_text(cells: list[Source]) -> list[Source]:
+    """In a formula, the meaning is the box of words that fills the last cell."""
+    *symbol, last = cells
+    box = next(calls(last, BOXES), None)
+    if not symbol or not box or not BLANK.fullmatch(last.text[: box.start] + last.text[box.end :]):
+        return [last]
+    return [symbol[0].rewritten(f"${' '.join(cell.tex for cell in symbol)}$"), box.args[-1]]
+
+
+def _split(source: Source, separator: str) -> list[Source]:
+    """The parts between the separators that no braces or environment hide."""
+    parts, start, depth = [], 0, 0
+    for token in re.finditer(r"\\[a-zA-Z]+|\\.|[{}&]", source.text):
+        depth += (token[0] in ("{", r"\begin")) - (token[0] in ("}", r"\end"))
+        if token[0] == separator and not depth:
+            parts.append(source[start : token.start()])
+            start = token.end()
+    return [*parts, source[start:]]

@@ -1,0 +1,86 @@
+"""The commands that babel's languages, polyglossia and csquotes bring. The authors' own come before them."""
+
+import unicodedata
+from collections.abc import Mapping
+
+from site_gen.latex.languages import shorthands
+from site_gen.latex.languages.words import BY_NAME, GlossaryLanguage
+from site_gen.latex.scan.source import Call, Source, substitute
+from site_gen.problems import Place
+from site_gen.tex.macros import Macro
+
+_GREEK_LETTERS = {
+    unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda"): letter
+    for letter in "αβγδεζηθικλμνξοπρστυφχψω"
+}
+CHARACTERS = {
+    **{f"text{name}": letter for name, letter in _GREEK_LETTERS.items()},
+    **{f"text{name.capitalize()}": letter.upper() for name, letter in _GREEK_LETTERS.items()},
+    **dict.fromkeys(["textvarsigma", "textfinalsigma"], "ς"),
+    **dict.fromkeys(["anoteleia", "textanoteleia", "anotonos", "textperiodcentered"], "·"),
+    **dict.fromkeys(["erotimatiko", "texterotimatiko"], ";"),
+    **dict(zip(["glqq", "grqq", "glq", "grq", "flqq", "frqq", "flq", "frq", "dq"], '„“‚‘«»‹›"', strict=True)),
+    "guillemetleft": "«",
+    "guillemetright": "»",
+    "og": "«\xa0",
+    "fg": "\xa0»",
+    "ier": "ᵉʳ",
+    "iers": "ᵉʳˢ",
+    "iere": "ʳᵉ",
+    "ieres": "ʳᵉˢ",
+    "ieme": "ᵉ",
+    "iemes": "ᵉˢ",
+    "no": "nº\xa0",
+    "No": "Nº\xa0",
+    "degre": "°",
+    "degres": "°",
+    "SS": "SS",
+    **{name: f"{n}º" for n, name in enumerate(["primo", "secundo", "tertio", "quarto"], 1)},
+}
+
+
+def _macros(bodies: Mapping[str, str], count: int = 0, default: str | None = None) -> dict[str, Macro]:
+    return {name: Macro(name, body, default, Place(""), count) for name, body in bodies.items()}
+
+
+# Spanish names of functions.
+OPERATORS = _macros(
+    {
+        name: rf"\operatorname{{{name}}}"
+        for name in ("sen", "tg", "cotg", "cosec", "arcsen", "arctg", "senh", "tgh")
+    }
+)
+SWITCHES = _macros({f"text{name}": rf"\foreignlanguage{{{name}}}{{#2}}" for name in BY_NAME}, 2, "")
+MACROS = SWITCHES | _macros(
+    {
+        **dict.fromkeys(["up", "fup", "ap"], r"\textsuperscript{#1}"),
+        **dict.fromkeys(["bsc", "lsc", "nombre", "textlatin", "ensureascii"], "#1"),
+        "sptext": r".\textsuperscript{#1}",
+        "ped": r"\textsubscript{#1}",
+        "ensuregreek": r"\foreignlanguage{greek}{#1}",
+        "frquote": r"\foreignquote{french}{#1}",
+    },
+    count=1,
+)
+_AROUND_WORDS = {
+    **dict.fromkeys([*SWITCHES, "textlatin"], "[{"),
+    **dict.fromkeys(["enquote", "mkbibquote", "selectlanguage"], "*{"),
+    **dict.fromkeys(["foreignlanguage", "textlang"], "[{{"),
+}
+COMMANDS = {*CHARACTERS, *MACROS, *_AROUND_WORDS, "foreignquote"}
+
+
+def without_babel(source: Source, language: GlossaryLanguage) -> str:
+    """The same words for a reader that knows no language, such as the site's bibliography."""
+
+    def replacement(call: Call) -> str:
+        if call.name in CHARACTERS:
+            return CHARACTERS[call.name]
+        if call.name == "selectlanguage":
+            return ""
+        words = substitute(call.args[-1], signatures, replacement).text
+        return language.quotes[0].format(words) if "quote" in call.name else words
+
+    signatures = dict.fromkeys(CHARACTERS, "") | _AROUND_WORDS
+    text = shorthands.written_out(language.shorthands, source.text)
+    return substitute(source.rewritten(text), signatures, replacement).text

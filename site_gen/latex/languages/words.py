@@ -1,0 +1,124 @@
+"""What the importer has to know of a glossary's language: a few words, its quotation marks and shorthands."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from site_gen.latex.languages import shorthands
+
+
+@dataclass(frozen=True)
+class GlossaryLanguage:
+    names: str  # babel and polyglossia call it by these names.
+    figure: str
+    table: str
+    conjunction: str
+    see_also: tuple[str, ...]
+    quotes: tuple[str, str] = ("“{}”", "‘{}’")  # The outer pair comes first.
+    shorthands: Mapping[str, str] = field(default_factory=dict)
+    acronyms: str = "Acronyms"  # This is the title that `glossaries` gives their list.
+
+
+ENGLISH = GlossaryLanguage(
+    "english american british USenglish UKenglish", "Fig.", "Table", "and", ("see also",)
+)
+FRENCH = GlossaryLanguage(
+    "french francais frenchb acadian",
+    "Fig.",
+    "Tableau",
+    "et",
+    ("voir aussi", "voir également", "cf. aussi", "cf. également"),
+    ("«\xa0{}\xa0»", "“{}”"),
+    acronyms="Acronymes",
+)
+GREEK = GlossaryLanguage(
+    "greek polutonikogreek",
+    "Σχήμα",
+    "Πίνακας",
+    "και",
+    tuple(
+        f"{see} {also}"
+        for see in ("βλέπε", "βλέπετε", "βλ.", "δείτε", "δες")
+        for also in ("επίσης", "και", "ακόμη", "ακόμα")
+    ),
+    ("«{}»", "“{}”"),
+)
+LANGUAGES = (
+    ENGLISH,
+    FRENCH,
+    GREEK,
+    GlossaryLanguage(
+        "dutch", "Figuur", "Tabel", "en", ("zie ook",), ("„{}”", "‚{}’"), shorthands.DUTCH, "Acroniemen"
+    ),
+    GlossaryLanguage(
+        "finnish",
+        "Kuva",
+        "Taulukko",
+        "ja",
+        ("katso myös", "ks. myös", "katso lisäksi"),
+        ("”{}”", "’{}’"),
+        shorthands.FINNISH,
+        "Lyhenteet",
+    ),
+    GlossaryLanguage(
+        "german ngerman germanb ngermanb austrian naustrian swissgerman nswissgerman",
+        "Abb.",
+        "Tabelle",
+        "und",
+        ("siehe auch", "vgl. auch", "vergleiche auch", "s. auch", "s. a."),
+        ("„{}“", "‚{}‘"),
+        shorthands.GERMAN,
+        "Akronyme",
+    ),
+    GlossaryLanguage(
+        "italian",
+        "Fig.",
+        "Tabella",
+        "e",
+        ("vedi anche", "si veda anche", "si vedano anche", "vedere anche", "vedasi anche", "cfr. anche"),
+        shorthands=shorthands.ITALIAN,
+        acronyms="Acronimi",
+    ),
+    GlossaryLanguage(
+        "portuguese portuges brazilian brazil",
+        "Fig.",
+        "Tabela",
+        "e",
+        ("ver também", "veja também"),
+        shorthands=shorthands.PORTUGUESE,
+        acronyms="Siglas",
+    ),
+    GlossaryLanguage("russian", "Рис.", "Таблица", "и", ("см. также",), ("«{}»", "„{}“"), shorthands.RUSSIAN),
+    GlossaryLanguage(
+        "spanish",
+        "Fig.",
+        "Tabla",
+        "y",
+        tuple(
+            f"{see} {also}"
+            for see in ("véase", "vease", "véanse", "ver", "vea", "véa", "consulte", "consulta")
+            for also in ("también", "tambien")
+        ),
+        ("«{}»", "“{}”"),
+        shorthands.SPANISH,
+        "Siglas",
+    ),
+    GlossaryLanguage(
+        "swedish", "Figur", "Tabell", "och", ("se även", "se också"), ("”{}”", "’{}’"), shorthands.SWEDISH
+    ),
+)
+# This matches a heading that opens a list of symbols, in any of the languages.
+SYMBOLS_HEADING = re.compile(
+    r"(?:(?:lists?|table|tabl[ae]|list[ae]|[ií]ndex|[ií]ndice|elenco|lijst|glossary|κατάλογος|πίνακας|список)"
+    r" (?:\w+ )?)?(?:\w+ (?:and|und|y|et|e|ja|και|&) |mathemati\w+ )?"
+    r"(?:s[iíy]mbol(?:s|es?|os|i|en|er|it|verzeichnis|iluettelo|lista)|nota(?:tion|tie|ci[oó]n|zion|ç)\w*"
+    r"|nomen[ck]lat\w+|merkinnät|formelzeichen|beteckningar|σ[υύ]μβ[οό]λ\w+|обозначени\w+)"
+    r"(?: (?:and|und|y|et|e|ja|και|&) .*| used)?",
+    re.I,
+)
+BY_NAME = {name: language for language in LANGUAGES for name in language.names.split()}
+
+
+def heads_symbols(title: str) -> bool:
+    words = re.sub(r"\\label\{.*?\}|\\(?:[a-zA-Z]{2,}|[^&i])|[\\{}]", "", title.replace("~", " "))
+    return bool(SYMBOLS_HEADING.fullmatch(" ".join(words.split())))

@@ -1,0 +1,80 @@
+"""The sources' bibliographies, as records that stand alone."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+
+from pybtex import errors
+from pybtex.bibtex.utils import split_name_list
+from pybtex.database import Person
+
+from site_gen.latex.languages.babel import without_babel
+from site_gen.latex.scan.document import LatexDocument
+from site_gen.latex.scan.folders import read_text, shown
+from site_gen.latex.scan.source import ABSENT
+from site_gen.problems import Place, Problem, Problems
+from site_gen.read.citations.bibliography import BibTeX, RecordText, Unreadable, fields_of, records
+from site_gen.read.citations.works import NAMED_PARTS
+
+RECORD_KEY = re.compile(r"\s*@\s*(?!(?:string|comment|preamble)\b)\w+\s*[{(]\s*([^\s,]+)\s*,", re.I)
+ADDRESSES = {"url", "doi", "eprint", "file"}
+
+
+class SourceBibliography:
+    """As in BibTeX, a flaw such as an undefined string costs a field, and the first of two records wins."""
+
+    def __init__(self, document: LatexDocument) -> None:
+        self._document = document
+        self._parser = BibTeX()
+        self._unreadable: list[Problem] = []
+        self._flaws: dict[str, list[Problem]] = defaultdict(list)
+        self.keys: set[str] = set()  # They are kept in lower case.
+        for file in dict.fromkeys(file.resolve() for file in document.bibliographies):
+            for record in records(read_text(file, document.encoding)):
+                self._add(record, Place(shown(file), record.line))
+
+    def problems(self, cited: set[str]) -> Iterator[Problem]:
+        yield from self._unreadable
+        yield from (flaw for key in cited for flaw in self._flaws[key])
+
+    def record(self, key: str) -> str:
+        """With its strings, its cross-reference and babel's shorthands written out."""
+        entry, fields = self._parser.entries[key], fields_of(key, self._parser.entries)
+        language = self._document.language_named(fields.get("langid", self._document.main_language))
+        for name in fields.keys() - ADDRESSES:
+            with suppress(Problems):  # A field with an unclosed bracket stays as it is.
+                fields[name] = without_babel(ABSENT.rewritten(fields[name]), language)
+        for role in fields.keys() & {"author", "editor"}:
+            if _name_faults(fields[role]):
+                fields[role] = f"{{{fields[role]}}}"  # The braces make it one name, which is shown as typed.
+        lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
+        return f"@{entry.type}{{{entry.key},\n{lines}}}"
+
+    def _add(self, record: RecordText, place: Place) -> None:
+        has_key = record.key and record.type not in ("string", "preamble")
+        key, name = record.key.lower(), f"the BibTeX record {record.key}" if has_key else "this BibTeX record"
+        try:
+            faults = self._parser.add(record)
+        except Unreadable as error:
+            self._unreadable.append(Problem(place, f"{name} cannot be read: {error}"))
+            return
+        if not has_key or (entry := self._parser.entries.get(key)) is None:
+            return
+        self.keys.add(key)
+        faults += (
+            fault for role in ("author", "editor") for fault in _name_faults(entry.fields.get(role, ""))
+        )
+        self._flaws[key] += (Problem(place, f"{name} has a flaw: {_reason(fault)}") for fault in faults)
+
+
+def _name_faults(names: str) -> list[Exception]:
+    with errors.capture() as faults:
+        for name in split_name_list(names):
+            if not NAMED_PARTS.search(name):
+                Person(name)
+    return list(faults)
+
+
+def _reason(fault: Exception) -> str:
+    return re.sub(r" in line \d+", "", str(fault))

@@ -1,0 +1,199 @@
+"""The files of entries, which are merged, renamed and withdrawn as the sources change."""
+
+import json
+from collections.abc import Container, Iterable, Sequence
+from contextlib import suppress
+from itertools import takewhile
+from pathlib import PurePosixPath
+
+from site_gen import layout
+from site_gen.latex.convert.entries import ImportedEntry
+from site_gen.latex.merge.entry_file import entry_yaml, field, fields_of
+from site_gen.latex.merge.items import Item, SharedFile
+from site_gen.latex.merge.writer import ImportWriter
+from site_gen.problems import Place, Problem, Problems
+from site_gen.read.files import stem
+from site_gen.read.folder import Folder
+from site_gen.read.import_record import content_hash, file_hash
+from site_gen.read.parse_cache import ParseCache
+
+REQUIRED = ("name", "description")
+# These are the fingerprints of the sample that `init` writes, in every release.
+SAMPLE = {"entries/mean.yaml": {"b65ac48a9a02fc9c"}, "demos/mean.py": {"8f5fc737e73f3611"}}
+DRAFT = "draft: true\n"
+# The record has this item for a translation that an import made a draft because it had no original.
+NO_ORIGINAL = "draft without an original"
+
+Fields = dict[str, Item]
+
+
+class EntryFolder:
+    def __init__(self, writer: ImportWriter, as_drafts: bool) -> None:
+        self.writer, self.as_drafts = writer, as_drafts
+        self.problems: list[Problem] = []
+        # An entry is found by its key, also after it was moved to a subfolder.
+        paths = Folder(writer.root, writer.folder, ParseCache()).entry_files()
+        self._paths = {stem(path).casefold(): path for path in paths}
+
+    def name(self, key: str) -> str:
+        """What the record calls an entry's file. A translation's symbols.yaml is no entry."""
+        name = f"{self.writer.folder}/{key}.yaml"
+        return name.replace(".yaml", ".yml") if name == layout.symbols_of(self.writer.folder) else name
+
+    def keys_among(self, names: Iterable[str]) -> set[str]:
+        return {stem(name) for name in names if name == self.name(stem(name))}
+
+    def path(self, key: str) -> str:
+        return self._paths.get(key.casefold(), self.name(key))
+
+    def update(self, entries: Sequence[ImportedEntry]) -> None:
+        writer, names = self.writer, {self.name(entry.key) for entry in entries}
+        unclaimed = self.keys_among(writer.record.written.keys() - names - writer.owned_by_others())
+        gone = sorted(key for key in unclaimed if key.casefold() in self._paths)
+        taken = self._paths.keys() - map(str.casefold, gone)
+        new = {e.key: fields_of("", entry_yaml(e)) for e in entries if gone and e.key.casefold() not in taken}
+        for key in gone:
+            try:
+                self._retire(key, new)
+            except Problems as found:
+                writer.unmerged += found.problems
+                writer.owns.add(self.name(key))
+        for entry in entries:
+            self.write(entry)
+
+    def draft_those_without_original(self, originals: Container[str], adds_drafts: bool) -> None:
+        """Make each imported translation a draft while it has no original. A person's `draft` line stays."""
+        writer = self.writer
+        # A translation that has left its sources is no import's any more, and stays as it is.
+        imported = (
+            name for name in writer.owns | writer.owned_by_others() if writer.record.written.get(name)
+        )
+        for key in sorted(self.keys_among(imported)):
+            name, has_original = self.name(key), key in originals
+            was_drafted = NO_ORIGINAL in writer.record.written[name]
+            is_due = was_drafted if has_original else adds_drafts and not was_drafted
+            if not is_due or not (writer.root / self.path(key)).is_file():
+                continue
+            try:
+                file = SharedFile.read(writer, self.path(key), name)
+                line = fields_of(file.path, file.text).get("draft")
+            except Problems as found:
+                writer.unmerged += found.problems
+                continue
+            if has_original:
+                del writer.items(name)[NO_ORIGINAL]
+                if line and line.value == '"true"':
+                    _set(file, "draft", "")
+            elif not line:
+                writer.note(name, b"", NO_ORIGINAL)
+                _set(file, "draft", DRAFT)
+                writer.notes.append(f"Made {file.path} a draft, since it has no original.")
+            file.save()
+
+    def write(self, entry: ImportedEntry) -> None:
+        writer, path, name = self.writer, self.path(entry.key), self.name(entry.key)
+        text = entry_yaml(entry)
+        writer.owns.add(name)
+        if path in SAMPLE:
+            self._drop_sample()
+            if not (writer.root / path).exists():
+                path = self._paths[entry.key.casefold()] = name  # The key may be spelled Mean.
+        imported, known = fields_of(path, text), writer.items(name)
+        try:
+            file = SharedFile.read(writer, path, name)
+            if not file.text or writer.is_untouched(path, name):
+                for key in known.keys() - ({NO_ORIGINAL} if file.text else set()):
+                    del known[key]
+                file.text = text + DRAFT * (self.as_drafts and not file.text)
+            present = fields_of(path, file.text)
+        except Problems as found:
+            writer.unmerged += found.problems
+            return
+        differs = any(key not in present or present[key].value != imported[key].value for key in REQUIRED)
+        if differs and not known:
+            message = f"this entry is left out, since someone wrote {path}; delete one of the two"
+            self.problems.append(Problem(entry.term.source.place, message))
+            return
+        if writer.knows_no_fields(name):
+            known |= {key: "unknown" for key in imported if not key.startswith("#")}
+        file.merge(present, imported, known.keys() - {NO_ORIGINAL}, REQUIRED)
+        writer.note(name, text.encode())
+        file.save()
+
+    def _drop_sample(self) -> None:
+        """Its demo stays if the entry or the demo was edited."""
+        root = self.writer.root
+        untouched = list(takewhile(lambda path: file_hash(root / path) in SAMPLE[path], SAMPLE))
+        # The entry goes last, since only the entry tells a repeated import that the demo is the sample's.
+        for path in reversed(untouched):
+            self.writer.delete(path)
+            self.writer.notes.append(f"Deleted the sample {path}, since the sources have this key.")
+
+    def is_from_latex(self, entry: ImportedEntry, place: Place) -> bool:
+        """Whether a line of an entry's file is as the import wrote it."""
+        with suppress(Problems):
+            text = SharedFile.read(self.writer, place.path).text
+            for key, item in fields_of(place.path, text).items():
+                if text.count("\n", 0, item.start) < place.line <= text.count("\n", 0, item.end):
+                    return self.writer.has(self.name(entry.key), item.value.encode(), key)
+        return False
+
+    def _retire(self, key: str, new: dict[str, Fields]) -> None:
+        writer, path, name = self.writer, self.path(key), self.name(key)
+        file = SharedFile.read(writer, path, name)
+        fields = fields_of(path, file.text)
+        if successor := self._successor(key, fields, new):
+            del new[successor]
+            self._rename(key, successor, file, fields)
+        elif writer.knows_no_fields(name):
+            writer.notes.append(f"No file that was named defines {path}; name its file too, or delete it.")
+        elif name in writer.owned and writer.is_untouched(path, name):
+            writer.delete(path, name)
+            writer.notes.append(f"Deleted {path}, which has left the sources.")
+        elif name in writer.owned:
+            if "draft" not in fields or fields["draft"].value != '"true"':
+                # It is recorded as the import's own field, so it goes again if the entry comes back.
+                writer.note(name, b'"true"', "draft")
+                _set(file, "draft", DRAFT)
+                file.save()
+            writer.notes.append(f"{path} has left the sources. It holds your edits, so it stays as a draft.")
+
+    def _successor(self, key: str, fields: Fields, new: dict[str, Fields]) -> str | None:
+        """The one new entry that has the description, or else the name, of an entry that is gone."""
+        known = self.writer.items(self.name(key))
+        if respelled := [other for other in new if other.casefold() == key.casefold()]:
+            return respelled[0]
+        free = [other for other in new if other.casefold() not in self._paths]
+        # In a record of version 0.1, a mere namesake may have come from another book.
+        for name in ("description", "name") if "name" in known else fields.keys() & {"description"}:
+            was = known.get(name) or content_hash(fields[name].value.encode())
+            alike = [other for other in free if content_hash(new[other][name].value.encode()) == was]
+            if len(alike) == 1:
+                return alike[0]
+        return None
+
+    def _rename(self, old: str, new: str, file: SharedFile, fields: Fields) -> None:
+        writer, was_untouched = self.writer, self.writer.is_untouched(file.path, file.name)
+        known, known_before = writer.items(self.name(new)), dict(writer.items(file.name))
+        writer.items(file.name).clear()
+        known.clear()
+        known |= known_before
+        writer.owns.add(self.name(new))
+        if was_untouched:
+            known |= {key: content_hash(item.value.encode()) for key, item in fields.items()}
+        if writer.folder == layout.ENTRIES and old.casefold() != new.casefold():
+            listed = json.loads(fields["former_keys"].value) or [] if "former_keys" in fields else []
+            former = dict.fromkeys([*([listed] if isinstance(listed, str) else listed), old])
+            _set(file, "former_keys", field("former_keys", [key for key in former if key != new]))
+        if writer.folder == layout.ENTRIES and "demos" not in fields:
+            script = f"{old}.py"  # It was the entry's demo by its name alone.
+            _set(file, "demos", field("demos", [script] * (writer.root / layout.DEMOS / script).is_file()))
+        moved = self._paths.pop(old.casefold())
+        path = self._paths[new.casefold()] = str(PurePosixPath(moved).with_stem(new))
+        file.save(renamed_to=path)
+        writer.notes.append(f"Renamed {moved} to {path}, as its key was.")
+
+
+def _set(file: SharedFile, name: str, text: str) -> None:
+    item = fields_of(file.path, file.text).get(name, Item("", "", len(file.text)))
+    file.text = file.text[: item.start] + item.comments + text + file.text[item.end :]

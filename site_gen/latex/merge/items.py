@@ -1,0 +1,124 @@
+"""Merges what LaTeX changed into a file that people edit too, item by item."""
+
+import json
+import re
+import textwrap
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass
+
+import yaml
+
+from site_gen.latex.merge.writer import ImportWriter
+from site_gen.problems import Place, Problem
+from site_gen.read import files
+from site_gen.read.folder import ASSET_LIMIT_MB
+from site_gen.read.import_record import content_hash
+
+ADVICE = "To take LaTeX's, delete yours. To keep or combine them, edit yours. Then import again."
+
+
+@dataclass(frozen=True)
+class Item:
+    """A field of an entry, a macro, a BibTeX record or a symbol."""
+
+    text: str
+    value: str  # This stays the same however the item is laid out.
+    start: int = 0
+    comments: str = ""  # These lie within the text, and outlast it.
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+
+@dataclass
+class SharedFile:
+    writer: ImportWriter
+    path: str
+    name: str  # The record knows the items under this name.
+    text: str
+    first_line: int = 1
+
+    @classmethod
+    def read(cls, writer: ImportWriter, path: str, name: str = "") -> "SharedFile":
+        file = writer.root / path
+        text = files.read_text(writer.root, file, ASSET_LIMIT_MB) if file.exists() else ""
+        return cls(writer, path, name or path, text.removesuffix("\n") + "\n" if text else "")
+
+    def save(self, renamed_to: str = "") -> None:
+        file = self.writer.root / self.path
+        line_end = "\r\n" if file.exists() and b"\r\n" in file.read_bytes() else "\n"
+        if self.text or file.exists():
+            self.writer.replace(self.path, self.text.replace("\n", line_end).encode(), renamed_to)
+
+    def merge(
+        self,
+        present: Mapping[str, Item],
+        imported: Mapping[str, Item],
+        removable: Container[str],
+        required: Container[str] = (),
+    ) -> None:
+        """A new item follows the one that it follows in LaTeX."""
+        known = self.writer.items(self.name)
+        gone = [key for key in known if key and key not in imported and key in removable]
+        position = min((item.start for item in present.values()), default=len(self.text))
+        edits = []
+        for key in [*imported, *gone]:
+            own, new = present.get(key), imported.get(key)
+            if self._gives_way(key, own, new, key in required):
+                start, end = (own.start, own.end) if own else (position, position)
+                edits.append((start, end, (own.comments if own else "") + (new.text if new else "")))
+            position = own.end if own else position
+        edits.sort(key=lambda edit: edit[:2])
+        for start, end, text in reversed(edits):
+            self.text = self.text[:start] + text + self.text[end:]
+
+    def _gives_way(self, key: str, own: Item | None, new: Item | None, is_required: bool) -> bool:
+        """Whether LaTeX's item replaces the file's. The record takes LaTeX's unless they conflict."""
+        known, conflicts = self.writer.items(self.name), self.writer.record.conflicts
+        here, there = (content_hash(item.value.encode()) if item else "" for item in (own, new))
+        before, sides = known.get(key, ""), [content_hash(own.text.encode()) if own else "", there]
+        # Whoever edits an item after its conflict was shown has decided that conflict.
+        shown = conflicts.pop(f"{self.name}#{key}", sides)
+        is_decided = shown[0] != sides[0] and (shown[1] == there or not own)
+        gives_way = here == before or (not own and (is_required or is_decided))
+        if not (gives_way or is_decided or there in (here, before)):
+            conflicts[f"{self.name}#{key}"] = sides
+            self.writer.unmerged.append(self._conflict(key, own, new))
+        elif new:
+            known[key] = there
+        else:
+            del known[key]
+        return gives_way and here != there
+
+    def _conflict(self, key: str, own: Item | None, new: Item | None) -> Problem:
+        here, there = (
+            textwrap.indent(item.text.strip("\n") if item else "(nothing)", "  ") for item in (own, new)
+        )
+        line = self.first_line + self.text.count("\n", 0, own.start if own else 0)
+        message = (
+            f"'{key}' has changed both here and in LaTeX.\nHere:\n{here}\nFrom LaTeX:\n{there}\n{ADVICE}"
+        )
+        return Problem(Place(self.path, line), message)
+
+
+def yaml_items(text: str, lines: Sequence[int], values: Sequence[object]) -> list[Item]:
+    """The items that start on these lines. A comment at the margin between two belongs to neither."""
+    line_starts = [0, *(found.end() for found in re.finditer("\n", text))]
+    starts = [line_starts[line - 1] for line in lines]
+    items = []
+    for start, end, value in zip(starts, [*starts[1:], len(text)], values, strict=False):
+        own = re.sub(r"(?<=\n)(?:(?:#.*|\.\.\.|[ \t]*)\n)+\Z", "", text[start:end])
+        items.append(Item(own, json.dumps(value).replace('\\n"', '"'), start, _comments(own)))
+    return items
+
+
+def _comments(text: str) -> str:
+    if "#" not in text:
+        return ""
+    for token in reversed(list(yaml.scan(text, yaml.CSafeLoader))):
+        if isinstance(token, yaml.ScalarToken):
+            start, end = token.start_mark.index, token.end_mark.index
+            header = text[start:end].partition("\n")[0] + "\n" if token.style in ("|", ">") else ""
+            text = text[:start] + header + text[end:]
+    return "".join(f"{comment}\n" for comment in re.findall("#.*", text))

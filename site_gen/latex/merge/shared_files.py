@@ -1,0 +1,125 @@
+"""`macros.tex`, `references.bib` and `symbols.yaml`, which an import shares with people and other imports."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from site_gen.latex.convert.symbol_list import ImportedSymbol
+from site_gen.latex.merge.bibtex import RECORD_KEY
+from site_gen.latex.merge.entry_file import block, field
+from site_gen.latex.merge.items import Item, SharedFile, yaml_items
+from site_gen.latex.merge.writer import ImportWriter
+from site_gen.problems import Place, Problems
+from site_gen.read.yaml import loader
+from site_gen.tex.macros import COMMENT, DEFINITION, Macro, definition_at, group_end
+
+
+def merge_macros(file: SharedFile, macros: Iterable[Macro], in_use: Collection[str]) -> None:
+    """A macro that left the sources stays while someone else's formula uses it."""
+    tex = COMMENT.sub(lambda found: found[1] or " " * len(found[0]), file.text)
+    present, end = {}, 0
+    while head := DEFINITION.search(tex, end):
+        macro, end = definition_at(tex, head.start(), Place(file.path)) or (None, head.end())
+        if macro:
+            rest = re.compile(r"[ \t]*(%.*\n)|[ \t]*\n|").match(file.text, end) or head
+            text = file.text[head.start() : rest.end()]
+            present[macro.name] = Item(text, macro.definition, head.start(), rest[1] or "")
+    imported = {macro.name: Item(f"{macro.definition}\n", macro.definition) for macro in macros}
+    _merge(file, present, imported, _owned(file) - set(in_use))
+
+
+def merge_records(file: SharedFile, cited: Mapping[str, str]) -> None:
+    present: dict[str, Item] = {}
+    for found in re.finditer(r"^[ \t]*@", file.text, re.M):
+        if head := RECORD_KEY.match(file.text, found.start()):
+            end = group_end(file.text, found.start()) or head.end()
+            record = file.text[found.start() : end]
+            breaks = re.sub(r"[^\n].*", "", file.text[end : end + 2], flags=re.S)
+            present.setdefault(head[1].lower(), Item(record + breaks, record, found.start()))
+    _merge(file, present, {key: Item(f"{record}\n\n", record) for key, record in cited.items()}, ())
+
+
+def _merge(
+    file: SharedFile, present: Mapping[str, Item], imported: Mapping[str, Item], removable: Collection[str]
+) -> None:
+    """The dictionary's own items are never the import's, whatever their names."""
+    own = present.keys() - file.writer.items(file.name).keys()
+    if differing := [key for key in imported if key in own and imported[key].value != present[key].value]:
+        file.writer.leave(f"{file.path} ({', '.join(differing)})")
+    imported = {key: item for key, item in imported.items() if key not in own}
+    file.merge({key: item for key, item in present.items() if key not in own}, imported, removable, imported)
+    file.writer.owns |= {f"{file.name}#{key}" for key in imported}
+    file.save()
+
+
+def _owned(file: SharedFile) -> set[str]:
+    return {name.partition("#")[2] for name in file.writer.owned if name.startswith(f"{file.name}#")}
+
+
+def merge_symbols(writer: ImportWriter, path: str, symbols: Sequence[ImportedSymbol]) -> None:
+    """Merges the symbols of each topic that both sides have, and then the topics."""
+    file = SharedFile.read(writer, path)
+    if not symbols and not _owned(file):
+        return
+    margin = re.search(r"^( *)- +(?:symbol|meaning):", file.text, re.M)
+    text = _symbols_yaml(symbols, margin[1] if margin else "    ")
+    if _owned(file) and writer.is_untouched(path):
+        file.text = text
+    imported = _topics(path, text)
+    for topic, (new, new_symbols) in imported.items():
+        present = _topics(path, file.text)
+        own, own_symbols = present.get(topic, (new, new_symbols))
+        part = SharedFile(writer, path, f"{path}#{topic}", own.text, 1 + file.text.count("\n", 0, own.start))
+        part.merge(own_symbols, new_symbols, writer.items(part.name))
+        if topic in present:
+            file.text = file.text[: own.start] + part.text + file.text[own.end :]
+            writer.note(path, new.value.encode(), topic)
+    mine, theirs = (
+        {topic: item for topic, (item, _) in each.items()} for each in (_topics(path, file.text), imported)
+    )
+    file.merge(mine, theirs, _owned(file))
+    writer.note(path, text.encode())
+    writer.owns |= {f"{path}#{topic}" for topic in imported}
+    file.save()
+
+
+def _symbols_yaml(symbols: Sequence[ImportedSymbol], margin: str) -> str:
+    text = ""
+    for topic in dict.fromkeys(symbol.topic for symbol in symbols):
+        text += _list_item(field("topic", topic) + "symbols:\n", "")
+        for symbol in (symbol for symbol in symbols if symbol.topic == topic):
+            text += _list_item(field("symbol", symbol.symbol) + block("meaning", symbol.meaning), margin)
+    return text
+
+
+def _list_item(text: str, margin: str) -> str:
+    return f"{margin}- " + re.sub(r"\n(?=.)", f"\n{margin}  ", text)
+
+
+def _topics(path: str, text: str) -> dict[str, tuple[Item, dict[str, Item]]]:
+    """Each topic, with its symbols as items of the topic's own text."""
+    topics = {}
+    for topic, item in _listed(path, text, "topic", "").items():
+        *found, rest = re.split(r"^[- ] symbols:", item.text, maxsplit=1, flags=re.M)
+        offset = len(item.text) - len(rest)
+        symbols = _listed(path, re.split(r"^  \w", rest, flags=re.M)[0], "symbol", " +") if found else {}
+        topics[topic] = item, {key: replace(each, start=each.start + offset) for key, each in symbols.items()}
+    return topics
+
+
+def _listed(path: str, text: str, name: str, margin: str) -> dict[str, Item]:
+    """The items of a list, each named by one of its fields. A name that comes again gets a prime."""
+    data = loader.load(path, text) or []
+    dashes = list(re.finditer(rf"^({margin})-\s", text, re.M))
+    lines = [1 + text.count("\n", 0, dash.start()) for dash in dashes if dash[1] == dashes[0][1]]
+    if not isinstance(data, list) or len(data) != len(lines):
+        raise Problems.at(
+            Place(path), "an import can add here only if each topic and symbol starts a line with -"
+        )
+    items: dict[str, Item] = {}
+    for fields, item in zip(data, yaml_items(text, lines, data), strict=True):
+        key = next((str(v) for k, v in fields.items() if k == name), "") if isinstance(fields, dict) else ""
+        while not key or key in items:
+            key += "′"
+        items[key] = item
+    return items

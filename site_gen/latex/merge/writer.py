@@ -1,0 +1,131 @@
+"""Writes an import's files, and tells them by the record from those that someone has edited."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from site_gen.atomic import write_atomically
+from site_gen.latex.merge import journal
+from site_gen.problems import Problem, SiteGenError
+from site_gen.read.import_record import NAME, Import, ImportRecord, content_hash, file_hash
+
+
+class ImportWriter:
+    """Callers update the record before they change a file, so that the journal logs the two together."""
+
+    def __init__(self, root: Path, folder: str) -> None:
+        self.root, self.folder = root, folder
+        self.record = ImportRecord.of(root, folder)
+        self.owned: set[str] = set()  # This is what the same import wrote the last time.
+        self.owns: set[str] = set()
+        self.changed: set[str] = set()
+        self.notes: list[str] = []
+        self.unmerged: list[Problem] = []
+        self._journal = root / folder / journal.NAME
+        self._record_at_start = b""  # This is saved before the first file changes.
+        self._unlogged_paths: set[str] = set()
+        self._logged_owns: set[str] = set()
+        if self.record.journal_of:
+            journal.replay(self._journal, root, self.record)
+            self.save()
+
+    def begin(self, owner: Import) -> None:
+        """Attribute all changes up to `save` to this import, which has to be in the record."""
+        self._record_at_start = replace(self.record, journal_of=owner.files).as_json()
+
+    def owned_by_others(self) -> set[str]:
+        return {name for each in self.record.imports for name in each.owns} - self.owned
+
+    def items(self, path: str) -> dict[str, str]:
+        self._unlogged_paths.add(path)
+        return self.record.written.setdefault(path, {})
+
+    def knows_no_fields(self, path: str) -> bool:
+        """Version 0.1 recorded only whole files, so any of their fields may have been edited."""
+        return self.items(path).keys() == {""}
+
+    def has(self, path: str, content: bytes, item: str = "") -> bool:
+        """Whether this is what an import last wrote."""
+        return self.record.written.get(path, {}).get(item) == content_hash(content)
+
+    def note(self, path: str, content: bytes, item: str = "") -> None:
+        self.items(path)[item] = content_hash(content)
+
+    def write(self, path: str, content: bytes) -> None:
+        """Write a file unless it holds someone's work."""
+        file = self.root / path
+        if (
+            file.is_file()
+            and not self.is_untouched(path)
+            and content_hash(file.read_bytes()) != content_hash(content)
+        ):
+            self.leave(path)
+        else:
+            self.note(path, content)
+            self.replace(path, content)
+
+    def is_untouched(self, path: str, name: str = "") -> bool:
+        """A file that was moved is known by the `name` that it had."""
+        file = self.root / path
+        return file.is_file() and not file.is_symlink() and self.has(name or path, file.read_bytes())
+
+    def leave(self, what: str) -> None:
+        self.notes.append(f"Left {what} as it is, since someone wrote or edited it.")
+
+    def replace(self, path: str, content: bytes, renamed_to: str = "") -> None:
+        """Write a file whatever it holds, and give it a new name if there is one."""
+        is_different = file_hash(self.root / path) != content_hash(content)
+        if is_different or renamed_to:
+            with self._changing(path, content_hash(content), renamed_to):
+                if is_different:
+                    self._write(path, content)
+                    self.changed.add(renamed_to or path)
+                if renamed_to:
+                    (self.root / path).rename(self.root / renamed_to)
+
+    def delete(self, path: str, name: str = "") -> None:
+        self.items(name or path).clear()
+        self.record.drawn_from.pop(path, None)
+        with self._changing(path, ""):
+            (self.root / path).unlink()
+
+    def save(self) -> None:
+        """Write the record, which makes the journal needless."""
+        self.record.written = {path: items for path, items in self.record.written.items() if items}
+        self.record.journal_of = []
+        path, content = f"{self.folder}/{NAME}", self.record.as_json()
+        with _writing(path):
+            if file_hash(self.root / path) != content_hash(content):
+                self._write(path, content)
+            self._journal.unlink(missing_ok=True)
+
+    @contextmanager
+    def _changing(self, path: str, new_fingerprint: str, renamed_to: str = "") -> Iterator[None]:
+        written = {name: self.record.written.get(name, {}) for name in self._unlogged_paths}
+        owns = sorted(self.owns - self._logged_owns)
+        self._unlogged_paths.clear()
+        self._logged_owns.update(owns)
+        with _writing(path):
+            if self._record_at_start:
+                self._journal.unlink(missing_ok=True)
+                self._write(f"{self.folder}/{NAME}", self._record_at_start)
+                self._record_at_start = b""
+            change = journal.JournalEntry(path, new_fingerprint, renamed_to, written, owns)
+            with journal.logged(self._journal, change):
+                yield
+
+    def _write(self, path: str, content: bytes) -> None:
+        if not (self.root / path).resolve().is_relative_to(self.root):
+            raise SiteGenError(f"{path} leads outside the dictionary; copy the file into it")
+        write_atomically(self.root / path, content)
+
+
+@contextmanager
+def _writing(path: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise SiteGenError(
+            f"{path} cannot be written: {error.strerror}; mend that and import again"
+        ) from None

@@ -1,0 +1,76 @@
+r"""Passing over what `\iffalse`, or a switch made by `\newif`, turns off."""
+
+import re
+from collections.abc import Mapping
+
+from site_gen.latex.scan.source import AT, TOKEN, Source, after_space, arguments
+from site_gen.tex.macros import joined
+
+# These are the conditions of TeX, e-TeX, pdfTeX and the package iftex. Others that start so take arguments.
+PRIMITIVE = re.compile(
+    r"if(?:x|num|dim|odd|case|cat|defined|csname|[hvm]mode|inner|void|[hv]box|eof|fontchar|incsname"
+    rf"|pdf\w*|(?i:(?:pdf|xe|lua|luahb|tu|e|p|up|v)tex)|{AT}\w*|)"
+)
+IN_TEXT = {"ifhmode": True, "ifvmode": False, "ifmmode": False}
+IN_MATH = {"ifhmode": False, "ifvmode": False, "ifmmode": True}
+
+
+class Conditionals:
+    """Of a condition whose value only TeX knows, both branches are read."""
+
+    def __init__(self) -> None:
+        self.switches = {"iftrue": True, "iffalse": False}
+        self._open: list[bool] = []  # Each says of an open condition whether its \else is known to be off.
+
+    def read_on(self, source: Source, token: re.Match[str]) -> int:
+        """Where to read on after a command."""
+        name, end = token["command"], token.end()
+        if name == "newif":
+            (switch,), end = arguments(source, end, "{")
+            self.switches[switch.word.removeprefix("\\")] = False
+        elif (setting := re.fullmatch("(.+)(true|false)", name)) and f"if{setting[1]}" in self.switches:
+            self.switches[f"if{setting[1]}"] = setting[2] == "true"
+        elif self._opens(name):
+            self._open.append(self.switches.get(name, False))
+            if self.switches.get(name) is False:
+                return self._end_of_branch(source, end)
+        elif name == "else" and self._open[-1:] == [True]:
+            return self._end_of_branch(source, end)
+        elif name == "fi":
+            del self._open[-1:]
+        return end
+
+    def decided(self, source: Source, mode: Mapping[str, bool], count: int = -1) -> Source:
+        """An entry's text with only the branches that hold, for the first so many conditions or for all."""
+        values = {**self.switches, **mode}
+        while count and (
+            token := next((t for t in TOKEN.finditer(source.text) if t["command"] in values), None)
+        ):
+            middle = end = self._end_of_branch(source, token.end())
+            if source.text.startswith(r"\else", middle):
+                end = self._end_of_branch(source, middle + len(r"\else"))
+            if not source.text.startswith(r"\fi", end):
+                break
+            start, stop = (token.end(), middle) if values[token["command"]] else (middle + len(r"\else"), end)
+            branch, after = (
+                source.text[after_space(source, start) : stop],
+                after_space(source, end + len(r"\fi")),
+            )
+            source, count = (
+                source.rewritten(joined(source.text[: token.start()], branch, source.text[after:])),
+                count - 1,
+            )
+        return source
+
+    def _opens(self, name: str | None) -> bool:
+        return name in self.switches or bool(name and PRIMITIVE.fullmatch(name))
+
+    def _end_of_branch(self, source: Source, start: int) -> int:
+        depth = 0
+        for token in TOKEN.finditer(source.text, start):
+            name = token["command"]
+            if name in ("else", "fi") and not depth:
+                return token.start()
+            if not source.text.endswith(r"\newif", 0, token.start()):
+                depth += self._opens(name) - (name == "fi")
+        return start

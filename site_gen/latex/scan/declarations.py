@@ -1,0 +1,140 @@
+"""What a preamble declares: macros, environments, glossaries, the language, and settings for pictures."""
+
+import re
+from dataclasses import replace
+
+from site_gen.latex.scan.document import SETUP, LatexDocument, redefinition
+from site_gen.latex.scan.folders import ENCODINGS
+from site_gen.latex.scan.source import ABSENT, Source, options
+from site_gen.tex.macros import Macro
+
+# The commands that print a glossary, each with the type that it prints by default.
+PRINTED = {
+    **dict.fromkeys(["printglossary", "printnoidxglossary", "printunsrtglossary"], "main"),
+    **{
+        f"print{unsorted}{name}": kind
+        for unsorted in ("", "unsrt")
+        for name, kind in {
+            "acronyms": r"\acronymtype",
+            "abbreviations": r"\glsxtrabbrvtype",
+            "symbols": "symbols",
+            "numbers": "numbers",
+        }.items()
+    },
+}
+XPARSE = re.compile(r"(?:\+?(?:(?P<empty>o)|O\{(?P<default>[^{}]*)\}))?(?P<mandatory>(?:\s*\+?m)*)")
+DECLARATIONS = SETUP | {
+    **dict.fromkeys(["documentclass", "setmainlanguage", "setdefaultlanguage", "babelprovide"], "[{"),
+    "MakeOuterQuote": "{",
+    **dict.fromkeys(PRINTED, "["),
+    **dict.fromkeys(["newenvironment", "renewenvironment"], "*{[[{{"),
+    "graphicspath": "{",
+    "newglossary": "[{{{{",
+    "newglossary*": "*{{",
+    "newtheorem": "*{[{",
+}
+
+
+def declare(document: LatexDocument, name: str, args: tuple[Source, ...], source: Source) -> None:
+    def macro(command: Source, body: str, count: int = 0, default: str | None = None) -> Macro:
+        return Macro(command.word.removeprefix("\\"), _one_line(body), default, source.place, count)
+
+    match name, args:
+        case "graphicspath", (folders,):
+            document.folders.graphics += re.findall(r"\{([^{}]*)\}", folders.text)
+        case "documentclass" | "LoadClass", (chosen, _):
+            document.font_size = next(
+                (word for word in chosen.words if word in ("11pt", "12pt")), document.font_size
+            )
+            set_language(document, chosen)
+            set_glossaries(document, chosen)
+        case "setmainlanguage" | "setdefaultlanguage", (chosen, language):
+            set_language(document, language)
+            switch = options(chosen).get("babelshorthands")
+            document.has_shorthands = switch is not None and switch.word != "false"
+        case "babelprovide", (chosen, language):
+            if "main" in chosen.words:
+                set_language(document, language)
+        case "MakeOuterQuote", _:
+            document.has_shorthands = False
+        case "newglossary" | "newglossary*", (_, kind, *_, title):
+            document.topics[kind.word] = title
+        case _, (chosen,) if name in PRINTED:
+            if "title" in (given := options(chosen)):
+                kind = given.get("type") or chosen.rewritten(PRINTED[name])
+                document.topics[document.glossary_type(kind)] = given["title"]
+        case "newtheorem", (_, environment, _, heading):
+            document.theorems[f"{{{environment.word}}}"] = heading
+        case "newenvironment" | "renewenvironment", (_, environment, count, default, begin, end):
+            number = int(count.word) if count.word.isdecimal() else 0
+            opening = macro(environment, begin.text, number, None if default is ABSENT else default.tex)
+            document.environments[f"{{{environment.word}}}"] = opening, end.tex
+        case "DeclarePairedDelimiter", (command, left, right):
+            define(document, macro(command, rf"\left{left.tex} #1 \right{right.tex}", 1))
+        case "NewDocumentCommand", (command, kinds, body) if (
+            (spec := XPARSE.fullmatch(kinds.word))
+            and "IfNoValue" not in body.text
+            and "IfValue" not in body.text
+        ):
+            optional = "" if spec["empty"] else spec["default"]
+            define(
+                document,
+                macro(command, body.text, spec["mandatory"].count("m") + (optional is not None), optional),
+            )
+        case "DeclareSIUnit", (_, command, meaning):
+            document.units[command.word.removeprefix("\\")] = macro(command, meaning.text)
+            document.preamble.append(source)
+        case "let", (command, _, meaning) if re.fullmatch(r"(\\[a-zA-Z]+){2}", command.word + meaning.word):
+            alias = macro(command, meaning.word)
+            document.macros[alias.name] = replace(
+                document.macros.get(meaning.word[1:], alias), name=alias.name
+            )
+            document.preamble.append(source)
+        case "let", _:
+            pass  # It defines one of TeX's inner commands, which no entry needs.
+        case _:
+            document.preamble.append(source)
+
+
+def define(document: LatexDocument, macro: Macro) -> None:
+    document.macros[macro.name] = macro = replace(macro, body=_one_line(macro.body))
+    document.preamble.append(redefinition(macro))
+
+
+def use_package(document: LatexDocument, name: str, chosen: Source, source: Source) -> None:
+    document.preamble.append(Source(rf"\usepackage[{chosen.word}]{{{name}}}", source.place))
+    if name == "babel":
+        set_language(document, chosen)
+    elif name in ("glossaries", "glossaries-extra"):
+        set_glossaries(document, chosen)
+    elif name in ("german", "ngerman", "xgreek"):
+        document.main_language = name.removeprefix("x")
+    elif name == "inputenc":
+        document.encoding = ENCODINGS.get(chosen.word, document.encoding)
+
+
+def set_language(document: LatexDocument, chosen: Source) -> None:
+    """As in babel, the last language in a list of options is the main one."""
+    given = options(chosen)
+    words = [word for option in [*chosen.words, given.get("main", ABSENT).word] for word in option.split(".")]
+    for word in words:
+        if word in BY_NAME:
+            document.main_language = word
+    document.has_active_acute |= "activeacute" in words
+    document.has_shorthands &= given.get("shorthands", ABSENT).word != "off"
+
+
+def set_glossaries(document: LatexDocument, chosen: Source) -> None:
+    """These options of `glossaries` give acronyms and abbreviations lists of their own."""
+    given = {name for name, value in options(chosen).items() if value.word != "false"}
+    if "abbreviations" in given:
+        document.types = (
+            dict.fromkeys([r"\acronymtype", r"\glsxtrabbrvtype"], "abbreviations") | document.types
+        )
+    if given & {"acronym", "acronyms"}:
+        document.types[r"\acronymtype"] = "acronym"
+    document.has_shortcuts |= "shortcuts" in given
+
+
+def _one_line(tex: str) -> str:
+    return re.sub(r"\s+", " ", re.sub(r"(\\.)|%\n\s*", r"\1", re.sub(r"\n\n+", r"\\par ", tex)))

@@ -1,0 +1,58 @@
+"""Writing out the authors' own macros."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from site_gen.latex.scan.source import ABSENT, Source
+from site_gen.problems import Problems
+from site_gen.tex.expansion import FormulaTooLarge, expand
+from site_gen.tex.macros import COMMAND, Macro, joined
+
+MAX_DEPTH = 30
+MAX_LENGTH = 200_000
+
+
+class EndlessExpansion(Problems):
+    """A macro never stops expanding. The whole text is given up, or each macro around it would try again."""
+
+
+def signature(macro: Macro) -> str:
+    return "{" * macro.count if macro.default is None else "[" + "{" * (macro.count - 1)
+
+
+def expansion(macro: Macro, args: Sequence[Source]) -> str:
+    """What one use of a macro stands for."""
+    return joined(*macro.body_parts([macro.default or "" if arg is ABSENT else arg.text for arg in args]))
+
+
+def expanded(formula: Source, macros: Mapping[str, Macro]) -> Source:
+    """Return a formula without any use of these macros."""
+    try:
+        return formula.rewritten(expand(formula.text, macros))
+    except FormulaTooLarge as error:
+        raise Problems.at(formula.place, f"this formula cannot be typeset: {error}") from None
+
+
+def with_fragments(source: Source, macros: Mapping[str, Macro]) -> Source:
+    """Return the source with the halves of pairs written out, since a parser has to see them to pair them."""
+
+    def written_out(command: re.Match[str]) -> str:
+        macro = macros.get(command[1])
+        return macro.body if macro and macro.is_fragment else command[0]
+
+    return source.rewritten(COMMAND.sub(written_out, source.text))
+
+
+def used_macros(tex: str, macros: Mapping[str, Macro]) -> list[Macro]:
+    """Those that some TeX uses, directly or through others."""
+    used: dict[str, Macro] = {}
+    pending = COMMAND.findall(tex)
+    while pending:
+        if (name := pending.pop()) in macros and name not in used:
+            used[name] = macros[name]
+            pending += COMMAND.findall(macros[name].body)
+    return list(used.values())
+
+
+def endless(source: Source) -> Problems:
+    return EndlessExpansion.at(source.place, "a macro or link here never stops expanding")

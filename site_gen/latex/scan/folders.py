@@ -1,0 +1,100 @@
+"""The folders of the sources. Nothing from outside them is published."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from site_gen.latex.scan.source import Source
+from site_gen.problems import Place, Problems
+from site_gen.read.files import composed
+from site_gen.read.import_record import file_hash
+
+ALLOWED = "the folders of the sources and their git repository"
+INPUTENC = re.compile(r"^[^%\n]*\\usepackage\s*\[([\w-]+)\]\s*\{inputenc\}", re.M)
+# Python's names for the options of inputenc. The default, cp1252, includes latin1.
+ENCODINGS = {
+    **{name: name for name in ("latin2", "latin5", "latin9", "iso-8859-7", "koi8-r")},
+    **{name: name for name in ("cp437", "cp850", "cp1250", "cp1251", "cp1253")},
+    "applemac": "mac-roman",
+    "macgreek": "mac-greek",
+}
+
+
+@dataclass
+class Folders:
+    roots: list[Path]  # These hold the named files, and LaTeX looks in them. They are resolved.
+    allowed: list[Path] = field(default_factory=list)  # Files may come from these too.
+    graphics: list[str] = field(default_factory=list)  # \graphicspath names these folders.
+    # Each file that was sought has its fingerprint, which is empty if it is missing.
+    read: dict[Path, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, files: Sequence[Path], known: Iterable[Path]) -> "Folders":
+        """`known` are the folders of the dictionary's other imports, such as a translation's original."""
+        roots = list(dict.fromkeys(file.parent for file in files))
+        tops = (next((top for top in root.parents if (top / ".git").exists()), None) for root in roots)
+        repositories = (top for top in tops if top and not Path.home().resolve().is_relative_to(top))
+        return cls(roots, list(dict.fromkeys([*repositories, *known])))
+
+    def __contains__(self, file: Path) -> bool:
+        return self.holder(file) is not None
+
+    def holder(self, file: Path) -> Path | None:
+        """The folder that a file may come from. Hidden files, such as git's own, are no sources."""
+        real = Path(os.path.realpath(file))
+        around = (folder for folder in (*self.roots, *self.allowed) if real.is_relative_to(folder))
+        return next((f for f in around if f in self.roots or "/." not in f"/{real.relative_to(f)}"), None)
+
+    def find(self, name: str, suffixes: Sequence[str], asked_at: Place) -> Path | None:
+        """Look where LaTeX would, then beside the file that asks. With no suffixes, the file is optional."""
+        beside = Path(asked_at.path).resolve().parent
+        nearest_first = sorted(self.roots, key=lambda root: not beside.is_relative_to(root))
+        tried = [
+            Path(os.path.normpath(folder / prefix / f"{name}{suffix}"))
+            for folder in (*nearest_first, beside)
+            for prefix in ("", *self.graphics)
+            for suffix in (*suffixes, "")
+        ]
+        file = next(filter(os.path.isfile, tried), None)
+        for each in [file] if file else tried * bool(suffixes):
+            self.note(each)
+        return file
+
+    def note(self, file: Path) -> None:
+        """It is noted before it is read, so a save during the import counts as a change after it."""
+        if file not in self.read:
+            self.read[file] = file_hash(file)
+
+    def find_inside(self, name: Source, suffixes: Sequence[str]) -> Path:
+        file = self.find(name.word.replace('"', ""), suffixes, name.place)
+        if not file:
+            raise Problems.at(name.place, f"there is no file {name.word}")
+        if file not in self:
+            raise Problems.at(name.place, f"{name.word} is outside {ALLOWED}; copy it in")
+        return file
+
+
+def shown(file: Path) -> str:
+    """A file's path as problems give it."""
+    path = Path(os.path.abspath(file))
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def read_text(file: Path, encoding: str = "cp1252") -> str:
+    """The file as UTF-8 if it is that, else in the encoding that it declares, or else in the one given."""
+    try:
+        content = file.read_bytes()
+    except OSError as error:
+        raise Problems.at(Place(shown(file)), f"this file cannot be read: {error.strerror}") from None
+    try:
+        return composed(content.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        if declared := INPUTENC.search(content.decode("latin1")):
+            encoding = ENCODINGS.get(declared[1], encoding)
+        return content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else encoding, "replace")
+
+
+def read_source(file: Path, encoding: str = "cp1252") -> Source:
+    return Source.of_file(read_text(file, encoding), shown(file))

@@ -1,0 +1,52 @@
+"""The authors' own packages and classes, which are written in more of TeX than a document is."""
+
+import re
+from pathlib import Path
+
+from site_gen.latex.convert.symbols import SYMBOLS
+from site_gen.latex.scan.document import LatexDocument, redefinition
+from site_gen.latex.scan.expansion import used_macros
+from site_gen.latex.scan.folders import read_source
+from site_gen.latex.scan.source import AT, Source
+from site_gen.problems import Place
+
+PLAINER = {
+    r"\gdef": r"\def",
+    r"\newrobustcmd": r"\newcommand",
+    r"\DeclareDocumentCommand": r"\NewDocumentCommand",
+}
+FOR_PICTURES = re.compile(rf"(?!.*(?:{AT}|#))\\(?:usepackage|\w*(?:color|tikz|pgf|SI)).*", re.S)
+
+
+def read_package(file: Path, encoding: str) -> Source:
+    source = read_source(file, encoding)
+    return source.rewritten(
+        re.sub(
+            r"\\(?:[a-zA-Z@]+|.)", lambda name: PLAINER.get(name[0], name[0].replace("@", AT)), source.text
+        )
+    )
+
+
+def keep_what_is_used(document: LatexDocument) -> None:
+    """Most of a class only shapes the printed page, as do macros that rest on LaTeX's inner commands."""
+    macros = document.macros
+    own = (macro.body for macro in macros.values() if not is_class(macro.place))
+    texts = (
+        source.text for source in (*document.symbol_lists, *document.preamble) if not is_class(source.place)
+    )
+    tex = " ".join([*own, *texts, *(term.source.text for term in document.terms.values())])
+    used = {macro.name for macro in used_macros(rf"{tex} \figurename \tablename \acronymname", macros)}
+    is_inner = {name: any(AT in each.body for each in used_macros(f"\\{name}", macros)) for name in used}
+    for name, macro in list(macros.items()):
+        if is_inner.get(name, True) if is_class(macro.place) else name in SYMBOLS and is_inner.get(name):
+            del macros[name]
+    kept = {redefinition(macro).text for macro in macros.values()}
+    document.preamble[:] = [
+        statement
+        for statement in document.preamble
+        if not is_class(statement.place) or statement.text in kept or FOR_PICTURES.fullmatch(statement.text)
+    ]
+
+
+def is_class(place: Place) -> bool:
+    return place.path.endswith(".cls")

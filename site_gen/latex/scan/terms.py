@@ -1,0 +1,177 @@
+"""The entries that LaTeX's `glossaries` package defines, and the words that its commands print for them."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from site_gen.latex.scan.source import ABSENT, Source, arguments, options, stray_brace
+from site_gen.problems import Place, Problem, Problems
+from site_gen.tex.macros import Macro
+
+ENTRY, LONG_ENTRY, ACRONYM = "{{", "*{{{", "[{{{"
+DEFINITIONS = {
+    "newglossaryentry": ENTRY,
+    "provideglossaryentry": ENTRY,
+    "longnewglossaryentry": LONG_ENTRY,
+    "longprovideglossaryentry": LONG_ENTRY,
+    "newacronym": ACRONYM,
+    "newabbreviation": ACRONYM,
+}
+# The package's other ways to define an entry, which the authors' own macros of these names replace.
+DEFINERS = {
+    name: Macro(name, body, "" if count else None, Place(""), count)
+    for name, (count, body) in {
+        "newterm": (2, r"\newglossaryentry{#2}{type=index,name={#2},description={\nopostdesc},#1}"),
+        "glsxtrnewsymbol": (3, r"\newglossaryentry{#2}{type=symbols,name={#3},#1}"),
+        "glsxtrnewnumber": (3, r"\newglossaryentry{#2}{type=numbers,name={#3},#1}"),
+        "newentry": (0, r"\newglossaryentry"),
+        "newabbr": (0, r"\newabbreviation"),
+        "newsym": (0, r"\glsxtrnewsymbol"),
+        "newnum": (0, r"\glsxtrnewnumber"),
+    }.items()
+}
+NEXT_DEFINITION = re.compile(rf"^[ \t]*\\(?:{'|'.join(DEFINITIONS)})\b", re.M)
+NEXT_STATEMENT = re.compile(
+    r"^\\(?:(?:input|include|usepackage|newcommand|bibliography|addbibresource)\b|(?:begin|end)\{document\})",
+    re.M,
+)
+
+# The commands that print each form of a term.
+_PRINTERS = {
+    "text": "gls glstext glsentrytext glsfmttext cgls",
+    "plural": "glspl glsplural glsentryplural glsfmtplural cglspl",
+    "name": "glsname glsentryname glsfmtname",
+    "first": "glsfirst glsentryfirst",
+    "firstplural": "glsfirstplural glsentryfirstplural",
+    "short": "acrshort glsxtrshort glsentryshort glsfmtshort",
+    "shortplural": "acrshortpl glsxtrshortpl glsentryshortpl",
+    "long": "acrlong glsxtrlong glsentrylong glsfmtlong",
+    "longplural": "acrlongpl glsxtrlongpl glsentrylongpl",
+    "full": "acrfull glsxtrfull glsentryfull",
+    "fullplural": "acrfullpl glsxtrfullpl glsentryfullpl",
+    "symbol": "glssymbol glsentrysymbol",
+    "symbolplural": "glssymbolplural glsentrysymbolplural",
+    "description": "glsdesc glsentrydesc",
+    "descriptionplural": "glsdescplural glsentrydescplural",
+} | {f"user{n}": f"glsuser{i} glsentryuser{i}" for n, i in enumerate(("i", "ii", "iii", "iv", "v", "vi"), 1)}
+FORMS = {
+    spelling: form
+    for form, commands in _PRINTERS.items()
+    for command in commands.split()
+    for spelling in (command, command.capitalize(), command[:3].upper() + command[3:])
+}
+# Those that make a link also take letters to add, as in \gls{leaf}[-like].
+SIGNATURES = {name: "*+[{" + "]" * (name[3:].lower()[:3] not in ("ent", "fmt")) for name in FORMS}
+SHORTCUTS = {
+    case(short + plural): "\\" + (command + "pl" * bool(plural)).replace(command[:3], case(command[:3]), 1)
+    for shorts, command in {
+        "ac ab": "gls",
+        "acs as": "acrshort",
+        "acl al": "acrlong",
+        "acf af": "acrfull",
+    }.items()
+    for short in shorts.split()
+    for plural in ("", "p")
+    for case in (str.lower, str.capitalize, str.upper)
+}
+
+
+@dataclass(frozen=True)
+class GlossaryTerm:
+    label: str  # This is its key in LaTeX.
+    fields: Mapping[str, Source]
+    source: Source
+    is_sound: bool = True  # If it is not, its fields are only what could be salvaged.
+
+    @classmethod
+    def defined_by(cls, command: str, args: tuple[Source, ...], source: Source) -> "GlossaryTerm":
+        if DEFINITIONS[command] == ACRONYM:
+            more, label, short, long = args
+            kind = source.rewritten(r"\acronymtype" if command == "newacronym" else r"\glsxtrabbrvtype")
+            return cls(label.word, {"short": short, "long": long, "type": kind} | options(more), source)
+        if DEFINITIONS[command] == LONG_ENTRY:
+            _, label, fields, description = args
+            return cls(label.word, options(fields) | {"description": description}, source)
+        return cls(args[0].word, options(args[1]), source)
+
+    def child_of(self, parent: "GlossaryTerm") -> "GlossaryTerm":
+        """A child with no name has its parent's, and its parent's plural."""
+        inherited = {name: parent.source.rewritten(parent.form(name)) for name in ("name", "plural")}
+        if not parent.field("plural"):
+            del inherited["plural"]
+        return (
+            self
+            if self.field("name") or self.field("short")
+            else replace(self, fields=inherited | dict(self.fields))
+        )
+
+    def field(self, name: str) -> Source:
+        return self.fields.get(name, ABSENT)
+
+    def form(self, name: str) -> str:
+        """A field's LaTeX, or the default that `glossaries` gives it."""
+        if self.field(name):
+            return self.field(name).tex
+        is_acronym = bool(self.field("short") and self.field("long"))
+        match name:
+            case "name":
+                return self.field("short").tex or self.label.replace("_", r"\_") or "entry"
+            case "text":
+                return self.field("short").tex or self.form("name")
+            case "plural":
+                return self.field("shortplural").tex or self.form("text") + "s"
+            case "first" | "full" if is_acronym:
+                return f"{self.form('long')} ({self.form('short')})"
+            case "firstplural" | "fullplural" if is_acronym:
+                return f"{self.form('longplural')} ({self.form('shortplural')})"
+            case "firstplural" if self.field("first"):
+                return self.form("first") + "s"
+            case "longplural":
+                return self.form("long") + "s"
+            case "description":
+                return self.field("long").tex
+            case "symbolplural" | "descriptionplural":
+                return self.form(name.removesuffix("plural"))
+            case _ if name == "symbol" or name.startswith("user"):
+                return ""
+            case _:
+                return self.form("plural" if name.endswith("plural") else "text")
+
+    def printed_by(self, command: str, ending: str = "") -> str:
+        r"""The LaTeX that a command such as `\Glspl` prints, once the term's first use is past."""
+        words = self.form(form := FORMS[command]) + ending
+        if form.startswith("full") and self.field("long"):
+            long, short = (self.form(form.replace("full", part)) for part in ("long", "short"))
+            words = f"{long}{ending} ({short})"
+        if not words:
+            return ""
+        if command[:3].isupper():
+            return rf"\MakeUppercase{{{words}}}"
+        if command[0].islower():
+            return words
+        return words[0].upper() + words[1:] if words[0].isalpha() else rf"\makefirstuc{{{words}}}"
+
+
+def read_term(command: str, rest: Source, is_enclosed: bool, problems: list[Problem]) -> GlossaryTerm:
+    """The term that some source starts with. A missing brace never swallows what follows it."""
+    following = NEXT_DEFINITION.search(rest.text, 1)
+    source = rest[: following.start() if following else None]
+    signature, head = DEFINITIONS[command], len(command) + 1
+    try:
+        args, end = arguments(source, head, signature)
+        stray = None if is_enclosed else stray_brace(source[end:])
+        if (
+            stray is not None
+            and (spilled := source[end : end + stray])
+            and not NEXT_STATEMENT.search(spilled.text)
+        ):
+            raise Problems.at(source.place_of(end), "unbalanced }: the definition ends too early")
+        return GlossaryTerm.defined_by(command, args, source[:end])
+    except Problems as found:
+        (*_, label), _ = arguments(source, head, signature[: signature.index("{") + 1])
+        problems += (Problem(p.place, f"{p.message}; '{label.word}' stays as source") for p in found.problems)
+    statement = NEXT_STATEMENT.search(source.text)
+    source = source[: statement.start() if statement else None]
+    names = re.finditer(r"\b(name|text|plural)\s*=\s*\{([^{}]*)\}", source.text)
+    salvaged = {name[1]: source[name.start(2) : name.end(2)] for name in names}
+    return GlossaryTerm(label.word, salvaged, source, is_sound=False)

@@ -1,0 +1,37 @@
+"""Progress: a bar on a terminal, and plain lines elsewhere."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+Progress = Callable[[int, int, str], None]  # It takes how many are done, of how many, and news of the last.
+
+
+class ProgressBar:
+    def __init__(self) -> None:
+        self._bar: Any = None
+
+    def __call__(self, done: int, total: int, line: str) -> None:
+        """An empty line is a step without news, such as a demo that was reused."""
+        if sys.stderr.isatty() and total:
+            self._show_bar(done, total, line)
+        elif line:
+            print(f"[{done}/{total}] {line}" if total else line, file=sys.stderr, flush=True)
+
+    def close(self) -> None:
+        if self._bar:
+            self._bar.stop()
+            self._bar = None
+
+    def _show_bar(self, done: int, total: int, line: str) -> None:
+        if not self._bar:
+            from rich import console, progress  # It is slow to import.
+
+            words = progress.TextColumn("{task.description}", markup=False)
+            columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn(), words
+            self._bar = progress.Progress(*columns, console=console.Console(stderr=True), transient=True)
+            self._bar.add_task("")
+            self._bar.start()
+        self._bar.update(self._bar.task_ids[0], completed=done, total=total, description=line or None)
+        if done == total:
+            self.close()

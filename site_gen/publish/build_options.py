@@ -1,0 +1,26 @@
+"""What a build is asked for, and where it keeps its own files."""
+
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+
+from site_gen import layout
+from site_gen.cache import locked
+from site_gen.progress import Progress
+
+
+@dataclass(frozen=True)
+class BuildOptions:
+    root: Path
+    progress: Progress
+    jobs: int | None = None
+    scheduler: str | None = None
+    site_dir: Path | None = None  # This folder replaces 'site_dir' of mkdocs.yml.
+    refresh_network: bool = False  # Demos with `network: true` then run again.
+
+    @property
+    def folder(self) -> Path:
+        return self.root / layout.BUILD
+
+    def lock(self) -> AbstractContextManager[None]:
+        return locked(self.folder / "lock", lambda: self.progress(0, 0, "waiting for another build to end"))

@@ -1,0 +1,114 @@
+"""Drives MkDocs for our own commands, with its complaints as problems."""
+
+import logging
+import os
+import re
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
+from logging.handlers import BufferingHandler
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from mkdocs.commands.build import build as mkdocs_build
+from mkdocs.config import load_config
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import MkDocsException
+
+from site_gen import layout
+from site_gen.problems import Place, Problem, Problems
+from site_gen.publish.mkdocs.frames import Frames
+from site_gen.publish.mkdocs.options import config_files, config_text, place_of, root_of, settings_from
+from site_gen.publish.mkdocs.plugin import SiteGenPlugin, require_usable
+from site_gen.publish.mkdocs.theme import own_folders
+from site_gen.render.model import Settings
+from site_gen.render.site import Site
+from site_gen.render.templating import template_errors_as_problems
+
+os.environ.update(NO_MKDOCS_2_WARNING="1", DISABLE_MKDOCS_2_WARNING="true")  # We require MkDocs 1 anyway.
+
+READS_NO_FILES = re.compile(
+    r"pymdownx\.(?!snippets|b64).+|(?:markdown\.extensions\.)?"
+    r"(?:abbr|admonition|attr_list|codehilite|def_list|extra|fenced_code|footnotes|md_in_html|meta|nl2br"
+    r"|sane_lists|smarty|tables|toc)"
+)
+
+
+def load(root: Path, **overrides: Any) -> tuple[MkDocsConfig, SiteGenPlugin]:
+    """Return MkDocs's configuration and our plugin in it. `overrides` replace settings of mkdocs.yml."""
+    with mkdocs_errors_as_problems(root), chdir(root):
+        config = load_config(str(root / layout.CONFIG), **overrides)
+        plugin = config.plugins.get("site-gen")
+        if not isinstance(plugin, SiteGenPlugin):
+            raise Problems.at(
+                Place(layout.CONFIG), "this is no dictionary yet; add '- site-gen' to 'plugins'"
+            )
+        require_usable(config)
+    return config, plugin
+
+
+def settings_in(root: Path) -> Settings:
+    """Return a dictionary's settings. No hook is imported, since hooks matter only to the theme."""
+    config, plugin = load(root, hooks=[])
+    return settings_from(config, plugin.config)
+
+
+def build_frames(site: Site, config: MkDocsConfig, plugin: SiteGenPlugin) -> Frames:
+    """Has MkDocs build the frames and the hand-written pages, in a temporary folder."""
+    root, temporary = root_of(config), TemporaryDirectory(prefix="site-gen-")
+    config.site_dir, plugin.site, plugin.is_driven = temporary.name, site, True
+    # Extensions such as pymdownx.snippets look for their files in the working folder.
+    with template_errors_as_problems(root, own_folders(config)), mkdocs_errors_as_problems(root), chdir(root):
+        config.plugins.on_startup(command="build", dirty=False)
+        mkdocs_build(config)
+        config.plugins.on_shutdown()
+    plugin.frames.temporary_folder = temporary
+    return plugin.frames
+
+
+def theme_sources(config: MkDocsConfig) -> list[Path]:
+    """What goes into the header, footer and navigation of every page."""
+    return [
+        *config_files(root_of(config)),
+        *own_folders(config),
+        *map(Path, [config.docs_dir, *config.watch]),
+    ]
+
+
+def is_self_contained(config: MkDocsConfig) -> bool:
+    """Whether a stamp can cover all of the site's sources. Other plugins and extensions may read anything."""
+    return (
+        list(config.plugins) == ["site-gen"]
+        and all(
+            READS_NO_FILES.fullmatch(name) for name in config.markdown_extensions if isinstance(name, str)
+        )
+        and "!ENV" not in config_text(root_of(config))
+    )
+
+
+@contextmanager
+def mkdocs_errors_as_problems(root: Path) -> Iterator[None]:
+    """MkDocs logs what is wrong, and then raises an error that says only that it stopped."""
+    logger, logged = logging.getLogger("mkdocs"), BufferingHandler(capacity=10**6)
+    logged.setLevel(logging.WARNING)
+    logger.addHandler(logged)
+    try:
+        yield
+    except MkDocsException as error:
+        messages = [record.getMessage() for record in logged.buffer] or [error.message]
+        raise Problems(_problem(message, root) for message in messages) from None
+    finally:
+        logger.removeHandler(logged)
+    for record in logged.buffer:
+        logger.handle(record)
+
+
+def _problem(message: str, root: Path) -> Problem:
+    """A message of MkDocs, placed at the line that it names or that sets an option which it quotes."""
+    numbers = re.findall(r", line (\d+)", message)
+    places = [place_of(name, root) for name in re.findall(r"'(\w+)[':]", message)]
+    places += (Place(layout.CONFIG, int(number)) for number in numbers[-1:])
+    fix = "; indent a plugin's options four spaces past its dash" if "Invalid Plugins" in message else ""
+    if "mapping values are not allowed" in message:
+        fix = "; if this is an option of the line above, end that line with a colon"
+    return Problem(max(places, default=Place(layout.CONFIG)), message.replace(f"{root}/", "") + fix)

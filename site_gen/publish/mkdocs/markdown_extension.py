@@ -1,0 +1,90 @@
+"""Math and [[links]] in the pages of docs/, as an extension of MkDocs's Markdown."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from markdown import Extension, Markdown
+from markdown.inlinepatterns import InlineProcessor
+
+from site_gen.problems import Place, Problem
+from site_gen.read.prose.parsed import Prose
+from site_gen.read.yaml.text import Text
+from site_gen.render.site import Site
+from site_gen.tex.delimiters import formula_at
+from site_gen.tex.typesetter import TexError
+
+BETWEEN_ESCAPES_AND_CODE = 185  # Python-Markdown tries its patterns by such priorities.
+LEFT_ALONE = (
+    r"<(?P<tag>code|kbd|samp|script|style)\b.{0,4000}?</(?P=tag)>|</?[a-zA-Z][^<>]*>|\]\([^()]*\)|\\[\\$]"
+)
+LINK = r"\[\[[^\[\]\x02]{1,200}\]\](?![\](])"
+# With no sign of math in it, as in \[1\], this is a pair of escaped brackets.
+ESCAPED_BRACKETS = r"\\\[(?![^\]]{0,4000}(?:\\[a-zA-Z]|[\^_=]))"
+PLACEHOLDER = "\x02"  # Python-Markdown has put this in the place of something else, such as code.
+Snippet = tuple[str, str]  # This is a page's address, and a link or formula as it is typed there.
+
+
+@dataclass(frozen=True)
+class RenderedSnippet:
+    html: str | None = None
+    hover_cards: tuple[str, ...] = ()
+    fault: str | None = None
+
+
+def render_snippet(site: Site, address: str, typed: str) -> RenderedSnippet:
+    context = site.context_of(address)
+    text, page = Prose(Text.at(Place(address), typed)), context.page_prose()
+    for link in text.find("term"):
+        if fault := context.dictionary.names.fault(link.token.content):
+            return RenderedSnippet(fault=fault)
+    if not text.inline_references:
+        return RenderedSnippet()
+    try:
+        html = re.sub(r"^<p>|</p>$", "", str(page.html(text)).strip())
+    except (TexError, LookupError) as error:
+        return RenderedSnippet(fault=f"bad TeX: {error}")
+    to_language = "../" * address.removeprefix(context.language.folder).count("/")
+    cards = tuple(str(context.hover_cards([key])) for key in page.linked)
+    return RenderedSnippet(html.replace(' href="../', f' href="{to_language}'), cards)
+
+
+@dataclass
+class MathAndLinks(Extension):
+    site: Site
+    answers: dict[Snippet, RenderedSnippet] = field(default_factory=dict)
+    warnings: list[Problem] = field(default_factory=list)
+    page: tuple[str, str, str] = ("", "", "")  # MkDocs is converting this address, path and text.
+
+    def extendMarkdown(self, md: Markdown) -> None:
+        md.inlinePatterns.register(_Processor(self, md), "site-gen", BETWEEN_ESCAPES_AND_CODE)
+
+    def html_of(self, typed: str) -> str | None:
+        address, path, text = self.page
+        found = self.answers[address, typed] = render_snippet(self.site, address, typed)
+        if found.fault:
+            line = text.count("\n", 0, max(text.find(typed), 0)) + 1
+            self.warnings.append(Problem(Place(path, line), f"{typed[:60]} stays text: {found.fault}"))
+        return found.html
+
+    def hover_cards(self, address: str) -> str:
+        on_page = (each for (page, _), each in self.answers.items() if page == address)
+        cards = "".join(dict.fromkeys(card for each in on_page for card in each.hover_cards))
+        return cards and f'<div class="previews" hidden>{cards}</div>'
+
+    def hold_for(self, site: Site) -> bool:
+        return all(render_snippet(site, *snippet) == earlier for snippet, earlier in self.answers.items())
+
+
+class _Processor(InlineProcessor):
+    def __init__(self, additions: MathAndLinks, md: Markdown) -> None:
+        super().__init__(rf"{LEFT_ALONE}|{ESCAPED_BRACKETS}|(?<!\\)(?:(?P<link>{LINK})|(?P<math>[$\\]))", md)
+        self.additions = additions
+
+    def handleMatch(self, m: re.Match[str], data: str) -> Any:  # type: ignore[override]
+        formula = m["math"] and formula_at(data, m.start())
+        typed = data[formula.start : formula.end] if formula else m["link"]
+        html = typed and PLACEHOLDER not in typed and self.additions.html_of(typed)
+        return (
+            (self.md.htmlStash.store(html), m.start(), m.start() + len(typed)) if html else (None, None, None)
+        )

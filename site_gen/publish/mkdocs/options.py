@@ -1,0 +1,121 @@
+"""site-gen's options in `mkdocs.yml`, and what the earlier steps need to know of that file."""
+
+import math
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import asdict
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import yaml
+from mkdocs.config import base
+from mkdocs.config import config_options as option
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.structure.files import File, get_files
+
+from site_gen import layout
+from site_gen.limits import Limits
+from site_gen.problems import Place, Problems, suggestion
+from site_gen.publish.destination import Destination
+from site_gen.read.files import confine, decoded
+from site_gen.read.yaml.text import Text
+from site_gen.render.model import DocsFile, Settings
+
+
+class Amount(option.OptionallyRequired[float]):
+    def run_validation(self, value: object) -> float:
+        if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < math.inf:
+            raise base.ValidationError("should be a number above 0, without a unit")
+        return float(value)
+
+
+class PluginOptions(base.Config):
+    license = option.Optional(option.Type(str))
+    featured = option.Optional(option.Type(str))
+    pdf = option.Type(bool, default=False)
+    timeout = Amount(Limits.timeout)
+    memory_gib = Amount(Limits.memory_gib)
+    output_mb = Amount(Limits.output_mb)
+    files_mb = Amount(Limits.files_mb)
+
+    def validate(self) -> tuple[Any, Any]:
+        """MkDocs only warns of an unknown option, so a mistyped limit would not hold."""
+        errors, _ = super().validate()
+        known = [name for name, _ in self._schema]
+        for name in self.keys() - known:
+            fix = suggestion(str(name), known, f"use {', '.join(known)}")
+            errors.append((name, base.ValidationError(f"unknown option{fix}")))
+        return errors, []
+
+
+def root_of(config: MkDocsConfig) -> Path:
+    return Path(config.config_file_path).parent.resolve()
+
+
+def place_of(option: str, root: Path) -> Place:
+    """The line of mkdocs.yml that sets an option."""
+    lines = enumerate(_text_of(root / layout.CONFIG).split("\n"), start=1)
+    return Place(layout.CONFIG, next((n for n, line in lines if re.search(rf"\b{option}:", line)), 1))
+
+
+def config_files(root: Path) -> Iterator[Path]:
+    """mkdocs.yml, and each file that it inherits from. MkDocs does not tell which those are."""
+    file: Path | None = root / layout.CONFIG
+    while file:
+        yield file
+        parent = (yaml.load(_text_of(file), yaml.CBaseLoader) or {}).get("INHERIT")
+        file = Path(os.path.normpath(file.parent / parent)) if parent else None
+
+
+def config_text(root: Path) -> str:
+    return "\n".join(map(_text_of, config_files(root)))
+
+
+def _text_of(file: Path) -> str:
+    return decoded(file.read_bytes(), file.name)
+
+
+def destination_of(config: MkDocsConfig) -> Destination:
+    cname = Path(config.docs_dir, "CNAME")
+    domain = cname.read_text("utf-8-sig").strip() if cname.is_file() else None
+    remote, branch = config.remote_name, config.remote_branch
+    return Destination(root_of(config), remote, branch, config.site_url, config.repo_url, domain)
+
+
+def settings_from(config: MkDocsConfig, options: PluginOptions) -> Settings:
+    root = root_of(config)
+    if options.pdf and not find_spec("typst"):
+        raise Problems.at(
+            place_of("pdf", root), "PDFs need Typst; it is the extra [pdf] of site-gen: pip install typst"
+        )
+    files = (file for file in get_files(config) if file.inclusion.is_included())
+    return Settings(
+        name=config.site_name,
+        description=config.site_description,
+        author=config.site_author,
+        license=options.license,
+        language=str(config.theme.get("language") or "en"),
+        url=config.site_url or None,
+        colab_url=destination_of(config).colab_url(),
+        featured=Text.at(place_of("featured", root), options.featured) if options.featured else None,
+        pdf=options.pdf,
+        documents=tuple(_document(file, root) for file in files if not is_backup(file)),
+        limits=Limits(**{name: float(options[name]) for name in asdict(Limits())}),
+    )
+
+
+def is_backup(file: File) -> bool:
+    """MkDocs would publish an editor's backups. It has rules of its own for hidden files."""
+    return any(layout.is_clutter(part) and part[0] != "." for part in file.src_uri.split("/"))
+
+
+def _document(file: File, root: Path) -> DocsFile:
+    path, folder = Path(file.abs_src_path or ""), Path(file.src_dir or "").resolve()
+    place = Place(os.path.relpath(path, root))
+    if re.search("[\ud800-\udfff]", place.path):
+        raise Problems.at(Place(ascii(place.path)[1:-1]), "this file's name is not UTF-8; rename the file")
+    confine(root if folder.is_relative_to(root) else folder, path, place)
+    markdown = decoded(file.content_bytes, place.path) if file.is_documentation_page() else None
+    return DocsFile(place, file.src_uri, file.dest_uri, file.url, markdown)

@@ -1,0 +1,47 @@
+"""All that the theme has to know of a site. A preview themes again only when this changes."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from urllib.parse import unquote
+
+from site_gen import addresses
+from site_gen.publish.mkdocs.frames import COMMON
+from site_gen.render.pages.indexes import menu
+from site_gen.render.site import Site
+
+FILE_NAME = re.compile(r"(?<![\w%+-])((?:[\w%+-]|[^\x00-\x7f]){1,255})\.(?:md|html)\b")
+
+
+@dataclass(frozen=True)
+class ThemePlan:
+    frames: frozenset[str]  # These are their addresses.
+    menus: dict[str, dict[str, str]]  # For each language's folder, the header's words by their addresses.
+    has_feed: dict[str, bool]
+    titles: dict[str, str]  # `nav` shows these where it gives a page none of its own.
+
+    @classmethod
+    def of(cls, site: Site, config_text: str) -> "ThemePlan":
+        """A page gets a frame of its own if the theme or a hand-written file has to know that it exists."""
+        linked = _stems_in(config_text).union(
+            *(_stems_in(each.markdown or "") for each in site.original.settings.documents)
+        )
+        menus = {
+            folder: {folder + address: words for address, words in menu(context).items()}
+            for folder, context in site.contexts.items()
+        }
+        endings = tuple(f"/{stem}.html" for stem in linked)
+        frames = {page for page in site.pages if page.endswith(endings)}
+        frames.update(
+            *menus.values(), (folder + page for folder in menus for page in (addresses.HOME, COMMON))
+        )
+        titles = {folder + addresses.HOME: each.settings.name for folder, each in site.contexts.items()}
+        in_nav = (page for page in frames - titles.keys() if page.removesuffix("html") + "md" in config_text)
+        titles |= {page: site.pages[page]().title for page in in_nav}
+        has_feed = {folder: folder + addresses.FEED in site.files for folder in menus}
+        return cls(frozenset(frames), menus, has_feed, titles)
+
+
+@lru_cache(maxsize=5_000)
+def _stems_in(text: str) -> frozenset[str]:
+    return frozenset(map(unquote, FILE_NAME.findall(text)))

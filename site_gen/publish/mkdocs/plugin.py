@@ -1,0 +1,184 @@
+"""The MkDocs plugin. `site-gen build` drives it, and plain `mkdocs build` gives the same site."""
+
+import os
+import re
+from collections.abc import Callable
+from html import escape
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import PluginError
+from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
+from mkdocs.structure.files import Files, InclusionLevel
+from mkdocs.structure.pages import Page
+from mkdocs_gen_files.editor import FilesEditor
+
+from site_gen import layout, pipeline
+from site_gen.problems import Place, SiteGenError, error_message
+from site_gen.publish import site_folder
+from site_gen.publish.mkdocs import frames, theme
+from site_gen.publish.mkdocs.frames import Frames
+from site_gen.publish.mkdocs.markdown_extension import MathAndLinks
+from site_gen.publish.mkdocs.options import PluginOptions, config_text, is_backup, root_of, settings_from
+from site_gen.publish.mkdocs.plan import ThemePlan
+from site_gen.read.files import refuse_lfs_pointer
+from site_gen.render.site import Site
+from site_gen.run.runner import running
+
+# We run first, so that other plugins see our pages, and last after the build, to see the files they add.
+FIRST, LAST = 100, -1000
+
+log = get_plugin_logger("site-gen")
+
+
+class SiteGenPlugin(BasePlugin[PluginOptions]):
+    site: Site
+    is_driven = False  # Our own commands bring the site, and fill the frames themselves.
+    frames: Frames
+
+    def on_config(self, config: MkDocsConfig) -> None:
+        require_usable(config)
+        theme.adapt(config)
+
+    def on_pre_build(self, config: MkDocsConfig) -> None:
+        """The demos run now, since MkDocs empties the site's folder next, and a failure should leave it."""
+        if not self.is_driven:
+            self.site = _as_plugin_error(lambda: self._make_site(config))
+        self.plan = ThemePlan.of(self.site, config_text(root_of(config)))
+        self.additions = MathAndLinks(self.site)
+        config.markdown_extensions = [*config.markdown_extensions, self.additions]  # type: ignore[list-item]
+
+    def _make_site(self, config: MkDocsConfig) -> Site:
+        site_dir = Path(config.site_dir)
+        ours = site_folder.own_files(site_dir)
+        with running(root_of(config), _log_progress) as runner:
+            made = pipeline.make(runner, settings_from(config, self.config))
+        for problem in made.dictionary.warnings:
+            log.info(str(problem))
+        # MkDocs spares hidden files when it empties the folder, so we remove those of the last build.
+        site_folder.remove(site_dir, list(filter(site_folder.is_hidden, ours)))
+        return made.site
+
+    @event_priority(FIRST)
+    def on_files(self, files: Files, config: MkDocsConfig) -> Files:
+        # MkDocs has emptied the folder. Until this build lists its files, all in the folder count as ours.
+        site_folder.write(f"{config.site_dir}/{site_folder.FILE_LIST}", b"")
+        for file in [file for file in files if is_backup(file)]:
+            files.remove(file)
+        _refuse_lfs_pointers(files, config)
+        self.copied = {file.dest_uri for file in files if file.inclusion.is_included()}
+        self._frame_sources = TemporaryDirectory(prefix="site-gen-")
+        editor = FilesEditor(Files([]), config, self._frame_sources.name)
+        for address in self.plan.frames - self.copied:
+            with editor.open(address.removesuffix(".html") + ".md", "w") as source:
+                source.write(frames.CONTENT)
+        for file in editor.files:
+            # A frame keeps its address whatever `use_directory_urls` says, and has no source to link to.
+            file.dest_uri, file.use_directory_urls = file.src_uri.removesuffix(".md") + ".html", False
+            file.inclusion, file.edit_uri = InclusionLevel.NOT_IN_NAV, None
+            files.append(file)
+        return files
+
+    @event_priority(FIRST)
+    def on_page_markdown(self, markdown: str, page: Page, config: MkDocsConfig, files: Files) -> None:
+        address = page.file.dest_uri
+        self.additions.page = (
+            address,
+            f"{Path(config.docs_dir).name}/{page.file.src_uri}",
+            page.file.content_string,
+        )
+        if address in self.plan.frames:
+            if address in self.plan.titles and "title" not in {*vars(page), *page.meta}:
+                page.title = escape(self.plan.titles[address])
+            ours = {"site_gen": True, "title": frames.TITLE, "description": frames.DESCRIPTION}
+            page.meta = {**ours, "search": {"exclude": True}, "hide": ["toc"], **page.meta}
+
+    @event_priority(FIRST)
+    def on_page_content(self, html: str, page: Page, config: MkDocsConfig, files: Files) -> str:
+        html += self.additions.hover_cards(page.file.dest_uri)
+        if page.file.dest_uri not in self.plan.frames:
+            return html
+        # MkDocs cannot see our anchors, so it must not call links to them dead.
+        page.present_anchor_ids = None
+        bare = html.replace(f"<p>{frames.CONTENT}</p>", frames.CONTENT)
+        return bare if frames.CONTENT in bare else bare + frames.CONTENT
+
+    def on_page_context(self, context: Any, page: Page, config: MkDocsConfig, nav: object) -> None:
+        address = page.file.dest_uri
+        links = (
+            (frames.ALTERNATES, frames.SWITCHER)
+            if address in self.plan.frames and len(self.site.contexts) > 1
+            else None
+        )
+        context.update(theme.variables(self.site, self.plan, address, links))
+
+    def on_template_context(self, context: Any, template_name: str, config: MkDocsConfig) -> None:
+        context.update(theme.variables(self.site, self.plan, template_name, ("", "")))
+        context["pages"] = [file for file in context["pages"] if file.dest_uri not in self.plan.frames]
+
+    def on_post_page(self, output: str, page: Page, config: MkDocsConfig) -> str:
+        """Material sets right-to-left only on `<body>`, so we set it on `<html>` too."""
+        is_reversed = self.site.context_of(page.file.dest_uri).language.direction == "rtl"
+        return output.replace("<html ", '<html dir="rtl" ', 1) if is_reversed else output
+
+    @event_priority(LAST)
+    def on_post_build(self, config: MkDocsConfig) -> None:
+        folder = Path(config.site_dir)
+        written = site_folder.files_in(folder)
+        if not self.is_driven:  # Hidden files that MkDocs did not copy are then the user's.
+            written = {path for path in written if path[0] != "." or path in self.copied}
+        if "redirects" in config.plugins:
+            _mend_redirects(folder, written - self.copied)
+        self.frames = Frames.taken_from(folder, set(self.plan.frames), written)
+        if not self.is_driven:
+            for problem in self.additions.warnings:
+                log.warning(str(problem))
+            _as_plugin_error(lambda: site_folder.replace(folder, self.frames.filled(self.site)))
+
+    def on_serve(self, server: Any, config: MkDocsConfig, builder: Callable[..., None]) -> None:
+        sources = [
+            *(root_of(config) / name for name in layout.SOURCES),
+            *self.site.original.dictionary.other_sources,
+        ]
+        for path in filter(Path.exists, sources):
+            server.watch(str(path))
+
+
+def require_usable(config: MkDocsConfig) -> None:
+    if config.theme.name not in ("material", "materialx"):
+        raise PluginError("site-gen needs the line 'theme: material', or 'theme: materialx'")
+    site, root = Path(config.site_dir).resolve(), root_of(config)
+    for source in (root / name for name in (*layout.SOURCES[1:], ".git")):
+        if source.is_relative_to(site) or site.is_relative_to(source):
+            raise PluginError(f"a build empties 'site_dir', which overlaps {source.name}/; choose another")
+
+
+def _refuse_lfs_pointers(files: Files, config: MkDocsConfig) -> None:
+    """Raise a problem for a file of docs/ or of the dictionary's own theme that Git LFS has not fetched."""
+    own_folders = (config.docs_dir, config.theme.custom_dir)
+    for file in files:
+        if file.src_dir in own_folders and file.abs_src_path and file.inclusion.is_included():
+            with open(file.abs_src_path, "rb") as opened:
+                place = Place(os.path.relpath(file.abs_src_path, root_of(config)))
+                refuse_lfs_pointer(opened.read(100), "this file", place)
+
+
+def _mend_redirects(folder: Path, written: set[str]) -> None:
+    """With `use_directory_urls`, the redirects plugin puts a slash after every target, ours too."""
+    for file in (folder / address for address in written if address.endswith(".html")):
+        if b'http-equiv="refresh"' in (page := file.read_bytes()):
+            file.write_bytes(re.sub(rb'\.html/(?=["#])', b".html", page))
+
+
+def _log_progress(done: int, total: int, line: str) -> None:
+    if line:
+        log.info(f"[{done}/{total}] {line}")
+
+
+def _as_plugin_error(step: Callable[[], Any]) -> Any:
+    try:
+        return step()
+    except (SiteGenError, OSError) as error:
+        raise PluginError(f"\n{error_message(error)}") from None

@@ -1,0 +1,103 @@
+"""Adapts Material to a dictionary: our frame around each page, and no request to another host."""
+
+from pathlib import Path
+
+import jinja2
+import material
+from mkdocs.config.defaults import MkDocsConfig
+
+from site_gen import addresses, layout
+from site_gen.publish.mkdocs.options import root_of
+from site_gen.publish.mkdocs.plan import ThemePlan
+from site_gen.render.language_links import language_links
+from site_gen.render.site import Site
+from site_gen.render.templating import FolderLoader, compiled_templates
+
+OUR_TEMPLATES = Path(__file__).parent.parent / "frame"
+MATERIAL = Path(material.__file__).parent / "templates"  # The fork MaterialX installs the same package.
+THEME_LANGUAGES = MATERIAL / "partials/languages"
+GOOGLE_FONTS = {"text": "Roboto", "code": "Roboto Mono"}  # Material asks Google for these by default.
+MATERIAL_SEARCH = ("assets/javascripts/lunr/", "assets/javascripts/workers/")
+PALETTE = [
+    {
+        "media": f"(prefers-color-scheme: {mode})",
+        "scheme": scheme,
+        "toggle": {"icon": f"material/weather-{icon}", "name": f"Switch to {other} mode"},
+    }
+    for mode, scheme, icon, other in [
+        ("light", "default", "night", "dark"),
+        ("dark", "slate", "sunny", "light"),
+    ]
+]
+
+
+def adapt(config: MkDocsConfig) -> None:
+    if config.theme["font"] == GOOGLE_FONTS:
+        config.theme["font"] = False
+    config.theme["palette"] = config.theme.get("palette") or PALETTE
+    config.extra_css[:0] = [f"{addresses.ASSETS}/{name}.css" for name in ("site-gen", "math", "search")]
+    # MkDocs uses its Jinja environment before `on_env` runs, so we wrap the function that makes it.
+    plain_environment = config.theme.get_env
+    vars(config.theme)["get_env"] = lambda: _with_frame(plain_environment(), config)
+
+
+def variables(site: Site, plan: ThemePlan, address: str, links: tuple[str, str] | None) -> dict[str, object]:
+    """What the theme's templates get beside MkDocs's own. `links` stand in for those to other languages."""
+    context = site.context_of(address)
+    language, words = context.language, context.templates.environment.globals
+    codes = (language.tag, language.tag.partition("-")[0], "en")
+    alternates, switcher = links or language_links(site, address)
+    return {
+        "site_gen_settings": context.settings,
+        "site_gen_language": language,
+        "site_gen_theme_language": next(
+            code for code in codes if (THEME_LANGUAGES / f"{code}.html").exists()
+        ),
+        "site_gen_menu": plan.menus[language.folder],
+        "site_gen_homes": [
+            folder + page for folder in site.contexts if folder for page in ("", addresses.HOME)
+        ],
+        "site_gen_word": language.catalog.gettext,  # A catalog can translate the titles of `nav`.
+        "site_gen_has_feed": plan.has_feed[language.folder],
+        "site_gen_alternates": alternates,
+        "site_gen_switcher": switcher,
+        "site_gen_search_form": context.templates.macros("parts/search.html").search_form,
+        **{name: words[name] for name in ("gettext", "ngettext")},
+    }
+
+
+def _with_frame(env: jinja2.Environment, config: MkDocsConfig) -> jinja2.Environment:
+    env.loader = _Loader(config)
+    env.bytecode_cache = compiled_templates(root_of(config), "frame")
+    return env
+
+
+class _Loader(jinja2.ChoiceLoader):
+    """Our base.html extends Material's, and the dictionary's own templates can extend ours."""
+
+    def __init__(self, config: MkDocsConfig) -> None:
+        self.theme_folders = [Path(folder) for folder in config.theme.dirs]
+        folders = [*own_folders(config), OUR_TEMPLATES, *self.theme_folders]
+        prefixed = {
+            "material": FolderLoader(MATERIAL),
+            "site-gen": FolderLoader(OUR_TEMPLATES),
+        }
+        super().__init__([*map(FolderLoader, folders), jinja2.PrefixLoader(prefixed)])
+
+    def list_templates(self) -> list[str]:
+        """MkDocs copies the assets among these. We skip hidden folders, since one has 14,000 icons."""
+        found = {path for folder in self.theme_folders for path in layout.paths_under(folder)}
+        return sorted(
+            name for name in found if not name.startswith(MATERIAL_SEARCH) and not _is_source_map(name)
+        )
+
+
+def _is_source_map(name: str) -> bool:
+    """Return whether this is one of Material's own source maps, which are large and serve no reader."""
+    return name.endswith(".map") and (MATERIAL / name).exists()
+
+
+def own_folders(config: MkDocsConfig) -> list[Path]:
+    """Those with the dictionary's own templates."""
+    custom = [Path(config.theme.custom_dir)] if config.theme.custom_dir else []
+    return [root_of(config) / layout.TEMPLATES, *custom]

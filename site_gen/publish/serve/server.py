@@ -1,0 +1,112 @@
+"""Serves a preview, or its error, and tells browsers when to reload."""
+
+import mimetypes
+import secrets
+import sys
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+import jinja2
+
+from site_gen import addresses
+from site_gen.problems import SiteGenError
+from site_gen.publish.site_folder import Contents
+
+CHANGES = "/.site-gen/changes/"
+LONGEST_WAIT = 30  # A browser waits this many seconds for a change, and then asks again.
+SECONDS_FOR_NEXT = 0.5
+_TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader(__package__), autoescape=True)
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    files: Contents = field(default_factory=dict)
+    running: Sequence[str] = ()  # The pages lack the results of these demos.
+    error: str | None = None
+    version: str = field(default_factory=lambda: secrets.token_hex(4))
+
+
+class PreviewServer(ThreadingHTTPServer):
+    def __init__(self, port: int) -> None:
+        super().__init__(("127.0.0.1", port), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/"
+        self.changed = threading.Condition()
+        self.rendering = threading.Lock()
+        self.snapshot = Snapshot(version="")
+        self.next_is_due = 0.0
+
+    def expect_next(self) -> None:
+        """The snapshot is out of date, so for a moment requests wait for the next one."""
+        self.next_is_due = time.monotonic() + SECONDS_FOR_NEXT
+
+    def show(self, snapshot: Snapshot) -> None:
+        with self.changed:
+            self.snapshot, self.next_is_due = snapshot, 0.0
+            self.changed.notify_all()
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        if not isinstance(sys.exception(), ConnectionError):  # Browsers hang up all the time.
+            super().handle_error(request, client_address)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: PreviewServer
+
+    def do_GET(self) -> None:
+        server, path = self.server, urlsplit(self.path).path
+        seen = path.removeprefix(CHANGES) if path.startswith(CHANGES) else ""
+        with server.changed:
+            server.changed.wait(server.next_is_due - time.monotonic())
+            # Beyond that, an ordinary request waits only until there is something to show.
+            is_new = server.changed.wait_for(
+                lambda: server.snapshot.version != seen, LONGEST_WAIT if seen else None
+            )
+            snapshot = server.snapshot
+        address = unquote(path, errors="surrogateescape")[1:] + ("index.html" if path.endswith("/") else "")
+        if seen:
+            self.reply(HTTPStatus.OK if is_new else HTTPStatus.NO_CONTENT, b"")
+        elif f"{address}/index.html" in snapshot.files:
+            self.reply(HTTPStatus.FOUND, b"", Location=f"{path}/")
+        else:
+            self.send(snapshot, address)
+
+    do_HEAD = do_GET
+
+    def send(self, snapshot: Snapshot, address: str) -> None:
+        status, address = (
+            (HTTPStatus.OK, address) if address in snapshot.files else (HTTPStatus.NOT_FOUND, "404.html")
+        )
+        try:
+            if snapshot.error:
+                raise SiteGenError(snapshot.error)
+            with self.server.rendering:
+                content = snapshot.files[address]()
+        except SiteGenError as error:
+            status, address = HTTPStatus.INTERNAL_SERVER_ERROR, "error.html"
+            content = _TEMPLATES.get_template(address).render(error=error).encode()
+        # Pages get the script that reloads them, but a demo's own HTML files stay as they are.
+        if address.endswith(".html") and not addresses.is_in_demo_folder(address):
+            ending = _TEMPLATES.get_template("ending.html").render(
+                snapshot=snapshot, changes=CHANGES + snapshot.version
+            )
+            content += ending.encode()
+        self.reply(status, content, mimetypes.guess_type(address)[0] or "application/octet-stream")
+
+    def reply(self, status: HTTPStatus, content: bytes, kind: str = "text/plain", **headers: str) -> None:
+        self.send_response(status)
+        headers["Content-Type"] = f"{kind}; charset=utf-8" if kind.startswith("text/") else kind
+        for name, value in (
+            headers | {"Content-Length": str(len(content)), "Cache-Control": "no-store"}
+        ).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(content if self.command == "GET" else b"")
+
+    def log_message(self, *_: Any) -> None:
+        """Requests would bury the lines about changes."""

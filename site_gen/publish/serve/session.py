@@ -1,0 +1,159 @@
+"""`site-gen serve`: reads the dictionary again after each change, and renders only what is asked for."""
+
+import gc
+import os
+import threading
+import time
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from pathlib import Path
+
+from site_gen import layout, pipeline
+from site_gen.problems import Problem, Problems, SiteGenError, error_message
+from site_gen.publish import summary
+from site_gen.publish.build_options import BuildOptions
+from site_gen.publish.mkdocs.config import build_frames, load, theme_sources
+from site_gen.publish.mkdocs.options import config_text, settings_from
+from site_gen.publish.mkdocs.plan import ThemePlan
+from site_gen.publish.mkdocs.plugin import SiteGenPlugin
+from site_gen.publish.serve.server import PreviewServer, Snapshot
+from site_gen.publish.serve.watcher import Watcher
+from site_gen.read.dictionary import Reader
+from site_gen.read.import_record import changed_sources, records, watched_files
+from site_gen.render.model import Settings
+from site_gen.run.environment.interpreter import Interpreter
+from site_gen.run.runner import Runner, running
+
+# Pages wait so many seconds for demos, at the start and after an edit, before they show without the results.
+FIRST_PATIENCE, PATIENCE = 10, 1.5
+NEWS_SECONDS = 2  # While many demos run, the browser reloads for their results no more often than this.
+SECONDS_FOR_PAGE = 0.1
+
+Importer = Callable[[], tuple[list[str], list[Problem]]]  # It gives a summary and problems.
+
+
+def serve(options: BuildOptions, port: int, import_latex: Importer) -> Iterator[str]:
+    """Runs until it is interrupted, with a line for the terminal after each change."""
+    try:
+        server = PreviewServer(port)
+    except (OSError, OverflowError) as error:
+        raise SiteGenError(f"cannot serve on port {port} ({error}); choose another with --port") from None
+    with (
+        server,
+        closing(Watcher(options.root)) as watcher,
+        running(options.root, options.progress, options.jobs) as runner,
+    ):
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"Serving at {server.url} (Ctrl-C ends it)"
+        session = _Session(runner, server.url)
+        session.watch_with(watcher)
+        while True:
+            started = time.monotonic()
+            server.expect_next()
+            try:
+                yield from session.import_changes(import_latex)
+                snapshot, lines = session.refresh()
+                line = f"{lines} Built in {time.monotonic() - started:.2f} s."
+            except Exception as error:  # Whatever an edit breaks, the next one can mend.
+                line = (
+                    error_message(error)
+                    if isinstance(error, SiteGenError | OSError)
+                    else traceback.format_exc()
+                )
+                snapshot = Snapshot(error=line)
+            server.show(snapshot)
+            yield line
+            session.wait_for_change(watcher)
+
+
+class _Session:
+    """What a preview keeps from one change to the next."""
+
+    def __init__(self, runner: Runner, url: str) -> None:
+        self.root, self.runner, self.url = runner.root, runner, url
+        self.reader, self.patience = Reader(self.root), float(FIRST_PATIENCE)
+        self.settings: Settings | None = None
+        self.plugin: SiteGenPlugin | None = None  # It has the frames, and knows what they rest on.
+        self.theme_sources = [self.root / name for name in (layout.CONFIG, "docs", layout.TEMPLATES)]
+        self.latex_sources: list[Path] = []
+
+    def import_changes(self, import_latex: Importer) -> Iterator[str]:
+        """Imports the LaTeX sources that have changed. The pages stay, unless a problem stops that import."""
+        if any(changed_sources(self.root, found := records(self.root))):
+            self.latex_sources = list(watched_files(self.root, found))
+            lines, problems = import_latex()
+            yield from lines
+            if problems and any(changed_sources(self.root, records(self.root))):
+                raise Problems(problems)
+            yield from map(str, problems)
+
+    def refresh(self) -> tuple[Snapshot, str]:
+        if not self.settings:
+            config, loaded = load(self.root, site_url=self.url)
+            self.theme_sources, self.plugin = theme_sources(config), None
+            self.settings = settings_from(config, loaded.config)
+        made = pipeline.make(self.runner, self.settings, pipeline.Preview(self.reader, self.patience))
+        self.patience = PATIENCE
+        site, plugin = made.site, self.plugin
+        if not (
+            plugin
+            and plugin.plan == ThemePlan.of(site, config_text(self.root))
+            and plugin.additions.hold_for(site)
+        ):
+            config, plugin = load(self.root, site_url=self.url)
+            build_frames(site, config, plugin)
+            self.plugin = plugin
+        unfinished = sorted(made.dictionary.demos.keys() - made.runs.results.keys())
+        lines = (
+            [f"Still running: {', '.join(unfinished)}."]
+            if unfinished
+            else summary.of_contents(made, plugin.additions.warnings)
+        )
+        return Snapshot(plugin.frames.filled(site), unfinished), " ".join(lines)
+
+    def watch_with(self, watcher: Watcher) -> bool:
+        builder = Interpreter.of_builder()
+        trees = {
+            *(self.root / name for name in layout.SOURCES),
+            *self.theme_sources,
+            *self.reader.other_sources,
+            *self.latex_sources,
+        }
+        trees |= {
+            self.runner.stored.folder,
+            *map(Path, builder.editable_code()),
+            *_link_targets(self.root / name for name in layout.SOURCES),
+        }
+        self.runner.stored.folder.mkdir(parents=True, exist_ok=True)
+        return watcher.watch(
+            trees | {tree.resolve() for tree in trees}, list(map(Path, builder.package_folders))
+        )
+
+    def wait_for_change(self, watcher: Watcher) -> None:
+        """Returns after an edit, or when demos have results that the pages lack."""
+        time.sleep(SECONDS_FOR_PAGE)  # The browser asks for its page now, and the work below would slow that.
+        if self.watch_with(watcher):
+            return  # A new source may have changed before it was watched.
+        shown_at = time.monotonic()
+        gc.collect(1)  # Doing it now keeps a long collection out of the next edit's way.
+        while True:
+            is_running = self.runner.is_busy()
+            is_due = not is_running or time.monotonic() - shown_at > NEWS_SECONDS
+            if is_due and self.runner.take_news():
+                return
+            changes = watcher.changes(timeout=0.2 if is_running else None)
+            if edits := {path for path in changes if not path.is_relative_to(self.runner.stored.folder)}:
+                unthemed = [self.root / name for name in (layout.ENTRIES, layout.DEMOS, layout.TRANSLATIONS)]
+                if not all(any(map(path.is_relative_to, unthemed)) for path in edits):
+                    self.settings = None
+                return
+
+
+def _link_targets(folders: Iterable[Path]) -> Iterator[Path]:
+    """Yield where the links below some folders lead. The system reports a change there, not at the link."""
+    for item in (item for folder in folders if folder.is_dir() for item in list(os.scandir(folder))):
+        if item.is_symlink():
+            yield Path(item).resolve()
+        elif item.is_dir() and not layout.is_clutter(item.name):
+            yield from _link_targets([Path(item)])

@@ -1,0 +1,190 @@
+"""The records of `references.bib`, read by pybtex."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from site_gen import layout
+from site_gen.problems import Place, Problem
+from site_gen.read.citations.works import MONTHS, Work
+
+MAX_RECORD = 100_000  # A record may have this many characters, with the strings that it uses.
+MAX_STRINGS = 20_000_000  # All records together may use this many characters of strings.
+NOT_INHERITED = {"title", "subtitle", "doi", "eprint"}
+
+# Between records, BibTeX ignores all up to the next @. We also ignore lines that are commented out.
+NEXT_RECORD = re.compile(
+    r"^[ \t]*%.*|@\s*(?P<type>[^\s@\"#%'(),={}]+)(?=\s*(?P<opening>[{(]?)\s*(?P<key>[^\s,}]{0,999}))", re.M
+)
+# A line that starts another record ends one whose closing brace is missing.
+DELIMITER = re.compile(
+    r"(?P<next>^[ \t]*@[ \t]*(?:\w+\s*[{(]\s*[^\s,]+\s*,|string\s*[{(]))|^[ \t]*%|[%{})\"]", re.M | re.I
+)
+
+
+class Unreadable(Exception):
+    """A record has a syntax error or is past a limit. `line` is counted within the record."""
+
+    def __init__(self, reason: str, line: int = 1) -> None:
+        super().__init__(reason)
+        self.line = line
+
+
+class RecordText(NamedTuple):
+    line: int
+    type: str  # This is in lower case.
+    key: str  # For a @string, this is its name.
+    text: str
+
+
+class Works(dict[str, Work]):
+    """The works keyed by their keys in lower case, as BibTeX matches them."""
+
+    def __init__(self, works: Mapping[str, Work], unreadable: Mapping[str, str]) -> None:
+        super().__init__(works)
+        self.unreadable = dict(unreadable)  # For each record that is left out, this says where and why.
+
+    def overridden_by(self, other: "Works") -> "Works":
+        """Return these works and a translation's. Its record wins even if that is unreadable."""
+        inherited = {key: work for key, work in self.items() if key not in other.unreadable}
+        return Works(inherited | other, self.unreadable | other.unreadable)
+
+
+class BibTeX:
+    """pybtex's parser, which here cannot be made to fill the memory by `@string`s that use each other."""
+
+    def __init__(self) -> None:
+        # It is slow to import, and many dictionaries cite nothing.
+        from pybtex.database.input.bibtex import Parser
+
+        self._parser = Parser(person_fields=[])
+        self._parser.macros = self
+        self._parser.handle_error = self._handle_error
+        self._warnings: list[Exception] = []
+        self._unreadable_strings: dict[str, int] = {}  # Each name has the line of its definition.
+        self._strings: dict[str, str] = {}
+        self._used = self._limit = 0
+        self.entries: Mapping[str, Any] = self._parser.data.entries
+
+    @property
+    def is_exhausted(self) -> bool:
+        """Whether the records so far have used more of strings than all may use."""
+        return self._used > MAX_STRINGS
+
+    def add(self, record: RecordText) -> list[Exception]:
+        """Add a record, and return the flaws that BibTeX passes over, or raise `Unreadable`.
+
+        As in BibTeX, an undefined string is empty, and the first of two records or of two fields wins.
+        """
+        from pybtex.database import BibliographyDataError
+        from pybtex.exceptions import PybtexError
+
+        self._warnings, self._limit = [], min(self._used + MAX_RECORD, MAX_STRINGS)
+        try:
+            if len(record.text) > MAX_RECORD:
+                raise Unreadable(f"it is longer than {MAX_RECORD:,} characters")
+            self._parser.parse_string(record.text)
+        except BibliographyDataError as repeated_key:
+            return [repeated_key]
+        except (PybtexError, Unreadable) as error:
+            reason = re.sub(r" in line \d+", "", str(error))
+            if record.type == "string":
+                self._unreadable_strings[record.key.lower()] = record.line
+            raise Unreadable(reason, getattr(error, "lineno", None) or 1) from None
+        return self._warnings
+
+    def _handle_error(self, error: Exception) -> None:
+        from pybtex.database.input.bibtex import DuplicateField, UndefinedMacro
+
+        if not isinstance(error, DuplicateField | UndefinedMacro):
+            raise error
+        self._warnings.append(error)
+
+    def __setitem__(self, name: str, value: str) -> None:
+        self._strings[name.lower()] = value
+
+    def __getitem__(self, name: str) -> str:
+        """A string's value. Reference managers leave any spelling of a month unquoted."""
+        if name.lower() in self._unreadable_strings and name.lower() not in self._strings:
+            where = self._unreadable_strings[name.lower()]
+            raise Unreadable(f"its @string {name} on line {where} is unclosed, mistyped or too long")
+        month = name.lower().removesuffix(".")
+        if name.lower() not in self._strings and len(month) > 2 and any(m.startswith(month) for m in MONTHS):
+            return name
+        value = self._strings[name.lower()]
+        self._used += len(value)
+        if self._used > self._limit:
+            raise Unreadable(
+                f"its @strings expand to over {MAX_RECORD:,} characters, or all to {MAX_STRINGS:,}"
+            )
+        return value
+
+
+def records(source: str) -> Iterator[RecordText]:
+    """Yield each record without its comments. An @ that starts none, as in an address, is passed over."""
+    line, counted_to, position = 1, 0, 0
+    while head := NEXT_RECORD.search(source, position):
+        position, kind = head.end(), (head["type"] or "comment").lower()
+        # A word such as "@book smith2020," is a record whose opening brace is missing.
+        if kind == "comment" or not (head["opening"] or source.startswith(",", head.end("key"))):
+            continue
+        line, counted_to = line + source.count("\n", counted_to, head.start()), head.start()
+        key, text = head["key"], source[head.start() : head.end("key")]
+        if head["opening"]:
+            has_key = kind not in ("string", "preamble") and not key.endswith(")")
+            start = head.end("key") if has_key else head.end("opening")
+            body, position = _body(source, start, "}" if head["opening"] == "{" else ")")
+            text = source[head.start() : start] + body
+        yield RecordText(line, kind, key.partition("=")[0] if kind == "string" else key, text)
+
+
+def _body(source: str, start: int, closing: str) -> tuple[str, int]:
+    """Return the rest of a record without its comments, and the position after the record."""
+    parts, depth, is_quoted, position = [], 0, False, start
+    while (found := DELIMITER.search(source, position)) and not found["next"]:
+        character, position, in_value = found[0][-1], found.end(), depth > 0 or is_quoted
+        if character == closing and not in_value:
+            break
+        if character == "%" and (not in_value or source[found.start() - 1] == "\n"):
+            end = source.find("\n", position)
+            comment = source[position : len(source) if end < 0 else end]
+            # In a value, a percent sign may just happen to start the line on which the value ends.
+            ends_value = comment.count("{") != comment.count("}") or (is_quoted and '"' in comment)
+            if not (in_value and ends_value):
+                parts.append(source[start : found.start()])
+                start = position = position + len(comment)
+        is_quoted ^= character == '"' and depth == 0
+        depth += (character == "{") - (character == "}")
+    else:
+        position = found.start() if found else len(source)
+    return "".join([*parts, source[start:position]]), position
+
+
+def parse_works(source: str, problems: list[Problem]) -> Works:
+    """Return the works. A record that cannot be read is a problem only for the text that cites it."""
+    bibtex = BibTeX()
+    unreadable: dict[str, str] = {}
+    for record in records(source):
+        try:
+            bibtex.add(record)
+        except Unreadable as error:
+            if bibtex.is_exhausted:
+                problems.append(Problem(Place(layout.REFERENCES, record.line), f"bad BibTeX record: {error}"))
+                break
+            if record.type not in ("string", "preamble"):
+                unreadable.setdefault(record.key.lower(), f"line {record.line + error.line - 1}: {error}")
+    works = {key.lower(): Work(key, fields_of(key, bibtex.entries)) for key in bibtex.entries}
+    return Works(works, {key: reason for key, reason in unreadable.items() if key not in works})
+
+
+def fields_of(key: str, entries: Mapping[str, Any]) -> dict[str, str]:
+    """A record's fields by their names in lower case, with those that it inherits by `crossref`."""
+    own = _own_fields(entries[key])
+    parent = entries.get(own.pop("crossref", ""))
+    whole = _own_fields(parent) if parent else {}
+    inherited = {name: value for name, value in whole.items() if name not in NOT_INHERITED}
+    return {f"book{name}": whole[name] for name in ("title", "subtitle") if name in whole} | inherited | own
+
+
+def _own_fields(entry: Any) -> dict[str, str]:
+    return {name.lower(): value for name, value in entry.fields.items()}

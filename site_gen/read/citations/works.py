@@ -1,0 +1,180 @@
+"""A cited work in words. citeproc-py formats it, in the style of `works.csl`."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from markupsafe import Markup
+
+from site_gen.read.citations.bibtex_text import ADDRESS, DOI, address_in, as_pieces, as_plain
+
+STYLE = Path(__file__).with_suffix(".csl")
+MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+# The variables of CSL, and the fields of BibTeX and biblatex that each is made of.
+VARIABLES = {
+    "container-title": ("journal", "journaltitle", "booktitle", "booksubtitle", "howpublished"),
+    "volume": ("volume",),
+    "issue": ("number",),
+    "page": ("pages",),
+    "edition": ("edition",),
+    "publisher": ("school", "institution", "organization", "publisher"),
+    "note": ("note",),
+}
+ARCHIVES = {"arxiv": "arXiv", "pubmed": "PMID", "pmid": "PMID", "jstor": "JSTOR", "hdl": "hdl"}
+RESOLVERS = {
+    "arXiv": "https://arxiv.org/abs/",
+    "PMID": "https://pubmed.ncbi.nlm.nih.gov/",
+    "JSTOR": "https://www.jstor.org/stable/",
+    "hdl": "https://hdl.handle.net/",
+}
+ARXIV_NUMBER = re.compile(r"\d{4}\.\d{4,5}(?:v\d+)?|[a-z.A-Z-]+/\d{7}")
+LINKABLE = re.compile(
+    rf"(?P<url>https?://\S*[^\s.,;)])|(?P<doi>{DOI})"
+    rf"|\b(?P<archive>{'|'.join(RESOLVERS)}): ?(?P<number>[\w./-]*\d)"
+)
+DATE = re.compile(r"([1-9]\d{3})(?:-(0[1-9]|1[0-2])(?:-(0[1-9]|[12]\d|3[01]))?)?")
+NAMED_PARTS = re.compile(r"\bfamily *=")
+NAME_PARTS = {"family": "family", "given": "given", "prefix": "non-dropping-particle", "suffix": "suffix"}
+
+
+@dataclass(frozen=True)
+class Work:
+    """Only cited works are ever converted."""
+
+    key: str
+    fields: Mapping[str, str]  # They are kept as they were typed.
+    language: str = "en"  # Words such as "and" and "vol." are in this language.
+
+    @cached_property
+    def authors(self) -> str:
+        from pybtex.bibtex.utils import split_name_list
+
+        typed = split_name_list(self.fields.get("author") or self.fields.get("editor", ""))
+        people = [person for name in typed if name != "others" and (person := _person(name))]
+        return self._formatted({"editor" if "others" in typed else "author": people}) if people else ""
+
+    @cached_property
+    def title(self) -> str:
+        return as_plain(self._title)
+
+    @cached_property
+    def title_html(self) -> Markup:
+        return Markup().join(as_pieces(self._title))
+
+    @cached_property
+    def details(self) -> str:
+        """Where and when it appeared."""
+        item: dict[str, Any] = {
+            variable: ", ".join(dict.fromkeys(filter(None, map(self._field, names))))
+            for variable, names in VARIABLES.items()
+        }
+        item["edition"] = re.sub(r"(?i)^(\d+)(?:st|nd|rd|th)$", r"\1", item["edition"])
+        if re.search(r"(?i)\b(ed\b|edition)", item["edition"]):
+            item["version"] = item.pop("edition")  # It has its own word for an edition.
+        said = " ".join(item.values()).casefold()
+        unsaid = (name for name in self._identifiers() if name.partition(":")[2].casefold() not in said)
+        return self._formatted(item | {"archive": ", ".join(unsaid), "issued": self._date()})
+
+    @property
+    def linked_details(self) -> Iterator[tuple[str, str | None]]:
+        """The details in pieces, each with the address that it leads to, if any."""
+        cursor = 0
+        for found in LINKABLE.finditer(self.details):
+            yield from ((self.details[cursor : found.start()], None), (found[0], _address(found)))
+            cursor = found.end()
+        yield self.details[cursor:], None
+
+    @cached_property
+    def url(self) -> str | None:
+        """Classic BibTeX has no field for it, so records also give it in `howpublished` or `note`."""
+        for name in ("doi", "url", "howpublished", "note", "eprint"):
+            typed = self.fields.get(name, "")
+            found = ADDRESS.search(typed)
+            address = address_in(found) if found else typed.replace("\\", "")
+            if name == "url" and typed.startswith("http"):
+                address = typed.replace("\\", "")  # It may end in a bracket or a full stop.
+            if address.startswith(("https://", "http://", "www.")):
+                return f"https://{address}" if address.startswith("www.") else address
+            if name == "doi" and (doi := LINKABLE.search(address)):
+                return _address(doi)
+        named = LINKABLE.search(" ".join([as_plain(self.fields.get("note", "")), *self._identifiers()]))
+        return _address(named) if named else None
+
+    @property
+    def _title(self) -> str:
+        return ": ".join(filter(None, map(self.fields.get, ("title", "subtitle")))) or self.key
+
+    def _field(self, name: str) -> str:
+        text = as_plain(self.fields[name]) if name in self.fields else ""
+        return "" if self.url in (text, f"https://{text}") else text  # The link says it.
+
+    def _identifiers(self) -> Iterator[str]:
+        if doi := re.search(DOI, self.fields.get("doi", "").replace("\\", "")):
+            yield f"doi:{doi[0]}"
+        eprint = as_plain(self.fields.get("eprint", "")).removeprefix("arXiv:")
+        archive = as_plain(self.fields.get("eprinttype") or self.fields.get("archiveprefix", ""))
+        archive = ARCHIVES.get(archive.lower(), archive) or (
+            "arXiv" if ARXIV_NUMBER.fullmatch(eprint) else ""
+        )
+        if eprint and not eprint.startswith("http"):
+            yield f"{archive}:{eprint}".removeprefix(":")
+
+    def _date(self) -> dict[str, Any] | None:
+        typed, month = self._field("year") or self._field("date"), self._field("month").lower().rstrip(".")
+        if not (date := DATE.fullmatch(typed)):
+            return {"literal": typed} if typed else None
+        parts = [int(part) for part in date.groups() if part]
+        for number, name in enumerate(MONTHS if len(parts) == 1 else (), 1):
+            if month.lstrip("0") == str(number) or (len(month) > 2 and name.startswith(month)):
+                parts.append(number)
+        return {"date-parts": [parts]}
+
+    def _formatted(self, variables: dict[str, Any]) -> str:
+        from citeproc import Citation, CitationItem, CitationStylesBibliography, formatter
+        from citeproc.source.json import CiteProcJSON
+
+        item = {"id": "work", "type": "document"} | {name: x for name, x in variables.items() if x}
+        listing = CitationStylesBibliography(_style(self.language), CiteProcJSON([item]), formatter.plain)
+        listing.register(Citation([CitationItem("work")]))
+        return "".join(map(str, listing.bibliography()))
+
+
+@cache
+def _style(language: str) -> Any:
+    from citeproc import CitationStylesStyle
+
+    return CitationStylesStyle(str(STYLE), locale=language, validate=False)
+
+
+def _person(name: str) -> dict[str, str]:
+    """A name in parts, from BibTeX's forms or from biblatex's `family=Berg, given=Eva`."""
+    from pybtex.bibtex.utils import split_tex_string
+    from pybtex.database import Person
+
+    listed = split_tex_string(name, ",")
+    if NAMED_PARTS.search(name):
+        named = (part.partition("=") for part in listed)
+        parts = {NAME_PARTS[key.strip()]: value for key, _, value in named if key.strip() in NAME_PARTS}
+    elif len(listed) > 3:
+        parts = {"family": name}
+    else:
+        person = Person(name)
+        given = person.first_names + person.middle_names
+        family = person.prelast_names + person.last_names
+        parts = {
+            "given": " ".join(given),
+            "family": " ".join(family),
+            "suffix": " ".join(person.lineage_names),
+        }
+    parts = {key: words for key, value in parts.items() if (words := as_plain(value))}
+    return parts if "family" in parts or not parts else {"family": " ".join(parts.values())}
+
+
+def _address(found: re.Match[str]) -> str:
+    if found["doi"]:
+        return f"https://doi.org/{quote(found['doi'], safe='/:;()')}"
+    return found["url"] or RESOLVERS[found["archive"]] + found["number"]

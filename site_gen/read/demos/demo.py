@@ -1,0 +1,196 @@
+"""The demos that entries list, with their inputs."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from glob import has_magic
+from pathlib import Path, PurePosixPath
+
+from packaging.requirements import InvalidRequirement, Requirement
+
+from site_gen import layout
+from site_gen.cache import DiskCache, hash_of
+from site_gen.limits import MB, Limits
+from site_gen.problems import Place, Problem, Problems, suggestion
+from site_gen.read import files
+from site_gen.read.demos.script import Script, parse_script
+from site_gen.read.model import Demo, Policy
+from site_gen.read.prose.parsed import label
+from site_gen.read.yaml.specs import DemoSpec
+from site_gen.read.yaml.text import Text
+
+LIMITS_MB = {".py": 1, ".ipynb": 100}  # A notebook also holds its old outputs.
+
+
+def script_path(typed: str) -> str:
+    """`linclass`, `linclass.py` and `demos/linclass.py` all name one script."""
+    path = os.path.normpath(typed.strip().replace("\\", "/")).removeprefix(f"{layout.DEMOS}/")
+    return os.path.normpath(PurePosixPath(layout.DEMOS, path if PurePosixPath(path).suffix else f"{path}.py"))
+
+
+def hides_module(name: str) -> bool:
+    """Whether a script of this name would be imported in place of a module that most demos load."""
+    return name in sys.stdlib_module_names or name in ("numpy", "matplotlib")
+
+
+def read_demo(root: Path, listings: dict[str, DemoSpec], defaults: Limits, store: DiskCache | None) -> Demo:
+    """One script, from how each entry lists it. One of them may give it options.
+
+    With a `store`, a script is parsed only if it has changed since the last time.
+    """
+    with_options = [key for key, spec in listings.items() if spec.given.keys() != {"script"}]
+    keys = tuple(dict.fromkeys([*with_options, *listings]))
+    spec = listings[keys[0]]
+    for other in (listings[key] for key in with_options):
+        if other.options != spec.options:
+            message = f"{spec.script.place} gives this demo other options; keep them in one entry"
+            raise Problems.at(other.script.place, message)
+
+    path = script_path(spec.script)
+    file = root / path
+    if not path.startswith(f"{layout.DEMOS}/"):
+        raise Problems.at(spec.script.place, f"{spec.script} lies outside {layout.DEMOS}/; move it there")
+    if file.suffix not in LIMITS_MB or not os.path.lexists(file):
+        scripts = (files.relative(root / layout.DEMOS, f) for f in layout.files_under(root / layout.DEMOS))
+        fix = suggestion(
+            spec.script, (s for s in scripts if s.endswith(tuple(LIMITS_MB))), "write it, or remove this"
+        )
+        raise Problems.at(spec.script.place, f"there is no script or notebook {path}{fix}")
+
+    name = files.key_of(path)
+    limits = replace(defaults, **{name: spec.given[name] for name in spec.given.keys() & vars(defaults)})
+    problems: list[Problem] = []
+    packages = tuple(_requirements(spec.packages, problems))
+    problems += (Problem(typed.place, fault) for typed in spec.reads if (fault := _reads_fault(root, typed)))
+    try:
+        content = files.read_bytes(root, file, LIMITS_MB[file.suffix], spec.script.place)
+        given = path, content, spec.style, packages
+        parse = partial(parse_script, *given)
+        script = store.get_or_make(name, hash_of(*given), parse) if store else parse()
+    except Problems as found:
+        _read_inputs(root, file, spec.inputs, limits, problems)
+        raise Problems(problems + found.problems) from None
+    inputs = _read_inputs(root, file, [*spec.inputs, *_local_packages(script)], limits, problems)
+    if f"{name}.py" in inputs:
+        problems.append(Problem(spec.script.place, f"it runs as {name}.py, so no input can have that name"))
+    if hides_module(name) or name in script.required_imports:
+        message = f"a script of this name hides the module '{name}'; rename it to {name}_demo{file.suffix}"
+        problems.append(Problem(Place(path), f"{message} and list that under 'demos' in its entry"))
+    blocks = [block.name for block in script.blocks]
+    for typed in (typed for typed in spec.varies if typed not in blocks):
+        fix = suggestion(typed, blocks, f"use {', '.join(blocks)}")
+        problems.append(Problem(typed.place, f"{path} has no block '{typed}'{fix}"))
+    if problems:
+        raise Problems(problems)
+    return Demo(
+        name=name,
+        path=path,
+        title=label(spec.title) if spec.title else None,
+        script=script,
+        inputs=inputs,
+        limits=limits,
+        policy=Policy(tuple(os.path.normpath(typed.strip()) for typed in spec.reads), spec.network),
+        varies=frozenset(map(str, spec.varies)),
+        outputs=spec.outputs,
+        entries=keys,
+    )
+
+
+def _requirements(packages: Sequence[Text], problems: list[Problem]) -> Iterator[str]:
+    for package in packages:
+        try:
+            yield str(Requirement(package))
+        except InvalidRequirement:
+            problems.append(
+                Problem(package.place, f"'{package}' is no package; write it like scipy or scipy>=1.14")
+            )
+
+
+def _local_packages(script: Script) -> Sequence[Text]:
+    """A package that the header takes from a relative path is an input, since readers need it too."""
+    header = script.header
+    paths = header.local_sources if header and header.tools else []
+    return [Text.at(script.place_of(header.lines.start), path) for path in paths if header]
+
+
+def local_packages_of(root: Path, demo: Demo) -> list[Path]:
+    return [_in_full(root / demo.folder, path) for path in _local_packages(demo.script)]
+
+
+def sources_of(root: Path, spec: DemoSpec) -> list[Path]:
+    """A change at or below these paths can change what a demo reads. They need not exist yet."""
+    inputs = (_fixed_part((root / script_path(spec.script)).parent, pattern) for pattern in spec.inputs)
+    reads = (Path(os.path.expanduser(typed.strip())) for typed in spec.reads if not _reads_fault(root, typed))
+    return [*(path for path in inputs if path.is_relative_to(root)), *reads]
+
+
+def _reads_fault(root: Path, typed: str) -> str | None:
+    if not typed.strip().startswith(("/", "~/")):
+        return (
+            f"a path in 'reads' starts with / or ~/; if {typed} is in the dictionary, list it under 'inputs'"
+        )
+    path = Path(typed.strip()).expanduser().resolve()
+    if path.is_relative_to(root):
+        return f"{typed} lies inside the dictionary; list it under 'inputs', by its path from the script"
+    return (
+        f"{typed} holds the dictionary; name what the demo reads more closely"
+        if root.is_relative_to(path)
+        else None
+    )
+
+
+def _read_inputs(
+    root: Path, script: Path, patterns: Sequence[Text], limits: Limits, problems: list[Problem]
+) -> dict[str, bytes]:
+    inputs: dict[str, bytes] = {}
+    size = 0
+    for pattern in patterns:
+        try:
+            for file in _matches(root, script.parent, pattern):
+                name = os.path.relpath(file, script.parent)
+                if file != script and name not in inputs:
+                    inputs[name] = files.read_bytes(root, file, limits.files_mb, pattern.place)
+                    size += len(inputs[name])
+                if size > limits.files_mb * MB:
+                    message = f"the inputs pass the limit of {limits.files_mb:g} MB; raise 'files_mb'"
+                    raise Problems.at(pattern.place, message)
+        except Problems as found:
+            problems += found.problems
+    return dict(sorted(inputs.items()))
+
+
+def _in_full(folder: Path, pattern: str) -> Path:
+    return Path(os.path.normpath(folder / pattern.strip().replace("\\", "/")))
+
+
+def _fixed_part(folder: Path, pattern: str) -> Path:
+    """A file that comes to match a pattern appears at or below this path."""
+    path = _in_full(folder, pattern)
+    patterned = (part for part in [*reversed(path.parents), path] if has_magic(part.name))
+    return next((part.parent for part in patterned if not os.path.lexists(part)), path)
+
+
+def _matches(root: Path, script_folder: Path, pattern: Text) -> list[Path]:
+    whole = _in_full(script_folder, pattern)
+    if os.path.isabs(pattern.strip()) or not whole.is_relative_to(root):
+        message = f"the input {pattern} lies outside the dictionary; move it there, or list it under 'reads'"
+        raise Problems.at(pattern.place, message)
+    folder = script_folder if whole.is_relative_to(script_folder) else root
+    path = whole.relative_to(folder)
+    # Inputs are published, and hidden files such as .env and .git/config hold secrets.
+    if folder == root and (whole == root or any(part.startswith(".") for part in path.parts)):
+        raise Problems.at(pattern.place, f"the input {pattern} would publish private files; name others")
+    if os.path.lexists(folder / path):
+        found = [folder / path]
+    else:
+        # Before Python 3.13, `**` cannot be part of a name.
+        glob = "/".join(part if part == "**" else part.replace("**", "*") for part in path.parts)
+        found = [f for f in folder.glob(glob) if not any(map(layout.is_clutter, f.relative_to(folder).parts))]
+    if not (matches := [f for hit in found for f in (layout.files_under(hit) if hit.is_dir() else [hit])]):
+        near = _fixed_part(script_folder, pattern).parent if folder == root else folder
+        beside = (os.path.relpath(file, script_folder) for file in layout.files_under(near))
+        fix = suggestion(pattern, beside, "inputs are relative to the script")
+        raise Problems.at(pattern.place, f"no file matches the input {pattern}{fix}")
+    return matches

@@ -1,0 +1,59 @@
+"""A demo's docstring: plain text in sections."""
+
+import re
+from dataclasses import dataclass
+from textwrap import dedent
+
+from site_gen.read.demos.formats.blocks import Note
+
+HEADING = re.compile(
+    r"^(?:[-=~]{3,}\n)?(?P<underlined>\S.*)\n[-=~]{3,} *$|^(?P<known>Purpose|Blocks|Outputs?)(?::[ ]*|[ ]*$)",
+    re.M,
+)
+TAGGED_ITEM = re.compile(r"^[ ]{0,4}(?:[-*] )?\[([^\]\n]+)\]:?(?=\s|$)", re.M)
+SECTIONS = {"purpose", "blocks", "output", "outputs", "usage", "notes", "references", "inputs", "data"}
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    preformatted: bool  # A list, table or formula keeps its lines as they are.
+
+
+@dataclass(frozen=True)
+class Docstring:
+    title: str | None
+    introduction: tuple[Paragraph, ...]
+    captions: dict[str, str]  # They are named by their blocks' tags.
+    note: Note | None = None  # A docstring in reStructuredText is shown whole, in place of its introduction.
+
+
+def has_blocks_section(text: str) -> bool:
+    names = (match["underlined"] or match["known"] for match in HEADING.finditer(text))
+    return any(name.strip(" :").casefold() == "blocks" for name in names)
+
+
+def parse_docstring(text: str) -> Docstring:
+    lead, *rest = HEADING.split(text)
+    headings = [
+        (underlined or known).strip(" :") for underlined, known in zip(rest[::3], rest[1::3], strict=True)
+    ]
+    sections = {heading.casefold(): body for heading, body in zip(headings, rest[2::3], strict=True)}
+    title = None
+    if headings and not lead.strip() and headings[0].casefold() not in SECTIONS:
+        title, lead = headings[0], rest[2]
+    _, *items = TAGGED_ITEM.split(sections.get("blocks", ""))
+    captions = {tag: unwrap(words) for tag, words in zip(items[::2], items[1::2], strict=True)}
+    paragraphs = re.split(r"\n\s*\n", dedent(sections.get("purpose", lead)).strip("\n"))
+    return Docstring(title, tuple(_paragraph(each) for each in paragraphs if each.strip()), captions)
+
+
+def unwrap(lines: str) -> str:
+    """One line. A word that was broken at its hyphen is joined, but "pre- and post-" is not."""
+    return " ".join(re.sub(r"(?<=\w-)[ ]*\n\s*(?!(?:and|or)\b)(?=\w)", "", lines).split())
+
+
+def _paragraph(lines: str) -> Paragraph:
+    if re.match(r"\s", lines) or re.search(r"^[ \t]*(?:[-*•]|\d+[.)]|>>>) ", lines, re.M):
+        return Paragraph(dedent(lines).rstrip(), preformatted=True)
+    return Paragraph(unwrap(lines), preformatted=False)

@@ -1,0 +1,93 @@
+"""Tells which format a script has, and lets the readers of that format divide it."""
+
+import ast
+import inspect
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+from site_gen.read.demos.docstring import Docstring, parse_docstring
+from site_gen.read.demos.formats import exported, gallery, jupytext, markers, percent
+from site_gen.read.demos.formats.blocks import SETUP, Block, Marker, SourceLines, blocks_between, lines_of
+
+FIRST_LINES = re.compile(r"#!|#.*coding[:=]")
+FIRST_HEADING = re.compile(r"\s*+# +(?P<title>[^\n<\[]{1,300})(?:\n|$)")
+DRAWN_RULE = re.compile("[─━═]{2}")
+
+MarkerFinder = Callable[[SourceLines], Iterable[Marker]]
+
+
+@dataclass(frozen=True)
+class ScriptLayout:
+    is_notebook: bool
+    docstring: Docstring
+    blocks: tuple[Block, ...]
+    thumbnail: int | None = None
+
+
+def divide(listing: SourceLines, is_ipynb: bool, style: str | None) -> ScriptLayout:
+    """The style `script` reads every file as one of our own."""
+    header = jupytext.header_lines(listing.lines.items())
+    first_lines = [line for line in (1, 2) if FIRST_LINES.match(listing.comments.get(line, ""))]
+    opening = next(iter(listing.statements), 0)
+    listing = listing.without([*first_lines, *header])
+    found, listing = _claim(jupytext.without_metadata(listing) if header else listing, percent.text_cells)
+    # The first string is no docstring if it is a Markdown cell, or the value of a notebook's cell.
+    text, listing = ("", listing) if is_ipynb else _claim_docstring(listing, opening)
+
+    is_exported = not is_ipynb and any(map(exported.PROMPT.fullmatch, listing.comments.values()))
+    is_jupyters = is_ipynb or bool(header) or is_exported
+    if not is_jupyters and style != "script" and (docstring := gallery.docstring(text)):
+        return _gallery(listing, found, docstring)
+
+    docstring = parse_docstring(text)
+    prompts, listing = _claim(listing, exported.cells) if is_exported else ([], listing)
+    found += prompts + markers.cells_and_tags(listing.comments, docstring.captions)
+    if header and not found and style != "script":
+        found, listing = _claim(listing, jupytext.light_cells, hidden=jupytext.light_cell_ends(listing))
+    blocks = tuple(blocks_between(found or markers.titles(listing.comments), listing, docstring.captions))
+    if style == "notebook" or (is_jupyters and not style):
+        return _with_title(ScriptLayout(True, docstring, blocks))
+    return ScriptLayout(False, docstring, blocks)
+
+
+def _gallery(listing: SourceLines, found: list[Marker], docstring: Docstring) -> ScriptLayout:
+    cells, rest = _claim(listing, gallery.cells, hidden=gallery.settings(listing))
+    found = found + cells + markers.cells_and_tags(rest.comments, ())
+    # Here a title between plain rules is only a comment, and a figure goes on below it.
+    titles = markers.titles({n: line for n, line in rest.comments.items() if DRAWN_RULE.search(line)})
+    blocks = tuple(blocks_between(found or titles, rest, {}))
+    if ignored := list(gallery.ignored_lines(listing)):
+        shown = blocks_between(found or titles, rest.without(ignored), {})
+        blocks = tuple(replace(block, shortened=part.code) for block, part in zip(blocks, shown, strict=True))
+    return ScriptLayout(True, docstring, blocks, gallery.thumbnail(listing))
+
+
+def _claim(
+    listing: SourceLines, read: MarkerFinder, hidden: Iterable[int] = ()
+) -> tuple[list[Marker], SourceLines]:
+    """What a reader finds, and what it leaves for the next one."""
+    found = list(read(listing))
+    return found, listing.without([*hidden, *(line for marker in found for line in marker.lines)])
+
+
+def _claim_docstring(listing: SourceLines, last_line: int) -> tuple[str, SourceLines]:
+    match listing.statements.get(last_line):
+        case ast.Expr(ast.Constant(str(text))) as statement if statement.col_offset == 0:
+            # `cleandoc` takes quadratic time for blank lines at the start.
+            return inspect.cleandoc(re.sub(r"\A\s*\n", "\n", text)), listing.without(lines_of(statement))
+    return "", listing
+
+
+def _with_title(page: ScriptLayout) -> ScriptLayout:
+    """The heading that opens a Markdown cell above all other cells becomes the page's title."""
+    for index, block in enumerate(() if page.docstring.title else page.blocks):
+        if (note := block.note) and (heading := FIRST_HEADING.match(note.text)):
+            rest = replace(note, text="\n" * heading[0].count("\n") + note.text[heading.end() :])
+            blocks = list(page.blocks)
+            blocks[index] = replace(block, note=rest if rest.text.strip() else None)
+            title = re.sub(r"\*\*|`|\s#+$", "", heading["title"]).strip()
+            return replace(page, docstring=replace(page.docstring, title=title), blocks=tuple(blocks))
+        if block.code and block.name != SETUP:
+            break
+    return page

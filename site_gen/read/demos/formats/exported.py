@@ -1,0 +1,32 @@
+"""Notebooks that Jupyter has exported as scripts, with `# In[1]:` above each code cell."""
+
+import re
+from collections.abc import Iterator
+
+from site_gen.read.demos.formats.blocks import Marker, Note, SourceLines
+
+PROMPT = re.compile(r"^# In ?\[[\d *]*\]:?[ \t]*$", re.M)
+
+
+def cells(listing: SourceLines) -> Iterator[Marker]:
+    prompts = [line for line, comment in listing.comments.items() if PROMPT.fullmatch(comment)]
+    yield from (Marker(range(line, line + 1)) for line in prompts)
+    ends = [*prompts, max(listing.lines, default=0) + 1]
+    for previous, end in zip([0, *prompts], ends, strict=True):
+        if text := _markdown_above(listing, previous, end):
+            yield Marker(text, note=Note(listing.uncommented(text), text.start))
+
+
+def _markdown_above(listing: SourceLines, previous: int, end: int) -> range:
+    """A code cell ends in two blank lines. The comments from there to the next prompt are Markdown cells."""
+    start = line = end
+    blanks = 0
+    while (line := line - 1) > previous and blanks < 2:
+        if line in listing.comments:
+            start, blanks = line, 0
+        elif listing.is_blank(line):
+            blanks += 1
+        elif line in listing.lines:
+            return range(0)
+    is_code_cell = previous and all(map(listing.is_blank, range(previous + 1, start)))
+    return range(0) if is_code_cell else range(start, end)

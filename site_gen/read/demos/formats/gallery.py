@@ -1,0 +1,95 @@
+"""Sphinx-Gallery's scripts, whose docstring and comments are reStructuredText."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from textwrap import dedent
+
+from site_gen.read.demos.docstring import Docstring, Paragraph, has_blocks_section, unwrap
+from site_gen.read.demos.formats import markers
+from site_gen.read.demos.formats.blocks import Marker, Note, SourceLines
+
+# Labels and directives may come before the title. Each goes on over the indented lines below it.
+TITLE = re.compile(r"\s*+(?:\.\.(?: .*+)?\n(?:[ \t].*+\n|\n)*+)*+(?:=+ *\n)?(?P<title>.*+)\n={3,} *(?:\n|$)")
+RULE = re.compile(r"#{20}")
+SETTING = re.compile(r"\s*#\s*sphinx_gallery_(?P<name>\w+)(?:\s*=\s*(?P<value>.*))?")
+INLINE_MARKUP = re.compile(
+    r"(?::(?P<role>[\w:-]{1,40}):)?(``?)(?P<text>[^`]{1,200})\2_{0,2}|\*\*"
+    r"|(?<![\w*])\*(?P<stressed>\w[^*`]{0,200})(?<! )\*(?!\w)"
+    r"| ?\[[\w#*.-]{1,40}\]_(?!\w)"  # This points to a footnote or a citation.
+)
+
+
+def docstring(text: str) -> Docstring | None:
+    """Returns None for a docstring that is not Sphinx-Gallery's."""
+    match = TITLE.match(text)
+    if not match or not match["title"].strip() or has_blocks_section(text):
+        return None
+    paragraphs = (each for each in text[match.end() :].split("\n\n") if re.match(r"\n*\w", each))
+    summary = tuple(Paragraph(_plain(unwrap(each)), preformatted=False) for each in paragraphs)[:1]
+    return Docstring(_plain(match["title"].strip()), summary, {}, Note(text, 1, is_rst=True))
+
+
+def cells(listing: SourceLines) -> Iterator[Marker]:
+    """The comments right below `# %%` or a rule of twenty `#` are its text."""
+    comments, end = listing.comments, 0
+    for line, comment in comments.items():
+        marker = Marker(range(0)) if RULE.match(comment) else markers.cell(comment)
+        if line < end or not marker or (RULE.match(comment) and markers.tag(comments.get(line + 1, ""))):
+            continue
+        end = line + 1
+        while end in comments and not markers.CELL.fullmatch(comments[end]):
+            end += 1
+        # A rule that closes a box would show as text, unless it underlines a heading.
+        stop = end - (end > line + 3 and bool(RULE.match(comments[end - 1])))
+        kept = (comments[n][1:] for n in range(line + 1, stop) if not SETTING.fullmatch(comments[n]))
+        text = dedent("\n".join(kept)).strip("\n")
+        note = Note(text, line + 1, is_rst=True) if text else None
+        yield replace(marker, lines=range(line, end), note=note)
+
+
+def settings(listing: SourceLines) -> list[int]:
+    return [number for number, line in listing.lines.items() if SETTING.fullmatch(line)]
+
+
+def ignored_lines(listing: SourceLines) -> Iterator[int]:
+    """The code that its settings ask to hide. That code still runs."""
+    start = None
+    for number in settings(listing):
+        if "start_ignore" in listing.lines[number]:
+            start = start or number
+        elif "end_ignore" in listing.lines[number]:
+            yield from range(start or number, number)
+            start = None
+
+
+def thumbnail(listing: SourceLines) -> int | None:
+    """The index of the figure that stands for the script. The setting counts from 1, or back from -1."""
+    for setting in filter(None, map(SETTING.fullmatch, listing.lines.values())):
+        if setting["name"] == "thumbnail_number" and (
+            number := re.match(r"-?\d{1,9}", setting["value"] or "")
+        ):
+            return int(number[0]) - (int(number[0]) > 0)
+    return None
+
+
+def shown_name(role: str, text: str) -> str:
+    """What Sphinx shows for a role: `words <target>` reads "words", and `~a.b.C` reads "C"."""
+    words, bracket, _ = text.rpartition("<")
+    if bracket and words.strip() and text.endswith(">"):
+        return words.strip()
+    if role == "doc":
+        return text.rpartition("/")[2].replace("_", " ")
+    if role == "ref":
+        return re.sub("[_-]+", " ", re.sub(r"^sphx_glr_(?:.*?_plot_)?|\.py$", "", text))
+    return text.rpartition(".")[2].lstrip("~") if text[:1] == "~" else re.sub(r"^!?(?:\.(?=\w))?", "", text)
+
+
+def _plain(line: str) -> str:
+    """A title is needed on other pages too, where docutils would cost too much."""
+
+    def words(match: re.Match[str]) -> str:
+        role, text = match["role"] or "", match["text"] or match["stressed"] or ""
+        return f"${text}$" if role == "math" else text if match[2] == "``" else shown_name(role, text)
+
+    return INLINE_MARKUP.sub(words, line)

@@ -1,0 +1,69 @@
+"""Notebooks that Jupytext has saved as scripts. The library is slow to load, so it is imported on demand."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from site_gen.read.demos.formats import markers
+from site_gen.read.demos.formats.blocks import Marker, Note, SourceLines, lines_of
+
+FENCE = "# ---"
+LONGEST_METADATA, MOST_LIGHT_LINES = 2_000, 10_000  # Jupytext's time grows with the square of these.
+
+
+def header_lines(lines: Iterable[tuple[int, str]]) -> range:
+    """The YAML between two fences, above all code. Other comments may come first."""
+    opening = None
+    is_jupytexts = False
+    for number, line in lines:
+        if line.strip() and line[0] != "#":
+            break
+        if line.rstrip() == FENCE:
+            if opening and is_jupytexts:
+                return range(opening, number + 1)
+            opening = number
+        is_jupytexts |= bool(opening) and line.rstrip() in ("# jupyter:", "# jupytext:")
+    return range(0)
+
+
+def without_metadata(listing: SourceLines) -> SourceLines:
+    """In Jupytext's own files, any `key=value` after a cell's title is metadata."""
+    comments = dict(listing.comments)
+    for line, comment in listing.comments.items():
+        if "=" in comment and len(comment) < LONGEST_METADATA and markers.CELL.fullmatch(comment):
+            from jupytext.cell_metadata import text_to_metadata
+
+            title, metadata = text_to_metadata(comment, allow_title=True)
+            if "incorrectly_encoded_metadata" not in metadata:
+                comments[line] = f"{title} tags={metadata.get('tags')}"
+    return replace(listing, comments=comments)
+
+
+def light_cells(listing: SourceLines) -> Iterator[Marker]:
+    """In the light format, blank lines divide cells, and a paragraph of comments is Markdown."""
+    from jupytext.cell_reader import LightScriptCellReader
+
+    numbers, lines = list(listing.lines), list(listing.lines.values())
+    starts = {lines_of(statement)[0] for statement in listing.statements.values()}
+    start = 0
+    while start < len(lines) <= MOST_LIGHT_LINES:
+        if not lines[start].strip():
+            start += 1
+            continue
+        reader = LightScriptCellReader({"extension": ".py", "format_name": "light"}, "python")
+        cell, length = reader.read(lines[start:])
+        first, last = numbers[start], numbers[min(start + max(length, 1), len(lines)) - 1]
+        whole = range(first, last + 1)
+        if cell.cell_type != "code" and all(n in listing.comments for n in whole if listing.lines.get(n)):
+            note = Note(cell.source, first) if cell.cell_type == "markdown" else None
+            yield Marker(whole, note=note)
+        elif first in listing.comments or first in starts:
+            is_explicit = re.match(r"# \+(\s|$)", listing.comments.get(first, "")) is not None
+            title = str(cell.metadata.get("title", ""))
+            may_raise = "raises-exception" in str(cell.metadata.get("tags"))
+            yield Marker(range(first, first + is_explicit), title or None, title, may_raise=may_raise)
+        start += max(length, 1)
+
+
+def light_cell_ends(listing: SourceLines) -> list[int]:
+    return [line for line, comment in listing.comments.items() if re.fullmatch("# -+", comment)]

@@ -1,0 +1,49 @@
+"""The text cells of the percent format, which Jupytext, VS Code and Spyder write: `# %% [markdown]`."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from site_gen.read.demos.formats import markers
+from site_gen.read.demos.formats.blocks import Marker, Note, SourceLines, lines_of
+
+QUOTES = re.compile(r"""\s*[rRuU]?("{3}|'{3})""")
+
+
+def text_cells(listing: SourceLines) -> Iterator[Marker]:
+    """Their text is in comments, or in one string. A raw cell is for another program, and is not shown."""
+    strings = {
+        statement.lineno: lines_of(statement)
+        for statement in listing.statements.values()
+        if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+    }
+    for line, comment in listing.comments.items():
+        kind = markers.TEXT_CELL.search(comment)
+        if not (kind and (marker := markers.cell(comment))):
+            continue
+        first = line + 1
+        while listing.is_blank(first):
+            first += 1
+        typed = "\n".join(listing.lines[n] for n in strings.get(first, ())).rstrip()
+        if (quotes := QUOTES.match(typed)) and typed.endswith(quotes[1]):
+            text, end = typed[quotes.end() : -3], strings[first].stop
+        else:
+            end = _end_of_comments(listing, first)
+            text = listing.uncommented(range(first, end))
+        note = Note(text, first) if kind[0] != "[raw]" and text.strip() else None
+        yield replace(marker, lines=range(line, end), note=note)
+
+
+def _end_of_comments(listing: SourceLines, first: int) -> int:
+    """Inside a cell, `# [B1]` is text. It is a marker only after a blank line, with code still to come."""
+    comments, end = listing.comments, first
+    while listing.is_blank(end) or (end in comments and not markers.CELL.fullmatch(comments[end])):
+        end += 1
+    code_follows = end in listing.lines and end not in comments
+    for line in range(first + 1, end):
+        if line in comments and listing.is_blank(line - 1):
+            is_rule = markers.RULE.fullmatch(comments[line])
+            if (is_rule or markers.tag(comments[line])) if code_follows else (is_rule and line == end - 1):
+                return line
+    return end

@@ -1,0 +1,140 @@
+"""A script's parameters: the assignments that a reader can change with a slider or a menu."""
+
+import ast
+import io
+import tokenize
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import TypeVar
+
+from site_gen.cache import hash_of
+from site_gen.problems import Place, Problem, Problems
+from site_gen.read.demos.colab_forms import (
+    COMMENT,
+    FormError,
+    Menu,
+    Slider,
+    Value,
+    expression,
+    form_in,
+    is_literal,
+)
+
+MOST_VALUES = 12
+NO_ASSIGNMENT = "a @param has to follow a top-level assignment of one number or string, such as RATE = 0.1"
+
+Position = TypeVar("Position", int, Decimal)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One value of a parameter."""
+
+    name: str  # This is the parameter's.
+    label: str
+    code: str  # This is the line of the assignment, with this value in it.
+
+    @cached_property
+    def id(self) -> str:
+        """Unlike the label, it is fit for a file's name."""
+        return hash_of(self)[:8]
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    line: int
+    is_slider: bool  # Otherwise it is a menu.
+    choices: tuple[Choice, ...]
+    written: Choice  # The script has this one.
+
+    @property
+    def others(self) -> list[Choice]:
+        return [choice for choice in self.choices if choice != self.written]
+
+
+def find_parameters(source: str, tree: ast.Module, place_of: Callable[[int], Place]) -> tuple[Parameter, ...]:
+    if not COMMENT.search(source):  # Most scripts are spared the tokenizer.
+        return ()
+    parameters: dict[str, Parameter] = {}
+    problems = []
+    for token in tokenize.generate_tokens(io.StringIO(source).readline):
+        line, follows_code = token.start[0], not token.line.lstrip().startswith("#")
+        try:
+            form = token.type == tokenize.COMMENT and form_in(token.string, follows_code)
+            if form and (parameter := _parameter(form, line, source, tree)):
+                if parameter.name in parameters:
+                    raise FormError(f"{parameter.name} has a @param already; rename one, or remove this one")
+                parameters[parameter.name] = parameter
+        except FormError as error:
+            problems.append(Problem(place_of(line), str(error)))
+    if problems:
+        raise Problems(problems)
+    return tuple(parameters.values())
+
+
+def _parameter(form: Slider | Menu, line: int, source: str, tree: ast.Module) -> Parameter | None:
+    # A formatter may have spread the assignment over several lines, with the comment on any of them.
+    on_line = [node for node in tree.body if node.lineno <= line <= (node.end_lineno or 0)]
+    match on_line:
+        case [ast.Assign([ast.Name(name)], node) | ast.AnnAssign(ast.Name(name), _, ast.expr() as node)] if (
+            is_literal(node) and node.lineno == node.end_lineno
+        ):
+            written: Value = ast.literal_eval(node)
+        case _ if isinstance(form, Menu) and form.is_raw:  # Colab lets this stand after any code.
+            return None
+        case _:
+            raise FormError(NO_ASSIGNMENT)
+
+    values = _slider_values(form, written) if isinstance(form, Slider) else _menu_values(form, written)
+    if len(values) < 2:
+        return None
+    text = source.split("\n")[node.lineno - 1].encode()  # The columns of `ast` count bytes.
+    before, after = text[: node.col_offset].decode(), text[node.end_col_offset :].decode()
+    choices = {value: Choice(name, str(value), before + _as_code(value) + after) for value in values}
+    choices[written] = Choice(name, str(written), text.decode())
+    return Parameter(name, node.lineno, isinstance(form, Slider), tuple(choices.values()), choices[written])
+
+
+def _slider_values(slider: Slider, written: Value) -> Sequence[Value]:
+    if not isinstance(written, int | float) or isinstance(written, bool):
+        raise FormError(f"a slider moves a number, and {written!r} is none; for words, write a menu")
+    stops = [slider.low + slider.step * n for n in _spread(int((slider.high - slider.low) / slider.step) + 1)]
+    stops = _including(Decimal(repr(written)), stops)
+    are_whole = isinstance(written, int) and all(stop == int(stop) for stop in stops)
+    return [int(stop) if are_whole else float(stop) for stop in stops]
+
+
+def _menu_values(menu: Menu, written: Value) -> Sequence[Value]:
+    items = list(menu.items)
+    # Colab quotes every item that it adds to a menu, so the "8" beside a written 4 is a number.
+    if menu.is_raw or (not isinstance(written, str) and written not in items):
+        nodes = [expression(item if isinstance(item, str) else repr(item)) for item in items]
+        if all(map(is_literal, nodes)):
+            items = [ast.literal_eval(node) for node in nodes if node]
+        elif menu.is_raw:
+            return ()
+    values = list(dict.fromkeys(items if written in items else [written, *items]))
+    return [values[index] for index in _including(values.index(written), _spread(len(values)))]
+
+
+def _spread(count: int) -> list[int]:
+    """At most MOST_VALUES of the indexes below `count`, evenly spaced from the first to the last."""
+    gaps = MOST_VALUES - 1
+    return sorted({(n * (count - 1) + gaps // 2) // gaps for n in range(MOST_VALUES)})
+
+
+def _including(written: Position, positions: list[Position]) -> list[Position]:
+    """If there is no room for the written position, it replaces the nearest one between the two ends."""
+    kept = set(positions) | {written}
+    if len(kept) > MOST_VALUES:
+        kept.remove(min(positions[1:-1], key=lambda position: abs(position - written)))
+    return sorted(kept)
+
+
+def _as_code(value: Value) -> str:
+    """Strings get double quotes where they can, as Colab writes them."""
+    code = repr(value)
+    return f'"{code[1:-1]}"' if isinstance(value, str) and '"' not in value else code

@@ -1,0 +1,116 @@
+"""A demo's file, in whichever format, as one Python script with blocks, a docstring and a header."""
+
+import ast
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache, partial
+from tokenize import detect_encoding
+
+from site_gen.problems import Place, Problems
+from site_gen.read.demos import python
+from site_gen.read.demos.docstring import Docstring
+from site_gen.read.demos.formats import exported, ipynb, jupytext, magics
+from site_gen.read.demos.formats.blocks import Block, SourceLines, lines_of
+from site_gen.read.demos.formats.divide import divide
+from site_gen.read.demos.header import Header, find_header, with_packages
+from site_gen.read.demos.parameters import Choice, Parameter, find_parameters
+
+
+@dataclass(frozen=True)
+class Script:
+    path: str
+    source: str
+    is_notebook: bool  # It has the style `notebook`, so it behaves as under Jupyter.
+    docstring: Docstring
+    header: Header | None
+    blocks: tuple[Block, ...]  # `setup` is always the first, even when it is empty.
+    imports: dict[str, int]  # These are the top-level names of modules, each with its line.
+    required_imports: frozenset[str]  # These stand outside any function, `if` or `try`.
+    prologue: int  # So many lines must stay first, for the docstring and `from __future__`.
+    thumbnail: int | None  # The figure with this index stands for the demo.
+    parameters: tuple[Parameter, ...]
+    places: tuple[Place, ...] = field(repr=False)  # If we have changed the source, its lines were typed here.
+    attachments: dict[str, tuple[str, bytes]] = field(repr=False)  # Each has its MIME type.
+
+    @property
+    def content(self) -> bytes:
+        """The source as a file, in the encoding that it declares. All its lines end in a line feed alone."""
+        first_lines = (line.encode("ascii", "replace") for line in self.source.split("\n", 2))
+        return self.source.encode(detect_encoding(first_lines.__next__)[0])
+
+    def place_of(self, line: int) -> Place:
+        return _place_of(self.path, self.places, line)
+
+    @cached_property
+    def variants(self) -> dict[Choice, "Script"]:
+        """The script as it is with each other value of each parameter."""
+        return {choice: self._with(each, choice) for each in self.parameters for choice in each.others}
+
+    def _with(self, parameter: Parameter, choice: Choice) -> "Script":
+        lines = self.source.split("\n")
+        lines[parameter.line - 1] = choice.code
+        written = re.compile(f"(?m)^{re.escape(parameter.written.code.rstrip())}")
+
+        def changed(code: str) -> str:
+            return written.sub(lambda _: choice.code.rstrip(), code, count=1)
+
+        blocks = tuple(
+            replace(block, code=changed(block.code), shortened=block.shortened and changed(block.shortened))
+            if parameter.line in block.statements
+            else block
+            for block in self.blocks
+        )
+        return replace(self, source="\n".join(lines), blocks=blocks)
+
+
+@lru_cache(maxsize=5_000)
+def parse_script(
+    path: str, content: bytes, style: str | None = None, packages: tuple[str, ...] = ()
+) -> Script:
+    """`style` and `packages` are the options of those names in the demo's entry."""
+    source, converted = _as_python(path, content, style)
+    place_of = partial(_place_of, path, converted.places)
+    tree = python.parse(source, place_of)
+    listing = SourceLines.of(source, tree)
+    header = find_header(listing.comments, place_of)
+    page = divide(listing.without(header.lines if header else ()), path.endswith(".ipynb"), style)
+
+    imports = dict(python.imports_among(python.all_statements(tree)))
+    # Jupyter brings IPython along, so a notebook imports it without naming it.
+    named = [*packages, *converted.packages, *["ipython"] * (page.is_notebook and "IPython" in imports)]
+    first = tree.body[:1] if ast.get_docstring(tree, clean=False) is not None else []
+    futures = [node for node in tree.body if isinstance(node, ast.ImportFrom) and node.module == "__future__"]
+    return Script(
+        path=path,
+        source=source,
+        is_notebook=page.is_notebook,
+        docstring=page.docstring,
+        header=with_packages(header, named, converted.indexes),
+        blocks=page.blocks,
+        imports=imports,
+        required_imports=frozenset(name for name, _ in python.imports_among(tree.body)),
+        prologue=max((lines_of(node)[-1] for node in first + futures), default=0),
+        thumbnail=page.thumbnail,
+        parameters=find_parameters(source, tree, place_of),
+        places=tuple(converted.places),
+        attachments=converted.attachments,
+    )
+
+
+def _as_python(path: str, content: bytes, style: str | None) -> tuple[str, magics.ConvertedScript]:
+    if path.endswith(".ipynb"):
+        converted = ipynb.from_notebook(path, content)
+    else:
+        source = python.decode(path, content)
+        is_jupytexts = bool(jupytext.header_lines(enumerate(source.split("\n"), start=1)))
+        if style == "script" or not (is_jupytexts or exported.PROMPT.search(source)):
+            return source, magics.ConvertedScript()
+        converted = magics.from_script(path, source, is_jupytexts)
+    if converted.problems:
+        raise Problems(converted.problems)
+    return "\n".join(converted.lines), converted
+
+
+def _place_of(path: str, places: Sequence[Place], line: int) -> Place:
+    return places[min(line, len(places)) - 1] if places else Place(path, line)

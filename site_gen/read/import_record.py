@@ -1,0 +1,165 @@
+"""The record that `import-latex` keeps in the folder of each language, and what a build has to ask it."""
+
+import json
+import os
+import re
+import shlex
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field
+from hashlib import sha256
+from pathlib import Path
+
+from site_gen import layout, migrations
+from site_gen.problems import Place, Problem, Problems
+
+NAME = ".latex-import.json"
+COMMAND = "'site-gen import-latex'"
+
+
+def content_hash(content: bytes) -> str:
+    """Line ends do not count, since a git checkout may change them."""
+    return sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
+
+
+def file_hash(file: Path) -> str:
+    """It is empty for a file that is missing or cannot be read."""
+    return content_hash(file.read_bytes()) if _is_readable(file) else ""
+
+
+@dataclass
+class Import:
+    files: list[str]  # These were named. Their paths start at the dictionary.
+    draft: bool = False
+    # Each file that was read has its fingerprint, and one that was sought in vain has an empty one.
+    sources: dict[str, str] = field(default_factory=dict)
+    owns: list[str] = field(default_factory=list)  # These came from it, and go when they leave its sources.
+    is_settled: bool = True  # It is not while something that LaTeX changed could not be merged.
+    is_finished: bool = True  # This is false while the import runs, and after it was interrupted.
+
+    def home(self, root: Path) -> Path:
+        """Where the paths of the sources start, so that they hold wherever a clone links the book in."""
+        return (root / self.files[0]).resolve().parent
+
+    def source_files(self, root: Path) -> dict[Path, str]:
+        home = self.home(root)
+        return {Path(os.path.normpath(home / path)): known for path, known in self.sources.items()}
+
+    def is_present(self, root: Path) -> bool:
+        return any((root / path).is_file() for path in self.files)
+
+    def changes(self, root: Path, folder: str) -> Iterator[Problem]:
+        """A source that is absent has not changed, so a dictionary builds without its book."""
+        if not self.is_finished:
+            yield _interrupted(folder)
+        if not self.is_finished or not self.is_present(root):
+            return
+        if not self.is_settled:
+            message = f"not all that LaTeX changed could be merged into {folder}/; {COMMAND} shows the rest"
+            yield Problem(Place(self.files[0]), message)
+        for file, known in self.source_files(root).items():
+            if file_hash(file) not in ("", known):
+                message = f"this file has changed since it was imported into {folder}/; run {COMMAND}"
+                yield Problem(Place(os.path.relpath(file, root)), message)
+
+    def moved_files(self, root: Path, folder: str, read_by_others: set[Path]) -> Iterator[Problem]:
+        """Yield a problem for each named file that is missing although the rest of its book is there."""
+        present = [path for path in self.files if (root / path).is_file()]
+        own_folders = [root / name for name in layout.SOURCES]
+        sources = {
+            file: known
+            for file, known in self.source_files(root).items()
+            if known and os.path.isfile(file)
+            if file not in read_by_others and not any(map(file.is_relative_to, own_folders))
+        }
+        is_stale = not present and any(file_hash(file) != known for file, known in sources.items())
+        for path in (path for path in self.files if path not in present):
+            beside = (root / path).resolve().parent
+            # A book that loads no other file leaves no trace but its own file, under the new name.
+            not_imported = set(beside.glob("*.tex")) - read_by_others
+            if (
+                is_stale
+                or any(file.is_relative_to(beside) for file in sources)
+                or any(map(_defines_entries, not_imported))
+            ):
+                options = ["--language", os.path.basename(folder)] * (folder != layout.ENTRIES)
+                arguments = shlex.join([*options, *["--draft"] * self.draft, *present, "NEW_NAME"])
+                message = (
+                    f"this file was imported into {folder}/ and is missing, though other files of its book "
+                    f"are there; restore it, or run 'site-gen import-latex {arguments}' with its new path"
+                )
+                yield Problem(Place(path), message)
+
+
+def _defines_entries(file: Path) -> bool:
+    return _is_readable(file) and bool(re.search(rb"newglossaryentry|newacronym", file.read_bytes()))
+
+
+def _is_readable(file: Path) -> bool:
+    return os.path.isfile(file) and os.access(file, os.R_OK)
+
+
+def _interrupted(folder: str) -> Problem:
+    message = f"an import into {folder}/ was interrupted; run {COMMAND} to finish it"
+    return Problem(Place(f"{folder}/{NAME}"), message)
+
+
+@dataclass
+class ImportRecord:
+    imports: list[Import] = field(default_factory=list)
+    # Each file has the fingerprints of its whole (under "") and of its items, as LaTeX last had them.
+    written: dict[str, dict[str, str]] = field(default_factory=dict)
+    conflicts: dict[str, list[str]] = field(default_factory=dict)  # Each has the fingerprints of both sides.
+    # For each picture, these are the data files that it was drawn from.
+    drawn_from: dict[str, dict[str, str]] = field(default_factory=dict)
+    had_drafts: bool = False  # This stays true when an import with --draft is repeated without it.
+    # While the journal holds changes that this record lacks, these are the `files` of their import.
+    journal_of: list[str] = field(default_factory=list)
+
+    @property
+    def has_had_drafts(self) -> bool:
+        """Whether any import into this folder was made with --draft."""
+        return self.had_drafts or any(each.draft for each in self.imports)
+
+    @classmethod
+    def of(cls, root: Path, folder: str) -> "ImportRecord":
+        try:
+            data = migrations.import_record(json.loads((root / folder / NAME).read_bytes()))
+            return cls([Import(**each) for each in data.pop("imports")], **data)
+        except FileNotFoundError:
+            return cls()
+        except (AttributeError, OSError, TypeError, ValueError):
+            advice = f"restore it from git (after a merge, either side will do), and run {COMMAND}"
+            raise Problems.at(Place(f"{folder}/{NAME}"), f"this file is damaged; {advice}") from None
+
+    def as_json(self) -> bytes:
+        return json.dumps(asdict(self), ensure_ascii=False, indent=0, sort_keys=True).encode() + b"\n"
+
+
+def records(root: Path) -> dict[str, ImportRecord]:
+    """By folder, with the original's first."""
+    translated = sorted(file.parent.name for file in (root / layout.TRANSLATIONS).glob(f"*/{NAME}"))
+    folders = [layout.ENTRIES, *(f"{layout.TRANSLATIONS}/{language}" for language in translated)]
+    return {folder: ImportRecord.of(root, folder) for folder in folders}
+
+
+def watched_files(root: Path, found: Mapping[str, ImportRecord]) -> Iterator[Path]:
+    """A change to one of these can change what `changed_sources` says."""
+    for folder, record in found.items():
+        for each in record.imports:
+            yield root / folder / NAME
+            yield from each.source_files(root)
+
+
+def changed_sources(root: Path, found: Mapping[str, ImportRecord]) -> Iterator[Problem]:
+    """Yield each reason why the imported files may be out of date."""
+    imports = [(folder, each) for folder, record in found.items() for each in record.imports]
+    for folder, record in found.items():
+        if record.journal_of and all(each.is_finished for each in record.imports):
+            yield _interrupted(folder)
+    for folder, each in imports:
+        yield from each.changes(root, folder)
+        if not all((root / path).is_file() for path in each.files):
+            others = (other for _, other in imports if other is not each and other.is_present(root))
+            yield from each.moved_files(
+                root, folder, {f for other in others for f in other.source_files(root)}
+            )

@@ -1,0 +1,74 @@
+"""What earlier readings of a folder found, so that a preview works again only on what was edited."""
+
+import os
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from site_gen.read.model import Entry
+from site_gen.read.prose.names import Names
+
+SETTLED_NS = 2 * 10**9  # A file that is younger could be saved again without its times changing.
+
+Parsed = TypeVar("Parsed")
+Naming = tuple[str, str, tuple[str, ...]]  # These are an entry's key, its name and its aliases.
+
+
+class ParseCache:
+    def __init__(self) -> None:
+        self._parsed: dict[str, tuple[object, Any]] = {}
+        self._namings: list[Naming] = []
+        self._names = Names()
+        self._linking: set[Entry] = set()  # The backlinks come from these.
+        self._backlinks: dict[str, set[str]] = {}
+        self.vocabulary: object = None  # This is all that prose could refer to.
+        self.sound: set[Entry] = set()  # These had no dangling reference with that vocabulary.
+
+    def parsed(self, file: str, given: object, parse: Callable[[], Parsed]) -> Parsed:
+        """Calls `parse`, unless neither the file nor what is given with it has changed."""
+        try:
+            status = os.stat(file)
+            is_settled = time.time_ns() - status.st_ctime_ns > SETTLED_NS
+            version = (status.st_ctime_ns, status.st_ino, status.st_size, given) if is_settled else None
+        except OSError:
+            version = None  # Parsing will tell what is wrong.
+        known = self._parsed.get(file)
+        if not (version and known and known[0] == version):
+            known = self._parsed[file] = version, parse()
+        result: Parsed = known[1]
+        return result
+
+    def names(self, namings: list[Naming]) -> Names:
+        if namings != self._namings:
+            self._namings, self._names, self._linking, self._backlinks = namings, Names(), set(), {}
+            for naming in namings:
+                self._names.add(*naming)
+        return self._names
+
+    def backlinks(self, entries: Iterable[Entry]) -> dict[str, set[str]]:
+        """For each key, the keys of the other entries that link to it."""
+        current = set(entries)
+        removed, added = self._links(self._linking - current), self._links(current - self._linking)
+        # The sets are replaced and not changed, since the page that is being shown may be reading them.
+        self._linking, self._backlinks = (
+            current,
+            self._backlinks
+            | {
+                key: self._backlinks.get(key, set()) - removed[key] | added[key] - {key}
+                for key in {*removed, *added}
+            },
+        )
+        return self._backlinks
+
+    def _links(self, entries: Iterable[Entry]) -> dict[str, set[str]]:
+        by_target: dict[str, list[str]] = defaultdict(list)
+        for entry in entries:
+            for target in entry.link_targets:
+                by_target[target].append(entry.key)
+        by_key: dict[str, set[str]] = defaultdict(set)
+        for target, keys in by_target.items():
+            with suppress(LookupError):  # A dangling link is reported as a problem.
+                by_key[self._names[target]].update(keys)
+        return by_key

@@ -1,0 +1,124 @@
+"""Prose, parsed once: its tokens, and where the ones that refer to something were typed."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import accumulate
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from site_gen.problems import Place
+from site_gen.read.prose import syntax
+from site_gen.read.yaml.text import Text
+
+FOUND_BY_MARKUP = {"term", "citations", "value", "math"}  # These tokens keep their text as it was typed.
+PANEL = re.compile(r"!\[\([a-z]\)")  # The caption of a figure's panel starts with a label such as (a).
+REACH = 50_000  # An address is sought within this many characters, since one with escapes is never found.
+
+
+@dataclass(frozen=True, slots=True)
+class InlineReference:
+    """A link, citation, value, formula or image, and its span in the text."""
+
+    token: Token
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Prose:
+    """A text in Markdown, which is parsed when it is first looked at."""
+
+    text: Text
+    dialect: MarkdownIt = syntax.PROSE
+
+    @cached_property
+    def tokens(self) -> Sequence[Token]:
+        return self._parsed[0]
+
+    @cached_property
+    def inline_references(self) -> Sequence[InlineReference]:
+        """They are in the order of the tokens."""
+        return self._parsed[1]
+
+    @cached_property
+    def _parsed(self) -> tuple[list[Token], list[InlineReference]]:
+        return _parse(str(self.text), self.dialect)
+
+    def find(self, kind: str) -> Iterator[InlineReference]:
+        return (reference for reference in self.inline_references if reference.token.type == kind)
+
+    def place_of(self, reference: InlineReference) -> Place:
+        return self.text.place_of(reference.start)
+
+
+def label(text: Text) -> Prose:
+    """A name or title: one line, where only math is markup."""
+    return Prose(Text.at(text.place, " ".join(text.split()), text.typed), syntax.LABEL)
+
+
+def is_figure(inline: Token) -> bool:
+    """A paragraph of images and nothing else."""
+    kinds = {child.type for child in inline.children or () if child.type != "text" or child.content.strip()}
+    return kinds - {"softbreak"} == {"image"}
+
+
+@lru_cache(maxsize=50_000)  # Under `serve`, only the edited text is then parsed again.
+def _parse(source: str, dialect: MarkdownIt) -> tuple[list[Token], list[InlineReference]]:
+    if dialect is syntax.LABEL and "$" not in source and "\\" not in source:
+        return [Token("text", "", 0, content=source)], []
+    tokens = dialect.parseInline(source) if dialect is syntax.LABEL else dialect.parse(source)
+    line_starts = [0, *accumulate(len(line) + 1 for line in source.split("\n"))]
+    inline_references: list[InlineReference] = []
+    line = cursor = 0
+    for token in tokens:
+        if token.map and token.map[0] != line:
+            line = token.map[0]
+            cursor = line_starts[line]
+        cursor = _gather_references([token], source, cursor, inline_references)
+    return tokens, inline_references
+
+
+def _gather_references(
+    tokens: Iterable[Token], source: str, cursor: int, inline_references: list[InlineReference]
+) -> int:
+    """Find the tokens in the source, since markdown-it keeps only the lines of whole paragraphs."""
+    for token in tokens:
+        if token.type == "text":
+            cursor += len(token.content)  # It was typed with at least as many characters.
+        elif token.type == "code_inline":
+            for _ in ("opening", "closing"):
+                cursor = _span(token.markup, source, cursor)[1]
+        elif token.type == "image":
+            cursor = _gather_references(token.children or (), source, cursor, inline_references)
+            start, cursor = _address_span(token.attrs["src"], source, cursor)
+            inline_references.append(InlineReference(token, start, cursor))
+        elif token.type == "link_open":  # A link's address follows its words, so the cursor stays.
+            inline_references.append(
+                InlineReference(token, *_address_span(token.attrs["href"], source, cursor))
+            )
+        elif token.type == "mistyped":  # The text that follows holds it.
+            inline_references.append(InlineReference(token, *_span(token.markup[0], source, cursor)))
+        elif token.type in FOUND_BY_MARKUP:
+            start, cursor = _span(token.markup, source, cursor)
+            inline_references.append(InlineReference(token, start, cursor))
+            _gather_references(token.children or (), source, start, inline_references)
+        elif token.children:
+            cursor = _gather_references(token.children, source, cursor, inline_references)
+    return cursor
+
+
+def _address_span(address: object, source: str, cursor: int) -> tuple[int, int]:
+    typed = syntax.PROSE.normalizeLinkText(str(address))
+    start = source.find(typed, cursor, cursor + REACH)
+    return (cursor, cursor) if start < 0 else (start, start + len(typed))
+
+
+def _span(typed: str, source: str, cursor: int) -> tuple[int, int]:
+    if "\n" not in typed and (start := source.find(typed, cursor)) >= 0:
+        return start, start + len(typed)
+    # A list's indent or a quote's > may stand after each line break.
+    match = re.compile(r"\s[\s>]*".join(map(re.escape, typed.split()))).search(source, cursor)
+    return match.span() if match else (cursor, cursor)

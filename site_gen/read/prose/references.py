@@ -1,0 +1,75 @@
+"""Checks that all that prose refers to exists, as far as that is known before a demo runs."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from posixpath import normpath
+from urllib.parse import unquote
+
+from site_gen import layout
+from site_gen.problems import Problem, suggestion
+from site_gen.read.model import Dictionary
+from site_gen.read.prose.mistyped import mistakes_in_tex
+from site_gen.read.prose.parsed import InlineReference, Prose
+from site_gen.read.prose.syntax import VALUE
+from site_gen.tex.typesetter import TexError, Typesetter
+
+
+def figure_path(image: InlineReference) -> str | None:
+    """An image's path below entries/figures/, however far up its address starts."""
+    address = unquote(str(image.token.attrs["src"]))
+    before, found, path = normpath(address).partition("figures/")
+    return path if found and set(before.split("/")) <= {"", "..", layout.ENTRIES} else None
+
+
+def dangling(dictionary: Dictionary, demo_names: set[str]) -> Iterator[Problem]:
+    """`demo_names` includes demos with problems of their own, which need no second report."""
+    listed = [entry.see_also for entry in dictionary.entries.values()]
+    listed += [path.terms for path in dictionary.paths.values()]
+    for target in (target for targets in listed for target in targets):
+        if fault := dictionary.names.fault(target):
+            yield Problem(target.place, fault)
+    for entry in dictionary.entries.values():
+        if entry.claims and not entry.demos:
+            message = f"a claim needs a demo; write {layout.DEMOS}/{entry.key}.py, or list one under 'demos'"
+            yield Problem(entry.claims[0].check.place, message)
+    for prose in dictionary.texts():
+        for reference in prose.inline_references:
+            yield from (
+                Problem(prose.place_of(reference), f) for f in _faults(reference, dictionary, demo_names)
+            )
+        yield from bad_tex(prose, dictionary.typesetter, partial(VALUE.sub, "0"))
+
+
+def _faults(reference: InlineReference, dictionary: Dictionary, demo_names: set[str]) -> Iterator[str]:
+    token = reference.token
+    if token.type == "term" and (fault := dictionary.names.fault(token.content)):
+        yield fault
+    elif token.type == "mistyped":
+        yield token.info
+    elif token.type == "citations":
+        for key in (cited.content for cited in token.children or ()):
+            if reason := dictionary.works.unreadable.get(key.lower()):
+                yield f"the record '{key}' in references.bib cannot be read; {reason}"
+            elif key.lower() not in dictionary.works:
+                fix = suggestion(key, (work.key for work in dictionary.works.values()), "add its record")
+                yield f"{layout.REFERENCES} has no '{key}'{fix}"
+    elif token.type in ("value", "math") and "{{" in token.markup:
+        yield from mistakes_in_tex(token.content)
+        for name in (value["demo"] for value in VALUE.finditer(token.markup)):
+            if name not in demo_names:
+                yield f"no demo is called '{name}'" + suggestion(name, demo_names, "list it in an entry")
+
+
+def bad_tex(prose: Prose, typesetter: Typesetter, with_values: Callable[[str], str]) -> Iterator[Problem]:
+    inline_references = list(prose.find("math"))
+    formulas = tuple(
+        (with_values(reference.token.content), reference.token.meta["display"])
+        for reference in inline_references
+    )
+    try:
+        typesetter.typeset(formulas)
+    except TexError as first:
+        for error in typesetter.faults(formulas) or [first]:
+            unknown = str(error).startswith("Unknown command")
+            fix = f"; correct it, or define it in {layout.MACROS}" if unknown else ""
+            yield Problem(prose.place_of(inline_references[error.index]), f"bad TeX: {error}{fix}")

@@ -1,0 +1,161 @@
+"""Our additions to Markdown, as rules of markdown-it. Each token keeps what was typed as its `markup`.
+
+A pattern gives up where the next opening of its kind stands. Otherwise each of many unclosed openings would
+be followed to the end of the text, and time would grow with the square of its length.
+"""
+
+import re
+from collections.abc import Callable
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_core import StateCore
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from mdit_py_plugins.footnote import footnote_plugin
+from mdit_py_plugins.footnote.index import footnote_ref
+
+from site_gen.read.prose.mistyped import mark_mistyped
+from site_gen.tex.delimiters import FoundFormula, formula_at, replace_formulas
+
+LINK = re.compile(
+    r"\[\[(?P<target>[^\[\]|]+?)(?:\\?\|(?P<words>(?:(?!\[\[).)+?)\]\](?!\])|\]\](?!\]))",
+    re.S,
+)
+# In `[see [[key]]]` the last bracket is the sentence's. In `[[[1, 2]]]` all three are an array's.
+LINK_IN_BRACKETS = re.compile(r"(?<!\[)\[\[(?P<target>[^\W\d][^\[\]|,]*+)\]\](?!\]\()(?P<words>)")
+CITATIONS = re.compile(r"\[(@(?![\s,;\]])(?>(?:[^\[\]\\]+|\\.)+))\](?!\()", re.S)
+CITATION = re.compile(r"@(?P<key>[^\s,;]+)[\s,]*(?P<locator>.*)", re.S)
+NEXT_CITATION = re.compile(r";\s*(?=@[^\s,;])")
+VALUE = re.compile(
+    r"\{\{\s*+(?P<demo>[A-Za-z0-9_+\x80-\U0010ffff-]++)\.(?P<variable>[^\W\d](?:[^{}:]*[^{}:\s])?)\s*+"
+    r"(?::(?P<format>(?:[^{}]*[^{}\s])?))?\s*+\}\}"
+)
+FOOTNOTE = re.compile(r"\[\^[^\s\[\]]++\]")
+
+# markdown-it tries all its rules at each of these. Its own list also has characters that only plugins use.
+MARKUP = re.compile(r"[\n!$&*<\[\\\]_`{~]")
+HIDDEN_BAR = "\ufdd0"  # Unicode reserves this noncharacter for such inner use.
+
+Form = tuple[re.Pattern[str], Callable[[StateInline, re.Match[str]], Token]]
+
+
+def _with_math(md: MarkdownIt, loose: bool = False) -> MarkdownIt:
+    """Add the rule for formulas inside a paragraph."""
+
+    def rule(state: StateInline, silent: bool) -> bool:
+        formula = state.src[state.pos] in "$\\" and formula_at(state.src, state.pos, state.posMax, loose)
+        if formula:
+            if not silent:
+                _push_formula(state, formula, state.src)
+            state.pos = formula.end
+        return bool(formula)
+
+    md.inline.ruler.before("text", "math", rule)
+    md.inline.terminator_re = MARKUP
+    return md
+
+
+def _reference(state: StateInline, silent: bool) -> bool:
+    """The rule for links, citations and values."""
+    for pattern, make in REFERENCES.get(state.src[state.pos], ()):
+        if match := pattern.match(state.src, state.pos, state.posMax):
+            if not silent:
+                make(state, match).markup = match[0]
+            state.pos = match.end()
+            return True
+    return False
+
+
+def _push_formula(state: StateInline | StateBlock, formula: FoundFormula, text: str) -> Token:
+    token = state.push("math", "math", 0)
+    token.content, token.markup = formula.tex, text[formula.start : formula.end]
+    token.meta = {"display": formula.is_display}
+    return token
+
+
+def _inline(state: StateInline, text: str) -> list[Token]:
+    if text and not MARKUP.search(text):
+        return [Token("text", "", 0, content=text)]
+    return state.md.inline.parse(text, state.md, state.env, [])
+
+
+def _link(state: StateInline, match: re.Match[str]) -> Token:
+    token = state.push("term", "a", 0)
+    token.content = " ".join(match["target"].split())
+    token.meta = {"worded": bool(match["words"])}
+    token.children = _inline(state, (match["words"] or token.content).strip())
+    return token
+
+
+def _citations(state: StateInline, match: re.Match[str]) -> Token:
+    token = state.push("citations", "", 0)
+    token.children = [
+        Token("citation", "a", 0, content=cited["key"], children=_inline(state, cited["locator"]))
+        for part in NEXT_CITATION.split(match[1])
+        if (cited := CITATION.match(part.rstrip()))
+    ]
+    return token
+
+
+def _value(state: StateInline, match: re.Match[str]) -> Token:
+    return state.push("value", "", 0)
+
+
+def _footnote(state: StateInline, silent: bool) -> bool:
+    """The plugin's own rule follows each unclosed `[^` to the end of the line."""
+    return bool(FOOTNOTE.match(state.src, state.pos)) and footnote_ref(state, silent)
+
+
+def _math_block(state: StateBlock, first: int, end: int, silent: bool) -> bool:
+    """Display math on lines of its own, where a line that starts with + or - begins no list."""
+    start = state.bMarks[first] + state.tShift[first]
+    found = state.src[start : start + 1] in "$\\" and formula_at(state.src, start, state.eMarks[end - 1])
+    if not found or not found.is_display or state.is_code_block(first):
+        return False
+    after = first + state.src.count("\n", start, found.end) + 1
+    lines = state.getLines(first, after, state.blkIndent, False).strip()
+    if not (formula := formula_at(lines, 0)) or formula.end < len(lines):
+        return False
+    if not silent:
+        _push_formula(state, formula, lines).map, state.line = [first, after], after
+    return True
+
+
+def _hide_bars(state: StateCore) -> None:
+    """In a table's row, the bars of `$|x|$` and `[[key|words]]` end no cell."""
+    if "|" in state.src and re.search(r"-:? *\||\| *:?-", state.src):
+        state.src = "\n".join(map(_with_hidden_bars, state.src.split("\n")))
+
+
+def _with_hidden_bars(line: str) -> str:
+    hidden = replace_formulas(
+        line, lambda formula: line[formula.start : formula.end].replace("|", HIDDEN_BAR)
+    )
+    return LINK.sub(lambda link: link[0].replace("|", HIDDEN_BAR), hidden)
+
+
+def _restore_bars(state: StateCore) -> None:
+    for token in state.tokens if HIDDEN_BAR in state.src else ():
+        token.content, token.markup = (x.replace(HIDDEN_BAR, "|") for x in (token.content, token.markup))
+
+
+def markdown(loose_math: bool = False) -> MarkdownIt:
+    """Return a parser for CommonMark with tables and math. `loose_math` adds what Jupyter accepts."""
+    md = _with_math(MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]), loose_math)
+    md.block.ruler.before("table", "math", _math_block, {"alt": ["paragraph", "list", "blockquote"]})
+    md.core.ruler.before("block", "hide_bars", _hide_bars)
+    md.core.ruler.after("block", "restore_bars", _restore_bars)
+    return md
+
+
+REFERENCES: dict[str, list[Form]] = {
+    "[": [(LINK, _link), (LINK_IN_BRACKETS, _link), (CITATIONS, _citations)],
+    "{": [(VALUE, _value)],
+}
+
+LABEL = _with_math(MarkdownIt("zero"))  # Names and titles use this, so that `A*` stays as typed.
+PROSE = markdown().use(footnote_plugin, inline=False)
+PROSE.inline.ruler.before("text", "reference", _reference)
+PROSE.inline.ruler.at("footnote_ref", _footnote)
+PROSE.core.ruler.before("text_join", "mistyped", mark_mistyped)

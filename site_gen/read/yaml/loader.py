@@ -1,0 +1,235 @@
+"""YAML as dicts, lists and `Text`. Every scalar stays as typed, so `no` and `1.10` are words."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+import yaml
+
+from site_gen.problems import Place, Problem, Problems, capped
+from site_gen.read.yaml.text import Text
+from site_gen.tex.delimiters import find_formulas, formula_at
+
+Data = Text | list["Data"] | dict[Text, "Data"]
+
+MAX_DEPTH = 20
+MAX_SIZE = 2_000_000  # A file may have this many characters once its aliases are expanded.
+QUOTE = "put the text in single quotes, or below a line that ends in |"
+# Further in, such a line could be prose, where a no-break space is welcome.
+NO_BREAK_SPACE = re.compile(r"^(?:-|(?:- )?\w+:)?\xa0", re.M)
+RETYPE = "this line has a no-break space where YAML needs a plain one; type it again"
+FIRST_FIELD_WITHOUT_SPACE = re.compile(r"(?:(?:#.*|---| *)\n)*+\w+:\S")
+ESCAPE_OR_DOLLAR = re.compile(r"\\\\[][()]?|\\[uU][0-9a-fA-F]{4}|\\x[0-9A-F]{2}|\\[a-zA-Z]+|\\.|\$+", re.S)
+CHARACTER_CODE = r"\\(?:[uU][0-9a-fA-F]{4}|x[0-9A-F]{2})"
+NEVER_TEX = re.compile(rf'\\[\\"/\r\n]|{CHARACTER_CODE}')
+ESCAPED_BREAK = re.compile(r"\\\r?\n *")
+DOLLARS_ON_NEW_LINE = re.compile(rf"\\n(?:{ESCAPED_BREAK.pattern})?\$\$")
+# Only a program, or a person who knows YAML's escapes, writes one of these.
+DELIBERATE_ESCAPE = re.compile(
+    "|".join([r"\\\\[a-zA-Z]", CHARACTER_CODE, ESCAPED_BREAK.pattern, DOLLARS_ON_NEW_LINE.pattern])
+)
+COMMENT = re.compile(r"[ \t]+#|\s*\n(?P<indent> +)#")
+
+
+def load(path: str, source: str) -> Data:
+    """The one document of a file."""
+    if pasted := NO_BREAK_SPACE.search(source):
+        place = Place(path, source.count("\n", 0, pasted.start()) + 1)
+        raise Problems.at(place, RETYPE)
+    reader = _Reader(path, source)
+    try:
+        data = reader.document()
+    except yaml.MarkedYAMLError as error:
+        reader.problems.append(_explain(error, path, source))
+    except yaml.reader.ReaderError as error:
+        place = Place(path, source.encode().count(b"\n", 0, error.position) + 1)
+        raise Problems.at(place, "this line holds a control character; delete it") from None
+    if reader.problems:
+        raise Problems(reader.problems)
+    return data
+
+
+def is_null(data: Data | None) -> bool:
+    """Return whether a value is an unquoted `null` or `~`."""
+    return isinstance(data, Text) and data.typed in ("null", "~")
+
+
+class _Reader:
+    """Builds from events, where PyYAML's loaders would recurse and expand without bounds."""
+
+    def __init__(self, path: str, source: str) -> None:
+        self.path, self.source = path, source
+        self.events: Iterator[yaml.Event] = yaml.parse(source, Loader=yaml.CSafeLoader)
+        self.anchors: dict[str, tuple[Data, int]] = {}
+        self.size = 0
+        self.problems: list[Problem] = []
+
+    def document(self) -> Data:
+        data: Data | None = None
+        for event in self.events:
+            if isinstance(event, yaml.NodeEvent):
+                earlier, data = data, self.node(event, depth=0) or data
+                if earlier and data is not earlier:
+                    raise Problems.at(self.place(event), "a second document begins here; remove the ---")
+        return data or {}
+
+    def node(self, event: yaml.Event, depth: int) -> Data:
+        assert isinstance(event, yaml.NodeEvent)
+        if depth > MAX_DEPTH:
+            raise Problems.at(self.place(event), f"lists and fields are nested more than {MAX_DEPTH} deep")
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self.anchors:
+                raise Problems.at(self.place(event), f"YAML reads a leading * as an alias; {QUOTE}")
+            data, size = self.anchors[event.anchor]
+            self.size += size
+            if self.size > MAX_SIZE:
+                raise Problems.at(self.place(event), f"aliases expand to over {MAX_SIZE:,} characters")
+            return data
+        if getattr(event, "tag", None) not in (None, "tag:yaml.org,2002:str"):
+            raise Problems.at(self.place(event), f"YAML reads a leading ! as a tag; {QUOTE}")
+        size_before = self.size
+        if isinstance(event, yaml.ScalarEvent):
+            data = self.scalar(event)
+        elif isinstance(event, yaml.SequenceStartEvent):
+            data = [self.node(item, depth + 1) for item in self.members()]
+            if event.flow_style:
+                self.problems += capped(_split_items(data))
+        else:
+            data = self.mapping(depth + 1)
+        self.size += 1
+        if event.anchor:
+            self.anchors[event.anchor] = data, self.size - size_before
+        return data
+
+    def members(self) -> Iterator[yaml.Event]:
+        while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
+            yield event
+
+    def mapping(self, depth: int) -> dict[Text, Data]:
+        fields: dict[Text, Data] = {}
+        for event in self.members():
+            name, value = self.node(event, depth), self.node(value_event := next(self.events), depth)
+            if (
+                isinstance(value, Text)
+                and isinstance(value_event, yaml.ScalarEvent)
+                and not value_event.style
+            ):
+                value.comment = self.comment_after(event, value_event)
+            if not isinstance(name, Text):
+                raise Problems.at(self.place(event), f"YAML reads a leading bracket or brace; {QUOTE}")
+            if name in fields:
+                self.problems.append(Problem(name.place, f"'{name}' is given twice; keep one"))
+            fields[name] = value
+        return fields
+
+    def scalar(self, event: yaml.ScalarEvent) -> Text:
+        assert event.start_mark and event.end_mark
+        end = event.end_mark.index
+        text = Text.at(self.place(event), event.value, self.source[event.start_mark.index : end])
+        self.size += len(text)
+        if event.style == '"':
+            self.problems += capped(_garbling_escapes(text))
+        elif not event.style and re.compile(r" #[^\s#]").match(self.source, end):
+            message = f"YAML drops all from ' #' on; {QUOTE}, or put a space after # for a comment"
+            self.problems.append(Problem(Place(self.path, event.end_mark.line + 1), message))
+        return text
+
+    def comment_after(self, name: yaml.Event, value: yaml.Event) -> Place | None:
+        """Return the place of a comment on a value's last line, or indented below the value."""
+        assert name.start_mark and value.end_mark
+        found = COMMENT.match(self.source, value.end_mark.index)
+        if not found or (found["indent"] and len(found["indent"]) <= name.start_mark.column):
+            return None
+        return Place(self.path, value.end_mark.line + 1 + found[0].count("\n"))
+
+    def place(self, event: yaml.Event) -> Place:
+        assert event.start_mark
+        return Place(self.path, event.start_mark.line + 1)
+
+
+def _split_items(items: list[Data]) -> Iterator[Problem]:
+    """Yield a problem where a comma inside a formula or parentheses has ended an item of a [list]."""
+    unquoted = [item for item in items if isinstance(item, Text) and item.typed == item.typed.lstrip("'\"")]
+    # An unquoted item holds no comma, so each comma in a match lies between two items.
+    line = ", ".join(unquoted)
+    split = {line.count(",", 0, formula.start) for formula in find_formulas(line) if "," in formula.tex[1:]}
+    unclosed = [item.count("(") - item.count(")") for item in unquoted]
+    last_closing = max((index for index, count in enumerate(unclosed) if count < 0), default=0)
+    for index, item in enumerate(unquoted):
+        if index in split or (unclosed[index] > 0 and index < last_closing):
+            message = f"YAML ends this item at the comma after '{item}'; put the whole item in single quotes"
+            yield Problem(item.place, message)
+
+
+def _garbling_escapes(text: Text) -> Iterator[Problem]:
+    r"""In double quotes `\theta` is a tab and "heta", and `\nabla` a new line and "abla"."""
+    in_math, is_deliberate = False, bool(DELIBERATE_ESCAPE.search(text.typed))
+    for match in ESCAPE_OR_DOLLAR.finditer(text.typed):
+        found = match[0]
+        if found == "$":
+            in_math = not in_math and bool(formula_at(text.typed, match.start()))
+        elif found == "$$":
+            in_math = not in_math
+        elif found in (r"\\(", r"\\[", r"\\)", r"\\]"):
+            in_math = found[-1] in "(["
+        elif found[0] == "\\" and _is_meant_as_typed(match, in_math, is_deliberate):
+            line = text.place.line + text.typed.count("\n", 0, match.start())
+            yield Problem(Place(text.place.path, line), f"in double quotes YAML garbles {found}; {QUOTE}")
+
+
+def _is_meant_as_typed(escape: re.Match[str], in_math: bool, is_deliberate: bool) -> bool:
+    """Return whether a backslash more likely starts a TeX command or a folder's name than a YAML escape."""
+    found = escape[0]
+    if NEVER_TEX.match(found) or (found[1] == "n" and not in_math):
+        return False
+    before = ESCAPED_BREAK.sub("", escape.string[max(escape.start() - 80, 0) : escape.start()])
+    if found[1] == "n" and before.endswith(("$$", "\\" * 4)) and DOLLARS_ON_NEW_LINE.search(escape.string):
+        return False  # The formula is laid out in lines, and this line may well start with "u" or "e".
+    if len(found) > 2 and found[1:] in _tex_commands():
+        return True
+    if in_math:  # Here any other word can be a macro of the dictionary.
+        return not (is_deliberate and (found[1] in "nt_ " or found == r"\r"))
+    follows_drive = re.fullmatch(r"\W[A-Z]:", before[-3:])
+    return not is_deliberate and bool(follows_drive or re.match(r"\\[abefv][a-zA-Z]|\\r[a-z]", found))
+
+
+@cache
+def _tex_commands() -> frozenset[str]:
+    from pylatexenc import latex2text, latexwalker  # The import is slow, and few files need it.
+
+    tables = (module.get_default_latex_context_db() for module in (latex2text, latexwalker))
+    names = frozenset(macro.macroname for table in tables for macro in table.iter_macro_specs())
+    return names - {"ng", "th"}  # These commands for rare letters are more likely an escape and a variable.
+
+
+def _explain(error: yaml.MarkedYAMLError, path: str, source: str) -> Problem:
+    """Say what people usually typed to get this error."""
+    said = f"{error.context} {error.problem}"
+    unfinished = "end of stream" in said or "simple key" in said or "flow" in said
+    mark = error.context_mark if unfinished and error.context_mark else error.problem_mark
+    number = mark.line if mark else 0
+    line = source.split("\n")[number] if number <= source.count("\n") else ""
+    # YAML takes a first line such as `name:mean` for the start of a text, and objects only to the next field.
+    if "mapping values" in said and (glued := FIRST_FIELD_WITHOUT_SPACE.match(source)):
+        return Problem(Place(path, glued[0].count("\n") + 1), "add a space after the colon")
+    if re.match(r" *\t", line):
+        message = "YAML cannot be indented with tabs; use spaces"
+    elif NO_BREAK_SPACE.match(line.lstrip(" ")):
+        message = RETYPE
+    elif line.startswith("```"):
+        message = "this is a Markdown fence; remove it, and the one at the end"
+    elif "escape" in said or "hexdecimal" in said:
+        message = f"in double quotes YAML reads a backslash as an escape; {QUOTE}"
+    elif "mapping values" in said:
+        message = f"YAML reads ': ' as the start of a field; check the indent, or {QUOTE}"
+    elif "quoted scalar" in said:
+        message = "this quote is never closed"
+    elif "flow sequence" in said and line.count("[") > line.count("]"):
+        message = f"this [ is never closed; close the list, or {QUOTE}"
+    elif "simple key" in said:
+        message = "this line is not 'field: value'; add the colon and a space, or indent the line"
+    elif start := re.search(r"""(?::|^\s*-)\s+([\[{*&!@`%"'>|])\S""", line):
+        message = f"YAML reads a leading {start[1]} as syntax; {QUOTE}"
+    else:
+        message = f"not valid YAML ({error.problem}); check the indent of this line and the one above"
+    return Problem(Place(path, number + 1), message)

@@ -1,0 +1,35 @@
+"""Python code as HTML."""
+
+from collections.abc import Callable
+from functools import cache, lru_cache
+from pathlib import Path
+
+import pygments
+from markupsafe import Markup
+from pygments.formatters.html import HtmlFormatter
+from pygments.lexers.python import PythonLexer
+
+from site_gen import layout
+from site_gen.cache import DiskCache, stat_hash
+from site_gen.read.model import Demo
+
+Highlighter = Callable[[str], Markup]
+
+_FORMATTER = HtmlFormatter(nowrap=True)
+
+
+@lru_cache(maxsize=20_000)
+def highlighted(code: str) -> Markup:
+    return Markup(pygments.highlight(code, PythonLexer(), _FORMATTER).rstrip("\n"))
+
+
+def stored_highlighter(demo: Demo, root: Path) -> Highlighter:
+    """For a demo's own blocks. They are kept on disk, since Pygments would take half of its page's time."""
+
+    @cache
+    def by_code() -> dict[str, Markup]:
+        store = DiskCache(root / layout.HIGHLIGHTED, cache_version=pygments.__version__ + stat_hash(__file__))
+        codes = {block.shown_code for block in demo.script.blocks}
+        return store.get_or_make(demo.name, codes, lambda: {code: highlighted(code) for code in codes})
+
+    return lambda code: by_code()[code]

@@ -1,0 +1,57 @@
+"""Markdown as Jupyter reads it: with HTML, bare addresses as links, and a looser rule for math."""
+
+import re
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from html import escape
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from site_gen.read.prose import syntax
+from site_gen.tex.delimiters import FoundFormula, replace_formulas
+
+
+@lru_cache(maxsize=20_000)
+def as_html(text: str) -> str:
+    return str(_dialect().render(text))
+
+
+@cache
+def _dialect() -> MarkdownIt:
+    md = syntax.markdown(loose_math=True)
+    md.options["html"] = True
+    md.add_render_rule("math", _math)
+    md.add_render_rule("text", _text)
+    md.add_render_rule("html_block", _html_block)
+    md.add_render_rule("heading_open", _heading)
+    return md
+
+
+def _math(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
+    kind = "math-block" if tokens[i].meta["display"] else "math"
+    return f'<span class="{kind}">{escape(tokens[i].content)}</span>'
+
+
+def _text(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
+    text = escape(tokens[i].content, quote=False)
+    is_linked = i and (tokens[i - 1].type == "link_open" or tokens[i - 1].content.startswith("<a "))
+    return text if is_linked else re.sub(r'https?://[^\s"&]{0,2000}[\w/]', r'<a href="\g<0>">\g<0></a>', text)
+
+
+def _html_block(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
+    """Jupyter finds formulas inside a block of HTML too, such as a coloured box."""
+
+    def marked(formula: FoundFormula) -> str:
+        if "<" in formula.tex:  # The two dollar signs then lie in different elements.
+            return tokens[i].content[formula.start : formula.end]
+        return f'<span class="{"math-block" if formula.is_display else "math"}">{formula.tex}</span>'
+
+    return replace_formulas(tokens[i].content, marked)
+
+
+def _heading(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
+    """Jupyter names a heading by its words, with hyphens for spaces, and tables of contents link to that."""
+    words = "".join(child.content for child in tokens[i + 1].children or () if child.type != "html_inline")
+    return f'<{tokens[i].tag} id="{escape("-".join(words.split()))}">'

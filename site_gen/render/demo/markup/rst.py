@@ -1,0 +1,158 @@
+"""reStructuredText as HTML, by docutils. Sphinx's roles and directives get stand-ins."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from html import escape
+from typing import Any, ClassVar
+
+from docutils import core, nodes, utils
+from docutils.parsers.rst import Directive, directives, roles
+from docutils.parsers.rst.languages import en
+from docutils.writers import html5_polyglot
+
+from site_gen.read.demos.formats.gallery import shown_name
+
+DIVIDER = "\ufdd0"  # This is a noncharacter, which Unicode reserves for such inner use.
+MOST_CHARACTERS = 100_000  # For some texts, docutils takes time that grows with the square of their length.
+SETTINGS = {
+    "_disable_config": True,
+    "file_insertion_enabled": False,
+    "report_level": 5,
+    "halt_level": 5,
+    "doctitle_xform": False,
+    "docinfo_xform": False,
+    "syntax_highlight": "none",
+    "stylesheet_path": [],
+}
+WORDS = {"ref", "doc", "term", "numref", "download", "guilabel", "menuselection", "abbr", "dfn", "cite", "eq"}
+LINKS = {"doi": "https://doi.org/", "arxiv": "https://arxiv.org/abs/"}
+# These directives serve Sphinx's own indexes and navigation, or show files that a demo does not have.
+UNSHOWN = {"tags", "redirect-from", "currentmodule", "module", "index", "toctree", "minigallery", "highlight"}
+UNSHOWN |= {"contents", "include", "literalinclude", "sectionauthor", "codeauthor", "autosummary", "meta"}
+CODE = {"code", "code-block", "sourcecode", "plot", "doctest", "ipython", "prompt"}
+BOXES = {"seealso", "versionadded", "versionchanged", "deprecated", "todo", "dropdown", "topic", "admonition"}
+BOXES |= {"attention", "caution", "danger", "error", "hint", "important", "note", "tip", "warning"}
+OPTION = re.compile(r":[\w-]+:(?: |$)")
+
+
+def as_html(texts: Sequence[str], label: Callable[[str], str]) -> list[str]:
+    """The texts are one document, so they share links and footnotes. `label` gives a box its title."""
+    if sum(map(len, texts)) <= MOST_CHARACTERS:
+        with suppress(RecursionError):  # Quotes or lists are nested hundreds deep.
+            return _translated(texts, label)
+    return [f"<pre>{escape(text)}</pre>" for text in texts]
+
+
+def _translated(texts: Sequence[str], label: Callable[[str], str]) -> list[str]:
+    source = f"\n\n{DIVIDER}\n\n".join(text.replace(DIVIDER, "") for text in texts)
+    for name in set(re.findall(r":([\w:-]{1,40}):`", source.lower())) - en.roles.keys() | {"any"}:
+        roles.register_local_role(name, _role)
+    for name in set(re.findall(r"\.\. +([\w:-]{1,40}?) ?::", source.lower())):
+        if name in UNSHOWN | CODE | BOXES | {"math"} or name not in en.directives:
+            directives.register_directive(name, _StandIn)
+    document = core.publish_doctree(f".. default-role:: any\n\n{source}", settings_overrides=SETTINGS)
+    writer = html5_polyglot.Writer()
+    writer.translator_class = type("Translator", (_Translator,), {"label": staticmethod(label)})
+    _mend(document)
+    core.publish_from_doctree(document, writer=writer, settings_overrides=SETTINGS)
+    parts = writer.parts["body"].replace(f"<p>{DIVIDER}</p>", DIVIDER).split(DIVIDER)
+    return (parts + [""] * len(texts))[: len(texts)]
+
+
+def _role(name: str, raw: str, text: str, *_: Any, **__: Any) -> tuple[list[Any], list[Any]]:
+    name, text = name.lower().rpartition(":")[2], " ".join(utils.unescape(text).split())
+    words = shown_name(name, text)
+    if name in LINKS:
+        return [nodes.reference(raw, words, refuri=LINKS[name] + text.rpartition("<")[2].rstrip(">"))], []
+    return [nodes.Text(words) if name in WORDS else nodes.literal(raw, words)], []
+
+
+class _StandIn(Directive):
+    """It takes any arguments and options, which reach it as the first lines of its content."""
+
+    has_content: ClassVar[bool] = True
+
+    def run(self) -> list[nodes.Node]:
+        name, content = self.name.lower(), self.content
+        argument = self.block_text.partition("\n")[0].partition("::")[2].strip()
+        is_text = name == "math" or (name in BOXES - {"admonition", "topic", "dropdown"})
+        if argument and not is_text:
+            content = content[1:]
+        while content and OPTION.match(content[0].strip()):
+            content = content[1:]
+        text = "\n".join(content).strip("\n")
+        if name in UNSHOWN or (name == "only" and ("html" not in argument or "not " in argument)):
+            return []
+        if name == "math":
+            return [nodes.math_block(part, part) for part in text.split("\n\n") if part.strip()]
+        if name in CODE:
+            return [nodes.literal_block(text, text, language=argument or "python")] if text else []
+        box = nodes.container(kind=name if name in BOXES else "")
+        if argument and name in BOXES and not is_text:
+            box += nodes.paragraph(
+                "", "", *self.state.inline_text(argument, 0)[0], classes=["admonition-title"]
+            )
+            box["has_title"] = True
+        self.state.nested_parse(content, self.content_offset, box)
+        return [box]
+
+
+def _mend(document: nodes.document) -> None:
+    """What docutils could not read keeps its words and loses its markup. The page has the title already."""
+    for node in list(document.findall(nodes.problematic)):
+        words = re.sub(r"^[`\[]+(?=.)|(?<=.)[`\]]*_{0,2}$", "", node.astext(), flags=re.S)
+        node.parent.replace(node, nodes.Text(words))
+    for message in list(document.findall(nodes.system_message)):
+        message.parent.replace(message, list(message.findall(nodes.literal_block)))
+    if section := document.next_node(nodes.section):
+        section.remove(section[0])
+
+
+class _Translator(html5_polyglot.HTMLTranslator):
+    label: Callable[[str], str]
+
+    def write(self, html: str) -> None:
+        self.body.append(html)
+        raise nodes.SkipNode
+
+    def visit_section(self, node: nodes.section) -> None:
+        """A section can go on over several blocks, so it gets no element around it."""
+        self.section_level += 1
+        self.body += (f'<span id="{escape(name)}"></span>' for name in node["ids"])
+
+    def depart_section(self, node: nodes.section) -> None:
+        self.section_level -= 1
+
+    def section_title_tags(self, node: nodes.Element) -> tuple[str, str]:
+        level = min(self.section_level, 6)
+        return f"<h{level}>", f"</h{level}>\n"
+
+    def visit_container(self, node: nodes.container) -> None:
+        kind = node.get("kind")
+        self.body.append(f'<div class="admonition {kind}">' if kind else "<div>")
+        if kind and not node.get("has_title"):
+            self.body.append(f'<p class="admonition-title">{escape(self.label(kind))}</p>\n')
+
+    def depart_container(self, node: nodes.container) -> None:
+        self.body.append("</div>\n")
+
+    def visit_literal(self, node: nodes.literal) -> None:
+        self.write(f"<code>{escape(node.astext())}</code>")
+
+    def visit_literal_block(self, node: nodes.literal_block) -> None:
+        language, code = escape(node.get("language", "")), escape(node.astext())
+        self.write(f'<pre><code class="language-{language}">{code}</code></pre>')
+
+    def visit_math(self, node: nodes.math) -> None:
+        self.write(f'<span class="math">{escape(node.astext())}</span>')
+
+    def visit_math_block(self, node: nodes.math_block) -> None:
+        tex = node.astext().strip().replace("\\\n", "\\ ")
+        if ("\\\\" in tex and "\\begin" not in tex) or re.match(r"(?:(?!\\begin).)*(?<!\\)&", tex, re.S):
+            tex = rf"\begin{{aligned}}{tex}\end{{aligned}}"  # Sphinx does the same.
+        self.write(f'<p><span class="math-block">{escape(tex)}</span></p>')
+
+    def visit_image(self, node: nodes.image) -> None:
+        """docutils would open the file to measure or embed it."""
+        self.write(f'<img src="{escape(node["uri"])}" alt="{escape(node.get("alt", ""))}">')

@@ -1,0 +1,111 @@
+"""What a block shows, in order. Of the forms in a MIME bundle, a page takes the richest."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import count
+from pathlib import PurePosixPath
+from typing import Any
+
+from site_gen import addresses
+from site_gen.cache import hash_of
+from site_gen.render.demo.artifacts import Artifact
+from site_gen.render.demo.printed import Folded, folded
+from site_gen.run.result import BlockResult, Output, Result
+from site_gen.run.worker.protocol import ERROR, PICTURES, PLOTLY, PLOTLY_SCRIPT, SAVED_AS
+
+SUFFIXES = {kind: suffix for suffix, kind in PICTURES.items()}
+KINDS = {PLOTLY: "plotly", ERROR: "error", "text/html": "html", "text/markdown": "markdown"}
+KINDS |= {"text/latex": "markdown", **dict.fromkeys(SUFFIXES, "picture"), "text/plain": "text"}
+# A map would ask Plotly's servers for its outlines and tiles, which the policy forbids.
+PLOTLY_PAGE = """<!doctype html><html lang="und"><meta charset="utf-8"><title>Plotly</title>
+<meta http-equiv="Content-Security-Policy"
+ content="connect-src data: blob:; img-src data: blob:; font-src data:">
+<body style="margin: 0"><div id="plot" style="height: 100vh"></div><script src="%s"></script>
+<script>Plotly.newPlot("plot", {...%s, config: {responsive: true, displaylogo: false}})</script></body></html>
+"""
+
+
+@dataclass(frozen=True)
+class Shown:
+    kind: str  # It is "printed", "file", or one of `KINDS`.
+    output: Output | None = None  # A file that no figure was saved as has none.
+    text: str = ""
+    artifact: Artifact | None = None  # This is the picture, the file, or the frame of a Plotly figure.
+    saved_as: Artifact | None = None
+    height: float | None = None  # A Plotly figure may ask for so many pixels.
+
+    @property
+    def folded(self) -> Folded:
+        return folded(self.text)
+
+
+def best_form(bundle: Mapping[str, object]) -> str | None:
+    """HTML that folds with check boxes, as scikit-learn's does, is a jumble without its styles."""
+    usable = (form for form in KINDS if form in bundle)
+    return next((form for form in usable if form != "text/html" or "<input" not in str(bundle[form])), None)
+
+
+class Outputs:
+    """Gives addresses to the files and displays of one run."""
+
+    def __init__(
+        self, result: Result, files_at: str, shown_at: str, published: Iterable[Artifact] = ()
+    ) -> None:
+        self._published = {(artifact.name, artifact.content): artifact for artifact in published}
+        self.files = {
+            path: self._artifact(path, files_at + path, content)
+            for block in result.blocks
+            for path, content in block.files.items()
+        }
+        self.addresses = (f"{shown_at}{number}" for number in count(1))
+        displays = [output for block in result.blocks for output in block.displays]
+        # If several figures were saved under one name, the file holds the last.
+        self.figure_in = {output.data[SAVED_AS]: output for output in displays if SAVED_AS in output.data}
+        self.plotly_scripts = [
+            Artifact(None, addresses.plotly_script(hash_of(script)[:12]), script)
+            for output in displays
+            if isinstance(script := output.data.get(PLOTLY_SCRIPT), bytes)
+        ]
+
+    def of(self, block: BlockResult) -> Iterator[Shown]:
+        yield from filter(None, map(self._shown, block.outputs))
+        # The same picture in another format is only a link. A figure's formats may lie in several folders.
+        figures = {PurePosixPath(str(path)).stem for path in self.figure_in if path in self.files}
+        stems = set()
+        for file in (self.files[path] for path in block.files):
+            stem = PurePosixPath(file.address).with_suffix("")
+            if file.is_picture and stem.name not in figures and stem not in stems:
+                stems.add(stem)
+                yield Shown("picture", artifact=file, saved_as=file)
+            elif file.name not in self.figure_in:
+                yield Shown("file", artifact=file)
+
+    def _artifact(self, name: str | None, address: str, content: bytes) -> Artifact:
+        """What a parameter's value leaves unchanged keeps its address, and so is published only once."""
+        return self._published.get((name, content)) or Artifact(name, address, content)
+
+    def _shown(self, output: Output) -> Shown | None:
+        form, path = best_form(output.data), output.data.get(SAVED_AS)
+        file = self.files.get(str(path)) if path and self.figure_in[path] is output else None
+        if file and file.is_picture:
+            return Shown("picture", output, artifact=file, saved_as=file)
+        if not form:
+            return None
+        data = output.data[form]
+        if isinstance(data, bytes):
+            picture = self._artifact(None, next(self.addresses) + SUFFIXES.get(form, ""), data)
+            return Shown("picture", output, artifact=picture, saved_as=file)
+        if form == PLOTLY and self.plotly_scripts:
+            return self._as_iframe(output, json.loads(data))
+        return Shown("printed" if output.is_printed else KINDS[form], output, data)
+
+    def _as_iframe(self, output: Output, figure: dict[str, Any]) -> Shown:
+        """A Plotly figure would be cut off at its own size, so it fills an iframe of its height."""
+        layout = figure.get("layout") or {}
+        height = layout.get("height") if isinstance(layout.get("height"), int | float) else None
+        figure["layout"] = layout | {"width": None, "height": None, "autosize": True}
+        script = addresses.url(self.plotly_scripts[0].address, "../../")
+        page = PLOTLY_PAGE % (script, json.dumps(figure, separators=(",", ":")).replace("<", "\\u003c"))
+        artifact = Artifact(None, f"{next(self.addresses)}.html", page.encode())
+        return Shown("plotly", output, artifact=artifact, height=height)

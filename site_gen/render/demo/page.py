@@ -1,0 +1,58 @@
+"""A demo's page and its downloads."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from site_gen import addresses
+from site_gen.problems import Problem
+from site_gen.render.context import Context
+from site_gen.render.demo.notes import Notes
+from site_gen.render.demo.showcase import Showcase
+from site_gen.render.demo.variants import ready_parameters
+from site_gen.render.downloads.archives import package_archives, zipped
+from site_gen.render.downloads.notebook import published_notebook
+from site_gen.render.downloads.script import published_script
+from site_gen.render.model import Files, Page, Pages, constant
+
+
+def demo_pages(context: Context) -> Pages:
+    for name in context.showcases.names:
+        yield addresses.demo(name), partial(_page, name, context)
+
+
+def demo_files(context: Context) -> Files:
+    """All languages share these."""
+    for name in context.showcases.names:
+        showcase = context.showcases[name]
+        yield addresses.script(name), partial(published_script, showcase, context)
+        yield addresses.notebook(name), partial(published_notebook, showcase, context)
+        yield from ((artifact.address, constant(artifact.content)) for artifact in showcase.artifacts)
+        yield from ((each.exact_address, constant(each.content)) for each in showcase.inputs)
+        yield from package_archives(showcase)
+        if showcase.inputs and not context.settings.url:
+            yield addresses.archive(name), partial(_archive, showcase, context)
+
+
+def demo_warnings(context: Context) -> Iterator[Problem]:
+    """reStructuredText gets none, since its links and macros belong to the project that it came from."""
+    for name in context.showcases.names:
+        if any(
+            block.note and not block.note.is_rst for block in context.dictionary.demos[name].script.blocks
+        ):
+            yield from Notes(context.showcases[name], context).warnings()
+
+
+def _archive(showcase: Showcase, context: Context) -> bytes:
+    """Without an address to fetch its inputs from, a download has to bring them along."""
+    files = {str(each.name): each.content for each in showcase.inputs}
+    files[f"{showcase.name}.py"] = published_script(showcase, context).encode()
+    files[f"{showcase.name}.ipynb"] = published_notebook(showcase, context).encode()
+    return zipped(files)
+
+
+def _page(name: str, context: Context) -> Page:
+    showcase = context.showcases[name]
+    prose, parameters = Notes(showcase, context), ready_parameters(name, context)
+    html = context.templates.render("demo.html", showcase=showcase, prose=prose, parameters=parameters)
+    introduction = showcase.demo.script.docstring.introduction
+    return Page(showcase.title.plain, introduction[0].text if introduction else "", html)

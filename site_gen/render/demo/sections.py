@@ -1,0 +1,74 @@
+"""A block of a demo beside what it showed."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from markupsafe import Markup
+
+from site_gen.read.demos.formats.blocks import Block
+from site_gen.read.model import Demo
+from site_gen.render.demo.artifacts import Artifact
+from site_gen.render.demo.highlighting import Highlighter, highlighted
+from site_gen.render.demo.outputs import Outputs, Shown
+from site_gen.render.demo.printed import Folded, folded
+from site_gen.run.result import BlockResult, Result
+
+
+@dataclass(frozen=True)
+class Section:
+    block: Block
+    ran: BlockResult
+    anchor: str
+    shown: list[Shown]
+    is_reached: bool  # The script may exit before it.
+    varies: bool
+    highlight: Highlighter
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.code or self.block.note or self.block.caption or self.shown)
+
+    @cached_property
+    def code(self) -> Markup:
+        return self.highlight(self.block.shown_code)
+
+    @property
+    def artifacts(self) -> list[Artifact]:
+        named = (artifact for each in self.shown for artifact in (each.artifact, each.saved_as) if artifact)
+        return list({artifact.address: artifact for artifact in named}.values())
+
+    @property
+    def pictures(self) -> list[Artifact]:
+        return [each.artifact for each in self.shown if each.kind == "picture" and each.artifact]
+
+    @property
+    def output(self) -> Folded:
+        """All that it printed, without the displays in between."""
+        return folded(self.ran.printed)
+
+
+def sections_of(
+    demo: Demo, result: Result, outputs: Outputs, highlight: Highlighter = highlighted
+) -> list[Section]:
+    sections, blocks, failure = [], demo.script.blocks, result.failure
+    anchors = anchors_for("block", (block.name.lower().removeprefix("block-") for block in blocks))
+    for index, (block, ran, anchor) in enumerate(zip(blocks, result.blocks, anchors, strict=True)):
+        shown = list(outputs.of(ran))
+        is_reached = block.line <= (result.exit_line or block.line)
+        if failure and index == failure.block:
+            shown.append(Shown("error", text=failure.traceback or failure.summary))
+        elif failure and index > failure.block:
+            is_reached = bool(shown)  # The script goes on after an error in a thread.
+        sections.append(Section(block, ran, anchor, shown, is_reached, block.name in demo.varies, highlight))
+    return sections
+
+
+def anchors_for(kind: str, names: Iterable[str]) -> Iterator[str]:
+    slugs = Counter[str]()
+    for name in names:
+        slug = "-".join(re.findall(r"\w+", name.lower()))
+        slugs[slug] += 1
+        yield f"{kind}-{slug}" + (f"--{slugs[slug]}" if slugs[slug] > 1 else "")

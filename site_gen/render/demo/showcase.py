@@ -1,0 +1,160 @@
+"""A demo beside its result, block by block: what its page, script and notebook are made from."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from site_gen import addresses
+from site_gen.problems import Place
+from site_gen.read.model import Demo
+from site_gen.read.prose.parsed import label
+from site_gen.read.yaml.text import Text
+from site_gen.render.demo.artifacts import Artifact
+from site_gen.render.demo.highlighting import stored_highlighter
+from site_gen.render.demo.outputs import SUFFIXES, Outputs, Shown
+from site_gen.render.demo.sections import Section, anchors_for, sections_of
+from site_gen.render.pages.terms import Label, Terms
+from site_gen.run.result import BlockResult, Result
+from site_gen.tex.typesetter import TexError
+
+
+@dataclass(frozen=True)
+class Showcase:
+    demo: Demo
+    result: Result
+    sections: list[Section]
+    input_at: dict[str, Artifact]  # The inputs are named by their paths from the script.
+    outputs: Outputs
+    make_title: Callable[[Demo], Label]
+
+    @cached_property
+    def title(self) -> Label:
+        return self.make_title(self.demo)
+
+    @property
+    def name(self) -> str:
+        return self.demo.name
+
+    @property
+    def inputs(self) -> list[Artifact]:
+        return list(self.input_at.values())
+
+    @cached_property
+    def attachments(self) -> dict[str, Artifact]:
+        """The pictures that are pasted into a notebook's Markdown, by the address that is typed there."""
+        shown_at = addresses.folders_of(self.name)[1]
+        return {
+            f"attachment:{name}": Artifact(None, f"{shown_at}attachment-{number}{SUFFIXES[kind]}", content)
+            for number, (name, (kind, content)) in enumerate(self.demo.script.attachments.items(), start=1)
+            if kind in SUFFIXES
+        }
+
+    @cached_property
+    def files(self) -> dict[str, Artifact]:
+        """All that the demo's prose can name."""
+        return self.attachments | self.input_at | self.outputs.files
+
+    @property
+    def artifacts(self) -> list[Artifact]:
+        shown = (artifact for section in self.sections for artifact in section.artifacts)
+        return [*self.inputs, *shown, *self.attachments.values(), *self.outputs.plotly_scripts]
+
+    @cached_property
+    def pictures(self) -> list[Shown]:
+        return [each for section in self.sections for each in section.shown if each.kind == "picture"]
+
+    @cached_property
+    def picture_files(self) -> set[str]:
+        """The paths of the files that the page shows as pictures, whether or not it offers the files."""
+        offered = {str(picture.saved_as.name) for picture in self.pictures if picture.saved_as}
+        held_back = {path for block in self.result.blocks for path in block.held_back}
+        return offered | held_back.intersection(self.outputs.figure_in)
+
+    @cached_property
+    def main_picture(self) -> Artifact | None:
+        """The one that the script chooses, or else the one that has the demo's name, or else the last."""
+        named = [
+            p for p in self.pictures if p.saved_as and PurePosixPath(p.saved_as.address).stem == self.name
+        ]
+        thumbnail = self.demo.script.thumbnail
+        chosen = self.pictures[thumbnail:][:1] if thumbnail is not None else []
+        return next((picture.artifact for picture in [*chosen, *named, *self.pictures[::-1]]), None)
+
+    @cached_property
+    def check_anchors(self) -> dict[str, str]:
+        """Only a check with a name of its own has one, since no claim can name another."""
+        counts = Counter(check.name for check in self.result.checks)
+        names = [name for name, count in counts.items() if count == 1]
+        return dict(zip(names, anchors_for("check", names), strict=True))
+
+    @property
+    def first_fault(self) -> str:
+        """The anchor of the block in which a run that did not pass went wrong."""
+        if self.result.failure:
+            return self.sections[self.result.failure.block].anchor
+        return next(s.anchor for s in self.sections if not all(check.passed for check in s.ran.checks))
+
+    @cached_property
+    def columns(self) -> int:
+        """The length of its longest line of code."""
+        return max(len(line) for section in self.sections for line in section.block.code.split("\n"))
+
+
+class Showcases(Mapping[str, Showcase]):
+    """The showcases by name, in the order of their entries. One is made only when it is asked for."""
+
+    def __init__(self, terms: Terms, words: Callable[[], Any]) -> None:
+        self._terms, self._text, self._words = terms, terms.text, words
+        self._made: dict[str, Showcase] = {}
+        entries = self._text.dictionary.entries
+        # A translation has pages for the demos of its own entries.
+        self.names = [n for n, demo in self._text.dictionary.demos.items() if entries.keys() & demo.entries]
+
+    def __getitem__(self, name: str) -> Showcase:
+        if name not in self._made:
+            demo, result = self._text.dictionary.demos[name], self._text.evidence.results.get(name)
+            # A preview shows the code of a demo that is still running.
+            result = result or Result(tuple(BlockResult() for _ in demo.script.blocks))
+            self._made[name] = showcase(demo, result, self._title, self._text.dictionary.root)
+        return self._made[name]
+
+    def __iter__(self) -> Iterator[str]:
+        entries = self._text.dictionary.entries.values()
+        terms = self._terms.in_order(self._terms[entry.key] for entry in entries if entry.demos)
+        return iter(dict.fromkeys(name for term in terms for name in term.entry.demos))
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def _title(self, demo: Demo) -> Label:
+        title = demo.script.docstring.title
+        if demo.title:
+            return Label.of(self._text.pieces(demo.title))
+        if title and demo.script.is_notebook and "$" in title and "{{" not in title:
+            with suppress(TexError):
+                return Label.of(self._text.pieces(label(Text.at(Place(demo.path), title))))
+        if title:
+            return Label.of([title])
+        owner = self._text.dictionary.entry(demo.entries[0])
+        kind = self._words().demo() if len(owner.demos) == 1 else PurePosixPath(demo.path).name
+        return Label.of([*self._text.name(owner.key), f": {kind}"])
+
+
+def showcase(demo: Demo, result: Result, make_title: Callable[[Demo], Label], root: Path) -> Showcase:
+    files_at, shown_at, overwritten_at, shared_at = addresses.folders_of(demo.name)
+    outputs = Outputs(result, files_at, shown_at)
+
+    def address_of(path: str) -> str:
+        if path.startswith("../"):
+            return shared_at + demo.readers_path(path)
+        return (overwritten_at if path in outputs.files else files_at) + path
+
+    inputs = {
+        path: Artifact(demo.readers_path(path), address_of(path), data) for path, data in demo.inputs.items()
+    }
+    sections = sections_of(demo, result, outputs, stored_highlighter(demo, root))
+    return Showcase(demo, result, sections, inputs, outputs, make_title)

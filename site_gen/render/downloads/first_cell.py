@@ -1,0 +1,52 @@
+"""The first cell of a downloaded notebook, which gives it the page's packages, files and figures."""
+
+import ast
+import inspect
+from functools import cache
+
+from packaging.requirements import Requirement
+
+from site_gen.render.context import Context
+from site_gen.render.demo.showcase import Showcase
+from site_gen.render.downloads.archives import readers_tools
+from site_gen.render.downloads.notebook_figures import NotebookFigures
+from site_gen.render.downloads.script import needs
+from site_gen.run.worker.protocol import PICTURES
+from site_gen.run.worker.recording import pictures
+
+_source_of = cache(inspect.getsource)
+
+
+def first_cell(showcase: Showcase, context: Context) -> str:
+    script, result, site_url = showcase.demo.script, showcase.result, context.settings.url
+    requirements = {pin: Requirement(pin) for pin in result.pins}
+    pins = {each.name: pin for pin, each in requirements.items() if not each.marker or each.marker.evaluate()}
+    is_animated = any(picture.artifact and picture.artifact.suffix == ".gif" for picture in showcase.pictures)
+    figures = {
+        "functions": [
+            _source_of(each)
+            for each in [
+                pictures.contents,
+                pictures.photograph,
+                *[pictures.film, pictures.film_apart] * is_animated,
+            ]
+        ],
+        "animated": is_animated,
+        "stay_open": not script.is_notebook and (result.figure_spans_blocks or bool(result.left_open)),
+        "is_script": not script.is_notebook,
+    }
+    docstring = (
+        ast.get_docstring(ast.parse(script.source), clean=False) if "__doc__" in script.source else None
+    )
+    return context.templates.render(
+        "first_cell.py.jinja",
+        **needs(showcase, site_url),
+        pins=pins,
+        tools=readers_tools(showcase, site_url),
+        docstring=docstring,
+        result=result,
+        figures=figures if "matplotlib" in pins else None,
+        figures_class=_source_of(NotebookFigures),
+        picture_kinds=PICTURES,
+        shows_files=bool(showcase.picture_files),
+    ).strip()

@@ -1,0 +1,146 @@
+"""The notebook that readers download: a cell for each block, with the page's outputs."""
+
+import ast
+import base64
+import json
+from collections.abc import Iterator
+from textwrap import indent
+from typing import Any
+
+from site_gen import addresses
+from site_gen.cache import hash_of
+from site_gen.render.context import Context
+from site_gen.render.demo.notes import Notes
+from site_gen.render.demo.outputs import Shown
+from site_gen.render.demo.sections import Section
+from site_gen.render.demo.showcase import Showcase
+from site_gen.render.downloads.first_cell import first_cell
+from site_gen.render.downloads.script import indented
+from site_gen.render.prose.markdown import escaped_for_jupyter
+from site_gen.run.worker.protocol import PICTURES, PLOTLY, PLOTLY_SCRIPT
+
+Json = dict[str, Any]
+FOLDED = {"cellView": "form", "jupyter": {"source_hidden": True}}  # The first is for Colab.
+
+
+def published_notebook(showcase: Showcase, context: Context) -> str:
+    cells = list(_cells(showcase, context))
+    for number, cell in enumerate((cell for cell in cells if cell["cell_type"] == "code"), start=1):
+        cell["execution_count"] = number
+    metadata = {
+        "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
+        "language_info": {"name": "python", "version": showcase.result.python},
+    }
+    notebook = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+    return json.dumps(notebook, ensure_ascii=False) + "\n"
+
+
+def _cells(showcase: Showcase, context: Context) -> Iterator[Json]:
+    notes = Notes(showcase, context)
+    yield _cell("markdown", "introduction", "\n\n".join(_opening(showcase, context, notes)))
+    yield _cell("code", "preparation", first_cell(showcase, context), outputs=[], metadata=FOLDED)
+    for index, section in enumerate(showcase.sections):
+        block = section.block
+        identifier = hash_of(section.anchor)[:12]  # It stays the same when other blocks are edited.
+        words = [f"## {escaped_for_jupyter(block.heading)}"] if block.heading else []
+        words += [escaped_for_jupyter(block.caption)] if block.caption not in ("", block.heading) else []
+        words += [notes.for_notebook(block.note)] if block.note else []
+        if text := "\n\n".join(words):
+            yield _cell("markdown", f"{identifier}-about", text, **_attachments(showcase, text))
+        if block.code and not section.is_reached:
+            yield _cell("raw", identifier, block.code)
+        elif block.code:
+            code = "\n".join([*_figure_hints(showcase, index, section), _without_exit(showcase, index)])
+            metadata = {"site_gen_block": index} | ({"tags": ["raises-exception"]} if block.may_raise else {})
+            outputs = [_output(shown) for shown in section.shown if shown.kind != "file"]
+            yield _cell("code", identifier, code, outputs=outputs, metadata=metadata)
+
+
+def _opening(showcase: Showcase, context: Context, notes: Notes) -> Iterator[str]:
+    docstring, site_url, words = showcase.demo.script.docstring, context.settings.url, context.templates.words
+    yield f"# {escaped_for_jupyter(showcase.title.plain)}"
+    if docstring.note:
+        yield notes.for_notebook(docstring.note)
+    else:
+        yield from (
+            indent(p.text, "    ") if p.preformatted else escaped_for_jupyter(p.text)
+            for p in docstring.introduction
+        )
+    if site_url:
+        yield words.outputs_of(f"<{addresses.url(addresses.demo(showcase.name), site_url)}>")
+    elif showcase.inputs:
+        yield words.put_beside(escaped_for_jupyter(", ".join(str(each.name) for each in showcase.inputs)))
+
+
+def _cell(kind: str, identifier: str, source: str, **more: object) -> Json:
+    return {
+        "cell_type": kind,
+        "id": identifier,
+        "metadata": {},
+        "source": source.splitlines(keepends=True),
+    } | more
+
+
+def _attachments(showcase: Showcase, text: str) -> Json:
+    """Each name starts with the number of its cell, which no escape changes."""
+    used = {
+        typed.removeprefix("attachment:"): _as_json({PICTURES[picture.suffix]: picture.content})
+        for typed, picture in showcase.attachments.items()
+        if f"{typed.partition('-')[0]}-" in text
+    }
+    return {"attachments": used} if used else {}
+
+
+def _figure_hints(showcase: Showcase, index: int, section: Section) -> Iterator[str]:
+    """Calls that tell the first cell's helpers which figures this cell saves or leaves open.
+
+    They come first in the cell, since Jupyter displays its last expression.
+    """
+    files = showcase.picture_files
+    if saved := [path for path in (*section.ran.files, *section.ran.held_back) if path in files]:
+        yield f"_show_saved({', '.join(map(repr, saved))})"
+    unfinished = [number for block, number in showcase.result.left_open if block == index]
+    if unfinished and not showcase.demo.script.is_notebook:
+        yield f"_show_later({', '.join(map(str, unfinished))})"
+
+
+def _output(shown: Shown) -> Json:
+    if shown.kind == "printed":
+        return {"output_type": "stream", "name": "stdout", "text": shown.text}
+    if shown.kind == "error":
+        name, _, value = shown.text.partition(": ")
+        return {"output_type": "error", "ename": name, "evalue": value, "traceback": shown.text.split("\n")}
+    if shown.kind == "picture" and (picture := shown.artifact):
+        bundle = {PICTURES[picture.suffix]: picture.content, "text/plain": picture.name or picture.address}
+        return {"output_type": "display_data", "data": _as_json(bundle), "metadata": {}}
+    return {
+        "output_type": "display_data",
+        "data": _as_json(shown.output.data if shown.output else {}),
+        "metadata": {},
+    }
+
+
+def _as_json(bundle: Json) -> Json:
+    def value(kind: str, data: str | bytes) -> object:
+        if isinstance(data, str):
+            return json.loads(data) if kind == PLOTLY else data
+        return data.decode(errors="replace") if kind == "image/svg+xml" else base64.b64encode(data).decode()
+
+    return {kind: value(kind, data) for kind, data in bundle.items() if kind != PLOTLY_SCRIPT}
+
+
+def _without_exit(showcase: Showcase, index: int) -> str:
+    """A block's code. If the script exits in it, the cell ends there, where Jupyter would show an error."""
+    script, exit_line = showcase.demo.script, showcase.result.exit_line
+    block = script.blocks[index]
+    if not exit_line or exit_line not in block.statements:
+        return block.code
+    later = range(exit_line, block.statements.stop)
+    from_exit_on = sum(node.end_lineno in later for node in ast.parse(script.source).body)
+    first, lines = ast.parse(block.code).body[-from_exit_on].lineno - 1, block.code.split("\n")
+    ending = [
+        "except SystemExit as stop:  # A notebook has no process to end.",
+        "    if stop.code:",
+        "        raise",
+    ]
+    return "\n".join([*lines[:first], "try:", *indented(lines)[first:], *ending])

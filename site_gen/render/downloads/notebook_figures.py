@@ -1,0 +1,137 @@
+"""Shows each figure of a downloaded notebook once, where the page has it.
+
+site-gen never calls this code. A notebook's first cell holds its text, together with the functions of
+`run/worker/pictures.py`. The template `parts/figures.py.jinja` has the imports that they need there.
+"""
+
+import os
+import weakref
+from contextlib import suppress
+from typing import Any
+
+from site_gen.run.worker.recording.pictures import contents, film, film_apart, photograph
+
+
+class NotebookFigures:
+    """Shows each figure once, where the page has it. Jupyter would show some twice, and others never."""
+
+    def __init__(self, shell: Any, kinds: dict[str, str]) -> None:
+        self.shell, self.kinds = shell, kinds  # `kinds` has the MIME type of each suffix of a picture.
+        self.states: Any = weakref.WeakKeyDictionary()  # These say whether a figure was shown or saved.
+        self.files: dict[str, Any] = {}  # The state of the figure in each saved file, keyed by its path.
+        self.to_show: list[str] = []  # The running cell will save these pictures.
+        self.unfinished: list[int] = []  # A later cell goes on with the figures of these numbers.
+        self.animations: dict[Any, Any] = {}
+        self.last_shown: Any = None
+        shell.events.register("post_execute", self.show_saved_files)
+
+    def expect_files(self, *names: str) -> None:
+        self.to_show += map(os.path.abspath, names)
+
+    def keep_open(self, *numbers: int) -> None:
+        self.unfinished += numbers
+
+    def publish(self, kind: str, data: bytes) -> None:
+        text = data if kind == "image/svg+xml" else __import__("base64").b64encode(data)
+        self.shell.display_pub.publish({kind: text.decode()})
+
+    def show_saved_files(self) -> None:
+        while self.to_show:
+            path = self.to_show.pop(0)
+            state, kind = self.files.pop(path, {}), self.kinds.get(os.path.splitext(path)[1].lower())
+            if os.path.exists(path) and not state.get("is_shown") and (kind or "picture" in state):
+                state["is_shown"] = True
+                with open(path, "rb") as file:
+                    self.publish(*((kind, file.read()) if kind else state["picture"]))
+
+    def state_of(self, figure: Any, renew: bool = False) -> Any:
+        if renew or self.states.get(figure, {}).get("contents") != contents(figure):
+            self.states[figure] = {"contents": contents(figure), "is_shown": False, "is_saved": False}
+        return self.states[figure]
+
+    def picture(self, figure: Any) -> tuple[str, bytes]:
+        if figure in self.animations:
+            return "image/gif", (film_apart if hasattr(os, "fork") else film)(self.animations[figure])
+        return "image/png", photograph(figure)
+
+    def show(self, figure: Any, if_changed: bool = False) -> None:
+        state = self.state_of(figure, renew=if_changed and figure.stale)
+        if not state["is_shown"] and (len(figure.get_children()) > 1 or figure in self.animations):
+            state["is_shown"] = True
+            self.publish(*self.picture(figure))
+        figure.stale = False
+
+    def noting(self, save: Any) -> Any:
+        """Wrap the method that saves a figure or an animation, to note which file holds which figure."""
+
+        def saved(owner: Any, *arguments: Any, **options: Any) -> None:
+            figure = getattr(owner, "_fig", owner)
+            target, has_changed = [*arguments, options.get("fname", options.get("filename"))][0], figure.stale
+            save(owner, *arguments, **options)
+            if type(target).__name__ == "PdfPages":
+                self.show(figure, if_changed=has_changed)
+            elif isinstance(target, str | os.PathLike):
+                path = os.path.abspath(target if os.path.isfile(target) else f"{target}.png")
+                renew = has_changed and self.state_of(figure)["is_saved"]
+                state = self.files[path] = self.state_of(figure, renew)
+                state["is_saved"], figure.stale = True, False
+                if not path.lower().endswith(tuple(self.kinds)):
+                    with suppress(Exception):  # TeX may be able to make only the PDF.
+                        state["picture"], figure.stale = self.picture(figure), False
+
+        return saved
+
+    def watch_pyplot(self, is_script: bool, stay_open: bool) -> None:
+        """Take over from Jupyter's inline back end. With `stay_open`, figures outlive their cell."""
+        self.shell.run_line_magic("matplotlib", "inline")
+        matplotlib: Any = __import__("matplotlib.pyplot")
+        plt = matplotlib.pyplot
+
+        def open_figures() -> list[Any]:
+            return [manager.canvas.figure for _, manager in sorted(plt._pylab_helpers.Gcf.figs.items())]
+
+        def show_and_close(*_: object, block: bool | None = None) -> None:
+            for self.last_shown in open_figures() if block is not False else ():
+                self.show(self.last_shown)
+                plt.close(self.last_shown)
+
+        def after_cell() -> None:
+            for figure in (each for each in open_figures() if each.number not in self.unfinished):
+                self.show(figure)
+            self.unfinished.clear()
+            show_and_close(block=not stay_open)
+
+        def display(figure: Any) -> None:
+            if not (is_script and figure in open_figures()):
+                self.show(figure, if_changed=True)
+
+        def savefig(*arguments: Any, **options: Any) -> None:
+            (plt.gcf() if open_figures() else self.last_shown or plt.gcf()).savefig(*arguments, **options)
+
+        plt.ioff()  # Otherwise each change draws the figure anew.
+        self.shell.events.unregister(
+            "post_execute", __import__("matplotlib_inline").backend_inline.flush_figures
+        )
+        self.shell.events.register("post_execute", after_cell)
+        self.shell.display_formatter.ipython_display_formatter.for_type(plt.Figure, display)
+        matplotlib.use = plt.switch_backend = lambda *_, **__: None
+        plt.show, plt.savefig, plt.Figure.savefig = show_and_close, savefig, self.noting(plt.Figure.savefig)
+        plt.Figure.show = lambda figure, warn=True: None if figure in open_figures() else self.show(figure)
+
+    def watch_animations(self) -> None:
+        kind = __import__("matplotlib.animation").animation.Animation
+        create, to_jshtml = kind.__init__, kind.to_jshtml
+
+        def created(animation: Any, fig: Any, *arguments: Any, **options: Any) -> None:
+            create(animation, fig, *arguments, **options)
+            self.animations[fig], animation._draw_was_started = animation, True
+
+        def as_player(animation: Any, *arguments: Any, **options: Any) -> Any:
+            html = to_jshtml(animation, *arguments, **options)
+            self.state_of(animation._fig)["is_shown"] = True
+            return html
+
+        kind.__init__, kind.to_jshtml, kind.save = created, as_player, self.noting(kind.save)
+        self.shell.display_formatter.ipython_display_formatter.for_type(
+            kind, lambda each: self.show(each._fig)
+        )

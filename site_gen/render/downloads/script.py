@@ -1,0 +1,93 @@
+"""The script that readers download: the demo, with pins and what it needs to run anywhere."""
+
+import ast
+import hashlib
+import re
+from collections.abc import Sequence
+
+from site_gen import addresses
+from site_gen.read.demos.formats.divide import FIRST_LINES
+from site_gen.read.demos.header import OPENING, header_text
+from site_gen.render.context import Context
+from site_gen.render.demo.showcase import Showcase
+from site_gen.render.downloads.archives import readers_tools
+
+
+def published_script(showcase: Showcase, context: Context) -> str:
+    script, result, site_url = showcase.demo.script, showcase.result, context.settings.url
+    lines = _as_cells(showcase) if script.is_notebook else script.source.split("\n")
+    dropped = {n for n, line in enumerate(lines[:2], start=1) if FIRST_LINES.match(line)}  # It is UTF-8 now.
+    dropped.update(script.header.lines if script.header else ())
+    kept = [(n, f"{line}\n") for n, line in enumerate(lines, start=1) if n not in dropped]
+    before = "".join(line for n, line in kept if n <= script.prologue)
+    after = "".join(line for n, line in kept if n > script.prologue)
+
+    preamble = context.templates.render(
+        "preamble.py.jinja",
+        **needs(showcase, site_url),
+        # Without an address, readers download the script and its inputs together, and they work as they are.
+        is_moved=site_url or showcase.demo.readers_folder,
+        displays=script.is_notebook
+        and (re.search(r"\bdisplay *[(,)]", after) or any(b.may_raise for b in script.blocks)),
+        ends_cells=script.is_notebook and result.left_open,
+    )
+    body = "\n".join(part.strip("\n") + "\n" for part in (before, preamble, after) if part.strip())
+    header = header_text(result.python_specifier, result.pins, readers_tools(showcase, site_url))
+    return f"{header}\n{_without_quoted_header(body)}"
+
+
+def needs(showcase: Showcase, site_url: str | None) -> dict[str, object]:
+    """What a demo takes for granted about its folder, which its downloads have to provide."""
+    script = showcase.demo.script
+    return {
+        "filename": f"{showcase.name}.py",
+        "inputs": [
+            (each.name, addresses.url(each.exact_address, site_url), hashlib.sha256(each.content).hexdigest())
+            for each in showcase.inputs
+            if site_url
+        ],
+        "folder": showcase.demo.readers_folder,
+        "has_helpers": any(path.endswith(".py") for path in showcase.demo.inputs),
+        "uses_file": "__file__" in script.source,
+        "uses_argv": "argv" in script.source or "argparse" in script.imports,
+        "starts_workers": bool({"multiprocessing", "concurrent"} & script.imports.keys()),
+    }
+
+
+def indented(lines: Sequence[str]) -> list[str]:
+    """Whole statements, one level deeper. The lines of a string stay as they are."""
+    tree = ast.parse("\n".join(lines))
+    strings = (node for node in ast.walk(tree) if isinstance(node, ast.Constant | ast.JoinedStr))
+    in_strings = {n for node in strings for n in range(node.lineno + 1, (node.end_lineno or 0) + 1)}
+    return [line if n in in_strings or not line else f"    {line}" for n, line in enumerate(lines, start=1)]
+
+
+def _as_cells(showcase: Showcase) -> list[str]:
+    """The script's lines, where a block also does what Jupyter does for a cell. Each keeps its index."""
+    lines = showcase.demo.script.source.split("\n")
+    leaving_figures = {block for block, _ in showcase.result.left_open}
+    for index, block in enumerate(showcase.demo.script.blocks):
+        first, last = block.statements.start - 1, block.statements.stop - 2
+        if block.may_raise and block.statements:
+            lines[first : last + 1] = indented(lines[first : last + 1])
+            lines[first] = f"try:\n{lines[first]}"
+            lines[last] += '\nexcept Exception as _error:\n    display(f"{type(_error).__name__}: {_error}")'
+        if index in leaving_figures and block.statements:
+            lines[last] += "\n_show_figures()"
+    return lines
+
+
+def _without_quoted_header(code: str) -> str:
+    """uv looks for headers inside strings too. An escape hides one, and in a raw string a space has to."""
+    if OPENING not in code:
+        return code
+    escaped = re.sub(f"(?m)^{OPENING}$", lambda _: rf"\x23{OPENING[1:]}", code)
+    is_same = ast.dump(ast.parse(escaped)) == ast.dump(ast.parse(code)) if _parses(escaped) else False
+    return escaped if is_same else re.sub(f"(?m)^{OPENING}$", f"{OPENING} ", code)
+
+
+def _parses(code: str) -> bool:
+    try:
+        return bool(ast.parse(code))
+    except SyntaxError:  # The header was a comment inside a statement.
+        return False

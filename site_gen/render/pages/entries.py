@@ -1,0 +1,128 @@
+"""An entry's page, its Markdown, its former addresses, and the overflow of its backlinks."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from markupsafe import Markup
+
+from site_gen import addresses
+from site_gen.read.files import composed
+from site_gen.read.model import Claim
+from site_gen.render.context import Context
+from site_gen.render.demo.sections import Section
+from site_gen.render.model import Files, Page, Pages, Settings, constant
+from site_gen.render.pages.bibtex_record import bibtex_record
+from site_gen.render.pages.terms import Term
+from site_gen.render.prose.html import PageProse
+from site_gen.render.prose.markdown import as_markdown, label_as_markdown
+from site_gen.render.prose.numbering import Numbering
+
+SHOWN_BACKLINKS = 24  # The page of a term that everything uses must not grow with the dictionary.
+
+
+@dataclass(frozen=True)
+class CheckedClaim:
+    source: Claim
+    html: Markup
+    markdown: str
+    check: str
+    demo: str
+    section: Section
+    anchor: str  # This is the check's own, on the demo's page.
+
+
+def entry_pages(context: Context) -> Pages:
+    for key in context.dictionary.entries:
+        yield addresses.entry(key), partial(_page, key, context)
+    for key, users in context.dictionary.backlinks.items():
+        if len(users) > SHOWN_BACKLINKS and key in context.dictionary.entries:
+            yield addresses.backlinks(key), partial(_backlinks, key, context)
+
+
+def entry_files(context: Context) -> Files:
+    for key, entry in context.dictionary.entries.items():
+        yield addresses.markdown(key), partial(_markdown, key, context)
+        for former in map(composed, entry.former_keys):
+            yield addresses.entry(former), partial(_redirect, key, context)
+            yield addresses.markdown(former), partial(_markdown, key, context)
+    for path, content in context.dictionary.figures.items():
+        yield addresses.figure(path), constant(content)
+    if context.dictionary.macros:
+        yield addresses.MACROS, constant(context.dictionary.macros)
+
+
+def checked_claims(term: Term, prose: PageProse, context: Context) -> list[CheckedClaim]:
+    """A preview shows none while a demo is still running."""
+    claims = []
+    for claim in term.entry.claims if context.evidence.has_run(term.entry) else ():
+        support = context.evidence.support(term.entry, claim)
+        showcase, check = context.showcases[support.demo], support.check.name
+        section, anchor = showcase.sections[support.block], showcase.check_anchors[check]
+        markdown = " ".join(as_markdown(claim.text, context.text).split())
+        claims.append(
+            CheckedClaim(claim, prose.html(claim.text), markdown, check, support.demo, section, anchor)
+        )
+    return claims
+
+
+def _page(key: str, context: Context) -> Page:
+    term, prose = context.terms[key], context.page_prose()
+    abstract, description = prose.html(term.entry.abstract), prose.html(term.entry.description)
+    claims = checked_claims(term, prose, context)
+    used_by = term.used_by[:SHOWN_BACKLINKS]
+    html = context.templates.render(
+        "entry.html",
+        term=term,
+        abstract=abstract,
+        description=description,
+        claims=claims,
+        references=prose.numbering.cited,
+        used_by=used_by,
+        changed_at=context.changed_at(key),
+        is_out_of_date=key in context.out_of_date,
+        previews=context.hover_cards([*prose.linked, *(other.key for other in (*term.see_also, *used_by))]),
+        bibtex=bibtex_record(term.entry, context),
+        linked_data=_linked_data(term, context.settings),
+    )
+    return Page(term.name.plain, term.summary.plain, html)
+
+
+def _markdown(key: str, context: Context) -> str:
+    term, text = context.terms[key], context.text
+    numbering = Numbering(text)
+    for prose in term.entry.texts():
+        numbering.add(prose)
+    return context.templates.render(
+        "entry.md.jinja",
+        term=term,
+        label=partial(label_as_markdown, text=text),
+        abstract=as_markdown(term.entry.abstract, text),
+        description=as_markdown(term.entry.description, text),
+        claims=checked_claims(term, context.page_prose(), context),
+        references=numbering.cited,
+        has_macros=bool(context.dictionary.macros),
+    )
+
+
+def _backlinks(key: str, context: Context) -> Page:
+    term, templates = context.terms[key], context.templates
+    return Page(templates.words.backlinks(term.name.plain), "", templates.render("backlinks.html", term=term))
+
+
+def _redirect(key: str, context: Context) -> str:
+    return context.templates.render("redirect.html", term=context.terms[key])
+
+
+def _linked_data(term: Term, site: Settings) -> dict[str, object]:
+    data = {
+        "@context": "https://schema.org",
+        "@type": "DefinedTerm",
+        "name": term.name.plain,
+        "alternateName": [synonym.plain for synonym in term.synonyms],
+        "description": term.summary.plain,
+        "termCode": term.key,
+        "url": site.url and addresses.url(addresses.entry(term.key), site.url),
+        "inDefinedTermSet": {"@type": "DefinedTermSet", "name": site.name}
+        | ({"url": site.url} if site.url else {}),
+    }
+    return {name: value for name, value in data.items() if value}

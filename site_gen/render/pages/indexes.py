@@ -1,0 +1,109 @@
+"""The pages for finding things: home, A–Z, topics, the gallery, learning paths and search."""
+
+import re
+from collections import defaultdict
+from functools import partial
+
+from site_gen import addresses
+from site_gen.render.context import Context
+from site_gen.render.demo.variants import ready_parameters
+from site_gen.render.model import Page, Pages
+from site_gen.render.pages.entries import checked_claims
+from site_gen.render.pages.terms import Label, Term, Terms, Topic
+
+BRACKET_OR_GAP = re.compile(r"(?<=\S) \([^()]*\)$|[\s\u2010-\u2015-]")
+
+
+def menu(context: Context) -> dict[str, str]:
+    """The indexes that have something to show."""
+    dictionary = context.dictionary
+    is_shown = {
+        addresses.A_TO_Z: True,
+        addresses.TOPICS: any(entry.topic for entry in dictionary.entries.values()),
+        addresses.SYMBOLS: bool(dictionary.symbols),
+        addresses.PATHS: bool(dictionary.paths),
+        addresses.GALLERY: bool(context.showcases),
+    }
+    return {address: words for address, words in context.templates.words.menu.items() if is_shown[address]}
+
+
+def index_pages(context: Context) -> Pages:
+    yield addresses.HOME, partial(_home, context)
+    index, terms = partial(_index, context), context.terms
+    yield addresses.A_TO_Z, lambda: index("a_to_z", "a-z.html", letters=_by_letter(terms))
+    yield addresses.TOPICS, partial(_topics, context)
+    yield addresses.GALLERY, lambda: index("demos", "gallery.html")
+    yield addresses.PATHS, lambda: index("paths", "paths.html", routes=terms.routes)
+    yield addresses.SEARCH, lambda: index("search", "search.html")
+    for number, identifier in enumerate(context.dictionary.paths):
+        yield addresses.path(identifier), partial(_path, number, context)
+
+
+def _home(context: Context) -> Page:
+    settings, dictionary = context.settings, context.dictionary
+    featured = max(
+        context.terms.values(), key=lambda t: (len(t.entry.claims), len(t.entry.demos)), default=None
+    )
+    if settings.featured and (key := dictionary.names[settings.featured]) in context.terms:
+        featured = context.terms[key]
+    html = context.templates.render(
+        "home.html",
+        featured=featured,
+        claims=checked_claims(featured, context.page_prose(), context) if featured else [],
+        parameters=ready_parameters(featured.entry.demos[0], context)
+        if featured and featured.entry.demos
+        else [],
+        line=context.text.line,
+        topics=[(topic, members) for topic, members in _by_topic(context.terms) if topic],
+        routes=context.terms.routes,
+        checks=sum(len(showcase.result.checks) for showcase in context.showcases.values()),
+    )
+    return Page(settings.name, settings.description or "", html)
+
+
+def _index(context: Context, title: str, template: str, **names: object) -> Page:
+    return Page(getattr(context.templates.words, title)(), "", context.templates.render(template, **names))
+
+
+def _topics(context: Context) -> Page:
+    topics, cards = _by_topic(context.terms), context.hover_cards(context.terms)
+    return _index(context, "topics", "topics.html", topics=topics, previews=cards)
+
+
+def _path(number: int, context: Context) -> Page:
+    route, prose = context.terms.routes[number], context.page_prose()
+    introduction = prose.html(route.source.introduction)
+    previews = context.hover_cards(prose.linked)
+    html = context.templates.render(
+        "path.html",
+        route=route,
+        introduction=introduction,
+        references=prose.numbering.cited,
+        previews=previews,
+    )
+    return Page(route.title.plain, route.introduction.plain, html)
+
+
+def _by_letter(terms: Terms) -> dict[str, list[tuple[Label, Term]]]:
+    """Each name and synonym, under its first letter."""
+    letters = defaultdict(list)
+    labelled = [(label, term) for term in terms.values() for label in _distinct_labels(term)]
+    for label, term in sorted(labelled, key=lambda pair: terms.alphabet.key(pair[0].plain)):
+        letters[terms.alphabet.heading(label.plain)].append((label, term))
+    return letters
+
+
+def _distinct_labels(term: Term) -> list[Label]:
+    """A synonym needs no line if only case, spaces, hyphens or words in brackets set it apart."""
+    distinct: dict[str, Label] = {}
+    for label in (term.name, *term.synonyms):
+        distinct.setdefault(BRACKET_OR_GAP.sub("", label.plain).casefold(), label)
+    return list(distinct.values())
+
+
+def _by_topic(terms: Terms) -> list[tuple[Topic | None, list[Term]]]:
+    """Entries without a topic come last."""
+    groups: dict[str | None, list[Term]] = {anchor: [] for anchor in (*terms.topic_anchors.values(), None)}
+    for term in terms.values():
+        groups[term.topic.anchor if term.topic else None].append(term)
+    return [(members[0].topic, members) for members in groups.values() if members]

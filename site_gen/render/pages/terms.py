@@ -1,0 +1,174 @@
+"""Entries as templates see them, and how they relate to each other."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from operator import attrgetter
+
+from markupsafe import Markup
+
+from site_gen.read.model import Entry, LearningPath
+from site_gen.render.pages.collation import Alphabet, Key
+from site_gen.render.prose.summary import summary_of
+from site_gen.render.prose.text import Piece, ProseText, as_line, as_plain
+
+
+@dataclass(frozen=True)
+class Label:
+    """Words that may hold math, in both forms."""
+
+    html: Markup
+    plain: str
+
+    @classmethod
+    def of(cls, pieces: list[Piece]) -> "Label":
+        return cls(as_line(pieces), as_plain(pieces))
+
+
+@dataclass(frozen=True)
+class Topic(Label):
+    anchor: str
+
+
+class Term:
+    def __init__(self, entry: Entry, terms: "Terms") -> None:
+        self.key, self.entry, self._terms, self._text = entry.key, entry, terms, terms.text
+
+    @cached_property
+    def name(self) -> Label:
+        return Label.of(self._text.name(self.key))
+
+    @cached_property
+    def sort_key(self) -> tuple[Key, str]:
+        return self._terms.alphabet.key(self.name.plain), self.key
+
+    @cached_property
+    def summary(self) -> Label:
+        return Label.of(summary_of(self.entry, self._text))
+
+    @cached_property
+    def plain_description(self) -> str:
+        return self._text.plain(self.entry.description)
+
+    @cached_property
+    def synonyms(self) -> list[Label]:
+        return [Label.of(self._text.pieces(synonym)) for synonym in self.entry.synonyms]
+
+    @cached_property
+    def topic(self) -> Topic | None:
+        if not self.entry.topic:
+            return None
+        label = Label.of(self._text.pieces(self.entry.topic))
+        return Topic(label.html, label.plain, self._terms.topic_anchors.get(label.plain.lower(), ""))
+
+    @cached_property
+    def uses(self) -> list["Term"]:
+        return self._terms.in_order(
+            term for term in self._terms.named(self.entry.link_targets) if term is not self
+        )
+
+    @cached_property
+    def used_by(self) -> list["Term"]:
+        return self._terms.in_order(
+            self._terms[key] for key in self._text.dictionary.backlinks.get(self.key, ())
+        )
+
+    @cached_property
+    def see_also(self) -> list["Term"]:
+        return self._terms.named(self.entry.see_also)
+
+    @property
+    def stops(self) -> list["Stop"]:
+        return self._terms.stops.get(self.key, [])
+
+
+@dataclass(frozen=True)
+class Route:
+    """A learning path."""
+
+    source: LearningPath
+    title: Label
+    introduction: Label
+    terms: list[Term]
+
+
+@dataclass(frozen=True)
+class Stop:
+    route: Route
+    number: int
+    previous: Term | None
+    next: Term | None
+
+
+class Terms(Mapping[str, Term]):
+    """The terms by their keys, in alphabetical order. A term is made only when it is asked for."""
+
+    def __init__(self, text: ProseText, alphabet: Alphabet) -> None:
+        self.text, self.alphabet, self._dictionary = text, alphabet, text.dictionary
+        self._made: dict[str, Term] = {}
+
+    def __getitem__(self, key: str) -> Term:
+        return self._made.get(key) or self._made.setdefault(key, Term(self._dictionary.entry(key), self))
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._dictionary.entries
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._keys)
+
+    def __len__(self) -> int:
+        return len(self._dictionary.entries)
+
+    @cached_property
+    def _keys(self) -> list[str]:
+        return [term.key for term in self.in_order(self[key] for key in self._dictionary.entries)]
+
+    def in_order(self, terms: Iterable[Term]) -> list[Term]:
+        return sorted(terms, key=attrgetter("sort_key"))
+
+    def named(self, targets: Iterable[str]) -> list[Term]:
+        """The terms that these links lead to. Drafts are left out."""
+        keys = dict.fromkeys(self._dictionary.names[target] for target in targets)
+        return [self[key] for key in keys if key not in self._dictionary.drafts]
+
+    @cached_property
+    def topic_anchors(self) -> dict[str, str]:
+        """Topics that differ only in case are one. Others, such as C and C#, each get an anchor."""
+        written = {
+            entry.topic.text: entry.topic for entry in self._dictionary.entries.values() if entry.topic
+        }
+        anchors, taken = {}, Counter[str]()
+        for name in sorted(
+            {self.text.plain(topic).lower() for topic in written.values()}, key=self.alphabet.key
+        ):
+            anchor = _anchor(name)
+            taken[anchor] += 1
+            anchors[name] = anchor if taken[anchor] == 1 else f"{anchor}--{taken[anchor]}"
+        return anchors
+
+    @cached_property
+    def routes(self) -> list[Route]:
+        def route(path: LearningPath) -> Route:
+            introduction = Label.of(self.text.pieces(path.introduction) if path.introduction else [])
+            return Route(path, Label.of(self.text.pieces(path.title)), introduction, self.named(path.terms))
+
+        return list(map(route, self._dictionary.paths.values()))
+
+    @cached_property
+    def stops(self) -> dict[str, list[Stop]]:
+        stops = defaultdict(list)
+        for route in self.routes:
+            neighbours = [None, *route.terms, None]
+            for number, term in enumerate(route.terms, start=1):
+                stops[term.key].append(Stop(route, number, neighbours[number - 1], neighbours[number + 1]))
+        return stops
+
+
+def _anchor(topic: str) -> str:
+    bare = "".join(
+        char for char in unicodedata.normalize("NFKD", topic) if unicodedata.category(char)[0] != "M"
+    )
+    return "topic-" + "-".join(re.findall(r"[\w+]+", bare))

@@ -1,0 +1,70 @@
+"""Prose as Markdown that other programs can read: as typed, with our additions resolved."""
+
+import re
+from functools import lru_cache
+
+from site_gen import addresses
+from site_gen.read.prose.parsed import InlineReference, Prose
+from site_gen.read.prose.syntax import LINK
+from site_gen.render.prose.text import ProseText
+
+MARKUP = re.compile(r"[\\`*_\[\]<>|~$#]|&(?=#|\w+;)|^[-+](?= )|(?:(?<=^\d)|(?<=^\d\d))[.)](?= )")
+
+
+def as_markdown(prose: Prose | None, text: ProseText) -> str:
+    """Links are relative to `terms/`. Citations stay in Pandoc's form, which is ours."""
+    if not prose:
+        return ""
+    parts, cursor = [], 0
+    for reference in sorted(prose.inline_references, key=lambda reference: reference.start):
+        if (
+            reference.start >= cursor
+            and reference.end > reference.start
+            and reference.token.type != "citations"
+        ):
+            parts += [prose.text[cursor : reference.start], _resolved(reference, prose, text)]
+            cursor = reference.end
+    return "".join([*parts, prose.text[cursor:]]).strip()
+
+
+def label_as_markdown(label: Prose, text: ProseText) -> str:
+    """In a name only math is markup, so all else has to be escaped."""
+    parts, cursor = [], 0
+    for formula in label.find("math"):
+        parts += [escaped_for_markdown(label.text[cursor : formula.start]), _resolved(formula, label, text)]
+        cursor = formula.end
+    return "".join([*parts, escaped_for_markdown(label.text[cursor:])])
+
+
+@lru_cache(maxsize=20_000)  # A name is escaped for each link to its entry.
+def escaped_for_markdown(words: str) -> str:
+    """One line, in which a Markdown reader finds no markup."""
+    return MARKUP.sub(r"\\\g<0>", re.sub(r"\s+", " ", words))
+
+
+def escaped_for_jupyter(words: str) -> str:
+    """Plain text for a notebook. Jupyter looks for math before it reads backslashes."""
+    words = words.replace("&", "&amp;").replace("<", "&lt;").replace("[", "&#91;")
+    return re.sub(r"([\\`*_#|~]|^[-+>])", r"\\\1", words).replace("$", "<span>$</span>")
+
+
+def _resolved(reference: InlineReference, prose: Prose, text: ProseText) -> str:
+    token, typed = reference.token, prose.text[reference.start : reference.end]
+    if token.type == "math":
+        return text.evidence.in_tex(typed)
+    if token.type == "image":
+        return text.links.url(text.links.picture(reference))
+    if token.type == "link_open":
+        return text.links.href(str(token.attrs["href"]), prose) or "#"
+    if token.type == "term" and (link := LINK.match(token.markup)):
+        key = text.dictionary.names[token.content]
+        if text.shows_name(token):
+            words = label_as_markdown(text.dictionary.entry(key).name, text)
+        else:
+            words = text.evidence.in_text(link["words"] or token.content, escaped_for_markdown)
+        return (
+            words
+            if key in text.dictionary.drafts
+            else f"[{words}]({text.links.url(addresses.markdown(key))})"
+        )
+    return text.evidence.in_text(typed, escaped_for_markdown)

@@ -1,0 +1,39 @@
+"""Numbers the references and figures of one page, alike for HTML and for paper."""
+
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from markdown_it.token import Token
+
+from site_gen import addresses
+from site_gen.read.citations.works import Work
+from site_gen.read.prose.parsed import Prose, is_figure
+from site_gen.render.prose.text import ProseText
+
+
+@dataclass
+class Numbering:
+    """The works that a page cites and the figures that it shows, in the order of its texts."""
+
+    text: ProseText
+    cited: list[Work] = field(default_factory=list)
+    _figures: dict[int, int] = field(default_factory=dict)  # The keys are the identities of tokens.
+
+    def add(self, prose: Prose) -> None:
+        """Number what is new in a text. A writer calls this before it writes the text."""
+        for citations in prose.find("citations"):
+            for citation in citations.token.children or ():
+                if (work := self.text.work(citation.content.lower())) not in self.cited:
+                    self.cited.append(work)
+        for before, inline in pairwise(prose.tokens):
+            if before.type == "paragraph_open" and is_figure(inline):
+                self._figures.setdefault(id(inline), len(self._figures) + 1)
+
+    def reference(self, key: str) -> tuple[int, Work]:
+        """Return the number of a cited work, and the work."""
+        work = self.text.work(key.lower())
+        return self.cited.index(work) + 1, work
+
+    def figure_anchor(self, inline: Token) -> str:
+        """Return the anchor of the figure that a paragraph's content makes."""
+        return addresses.figure_anchor(self._figures[id(inline)])

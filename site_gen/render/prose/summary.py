@@ -1,0 +1,94 @@
+"""The one sentence that stands for an entry in previews, indexes and feeds."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from markupsafe import Markup
+
+from site_gen.read.model import Entry
+from site_gen.read.prose.parsed import Prose
+from site_gen.render.prose.text import Piece, ProseText, as_plain
+from site_gen.tex.plain_text import plain_math
+
+SENTENCE_END = re.compile(r"(?<!\b\w)(?<!\b(?:cf|vs|al|ej))(?<!\b(?:Fig|Sec|etc))[.!?](?=\s|$)|[。！？]")
+LENGTH = 300  # This is counted in characters of plain text.
+SENTENCES_SEARCHED = 8
+# Mathematical writing often sets the scene before it defines anything. Both tables are keyed by language.
+SETS_THE_SCENE = {
+    "de": "Sei(?:en)?|Betrachte[nt]?",
+    "el": "Έστω|Θεωρ(?:ούμε|ήστε|είστε|ήσουμε|ώντας)",
+    "en": "Consider(?:ing)?|Let|Suppos(?:e|ing)|Assume|Take|Imagine",
+    "es": "Sean?|Consid[eé]r(?:[ae]|emos|amos|ese|ense|ando)|Sup[oó]ng(?:a|amos|ase)",
+    "fi": "Olkoon|Tarkastellaan",
+    "fr": "Soi(?:t|ent)|Consid[ée]r(?:ons|ez|ant)|Suppos(?:ons|ez)",
+    "it": "Sia(?:no)?|Consider(?:a|iamo|ate|ando)|Supponiamo",
+    "pt": "Sejam?|Consider(?:e|emos|ando)|Suponha(?:mos)?",
+}
+MAY_SET_THE_SCENE = {
+    "de": "Gegeben",
+    "en": "Given",
+    "es": "Dad[oa]s?",
+    "fr": "Étant donnée?s?",
+    "it": "Dat[oaie]",
+    "pt": "Dad[oa]s?",
+}
+
+
+def summary_of(entry: Entry, text: ProseText) -> list[Piece]:
+    """The abstract, or else the first sentence of the description that defines the term."""
+    if entry.abstract:
+        return text.pieces(entry.abstract)
+    sentences = islice(_sentences(text.running_text(entry.description)), SENTENCES_SEARCHED)
+    first = next(sentences, []) or text.pieces(entry.description)
+    language = _language_of(entry.description, text)
+    sure, possible = SETS_THE_SCENE.get(language), MAY_SET_THE_SCENE.get(language)
+    if not (_opens_with(sure, first) or _opens_with(possible, first)):
+        return _shortened(first)
+    # A name such as "moment generating function (MGF)" is mentioned by either of its parts.
+    labels = (text.plain(label).casefold() for label in (entry.name, entry.plural, *entry.synonyms) if label)
+    names = {part.strip() for label in labels for part in re.split(r"[()]", label) if part.strip()}
+    statements = [each for each in [first, *sentences] if not _opens_with(sure, each)]
+    defining = (each for each in statements if any(name in as_plain(each).casefold() for name in names))
+    return _shortened(next(chain(defining, statements, [first])))
+
+
+def _language_of(prose: Prose, text: ProseText) -> str:
+    """Return the language that prose is written in, without its region. A translation can inherit prose."""
+    links = text.links
+    if links.original and text.dictionary.author_of(prose) is not text.dictionary:
+        links = links.original
+    return re.split("[-_]", links.settings.language)[0].lower()
+
+
+def _opens_with(words: str | None, sentence: list[Piece]) -> bool:
+    return bool(words and re.match(rf"(?:{words})(?![\w-])", as_plain(sentence)))
+
+
+def _sentences(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
+    sentence: list[Piece] = []
+    for piece in pieces:
+        if isinstance(piece, Markup):
+            sentence.append(piece)
+            if re.search(r"(?<!\.)\.(?: ?\(\w+\))?$", plain_math(piece)):  # An equation's number may follow.
+                yield sentence
+                sentence = []
+            continue
+        start = 0
+        for end in SENTENCE_END.finditer(piece):
+            yield [*sentence, piece[start : end.end()]]
+            sentence, start = [], end.end()
+        sentence.append(piece[start:])
+    if as_plain(sentence):
+        yield sentence
+
+
+def _shortened(sentence: list[Piece]) -> list[Piece]:
+    room = LENGTH
+    for index, piece in enumerate(sentence):
+        is_formula = isinstance(piece, Markup)
+        length = len(plain_math(piece) if is_formula else piece)
+        if length > room:
+            return [*sentence[:index], "" if is_formula else piece[:room].rsplit(" ", 1)[0], " …"]
+        room -= length
+    return sentence

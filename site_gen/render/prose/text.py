@@ -1,0 +1,107 @@
+"""Prose without links or blocks: as plain text, or as one line with its math typeset."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cache
+
+from markdown_it.token import Token
+from markupsafe import Markup, escape
+
+from site_gen.read.citations.works import Work
+from site_gen.read.model import Dictionary
+from site_gen.read.prose.parsed import Prose, is_figure
+from site_gen.render.links import Links
+from site_gen.render.prose.browser_math import for_browsers, with_punctuation
+from site_gen.render.prose.evidence import Evidence
+from site_gen.tex.plain_text import plain_math
+
+# A line has no list of references, so citations go, with what only led to them.
+CITED = "\ufdd1"  # Unicode reserves this noncharacter for such inner use.
+CITATIONS = rf"{CITED}(?:[\s,;]*(?:and\s+)?{CITED})*"
+LEAD = r"(?:(?:[Ss]ee|also|cf\.|e\.g\.|for example|for instance)[\s,:]+)*"
+ASIDE = re.compile(rf"\(\s*{LEAD}{CITATIONS}\s*\)|[,;]\s*{LEAD}{CITATIONS}(?=\s*(?:[.,;:)]|$))|{CITATIONS}")
+
+Piece = str | Markup  # It is words, or a formula as MathML.
+
+
+class ProseText:
+    def __init__(self, dictionary: Dictionary, evidence: Evidence, links: Links) -> None:
+        self.dictionary, self.evidence, self.links = dictionary, evidence, links
+        self.name, self.work = cache(self._name), cache(self._work)
+        self.name_as_line = cache(lambda key: as_line(self.name(key)))
+
+    def formulas(self, prose: Prose) -> dict[int, Markup]:
+        """The MathML of each formula, by the identity of its token."""
+        tokens = [reference.token for reference in prose.find("math")]
+        formulas = tuple((self.evidence.in_tex(token.content), token.meta["display"]) for token in tokens)
+        typeset = self.dictionary.author_of(prose).typesetter.typeset(formulas) if formulas else []
+        return dict(zip(map(id, tokens), map(Markup, typeset), strict=True))
+
+    def plain(self, prose: Prose | None) -> str:
+        return as_plain(self.pieces(prose)) if prose else ""
+
+    def line(self, prose: Prose) -> Markup:
+        return as_line(self.pieces(prose))
+
+    def pieces(self, prose: Prose) -> list[Piece]:
+        return list(self.flatten(prose.tokens, self.formulas(prose)))
+
+    def running_text(self, prose: Prose) -> Iterator[Piece]:
+        """Without headings and figures, which are no sentences of the text."""
+        tokens = (
+            token
+            for before, token in zip([None, *prose.tokens], prose.tokens, strict=False)
+            if not (before and before.type == "heading_open") and not is_figure(token)
+        )
+        return self.flatten(tokens, self.formulas(prose))
+
+    def shows_name(self, link: Token) -> bool:
+        return not link.meta["worded"] and self.dictionary.names.is_bare_key(link.content)
+
+    def flatten(self, tokens: Iterable[Token], formulas: dict[int, Markup]) -> Iterator[Piece]:
+        for token in tokens:
+            if token.type == "math":
+                yield from (
+                    (" ", formulas[id(token)], " ") if token.meta["display"] else (formulas[id(token)],)
+                )
+            elif token.type == "value":
+                yield self.evidence.in_text(token.markup)
+            elif token.type == "term" and self.shows_name(token):
+                yield from self.name(self.dictionary.names[token.content])
+            elif token.type in ("inline", "term", "image"):
+                yield from self.flatten(token.children or (), formulas)
+            elif token.type == "citations":
+                yield CITED
+            else:
+                yield token.content + (" " if token.block or token.type.endswith("break") else "")
+
+    def _name(self, key: str) -> list[Piece]:
+        return self.pieces(self.dictionary.entry(key).name)
+
+    def _work(self, key: str) -> Work:
+        return replace(self.dictionary.works[key], language=self.links.settings.language)
+
+
+def as_plain(pieces: Iterable[Piece]) -> str:
+    return _tidy("".join(plain_math(piece) if isinstance(piece, Markup) else piece for piece in pieces))
+
+
+def as_line(pieces: Iterable[Piece]) -> Markup:
+    parts = (
+        for_browsers(_in_line(piece)) if isinstance(piece, Markup) else escape(piece) for piece in pieces
+    )
+    return Markup(with_punctuation(_tidy("".join(parts))))
+
+
+def _in_line(mathml: Markup) -> str:
+    """A line can stand on any page, so its formulas have no ids, and no links to them."""
+    return re.sub(r'</?a\b[^>]*>| (?:display="block"|id="[^"]*")(?=[^<]*>)', "", str(mathml))
+
+
+def _tidy(text: str) -> str:
+    """Drop the citations, and close the gaps that they leave."""
+    text = " ".join(text.split())
+    if CITED in text:
+        text = re.sub(rf"(?:,? ?{CITED})+ ?(?=[.,;:)])|(?: ?{CITED})+", "", ASIDE.sub(CITED, text)).strip()
+    return text

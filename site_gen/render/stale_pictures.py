@@ -1,0 +1,52 @@
+"""Whether an entry's imported pictures were drawn from the data that its demos write."""
+
+from collections.abc import Iterator, Mapping
+from posixpath import basename
+
+from site_gen import layout
+from site_gen.problems import Place, Problem
+from site_gen.read.import_record import COMMAND, content_hash
+from site_gen.read.model import Dictionary, Entry
+from site_gen.read.prose.references import figure_path
+from site_gen.run.result import Result
+
+
+def outdated_pictures(dictionary: Dictionary, results: Mapping[str, Result]) -> Iterator[Problem]:
+    """The demo's file is put where `site-gen run` leaves it, so that the problem can say what to copy."""
+    for folder, record in dictionary.latex_records.items():
+        language = dictionary.translations.get(basename(folder), dictionary)
+        for entry in language.entries.values() if record.drawn_from else ():
+            for place, figure in _pictures(entry) if entry.demos else ():
+                for source, known in record.drawn_from.get(f"{folder}/figures/{figure}", {}).items():
+                    namesakes = dict(_written(dictionary, entry, results, basename(source)))
+                    if namesakes and known not in map(content_hash, namesakes.values()):
+                        copy, content = namesakes.popitem()
+                        (dictionary.root / copy).parent.mkdir(parents=True, exist_ok=True)
+                        (dictionary.root / copy).write_bytes(content)
+                        fault = f"this picture was drawn from another {basename(source)} than the demo writes"
+                        yield Problem(place, f"{fault}; copy {copy} to {source}, and run {COMMAND}")
+
+
+def _pictures(entry: Entry) -> Iterator[tuple[Place, str | None]]:
+    return (
+        (prose.place_of(image), figure_path(image))
+        for prose in entry.texts()
+        for image in prose.find("image")
+    )
+
+
+def _written(
+    dictionary: Dictionary, entry: Entry, results: Mapping[str, Result], name: str
+) -> Iterator[tuple[str, bytes]]:
+    """The demos' files of this name. A block that `varies` is left out, since its files always differ."""
+    for demo in (
+        dictionary.demos[each] for each in entry.demos if each in results and not results[each].failure
+    ):
+        files = {
+            path: None if block.name in demo.varies else content
+            for block, ran in zip(demo.script.blocks, results[demo.name].blocks, strict=True)
+            for path, content in ran.files.items()
+        }
+        for path, content in files.items():
+            if content is not None and basename(path) == name:
+                yield f"{layout.RUN_FILES}/{demo.name}/{path}", content

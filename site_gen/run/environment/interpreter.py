@@ -1,0 +1,85 @@
+"""A Python, and where its packages lie."""
+
+import json
+import os
+import platform
+import site
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from site_gen.cache import hash_of, stat_hash
+
+TOOL = Path(__file__).parents[2]
+PROJECT_FILES = ("pyproject.toml", "setup.py", "mkdocs.yml", ".git")
+
+
+@dataclass(frozen=True)
+class Interpreter:
+    """Two are equal as long as nothing is installed or removed, which changes a package folder's time."""
+
+    executable: str
+    version: str
+    standard_library: str
+    prefixes: tuple[str, ...]
+    package_folders: tuple[str, ...]
+    changed_at: tuple[int, ...]
+
+    @classmethod
+    def at(
+        cls, executable: str, version: str, standard_library: str, prefixes: list[str], folders: list[str]
+    ) -> "Interpreter":
+        present = tuple(filter(os.path.isdir, folders))
+        changed_at = tuple(os.stat(folder).st_mtime_ns for folder in present)
+        return cls(executable, version, standard_library, tuple(prefixes), present, changed_at)
+
+    @classmethod
+    def of_builder(cls) -> "Interpreter":
+        users = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
+        library, prefixes = os.path.dirname(os.__file__), [sys.prefix, sys.base_prefix]
+        return cls.at(
+            sys.executable, platform.python_version(), library, prefixes, users + site.getsitepackages()
+        )
+
+    @property
+    def editable_folders(self) -> tuple[str, ...]:
+        """Packages that were installed in place are imported from these."""
+        return _editable(self)[0]
+
+    def editable_code(self) -> tuple[str, ...]:
+        """The packages and modules in those folders, which can change with no new installation."""
+        return _editable(self)[1]
+
+    def editable_state(self) -> str:
+        return stat_hash(*self.editable_code())
+
+
+def installation_hash() -> str:
+    """It changes with our own code, with Python, and with any package that is installed beside us."""
+    builder = Interpreter.of_builder()
+    return hash_of(sys.version, builder, builder.editable_state(), stat_hash(TOOL))
+
+
+@lru_cache(maxsize=64)
+def _editable(interpreter: Interpreter) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    found: list[str] = []
+    for folder in map(Path, interpreter.package_folders):
+        for file in folder.glob("*.pth"):
+            found += filter(os.path.isabs, file.read_text(errors="replace").splitlines())
+        for file in folder.glob("*.dist-info/direct_url.json"):  # PEP 610 describes this file.
+            origin = json.loads(file.read_bytes())
+            if origin.get("dir_info", {}).get("editable"):
+                found.append(unquote(urlsplit(origin["url"]).path))
+    folders = tuple(sorted(set(filter(os.path.isdir, found))))
+    return folders, tuple(str(path) for folder in folders for path in _code_in(Path(folder)) if path != TOOL)
+
+
+def _code_in(folder: Path) -> Iterator[Path]:
+    """A project's top folder also holds private files, and perhaps the dictionary."""
+    if any((folder / name).exists() for name in PROJECT_FILES):
+        yield from sorted([*folder.glob("*.py"), *(file.parent for file in folder.glob("*/__init__.py"))])
+    else:
+        yield folder

@@ -1,0 +1,78 @@
+"""What an interpreter has installed, and the pins that let a reader install the same."""
+
+import ast
+import platform
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache, lru_cache
+from importlib.metadata import Distribution, distributions
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from site_gen.cache import hash_of
+from site_gen.read.demos.python import all_statements, imports_among
+from site_gen.run.environment.interpreter import Interpreter
+from site_gen.run.job import Job, top_names
+
+# These decide numbers and pictures, so they are pinned even where another package imports them.
+ALWAYS_PINNED = {"numpy", "scipy", "matplotlib"}
+
+
+class Packages:
+    def __init__(self, interpreter: Interpreter) -> None:
+        self._folders = list(interpreter.package_folders)
+        self._records = {found: _record(found) for found in distributions(path=self._folders)}
+        # A record holds the hash of each file, so another build of the same version differs too.
+        records = "".join(sorted(self._records.values())).encode()
+        self.digest = hash_of(interpreter.version, platform.machine(), records)
+        self.providers, self.version = cache(self._providers), cache(self._version)
+
+    def pins(self, job: Job, loaded: set[str]) -> tuple[str, ...]:
+        """Pins what the job's code imports and what its header names. `loaded` are the modules that ran."""
+        helpers = top_names(path for path in job.inputs if path.endswith(".py"))
+        modules = {*_imports(job), *(loaded & ALWAYS_PINNED)} - helpers
+        wanted = {name: Requirement(name) for module in modules for name in self.providers(module)}
+        for declared in map(Requirement, job.requirements.dependencies if job.requirements else ()):
+            wanted[canonicalize_name(declared.name)] = declared
+        return tuple(
+            self._pin(name, wanted[name], bool(job.requirements and job.requirements.tools))
+            for name in sorted(wanted)
+        )
+
+    def _pin(self, name: str, requirement: Requirement, has_own_index: bool) -> str:
+        if requirement.url or not self.version(name):  # A marker can leave it uninstalled.
+            return str(requirement)
+        extras = f"[{','.join(sorted(requirement.extras))}]" if requirement.extras else ""
+        marker = f"; {requirement.marker}" if requirement.marker else ""
+        # PyPI has no build such as +cpu, so a reader can install one only if the header says from where.
+        is_findable = has_own_index or "+" in str(requirement.specifier)
+        version = str(self.version(name)) if is_findable else str(self.version(name)).partition("+")[0]
+        return f"{name}{extras}=={version}{marker}"
+
+    def _providers(self, module: str) -> list[str]:
+        """The packages that have this module. Python's `packages_distributions` takes longer than a demo."""
+        files = re.compile(rf"\n{re.escape(module)}(?:/|\.py,|\.cpython|\.abi3)")
+        found = (each for each, record in self._records.items() if files.search(record))
+        return [canonicalize_name(each.name) for each in found]
+
+    def _version(self, name: str) -> str | None:
+        return next((found.version for found in distributions(name=name, path=self._folders)), None)
+
+
+packages_of = lru_cache(maxsize=64)(Packages)
+
+
+def _record(distribution: Distribution) -> str:
+    """Its files, one to a line. A system's own packages list only their modules."""
+    if record := distribution.read_text("RECORD"):
+        return f"\n{record}"
+    modules = (distribution.read_text("top_level.txt") or "").split()
+    return "".join(f"\n{module}/,{distribution.version}" for module in modules)
+
+
+def _imports(job: Job) -> Iterator[str]:
+    for source in [job.script, *(content for path, content in job.inputs.items() if path.endswith(".py"))]:
+        with suppress(SyntaxError, ValueError):  # A helper that is never imported may be broken.
+            yield from (name for name, _ in imports_among(all_statements(ast.parse(source))))

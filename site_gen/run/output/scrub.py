@@ -1,0 +1,64 @@
+"""Takes the builder's paths out of what a demo printed and wrote."""
+
+import os
+import re
+import site
+import sys
+from functools import cached_property
+from pathlib import Path
+
+from site_gen.run.environment.interpreter import Interpreter
+from site_gen.run.process.fork_servers import WORKER
+from site_gen.run.worker.protocol import HOME
+
+
+class Scrubber:
+    def __init__(self, scratch: Path, folder: Path, interpreter: Interpreter) -> None:
+        self._stand_ins = _stand_ins(scratch, folder, interpreter)
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        longest_first = "|".join(map(_pattern_for, sorted(self._stand_ins, key=len, reverse=True)))
+        return re.compile(rf"({longest_first})(?![\w-])(/(?=\S))?")
+
+    def text(self, text: str) -> str:
+        if not any(path in text for path in self._stand_ins):
+            return text
+        return self._pattern.sub(self._replace, text)
+
+    def file(self, content: bytes) -> bytes:
+        """Only text is changed: in other files, a shorter path would break the format."""
+        try:
+            return content if b"\0" in content else self.text(content.decode()).encode()
+        except UnicodeDecodeError:
+            return content
+
+    def _replace(self, match: re.Match[str]) -> str:
+        stand_in, slash = self._stand_ins[match[1]], match[2] or ""
+        return "" if slash and stand_in == "." else stand_in + slash
+
+
+def _stand_ins(scratch: Path, folder: Path, interpreter: Interpreter) -> dict[str, str]:
+    """What is shown in place of each path. A folder that stands as "." vanishes from the paths below it."""
+    home = Path.home()
+    found = {
+        Path(path): path.replace(str(home), "~") for path in os.get_exec_path() if path.startswith(f"{home}/")
+    }
+    found[Path(site.getuserbase())] = "~/.local"
+    if len(home.parts) > 2:  # /root names nobody, and may be a demo's own word.
+        found[home] = "~"
+    for inside in (sys.executable, interpreter.executable, interpreter.standard_library):
+        if not inside.startswith("/usr/"):
+            found[Path(inside).parent.parent] = "python"
+    importable = [*interpreter.package_folders, *interpreter.editable_folders, interpreter.standard_library]
+    found |= dict.fromkeys([*map(Path, importable), WORKER, folder], ".")
+    found |= {Path(interpreter.executable): "python", scratch / HOME: "~"}
+    found |= {
+        above: os.path.relpath(above, folder) for above in folder.parents if above.is_relative_to(scratch)
+    }
+    return {str(path): stand_in for path, stand_in in found.items() if len(path.parts) > 1}
+
+
+def _pattern_for(path: str) -> str:
+    """A path as short as /app could as well be the end of "my/app"."""
+    return rf"(?<![\w.-]){re.escape(path)}" if len(Path(path).parts) == 2 else re.escape(path)

@@ -1,0 +1,149 @@
+"""Has a keeper fork one demo's process, then takes its output, and stops it at a limit."""
+
+import os
+import select
+import signal
+import time
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from threading import Event
+
+from site_gen.limits import GIB, MB, Limits
+from site_gen.run.process.fork_servers import FORK_SERVERS, ForkServerConfig
+from site_gen.run.worker.protocol import USES_LINUX, Request
+
+POLL_SECONDS = 0.5
+# A person or the system sends these. A demo that crashes ends with another signal, such as SIGSEGV.
+OUTSIDE_SIGNALS = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT)
+
+
+@dataclass(frozen=True)
+class ProcessOutcome:
+    printed: bytes
+    seconds: float
+    complaint: str | None  # It names the limit that was exceeded, or how else the run ended badly.
+    is_cut_short: bool = False
+    is_accident: bool = False  # The cause came from outside the demo.
+
+
+def launch_and_monitor(
+    config: ForkServerConfig, request: Request, limits: Limits, stop: Event
+) -> ProcessOutcome:
+    gauge = _LimitChecker(limits, request["scratch"])
+    reading, writing = os.pipe()
+    with (
+        open(reading, "rb", buffering=0) as pipe,
+        open(writing, "wb") as demos_end,
+        closing(FORK_SERVERS.supervisor(config, writing)) as supervisor,
+    ):
+        supervisor_id = supervisor.start(request)
+        demos_end.close()
+        if not supervisor_id:
+            return ProcessOutcome(
+                b"", 0, f"Python {config.interpreter.version} could not be started", is_accident=True
+            )
+
+        printed, exceeded = bytearray(), None
+        clock = _Clock()
+        while not exceeded and not stop.is_set() and clock.suspended <= limits.timeout:
+            if select.select([pipe], [], [], clock.until_poll())[0]:
+                if not (chunk := pipe.read(2**16)):
+                    break  # The keeper has ended the last process that could write.
+                printed += chunk
+            if len(printed) > limits.output_mb * MB:
+                exceeded = "output_mb"
+            elif not clock.until_poll():
+                is_suspended, memory = _inspect(supervisor_id, limits)
+                clock.advance(is_suspended)
+                exceeded = gauge.exceeded(clock.running, memory)
+        # multiprocessing prints a warning before it frees shared memory, and a full pipe would block that.
+        pipe.close()
+        stays_suspended = clock.suspended > limits.timeout
+        status, peak_memory = supervisor.wait(kill=bool(exceeded) or stop.is_set() or stays_suspended)
+
+    clock.advance(is_suspended=False)
+    seconds = clock.running
+    if stays_suspended:
+        complaint = f"a signal kept its process suspended for more than {limits.timeout:g} s"
+        return ProcessOutcome(bytes(printed), seconds, complaint, is_cut_short=True, is_accident=True)
+    if exceeded := exceeded or gauge.exceeded(seconds, peak_memory):
+        return ProcessOutcome(bytes(printed), seconds, _limit_complaint(exceeded, limits), is_cut_short=True)
+    return ProcessOutcome(
+        bytes(printed), seconds, _status_complaint(status), is_accident=-status in OUTSIDE_SIGNALS
+    )
+
+
+class _Clock:
+    """Counts the seconds in which a demo could run, apart from those in which it was suspended."""
+
+    def __init__(self) -> None:
+        self.running = self.suspended = 0.0
+        self._polled = time.monotonic()
+
+    def until_poll(self) -> float:
+        return max(self._polled + POLL_SECONDS - time.monotonic(), 0)
+
+    def advance(self, is_suspended: bool) -> None:
+        earlier, self._polled = self._polled, time.monotonic()
+        # A poll that comes far too late means that the machine slept, or that the builder was suspended.
+        step = gap if (gap := self._polled - earlier) < 3 * POLL_SECONDS else POLL_SECONDS
+        if is_suspended:
+            self.suspended += step
+        else:
+            self.running += step
+
+
+class _LimitChecker:
+    def __init__(self, limits: Limits, scratch: str) -> None:
+        self.limits, self.scratch = limits, scratch
+        self.size_of_inputs = self.size()
+
+    def exceeded(self, seconds: float, memory: int) -> str | None:
+        written = self.size() - self.size_of_inputs
+        used = {"timeout": seconds, "memory_gib": memory / GIB, "files_mb": written / MB}
+        return next((name for name, amount in used.items() if amount > getattr(self.limits, name)), None)
+
+    def size(self) -> int:
+        total = 0
+        for parent, _, names in os.walk(self.scratch):
+            for name in names:
+                with suppress(OSError):
+                    total += os.lstat(f"{parent}/{name}").st_size
+        return total
+
+
+def _inspect(supervisor_id: int, limits: Limits) -> tuple[bool, int]:
+    """Return whether any of the demo's processes is suspended, and how much memory they use together."""
+    import psutil  # The import is slow, and a quick demo is never polled.
+
+    is_suspended, resident = False, {}
+    with suppress(psutil.Error):
+        for process in psutil.Process(supervisor_id).children(recursive=True):
+            with suppress(psutil.Error):
+                is_suspended |= process.status() == psutil.STATUS_STOPPED
+                resident[process] = process.memory_info().rss
+    # Forked children share pages. Counting each page once is slow, and on macOS only root may do it.
+    if USES_LINUX and sum(resident.values()) > limits.memory_gib * GIB:
+        for process in resident:
+            try:
+                resident[process] = process.memory_full_info().pss
+            except psutil.NoSuchProcess:
+                resident[process] = 0
+            except psutil.AccessDenied:
+                continue
+    return is_suspended, sum(resident.values())
+
+
+def _limit_complaint(name: str, limits: Limits) -> str:
+    amounts = {"timeout": "s of time", "memory_gib": "GiB of memory"}
+    amounts |= {"output_mb": "MB of output", "files_mb": "MB of files"}
+    limit = f"{getattr(limits, name):g} {amounts[name]}"
+    return f"stopped at the limit of {limit}; if it needs more, raise '{name}' in its entry or in mkdocs.yml"
+
+
+def _status_complaint(status: int) -> str | None:
+    if -status in OUTSIDE_SIGNALS:
+        return f"killed by signal {-status} ({signal.strsignal(-status)})"
+    if status < 0:
+        return f"crashed with signal {-status} ({signal.strsignal(-status)})"
+    return f"exited with status {status}" if status else None

@@ -1,0 +1,41 @@
+"""Finds a write above the demo's folder, which the page would miss and a download would do to its reader."""
+
+from posixpath import basename
+
+from site_gen.run.output.transcript import Transcript
+from site_gen.run.process.scratch import ScratchFolder
+from site_gen.run.result import Failure
+
+
+def outside_write(scratch: ScratchFolder, transcript: Transcript) -> Failure | None:
+    """Return the failure for the first such write, if there was one."""
+    if scratch.job.policy.local_port:
+        return None  # `verify` replays a demo that has passed this rule, and keeps Jupyter's sockets there.
+    changed = scratch.changed_outside()
+    for block, (path, line) in transcript.events["outside_write"]:
+        # An input that was opened for writing may be unchanged. Any other file counts even if it is gone.
+        if path in changed or path not in scratch.job.inputs:
+            return _failure(scratch, path, block, line)
+    if not changed:
+        return None
+    # The audit hook does not see what C code and other programs write, so we look for the likely command.
+    path = changed[0]
+    blocks = [block for block, written in transcript.events["wrote"] if written == path]
+    commands = [
+        (basename(path) in command, block, line)
+        for block, (command, line) in transcript.events["program"]
+        if not blocks or block == blocks[0]
+    ]
+    unknown = (False, blocks[0] if blocks else transcript.last_block, None)
+    _, block, line = max(reversed(commands), key=lambda each: each[0], default=unknown)
+    return _failure(scratch, path, block, line)
+
+
+def _failure(scratch: ScratchFolder, path: str, block: int, line: int | None) -> Failure:
+    name = basename(path)
+    fix = f"copy that input to {name} and change the copy" if path in scratch.job.inputs else f"use {name}"
+    summary = (
+        f"it changes {path}, which lies outside its folder, so its download would change a file of the "
+        f"reader's; {fix} instead, or a folder from tempfile"
+    )
+    return Failure(block, summary, where=(scratch.job.filename, line) if line else None)

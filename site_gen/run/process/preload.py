@@ -1,0 +1,43 @@
+"""Which modules a demo's process may have imported before the demo starts."""
+
+import ast
+import sys
+
+from site_gen.run.job import Job, top_names
+from site_gen.run.process.fork_servers import NUMPY, PYPLOT
+from site_gen.run.worker.protocol import USES_LINUX
+
+# All that importing pyplot brings in, beside the standard library.
+WARM = {"numpy", "matplotlib", "mpl_toolkits", "PIL", "cycler", "dateutil", "kiwisolver", "packaging"}
+WARM |= {"pyparsing", "six", "contourpy", "fontTools", "matplotlibrc"}
+
+
+def preload_for(job: Job) -> tuple[str, ...]:
+    """Those that the script imports before it does anything that could change how they load."""
+    if not USES_LINUX or top_names(job.inputs) & (WARM | sys.stdlib_module_names):
+        return ()  # On macOS, system libraries that numpy loads do not survive a fork.
+    imported: set[str] = set()
+    for statement in ast.parse(job.script).body:
+        names = _imported_by(statement)
+        is_known = all(name.partition(".")[0] in WARM | sys.stdlib_module_names for name in names)
+        if not (is_known if names else _is_inert(statement)):
+            break
+        imported.update(names)
+    return PYPLOT if "matplotlib.pyplot" in imported else NUMPY if "numpy" in imported else ()
+
+
+def _imported_by(statement: ast.stmt) -> list[str]:
+    if isinstance(statement, ast.Import):
+        return [alias.name for alias in statement.names]
+    if isinstance(statement, ast.ImportFrom):
+        return [str(statement.module), *(f"{statement.module}.{alias.name}" for alias in statement.names)]
+    return []
+
+
+def _is_inert(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Expr(ast.Constant()) | ast.Assign([ast.Name()], ast.Constant()):
+            return True
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name("matplotlib" | "mpl"), "use"), [ast.Constant(name)])):
+            return str(name).lower() == "agg"  # Every demo gets this back end anyway.
+    return False

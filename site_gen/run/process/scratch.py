@@ -1,0 +1,120 @@
+"""The fresh folder in which one job runs."""
+
+import errno
+import json
+import os
+import secrets
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from site_gen.run.job import Job
+from site_gen.run.process.fork_servers import FONT_LISTS
+from site_gen.run.worker.protocol import (
+    DICTIONARY,
+    HOME,
+    MATPLOTLIB,
+    OWN_NAMES,
+    REQUEST,
+    TEMPORARY,
+    Request,
+    Sandbox,
+)
+
+SPARE_BYTES = 2**16
+
+
+class ScratchFolder:
+    # All runs share this time. One that ends frees its space, so the others could not tell any more.
+    disk_was_full_at = 0.0
+
+    def __init__(self, top: Path, job: Job) -> None:
+        self.top, self.job = top, job
+        self.folder = (top / DICTIONARY / job.path).parent
+
+    def furnish(self, sandbox: Sandbox) -> Request:
+        self.folder.mkdir(parents=True)
+        for path, content in self.job.files.items():
+            (self.folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (self.folder / path).write_bytes(content)
+        for name in (HOME, TEMPORARY, MATPLOTLIB):
+            (self.top / name).mkdir()
+        for font_list in FONT_LISTS.glob("*.json"):
+            shutil.copyfile(font_list, self.top / MATPLOTLIB / font_list.name)
+        # The demo has a home of its own, so links there lead to what it may read of the builder's.
+        for path in sorted(path for path in self.job.policy.reads if path.startswith("~/")):
+            if (
+                not os.path.lexists(link := self.top / HOME / path[2:])
+                and link.parent.resolve() == link.parent
+            ):
+                link.parent.mkdir(parents=True, exist_ok=True)
+                link.symlink_to(os.path.expanduser(path))
+        request = Request(
+            script=str(self.folder / self.job.filename),
+            scratch=str(self.top),
+            block_lines=list(self.job.block_lines),
+            is_notebook=self.job.is_notebook,
+            has_value=list(self.job.has_value),
+            may_raise=list(self.job.may_raise),
+            token=secrets.token_hex(8),
+            sandbox={**sandbox, "writable": [*sandbox["writable"], str(self.top)]},
+        )
+        (self.top / REQUEST).write_text(json.dumps(request))
+        return request
+
+    def written_files(self) -> Iterator[tuple[str, bytes]]:
+        """Those that are new or changed. A link that leads outside could publish the builder's files."""
+        given = self.job.files
+        for file in sorted(self.folder.rglob("*")) if _real(self.folder) == self.folder else ():
+            path = file.relative_to(self.folder)
+            is_own = _real(file).is_relative_to(self.folder) and not {"__pycache__", ".git"} & {*path.parts}
+            is_readable = is_own and file.is_file() and os.access(file, os.R_OK)
+            if is_readable and (content := file.read_bytes()) != given.get(str(path)):
+                yield str(path), content
+
+    def changed_outside(self) -> list[str]:
+        """Return the files above the demo's folder that are new, changed or gone, by their paths from it."""
+        given = {path: content for path, content in self.job.inputs.items() if path.startswith("../")}
+        own, changed = {self.folder, *(self.top / name for name in OWN_NAMES)}, []
+        for parent, folders, names in os.walk(self.top):
+            folders[:] = (n for n in folders if n != "__pycache__" and Path(parent, n) not in own)
+            for file in {Path(parent, name) for name in names} - own:
+                content = given.pop(path := os.path.relpath(file, self.folder), None)
+                is_readable = not file.is_symlink() and file.is_file() and os.access(file, os.R_OK)
+                if content is None or not is_readable or file.read_bytes() != content:
+                    changed.append(path)
+        return sorted([*changed, *given])
+
+
+def _real(path: Path) -> Path:
+    """Return the path without links. `Path.resolve` would raise an error for a link that leads to itself."""
+    return Path(os.path.realpath(path))
+
+
+@contextmanager
+def scratch_for(job: Job) -> Iterator[ScratchFolder]:
+    """Gives a temporary folder, and raises an error if the disk filled up meanwhile.
+
+    The demo might not, since Python drops the error of a file that it closes at exit.
+    """
+    started = time.monotonic()
+    with tempfile.TemporaryDirectory(prefix="site-gen-", ignore_cleanup_errors=True) as top:
+        try:
+            yield ScratchFolder(Path(top).resolve(), job)
+        finally:
+            if _is_disk_full():
+                ScratchFolder.disk_was_full_at = time.monotonic()
+            if ScratchFolder.disk_was_full_at > started:
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), tempfile.gettempdir())
+
+
+def _is_disk_full() -> bool:
+    try:
+        with tempfile.TemporaryFile() as probe:
+            probe.write(bytes(SPARE_BYTES))
+    except OSError:
+        return True
+    return False

@@ -1,0 +1,167 @@
+"""An audit hook that holds Python code to a seal.
+
+Landlock does not say what it refused, so the guard refuses first and records it. Where there is no Landlock,
+the guard is all that there is.
+"""
+
+from __future__ import annotations
+
+import errno
+import functools
+import json
+import os
+import sys
+from typing import Any
+
+from .imports import after_import
+from .landlock import allow_moves
+from .protocol import OWN_NAMES, REQUEST_VARIABLE, Log, Request
+from .recording.errors import watch_processes
+
+WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
+THIS_MACHINE = {None, "", "localhost", "127.0.0.1", "0.0.0.0", "::", "::1", os.uname().nodename}
+# These events change the file that their first argument leads to.
+CHANGES = ("os.truncate", "os.chmod", "os.chown", "os.utime", "os.setxattr", "os.link", "shutil.rmtree")
+STARTS_A_PROGRAM = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn")
+
+
+class AuditHook:
+    def __init__(self, request: Request, log: Log) -> None:
+        sandbox, self.log = request["sandbox"], log
+        self.script, self.scratch = request["script"], request["scratch"]
+        self.folder = os.path.dirname(self.script)
+        self.own_paths = (f"{self.folder}/", *(f"{self.scratch}/{name}/" for name in OWN_NAMES))
+        self.writable = tuple(f"{path}/" for path in sandbox["writable"])
+        self.readable = self.writable + tuple(f"{path}/" for path in sandbox["readable"])
+        self.listable = self.readable + tuple(f"{path}/" for path in sandbox["listable"])
+        self.allowed_address = ("127.0.0.1", sandbox["local_port"])
+        self.on_import_path = set(sys.path)
+        self.rewritten: set[str] = set()  # These files were opened to be overwritten or added to.
+
+        handlers: dict[str, Any] = {
+            "open": self.open,
+            "sqlite3.connect": self.open_database,
+            "os.mkdir": lambda path, *_: None if os.path.lexists(path) else self.change_names(path),
+            "os.rename": lambda source, target, *_: self.change_names(source, target),
+            "os.symlink": lambda source, target, *_: self.change_names(target),
+            **dict.fromkeys(["os.remove", "os.rmdir"], lambda path, *_: self.change_names(path)),
+            **dict.fromkeys(["os.listdir", "os.scandir"], self.list_folder),
+            **dict.fromkeys(CHANGES, lambda path, *_: self.require("write", path, self.writable)),
+            **dict.fromkeys(STARTS_A_PROGRAM, self.start_program),
+        }
+        if not sandbox["network"]:
+            handlers["socket.bind"] = self.bind
+            handlers.update(
+                dict.fromkeys(["socket.connect", "socket.sendto", "socket.sendmsg"], self.connect)
+            )
+            handlers.update(dict.fromkeys(["socket.getaddrinfo", "socket.gethostbyname"], self.look_up))
+
+        def on_audit(event: str, arguments: tuple[Any, ...]) -> None:
+            if event in handlers:
+                handlers[event](*arguments)
+
+        sys.addaudithook(on_audit)
+        after_import("shutil", self.watch_which)
+
+    def watch_which(self, shutil: Any) -> None:
+        """Record each search for a program, since one that is missing today may be installed tomorrow."""
+        which = shutil.which
+
+        @functools.wraps(which)
+        def watched(*arguments: Any, **options: Any) -> Any:
+            self.log.record("used_path", True)
+            return which(*arguments, **options)
+
+        shutil.which = watched
+
+    def open(self, path: Any, mode: object, flags: int) -> None:
+        if flags & WRITING:
+            real = self.require("write", path, self.writable)
+            if flags & (os.O_TRUNC | os.O_APPEND):
+                self.rewritten.add(real)
+        else:
+            self.require("read", path, self.readable)
+
+    def open_database(self, name: Any) -> None:
+        path = os.fsdecode(name)
+        self.require("read", path[5:].partition("?")[0] if path[:5] == "file:" else path, self.readable)
+
+    def list_folder(self, path: Any) -> None:
+        self.require("read", path or ".", self.listable)
+
+    def change_names(self, *paths: Any) -> None:
+        """A link is removed or renamed where it lies, wherever it leads."""
+        for path in map(os.fsdecode, paths):
+            folder, name = os.path.split(path.rstrip("/"))
+            real = os.path.normpath(os.path.join(os.path.realpath(folder), name))
+            if not f"{real}/".startswith(self.writable):
+                self.refuse("write", os.path.abspath(path))
+            self.note_write(real)
+
+    def note_write(self, real: str) -> None:
+        """Record a write above the demo's folder. The builder reports it, so the demo cannot catch that."""
+        is_outside = real.startswith(f"{self.scratch}/") and not f"{real}/".startswith(self.own_paths)
+        if is_outside and "/__pycache__" not in real:
+            self.log.record("outside_write", [os.path.relpath(real, self.folder), self.running_line()])
+
+    def start_program(self, *arguments: object) -> None:
+        self.log.record("program", [str(arguments[:2])[:500], self.running_line()])
+
+    def running_line(self) -> int | None:
+        """Return the innermost line of the script that is running in this thread."""
+        frame: Any = sys._getframe()
+        while frame and frame.f_code.co_filename != self.script:
+            frame = frame.f_back
+        return frame.f_lineno if frame else None
+
+    def require(self, action: str, path: Any, allowed: tuple[str, ...]) -> str:
+        """Returns the path without links. A missing file is left to fail in Python's own way."""
+        if isinstance(path, int):
+            return ""
+        real: str = os.path.realpath(os.fsdecode(path))
+        # /dev/stdout leads into /proc/PID/fd on Linux, and into /dev/fd on macOS.
+        is_stream = real.startswith(("/proc/", "/dev/fd")) and "/fd/" in f"{real}/"
+        if not (f"{real}/".startswith(allowed) or is_stream) and (action == "write" or os.path.exists(real)):
+            self.refuse(action, real)
+        if action == "write":
+            self.note_write(real)
+        return real
+
+    def bind(self, socket: object, address: Any) -> None:
+        if not isinstance(address, tuple):
+            self.log.record("bound", _unix_address(address))
+
+    def connect(self, socket: object, address: Any) -> None:
+        if isinstance(address, tuple):
+            if address != self.allowed_address:
+                self.refuse("connect", str(address[0]))
+        elif address is not None:  # `sendmsg` has no address if its socket is connected already.
+            name = _unix_address(address)
+            if not (name.startswith(f"{self.scratch}/") or self.log.has("bound", name)):
+                self.refuse("connect", name)
+
+    def look_up(self, host: object, *_: object) -> None:
+        if host not in THIS_MACHINE:
+            self.refuse("connect", str(host))
+
+    def refuse(self, action: str, target: str) -> None:
+        # Python tries these for its own imports, and does well without them.
+        if "/__pycache__" not in target and target not in self.on_import_path:
+            self.log.record("refusal", [action, target])
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), target)
+
+
+def _unix_address(address: Any) -> str:
+    """Return a Unix socket's path without links, or its abstract name after an @."""
+    name = address if isinstance(address, str) else os.fsdecode(bytes(address))
+    return f"@{name[1:]}" if name.startswith("\0") else os.path.realpath(name.partition("\0")[0])
+
+
+def install_in_child() -> None:
+    if REQUEST_VARIABLE in os.environ:
+        with open(os.environ[REQUEST_VARIABLE], encoding="utf-8") as file:
+            request: Request = json.load(file)
+        log = Log(request["scratch"])
+        allow_moves()
+        AuditHook(request, log)
+        watch_processes(log, os.path.dirname(request["script"]))

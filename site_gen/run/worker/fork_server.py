@@ -1,0 +1,50 @@
+"""A warm process that forks a keeper whenever the builder needs one more."""
+
+import atexit
+import gc
+import io
+import os
+import signal
+import socket
+import sys
+import warnings
+from contextlib import suppress
+from importlib import import_module
+
+from . import script, supervisor, teardown  # noqa: F401 (Each fork then has `script` already.)
+from .protocol import Request
+
+
+def fork_supervisors(control_fd: int, preload: list[str]) -> Request:
+    """The keepers fork the demos, and only a demo's process returns from this call, with its request."""
+    atexit.register(teardown.at_exit)  # What is registered first runs last.
+    gc.disable()  # Imports leave next to no garbage, so looking for it would only slow them down.
+    with suppress(Exception):  # The demo's own import will show what is wrong.
+        _warm_up(preload)
+    gc.freeze()  # Otherwise the collector of each fork would visit, and so copy, all this memory.
+    gc.enable()
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    with socket.socket(fileno=control_fd) as control:
+        while fds := socket.recv_fds(control, 1, 2)[1]:
+            # Python warns of forking with threads, but BLAS is held to one.
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                child = os.fork()
+            if child == 0:
+                control.close()
+                return supervisor.supervise(*fds)
+            for descriptor in fds:
+                os.close(descriptor)
+    with suppress(ChildProcessError):
+        os.wait()  # With SIGCHLD ignored, this waits for all keepers.
+    os._exit(0)
+
+
+def _warm_up(modules: list[str]) -> None:
+    for name in modules:
+        import_module(name)
+    if "matplotlib.pyplot" in modules:
+        # The first drawing loads fonts and the PNG writer. This figure is unknown to pyplot.
+        figure = sys.modules["matplotlib.figure"].Figure(figsize=(1, 1))
+        figure.add_subplot()
+        figure.savefig(io.BytesIO())

@@ -1,0 +1,59 @@
+"""Records uncaught exceptions. Of one in a thread or a child process, Python only prints the traceback."""
+
+from __future__ import annotations
+
+import os
+import threading
+import traceback
+from typing import Any
+
+from ..imports import after_import
+from ..protocol import Log
+
+
+def watch_threads(log: Log, folder: str) -> None:
+    def on_exception(about: threading.ExceptHookArgs) -> None:
+        if about.exc_value and not isinstance(about.exc_value, SystemExit):
+            log.record("error", describe(about.exc_value, folder))
+
+    threading.excepthook = on_exception
+
+
+def watch_processes(log: Log, folder: str) -> None:
+    """Every child of `multiprocessing` begins in `_bootstrap`, which calls `run` and prints its exception."""
+
+    def wrap(module: Any) -> None:
+        bootstrap = module.BaseProcess._bootstrap
+
+        def watched_bootstrap(process: Any, *arguments: Any, **options: Any) -> Any:
+            run = process.run
+
+            def watched_run() -> None:
+                try:
+                    run()
+                except Exception as error:
+                    log.record("error", describe(error, folder))
+                    raise
+
+            process.run = watched_run
+            return bootstrap(process, *arguments, **options)
+
+        module.BaseProcess._bootstrap = watched_bootstrap
+
+    after_import("multiprocessing.process", wrap)
+
+
+def describe(error: BaseException, folder: str) -> dict[str, object]:
+    """The traceback is cut to the frames of the script and its helpers."""
+    whole = traceback.TracebackException.from_exception(error)
+    link: traceback.TracebackException | None = whole
+    while link:
+        link.stack[:] = [frame for frame in link.stack if frame.filename.startswith(f"{folder}/")]
+        link = link.__cause__ or link.__context__
+    last = whole.stack[-1] if whole.stack else None
+    return {
+        "summary": f"{type(error).__name__}: {error}".partition("\n")[0].removesuffix(": "),
+        "traceback": "".join(whole.format()).rstrip(),
+        "where": last and (os.path.relpath(last.filename, folder), last.lineno),
+        "missing_module": error.name if isinstance(error, ModuleNotFoundError) else None,
+    }

@@ -1,0 +1,196 @@
+"""Puts each Matplotlib figure that the demo shows, saves or leaves open on the page, once."""
+
+from __future__ import annotations
+
+import functools
+import os
+import sys
+import weakref
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..imports import after_import
+from ..protocol import PICTURES, SAVED_AS, Bundle
+from .animations import Animations
+from .pictures import contents, film_apart, photograph
+
+# A figure that is saved in one of these formats also gets a picture that a page can show.
+FOR_PRINT = (".pdf", ".eps", ".ps", ".pgf", ".tif", ".tiff", ".mp4", ".webm")
+
+
+@dataclass
+class FigureRecord:
+    """What the page has of a figure."""
+
+    display: str  # This id withdraws it.
+    block: int
+    contents: list[weakref.ref[Any]]
+    file: str = ""  # The demo saved it there.
+    is_shown: bool = False  # It stays on the page, whatever becomes of its file.
+    is_current: bool = True  # Nothing at all has changed since, not even a title.
+
+
+class Figures:
+    def __init__(
+        self, folder: str, is_notebook: bool, display: Callable[..., str], withdraw: Callable[[str], None]
+    ) -> None:
+        self.folder, self.is_notebook, self.display, self.withdraw = folder, is_notebook, display, withdraw
+        self.block = 0
+        self.drawn = weakref.WeakKeyDictionary[
+            Any, tuple[int, list[Any]]
+        ]()  # Each has its block and contents.
+        self.pictures = weakref.WeakKeyDictionary[Any, FigureRecord]()
+        self.numbers = weakref.WeakKeyDictionary[Any, int]()  # A figure loses its own when it is closed.
+        self.saved: dict[str, FigureRecord] = {}
+        self.files: set[str] = set()  # Figures were saved under these paths, which start at the script.
+        self.last_shown: Any = None
+        self.spans_blocks = False  # A block goes on with a figure of an earlier one.
+        self.left_open: set[tuple[int, int]] = set()  # Each is a block and a figure's number. See `Result`.
+        self.animations = Animations(self.note_saved)
+        after_import("matplotlib.figure", self.watch_figures)
+        after_import("matplotlib.pyplot", self.watch_pyplot)
+
+    def watch_figures(self, module: Any) -> None:
+        def watched(method: Any) -> Any:
+            @functools.wraps(method)
+            def without_drawing(figure: Any, *arguments: Any, **options: Any) -> Any:
+                was_stale = figure.stale
+                outcome = method(figure, *arguments, **options)
+                figure.stale = was_stale  # Matplotlib counts a new layout, and even saving, as a change.
+                return outcome
+
+            return without_drawing
+
+        save = watched(module.Figure.savefig)
+
+        @functools.wraps(save)
+        def savefig(figure: Any, fname: Any, **options: Any) -> None:
+            settings = module.mpl.rcParams
+            settings["svg.hashsalt"] = settings["svg.hashsalt"] or "site-gen"  # Otherwise ids are random.
+            save(figure, fname, **options)
+            if isinstance(fname, str | os.PathLike) and not os.path.isfile(fname):
+                fname = f"{os.fspath(fname)}.{settings['savefig.format']}"
+            if not self.animations.saving:
+                self.note_saved(figure, fname)
+
+        module.Figure.savefig, module.Figure.tight_layout = savefig, watched(module.Figure.tight_layout)
+        # An open figure would get a window that stays, so it counts as left open.
+        module.Figure.show = lambda figure, warn=True: (
+            None if figure in _open_figures() else self.show(figure)
+        )
+
+    def watch_pyplot(self, pyplot: Any) -> None:
+        @functools.wraps(pyplot.show)
+        def show(*_: object, block: bool | None = None) -> None:
+            stays_open = block is False or (block is None and pyplot.isinteractive() and not self.is_notebook)
+            if not stays_open:
+                self.show_and_close()
+
+        @functools.wraps(pyplot.savefig)
+        def savefig(*arguments: Any, **options: Any) -> None:
+            # Without a screen, show() closes nothing, so there are scripts that save after it.
+            figure = pyplot.gcf() if _open_figures() else self.last_shown or pyplot.gcf()
+            figure.savefig(*arguments, **options)
+
+        pyplot.show, pyplot.savefig = show, savefig
+        pyplot.FigureManagerBase.show = lambda _: None  # It would warn that Agg has no window.
+
+    def note_changes(self, figure: Any) -> None:
+        block, earlier = self.drawn.get(figure, (self.block, None))
+        if figure.stale or contents(figure) != earlier:
+            self.spans_blocks |= block != self.block
+            self.drawn[figure], figure.stale = (self.block, contents(figure)), False
+            if figure in self.pictures:
+                self.pictures[figure].is_current = False
+
+    def picture_of(self, figure: Any) -> FigureRecord | None:
+        self.note_changes(figure)
+        picture = self.pictures.get(figure)
+        is_there = picture and (picture.is_shown or not picture.file or os.path.exists(picture.file))
+        return picture if picture and is_there and picture.contents == contents(figure) else None
+
+    def note_saved(self, figure: Any, target: Any) -> None:
+        path = os.path.abspath(target) if isinstance(target, str | os.PathLike) else ""
+        is_own, suffix = path.startswith(f"{self.folder}/"), Path(path).suffix.lower()
+        if is_own:
+            self.files.add(os.path.relpath(path, self.folder))
+        if is_own and suffix in PICTURES:
+            self.put_saved(figure, path)
+        # The demo asked for no picture, so it must not fail if, say, TeX can make only the PDF.
+        with suppress(Exception):
+            if is_own and suffix in FOR_PRINT:
+                self.put_saved(figure, path)
+            elif type(target).__name__ == "PdfPages":
+                self.show(figure, if_changed=True)
+
+    def put_saved(self, figure: Any, path: str) -> None:
+        old = self.picture_of(figure)
+        self.spans_blocks |= self.drawn[figure][0] != self.block
+        same = old if old and (old.is_current or not old.file) else None
+        if same and same.file and (_kind_of(same.file) or not _kind_of(path)):
+            return  # This is the same figure in another format, which is no better for a page.
+        overwritten = self.saved.get(path)
+        self.saved[path] = self.put(figure, path, is_shown=bool(same and same.is_shown))
+        if same:
+            self.withdraw(same.display)
+        if overwritten and not overwritten.is_shown:
+            self.withdraw(overwritten.display)
+
+    def show(self, figure: Any, if_changed: bool = False) -> None:
+        """`if_changed` shows it again after any change, as a request for this one figure should."""
+        old = self.picture_of(figure)
+        if not old or (if_changed and not old.is_current):
+            if len(figure.get_children()) > 1 or self.animations.of(figure):  # The background is a child.
+                self.put(figure, "", is_shown=True)
+        elif not old.is_shown:
+            self.withdraw(old.display)
+            self.saved[old.file] = self.put(figure, old.file, is_shown=True, block=old.block)
+
+    def put(self, figure: Any, file: str, is_shown: bool, block: int | None = None) -> FigureRecord:
+        bundle: Bundle = {SAVED_AS: os.path.relpath(file, self.folder)} if file else {}
+        kind, animation = _kind_of(file), self.animations.of(figure)
+        if kind and is_shown:
+            bundle[kind] = Path(file).read_bytes()
+        elif not kind and animation:
+            bundle["image/gif"] = film_apart(animation)
+        elif not kind:
+            bundle["image/png"] = photograph(figure)
+        figure.stale = False
+        if block is None:
+            block = self.block if self.is_notebook else self.drawn[figure][0]
+        display = self.display(bundle, None if block == self.block else block)
+        if not self.is_notebook:
+            self.left_open.discard((block, self.numbers.get(figure, 0)))
+        self.pictures[figure] = FigureRecord(display, block, contents(figure), file, is_shown)
+        return self.pictures[figure]
+
+    def show_and_close(self) -> None:
+        for figure in _open_figures():
+            self.show(figure)
+            self.last_shown = figure
+            sys.modules["matplotlib._pylab_helpers"].Gcf.destroy_fig(figure)
+
+    def close_block(self) -> None:
+        figures = (figure for figure in _open_figures() if self.is_notebook or not self.picture_of(figure))
+        for figure in figures:
+            self.numbers[figure] = figure.number
+            self.left_open.add((self.block, figure.number))
+        if self.is_notebook:
+            self.show_and_close()
+
+    def finish(self) -> None:
+        for figure in _open_figures():
+            if not self.picture_of(figure):
+                self.show(figure)
+
+
+def _kind_of(file: str) -> str | None:
+    return PICTURES.get(Path(file).suffix.lower())
+
+
+def _open_figures() -> list[Any]:
+    helpers = sys.modules.get("matplotlib._pylab_helpers")
+    return [manager.canvas.figure for _, manager in sorted(helpers.Gcf.figs.items())] if helpers else []

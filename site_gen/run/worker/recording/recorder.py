@@ -1,0 +1,134 @@
+"""Notes what belongs to each block of a running demo: its output, displays, files, checks and values."""
+
+import base64
+import itertools
+import json
+import os
+import resource
+import sys
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from ..audit_hook import AuditHook
+from ..protocol import DICTIONARY, Log, Request
+from .displays import Displays
+from .figures import Figures
+from .values import quotable_values
+
+
+class Recorder:
+    def __init__(self, request: Request, log: Log, audit_hook: AuditHook, variables: dict[str, Any]) -> None:
+        self.script, self.token = request["script"], request["token"]
+        self.pid, self.folder = os.getpid(), os.path.dirname(self.script)
+        self.dictionary = f"{request['scratch']}/{DICTIONARY}"
+        self.log, self.audit_hook, self.variables = log, audit_hook, variables
+        self.output = os.dup(1)  # The demo may redirect its own.
+        self.block = 0
+        self.display_numbers = itertools.count()
+        self.versions = dict(self.scan_files())
+        self.values: dict[str, tuple[tuple[str, str], int]] = {}  # Each has the block that assigned it.
+        self.figures = Figures(self.folder, request["is_notebook"], self.display, self.withdraw)
+        self.displays = Displays(self.figures, self.display, self.clear)
+        self.in_block: list[str] = []  # These displays were made in the running block.
+        self.clears_next = False
+        for stream in (sys.stdout, sys.stderr):
+            self.locate_checks(stream)
+
+    def mark_output(self, kind: str, value: object) -> None:
+        """Cues travel with the printed output, which gives them their exact place in it."""
+        os.write(self.output, f"\0{self.token}{json.dumps([kind, value])}\0".encode())
+
+    def locate_checks(self, stream: Any) -> None:
+        write = stream.write
+
+        def write_with_lines(text: str) -> Any:
+            if isinstance(text, str) and "[" in text and ("ok]" in text or "fail" in text.lower()):
+                self.mark_output("lines", self.lines_on_stack())
+            return write(text)
+
+        stream.write = write_with_lines
+
+    def lines_on_stack(self) -> list[int]:
+        """The script's lines that are running, from the outermost to the innermost."""
+        lines: list[int] = []
+        frame: Any = sys._getframe()
+        while frame := frame.f_back:
+            if frame.f_code.co_filename == self.script:
+                lines.insert(0, frame.f_lineno)
+        return lines[:20]
+
+    def display(self, bundle: Mapping[str, str | bytes], block: int | None = None) -> str:
+        """Show a MIME bundle here, or at the end of a given block. Returns the id that withdraws it."""
+        if self.clears_next:
+            self.clear(wait=False)
+        self.in_block.append(identifier := f"{os.getpid()}-{next(self.display_numbers)}")
+        texts = {kind: data for kind, data in bundle.items() if isinstance(data, str)}
+        encoded = {kind: base64.b64encode(x).decode() for kind, x in bundle.items() if isinstance(x, bytes)}
+        self.log.record("display", {"id": identifier, "block": block, "texts": texts, "base64": encoded})
+        if block is None:
+            self.flush()
+            self.mark_output("display", identifier)
+        return identifier
+
+    def withdraw(self, identifier: str) -> None:
+        self.log.record("withdrawn", identifier)
+
+    def clear(self, wait: bool) -> None:
+        """This is IPython's `clear_output`. Printed text stays, since it may hold checks."""
+        self.clears_next = wait
+        while self.in_block and not wait:
+            self.withdraw(self.in_block.pop())
+
+    def flush(self) -> None:
+        with suppress(Exception):  # The demo may have put a buffer of its own there, or anything else.
+            sys.stdout.flush()
+
+    def enter(self, block: int, assigned: Collection[str]) -> None:
+        """The script calls this between two blocks, with the names that the first surely assigned."""
+        if os.getpid() == self.pid:
+            self.figures.close_block()
+            self.close_block(assigned)
+            self.flush()
+            self.in_block, self.clears_next = [], False
+            self.block = self.figures.block = block
+            self.mark_output("block", block)
+            self.log.record("block", block)
+
+    def close_block(self, assigned: Collection[str]) -> None:
+        before, self.versions = self.versions, dict(self.scan_files())
+        for path, version in self.versions.items():
+            # A quick rewrite can leave a file's size and time as they were.
+            if version != before.get(path) or path in self.audit_hook.rewritten:
+                self.log.record("wrote", os.path.relpath(path, self.folder))
+        self.audit_hook.rewritten.clear()
+
+        earlier, self.values = self.values, {}
+        for name, written in quotable_values(self.variables):
+            is_old = name in earlier and earlier[name][0] == written and name not in assigned
+            self.values[name] = earlier[name] if is_old else (written, self.block)
+
+    def scan_files(self) -> Iterator[tuple[str, tuple[int, int, int]]]:
+        for parent, _, names in os.walk(self.dictionary):
+            for path in (f"{parent}/{name}" for name in names):
+                with suppress(FileNotFoundError):  # A child process may be at work.
+                    status = os.lstat(path)
+                    yield path, (status.st_mtime_ns, status.st_size, status.st_ino)
+
+    def finish(self, assigned: Collection[str]) -> None:
+        if os.getpid() == self.pid:
+            self.close_block(assigned)
+            self.variables = {}  # Holding on to them would keep Python from closing the demo's files at exit.
+            self.log.record("values", self.values)
+            if resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss:
+                self.log.record("used_path", True)  # C code can start a program with no audit event.
+            self.log.record("modules", [name for name in list(sys.modules) if "." not in name])
+            try:
+                self.figures.close_block()
+                self.figures.finish()
+            except Exception as error:
+                self.log.record("error", {"summary": f"a figure that was left open cannot be drawn: {error}"})
+            self.log.record("left_open", sorted(self.figures.left_open))
+            self.log.record("figure_files", sorted(self.figures.files))
+            if self.figures.spans_blocks:
+                self.log.record("figure_spans_blocks", True)

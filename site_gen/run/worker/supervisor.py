@@ -1,0 +1,99 @@
+"""Runs one demo at a time, and kills all that it started, even if the demo or the builder crashes."""
+
+import ctypes
+import json
+import os
+import select
+import signal
+import socket
+import sys
+import time
+from contextlib import suppress
+
+from .protocol import USES_LINUX, Request
+
+PR_SET_CHILD_SUBREAPER = 36
+TRACKER_SECONDS = 2
+LIFELINE = 0  # The builder holds the other end of standard input, so it closes when the builder dies.
+
+
+def supervise(channel_fd: int, output_fd: int) -> Request:
+    """Fork the demo's process. Only that process returns from this call, with its request.
+
+    The builder sends the request. We answer with our own process id, and later with how the demo ended.
+    """
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    if USES_LINUX:
+        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # We then inherit even a daemon.
+    with socket.socket(fileno=channel_fd) as channel, suppress(ConnectionError, json.JSONDecodeError):
+        with channel.makefile() as lines:
+            request: Request = json.loads(lines.readline())
+        if (demo := os.fork()) == 0:
+            _become_demo(output_fd)
+            return request
+        try:
+            channel.sendall(b"%d\n" % os.getpid())
+            ending = _wait(demo, channel)
+        finally:
+            _end_all(demo)
+        os.close(output_fd)
+        channel.sendall(json.dumps(ending).encode() + b"\n")
+    os._exit(0)
+
+
+def _become_demo(output_fd: int) -> None:
+    os.setsid()
+    nothing = os.open(os.devnull, os.O_RDONLY)
+    for source, target in ((nothing, 0), (output_fd, 1), (output_fd, 2)):
+        os.dup2(source, target)
+    os.close(nothing)
+    os.close(output_fd)
+
+
+def _wait(demo: int, channel: socket.socket) -> tuple[int, int]:
+    """The demo's exit status and peak memory. The builder stops it by closing the channel, or by dying."""
+    woken, wake = os.pipe()  # This pipe becomes readable when a child ends.
+    os.set_blocking(wake, False)
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
+    while not (ended := os.wait4(demo, os.WNOHANG))[0]:
+        if woken in select.select([woken, channel.fileno(), LIFELINE], [], [])[0]:
+            os.read(woken, 1024)
+        else:
+            os.kill(demo, signal.SIGKILL)
+    peak = ended[2].ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return os.waitstatus_to_exitcode(ended[1]), peak
+
+
+def _end_all(demo: int) -> None:
+    """A resource tracker gets a moment to end by itself, since it frees the demo's shared memory first."""
+    deadline = time.monotonic() + TRACKER_SECONDS
+    with suppress(ChildProcessError):
+        while True:  # Each process that dies can leave us more orphans.
+            if not os.waitpid(-1, os.WNOHANG)[0]:
+                if is_late := time.monotonic() > deadline:
+                    _kill_group(demo)
+                for child in _children():
+                    if is_late or not _is_resource_tracker(child):
+                        os.kill(child, signal.SIGKILL)
+    _kill_group(demo)  # Only Linux gives us the orphans.
+
+
+def _kill_group(demo: int) -> None:
+    with suppress(OSError):
+        os.killpg(demo, signal.SIGKILL)
+
+
+def _is_resource_tracker(pid: int) -> bool:
+    with suppress(OSError), open(f"/proc/{pid}/cmdline", "rb") as command:
+        return b".resource_tracker import main" in command.read()
+    return False
+
+
+def _children() -> list[int]:
+    found = []
+    for pid in filter(str.isdigit, os.listdir("/proc") if USES_LINUX else ()):
+        with suppress(OSError), open(f"/proc/{pid}/stat", "rb") as stat:
+            if int(stat.read().rpartition(b")")[2].split()[1]) == os.getpid():
+                found.append(int(pid))
+    return found

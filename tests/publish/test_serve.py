@@ -1,0 +1,137 @@
+"""The live preview."""
+
+import socket
+from concurrent.futures import ThreadPoolExecutor, wait
+from urllib.request import urlopen
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+from support import PROGRAMS, demos_that_wrote, fetch, has_ended, wait_until
+
+from site_gen.publish.serve import server as preview_server
+
+expect.set_options(timeout=60_000)
+ENDLESS = "open('started', 'w').close()\nwhile True:\n    __import__('time').sleep(0.1)"
+
+
+@pytest.fixture
+def preview(book):
+    book.put("demos/n.txt", "first")
+    book.demo("a", "print(open('n.txt').read())", inputs="n.txt")
+    with book.previewed() as server:
+        wait_for(server, "terms/a-demo.html", "first")
+        yield server
+
+
+def wait_for(preview, address, words):
+    wait_until(lambda: words.encode() in (preview.get(address) or b""))
+
+
+def test_the_browser_follows_edits_and_shows_errors(book, preview, browser):
+    with browser.new_page() as page:
+        page.goto(f"{preview.url}terms/a-demo.html")
+        for path, content, shown in [
+            ("demos/n.txt", "second", "second"),
+            ("demos/a.py", "print('<b>' + 1)", "demos/a.py:1: in block 'setup': TypeError"),
+            ("demos/a.py", "print('mended')", "mended"),
+            ("entries/a.yaml", "nmae: a", "did you mean 'name'"),
+            ("entries/a.yaml", "name: renamed\ndescription: x", "renamed"),
+            ("templates/demo.html", "{{ nothing }}", "templates/demo.html:1: UndefinedError"),
+            ("templates/demo.html", "our template", "our template"),
+        ]:
+            book.put(path, content)
+            expect(page.locator("body")).to_contain_text(shown)
+    assert not book.site.exists()
+
+
+def test_an_endless_demo_holds_up_nothing_and_ends_when_it_is_saved_again(book, preview):
+    book.entry("quoting", "It is {{ a.x }}.")
+    book.put("demos/a.py", ENDLESS)
+    [endless] = wait_until(lambda: demos_that_wrote("started", preview))
+    book.entry("other", "Typed meanwhile.")
+    wait_for(preview, "terms/other.html", "Typed meanwhile.")
+    assert b"Running a." in urlopen(preview.url).read() and not has_ended(endless.pid)
+    book.put("demos/a.py", "x = 40 + 2")
+    wait_for(preview, "terms/quoting.html", ">42<")
+    wait_until(lambda: has_ended(endless.pid))
+    assert b"Running" not in urlopen(preview.url).read()
+
+
+def test_a_missing_file_is_noticed_wherever_it_appears(book, preview, tmp_path):
+    outside = tmp_path / "not/yet/n.txt"
+    source = f"print(open('../assets/n.txt').read() + open({str(outside)!r}).read())"
+    book.demo("b", source, inputs="../assets/n.txt", reads=str(outside))
+    assert any("no file matches" in line for line in preview.stdout)
+    book.put("assets/n.txt", "for")
+    assert any("FileNotFoundError" in line for line in preview.stdout)
+    book.put(outside, "ty")
+    wait_for(preview, "terms/b-demo.html", "forty")
+
+
+def test_an_editors_files_and_our_own_results_change_nothing(book, preview):
+    def version():
+        return urlopen(f"{preview.url}terms/a.html").read().partition(b"changes/")[2][:8].decode()
+
+    book.entry("b", "One.")
+    wait_for(preview, "terms/b.html", "One.")
+    with socket.create_connection(("127.0.0.1", int(preview.url.split(":")[2][:-1]))) as waiting:
+        waiting.sendall(f"GET /.site-gen/changes/{version()} HTTP/1.0\r\n\r\n".encode())
+        for name in ("entries/.a.yaml.swp", "entries/a.yaml~", "entries/4913", "demos/#a.py#", "notes.txt"):
+            book.put(name, "x")
+        book.cli("build")  # It reuses the result, and is far slower than a refresh would be.
+        waiting.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            waiting.recv(1)
+
+
+def test_it_shows_drafts_and_a_forced_run(book, preview):
+    book.demo("dice", "import uuid\nprint(uuid.uuid4())")
+    book.entry("secret", draft=True)
+    wait_for(preview, "terms/secret.html", "This is a draft")
+    wait_for(preview, "terms/dice-demo.html", "demo-output")
+    wait_for(preview, "terms/dice-demo.html", book.cli("run", "dice", "--force").split("\n   ")[1][:36])
+
+
+def test_every_page_reloads_but_a_demos_own_files_stay_as_they_are(book, preview):
+    book.put("docs/data-files/guide.md", "# Guide")
+    book.put("demos/b.html", "<p>before")
+    book.demo("b", "open('b.html', 'w').write('<p>after')", inputs="b.html")
+    wait_for(preview, "terms/b-files/b.html", "after")
+    assert urlopen(f"{preview.url}terms/b-inputs/b.html").read() == b"<p>before"
+    assert b"/.site-gen/changes/" in urlopen(f"{preview.url}data-files/guide.html").read()
+
+
+def test_a_port_in_use_is_a_clear_error(book, preview):
+    assert "--port" in book.cli("serve", "--port", preview.url.split(":")[2].strip("/"), status=1)
+
+
+def test_plain_mkdocs_serves_the_site_and_follows_edits(book):
+    book.demo("a", "print('first')")
+    command = [PROGRAMS / "mkdocs", "serve", "--livereload", "-a", "127.0.0.1:0"]
+    with psutil.Popen(command, cwd=book.root) as server:
+        try:
+            [listening] = wait_until(server.net_connections)
+            page = f"http://127.0.0.1:{listening.laddr.port}/ml/terms/a-demo.html"
+            wait_until(lambda: b"first" in (fetch(page) or b""))
+            book.put("demos/a.py", "print('sec' + 'ond')")
+            wait_until(lambda: b"second" in (fetch(page) or b""))
+        finally:
+            server.terminate()
+
+
+def test_a_request_waits_a_moment_for_pages_that_are_being_made(monkeypatch):
+    with preview_server.PreviewServer(0) as server, ThreadPoolExecutor(2) as threads:
+        threads.submit(server.serve_forever)
+        try:
+            server.show(preview_server.Snapshot({"a.txt": lambda: b"old"}))
+            server.expect_next()
+            assert fetch(f"{server.url}a.txt") == b"old"
+            monkeypatch.setattr(preview_server, "SECONDS_FOR_NEXT", 60)
+            server.expect_next()
+            answer = threads.submit(fetch, f"{server.url}a.txt")
+            wait([answer], timeout=0.2)  # A request that did not wait would be answered by now.
+            server.show(preview_server.Snapshot({"a.txt": lambda: b"new"}))
+            assert answer.result() == b"new"
+        finally:
+            server.shutdown()
