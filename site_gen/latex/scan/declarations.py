@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from site_gen.latex.languages.words import BY_NAME
 from site_gen.latex.scan.document import SETUP, LatexDocument, redefinition
 from site_gen.latex.scan.folders import ENCODINGS
 from site_gen.latex.scan.source import ABSENT, Source, options
