@@ -20,13 +20,32 @@ nav:
   - Home: index.md
   - Manual:
       - tutorial.md
-      - entry-format.md
-      - demo-format.md
-      - review.md
-      - commands.md
-      - publishing.md
-      - import-latex.md
-      - languages.md
-      - limits.md
+      - How-to guides:
+          - how-to/notebooks.md
+          - how-to/helper-code.md
+          - how-to/look.md
+          - how-to/translate.md
+          - how-to/deploy.md
+          - how-to/latex.md
+          - how-to/review.md
+      - Reference:
+          - reference/entries.md
+          - reference/prose.md
+          - reference/claims.md
+          - reference/citations.md
+          - reference/latex.md
+          - reference/demos.md
+          - reference/notebooks.md
+          - reference/sliders.md
+          - reference/sandbox.md
+          - reference/packages.md
+          - reference/downloads.md
+          - reference/commands.md
+          - reference/configuration.md
+          - reference/addresses.md
+          - reference/search.md
+          - reference/pdf.md
+          - reference/templates.md
+          - reference/limits.md
       - speed.md
       - architecture.md
