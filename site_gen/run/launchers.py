@@ -7,8 +7,6 @@ import site
 import socket
 import subprocess
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,6 +14,7 @@ from site_gen.run.interpreter import Interpreter
 from site_gen.run.job import Variation
 from site_gen.run.keepers import Keeper
 from site_gen.run.worker.listings import LISTING_ORDER
+from site_gen.run.worker.protocol import PORTABLE_VARIABLE
 from site_gen.store import locked, user_cache
 
 NUMPY = ("numpy", "numpy.random")
@@ -27,7 +26,7 @@ FONT_LISTS = user_cache().resolve() / "font-lists"
 
 CERTIFICATES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 # A demo sees these of the builder's variables: where programs, libraries, certificates and proxies are.
-INHERITED = ("PATH", "LD_LIBRARY_PATH", *CERTIFICATES)
+INHERITED = ("PATH", "LD_LIBRARY_PATH", *CERTIFICATES, PORTABLE_VARIABLE)
 INHERITED_PROXIES = ("http_proxy", "https_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
 THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
@@ -81,7 +80,6 @@ class Launcher:
         variables["PATH"] = os.pathsep.join([os.path.dirname(interpreter.executable), *os.get_exec_path()])
         self.control, theirs = socket.socketpair()
         self.was_used = False
-        self.free_keepers: list[Keeper] = []
         with theirs:
             self.process = subprocess.Popen(
                 [interpreter.executable, "-u", WORKER / "__main__.py", str(theirs.fileno()), *preload],
@@ -94,21 +92,10 @@ class Launcher:
                 start_new_session=True,  # Ctrl-C must not kill the keepers before they have cleaned up.
             )
 
-    def take_keeper(self) -> Keeper:
-        """A new one is forked only if all others are busy."""
-        self.was_used = True
-        while self.free_keepers:
-            if (keeper := self.free_keepers.pop()).is_free():
-                return keeper
-            keeper.close()
-        return Keeper(self.control)
-
     def stop(self) -> None:
         if not self.was_used:
             # Do not wait for its imports. A kill could leave Matplotlib's list of fonts locked.
             self.process.send_signal(signal.SIGINT)
-        for keeper in self.free_keepers:
-            keeper.close()
         self.control.close()
         self.process.communicate()
 
@@ -130,20 +117,12 @@ class Launchers:
                 launcher = self._running[recipe] = Launcher(recipe)
             return launcher
 
-    @contextmanager
-    def keeper(self, recipe: Recipe) -> Iterator[Keeper]:
-        """Lends a keeper for one run."""
+    def keeper(self, recipe: Recipe, output_fd: int) -> Keeper:
+        """Fork a keeper for one run, whose output will go into this file descriptor."""
         with self._lock:
             launcher = self.warm(recipe)
-            keeper = launcher.take_keeper()
-        try:
-            yield keeper
-        finally:
-            with self._lock:
-                if keeper.is_free():
-                    launcher.free_keepers.append(keeper)
-                else:
-                    keeper.close()
+            launcher.was_used = True
+            return Keeper(launcher.control, output_fd)
 
     def stop(self) -> None:
         """End every demo, and start no more."""

@@ -21,6 +21,7 @@ from site_gen.run.failures import problems_of
 from site_gen.run.interpreter import Interpreter
 from site_gen.run.job import Job, job_for
 from site_gen.run.launchers import LAUNCHERS
+from site_gen.run.programs import state_of_programs
 from site_gen.run.result import Result
 from site_gen.run.run_job import Host, run_unless_current
 from site_gen.run.stored import StoredResults
@@ -63,7 +64,6 @@ class Runner:
         self.stored = StoredResults(root)
         self.started: dict[object, Run] = {}
         self._wanted: set[object] = set()
-        self._early: set[Run] = set()
         self._installation, self._host = self._look_around()
 
     def start(self, job: Job, force: bool = False, may_fail: bool = False, is_stored: bool = True) -> Run:
@@ -71,7 +71,7 @@ class Runner:
         key = job.key, self._installation, job.policy.reads and state_of(*job.policy.paths())
         self._wanted.add(key)
         run = self.started.get(key)
-        if run and not force and not self._is_superseded(run):
+        if run and not force and not self._is_superseded(run) and not self._has_old_programs(run):
             return run
         stored = None if force or not is_stored else self.stored.get(job)
         reusable = stored if stored and (stored.passed or may_fail) else None
@@ -82,8 +82,9 @@ class Runner:
         def finish(done: Future[Result | None]) -> None:
             try:
                 fresh = done.result()
-                # A run that we have ended ourselves says nothing about its demo.
-                if fresh and is_stored and not (run.stop.is_set() or LAUNCHERS.is_stopped):
+                # A run that we or an accident have ended says nothing about its demo.
+                was_stopped = run.stop.is_set() or LAUNCHERS.is_stopped
+                if fresh and is_stored and not (was_stopped or fresh.is_accident):
                     self.stored.set(job, fresh)  # A failure is stored too, since it ends the earlier success.
                 run.was_reused, run.stored_state = not fresh, self.stored.state_of(job)
                 run.future.set_result(fresh or reusable)  # type: ignore[arg-type]
@@ -95,15 +96,6 @@ class Runner:
         self.executor.submit(run_unless_current, job, self._host, known, stop).add_done_callback(finish)
         return run
 
-    def start_early(self, demos: Collection[Demo]) -> None:
-        """Starts those with no stored result, while the rest of the dictionary is still being read.
-
-        The rest may turn out to have problems, so we start only what can be stopped and uses no network.
-        """
-        jobs = (job for job in map(job_for, demos) if not (job.needs or job.policy.network or self.is_remote))
-        new = (job for job in jobs if not self.stored.has(job))
-        self._early = {self.start(job) for job in sorted(new, key=self._urgency, reverse=True)}
-
     def run(
         self,
         demos: Collection[Demo],
@@ -112,7 +104,7 @@ class Runner:
     ) -> Runs:
         """With `patience`, it waits only that many seconds for the runs that it starts."""
         self._installation, self._host = self._look_around()
-        before = set(self.started.values()) - self._early
+        before = set(self.started.values())
         jobs = [(job_for(demo), demo) for demo in demos]
         if not before:
             jobs.sort(key=lambda pair: self._urgency(pair[0], patience), reverse=True)
@@ -167,10 +159,16 @@ class Runner:
     def _is_superseded(self, run: Run) -> bool:
         return bool(run.stored_state) and run.stored_state != self.stored.state_of(run.job)
 
+    def _has_old_programs(self, run: Run) -> bool:
+        programs = run.is_taken and not run.future.exception() and run.future.result().programs
+        return bool(programs) and not self.is_remote and programs != state_of_programs()
+
     def _look_around(self) -> tuple[object, Host]:
         builder, occasion = Interpreter.of_builder(), secrets.token_hex(8)
         root = None if self.is_remote else self.root
-        return (builder, builder.editable_state()), Host(root, root and root / layout.ENVIRONMENTS, occasion)
+        return (builder, builder.editable_state()), Host(
+            root, root and (root / layout.ENVIRONMENTS).resolve(), occasion
+        )
 
     def _urgency(self, job: Job, patience: float | None = None) -> float:
         """Slow demos start first, so that a build ends sooner.
