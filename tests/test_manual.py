@@ -87,7 +87,7 @@ def test_the_tutorial_from_top_to_bottom(terminal, tmp_path):
             demo = root / "demos/median.py"
             script = demo.read_text()
             demo.write_text(script.replace("np.median(x)", "x.mean()"))
-            assert content in terminal.run("site-gen build || echo failed").removesuffix("failed\n")
+            assert content in terminal.run("! site-gen build")
             demo.write_text(script)
     page = Book(root).page("terms/median.html")
     assert page.select(".claim") and "is 3, and the mean 20." in text_of(page)
