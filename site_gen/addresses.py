@@ -1,4 +1,4 @@
-"""Where things are on the site, from its root. Templates call these too."""
+"""The address of each page and file, which is its path from the site's root. Templates use these too."""
 
 import posixpath
 import re
@@ -46,6 +46,7 @@ def tex_archive(key: str) -> str:
 
 
 def backlinks(key: str) -> str:
+    """Return the address of the page that lists what refers to an entry."""
     return f"used-by/{key}.html"
 
 
@@ -70,16 +71,20 @@ def notebook(name: str) -> str:
 
 
 def variant(name: str, choice: str) -> str:
-    """It holds pieces of HTML, which are no page. No key has a dot, so no other file has this name."""
+    """Return the address of the HTML fragments that a demo shows for another value of a parameter.
+
+    No key has a dot, so no other file has this name.
+    """
     return f"terms/{name}.{choice}.txt"
 
 
 def is_for_pages_alone(address: str) -> bool:
-    """Only our pages ask for the theme's files, and for what a parameter's other values show."""
+    """Return whether only our own pages request an address: an asset, or the output of a variant."""
     return address.startswith("assets/") or bool(re.search(r"terms/[^/.]+\.\w+(\.txt$|-\w+/)", address))
 
 
 def archive(name: str) -> str:
+    """Return the address of a demo's zip file."""
     return f"terms/{name}.zip"
 
 
@@ -88,7 +93,7 @@ def plotly_script(version: str) -> str:
 
 
 def folders_of(name: str) -> tuple[str, ...]:
-    """For a demo's files, what it displayed, inputs that it overwrote, and inputs above its folder."""
+    """Return the folders for a demo's files, its displays, inputs that it overwrote, and shared inputs."""
     return tuple(f"terms/{name}-{kind}/" for kind in DEMO_FOLDERS)
 
 
@@ -97,15 +102,19 @@ def is_in_demo_folder(address: str) -> bool:
 
 
 def path(identifier: str) -> str:
+    """Return the address of the page for a file in `entries/paths/`."""
     return f"paths/{identifier}.html"
 
 
 def resolved(link: str, folder: str = "terms") -> str:
-    """The address that a relative link in a page of this folder leads to."""
+    """Return the address that a relative link in a page of this folder leads to."""
     return posixpath.normpath(f"{folder}/{unquote(link)}")
 
 
 @lru_cache(maxsize=100_000)
 def url(address: str, root: str | None = "../") -> str:
-    """Every page but the home page lies one folder below the root."""
+    """Return an address as a percent-encoded URL below `root`.
+
+    The default suits every page but the home page, since those lie one folder below the site's root.
+    """
     return (root or "") + quote(address, errors="surrogateescape")

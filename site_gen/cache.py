@@ -1,4 +1,4 @@
-"""Whether files have changed, judged by their sizes and times without reading them."""
+"""Helpers for caching: hashes of values and of file metadata, a cache on disk, and a file lock."""
 
 import fcntl
 import hashlib
@@ -15,20 +15,25 @@ PASSED_OVER = "__pycache__"
 
 
 def stat_hash(*paths: Path | str) -> str:
-    """Changes when a file at or below these paths is written, replaced, added or removed."""
+    """Return a hash that changes when a file at or below these paths is written, added or removed."""
     return hash_of([(path, _size_and_times(status)) for path, status in _statuses(paths)])
 
 
 def is_newer_than(moment_ns: int, *paths: Path) -> bool:
+    """Return whether anything at or below these paths has changed at or after a moment."""
     return any(status.st_ctime_ns >= moment_ns for _, status in _statuses(paths))
 
 
 def _size_and_times(status: os.stat_result) -> tuple[int, ...]:
-    """No program can set the change time back. A folder's times also move for files that we pass over."""
+    """Return a file's size, mtime and ctime, or () for a folder.
+
+    No program can set the ctime back. A folder's times also move for files that we skip.
+    """
     return () if stat.S_ISDIR(status.st_mode) else (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
 def _statuses(paths: Iterable[Path | str]) -> Iterator[tuple[str, os.stat_result]]:
+    """Yield the path and `os.stat` result of everything at or below these paths, except `__pycache__`."""
     waiting, entered = list(map(str, paths)), set()
     while waiting:
         path = waiting.pop()
@@ -46,7 +51,7 @@ Value = TypeVar("Value")
 
 
 def hash_of(*parts: object) -> str:
-    """Of bytes as they are, and of anything else by its `repr`."""
+    """Return a SHA-256 hex digest of the parts: of bytes as they are, and of anything else by its `repr`."""
     whole = hashlib.sha256()
     for part in parts:
         whole.update(hashlib.sha256(part if isinstance(part, bytes) else repr(part).encode()).digest())
@@ -54,14 +59,14 @@ def hash_of(*parts: object) -> str:
 
 
 def code_version(code: Path, *earlier: str) -> str:
-    """It changes with any Python file below this folder, so that what other code has stored is discarded."""
+    """Return a cache version: a hash of the Python files below a folder, and of the `earlier` versions."""
     return hash_of(*earlier, *(file.read_bytes() for file in sorted(code.rglob("*.py"))))
 
 
 class DiskCache:
     """Pickled values in a folder, by name.
 
-    `edition` covers the code that made the values. What other code stored is never unpickled.
+    `cache_version` covers the code that made the values. What other code stored is never unpickled.
     A value's own `version` covers what it was made from, and a new version replaces the old one.
     """
 
@@ -78,6 +83,7 @@ class DiskCache:
         return None
 
     def set(self, name: str, value: object, version: object = None) -> None:
+        """Store a value under a name, in place of any other version of it."""
         content = pickle.dumps((version, value))
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_bytes(self._checksum(content) + content)
@@ -97,13 +103,17 @@ class DiskCache:
                     file.unlink(missing_ok=True)
 
     def _checksum(self, content: bytes | memoryview) -> bytes:
+        """Return the CRC-32 of the cache version and some content."""
         # The prefix names the layout of these files, which earlier releases wrote without versions.
         return zlib.crc32(content, zlib.crc32(b"versioned " + self.cache_version)).to_bytes(CHECKSUM_SIZE)
 
 
 @contextmanager
 def locked(file: Path, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
-    """Keep other processes and threads out. The system lifts the lock if this process dies."""
+    """Hold an exclusive lock on a file, and call `on_wait` first if another process or thread has it.
+
+    The operating system releases the lock if this process dies.
+    """
     file.parent.mkdir(parents=True, exist_ok=True)
     with file.open("w") as handle:
         try:
@@ -115,5 +125,5 @@ def locked(file: Path, on_wait: Callable[[], None] = lambda: None) -> Iterator[N
 
 
 def user_cache() -> Path:
-    """For what all dictionaries of a machine can share."""
+    """Return the cache folder that all of a user's dictionaries share."""
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "site-gen")

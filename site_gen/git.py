@@ -13,22 +13,22 @@ from site_gen.problems import SiteGenError
 
 
 class GitError(SiteGenError):
-    pass
+    """An error that says that git failed or is not installed."""
 
 
-def run_git(folder: Path, *arguments: str, given: bytes = b"", **variables: str) -> bytes:
-    """What git prints. `given` is its standard input, and `variables` are added to its environment."""
+def run_git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
+    """Run git in a folder and return its output, or raise `GitError`. `given` is its standard input."""
     if not shutil.which("git"):
         raise GitError("this needs git, which is not installed")
     command = ["git", "-C", str(folder), *arguments]
-    done = subprocess.run(command, input=given, env=os.environ | variables, capture_output=True)
+    done = subprocess.run(command, input=given, capture_output=True)
     if done.returncode:
         raise GitError(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}")
     return done.stdout
 
 
 def git(folder: Path, *arguments: str) -> str | None:
-    """What git prints; None if it fails, or is not installed."""
+    """Run git in a folder and return its stripped output, or None if git fails or is not installed."""
     try:
         return os.fsdecode(run_git(folder, *arguments)).strip()
     except GitError:
@@ -36,7 +36,7 @@ def git(folder: Path, *arguments: str) -> str | None:
 
 
 def git_paths(folder: Path, command: str, *arguments: str) -> list[str]:
-    """The paths that a command lists, whatever characters they hold."""
+    """Run a git command with `-z`, and return the paths or records that it lists."""
     return os.fsdecode(run_git(folder, command, "-z", *arguments)).split("\0")[:-1]
 
 
@@ -88,6 +88,6 @@ def remote_url(folder: Path, remote: str = "origin") -> str | None:
 
 
 def github_repository(url: str | None) -> str | None:
-    """OWNER/REPO, from any form of a repository's address on GitHub."""
+    """Return OWNER/REPO from any form of a GitHub repository's URL, or None for another URL."""
     match = re.search(r"(?:^|[/@]|www\.)github\.com(?::\d+/|[:/]+)([\w.-]+/[\w.-]+)", url or "")
     return match[1].removesuffix(".git") if match else None

@@ -51,7 +51,7 @@ CLUTTER = {"__pycache__", "Thumbs.db", "desktop.ini"}
 
 
 def find_root(start: Path) -> Path:
-    """The dictionary that a folder belongs to."""
+    """Return the nearest folder at or above `start` that has a mkdocs.yml, or raise an error."""
     for folder in (start, *start.parents):
         if (folder / CONFIG).is_file():
             return folder
@@ -60,12 +60,15 @@ def find_root(start: Path) -> Path:
 
 @cache  # A preview asks this of every file after each edit.
 def is_clutter(name: str) -> bool:
-    """Whether an editor, a file manager or Python left this file or folder behind."""
+    """Return whether a name is hidden, or one that an editor, a file manager or Python leaves behind."""
     return name.startswith((".", "#", "~$")) or name.lower().endswith(BACKUP_ENDINGS) or name in CLUTTER
 
 
 def paths_under(folder: Path) -> Iterator[str]:
-    """The files in a folder and its subfolders, in a fixed order. A link to a folder is entered once."""
+    """Yield the relative path of each file below a folder, in a fixed order and without clutter.
+
+    A symbolic link to a folder is entered once.
+    """
     entered = {os.path.realpath(folder)}
     for parent, folders, names in os.walk(folder, followlinks=True):
         found = {
@@ -78,6 +81,7 @@ def paths_under(folder: Path) -> Iterator[str]:
 
 
 def files_under(folder: Path) -> Iterator[Path]:
+    """Return the files of `paths_under`, each joined to the folder."""
     return (folder / path for path in paths_under(folder))
 
 
@@ -87,12 +91,12 @@ def is_yaml(path: str) -> bool:
 
 @cache
 def is_entry(path: str) -> bool:
-    """Takes a path below entries/, or below the folder of a translation."""
+    """Return whether a path below entries/, or below the folder of a translation, is that of an entry."""
     return is_yaml(path) and not path.startswith(("paths/", "figures/"))
 
 
 def symbols_of(folder: str) -> str:
-    """The original's list of symbols lies beside entries/, and a translation's inside its folder."""
+    """Return the path of a language's symbols.yaml: beside entries/, or inside a translation's folder."""
     return SYMBOLS if folder == ENTRIES else f"{folder}/{SYMBOLS}"
 
 

@@ -7,6 +7,8 @@ MB, GIB = 10**6, 2**30
 
 @dataclass(frozen=True)
 class Limits:
+    """The limits on one demo's time in seconds, memory, output and written files."""
+
     timeout: float = 300
     memory_gib: float = 4
     output_mb: float = 10

@@ -46,6 +46,7 @@ def map_in_forks(
 
 
 def _enter_fork(function: Callable[[Any], Any]) -> None:
+    """Set up a new worker process: store the function to call, and make the worker end with its parent."""
     global _function
     _function = function
     gc.freeze()  # Otherwise the collector would visit, and so copy, all of the parent's memory.
@@ -64,4 +65,5 @@ def _exit_with_parent() -> None:
 
 
 def _call(item: Any) -> Any:
+    """Apply the function that this worker process inherited to an item."""
     return _function(item)

@@ -22,6 +22,8 @@ from site_gen.run.variants import with_variants
 
 @dataclass(frozen=True)
 class Rendered:
+    """The outcome of reading a dictionary, running its demos and rendering its site."""
+
     dictionary: Dictionary
     runs: Runs
     site: Site
@@ -32,11 +34,11 @@ class Preview:
     """A preview shows drafts, and does not wait long for demos."""
 
     reader: Reader
-    patience: float  # It waits this many seconds for the demos that an edit starts.
+    patience: float  # The seconds to wait for the demos that an edit starts.
 
 
 def check(root: Path, settings: Settings) -> Dictionary:
-    """Raises all problems that can be found without running a demo, in drafts too."""
+    """Return the dictionary, or raise all problems that show without running a demo, in drafts too."""
     reader = Reader(root)
     dictionary, problems = _read(reader, settings, with_drafts=False)
     if dictionary.drafts or any(each.drafts for each in dictionary.translations.values()):
@@ -51,7 +53,12 @@ def check(root: Path, settings: Settings) -> Dictionary:
 def make(
     runner: Runner, settings: Settings, preview: Preview | None = None, refresh_network: bool = False
 ) -> Rendered:
-    reader = preview.reader if preview else _builds_reader(runner)
+    """Read the dictionary, run its demos and return the site, or raise all problems that stop a build."""
+    reader = (
+        preview.reader
+        if preview
+        else Reader(runner.root, DiskCache(runner.root / layout.SCRIPTS, installation_hash()))
+    )
     dictionary, problems = _read(reader, settings, with_drafts=bool(preview), is_hurried=bool(preview))
     # A missing import alone holds up no other demo: its run will tell of it, beside their failures.
     if problems:
@@ -73,17 +80,17 @@ def make(
 
 
 def problems_after(runs: Runs, site: Site) -> list[Problem]:
-    """All that stops a build once its demos have run."""
+    """Return all problems that stop a build once its demos have run."""
     return [*runs.problems, *site.problems(), *outdated_pictures(site.original.dictionary, runs.results)]
-
-
-def _builds_reader(runner: Runner) -> Reader:
-    return Reader(runner.root, DiskCache(runner.root / layout.SCRIPTS, installation_hash()))
 
 
 def _read(
     reader: Reader, settings: Settings, with_drafts: bool, is_hurried: bool = False
 ) -> tuple[Dictionary, list[Problem]]:
+    """Return the dictionary, and the problems that show before any demo runs.
+
+    With `is_hurried`, the site's own problems, such as dead links, are looked for only if there are others.
+    """
     dictionary, problems = reader.read(settings.limits, with_drafts)
     problems += changed_sources(dictionary.root, dictionary.latex_records)
     # A site without results knows most of its addresses, so dead links can show before any demo runs.
@@ -93,7 +100,10 @@ def _read(
 
 
 def select(root: Path, limits: Limits, names: Collection[str]) -> list[Demo]:
-    """The demos with these names or paths, whatever else is at fault. The default is all published ones."""
+    """Return the demos with these names or paths, or all published demos if no name is given.
+
+    Problems in the dictionary are raised only if no name is given or a name is unknown.
+    """
     dictionary, problems = Reader(root).read(limits, with_drafts=bool(names))
     wanted = [Path(name).name.removesuffix(".py").removesuffix(".ipynb") for name in names] or list(
         dictionary.demos

@@ -12,7 +12,9 @@ LAST_LINES = 12
 
 @dataclass(frozen=True, order=True)
 class Place:
-    path: str  # It is relative to the dictionary.
+    """A line in one of the dictionary's files."""
+
+    path: str  # The path from the dictionary's folder.
     cell: int = field(default=0, kw_only=True)  # In a notebook, the line is counted within this cell.
     line: int = 1
 
@@ -22,6 +24,8 @@ class Place:
 
 @dataclass(frozen=True, order=True)
 class Problem:
+    """A message about something that is wrong at a place."""
+
     place: Place
     message: str
 
@@ -38,7 +42,7 @@ class UsageError(SiteGenError):
 
 
 class Problems(SiteGenError):
-    """All that one step found wrong."""
+    """An error that holds all the problems that one step found, sorted by place."""
 
     def __init__(self, problems: Iterable[Problem]) -> None:
         self.problems = sorted(set(problems))
@@ -46,6 +50,7 @@ class Problems(SiteGenError):
 
     @classmethod
     def at(cls, place: Place, message: str) -> "Problems":
+        """Return an error that holds a single problem."""
         return cls([Problem(place, message)])
 
     def __str__(self) -> str:
@@ -53,10 +58,12 @@ class Problems(SiteGenError):
 
 
 def warning(problem: Problem) -> str:
+    """Return a problem as the text of a warning."""
     return str(Problem(problem.place, f"warning: {problem.message}"))
 
 
 def error_message(error: Exception) -> str:
+    """Return the text to show for an error, with advice if a disk is full."""
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         disk = f"the disk that holds {error.filename}" if error.filename else "a disk"
         return f"{disk} is full; make room and try again"
@@ -64,7 +71,7 @@ def error_message(error: Exception) -> str:
 
 
 def last_lines(output: str) -> list[str]:
-    """The end of what a program printed, marked as a quotation."""
+    """Return the last lines that a program printed, each marked as a quotation with `|`."""
     return [f"| {line[:1000]}" for line in output.strip("\n").splitlines()[-LAST_LINES:]]
 
 
@@ -75,7 +82,10 @@ def indented_list(lines: Sequence[str], most: int = 50) -> str:
 
 
 def capped(problems: Iterable[Problem]) -> Iterator[Problem]:
-    """Each problem can cost a search for what was meant, so a flood of them is cut short."""
+    """Yield at most MAX_PROBLEMS problems, and then a note if there are more.
+
+    Each problem can cost a search for what was meant, so a flood of them would be slow.
+    """
     for number, problem in enumerate(problems):
         if number == MAX_PROBLEMS:
             yield Problem(
@@ -86,7 +96,7 @@ def capped(problems: Iterable[Problem]) -> Iterator[Problem]:
 
 
 def suggestion(typed: str, known: Iterable[str], otherwise: str = "") -> str:
-    """The end of a message: the known word that was probably meant, or else other advice."""
+    """Return the end of a message: "; did you mean ...?" with the closest known word, or else `otherwise`."""
     by_lower_case = {word.casefold(): word for word in known if len(word) <= MAX_SUGGESTED}
     for match in get_close_matches(typed.casefold(), by_lower_case, n=1):
         return f"; did you mean '{by_lower_case[match]}'?"
@@ -94,4 +104,5 @@ def suggestion(typed: str, known: Iterable[str], otherwise: str = "") -> str:
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
+    """Return a number with its noun in the singular or plural, such as "3 demos"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -4,15 +4,18 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-Progress = Callable[[int, int, str], None]  # It takes how many are done, of how many, and news of the last.
+# A callback that takes the number of finished steps, the total, and a line about the last step.
+Progress = Callable[[int, int, str], None]
 
 
 class ProgressBar:
+    """A `Progress` callback that writes to stderr."""
+
     def __init__(self) -> None:
         self._bar: Any = None
 
     def __call__(self, done: int, total: int, line: str) -> None:
-        """An empty line is a step without news, such as a demo that was reused."""
+        """Show that `done` of `total` steps are finished. `line` is empty if there is nothing to say."""
         if sys.stderr.isatty() and total:
             self._show_bar(done, total, line)
         elif line:
@@ -25,7 +28,7 @@ class ProgressBar:
 
     def _show_bar(self, done: int, total: int, line: str) -> None:
         if not self._bar:
-            from rich import console, progress  # It is slow to import.
+            from rich import console, progress  # Rich is slow to import.
 
             words = progress.TextColumn("{task.description}", markup=False)
             columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn(), words

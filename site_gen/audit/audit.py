@@ -1,4 +1,4 @@
-"""Runs the mutants of some demos, unless their verdicts are stored."""
+"""Runs the mutants of some demos, unless their verdicts are cached."""
 
 from collections.abc import Collection, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -18,25 +18,29 @@ CACHE_VERSION = code_version(Path(__file__).parent, result_cache.CACHE_VERSION)
 
 
 def audit(runner: Runner, demos: Collection[Demo], results: Mapping[str, Result]) -> dict[str, list[Verdict]]:
-    """Demos that fail as they stand are passed over."""
-    store = DiskCache(runner.root / layout.AUDITS, CACHE_VERSION)
+    """Return the verdict on each check, keyed by demo name. Demos that fail unchanged are skipped."""
+    cache = DiskCache(runner.root / layout.AUDITS, CACHE_VERSION)
     verdicts: dict[str, list[Verdict]] = {}
     keys, searches = {}, {}
     for demo in demos:
         if (result := results.get(demo.name)) and result.passed:
             job = job_for(demo)
             keys[demo.name] = hash_of(job.key, result.environment_hash, result.checks)
-            verdicts[demo.name] = store.get(demo.name, keys[demo.name]) or []
+            verdicts[demo.name] = cache.get(demo.name, keys[demo.name]) or []
             if result.checks and not verdicts[demo.name]:
                 searches[demo.name] = Search(job, result)
     for name in _finished(searches, runner):
         verdicts[name] = searches[name].verdicts()
-        store.set(name, verdicts[name], keys[name])
+        cache.set(name, verdicts[name], keys[name])
     return verdicts
 
 
 def _finished(searches: Mapping[str, Search], runner: Runner) -> Iterator[str]:
-    """Demos run side by side. Each runs one mutant at a time, so its verdicts do not depend on the cores."""
+    """Run the mutants of all searches, and yield each demo's name when its search is finished.
+
+    Demos run in parallel, but each runs one mutant at a time, so that its verdicts do not depend on the
+    number of cores.
+    """
     targets = [target for search in searches.values() for target in search.targets]
     running: dict[Future[Result], str] = {}
     idle = list(searches)

@@ -35,46 +35,58 @@ SHAPES = {"zeros", "ones", "empty", "eye", "reshape"}
 
 @dataclass(frozen=True)
 class Mutation:
+    """A replacement of the source between two byte offsets."""
+
     start: int
     end: int
-    text: str  # This takes the place of the source between those offsets.
+    text: str  # The text that replaces the source from `start` to `end`.
 
     def applied_to(self, source: bytes) -> bytes:
-        """Each line keeps its number, since that is how a check is known."""
+        """Return the changed source. Line numbers are preserved, since they identify the checks."""
         breaks = b"\n" * source.count(b"\n", self.start, self.end)
         return source[: self.start] + self.text.encode() + breaks + source[self.end :]
 
 
-# Each change comes with our doubt that it will move a result without a crash. The least doubt is 0.
+# Each mutation has a penalty from 0 up, which is higher if it is less likely to change a result without a
+# crash.
 Changes = Iterator[tuple[Mutation, float]]
 
 
 def changes_in(
     step: ast.AST, code: Code, spared: Collection[ast.AST], restated: Collection[ast.AST]
 ) -> Changes:
-    """Yield the changes to a step. All that lies within a spared node stays, and each restated node."""
+    """Yield each mutation of a statement or expression, with its penalty.
 
-    def is_open(node: ast.AST) -> bool:
+    Nothing inside a `spared` node is mutated. A `restated` node is not mutated itself, but its children may
+    be.
+    """
+
+    def may_change(node: ast.AST) -> bool:
         return node not in spared and not _is_left_alone(node)
 
-    if not all(map(is_open, [step, *code.above(step)])):
+    if not all(map(may_change, [step, *code.above(step)])):
         return
-    is_restated = step in restated or any(x in restated for x in _values_of(step))
+    is_restated = step in restated or any(child in restated for child in _values_of(step))
     if _is_update(step) and not is_restated and not any(node in spared for node in ast.walk(step)):
         yield Mutation(code.start(step), code.end(step), "pass"), 0.5
-    if (value := _negatable(step)) and is_open(value) and not is_restated:
+    if (value := _negatable(step)) and may_change(value) and not is_restated:
         yield (
             Mutation(code.start(value), code.start(value), "-"),
             1.5 if isinstance(value, ast.BinOp) else 2.5,
         )
     nodes = [(step, 0.0)]
-    for node, doubt in nodes:
+    for node, penalty in nodes:
         if node not in restated:
-            yield from ((change, own + doubt) for change, own in _changes_at(node, code))
-        nodes += ((x, doubt + _doubt_within(node, x)) for x in ast.iter_child_nodes(node) if is_open(x))
+            yield from ((change, own_penalty + penalty) for change, own_penalty in _changes_at(node, code))
+        nodes += (
+            (child, penalty + _penalty_within(node, child))
+            for child in ast.iter_child_nodes(node)
+            if may_change(child)
+        )
 
 
 def _changes_at(node: ast.AST, code: Code) -> Changes:
+    """Yield each mutation of this node itself, not of its children, with its penalty."""
     match node:
         case ast.BinOp(left, _, right) | ast.AugAssign(left, _, right):
             yield from _other_operator(left, right, code)
@@ -92,18 +104,23 @@ def _changes_at(node: ast.AST, code: Code) -> Changes:
         case ast.Attribute(attr="T"):
             yield Mutation(code.end(node) - len(".T"), code.end(node), ""), 3
         case ast.Constant(value):
-            for other, doubt in _other_values(value, is_count=called(code.parent[node]) == "range"):
-                yield Mutation(code.start(node), code.end(node), ascii(other)), doubt
+            for other, penalty in _other_values(value, is_count=called(code.parent[node]) == "range"):
+                yield Mutation(code.start(node), code.end(node), ascii(other)), penalty
 
 
 def _other_operator(left: ast.AST, right: ast.AST, code: Code) -> Changes:
-    for found in OPERATOR.finditer(code.source, code.end(left), code.start(right)):
-        if found[1]:
-            yield Mutation(*found.span(), SWAPS[found[1].decode()]), 0 if found[1] in b"+-" else 0.5
+    """Yield the mutation that swaps the operator between two operands, such as `+` for `-`."""
+    for match in OPERATOR.finditer(code.source, code.end(left), code.start(right)):
+        if match[1]:
+            yield Mutation(*match.span(), SWAPS[match[1].decode()]), 0 if match[1] in b"+-" else 0.5
 
 
 def _other_values(value: object, is_count: bool) -> list[tuple[object, float]]:
-    """A whole number never grows much, since it may be the size of an array."""
+    """Return the values that may replace a constant, each with its penalty.
+
+    `is_count` says that the constant is an argument of `range`. An integer never grows much, since it may be
+    the size of an array.
+    """
     match value:
         case bool():
             return [(not value, 3)]
@@ -131,6 +148,7 @@ def _values_of(step: ast.AST) -> list[ast.expr]:
 
 
 def _negatable(step: ast.AST) -> ast.expr | None:
+    """Return the call, subscript or binary operation that a statement assigns or returns, or None."""
     match step:
         case (
             ast.Assign([ast.Name() | ast.Subscript()], value) | ast.AnnAssign(value=value) | ast.Return(value)
@@ -140,16 +158,17 @@ def _negatable(step: ast.AST) -> ast.expr | None:
 
 
 def _is_update(step: ast.AST) -> bool:
-    """Whether the script can go on without this statement, since it introduces no name."""
+    """Return whether the script can go on without this statement, since it introduces no name."""
     match step:
         case ast.Assign([ast.Name(name)], value):
-            return any(each.id == name for each in names_in(value))
+            return any(used.id == name for used in names_in(value))
         case ast.AugAssign() | ast.Assign([ast.Subscript()]) | ast.Expr(ast.Call()):
             return True
     return False
 
 
 def _is_left_alone(node: ast.AST) -> bool:
+    """Return whether a node is never mutated, as for seeds, axes, prints, assertions and f-strings."""
     match node:
         case ast.keyword(str(word)) | ast.Assign([ast.Name(word)]):
             return bool(LEFT_ALONE.search(word))
@@ -158,7 +177,7 @@ def _is_left_alone(node: ast.AST) -> bool:
     return isinstance(node, ast.Assert | ast.Raise | ast.JoinedStr) or bool(LEFT_ALONE.search(called(node)))
 
 
-def _doubt_within(node: ast.AST, child: ast.AST) -> float:
-    """Another index or shape tends to end in a crash."""
+def _penalty_within(node: ast.AST, child: ast.AST) -> float:
+    """Return the extra penalty for mutating a child. Another index or shape tends to end in a crash."""
     is_index = isinstance(node, ast.Subscript) and child is node.slice
     return 2 if is_index or called(node) in SHAPES or getattr(node, "arg", "") == "size" else 0.1

@@ -32,6 +32,7 @@ def observe(number: int, value: Any) -> Any:
 
 
 def _defects(value: Any, depth: int) -> Iterator[int]:
+    """Yield NAN, INFINITE or EMPTY for each such defect of a value, searching containers to `depth`."""
     if isinstance(value, (float, complex)):
         if not cmath.isfinite(value):
             yield NAN if cmath.isnan(value) else INFINITE

@@ -15,13 +15,18 @@ from site_gen.run.result import Result
 MODULE = "_site_gen_observer"
 OBSERVER = Path(__file__).with_name("observer.py").read_bytes()
 REPORT = re.compile(r"\x1b\[(\d+);(\d)z")
-EMPTY = 2  # The observer reports this number. Importing the observer would add to our own builtins.
+EMPTY = 2  # A copy of `observer.EMPTY`, since importing the observer would add to our own builtins.
 
-Defects = set[tuple[ast.AST, int]]  # Each is an expression and what was wrong with a value of it.
+Defects = set[tuple[ast.AST, int]]  # Pairs of an expression and a defect of its value, such as EMPTY.
 Observable = ast.Name | ast.Attribute | ast.Subscript | ast.Call | ast.BinOp | ast.Compare | ast.ListComp
 
 
 class Probes:
+    """The expressions of one script whose values are observed in each mutant.
+
+    A probe is a call of `observer.observe` that is wrapped around such an expression.
+    """
+
     def __init__(self, variables: Variables) -> None:
         self.variables, self.code = variables, variables.code
         self._numbers: dict[ast.AST, int] = {}
@@ -35,14 +40,18 @@ class Probes:
         around = {holder for part in parts for holder in self.code.above(part)}
         nodes = {node for part in parts for node in within(part)}
         for node in (node for step in steps for node in within(step)):
-            repeating = (x for x in self.code.above(node) if isinstance(x, Loop | Comprehension | Function))
+            repeating = (
+                ancestor
+                for ancestor in self.code.above(node)
+                if isinstance(ancestor, Loop | Comprehension | Function)
+            )
             if around.issuperset(repeating):
                 nodes.add(node)
         observed = set(filter(self._is_observable, nodes))
         for node in observed:
             # The probe around an f-string imports the observer for the probes inside.
-            for each in (node, *self._f_strings_around(node)[-1:]):
-                self._numbers.setdefault(each, len(self._numbers))
+            for probed in (node, *self._f_strings_around(node)[-1:]):
+                self._numbers.setdefault(probed, len(self._numbers))
         return observed
 
     def inserted(self, change: Mutation, step: ast.AST | None, end: int) -> bytes:
@@ -64,26 +73,30 @@ class Probes:
         return source
 
     def defects_in(self, result: Result) -> Defects:
+        """Return the defects that the probes reported in the output of a run."""
         nodes = {str(number): node for node, number in self._numbers.items()}
         reports = (report for block in result.blocks for report in REPORT.findall(block.printed))
         return {(nodes[number], int(defect)) for number, defect in reports if number in nodes}
 
     def _f_strings_around(self, node: ast.AST) -> list[ast.AST]:
-        return [each for each in self.code.above(node) if isinstance(each, ast.JoinedStr)]
+        """Return the f-strings that contain a node, from the innermost to the outermost."""
+        return [outer for outer in self.code.above(node) if isinstance(outer, ast.JoinedStr)]
 
     def _is_observable(self, node: ast.AST) -> bool:
+        """Return whether a node is an expression that can be wrapped in a probe safely and cheaply."""
         if not isinstance(node, Observable) or isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
             return False
         match self.code.parent[node]:
             # Searching a whole list for each item that is taken from it would take quadratic time.
             case ast.Call(func=inner) | ast.Subscript(value=inner) if inner is node:
                 return False
-        if any(isinstance(each, ast.pattern) for each in self.code.above(node)):
+        if any(isinstance(ancestor, ast.pattern) for ancestor in self.code.above(node)):
             return False
         return not self.variables.is_imported(node) and self.code.is_placed_right(node)
 
 
 def with_observer(job: Job) -> Job:
+    """Return the job with the observer module added to its input files."""
     return replace(job, inputs=job.inputs | {f"{MODULE}.py": OBSERVER})
 
 

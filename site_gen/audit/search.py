@@ -1,4 +1,4 @@
-"""Chooses one demo's mutants, each in the light of those before, and reads what they show."""
+"""Chooses one demo's mutants, each based on the results of the earlier ones, and derives the verdicts."""
 
 import ast
 import re
@@ -21,12 +21,12 @@ TRIES = 30  # A check is given up after so many changes were chosen for it.
 NEAR = 4  # A mutant also tests another check if its change ranks at most this far behind that check's best.
 # A mutant is stopped after SLOWDOWN times its demo's time, plus SPARE_SECONDS.
 SPARE_SECONDS, SLOWDOWN = 3, 4
-STOP = b"\nprint(end='', flush=True); __import__('os')._exit(0)\n"  # This spares the drawing of open figures.
+# Exiting this way skips the drawing of open figures.
+STOP = b"\nprint(end='', flush=True); __import__('os')._exit(0)\n"
 NO_CHANGE = Mutation(0, 0, "")
 
-Ranks = dict[
-    Mutation, tuple[ast.AST, float]
-]  # Each change has its step and its rank. Lower is more promising.
+# The step and the rank of each change. A change with a lower rank is more promising.
+Ranks = dict[Mutation, tuple[ast.AST, float]]
 
 
 @dataclass(eq=False)
@@ -44,18 +44,26 @@ class Target:
 
     @property
     def is_open(self) -> bool:
+        """Whether the search goes on for this check: it has not failed, and has changes and tries left."""
         return bool(self.changes) and not self.failed_by and self.tries < TRIES
 
     def rank(self, change: Mutation) -> float:
-        """Each miss makes the rest of its step less promising."""
+        """Return a change's rank, which grows with each change to its step that did not fail the check."""
         step, rank = self.changes[change]
         return rank + self.misses[step]
 
     def welcomes(self, change: Mutation) -> bool:
+        """Return whether a change is untried for this check, and ranks nearly as well as its best one."""
         return change in self.changes and self.rank(change) <= min(map(self.rank, self.changes)) + NEAR
 
 
 class Search:
+    """The search for mutations that make the checks of one demo fail.
+
+    Call `next_mutant` and pass that job's result to `learn`, until there is no mutant left. Then call
+    `verdicts`.
+    """
+
     def __init__(self, job: Job, result: Result) -> None:
         timeout = min(job.limits.timeout, SPARE_SECONDS + SLOWDOWN * result.seconds)
         self.job = replace(with_observer(job), limits=replace(job.limits, timeout=timeout))
@@ -72,6 +80,10 @@ class Search:
             self.targets.append(Target(check, condition, end, dict(ranks), observed))
 
     def next_mutant(self) -> Job | None:
+        """Return the job of the next mutant to run, or None if the search is finished.
+
+        The first job has probes but no change, and serves as the baseline.
+        """
         while waiting := [target for target in self.targets if target.is_open]:
             if self._usual_defects is None:
                 self._change, self._end = NO_CHANGE, max(target.end for target in waiting)
@@ -91,7 +103,7 @@ class Search:
         return None
 
     def learn(self, result: Result) -> None:
-        """Takes the result of the last mutant."""
+        """Record which checks failed in the result of the job that `next_mutant` last returned."""
         outcomes, defects = self._outcomes_in(result), self._probes.defects_in(result)
         if self._usual_defects is None:
             self._usual_defects = defects
@@ -108,6 +120,8 @@ class Search:
                     target.failed_by = self._change
 
     def verdicts(self) -> list[Verdict]:
+        """Return the verdict on each check, in the order in which the demo printed them."""
+
         def verdict(target: Target) -> Verdict:
             condition, edit = target.condition, self._edit(target.failed_by) if target.failed_by else None
             word = CAN_FAIL if edit else NOT_SHOWN if condition.can_vary else CANNOT_FAIL
@@ -116,12 +130,14 @@ class Search:
         return list(map(verdict, self.targets))
 
     def _mutant(self, step: ast.AST | None) -> Job:
+        """Return the job for the current change to `step`. Its script stops after the checks under test."""
         source = self._probes.inserted(self._change, step, self._end)
         source += STOP if self._end < len(self.code.source) else b""
         return replace(self.job, script=source.decode().encode(self.code.encoding))
 
     def _end_of(self, check: Check) -> int:
-        running = [each for each in self.code.tree.body if check.lines and check.lines[0] in lines_of(each)]
+        """Return the end offset of the top-level statement that prints a check, or else of the script."""
+        running = [node for node in self.code.tree.body if check.lines and check.lines[0] in lines_of(node)]
         # A thread starts inside a function, and can print at any time.
         is_known = running and not isinstance(running[-1], Function | ast.ClassDef)
         return self.code.end(running[-1]) if is_known else len(self.code.source)
@@ -130,12 +146,16 @@ class Search:
         """Return the changes to try on a condition, and the expressions to observe meanwhile."""
         if not condition.can_vary:
             return {}, set()
-        steps = {x: far for x, far in self._flow.behind(condition.tests).items() if self.code.end(x) <= end}
+        steps = {
+            node: distance
+            for node, distance in self._flow.behind(condition.tests).items()
+            if self.code.end(node) <= end
+        }
         restated = self._restatements.among(condition.tests, sorted(steps, key=self.code.start))
         ranks: Ranks = {}
         for step in sorted(steps, key=steps.__getitem__):
-            for change, doubt in changes_in(step, self.code, set(condition.parts), restated):
-                ranks.setdefault(change, (step, steps[step] + doubt))
+            for change, penalty in changes_in(step, self.code, set(condition.parts), restated):
+                ranks.setdefault(change, (step, steps[step] + penalty))
         return ranks, self._probes.add(condition.parts, steps)
 
     def _outcomes_in(self, result: Result) -> dict[Target, bool]:
@@ -150,28 +170,41 @@ class Search:
         return outcomes | {target: False for target in upcoming if self._is_tripped(target, result)}
 
     def _recognized(self, check: Check, waiting: list[Target], has_known_name: bool) -> Target | None:
-        """A changed value can change a check's name, and `[FAIL]` can come from another line than `[ok]`."""
+        """Return the waiting target that corresponds to a check which a mutant printed, or None.
+
+        A changed value can change a check's name, and `[FAIL]` can come from another line than `[ok]`.
+        """
 
         def is_named(target: Target) -> bool:
             return target.check.name == check.name or not has_known_name
 
-        if target := next((x for x in waiting if x.check.lines == check.lines and is_named(x)), None):
+        if target := next(
+            (
+                candidate
+                for candidate in waiting
+                if candidate.check.lines == check.lines and is_named(candidate)
+            ),
+            None,
+        ):
             return target
         if has_known_name:
             return next(filter(is_named, waiting), None)
         parts = set(self.conditions.of(check).parts)
-        return next((x for x in waiting if parts and parts <= set(x.condition.parts)), None)
+        return next(
+            (candidate for candidate in waiting if parts and parts <= set(candidate.condition.parts)), None
+        )
 
     def _is_tripped(self, target: Target, result: Result) -> bool:
+        """Return whether the run ended in an assertion, `raise` or exit that guards the target's check."""
         if not (failure := result.failure):
             return False
         frames = re.findall(rf'(?<![\w.]){re.escape(self.job.filename)}", line (\d+)', failure.traceback)
         lines = list(map(int, frames))
         for guard in target.condition.guards:
-            raises = (each for each in ast.walk(guard) if isinstance(each, ast.Raise))
+            raises = (node for node in ast.walk(guard) if isinstance(node, ast.Raise))
             if isinstance(guard, ast.If) and result.exit_line in (*lines_of(guard), *target.check.lines[:1]):
                 return True
-            if any(line in lines_of(each) for each in raises for line in lines[-1:]):
+            if any(line in lines_of(node) for node in raises for line in lines[-1:]):
                 return True
             # An assertion inside a function that the guard merely uses is a crash like any other.
             own_lines = lines if isinstance(guard, ast.Expr) else lines[-1:]
@@ -180,6 +213,7 @@ class Search:
         return False
 
     def _edit(self, change: Mutation) -> Edit:
+        """Return a mutation as the report shows it: its line number, and the code before and after."""
         source = self.code.source
         first, last = source.count(b"\n", 0, change.start), source.count(b"\n", 0, change.end)
         before, after = (

@@ -13,6 +13,8 @@ CAN_FAIL, CANNOT_FAIL, NOT_SHOWN = "can fail", "cannot fail", "not shown"
 
 @dataclass(frozen=True)
 class Edit:
+    """A mutation as the report shows it: a line number, and the code there before and after."""
+
     line: int
     before: str
     after: str
@@ -20,17 +22,21 @@ class Edit:
 
 @dataclass(frozen=True)
 class Verdict:
+    """The audit's result for one check. Its `word` is CAN_FAIL, CANNOT_FAIL or NOT_SHOWN."""
+
     check: str
     line: int | None
     condition: str
     word: str
-    change: Edit | None = None  # This made the check fail.
+    change: Edit | None = None  # The mutation that made the check fail.
 
 
-Verdicts = Mapping[str, list[Verdict]]  # They are named by their demos.
+Verdicts = Mapping[str, list[Verdict]]  # The lists are keyed by demo name.
 
 
 def as_json(verdicts: Verdicts, demos: Mapping[str, Demo]) -> str:
+    """Return the verdicts as a JSON list, with one object for each check."""
+
     def change(edit: Edit, demo: Demo) -> dict[str, object]:
         place = demo.script.place_of(edit.line)
         return asdict(edit) | {"line": place.line} | ({"cell": place.cell} if place.cell else {})
@@ -38,38 +44,41 @@ def as_json(verdicts: Verdicts, demos: Mapping[str, Demo]) -> str:
     items = [
         {
             "demo": name,
-            "check": x.check,
-            "verdict": x.word,
-            "change": x.change and change(x.change, demos[name]),
+            "check": verdict.check,
+            "verdict": verdict.word,
+            "change": verdict.change and change(verdict.change, demos[name]),
         }
-        for name, own in verdicts.items()
-        for x in own
+        for name, demo_verdicts in verdicts.items()
+        for verdict in demo_verdicts
     ]
     return json.dumps(items, indent=2)
 
 
 def as_lines(verdicts: Verdicts, demos: Mapping[str, Demo]) -> Iterator[str]:
-    for name, own in verdicts.items():
-        yield demos[name].path + ("" if own else " has no checks")
-        for verdict in own:
+    """Yield the lines of the text report: each demo with its verdicts, and then the totals."""
+    for name, demo_verdicts in verdicts.items():
+        yield demos[name].path + ("" if demo_verdicts else " has no checks")
+        for verdict in demo_verdicts:
             yield f"  {verdict.word:<12} {verdict.check}"
             yield from (f"{'':15}{line}" for line in _reason(verdict, demos[name]))
-    counts = Counter(verdict.word for own in verdicts.values() for verdict in own)
-    each = ", ".join(f"{counts[word]} {word}" for word in (CAN_FAIL, CANNOT_FAIL, NOT_SHOWN))
-    yield f"{counted(counts.total(), 'check')} in {counted(len(verdicts), 'demo')}: {each}."
+    counts = Counter(verdict.word for demo_verdicts in verdicts.values() for verdict in demo_verdicts)
+    totals = ", ".join(f"{counts[word]} {word}" for word in (CAN_FAIL, CANNOT_FAIL, NOT_SHOWN))
+    yield f"{counted(counts.total(), 'check')} in {counted(len(verdicts), 'demo')}: {totals}."
 
 
 def problems_of(verdicts: Verdicts, demos: Mapping[str, Demo]) -> Iterator[Problem]:
-    for name, own in verdicts.items():
-        for verdict in (verdict for verdict in own if verdict.word == CANNOT_FAIL):
-            fault = (
+    """Yield a problem for each check that cannot fail."""
+    for name, demo_verdicts in verdicts.items():
+        for verdict in (verdict for verdict in demo_verdicts if verdict.word == CANNOT_FAIL):
+            reason = (
                 f"nothing computed decides {verdict.condition}" if verdict.condition else "it is a bare print"
             )
-            message = f"the check '{verdict.check}' cannot fail: {fault}; let a result choose [ok] or [FAIL]"
+            message = f"the check '{verdict.check}' cannot fail: {reason}; let a result choose [ok] or [FAIL]"
             yield Problem(demos[name].script.place_of(verdict.line or 1), message)
 
 
 def _reason(verdict: Verdict, demo: Demo) -> list[str]:
+    """Return the lines below a verdict: the mutation that failed the check, or else its condition."""
     edit = verdict.change
     place = demo.script.place_of(edit.line if edit else verdict.line or 1)
     where = f"cell {place.cell}, line {place.line}:" if place.cell else f"line {place.line}:"

@@ -1,4 +1,7 @@
-"""One function for each command. Each imports what it needs, so that an unchanged build stays quick."""
+"""One function for each command, which returns or yields the lines to print.
+
+Each function imports what it needs, so that a build with nothing to do stays quick.
+"""
 
 import os
 import time
@@ -17,18 +20,21 @@ Lines = Iterable[str]
 
 
 def init(arguments: Namespace, progress: Progress) -> Lines:
+    """Start a new dictionary in a folder."""
     from site_gen.scaffold.create import new_dictionary
 
     return new_dictionary(arguments.dir, arguments.site_url, arguments.repo_url)
 
 
 def new(arguments: Namespace, progress: Progress) -> Lines:
+    """Write a new entry and its demo."""
     from site_gen.scaffold.create import new_entry
 
     return new_entry(_root(), arguments.key)
 
 
 def check(arguments: Namespace, progress: Progress) -> Lines:
+    """Raise the problems that show without running a demo, or else yield the warnings and a summary."""
     from site_gen import pipeline
     from site_gen.publish.mkdocs.config import settings_in
 
@@ -42,6 +48,7 @@ def check(arguments: Namespace, progress: Progress) -> Lines:
 
 
 def run(arguments: Namespace, progress: Progress) -> Lines:
+    """Run the selected demos, and yield the output of their blocks."""
     from site_gen import pipeline
     from site_gen.cli.report import report
     from site_gen.publish.mkdocs.config import settings_in
@@ -62,6 +69,7 @@ def run(arguments: Namespace, progress: Progress) -> Lines:
 
 
 def build(arguments: Namespace, progress: Progress) -> Lines:
+    """Build the site, and yield a summary."""
     started = time.monotonic()
     site_dir = arguments.site_dir and arguments.site_dir.resolve()
     stamp = build_site(
@@ -72,6 +80,7 @@ def build(arguments: Namespace, progress: Progress) -> Lines:
 
 
 def serve(arguments: Namespace, progress: Progress) -> Lines:
+    """Preview the site, and update it on every change."""
     from site_gen.publish.serve.session import serve
 
     def import_changes() -> tuple[list[str], list[Problem]]:
@@ -83,6 +92,7 @@ def serve(arguments: Namespace, progress: Progress) -> Lines:
 
 
 def verify(arguments: Namespace, progress: Progress) -> Lines:
+    """Run the downloads, and compare them with their pages."""
     from site_gen.verify.verify import verify
 
     tried = verify(BuildOptions(_root(), progress, arguments.jobs), arguments.names)
@@ -90,6 +100,7 @@ def verify(arguments: Namespace, progress: Progress) -> Lines:
 
 
 def audit(arguments: Namespace, progress: Progress) -> Lines:
+    """Yield for each check of the selected demos whether it can fail."""
     from site_gen import pipeline
     from site_gen.audit.audit import audit
     from site_gen.audit.verdicts import as_json, as_lines, problems_of
@@ -110,6 +121,7 @@ def audit(arguments: Namespace, progress: Progress) -> Lines:
 
 
 def diff(arguments: Namespace, progress: Progress) -> Lines:
+    """Return a Markdown report on what changes on the site since a commit."""
     from site_gen.diff.diff import diff
     from site_gen.run.runner import running
 
@@ -118,6 +130,7 @@ def diff(arguments: Namespace, progress: Progress) -> Lines:
 
 
 def deploy(arguments: Namespace, progress: Progress) -> Lines:
+    """Publish the site on its git branch."""
     from site_gen.deploy.deploy import DeployFlags, deploy
 
     options = DeployFlags(*(getattr(arguments, flag.name) for flag in fields(DeployFlags)))
@@ -125,6 +138,7 @@ def deploy(arguments: Namespace, progress: Progress) -> Lines:
 
 
 def translations(arguments: Namespace, progress: Progress) -> Lines:
+    """Yield what is missing or out of date in each translation."""
     from site_gen.cli.report import translation_report
     from site_gen.publish.mkdocs.config import settings_in
     from site_gen.read.dictionary import read_dictionary
@@ -134,6 +148,7 @@ def translations(arguments: Namespace, progress: Progress) -> Lines:
 
 
 def import_latex(arguments: Namespace, progress: Progress) -> Lines:
+    """Write entries from a LaTeX glossary, and yield a summary."""
     from site_gen.latex.importer import import_latex
 
     summary, problems = import_latex(_root(), arguments.files, progress, arguments.draft, arguments.language)
@@ -143,4 +158,5 @@ def import_latex(arguments: Namespace, progress: Progress) -> Lines:
 
 
 def _root() -> Path:
+    """Return the folder of the dictionary that contains the current directory."""
     return layout.find_root(Path.cwd())

@@ -14,6 +14,7 @@ from site_gen.progress import ProgressBar
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command that the arguments name, print its lines, and return the exit status."""
     arguments = parser().parse_args(argv)
     if isinstance(sys.stdout, TextIOWrapper):
         # A terminal may lack some of a dictionary's letters.
@@ -41,19 +42,22 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def parser() -> ArgumentParser:
-    whole = ArgumentParser(
+    """Return the argument parser, which sets `command` to a function of `commands.py`."""
+    main_parser = ArgumentParser(
         prog="site-gen", description="Builds a dictionary whose statements are recomputed."
     )
-    parts = whole.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    subparsers = main_parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
-    def command(function: Callable[..., object], job: str, runs_demos: bool = False) -> ArgumentParser:
-        part = parts.add_parser(function.__name__.replace("_", "-"), help=job, description=job)
-        part.set_defaults(command=function)
+    def command(function: Callable[..., object], summary: str, runs_demos: bool = False) -> ArgumentParser:
+        subparser = subparsers.add_parser(
+            function.__name__.replace("_", "-"), help=summary, description=summary
+        )
+        subparser.set_defaults(command=function)
         if runs_demos:
-            part.add_argument(
-                "--jobs", type=_count, metavar="N", help="demos at a time (default: one per core)"
+            subparser.add_argument(
+                "--jobs", type=_positive_int, metavar="N", help="demos at a time (default: one per core)"
             )
-        return part
+        return subparser
 
     init = command(commands.init, "start a dictionary, with a sample entry and demo")
     init.add_argument("dir", type=Path, metavar="DIR")
@@ -87,14 +91,14 @@ def parser() -> ArgumentParser:
     )
     latex.add_argument("--draft", action="store_true", help="give new entries 'draft: true'")
     latex.add_argument("--language", metavar="CODE", help="import a translation, such as es")
-    for part in (run, verify, audit):
-        part.add_argument("names", nargs="*", metavar="NAME", help="default: all demos")
-    for part in (build, deploy):
-        part.add_argument("--scheduler", metavar="ADDRESS", help="run the demos on this Dask cluster")
-    return whole
+    for subparser in (run, verify, audit):
+        subparser.add_argument("names", nargs="*", metavar="NAME", help="default: all demos")
+    for subparser in (build, deploy):
+        subparser.add_argument("--scheduler", metavar="ADDRESS", help="run the demos on this Dask cluster")
+    return main_parser
 
 
-def _count(typed: str) -> int:
+def _positive_int(typed: str) -> int:
     if not typed.isdecimal() or int(typed) < 1:
         raise ArgumentTypeError("should be a whole number above 0")
     return int(typed)

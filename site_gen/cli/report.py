@@ -16,7 +16,7 @@ from site_gen.run.result import Result
 
 
 def report(demo: Demo, result: Result, was_reused: bool, root: Path) -> Iterator[str]:
-    """It also leaves the demo's files in the cache, to look at."""
+    """Yield the lines that show a demo's result, and write its files into the cache for the user to open."""
     folder = root / layout.RUN_FILES / demo.name
     shutil.rmtree(folder, ignore_errors=True)
     yield f"{demo.path} ({'reused; --force runs it again' if was_reused else f'{result.seconds:.1f} s'})"
@@ -29,7 +29,7 @@ def report(demo: Demo, result: Result, was_reused: bool, root: Path) -> Iterator
                 (folder / artifact.address).parent.mkdir(parents=True, exist_ok=True)
                 (folder / artifact.address).write_bytes(artifact.content)
                 yield f"   → {os.path.relpath(folder / artifact.address)}"
-            elif shown.kind == "markdown":  # Its plain form only names its class.
+            elif shown.kind == "markdown":  # The plain text of a Markdown object only names its class.
                 yield indent(shown.text.strip(), "   ")
             elif shown.output and (text := str(shown.output.data.get("text/plain", shown.text))).strip():
                 yield indent(on_screen(text).rstrip("\n"), "   ")
@@ -39,11 +39,12 @@ def report(demo: Demo, result: Result, was_reused: bool, root: Path) -> Iterator
 
 
 def translation_report(dictionary: Dictionary, problems: list[Problem]) -> Iterator[str]:
+    """Yield lines that list each language's missing and outdated entries, and those with no original."""
     for code, translation in dictionary.translations.items():
         missing, stale = dictionary.entries.keys() - translation.entries.keys(), out_of_date(translation)
         yield f"{code}: {len(dictionary.entries) - len(missing)} of {len(dictionary.entries)} translated"
-        own = translation.entries.keys() - dictionary.entries.keys()
-        for heading, keys in {"missing": missing, "out of date": stale, "with no original": own}.items():
+        extra = translation.entries.keys() - dictionary.entries.keys()
+        for heading, keys in {"missing": missing, "out of date": stale, "with no original": extra}.items():
             if keys:
                 listing = f"{heading} ({len(keys)}): {', '.join(sorted(keys))}"
                 yield fill(

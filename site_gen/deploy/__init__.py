@@ -1,1 +1,5 @@
-"""`site-gen deploy`: a site that is committed and verified goes onto the branch that GitHub Pages reads."""
+"""`site-gen deploy`: pushes a committed and verified site to the branch that GitHub Pages reads.
+
+Start reading at `deploy.py`. `committed.py` compares the site with a build of HEAD, `branch.py` commits and
+pushes it, and `record.py` says which files on the branch are ours.
+"""

@@ -11,7 +11,7 @@ from site_gen.git import GitError, blob_ids, commit_of, git, remote_url, run_git
 from site_gen.problems import SiteGenError
 from site_gen.publish.destination import Destination
 
-OF_THE_BRANCH = {"CNAME", ".nojekyll"}  # GitHub reads these in the root. They stay, even if we wrote them.
+OF_THE_BRANCH = {"CNAME", ".nojekyll"}  # GitHub reads these files in the root, so we never remove them.
 SCRATCH_REF = "refs/site-gen/deploy"  # A commit has to be made on some ref, and this one is no branch.
 
 
@@ -26,11 +26,14 @@ class Commit:
 
 @dataclass(frozen=True)
 class Branch:
+    """The remote branch that the site is deployed to, as it was when it was fetched."""
+
     destination: Destination
-    tip: str | None  # There is none before the first deploy.
+    tip: str | None  # The id of the last commit, or None if the branch does not exist yet.
 
     @classmethod
     def fetched(cls, destination: Destination) -> "Branch":
+        """Fetch and return the branch. Raise an error if git is not set up, or if it holds the sources."""
         root, remote, name = destination.root, destination.remote, destination.branch
         if not remote_url(root, remote):
             raise SiteGenError(
@@ -104,7 +107,7 @@ class Branch:
         return Commit(commit, [path.removeprefix(folder) for path in removed], replaced)
 
     def push(self, commit: Commit) -> str:
-        """Returns a line for the user. git refuses the push if someone else has pushed since the fetch."""
+        """Push a commit, and return a line for the user. Git refuses if the branch has moved meanwhile."""
         root, remote, name = self.destination.root, self.destination.remote, self.destination.branch
         if not commit.id:
             return f"The branch {name} of {remote} has this site already."
@@ -118,6 +121,7 @@ class Branch:
         return git(self.destination.root, "merge-base", "--is-ancestor", commit, "HEAD") is not None
 
     def _is_same_domain(self, path: str, contents: dict[str, bytes]) -> bool:
+        """Return whether the path is `CNAME`, and its new content names the domain that the branch has."""
         named = contents.get(path, b"").decode(errors="replace").strip()
         return path == "CNAME" and named == git(
             self.destination.root, "cat-file", "blob", f"{self.tip}:CNAME"
@@ -147,8 +151,10 @@ class Branch:
 
 
 def _data(content: bytes) -> bytes:
+    """Return content as a `data` command of git fast-import."""
     return b"data %d\n%s\n" % (len(content), content)
 
 
 def _quoted(path: str) -> bytes:
+    """Return a path in the C-style quotes of git fast-import."""
     return b'"%s"' % os.fsencode(path).replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")

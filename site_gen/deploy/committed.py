@@ -58,6 +58,7 @@ def _differences(one: Path, other: Path) -> set[str]:
 
 
 def _refusal(root: Path, site_dir: Path, reason: str) -> SiteGenError:
+    """Return the error which says that HEAD does not give this site, and lists the uncommitted files."""
     paths = _uncommitted(root, site_dir)
     listed = f"these files are not committed:{indented_list(paths)}\n" if paths else ""
     return SiteGenError(

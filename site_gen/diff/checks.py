@@ -20,8 +20,9 @@ class CheckWithCondition:
     condition: Condition
 
 
-# A check stays the same one while its name does, or the words of its name, or else its condition.
-LIKENESSES: list[Callable[[CheckWithCondition], object]] = [
+# The keys by which an old check is matched with a new one, in order: its name, its name without numbers, and
+# its condition.
+MATCH_KEYS: list[Callable[[CheckWithCondition], object]] = [
     lambda stated: stated.check.name,
     lambda stated: NUMBER.sub("0", stated.check.name),
     lambda stated: stated.condition.meaning or stated,
@@ -29,24 +30,35 @@ LIKENESSES: list[Callable[[CheckWithCondition], object]] = [
 
 
 class Checks:
+    """The checks of two versions of a dictionary, matched in pairs for each demo that changed."""
+
     def __init__(self, old: Context, new: Context) -> None:
         self._pairs: dict[str, list[tuple[CheckWithCondition | None, CheckWithCondition | None]]] = {}
         for name in sorted(old.dictionary.demos.keys() | new.dictionary.demos.keys()):
             # A run that crashed has not printed all of its checks.
-            is_known = all(name in x.evidence.results or name not in x.dictionary.demos for x in (old, new))
+            is_known = all(
+                name in side.evidence.results or name not in side.dictionary.demos for side in (old, new)
+            )
             if is_known and _evidence(name, old) != _evidence(name, new):
-                self._pairs[name] = _paired(_stated(name, old), _stated(name, new))
+                self._pairs[name] = _paired(
+                    _checks_with_conditions(name, old), _checks_with_conditions(name, new)
+                )
 
     def are_one(self, demo: str, old: Check, new: Check) -> bool:
+        """Return whether an old and a new check of a demo are the same check, perhaps renamed."""
         pairs = self._pairs.get(demo, ())
         return old.name == new.name or any(a and b and (a.check, b.check) == (old, new) for a, b in pairs)
 
     def changes(self) -> Iterator[str]:
+        """Yield a report item for each check that was added, removed or changed."""
         for demo, pairs in self._pairs.items():
-            yield from dict.fromkeys(f"{code(demo)}: {news}" for pair in pairs for news in _news(*pair))
+            yield from dict.fromkeys(
+                f"{code(demo)}: {news}" for pair in pairs for news in _pair_changes(*pair)
+            )
 
 
-def _news(old: CheckWithCondition | None, new: CheckWithCondition | None) -> Iterator[str]:
+def _pair_changes(old: CheckWithCondition | None, new: CheckWithCondition | None) -> Iterator[str]:
+    """Yield each difference between two versions of a check. None means that the check is absent."""
     if old and new:
         name = code(new.check.name)
         if old.check.name != new.check.name:
@@ -62,17 +74,19 @@ def _news(old: CheckWithCondition | None, new: CheckWithCondition | None) -> Ite
 
 
 def _quoted(stated: CheckWithCondition) -> str:
+    """Return a check's condition as Markdown, with a note if it cannot fail."""
     condition = stated.condition
     written = code(condition.written) if condition.written else "no condition in the script"
     return written if condition.can_vary else f"{written}, which **cannot fail**"
 
 
 def _evidence(name: str, context: Context) -> object:
+    """Return a demo's source and checks, to compare with another version, or None if it is absent."""
     demo = context.dictionary.demos.get(name)
     return demo and (demo.script.source, context.evidence.results[name].checks)
 
 
-def _stated(name: str, context: Context) -> list[CheckWithCondition]:
+def _checks_with_conditions(name: str, context: Context) -> list[CheckWithCondition]:
     result = context.evidence.results.get(name)
     if not result or not result.checks:
         return []
@@ -83,13 +97,14 @@ def _stated(name: str, context: Context) -> list[CheckWithCondition]:
 def _paired(
     olds: list[CheckWithCondition], news: list[CheckWithCondition]
 ) -> list[tuple[CheckWithCondition | None, CheckWithCondition | None]]:
+    """Return pairs of an old and a new check, with None for the partner of an added or removed one."""
     earlier: dict[CheckWithCondition, CheckWithCondition] = {}
-    for likeness in LIKENESSES:
+    for match_key in MATCH_KEYS:
         taken, waiting = set(earlier.values()), defaultdict(list)
         for old in (old for old in olds if old not in taken):
-            waiting[likeness(old)].append(old)
+            waiting[match_key(old)].append(old)
         for new in news:
-            if new not in earlier and waiting[likeness(new)]:
-                earlier[new] = waiting[likeness(new)].pop(0)
+            if new not in earlier and waiting[match_key(new)]:
+                earlier[new] = waiting[match_key(new)].pop(0)
     taken = set(earlier.values())
     return [*((old, None) for old in olds if old not in taken), *((earlier.get(new), new) for new in news)]

@@ -1,4 +1,4 @@
-"""What changed in the demos: their rights, their sources, and what they give."""
+"""What changed in the demos: their permissions, their sources and their outputs."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -18,6 +18,7 @@ MOST_COMPARED_LINES = 2_000  # Comparing takes time with the square of this.
 
 
 def rights(old: Context, new: Context) -> Iterator[str]:
+    """Yield a report item for each permission, such as `network`, that a demo gained or lost."""
     for name, demo in sorted(new.dictionary.demos.items()):
         had = _rights(old.dictionary.demos[name]) if name in old.dictionary.demos else []
         yield from (f"{code(name)} **now has** {code(right)}" for right in _rights(demo) if right not in had)
@@ -27,6 +28,7 @@ def rights(old: Context, new: Context) -> Iterator[str]:
 
 
 def demos(old: Context, new: Context) -> Iterator[str]:
+    """Yield a report item for each demo that was added or removed, or whose definition changed."""
     for name, before, after in side_by_side(old.dictionary.demos, new.dictionary.demos):
         if not (before and after):
             yield f"{code(name)}: {'added' if after else '**gone**'}"
@@ -38,6 +40,7 @@ def demos(old: Context, new: Context) -> Iterator[str]:
 
 
 def outputs(old: Context, new: Context) -> Iterator[str]:
+    """Yield a report item for each change in what a demo prints, displays or writes."""
     for name in sorted(old.evidence.results.keys() & new.evidence.results.keys()):
         if old.evidence.results[name] is new.evidence.results[name]:
             continue
@@ -50,6 +53,7 @@ def outputs(old: Context, new: Context) -> Iterator[str]:
 
 
 def _rights(demo: Demo) -> list[str]:
+    """Return a line for each `network`, `reads`, `outputs` and `varies` value that a demo sets."""
     return [
         *["network: true"] * demo.policy.network,
         *(f"reads: {path}" for path in demo.policy.reads),
@@ -59,6 +63,7 @@ def _rights(demo: Demo) -> list[str]:
 
 
 def _parts(demo: Demo) -> dict[str, object]:
+    """Return the properties of a demo that are compared, keyed by their names in the report."""
     job = job_for(demo)
     return {
         "code": job.script,
@@ -71,6 +76,7 @@ def _parts(demo: Demo) -> dict[str, object]:
 
 
 def _blocks(name: str, context: Context, varying: frozenset[str]) -> list[BlockResult]:
+    """Return the results of a demo's blocks, except for the blocks that are named in `varying`."""
     blocks = zip(
         context.dictionary.demos[name].script.blocks, context.evidence.results[name].blocks, strict=True
     )
@@ -78,8 +84,8 @@ def _blocks(name: str, context: Context, varying: frozenset[str]) -> list[BlockR
 
 
 def _printed(blocks: list[BlockResult]) -> list[str]:
-    """A notebook displays its results where a script prints them."""
-    texts = (str(each.data["text/plain"]) for ran in blocks for each in ran.outputs if _is_text(each))
+    """Return the lines of plain-text output, including values that a notebook displays as text."""
+    texts = (str(output.data["text/plain"]) for ran in blocks for output in ran.outputs if _is_text(output))
     return [line for text in texts for line in on_screen(text).splitlines()]
 
 
@@ -88,6 +94,7 @@ def _is_text(output: Output) -> bool:
 
 
 def _changed_lines(old: list[str], new: list[str]) -> list[str]:
+    """Return the `-` and `+` lines of a diff of MOST_COMPARED_LINES lines, from the first difference on."""
     start = sum(1 for _ in takewhile(bool, map(str.__eq__, old, new)))
     compared = slice(start, start + MOST_COMPARED_LINES)
     lines = unified_diff(old[compared], new[compared], n=0, lineterm="")
@@ -95,7 +102,7 @@ def _changed_lines(old: list[str], new: list[str]) -> list[str]:
 
 
 def _shown(blocks: list[BlockResult]) -> dict[str, object]:
-    """Each file and display, under the words that name it in the report."""
+    """Return the content of each file and rich display, keyed by its name in the report."""
     shown: dict[str, object] = {}
     numbers = Counter[str]()
     for ran in blocks:
@@ -108,4 +115,5 @@ def _shown(blocks: list[BlockResult]) -> dict[str, object]:
 
 
 def _kind_of(mime_types: Iterable[str], otherwise: str) -> str:
+    """Return "figure" if any of the MIME types is an image, or else `otherwise`."""
     return "figure" if any(each.startswith("image/") for each in mime_types) else otherwise

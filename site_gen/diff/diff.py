@@ -18,6 +18,7 @@ from site_gen.run.runner import Runner
 
 
 def diff(runner: Runner, revision: str) -> list[str]:
+    """Return the lines of a Markdown report on what the working tree changes since a revision."""
     with dictionary_at(runner.root, commit_named(runner.root, revision)) as folder:
         after, problems = _site(runner.root, runner)
         try:
@@ -45,7 +46,11 @@ def diff(runner: Runner, revision: str) -> list[str]:
 
 
 def _site(folder: Path, runner: Runner) -> tuple[Site, list[Problem]]:
-    """A failed run leaves the rest to compare, but an unreadable file would pass for one that is gone."""
+    """Run the demos of the dictionary in a folder, and return its site and its problems.
+
+    A failed run leaves the rest to compare. Problems in reading are raised, since an unreadable file would
+    look like a deleted one.
+    """
     settings = settings_in(folder)
     dictionary, problems = read_dictionary(folder, settings.limits)
     if problems:
@@ -56,4 +61,5 @@ def _site(folder: Path, runner: Runner) -> tuple[Site, list[Problem]]:
 
 
 def _listed(problems: list[Problem]) -> Iterator[str]:
+    """Return a Markdown item for each problem."""
     return (code(problem.place) + fenced(problem.message.splitlines()) for problem in problems)

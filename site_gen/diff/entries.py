@@ -17,6 +17,7 @@ from site_gen.render.site import Site
 
 
 def entries(before: Site, after: Site) -> Iterator[str]:
+    """Yield a report item for each entry that was added, removed or changed."""
     for key, old, new in side_by_side(_entries(before), _entries(after)):
         if not (old and new):
             yield f"{code(key)}: {'added' if new else '**gone**'}"
@@ -25,6 +26,7 @@ def entries(before: Site, after: Site) -> Iterator[str]:
 
 
 def claims(before: Site, after: Site, checks: Checks) -> Iterator[str]:
+    """Yield a report item for each claim that was added, removed or tied to another check."""
     olds, news = _claims(before), _claims(after)
     for key, text in sorted(olds.keys() | news.keys()):
         (was, old), (now, new) = olds.get((key, text), ("", None)), news.get((key, text), ("", None))
@@ -41,6 +43,7 @@ def claims(before: Site, after: Site, checks: Checks) -> Iterator[str]:
 
 
 def values(before: Site, after: Site) -> Iterator[str]:
+    """Yield a report item for each quoted value that the page now shows differently."""
     olds, news = _values(before), _values(after)
     for (place, variable, form), now in sorted(news.items()):
         if (was := olds.get((place, variable, form), now)) != now:
@@ -48,7 +51,7 @@ def values(before: Site, after: Site) -> Iterator[str]:
 
 
 def _entries(site: Site) -> dict[str, tuple[Entry, Context]]:
-    """A translated entry is named as in `es/key`."""
+    """Return the entries of all languages with their contexts, keyed as in `key` or `es/key`."""
     return {
         folder + key: (entry, context)
         for folder, context in site.contexts.items()
@@ -57,46 +60,51 @@ def _entries(site: Site) -> dict[str, tuple[Entry, Context]]:
 
 
 def _fields(entry: Entry) -> dict[str, object]:
-    return {each.name: _typed(getattr(entry, each.name)) for each in fields(entry) if each.name != "place"}
+    """Return an entry's fields in a comparable form, keyed by name."""
+    return {
+        field.name: _comparable(getattr(entry, field.name))
+        for field in fields(entry)
+        if field.name != "place"
+    }
 
 
-def _typed(value: object) -> object:
-    """A field's words, without the lines in which they stand."""
+def _comparable(value: object) -> object:
+    """Return a field's value with prose reduced to its text, so that moving it is no change."""
     match value:
         case Prose(text):
             return text.strip()
         case Claim(text, check):
-            return _typed(text), check
+            return _comparable(text), check
         case tuple():
-            return tuple(map(_typed, value))
+            return tuple(map(_comparable, value))
     return value
 
 
 def _claims(site: Site) -> dict[tuple[str, str], tuple[str, Support | None]]:
-    """By entry and text, the words that name each claim's check, and that check if the run has it."""
-    found: dict[tuple[str, str], tuple[str, Support | None]] = {}
+    """Return each claim's `check` text and the check that it matches, if any, keyed by entry and text."""
+    by_place: dict[tuple[str, str], tuple[str, Support | None]] = {}
     for key, (entry, context) in _entries(site).items():
         for claim in entry.claims:
             if context.dictionary.author_of(claim.text) is context.dictionary:
                 place = key, " ".join(claim.text.text.split())
-                found[place] = claim.check, None
+                by_place[place] = claim.check, None
                 if context.evidence.has_run(entry):
                     with suppress(ValueError):  # The report lists a claim without its check as a problem.
-                        found[place] = claim.check, context.evidence.support(entry, claim)
-    return found
+                        by_place[place] = claim.check, context.evidence.support(entry, claim)
+    return by_place
 
 
 def _values(site: Site) -> dict[tuple[str, str, str], str]:
-    """Each value as its page shows it, by the entry or path that quotes it, its variable and its format."""
-    found = {}
+    """Return each quoted value as shown, keyed by the quoting entry or path, the variable and the format."""
+    quoted = {}
     for folder, context in site.contexts.items():
         dictionary, results = context.dictionary, context.evidence.results
-        for prose in (each for each in dictionary.texts("value") if dictionary.author_of(each) is dictionary):
+        for prose in (text for text in dictionary.texts("value") if dictionary.author_of(text) is dictionary):
             for _, quotation in quotations(prose):
                 demo, variable, form = quotation["demo"], quotation["variable"], form_of(quotation)
                 if demo in results and variable in results[demo].values:
                     value = results[demo].values[variable].value
                     place = folder + PurePosixPath(prose.text.place.path).stem
                     shown = str(value) if quoting.fault_of(value, form) else quoting.in_text(value, form)
-                    found[place, f"{demo}.{variable}", form] = shown
-    return found
+                    quoted[place, f"{demo}.{variable}", form] = shown
+    return quoted

@@ -9,17 +9,19 @@ MOST_LINES = 40  # So many lines of one output are shown.
 
 
 def code(text: object) -> str:
+    """Return text as a Markdown code span on one line."""
     words = _visible(" ".join(str(text).split())) or " "
     ticks = _ticks(words, 1)
     return f"{ticks} {words} {ticks}" if len(ticks) > 1 else f"`{words}`"
 
 
 def codes(texts: Iterable[object]) -> str:
+    """Return texts as code spans that are separated by commas."""
     return ", ".join(map(code, texts))
 
 
 def fenced(lines: list[str], language: str = "") -> str:
-    """A block of code to end an item of a list with."""
+    """Return lines as a fenced code block to append to a list item. A long block is cut short."""
     more = [f"… and {len(lines) - MOST_LINES:,} more lines"] * (len(lines) > MOST_LINES)
     text = "\n".join([*map(_visible, lines[:MOST_LINES]), *more])
     ticks = _ticks(text, 3)
@@ -27,14 +29,17 @@ def fenced(lines: list[str], language: str = "") -> str:
 
 
 def section(title: str, items: Iterable[str]) -> list[str]:
+    """Return the lines of a heading and a bulleted list, or no lines if there are no items."""
     listed = [f"- {indent(item, '  ')[2:]}" for item in items]
     return ["", f"### {title}", "", *listed] if listed else []
 
 
 def _ticks(text: str, least: int) -> str:
+    """Return at least `least` backticks, and more than the longest run of them in the text."""
     return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
 
 
 def _visible(line: str) -> str:
+    """Return a line with its unprintable characters escaped. A long line is cut short."""
     cut = line.expandtabs() if len(line) <= MOST_CHARACTERS else f"{line[:MOST_CHARACTERS]}…"
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in cut)

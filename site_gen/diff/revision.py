@@ -14,7 +14,7 @@ from site_gen.run.job import job_for
 
 
 def changed_since(root: Path, revision: str, demos: list[Demo]) -> list[Demo]:
-    """Those that would have to run again. A demo that cannot be read in that commit counts as new."""
+    """Return the demos whose jobs differ from a revision's. A demo that is unreadable there counts as new."""
     known: set[str] = set()
     with dictionary_at(root, commit_named(root, revision)) as folder, suppress(Problems):
         earlier, _ = read_dictionary(folder, settings_in(folder).limits)

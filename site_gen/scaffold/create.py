@@ -34,7 +34,7 @@ _TEMPLATES.filters.update(quoted=lambda text: json.dumps(text, ensure_ascii=Fals
 
 
 def new_dictionary(folder: Path, site_url: str | None, repo_url: str | None) -> list[str]:
-    """The lines to tell the user, as from `new_entry`."""
+    """Write a new dictionary with a sample entry into a folder, and return lines for the user."""
     for url in filter(None, [site_url, repo_url]):
         if not re.fullmatch(r"https?://\S+", url):
             raise UsageError(f"'{url}' is no web address; it should start with https://")
@@ -70,11 +70,12 @@ def new_dictionary(folder: Path, site_url: str | None, repo_url: str | None) -> 
 
 
 def new_entry(root: Path, key: str) -> list[str]:
+    """Write a new entry and a demo for it, and return lines for the user."""
     key = composed(key)
     if not is_key(key) or len(key.encode()) > LONGEST_KEY:
         raise UsageError(f"'{key}' cannot be a key; use a few letters, digits and _ + -, as in decision-tree")
-    entries = {_folded(file): file for file in layout.entry_files(root)}
-    scripts = {_folded(file) for file in layout.files_under(root / layout.DEMOS) if file.suffix == ".py"}
+    entries = {_folded_stem(file): file for file in layout.entry_files(root)}
+    scripts = {_folded_stem(file) for file in layout.files_under(root / layout.DEMOS) if file.suffix == ".py"}
     if existing := entries.get(key.casefold()):
         raise SiteGenError(f"{existing.relative_to(root)} has this key already; nothing was written")
     if key.casefold().endswith("-demo") and key.casefold().removesuffix("-demo") in scripts:
@@ -98,11 +99,13 @@ def _is_left_over(root: Path, key: str, demo: str) -> bool:
     return (root / path).is_file() and (root / path).read_bytes() == content
 
 
-def _folded(file: Path) -> str:
+def _folded_stem(file: Path) -> str:
+    """Return a file's stem in a form that ignores case and Unicode composition."""
     return composed(file.stem).casefold()
 
 
 def _entry_files(key: str, demo: str, is_sample: bool) -> dict[str, bytes]:
+    """Return the contents of a new entry and its demo, keyed by path."""
     values = {"name": " ".join(re.split("[-_]+", key)).strip() or key, "demo": demo, "is_sample": is_sample}
     return {
         f"{layout.ENTRIES}/{key}.yaml": _render("entry.yaml", key=key, **values),
@@ -115,7 +118,10 @@ def _render(template: str, **values: object) -> bytes:
 
 
 def _write(root: Path, files: Mapping[str, bytes]) -> list[str]:
-    """Write the missing files. The first is written last, since a command refuses to run once it exists."""
+    """Write the files that do not exist yet, and return a line for the user about each file.
+
+    The first file is written last, since a command refuses to run once that file exists.
+    """
     missing = [path for path in files if not os.path.lexists(root / path)]
     for path in reversed(missing):
         write_atomically(root / path, files[path])

@@ -19,11 +19,14 @@ PACKAGE = Path(__file__).parent.parent
 
 @dataclass(frozen=True)
 class InstallSource:
-    requirement: str  # pip takes this.
-    wheel: bytes | None = None  # Where no address would do, this is kept at that path.
+    """Where a workflow installs site-gen from."""
+
+    requirement: str  # The argument for `pip install`.
+    wheel: bytes | None = None  # The wheel to save at the path `requirement`, if no URL would do.
 
 
 def installed_source() -> InstallSource:
+    """Return a URL for the running version of site-gen if there is one, or else a wheel of it."""
     # PEP 610 describes this file.
     origin = json.loads(distribution("site-gen").read_text("direct_url.json") or "{}")
     url = origin.get("url", "")
@@ -44,11 +47,12 @@ def installed_source() -> InstallSource:
 
 
 def _without_secrets(url: str) -> str:
+    """Return a URL without its user name, password and query."""
     return re.sub(r"^(https?://)[^/]*@", r"\1", url).partition("?")[0]
 
 
 def _repacked() -> InstallSource:
-    """The installed files as a wheel again: the one that they came from may be gone."""
+    """Return the installed files packed as a wheel, since the one that they came from may be gone."""
     installed = distribution("site-gen")
     stem = f"site_gen-{installed.version}"
     files = {
@@ -65,4 +69,5 @@ def _repacked() -> InstallSource:
 
 
 def _hash(content: bytes) -> str:
+    """Return a SHA-256 hash as a wheel's RECORD file spells it."""
     return base64.urlsafe_b64encode(hashlib.sha256(content).digest()).decode().rstrip("=")

@@ -1,1 +1,5 @@
-"""`site-gen verify`: do the downloads give what the page shows?"""
+"""`site-gen verify`: tests that each downloadable script and notebook gives what its page shows.
+
+Start reading at `verify.py`. `mirror.py` serves the built site locally, `replay.py` runs a download, and
+`compare.py` compares that run with the page, with the help of `printed.py` and `pictures.py`.
+"""

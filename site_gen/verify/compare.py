@@ -25,10 +25,11 @@ ADVICE = (
     "is a seed missing or a file left open? It may also depend on the time zone, on its own folder, "
     "or on the order of a set or of a folder's files"
 )
-Quoted = dict[tuple[str, str], Place]  # Prose quotes this variable in this format at this place.
+Quoted = dict[tuple[str, str], Place]  # The place where prose quotes a value, keyed by variable and format.
 
 
 def differences(demo: Demo, page: Result, quoted: Quoted, replay: Replay, kind: str) -> Iterator[Problem]:
+    """Yield a problem for each way in which a replay differs from the page. `kind` names the download."""
     if replay.error:
         place, message = Place(demo.path), f"the published {kind} fails: {replay.error}"
         if replay.failed_block is not None:
@@ -42,25 +43,26 @@ def differences(demo: Demo, page: Result, quoted: Quoted, replay: Replay, kind: 
     else:
         printed = {index: comparable_lines(text) for index, text in replay.printed.items()}
     for index, (block, ran) in enumerate(zip(demo.script.blocks, page.blocks, strict=True)):
-        for fault in _faults(
+        for difference in _block_differences(
             ran, printed.get(index, []), replay, block.name, block.name in demo.varies, kind
         ):
             yield Problem(
-                demo.script.place_of(block.line), f"in block '{block.name}', the published {kind} {fault}"
+                demo.script.place_of(block.line),
+                f"in block '{block.name}', the published {kind} {difference}",
             )
     yield from _figure_differences(demo, page, replay, kind)
     if replay.displays is not None:
         yield from _display_differences(demo, page, replay.displays)
     for (variable, form), place in quoted.items():
         ours, theirs = quoting.in_text(page.values[variable].value, form), replay.values.get(variable)
-        found = (
+        replayed = (
             "no such value"
             if theirs is None
             else quoting.fault_of(theirs, form) or quoting.in_text(theirs, form)
         )
-        if found != ours:
+        if replayed != ours:
             message = (
-                f"the page quotes {demo.name}.{variable} as {ours}, but the published {kind} gives {found}"
+                f"the page quotes {demo.name}.{variable} as {ours}, but the published {kind} gives {replayed}"
             )
             yield Problem(place, f"{message}; is a seed missing?")
 
@@ -78,11 +80,11 @@ def _figure_differences(demo: Demo, page: Result, replay: Replay, kind: str) -> 
         bundles = chain(*(replay.displays or {}).values())
         theirs = [data for bundle in bundles for data in bundle.values() if isinstance(data, bytes)]
         # A notebook plays an animation, and lays a Plotly figure out, in a way of its own.
-        ours = [[each for each in figures if not each.startswith((b"GIF", b"{"))] for figures in ours]
+        ours = [[figure for figure in figures if not figure.startswith((b"GIF", b"{"))] for figures in ours]
     for block, figures in zip(demo.script.blocks, ours, strict=True):
         unmatched = (one for one in figures if one not in theirs)
         if block.name not in demo.varies and not all(
-            any(look_alike(x, y) for y in theirs) for x in unmatched
+            any(look_alike(our_figure, their_figure) for their_figure in theirs) for our_figure in unmatched
         ):
             message = f"in block '{block.name}', the published {kind} draws another figure"
             yield Problem(demo.script.place_of(block.line), f"{message}; {_advice(block.name)}")
@@ -104,18 +106,21 @@ def _figures_by_block(result: Result) -> list[list[bytes]]:
 
 
 def _display_differences(demo: Demo, page: Result, theirs: dict[int, list[Bundle]]) -> Iterator[Problem]:
-    """Jupyter lays a value out in its own way, so only its numbers are compared."""
+    """Yield a problem if the notebook shows another number of figures, or lacks a displayed number.
+
+    Jupyter lays a value out in its own way, so only the numbers in it are compared.
+    """
     outputs = Outputs(page, "files/", "shown/")
     shown = [list(outputs.of(ran)) for ran in page.blocks]
-    ours = sum(each.kind in FIGURES for block in shown for each in block)
-    found = sum(map(_is_figure, chain(*theirs.values())))
-    if found != ours and not any(
-        block.name in demo.varies and shown[n] for n, block in enumerate(demo.script.blocks)
+    ours = sum(output.kind in FIGURES for block in shown for output in block)
+    replayed = sum(map(_is_figure, chain(*theirs.values())))
+    if replayed != ours and not any(
+        block.name in demo.varies and shown[position] for position, block in enumerate(demo.script.blocks)
     ):
-        message = f"the published notebook shows {counted(found, 'figure')}, and the page {ours}"
+        message = f"the published notebook shows {counted(replayed, 'figure')}, and the page {ours}"
         yield Problem(Place(demo.path), message)
     for index, block in enumerate(demo.script.blocks):
-        texts = [each.text for each in shown[index] if each.kind in ("text", "html", "markdown")]
+        texts = [output.text for output in shown[index] if output.kind in ("text", "html", "markdown")]
         others = " ".join(str(form) for bundle in theirs.get(index, []) for form in bundle.values())
         missing = sorted(_numbers(" ".join(texts)) - set(NUMBER.findall(others)))
         if missing and block.name not in demo.varies and " ...]" not in others:  # Jupyter cuts long lists.
@@ -124,22 +129,29 @@ def _display_differences(demo: Demo, page: Result, theirs: dict[int, list[Bundle
 
 
 def _is_figure(bundle: Bundle) -> bool:
+    """Return whether a MIME bundle is a picture, a Plotly figure or an animation."""
     is_player = "function Animation(" in (html := str(bundle.get("text/html"))) or html.startswith("<video")
     return is_player or KINDS.get(best_form(bundle) or "") in FIGURES
 
 
 def _numbers(text: str) -> set[str]:
+    """Return the numbers in a text, ignoring HTML tags, styles and scripts."""
     return set(NUMBER.findall(re.sub(r"(?s)<(style|script).*?</\1>|<[^<>]*>", " ", text)))
 
 
 def _advice(name: str) -> str:
+    """Return the advice that ends a message about a difference in the block of this name."""
     typed = name if name.isalnum() and not name.isdigit() else json.dumps(name, ensure_ascii=False)
     return f"{ADVICE}\nif it has to differ, as a timing does, add this line to its options: varies: [{typed}]"
 
 
-def _faults(
+def _block_differences(
     ran: BlockResult, theirs: list[str], replay: Replay, name: str, varies: bool, kind: str
 ) -> Iterator[str]:
+    """Yield a phrase for each difference in what one block prints and writes.
+
+    `ran` is the block's result on the page, and `theirs` are the lines that it printed in the replay.
+    """
     ours = comparable_lines(ran.printed)
     if varies:
         ours, theirs = list(filter(check_in, ours)), list(filter(check_in, theirs))
@@ -163,6 +175,7 @@ def _faults(
 
 
 def _diff(ours: list[str], theirs: list[str], kind: str) -> str:
+    """Return the start of a unified diff between the page's lines and the download's."""
     start = sum(1 for _ in takewhile(bool, map(str.__eq__, ours, theirs)))
     compared = slice(start, start + MOST_COMPARED_LINES)
     lines = unified_diff(ours[compared], theirs[compared], "page", kind, lineterm="", n=0)

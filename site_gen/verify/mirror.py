@@ -17,6 +17,7 @@ class SiteMirror(ThreadingHTTPServer):
         self.site_dir, self.site_url, self.url = site_dir, site_url, f"http://127.0.0.1:{self.server_port}/"
 
     def download(self, file: Path) -> bytes:
+        """Return a file's content. In a file directly in `terms/`, URLs into that folder lead here."""
         content = file.read_bytes()
         if self.site_url and file.parent == self.site_dir / "terms":
             return content.replace(f"{self.site_url}terms/".encode(), f"{self.url}terms/".encode())
@@ -36,11 +37,12 @@ class _MirrorHandler(SimpleHTTPRequestHandler):
         return None
 
     def log_message(self, *_: Any) -> None:
-        """Requests are no news."""
+        """Log nothing, since the requests are of no interest to the user."""
 
 
 @contextmanager
 def served(site_dir: Path, site_url: str | None) -> Iterator[SiteMirror]:
+    """Serve the built site on a free loopback port for the duration of the `with` block."""
     with SiteMirror(site_dir, site_url) as mirror:
         threading.Thread(target=mirror.serve_forever, daemon=True).start()
         try:

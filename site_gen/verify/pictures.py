@@ -28,16 +28,18 @@ def look_alike(one: bytes, other: bytes) -> bool:
 
 
 def _frames_look_alike(one: Image.Image, other: Image.Image) -> bool:
+    """Return whether two still images agree in size and, after blurring, in each pixel, within tolerances."""
     if max(abs(one.width - other.width), abs(one.height - other.height)) > SIZE_TOLERANCE:
         return False
     blur = ImageFilter.GaussianBlur(BLUR_PIXELS)
-    blurred = (_on_white(each).resize(one.size).filter(blur) for each in (one, other))
+    blurred = (_on_white(frame).resize(one.size).filter(blur) for frame in (one, other))
     channels = ImageChops.difference(*blurred).split()
     return not any(
-        any(each.histogram()[limit + 1 :]) for each, limit in zip(channels, TOLERANCES, strict=True)
+        any(channel.histogram()[limit + 1 :]) for channel, limit in zip(channels, TOLERANCES, strict=True)
     )
 
 
 def _on_white(frame: Image.Image) -> Image.Image:
+    """Return an image on a white background, in the YCbCr colour space."""
     white = Image.new("RGBA", frame.size, "white")
     return Image.alpha_composite(white, frame.convert("RGBA")).convert("YCbCr")

@@ -23,25 +23,26 @@ def lines_by_block(printed: str, on_page: list[str], varying: list[bool]) -> dic
     varies or was not found.
     """
     lines, expected = comparable_lines(printed), list(map(comparable_lines, on_page))
-    if lines == comparable_lines("".join(on_page)):  # This holds even where a line runs into the next block.
+    # The texts are equal even where a line runs into the next block.
+    if lines == comparable_lines("".join(on_page)):
         return dict(enumerate(expected))
     blocks: dict[int, list[str]] = defaultdict(list)
     owner = cursor = 0
-    for index, own in enumerate(expected):
+    for index, block_lines in enumerate(expected):
         if varying[index]:
-            end = _after_checks(lines, cursor, sum(1 for line in own if check_in(line)))
-        elif not own:
+            end = _after_checks(lines, cursor, sum(1 for line in block_lines if check_in(line)))
+        elif not block_lines:
             continue
         else:
             # Looking for all steady blocks in a row keeps a short one from matching inside a varying log.
             steady = takewhile(lambda later: not varying[later], range(index, len(expected)))
             start = _find(lines, [*chain(*(expected[later] for later in steady))], cursor)
-            start = _find(lines, own, cursor) if start is None else start
+            start = _find(lines, block_lines, cursor) if start is None else start
             if start is None:
-                end = cursor + len(own)
+                end = cursor + len(block_lines)
             else:
                 blocks[owner if cursor or varying[owner] else index] += lines[cursor:start]
-                cursor, end = start, start + len(own)
+                cursor, end = start, start + len(block_lines)
         blocks[index] += lines[cursor:end]
         owner, cursor = index, end
     blocks[owner] += lines[cursor:]

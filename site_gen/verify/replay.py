@@ -22,7 +22,7 @@ VARIATIONS = (Variation(1, "EAST-14", "ascending"), Variation(2, "WEST+12", "des
 VALUES_TYPE = "application/x-quotable-values"
 # Jupyter picks its TCP ports before the kernel binds them, so another program can take one meanwhile.
 # We use Unix sockets instead. Their path is relative, since a socket's path has a length limit.
-# They lie in the parent folder, so the demo does not see them among its files.
+# The sockets lie in the parent folder, so the demo does not see them among its files.
 RUN_JUPYTER = f"""
 import os, sys
 os.remove(__file__)
@@ -48,13 +48,16 @@ _builtins.exec({DISPLAY_VALUES!r}, {{"variables": _builtins.globals()}})
 
 @dataclass(frozen=True)
 class Replay:
-    printed: dict[int, str] | str  # It is divided by block where the kind of download tells them apart.
+    """What a downloaded script or notebook produced when it was run."""
+
+    printed: dict[int, str] | str  # A notebook's output keyed by block index, or a script's whole output.
     files: dict[str, bytes]
     values: dict[str, Quotable]
     error: str | None = None
     failed_block: int | None = None  # A notebook tells in which block the error arose.
-    has_two_streams: bool = False  # Jupyter does not keep the order between them.
-    displays: dict[int, list[Bundle]] | None = None  # A notebook has these, for each block.
+    # Whether there is stderr, whose order relative to stdout Jupyter does not keep.
+    has_two_streams: bool = False
+    displays: dict[int, list[Bundle]] | None = None  # What a notebook displayed, keyed by block index.
     script_result: Result | None = None  # A script is run as one block.
 
 
@@ -72,13 +75,14 @@ def replay_script(
         return Replay("", {}, {}, error)
     if page.failure and not ran.failure:
         return Replay("", {}, {}, f"unlike the page, it does not end in {page.failure.summary}")
-    values = {name: each.value for name, each in ran.values.items()}
+    values = {name: recorded.value for name, recorded in ran.values.items()}
     return Replay(ran.blocks[0].printed, _files(demo, ran), values, script_result=ran)
 
 
 def replay_notebook(
     demo: Demo, page: Result, notebook: bytes, beside: dict[str, bytes], host: Host
 ) -> Replay:
+    """Run a downloaded notebook in Jupyter, with the files `beside` in its folder, and return the replay."""
     document = json.loads(notebook)
     last: dict[str, object] = {
         "cell_type": "code",
@@ -89,8 +93,8 @@ def replay_notebook(
         "source": LAST_CELL,
     }
     document["cells"].append(last)
-    own = job_for(demo).requirements or Requirements("", (), "")
-    requirements = replace(own, python=page.python_specifier, dependencies=(*page.pins, *JUPYTER))
+    declared = job_for(demo).requirements or Requirements("", (), "")
+    requirements = replace(declared, python=page.python_specifier, dependencies=(*page.pins, *JUPYTER))
     beside = beside | {EXECUTED: json.dumps(document).encode()}
     ran = _run(demo, RUN_JUPYTER.encode(), beside, requirements, host, VARIATIONS[1])
     if ran.failure or EXECUTED not in ran.blocks[0].files:
@@ -137,6 +141,7 @@ def _run(
     host: Host,
     variation: Variation,
 ) -> Result:
+    """Run a script as one block, under the demo's policy and with raised limits, and return its result."""
     limits = demo.limits
     # The download's inputs count as written files, and Jupyter needs time and memory of its own.
     roomy = replace(
@@ -148,7 +153,8 @@ def _run(
     job = Job(
         demo.name, f"reader/{demo.name}.py", script, beside, (1,), requirements, roomy, demo.policy, variation
     )
-    job = replace(job, is_notebook=demo.script.is_notebook)  # So what it displays is not taken as printed.
+    # With this flag set, what a notebook displays is not taken as printed.
+    job = replace(job, is_notebook=demo.script.is_notebook)
     try:
         ran = run_unless_current(job, host, known=None, stop=None)
     except UvError as error:
@@ -172,4 +178,5 @@ def _decoded(mime_type: str, data: str) -> str | bytes:
 
 
 def _files(demo: Demo, ran: Result) -> dict[str, bytes]:
+    """Return the files that a replay wrote, keyed by their paths from the script's folder."""
     return {path.removeprefix(f"{demo.readers_folder}/"): data for path, data in ran.blocks[0].files.items()}

@@ -34,7 +34,11 @@ KINDS = {"notebook": addresses.notebook, "script": addresses.script}  # The slow
 
 
 def verify(options: BuildOptions, names: Collection[str], built: Stamp | None = None) -> int:
-    """Returns the number of demos that hold. Unless the site was just `built`, it builds what has changed."""
+    """Verify the downloads of the named demos, or of all, and return the number of demos.
+
+    Raise `Problems` if a download differs from its page. The site is built first, unless `built` is the stamp
+    of a build that has just finished.
+    """
     settings = settings_in(options.root)
     demos = pipeline.select(options.root, settings.limits, names)
     site_dir = (built or build(options, keeps_edited_site=True)).site_dir
@@ -70,10 +74,10 @@ def verify(options: BuildOptions, names: Collection[str], built: Stamp | None = 
         }
         started = {executor.submit(download.problems, host): download for download in unverified}
         for done, future in enumerate(as_completed(started), start=1):
-            download, found = started[future], future.result()
-            problems += found
-            verdicts.set(download.stored_name, not found, unverified[download])
-            options.progress(done, len(started), f"{'DIFFERS' if found else 'same'}: {download.name}")
+            download, differing = started[future], future.result()
+            problems += differing
+            verdicts.set(download.stored_name, not differing, unverified[download])
+            options.progress(done, len(started), f"{'DIFFERS' if differing else 'same'}: {download.name}")
     if problems:
         raise Problems(problems)
     return len(demos)
@@ -101,10 +105,11 @@ class _Download:
 
     @property
     def stored_name(self) -> str:
+        """The name under which this download's verdict is cached."""
         return f"{self.demo.name}/{self.choice.id if self.choice else self.kind}"
 
     def key(self) -> str:
-        """A verdict holds for the files as published, and for one run of the demo."""
+        """Return the verdict's cache key: a hash of the published files, the run and what is compared."""
         site, name = self.mirror.site_dir, self.demo.name
         files = [site / KINDS[self.kind](name)]
         files += (
@@ -115,6 +120,7 @@ class _Download:
         return hash_of(self.page.run_id, demanded, *published)
 
     def problems(self, host: Host) -> list[Problem]:
+        """Run this download, and return its differences from the page."""
         demo, file = self.demo, self.mirror.site_dir / KINDS[self.kind](self.demo.name)
         if not file.is_file():
             return [Problem(Place(demo.path), f"the site lacks its {self.kind}; run 'site-gen build'")]
@@ -139,6 +145,7 @@ class _Download:
 
 
 def _quoted_values(dictionary: Dictionary) -> dict[str, Quoted]:
+    """Return the values that prose quotes in any language, keyed by demo name."""
     quoted: dict[str, Quoted] = defaultdict(dict)
     for language in (dictionary, *dictionary.translations.values()):
         for prose in language.texts("value"):

@@ -17,6 +17,8 @@ Node = TypeVar("Node", bound=ast.AST)
 
 
 class Code:
+    """A parsed script that knows the parent and the source text of each node."""
+
     def __init__(self, script: bytes) -> None:
         self.encoding, _ = detect_encoding(BytesIO(script).readline)
         self.source = decode_source(script).encode()  # Python counts columns in bytes of UTF-8.
@@ -26,17 +28,24 @@ class Code:
         fields = (
             getattr(node, name, None) for node in self.nodes for name in ("body", "orelse", "finalbody")
         )
-        self._blocks = {each: block for block in fields if isinstance(block, list) for each in block}
-        self._ifs_around = cache(lambda node: [x for _, x in self.steps_up(node) if isinstance(x, ast.If)])
+        self._blocks = {
+            statement: block for block in fields if isinstance(block, list) for statement in block
+        }
+        self._ifs_around = cache(
+            lambda node: [outer for _, outer in self.steps_up(node) if isinstance(outer, ast.If)]
+        )
         self.line_starts = [0, *accumulate(len(line) + 1 for line in self.source.split(b"\n"))]
 
     def start(self, node: Any) -> int:
+        """Return the byte offset in `source` at which a node starts."""
         return int(self.line_starts[node.lineno - 1] + node.col_offset)
 
     def end(self, node: Any) -> int:
+        """Return the byte offset in `source` just after a node."""
         return int(self.line_starts[node.end_lineno - 1] + node.end_col_offset)
 
     def text(self, node: ast.AST) -> str:
+        """Return a node's source text, or its unparsed form if its offsets are wrong."""
         return self._written(node) if self.is_placed_right(node) else ast.unparse(node)
 
     def is_placed_right(self, node: ast.AST) -> bool:
@@ -49,73 +58,85 @@ class Code:
             return False
 
     def _written(self, node: ast.AST) -> str:
+        """Return the source text between a node's offsets."""
         return self.source[self.start(node) : self.end(node)].decode(errors="replace")
 
     def above(self, node: ast.AST) -> Iterator[ast.AST]:
-        """The nodes that hold this one, from the nearest to the whole script."""
+        """Yield the ancestors of a node, from its parent to the module."""
         while node in self.parent:
             yield (node := self.parent[node])
 
     def steps_up(self, node: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
-        """Each child and its parent, up to the function that holds the node."""
+        """Yield each pair of child and parent on the way up from a node to its function or the module."""
         for parent in self.above(node):
             yield node, parent
             if isinstance(node := parent, Function):
                 return
 
     def statement_of(self, node: ast.AST) -> ast.stmt:
-        return next(each for each in (node, *self.above(node)) if isinstance(each, ast.stmt))
+        """Return the innermost statement that is or contains the node."""
+        return next(outer for outer in (node, *self.above(node)) if isinstance(outer, ast.stmt))
 
     def function_of(self, node: ast.AST) -> Function | None:
-        return next((each for each in self.above(node) if isinstance(each, Function)), None)
+        """Return the innermost function or lambda that contains the node, or None."""
+        return next((outer for outer in self.above(node) if isinstance(outer, Function)), None)
 
     def block_of(self, node: ast.AST) -> list[ast.stmt]:
-        """The statements that stand in one row with this node. It is empty for what is no statement."""
+        """Return the list of statements, such as a loop's body, that a node is in, or else an empty list."""
         return self._blocks.get(node, [])
 
     def tests_around(self, node: ast.AST, apart_from: ast.AST | None = None) -> list[ast.expr]:
-        """The test of each `if` that holds the node, from the nearest on, unless it holds the other too."""
-        return [x.test for x in self._ifs_around(node) if not apart_from or x not in self.above(apart_from)]
+        """Return the test of each `if` around a node within its function, from the innermost on.
+
+        An `if` that also contains `apart_from` is left out.
+        """
+        return [
+            outer.test
+            for outer in self._ifs_around(node)
+            if not apart_from or outer not in self.above(apart_from)
+        ]
 
 
 def lines_of(node: Any) -> range:
+    """Return the line numbers that a node covers."""
     return range(node.lineno, node.end_lineno + 1)
 
 
 def by_line(nodes: Iterable[Node]) -> dict[int, list[Node]]:
     """Return the nodes that cover each line, in their given order."""
-    found = defaultdict(list)
+    covering = defaultdict(list)
     for node in nodes:
         for line in lines_of(node):
-            found[line].append(node)
-    return found
+            covering[line].append(node)
+    return covering
 
 
 def is_simple(node: ast.AST) -> bool:
-    """Whether this is a statement that holds no others."""
+    """Return whether a node is a statement that contains no other statements."""
     return isinstance(node, ast.stmt) and not hasattr(node, "body") and not isinstance(node, ast.Match)
 
 
 def within(node: ast.AST) -> Iterator[ast.AST]:
-    """Like `ast.walk`, but it stays out of the functions that the node defines."""
+    """Yield a node and its descendants, as `ast.walk` does, but skip nested functions."""
     nodes = [node]
-    for each in nodes:
-        yield each
-        nodes += (child for child in ast.iter_child_nodes(each) if not isinstance(child, Function))
+    for current in nodes:
+        yield current
+        nodes += (child for child in ast.iter_child_nodes(current) if not isinstance(child, Function))
 
 
 def results_of(function: Function) -> list[ast.expr]:
+    """Return the expressions that a function returns."""
     if isinstance(function, ast.Lambda):
         return [function.body]
-    return [each.value for each in within(function) if isinstance(each, ast.Return) and each.value]
+    return [node.value for node in within(function) if isinstance(node, ast.Return) and node.value]
 
 
 def names_in(node: ast.AST) -> list[ast.Name]:
-    return [each for each in ast.walk(node) if isinstance(each, ast.Name)]
+    return [part for part in ast.walk(node) if isinstance(part, ast.Name)]
 
 
 def called(call: ast.AST) -> str:
-    """The last word of what is called: `norm` in `np.linalg.norm(x)`. It is empty for anything else."""
+    """Return the last name of what a call calls, such as `norm` in `np.linalg.norm(x)`, or else ""."""
     match call:
         case ast.Call(ast.Name(word) | ast.Attribute(attr=word)):
             return word
@@ -123,22 +144,34 @@ def called(call: ast.AST) -> str:
 
 
 def arguments_of(call: ast.Call) -> list[ast.expr]:
+    """Return the values of a call's positional arguments, and then of its keyword arguments."""
     return [*call.args, *(keyword.value for keyword in call.keywords)]
 
 
 def parameters_given(function: Function, call: ast.Call) -> dict[ast.arg, ast.expr]:
-    """What a call gives each parameter. A `*` or `**` in it leaves them unknown."""
-    if any(isinstance(each, ast.Starred) for each in call.args) or not all(k.arg for k in call.keywords):
+    """Return the argument or default that each parameter gets in a call, or {} if it has `*` or `**`."""
+    if any(isinstance(argument, ast.Starred) for argument in call.args) or not all(
+        k.arg for k in call.keywords
+    ):
         return {}
     signature, by_name = function.args, {keyword.arg: keyword.value for keyword in call.keywords}
     positional = signature.posonlyargs + signature.args
     given = dict(zip(reversed(positional), reversed(signature.defaults), strict=False))
-    given |= {p: v for p, v in zip(signature.kwonlyargs, signature.kw_defaults, strict=True) if v}
+    given |= {
+        parameter: default
+        for parameter, default in zip(signature.kwonlyargs, signature.kw_defaults, strict=True)
+        if default
+    }
     has_self = isinstance(call.func, ast.Attribute) and positional and positional[0].arg in ("self", "cls")
     given |= zip(positional[bool(has_self) :], call.args, strict=False)
-    return given | {p: by_name[p.arg] for p in positional + signature.kwonlyargs if p.arg in by_name}
+    return given | {
+        parameter: by_name[parameter.arg]
+        for parameter in positional + signature.kwonlyargs
+        if parameter.arg in by_name
+    }
 
 
 def is_literal(node: ast.AST) -> bool:
+    """Return whether an expression consists only of constants, unary operators and containers of them."""
     parts = ast.Constant | ast.Tuple | ast.List | ast.Set | ast.Dict | ast.UnaryOp | ast.unaryop | ast.Load
     return all(isinstance(part, parts) for part in ast.walk(node))

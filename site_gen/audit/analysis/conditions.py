@@ -17,22 +17,30 @@ from site_gen.run.checks import Check
 
 @dataclass(frozen=True, eq=False)
 class Condition:
-    line: int | None  # This line states the check. There is none if another program printed it.
-    tests: list[ast.AST]  # All of these have to hold. A helper's parameters are filled in.
-    parts: list[ast.AST]  # The tests were put together from these nodes of the script.
-    guards: list[ast.stmt]  # These statements can end the run in place of printing `[FAIL]`.
-    written: str
-    meaning: str  # This stays the same when only spaces and comments change.
-    can_vary: bool
+    """The code that decides whether a check passes."""
+
+    line: int | None  # The line that states the check, or None if another program printed it.
+    tests: list[ast.AST]  # The expressions that all have to hold, with a helper's parameters filled in.
+    parts: list[ast.AST]  # The nodes of the script that the tests were put together from.
+    guards: list[ast.stmt]  # The statements that can end the run in place of printing `[FAIL]`.
+    written: str  # The condition as the script spells it.
+    meaning: str  # The unparsed condition, which stays the same when only spaces and comments change.
+    can_vary: bool  # Whether the outcome may depend on something that the script computes.
 
 
 class Conditions:
+    """A finder for the conditions of the checks that one script prints."""
+
     def __init__(self, script: bytes) -> None:
         self.code = Code(script)
         self.variables = Variables(self.code)
         self._constants, self._marks = Constants(self.variables), Marks(self.variables)
         self._guards = Guards(self._marks)
-        strings = (x for x in self.code.nodes if not isinstance(self.code.parent.get(x), ast.JoinedStr))
+        strings = (
+            string
+            for string in self.code.nodes
+            if not isinstance(self.code.parent.get(string), ast.JoinedStr)
+        )
         patterns = [(node, pattern) for node in strings if (pattern := _pattern_of(node))]
         self._patterns = sorted(patterns, key=lambda pair: -len(pair[1].pattern))
         self._statements = by_line(node for node in self.code.nodes if isinstance(node, ast.stmt))
@@ -43,16 +51,17 @@ class Conditions:
         self._found: dict[object, Condition] = {}
 
     def of(self, check: Check) -> Condition:
+        """Return the condition of a check that this script printed."""
         names = [node for node, pattern in self._patterns if pattern.match(check.name)]
         if (key := (check.lines, *names)) not in self._found:
             self._found[key] = self._find(check, names)
         return self._found[key]
 
     def _find(self, check: Check, names: list[ast.AST]) -> Condition:
-        """`names` are the strings in the script that could have given the check its name."""
+        """Work out a check's condition. `names` are the string nodes that could have given it its name."""
         holders = self._holders(*names)
         statements = [self._statement_at(line, holders) for line in check.lines]
-        line = next((each.lineno for each in statements if each in holders), check.line)
+        line = next((candidate.lineno for candidate in statements if candidate in holders), check.line)
         calls = self._running(check.lines, holders)
         helpers = [function for function, call in calls.items() if {*names} & {*arguments_of(call)}]
         inliner = Inliner(self._constants, helpers)
@@ -69,33 +78,43 @@ class Conditions:
             is_unknown = True
         for statement in reversed(statements):
             if not is_unknown and not self._can_vary(tests):
-                found = self._guards.around(statement, calls)
-                found = found or (self._guards.before(statement, calls) if is_bare else {})
-                tests += (inliner.filled(*test) for test in found.items())
-                guards += map(self.code.statement_of, found)
+                guard_tests = self._guards.around(statement, calls)
+                guard_tests = guard_tests or (self._guards.before(statement, calls) if is_bare else {})
+                tests += (inliner.filled(*test) for test in guard_tests.items())
+                guards += map(self.code.statement_of, guard_tests)
         written, meaning = inliner.written(self._text), inliner.written(self._unparsed)
         can_vary = is_unknown or self._can_vary(tests)
         return Condition(line, tests, list(inliner.parts), guards, written, meaning, can_vary)
 
     def _can_vary(self, tests: list[ast.AST]) -> bool:
+        """Return whether the truth of any test depends on something that the script computes."""
         return COMPUTED in map(self._constants.truth, tests)
 
     def _statement_at(self, line: int, holders: set[ast.AST]) -> ast.stmt:
-        """Several can share a line, and the head of an `if` or a loop can print a check too."""
-        found = self._statements[line]
-        simple = list(filter(is_simple, found)) or found[-1:] or self.code.tree.body
+        """Return the statement on a line that most probably printed the check.
+
+        Several statements can share a line, and the head of an `if` or a loop can print a check too.
+        `holders` are the nodes that contain the check's name.
+        """
+        on_line = self._statements[line]
+        simple = list(filter(is_simple, on_line)) or on_line[-1:] or self.code.tree.body
         return max(simple, key=lambda node: (node in holders, bool(self._marks.reported_by(node))))
 
     def _running(self, lines: tuple[int, ...], holders: set[ast.AST]) -> Calls:
+        """Return the active call of each function, where the line numbers of a stack identify one."""
         running: Calls = {}
         for function, calls in self._calls.items():
             on_stack = list({call for line in lines[:-1] for call in calls.get(line, ())})
-            if len(found := [call for call in on_stack if call in holders] or on_stack) == 1:
-                running[function] = found[0]
+            if len(candidates := [call for call in on_stack if call in holders] or on_stack) == 1:
+                running[function] = candidates[0]
         return running
 
     def _beside(self, names: list[ast.AST]) -> Iterator[ast.expr]:
-        """A condition that is printed later, or by another module, stands beside the check's name."""
+        """Yield each boolean expression that is stored or passed next to one of these strings.
+
+        A check that is printed later, or by another module, has its condition beside its name, as in
+        `("name", x > 0)`.
+        """
         for name in names:
             match holder := self.code.parent[name]:
                 case ast.Tuple(row) | ast.List(row):
@@ -108,21 +127,27 @@ class Conditions:
                     neighbours = [assignment.value]
                 case _:
                     continue
-            for each in neighbours:
-                if is_yes_or_no((isinstance(each, ast.Name) and self.variables.value(each)) or each):
-                    yield each
+            for neighbour in neighbours:
+                if is_yes_or_no(
+                    (isinstance(neighbour, ast.Name) and self.variables.value(neighbour)) or neighbour
+                ):
+                    yield neighbour
 
 
 def _is_passed_on(test: ast.AST) -> bool:
+    """Return whether a test only reads a name, item or attribute that got its value elsewhere."""
     return isinstance(unwrapped(test), ast.Name | ast.Subscript | ast.Attribute)
 
 
 def _pattern_of(node: ast.AST) -> re.Pattern[str] | None:
-    """What a check's name starts with if it comes from this string, whose fields can hold anything."""
+    """Return a regex for the start of the check names that a string or f-string can give, or None."""
     pieces = node.values if isinstance(node, ast.JoinedStr) else [node]
-    texts = [x.value if isinstance(x, ast.Constant) and isinstance(x.value, str) else "\0" for x in pieces]
+    texts = [
+        piece.value if isinstance(piece, ast.Constant) and isinstance(piece.value, str) else "\0"
+        for piece in pieces
+    ]
     text = " ".join(re.sub(r"^\s*\[(?:ok|\0)\]", "", "".join(texts)).split())
     if not re.search(r"\w", text) or len(text) > 500:
         return None
     first, *rest = map(re.escape, text.split("\0"))
-    return re.compile(first + ("".join(f"(?>.*?{each})" for each in rest) or r"(?!\w)"))
+    return re.compile(first + ("".join(f"(?>.*?{literal})" for literal in rest) or r"(?!\w)"))

@@ -1,4 +1,4 @@
-"""Whether a condition is settled before anything is computed. In doubt, it is not."""
+"""Decides whether a condition is constant. In case of doubt, it counts as computed."""
 
 import ast
 import operator
@@ -12,10 +12,10 @@ from site_gen.audit.analysis.sameness import CLOSENESS, KEEP_TRUTH, KEEP_ZERO, a
 from site_gen.audit.analysis.variables import Variables
 
 COMPUTED = object()  # The value depends on what the script computes.
-SETTLED = object()  # It does not, but we have not worked it out.
+SETTLED = object()  # The value is constant, but we have not worked it out.
 
 DEPTH = 5  # A value is followed back through so many names and calls.
-# This runs outside the seal, so it leaves out what could take long, such as a power.
+# These operations run outside the sandbox, so any that could take long, such as a power, is left out.
 OPERATIONS: dict[type, Callable[..., Any]] = {ast.Not: operator.not_, ast.USub: operator.neg}
 OPERATIONS |= {ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Is: operator.eq, ast.IsNot: operator.ne}
 OPERATIONS |= {ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge}
@@ -25,6 +25,8 @@ Container = ast.List | ast.Set | ast.Dict
 
 
 class Constants:
+    """An evaluator that finds the values of expressions without running the script."""
+
     def __init__(self, variables: Variables) -> None:
         self.variables, self.code = variables, variables.code
         self._followed: dict[ast.AST, Any] = {}
@@ -32,7 +34,7 @@ class Constants:
         self._is_only_read = cache(self._has_only_harmless_readers)
 
     def truth(self, node: ast.AST) -> Any:
-        """It is True, False, SETTLED or COMPUTED."""
+        """Return the truth value of an expression: True, False, SETTLED or COMPUTED."""
         match node:
             case ast.BoolOp(connective, parts):
                 truths, decisive = list(map(self.truth, parts)), isinstance(connective, ast.Or)
@@ -48,7 +50,9 @@ class Constants:
                 return True
             case ast.Lambda() | ast.GeneratorExp():
                 return True
-            case ast.Name() if [type(x.node) for x in self.variables.sources(node)] == [ast.FunctionDef]:
+            case ast.Name() if [type(write.node) for write in self.variables.sources(node)] == [
+                ast.FunctionDef
+            ]:
                 return True  # The function is not called.
             case ast.Call() if function := self.variables.callee(node):
                 return self._follow(function, _endings_of(function), self.truth)
@@ -60,6 +64,7 @@ class Constants:
         return value if value in (COMPUTED, SETTLED) else bool(value)
 
     def value(self, node: ast.AST) -> Any:
+        """Return the constant value of an expression, or else SETTLED or COMPUTED."""
         match node:
             case ast.Constant(value):
                 return value
@@ -86,46 +91,60 @@ class Constants:
         return COMPUTED
 
     def _negates(self, one: ast.expr, other: ast.expr) -> bool:
+        """Return whether `one` is `not other`."""
         match one:
             case ast.UnaryOp(ast.Not(), operand):
                 return are_same(operand, other, self.variables)
         return False
 
     def _of_name(self, name: ast.Name) -> Any:
+        """Return the constant value of a variable where it is read, or else SETTLED or COMPUTED."""
         values = [write.value for write in self.variables.sources(name)]
         if any(isinstance(part, Container) for value in values if value for part in ast.walk(value)):
             return SETTLED if len(values) == 1 and self._stays_as_written(name, values[0]) else COMPUTED
         return self._follow(name, values, self._of_assigned)
 
     def _of_assigned(self, value: ast.expr) -> Any:
-        """Arithmetic on an earlier line is a computation, unless results cancel in it, as in `x - x`."""
+        """Return the value that a name gets from this assigned expression, or SETTLED or COMPUTED.
+
+        Arithmetic on an earlier line counts as a computation, unless results cancel in it, as in `x - x`.
+        """
         if is_literal(value) or isinstance(value, ast.Name):
             return self.value(value)
         operands = (
-            x for x in names_in(value) if self.variables.sources(x) and not self.variables.is_imported(x)
+            name
+            for name in names_in(value)
+            if self.variables.sources(name) and not self.variables.is_imported(name)
         )
         return self.value(value) if COMPUTED in map(self.value, operands) else COMPUTED
 
     def _follow(
         self, start: ast.AST, values: Sequence[ast.expr | None], judge: Callable[[ast.expr], Any]
     ) -> Any:
+        """Return what `judge` gives for all possible `values` of a name or function, or else COMPUTED.
+
+        The answer is cached under `start`. A None among the values stands for an unknown one.
+        """
         if start not in self._followed and self._depth < DEPTH and None not in values:
-            self._followed[start] = COMPUTED  # This is the answer if the way leads back here.
+            self._followed[start] = COMPUTED  # A circular definition finds this placeholder.
             self._depth += 1
             self._followed[start] = _agreed([judge(value) for value in values if value])
             self._depth -= 1
         return self._followed.get(start, COMPUTED)
 
     def _stays_as_written(self, name: ast.Name, value: ast.expr | None) -> bool:
-        """Whether this is a list of literals that is never handed to anything which could change it."""
+        """Return whether a value is a list or set of constants that nothing can change through `name`."""
         if not isinstance(value, ast.List | ast.Set) or not all(
-            isinstance(x, ast.Constant) for x in value.elts
+            isinstance(item, ast.Constant) for item in value.elts
         ):
             return False
         return len(getattr(self.code.parent[value], "targets", ())) < 2 and self._is_only_read(name.id)
 
     def _has_only_harmless_readers(self, name: str) -> bool:
-        reads = (x for x in names_in(self.code.tree) if x.id == name and isinstance(x.ctx, ast.Load))
+        """Return whether a name is only compared, indexed, printed or passed to pure functions."""
+        reads = (
+            node for node in names_in(self.code.tree) if node.id == name and isinstance(node.ctx, ast.Load)
+        )
         harmless = ast.Compare | ast.Subscript | ast.FormattedValue
         return all(
             isinstance(user, harmless) or is_pure(user, self.variables) or called(user) == "print"
@@ -133,6 +152,7 @@ class Constants:
         )
 
     def _of_call(self, call: ast.Call, operands: list[ast.expr]) -> Any:
+        """Return the constant value of a call with these operands, or else SETTLED or COMPUTED."""
         if not operands or not is_pure(call, self.variables):
             return COMPUTED
         word, values = called(call), list(map(self.value, operands))
@@ -144,14 +164,15 @@ class Constants:
 
 
 def _endings_of(function: Function) -> list[ast.expr | None]:
-    """What a function returns, with None for each way to end without a value."""
+    """Return the expressions that a function returns, with None where it may end without a value."""
     if isinstance(function, ast.Lambda):
         return [function.body]
-    returned = [each.value for each in within(function) if isinstance(each, ast.Return)]
+    returned = [node.value for node in within(function) if isinstance(node, ast.Return)]
     return returned if isinstance(function.body[-1], ast.Return) else [None]
 
 
 def _applied(operation: ast.AST, *values: Any) -> Any:
+    """Return the result of an operator on some values, or else SETTLED or COMPUTED."""
     if COMPUTED in values:
         return COMPUTED
     is_cheap = isinstance(operation, ast.cmpop) or all(isinstance(value, int | float) for value in values)
@@ -162,6 +183,6 @@ def _applied(operation: ast.AST, *values: Any) -> Any:
 
 
 def _agreed(values: list[Any]) -> Any:
-    """What several possibilities come to, where a computation decides between them."""
+    """Return the value that all alternatives share, or COMPUTED if they may differ."""
     are_equal = values and SETTLED not in values and values.count(values[0]) == len(values)
     return values[0] if are_equal or len(values) == 1 else COMPUTED

@@ -20,16 +20,20 @@ from site_gen.audit.analysis.variables import Variables, Write
 
 Steps = dict[ast.AST, int]  # A step is a simple statement or an expression, and it has a distance.
 
-UNSURE = 3  # This distance is added where the value may not flow at all.
-SHARED = 2  # This is added behind all operands, since a change there often moves both sides alike.
+UNSURE = 3  # The extra distance of a step whose value may not reach the condition at all.
+# The extra distance of a step that feeds all operands, since a change there often moves both sides alike.
+SHARED = 2
 
 
 class Flow:
+    """A backward data-flow analysis (program slicing) of one script."""
+
     def __init__(self, variables: Variables) -> None:
         self.variables, self.code = variables, variables.code
         self._feeding = cache(lambda step: list(self._steps_feeding(step)))
 
     def behind(self, tests: list[ast.AST]) -> Steps:
+        """Return each step that these tests depend on, with its distance from them."""
         operands = {name.id: name for test in tests for name in names_in(test)}
         sides = [side for side in map(self._behind_name, operands.values()) if side]
         steps: Steps = {}
@@ -39,6 +43,7 @@ class Flow:
         return steps
 
     def _behind_name(self, name: ast.Name) -> Steps:
+        """Return each step that a name's value depends on, with its shortest distance from the name."""
         steps: Steps = {}
         order = count()
         queue: list[tuple[int, int, ast.AST]] = [(0, next(order), name)]
@@ -52,6 +57,7 @@ class Flow:
         return steps
 
     def _steps_feeding(self, step: ast.AST) -> Iterator[tuple[ast.AST, int]]:
+        """Yield each step that this step directly depends on, by data or control, with its distance."""
         for name in names_in(step):
             is_read = isinstance(name.ctx, ast.Load) or isinstance(self.code.parent[name], ast.AugAssign)
             for write in self.variables.sources(name) if is_read else ():
@@ -63,16 +69,17 @@ class Flow:
             yield from ((control, 1) for control in self._controls(parent))
 
     def _steps_of(self, write: Write) -> Iterator[tuple[ast.AST, int]]:
+        """Yield each step that supplies the value of a write, with its distance."""
         match node := write.node:
             case ast.For(iter=source) | ast.comprehension(iter=source) | ast.Match(subject=source):
                 yield source, 1
             case ast.With(items):
                 yield from ((item.context_expr, 1) for item in items)
             case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-                for each in filter(is_simple, ast.walk(node)):
-                    is_result = any(isinstance(part, ast.Return | ast.Yield) for part in within(each))
-                    if not (isinstance(each, ast.Expr) and called(each.value) == "print"):
-                        yield each, 1 if is_result else 1 + UNSURE
+                for statement in filter(is_simple, ast.walk(node)):
+                    is_result = any(isinstance(part, ast.Return | ast.Yield) for part in within(statement))
+                    if not (isinstance(statement, ast.Expr) and called(statement.value) == "print"):
+                        yield statement, 1 if is_result else 1 + UNSURE
             case ast.arg() if isinstance(function := self.code.function_of(node), Function):
                 for call in self.variables.calls[function]:
                     given = parameters_given(function, call)
@@ -86,7 +93,7 @@ class Flow:
                 yield node, 1
 
     def _controls(self, node: ast.AST) -> Iterator[ast.expr]:
-        """What decides whether, and how often, the statements inside this one run."""
+        """Yield the expressions that decide whether, and how often, the statements in a node run."""
         if isinstance(node, ast.If | ast.While):
             yield node.test
         elif isinstance(node, ast.For):
@@ -96,4 +103,5 @@ class Flow:
                 yield from self.code.tests_around(jump)[:1]
 
     def _step_with(self, call: ast.Call) -> ast.AST:
+        """Return the simple statement that contains a call, or else the call itself."""
         return statement if is_simple(statement := self.code.statement_of(call)) else call

@@ -13,38 +13,44 @@ PLAIN_MODULES = sys.stdlib_module_names | {"numpy", "matplotlib"}
 
 
 class Guards:
+    """A finder for the assertions and branches that a script must get past to print a check."""
+
     def __init__(self, marks: Marks) -> None:
         self.variables, self.code, self._reported_by = marks.variables, marks.code, marks.reported_by
 
     def around(self, statement: ast.stmt, calls: Calls) -> Tests:
-        """The tests of an `if`, `match`, `try` or loop whose other branch reports or stops."""
+        """Return the tests of the nearest branching statement whose other branch prints a mark or stops."""
         for child, parent in self.code.steps_up(statement):
             if not isinstance(parent, ast.If | ast.Match | ast.Try | ast.For | ast.While):
                 continue
-            own = {child, *self.code.block_of(child)}
-            others = (x for x in ast.iter_child_nodes(parent) if not isinstance(x, ast.expr) and x not in own)
-            if not any(self._reported_by(each) or _stops(each) for each in others):
+            same_branch = {child, *self.code.block_of(child)}
+            others = (
+                node
+                for node in ast.iter_child_nodes(parent)
+                if not isinstance(node, ast.expr) and node not in same_branch
+            )
+            if not any(self._reported_by(part) or _stops(part) for part in others):
                 continue
             match parent:
                 case ast.If(test) | ast.Match(test):
                     return {test: calls}
                 case ast.Try(body) if child not in parent.finalbody:
-                    tried = [each for each in body if not self._reported_by(each)]
+                    tried = [part for part in body if not self._reported_by(part)]
                     return self._asserted(tried, calls) or dict.fromkeys(tried, calls)
                 case ast.For(body=body) | ast.While(body=body) if child in parent.orelse:
                     return self._asserted(body, calls)
         return {}
 
     def before(self, statement: ast.stmt, calls: Calls) -> Tests:
-        """The assertions that stand just before a statement. Other output may come between."""
+        """Return the tests of the assertions just before a statement. Other output may come between."""
         tests: Tests = {}
         block, parent = self.code.block_of(statement), self.code.parent[statement]
         for earlier in reversed(block[: block.index(statement)]):
             marks = self._reported_by(earlier)
-            found = {} if "ok" in marks else self._asserted([earlier], calls)
-            if not found and (marks or not self._is_for_output(earlier, statement)):
+            asserted = {} if "ok" in marks else self._asserted([earlier], calls)
+            if not asserted and (marks or not self._is_for_output(earlier, statement)):
                 return tests
-            tests = found | tests
+            tests = asserted | tests
         if tests or not isinstance(parent, ast.If | ast.With | ast.For):
             return tests
         # Under an `if` of its own a check can go missing, which is enough to break a claim.
@@ -53,9 +59,11 @@ class Guards:
         return self.before(parent, calls)
 
     def _asserted(self, statements: list[ast.stmt], calls: Calls) -> Tests:
-        """What has to hold for the script to get past these statements without a failure."""
+        """Return the tests that have to hold for the script to get past these statements."""
         tests: Tests = {}
-        running = (each for each in statements if not isinstance(each, Function | ast.ClassDef))
+        running = (
+            candidate for candidate in statements if not isinstance(candidate, Function | ast.ClassDef)
+        )
         for node in (node for statement in running for node in within(statement)):
             match node:
                 case ast.Assert(test):
@@ -72,7 +80,11 @@ class Guards:
                 case ast.Expr(ast.Call() as call) if self._may_assert(call):
                     tests[call] = calls
                 case ast.Expr(value) | ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value):
-                    unseen = (x for x in within(value) if isinstance(x, ast.Call) and self._is_unseen(x.func))
+                    unseen = (
+                        part
+                        for part in within(value)
+                        if isinstance(part, ast.Call) and self._is_unseen(part.func)
+                    )
                     tests |= dict.fromkeys(unseen, calls)
         return tests
 
@@ -88,33 +100,42 @@ class Guards:
                 if not (writes := self.variables.sources(node)):
                     return not hasattr(builtins, name)
                 modules = (module for write in writes for module in _modules_behind(name, write.node))
-                return any(x.partition(".")[0] not in PLAIN_MODULES or "linalg" in x for x in modules) or any(
-                    self._is_unseen(write.value, depth - 1) for write in writes if write.value
-                )
+                return any(
+                    dotted.partition(".")[0] not in PLAIN_MODULES or "linalg" in dotted for dotted in modules
+                ) or any(self._is_unseen(write.value, depth - 1) for write in writes if write.value)
         return False
 
     def _fails(self, statement: ast.stmt) -> bool:
+        """Return whether a statement raises, exits or can print `[FAIL]`."""
         return _stops(statement) or "fail" in self._reported_by(statement)
 
     def _may_assert(self, call: ast.Call) -> bool:
-        """A function that comes as an argument or from a list does so in a loop over tests."""
+        """Return whether a call is named `assert...`, or calls a parameter or a loop variable.
+
+        A loop over test functions calls them in the latter way.
+        """
         writes = self.variables.sources(call.func) if isinstance(call.func, ast.Name) else []
-        return called(call).startswith("assert") or any(isinstance(x.node, ast.arg | ast.For) for x in writes)
+        return called(call).startswith("assert") or any(
+            isinstance(write.node, ast.arg | ast.For) for write in writes
+        )
 
     def _is_for_output(self, earlier: ast.stmt, statement: ast.stmt) -> bool:
+        """Return whether `earlier` only prints, or writes a variable that `statement` uses."""
         quoted = [write.node for name in names_in(statement) for write in self.variables.sources(name)]
         return earlier in quoted or (isinstance(earlier, ast.Expr) and called(earlier.value) == "print")
 
 
 def _modules_behind(name: str, statement: ast.AST) -> list[str]:
+    """Return the modules from which an import statement binds a name, or [] for any other node."""
     match statement:
         case ast.Import(aliases):
-            return [x.name for x in aliases if name == (x.asname or x.name.partition(".")[0])]
+            return [alias.name for alias in aliases if name == (alias.asname or alias.name.partition(".")[0])]
         case ast.ImportFrom(module):
             return [module or ""]
     return []
 
 
 def _stops(node: ast.AST) -> bool:
+    """Return whether a node is a `raise` statement, or a call of `exit` or `quit` as a statement."""
     is_exit = isinstance(node, ast.Expr) and called(node.value) in ("exit", "quit")
     return is_exit or isinstance(node, ast.Raise)

@@ -1,4 +1,4 @@
-"""Puts in what a name stands for, wherever that belongs to a condition and not to the computation."""
+"""Replaces names by their values, wherever those belong to a condition and not to the computation."""
 
 import ast
 from collections.abc import Callable, Collection
@@ -17,26 +17,40 @@ MOST_PARTS = 30  # Beyond so many, names are left as they stand.
 
 
 class Inliner:
+    """A builder of one condition, which inlines names and helpers and records the nodes that it used."""
+
     def __init__(self, constants: Constants, helpers: Collection[Function]) -> None:
         self.constants, self.variables, self.code = constants, constants.variables, constants.code
         self.helpers = helpers  # All that these functions work out is part of the condition.
-        self.parts: dict[ast.AST, str] = {}  # This is what was put in, each with the name that it replaced.
+        self.parts: dict[ast.AST, str] = {}  # Each inlined node, with the name that it replaced.
 
     def filled(self, node: ast.AST, calls: Calls, name: str = "", role: Role = "truth") -> ast.AST:
-        """A copy whose remaining names are still the script's own nodes, so that they can be looked up."""
+        """Return a copy of a node with its names inlined, and record the node in `parts` under `name`.
+
+        The names that remain are still the script's own nodes, so that they can be looked up.
+        """
         self.parts.setdefault(node, name)
         return self._copied(node, calls, role)
 
     def written(self, text_of: Callable[[ast.AST], str]) -> str:
-        """It reads like `error < LIMIT; LIMIT = 0.1`. Parts that only pass a name on are left out."""
+        """Return the condition as text, such as `error < LIMIT; LIMIT = 0.1`.
+
+        Parts that only pass a name on are left out.
+        """
         replaced = set(self.parts.values())
         shown = [
-            (x, name) for x, name in self.parts.items() if getattr(unwrapped(x), "id", 0) not in replaced
+            (part, name)
+            for part, name in self.parts.items()
+            if getattr(unwrapped(part), "id", 0) not in replaced
         ]
-        texts = [f"{name} = {text_of(x)}" if name and n else text_of(x) for n, (x, name) in enumerate(shown)]
+        texts = [
+            f"{name} = {text_of(part)}" if name and index else text_of(part)
+            for index, (part, name) in enumerate(shown)
+        ]
         return " ".join("; ".join(texts).split())
 
     def _copied(self, node: ast.AST, calls: Calls, role: Role) -> ast.AST:
+        """Return a copy of a node with its names inlined, or the node itself after MOST_PARTS parts."""
         if len(self.parts) >= MOST_PARTS:
             return node
         if isinstance(node, ast.Name):
@@ -46,15 +60,16 @@ class Inliner:
 
         def copied(value: Any, field: str) -> Any:
             if isinstance(value, list):
-                return [copied(each, field) for each in value]
+                return [copied(item, field) for item in value]
             is_node = isinstance(value, ast.AST)
             return self._copied(value, calls, _role_within(node, field, role)) if is_node else value
 
-        twin = copy(node)
-        vars(twin).update({field: copied(value, field) for field, value in ast.iter_fields(node)})
-        return twin
+        duplicate = copy(node)
+        vars(duplicate).update({field: copied(value, field) for field, value in ast.iter_fields(node)})
+        return duplicate
 
     def _for_name(self, name: ast.Name, calls: Calls, role: Role) -> ast.AST:
+        """Return the inlined value of a name if that belongs to the condition, or else the name."""
         if argument := self.variables.argument_for(name, calls):
             return self.filled(*argument, name.id, role)
         value, (scope, _) = self.variables.value(name), self.variables.of(name)
@@ -70,7 +85,11 @@ class Inliner:
         return name
 
     def _for_question(self, call: ast.Call, calls: Calls) -> ast.AST | None:
-        """`close(a, b)` belongs to the condition. `is_even(4)` is given no result, so it is the subject."""
+        """Return the inlined result of a call of a short boolean helper, or None for any other call.
+
+        `close(a, b)` belongs to the condition. `is_even(4)` is given no computed value, so that function is
+        what the check tests.
+        """
         function = self.variables.callee(call)
         if not function or sum(map(is_simple, ast.walk(function))) > 2 or len(results_of(function)) != 1:
             return None
@@ -81,6 +100,7 @@ class Inliner:
 
 
 def is_yes_or_no(node: ast.AST) -> bool:
+    """Return whether an expression is evidently boolean, such as a comparison or a call of `allclose`."""
     match node:
         case ast.Constant(bool()) | ast.Compare() | ast.BoolOp() | ast.UnaryOp(ast.Not()):
             return True
@@ -88,7 +108,7 @@ def is_yes_or_no(node: ast.AST) -> bool:
 
 
 def unwrapped(node: ast.AST) -> ast.AST:
-    """The `ok` of `not ok` and `bool(ok)`."""
+    """Return an expression without any `not`, `bool()` or `int()` around it."""
     match node:
         case ast.UnaryOp(ast.Not(), inner) | ast.Call(ast.Name("bool" | "int"), [inner]):
             return unwrapped(inner)
@@ -96,6 +116,7 @@ def unwrapped(node: ast.AST) -> ast.AST:
 
 
 def _role_within(node: ast.AST, field: str, role: Role) -> Role:
+    """Return the role of the children in one field of a node that has the given role."""
     match node:
         case ast.Compare():
             return "bound"

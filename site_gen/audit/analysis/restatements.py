@@ -29,8 +29,10 @@ KEEP_SIGN = {"sum", "mean", "median", "min", "max", "int", "round"}
 
 @dataclass(frozen=True)
 class Expression:
+    """A symbolic value. Expressions with the same `fingerprint` are taken to be algebraically equal."""
+
     fingerprint: int
-    nodes: frozenset[ast.AST] = frozenset()  # The value is worked out by these nodes of the script.
+    nodes: frozenset[ast.AST] = frozenset()  # The nodes of the script that compute the value.
     is_number: bool = False  # Only numbers and arithmetic go into the value.
     is_literal: bool = False  # The expression is one literal, or a name for one.
     is_never_negative: bool = False
@@ -38,6 +40,8 @@ class Expression:
 
 
 class Restatements:
+    """A finder for the code that a condition repeats, which must therefore not be mutated."""
+
     def __init__(self, variables: Variables) -> None:
         self.variables, self.code = variables, variables.code
         self._terms: dict[object, Expression] = {}
@@ -60,12 +64,16 @@ class Restatements:
             if fingerprint in literals:  # The results cancel, as in `p + q` after `q = 1 - p`.
                 restated.update(*(term.nodes for term in terms if not term.is_number))
             # A name and its value are not two copies, and a change to what all copies share moves them all.
-            outer = [x.nodes for x in terms if not any(x.nodes < other.nodes for other in terms)]
+            outer = [
+                candidate.nodes
+                for candidate in terms
+                if not any(candidate.nodes < other.nodes for other in terms)
+            ]
             restated |= frozenset.union(*outer) - frozenset.intersection(*outer)
         return restated
 
     def _signs_tested(self, test: ast.AST) -> Iterator[Expression]:
-        """Yield the `n` of `n >= 0` after `n = len(x)`, and its like."""
+        """Yield each term whose sign is tested although it is never negative, as in `len(x) >= 0`."""
         for node in ast.walk(test):
             match node:
                 case ast.Compare(high, [ast.Gt() | ast.GtE() as sign], [low]) | ast.Compare(
@@ -81,6 +89,7 @@ class Restatements:
                         yield term
 
     def _term(self, node: ast.AST, calls: Calls) -> Expression:
+        """Return the symbolic value of a node during these calls, and cache it."""
         if (key := (node, *calls.values())) not in self._terms:
             # This term is the answer if the way leads back here, or too far.
             term = self._terms[key] = _hashed(id(node))
@@ -93,10 +102,13 @@ class Restatements:
         return self._terms[key]
 
     def _worked_out(self, node: ast.AST, calls: Calls) -> Expression:
+        """Compute the symbolic value of a node from those of its parts."""
         match node:
             case ast.Constant(int() | float() as value) if isinstance(value, int) or isfinite(value):
-                top, bottom = Fraction(value if isinstance(value, int) else str(value)).as_integer_ratio()
-                residue = top * pow(bottom, -1, PRIME) % PRIME
+                numerator, denominator = Fraction(
+                    value if isinstance(value, int) else str(value)
+                ).as_integer_ratio()
+                residue = numerator * pow(denominator, -1, PRIME) % PRIME
                 return Expression(residue, is_number=True, is_literal=True, is_never_negative=True)
             case ast.Constant(value):
                 return replace(_hashed(value), is_number=True, is_literal=True)
@@ -113,12 +125,13 @@ class Restatements:
                 length = _hashed("shape", self._term(owner, calls), self._term(index, calls))
                 return replace(length, is_never_negative=True)
         words = [getattr(node, field, None) for field in ("attr", "arg")]
-        words += (type(x) for x in ast.iter_child_nodes(node) if not x._fields)
-        children = (self._term(x, calls) for x in ast.iter_child_nodes(node) if x._fields)
+        words += (type(child) for child in ast.iter_child_nodes(node) if not child._fields)
+        children = (self._term(child, calls) for child in ast.iter_child_nodes(node) if child._fields)
         term = _hashed((type(node), words), *children)
         return replace(term, is_literal=is_literal(node), is_never_negative=words[0] in ("size", "ndim"))
 
     def _of_name(self, name: ast.Name, calls: Calls) -> Expression:
+        """Return the symbolic value of a name, which is opaque unless its assignment can be followed."""
         if argument := self.variables.argument_for(name, calls):
             return self._term(*argument)
         is_stored = not isinstance(name.ctx, ast.Load)
@@ -130,11 +143,13 @@ class Restatements:
             case [ast.For(ast.Name(), items) | ast.comprehension(ast.Name(), items)]:
                 return _hashed("item", self._term(items, calls))
             case [first, *later] if writes and (value := writes[0].value):
-                # Statements such as `h *= C` are followed if they stand in one row with the assignment.
+                # Statements such as `h *= C` are followed if they are in the same block as the assignment.
                 updates = [
-                    x for x in later if isinstance(x, ast.AugAssign) and x in self.code.block_of(first)
+                    statement
+                    for statement in later
+                    if isinstance(statement, ast.AugAssign) and statement in self.code.block_of(first)
                 ]
-                if updates == later and all(isinstance(x.target, ast.Name) for x in updates):
+                if updates == later and all(isinstance(statement.target, ast.Name) for statement in updates):
                     term = self._term(value, calls)
                     for update in updates:
                         term = _combined(type(update.op), term, self._term(update.value, calls))
@@ -142,7 +157,11 @@ class Restatements:
         return _hashed((name.id, [id(write) for write in writes]))
 
     def _of_call(self, call: ast.Call, calls: Calls) -> Expression:
-        operands, word = [self._term(each, calls) for each in (*call.args, *call.keywords)], called(call)
+        """Return the symbolic value of a call, following the script's own functions where possible."""
+        operands, word = (
+            [self._term(argument, calls) for argument in (*call.args, *call.keywords)],
+            called(call),
+        )
         function = self.variables.callee(call)
         if function and function not in calls and len(calls) < CALL_DEPTH and len(results_of(function)) == 1:
             term = self._term(results_of(function)[0], calls | {function: call})
@@ -162,6 +181,7 @@ class Restatements:
 
 
 def _hashed(operation: object, *operands: Expression) -> Expression:
+    """Return an opaque symbolic value, whose fingerprint is a hash of an operation and its operands."""
     text = ascii((operation, [operand.fingerprint for operand in operands]))
     nodes = frozenset[ast.AST]().union(*(operand.nodes for operand in operands))
     return Expression(int.from_bytes(sha256(text.encode()).digest()) % PRIME, nodes)

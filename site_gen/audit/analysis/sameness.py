@@ -14,27 +14,29 @@ PURE = CLOSENESS | KEEP_ZERO | KEEP_TRUTH | {"len", "isinstance", "str", "range"
 
 
 def is_pure(call: ast.AST, variables: Variables) -> bool:
+    """Return whether a node calls a library function that is known to have no side effects."""
     return called(call) in PURE and not variables.callee(call)
 
 
 def are_same(one: ast.expr, other: ast.expr, variables: Variables) -> bool:
+    """Return whether two expressions are certain to have the same value."""
     if _is_alias(one, other, variables) or _is_alias(other, one, variables):
         return True
     if ast.dump(one) != ast.dump(other):
         return False
     # Two calls can give two results, and a name can mean something else in another statement.
-    calls = (each for each in ast.walk(one) if isinstance(each, ast.Call))
-    places = [list(map(variables.code.statement_of, names_in(each))) for each in (one, other)]
+    calls = (node for node in ast.walk(one) if isinstance(node, ast.Call))
+    places = [list(map(variables.code.statement_of, names_in(node))) for node in (one, other)]
     return places[0] == places[1] and all(is_pure(call, variables) for call in calls)
 
 
 def _is_alias(alias: ast.expr, name: ast.expr, variables: Variables) -> bool:
-    """Whether `alias = name` has run, and nothing has been written to the name since."""
+    """Return whether `alias = name` has run, and nothing has been written to the name since."""
     code, value = variables.code, variables.value(alias) if isinstance(alias, ast.Name) else None
     if not (isinstance(value, ast.Name) and isinstance(name, ast.Name) and value.id == name.id):
         return False
     function, writes = code.function_of(name), variables.sources(name)
     is_certain = code.parent[code.statement_of(value)] is (function or code.tree)
     return is_certain and all(
-        x.at < code.start(value) and code.function_of(x.node) is function for x in writes
+        write.at < code.start(value) and code.function_of(write.node) is function for write in writes
     )

@@ -21,7 +21,8 @@ from site_gen.audit.analysis.code import (
 Variable = tuple[ast.AST, str]  # A variable is a name in a scope.
 Calls = dict[Function, ast.Call]  # For some functions, we know the call that is running.
 
-# These change their first argument, and these methods change their object although they return something.
+# Functions that change their first argument, and methods that change their object although they return
+# something.
 CHANGE_ARGUMENT = {"shuffle", "fill_diagonal", "put", "copyto", "at", "heappush", "heappop", "insort", "next"}
 CHANGE_OBJECT = {"pop", "popleft", "popitem", "setdefault", "fit", "fit_transform", "step"}
 AT = attrgetter("at")
@@ -29,13 +30,17 @@ AT = attrgetter("at")
 
 @dataclass(frozen=True, eq=False)
 class Write:
-    node: ast.AST  # This is the statement, parameter or call that binds the variable or changes its object.
-    at: int  # It takes effect at this offset in the source.
-    replaces: bool  # Nothing is left of the earlier value.
-    value: ast.expr | None = None  # Only a plain assignment has one.
+    """A place in the script that binds a variable or changes its object."""
+
+    node: ast.AST  # The statement, parameter or call that makes the write.
+    at: int  # The offset in the source at which the write takes effect.
+    replaces: bool  # Whether nothing is left of the earlier value.
+    value: ast.expr | None = None  # The assigned expression, which only a plain assignment has.
 
 
 class Variables:
+    """An index of a script's variables, the writes to them, and the calls of its own functions."""
+
     def __init__(self, code: Code) -> None:
         self.code = code
         self._declared = {
@@ -47,7 +52,7 @@ class Variables:
         bindings = [(node, name) for node in code.nodes for name in _bound_by(node)]
         self._local = {(self._scopes(node)[0], name) for node, name in bindings} - self._declared.keys()
         self.writes: dict[Variable, list[Write]] = defaultdict(list)
-        # These are the same writes, split by the function that makes them and sorted by their offsets.
+        # The same writes, split by the function that makes them and sorted by their offsets.
         self._in_order: dict[Variable, dict[Function | None, list[Write]]] = defaultdict(dict)
         self._sources: dict[ast.Name, list[Write]] = {}
         for node, name in bindings:
@@ -70,72 +75,97 @@ class Variables:
                     self._note_change(argument, call)
 
     def of(self, name: ast.Name) -> Variable:
+        """Return the variable, as a scope and a name, that a name node refers to."""
         return self._resolve(name, name.id)
 
     def sources(self, name: ast.Name) -> list[Write]:
-        """The writes that can decide what the name means where it stands."""
+        """Return the writes that can decide a name's value where it stands: its reaching definitions."""
         if name not in self._sources:
             self._sources[name] = self._find_sources(name)
         return self._sources[name]
 
     def _find_sources(self, name: ast.Name) -> list[Write]:
+        """Compute what `sources` returns, without its cache."""
         code, (scope, _) = self.code, self.of(name)
         here, function = code.start(name), code.function_of(name)
         if scope is not (function or code.tree):
             return self.writes[scope, name.id]
         by_function, above = self._in_order[scope, name.id], list(code.above(name))
-        own = by_function.get(function, [])
-        earlier = reversed(own[: bisect_right(own, here, key=AT)])
+        local_writes = by_function.get(function, [])
+        earlier = reversed(local_writes[: bisect_right(local_writes, here, key=AT)])
         since = next((write.at for write in earlier if write.replaces and self._leads_to(write, above)), 0)
         # A loop that starts after the last certain write brings its later writes round again.
-        until = max([here, *(code.end(x) for x in above if isinstance(x, Loop) and code.start(x) >= since)])
+        until = max(
+            [
+                here,
+                *(
+                    code.end(outer)
+                    for outer in above
+                    if isinstance(outer, Loop) and code.start(outer) >= since
+                ),
+            ]
+        )
         elsewhere = [
             write for other, writes in by_function.items() if other is not function for write in writes
         ]
-        return own[bisect_left(own, since, key=AT) : bisect_right(own, until, key=AT)] + elsewhere
+        return (
+            local_writes[bisect_left(local_writes, since, key=AT) : bisect_right(local_writes, until, key=AT)]
+            + elsewhere
+        )
 
     def value(self, name: ast.Name) -> ast.expr | None:
-        """What was assigned to the name, if there is only one possibility."""
+        """Return the expression that was assigned to a name, or None unless there is exactly one."""
         sources = self.sources(name)
         return sources[0].value if len(sources) == 1 else None
 
     def callee(self, call: ast.AST) -> Function | None:
-        """The script's own function that is called. A method is known by its name alone."""
+        """Return the script's own function that a node calls, or None. Methods are matched by name alone."""
         if not isinstance(call, ast.Call):
             return None
         if isinstance(call.func, ast.Attribute):
             return None if self.is_imported(call.func) else self._methods.get(call.func.attr)
         writes = self.sources(call.func) if isinstance(call.func, ast.Name) else []
-        found = writes[0].value or writes[0].node if len(writes) == 1 else None
-        return found if isinstance(found, Function) else None
+        definition = writes[0].value or writes[0].node if len(writes) == 1 else None
+        return definition if isinstance(definition, Function) else None
 
     def argument_for(self, name: ast.Name, calls: Calls) -> tuple[ast.expr, Calls] | None:
-        """What a parameter stands for, and the calls that were running where that was written."""
+        """Return the argument that a parameter name stands for, with the calls that were active there.
+
+        Return None unless the name is an unchanged parameter of a function in `calls`.
+        """
         sources = [write.node for write in self.sources(name)]
         for function, call in calls.items():
             for parameter, argument in parameters_given(function, call).items():
                 if sources == [parameter]:
-                    return argument, {outer: each for outer, each in calls.items() if outer is not function}
+                    return argument, {
+                        outer: outer_call for outer, outer_call in calls.items() if outer is not function
+                    }
         return None
 
     def is_imported(self, node: ast.expr) -> bool:
+        """Return whether an expression is an imported name, or an attribute or item of one."""
         return (root := _root(node)) is not None and self.of(root) in self._imported
 
     def _add(self, variable: Variable, write: Write) -> None:
+        """Record a write to a variable, and clear the cache of `sources`."""
         self.writes[variable].append(write)
         insort(self._in_order[variable].setdefault(self.code.function_of(write.node), []), write, key=AT)
         self._sources.clear()
 
     def _scopes(self, node: ast.AST) -> list[ast.AST]:
+        """Return the scopes in which a name at this node is looked up, from the innermost on."""
         above = list(self.code.above(node))
-        is_default = not isinstance(node, ast.arg) and any(isinstance(x, ast.arguments) for x in above)
+        is_default = not isinstance(node, ast.arg) and any(
+            isinstance(outer_node, ast.arguments) for outer_node in above
+        )
         if isinstance(above[0], ast.NamedExpr) and above[0].target is node:
-            above = [each for each in above if not isinstance(each, Comprehension)]
+            above = [ancestor for ancestor in above if not isinstance(ancestor, Comprehension)]
         kinds = Function | Comprehension | ast.ClassDef | ast.Module
-        first, *outer = [each for each in above if isinstance(each, kinds)][is_default:]
+        first, *outer = [ancestor for ancestor in above if isinstance(ancestor, kinds)][is_default:]
         return [first, *(scope for scope in outer if not isinstance(scope, ast.ClassDef))]
 
     def _resolve(self, node: ast.AST, name: str) -> Variable:
+        """Return the variable that a name refers to at this node, by Python's scoping rules."""
         for scope in self._scopes(node):
             if (scope, name) in self._local:
                 return scope, name
@@ -144,21 +174,27 @@ class Variables:
         return self.code.tree, name
 
     def _binding(self, node: ast.AST) -> Write:
+        """Return the write that a binding node, such as an assignment's target or a parameter, makes."""
         kinds = ast.stmt | ast.arg | ast.comprehension | ast.NamedExpr
-        holder = next(each for each in (node, *self.code.above(node)) if isinstance(each, kinds))
+        holder = next(outer for outer in (node, *self.code.above(node)) if isinstance(outer, kinds))
         at = self.code.end(holder) if is_simple(holder) else self.code.start(node)
         return Write(holder, at, not isinstance(holder, ast.AugAssign), self._assigned(node))
 
     def _assigned(self, target: ast.AST) -> ast.expr | None:
+        """Return the expression that is assigned to a target, also in `a, b = 1, 2`, or None."""
         match parent := self.code.parent[target]:
             case ast.Assign() | ast.AnnAssign() | ast.NamedExpr():
                 return parent.value
             case ast.Tuple(targets) if isinstance(values := self._assigned(parent), ast.Tuple):
-                if not any(isinstance(each, ast.Starred) for each in targets + values.elts):
-                    return next((v for t, v in zip(targets, values.elts, strict=False) if t is target), None)
+                if not any(isinstance(item, ast.Starred) for item in targets + values.elts):
+                    return next(
+                        (right for left, right in zip(targets, values.elts, strict=False) if left is target),
+                        None,
+                    )
         return None
 
     def _changed_by(self, node: ast.AST) -> Iterator[ast.expr]:
+        """Yield each expression whose root variable this node may change in place."""
         if isinstance(node, ast.Subscript | ast.Attribute) and not isinstance(node.ctx, ast.Load):
             yield node
         elif isinstance(node, ast.Call):
@@ -170,6 +206,7 @@ class Variables:
                 yield node.func
 
     def _note_change(self, changed: ast.expr, by: ast.AST) -> None:
+        """Record that the node `by` changes the root variable of `changed`, unless that is imported."""
         if (root := _root(changed)) and not self.is_imported(root):
             statement = self.code.statement_of(by)
             node = statement if is_simple(statement) else by
@@ -179,11 +216,12 @@ class Variables:
         """Return whether every way to a name passes the write. The nodes `above` hold the name."""
         block = write.node.body if isinstance(write.node, ast.For) else self.code.block_of(write.node)
         return isinstance(write.node, ast.arg) or (
-            bool(block) and any(self.code.block_of(x) is block for x in above)
+            bool(block) and any(self.code.block_of(outer) is block for outer in above)
         )
 
 
 def _bound_by(node: ast.AST) -> list[str]:
+    """Return the names that this node itself binds or deletes."""
     match node:
         case ast.Name(name, ast.Store() | ast.Del()) | ast.arg(name):
             return [name]
@@ -195,7 +233,7 @@ def _bound_by(node: ast.AST) -> list[str]:
 
 
 def _root(node: ast.expr) -> ast.Name | None:
-    """The `a` of `a.b[c]`."""
+    """Return the name that a chain of attributes and subscripts starts with, as `a` in `a.b[c]`, or None."""
     while isinstance(node, ast.Attribute | ast.Subscript):
         node = node.value
     return node if isinstance(node, ast.Name) else None
