@@ -1,4 +1,4 @@
-"""A dictionary's folder into a `Dictionary`, with every problem that it has."""
+"""Reads a dictionary's folder into a `Dictionary`, and collects all its problems."""
 
 import os
 from collections import defaultdict
@@ -24,20 +24,21 @@ SHALLOW = "this clone is shallow, so pages have no dates; fetch its history with
 
 
 def read_dictionary(root: Path, limits: Limits) -> tuple[Dictionary, list[Problem]]:
+    """Return the dictionary at `root`, without its drafts, and its problems."""
     return Reader(root).read(limits)
 
 
 class Reader:
-    """Each reading after the first parses only the files that have changed."""
+    """A reader of one dictionary, which on later reads parses only the files that have changed."""
 
     def __init__(self, root: Path, store: DiskCache | None = None) -> None:
         """`store` keeps the parsed scripts of the demos from one process to the next."""
         self.root, self._store = root.resolve(), store
-        self.other_sources: tuple[Path, ...] = ()  # The last reading found these, even if it had problems.
+        self.other_sources: tuple[Path, ...] = ()  # Further paths to watch, from the last read.
         self._caches: dict[str, ParseCache] = defaultdict(ParseCache)
 
     def read(self, limits: Limits, with_drafts: bool = False) -> tuple[Dictionary, list[Problem]]:
-        """All that is sound, and the problems of the rest."""
+        """Return the dictionary made of all files that could be read, and the problems that were found."""
         folder = self._folder(layout.ENTRIES)
         original = _read_original(folder, limits, with_drafts, self._store)
         self.other_sources = original.other_sources
@@ -45,14 +46,15 @@ class Reader:
         for language in languages_in(self.root, folder.problems):
             folders.append(self._folder(f"{layout.TRANSLATIONS}/{language}"))
             translations[language] = read_translation(folders[-1], original, with_drafts)
-        problems = [problem for each in folders for problem in each.problems]
+        problems = [problem for source in folders for problem in source.problems]
         return replace(original, translations=translations), problems
 
     def _folder(self, path: str) -> Folder:
         return Folder(self.root, path, self._caches[path])
 
 
-def _read_original(folder: Folder, limits: Limits, with_drafts: bool, store: DiskCache | None) -> Dictionary:
+def _read_original(folder: Folder, limits: Limits, with_drafts: bool, cache: DiskCache | None) -> Dictionary:
+    """Return the dictionary in its original language. Problems are added to `folder.problems`."""
     root = folder.root
     scripts = {
         files.composed(p): p for p in layout.paths_under(root / layout.DEMOS) if p.endswith(tuple(LIMITS_MB))
@@ -73,7 +75,7 @@ def _read_original(folder: Folder, limits: Limits, with_drafts: bool, store: Dis
     for file in public_files:
         for spec in file.listed:
             published[script_path(spec.script)][file.entry.key] = spec
-    demos = {demo.name: demo for demo in _demos(folder, published, limits, store)}
+    demos = {demo.name: demo for demo in _demos(folder, published, limits, cache)}
     demo_files = [
         os.path.normpath(f"{demo.folder}/{path}") for demo in demos.values() for path in demo.inputs
     ]
@@ -112,23 +114,28 @@ def _read_original(folder: Folder, limits: Limits, with_drafts: bool, store: Dis
 
 
 def _entry_files(folder: Folder, scripts: dict[str, str]) -> Iterator[EntryFile]:
+    """Yield each entry file that parses, and register every entry's names with the folder.
+
+    `scripts` holds the paths below demos/, keyed by their NFC form, for finding an entry's default demo.
+    """
     for path in folder.entry_files():
         key = files.stem(path)
         try:
             file = folder.parsed(path, parse_entry, scripts.get(f"{key}.py") or scripts.get(f"{key}.ipynb"))
         except Problems as found:
             folder.problems += found.problems
-            folder.name(key)  # Links to it are not at fault.
+            folder.name(key)  # Links to the broken entry should not be reported as well.
         else:
             folder.enter(file.entry)
             yield file
 
 
 def _demos(
-    folder: Folder, listings: dict[str, dict[str, DemoSpec]], limits: Limits, store: DiskCache | None
+    folder: Folder, listings: dict[str, dict[str, DemoSpec]], limits: Limits, cache: DiskCache | None
 ) -> Iterator[Demo]:
+    """Yield each listed demo that can be read, and reserve its address."""
     for _, listed in sorted(listings.items()):
         with folder.collecting():
-            demo = read_demo(folder.root, listed, limits, store)
+            demo = read_demo(folder.root, listed, limits, cache)
             folder.reserve(addresses.demo(demo.name), Place(demo.path))
             yield demo

@@ -14,11 +14,12 @@ NOT_UTF8 = "this file is not UTF-8; save it with that encoding"
 
 
 def relative(root: Path, file: Path) -> str:
+    """Return a file's path from the root, or its whole path if it lies elsewhere."""
     return str(file).removeprefix(f"{root}/")
 
 
 def confine(root: Path, file: Path, asked_at: Place) -> None:
-    """Refuse what is no plain file of the dictionary, so that a link cannot publish a secret."""
+    """Raise `Problems` unless this is a regular file in the dictionary, so no link can publish a secret."""
     name = relative(root, file)
     if not os.path.realpath(file).startswith(f"{root}/"):
         raise Problems.at(asked_at, f"{name} leads outside the dictionary; copy the file into it")
@@ -27,6 +28,7 @@ def confine(root: Path, file: Path, asked_at: Place) -> None:
 
 
 def read_bytes(root: Path, file: Path, limit_mb: float, asked_at: Place | None = None) -> bytes:
+    """Return the content of a file in the dictionary, or raise `Problems`, placed at `asked_at` if given."""
     name = relative(root, file)
     place = asked_at or Place(name)
     confine(root, file, place)
@@ -52,6 +54,7 @@ def read_text(root: Path, file: Path, limit_mb: float) -> str:
 
 
 def decoded(content: bytes, path: str) -> str:
+    """Return UTF-8 content as text with Unix line endings, or raise `Problems`."""
     try:
         return re.sub(r"\r\n?", "\n", content.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
@@ -60,26 +63,28 @@ def decoded(content: bytes, path: str) -> str:
 
 
 def composed(text: str) -> str:
-    """One spelling of accented letters: macOS splits those in file names, and keyboards do not."""
+    """Return the text in Unicode form NFC, since macOS decomposes accented letters in file names."""
     return unicodedata.normalize("NFC", text)
 
 
 def is_key(text: str) -> bool:
+    """Return whether a text can be a key, which holds only letters, digits and `_ + -`."""
     return bool(text) and all(char in "_+-" or unicodedata.category(char)[0] in "LMN" for char in text)
 
 
 def as_key(text: str) -> str:
-    """Spaces, and whatever else an address cannot hold, become hyphens."""
+    """Return a text as a key, with hyphens in place of the characters that a key cannot hold."""
     return "-".join("".join(char if is_key(char) else " " for char in text).split())
 
 
 @cache
 def stem(path: str) -> str:
+    """Return a file's name without its folder and suffix, in Unicode form NFC."""
     return composed(path.rpartition("/")[2].rpartition(".")[0])
 
 
 def key_of(path: str) -> str:
-    """A file's stem, which has to be fit for an address."""
+    """Return a file's stem, or raise `Problems` if the stem is not a valid key."""
     if not is_key(key := stem(path)):
         better = f"{as_key(key)}.{path.rpartition('.')[2]}"
         raise Problems.at(

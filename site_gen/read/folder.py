@@ -28,6 +28,8 @@ Parsed = TypeVar("Parsed")
 
 
 class Folder:
+    """One read of a language's folder, which collects its entries' names, its addresses and its problems."""
+
     def __init__(self, root: Path, path: str, cache: ParseCache) -> None:
         self.root, self.path, self.cache = root, path, cache
         self.contents = list(layout.paths_under(root / path))
@@ -38,6 +40,7 @@ class Folder:
 
     @contextmanager
     def collecting(self) -> Iterator[None]:
+        """Catch `Problems` raised in the `with` block, and add them to `self.problems`."""
         try:
             yield
         except Problems as found:
@@ -52,7 +55,7 @@ class Folder:
         return [f"{self.path}/{p}" for p in self.contents if p.startswith("paths/") and layout.is_yaml(p)]
 
     def parsed(self, path: str, parse: Callable[[str, str, Any], Parsed], given: object) -> Parsed:
-        """Calls `parse` with the file's path, its text and what is given, unless none of them has changed."""
+        """Return `parse(path, text, given)`, from the cache if the file and `given` are unchanged."""
         return self.cache.parsed(
             self._top + path,
             given,
@@ -60,34 +63,39 @@ class Folder:
         )
 
     def reserve(self, address: str, place: Place) -> None:
-        """Case does not tell addresses apart, since many disks ignore it."""
+        """Claim an address, and record a problem if it is taken. Case is ignored, as many disks ignore it."""
         if (earlier := self._addresses.setdefault(address.casefold(), place)) is not place:
             message = f"this and {earlier.path} both want the address {address}; rename one"
             self.problems.append(Problem(place, message))
 
     def name(self, key: str, name: str = "", aliases: tuple[str, ...] = ()) -> None:
+        """Register a key, name and aliases by which links can refer to an entry."""
         self._namings.append((key, name, aliases))
 
     def names(self) -> Names:
-        """Those of all entries that were named or entered."""
+        """Return the index of all names that were registered with `name` or `enter`."""
         return self.cache.names(self._namings)
 
     def enter(self, entry: Entry, other_aliases: tuple[str, ...] = ()) -> None:
+        """Register an entry's names for links, and reserve its address."""
         self.name(entry.key, entry.name.text, entry.aliases + other_aliases)
         self.reserve(addresses.entry(entry.key), entry.place)
 
     def optional_text(self, name: str) -> str:
+        """Return the text of a file in this folder, or "" if it is missing or unreadable."""
         with self.collecting():
             if name in self.contents:
                 return files.read_text(self.root, self.root / self.path / name, ASSET_LIMIT_MB)
         return ""
 
     def typesetter(self, macros: str, inherited: str = "") -> Typesetter:
+        """Return a typesetter for the source of macros.tex, whose macros override the `inherited` ones."""
         typesetter, problems = _typesetter(macros, inherited)
         self.problems += self._located(problems, "macros.tex")
         return typesetter
 
     def works(self) -> Works:
+        """Return the works in this folder's references.bib."""
         works, problems = _works(self.optional_text("references.bib"))
         self.problems += self._located(problems, "references.bib")
         return works
@@ -99,37 +107,48 @@ class Folder:
         return ()
 
     def credit(self) -> Credit:
+        """Return the authors, DOI and year from CITATION.cff, which are empty if there is no such file."""
         with self.collecting():
             if os.path.lexists(self.root / layout.CITATION):
                 return parse_credit(files.read_text(self.root, self.root / layout.CITATION, ENTRY_LIMIT_MB))
         return Credit()
 
     def _located(self, problems: list[Problem], name: str) -> list[Problem]:
-        return [replace(each, place=Place(f"{self.path}/{name}", each.place.line)) for each in problems]
+        """Return the problems with their paths changed to that of the file `name` in this folder."""
+        return [
+            replace(problem, place=Place(f"{self.path}/{name}", problem.place.line)) for problem in problems
+        ]
 
     def completed(self, dictionary: Dictionary, demo_names: set[str]) -> Dictionary:
-        """Follows the references in its prose. `demo_names` includes demos with problems of their own."""
+        """Check the references in a dictionary's prose, and return it with its figures and backlinks.
+
+        `demo_names` includes demos with problems of their own.
+        """
         self._check_references(dictionary, demo_names)
         backlinks = self.cache.backlinks(dictionary.entries.values())
         return replace(dictionary, figures=self._figures(dictionary), backlinks=backlinks)
 
     def _check_references(self, dictionary: Dictionary, demo_names: set[str]) -> None:
+        """Record a problem for each broken reference, skipping entries that the cache knows to be valid."""
         vocabulary = dictionary.names, dictionary.typesetter, dictionary.works.keys(), demo_names
-        sound = self.cache.sound if vocabulary == self.cache.vocabulary else set()
-        unchecked = {key: entry for key, entry in dictionary.entries.items() if entry not in sound}
+        valid = self.cache.sound if vocabulary == self.cache.vocabulary else set()
+        unchecked = {key: entry for key, entry in dictionary.entries.items() if entry not in valid}
         found = references.dangling(replace(dictionary, entries=unchecked), demo_names)
         # What a translation inherits has been checked in the original, with the original's macros.
-        own = (each for each in found if not dictionary.original or each.place.path.startswith(self.path))
-        problems = list(capped(own))
-        faulty = {problem.place.path for problem in problems}
+        local = (each for each in found if not dictionary.original or each.place.path.startswith(self.path))
+        problems = list(capped(local))
+        broken_paths = {problem.place.path for problem in problems}
         checked = unchecked.values() if len(problems) <= MAX_PROBLEMS else ()
         self.cache.vocabulary = vocabulary
-        self.cache.sound = sound.intersection(dictionary.entries.values())
-        self.cache.sound.update(entry for entry in checked if entry.place.path not in faulty)
+        self.cache.sound = valid.intersection(dictionary.entries.values())
+        self.cache.sound.update(entry for entry in checked if entry.place.path not in broken_paths)
         self.problems += problems
 
     def _figures(self, dictionary: Dictionary) -> dict[str, bytes]:
-        """Those in use. A translation's own lie over the original's."""
+        """Return the contents of the figures that texts refer to, keyed by path below figures/.
+
+        A translation's figure overrides the original's of the same name.
+        """
         present = {
             files.composed(path): f"{folder}/figures/{path}"
             for folder in (layout.ENTRIES, self.path)
@@ -153,6 +172,7 @@ class Folder:
         return figures
 
     def _no_figure(self, address: str, present: Iterable[str]) -> str:
+        """Return the error message for a figure that does not exist."""
         advice = f"put the file into {self.path}/figures/ and write ![caption](figures/NAME)"
         return f"there is no figure {address}" + suggestion(
             address, (f"figures/{p}" for p in present), advice
@@ -161,12 +181,13 @@ class Folder:
 
 @lru_cache(maxsize=32)
 def _typesetter(source: str, inherited: str) -> tuple[Typesetter, list[Problem]]:
+    """Return a typesetter for the inherited macros and those in `source`, and the problems of the latter."""
     problems: list[Problem] = []
     own = parse_macros(source, problems)
     typesetter = Typesetter(
         list({macro.name: macro for macro in (*parse_macros(inherited, []), *own)}.values())
     )
-    # A fault in an inherited macro is the original's to report.
+    # A problem in an inherited macro is reported when the original is read.
     return typesetter, problems + [
         p for p in typesetter.problems if any(p.place is macro.place for macro in own)
     ]

@@ -15,6 +15,8 @@ from site_gen.read.files import stem
 
 @dataclass(frozen=True)
 class FileChange:
+    """A commit that changed a file."""
+
     commit: str
     time: datetime
     authored: int  # A rebase changes a commit's time, but keeps these seconds since the epoch.
@@ -22,8 +24,10 @@ class FileChange:
 
 @dataclass(frozen=True)
 class History:
+    """The git history of a dictionary's entries and translations, which is read on first use."""
+
     root: Path
-    head: str | None  # There is none outside a repository, or in a shallow clone, whose dates would be wrong.
+    head: str | None  # None outside a repository or in a shallow clone, whose dates would be wrong.
     is_shallow: bool = False
 
     @cached_property
@@ -55,8 +59,8 @@ class History:
                     moved_to = next(words)
                     later_paths[path] += [moved_to, *later_paths.pop(moved_to, [])]
                 else:
-                    for each in (path, *later_paths.get(path, [])):
-                        changes.setdefault(each, []).append(change)
+                    for name in (path, *later_paths.get(path, [])):
+                        changes.setdefault(name, []).append(change)
         return changes
 
     @cached_property
@@ -69,20 +73,21 @@ class History:
         return dict(paths)
 
     def time_of(self, path: str) -> datetime | None:
+        """Return the time of the last commit that changed a file, or None if there is none."""
         return self.changes[path][0].time if path in self.changes else None
 
     def contents(self, wanted: Sequence[tuple[str, str]]) -> list[bytes | None]:
-        """For each commit and path, what the file held then."""
+        """Return the content for each pair of a commit and a path, or None where the file did not exist."""
         asked = "".join(f"{commit}:./{path}\n" for commit, path in wanted).encode()
         answers = run_git(self.root, "cat-file", "--batch", given=asked) if wanted else b""
-        found: list[bytes | None] = []
+        blobs: list[bytes | None] = []
         cursor = 0
         for _ in wanted:
             start = answers.index(b"\n", cursor) + 1
-            size = answers[cursor:start].split()[-1]  # It reads "missing" for a file that was not there.
+            size = answers[cursor:start].split()[-1]  # Git prints "missing" for a file that was not there.
             cursor = start + int(size) + 1 if size.isdigit() else start
-            found.append(answers[start : cursor - 1] if size.isdigit() else None)
-        return found
+            blobs.append(answers[start : cursor - 1] if size.isdigit() else None)
+        return blobs
 
 
 def history_of(root: Path) -> History:

@@ -17,38 +17,48 @@ COMMAND = "'site-gen import-latex'"
 
 
 def content_hash(content: bytes) -> str:
-    """Line ends do not count, since a git checkout may change them."""
+    """Return a short hash that ignores line endings, since a git checkout may change them."""
     return sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
 
 
 def file_hash(file: Path) -> str:
-    """It is empty for a file that is missing or cannot be read."""
+    """Return the hash of a file's content, or "" if the file is missing or unreadable."""
     return content_hash(file.read_bytes()) if _is_readable(file) else ""
 
 
 @dataclass
 class Import:
-    files: list[str]  # These were named. Their paths start at the dictionary.
+    """One import of LaTeX files, with the hashes of the sources that it read."""
+
+    files: list[str]  # The files named on the command line, by path from the dictionary's root.
     draft: bool = False
-    # Each file that was read has its fingerprint, and one that was sought in vain has an empty one.
+    # The hash of each file that was read, or "" for one that was looked for and not found.
     sources: dict[str, str] = field(default_factory=dict)
-    owns: list[str] = field(default_factory=list)  # These came from it, and go when they leave its sources.
-    is_settled: bool = True  # It is not while something that LaTeX changed could not be merged.
-    is_finished: bool = True  # This is false while the import runs, and after it was interrupted.
+    # What the import created, and removes when it leaves the sources.
+    owns: list[str] = field(default_factory=list)
+    is_settled: bool = True  # False while something that LaTeX changed could not be merged.
+    is_finished: bool = True  # False while the import runs, and after it was interrupted.
 
     def home(self, root: Path) -> Path:
-        """Where the paths of the sources start, so that they hold wherever a clone links the book in."""
+        """Return the folder that source paths are relative to, so they hold wherever a clone links the book
+        in.
+        """
         return (root / self.files[0]).resolve().parent
 
     def source_files(self, root: Path) -> dict[Path, str]:
+        """Return the recorded hash of each source, keyed by its absolute path."""
         home = self.home(root)
         return {Path(os.path.normpath(home / path)): known for path, known in self.sources.items()}
 
     def is_present(self, root: Path) -> bool:
+        """Return whether any of the named LaTeX files exists."""
         return any((root / path).is_file() for path in self.files)
 
     def changes(self, root: Path, folder: str) -> Iterator[Problem]:
-        """A source that is absent has not changed, so a dictionary builds without its book."""
+        """Yield a problem if the import is unfinished or unmerged, and for each source that has changed.
+
+        A source that is absent counts as unchanged, so that a dictionary builds without its book.
+        """
         if not self.is_finished:
             yield _interrupted(folder)
         if not self.is_finished or not self.is_present(root):
@@ -105,10 +115,12 @@ def _interrupted(folder: str) -> Problem:
 
 @dataclass
 class ImportRecord:
+    """The content of one folder's `.latex-import.json`."""
+
     imports: list[Import] = field(default_factory=list)
-    # Each file has the fingerprints of its whole (under "") and of its items, as LaTeX last had them.
+    # For each file, the hashes of its whole (under "") and of its items, as LaTeX last had them.
     written: dict[str, dict[str, str]] = field(default_factory=dict)
-    conflicts: dict[str, list[str]] = field(default_factory=dict)  # Each has the fingerprints of both sides.
+    conflicts: dict[str, list[str]] = field(default_factory=dict)  # The hashes of both sides of each.
     # For each picture, these are the data files that it was drawn from.
     drawn_from: dict[str, dict[str, str]] = field(default_factory=dict)
     had_drafts: bool = False  # This stays true when an import with --draft is repeated without it.
@@ -118,13 +130,14 @@ class ImportRecord:
     @property
     def has_had_drafts(self) -> bool:
         """Whether any import into this folder was made with --draft."""
-        return self.had_drafts or any(each.draft for each in self.imports)
+        return self.had_drafts or any(item.draft for item in self.imports)
 
     @classmethod
     def of(cls, root: Path, folder: str) -> "ImportRecord":
+        """Return a folder's record, which is empty if missing. Raise `Problems` if it is damaged."""
         try:
             data = migrations.import_record(json.loads((root / folder / NAME).read_bytes()))
-            return cls([Import(**each) for each in data.pop("imports")], **data)
+            return cls([Import(**item) for item in data.pop("imports")], **data)
         except FileNotFoundError:
             return cls()
         except (AttributeError, OSError, TypeError, ValueError):
@@ -136,30 +149,30 @@ class ImportRecord:
 
 
 def records(root: Path) -> dict[str, ImportRecord]:
-    """By folder, with the original's first."""
+    """Return the import records, keyed by folder, with the original language's first."""
     translated = sorted(file.parent.name for file in (root / layout.TRANSLATIONS).glob(f"*/{NAME}"))
     folders = [layout.ENTRIES, *(f"{layout.TRANSLATIONS}/{language}" for language in translated)]
     return {folder: ImportRecord.of(root, folder) for folder in folders}
 
 
 def watched_files(root: Path, found: Mapping[str, ImportRecord]) -> Iterator[Path]:
-    """A change to one of these can change what `changed_sources` says."""
+    """Yield the files whose change can alter the result of `changed_sources`."""
     for folder, record in found.items():
-        for each in record.imports:
+        for imported in record.imports:
             yield root / folder / NAME
-            yield from each.source_files(root)
+            yield from imported.source_files(root)
 
 
 def changed_sources(root: Path, found: Mapping[str, ImportRecord]) -> Iterator[Problem]:
     """Yield each reason why the imported files may be out of date."""
-    imports = [(folder, each) for folder, record in found.items() for each in record.imports]
+    imports = [(folder, imported) for folder, record in found.items() for imported in record.imports]
     for folder, record in found.items():
-        if record.journal_of and all(each.is_finished for each in record.imports):
+        if record.journal_of and all(imported.is_finished for imported in record.imports):
             yield _interrupted(folder)
-    for folder, each in imports:
-        yield from each.changes(root, folder)
-        if not all((root / path).is_file() for path in each.files):
-            others = (other for _, other in imports if other is not each and other.is_present(root))
-            yield from each.moved_files(
+    for folder, imported in imports:
+        yield from imported.changes(root, folder)
+        if not all((root / path).is_file() for path in imported.files):
+            others = (other for _, other in imports if other is not imported and other.is_present(root))
+            yield from imported.moved_files(
                 root, folder, {f for other in others for f in other.source_files(root)}
             )

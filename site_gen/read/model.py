@@ -36,16 +36,18 @@ class Policy:
 
 @dataclass(frozen=True)
 class Demo:
+    """A script that entries list, with its options and the contents of its inputs."""
+
     name: str
-    path: str  # This is the script's path in the dictionary.
+    path: str  # The script's path in the dictionary.
     title: Prose | None
     script: Script
-    inputs: dict[str, bytes] = field(repr=False)  # They are named by their paths from the script.
+    inputs: dict[str, bytes] = field(repr=False)  # The contents, keyed by path from the script.
     limits: Limits
     policy: Policy
     varies: frozenset[str]  # The blocks of these names may give other output in each run.
     outputs: tuple[Text, ...]  # These patterns name the written files that the site offers.
-    entries: tuple[str, ...]  # The entries with these keys list it, and the first one owns it.
+    entries: tuple[str, ...]  # The keys of the entries that list the demo. The first is its owner.
 
     @property
     def folder(self) -> str:
@@ -53,21 +55,26 @@ class Demo:
 
     @property
     def readers_folder(self) -> str:
-        """Where a download works, below the reader's own folder, so that no ../input lands above that."""
+        """The subfolder in which a downloaded demo runs, so that no `../` input lands outside."""
         return self.folder if any(path.startswith("../") for path in self.inputs) else ""
 
     def readers_path(self, path: str) -> str:
+        """Return where a file lies in a reader's download, given its path from the script."""
         return posixpath.normpath(posixpath.join(self.readers_folder, path))
 
 
 @dataclass(frozen=True)
 class Claim:
+    """A statement in an entry, and words from the name of the check that backs it."""
+
     text: Prose
     check: Text
 
 
 @dataclass(frozen=True, eq=False)
 class Entry:
+    """One term of the dictionary, in one language."""
+
     key: str
     place: Place
     name: Prose
@@ -78,7 +85,7 @@ class Entry:
     description: Prose
     see_also: tuple[Text, ...]
     claims: tuple[Claim, ...]
-    demos: tuple[str, ...]  # These are their names.
+    demos: tuple[str, ...]  # The names of the entry's demos.
     is_draft: bool = False
     former_keys: tuple[Text, ...] = ()
 
@@ -87,10 +94,11 @@ class Entry:
         return with_drafts or not self.is_draft
 
     def labels(self) -> Iterator[Prose]:
+        """Yield the entry's one-line texts: its name, plural, synonyms and topic."""
         yield from filter(None, [self.name, self.plural, *self.synonyms, self.topic])
 
     def texts(self) -> Iterator[Prose]:
-        """All its Markdown, in the order of the page."""
+        """Yield the entry's Markdown texts, in the order of the page."""
         yield from filter(None, [self.abstract, self.description, *(claim.text for claim in self.claims)])
 
     # A preview asks every entry for the following after each edit, so they are worked out once.
@@ -101,12 +109,14 @@ class Entry:
 
     @cached_property
     def link_targets(self) -> frozenset[str]:
+        """The targets of the entry's `[[links]]`, as typed."""
         return frozenset(
             reference.token.content for prose in self.texts() for reference in prose.find("term")
         )
 
     @cached_property
     def reference_kinds(self) -> frozenset[str]:
+        """The token types of the inline references in the entry, such as "term" and "image"."""
         texts = [*self.labels(), *self.texts()]
         may_quote = ["value"] * any("{{" in prose.text for prose in texts)  # A formula can hold a value too.
         return frozenset(
@@ -120,6 +130,8 @@ class Entry:
 
 @dataclass(frozen=True)
 class LearningPath:
+    """A list of terms to read in order."""
+
     id: str
     place: Place
     title: Prose
@@ -132,38 +144,40 @@ class Dictionary:
     """The original, or one of its translations."""
 
     root: Path
-    entries: dict[str, Entry]  # These get a page.
-    drafts: dict[str, Entry]  # These do not, so links to them are plain words.
+    entries: dict[str, Entry]  # The entries that get a page.
+    drafts: dict[str, Entry]  # The entries without a page, to which links are plain words.
     demos: dict[str, Demo]
     paths: dict[str, LearningPath]
     names: Names
     works: Works
     typesetter: Typesetter
-    macros: str  # This is the text of macros.tex.
+    macros: str  # The text of macros.tex.
     history: History
-    figures: dict[str, bytes] = field(default_factory=dict, repr=False)  # Those in use, by path in figures/.
+    # The figures that texts refer to, keyed by path below figures/.
+    figures: dict[str, bytes] = field(default_factory=dict, repr=False)
     symbols: tuple[Symbol, ...] = ()
-    backlinks: dict[str, set[str]] = field(default_factory=dict, repr=False)  # These keys link to each key.
+    # For each key, the keys of the entries that link to it.
+    backlinks: dict[str, set[str]] = field(default_factory=dict, repr=False)
     credit: Credit = field(default_factory=Credit)  # Only the original has one.
     original: "Dictionary | None" = field(default=None, repr=False)
     translations: dict[str, "Dictionary"] = field(default_factory=dict, repr=False)  # Keys are languages.
     latex_records: dict[str, ImportRecord] = field(default_factory=dict, repr=False)  # Keys are folders.
     unused_scripts: tuple[str, ...] = ()
-    warnings: tuple[Problem, ...] = ()  # They are printed, and fail nothing.
+    warnings: tuple[Problem, ...] = ()  # Problems that are printed but do not fail a build.
     other_sources: tuple[Path, ...] = ()  # A change here matters as one in `layout.SOURCES` does.
 
     def entry(self, key: str) -> Entry:
-        """Also a draft, or the original of an entry that is not translated."""
+        """Return the entry or draft with this key, or the original's if it is not translated."""
         entry = self.entries.get(key) or self.drafts.get(key)
         return self.original.entry(key) if self.original and not entry else entry or self.entries[key]
 
     def author_of(self, prose: Prose) -> "Dictionary":
-        """The language in whose files a text stands. Its macros apply, wherever the text is shown."""
+        """Return the dictionary whose files hold a text, since its macros apply to that text."""
         is_inherited = self.original and not prose.text.place.path.startswith(f"{layout.TRANSLATIONS}/")
         return self.original if self.original and is_inherited else self
 
     def texts(self, with_reference: str | None = None) -> Iterator[Prose]:
-        """All text that is parsed. `with_inset` passes over entries that have no such inset."""
+        """Yield all parsed texts. `with_reference` skips entries with no inline reference of that kind."""
         for entry in self.entries.values():
             if not with_reference or with_reference in entry.reference_kinds:
                 yield from entry.labels()

@@ -13,21 +13,23 @@ from site_gen.read.prose.names import Names
 SETTLED_NS = 2 * 10**9  # A file that is younger could be saved again without its times changing.
 
 Parsed = TypeVar("Parsed")
-Naming = tuple[str, str, tuple[str, ...]]  # These are an entry's key, its name and its aliases.
+Naming = tuple[str, str, tuple[str, ...]]  # An entry's key, its name and its aliases.
 
 
 class ParseCache:
+    """An in-memory cache of one folder's parsed files, names and backlinks."""
+
     def __init__(self) -> None:
         self._parsed: dict[str, tuple[object, Any]] = {}
         self._namings: list[Naming] = []
         self._names = Names()
-        self._linking: set[Entry] = set()  # The backlinks come from these.
+        self._linking: set[Entry] = set()  # The entries from which the backlinks were computed.
         self._backlinks: dict[str, set[str]] = {}
-        self.vocabulary: object = None  # This is all that prose could refer to.
-        self.sound: set[Entry] = set()  # These had no dangling reference with that vocabulary.
+        self.vocabulary: object = None  # All that prose could refer to at the last check.
+        self.sound: set[Entry] = set()  # The entries that had no dangling reference with that vocabulary.
 
     def parsed(self, file: str, given: object, parse: Callable[[], Parsed]) -> Parsed:
-        """Calls `parse`, unless neither the file nor what is given with it has changed."""
+        """Return the result of `parse()`, from the cache if neither the file nor `given` has changed."""
         try:
             status = os.stat(file)
             is_settled = time.time_ns() - status.st_ctime_ns > SETTLED_NS
@@ -41,6 +43,7 @@ class ParseCache:
         return result
 
     def names(self, namings: list[Naming]) -> Names:
+        """Return the index of these names, which is rebuilt only if they have changed."""
         if namings != self._namings:
             self._namings, self._names, self._linking, self._backlinks = namings, Names(), set(), {}
             for naming in namings:
@@ -48,7 +51,7 @@ class ParseCache:
         return self._names
 
     def backlinks(self, entries: Iterable[Entry]) -> dict[str, set[str]]:
-        """For each key, the keys of the other entries that link to it."""
+        """Return the keys of the other entries that link to each key. Only changed entries are examined."""
         current = set(entries)
         removed, added = self._links(self._linking - current), self._links(current - self._linking)
         # The sets are replaced and not changed, since the page that is being shown may be reading them.
@@ -63,6 +66,7 @@ class ParseCache:
         return self._backlinks
 
     def _links(self, entries: Iterable[Entry]) -> dict[str, set[str]]:
+        """Return the keys of these entries, grouped by the key that they link to."""
         by_target: dict[str, list[str]] = defaultdict(list)
         for entry in entries:
             for target in entry.link_targets:

@@ -1,4 +1,4 @@
-"""A folder of translations/ into a `Dictionary` that lies over the original."""
+"""Reads a folder of translations/ into a `Dictionary` that overrides the original."""
 
 import os
 import re
@@ -21,7 +21,7 @@ LANGUAGE = re.compile(r"[a-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*")
 
 
 def languages_in(root: Path, problems: list[Problem]) -> Iterator[str]:
-    """A folder with no entry in it is no translation yet, whatever else is kept there."""
+    """Yield the language code of each folder in translations/ that holds at least one entry."""
     for folder in sorted((root / layout.TRANSLATIONS).glob("*/")):
         if not layout.is_clutter(folder.name) and any(map(layout.is_entry, layout.paths_under(folder))):
             if LANGUAGE.fullmatch(folder.name):
@@ -32,27 +32,28 @@ def languages_in(root: Path, problems: list[Problem]) -> Iterator[str]:
 
 
 def read_translation(folder: Folder, original: Dictionary, with_drafts: bool) -> Dictionary:
+    """Return the dictionary of one translation. Problems are added to `folder.problems`."""
     originals = original.entries | original.drafts
     translated = {entry.key: entry for entry in _entries(folder, original)}
     for key in original.names.keys() - originals.keys():
-        folder.name(key)  # The original has a problem of its own, and links to it are not at fault.
+        folder.name(key)  # The original is broken, and links to it should not be reported as well.
     for key in originals.keys() - translated.keys():
         folder.name(key, "", (originals[key].name.text, *originals[key].aliases))
     entries = {key: entry for key, entry in translated.items() if entry.is_public(with_drafts)}
     # A translation that is a draft leaves its readers with the original, if that is published.
     drafts = {
-        key: e
-        for key, e in (originals | translated).items()
+        key: draft
+        for key, draft in (originals | translated).items()
         if not (key in entries or key in original.entries)
     }
 
     paths = dict(original.paths)
     for path in folder.learning_path_files():
         with folder.collecting():
-            paths[files.key_of(path)] = own = folder.parsed(
+            paths[files.key_of(path)] = learning_path = folder.parsed(
                 path, parse_path, original.paths.get(files.stem(path))
             )
-            folder.reserve(addresses.path(own.id), own.place)
+            folder.reserve(addresses.path(learning_path.id), learning_path.place)
 
     macros = folder.optional_text("macros.tex")
     dictionary = Dictionary(
@@ -104,7 +105,7 @@ def _refuse_orphan(entry: Entry, original: Dictionary) -> None:
 
 
 def _with_translated_topics(entries: dict[str, Entry], originals: dict[str, Entry]) -> dict[str, Entry]:
-    """A topic that one entry translates is translated for all."""
+    """Return the entries with each topic translated wherever any one entry translates it."""
     pairs = {key: (originals[key].topic, entry.topic) for key, entry in entries.items() if key in originals}
     topics = {old.text: new for old, new in pairs.values() if old and new is not old}
     inherited = {
@@ -114,7 +115,7 @@ def _with_translated_topics(entries: dict[str, Entry], originals: dict[str, Entr
 
 
 def out_of_date(translation: Dictionary) -> frozenset[str]:
-    """The keys of the entries whose original has had its text changed since their own last commit."""
+    """Return the keys of the translated entries whose original text has changed since their last commit."""
     originals = translation.original.entries if translation.original else {}
     shared = (key for key in translation.entries if key in originals)
     paths = tuple((key, translation.entries[key].place.path, originals[key].place.path) for key in shared)
@@ -123,6 +124,7 @@ def out_of_date(translation: Dictionary) -> frozenset[str]:
 
 @lru_cache(maxsize=32)
 def _out_of_date(history: History, paths: tuple[tuple[str, str, str], ...]) -> frozenset[str]:
+    """Return the outdated keys, given each entry's key, translated path and original path."""
     asked = [
         (key, (commit, then), (str(history.head), original))
         for key, translated, original in paths
@@ -148,7 +150,7 @@ def _seen_by_translator(translated: FileChange, original: list[FileChange]) -> l
 
 
 def _words(content: bytes) -> list[str]:
-    """Comments, options and the places of line breaks are nothing to translate."""
+    """Return the words of an entry file's name, abstract, description and claims, or [] if it is invalid."""
     with suppress(Problems):
         spec = specs.parse(specs.EntrySpec, "", files.decoded(content, ""))
         return " ".join(

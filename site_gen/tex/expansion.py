@@ -26,7 +26,8 @@ MAX_DEPTH = 100  # Braces and MathML may nest this deep, since later steps walk 
 MAX_UNCLOSED = 16
 BRACKET_NAMES = "(?:brace|brack|paren|angle|Angle|floor|ceil|vert|Vert|group|moustache|[lr]bracket|Brace|bag)"
 BRACKET = re.compile(
-    r"\\(?:left|right|middle|[bB]igg?[lrm]?)(?![a-zA-Z])\s*(?:\\[a-zA-Z]+|\\?.)"  # These cost nothing.
+    # The first alternative skips sized brackets, which do not slow math-core down.
+    r"\\(?:left|right|middle|[bB]igg?[lrm]?)(?![a-zA-Z])\s*(?:\\[a-zA-Z]+|\\?.)"
     rf"|(?P<opening>\\(?:\{{|l{BRACKET_NAMES}|[ul]lcorner))|(?P<closing>\\(?:\}}|r{BRACKET_NAMES}|[ul]rcorner))"
     r"|\\.|[{}]|(?P<sign>[()\[\]]|[^\x00-\x7f])",
     re.S,
@@ -69,7 +70,7 @@ def expand(tex: str, macros: Mapping[str, Macro]) -> str:
 
 
 def check_brackets(tex: str) -> None:
-    """Raise `Overgrown` if braces nest too deep, or if too many brackets are never closed."""
+    """Raise `FormulaTooLarge` if braces nest too deep, or if too many brackets are never closed."""
     depth = unclosed = 0
     for found in BRACKET.finditer(tex):
         if (depth := depth + DEPTHS.get(found[0], 0)) > MAX_DEPTH:

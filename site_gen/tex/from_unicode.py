@@ -133,16 +133,21 @@ ACCENTS = dict(
 
 
 def is_plain_latex(tex: str) -> bool:
+    """Return whether a formula is ASCII and uses only commands known to need no package."""
     return tex.isascii() and not re.search("[%#&]", tex) and PLAIN_LATEX.issuperset(COMMAND.findall(tex))
 
 
 def as_latex(words: str) -> str:
+    """Return text spelled as LaTeX that needs no package."""
     return "".join(map(_character, re.findall(r".[\u0300-\u036f]*", unicodedata.normalize("NFC", words))))
 
 
 @lru_cache(maxsize=10_000)
 def _character(char: str) -> str:
-    """A letter of another script stays as it is, since whoever cites it has a LaTeX that can set it."""
+    """Return the LaTeX for one character with its combining marks.
+
+    A letter of another script stays as it is, since whoever cites it has a LaTeX that can typeset it.
+    """
     if char.isascii() or char in SPECIAL:
         return SPECIAL.get(char, char)
     if char in _commands(SYMBOLS):
@@ -151,7 +156,8 @@ def _character(char: str) -> str:
         return (
             f"$\\{accent}{{{_character(char[0]).strip('$')}}}$" if char[0].isalpha() else _character(char[0])
         )
-    from pylatexenc.latexencode import unicode_to_latex  # It is slow to import, and most names are ASCII.
+    # pylatexenc is slow to import, and most names are ASCII.
+    from pylatexenc.latexencode import unicode_to_latex
 
     latex = unicode_to_latex(char, replacement_latex_protection="none", unknown_char_warning=False)
     if LATIN_LATEX.match(latex) and unicodedata.name(char[0], "").startswith(
@@ -166,6 +172,7 @@ def _character(char: str) -> str:
 
 @cache
 def in_math(char: str) -> str | None:
+    """Return the LaTeX for a character in math mode, or None if there is none."""
     if char in IN_MATH or char.isascii():
         return IN_MATH.get(char, char)
     if char in _commands(AMS_SYMBOLS):
@@ -180,17 +187,19 @@ def in_math(char: str) -> str | None:
 
 
 def for_pdflatex(source: str) -> dict[str, str | None]:
-    """A spelling for each character of a document that pdflatex may not know, where there is one."""
+    """Return the LaTeX, or None, for each character of a document beyond Latin-1, keyed by character."""
     return {char: _in_text(char) for char in sorted(set(source)) if char > "ÿ"}
 
 
 def is_of_another_script(char: str) -> bool:
+    """Return whether a character is a non-Latin letter for which we know no LaTeX."""
     return (
         char.isalpha() and not _in_text(char) and not re.match("LATIN|MODIFIER", unicodedata.name(char, ""))
     )
 
 
 def _in_text(char: str) -> str | None:
+    """Return the LaTeX for a character in text mode, or None if there is none."""
     if unicodedata.category(char) in ("Cf", "Zs") or "VARIATION" in unicodedata.name(char, ""):
         return r"\ " if char.isspace() else "{}"
     if (spelled := as_latex(char)).isascii():
@@ -200,7 +209,7 @@ def _in_text(char: str) -> str | None:
     spelled, *marks = list(unicodedata.normalize("NFD", char))
     if not (spelled.isascii() and ACCENTS.keys() >= set(marks)):
         return None
-    for mark in sorted(marks, key=unicodedata.combining, reverse=True):  # Those below have to come last.
+    for mark in sorted(marks, key=unicodedata.combining, reverse=True):  # Accents below have to come last.
         spelled = f"\\{ACCENTS[mark]}{{{spelled}}}"
     return spelled
 
@@ -209,4 +218,4 @@ def _in_text(char: str) -> str | None:
 def _commands(names: str) -> dict[str, str]:
     """Return the names of some commands, keyed by the character that math-core makes of each."""
     typeset = Typesetter(()).typeset(tuple((f"\\{name}", False) for name in names.split()))
-    return dict(zip((as_text(each).rstrip("\ufe00") for each in typeset), names.split(), strict=True))
+    return dict(zip((as_text(mathml).rstrip("\ufe00") for mathml in typeset), names.split(), strict=True))

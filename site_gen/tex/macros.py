@@ -27,14 +27,17 @@ DEFINITION = re.compile(
 
 @dataclass(frozen=True)
 class Macro:
+    """A TeX macro that the dictionary, a formula or site-gen defines."""
+
     name: str
     body: str
     default: str | None  # If the first argument is optional, this is its default.
     place: Place
-    count: int = 0  # It takes this many arguments.
+    count: int = 0  # The number of arguments.
 
     @property
     def definition(self) -> str:
+        r"""The macro written as a `\newcommand`."""
         count = f"[{self.count}]" if self.count else ""
         default = "" if self.default is None else f"[{self.default}]"
         return rf"\newcommand{{\{self.name}}}{count}{default}{{{self.body}}}"
@@ -64,7 +67,7 @@ def joined(*parts: str) -> str:
 
 
 def group_end(tex: str, start: int) -> int | None:
-    """The offset after the brace that closes the one at `start`."""
+    """Return the offset after the brace that closes the one at `start`, or None if none does."""
     depth = 0
     for match in BRACE.finditer(tex, start):
         depth += DEPTHS.get(match[0], 0)
@@ -74,7 +77,7 @@ def group_end(tex: str, start: int) -> int | None:
 
 
 def definition_at(tex: str, start: int, place: Place) -> tuple[Macro, int] | None:
-    """The macro that is defined at an offset, and the offset after its definition."""
+    """Return the macro that is defined at an offset and the offset after its definition, or None."""
     head = DEFINITION.match(tex, start)
     end = head and group_end(tex, head.end())
     if not head or not end:
@@ -87,6 +90,7 @@ def definition_at(tex: str, start: int, place: Place) -> tuple[Macro, int] | Non
 
 
 def parse_macros(source: str, problems: list[Problem]) -> tuple[Macro, ...]:
+    """Return the macros that macros.tex defines, and add a problem for anything else in it."""
     tex = FOR_LATEX_ALONE.sub("", without_comments(source))
     macros: dict[str, Macro] = {}
     cursor = start = 0

@@ -26,16 +26,19 @@ LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 @lru_cache(maxsize=100_000)
 def plain_math(mathml: str) -> str:
+    """Return a MathML formula as one line of Unicode text, such as `x² = a/b`."""
     line = re.sub(rf"{END}(?=\w)", " ", _line(math_tree(mathml))).replace(END, "")
     return " ".join(line.split())
 
 
 def math_tree(mathml: str) -> ElementTree.Element:
+    """Return MathML parsed as XML, after replacing HTML entities and control characters."""
     xml = HTML_ENTITY.sub(lambda entity: html.unescape(entity[0]), CONTROL.sub(" ", mathml))
     return ElementTree.fromstring(xml)
 
 
 def _line(element: ElementTree.Element) -> str:
+    """Return a MathML element as text, with `END` after each fraction and each `^` or `_` script."""
     parts = [_line(child) for child in element]
     if not parts:
         # Bold and italic letters of mathematics become ordinary ones; invisible operators go.
@@ -71,6 +74,7 @@ def _accented(base: str, marks: str) -> str:
 
 
 def _script(level: str, text: str) -> str:
+    """Return a superscript (`^`) or subscript (`_`) in Unicode's small characters, or else as in `^(a+b)`."""
     table = RAISED if level == "^" else LOWERED
     if all(ord(char) in table for char in text):
         return text.translate(table)
@@ -78,5 +82,6 @@ def _script(level: str, text: str) -> str:
 
 
 def _grouped(text: str) -> str:
+    """Return the text in parentheses, unless it is one character, alphanumeric, or has them already."""
     text = text.strip()
     return text if len(text) <= 1 or text.isalnum() or text[0] + text[-1] == "()" else f"({text})"

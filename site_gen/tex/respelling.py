@@ -44,6 +44,7 @@ TEXT_OR_DOLLAR = re.compile(rf"\\text[a-z]*+\s*+\{{|\\smash[tb]?|\$|{BRACE.patte
 
 
 def respelled(tex: str) -> str:
+    """Return a formula with the constructs that math-core lacks replaced by the nearest that it knows."""
     for lacking, known in RESPELLED.items():
         if lacking.search(tex):  # `sub` would first prepare its replacement, even with nothing to replace.
             tex = lacking.sub(known, tex)
@@ -56,16 +57,19 @@ def respelled(tex: str) -> str:
 
 
 def with_smashes(mathml: str) -> str:
+    r"""Return MathML in which the marker left by each `\smash` has become a zero height or depth."""
     return SMASH_MARK.sub(lambda mark: f"{mark[1]} {SMASHED[mark[3]]}>{mark[2] or ''}", mathml)
 
 
 def plain_label(label: str) -> str:
-    """A label in the characters that math-core takes. Different labels stay different. It is also the id."""
+    """Return a label in the characters that math-core accepts, also used as its id. Labels stay distinct."""
     return re.sub(r"[^a-zA-Z0-9:-]", lambda match: f".{ord(match[0]):x}.", label.strip())
 
 
 def _math_out_of_text(tex: str) -> str:
-    r"""`\text{if $x$ is}` becomes `\text{if }{x}\text{ is}`. Text cannot hold `\smash` either."""
+    r"""Return a formula with `\text{if $x$ is}` changed to `\text{if }{x}\text{ is}`, and no `\smash` in
+    text.
+    """
     opened = [""]  # This lists what opened each group, with "$" above a text whose formula is open.
 
     def respell(found: re.Match[str]) -> str:

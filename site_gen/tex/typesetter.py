@@ -13,26 +13,33 @@ from site_gen.tex.expansion import MAX_DEPTH, TOO_DEEP, FormulaTooLarge, check_b
 from site_gen.tex.macros import MAX_EXPANSIONS, Macro, without_comments
 from site_gen.tex.respelling import BUILT_IN, respelled, with_smashes
 
-Formula = tuple[str, bool]  # These are the TeX, and whether it is displayed.
+Formula = tuple[str, bool]  # The TeX, and whether it is displayed.
 
 MAX_TOTAL = 2_000_000  # One text's formulas may have this many characters, with their macros written out.
-BUILT_IN_MACROS = {name: Macro(name, x, None, Place(""), x.count("#")) for name, x in BUILT_IN.items()}
+BUILT_IN_MACROS = {
+    name: Macro(name, template, None, Place(""), template.count("#")) for name, template in BUILT_IN.items()
+}
 # Chromium gives the bracket of `\big)^2` its size only inside a row.
 SIZED_BASE = re.compile(r"(<msu(?:b|p|bsup)>)(<mo [^>]*minsize[^>]*>[^<]*</mo>)")
 
 
 class TexError(Exception):
+    """An error in one of the formulas of a text."""
+
     def __init__(self, index: int, message: str) -> None:
         super().__init__(message)
-        self.index = index  # The formula with this index is at fault.
+        self.index = index  # The index of the formula that has the error.
 
 
 class Typesetter:
-    """Typesets with a dictionary's macros. Those that do not work are left out, and listed in `problems`."""
+    """A converter from TeX to MathML that knows a dictionary's macros.
+
+    Macros that do not work are left out, and are listed in `problems`.
+    """
 
     def __init__(self, macros: Sequence[Macro]) -> None:
         self.problems: list[Problem] = []
-        self.refused: set[str] = set()  # These are the names of those macros.
+        self.refused: set[str] = set()  # The names of the macros that were left out.
         self._macros = {macro.name: macro for macro in macros}
         self._prepared = lru_cache(maxsize=50_000)(self._prepare)
         self.typeset = lru_cache(maxsize=50_000)(self._typeset)
@@ -60,20 +67,21 @@ class Typesetter:
         self.refused.update(macro.name for macro in macros)
 
     def _refuse(self, name: str, reason: str) -> None:
+        """Remove a macro, and record why it cannot be typeset."""
         self.refused.add(name)
         self.problems.append(Problem(self._macros.pop(name).place, f"\\{name} cannot be typeset: {reason}"))
 
     def _typeset(self, formulas: tuple[Formula, ...]) -> list[str]:
-        """The formulas of one text, which share their equation numbers and labels."""
-        plainer, total = [], 0
+        """Return the MathML of one text's formulas, which share equation numbers, or raise `TexError`."""
+        prepared, total = [], 0
         try:
             for index, (tex, display) in enumerate(formulas):
-                plainer.append((self._prepared(tex), display))
-                if (total := total + len(plainer[-1][0])) > MAX_TOTAL:
+                prepared.append((self._prepared(tex), display))
+                if (total := total + len(prepared[-1][0])) > MAX_TOTAL:
                     raise TexError(index, f"this text's formulas grow past {MAX_TOTAL:,} characters")
-            results = self._converter.convert_all(plainer)
+            results = self._converter.convert_all(prepared)
         except (LatexError, FormulaTooLarge) as error:
-            raise (self.faults(formulas[: len(plainer) + 1]) or [TexError(0, _reason(error))])[0] from None
+            raise (self.faults(formulas[: len(prepared) + 1]) or [TexError(0, _reason(error))])[0] from None
         for index, mathml in enumerate(results):
             if "(??)" in mathml:
                 raise TexError(index, r"\eqref names no \label of a numbered equation in this text")
@@ -82,7 +90,7 @@ class Typesetter:
         return [SIZED_BASE.sub(r"\1<mrow>\2</mrow>", with_smashes(mathml)) for mathml in results]
 
     def fault(self, index: int, formula: Formula) -> TexError | None:
-        """What is wrong with one formula, taken alone."""
+        """Return the error in one formula taken alone, marked with `index`, or None if it has none."""
         try:
             self._converter.convert_with_local_state(self._prepared(formula[0]), displaystyle=formula[1])
         except (LatexError, FormulaTooLarge) as error:
@@ -90,7 +98,8 @@ class Typesetter:
         return None
 
     def faults(self, formulas: Sequence[Formula]) -> list[TexError]:
-        found = (self.fault(*each) for each in enumerate(formulas))
+        """Return the errors of the formulas, each taken alone, up to `MAX_PROBLEMS`."""
+        found = (self.fault(*pair) for pair in enumerate(formulas))
         return list(islice(filter(None, found), MAX_PROBLEMS))
 
     def _prepare(self, tex: str) -> str:
@@ -102,6 +111,7 @@ class Typesetter:
 
 
 def as_text(mathml: str) -> str:
+    """Return the characters of MathML without its tags."""
     return unescape(re.sub("<[^>]*>", "", mathml))
 
 
@@ -112,10 +122,12 @@ def _converter(macros: dict[str, str]) -> LatexToMathML:
 
 
 def _reason(error: Exception) -> str:
+    """Return an error's message without math-core's prefix and the final full stop."""
     return re.sub(r"^\w+: ", "", str(error)).rstrip(".")
 
 
 def _is_too_deep(mathml: str) -> bool:
+    """Return whether MathML elements nest deeper than `MAX_DEPTH`."""
     if mathml.count("</") <= MAX_DEPTH:
         return False
     slashes = re.findall("<(/?)[^<>]*[^/<>]>", mathml)

@@ -31,9 +31,11 @@ class Unreadable(Exception):
 
 
 class RecordText(NamedTuple):
+    """The source text of one BibTeX record, and the line on which it starts."""
+
     line: int
-    type: str  # This is in lower case.
-    key: str  # For a @string, this is its name.
+    type: str  # The record's type in lower case, such as "article".
+    key: str  # The citation key, or the name of a @string.
     text: str
 
 
@@ -42,33 +44,36 @@ class Works(dict[str, Work]):
 
     def __init__(self, works: Mapping[str, Work], unreadable: Mapping[str, str]) -> None:
         super().__init__(works)
-        self.unreadable = dict(unreadable)  # For each record that is left out, this says where and why.
+        self.unreadable = dict(unreadable)  # The line and error of each unreadable record, by key.
 
     def overridden_by(self, other: "Works") -> "Works":
-        """Return these works and a translation's. Its record wins even if that is unreadable."""
+        """Return these works merged with a translation's, whose records win even if they are unreadable."""
         inherited = {key: work for key, work in self.items() if key not in other.unreadable}
         return Works(inherited | other, self.unreadable | other.unreadable)
 
 
 class BibTeX:
-    """pybtex's parser, which here cannot be made to fill the memory by `@string`s that use each other."""
+    """A wrapper of pybtex's parser that limits how far `@string` definitions can expand.
+
+    The object acts as the parser's table of strings, so that it can count each use.
+    """
 
     def __init__(self) -> None:
-        # It is slow to import, and many dictionaries cite nothing.
+        # pybtex is slow to import, and many dictionaries cite nothing.
         from pybtex.database.input.bibtex import Parser
 
         self._parser = Parser(person_fields=[])
         self._parser.macros = self
         self._parser.handle_error = self._handle_error
         self._warnings: list[Exception] = []
-        self._unreadable_strings: dict[str, int] = {}  # Each name has the line of its definition.
+        self._unreadable_strings: dict[str, int] = {}  # The line of each definition, by name.
         self._strings: dict[str, str] = {}
         self._used = self._limit = 0
         self.entries: Mapping[str, Any] = self._parser.data.entries
 
     @property
     def is_exhausted(self) -> bool:
-        """Whether the records so far have used more of strings than all may use."""
+        """Whether the records so far have used more than `MAX_STRINGS` characters of `@string` values."""
         return self._used > MAX_STRINGS
 
     def add(self, record: RecordText) -> list[Exception]:
@@ -94,6 +99,7 @@ class BibTeX:
         return self._warnings
 
     def _handle_error(self, error: Exception) -> None:
+        """Keep a repeated field or an undefined string as a warning, and raise any other error."""
         from pybtex.database.input.bibtex import DuplicateField, UndefinedMacro
 
         if not isinstance(error, DuplicateField | UndefinedMacro):
@@ -104,7 +110,11 @@ class BibTeX:
         self._strings[name.lower()] = value
 
     def __getitem__(self, name: str) -> str:
-        """A string's value. Reference managers leave any spelling of a month unquoted."""
+        """Return the value of a `@string`, and count its length towards the limits.
+
+        An undefined name that spells a month is its own value, since reference managers leave months
+        unquoted.
+        """
         if name.lower() in self._unreadable_strings and name.lower() not in self._strings:
             where = self._unreadable_strings[name.lower()]
             raise Unreadable(f"its @string {name} on line {where} is unclosed, mistyped or too long")
@@ -141,22 +151,22 @@ def records(source: str) -> Iterator[RecordText]:
 def _body(source: str, start: int, closing: str) -> tuple[str, int]:
     """Return the rest of a record without its comments, and the position after the record."""
     parts, depth, is_quoted, position = [], 0, False, start
-    while (found := DELIMITER.search(source, position)) and not found["next"]:
-        character, position, in_value = found[0][-1], found.end(), depth > 0 or is_quoted
+    while (delimiter := DELIMITER.search(source, position)) and not delimiter["next"]:
+        character, position, in_value = delimiter[0][-1], delimiter.end(), depth > 0 or is_quoted
         if character == closing and not in_value:
             break
-        if character == "%" and (not in_value or source[found.start() - 1] == "\n"):
+        if character == "%" and (not in_value or source[delimiter.start() - 1] == "\n"):
             end = source.find("\n", position)
             comment = source[position : len(source) if end < 0 else end]
             # In a value, a percent sign may just happen to start the line on which the value ends.
             ends_value = comment.count("{") != comment.count("}") or (is_quoted and '"' in comment)
             if not (in_value and ends_value):
-                parts.append(source[start : found.start()])
+                parts.append(source[start : delimiter.start()])
                 start = position = position + len(comment)
         is_quoted ^= character == '"' and depth == 0
         depth += (character == "{") - (character == "}")
     else:
-        position = found.start() if found else len(source)
+        position = delimiter.start() if delimiter else len(source)
     return "".join([*parts, source[start:position]]), position
 
 
@@ -178,12 +188,16 @@ def parse_works(source: str, problems: list[Problem]) -> Works:
 
 
 def fields_of(key: str, entries: Mapping[str, Any]) -> dict[str, str]:
-    """A record's fields by their names in lower case, with those that it inherits by `crossref`."""
-    own = _own_fields(entries[key])
-    parent = entries.get(own.pop("crossref", ""))
-    whole = _own_fields(parent) if parent else {}
-    inherited = {name: value for name, value in whole.items() if name not in NOT_INHERITED}
-    return {f"book{name}": whole[name] for name in ("title", "subtitle") if name in whole} | inherited | own
+    """Return a record's fields, keyed by lower-case name, with those that it inherits by `crossref`."""
+    fields = _own_fields(entries[key])
+    parent = entries.get(fields.pop("crossref", ""))
+    parent_fields = _own_fields(parent) if parent else {}
+    inherited = {name: value for name, value in parent_fields.items() if name not in NOT_INHERITED}
+    return (
+        {f"book{name}": parent_fields[name] for name in ("title", "subtitle") if name in parent_fields}
+        | inherited
+        | fields
+    )
 
 
 def _own_fields(entry: Any) -> dict[str, str]:

@@ -14,7 +14,7 @@ DOI = r"\b10\.\d+/[^\s{}]*[^\s{}.,;)]"
 ADDRESS = re.compile(
     r"\\(?:url\{(?P<url>[^{}]*)\}|href\{(?P<href>[^{}]*)\})|(?P<bare>https?://[^\s{}]*[^\s{}.,;)])"
 )
-# In these, characters such as ~ and -- mean something else than in text.
+# In addresses, DOIs and formulas, characters such as ~ and -- mean something else than in text.
 NO_TEXT = re.compile(
     rf"{ADDRESS.pattern}|(?P<doi>{DOI})|\\ensuremath\{{(?P<tex>(?:[^{{}}]|\{{[^{{}}]*\}})*)\}}"
     "|\ufdd1(?P<formula>[^\ufdd1]*)\ufdd1"
@@ -41,24 +41,27 @@ WORDS = {
 
 
 def as_pieces(latex: str) -> list[str | Markup]:
-    """Words, and formulas as `Markup`."""
+    """Return a field's LaTeX as a list of Unicode strings, with each formula as MathML `Markup`."""
     latex = re.sub("[\ufdd0\ufdd1]", "", latex)
     latex = replace_formulas(latex, lambda formula: f"\ufdd1{formula.tex}\ufdd1", loose=True)
-    kept = [_kept(found) for found in NO_TEXT.finditer(latex)]
+    kept = [_convert_non_text(found) for found in NO_TEXT.finditer(latex)]
     first, *rest = " ".join(_unicode(NO_TEXT.sub(HOLE, latex)).split()).split(HOLE)
     return [first, *(piece for pair in zip(kept, rest, strict=False) for piece in pair)]
 
 
 def as_plain(latex: str) -> str:
+    """Return a field's LaTeX as plain Unicode text, formulas included."""
     pieces = as_pieces(latex)
     return "".join(plain_math(str(piece)) if isinstance(piece, Markup) else piece for piece in pieces).strip()
 
 
 def address_in(found: re.Match[str]) -> str:
+    """Return the URL in a match of `ADDRESS`, without LaTeX's backslashes."""
     return (found["url"] or found["href"] or found["bare"] or "").replace("\\", "").strip()
 
 
-def _kept(found: re.Match[str]) -> str | Markup:
+def _convert_non_text(found: re.Match[str]) -> str | Markup:
+    """Return what is shown for a match of `NO_TEXT`: a URL, a DOI, or a formula as MathML."""
     if not (tex := found["formula"] or found["tex"]):
         return "" if found["href"] else address_in(found) or (found["doi"] or "").replace("\\", "")
     try:
@@ -68,6 +71,7 @@ def _kept(found: re.Match[str]) -> str | Markup:
 
 
 def _unicode(latex: str) -> str:
+    """Return LaTeX text as Unicode, or only stripped of markup if pylatexenc cannot convert it."""
     if not HAS_LATEX.search(latex) or len(latex) > MAX_CONVERTED:
         return latex.replace("{", "").replace("}", "")
     # In a record, these three are nearly always meant as themselves.
@@ -85,6 +89,7 @@ def _typesetter() -> Typesetter:
 
 @cache
 def _commands() -> Any:
+    """Return pylatexenc's table of the arguments that commands take, extended for `WORDS`."""
     from pylatexenc.latexwalker import get_default_latex_context_db
     from pylatexenc.macrospec import MacroSpec
 
@@ -96,6 +101,7 @@ def _commands() -> Any:
 
 @cache
 def _converter() -> Any:
+    """Return pylatexenc's LaTeX-to-text converter, extended with `WORDS` and text symbols."""
     from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_latex_context_db
     from pylatexenc.latexencode import get_builtin_uni2latex_dict
 

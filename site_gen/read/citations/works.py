@@ -43,14 +43,15 @@ NAME_PARTS = {"family": "family", "given": "given", "prefix": "non-dropping-part
 
 @dataclass(frozen=True)
 class Work:
-    """Only cited works are ever converted."""
+    """A BibTeX record, whose parts are formatted on first use so that uncited works cost nothing."""
 
     key: str
-    fields: Mapping[str, str]  # They are kept as they were typed.
+    fields: Mapping[str, str]  # The fields as they were typed, keyed by lower-case name.
     language: str = "en"  # Words such as "and" and "vol." are in this language.
 
     @cached_property
     def authors(self) -> str:
+        """The formatted names of the authors, or of the editors if there is no author."""
         from pybtex.bibtex.utils import split_name_list
 
         typed = split_name_list(self.fields.get("author") or self.fields.get("editor", ""))
@@ -67,17 +68,17 @@ class Work:
 
     @cached_property
     def details(self) -> str:
-        """Where and when it appeared."""
+        """The formatted text that says where and when the work appeared."""
         item: dict[str, Any] = {
             variable: ", ".join(dict.fromkeys(filter(None, map(self._field, names))))
             for variable, names in VARIABLES.items()
         }
         item["edition"] = re.sub(r"(?i)^(\d+)(?:st|nd|rd|th)$", r"\1", item["edition"])
         if re.search(r"(?i)\b(ed\b|edition)", item["edition"]):
-            item["version"] = item.pop("edition")  # It has its own word for an edition.
-        said = " ".join(item.values()).casefold()
-        unsaid = (name for name in self._identifiers() if name.partition(":")[2].casefold() not in said)
-        return self._formatted(item | {"archive": ", ".join(unsaid), "issued": self._date()})
+            item["version"] = item.pop("edition")  # The field already includes a word for "edition".
+        shown = " ".join(item.values()).casefold()
+        identifiers = (name for name in self._identifiers() if name.partition(":")[2].casefold() not in shown)
+        return self._formatted(item | {"archive": ", ".join(identifiers), "issued": self._date()})
 
     @property
     def linked_details(self) -> Iterator[tuple[str, str | None]]:
@@ -90,13 +91,16 @@ class Work:
 
     @cached_property
     def url(self) -> str | None:
-        """Classic BibTeX has no field for it, so records also give it in `howpublished` or `note`."""
+        """The address at which the work can be found, if the record gives one.
+
+        Classic BibTeX has no field for it, so records also give it in `howpublished` or `note`.
+        """
         for name in ("doi", "url", "howpublished", "note", "eprint"):
             typed = self.fields.get(name, "")
             found = ADDRESS.search(typed)
             address = address_in(found) if found else typed.replace("\\", "")
             if name == "url" and typed.startswith("http"):
-                address = typed.replace("\\", "")  # It may end in a bracket or a full stop.
+                address = typed.replace("\\", "")  # The URL may end in a bracket or a full stop.
             if address.startswith(("https://", "http://", "www.")):
                 return f"https://{address}" if address.startswith("www.") else address
             if name == "doi" and (doi := LINKABLE.search(address)):
@@ -109,10 +113,12 @@ class Work:
         return ": ".join(filter(None, map(self.fields.get, ("title", "subtitle")))) or self.key
 
     def _field(self, name: str) -> str:
+        """Return a field as plain text, or "" if it is missing or only repeats the work's URL."""
         text = as_plain(self.fields[name]) if name in self.fields else ""
-        return "" if self.url in (text, f"https://{text}") else text  # The link says it.
+        return "" if self.url in (text, f"https://{text}") else text  # The link shows the URL already.
 
     def _identifiers(self) -> Iterator[str]:
+        """Yield the work's DOI and eprint number, as in `doi:10.1/x` and `arXiv:1234.5678`."""
         if doi := re.search(DOI, self.fields.get("doi", "").replace("\\", "")):
             yield f"doi:{doi[0]}"
         eprint = as_plain(self.fields.get("eprint", "")).removeprefix("arXiv:")
@@ -124,6 +130,7 @@ class Work:
             yield f"{archive}:{eprint}".removeprefix(":")
 
     def _date(self) -> dict[str, Any] | None:
+        """Return the date of publication as a CSL-JSON date, or None if the record has none."""
         typed, month = self._field("year") or self._field("date"), self._field("month").lower().rstrip(".")
         if not (date := DATE.fullmatch(typed)):
             return {"literal": typed} if typed else None
@@ -134,10 +141,13 @@ class Work:
         return {"date-parts": [parts]}
 
     def _formatted(self, variables: dict[str, Any]) -> str:
+        """Return the text that citeproc-py makes of these CSL variables."""
         from citeproc import Citation, CitationItem, CitationStylesBibliography, formatter
         from citeproc.source.json import CiteProcJSON
 
-        item = {"id": "work", "type": "document"} | {name: x for name, x in variables.items() if x}
+        item = {"id": "work", "type": "document"} | {
+            name: value for name, value in variables.items() if value
+        }
         listing = CitationStylesBibliography(_style(self.language), CiteProcJSON([item]), formatter.plain)
         listing.register(Citation([CitationItem("work")]))
         return "".join(map(str, listing.bibliography()))
@@ -151,7 +161,7 @@ def _style(language: str) -> Any:
 
 
 def _person(name: str) -> dict[str, str]:
-    """A name in parts, from BibTeX's forms or from biblatex's `family=Berg, given=Eva`."""
+    """Return the CSL parts of a name in one of BibTeX's forms, or in biblatex's `family=Berg, given=Eva`."""
     from pybtex.bibtex.utils import split_tex_string
     from pybtex.database import Person
 
@@ -175,6 +185,7 @@ def _person(name: str) -> dict[str, str]:
 
 
 def _address(found: re.Match[str]) -> str:
+    """Return the URL that a match of `LINKABLE` leads to."""
     if found["doi"]:
         return f"https://doi.org/{quote(found['doi'], safe='/:;()')}"
     return found["url"] or RESOLVERS[found["archive"]] + found["number"]

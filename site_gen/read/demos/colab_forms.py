@@ -19,12 +19,12 @@ Value = str | int | float | None
 
 
 class FormError(Exception):
-    """The message says what is wrong with one comment."""
+    """An error in one `# @param` comment."""
 
 
 @dataclass(frozen=True)
 class Slider:
-    """Its numbers are decimal, so that two steps of 0.1 from 0.1 give exactly 0.3."""
+    """The range of a slider, in decimals so that two steps of 0.1 from 0.1 give exactly 0.3."""
 
     low: Decimal
     high: Decimal
@@ -33,12 +33,17 @@ class Slider:
 
 @dataclass(frozen=True)
 class Menu:
+    """The items of a drop-down menu."""
+
     items: tuple[Value, ...]
     is_raw: bool  # A string among the items is then a piece of code.
 
 
 def form_in(comment: str, follows_code: bool) -> Slider | Menu | None:
-    """None for Colab's other fields, for code that is commented out, and for Doxygen's `@param`."""
+    """Return the slider or menu that a comment asks for, or raise `FormError` if it is mistyped.
+
+    Return None for Colab's other fields, for code that is commented out, and for Doxygen's `@param`.
+    """
     found = COMMENT.search(comment) if follows_code else COMMENT.match(comment)
     if not found or OTHER_FIELD.match(text := found["form"]):
         return None
@@ -59,6 +64,7 @@ def form_in(comment: str, follows_code: bool) -> Slider | Menu | None:
 
 
 def expression(code: str) -> ast.expr | None:
+    """Return the syntax tree of a Python expression, or None if the code is not one."""
     with suppress(SyntaxError, ValueError, RecursionError):
         return ast.parse(code.strip(), mode="eval").body
     return None
@@ -75,16 +81,18 @@ def is_literal(node: ast.expr | None) -> bool:
 
 
 def _by_key(options: ast.Dict) -> dict[str, ast.expr]:
+    """Return the values of a dict literal, keyed by its keys without their quotes."""
     pairs = zip(options.keys, options.values, strict=True)
     return {_word(key): value for key, value in pairs if key}
 
 
 def _word(node: ast.expr | None) -> str:
-    """Colab takes a word with or without quotes."""
+    """Return a node's source without quotes, since Colab accepts a word with or without them."""
     return ast.unparse(node).strip("'") if node else ""
 
 
 def _menu(menu: ast.List, options: dict[str, ast.expr]) -> Menu | None:
+    """Return the menu for a list of literals, or None for a raw menu that holds other code."""
     is_raw = _word(options.get("type")) == "raw"
     if menu.elts and all(map(is_literal, menu.elts)):
         return Menu(tuple(ast.literal_eval(menu)), is_raw)
@@ -94,9 +102,10 @@ def _menu(menu: ast.List, options: dict[str, ast.expr]) -> Menu | None:
 
 
 def _slider(options: dict[str, ast.expr]) -> Slider:
+    """Return the slider that these options describe, or raise `FormError`."""
     if (kind := _word(options.get("type"))) != "slider":
-        fault = f"has the unknown type '{kind}'" if kind else "has no type"
-        raise FormError(f"this @param {fault}{suggestion(kind, ['slider', *OTHER_TYPES], EXAMPLES)}")
+        error = f"has the unknown type '{kind}'" if kind else "has no type"
+        raise FormError(f"this @param {error}{suggestion(kind, ['slider', *OTHER_TYPES], EXAMPLES)}")
     for key in options:
         if key not in SLIDER_OPTIONS:
             raise FormError(f"a slider has no option '{key}'; it has min, max and step")
@@ -112,6 +121,7 @@ def _slider(options: dict[str, ast.expr]) -> Slider:
 
 
 def _number(key: str, options: dict[str, ast.expr]) -> Decimal:
+    """Return the number that a slider's option holds, or raise `FormError`."""
     if not is_literal(options.get(key)) or type(number := ast.literal_eval(options[key])) not in (int, float):
         raise FormError(f"a slider needs a number as its {key}; {EXAMPLES}")
     return Decimal(repr(number))

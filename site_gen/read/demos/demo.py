@@ -25,7 +25,10 @@ LIMITS_MB = {".py": 1, ".ipynb": 100}  # A notebook also holds its old outputs.
 
 
 def script_path(typed: str) -> str:
-    """`linclass`, `linclass.py` and `demos/linclass.py` all name one script."""
+    """Return a script's path from the dictionary's root.
+
+    `linclass`, `linclass.py` and `demos/linclass.py` all give `demos/linclass.py`.
+    """
     path = os.path.normpath(typed.strip().replace("\\", "/")).removeprefix(f"{layout.DEMOS}/")
     return os.path.normpath(PurePosixPath(layout.DEMOS, path if PurePosixPath(path).suffix else f"{path}.py"))
 
@@ -35,10 +38,11 @@ def hides_module(name: str) -> bool:
     return name in sys.stdlib_module_names or name in ("numpy", "matplotlib")
 
 
-def read_demo(root: Path, listings: dict[str, DemoSpec], defaults: Limits, store: DiskCache | None) -> Demo:
-    """One script, from how each entry lists it. One of them may give it options.
+def read_demo(root: Path, listings: dict[str, DemoSpec], defaults: Limits, cache: DiskCache | None) -> Demo:
+    """Return the demo for one script, with its inputs, or raise `Problems`.
 
-    With a `store`, a script is parsed only if it has changed since the last time.
+    `listings` holds how each entry lists the script, keyed by the entry's key. Entries that give options must
+    agree. With a `cache`, the script is parsed only if it has changed.
     """
     with_options = [key for key, spec in listings.items() if spec.given.keys() != {"script"}]
     keys = tuple(dict.fromkeys([*with_options, *listings]))
@@ -63,12 +67,12 @@ def read_demo(root: Path, listings: dict[str, DemoSpec], defaults: Limits, store
     limits = replace(defaults, **{name: spec.given[name] for name in spec.given.keys() & vars(defaults)})
     problems: list[Problem] = []
     packages = tuple(_requirements(spec.packages, problems))
-    problems += (Problem(typed.place, fault) for typed in spec.reads if (fault := _reads_fault(root, typed)))
+    problems += (Problem(typed.place, error) for typed in spec.reads if (error := _reads_error(root, typed)))
     try:
         content = files.read_bytes(root, file, LIMITS_MB[file.suffix], spec.script.place)
         given = path, content, spec.style, packages
         parse = partial(parse_script, *given)
-        script = store.get_or_make(name, hash_of(*given), parse) if store else parse()
+        script = cache.get_or_make(name, hash_of(*given), parse) if cache else parse()
     except Problems as found:
         _read_inputs(root, file, spec.inputs, limits, problems)
         raise Problems(problems + found.problems) from None
@@ -99,6 +103,7 @@ def read_demo(root: Path, listings: dict[str, DemoSpec], defaults: Limits, store
 
 
 def _requirements(packages: Sequence[Text], problems: list[Problem]) -> Iterator[str]:
+    """Yield each valid requirement in normalized form, and add a problem for each invalid one."""
     for package in packages:
         try:
             yield str(Requirement(package))
@@ -109,24 +114,29 @@ def _requirements(packages: Sequence[Text], problems: list[Problem]) -> Iterator
 
 
 def _local_packages(script: Script) -> Sequence[Text]:
-    """A package that the header takes from a relative path is an input, since readers need it too."""
+    """Return the relative paths of the packages that a script's header installs from files.
+
+    Such packages count as inputs, since readers need them too.
+    """
     header = script.header
     paths = header.local_sources if header and header.tools else []
     return [Text.at(script.place_of(header.lines.start), path) for path in paths if header]
 
 
 def local_packages_of(root: Path, demo: Demo) -> list[Path]:
-    return [_in_full(root / demo.folder, path) for path in _local_packages(demo.script)]
+    """Return the absolute paths of the packages that a demo installs from local files."""
+    return [_absolute(root / demo.folder, path) for path in _local_packages(demo.script)]
 
 
 def sources_of(root: Path, spec: DemoSpec) -> list[Path]:
-    """A change at or below these paths can change what a demo reads. They need not exist yet."""
+    """Return the paths at or below which a change can affect what a demo reads. Some may not exist yet."""
     inputs = (_fixed_part((root / script_path(spec.script)).parent, pattern) for pattern in spec.inputs)
-    reads = (Path(os.path.expanduser(typed.strip())) for typed in spec.reads if not _reads_fault(root, typed))
+    reads = (Path(os.path.expanduser(typed.strip())) for typed in spec.reads if not _reads_error(root, typed))
     return [*(path for path in inputs if path.is_relative_to(root)), *reads]
 
 
-def _reads_fault(root: Path, typed: str) -> str | None:
+def _reads_error(root: Path, typed: str) -> str | None:
+    """Return the error message for a path under `reads`, or None if the path is allowed."""
     if not typed.strip().startswith(("/", "~/")):
         return (
             f"a path in 'reads' starts with / or ~/; if {typed} is in the dictionary, list it under 'inputs'"
@@ -144,6 +154,7 @@ def _reads_fault(root: Path, typed: str) -> str | None:
 def _read_inputs(
     root: Path, script: Path, patterns: Sequence[Text], limits: Limits, problems: list[Problem]
 ) -> dict[str, bytes]:
+    """Return the contents of the files that match the patterns, keyed by path from the script's folder."""
     inputs: dict[str, bytes] = {}
     size = 0
     for pattern in patterns:
@@ -161,19 +172,21 @@ def _read_inputs(
     return dict(sorted(inputs.items()))
 
 
-def _in_full(folder: Path, pattern: str) -> Path:
+def _absolute(folder: Path, pattern: str) -> Path:
+    """Return a path or glob pattern joined to a folder and normalized."""
     return Path(os.path.normpath(folder / pattern.strip().replace("\\", "/")))
 
 
 def _fixed_part(folder: Path, pattern: str) -> Path:
-    """A file that comes to match a pattern appears at or below this path."""
-    path = _in_full(folder, pattern)
+    """Return the part of a pattern before its first wildcard, at or below which any match appears."""
+    path = _absolute(folder, pattern)
     patterned = (part for part in [*reversed(path.parents), path] if has_magic(part.name))
     return next((part.parent for part in patterned if not os.path.lexists(part)), path)
 
 
 def _matches(root: Path, script_folder: Path, pattern: Text) -> list[Path]:
-    whole = _in_full(script_folder, pattern)
+    """Return the files that an input pattern names. Raise `Problems` if there are none or it is refused."""
+    whole = _absolute(script_folder, pattern)
     if os.path.isabs(pattern.strip()) or not whole.is_relative_to(root):
         message = f"the input {pattern} lies outside the dictionary; move it there, or list it under 'reads'"
         raise Problems.at(pattern.place, message)

@@ -22,9 +22,11 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Docstring:
+    """The parts of a demo's docstring that its page shows."""
+
     title: str | None
     introduction: tuple[Paragraph, ...]
-    captions: dict[str, str]  # They are named by their blocks' tags.
+    captions: dict[str, str]  # The captions of blocks, keyed by tag.
     note: Note | None = None  # A docstring in reStructuredText is shown whole, in place of its introduction.
 
 
@@ -34,6 +36,7 @@ def has_blocks_section(text: str) -> bool:
 
 
 def parse_docstring(text: str) -> Docstring:
+    """Return the title, introduction and block captions of a plain-text docstring."""
     lead, *rest = HEADING.split(text)
     headings = [
         (underlined or known).strip(" :") for underlined, known in zip(rest[::3], rest[1::3], strict=True)
@@ -45,15 +48,19 @@ def parse_docstring(text: str) -> Docstring:
     _, *items = TAGGED_ITEM.split(sections.get("blocks", ""))
     captions = {tag: unwrap(words) for tag, words in zip(items[::2], items[1::2], strict=True)}
     paragraphs = re.split(r"\n\s*\n", dedent(sections.get("purpose", lead)).strip("\n"))
-    return Docstring(title, tuple(_paragraph(each) for each in paragraphs if each.strip()), captions)
+    return Docstring(title, tuple(_paragraph(part) for part in paragraphs if part.strip()), captions)
 
 
 def unwrap(lines: str) -> str:
-    """One line. A word that was broken at its hyphen is joined, but "pre- and post-" is not."""
+    """Return the lines joined into one.
+
+    A word that was broken at its hyphen is joined again, but "pre- and post-" keeps its space.
+    """
     return " ".join(re.sub(r"(?<=\w-)[ ]*\n\s*(?!(?:and|or)\b)(?=\w)", "", lines).split())
 
 
 def _paragraph(lines: str) -> Paragraph:
+    """Return a paragraph, which is preformatted if it is indented or holds a list or a `>>>` prompt."""
     if re.match(r"\s", lines) or re.search(r"^[ \t]*(?:[-*•]|\d+[.)]|>>>) ", lines, re.M):
         return Paragraph(dedent(lines).rstrip(), preformatted=True)
     return Paragraph(unwrap(lines), preformatted=False)

@@ -21,10 +21,12 @@ ALWAYS_THERE = ("matplotlib", "numpy")  # A demo without a header of its own can
 
 @dataclass(frozen=True)
 class Header:
-    lines: range  # It is empty if the packages were named in another way.
+    """The Python version and packages that a script requires."""
+
+    lines: range  # The header's lines, or none if the packages were named in another way.
     python: str
     dependencies: tuple[str, ...]
-    tools: str  # These are its [tool] tables as TOML, which can name indexes and the sources of packages.
+    tools: str  # The [tool] tables as TOML, which can name indexes and the sources of packages.
 
     @property
     def local_sources(self) -> list[str]:
@@ -33,6 +35,7 @@ class Header:
 
 
 def find_header(comments: Mapping[int, str], place_of: Callable[[int], Place]) -> Header | None:
+    """Return the script's PEP 723 header, or None if it has none. Raise `Problems` if it is invalid."""
     openings = [line for line, comment in comments.items() if comment == OPENING]
     if not openings:
         return None
@@ -48,7 +51,7 @@ def find_header(comments: Mapping[int, str], place_of: Callable[[int], Place]) -
         python, dependencies = fields.get("requires-python", ""), fields.get("dependencies", [])
         if not isinstance(dependencies, list):
             raise TypeError("dependencies should be a list")
-        needs = str(SpecifierSet(python)), tuple(sorted(str(Requirement(each)) for each in dependencies))
+        needs = str(SpecifierSet(python)), tuple(sorted(str(Requirement(item)) for item in dependencies))
         list(_local_sources(fields))
         tools = tomli_w.dumps({"tool": fields["tool"]} if fields.get("tool") else {})
     except (ValueError, TypeError, AttributeError, RecursionError) as error:
@@ -60,7 +63,10 @@ def find_header(comments: Mapping[int, str], place_of: Callable[[int], Place]) -
 def with_packages(
     header: Header | None, packages: Sequence[str], indexes: Mapping[str, object]
 ) -> Header | None:
-    """Adds packages that are named elsewhere, and with them those that every other demo has."""
+    """Return the header with these packages and indexes added, along with numpy and Matplotlib.
+
+    With no packages to add, the header is returned unchanged.
+    """
     if not packages:
         return header
     header = header or Header(range(0), "", (), "")
@@ -74,7 +80,10 @@ def with_packages(
 
 
 def with_sources_moved(tools: str, move: Callable[[str], dict[str, str]]) -> str:
-    """`move` takes a relative path, and gives the `path` or `url` at which that package is now."""
+    """Return the `[tool]` TOML with the location of each local package replaced.
+
+    `move` takes a relative path, and returns the `path` or `url` at which that package is now.
+    """
     tables = tomllib.loads(tools)
     for source in list(_local_sources(tables)):
         source.pop("editable", None)
@@ -83,6 +92,7 @@ def with_sources_moved(tools: str, move: Callable[[str], dict[str, str]]) -> str
 
 
 def _local_sources(tables: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Yield each table in `[tool.uv.sources]` that has a relative `path`."""
     for sources in tables.get("tool", {}).get("uv", {}).get("sources", {}).values():
         for source in sources if isinstance(sources, list) else [sources]:
             if not isabs(source.get("path", "/")):
@@ -90,7 +100,8 @@ def _local_sources(tables: dict[str, Any]) -> Iterator[dict[str, Any]]:
 
 
 def header_text(python: str, dependencies: Sequence[str], tools: str) -> str:
+    """Return a PEP 723 header as comment lines."""
     lines = [f"requires-python = {json.dumps(python)}"] if python else []
-    lines += ["dependencies = [", *(f"    {json.dumps(each)}," for each in dependencies), "]"]
+    lines += ["dependencies = [", *(f"    {json.dumps(item)}," for item in dependencies), "]"]
     comments = (f"# {line}".rstrip() for line in lines + (tools.strip().split("\n") if tools else []))
     return "\n".join([OPENING, *comments, CLOSING, ""])

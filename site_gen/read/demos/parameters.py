@@ -32,23 +32,25 @@ Position = TypeVar("Position", int, Decimal)
 class Choice:
     """One value of a parameter."""
 
-    name: str  # This is the parameter's.
+    name: str  # The parameter's name.
     label: str
-    code: str  # This is the line of the assignment, with this value in it.
+    code: str  # The line of the assignment, with this value in it.
 
     @cached_property
     def id(self) -> str:
-        """Unlike the label, it is fit for a file's name."""
+        """A short hash of the choice, which unlike the label is safe in a file name."""
         return hash_of(self)[:8]
 
 
 @dataclass(frozen=True)
 class Parameter:
+    """A top-level assignment with a `# @param` comment, and the values that a reader can choose."""
+
     name: str
     line: int
-    is_slider: bool  # Otherwise it is a menu.
+    is_slider: bool  # False for a menu.
     choices: tuple[Choice, ...]
-    written: Choice  # The script has this one.
+    written: Choice  # The value that the script assigns.
 
     @property
     def others(self) -> list[Choice]:
@@ -56,6 +58,7 @@ class Parameter:
 
 
 def find_parameters(source: str, tree: ast.Module, place_of: Callable[[int], Place]) -> tuple[Parameter, ...]:
+    """Return the parameters that a script's `# @param` comments declare, or raise `Problems`."""
     if not COMMENT.search(source):  # Most scripts are spared the tokenizer.
         return ()
     parameters: dict[str, Parameter] = {}
@@ -76,6 +79,7 @@ def find_parameters(source: str, tree: ast.Module, place_of: Callable[[int], Pla
 
 
 def _parameter(form: Slider | Menu, line: int, source: str, tree: ast.Module) -> Parameter | None:
+    """Return the parameter for the assignment on a line, or None if the form offers nothing to choose."""
     # A formatter may have spread the assignment over several lines, with the comment on any of them.
     on_line = [node for node in tree.body if node.lineno <= line <= (node.end_lineno or 0)]
     match on_line:
@@ -99,6 +103,7 @@ def _parameter(form: Slider | Menu, line: int, source: str, tree: ast.Module) ->
 
 
 def _slider_values(slider: Slider, written: Value) -> Sequence[Value]:
+    """Return at most `MOST_VALUES` positions of a slider, including the value in the script."""
     if not isinstance(written, int | float) or isinstance(written, bool):
         raise FormError(f"a slider moves a number, and {written!r} is none; for words, write a menu")
     stops = [slider.low + slider.step * n for n in _spread(int((slider.high - slider.low) / slider.step) + 1)]
@@ -108,6 +113,7 @@ def _slider_values(slider: Slider, written: Value) -> Sequence[Value]:
 
 
 def _menu_values(menu: Menu, written: Value) -> Sequence[Value]:
+    """Return at most `MOST_VALUES` items of a menu, including the value in the script."""
     items = list(menu.items)
     # Colab quotes every item that it adds to a menu, so the "8" beside a written 4 is a number.
     if menu.is_raw or (not isinstance(written, str) and written not in items):
@@ -121,13 +127,16 @@ def _menu_values(menu: Menu, written: Value) -> Sequence[Value]:
 
 
 def _spread(count: int) -> list[int]:
-    """At most MOST_VALUES of the indexes below `count`, evenly spaced from the first to the last."""
+    """Return at most `MOST_VALUES` indexes below `count`, evenly spaced from the first to the last."""
     gaps = MOST_VALUES - 1
     return sorted({(n * (count - 1) + gaps // 2) // gaps for n in range(MOST_VALUES)})
 
 
 def _including(written: Position, positions: list[Position]) -> list[Position]:
-    """If there is no room for the written position, it replaces the nearest one between the two ends."""
+    """Return the sorted positions with `written` added.
+
+    If that would exceed `MOST_VALUES`, `written` replaces the nearest position between the two ends.
+    """
     kept = set(positions) | {written}
     if len(kept) > MOST_VALUES:
         kept.remove(min(positions[1:-1], key=lambda position: abs(position - written)))
@@ -135,6 +144,6 @@ def _including(written: Position, positions: list[Position]) -> list[Position]:
 
 
 def _as_code(value: Value) -> str:
-    """Strings get double quotes where they can, as Colab writes them."""
+    """Return a value as a Python literal, with double quotes where possible, as Colab writes it."""
     code = repr(value)
     return f'"{code[1:-1]}"' if isinstance(value, str) and '"' not in value else code

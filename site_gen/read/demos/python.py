@@ -15,6 +15,7 @@ warnings.filterwarnings("ignore", module=UNNAMED)
 
 
 def decode(path: str, content: bytes) -> str:
+    """Return a script's text, decoded as Python would decode it, or raise `Problems`."""
     try:
         return decode_source(content)
     except UnicodeDecodeError as error:
@@ -24,6 +25,7 @@ def decode(path: str, content: bytes) -> str:
 
 
 def parse(source: str, place_of: Callable[[int], Place]) -> ast.Module:
+    """Return the syntax tree of a script, or raise `Problems` if the script does not compile."""
     try:
         tree = ast.parse(source)
         compile(tree, UNNAMED, "exec", dont_inherit=True)
@@ -39,7 +41,7 @@ def parse(source: str, place_of: Callable[[int], Place]) -> ast.Module:
 
 
 def all_statements(node: ast.AST) -> Iterator[ast.AST]:
-    """At any depth. Unlike `ast.walk` it passes over expressions, which are most of a tree."""
+    """Yield every node below this one, skipping expressions, which are most of a tree."""
     for child in ast.iter_child_nodes(node):
         if not isinstance(child, ast.expr):
             yield child
@@ -47,6 +49,7 @@ def all_statements(node: ast.AST) -> Iterator[ast.AST]:
 
 
 def imports_among(nodes: Iterable[ast.AST]) -> Iterator[tuple[str, int]]:
+    """Yield the top-level module name and the line of each absolute import among the nodes."""
     for node in nodes:
         if isinstance(node, ast.Import):
             yield from ((alias.name.partition(".")[0], node.lineno) for alias in node.names)

@@ -19,19 +19,21 @@ from site_gen.read.demos.parameters import Choice, Parameter, find_parameters
 
 @dataclass(frozen=True)
 class Script:
+    """A demo's file after parsing: its Python source, blocks, docstring and requirements."""
+
     path: str
     source: str
-    is_notebook: bool  # It has the style `notebook`, so it behaves as under Jupyter.
+    is_notebook: bool  # Whether the script behaves as under Jupyter.
     docstring: Docstring
     header: Header | None
     blocks: tuple[Block, ...]  # `setup` is always the first, even when it is empty.
-    imports: dict[str, int]  # These are the top-level names of modules, each with its line.
-    required_imports: frozenset[str]  # These stand outside any function, `if` or `try`.
-    prologue: int  # So many lines must stay first, for the docstring and `from __future__`.
+    imports: dict[str, int]  # The line of an import of each top-level module, keyed by module name.
+    required_imports: frozenset[str]  # The modules imported outside any function, `if` or `try`.
+    prologue: int  # The number of lines that lines must stay first, for the docstring and `from __future__`.
     thumbnail: int | None  # The figure with this index stands for the demo.
     parameters: tuple[Parameter, ...]
-    places: tuple[Place, ...] = field(repr=False)  # If we have changed the source, its lines were typed here.
-    attachments: dict[str, tuple[str, bytes]] = field(repr=False)  # Each has its MIME type.
+    places: tuple[Place, ...] = field(repr=False)  # Where each line was typed, if the source was converted.
+    attachments: dict[str, tuple[str, bytes]] = field(repr=False)  # MIME type and content, by name.
 
     @property
     def content(self) -> bytes:
@@ -40,14 +42,16 @@ class Script:
         return self.source.encode(detect_encoding(first_lines.__next__)[0])
 
     def place_of(self, line: int) -> Place:
+        """Return where a line of `source` was typed in the demo's file."""
         return _place_of(self.path, self.places, line)
 
     @cached_property
     def variants(self) -> dict[Choice, "Script"]:
         """The script as it is with each other value of each parameter."""
-        return {choice: self._with(each, choice) for each in self.parameters for choice in each.others}
+        return {choice: self._with(param, choice) for param in self.parameters for choice in param.others}
 
     def _with(self, parameter: Parameter, choice: Choice) -> "Script":
+        """Return a copy of the script in which a parameter has another value."""
         lines = self.source.split("\n")
         lines[parameter.line - 1] = choice.code
         written = re.compile(f"(?m)^{re.escape(parameter.written.code.rstrip())}")
@@ -68,7 +72,10 @@ class Script:
 def parse_script(
     path: str, content: bytes, style: str | None = None, packages: tuple[str, ...] = ()
 ) -> Script:
-    """`style` and `packages` are the options of those names in the demo's entry."""
+    """Return the parsed form of a .py or .ipynb file, or raise `Problems`.
+
+    `style` and `packages` are the options of those names in the demo's entry.
+    """
     source, converted = _as_python(path, content, style)
     place_of = partial(_place_of, path, converted.places)
     tree = python.parse(source, place_of)
@@ -99,6 +106,7 @@ def parse_script(
 
 
 def _as_python(path: str, content: bytes, style: str | None) -> tuple[str, magics.ConvertedScript]:
+    """Return a file's source as plain Python, and the record of its conversion (empty if it needed none)."""
     if path.endswith(".ipynb"):
         converted = ipynb.from_notebook(path, content)
     else:

@@ -30,10 +30,12 @@ def mark_mistyped(state: StateCore) -> None:
 
 
 def mistakes_in_tex(tex: str) -> Iterator[str]:
+    """Yield an error message for each mistyped `{{ value }}` in a formula."""
     return (f"'{typed}' is not {FORMS['{{']}" for typed in VALUE_IN_TEX.findall(tex))
 
 
 def _marked(tokens: list[Token]) -> list[Token]:
+    """Return the inline tokens with a hidden "mistyped" token before each mistake."""
     has_brackets = False
     for token in tokens:
         if token.type == "text":
@@ -63,13 +65,14 @@ def _marked(tokens: list[Token]) -> list[Token]:
 
 
 def _as_text(token: Token) -> str:
+    """Return a token's text, or one placeholder character if the token is not plain text."""
     if token.type == "text_special":
         return ESCAPED.get(token.content, OTHER)
     return {"text": token.content, "softbreak": "\n"}.get(token.type, OTHER)
 
 
 def _mistakes(text: str) -> Iterator[tuple[int, str]]:
-    """Where each starts, and the form that was meant. `[[a, b], [c, d]]` and `{{a}, {b}}` are none."""
+    """Yield the offset of each mistake and its key in `FORMS`. `[[a, b], [c, d]]` is no mistake."""
     yield from ((found.start(), "[@") for found in re.finditer(r"\[@\w", text))
     for (left, right), brackets in PAIRS.items():
         ends, stray = _paired(text, brackets)
@@ -88,7 +91,7 @@ def _mistakes(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _paired(text: str, brackets: re.Pattern[str]) -> tuple[dict[int, int], set[int]]:
-    """Where each opening bracket is closed, and where brackets close that were never opened."""
+    """Return the closing offset for each opening bracket's offset, and the offsets of unmatched closers."""
     opened, ends, stray = [], {}, set()
     for bracket in brackets.finditer(text):
         if bracket[1]:

@@ -10,11 +10,13 @@ from site_gen.read.files import composed
 
 @lru_cache(maxsize=100_000)
 def folded(words: str) -> str:
-    """What links compare: neither case, spacing nor the dollar signs of `$k$-means` matter."""
+    """Return words as links compare them, ignoring case, spacing and the dollar signs of `$k$-means`."""
     return " ".join(composed(words).replace("$", "").casefold().split())
 
 
 class Names:
+    """An index that resolves a link's target to an entry's key, by key, name or alias."""
+
     def __init__(self) -> None:
         self._keys: dict[str, str] = {}
         self._names: dict[str, list[str]] = defaultdict(list)
@@ -32,7 +34,7 @@ class Names:
         return set(self._keys.values())
 
     def __getitem__(self, target: str) -> str:
-        """The key of a link's target, for a link without a fault."""
+        """Return the key of the entry that a target means, or raise `LookupError` if there is none."""
         return self._matches(target)[0]
 
     def _is_bare_key(self, target: str) -> bool:
@@ -43,6 +45,7 @@ class Names:
         return key is not None and (composed(target) == key or not is_a_word)
 
     def fault(self, target: str) -> str | None:
+        """Return the error message for a target that means no entry or several, or else None."""
         keys = self._matches(target)
         if not keys:
             if "," in target and all(map(self._matches, target.split(","))):
@@ -54,6 +57,7 @@ class Names:
         return None
 
     def _find(self, target: str) -> list[str]:
+        """Return the keys that a target can mean. A key wins over a name, and a name over an alias."""
         words = folded(target)
         if words in self._keys:
             return [self._keys[words]]

@@ -40,7 +40,7 @@ class Prose:
 
     @cached_property
     def inline_references(self) -> Sequence[InlineReference]:
-        """They are in the order of the tokens."""
+        """The links, citations, values, formulas and images, in the order of the tokens."""
         return self._parsed[1]
 
     @cached_property
@@ -48,6 +48,7 @@ class Prose:
         return _parse(str(self.text), self.dialect)
 
     def find(self, kind: str) -> Iterator[InlineReference]:
+        """Yield the inline references whose token has this type."""
         return (reference for reference in self.inline_references if reference.token.type == kind)
 
     def place_of(self, reference: InlineReference) -> Place:
@@ -55,18 +56,19 @@ class Prose:
 
 
 def label(text: Text) -> Prose:
-    """A name or title: one line, where only math is markup."""
+    """Return a name or title as one line of `Prose`, in which only math is markup."""
     return Prose(Text.at(text.place, " ".join(text.split()), text.typed), syntax.LABEL)
 
 
 def is_figure(inline: Token) -> bool:
-    """A paragraph of images and nothing else."""
+    """Return whether a paragraph holds images and nothing else."""
     kinds = {child.type for child in inline.children or () if child.type != "text" or child.content.strip()}
     return kinds - {"softbreak"} == {"image"}
 
 
 @lru_cache(maxsize=50_000)  # Under `serve`, only the edited text is then parsed again.
 def _parse(source: str, dialect: MarkdownIt) -> tuple[list[Token], list[InlineReference]]:
+    """Return the tokens and inline references of a Markdown text."""
     if dialect is syntax.LABEL and "$" not in source and "\\" not in source:
         return [Token("text", "", 0, content=source)], []
     tokens = dialect.parseInline(source) if dialect is syntax.LABEL else dialect.parse(source)
@@ -84,10 +86,13 @@ def _parse(source: str, dialect: MarkdownIt) -> tuple[list[Token], list[InlineRe
 def _gather_references(
     tokens: Iterable[Token], source: str, cursor: int, inline_references: list[InlineReference]
 ) -> int:
-    """Find the tokens in the source, since markdown-it keeps only the lines of whole paragraphs."""
+    """Append the tokens' references with their spans to `inline_references`, and return the new cursor.
+
+    The tokens are searched for in the source, since markdown-it keeps only the lines of whole paragraphs.
+    """
     for token in tokens:
         if token.type == "text":
-            cursor += len(token.content)  # It was typed with at least as many characters.
+            cursor += len(token.content)  # The text was typed with at least as many characters.
         elif token.type == "code_inline":
             for _ in ("opening", "closing"):
                 cursor = _span(token.markup, source, cursor)[1]
@@ -99,7 +104,7 @@ def _gather_references(
             inline_references.append(
                 InlineReference(token, *_address_span(token.attrs["href"], source, cursor))
             )
-        elif token.type == "mistyped":  # The text that follows holds it.
+        elif token.type == "mistyped":  # The mistake is part of the next token, so the cursor stays.
             inline_references.append(InlineReference(token, *_span(token.markup[0], source, cursor)))
         elif token.type in FOUND_BY_MARKUP:
             start, cursor = _span(token.markup, source, cursor)
@@ -111,12 +116,14 @@ def _gather_references(
 
 
 def _address_span(address: object, source: str, cursor: int) -> tuple[int, int]:
+    """Return the span of a link's address after the cursor, or an empty span if it is not found."""
     typed = syntax.PROSE.normalizeLinkText(str(address))
     start = source.find(typed, cursor, cursor + REACH)
     return (cursor, cursor) if start < 0 else (start, start + len(typed))
 
 
 def _span(typed: str, source: str, cursor: int) -> tuple[int, int]:
+    """Return the span of a token's markup after the cursor, or an empty span if it is not found."""
     if "\n" not in typed and (start := source.find(typed, cursor)) >= 0:
         return start, start + len(typed)
     # A list's indent or a quote's > may stand after each line break.

@@ -15,19 +15,22 @@ from site_gen.tex.typesetter import TexError, Typesetter
 
 
 def figure_path(image: InlineReference) -> str | None:
-    """An image's path below entries/figures/, however far up its address starts."""
+    """Return an image's path below figures/, ignoring any leading `../`, or None if it lies elsewhere."""
     address = unquote(str(image.token.attrs["src"]))
     before, found, path = normpath(address).partition("figures/")
     return path if found and set(before.split("/")) <= {"", "..", layout.ENTRIES} else None
 
 
 def dangling(dictionary: Dictionary, demo_names: set[str]) -> Iterator[Problem]:
-    """`demo_names` includes demos with problems of their own, which need no second report."""
+    """Yield a problem for each broken link, citation, value or formula, and for claims without a demo.
+
+    `demo_names` includes demos with problems of their own, which need no second report.
+    """
     listed = [entry.see_also for entry in dictionary.entries.values()]
     listed += [path.terms for path in dictionary.paths.values()]
     for target in (target for targets in listed for target in targets):
-        if fault := dictionary.names.fault(target):
-            yield Problem(target.place, fault)
+        if reason := dictionary.names.fault(target):
+            yield Problem(target.place, reason)
     for entry in dictionary.entries.values():
         if entry.claims and not entry.demos:
             message = f"a claim needs a demo; write {layout.DEMOS}/{entry.key}.py, or list one under 'demos'"
@@ -35,15 +38,17 @@ def dangling(dictionary: Dictionary, demo_names: set[str]) -> Iterator[Problem]:
     for prose in dictionary.texts():
         for reference in prose.inline_references:
             yield from (
-                Problem(prose.place_of(reference), f) for f in _faults(reference, dictionary, demo_names)
+                Problem(prose.place_of(reference), error)
+                for error in _errors(reference, dictionary, demo_names)
             )
         yield from bad_tex(prose, dictionary.typesetter, partial(VALUE.sub, "0"))
 
 
-def _faults(reference: InlineReference, dictionary: Dictionary, demo_names: set[str]) -> Iterator[str]:
+def _errors(reference: InlineReference, dictionary: Dictionary, demo_names: set[str]) -> Iterator[str]:
+    """Yield an error message for each thing that is wrong with one inline reference."""
     token = reference.token
-    if token.type == "term" and (fault := dictionary.names.fault(token.content)):
-        yield fault
+    if token.type == "term" and (message := dictionary.names.fault(token.content)):
+        yield message
     elif token.type == "mistyped":
         yield token.info
     elif token.type == "citations":
@@ -61,6 +66,7 @@ def _faults(reference: InlineReference, dictionary: Dictionary, demo_names: set[
 
 
 def bad_tex(prose: Prose, typesetter: Typesetter, with_values: Callable[[str], str]) -> Iterator[Problem]:
+    """Yield a problem for each formula that cannot be typeset. `with_values` fills in its `{{ values }}`."""
     inline_references = list(prose.find("math"))
     formulas = tuple(
         (with_values(reference.token.content), reference.token.meta["display"])

@@ -57,7 +57,7 @@ def _with_math(md: MarkdownIt, loose: bool = False) -> MarkdownIt:
 
 
 def _reference(state: StateInline, silent: bool) -> bool:
-    """The rule for links, citations and values."""
+    """Parse a link, citation or value at the current position, as an inline rule of markdown-it."""
     for pattern, make in REFERENCES.get(state.src[state.pos], ()):
         if match := pattern.match(state.src, state.pos, state.posMax):
             if not silent:
@@ -68,6 +68,7 @@ def _reference(state: StateInline, silent: bool) -> bool:
 
 
 def _push_formula(state: StateInline | StateBlock, formula: FoundFormula, text: str) -> Token:
+    """Add a "math" token for a formula that was found in `text`, and return the token."""
     token = state.push("math", "math", 0)
     token.content, token.markup = formula.tex, text[formula.start : formula.end]
     token.meta = {"display": formula.is_display}
@@ -75,12 +76,14 @@ def _push_formula(state: StateInline | StateBlock, formula: FoundFormula, text: 
 
 
 def _inline(state: StateInline, text: str) -> list[Token]:
+    """Return the inline tokens of a nested text, such as a link's words."""
     if text and not MARKUP.search(text):
         return [Token("text", "", 0, content=text)]
     return state.md.inline.parse(text, state.md, state.env, [])
 
 
 def _link(state: StateInline, match: re.Match[str]) -> Token:
+    """Add and return the "term" token for a `[[link]]`."""
     token = state.push("term", "a", 0)
     token.content = " ".join(match["target"].split())
     token.meta = {"worded": bool(match["words"])}
@@ -89,6 +92,7 @@ def _link(state: StateInline, match: re.Match[str]) -> Token:
 
 
 def _citations(state: StateInline, match: re.Match[str]) -> Token:
+    """Add and return the token for `[@a; @b]`, with one child for each cited key."""
     token = state.push("citations", "", 0)
     token.children = [
         Token("citation", "a", 0, content=cited["key"], children=_inline(state, cited["locator"]))
@@ -103,12 +107,15 @@ def _value(state: StateInline, match: re.Match[str]) -> Token:
 
 
 def _footnote(state: StateInline, silent: bool) -> bool:
-    """The plugin's own rule follows each unclosed `[^` to the end of the line."""
+    """Parse a footnote reference if it is closed.
+
+    The plugin's own rule would follow each unclosed `[^` to the end of the line.
+    """
     return bool(FOOTNOTE.match(state.src, state.pos)) and footnote_ref(state, silent)
 
 
 def _math_block(state: StateBlock, first: int, end: int, silent: bool) -> bool:
-    """Display math on lines of its own, where a line that starts with + or - begins no list."""
+    """Parse display math on lines of its own, so that a line that starts with + or - begins no list."""
     start = state.bMarks[first] + state.tShift[first]
     found = state.src[start : start + 1] in "$\\" and formula_at(state.src, start, state.eMarks[end - 1])
     if not found or not found.is_display or state.is_code_block(first):
@@ -123,7 +130,7 @@ def _math_block(state: StateBlock, first: int, end: int, silent: bool) -> bool:
 
 
 def _hide_bars(state: StateCore) -> None:
-    """In a table's row, the bars of `$|x|$` and `[[key|words]]` end no cell."""
+    """Replace the bars in `$|x|$` and `[[key|words]]` by a placeholder, so that they end no table cell."""
     if "|" in state.src and re.search(r"-:? *\||\| *:?-", state.src):
         state.src = "\n".join(map(_with_hidden_bars, state.src.split("\n")))
 
@@ -136,8 +143,11 @@ def _with_hidden_bars(line: str) -> str:
 
 
 def _restore_bars(state: StateCore) -> None:
+    """Put back the bars that `_hide_bars` replaced."""
     for token in state.tokens if HIDDEN_BAR in state.src else ():
-        token.content, token.markup = (x.replace(HIDDEN_BAR, "|") for x in (token.content, token.markup))
+        token.content, token.markup = (
+            text.replace(HIDDEN_BAR, "|") for text in (token.content, token.markup)
+        )
 
 
 def markdown(loose_math: bool = False) -> MarkdownIt:

@@ -1,1 +1,5 @@
-"""TODO"""
+"""Reads a dictionary's YAML files, keeping the line of every value for error messages.
+
+Start at `specs`, which declares each file's fields with the types in `fields`. `loader` parses YAML into
+`text.Text` strings. `entries`, `symbols` and `credit` build the model's objects.
+"""

@@ -21,13 +21,15 @@ class Author:
 
 @dataclass(frozen=True)
 class Credit:
+    """The authors, DOI and year with which the dictionary is cited."""
+
     authors: tuple[Author, ...] = ()
     doi: str = ""
-    year: str = ""  # This is the year of the release.
+    year: str = ""  # The year of the release.
 
 
 def parse_credit(source: str) -> Credit:
-    """Only these fields are read, so the others may be of any version of the format."""
+    """Return the credit in CITATION.cff. Other fields are ignored, so any version of the format works."""
     data = loader.load(layout.CITATION, source)
     if not isinstance(data, dict):
         raise Problems.at(Place(layout.CITATION), "this file has to hold fields, such as 'authors:'")
@@ -39,6 +41,7 @@ def parse_credit(source: str) -> Credit:
 
 
 def _author(fields: dict[Text, Data]) -> Author | None:
+    """Return the person or organization that an item of `authors` names, or None if it has no name."""
     if family := _words(fields, "family-names"):
         return Author(
             family, *(_words(fields, key) for key in ("given-names", "name-particle", "name-suffix"))
@@ -48,6 +51,7 @@ def _author(fields: dict[Text, Data]) -> Author | None:
 
 
 def _items(fields: dict[Text, Data], name: str) -> list[dict[Text, Data]]:
+    """Return the mappings listed under a field, or raise `Problems` if the field holds anything else."""
     for key, listed in fields.items():
         if key == name and listed and not is_null(listed):
             items = [item for item in listed if isinstance(item, dict)] if isinstance(listed, list) else []
@@ -61,5 +65,6 @@ def _items(fields: dict[Text, Data], name: str) -> list[dict[Text, Data]]:
 
 
 def _words(fields: dict[Text, Data], name: str) -> str:
+    """Return a field's text on one line, or "" if it is missing, null or not text."""
     value = fields.get(Text(name))
     return " ".join(value.split()) if isinstance(value, Text) and not is_null(value) else ""

@@ -23,12 +23,15 @@ from site_gen.read.yaml.text import Text
 
 @dataclass(frozen=True)
 class EntryFile:
+    """A parsed entry, with the details of its file that only reading needs."""
+
     entry: Entry
-    listed: tuple[DemoSpec, ...] = ()  # These are its demos, with their options.
+    listed: tuple[DemoSpec, ...] = ()  # The entry's demos, with their options.
     has_draft_line: bool = False
 
 
 def parse_entry(path: str, source: str, default_script: str | None) -> EntryFile:
+    """Return the entry in a YAML file. `default_script` is its demo if it has no `demos` field."""
     spec, place = specs.parse(EntrySpec, path, source), Place(path)
     for key in (key for key in spec.former_keys if not files.is_key(files.composed(key))):
         raise Problems.at(key.place, f"'{key}' cannot have been a key, which holds letters, digits and _ + -")
@@ -42,6 +45,7 @@ def parse_entry(path: str, source: str, default_script: str | None) -> EntryFile
 
 
 def parse_translation(path: str, source: str, original: Entry | None) -> EntryFile:
+    """Return the entry in a translation's file, which inherits omitted fields from `original`."""
     spec, place = specs.parse(TranslationSpec if original else TextSpec, path, source), Place(path)
     texts = _texts(spec)
     if not original:
@@ -55,6 +59,7 @@ def parse_translation(path: str, source: str, original: Entry | None) -> EntryFi
 
 
 def parse_path(path: str, source: str, original: LearningPath | None = None) -> LearningPath:
+    """Return the learning path in a YAML file. A translation may inherit its terms from `original`."""
     spec = specs.parse(TranslatedPathSpec if original else PathSpec, path, source)
     introduction = Prose(spec.introduction) if spec.introduction else None
     terms = original.terms if original and not spec.terms else spec.terms
@@ -62,6 +67,7 @@ def parse_path(path: str, source: str, original: LearningPath | None = None) -> 
 
 
 def _texts(spec: TextSpec) -> dict[str, Any]:
+    """Return the keyword arguments of `Entry` for the fields that entries share with translations."""
     return {
         "name": spec.name and label(spec.name),
         "plural": spec.plural and label(spec.plural),

@@ -18,7 +18,10 @@ SENTENCES = ("abstract", "description", "text")  # In these fields a # is more l
 
 
 class FieldType(NamedTuple, Generic[Typed]):
-    read: Callable[[Data, Text], Typed]  # It gets the value, and the field's name, which knows its line.
+    """A function that validates and converts a YAML value, and the JSON Schema of such values."""
+
+    # The function gets the value, and the field's name, which knows its line.
+    read: Callable[[Data, Text], Typed]
     schema: Schema
 
 
@@ -53,7 +56,7 @@ class Spec:
 
     @classmethod
     def read(cls, data: Data, place: Place, within: str = "") -> Self:
-        """`within` names the list of which this is an item."""
+        """Return the validated fields, or raise `Problems`. `within` names the list that holds this item."""
         needed = [name for name, field in cls.fields.items() if field.is_required]
         if not isinstance(data, dict):
             whole = f"each of the {within}" if within else "this file"
@@ -61,7 +64,7 @@ class Spec:
             raise Problems.at(place, f"{whole} needs the lines {lines}")
         typed = {name: value for name, value in data.items() if not cls._is_absent(name, value)}
         missing = (f"'{name}' is missing; add a line '{name}: …'" for name in needed if name not in typed)
-        values = _read_all(cls._read_field, typed.items(), (Problem(place, x) for x in missing))
+        values = _read_all(cls._read_field, typed.items(), (Problem(place, message) for message in missing))
         return cls(**dict(zip(typed, values, strict=True)))
 
     @classmethod
@@ -72,14 +75,15 @@ class Spec:
 
     @classmethod
     def _read_field(cls, name: Text, value: Data) -> object:
+        """Return the converted value of one field, or raise `Problems` if it is unknown or invalid."""
         if name not in cls.fields:
             for outer, field in cls.fields.items():
                 if name in field.kind.schema.get("properties", ()):
-                    raise _fault(name, f"is a field of each of the {outer}; move it there, and indent it")
+                    raise _error(name, f"is a field of each of the {outer}; move it there, and indent it")
             fix = suggestion(name, cls.fields, f"use {', '.join(cls.fields)}")
             raise Problems.at(name.place, f"unknown field '{name}'{fix}")
         if _means_null(name, value):
-            raise _fault(
+            raise _error(
                 name, f"is missing, since YAML reads {value} as no value; for that text, write '{value}'"
             )
         if name in SENTENCES and isinstance(value, Text) and value.comment and value:
@@ -89,6 +93,7 @@ class Spec:
 
     @classmethod
     def kind(cls) -> FieldType[Self]:
+        """Return the field type for a nested mapping that has this class's fields."""
         schema = {
             "type": ["object"],
             "properties": {name: field.schema() for name, field in cls.fields.items()},
@@ -107,20 +112,24 @@ def optional(kind: FieldType[Typed], about: str = "") -> Field[Typed | None]:
 
 
 def several(kind: FieldType[Typed], about: str = "", is_required: bool = False) -> Field[tuple[Typed, ...]]:
-    """A list. One value stands for a list of one."""
+    """Return a field that holds a list. A single value stands for a list of one."""
 
     def read(value: Data, name: Text) -> tuple[Typed, ...]:
         if not isinstance(value, list):
             return (kind.read(value, name),)
         if is_required and not value:
-            raise _fault(name, "is empty; list at least one")
-        return tuple(_read_all(read_item, ((x, Text.at(_start(x) or name.place, name)) for x in value)))
+            raise _error(name, "is empty; list at least one")
+        return tuple(
+            _read_all(
+                read_item, ((element, Text.at(_start(element) or name.place, name)) for element in value)
+            )
+        )
 
     def read_item(item: Data, name: Text) -> Typed:
         if isinstance(item, list):
-            raise _fault(name, "has a list inside its list; leave out the inner brackets")
+            raise _error(name, "has a list inside its list; leave out the inner brackets")
         if item == "":
-            raise _fault(name, "has an empty item; remove it")
+            raise _error(name, "has an empty item; remove it")
         return kind.read(item, name)
 
     schema = _allowing(kind.schema, "array") | {"items": kind.schema}
@@ -128,20 +137,23 @@ def several(kind: FieldType[Typed], about: str = "", is_required: bool = False) 
 
 
 def flag(about: str) -> Field[bool]:
+    """Return a boolean field that is false by default."""
     return Field(FieldType(_truth, {"type": ["boolean"]}), about, default=False)
 
 
 def one_of(*choices: str) -> FieldType[str]:
+    """Return a field type that accepts only these words."""
+
     def read(value: Data, name: Text) -> str:
         if value not in choices:
-            raise _fault(name, f"should be {' or '.join(choices)}")
+            raise _error(name, f"should be {' or '.join(choices)}")
         return str(value)
 
     return FieldType(read, {"type": ["string"], "enum": [*choices, None]})
 
 
 def or_shorthand(kind: FieldType[Typed], field: str) -> FieldType[Typed]:
-    """Text alone stands for an item that has just this field."""
+    """Return a field type like `kind` that also accepts plain text, as short for `{field: text}`."""
 
     def read(value: Data, name: Text) -> Typed:
         return kind.read({Text.at(name.place, field): value} if isinstance(value, Text) else value, name)
@@ -154,24 +166,27 @@ def _means_null(name: Text, value: Data) -> bool:
 
 
 def _words(value: Data, name: Text) -> Text:
+    """Return the value if it is text that is not blank, or raise `Problems`."""
     if not isinstance(value, Text):
         found = "a list" if isinstance(value, list) else "fields"
-        raise _fault(name, f"should be text, but YAML reads {found} here; {QUOTE}")
+        raise _error(name, f"should be text, but YAML reads {found} here; {QUOTE}")
     if not value.strip():
-        raise _fault(name, "is empty; write something, or remove it if it is optional")
+        raise _error(name, "is empty; write something, or remove it if it is optional")
     return value
 
 
 def _amount(value: Data, name: Text) -> float:
+    """Return the value as a finite number above 0, or raise `Problems`."""
     with suppress(ValueError):
         if isinstance(value, Text) and 0 < float(value) < math.inf:
             return float(value)
-    raise _fault(name, "should be a number above 0, without a unit")
+    raise _error(name, "should be a number above 0, without a unit")
 
 
 def _truth(value: Data, name: Text) -> bool:
+    """Return the value as a boolean, or raise `Problems`."""
     if not isinstance(value, Text) or value.lower() not in TRUTHS:
-        raise _fault(name, "should be true or false")
+        raise _error(name, "should be true or false")
     return TRUTHS[value.lower()]
 
 
@@ -180,14 +195,17 @@ AMOUNT = FieldType(_amount, {"type": ["number"], "exclusiveMinimum": 0})
 
 
 def _allowing(schema: Schema, other_type: str) -> Schema:
+    """Return a copy of a schema that also allows another JSON type."""
     return schema | {"type": [*schema["type"], other_type]}
 
 
-def _fault(name: Text, complaint: str) -> Problems:
-    return Problems.at(name.place, f"'{name}' {complaint}")
+def _error(name: Text, message: str) -> Problems:
+    """Return the exception for an error in a field, whose message starts with the field's name."""
+    return Problems.at(name.place, f"'{name}' {message}")
 
 
 def _start(item: Data) -> Place | None:
+    """Return the place of the first text in a value, or None if it has none."""
     return item.place if isinstance(item, Text) else next(map(_start, item), None)
 
 
@@ -196,7 +214,7 @@ def _read_all(
     pairs: Iterable[tuple[object, object]],
     earlier_problems: Iterable[Problem] = (),
 ) -> list[Typed]:
-    """It goes on after a fault, so that all are reported at once."""
+    """Return `read(*pair)` for each pair, or raise all their problems at once, after `earlier_problems`."""
     values, problems = [], list(earlier_problems)
     for pair in pairs:
         try:

@@ -32,7 +32,7 @@ COMMENT = re.compile(r"[ \t]+#|\s*\n(?P<indent> +)#")
 
 
 def load(path: str, source: str) -> Data:
-    """The one document of a file."""
+    """Return the single YAML document of a file, or raise `Problems`."""
     if pasted := NO_BREAK_SPACE.search(source):
         place = Place(path, source.count("\n", 0, pasted.start()) + 1)
         raise Problems.at(place, RETYPE)
@@ -55,7 +55,7 @@ def is_null(data: Data | None) -> bool:
 
 
 class _Reader:
-    """Builds from events, where PyYAML's loaders would recurse and expand without bounds."""
+    """A builder of `Data` from PyYAML's events, whose own loaders expand aliases without limit."""
 
     def __init__(self, path: str, source: str) -> None:
         self.path, self.source = path, source
@@ -65,6 +65,7 @@ class _Reader:
         self.problems: list[Problem] = []
 
     def document(self) -> Data:
+        """Return the file's only document, or an empty dict if there is none."""
         data: Data | None = None
         for event in self.events:
             if isinstance(event, yaml.NodeEvent):
@@ -74,6 +75,7 @@ class _Reader:
         return data or {}
 
     def node(self, event: yaml.Event, depth: int) -> Data:
+        """Return the value that starts with this event, consuming the events of its contents."""
         assert isinstance(event, yaml.NodeEvent)
         if depth > MAX_DEPTH:
             raise Problems.at(self.place(event), f"lists and fields are nested more than {MAX_DEPTH} deep")
@@ -102,6 +104,7 @@ class _Reader:
         return data
 
     def members(self) -> Iterator[yaml.Event]:
+        """Yield the first event of each member of the current list or mapping."""
         while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
             yield event
 
@@ -123,6 +126,7 @@ class _Reader:
         return fields
 
     def scalar(self, event: yaml.ScalarEvent) -> Text:
+        """Return a scalar as `Text`, and record a problem if an escape or a `#` has damaged it."""
         assert event.start_mark and event.end_mark
         end = event.end_mark.index
         text = Text.at(self.place(event), event.value, self.source[event.start_mark.index : end])
@@ -162,7 +166,10 @@ def _split_items(items: list[Data]) -> Iterator[Problem]:
 
 
 def _garbling_escapes(text: Text) -> Iterator[Problem]:
-    r"""In double quotes `\theta` is a tab and "heta", and `\nabla` a new line and "abla"."""
+    r"""Yield a problem for each backslash that YAML reads as an escape but was not meant as one.
+
+    In double quotes `\theta` is a tab and "heta", and `\nabla` a new line and "abla".
+    """
     in_math, is_deliberate = False, bool(DELIBERATE_ESCAPE.search(text.typed))
     for match in ESCAPE_OR_DOLLAR.finditer(text.typed):
         found = match[0]
@@ -195,6 +202,7 @@ def _is_meant_as_typed(escape: re.Match[str], in_math: bool, is_deliberate: bool
 
 @cache
 def _tex_commands() -> frozenset[str]:
+    """Return the names of the TeX commands that pylatexenc knows."""
     from pylatexenc import latex2text, latexwalker  # The import is slow, and few files need it.
 
     tables = (module.get_default_latex_context_db() for module in (latex2text, latexwalker))
@@ -203,14 +211,14 @@ def _tex_commands() -> frozenset[str]:
 
 
 def _explain(error: yaml.MarkedYAMLError, path: str, source: str) -> Problem:
-    """Say what people usually typed to get this error."""
-    said = f"{error.context} {error.problem}"
-    unfinished = "end of stream" in said or "simple key" in said or "flow" in said
+    """Return a problem that explains a YAML error by the typing mistake that usually causes it."""
+    description = f"{error.context} {error.problem}"
+    unfinished = "end of stream" in description or "simple key" in description or "flow" in description
     mark = error.context_mark if unfinished and error.context_mark else error.problem_mark
     number = mark.line if mark else 0
     line = source.split("\n")[number] if number <= source.count("\n") else ""
     # YAML takes a first line such as `name:mean` for the start of a text, and objects only to the next field.
-    if "mapping values" in said and (glued := FIRST_FIELD_WITHOUT_SPACE.match(source)):
+    if "mapping values" in description and (glued := FIRST_FIELD_WITHOUT_SPACE.match(source)):
         return Problem(Place(path, glued[0].count("\n") + 1), "add a space after the colon")
     if re.match(r" *\t", line):
         message = "YAML cannot be indented with tabs; use spaces"
@@ -218,15 +226,15 @@ def _explain(error: yaml.MarkedYAMLError, path: str, source: str) -> Problem:
         message = RETYPE
     elif line.startswith("```"):
         message = "this is a Markdown fence; remove it, and the one at the end"
-    elif "escape" in said or "hexdecimal" in said:
+    elif "escape" in description or "hexdecimal" in description:
         message = f"in double quotes YAML reads a backslash as an escape; {QUOTE}"
-    elif "mapping values" in said:
+    elif "mapping values" in description:
         message = f"YAML reads ': ' as the start of a field; check the indent, or {QUOTE}"
-    elif "quoted scalar" in said:
+    elif "quoted scalar" in description:
         message = "this quote is never closed"
-    elif "flow sequence" in said and line.count("[") > line.count("]"):
+    elif "flow sequence" in description and line.count("[") > line.count("]"):
         message = f"this [ is never closed; close the list, or {QUOTE}"
-    elif "simple key" in said:
+    elif "simple key" in description:
         message = "this line is not 'field: value'; add the colon and a space, or indent the line"
     elif start := re.search(r"""(?::|^\s*-)\s+([\[{*&!@`%"'>|])\S""", line):
         message = f"YAML reads a leading {start[1]} as syntax; {QUOTE}"

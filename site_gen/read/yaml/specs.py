@@ -22,6 +22,7 @@ from site_gen.read.yaml.text import Text
 
 
 def _path(value: loader.Data, name: Text) -> Text:
+    """Return the value if it is text that can be a path, or raise `Problems`."""
     path = WORDS.read(value, name)
     if "\0" in path:
         raise Problems.at(path.place, f"a path in '{name}' holds a NUL character; delete it")
@@ -37,6 +38,8 @@ class ClaimSpec(Spec):
 
 
 class DemoSpec(Spec):
+    """An item of an entry's `demos`: a script and its options."""
+
     script = required(PATH, "The path of a script or notebook below demos/.")
     title = optional(WORDS, "The heading of the demo's page.")
     inputs = several(PATH, "Files that the script reads or imports, relative to it; globs work.")
@@ -53,6 +56,7 @@ class DemoSpec(Spec):
 
     @property
     def options(self) -> dict[str, object]:
+        """The value of every field but `script`, keyed by name."""
         return {name: getattr(self, name) for name in self.fields if name != "script"}
 
 
@@ -86,6 +90,8 @@ class TranslationSpec(TextSpec):
 
 
 class PathSpec(Spec):
+    """The fields of a learning path."""
+
     title = required(WORDS)
     introduction = optional(WORDS)
     terms = several(WORDS, is_required=True)
@@ -109,11 +115,12 @@ AnySpec = TypeVar("AnySpec", bound=Spec)
 
 
 def parse(spec: type[AnySpec], path: str, source: str) -> AnySpec:
+    """Return a YAML file's fields, validated against `spec`, or raise `Problems`."""
     return spec.read(loader.load(path, source), Place(path))
 
 
 def is_draft(path: str, source: str) -> bool:
-    """It looks at no other field, so a draft may be unfinished."""
+    """Return whether an entry's file marks it as a draft. No other field is validated."""
     with suppress(Problems):
         if isinstance(data := loader.load(path, source), dict):
             fields = {name: value for name, value in data.items() if name == "draft"}
@@ -122,6 +129,7 @@ def is_draft(path: str, source: str) -> bool:
 
 
 def entry_schema() -> str:
+    """Return the JSON Schema of an entry's file, for editors."""
     schema = {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "description": "An entry of a site-gen dictionary.",

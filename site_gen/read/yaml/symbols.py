@@ -10,6 +10,8 @@ from site_gen.read.yaml import loader, specs
 
 @dataclass(frozen=True)
 class Symbol:
+    """One row of the list of symbols."""
+
     topic: Prose | None
     symbol: Prose
     meaning: Prose
@@ -19,6 +21,7 @@ class Symbol:
 
 
 def parse_symbols(path: str, source: str, _: None) -> tuple[Symbol, ...]:
+    """Return the symbols in symbols.yaml. The unused argument is one that `Folder.parsed` passes."""
     topics = loader.load(path, source) or []
     if not isinstance(topics, list) or not all(isinstance(topic, dict) and topic for topic in topics):
         raise Problems.at(Place(path), "this file is a list of topics; start each with '- topic: …'")
@@ -30,7 +33,7 @@ def parse_symbols(path: str, source: str, _: None) -> tuple[Symbol, ...]:
             problems += found.problems
         else:
             topic = label(spec.topic) if spec.topic else None
-            symbols += (Symbol(topic, label(each.symbol), Prose(each.meaning)) for each in spec.symbols)
+            symbols += (Symbol(topic, label(row.symbol), Prose(row.meaning)) for row in spec.symbols)
     if problems:
         raise Problems(problems)
     return tuple(symbols)

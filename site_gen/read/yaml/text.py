@@ -11,18 +11,24 @@ WORD = re.compile(r"\w+")
 
 
 class Text(str):
+    """A string from a YAML file, with its place and its source text."""
+
     place: Place
-    typed: str  # This is how it stands in the file, with its quotes, indents and line breaks.
+    typed: str  # The text as it stands in the file, with its quotes, indents and line breaks.
     comment: Place | None = None  # A YAML comment starts here, where the unquoted text could have gone on.
 
     @classmethod
     def at(cls, place: Place, value: str, typed: str | None = None) -> "Text":
+        """Return a `Text` that starts at `place`. Its source text `typed` defaults to the value."""
         text = cls(value)
         text.place, text.typed = place, value if typed is None else typed
         return text
 
     def place_of(self, offset: int) -> Place:
-        """Where a character was typed. YAML folds lines, so look for the word that it begins."""
+        """Return where the character at an offset was typed.
+
+        YAML folds lines, so the line is found by looking for the next word in the source text.
+        """
         starts, lines = _words(self, self.typed)
         index = bisect_left(starts, offset)
         if index == len(starts):
@@ -33,7 +39,7 @@ class Text(str):
 
 @lru_cache(maxsize=1)  # A text's places are asked for one after the other.
 def _words(text: str, typed: str) -> tuple[list[int], list[int]]:
-    """Where each word starts in the text, and how many line breaks were typed before it."""
+    """Return the offset of each word in the text, and how many line breaks were typed before each."""
     if typed.startswith('"'):
         typed = re.sub(r"\\[\\n]", " ", typed)
     typed_on: dict[str, deque[int]] = defaultdict(deque)

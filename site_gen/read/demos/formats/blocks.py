@@ -15,30 +15,35 @@ class Note:
 
     text: str
     line: int
-    is_rst: bool = False  # Otherwise it is Markdown.
+    is_rst: bool = False  # False for Markdown.
 
 
 @dataclass(frozen=True)
 class Marker:
+    """The comment or text cell that starts a block, such as `# %% Title`."""
+
     lines: range  # These lines start a block, and are not part of its code.
     name: str | None = None
     words: str = ""
     note: Note | None = None
-    is_tag: bool = False  # Its name is short for the author, like `B-fit`, and is not meant for readers.
+    is_tag: bool = False  # Whether the name is a label such as `B-fit`, which is not meant for readers.
     may_raise: bool = False
 
 
 @dataclass(frozen=True)
 class Block:
+    """The part of a script from one marker to the next, whose output is shown with it."""
+
     name: str
-    line: int  # Its marker starts here.
+    line: int  # The line on which the block's marker starts.
     heading: str
     caption: str
     code: str
-    is_named: bool  # Its name comes from its marker, not from its number.
+    is_named: bool  # Whether the name comes from the marker, and not from the block's number.
     note: Note | None
-    statements: range  # Its code runs from the first of these lines to the last.
-    has_value: bool  # It ends in an expression with no `;` after it, which Jupyter would display.
+    statements: range  # The lines from the block's first statement to its last.
+    # Whether the block ends in an expression with no `;` after it, which Jupyter would display.
+    has_value: bool
     may_raise: bool
     shortened: str | None = None  # A page shows this in place of the code, if the script asks to hide a part.
 
@@ -52,8 +57,8 @@ class SourceLines:
     """The part of a script that no reader has claimed yet."""
 
     lines: dict[int, str]
-    comments: dict[int, str]  # These stand in column 0, between top-level statements.
-    statements: dict[int, ast.stmt]  # They are named by their last lines.
+    comments: dict[int, str]  # The comments in column 0 between top-level statements, keyed by line.
+    statements: dict[int, ast.stmt]  # The top-level statements, keyed by their last lines.
 
     @classmethod
     def of(cls, source: str, tree: ast.Module) -> "SourceLines":
@@ -63,6 +68,7 @@ class SourceLines:
         return cls(lines, comments, {lines_of(statement)[-1]: statement for statement in tree.body})
 
     def without(self, claimed: Iterable[int]) -> "SourceLines":
+        """Return a copy that lacks the lines with these numbers."""
         if not (gone := set(claimed)):
             return self
         return replace(
@@ -76,22 +82,24 @@ class SourceLines:
         return line in self.lines and not self.lines[line].strip()
 
     def uncommented(self, lines: range) -> str:
+        """Return the text of these lines without the `# ` that starts each."""
         return "\n".join(re.sub("^# ?", "", self.lines.get(line, "")) for line in lines)
 
 
 def lines_of(statement: ast.stmt) -> range:
+    """Return the line numbers of a statement, including its decorators."""
     first = min(node.lineno for node in [statement, *getattr(statement, "decorator_list", ())])
     return range(first, (statement.end_lineno or first) + 1)
 
 
 def blocks_between(markers: list[Marker], listing: SourceLines, captions: dict[str, str]) -> Iterator[Block]:
-    """The first block is always `setup`, even when it is empty."""
+    """Yield the blocks into which the markers cut a script. The first is `setup`, even if it is empty."""
     markers = [Marker(range(1, 1), SETUP), *sorted(markers, key=lambda marker: marker.lines.start)]
     ends = [marker.lines.start for marker in markers[1:]] + [max(listing.lines, default=0) + 1]
     last_lines = list(listing.statements)
     for number, (marker, end) in enumerate(zip(markers, ends, strict=True)):
         body = "\n".join(listing.lines[n] for n in range(marker.lines.stop, end) if n in listing.lines)
-        own = last_lines[bisect_left(last_lines, marker.lines.stop) : bisect_left(last_lines, end)]
+        inside = last_lines[bisect_left(last_lines, marker.lines.stop) : bisect_left(last_lines, end)]
         name = marker.name or f"block-{number}"
         yield Block(
             name=name,
@@ -101,14 +109,19 @@ def blocks_between(markers: list[Marker], listing: SourceLines, captions: dict[s
             code=re.sub(r"\A\s*\n", "", body).rstrip(),
             is_named=bool(marker.name),
             note=marker.note,
-            statements=range(lines_of(listing.statements[own[0]])[0], own[-1] + 1) if own else range(0),
-            has_value=bool(own) and _has_value(listing.statements[own[-1]], listing.lines[own[-1]]),
+            statements=range(lines_of(listing.statements[inside[0]])[0], inside[-1] + 1)
+            if inside
+            else range(0),
+            has_value=bool(inside) and _has_value(listing.statements[inside[-1]], listing.lines[inside[-1]]),
             may_raise=marker.may_raise,
         )
 
 
 def _heading(marker: Marker) -> str:
-    """A tag gives way to the marker's words. Without any, `B-fit_line` reads "Fit line", and `P3` nothing."""
+    """Return a block's heading: the marker's words, or else words made from its tag.
+
+    The tag `B-fit_line` gives "Fit line", and `P3` gives no heading.
+    """
     if marker.words or not marker.is_tag:
         return marker.words
     words = " ".join(re.findall(r"[^\W_]+", re.sub(r"\b[BP](?:-|\d+[a-z]?\b)", " ", marker.name or "")))
@@ -116,5 +129,6 @@ def _heading(marker: Marker) -> str:
 
 
 def _has_value(statement: ast.stmt, last_line: str) -> bool:
+    """Return whether a statement is an expression with no `;` after it."""
     rest = last_line.encode()[statement.end_col_offset :]
     return isinstance(statement, ast.Expr) and not rest.lstrip().startswith(b";")

@@ -19,6 +19,8 @@ MarkerFinder = Callable[[SourceLines], Iterable[Marker]]
 
 @dataclass(frozen=True)
 class ScriptLayout:
+    """A script divided into its docstring and blocks."""
+
     is_notebook: bool
     docstring: Docstring
     blocks: tuple[Block, ...]
@@ -26,7 +28,10 @@ class ScriptLayout:
 
 
 def divide(listing: SourceLines, is_ipynb: bool, style: str | None) -> ScriptLayout:
-    """The style `script` reads every file as one of our own."""
+    """Detect a script's format, and return its docstring and blocks.
+
+    The style `script` turns off notebook behaviour and the Sphinx-Gallery and Jupytext light formats.
+    """
     header = jupytext.header_lines(listing.lines.items())
     first_lines = [line for line in (1, 2) if FIRST_LINES.match(listing.comments.get(line, ""))]
     opening = next(iter(listing.statements), 0)
@@ -52,6 +57,7 @@ def divide(listing: SourceLines, is_ipynb: bool, style: str | None) -> ScriptLay
 
 
 def _gallery(listing: SourceLines, found: list[Marker], docstring: Docstring) -> ScriptLayout:
+    """Return the layout of a Sphinx-Gallery script, given the markers that were found so far."""
     cells, rest = _claim(listing, gallery.cells, hidden=gallery.settings(listing))
     found = found + cells + markers.cells_and_tags(rest.comments, ())
     # Here a title between plain rules is only a comment, and a figure goes on below it.
@@ -66,12 +72,13 @@ def _gallery(listing: SourceLines, found: list[Marker], docstring: Docstring) ->
 def _claim(
     listing: SourceLines, read: MarkerFinder, hidden: Iterable[int] = ()
 ) -> tuple[list[Marker], SourceLines]:
-    """What a reader finds, and what it leaves for the next one."""
+    """Return the markers that `read` finds, and the listing without their lines and the `hidden` ones."""
     found = list(read(listing))
     return found, listing.without([*hidden, *(line for marker in found for line in marker.lines)])
 
 
 def _claim_docstring(listing: SourceLines, last_line: int) -> tuple[str, SourceLines]:
+    """Return the docstring that ends on `last_line`, or "", and the listing without it."""
     match listing.statements.get(last_line):
         case ast.Expr(ast.Constant(str(text))) as statement if statement.col_offset == 0:
             # `cleandoc` takes quadratic time for blank lines at the start.
@@ -80,7 +87,7 @@ def _claim_docstring(listing: SourceLines, last_line: int) -> tuple[str, SourceL
 
 
 def _with_title(page: ScriptLayout) -> ScriptLayout:
-    """The heading that opens a Markdown cell above all other cells becomes the page's title."""
+    """Return the layout with the opening heading of its first Markdown cell as its title, if it has none."""
     for index, block in enumerate(() if page.docstring.title else page.blocks):
         if (note := block.note) and (heading := FIRST_HEADING.match(note.text)):
             rest = replace(note, text="\n" * heading[0].count("\n") + note.text[heading.end() :])

@@ -9,6 +9,7 @@ PROMPT = re.compile(r"^# In ?\[[\d *]*\]:?[ \t]*$", re.M)
 
 
 def cells(listing: SourceLines) -> Iterator[Marker]:
+    """Yield a marker for each `# In[1]:` prompt, and then one for each run of Markdown comments."""
     prompts = [line for line, comment in listing.comments.items() if PROMPT.fullmatch(comment)]
     yield from (Marker(range(line, line + 1)) for line in prompts)
     ends = [*prompts, max(listing.lines, default=0) + 1]
@@ -18,7 +19,10 @@ def cells(listing: SourceLines) -> Iterator[Marker]:
 
 
 def _markdown_above(listing: SourceLines, previous: int, end: int) -> range:
-    """A code cell ends in two blank lines. The comments from there to the next prompt are Markdown cells."""
+    """Return the lines of Markdown comments between the prompts on lines `previous` and `end`.
+
+    A code cell ends in two blank lines, and the comments from there to the next prompt are Markdown cells.
+    """
     start = line = end
     blanks = 0
     while (line := line - 1) > previous and blanks < 2:

@@ -16,22 +16,22 @@ SETTING = re.compile(r"\s*#\s*sphinx_gallery_(?P<name>\w+)(?:\s*=\s*(?P<value>.*
 INLINE_MARKUP = re.compile(
     r"(?::(?P<role>[\w:-]{1,40}):)?(``?)(?P<text>[^`]{1,200})\2_{0,2}|\*\*"
     r"|(?<![\w*])\*(?P<stressed>\w[^*`]{0,200})(?<! )\*(?!\w)"
-    r"| ?\[[\w#*.-]{1,40}\]_(?!\w)"  # This points to a footnote or a citation.
+    r"| ?\[[\w#*.-]{1,40}\]_(?!\w)"  # This alternative matches a reference to a footnote or a citation.
 )
 
 
 def docstring(text: str) -> Docstring | None:
-    """Returns None for a docstring that is not Sphinx-Gallery's."""
+    """Return the parsed docstring, or None if it is not in Sphinx-Gallery's format."""
     match = TITLE.match(text)
     if not match or not match["title"].strip() or has_blocks_section(text):
         return None
-    paragraphs = (each for each in text[match.end() :].split("\n\n") if re.match(r"\n*\w", each))
-    summary = tuple(Paragraph(_plain(unwrap(each)), preformatted=False) for each in paragraphs)[:1]
+    paragraphs = (part for part in text[match.end() :].split("\n\n") if re.match(r"\n*\w", part))
+    summary = tuple(Paragraph(_plain(unwrap(part)), preformatted=False) for part in paragraphs)[:1]
     return Docstring(_plain(match["title"].strip()), summary, {}, Note(text, 1, is_rst=True))
 
 
 def cells(listing: SourceLines) -> Iterator[Marker]:
-    """The comments right below `# %%` or a rule of twenty `#` are its text."""
+    """Yield a marker for each `# %%` or rule of twenty `#`, with the comments right below it as its note."""
     comments, end = listing.comments, 0
     for line, comment in comments.items():
         marker = Marker(range(0)) if RULE.match(comment) else markers.cell(comment)
@@ -49,11 +49,12 @@ def cells(listing: SourceLines) -> Iterator[Marker]:
 
 
 def settings(listing: SourceLines) -> list[int]:
+    """Return the line numbers of the `# sphinx_gallery_…` comments."""
     return [number for number, line in listing.lines.items() if SETTING.fullmatch(line)]
 
 
 def ignored_lines(listing: SourceLines) -> Iterator[int]:
-    """The code that its settings ask to hide. That code still runs."""
+    """Yield the line numbers between `start_ignore` and `end_ignore`, whose code runs but is hidden."""
     start = None
     for number in settings(listing):
         if "start_ignore" in listing.lines[number]:
@@ -64,7 +65,7 @@ def ignored_lines(listing: SourceLines) -> Iterator[int]:
 
 
 def thumbnail(listing: SourceLines) -> int | None:
-    """The index of the figure that stands for the script. The setting counts from 1, or back from -1."""
+    """Return the index of the thumbnail's figure, if set. The setting counts from 1, or back from -1."""
     for setting in filter(None, map(SETTING.fullmatch, listing.lines.values())):
         if setting["name"] == "thumbnail_number" and (
             number := re.match(r"-?\d{1,9}", setting["value"] or "")
@@ -74,7 +75,7 @@ def thumbnail(listing: SourceLines) -> int | None:
 
 
 def shown_name(role: str, text: str) -> str:
-    """What Sphinx shows for a role: `words <target>` reads "words", and `~a.b.C` reads "C"."""
+    """Return what Sphinx shows for a role: "words" for `words <target>`, and "C" for `~a.b.C`."""
     words, bracket, _ = text.rpartition("<")
     if bracket and words.strip() and text.endswith(">"):
         return words.strip()
@@ -86,7 +87,10 @@ def shown_name(role: str, text: str) -> str:
 
 
 def _plain(line: str) -> str:
-    """A title is needed on other pages too, where docutils would cost too much."""
+    """Return a line of reStructuredText as plain text, with its formulas between dollar signs.
+
+    Titles are needed on other pages too, where docutils would be too slow.
+    """
 
     def words(match: re.Match[str]) -> str:
         role, text = match["role"] or "", match["text"] or match["stressed"] or ""

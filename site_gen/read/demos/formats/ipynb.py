@@ -26,6 +26,7 @@ FUTURE = re.compile(r"from __future__ import [\w, ]+(?:#.*)?")
 
 
 def from_notebook(path: str, content: bytes) -> ConvertedScript:
+    """Return the content of an .ipynb file as a script in the percent format."""
     converted = ConvertedScript()
     futures = ConvertedScript()  # In a script these imports have to come first.
     cells = _cells(path, content)
@@ -55,6 +56,10 @@ def from_notebook(path: str, content: bytes) -> ConvertedScript:
 def _add_code(
     converted: ConvertedScript, futures: ConvertedScript, source: str, start: Place, may_raise: bool
 ) -> None:
+    """Append a code cell to `converted`, and its `from __future__` imports to `futures`.
+
+    A cell with a syntax error is wrapped in `exec`, and is a problem unless it `may_raise`.
+    """
     first = len(converted.lines)
     for line, text, magic in _logical_lines(source):
         place = Place(start.path, line, cell=start.cell)
@@ -80,6 +85,7 @@ def _add_code(
 
 
 def _logical_lines(source: str) -> Iterator[tuple[int, str, re.Match[str] | None]]:
+    """Yield the line number and text of each logical line, with its `MAGIC` match if it is a magic."""
     start, line = 0, 1
     while start < len(source):
         magic = MAGIC.match(source, start)
@@ -89,6 +95,7 @@ def _logical_lines(source: str) -> Iterator[tuple[int, str, re.Match[str] | None
 
 
 def _end_of_statement(source: str, start: int) -> int:
+    """Return the offset of the first line break after `start` outside brackets and strings."""
     depth = 0
     for token in TOKEN.finditer(source, start):
         depth += (token[0] in ("(", "[", "{")) - (token[0] in (")", "]", "}"))
@@ -98,7 +105,8 @@ def _end_of_statement(source: str, start: int) -> int:
 
 
 def _cells(path: str, content: bytes) -> list[tuple[str, str, list[str], dict[str, tuple[str, bytes]]]]:
-    import nbformat  # It is slow to load, and most dictionaries have no notebook.
+    """Return the type, source, tags and attachments of each cell, or raise `Problems`."""
+    import nbformat  # nbformat is slow to load, and most dictionaries have no notebook.
 
     text = decoded(content, path)
     try:
@@ -124,10 +132,12 @@ def _cells(path: str, content: bytes) -> list[tuple[str, str, list[str], dict[st
 
 
 def _source(cell: Any) -> str:
+    """Return a cell's source with Unix line endings and without lone surrogates."""
     return re.sub(r"\r\n?", "\n", cell.source.encode(errors="replace").decode())
 
 
 def _attachments(cell: Any) -> Iterator[tuple[str, tuple[str, bytes]]]:
+    """Yield the name of each of a cell's attachments, with its MIME type and content."""
     for name, bundle in (cell.get("attachments") or {}).items():
         for kind, data in list(bundle.items())[:1]:
             yield name, (kind, data.encode() if data.lstrip().startswith("<") else base64.b64decode(data))

@@ -12,7 +12,7 @@ LONGEST_METADATA, MOST_LIGHT_LINES = 2_000, 10_000  # Jupytext's time grows with
 
 
 def header_lines(lines: Iterable[tuple[int, str]]) -> range:
-    """The YAML between two fences, above all code. Other comments may come first."""
+    """Return the lines of Jupytext's YAML header, if it stands above all code, or else an empty range."""
     opening = None
     is_jupytexts = False
     for number, line in lines:
@@ -27,7 +27,7 @@ def header_lines(lines: Iterable[tuple[int, str]]) -> range:
 
 
 def without_metadata(listing: SourceLines) -> SourceLines:
-    """In Jupytext's own files, any `key=value` after a cell's title is metadata."""
+    """Return the listing with all `key=value` metadata except tags removed from its `# %%` lines."""
     comments = dict(listing.comments)
     for line, comment in listing.comments.items():
         if "=" in comment and len(comment) < LONGEST_METADATA and markers.CELL.fullmatch(comment):
@@ -40,7 +40,10 @@ def without_metadata(listing: SourceLines) -> SourceLines:
 
 
 def light_cells(listing: SourceLines) -> Iterator[Marker]:
-    """In the light format, blank lines divide cells, and a paragraph of comments is Markdown."""
+    """Yield a marker for each cell of a script in Jupytext's light format.
+
+    In the light format, blank lines divide cells, and a paragraph of comments is Markdown.
+    """
     from jupytext.cell_reader import LightScriptCellReader
 
     numbers, lines = list(listing.lines), list(listing.lines.values())
@@ -66,4 +69,5 @@ def light_cells(listing: SourceLines) -> Iterator[Marker]:
 
 
 def light_cell_ends(listing: SourceLines) -> list[int]:
+    """Return the line numbers of the `# -` comments that close cells in the light format."""
     return [line for line, comment in listing.comments.items() if re.fullmatch("# -+", comment)]

@@ -31,18 +31,22 @@ class ConvertedScript:
     """A script that is being made from a notebook, line by line."""
 
     lines: list[str] = field(default_factory=list)
-    places: list[Place] = field(default_factory=list)  # Each line was typed at its place.
+    places: list[Place] = field(default_factory=list)  # The place at which each line was typed.
     packages: list[str] = field(default_factory=list)
-    indexes: dict[str, str | list[str]] = field(default_factory=dict)  # These are settings of `[tool.uv]`.
+    indexes: dict[str, str | list[str]] = field(default_factory=dict)  # Settings for `[tool.uv]`.
     attachments: dict[str, tuple[str, bytes]] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
 
     def add(self, text: str, place: Place) -> None:
+        """Append the lines of a text that was typed at `place`."""
         self.lines += (lines := text.split("\n"))
         self.places += [place] * len(lines)
 
     def add_magic(self, before: str, magic: str, place: Place) -> None:
-        """`before` is the line's indent, with the target of an assignment if there is one."""
+        """Append the Python that replaces a magic, or record a problem if the magic is not supported.
+
+        `before` is the line's indent, with the target of an assignment if there is one.
+        """
         is_statement = not before.strip()
         if (timed := TIME.match(magic)) and (code := magic[timed.end() :]):
             self.add(before + code, place)
@@ -56,7 +60,7 @@ class ConvertedScript:
             self.problems.append(Problem(place, f"'{magic[:80]}' works only in Jupyter; {advice}"))
 
     def installs(self, magic: str) -> bool:
-        """Notes the packages of a `pip install`, if it is one that we understand."""
+        """Return whether a magic is a supported `pip install`, and record its packages and indexes."""
         if not (start := INSTALL.match(magic)) or len(magic) > 5_000:
             return False
         command = re.sub(r"\s[12&]?>\s*(?:/dev/null|&1)|\\\n|\s#.*", " ", magic[start.end() :])
@@ -75,7 +79,10 @@ class ConvertedScript:
 
 
 def from_script(path: str, source: str, is_jupytexts: bool) -> ConvertedScript:
-    """Jupytext comments magics out, and Jupyter's export turns them into calls of `get_ipython()`."""
+    """Return a script that was saved from a notebook, with its magics converted.
+
+    Jupytext comments magics out, and Jupyter's export turns them into calls of `get_ipython()`.
+    """
     converted, in_text = ConvertedScript(), False
     for number, line in enumerate(source.split("\n"), start=1):
         place, code = Place(path, number), line.lstrip()
@@ -94,7 +101,7 @@ def from_script(path: str, source: str, is_jupytexts: bool) -> ConvertedScript:
 
 
 def _can_run(magic: str) -> bool:
-    """Any other magic stays a comment, as it is when the script runs under Python."""
+    """Return whether a commented-out magic is supported. Any other stays a comment, as under Python."""
     if timed := TIME.match(magic):
         with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
             return bool(ast.parse(magic[timed.end() :]))
@@ -102,7 +109,7 @@ def _can_run(magic: str) -> bool:
 
 
 def _exported(code: str) -> Iterator[str]:
-    """The magic that a call stands for, and then the code of its cell."""
+    """Yield the magic that a `get_ipython()` call stands for, and then the code of its cell, if any."""
     call = re.match(r"get_ipython\(\)\.(magic|run_line_magic|run_cell_magic|system)(?=\()", code)
     if call:
         with suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError):

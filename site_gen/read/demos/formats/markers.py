@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
-from functools import partial
 
 from site_gen.read.demos.docstring import unwrap
 from site_gen.read.demos.formats.blocks import Marker
@@ -22,7 +21,7 @@ TEXT_CELL = re.compile(r"\[(?:markdown|md|raw)\]")
 TAGGED = re.compile(rf"#\s*+{BAR}*+\s*+\[(?P<tag>[^\]]+)\]:?(?P<words>.*)")
 USUAL_TAG = re.compile(r"[BP](?:-\w|\d)[\w./,+ –-]*")
 OPENING_BARS = re.compile(rf"[#\s]*+(?:{BAR}++(?:\s+|$))?")
-# These two match a line that has been reversed, since a search for its end would take quadratic time.
+# The next two patterns match a reversed line, since a search for its end would take quadratic time.
 CLOSING_BARS = re.compile(rf"#?\s*+{BAR}{{2,}}+\s+")
 TITLE_END = re.compile(rf"#?\s*+{BAR}{{2,}}+")
 TITLE_START = re.compile(rf"#\s*+{BAR}{{2,}}+")
@@ -31,14 +30,17 @@ MarkerParser = Callable[[str, bool], Marker | None]
 
 
 def cells_and_tags(comments: Mapping[int, str], listed_tags: Collection[str]) -> list[Marker]:
-    return list(_scan(comments, partial(_cell_or_tag, listed_tags)))
+    """Return the `# %%` and `# [tag]` markers. `listed_tags` are the tags that the docstring lists."""
+    return list(_scan(comments, lambda comment, _: cell(comment, listed_tags) or tag(comment, listed_tags)))
 
 
 def titles(comments: Mapping[int, str]) -> list[Marker]:
+    """Return the markers of the form `# ── Title ──`, and titles in a box of rules."""
     return list(_scan(comments, _title))
 
 
 def cell(comment: str, listed_tags: Collection[str] = ()) -> Marker | None:
+    """Return the marker for a `# %%` comment, with its lines not yet set, or None for another comment."""
     if not (match := CELL.fullmatch(comment)):
         return None
     title = match["spaced"] or match["tight"] or ""
@@ -48,6 +50,7 @@ def cell(comment: str, listed_tags: Collection[str] = ()) -> Marker | None:
 
 
 def tag(comment: str, listed_tags: Collection[str] = ()) -> Marker | None:
+    """Return the marker for a `# [tag]` comment if the tag is listed or is like `B-fit` or `P3`."""
     match = TAGGED.fullmatch(comment)
     if match and (match["tag"] in listed_tags or USUAL_TAG.fullmatch(match["tag"])):
         return Marker(range(0), match["tag"], _bare(match["words"]), is_tag=True)
@@ -55,7 +58,10 @@ def tag(comment: str, listed_tags: Collection[str] = ()) -> Marker | None:
 
 
 def _scan(comments: Mapping[int, str], read: MarkerParser) -> Iterator[Marker]:
-    """A marker may stand in a box of rules, where its words can go on over several lines."""
+    """Yield each marker that `read` recognizes among the comments, with its lines set.
+
+    A marker may stand in a box of rules, where its words can go on over several lines.
+    """
 
     def is_rule(line: int) -> bool:
         return bool(RULE.fullmatch(comments.get(line, "")))
@@ -75,11 +81,8 @@ def _scan(comments: Mapping[int, str], read: MarkerParser) -> Iterator[Marker]:
             yield replace(marker, words=words, lines=range(line - opened, taken + 1))
 
 
-def _cell_or_tag(listed_tags: Collection[str], comment: str, boxed: bool) -> Marker | None:
-    return cell(comment, listed_tags) or tag(comment, listed_tags)
-
-
 def _title(comment: str, boxed: bool) -> Marker | None:
+    """Return the marker for a comment with bars at both ends, or one that is `boxed` by rules, or None."""
     start, end = TITLE_START.match(comment), TITLE_END.match(comment[::-1])
     between = comment[start.end() : -end.end()].strip() if start and end else ""
     title = between if re.search(r"\w", between) else _bare(comment) if boxed else None
@@ -87,6 +90,6 @@ def _title(comment: str, boxed: bool) -> Marker | None:
 
 
 def _bare(comment: str) -> str:
-    """A comment's words, without the # and any bars at either end."""
+    """Return a comment's words, without the # and any bars at either end."""
     opening, closing = OPENING_BARS.match(comment), CLOSING_BARS.match(comment[::-1])
     return comment[opening.end() if opening else 0 : -closing.end() if closing else None].strip()

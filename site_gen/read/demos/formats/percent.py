@@ -12,7 +12,10 @@ QUOTES = re.compile(r"""\s*[rRuU]?("{3}|'{3})""")
 
 
 def text_cells(listing: SourceLines) -> Iterator[Marker]:
-    """Their text is in comments, or in one string. A raw cell is for another program, and is not shown."""
+    """Yield a marker for each Markdown or raw cell, whose text is in comments or in one string.
+
+    A raw cell is meant for another program, so it gets no note.
+    """
     strings = {
         statement.lineno: lines_of(statement)
         for statement in listing.statements.values()
@@ -36,7 +39,10 @@ def text_cells(listing: SourceLines) -> Iterator[Marker]:
 
 
 def _end_of_comments(listing: SourceLines, first: int) -> int:
-    """Inside a cell, `# [B1]` is text. It is a marker only after a blank line, with code still to come."""
+    """Return the number of the line after the text cell whose comments start on line `first`.
+
+    Inside a cell, `# [B1]` is text. Such a tag is a marker only after a blank line, with code still to come.
+    """
     comments, end = listing.comments, first
     while listing.is_blank(end) or (end in comments and not markers.CELL.fullmatch(comments[end])):
         end += 1
