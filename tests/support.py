@@ -59,7 +59,7 @@ def wait_until(condition, seconds=120):
 
 
 def demos_that_wrote(name, *processes):
-    """The processes below these whose working folder has this file. A sealed demo has no other signal."""
+    """The processes below these whose working folder has this file. A sandboxed demo has no other sign."""
     found = []
     for process in (child for parent in processes for child in psutil.Process(parent.pid).children(True)):
         with suppress(psutil.Error):

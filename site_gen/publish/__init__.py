@@ -1,1 +1,6 @@
-"""Step 4: MkDocs themes a few frames, which take the site's pages. Only this package knows MkDocs."""
+"""Step 4 of a build: put the site's pages into the theme, and write or serve them.
+
+Start reading at `build.py`, which skips a build if the last one's `stamp.py` is still valid, and otherwise
+calls `rebuild.py`. `mkdocs/` has all the code that imports MkDocs, `frame/` has our theme templates, and
+`serve/` is the live preview.
+"""

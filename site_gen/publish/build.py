@@ -9,16 +9,19 @@ from site_gen.run.worker.protocol import USES_LINUX
 
 
 def build(options: BuildOptions, keeps_edited_site: bool = False) -> Stamp:
-    """With `keeps_edited_site`, a site that was changed after its build stays as it is."""
+    """Build the site unless it is up to date, and return the build's stamp.
+
+    With `keeps_edited_site`, edits to the built site are no reason to build again.
+    """
     with options.lock():
         stamps = DiskCache(options.folder, cache_version=f"{installation_hash()} {options.site_dir}")
         stamp: Stamp | None = None if options.scheduler or options.refresh_network else stamps.get("stamp")
         if stamp and stamp.sources_hold(options.root) and stamp.site_holds(keeps_edited_site):
             return stamp
         if not options.scheduler and USES_LINUX:
-            FORK_SERVERS.warm(
+            FORK_SERVERS.warm(  # The fork server does its imports while we do ours.
                 ForkServerConfig(Interpreter.of_builder(), PYPLOT)
-            )  # It does its imports while we do ours.
-        from site_gen.publish.rebuild import rebuild  # This brings MkDocs and all the steps.
+            )
+        from site_gen.publish.rebuild import rebuild  # This import loads MkDocs and all the steps.
 
         return rebuild(options, stamps)

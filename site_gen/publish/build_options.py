@@ -11,6 +11,8 @@ from site_gen.progress import Progress
 
 @dataclass(frozen=True)
 class BuildOptions:
+    """The dictionary to build, and the command-line options of the build."""
+
     root: Path
     progress: Progress
     jobs: int | None = None
@@ -23,4 +25,7 @@ class BuildOptions:
         return self.root / layout.BUILD
 
     def lock(self) -> AbstractContextManager[None]:
+        """Return a context manager that waits for other builds of this dictionary, and keeps new ones
+        waiting.
+        """
         return locked(self.folder / "lock", lambda: self.progress(0, 0, "waiting for another build to end"))

@@ -9,23 +9,26 @@ from site_gen.git import git, github_repository, remote_url
 
 @dataclass(frozen=True)
 class Destination:
+    """The git remote and branch to which a site is deployed, and the URLs that it is configured with."""
+
     root: Path
     remote: str
     branch: str
     site_url: str | None
     repo_url: str | None
-    own_domain: str | None  # The site brings this along in docs/CNAME.
+    own_domain: str | None  # The domain in docs/CNAME.
 
     @property
     def ref(self) -> str:
-        """The branch as it was last fetched."""
+        """Return the name of the remote-tracking ref, which has the branch as it was last fetched."""
         return f"refs/remotes/{self.remote}/{self.branch}"
 
     def repository(self) -> str | None:
+        """Return the GitHub repository as `owner/name`, or None if there is none."""
         return github_repository(self.repo_url or remote_url(self.root, self.remote))
 
     def folder(self) -> str:
-        """The site's folder on the branch. It ends in a slash, unless it is the branch's root."""
+        """Return the site's folder on the branch, which ends in a slash, or "" for the branch's root."""
         address = urlsplit(self.site_url or "")
         parts = [unquote(part) for part in address.path.split("/") if part]
         if parts and (address.hostname or "").endswith(".github.io"):
@@ -37,9 +40,11 @@ class Destination:
         return "".join(f"{part}/" for part in parts)
 
     def colab_url(self) -> str | None:
+        """Return the URL prefix under which Colab opens the site's notebooks, or None outside GitHub."""
         repository = self.repository()
         base = "https://colab.research.google.com/github"
         return repository and f"{base}/{repository}/blob/{self.branch}/{quote(self.folder())}"
 
     def _domain(self) -> str:
+        """Return the custom domain from the branch's CNAME file, or else from docs/CNAME, or else ""."""
         return (git(self.root, "cat-file", "blob", f"{self.ref}:CNAME") or self.own_domain or "").lower()

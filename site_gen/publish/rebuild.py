@@ -16,6 +16,10 @@ from site_gen.run.runner import running
 
 
 def rebuild(options: BuildOptions, stamps: DiskCache) -> Stamp:
+    """Run all steps of a build, write the site, and return its stamp.
+
+    The stamp is saved in `stamps` only if it can tell the next build reliably that nothing has changed.
+    """
     root = options.root
     stamps.set("stamp", None)
     # The start is taken from the file that was just written, since the disk's clock can lag behind ours.
@@ -25,16 +29,16 @@ def rebuild(options: BuildOptions, stamps: DiskCache) -> Stamp:
     site_folder.own_files(site_dir)  # A folder with other files is refused before any demo runs.
 
     with running(root, options.progress, options.jobs, options.scheduler) as runner:
-        made = pipeline.make(runner, settings, refresh_network=options.refresh_network)
+        rendered = pipeline.make(runner, settings, refresh_network=options.refresh_network)
     jobs = [run.job for run in runner.started.values()]
     if not (root / layout.RESULTS).is_symlink():  # A checkout only borrows the working tree's caches.
         runner.stored.prune(jobs)
         _forget_deleted_demos(root)
-    files = build_frames(made.site, config, plugin).filled(made.site)
+    files = build_frames(rendered.site, config, plugin).filled(rendered.site)
     site_folder.replace(site_dir, files)
 
     own_sources = (root / name for name in layout.SOURCES)
-    sources = tuple(dict.fromkeys([*own_sources, *theme_sources(config), *made.dictionary.other_sources]))
+    sources = tuple(dict.fromkeys([*own_sources, *theme_sources(config), *rendered.dictionary.other_sources]))
     environments = records_in(root / layout.ENVIRONMENTS) if any(job.requirements for job in jobs) else []
     with_results = (*map(str, [*sources, *environments]), *map(runner.stored.file_of, jobs))
     stamp = Stamp(
@@ -42,20 +46,21 @@ def rebuild(options: BuildOptions, stamps: DiskCache) -> Stamp:
         sources=with_results,
         sources_state=stat_hash(*with_results),
         programs=frozenset(run.future.result().programs for run in runner.started.values()) - {""},
-        head=made.dictionary.history.head,
+        head=rendered.dictionary.history.head,
         destination=destination_of(config),
         colab_url=settings.colab_url,
         site_dir=site_dir,
         site_state=stat_hash(site_dir),
-        summary=summary.of_unchanged(made, plugin.additions.warnings),
+        summary=summary.of_unchanged(rendered, plugin.additions.warnings),
     )
     # A file that was saved during the build may or may not be in the site.
     if is_self_contained(config) and not options.scheduler and not is_newer_than(started_ns, *sources):
         stamps.set("stamp", stamp)
-    return replace(stamp, summary=summary.of_build(made, plugin.additions.warnings))
+    return replace(stamp, summary=summary.of_build(rendered, plugin.additions.warnings))
 
 
 def _forget_deleted_demos(root: Path) -> None:
+    """Delete all that is cached for demos whose scripts no longer exist."""
     names = set(map(stem, layout.paths_under(root / layout.DEMOS)))
     for folder in (layout.RESULTS, layout.VERIFIED, layout.AUDITS, layout.SCRIPTS, layout.HIGHLIGHTED):
         DiskCache(root / folder).keep_only(lambda name: name.partition("/")[0] in names)

@@ -14,7 +14,8 @@ from site_gen.problems import SiteGenError, indented_list
 
 Contents = Mapping[str, Callable[[], bytes]]
 
-STAGING = ".site-gen-new"  # It lies inside the site's folder, so that moving its files needs no space.
+# This folder lies inside the site's folder, so that moving its files needs no space.
+STAGING = ".site-gen-new"
 # Each build lists its files here, so that the next build knows which files it may delete.
 FILE_LIST = f"{addresses.ASSETS}/files.json"
 
@@ -48,20 +49,21 @@ def own_files(folder: Path) -> set[str]:
 
 
 def is_hidden(path: str) -> bool:
+    """Return whether any part of a relative path starts with a dot."""
     return "/." in f"/{path}"
 
 
 def files_in(folder: Path) -> set[str]:
     """Return the paths of all files below a folder. A link counts as a file, and is never followed."""
-    found, waiting = set(), [""]
+    relative_paths, waiting = set(), [""]
     while waiting:
         below = waiting.pop()
         for item in os.scandir(folder / below):
             if not item.is_dir(follow_symlinks=False):
-                found.add(below + item.name)
+                relative_paths.add(below + item.name)
             elif below or item.name not in (STAGING, ".git"):
                 waiting.append(f"{below}{item.name}/")
-    return found
+    return relative_paths
 
 
 def replace(folder: Path, contents: Contents) -> None:
@@ -74,18 +76,19 @@ def replace(folder: Path, contents: Contents) -> None:
 
         def stage(address: str) -> None:
             content = contents[address]()
-            if not (address in present and _holds(f"{folder}/{address}", content)):
+            if not (address in present and _has_content(f"{folder}/{address}", content)):
                 write(f"{staging}/{address}", content)
 
         map_on_cores(stage, list(contents))
         # Another thread moves the files, so that Ctrl-C cannot leave half a site.
         with ThreadPoolExecutor(1) as uninterrupted:
-            uninterrupted.submit(_take_over, staging, folder, present - contents.keys()).result()
+            uninterrupted.submit(_apply_staged, staging, folder, present - contents.keys()).result()
     finally:
         shutil.rmtree(staging, ignore_errors=True)
 
 
 def write(file: str, content: bytes) -> None:
+    """Write a file, and create its folders if necessary."""
     try:
         if not os.path.isdir(os.path.dirname(file)):
             os.makedirs(os.path.dirname(file), exist_ok=True)
@@ -97,7 +100,7 @@ def write(file: str, content: bytes) -> None:
 
 
 def remove(folder: Path, paths: Collection[str]) -> None:
-    """Deletes these files, and the folders that become empty."""
+    """Delete these files, and the folders that become empty."""
     for path in paths:
         (folder / path).unlink()
     for emptied in sorted({parent for path in paths for parent in Path(path).parents[:-1]}, reverse=True):
@@ -105,13 +108,15 @@ def remove(folder: Path, paths: Collection[str]) -> None:
             (folder / emptied).rmdir()
 
 
-def _holds(file: str, content: bytes) -> bool:
+def _has_content(file: str, content: bytes) -> bool:
+    """Return whether a file exists, is no link, and has exactly this content."""
     with suppress(OSError), open(os.open(file, os.O_RDONLY | os.O_NOFOLLOW), "rb", buffering=0) as opened:
         return opened.read() == content
     return False
 
 
-def _take_over(staging: Path, folder: Path, gone: Collection[str]) -> None:
+def _apply_staged(staging: Path, folder: Path, gone: Collection[str]) -> None:
+    """Delete the files that are `gone` from `folder`, and move the staged files into it."""
     remove(folder, gone)
     # The list moves first, so that it names every file of ours even if this process is killed halfway.
     if (staging / FILE_LIST).exists():
@@ -121,6 +126,7 @@ def _take_over(staging: Path, folder: Path, gone: Collection[str]) -> None:
 
 
 def _move_into(source: str, target: str) -> None:
+    """Move everything in `source` into `target`, merging folders and replacing files."""
     for item in list(os.scandir(source)):
         place = f"{target}/{item.name}"
         if not os.path.isdir(place) or os.path.islink(place):

@@ -11,20 +11,22 @@ from site_gen.run.environment.programs import programs_hash
 
 @dataclass(frozen=True)
 class Stamp:
-    """What a build made, and what from."""
+    """A record of a build's sources and output, which tells the next build if anything has changed."""
 
     root: Path
-    sources: tuple[str, ...]  # The stored results are among them, since `run --force` changes those.
+    # The paths of the sources, and of the cached results, which `run --force` changes.
+    sources: tuple[str, ...]
     sources_state: str
     programs: frozenset[str]  # The demos that started a program found PATH in these states.
     head: str | None  # The pages' dates rest on this commit.
     destination: Destination
-    colab_url: str | None  # It can change with git's remote, and with the CNAME there.
+    colab_url: str | None  # This URL can change with git's remote, and with the CNAME there.
     site_dir: Path
     site_state: str
     summary: tuple[str, ...]
 
     def sources_hold(self, root: Path) -> bool:
+        """Return whether the sources, the programs on PATH, git's HEAD and the Colab URL are unchanged."""
         return (
             self.root == root
             and self.sources_state == stat_hash(*self.sources)
@@ -34,4 +36,5 @@ class Stamp:
         )
 
     def site_holds(self, may_be_edited: bool) -> bool:
+        """Return whether the built site is unchanged or, with `may_be_edited`, whether its folder exists."""
         return self.site_dir.is_dir() if may_be_edited else self.site_state == stat_hash(self.site_dir)

@@ -12,13 +12,18 @@ FAILED = re.compile(r"\[ *FAIL(?:ED)? *\]:?|(?<![\w\])])\[(?i:fail(?:ed)?)\]:?")
 
 @dataclass(frozen=True)
 class Check:
+    """One `[ok]` or `[FAIL]` line that a demo printed."""
+
     name: str
     passed: bool
     lines: tuple[int, ...] = ()  # These lines of the script were running, from the outermost inwards.
 
     @property
     def line(self) -> int | None:
-        """The line that states the check. The innermost is often a helper that all checks share."""
+        """Return the line that states the check: the caller of the innermost line, if there is one.
+
+        The innermost line is often in a helper that all checks share.
+        """
         return self.lines[-2:][0] if self.lines else None
 
 
@@ -40,6 +45,7 @@ def has_checks_below(script: bytes, line: int) -> bool:
 
 
 def check_in(line: str, lines: tuple[int, ...] = ()) -> Check | None:
+    """Return the check that a printed line reports, or None. `lines` were running when it was printed."""
     line = ESCAPE_CODE.sub("", line)
     if "[" not in line or not (verdict := FAILED.search(line) or PASSED.match(line)):
         return None

@@ -16,7 +16,10 @@ RESTART_SECONDS = 20  # A cluster that has lost all its workers gets this long t
 
 @contextmanager
 def local(jobs: int | None = None) -> Iterator[Executor]:
-    """Threads suffice, since each only waits for its demo's process."""
+    """Yield an executor that runs `jobs` demos at a time on this machine, by default one for each core.
+
+    Threads suffice, since each only waits for its demo's process.
+    """
     with ThreadPoolExecutor(jobs or cores()) as pool:
         try:
             yield pool
@@ -29,7 +32,7 @@ def local(jobs: int | None = None) -> Iterator[Executor]:
 
 @contextmanager
 def cluster(address: str) -> Iterator[Executor]:
-    """Dask itself sends the job of a lost worker to another."""
+    """Yield an executor for the Dask scheduler at `address`. Raise an error if it has no worker."""
     try:
         from distributed import Client
     except ModuleNotFoundError:
@@ -53,7 +56,10 @@ def cluster(address: str) -> Iterator[Executor]:
 
 
 class _Cluster(Executor):
-    """Dask's own executor leaves its futures waiting for ever if the scheduler or the last worker is lost."""
+    """An executor that submits to Dask, and fails its futures when the cluster is lost.
+
+    Dask's own executor leaves its futures waiting for ever if the scheduler or the last worker is lost.
+    """
 
     def __init__(self, client: Any) -> None:
         self.client = client
@@ -65,6 +71,7 @@ class _Cluster(Executor):
         self._is_shut_down.set()
 
     def _watch_workers(self) -> None:
+        """Fail all pending futures once the cluster has had no worker for `RESTART_SECONDS`."""
         seconds_without = 0
         while not self._is_shut_down.wait(1):
             with suppress(Exception):  # The loss of the scheduler reaches each future through `relay`.
@@ -90,6 +97,7 @@ class _Cluster(Executor):
 
 
 def _fail(future: Future[Any], reason: SiteGenError | str) -> None:
+    """Set an exception on a future, unless it is done. A string becomes a `BrokenExecutor`."""
     if isinstance(reason, str):
         error: Exception = BrokenExecutor(f"the cluster could not run this demo: {reason}")
     else:

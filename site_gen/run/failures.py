@@ -33,7 +33,8 @@ PACKAGE_OF_MODULE = {
 
 
 def problems_of(demo: Demo, result: Result, root: Path) -> Iterator[Problem]:
-    refusals = list(dict.fromkeys(_about_refusal(demo, each, root) for each in result.refusals))[-3:]
+    """Yield a problem for each failed check and for the error that ended the run, with advice."""
+    refusals = list(dict.fromkeys(_about_refusal(demo, denied, root) for denied in result.refusals))[-3:]
     for block, ran in zip(demo.script.blocks, result.blocks, strict=True):
         for check in (check for check in ran.checks if not check.passed):
             heading = f"in block '{block.name}', a check failed: {check.name}"
@@ -44,7 +45,7 @@ def problems_of(demo: Demo, result: Result, root: Path) -> Iterator[Problem]:
         is_helper = file != f"{demo.name}.py"
         place = Place(f"{demo.folder}/{file}", line) if is_helper else demo.script.place_of(line)
         printed = result.blocks[failure.block].printed
-        details = [_as_typed(demo, failure.traceback)] if failure.traceback else last_lines(printed)
+        details = [_with_source_lines(demo, failure.traceback)] if failure.traceback else last_lines(printed)
         of_demo = "" if place.path == demo.path else f" of {demo.path}"
         heading = f"in block '{block.name}'{of_demo}: {failure.summary}"
         yield Problem(place, "\n".join([heading, *details, *(refusals or _advice(demo, failure, root))]))
@@ -60,8 +61,8 @@ def about_accident(demo: Demo, choice: Choice, failure: Failure) -> Problem:
     )
 
 
-def _as_typed(demo: Demo, traceback: str) -> str:
-    """A notebook runs as a script of our making, whose lines its author has never seen."""
+def _with_source_lines(demo: Demo, traceback: str) -> str:
+    """Return a traceback with the file, cell and line numbers that the author sees."""
 
     def located(frame: re.Match[str]) -> str:
         place = demo.script.place_of(int(frame[1]))
@@ -73,17 +74,20 @@ def _as_typed(demo: Demo, traceback: str) -> str:
 
 
 def missing_imports(dictionary: Dictionary) -> Iterator[Problem]:
-    """Those that are sure to fail, found without running a demo."""
+    """Yield a problem for each import that is sure to fail, without running a demo."""
     for demo in dictionary.demos.values():
         for module in demo.script.required_imports - top_names(demo.inputs) - sys.stdlib_module_names:
-            if _helper(demo, module, dictionary.root) or not (demo.script.header or find_spec(module)):
-                fix = _how_to_get(demo, module, dictionary.root)
+            if _local_module_path(demo, module, dictionary.root) or not (
+                demo.script.header or find_spec(module)
+            ):
+                fix = _advice_for_module(demo, module, dictionary.root)
                 yield Problem(
                     demo.script.place_of(demo.script.imports[module]), f"no module named '{module}'; {fix}"
                 )
 
 
 def _about_refusal(demo: Demo, refusal: DeniedAccess, root: Path) -> str:
+    """Return a message that says what the sandbox denied, and how to allow or avoid that access."""
     target, add = refusal.target, f"add this line to its options in the entry '{demo.entries[0]}':"
     if refusal.action == "connect":
         return f"it may not connect{f' to {target}' if target else ''}; to allow that, {add}\n  network: true"
@@ -97,31 +101,35 @@ def _about_refusal(demo: Demo, refusal: DeniedAccess, root: Path) -> str:
 
 
 def _quoted(path: str) -> str:
+    """Return a path as a YAML scalar, in quotes if it has unusual characters."""
     is_plain = all(char.isalnum() or char in "/._-" for char in path)
     return path if is_plain else json.dumps(path, ensure_ascii=False)
 
 
 def _advice(demo: Demo, failure: Failure, root: Path) -> Iterator[str]:
+    """Yield likely fixes for a missing module or a missing file."""
     if failure.missing_module:
-        yield _how_to_get(demo, failure.missing_module.partition(".")[0], root)
+        yield _advice_for_module(demo, failure.missing_module.partition(".")[0], root)
     elif failure.summary.startswith(("FileNotFoundError", "OSError")):
         folder = root / demo.folder
         for named in re.findall(r"'([^']+)'|: (\S+) not found", failure.summary):
             path = os.path.normpath("".join(named))
             if _is_within(folder / path, root) and path not in demo.inputs:
-                yield _list_it(demo, path)
+                yield _advice_to_add_input(demo, path)
             elif _is_within(root / path, root) and not os.path.isabs(path):
                 path = os.path.relpath(root / path, folder)
                 yield f"a demo runs in its script's folder, so open it as {path}"
                 if path not in demo.inputs:
-                    yield _list_it(demo, path)
+                    yield _advice_to_add_input(demo, path)
 
 
 def _is_within(path: Path, root: Path) -> bool:
+    """Return whether a path exists and resolves to a place below `root`."""
     return os.path.exists(path) and path.resolve().is_relative_to(root)
 
 
-def _helper(demo: Demo, module: str, root: Path) -> str | None:
+def _local_module_path(demo: Demo, module: str, root: Path) -> str | None:
+    """Return the name of the file or package beside the script that provides a module, or None."""
     folder = (root / demo.path).parent
     is_there = {
         f"{module}.py": (folder / f"{module}.py").is_file(),
@@ -130,7 +138,8 @@ def _helper(demo: Demo, module: str, root: Path) -> str | None:
     return next((name for name, found in is_there.items() if found), None)
 
 
-def _list_it(demo: Demo, path: str) -> str:
+def _advice_to_add_input(demo: Demo, path: str) -> str:
+    """Return the advice to add a path to the demo's `inputs`."""
     script = demo.path.removeprefix(f"{layout.DEMOS}/")
     listing = yaml.safe_dump(
         {"demos": [{"script": script, "inputs": [path]}]}, allow_unicode=True, sort_keys=False
@@ -139,9 +148,10 @@ def _list_it(demo: Demo, path: str) -> str:
     return advice if demo.inputs else f"{advice}:\n{listing.rstrip()}"
 
 
-def _how_to_get(demo: Demo, module: str, root: Path) -> str:
-    if helper := _helper(demo, module, root):
-        return _list_it(demo, helper)
+def _advice_for_module(demo: Demo, module: str, root: Path) -> str:
+    """Return advice on how to make a missing module available to the demo."""
+    if helper := _local_module_path(demo, module, root):
+        return _advice_to_add_input(demo, helper)
     if demo.script.header:
         where = (
             "the dependencies in the script's header"
@@ -155,7 +165,7 @@ def _how_to_get(demo: Demo, module: str, root: Path) -> str:
     packages = {
         package
         for name in modules
-        if not _helper(demo, name, root)
+        if not _local_module_path(demo, name, root)
         for package in installed.providers(name) or [PACKAGE_OF_MODULE.get(name, name)]
     }
     header = header_text("", sorted(packages), "").rstrip()

@@ -1,4 +1,4 @@
-"""What goes into a run. It is a plain value, so it can travel to a cluster."""
+"""The input of a run. A job is a plain value, so it can be sent to a cluster."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -13,15 +13,16 @@ from site_gen.read.model import Demo, Policy
 
 @dataclass(frozen=True)
 class Requirements:
-    """What a script's own header asks for."""
+    """The Python version, packages and tool settings that a script's PEP 723 header asks for."""
 
     python: str
     dependencies: tuple[str, ...]
     tools: str
-    files: tuple[tuple[str, bytes], ...] = field(default=(), repr=False)  # They make up its local packages.
+    files: tuple[tuple[str, bytes], ...] = field(default=(), repr=False)  # The files of local packages.
 
     @classmethod
     def of(cls, header: Header, inputs: Mapping[str, bytes]) -> "Requirements":
+        """Return a header's requirements, with the inputs that belong to its local packages."""
         sources = tuple("" if path == "." else f"{path}/" for path in header.local_sources)
         files = tuple((path, data) for path, data in inputs.items() if f"{path}/".startswith(sources))
         return cls(header.python, header.dependencies, header.tools, files)
@@ -29,7 +30,7 @@ class Requirements:
 
 @dataclass(frozen=True)
 class Variation:
-    """What differs between one machine and another. A build uses the defaults, and `verify` tries others."""
+    """The settings that differ between machines. A build uses the defaults, and `verify` tries others."""
 
     hash_seed: int = 0  # A fixed seed makes a rebuild equal a clean build.
     time_zone: str = "UTC"
@@ -38,10 +39,12 @@ class Variation:
 
 @dataclass(frozen=True)
 class Job:
-    name: str  # Its results are stored under this name, which is the demo's.
+    """Everything that is needed to run one demo: its script, inputs, limits and permissions."""
+
+    name: str  # The demo's name, under which results are cached.
     path: str  # The script's path in the dictionary decides where inputs such as ../a.csv lie.
     script: bytes = field(repr=False)
-    inputs: dict[str, bytes] = field(repr=False)  # They are named by their paths from the script.
+    inputs: dict[str, bytes] = field(repr=False)  # Keyed by path relative to the script.
     block_lines: tuple[int, ...] = (1,)
     requirements: Requirements | None = None
     limits: Limits = field(default_factory=Limits)
@@ -61,6 +64,7 @@ class Job:
 
     @cached_property
     def key(self) -> str:
+        """Return the hash of the job and its files, under which its result is cached."""
         return hash_of(self, *(part for item in self.files.items() for part in item))
 
 
@@ -82,5 +86,5 @@ def job_for(demo: Demo) -> Job:
 
 
 def top_names(inputs: Iterable[str]) -> set[str]:
-    """The names by which a script could import these inputs."""
+    """Return the top-level module names by which a script could import these inputs."""
     return {path.partition("/")[0].removesuffix(".py") for path in inputs}

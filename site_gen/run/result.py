@@ -1,4 +1,4 @@
-"""What comes back from a run. It is a plain value, so it can travel and be stored."""
+"""The output of a run. A result is a plain value, so it can be pickled and cached."""
 
 import secrets
 from dataclasses import dataclass, field
@@ -35,6 +35,8 @@ class Output:
 
 @dataclass(frozen=True)
 class BlockResult:
+    """The outputs, files and checks of one block of a script."""
+
     outputs: tuple[Output, ...] = ()
     # This block was the last to write these files.
     files: dict[str, bytes] = field(default_factory=dict, repr=False)
@@ -59,7 +61,7 @@ class Value:
 
     @classmethod
     def read(cls, kind: str, text: str, block: int = 0) -> "Value":
-        """Return the value for a kind and a text that `worker/values.py` wrote."""
+        """Return the value for a kind and a text that `worker/recording/values.py` wrote."""
         if kind in ("str", "custom"):
             return cls(text if kind == "str" else CustomValue(text), block)
         name, digits, *rounding = kind.split()
@@ -71,24 +73,28 @@ class Value:
 
 @dataclass(frozen=True)
 class Failure:
+    """The exception, crash or exceeded limit that made a run fail, and the block in which that happened."""
+
     block: int
     summary: str
     traceback: str = ""
-    where: tuple[str, int] | None = None  # This is a file beside the script, and a line.
+    where: tuple[str, int] | None = None  # A file beside the script, and a line.
     missing_module: str | None = None
     is_accident: bool = False  # The cause came from outside, so the run says nothing about its demo.
 
 
 @dataclass(frozen=True)
 class DeniedAccess:
-    """Something that the seal did not allow."""
+    """A read, write or connection that the sandbox did not allow."""
 
-    action: str  # It is "read", "write" or "connect".
+    action: str  # One of "read", "write" or "connect".
     target: str
 
 
 @dataclass(frozen=True)
 class Result:
+    """Everything that one run of a job produced, and the environment in which it ran."""
+
     blocks: tuple[BlockResult, ...]
     values: dict[str, Value] = field(default_factory=dict)
     failure: Failure | None = None
@@ -97,16 +103,18 @@ class Result:
     figure_files: frozenset[str] = frozenset()  # Matplotlib saved its figures in these files.
     exits_before_checks: bool = False  # The code below that line has checks.
     figure_spans_blocks: bool = False
-    # Each is a block and the number of a figure that was open at its end, where a download has to step in:
+    # Each pair is a block and the number of a figure that was open at its end, where a download has to step
+    # in:
     # in a notebook the figure was closed there, and in a script it was not ready to be shown.
     left_open: tuple[tuple[int, int], ...] = ()
-    used_network: bool = False  # Its job allowed connections.
+    used_network: bool = False  # Whether the job allowed connections.
     python: str = ""
     pins: tuple[str, ...] = ()
-    environment_hash: str = ""  # This covers Python, its packages, what the job `reads`, and `programs`.
-    programs: str = ""  # This is the state of the programs on PATH, if the demo started any.
+    environment_hash: str = ""  # A hash of Python, its packages, what the job `reads`, and `programs`.
+    programs: str = ""  # A hash of the programs on PATH, if the demo started any.
     seconds: float = 0
-    run_id: str = field(default_factory=secrets.token_hex)  # It tells this run from others of the same job.
+    # The id that tells this run from others of the same job.
+    run_id: str = field(default_factory=secrets.token_hex)
 
     @property
     def checks(self) -> list[Check]:
@@ -114,6 +122,7 @@ class Result:
 
     @property
     def python_specifier(self) -> str:
+        """Return a specifier for the minor version of Python that ran the demo, such as `==3.12.*`."""
         return f"=={self.python.rpartition('.')[0]}.*"
 
     @property

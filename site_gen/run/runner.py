@@ -1,4 +1,4 @@
-"""Hands jobs to an executor, unless their stored results still hold."""
+"""Submits jobs to an executor, and reuses cached results that are still valid."""
 
 import math
 import secrets
@@ -29,17 +29,20 @@ from site_gen.run.result_cache import ResultCache
 
 @dataclass(eq=False)
 class Run:
-    """One job on its way to a result."""
+    """A submitted job, with the future of its result and an event that stops it."""
 
     job: Job
     future: Future[Result] = field(default_factory=Future)
     stop: Event = field(default_factory=Event)
     was_reused: bool = False
     is_taken: bool = False
-    stored_state: str = ""  # Another process that stores a newer result changes this.
+    stored_state: str = ""  # The stat hash of the cached result when the run ended.
 
     def take(self, demo: Demo, problems: list[Problem]) -> Result | None:
-        """The result, if it has come. What kept the job from starting is added to `problems`."""
+        """Return the result and mark it as seen, or return None if there is none yet.
+
+        An error that kept the job from starting is added to `problems`.
+        """
         self.is_taken = self.future.done()
         try:
             return self.future.result() if self.is_taken else None
@@ -52,22 +55,28 @@ class Run:
 class Runs:
     """The results and problems of some demos. In a preview, one that is still running has neither."""
 
-    results: dict[str, Result] = field(default_factory=dict)  # Failed ones are among them.
+    results: dict[str, Result] = field(default_factory=dict)  # Keyed by demo name, failed runs included.
     reused: frozenset[str] = frozenset()
     problems: tuple[Problem, ...] = ()
     variants: dict[str, dict[Choice, Result]] = field(default_factory=dict)  # The keys are demos' names.
 
 
 class Runner:
+    """Runs the jobs of one dictionary, caches their results, and remembers the runs that it has started."""
+
     def __init__(self, root: Path, executor: Executor, progress: Progress, is_remote: bool = False) -> None:
         self.root, self.executor, self.progress, self.is_remote = root, executor, progress, is_remote
         self.stored = ResultCache(root)
         self.started: dict[object, Run] = {}
         self._wanted: set[object] = set()
-        self._installation, self._host = self._look_around()
+        self._installation, self._host = self._inspect_host()
 
     def start(self, job: Job, force: bool = False, may_fail: bool = False, is_stored: bool = True) -> Run:
-        """Returns at once. A stored failure is reused only if the job `may_fail`."""
+        """Submit a job and return its run without waiting. An equal run that is still valid is reused.
+
+        `force` ignores earlier runs and the cache. A cached failure is reused only if the job `may_fail`.
+        Without `is_stored`, the cache is neither read nor written.
+        """
         key = job.key, self._installation, job.policy.reads and stat_hash(*job.policy.paths())
         self._wanted.add(key)
         run = self.started.get(key)
@@ -80,6 +89,7 @@ class Runner:
             self.started[key] = run
 
         def finish(done: Future[Result | None]) -> None:
+            """Cache the new result, and pass it or the reused one on to the run's future."""
             try:
                 fresh = done.result()
                 # A run that we or an accident have ended says nothing about its demo.
@@ -102,12 +112,15 @@ class Runner:
         force: Callable[[Demo], bool] = lambda _: False,
         patience: float | None = None,
     ) -> Runs:
-        """With `patience`, it waits only that many seconds for the runs that it starts."""
-        self._installation, self._host = self._look_around()
+        """Run the demos, and return their results and problems. `force` selects demos to run even if cached.
+
+        With `patience`, wait at most that many seconds, and only for the runs that this call starts.
+        """
+        self._installation, self._host = self._inspect_host()
         before = set(self.started.values())
         jobs = [(job_for(demo), demo) for demo in demos]
         if not before:
-            jobs.sort(key=lambda pair: self._urgency(pair[0], patience), reverse=True)
+            jobs.sort(key=lambda pair: self._priority(pair[0], patience), reverse=True)
         runs = {self.start(job, force(demo)): demo for job, demo in jobs}
         self._make_room({run.job.name for run in runs.keys() - before})
         awaited = [run for run in runs if run not in before or (patience is None and not run.future.done())]
@@ -123,18 +136,21 @@ class Runner:
     def wait_for(
         self, runs: Collection[Run], patience: float | None = None, news: Callable[[Run], str] | None = None
     ) -> None:
-        """Shows the progress of these runs until they are done."""
+        """Report progress until the runs are done or `patience` seconds have passed.
+
+        `news` returns the progress line for a finished run.
+        """
         by_future = {run.future: run for run in runs}
         self.progress(0, len(runs), "")
         with suppress(TimeoutError):
             for done, future in enumerate(as_completed(by_future, patience), start=1):
-                self.progress(done, len(runs), (news or _news)(by_future[future]))
+                self.progress(done, len(runs), (news or _progress_line)(by_future[future]))
 
     def is_busy(self) -> bool:
         return not all(run.future.done() for run in self.started.values())
 
     def take_news(self) -> bool:
-        """Whether a new result has come, here or from another process. Each counts as news only once."""
+        """Return whether a new result has come, here or from another process. Each counts only once."""
         news = [run for run in self.started.values() if run.future.done() and not run.is_taken]
         for run in news:
             run.is_taken = True
@@ -151,29 +167,33 @@ class Runner:
         self._wanted = set()
 
     def _make_room(self, edited: Collection[str]) -> None:
-        """Stops earlier versions of the edited demos, and unfinished variants, to free their cores."""
+        """Stop earlier versions of the edited demos, and unfinished variants, to free their cores."""
         for key, run in list(self.started.items()) if edited else ():
             if key not in self._wanted and (run.job.name in edited or not run.future.done()):
                 self.started.pop(key).stop.set()
 
     def _is_superseded(self, run: Run) -> bool:
+        """Return whether the run's cached result was replaced or deleted after the run ended."""
         return bool(run.stored_state) and run.stored_state != self.stored.stat_hash(run.job)
 
     def _has_old_programs(self, run: Run) -> bool:
+        """Return whether the demo depends on the programs on PATH, and those have changed since it ran."""
         programs = run.is_taken and not run.future.exception() and run.future.result().programs
         return bool(programs) and not self.is_remote and programs != programs_hash()
 
-    def _look_around(self) -> tuple[object, Host]:
+    def _inspect_host(self) -> tuple[object, Host]:
+        """Return the current state of the builder's installation, and a `Host` with a new build id."""
         builder, build_id = Interpreter.of_builder(), secrets.token_hex(8)
         root = None if self.is_remote else self.root
         return (builder, builder.editable_state()), Host(
             root, root and (root / layout.ENVIRONMENTS).resolve(), build_id
         )
 
-    def _urgency(self, job: Job, patience: float | None = None) -> float:
-        """Slow demos start first, so that a build ends sooner.
+    def _priority(self, job: Job, patience: float | None = None) -> float:
+        """Return a job's priority: the job with the highest starts first.
 
-        A preview starts with the stored results, so that an endless demo cannot hold them up.
+        Slow demos start first, so that a build ends sooner. A preview starts with the cached results, so that
+        an endless demo cannot hold them up.
         """
         if self.stored.has(job):
             return 0 if patience is None else math.inf
@@ -185,7 +205,7 @@ class Runner:
 def running(
     root: Path, progress: Progress, jobs: int | None = None, scheduler: str | None = None
 ) -> Iterator[Runner]:
-    """A runner on this machine's cores, or on the cluster of this scheduler."""
+    """Yield a runner on this machine's cores, or on the cluster of this scheduler."""
     with executors.cluster(scheduler) if scheduler else executors.local(jobs) as executor:
         runner = Runner(root, executor, progress, is_remote=bool(scheduler))
         try:
@@ -195,7 +215,8 @@ def running(
                 run.stop.set()
 
 
-def _news(run: Run) -> str:
+def _progress_line(run: Run) -> str:
+    """Return the progress line for a finished run, which is empty if its result was reused."""
     if run.future.exception():
         return f"FAILED {run.job.name}"
     result = run.future.result()
@@ -207,8 +228,10 @@ def _news(run: Run) -> str:
 
 
 def _not_started(demo: Demo, error: Exception) -> Problem:
+    """Return the problem for a job that could not start, placed at the script's header if uv failed."""
     header = demo.script.header
-    is_at_fault = header and header.lines and isinstance(error, UvError)
+    header_is_cause = header and header.lines and isinstance(error, UvError)
     return Problem(
-        demo.script.place_of(header.lines.start) if header and is_at_fault else Place(demo.path), str(error)
+        demo.script.place_of(header.lines.start) if header and header_is_cause else Place(demo.path),
+        str(error),
     )

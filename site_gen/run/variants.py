@@ -1,4 +1,4 @@
-"""A *variant* is a demo with another value for one parameter. It may fail, since that can be the lesson."""
+"""Runs variants: a demo with another value for one parameter. A variant may fail, to teach a lesson."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -13,13 +13,17 @@ from site_gen.run.runner import Run, Runner, Runs
 
 
 def variant_jobs(demo: Demo) -> dict[Choice, Job]:
+    """Return a job for each alternative value of the demo's parameters."""
     return {choice: job_for(replace(demo, script=script)) for choice, script in demo.script.variants.items()}
 
 
 def with_variants(
     runs: Runs, demos: Iterable[Demo], runner: Runner, force: Callable[[Demo], bool], waits: bool
 ) -> Runs:
-    """Adds the variants of those demos whose written values have run."""
+    """Start the variants of each demo that has a result, and return `runs` with the finished ones added.
+
+    With `waits`, wait until all variants have finished.
+    """
     started = {
         runner.start(job, force(demo), may_fail=True): (demo, choice)
         for demo in demos

@@ -230,7 +230,7 @@ def test_verify_runs_a_figure_that_spans_cells(book):
     book.cli("verify")
 
 
-def test_verify_seals_a_demo_too(book, tmp_path):
+def test_verify_sandboxes_a_demo_too(book, tmp_path):
     (secret := tmp_path / "secret").write_text("hunter2")
     shell = f"cat {secret} 2>/dev/null; touch {secret}2 2>/dev/null"
     source = f"import os\nprint('hunter2' in str(os.environ), os.system({shell!r}))"

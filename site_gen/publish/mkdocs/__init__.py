@@ -1,1 +1,6 @@
-"""TODO"""
+"""Has MkDocs build the pages of docs/ and a few frames: themed pages with placeholders for our content.
+
+Start reading at `frames.py`, which fills the frames, and `plugin.py`, which has MkDocs build them.
+`config.py` runs MkDocs for our commands, `options.py` reads mkdocs.yml, and `plan.py` decides which frames
+are needed.
+"""

@@ -1,4 +1,4 @@
-"""Drives MkDocs for our own commands, with its complaints as problems."""
+"""Loads the configuration and runs MkDocs for our own commands, and reports its errors as problems."""
 
 import logging
 import os
@@ -54,7 +54,7 @@ def settings_in(root: Path) -> Settings:
 
 
 def build_frames(site: Site, config: MkDocsConfig, plugin: SiteGenPlugin) -> Frames:
-    """Has MkDocs build the frames and the hand-written pages, in a temporary folder."""
+    """Have MkDocs build the frames and the pages of docs/ in a temporary folder, and return them."""
     root, temporary = root_of(config), TemporaryDirectory(prefix="site-gen-")
     config.site_dir, plugin.site, plugin.is_driven = temporary.name, site, True
     # Extensions such as pymdownx.snippets look for their files in the working folder.
@@ -67,7 +67,7 @@ def build_frames(site: Site, config: MkDocsConfig, plugin: SiteGenPlugin) -> Fra
 
 
 def theme_sources(config: MkDocsConfig) -> list[Path]:
-    """What goes into the header, footer and navigation of every page."""
+    """Return the files and folders that can affect the header, footer and navigation of every page."""
     return [
         *config_files(root_of(config)),
         *own_folders(config),
@@ -76,7 +76,10 @@ def theme_sources(config: MkDocsConfig) -> list[Path]:
 
 
 def is_self_contained(config: MkDocsConfig) -> bool:
-    """Whether a stamp can cover all of the site's sources. Other plugins and extensions may read anything."""
+    """Return whether a stamp can cover all of the site's sources.
+
+    Other plugins, unknown Markdown extensions and `!ENV` values may depend on anything.
+    """
     return (
         list(config.plugins) == ["site-gen"]
         and all(
@@ -88,7 +91,10 @@ def is_self_contained(config: MkDocsConfig) -> bool:
 
 @contextmanager
 def mkdocs_errors_as_problems(root: Path) -> Iterator[None]:
-    """MkDocs logs what is wrong, and then raises an error that says only that it stopped."""
+    """Turn an MkDocs exception in the `with` block into `Problems` with the logged messages.
+
+    MkDocs logs what is wrong, and then raises an error that says only that it stopped.
+    """
     logger, logged = logging.getLogger("mkdocs"), BufferingHandler(capacity=10**6)
     logged.setLevel(logging.WARNING)
     logger.addHandler(logged)
@@ -104,7 +110,9 @@ def mkdocs_errors_as_problems(root: Path) -> Iterator[None]:
 
 
 def _problem(message: str, root: Path) -> Problem:
-    """A message of MkDocs, placed at the line that it names or that sets an option which it quotes."""
+    """Return a message of MkDocs as a problem, at the line of mkdocs.yml that it names or whose option it
+    quotes.
+    """
     numbers = re.findall(r", line (\d+)", message)
     places = [place_of(name, root) for name in re.findall(r"'(\w+)[':]", message)]
     places += (Place(layout.CONFIG, int(number)) for number in numbers[-1:])

@@ -16,7 +16,8 @@ from site_gen.render.language_links import language_links
 from site_gen.render.site import Site
 from site_gen.render.templating import template_errors_as_problems
 
-# These two hold a space, or a minifier would drop the quotes of an attribute that has one as its value.
+# These two placeholders hold a space, or a minifier would drop the quotes of an attribute that has one as its
+# value.
 TITLE, DESCRIPTION = "sgTITLE sg", "sgDESCRIPTION sg"
 CONTENT, ALTERNATES, SWITCHER = "sgCONTENTsg", "sgALTERNATESsg", "sgSWITCHERsg"
 # Pages without a frame of their own share this one. Its links fit them all, since each lies one folder deep.
@@ -33,15 +34,19 @@ class Frames:
     folder: Path
     by_address: dict[str, list[bytes]]  # Every second part of a frame is a placeholder.
     finished: set[str]
-    temporary_folder: object = None  # It is deleted when nothing refers to it any more.
+    # The `TemporaryDirectory`, which is deleted when nothing refers to it any more.
+    temporary_folder: object = None
 
     @classmethod
     def taken_from(cls, folder: Path, frame_addresses: set[str], written: set[str]) -> "Frames":
+        """Return the frames that MkDocs built in `folder`. The other `written` files are published as they
+        are.
+        """
         frames = {address: PLACEHOLDER.split((folder / address).read_bytes()) for address in frame_addresses}
         return cls(folder, frames, written - frame_addresses)
 
     def filled(self, site: Site) -> site_folder.Contents:
-        """Every address of the site, and the function that gives its bytes."""
+        """Return every address of the site, each with a function that returns its bytes."""
         files: dict[str, Callable[[], bytes]] = {a: partial(_file, site, a) for a in site.files}
         files.update({address: partial(self._page, site, address) for address in site.pages})
         files.update(
@@ -54,6 +59,7 @@ class Frames:
         return site_folder.with_file_list(files)
 
     def _page(self, site: Site, address: str) -> bytes:
+        """Render the page at an address, and return its frame with the placeholders filled in."""
         context = site.context_of(address)
         with template_errors_as_problems(context.dictionary.root):
             page = site.pages[address]()
@@ -75,6 +81,7 @@ class Frames:
 
 
 def _file(site: Site, address: str) -> bytes:
+    """Return the bytes of a generated file that needs no frame."""
     with template_errors_as_problems(site.original.dictionary.root):
         content = site.files[address]()
     return content.encode(errors="replace") if isinstance(content, str) else content

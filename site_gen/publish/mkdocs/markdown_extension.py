@@ -22,17 +22,20 @@ LINK = r"\[\[[^\[\]\x02]{1,200}\]\](?![\](])"
 # With no sign of math in it, as in \[1\], this is a pair of escaped brackets.
 ESCAPED_BRACKETS = r"\\\[(?![^\]]{0,4000}(?:\\[a-zA-Z]|[\^_=]))"
 PLACEHOLDER = "\x02"  # Python-Markdown has put this in the place of something else, such as code.
-Snippet = tuple[str, str]  # This is a page's address, and a link or formula as it is typed there.
+Snippet = tuple[str, str]  # A page's address, and a link or formula as it is typed there.
 
 
 @dataclass(frozen=True)
 class RenderedSnippet:
+    """The HTML and hover cards of one link or formula, or the error that kept it from rendering."""
+
     html: str | None = None
     hover_cards: tuple[str, ...] = ()
     fault: str | None = None
 
 
 def render_snippet(site: Site, address: str, typed: str) -> RenderedSnippet:
+    """Render a link or formula for the page at `address`. The result has no HTML if the text is neither."""
     context = site.context_of(address)
     text, page = Prose(Text.at(Place(address), typed)), context.page_prose()
     for link in text.find("term"):
@@ -51,6 +54,8 @@ def render_snippet(site: Site, address: str, typed: str) -> RenderedSnippet:
 
 @dataclass
 class MathAndLinks(Extension):
+    """A Markdown extension that renders formulas and [[links]], and remembers how it rendered each."""
+
     site: Site
     answers: dict[Snippet, RenderedSnippet] = field(default_factory=dict)
     warnings: list[Problem] = field(default_factory=list)
@@ -60,23 +65,30 @@ class MathAndLinks(Extension):
         md.inlinePatterns.register(_Processor(self, md), "site-gen", BETWEEN_ESCAPES_AND_CODE)
 
     def html_of(self, typed: str) -> str | None:
+        """Return the HTML for a link or formula on the current page, or None. An error adds a warning."""
         address, path, text = self.page
-        found = self.answers[address, typed] = render_snippet(self.site, address, typed)
-        if found.fault:
+        rendered = self.answers[address, typed] = render_snippet(self.site, address, typed)
+        if rendered.fault:
             line = text.count("\n", 0, max(text.find(typed), 0)) + 1
-            self.warnings.append(Problem(Place(path, line), f"{typed[:60]} stays text: {found.fault}"))
-        return found.html
+            self.warnings.append(Problem(Place(path, line), f"{typed[:60]} stays text: {rendered.fault}"))
+        return rendered.html
 
     def hover_cards(self, address: str) -> str:
-        on_page = (each for (page, _), each in self.answers.items() if page == address)
-        cards = "".join(dict.fromkeys(card for each in on_page for card in each.hover_cards))
+        """Return a hidden element with the hover cards of a page's links, or "" if there are none."""
+        on_page = (snippet_result for (page, _), snippet_result in self.answers.items() if page == address)
+        cards = "".join(
+            dict.fromkeys(card for snippet_result in on_page for card in snippet_result.hover_cards)
+        )
         return cards and f'<div class="previews" hidden>{cards}</div>'
 
     def hold_for(self, site: Site) -> bool:
+        """Return whether every remembered link and formula would render the same in another site."""
         return all(render_snippet(site, *snippet) == earlier for snippet, earlier in self.answers.items())
 
 
 class _Processor(InlineProcessor):
+    """The inline pattern that replaces links and formulas, and skips code, HTML tags and escapes."""
+
     def __init__(self, additions: MathAndLinks, md: Markdown) -> None:
         super().__init__(rf"{LEFT_ALONE}|{ESCAPED_BRACKETS}|(?<!\\)(?:(?P<link>{LINK})|(?P<math>[$\\]))", md)
         self.additions = additions

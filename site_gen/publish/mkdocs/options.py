@@ -25,6 +25,8 @@ from site_gen.render.model import DocsFile, Settings
 
 
 class Amount(option.OptionallyRequired[float]):
+    """An option whose value is a finite number above 0."""
+
     def run_validation(self, value: object) -> float:
         if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < math.inf:
             raise base.ValidationError("should be a number above 0, without a unit")
@@ -41,7 +43,10 @@ class PluginOptions(base.Config):
     files_mb = Amount(Limits.files_mb)
 
     def validate(self) -> tuple[Any, Any]:
-        """MkDocs only warns of an unknown option, so a mistyped limit would not hold."""
+        """Return the errors and warnings, with an error for each unknown option.
+
+        MkDocs only warns of an unknown option, so a mistyped limit would not hold.
+        """
         errors, _ = super().validate()
         known = [name for name, _ in self._schema]
         for name in self.keys() - known:
@@ -55,13 +60,13 @@ def root_of(config: MkDocsConfig) -> Path:
 
 
 def place_of(option: str, root: Path) -> Place:
-    """The line of mkdocs.yml that sets an option."""
+    """Return the first line of mkdocs.yml that sets an option, or line 1 if none does."""
     lines = enumerate(_text_of(root / layout.CONFIG).split("\n"), start=1)
     return Place(layout.CONFIG, next((n for n, line in lines if re.search(rf"\b{option}:", line)), 1))
 
 
 def config_files(root: Path) -> Iterator[Path]:
-    """mkdocs.yml, and each file that it inherits from. MkDocs does not tell which those are."""
+    """Yield mkdocs.yml and each file that it inherits from. MkDocs does not tell which those are."""
     file: Path | None = root / layout.CONFIG
     while file:
         yield file
@@ -70,6 +75,7 @@ def config_files(root: Path) -> Iterator[Path]:
 
 
 def config_text(root: Path) -> str:
+    """Return the joined text of mkdocs.yml and the files that it inherits from."""
     return "\n".join(map(_text_of, config_files(root)))
 
 
@@ -85,6 +91,7 @@ def destination_of(config: MkDocsConfig) -> Destination:
 
 
 def settings_from(config: MkDocsConfig, options: PluginOptions) -> Settings:
+    """Return the settings that the earlier steps need, including the files of docs/."""
     root = root_of(config)
     if options.pdf and not find_spec("typst"):
         raise Problems.at(
@@ -107,11 +114,12 @@ def settings_from(config: MkDocsConfig, options: PluginOptions) -> Settings:
 
 
 def is_backup(file: File) -> bool:
-    """MkDocs would publish an editor's backups. It has rules of its own for hidden files."""
+    """Return whether a file is clutter, such as an editor's backup. MkDocs handles hidden files itself."""
     return any(layout.is_clutter(part) and part[0] != "." for part in file.src_uri.split("/"))
 
 
 def _document(file: File, root: Path) -> DocsFile:
+    """Return a `DocsFile` for a file of MkDocs, or raise a problem for a bad name, place or encoding."""
     path, folder = Path(file.abs_src_path or ""), Path(file.src_dir or "").resolve()
     place = Place(os.path.relpath(path, root))
     if re.search("[\ud800-\udfff]", place.path):

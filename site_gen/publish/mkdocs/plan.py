@@ -15,16 +15,21 @@ FILE_NAME = re.compile(r"(?<![\w%+-])((?:[\w%+-]|[^\x00-\x7f]){1,255})\.(?:md|ht
 
 @dataclass(frozen=True)
 class ThemePlan:
-    frames: frozenset[str]  # These are their addresses.
+    """The frames, menus, feeds and titles that MkDocs needs to theme a site."""
+
+    frames: frozenset[str]  # The addresses of the frames.
     menus: dict[str, dict[str, str]]  # For each language's folder, the header's words by their addresses.
     has_feed: dict[str, bool]
-    titles: dict[str, str]  # `nav` shows these where it gives a page none of its own.
+    titles: dict[str, str]  # `nav` shows these titles where it gives a page none of its own.
 
     @classmethod
     def of(cls, site: Site, config_text: str) -> "ThemePlan":
-        """A page gets a frame of its own if the theme or a hand-written file has to know that it exists."""
+        """Return the plan for a site. `config_text` is the text of mkdocs.yml and the files it inherits from.
+
+        A page gets a frame of its own if the theme or a hand-written file has to know that it exists.
+        """
         linked = _stems_in(config_text).union(
-            *(_stems_in(each.markdown or "") for each in site.original.settings.documents)
+            *(_stems_in(document.markdown or "") for document in site.original.settings.documents)
         )
         menus = {
             folder: {folder + address: words for address, words in menu(context).items()}
@@ -35,7 +40,7 @@ class ThemePlan:
         frames.update(
             *menus.values(), (folder + page for folder in menus for page in (addresses.HOME, COMMON))
         )
-        titles = {folder + addresses.HOME: each.settings.name for folder, each in site.contexts.items()}
+        titles = {folder + addresses.HOME: context.settings.name for folder, context in site.contexts.items()}
         in_nav = (page for page in frames - titles.keys() if page.removesuffix("html") + "md" in config_text)
         titles |= {page: site.pages[page]().title for page in in_nav}
         has_feed = {folder: folder + addresses.FEED in site.files for folder in menus}
@@ -44,4 +49,5 @@ class ThemePlan:
 
 @lru_cache(maxsize=5_000)
 def _stems_in(text: str) -> frozenset[str]:
+    """Return the stems of all .md and .html file names that a text mentions."""
     return frozenset(map(unquote, FILE_NAME.findall(text)))

@@ -34,6 +34,10 @@ log = get_plugin_logger("site-gen")
 
 
 class SiteGenPlugin(BasePlugin[PluginOptions]):
+    """The plugin that adds the frames to an MkDocs build. Under plain `mkdocs`, it also makes and writes the
+    site.
+    """
+
     site: Site
     is_driven = False  # Our own commands bring the site, and fill the frames themselves.
     frames: Frames
@@ -43,7 +47,10 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
         theme.adapt(config)
 
     def on_pre_build(self, config: MkDocsConfig) -> None:
-        """The demos run now, since MkDocs empties the site's folder next, and a failure should leave it."""
+        """Make the site unless our own command has, plan the frames, and add our Markdown extension.
+
+        The demos run now, since MkDocs empties the site's folder next, and a failure should leave it.
+        """
         if not self.is_driven:
             self.site = _as_plugin_error(lambda: self._make_site(config))
         self.plan = ThemePlan.of(self.site, config_text(root_of(config)))
@@ -51,6 +58,7 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
         config.markdown_extensions = [*config.markdown_extensions, self.additions]  # type: ignore[list-item]
 
     def _make_site(self, config: MkDocsConfig) -> Site:
+        """Read the dictionary, run its demos and return the site, for plain `mkdocs build`."""
         site_dir = Path(config.site_dir)
         ours = site_folder.own_files(site_dir)
         with running(root_of(config), _log_progress) as runner:
@@ -63,6 +71,7 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
 
     @event_priority(FIRST)
     def on_files(self, files: Files, config: MkDocsConfig) -> Files:
+        """Drop editors' backups, and add a placeholder page for each frame that docs/ does not provide."""
         # MkDocs has emptied the folder. Until this build lists its files, all in the folder count as ours.
         site_folder.write(f"{config.site_dir}/{site_folder.FILE_LIST}", b"")
         for file in [file for file in files if is_backup(file)]:
@@ -83,6 +92,7 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
 
     @event_priority(FIRST)
     def on_page_markdown(self, markdown: str, page: Page, config: MkDocsConfig, files: Files) -> None:
+        """Tell our Markdown extension which page comes next, and give a frame its placeholder metadata."""
         address = page.file.dest_uri
         self.additions.page = (
             address,
@@ -97,6 +107,7 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
 
     @event_priority(FIRST)
     def on_page_content(self, html: str, page: Page, config: MkDocsConfig, files: Files) -> str:
+        """Return the page's HTML with its hover cards and, in a frame, the placeholder for the content."""
         html += self.additions.hover_cards(page.file.dest_uri)
         if page.file.dest_uri not in self.plan.frames:
             return html
@@ -106,6 +117,7 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
         return bare if frames.CONTENT in bare else bare + frames.CONTENT
 
     def on_page_context(self, context: Any, page: Page, config: MkDocsConfig, nav: object) -> None:
+        """Add our variables to the template context of a page."""
         address = page.file.dest_uri
         links = (
             (frames.ALTERNATES, frames.SWITCHER)
@@ -115,22 +127,27 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
         context.update(theme.variables(self.site, self.plan, address, links))
 
     def on_template_context(self, context: Any, template_name: str, config: MkDocsConfig) -> None:
+        """Add our variables to the context of a template such as 404.html, and hide the frames from it."""
         context.update(theme.variables(self.site, self.plan, template_name, ("", "")))
         context["pages"] = [file for file in context["pages"] if file.dest_uri not in self.plan.frames]
 
     def on_post_page(self, output: str, page: Page, config: MkDocsConfig) -> str:
-        """Material sets right-to-left only on `<body>`, so we set it on `<html>` too."""
+        """Return the page with `dir="rtl"` on `<html>` if its language is written right to left.
+
+        Material sets right-to-left only on `<body>`, so we set it on `<html>` too.
+        """
         is_reversed = self.site.context_of(page.file.dest_uri).language.direction == "rtl"
         return output.replace("<html ", '<html dir="rtl" ', 1) if is_reversed else output
 
     @event_priority(LAST)
     def on_post_build(self, config: MkDocsConfig) -> None:
+        """Collect the built frames. Under plain `mkdocs build`, also fill them and write the site."""
         folder = Path(config.site_dir)
         written = site_folder.files_in(folder)
         if not self.is_driven:  # Hidden files that MkDocs did not copy are then the user's.
             written = {path for path in written if path[0] != "." or path in self.copied}
         if "redirects" in config.plugins:
-            _mend_redirects(folder, written - self.copied)
+            _fix_redirects(folder, written - self.copied)
         self.frames = Frames.taken_from(folder, set(self.plan.frames), written)
         if not self.is_driven:
             for problem in self.additions.warnings:
@@ -138,6 +155,7 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
             _as_plugin_error(lambda: site_folder.replace(folder, self.frames.filled(self.site)))
 
     def on_serve(self, server: Any, config: MkDocsConfig, builder: Callable[..., None]) -> None:
+        """Have `mkdocs serve` watch the dictionary's sources."""
         sources = [
             *(root_of(config) / name for name in layout.SOURCES),
             *self.site.original.dictionary.other_sources,
@@ -147,6 +165,7 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
 
 
 def require_usable(config: MkDocsConfig) -> None:
+    """Raise an error if the theme is not Material, or if `site_dir` overlaps the dictionary's sources."""
     if config.theme.name not in ("material", "materialx"):
         raise PluginError("site-gen needs the line 'theme: material', or 'theme: materialx'")
     site, root = Path(config.site_dir).resolve(), root_of(config)
@@ -165,8 +184,11 @@ def _refuse_lfs_pointers(files: Files, config: MkDocsConfig) -> None:
                 refuse_lfs_pointer(opened.read(100), "this file", place)
 
 
-def _mend_redirects(folder: Path, written: set[str]) -> None:
-    """With `use_directory_urls`, the redirects plugin puts a slash after every target, ours too."""
+def _fix_redirects(folder: Path, written: set[str]) -> None:
+    """Remove the slash after `.html` in the targets of redirect pages.
+
+    With `use_directory_urls`, the redirects plugin puts a slash after every target, ours too.
+    """
     for file in (folder / address for address in written if address.endswith(".html")):
         if b'http-equiv="refresh"' in (page := file.read_bytes()):
             file.write_bytes(re.sub(rb'\.html/(?=["#])', b".html", page))
@@ -178,6 +200,7 @@ def _log_progress(done: int, total: int, line: str) -> None:
 
 
 def _as_plugin_error(step: Callable[[], Any]) -> Any:
+    """Call `step` and return its result. Our errors and `OSError` are raised as `PluginError`."""
     try:
         return step()
     except (SiteGenError, OSError) as error:

@@ -7,6 +7,7 @@ from site_gen.render.site import Site
 
 
 def whole_sitemap(of_hand_written_pages: str, site: Site) -> bytes:
+    """Return the XML of MkDocs's sitemap with our pages added, if the site has a URL."""
     root = site.original.settings.url
     dates = {
         folder + addresses.entry(key): f"<lastmod>{time.date()}</lastmod>"

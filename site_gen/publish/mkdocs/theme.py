@@ -32,6 +32,9 @@ PALETTE = [
 
 
 def adapt(config: MkDocsConfig) -> None:
+    """Change the configuration to use our templates, style sheets and default palette, and no default Google
+    fonts.
+    """
     if config.theme["font"] == GOOGLE_FONTS:
         config.theme["font"] = False
     config.theme["palette"] = config.theme.get("palette") or PALETTE
@@ -42,7 +45,10 @@ def adapt(config: MkDocsConfig) -> None:
 
 
 def variables(site: Site, plan: ThemePlan, address: str, links: tuple[str, str] | None) -> dict[str, object]:
-    """What the theme's templates get beside MkDocs's own. `links` stand in for those to other languages."""
+    """Return the variables that the theme's templates get beside MkDocs's own.
+
+    `links` overrides the HTML of the alternate links and of the language switcher.
+    """
     context = site.context_of(address)
     language, words = context.language, context.templates.environment.globals
     codes = (language.tag, language.tag.partition("-")[0], "en")
@@ -67,13 +73,17 @@ def variables(site: Site, plan: ThemePlan, address: str, links: tuple[str, str] 
 
 
 def _with_frame(env: jinja2.Environment, config: MkDocsConfig) -> jinja2.Environment:
+    """Return the Jinja environment with our template loader and bytecode cache installed."""
     env.loader = _Loader(config)
     env.bytecode_cache = compiled_templates(root_of(config), "frame")
     return env
 
 
 class _Loader(jinja2.ChoiceLoader):
-    """Our base.html extends Material's, and the dictionary's own templates can extend ours."""
+    """A loader that tries the dictionary's templates, then ours, then the theme's.
+
+    Our base.html extends Material's, and the dictionary's own templates can extend ours.
+    """
 
     def __init__(self, config: MkDocsConfig) -> None:
         self.theme_folders = [Path(folder) for folder in config.theme.dirs]
@@ -85,7 +95,11 @@ class _Loader(jinja2.ChoiceLoader):
         super().__init__([*map(FolderLoader, folders), jinja2.PrefixLoader(prefixed)])
 
     def list_templates(self) -> list[str]:
-        """MkDocs copies the assets among these. We skip hidden folders, since one has 14,000 icons."""
+        """Return the theme's files, without Material's search and source maps. MkDocs copies the assets among
+        them.
+
+        Hidden folders are skipped, since one has 14,000 icons.
+        """
         found = {path for folder in self.theme_folders for path in layout.paths_under(folder)}
         return sorted(
             name for name in found if not name.startswith(MATERIAL_SEARCH) and not _is_source_map(name)
@@ -98,6 +112,6 @@ def _is_source_map(name: str) -> bool:
 
 
 def own_folders(config: MkDocsConfig) -> list[Path]:
-    """Those with the dictionary's own templates."""
+    """Return the folders with the dictionary's own templates."""
     custom = [Path(config.theme.custom_dir)] if config.theme.custom_dir else []
     return [root_of(config) / layout.TEMPLATES, *custom]

@@ -26,6 +26,8 @@ _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader(__package__), autoes
 
 @dataclass(frozen=True)
 class Snapshot:
+    """One version of the preview: the site's files, or the error to show in their place."""
+
     files: Contents = field(default_factory=dict)
     running: Sequence[str] = ()  # The pages lack the results of these demos.
     error: str | None = None
@@ -33,6 +35,8 @@ class Snapshot:
 
 
 class PreviewServer(ThreadingHTTPServer):
+    """An HTTP server on localhost that serves the latest snapshot."""
+
     def __init__(self, port: int) -> None:
         super().__init__(("127.0.0.1", port), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/"
@@ -42,10 +46,11 @@ class PreviewServer(ThreadingHTTPServer):
         self.next_is_due = 0.0
 
     def expect_next(self) -> None:
-        """The snapshot is out of date, so for a moment requests wait for the next one."""
+        """Make requests wait a moment for the next snapshot, since the current one is out of date."""
         self.next_is_due = time.monotonic() + SECONDS_FOR_NEXT
 
     def show(self, snapshot: Snapshot) -> None:
+        """Serve this snapshot from now on, and wake the requests that wait for a change."""
         with self.changed:
             self.snapshot, self.next_is_due = snapshot, 0.0
             self.changed.notify_all()
@@ -59,6 +64,7 @@ class _Handler(BaseHTTPRequestHandler):
     server: PreviewServer
 
     def do_GET(self) -> None:
+        """Answer a request for a file, or a browser's long poll for the next version."""
         server, path = self.server, urlsplit(self.path).path
         seen = path.removeprefix(CHANGES) if path.startswith(CHANGES) else ""
         with server.changed:
@@ -79,6 +85,7 @@ class _Handler(BaseHTTPRequestHandler):
     do_HEAD = do_GET
 
     def send(self, snapshot: Snapshot, address: str) -> None:
+        """Render and send the file at an address, or else the 404 page or the error page."""
         status, address = (
             (HTTPStatus.OK, address) if address in snapshot.files else (HTTPStatus.NOT_FOUND, "404.html")
         )
@@ -109,4 +116,4 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(content if self.command == "GET" else b"")
 
     def log_message(self, *_: Any) -> None:
-        """Requests would bury the lines about changes."""
+        """Log nothing, since requests would bury the lines about changes."""

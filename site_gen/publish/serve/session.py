@@ -25,16 +25,17 @@ from site_gen.render.model import Settings
 from site_gen.run.environment.interpreter import Interpreter
 from site_gen.run.runner import Runner, running
 
-# Pages wait so many seconds for demos, at the start and after an edit, before they show without the results.
+# Pages wait this many seconds for demos, at the start and after an edit, before they show without the
+# results.
 FIRST_PATIENCE, PATIENCE = 10, 1.5
 NEWS_SECONDS = 2  # While many demos run, the browser reloads for their results no more often than this.
 SECONDS_FOR_PAGE = 0.1
 
-Importer = Callable[[], tuple[list[str], list[Problem]]]  # It gives a summary and problems.
+Importer = Callable[[], tuple[list[str], list[Problem]]]  # An importer returns summary lines and problems.
 
 
 def serve(options: BuildOptions, port: int, import_latex: Importer) -> Iterator[str]:
-    """Runs until it is interrupted, with a line for the terminal after each change."""
+    """Serve a preview until it is interrupted, and yield lines for the terminal after each change."""
     try:
         server = PreviewServer(port)
     except (OSError, OverflowError) as error:
@@ -55,7 +56,7 @@ def serve(options: BuildOptions, port: int, import_latex: Importer) -> Iterator[
                 yield from session.import_changes(import_latex)
                 snapshot, lines = session.refresh()
                 line = f"{lines} Built in {time.monotonic() - started:.2f} s."
-            except Exception as error:  # Whatever an edit breaks, the next one can mend.
+            except Exception as error:  # Whatever an edit breaks, the next one can fix.
                 line = (
                     error_message(error)
                     if isinstance(error, SiteGenError | OSError)
@@ -74,14 +75,17 @@ class _Session:
         self.root, self.runner, self.url = runner.root, runner, url
         self.reader, self.patience = Reader(self.root), float(FIRST_PATIENCE)
         self.settings: Settings | None = None
-        self.plugin: SiteGenPlugin | None = None  # It has the frames, and knows what they rest on.
+        self.plugin: SiteGenPlugin | None = None  # The plugin has the frames, and knows what they depend on.
         self.theme_sources = [self.root / name for name in (layout.CONFIG, "docs", layout.TEMPLATES)]
         self.latex_sources: list[Path] = []
 
     def import_changes(self, import_latex: Importer) -> Iterator[str]:
-        """Imports the LaTeX sources that have changed. The pages stay, unless a problem stops that import."""
-        if any(changed_sources(self.root, found := records(self.root))):
-            self.latex_sources = list(watched_files(self.root, found))
+        """Import the LaTeX sources if any has changed, and yield the lines to print.
+
+        Raise the import's problems if they kept a changed source from being imported.
+        """
+        if any(changed_sources(self.root, import_records := records(self.root))):
+            self.latex_sources = list(watched_files(self.root, import_records))
             lines, problems = import_latex()
             yield from lines
             if problems and any(changed_sources(self.root, records(self.root))):
@@ -89,13 +93,14 @@ class _Session:
             yield from map(str, problems)
 
     def refresh(self) -> tuple[Snapshot, str]:
+        """Read the dictionary again, and return a snapshot and a summary. Reuse the frames if possible."""
         if not self.settings:
             config, loaded = load(self.root, site_url=self.url)
             self.theme_sources, self.plugin = theme_sources(config), None
             self.settings = settings_from(config, loaded.config)
-        made = pipeline.make(self.runner, self.settings, pipeline.Preview(self.reader, self.patience))
+        rendered = pipeline.make(self.runner, self.settings, pipeline.Preview(self.reader, self.patience))
         self.patience = PATIENCE
-        site, plugin = made.site, self.plugin
+        site, plugin = rendered.site, self.plugin
         if not (
             plugin
             and plugin.plan == ThemePlan.of(site, config_text(self.root))
@@ -104,15 +109,16 @@ class _Session:
             config, plugin = load(self.root, site_url=self.url)
             build_frames(site, config, plugin)
             self.plugin = plugin
-        unfinished = sorted(made.dictionary.demos.keys() - made.runs.results.keys())
+        unfinished = sorted(rendered.dictionary.demos.keys() - rendered.runs.results.keys())
         lines = (
             [f"Still running: {', '.join(unfinished)}."]
             if unfinished
-            else summary.of_contents(made, plugin.additions.warnings)
+            else summary.of_contents(rendered, plugin.additions.warnings)
         )
         return Snapshot(plugin.frames.filled(site), unfinished), " ".join(lines)
 
     def watch_with(self, watcher: Watcher) -> bool:
+        """Have the watcher watch all current sources, and return whether any watch is new."""
         builder = Interpreter.of_builder()
         trees = {
             *(self.root / name for name in layout.SOURCES),
@@ -131,7 +137,7 @@ class _Session:
         )
 
     def wait_for_change(self, watcher: Watcher) -> None:
-        """Returns after an edit, or when demos have results that the pages lack."""
+        """Block until a source is edited, or until demos have results that the pages lack."""
         time.sleep(SECONDS_FOR_PAGE)  # The browser asks for its page now, and the work below would slow that.
         if self.watch_with(watcher):
             return  # A new source may have changed before it was watched.

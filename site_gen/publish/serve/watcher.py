@@ -24,12 +24,15 @@ CHANGES: list[type[events.FileSystemEvent]] = [
     events.DirMovedEvent,
     events.DirDeletedEvent,
 ]
-# These report no change that another system makes, so they are polled. WSL's /mnt/c is 9p or drvfs.
+# These file systems report no change that another system makes, so they are polled. WSL's /mnt/c is 9p or
+# drvfs.
 SILENT_FILE_SYSTEMS = ("9p", "drvfs", "virtiofs", "vboxsf", "nfs", "cifs", "smb", "fuse")
 VIM_PROBE = "4913"  # Vim makes and deletes a file of this name before it saves.
 
 
 class Watcher(events.FileSystemEventHandler):
+    """Collects the paths that change in a set of files and folders."""
+
     def __init__(self, root: Path) -> None:
         is_silent = _file_system_of(root).startswith(SILENT_FILE_SYSTEMS)
         self._observer = PollingObserver(timeout=0.5) if is_silent else Observer()
@@ -39,7 +42,11 @@ class Watcher(events.FileSystemEventHandler):
         self._changes = SimpleQueue[Path]()
 
     def watch(self, trees: Collection[Path], tops: Collection[Path]) -> bool:
-        """`trees` are files or whole folders, and need not exist yet. Returns whether a watch is new."""
+        """Replace the set of watched paths, and return whether any watch is new.
+
+        `trees` are files or whole folders, and need not exist yet. `tops` are folders that are watched
+        without their subfolders.
+        """
         self._sources = [*trees, *tops]
         outermost = {tree for tree in trees if not any(parent in trees for parent in tree.parents)}
         shallow = {*tops, *(next(filter(Path.is_dir, tree.parents)) for tree in outermost)}
@@ -63,13 +70,15 @@ class Watcher(events.FileSystemEventHandler):
                 self._changes.put(path)
 
     def changes(self, timeout: float | None) -> set[Path]:
-        """Waits for the first change, and for those that follow it at once."""
-        found: set[Path] = set()
+        """Return the changed paths. Wait up to `timeout` for the first change, and then for those that follow
+        at once.
+        """
+        paths: set[Path] = set()
         with suppress(Empty):
-            found.add(self._changes.get(timeout=timeout))
-            while len(found) < 10_000:
-                found.add(self._changes.get(timeout=QUIET_SECONDS))
-        return found
+            paths.add(self._changes.get(timeout=timeout))
+            while len(paths) < 10_000:
+                paths.add(self._changes.get(timeout=QUIET_SECONDS))
+        return paths
 
     def close(self) -> None:
         self._observer.stop()
@@ -78,10 +87,11 @@ class Watcher(events.FileSystemEventHandler):
 def _file_system_of(folder: Path) -> str:
     """Return the type of the file system that holds a folder, such as ext4."""
     types = {Path(mount.mountpoint): mount.fstype for mount in psutil.disk_partitions(all=True)}
-    return next((types[each] for each in (folder, *folder.parents) if each in types), "")
+    return next((types[ancestor] for ancestor in (folder, *folder.parents) if ancestor in types), "")
 
 
 def _concerns(path: Path, source: Path) -> bool:
+    """Return whether a change at `path` affects `source`. Editors' temporary files and caches do not."""
     if not path.is_relative_to(source):
         return source.is_relative_to(path)
     is_clutter = path != source and (layout.is_clutter(path.name) or path.name == VIM_PROBE)

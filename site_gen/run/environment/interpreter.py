@@ -1,4 +1,4 @@
-"""A Python, and where its packages lie."""
+"""Describes a Python installation and the folders of its packages."""
 
 import json
 import os
@@ -19,7 +19,11 @@ PROJECT_FILES = ("pyproject.toml", "setup.py", "mkdocs.yml", ".git")
 
 @dataclass(frozen=True)
 class Interpreter:
-    """Two are equal as long as nothing is installed or removed, which changes a package folder's time."""
+    """A Python executable with its version and package folders.
+
+    Two instances are equal as long as nothing is installed or removed, which changes a folder's modification
+    time.
+    """
 
     executable: str
     version: str
@@ -32,12 +36,14 @@ class Interpreter:
     def at(
         cls, executable: str, version: str, standard_library: str, prefixes: list[str], folders: list[str]
     ) -> "Interpreter":
+        """Return an interpreter with those of `folders` that exist, and their current modification times."""
         present = tuple(filter(os.path.isdir, folders))
         changed_at = tuple(os.stat(folder).st_mtime_ns for folder in present)
         return cls(executable, version, standard_library, tuple(prefixes), present, changed_at)
 
     @classmethod
     def of_builder(cls) -> "Interpreter":
+        """Return the interpreter that is running site-gen."""
         users = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
         library, prefixes = os.path.dirname(os.__file__), [sys.prefix, sys.base_prefix]
         return cls.at(
@@ -46,39 +52,44 @@ class Interpreter:
 
     @property
     def editable_folders(self) -> tuple[str, ...]:
-        """Packages that were installed in place are imported from these."""
+        """Return the folders from which editable installs are imported."""
         return _editable(self)[0]
 
     def editable_code(self) -> tuple[str, ...]:
-        """The packages and modules in those folders, which can change with no new installation."""
+        """Return the paths of the code of editable installs, which can change with no new installation."""
         return _editable(self)[1]
 
     def editable_state(self) -> str:
+        """Return a hash that changes when a file of an editable install changes."""
         return stat_hash(*self.editable_code())
 
 
 def installation_hash() -> str:
-    """It changes with our own code, with Python, and with any package that is installed beside us."""
+    """Return a hash that changes with site-gen's code, with Python, and with any installed package."""
     builder = Interpreter.of_builder()
     return hash_of(sys.version, builder, builder.editable_state(), stat_hash(TOOL))
 
 
 @lru_cache(maxsize=64)
 def _editable(interpreter: Interpreter) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    found: list[str] = []
+    """Return the folders of editable installs, and the paths of the code in them, apart from site-gen."""
+    paths: list[str] = []
     for folder in map(Path, interpreter.package_folders):
         for file in folder.glob("*.pth"):
-            found += filter(os.path.isabs, file.read_text(errors="replace").splitlines())
+            paths += filter(os.path.isabs, file.read_text(errors="replace").splitlines())
         for file in folder.glob("*.dist-info/direct_url.json"):  # PEP 610 describes this file.
             origin = json.loads(file.read_bytes())
             if origin.get("dir_info", {}).get("editable"):
-                found.append(unquote(urlsplit(origin["url"]).path))
-    folders = tuple(sorted(set(filter(os.path.isdir, found))))
+                paths.append(unquote(urlsplit(origin["url"]).path))
+    folders = tuple(sorted(set(filter(os.path.isdir, paths))))
     return folders, tuple(str(path) for folder in folders for path in _code_in(Path(folder)) if path != TOOL)
 
 
 def _code_in(folder: Path) -> Iterator[Path]:
-    """A project's top folder also holds private files, and perhaps the dictionary."""
+    """Yield the modules and packages in a project's top folder. Yield any other folder whole.
+
+    A project's top folder also holds private files, and perhaps the dictionary.
+    """
     if any((folder / name).exists() for name in PROJECT_FILES):
         yield from sorted([*folder.glob("*.py"), *(file.parent for file in folder.glob("*/__init__.py"))])
     else:

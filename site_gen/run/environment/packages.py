@@ -16,21 +16,26 @@ from site_gen.read.demos.python import all_statements, imports_among
 from site_gen.run.environment.interpreter import Interpreter
 from site_gen.run.job import Job, top_names
 
-# These decide numbers and pictures, so they are pinned even where another package imports them.
+# These packages decide numbers and pictures, so they are pinned even where another package imports them.
 ALWAYS_PINNED = {"numpy", "scipy", "matplotlib"}
 
 
 class Packages:
+    """The distributions that are installed for one interpreter, with a hash of them all in `digest`."""
+
     def __init__(self, interpreter: Interpreter) -> None:
         self._folders = list(interpreter.package_folders)
-        self._records = {found: _record(found) for found in distributions(path=self._folders)}
+        self._records = {installed: _record(installed) for installed in distributions(path=self._folders)}
         # A record holds the hash of each file, so another build of the same version differs too.
         records = "".join(sorted(self._records.values())).encode()
         self.digest = hash_of(interpreter.version, platform.machine(), records)
         self.providers, self.version = cache(self._providers), cache(self._version)
 
     def pins(self, job: Job, loaded: set[str]) -> tuple[str, ...]:
-        """Pins what the job's code imports and what its header names. `loaded` are the modules that ran."""
+        """Return pinned requirements for what the job's code imports and what its header names.
+
+        `loaded` has the names of the modules that were loaded during the run.
+        """
         helpers = top_names(path for path in job.inputs if path.endswith(".py"))
         modules = {*_imports(job), *(loaded & ALWAYS_PINNED)} - helpers
         wanted = {name: Requirement(name) for module in modules for name in self.providers(module)}
@@ -42,6 +47,7 @@ class Packages:
         )
 
     def _pin(self, name: str, requirement: Requirement, has_own_index: bool) -> str:
+        """Return the requirement with its installed version, such as `numpy==2.1.0`."""
         if requirement.url or not self.version(name):  # A marker can leave it uninstalled.
             return str(requirement)
         extras = f"[{','.join(sorted(requirement.extras))}]" if requirement.extras else ""
@@ -52,20 +58,23 @@ class Packages:
         return f"{name}{extras}=={version}{marker}"
 
     def _providers(self, module: str) -> list[str]:
-        """The packages that have this module. Python's `packages_distributions` takes longer than a demo."""
+        """Return the names of the distributions that provide a module.
+
+        Python's `packages_distributions` would take longer than a demo.
+        """
         files = re.compile(rf"\n{re.escape(module)}(?:/|\.py,|\.cpython|\.abi3)")
-        found = (each for each, record in self._records.items() if files.search(record))
-        return [canonicalize_name(each.name) for each in found]
+        installed = (candidate for candidate, record in self._records.items() if files.search(record))
+        return [canonicalize_name(candidate.name) for candidate in installed]
 
     def _version(self, name: str) -> str | None:
-        return next((found.version for found in distributions(name=name, path=self._folders)), None)
+        return next((installed.version for installed in distributions(name=name, path=self._folders)), None)
 
 
 packages_of = lru_cache(maxsize=64)(Packages)
 
 
 def _record(distribution: Distribution) -> str:
-    """Its files, one to a line. A system's own packages list only their modules."""
+    """Return a distribution's list of files, one to a line. A system package lists only its modules."""
     if record := distribution.read_text("RECORD"):
         return f"\n{record}"
     modules = (distribution.read_text("top_level.txt") or "").split()
@@ -73,6 +82,7 @@ def _record(distribution: Distribution) -> str:
 
 
 def _imports(job: Job) -> Iterator[str]:
+    """Yield the modules that the script and its Python inputs import."""
     for source in [job.script, *(content for path, content in job.inputs.items() if path.endswith(".py"))]:
         with suppress(SyntaxError, ValueError):  # A helper that is never imported may be broken.
             yield from (name for name, _ in imports_among(all_statements(ast.parse(source))))

@@ -7,11 +7,11 @@ from contextlib import suppress
 
 from site_gen.cache import hash_of
 
-UNSETTLED = "changed during the run"  # No later state equals this one.
+UNSETTLED = "changed during the run"  # No later state equals this value.
 
 
 def programs_hash(unchanged_since_ns: int | None = None) -> str:
-    """Return a digest of the sizes and times of the files that lie directly on PATH or LD_LIBRARY_PATH."""
+    """Return a hash of the sizes and times of the files that lie directly on PATH or LD_LIBRARY_PATH."""
     libraries = os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)
     folders = filter(os.path.isabs, [os.path.dirname(sys.executable), *os.get_exec_path(), *libraries])
     files = []

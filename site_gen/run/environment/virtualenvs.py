@@ -30,19 +30,23 @@ print(json.dumps([platform.python_version(), library, prefixes, site.getsitepack
 
 
 class UvError(SiteGenError):
-    pass
+    """The environment that a script's header asks for could not be created."""
 
 
 @lru_cache(maxsize=64)
 def interpreter_for(requirements: Requirements, folder: Path, build_id: str) -> Interpreter:
-    """Equal needs share one environment, which is kept in `folder` until it is damaged or deleted."""
+    """Return the interpreter of a virtual environment in `folder` that meets the requirements.
+
+    The environment is created if it is missing or damaged, and equal requirements share one. `build_id` is
+    only part of the `lru_cache` key, so that each build checks for damage once.
+    """
     name = hash_of(
         requirements, sys.version, DESCRIBE, *(part for file in requirements.files for part in file)
     )[:16]
-    home, store = folder / name, DiskCache(folder)
+    home, cache = folder / name, DiskCache(folder)
     with locked(folder / f"{name}.lock"):
-        if not (description := store.get(f"{name}.made", _inventory(home))):
-            store.set(f"{name}.made", description := _make(requirements, home), _inventory(home))
+        if not (description := cache.get(f"{name}.made", _inventory(home))):
+            cache.set(f"{name}.made", description := _create_virtualenv(requirements, home), _inventory(home))
     return Interpreter.at(str(home / "bin/python"), *description)
 
 
@@ -51,7 +55,8 @@ def records_in(folder: Path) -> list[Path]:
     return sorted(record.with_suffix("") / "pyvenv.cfg" for record in folder.glob("*.made"))
 
 
-def _make(requirements: Requirements, home: Path) -> list[Any]:
+def _create_virtualenv(requirements: Requirements, home: Path) -> list[Any]:
+    """Create a virtual environment at `home` with uv, and return what `DESCRIBE` prints in it."""
     shutil.rmtree(home, ignore_errors=True)
     script = home.with_suffix(".py")
     # uv would take a local package's path from this script, and build in the dictionary's own folder.
@@ -89,6 +94,7 @@ def _make(requirements: Requirements, home: Path) -> list[Any]:
 
 
 def _inventory(home: Path) -> str:
+    """Return a hash of the names and sizes of an environment's files, which reveals damage."""
     sizes = []
     for parent, folders, names in os.walk(home):
         folders[:] = set(folders) - {"__pycache__"}

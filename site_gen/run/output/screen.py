@@ -8,7 +8,10 @@ MOVE = re.compile(r"(\r|\n|\x08+|\x1b\[\d{0,4}[AF])")
 
 
 def on_screen(printed: str) -> str:
-    """It has no colour codes, and only the last state of a progress bar. A check is never written over."""
+    """Return printed text as a terminal would show it, without colour codes.
+
+    Only the last state of a progress bar remains, but a check is never overwritten.
+    """
     if not re.search(r"[\r\x08\x1b]", printed):
         return printed
     rows, row, is_at_start = [[""]], 0, True  # Each row has the checks that it once held, and then its text.

@@ -13,6 +13,8 @@ from site_gen.run.worker.protocol import HOME
 
 
 class Scrubber:
+    """Replaces this machine's absolute paths with neutral ones, such as `~` or a relative path."""
+
     def __init__(self, scratch: Path, folder: Path, interpreter: Interpreter) -> None:
         self._stand_ins = _stand_ins(scratch, folder, interpreter)
 
@@ -22,12 +24,16 @@ class Scrubber:
         return re.compile(rf"({longest_first})(?![\w-])(/(?=\S))?")
 
     def text(self, text: str) -> str:
+        """Return the text with this machine's paths replaced."""
         if not any(path in text for path in self._stand_ins):
             return text
         return self._pattern.sub(self._replace, text)
 
     def file(self, content: bytes) -> bytes:
-        """Only text is changed: in other files, a shorter path would break the format."""
+        """Return a file's content with paths replaced if it is UTF-8 text, and otherwise unchanged.
+
+        In a binary file, a shorter path would break the format.
+        """
         try:
             return content if b"\0" in content else self.text(content.decode()).encode()
         except UnicodeDecodeError:
@@ -39,26 +45,26 @@ class Scrubber:
 
 
 def _stand_ins(scratch: Path, folder: Path, interpreter: Interpreter) -> dict[str, str]:
-    """What is shown in place of each path. A folder that stands as "." vanishes from the paths below it."""
+    """Return the replacement for each path. A folder that becomes "." vanishes from the paths below it."""
     home = Path.home()
-    found = {
+    replacements = {
         Path(path): path.replace(str(home), "~") for path in os.get_exec_path() if path.startswith(f"{home}/")
     }
-    found[Path(site.getuserbase())] = "~/.local"
+    replacements[Path(site.getuserbase())] = "~/.local"
     if len(home.parts) > 2:  # /root names nobody, and may be a demo's own word.
-        found[home] = "~"
+        replacements[home] = "~"
     for inside in (sys.executable, interpreter.executable, interpreter.standard_library):
         if not inside.startswith("/usr/"):
-            found[Path(inside).parent.parent] = "python"
+            replacements[Path(inside).parent.parent] = "python"
     importable = [*interpreter.package_folders, *interpreter.editable_folders, interpreter.standard_library]
-    found |= dict.fromkeys([*map(Path, importable), WORKER, folder], ".")
-    found |= {Path(interpreter.executable): "python", scratch / HOME: "~"}
-    found |= {
+    replacements |= dict.fromkeys([*map(Path, importable), WORKER, folder], ".")
+    replacements |= {Path(interpreter.executable): "python", scratch / HOME: "~"}
+    replacements |= {
         above: os.path.relpath(above, folder) for above in folder.parents if above.is_relative_to(scratch)
     }
-    return {str(path): stand_in for path, stand_in in found.items() if len(path.parts) > 1}
+    return {str(path): stand_in for path, stand_in in replacements.items() if len(path.parts) > 1}
 
 
 def _pattern_for(path: str) -> str:
-    """A path as short as /app could as well be the end of "my/app"."""
+    """Return a regex for a path. One as short as /app must not match the end of "my/app"."""
     return rf"(?<![\w.-]){re.escape(path)}" if len(Path(path).parts) == 2 else re.escape(path)

@@ -25,17 +25,18 @@ SIGNALLED = re.compile(
 
 
 class Transcript:
-    """A run's output and log. The demo can forge both, so we never open a path that they name."""
+    """A run's parsed output and event log. The demo can forge both, so we never open a path they name."""
 
     def __init__(self, printed: bytes, log: bytes, token: str, scrub: Scrubber) -> None:
         self.scrub = scrub
-        self.events: dict[str, list[tuple[int, Any]]] = defaultdict(list)  # Each has its block.
+        # Pairs of block and value, keyed by kind.
+        self.events: dict[str, list[tuple[int, Any]]] = defaultdict(list)
         block = 0
         for kind, value in map(json.loads, log.split(b"\n")[:-1]):
             block = value if kind == "block" else block
             self.events[kind].append((block, value))
 
-        # A block's stream is what it printed, with the recorder's cues in between.
+        # A block's stream is what it printed, with the recorder's markers in between.
         self.streams: dict[int, list[bytes | list[Any]]] = defaultdict(list)
         self.last_block = 0
         for index, part in enumerate(re.split(b"\0" + token.encode() + b"([^\0]*)\0", printed)):
@@ -46,18 +47,23 @@ class Transcript:
                 self.streams[self.last_block].append(piece)
 
     def recorded(self, kind: str) -> list[Any]:
+        """Return the values of all logged events of one kind, in order."""
         return [value for _, value in self.events[kind]]
 
     def blocks(self, count: int, files: dict[str, bytes]) -> Iterator[BlockResult]:
+        """Yield the results of `count` blocks. Each of `files` goes to the block that wrote it last."""
         writers = {path: block for block, path in self.events["wrote"]}
         withdrawn = set(self.recorded("withdrawn"))
-        displays = {each["id"]: each for each in self.recorded("display") if each["id"] not in withdrawn}
+        displays = {shown["id"]: shown for shown in self.recorded("display") if shown["id"] not in withdrawn}
         for index in range(count):
-            own = {path: data for path, data in files.items() if writers.get(path, self.last_block) == index}
+            block_files = {
+                path: data for path, data in files.items() if writers.get(path, self.last_block) == index
+            }
             checks = (*self._checks(index), *self._displayed_failures(index))
-            yield BlockResult(tuple(self._outputs(index, displays)), own, checks)
+            yield BlockResult(tuple(self._outputs(index, displays)), block_files, checks)
 
     def _outputs(self, block: int, displays: dict[str, Any]) -> Iterator[Output]:
+        """Yield a block's printed text and displays in the order in which they appeared."""
         text = bytearray()
         for piece in self.streams[block]:
             if isinstance(piece, bytes):
@@ -67,7 +73,7 @@ class Transcript:
                 yield self._displayed(displays[piece[1]])
                 text.clear()
         yield from self._printed(text)
-        yield from (self._displayed(each) for each in displays.values() if each["block"] == block)
+        yield from (self._displayed(shown) for shown in displays.values() if shown["block"] == block)
 
     def _printed(self, text: bytearray) -> list[Output]:
         words = self.scrub.text(text.decode(errors="replace"))
@@ -78,7 +84,10 @@ class Transcript:
         return Output(texts | {kind: base64.b64decode(data) for kind, data in display["base64"].items()})
 
     def _checks(self, block: int) -> Iterator[Check]:
-        """A cue with the running lines comes just before the `write` that prints a check."""
+        """Yield the checks that a block printed, each with the script's lines that printed it.
+
+        A marker with those lines comes just before the `write` that prints a check.
+        """
         rows: list[tuple[bytes, tuple[int, ...]]] = []
         lines: tuple[int, ...] = ()
         for piece in self.streams[block]:
@@ -95,9 +104,10 @@ class Transcript:
                 yield check
 
     def _displayed_failures(self, block: int) -> Iterator[Check]:
+        """Yield the first failed check in the text of a block's displays, if there is one."""
         displays = (display for at, display in self.events["display"] if at == block)
         texts = (
-            text for each in displays for kind, text in each["texts"].items() if kind.startswith("text/")
+            text for shown in displays for kind, text in shown["texts"].items() if kind.startswith("text/")
         )
         checks = (
             check_in(self.scrub.text(line)) for text in texts for line in text.splitlines() if "[" in line
@@ -105,18 +115,20 @@ class Transcript:
         yield from islice((check for check in checks if check and not check.passed), 1)
 
     def values(self) -> Iterator[tuple[str, Value]]:
+        """Yield the name and final value of each variable that prose can quote."""
         for values in self.recorded("values"):
             for name, ((kind, text), block) in values.items():
                 yield name, Value.read(kind, self.scrub.text(text), block)
 
     def error(self) -> Failure | None:
-        """The first one, since later ones often follow from it."""
+        """Return the first logged exception as a failure, or None. Later ones often follow from the first."""
         for block, error in self.events["error"]:
             texts = {name: self.scrub.text(error[name]) for name in ("summary", "traceback") if name in error}
             return Failure(block, **error | texts, is_accident=bool(SIGNALLED.match(texts["summary"])))
         return None
 
     def refusals(self) -> Iterator[DeniedAccess]:
+        """Yield each access that the audit hook denied, and each that an error message shows as denied."""
         yield from (DeniedAccess(*refusal) for refusal in self.recorded("refusal"))
         pieces = (piece for stream in self.streams.values() for piece in stream if isinstance(piece, bytes))
         last_words = b"".join(pieces)[-5000:].decode(errors="replace").splitlines()

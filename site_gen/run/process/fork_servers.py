@@ -1,4 +1,4 @@
-"""The warm processes from which demos are forked, as the builder sees them."""
+"""Starts and stops fork servers: processes that import slow modules once, and from which demos are forked."""
 
 import atexit
 import os
@@ -33,7 +33,7 @@ THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "
 
 @dataclass(frozen=True)
 class ForkServerConfig:
-    """How a launcher is started. Demos with equal recipes share one."""
+    """How a fork server is started. Demos with equal configurations share one."""
 
     interpreter: Interpreter
     preload: tuple[str, ...] = ()
@@ -41,6 +41,7 @@ class ForkServerConfig:
 
 
 def demo_variables(variation: Variation) -> dict[str, str]:
+    """Return the environment variables that a demo starts with."""
     variables = {name: os.environ[name] for name in INHERITED if name in os.environ}
     # A proxy's address with an @ holds a password.
     variables |= {
@@ -65,6 +66,7 @@ def demo_variables(variation: Variation) -> dict[str, str]:
 
 
 def list_fonts(interpreter: Interpreter, matplotlib_version: str | None) -> None:
+    """Have Matplotlib write its font cache into `FONT_LISTS`, once for each version of Matplotlib."""
     done = FONT_LISTS / f"listed-by-{matplotlib_version}"
     if matplotlib_version and not done.exists():
         with locked(FONT_LISTS / "lock"):
@@ -74,22 +76,24 @@ def list_fonts(interpreter: Interpreter, matplotlib_version: str | None) -> None
 
 
 class ForkServer:
+    """A running fork server process, and the socket on which it is asked for supervisors."""
+
     def __init__(self, config: ForkServerConfig) -> None:
         interpreter, preload = config.interpreter, config.preload
         variables = demo_variables(config.variation) | {"PYTHONUSERBASE": site.getuserbase()}
         variables["PATH"] = os.pathsep.join([os.path.dirname(interpreter.executable), *os.get_exec_path()])
-        self.control, theirs = socket.socketpair()
+        self.control, servers_end = socket.socketpair()
         self.was_used = False
-        with theirs:
+        with servers_end:
             self.process = subprocess.Popen(
-                [interpreter.executable, "-u", WORKER / "__main__.py", str(theirs.fileno()), *preload],
+                [interpreter.executable, "-u", WORKER / "__main__.py", str(servers_end.fileno()), *preload],
                 cwd=WORKER,  # Matplotlib would read a matplotlibrc in the builder's folder.
                 env=variables,
-                stdin=subprocess.PIPE,  # When this closes, the keepers end every demo.
+                stdin=subprocess.PIPE,  # When this pipe closes, the supervisors end every demo.
                 stdout=subprocess.PIPE,  # Python notes at its start what kind of file its output is.
                 stderr=subprocess.STDOUT,
-                pass_fds=[theirs.fileno()],
-                start_new_session=True,  # Ctrl-C must not kill the keepers before they have cleaned up.
+                pass_fds=[servers_end.fileno()],
+                start_new_session=True,  # Ctrl-C must not kill the supervisors before they have cleaned up.
             )
 
     def stop(self) -> None:
@@ -101,7 +105,7 @@ class ForkServer:
 
 
 class ForkServers:
-    """There is one for each recipe, which is started when it is first needed."""
+    """The running fork servers: one for each configuration, started when it is first needed."""
 
     def __init__(self) -> None:
         self._running: dict[ForkServerConfig, ForkServer] = {}
@@ -109,6 +113,7 @@ class ForkServers:
         self.is_stopped = False
 
     def warm(self, config: ForkServerConfig) -> ForkServer:
+        """Return the fork server for a configuration, and start it if it is not running."""
         with self._lock:
             if self.is_stopped:
                 raise InterruptedError("the build was stopped")
@@ -118,7 +123,7 @@ class ForkServers:
             return fork_server
 
     def supervisor(self, config: ForkServerConfig, output_fd: int) -> Supervisor:
-        """Fork a keeper for one run, whose output will go into this file descriptor."""
+        """Fork and return a supervisor for one run, whose output will go into this file descriptor."""
         with self._lock:
             fork_server = self.warm(config)
             fork_server.was_used = True

@@ -1,4 +1,4 @@
-"""Has a keeper fork one demo's process, then takes its output, and stops it at a limit."""
+"""Starts a demo's process through a supervisor, collects its output, and stops it at a limit."""
 
 import os
 import select
@@ -13,15 +13,17 @@ from site_gen.run.process.fork_servers import FORK_SERVERS, ForkServerConfig
 from site_gen.run.worker.protocol import USES_LINUX, Request
 
 POLL_SECONDS = 0.5
-# A person or the system sends these. A demo that crashes ends with another signal, such as SIGSEGV.
+# A person or the system sends these signals. A demo that crashes ends with another signal, such as SIGSEGV.
 OUTSIDE_SIGNALS = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT)
 
 
 @dataclass(frozen=True)
 class ProcessOutcome:
+    """What a demo's process printed, how long it ran, and how it ended."""
+
     printed: bytes
     seconds: float
-    complaint: str | None  # It names the limit that was exceeded, or how else the run ended badly.
+    complaint: str | None  # The message that names the exceeded limit, or says how else the run ended badly.
     is_cut_short: bool = False
     is_accident: bool = False  # The cause came from outside the demo.
 
@@ -29,7 +31,8 @@ class ProcessOutcome:
 def launch_and_monitor(
     config: ForkServerConfig, request: Request, limits: Limits, stop: Event
 ) -> ProcessOutcome:
-    gauge = _LimitChecker(limits, request["scratch"])
+    """Run a demo until it ends, exceeds a limit or `stop` is set, and return the outcome."""
+    limit_checker = _LimitChecker(limits, request["scratch"])
     reading, writing = os.pipe()
     with (
         open(reading, "rb", buffering=0) as pipe,
@@ -48,14 +51,14 @@ def launch_and_monitor(
         while not exceeded and not stop.is_set() and clock.suspended <= limits.timeout:
             if select.select([pipe], [], [], clock.until_poll())[0]:
                 if not (chunk := pipe.read(2**16)):
-                    break  # The keeper has ended the last process that could write.
+                    break  # The supervisor has ended the last process that could write.
                 printed += chunk
             if len(printed) > limits.output_mb * MB:
                 exceeded = "output_mb"
             elif not clock.until_poll():
                 is_suspended, memory = _inspect(supervisor_id, limits)
                 clock.advance(is_suspended)
-                exceeded = gauge.exceeded(clock.running, memory)
+                exceeded = limit_checker.exceeded(clock.running, memory)
         # multiprocessing prints a warning before it frees shared memory, and a full pipe would block that.
         pipe.close()
         stays_suspended = clock.suspended > limits.timeout
@@ -66,10 +69,10 @@ def launch_and_monitor(
     if stays_suspended:
         complaint = f"a signal kept its process suspended for more than {limits.timeout:g} s"
         return ProcessOutcome(bytes(printed), seconds, complaint, is_cut_short=True, is_accident=True)
-    if exceeded := exceeded or gauge.exceeded(seconds, peak_memory):
-        return ProcessOutcome(bytes(printed), seconds, _limit_complaint(exceeded, limits), is_cut_short=True)
+    if exceeded := exceeded or limit_checker.exceeded(seconds, peak_memory):
+        return ProcessOutcome(bytes(printed), seconds, _limit_message(exceeded, limits), is_cut_short=True)
     return ProcessOutcome(
-        bytes(printed), seconds, _status_complaint(status), is_accident=-status in OUTSIDE_SIGNALS
+        bytes(printed), seconds, _status_message(status), is_accident=-status in OUTSIDE_SIGNALS
     )
 
 
@@ -84,6 +87,7 @@ class _Clock:
         return max(self._polled + POLL_SECONDS - time.monotonic(), 0)
 
     def advance(self, is_suspended: bool) -> None:
+        """Add the time since the last poll to either the suspended or the running total."""
         earlier, self._polled = self._polled, time.monotonic()
         # A poll that comes far too late means that the machine slept, or that the builder was suspended.
         step = gap if (gap := self._polled - earlier) < 3 * POLL_SECONDS else POLL_SECONDS
@@ -94,16 +98,20 @@ class _Clock:
 
 
 class _LimitChecker:
+    """Compares a demo's time, memory and written files with its limits."""
+
     def __init__(self, limits: Limits, scratch: str) -> None:
         self.limits, self.scratch = limits, scratch
         self.size_of_inputs = self.size()
 
     def exceeded(self, seconds: float, memory: int) -> str | None:
+        """Return the name of the first limit that is exceeded, or None."""
         written = self.size() - self.size_of_inputs
         used = {"timeout": seconds, "memory_gib": memory / GIB, "files_mb": written / MB}
         return next((name for name, amount in used.items() if amount > getattr(self.limits, name)), None)
 
     def size(self) -> int:
+        """Return the total size in bytes of the files in the scratch folder."""
         total = 0
         for parent, _, names in os.walk(self.scratch):
             for name in names:
@@ -134,14 +142,16 @@ def _inspect(supervisor_id: int, limits: Limits) -> tuple[bool, int]:
     return is_suspended, sum(resident.values())
 
 
-def _limit_complaint(name: str, limits: Limits) -> str:
+def _limit_message(name: str, limits: Limits) -> str:
+    """Return the error message for exceeding the limit with this name."""
     amounts = {"timeout": "s of time", "memory_gib": "GiB of memory"}
     amounts |= {"output_mb": "MB of output", "files_mb": "MB of files"}
     limit = f"{getattr(limits, name):g} {amounts[name]}"
     return f"stopped at the limit of {limit}; if it needs more, raise '{name}' in its entry or in mkdocs.yml"
 
 
-def _status_complaint(status: int) -> str | None:
+def _status_message(status: int) -> str | None:
+    """Return the error message for an exit status, or None for 0. A negative status is a signal."""
     if -status in OUTSIDE_SIGNALS:
         return f"killed by signal {-status} ({signal.strsignal(-status)})"
     if status < 0:

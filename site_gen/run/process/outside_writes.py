@@ -27,7 +27,7 @@ def outside_write(scratch: ScratchFolder, transcript: Transcript) -> Failure | N
         if not blocks or block == blocks[0]
     ]
     unknown = (False, blocks[0] if blocks else transcript.last_block, None)
-    _, block, line = max(reversed(commands), key=lambda each: each[0], default=unknown)
+    _, block, line = max(reversed(commands), key=lambda candidate: candidate[0], default=unknown)
     return _failure(scratch, path, block, line)
 
 

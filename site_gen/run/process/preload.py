@@ -13,7 +13,10 @@ WARM |= {"pyparsing", "six", "contourpy", "fontTools", "matplotlibrc"}
 
 
 def preload_for(job: Job) -> tuple[str, ...]:
-    """Those that the script imports before it does anything that could change how they load."""
+    """Return the modules that the job's fork server may import in advance.
+
+    A module qualifies if the script imports it before doing anything that could change how it loads.
+    """
     if not USES_LINUX or top_names(job.inputs) & (WARM | sys.stdlib_module_names):
         return ()  # On macOS, system libraries that numpy loads do not survive a fork.
     imported: set[str] = set()
@@ -27,6 +30,7 @@ def preload_for(job: Job) -> tuple[str, ...]:
 
 
 def _imported_by(statement: ast.stmt) -> list[str]:
+    """Return the dotted names that a statement imports, which are none unless it is an import."""
     if isinstance(statement, ast.Import):
         return [alias.name for alias in statement.names]
     if isinstance(statement, ast.ImportFrom):
@@ -35,6 +39,7 @@ def _imported_by(statement: ast.stmt) -> list[str]:
 
 
 def _is_inert(statement: ast.stmt) -> bool:
+    """Return whether a statement is known to have no effect on how later imports load."""
     match statement:
         case ast.Expr(ast.Constant()) | ast.Assign([ast.Name()], ast.Constant()):
             return True

@@ -1,4 +1,4 @@
-"""One job into one result, on whichever machine this is called."""
+"""Runs one job on the current machine, and builds its result."""
 
 import time
 from dataclasses import dataclass, replace
@@ -28,22 +28,26 @@ from site_gen.run.worker.protocol import LOG
 class Host:
     """What a job has to know about the machine that runs it."""
 
-    root: Path | None  # This is the dictionary's folder. A cluster's worker has none.
-    environments: Path | None  # Without a folder for them, they go into the user's cache.
-    build_id: str  # An environment is searched for damage once on each occasion, not once for each demo.
+    root: Path | None  # The dictionary's folder. A cluster's worker has none.
+    environments: Path | None  # The folder for virtual environments, or None for the user's cache.
+    build_id: str  # An environment is searched for damage once for each build id, not once for each demo.
 
 
 def run_unless_current(job: Job, host: Host, known: str | None, stop: Event | None) -> Result | None:
-    """Returns None if the surroundings of the job's stored result, which are `known`, are still the same."""
+    """Run the job and return its result, or return None if the cached result is still valid.
+
+    `known` is the environment hash of the cached result. None is also returned if `stop` is already set.
+    """
     if stop and stop.is_set():
-        return None  # It was dropped while it waited for a core, so nobody wants its result.
+        return None  # The job was dropped while it waited for a core, so nobody wants its result.
     folder = host.environments or user_cache() / "environments"
     interpreter = (
         interpreter_for(job.requirements, folder, host.build_id)
         if job.requirements
         else Interpreter.of_builder()
     )
-    # They are noted before the run, so that a file which changes meanwhile makes it run again.
+    # The environment is hashed before the run, so that a file which changes meanwhile makes the demo run
+    # again.
     environment_hash = hash_of(
         packages_of(interpreter).digest, interpreter.editable_state(), stat_hash(*job.policy.paths())
     )
@@ -58,6 +62,7 @@ def run_unless_current(job: Job, host: Host, known: str | None, stop: Event | No
 def run_job(
     job: Job, config: ForkServerConfig, root: Path | None = None, stop: Event | None = None
 ) -> Result:
+    """Run the job in a sandbox and a fresh scratch folder, and return its result. No result is cached."""
     packages = packages_of(config.interpreter)
     list_fonts(config.interpreter, packages.version("matplotlib"))
     started_ns = time.time_ns()
@@ -65,32 +70,34 @@ def run_job(
         request = scratch.furnish(sandbox_for(job.policy, config.interpreter, root))
         # The log is opened first, since the demo could put a link to any other file in its place.
         with (scratch.top / LOG).open("x+b") as log:
-            ending = launch_and_monitor(config, request, job.limits, stop or Event())
+            outcome = launch_and_monitor(config, request, job.limits, stop or Event())
             scrub = Scrubber(scratch.top, scratch.folder, config.interpreter)
             try:
-                transcript = Transcript(ending.printed, log.read(), request["token"], scrub)
-                result = _gather(scratch, ending, transcript, packages)
+                transcript = Transcript(outcome.printed, log.read(), request["token"], scrub)
+                result = _gather(scratch, outcome, transcript, packages)
                 if transcript.recorded("program") or transcript.recorded("used_path"):
                     result = replace(result, programs=programs_hash(unchanged_since_ns=started_ns))
             except (ValueError, TypeError, LookupError, ArithmeticError):
-                summary = ending.complaint or "it damaged the record of its own run"
-                failure = Failure(0, summary, is_accident=ending.is_accident)
+                summary = outcome.complaint or "it damaged the record of its own run"
+                failure = Failure(0, summary, is_accident=outcome.is_accident)
                 result = Result(tuple(BlockResult() for _ in job.block_lines), failure=failure)
-    return replace(result, python=config.interpreter.version, seconds=ending.seconds)
+    return replace(result, python=config.interpreter.version, seconds=outcome.seconds)
 
 
-def _failure(scratch: ScratchFolder, ending: ProcessOutcome, transcript: Transcript) -> Failure | None:
-    complaint, block = ending.complaint, transcript.last_block
-    bad_end = Failure(block, complaint, is_accident=ending.is_accident) if complaint else None
-    if ending.is_cut_short or ending.is_accident:
+def _failure(scratch: ScratchFolder, outcome: ProcessOutcome, transcript: Transcript) -> Failure | None:
+    """Return the most relevant reason why the run failed, or None. Failed checks do not count here."""
+    message, block = outcome.complaint, transcript.last_block
+    bad_end = Failure(block, message, is_accident=outcome.is_accident) if message else None
+    if outcome.is_cut_short or outcome.is_accident:
         return bad_end
     return outside_write(scratch, transcript) or transcript.error() or bad_end
 
 
 def _gather(
-    scratch: ScratchFolder, ending: ProcessOutcome, transcript: Transcript, packages: Packages
+    scratch: ScratchFolder, outcome: ProcessOutcome, transcript: Transcript, packages: Packages
 ) -> Result:
-    written = () if ending.is_cut_short else scratch.written_files()
+    """Return the result that a run's transcript and written files make up."""
+    written = () if outcome.is_cut_short else scratch.written_files()
     files = {path: transcript.scrub.file(content) for path, content in written}
     exit_line = next(iter(transcript.recorded("exit")), None)
     loaded = {name for names in transcript.recorded("modules") for name in names}
@@ -98,7 +105,7 @@ def _gather(
         blocks=tuple(transcript.blocks(len(scratch.job.block_lines), files)),
         values=dict(transcript.values()),
         figure_files=frozenset(path for paths in transcript.recorded("figure_files") for path in paths),
-        failure=_failure(scratch, ending, transcript),
+        failure=_failure(scratch, outcome, transcript),
         exit_line=exit_line,
         exits_before_checks=exit_line is not None and has_checks_below(scratch.job.script, exit_line),
         figure_spans_blocks=bool(transcript.recorded("figure_spans_blocks")),

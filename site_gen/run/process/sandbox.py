@@ -22,7 +22,10 @@ DEVICES = ("null", "zero", "full", "tty", "ptmx", "shm", "nvidia*", "dri", "kfd"
 
 
 def sandbox_for(policy: Policy, interpreter: Interpreter, root: Path | None) -> Sandbox:
-    """`root` is the dictionary, if it lies on this machine. No demo may read it."""
+    """Return the paths and network access that a demo with this policy is allowed.
+
+    `root` is the dictionary's folder, if it is on this machine. That folder is left out of the default paths.
+    """
     readable, listable, writable = _usual_paths(interpreter, root)
     declared = [os.path.realpath(path) for path in policy.paths()]
     return Sandbox(
@@ -36,16 +39,18 @@ def sandbox_for(policy: Policy, interpreter: Interpreter, root: Path | None) -> 
 
 @lru_cache(maxsize=64)
 def _usual_paths(interpreter: Interpreter, root: Path | None) -> tuple[list[str], list[str], list[str]]:
+    """Return the paths that every demo may read, list and write, in that order."""
     private = [path.resolve() for path in (root, Path.home(), Path(tempfile.gettempdir())) if path]
 
     def is_harmless(folder: Path) -> bool:
+        """Return whether the dictionary, the home folder and the temp folder all lie outside a folder."""
         return not any(path.is_relative_to(folder) for path in private)
 
     prefixes = ("/", "/usr", "/usr/local", *interpreter.prefixes)
     needed = [f"{prefix}/{part}" for prefix in prefixes for part in (*PARTS, "pyvenv.cfg")]
     needed += [*SYSTEM, str(WORKER), interpreter.standard_library, *interpreter.package_folders]
     needed += [*interpreter.editable_code(), *filter(None, map(os.environ.get, CERTIFICATES))]
-    readable = [part for folder in _real(needed) for part in _around(folder, root)]
+    readable = [part for folder in _real(needed) for part in _paths_excluding(folder, root)]
 
     programs = [*os.get_exec_path(), *os.environ.get("LD_LIBRARY_PATH", "").split(":")]
     programs += [f"{folder}/../lib" for folder in programs if folder.endswith("/bin")]
@@ -58,14 +63,15 @@ def _usual_paths(interpreter: Interpreter, root: Path | None) -> tuple[list[str]
 
 
 def _real(paths: list[str]) -> list[Path]:
+    """Return those of the paths that are absolute and exist, with `~` and links resolved."""
     absolute = filter(os.path.isabs, map(os.path.expanduser, paths))
     return [Path(path).resolve() for path in absolute if os.path.exists(path)]
 
 
-def _around(folder: Path, root: Path | None) -> Iterator[Path]:
-    """Landlock cannot take a subfolder out again, so a folder with the dictionary is opened in parts."""
+def _paths_excluding(folder: Path, root: Path | None) -> Iterator[Path]:
+    """Yield paths that cover `folder` except for `root`, since Landlock cannot exclude a subfolder."""
     if not root or not root.is_relative_to(folder):
         yield folder
     elif folder != root:
         for child in folder.iterdir():
-            yield from () if child.is_symlink() else _around(child, root)
+            yield from () if child.is_symlink() else _paths_excluding(child, root)

@@ -28,6 +28,8 @@ SPARE_BYTES = 2**16
 
 
 class ScratchFolder:
+    """A run's temporary folder `top`, in which `folder` holds the script and is its working directory."""
+
     # All runs share this time. One that ends frees its space, so the others could not tell any more.
     disk_was_full_at = 0.0
 
@@ -36,6 +38,7 @@ class ScratchFolder:
         self.folder = (top / DICTIONARY / job.path).parent
 
     def furnish(self, sandbox: Sandbox) -> Request:
+        """Write the job's files, create its home and temp folders, and return the worker's request."""
         self.folder.mkdir(parents=True)
         for path, content in self.job.files.items():
             (self.folder / path).parent.mkdir(parents=True, exist_ok=True)
@@ -66,22 +69,27 @@ class ScratchFolder:
         return request
 
     def written_files(self) -> Iterator[tuple[str, bytes]]:
-        """Those that are new or changed. A link that leads outside could publish the builder's files."""
+        """Yield the relative path and content of each new or changed file in the demo's folder.
+
+        A link that leads outside is skipped, since it could publish the builder's files.
+        """
         given = self.job.files
         for file in sorted(self.folder.rglob("*")) if _real(self.folder) == self.folder else ():
             path = file.relative_to(self.folder)
-            is_own = _real(file).is_relative_to(self.folder) and not {"__pycache__", ".git"} & {*path.parts}
-            is_readable = is_own and file.is_file() and os.access(file, os.R_OK)
+            is_inside = _real(file).is_relative_to(self.folder) and not {"__pycache__", ".git"} & {
+                *path.parts
+            }
+            is_readable = is_inside and file.is_file() and os.access(file, os.R_OK)
             if is_readable and (content := file.read_bytes()) != given.get(str(path)):
                 yield str(path), content
 
     def changed_outside(self) -> list[str]:
         """Return the files above the demo's folder that are new, changed or gone, by their paths from it."""
         given = {path: content for path, content in self.job.inputs.items() if path.startswith("../")}
-        own, changed = {self.folder, *(self.top / name for name in OWN_NAMES)}, []
+        skipped, changed = {self.folder, *(self.top / name for name in OWN_NAMES)}, []
         for parent, folders, names in os.walk(self.top):
-            folders[:] = (n for n in folders if n != "__pycache__" and Path(parent, n) not in own)
-            for file in {Path(parent, name) for name in names} - own:
+            folders[:] = (n for n in folders if n != "__pycache__" and Path(parent, n) not in skipped)
+            for file in {Path(parent, name) for name in names} - skipped:
                 content = given.pop(path := os.path.relpath(file, self.folder), None)
                 is_readable = not file.is_symlink() and file.is_file() and os.access(file, os.R_OK)
                 if content is None or not is_readable or file.read_bytes() != content:
@@ -96,9 +104,9 @@ def _real(path: Path) -> Path:
 
 @contextmanager
 def scratch_for(job: Job) -> Iterator[ScratchFolder]:
-    """Gives a temporary folder, and raises an error if the disk filled up meanwhile.
+    """Yield an empty scratch folder, then delete it. Raise an error if the disk filled up meanwhile.
 
-    The demo might not, since Python drops the error of a file that it closes at exit.
+    The demo itself might not fail, since Python ignores the error of a file that it closes at exit.
     """
     started = time.monotonic()
     with tempfile.TemporaryDirectory(prefix="site-gen-", ignore_cleanup_errors=True) as top:

@@ -1,4 +1,4 @@
-"""The builder's end of the talk with a keeper, whose own end is `worker/keeper.py`."""
+"""The builder's connection to a supervisor process, whose own code is in `worker/supervisor.py`."""
 
 import json
 import signal
@@ -9,15 +9,17 @@ from site_gen.run.worker.protocol import Request
 
 
 class Supervisor:
+    """A handle on the process that forks one demo, waits for it, and kills what it leaves behind."""
+
     def __init__(self, fork_server: socket.socket, output_fd: int) -> None:
-        """Asks the launcher at this socket to fork one."""
+        """Ask the fork server at this socket for a supervisor whose demo prints to `output_fd`."""
         self._channel, supervisors_end = socket.socketpair()
         self._replies = self._channel.makefile()
         with supervisors_end:
             socket.send_fds(fork_server, [b"!"], [supervisors_end.fileno(), output_fd])
 
     def start(self, request: Request) -> int | None:
-        """Returns the keeper's process id once the demo runs, or None if Python did not get that far."""
+        """Start the demo, and return the supervisor's process id, or None if Python did not get that far."""
         with suppress(ConnectionError):
             self._channel.sendall(json.dumps(request).encode() + b"\n")
             if reply := self._replies.readline():
@@ -25,9 +27,9 @@ class Supervisor:
         return None
 
     def wait(self, kill: bool) -> tuple[int, int]:
-        """Returns the demo's exit status and peak memory."""
+        """Return the demo's exit status and peak memory in bytes once it has ended. `kill` ends it now."""
         if kill:
-            with suppress(OSError):  # macOS refuses this once the keeper has gone.
+            with suppress(OSError):  # macOS refuses this once the supervisor has gone.
                 self._channel.shutdown(socket.SHUT_WR)
         reply = self._replies.readline()
         status, peak_memory = json.loads(reply) if reply else (-signal.SIGKILL, 0)

@@ -1,7 +1,9 @@
-"""The code on the demo's side. It runs in the demo's own environment, so it uses the standard library alone.
+"""The code on the demo's side. It runs in the demo's own environment, so it needs only the standard library.
 
-launcher    imports numpy and pyplot once, and forks as many keepers as there are demos at a time
-└ keeper    forks a demo, waits for it, ends every process that it left, and then takes the next
-  └ script  seals itself with `landlock` and `guard`, and runs with the `recorder` looking on,
-            until `teardown` ends it
+Start reading at `__main__.py`. Three kinds of process run here, each a fork of the one before:
+
+- `fork_server.py` imports numpy and pyplot once, and forks a supervisor for each run.
+- `supervisor.py` forks one demo, waits for it, kills every process that it left, and exits.
+- `script.py` enters the sandbox (`landlock.py`, `audit_hook.py`), runs the script while `recording/` logs its
+  results, and exits through `teardown.py`.
 """

@@ -1,4 +1,4 @@
-"""Starts the launcher: python __main__.py SOCKET [MODULE…]"""
+"""Starts the fork server: python __main__.py SOCKET [MODULE…]"""
 
 import sys
 
@@ -8,7 +8,7 @@ if __name__ == "__main__":
     from importlib import import_module
     from types import ModuleType
 
-    # Our modules load under a name of their own, so that a demo can have helpers called `figures` or `guard`.
+    # Our modules load under a name of their own, so that a demo can have helpers called `blocks` or `script`.
     package = sys.modules["_site_gen_worker"] = ModuleType("_site_gen_worker")
     package.__path__ = [sys.path[0]]
     del sys.path[0]

@@ -1,7 +1,7 @@
-"""An audit hook that holds Python code to a seal.
+"""An audit hook that enforces the sandbox for Python code.
 
-Landlock does not say what it refused, so the guard refuses first and records it. Where there is no Landlock,
-the guard is all that there is.
+Landlock does not say what it denied, so the hook denies the access first and logs it. Without Landlock, the
+hook is the only enforcement.
 """
 
 from __future__ import annotations
@@ -26,6 +26,8 @@ STARTS_A_PROGRAM = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn"
 
 
 class AuditHook:
+    """Checks file and socket events against the sandbox. Creating an instance installs it for good."""
+
     def __init__(self, request: Request, log: Log) -> None:
         sandbox, self.log = request["sandbox"], log
         self.script, self.scratch = request["script"], request["scratch"]
@@ -75,6 +77,7 @@ class AuditHook:
         shutil.which = watched
 
     def open(self, path: Any, mode: object, flags: int) -> None:
+        """Check the opening of a file, and remember the file if it is truncated or appended to."""
         if flags & WRITING:
             real = self.require("write", path, self.writable)
             if flags & (os.O_TRUNC | os.O_APPEND):
@@ -83,6 +86,7 @@ class AuditHook:
             self.require("read", path, self.readable)
 
     def open_database(self, name: Any) -> None:
+        """Check that an SQLite database, given as a path or a `file:` URI, may be read."""
         path = os.fsdecode(name)
         self.require("read", path[5:].partition("?")[0] if path[:5] == "file:" else path, self.readable)
 
@@ -90,7 +94,10 @@ class AuditHook:
         self.require("read", path or ".", self.listable)
 
     def change_names(self, *paths: Any) -> None:
-        """A link is removed or renamed where it lies, wherever it leads."""
+        """Check that these paths may be created, removed or renamed.
+
+        The last part of a path is not resolved, since such a call changes a link and not its target.
+        """
         for path in map(os.fsdecode, paths):
             folder, name = os.path.split(path.rstrip("/"))
             real = os.path.normpath(os.path.join(os.path.realpath(folder), name))
@@ -105,6 +112,7 @@ class AuditHook:
             self.log.record("outside_write", [os.path.relpath(real, self.folder), self.running_line()])
 
     def start_program(self, *arguments: object) -> None:
+        """Log that the demo starts a program, with the command and the script's line."""
         self.log.record("program", [str(arguments[:2])[:500], self.running_line()])
 
     def running_line(self) -> int | None:
@@ -115,7 +123,10 @@ class AuditHook:
         return frame.f_lineno if frame else None
 
     def require(self, action: str, path: Any, allowed: tuple[str, ...]) -> str:
-        """Returns the path without links. A missing file is left to fail in Python's own way."""
+        """Return the resolved path, or raise `PermissionError` if it is not below one of `allowed`.
+
+        Reading a missing file is left to fail in Python's own way. A file descriptor returns "".
+        """
         if isinstance(path, int):
             return ""
         real: str = os.path.realpath(os.fsdecode(path))
@@ -128,10 +139,12 @@ class AuditHook:
         return real
 
     def bind(self, socket: object, address: Any) -> None:
+        """Log the address of a Unix socket that the demo binds, so that the demo may connect to it."""
         if not isinstance(address, tuple):
             self.log.record("bound", _unix_address(address))
 
     def connect(self, socket: object, address: Any) -> None:
+        """Deny a connection, unless it is to the allowed local port or to a Unix socket of the demo's own."""
         if isinstance(address, tuple):
             if address != self.allowed_address:
                 self.refuse("connect", str(address[0]))
@@ -141,11 +154,13 @@ class AuditHook:
                 self.refuse("connect", name)
 
     def look_up(self, host: object, *_: object) -> None:
+        """Deny a name lookup for any host but this machine."""
         if host not in THIS_MACHINE:
             self.refuse("connect", str(host))
 
     def refuse(self, action: str, target: str) -> None:
-        # Python tries these for its own imports, and does well without them.
+        """Log a denied access, and raise `PermissionError`."""
+        # Python tries these paths for its own imports, and does well without them.
         if "/__pycache__" not in target and target not in self.on_import_path:
             self.log.record("refusal", [action, target])
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), target)
@@ -158,6 +173,7 @@ def _unix_address(address: Any) -> str:
 
 
 def install_in_child() -> None:
+    """Install the audit hook and the error logging in a Python process that a demo has started."""
     if REQUEST_VARIABLE in os.environ:
         with open(os.environ[REQUEST_VARIABLE], encoding="utf-8") as file:
             request: Request = json.load(file)

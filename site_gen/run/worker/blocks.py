@@ -9,7 +9,7 @@ from .protocol import Request
 
 
 def compile_script(request: Request) -> tuple[CodeType, list[str]]:
-    """Returns the code, and the names that its last block is sure to assign."""
+    """Return the script's code with recorder calls, and the names that its last block surely assigns."""
     with open(request["script"], "rb") as file:
         tree = ast.parse(file.read(), request["script"])
     # Python wants the docstring and imports from the future first, with no call before them.
@@ -41,6 +41,7 @@ def compile_script(request: Request) -> tuple[CodeType, list[str]]:
 
 
 def _call(at: ast.stmt, method: str, *arguments: ast.expr) -> ast.stmt:
+    """Return a statement that calls a method of the recorder, with the source position of `at`."""
     function = ast.parse(f"__import__({__package__!r}).recorder.{method}", mode="eval").body
     call = ast.Expr(ast.Call(function, list(arguments), []))
     for node in [call, call.value, *ast.walk(function), *(a for a in arguments if not hasattr(a, "lineno"))]:
@@ -49,6 +50,7 @@ def _call(at: ast.stmt, method: str, *arguments: ast.expr) -> ast.stmt:
 
 
 def _assigned_by(statement: ast.stmt) -> list[str]:
+    """Return the names that a plain assignment binds, or none for any other statement."""
     targets = statement.targets if isinstance(statement, ast.Assign) else []
     names = (node for target in targets for node in ast.walk(target) if isinstance(node, ast.Name))
     return [name.id for name in names if isinstance(name.ctx, ast.Store)]

@@ -1,4 +1,4 @@
-"""A warm process that forks a keeper whenever the builder needs one more."""
+"""The fork server: a process that imports slow modules once, and forks a supervisor for each run."""
 
 import atexit
 import gc
@@ -16,7 +16,10 @@ from .protocol import Request
 
 
 def fork_supervisors(control_fd: int, preload: list[str]) -> Request:
-    """The keepers fork the demos, and only a demo's process returns from this call, with its request."""
+    """Import `preload`, then fork a supervisor for each message on the control socket.
+
+    Each supervisor forks a demo, and only the demo's process returns from this call, with its request.
+    """
     atexit.register(teardown.at_exit)  # What is registered first runs last.
     gc.disable()  # Imports leave next to no garbage, so looking for it would only slow them down.
     with suppress(Exception):  # The demo's own import will show what is wrong.
@@ -36,11 +39,12 @@ def fork_supervisors(control_fd: int, preload: list[str]) -> Request:
             for descriptor in fds:
                 os.close(descriptor)
     with suppress(ChildProcessError):
-        os.wait()  # With SIGCHLD ignored, this waits for all keepers.
+        os.wait()  # With SIGCHLD ignored, this waits for all supervisors.
     os._exit(0)
 
 
 def _warm_up(modules: list[str]) -> None:
+    """Import the modules, and draw one figure if pyplot is among them."""
     for name in modules:
         import_module(name)
     if "matplotlib.pyplot" in modules:

@@ -1,4 +1,4 @@
-"""Asks Linux to hold this process and all its children to a seal. See landlock(7)."""
+"""Has Linux enforce the sandbox for this process and all its children. See landlock(7)."""
 
 import ctypes
 import errno
@@ -33,7 +33,10 @@ def abi_version() -> int:
 
 
 def restrict(sandbox: Sandbox) -> None:
-    """Each version of Landlock knows more rights. Without any, the guard is the only seal."""
+    """Confine this process and its future children to the sandbox, as far as the kernel's Landlock can.
+
+    Without Landlock this function does nothing, and only the audit hook enforces the sandbox.
+    """
     if (version := abi_version()) < 1:
         return
     all_rights = (1 << 12 + min(version, 3)) - 1
@@ -42,7 +45,7 @@ def restrict(sandbox: Sandbox) -> None:
     unix_sockets = RESOLVE_UNIX if version >= 9 and not sandbox["network"] else 0
     scopes = SIGNALS | (0 if sandbox["network"] else ABSTRACT_SOCKETS) if version >= 6 else 0
     handled = struct.pack("=QQQ", all_rights | unix_sockets, connections, scopes)
-    ruleset = _call(CREATE_RULESET, handled, ctypes.c_size_t(len(handled)), 0)
+    ruleset = _syscall(CREATE_RULESET, handled, ctypes.c_size_t(len(handled)), 0)
     for paths, rights in (
         (sandbox["readable"], EXECUTE | READ_FILE | READ_DIR),
         (sandbox["listable"], READ_DIR),
@@ -53,8 +56,8 @@ def restrict(sandbox: Sandbox) -> None:
             with suppress(OSError):  # A path that cannot be opened now stays closed to the demo.
                 _allow(ruleset, path, rights)
     _LIBC.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-    _call(RESTRICT_SELF, ruleset, 0)
-    # Root's other powers would reach past the seal, for instance to the builder's variables in /proc.
+    _syscall(RESTRICT_SELF, ruleset, 0)
+    # Root's other powers would reach past the sandbox, for instance to the builder's variables in /proc.
     kept = OWN_ANY_FILE if os.geteuid() == 0 else 0
     _LIBC.capset(struct.pack("=Ii", CAPABILITIES_VERSION, 0), struct.pack("=6I", kept, kept, 0, 0, 0, 0))
     os.close(ruleset)
@@ -67,6 +70,8 @@ def allow_moves() -> None:
 
 
 def _or_copy(rename: Callable[..., None]) -> Callable[..., None]:
+    """Return a version of `rename` that copies and deletes when the move fails with EXDEV."""
+
     @functools.wraps(rename)
     def move(src: Any, dst: Any, **folders: int | None) -> None:
         try:
@@ -95,15 +100,17 @@ def _or_copy(rename: Callable[..., None]) -> Callable[..., None]:
 
 
 def _allow(ruleset: int, path: str, rights: int) -> None:
+    """Add a rule that grants `rights` on a path and all below it."""
     handle = os.open(path, os.O_PATH)
     try:
         rule = struct.pack("=Qi", rights if os.path.isdir(path) else rights & FILE_RIGHTS, handle)
-        _call(ADD_RULE, ruleset, PATH_BENEATH, rule, 0)
+        _syscall(ADD_RULE, ruleset, PATH_BENEATH, rule, 0)
     finally:
         os.close(handle)
 
 
-def _call(number: int, *arguments: object) -> int:
+def _syscall(number: int, *arguments: object) -> int:
+    """Make a Landlock system call and return its result, or raise `OSError`."""
     answer: int = _LIBC.syscall(number, *arguments)
     if answer < 0:
         raise OSError(ctypes.get_errno(), "Landlock cannot seal this demo")

@@ -1,4 +1,4 @@
-"""What the builder and a demo's side tell each other."""
+"""The names and data formats that the builder and the worker share."""
 
 from __future__ import annotations
 
@@ -12,15 +12,15 @@ PORTABLE_VARIABLE = "SITE_GEN_PORTABLE"
 USES_LINUX = sys.platform == "linux" and not os.environ.get(PORTABLE_VARIABLE)
 
 DICTIONARY = "dictionary"  # This part of the scratch folder holds the copy of the script and its inputs.
-# These lie in the scratch folder, beside the copy of the script and its inputs.
+# These files and folders lie in the scratch folder, beside the copy of the script and its inputs.
 HOME, TEMPORARY, MATPLOTLIB, LOG, REQUEST = "home", "tmp", "matplotlib", "log.jsonl", "request.json"
 OWN_NAMES = (HOME, TEMPORARY, MATPLOTLIB, LOG, REQUEST)
-REQUEST_VARIABLE = "SITE_GEN_REQUEST"  # It tells a demo's children where the request is.
+REQUEST_VARIABLE = "SITE_GEN_REQUEST"  # This variable tells a demo's children where the request is.
 # A page can show these files.
 PICTURES = {".svg": "image/svg+xml", ".png": "image/png", ".gif": "image/gif", ".webp": "image/webp"}
 PICTURES |= {".jpeg": "image/jpeg", ".jpg": "image/jpeg"}
 
-Bundle = dict[str, "str | bytes"]  # This is one thing in several forms, which are named by their MIME types.
+Bundle = dict[str, "str | bytes"]  # One output in several formats, keyed by MIME type.
 SAVED_AS = "application/x-saved-as"  # This form names the file in which the demo saved a figure.
 ERROR = "text/x-expected-error"
 PLOTLY, PLOTLY_SCRIPT = "application/vnd.plotly.v1+json", "application/x-plotly-script"
@@ -38,18 +38,22 @@ class Sandbox(TypedDict):
 
 
 class Request(TypedDict):
-    script: str  # This is its absolute path in the scratch folder.
+    """What the builder tells the worker about the script to run."""
+
+    script: str  # The script's absolute path in the scratch folder.
     scratch: str
     block_lines: list[int]
     is_notebook: bool
     has_value: list[int]  # These blocks end in an expression that is displayed.
     may_raise: list[int]  # These blocks show an exception, and the script goes on.
-    token: str  # A cue in the printed output is a NUL, this token, some JSON and another NUL.
+    token: str  # A marker in the printed output is a NUL, this token, some JSON and another NUL.
     sandbox: Sandbox
 
 
 class Log:
-    """Events go to a file at once, so that a crash loses none and children can add theirs."""
+    """The run's event log, in JSON Lines. Writes are unbuffered, so a crash loses none and children can add
+    theirs.
+    """
 
     def __init__(self, scratch: str) -> None:
         self.path = f"{scratch}/{LOG}"

@@ -1,4 +1,4 @@
-"""Runs a script as `python -u name.py` does, but sealed, and with a call to the recorder between blocks."""
+"""Runs a script as `python -u name.py` does, but in the sandbox, and with recorder calls between blocks."""
 
 import os
 import sys
@@ -16,14 +16,18 @@ from .recording.recorder import Recorder
 
 
 def run(request: Request, loaded_at_start: set[str]) -> None:
+    """Enter the sandbox, run the requested script as `__main__`, log its results, and raise `SystemExit`.
+
+    `loaded_at_start` names the modules that Python had imported at startup, which no helper may shadow.
+    """
     script, folder = request["script"], os.path.dirname(request["script"])
     log = Log(request["scratch"])
-    # Python remembers the names in each folder that it imports from, and the seal may hide some of those.
+    # Python remembers the names in each folder that it imports from, and the sandbox may hide some of those.
     PathFinder.find_spec("a module that is nowhere")
     landlock.restrict(request["sandbox"])
     landlock.allow_moves()
     audit_hook = AuditHook(request, log)
-    _move_in(request, loaded_at_start)
+    _set_up_interpreter(request, loaded_at_start)
     variables = vars(_new_main_module(script))
     recorder = vars(sys.modules[__package__])["recorder"] = Recorder(request, log, audit_hook, variables)
     errors.watch_threads(log, folder)
@@ -47,7 +51,7 @@ def run(request: Request, loaded_at_start: set[str]) -> None:
     teardown.exit_with(exit_code, request["scratch"])
 
 
-def _move_in(request: Request, loaded_at_start: set[str]) -> None:
+def _set_up_interpreter(request: Request, loaded_at_start: set[str]) -> None:
     """Make the fork look like an interpreter that was started for this script."""
     scratch = request["scratch"]
     folder, name = os.path.split(request["script"])
@@ -62,14 +66,17 @@ def _move_in(request: Request, loaded_at_start: set[str]) -> None:
     if tempfile := sys.modules.get("tempfile"):
         vars(tempfile)["tempdir"] = None
     if random := sys.modules.get("numpy.random"):
-        random.seed()  # Otherwise every unseeded demo would draw the launcher's numbers.
+        random.seed()  # Otherwise every unseeded demo would draw the fork server's numbers.
     for helper in {file.removesuffix(".py") for file in os.listdir()} - loaded_at_start:
         if os.path.isfile(f"{helper}.py") or os.path.isfile(f"{helper}/__init__.py"):
             sys.modules.pop(helper, None)
 
 
 def _move_matplotlib(own_folder: str) -> None:
-    """A preloaded Matplotlib has noted the launcher's cache folder, which no demo may write."""
+    """Point Matplotlib's configuration and cache at the run's own folder.
+
+    A preloaded Matplotlib has noted the fork server's cache folder, which no demo may write.
+    """
     os.environ["MPLCONFIGDIR"] = own_folder
     if tex := sys.modules.get("matplotlib.texmanager"):
         # Older versions of Matplotlib, such as 3.9, call this attribute `_texcache`.
@@ -80,6 +87,7 @@ def _move_matplotlib(own_folder: str) -> None:
 
 
 def _new_main_module(script: str) -> ModuleType:
+    """Replace `__main__` with a fresh module for the script, and return that module."""
     # The names that a script starts with depend on Python's version, so we copy those of our own script.
     special = {name: value for name, value in vars(sys.modules["__main__"]).items() if name[:2] == "__"}
     main = sys.modules["__main__"] = ModuleType("__main__")

@@ -1,4 +1,4 @@
-"""Runs one demo at a time, and kills all that it started, even if the demo or the builder crashes."""
+"""The supervisor: runs one demo, and kills all that it started, even if the demo or the builder crashes."""
 
 import ctypes
 import json
@@ -28,20 +28,21 @@ def supervise(channel_fd: int, output_fd: int) -> Request:
     with socket.socket(fileno=channel_fd) as channel, suppress(ConnectionError, json.JSONDecodeError):
         with channel.makefile() as lines:
             request: Request = json.loads(lines.readline())
-        if (demo := os.fork()) == 0:
+        if (demo_pid := os.fork()) == 0:
             _become_demo(output_fd)
             return request
         try:
             channel.sendall(b"%d\n" % os.getpid())
-            ending = _wait(demo, channel)
+            ending = _wait(demo_pid, channel)
         finally:
-            _end_all(demo)
+            _end_all(demo_pid)
         os.close(output_fd)
         channel.sendall(json.dumps(ending).encode() + b"\n")
     os._exit(0)
 
 
 def _become_demo(output_fd: int) -> None:
+    """Start a new session, read from /dev/null, and send stdout and stderr to `output_fd`."""
     os.setsid()
     nothing = os.open(os.devnull, os.O_RDONLY)
     for source, target in ((nothing, 0), (output_fd, 1), (output_fd, 2)):
@@ -50,38 +51,45 @@ def _become_demo(output_fd: int) -> None:
     os.close(output_fd)
 
 
-def _wait(demo: int, channel: socket.socket) -> tuple[int, int]:
-    """The demo's exit status and peak memory. The builder stops it by closing the channel, or by dying."""
+def _wait(demo_pid: int, channel: socket.socket) -> tuple[int, int]:
+    """Wait for the demo, and return its exit status and peak memory in bytes.
+
+    The demo is killed if the builder closes the channel or dies.
+    """
     woken, wake = os.pipe()  # This pipe becomes readable when a child ends.
     os.set_blocking(wake, False)
     signal.signal(signal.SIGCHLD, lambda *_: None)
     signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
-    while not (ended := os.wait4(demo, os.WNOHANG))[0]:
+    while not (ended := os.wait4(demo_pid, os.WNOHANG))[0]:
         if woken in select.select([woken, channel.fileno(), LIFELINE], [], [])[0]:
             os.read(woken, 1024)
         else:
-            os.kill(demo, signal.SIGKILL)
+            os.kill(demo_pid, signal.SIGKILL)
     peak = ended[2].ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return os.waitstatus_to_exitcode(ended[1]), peak
 
 
-def _end_all(demo: int) -> None:
-    """A resource tracker gets a moment to end by itself, since it frees the demo's shared memory first."""
+def _end_all(demo_pid: int) -> None:
+    """Kill and reap every process that the demo left behind.
+
+    The resource tracker of `multiprocessing` gets a moment to end by itself, since it frees the demo's shared
+    memory first.
+    """
     deadline = time.monotonic() + TRACKER_SECONDS
     with suppress(ChildProcessError):
         while True:  # Each process that dies can leave us more orphans.
             if not os.waitpid(-1, os.WNOHANG)[0]:
                 if is_late := time.monotonic() > deadline:
-                    _kill_group(demo)
+                    _kill_group(demo_pid)
                 for child in _children():
                     if is_late or not _is_resource_tracker(child):
                         os.kill(child, signal.SIGKILL)
-    _kill_group(demo)  # Only Linux gives us the orphans.
+    _kill_group(demo_pid)  # Only Linux gives us the orphans.
 
 
-def _kill_group(demo: int) -> None:
+def _kill_group(demo_pid: int) -> None:
     with suppress(OSError):
-        os.killpg(demo, signal.SIGKILL)
+        os.killpg(demo_pid, signal.SIGKILL)
 
 
 def _is_resource_tracker(pid: int) -> bool:
@@ -91,9 +99,10 @@ def _is_resource_tracker(pid: int) -> bool:
 
 
 def _children() -> list[int]:
-    found = []
+    """Return the process ids of this process's children on Linux, and none elsewhere."""
+    child_ids = []
     for pid in filter(str.isdigit, os.listdir("/proc") if USES_LINUX else ()):
         with suppress(OSError), open(f"/proc/{pid}/stat", "rb") as stat:
             if int(stat.read().rpartition(b")")[2].split()[1]) == os.getpid():
-                found.append(int(pid))
-    return found
+                child_ids.append(int(pid))
+    return child_ids

@@ -1,7 +1,7 @@
 """Ends a demo's process without taking its objects apart, where that would change nothing.
 
 Python's own exit writes to every object of numpy and pyplot, so the system has to copy most of the memory
-that the demo shares with the launcher. That can take as long as a quick demo.
+that the demo shares with the fork server. That can take as long as a quick demo.
 """
 
 import ctypes
@@ -25,7 +25,10 @@ _call_finalizer = ctypes.PYFUNCTYPE(None, ctypes.py_object)(("PyObject_CallFinal
 
 
 def exit_with(code: object, scratch: str) -> NoReturn:
-    """It takes what `sys.exit` takes. Threads and `atexit` functions still get their turn."""
+    """Raise `SystemExit(code)`, and note the status and the scratch folder for `at_exit`.
+
+    Threads and `atexit` functions still get their turn.
+    """
     global _status, _scratch
     _scratch = scratch
     _status = code if isinstance(code, int) else 0 if code is None else 1
@@ -33,6 +36,10 @@ def exit_with(code: object, scratch: str) -> NoReturn:
 
 
 def at_exit() -> None:
+    """Exit at once if Python's finalization would have no visible effect.
+
+    Otherwise, arrange for the demo's remaining objects to be finalized while the libraries are still intact.
+    """
     with suppress(Exception):  # A demo's objects can raise anything when they are asked.
         if _status is not None and not (_has_other_streams() or _writes_a_file() or _has_finalizers()):
             sys.stdout.flush()
@@ -54,21 +61,22 @@ class _LeftoverFinalizer:
     """
 
     def __del__(self) -> None:
-        found = [each for each in gc.get_objects() if type(each) is dict and _is_the_demos(each)]
+        reachable = [obj for obj in gc.get_objects() if type(obj) is dict and _is_the_demos(obj)]
         streams = (sys.__stdin__, sys.__stdout__, sys.__stderr__)
         kept_open = [*streams, *(getattr(stream, "buffer", None) for stream in streams)]
-        seen = set(map(id, found + kept_open))
-        for each in found:  # The list grows as we go, so a wrapper comes before the file that it writes to.
-            for part in gc.get_referents(each):
+        seen = set(map(id, reachable + kept_open))
+        # The list grows as we go, so a wrapper comes before the file that it writes to.
+        for obj in reachable:
+            for part in gc.get_referents(obj):
                 if gc.is_tracked(part) and id(part) not in seen and not _is_a_modules_namespace(part):
                     seen.add(id(part))
-                    found.append(part)
-        for each in found:
-            _call_finalizer(ctypes.py_object(each))  # Python calls no finalizer a second time.
+                    reachable.append(part)
+        for obj in reachable:
+            _call_finalizer(ctypes.py_object(obj))  # Python calls no finalizer a second time.
 
 
-def _is_a_modules_namespace(each: object) -> bool:
-    return type(each) is dict and "__spec__" in each
+def _is_a_modules_namespace(obj: object) -> bool:
+    return type(obj) is dict and "__spec__" in obj
 
 
 def _is_the_demos(namespace: dict[str, Any]) -> bool:
@@ -84,12 +92,12 @@ def _runs_in_a_thread() -> bool:
 
 
 def _has_other_streams() -> bool:
-    """Python's exit flushes them, and fails if it cannot."""
+    """Return whether the demo has replaced stdout or stderr, which Python's exit would have to flush."""
     return sys.stdout is not sys.__stdout__ or sys.stderr is not sys.__stderr__
 
 
 def _writes_a_file() -> bool:
-    """Whether Python or C code has a file open for writing, beside our own log."""
+    """Return whether Python or C code has a file open for writing, beside our own log."""
     count = 0
     for descriptor in map(int, os.listdir("/dev/fd")):
         with suppress(OSError):  # The listing includes its own descriptor, which is closed by now.
@@ -99,14 +107,15 @@ def _writes_a_file() -> bool:
 
 
 def _has_finalizers() -> bool:
-    """Whether one of the demo's objects would do something when it is deleted."""
-    objects = gc.get_objects()  # These leave out all that the launcher has frozen.
+    """Return whether one of the demo's objects would do something when it is deleted."""
+    objects = gc.get_objects()  # The list leaves out all that the fork server has frozen.
     kinds = {kind for kind in set(map(type, objects)) if hasattr(kind, "__del__")}
     kinds = {kind for kind in kinds if kind.__module__.partition(".")[0] not in SILENT}
-    return not all(_is_finished(each) for each in objects if type(each) in kinds)
+    return not all(_is_finished(obj) for obj in objects if type(obj) in kinds)
 
 
-def _is_finished(each: Any) -> bool:
-    if type(each) in (io.FileIO, io.BufferedReader, io.BufferedWriter, io.BufferedRandom, io.TextIOWrapper):
-        return bool(each.closed or not each.writable())
-    return type(each) in (io.BytesIO, io.StringIO) or (type(each) is GeneratorType and not each.gi_suspended)
+def _is_finished(obj: Any) -> bool:
+    """Return whether an object is a stream or a generator whose finalizer has nothing left to do."""
+    if type(obj) in (io.FileIO, io.BufferedReader, io.BufferedWriter, io.BufferedRandom, io.TextIOWrapper):
+        return bool(obj.closed or not obj.writable())
+    return type(obj) in (io.BytesIO, io.StringIO) or (type(obj) is GeneratorType and not obj.gi_suspended)

@@ -1,4 +1,4 @@
-"""Python imports a module of this name when it starts, which lets us guard a demo's Python children too."""
+"""Installs the audit hook in a demo's Python children. Python imports a module of this name at startup."""
 
 import os
 import sys

@@ -11,6 +11,8 @@ from ..imports import after_import
 
 
 class Animations:
+    """Tracks Matplotlib's animations, and calls `on_saved(figure, filename)` when one is saved."""
+
     def __init__(self, on_saved: Callable[[Any, Any], None]) -> None:
         self.on_saved = on_saved
         # As on a screen, an animation that the demo does not keep in a variable does not play.
@@ -20,6 +22,7 @@ class Animations:
         after_import("matplotlib.animation", self.watch)
 
     def watch(self, module: Any) -> None:
+        """Patch `matplotlib.animation` to note each animation that is created, saved or turned into HTML."""
         kind = module.Animation
         create, save = kind.__init__, kind.save
 
@@ -27,7 +30,7 @@ class Animations:
         def created(animation: Any, fig: Any, *arguments: Any, **options: Any) -> None:
             create(animation, fig, *arguments, **options)
             self.by_figure[fig] = weakref.ref(animation)
-            animation._draw_was_started = True  # Otherwise it warns that it was never shown.
+            animation._draw_was_started = True  # Otherwise Matplotlib warns that it was never shown.
 
         @functools.wraps(save)
         def saved(animation: Any, filename: Any, *arguments: Any, **options: Any) -> None:
@@ -51,4 +54,5 @@ class Animations:
         kind.to_jshtml, kind.to_html5_video = as_player(kind.to_jshtml), as_player(kind.to_html5_video)
 
     def of(self, figure: Any) -> Any:
+        """Return the live animation of a figure, or None."""
         return self.by_figure[figure]() if figure in self.by_figure else None

@@ -29,6 +29,8 @@ METHODS = {
 
 
 class Displays:
+    """Turns displayed objects into MIME bundles for `put`, replacing IPython's and Plotly's display."""
+
     def __init__(self, figures: Figures, put: Callable[[Bundle], str], clear: Callable[[bool], None]) -> None:
         self.figures, self.put, self.clear = figures, put, clear
         self.has_plotly_script = False
@@ -38,10 +40,12 @@ class Displays:
             after_import("IPython.core.display_functions", self.watch_ipython)
 
     def watch_plotly(self, module: Any) -> None:
+        """Patch Plotly's `show` to record the figure as JSON."""
+
         def show(fig: Any, *_: object, **__: object) -> None:
             plotly = __import__("plotly.offline")
             bundle: Bundle = {PLOTLY: plotly.io.to_json(fig)}
-            if not self.has_plotly_script:  # It is large, so only the first figure carries it.
+            if not self.has_plotly_script:  # The script is large, so only the first figure carries it.
                 bundle[PLOTLY_SCRIPT], self.has_plotly_script = plotly.offline.get_plotlyjs().encode(), True
             self.put(bundle)
 
@@ -51,7 +55,9 @@ class Displays:
         module.display, module.clear_output = self.display, self.clear_output
 
     def display(self, *values: object, raw: bool = False, display_id: object = None, **_: object) -> Any:
-        """With a `display_id` it returns a handle, whose `update` puts something else in their place."""
+        """Show values as IPython's `display` does. With a `display_id`, return a handle whose `update`
+        replaces them.
+        """
         displays = [self.show(value, raw) for value in values]
 
         def update(value: object, raw: bool = False, **_: object) -> None:
@@ -62,12 +68,12 @@ class Displays:
         return SimpleNamespace(update=update) if display_id else None
 
     def show(self, value: object, is_bundle: bool) -> str:
-        """Returns the id of its display, if it has just one."""
+        """Display one value, and return the id of its display, or "" if it has no single one."""
         if figure := _figure_of(value):
             self.figures.show(figure, if_changed=True)
             return self.figures.pictures[figure].display if figure in self.figures.pictures else ""
         if show_itself := _method(value, "_ipython_display_"):
-            if type(value).__module__.startswith("plotly."):  # Its own method would look for Jupyter.
+            if type(value).__module__.startswith("plotly."):  # Plotly's own method would look for Jupyter.
                 show_itself = functools.partial(__import__("plotly.io").io.show, value)
             show_itself()
             return ""
@@ -80,16 +86,20 @@ class Displays:
         self.has_plotly_script = False
 
     def last_expression(self, value: object) -> None:
-        """`plt.plot` returns lines that nobody wants to read. A figure, though, is asked for by name."""
+        """Display the value of a cell's last expression, unless it is None or a Matplotlib object.
+
+        `plt.plot` returns lines that nobody wants to read. A figure or an animation is displayed, though.
+        """
         if _figure_of(value) or not (value is None or _is_matplotlibs(value)):
             self.display(value)
 
     def expected_error(self) -> None:
+        """Display the exception that is being handled, in a block that is allowed to raise one."""
         self.put({ERROR: "".join(traceback.format_exception_only(*sys.exc_info()[:2])).rstrip()})
 
 
 def _figure_of(value: Any) -> Any:
-    """The figure that a Matplotlib figure or animation stands for."""
+    """Return the figure of a Matplotlib figure or animation, or None for any other value."""
     kinds = {f"{kind.__module__}.{kind.__name__}" for kind in type(value).__mro__}
     if "matplotlib.animation.Animation" in kinds:
         return value._fig
@@ -97,7 +107,10 @@ def _figure_of(value: Any) -> Any:
 
 
 def _is_matplotlibs(value: Any, depth: int = 3) -> bool:
-    """Arrays of axes count too, and so do the plots of seaborn and scikit-learn, which hold a figure."""
+    """Return whether a value is a Matplotlib object, or contains one within `depth` levels.
+
+    Arrays of axes count too, and so do the plots of seaborn and scikit-learn, which hold a figure.
+    """
     packages = {str(kind.__module__).partition(".")[0] for kind in type(value).__mro__}
     if packages & {"matplotlib", "mpl_toolkits"}:
         return True
@@ -112,11 +125,16 @@ def _is_matplotlibs(value: Any, depth: int = 3) -> bool:
 
 
 def _method(value: object, name: str) -> Any:
-    """It is looked up on the type, since a class has no forms of its own, and some objects claim any name."""
+    """Return a value's bound method if its type defines one of this name, or else None.
+
+    The type is asked because a class cannot display itself, and some objects claim to have any attribute.
+    """
     return getattr(value, name, None) if callable(getattr(type(value), name, None)) else None
 
 
 def _forms_of(value: object) -> dict[str, Any]:
+    """Return a value's representations keyed by MIME type, from `repr` and its `_repr_*_` methods."""
+
     def first(outcome: Any) -> Any:
         return outcome[0] if isinstance(outcome, tuple) else outcome  # The second part is metadata.
 
@@ -131,7 +149,7 @@ def _forms_of(value: object) -> dict[str, Any]:
 
 
 def _plain(forms: dict[str, Any]) -> Bundle:
-    """The forms that a page can use, with pictures as bytes."""
+    """Return the representations that a page can use: text, and pictures as bytes."""
     bundle: Bundle = {}
     for kind, data in forms.items():
         if kind in PICTURES.values() and isinstance(data, str):

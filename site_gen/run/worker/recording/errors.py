@@ -12,6 +12,8 @@ from ..protocol import Log
 
 
 def watch_threads(log: Log, folder: str) -> None:
+    """Log each uncaught exception of a thread as an error of the demo."""
+
     def on_exception(about: threading.ExceptHookArgs) -> None:
         if about.exc_value and not isinstance(about.exc_value, SystemExit):
             log.record("error", describe(about.exc_value, folder))
@@ -20,7 +22,10 @@ def watch_threads(log: Log, folder: str) -> None:
 
 
 def watch_processes(log: Log, folder: str) -> None:
-    """Every child of `multiprocessing` begins in `_bootstrap`, which calls `run` and prints its exception."""
+    """Log each uncaught exception of a `multiprocessing` child as an error of the demo.
+
+    Every child of `multiprocessing` begins in `_bootstrap`, which calls `run` and prints its exception.
+    """
 
     def wrap(module: Any) -> None:
         bootstrap = module.BaseProcess._bootstrap
@@ -44,7 +49,9 @@ def watch_processes(log: Log, folder: str) -> None:
 
 
 def describe(error: BaseException, folder: str) -> dict[str, object]:
-    """The traceback is cut to the frames of the script and its helpers."""
+    """Return the fields of a `Failure` for an exception. The traceback keeps only frames of files in
+    `folder`.
+    """
     whole = traceback.TracebackException.from_exception(error)
     link: traceback.TracebackException | None = whole
     while link:

@@ -23,17 +23,19 @@ FOR_PRINT = (".pdf", ".eps", ".ps", ".pgf", ".tif", ".tiff", ".mp4", ".webm")
 
 @dataclass
 class FigureRecord:
-    """What the page has of a figure."""
+    """The picture of a figure that has been put on the page."""
 
-    display: str  # This id withdraws it.
+    display: str  # The id with which the picture is withdrawn.
     block: int
     contents: list[weakref.ref[Any]]
-    file: str = ""  # The demo saved it there.
-    is_shown: bool = False  # It stays on the page, whatever becomes of its file.
+    file: str = ""  # The file in which the demo saved the figure.
+    is_shown: bool = False  # A shown figure stays on the page, whatever becomes of its file.
     is_current: bool = True  # Nothing at all has changed since, not even a title.
 
 
 class Figures:
+    """Tracks the demo's Matplotlib figures, and displays or withdraws their pictures."""
+
     def __init__(
         self, folder: str, is_notebook: bool, display: Callable[..., str], withdraw: Callable[[str], None]
     ) -> None:
@@ -41,20 +43,25 @@ class Figures:
         self.block = 0
         self.drawn = weakref.WeakKeyDictionary[
             Any, tuple[int, list[Any]]
-        ]()  # Each has its block and contents.
+        ]()  # Each figure's block and contents.
         self.pictures = weakref.WeakKeyDictionary[Any, FigureRecord]()
-        self.numbers = weakref.WeakKeyDictionary[Any, int]()  # A figure loses its own when it is closed.
+        self.numbers = weakref.WeakKeyDictionary[Any, int]()  # A figure loses its number when it is closed.
         self.saved: dict[str, FigureRecord] = {}
         self.files: set[str] = set()  # Figures were saved under these paths, which start at the script.
         self.last_shown: Any = None
         self.spans_blocks = False  # A block goes on with a figure of an earlier one.
-        self.left_open: set[tuple[int, int]] = set()  # Each is a block and a figure's number. See `Result`.
+        # Each pair is a block and a figure's number. See `Result`.
+        self.left_open: set[tuple[int, int]] = set()
         self.animations = Animations(self.note_saved)
         after_import("matplotlib.figure", self.watch_figures)
         after_import("matplotlib.pyplot", self.watch_pyplot)
 
     def watch_figures(self, module: Any) -> None:
+        """Patch `matplotlib.figure` so that saving or showing a figure is recorded."""
+
         def watched(method: Any) -> Any:
+            """Return a wrapper of a figure's method that leaves the figure's `stale` flag as it was."""
+
             @functools.wraps(method)
             def without_drawing(figure: Any, *arguments: Any, **options: Any) -> Any:
                 was_stale = figure.stale
@@ -83,6 +90,8 @@ class Figures:
         )
 
     def watch_pyplot(self, pyplot: Any) -> None:
+        """Patch pyplot's `show` to record and close the figures, and its `savefig` to work after `show`."""
+
         @functools.wraps(pyplot.show)
         def show(*_: object, block: bool | None = None) -> None:
             stays_open = block is False or (block is None and pyplot.isinteractive() and not self.is_notebook)
@@ -96,9 +105,10 @@ class Figures:
             figure.savefig(*arguments, **options)
 
         pyplot.show, pyplot.savefig = show, savefig
-        pyplot.FigureManagerBase.show = lambda _: None  # It would warn that Agg has no window.
+        pyplot.FigureManagerBase.show = lambda _: None  # The original would warn that Agg has no window.
 
     def note_changes(self, figure: Any) -> None:
+        """If a figure has changed, assign it to the current block and mark its picture as outdated."""
         block, earlier = self.drawn.get(figure, (self.block, None))
         if figure.stale or contents(figure) != earlier:
             self.spans_blocks |= block != self.block
@@ -107,12 +117,16 @@ class Figures:
                 self.pictures[figure].is_current = False
 
     def picture_of(self, figure: Any) -> FigureRecord | None:
+        """Return the figure's picture if that is still on the page and has the same plotted data, or else
+        None.
+        """
         self.note_changes(figure)
         picture = self.pictures.get(figure)
         is_there = picture and (picture.is_shown or not picture.file or os.path.exists(picture.file))
         return picture if picture and is_there and picture.contents == contents(figure) else None
 
     def note_saved(self, figure: Any, target: Any) -> None:
+        """Record that a figure was saved, and put it on the page if its folder and format allow that."""
         path = os.path.abspath(target) if isinstance(target, str | os.PathLike) else ""
         is_own, suffix = path.startswith(f"{self.folder}/"), Path(path).suffix.lower()
         if is_own:
@@ -127,11 +141,12 @@ class Figures:
                 self.show(figure, if_changed=True)
 
     def put_saved(self, figure: Any, path: str) -> None:
+        """Put a saved figure on the page, and withdraw the pictures that it replaces."""
         old = self.picture_of(figure)
         self.spans_blocks |= self.drawn[figure][0] != self.block
         same = old if old and (old.is_current or not old.file) else None
-        if same and same.file and (_kind_of(same.file) or not _kind_of(path)):
-            return  # This is the same figure in another format, which is no better for a page.
+        if same and same.file and (_picture_type(same.file) or not _picture_type(path)):
+            return  # The file has the same figure in another format, which is no better for a page.
         overwritten = self.saved.get(path)
         self.saved[path] = self.put(figure, path, is_shown=bool(same and same.is_shown))
         if same:
@@ -140,7 +155,10 @@ class Figures:
             self.withdraw(overwritten.display)
 
     def show(self, figure: Any, if_changed: bool = False) -> None:
-        """`if_changed` shows it again after any change, as a request for this one figure should."""
+        """Put a figure on the page for good, unless it is empty or is shown there already.
+
+        With `if_changed`, show it again after any change, even a new title.
+        """
         old = self.picture_of(figure)
         if not old or (if_changed and not old.is_current):
             if len(figure.get_children()) > 1 or self.animations.of(figure):  # The background is a child.
@@ -150,8 +168,11 @@ class Figures:
             self.saved[old.file] = self.put(figure, old.file, is_shown=True, block=old.block)
 
     def put(self, figure: Any, file: str, is_shown: bool, block: int | None = None) -> FigureRecord:
+        """Display a figure's picture, and return its record. `file` is where the demo saved the figure, or
+        "".
+        """
         bundle: Bundle = {SAVED_AS: os.path.relpath(file, self.folder)} if file else {}
-        kind, animation = _kind_of(file), self.animations.of(figure)
+        kind, animation = _picture_type(file), self.animations.of(figure)
         if kind and is_shown:
             bundle[kind] = Path(file).read_bytes()
         elif not kind and animation:
@@ -174,6 +195,7 @@ class Figures:
             sys.modules["matplotlib._pylab_helpers"].Gcf.destroy_fig(figure)
 
     def close_block(self) -> None:
+        """Note the figures that are left open at the end of a block. In a notebook, show and close them."""
         figures = (figure for figure in _open_figures() if self.is_notebook or not self.picture_of(figure))
         for figure in figures:
             self.numbers[figure] = figure.number
@@ -182,12 +204,14 @@ class Figures:
             self.show_and_close()
 
     def finish(self) -> None:
+        """Show each open figure that has no picture yet, at the end of the script."""
         for figure in _open_figures():
             if not self.picture_of(figure):
                 self.show(figure)
 
 
-def _kind_of(file: str) -> str | None:
+def _picture_type(file: str) -> str | None:
+    """Return the MIME type of a picture file that a page can show, or None."""
     return PICTURES.get(Path(file).suffix.lower())
 
 

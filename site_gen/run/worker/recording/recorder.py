@@ -18,12 +18,14 @@ from .values import quotable_values
 
 
 class Recorder:
+    """Logs the displays, files and variables of each block. The compiled script calls it between blocks."""
+
     def __init__(self, request: Request, log: Log, audit_hook: AuditHook, variables: dict[str, Any]) -> None:
         self.script, self.token = request["script"], request["token"]
         self.pid, self.folder = os.getpid(), os.path.dirname(self.script)
         self.dictionary = f"{request['scratch']}/{DICTIONARY}"
         self.log, self.audit_hook, self.variables = log, audit_hook, variables
-        self.output = os.dup(1)  # The demo may redirect its own.
+        self.output = os.dup(1)  # The demo may redirect its own stdout.
         self.block = 0
         self.display_numbers = itertools.count()
         self.versions = dict(self.scan_files())
@@ -36,10 +38,11 @@ class Recorder:
             self.locate_checks(stream)
 
     def mark_output(self, kind: str, value: object) -> None:
-        """Cues travel with the printed output, which gives them their exact place in it."""
+        """Write a marker into the printed output, which gives an event its exact place in that output."""
         os.write(self.output, f"\0{self.token}{json.dumps([kind, value])}\0".encode())
 
     def locate_checks(self, stream: Any) -> None:
+        """Patch a stream so that a marker with the running lines precedes each write that may be a check."""
         write = stream.write
 
         def write_with_lines(text: str) -> Any:
@@ -50,7 +53,7 @@ class Recorder:
         stream.write = write_with_lines
 
     def lines_on_stack(self) -> list[int]:
-        """The script's lines that are running, from the outermost to the innermost."""
+        """Return the script's lines that are running, from the outermost to the innermost."""
         lines: list[int] = []
         frame: Any = sys._getframe()
         while frame := frame.f_back:
@@ -59,12 +62,16 @@ class Recorder:
         return lines[:20]
 
     def display(self, bundle: Mapping[str, str | bytes], block: int | None = None) -> str:
-        """Show a MIME bundle here, or at the end of a given block. Returns the id that withdraws it."""
+        """Show a MIME bundle here, or at the end of a given block. Return the id that withdraws it."""
         if self.clears_next:
             self.clear(wait=False)
         self.in_block.append(identifier := f"{os.getpid()}-{next(self.display_numbers)}")
         texts = {kind: data for kind, data in bundle.items() if isinstance(data, str)}
-        encoded = {kind: base64.b64encode(x).decode() for kind, x in bundle.items() if isinstance(x, bytes)}
+        encoded = {
+            kind: base64.b64encode(content).decode()
+            for kind, content in bundle.items()
+            if isinstance(content, bytes)
+        }
         self.log.record("display", {"id": identifier, "block": block, "texts": texts, "base64": encoded})
         if block is None:
             self.flush()
@@ -72,10 +79,15 @@ class Recorder:
         return identifier
 
     def withdraw(self, identifier: str) -> None:
+        """Take an earlier display off the page."""
         self.log.record("withdrawn", identifier)
 
     def clear(self, wait: bool) -> None:
-        """This is IPython's `clear_output`. Printed text stays, since it may hold checks."""
+        """Withdraw the block's displays, as IPython's `clear_output` does. With `wait`, do so at the next
+        display.
+
+        Printed text stays, since it may hold checks.
+        """
         self.clears_next = wait
         while self.in_block and not wait:
             self.withdraw(self.in_block.pop())
@@ -85,7 +97,9 @@ class Recorder:
             sys.stdout.flush()
 
     def enter(self, block: int, assigned: Collection[str]) -> None:
-        """The script calls this between two blocks, with the names that the first surely assigned."""
+        """End the current block and begin `block`. `assigned` has the names that the ending block surely
+        assigned.
+        """
         if os.getpid() == self.pid:
             self.figures.close_block()
             self.close_block(assigned)
@@ -96,6 +110,7 @@ class Recorder:
             self.log.record("block", block)
 
     def close_block(self, assigned: Collection[str]) -> None:
+        """Log the files that the current block wrote, and note the variables that it assigned."""
         before, self.versions = self.versions, dict(self.scan_files())
         for path, version in self.versions.items():
             # A quick rewrite can leave a file's size and time as they were.
@@ -109,6 +124,7 @@ class Recorder:
             self.values[name] = earlier[name] if is_old else (written, self.block)
 
     def scan_files(self) -> Iterator[tuple[str, tuple[int, int, int]]]:
+        """Yield each file in the run's copy of the dictionary, with its modification time, size and inode."""
         for parent, _, names in os.walk(self.dictionary):
             for path in (f"{parent}/{name}" for name in names):
                 with suppress(FileNotFoundError):  # A child process may be at work.
@@ -116,6 +132,7 @@ class Recorder:
                     yield path, (status.st_mtime_ns, status.st_size, status.st_ino)
 
     def finish(self, assigned: Collection[str]) -> None:
+        """End the last block, and log the final variables, the loaded modules and the open figures."""
         if os.getpid() == self.pid:
             self.close_block(assigned)
             self.variables = {}  # Holding on to them would keep Python from closing the demo's files at exit.
