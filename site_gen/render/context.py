@@ -24,6 +24,11 @@ from site_gen.run.runner import Runs
 
 
 class Context:
+    """The dictionary, results, links and templates from which one language's pages are made.
+
+    `original` is the context of the original language if this one is a translation.
+    """
+
     def __init__(
         self,
         dictionary: Dictionary,
@@ -56,25 +61,33 @@ class Context:
 
     @cached_property
     def out_of_date(self) -> frozenset[str]:
+        """The keys of the translated entries whose original text has changed since their last commit."""
         return out_of_date(self.dictionary)
 
     def changed_at(self, key: str) -> datetime | None:
-        """The time of an entry's last commit."""
+        """Return the time of an entry's last commit."""
         return self.dictionary.history.time_of(self.dictionary.entry(key).place.path)
 
     def picture(self, address: str) -> bytes:
-        """The content at an address that `Links.picture` gave."""
+        """Return the content at an address that `Links.picture` gave."""
         if address.startswith(self.links.demo_folders):
             showcases = map(self.showcases.__getitem__, self.dictionary.demos)
             return next(
-                each.content for case in showcases for each in case.artifacts if each.address == address
+                artifact.content
+                for showcase in showcases
+                for artifact in showcase.artifacts
+                if artifact.address == address
             )
         return self.dictionary.figures[address.removeprefix(addresses.figure(""))]
 
     def page_prose(self) -> PageProse:
+        """Return a new HTML writer for one page, whose references and figures are numbered from 1."""
         return PageProse(self.text, self.templates.inline, Numbering(self.text))
 
     def hover_cards(self, keys: Iterable[str]) -> Markup:
-        """What a reader sees on pointing at a link to these entries. Templates know them as `previews`."""
+        """Return the HTML of the cards that appear when a reader points at links to these entries.
+
+        Templates know the cards as `previews`.
+        """
         preview = self.templates.inline.preview
         return Markup("\n".join(preview(self.terms[key]) for key in dict.fromkeys(keys)))

@@ -5,20 +5,24 @@ from site_gen.render.site import Site
 
 
 def language_links(site: Site, address: str) -> tuple[str, str]:
-    """The `hreflang` links and the switcher. A language that lacks the page offers its home page."""
+    """Return the HTML of a page's `hreflang` links and of its language switcher.
+
+    A language that lacks the page links to its home page.
+    """
     if len(site.contexts) == 1:
         return "", ""
     same_page, up = site.versions(address), "../" * address.count("/")
     macros = site.context_of(address).templates.macros("parts/languages.html")
 
     def versions(root: str) -> list[tuple[object, str, bool]]:
+        """Return each language, the URL to link to in it, and whether the language has this page."""
         return [
             (
-                each.language,
-                addresses.url(same_page.get(each, folder + addresses.HOME), root),
-                each in same_page,
+                context.language,
+                addresses.url(same_page.get(context, folder + addresses.HOME), root),
+                context in same_page,
             )
-            for folder, each in site.contexts.items()
+            for folder, context in site.contexts.items()
         ]
 
     return str(macros.alternates(versions(site.original.settings.url or up))), str(

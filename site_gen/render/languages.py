@@ -23,8 +23,10 @@ CATALOG_LIMIT_MB = 1
 
 @dataclass(frozen=True)
 class Language:
+    """One language of the site, with its translations of the site's words and its date and number formats."""
+
     code: str
-    folder: str  # Its addresses start with this, which is empty for the original.
+    folder: str  # The prefix of the language's addresses, which is empty for the original.
     root: Path
 
     @property
@@ -34,7 +36,7 @@ class Language:
 
     @property
     def name(self) -> str:
-        """What its speakers call it."""
+        """The language's name in the language itself, such as "Deutsch"."""
         return (self._locale and self._locale.get_display_name()) or self.code
 
     @property
@@ -47,13 +49,17 @@ class Language:
         return format_date(time.date(), "long", self._locale) if self._locale else time.date().isoformat()
 
     def number(self, number: int) -> str:
+        """Return an integer with its digits grouped as the language groups them."""
         from babel.numbers import format_decimal
 
         return format_decimal(number, locale=self._locale) if number > 999 and self._locale else str(number)
 
     @cached_property
     def catalog(self) -> gettext.NullTranslations:
-        """The dictionary's words lie over ours, and those of pt-BR over those of pt."""
+        """The translations of the site's words.
+
+        The dictionary's catalogs override site-gen's, and pt-BR overrides pt.
+        """
         names = dict.fromkeys(f"{code}.po" for code in (self.tag.partition("-")[0], self.code))
         sources = [(name, (SHIPPED / name).read_text("utf-8")) for name in names if (SHIPPED / name).exists()]
         for file in filter(Path.exists, (self.root / layout.LOCALES / name for name in names)):
@@ -75,7 +81,7 @@ class Language:
 
 
 def settings_for(language: Language, original: Settings) -> Settings:
-    """A translation's hand-written pages lie in docs/<language>/."""
+    """Return the site's settings for a translation, whose hand-written pages are in docs/<language>/."""
     folder, translated = language.folder, language.catalog.gettext
     documents = (
         replace(
@@ -127,8 +133,8 @@ def _compiled(locale: "Locale | None", path: str, source: str) -> gettext.GNUTra
         if has_form_for_millions and message.pluralizable and message.string and not message.string[2]:
             message.string = (message.string[0], message.string[1], message.string[1])
         if message.id and message.string and all(message.string) and not message.fuzzy:
-            for fault in message.check(catalog):
-                raise Problems.at(Place(path, message.lineno or 1), f"bad translation: {fault}")
+            for mistake in message.check(catalog):
+                raise Problems.at(Place(path, message.lineno or 1), f"bad translation: {mistake}")
             finished[message.id] = message
     mofile.write_mo(compiled := io.BytesIO(), finished)
     return gettext.GNUTranslations(io.BytesIO(compiled.getvalue()))

@@ -1,4 +1,4 @@
-"""Where the links of one language lead, and which lead nowhere."""
+"""Resolves the links of one language to URLs, and reports the broken ones."""
 
 import posixpath
 import re
@@ -16,13 +16,15 @@ LEARNING_PATH = re.compile(rf"(?:{layout.ENTRIES}|{layout.TRANSLATIONS}/[^/]+)/p
 
 
 class Links:
+    """The addresses that exist in one language, and the URLs that lead to them."""
+
     addresses: Set[str]  # `Site` fills these in once it has been offered all of the language's addresses.
 
     def __init__(
         self, dictionary: Dictionary, settings: Settings, finished: Collection[str], original: "Links | None"
     ) -> None:
         self.dictionary, self.settings, self.original = dictionary, settings, original
-        self.translations: dict[str, Links] = {}  # They are named by their languages.
+        self.translations: dict[str, Links] = {}  # The translations' links, keyed by language code.
         self.unfinished = _demo_folders(dictionary.demos.keys() - set(finished))
         self.demo_folders = _demo_folders(dictionary.demos)
         # A link to docs/guide.md is written as ../guide.html, even where MkDocs makes it guide/index.html.
@@ -37,22 +39,26 @@ class Links:
         }
 
     def url(self, address: str, root: str | None = "../") -> str:
-        """`root` leads to the language's folder. What that does not have is the original's."""
+        """Return the URL of an address, falling back to the original language if this one lacks it.
+
+        `root` is the URL of this language's folder.
+        """
         if self.original and address not in self.addresses:
-            root = self._above(root or "")
+            root = self._original_root(root or "")
         return addresses.url(address, root)
 
     def href(self, typed: str, prose: Prose) -> str | None:
-        """Where a Markdown link leads. One to a draft leads nowhere, and shows as plain words."""
+        """Return the URL for a Markdown link, or None for a link to a draft, which shows as plain text."""
         if not (address := _address_of(typed, prose)):
             return typed
         return self._href(address, typed[len(urlsplit(typed).path) :])
 
     def to(self, address: str) -> str | None:
-        """Where a link to this address leads, if there is anything."""
+        """Return the URL of an address, or None if nothing is published there."""
         return self._href(address, "") if self._exists(address) else None
 
     def _href(self, address: str, ending: str) -> str | None:
+        """Return the URL of an address with `ending` (a query or fragment) appended, or None for a draft."""
         if self._is_draft(address):
             return None
         if address not in self.addresses and address in self.documents:
@@ -62,30 +68,33 @@ class Links:
         return self.url(address) + ending
 
     def has(self, address: str) -> bool:
+        """Return whether this language has a generated or hand-written file at the address."""
         return address in self.addresses or address in self.documents
 
     def picture(self, image: InlineReference) -> str:
-        """The address of an image, which is a file of figures/ or of a demo."""
+        """Return the address of an image, which is a file of figures/ or of a demo."""
         address = addresses.resolved(str(image.token.attrs["src"]))
         return (
             address if address.startswith(self.demo_folders) else addresses.figure(figure_path(image) or "")
         )
 
     def problems(self) -> Iterator[Problem]:
+        """Yield a problem for an unknown featured entry, each address clash and each broken link."""
         featured = self.settings.featured
-        if featured and not self.original and (fault := self.dictionary.names.fault(featured)):
-            yield Problem(featured.place, fault)
+        if featured and not self.original and (message := self.dictionary.names.fault(featured)):
+            yield Problem(featured.place, message)
         yield from self._clashes()
         for prose in self.dictionary.texts("link_open"):
             for link in prose.find("link_open"):
                 if address := _address_of(str(link.token.attrs["href"]), prose):
-                    yield from self._dead(address, link, prose)
+                    yield from self._broken_link_problems(address, link, prose)
         for prose in self.dictionary.texts("image"):
             for image in prose.find("image"):
                 if (address := self.picture(image)).startswith(self.demo_folders):
-                    yield from self._dead(address, image, prose)
+                    yield from self._broken_link_problems(address, image, prose)
 
     def _clashes(self) -> Iterator[Problem]:
+        """Yield a problem for each hand-written file whose address site-gen also writes."""
         folded = set(map(str.casefold, self.addresses))  # Many disks ignore case.
         for document in self.settings.documents:
             opens_home = document.address == addresses.HOME and document.markdown is not None
@@ -93,7 +102,10 @@ class Links:
             if not opens_home and (wanted & folded or document.address.startswith(self.demo_folders)):
                 yield Problem(document.place, "site-gen writes this address itself; rename the file")
 
-    def _dead(self, address: str, reference: InlineReference, prose: Prose) -> Iterator[Problem]:
+    def _broken_link_problems(
+        self, address: str, reference: InlineReference, prose: Prose
+    ) -> Iterator[Problem]:
+        """Yield a problem, with a suggested fix, if a link's target does not exist."""
         if not (self._exists(address) or self._is_draft(address) or address.startswith(self.unfinished)):
             known = [*self.documents, *self.addresses, *(self.original.addresses if self.original else ())]
             name, folder = posixpath.basename(address), _folder_of(prose)
@@ -122,14 +134,15 @@ class Links:
         key = address.removeprefix("terms/").rpartition(".")[0]
         return key in self.dictionary.drafts and address in (addresses.entry(key), addresses.markdown(key))
 
-    def _above(self, root: str) -> str:
+    def _original_root(self, root: str) -> str:
+        """Return the URL of the original language's folder, given the URL of a translation's."""
         if "://" not in root:
             return f"{root}../"
         return str(self.original and self.original.settings.url) if root == self.settings.url else root
 
 
 def _address_of(link: str, prose: Prose) -> str | None:
-    """There is none for a link to another site, or to a place on the same page."""
+    """Return the address that a relative link points to, or None for an absolute or same-page link."""
     parts = urlsplit(link)
     if not parts.path or parts.scheme or parts.netloc or parts.path.startswith("/"):
         return None
@@ -138,6 +151,7 @@ def _address_of(link: str, prose: Prose) -> str | None:
 
 
 def _folder_of(prose: Prose) -> str:
+    """Return the folder of the site that the links in a text are relative to."""
     return "paths" if LEARNING_PATH.match(prose.text.place.path) else "terms"
 
 
@@ -146,4 +160,5 @@ def _demo_folders(names: Collection[str]) -> tuple[str, ...]:
 
 
 def _as_page(source: str) -> str:
+    """Return a path with `.md` replaced by `.html`."""
     return source.removesuffix(".md") + ".html" if source.endswith(".md") else source

@@ -1,4 +1,4 @@
-"""What the steps are told about the site, and what a page is."""
+"""The site's settings, and the types that describe its pages and files."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -11,26 +11,28 @@ from site_gen.read.yaml.text import Text
 
 @dataclass(frozen=True)
 class DocsFile:
-    """A hand-written page, or another file beside those."""
+    """A hand-written page, or any other file in the docs folder."""
 
     place: Place
-    source: str  # This is its path among the hand-written files.
+    source: str  # The path within the docs folder.
     address: str
-    url: str  # This leads to it from the site's root.
+    url: str  # The URL relative to the site's root.
     markdown: str | None
 
 
 @dataclass(frozen=True)
 class Settings:
+    """The site-wide settings that rendering needs."""
+
     name: str
     description: str | None = None
     author: str | None = None
     license: str | None = None
     language: str = "en"
-    url: str | None = None  # It ends in a slash.
-    colab_url: str | None = None  # Colab finds the site's files below this.
-    featured: Text | None = None  # The home page shows this entry.
-    pdf: bool = False  # With this, the site also has the dictionary on paper.
+    url: str | None = None  # The site's public URL, which ends in a slash.
+    colab_url: str | None = None  # The URL below which Colab opens the site's notebooks.
+    featured: Text | None = None  # The entry that the home page shows.
+    pdf: bool = False  # Whether the site also offers PDFs and LaTeX.
     documents: tuple[DocsFile, ...] = ()
     limits: Limits = field(default_factory=Limits)
 
@@ -56,5 +58,5 @@ Files = Iterator[tuple[str, Callable[[], str | bytes]]]
 
 
 def constant(content: str | bytes) -> Callable[[], str | bytes]:
-    """The function for a file whose content is at hand."""
+    """Return a function that returns `content`."""
     return lambda: content

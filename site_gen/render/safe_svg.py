@@ -1,4 +1,4 @@
-"""An SVG without whatever would run a script or ask another host, when a reader opens it by its address."""
+"""Sanitizes SVG, so that a picture opened by its URL runs no script and contacts no other host."""
 
 import re
 from contextlib import suppress
@@ -25,8 +25,8 @@ def is_svg(address: str) -> bool:
 
 @lru_cache(maxsize=100)
 def safe_svg(content: bytes) -> bytes:
-    """The very same bytes if they are harmless."""
-    copy = _Copy()
+    """Return an SVG without scripts and external resources. A harmless SVG is returned byte for byte."""
+    copy = _Sanitizer()
     try:
         copy.parser.Parse(_readable(content), True)
     except (expat.ExpatError, ValueError, LookupError):
@@ -37,8 +37,12 @@ def safe_svg(content: bytes) -> bytes:
     return "".join(copy.parts).encode() or EMPTY if copy.has_cut else content
 
 
-class _Copy:
-    """Writes again what is harmless. It judges by names without their prefixes, in every namespace."""
+class _Sanitizer:
+    """An XML parser that copies the harmless parts of an SVG to `parts`.
+
+    Names are compared without their prefixes, so that every namespace is covered. `has_cut` says whether
+    anything was left out.
+    """
 
     def __init__(self) -> None:
         self.parts: list[str] = []
@@ -59,26 +63,29 @@ class _Copy:
         )
 
     def cut(self, is_harmful: bool = True) -> None:
+        """Record that the copy has to replace the original, if `is_harmful` is true."""
         self.has_cut = self.has_cut or is_harmful
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
-        name = _local(tag)
-        animated = _local(attributes.get("attributeName", "")) if name in ANIMATIONS else ""
-        is_in_style = bool(self.open) and _local(self.open[-1]) == "style"
+        """Copy a start tag with its safe attributes, or begin to skip an unsafe element."""
+        name = _local_name(tag)
+        animated = _local_name(attributes.get("attributeName", "")) if name in ANIMATIONS else ""
+        is_in_style = bool(self.open) and _local_name(self.open[-1]) == "style"
         if self.cut_at is None and (name in ACTIVE or is_in_style or animated in ADDRESSES | UNCHECKED):
             self.cut_at, self.has_cut = len(self.open), True
         self.open.append(tag)
         if self.cut_at is None:
-            kept = {key: _safe_value(name, _local(key), value) for key, value in attributes.items()}
+            kept = {key: _safe_value(name, _local_name(key), value) for key, value in attributes.items()}
             self.cut(kept != attributes)
             listed = "".join(f" {key}={_quoted(value)}" for key, value in kept.items() if value is not None)
             self.parts.append(f"<{tag}{listed}>")
 
     def text(self, text: str) -> None:
         if self.cut_at is None:
-            (self.css if _local(self.open[-1]) == "style" else self.parts).append(escape(text, False))
+            (self.css if _local_name(self.open[-1]) == "style" else self.parts).append(escape(text, False))
 
     def end(self, tag: str) -> None:
+        """Close the current element, after sanitizing the CSS that it holds."""
         self.open.pop()
         if self.cut_at is None:
             css, self.css = "".join(self.css), []
@@ -89,7 +96,7 @@ class _Copy:
 
 
 def _readable(content: bytes) -> bytes | str:
-    """Decode here what declares an encoding, since expat knows few."""
+    """Return the content decoded if it declares an encoding, since expat knows few, or else unchanged."""
     if declared := ENCODING.match(content):
         with suppress(UnicodeError):
             return content.decode(declared[1].decode())
@@ -97,15 +104,20 @@ def _readable(content: bytes) -> bytes | str:
 
 
 def _quoted(value: str) -> str:
-    """XML would read a bare tab or line break in an attribute as a space."""
+    """Return an attribute's value, escaped and in quotes.
+
+    XML would read a bare tab or line break in an attribute as a space.
+    """
     return '"' + escape(value).translate({code: f"&#{code};" for code in b"\t\n\r"}) + '"'
 
 
-def _local(name: str) -> str:
+def _local_name(name: str) -> str:
+    """Return an XML name in lower case and without its namespace prefix."""
     return name.rpartition(":")[2].strip().lower()
 
 
 def _safe_value(element: str, attribute: str, value: str) -> str | None:
+    """Return an attribute's sanitized value, or None if the attribute must be dropped."""
     if attribute in ADDRESSES:
         return value if _is_harmless(value, HARMLESS_SCHEMES.get(element, ("data:",))) else None
     if attribute.startswith("on") or attribute in UNCHECKED:
@@ -114,14 +126,17 @@ def _safe_value(element: str, attribute: str, value: str) -> str | None:
 
 
 def _is_harmless(address: str, schemes: tuple[str, ...]) -> bool:
+    """Return whether a URL is relative or starts with one of the allowed schemes."""
     address = re.sub(r"[\x00-\x20]", "", address).replace("\\", "/").lower()
     return not SCHEME.match(address) or address.startswith(schemes)
 
 
 def _safe_css(css: str) -> str:
-    def checked(found: re.Match[str]) -> str:
-        is_kept = found["address"] is not None and _is_harmless(found["address"], ("data:",))
-        return found[0] if is_kept else "" if found[0][0] == "@" else "none" + "(" * (found[0][-1] == "(")
+    """Return CSS without imports and external URLs, or an empty string if escapes hide one."""
+
+    def checked(match: re.Match[str]) -> str:
+        is_kept = match["address"] is not None and _is_harmless(match["address"], ("data:",))
+        return match[0] if is_kept else "" if match[0][0] == "@" else "none" + "(" * (match[0][-1] == "(")
 
     def character(escaped: re.Match[str]) -> str:
         return chr(min(int(escaped[1], 16), 0x10FFFF)) if escaped[1] else escaped[2] or ""

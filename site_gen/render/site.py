@@ -22,29 +22,35 @@ from site_gen.render.safe_svg import is_svg, safe_svg
 from site_gen.run.runner import Runs
 
 ASSETS = Path(__file__).parent / "assets"
-# Each language has these. The slowest come first, so that no core is left alone with them at a build's end.
+# These functions list each language's addresses. The slowest come first, so that all cores finish together.
 FILES = (feeds, search_index, entry_files, variant_parts)
 PAGES = (index_pages, symbol_pages, demo_pages, entry_pages)
 
 
 class Site:
+    """All pages and files of all languages, each as a function that makes it, keyed by address."""
+
     def __init__(self, dictionary: Dictionary, settings: Settings, runs: Runs) -> None:
         runs = public_runs(dictionary, runs)
         self.pages: dict[str, Callable[[], Page]] = {}
         self.files: dict[str, Callable[[], str | bytes]] = {}
         self.original = Context(dictionary, settings, runs, Language(settings.language, "", dictionary.root))
-        self.contexts = {"": self.original}  # They are named by the folders of their languages.
+        self.contexts = {"": self.original}  # The contexts, keyed by their languages' folders.
         for code, translation in dictionary.translations.items():
             language = Language(code, f"{code}/", dictionary.root)
-            own_settings = settings_for(language, settings)
-            self.contexts[language.folder] = Context(translation, own_settings, runs, language, self.original)
+            translated_settings = settings_for(language, settings)
+            self.contexts[language.folder] = Context(
+                translation, translated_settings, runs, language, self.original
+            )
             self.original.links.translations[code] = self.contexts[language.folder].links
         for folder, context in self.contexts.items():
-            files = dict(_on_paper(context))
-            files.update(each for offer in FILES for each in offer(context))
+            files = dict(_printable_files(context))
+            files.update(file for offer in FILES for file in offer(context))
             if context is self.original:
                 files.update([*demo_files(context), *variant_files(context), *_assets()])
-            files |= {address: partial(_safely, make) for address, make in files.items() if is_svg(address)}
+            files |= {
+                address: partial(_sanitized_svg, make) for address, make in files.items() if is_svg(address)
+            }
             pages = {address: make for offer in PAGES for address, make in offer(context)}
             context.links.addresses = files.keys() | pages.keys()
             self.files.update(
@@ -55,16 +61,17 @@ class Site:
             )
 
     def context_of(self, address: str) -> Context:
+        """Return the context of the language that an address belongs to."""
         return self.contexts.get(address.partition("/")[0] + "/", self.original)
 
     def versions(self, address: str) -> dict[Context, str]:
-        """The addresses of a page in each language that has it."""
+        """Return the addresses of a page in each language that has it."""
         within = address.removeprefix(self.context_of(address).language.folder)
         having = (context for context in self.contexts.values() if context.links.has(within))
         return {context: context.language.folder + within for context in having}
 
     def problems(self) -> Iterator[Problem]:
-        """Those that rest on a demo which has not finished are passed over."""
+        """Yield the problems with claims, quoted values, links and outputs, skipping unfinished demos."""
         for context in self.contexts.values():
             yield from capped(context.evidence.problems())
             yield from capped(context.links.problems())
@@ -72,19 +79,22 @@ class Site:
             yield from unwritten_outputs(self.original.dictionary.demos[name], result)
 
     def warnings(self) -> Iterator[Problem]:
+        """Yield the warnings about the prose of demos and about files that are not published."""
         yield from demo_warnings(self.original)
         for name, result in self.original.evidence.results.items():
             yield from held_back_warnings(self.original.dictionary.demos[name], result)
 
 
-def _on_paper(context: Context) -> Files:
+def _printable_files(context: Context) -> Files:
+    """Yield the PDF and LaTeX files, if the site offers them."""
     if context.settings.pdf:
         from site_gen.render.paper.files import paper_files
 
         yield from paper_files(context)
 
 
-def _safely(make: Callable[[], str | bytes]) -> bytes:
+def _sanitized_svg(make: Callable[[], str | bytes]) -> bytes:
+    """Call `make`, and return the SVG that it makes, sanitized."""
     content = make()
     return safe_svg(content.encode() if isinstance(content, str) else content)
 

@@ -27,6 +27,8 @@ FOLDER = Path(__file__).parent / "templates"
 
 
 class Templates:
+    """The Jinja environment of one language, with its filters, globals and translations."""
+
     def __init__(
         self, root: Path, language: Language, url: Callable[..., str], shared: Mapping[str, object]
     ) -> None:
@@ -59,6 +61,7 @@ class Templates:
         return self.environment.get_template(name).render(context, inline=self.inline)
 
     def macros(self, name: str) -> Any:
+        """Return an object whose attributes are the macros and variables of a template."""
         return self.environment.get_template(name).module
 
     @cached_property
@@ -66,7 +69,9 @@ class Templates:
         """The macros of `parts/prose.html`. A link is made once, however many pages have it."""
         macros = SimpleNamespace(**vars(self.macros("parts/prose.html")))
         macros.term, macros.preview = cache(macros.term), cache(macros.preview)
-        macros.terms = lambda terms: Markup(", ".join(macros.term(x.key, x.name.html) for x in terms))
+        macros.terms = lambda terms: Markup(
+            ", ".join(macros.term(term.key, term.name.html) for term in terms)
+        )
         return macros
 
     @cached_property
@@ -76,13 +81,13 @@ class Templates:
 
 
 class _Environment(jinja2.Environment):
-    def make_globals(self, own: MutableMapping[str, Any] | None) -> dict[str, Any]:
-        """Each rendering copies the globals, which is far slower from Jinja's own `ChainMap`."""
-        return {**self.globals, **(own or {})}
+    def make_globals(self, extra: MutableMapping[str, Any] | None) -> dict[str, Any]:
+        """Return a template's globals as a plain dict, which copies far faster than Jinja's `ChainMap`."""
+        return {**self.globals, **(extra or {})}
 
 
 def _translator(language: Language) -> Callable[..., str]:
-    """Does what Jinja's own `_` does, which would copy the template's whole context for each phrase."""
+    """Return a faster `_` for templates. Jinja's own copies the whole context for each phrase."""
 
     def phrase(message: str, escapes: bool, /, **values: object) -> str:
         text = language.catalog.gettext(message)
@@ -98,7 +103,10 @@ def _translator(language: Language) -> Callable[..., str]:
 
 
 def compiled_templates(root: Path, environment: str) -> jinja2.BytecodeCache:
-    """Jinja's own key leaves out an environment's settings, such as whether it escapes."""
+    """Return the disk cache for the bytecode of the named Jinja environment.
+
+    Each environment needs its own prefix, because Jinja's key leaves out settings such as autoescaping.
+    """
     store = DiskCache(
         root / layout.COMPILED_TEMPLATES, cache_version=jinja2.__version__ + stat_hash(__file__)
     )
@@ -106,6 +114,8 @@ def compiled_templates(root: Path, environment: str) -> jinja2.BytecodeCache:
 
 
 class FolderLoader(jinja2.FileSystemLoader):
+    """A template loader that accepts a byte order mark, and reports a file that is not UTF-8."""
+
     def __init__(self, folder: Path) -> None:
         super().__init__(folder, encoding="utf-8-sig")
 
@@ -120,15 +130,15 @@ class FolderLoader(jinja2.FileSystemLoader):
 
 @contextmanager
 def template_errors_as_problems(root: Path, folders: Collection[Path] = ()) -> Iterator[None]:
-    """An error in one of the dictionary's own templates is a problem with its line."""
+    """Re-raise an error in one of the dictionary's own templates as `Problems`, with its file and line."""
     try:
         yield
     except Exception as error:
         folders = [root / layout.TEMPLATES, *folders]
         frames = traceback.extract_tb(error.__traceback__)
-        theirs = [frame for frame in frames if any(map(Path(frame.filename).is_relative_to, folders))]
-        if theirs and not isinstance(error, SiteGenError):
-            place = Place(os.path.relpath(theirs[-1].filename, root), theirs[-1].lineno or 1)
+        user_frames = [frame for frame in frames if any(map(Path(frame.filename).is_relative_to, folders))]
+        if user_frames and not isinstance(error, SiteGenError):
+            place = Place(os.path.relpath(user_frames[-1].filename, root), user_frames[-1].lineno or 1)
             reason = getattr(error, "message", None) or error
             raise Problems.at(place, f"{type(error).__name__}: {reason}") from None
         if isinstance(error, jinja2.TemplateNotFound):

@@ -20,6 +20,8 @@ MISSING = re.compile(r"(?i:|-|\?|n/?a|nan|null|none)")
 
 @dataclass(frozen=True)
 class Table:
+    """The first rows of a CSV or TSV file. `is_cut` says whether the file has more."""
+
     header: list[str]
     rows: list[list[str]]
     is_cut: bool
@@ -27,7 +29,9 @@ class Table:
 
 @dataclass(frozen=True)
 class Artifact:
-    name: str | None  # This is its path from the script. A figure that was only shown has none.
+    """A file that a demo read, wrote or displayed, with its address on the site."""
+
+    name: str | None  # The path relative to the script, or None for a figure that was only shown.
     address: str
     content: bytes = field(repr=False)
 
@@ -37,7 +41,10 @@ class Artifact:
 
     @property
     def exact_address(self) -> str:
-        """Where an input's very bytes are. An SVG that we change gets a copy that browsers only save."""
+        """The address of an input's unchanged bytes.
+
+        An SVG that sanitizing changes gets a `.bin` copy, which browsers only download.
+        """
         is_changed = is_svg(self.address) and safe_svg(self.content) != self.content
         return self.address + ".bin" * is_changed
 
@@ -47,12 +54,13 @@ class Artifact:
 
     @property
     def pixels(self) -> tuple[int, ...] | None:
-        """Width and height, so that the page does not jump while the picture loads."""
+        """The width and height of a PNG, or else None. With them, the page does not jump while loading."""
         is_png = self.content.startswith(b"\x89PNG") and len(self.content) >= 24
         return struct.unpack_from(">II", self.content, 16) if is_png else None
 
     @cached_property
     def table(self) -> Table | None:
+        """A preview of a CSV or TSV file, or None for an empty file or any other kind."""
         if self.suffix not in (".csv", ".tsv"):
             return None
         text = self.content[:PREVIEW_BYTES].decode("utf-8-sig", errors="replace")
@@ -64,12 +72,16 @@ class Artifact:
 
 
 def _rows(text: str, delimiter: str) -> list[list[str]]:
+    """Return the first few non-empty rows of CSV text."""
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
     return list(islice(filter(None, reader), TABLE_ROWS + 2))
 
 
 def _delimiter(text: str) -> str:
-    """The first that gives each row as many cells. Between digits, commas may be decimal ones."""
+    """Return the first delimiter that gives all rows the same number of cells, or else a comma.
+
+    Semicolons are tried before commas if the numbers seem to have decimal commas.
+    """
     has_decimal_commas = re.search(r"(?m)^-?\d+,\d+;|;-?\d+,\d+(?:;|\s*$)", text[:2000])
     for delimiter in "\t;," if has_decimal_commas else "\t,;":
         if len(widths := set(map(len, _rows(text, delimiter)))) == 1 and widths != {1}:
@@ -78,12 +90,13 @@ def _delimiter(text: str) -> str:
 
 
 def _cut(row: list[str]) -> list[str]:
+    """Return a row with long cells shortened and surplus columns replaced by an ellipsis."""
     cells = [cell if len(cell) <= CELL_LENGTH else f"{cell[:CELL_LENGTH]}…" for cell in row[:TABLE_COLUMNS]]
     return cells + ["…"] * (len(row) > TABLE_COLUMNS)
 
 
 def _has_header(rows: list[list[str]]) -> bool:
-    """A header shows itself by words above numbers or dates. In doubt, there is none."""
+    """Return whether the first row is a header, which shows by words above numbers or dates."""
     first, *rest = ([cell.strip() for cell in row] for row in rows)
     columns = [
         column for column in zip(first, *rest, strict=False) if any(map(NUMERAL.fullmatch, column[1:]))

@@ -20,11 +20,15 @@ _FORMATTER = HtmlFormatter(nowrap=True)
 
 @lru_cache(maxsize=20_000)
 def highlighted(code: str) -> Markup:
+    """Return Python code as syntax-highlighted HTML."""
     return Markup(pygments.highlight(code, PythonLexer(), _FORMATTER).rstrip("\n"))
 
 
 def stored_highlighter(demo: Demo, root: Path) -> Highlighter:
-    """For a demo's own blocks. They are kept on disk, since Pygments would take half of its page's time."""
+    """Return a function that highlights the code of this demo's blocks, and no other code.
+
+    The HTML is cached on disk, since Pygments would take half of the time that the page needs.
+    """
 
     @cache
     def by_code() -> dict[str, Markup]:

@@ -22,26 +22,33 @@ from site_gen.render.prose.browser_math import for_browsers, with_punctuation
 
 
 class Notes:
+    """Renders the prose and the HTML outputs of one demo, and collects warnings about them."""
+
     def __init__(self, showcase: Showcase, context: Context) -> None:
         self.showcase, self.context, self.script = showcase, context, showcase.demo.script
         self.notes = [
             note for note in (self.script.docstring.note, *(b.note for b in self.script.blocks)) if note
         ]
-        self.faults: list[tuple[str, str]] = []  # Each has what was typed, and what is wrong with it.
+        self.faults: list[tuple[str, str]] = []  # Pairs of the typed text and its problem.
 
     def html(self, note: Note) -> Markup:
-        return self._finished(self._sanitized(self._unsafe_html(note)))
+        """Return a note as sanitized HTML, with its code highlighted and its formulas typeset."""
+        return self._finished(safe.sanitized(self._unsafe_html(note), self._link, self._picture))
 
     def displayed(self, shown: Shown) -> Markup:
+        """Return an HTML or Markdown output as sanitized HTML."""
         html = shown.text if shown.kind == "html" else markdown.as_html(shown.text)
         # The ids of pandas's tables differ in each run.
         html = safe.sanitized(html, self._link, self._picture, keeps_ids=False)
-        if not html.strip() and shown.output:  # It was all script.
+        if not html.strip() and shown.output:  # The output held nothing but scripts.
             html = f'<pre class="demo-output">{escape(str(shown.output.data.get("text/plain", "")))}</pre>'
         return self._finished(html)
 
     def for_notebook(self, note: Note) -> str:
-        """Jupyter does not know reStructuredText, but its Markdown may hold HTML and TeX."""
+        """Return a note as the text of a Markdown cell.
+
+        Jupyter does not know reStructuredText, so that is converted to HTML and TeX.
+        """
         if not note.is_rst:
             return note.text.strip()
         html = safe.sanitized(self._unsafe_html(note), link=str, picture=str)
@@ -49,12 +56,14 @@ class Notes:
         return re.sub(r"\n(?=\s*\n)", "&#10;", html.strip())  # A blank line would end the HTML.
 
     def warnings(self) -> Iterator[Problem]:
+        """Yield a warning for each broken link, picture or formula in the Markdown notes."""
         for note in (note for note in self.notes if not note.is_rst):
             self.faults.clear()
             self.html(note)
             yield from (Problem(self._place_of(typed, note), message) for typed, message in self.faults)
 
     def _place_of(self, typed: str, note: Note) -> Place:
+        """Return the file and line at which `typed` first occurs in a note."""
         offset = max(note.text.find(typed.partition("\n")[0]), 0)
         return self.script.place_of(note.line + note.text.count("\n", 0, offset))
 
@@ -63,6 +72,7 @@ class Notes:
 
     @cached_property
     def _rst(self) -> dict[Note, str]:
+        """The unsanitized HTML of each reStructuredText note."""
         notes = [note for note in self.notes if note.is_rst]
         from site_gen.render.demo.markup import rst  # docutils is slow to import.
 
@@ -74,16 +84,15 @@ class Notes:
         formulas = [formula for note in self.notes for formula in safe.formulas(self._unsafe_html(note))]
         return DemoFormulas(formulas, self.context.dictionary)
 
-    def _sanitized(self, html: str) -> str:
-        return safe.sanitized(html, self._link, self._picture)
-
     def _finished(self, html: str) -> Markup:
+        """Return sanitized HTML with its code highlighted and its formulas typeset."""
         html = safe.with_code(
             html, lambda code: f'<pre class="highlight"><code>{highlighted(code)}</code></pre>'
         )
         return Markup(with_punctuation(safe.with_formulas(html, self._formula)))
 
     def _formula(self, tex: str, display: bool) -> str:
+        """Return a formula as MathML. If it is invalid, record a warning and return the TeX as code."""
         mathml = self._formulas.typeset((tex, display))
         if isinstance(mathml, Markup):
             mathml = Markup(for_browsers(str(mathml)))
@@ -92,6 +101,7 @@ class Notes:
         return f"<code>{_as_typed(tex, display)}</code>"
 
     def _link(self, typed: str) -> str | None:
+        """Return the URL for a link in a demo's prose, or None if the link leads nowhere."""
         try:
             parts = urlsplit(typed)
         except ValueError:
@@ -114,6 +124,7 @@ class Notes:
         return None
 
     def _picture(self, typed: str) -> str | None:
+        """Return the URL of a picture on the site, or None if the site does not have it."""
         url = self._file_at(typed) or self.context.links.to(addresses.resolved(typed))
         if not url and self.showcase.name in self.context.evidence.results:
             is_remote = typed.startswith(("http:", "https:", "//"))
@@ -122,17 +133,22 @@ class Notes:
         return url
 
     def _demo_at(self, path: str) -> str | None:
-        """A link to `a.ipynb` also finds `a.py`, since Jupytext pairs the two."""
+        """Return the name of the demo at a relative path, if any.
+
+        `a.ipynb` also finds `a.py`, as in Jupytext.
+        """
         stem, suffix = posixpath.splitext(addresses.resolved(path, self.showcase.demo.folder))
         demo = self.context.dictionary.demos.get(posixpath.basename(stem))
         is_meant = demo and suffix in (".ipynb", ".py") and posixpath.splitext(demo.path)[0] == stem
         return demo.name if demo and is_meant else None
 
     def _file_at(self, path: str) -> str | None:
+        """Return the URL of the demo's input, output or attachment at a path, if there is one."""
         artifact = self.showcase.files.get(posixpath.normpath(unquote(path)))
         return self.context.url(artifact.address) if artifact else None
 
 
 def _as_typed(tex: str, display: bool) -> str:
+    """Return HTML-escaped TeX between dollar signs."""
     dollars = "$$" if display else "$"
     return f"{dollars}{escape(tex, quote=False)}{dollars}"

@@ -28,12 +28,14 @@ PLOTLY_PAGE = """<!doctype html><html lang="und"><meta charset="utf-8"><title>Pl
 
 @dataclass(frozen=True)
 class Shown:
-    kind: str  # It is "printed", "file", or one of `KINDS`.
+    """One item that a page shows below a block, such as printed text, a picture or a file."""
+
+    kind: str  # "printed", "file", or a value of `KINDS`.
     output: Output | None = None  # A file that no figure was saved as has none.
     text: str = ""
-    artifact: Artifact | None = None  # This is the picture, the file, or the frame of a Plotly figure.
+    artifact: Artifact | None = None  # The picture, the file, or the iframe's page of a Plotly figure.
     saved_as: Artifact | None = None
-    height: float | None = None  # A Plotly figure may ask for so many pixels.
+    height: float | None = None  # The height in pixels that a Plotly figure asks for.
 
     @property
     def folded(self) -> Folded:
@@ -41,13 +43,19 @@ class Shown:
 
 
 def best_form(bundle: Mapping[str, object]) -> str | None:
-    """HTML that folds with check boxes, as scikit-learn's does, is a jumble without its styles."""
+    """Return the richest MIME type in a bundle that a page can show, or None.
+
+    HTML with form inputs, such as scikit-learn's, is skipped because it is unreadable without its styles.
+    """
     usable = (form for form in KINDS if form in bundle)
     return next((form for form in usable if form != "text/html" or "<input" not in str(bundle[form])), None)
 
 
 class Outputs:
-    """Gives addresses to the files and displays of one run."""
+    """The files and displays of one run, with their addresses.
+
+    Files go below `files_at` and displays below `shown_at`. `published` has artifacts that can be reused.
+    """
 
     def __init__(
         self, result: Result, files_at: str, shown_at: str, published: Iterable[Artifact] = ()
@@ -69,6 +77,7 @@ class Outputs:
         ]
 
     def of(self, block: BlockResult) -> Iterator[Shown]:
+        """Yield what a page shows for a block: its outputs in order, and then its remaining files."""
         yield from filter(None, map(self._shown, block.outputs))
         # The same picture in another format is only a link. A figure's formats may lie in several folders.
         figures = {PurePosixPath(str(path)).stem for path in self.figure_in if path in self.files}
@@ -82,10 +91,14 @@ class Outputs:
                 yield Shown("file", artifact=file)
 
     def _artifact(self, name: str | None, address: str, content: bytes) -> Artifact:
-        """What a parameter's value leaves unchanged keeps its address, and so is published only once."""
+        """Return the published artifact with this name and content, or else a new one at `address`.
+
+        A file that a variant leaves unchanged is thus published only once.
+        """
         return self._published.get((name, content)) or Artifact(name, address, content)
 
     def _shown(self, output: Output) -> Shown | None:
+        """Return how a page shows one output, or None if it has no usable MIME type."""
         form, path = best_form(output.data), output.data.get(SAVED_AS)
         file = self.files.get(str(path)) if path and self.figure_in[path] is output else None
         if file and file.is_picture:
@@ -101,7 +114,10 @@ class Outputs:
         return Shown("printed" if output.is_printed else KINDS[form], output, data)
 
     def _as_iframe(self, output: Output, figure: dict[str, Any]) -> Shown:
-        """A Plotly figure would be cut off at its own size, so it fills an iframe of its height."""
+        """Return a Plotly figure as a page for an iframe.
+
+        The figure fills the iframe, since it would be cut off at a fixed size.
+        """
         layout = figure.get("layout") or {}
         height = layout.get("height") if isinstance(layout.get("height"), int | float) else None
         figure["layout"] = layout | {"width": None, "height": None, "autosize": True}

@@ -21,20 +21,23 @@ def demo_pages(context: Context) -> Pages:
 
 
 def demo_files(context: Context) -> Files:
-    """All languages share these."""
+    """Yield each demo's script, notebook, files and archives, which all languages share."""
     for name in context.showcases.names:
         showcase = context.showcases[name]
         yield addresses.script(name), partial(published_script, showcase, context)
         yield addresses.notebook(name), partial(published_notebook, showcase, context)
         yield from ((artifact.address, constant(artifact.content)) for artifact in showcase.artifacts)
-        yield from ((each.exact_address, constant(each.content)) for each in showcase.inputs)
+        yield from ((file.exact_address, constant(file.content)) for file in showcase.inputs)
         yield from package_archives(showcase)
         if showcase.inputs and not context.settings.url:
             yield addresses.archive(name), partial(_archive, showcase, context)
 
 
 def demo_warnings(context: Context) -> Iterator[Problem]:
-    """reStructuredText gets none, since its links and macros belong to the project that it came from."""
+    """Yield the warnings about the Markdown in demos.
+
+    reStructuredText gets none, since its links and macros belong to the project that it came from.
+    """
     for name in context.showcases.names:
         if any(
             block.note and not block.note.is_rst for block in context.dictionary.demos[name].script.blocks
@@ -43,8 +46,8 @@ def demo_warnings(context: Context) -> Iterator[Problem]:
 
 
 def _archive(showcase: Showcase, context: Context) -> bytes:
-    """Without an address to fetch its inputs from, a download has to bring them along."""
-    files = {str(each.name): each.content for each in showcase.inputs}
+    """Return a zip file of a demo's script, notebook and inputs, for a site with no URL to fetch from."""
+    files = {str(file.name): file.content for file in showcase.inputs}
     files[f"{showcase.name}.py"] = published_script(showcase, context).encode()
     files[f"{showcase.name}.ipynb"] = published_notebook(showcase, context).encode()
     return zipped(files)

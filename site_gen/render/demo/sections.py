@@ -19,11 +19,13 @@ from site_gen.run.result import BlockResult, Result
 
 @dataclass(frozen=True)
 class Section:
+    """One block of a demo together with its result, as a page shows them."""
+
     block: Block
     ran: BlockResult
     anchor: str
     shown: list[Shown]
-    is_reached: bool  # The script may exit before it.
+    is_reached: bool  # False if the script exited or failed before this block.
     varies: bool
     highlight: Highlighter
 
@@ -37,22 +39,23 @@ class Section:
 
     @property
     def artifacts(self) -> list[Artifact]:
-        named = (artifact for each in self.shown for artifact in (each.artifact, each.saved_as) if artifact)
+        named = (artifact for item in self.shown for artifact in (item.artifact, item.saved_as) if artifact)
         return list({artifact.address: artifact for artifact in named}.values())
 
     @property
     def pictures(self) -> list[Artifact]:
-        return [each.artifact for each in self.shown if each.kind == "picture" and each.artifact]
+        return [item.artifact for item in self.shown if item.kind == "picture" and item.artifact]
 
     @property
     def output(self) -> Folded:
-        """All that it printed, without the displays in between."""
+        """Everything that the block printed, without the displays in between."""
         return folded(self.ran.printed)
 
 
 def sections_of(
     demo: Demo, result: Result, outputs: Outputs, highlight: Highlighter = highlighted
 ) -> list[Section]:
+    """Return a section for each block of a demo. The block that failed also shows the traceback."""
     sections, blocks, failure = [], demo.script.blocks, result.failure
     anchors = anchors_for("block", (block.name.lower().removeprefix("block-") for block in blocks))
     for index, (block, ran, anchor) in enumerate(zip(blocks, result.blocks, anchors, strict=True)):
@@ -67,6 +70,7 @@ def sections_of(
 
 
 def anchors_for(kind: str, names: Iterable[str]) -> Iterator[str]:
+    """Yield a unique HTML id for each name, such as `block-setup` and then `block-setup--2`."""
     slugs = Counter[str]()
     for name in names:
         slug = "-".join(re.findall(r"\w+", name.lower()))

@@ -24,10 +24,12 @@ from site_gen.tex.typesetter import TexError
 
 @dataclass(frozen=True)
 class Showcase:
+    """A demo together with its result, from which its page, script and notebook are made."""
+
     demo: Demo
     result: Result
     sections: list[Section]
-    input_at: dict[str, Artifact]  # The inputs are named by their paths from the script.
+    input_at: dict[str, Artifact]  # The inputs, keyed by their paths relative to the script.
     outputs: Outputs
     make_title: Callable[[Demo], Label]
 
@@ -55,17 +57,18 @@ class Showcase:
 
     @cached_property
     def files(self) -> dict[str, Artifact]:
-        """All that the demo's prose can name."""
+        """The attachments, inputs and written files, keyed by the path that the demo's prose uses."""
         return self.attachments | self.input_at | self.outputs.files
 
     @property
     def artifacts(self) -> list[Artifact]:
+        """Every file that the site has to publish for this run."""
         shown = (artifact for section in self.sections for artifact in section.artifacts)
         return [*self.inputs, *shown, *self.attachments.values(), *self.outputs.plotly_scripts]
 
     @cached_property
     def pictures(self) -> list[Shown]:
-        return [each for section in self.sections for each in section.shown if each.kind == "picture"]
+        return [item for section in self.sections for item in section.shown if item.kind == "picture"]
 
     @cached_property
     def picture_files(self) -> set[str]:
@@ -76,7 +79,9 @@ class Showcase:
 
     @cached_property
     def main_picture(self) -> Artifact | None:
-        """The one that the script chooses, or else the one that has the demo's name, or else the last."""
+        """The picture that represents the demo: the script's thumbnail, or else the one named after the demo,
+        or else the last.
+        """
         named = [
             p for p in self.pictures if p.saved_as and PurePosixPath(p.saved_as.address).stem == self.name
         ]
@@ -86,7 +91,7 @@ class Showcase:
 
     @cached_property
     def check_anchors(self) -> dict[str, str]:
-        """Only a check with a name of its own has one, since no claim can name another."""
+        """The HTML id of each check whose name is unique, keyed by that name. Claims can cite no others."""
         counts = Counter(check.name for check in self.result.checks)
         names = [name for name, count in counts.items() if count == 1]
         return dict(zip(names, anchors_for("check", names), strict=True))
@@ -131,6 +136,7 @@ class Showcases(Mapping[str, Showcase]):
         return len(self.names)
 
     def _title(self, demo: Demo) -> Label:
+        """Return a demo's title from its options or its docstring, or else from its first entry's name."""
         title = demo.script.docstring.title
         if demo.title:
             return Label.of(self._text.pieces(demo.title))
@@ -145,6 +151,7 @@ class Showcases(Mapping[str, Showcase]):
 
 
 def showcase(demo: Demo, result: Result, make_title: Callable[[Demo], Label], root: Path) -> Showcase:
+    """Return the `Showcase` of a demo and its result, with an address for each input and output."""
     files_at, shown_at, overwritten_at, shared_at = addresses.folders_of(demo.name)
     outputs = Outputs(result, files_at, shown_at)
 

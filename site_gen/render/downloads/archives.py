@@ -12,18 +12,20 @@ from site_gen.render.model import Files
 
 
 def zipped(files: Mapping[str, bytes]) -> bytes:
+    """Return a reproducible zip archive of the files, which are keyed by path."""
     import zipfile  # Few dictionaries need it.
 
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
         for path, content in files.items():
-            entry = zipfile.ZipInfo(path)  # Its date is fixed, so that each build gives the same bytes.
+            # The entry's date is fixed, so that each build gives the same bytes.
+            entry = zipfile.ZipInfo(path)
             entry.external_attr = 0o100644 << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
 
 
 def readers_tools(showcase: Showcase, site_url: str | None) -> str:
-    """The header's [tool] tables, where each relative path leads to what a reader has or can fetch."""
+    """Return the [tool] tables of a demo's header, with local paths rewritten to work for a reader."""
     header = showcase.demo.script.header
     if not (header and header.tools):
         return ""
@@ -38,7 +40,7 @@ def readers_tools(showcase: Showcase, site_url: str | None) -> str:
 
 
 def package_archives(showcase: Showcase) -> Files:
-    """uv can install a folder from an address only if it is packed."""
+    """Yield a zip file for each local package folder, since uv cannot install a folder from a URL."""
     for path, address in _local_packages(showcase):
         if path not in showcase.demo.inputs:
             files = {
@@ -50,7 +52,7 @@ def package_archives(showcase: Showcase) -> Files:
 
 
 def _local_packages(showcase: Showcase) -> Iterator[tuple[str, str]]:
-    """The path of each from the script, and its address."""
+    """Yield the path from the script and the address of each local package in a demo's header."""
     header, shown_at = showcase.demo.script.header, addresses.folders_of(showcase.name)[1]
     for number, path in enumerate(header.local_sources if header and header.tools else (), start=1):
         is_file = path in showcase.demo.inputs

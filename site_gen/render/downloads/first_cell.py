@@ -18,14 +18,15 @@ _source_of = cache(inspect.getsource)
 
 
 def first_cell(showcase: Showcase, context: Context) -> str:
+    """Return the code of the notebook's setup cell, which provides packages, inputs and figure handling."""
     script, result, site_url = showcase.demo.script, showcase.result, context.settings.url
     requirements = {pin: Requirement(pin) for pin in result.pins}
-    pins = {each.name: pin for pin, each in requirements.items() if not each.marker or each.marker.evaluate()}
+    pins = {item.name: pin for pin, item in requirements.items() if not item.marker or item.marker.evaluate()}
     is_animated = any(picture.artifact and picture.artifact.suffix == ".gif" for picture in showcase.pictures)
     figures = {
         "functions": [
-            _source_of(each)
-            for each in [
+            _source_of(item)
+            for item in [
                 pictures.contents,
                 pictures.photograph,
                 *[pictures.film, pictures.film_apart] * is_animated,

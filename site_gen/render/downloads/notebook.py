@@ -20,10 +20,11 @@ from site_gen.render.prose.markdown import escaped_for_jupyter
 from site_gen.run.worker.protocol import PICTURES, PLOTLY, PLOTLY_SCRIPT
 
 Json = dict[str, Any]
-FOLDED = {"cellView": "form", "jupyter": {"source_hidden": True}}  # The first is for Colab.
+FOLDED = {"cellView": "form", "jupyter": {"source_hidden": True}}  # Colab reads `cellView`.
 
 
 def published_notebook(showcase: Showcase, context: Context) -> str:
+    """Return the JSON text of the notebook that readers download."""
     cells = list(_cells(showcase, context))
     for number, cell in enumerate((cell for cell in cells if cell["cell_type"] == "code"), start=1):
         cell["execution_count"] = number
@@ -36,12 +37,13 @@ def published_notebook(showcase: Showcase, context: Context) -> str:
 
 
 def _cells(showcase: Showcase, context: Context) -> Iterator[Json]:
+    """Yield the introduction, the setup cell, and then the prose and code cells of each block."""
     notes = Notes(showcase, context)
     yield _cell("markdown", "introduction", "\n\n".join(_opening(showcase, context, notes)))
     yield _cell("code", "preparation", first_cell(showcase, context), outputs=[], metadata=FOLDED)
     for index, section in enumerate(showcase.sections):
         block = section.block
-        identifier = hash_of(section.anchor)[:12]  # It stays the same when other blocks are edited.
+        identifier = hash_of(section.anchor)[:12]  # The id stays the same when other blocks are edited.
         words = [f"## {escaped_for_jupyter(block.heading)}"] if block.heading else []
         words += [escaped_for_jupyter(block.caption)] if block.caption not in ("", block.heading) else []
         words += [notes.for_notebook(block.note)] if block.note else []
@@ -57,19 +59,20 @@ def _cells(showcase: Showcase, context: Context) -> Iterator[Json]:
 
 
 def _opening(showcase: Showcase, context: Context, notes: Notes) -> Iterator[str]:
+    """Yield the Markdown paragraphs of the notebook's introduction."""
     docstring, site_url, words = showcase.demo.script.docstring, context.settings.url, context.templates.words
     yield f"# {escaped_for_jupyter(showcase.title.plain)}"
     if docstring.note:
         yield notes.for_notebook(docstring.note)
     else:
         yield from (
-            indent(p.text, "    ") if p.preformatted else escaped_for_jupyter(p.text)
-            for p in docstring.introduction
+            indent(paragraph.text, "    ") if paragraph.preformatted else escaped_for_jupyter(paragraph.text)
+            for paragraph in docstring.introduction
         )
     if site_url:
         yield words.outputs_of(f"<{addresses.url(addresses.demo(showcase.name), site_url)}>")
     elif showcase.inputs:
-        yield words.put_beside(escaped_for_jupyter(", ".join(str(each.name) for each in showcase.inputs)))
+        yield words.put_beside(escaped_for_jupyter(", ".join(str(file.name) for file in showcase.inputs)))
 
 
 def _cell(kind: str, identifier: str, source: str, **more: object) -> Json:
@@ -82,7 +85,10 @@ def _cell(kind: str, identifier: str, source: str, **more: object) -> Json:
 
 
 def _attachments(showcase: Showcase, text: str) -> Json:
-    """Each name starts with the number of its cell, which no escape changes."""
+    """Return a Markdown cell's `attachments` field, or an empty dict if its text uses none.
+
+    Attachments are recognized by the cell number that starts their name, which no escape changes.
+    """
     used = {
         typed.removeprefix("attachment:"): _as_json({PICTURES[picture.suffix]: picture.content})
         for typed, picture in showcase.attachments.items()
@@ -92,9 +98,9 @@ def _attachments(showcase: Showcase, text: str) -> Json:
 
 
 def _figure_hints(showcase: Showcase, index: int, section: Section) -> Iterator[str]:
-    """Calls that tell the first cell's helpers which figures this cell saves or leaves open.
+    """Yield the calls that tell the setup cell's helpers which figures this cell saves or leaves open.
 
-    They come first in the cell, since Jupyter displays its last expression.
+    The calls come first in the cell, since Jupyter displays its last expression.
     """
     files = showcase.picture_files
     if saved := [path for path in (*section.ran.files, *section.ran.held_back) if path in files]:
@@ -105,6 +111,7 @@ def _figure_hints(showcase: Showcase, index: int, section: Section) -> Iterator[
 
 
 def _output(shown: Shown) -> Json:
+    """Return an output in the notebook format."""
     if shown.kind == "printed":
         return {"output_type": "stream", "name": "stdout", "text": shown.text}
     if shown.kind == "error":
@@ -121,6 +128,8 @@ def _output(shown: Shown) -> Json:
 
 
 def _as_json(bundle: Json) -> Json:
+    """Return a MIME bundle as a notebook stores it, with binary data in base64."""
+
     def value(kind: str, data: str | bytes) -> object:
         if isinstance(data, str):
             return json.loads(data) if kind == PLOTLY else data
@@ -130,7 +139,10 @@ def _as_json(bundle: Json) -> Json:
 
 
 def _without_exit(showcase: Showcase, index: int) -> str:
-    """A block's code. If the script exits in it, the cell ends there, where Jupyter would show an error."""
+    """Return a block's code.
+
+    If the script exits there, the code catches `SystemExit`, which Jupyter would show as an error.
+    """
     script, exit_line = showcase.demo.script, showcase.result.exit_line
     block = script.blocks[index]
     if not exit_line or exit_line not in block.statements:

@@ -1,7 +1,7 @@
 """Shows each figure of a downloaded notebook once, where the page has it.
 
 site-gen never calls this code. A notebook's first cell holds its text, together with the functions of
-`run/worker/pictures.py`. The template `parts/figures.py.jinja` has the imports that they need there.
+`run/worker/recording/pictures.py`. The template `parts/figures.py.jinja` has the imports that they need.
 """
 
 import os

@@ -14,9 +14,11 @@ from site_gen.render.downloads.archives import readers_tools
 
 
 def published_script(showcase: Showcase, context: Context) -> str:
+    """Return the script that readers download, with pinned packages and a preamble for its inputs."""
     script, result, site_url = showcase.demo.script, showcase.result, context.settings.url
     lines = _as_cells(showcase) if script.is_notebook else script.source.split("\n")
-    dropped = {n for n, line in enumerate(lines[:2], start=1) if FIRST_LINES.match(line)}  # It is UTF-8 now.
+    # The download is always UTF-8, so the shebang and the encoding declaration are dropped.
+    dropped = {n for n, line in enumerate(lines[:2], start=1) if FIRST_LINES.match(line)}
     dropped.update(script.header.lines if script.header else ())
     kept = [(n, f"{line}\n") for n, line in enumerate(lines, start=1) if n not in dropped]
     before = "".join(line for n, line in kept if n <= script.prologue)
@@ -37,13 +39,13 @@ def published_script(showcase: Showcase, context: Context) -> str:
 
 
 def needs(showcase: Showcase, site_url: str | None) -> dict[str, object]:
-    """What a demo takes for granted about its folder, which its downloads have to provide."""
+    """Return the template variables that say which files and setup a demo's downloads must provide."""
     script = showcase.demo.script
     return {
         "filename": f"{showcase.name}.py",
         "inputs": [
-            (each.name, addresses.url(each.exact_address, site_url), hashlib.sha256(each.content).hexdigest())
-            for each in showcase.inputs
+            (file.name, addresses.url(file.exact_address, site_url), hashlib.sha256(file.content).hexdigest())
+            for file in showcase.inputs
             if site_url
         ],
         "folder": showcase.demo.readers_folder,
@@ -55,7 +57,7 @@ def needs(showcase: Showcase, site_url: str | None) -> dict[str, object]:
 
 
 def indented(lines: Sequence[str]) -> list[str]:
-    """Whole statements, one level deeper. The lines of a string stay as they are."""
+    """Return the lines of whole statements indented by one level, except the lines inside strings."""
     tree = ast.parse("\n".join(lines))
     strings = (node for node in ast.walk(tree) if isinstance(node, ast.Constant | ast.JoinedStr))
     in_strings = {n for node in strings for n in range(node.lineno + 1, (node.end_lineno or 0) + 1)}
@@ -63,7 +65,10 @@ def indented(lines: Sequence[str]) -> list[str]:
 
 
 def _as_cells(showcase: Showcase) -> list[str]:
-    """The script's lines, where a block also does what Jupyter does for a cell. Each keeps its index."""
+    """Return the script's lines, with code added to show figures and allowed errors as Jupyter does.
+
+    Added code is joined to an existing item, so each line keeps its index.
+    """
     lines = showcase.demo.script.source.split("\n")
     leaving_figures = {block for block, _ in showcase.result.left_open}
     for index, block in enumerate(showcase.demo.script.blocks):
@@ -78,7 +83,11 @@ def _as_cells(showcase: Showcase) -> list[str]:
 
 
 def _without_quoted_header(code: str) -> str:
-    """uv looks for headers inside strings too. An escape hides one, and in a raw string a space has to."""
+    """Return code in which uv finds no script header, not even inside a string.
+
+    An escape hides the opening line. Where that would change the code, as in a raw string, a trailing space
+    does.
+    """
     if OPENING not in code:
         return code
     escaped = re.sub(f"(?m)^{OPENING}$", lambda _: rf"\x23{OPENING[1:]}", code)

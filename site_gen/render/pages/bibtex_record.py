@@ -15,6 +15,7 @@ BETWEEN_NAMES = re.compile(r" *(?:[,;] *(?:and |& )?| and | & ) *")
 
 
 def bibtex_record(entry: Entry, context: Context) -> str:
+    """Return the `@misc` record that cites an entry."""
     site, credit = context.settings, (context.original or context).dictionary.credit
     changed_at = context.changed_at(entry.key)
     fields = {
@@ -31,7 +32,7 @@ def bibtex_record(entry: Entry, context: Context) -> str:
 
 
 def _title(name: Prose, text: ProseText) -> str:
-    """A formula stays as typed unless it needs the dictionary's macros or a package."""
+    """Return an entry's name as LaTeX. A formula that needs a macro or a package becomes plain text."""
     formulas, parts = text.formulas(name), []
     for token in name.tokens[0].children or name.tokens:
         if token.type != "math":
@@ -44,7 +45,10 @@ def _title(name: Prose, text: ProseText) -> str:
 
 
 def _authors_in(site_author: str) -> tuple[Author, ...]:
-    """`Ann Aho, Bo Berg and Cy Cho` are three, and `School of Science and Technology` is one."""
+    """Return the authors in the site's `author` setting.
+
+    `Ann Aho, Bo Berg and Cy Cho` are three, and `School of Science and Technology` is one.
+    """
     turned = [name.split(", ") for name in re.split(r" and |; ", site_author)]
     if len(turned) > 1 and all(len(name) == 2 and " " not in name[0] for name in turned):
         return tuple(Author(family, given) for family, given in turned)
@@ -54,6 +58,8 @@ def _authors_in(site_author: str) -> tuple[Author, ...]:
 
 
 def _name(author: Author) -> str:
+    """Return an author's name as BibTeX writes it, with braces around what must not be split."""
+
     def part(words: str) -> str:
         return f"{{{as_latex(words)}}}" if re.search(r"(?i),|\band\b", words) else as_latex(words)
 

@@ -29,6 +29,7 @@ class Alphabet:
         return self._index.getBucket(self._index.getBucketIndex(text))[0] if text[:1].isalpha() else NO_LETTER
 
     def _key(self, text: str) -> Key:
+        """Return the sort key of a text, ignoring leading punctuation."""
         return self._collator.getSortKey(LEADING_PUNCTUATION.sub("", text)), text
 
     @cached_property

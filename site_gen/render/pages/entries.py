@@ -22,16 +22,19 @@ SHOWN_BACKLINKS = 24  # The page of a term that everything uses must not grow wi
 
 @dataclass(frozen=True)
 class CheckedClaim:
+    """A rendered claim, with the check that supports it and the place of that check in a demo."""
+
     source: Claim
     html: Markup
     markdown: str
     check: str
     demo: str
     section: Section
-    anchor: str  # This is the check's own, on the demo's page.
+    anchor: str  # The check's HTML id on the demo's page.
 
 
 def entry_pages(context: Context) -> Pages:
+    """Yield each entry's page, and a page of backlinks for each entry that has too many to show."""
     for key in context.dictionary.entries:
         yield addresses.entry(key), partial(_page, key, context)
     for key, users in context.dictionary.backlinks.items():
@@ -40,6 +43,7 @@ def entry_pages(context: Context) -> Pages:
 
 
 def entry_files(context: Context) -> Files:
+    """Yield the entries' Markdown files, the redirects from former keys, the figures and the macros."""
     for key, entry in context.dictionary.entries.items():
         yield addresses.markdown(key), partial(_markdown, key, context)
         for former in map(composed, entry.former_keys):
@@ -52,7 +56,7 @@ def entry_files(context: Context) -> Files:
 
 
 def checked_claims(term: Term, prose: PageProse, context: Context) -> list[CheckedClaim]:
-    """A preview shows none while a demo is still running."""
+    """Return an entry's claims with their checks, or an empty list until all its demos have finished."""
     claims = []
     for claim in term.entry.claims if context.evidence.has_run(term.entry) else ():
         support = context.evidence.support(term.entry, claim)
@@ -88,6 +92,7 @@ def _page(key: str, context: Context) -> Page:
 
 
 def _markdown(key: str, context: Context) -> str:
+    """Return the Markdown version of an entry."""
     term, text = context.terms[key], context.text
     numbering = Numbering(text)
     for prose in term.entry.texts():
@@ -110,10 +115,12 @@ def _backlinks(key: str, context: Context) -> Page:
 
 
 def _redirect(key: str, context: Context) -> str:
+    """Return an HTML page that redirects to an entry."""
     return context.templates.render("redirect.html", term=context.terms[key])
 
 
 def _linked_data(term: Term, site: Settings) -> dict[str, object]:
+    """Return the schema.org JSON-LD data that describes an entry to search engines."""
     data = {
         "@context": "https://schema.org",
         "@type": "DefinedTerm",

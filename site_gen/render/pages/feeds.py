@@ -10,6 +10,7 @@ from site_gen.render.pages.terms import Term
 
 
 def feeds(context: Context) -> Files:
+    """Yield `terms.json`, the entry schema, `llms.txt` and, if git has dates for entries, the Atom feed."""
     yield addresses.TERMS, lambda: as_json(_terms(context))
     yield addresses.SCHEMA, entry_schema
     yield addresses.LLMS, lambda: context.templates.render("llms.txt.jinja", routes=context.terms.routes)
@@ -29,6 +30,7 @@ def as_json(data: object) -> str:
 
 
 def _terms(context: Context) -> dict[str, object]:
+    """Return the data of `terms.json`."""
     site = context.settings
 
     def url(address: str) -> str:

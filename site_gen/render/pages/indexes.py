@@ -15,7 +15,7 @@ BRACKET_OR_GAP = re.compile(r"(?<=\S) \([^()]*\)$|[\s\u2010-\u2015-]")
 
 
 def menu(context: Context) -> dict[str, str]:
-    """The indexes that have something to show."""
+    """Return the menu titles of the indexes that have something to show, keyed by address."""
     dictionary = context.dictionary
     is_shown = {
         addresses.A_TO_Z: True,
@@ -40,6 +40,10 @@ def index_pages(context: Context) -> Pages:
 
 
 def _home(context: Context) -> Page:
+    """Return the home page.
+
+    By default it features the entry with the most claims, and then the most demos.
+    """
     settings, dictionary = context.settings, context.dictionary
     featured = max(
         context.terms.values(), key=lambda t: (len(t.entry.claims), len(t.entry.demos)), default=None
@@ -62,6 +66,7 @@ def _home(context: Context) -> Page:
 
 
 def _index(context: Context, title: str, template: str, **names: object) -> Page:
+    """Return an index page. `title` is the name of a macro in `parts/words.txt`."""
     return Page(getattr(context.templates.words, title)(), "", context.templates.render(template, **names))
 
 
@@ -71,6 +76,7 @@ def _topics(context: Context) -> Page:
 
 
 def _path(number: int, context: Context) -> Page:
+    """Return the page of the learning path at this index."""
     route, prose = context.terms.routes[number], context.page_prose()
     introduction = prose.html(route.source.introduction)
     previews = context.hover_cards(prose.linked)
@@ -85,7 +91,7 @@ def _path(number: int, context: Context) -> Page:
 
 
 def _by_letter(terms: Terms) -> dict[str, list[tuple[Label, Term]]]:
-    """Each name and synonym, under its first letter."""
+    """Return each name and synonym with its term, sorted and grouped by first letter."""
     letters = defaultdict(list)
     labelled = [(label, term) for term in terms.values() for label in _distinct_labels(term)]
     for label, term in sorted(labelled, key=lambda pair: terms.alphabet.key(pair[0].plain)):
@@ -94,7 +100,9 @@ def _by_letter(terms: Terms) -> dict[str, list[tuple[Label, Term]]]:
 
 
 def _distinct_labels(term: Term) -> list[Label]:
-    """A synonym needs no line if only case, spaces, hyphens or words in brackets set it apart."""
+    """Return a term's name and synonyms, without those that differ only in case, spaces, hyphens or a final
+    bracket.
+    """
     distinct: dict[str, Label] = {}
     for label in (term.name, *term.synonyms):
         distinct.setdefault(BRACKET_OR_GAP.sub("", label.plain).casefold(), label)
@@ -102,7 +110,7 @@ def _distinct_labels(term: Term) -> list[Label]:
 
 
 def _by_topic(terms: Terms) -> list[tuple[Topic | None, list[Term]]]:
-    """Entries without a topic come last."""
+    """Return each topic with its terms. Entries without a topic come last."""
     groups: dict[str | None, list[Term]] = {anchor: [] for anchor in (*terms.topic_anchors.values(), None)}
     for term in terms.values():
         groups[term.topic.anchor if term.topic else None].append(term)

@@ -22,7 +22,10 @@ def search_index(context: Context) -> Files:
 
 
 def _names(context: Context) -> str:
-    """What a result shows, and the names by which it is found. An earlier page wins a tie."""
+    """Return the JSON list of each page's URL, names and summary.
+
+    The most linked entries come first, since an earlier page wins a tie.
+    """
     pages, backlinks = [], context.dictionary.backlinks
     for term in sorted(context.terms.values(), key=lambda term: -len(backlinks.get(term.key, ()))):
         names = [*(synonym.plain for synonym in term.synonyms), context.text.plain(term.entry.plural)]
@@ -44,7 +47,7 @@ def _names(context: Context) -> str:
 
 
 def _texts(context: Context) -> str:
-    """The rest of each page's words, by its address."""
+    """Return the JSON object of each page's remaining text, keyed by URL."""
     texts = {}
     for key, term in context.terms.items():
         claims = (context.text.plain(claim.text) for claim in term.entry.claims)
@@ -64,6 +67,7 @@ class OtherPage:
 
 
 def _other_pages(context: Context) -> Iterator[OtherPage]:
+    """Yield a search record for each demo, symbol and hand-written page."""
     for name, showcase in context.showcases.items():
         introduction = " ".join(paragraph.text for paragraph in showcase.demo.script.docstring.introduction)
         captions = " ".join(section.block.caption for section in showcase.sections)

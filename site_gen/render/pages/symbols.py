@@ -16,21 +16,21 @@ def symbol_pages(context: Context) -> Pages:
 
 
 def searchable_symbols(context: Context) -> Iterator[tuple[str, str, str]]:
-    """Each symbol's anchor, the symbol and its meaning, as plain text."""
-    for number, each in enumerate(context.dictionary.symbols, 1):
-        yield f"symbol-{number}", context.text.plain(each.symbol), context.text.plain(each.meaning)
+    """Yield each symbol's anchor, the symbol and its meaning, as plain text."""
+    for number, row in enumerate(context.dictionary.symbols, 1):
+        yield f"symbol-{number}", context.text.plain(row.symbol), context.text.plain(row.meaning)
 
 
 def _page(context: Context) -> Page:
     text, prose = context.text, context.page_prose()
     rows = [
         (
-            each.topic and Label.of(text.pieces(each.topic)),
+            record.topic and Label.of(text.pieces(record.topic)),
             number,
-            Label.of(text.pieces(each.symbol)),
-            prose.html(each.meaning),
+            Label.of(text.pieces(record.symbol)),
+            prose.html(record.meaning),
         )
-        for number, each in enumerate(context.dictionary.symbols, 1)
+        for number, record in enumerate(context.dictionary.symbols, 1)
     ]
     topics = [
         (topic, [row[1:] for row in members]) for topic, members in groupby(rows, key=lambda row: row[0])

@@ -18,7 +18,7 @@ from site_gen.render.prose.text import Piece, ProseText, as_line, as_plain
 
 @dataclass(frozen=True)
 class Label:
-    """Words that may hold math, in both forms."""
+    """A short text that may hold math, as HTML and as plain text."""
 
     html: Markup
     plain: str
@@ -34,6 +34,8 @@ class Topic(Label):
 
 
 class Term:
+    """An entry as templates see it, with its rendered labels and its related terms."""
+
     def __init__(self, entry: Entry, terms: "Terms") -> None:
         self.key, self.entry, self._terms, self._text = entry.key, entry, terms, terms.text
 
@@ -66,12 +68,14 @@ class Term:
 
     @cached_property
     def uses(self) -> list["Term"]:
+        """The other terms that this entry links to, in alphabetical order."""
         return self._terms.in_order(
             term for term in self._terms.named(self.entry.link_targets) if term is not self
         )
 
     @cached_property
     def used_by(self) -> list["Term"]:
+        """The terms that link to this entry, in alphabetical order."""
         return self._terms.in_order(
             self._terms[key] for key in self._text.dictionary.backlinks.get(self.key, ())
         )
@@ -97,6 +101,8 @@ class Route:
 
 @dataclass(frozen=True)
 class Stop:
+    """A term's position in a learning path, counted from 1, with its neighbours."""
+
     route: Route
     number: int
     previous: Term | None
@@ -130,13 +136,13 @@ class Terms(Mapping[str, Term]):
         return sorted(terms, key=attrgetter("sort_key"))
 
     def named(self, targets: Iterable[str]) -> list[Term]:
-        """The terms that these links lead to. Drafts are left out."""
+        """Return the terms that these links lead to. Drafts are left out."""
         keys = dict.fromkeys(self._dictionary.names[target] for target in targets)
         return [self[key] for key in keys if key not in self._dictionary.drafts]
 
     @cached_property
     def topic_anchors(self) -> dict[str, str]:
-        """Topics that differ only in case are one. Others, such as C and C#, each get an anchor."""
+        """The HTML id of each topic, keyed by its name in lower case. C and C# get different ids."""
         written = {
             entry.topic.text: entry.topic for entry in self._dictionary.entries.values() if entry.topic
         }
@@ -168,6 +174,7 @@ class Terms(Mapping[str, Term]):
 
 
 def _anchor(topic: str) -> str:
+    """Return an HTML id for a topic, without accents."""
     bare = "".join(
         char for char in unicodedata.normalize("NFKD", topic) if unicodedata.category(char)[0] != "M"
     )

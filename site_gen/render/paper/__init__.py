@@ -1,5 +1,6 @@
-"""The dictionary on paper: each entry as PDF and as LaTeX, and all of them as a book.
+"""The printable dictionary: each entry as PDF and as LaTeX, and all entries as a book.
 
-`prose.py` walks Markdown and `formula.py` walks MathML. Both are spelled in a `Notation`, Typst or LaTeX.
-Formulas come from the MathML and not from what was typed, so whatever a page can show also compiles.
+Start at `files.py`. `prose.py` converts Markdown and `formula.py` converts MathML, both through a `Notation`,
+which writes Typst or LaTeX. Formulas come from the MathML and not from the typed TeX, so whatever a page can
+show also compiles.
 """

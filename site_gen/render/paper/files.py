@@ -1,4 +1,4 @@
-"""The addresses on paper, and what is at each."""
+"""The addresses of the PDF and LaTeX files, and the functions that make them."""
 
 import re
 from collections.abc import Iterator
@@ -22,6 +22,7 @@ from site_gen.tex.from_unicode import for_pdflatex, is_of_another_script
 
 
 def paper_files(context: Context) -> Files:
+    """Yield the book, and each entry's PDF, LaTeX source and, if it has pictures, LaTeX archive."""
     yield addresses.BOOK, partial(_book, context)
     for key, entry in context.dictionary.entries.items():
         yield addresses.pdf(key), partial(_pdf, key, context)
@@ -34,6 +35,7 @@ def paper_files(context: Context) -> Files:
 
 
 def _book(context: Context) -> bytes:
+    """Return the PDF of the whole dictionary. The original language's book also prunes the PDF cache."""
     if not context.original:
         PdfCache(context.dictionary.root).store.keep_only(
             set(_kept_addresses(context.dictionary)).__contains__
@@ -42,19 +44,22 @@ def _book(context: Context) -> bytes:
     topics = groupby(context.dictionary.symbols, lambda symbol: text.plain(symbol.topic))
     source = _render("book.typ.jinja", paper, symbols=[list(members) for _, members in topics])
     try:
-        return _pressed(addresses.BOOK, source, paper, Place(layout.CONFIG))
+        return _cached_pdf(addresses.BOOK, source, paper, Place(layout.CONFIG))
     except Problems:
         for key in context.dictionary.entries:
-            _pdf(key, context)  # If an entry is at fault, this names it.
+            _pdf(key, context)  # If one entry causes the error, this call reports that entry.
         raise
 
 
 def _pdf(key: str, context: Context) -> bytes:
     paper, term = Paper(context, Typst(), write_prose), context.terms[key]
-    return _pressed(addresses.pdf(key), _render("entry.typ.jinja", paper, term=term), paper, term.entry.place)
+    return _cached_pdf(
+        addresses.pdf(key), _render("entry.typ.jinja", paper, term=term), paper, term.entry.place
+    )
 
 
-def _pressed(address: str, source: str, paper: Paper, place: Place) -> bytes:
+def _cached_pdf(address: str, source: str, paper: Paper, place: Place) -> bytes:
+    """Return the PDF of a Typst source, from the cache if possible. Errors are reported at `place`."""
     context, pictures = paper.context, paper.pictures.values()
     make = partial(document_as_pdf, source, pictures, place)
     return PdfCache(context.dictionary.root).get_or_make(
@@ -67,7 +72,10 @@ def _tex(key: str, context: Context) -> str:
 
 
 def _latex_of(key: str, paper: Paper) -> str:
-    """The preamble depends on the characters of the body."""
+    """Return an entry as a whole LaTeX document, and collect its pictures in `paper`.
+
+    The preamble depends on the characters of the body.
+    """
     body = _render("entry.tex.jinja", paper, term=paper.context.terms[key])
     # After an empty line, TeX would leave too much room above a formula.
     body = re.sub(r"\n{2,}(?=\\begin\{(?:equation|align|gather))", "\n", body)
@@ -80,17 +88,22 @@ def _latex_of(key: str, paper: Paper) -> str:
 
 
 def _archive(key: str, context: Context) -> bytes:
+    """Return a zip file of an entry's LaTeX source and its pictures."""
     source = _latex_of(key, paper := Paper(context, Latex(), write_prose))
     pictures, address = paper.pictures.values(), context.language.folder + addresses.tex_archive(key)
 
     def make() -> bytes:
-        files = {x.name_for_latex: picture_as_pdf(x) if x.kind == "svg" else x.content for x in pictures}
+        files = {
+            picture.name_for_latex: picture_as_pdf(picture) if picture.kind == "svg" else picture.content
+            for picture in pictures
+        }
         return zipped({f"{key}.tex": source.encode(), **files})
 
     return PdfCache(context.dictionary.root).get_or_make(address, source, pictures, make)
 
 
 def _render(template: str, paper: Paper, **more: object) -> str:
+    """Render a template of `templates/paper/` for a document."""
     context = paper.context
     return context.templates.render(
         f"paper/{template}",
@@ -104,7 +117,10 @@ def _render(template: str, paper: Paper, **more: object) -> str:
 
 
 def _kept_addresses(original: Dictionary) -> Iterator[str]:
-    folders = {"": original} | {f"{code}/": each for code, each in original.translations.items()}
+    """Yield each address that stays in the PDF cache, in all languages and including drafts."""
+    folders = {"": original} | {
+        f"{code}/": translation for code, translation in original.translations.items()
+    }
     for folder, dictionary in folders.items():
         yield folder + addresses.BOOK
         for key in (*dictionary.entries, *dictionary.drafts):

@@ -1,4 +1,4 @@
-"""A walk over the MathML that math-core writes."""
+"""Converts the MathML that math-core writes to Typst or LaTeX."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -9,7 +9,7 @@ from site_gen.render.paper.notation import BRACKETS, Cell, Line, Notation
 from site_gen.render.prose.browser_math import LARGE_OPERATORS
 from site_gen.tex.plain_text import math_tree
 
-NO_BRACKET = "\u2063"  # This stands for the dot of `\left.` and `\right.`.
+NO_BRACKET = "\u2063"  # The character that stands for the dot of `\left.` and `\right.`.
 ACCENTS = {
     "ˆ": "hat",
     "\u0302": "widehat",
@@ -32,7 +32,7 @@ ACCENTS = {
 }
 ACCENTS_BELOW = {"\u0332": "underline", "⏟": "underbrace"}
 STYLES = {"1": "scriptstyle", "2": "scriptscriptstyle", "true": "displaystyle", "false": "textstyle"}
-INTEGRALS = set("∫∬∭∮")  # Their limits stand beside them, unless the author asked otherwise.
+INTEGRALS = set("∫∬∭∮")  # An integral's limits stand beside it, unless the author asked otherwise.
 ELLIPSIS = re.compile(r'<mo[^<>]*>\.</mo><mo lspace="0" rspace="0.1667em">\.</mo><mo[^<>]*>\.</mo>')
 THIN = "0.1667em"
 LENGTH = r"(-?[\d.]+(?:em|pt))"
@@ -40,8 +40,10 @@ LENGTH = r"(-?[\d.]+(?:em|pt))"
 
 @dataclass(frozen=True)
 class FormulaWriter:
+    """A converter from MathML to the source code of a `Notation`."""
+
     notation: Notation
-    anchor: Callable[[str], str]  # It makes an equation's id unique in the document.
+    anchor: Callable[[str], str]  # The function that makes an equation's id unique in the document.
 
     def inline(self, mathml: str) -> str:
         root = math_tree(ELLIPSIS.sub("<mo>…</mo>", mathml))
@@ -57,7 +59,10 @@ class FormulaWriter:
         return self.notation.display([Line([self._cell(root)])])
 
     def _line(self, row: Element) -> Line:
-        """The first cell is a margin, and the last holds the number."""
+        """Convert one row of a numbered environment.
+
+        Its first cell is a margin, and its last holds the number.
+        """
         _, *cells, last = row
         number, name = self.notation.text("".join(last.itertext())), last.get("id")
         return Line(list(map(self._cell, cells)), number, self.anchor(name) if name else "")
@@ -68,9 +73,11 @@ class FormulaWriter:
         return Cell(self._row(cell), align[1] if align else "center", length, style)
 
     def _row(self, elements: Iterable[Element]) -> str:
+        """Convert elements and join the results."""
         return "".join(map(self._element, elements))
 
     def _element(self, element: Element) -> str:
+        """Convert an element together with its size, colour and spacing."""
         spelled, form, style = self._bare(element), self.notation.form, element.get("style", "")
         if size := STYLES.get(element.get("scriptlevel", "")) or STYLES.get(element.get("displaystyle", "")):
             spelled = spelled if element.tag == "mtable" else form(size, spelled)
@@ -81,6 +88,7 @@ class FormulaWriter:
         return self._space(before and before[1]) + spelled + self._space(after and after[1])
 
     def _bare(self, element: Element) -> str:
+        """Convert an element according to its tag, without the styles that `_element` adds."""
         form, tag = self.notation.form, element.tag
         if tag == "mo" and element.text in ("\u2061", "\u2062", NO_BRACKET):
             return self._space(element.get("lspace")) + self._space(element.get("rspace"))
@@ -105,17 +113,19 @@ class FormulaWriter:
             return form("boxed" if "box" in element.get("notation", "") else "cancel", self._row(element))
         if tag in ("msqrt", "mphantom"):
             return form(tag, self._row(element))
-        if len(element) > 1 and _grows(element[0]) and _grows(element[-1]):
+        if len(element) > 1 and _is_stretchy(element[0]) and _is_stretchy(element[-1]):
             return self._fenced(element)
         return self._row(element)
 
     def _base(self, element: Element) -> str:
+        """Convert the base of a subscript, superscript or root, grouping it where needed."""
         spelled = self._element(element)
         if element.text in LARGE_OPERATORS:
             return self.notation.form("nolimits", spelled)
         return spelled if len(element.text or "") == 1 else self.notation.form("group", spelled)
 
     def _stacked(self, element: Element) -> str:
+        """Convert an element with an accent, limits or other material above or below it."""
         form, (base, *marks) = self.notation.form, element
         accents = ACCENTS_BELOW if element.tag == "munder" else ACCENTS
         if "true" in (element.get("accent"), element.get("accentunder")) and marks[0].text in accents:
@@ -132,7 +142,7 @@ class FormulaWriter:
 
     def _with_prescripts(self, element: Element) -> str:
         base, *scripts = element
-        split = next((i for i, each in enumerate(scripts) if each.tag == "mprescripts"), len(scripts))
+        split = next((i for i, script in enumerate(scripts) if script.tag == "mprescripts"), len(scripts))
         sides = (scripts[split + 1 :], scripts[:split])
         before, after = ((self._row(side[::2]), self._row(side[1::2])) for side in sides)
         return self.notation.form("mmultiscripts", *before, self._element(base), *after)
@@ -146,10 +156,11 @@ class FormulaWriter:
         return self.notation.matrix(rows, table.get("displaystyle") == "true") if width else ""
 
     def _fenced(self, row: Element) -> str:
+        """Convert a row that is enclosed in stretchy brackets."""
         opening, *inner, closing = row
         parts, bars, sides = [""], [], (opening.get("lspace"), closing.get("rspace"))
         for element in inner:
-            if _grows(element):
+            if _is_stretchy(element):
                 bars.append(_bracket(element))
                 parts.append("")
             else:
@@ -159,6 +170,7 @@ class FormulaWriter:
         return before + fenced + after
 
     def _words(self, element: Element) -> str:
+        """Convert text inside a formula, keeping bold, italic and code."""
         text = self.notation.text
         inner = "".join(self._words(child) + text(child.tail or "") for child in element)
         name = {"b": "strong", "i": "em", "em": "em", "code": "typewriter"}.get(element.tag)
@@ -166,17 +178,19 @@ class FormulaWriter:
         return self.notation.form(name, words) if name else words
 
     def _space(self, length: str | None) -> str:
+        """Return a horizontal space of a CSS length in em or pt, or else an empty string."""
         if not (length and re.fullmatch(LENGTH, length)):
             return ""
         return self.notation.form("space", f"{float(length[:-2]):.3f}{length[-2:]}")
 
 
 def _is_numbered(table: Element) -> bool:
-    """Whether this is an environment such as `align`, which spans the page and can number its lines."""
+    """Return whether a table is a page-wide environment such as `align`, which can number its lines."""
     return table.tag == "mtable" and "100%" in table.get("style", "") and min(map(len, table), default=0) > 2
 
 
-def _grows(element: Element) -> bool:
+def _is_stretchy(element: Element) -> bool:
+    """Return whether an element is a bracket that stretches to the height of its content."""
     is_bracket = (
         element.tag == "mo" and element.text in {*BRACKETS, NO_BRACKET} and "minsize" not in element.attrib
     )
@@ -186,4 +200,5 @@ def _grows(element: Element) -> bool:
 
 
 def _bracket(element: Element) -> str:
+    """Return a bracket's character, or an empty string for an invisible one."""
     return (element.text or "").replace(NO_BRACKET, "")

@@ -17,13 +17,15 @@ CLASSES = {"normal": "", "relation": r"\mathrel", "binary": r"\mathbin", "punctu
 SIZES = {"1.2em": r"\big", "1.623em": r"\Big", "2.047em": r"\bigg", "2.47em": r"\Bigg"}
 SPACES = {"0.167em": r"\,", "-0.167em": r"\!", "0.278em": r"\;", "1.000em": r"\quad ", "2.000em": r"\qquad "}
 RAGGED = {"left": r"\raggedright", "center": r"\centering", "right": r"\raggedleft"}
-STRUCK = "\u0338"  # This follows a sign that `\not` strikes through.
+STRUCK = "\u0338"  # This combining character follows a sign that `\not` strikes through.
 FORMULA_LENGTH = 45  # A formula with more characters may be wider than the page.
 LINE_LENGTH = 80  # A table with longer rows has to wrap its cells.
 PAGE_LENGTH = 2_000  # A table with more characters has to break across pages.
 
 
 class Latex(Notation):
+    """The notation that writes LaTeX."""
+
     forms = {  # noqa: RUF012
         "paragraph": "%s\n\n",
         "heading": "\\subsection*{%s}\n\n",
@@ -124,6 +126,7 @@ class Latex(Notation):
         )
 
     def _character(self, char: str) -> str:
+        """Return the LaTeX for one character in math mode."""
         spelled = in_math(char)
         return self.form("mtext", self.text(char)) if spelled is None else spelled
 

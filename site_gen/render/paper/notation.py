@@ -1,4 +1,4 @@
-"""What a typesetting language has to spell."""
+"""The interface through which prose and formulas are written as Typst or LaTeX."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -7,15 +7,17 @@ from xml.etree.ElementTree import Element
 
 from site_gen.render.paper.pictures import PaperPicture
 
-BRACKETS = set("()[]{}|‖⟨⟩⌊⌋⌈⌉/\\↑↓")  # These can grow.
+BRACKETS = set("()[]{}|‖⟨⟩⌊⌋⌈⌉/\\↑↓")  # The brackets that can stretch.
 
 
 @dataclass(frozen=True)
 class Cell:
+    """One cell of a table, a matrix or a displayed formula."""
+
     content: str
-    align: str  # It is left, center or right.
+    align: str  # "left", "center" or "right".
     length: int = 0  # The reader sees about this many characters.
-    style: str = ""  # This is the CSS of a cell in a formula.
+    style: str = ""  # The CSS of a cell in a formula.
 
 
 @dataclass(frozen=True)
@@ -31,15 +33,20 @@ Rows = Sequence[Sequence[Cell]]
 
 
 class Notation(ABC):
-    """Arguments that are called `words` or `url` are plain. All other strings are spelled already."""
+    """A typesetting language, whose methods each return source code in that language.
 
-    forms: Mapping[str, str]  # These are patterns for the operator %, by what they spell.
+    Arguments called `words` or `url` are plain text. Content in other arguments is source code already.
+    """
+
+    forms: Mapping[str, str]  # The %-format strings, keyed by the construct that they write.
 
     def form(self, name: str, *parts: object) -> str:
+        """Return the format string called `name`, filled in with `parts`."""
         return self.forms[name] % parts
 
     @abstractmethod
-    def text(self, words: str) -> str: ...
+    def text(self, words: str) -> str:
+        """Return plain text, escaped so that none of it is read as markup."""
 
     @abstractmethod
     def code_block(self, words: str) -> str: ...
@@ -48,32 +55,35 @@ class Notation(ABC):
     def link(self, url: str, content: str) -> str: ...
 
     @abstractmethod
-    def picture(self, picture: PaperPicture, words: str) -> str: ...
+    def picture(self, picture: PaperPicture, words: str) -> str:
+        """Return the code that includes a picture. `words` is its alternative text."""
 
     @abstractmethod
     def listing(self, items: Sequence[str], start: int | None) -> str:
-        """A list with no start has bullets."""
+        """Return a list that is numbered from `start`, or has bullets if `start` is None."""
 
     @abstractmethod
-    def table(self, rows: Rows) -> str: ...
+    def table(self, rows: Rows) -> str:
+        """Return a table whose first row is its header."""
 
     @abstractmethod
     def symbol(self, leaf: Element) -> str:
-        """An identifier, a number or an operator."""
+        """Return the code for a MathML identifier, number or operator."""
 
     @abstractmethod
     def fenced(self, opening: str, parts: Sequence[str], closing: str, bars: Sequence[str]) -> str:
-        """Brackets that grow with what they hold. One of the bars stands between each two parts."""
+        """Return `parts` inside stretchy brackets, with one of `bars` between each two parts."""
 
     @abstractmethod
     def matrix(self, rows: Rows, is_display: bool) -> str: ...
 
     @abstractmethod
-    def display(self, lines: Sequence[Line]) -> str: ...
+    def display(self, lines: Sequence[Line]) -> str:
+        """Return a displayed formula of one or more lines."""
 
 
 def class_of(operator: Element) -> str | None:
-    """How TeX has to space an operator, where the MathML departs from the operator's own way."""
+    """Return the TeX spacing class, such as "relation", that an operator's attributes ask for, or None."""
     spaces = operator.get("lspace"), operator.get("rspace")
     if "0.2778em" in spaces:
         return "relation"

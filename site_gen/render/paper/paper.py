@@ -25,13 +25,17 @@ class Paper:
     notation: Notation
     write_prose: Callable[["Part", Prose], str]
     is_book: bool = False
-    pictures: dict[str, PaperPicture] = field(default_factory=dict)  # They are named by their addresses.
+    # The pictures used so far, keyed by address.
+    pictures: dict[str, PaperPicture] = field(default_factory=dict)
 
     def part(self, key: str) -> "Part":
         return Part(self, key)
 
     def link(self, href: str, content: str) -> str:
-        """`href` is as on an entry's page. In the book, a link to an entry stays in the book."""
+        """Return a link, given the `href` that it has on an entry's page.
+
+        In the book, a link to an entry stays in the book.
+        """
         parts, site = urlsplit(href), self.context.settings.url
         is_relative = not (parts.scheme or href.startswith("/"))
         entry = re.fullmatch(r"terms/([^/]+)\.html", addresses.resolved(parts.path))
@@ -44,6 +48,7 @@ class Paper:
         return self.notation.link(href, content)
 
     def link_to(self, address: str, content: str, anchor: str = "") -> str:
+        """Return a link to an address of the site."""
         return self.link(self.context.url(address) + (anchor and f"#{anchor}"), content)
 
 
@@ -56,17 +61,20 @@ class Part:
         self.cited = self.numbering.cited
 
     def anchor(self, name: str = "") -> str:
-        """The name of a place in the document, in characters that mean nothing to Typst or TeX."""
-        key, name = (re.sub("[^a-zA-Z0-9-]", lambda c: f".{ord(c[0]):x}.", each) for each in (self.key, name))
+        """Return the name of a place in the document, in characters that mean nothing to Typst or TeX."""
+        key, name = (re.sub("[^a-zA-Z0-9-]", lambda c: f".{ord(c[0]):x}.", text) for text in (self.key, name))
         return f"{key}:{name}"
 
     def blocks(self, prose: Prose | None) -> str:
+        """Return prose in the document's notation, or an empty string for None."""
         return self.paper.write_prose(self, prose) if prose else ""
 
     def name(self, key: str) -> str:
+        """Return an entry's name in the document's notation."""
         return self.blocks(self.text.dictionary.entry(key).name)
 
     def title(self, work: Work) -> str:
+        """Return the title of a cited work, with its formulas, in the document's notation."""
         pieces = re.split("(<math.*?</math>)", work.title_html)
         formulas, text = FormulaWriter(self.paper.notation, self.anchor), self.paper.notation.text
         return "".join(

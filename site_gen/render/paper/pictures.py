@@ -11,10 +11,12 @@ SIGNATURES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpg"}
 
 @dataclass(frozen=True)
 class PaperPicture:
+    """A picture in a format that a PDF can include."""
+
     stem: str
-    kind: str  # It is svg, png or jpg.
+    kind: str  # "svg", "png" or "jpg".
     content: bytes
-    place: Place  # The text shows it here.
+    place: Place  # The place in the prose that shows the picture.
 
     @property
     def name(self) -> str:
@@ -22,11 +24,12 @@ class PaperPicture:
 
     @property
     def name_for_latex(self) -> str:
-        """LaTeX cannot read SVG."""
+        """The file name in a LaTeX archive, where an SVG becomes a PDF because LaTeX cannot read SVG."""
         return f"{self.stem}.pdf" if self.kind == "svg" else self.name
 
     @classmethod
     def of(cls, stem: str, address: str, content: bytes, place: Place) -> "PaperPicture":
+        """Return the picture for a file. SVG is sanitized, and formats other than PNG and JPEG become PNG."""
         if is_svg(address):
             return cls(stem, "svg", safe_svg(content), place)
         for signature, kind in SIGNATURES.items():
@@ -42,6 +45,7 @@ class PaperPicture:
 
 
 def unusable(place: Place, reason: str) -> Problems:
+    """Return the error to raise for a picture that cannot go into a PDF."""
     return Problems.at(
         place, f"this picture cannot go into a PDF: {reason}; save it again as SVG, PNG or JPEG"
     )

@@ -1,4 +1,4 @@
-"""A walk over an entry's Markdown."""
+"""Converts an entry's Markdown to Typst or LaTeX."""
 
 from itertools import groupby
 from urllib.parse import unquote
@@ -21,7 +21,7 @@ def write_prose(part: Part, prose: Prose) -> str:
 
 
 class ProseWriter:
-    """A node is spelled by the method that has the name of its type."""
+    """A converter of one text to a `Notation`. Each node is converted by the method named after its type."""
 
     def __init__(self, part: Part, prose: Prose) -> None:
         self.part, self.paper, self.prose, self.notation = part, part.paper, prose, part.paper.notation
@@ -41,14 +41,15 @@ class ProseWriter:
         return self._inner(self.root)
 
     def _inner(self, node: Node) -> str:
-        spelled = []
+        """Convert a node's children, putting consecutive panels of a figure side by side."""
+        parts = []
         for is_panel, run in groupby(node.children, _is_panel):
             members = list(run)
             if is_panel and len(members) > 1:
-                spelled.append(self.form("panels", "".join(self._figure(each, "panel") for each in members)))
+                parts.append(self.form("panels", "".join(self._figure(panel, "panel") for panel in members)))
             else:
-                spelled += map(self._node, members)
-        return "".join(spelled)
+                parts += map(self._node, members)
+        return "".join(parts)
 
     def _node(self, node: Node) -> str:
         if node.type in ("em", "strong", "heading", "blockquote"):
@@ -57,7 +58,10 @@ class ProseWriter:
         return self._struck(node, spelled) if node.type in ("text", "math", "code_inline") else spelled
 
     def _struck(self, node: Node, words: str) -> str:
-        """LaTeX cannot strike through a link or a footnote, so each run of words is struck by itself."""
+        """Return `words` struck through if the node is inside a strikethrough.
+
+        LaTeX cannot strike through a link or a footnote, so each run of words is struck by itself.
+        """
         return self.form("s", words) if _is_within(node, "s") else words
 
     def paragraph(self, node: Node) -> str:
@@ -105,6 +109,7 @@ class ProseWriter:
         return self.formulas.display(mathml)
 
     def value(self, node: Node) -> str:
+        """Convert a `{{ demo.variable }}` to its value, linked to the block that computed it."""
         evidence = self.part.text.evidence
         words = self._struck(node, self.notation.text(evidence.in_text(node.markup)))
         source = evidence.source_of(node.markup)
@@ -114,6 +119,7 @@ class ProseWriter:
         return self.paper.link_to(addresses.demo(source.demo), words, section.anchor)
 
     def term(self, node: Node) -> str:
+        """Convert a `[[link]]` to an entry. A link to a draft becomes plain text."""
         text = self.part.text
         key = text.dictionary.names[node.content]
         shows_name = text.shows_name(node.to_tokens()[0])
@@ -137,6 +143,7 @@ class ProseWriter:
         return link + (locator and text(", ") + locator)
 
     def footnote_ref(self, node: Node) -> str:
+        """Convert a footnote's first use to the footnote, and a later use to its number."""
         name = node.meta["id"]
         if _is_within(node, "footnote"):  # LaTeX would lose a footnote's footnote.
             return self._aside(name)
@@ -147,15 +154,21 @@ class ProseWriter:
         return self.form("footnote", number, note, self.part.anchor(f"footnote-{number}"))
 
     def _aside(self, name: int) -> str:
+        """Return a nested footnote's text in parentheses, or an empty string if it was written before."""
         if name in self.asides:
             return ""
         self.asides.add(name)
         return self.notation.text(" (") + self._inner(self.notes[name]).strip() + self.notation.text(")")
 
     def footnote_block(self, node: Node) -> str:
+        """Return an empty string, since `footnote_ref` writes each footnote where it is used."""
         return ""
 
     def image(self, node: Node) -> str:
+        """Convert an image and add it to the document's pictures.
+
+        An unfinished demo's picture is left out.
+        """
         reference = next(reference for reference in self.prose.find("image") if reference.token is node.token)
         context, pictures = self.paper.context, self.paper.pictures
         if (address := context.links.picture(reference)).startswith(context.links.unfinished):
@@ -168,6 +181,7 @@ class ProseWriter:
         return self.notation.picture(pictures[address], self._plain(node))
 
     def _figure(self, paragraph: Node, form: str) -> str:
+        """Convert a paragraph of images to a "figure" or "panel", with its anchor and caption."""
         images = [node for node in paragraph.children[0].children if node.type == "image"]
         space = self.notation.text(" ")
         anchor = self.form(
@@ -186,15 +200,20 @@ def _is_figure(node: Node) -> bool:
 
 
 def _is_panel(node: Node) -> bool:
+    """Return whether a node is a figure whose caption marks it as one panel of several."""
     return _is_figure(node) and bool(PANEL.match(node.children[0].content))
 
 
 def _is_within(node: Node, *types: str) -> bool:
+    """Return whether any ancestor of a node has one of these types."""
     return node.parent is not None and (node.parent.type in types or _is_within(node.parent, *types))
 
 
 def _is_display(node: Node | None) -> bool:
-    """A cell, heading, caption or link has no room for a formula on lines of its own."""
+    """Return whether a node is a formula to typeset on lines of its own.
+
+    A cell, heading, caption or link has no room for a formula on lines of its own.
+    """
     if not (node and node.type == "math" and node.meta["display"]):
         return False
     return not _is_within(node, "table", "heading", "image", "link", "term", "citation", "s")

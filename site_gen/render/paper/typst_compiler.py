@@ -17,7 +17,7 @@ from site_gen.render.paper.typst_notation import literal
 
 
 class PdfCache:
-    """Each address has one place in the store, so a new version takes the place of the old one."""
+    """A disk cache of PDFs and LaTeX archives, which holds the latest version for each address."""
 
     def __init__(self, root: Path) -> None:
         self.store = DiskCache(root / layout.PAPERS)
@@ -25,11 +25,13 @@ class PdfCache:
     def get_or_make(
         self, address: str, source: str, pictures: Collection[PaperPicture], make: Callable[[], bytes]
     ) -> bytes:
+        """Return the cached file, or call `make` if the source, pictures, Typst or fonts have changed."""
         key = hash_of(_typst_version(), source, *(picture.content for picture in pictures))
         return self.store.get_or_make(address, key, make)
 
 
 def document_as_pdf(source: str, pictures: Collection[PaperPicture], place: Place) -> bytes:
+    """Return the PDF that Typst makes of a source. Raises `Problems` if it fails or a font is missing."""
     if lacking := _letter_without_font(source):
         raise Problems.at(
             place, f"no installed font has the letter {lacking} for the PDF; install one, such as Noto"
@@ -38,11 +40,12 @@ def document_as_pdf(source: str, pictures: Collection[PaperPicture], place: Plac
         return _compiled(source, pictures)
     except typst.TypstError as error:
         for picture in pictures:
-            picture_as_pdf(picture)  # If a picture is at fault, this says where it stands.
+            picture_as_pdf(picture)  # If a picture causes the error, this call reports its place.
         raise Problems.at(place, f"Typst cannot make the PDF: {error.message}") from None
 
 
 def picture_as_pdf(picture: PaperPicture) -> bytes:
+    """Return a PDF of one page that is exactly as large as the picture."""
     page = "#set document(date: none)\n#set page(width: auto, height: auto, margin: 0pt)\n"
     try:
         return _compiled(f'{page}#image("{picture.name}")', [picture])
@@ -53,7 +56,7 @@ def picture_as_pdf(picture: PaperPicture) -> bytes:
 def _compiled(
     source: str, pictures: Collection[PaperPicture] = (), standard: Literal["1.7", "a-2b"] = "1.7"
 ) -> bytes:
-    """Typst can read only the folder that is made here."""
+    """Return the PDF of a source, compiled in a temporary folder that is all that Typst can read."""
     with TemporaryDirectory(prefix="site-gen-") as folder:
         for picture in pictures:
             Path(folder, picture.name).write_bytes(picture.content)
@@ -64,7 +67,10 @@ def _compiled(
 
 
 def _letter_without_font(source: str) -> str | None:
-    """Typst draws a box for such a letter. Only for the archival standard does it refuse to."""
+    """Return a letter of the source that no installed font has, or None.
+
+    Typst normally draws a box for such a letter, and raises an error only under the PDF/A standard.
+    """
 
     def can_draw(letters: str) -> bool:
         try:
@@ -80,10 +86,11 @@ def _letter_without_font(source: str) -> str | None:
 
 @cache
 def _fonts() -> typst.Fonts:
-    """Typst brings the fonts that we ask for. Those of the system fill in for other scripts."""
+    """Return Typst's bundled fonts, and the system's, which fill in for other scripts."""
     return typst.Fonts()
 
 
 @cache
 def _typst_version() -> str:
+    """Return a hash of Typst's version and the available font families."""
     return hash_of(version("typst"), sorted(_fonts().families()))

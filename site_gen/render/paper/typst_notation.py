@@ -14,7 +14,8 @@ MAX_URL = 8_000  # Typst refuses a link with more bytes.
 
 
 def literal(words: str) -> str:
-    return '"' + re.sub(r'["\\\x00-\x1f]', lambda found: f"\\u{{{ord(found[0]):x}}}", words) + '"'
+    """Return text as a Typst string literal."""
+    return '"' + re.sub(r'["\\\x00-\x1f]', lambda match: f"\\u{{{ord(match[0]):x}}}", words) + '"'
 
 
 def _array(items: Iterable[str]) -> str:
@@ -22,6 +23,8 @@ def _array(items: Iterable[str]) -> str:
 
 
 class Typst(Notation):
+    """The notation that writes Typst."""
+
     forms = {  # noqa: RUF012
         "paragraph": "%s\n\n",
         "heading": "#subheading[%s]\n\n",

@@ -18,7 +18,7 @@ SPACING_FORMS = {HAT: "ˆ", "~": "˜", "ˇ": "ˇ"}
 OPENING_PUNCTUATION = tuple("([“‘„«¿¡")
 # With one `<` at its start, the search can skip all text between tags.
 IN_LINE = re.compile(
-    r'<(?:span class="inline-math.*?</span>'  # An entry's name has been here already.
+    r'<(?:span class="inline-math.*?</span>'  # An entry's name has been wrapped already.
     r"|(?P<math>math>.*?</math>)(?P<after>(?:[’']?[a-z]{1,3}\b)?[-.,;:!?)\]”’»…。，、；：）]{0,4}))"
 )
 LONG = 20  # A formula of this many characters may be wider than a phone.
@@ -27,19 +27,20 @@ LONG = 20  # A formula of this many characters may be wider than a phone.
 def with_punctuation(html: str) -> str:
     """Keep each formula on one line with the punctuation that touches it, and let a long one scroll."""
     parts, cursor = [], 0
-    for found in (found for found in IN_LINE.finditer(html) if found["math"]):
-        has_opening = html.endswith(OPENING_PUNCTUATION, cursor, found.start())
-        start = found.start() - 1 if has_opening else found.start()
-        is_long = len(as_text(found[0].removesuffix(found["after"]))) >= LONG
-        if is_long or has_opening or found["after"]:
+    for match in (match for match in IN_LINE.finditer(html) if match["math"]):
+        has_opening = html.endswith(OPENING_PUNCTUATION, cursor, match.start())
+        start = match.start() - 1 if has_opening else match.start()
+        is_long = len(as_text(match[0].removesuffix(match["after"]))) >= LONG
+        if is_long or has_opening or match["after"]:
             attributes = 'class="inline-math long" tabindex="0"' if is_long else 'class="inline-math"'
-            parts += [html[cursor:start], f"<span {attributes}>{html[start : found.end()]}</span>"]
-            cursor = found.end()
+            parts += [html[cursor:start], f"<span {attributes}>{html[start : match.end()]}</span>"]
+            cursor = match.end()
     return "".join([*parts, html[cursor:]])
 
 
 @lru_cache(maxsize=100_000)
 def for_browsers(mathml: str) -> str:
+    """Return MathML with its accents, brackets and spaces adjusted to look in browsers as in TeX."""
     if not ADJUSTABLE.search(mathml):
         return mathml
     root = math_tree(mathml)
@@ -59,6 +60,7 @@ def for_browsers(mathml: str) -> str:
 
 
 def _place_accent(element: Element) -> None:
+    """Restyle an accent element in place, so that the accent sits on its letter as in TeX."""
     base, accent = element
     letter, mark = "".join(base.itertext()).rstrip("\ufe00\ufe01"), accent.text or ""
     if mark == RULE:
@@ -77,6 +79,7 @@ def _place_accent(element: Element) -> None:
 
 
 def _size_bracket(bracket: Element) -> None:
+    """Adjust the size and class of a fixed-size bracket in place."""
     # The font's bracket for `\big` is just under 1.2em, so that size would get the next, much larger one.
     if bracket.get("minsize") == "1.2em":
         bracket.attrib |= {"minsize": "1.18em", "maxsize": "1.18em"}
@@ -85,9 +88,9 @@ def _size_bracket(bracket: Element) -> None:
 
 
 def _skew(letter: str, base: Element) -> float:
-    """How far the top of a slanted letter lies to the right of its middle, in the math font."""
+    """Return how many em the top of a slanted letter lies to the right of its middle, in the math font."""
     name = unicodedata.name(letter, "")
-    is_upright = any(each.get("mathvariant") or each.tag == "mtext" for each in base.iter())
+    is_upright = any(element.get("mathvariant") or element.tag == "mtext" for element in base.iter())
     if is_upright or not re.search("ITALIC|SCRIPT|^(LATIN|GREEK)", name):
         return 0
     plain = unicodedata.normalize("NFKC", letter)
@@ -95,7 +98,7 @@ def _skew(letter: str, base: Element) -> float:
 
 
 def _is_short_fence(row: Element) -> bool:
-    r"""Whether this is `\left(…\right)` around something that is one line high."""
+    r"""Return whether this is `\left(…\right)` around something that is one line high."""
     if row.tag != "mrow" or len(row) < 2 or row[0].text not in OPENING or row[-1].text not in CLOSING:
         return False
     return not any(
@@ -125,6 +128,7 @@ def _drop_collisions(row: Element) -> None:
 
 
 def _has_space(element: Element, side: str) -> bool:
+    """Return whether an element leaves space on a side, which is "lspace" or "rspace"."""
     if element.tag != "mo" or element.get(side) == "0" or element.text in OPENING | CLOSING:
         return element.tag == "mspace" and "width" in element.attrib
     return side == "rspace" or element.text not in (",", ";")

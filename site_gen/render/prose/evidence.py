@@ -34,6 +34,8 @@ WORD = re.compile(
 
 @dataclass(frozen=True)
 class Support:
+    """A check that can support a claim, with the demo and the index of the block that printed it."""
+
     demo: str
     block: int
     check: Check
@@ -49,13 +51,14 @@ class ValueSource:
 
 
 def quotations(prose: Prose) -> Iterator[tuple[InlineReference, re.Match[str]]]:
-    """Each `{{ demo.variable }}`, with the value or formula that holds it."""
+    """Yield each `{{ demo.variable }}`, with the value or formula that holds it."""
     for reference in prose.inline_references:
         if reference.token.type in ("value", "math"):
             yield from ((reference, value) for value in VALUE.finditer(reference.token.markup))
 
 
 def form_of(quotation: re.Match[str]) -> str:
+    """Return the format specification of a `{{ demo.variable }}`, or an empty string."""
     return (quotation["format"] or "").strip()
 
 
@@ -70,43 +73,52 @@ def has_whole_words(name: str, words: str) -> bool:
 
 
 class Evidence:
+    """The results of the demos that finished, in which claims find their checks and prose its values."""
+
     def __init__(self, dictionary: Dictionary, results: Mapping[str, Result]) -> None:
         self.dictionary = dictionary
         self.results = {name: result for name, result in results.items() if result.failure is None}
 
     def problems(self) -> Iterator[Problem]:
-        """What rests on a demo that did not finish is passed over: that demo has its own report."""
+        """Yield a problem for each claim without exactly one check, and each value that cannot be quoted.
+
+        Whatever depends on a demo that did not finish is skipped, since that demo has its own report.
+        """
         for entry in self.dictionary.entries.values():
             for claim in entry.claims if entry.claims and self.has_run(entry) else ():
-                if fault := self._claim_fault(entry, claim):
-                    yield Problem(claim.check.place, fault)
+                if message := self._claim_error(entry, claim):
+                    yield Problem(claim.check.place, message)
         for prose in self.dictionary.texts("value") if self.results else ():
             if "{{" in prose.text and self.dictionary.author_of(prose) is self.dictionary:
                 yield from self._value_problems(prose)
 
     def has_run(self, entry: Entry) -> bool:
+        """Return whether all of an entry's demos have finished."""
         return all(name in self.results for name in entry.demos)
 
     def _value_problems(self, prose: Prose) -> list[Problem]:
         used = list(quotations(prose))
         known = [(reference, value) for reference, value in used if value["demo"] in self.results]
-        faults = [(reference, self._value_fault(value)) for reference, value in known]
-        problems = [Problem(prose.place_of(reference), fault) for reference, fault in faults if fault]
+        errors = [(reference, self._value_error(value)) for reference, value in known]
+        problems = [Problem(prose.place_of(reference), message) for reference, message in errors if message]
         if used and known == used and not problems:  # A value can break the formula around it.
             return list(bad_tex(prose, self.dictionary.typesetter, self.in_tex))
         return problems
 
     def support(self, entry: Entry, claim: Claim) -> Support:
+        """Return the one check that a valid claim refers to."""
         [only] = self._matches(entry, claim)
         return only
 
     def source_of(self, typed: str) -> ValueSource | None:
-        """A `{{ demo.variable }}` has none while its demo is still running."""
+        """Return where a `{{ demo.variable }}` was computed, or None if its demo has not finished."""
         [(demo, variable, _)] = VALUE.findall(typed)
         result = self.results.get(demo)
         return ValueSource(demo, result.values[variable].block, variable) if result else None
 
     def in_text(self, text: str, escape: Callable[[str], str] = str) -> str:
+        """Return text with each `{{ demo.variable }}` replaced by its formatted and escaped value."""
+
         def written(quotation: re.Match[str]) -> str:
             value = self._value(quotation)
             return PENDING if value is None else escape(quoting.in_text(value, form_of(quotation)))
@@ -114,6 +126,8 @@ class Evidence:
         return VALUE.sub(written, text)
 
     def in_tex(self, tex: str) -> str:
+        """Return TeX with each `{{ demo.variable }}` replaced by its value as TeX."""
+
         def written(quotation: re.Match[str]) -> str:
             value, before, after = self._value(quotation), tex[: quotation.start()], tex[quotation.end() :]
             return r"{\dots}" if value is None else quoting.in_tex(value, form_of(quotation), before, after)
@@ -124,15 +138,16 @@ class Evidence:
         result = self.results.get(quotation["demo"])
         return result.values[quotation["variable"]].value if result else None
 
-    def _value_fault(self, quotation: re.Match[str]) -> str | None:
+    def _value_error(self, quotation: re.Match[str]) -> str | None:
+        """Return the message that says why a value cannot be quoted, or None if it can."""
         demo, variable = quotation["demo"], quotation["variable"]
         values = self.results[demo].values
         if variable not in values:
             advice = "assign one number, and not an array or a list, to a variable at the script's top level"
             fix = suggestion(variable, values if variable.isidentifier() else (), advice)
             return f"the demo {demo} ends with no number or short string called '{variable}'{fix}"
-        fault = quoting.fault_of(values[variable].value, form_of(quotation))
-        return fault and f"{demo}.{variable}: {fault}"
+        message = quoting.fault_of(values[variable].value, form_of(quotation))
+        return message and f"{demo}.{variable}: {message}"
 
     def _checks(self, entry: Entry) -> Iterator[Support]:
         for name in entry.demos:
@@ -140,10 +155,12 @@ class Evidence:
                 yield from (Support(name, index, check) for check in block.checks)
 
     def _matches(self, entry: Entry, claim: Claim) -> list[Support]:
+        """Return the checks of an entry's demos whose names contain the claim's words."""
         words = " ".join(claim.check.split())
         return [support for support in self._checks(entry) if has_whole_words(support.check.name, words)]
 
-    def _claim_fault(self, entry: Entry, claim: Claim) -> str | None:
+    def _claim_error(self, entry: Entry, claim: Claim) -> str | None:
+        """Return an error message unless a claim matches exactly one check."""
         matches = self._matches(entry, claim)
         if len(matches) == 1:
             return None

@@ -33,12 +33,14 @@ class PageProse:
     """Writes the prose of one page, whose texts share the numbers of references and figures."""
 
     text: ProseText
-    parts: Any  # These are the macros of templates/parts/prose.html.
+    parts: Any  # The macros of templates/parts/prose.html.
     numbering: Numbering
-    linked: dict[str, None] = field(default_factory=dict)  # The keys stand in the order of first use.
+    # The keys of the linked entries, in order of first use.
+    linked: dict[str, None] = field(default_factory=dict)
     text_numbers: Iterator[int] = field(default_factory=count)
 
     def html(self, prose: Prose | None) -> Markup:
+        """Return a text as HTML, and record the works that it cites and the entries that it links to."""
         if not prose:
             return Markup()
         self.numbering.add(prose)
@@ -47,12 +49,15 @@ class PageProse:
         }
         env: dict[str, object] = {"page": self, "formulas": self.text.formulas(prose), "figures": figures}
         env["prose"] = prose
-        env["docId"] = next(self.text_numbers)  # This keeps the footnotes of two texts apart.
+        env["docId"] = next(self.text_numbers)  # The id keeps the footnotes of two texts apart.
         return Markup(with_punctuation(_MARKDOWN.renderer.render(prose.tokens, _MARKDOWN.options, env)))
 
 
 class _Renderer(RendererHTML):
-    """markdown-it calls the method that has the name of a token's type."""
+    """The HTML renderer for the prose of entries.
+
+    markdown-it calls the method that has the name of a token's type.
+    """
 
     def _inner(self, token: Token, options: Any, env: Any) -> Markup:
         return Markup(self.renderInline(token.children or [], options, env))
@@ -131,5 +136,5 @@ class _Renderer(RendererHTML):
 
 
 _MARKDOWN = MarkdownIt(renderer_cls=_Renderer).use(footnote_plugin)
-# Without the plugin's brackets, which would make a footnote look like a citation.
+# A footnote's number omits the plugin's brackets, which would make it look like a citation.
 _MARKDOWN.add_render_rule("footnote_caption", lambda _, tokens, i, *rest: str(tokens[i].meta["id"] + 1))

@@ -12,7 +12,10 @@ MARKUP = re.compile(r"[\\`*_\[\]<>|~$#]|&(?=#|\w+;)|^[-+](?= )|(?:(?<=^\d)|(?<=^
 
 
 def as_markdown(prose: Prose | None, text: ProseText) -> str:
-    """Links are relative to `terms/`. Citations stay in Pandoc's form, which is ours."""
+    """Return prose as Markdown, with its links and quoted values resolved.
+
+    Links are relative to `terms/`, and citations stay in Pandoc's syntax.
+    """
     if not prose:
         return ""
     parts, cursor = [], 0
@@ -28,7 +31,7 @@ def as_markdown(prose: Prose | None, text: ProseText) -> str:
 
 
 def label_as_markdown(label: Prose, text: ProseText) -> str:
-    """In a name only math is markup, so all else has to be escaped."""
+    """Return a name as Markdown, with everything but its math escaped."""
     parts, cursor = [], 0
     for formula in label.find("math"):
         parts += [escaped_for_markdown(label.text[cursor : formula.start]), _resolved(formula, label, text)]
@@ -38,17 +41,24 @@ def label_as_markdown(label: Prose, text: ProseText) -> str:
 
 @lru_cache(maxsize=20_000)  # A name is escaped for each link to its entry.
 def escaped_for_markdown(words: str) -> str:
-    """One line, in which a Markdown reader finds no markup."""
+    """Return text as one line, with Markdown's special characters escaped."""
     return MARKUP.sub(r"\\\g<0>", re.sub(r"\s+", " ", words))
 
 
 def escaped_for_jupyter(words: str) -> str:
-    """Plain text for a notebook. Jupyter looks for math before it reads backslashes."""
+    """Return text escaped for a notebook's Markdown cell.
+
+    Dollar signs go into spans, because Jupyter looks for math before it reads backslashes.
+    """
     words = words.replace("&", "&amp;").replace("<", "&lt;").replace("[", "&#91;")
     return re.sub(r"([\\`*_#|~]|^[-+>])", r"\\\1", words).replace("$", "<span>$</span>")
 
 
 def _resolved(reference: InlineReference, prose: Prose, text: ProseText) -> str:
+    """Return the Markdown that replaces one inline reference.
+
+    For an image or ordinary link, that is the URL.
+    """
     token, typed = reference.token, prose.text[reference.start : reference.end]
     if token.type == "math":
         return text.evidence.in_tex(typed)

@@ -17,7 +17,7 @@ ARGUMENT = rf"\\(?:[dt]?frac{NUMERATOR}?|sqrt(?:\[\w+\])?|math[a-z]+|boldsymbol|
 OPENING_BAR = r"^[^|]*(?:\|[^|]*\|[^|]*)*\|"
 WORDS = r"\\text\w*\{[^{}]* \}"
 OPENING = r"^|[$=<>≤≥≈(\[{&^_]|(?<!\\)[,;:]|\\\\"
-# After these a sign cannot be taken for an addition or a subtraction.
+# After a match of this pattern, a sign cannot be taken for an addition or a subtraction.
 STARTS_AFRESH = re.compile(rf"(?:{OPENING}|{RELATION}|{ARGUMENT}|{OPENING_BAR}|{WORDS})(?:\s|~|\\[,;:! ])*$")
 DIVIDES = re.compile(r"(?:/|\\div)\s*$")
 RAISES = re.compile(r"[\s}]*[\^!²³]")
@@ -106,7 +106,10 @@ def _rounded(size: Fraction, spec: re.Match[str]) -> tuple[int, str, bool]:
 
 
 def in_tex(value: Quotable, form: str, before: str, after: str) -> str:
-    """`before` and `after` are the TeX around it. It gets brackets wherever it could be misread without."""
+    """Return a formatted value as TeX, in parentheses wherever it could be misread without them.
+
+    `before` and `after` are the TeX around the value.
+    """
     text = in_text(value, form)
     is_hexadecimal = form.endswith(("x", "X"))  # The hexadecimal number 1e5 is no power of ten.
     if isinstance(value, str) or is_hexadecimal or not NUMBER.fullmatch(text.strip()):

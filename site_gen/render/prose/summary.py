@@ -12,7 +12,7 @@ from site_gen.render.prose.text import Piece, ProseText, as_plain
 from site_gen.tex.plain_text import plain_math
 
 SENTENCE_END = re.compile(r"(?<!\b\w)(?<!\b(?:cf|vs|al|ej))(?<!\b(?:Fig|Sec|etc))[.!?](?=\s|$)|[。！？]")
-LENGTH = 300  # This is counted in characters of plain text.
+LENGTH = 300  # The longest summary, in characters of plain text.
 SENTENCES_SEARCHED = 8
 # Mathematical writing often sets the scene before it defines anything. Both tables are keyed by language.
 SETS_THE_SCENE = {
@@ -36,7 +36,7 @@ MAY_SET_THE_SCENE = {
 
 
 def summary_of(entry: Entry, text: ProseText) -> list[Piece]:
-    """The abstract, or else the first sentence of the description that defines the term."""
+    """Return an entry's abstract, or else the first sentence of its description that defines the term."""
     if entry.abstract:
         return text.pieces(entry.abstract)
     sentences = islice(_sentences(text.running_text(entry.description)), SENTENCES_SEARCHED)
@@ -48,8 +48,10 @@ def summary_of(entry: Entry, text: ProseText) -> list[Piece]:
     # A name such as "moment generating function (MGF)" is mentioned by either of its parts.
     labels = (text.plain(label).casefold() for label in (entry.name, entry.plural, *entry.synonyms) if label)
     names = {part.strip() for label in labels for part in re.split(r"[()]", label) if part.strip()}
-    statements = [each for each in [first, *sentences] if not _opens_with(sure, each)]
-    defining = (each for each in statements if any(name in as_plain(each).casefold() for name in names))
+    statements = [sentence for sentence in [first, *sentences] if not _opens_with(sure, sentence)]
+    defining = (
+        sentence for sentence in statements if any(name in as_plain(sentence).casefold() for name in names)
+    )
     return _shortened(next(chain(defining, statements, [first])))
 
 
@@ -62,10 +64,12 @@ def _language_of(prose: Prose, text: ProseText) -> str:
 
 
 def _opens_with(words: str | None, sentence: list[Piece]) -> bool:
+    """Return whether a sentence starts with a whole word that matches the regular expression `words`."""
     return bool(words and re.match(rf"(?:{words})(?![\w-])", as_plain(sentence)))
 
 
 def _sentences(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
+    """Yield the pieces of each sentence. A formula that ends in a full stop also ends its sentence."""
     sentence: list[Piece] = []
     for piece in pieces:
         if isinstance(piece, Markup):
@@ -84,6 +88,7 @@ def _sentences(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
 
 
 def _shortened(sentence: list[Piece]) -> list[Piece]:
+    """Return a sentence cut to `LENGTH` characters between words or formulas, with an ellipsis if cut."""
     room = LENGTH
     for index, piece in enumerate(sentence):
         is_formula = isinstance(piece, Markup)

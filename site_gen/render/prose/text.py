@@ -22,17 +22,19 @@ CITATIONS = rf"{CITED}(?:[\s,;]*(?:and\s+)?{CITED})*"
 LEAD = r"(?:(?:[Ss]ee|also|cf\.|e\.g\.|for example|for instance)[\s,:]+)*"
 ASIDE = re.compile(rf"\(\s*{LEAD}{CITATIONS}\s*\)|[,;]\s*{LEAD}{CITATIONS}(?=\s*(?:[.,;:)]|$))|{CITATIONS}")
 
-Piece = str | Markup  # It is words, or a formula as MathML.
+Piece = str | Markup  # Plain text, or a formula as MathML.
 
 
 class ProseText:
+    """A converter of prose to plain text or one line of HTML, with names and quoted values filled in."""
+
     def __init__(self, dictionary: Dictionary, evidence: Evidence, links: Links) -> None:
         self.dictionary, self.evidence, self.links = dictionary, evidence, links
         self.name, self.work = cache(self._name), cache(self._work)
         self.name_as_line = cache(lambda key: as_line(self.name(key)))
 
     def formulas(self, prose: Prose) -> dict[int, Markup]:
-        """The MathML of each formula, by the identity of its token."""
+        """Return the MathML of each formula, keyed by the `id()` of its token."""
         tokens = [reference.token for reference in prose.find("math")]
         formulas = tuple((self.evidence.in_tex(token.content), token.meta["display"]) for token in tokens)
         typeset = self.dictionary.author_of(prose).typesetter.typeset(formulas) if formulas else []
@@ -42,13 +44,15 @@ class ProseText:
         return as_plain(self.pieces(prose)) if prose else ""
 
     def line(self, prose: Prose) -> Markup:
+        """Return prose as one line of HTML, with math but without links or citations."""
         return as_line(self.pieces(prose))
 
     def pieces(self, prose: Prose) -> list[Piece]:
+        """Return prose as a flat list of text and MathML."""
         return list(self.flatten(prose.tokens, self.formulas(prose)))
 
     def running_text(self, prose: Prose) -> Iterator[Piece]:
-        """Without headings and figures, which are no sentences of the text."""
+        """Yield the pieces of prose without its headings and figures."""
         tokens = (
             token
             for before, token in zip([None, *prose.tokens], prose.tokens, strict=False)
@@ -57,9 +61,11 @@ class ProseText:
         return self.flatten(tokens, self.formulas(prose))
 
     def shows_name(self, link: Token) -> bool:
+        """Return whether a `[[link]]` shows its entry's name rather than the words that were typed."""
         return not link.meta["worded"] and self.dictionary.names.is_bare_key(link.content)
 
     def flatten(self, tokens: Iterable[Token], formulas: dict[int, Markup]) -> Iterator[Piece]:
+        """Yield the text and MathML in tokens, with the marker `CITED` for each group of citations."""
         for token in tokens:
             if token.type == "math":
                 yield from (
@@ -80,14 +86,17 @@ class ProseText:
         return self.pieces(self.dictionary.entry(key).name)
 
     def _work(self, key: str) -> Work:
+        """Return a cited work, with its language set to that of the site's pages."""
         return replace(self.dictionary.works[key], language=self.links.settings.language)
 
 
 def as_plain(pieces: Iterable[Piece]) -> str:
+    """Join pieces into plain text, with formulas in Unicode and without citations."""
     return _tidy("".join(plain_math(piece) if isinstance(piece, Markup) else piece for piece in pieces))
 
 
 def as_line(pieces: Iterable[Piece]) -> Markup:
+    """Join pieces into one line of HTML, without citations."""
     parts = (
         for_browsers(_in_line(piece)) if isinstance(piece, Markup) else escape(piece) for piece in pieces
     )
@@ -95,7 +104,7 @@ def as_line(pieces: Iterable[Piece]) -> Markup:
 
 
 def _in_line(mathml: Markup) -> str:
-    """A line can stand on any page, so its formulas have no ids, and no links to them."""
+    """Return MathML as an inline formula without ids or links, so that it can stand on any page."""
     return re.sub(r'</?a\b[^>]*>| (?:display="block"|id="[^"]*")(?=[^<]*>)', "", str(mathml))
 
 

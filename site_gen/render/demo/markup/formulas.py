@@ -14,27 +14,30 @@ MOST_RETRIES = 20
 
 
 class DemoFormulas:
-    """They share equation numbers, and the macros that any of them defines, as they do in Jupyter."""
+    """The typeset formulas of one demo, which share equation numbers and macros as they do in Jupyter."""
 
     def __init__(self, formulas: Sequence[Formula], dictionary: Dictionary) -> None:
         macros: list[Macro] = []
-        bare = {each: (_without_definitions(each[0], macros), each[1]) for each in formulas}
+        bare = {formula: (_without_definitions(formula[0], macros), formula[1]) for formula in formulas}
         self.typesetter = _typesetter(dictionary.macros, tuple(macros)) if macros else dictionary.typesetter
         self.outcomes: dict[Formula, Markup | TexError] = {
-            each: Markup() for each in bare if not bare[each][0]
+            formula: Markup() for formula in bare if not bare[formula][0]
         }
-        self.outcomes |= {each: error for each in bare if (error := self.typesetter.fault(0, bare[each]))}
+        self.outcomes |= {
+            formula: error for formula in bare if (error := self.typesetter.fault(0, bare[formula]))
+        }
         for _ in range(MOST_RETRIES):
-            sound = [each for each in bare if each not in self.outcomes]
+            remaining = [formula for formula in bare if formula not in self.outcomes]
             try:
-                typeset = self.typesetter.typeset(tuple(bare[each] for each in sound))
+                typeset = self.typesetter.typeset(tuple(bare[formula] for formula in remaining))
             except TexError as error:
-                self.outcomes[sound[error.index]] = error
+                self.outcomes[remaining[error.index]] = error
             else:
-                self.outcomes.update(zip(sound, map(Markup, typeset), strict=True))
+                self.outcomes.update(zip(remaining, map(Markup, typeset), strict=True))
                 break
 
     def typeset(self, formula: Formula) -> Markup | TexError:
+        """Return a formula's MathML, or return (not raise) the error that prevents typesetting it."""
         try:
             return (
                 self.outcomes[formula]
@@ -46,12 +49,14 @@ class DemoFormulas:
 
 
 @lru_cache(maxsize=64)
-def _typesetter(shared: str, own: tuple[Macro, ...]) -> Typesetter:
-    return Typesetter([*parse_macros(shared, []), *own])
+def _typesetter(dictionary_macros: str, demo_macros: tuple[Macro, ...]) -> Typesetter:
+    """Return a typesetter with the dictionary's macros, given as source, and those that a demo defines."""
+    return Typesetter([*parse_macros(dictionary_macros, []), *demo_macros])
 
 
 def _without_definitions(tex: str, macros: list[Macro]) -> str:
-    while (head := DEFINITION.search(tex)) and (found := definition_at(tex, head.start(), Place(""))):
-        macros.append(found[0])
-        tex = tex[: head.start()] + tex[found[1] :]
+    """Return TeX without its macro definitions, and append those to `macros`."""
+    while (head := DEFINITION.search(tex)) and (definition := definition_at(tex, head.start(), Place(""))):
+        macros.append(definition[0])
+        tex = tex[: head.start()] + tex[definition[1] :]
     return tex.strip()

@@ -15,11 +15,13 @@ from site_gen.tex.delimiters import FoundFormula, replace_formulas
 
 @lru_cache(maxsize=20_000)
 def as_html(text: str) -> str:
+    """Return a notebook's Markdown as unsanitized HTML."""
     return str(_dialect().render(text))
 
 
 @cache
 def _dialect() -> MarkdownIt:
+    """Return the Markdown parser that follows Jupyter's rules."""
     md = syntax.markdown(loose_math=True)
     md.options["html"] = True
     md.add_render_rule("math", _math)
@@ -30,18 +32,20 @@ def _dialect() -> MarkdownIt:
 
 
 def _math(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
+    """Render a formula as TeX inside a span, to be typeset after sanitizing."""
     kind = "math-block" if tokens[i].meta["display"] else "math"
     return f'<span class="{kind}">{escape(tokens[i].content)}</span>'
 
 
 def _text(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
+    """Render text, turning bare URLs into links."""
     text = escape(tokens[i].content, quote=False)
     is_linked = i and (tokens[i - 1].type == "link_open" or tokens[i - 1].content.startswith("<a "))
     return text if is_linked else re.sub(r'https?://[^\s"&]{0,2000}[\w/]', r'<a href="\g<0>">\g<0></a>', text)
 
 
 def _html_block(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
-    """Jupyter finds formulas inside a block of HTML too, such as a coloured box."""
+    """Render a block of HTML with its formulas marked, since Jupyter finds formulas there too."""
 
     def marked(formula: FoundFormula) -> str:
         if "<" in formula.tex:  # The two dollar signs then lie in different elements.
@@ -52,6 +56,6 @@ def _html_block(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
 
 
 def _heading(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
-    """Jupyter names a heading by its words, with hyphens for spaces, and tables of contents link to that."""
+    """Render a heading's start tag with the id that Jupyter gives it, to which tables of contents link."""
     words = "".join(child.content for child in tokens[i + 1].children or () if child.type != "html_inline")
     return f'<{tokens[i].tag} id="{escape("-".join(words.split()))}">'

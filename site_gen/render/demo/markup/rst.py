@@ -13,7 +13,7 @@ from docutils.writers import html5_polyglot
 
 from site_gen.read.demos.formats.gallery import shown_name
 
-DIVIDER = "\ufdd0"  # This is a noncharacter, which Unicode reserves for such inner use.
+DIVIDER = "\ufdd0"  # The separator between texts, a noncharacter that Unicode reserves for internal use.
 MOST_CHARACTERS = 100_000  # For some texts, docutils takes time that grows with the square of their length.
 SETTINGS = {
     "_disable_config": True,
@@ -37,7 +37,12 @@ OPTION = re.compile(r":[\w-]+:(?: |$)")
 
 
 def as_html(texts: Sequence[str], label: Callable[[str], str]) -> list[str]:
-    """The texts are one document, so they share links and footnotes. `label` gives a box its title."""
+    """Return each text as unsanitized HTML, or as preformatted text if they are too long or too deeply
+    nested.
+
+    The texts are parsed as one document, so they share links and footnotes. `label` gives an admonition its
+    title.
+    """
     if sum(map(len, texts)) <= MOST_CHARACTERS:
         with suppress(RecursionError):  # Quotes or lists are nested hundreds deep.
             return _translated(texts, label)
@@ -45,6 +50,7 @@ def as_html(texts: Sequence[str], label: Callable[[str], str]) -> list[str]:
 
 
 def _translated(texts: Sequence[str], label: Callable[[str], str]) -> list[str]:
+    """Convert the texts with docutils as one document, and return the HTML of each."""
     source = f"\n\n{DIVIDER}\n\n".join(text.replace(DIVIDER, "") for text in texts)
     for name in set(re.findall(r":([\w:-]{1,40}):`", source.lower())) - en.roles.keys() | {"any"}:
         roles.register_local_role(name, _role)
@@ -54,13 +60,14 @@ def _translated(texts: Sequence[str], label: Callable[[str], str]) -> list[str]:
     document = core.publish_doctree(f".. default-role:: any\n\n{source}", settings_overrides=SETTINGS)
     writer = html5_polyglot.Writer()
     writer.translator_class = type("Translator", (_Translator,), {"label": staticmethod(label)})
-    _mend(document)
+    _clean_up(document)
     core.publish_from_doctree(document, writer=writer, settings_overrides=SETTINGS)
     parts = writer.parts["body"].replace(f"<p>{DIVIDER}</p>", DIVIDER).split(DIVIDER)
     return (parts + [""] * len(texts))[: len(texts)]
 
 
 def _role(name: str, raw: str, text: str, *_: Any, **__: Any) -> tuple[list[Any], list[Any]]:
+    """Return the docutils nodes for a Sphinx role: a link, plain text or inline code."""
     name, text = name.lower().rpartition(":")[2], " ".join(utils.unescape(text).split())
     words = shown_name(name, text)
     if name in LINKS:
@@ -69,7 +76,10 @@ def _role(name: str, raw: str, text: str, *_: Any, **__: Any) -> tuple[list[Any]
 
 
 class _StandIn(Directive):
-    """It takes any arguments and options, which reach it as the first lines of its content."""
+    """A substitute for Sphinx's directives and some of docutils's own.
+
+    Any arguments and options are accepted, and arrive as the first lines of the content.
+    """
 
     has_content: ClassVar[bool] = True
 
@@ -98,8 +108,11 @@ class _StandIn(Directive):
         return [box]
 
 
-def _mend(document: nodes.document) -> None:
-    """What docutils could not read keeps its words and loses its markup. The page has the title already."""
+def _clean_up(document: nodes.document) -> None:
+    """Replace markup that docutils could not parse by its text, and remove the first section's title.
+
+    The page shows that title already.
+    """
     for node in list(document.findall(nodes.problematic)):
         words = re.sub(r"^[`\[]+(?=.)|(?<=.)[`\]]*_{0,2}$", "", node.astext(), flags=re.S)
         node.parent.replace(node, nodes.Text(words))
@@ -110,14 +123,17 @@ def _mend(document: nodes.document) -> None:
 
 
 class _Translator(html5_polyglot.HTMLTranslator):
+    """An HTML writer whose code, math and admonitions have the markup that `safe.py` expects."""
+
     label: Callable[[str], str]
 
     def write(self, html: str) -> None:
+        """Append the HTML of the current node, and skip the node's children."""
         self.body.append(html)
         raise nodes.SkipNode
 
     def visit_section(self, node: nodes.section) -> None:
-        """A section can go on over several blocks, so it gets no element around it."""
+        """Write only a section's anchors. A section can span several blocks, so no element encloses it."""
         self.section_level += 1
         self.body += (f'<span id="{escape(name)}"></span>' for name in node["ids"])
 
@@ -154,5 +170,5 @@ class _Translator(html5_polyglot.HTMLTranslator):
         self.write(f'<p><span class="math-block">{escape(tex)}</span></p>')
 
     def visit_image(self, node: nodes.image) -> None:
-        """docutils would open the file to measure or embed it."""
+        """Write a plain `img` tag, since docutils would open the file to measure or embed it."""
         self.write(f'<img src="{escape(node["uri"])}" alt="{escape(node.get("alt", ""))}">')

@@ -6,7 +6,7 @@ from html import unescape
 
 import nh3
 
-ID_PREFIX = "note-"  # It keeps an author's ids apart from the page's own.
+ID_PREFIX = "note-"  # The prefix keeps an author's ids apart from the page's own.
 TAGS = nh3.ALLOWED_TAGS - {"area", "map", "header", "footer", "nav", "article"} | {"tfoot"}
 ATTRIBUTES = {
     "*": {"id", "title", "style", "lang"},
@@ -23,7 +23,7 @@ CLASSES = {
     "p": {"admonition-title", "rubric"},
     "aside": {"footnote"},
 }
-# None of these can load anything or leave its own box.
+# None of these CSS properties can load anything or leave its own box.
 STYLES = {"color", "background-color", "font-weight", "font-style", "text-align", "text-decoration"}
 INLINE_PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp|svg\+xml)[;,]")
 # In what nh3 writes, a `<` or `"` inside an attribute is escaped, so these match only real tags.
@@ -36,6 +36,11 @@ Resolve = Callable[[str], str | None]
 
 
 def sanitized(html: str, link: Resolve, picture: Resolve, keeps_ids: bool = True) -> str:
+    """Return HTML with only the allowed tags, attributes and styles.
+
+    `link` and `picture` map each typed URL to the one to use, or to None to drop it.
+    """
+
     def attribute(tag: str, name: str, value: str) -> str | None:
         if name == "src":
             return value if INLINE_PICTURE.match(value) else picture(value)
@@ -64,20 +69,22 @@ def sanitized(html: str, link: Resolve, picture: Resolve, keeps_ids: bool = True
 
 
 def _unlinked(link: re.Match[str]) -> str:
-    """An `a` with no address would still look like a link. Other links may lead to its name."""
+    """Return an `a` without `href` as a span, so that it does not look like a link. A named anchor stays."""
     attributes = link[1] or ""
     return link[0] if ' name="' in attributes else f"<span{attributes}>{link[2]}</span>"
 
 
 def with_formulas(html: str, replace: Callable[[str, bool], str]) -> str:
-    """`replace` gets each formula's TeX, and whether it is displayed."""
+    """Return HTML with each formula replaced by `replace(tex, is_displayed)`."""
     return FORMULA.sub(lambda match: replace(unescape(match[2]), bool(match[1])), html)
 
 
 def formulas(html: str) -> list[tuple[str, bool]]:
+    """Return the TeX of each formula in HTML, and whether it is displayed."""
     return [(unescape(tex), bool(block)) for block, tex in FORMULA.findall(html)]
 
 
 def with_code(html: str, replace: Callable[[str], str]) -> str:
+    """Return HTML with each block of Python code replaced by `replace(code)`."""
     blocks = r'<pre><code class="language-py\w*">([^<]*)</code></pre>'
     return re.sub(blocks, lambda match: replace(unescape(match[1])), html)
