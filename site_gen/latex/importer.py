@@ -27,8 +27,10 @@ from site_gen.read.translations import LANGUAGE
 
 
 class Report(NamedTuple):
+    """The result of an import: lines for the user to read, and the problems that were found."""
+
     summary: list[str]
-    problems: list[Problem]  # These are the sources' faults, and what was not converted or merged.
+    problems: list[Problem]  # Errors in the sources, and whatever was not converted or merged.
 
 
 def import_latex(
@@ -39,7 +41,11 @@ def import_latex(
     language: str | None = None,
     only_changed: bool = False,
 ) -> Report:
-    """With no files, it repeats the earlier imports of one language, or of all."""
+    """Import LaTeX files into the dictionary at `root`, and return a report.
+
+    With no files, repeat the earlier imports of `language`, or of all languages. `only_changed` then skips
+    those that are up to date.
+    """
     if language is not None and not LANGUAGE.fullmatch(language):
         raise UsageError(f"'{language}' is no code of a language, such as es or pt-BR")
     # A preview imports by itself, and would take another import that is running for an interrupted one.
@@ -55,39 +61,45 @@ def _import_all(
     language: str | None,
     only_changed: bool,
 ) -> Report:
+    """Do the work of `import_latex`, which holds the lock."""
     report = Report([], [])
     folder = f"{layout.TRANSLATIONS}/{language}" if language else layout.ENTRIES
     if files:
         writer = ImportWriter(root, folder)
         _import(writer, *imports.extended(writer, files, draft), draft, progress, report)
         return Report(report.summary, sorted(set(report.problems)))
-    found = records(root).items()
+    folder_records = records(root).items()
     earlier = [
-        (name, each) for name, record in found if name == folder or not language for each in record.imports
+        (name, recorded)
+        for name, record in folder_records
+        if name == folder or not language
+        for recorded in record.imports
     ]
     if not earlier:
         raise SiteGenError(f"{folder}/ has no record of which files were imported; name them once")
     keys = _keys(root)
-    for name, each in earlier:
+    for name, recorded in earlier:
         writer = ImportWriter(root, name)
-        # The import before this one may have taken it in, or taken some of its entries.
-        same = next((other for other in writer.record.imports if other.files == each.files), None)
+        # A previous import in this loop may have absorbed this one, or taken some of its entries.
+        current = next((other for other in writer.record.imports if other.files == recorded.files), None)
         try:
             # Links have to follow when an import before this one has added, renamed or deleted an entry.
-            if same and (not only_changed or any(same.changes(root, name)) or _keys(root) != keys):
-                _import(writer, replace(same), [same], draft or same.draft, progress, report)
+            if current and (not only_changed or any(current.changes(root, name)) or _keys(root) != keys):
+                _import(writer, replace(current), [current], draft or current.draft, progress, report)
         except Problems as failure:
             report.problems.extend(failure.problems)
     return Report(report.summary, sorted(set(report.problems)))
 
 
 def _keys(root: Path) -> set[str]:
+    """Return the stems of the dictionary's entry files."""
     return {file.stem for file in layout.entry_files(root)}
 
 
 def _import(
     writer: ImportWriter, new: Import, earlier: list[Import], draft: bool, progress: Progress, report: Report
 ) -> None:
+    """Run the import `new` in place of the `earlier` ones, and add its summary and problems to `report`."""
     problems = report.problems
     document = _scan(writer.root, new, earlier, problems)
     bibliography, keys = SourceBibliography(document), assign_keys(document.terms.values(), problems)
@@ -131,10 +143,14 @@ def _import(
 
 
 def _scan(root: Path, new: Import, earlier: Sequence[Import], problems: list[Problem]) -> LatexDocument:
+    """Return the scanned sources of an import.
+
+    Raise `Problems` if a file has vanished or nothing is defined.
+    """
     files = [(root / path).resolve() for path in new.files]
     known = [each.home(root) for record in records(root).values() for each in record.imports]
-    found: list[Problem] = []
-    document = scan([file for file in files if file.is_file()], Folders.of(files, known), found)
+    scan_problems: list[Problem] = []
+    document = scan([file for file in files if file.is_file()], Folders.of(files, known), scan_problems)
     # Without a file that is still asked for, all its entries would seem to have left the sources.
     was_read = {file for each in earlier for file, digest in each.source_files(root).items() if digest}
     lost = {file for file, digest in document.folders.read.items() if not digest and file in was_read}
@@ -143,12 +159,13 @@ def _scan(root: Path, new: Import, earlier: Sequence[Import], problems: list[Pro
         raise Problems(Problem(Place(shown(file)), message) for file in lost)
     if not document.terms and not document.symbol_lists:
         message = r"the sources define no entry with \newglossaryentry, \longnewglossaryentry or \newacronym"
-        raise Problems([*found, Problem(Place(shown(files[0])), message)])
-    problems += found
+        raise Problems([*scan_problems, Problem(Place(shown(files[0])), message)])
+    problems += scan_problems
     return document
 
 
 def _numbered(converted: list[ImportedEntry], glossary: Glossary) -> list[ImportedEntry]:
+    """Rebuild `glossary.targets` from the labels of the converted entries, and return the same entries."""
     glossary.targets = {}
     for entry in converted:
         for label, target in entry.findings.targets.items():
@@ -159,6 +176,7 @@ def _numbered(converted: list[ImportedEntry], glossary: Glossary) -> list[Import
 def _summary(
     what: str, findings: list[Findings], works: int, builder: PictureBuilder, writer: ImportWriter
 ) -> list[str]:
+    """Return the lines that tell the user what was imported and written."""
     typeset = sum(len(each.formulas) for each in findings)
     formulas = typeset + sum(each.failed_formulas for each in findings)
     artwork = [art for each in findings for art in each.artwork]

@@ -9,7 +9,11 @@ from site_gen.read.import_record import Import
 
 
 def extended(writer: ImportWriter, files: Sequence[Path], draft: bool) -> tuple[Import, list[Import]]:
-    """Naming one file of an earlier import repeats all of it, or the other files' entries would seem gone."""
+    """Return the import of `files`, and the earlier imports that it replaces.
+
+    Naming one file of an earlier import repeats all of it, because the entries of its other files would
+    otherwise seem to be deleted.
+    """
     root, resolved = writer.root, {file.resolve() for file in files if file.suffix != ".bib"}
     earlier = [each for each in writer.record.imports if resolved & _read_by(each, root)]
     named = [_recorded(file, root) for file in files]
@@ -18,7 +22,11 @@ def extended(writer: ImportWriter, files: Sequence[Path], draft: bool) -> tuple[
 
 
 def absorbed(writer: ImportWriter, read: Collection[Path], names: set[str]) -> list[Import]:
-    """The imports whose files this one reads too, or whose files have moved to where this one's are."""
+    """Return the recorded imports that the current one takes over.
+
+    An import is taken over if all its files are among `read`, or if its sources are gone and it owns one of
+    the entry files in `names`.
+    """
     root, resolved = writer.root, {file.resolve() for file in read}
     return [
         each
@@ -53,8 +61,9 @@ def finish(writer: ImportWriter, new: Import, read: Mapping[Path, str]) -> None:
 
 
 def _sources(new: Import, root: Path, read: Mapping[Path, str]) -> dict[str, str]:
+    """Return the hash of each file that was read, keyed by its path from the import's home folder."""
     home = new.home(root)
-    return {os.path.relpath(file, home): known for file, known in read.items()}
+    return {os.path.relpath(file, home): digest for file, digest in read.items()}
 
 
 def _read_by(earlier: Import, root: Path) -> set[Path]:
@@ -62,7 +71,10 @@ def _read_by(earlier: Import, root: Path) -> set[Path]:
 
 
 def _recorded(file: Path, root: Path) -> str:
-    """A link inside the dictionary stays in the path, since it may lead elsewhere in another clone."""
+    """Return a source file's path relative to `root`, as the record stores it.
+
+    A symbolic link inside the dictionary is not resolved, since it may lead elsewhere in another clone.
+    """
     typed = Path(os.path.abspath(file))
     is_inside = typed.is_relative_to(root) and typed.resolve() == file.resolve()
     return os.path.relpath(typed if is_inside else file.resolve(), root)

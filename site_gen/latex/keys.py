@@ -10,11 +10,16 @@ LONGEST = 60  # With this many characters, a file's name stays within 255 bytes.
 
 
 def key_for(label: str) -> str:
+    """Return a valid entry key for a LaTeX label."""
     return as_key(label)[:LONGEST] or "entry"
 
 
 def assign_keys(terms: Iterable[GlossaryTerm], problems: list[Problem]) -> dict[str, str]:
-    """A key for each label. Unlike labels, keys have to differ in more than letter case."""
+    """Return a unique entry key for each term, keyed by label.
+
+    Unlike labels, keys have to differ in more than letter case. A key that collides gets a number and is
+    reported.
+    """
     keys: dict[str, str] = {}
     taken: set[str] = set()
     for term in sorted(terms, key=lambda term: key_for(term.label) != term.label):

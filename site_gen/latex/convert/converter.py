@@ -34,14 +34,17 @@ MAX_STEPS = 50_000  # One text may take this many nested conversions.
 
 
 class Rules:
-    """Rules by the name of their command, or of their environment in braces."""
+    """A registry of conversion functions, keyed by command name, or by environment name in braces."""
 
     def __init__(self, *parts: "Rules") -> None:
         self.rules: dict[str, Rule] = {n: rule for part in parts for n, rule in part.rules.items()}
         self.signatures: dict[str, str] = {n: s for part in parts for n, s in part.signatures.items()}
 
     def __call__(self, names: str, signature: str = "") -> Callable[[Rule], Rule]:
-        """Declare a rule. If its signature ends with `…`, its node's body is the rest of the group."""
+        """Return a decorator that registers a rule for the space-separated `names`.
+
+        If the signature ends with `…`, the node's body is the rest of the enclosing group.
+        """
 
         def declare(rule: Rule) -> Rule:
             self.rules |= dict.fromkeys(names.split(), rule)
@@ -57,22 +60,24 @@ class Rules:
 
 @dataclass(frozen=True)
 class Scope:
-    """What the enclosing commands have set."""
+    """The state that the enclosing commands have set."""
 
     depth: int = 0
     in_link: bool = False
-    floating: str = ""  # A caption steps this counter.
+    floating: str = ""  # The counter that a caption increments, such as "figure".
     language: GlossaryLanguage | None = None  # Without one, the glossary's language applies.
     in_quotes: bool = False
 
 
 class Converter:
+    """Converts the LaTeX of one entry to pieces, and collects everything else in `findings`."""
+
     def __init__(self, rules: Rules, glossary: Glossary, key: str) -> None:
         self.rules, self.glossary, self.key = rules, glossary, key
         self.document = glossary.document
         self.findings, self.scope = Findings(), Scope()
         self.local_macros: dict[str, Macro] = {}
-        self.latest: LabelTarget | None = None  # A \label would mark this.
+        self.latest: LabelTarget | None = None  # The target that a \label at this point would mark.
         self._steps = 0
         self._main_language = self.document.language
 
@@ -81,13 +86,15 @@ class Converter:
         return self.scope.language or self._main_language
 
     def convert_field(self, source: Source) -> list[Piece]:
+        """Return the pieces for a whole field of a term, or its source as code if it cannot be converted."""
         self._steps = 0
         try:
             return self.convert(with_fragments(source, self.document.macros))
-        except Problems as found:
-            return [self.kept(source, found)]
+        except Problems as failure:
+            return [self.kept(source, failure)]
 
     def convert(self, source: Source) -> list[Piece]:
+        """Return the pieces for some LaTeX. Rules call this method for their arguments."""
         self._steps += 1
         if self.scope.depth > 2 * MAX_DEPTH or self._steps > MAX_STEPS:
             raise endless(source)
@@ -103,9 +110,11 @@ class Converter:
         return self.rules.parser.parse(source)
 
     def inline(self, source: Source) -> str:
+        """Return LaTeX converted to one line of Markdown."""
         return markdown.inline(self.convert(source))
 
     def plain(self, source: Source) -> str:
+        """Return LaTeX converted to text with no markup except formulas."""
         return markdown.plain(self.convert(source))
 
     @contextmanager
@@ -117,6 +126,7 @@ class Converter:
             self.scope = outer
 
     def step(self, counter: str) -> str:
+        """Increment a LaTeX counter, make it the target of the next label, and return its new value."""
         self.findings.counters[counter] += 1
         self.latest = LabelTarget(self.key, counter, str(self.findings.counters[counter]))
         return self.latest.number
@@ -125,12 +135,15 @@ class Converter:
         self.findings.problems.append(Problem(place, message))
 
     def kept(self, source: Source, why: Problems) -> Piece:
-        """What cannot be converted stays visible as source."""
+        """Record the problems in `why`, and return the source as code so that it stays visible."""
         self.findings.problems += why.problems
         return code_block(source.tex) if "\n" in source.tex else code(source.tex)
 
     def _convert_some(self, source: Source, pieces: list[Piece]) -> Source:
-        """Convert up to the first command that reads past its own node, and give the source after it."""
+        """Append to `pieces` until the source has to be parsed again, and return the unconverted rest.
+
+        Parsing starts again after a macro or shorthand, since either can read past its own node.
+        """
         for node in self.nodes(source):
             if self.rules.signatures.get(node.name, "").endswith("…"):
                 pieces += self._apply(replace(node, body=source[node.end :]))
@@ -149,6 +162,7 @@ class Converter:
         return source[:0]
 
     def _apply(self, node: Node) -> Pieces:
+        """Return the pieces for one node, or its source as code if its rule raises `Problems`."""
         try:
             if node.kind == "text":
                 return self._text(node.source.text)
@@ -159,10 +173,11 @@ class Converter:
             return [SYMBOLS[node.name]] if node.name in SYMBOLS else self._own_environment(node)
         except EndlessExpansion:
             raise
-        except Problems as found:
-            return [self.kept(node.source, found)]
+        except Problems as failure:
+            return [self.kept(node.source, failure)]
 
     def _text(self, text: str) -> Pieces:
+        """Return literal text as paragraphs with breaks between them."""
         paragraphs = [re.sub(r"[\t\n]", " ", part) for part in text.split("\n\n")]
         # French has a space beside some punctuation, where no line may break.
         if self.language.names == FRENCH.names:
@@ -170,6 +185,11 @@ class Converter:
         return [piece for paragraph in paragraphs for piece in (BREAK, paragraph)][1:]
 
     def _without_rule(self, node: Node, source: Source) -> tuple[Pieces, int]:
+        """Return the pieces for a command that has no rule, and the offset where its use ends.
+
+        The command may be a definition, a macro, a unit, a conditional or a symbol. Any other stays as
+        source.
+        """
         name_end, place = node.start + 1 + len(node.name), node.source.place
         if node.name in MACRO_DEFINITIONS and (found := definition_at(source.text, node.start, place)):
             self.local_macros[found[0].name] = found[0]
@@ -200,6 +220,7 @@ class Converter:
         return [self.kept(source[node.start : end], _unknown(node))], end
 
     def _own_environment(self, node: Node) -> Pieces:
+        """Return the pieces for an environment that the sources define, or else raise `Problems`."""
         if node.name in self.document.environments:
             opening, closing = self.document.environments[node.name]
             args, end = arguments(node.body, 0, signature(opening))

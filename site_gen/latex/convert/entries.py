@@ -1,4 +1,4 @@
-"""A term into the fields of an entry."""
+"""Converts a glossary term to the fields of an entry."""
 
 import unicodedata
 from dataclasses import dataclass, replace
@@ -36,6 +36,8 @@ TITLES = {
 
 @dataclass(frozen=True)
 class ImportedEntry:
+    """A converted term, ready to be written as YAML."""
+
     key: str
     term: GlossaryTerm
     name: str
@@ -44,7 +46,7 @@ class ImportedEntry:
     topic: str
     description: str
     see_also: list[str]
-    leftovers: dict[str, str]  # An entry has no place for these fields, which stay LaTeX.
+    leftovers: dict[str, str]  # The LaTeX of the fields that an entry has no place for.
     findings: Findings
 
 
@@ -84,20 +86,24 @@ def convert(term: GlossaryTerm, glossary: Glossary) -> ImportedEntry:
 
 
 def as_source(entry: ImportedEntry) -> ImportedEntry:
-    """The last resort for an entry that would not build."""
+    """Return the entry with only its LaTeX source as a code block, for when it would not build otherwise."""
     source = markdown.document([code_block(entry.term.source.text)])
     return replace(entry, name=entry.key, plural="", synonyms=[], topic="", description=source, see_also=[])
 
 
 def _letters(text: str) -> str:
+    """Return only the letters and digits of a text, without case or accents."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
 def _words(source: Source, converter: Converter) -> str:
+    """Return a field converted to plain text."""
     return markdown.plain(converter.convert_field(source))
 
 
 def _names(term: GlossaryTerm, converter: Converter) -> tuple[str, str, list[str]]:
+    """Return a term's name, plural and synonyms as plain text."""
+
     def form(name: str) -> str:
         return _words(term.source.rewritten(term.form(name)), converter)
 
@@ -108,6 +114,7 @@ def _names(term: GlossaryTerm, converter: Converter) -> tuple[str, str, list[str
 
 
 def _topic(term: GlossaryTerm, converter: Converter) -> str:
+    """Return the title of the glossary that a term belongs to, which becomes the entry's topic."""
     document = converter.document
     kind = document.glossary_type(term.field("type"))
     if title := document.topics.get(kind):
@@ -119,6 +126,7 @@ def _topic(term: GlossaryTerm, converter: Converter) -> str:
 
 
 def _description(term: GlossaryTerm, converter: Converter) -> list[Piece]:
+    """Return the pieces of a term's description, followed by its symbol in parentheses."""
     if not term.is_sound:
         return [code_block(term.source.text.rstrip("%\n"))]
     if not any(term.field(field) for field in ("description", "long")):
@@ -130,19 +138,20 @@ def _description(term: GlossaryTerm, converter: Converter) -> list[Piece]:
 
 
 def _linked(term: GlossaryTerm, converter: Converter) -> list[str]:
+    """Return the keys of the entries that a term's `LINK_FIELDS` name, and report the unknown ones."""
     keys = []
     for value in map(term.field, LINK_FIELDS):
         try:
             _, start = arguments(value, 0, "[")  # A word may come first, as in see=[compare]{a, b}.
             for label in value[start:].rewritten(value[start:].word.strip("{}")).split(","):
                 keys += [key_of(converter, label)] if label else []
-        except Problems as found:
-            converter.findings.problems += found.problems
+        except Problems as failure:
+            converter.findings.problems += failure.problems
     return keys
 
 
 def _located(converter: Converter, pieces: list[Block]) -> dict[str, LabelTarget]:
-    """The entry's labels, with the numbers and ids that its page will have."""
+    """Return the targets of the entry's labels, with the numbers and anchors that its page will have."""
     findings = converter.findings
     anchors = {figure: addresses.figure_anchor(number) for number, figure in enumerate(figures(pieces), 1)}
     targets = {}

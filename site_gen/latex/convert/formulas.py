@@ -13,6 +13,8 @@ from site_gen.tex.typesetter import Formula, TexError, Typesetter, as_text
 
 
 class Formulas:
+    """Decides which macros are exported to `macros.tex`, and checks that formulas can be typeset."""
+
     def __init__(
         self,
         macros: Mapping[str, Macro],
@@ -20,7 +22,10 @@ class Formulas:
         kept: Sequence[Macro],
         taken: Collection[str],
     ) -> None:
-        """`kept` are the dictionary's own macros, and `taken` the names that mean something else there."""
+        """Sort the sources' `macros` into those that are exported and those that are expanded in formulas.
+
+        `kept` are the dictionary's own macros, and `taken` the names that mean something else there.
+        """
         self.macros, self._units = macros, own_units
         fragments = {name for name, macro in macros.items() if macro.is_fragment}
         inner = {name for name in macros if AT in name}
@@ -32,7 +37,10 @@ class Formulas:
         self._typesetter = Typesetter([*self.exported, *kept])
 
     def working(self, source: Source, display: bool) -> str:
-        """The formula as typed if that can be typeset, or else with its macros and units written out."""
+        """Return a formula as typed if it can be typeset, or else with its macros and units expanded.
+
+        Raise `Problems` if neither form can be typeset.
+        """
         if self._typesetter.fault(0, (source.tex, display)):
             # Within a unit, siunitx's \m and \s come before the authors' own.
             source = self._without_units(
@@ -43,6 +51,7 @@ class Formulas:
         return source.tex
 
     def _without_units(self, source: Source) -> Source:
+        """Return a formula with the commands of siunitx replaced by ordinary math."""
         signatures = {
             name: signature for name, signature in units.SIGNATURES.items() if name not in self.macros
         }
@@ -54,7 +63,7 @@ class Formulas:
         )
 
     def number(self, label: str, formulas: Sequence[Formula]) -> str | None:
-        """The number that the site will give to an equation among an entry's formulas."""
+        """Return the number that the site will give to a labelled equation among `formulas`, or None."""
         displayed = (formula for formula in formulas if formula[1])
         try:
             *_, mathml = self._typesetter.typeset((*displayed, (rf"\eqref{{{label}}}", False)))
@@ -64,6 +73,6 @@ class Formulas:
 
 
 def _with_users(names: set[str], macros: Mapping[str, Macro]) -> set[str]:
-    """The names, and those of all macros that depend on them."""
+    """Return the names, plus those of all macros that depend on them directly or indirectly."""
     users = {name for name, macro in macros.items() if names.intersection(COMMAND.findall(macro.body))}
     return names if users <= names else _with_users(names | users, macros)

@@ -15,39 +15,47 @@ from site_gen.tex.typesetter import Formula
 
 @dataclass(frozen=True)
 class LabelTarget:
-    r"""What a `\label` marks."""
+    r"""The figure, equation or other item that a `\label` marks."""
 
-    key: str  # The label stands in the entry with this key.
-    kind: str  # This is the name of LaTeX's counter.
+    key: str  # The key of the entry that contains the label.
+    kind: str  # The name of LaTeX's counter.
     number: str
     anchor: str = ""
 
 
 @dataclass(frozen=True)
 class LatexPicture:
-    key: str  # The picture stands in the entry with this key.
+    """A picture, such as a `tikzpicture`, that TeX has to draw."""
+
+    key: str  # The key of the entry that contains the picture.
     source: Source
-    setup: str  # The entry defines this before the picture.
+    setup: str  # The definitions that precede the picture in its entry.
 
     @property
     def name(self) -> str:
-        """Named by content, so that an edited entry keeps its pictures when the source gains one."""
+        """Return the name of the picture's SVG file.
+
+        The name has a hash of the content, so that an edited entry keeps its pictures when the source gains
+        one.
+        """
         return f"{self.key}-{sha256((self.setup + self.source.tex).encode()).hexdigest()[:6]}.svg"
 
 
 @dataclass
 class Glossary:
+    """The data that the conversions of all entries share."""
+
     document: LatexDocument
-    keys: dict[str, str]  # Each label has the key of its entry.
+    keys: dict[str, str]  # The entry keys, keyed by LaTeX label.
     formulas: Formulas
-    works: set[str]  # These keys, in lower case, can be cited.
-    # Targets are named by their label, and then by their entry.
+    works: set[str]  # The BibTeX keys that can be cited, in lower case.
+    # The targets, keyed by label and then by entry key.
     targets: dict[str, dict[str, LabelTarget]] = field(default_factory=dict)
-    # Each picture that could be drawn or copied has its file's name.
+    # The file name of each picture that could be drawn or copied.
     figures: dict[LatexPicture | Path, str] = field(default_factory=dict)
 
     def target(self, label: str, key: str) -> LabelTarget | None:
-        """What a label means in an entry: its own comes before the same label in another."""
+        """Return the target of a label, preferring the one in the entry `key`, or None if there is none."""
         by_entry = self.targets.get(label, {})
         return by_entry.get(key) or next(iter(by_entry.values()), None)
 
@@ -64,6 +72,6 @@ class Findings:
     artwork: dict[LatexPicture | Path, Place] = field(default_factory=dict)
     setup: list[str] = field(default_factory=list)
     counters: Counter[str] = field(default_factory=Counter)
-    targets: dict[str, LabelTarget] = field(default_factory=dict)  # They are named by their labels.
-    looks_ahead: bool = False  # It does if it needs a picture or a number that only a later run has.
-    figure_of: dict[str, Figure] = field(default_factory=dict)  # They are named by their labels.
+    targets: dict[str, LabelTarget] = field(default_factory=dict)  # Keyed by label.
+    looks_ahead: bool = False  # Whether the entry needs a picture or number that only a later pass has.
+    figure_of: dict[str, Figure] = field(default_factory=dict)  # Keyed by label.

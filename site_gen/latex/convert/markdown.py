@@ -31,13 +31,14 @@ STARTS_BLOCK = r"(?:[-+=>#|:*](?![\w*\[$])|[>#]|\d+[.)]|\[\^|```)"
 
 
 def runs(pieces: Sequence[Piece]) -> Iterator[list[Piece] | Block]:
-    """Each block, and the inline pieces between them as lists."""
+    """Yield each block, and each run of inline pieces between blocks as a list."""
     for is_inline, run in groupby(pieces, key=lambda piece: isinstance(piece, Inline)):
         members = list(run)
         yield from [members] if is_inline else (piece for piece in members if isinstance(piece, Block))
 
 
 def emphasized(pieces: Sequence[Piece], delimiter: str) -> list[Piece]:
+    """Return the pieces with each run of inline pieces wrapped in `delimiter`. Blocks are unchanged."""
     result: list[Piece] = []
     for run in runs(pieces):
         if isinstance(run, list) and (text := inline(run)):
@@ -50,26 +51,29 @@ def emphasized(pieces: Sequence[Piece], delimiter: str) -> list[Piece]:
 
 
 def plain(pieces: Sequence[Piece]) -> str:
+    """Return the pieces as one line of text with no markup except formulas."""
     return " ".join("".join(map(_plain, pieces)).replace(GLUE, " ").split())
 
 
 def inline(pieces: Sequence[Piece]) -> str:
-    """The pieces as one line of Markdown."""
+    """Return the pieces as one line of Markdown."""
     text, after_markup = "", False
     for is_text, run in groupby(filter(None, map(_flat, pieces)), key=lambda piece: isinstance(piece, str)):
         parts = [piece if isinstance(piece, str) else piece.markdown for piece in run]
         for part in [SPECIAL.sub(_escape, "".join(parts))] if is_text else parts:
-            text, after_markup = _seam(text, part, after_markup, not is_text), not is_text
+            text, after_markup = _join_safely(text, part, after_markup, not is_text), not is_text
     text = re.sub(f"[{SPACES}]{{2,}}", lambda run: min(run[0], key=SPACES.index), text)
     return IN_PARENTHESES.sub(r"\1", WORD_BEFORE_LINK.sub(rf"[\1{GLUE}", text)).strip(f" {GLUE}")
 
 
 def blocks(pieces: Sequence[Piece]) -> list[Block]:
+    """Return the pieces as blocks, with each run of inline pieces as a paragraph and no empty paragraphs."""
     found = (TextParagraph(inline(run)) if isinstance(run, list) else run for run in runs(pieces))
     return [block for block in found if block != BREAK]
 
 
 def document(pieces: Sequence[Piece], width: int = WIDTH) -> str:
+    """Return the pieces as Markdown whose paragraphs are wrapped at `width`."""
     text, previous = "", None
     for block in blocks(pieces):
         is_tight = _is_simple_item(previous) and _is_simple_item(block)
@@ -79,30 +83,33 @@ def document(pieces: Sequence[Piece], width: int = WIDTH) -> str:
 
 
 def _is_simple_item(block: Block | None) -> bool:
+    """Return whether a block is a list item or footnote with at most one block inside."""
     return isinstance(block, Indented) and block.indent.isspace() and len(blocks(block.content)) <= 1
 
 
 def _laid_out(block: Block, width: int) -> str:
+    """Return one block as Markdown, wrapped so that no line starts a new block by accident."""
     match block:
         case Lines():
             return block.text
         case Indented():
             first, *rest = document(block.content, width - len(block.indent)).split("\n")
             return "\n".join(
-                line.rstrip() for line in [block.marker + first, *(block.indent + x for x in rest)]
+                line.rstrip() for line in [block.marker + first, *(block.indent + part for part in rest)]
             )
         case _:
             text = re.sub(f" (?={STARTS_BLOCK})", GLUE, block.markdown)
             if marker := re.match(rf"[-+>#]|\d+[.)](?=[ {GLUE}]|$)", text):
                 text = marker[0][:-1] + _entity(marker[0][-1]) + text[marker.end() :]
             lines = (
-                textwrap.fill(x, width, break_long_words=False, break_on_hyphens=False)
-                for x in text.split("\n")
+                textwrap.fill(part, width, break_long_words=False, break_on_hyphens=False)
+                for part in text.split("\n")
             )
             return "\n".join(lines)
 
 
 def _flat(piece: Piece) -> Inline:
+    """Return the inline form of a piece, for places that cannot hold blocks."""
     match piece:
         case TextParagraph():
             return RawMarkdown(f" {piece.markdown} ", f" {piece.markdown} ")
@@ -129,8 +136,8 @@ def _escape(match: re.Match[str]) -> str:
     return match["harmless"] or (_entity(match[0]) if match[0] in "[]" else f"\\{match[0]}")
 
 
-def _seam(left: str, right: str, left_is_markup: bool, right_is_markup: bool) -> str:
-    """Join so that neither side changes what the other means, as a digit after `$x$` would."""
+def _join_safely(left: str, right: str, left_is_markup: bool, right_is_markup: bool) -> str:
+    """Return two strings joined so that neither changes the other's meaning, as a digit after `$x$` would."""
     end, start = left[-1:], right[:1]
     if left_is_markup and end == start and end in "*`":
         return left + _entity("\N{WORD JOINER}") + right

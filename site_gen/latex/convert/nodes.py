@@ -27,11 +27,13 @@ LIGATURES = {
 
 @dataclass(frozen=True)
 class Node:
+    """A stretch of text, a group in braces, or a command. Environments and formulas count as commands."""
+
     kind: Literal["text", "group", "command"]
     # A command has its name, an environment its name in braces, and any other node its start in `<…>`.
     name: str
     source: Source
-    start: int  # This is its offset in the source that was parsed.
+    start: int  # The node's offset in the source that was parsed.
     args: tuple[Source, ...] = ()
     body: Source = ABSENT
 
@@ -41,13 +43,15 @@ class Node:
 
     @property
     def content(self) -> Source:
-        """An environment's body, or a command's last argument."""
+        """Return an environment's body, or a command's last argument."""
         return self.args[-1] if self.args and self.body is ABSENT else self.body
 
 
 class Parser:
+    """Splits LaTeX into its top-level nodes. `parse` caches its results."""
+
     def __init__(self, signatures: Mapping[str, str]) -> None:
-        """Environments are named in braces, as in `{tabular}`."""
+        """`signatures` is keyed by command name, or by environment name in braces, as in `{tabular}`."""
         self._context = macrospec.LatexContextDb()
         self._context.add_context_category(
             "known",
@@ -78,12 +82,15 @@ class Parser:
 
 
 class _Arguments:
-    """Gives pylatexenc the arguments, and an environment's body, as source: they may be TikZ or a URL."""
+    """An argument parser for pylatexenc that leaves arguments and bodies unparsed, as they may be TikZ or a
+    URL.
+    """
 
     def __init__(self, name: str, signature: str) -> None:
         self.name, self.argspec = name, signature
 
     def parse_args(self, w: Any, pos: int, parsing_state: Any) -> tuple[Any, int, int]:
+        """Return the arguments at `pos`, their offset and their length, as pylatexenc expects."""
         source: Source = w.source
         args, end = arguments(source, pos, "" if parsing_state.in_math_mode else self.argspec)
         parsed = macrospec.ParsedMacroArgs()
@@ -96,6 +103,7 @@ class _Arguments:
         return parsed, pos, end - pos
 
     def _end_of_body(self, source: Source, start: int) -> int:
+        r"""Return the offset of the `\end` that closes this environment."""
         depth = 1
         for edge in re.compile(rf"\\(begin|end)\s*{re.escape(self.name)}").finditer(source.text, start):
             depth += 1 if edge[1] == "begin" else -1
@@ -105,6 +113,7 @@ class _Arguments:
 
 
 def _node(raw: Any, parent: Source) -> Node:
+    """Return the `Node` for one of pylatexenc's nodes."""
     start = raw.pos - 1
     source = parent[start : start + raw.len]
     match raw:

@@ -5,14 +5,16 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-# This stands for a space at which no line ends. Unicode reserves the character for such inner use.
+# GLUE is a space at which the Markdown is never wrapped. Unicode reserves the character for internal use.
 GLUE = "\ufdd1"
 
 
 @dataclass(frozen=True)
 class RawMarkdown:
+    """Inline Markdown that must not be escaped."""
+
     markdown: str
-    plain: str  # It reads like this in a name, where only math is markup.
+    plain: str  # The form to use in a name, where only math is markup.
 
 
 @dataclass(frozen=True)
@@ -47,12 +49,14 @@ class Indented:
 
 @dataclass(frozen=True)
 class Image:
-    name: str  # Its file has this name among the dictionary's figures.
+    name: str  # The file's name among the dictionary's figures.
     caption: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class Figure:
+    """One or more images that are shown side by side."""
+
     images: Sequence[Image]
 
     @property
@@ -67,10 +71,12 @@ BREAK = TextParagraph("")
 
 
 def glued(text: str) -> str:
+    """Return the text with its spaces replaced by `GLUE`, so that it stays on one line."""
     return GLUE.join(text.split())
 
 
 def code(source: str) -> RawMarkdown:
+    """Return the source as a Markdown code span."""
     text = " ".join(source.split())
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     return RawMarkdown(
@@ -85,6 +91,7 @@ def code_block(source: str, language: str = "latex") -> Lines:
 
 
 def figures(pieces: Sequence[Piece]) -> Iterator[Figure]:
+    """Yield each figure among the pieces, including those in indented blocks."""
     for piece in pieces:
         if isinstance(piece, Figure):
             yield piece

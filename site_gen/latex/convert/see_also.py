@@ -21,7 +21,10 @@ LINE = re.compile(
 
 
 def split(blocks: Sequence[Block]) -> tuple[list[Block], list[str]]:
-    """The blocks without that line, and the keys in it. A link that dangles stays in the text."""
+    """Return the blocks without their "See also" line, and the entry keys in that line.
+
+    A link to an unknown entry stays in the text.
+    """
     for index, block in reversed(list(enumerate(blocks))):
         # The line may have been typed inside the last item of a list.
         if isinstance(block, Indented) and index == len(blocks) - 1:

@@ -36,11 +36,13 @@ RULING = {
 BOXES = {**dict.fromkeys(["mbox", "text", "textrm", "textnormal"], "{"), "parbox": "[[[{{"}
 BLANK = re.compile(r"(?:\\q?quad|\\[,;: ]|[\s~%])*")
 
-Row = tuple[Source, Source, Source]  # This is a topic, a symbol and its meaning.
+Row = tuple[Source, Source, Source]  # A topic, a symbol and its meaning.
 
 
 @dataclass(frozen=True)
 class ImportedSymbol:
+    """One converted row of the list of symbols."""
+
     topic: str
     symbol: str
     meaning: str
@@ -48,13 +50,14 @@ class ImportedSymbol:
 
 
 def convert(glossary: Glossary, problems: list[Problem]) -> list[ImportedSymbol]:
+    """Return the converted rows of all the document's lists of symbols."""
     rows: dict[Source, Row] = {}  # A list within another list is met twice, and counts once.
     for listing in glossary.document.symbol_lists:
         try:
             for row in _rows(listing, listing.rewritten("Nomenclature"), glossary.document, problems):
                 rows.setdefault(row[2], row)
-        except Problems as found:
-            problems += found.problems
+        except Problems as failure:
+            problems += failure.problems
     return [_symbol(row, Converter(RULES, glossary, "")) for row in rows.values()]
 
 
@@ -69,7 +72,7 @@ def _symbol(row: Row, converter: Converter) -> ImportedSymbol:
 
 
 def _rows(source: Source, topic: Source, document: LatexDocument, problems: list[Problem]) -> Iterator[Row]:
-    """Up to the end of the section that the source starts with."""
+    """Yield each row of symbols up to the end of the section that the source starts with."""
     level, is_empty = None, True
     for part in PART.finditer(source.text):
         if part["table"]:
@@ -108,7 +111,7 @@ def _rows(source: Source, topic: Source, document: LatexDocument, problems: list
 
 
 def _cells(kind: str, body: Source) -> Iterator[list[Source]]:
-    """For each row but a table's head, the cells that are not blank, as text."""
+    """Yield the non-blank cells of each row of a table or list, as text-mode LaTeX. The header is skipped."""
     body, is_first = body[arguments(body, 0, TABLES[kind])[1] :], True
     head = re.search(r".*\\end(?:first)?head", body.text, re.S)
     for row in _split(body[head.end() if head else 0 :], r"\item" if kind in LISTS else r"\\"):
@@ -124,11 +127,16 @@ def _cells(kind: str, body: Source) -> Iterator[list[Source]]:
 
 
 def _is_head(cells: list[Source]) -> bool:
+    """Return whether a row looks like a header, because its first cell is a word rather than a symbol."""
     return len(cells) > 1 and bool(re.fullmatch(r"(?:\\text\w+|\\bf\w*|[\s{}])*\w{4,}[\s{}]*", cells[0].text))
 
 
 def _as_text(cells: list[Source]) -> list[Source]:
-    """In a formula, the meaning is the box of words that fills the last cell."""
+    """Return a row of a math environment as a symbol in dollar signs and its meaning.
+
+    The meaning is the text box that fills the last cell. If the row has another shape, return the last cell
+    alone.
+    """
     *symbol, last = cells
     box = next(calls(last, BOXES), None)
     if not symbol or not box or not BLANK.fullmatch(last.text[: box.start] + last.text[box.end :]):
@@ -137,7 +145,7 @@ def _as_text(cells: list[Source]) -> list[Source]:
 
 
 def _split(source: Source, separator: str) -> list[Source]:
-    """The parts between the separators that no braces or environment hide."""
+    """Return the parts between the separators that are outside all braces and environments."""
     parts, start, depth = [], 0, 0
     for token in re.finditer(r"\\[a-zA-Z]+|\\.|[{}&]", source.text):
         depth += (token[0] in ("{", r"\begin")) - (token[0] in ("}", r"\end"))

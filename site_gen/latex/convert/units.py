@@ -7,6 +7,7 @@ from site_gen.latex.scan.source import Source, arguments
 
 
 def _table(pairs: str) -> dict[str, str]:
+    """Return the dictionary for space-separated `name=value` pairs."""
     return dict(pair.split("=") for pair in pairs.split())
 
 
@@ -41,20 +42,23 @@ UNIT_PART = re.compile(r"\\(?P<command>[a-zA-Z]+|.)|\S")
 
 
 def number(typed: Source) -> str:
-    """The decimal mark stays as it was typed."""
+    """Return a siunitx number as TeX math. The decimal mark stays as it was typed."""
 
-    def part(found: re.Match[str]) -> str:
-        if not found["exponent"]:
-            return {"+-": r"\pm ", ",": "{,}", "x": r"\times "}.get(found[0], found[0])
-        factor = rf"{found['mantissa']}\times " if found["mantissa"] else ""
-        return f"{factor}10^{{{int(found['exponent'])}}}"
+    def part(match: re.Match[str]) -> str:
+        if not match["exponent"]:
+            return {"+-": r"\pm ", ",": "{,}", "x": r"\times "}.get(match[0], match[0])
+        factor = rf"{match['mantissa']}\times " if match["mantissa"] else ""
+        return f"{factor}10^{{{int(match['exponent'])}}}"
 
     return NUMBER_PART.sub(part, typed.word)
 
 
 def unit(typed: Source) -> str:
-    r"""What is typed literally stays so. An unknown command stays too, for the typesetter to refuse."""
-    factors: list[list[str]] = []  # Each has its symbol, and the sign and size of its power.
+    """Return a siunitx unit as TeX math.
+
+    Literal text is kept, as are unknown commands, which the typesetter rejects.
+    """
+    factors: list[list[str]] = []  # Each factor is a symbol, and the sign and size of its power.
     prefix = sign = power = ""
     cursor, is_literal = 0, False
     while part := UNIT_PART.search(typed.text, cursor):
@@ -89,10 +93,12 @@ def unit(typed: Source) -> str:
 
 
 def quantity(value: Source, of: Source) -> str:
+    """Return a number followed by the unit `of`, as TeX math."""
     return number(value) + r"\," * (of.word not in (r"\degree", r"\arcminute", r"\arcsecond")) + unit(of)
 
 
 def _angle(typed: Source) -> str:
+    """Return an angle typed as `degrees;minutes;seconds` as TeX math."""
     parts = zip(typed.split(";"), (r"^\circ ", "'", "''"), strict=False)
     return "".join(number(part) + mark for part, mark in parts if part)
 
@@ -123,4 +129,5 @@ SIGNATURES = {name: signature for name, (signature, _) in _COMMANDS.items()}
 
 
 def formula(command: str, args: Sequence[Source]) -> str:
+    """Return the TeX math for a siunitx command. The first argument holds the options, which are ignored."""
     return _COMMANDS[command][1](*args[1:])

@@ -1,4 +1,4 @@
-"""The commands that babel's languages, polyglossia and csquotes bring. The authors' own come before them."""
+"""The commands of babel's languages, polyglossia and csquotes. The authors' own macros override them."""
 
 import unicodedata
 from collections.abc import Mapping
@@ -40,6 +40,7 @@ CHARACTERS = {
 
 
 def _macros(bodies: Mapping[str, str], count: int = 0, default: str | None = None) -> dict[str, Macro]:
+    """Return a macro with `count` parameters for each body, keyed by name."""
     return {name: Macro(name, body, default, Place(""), count) for name, body in bodies.items()}
 
 
@@ -71,7 +72,7 @@ COMMANDS = {*CHARACTERS, *MACROS, *_AROUND_WORDS, "foreignquote"}
 
 
 def without_babel(source: Source, language: GlossaryLanguage) -> str:
-    """The same words for a reader that knows no language, such as the site's bibliography."""
+    """Return LaTeX with babel's shorthands and commands replaced by what they print."""
 
     def replacement(call: Call) -> str:
         if call.name in CHARACTERS:

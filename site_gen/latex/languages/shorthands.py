@@ -8,11 +8,12 @@ from site_gen.latex.scan.source import VERBATIM
 
 
 def _after(starter: str, typed: str, printed: str) -> dict[str, str]:
+    """Return shorthands that map `starter` plus each character of `typed` to its partner in `printed`."""
     return {starter + key: letter for key, letter in zip(typed, printed, strict=True)}
 
 
 def _silent(typed: str) -> dict[str, str]:
-    """These only steer hyphenation and ligatures."""
+    """Return shorthands that print nothing, since they only control hyphenation and ligatures."""
     return dict.fromkeys((f'"{key}' for key in typed), "")
 
 
@@ -46,17 +47,18 @@ ACTIVE_ACUTE = _after("'", "aeiounAEIOUN", "áéíóúñÁÉÍÓÚÑ")  # Spanis
 
 
 def first(shorthands: Mapping[str, str], text: str, start: int, end: int) -> re.Match[str] | None:
-    """The first one that starts in a stretch of plain text. It may end after that."""
+    """Return the first shorthand that starts between `start` and `end`, or None. The match may pass `end`."""
     found = _pattern(*shorthands).search(text, start, end + max(map(len, shorthands), default=0))
     return found if found and found.start() < end else None
 
 
 def written_out(shorthands: Mapping[str, str], tex: str) -> str:
-    """Commands, addresses and formulas stay as they are."""
+    """Return TeX with its shorthands replaced by what they print, except in commands, URLs and formulas."""
     tokens = re.compile(rf"{VERBATIM}|\\.|\$[^$]*\$|{_pattern(*shorthands).pattern}", re.S)
     return tokens.sub(lambda token: shorthands.get(token[0], token[0]), tex)
 
 
 @cache
 def _pattern(*typed: str) -> re.Pattern[str]:
+    """Return a regular expression that matches any of the shorthands, the longest first."""
     return re.compile("|".join(map(re.escape, sorted(typed, key=len, reverse=True))) or "(?!)")

@@ -9,14 +9,16 @@ from site_gen.latex.languages import shorthands
 
 @dataclass(frozen=True)
 class GlossaryLanguage:
-    names: str  # babel and polyglossia call it by these names.
+    """The words, quotation marks and shorthands of one language."""
+
+    names: str  # The language's names in babel and polyglossia, separated by spaces.
     figure: str
     table: str
     conjunction: str
     see_also: tuple[str, ...]
     quotes: tuple[str, str] = ("“{}”", "‘{}’")  # The outer pair comes first.
     shorthands: Mapping[str, str] = field(default_factory=dict)
-    acronyms: str = "Acronyms"  # This is the title that `glossaries` gives their list.
+    acronyms: str = "Acronyms"  # The title that `glossaries` gives the list of acronyms.
 
 
 ENGLISH = GlossaryLanguage(
@@ -107,7 +109,7 @@ LANGUAGES = (
         "swedish", "Figur", "Tabell", "och", ("se även", "se också"), ("”{}”", "’{}’"), shorthands.SWEDISH
     ),
 )
-# This matches a heading that opens a list of symbols, in any of the languages.
+# This pattern matches a heading that opens a list of symbols, in any of the languages.
 SYMBOLS_HEADING = re.compile(
     r"(?:(?:lists?|table|tabl[ae]|list[ae]|[ií]ndex|[ií]ndice|elenco|lijst|glossary|κατάλογος|πίνακας|список)"
     r" (?:\w+ )?)?(?:\w+ (?:and|und|y|et|e|ja|και|&) |mathemati\w+ )?"
@@ -120,5 +122,6 @@ BY_NAME = {name: language for language in LANGUAGES for name in language.names.s
 
 
 def heads_symbols(title: str) -> bool:
+    """Return whether a heading's LaTeX is the title of a list of symbols."""
     words = re.sub(r"\\label\{.*?\}|\\(?:[a-zA-Z]{2,}|[^&i])|[\\{}]", "", title.replace("~", " "))
     return bool(SYMBOLS_HEADING.fullmatch(" ".join(words.split())))

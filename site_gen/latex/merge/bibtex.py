@@ -17,36 +17,40 @@ from site_gen.problems import Place, Problem, Problems
 from site_gen.read.citations.bibliography import BibTeX, RecordText, Unreadable, fields_of, records
 from site_gen.read.citations.works import NAMED_PARTS
 
-RECORD_KEY = re.compile(r"\s*@\s*(?!(?:string|comment|preamble)\b)\w+\s*[{(]\s*([^\s,]+)\s*,", re.I)
 ADDRESSES = {"url", "doi", "eprint", "file"}
 
 
 class SourceBibliography:
-    """As in BibTeX, a flaw such as an undefined string costs a field, and the first of two records wins."""
+    """The records of the BibTeX files that the LaTeX sources name.
+
+    As in BibTeX, an error such as an undefined string loses only a field, and the first of two records with
+    one key wins.
+    """
 
     def __init__(self, document: LatexDocument) -> None:
         self._document = document
         self._parser = BibTeX()
         self._unreadable: list[Problem] = []
         self._flaws: dict[str, list[Problem]] = defaultdict(list)
-        self.keys: set[str] = set()  # They are kept in lower case.
+        self.keys: set[str] = set()  # The records' keys, in lower case.
         for file in dict.fromkeys(file.resolve() for file in document.bibliographies):
             for record in records(read_text(file, document.encoding)):
                 self._add(record, Place(shown(file), record.line))
 
     def problems(self, cited: set[str]) -> Iterator[Problem]:
+        """Yield a problem for each unreadable record, and for each error in a cited record."""
         yield from self._unreadable
         yield from (flaw for key in cited for flaw in self._flaws[key])
 
     def record(self, key: str) -> str:
-        """With its strings, its cross-reference and babel's shorthands written out."""
+        """Return a record as BibTeX, with its strings, cross-reference and babel shorthands expanded."""
         entry, fields = self._parser.entries[key], fields_of(key, self._parser.entries)
         language = self._document.language_named(fields.get("langid", self._document.main_language))
         for name in fields.keys() - ADDRESSES:
             with suppress(Problems):  # A field with an unclosed bracket stays as it is.
                 fields[name] = without_babel(ABSENT.rewritten(fields[name]), language)
         for role in fields.keys() & {"author", "editor"}:
-            if _name_faults(fields[role]):
+            if _name_errors(fields[role]):
                 fields[role] = f"{{{fields[role]}}}"  # The braces make it one name, which is shown as typed.
         lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
         return f"@{entry.type}{{{entry.key},\n{lines}}}"
@@ -55,26 +59,31 @@ class SourceBibliography:
         has_key = record.key and record.type not in ("string", "preamble")
         key, name = record.key.lower(), f"the BibTeX record {record.key}" if has_key else "this BibTeX record"
         try:
-            faults = self._parser.add(record)
+            parse_errors = self._parser.add(record)
         except Unreadable as error:
             self._unreadable.append(Problem(place, f"{name} cannot be read: {error}"))
             return
         if not has_key or (entry := self._parser.entries.get(key)) is None:
             return
         self.keys.add(key)
-        faults += (
-            fault for role in ("author", "editor") for fault in _name_faults(entry.fields.get(role, ""))
+        parse_errors += (
+            parse_error
+            for role in ("author", "editor")
+            for parse_error in _name_errors(entry.fields.get(role, ""))
         )
-        self._flaws[key] += (Problem(place, f"{name} has a flaw: {_reason(fault)}") for fault in faults)
+        self._flaws[key] += (
+            Problem(place, f"{name} has a flaw: {_reason(parse_error)}") for parse_error in parse_errors
+        )
 
 
-def _name_faults(names: str) -> list[Exception]:
-    with errors.capture() as faults:
+def _name_errors(names: str) -> list[Exception]:
+    """Return the errors that pybtex finds in a list of people's names."""
+    with errors.capture() as parse_errors:
         for name in split_name_list(names):
             if not NAMED_PARTS.search(name):
                 Person(name)
-    return list(faults)
+    return list(parse_errors)
 
 
-def _reason(fault: Exception) -> str:
-    return re.sub(r" in line \d+", "", str(fault))
+def _reason(parse_error: Exception) -> str:
+    return re.sub(r" in line \d+", "", str(parse_error))

@@ -22,6 +22,8 @@ from site_gen.tex.macros import COMMAND, Macro, parse_macros
 
 
 class ImportDestination:
+    """The folder of one language that an import writes into, and what it held before."""
+
     def __init__(self, writer: ImportWriter, as_drafts: bool) -> None:
         self.writer, self._entries = writer, EntryFolder(writer, as_drafts)
         self._reader = Reader(writer.root)
@@ -35,7 +37,10 @@ class ImportDestination:
         self.works = set(self._before.works)
 
     def keys(self, assigned: Mapping[str, str]) -> dict[str, str]:
-        """By label, the keys that links can name. A translation takes the key that its original has now."""
+        """Return the entry keys that links can refer to, keyed by label.
+
+        Existing entries are keyed by their own key. A translation takes the key that its original has now.
+        """
         entries = {} if self._is_original else self._original.entries
         current = {name.casefold(): key for key, e in entries.items() for name in (*e.former_keys, key)}
         # A key that the translation defines itself is not free for another of its entries.
@@ -52,7 +57,10 @@ class ImportDestination:
     def formulas(
         self, macros: Mapping[str, Macro], units: Mapping[str, Macro], keys: Collection[str]
     ) -> Formulas:
-        """No new macro changes a formula of the dictionary's own, nor the other way round."""
+        """Return the `Formulas` for the imported macros, taking the dictionary's macros into account.
+
+        No imported macro changes one of the dictionary's own formulas, nor the other way round.
+        """
         file, recorded = self._macros, self.writer.items(self._macros.name)
         inherited = () if self._is_original else parse_macros(self._original.macros, [])
         in_file = {macro.name: macro for macro in parse_macros(file.text, [])}
@@ -84,7 +92,7 @@ class ImportDestination:
         )
 
     def _other_texts(self, keys: Collection[str]) -> Iterator[Prose]:
-        """All text of this language but what the import is about to write."""
+        """Yield each text of this language, except those that the import is about to write."""
         names = self.writer.owned | set(map(self._entries.name, keys))
         imported = [entry for key, entry in self._before.entries.items() if self._entries.name(key) in names]
         skipped = {id(prose) for entry in imported for prose in (*entry.labels(), entry.description)}
@@ -102,30 +110,37 @@ class ImportDestination:
         macros: Sequence[Macro],
         records: Mapping[str, str],
     ) -> list[Problem]:
-        """Write all, and then as source each entry that would not build."""
+        """Merge everything into the dictionary, delete unused imported figures, and return the problems.
+
+        An entry that would not build is written again as LaTeX source.
+        """
         merge_macros(self._macros, macros, self._in_use)
         merge_records(self._references, records)
         try:
             merge_symbols(self.writer, self._symbols, symbols)
-        except Problems as found:
-            self.writer.unmerged += found.problems
+        except Problems as failure:
+            self.writer.unmerged += failure.problems
         self._entries.update(entries)
 
-        dictionary, faults = self._reader.read(Limits(), with_drafts=True)
+        dictionary, read_problems = self._reader.read(Limits(), with_drafts=True)
         written = {self._entries.path(entry.key): entry for entry in entries}
         problems = self._entries.problems
-        for fault in faults:
-            if (entry := written.get(fault.place.path)) and self._entries.is_from_latex(entry, fault.place):
-                self._entries.write(as_source(written.pop(fault.place.path)))
+        for problem in read_problems:
+            if (entry := written.get(problem.place.path)) and self._entries.is_from_latex(
+                entry, problem.place
+            ):
+                self._entries.write(as_source(written.pop(problem.place.path)))
                 problems.append(
-                    Problem(entry.term.source.place, f"this entry stays as source: {fault.message}")
+                    Problem(entry.term.source.place, f"this entry stays as source: {problem.message}")
                 )
         self._draft_translations(dictionary)
         languages = (dictionary, *dictionary.translations.values())
-        shown = {f"{self.writer.folder}/figures/{path}" for each in languages for path in each.figures}
+        shown = {
+            f"{self.writer.folder}/figures/{path}" for language in languages for path in language.figures
+        }
         unused = self.writer.owned - self.writer.owns - shown
         for path in (path for path in unused if path.startswith(f"{self.writer.folder}/figures/")):
-            if faults:  # A file that could not be read may show it.
+            if read_problems:  # A file that could not be read may still use the figure.
                 self.writer.owns.add(path)
             elif self.writer.is_untouched(path):
                 self.writer.delete(path)

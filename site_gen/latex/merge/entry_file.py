@@ -32,6 +32,7 @@ def entry_yaml(entry: ImportedEntry) -> str:
 
 
 def field(name: str, value: str | list[str]) -> str:
+    """Return one field as YAML, or an empty string if its value is empty."""
     if not value:
         return ""
     typed = _printable(value) if isinstance(value, str) else list(map(_printable, value))
@@ -40,12 +41,19 @@ def field(name: str, value: str | list[str]) -> str:
 
 
 def block(name: str, text: str) -> str:
-    """PyYAML gives up block text for a tab or a rare character, and its quotes would garble TeX."""
+    """Return one field as a YAML literal block.
+
+    PyYAML is not used, because it switches to quotes for a tab or a rare character, which makes TeX hard to
+    read.
+    """
     return f"{name}: |\n{textwrap.indent(_printable(text).strip(), '  ')}\n"
 
 
 def fields_of(path: str, text: str) -> dict[str, Item]:
-    """The comments that keep LaTeX's other fields count as fields too."""
+    """Return the fields of an entry's YAML, keyed by name.
+
+    Comments that hold leftover LaTeX fields count too.
+    """
     data, lines = loader.load(path, text), text.split("\n")
     if not isinstance(data, dict) or not all(
         "".join(lines[n.place.line - 1 :][:1]).startswith(n.typed) for n in data
@@ -58,5 +66,5 @@ def fields_of(path: str, text: str) -> dict[str, Item]:
 
 
 def _printable(text: str) -> str:
-    """YAML refuses control characters, and takes a few others for the end of a line."""
+    """Return text without the control characters that YAML rejects, and with only newlines as line ends."""
     return yaml.reader.Reader.NON_PRINTABLE.sub("", "\n".join(text.splitlines()))

@@ -18,7 +18,7 @@ from site_gen.read.import_record import content_hash, file_hash
 from site_gen.read.parse_cache import ParseCache
 
 REQUIRED = ("name", "description")
-# These are the fingerprints of the sample that `init` writes, in every release.
+# The hashes of the sample files that `init` writes, in every release.
 SAMPLE = {"entries/mean.yaml": {"b65ac48a9a02fc9c"}, "demos/mean.py": {"8f5fc737e73f3611"}}
 DRAFT = "draft: true\n"
 # The record has this item for a translation that an import made a draft because it had no original.
@@ -28,6 +28,8 @@ Fields = dict[str, Item]
 
 
 class EntryFolder:
+    """The entry files of one language, which an import creates, merges, renames and deletes."""
+
     def __init__(self, writer: ImportWriter, as_drafts: bool) -> None:
         self.writer, self.as_drafts = writer, as_drafts
         self.problems: list[Problem] = []
@@ -36,17 +38,23 @@ class EntryFolder:
         self._paths = {stem(path).casefold(): path for path in paths}
 
     def name(self, key: str) -> str:
-        """What the record calls an entry's file. A translation's symbols.yaml is no entry."""
+        """Return the name of an entry's file in the import record.
+
+        The suffix is .yml where the name would otherwise be that of a translation's symbols.yaml.
+        """
         name = f"{self.writer.folder}/{key}.yaml"
         return name.replace(".yaml", ".yml") if name == layout.symbols_of(self.writer.folder) else name
 
     def keys_among(self, names: Iterable[str]) -> set[str]:
+        """Return the keys of those names in the import record that stand for entry files."""
         return {stem(name) for name in names if name == self.name(stem(name))}
 
     def path(self, key: str) -> str:
+        """Return the path of an entry's existing file, or else the path for a new one."""
         return self._paths.get(key.casefold(), self.name(key))
 
     def update(self, entries: Sequence[ImportedEntry]) -> None:
+        """Write the entries, after renaming or retiring those that have left the sources."""
         writer, names = self.writer, {self.name(entry.key) for entry in entries}
         unclaimed = self.keys_among(writer.record.written.keys() - names - writer.owned_by_others())
         gone = sorted(key for key in unclaimed if key.casefold() in self._paths)
@@ -55,14 +63,17 @@ class EntryFolder:
         for key in gone:
             try:
                 self._retire(key, new)
-            except Problems as found:
-                writer.unmerged += found.problems
+            except Problems as failure:
+                writer.unmerged += failure.problems
                 writer.owns.add(self.name(key))
         for entry in entries:
             self.write(entry)
 
     def draft_those_without_original(self, originals: Container[str], adds_drafts: bool) -> None:
-        """Make each imported translation a draft while it has no original. A person's `draft` line stays."""
+        """Make imported translations without an original drafts, if `adds_drafts` is true.
+
+        The `draft` line is removed when the original appears, unless a person wrote it.
+        """
         writer = self.writer
         # A translation that has left its sources is no import's any more, and stays as it is.
         imported = (
@@ -77,20 +88,21 @@ class EntryFolder:
             try:
                 file = SharedFile.read(writer, self.path(key), name)
                 line = fields_of(file.path, file.text).get("draft")
-            except Problems as found:
-                writer.unmerged += found.problems
+            except Problems as failure:
+                writer.unmerged += failure.problems
                 continue
             if has_original:
                 del writer.items(name)[NO_ORIGINAL]
                 if line and line.value == '"true"':
-                    _set(file, "draft", "")
+                    _set_field(file, "draft", "")
             elif not line:
                 writer.note(name, b"", NO_ORIGINAL)
-                _set(file, "draft", DRAFT)
+                _set_field(file, "draft", DRAFT)
                 writer.notes.append(f"Made {file.path} a draft, since it has no original.")
             file.save()
 
     def write(self, entry: ImportedEntry) -> None:
+        """Create an entry's file, or merge the entry into it field by field."""
         writer, path, name = self.writer, self.path(entry.key), self.name(entry.key)
         text = entry_yaml(entry)
         writer.owns.add(name)
@@ -106,8 +118,8 @@ class EntryFolder:
                     del known[key]
                 file.text = text + DRAFT * (self.as_drafts and not file.text)
             present = fields_of(path, file.text)
-        except Problems as found:
-            writer.unmerged += found.problems
+        except Problems as failure:
+            writer.unmerged += failure.problems
             return
         differs = any(key not in present or present[key].value != imported[key].value for key in REQUIRED)
         if differs and not known:
@@ -121,7 +133,7 @@ class EntryFolder:
         file.save()
 
     def _drop_sample(self) -> None:
-        """Its demo stays if the entry or the demo was edited."""
+        """Delete the sample entry unless it was edited, and its demo unless either was edited."""
         root = self.writer.root
         untouched = list(takewhile(lambda path: file_hash(root / path) in SAMPLE[path], SAMPLE))
         # The entry goes last, since only the entry tells a repeated import that the demo is the sample's.
@@ -130,7 +142,7 @@ class EntryFolder:
             self.writer.notes.append(f"Deleted the sample {path}, since the sources have this key.")
 
     def is_from_latex(self, entry: ImportedEntry, place: Place) -> bool:
-        """Whether a line of an entry's file is as the import wrote it."""
+        """Return whether the field at `place` in an entry's file is as the import wrote it."""
         with suppress(Problems):
             text = SharedFile.read(self.writer, place.path).text
             for key, item in fields_of(place.path, text).items():
@@ -139,6 +151,11 @@ class EntryFolder:
         return False
 
     def _retire(self, key: str, new: dict[str, Fields]) -> None:
+        """Rename, delete or make a draft of an entry whose key has left the sources.
+
+        `new` holds the fields of the new entries, keyed by entry key. The one that the entry is renamed to is
+        removed from it.
+        """
         writer, path, name = self.writer, self.path(key), self.name(key)
         file = SharedFile.read(writer, path, name)
         fields = fields_of(path, file.text)
@@ -152,14 +169,18 @@ class EntryFolder:
             writer.notes.append(f"Deleted {path}, which has left the sources.")
         elif name in writer.owned:
             if "draft" not in fields or fields["draft"].value != '"true"':
-                # It is recorded as the import's own field, so it goes again if the entry comes back.
+                # The field is recorded as imported, so it is removed if the entry comes back.
                 writer.note(name, b'"true"', "draft")
-                _set(file, "draft", DRAFT)
+                _set_field(file, "draft", DRAFT)
                 file.save()
             writer.notes.append(f"{path} has left the sources. It holds your edits, so it stays as a draft.")
 
     def _successor(self, key: str, fields: Fields, new: dict[str, Fields]) -> str | None:
-        """The one new entry that has the description, or else the name, of an entry that is gone."""
+        """Return the key of the new entry that is a vanished entry under another key, or None.
+
+        The new entry has the same key in another letter case, or is the only one with the same description,
+        or else name.
+        """
         known = self.writer.items(self.name(key))
         if respelled := [other for other in new if other.casefold() == key.casefold()]:
             return respelled[0]
@@ -173,6 +194,10 @@ class EntryFolder:
         return None
 
     def _rename(self, old: str, new: str, file: SharedFile, fields: Fields) -> None:
+        """Move an entry's file and record to a new key.
+
+        An original keeps its demo and lists its former key.
+        """
         writer, was_untouched = self.writer, self.writer.is_untouched(file.path, file.name)
         known, known_before = writer.items(self.name(new)), dict(writer.items(file.name))
         writer.items(file.name).clear()
@@ -184,16 +209,19 @@ class EntryFolder:
         if writer.folder == layout.ENTRIES and old.casefold() != new.casefold():
             listed = json.loads(fields["former_keys"].value) or [] if "former_keys" in fields else []
             former = dict.fromkeys([*([listed] if isinstance(listed, str) else listed), old])
-            _set(file, "former_keys", field("former_keys", [key for key in former if key != new]))
+            _set_field(file, "former_keys", field("former_keys", [key for key in former if key != new]))
         if writer.folder == layout.ENTRIES and "demos" not in fields:
-            script = f"{old}.py"  # It was the entry's demo by its name alone.
-            _set(file, "demos", field("demos", [script] * (writer.root / layout.DEMOS / script).is_file()))
+            script = f"{old}.py"  # A demo named after the old key belonged to the entry implicitly.
+            _set_field(
+                file, "demos", field("demos", [script] * (writer.root / layout.DEMOS / script).is_file())
+            )
         moved = self._paths.pop(old.casefold())
         path = self._paths[new.casefold()] = str(PurePosixPath(moved).with_stem(new))
         file.save(renamed_to=path)
         writer.notes.append(f"Renamed {moved} to {path}, as its key was.")
 
 
-def _set(file: SharedFile, name: str, text: str) -> None:
+def _set_field(file: SharedFile, name: str, text: str) -> None:
+    """Replace or append the field `name` in the file's text, keeping its comments. Empty text removes it."""
     item = fields_of(file.path, file.text).get(name, Item("", "", len(file.text)))
     file.text = file.text[: item.start] + item.comments + text + file.text[item.end :]

@@ -22,9 +22,9 @@ class Item:
     """A field of an entry, a macro, a BibTeX record or a symbol."""
 
     text: str
-    value: str  # This stays the same however the item is laid out.
+    value: str  # The content in a form that does not depend on layout.
     start: int = 0
-    comments: str = ""  # These lie within the text, and outlast it.
+    comments: str = ""  # The comments inside the text, which are kept when it is replaced.
 
     @property
     def end(self) -> int:
@@ -33,19 +33,23 @@ class Item:
 
 @dataclass
 class SharedFile:
+    """The text of a file, or of a part of one, that both imports and people edit."""
+
     writer: ImportWriter
     path: str
-    name: str  # The record knows the items under this name.
+    name: str  # The name under which the import record lists the items.
     text: str
     first_line: int = 1
 
     @classmethod
     def read(cls, writer: ImportWriter, path: str, name: str = "") -> "SharedFile":
+        """Return the file at `path`, with empty text if it does not exist."""
         file = writer.root / path
         text = files.read_text(writer.root, file, ASSET_LIMIT_MB) if file.exists() else ""
         return cls(writer, path, name or path, text.removesuffix("\n") + "\n" if text else "")
 
     def save(self, renamed_to: str = "") -> None:
+        """Write the text with the file's existing line endings, and rename the file if asked."""
         file = self.writer.root / self.path
         line_end = "\r\n" if file.exists() and b"\r\n" in file.read_bytes() else "\n"
         if self.text or file.exists():
@@ -58,7 +62,12 @@ class SharedFile:
         removable: Container[str],
         required: Container[str] = (),
     ) -> None:
-        """A new item follows the one that it follows in LaTeX."""
+        """Merge the `imported` items into the text, which holds the `present` ones, and report conflicts.
+
+        The import record is the base of this three-way merge. An item that has left the sources is deleted
+        only if it is `removable`, and a missing `required` item is restored. A new item goes after its
+        predecessor in LaTeX.
+        """
         known = self.writer.items(self.name)
         gone = [key for key in known if key and key not in imported and key in removable]
         position = min((item.start for item in present.values()), default=len(self.text))
@@ -74,7 +83,10 @@ class SharedFile:
             self.text = self.text[:start] + text + self.text[end:]
 
     def _gives_way(self, key: str, own: Item | None, new: Item | None, is_required: bool) -> bool:
-        """Whether LaTeX's item replaces the file's. The record takes LaTeX's unless they conflict."""
+        """Return whether the imported item `new` replaces the file's item `own`.
+
+        Also record the imported item's hash, or else a conflict if both sides have changed.
+        """
         known, conflicts = self.writer.items(self.name), self.writer.record.conflicts
         here, there = (content_hash(item.value.encode()) if item else "" for item in (own, new))
         before, sides = known.get(key, ""), [content_hash(own.text.encode()) if own else "", there]
@@ -92,6 +104,7 @@ class SharedFile:
         return gives_way and here != there
 
     def _conflict(self, key: str, own: Item | None, new: Item | None) -> Problem:
+        """Return the problem that shows both versions of a conflicting item."""
         here, there = (
             textwrap.indent(item.text.strip("\n") if item else "(nothing)", "  ") for item in (own, new)
         )
@@ -103,17 +116,18 @@ class SharedFile:
 
 
 def yaml_items(text: str, lines: Sequence[int], values: Sequence[object]) -> list[Item]:
-    """The items that start on these lines. A comment at the margin between two belongs to neither."""
-    line_starts = [0, *(found.end() for found in re.finditer("\n", text))]
+    """Return the items that start on these lines. An unindented comment between two belongs to neither."""
+    line_starts = [0, *(newline.end() for newline in re.finditer("\n", text))]
     starts = [line_starts[line - 1] for line in lines]
     items = []
     for start, end, value in zip(starts, [*starts[1:], len(text)], values, strict=False):
-        own = re.sub(r"(?<=\n)(?:(?:#.*|\.\.\.|[ \t]*)\n)+\Z", "", text[start:end])
-        items.append(Item(own, json.dumps(value).replace('\\n"', '"'), start, _comments(own)))
+        item_text = re.sub(r"(?<=\n)(?:(?:#.*|\.\.\.|[ \t]*)\n)+\Z", "", text[start:end])
+        items.append(Item(item_text, json.dumps(value).replace('\\n"', '"'), start, _comments(item_text)))
     return items
 
 
 def _comments(text: str) -> str:
+    """Return the comments in some YAML, one per line."""
     if "#" not in text:
         return ""
     for token in reversed(list(yaml.scan(text, yaml.CSafeLoader))):

@@ -1,6 +1,6 @@
 """A write-ahead log, which keeps the record of an import true to the files if the import is interrupted.
 
-Before an import changes a file, it appends a `Change` as JSON, and afterwards it ends that line.
+Before an import changes a file, it appends a `JournalEntry` as JSON, and afterwards it ends that line.
 """
 
 import json
@@ -15,10 +15,12 @@ NAME = ".latex-import.journal"
 
 
 class JournalEntry(NamedTuple):
+    """One change to a file, with the changes to the import record that go with it."""
+
     path: str
-    fingerprint: str  # The fingerprint of the new content, or empty if the file is deleted.
+    fingerprint: str  # The hash of the new content, or empty if the file is deleted.
     renamed_to: str  # If this is not empty, the file is renamed after it is written.
-    written: dict[str, dict[str, str]]  # What has changed in `Record.written` since the line before.
+    written: dict[str, dict[str, str]]  # The changes to `ImportRecord.written` since the line before.
     owns: list[str]  # What has been added to `Import.owns` since the line before.
 
 

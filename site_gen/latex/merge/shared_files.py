@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from site_gen.latex.convert.symbol_list import ImportedSymbol
-from site_gen.latex.merge.bibtex import RECORD_KEY
 from site_gen.latex.merge.entry_file import block, field
 from site_gen.latex.merge.items import Item, SharedFile, yaml_items
 from site_gen.latex.merge.writer import ImportWriter
@@ -13,9 +12,11 @@ from site_gen.problems import Place, Problems
 from site_gen.read.yaml import loader
 from site_gen.tex.macros import COMMENT, DEFINITION, Macro, definition_at, group_end
 
+RECORD_KEY = re.compile(r"\s*@\s*(?!(?:string|comment|preamble)\b)\w+\s*[{(]\s*([^\s,]+)\s*,", re.I)
+
 
 def merge_macros(file: SharedFile, macros: Iterable[Macro], in_use: Collection[str]) -> None:
-    """A macro that left the sources stays while someone else's formula uses it."""
+    """Merge macros into `macros.tex`. A macro that has left the sources stays if it is `in_use`."""
     tex = COMMENT.sub(lambda found: found[1] or " " * len(found[0]), file.text)
     present, end = {}, 0
     while head := DEFINITION.search(tex, end):
@@ -29,6 +30,7 @@ def merge_macros(file: SharedFile, macros: Iterable[Macro], in_use: Collection[s
 
 
 def merge_records(file: SharedFile, cited: Mapping[str, str]) -> None:
+    """Merge the cited BibTeX records into `references.bib`. No record is ever removed."""
     present: dict[str, Item] = {}
     for found in re.finditer(r"^[ \t]*@", file.text, re.M):
         if head := RECORD_KEY.match(file.text, found.start()):
@@ -42,22 +44,27 @@ def merge_records(file: SharedFile, cited: Mapping[str, str]) -> None:
 def _merge(
     file: SharedFile, present: Mapping[str, Item], imported: Mapping[str, Item], removable: Collection[str]
 ) -> None:
-    """The dictionary's own items are never the import's, whatever their names."""
-    own = present.keys() - file.writer.items(file.name).keys()
-    if differing := [key for key in imported if key in own and imported[key].value != present[key].value]:
+    """Merge the imported items and save the file, leaving alone every item that no import wrote."""
+    not_imported = present.keys() - file.writer.items(file.name).keys()
+    if differing := [
+        key for key in imported if key in not_imported and imported[key].value != present[key].value
+    ]:
         file.writer.leave(f"{file.path} ({', '.join(differing)})")
-    imported = {key: item for key, item in imported.items() if key not in own}
-    file.merge({key: item for key, item in present.items() if key not in own}, imported, removable, imported)
+    imported = {key: item for key, item in imported.items() if key not in not_imported}
+    file.merge(
+        {key: item for key, item in present.items() if key not in not_imported}, imported, removable, imported
+    )
     file.writer.owns |= {f"{file.name}#{key}" for key in imported}
     file.save()
 
 
 def _owned(file: SharedFile) -> set[str]:
+    """Return the keys of the file's items that this import wrote the last time."""
     return {name.partition("#")[2] for name in file.writer.owned if name.startswith(f"{file.name}#")}
 
 
 def merge_symbols(writer: ImportWriter, path: str, symbols: Sequence[ImportedSymbol]) -> None:
-    """Merges the symbols of each topic that both sides have, and then the topics."""
+    """Merge symbols into `symbols.yaml`: first within each topic that both sides have, then whole topics."""
     file = SharedFile.read(writer, path)
     if not symbols and not _owned(file):
         return
@@ -93,11 +100,15 @@ def _symbols_yaml(symbols: Sequence[ImportedSymbol], margin: str) -> str:
 
 
 def _list_item(text: str, margin: str) -> str:
+    """Return YAML text as a list item that is indented by `margin`."""
     return f"{margin}- " + re.sub(r"\n(?=.)", f"\n{margin}  ", text)
 
 
 def _topics(path: str, text: str) -> dict[str, tuple[Item, dict[str, Item]]]:
-    """Each topic, with its symbols as items of the topic's own text."""
+    """Return the item of each topic and its symbols, keyed by topic.
+
+    Symbols' offsets are within the topic.
+    """
     topics = {}
     for topic, item in _listed(path, text, "topic", "").items():
         *found, rest = re.split(r"^[- ] symbols:", item.text, maxsplit=1, flags=re.M)
@@ -108,7 +119,10 @@ def _topics(path: str, text: str) -> dict[str, tuple[Item, dict[str, Item]]]:
 
 
 def _listed(path: str, text: str, name: str, margin: str) -> dict[str, Item]:
-    """The items of a list, each named by one of its fields. A name that comes again gets a prime."""
+    """Return the items of a YAML list, keyed by their field `name`. A repeated key gets a prime (′).
+
+    `margin` is a regular expression for the indentation of the dashes.
+    """
     data = loader.load(path, text) or []
     dashes = list(re.finditer(rf"^({margin})-\s", text, re.M))
     lines = [1 + text.count("\n", 0, dash.start()) for dash in dashes if dash[1] == dashes[0][1]]

@@ -1,4 +1,4 @@
-"""Writes an import's files, and tells them by the record from those that someone has edited."""
+"""Writes an import's files, and uses the import record to recognize those that someone has edited."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,18 +12,21 @@ from site_gen.read.import_record import NAME, Import, ImportRecord, content_hash
 
 
 class ImportWriter:
-    """Callers update the record before they change a file, so that the journal logs the two together."""
+    """Writes the files of one language's folder, and keeps its import record and journal.
+
+    Callers update the record before they change a file, so that the journal logs the two together.
+    """
 
     def __init__(self, root: Path, folder: str) -> None:
         self.root, self.folder = root, folder
         self.record = ImportRecord.of(root, folder)
-        self.owned: set[str] = set()  # This is what the same import wrote the last time.
+        self.owned: set[str] = set()  # The files and items that the same import wrote the last time.
         self.owns: set[str] = set()
         self.changed: set[str] = set()
         self.notes: list[str] = []
         self.unmerged: list[Problem] = []
         self._journal = root / folder / journal.NAME
-        self._record_at_start = b""  # This is saved before the first file changes.
+        self._record_at_start = b""  # The record to save before the first file changes.
         self._unlogged_paths: set[str] = set()
         self._logged_owns: set[str] = set()
         if self.record.journal_of:
@@ -35,21 +38,27 @@ class ImportWriter:
         self._record_at_start = replace(self.record, journal_of=owner.files).as_json()
 
     def owned_by_others(self) -> set[str]:
+        """Return the names of the files and items that only other imports own."""
         return {name for each in self.record.imports for name in each.owns} - self.owned
 
     def items(self, path: str) -> dict[str, str]:
+        """Return the recorded hashes of a file's items, for the caller to read or change.
+
+        The empty key stands for the whole file.
+        """
         self._unlogged_paths.add(path)
         return self.record.written.setdefault(path, {})
 
     def knows_no_fields(self, path: str) -> bool:
-        """Version 0.1 recorded only whole files, so any of their fields may have been edited."""
+        """Return whether the record has only the hash of the whole file, as version 0.1 wrote it."""
         return self.items(path).keys() == {""}
 
     def has(self, path: str, content: bytes, item: str = "") -> bool:
-        """Whether this is what an import last wrote."""
+        """Return whether `content` is what an import last wrote for a file, or for one item of it."""
         return self.record.written.get(path, {}).get(item) == content_hash(content)
 
     def note(self, path: str, content: bytes, item: str = "") -> None:
+        """Record the hash of `content` as what was imported for a file, or for one item of it."""
         self.items(path)[item] = content_hash(content)
 
     def write(self, path: str, content: bytes) -> None:
@@ -66,11 +75,15 @@ class ImportWriter:
             self.replace(path, content)
 
     def is_untouched(self, path: str, name: str = "") -> bool:
-        """A file that was moved is known by the `name` that it had."""
+        """Return whether a file is exactly as an import wrote it.
+
+        `name` is a moved file's name in the record.
+        """
         file = self.root / path
         return file.is_file() and not file.is_symlink() and self.has(name or path, file.read_bytes())
 
     def leave(self, what: str) -> None:
+        """Add a note for the user that `what` was not overwritten."""
         self.notes.append(f"Left {what} as it is, since someone wrote or edited it.")
 
     def replace(self, path: str, content: bytes, renamed_to: str = "") -> None:
@@ -85,6 +98,7 @@ class ImportWriter:
                     (self.root / path).rename(self.root / renamed_to)
 
     def delete(self, path: str, name: str = "") -> None:
+        """Delete a file, and remove it from the record, where it may be listed as `name`."""
         self.items(name or path).clear()
         self.record.drawn_from.pop(path, None)
         with self._changing(path, ""):
@@ -101,7 +115,8 @@ class ImportWriter:
             self._journal.unlink(missing_ok=True)
 
     @contextmanager
-    def _changing(self, path: str, new_fingerprint: str, renamed_to: str = "") -> Iterator[None]:
+    def _changing(self, path: str, new_hash: str, renamed_to: str = "") -> Iterator[None]:
+        """Log in the journal the change to a file that the body of the `with` statement makes."""
         written = {name: self.record.written.get(name, {}) for name in self._unlogged_paths}
         owns = sorted(self.owns - self._logged_owns)
         self._unlogged_paths.clear()
@@ -111,7 +126,7 @@ class ImportWriter:
                 self._journal.unlink(missing_ok=True)
                 self._write(f"{self.folder}/{NAME}", self._record_at_start)
                 self._record_at_start = b""
-            change = journal.JournalEntry(path, new_fingerprint, renamed_to, written, owns)
+            change = journal.JournalEntry(path, new_hash, renamed_to, written, owns)
             with journal.logged(self._journal, change):
                 yield
 
@@ -123,6 +138,7 @@ class ImportWriter:
 
 @contextmanager
 def _writing(path: str) -> Iterator[None]:
+    """Turn an `OSError` in the body of the `with` statement into an error message about `path`."""
     try:
         yield
     except OSError as error:

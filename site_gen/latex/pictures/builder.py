@@ -21,6 +21,8 @@ from site_gen.read.folder import ASSET_LIMIT_MB
 
 @dataclass(frozen=True)
 class _PictureRequest:
+    """One figure file to make. `recipe` is all the input that the file's content depends on."""
+
     artwork: LatexPicture | Path
     place: Place
     path: str
@@ -33,10 +35,12 @@ class _PictureRequest:
 
 
 class PictureBuilder:
+    """Draws or copies the figures of an import, and lists their file names in `figures`."""
+
     def __init__(self, glossary: Glossary, writer: ImportWriter, problems: list[Problem]) -> None:
         self.glossary, self.document = glossary, glossary.document
         self.writer, self.problems = writer, problems
-        # Each picture that could be drawn or copied has its file's name.
+        # The file name of each picture that could be drawn or copied.
         self.figures: dict[LatexPicture | Path, str] = {}
         self.lacked_tex = False
         self._taken: set[str] = set()
@@ -44,24 +48,26 @@ class PictureBuilder:
         self._preamble = tex.encode() + b"".join(file.read_bytes() for file in self.document.packages)
 
     def make(self, wanted: Mapping[LatexPicture | Path, Place], progress: Progress) -> None:
+        """Make the file of each wanted picture or image, unless it is up to date."""
         for_tex = []
-        for order in filter(None, (self._order(*each) for each in wanted.items())):
-            if isinstance(order.job, Path) and order.job.suffix.lower() in FOR_BROWSERS:
-                self._deliver(order, order.recipe)
-            elif self.writer.has(order.path, order.recipe, "source") and self._exists(order):
-                self._arrived(order)
-                if not self.writer.is_untouched(order.path):
-                    self.writer.leave(order.path)
+        for request in filter(None, (self._request(*each) for each in wanted.items())):
+            if isinstance(request.job, Path) and request.job.suffix.lower() in FOR_BROWSERS:
+                self._write_figure(request, request.recipe)
+            elif self.writer.has(request.path, request.recipe, "source") and self._exists(request):
+                self._record_figure(request)
+                if not self.writer.is_untouched(request.path):
+                    self.writer.leave(request.path)
             else:
-                for_tex.append(order)
+                for_tex.append(request)
         if for_tex:
             try:
                 self._run_tex(for_tex, progress)
             except PictureError as failure:
-                for order in for_tex:
-                    self._fail(order, failure)
+                for request in for_tex:
+                    self._fail(request, failure)
 
-    def _order(self, artwork: LatexPicture | Path, place: Place) -> _PictureRequest | None:
+    def _request(self, artwork: LatexPicture | Path, place: Place) -> _PictureRequest | None:
+        """Return the request for a picture or image, or report a problem and return None."""
         folder = f"{self.writer.folder}/figures"
         try:
             if isinstance(artwork, Path):
@@ -71,19 +77,20 @@ class PictureBuilder:
             return _PictureRequest(
                 artwork, place, f"{folder}/{artwork.name}", self._preamble + drawing.recipe, drawing
             )
-        except Problems as found:
-            self.problems += found.problems
+        except Problems as failure:
+            self.problems += failure.problems
         except OSError as error:
             self.problems.append(Problem(place, f"{error.filename} cannot be read: {error.strerror}"))
         return None
 
-    def _run_tex(self, orders: list[_PictureRequest], progress: Progress) -> None:
+    def _run_tex(self, requests: list[_PictureRequest], progress: Progress) -> None:
+        """Compile the preamble once, and then draw or convert the figures in parallel."""
         if not is_installed():
             self.lacked_tex = True
             raise PictureError("TeX is not installed")
-        progress(0, len(orders), "preamble")
-        with TemporaryDirectory(prefix="site-gen-") as workshop, ThreadPoolExecutor(os.cpu_count()) as pool:
-            engine = Engine(self.document.folders, Path(workshop))
+        progress(0, len(requests), "preamble")
+        with TemporaryDirectory(prefix="site-gen-") as temp_dir, ThreadPoolExecutor(os.cpu_count()) as pool:
+            engine = Engine(self.document.folders, Path(temp_dir))
             preamble = make_format(engine, self.document, self.problems)
 
             def run(job: Drawing | Path) -> bytes:
@@ -92,41 +99,44 @@ class PictureBuilder:
                     return converted(job, engine, folder)
                 return job.draw(engine, folder, preamble)
 
-            futures = {pool.submit(run, order.job): order for order in orders}
+            futures = {pool.submit(run, request.job): request for request in requests}
             try:
                 for done, future in enumerate(as_completed(futures), 1):
                     try:
-                        self._deliver(futures[future], future.result())
+                        self._write_figure(futures[future], future.result())
                     except PictureError as failure:
                         self._fail(futures[future], failure)
-                    progress(done, len(orders), futures[future].name)
+                    progress(done, len(requests), futures[future].name)
             finally:
                 pool.shutdown(cancel_futures=True)  # Ctrl-C then need not wait for all pictures.
 
-    def _deliver(self, order: _PictureRequest, content: bytes) -> None:
+    def _write_figure(self, request: _PictureRequest, content: bytes) -> None:
+        """Write and record a figure's file, or report that it is too large."""
         if len(content) > ASSET_LIMIT_MB * MB:
-            self._fail(order, PictureError(f"it is larger than {ASSET_LIMIT_MB} MB"))
+            self._fail(request, PictureError(f"it is larger than {ASSET_LIMIT_MB} MB"))
             return
-        self._arrived(order)
-        self.writer.write(order.path, content)
+        self._record_figure(request)
+        self.writer.write(request.path, content)
 
-    def _arrived(self, order: _PictureRequest) -> None:
+    def _record_figure(self, request: _PictureRequest) -> None:
+        """Record that a figure's file is available, and what it was made from."""
         writer, read = self.writer, self.document.folders.read
-        writer.note(order.path, order.recipe, "source")
-        writer.owns.add(order.path)
-        self.figures[order.artwork] = order.name
-        if data := order.job.data if isinstance(order.job, Drawing) else []:
-            writer.record.drawn_from[order.path] = {
+        writer.note(request.path, request.recipe, "source")
+        writer.owns.add(request.path)
+        self.figures[request.artwork] = request.name
+        if data := request.job.data if isinstance(request.job, Drawing) else []:
+            writer.record.drawn_from[request.path] = {
                 os.path.relpath(file, writer.root): read[file] for file in data
             }
 
-    def _fail(self, order: _PictureRequest, failure: PictureError) -> None:
+    def _fail(self, request: _PictureRequest, failure: PictureError) -> None:
+        """Report that a figure could not be made, and keep its earlier file if there is one."""
         outcome = "stays as source"
-        if self._exists(order):
-            outcome, self.figures[order.artwork] = "stays as an earlier import made it", order.name
-            self.writer.owns.add(order.path)
-        place = Place(order.place.path, order.place.line + failure.line - 1)
+        if self._exists(request):
+            outcome, self.figures[request.artwork] = "stays as an earlier import made it", request.name
+            self.writer.owns.add(request.path)
+        place = Place(request.place.path, request.place.line + failure.line - 1)
         self.problems.append(Problem(place, f"this picture {outcome}: {failure}"))
 
-    def _exists(self, order: _PictureRequest) -> bool:
-        return (self.writer.root / order.path).is_file()
+    def _exists(self, request: _PictureRequest) -> bool:
+        return (self.writer.root / request.path).is_file()

@@ -21,6 +21,8 @@ ERROR = re.compile(
 
 
 class PictureError(Exception):
+    """A failure to make a figure, with TeX's log if there is one."""
+
     def __init__(self, message: str, line: int = 1, log: str = "") -> None:
         super().__init__(message)
         self.line, self.log = line, log  # The line is counted within the picture.
@@ -31,9 +33,11 @@ def is_installed() -> bool:
 
 
 class Engine:
+    """Runs TeX's programs in folders under the temporary directory `workshop`."""
+
     def __init__(self, folders: Folders, workshop: Path) -> None:
         self.folders, self.workshop = folders, workshop.resolve()
-        # Links, since a search path cannot hold every character that a folder's name can.
+        # Symbolic links are used, since a search path cannot hold every character that a folder's name can.
         self._links = {
             folder: self.workshop / f"sources-{number}"
             for number, folder in enumerate(dict.fromkeys([*folders.roots, *folders.allowed]))
@@ -54,7 +58,9 @@ class Engine:
         }
 
     def write(self, file: Path, tex: str) -> None:
-        """TeX may not follow a path that starts with ../, so it gets one through a link."""
+        """Write TeX to a file, with paths that start with ../ redirected through links, as TeX may reject
+        them.
+        """
 
         def reachable(typed: re.Match[str]) -> str:
             for path in (Path(os.path.realpath(root / typed[0])) for root in self.folders.roots):
@@ -65,6 +71,7 @@ class Engine:
         file.write_text(re.sub(r"(?<=\{)\.\./[^{}\n]+(?=\})", reachable, tex), "utf-8")
 
     def run(self, folder: Path, *command: str) -> subprocess.CompletedProcess[bytes]:
+        """Run a program in `folder`. Raise `PictureError` if it times out or cannot be started."""
         try:
             return subprocess.run(
                 command,
@@ -80,6 +87,7 @@ class Engine:
             raise PictureError(f"{command[0]} cannot be started: {error.strerror}") from None
 
     def latex(self, folder: Path, job: str, *arguments: str) -> None:
+        """Run latex, and raise `PictureError` if it fails or has read a file that is not allowed."""
         flags = (
             "-no-shell-escape",
             "-interaction=batchmode",
@@ -89,7 +97,8 @@ class Engine:
         )
         done = self.run(folder, "latex", *flags, f"-jobname={job}", *arguments)
         log = _text(folder / f"{job}.log")
-        # Checked first, since even a message could quote the file. Not every TeX honours openin_any.
+        # The inputs are checked first, since even an error message could quote a file. Not every TeX honours
+        # openin_any.
         for read in re.findall(r"^INPUT (.+)", _text(folder / f"{job}.fls"), re.M):
             if not self._may_read(folder / read):
                 raise PictureError(f"it reads {Path(read).name}, which is outside {ALLOWED}", log=log)
@@ -97,6 +106,7 @@ class Engine:
             raise _failure(log)
 
     def svg(self, folder: Path, *arguments: str) -> bytes:
+        """Run dvisvgm, and return the SVG."""
         done = self.run(
             folder, "dvisvgm", "--no-fonts", "--stdout", "--verbosity=3", "--precision=3", *arguments
         )
@@ -117,16 +127,18 @@ class Engine:
 
 @cache
 def _trees() -> list[str]:
-    """The folders of TeX's own files."""
+    """Return the folders of TeX's own files."""
     listed = subprocess.run(["kpsewhich", "-expand-braces=$TEXMF"], capture_output=True, text=True).stdout
     return [tree.lstrip("!") for tree in listed.strip().split(os.pathsep) if tree]
 
 
 def _text(file: Path) -> str:
+    """Return a file's text, or an empty string if the file is missing."""
     return file.read_text("utf-8", "replace") if file.exists() else ""
 
 
 def _failure(log: str) -> PictureError:
+    """Return the first error in a LaTeX log as an exception."""
     error = ERROR.search(log)
     if not error:
         return PictureError("latex failed", log=log)

@@ -11,7 +11,10 @@ IMAGE_SUFFIXES = (*FOR_BROWSERS, ".PNG", ".JPG", ".pdf", ".eps")
 
 
 def image_name(file: Path, taken: set[str], writer: ImportWriter) -> str:
-    """The image's own name, unless another image or a figure of the dictionary's own has it."""
+    """Return the file name for an image in `figures/`, and add it to `taken`.
+
+    The name gets a hash if another image, or one of the dictionary's own figures, has it already.
+    """
     suffix = file.suffix.lower() if file.suffix.lower() in FOR_BROWSERS else ".svg"
     name = key_for(file.stem) + suffix
     path = f"{writer.folder}/figures/{name}"

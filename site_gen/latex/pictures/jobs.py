@@ -18,18 +18,21 @@ from site_gen.problems import Place
 
 # A picture that is drawn alone cannot resolve these commands.
 OUTSIDE_TEX = ("includegraphics", "ref", "eqref", "cite")
-ZOOM = "--zoom=1.1"  # This brings the small labels of print to the size of a page's text.
+ZOOM = "--zoom=1.1"  # The zoom brings the small labels of print to the size of a page's text.
 
 
 @dataclass(frozen=True)
 class Drawing:
+    """The input that TeX needs to draw one picture: its code, the document around it, and its files."""
+
     tex: str
     page: str
-    images: dict[str, Path]  # They are listed by the names that the TeX gives them.
-    data: list[Path]  # The TeX names these other files.
+    images: dict[str, Path]  # The included images, keyed by their names in `tex`.
+    data: list[Path]  # The other files that the picture reads.
 
     @classmethod
     def of(cls, picture: LatexPicture, glossary: Glossary) -> "Drawing":
+        """Return the drawing for a picture, with its images located and its references resolved."""
         document, images = glossary.document, dict[str, Path]()
         folders = document.folders
 
@@ -50,11 +53,12 @@ class Drawing:
 
     @property
     def recipe(self) -> bytes:
-        """All that the result depends on, besides the preamble."""
+        """Return all the input that the SVG depends on, besides the preamble."""
         files = (file.read_bytes() for file in (*self.images.values(), *self.data))
         return b"\0".join([self.tex.encode(), self.page.encode(), *files])
 
     def draw(self, engine: Engine, folder: Path, preamble: Path) -> bytes:
+        """Run TeX in `folder` with the format file `preamble`, and return the SVG."""
         engine.write(folder / "picture.tex", self.tex)
         engine.write(folder / "page.tex", self.page)
         (folder / preamble.name).symlink_to(preamble)
@@ -69,7 +73,7 @@ class Drawing:
 
 
 def _named_files(tex: str, folders: Folders, place: Place, seen: set[Path]) -> Iterator[Path]:
-    r"""Also those that the files which it `\input`s name."""
+    r"""Yield each source file that some TeX names, following `\input` recursively."""
     for is_input, name in re.findall(r"(\\input\s*)?\{([\w./ -]+)\}", tex):
         if is_input or re.search(r"\w\.[a-zA-Z]+$", name):
             file = folders.find(name, [".tex"] if is_input else [], place)
@@ -80,7 +84,10 @@ def _named_files(tex: str, folders: Folders, place: Place, seen: set[Path]) -> I
 
 
 def converted(file: Path, engine: Engine, folder: Path) -> bytes:
-    """A PDF image as SVG. EPS is a program that could read any file, so it is not run."""
+    """Return a PDF image as SVG.
+
+    Other formats raise `PictureError`: EPS is a program that could read any file.
+    """
     if file.suffix.lower() != ".pdf":
         raise PictureError("browsers do not show its format; save it as PDF, SVG or PNG")
     shutil.copyfile(file, folder / "image.pdf")

@@ -1,4 +1,4 @@
-"""The LaTeX document that sets one picture."""
+"""The LaTeX document that typesets one picture."""
 
 import re
 import unicodedata
@@ -55,7 +55,10 @@ IN_T1 = {
 
 
 def page(picture: str, setup: str, document: LatexDocument, macros: str) -> str:
-    """`macros` is the text of those that the picture uses, since they may hold links too."""
+    """Return the LaTeX document, without the shared preamble, that typesets `picture.tex`.
+
+    `macros` holds the bodies of the macros that the picture uses, since they may contain links too.
+    """
     tex = picture + setup + macros
     definitions = "\n".join(_links(tex, document))
     definitions += "".join(_language_commands(tex + definitions, document))
@@ -64,7 +67,10 @@ def page(picture: str, setup: str, document: LatexDocument, macros: str) -> str:
 
 
 def _links(tex: str, document: LatexDocument) -> Iterator[str]:
-    r"""Defined in TeX, so that `\gls{\key}` works in a loop."""
+    r"""Yield TeX definitions for the glossary commands and terms that `tex` uses.
+
+    TeX itself looks the terms up, so that `\gls{\key}` works in a loop.
+    """
     terms = document.terms
     mentioned = {word.strip() for word in re.split("[{},/]", tex)}
     labels = sorted(mentioned & terms.keys())
@@ -77,7 +83,7 @@ def _links(tex: str, document: LatexDocument) -> Iterator[str]:
 
 
 def _language_commands(tex: str, document: LatexDocument) -> Iterator[str]:
-    """For when the language's package is not installed, or is for another engine."""
+    """Yield fallback definitions of the babel commands in `tex`, in case their package is not loaded."""
     for name in sorted(set(COMMAND.findall(tex))):
         if name in babel.CHARACTERS:
             yield rf"\providecommand\{name}{{{babel.CHARACTERS[name]}}}"
@@ -88,6 +94,7 @@ def _language_commands(tex: str, document: LatexDocument) -> Iterator[str]:
 
 
 def _characters(tex: str) -> Iterator[str]:
+    """Yield the declarations that let LaTeX typeset the non-ASCII characters in `tex`."""
     for character in sorted(set(tex + tex.upper())):
         for command in IN_T1.get(character, "").split():
             yield rf"\DeclareTextSymbolDefault{{\{command}}}{{T1}}"

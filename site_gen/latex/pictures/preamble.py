@@ -28,6 +28,7 @@ TRY_FONTS = r"\setbox0\hbox{\rmfamily\sffamily\ttfamily}"
 
 
 def statements(document: LatexDocument) -> list[Source]:
+    """Return the preamble for pictures: the usable packages, the `USUAL` ones, then the other statements."""
     packages, others = {}, []
     for statement in document.preamble:
         if not (package := PACKAGE.fullmatch(statement.text)):
@@ -39,7 +40,10 @@ def statements(document: LatexDocument) -> list[Source]:
 
 
 def make_format(engine: Engine, document: LatexDocument, problems: list[Problem]) -> Path:
-    """A statement that fails is reported and left out."""
+    """Compile the preamble to a TeX format file, and return its path.
+
+    A statement that fails is left out, and is reported unless it comes from a class or from `USUAL`.
+    """
     chosen = statements(document)
     while True:
         engine.write(engine.workshop / "preamble.tex", "\n".join(_lines(document, chosen)))
@@ -56,6 +60,10 @@ def make_format(engine: Engine, document: LatexDocument, problems: list[Problem]
 
 
 def _lines(document: LatexDocument, chosen: list[Source]) -> Iterator[str]:
+    """Yield the lines of the preamble file.
+
+    Each statement logs its number, so that a failure can be traced.
+    """
     yield rf"\def\pgfsysdriver{{pgfsys-dvisvgm.def}}\documentclass[dvisvgm,{document.font_size}]{{article}}"
     for number, statement in enumerate(chosen):
         yield rf"\typeout{{statement {number}}}{statement.tex}"
@@ -63,10 +71,11 @@ def _lines(document: LatexDocument, chosen: list[Source]) -> Iterator[str]:
 
 
 def _explained(statement: Source, failure: PictureError) -> str:
+    """Return the message for a preamble statement that failed."""
     if not (package := PACKAGE.match(statement.text.removesuffix(TRY_FONTS))):
         return f"pictures are drawn without this line: {failure}"
     if package["name"] == "babel" and "Unknown option" in str(failure):
         return "babel lacks a language (on Debian, see texlive-lang-*); pictures are drawn without babel"
     is_missing = f"{package['name']}.sty' not found" in str(failure)
-    fault = "is not installed" if is_missing else f"does not load ({failure})"
-    return f"the package {package['name']} {fault}; pictures are drawn without it"
+    reason = "is not installed" if is_missing else f"does not load ({failure})"
+    return f"the package {package['name']} {reason}; pictures are drawn without it"

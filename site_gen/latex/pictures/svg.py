@@ -15,7 +15,11 @@ ElementTree.register_namespace("xlink", XLINK)
 
 
 def finished(svg: bytes, images: Mapping[str, Path]) -> bytes:
-    r"""On white, with its images embedded. A `\special` can add a script or a file, so those are refused."""
+    r"""Return the SVG with a white background and its images embedded.
+
+    Raise `PictureError` if it is empty or malformed, or holds a script or another file, which a `\special`
+    can add.
+    """
     try:
         root = ElementTree.fromstring(svg)
     except ElementTree.ParseError as error:
@@ -36,4 +40,5 @@ def finished(svg: bytes, images: Mapping[str, Path]) -> bytes:
 
 
 def _embedded(image: Path) -> str:
+    """Return an image as a data URL."""
     return f"data:{mimetypes.guess_type(image)[0]};base64,{base64.b64encode(image.read_bytes()).decode()}"

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from site_gen.latex.scan.source import AT, TOKEN, Source, after_space, arguments
 from site_gen.tex.macros import joined
 
-# These are the conditions of TeX, e-TeX, pdfTeX and the package iftex. Others that start so take arguments.
+# The conditionals of TeX, e-TeX, pdfTeX and iftex. Other commands that start with "if" take arguments.
 PRIMITIVE = re.compile(
     r"if(?:x|num|dim|odd|case|cat|defined|csname|[hvm]mode|inner|void|[hv]box|eof|fontchar|incsname"
     rf"|pdf\w*|(?i:(?:pdf|xe|lua|luahb|tu|e|p|up|v)tex)|{AT}\w*|)"
@@ -16,14 +16,14 @@ IN_MATH = {"ifhmode": False, "ifvmode": False, "ifmmode": True}
 
 
 class Conditionals:
-    """Of a condition whose value only TeX knows, both branches are read."""
+    """Tracks TeX's conditionals and their switches. If only TeX knows a value, both branches are read."""
 
     def __init__(self) -> None:
         self.switches = {"iftrue": True, "iffalse": False}
-        self._open: list[bool] = []  # Each says of an open condition whether its \else is known to be off.
+        self._open: list[bool] = []  # For each open condition, whether its \else branch is known to be off.
 
     def read_on(self, source: Source, token: re.Match[str]) -> int:
-        """Where to read on after a command."""
+        """Update the state for a command, and return the next offset, past any branch that is off."""
         name, end = token["command"], token.end()
         if name == "newif":
             (switch,), end = arguments(source, end, "{")
@@ -41,7 +41,11 @@ class Conditionals:
         return end
 
     def decided(self, source: Source, mode: Mapping[str, bool], count: int = -1) -> Source:
-        """An entry's text with only the branches that hold, for the first so many conditions or for all."""
+        r"""Return the source with its first `count` known conditionals, or all, replaced by the branch that
+        holds.
+
+        `mode` gives the values of conditions such as `\ifmmode`.
+        """
         values = {**self.switches, **mode}
         while count and (
             token := next((t for t in TOKEN.finditer(source.text) if t["command"] in values), None)
@@ -63,9 +67,11 @@ class Conditionals:
         return source
 
     def _opens(self, name: str | None) -> bool:
+        """Return whether a command starts a conditional."""
         return name in self.switches or bool(name and PRIMITIVE.fullmatch(name))
 
     def _end_of_branch(self, source: Source, start: int) -> int:
+        r"""Return the offset of the `\else` or `\fi` that ends a branch, or `start` if there is none."""
         depth = 0
         for token in TOKEN.finditer(source.text, start):
             name = token["command"]

@@ -37,6 +37,8 @@ DECLARATIONS = SETUP | {
 
 
 def declare(document: LatexDocument, name: str, args: tuple[Source, ...], source: Source) -> None:
+    """Apply a preamble statement to the document. `name` is its command, and `source` its whole text."""
+
     def macro(command: Source, body: str, count: int = 0, default: str | None = None) -> Macro:
         return Macro(command.word.removeprefix("\\"), _one_line(body), default, source.place, count)
 
@@ -92,17 +94,19 @@ def declare(document: LatexDocument, name: str, args: tuple[Source, ...], source
             )
             document.preamble.append(source)
         case "let", _:
-            pass  # It defines one of TeX's inner commands, which no entry needs.
+            pass  # The statement defines one of TeX's internal commands, which no entry needs.
         case _:
             document.preamble.append(source)
 
 
 def define(document: LatexDocument, macro: Macro) -> None:
+    """Add a macro to the document, and its definition to the preamble for pictures."""
     document.macros[macro.name] = macro = replace(macro, body=_one_line(macro.body))
     document.preamble.append(redefinition(macro))
 
 
 def use_package(document: LatexDocument, name: str, chosen: Source, source: Source) -> None:
+    """Add a package with the options `chosen` to the preamble, and apply the settings that it implies."""
     document.preamble.append(Source(rf"\usepackage[{chosen.word}]{{{name}}}", source.place))
     if name == "babel":
         set_language(document, chosen)
@@ -115,7 +119,7 @@ def use_package(document: LatexDocument, name: str, chosen: Source, source: Sour
 
 
 def set_language(document: LatexDocument, chosen: Source) -> None:
-    """As in babel, the last language in a list of options is the main one."""
+    """Set the main language and shorthands from a list of options. As in babel, the last language wins."""
     given = options(chosen)
     words = [word for option in [*chosen.words, given.get("main", ABSENT).word] for word in option.split(".")]
     for word in words:
@@ -126,7 +130,7 @@ def set_language(document: LatexDocument, chosen: Source) -> None:
 
 
 def set_glossaries(document: LatexDocument, chosen: Source) -> None:
-    """These options of `glossaries` give acronyms and abbreviations lists of their own."""
+    """Apply the options of `glossaries` that enable shortcuts, and lists of acronyms and abbreviations."""
     given = {name for name, value in options(chosen).items() if value.word != "false"}
     if "abbreviations" in given:
         document.types = (
@@ -138,4 +142,5 @@ def set_glossaries(document: LatexDocument, chosen: Source) -> None:
 
 
 def _one_line(tex: str) -> str:
+    r"""Return TeX on one line, without comments and with `\par` for blank lines."""
     return re.sub(r"\s+", " ", re.sub(r"(\\.)|%\n\s*", r"\1", re.sub(r"\n\n+", r"\\par ", tex)))

@@ -40,22 +40,26 @@ MACRO_DEFINITIONS = (
 
 @dataclass
 class LatexDocument:
+    """The terms, macros and settings that the scanner has collected from the sources."""
+
     folders: Folders
-    terms: dict[str, GlossaryTerm] = field(default_factory=dict)  # They are named by their labels.
+    terms: dict[str, GlossaryTerm] = field(default_factory=dict)  # Keyed by label.
     macros: dict[str, Macro] = field(default_factory=dict)
-    # Each environment has the code that begins it, and the code that ends it.
+    # The code that begins and ends each environment, keyed by its name in braces.
     environments: dict[str, tuple[Macro, str]] = field(default_factory=dict)
-    theorems: dict[str, Source] = field(default_factory=dict)  # Each such environment has its heading.
-    topics: dict[str, Source] = field(default_factory=dict)  # Each glossary has its title.
-    types: dict[str, str] = field(default_factory=dict)  # Each is what a command such as \acronymtype means.
-    units: dict[str, Macro] = field(default_factory=dict)  # These are from \DeclareSIUnit.
-    symbol_lists: list[Source] = field(default_factory=list)  # Each starts with its heading.
+    theorems: dict[str, Source] = field(default_factory=dict)  # The heading of each theorem environment.
+    topics: dict[str, Source] = field(default_factory=dict)  # The title of each glossary.
+    # The glossary that a command such as \acronymtype names.
+    types: dict[str, str] = field(default_factory=dict)
+    units: dict[str, Macro] = field(default_factory=dict)  # The units from \DeclareSIUnit.
+    # Each list starts with its heading or \nomenclature.
+    symbol_lists: list[Source] = field(default_factory=list)
     conditionals: Conditionals = field(default_factory=Conditionals)
     bibliographies: list[Path] = field(default_factory=list)
-    packages: list[Path] = field(default_factory=list)  # These are the authors' own.
+    packages: list[Path] = field(default_factory=list)  # The authors' own package and class files.
     preamble: list[Source] = field(default_factory=list)  # Pictures may need these statements.
     font_size: str = "10pt"
-    encoding: str = "cp1252"  # Files that are not UTF-8 are read in this.
+    encoding: str = "cp1252"  # The encoding of files that are not UTF-8.
     main_language: str = "english"
     has_shorthands: bool = True
     has_active_acute: bool = False
@@ -63,12 +67,16 @@ class LatexDocument:
 
     @cached_property
     def aliases(self) -> dict[str, str]:
-        r"""The other names of `\gls` and its kin. The authors' own macros come before the package's."""
+        r"""Return the glossary command that each alias, such as `\ac`, stands for.
+
+        The authors' macros take priority.
+        """
         known = {n: to for n, to in SHORTCUTS.items() if self.has_shortcuts or n.lower().startswith("ac")}
         meanings = known | {name: macro.body.strip() for name, macro in self.macros.items()}
         return {name: to for name, to in meanings.items() if to[1:] in FORMS and name not in FORMS}
 
     def glossary_type(self, typed: Source) -> str:
+        """Return the name of the glossary that a `type` option selects, which is "main" by default."""
         return self.types.get(typed.word, "main") if typed.word[:1] in ("", "\\") else typed.word
 
     @property
@@ -76,12 +84,12 @@ class LatexDocument:
         return self.language_named(self.main_language)
 
     def language_named(self, name: str) -> GlossaryLanguage:
-        """With the shorthands that the preamble leaves on."""
+        """Return a language, or English if it is unknown, with the shorthands that the preamble leaves on."""
         language = BY_NAME.get(name, ENGLISH)
         acute = ACTIVE_ACUTE if self.has_active_acute and name == "spanish" else {}
         return replace(language, shorthands={**language.shorthands, **acute} if self.has_shorthands else {})
 
 
 def redefinition(macro: Macro) -> Source:
-    """A statement that defines the macro, whether or not TeX knows its name already."""
+    """Return a statement that defines the macro, whether or not TeX knows its name already."""
     return Source(rf"\let\{macro.name}\relax{macro.definition}", macro.place)

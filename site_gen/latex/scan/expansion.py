@@ -17,11 +17,12 @@ class EndlessExpansion(Problems):
 
 
 def signature(macro: Macro) -> str:
+    """Return the signature of a macro's parameters, in the form that `arguments` takes."""
     return "{" * macro.count if macro.default is None else "[" + "{" * (macro.count - 1)
 
 
 def expansion(macro: Macro, args: Sequence[Source]) -> str:
-    """What one use of a macro stands for."""
+    """Return a macro's body with the arguments filled in."""
     return joined(*macro.body_parts([macro.default or "" if arg is ABSENT else arg.text for arg in args]))
 
 
@@ -34,7 +35,7 @@ def expanded(formula: Source, macros: Mapping[str, Macro]) -> Source:
 
 
 def with_fragments(source: Source, macros: Mapping[str, Macro]) -> Source:
-    """Return the source with the halves of pairs written out, since a parser has to see them to pair them."""
+    """Return the source with macros expanded that are half of a pair, so that a parser can match the pair."""
 
     def written_out(command: re.Match[str]) -> str:
         macro = macros.get(command[1])
@@ -44,7 +45,7 @@ def with_fragments(source: Source, macros: Mapping[str, Macro]) -> Source:
 
 
 def used_macros(tex: str, macros: Mapping[str, Macro]) -> list[Macro]:
-    """Those that some TeX uses, directly or through others."""
+    """Return the macros that some TeX uses, directly or through other macros."""
     used: dict[str, Macro] = {}
     pending = COMMAND.findall(tex)
     while pending:
@@ -55,4 +56,5 @@ def used_macros(tex: str, macros: Mapping[str, Macro]) -> list[Macro]:
 
 
 def endless(source: Source) -> Problems:
+    """Return the exception for a macro in `source` that never stops expanding."""
     return EndlessExpansion.at(source.place, "a macro or link here never stops expanding")

@@ -24,15 +24,20 @@ ENCODINGS = {
 
 @dataclass
 class Folders:
-    roots: list[Path]  # These hold the named files, and LaTeX looks in them. They are resolved.
-    allowed: list[Path] = field(default_factory=list)  # Files may come from these too.
+    """The folders that source files may come from, and the files that have been looked up in them."""
+
+    roots: list[Path]  # The resolved folders of the named files, which LaTeX searches.
+    allowed: list[Path] = field(default_factory=list)  # Further folders that files may come from.
     graphics: list[str] = field(default_factory=list)  # \graphicspath names these folders.
-    # Each file that was sought has its fingerprint, which is empty if it is missing.
+    # The hash of each file that was looked up, which is empty if the file is missing.
     read: dict[Path, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, files: Sequence[Path], known: Iterable[Path]) -> "Folders":
-        """`known` are the folders of the dictionary's other imports, such as a translation's original."""
+        """Return the folders for these files, also allowing their git repositories and the `known` folders.
+
+        `known` are the folders of the dictionary's other imports, such as a translation's original.
+        """
         roots = list(dict.fromkeys(file.parent for file in files))
         tops = (next((top for top in root.parents if (top / ".git").exists()), None) for root in roots)
         repositories = (top for top in tops if top and not Path.home().resolve().is_relative_to(top))
@@ -42,13 +47,20 @@ class Folders:
         return self.holder(file) is not None
 
     def holder(self, file: Path) -> Path | None:
-        """The folder that a file may come from. Hidden files, such as git's own, are no sources."""
+        """Return the permitted folder that contains a file, or None.
+
+        Hidden files count only under `roots`.
+        """
         real = Path(os.path.realpath(file))
         around = (folder for folder in (*self.roots, *self.allowed) if real.is_relative_to(folder))
         return next((f for f in around if f in self.roots or "/." not in f"/{real.relative_to(f)}"), None)
 
     def find(self, name: str, suffixes: Sequence[str], asked_at: Place) -> Path | None:
-        """Look where LaTeX would, then beside the file that asks. With no suffixes, the file is optional."""
+        """Return the file that `name` refers to, or None, looking where LaTeX would and then beside
+        `asked_at`.
+
+        The paths that were tried for a missing file are recorded too, unless `suffixes` is empty.
+        """
         beside = Path(asked_at.path).resolve().parent
         nearest_first = sorted(self.roots, key=lambda root: not beside.is_relative_to(root))
         tried = [
@@ -63,11 +75,12 @@ class Folders:
         return file
 
     def note(self, file: Path) -> None:
-        """It is noted before it is read, so a save during the import counts as a change after it."""
+        """Record a file's hash before it is read, so that a save during the import counts as a change."""
         if file not in self.read:
             self.read[file] = file_hash(file)
 
     def find_inside(self, name: Source, suffixes: Sequence[str]) -> Path:
+        """Return the file that `name` refers to. Raise `Problems` if it is missing or outside the folders."""
         file = self.find(name.word.replace('"', ""), suffixes, name.place)
         if not file:
             raise Problems.at(name.place, f"there is no file {name.word}")
@@ -77,13 +90,13 @@ class Folders:
 
 
 def shown(file: Path) -> str:
-    """A file's path as problems give it."""
+    """Return a file's path for messages, relative to the working directory if it is inside it."""
     path = Path(os.path.abspath(file))
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
 def read_text(file: Path, encoding: str = "cp1252") -> str:
-    """The file as UTF-8 if it is that, else in the encoding that it declares, or else in the one given."""
+    """Return a file's text, decoded as UTF-8, or else as the file declares, or else as `encoding`."""
     try:
         content = file.read_bytes()
     except OSError as error:

@@ -19,6 +19,7 @@ FOR_PICTURES = re.compile(rf"(?!.*(?:{AT}|#))\\(?:usepackage|\w*(?:color|tikz|pg
 
 
 def read_package(file: Path, encoding: str) -> Source:
+    """Return a package's source, with `@` spelled out in commands and `PLAINER` applied."""
     source = read_source(file, encoding)
     return source.rewritten(
         re.sub(
@@ -28,7 +29,11 @@ def read_package(file: Path, encoding: str) -> Source:
 
 
 def keep_what_is_used(document: LatexDocument) -> None:
-    """Most of a class only shapes the printed page, as do macros that rest on LaTeX's inner commands."""
+    """Remove from the document the macros and statements that only shape the printed page.
+
+    These are the parts of a class that nothing uses, and the macros of a class or redefined symbols that
+    depend on LaTeX's internal commands.
+    """
     macros = document.macros
     own = (macro.body for macro in macros.values() if not is_class(macro.place))
     texts = (
@@ -49,4 +54,5 @@ def keep_what_is_used(document: LatexDocument) -> None:
 
 
 def is_class(place: Place) -> bool:
+    """Return whether a place is in a document class file."""
     return place.path.endswith(".cls")

@@ -1,4 +1,4 @@
-r"""Reads LaTeX files, and those that they `\input`, into a `Document`. All but definitions is passed over."""
+r"""Reads LaTeX files, and those that they `\input`, into a `LatexDocument`. Only definitions are kept."""
 
 import re
 from collections import ChainMap
@@ -23,7 +23,7 @@ STATEMENTS = DECLARATIONS | {
     **dict.fromkeys(HEADINGS, "*[{"),
     "nomenclature": "[{{",
 }
-# These define or change entries in ways that the import does not follow.
+# These commands define or change entries in ways that the import does not follow.
 UNREAD = {
     *(
         "GlsXtrLoadResources",
@@ -48,6 +48,7 @@ UNKNOWN_DEFINER = r"the entries that this defines are left out; define the comma
 
 
 def scan(files: Sequence[Path], folders: Folders, problems: list[Problem]) -> LatexDocument:
+    """Return the document that the files define, and append any errors to `problems`."""
     scanner = _Scanner(LatexDocument(folders), problems)
     for file in files:
         folders.note(file)
@@ -57,6 +58,8 @@ def scan(files: Sequence[Path], folders: Folders, problems: list[Problem]) -> La
 
 
 class _Scanner:
+    """Walks through LaTeX token by token, and adds each definition to a document."""
+
     def __init__(self, document: LatexDocument, problems: list[Problem]) -> None:
         self.document, self.problems = document, problems
         self.macros = ChainMap(document.macros, DEFINERS)
@@ -64,6 +67,7 @@ class _Scanner:
         self.has_printed = False  # Printing the glossary settles its language.
 
     def file(self, file: Path) -> None:
+        """Scan a file unless it was scanned before. A BibTeX file is only listed."""
         if file.suffix == ".bib":
             self.document.bibliographies.append(file)
         elif file.resolve() not in self.seen:
@@ -75,6 +79,7 @@ class _Scanner:
                 self.scan(read_source(file, self.document.encoding), depth=0)
 
     def scan(self, source: Source, depth: int) -> None:
+        """Add the definitions in `source` to the document. `depth` counts the enclosing macro expansions."""
         cursor = open_braces = open_environments = 0
         while (token := TOKEN.search(source.text, cursor)) and token["command"] != "endinput":
             if source.text.startswith(r"\end{document}", token.start()):
@@ -104,11 +109,11 @@ class _Scanner:
                     raise Problems.at(source.place_of(token.start()), "unbalanced }: it closes nothing")
                 else:
                     open_braces += {"{": 1, "}": -1}.get(token[0], 0)
-            except Problems as found:
-                self.problems += found.problems
+            except Problems as failure:
+                self.problems += failure.problems
 
     def term(self, source: Source, token: re.Match[str], is_enclosed: bool) -> int:
-        """Take in one term, and say where to read on."""
+        """Add the term that is defined at `token`, and return the offset after its definition."""
         term = read_term(token["command"], source[token.start() :], is_enclosed, self.problems)
         if "#" in term.label:
             self.problems.append(Problem(term.source.place, UNKNOWN_DEFINER))
@@ -122,7 +127,7 @@ class _Scanner:
         return token.start() + len(term.source.text)
 
     def command(self, source: Source, token: re.Match[str], depth: int) -> int:
-        """Take in one command, and say where to read on."""
+        """Process the command at `token`, and return the offset to continue at."""
         name, start, end = token["command"], token.start(), token.end()
         if source.text.startswith("*", end) and f"{name}*" in STATEMENTS:
             name += "*"
@@ -153,18 +158,22 @@ class _Scanner:
         return end
 
     def switch(self, name: str, chosen: Source) -> None:
+        """Apply a command that selects the language or turns shorthands on or off."""
         if name == "selectlanguage":
             set_language(self.document, chosen)
         elif '"' in chosen.text:
             self.document.has_shorthands = name == "shorthandon"
 
     def definer(self, name: str | None) -> Macro | None:
-        """The macro of this name, if it defines an entry or a symbol, itself or through others."""
+        """Return the macro of this name if it defines an entry or symbol, itself or through others, else
+        None.
+        """
         used = used_macros(f"\\{name}", self.macros) if name and name in self.macros else []
         commands = {command for macro in used for command in COMMAND.findall(macro.body)}
         return used[0] if commands & {*DEFINITIONS, "nomenclature"} else None
 
     def statement(self, name: str, args: tuple[Source, ...], source: Source) -> None:
+        """Follow a statement that names other files, or apply a declaration to the document."""
         match name, args:
             case "input" | "include" | "subfile" | "loadglsentries", (*_, file):
                 self.follow(file.word, ".tex", source)
@@ -189,13 +198,15 @@ class _Scanner:
                     self.problems.append(Problem(source.place, UNKNOWN_DEFINER))
 
     def follow(self, name: str, suffix: str, asking: Source) -> None:
-        is_in_package = asking.place.path.endswith((".sty", ".cls"))  # Its parts are among TeX's own files.
+        """Scan the file that the statement `asking` names, or report that it is missing."""
+        # A package may include files that only TeX's installation has.
+        is_in_package = asking.place.path.endswith((".sty", ".cls"))
         if file := self.document.folders.find(name, [suffix], asking.place):
             self.file(file)
         elif "#" not in name and not is_in_package:
             self.problems.append(Problem(asking.place, f"there is no file {name}"))
 
     def follow_own(self, name: str, asking: Source) -> None:
-        """A package or class that is not beside the sources is one of TeX's."""
+        """Scan a package or class if it is among the sources. Any other belongs to TeX's installation."""
         if file := self.document.folders.find(name, [], asking.place):
             self.file(file)

@@ -22,11 +22,14 @@ CLOSERS = {"{": "}", "[": "]", "(": ")"}
 
 @dataclass(frozen=True)
 class Source:
+    """A stretch of LaTeX with the place where it starts. A slice keeps track of its line."""
+
     text: str  # Of each comment, only the % is left.
     place: Place
 
     @classmethod
     def of_file(cls, text: str, path: str) -> "Source":
+        """Return a file's text as a source, with normalized line ends and each comment reduced to its %."""
         lines = "\n".join(line.replace("\f", " ").rstrip(" \t") for line in re.split(r"\r\n?|\n", text))
         return cls(COMMENT.sub(lambda token: "%" if token["comment"] else token[0], lines), Place(path))
 
@@ -37,7 +40,7 @@ class Source:
         return bool(self.tex)
 
     def rewritten(self, text: str) -> "Source":
-        """Other LaTeX that stands in for this."""
+        """Return a source with other text at the same place."""
         return Source(text, self.place)
 
     def place_of(self, offset: int) -> Place:
@@ -45,29 +48,32 @@ class Source:
 
     @property
     def tex(self) -> str:
-        """The text without comments and outer space."""
+        """Return the text without comments and surrounding whitespace."""
         return re.sub(r"(\\.)|(?<![^\n])[ \t]*%\n|%(?=\n|\Z)", r"\1", self.text).strip()
 
     @property
     def word(self) -> str:
-        """The text as a key, a label or a file's name."""
+        """Return the text with its whitespace collapsed, for use as a key, a label or a file name."""
         return " ".join(re.sub(r"%\n\s*", "", self.text).split())
 
     @property
     def words(self) -> list[str]:
+        """Return the non-empty items of a comma-separated list."""
         return [item.word for item in self.split(",") if item]
 
     def split(self, separator: str) -> list["Source"]:
-        """The parts between the separators that no braces hide."""
+        """Return the parts between the separators that are outside all braces."""
         cuts = [token.start() for token, depth in _nested(self, 0) if token[0] == separator and not depth]
         return [self[start + 1 : end] for start, end in zip([-1, *cuts], [*cuts, None], strict=True)]
 
 
-ABSENT = Source("", Place(""))  # This stands for an optional argument that was not given.
+ABSENT = Source("", Place(""))  # The value of an optional argument that was not given.
 
 
 @dataclass(frozen=True)
 class Call:
+    """One use of a command, with its arguments and its offsets in the source."""
+
     name: str
     args: tuple[Source, ...]
     start: int
@@ -75,38 +81,40 @@ class Call:
 
 
 def arguments(source: Source, start: int, signature: str) -> tuple[tuple[Source, ...], int]:
-    """A command's arguments and their end. A signature such as `*[{` has each one's first character.
+    """Return the arguments that begin at `start`, and the offset after them. A missing one is `ABSENT`.
 
-    A `]` is an optional argument that no space may precede.
+    A signature such as `*[{` has the first character of each argument. A `]` is an optional argument that no
+    space may precede, and a `;` is a TikZ statement.
     """
-    found, end = [], start
+    args, end = [], start
     for opener in signature:
         at, opener = (end, "[") if opener == "]" else (after_space(source, end), opener)
         if source.text.startswith(opener, at) and opener in CLOSERS:
             end = _closing(source, at) + 1
-            found.append(source[at + 1 : end - 1])
+            args.append(source[at + 1 : end - 1])
         elif opener == ";":  # A TikZ statement is a group, or all up to a semicolon.
             ends = (token.end() for token, depth in _nested(source, at) if token[0] == ";" and not depth)
             end = _closing(source, at) + 1 if source.text.startswith("{", at) else next(ends, at)
-            found.append(source[at:end])
+            args.append(source[at:end])
         elif source.text.startswith(opener, at):
             end = at + 1
-            found.append(source[at:end])
+            args.append(source[at:end])
         elif opener == "{" and (token := SINGLE_TOKEN.match(source.text, at)):
             end = token.end()
-            found.append(source[at:end])
+            args.append(source[at:end])
         else:
-            found.append(ABSENT)
-    return tuple(found), end
+            args.append(ABSENT)
+    return tuple(args), end
 
 
 def after_space(source: Source, start: int) -> int:
+    """Return the offset after the whitespace and comments at `start`, stopping at a blank line."""
     space = SPACE.match(source.text, start)
     return space.end() if space else start
 
 
 def options(source: Source) -> dict[str, Source]:
-    """The values of a list such as `name={a, b}, sort=c`."""
+    """Return the values of a list such as `name={a, b}, sort=c`, keyed by name and without outer braces."""
     values = {}
     for item in filter(None, source.split(",")):
         name = item.split("=")[0]
@@ -119,7 +127,7 @@ def options(source: Source) -> dict[str, Source]:
 
 
 def calls(source: Source, signatures: Mapping[str, str]) -> Iterator[Call]:
-    """The outermost uses of some commands."""
+    """Yield each outermost use of the commands in `signatures`."""
     cursor = 0
     while token := TOKEN.search(source.text, cursor):
         cursor = token.end()
@@ -129,6 +137,7 @@ def calls(source: Source, signatures: Mapping[str, str]) -> Iterator[Call]:
 
 
 def substitute(source: Source, signatures: Mapping[str, str], replacement: Callable[[Call], str]) -> Source:
+    """Return the source with each outermost use of the commands in `signatures` replaced."""
     text, cursor = "", 0
     for call in calls(source, signatures):
         text = joined(text, source.text[cursor : call.start], replacement(call))
@@ -137,12 +146,12 @@ def substitute(source: Source, signatures: Mapping[str, str], replacement: Calla
 
 
 def stray_brace(source: Source) -> int | None:
-    """The offset of the first brace that closes nothing."""
+    """Return the offset of the first brace that closes nothing, or None."""
     return next((token.start() for token, depth in _nested(source, 0) if token[0] == "}" and not depth), None)
 
 
 def _nested(source: Source, start: int) -> Iterator[tuple[re.Match[str], int]]:
-    """Each token, with the number of braces that are open before it."""
+    """Yield each token from `start` on, with the number of braces that are open before it."""
     depth = 0
     for token in TOKEN.finditer(source.text, start):
         yield token, depth
@@ -150,6 +159,7 @@ def _nested(source: Source, start: int) -> Iterator[tuple[re.Match[str], int]]:
 
 
 def _closing(source: Source, opening: int) -> int:
+    """Return the offset of the bracket that closes the one at `opening`, or raise `Problems`."""
     opener = source.text[opening]
     for token, depth in _nested(source, opening + 1):
         if token[0] == CLOSERS[opener] and not depth:

@@ -60,7 +60,7 @@ FORMS = {
     for command in commands.split()
     for spelling in (command, command.capitalize(), command[:3].upper() + command[3:])
 }
-# Those that make a link also take letters to add, as in \gls{leaf}[-like].
+# The commands that make a link also take letters to append, as in \gls{leaf}[-like].
 SIGNATURES = {name: "*+[{" + "]" * (name[3:].lower()[:3] not in ("ent", "fmt")) for name in FORMS}
 SHORTCUTS = {
     case(short + plural): "\\" + (command + "pl" * bool(plural)).replace(command[:3], case(command[:3]), 1)
@@ -78,13 +78,16 @@ SHORTCUTS = {
 
 @dataclass(frozen=True)
 class GlossaryTerm:
-    label: str  # This is its key in LaTeX.
+    """A glossary entry or acronym as LaTeX defines it, before conversion."""
+
+    label: str  # The term's key in LaTeX.
     fields: Mapping[str, Source]
     source: Source
-    is_sound: bool = True  # If it is not, its fields are only what could be salvaged.
+    is_sound: bool = True  # False if the definition is malformed, so that only some fields were recovered.
 
     @classmethod
     def defined_by(cls, command: str, args: tuple[Source, ...], source: Source) -> "GlossaryTerm":
+        r"""Return the term that a command such as `\newacronym` defines with these arguments."""
         if DEFINITIONS[command] == ACRONYM:
             more, label, short, long = args
             kind = source.rewritten(r"\acronymtype" if command == "newacronym" else r"\glsxtrabbrvtype")
@@ -95,7 +98,7 @@ class GlossaryTerm:
         return cls(args[0].word, options(args[1]), source)
 
     def child_of(self, parent: "GlossaryTerm") -> "GlossaryTerm":
-        """A child with no name has its parent's, and its parent's plural."""
+        """Return this term with its parent's name and plural, if it has no name of its own."""
         inherited = {name: parent.source.rewritten(parent.form(name)) for name in ("name", "plural")}
         if not parent.field("plural"):
             del inherited["plural"]
@@ -109,7 +112,7 @@ class GlossaryTerm:
         return self.fields.get(name, ABSENT)
 
     def form(self, name: str) -> str:
-        """A field's LaTeX, or the default that `glossaries` gives it."""
+        """Return a field's LaTeX, or the default that `glossaries` gives it."""
         if self.field(name):
             return self.field(name).tex
         is_acronym = bool(self.field("short") and self.field("long"))
@@ -138,7 +141,7 @@ class GlossaryTerm:
                 return self.form("plural" if name.endswith("plural") else "text")
 
     def printed_by(self, command: str, ending: str = "") -> str:
-        r"""The LaTeX that a command such as `\Glspl` prints, once the term's first use is past."""
+        r"""Return the LaTeX that a command such as `\Glspl` prints after the term's first use."""
         words = self.form(form := FORMS[command]) + ending
         if form.startswith("full") and self.field("long"):
             long, short = (self.form(form.replace("full", part)) for part in ("long", "short"))
@@ -153,7 +156,11 @@ class GlossaryTerm:
 
 
 def read_term(command: str, rest: Source, is_enclosed: bool, problems: list[Problem]) -> GlossaryTerm:
-    """The term that some source starts with. A missing brace never swallows what follows it."""
+    """Return the term whose definition starts `rest`, reporting unbalanced braces in `problems`.
+
+    A missing brace never swallows the next definition. `is_enclosed` says that the definition is inside a
+    group, so that a closing brace may follow.
+    """
     following = NEXT_DEFINITION.search(rest.text, 1)
     source = rest[: following.start() if following else None]
     signature, head = DEFINITIONS[command], len(command) + 1

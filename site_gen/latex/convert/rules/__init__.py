@@ -1,4 +1,8 @@
-"""How each command and environment becomes Markdown."""
+"""The rules that convert each LaTeX command and environment to pieces of Markdown.
+
+A rule is a function that `@rule(names, signature)` registers. `text.py` has the simplest ones, and
+`scan.source.arguments` explains signatures.
+"""
 
 from site_gen.latex.convert.converter import Rules
 from site_gen.latex.convert.rules import blocks, figures, language, links, math, references, tables, text

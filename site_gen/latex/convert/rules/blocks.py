@@ -13,6 +13,7 @@ rule = Rules()
 
 @rule("{itemize} {enumerate} {description} {compactitem} {compactenum}", "[")
 def listing(converter: Converter, node: Node) -> Pieces:
+    """Convert a list environment to Markdown list items."""
     items = [inner for inner in converter.nodes(node.body) if inner.name == "item"]
     starts = [*(item.start for item in items), len(node.body.text)]
     pieces: list[Piece] = [BREAK, *converter.convert(node.body[: starts[0]])]
@@ -40,11 +41,13 @@ def quotation(converter: Converter, node: Node) -> Pieces:
 @rule("{center} {flushleft} {flushright}")
 @rule("centerline", "{")
 def apart(converter: Converter, node: Node) -> Pieces:
+    """Convert aligned content to paragraphs of its own, without the alignment."""
     return [BREAK, *converter.convert(node.content), BREAK]
 
 
 @rule("footnote", "[{")
 def footnote(converter: Converter, node: Node) -> Pieces:
+    """Return a footnote's mark, and add its text to the converter's findings."""
     content = converter.convert(node.content)
     mark = f"[^{len(converter.findings.footnotes) + 1}]"
     converter.findings.footnotes.append(Indented(f"{mark}: ", "    ", content))
@@ -53,6 +56,7 @@ def footnote(converter: Converter, node: Node) -> Pieces:
 
 @rule("input include", "{")
 def included(converter: Converter, node: Node) -> Pieces:
+    """Convert the content of an included file."""
     file = converter.document.folders.find_inside(node.content, [".tex"])
     return converter.convert(read_source(file, converter.document.encoding))
 
@@ -68,12 +72,14 @@ def code_listing(converter: Converter, node: Node) -> Pieces:
 
 @rule("section subsection subsubsection paragraph subparagraph", "*[{")
 def heading(converter: Converter, node: Node) -> Pieces:
+    """Convert a heading to bold text."""
     after: Piece = " " if "paragraph" in node.name else BREAK
     return [BREAK, *markdown.emphasized(converter.convert(node.content), "**"), after]
 
 
 @rule("{theorem} {lemma} {corollary} {proposition} {definition} {example} {remark} {proof}")
 def theorem(converter: Converter, node: Node) -> Pieces:
+    """Convert a theorem-like environment to text after a bold title, which is numbered except in a proof."""
     (note,), start = arguments(node.body, 0, "[")
     kind = node.name.strip("{}")
     title = converter.convert(converter.document.theorems.get(node.name, ABSENT)) or [kind.capitalize()]

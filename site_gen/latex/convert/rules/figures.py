@@ -39,6 +39,7 @@ PANEL_LABEL = re.compile(r"\([a-z]\)")
 @rule("{tikzpicture} {tikzcd} {circuitikz} {forest} {picture}")
 @rule("tikz", "[;")
 def picture(converter: Converter, node: Node) -> Pieces:
+    """Convert a picture to a figure, and report its references to unknown entries and labels."""
     for call in calls(node.source, REFERRING):
         _check_reference(converter, call)
     return _artwork(
@@ -52,6 +53,7 @@ def image(converter: Converter, node: Node) -> Pieces:
 
 
 def setup(converter: Converter, node: Node) -> Pieces:
+    r"""Remember a statement such as `\tikzset` for the entry's later pictures, and print nothing."""
     converter.findings.setup.append(node.source.tex)
     return []
 
@@ -63,7 +65,10 @@ for name, signature in SETUP.items():
 @rule("{figure} {figure*}", "[")
 @rule("{wrapfigure}", "[{[{")
 def figure(converter: Converter, node: Node) -> Pieces:
-    """Its parts keep their order. Images with no words of their own stand side by side."""
+    """Convert a figure environment, keeping its parts in order.
+
+    Adjacent images without captions go side by side.
+    """
     findings, earlier_labels = converter.findings, set(converter.findings.targets)
     findings.counters["subfigure"] = 0
     converter.latest = LabelTarget(converter.key, "figure", str(findings.counters["figure"] + 1))
@@ -92,11 +97,15 @@ def figure(converter: Converter, node: Node) -> Pieces:
 
 
 def _bare_images(block: Block) -> Sequence[Image]:
+    """Return the images of a block if it is a figure without a caption, or else an empty list."""
     return block.images if isinstance(block, Figure) and not block.images[0].caption else []
 
 
 def _anchor(converter: Converter, earlier_labels: set[str], pieces: Pieces) -> None:
-    """The labels since the earlier ones lead to the first image, unless they lead to one already."""
+    """Point each label that is not in `earlier_labels` at the first figure in `pieces`.
+
+    A label that already points at one of those figures is unchanged.
+    """
     findings, shown = converter.findings, list(figures(pieces))
     for label in findings.targets.keys() - earlier_labels if shown else ():
         if findings.figure_of.get(label) not in shown:
@@ -105,12 +114,14 @@ def _anchor(converter: Converter, earlier_labels: set[str], pieces: Pieces) -> N
 
 @rule("{table} {table*}", "[")
 def table(converter: Converter, node: Node) -> Pieces:
+    """Convert a table float, whose captions are numbered as tables."""
     converter.latest = LabelTarget(converter.key, "table", str(converter.findings.counters["table"] + 1))
     return [BREAK, *_floating(converter, node, "table"), BREAK]
 
 
 @rule("{minipage} {subfigure} {subtable}", "[[[{")
 def panel(converter: Converter, node: Node) -> Pieces:
+    """Convert an environment that is one part of a figure or table."""
     kind = converter.scope.floating if node.name == "{minipage}" else "subfigure"
     earlier_labels = set(converter.findings.targets)
     pieces = _panel(_floating(converter, node, kind))
@@ -122,6 +133,7 @@ def panel(converter: Converter, node: Node) -> Pieces:
 
 @rule("subfloat subfigure", "[[{")
 def captioned_panel(converter: Converter, node: Node) -> Pieces:
+    """Convert a subfigure command to its content, with a caption that starts with its letter."""
     words = [_sub_number(converter), *converter.convert(node.args[1] or node.args[0])]
     return _panel([*converter.convert(node.content), BREAK, *words])
 
@@ -129,6 +141,7 @@ def captioned_panel(converter: Converter, node: Node) -> Pieces:
 @rule("caption subcaption", "*[{")
 @rule("captionof", "*{[{")
 def caption(converter: Converter, node: Node) -> Pieces:
+    """Convert a caption, and put its number or letter first unless it is starred or outside a float."""
     kind = {"captionof": node.args[1].word, "subcaption": "subfigure"}.get(
         node.name, converter.scope.floating
     )
@@ -142,27 +155,30 @@ def caption(converter: Converter, node: Node) -> Pieces:
 
 
 def _artwork(converter: Converter, node: Node, artwork: LatexPicture | Path) -> Pieces:
+    """Request a picture or image, and return its figure, or its source as code while it has no file."""
     converter.findings.artwork[artwork], converter.findings.looks_ahead = node.source.place, True
     name = converter.glossary.figures.get(artwork)
     return [Figure([Image(name)]) if name else code_block(node.source.tex)]
 
 
 def _check_reference(converter: Converter, call: Call) -> None:
-    """In a picture, what dangles is printed as its key."""
+    """Report a reference in a picture whose target is unknown. The picture prints the label instead."""
     label = call.args[-1]
     try:
         if "\\" not in label.text:  # Only TeX can resolve a label with a command in it.
             (key_of if call.name in FORMS else target_of)(converter, label)
-    except Problems as found:
-        converter.findings.problems += found.problems
+    except Problems as failure:
+        converter.findings.problems += failure.problems
 
 
 def _floating(converter: Converter, node: Node, kind: str) -> list[Piece]:
+    """Convert the body of a float whose captions increment the counter `kind`."""
     with converter.within(replace(converter.scope, floating=kind)):
         return converter.convert(node.body)
 
 
 def _sub_number(converter: Converter) -> str:
+    """Increment the subfigure counter, and return its label, such as "(b) "."""
     letter = chr(ord("a") + (int(converter.step("subfigure")) - 1) % 26)
     converter.latest = LabelTarget(
         converter.key, "figure", f"{converter.findings.counters['figure'] + 1}{letter}"
@@ -171,7 +187,11 @@ def _sub_number(converter: Converter) -> str:
 
 
 def _panel(pieces: Pieces) -> Pieces:
-    """The words that share a panel with one image are its caption. Other content follows its label."""
+    """Return the blocks of one part of a figure.
+
+    If the part has a single image, its text becomes that image's caption. Otherwise a final label such as
+    "(b)" moves to the front.
+    """
     blocks = markdown.blocks(pieces)
     words = sorted((b for b in blocks if isinstance(b, TextParagraph)), key=lambda block: not _labels(block))
     match [block for block in blocks if not isinstance(block, TextParagraph)]:
@@ -185,7 +205,10 @@ def _panel(pieces: Pieces) -> Pieces:
 
 
 def _labels(block: Piece) -> list[str]:
-    """Those of a paragraph that holds nothing else, such as "(a) (b)", unless they have their panel."""
+    """Return the labels of a paragraph that holds nothing else, such as "(a) (b)".
+
+    A `PanelLabel` has none.
+    """
     if not isinstance(block, TextParagraph) or isinstance(block, PanelLabel):
         return []
     words = block.markdown.replace(GLUE, " ").split()

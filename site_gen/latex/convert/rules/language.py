@@ -15,8 +15,9 @@ rule = Rules()
 
 @rule("foreignlanguage textlang", "[{{")
 def passage(converter: Converter, node: Node) -> Pieces:
+    """Convert a phrase in another language. Raise `Problems` for Greek that is typed in Latin letters."""
     _, name, words = node.args
-    pieces = _in(converter, converter.document.language_named(name.word), words)
+    pieces = _convert_in_language(converter, converter.document.language_named(name.word), words)
     letters = [c for piece in pieces if isinstance(piece, str) for c in piece if c.isalpha()]
     if name.word in GREEK.names.split() and letters and markdown.plain(letters).isascii():
         message = "Greek that is typed in Latin letters stays as source; type it in Greek letters"
@@ -27,26 +28,31 @@ def passage(converter: Converter, node: Node) -> Pieces:
 @rule("{otherlanguage} {otherlanguage*}", "[{")
 @rule("selectlanguage", "*[{…")
 def switch(converter: Converter, node: Node) -> Pieces:
-    return _in(converter, converter.document.language_named(node.args[-1].word), node.body)
+    """Convert an environment's body, or the rest of the group, in the language that the node names."""
+    return _convert_in_language(converter, converter.document.language_named(node.args[-1].word), node.body)
 
 
 @rule(" ".join(f"{{{name}}}" for name in BY_NAME), "[")
 def polyglossia_environment(converter: Converter, node: Node) -> Pieces:
-    return _in(converter, converter.document.language_named(node.name.strip("{}")), node.body)
+    return _convert_in_language(
+        converter, converter.document.language_named(node.name.strip("{}")), node.body
+    )
 
 
 @rule("shorthandoff shorthandon", "*{…")
 def shorthand_switch(converter: Converter, node: Node) -> Pieces:
+    """Convert the rest of the group with babel's shorthands turned on or off."""
     language = converter.language
     known = BY_NAME[language.names.split()[0]].shorthands if node.name == "shorthandon" else {}
     others = {typed: text for typed, text in language.shorthands.items() if typed[0] not in node.args[1].text}
-    return _in(converter, replace(language, shorthands={**known, **others}), node.body)
+    return _convert_in_language(converter, replace(language, shorthands={**known, **others}), node.body)
 
 
 @rule("enquote", "*{")
 @rule("foreignquote", "*{{")
 @rule("{quoting}")
 def quoted(converter: Converter, node: Node) -> Pieces:
+    """Convert a quotation, with the language's outer or inner quotation marks around it."""
     scope = converter.scope
     if node.name == "foreignquote":
         scope = replace(scope, language=converter.document.language_named(node.args[1].word))
@@ -63,9 +69,10 @@ def name_of_float(converter: Converter, node: Node) -> Pieces:
 
 @rule("seealsoname alsoname")
 def see_also(converter: Converter, node: Node) -> Pieces:
+    """Return the words for "see also" in the current language."""
     return [converter.language.see_also[0]]
 
 
-def _in(converter: Converter, language: GlossaryLanguage, words: Source) -> Pieces:
+def _convert_in_language(converter: Converter, language: GlossaryLanguage, words: Source) -> Pieces:
     with converter.within(replace(converter.scope, language=language)):
         return converter.convert(words)

@@ -17,6 +17,7 @@ rule = Rules()
 
 
 def term(converter: Converter, node: Node) -> Pieces:
+    r"""Convert a command such as `\gls` to a link, with the words that LaTeX would print."""
     _, _, _, label, *ending = node.args
     words = printed(converter, node.name, label, *ending)
     if words is ABSENT:
@@ -33,28 +34,32 @@ for name, signature in SIGNATURES.items():
 
 @rule("glslink glsdisp", "*[{{")
 def term_in_other_words(converter: Converter, node: Node) -> Pieces:
+    """Convert a link to an entry whose text is given as the last argument."""
     return _link(converter, node.args[2], node.args[3])
 
 
 @rule("glshyperlink", "[{")
 def term_in_optional_words(converter: Converter, node: Node) -> Pieces:
+    """Convert a link to an entry whose text may be given as an optional argument."""
     words, label = node.args
     return _link(converter, label, words or printed(converter, "gls", label))
 
 
 @rule("glsseelist", "{")
 def terms(converter: Converter, node: Node) -> Pieces:
+    """Convert a list of labels to links that are separated by commas."""
     tex = ", ".join(rf"\gls{{{label}}}" for label in node.content.words)
     return converter.convert(node.source.rewritten(tex))
 
 
 def printed(converter: Converter, command: str, label: Source, ending: Source = ABSENT) -> Source:
-    """The words for a term. They are absent if it is an entry that the dictionary had before."""
-    found = converter.document.terms.get(label.word)
-    return found.source.rewritten(found.printed_by(command, ending.tex)) if found else ABSENT
+    """Return the LaTeX that `command` prints for a term, or `ABSENT` if the sources lack the term."""
+    defined = converter.document.terms.get(label.word)
+    return defined.source.rewritten(defined.printed_by(command, ending.tex)) if defined else ABSENT
 
 
 def key_of(converter: Converter, label: Source) -> str:
+    """Return the key of the entry that a label names, or raise `Problems` if there is none."""
     glossary = converter.glossary
     if key := glossary.keys.get(label.word) or glossary.keys.get(key_for(label.word)):
         return key
@@ -62,6 +67,7 @@ def key_of(converter: Converter, label: Source) -> str:
 
 
 def _link(converter: Converter, label: Source, words: Source) -> Pieces:
+    """Return a link to an entry, or only its words when inside another link."""
     key = key_of(converter, label)
     pieces = _unlinked(converter, words)
     if converter.scope.in_link:
@@ -72,6 +78,7 @@ def _link(converter: Converter, label: Source, words: Source) -> Pieces:
 
 
 def _unlinked(converter: Converter, words: Source) -> Pieces:
+    """Convert the text of a link, in which further links become plain words."""
     with converter.within(replace(converter.scope, in_link=True)):
         return converter.convert(words)
 
@@ -79,6 +86,7 @@ def _unlinked(converter: Converter, words: Source) -> Pieces:
 @rule("url nolinkurl", "{")
 @rule("href", "[{{")
 def web_link(converter: Converter, node: Node) -> Pieces:
+    """Convert a URL to a Markdown link, or to text if it is not absolute or is inside another link."""
     typed = node.args[1] if node.name == "href" else node.args[0]
     address = re.sub(r"\\(\W|_)", r"\1", typed.text.strip())
     words = _unlinked(converter, node.content) if node.name == "href" else [address]
@@ -94,6 +102,7 @@ def web_link(converter: Converter, node: Node) -> Pieces:
 @rule("cite citep citet Citep Citet citealp citealt citeauthor citeyear", "*[[{")
 @rule("parencite Parencite textcite Textcite autocite Autocite footcite smartcite supercite", "*[[{")
 def citation(converter: Converter, node: Node) -> Pieces:
+    """Convert a citation to `[@key]`. An unknown key is reported and stays as source."""
     _, before, after, keys = node.args
     before, after = (ABSENT, before) if after is ABSENT else (before, after)
     locator = markdown.inline(_unlinked(converter, after)).replace("[", "&#91;").replace("]", "&#93;")

@@ -55,6 +55,7 @@ def displayed_formula(converter: Converter, node: Node) -> Pieces:
 
 
 def _formula(converter: Converter, source: Source, display: bool, is_numbered: bool) -> str:
+    """Return a formula as TeX that the site can typeset, and record it. Raise `Problems` if that fails."""
     formulas = converter.glossary.formulas
     source = expanded(source, formulas.written_out | converter.local_macros)
     if r"\if" in source.text:
@@ -75,6 +76,7 @@ def _formula(converter: Converter, source: Source, display: bool, is_numbered: b
 
 
 def _resolved(converter: Converter, call: Call, is_numbered: bool) -> str:
+    """Return the TeX that replaces a glossary link, label, reference or index command inside a formula."""
     if call.name in FORMS:
         key, tex = key_of(converter, call.args[3]), printed(converter, call.name, *call.args[3:])
         with converter.within(replace(converter.scope, in_link=True)):
@@ -87,8 +89,8 @@ def _resolved(converter: Converter, call: Call, is_numbered: bool) -> str:
     if call.name in ("ref", "eqref"):
         try:
             target = target_of(converter, label)
-        except Problems as found:
-            converter.findings.problems += found.problems
+        except Problems as failure:
+            converter.findings.problems += failure.problems
             return r"\text{[" + label.word.replace("_", r"\_") + "]}"
         if call.name == "eqref" and (target.key, target.kind) == (converter.key, "equation"):
             return rf"\eqref{{{label.word}}}"
@@ -97,7 +99,7 @@ def _resolved(converter: Converter, call: Call, is_numbered: bool) -> str:
 
 
 def _words(converter: Converter, formula: Source, call: Call) -> str:
-    """Text inside a formula, without the shorthands and commands that the typesetter does not know."""
+    """Return a text command in a formula without the shorthands and commands that the typesetter lacks."""
     typed, words = formula[call.start : call.end], call.args[-1]
     if call.name in FOREIGN_TEXT:
         command, plain = "text", converter.plain(typed)
@@ -114,9 +116,11 @@ def _escaped(words: str) -> str:
 
 
 def _inline(tex: str) -> RawMarkdown:
+    """Return TeX as an inline formula. Only a long one may be wrapped."""
     typed = rf"\({tex}\)" if "$" in tex or "`" in tex else f"${tex}$"
     return RawMarkdown(glued(typed) if len(tex) <= LONGEST_UNBROKEN else _breakable(typed), typed)
 
 
 def _breakable(tex: str) -> str:
+    """Return TeX on one line that may be wrapped at any space except a control space."""
     return " ".join(tex.split()).replace("\\ ", f"\\{GLUE}")

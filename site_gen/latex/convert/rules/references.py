@@ -12,6 +12,7 @@ rule = Rules()
 
 @rule("label", "{")
 def label(converter: Converter, node: Node) -> Pieces:
+    """Record the most recently numbered item, or else the entry, as a label's target."""
     converter.findings.targets[node.content.word] = converter.latest or LabelTarget(
         converter.key, "entry", ""
     )
@@ -20,6 +21,7 @@ def label(converter: Converter, node: Node) -> Pieces:
 
 @rule("refstepcounter stepcounter", "{")
 def step(converter: Converter, node: Node) -> Pieces:
+    """Increment the named counter, and print nothing."""
     converter.step(node.content.word)
     return []
 
@@ -27,6 +29,7 @@ def step(converter: Converter, node: Node) -> Pieces:
 @rule("thefigure thetable")
 @rule("arabic", "{")
 def counter(converter: Converter, node: Node) -> Pieces:
+    """Return the current value of a counter as text."""
     return [str(converter.findings.counters[node.content.word or node.name.removeprefix("the")])]
 
 
@@ -37,6 +40,7 @@ def reference(converter: Converter, node: Node) -> Pieces:
 
 
 def target_of(converter: Converter, label: Source) -> LabelTarget:
+    """Return a label's target or raise `Problems`, and mark the entry as needing another pass."""
     converter.findings.looks_ahead = True
     if target := converter.glossary.target(label.word, converter.key):
         return target
@@ -44,13 +48,14 @@ def target_of(converter: Converter, label: Source) -> LabelTarget:
 
 
 def name_of(converter: Converter, kind: str) -> str:
-    """The word for a figure or table in the glossary's language."""
+    """Return the word for a figure or table in the glossary's language."""
     if macro := converter.document.macros.get(f"{kind}name"):
         return converter.plain(Source(macro.body, macro.place))
     return converter.document.language.table if kind == "table" else converter.document.language.figure
 
 
 def _reference(converter: Converter, command: str, label: Source) -> Pieces:
+    """Return the pieces for a reference to one label: its number, linked where possible."""
     target = target_of(converter, label)
     is_own = target.key == converter.key
     if target.kind == "equation" and is_own:

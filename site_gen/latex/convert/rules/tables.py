@@ -34,10 +34,12 @@ def tabular(converter: Converter, node: Node) -> Pieces:
 @rule("multirow", "[{[{[{")
 @rule("makecell thead shortstack", "[{")
 def cell(converter: Converter, node: Node) -> Pieces:
+    """Convert the content of a command that spans or formats a cell."""
     return converter.convert(node.content)
 
 
 def _rows(converter: Converter, body: Source) -> Iterator[list[str]]:
+    """Yield each row of a table as cells of Markdown. A spanning cell is followed by empty ones."""
     row: list[str] = []
     start, span = 0, 1
     for node in converter.nodes(body):
@@ -53,11 +55,12 @@ def _rows(converter: Converter, body: Source) -> Iterator[list[str]]:
 
 
 def _columns(preamble: Source) -> str:
-    """One letter for each column of a preamble such as `l|*{2}{c}@{}p{3cm}`."""
+    """Return one letter for each column of a preamble such as `l|*{2}{c}@{}p{3cm}`."""
     repeated = Source(preamble.text.replace("*", r"\repeat"), preamble.place)
     text = substitute(repeated, {"repeat": "{{"}, lambda call: call.args[1].text * _count(call.args[0])).text
     return "".join(filter(str.isalpha, re.sub(r"\{(?:[^{}]|\{[^{}]*\})*\}", "", text)))
 
 
 def _count(number: Source) -> int:
+    """Return a typed number of columns, at most `MAX_COLUMNS`, or 1 if it is not a number."""
     return min(int(number.word), MAX_COLUMNS) if number.word.isdecimal() else 1

@@ -43,6 +43,7 @@ def bold(converter: Converter, node: Node) -> Pieces:
 
 @rule("texttt", "{")
 def typewriter(converter: Converter, node: Node) -> Pieces:
+    r"""Convert `\texttt` to a code span if it holds only plain text, or else to its content."""
     pieces = converter.convert(node.content)
     is_text = all(isinstance(piece, str) for piece in pieces) and markdown.plain(pieces)
     return [code(markdown.plain(pieces))] if is_text else pieces
@@ -63,6 +64,7 @@ def accent(converter: Converter, node: Node) -> Pieces:
 
 @rule("textsuperscript textsubscript", "{")
 def script(converter: Converter, node: Node) -> Pieces:
+    """Convert a superscript or subscript in text to a formula."""
     tex = rf"${{}}{'^' if node.name == 'textsuperscript' else '_'}{{\text{{{node.content.tex}}}}}$"
     return converter.convert(node.source.rewritten(tex))
 
@@ -97,6 +99,7 @@ def capitalized(converter: Converter, node: Node) -> Pieces:
 @rule("{small} {footnotesize} {subequations} {sloppypar}")
 @rule("{adjustbox}", "{")
 def content_alone(converter: Converter, node: Node) -> Pieces:
+    """Convert the content of a box or font command, and drop its formatting."""
     return converter.convert(node.content)
 
 
