@@ -78,7 +78,7 @@ def variant(name: str, choice: str) -> str:
     return f"terms/{name}.{choice}.txt"
 
 
-def is_for_pages_alone(address: str) -> bool:
+def is_internal(address: str) -> bool:
     """Return whether only our own pages request an address: an asset, or the output of a variant."""
     return address.startswith("assets/") or bool(re.search(r"terms/[^/.]+\.\w+(\.txt$|-\w+/)", address))
 

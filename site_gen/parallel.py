@@ -41,7 +41,7 @@ def map_in_forks(
             return list(pool.map(_call, items, chunksize=chunk_size))
         except BrokenProcessPool:
             raise SiteGenError(
-                "a process that was rendering pages has died, perhaps for lack of memory; try again"
+                "one of site-gen's own processes has died, perhaps for lack of memory; try again"
             ) from None
 
 

@@ -34,7 +34,7 @@ class Preview:
     """A preview shows drafts, and does not wait long for demos."""
 
     reader: Reader
-    patience: float  # The seconds to wait for the demos that an edit starts.
+    wait_seconds: float  # The seconds to wait for the demos that an edit starts.
 
 
 def check(root: Path, settings: Settings) -> Dictionary:
@@ -59,7 +59,7 @@ def make(
         if preview
         else Reader(runner.root, DiskCache(runner.root / layout.SCRIPTS, installation_hash()))
     )
-    dictionary, problems = _read(reader, settings, with_drafts=bool(preview), is_hurried=bool(preview))
+    dictionary, problems = _read(reader, settings, with_drafts=bool(preview), is_preview=bool(preview))
     # A missing import alone holds up no other demo: its run will tell of it, beside their failures.
     if problems:
         runner.drop_unwanted(spared=dictionary.demos)
@@ -69,7 +69,7 @@ def make(
         return refresh_network and demo.policy.network
 
     demos = dictionary.demos.values()
-    runs = runner.run(demos, force, patience=preview.patience if preview else None)
+    runs = runner.run(demos, force, wait_seconds=preview.wait_seconds if preview else None)
     if not runs.problems:
         runs = with_variants(runs, demos, runner, force, waits=not preview)
     runner.drop_unwanted()
@@ -85,7 +85,7 @@ def problems_after(runs: Runs, site: Site) -> list[Problem]:
 
 
 def _read(
-    reader: Reader, settings: Settings, with_drafts: bool, is_hurried: bool = False
+    reader: Reader, settings: Settings, with_drafts: bool, is_preview: bool = False
 ) -> tuple[Dictionary, list[Problem]]:
     """Return the dictionary, and the problems that show before any demo runs.
 
@@ -94,7 +94,7 @@ def _read(
     dictionary, problems = reader.read(settings.limits, with_drafts)
     problems += changed_sources(dictionary.root, dictionary.latex_records)
     # A site without results knows most of its addresses, so dead links can show before any demo runs.
-    if problems or not is_hurried:
+    if problems or not is_preview:
         problems += Site(dictionary, settings, Runs()).problems()
     return dictionary, problems
 

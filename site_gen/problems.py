@@ -3,7 +3,8 @@
 import errno
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from difflib import get_close_matches
+from difflib import get_close_matches, unified_diff
+from itertools import islice, takewhile
 
 MAX_PROBLEMS = 200  # The search stops after this many problems of one kind.
 MAX_SUGGESTED = 100  # Longer words are never suggested, since comparing two takes the square of their length.
@@ -75,6 +76,16 @@ def last_lines(output: str) -> list[str]:
     return [f"| {line[:1000]}" for line in output.strip("\n").splitlines()[-LAST_LINES:]]
 
 
+def changed_lines(old: list[str], new: list[str], most: int) -> list[str]:
+    """Return the removed and added lines of a diff, which compares `most` lines from the first difference.
+
+    The limit is needed because the time of a diff grows faster than the square of its length.
+    """
+    start = sum(1 for _ in takewhile(bool, map(str.__eq__, old, new)))
+    lines = unified_diff(old[start : start + most], new[start : start + most], n=0, lineterm="")
+    return [line for line in islice(lines, 2, None) if line[0] != "@"]
+
+
 def indented_list(lines: Sequence[str], most: int = 50) -> str:
     """Return lines as an indented list to end a sentence with. A long list is cut short."""
     more = [f"and {len(lines) - most:,} more"] * (len(lines) > most)
@@ -89,7 +100,7 @@ def capped(problems: Iterable[Problem]) -> Iterator[Problem]:
     for number, problem in enumerate(problems):
         if number == MAX_PROBLEMS:
             yield Problem(
-                problem.place, f"the check stops here, after {MAX_PROBLEMS} problems; mend those first"
+                problem.place, f"the check stops here, after {MAX_PROBLEMS} problems; fix those first"
             )
             return
         yield problem

@@ -25,7 +25,7 @@ def audit(runner: Runner, demos: Collection[Demo], results: Mapping[str, Result]
     for demo in demos:
         if (result := results.get(demo.name)) and result.passed:
             job = job_for(demo)
-            keys[demo.name] = hash_of(job.key, result.environment_hash, result.checks)
+            keys[demo.name] = hash_of(job.key, result.environment_hash, result.programs, result.checks)
             verdicts[demo.name] = cache.get(demo.name, keys[demo.name]) or []
             if result.checks and not verdicts[demo.name]:
                 searches[demo.name] = Search(job, result)

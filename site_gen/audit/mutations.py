@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from site_gen.audit.analysis.code import Code, called, names_in
+from site_gen.analysis.code import Code, callee_name, names_in
 
 OPERATOR = re.compile(rb"#.*|(\*\*|//|<<|>>|[<>=!]=|[-+*/%&|^<>]|and|or|not in|is not|in|is)")
 PAIRS = [("+", "-"), ("*", "/"), ("//", "%"), ("&", "|"), ("<<", ">>"), ("<", ">"), ("<=", ">=")]
@@ -64,7 +64,7 @@ def changes_in(
     def may_change(node: ast.AST) -> bool:
         return node not in spared and not _is_left_alone(node)
 
-    if not all(map(may_change, [step, *code.above(step)])):
+    if not all(map(may_change, [step, *code.ancestors(step)])):
         return
     is_restated = step in restated or any(child in restated for child in _values_of(step))
     if _is_update(step) and not is_restated and not any(node in spared for node in ast.walk(step)):
@@ -97,14 +97,14 @@ def _changes_at(node: ast.AST, code: Code) -> Changes:
                 Mutation(code.start(node), code.start(node) + (3 if isinstance(sign, ast.Not) else 1), ""),
                 0,
             )
-        case ast.Call(function) if (word := called(node)) in SWAPS:
+        case ast.Call(function) if (word := callee_name(node)) in SWAPS:
             yield Mutation(code.end(function) - len(word), code.end(function), SWAPS[word]), 0.5
-        case ast.Call(function, [_], []) if called(node) in DROPPABLE:
+        case ast.Call(function, [_], []) if callee_name(node) in DROPPABLE:
             yield Mutation(code.start(function), code.end(function), ""), 1
         case ast.Attribute(attr="T"):
             yield Mutation(code.end(node) - len(".T"), code.end(node), ""), 3
         case ast.Constant(value):
-            for other, penalty in _other_values(value, is_count=called(code.parent[node]) == "range"):
+            for other, penalty in _other_values(value, is_count=callee_name(code.parent[node]) == "range"):
                 yield Mutation(code.start(node), code.end(node), ascii(other)), penalty
 
 
@@ -174,10 +174,12 @@ def _is_left_alone(node: ast.AST) -> bool:
             return bool(LEFT_ALONE.search(word))
         case ast.Expr(value):
             return isinstance(value, ast.Constant) or _is_left_alone(value)
-    return isinstance(node, ast.Assert | ast.Raise | ast.JoinedStr) or bool(LEFT_ALONE.search(called(node)))
+    return isinstance(node, ast.Assert | ast.Raise | ast.JoinedStr) or bool(
+        LEFT_ALONE.search(callee_name(node))
+    )
 
 
 def _penalty_within(node: ast.AST, child: ast.AST) -> float:
     """Return the extra penalty for mutating a child. Another index or shape tends to end in a crash."""
     is_index = isinstance(node, ast.Subscript) and child is node.slice
-    return 2 if is_index or called(node) in SHAPES or getattr(node, "arg", "") == "size" else 0.1
+    return 2 if is_index or callee_name(node) in SHAPES or getattr(node, "arg", "") == "size" else 0.1

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from site_gen.audit.analysis.code import Comprehension, Function, Loop, arguments_of, called, within
-from site_gen.audit.analysis.variables import Variables
+from site_gen.analysis.code import Comprehension, Function, Loop, arguments_of, callee_name, walk_scope
+from site_gen.analysis.variables import Variables
 from site_gen.audit.mutations import Mutation
 from site_gen.run.job import Job
 from site_gen.run.result import Result
@@ -37,12 +37,12 @@ class Probes:
         Other loops and functions than those around the condition keep their speed: only what comes out
         of them is observed.
         """
-        around = {holder for part in parts for holder in self.code.above(part)}
-        nodes = {node for part in parts for node in within(part)}
-        for node in (node for step in steps for node in within(step)):
+        around = {holder for part in parts for holder in self.code.ancestors(part)}
+        nodes = {node for part in parts for node in walk_scope(part)}
+        for node in (node for step in steps for node in walk_scope(step)):
             repeating = (
                 ancestor
-                for ancestor in self.code.above(node)
+                for ancestor in self.code.ancestors(node)
                 if isinstance(ancestor, Loop | Comprehension | Function)
             )
             if around.issuperset(repeating):
@@ -80,7 +80,7 @@ class Probes:
 
     def _f_strings_around(self, node: ast.AST) -> list[ast.AST]:
         """Return the f-strings that contain a node, from the innermost to the outermost."""
-        return [outer for outer in self.code.above(node) if isinstance(outer, ast.JoinedStr)]
+        return [outer for outer in self.code.ancestors(node) if isinstance(outer, ast.JoinedStr)]
 
     def _is_observable(self, node: ast.AST) -> bool:
         """Return whether a node is an expression that can be wrapped in a probe safely and cheaply."""
@@ -90,7 +90,7 @@ class Probes:
             # Searching a whole list for each item that is taken from it would take quadratic time.
             case ast.Call(func=inner) | ast.Subscript(value=inner) if inner is node:
                 return False
-        if any(isinstance(ancestor, ast.pattern) for ancestor in self.code.above(node)):
+        if any(isinstance(ancestor, ast.pattern) for ancestor in self.code.ancestors(node)):
             return False
         return not self.variables.is_imported(node) and self.code.is_placed_right(node)
 
@@ -103,7 +103,7 @@ def with_observer(job: Job) -> Job:
 def is_vacuous(parts: list[ast.AST], defects: Defects) -> bool:
     """Return whether a condition asks something of all items of an empty collection."""
     for call in (node for part in parts for node in ast.walk(part) if isinstance(node, ast.Call)):
-        if called(call) in ("all", "allclose", "assert_allclose"):
+        if callee_name(call) in ("all", "allclose", "assert_allclose"):
             for operand in (*arguments_of(call), getattr(call.func, "value", call)):
                 collection = operand.generators[0].iter if isinstance(operand, Comprehension) else operand
                 if (collection, EMPTY) in defects:

@@ -6,10 +6,10 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-from site_gen.audit.analysis.code import Function, lines_of
-from site_gen.audit.analysis.conditions import Condition, Conditions
-from site_gen.audit.analysis.flow import Flow
-from site_gen.audit.analysis.restatements import Restatements
+from site_gen.analysis.code import Function, lines_of
+from site_gen.analysis.conditions import Condition, Conditions
+from site_gen.analysis.flow import Flow
+from site_gen.analysis.restatements import Restatements
 from site_gen.audit.mutations import Mutation, changes_in
 from site_gen.audit.probes import Defects, Probes, is_vacuous, with_observer
 from site_gen.audit.verdicts import CAN_FAIL, CANNOT_FAIL, NOT_SHOWN, Edit, Verdict
@@ -52,7 +52,7 @@ class Target:
         step, rank = self.changes[change]
         return rank + self.misses[step]
 
-    def welcomes(self, change: Mutation) -> bool:
+    def is_worth_trying(self, change: Mutation) -> bool:
         """Return whether a change is untried for this check, and ranks nearly as well as its best one."""
         return change in self.changes and self.rank(change) <= min(map(self.rank, self.changes)) + NEAR
 
@@ -90,7 +90,7 @@ class Search:
                 return self._mutant(None)
             chosen = min(waiting, key=lambda target: target.tries)
             self._change = min(chosen.changes, key=chosen.rank)
-            aimed = [target for target in waiting if target.welcomes(self._change)]
+            aimed = [target for target in waiting if target.is_worth_trying(self._change)]
             self._end = max(target.end for target in aimed)
             for target in aimed:  # The checks that a loop prints share their tries.
                 target.tries += target.condition is chosen.condition
@@ -148,7 +148,7 @@ class Search:
             return {}, set()
         steps = {
             node: distance
-            for node, distance in self._flow.behind(condition.tests).items()
+            for node, distance in self._flow.dependencies(condition.tests).items()
             if self.code.end(node) <= end
         }
         restated = self._restatements.among(condition.tests, sorted(steps, key=self.code.start))

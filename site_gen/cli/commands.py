@@ -61,7 +61,7 @@ def run(arguments: Namespace, progress: Progress) -> Lines:
         runs = runner.run(demos, lambda _: arguments.force)
     for demo in demos if arguments.force else ():
         for job in variant_jobs(demo).values():
-            runner.stored.forget(job)  # The next build runs it again.
+            runner.cache.forget(job)  # The next build runs it again.
     for demo in (demo for demo in demos if demo.name in runs.results):
         yield from report(demo, runs.results[demo.name], demo.name in runs.reused, root)
     if runs.problems:

@@ -51,7 +51,7 @@ def deploy(options: BuildOptions, flags: DeployFlags) -> Iterator[str]:
                 "or give 'site_url' a subfolder"
             )
         yield f"Taking over these files on the branch:{listed}"
-    if gone := [address for address in commit.removed if not addresses.is_for_pages_alone(address)]:
+    if gone := [address for address in commit.removed if not addresses.is_internal(address)]:
         yield "These addresses vanish. An entry that was renamed keeps its old one with 'former_keys'."
         yield from (f"    {addresses.url(address, config.site_url)}" for address in gone)
     yield branch.push(commit)

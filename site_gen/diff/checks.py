@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from site_gen.audit.analysis.conditions import Condition, Conditions
+from site_gen.analysis.conditions import Condition, Conditions
 from site_gen.diff.markdown import code
 from site_gen.render.context import Context
 from site_gen.run.checks import Check
@@ -44,7 +44,7 @@ class Checks:
                     _checks_with_conditions(name, old), _checks_with_conditions(name, new)
                 )
 
-    def are_one(self, demo: str, old: Check, new: Check) -> bool:
+    def are_same_check(self, demo: str, old: Check, new: Check) -> bool:
         """Return whether an old and a new check of a demo are the same check, perhaps renamed."""
         pairs = self._pairs.get(demo, ())
         return old.name == new.name or any(a and b and (a.check, b.check) == (old, new) for a, b in pairs)

@@ -2,19 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from difflib import unified_diff
-from itertools import filterfalse, islice, takewhile
+from itertools import filterfalse
 from mimetypes import guess_type
 
 from site_gen.diff.markdown import code, fenced
 from site_gen.diff.pairs import differences, side_by_side
+from site_gen.problems import changed_lines
 from site_gen.read.model import Demo
 from site_gen.render.context import Context
 from site_gen.run.job import job_for
 from site_gen.run.output.screen import on_screen
 from site_gen.run.result import BlockResult, Output
-
-MOST_COMPARED_LINES = 2_000  # Comparing takes time with the square of this.
 
 
 def rights(old: Context, new: Context) -> Iterator[str]:
@@ -47,7 +45,7 @@ def outputs(old: Context, new: Context) -> Iterator[str]:
         varying = old.dictionary.demos[name].varies | new.dictionary.demos[name].varies
         before, after = _blocks(name, old, varying), _blocks(name, new, varying)
         if (was := _printed(before)) != (now := _printed(after)):
-            yield f"{code(name)} prints something else" + fenced(_changed_lines(was, now), "diff")
+            yield f"{code(name)} prints something else" + fenced(changed_lines(was, now, most=2_000), "diff")
         for what, fate in differences(_shown(before), _shown(after)):
             yield f"{code(name)}: {what} {fate}"
 
@@ -91,14 +89,6 @@ def _printed(blocks: list[BlockResult]) -> list[str]:
 
 def _is_text(output: Output) -> bool:
     return output.data.keys() == {"text/plain"}
-
-
-def _changed_lines(old: list[str], new: list[str]) -> list[str]:
-    """Return the `-` and `+` lines of a diff of MOST_COMPARED_LINES lines, from the first difference on."""
-    start = sum(1 for _ in takewhile(bool, map(str.__eq__, old, new)))
-    compared = slice(start, start + MOST_COMPARED_LINES)
-    lines = unified_diff(old[compared], new[compared], n=0, lineterm="")
-    return [line for line in islice(lines, 2, None) if line[0] != "@"]
 
 
 def _shown(blocks: list[BlockResult]) -> dict[str, object]:

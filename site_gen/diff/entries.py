@@ -35,7 +35,7 @@ def claims(before: Site, after: Site, checks: Checks) -> Iterator[str]:
             continue
         is_same = was == now
         if old and new:
-            is_same = old.demo == new.demo and checks.are_one(old.demo, old.check, new.check)
+            is_same = old.demo == new.demo and checks.are_same_check(old.demo, old.check, new.check)
             was, now = (f"{support.demo}: {support.check.name}" for support in (old, new))
         if not is_same:
             both = f"- before: {code(was)}\n- after: {code(now)}"
@@ -85,7 +85,7 @@ def _claims(site: Site) -> dict[tuple[str, str], tuple[str, Support | None]]:
     by_place: dict[tuple[str, str], tuple[str, Support | None]] = {}
     for key, (entry, context) in _entries(site).items():
         for claim in entry.claims:
-            if context.dictionary.author_of(claim.text) is context.dictionary:
+            if context.dictionary.language_of(claim.text) is context.dictionary:
                 place = key, " ".join(claim.text.text.split())
                 by_place[place] = claim.check, None
                 if context.evidence.has_run(entry):
@@ -99,12 +99,14 @@ def _values(site: Site) -> dict[tuple[str, str, str], str]:
     quoted = {}
     for folder, context in site.contexts.items():
         dictionary, results = context.dictionary, context.evidence.results
-        for prose in (text for text in dictionary.texts("value") if dictionary.author_of(text) is dictionary):
+        for prose in (
+            text for text in dictionary.texts("value") if dictionary.language_of(text) is dictionary
+        ):
             for _, quotation in quotations(prose):
                 demo, variable, form = quotation["demo"], quotation["variable"], form_of(quotation)
                 if demo in results and variable in results[demo].values:
                     value = results[demo].values[variable].value
                     place = folder + PurePosixPath(prose.text.place.path).stem
-                    shown = str(value) if quoting.fault_of(value, form) else quoting.in_text(value, form)
+                    shown = str(value) if quoting.format_error(value, form) else quoting.in_text(value, form)
                     quoted[place, f"{demo}.{variable}", form] = shown
     return quoted

@@ -16,7 +16,7 @@ def build(options: BuildOptions, keeps_edited_site: bool = False) -> Stamp:
     with options.lock():
         stamps = DiskCache(options.folder, cache_version=f"{installation_hash()} {options.site_dir}")
         stamp: Stamp | None = None if options.scheduler or options.refresh_network else stamps.get("stamp")
-        if stamp and stamp.sources_hold(options.root) and stamp.site_holds(keeps_edited_site):
+        if stamp and stamp.sources_unchanged(options.root) and stamp.site_unchanged(keeps_edited_site):
             return stamp
         if not options.scheduler and USES_LINUX:
             FORK_SERVERS.warm(  # The fork server does its imports while we do ours.

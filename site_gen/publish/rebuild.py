@@ -32,7 +32,7 @@ def rebuild(options: BuildOptions, stamps: DiskCache) -> Stamp:
         rendered = pipeline.make(runner, settings, refresh_network=options.refresh_network)
     jobs = [run.job for run in runner.started.values()]
     if not (root / layout.RESULTS).is_symlink():  # A checkout only borrows the working tree's caches.
-        runner.stored.prune(jobs)
+        runner.cache.prune(jobs)
         _forget_deleted_demos(root)
     files = build_frames(rendered.site, config, plugin).filled(rendered.site)
     site_folder.replace(site_dir, files)
@@ -40,7 +40,7 @@ def rebuild(options: BuildOptions, stamps: DiskCache) -> Stamp:
     own_sources = (root / name for name in layout.SOURCES)
     sources = tuple(dict.fromkeys([*own_sources, *theme_sources(config), *rendered.dictionary.other_sources]))
     environments = records_in(root / layout.ENVIRONMENTS) if any(job.requirements for job in jobs) else []
-    with_results = (*map(str, [*sources, *environments]), *map(runner.stored.file_of, jobs))
+    with_results = (*map(str, [*sources, *environments]), *map(runner.cache.file_of, jobs))
     stamp = Stamp(
         root=root,
         sources=with_results,
@@ -51,12 +51,12 @@ def rebuild(options: BuildOptions, stamps: DiskCache) -> Stamp:
         colab_url=settings.colab_url,
         site_dir=site_dir,
         site_state=stat_hash(site_dir),
-        summary=summary.of_unchanged(rendered, plugin.additions.warnings),
+        summary=summary.of_unchanged(rendered, plugin.markdown_extension.warnings),
     )
     # A file that was saved during the build may or may not be in the site.
     if is_self_contained(config) and not options.scheduler and not is_newer_than(started_ns, *sources):
         stamps.set("stamp", stamp)
-    return replace(stamp, summary=summary.of_build(rendered, plugin.additions.warnings))
+    return replace(stamp, summary=summary.of_build(rendered, plugin.markdown_extension.warnings))
 
 
 def _forget_deleted_demos(root: Path) -> None:

@@ -25,7 +25,7 @@ class Stamp:
     site_state: str
     summary: tuple[str, ...]
 
-    def sources_hold(self, root: Path) -> bool:
+    def sources_unchanged(self, root: Path) -> bool:
         """Return whether the sources, the programs on PATH, git's HEAD and the Colab URL are unchanged."""
         return (
             self.root == root
@@ -35,6 +35,6 @@ class Stamp:
             and self.colab_url == self.destination.colab_url()
         )
 
-    def site_holds(self, may_be_edited: bool) -> bool:
+    def site_unchanged(self, may_be_edited: bool) -> bool:
         """Return whether the built site is unchanged or, with `may_be_edited`, whether its folder exists."""
         return self.site_dir.is_dir() if may_be_edited else self.site_state == stat_hash(self.site_dir)

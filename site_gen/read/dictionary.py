@@ -57,14 +57,14 @@ def _read_original(folder: Folder, limits: Limits, with_drafts: bool, cache: Dis
     """Return the dictionary in its original language. Problems are added to `folder.problems`."""
     root = folder.root
     scripts = {
-        files.composed(p): p for p in layout.paths_under(root / layout.DEMOS) if p.endswith(tuple(LIMITS_MB))
+        files.nfc(p): p for p in layout.paths_under(root / layout.DEMOS) if p.endswith(tuple(LIMITS_MB))
     }
     entry_files = list(_entry_files(folder, scripts))
     public_files = [file for file in entry_files if file.entry.is_public(with_drafts)]
     entries = {file.entry.key: file.entry for file in public_files}
     for entry in (entry for entry in entries.values() if entry.former_keys):
         for key in entry.former_keys:
-            folder.reserve(addresses.entry(files.composed(key)), key.place)
+            folder.reserve(addresses.entry(files.nfc(key)), key.place)
     paths = {}
     for path in folder.learning_path_files():
         with folder.collecting():
@@ -80,7 +80,7 @@ def _read_original(folder: Folder, limits: Limits, with_drafts: bool, cache: Dis
         os.path.normpath(f"{demo.folder}/{path}") for demo in demos.values() for path in demo.inputs
     ]
     listed_scripts = [script_path(spec.script) for file in entry_files for spec in file.listed]
-    used = {files.composed(path).removeprefix(f"{layout.DEMOS}/") for path in [*demo_files, *listed_scripts]}
+    used = {files.nfc(path).removeprefix(f"{layout.DEMOS}/") for path in [*demo_files, *listed_scripts]}
     used |= {os.path.splitext(path)[0] + twin for path in used for twin in LIMITS_MB}  # Jupytext pairs these.
 
     specs = (spec for listed in published.values() for spec in listed.values())
@@ -110,7 +110,7 @@ def _read_original(folder: Folder, limits: Limits, with_drafts: bool, cache: Dis
             *import_record.watched_files(root, records),
         ),
     )
-    return folder.completed(dictionary, {Path(script).stem for script in published})
+    return folder.resolve_references(dictionary, {Path(script).stem for script in published})
 
 
 def _entry_files(folder: Folder, scripts: dict[str, str]) -> Iterator[EntryFile]:
@@ -124,9 +124,9 @@ def _entry_files(folder: Folder, scripts: dict[str, str]) -> Iterator[EntryFile]
             file = folder.parsed(path, parse_entry, scripts.get(f"{key}.py") or scripts.get(f"{key}.ipynb"))
         except Problems as found:
             folder.problems += found.problems
-            folder.name(key)  # Links to the broken entry should not be reported as well.
+            folder.register_name(key)  # Links to the broken entry should not be reported as well.
         else:
-            folder.enter(file.entry)
+            folder.register_entry(file.entry)
             yield file
 
 

@@ -62,7 +62,7 @@ def decoded(content: bytes, path: str) -> str:
         raise Problems.at(place, NOT_UTF8) from None
 
 
-def composed(text: str) -> str:
+def nfc(text: str) -> str:
     """Return the text in Unicode form NFC, since macOS decomposes accented letters in file names."""
     return unicodedata.normalize("NFC", text)
 
@@ -80,7 +80,7 @@ def as_key(text: str) -> str:
 @cache
 def stem(path: str) -> str:
     """Return a file's name without its folder and suffix, in Unicode form NFC."""
-    return composed(path.rpartition("/")[2].rpartition(".")[0])
+    return nfc(path.rpartition("/")[2].rpartition(".")[0])
 
 
 def key_of(path: str) -> str:

@@ -68,7 +68,7 @@ class Folder:
             message = f"this and {earlier.path} both want the address {address}; rename one"
             self.problems.append(Problem(place, message))
 
-    def name(self, key: str, name: str = "", aliases: tuple[str, ...] = ()) -> None:
+    def register_name(self, key: str, name: str = "", aliases: tuple[str, ...] = ()) -> None:
         """Register a key, name and aliases by which links can refer to an entry."""
         self._namings.append((key, name, aliases))
 
@@ -76,9 +76,9 @@ class Folder:
         """Return the index of all names that were registered with `name` or `enter`."""
         return self.cache.names(self._namings)
 
-    def enter(self, entry: Entry, other_aliases: tuple[str, ...] = ()) -> None:
+    def register_entry(self, entry: Entry, other_aliases: tuple[str, ...] = ()) -> None:
         """Register an entry's names for links, and reserve its address."""
-        self.name(entry.key, entry.name.text, entry.aliases + other_aliases)
+        self.register_name(entry.key, entry.name.text, entry.aliases + other_aliases)
         self.reserve(addresses.entry(entry.key), entry.place)
 
     def optional_text(self, name: str) -> str:
@@ -119,7 +119,7 @@ class Folder:
             replace(problem, place=Place(f"{self.path}/{name}", problem.place.line)) for problem in problems
         ]
 
-    def completed(self, dictionary: Dictionary, demo_names: set[str]) -> Dictionary:
+    def resolve_references(self, dictionary: Dictionary, demo_names: set[str]) -> Dictionary:
         """Check the references in a dictionary's prose, and return it with its figures and backlinks.
 
         `demo_names` includes demos with problems of their own.
@@ -131,7 +131,7 @@ class Folder:
     def _check_references(self, dictionary: Dictionary, demo_names: set[str]) -> None:
         """Record a problem for each broken reference, skipping entries that the cache knows to be valid."""
         vocabulary = dictionary.names, dictionary.typesetter, dictionary.works.keys(), demo_names
-        valid = self.cache.sound if vocabulary == self.cache.vocabulary else set()
+        valid = self.cache.valid_entries if vocabulary == self.cache.vocabulary else set()
         unchecked = {key: entry for key, entry in dictionary.entries.items() if entry not in valid}
         found = references.dangling(replace(dictionary, entries=unchecked), demo_names)
         # What a translation inherits has been checked in the original, with the original's macros.
@@ -140,8 +140,8 @@ class Folder:
         broken_paths = {problem.place.path for problem in problems}
         checked = unchecked.values() if len(problems) <= MAX_PROBLEMS else ()
         self.cache.vocabulary = vocabulary
-        self.cache.sound = valid.intersection(dictionary.entries.values())
-        self.cache.sound.update(entry for entry in checked if entry.place.path not in broken_paths)
+        self.cache.valid_entries = valid.intersection(dictionary.entries.values())
+        self.cache.valid_entries.update(entry for entry in checked if entry.place.path not in broken_paths)
         self.problems += problems
 
     def _figures(self, dictionary: Dictionary) -> dict[str, bytes]:
@@ -150,7 +150,7 @@ class Folder:
         A translation's figure overrides the original's of the same name.
         """
         present = {
-            files.composed(path): f"{folder}/figures/{path}"
+            files.nfc(path): f"{folder}/figures/{path}"
             for folder in (layout.ENTRIES, self.path)
             for path in layout.paths_under(self.root / folder / "figures")
         }
@@ -164,7 +164,7 @@ class Folder:
                 if len(self.problems) > 2 * MAX_PROBLEMS:
                     return figures
                 with self.collecting():
-                    if not path or not (file := present.get(files.composed(path))):
+                    if not path or not (file := present.get(files.nfc(path))):
                         raise Problems.at(text.place_of(image), self._no_figure(source, present))
                     figures[path] = files.read_bytes(
                         self.root, self.root / file, ASSET_LIMIT_MB, text.place_of(image)

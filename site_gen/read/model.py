@@ -54,13 +54,13 @@ class Demo:
         return posixpath.dirname(self.path)
 
     @property
-    def readers_folder(self) -> str:
+    def download_folder(self) -> str:
         """The subfolder in which a downloaded demo runs, so that no `../` input lands outside."""
         return self.folder if any(path.startswith("../") for path in self.inputs) else ""
 
-    def readers_path(self, path: str) -> str:
+    def download_path(self, path: str) -> str:
         """Return where a file lies in a reader's download, given its path from the script."""
-        return posixpath.normpath(posixpath.join(self.readers_folder, path))
+        return posixpath.normpath(posixpath.join(self.download_folder, path))
 
 
 @dataclass(frozen=True)
@@ -171,7 +171,7 @@ class Dictionary:
         entry = self.entries.get(key) or self.drafts.get(key)
         return self.original.entry(key) if self.original and not entry else entry or self.entries[key]
 
-    def author_of(self, prose: Prose) -> "Dictionary":
+    def language_of(self, prose: Prose) -> "Dictionary":
         """Return the dictionary whose files hold a text, since its macros apply to that text."""
         is_inherited = self.original and not prose.text.place.path.startswith(f"{layout.TRANSLATIONS}/")
         return self.original if self.original and is_inherited else self

@@ -26,7 +26,9 @@ class ParseCache:
         self._linking: set[Entry] = set()  # The entries from which the backlinks were computed.
         self._backlinks: dict[str, set[str]] = {}
         self.vocabulary: object = None  # All that prose could refer to at the last check.
-        self.sound: set[Entry] = set()  # The entries that had no dangling reference with that vocabulary.
+        self.valid_entries: set[Entry] = (
+            set()
+        )  # The entries that had no dangling reference with that vocabulary.
 
     def parsed(self, file: str, given: object, parse: Callable[[], Parsed]) -> Parsed:
         """Return the result of `parse()`, from the cache if neither the file nor `given` has changed."""

@@ -36,9 +36,9 @@ def read_translation(folder: Folder, original: Dictionary, with_drafts: bool) ->
     originals = original.entries | original.drafts
     translated = {entry.key: entry for entry in _entries(folder, original)}
     for key in original.names.keys() - originals.keys():
-        folder.name(key)  # The original is broken, and links to it should not be reported as well.
+        folder.register_name(key)  # The original is broken, and links to it should not be reported as well.
     for key in originals.keys() - translated.keys():
-        folder.name(key, "", (originals[key].name.text, *originals[key].aliases))
+        folder.register_name(key, "", (originals[key].name.text, *originals[key].aliases))
     entries = {key: entry for key, entry in translated.items() if entry.is_public(with_drafts)}
     # A translation that is a draft leaves its readers with the original, if that is published.
     drafts = {
@@ -70,7 +70,7 @@ def read_translation(folder: Folder, original: Dictionary, with_drafts: bool) ->
         symbols=folder.symbols(),
         original=original,
     )
-    return folder.completed(dictionary, set(original.demos))
+    return folder.resolve_references(dictionary, set(original.demos))
 
 
 def _entries(folder: Folder, dictionary: Dictionary) -> Iterator[Entry]:
@@ -87,9 +87,9 @@ def _entries(folder: Folder, dictionary: Dictionary) -> Iterator[Entry]:
                 _refuse_orphan(entry, dictionary)
         except Problems as found:
             folder.problems += found.problems
-            folder.name(key)
+            folder.register_name(key)
         else:
-            folder.enter(entry, (original.name.text, *original.aliases) if original else ())
+            folder.register_entry(entry, (original.name.text, *original.aliases) if original else ())
             yield entry
 
 

@@ -81,7 +81,7 @@ class Links:
     def problems(self) -> Iterator[Problem]:
         """Yield a problem for an unknown featured entry, each address clash and each broken link."""
         featured = self.settings.featured
-        if featured and not self.original and (message := self.dictionary.names.fault(featured)):
+        if featured and not self.original and (message := self.dictionary.names.error_in(featured)):
             yield Problem(featured.place, message)
         yield from self._clashes()
         for prose in self.dictionary.texts("link_open"):

@@ -34,11 +34,15 @@ PACKAGE_OF_MODULE = {
 
 def problems_of(demo: Demo, result: Result, root: Path) -> Iterator[Problem]:
     """Yield a problem for each failed check and for the error that ended the run, with advice."""
-    refusals = list(dict.fromkeys(_about_refusal(demo, denied, root) for denied in result.refusals))[-3:]
+    denied_accesses = list(
+        dict.fromkeys(_about_refusal(demo, denied, root) for denied in result.denied_accesses)
+    )[-3:]
     for block, ran in zip(demo.script.blocks, result.blocks, strict=True):
         for check in (check for check in ran.checks if not check.passed):
             heading = f"in block '{block.name}', a check failed: {check.name}"
-            yield Problem(demo.script.place_of(check.line or block.line), "\n".join([heading, *refusals]))
+            yield Problem(
+                demo.script.place_of(check.line or block.line), "\n".join([heading, *denied_accesses])
+            )
     if failure := result.failure:
         block = demo.script.blocks[failure.block]
         file, line = failure.where or (f"{demo.name}.py", block.line)
@@ -48,10 +52,12 @@ def problems_of(demo: Demo, result: Result, root: Path) -> Iterator[Problem]:
         details = [_with_source_lines(demo, failure.traceback)] if failure.traceback else last_lines(printed)
         of_demo = "" if place.path == demo.path else f" of {demo.path}"
         heading = f"in block '{block.name}'{of_demo}: {failure.summary}"
-        yield Problem(place, "\n".join([heading, *details, *(refusals or _advice(demo, failure, root))]))
+        yield Problem(
+            place, "\n".join([heading, *details, *(denied_accesses or _advice(demo, failure, root))])
+        )
 
 
-def about_accident(demo: Demo, choice: Choice, failure: Failure) -> Problem:
+def interruption_problem(demo: Demo, choice: Choice, failure: Failure) -> Problem:
     """Return the problem for a parameter's value whose run was ended from outside."""
     return Problem(
         demo.script.place_of(demo.script.blocks[failure.block].line),

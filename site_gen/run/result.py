@@ -80,7 +80,7 @@ class Failure:
     traceback: str = ""
     where: tuple[str, int] | None = None  # A file beside the script, and a line.
     missing_module: str | None = None
-    is_accident: bool = False  # The cause came from outside, so the run says nothing about its demo.
+    is_interrupted: bool = False  # The cause came from outside, so the run says nothing about its demo.
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ class Result:
     blocks: tuple[BlockResult, ...]
     values: dict[str, Value] = field(default_factory=dict)
     failure: Failure | None = None
-    refusals: tuple[DeniedAccess, ...] = ()
+    denied_accesses: tuple[DeniedAccess, ...] = ()
     exit_line: int | None = None  # The top-level statement in this line called `sys.exit`.
     figure_files: frozenset[str] = frozenset()  # Matplotlib saved its figures in these files.
     exits_before_checks: bool = False  # The code below that line has checks.
@@ -110,7 +110,7 @@ class Result:
     used_network: bool = False  # Whether the job allowed connections.
     python: str = ""
     pins: tuple[str, ...] = ()
-    environment_hash: str = ""  # A hash of Python, its packages, what the job `reads`, and `programs`.
+    environment_hash: str = ""  # A hash of Python, its packages, and what the job `reads`.
     programs: str = ""  # A hash of the programs on PATH, if the demo started any.
     seconds: float = 0
     # The id that tells this run from others of the same job.
@@ -126,8 +126,8 @@ class Result:
         return f"=={self.python.rpartition('.')[0]}.*"
 
     @property
-    def is_accident(self) -> bool:
-        return bool(self.failure and self.failure.is_accident)
+    def is_interrupted(self) -> bool:
+        return bool(self.failure and self.failure.is_interrupted)
 
     @property
     def passed(self) -> bool:

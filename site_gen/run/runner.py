@@ -66,7 +66,7 @@ class Runner:
 
     def __init__(self, root: Path, executor: Executor, progress: Progress, is_remote: bool = False) -> None:
         self.root, self.executor, self.progress, self.is_remote = root, executor, progress, is_remote
-        self.stored = ResultCache(root)
+        self.cache = ResultCache(root)
         self.started: dict[object, Run] = {}
         self._wanted: set[object] = set()
         self._installation, self._host = self._inspect_host()
@@ -82,7 +82,7 @@ class Runner:
         run = self.started.get(key)
         if run and not force and not self._is_superseded(run) and not self._has_old_programs(run):
             return run
-        stored = None if force or not is_stored else self.stored.get(job)
+        stored = None if force or not is_stored else self.cache.get(job)
         reusable = stored if stored and (stored.passed or may_fail) else None
         run = Run(job)
         if is_stored:
@@ -94,14 +94,14 @@ class Runner:
                 fresh = done.result()
                 # A run that we or an accident have ended says nothing about its demo.
                 was_stopped = run.stop.is_set() or FORK_SERVERS.is_stopped
-                if fresh and is_stored and not (was_stopped or fresh.is_accident):
-                    self.stored.set(job, fresh)  # A failure is stored too, since it ends the earlier success.
-                run.was_reused, run.stored_state = not fresh, self.stored.stat_hash(job)
+                if fresh and is_stored and not (was_stopped or fresh.is_interrupted):
+                    self.cache.set(job, fresh)  # A failure is stored too, since it ends the earlier success.
+                run.was_reused, run.stored_state = not fresh, self.cache.stat_hash(job)
                 run.future.set_result(fresh or reusable)  # type: ignore[arg-type]
             except BaseException as error:
                 run.future.set_exception(error)
 
-        known = reusable.environment_hash if reusable else None
+        known = (reusable.environment_hash, reusable.programs) if reusable else None
         stop = None if self.is_remote else run.stop
         self.executor.submit(run_unless_current, job, self._host, known, stop).add_done_callback(finish)
         return run
@@ -110,21 +110,23 @@ class Runner:
         self,
         demos: Collection[Demo],
         force: Callable[[Demo], bool] = lambda _: False,
-        patience: float | None = None,
+        wait_seconds: float | None = None,
     ) -> Runs:
         """Run the demos, and return their results and problems. `force` selects demos to run even if cached.
 
-        With `patience`, wait at most that many seconds, and only for the runs that this call starts.
+        With `wait_seconds`, wait at most that many seconds, and only for the runs that this call starts.
         """
         self._installation, self._host = self._inspect_host()
         before = set(self.started.values())
         jobs = [(job_for(demo), demo) for demo in demos]
         if not before:
-            jobs.sort(key=lambda pair: self._priority(pair[0], patience), reverse=True)
+            jobs.sort(key=lambda pair: self._priority(pair[0], wait_seconds), reverse=True)
         runs = {self.start(job, force(demo)): demo for job, demo in jobs}
         self._make_room({run.job.name for run in runs.keys() - before})
-        awaited = [run for run in runs if run not in before or (patience is None and not run.future.done())]
-        self.wait_for(awaited, patience)
+        awaited = [
+            run for run in runs if run not in before or (wait_seconds is None and not run.future.done())
+        ]
+        self.wait_for(awaited, wait_seconds)
 
         results, problems = {}, list[Problem]()
         for run, demo in runs.items():
@@ -134,16 +136,19 @@ class Runner:
         return Runs(results, frozenset(run.job.name for run in runs if run.was_reused), tuple(problems))
 
     def wait_for(
-        self, runs: Collection[Run], patience: float | None = None, news: Callable[[Run], str] | None = None
+        self,
+        runs: Collection[Run],
+        wait_seconds: float | None = None,
+        news: Callable[[Run], str] | None = None,
     ) -> None:
-        """Report progress until the runs are done or `patience` seconds have passed.
+        """Report progress until the runs are done or `wait_seconds` seconds have passed.
 
         `news` returns the progress line for a finished run.
         """
         by_future = {run.future: run for run in runs}
         self.progress(0, len(runs), "")
         with suppress(TimeoutError):
-            for done, future in enumerate(as_completed(by_future, patience), start=1):
+            for done, future in enumerate(as_completed(by_future, wait_seconds), start=1):
                 self.progress(done, len(runs), (news or _progress_line)(by_future[future]))
 
     def is_busy(self) -> bool:
@@ -174,7 +179,7 @@ class Runner:
 
     def _is_superseded(self, run: Run) -> bool:
         """Return whether the run's cached result was replaced or deleted after the run ended."""
-        return bool(run.stored_state) and run.stored_state != self.stored.stat_hash(run.job)
+        return bool(run.stored_state) and run.stored_state != self.cache.stat_hash(run.job)
 
     def _has_old_programs(self, run: Run) -> bool:
         """Return whether the demo depends on the programs on PATH, and those have changed since it ran."""
@@ -189,15 +194,15 @@ class Runner:
             root, root and (root / layout.ENVIRONMENTS).resolve(), build_id
         )
 
-    def _priority(self, job: Job, patience: float | None = None) -> float:
+    def _priority(self, job: Job, wait_seconds: float | None = None) -> float:
         """Return a job's priority: the job with the highest starts first.
 
         Slow demos start first, so that a build ends sooner. A preview starts with the cached results, so that
         an endless demo cannot hold them up.
         """
-        if self.stored.has(job):
-            return 0 if patience is None else math.inf
-        latest = self.stored.latest(job.name)
+        if self.cache.has(job):
+            return 0 if wait_seconds is None else math.inf
+        latest = self.cache.latest(job.name)
         return latest.seconds if latest else job.limits.timeout
 
 

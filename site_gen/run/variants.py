@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from site_gen.read.demos.parameters import Choice
 from site_gen.read.model import Demo
-from site_gen.run.failures import about_accident
+from site_gen.run.failures import interruption_problem
 from site_gen.run.job import Job, job_for
 from site_gen.run.result import Result
 from site_gen.run.runner import Run, Runner, Runs
@@ -40,8 +40,8 @@ def with_variants(
     variants, problems = defaultdict[str, dict[Choice, Result]](dict), list(runs.problems)
     for run, (demo, choice) in started.items():
         result = run.take(demo, problems)
-        if result and result.failure and result.is_accident:
-            problems.append(about_accident(demo, choice, result.failure))
+        if result and result.failure and result.is_interrupted:
+            problems.append(interruption_problem(demo, choice, result.failure))
         elif result:
             variants[demo.name][choice] = result
     return replace(runs, variants=dict(variants), problems=tuple(problems))

@@ -16,7 +16,7 @@ from site_gen.atomic import write_atomically
 from site_gen.git import git
 from site_gen.problems import SiteGenError, UsageError
 from site_gen.read.demos.demo import hides_module
-from site_gen.read.files import as_key, composed, is_key
+from site_gen.read.files import as_key, is_key, nfc
 from site_gen.read.yaml.specs import entry_schema
 from site_gen.scaffold.source import installed_source
 
@@ -71,7 +71,7 @@ def new_dictionary(folder: Path, site_url: str | None, repo_url: str | None) -> 
 
 def new_entry(root: Path, key: str) -> list[str]:
     """Write a new entry and a demo for it, and return lines for the user."""
-    key = composed(key)
+    key = nfc(key)
     if not is_key(key) or len(key.encode()) > LONGEST_KEY:
         raise UsageError(f"'{key}' cannot be a key; use a few letters, digits and _ + -, as in decision-tree")
     entries = {_folded_stem(file): file for file in layout.entry_files(root)}
@@ -101,7 +101,7 @@ def _is_left_over(root: Path, key: str, demo: str) -> bool:
 
 def _folded_stem(file: Path) -> str:
     """Return a file's stem in a form that ignores case and Unicode composition."""
-    return composed(file.stem).casefold()
+    return nfc(file.stem).casefold()
 
 
 def _entry_files(key: str, demo: str, is_sample: bool) -> dict[str, bytes]:

@@ -81,7 +81,9 @@ class Typesetter:
                     raise TexError(index, f"this text's formulas grow past {MAX_TOTAL:,} characters")
             results = self._converter.convert_all(prepared)
         except (LatexError, FormulaTooLarge) as error:
-            raise (self.faults(formulas[: len(prepared) + 1]) or [TexError(0, _reason(error))])[0] from None
+            raise (self.errors_in(formulas[: len(prepared) + 1]) or [TexError(0, _reason(error))])[
+                0
+            ] from None
         for index, mathml in enumerate(results):
             if "(??)" in mathml:
                 raise TexError(index, r"\eqref names no \label of a numbered equation in this text")
@@ -89,7 +91,7 @@ class Typesetter:
                 raise TexError(index, TOO_DEEP)
         return [SIZED_BASE.sub(r"\1<mrow>\2</mrow>", with_smashes(mathml)) for mathml in results]
 
-    def fault(self, index: int, formula: Formula) -> TexError | None:
+    def error_in(self, index: int, formula: Formula) -> TexError | None:
         """Return the error in one formula taken alone, marked with `index`, or None if it has none."""
         try:
             self._converter.convert_with_local_state(self._prepared(formula[0]), displaystyle=formula[1])
@@ -97,9 +99,9 @@ class Typesetter:
             return TexError(index, _reason(error))
         return None
 
-    def faults(self, formulas: Sequence[Formula]) -> list[TexError]:
+    def errors_in(self, formulas: Sequence[Formula]) -> list[TexError]:
         """Return the errors of the formulas, each taken alone, up to `MAX_PROBLEMS`."""
-        found = (self.fault(*pair) for pair in enumerate(formulas))
+        found = (self.error_in(*pair) for pair in enumerate(formulas))
         return list(islice(filter(None, found), MAX_PROBLEMS))
 
     def _prepare(self, tex: str) -> str:

@@ -3,10 +3,9 @@
 import json
 import re
 from collections.abc import Iterator
-from difflib import unified_diff
-from itertools import chain, islice, takewhile
+from itertools import chain
 
-from site_gen.problems import Place, Problem, counted
+from site_gen.problems import Place, Problem, changed_lines, counted
 from site_gen.read.model import Demo
 from site_gen.render.demo.outputs import KINDS, Outputs, best_form
 from site_gen.render.prose import quoting
@@ -20,7 +19,6 @@ from site_gen.verify.replay import Replay
 NUMBER = re.compile(r"\d+(?:\.\d+)?")
 FIGURES = ("picture", "plotly")
 SHOWN_LINES = 12
-MOST_COMPARED_LINES = 200  # The time that a diff takes grows faster than the square of this.
 ADVICE = (
     "is a seed missing or a file left open? It may also depend on the time zone, on its own folder, "
     "or on the order of a set or of a folder's files"
@@ -58,7 +56,7 @@ def differences(demo: Demo, page: Result, quoted: Quoted, replay: Replay, kind: 
         replayed = (
             "no such value"
             if theirs is None
-            else quoting.fault_of(theirs, form) or quoting.in_text(theirs, form)
+            else quoting.format_error(theirs, form) or quoting.in_text(theirs, form)
         )
         if replayed != ours:
             message = (
@@ -176,7 +174,5 @@ def _block_differences(
 
 def _diff(ours: list[str], theirs: list[str], kind: str) -> str:
     """Return the start of a unified diff between the page's lines and the download's."""
-    start = sum(1 for _ in takewhile(bool, map(str.__eq__, ours, theirs)))
-    compared = slice(start, start + MOST_COMPARED_LINES)
-    lines = unified_diff(ours[compared], theirs[compared], "page", kind, lineterm="", n=0)
-    return "\n".join(islice((line[:200] for line in lines if not line.startswith("@@")), SHOWN_LINES))
+    lines = [line[:200] for line in changed_lines(ours, theirs, most=200)]
+    return "\n".join(["--- page", f"+++ {kind}", *lines][:SHOWN_LINES])

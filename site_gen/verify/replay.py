@@ -179,4 +179,4 @@ def _decoded(mime_type: str, data: str) -> str | bytes:
 
 def _files(demo: Demo, ran: Result) -> dict[str, bytes]:
     """Return the files that a replay wrote, keyed by their paths from the script's folder."""
-    return {path.removeprefix(f"{demo.readers_folder}/"): data for path, data in ran.blocks[0].files.items()}
+    return {path.removeprefix(f"{demo.download_folder}/"): data for path, data in ran.blocks[0].files.items()}

@@ -126,7 +126,7 @@ class _Download:
             return [Problem(Place(demo.path), f"the site lacks its {self.kind}; run 'site-gen build'")]
         # Without an address, the page tells the reader to download the inputs.
         beside = (
-            {} if self.mirror.site_url else {demo.readers_path(p): data for p, data in demo.inputs.items()}
+            {} if self.mirror.site_url else {demo.download_path(p): data for p, data in demo.inputs.items()}
         )
         demo = replace(demo, policy=replace(demo.policy, local_port=self.mirror.server_port))
         if self.kind == "notebook":

@@ -6,7 +6,7 @@ from textwrap import dedent
 import pytest
 from support import contents, notebook
 
-from site_gen.audit.analysis.conditions import Conditions
+from site_gen.analysis.conditions import Conditions
 from site_gen.audit.audit import audit
 from site_gen.run.checks import Check
 from site_gen.run.runner import running

@@ -86,7 +86,7 @@ def test_a_quoted_value_is_what_the_demo_formats(book):
     assert len(lines) == 17 * 7
     for name, form, printed in map(json.loads, lines):
         value = result.values[name].value
-        fault = quoting.fault_of(value, form)
+        fault = quoting.format_error(value, form)
         if name == "euro" and form:
             assert "add a line" in fault
         else:

@@ -91,7 +91,7 @@ class Converter:
         try:
             return self.convert(with_fragments(source, self.document.macros))
         except Problems as failure:
-            return [self.kept(source, failure)]
+            return [self.keep_as_source(source, failure)]
 
     def convert(self, source: Source) -> list[Piece]:
         """Return the pieces for some LaTeX. Rules call this method for their arguments."""
@@ -134,7 +134,7 @@ class Converter:
     def report(self, place: Place, message: str) -> None:
         self.findings.problems.append(Problem(place, message))
 
-    def kept(self, source: Source, why: Problems) -> Piece:
+    def keep_as_source(self, source: Source, why: Problems) -> Piece:
         """Record the problems in `why`, and return the source as code so that it stays visible."""
         self.findings.problems += why.problems
         return code_block(source.tex) if "\n" in source.tex else code(source.tex)
@@ -174,7 +174,7 @@ class Converter:
         except EndlessExpansion:
             raise
         except Problems as failure:
-            return [self.kept(node.source, failure)]
+            return [self.keep_as_source(node.source, failure)]
 
     def _text(self, text: str) -> Pieces:
         """Return literal text as paragraphs with breaks between them."""
@@ -217,7 +217,7 @@ class Converter:
         end = name_end
         while (opener := source.text[end : end + 1]) in ("*", "[", "{"):
             _, end = arguments(source, end, opener)
-        return [self.kept(source[node.start : end], _unknown(node))], end
+        return [self.keep_as_source(source[node.start : end], _unknown(node))], end
 
     def _own_environment(self, node: Node) -> Pieces:
         """Return the pieces for an environment that the sources define, or else raise `Problems`."""

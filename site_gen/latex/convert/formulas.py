@@ -36,17 +36,17 @@ class Formulas:
         self.exported = [macro for name, macro in macros.items() if name not in unfit]
         self._typesetter = Typesetter([*self.exported, *kept])
 
-    def working(self, source: Source, display: bool) -> str:
+    def typesettable(self, source: Source, display: bool) -> str:
         """Return a formula as typed if it can be typeset, or else with its macros and units expanded.
 
         Raise `Problems` if neither form can be typeset.
         """
-        if self._typesetter.fault(0, (source.tex, display)):
+        if self._typesetter.error_in(0, (source.tex, display)):
             # Within a unit, siunitx's \m and \s come before the authors' own.
             source = self._without_units(
                 expanded(self._without_units(source), {**babel.OPERATORS, **self.macros})
             )
-            if fault := self._typesetter.fault(0, (source.tex, display)):
+            if fault := self._typesetter.error_in(0, (source.tex, display)):
                 raise Problems.at(source.place, f"this formula cannot be typeset: {fault}")
         return source.tex
 

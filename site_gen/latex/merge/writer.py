@@ -142,6 +142,4 @@ def _writing(path: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise SiteGenError(
-            f"{path} cannot be written: {error.strerror}; mend that and import again"
-        ) from None
+        raise SiteGenError(f"{path} cannot be written: {error.strerror}; fix that and import again") from None

@@ -94,7 +94,7 @@ class PictureBuilder:
             preamble = make_format(engine, self.document, self.problems)
 
             def run(job: Drawing | Path) -> bytes:
-                folder = Path(mkdtemp(dir=engine.workshop))
+                folder = Path(mkdtemp(dir=engine.temp_dir))
                 if isinstance(job, Path):
                     return converted(job, engine, folder)
                 return job.draw(engine, folder, preamble)

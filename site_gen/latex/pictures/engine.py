@@ -35,16 +35,16 @@ def is_installed() -> bool:
 class Engine:
     """Runs TeX's programs in folders under the temporary directory `workshop`."""
 
-    def __init__(self, folders: Folders, workshop: Path) -> None:
-        self.folders, self.workshop = folders, workshop.resolve()
+    def __init__(self, folders: Folders, temp_dir: Path) -> None:
+        self.folders, self.temp_dir = folders, temp_dir.resolve()
         # Symbolic links are used, since a search path cannot hold every character that a folder's name can.
         self._links = {
-            folder: self.workshop / f"sources-{number}"
+            folder: self.temp_dir / f"sources-{number}"
             for number, folder in enumerate(dict.fromkeys([*folders.roots, *folders.allowed]))
         }
         for folder, link in self._links.items():
             link.symlink_to(folder)
-        searched = [*(self._links[root] for root in folders.roots), self.workshop]
+        searched = [*(self._links[root] for root in folders.roots), self.temp_dir]
         self._environment = {
             **{
                 name: value for name, value in os.environ.items() if re.match("PATH$|HOME$|TEXMF|LIBGS", name)
@@ -119,7 +119,7 @@ class Engine:
     def _may_read(self, file: Path) -> bool:
         return (
             file in self.folders
-            or file.resolve().is_relative_to(self.workshop)
+            or file.resolve().is_relative_to(self.temp_dir)
             or file.name == "texmf.cnf"
             or any(Path(os.path.abspath(file)).is_relative_to(tree) for tree in _trees())
         )

@@ -46,10 +46,10 @@ def make_format(engine: Engine, document: LatexDocument, problems: list[Problem]
     """
     chosen = statements(document)
     while True:
-        engine.write(engine.workshop / "preamble.tex", "\n".join(_lines(document, chosen)))
+        engine.write(engine.temp_dir / "preamble.tex", "\n".join(_lines(document, chosen)))
         try:
-            engine.latex(engine.workshop, "preamble", "-ini", "&latex", "preamble.tex")
-            return engine.workshop / "preamble.fmt"
+            engine.latex(engine.temp_dir, "preamble", "-ini", "&latex", "preamble.tex")
+            return engine.temp_dir / "preamble.fmt"
         except PictureError as failure:
             reached = re.findall(r"^statement (\d+)$", failure.log, re.M)
             if not reached:

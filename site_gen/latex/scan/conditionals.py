@@ -22,7 +22,7 @@ class Conditionals:
         self.switches = {"iftrue": True, "iffalse": False}
         self._open: list[bool] = []  # For each open condition, whether its \else branch is known to be off.
 
-    def read_on(self, source: Source, token: re.Match[str]) -> int:
+    def next_offset(self, source: Source, token: re.Match[str]) -> int:
         """Update the state for a command, and return the next offset, past any branch that is off."""
         name, end = token["command"], token.end()
         if name == "newif":

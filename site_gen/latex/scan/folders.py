@@ -8,7 +8,7 @@ from pathlib import Path
 
 from site_gen.latex.scan.source import Source
 from site_gen.problems import Place, Problems
-from site_gen.read.files import composed
+from site_gen.read.files import nfc
 from site_gen.read.import_record import file_hash
 
 ALLOWED = "the folders of the sources and their git repository"
@@ -102,7 +102,7 @@ def read_text(file: Path, encoding: str = "cp1252") -> str:
     except OSError as error:
         raise Problems.at(Place(shown(file)), f"this file cannot be read: {error.strerror}") from None
     try:
-        return composed(content.decode("utf-8-sig"))
+        return nfc(content.decode("utf-8-sig"))
     except UnicodeDecodeError:
         if declared := INPUTENC.search(content.decode("latin1")):
             encoding = ENCODINGS.get(declared[1], encoding)

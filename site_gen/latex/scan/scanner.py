@@ -154,7 +154,7 @@ class _Scanner:
             args, end = arguments(source, end, signature(macro))
             self.scan(Source(expansion(macro, args), source.place_of(start)), depth + 1)
         else:
-            end = self.document.conditionals.read_on(source, token)
+            end = self.document.conditionals.next_offset(source, token)
         return end
 
     def switch(self, name: str, chosen: Source) -> None:

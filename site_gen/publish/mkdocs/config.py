@@ -56,7 +56,7 @@ def settings_in(root: Path) -> Settings:
 def build_frames(site: Site, config: MkDocsConfig, plugin: SiteGenPlugin) -> Frames:
     """Have MkDocs build the frames and the pages of docs/ in a temporary folder, and return them."""
     root, temporary = root_of(config), TemporaryDirectory(prefix="site-gen-")
-    config.site_dir, plugin.site, plugin.is_driven = temporary.name, site, True
+    config.site_dir, plugin.site, plugin.is_run_by_site_gen = temporary.name, site, True
     # Extensions such as pymdownx.snippets look for their files in the working folder.
     with template_errors_as_problems(root, own_folders(config)), mkdocs_errors_as_problems(root), chdir(root):
         config.plugins.on_startup(command="build", dirty=False)

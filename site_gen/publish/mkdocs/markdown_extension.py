@@ -39,7 +39,7 @@ def render_snippet(site: Site, address: str, typed: str) -> RenderedSnippet:
     context = site.context_of(address)
     text, page = Prose(Text.at(Place(address), typed)), context.page_prose()
     for link in text.find("term"):
-        if fault := context.dictionary.names.fault(link.token.content):
+        if fault := context.dictionary.names.error_in(link.token.content):
             return RenderedSnippet(fault=fault)
     if not text.inline_references:
         return RenderedSnippet()
@@ -81,7 +81,7 @@ class MathAndLinks(Extension):
         )
         return cards and f'<div class="previews" hidden>{cards}</div>'
 
-    def hold_for(self, site: Site) -> bool:
+    def is_current_for(self, site: Site) -> bool:
         """Return whether every remembered link and formula would render the same in another site."""
         return all(render_snippet(site, *snippet) == earlier for snippet, earlier in self.answers.items())
 
@@ -89,14 +89,14 @@ class MathAndLinks(Extension):
 class _Processor(InlineProcessor):
     """The inline pattern that replaces links and formulas, and skips code, HTML tags and escapes."""
 
-    def __init__(self, additions: MathAndLinks, md: Markdown) -> None:
+    def __init__(self, markdown_extension: MathAndLinks, md: Markdown) -> None:
         super().__init__(rf"{LEFT_ALONE}|{ESCAPED_BRACKETS}|(?<!\\)(?:(?P<link>{LINK})|(?P<math>[$\\]))", md)
-        self.additions = additions
+        self.markdown_extension = markdown_extension
 
     def handleMatch(self, m: re.Match[str], data: str) -> Any:  # type: ignore[override]
         formula = m["math"] and formula_at(data, m.start())
         typed = data[formula.start : formula.end] if formula else m["link"]
-        html = typed and PLACEHOLDER not in typed and self.additions.html_of(typed)
+        html = typed and PLACEHOLDER not in typed and self.markdown_extension.html_of(typed)
         return (
             (self.md.htmlStash.store(html), m.start(), m.start() + len(typed)) if html else (None, None, None)
         )

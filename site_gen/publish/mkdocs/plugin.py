@@ -39,7 +39,7 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
     """
 
     site: Site
-    is_driven = False  # Our own commands bring the site, and fill the frames themselves.
+    is_run_by_site_gen = False  # Our own commands bring the site, and fill the frames themselves.
     frames: Frames
 
     def on_config(self, config: MkDocsConfig) -> None:
@@ -51,11 +51,11 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
 
         The demos run now, since MkDocs empties the site's folder next, and a failure should leave it.
         """
-        if not self.is_driven:
+        if not self.is_run_by_site_gen:
             self.site = _as_plugin_error(lambda: self._make_site(config))
         self.plan = ThemePlan.of(self.site, config_text(root_of(config)))
-        self.additions = MathAndLinks(self.site)
-        config.markdown_extensions = [*config.markdown_extensions, self.additions]  # type: ignore[list-item]
+        self.markdown_extension = MathAndLinks(self.site)
+        config.markdown_extensions = [*config.markdown_extensions, self.markdown_extension]  # type: ignore[list-item]
 
     def _make_site(self, config: MkDocsConfig) -> Site:
         """Read the dictionary, run its demos and return the site, for plain `mkdocs build`."""
@@ -94,7 +94,7 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
     def on_page_markdown(self, markdown: str, page: Page, config: MkDocsConfig, files: Files) -> None:
         """Tell our Markdown extension which page comes next, and give a frame its placeholder metadata."""
         address = page.file.dest_uri
-        self.additions.page = (
+        self.markdown_extension.page = (
             address,
             f"{Path(config.docs_dir).name}/{page.file.src_uri}",
             page.file.content_string,
@@ -108,7 +108,7 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
     @event_priority(FIRST)
     def on_page_content(self, html: str, page: Page, config: MkDocsConfig, files: Files) -> str:
         """Return the page's HTML with its hover cards and, in a frame, the placeholder for the content."""
-        html += self.additions.hover_cards(page.file.dest_uri)
+        html += self.markdown_extension.hover_cards(page.file.dest_uri)
         if page.file.dest_uri not in self.plan.frames:
             return html
         # MkDocs cannot see our anchors, so it must not call links to them dead.
@@ -144,13 +144,13 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
         """Collect the built frames. Under plain `mkdocs build`, also fill them and write the site."""
         folder = Path(config.site_dir)
         written = site_folder.files_in(folder)
-        if not self.is_driven:  # Hidden files that MkDocs did not copy are then the user's.
+        if not self.is_run_by_site_gen:  # Hidden files that MkDocs did not copy are then the user's.
             written = {path for path in written if path[0] != "." or path in self.copied}
         if "redirects" in config.plugins:
             _fix_redirects(folder, written - self.copied)
         self.frames = Frames.taken_from(folder, set(self.plan.frames), written)
-        if not self.is_driven:
-            for problem in self.additions.warnings:
+        if not self.is_run_by_site_gen:
+            for problem in self.markdown_extension.warnings:
                 log.warning(str(problem))
             _as_plugin_error(lambda: site_folder.replace(folder, self.frames.filled(self.site)))
 

@@ -27,7 +27,7 @@ from site_gen.run.runner import Runner, running
 
 # Pages wait this many seconds for demos, at the start and after an edit, before they show without the
 # results.
-FIRST_PATIENCE, PATIENCE = 10, 1.5
+FIRST_WAIT_SECONDS, WAIT_SECONDS = 10, 1.5
 NEWS_SECONDS = 2  # While many demos run, the browser reloads for their results no more often than this.
 SECONDS_FOR_PAGE = 0.1
 
@@ -73,7 +73,7 @@ class _Session:
 
     def __init__(self, runner: Runner, url: str) -> None:
         self.root, self.runner, self.url = runner.root, runner, url
-        self.reader, self.patience = Reader(self.root), float(FIRST_PATIENCE)
+        self.reader, self.wait_seconds = Reader(self.root), float(FIRST_WAIT_SECONDS)
         self.settings: Settings | None = None
         self.plugin: SiteGenPlugin | None = None  # The plugin has the frames, and knows what they depend on.
         self.theme_sources = [self.root / name for name in (layout.CONFIG, "docs", layout.TEMPLATES)]
@@ -98,13 +98,13 @@ class _Session:
             config, loaded = load(self.root, site_url=self.url)
             self.theme_sources, self.plugin = theme_sources(config), None
             self.settings = settings_from(config, loaded.config)
-        rendered = pipeline.make(self.runner, self.settings, pipeline.Preview(self.reader, self.patience))
-        self.patience = PATIENCE
+        rendered = pipeline.make(self.runner, self.settings, pipeline.Preview(self.reader, self.wait_seconds))
+        self.wait_seconds = WAIT_SECONDS
         site, plugin = rendered.site, self.plugin
         if not (
             plugin
             and plugin.plan == ThemePlan.of(site, config_text(self.root))
-            and plugin.additions.hold_for(site)
+            and plugin.markdown_extension.is_current_for(site)
         ):
             config, plugin = load(self.root, site_url=self.url)
             build_frames(site, config, plugin)
@@ -113,7 +113,7 @@ class _Session:
         lines = (
             [f"Still running: {', '.join(unfinished)}."]
             if unfinished
-            else summary.of_contents(rendered, plugin.additions.warnings)
+            else summary.of_contents(rendered, plugin.markdown_extension.warnings)
         )
         return Snapshot(plugin.frames.filled(site), unfinished), " ".join(lines)
 
@@ -127,11 +127,11 @@ class _Session:
             *self.latex_sources,
         }
         trees |= {
-            self.runner.stored.folder,
+            self.runner.cache.folder,
             *map(Path, builder.editable_code()),
             *_link_targets(self.root / name for name in layout.SOURCES),
         }
-        self.runner.stored.folder.mkdir(parents=True, exist_ok=True)
+        self.runner.cache.folder.mkdir(parents=True, exist_ok=True)
         return watcher.watch(
             trees | {tree.resolve() for tree in trees}, list(map(Path, builder.package_folders))
         )
@@ -149,7 +149,7 @@ class _Session:
             if is_due and self.runner.take_news():
                 return
             changes = watcher.changes(timeout=0.2 if is_running else None)
-            if edits := {path for path in changes if not path.is_relative_to(self.runner.stored.folder)}:
+            if edits := {path for path in changes if not path.is_relative_to(self.runner.cache.folder)}:
                 unthemed = [self.root / name for name in (layout.ENTRIES, layout.DEMOS, layout.TRANSLATIONS)]
                 if not all(any(map(path.is_relative_to, unthemed)) for path in edits):
                     self.settings = None

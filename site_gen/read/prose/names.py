@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 
 from site_gen.problems import suggestion
-from site_gen.read.files import composed
+from site_gen.read.files import nfc
 
 
 @lru_cache(maxsize=100_000)
 def folded(words: str) -> str:
     """Return words as links compare them, ignoring case, spacing and the dollar signs of `$k$-means`."""
-    return " ".join(composed(words).replace("$", "").casefold().split())
+    return " ".join(nfc(words).replace("$", "").casefold().split())
 
 
 class Names:
@@ -42,9 +42,9 @@ class Names:
         words = folded(target)
         key = self._keys.get(words)
         is_a_word = key in self._names.get(words, ()) or key in self._aliases.get(words, ())
-        return key is not None and (composed(target) == key or not is_a_word)
+        return key is not None and (nfc(target) == key or not is_a_word)
 
-    def fault(self, target: str) -> str | None:
+    def error_in(self, target: str) -> str | None:
         """Return the error message for a target that means no entry or several, or else None."""
         keys = self._matches(target)
         if not keys:

@@ -29,7 +29,7 @@ def dangling(dictionary: Dictionary, demo_names: set[str]) -> Iterator[Problem]:
     listed = [entry.see_also for entry in dictionary.entries.values()]
     listed += [path.terms for path in dictionary.paths.values()]
     for target in (target for targets in listed for target in targets):
-        if reason := dictionary.names.fault(target):
+        if reason := dictionary.names.error_in(target):
             yield Problem(target.place, reason)
     for entry in dictionary.entries.values():
         if entry.claims and not entry.demos:
@@ -47,7 +47,7 @@ def dangling(dictionary: Dictionary, demo_names: set[str]) -> Iterator[Problem]:
 def _errors(reference: InlineReference, dictionary: Dictionary, demo_names: set[str]) -> Iterator[str]:
     """Yield an error message for each thing that is wrong with one inline reference."""
     token = reference.token
-    if token.type == "term" and (message := dictionary.names.fault(token.content)):
+    if token.type == "term" and (message := dictionary.names.error_in(token.content)):
         yield message
     elif token.type == "mistyped":
         yield token.info
@@ -75,7 +75,7 @@ def bad_tex(prose: Prose, typesetter: Typesetter, with_values: Callable[[str], s
     try:
         typesetter.typeset(formulas)
     except TexError as first:
-        for error in typesetter.faults(formulas) or [first]:
+        for error in typesetter.errors_in(formulas) or [first]:
             unknown = str(error).startswith("Unknown command")
             fix = f"; correct it, or define it in {layout.MACROS}" if unknown else ""
             yield Problem(prose.place_of(inline_references[error.index]), f"bad TeX: {error}{fix}")

@@ -33,12 +33,12 @@ class EntryFile:
 def parse_entry(path: str, source: str, default_script: str | None) -> EntryFile:
     """Return the entry in a YAML file. `default_script` is its demo if it has no `demos` field."""
     spec, place = specs.parse(EntrySpec, path, source), Place(path)
-    for key in (key for key in spec.former_keys if not files.is_key(files.composed(key))):
+    for key in (key for key in spec.former_keys if not files.is_key(files.nfc(key))):
         raise Problems.at(key.place, f"'{key}' cannot have been a key, which holds letters, digits and _ + -")
     listed = spec.demos
     if default_script and "demos" not in spec.given:
         listed = (DemoSpec(script=Text.at(place, default_script)),)
-    names = (files.composed(PurePosixPath(script_path(demo.script)).stem) for demo in listed)
+    names = (files.nfc(PurePosixPath(script_path(demo.script)).stem) for demo in listed)
     demos = tuple(dict.fromkeys(names))
     entry = Entry(files.key_of(path), place, **_texts(spec), demos=demos, former_keys=spec.former_keys)
     return EntryFile(entry, listed)

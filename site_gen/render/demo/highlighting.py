@@ -24,7 +24,7 @@ def highlighted(code: str) -> Markup:
     return Markup(pygments.highlight(code, PythonLexer(), _FORMATTER).rstrip("\n"))
 
 
-def stored_highlighter(demo: Demo, root: Path) -> Highlighter:
+def cached_highlighter(demo: Demo, root: Path) -> Highlighter:
     """Return a function that highlights the code of this demo's blocks, and no other code.
 
     The HTML is cached on disk, since Pygments would take half of the time that the page needs.

@@ -14,7 +14,7 @@ from site_gen.read.model import Demo
 from site_gen.read.prose.parsed import label
 from site_gen.read.yaml.text import Text
 from site_gen.render.demo.artifacts import Artifact
-from site_gen.render.demo.highlighting import stored_highlighter
+from site_gen.render.demo.highlighting import cached_highlighter
 from site_gen.render.demo.outputs import SUFFIXES, Outputs, Shown
 from site_gen.render.demo.sections import Section, anchors_for, sections_of
 from site_gen.render.pages.terms import Label, Terms
@@ -157,11 +157,11 @@ def showcase(demo: Demo, result: Result, make_title: Callable[[Demo], Label], ro
 
     def address_of(path: str) -> str:
         if path.startswith("../"):
-            return shared_at + demo.readers_path(path)
+            return shared_at + demo.download_path(path)
         return (overwritten_at if path in outputs.files else files_at) + path
 
     inputs = {
-        path: Artifact(demo.readers_path(path), address_of(path), data) for path, data in demo.inputs.items()
+        path: Artifact(demo.download_path(path), address_of(path), data) for path, data in demo.inputs.items()
     }
-    sections = sections_of(demo, result, outputs, stored_highlighter(demo, root))
+    sections = sections_of(demo, result, outputs, cached_highlighter(demo, root))
     return Showcase(demo, result, sections, inputs, outputs, make_title)

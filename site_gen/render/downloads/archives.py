@@ -24,7 +24,7 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
     return buffer.getvalue()
 
 
-def readers_tools(showcase: Showcase, site_url: str | None) -> str:
+def download_tools(showcase: Showcase, site_url: str | None) -> str:
     """Return the [tool] tables of a demo's header, with local paths rewritten to work for a reader."""
     header = showcase.demo.script.header
     if not (header and header.tools):
@@ -34,7 +34,7 @@ def readers_tools(showcase: Showcase, site_url: str | None) -> str:
     def move(path: str) -> dict[str, str]:
         if site_url:
             return {"url": addresses.url(published[path], site_url)}
-        return {"path": showcase.demo.readers_path(path)}
+        return {"path": showcase.demo.download_path(path)}
 
     return with_sources_moved(header.tools, move)
 

@@ -8,9 +8,9 @@ from packaging.requirements import Requirement
 
 from site_gen.render.context import Context
 from site_gen.render.demo.showcase import Showcase
-from site_gen.render.downloads.archives import readers_tools
+from site_gen.render.downloads.archives import download_tools
 from site_gen.render.downloads.notebook_figures import NotebookFigures
-from site_gen.render.downloads.script import needs
+from site_gen.render.downloads.script import download_variables
 from site_gen.run.worker.protocol import PICTURES
 from site_gen.run.worker.recording import pictures
 
@@ -41,9 +41,9 @@ def first_cell(showcase: Showcase, context: Context) -> str:
     )
     return context.templates.render(
         "first_cell.py.jinja",
-        **needs(showcase, site_url),
+        **download_variables(showcase, site_url),
         pins=pins,
-        tools=readers_tools(showcase, site_url),
+        tools=download_tools(showcase, site_url),
         docstring=docstring,
         result=result,
         figures=figures if "matplotlib" in pins else None,

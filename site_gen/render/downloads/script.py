@@ -10,7 +10,7 @@ from site_gen.read.demos.formats.divide import FIRST_LINES
 from site_gen.read.demos.header import OPENING, header_text
 from site_gen.render.context import Context
 from site_gen.render.demo.showcase import Showcase
-from site_gen.render.downloads.archives import readers_tools
+from site_gen.render.downloads.archives import download_tools
 
 
 def published_script(showcase: Showcase, context: Context) -> str:
@@ -26,19 +26,19 @@ def published_script(showcase: Showcase, context: Context) -> str:
 
     preamble = context.templates.render(
         "preamble.py.jinja",
-        **needs(showcase, site_url),
+        **download_variables(showcase, site_url),
         # Without an address, readers download the script and its inputs together, and they work as they are.
-        is_moved=site_url or showcase.demo.readers_folder,
+        is_moved=site_url or showcase.demo.download_folder,
         displays=script.is_notebook
         and (re.search(r"\bdisplay *[(,)]", after) or any(b.may_raise for b in script.blocks)),
         ends_cells=script.is_notebook and result.left_open,
     )
     body = "\n".join(part.strip("\n") + "\n" for part in (before, preamble, after) if part.strip())
-    header = header_text(result.python_specifier, result.pins, readers_tools(showcase, site_url))
+    header = header_text(result.python_specifier, result.pins, download_tools(showcase, site_url))
     return f"{header}\n{_without_quoted_header(body)}"
 
 
-def needs(showcase: Showcase, site_url: str | None) -> dict[str, object]:
+def download_variables(showcase: Showcase, site_url: str | None) -> dict[str, object]:
     """Return the template variables that say which files and setup a demo's downloads must provide."""
     script = showcase.demo.script
     return {
@@ -48,7 +48,7 @@ def needs(showcase: Showcase, site_url: str | None) -> dict[str, object]:
             for file in showcase.inputs
             if site_url
         ],
-        "folder": showcase.demo.readers_folder,
+        "folder": showcase.demo.download_folder,
         "has_helpers": any(path.endswith(".py") for path in showcase.demo.inputs),
         "uses_file": "__file__" in script.source,
         "uses_argv": "argv" in script.source or "argparse" in script.imports,

@@ -6,7 +6,7 @@ from functools import partial
 from markupsafe import Markup
 
 from site_gen import addresses
-from site_gen.read.files import composed
+from site_gen.read.files import nfc
 from site_gen.read.model import Claim
 from site_gen.render.context import Context
 from site_gen.render.demo.sections import Section
@@ -46,7 +46,7 @@ def entry_files(context: Context) -> Files:
     """Yield the entries' Markdown files, the redirects from former keys, the figures and the macros."""
     for key, entry in context.dictionary.entries.items():
         yield addresses.markdown(key), partial(_markdown, key, context)
-        for former in map(composed, entry.former_keys):
+        for former in map(nfc, entry.former_keys):
             yield addresses.entry(former), partial(_redirect, key, context)
             yield addresses.markdown(former), partial(_markdown, key, context)
     for path, content in context.dictionary.figures.items():

@@ -95,7 +95,7 @@ def _paragraphs(markdown: str, context: Context) -> Iterator[str]:
     """Yield the words of each paragraph of a page in docs/, with each link as the page shows it."""
 
     def words(token: Token) -> str:
-        if token.type == "term" and not context.dictionary.names.fault(token.content):
+        if token.type == "term" and not context.dictionary.names.error_in(token.content):
             if context.text.shows_name(token):
                 return context.terms[context.dictionary.names[token.content]].name.plain
             return "".join(map(words, token.children or ()))

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from site_gen import addresses, layout
 from site_gen.problems import Place, Problems
-from site_gen.read.files import composed
+from site_gen.read.files import nfc
 from site_gen.read.model import Dictionary
 from site_gen.render.context import Context
 from site_gen.render.downloads.archives import zipped
@@ -27,7 +27,7 @@ def paper_files(context: Context) -> Files:
     for key, entry in context.dictionary.entries.items():
         yield addresses.pdf(key), partial(_pdf, key, context)
         yield addresses.tex(key), partial(_tex, key, context)
-        for former in map(composed, entry.former_keys):
+        for former in map(nfc, entry.former_keys):
             yield addresses.pdf(former), partial(_pdf, key, context)
             yield addresses.tex(former), partial(_tex, key, context)
         if entry.has_pictures:

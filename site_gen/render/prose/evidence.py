@@ -89,7 +89,7 @@ class Evidence:
                 if message := self._claim_error(entry, claim):
                     yield Problem(claim.check.place, message)
         for prose in self.dictionary.texts("value") if self.results else ():
-            if "{{" in prose.text and self.dictionary.author_of(prose) is self.dictionary:
+            if "{{" in prose.text and self.dictionary.language_of(prose) is self.dictionary:
                 yield from self._value_problems(prose)
 
     def has_run(self, entry: Entry) -> bool:
@@ -146,7 +146,7 @@ class Evidence:
             advice = "assign one number, and not an array or a list, to a variable at the script's top level"
             fix = suggestion(variable, values if variable.isidentifier() else (), advice)
             return f"the demo {demo} ends with no number or short string called '{variable}'{fix}"
-        message = quoting.fault_of(values[variable].value, form_of(quotation))
+        message = quoting.format_error(values[variable].value, form_of(quotation))
         return message and f"{demo}.{variable}: {message}"
 
     def _checks(self, entry: Entry) -> Iterator[Support]:

@@ -29,13 +29,13 @@ FRACTION_FORMAT = re.compile(
 )
 
 
-def fault_of(value: Quotable, form: str) -> str | None:
+def format_error(value: Quotable, form: str) -> str | None:
     """Return the reason why prose cannot quote a value with this format, or None if it can."""
     number = value.number if isinstance(value, CustomValue) else value
     if isinstance(number, float | Decimal) and not (
         number.is_finite() if isinstance(number, Decimal) else math.isfinite(number)
     ):
-        return f"it is {number}, which prose may not quote; mend the computation"
+        return f"it is {number}, which prose may not quote; fix the computation"
     if number is None and form:
         return (
             f"its class has its own way to apply the format '{form}', which works only while the demo runs; "

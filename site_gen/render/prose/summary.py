@@ -58,7 +58,7 @@ def summary_of(entry: Entry, text: ProseText) -> list[Piece]:
 def _language_of(prose: Prose, text: ProseText) -> str:
     """Return the language that prose is written in, without its region. A translation can inherit prose."""
     links = text.links
-    if links.original and text.dictionary.author_of(prose) is not text.dictionary:
+    if links.original and text.dictionary.language_of(prose) is not text.dictionary:
         links = links.original
     return re.split("[-_]", links.settings.language)[0].lower()
 

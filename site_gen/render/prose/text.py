@@ -37,7 +37,7 @@ class ProseText:
         """Return the MathML of each formula, keyed by the `id()` of its token."""
         tokens = [reference.token for reference in prose.find("math")]
         formulas = tuple((self.evidence.in_tex(token.content), token.meta["display"]) for token in tokens)
-        typeset = self.dictionary.author_of(prose).typesetter.typeset(formulas) if formulas else []
+        typeset = self.dictionary.language_of(prose).typesetter.typeset(formulas) if formulas else []
         return dict(zip(map(id, tokens), map(Markup, typeset), strict=True))
 
     def plain(self, prose: Prose | None) -> str:

@@ -124,10 +124,10 @@ class Transcript:
         """Return the first logged exception as a failure, or None. Later ones often follow from the first."""
         for block, error in self.events["error"]:
             texts = {name: self.scrub.text(error[name]) for name in ("summary", "traceback") if name in error}
-            return Failure(block, **error | texts, is_accident=bool(SIGNALLED.match(texts["summary"])))
+            return Failure(block, **error | texts, is_interrupted=bool(SIGNALLED.match(texts["summary"])))
         return None
 
-    def refusals(self) -> Iterator[DeniedAccess]:
+    def denied_accesses(self) -> Iterator[DeniedAccess]:
         """Yield each access that the audit hook denied, and each that an error message shows as denied."""
         yield from (DeniedAccess(*refusal) for refusal in self.recorded("refusal"))
         pieces = (piece for stream in self.streams.values() for piece in stream if isinstance(piece, bytes))

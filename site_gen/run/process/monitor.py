@@ -23,9 +23,11 @@ class ProcessOutcome:
 
     printed: bytes
     seconds: float
-    complaint: str | None  # The message that names the exceeded limit, or says how else the run ended badly.
+    error_message: (
+        str | None
+    )  # The message that names the exceeded limit, or says how else the run ended badly.
     is_cut_short: bool = False
-    is_accident: bool = False  # The cause came from outside the demo.
+    is_interrupted: bool = False  # The cause came from outside the demo.
 
 
 def launch_and_monitor(
@@ -43,7 +45,7 @@ def launch_and_monitor(
         demos_end.close()
         if not supervisor_id:
             return ProcessOutcome(
-                b"", 0, f"Python {config.interpreter.version} could not be started", is_accident=True
+                b"", 0, f"Python {config.interpreter.version} could not be started", is_interrupted=True
             )
 
         printed, exceeded = bytearray(), None
@@ -67,12 +69,12 @@ def launch_and_monitor(
     clock.advance(is_suspended=False)
     seconds = clock.running
     if stays_suspended:
-        complaint = f"a signal kept its process suspended for more than {limits.timeout:g} s"
-        return ProcessOutcome(bytes(printed), seconds, complaint, is_cut_short=True, is_accident=True)
+        error_message = f"a signal kept its process suspended for more than {limits.timeout:g} s"
+        return ProcessOutcome(bytes(printed), seconds, error_message, is_cut_short=True, is_interrupted=True)
     if exceeded := exceeded or limit_checker.exceeded(seconds, peak_memory):
         return ProcessOutcome(bytes(printed), seconds, _limit_message(exceeded, limits), is_cut_short=True)
     return ProcessOutcome(
-        bytes(printed), seconds, _status_message(status), is_accident=-status in OUTSIDE_SIGNALS
+        bytes(printed), seconds, _status_message(status), is_interrupted=-status in OUTSIDE_SIGNALS
     )
 
 

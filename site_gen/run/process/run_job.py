@@ -33,10 +33,12 @@ class Host:
     build_id: str  # An environment is searched for damage once for each build id, not once for each demo.
 
 
-def run_unless_current(job: Job, host: Host, known: str | None, stop: Event | None) -> Result | None:
+def run_unless_current(
+    job: Job, host: Host, known: tuple[str, str] | None, stop: Event | None
+) -> Result | None:
     """Run the job and return its result, or return None if the cached result is still valid.
 
-    `known` is the environment hash of the cached result. None is also returned if `stop` is already set.
+    `known` has the cached result's `environment_hash` and `programs`. None is also returned if `stop` is set.
     """
     if stop and stop.is_set():
         return None  # The job was dropped while it waited for a core, so nobody wants its result.
@@ -51,12 +53,10 @@ def run_unless_current(job: Job, host: Host, known: str | None, stop: Event | No
     environment_hash = hash_of(
         packages_of(interpreter).digest, interpreter.editable_state(), stat_hash(*job.policy.paths())
     )
-    known_hash, _, known_programs = (known or "").partition(" ")
-    if environment_hash == known_hash and (not known_programs or known_programs == programs_hash()):
+    if known and known[0] == environment_hash and (not known[1] or known[1] == programs_hash()):
         return None
     config = ForkServerConfig(interpreter, preload_for(job), job.variation)
-    result = run_job(job, config, host.root, stop)
-    return replace(result, environment_hash=f"{environment_hash} {result.programs}".strip())
+    return replace(run_job(job, config, host.root, stop), environment_hash=environment_hash)
 
 
 def run_job(
@@ -67,7 +67,7 @@ def run_job(
     list_fonts(config.interpreter, packages.version("matplotlib"))
     started_ns = time.time_ns()
     with scratch_for(job) as scratch:
-        request = scratch.furnish(sandbox_for(job.policy, config.interpreter, root))
+        request = scratch.populate(sandbox_for(job.policy, config.interpreter, root))
         # The log is opened first, since the demo could put a link to any other file in its place.
         with (scratch.top / LOG).open("x+b") as log:
             outcome = launch_and_monitor(config, request, job.limits, stop or Event())
@@ -78,17 +78,17 @@ def run_job(
                 if transcript.recorded("program") or transcript.recorded("used_path"):
                     result = replace(result, programs=programs_hash(unchanged_since_ns=started_ns))
             except (ValueError, TypeError, LookupError, ArithmeticError):
-                summary = outcome.complaint or "it damaged the record of its own run"
-                failure = Failure(0, summary, is_accident=outcome.is_accident)
+                summary = outcome.error_message or "it damaged the record of its own run"
+                failure = Failure(0, summary, is_interrupted=outcome.is_interrupted)
                 result = Result(tuple(BlockResult() for _ in job.block_lines), failure=failure)
     return replace(result, python=config.interpreter.version, seconds=outcome.seconds)
 
 
 def _failure(scratch: ScratchFolder, outcome: ProcessOutcome, transcript: Transcript) -> Failure | None:
     """Return the most relevant reason why the run failed, or None. Failed checks do not count here."""
-    message, block = outcome.complaint, transcript.last_block
-    bad_end = Failure(block, message, is_accident=outcome.is_accident) if message else None
-    if outcome.is_cut_short or outcome.is_accident:
+    message, block = outcome.error_message, transcript.last_block
+    bad_end = Failure(block, message, is_interrupted=outcome.is_interrupted) if message else None
+    if outcome.is_cut_short or outcome.is_interrupted:
         return bad_end
     return outside_write(scratch, transcript) or transcript.error() or bad_end
 
@@ -113,4 +113,8 @@ def _gather(
         used_network=scratch.job.policy.network,
         pins=packages.pins(scratch.job, loaded),
     )
-    return result if result.passed else replace(result, refusals=tuple(dict.fromkeys(transcript.refusals())))
+    return (
+        result
+        if result.passed
+        else replace(result, denied_accesses=tuple(dict.fromkeys(transcript.denied_accesses())))
+    )

@@ -37,7 +37,7 @@ class ScratchFolder:
         self.top, self.job = top, job
         self.folder = (top / DICTIONARY / job.path).parent
 
-    def furnish(self, sandbox: Sandbox) -> Request:
+    def populate(self, sandbox: Sandbox) -> Request:
         """Write the job's files, create its home and temp folders, and return the worker's request."""
         self.folder.mkdir(parents=True)
         for path, content in self.job.files.items():

@@ -113,5 +113,5 @@ def _syscall(number: int, *arguments: object) -> int:
     """Make a Landlock system call and return its result, or raise `OSError`."""
     answer: int = _LIBC.syscall(number, *arguments)
     if answer < 0:
-        raise OSError(ctypes.get_errno(), "Landlock cannot seal this demo")
+        raise OSError(ctypes.get_errno(), "Landlock cannot put this demo into a sandbox")
     return answer

@@ -63,7 +63,7 @@ def _formula(converter: Converter, source: Source, display: bool, is_numbered: b
     source = substitute(source, FOR_LATEX, lambda call: _resolved(converter, call, is_numbered))
     source = substitute(source, TEXT | FOREIGN_TEXT, partial(_words, converter, source))
     try:
-        tex = formulas.working(source, display)
+        tex = formulas.typesettable(source, display)
     except Problems:
         converter.findings.failed_formulas += 1
         raise

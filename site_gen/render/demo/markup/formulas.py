@@ -24,7 +24,7 @@ class DemoFormulas:
             formula: Markup() for formula in bare if not bare[formula][0]
         }
         self.outcomes |= {
-            formula: error for formula in bare if (error := self.typesetter.fault(0, bare[formula]))
+            formula: error for formula in bare if (error := self.typesetter.error_in(0, bare[formula]))
         }
         for _ in range(MOST_RETRIES):
             remaining = [formula for formula in bare if formula not in self.outcomes]

@@ -7,12 +7,12 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from site_gen.audit.analysis.code import Function, arguments_of, called, is_literal, names_in, within
-from site_gen.audit.analysis.sameness import CLOSENESS, KEEP_TRUTH, KEEP_ZERO, are_same, is_pure
-from site_gen.audit.analysis.variables import Variables
+from site_gen.analysis.code import Function, arguments_of, callee_name, is_literal, names_in, walk_scope
+from site_gen.analysis.sameness import CLOSENESS, KEEP_TRUTH, KEEP_ZERO, are_same, is_pure
+from site_gen.analysis.variables import Variables
 
 COMPUTED = object()  # The value depends on what the script computes.
-SETTLED = object()  # The value is constant, but we have not worked it out.
+UNKNOWN_CONSTANT = object()  # The value is constant, but we have not worked it out.
 
 DEPTH = 5  # A value is followed back through so many names and calls.
 # These operations run outside the sandbox, so any that could take long, such as a power, is left out.
@@ -40,7 +40,9 @@ class Constants:
                 truths, decisive = list(map(self.truth, parts)), isinstance(connective, ast.Or)
                 if decisive in truths or any(self._negates(one, other) for one in parts for other in parts):
                     return decisive
-                return next((vague for vague in (COMPUTED, SETTLED) if vague in truths), not decisive)
+                return next(
+                    (vague for vague in (COMPUTED, UNKNOWN_CONSTANT) if vague in truths), not decisive
+                )
             case ast.BinOp(left, ast.BitOr(), right) if True in (self.truth(left), self.truth(right)):
                 return True
             case ast.IfExp(test, body, orelse):
@@ -56,12 +58,12 @@ class Constants:
                 return True  # The function is not called.
             case ast.Call() if function := self.variables.callee(node):
                 return self._follow(function, _endings_of(function), self.truth)
-            case ast.Call(args=[ast.GeneratorExp(item) | ast.ListComp(item)]) if called(node) == "all":
+            case ast.Call(args=[ast.GeneratorExp(item) | ast.ListComp(item)]) if callee_name(node) == "all":
                 return True if self.truth(item) is True else COMPUTED
             case ast.Call(ast.Name("bool"), [inner]):
                 return self.truth(inner)
         value = self.value(node)
-        return value if value in (COMPUTED, SETTLED) else bool(value)
+        return value if value in (COMPUTED, UNKNOWN_CONSTANT) else bool(value)
 
     def value(self, node: ast.AST) -> Any:
         """Return the constant value of an expression, or else SETTLED or COMPUTED."""
@@ -87,7 +89,7 @@ class Constants:
                 return self._of_call(node, arguments_of(node))
         if isinstance(node, ast.Compare | ast.BoolOp | ast.Subscript | ast.Tuple | Container):
             parts = (part for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr))
-            return COMPUTED if COMPUTED in map(self.value, parts) else SETTLED
+            return COMPUTED if COMPUTED in map(self.value, parts) else UNKNOWN_CONSTANT
         return COMPUTED
 
     def _negates(self, one: ast.expr, other: ast.expr) -> bool:
@@ -101,7 +103,9 @@ class Constants:
         """Return the constant value of a variable where it is read, or else SETTLED or COMPUTED."""
         values = [write.value for write in self.variables.sources(name)]
         if any(isinstance(part, Container) for value in values if value for part in ast.walk(value)):
-            return SETTLED if len(values) == 1 and self._stays_as_written(name, values[0]) else COMPUTED
+            return (
+                UNKNOWN_CONSTANT if len(values) == 1 and self._stays_as_written(name, values[0]) else COMPUTED
+            )
         return self._follow(name, values, self._of_assigned)
 
     def _of_assigned(self, value: ast.expr) -> Any:
@@ -147,7 +151,7 @@ class Constants:
         )
         harmless = ast.Compare | ast.Subscript | ast.FormattedValue
         return all(
-            isinstance(user, harmless) or is_pure(user, self.variables) or called(user) == "print"
+            isinstance(user, harmless) or is_pure(user, self.variables) or callee_name(user) == "print"
             for user in map(self.code.parent.__getitem__, reads)
         )
 
@@ -155,19 +159,19 @@ class Constants:
         """Return the constant value of a call with these operands, or else SETTLED or COMPUTED."""
         if not operands or not is_pure(call, self.variables):
             return COMPUTED
-        word, values = called(call), list(map(self.value, operands))
+        word, values = callee_name(call), list(map(self.value, operands))
         if word in CLOSENESS and len(operands) > 1 and are_same(operands[0], operands[1], self.variables):
             return True
         if (word in KEEP_ZERO and values == [0]) or (word in KEEP_TRUTH and values in ([True], [False])):
             return values[0]
-        return COMPUTED if COMPUTED in values else SETTLED
+        return COMPUTED if COMPUTED in values else UNKNOWN_CONSTANT
 
 
 def _endings_of(function: Function) -> list[ast.expr | None]:
     """Return the expressions that a function returns, with None where it may end without a value."""
     if isinstance(function, ast.Lambda):
         return [function.body]
-    returned = [node.value for node in within(function) if isinstance(node, ast.Return)]
+    returned = [node.value for node in walk_scope(function) if isinstance(node, ast.Return)]
     return returned if isinstance(function.body[-1], ast.Return) else [None]
 
 
@@ -176,13 +180,13 @@ def _applied(operation: ast.AST, *values: Any) -> Any:
     if COMPUTED in values:
         return COMPUTED
     is_cheap = isinstance(operation, ast.cmpop) or all(isinstance(value, int | float) for value in values)
-    if is_cheap and SETTLED not in values:
+    if is_cheap and UNKNOWN_CONSTANT not in values:
         with suppress(KeyError, ArithmeticError, TypeError):
             return OPERATIONS[type(operation)](*values)
-    return SETTLED
+    return UNKNOWN_CONSTANT
 
 
 def _agreed(values: list[Any]) -> Any:
     """Return the value that all alternatives share, or COMPUTED if they may differ."""
-    are_equal = values and SETTLED not in values and values.count(values[0]) == len(values)
+    are_equal = values and UNKNOWN_CONSTANT not in values and values.count(values[0]) == len(values)
     return values[0] if are_equal or len(values) == 1 else COMPUTED

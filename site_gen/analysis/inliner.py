@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection
 from copy import copy
 from typing import Any, Literal
 
-from site_gen.audit.analysis.code import Function, called, is_literal, is_simple, parameters_given, results_of
-from site_gen.audit.analysis.constants import COMPUTED, Constants
-from site_gen.audit.analysis.sameness import CLOSENESS, KEEP_TRUTH
-from site_gen.audit.analysis.variables import Calls
+from site_gen.analysis.code import Function, callee_name, is_literal, is_simple, parameters_given, results_of
+from site_gen.analysis.constants import COMPUTED, Constants
+from site_gen.analysis.sameness import CLOSENESS, KEEP_TRUTH
+from site_gen.analysis.variables import Calls
 
 # Of a "truth" only yes or no matters. A "bound" is one side of a comparison, or a tolerance.
 Role = Literal["truth", "bound", "other"]
@@ -24,7 +24,7 @@ class Inliner:
         self.helpers = helpers  # All that these functions work out is part of the condition.
         self.parts: dict[ast.AST, str] = {}  # Each inlined node, with the name that it replaced.
 
-    def filled(self, node: ast.AST, calls: Calls, name: str = "", role: Role = "truth") -> ast.AST:
+    def inlined(self, node: ast.AST, calls: Calls, name: str = "", role: Role = "truth") -> ast.AST:
         """Return a copy of a node with its names inlined, and record the node in `parts` under `name`.
 
         The names that remain are still the script's own nodes, so that they can be looked up.
@@ -71,12 +71,12 @@ class Inliner:
     def _for_name(self, name: ast.Name, calls: Calls, role: Role) -> ast.AST:
         """Return the inlined value of a name if that belongs to the condition, or else the name."""
         if argument := self.variables.argument_for(name, calls):
-            return self.filled(*argument, name.id, role)
+            return self.inlined(*argument, name.id, role)
         value, (scope, _) = self.variables.value(name), self.variables.of(name)
         is_bound = role == "bound" and isinstance(value, ast.Constant | ast.UnaryOp) and is_literal(value)
         belongs = role == "truth" or is_bound or scope in self.helpers
-        if belongs and value and value not in self.code.above(name):
-            return self.filled(value, calls, name.id, role)
+        if belongs and value and value not in self.code.ancestors(name):
+            return self.inlined(value, calls, name.id, role)
         # What is left of a truth is a flag, as in `ok = ok and x > 0` or in `if x < 0: ok = False`.
         for write in self.variables.sources(name) if role == "truth" else ():
             if is_simple(write.node):
@@ -95,7 +95,7 @@ class Inliner:
             return None
         [result], arguments = results_of(function), parameters_given(function, call).values()
         if is_yes_or_no(result) and COMPUTED in map(self.constants.value, arguments):
-            return self.filled(result, calls | {function: call})
+            return self.inlined(result, calls | {function: call})
         return None
 
 
@@ -104,7 +104,7 @@ def is_yes_or_no(node: ast.AST) -> bool:
     match node:
         case ast.Constant(bool()) | ast.Compare() | ast.BoolOp() | ast.UnaryOp(ast.Not()):
             return True
-    return called(node) in CLOSENESS | KEEP_TRUTH
+    return callee_name(node) in CLOSENESS | KEEP_TRUTH
 
 
 def unwrapped(node: ast.AST) -> ast.AST:
@@ -124,7 +124,7 @@ def _role_within(node: ast.AST, field: str, role: Role) -> Role:
             return "bound"
         case ast.BoolOp() | ast.UnaryOp(ast.Not() | ast.Invert()) | ast.BinOp(op=ast.BitAnd() | ast.BitOr()):
             return role
-        case ast.Call() if called(node) in KEEP_TRUTH:
+        case ast.Call() if callee_name(node) in KEEP_TRUTH:
             return role
         case ast.Attribute(attr=word) if word in KEEP_TRUTH:
             return role

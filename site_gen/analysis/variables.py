@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from operator import attrgetter
 
-from site_gen.audit.analysis.code import (
+from site_gen.analysis.code import (
     Code,
     Comprehension,
     Function,
     Loop,
     arguments_of,
-    called,
+    callee_name,
     is_simple,
     parameters_given,
 )
@@ -90,7 +90,7 @@ class Variables:
         here, function = code.start(name), code.function_of(name)
         if scope is not (function or code.tree):
             return self.writes[scope, name.id]
-        by_function, above = self._in_order[scope, name.id], list(code.above(name))
+        by_function, above = self._in_order[scope, name.id], list(code.ancestors(name))
         local_writes = by_function.get(function, [])
         earlier = reversed(local_writes[: bisect_right(local_writes, here, key=AT)])
         since = next((write.at for write in earlier if write.replaces and self._leads_to(write, above)), 0)
@@ -154,7 +154,7 @@ class Variables:
 
     def _scopes(self, node: ast.AST) -> list[ast.AST]:
         """Return the scopes in which a name at this node is looked up, from the innermost on."""
-        above = list(self.code.above(node))
+        above = list(self.code.ancestors(node))
         is_default = not isinstance(node, ast.arg) and any(
             isinstance(outer_node, ast.arguments) for outer_node in above
         )
@@ -176,7 +176,7 @@ class Variables:
     def _binding(self, node: ast.AST) -> Write:
         """Return the write that a binding node, such as an assignment's target or a parameter, makes."""
         kinds = ast.stmt | ast.arg | ast.comprehension | ast.NamedExpr
-        holder = next(outer for outer in (node, *self.code.above(node)) if isinstance(outer, kinds))
+        holder = next(outer for outer in (node, *self.code.ancestors(node)) if isinstance(outer, kinds))
         at = self.code.end(holder) if is_simple(holder) else self.code.start(node)
         return Write(holder, at, not isinstance(holder, ast.AugAssign), self._assigned(node))
 
@@ -199,8 +199,8 @@ class Variables:
             yield node
         elif isinstance(node, ast.Call):
             yield from (keyword.value for keyword in node.keywords if keyword.arg == "out")
-            is_for_effect = isinstance(self.code.parent[node], ast.Expr) or called(node) in CHANGE_OBJECT
-            if called(node) in CHANGE_ARGUMENT:
+            is_for_effect = isinstance(self.code.parent[node], ast.Expr) or callee_name(node) in CHANGE_OBJECT
+            if callee_name(node) in CHANGE_ARGUMENT:
                 yield from arguments_of(node)[:1]
             if isinstance(node.func, ast.Attribute) and (is_for_effect or self.callee(node)):
                 yield node.func

@@ -50,7 +50,7 @@ class Code:
 
     def is_placed_right(self, node: ast.AST) -> bool:
         """Return whether the node's offsets are right. In an f-string before Python 3.12, they may not be."""
-        if not any(isinstance(above, ast.JoinedStr) for above in self.above(node)):
+        if not any(isinstance(above, ast.JoinedStr) for above in self.ancestors(node)):
             return True
         try:
             return ast.unparse(ast.parse(self._written(node))) == ast.unparse(node)
@@ -61,25 +61,25 @@ class Code:
         """Return the source text between a node's offsets."""
         return self.source[self.start(node) : self.end(node)].decode(errors="replace")
 
-    def above(self, node: ast.AST) -> Iterator[ast.AST]:
+    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         """Yield the ancestors of a node, from its parent to the module."""
         while node in self.parent:
             yield (node := self.parent[node])
 
     def steps_up(self, node: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
         """Yield each pair of child and parent on the way up from a node to its function or the module."""
-        for parent in self.above(node):
+        for parent in self.ancestors(node):
             yield node, parent
             if isinstance(node := parent, Function):
                 return
 
     def statement_of(self, node: ast.AST) -> ast.stmt:
         """Return the innermost statement that is or contains the node."""
-        return next(outer for outer in (node, *self.above(node)) if isinstance(outer, ast.stmt))
+        return next(outer for outer in (node, *self.ancestors(node)) if isinstance(outer, ast.stmt))
 
     def function_of(self, node: ast.AST) -> Function | None:
         """Return the innermost function or lambda that contains the node, or None."""
-        return next((outer for outer in self.above(node) if isinstance(outer, Function)), None)
+        return next((outer for outer in self.ancestors(node) if isinstance(outer, Function)), None)
 
     def block_of(self, node: ast.AST) -> list[ast.stmt]:
         """Return the list of statements, such as a loop's body, that a node is in, or else an empty list."""
@@ -93,7 +93,7 @@ class Code:
         return [
             outer.test
             for outer in self._ifs_around(node)
-            if not apart_from or outer not in self.above(apart_from)
+            if not apart_from or outer not in self.ancestors(apart_from)
         ]
 
 
@@ -116,7 +116,7 @@ def is_simple(node: ast.AST) -> bool:
     return isinstance(node, ast.stmt) and not hasattr(node, "body") and not isinstance(node, ast.Match)
 
 
-def within(node: ast.AST) -> Iterator[ast.AST]:
+def walk_scope(node: ast.AST) -> Iterator[ast.AST]:
     """Yield a node and its descendants, as `ast.walk` does, but skip nested functions."""
     nodes = [node]
     for current in nodes:
@@ -128,14 +128,14 @@ def results_of(function: Function) -> list[ast.expr]:
     """Return the expressions that a function returns."""
     if isinstance(function, ast.Lambda):
         return [function.body]
-    return [node.value for node in within(function) if isinstance(node, ast.Return) and node.value]
+    return [node.value for node in walk_scope(function) if isinstance(node, ast.Return) and node.value]
 
 
 def names_in(node: ast.AST) -> list[ast.Name]:
     return [part for part in ast.walk(node) if isinstance(part, ast.Name)]
 
 
-def called(call: ast.AST) -> str:
+def callee_name(call: ast.AST) -> str:
     """Return the last name of what a call calls, such as `norm` in `np.linalg.norm(x)`, or else ""."""
     match call:
         case ast.Call(ast.Name(word) | ast.Attribute(attr=word)):

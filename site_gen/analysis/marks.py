@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from site_gen.audit.analysis.code import Function, results_of, within
-from site_gen.audit.analysis.variables import Calls, Variables
+from site_gen.analysis.code import Function, results_of, walk_scope
+from site_gen.analysis.variables import Calls, Variables
 from site_gen.run.checks import ESCAPE_CODE
 
 Tests = dict[ast.AST, Calls]  # Each test, with the calls that are running where it stands.
@@ -53,7 +53,7 @@ class Marks:
         """Return the marks that some code can print, also in the functions that it calls."""
         if node not in self._reported:
             marks = self._reported[node] = set()
-            for part in within(node):
+            for part in walk_scope(node):
                 value = self.variables.value(part) if isinstance(part, ast.Name) else None
                 marks |= _marks_in(value or part)
                 if function := self.variables.callee(part):

@@ -6,17 +6,17 @@ from functools import cache
 from heapq import heappop, heappush
 from itertools import count
 
-from site_gen.audit.analysis.code import (
+from site_gen.analysis.code import (
     Function,
     Loop,
     arguments_of,
-    called,
+    callee_name,
     is_simple,
     names_in,
     parameters_given,
-    within,
+    walk_scope,
 )
-from site_gen.audit.analysis.variables import Variables, Write
+from site_gen.analysis.variables import Variables, Write
 
 Steps = dict[ast.AST, int]  # A step is a simple statement or an expression, and it has a distance.
 
@@ -32,7 +32,7 @@ class Flow:
         self.variables, self.code = variables, variables.code
         self._feeding = cache(lambda step: list(self._steps_feeding(step)))
 
-    def behind(self, tests: list[ast.AST]) -> Steps:
+    def dependencies(self, tests: list[ast.AST]) -> Steps:
         """Return each step that these tests depend on, with its distance from them."""
         operands = {name.id: name for test in tests for name in names_in(test)}
         sides = [side for side in map(self._behind_name, operands.values()) if side]
@@ -77,8 +77,10 @@ class Flow:
                 yield from ((item.context_expr, 1) for item in items)
             case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
                 for statement in filter(is_simple, ast.walk(node)):
-                    is_result = any(isinstance(part, ast.Return | ast.Yield) for part in within(statement))
-                    if not (isinstance(statement, ast.Expr) and called(statement.value) == "print"):
+                    is_result = any(
+                        isinstance(part, ast.Return | ast.Yield) for part in walk_scope(statement)
+                    )
+                    if not (isinstance(statement, ast.Expr) and callee_name(statement.value) == "print"):
                         yield statement, 1 if is_result else 1 + UNSURE
             case ast.arg() if isinstance(function := self.code.function_of(node), Function):
                 for call in self.variables.calls[function]:
@@ -98,7 +100,7 @@ class Flow:
             yield node.test
         elif isinstance(node, ast.For):
             yield node.iter
-        for jump in within(node) if isinstance(node, Loop) else ():
+        for jump in walk_scope(node) if isinstance(node, Loop) else ():
             if isinstance(jump, ast.Break | ast.Continue | ast.Return):
                 yield from self.code.tests_around(jump)[:1]
 

@@ -2,8 +2,8 @@
 
 import ast
 
-from site_gen.audit.analysis.code import called, names_in
-from site_gen.audit.analysis.variables import Variables
+from site_gen.analysis.code import callee_name, names_in
+from site_gen.analysis.variables import Variables
 
 # We know what the functions with these names do, whichever library they come from.
 CLOSENESS = {"allclose", "isclose", "array_equal", "array_equiv", "equal"}
@@ -15,7 +15,7 @@ PURE = CLOSENESS | KEEP_ZERO | KEEP_TRUTH | {"len", "isinstance", "str", "range"
 
 def is_pure(call: ast.AST, variables: Variables) -> bool:
     """Return whether a node calls a library function that is known to have no side effects."""
-    return called(call) in PURE and not variables.callee(call)
+    return callee_name(call) in PURE and not variables.callee(call)
 
 
 def are_same(one: ast.expr, other: ast.expr, variables: Variables) -> bool:

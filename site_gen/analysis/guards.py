@@ -4,9 +4,9 @@ import ast
 import builtins
 import sys
 
-from site_gen.audit.analysis.code import Function, called, names_in, within
-from site_gen.audit.analysis.marks import Marks, Tests
-from site_gen.audit.analysis.variables import Calls
+from site_gen.analysis.code import Function, callee_name, names_in, walk_scope
+from site_gen.analysis.marks import Marks, Tests
+from site_gen.analysis.variables import Calls
 
 # Nobody calls these libraries to see whether they raise, apart from `numpy.linalg`.
 PLAIN_MODULES = sys.stdlib_module_names | {"numpy", "matplotlib"}
@@ -64,13 +64,13 @@ class Guards:
         running = (
             candidate for candidate in statements if not isinstance(candidate, Function | ast.ClassDef)
         )
-        for node in (node for statement in running for node in within(statement)):
+        for node in (node for statement in running for node in walk_scope(statement)):
             match node:
                 case ast.Assert(test):
                     tests[test] = calls
                 case ast.If(test, body, orelse) if any(map(self._fails, body + orelse)):
                     tests[test] = calls
-                case ast.With([item], body) if "raises" in called(item.context_expr).lower():
+                case ast.With([item], body) if "raises" in callee_name(item.context_expr).lower():
                     tests |= dict.fromkeys(body, calls)
                 case ast.Expr(ast.Call() as call) | ast.Assign(value=ast.Call() as call) if (
                     function := self.variables.callee(call)
@@ -82,7 +82,7 @@ class Guards:
                 case ast.Expr(value) | ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value):
                     unseen = (
                         part
-                        for part in within(value)
+                        for part in walk_scope(value)
                         if isinstance(part, ast.Call) and self._is_unseen(part.func)
                     )
                     tests |= dict.fromkeys(unseen, calls)
@@ -115,14 +115,14 @@ class Guards:
         A loop over test functions calls them in the latter way.
         """
         writes = self.variables.sources(call.func) if isinstance(call.func, ast.Name) else []
-        return called(call).startswith("assert") or any(
+        return callee_name(call).startswith("assert") or any(
             isinstance(write.node, ast.arg | ast.For) for write in writes
         )
 
     def _is_for_output(self, earlier: ast.stmt, statement: ast.stmt) -> bool:
         """Return whether `earlier` only prints, or writes a variable that `statement` uses."""
         quoted = [write.node for name in names_in(statement) for write in self.variables.sources(name)]
-        return earlier in quoted or (isinstance(earlier, ast.Expr) and called(earlier.value) == "print")
+        return earlier in quoted or (isinstance(earlier, ast.Expr) and callee_name(earlier.value) == "print")
 
 
 def _modules_behind(name: str, statement: ast.AST) -> list[str]:
@@ -137,5 +137,5 @@ def _modules_behind(name: str, statement: ast.AST) -> list[str]:
 
 def _stops(node: ast.AST) -> bool:
     """Return whether a node is a `raise` statement, or a call of `exit` or `quit` as a statement."""
-    is_exit = isinstance(node, ast.Expr) and called(node.value) in ("exit", "quit")
+    is_exit = isinstance(node, ast.Expr) and callee_name(node.value) in ("exit", "quit")
     return is_exit or isinstance(node, ast.Raise)

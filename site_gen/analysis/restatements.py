@@ -13,8 +13,8 @@ from fractions import Fraction
 from hashlib import sha256
 from math import isfinite
 
-from site_gen.audit.analysis.code import called, is_literal, results_of
-from site_gen.audit.analysis.variables import Calls, Variables
+from site_gen.analysis.code import callee_name, is_literal, results_of
+from site_gen.analysis.variables import Calls, Variables
 
 PRIME = 2**127 - 1
 DEPTH, CALL_DEPTH = 100, 3  # An expression is followed through so many nodes, and so many nested calls.
@@ -160,7 +160,7 @@ class Restatements:
         """Return the symbolic value of a call, following the script's own functions where possible."""
         operands, word = (
             [self._term(argument, calls) for argument in (*call.args, *call.keywords)],
-            called(call),
+            callee_name(call),
         )
         function = self.variables.callee(call)
         if function and function not in calls and len(calls) < CALL_DEPTH and len(results_of(function)) == 1:

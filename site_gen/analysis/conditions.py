@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from site_gen.audit.analysis.code import Code, arguments_of, by_line, is_simple
-from site_gen.audit.analysis.constants import COMPUTED, Constants
-from site_gen.audit.analysis.guards import Guards
-from site_gen.audit.analysis.inliner import Inliner, is_yes_or_no, unwrapped
-from site_gen.audit.analysis.marks import MarkChoice, Marks
-from site_gen.audit.analysis.variables import Calls, Variables
+from site_gen.analysis.code import Code, arguments_of, by_line, is_simple
+from site_gen.analysis.constants import COMPUTED, Constants
+from site_gen.analysis.guards import Guards
+from site_gen.analysis.inliner import Inliner, is_yes_or_no, unwrapped
+from site_gen.analysis.marks import MarkChoice, Marks
+from site_gen.analysis.variables import Calls, Variables
 from site_gen.run.checks import Check
 
 
@@ -46,7 +46,9 @@ class Conditions:
         self._statements = by_line(node for node in self.code.nodes if isinstance(node, ast.stmt))
         self._calls = {function: by_line(calls) for function, calls in self.variables.calls.items()}
         # Many checks can share their names, or the parts of their conditions.
-        self._holders = cache(lambda *names: {holder for name in names for holder in self.code.above(name)})
+        self._holders = cache(
+            lambda *names: {holder for name in names for holder in self.code.ancestors(name)}
+        )
         self._text, self._unparsed = cache(self.code.text), cache(ast.unparse)
         self._found: dict[object, Condition] = {}
 
@@ -67,20 +69,20 @@ class Conditions:
         inliner = Inliner(self._constants, helpers)
         choice = self._marks.choice_in(statements[-1], calls) if statements else MarkChoice(set())
         is_bare, is_unknown = len(choice.marks) == 1, False
-        tests = [] if is_bare else [inliner.filled(*test) for test in choice.tests.items()]
+        tests = [] if is_bare else [inliner.inlined(*test) for test in choice.tests.items()]
         guards = [] if choice.marks else statements[-1:]
 
         if not is_bare and all(map(_is_passed_on, tests)) and (stored := next(self._beside(names), None)):
             inliner.parts.clear()
-            tests, line = [inliner.filled(stored, {})], stored.lineno
+            tests, line = [inliner.inlined(stored, {})], stored.lineno
         elif not is_bare and not tests:
-            tests = [inliner.filled(statement, {}) for statement in statements[-1:]]
+            tests = [inliner.inlined(statement, {}) for statement in statements[-1:]]
             is_unknown = True
         for statement in reversed(statements):
             if not is_unknown and not self._can_vary(tests):
                 guard_tests = self._guards.around(statement, calls)
                 guard_tests = guard_tests or (self._guards.before(statement, calls) if is_bare else {})
-                tests += (inliner.filled(*test) for test in guard_tests.items())
+                tests += (inliner.inlined(*test) for test in guard_tests.items())
                 guards += map(self.code.statement_of, guard_tests)
         written, meaning = inliner.written(self._text), inliner.written(self._unparsed)
         can_vary = is_unknown or self._can_vary(tests)
