@@ -45,6 +45,14 @@ class Destination:
         base = "https://colab.research.google.com/github"
         return repository and f"{base}/{repository}/blob/{self.branch}/{quote(self.folder())}"
 
+    def sources_url(self) -> str | None:
+        """Return the address of the dictionary's folder on the default branch of `repo_url`."""
+        if not self.repo_url:
+            return None
+        # GitHub and GitLab both take HEAD for the default branch.
+        folder = git(self.root, "rev-parse", "--show-prefix") or ""
+        return f"{self.repo_url.rstrip('/').removesuffix('.git')}/blob/HEAD/{quote(folder)}"
+
     def _domain(self) -> str:
         """Return the custom domain from the branch's CNAME file, or else from docs/CNAME, or else ""."""
         return (git(self.root, "cat-file", "blob", f"{self.ref}:CNAME") or self.own_domain or "").lower()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from urllib.parse import quote, urljoin
 
 from site_gen import addresses
 from site_gen.limits import Limits
@@ -31,10 +32,15 @@ class Settings:
     language: str = "en"
     url: str | None = None  # The site's public URL, which ends in a slash.
     colab_url: str | None = None  # The URL below which Colab opens the site's notebooks.
+    sources_url: str | None = None  # The address of the dictionary's folder in its repository's web view.
     featured: Text | None = None  # The entry that the home page shows.
     pdf: bool = False  # Whether the site also offers PDFs and LaTeX.
     documents: tuple[DocsFile, ...] = ()
     limits: Limits = field(default_factory=Limits)
+
+    def source_url(self, path: str) -> str | None:
+        """Return the web address of a source file, given by its path from the dictionary's folder."""
+        return self.sources_url and urljoin(self.sources_url, quote(path))
 
     @property
     def has_introduction(self) -> bool:

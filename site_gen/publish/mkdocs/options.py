@@ -106,6 +106,7 @@ def settings_from(config: MkDocsConfig, options: PluginOptions) -> Settings:
         language=str(config.theme.get("language") or "en"),
         url=config.site_url or None,
         colab_url=destination_of(config).colab_url(),
+        sources_url=destination_of(config).sources_url(),
         featured=Text.at(place_of("featured", root), options.featured) if options.featured else None,
         pdf=options.pdf,
         documents=tuple(_document(file, root) for file in files if not is_backup(file)),
