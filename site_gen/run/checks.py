@@ -17,6 +17,7 @@ class Check:
     name: str
     passed: bool
     lines: tuple[int, ...] = ()  # These lines of the script were running, from the outermost inwards.
+    is_printed: bool = True  # False for an `assert` statement.
 
     @property
     def line(self) -> int | None:

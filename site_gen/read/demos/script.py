@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 from tokenize import detect_encoding
 
-from site_gen.problems import Place, Problems
+from site_gen.problems import Place, Problem, Problems
 from site_gen.read.demos import python
 from site_gen.read.demos.docstring import Docstring
 from site_gen.read.demos.formats import exported, ipynb, jupytext, magics
@@ -34,6 +34,7 @@ class Script:
     parameters: tuple[Parameter, ...]
     places: tuple[Place, ...] = field(repr=False)  # Where each line was typed, if the source was converted.
     attachments: dict[str, tuple[str, bytes]] = field(repr=False)  # MIME type and content, by name.
+    warnings: tuple[Problem, ...] = ()
 
     @property
     def content(self) -> bytes:

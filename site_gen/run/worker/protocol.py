@@ -22,6 +22,7 @@ PICTURES |= {".jpeg": "image/jpeg", ".jpg": "image/jpeg"}
 
 Bundle = dict[str, "str | bytes"]  # One output in several formats, keyed by MIME type.
 SAVED_AS = "application/x-saved-as"  # This form names the file in which the demo saved a figure.
+DESCRIPTION = "text/x-description"  # This form has a figure's title and axis labels, for its alt text.
 ERROR = "text/x-expected-error"
 PLOTLY, PLOTLY_SCRIPT = "application/vnd.plotly.v1+json", "application/x-plotly-script"
 

@@ -4,7 +4,9 @@ import ast
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+
+from site_gen.read.demos.formats.tags import Tags, Visibility
 
 SETUP = "setup"
 
@@ -27,7 +29,7 @@ class Marker:
     words: str = ""
     note: Note | None = None
     is_tag: bool = False  # Whether the name is a label such as `B-fit`, which is not meant for readers.
-    may_raise: bool = False
+    tags: Tags = field(default_factory=Tags)
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,10 @@ class Block:
     # Whether the block ends in an expression with no `;` after it, which Jupyter would display.
     has_value: bool
     may_raise: bool
+    runs: bool = True  # False for a cell that is tagged `skip-execution`.
+    code_visibility: Visibility = "shown"
+    output_visibility: Visibility = "shown"
+    alt: str = ""  # The alt text that the author gave the block's figures.
     shortened: str | None = None  # A page shows this in place of the code, if the script asks to hide a part.
 
     @property
@@ -101,19 +107,24 @@ def blocks_between(markers: list[Marker], listing: SourceLines, captions: dict[s
         body = "\n".join(listing.lines[n] for n in range(marker.lines.stop, end) if n in listing.lines)
         inside = last_lines[bisect_left(last_lines, marker.lines.stop) : bisect_left(last_lines, end)]
         name = marker.name or f"block-{number}"
+        tags, code = marker.tags.with_quarto_options(re.sub(r"\A\s*\n", "", body).rstrip())
         yield Block(
             name=name,
             line=marker.lines.start,
             heading=_heading(marker),
             caption=captions.get(name) or marker.words,
-            code=re.sub(r"\A\s*\n", "", body).rstrip(),
+            code=code,
             is_named=bool(marker.name),
             note=marker.note,
             statements=range(lines_of(listing.statements[inside[0]])[0], inside[-1] + 1)
             if inside
             else range(0),
             has_value=bool(inside) and _has_value(listing.statements[inside[-1]], listing.lines[inside[-1]]),
-            may_raise=marker.may_raise,
+            may_raise="raises-exception" in tags.names,
+            runs="skip-execution" not in tags.names,
+            code_visibility=tags.visibility("input"),
+            output_visibility=tags.visibility("output"),
+            alt=tags.alt,
         )
 
 

@@ -9,6 +9,7 @@ from textwrap import dedent
 from typing import Any
 
 from site_gen.problems import Place, Problems
+from site_gen.read.demos.formats.jupytext import marker_options
 from site_gen.read.demos.formats.magics import INSTALL, ConvertedScript
 from site_gen.read.files import decoded
 
@@ -36,12 +37,12 @@ def from_notebook(path: str, content: bytes) -> ConvertedScript:
         start = Place(path, 1, cell=number)
         if kind == "code":
             may_raise = "raises-exception" in tags
-            converted.add(
-                "\n# %%" + ' tags=["raises-exception"]' * may_raise + "\n" * (source[:1] == "#"), start
-            )
+            converted.add(f"\n# %% {tags}".removesuffix(" tags=[]") + "\n" * (source[:1] == "#"), start)
             _add_code(converted, futures, dedent(source), start, may_raise)
             continue
-        converted.add(f"\n# %% [{'markdown' if kind == 'markdown' else 'raw'}]", start)
+        converted.add(
+            f"\n# %% [{'markdown' if kind == 'markdown' else 'raw'}] {tags}".removesuffix(" tags=[]"), start
+        )
         # Two cells can each have an attachment of one name.
         source = re.sub(r"""(?<=[("'<\s])attachment:""", f"attachment:{number}-", source)
         converted.attachments |= {f"{number}-{name}": data for name, data in attachments.items()}
@@ -104,7 +105,7 @@ def _end_of_statement(source: str, start: int) -> int:
     return len(source)
 
 
-def _cells(path: str, content: bytes) -> list[tuple[str, str, list[str], dict[str, tuple[str, bytes]]]]:
+def _cells(path: str, content: bytes) -> list[tuple[str, str, str, dict[str, tuple[str, bytes]]]]:
     """Return the type, source, tags and attachments of each cell, or raise `Problems`."""
     import nbformat  # nbformat is slow to load, and most dictionaries have no notebook.
 
@@ -117,7 +118,7 @@ def _cells(path: str, content: bytes) -> list[tuple[str, str, list[str], dict[st
         if language and not language.lower().startswith(("python", "ipython")):
             raise Problems.at(Place(path), f"this notebook is in {language}, and a demo has to be in Python")
         return [
-            (cell.cell_type, _source(cell), list(cell.metadata.get("tags") or ()), dict(_attachments(cell)))
+            (cell.cell_type, _source(cell), marker_options(cell.metadata), dict(_attachments(cell)))
             for cell in notebook.cells
         ]
     except json.JSONDecodeError as error:

@@ -1,11 +1,15 @@
 """Notebooks that Jupytext has saved as scripts. The library is slow to load, so it is imported on demand."""
 
+import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from site_gen.read.demos.formats import markers
 from site_gen.read.demos.formats.blocks import Marker, Note, SourceLines, lines_of
+from site_gen.read.demos.formats.tags import Tags
 
 FENCE = "# ---"
 LONGEST_METADATA, MOST_LIGHT_LINES = 2_000, 10_000  # Jupytext's time grows with the square of these.
@@ -26,8 +30,16 @@ def header_lines(lines: Iterable[tuple[int, str]]) -> range:
     return range(0)
 
 
+def marker_options(metadata: Mapping[str, Any]) -> str:
+    """Return a cell's tags and alt text as they are written after `# %%`."""
+    alt = metadata.get("alt") or metadata.get("fig-alt")
+    with suppress(LookupError, TypeError):
+        alt = alt or metadata["mystnb"]["image"]["alt"]
+    return f"tags={json.dumps(metadata.get('tags') or [])}" + (f" alt={json.dumps(alt)}" if alt else "")
+
+
 def without_metadata(listing: SourceLines) -> SourceLines:
-    """Return the listing with all `key=value` metadata except tags removed from its `# %%` lines."""
+    """Return the listing with no other metadata than tags and alt text on its `# %%` lines."""
     comments = dict(listing.comments)
     for line, comment in listing.comments.items():
         if "=" in comment and len(comment) < LONGEST_METADATA and markers.CELL.fullmatch(comment):
@@ -35,7 +47,7 @@ def without_metadata(listing: SourceLines) -> SourceLines:
 
             title, metadata = text_to_metadata(comment, allow_title=True)
             if "incorrectly_encoded_metadata" not in metadata:
-                comments[line] = f"{title} tags={metadata.get('tags')}"
+                comments[line] = f"{title} {marker_options(metadata)}"
     return replace(listing, comments=comments)
 
 
@@ -63,8 +75,8 @@ def light_cells(listing: SourceLines) -> Iterator[Marker]:
         elif first in listing.comments or first in starts:
             is_explicit = re.match(r"# \+(\s|$)", listing.comments.get(first, "")) is not None
             title = str(cell.metadata.get("title", ""))
-            may_raise = "raises-exception" in str(cell.metadata.get("tags"))
-            yield Marker(range(first, first + is_explicit), title or None, title, may_raise=may_raise)
+            tags = Tags.in_marker(marker_options(cell.metadata))
+            yield Marker(range(first, first + is_explicit), title or None, title, tags=tags)
         start += max(length, 1)
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from site_gen.read.demos.docstring import unwrap
 from site_gen.read.demos.formats.blocks import Marker
+from site_gen.read.demos.formats.tags import Tags
 
 BAR = r"[-=─━═—–#*~_]"
 RULE = re.compile(rf"#\s*+(?:{BAR}{{3,}}+|%{{5,}}+)\s*#?")
@@ -15,7 +16,8 @@ CELL = re.compile(r"#\s*%{2,4}(?:\s+(?P<spaced>.*))?|#%%(?P<tight>[^%\s].*)")
 METADATA = re.compile(
     r"(?<!\S)(?:(?:tags|id|colab(?:_type)?|outputId|cellView|executionInfo|ExecuteTime|execution|jupyter"
     r"|slideshow|pycharm|vscode|editable|deletable|collapsed|scrolled|trusted|hidden|heading_collapsed"
-    r'|hide_input|nbgrader|papermill|raw_mimetype|run_control|lines_to_next_cell|_uuid|_cell_guid)=|\{"|\{\}).*'
+    r"|hide_input|nbgrader|papermill|raw_mimetype|run_control|lines_to_next_cell|_uuid|_cell_guid)="
+    r'|alt="|\{"|\{\}).*'
 )
 TEXT_CELL = re.compile(r"\[(?:markdown|md|raw)\]")
 TAGGED = re.compile(rf"#\s*+{BAR}*+\s*+\[(?P<tag>[^\]]+)\]:?(?P<words>.*)")
@@ -46,7 +48,7 @@ def cell(comment: str, listed_tags: Collection[str] = ()) -> Marker | None:
     title = match["spaced"] or match["tight"] or ""
     words = _bare(TEXT_CELL.sub("", METADATA.sub("", title)))
     marker = tag(f"# {words}", listed_tags) or Marker(range(0), words or None, words)
-    return replace(marker, may_raise=bool(re.search("""["']raises-exception["']""", title)))
+    return replace(marker, tags=Tags.in_marker(title))
 
 
 def tag(comment: str, listed_tags: Collection[str] = ()) -> Marker | None:

@@ -34,7 +34,8 @@ def text_cells(listing: SourceLines) -> Iterator[Marker]:
         else:
             end = _end_of_comments(listing, first)
             text = listing.uncommented(range(first, end))
-        note = Note(text, first) if kind[0] != "[raw]" and text.strip() else None
+        is_shown = kind[0] != "[raw]" and marker.tags.visibility("input") != "removed"
+        note = Note(text, first) if is_shown and text.strip() else None
         yield replace(marker, lines=range(line, end), note=note)
 
 

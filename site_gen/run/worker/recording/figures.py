@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ..imports import after_import
-from ..protocol import PICTURES, SAVED_AS, Bundle
+from ..protocol import DESCRIPTION, PICTURES, SAVED_AS, Bundle
 from .animations import Animations
 from .pictures import contents, film_apart, photograph
 
@@ -172,6 +172,8 @@ class Figures:
         "".
         """
         bundle: Bundle = {SAVED_AS: os.path.relpath(file, self.folder)} if file else {}
+        if description := _description(figure):
+            bundle[DESCRIPTION] = description
         kind, animation = _picture_type(file), self.animations.of(figure)
         if kind and is_shown:
             bundle[kind] = Path(file).read_bytes()
@@ -208,6 +210,17 @@ class Figures:
         for figure in _open_figures():
             if not self.picture_of(figure):
                 self.show(figure)
+
+
+def _description(figure: Any) -> str:
+    """Return a figure's titles and axis labels, such as "Rain by month (x: month, y: mm)", or ""."""
+    parts = [text.get_text() for text in figure.texts[:1]]
+    for axes in figure.axes:
+        title = axes.get_title() or axes.get_title("left")
+        named = {"x": axes.get_xlabel(), "y": axes.get_ylabel()} if axes.get_label() != "<colorbar>" else {}
+        labels = ", ".join(f"{axis}: {label}" for axis, label in named.items() if label)
+        parts.append(f"{title} ({labels})" if title and labels else title or labels)
+    return " ".join("; ".join(dict.fromkeys(filter(None, parts))).split())
 
 
 def _picture_type(file: str) -> str | None:
