@@ -88,6 +88,7 @@ class Entry:
     demos: tuple[str, ...]  # The names of the entry's demos.
     is_draft: bool = False
     former_keys: tuple[Text, ...] = ()
+    sort: str | None = None  # The indexes sort by this text in place of the name.
 
     def is_public(self, with_drafts: bool) -> bool:
         """Return whether the entry gets a page. Only then do its demos and their options count."""

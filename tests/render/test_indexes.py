@@ -12,6 +12,7 @@ def built(tmp_path_factory):
     book.entry("mlp", name="multilayer net (MLP)", synonyms=["multi-layer net", "MLP"], topic="C#")
     book.entry("ore", name="Øre", topic="c")
     book.entry("sigma", name="$\\sigma$-field", topic="Théorie")
+    book.entry("chi", name="$\\chi^2$ test", sort="chi-squared test")
     book.entry("cpp", name="C++", synonyms="C")
     book.put("translations/es/ore.yaml", "name: ñu\ndescription: Algo.")
     book.put("translations/es/mlp.yaml", "name: nube\ndescription: Algo.")
@@ -31,7 +32,7 @@ def sections(page):
 def test_a_to_z_has_each_distinct_name_under_its_letter(built):
     assert list(sections(built.page("browse/a-z.html")).items()) == [
         ("0–9", ["0/1 loss"]),
-        ("C", ["C see C++", "C++"]),
+        ("C", ["C see C++", "C++", "χ2 test"]),
         ("M", ["MLP see multilayer net (MLP)", "multilayer net (MLP)"]),
         ("O", ["Øre"]),
         ("Z", ["zero-one loss see 0/1 loss"]),

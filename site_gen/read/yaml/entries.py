@@ -53,7 +53,7 @@ def parse_translation(path: str, source: str, original: Entry | None) -> EntryFi
             Entry(files.key_of(path), place, **texts, demos=()), has_draft_line="draft" in spec.given
         )
     # The original's other names and its abstract would be out of place beside translated words.
-    replaced = {"plural": spec.name, "synonyms": spec.name, "abstract": spec.description}
+    replaced = {"plural": spec.name, "synonyms": spec.name, "sort": spec.name, "abstract": spec.description}
     translated = {name: text for name, text in texts.items() if text or replaced.get(name)}
     return EntryFile(replace(original, place=place, **translated))
 
@@ -72,6 +72,7 @@ def _texts(spec: TextSpec) -> dict[str, Any]:
         "name": spec.name and label(spec.name),
         "plural": spec.plural and label(spec.plural),
         "synonyms": tuple(map(label, spec.synonyms)),
+        "sort": spec.sort,
         "topic": spec.topic and label(spec.topic),
         "abstract": spec.abstract and Prose(spec.abstract),
         "description": spec.description and Prose(spec.description),

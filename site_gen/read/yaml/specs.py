@@ -70,6 +70,7 @@ class TextSpec(Spec):
     description = required(WORDS, "Markdown with $math$, [[links]], [@citations] and demo values.")
     plural = optional(WORDS, "The plural, by which others can link here.")
     synonyms = several(WORDS, "Other names, for links, the index and search.")
+    sort = optional(WORDS, "Plain text by which the indexes sort the entry, in place of its name.")
     topic = optional(WORDS, "The heading in the index by topic.")
     abstract = optional(WORDS, "One sentence that defines the term.")
     see_also = several(WORDS, "Keys or names of related entries.")

@@ -93,9 +93,13 @@ def _path(number: int, context: Context) -> Page:
 def _by_letter(terms: Terms) -> dict[str, list[tuple[Label, Term]]]:
     """Return each name and synonym with its term, sorted and grouped by first letter."""
     letters = defaultdict(list)
-    labelled = [(label, term) for term in terms.values() for label in _distinct_labels(term)]
-    for label, term in sorted(labelled, key=lambda pair: terms.alphabet.key(pair[0].plain)):
-        letters[terms.alphabet.heading(label.plain)].append((label, term))
+    rows = [
+        (term.sort_text if label is term.name else label.plain, label, term)
+        for term in terms.values()
+        for label in _distinct_labels(term)
+    ]
+    for text, label, term in sorted(rows, key=lambda row: terms.alphabet.key(row[0])):
+        letters[terms.alphabet.heading(text)].append((label, term))
     return letters
 
 

@@ -43,9 +43,13 @@ class Term:
     def name(self) -> Label:
         return Label.of(self._text.name(self.key))
 
+    @property
+    def sort_text(self) -> str:
+        return self.entry.sort or self.name.plain
+
     @cached_property
     def sort_key(self) -> tuple[Key, str]:
-        return self._terms.alphabet.key(self.name.plain), self.key
+        return self._terms.alphabet.key(self.sort_text), self.key
 
     @cached_property
     def summary(self) -> Label:
