@@ -69,6 +69,7 @@ class Templates:
         """The macros of `parts/prose.html`. A link is made once, however many pages have it."""
         macros = SimpleNamespace(**vars(self.macros("parts/prose.html")))
         macros.term, macros.preview = cache(macros.term), cache(macros.preview)
+        macros.box_title = self.macros("parts/boxes.txt").title
         macros.terms = lambda terms: Markup(
             ", ".join(macros.term(term.key, term.name.html) for term in terms)
         )

@@ -15,6 +15,7 @@ from markdown_it.token import Token
 from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.footnote.index import footnote_ref
 
+from site_gen.read.prose.boxes import boxes_plugin
 from site_gen.read.prose.mistyped import mark_mistyped
 from site_gen.tex.delimiters import FoundFormula, formula_at, replace_formulas
 
@@ -151,12 +152,12 @@ def _restore_bars(state: StateCore) -> None:
 
 
 def markdown(loose_math: bool = False) -> MarkdownIt:
-    """Return a parser for CommonMark with tables and math. `loose_math` adds what Jupyter accepts."""
+    """Return a parser for CommonMark with tables, math and boxes. `loose_math` adds Jupyter's rule."""
     md = _with_math(MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]), loose_math)
     md.block.ruler.before("table", "math", _math_block, {"alt": ["paragraph", "list", "blockquote"]})
     md.core.ruler.before("block", "hide_bars", _hide_bars)
     md.core.ruler.after("block", "restore_bars", _restore_bars)
-    return md
+    return md.use(boxes_plugin)
 
 
 REFERENCES: dict[str, list[Form]] = {

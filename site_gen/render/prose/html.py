@@ -12,6 +12,7 @@ from markdown_it.token import Token
 from markupsafe import Markup
 from mdit_py_plugins.footnote import footnote_plugin
 
+from site_gen.read.prose.boxes import boxes_plugin
 from site_gen.read.prose.parsed import PANEL, Prose, is_figure
 from site_gen.render.prose.browser_math import for_browsers, with_punctuation
 from site_gen.render.prose.evidence import ValueSource
@@ -48,7 +49,7 @@ class PageProse:
             id(reference.token): self.text.links.picture(reference) for reference in prose.find("image")
         }
         env: dict[str, object] = {"page": self, "formulas": self.text.formulas(prose), "figures": figures}
-        env["prose"] = prose
+        env["prose"], env["box_title"] = prose, self.parts.box_title
         env["docId"] = next(self.text_numbers)  # The id keeps the footnotes of two texts apart.
         return Markup(with_punctuation(_MARKDOWN.renderer.render(prose.tokens, _MARKDOWN.options, env)))
 
@@ -135,6 +136,6 @@ class _Renderer(RendererHTML):
         return f"</{max(tokens[i].tag, 'h2')}>\n"
 
 
-_MARKDOWN = MarkdownIt(renderer_cls=_Renderer).use(footnote_plugin)
+_MARKDOWN = MarkdownIt(renderer_cls=_Renderer).use(footnote_plugin).use(boxes_plugin)
 # A footnote's number omits the plugin's brackets, which would make it look like a citation.
 _MARKDOWN.add_render_rule("footnote_caption", lambda _, tokens, i, *rest: str(tokens[i].meta["id"] + 1))
