@@ -62,7 +62,7 @@ def _entries(site: Site) -> dict[str, tuple[Entry, Context]]:
 def _fields(entry: Entry) -> dict[str, object]:
     """Return an entry's fields in a comparable form, keyed by name."""
     return {
-        field.name: _comparable(getattr(entry, field.name))
+        field.name.removeprefix("listed_"): _comparable(getattr(entry, field.name))
         for field in fields(entry)
         if field.name != "place"
     }

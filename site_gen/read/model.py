@@ -15,7 +15,7 @@ from site_gen.read.demos.script import Script
 from site_gen.read.history import History
 from site_gen.read.import_record import ImportRecord
 from site_gen.read.prose.names import Names
-from site_gen.read.prose.parsed import Prose
+from site_gen.read.prose.parsed import Excerpt, Prose
 from site_gen.read.yaml.credit import Credit
 from site_gen.read.yaml.symbols import Symbol
 from site_gen.read.yaml.text import Text
@@ -70,6 +70,11 @@ class Claim:
     text: Prose
     check: Text
 
+    @property
+    def is_inline(self) -> bool:
+        """Whether the claim stands inside the entry's text, and not under `claims`."""
+        return isinstance(self.text, Excerpt)
+
 
 @dataclass(frozen=True, eq=False)
 class Entry:
@@ -84,7 +89,7 @@ class Entry:
     abstract: Prose | None
     description: Prose
     see_also: tuple[Text, ...]
-    claims: tuple[Claim, ...]
+    listed_claims: tuple[Claim, ...]  # The claims of the field `claims`.
     demos: tuple[str, ...]  # The names of the entry's demos.
     is_draft: bool = False
     former_keys: tuple[Text, ...] = ()
@@ -100,9 +105,21 @@ class Entry:
 
     def texts(self) -> Iterator[Prose]:
         """Yield the entry's Markdown texts, in the order of the page."""
-        yield from filter(None, [self.abstract, self.description, *(claim.text for claim in self.claims)])
+        yield from filter(None, [self.abstract, self.description])
+        yield from (claim.text for claim in self.listed_claims)
 
     # A preview asks every entry for the following after each edit, so they are worked out once.
+
+    @cached_property
+    def claims(self) -> tuple[Claim, ...]:
+        """The claims inside the abstract and the description, and then the listed ones."""
+        inline = (
+            Claim(Excerpt.of(prose, claim), Text.at(prose.place_of(claim), claim.token.meta["check"]))
+            for prose in (self.abstract, self.description)
+            if prose and "{check" in prose.text
+            for claim in prose.find("claim")
+        )
+        return (*inline, *self.listed_claims)
 
     @cached_property
     def aliases(self) -> tuple[Text, ...]:

@@ -1,4 +1,4 @@
-"""Finds what was meant as a link, a value or a citation, and would otherwise show as raw text."""
+"""Finds what was meant as a link, a value, a citation or a claim, and would otherwise show as raw text."""
 
 import re
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ FORMS = {
     "[[": "a link; write [[entry]] or [[entry|words]]",
     "{{": "a value; write {{ demo.variable }} or {{ demo.variable:.2f }}",
     "[@": "a citation; write [@Key] or [@Key, p. 2]",
+    "{check": 'the end of a claim; write [the statement]{check="words of its check"}',
 }
 BRACKET = re.compile(r"[\[\]{}]")
 LETTER = re.compile(r"[^\W\d]")
@@ -74,6 +75,7 @@ def _as_text(token: Token) -> str:
 def _mistakes(text: str) -> Iterator[tuple[int, str]]:
     """Yield the offset of each mistake and its key in `FORMS`. `[[a, b], [c, d]]` is no mistake."""
     yield from ((found.start(), "[@") for found in re.finditer(r"\[@\w", text))
+    yield from ((found.start(), "{check") for found in re.finditer(r"\{ ?check ?=|(?<=\])\{ ?check\b", text))
     for (left, right), brackets in PAIRS.items():
         ends, stray = _paired(text, brackets)
         # Only a bracket before words counts, so that `[[0, 1), [1, 2)]` stays text.

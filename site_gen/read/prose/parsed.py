@@ -13,14 +13,14 @@ from site_gen.problems import Place
 from site_gen.read.prose import syntax
 from site_gen.read.yaml.text import Text
 
-FOUND_BY_MARKUP = {"term", "citations", "value", "math"}  # These tokens keep their text as it was typed.
+FOUND_BY_MARKUP = {"term", "citations", "value", "math", "claim"}  # These keep their text as typed.
 PANEL = re.compile(r"!\[\([a-z]\)")  # The caption of a figure's panel starts with a label such as (a).
 REACH = 50_000  # An address is sought within this many characters, since one with escapes is never found.
 
 
 @dataclass(frozen=True, slots=True)
 class InlineReference:
-    """A link, citation, value, formula or image, and its span in the text."""
+    """A link, citation, value, formula, claim or image, and its span in the text."""
 
     token: Token
     start: int
@@ -40,7 +40,7 @@ class Prose:
 
     @cached_property
     def inline_references(self) -> Sequence[InlineReference]:
-        """The links, citations, values, formulas and images, in the order of the tokens."""
+        """The links, citations, values, formulas, claims and images, in the order of the tokens."""
         return self._parsed[1]
 
     @cached_property
@@ -53,6 +53,36 @@ class Prose:
 
     def place_of(self, reference: InlineReference) -> Place:
         return self.text.place_of(reference.start)
+
+    @property
+    def whole(self) -> "Prose":
+        """The text whose formulas share their equation numbers with this one's."""
+        return self
+
+
+@dataclass(frozen=True, kw_only=True)
+class Excerpt(Prose):
+    """The statement of a claim that stands inside a text. Its tokens are those of that text."""
+
+    source: Prose
+    claim: InlineReference
+
+    @classmethod
+    def of(cls, source: Prose, claim: InlineReference) -> "Excerpt":
+        statement = source.text[claim.start + 1 : claim.end].rpartition(']{check="')[0]
+        return cls(Text.at(source.place_of(claim), statement), source=source, claim=claim)
+
+    @property
+    def whole(self) -> Prose:
+        return self.source
+
+    @cached_property
+    def _parsed(self) -> tuple[list[Token], list[InlineReference]]:
+        # A footnote's text stays behind in the source, so its number would lead nowhere.
+        words = [token for token in self.claim.token.children or () if token.type != "footnote_ref"]
+        inline_references: list[InlineReference] = []
+        _gather_references(words, self.text, 0, inline_references)
+        return [Token("inline", "", 0, children=words)], inline_references
 
 
 def label(text: Text) -> Prose:

@@ -35,7 +35,14 @@ def dangling(dictionary: Dictionary, demo_names: set[str]) -> Iterator[Problem]:
         if entry.claims and not entry.demos:
             message = f"a claim needs a demo; write {layout.DEMOS}/{entry.key}.py, or list one under 'demos'"
             yield Problem(entry.claims[0].check.place, message)
+    claiming = {
+        id(prose) for entry in dictionary.entries.values() for prose in (entry.abstract, entry.description)
+    }
     for prose in dictionary.texts():
+        for claim in () if id(prose) in claiming else prose.find("claim"):
+            yield Problem(
+                prose.place_of(claim), "[…]{check=…} works only in an entry's abstract or description"
+            )
         for reference in prose.inline_references:
             yield from (
                 Problem(prose.place_of(reference), error)

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable
 
 from markdown_it import MarkdownIt
+from markdown_it.helpers import parseLinkLabel
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
@@ -20,7 +21,7 @@ from site_gen.read.prose.mistyped import mark_mistyped
 from site_gen.tex.delimiters import FoundFormula, formula_at, replace_formulas
 
 LINK = re.compile(
-    r"\[\[(?P<target>[^\[\]|]+?)(?:\\?\|(?P<words>(?:(?!\[\[).)+?)\]\](?!\])|\]\](?!\]))",
+    r"\[\[(?P<target>[^\[\]|]+?)(?:\\?\|(?P<words>(?:(?!\[\[).)+?)\]\](?!\](?!\{check))|\]\](?!\]))",
     re.S,
 )
 # In `[see [[key]]]` the last bracket is the sentence's. In `[[[1, 2]]]` all three are an array's.
@@ -32,6 +33,7 @@ VALUE = re.compile(
     r"\{\{\s*+(?P<demo>[A-Za-z0-9_+\x80-\U0010ffff-]++)\.(?P<variable>[^\W\d](?:[^{}:]*[^{}:\s])?)\s*+"
     r"(?::(?P<format>(?:[^{}]*[^{}\s])?))?\s*+\}\}"
 )
+CHECK = re.compile(r'\]\{check="(?P<words>(?:[^"\\]++|\\.)++)"\}', re.S)  # This ends a claim.
 FOOTNOTE = re.compile(r"\[\^[^\s\[\]]++\]")
 
 # markdown-it tries all its rules at each of these. Its own list also has characters that only plugins use.
@@ -107,6 +109,25 @@ def _value(state: StateInline, match: re.Match[str]) -> Token:
     return state.push("value", "", 0)
 
 
+def _claim(state: StateInline, silent: bool) -> bool:
+    """Parse `[a statement]{check="words"}` into a "claim" token, whose children are the statement."""
+    start = state.pos
+    if state.src[start] != "[" or ']{check="' not in state.src:
+        return False
+    end = parseLinkLabel(state, start)
+    if end <= start + 1 or not (check := CHECK.match(state.src, end, state.posMax)):
+        return False
+    if not silent:
+        token = state.push("claim", "span", 0)
+        token.markup, token.children = (
+            state.src[start : check.end()],
+            _inline(state, state.src[start + 1 : end]),
+        )
+        token.meta = {"check": re.sub(r'\\(["\\])', r"\1", check["words"])}
+    state.pos = check.end()
+    return True
+
+
 def _footnote(state: StateInline, silent: bool) -> bool:
     """Parse a footnote reference if it is closed.
 
@@ -140,7 +161,9 @@ def _with_hidden_bars(line: str) -> str:
     hidden = replace_formulas(
         line, lambda formula: line[formula.start : formula.end].replace("|", HIDDEN_BAR)
     )
-    return LINK.sub(lambda link: link[0].replace("|", HIDDEN_BAR), hidden)
+    for pattern in (LINK, CHECK):
+        hidden = pattern.sub(lambda found: found[0].replace("|", HIDDEN_BAR), hidden)
+    return hidden
 
 
 def _restore_bars(state: StateCore) -> None:
@@ -168,5 +191,6 @@ REFERENCES: dict[str, list[Form]] = {
 LABEL = _with_math(MarkdownIt("zero"))  # Names and titles use this, so that `A*` stays as typed.
 PROSE = markdown().use(footnote_plugin, inline=False)
 PROSE.inline.ruler.before("text", "reference", _reference)
+PROSE.inline.ruler.before("text", "claim", _claim)
 PROSE.inline.ruler.at("footnote_ref", _footnote)
 PROSE.core.ruler.before("text_join", "mistyped", mark_mistyped)

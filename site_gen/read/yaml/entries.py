@@ -55,7 +55,11 @@ def parse_translation(path: str, source: str, original: Entry | None) -> EntryFi
     # The original's other names and its abstract would be out of place beside translated words.
     replaced = {"plural": spec.name, "synonyms": spec.name, "sort": spec.name, "abstract": spec.description}
     translated = {name: text for name, text in texts.items() if text or replaced.get(name)}
-    return EntryFile(replace(original, place=place, **translated))
+    entry = replace(original, place=place, **translated)
+    if not spec.claims and (stated := {claim.check for claim in entry.claims if claim.is_inline}):
+        # A claim that the translation makes in its text is not listed again in the original's words.
+        entry = replace(entry, listed_claims=tuple(c for c in entry.listed_claims if c.check not in stated))
+    return EntryFile(entry)
 
 
 def parse_path(path: str, source: str, original: LearningPath | None = None) -> LearningPath:
@@ -77,6 +81,6 @@ def _texts(spec: TextSpec) -> dict[str, Any]:
         "abstract": spec.abstract and Prose(spec.abstract),
         "description": spec.description and Prose(spec.description),
         "see_also": spec.see_also,
-        "claims": tuple(Claim(Prose(claim.text), claim.check) for claim in spec.claims),
+        "listed_claims": tuple(Claim(Prose(claim.text), claim.check) for claim in spec.claims),
         "is_draft": spec.draft,
     }

@@ -50,7 +50,7 @@ def _texts(context: Context) -> str:
     """Return the JSON object of each page's remaining text, keyed by URL."""
     texts = {}
     for key, term in context.terms.items():
-        claims = (context.text.plain(claim.text) for claim in term.entry.claims)
+        claims = (context.text.plain(claim.text) for claim in term.entry.listed_claims)
         texts[context.url(addresses.entry(key))] = " ".join([term.plain_description, *claims])
     return as_json(texts | {other.url: other.text for other in _other_pages(context) if other.text})
 

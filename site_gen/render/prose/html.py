@@ -80,6 +80,9 @@ class _Renderer(RendererHTML):
         text.source = None if env.get("in_link") else evidence.source_of(typed)  # Links cannot nest.
         return str(page.parts.value(text))
 
+    def claim(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
+        return f'<span class="claim">{self._inner(tokens[i], options, env)}</span>'
+
     def term(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         page: PageProse = env["page"]
         key = page.text.dictionary.names[tokens[i].content]

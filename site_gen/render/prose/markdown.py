@@ -23,7 +23,7 @@ def as_markdown(prose: Prose | None, text: ProseText) -> str:
         if (
             reference.start >= cursor
             and reference.end > reference.start
-            and reference.token.type != "citations"
+            and reference.token.type not in ("citations", "claim")
         ):
             parts += [prose.text[cursor : reference.start], _resolved(reference, prose, text)]
             cursor = reference.end

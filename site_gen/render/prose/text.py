@@ -35,7 +35,7 @@ class ProseText:
 
     def formulas(self, prose: Prose) -> dict[int, Markup]:
         """Return the MathML of each formula, keyed by the `id()` of its token."""
-        tokens = [reference.token for reference in prose.find("math")]
+        tokens = [reference.token for reference in prose.whole.find("math")]
         formulas = tuple((self.evidence.in_tex(token.content), token.meta["display"]) for token in tokens)
         typeset = self.dictionary.language_of(prose).typesetter.typeset(formulas) if formulas else []
         return dict(zip(map(id, tokens), map(Markup, typeset), strict=True))
@@ -75,7 +75,7 @@ class ProseText:
                 yield self.evidence.in_text(token.markup)
             elif token.type == "term" and self.shows_name(token):
                 yield from self.name(self.dictionary.names[token.content])
-            elif token.type in ("inline", "term", "image"):
+            elif token.type in ("inline", "term", "image", "claim"):
                 yield from self.flatten(token.children or (), formulas)
             elif token.type == "citations":
                 yield CITED
