@@ -6,11 +6,10 @@ from pathlib import Path
 
 from site_gen import layout
 from site_gen.cache import DiskCache
-from site_gen.limits import Limits
 from site_gen.problems import Problem, Problems, UsageError, suggestion
 from site_gen.read.dictionary import Reader
 from site_gen.read.import_record import changed_sources
-from site_gen.read.model import Demo, Dictionary
+from site_gen.read.model import Demo, DemoDefaults, Dictionary
 from site_gen.render.model import Settings
 from site_gen.render.site import Site
 from site_gen.render.stale_pictures import outdated_pictures
@@ -91,7 +90,7 @@ def _read(
 
     With `is_hurried`, the site's own problems, such as dead links, are looked for only if there are others.
     """
-    dictionary, problems = reader.read(settings.limits, with_drafts)
+    dictionary, problems = reader.read(settings.demos, with_drafts)
     problems += changed_sources(dictionary.root, dictionary.latex_records)
     # A site without results knows most of its addresses, so dead links can show before any demo runs.
     if problems or not is_preview:
@@ -99,12 +98,12 @@ def _read(
     return dictionary, problems
 
 
-def select(root: Path, limits: Limits, names: Collection[str]) -> list[Demo]:
+def select(root: Path, defaults: DemoDefaults, names: Collection[str]) -> list[Demo]:
     """Return the demos with these names or paths, or all published demos if no name is given.
 
     Problems in the dictionary are raised only if no name is given or a name is unknown.
     """
-    dictionary, problems = Reader(root).read(limits, with_drafts=bool(names))
+    dictionary, problems = Reader(root).read(defaults, with_drafts=bool(names))
     wanted = [Path(name).name.removesuffix(".py").removesuffix(".ipynb") for name in names] or list(
         dictionary.demos
     )

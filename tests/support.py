@@ -21,8 +21,8 @@ import pytest
 import yaml
 from bs4 import BeautifulSoup
 
-from site_gen.limits import Limits
 from site_gen.read.dictionary import read_dictionary
+from site_gen.read.model import DemoDefaults
 from site_gen.run import executors
 from site_gen.run.runner import Runner
 
@@ -125,12 +125,12 @@ class Book:
     # The first steps, in this process.
 
     def read(self):
-        dictionary, problems = read_dictionary(self.root, Limits())
+        dictionary, problems = read_dictionary(self.root, DemoDefaults())
         assert not problems, "\n".join(map(str, problems))
         return dictionary
 
     def problems(self):
-        return [str(problem) for problem in sorted(read_dictionary(self.root, Limits())[1])]
+        return [str(problem) for problem in sorted(read_dictionary(self.root, DemoDefaults())[1])]
 
     def runs(self, force=False):
         with executors.local() as executor:

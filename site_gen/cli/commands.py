@@ -28,9 +28,10 @@ def init(arguments: Namespace, progress: Progress) -> Lines:
 
 def new(arguments: Namespace, progress: Progress) -> Lines:
     """Write a new entry and its demo."""
+    from site_gen.publish.mkdocs.config import settings_in
     from site_gen.scaffold.create import new_entry
 
-    return new_entry(_root(), arguments.key)
+    return new_entry(_root(), arguments.key, settings_in(_root()).demos.folder)
 
 
 def check(arguments: Namespace, progress: Progress) -> Lines:
@@ -56,7 +57,7 @@ def run(arguments: Namespace, progress: Progress) -> Lines:
     from site_gen.run.variants import variant_jobs
 
     root = _root()
-    demos = pipeline.select(root, settings_in(root).limits, arguments.names)
+    demos = pipeline.select(root, settings_in(root).demos, arguments.names)
     with running(root, progress, arguments.jobs) as runner:
         runs = runner.run(demos, lambda _: arguments.force)
     for demo in demos if arguments.force else ():
@@ -109,7 +110,7 @@ def audit(arguments: Namespace, progress: Progress) -> Lines:
     from site_gen.run.runner import running
 
     root = _root()
-    selected = pipeline.select(root, settings_in(root).limits, arguments.names)
+    selected = pipeline.select(root, settings_in(root).demos, arguments.names)
     selected = changed_since(root, arguments.since, selected) if arguments.since else selected
     with running(root, progress, arguments.jobs) as runner:
         runs = runner.run(selected)
@@ -143,7 +144,7 @@ def translations(arguments: Namespace, progress: Progress) -> Lines:
     from site_gen.publish.mkdocs.config import settings_in
     from site_gen.read.dictionary import read_dictionary
 
-    dictionary, problems = read_dictionary(_root(), settings_in(_root()).limits)
+    dictionary, problems = read_dictionary(_root(), settings_in(_root()).demos)
     yield from translation_report(dictionary, problems)
 
 

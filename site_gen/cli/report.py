@@ -41,7 +41,7 @@ def report(demo: Demo, result: Result, was_reused: bool, root: Path) -> Iterator
 def translation_report(dictionary: Dictionary, problems: list[Problem]) -> Iterator[str]:
     """Yield lines that list each language's missing and outdated entries, and those with no original."""
     for code, translation in dictionary.translations.items():
-        missing, stale = dictionary.entries.keys() - translation.entries.keys(), out_of_date(translation)
+        missing, stale = translation.untranslated, out_of_date(translation)
         yield f"{code}: {len(dictionary.entries) - len(missing)} of {len(dictionary.entries)} translated"
         extra = translation.entries.keys() - dictionary.entries.keys()
         for heading, keys in {"missing": missing, "out of date": stale, "with no original": extra}.items():

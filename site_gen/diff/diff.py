@@ -52,7 +52,7 @@ def _site(folder: Path, runner: Runner) -> tuple[Site, list[Problem]]:
     look like a deleted one.
     """
     settings = settings_in(folder)
-    dictionary, problems = read_dictionary(folder, settings.limits)
+    dictionary, problems = read_dictionary(folder, settings.demos)
     if problems:
         raise Problems(problems)
     runs = runner.run(dictionary.demos.values())

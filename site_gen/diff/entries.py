@@ -55,7 +55,7 @@ def _entries(site: Site) -> dict[str, tuple[Entry, Context]]:
     return {
         folder + key: (entry, context)
         for folder, context in site.contexts.items()
-        for key, entry in context.dictionary.entries.items()
+        for key, entry in context.dictionary.own_entries.items()
     }
 
 

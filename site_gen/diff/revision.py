@@ -17,7 +17,7 @@ def changed_since(root: Path, revision: str, demos: list[Demo]) -> list[Demo]:
     """Return the demos whose jobs differ from a revision's. A demo that is unreadable there counts as new."""
     known: set[str] = set()
     with dictionary_at(root, commit_named(root, revision)) as folder, suppress(Problems):
-        earlier, _ = read_dictionary(folder, settings_in(folder).limits)
+        earlier, _ = read_dictionary(folder, settings_in(folder).demos)
         known = {job_for(demo).key for demo in earlier.demos.values()}
     return [demo for demo in demos if job_for(demo).key not in known]
 

@@ -33,7 +33,7 @@ def rebuild(options: BuildOptions, stamps: DiskCache) -> Stamp:
     jobs = [run.job for run in runner.started.values()]
     if not (root / layout.RESULTS).is_symlink():  # A checkout only borrows the working tree's caches.
         runner.cache.prune(jobs)
-        _forget_deleted_demos(root)
+        _forget_deleted_demos(root, settings.demos.folder)
     files = build_frames(rendered.site, config, plugin).filled(rendered.site)
     site_folder.replace(site_dir, files)
 
@@ -59,8 +59,8 @@ def rebuild(options: BuildOptions, stamps: DiskCache) -> Stamp:
     return replace(stamp, summary=summary.of_build(rendered, plugin.markdown_extension.warnings))
 
 
-def _forget_deleted_demos(root: Path) -> None:
+def _forget_deleted_demos(root: Path, demos_dir: str) -> None:
     """Delete all that is cached for demos whose scripts no longer exist."""
-    names = set(map(stem, layout.paths_under(root / layout.DEMOS)))
+    names = set(map(stem, layout.paths_under(root / demos_dir)))
     for folder in (layout.RESULTS, layout.VERIFIED, layout.AUDITS, layout.SCRIPTS, layout.HIGHLIGHTED):
         DiskCache(root / folder).keep_only(lambda name: name.partition("/")[0] in names)

@@ -33,7 +33,7 @@ def of_contents(rendered: Rendered, warnings: Iterable[Problem]) -> list[str]:
     support = f"{counted(checks, 'check')} passed, {counted(claims, 'claim')} supported"
     lines = [f"{counted(len(dictionary.entries), 'entry', 'entries')}, {support}."]
     if translations := [
-        f"{len(translation.entries)} in {code}" for code, translation in dictionary.translations.items()
+        f"{len(translation.own_entries)} in {code}" for code, translation in dictionary.translations.items()
     ]:
         lines.append(f"Translated: {', '.join(translations)}.")
     if verdicts := [

@@ -8,13 +8,19 @@ from pathlib import Path
 
 from site_gen import addresses, layout
 from site_gen.cache import DiskCache
-from site_gen.limits import Limits
 from site_gen.problems import Place, Problem, Problems
 from site_gen.read import files, import_record
-from site_gen.read.demos.demo import LIMITS_MB, local_packages_of, read_demo, script_path, sources_of
+from site_gen.read.demos.demo import (
+    LIMITS_MB,
+    local_packages_of,
+    read_demo,
+    script_path,
+    shared_sources,
+    sources_of,
+)
 from site_gen.read.folder import Folder
 from site_gen.read.history import history_of
-from site_gen.read.model import Demo, Dictionary
+from site_gen.read.model import Demo, DemoDefaults, Dictionary
 from site_gen.read.parse_cache import ParseCache
 from site_gen.read.translations import languages_in, read_translation
 from site_gen.read.yaml.entries import EntryFile, parse_entry, parse_path
@@ -23,9 +29,9 @@ from site_gen.read.yaml.specs import DemoSpec
 SHALLOW = "this clone is shallow, so pages have no dates; fetch its history with 'git fetch --unshallow'"
 
 
-def read_dictionary(root: Path, limits: Limits) -> tuple[Dictionary, list[Problem]]:
+def read_dictionary(root: Path, defaults: DemoDefaults) -> tuple[Dictionary, list[Problem]]:
     """Return the dictionary at `root`, without its drafts, and its problems."""
-    return Reader(root).read(limits)
+    return Reader(root).read(defaults)
 
 
 class Reader:
@@ -37,27 +43,30 @@ class Reader:
         self.other_sources: tuple[Path, ...] = ()  # Further paths to watch, from the last read.
         self._caches: dict[str, ParseCache] = defaultdict(ParseCache)
 
-    def read(self, limits: Limits, with_drafts: bool = False) -> tuple[Dictionary, list[Problem]]:
+    def read(self, defaults: DemoDefaults, with_drafts: bool = False) -> tuple[Dictionary, list[Problem]]:
         """Return the dictionary made of all files that could be read, and the problems that were found."""
         folder = self._folder(layout.ENTRIES)
-        original = _read_original(folder, limits, with_drafts, self._store)
+        original = _read_original(folder, defaults, with_drafts, self._store)
         self.other_sources = original.other_sources
         folders, translations = [folder], {}
         for language in languages_in(self.root, folder.problems):
             folders.append(self._folder(f"{layout.TRANSLATIONS}/{language}"))
             translations[language] = read_translation(folders[-1], original, with_drafts)
         problems = [problem for source in folders for problem in source.problems]
-        return replace(original, translations=translations), problems
+        warnings = (*original.warnings, *(warning for source in folders for warning in source.unread_files()))
+        return replace(original, translations=translations, warnings=warnings), problems
 
     def _folder(self, path: str) -> Folder:
         return Folder(self.root, path, self._caches[path])
 
 
-def _read_original(folder: Folder, limits: Limits, with_drafts: bool, cache: DiskCache | None) -> Dictionary:
+def _read_original(
+    folder: Folder, defaults: DemoDefaults, with_drafts: bool, cache: DiskCache | None
+) -> Dictionary:
     """Return the dictionary in its original language. Problems are added to `folder.problems`."""
     root = folder.root
     scripts = {
-        files.nfc(p): p for p in layout.paths_under(root / layout.DEMOS) if p.endswith(tuple(LIMITS_MB))
+        files.nfc(p): p for p in layout.paths_under(root / defaults.folder) if p.endswith(tuple(LIMITS_MB))
     }
     entry_files = list(_entry_files(folder, scripts))
     public_files = [file for file in entry_files if file.entry.is_public(with_drafts)]
@@ -74,13 +83,15 @@ def _read_original(folder: Folder, limits: Limits, with_drafts: bool, cache: Dis
     published: dict[str, dict[str, DemoSpec]] = defaultdict(dict)  # The keys are a script, then an entry.
     for file in public_files:
         for spec in file.listed:
-            published[script_path(spec.script)][file.entry.key] = spec
-    demos = {demo.name: demo for demo in _demos(folder, published, limits, cache)}
+            published[script_path(spec.script, defaults.folder)][file.entry.key] = spec
+    demos = {demo.name: demo for demo in _demos(folder, published, defaults, cache)}
     demo_files = [
         os.path.normpath(f"{demo.folder}/{path}") for demo in demos.values() for path in demo.inputs
     ]
-    listed_scripts = [script_path(spec.script) for file in entry_files for spec in file.listed]
-    used = {files.nfc(path).removeprefix(f"{layout.DEMOS}/") for path in [*demo_files, *listed_scripts]}
+    listed_scripts = [
+        script_path(spec.script, defaults.folder) for file in entry_files for spec in file.listed
+    ]
+    used = {files.nfc(path).removeprefix(f"{defaults.folder}/") for path in [*demo_files, *listed_scripts]}
     used |= {os.path.splitext(path)[0] + twin for path in used for twin in LIMITS_MB}  # Jupytext pairs these.
 
     specs = (spec for listed in published.values() for spec in listed.values())
@@ -102,10 +113,16 @@ def _read_original(folder: Folder, limits: Limits, with_drafts: bool, cache: Dis
         symbols=folder.symbols(),
         credit=folder.credit(),
         latex_records=records,
-        unused_scripts=tuple(f"{layout.DEMOS}/{path}" for path in sorted(scripts.keys() - used)),
+        unused_scripts=tuple(f"{defaults.folder}/{path}" for path in sorted(scripts.keys() - used)),
         warnings=(Problem(Place(layout.CONFIG), SHALLOW),) if history.is_shallow else (),
         other_sources=(
-            *(path for spec in specs if spec.inputs or spec.reads for path in sources_of(root, spec)),
+            *(
+                path
+                for spec in specs
+                if spec.inputs or spec.reads
+                for path in sources_of(root, spec, defaults)
+            ),
+            *shared_sources(root, defaults),
             *(path for demo in demos.values() for path in local_packages_of(root, demo)),
             *import_record.watched_files(root, records),
         ),
@@ -131,11 +148,11 @@ def _entry_files(folder: Folder, scripts: dict[str, str]) -> Iterator[EntryFile]
 
 
 def _demos(
-    folder: Folder, listings: dict[str, dict[str, DemoSpec]], limits: Limits, cache: DiskCache | None
+    folder: Folder, listings: dict[str, dict[str, DemoSpec]], defaults: DemoDefaults, cache: DiskCache | None
 ) -> Iterator[Demo]:
     """Yield each listed demo that can be read, and reserve its address."""
     for _, listed in sorted(listings.items()):
         with folder.collecting():
-            demo = read_demo(folder.root, listed, limits, cache)
+            demo = read_demo(folder.root, listed, defaults, cache)
             folder.reserve(addresses.demo(demo.name), Place(demo.path))
             yield demo

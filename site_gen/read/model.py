@@ -35,11 +35,25 @@ class Policy:
 
 
 @dataclass(frozen=True)
+class DemoDefaults:
+    """The options of mkdocs.yml that apply to every demo."""
+
+    folder: str = layout.DEMOS  # The folder of the scripts, as a normalized path from the dictionary's root.
+    inputs: tuple[Text, ...] = ()  # The inputs of every demo, as paths from that folder.
+    limits: Limits = field(default_factory=Limits)
+
+    def base(self, root: Path) -> Path:
+        """Return the folder below which scripts and inputs may lie: the nearest that holds it and `root`."""
+        return Path(os.path.commonpath([root, os.path.normpath(root / self.folder)]))
+
+
+@dataclass(frozen=True)
 class Demo:
     """A script that entries list, with its options and the contents of its inputs."""
 
     name: str
     path: str  # The script's path in the dictionary.
+    listed_path: str  # The script's path as an entry lists it, from the folder of the demos.
     title: Prose | None
     script: Script
     inputs: dict[str, bytes] = field(repr=False)  # The contents, keyed by path from the script.
@@ -54,9 +68,14 @@ class Demo:
         return posixpath.dirname(self.path)
 
     @property
+    def run_folder(self) -> str:
+        """The script's folder from `DemoDefaults.base`. A run and a download recreate this path."""
+        return posixpath.normpath(f"/{self.folder}")[1:]
+
+    @property
     def download_folder(self) -> str:
         """The subfolder in which a downloaded demo runs, so that no `../` input lands outside."""
-        return self.folder if any(path.startswith("../") for path in self.inputs) else ""
+        return self.run_folder if any(path.startswith("../") for path in self.inputs) else ""
 
     def download_path(self, path: str) -> str:
         """Return where a file lies in a reader's download, given its path from the script."""
@@ -173,6 +192,7 @@ class Dictionary:
     history: History
     # The figures that texts refer to, keyed by path below figures/.
     figures: dict[str, bytes] = field(default_factory=dict, repr=False)
+    untranslated: frozenset[str] = frozenset()  # The keys of the entries that are the original's own.
     symbols: tuple[Symbol, ...] = ()
     # For each key, the keys of the entries that link to it.
     backlinks: dict[str, set[str]] = field(default_factory=dict, repr=False)
@@ -183,6 +203,11 @@ class Dictionary:
     unused_scripts: tuple[str, ...] = ()
     warnings: tuple[Problem, ...] = ()  # Problems that are printed but do not fail a build.
     other_sources: tuple[Path, ...] = ()  # A change here matters as one in `layout.SOURCES` does.
+
+    @cached_property
+    def own_entries(self) -> dict[str, Entry]:
+        """The entries that exist in this language. Feeds, PDFs and the sitemap hold only these."""
+        return {key: entry for key, entry in self.entries.items() if key not in self.untranslated}
 
     def entry(self, key: str) -> Entry:
         """Return the entry or draft with this key, or the original's if it is not translated."""

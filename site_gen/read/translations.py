@@ -58,7 +58,8 @@ def read_translation(folder: Folder, original: Dictionary, with_drafts: bool) ->
     macros = folder.optional_text("macros.tex")
     dictionary = Dictionary(
         root=original.root,
-        entries=_with_translated_topics(entries, originals),
+        entries=_with_translated_topics(original.entries | entries, originals),
+        untranslated=frozenset(original.entries.keys() - entries.keys()),
         drafts=drafts,
         demos=original.demos,
         paths=paths,
@@ -67,7 +68,7 @@ def read_translation(folder: Folder, original: Dictionary, with_drafts: bool) ->
         typesetter=folder.typesetter(macros, original.macros),
         macros="\n".join(filter(None, [original.macros, macros])),
         history=original.history,
-        symbols=folder.symbols(),
+        symbols=folder.symbols() or original.symbols,
         original=original,
     )
     return folder.resolve_references(dictionary, set(original.demos))
@@ -117,7 +118,7 @@ def _with_translated_topics(entries: dict[str, Entry], originals: dict[str, Entr
 def out_of_date(translation: Dictionary) -> frozenset[str]:
     """Return the keys of the translated entries whose original text has changed since their last commit."""
     originals = translation.original.entries if translation.original else {}
-    shared = (key for key in translation.entries if key in originals)
+    shared = (key for key in translation.entries if key in originals and key not in translation.untranslated)
     paths = tuple((key, translation.entries[key].place.path, originals[key].place.path) for key in shared)
     return _out_of_date(translation.history, paths)
 

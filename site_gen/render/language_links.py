@@ -15,12 +15,12 @@ def language_links(site: Site, address: str) -> tuple[str, str]:
     macros = site.context_of(address).templates.macros("parts/languages.html")
 
     def versions(root: str) -> list[tuple[object, str, bool]]:
-        """Return each language, the URL to link to in it, and whether the language has this page."""
+        """Return each language, the URL to link to in it, and whether the page exists in that language."""
         return [
             (
                 context.language,
                 addresses.url(same_page.get(context, folder + addresses.HOME), root),
-                context in same_page,
+                context in same_page and not site.original_of(same_page[context]),
             )
             for folder, context in site.contexts.items()
         ]

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from urllib.parse import quote, urljoin
 
 from site_gen import addresses
-from site_gen.limits import Limits
 from site_gen.problems import Place
+from site_gen.read.model import DemoDefaults
 from site_gen.read.yaml.text import Text
 
 
@@ -36,7 +36,7 @@ class Settings:
     featured: Text | None = None  # The entry that the home page shows.
     pdf: bool = False  # Whether the site also offers PDFs and LaTeX.
     documents: tuple[DocsFile, ...] = ()
-    limits: Limits = field(default_factory=Limits)
+    demos: DemoDefaults = field(default_factory=DemoDefaults)
 
     def source_url(self, path: str) -> str | None:
         """Return the web address of a source file, given by its path from the dictionary's folder."""

@@ -64,6 +64,13 @@ class Site:
         """Return the context of the language that an address belongs to."""
         return self.contexts.get(address.partition("/")[0] + "/", self.original)
 
+    def original_of(self, address: str) -> str | None:
+        """Return the address of the original's page, if this is the page of an entry that is not translated."""
+        context = self.context_of(address)
+        within = address.removeprefix(context.language.folder)
+        key = within.removeprefix("terms/").removesuffix(".html")
+        return within if key in context.dictionary.untranslated and within == addresses.entry(key) else None
+
     def versions(self, address: str) -> dict[Context, str]:
         """Return the addresses of a page in each language that has it."""
         within = address.removeprefix(self.context_of(address).language.folder)

@@ -19,7 +19,7 @@ def outdated_pictures(dictionary: Dictionary, results: Mapping[str, Result]) -> 
     """
     for folder, record in dictionary.latex_records.items():
         language = dictionary.translations.get(basename(folder), dictionary)
-        for entry in language.entries.values() if record.drawn_from else ():
+        for entry in language.own_entries.values() if record.drawn_from else ():
             for place, figure in _pictures(entry) if entry.demos else ():
                 for source, recorded_hash in record.drawn_from.get(f"{folder}/figures/{figure}", {}).items():
                     namesakes = dict(_written(dictionary, entry, results, basename(source)))

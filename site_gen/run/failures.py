@@ -10,11 +10,10 @@ from pathlib import Path
 
 import yaml
 
-from site_gen import layout
 from site_gen.problems import Place, Problem, last_lines
 from site_gen.read.demos.header import ALWAYS_THERE, OPENING, header_text
 from site_gen.read.demos.parameters import Choice
-from site_gen.read.model import Demo, Dictionary
+from site_gen.read.model import Demo, DemoDefaults, Dictionary
 from site_gen.run.environment.interpreter import Interpreter
 from site_gen.run.environment.packages import packages_of
 from site_gen.run.job import top_names
@@ -47,7 +46,7 @@ def problems_of(demo: Demo, result: Result, root: Path) -> Iterator[Problem]:
         block = demo.script.blocks[failure.block]
         file, line = failure.where or (f"{demo.name}.py", block.line)
         is_helper = file != f"{demo.name}.py"
-        place = Place(f"{demo.folder}/{file}", line) if is_helper else demo.script.place_of(line)
+        place = Place(os.path.join(demo.folder, file), line) if is_helper else demo.script.place_of(line)
         printed = result.blocks[failure.block].printed
         details = [_with_source_lines(demo, failure.traceback)] if failure.traceback else last_lines(printed)
         of_demo = "" if place.path == demo.path else f" of {demo.path}"
@@ -99,7 +98,7 @@ def _about_refusal(demo: Demo, refusal: DeniedAccess, root: Path) -> str:
         return f"it may not connect{f' to {target}' if target else ''}; to allow that, {add}\n  network: true"
     if refusal.action == "write":
         return f"it may not write {target}; a demo writes only into its own folder, by relative paths"
-    if Path(target).is_relative_to(root):
+    if Path(target).is_relative_to(_base(demo, root)):
         path = os.path.relpath(target, root / demo.folder)
         return f"it may not read {target}; open it as {path}, and {add}\n  inputs: [{_quoted(path)}]"
     paths = ", ".join(map(_quoted, [*demo.policy.reads, target]))
@@ -120,13 +119,18 @@ def _advice(demo: Demo, failure: Failure, root: Path) -> Iterator[str]:
         folder = root / demo.folder
         for named in re.findall(r"'([^']+)'|: (\S+) not found", failure.summary):
             path = os.path.normpath("".join(named))
-            if _is_within(folder / path, root) and path not in demo.inputs:
+            if _is_within(folder / path, _base(demo, root)) and path not in demo.inputs:
                 yield _advice_to_add_input(demo, path)
             elif _is_within(root / path, root) and not os.path.isabs(path):
                 path = os.path.relpath(root / path, folder)
                 yield f"a demo runs in its script's folder, so open it as {path}"
                 if path not in demo.inputs:
                     yield _advice_to_add_input(demo, path)
+
+
+def _base(demo: Demo, root: Path) -> Path:
+    """Return the folder below which a demo's inputs may lie."""
+    return DemoDefaults(demo.folder).base(root)
 
 
 def _is_within(path: Path, root: Path) -> bool:
@@ -146,7 +150,7 @@ def _local_module_path(demo: Demo, module: str, root: Path) -> str | None:
 
 def _advice_to_add_input(demo: Demo, path: str) -> str:
     """Return the advice to add a path to the demo's `inputs`."""
-    script = demo.path.removeprefix(f"{layout.DEMOS}/")
+    script = demo.listed_path
     listing = yaml.safe_dump(
         {"demos": [{"script": script, "inputs": [path]}]}, allow_unicode=True, sort_keys=False
     )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from posixpath import basename
+from posixpath import basename, join
 
 from site_gen.cache import hash_of
 from site_gen.limits import Limits
@@ -72,7 +72,7 @@ def job_for(demo: Demo) -> Job:
     script = demo.script
     return Job(
         name=demo.name,
-        path=f"{demo.folder}/{demo.name}.py",
+        path=join(demo.run_folder, f"{demo.name}.py"),
         script=script.content,
         inputs=demo.inputs,
         block_lines=tuple(block.line for block in script.blocks),

@@ -63,19 +63,22 @@ def new_dictionary(folder: Path, site_url: str | None, repo_url: str | None) -> 
         workflow: "workflow.yml",
     }
     files = {path: _render(template, **values) for path, template in templates.items()}
-    files |= {layout.SCHEMA: entry_schema().encode(), **_entry_files("mean", "mean", is_sample=True)}
+    files |= {
+        layout.SCHEMA: entry_schema().encode(),
+        **_entry_files("mean", "mean", layout.DEMOS, is_sample=True),
+    }
     if source.wheel:
         files[source.requirement.removeprefix("./")] = source.wheel
     return [*_write(folder, files), f"Next: cd {shlex.quote(str(folder))} && site-gen serve"]
 
 
-def new_entry(root: Path, key: str) -> list[str]:
+def new_entry(root: Path, key: str, demos_dir: str) -> list[str]:
     """Write a new entry and a demo for it, and return lines for the user."""
     key = nfc(key)
     if not is_key(key) or len(key.encode()) > LONGEST_KEY:
         raise UsageError(f"'{key}' cannot be a key; use a few letters, digits and _ + -, as in decision-tree")
     entries = {_folded_stem(file): file for file in layout.entry_files(root)}
-    scripts = {_folded_stem(file) for file in layout.files_under(root / layout.DEMOS) if file.suffix == ".py"}
+    scripts = {_folded_stem(file) for file in layout.files_under(root / demos_dir) if file.suffix == ".py"}
     if existing := entries.get(key.casefold()):
         raise SiteGenError(f"{existing.relative_to(root)} has this key already; nothing was written")
     if key.casefold().endswith("-demo") and key.casefold().removesuffix("-demo") in scripts:
@@ -85,17 +88,17 @@ def new_entry(root: Path, key: str) -> list[str]:
         name
         for name in names
         if not hides_module(name)
-        and (name.casefold() not in scripts or _is_left_over(root, key, name))
+        and (name.casefold() not in scripts or _is_left_over(root, key, name, demos_dir))
         and f"{name}-demo".casefold() not in entries
     )
     write_atomically(root / layout.SCHEMA, entry_schema().encode())  # A release can add fields.
-    return [*_write(root, _entry_files(key, demo, is_sample=False)), f"Next: site-gen run {demo}"]
+    return [*_write(root, _entry_files(key, demo, demos_dir, is_sample=False)), f"Next: site-gen run {demo}"]
 
 
-def _is_left_over(root: Path, key: str, demo: str) -> bool:
+def _is_left_over(root: Path, key: str, demo: str, demos_dir: str) -> bool:
     """Return whether a demo is the one that an interrupted `new_entry` wrote for this key."""
-    path = f"{layout.DEMOS}/{demo}.py"
-    content = _entry_files(key, demo, is_sample=False)[path]
+    path = f"{demos_dir}/{demo}.py"
+    content = _entry_files(key, demo, demos_dir, is_sample=False)[path]
     return (root / path).is_file() and (root / path).read_bytes() == content
 
 
@@ -104,12 +107,12 @@ def _folded_stem(file: Path) -> str:
     return nfc(file.stem).casefold()
 
 
-def _entry_files(key: str, demo: str, is_sample: bool) -> dict[str, bytes]:
+def _entry_files(key: str, demo: str, demos_dir: str, is_sample: bool) -> dict[str, bytes]:
     """Return the contents of a new entry and its demo, keyed by path."""
     values = {"name": " ".join(re.split("[-_]+", key)).strip() or key, "demo": demo, "is_sample": is_sample}
     return {
         f"{layout.ENTRIES}/{key}.yaml": _render("entry.yaml", key=key, **values),
-        f"{layout.DEMOS}/{demo}.py": _render("demo.py", **values),
+        f"{demos_dir}/{demo}.py": _render("demo.py", **values),
     }
 
 

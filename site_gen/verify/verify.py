@@ -40,9 +40,9 @@ def verify(options: BuildOptions, names: Collection[str], built: Stamp | None = 
     of a build that has just finished.
     """
     settings = settings_in(options.root)
-    demos = pipeline.select(options.root, settings.limits, names)
+    demos = pipeline.select(options.root, settings.demos, names)
     site_dir = (built or build(options, keeps_edited_site=True)).site_dir
-    published, _ = read_dictionary(options.root, settings.limits)
+    published, _ = read_dictionary(options.root, settings.demos)
     for demo in (demo for demo in demos if demo.name not in published.demos):
         raise UsageError(f"'{demo.name}' belongs to a draft, so it has no downloads yet")
     quoted = _quoted_values(published)

@@ -7,9 +7,9 @@ from dataclasses import replace
 import pytest
 from support import succeed, text_of
 
-from site_gen.limits import Limits
 from site_gen.read.citations.bibliography import parse_works
 from site_gen.read.dictionary import read_dictionary
+from site_gen.read.model import DemoDefaults
 
 
 def work(fields, others=""):
@@ -170,7 +170,7 @@ def test_a_broken_record_fails_a_build_only_if_it_is_cited(book):
     book.cli("build")
     book.entry("a", "[@b]")
     assert "'b' in references.bib cannot be read; line 3: syntax error" in str(
-        read_dictionary(book.root, Limits())[1][0]
+        read_dictionary(book.root, DemoDefaults())[1][0]
     )
 
 

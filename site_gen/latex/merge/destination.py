@@ -12,8 +12,8 @@ from site_gen.latex.merge.items import SharedFile
 from site_gen.latex.merge.shared_files import merge_macros, merge_records, merge_symbols
 from site_gen.latex.merge.writer import ImportWriter
 from site_gen.latex.scan.expansion import used_macros
-from site_gen.limits import Limits
 from site_gen.problems import Problem, Problems
+from site_gen.publish.mkdocs.config import settings_in
 from site_gen.read import import_record
 from site_gen.read.dictionary import Reader
 from site_gen.read.model import Dictionary
@@ -27,7 +27,8 @@ class ImportDestination:
     def __init__(self, writer: ImportWriter, as_drafts: bool) -> None:
         self.writer, self._entries = writer, EntryFolder(writer, as_drafts)
         self._reader = Reader(writer.root)
-        self._original, _ = self._reader.read(Limits(), with_drafts=True)
+        self._demos = settings_in(writer.root).demos
+        self._original, _ = self._reader.read(self._demos, with_drafts=True)
         self._is_original = writer.folder == layout.ENTRIES
         self._before = self._original.translations.get(posixpath.basename(writer.folder), self._original)
         self._symbols = layout.symbols_of(writer.folder)
@@ -52,7 +53,7 @@ class ImportDestination:
         }
         own = {label: current.get(key.casefold(), key) for label, key in assigned.items()}
         leaving = self._entries.keys_among(self.writer.owned)
-        return {key: key for key in [*entries, *(self._before.entries.keys() - leaving)]} | own
+        return {key: key for key in [*entries, *(self._before.own_entries.keys() - leaving)]} | own
 
     def formulas(
         self, macros: Mapping[str, Macro], units: Mapping[str, Macro], keys: Collection[str]
@@ -94,7 +95,9 @@ class ImportDestination:
     def _other_texts(self, keys: Collection[str]) -> Iterator[Prose]:
         """Yield each text of this language, except those that the import is about to write."""
         names = self.writer.owned | set(map(self._entries.name, keys))
-        imported = [entry for key, entry in self._before.entries.items() if self._entries.name(key) in names]
+        imported = [
+            entry for key, entry in self._before.own_entries.items() if self._entries.name(key) in names
+        ]
         skipped = {id(prose) for entry in imported for prose in (*entry.labels(), entry.description)}
         symbols = self._symbols if self.writer.is_untouched(self._symbols) else None
         for prose in self._before.texts():
@@ -122,7 +125,7 @@ class ImportDestination:
             self.writer.unmerged += failure.problems
         self._entries.update(entries)
 
-        dictionary, read_problems = self._reader.read(Limits(), with_drafts=True)
+        dictionary, read_problems = self._reader.read(self._demos, with_drafts=True)
         written = {self._entries.path(entry.key): entry for entry in entries}
         problems = self._entries.problems
         for problem in read_problems:

@@ -43,7 +43,7 @@ def load(root: Path, **overrides: Any) -> tuple[MkDocsConfig, SiteGenPlugin]:
             raise Problems.at(
                 Place(layout.CONFIG), "this is no dictionary yet; add '- site-gen' to 'plugins'"
             )
-        require_usable(config)
+        require_usable(config, plugin.config.demos_dir)
     return config, plugin
 
 

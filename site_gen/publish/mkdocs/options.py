@@ -16,10 +16,12 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, get_files
 
 from site_gen import layout
+from site_gen.git import git, top_of
 from site_gen.limits import Limits
 from site_gen.problems import Place, Problems, suggestion
 from site_gen.publish.destination import Destination
 from site_gen.read.files import confine, decoded
+from site_gen.read.model import DemoDefaults
 from site_gen.read.yaml.text import Text
 from site_gen.render.model import DocsFile, Settings
 
@@ -37,6 +39,8 @@ class PluginOptions(base.Config):
     license = option.Optional(option.Type(str))
     featured = option.Optional(option.Type(str))
     pdf = option.Type(bool, default=False)
+    demos_dir = option.Type(str, default=layout.DEMOS)
+    inputs = option.ListOfItems(option.Type(str), default=[])
     timeout = Amount(Limits.timeout)
     memory_gib = Amount(Limits.memory_gib)
     output_mb = Amount(Limits.output_mb)
@@ -110,8 +114,25 @@ def settings_from(config: MkDocsConfig, options: PluginOptions) -> Settings:
         featured=Text.at(place_of("featured", root), options.featured) if options.featured else None,
         pdf=options.pdf,
         documents=tuple(_document(file, root) for file in files if not is_backup(file)),
+        demos=_demo_defaults(options, root),
+    )
+
+
+def _demo_defaults(options: PluginOptions, root: Path) -> DemoDefaults:
+    defaults = DemoDefaults(
+        folder=os.path.relpath(root / options.demos_dir, root),
+        inputs=tuple(Text.at(place_of("inputs", root), pattern) for pattern in options.inputs),
         limits=Limits(**{name: float(options[name]) for name in asdict(Limits())}),
     )
+    # Demos are published and run, so they have to come from the repository that was reviewed.
+    base, place = defaults.base(root), place_of("demos_dir", root)
+    if base != root and not (git(root, "rev-parse", "--git-dir") and base.is_relative_to(top_of(root))):
+        raise Problems.at(place, "'demos_dir' has to lie in the git repository that holds the dictionary")
+    if root.is_relative_to(os.path.normpath(root / defaults.folder)):
+        raise Problems.at(place, "'demos_dir' may not hold the dictionary itself; name a folder of scripts")
+    if defaults.folder != layout.DEMOS and not (root / defaults.folder).is_dir():
+        raise Problems.at(place, f"there is no folder {defaults.folder}; its path starts at {layout.CONFIG}")
+    return defaults
 
 
 def is_backup(file: File) -> bool:

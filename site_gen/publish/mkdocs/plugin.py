@@ -43,7 +43,7 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
     frames: Frames
 
     def on_config(self, config: MkDocsConfig) -> None:
-        require_usable(config)
+        require_usable(config, self.config.demos_dir)
         theme.adapt(config)
 
     def on_pre_build(self, config: MkDocsConfig) -> None:
@@ -164,12 +164,12 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
             server.watch(str(path))
 
 
-def require_usable(config: MkDocsConfig) -> None:
+def require_usable(config: MkDocsConfig, demos_dir: str) -> None:
     """Raise an error if the theme is not Material, or if `site_dir` overlaps the dictionary's sources."""
     if config.theme.name not in ("material", "materialx"):
         raise PluginError("site-gen needs the line 'theme: material', or 'theme: materialx'")
     site, root = Path(config.site_dir).resolve(), root_of(config)
-    for source in (root / name for name in (*layout.SOURCES[1:], ".git")):
+    for source in ((root / name).resolve() for name in (*layout.SOURCES[1:], ".git", demos_dir)):
         if source.is_relative_to(site) or site.is_relative_to(source):
             raise PluginError(f"a build empties 'site_dir', which overlaps {source.name}/; choose another")
 

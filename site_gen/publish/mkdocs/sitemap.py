@@ -15,7 +15,7 @@ def whole_sitemap(of_hand_written_pages: str, site: Site) -> bytes:
         for key in context.dictionary.entries
         if (time := context.changed_at(key))
     }
-    pages = sorted(site.pages) if root else []
+    pages = sorted(page for page in site.pages if not site.original_of(page)) if root else []
     items = (
         f"<url><loc>{escape(addresses.url(page, root))}</loc>{dates.get(page, '')}</url>\n" for page in pages
     )

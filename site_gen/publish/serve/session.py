@@ -150,7 +150,9 @@ class _Session:
                 return
             changes = watcher.changes(timeout=0.2 if is_running else None)
             if edits := {path for path in changes if not path.is_relative_to(self.runner.cache.folder)}:
-                unthemed = [self.root / name for name in (layout.ENTRIES, layout.DEMOS, layout.TRANSLATIONS)]
+                demos_dir = self.settings.demos.folder if self.settings else layout.DEMOS
+                names = layout.ENTRIES, layout.TRANSLATIONS, demos_dir
+                unthemed = [(self.root / name).resolve() for name in names]
                 if not all(any(map(path.is_relative_to, unthemed)) for path in edits):
                     self.settings = None
                 return

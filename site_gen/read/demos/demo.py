@@ -16,7 +16,7 @@ from site_gen.limits import MB, Limits
 from site_gen.problems import Place, Problem, Problems, suggestion
 from site_gen.read import files
 from site_gen.read.demos.script import Script, parse_script
-from site_gen.read.model import Demo, Policy
+from site_gen.read.model import Demo, DemoDefaults, Policy
 from site_gen.read.prose.parsed import label
 from site_gen.read.yaml.specs import DemoSpec
 from site_gen.read.yaml.text import Text
@@ -24,13 +24,13 @@ from site_gen.read.yaml.text import Text
 LIMITS_MB = {".py": 1, ".ipynb": 100}  # A notebook also holds its old outputs.
 
 
-def script_path(typed: str) -> str:
-    """Return a script's path from the dictionary's root.
+def script_path(typed: str, folder: str) -> str:
+    """Return a script's path from the dictionary's root, given the folder of the demos.
 
     `linclass`, `linclass.py` and `demos/linclass.py` all give `demos/linclass.py`.
     """
-    path = os.path.normpath(typed.strip().replace("\\", "/")).removeprefix(f"{layout.DEMOS}/")
-    return os.path.normpath(PurePosixPath(layout.DEMOS, path if PurePosixPath(path).suffix else f"{path}.py"))
+    path = os.path.normpath(typed.strip().replace("\\", "/")).removeprefix(f"{folder}/")
+    return os.path.normpath(PurePosixPath(folder, path if PurePosixPath(path).suffix else f"{path}.py"))
 
 
 def hides_module(name: str) -> bool:
@@ -38,7 +38,9 @@ def hides_module(name: str) -> bool:
     return name in sys.stdlib_module_names or name in ("numpy", "matplotlib")
 
 
-def read_demo(root: Path, listings: dict[str, DemoSpec], defaults: Limits, cache: DiskCache | None) -> Demo:
+def read_demo(
+    root: Path, listings: dict[str, DemoSpec], defaults: DemoDefaults, cache: DiskCache | None
+) -> Demo:
     """Return the demo for one script, with its inputs, or raise `Problems`.
 
     `listings` holds how each entry lists the script, keyed by the entry's key. Entries that give options must
@@ -52,31 +54,34 @@ def read_demo(root: Path, listings: dict[str, DemoSpec], defaults: Limits, cache
             message = f"{spec.script.place} gives this demo other options; keep them in one entry"
             raise Problems.at(other.script.place, message)
 
-    path = script_path(spec.script)
-    file = root / path
-    if not path.startswith(f"{layout.DEMOS}/"):
-        raise Problems.at(spec.script.place, f"{spec.script} lies outside {layout.DEMOS}/; move it there")
+    path, base = script_path(spec.script, defaults.folder), defaults.base(root)
+    file, folder = _absolute(root, path), _absolute(root, defaults.folder)
+    if not file.is_relative_to(folder):
+        raise Problems.at(spec.script.place, f"{spec.script} lies outside {defaults.folder}/; move it there")
     if file.suffix not in LIMITS_MB or not os.path.lexists(file):
-        scripts = (files.relative(root / layout.DEMOS, f) for f in layout.files_under(root / layout.DEMOS))
+        scripts = layout.paths_under(folder)
         fix = suggestion(
             spec.script, (s for s in scripts if s.endswith(tuple(LIMITS_MB))), "write it, or remove this"
         )
         raise Problems.at(spec.script.place, f"there is no script or notebook {path}{fix}")
 
     name = files.key_of(path)
-    limits = replace(defaults, **{name: spec.given[name] for name in spec.given.keys() & vars(defaults)})
+    limits = replace(
+        defaults.limits, **{name: spec.given[name] for name in spec.given.keys() & vars(Limits())}
+    )
+    patterns = _input_patterns(root, spec, defaults)
     problems: list[Problem] = []
     packages = tuple(_requirements(spec.packages, problems))
     problems += (Problem(typed.place, error) for typed in spec.reads if (error := _reads_error(root, typed)))
     try:
-        content = files.read_bytes(root, file, LIMITS_MB[file.suffix], spec.script.place)
+        content = files.read_bytes(base, file, LIMITS_MB[file.suffix], spec.script.place)
         given = path, content, spec.style, packages
         parse = partial(parse_script, *given)
         script = cache.get_or_make(name, hash_of(*given), parse) if cache else parse()
     except Problems as found:
-        _read_inputs(root, file, spec.inputs, limits, problems)
+        _read_inputs(base, file, patterns, limits, problems)
         raise Problems(problems + found.problems) from None
-    inputs = _read_inputs(root, file, [*spec.inputs, *_local_packages(script)], limits, problems)
+    inputs = _read_inputs(base, file, [*patterns, *_local_packages(script)], limits, problems)
     if f"{name}.py" in inputs:
         problems.append(Problem(spec.script.place, f"it runs as {name}.py, so no input can have that name"))
     if hides_module(name) or name in script.required_imports:
@@ -91,6 +96,7 @@ def read_demo(root: Path, listings: dict[str, DemoSpec], defaults: Limits, cache
     return Demo(
         name=name,
         path=path,
+        listed_path=str(file.relative_to(folder)),
         title=label(spec.title) if spec.title else None,
         script=script,
         inputs=inputs,
@@ -128,11 +134,29 @@ def local_packages_of(root: Path, demo: Demo) -> list[Path]:
     return [_absolute(root / demo.folder, path) for path in _local_packages(demo.script)]
 
 
-def sources_of(root: Path, spec: DemoSpec) -> list[Path]:
+def shared_sources(root: Path, defaults: DemoDefaults) -> list[Path]:
+    """Return the folder of the demos, and the paths at or below which the inputs of all demos lie."""
+    folder = _absolute(root, defaults.folder)
+    inputs = (_fixed_part(folder, pattern) for pattern in defaults.inputs)
+    return [folder, *(path for path in inputs if path.is_relative_to(defaults.base(root)))]
+
+
+def _input_patterns(root: Path, spec: DemoSpec, defaults: DemoDefaults) -> list[Text]:
+    """Return a demo's own inputs and those of all demos, as patterns from its script's folder."""
+    script_folder = (root / script_path(spec.script, defaults.folder)).parent
+    shared = (
+        Text.at(pattern.place, os.path.relpath(_absolute(root / defaults.folder, pattern), script_folder))
+        for pattern in defaults.inputs
+    )
+    return [*spec.inputs, *shared]
+
+
+def sources_of(root: Path, spec: DemoSpec, defaults: DemoDefaults) -> list[Path]:
     """Return the paths at or below which a change can affect what a demo reads. Some may not exist yet."""
-    inputs = (_fixed_part((root / script_path(spec.script)).parent, pattern) for pattern in spec.inputs)
+    script_folder = (root / script_path(spec.script, defaults.folder)).parent
+    inputs = (_fixed_part(script_folder, pattern) for pattern in spec.inputs)
     reads = (Path(os.path.expanduser(typed.strip())) for typed in spec.reads if not _reads_error(root, typed))
-    return [*(path for path in inputs if path.is_relative_to(root)), *reads]
+    return [*(path for path in inputs if path.is_relative_to(defaults.base(root))), *reads]
 
 
 def _reads_error(root: Path, typed: str) -> str | None:

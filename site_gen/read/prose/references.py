@@ -33,7 +33,7 @@ def dangling(dictionary: Dictionary, demo_names: set[str]) -> Iterator[Problem]:
             yield Problem(target.place, reason)
     for entry in dictionary.entries.values():
         if entry.claims and not entry.demos:
-            message = f"a claim needs a demo; write {layout.DEMOS}/{entry.key}.py, or list one under 'demos'"
+            message = f"a claim needs a demo; add {entry.key}.py to the demos, or list one under 'demos'"
             yield Problem(entry.claims[0].check.place, message)
     claiming = {
         id(prose) for entry in dictionary.entries.values() for prose in (entry.abstract, entry.description)

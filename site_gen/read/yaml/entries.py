@@ -38,7 +38,7 @@ def parse_entry(path: str, source: str, default_script: str | None) -> EntryFile
     listed = spec.demos
     if default_script and "demos" not in spec.given:
         listed = (DemoSpec(script=Text.at(place, default_script)),)
-    names = (files.nfc(PurePosixPath(script_path(demo.script)).stem) for demo in listed)
+    names = (files.nfc(PurePosixPath(script_path(demo.script, "")).stem) for demo in listed)
     demos = tuple(dict.fromkeys(names))
     entry = Entry(files.key_of(path), place, **_texts(spec), demos=demos, former_keys=spec.former_keys)
     return EntryFile(entry, listed)

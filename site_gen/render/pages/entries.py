@@ -45,7 +45,8 @@ def entry_pages(context: Context) -> Pages:
 def entry_files(context: Context) -> Files:
     """Yield the entries' Markdown files, the redirects from former keys, the figures and the macros."""
     for key, entry in context.dictionary.entries.items():
-        yield addresses.markdown(key), partial(_markdown, key, context)
+        if key not in context.dictionary.untranslated:
+            yield addresses.markdown(key), partial(_markdown, key, context)
         for former in map(nfc, entry.former_keys):
             yield addresses.entry(former), partial(_redirect, key, context)
             yield addresses.markdown(former), partial(_markdown, key, context)

@@ -14,12 +14,14 @@ def feeds(context: Context) -> Files:
     yield addresses.TERMS, lambda: as_json(_terms(context))
     yield addresses.SCHEMA, entry_schema
     yield addresses.LLMS, lambda: context.templates.render("llms.txt.jinja", routes=context.terms.routes)
-    if any(map(context.changed_at, context.dictionary.entries if context.dictionary.history.head else ())):
+    if any(
+        map(context.changed_at, context.dictionary.own_entries if context.dictionary.history.head else ())
+    ):
         yield addresses.FEED, lambda: _atom(context)
 
 
 def _atom(context: Context) -> str:
-    changes = [(time, term) for key, term in context.terms.items() if (time := context.changed_at(key))]
+    changes = [(time, term) for key, term in context.terms.own.items() if (time := context.changed_at(key))]
     return context.templates.render(
         "feed.xml", changes=sorted(changes, key=lambda pair: pair[0], reverse=True)
     )
@@ -61,5 +63,5 @@ def _terms(context: Context) -> dict[str, object]:
             {"id": route.source.id, "title": route.title.plain, "terms": list(map(brief, route.terms))}
             for route in context.terms.routes
         ],
-        "terms": list(map(whole, context.terms.values())),
+        "terms": list(map(whole, context.terms.own.values())),
     }

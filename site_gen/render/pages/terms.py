@@ -136,6 +136,11 @@ class Terms(Mapping[str, Term]):
     def _keys(self) -> list[str]:
         return [term.key for term in self.in_order(self[key] for key in self._dictionary.entries)]
 
+    @cached_property
+    def own(self) -> dict[str, Term]:
+        """The terms that exist in this language, without those that only show the original's text."""
+        return {key: term for key, term in self.items() if key not in self._dictionary.untranslated}
+
     def in_order(self, terms: Iterable[Term]) -> list[Term]:
         return sorted(terms, key=attrgetter("sort_key"))
 

@@ -24,7 +24,7 @@ from site_gen.tex.from_unicode import for_pdflatex, is_of_another_script
 def paper_files(context: Context) -> Files:
     """Yield the book, and each entry's PDF, LaTeX source and, if it has pictures, LaTeX archive."""
     yield addresses.BOOK, partial(_book, context)
-    for key, entry in context.dictionary.entries.items():
+    for key, entry in context.dictionary.own_entries.items():
         yield addresses.pdf(key), partial(_pdf, key, context)
         yield addresses.tex(key), partial(_tex, key, context)
         for former in map(nfc, entry.former_keys):
@@ -46,7 +46,7 @@ def _book(context: Context) -> bytes:
     try:
         return _cached_pdf(addresses.BOOK, source, paper, Place(layout.CONFIG))
     except Problems:
-        for key in context.dictionary.entries:
+        for key in context.dictionary.own_entries:
             _pdf(key, context)  # If one entry causes the error, this call reports that entry.
         raise
 

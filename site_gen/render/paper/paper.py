@@ -39,7 +39,7 @@ class Paper:
         parts, site = urlsplit(href), self.context.settings.url
         is_relative = not (parts.scheme or href.startswith("/"))
         entry = re.fullmatch(r"terms/([^/]+)\.html", addresses.resolved(parts.path))
-        if self.is_book and is_relative and entry and entry[1] in self.context.terms:
+        if self.is_book and is_relative and entry and entry[1] in self.context.dictionary.own_entries:
             return self.notation.form("jump", self.part(entry[1]).anchor(unquote(parts.fragment)), content)
         if site:
             return self.notation.link(urljoin(f"{site}terms/", href), content)
