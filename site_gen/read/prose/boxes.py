@@ -30,7 +30,7 @@ def _alerts(state: StateCore) -> None:
     """Turn each block quote that starts with a line such as `[!NOTE] Title` into a box."""
     if "[!" not in state.src:
         return
-    tokens, is_box = state.tokens, []
+    tokens, is_box = state.tokens, list[bool]()
     for index, token in enumerate(tokens):
         if token.type == "blockquote_close" and is_box.pop():
             token.type = "box_close"
@@ -49,7 +49,7 @@ def _alerts(state: StateCore) -> None:
 
 def _add_titles(state: StateCore) -> None:
     """Give each box its HTML tags, and the tokens of its title, which is Markdown too."""
-    tokens, tags = [], []
+    tokens, tags = [], list[str]()
     for token in state.tokens:
         tokens.append(token)
         if token.type == "box_close":
