@@ -56,6 +56,7 @@ class Context:
     @cached_property
     def templates(self) -> Templates:
         shared = {"site": self.settings, "terms": self.terms, "showcases": self.showcases}
+        shared["untranslated"] = self.dictionary.untranslated
         shared["original"] = self.original and self.original.language
         return Templates(self.dictionary.root, self.language, self.url, shared)
 

@@ -1,6 +1,7 @@
 """The whole site: each address, and the function that makes what is there."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -52,6 +53,10 @@ class Site:
                 address: partial(_sanitized_svg, make) for address, make in files.items() if is_svg(address)
             }
             pages = {address: make for offer in PAGES for address, make in offer(context)}
+            if context.original:
+                pages = {
+                    address: partial(_with_language_note, make, context) for address, make in pages.items()
+                }
             context.links.addresses = files.keys() | pages.keys()
             self.files.update(
                 {folder + address: make for address, make in files.items()} if folder else files
@@ -65,7 +70,7 @@ class Site:
         return self.contexts.get(address.partition("/")[0] + "/", self.original)
 
     def original_of(self, address: str) -> str | None:
-        """Return the address of the original's page, if this is the page of an entry that is not translated."""
+        """Return the address of the original's page, if this page is that of an untranslated entry."""
         context = self.context_of(address)
         within = address.removeprefix(context.language.folder)
         key = within.removeprefix("terms/").removesuffix(".html")
@@ -98,6 +103,19 @@ def _printable_files(context: Context) -> Files:
         from site_gen.render.paper.files import paper_files
 
         yield from paper_files(context)
+
+
+def _with_language_note(make: Callable[[], Page], context: Context) -> Page:
+    """Return a page of a translation, which says once if it shows any text in the original's language."""
+    page = make()
+    shown = page.html.partition('<div class="previews"')[0]
+    if (
+        context.original
+        and f' lang="{context.original.language.tag}"' in shown
+        and ' untranslated"' not in shown
+    ):
+        return replace(page, html=context.templates.render("parts/untranslated.html") + page.html)
+    return page
 
 
 def _sanitized_svg(make: Callable[[], str | bytes]) -> bytes:

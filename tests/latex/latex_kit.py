@@ -9,9 +9,9 @@ import yaml
 
 from site_gen.latex.importer import import_latex
 from site_gen.latex.pictures.engine import is_installed
-from site_gen.limits import Limits
 from site_gen.read.dictionary import read_dictionary
 from site_gen.read.import_record import changed_sources, records
+from site_gen.read.model import DemoDefaults
 
 needs_tex = pytest.mark.skipif(not is_installed(), reason="latex and dvisvgm are not installed")
 
@@ -32,6 +32,11 @@ class Import:
     problems: list[str] = field(default_factory=list)
     summary: str = ""
     progress: list[tuple] = field(default_factory=list)
+
+    def __post_init__(self):
+        if not (self.folder / "book/mkdocs.yml").exists():
+            (self.folder / "book/docs").mkdir(parents=True, exist_ok=True)
+            self.write("book/mkdocs.yml", "{site_name: Book, theme: material, plugins: [site-gen]}")
 
     @property
     def entries(self):
@@ -62,7 +67,7 @@ class Import:
         report = import_latex(self.root, files, lambda *step: self.progress.append(step), **options)
         self.problems = [str(problem).removeprefix(f"{self.folder}/tex/") for problem in report.problems]
         self.summary = "\n".join(report.summary)
-        self.dictionary, faults = read_dictionary(self.root, Limits())
+        self.dictionary, faults = read_dictionary(self.root, DemoDefaults())
         assert faults == []
         return self
 

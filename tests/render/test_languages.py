@@ -245,3 +245,34 @@ def test_opening_words_are_those_of_the_language_of_the_text(book):
         terms = json.loads((book.site / folder / "terms.json").read_text())["terms"]
         abstracts = {term["key"]: term["abstract"] for term in terms}
         assert abstracts == {"sea": "Sea level is a height.", "much": much, "rim": "Its edge is the rim."}
+
+
+def test_a_partial_translation_is_a_whole_site(book):
+    book.put("demos/fit.py", "print('[ok] it holds' if sum([1]) else '[FAIL] it holds')")
+    book.entry("fit", claims=[{"text": "It changes a [[guess]].", "check": "holds"}])
+    book.entry("guess", name="prediction")
+    book.entry("rest", "Unlike a [[guess]].", name="residual", topic="Errors")
+    book.put("entries/paths/all.yaml", "title: All\nterms: [guess, rest]")
+    book.put("translations/es/fit.yaml", "name: ajuste\ndescription: Da una [[guess]].")
+    book.put("translations/es/guess.yaml", "name: predicción\ndescription: Palabras.")
+    book.cli("build")
+
+    stand_in, partly = book.page("es/terms/rest.html"), book.page("es/terms/fit.html")
+    assert stand_in.html["lang"] == "es" and stand_in.select_one(".entry-description")["lang"] == "en"
+    assert text_of(stand_in.select_one(".entry-description")) == "Unlike a prediction."
+    assert stand_in.select_one("link[rel=canonical]")["href"] == "https://example.org/ml/terms/rest.html"
+    assert [link["hreflang"] for link in stand_in.select("link[hreflang]")] == ["en"]
+    assert book.page("es/terms/guess.html").select_one("a[rel=next]")["href"] == "../terms/rest.html"
+    assert book.page("terms/rest.html").select_one("a[lang=es]")["href"] == "../es/terms/rest.html"
+    assert "It changes a prediction." in map(text_of, partly.select("[lang=en]"))
+    assert "-fit-es," in partly.select_one(".entry-bibtex").text
+    for address in ("terms/rest", "terms/fit", "terms/fit-demo", "browse/a-z", "paths/all", "index"):
+        assert len(book.page(f"es/{address}.html").select(".untranslated")) == 1, address
+    assert (
+        "2 de 3" in book.page("es/index.html").text and "residual" in book.page("es/browse/topics.html").text
+    )
+    assert (
+        "es/terms/rest"
+        not in (book.site / "sitemap.xml").read_text() + (book.site / "es/llms.txt").read_text()
+    )
+    assert len(json.loads((book.site / "es/terms.json").read_text())["terms"]) == 2

@@ -77,7 +77,11 @@ class Frames:
 
         parts = list(self.by_address.get(address) or self.by_address[context.language.folder + COMMON])
         parts[1::2] = (value_of(part.decode()).encode(errors="xmlcharrefreplace") for part in parts[1::2])
-        return b"".join(parts)
+        html, root = b"".join(parts), site.original.settings.url
+        if root and (original := site.original_of(address)):
+            # The canonical link and the page's own record then name the original, which has the same text.
+            return html.replace(addresses.url(address, root).encode(), addresses.url(original, root).encode())
+        return html
 
 
 def _file(site: Site, address: str) -> bytes:

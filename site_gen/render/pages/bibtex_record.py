@@ -16,6 +16,8 @@ BETWEEN_NAMES = re.compile(r" *(?:[,;] *(?:and |& )?| and | & ) *")
 
 def bibtex_record(entry: Entry, context: Context) -> str:
     """Return the `@misc` record that cites an entry."""
+    if context.original and entry.key in context.dictionary.untranslated:
+        return bibtex_record(entry, context.original)
     site, credit = context.settings, (context.original or context).dictionary.credit
     changed_at = context.changed_at(entry.key)
     fields = {
@@ -27,8 +29,9 @@ def bibtex_record(entry: Entry, context: Context) -> str:
         "url": site.url and addresses.url(addresses.entry(entry.key), site.url),
     }
     lines = "".join(f"  {field} = {{{value}}},\n" for field, value in fields.items() if value)
+    language = f"-{context.language.tag}" if context.original else ""  # A paper may cite both versions.
     initials = "".join(word[0] for word in re.findall("[a-z]+", site.name.lower()))
-    return f"@misc{{{initials or 'term'}-{entry.key},\n{lines}}}"
+    return f"@misc{{{initials or 'term'}-{entry.key}{language},\n{lines}}}"
 
 
 def _title(name: Prose, text: ProseText) -> str:

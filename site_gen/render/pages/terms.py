@@ -11,6 +11,7 @@ from operator import attrgetter
 from markupsafe import Markup
 
 from site_gen.read.model import Entry, LearningPath
+from site_gen.read.prose.parsed import Prose
 from site_gen.render.pages.collation import Alphabet, Key
 from site_gen.render.prose.summary import summary_of
 from site_gen.render.prose.text import Piece, ProseText, as_line, as_plain
@@ -41,7 +42,7 @@ class Term:
 
     @cached_property
     def name(self) -> Label:
-        return Label.of(self._text.name(self.key))
+        return self._terms.label(self.entry.name, self._text.name(self.key))
 
     @property
     def sort_text(self) -> str:
@@ -53,7 +54,9 @@ class Term:
 
     @cached_property
     def summary(self) -> Label:
-        return Label.of(summary_of(self.entry, self._text))
+        return self._terms.label(
+            self.entry.abstract or self.entry.description, summary_of(self.entry, self._text)
+        )
 
     @cached_property
     def plain_description(self) -> str:
@@ -61,13 +64,13 @@ class Term:
 
     @cached_property
     def synonyms(self) -> list[Label]:
-        return [Label.of(self._text.pieces(synonym)) for synonym in self.entry.synonyms]
+        return [self._terms.label(synonym) for synonym in self.entry.synonyms]
 
     @cached_property
     def topic(self) -> Topic | None:
         if not self.entry.topic:
             return None
-        label = Label.of(self._text.pieces(self.entry.topic))
+        label = self._terms.label(self.entry.topic)
         return Topic(label.html, label.plain, self._terms.topic_anchors.get(label.plain.lower(), ""))
 
     @cached_property
@@ -141,6 +144,11 @@ class Terms(Mapping[str, Term]):
         """The terms that exist in this language, without those that only show the original's text."""
         return {key: term for key, term in self.items() if key not in self._dictionary.untranslated}
 
+    def label(self, prose: Prose, pieces: list[Piece] | None = None) -> Label:
+        """Return the label of a text, or of `pieces` taken from it. An untranslated one names its language."""
+        label = Label.of(self.text.pieces(prose) if pieces is None else pieces)
+        return Label(self.text.with_language(label.html, prose), label.plain)
+
     def in_order(self, terms: Iterable[Term]) -> list[Term]:
         return sorted(terms, key=attrgetter("sort_key"))
 
@@ -167,8 +175,8 @@ class Terms(Mapping[str, Term]):
     @cached_property
     def routes(self) -> list[Route]:
         def route(path: LearningPath) -> Route:
-            introduction = Label.of(self.text.pieces(path.introduction) if path.introduction else [])
-            return Route(path, Label.of(self.text.pieces(path.title)), introduction, self.named(path.terms))
+            introduction = self.label(path.introduction) if path.introduction else Label.of([])
+            return Route(path, self.label(path.title), introduction, self.named(path.terms))
 
         return list(map(route, self._dictionary.paths.values()))
 

@@ -120,10 +120,14 @@ class ProseWriter:
 
     def term(self, node: Node) -> str:
         """Convert a `[[link]]` to an entry. A link to a draft becomes plain text."""
-        text = self.part.text
+        text = self.part.text.of(self.prose)
         key = text.dictionary.names[node.content]
         shows_name = text.shows_name(node.to_tokens()[0])
-        words = self._struck(node, self.part.name(key)) if shows_name else self._inner(node)
+        words = (
+            self._struck(node, self.part.blocks(text.dictionary.entry(key).name))
+            if shows_name
+            else self._inner(node)
+        )
         return words if key in text.dictionary.drafts else self.paper.link_to(addresses.entry(key), words)
 
     def link(self, node: Node) -> str:

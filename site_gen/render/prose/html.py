@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
@@ -48,10 +48,15 @@ class PageProse:
         figures = {
             id(reference.token): self.text.links.picture(reference) for reference in prose.find("image")
         }
-        env: dict[str, object] = {"page": self, "formulas": self.text.formulas(prose), "figures": figures}
+        env: dict[str, object] = {
+            "page": replace(self, text=self.text.of(prose)),
+            "formulas": self.text.formulas(prose),
+            "figures": figures,
+        }
         env["prose"], env["box_title"] = prose, self.parts.box_title
         env["docId"] = next(self.text_numbers)  # The id keeps the footnotes of two texts apart.
-        return Markup(with_punctuation(_MARKDOWN.renderer.render(prose.tokens, _MARKDOWN.options, env)))
+        html = Markup(with_punctuation(_MARKDOWN.renderer.render(prose.tokens, _MARKDOWN.options, env)))
+        return self.text.with_language(html, prose, "div")
 
 
 class _Renderer(RendererHTML):

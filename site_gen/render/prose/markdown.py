@@ -18,7 +18,7 @@ def as_markdown(prose: Prose | None, text: ProseText) -> str:
     """
     if not prose:
         return ""
-    parts, cursor = [], 0
+    text, parts, cursor = text.of(prose), [], 0
     for reference in sorted(prose.inline_references, key=lambda reference: reference.start):
         if (
             reference.start >= cursor

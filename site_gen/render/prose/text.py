@@ -31,7 +31,28 @@ class ProseText:
     def __init__(self, dictionary: Dictionary, evidence: Evidence, links: Links) -> None:
         self.dictionary, self.evidence, self.links = dictionary, evidence, links
         self.name, self.work = cache(self._name), cache(self._work)
-        self.name_as_line = cache(lambda key: as_line(self.name(key)))
+        self.name_as_line = cache(lambda key: self.line(dictionary.entry(key).name))
+        self._original = dictionary.original and ProseText(dictionary.original, evidence, links)
+
+    def of(self, prose: Prose) -> "ProseText":
+        """Return the converter for a text's own language, so that an untranslated text keeps its own words."""
+        return self._original if self._original and self.foreign_language(prose) else self
+
+    def foreign_language(self, prose: Prose | None) -> str | None:
+        """Return the tag of the original's language if a translation has inherited this text."""
+        is_inherited = prose and self.dictionary.language_of(prose) is not self.dictionary
+        return (
+            self.links.original.settings.language.replace("_", "-")
+            if is_inherited and self.links.original
+            else None
+        )
+
+    def with_language(self, html: Markup, prose: Prose | None, tag: str = "span") -> Markup:
+        """Return the HTML of a text, inside an element with `lang` if the text is not in the page's language."""
+        language = self.foreign_language(prose)
+        return (
+            Markup('<{0} lang="{1}" dir="auto">{2}</{0}>').format(tag, language, html) if language else html
+        )
 
     def formulas(self, prose: Prose) -> dict[int, Markup]:
         """Return the MathML of each formula, keyed by the `id()` of its token."""
@@ -45,11 +66,11 @@ class ProseText:
 
     def line(self, prose: Prose) -> Markup:
         """Return prose as one line of HTML, with math but without links or citations."""
-        return as_line(self.pieces(prose))
+        return self.with_language(as_line(self.pieces(prose)), prose)
 
     def pieces(self, prose: Prose) -> list[Piece]:
         """Return prose as a flat list of text and MathML."""
-        return list(self.flatten(prose.tokens, self.formulas(prose)))
+        return list(self.of(prose).flatten(prose.tokens, self.formulas(prose)))
 
     def running_text(self, prose: Prose) -> Iterator[Piece]:
         """Yield the pieces of prose without its headings and figures."""
@@ -58,7 +79,7 @@ class ProseText:
             for before, token in zip([None, *prose.tokens], prose.tokens, strict=False)
             if not (before and before.type == "heading_open") and not is_figure(token)
         )
-        return self.flatten(tokens, self.formulas(prose))
+        return self.of(prose).flatten(tokens, self.formulas(prose))
 
     def shows_name(self, link: Token) -> bool:
         """Return whether a `[[link]]` shows its entry's name rather than the words that were typed."""
