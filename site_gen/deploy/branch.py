@@ -71,13 +71,19 @@ class Branch:
         unshallow = ["--unshallow"] * (git(root, "rev-parse", "--is-shallow-repository") == "true")
         copies = f"+refs/heads/*:refs/remotes/{self.destination.remote}/*"
         run_git(root, "fetch", "--no-tags", "--prune", *unshallow, self.destination.remote, copies)
-        holders = git(root, "branch", "--all", "--format=%(refname:short)", "--contains", published)
-        if holders and not self._head_contains(published):
-            raise SiteGenError(
-                f"the public site was built from the commit {published[:12]}, which is on "
-                f"{holders.split()[0]} but not in HEAD, so this deploy would roll it back; "
-                "pull or merge that commit, or pass --allow-rollback"
-            )
+        if self._head_contains(published):
+            return
+        branches = git(root, "branch", "--all", "--format=%(refname:short)", "--contains", published)
+        if holders := [name for name in (branches or "").split() if not name.endswith("/HEAD")]:
+            where = f"is on {holders[0]} but not in HEAD"
+        elif not commit_of(root, published) and self._head_time() < self.last_deploy.time:
+            where = "is newer than HEAD and was never pushed"  # Amending or rebasing gives a later time.
+        else:
+            return
+        raise SiteGenError(
+            f"the public site was built from the commit {published[:12]}, which {where}, so this deploy "
+            "would roll it back; pull or merge that commit, or pass --allow-rollback"
+        )
 
     def commit(self, files: Mapping[str, bytes]) -> Commit:
         """Commit a site's files, without touching the index, the working tree or any local branch."""
@@ -96,7 +102,7 @@ class Branch:
         published = {address: site[folder + address] for address in files if folder + address in site}
         if site == present and published == self.last_deploy.files:
             return Commit(None, [], [])
-        record = Deployed(commit_of(root, "HEAD"), published).as_json()
+        record = Deployed(commit_of(root, "HEAD"), published, self._head_time()).as_json()
         commit = self._import({folder + RECORD: record}, [], tree_of=site_commit)
         replaced = [
             path
@@ -116,6 +122,9 @@ class Branch:
         except GitError as error:
             raise SiteGenError(f"the site is built, but not deployed: {error}") from None
         return f"Deployed to the branch {name} of {remote}."
+
+    def _head_time(self) -> int:
+        return int(git(self.destination.root, "log", "-1", "--no-show-signature", "--format=%ct") or 0)
 
     def _head_contains(self, commit: str) -> bool:
         return git(self.destination.root, "merge-base", "--is-ancestor", commit, "HEAD") is not None

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from site_gen import layout
-from site_gen.git import commit_of, git_paths, top_of
+from site_gen.git import commit_of, git, git_paths, top_of
 from site_gen.problems import SiteGenError, indented_list, last_lines
 from site_gen.publish import site_folder
 from site_gen.publish.build_options import BuildOptions
@@ -22,8 +22,9 @@ def require_committed(options: BuildOptions, site_dir: Path) -> None:
             # A hook may write the time or its own folder into the pages. What two checkouts disagree on
             # says nothing about the working tree.
             with _site_of_head(options, site_dir) as committed_again:
-                differing -= _differences(committed, committed_again)
-            if differing:
+                is_unexplained = differing - _differences(committed, committed_again)
+            # A page that always differs could hide an edit, so then no tracked file may be modified.
+            if is_unexplained or git(options.root, "status", "--porcelain", "--untracked-files=no"):
                 reason = f"it differs in these addresses:{indented_list(sorted(differing), most=10)}"
                 raise _refusal(options.root, site_dir, reason)
             files = site_folder.own_files(committed)

@@ -8,6 +8,7 @@ from site_gen import addresses
 from site_gen.cache import stat_hash
 from site_gen.deploy.branch import Branch
 from site_gen.deploy.committed import require_committed
+from site_gen.git import commit_of
 from site_gen.problems import SiteGenError, counted, indented_list
 from site_gen.publish import site_folder
 from site_gen.publish.build import build
@@ -41,14 +42,15 @@ def deploy(options: BuildOptions, flags: DeployFlags) -> Iterator[str]:
     with options.lock():
         if stat_hash(site_dir) != checked_state:
             raise SiteGenError("the site has changed since it was built; deploy again")
-        commit = branch.commit(_built_files(site_dir))
+        commit = branch.commit(_built_files(site_dir, commit_of(options.root, "HEAD")))
     if commit.replaced:
         listed = indented_list(commit.replaced, most=len(commit.replaced))
         if not flags.adopt:
             raise SiteGenError(
                 "the site would replace or delete files that someone else wrote or edited on the branch:"
-                f"{listed}\ncopy what you want to keep of them into the sources, and then pass --adopt; "
-                "or give 'site_url' a subfolder"
+                f"{listed}\ncopy what you want to keep into the sources; "
+                f"'git log -p {branch.destination.ref}' shows the edits\n"
+                "pass --adopt to replace the rest, or give 'site_url' a subfolder to keep it"
             )
         yield f"Taking over these files on the branch:{listed}"
     if gone := [address for address in commit.removed if not addresses.is_internal(address)]:
@@ -72,9 +74,11 @@ def _build_and_check(options: BuildOptions, flags: DeployFlags) -> Generator[str
     return state
 
 
-def _built_files(site_dir: Path) -> dict[str, bytes]:
+def _built_files(site_dir: Path, head: str | None) -> dict[str, bytes]:
     """Return the content of each file that the last build wrote."""
-    listed = site_folder.listed_files(site_dir)
+    listed, commit = site_folder.last_build(site_dir)
+    if commit not in (None, head):
+        raise SiteGenError(f"{site_dir.name}/ was built from another commit than HEAD; run 'site-gen build'")
     # A link is refused, since a site that comes from another job could use one to publish this job's files.
     if listed != site_folder.own_files(site_dir) or any((site_dir / path).is_symlink() for path in listed):
         raise SiteGenError(f"{site_dir.name}/ does not hold a whole site; run 'site-gen build'")

@@ -16,6 +16,7 @@ class Deployed:
 
     commit: str | None = None  # The site was built from this commit of the sources.
     files: dict[str, str] = field(default_factory=dict)  # Git's id of each file, keyed by its address.
+    time: int = 0  # That commit's time, in seconds since the epoch.
 
     def as_json(self) -> bytes:
         return json.dumps(asdict(self), indent=0, sort_keys=True).encode()

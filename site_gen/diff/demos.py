@@ -55,7 +55,7 @@ def _rights(demo: Demo) -> list[str]:
     return [
         *["network: true"] * demo.policy.network,
         *(f"reads: {path}" for path in demo.policy.reads),
-        *(f"outputs: {pattern}" for pattern in demo.outputs),
+        *(f"outputs: {pattern}" for pattern in demo.outputs or ()),
         *(f"varies: {block}" for block in sorted(demo.varies)),
     ]
 

@@ -20,7 +20,10 @@ SHARED_CACHES = (
 
 @contextmanager
 def dictionary_at(root: Path, commit: str) -> Iterator[Path]:
-    """Yield the dictionary's folder in a fresh checkout. A commit from before it began gives an empty one."""
+    """Yield the dictionary's folder in a temporary checkout, which reads and writes `root`'s SHARED_CACHES.
+
+    For a commit from before the dictionary began, the folder gets a minimal mkdocs.yml and no entries.
+    """
     with checked_out(root, commit) as checkout:
         # Git keeps no empty folder, and MkDocs needs this one.
         (checkout / "docs").mkdir(parents=True, exist_ok=True)

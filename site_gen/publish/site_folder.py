@@ -20,23 +20,25 @@ STAGING = ".site-gen-new"
 FILE_LIST = f"{addresses.ASSETS}/files.json"
 
 
-def with_file_list(contents: Contents) -> Contents:
-    """Return the contents together with the file that lists them."""
-    return {**contents, FILE_LIST: json.dumps(sorted({*contents, FILE_LIST}), indent=0).encode}
+def with_file_list(contents: Contents, commit: str | None) -> Contents:
+    """Return the contents together with the file that lists them, and names the commit of their sources."""
+    record = {"commit": commit, "files": sorted({*contents, FILE_LIST})}
+    return {**contents, FILE_LIST: lambda: json.dumps(record, indent=0).encode()}
 
 
-def listed_files(folder: Path) -> set[str] | None:
-    """Return the files that the last build wrote into a folder, or None if the folder has no such list."""
-    with suppress(OSError, ValueError, TypeError):
-        return set(json.loads((folder / FILE_LIST).read_bytes()))
-    return None
+def last_build(folder: Path) -> tuple[set[str] | None, str | None]:
+    """Return the files that the last build wrote into a folder, and its commit. Either may be unknown."""
+    with suppress(OSError, ValueError, TypeError, KeyError):
+        record = json.loads((folder / FILE_LIST).read_bytes())
+        return set(record["files"]), record["commit"]
+    return None, None
 
 
 def own_files(folder: Path) -> set[str]:
     """Return the files in a folder that a build wrote. Raise an error if it holds other, visible ones."""
     present = files_in(folder) if folder.exists() else set()
     visible = {path for path in present if not is_hidden(path)}
-    ours = listed_files(folder)
+    ours, _ = last_build(folder)
     if ours is None:
         ours = visible if migrations.is_unlisted_site(visible) else set()
     if others := sorted(visible - ours):

@@ -60,7 +60,7 @@ class Demo:
     limits: Limits
     policy: Policy
     varies: frozenset[str]  # The blocks of these names may give other output in each run.
-    outputs: tuple[Text, ...]  # These patterns name the written files that the site offers.
+    outputs: tuple[Text, ...] | None  # These patterns name the written files that the site offers.
     entries: tuple[str, ...]  # The keys of the entries that list the demo. The first is its owner.
 
     @property

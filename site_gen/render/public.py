@@ -26,7 +26,7 @@ def public_runs(dictionary: Dictionary, runs: Runs) -> Runs:
 def unwritten_outputs(demo: Demo, result: Result) -> Iterator[Problem]:
     """Yield a problem for each of a demo's `outputs` that matches no file which it wrote."""
     written = [path for block in result.blocks for path in (*block.files, *block.held_back)]
-    for pattern in demo.outputs:
+    for pattern in demo.outputs or ():
         if not any(_matches(path, pattern) for path in written):
             fix = suggestion(pattern, written, "outputs are relative to the script")
             yield Problem(pattern.place, f"{demo.path} writes no file that matches {pattern}{fix}")
@@ -34,7 +34,7 @@ def unwritten_outputs(demo: Demo, result: Result) -> Iterator[Problem]:
 
 def held_back_warnings(demo: Demo, result: Result) -> Iterator[Problem]:
     """Yield a warning that names the files which are held back only because the demo has `reads`."""
-    if not demo.outputs and (paths := [path for block in result.blocks for path in block.held_back]):
+    if demo.outputs is None and (paths := [path for block in result.blocks for path in block.held_back]):
         yield Problem(
             Place(demo.path),
             f"this demo has 'reads', so the site does not offer these files:{indented_list(paths, most=10)}\n"
@@ -43,7 +43,7 @@ def held_back_warnings(demo: Demo, result: Result) -> Iterator[Problem]:
 
 
 def _is_offered(path: str, demo: Demo, result: Result) -> bool:
-    if demo.outputs:
+    if demo.outputs is not None:
         return any(_matches(path, pattern) for pattern in demo.outputs)
     # Any other file could be a copy of the private data that the demo reads.
     return not demo.policy.reads or path in result.figure_files

@@ -4,6 +4,7 @@ import html
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import accumulate
 from xml.etree import ElementTree
 
 HTML_ENTITY = re.compile(r"&(?!(?:lt|gt|amp|quot|apos);)\w+;")  # XML knows none of these.
@@ -60,7 +61,12 @@ def _line(element: ElementTree.Element) -> str:
     if element.tag == "mfrac":
         return "/".join(map(_grouped, parts)) + END
     if element.tag == "msqrt":
-        return "√" + _grouped("".join(parts))
+        radicand = "".join(parts).strip()
+        return "√" + (
+            f"({radicand})"
+            if radicand.isalnum() and radicand[1:] and not radicand.isdigit()
+            else _grouped(radicand)
+        )
     if element.tag == "mroot":
         return _script("^", parts[1]) + "√" + _grouped(parts[0])
     return {"mtable": "; ", "mtr": " "}.get(element.tag, "").join(parts)
@@ -84,4 +90,10 @@ def _script(level: str, text: str) -> str:
 def _grouped(text: str) -> str:
     """Return the text in parentheses, unless it is one character, alphanumeric, or has them already."""
     text = text.strip()
-    return text if len(text) <= 1 or text.isalnum() or text[0] + text[-1] == "()" else f"({text})"
+    return text if len(text) <= 1 or text.isalnum() or _is_in_parentheses(text) else f"({text})"
+
+
+def _is_in_parentheses(text: str) -> bool:
+    """Return whether the text opens with a parenthesis that closes only at its end, unlike `(a)+(b)`."""
+    *inside, last = accumulate((char == "(") - (char == ")") for char in text)
+    return all(depth > 0 for depth in inside) and last == 0

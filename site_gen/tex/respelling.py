@@ -39,6 +39,10 @@ RESPELLED = {
         r"\{smallmatrix\}": "{matrix}",
     }.items()
 }
+# The first branch passes over a matrix or another inner environment, whose `&` signs have to stay.
+AROUND_RELATION = re.compile(
+    r"\\begin\{(?!eqnarray)([\w*]+)\}.*?\\end\{\1\}|&((?:(?!\\begin|\\\\)[^&])*)&", re.S
+)
 LABEL = re.compile(r"(\\(?:label|eqref))\s*\{([^{}]*)\}")
 TEXT_OR_DOLLAR = re.compile(rf"\\text[a-z]*+\s*+\{{|\\smash[tb]?|\$|{BRACE.pattern}", re.S)
 
@@ -50,7 +54,9 @@ def respelled(tex: str) -> str:
             tex = lacking.sub(known, tex)
     tex = LABEL.sub(lambda match: f"{match[1]}{{{plain_label(match[2])}}}", tex)
     if "{eqnarray" in tex:
-        tex = re.sub(r"&([^&]*)&", r"&\1 ", tex).replace("{eqnarray", "{align")
+        tex = AROUND_RELATION.sub(
+            lambda found: found[0] if found[2] is None else f"&{found[2]} ", tex
+        ).replace("{eqnarray", "{align")
     if r"\tag" in tex and not tex.startswith(r"\begin"):
         tex = rf"\begin{{equation}}{tex}\end{{equation}}"
     return _math_out_of_text(tex) if "$" in tex or r"\smash" in tex else tex

@@ -66,24 +66,29 @@ def differences(demo: Demo, page: Result, quoted: Quoted, replay: Replay, kind: 
 
 
 def _figure_differences(demo: Demo, page: Result, replay: Replay, kind: str) -> Iterator[Problem]:
-    """Yield a problem for each block with a figure that looks like none of the replay's."""
+    """Yield a problem for each block with a figure that the replay does not draw alike."""
     ours = _figures_by_block(page)
+    # A script's figure stands at the block that last drew on it, so a replay can show it earlier or later.
+    is_moved = not demo.script.is_notebook and bool(page.figure_spans_blocks or page.left_open)
     if replay.script_result:
         theirs = _figures_by_block(replay.script_result)[0]
         if len(theirs) != sum(map(len, ours)):
-            return  # A script shows no figure as a cell's value, so only its files can be compared.
-    elif page.figure_spans_blocks or (page.left_open and not demo.script.is_notebook):
-        return  # A cell shows a figure as it is then, where the page shows what later blocks made of it.
+            return  # A script shows no figure as a cell's value. The notebook's replay compares those.
+    elif is_moved:
+        return  # A cell shows such a figure before it is finished. The script's replay compares it.
     else:
         bundles = chain(*(replay.displays or {}).values())
         theirs = [data for bundle in bundles for data in bundle.values() if isinstance(data, bytes)]
         # A notebook plays an animation, and lays a Plotly figure out, in a way of its own.
         ours = [[figure for figure in figures if not figure.startswith((b"GIF", b"{"))] for figures in ours]
+    in_order = iter(theirs) if replay.script_result and not is_moved else None
+
+    def is_drawn(figure: bytes) -> bool:
+        candidates = [next(in_order)] if in_order else theirs
+        return figure in candidates or any(look_alike(figure, other) for other in candidates)
+
     for block, figures in zip(demo.script.blocks, ours, strict=True):
-        unmatched = (one for one in figures if one not in theirs)
-        if block.name not in demo.varies and not all(
-            any(look_alike(our_figure, their_figure) for their_figure in theirs) for our_figure in unmatched
-        ):
+        if False in list(map(is_drawn, figures)) and block.name not in demo.varies:
             message = f"in block '{block.name}', the published {kind} draws another figure"
             yield Problem(demo.script.place_of(block.line), f"{message}; {_advice(block.name)}")
 

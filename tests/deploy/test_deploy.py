@@ -202,7 +202,9 @@ def test_a_clone_that_is_behind_does_not_roll_the_site_back(book, remote, tmp_pa
     for name, value in {"user.name": "test", "user.email": "test@example.org"}.items():
         behind.git("config", name, value)
     book.entry("a", "Corrected.")
-    remote.deploy()
+    book.commit("2026-01-02T12:00:00Z")
+    book.cli("deploy")
+    assert "never pushed" in behind.cli("deploy", status=1)
     book.git("push", "origin", "main")
     assert "--allow-rollback" in behind.cli("deploy", status=1)
     behind.cli("deploy", "--allow-rollback")
@@ -224,6 +226,9 @@ def test_built_pushes_the_site_and_runs_nothing(book, remote):
     book.demo("a", "1 / 0")
     book.cli("deploy", "--built")
     assert "terms/a.html" in remote.files() and "terms/a-demo.html" not in remote.files()
+    book.commit()
+    assert "another commit" in book.cli("deploy", "--built", status=1)
+    book.git("reset", "HEAD~")
     (book.site / "terms/a.html").unlink()
     (book.site / "terms/a.html").symlink_to(book.root / "hook.py")
     book.cli("deploy", "--built", status=1)
@@ -256,6 +261,8 @@ def test_its_own_cname_and_a_hook_that_writes_the_time(book, remote):
     for _ in range(2):
         book.cli("deploy")
         assert {path for path in remote.files() if not path.startswith("ml/")} == {"CNAME", ".nojekyll"}
+    book.configure(hooks=["hook.py"], site_name="Not committed")
+    assert "mkdocs.yml" in book.cli("deploy", status=1)
 
 
 def test_without_a_remote_it_says_how_to_add_one(book):

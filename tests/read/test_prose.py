@@ -166,3 +166,16 @@ def test_a_flood_of_problems_is_cut_short(book):
 def test_plain_text_keeps_the_meaning_of_a_formula(tex, plain):
     [mathml] = Typesetter([]).typeset(((tex, False),))
     assert plain_math(mathml) == plain
+
+
+@pytest.mark.parametrize(
+    ("tex", "plain"),
+    [
+        (r"\frac{(a)+(b)}{2}", "((a)+(b))/2"),
+        (r"\frac{1}{(n-1)}", "1/(n−1)"),
+        (r"\sqrt{2x} - \sqrt{2}x", "√(2x)−√2x"),
+        (r"\begin{eqnarray*} A &=& \begin{matrix} 1 & 2 & 3 \end{matrix} \end{eqnarray*}", "1 2 3"),
+    ],
+)
+def test_a_formula_keeps_its_grouping(tex, plain):
+    assert plain_math(Typesetter([]).typeset(((tex, True),))[0]).endswith(plain)

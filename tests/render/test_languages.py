@@ -92,9 +92,9 @@ def test_every_link_leads_somewhere_and_an_untranslated_one_is_marked(two):
             if link.path and not link.scheme:
                 assert (two.site / posixpath.dirname(address) / unquote(link.path)).is_file(), (address, tag)
     links = two.page("es/terms/mean.html").select(".entry-description a.term")
-    assert [(a["href"], a.get("hreflang")) for a in links] == [
-        ("../../terms/median.html", "en"),
-        ("../terms/mode.html", None),
+    assert [(a["href"], a.has_attr("title")) for a in links] == [
+        ("../terms/median.html", True),
+        ("../terms/mode.html", False),
     ]
 
 
@@ -105,7 +105,7 @@ def test_the_switcher_leads_to_the_same_entry_or_home(two):
         return [a["href"] for a in page.select(".site-languages a")], alternates
 
     assert ways("terms/mode.html") == (
-        ["../terms/mode.html", "../ar/index.html", "../es/terms/mode.html"],
+        ["../terms/mode.html", "../ar/terms/mode.html", "../es/terms/mode.html"],
         ["en", "es"],
     )
     assert ways("guide.html")[0] == ["guide.html", "ar/index.html", "es/index.html"]

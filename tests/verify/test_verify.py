@@ -17,6 +17,11 @@ PLOT = "import matplotlib.pyplot as plt, numpy as np\n# %% Draw\nplt.plot(np.ran
     [
         (PLOT, "script draws another figure"),
         (PLOT + "plt.show()", "notebook draws another figure"),
+        (
+            "import matplotlib.pyplot as plt\nfor name in set('abcdef'):\n"
+            "    plt.plot([ord(name) - 90, 0])\n    plt.ylim(0, 15)\n    plt.show()",
+            "script draws another figure",
+        ),
         (PLOT + "plt.savefig('a.svg')", "script draws another figure"),
         ("import time\nprint(time.strftime('%F', time.localtime(1700000000)))", "time zone"),
         (

@@ -56,7 +56,7 @@ class Frames:
             whole_sitemap, (self.folder / addresses.SITEMAP).read_text("utf-8"), site
         )
         files[f"{addresses.SITEMAP}.gz"] = lambda: gzip.compress(sitemap(), mtime=0)
-        return site_folder.with_file_list(files)
+        return site_folder.with_file_list(files, site.original.dictionary.history.head)
 
     def _page(self, site: Site, address: str) -> bytes:
         """Render the page at an address, and return its frame with the placeholders filled in."""

@@ -169,7 +169,8 @@ def require_usable(config: MkDocsConfig, demos_dir: str) -> None:
     if config.theme.name not in ("material", "materialx"):
         raise PluginError("site-gen needs the line 'theme: material', or 'theme: materialx'")
     site, root = Path(config.site_dir).resolve(), root_of(config)
-    for source in ((root / name).resolve() for name in (*layout.SOURCES[1:], ".git", demos_dir)):
+    sources = {(root / name).resolve() for name in (*layout.SOURCES[1:], ".git", demos_dir)}
+    for source in sources - {root, *root.parents}:  # The check of `demos_dir` has a better message for those.
         if source.is_relative_to(site) or site.is_relative_to(source):
             raise PluginError(f"a build empties 'site_dir', which overlaps {source.name}/; choose another")
 

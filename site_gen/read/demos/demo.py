@@ -103,7 +103,7 @@ def read_demo(
         limits=limits,
         policy=Policy(tuple(os.path.normpath(typed.strip()) for typed in spec.reads), spec.network),
         varies=frozenset(map(str, spec.varies)),
-        outputs=spec.outputs,
+        outputs=spec.outputs if "outputs" in spec.given else None,
         entries=keys,
     )
 

@@ -145,7 +145,7 @@ class Terms(Mapping[str, Term]):
         return {key: term for key, term in self.items() if key not in self._dictionary.untranslated}
 
     def label(self, prose: Prose, pieces: list[Piece] | None = None) -> Label:
-        """Return the label of a text, or of `pieces` taken from it. An untranslated one names its language."""
+        """Return the label of a text, or of `pieces` taken from it. An untranslated one has `lang`."""
         label = Label.of(self.text.pieces(prose) if pieces is None else pieces)
         return Label(self.text.with_language(label.html, prose), label.plain)
 

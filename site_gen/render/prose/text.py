@@ -35,7 +35,7 @@ class ProseText:
         self._original = dictionary.original and ProseText(dictionary.original, evidence, links)
 
     def of(self, prose: Prose) -> "ProseText":
-        """Return the converter for a text's own language, so that an untranslated text keeps its own words."""
+        """Return the converter for a text's language, so that links in an untranslated text stay in it."""
         return self._original if self._original and self.foreign_language(prose) else self
 
     def foreign_language(self, prose: Prose | None) -> str | None:
@@ -48,7 +48,7 @@ class ProseText:
         )
 
     def with_language(self, html: Markup, prose: Prose | None, tag: str = "span") -> Markup:
-        """Return the HTML of a text, inside an element with `lang` if the text is not in the page's language."""
+        """Return the HTML of a text, inside an element with `lang` if the text is in another language."""
         language = self.foreign_language(prose)
         return (
             Markup('<{0} lang="{1}" dir="auto">{2}</{0}>').format(tag, language, html) if language else html
