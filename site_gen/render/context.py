@@ -51,7 +51,7 @@ class Context:
         self.url = self.links.url
         self.text = ProseText(dictionary, self.evidence, self.links)
         self.terms = Terms(self.text, alphabet(language.tag))
-        self.showcases = Showcases(self.terms, lambda: self.templates.words)
+        self.showcases = Showcases(self.terms, lambda: self.templates.words, runs.variants)
 
     @cached_property
     def templates(self) -> Templates:

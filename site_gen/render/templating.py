@@ -81,7 +81,21 @@ class Templates:
         return self.macros("parts/words.txt")
 
 
+class _Template(jinja2.Template):
+    def make_module(self, *arguments: Any, **options: Any) -> jinja2.environment.TemplateModule:
+        """Return a template's macros. A dictionary's copy of our file gets the macros that it lacks."""
+        module, ours = super().make_module(*arguments, **options), FOLDER / str(self.name)
+        if self.filename != str(ours) and ours.is_file():
+            defaults = self.environment.get_template(f"site-gen/{self.name}").make_module(
+                *arguments, **options
+            )
+            vars(module).update(vars(defaults) | vars(module))
+        return module
+
+
 class _Environment(jinja2.Environment):
+    template_class = _Template
+
     def make_globals(self, extra: MutableMapping[str, Any] | None) -> dict[str, Any]:
         """Return a template's globals as a plain dict, which copies far faster than Jinja's `ChainMap`."""
         return {**self.globals, **(extra or {})}

@@ -1,6 +1,7 @@
 """What a block shows, in order. Of the forms in a MIME bundle, a page takes the richest."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import count
@@ -12,7 +13,7 @@ from site_gen.cache import hash_of
 from site_gen.render.demo.artifacts import Artifact
 from site_gen.render.demo.printed import Folded, folded
 from site_gen.run.result import BlockResult, Output, Result
-from site_gen.run.worker.protocol import ERROR, PICTURES, PLOTLY, PLOTLY_SCRIPT, SAVED_AS
+from site_gen.run.worker.protocol import DESCRIPTION, ERROR, PICTURES, PLOTLY, PLOTLY_SCRIPT, SAVED_AS
 
 SUFFIXES = {kind: suffix for suffix, kind in PICTURES.items()}
 KINDS = {PLOTLY: "plotly", ERROR: "error", "text/html": "html", "text/markdown": "markdown"}
@@ -40,6 +41,25 @@ class Shown:
     @property
     def folded(self) -> Folded:
         return folded(self.text)
+
+    @property
+    def is_figure(self) -> bool:
+        return self.kind in ("picture", "plotly")
+
+    @property
+    def file_name(self) -> str | None:
+        file = self.saved_as or self.artifact
+        return file.name if file else None
+
+    @property
+    def description(self) -> str:
+        """The title and axis labels of a plot, or an empty string."""
+        return str(self.output.data.get(DESCRIPTION, "")) if self.output else ""
+
+    @property
+    def content(self) -> str | bytes:
+        """The text or bytes by which two runs are compared, without the random id of a pandas `Styler`."""
+        return self.artifact.content if self.artifact else re.sub(r"\bT_[0-9a-f]{5}", "", self.text)
 
 
 def best_form(bundle: Mapping[str, object]) -> str | None:

@@ -8,7 +8,6 @@ from site_gen.problems import Problem
 from site_gen.render.context import Context
 from site_gen.render.demo.notes import Notes
 from site_gen.render.demo.showcase import Showcase
-from site_gen.render.demo.variants import ready_parameters
 from site_gen.render.downloads.archives import package_archives, zipped
 from site_gen.render.downloads.notebook import published_notebook
 from site_gen.render.downloads.script import published_script
@@ -55,7 +54,7 @@ def _archive(showcase: Showcase, context: Context) -> bytes:
 
 def _page(name: str, context: Context) -> Page:
     showcase = context.showcases[name]
-    prose, parameters = Notes(showcase, context), ready_parameters(name, context)
+    prose, parameters = Notes(showcase, context), showcase.parameters
     html = context.templates.render("demo.html", showcase=showcase, prose=prose, parameters=parameters)
     introduction = showcase.demo.script.docstring.introduction
     return Page(showcase.title.plain, introduction[0].text if introduction else "", html)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -28,6 +28,7 @@ class Section:
     is_reached: bool  # False if the script exited or failed before this block.
     varies: bool
     highlight: Highlighter
+    written: "Section | None" = None  # In a variant, the same block as it ran with the written values.
 
     @property
     def is_empty(self) -> bool:
@@ -35,7 +36,24 @@ class Section:
 
     @cached_property
     def code(self) -> Markup:
-        return self.highlight(self.block.shown_code)
+        return Markup() if self.block.code_visibility == "removed" else self.highlight(self.block.shown_code)
+
+    def index_like(self, index: int) -> int | None:
+        """Return the index of the item that takes the place of the written run's item at `index`, if any.
+
+        That is the item with the same file name, or else the one that is as far along among its kind.
+        """
+        usual = (self.written or self).shown
+        kind, name = usual[index].kind, usual[index].file_name
+        same_kind = [n for n, item in enumerate(self.shown) if item.kind == kind]
+        same_name = [n for n in same_kind if name and self.shown[n].file_name == name]
+        earlier = sum(item.kind == kind for item in usual[:index])
+        return next(iter(same_name + same_kind[earlier:]), None)
+
+    def is_changed(self, item: Shown) -> bool:
+        """Return whether this is a variant's section, and the written run showed nothing like the item."""
+        usual = self.written.shown if self.written and not self.varies else [item]
+        return all(item.content != other.content for other in usual)
 
     @property
     def artifacts(self) -> list[Artifact]:
@@ -53,19 +71,27 @@ class Section:
 
 
 def sections_of(
-    demo: Demo, result: Result, outputs: Outputs, highlight: Highlighter = highlighted
+    demo: Demo,
+    result: Result,
+    outputs: Outputs,
+    highlight: Highlighter = highlighted,
+    written: Sequence[Section] = (),
 ) -> list[Section]:
-    """Return a section for each block of a demo. The block that failed also shows the traceback."""
+    """Return a section for each block of a demo. The block that failed also shows the traceback.
+
+    For a variant, `written` has the sections of the run with the written values.
+    """
     sections, blocks, failure = [], demo.script.blocks, result.failure
     anchors = anchors_for("block", (block.name.lower().removeprefix("block-") for block in blocks))
     for index, (block, ran, anchor) in enumerate(zip(blocks, result.blocks, anchors, strict=True)):
-        shown = list(outputs.of(ran))
+        shown = [] if block.output_visibility == "removed" else list(outputs.of(ran))
         is_reached = block.line <= (result.exit_line or block.line)
         if failure and index == failure.block:
             shown.append(Shown("error", text=failure.traceback or failure.summary))
         elif failure and index > failure.block:
             is_reached = bool(shown)  # The script goes on after an error in a thread.
-        sections.append(Section(block, ran, anchor, shown, is_reached, block.name in demo.varies, highlight))
+        varies, usual = block.name in demo.varies, written[index] if written else None
+        sections.append(Section(block, ran, anchor, shown, is_reached, varies, highlight, usual))
     return sections
 
 

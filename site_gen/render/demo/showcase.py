@@ -3,21 +3,24 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from site_gen import addresses
 from site_gen.problems import Place
+from site_gen.read.demos.parameters import Choice, Parameter
 from site_gen.read.model import Demo
 from site_gen.read.prose.parsed import label
 from site_gen.read.yaml.text import Text
 from site_gen.render.demo.artifacts import Artifact
+from site_gen.render.demo.controls import Control, Position, control_for
 from site_gen.render.demo.highlighting import cached_highlighter
 from site_gen.render.demo.outputs import SUFFIXES, Outputs, Shown
 from site_gen.render.demo.sections import Section, anchors_for, sections_of
 from site_gen.render.pages.terms import Label, Terms
+from site_gen.run.checks import Check
 from site_gen.run.result import BlockResult, Result
 from site_gen.tex.typesetter import TexError
 
@@ -32,6 +35,89 @@ class Showcase:
     input_at: dict[str, Artifact]  # The inputs, keyed by their paths relative to the script.
     outputs: Outputs
     make_title: Callable[[Demo], Label]
+    variant_results: Mapping[Choice, Result]
+    variant_of: "Showcase | None" = None
+    choice: Choice | None = None  # The value with which a variant ran.
+
+    @property
+    def written(self) -> "Showcase":
+        """The showcase of the run with the values that the script has."""
+        return self.variant_of or self
+
+    @cached_property
+    def variants(self) -> dict[Choice, "Showcase"]:
+        return {choice: self._variant(choice, result) for choice, result in self.variant_results.items()}
+
+    def _variant(self, choice: Choice, result: Result) -> "Showcase":
+        demo = replace(self.demo, script=self.demo.script.variants[choice])
+        files_at, shown_at, *_ = addresses.folders_of(f"{self.name}.{choice.id}")
+        outputs = Outputs(result, files_at, shown_at, published=self.artifacts)
+        sections = sections_of(demo, result, outputs, written=self.sections)
+        return replace(
+            self, demo=demo, result=result, sections=sections, outputs=outputs, variant_of=self, choice=choice
+        )
+
+    @cached_property
+    def parameters(self) -> list[Parameter]:
+        """The parameters whose values have all run. Only these get a control."""
+        have_run = self.variant_results.keys()
+        return [parameter for parameter in self.demo.script.parameters if have_run >= set(parameter.others)]
+
+    @cached_property
+    def controls(self) -> dict[str, Control]:
+        """The control of each parameter, keyed by the parameter's name."""
+        if self.variant_of:
+            return self.variant_of.controls
+        variants = {choice: variant.sections for choice, variant in self.variants.items()}
+        return {each.name: control_for(each, self.sections, variants) for each in self.parameters}
+
+    def with_controls(self, section: Section) -> Iterator[tuple[list[Shown], list[Parameter]]]:
+        """Yield a section's items in groups, each with the parameters whose controls stand below it."""
+        controls = [c for c in self.controls.values() if self.sections[c.position[0]] is section]
+        start, usual = 0, (section.written or section).shown
+        for index in sorted({control.position[1] for control in controls}):
+            found = section.index_like(index) if index < len(usual) else None
+            end = len(section.shown) if found is None else max(start, found + 1)
+            yield section.shown[start:end], [c.parameter for c in controls if c.position[1] == index]
+            start = end
+        yield section.shown[start:], []
+
+    def position_of(self, artifact: Artifact | None) -> Position | None:
+        """Return where the page shows a picture, or None if it does not."""
+        items = ((n, i, item) for n, each in enumerate(self.sections) for i, item in enumerate(each.shown))
+        return next(
+            ((n, i) for n, i, item in items if artifact and artifact in (item.artifact, item.saved_as)), None
+        )
+
+    def parameters_changing(self, position: Position | None) -> list[Parameter]:
+        return [control.parameter for control in self.controls.values() if position in control.changes]
+
+    def item_at(self, position: Position) -> Shown | None:
+        """Return what this run shows in the place of the written run's item at a position, if anything."""
+        section = self.sections[position[0]]
+        index = section.index_like(position[1])
+        return None if index is None else section.shown[index]
+
+    @cached_property
+    def main_position(self) -> Position | None:
+        """The position of the main picture, or else of the first output with a control, or of any figure."""
+        controlled = (position for control in self.controls.values() for position in control.changes)
+        figures = (
+            (n, i) for n, each in enumerate(self.sections) for i, x in enumerate(each.shown) if x.is_figure
+        )
+        return self.position_of(self.main_picture) or min(controlled, default=None) or next(figures, None)
+
+    def check_like(self, check: Check) -> Check | None:
+        """Return this run's outcome of a check of the written run, or None if the run did not reach it.
+
+        A check's name can have a computed number in it, so the lines that printed a check also identify it.
+        """
+        same_name = [other for other in self.result.checks if other.name == check.name]
+        usual = [other for other in self.written.result.checks if other.lines == check.lines]
+        same_lines = [other for other in self.result.checks if other.lines == check.lines]
+        if len(same_name) != 1 and len(usual) == len(same_lines):
+            return same_lines[usual.index(check)]
+        return same_name[0] if same_name else None
 
     @cached_property
     def title(self) -> Label:
@@ -112,8 +198,10 @@ class Showcase:
 class Showcases(Mapping[str, Showcase]):
     """The showcases by name, in the order of their entries. One is made only when it is asked for."""
 
-    def __init__(self, terms: Terms, words: Callable[[], Any]) -> None:
-        self._terms, self._text, self._words = terms, terms.text, words
+    def __init__(
+        self, terms: Terms, words: Callable[[], Any], variants: Mapping[str, Mapping[Choice, Result]]
+    ) -> None:
+        self._terms, self._text, self._words, self._variants = terms, terms.text, words, variants
         self._made: dict[str, Showcase] = {}
         entries = self._text.dictionary.entries
         # A translation has pages for the demos of its own entries.
@@ -124,7 +212,8 @@ class Showcases(Mapping[str, Showcase]):
             demo, result = self._text.dictionary.demos[name], self._text.evidence.results.get(name)
             # A preview shows the code of a demo that is still running.
             result = result or Result(tuple(BlockResult() for _ in demo.script.blocks))
-            self._made[name] = showcase(demo, result, self._title, self._text.dictionary.root)
+            variants = self._variants.get(name, {})
+            self._made[name] = showcase(demo, result, variants, self._title, self._text.dictionary.root)
         return self._made[name]
 
     def __iter__(self) -> Iterator[str]:
@@ -140,7 +229,7 @@ class Showcases(Mapping[str, Showcase]):
         title = demo.script.docstring.title
         if demo.title:
             return Label.of(self._text.pieces(demo.title))
-        if title and demo.script.is_notebook and "$" in title and "{{" not in title:
+        if title and "$" in title and "{{" not in title:
             with suppress(TexError):
                 return Label.of(self._text.pieces(label(Text.at(Place(demo.path), title))))
         if title:
@@ -150,7 +239,13 @@ class Showcases(Mapping[str, Showcase]):
         return Label.of([*self._text.name(owner.key), f": {kind}"])
 
 
-def showcase(demo: Demo, result: Result, make_title: Callable[[Demo], Label], root: Path) -> Showcase:
+def showcase(
+    demo: Demo,
+    result: Result,
+    variants: Mapping[Choice, Result],
+    make_title: Callable[[Demo], Label],
+    root: Path,
+) -> Showcase:
     """Return the `Showcase` of a demo and its result, with an address for each input and output."""
     files_at, shown_at, overwritten_at, shared_at = addresses.folders_of(demo.name)
     outputs = Outputs(result, files_at, shown_at)
@@ -164,4 +259,4 @@ def showcase(demo: Demo, result: Result, make_title: Callable[[Demo], Label], ro
         path: Artifact(demo.download_path(path), address_of(path), data) for path, data in demo.inputs.items()
     }
     sections = sections_of(demo, result, outputs, cached_highlighter(demo, root))
-    return Showcase(demo, result, sections, inputs, outputs, make_title)
+    return Showcase(demo, result, sections, inputs, outputs, make_title, variants)

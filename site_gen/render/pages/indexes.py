@@ -6,7 +6,6 @@ from functools import partial
 
 from site_gen import addresses
 from site_gen.render.context import Context
-from site_gen.render.demo.variants import ready_parameters
 from site_gen.render.model import Page, Pages
 from site_gen.render.pages.entries import checked_claims
 from site_gen.render.pages.terms import Label, Term, Terms, Topic
@@ -54,7 +53,7 @@ def _home(context: Context) -> Page:
         "home.html",
         featured=featured,
         claims=checked_claims(featured, context.page_prose(), context) if featured else [],
-        parameters=ready_parameters(featured.entry.demos[0], context)
+        parameters=context.showcases[featured.entry.demos[0]].parameters
         if featured and featured.entry.demos
         else [],
         line=context.text.line,
