@@ -110,7 +110,7 @@ def _is_short_fence(row: Element) -> bool:
 
 
 def _drop_collisions(row: Element) -> None:
-    r"""Keep `\!` only where there is space to take back, or where it joins two equal operators, as in `[\![`."""
+    r"""Keep `\!` only where it has space to take back, or joins two equal operators, as in `[\![`."""
     kept: list[Element] = []
     pending: list[Element] = []
     for child in row if row.tag in ("math", "mrow", "mtd", "msqrt") else ():
