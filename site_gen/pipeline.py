@@ -10,6 +10,7 @@ from site_gen.problems import Problem, Problems, UsageError, suggestion
 from site_gen.read.dictionary import Reader
 from site_gen.read.import_record import changed_sources
 from site_gen.read.model import Demo, DemoDefaults, Dictionary
+from site_gen.read.placeholders import with_placeholders
 from site_gen.render.model import Settings
 from site_gen.render.site import Site
 from site_gen.render.stale_pictures import outdated_pictures
@@ -26,11 +27,12 @@ class Rendered:
     dictionary: Dictionary
     runs: Runs
     site: Site
+    problems: tuple[Problem, ...] = ()  # Only a preview goes on in spite of problems.
 
 
 @dataclass(frozen=True)
 class Preview:
-    """A preview shows drafts, and does not wait long for demos."""
+    """A preview shows drafts, goes on in spite of problems, and does not wait long for demos."""
 
     reader: Reader
     wait_seconds: float  # The seconds to wait for the demos that an edit starts.
@@ -61,21 +63,26 @@ def make(
     dictionary, problems = _read(reader, settings, with_drafts=bool(preview), is_preview=bool(preview))
     # A missing import alone holds up no other demo: its run will tell of it, beside their failures.
     if problems:
-        runner.drop_unwanted(spared=dictionary.demos)
-        raise Problems([*problems, *missing_imports(dictionary)])
+        problems += missing_imports(dictionary)
+        if not preview:
+            raise Problems(problems)
+        dictionary = with_placeholders(dictionary, problems)
 
     def force(demo: Demo) -> bool:
         return refresh_network and demo.policy.network
 
     demos = dictionary.demos.values()
     runs = runner.run(demos, force, wait_seconds=preview.wait_seconds if preview else None)
-    if not runs.problems:
+    if preview or not runs.problems:
         runs = with_variants(runs, demos, runner, force, waits=not preview)
     runner.drop_unwanted()
     site = Site(dictionary, settings, runs)
-    if problems := problems_after(runs, site):
-        raise Problems(problems)
-    return Rendered(replace(dictionary, warnings=(*dictionary.warnings, *site.warnings())), runs, site)
+    if later := problems_after(runs, site):
+        if not preview:
+            raise Problems(later)
+        site = Site(dictionary := with_placeholders(dictionary, later), settings, runs)
+    dictionary = replace(dictionary, warnings=(*dictionary.warnings, *site.warnings()))
+    return Rendered(dictionary, runs, site, (*problems, *later))
 
 
 def problems_after(runs: Runs, site: Site) -> list[Problem]:
@@ -88,7 +95,7 @@ def _read(
 ) -> tuple[Dictionary, list[Problem]]:
     """Return the dictionary, and the problems that show before any demo runs.
 
-    With `is_hurried`, the site's own problems, such as dead links, are looked for only if there are others.
+    With `is_preview`, the site's own problems, such as dead links, are looked for only if there are others.
     """
     dictionary, problems = reader.read(settings.demos, with_drafts)
     problems += changed_sources(dictionary.root, dictionary.latex_records)

@@ -193,6 +193,7 @@ class Dictionary:
     # The figures that texts refer to, keyed by path below figures/.
     figures: dict[str, bytes] = field(default_factory=dict, repr=False)
     untranslated: frozenset[str] = frozenset()  # The keys of the entries that are the original's own.
+    broken: frozenset[str] = frozenset()  # In a preview, the entries of these keys are only placeholders.
     symbols: tuple[Symbol, ...] = ()
     # For each key, the keys of the entries that link to it.
     backlinks: dict[str, set[str]] = field(default_factory=dict, repr=False)

@@ -7,7 +7,6 @@ from concurrent.futures import BrokenExecutor, Executor, Future, as_completed
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from threading import Event
 
 from site_gen import layout
 from site_gen.cache import stat_hash
@@ -22,6 +21,7 @@ from site_gen.run.environment.virtualenvs import UvError
 from site_gen.run.failures import problems_of
 from site_gen.run.job import Job, job_for
 from site_gen.run.process.fork_servers import FORK_SERVERS
+from site_gen.run.process.monitor import RunControl
 from site_gen.run.process.run_job import Host, run_unless_current
 from site_gen.run.result import Result
 from site_gen.run.result_cache import ResultCache
@@ -33,7 +33,7 @@ class Run:
 
     job: Job
     future: Future[Result] = field(default_factory=Future)
-    stop: Event = field(default_factory=Event)
+    stop: RunControl = field(default_factory=RunControl)
     was_reused: bool = False
     is_taken: bool = False
     stored_state: str = ""  # The stat hash of the cached result when the run ended.
@@ -164,11 +164,10 @@ class Runner:
             del self.started[key]
         return bool(news or superseded)
 
-    def drop_unwanted(self, spared: Collection[str] = ()) -> None:
-        """Stop and forget each run that nobody has asked for since the last call, unless it is spared."""
+    def drop_unwanted(self) -> None:
+        """Stop and forget each run that nobody has asked for since the last call."""
         for key in self.started.keys() - self._wanted:
-            if self.started[key].job.name not in spared:
-                self.started.pop(key).stop.set()
+            self.started.pop(key).stop.set()
         self._wanted = set()
 
     def _make_room(self, edited: Collection[str]) -> None:

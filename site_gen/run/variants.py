@@ -20,14 +20,14 @@ def variant_jobs(demo: Demo) -> dict[Choice, Job]:
 def with_variants(
     runs: Runs, demos: Iterable[Demo], runner: Runner, force: Callable[[Demo], bool], waits: bool
 ) -> Runs:
-    """Start the variants of each demo that has a result, and return `runs` with the finished ones added.
+    """Start the variants of each demo that has passed, and return `runs` with the finished ones added.
 
     With `waits`, wait until all variants have finished.
     """
     started = {
         runner.start(job, force(demo), may_fail=True): (demo, choice)
         for demo in demos
-        if demo.name in runs.results
+        if demo.name in runs.results and runs.results[demo.name].passed
         for choice, job in variant_jobs(demo).items()
     }
 

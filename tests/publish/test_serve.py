@@ -1,5 +1,6 @@
 """The live preview."""
 
+import re
 import socket
 from concurrent.futures import ThreadPoolExecutor, wait
 from urllib.request import urlopen
@@ -135,3 +136,43 @@ def test_a_request_waits_a_moment_for_pages_that_are_being_made(monkeypatch):
             assert answer.result() == b"new"
         finally:
             server.shutdown()
+
+
+def test_a_running_demo_shows_its_time_its_line_and_its_output(book, browser):
+    source = "N = 0  # @param [0, 1] {type:'raw'}\ndef spin():\n    while N: pass\nprint('<begun>')\nspin()"
+    book.demo("a", source)
+    with book.previewed() as server, browser.new_page() as page:
+        page.goto(f"{server.url}terms/a.html")
+        status = page.locator("#site-gen-status", has_text="demos/a.py:3: while N: pass")
+        status.wait_for(timeout=120_000)
+        assert re.search(r"(?s)a with N = 1 has run for \d+ s.*\| <begun>", status.inner_text())
+
+
+def test_a_limit_is_reported_at_the_line_that_was_running(book):
+    book.demo("a", "import time\nprint(1)\ntime.sleep(600)", timeout=3)
+    assert "demos/a.py:3: in block 'setup': stopped at the limit" in book.cli("build", status=1)
+
+
+def test_broken_entries_leave_the_other_pages_alone(book):
+    book.entry("sound", "Unlike [[unread]], [[dangling]], [[lost]] and [[crashing]] at {{ crashing.x }}.")
+    book.put("entries/unread.yaml", "name: [")
+    book.entry("dangling", "A [[dead link]] and $\\nosuchmacro$.", draft=True)
+    book.entry("lost", demos="gone.py")
+    book.demo("crashing", "x = 1 / 0")
+    book.demo("misquoted", "x = 1")
+    book.entry("misquoted", "{{ misquoted.y }}")
+    book.put("translations/es/sound.yaml", "name: sano")
+    with book.previewed() as server:
+        wait_until(lambda: not (server.get("terms/misquoted.html") or server.get("terms/crashing.html")))
+        for address in (
+            "index.html",
+            "browse/a-z.html",
+            "browse/demos.html",
+            "es/terms/sound.html",
+            "terms.json",
+        ):
+            assert server.get(address), address
+        for key in ("unread", "dangling", "lost", "crashing-demo"):
+            assert server.get(f"terms/{key}.html") is None, key
+        with urlopen(f"{server.url}terms/sound.html") as reply:
+            assert b"ZeroDivisionError" in reply.read()

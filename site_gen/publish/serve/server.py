@@ -5,7 +5,7 @@ import secrets
 import sys
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -16,9 +16,11 @@ import jinja2
 
 from site_gen import addresses
 from site_gen.problems import SiteGenError
+from site_gen.publish.serve.status import RunningDemo
 from site_gen.publish.site_folder import Contents
 
 CHANGES = "/.site-gen/changes/"
+RUNNING = "/.site-gen/running"
 LONGEST_WAIT = 30  # A browser waits this many seconds for a change, and then asks again.
 SECONDS_FOR_NEXT = 0.5
 _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader(__package__), autoescape=True)
@@ -26,11 +28,13 @@ _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader(__package__), autoes
 
 @dataclass(frozen=True)
 class Snapshot:
-    """One version of the preview: the site's files, or the error to show in their place."""
+    """One version of the preview: the site's files, and what is wrong with them or still missing."""
 
     files: Contents = field(default_factory=dict)
-    running: Sequence[str] = ()  # The pages lack the results of these demos.
+    unfinished: Sequence[str] = ()  # The pages lack the results of these demos.
+    running: Callable[[], Iterable[RunningDemo]] | None = None  # This is set while any run is under way.
     error: str | None = None
+    broken: frozenset[str] = frozenset()  # These pages show only the error. The others show it in a corner.
     version: str = field(default_factory=lambda: secrets.token_hex(4))
 
 
@@ -77,6 +81,10 @@ class _Handler(BaseHTTPRequestHandler):
         address = unquote(path, errors="surrogateescape")[1:] + ("index.html" if path.endswith("/") else "")
         if seen:
             self.reply(HTTPStatus.OK if is_new else HTTPStatus.NO_CONTENT, b"")
+        elif path == RUNNING:
+            demos = list(snapshot.running()) if snapshot.running else []
+            html = _TEMPLATES.get_template("running.html").render(demos=demos)
+            self.reply(HTTPStatus.OK, html.encode(errors="replace"), "text/html")
         elif f"{address}/index.html" in snapshot.files:
             self.reply(HTTPStatus.FOUND, b"", Location=f"{path}/")
         else:
@@ -90,7 +98,7 @@ class _Handler(BaseHTTPRequestHandler):
             (HTTPStatus.OK, address) if address in snapshot.files else (HTTPStatus.NOT_FOUND, "404.html")
         )
         try:
-            if snapshot.error:
+            if snapshot.error and (status != HTTPStatus.OK or address in snapshot.broken):
                 raise SiteGenError(snapshot.error)
             with self.server.rendering:
                 content = snapshot.files[address]()
@@ -100,7 +108,10 @@ class _Handler(BaseHTTPRequestHandler):
         # Pages get the script that reloads them, but a demo's own HTML files stay as they are.
         if address.endswith(".html") and not addresses.is_in_demo_folder(address):
             ending = _TEMPLATES.get_template("ending.html").render(
-                snapshot=snapshot, changes=CHANGES + snapshot.version
+                snapshot=snapshot,
+                shows_error=address != "error.html",
+                running=RUNNING,
+                changes=CHANGES + snapshot.version,
             )
             content += ending.encode()
         self.reply(status, content, mimetypes.guess_type(address)[0] or "application/octet-stream")

@@ -7,6 +7,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from site_gen import layout, pipeline
@@ -18,6 +19,7 @@ from site_gen.publish.mkdocs.options import config_text, settings_from
 from site_gen.publish.mkdocs.plan import ThemePlan
 from site_gen.publish.mkdocs.plugin import SiteGenPlugin
 from site_gen.publish.serve.server import PreviewServer, Snapshot
+from site_gen.publish.serve.status import broken_pages, running_demos
 from site_gen.publish.serve.watcher import Watcher
 from site_gen.read.dictionary import Reader
 from site_gen.read.import_record import changed_sources, records, watched_files
@@ -55,7 +57,7 @@ def serve(options: BuildOptions, port: int, import_latex: Importer) -> Iterator[
             try:
                 yield from session.import_changes(import_latex)
                 snapshot, lines = session.refresh()
-                line = f"{lines} Built in {time.monotonic() - started:.2f} s."
+                line = lines if snapshot.error else f"{lines} Built in {time.monotonic() - started:.2f} s."
             except Exception as error:  # Whatever an edit breaks, the next one can fix.
                 line = (
                     error_message(error)
@@ -93,7 +95,7 @@ class _Session:
             yield from map(str, problems)
 
     def refresh(self) -> tuple[Snapshot, str]:
-        """Read the dictionary again, and return a snapshot and a summary. Reuse the frames if possible."""
+        """Read the dictionary again, start the demos that changed, and return a snapshot and a summary."""
         if not self.settings:
             config, loaded = load(self.root, site_url=self.url)
             self.theme_sources, self.plugin = theme_sources(config), None
@@ -110,12 +112,20 @@ class _Session:
             build_frames(site, config, plugin)
             self.plugin = plugin
         unfinished = sorted(rendered.dictionary.demos.keys() - rendered.runs.results.keys())
-        lines = (
-            [f"Still running: {', '.join(unfinished)}."]
-            if unfinished
-            else summary.of_contents(rendered, plugin.markdown_extension.warnings)
+        error = str(Problems(rendered.problems)) if rendered.problems else None
+        lines = [f"Still running: {', '.join(unfinished)}."] if unfinished else []
+        snapshot = Snapshot(
+            files=plugin.frames.filled(site),
+            unfinished=unfinished,
+            running=partial(running_demos, self.runner, rendered.dictionary.demos)
+            if self.runner.is_busy()
+            else None,
+            error=error,
+            broken=broken_pages(rendered),
         )
-        return Snapshot(plugin.frames.filled(site), unfinished), " ".join(lines)
+        return snapshot, error or " ".join(
+            lines or summary.of_contents(rendered, plugin.markdown_extension.warnings)
+        )
 
     def watch_with(self, watcher: Watcher) -> bool:
         """Have the watcher watch all current sources, and return whether any watch is new."""

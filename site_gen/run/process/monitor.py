@@ -1,16 +1,20 @@
 """Starts a demo's process through a supervisor, collects its output, and stops it at a limit."""
 
 import os
+import re
 import select
 import signal
 import time
+from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from functools import partial
 from threading import Event
+from typing import BinaryIO
 
 from site_gen.limits import GIB, MB, Limits
 from site_gen.run.process.fork_servers import FORK_SERVERS, ForkServerConfig
-from site_gen.run.worker.protocol import USES_LINUX, Request
+from site_gen.run.worker.protocol import STACK, STACK_SIGNAL, USES_LINUX, Request
 
 POLL_SECONDS = 0.5
 # A person or the system sends these signals. A demo that crashes ends with another signal, such as SIGSEGV.
@@ -23,15 +27,29 @@ class ProcessOutcome:
 
     printed: bytes
     seconds: float
-    error_message: (
-        str | None
-    )  # The message that names the exceeded limit, or says how else the run ended badly.
+    error_message: str | None  # The limit that was exceeded, or how else the run ended badly.
     is_cut_short: bool = False
     is_interrupted: bool = False  # The cause came from outside the demo.
+    line: int | None = None  # The line of the script that was running when a limit stopped it.
+
+
+@dataclass(frozen=True)
+class LiveStatus:
+    """What a demo that is still running has done so far."""
+
+    seconds: float
+    line: int | None  # The line of the script that is running, if that is known.
+    printed: str  # The end of its output.
+
+
+class RunControl(Event):
+    """An event that stops a run when it is set. While the demo runs, `status` tells what it is doing."""
+
+    status: Callable[[], LiveStatus] | None = None
 
 
 def launch_and_monitor(
-    config: ForkServerConfig, request: Request, limits: Limits, stop: Event
+    config: ForkServerConfig, request: Request, limits: Limits, stop: RunControl
 ) -> ProcessOutcome:
     """Run a demo until it ends, exceeds a limit or `stop` is set, and return the outcome."""
     limit_checker = _LimitChecker(limits, request["scratch"])
@@ -39,6 +57,7 @@ def launch_and_monitor(
     with (
         open(reading, "rb", buffering=0) as pipe,
         open(writing, "wb") as demos_end,
+        open(f"{request['scratch']}/{STACK}", "x+b", buffering=0) as stack,
         closing(FORK_SERVERS.supervisor(config, writing)) as supervisor,
     ):
         supervisor_id = supervisor.start(request)
@@ -49,7 +68,8 @@ def launch_and_monitor(
             )
 
         printed, exceeded = bytearray(), None
-        clock = _Clock()
+        clock, running_line = _Clock(), partial(_running_line, supervisor_id, request["script"], stack)
+        stop.status = lambda: LiveStatus(clock.running, running_line(), _end_of(printed))
         while not exceeded and not stop.is_set() and clock.suspended <= limits.timeout:
             if select.select([pipe], [], [], clock.until_poll())[0]:
                 if not (chunk := pipe.read(2**16)):
@@ -61,6 +81,7 @@ def launch_and_monitor(
                 is_suspended, memory = _inspect(supervisor_id, limits)
                 clock.advance(is_suspended)
                 exceeded = limit_checker.exceeded(clock.running, memory)
+        stop.status, line = None, running_line() if exceeded else None
         # multiprocessing prints a warning before it frees shared memory, and a full pipe would block that.
         pipe.close()
         stays_suspended = clock.suspended > limits.timeout
@@ -72,7 +93,9 @@ def launch_and_monitor(
         error_message = f"a signal kept its process suspended for more than {limits.timeout:g} s"
         return ProcessOutcome(bytes(printed), seconds, error_message, is_cut_short=True, is_interrupted=True)
     if exceeded := exceeded or limit_checker.exceeded(seconds, peak_memory):
-        return ProcessOutcome(bytes(printed), seconds, _limit_message(exceeded, limits), is_cut_short=True)
+        return ProcessOutcome(
+            bytes(printed), seconds, _limit_message(exceeded, limits), is_cut_short=True, line=line
+        )
     return ProcessOutcome(
         bytes(printed), seconds, _status_message(status), is_interrupted=-status in OUTSIDE_SIGNALS
     )
@@ -142,6 +165,29 @@ def _inspect(supervisor_id: int, limits: Limits) -> tuple[bool, int]:
             except psutil.AccessDenied:
                 continue
     return is_suspended, sum(resident.values())
+
+
+def _running_line(supervisor_id: int, script: str, stack: BinaryIO) -> int | None:
+    """Have the demo write its stack, and return the innermost line of the script that is in it."""
+    import psutil
+
+    with suppress(psutil.Error, ValueError):  # The demo may have ended, and its stack file may be closed.
+        stack.truncate(0)
+        demo = min(psutil.Process(supervisor_id).children(), key=psutil.Process.create_time)
+        demo.send_signal(STACK_SIGNAL)
+        # faulthandler writes a path with the escapes of `ascii`, and the main thread last.
+        frame = re.compile(rf'File "{re.escape(ascii(script)[1:-1])}", line (\d+)')
+        for _ in range(50):
+            time.sleep(0.01)
+            written = os.pread(stack.fileno(), 2**16, 0).decode(errors="replace")
+            if line := frame.search(written.rpartition("most recent call first")[2]):
+                return int(line[1])
+    return None
+
+
+def _end_of(printed: bytearray) -> str:
+    """Return the end of a demo's output, without the recorder's markers."""
+    return re.sub(rb"\0[^\0]*\0", b"", bytes(printed))[-4_000:].decode(errors="replace")
 
 
 def _limit_message(name: str, limits: Limits) -> str:

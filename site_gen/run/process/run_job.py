@@ -3,7 +3,6 @@
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
-from threading import Event
 
 from site_gen.cache import hash_of, stat_hash, user_cache
 from site_gen.run.checks import has_checks_below
@@ -15,7 +14,7 @@ from site_gen.run.job import Job
 from site_gen.run.output.scrub import Scrubber
 from site_gen.run.output.transcript import Transcript
 from site_gen.run.process.fork_servers import ForkServerConfig, list_fonts
-from site_gen.run.process.monitor import ProcessOutcome, launch_and_monitor
+from site_gen.run.process.monitor import ProcessOutcome, RunControl, launch_and_monitor
 from site_gen.run.process.outside_writes import outside_write
 from site_gen.run.process.preload import preload_for
 from site_gen.run.process.sandbox import sandbox_for
@@ -34,7 +33,7 @@ class Host:
 
 
 def run_unless_current(
-    job: Job, host: Host, known: tuple[str, str] | None, stop: Event | None
+    job: Job, host: Host, known: tuple[str, str] | None, stop: RunControl | None
 ) -> Result | None:
     """Run the job and return its result, or return None if the cached result is still valid.
 
@@ -60,7 +59,7 @@ def run_unless_current(
 
 
 def run_job(
-    job: Job, config: ForkServerConfig, root: Path | None = None, stop: Event | None = None
+    job: Job, config: ForkServerConfig, root: Path | None = None, stop: RunControl | None = None
 ) -> Result:
     """Run the job in a sandbox and a fresh scratch folder, and return its result. No result is cached."""
     packages = packages_of(config.interpreter)
@@ -70,7 +69,7 @@ def run_job(
         request = scratch.populate(sandbox_for(job.policy, config.interpreter, root))
         # The log is opened first, since the demo could put a link to any other file in its place.
         with (scratch.top / LOG).open("x+b") as log:
-            outcome = launch_and_monitor(config, request, job.limits, stop or Event())
+            outcome = launch_and_monitor(config, request, job.limits, stop or RunControl())
             scrub = Scrubber(scratch.top, scratch.folder, config.interpreter)
             try:
                 transcript = Transcript(outcome.printed, log.read(), request["token"], scrub)
@@ -87,7 +86,8 @@ def run_job(
 def _failure(scratch: ScratchFolder, outcome: ProcessOutcome, transcript: Transcript) -> Failure | None:
     """Return the most relevant reason why the run failed, or None. Failed checks do not count here."""
     message, block = outcome.error_message, transcript.last_block
-    bad_end = Failure(block, message, is_interrupted=outcome.is_interrupted) if message else None
+    where = (scratch.job.filename, outcome.line) if outcome.line else None
+    bad_end = Failure(block, message, where=where, is_interrupted=outcome.is_interrupted) if message else None
     if outcome.is_cut_short or outcome.is_interrupted:
         return bad_end
     return outside_write(scratch, transcript) or transcript.error() or bad_end

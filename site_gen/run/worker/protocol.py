@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import signal
 import sys
 from typing import TypedDict
 
@@ -15,6 +16,9 @@ DICTIONARY = "dictionary"  # This part of the scratch folder holds the copy of t
 # These files and folders lie in the scratch folder, beside the copy of the script and its inputs.
 HOME, TEMPORARY, MATPLOTLIB, LOG, REQUEST = "home", "tmp", "matplotlib", "log.jsonl", "request.json"
 OWN_NAMES = (HOME, TEMPORARY, MATPLOTLIB, LOG, REQUEST)
+# When a demo gets this signal, it writes its stack into this file of the scratch folder. A process that has
+# no handler for the signal ignores it.
+STACK_SIGNAL, STACK = signal.SIGURG, "stack.txt"
 REQUEST_VARIABLE = "SITE_GEN_REQUEST"  # This variable tells a demo's children where the request is.
 # A page can show these files.
 PICTURES = {".svg": "image/svg+xml", ".png": "image/png", ".gif": "image/gif", ".webp": "image/webp"}

@@ -1,5 +1,6 @@
 """Runs a script as `python -u name.py` does, but in the sandbox, and with recorder calls between blocks."""
 
+import faulthandler
 import os
 import sys
 import traceback
@@ -10,7 +11,17 @@ from types import ModuleType
 from . import landlock, teardown
 from .audit_hook import AuditHook
 from .blocks import compile_script
-from .protocol import HOME, MATPLOTLIB, REQUEST, REQUEST_VARIABLE, TEMPORARY, Log, Request
+from .protocol import (
+    HOME,
+    MATPLOTLIB,
+    REQUEST,
+    REQUEST_VARIABLE,
+    STACK,
+    STACK_SIGNAL,
+    TEMPORARY,
+    Log,
+    Request,
+)
 from .recording import errors
 from .recording.recorder import Recorder
 
@@ -22,6 +33,7 @@ def run(request: Request, loaded_at_start: set[str]) -> None:
     """
     script, folder = request["script"], os.path.dirname(request["script"])
     log = Log(request["scratch"])
+    faulthandler.register(STACK_SIGNAL, os.open(f"{request['scratch']}/{STACK}", os.O_WRONLY | os.O_APPEND))
     # Python remembers the names in each folder that it imports from, and the sandbox may hide some of those.
     PathFinder.find_spec("a module that is nowhere")
     landlock.restrict(request["sandbox"])

@@ -97,13 +97,13 @@ def _has_other_streams() -> bool:
 
 
 def _writes_a_file() -> bool:
-    """Return whether Python or C code has a file open for writing, beside our own log."""
+    """Return whether Python or C code has a file open for writing, beside our own log and stack files."""
     count = 0
     for descriptor in map(int, os.listdir("/dev/fd")):
         with suppress(OSError):  # The listing includes its own descriptor, which is closed by now.
             is_writable = fcntl.fcntl(descriptor, fcntl.F_GETFL) & (os.O_WRONLY | os.O_RDWR)
             count += bool(is_writable) and stat.S_ISREG(os.fstat(descriptor).st_mode)
-    return count > 1
+    return count > 2
 
 
 def _has_finalizers() -> bool:
