@@ -41,7 +41,7 @@ class Typesetter:
         self.problems: list[Problem] = []
         self.refused: set[str] = set()  # The names of the macros that were left out.
         self._macros = {macro.name: macro for macro in macros}
-        self._prepared = lru_cache(maxsize=50_000)(self._prepare)
+        self.without_macros = lru_cache(maxsize=50_000)(self._prepare)
         self.typeset = lru_cache(maxsize=50_000)(self._typeset)
         self._converter = _converter({})
         self._check_macros([macro for macro in macros if not macro.is_fragment])
@@ -76,7 +76,7 @@ class Typesetter:
         prepared, total = [], 0
         try:
             for index, (tex, display) in enumerate(formulas):
-                prepared.append((self._prepared(tex), display))
+                prepared.append((self.without_macros(tex), display))
                 if (total := total + len(prepared[-1][0])) > MAX_TOTAL:
                     raise TexError(index, f"this text's formulas grow past {MAX_TOTAL:,} characters")
             results = self._converter.convert_all(prepared)
@@ -94,7 +94,7 @@ class Typesetter:
     def error_in(self, index: int, formula: Formula) -> TexError | None:
         """Return the error in one formula taken alone, marked with `index`, or None if it has none."""
         try:
-            self._converter.convert_with_local_state(self._prepared(formula[0]), displaystyle=formula[1])
+            self._converter.convert_with_local_state(self.without_macros(formula[0]), displaystyle=formula[1])
         except (LatexError, FormulaTooLarge) as error:
             return TexError(index, _reason(error))
         return None

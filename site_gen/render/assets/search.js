@@ -75,6 +75,21 @@
     }
   }
 
+  // Hides the symbols that the filter does not find, and the sections that are then empty.
+  async function filterSymbols(input) {
+    const status = document.querySelector(".symbol-filter [role=status]");
+    const finder = await finderFor(dialog().querySelector("form")).catch(() => null);
+    const typed = finder ? input.value.trim() : "";
+    const found = new Set(typed ? finder.findSymbols(typed).map(({ url }) => url.split("#")[1]) : []);
+    for (const row of document.querySelectorAll(".symbol")) row.hidden = Boolean(typed) && !found.has(row.id);
+    for (const section of document.querySelectorAll(".symbol-section")) {
+      section.hidden = !section.querySelector(".symbol:not([hidden])");
+    }
+    document.querySelector(".symbol-sections")?.toggleAttribute("hidden", Boolean(typed));
+    const words = dialog().querySelector(".search-status").dataset;
+    status.textContent = !finder ? words.failed : typed && (found.size ? words.found.replace("{count}", found.size) : words.none);
+  }
+
   function open() {
     const form = pageForm() ?? dialog().querySelector("form");
     if (!pageForm()) dialog().showModal();
@@ -84,6 +99,7 @@
   }
 
   document.addEventListener("input", ({ target }) => {
+    if (target.matches(".symbol-filter input")) filterSymbols(target);
     const form = formAround(target);
     if (!form) return;
     if (form === pageForm()) history.replaceState(history.state, "", `?${new URLSearchParams({ q: target.value })}`);

@@ -43,7 +43,7 @@ def _names(context: Context) -> str:
         {"url": other.url, "title": other.title, "kind": other.kind, "summary": other.summary}
         for other in _other_pages(context)
     ]
-    return as_json(pages)
+    return as_json([*pages, *searchable_symbols(context)])
 
 
 def _texts(context: Context) -> str:
@@ -67,7 +67,7 @@ class OtherPage:
 
 
 def _other_pages(context: Context) -> Iterator[OtherPage]:
-    """Yield a search record for each demo, symbol and hand-written page."""
+    """Yield a search record for each demo and hand-written page, and for the page of symbols."""
     for name, showcase in context.showcases.items():
         introduction = " ".join(paragraph.text for paragraph in showcase.demo.script.docstring.introduction)
         captions = " ".join(section.block.caption for section in showcase.sections)
@@ -76,8 +76,6 @@ def _other_pages(context: Context) -> Iterator[OtherPage]:
         )
     if context.dictionary.symbols:
         yield OtherPage("page", context.url(addresses.SYMBOLS), context.templates.words.symbols(), "")
-    for anchor, symbol, meaning in searchable_symbols(context):
-        yield OtherPage("symbol", f"{context.url(addresses.SYMBOLS)}#{anchor}", symbol, meaning)
     translations = tuple(f"{code}/" for code in context.dictionary.translations)
     for document in context.settings.documents:
         if (

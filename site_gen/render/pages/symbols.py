@@ -1,5 +1,7 @@
-"""The page of symbols, and the words by which search finds each of them."""
+"""The page of symbols, and the spellings and names by which search finds each of them."""
 
+import re
+import unicodedata
 from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
@@ -8,6 +10,10 @@ from site_gen import addresses
 from site_gen.render.context import Context
 from site_gen.render.model import Page, Pages
 from site_gen.render.pages.terms import Label
+from site_gen.tex.from_unicode import in_math
+from site_gen.tex.typesetter import as_text
+
+OPENING = re.compile(r"[.,;:](?:\s|$)| \(")  # The opening words of a meaning end here.
 
 
 def symbol_pages(context: Context) -> Pages:
@@ -15,10 +21,41 @@ def symbol_pages(context: Context) -> Pages:
         yield addresses.SYMBOLS, partial(_page, context)
 
 
-def searchable_symbols(context: Context) -> Iterator[tuple[str, str, str]]:
-    """Yield each symbol's anchor, the symbol and its meaning, as plain text."""
+def searchable_symbols(context: Context) -> Iterator[dict[str, object]]:
+    """Yield the search record of each symbol."""
+    text = context.text
     for number, row in enumerate(context.dictionary.symbols, 1):
-        yield f"symbol-{number}", context.text.plain(row.symbol), context.text.plain(row.meaning)
+        label, meaning = Label.of(text.pieces(row.symbol)), text.plain(row.meaning)
+        characters = as_text(label.html)
+        typesetter = context.dictionary.language_of(row.symbol).typesetter
+        written = " ".join(formula.token.content for formula in row.symbol.find("math"))
+        spellings = [characters, written, typesetter.without_macros(written), _usual_tex(characters)]
+        yield {
+            "url": f"{context.url(addresses.SYMBOLS)}#symbol-{number}",
+            "kind": "symbol",
+            "title": label.plain,
+            "html": label.html,
+            "spellings": list(dict.fromkeys(filter(None, spellings))),
+            "synonyms": _names(characters, meaning),
+            "summary": meaning,
+        }
+
+
+def _usual_tex(characters: str) -> str:
+    """Return the TeX that a reader would write for these characters, whatever the author wrote."""
+    return "".join(in_math(char) or "" for char in characters)
+
+
+def _names(characters: str, meaning: str) -> list[str]:
+    """Return the names of a symbol: the opening words of its meaning, and those of its only special sign."""
+    names = [OPENING.split(meaning)[0]]
+    signs = {char for char in characters if not char.isascii() and unicodedata.category(char)[0] in "LS"}
+    if len(signs) == 1:
+        sign = signs.pop()
+        if unicodedata.category(sign) == "Sm":
+            names.append(unicodedata.name(sign).lower())
+        names += re.findall(r"^\\(\w+) ?$", _usual_tex(sign))
+    return list(dict.fromkeys(filter(None, names)))
 
 
 def _page(context: Context) -> Page:

@@ -1,10 +1,12 @@
 // One language's search. The names are small and answer most queries; the texts are loaded after them.
 import { Names } from "./names.js";
 import { resultItem } from "./results.js";
+import { Symbols } from "./symbols.js";
 import { Texts } from "./texts.js";
 import { wordsIn } from "./words.js";
 
 const LONGEST_QUERY = 120;
+const QUOTATION = 5; // This many words in the order of a text are a quotation from it.
 
 async function fetched(url) {
   const response = await fetch(url);
@@ -22,9 +24,11 @@ export class Finder {
   constructor(pages, searchPage, language) {
     this.searchPage = searchPage;
     this.words = wordsIn(language);
+    this.languageNames = new Intl.DisplayNames(language, { type: "language" });
     // The file has the entries that are most linked to first, so a page's place settles a tie.
     this.pages = pages.map((page, place) => ({ synonyms: [], topic: "", text: "", ...page, place }));
     this.names = new Names(this.pages, this.words);
+    this.symbols = new Symbols(this.pages);
   }
 
   get hasTexts() {
@@ -48,18 +52,57 @@ export class Finder {
     });
   }
 
-  // Gives one hit for each page, best first. A name that is no guess keeps its place when the texts arrive.
+  // Returns one hit for each page, best first. A hit that is no guess stays before those that the texts add.
   find(typed) {
     const query = this.words.phrase(typed.trim().slice(0, LONGEST_QUERY));
-    if (!query.joined) return [];
-    const named = this.names.find(query);
-    let inText = this.texts?.find(query) ?? [];
-    if (!named.length && !inText.length) inText = this.texts?.find(query, { some: true }) ?? [];
-
-    // A single word that stands in some text is more likely meant than mistyped.
-    const isMeant = query.terms.length === 1 && this.texts?.has(query.terms[0]);
-    const before = isMeant ? named.filter((hit) => !hit.isGuess) : named;
+    const symbols = this.symbols.find(query.text);
+    const [named, inText] = query.joined ? this.byWords(query) : [[], []];
+    const sure = (hits) => hits.filter((hit) => !hit.isGuess);
+    // A symbol's letter may also start a word, as σ does in σ-algebra, but ℝ or a command never does.
+    const isNotation = query.text !== query.text.normalize("NFKC") || query.text.includes("\\");
+    const ranked = [
+      ...sure(symbols).filter((hit) => hit.isWhole || isNotation),
+      ...inText.filter((hit) => hit.hasPhrase && query.forms.length >= QUOTATION && !named[0]?.isExact),
+      ...sure(named),
+      ...symbols,
+      ...named.filter((hit) => this.isLikely(hit, query, inText)),
+      ...inText.filter((hit) => !hit.page.kind),
+      ...named.filter((hit) => hit.isWeak),
+      ...inText,
+      ...named,
+    ];
+    if (!ranked.length && query.joined && this.texts) ranked.push(...this.texts.find(query, this.words.gist(query), { some: true }));
     const seen = new Set();
-    return [...before, ...inText, ...named].filter(({ page }) => !seen.has(page) && seen.add(page));
+    return ranked.filter(({ page }) => !seen.has(page) && seen.add(page));
+  }
+
+  // Returns the hits among the names, and those among the texts.
+  byWords(query) {
+    const gist = this.words.gist(query);
+    return [this.names.find(query, gist), this.texts?.find(query, gist) ?? []];
+  }
+
+  // Returns whether a guess at a name is more likely meant than the texts that have the query's words.
+  isLikely({ page, terms, others, isSubject }, query, inText) {
+    if (page.kind) return false;
+    if (!this.texts) return true;
+    const hasPhrase = inText.some((hit) => hit.hasPhrase);
+    // Words that stand in some text as they were typed are more likely meant than mistyped.
+    if (!others) return !hasPhrase && !(query.terms.length === 1 && this.texts.has(query.terms[0]));
+    // "Ridge regression" is a term of its own, since its other word is the rarer one. "Softmax function" is not.
+    const isOwnTerm = hasPhrase && terms.length <= others.length && this.texts.fewest(others) < this.texts.fewest(terms);
+    return isSubject && !isOwnTerm;
+  }
+
+  // Returns the symbols that a query finds by their characters, their TeX or the starts of their words.
+  findSymbols(typed) {
+    const { forms, terms } = this.words.gist(this.words.phrase(typed));
+    const hasWords = (page) => {
+      const own = this.words.phrase([...page.synonyms, page.summary].join(" "));
+      return forms.every((form, at) => own.terms.includes(terms[at]) || own.forms.some((each) => each.startsWith(form)));
+    };
+    const byNotation = this.symbols.find(typed);
+    const byWords = forms.length && byNotation.every((hit) => hit.isGuess);
+    return [...byNotation.map(({ page }) => page), ...this.pages.filter((page) => byWords && page.spellings && hasWords(page))];
   }
 }

@@ -10,6 +10,8 @@ const COST = {
   ending: 1,
   bracket: 2, // What a name has in brackets may be its abbreviation, or only its field.
   initialsInCapitals: 5,
+  smallWords: 0.5,
+  scattered: 3, // The query has other words between those of the name.
   extraWord: 6,
   unfinishedWord: 7,
   key: 100,
@@ -17,6 +19,7 @@ const COST = {
   notAnEntry: 200,
   typo: 1000, // A match that costs this much is a guess.
   insideWord: 2000,
+  missingWord: 3000,
 };
 const BRACKET = /^(.+?)\s*[(（]([^()（）]+)[)）]$/;
 
@@ -32,35 +35,44 @@ export class Names {
   namesOf(page) {
     const name = (text, cost) => {
       // Spreading the phrase would make objects that are several times slower to go through.
-      const { forms, terms, joined, whole } = this.words.phrase(text);
+      const { forms, terms, joined, whole, size } = this.words.phrase(text);
       const initials = forms.length > 1 ? forms.map((form) => form[0]).join("") : "";
-      return { page, text, forms, terms, joined, whole, initials, cost: cost + (page.kind ? COST.notAnEntry : 0) };
+      return { page, text, forms, terms, joined, whole, size, initials, cost: cost + (page.kind ? COST.notAnEntry : 0) };
     };
-    return [page.title, ...page.synonyms].flatMap((text, at) => {
+    // The letters of a symbol are no words, so only its synonyms are names.
+    return [...(page.spellings ? [] : [page.title]), ...page.synonyms].flatMap((text, at) => {
       const [, before, inside] = text.match(BRACKET) ?? [];
       const cost = at ? COST.synonym : 0;
       return [name(text, cost), ...(inside ? [name(before, cost), name(inside, cost + COST.bracket)] : [])];
     });
   }
 
-  // Gives the matches, best first. Typos are allowed only as far as it takes to find an entry.
-  find(query) {
-    let matches = [...this.byWords(query, 0), ...this.byLetters(query)];
+  // Returns the matches, best first. Typos and missing words are allowed only as far as it takes to find an entry.
+  find(query, gist) {
+    const inBothForms = (find) => [
+      ...find(query),
+      ...(gist === query ? [] : find(gist).map((hit) => ({ ...hit, cost: hit.cost + COST.smallWords }))),
+    ];
+    const hasEntry = (below) => matches.some(({ page, cost }) => !page.kind && cost < below);
+    let matches = inBothForms((phrase) => [...this.byWords(phrase, 0), ...this.byLetters(phrase)]);
     for (const typos of [1, 2]) {
-      if (matches.some(({ page, cost }) => !page.kind && cost < COST.insideWord)) break;
-      matches = matches.concat(this.byWords(query, typos));
+      if (!hasEntry(COST.insideWord)) matches = matches.concat(inBothForms((phrase) => this.byWords(phrase, typos)));
     }
+    if (!hasEntry(COST.typo) && gist.forms.length > 1) matches = matches.concat(this.bySomeWords(gist));
     return matches.sort((a, b) => a.cost - b.cost || a.page.place - b.page.place);
+  }
+
+  // Returns the lookup for one word of a query.
+  lookup(query, at, typos) {
+    // A Greek letter stands for its name, but may also be the start of a Greek word.
+    const starts = new Set([query.forms[at], this.words.plain(query.written[at])]);
+    return anyOf([query.terms[at], ...[...starts].map(startingWith), resembling(query.forms[at], typos, this.words)]);
   }
 
   // Matches the names that have every word of the query, in any order.
   byWords(query, typos) {
     const { words } = this;
-    const eachWord = query.forms.map((form, at) => {
-      // A Greek letter stands for its name, but may also be the start of a Greek word.
-      const starts = new Set([form, words.plain(query.written[at])]);
-      return anyOf([query.terms[at], ...[...starts].map(startingWith), resembling(form, typos, words)]);
-    });
+    const eachWord = query.forms.map((_, at) => this.lookup(query, at, typos));
     const found = this.index.search(
       anyOf([
         { ...allOf(eachWord), fields: ["terms"] },
@@ -71,6 +83,36 @@ export class Names {
       const name = this.names[id];
       const cost = costOfWords(name, query) + (typos ? COST.typo : 0);
       return match(name, cost, terms.includes(name.whole) ? name.terms : terms);
+    });
+  }
+
+  // Matches the entries whose names have some words of the query. The name that lacks the fewest costs least.
+  bySomeWords(query) {
+    const search = (lookup) => this.index.search(lookup, { fields: ["terms"] });
+    const covered = new Map(); // For each name, the words of the query that it has, keyed by its own terms.
+    query.terms.forEach((term, at) => {
+      const exact = search(term);
+      const found = exact.length ? exact : search(this.lookup(query, at, 2));
+      for (const { id, terms } of found.filter(({ id }) => !this.names[id].page.kind)) {
+        if (!covered.has(id)) covered.set(id, new Map());
+        covered.get(id).set(terms[0], { at, isExact: exact.length > 0, names: found.length });
+      }
+    });
+    return Array.from(covered, ([id, byTerm]) => {
+      const [name, found] = [this.names[id], [...byTerm.values()]];
+      const places = found.map(({ at }) => at);
+      const cost =
+        COST.missingWord * Math.max(1, query.terms.length - found.length) +
+        COST.extraWord * Math.max(0, name.size - found.length) +
+        COST.unfinishedWord * found.filter(({ isExact }) => !isExact).length +
+        (Math.max(...places) - Math.min(...places) >= found.length ? COST.scattered : 0) +
+        // In "lasso model", the word that fewer names have says more about what is meant.
+        Math.min(...found.map(({ names }) => names)) / this.names.length;
+      const exact = found.filter(({ isExact }) => isExact).length;
+      const others = query.terms.filter((_, at) => !places.includes(at));
+      // A name is the query's subject if it has most of the words, or if the query has the whole name.
+      const isSubject = found.length > others.length || (found.length >= name.size && exact > 0);
+      return { ...match(name, cost, [...byTerm.keys()]), others, isSubject };
     });
   }
 
@@ -97,7 +139,9 @@ export class Names {
 
 function match(name, extraCost, terms = name.terms) {
   const cost = name.cost + extraCost;
-  return { page: name.page, name: name.text, terms, cost, isGuess: cost >= COST.typo };
+  // Another page comes before the entries' texts only if its whole name was typed, or nearly that of a symbol.
+  const isWeak = name.page.kind && extraCost >= COST.extraWord * (name.page.spellings && terms.length > 1 ? 2 : 1);
+  return { page: name.page, name: name.text, terms, cost, isExact: cost < COST.notWhole, isWeak, isGuess: isWeak || cost >= COST.typo };
 }
 
 function costOfSpelling(name, typed) {
@@ -110,7 +154,7 @@ function costOfWords(name, query) {
     if (name.forms.includes(form)) return 0;
     return name.terms.includes(query.terms[at]) ? COST.ending : COST.unfinishedWord;
   };
-  const extraWords = Math.abs(name.forms.length - query.forms.length);
+  const extraWords = Math.abs(name.size - query.size);
   return query.forms.map(costOf).reduce((sum, cost) => sum + cost, COST.notWhole + extraWords * COST.extraWord);
 }
 

@@ -1,4 +1,4 @@
-// Shows one hit, with the words that matched marked. All text goes in as text, never as markup.
+// Shows one hit, with the words that matched marked. Only a symbol's MathML, which the build made, goes in as markup.
 
 const SNIPPET = 170; // characters
 const LEAD = 40; // characters before the first marked word
@@ -50,17 +50,24 @@ function snippet(text, matches) {
 const wholeText = ({ summary, text }) => (text.startsWith(summary.replace(/ …$/, "")) ? text : `${summary} ${text}`.trim());
 
 // `kinds` has the site's words for the pages that are not entries.
-export function resultItem({ page, name, terms }, { words, searchPage }, kinds) {
+export function resultItem({ page, name, terms }, { words, searchPage, languageNames }, kinds) {
   const find = (text) => matchesIn(text, terms, words);
-  const link = element("a", element("b", ...marked(page.title, find(page.title))));
+  const title = element("b", ...marked(page.title, find(page.title)));
+  if (page.html) title.innerHTML = page.html;
+  const link = element("a", title);
   link.href = new URL(page.url, searchPage);
 
   // A synonym that matched is shown if the title does not explain the hit.
-  const note = name && terms.length && !find(page.title).length ? name : (kinds[page.kind] ?? page.topic);
+  const note = name && !page.html && terms.length && !find(page.title).length ? name : (kinds[page.kind] ?? page.topic);
   if (note) link.append(" ", element("small", ...marked(note, find(note))));
 
   // A page that was found by its name shows what it is, and any other shows where the words stand.
   const shown = name ? page.summary : wholeText(page);
-  link.append(" ", element("span", ...snippet(shown, find(shown))));
+  const excerpt = element("span", ...snippet(shown, find(shown)));
+  if (page.lang) {
+    title.lang = excerpt.lang = page.lang;
+    link.append(" ", Object.assign(element("small", languageNames.of(page.lang)), { className: "search-language" }));
+  }
+  link.append(" ", excerpt);
   return Object.assign(element("li", link), { className: "search-result" });
 }

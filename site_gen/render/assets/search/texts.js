@@ -5,6 +5,7 @@ import { isUnspaced } from "./words.js";
 const BOOST = { topic: 4, names: 3, summary: 1.5, text: 1 };
 const PHRASE_BOOST = 2.5; // for each word after the first, where a page has them in the order of the query
 const CHECKED_FOR_PHRASE = 300; // of the best hits
+const KINDS = [undefined, "demo", "symbol", "page"]; // in the order of the results; an entry has no kind
 const HYPHENATED = /(?<![\p{L}-])\p{L}+(?:-\p{L}+)+/gu;
 
 export class Texts {
@@ -31,24 +32,30 @@ export class Texts {
     return this.occurrences.has(term);
   }
 
-  // Gives the pages that have every word, or with `some` those that have any, best first.
-  find(query, { some = false } = {}) {
-    const sought = this.tellingWords(query.forms);
+  // Returns how often the rarest of these terms stands in the texts.
+  fewest(terms) {
+    return Math.min(...terms.map((term) => this.occurrences.get(term) ?? 0));
+  }
+
+  // Returns the pages that have every word of the query's gist, or with `some` those that have any, best first.
+  find(query, gist, { some = false } = {}) {
+    const sought = this.tellingWords(gist.forms);
     const eachWord = sought.map((form) => this.lookup(form, form === query.forms.at(-1)));
     const isPhrase = query.forms.length > 1;
     const wanted = anyOf([some ? anyOf(eachWord) : allOf(eachWord), ...(isPhrase ? [query.whole] : [])]);
 
     const phrase = new RegExp(query.written.join("[^\\p{L}\\p{N}]*"), "iu");
-    const topics = this.topics.filter(({ whole }) => whole === query.whole).map(({ text }) => text);
+    const topics = this.topics.filter(({ whole }) => whole === query.whole || whole === gist.whole).map(({ text }) => text);
     const hits = this.index.search(wanted, { boost: BOOST }).map(({ id, score, terms, queryTerms }, rank) => {
       const page = this.pages[id];
       const hasPhrase = isPhrase && rank < CHECKED_FOR_PHRASE && (phrase.test(page.summary) || phrase.test(page.text));
       // MiniSearch multiplies by the number of terms that matched, though several may stand for one word.
-      const fit = (score / queryTerms.length) * (hasPhrase ? PHRASE_BOOST ** (query.forms.length - 1) : 1) * (page.kind ? 0.5 : 1);
+      const fit = (score / queryTerms.length) * (hasPhrase ? PHRASE_BOOST ** (query.forms.length - 1) : 1);
       // All entries of a topic are equally about it.
-      return { page, terms, fit: topics.includes(page.topic) ? Number.MAX_VALUE : fit };
+      return { page, terms, hasPhrase, fit: topics.includes(page.topic) ? Number.MAX_VALUE : fit };
     });
-    return hits.sort((a, b) => b.fit - a.fit || a.page.place - b.page.place);
+    const rank = ({ page }) => KINDS.indexOf(page.kind);
+    return hits.sort((a, b) => rank(a) - rank(b) || b.fit - a.fit || a.page.place - b.page.place);
   }
 
   // Some words tell no page from another: a short one that stands everywhere, and one that has just been begun.

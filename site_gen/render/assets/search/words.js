@@ -44,6 +44,26 @@ const ENDINGS = {
   sv: [[/(?<=...)([aeo]r|[aen])+$/, ""]],
 };
 
+// Articles, prepositions and the words of a question say nothing about which page is meant.
+const SMALL_WORDS = {
+  en: "a an the of in on to for from by with at as and or is are was be do does can what what's which who how why when " +
+    "it its this that i me we you about",
+  de: "der die das des dem den ein eine einer eines einem einen von vom zu zum zur in im an am auf für mit bei aus und " +
+    "oder ist sind was wie warum welche welcher man es bedeutet funktioniert",
+  el: "ο η το οι τα του της των τον την τους τις ένας μια ένα σε στο στη στην στον με για από και ή είναι τι πώς γιατί " +
+    "σημαίνει λειτουργεί",
+  es: "el la lo los las un una unos unas de del a al en por para con y e o u es son qué cómo cuál se significa funciona",
+  fi: "ja tai on ovat se mikä mitä mitkä miten kuinka miksi tarkoittaa toimii",
+  fr: "le la les l un une de des du d à au aux en dans par pour sur avec et ou est sont ce c que qu quoi quel quelle " +
+    "comment pourquoi signifie fonctionne",
+  it: "il lo la i gli le l un uno una di del dello della dei degli delle dell a al alla da in nel nella per con su e o " +
+    "sono che cosa cos come perché significa funziona",
+  pt: "o a os as um uma de do da dos das em no na por para com e ou são que qual como significa funciona",
+  sv: "en ett den det de av i på för med till och eller är vad hur varför betyder fungerar",
+};
+// These verbs are small words only at the end of a question. Elsewhere "mean" is a term.
+const CLOSING_VERB = /(?<=^(?:what|how|why) do(?:es)? .+) (?:mean|work)\W*$/i;
+
 const applied = (rules = [], word) => rules.reduce((form, [pattern, by]) => form.replace(pattern, by), word);
 
 function remembered(make) {
@@ -74,13 +94,25 @@ export function wordsIn(locale) {
   const stem = remembered((wordForm) => applied(ENDINGS[language], wordForm));
   const term = remembered((word) => stem(form(word)));
 
+  // Readers ask in English on any site, and an entry that is not translated is often in English.
+  const smallForms = new Set(split(`${SMALL_WORDS[language] ?? ""} ${SMALL_WORDS.en}`).map(form));
+  const isSmall = (wordForm) => smallForms.has(wordForm);
+
   // Gives a name or a query in all the forms by which it is compared.
   function phrase(text) {
     const written = split(text);
     const forms = written.map(form);
     const joined = forms.join("");
-    return { text, written, forms, terms: written.map(term), joined, whole: stem(plain(joined)) };
+    const size = forms.filter((each) => !isSmall(each)).length;
+    return { text, written, forms, terms: written.map(term), joined, whole: stem(plain(joined)), size };
   }
 
-  return { split, plain, stem, term, phrase };
+  // Returns a query without its small words, or the query itself if it has none or nothing else.
+  function gist(query) {
+    if (!query.size || query.size === query.forms.length) return query;
+    const rest = query.text.replace(CLOSING_VERB, "").replace(WORD, (word) => (isSmall(form(word)) ? "" : word));
+    return phrase(rest.replace(/^[\s¿'’-]+|[\s?;]+$/g, ""));
+  }
+
+  return { split, plain, stem, term, phrase, gist };
 }

@@ -1,0 +1,42 @@
+// Finds symbols by their characters and their TeX. Their names and meanings are searched like those of any page.
+
+const TOKEN = /\\[a-zA-Z]+|[^\s{}$\p{Cf}\p{Variation_Selector}]/gu;
+const SPACING = /\\[,;:! ()]|\\(left|right|[bB]igg?[lr]?|q?quad)(?![a-zA-Z])/g;
+const ITALIC = /[ℎ𝐴-𝑧𝛢-𝜛]/gu; // A browser may copy a variable as one of these letters.
+const OLD_FONT = /\\(bf|cal|rm)(?![a-zA-Z])/g;
+const SAME = {
+  "≔": ": =", "∶": ":", "−": "-", "∣": "|", "∥": "‖", "\\coloneqq": ": =",
+  "\\leq": "\\le", "\\geq": "\\ge", "\\neq": "\\ne", "\\rightarrow": "\\to", "\\bm": "\\mathbf", "\\boldsymbol": "\\mathbf",
+};
+const PLAIN_WORD = /^[a-z0-9\s'’-]*$/i;
+
+// Returns the characters and commands of a formula, each between spaces, so that \in is no part of \int.
+function tokensOf(formula) {
+  const upright = formula.replace(ITALIC, (letter) => letter.normalize("NFKC"));
+  const tokens = upright.replace(SPACING, "").replace(OLD_FONT, "\\math$1").match(TOKEN) ?? [];
+  return ` ${tokens.map((token) => SAME[token] ?? token).join(" ")} `;
+}
+
+export class Symbols {
+  constructor(pages) {
+    this.spellings = pages.flatMap((page) => (page.spellings ?? []).map((text) => ({ page, tokens: tokensOf(text) })));
+  }
+
+  // Returns the symbols that are, or that contain, what was typed, best first. A match of ordinary letters is a guess.
+  find(typed) {
+    const sought = tokensOf(typed);
+    if (!sought.trim()) return [];
+    const isPlain = PLAIN_WORD.test(typed);
+    const tests = [
+      (tokens) => tokens === sought,
+      (tokens) => !isPlain && tokens.includes(sought),
+      (tokens) => /\\[a-zA-Z]+ $/.test(sought) && tokens.includes(sought.trimEnd()), // The command may be unfinished.
+      (tokens) => tokens.normalize("NFKC") === sought.normalize("NFKC"), // The letter may lack its font.
+    ];
+    return this.spellings
+      .map(({ page, tokens }) => ({ page, rank: tests.findIndex((test) => test(tokens)), length: tokens.length }))
+      .filter(({ rank }) => rank >= 0)
+      .sort((a, b) => a.rank - b.rank || a.length - b.length)
+      .map(({ page, rank }) => ({ page, name: page.title, terms: [], isWhole: rank === 0, isGuess: isPlain || rank === 3 }));
+  }
+}
