@@ -17,6 +17,9 @@ from playwright.sync_api import sync_playwright
 QUERIES_OF_A_KIND = 60
 BRITISH = {"iz": "is", "neighbor": "neighbour", "labeled": "labelled"}
 UNACCENTED = str.maketrans({"é": "e", "ő": "o", "σ": "sigma", "²": "2"})
+QUESTIONS = ["what is {}", "What is a {}?", "how does {} work", "what does {} mean", "the {}"]
+EXTRA_WORDS = ["algorithm", "model", "method", "explained", "example", "definition", "formula"]
+SWAPPED = {"of": "for the", "de": "del", "por": "del", "del": "de la"}
 # This types a query, and gives the first hit once the results are laid out.
 ANSWER = """async (query) => {
   const input = document.querySelector("dialog.search input");
@@ -45,6 +48,10 @@ def variants(term, used, rng):
         "word order": " ".join(reversed(words)),
         "starts of words": len(words) > 1 and " ".join(word[:5] for word in words),
         "accents and Greek": name.translate(UNACCENTED),
+        "question": rng.choice(QUESTIONS).format(name),
+        "extra word": f"{name} {rng.choice(EXTRA_WORDS)}",
+        "extra word and typo": len(name) > 9 and f"{name[:-3]}{name[-2:]} {rng.choice(EXTRA_WORDS)}",
+        "other small words": re.sub(r"(?<= )(?:of|de|por|del)(?= )", lambda found: SWAPPED[found[0]], name),
         "rare words of the text": " ".join(rare[:2]),
         "five words of the text": phrases and rng.choice(phrases),
     }
@@ -67,7 +74,44 @@ def queries(terms, rng):
             # Words of a text can mean any entry that has them.
             parts = {"rare words of the text": typed.split(), "five words of the text": [typed]}.get(kind)
             having = (term for term in terms if parts and all(p in term["description"] for p in parts))
-            yield kind, typed, meanings[typed] | {term["key"] for term in having}
+            # With an extra word, a query can also be the name of another entry, or most of that name.
+            named = (
+                term for term in terms if kind == "extra word" and words_of(typed) <= words_of(term["name"])
+            )
+            yield kind, typed, meanings[typed] | {term["key"] for term in (*having, *named)}
+
+
+def words_of(text):
+    return set(re.findall(r"\w+", text.lower()))
+
+
+def symbol_queries(pages):
+    """Each query for a symbol: its kind, its text, and the anchors of the symbols that it can mean."""
+    kinds = defaultdict(lambda: defaultdict(set))
+    entry_names = {page["title"].lower() for page in pages if "kind" not in page}
+    for page in (page for page in pages if page.get("kind") == "symbol"):
+        copied, *tex = page["spellings"]
+        asked = [("symbol as copied", copied), *(("symbol by TeX", each) for each in tex)]
+        asked += [("symbol by name", name) for name in page["synonyms"] if len(name.split()) < 7]
+        for kind, typed in asked:
+            # Words that name an entry, with or without an article, lead to that entry.
+            if re.sub("^(an?|the) ", "", typed.lower()) not in entry_names:
+                kinds[kind][typed].add(urlsplit(page["url"]).fragment)
+    for kind, meanings in kinds.items():
+        yield from ((kind, typed, anchors) for typed, anchors in meanings.items())
+
+
+def shared_word_queries(pages, texts):
+    """Queries for a word that no name has, and that both an entry and a demo or another page have."""
+    in_names = words_of(" ".join(" ".join([page["title"], *page.get("synonyms", ())]) for page in pages))
+    entries, elsewhere = defaultdict(set), set()
+    for page in pages:
+        for word in words_of(f"{page['summary']} {texts.get(page['url'], '')}"):
+            elsewhere.add(word) if "kind" in page else entries[word].add(page["key"])
+    for word in sorted(elsewhere & entries.keys()):
+        if len(word) > 5 and len(entries[word]) == 1 and not any(name[:5] == word[:5] for name in in_names):
+            related = (keys for other, keys in entries.items() if other[:5] == word[:5])
+            yield "word of an entry and a page", word, set().union(*related)
 
 
 def load(page, site, name):
@@ -113,13 +157,17 @@ def keystrokes(page, typed):
 
 def main(site, seed=1):
     terms = json.loads((site / "terms.json").read_text())["terms"]
-    asked = list(queries(terms, random.Random(seed)))
+    pages, texts = (
+        json.loads((site / f"browse/search-{name}.json").read_text()) for name in ("names", "texts")
+    )
+    asked = [*queries(terms, random.Random(seed)), *symbol_queries(pages), *shared_word_queries(pages, texts)]
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         print(f"{load(page, site, terms[0]['name']) / 1000:.0f} KB, compressed, before a name is found")
         right = defaultdict(list)
         for kind, typed, keys in asked:
-            first = Path(unquote(page.evaluate(ANSWER, typed))).stem
+            url = urlsplit(page.evaluate(ANSWER, typed))
+            first = url.fragment or Path(unquote(url.path)).stem
             right[kind].append(first in keys)
             if first not in keys:
                 print(f"  {typed!r} gave {first or 'nothing'}, not {' or '.join(sorted(keys))}")

@@ -22,6 +22,15 @@ class DocsFile:
 
 
 @dataclass(frozen=True)
+class Logo:
+    """The file of the theme's logo, and the place that names it."""
+
+    name: str
+    content: bytes = field(repr=False)
+    place: Place
+
+
+@dataclass(frozen=True)
 class Settings:
     """The site-wide settings that rendering needs."""
 
@@ -35,6 +44,8 @@ class Settings:
     sources_url: str | None = None  # The address of the dictionary's folder in its repository's web view.
     featured: Text | None = None  # The entry that the home page shows.
     pdf: bool = False  # Whether the site also offers PDFs and LaTeX.
+    pdf_color: str | None = None  # The theme's primary colour, such as "#009485".
+    pdf_logo: Logo | None = None
     documents: tuple[DocsFile, ...] = ()
     limits: Limits = field(default_factory=Limits)
 

@@ -118,6 +118,9 @@ def test_a_summary_stands_alone_and_citations_leave_no_debris(book):
         "iconic": ("![](figures/icon.svg) The iconic term is small.\n\nMore.", "The iconic term is small."),
         "taken": ("Take a body. The taken term is its mass.", "The taken term is its mass."),
         "given": ("Given $x$, the given term doubles it. More.", "Given x, the given term doubles it."),
+        "rim": ("See [[scene]].", "scene term: The scene term is its rim."),
+        "whole": ("It is all. A part term is less.", "It is all."),
+        "part": ("See [[whole]].", "A part term is less."),
         "cited": (
             "It holds [@A], [@B], and (see, e.g., [@A]) so on, see [@A] and [@B]. More.",
             "It holds, and so on.",

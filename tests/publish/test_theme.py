@@ -1,8 +1,12 @@
 """Material's own settings, and other plugins, work with our frames."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
-from support import contents, serving, text_of
+from support import contents, serving, succeed, text_of
+
+from site_gen import addresses
 
 HOOK = """
 def on_page_markdown(markdown, **_):
@@ -12,6 +16,64 @@ def on_post_page(output, page, **_):
     share = f'<a id="share" href="{page.canonical_url}">{page.meta.get("title")}</a>'
     return output.replace("</body>", f"{share}</body>")
 """
+COLORS = (
+    "none red pink purple deep-purple indigo blue light-blue cyan teal green light-green lime yellow amber "
+    "orange deep-orange brown grey blue-grey black white"
+)
+# This gives the colours of a link, of a link under the pointer and of a panel, as a screen shows them.
+PAINTED = """([scheme, color]) => {
+  const { dataset } = document.body;
+  Object.assign(dataset, { mdColorScheme: scheme, mdColorPrimary: color, mdColorAccent: color });
+  const style = getComputedStyle(document.querySelector("article"));
+  return ["--md-typeset-a-color", "--md-accent-fg-color", "--sg-panel"].map((name) => {
+    const canvas = new OffscreenCanvas(1, 1).getContext("2d");
+    canvas.fillStyle = style.getPropertyValue(name);
+    canvas.fillRect(0, 0, 1, 1);
+    return [...canvas.getImageData(0, 0, 1, 1).data.slice(0, 3)];
+  });
+}"""
+
+
+def contrast(*colors):
+    """Return the contrast ratio of two colours, as WCAG defines it."""
+
+    def luminance(color):
+        linear = (c / 3294.6 if c <= 10 else ((c / 255 + 0.055) / 1.055) ** 2.4 for c in color)
+        return sum(weight * c for weight, c in zip((0.2126, 0.7152, 0.0722), linear, strict=True))
+
+    darker, lighter = sorted(map(luminance, colors))
+    return (lighter + 0.05) / (darker + 0.05)
+
+
+def test_the_palette_and_logo_reach_pages_and_pdfs(book, browser):
+    requirements("pdftotext")
+    book.entry("gd")
+    book.put(
+        "docs/logo.svg",
+        '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="9"><text y="9">ACME</text></svg>',
+    )
+    theme = {"name": "material", "logo": "logo.svg", "palette": {"primary": "deep orange"}}
+    book.configure(theme=theme, plugins=[{"site-gen": {"pdf": True}}])
+    book.cli("build")
+    with serving(book.site) as url, browser.new_page() as page:
+        page.goto(f"{url}terms/gd.html")
+        page.get_by_title("Switch to dark mode").click()
+        expect(page.locator("body")).to_have_attribute("data-md-color-scheme", "slate")
+        expect(page.locator("body")).to_have_attribute("data-md-color-primary", "deep-orange")
+        for scheme in ("default", "slate"):
+            painted = {color: page.evaluate(PAINTED, [scheme, color]) for color in COLORS.split()}
+            ratios = {
+                color: min(contrast(text, panel) for text in texts)
+                for color, (*texts, panel) in painted.items()
+            }
+            assert not {color: ratio for color, ratio in ratios.items() if ratio < 4.5}
+            strongest = [link.index(max(link)) for link, *_ in map(painted.get, ("red", "green", "white"))]
+            assert strongest == [0, 1, 2]
+    for address in ("terms/gd.pdf", addresses.BOOK):
+        assert "ACME" in succeed("pdftotext", "-l", "1", book.site / address, "-")
+        drawing = succeed("pdftocairo", "-svg", "-l", "1", book.site / address, "-")
+        colors = re.findall(r"rgb\(([\d.]+)%, ?[\d.]+%, ?([\d.]+)%\)", drawing)
+        assert any(float(red) > 2 * float(blue) for red, blue in colors)
 
 
 def test_what_a_plugin_adds_reaches_every_page_and_no_placeholder_is_left(book):

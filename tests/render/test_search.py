@@ -36,6 +36,13 @@ ENTRIES = {
     "sample": {"name": "sample"},
     "size": {"name": "sample size"},
     "trace": {"name": "trace"},
+    "model": {"name": "model", "description": "One model or another model, such as a regression model."},
+    "linmodel": {"name": "linear model"},
+    "linreg": {"name": "linear regression", "description": "Ridge regression adds a penalty."},
+    "regression": {"name": "regression"},
+    "mean": {"name": "mean", "description": "Unlike the median, it follows the gradient descent algorithm."},
+    "law": {"name": "law of large numbers"},
+    "risk": {"name": "risk"},
     "market": {"name": "market", "description": "Where people trade."},
     "herd": {"name": "herd", "description": "Cows. A cow follows other cows to the well-known pasture."},
     "farm": {
@@ -82,7 +89,40 @@ FIRST = {
     "zanzibar": "about",
     "∇": "symbols.html#symbol-1",
     "slopes": "symbols.html#symbol-1",
+    "What is gradient descent?": "gd",
+    "what does trace mean": "trace",
+    "what is k-means++": "kmeanspp",
+    "gradient descent algorithm": "gd",
+    "algorithm descent gradiant": "gd",
+    "linear regression model": "linreg",
+    "perceptron model": "perceptron",
+    "law for the large numbers": "law",
+    "ridge regression": "linreg",
+    "it follows the gradient descent": "mean",
+    "median": "mean",
+    "About": "about",
+    "nabla": "symbols.html#symbol-1",
+    "\\nab": "symbols.html#symbol-1",
+    "ℝ": "symbols.html#symbol-2",
+    "real numbers": "symbols.html#symbol-2",
+    "\\reals": "symbols.html#symbol-2",
+    "\\mathbb R": "symbols.html#symbol-2",
+    "𝐷": "symbols.html#symbol-3",
+    "𝒟\ufe00": "symbols.html#symbol-4",
+    "\\mathcal{D}": "symbols.html#symbol-4",
+    ":=": "symbols.html#symbol-5",
 }
+SYMBOLS = r"""
+    - topic: Analysis
+      symbols:
+        - {symbol: $\nabla f$, meaning: The vector of slopes.}
+        - {symbol: $\reals$, meaning: The set of real numbers.}
+    - topic: Other
+      symbols:
+        - {symbol: $D$, meaning: A diameter.}
+        - {symbol: $\mathcal D$, meaning: Some data.}
+        - {symbol: $a \coloneqq b$, meaning: A definition.}
+"""
 PLURALS = {
     "en": "loss losses, bias biases, policy policies, basis bases, index indices, GP GPs, center centres",
     "de": "Netz Netze, Baum Bäume, Funktion Funktionen, Matrix Matrizen, Bild Bilder, Größe Groessen",
@@ -104,8 +144,9 @@ def base(tmp_path_factory):
     with serving(root) as url:
         theme = {"name": "material", "features": ["navigation.instant"]}
         book = Book(root / "book", site_url=f"{url}book/site/", theme=theme)
-        book.put("docs/about.md", "# About\n\nWritten in Zanzibar.")
-        book.put("symbols.yaml", r"[{symbols: [{symbol: $\nabla f$, meaning: The vector of slopes.}]}]")
+        book.put("docs/about.md", "# About\n\nWritten in Zanzibar. The median is the median.")
+        book.put("macros.tex", r"\newcommand{\reals}{\mathbb{R}}")
+        book.put("symbols.yaml", SYMBOLS)
         for key, fields in ENTRIES.items():
             book.entry(key, **fields)
         for number in range(60):
@@ -226,3 +267,29 @@ def test_each_language_searches_its_own_pages(page, base):
     page.keyboard.press("/")
     page.keyboard.type("tombuctu")
     expect(page.get_by_role("status")).to_have_text("No results")
+
+
+def test_a_symbol_is_typeset_and_its_page_can_be_filtered(page, base):
+    page.goto(f"{base}browse/search.html?q=nabla")
+    page.locator(".search-result a", has=page.locator("b math")).click()
+    expect(page.locator(".symbol-sections a")).to_have_text(["Analysis", "Other"])
+    for typed, meanings in [("\\mathbb{R}", ["The set of real numbers."]), ("diam", ["A diameter."])]:
+        page.locator(".symbol-filter input").fill(typed)
+        expect(page.locator(".symbol:visible dd")).to_have_text(meanings)
+    expect(page.locator("article h2:visible")).to_have_text(["Other"])
+    page.locator(".symbol-filter input").fill("")
+    expect(page.locator(".symbol:visible")).to_have_count(5)
+
+
+def test_the_language_switcher_closes_and_keeps_the_query(page, base):
+    page.goto(f"{base}browse/search.html")
+    page.get_by_role("searchbox").fill("la red de neuronal")
+    summary, link = page.locator(".site-languages summary"), page.get_by_role("link", name="español")
+    for close in (lambda: page.keyboard.press("Escape"), page.locator("h1").click):
+        summary.click()
+        expect(link).to_be_visible()
+        close()
+        expect(link).to_be_hidden()
+    summary.click()
+    link.click()
+    expect(page.locator("article .search-result b").first).to_have_text("red neuronal")

@@ -19,6 +19,7 @@ from site_gen import layout
 from site_gen.limits import Limits
 from site_gen.problems import Place, Problems, suggestion
 from site_gen.publish.destination import Destination
+from site_gen.publish.mkdocs import palette
 from site_gen.read.files import confine, decoded
 from site_gen.read.yaml.text import Text
 from site_gen.render.model import DocsFile, Settings
@@ -109,6 +110,8 @@ def settings_from(config: MkDocsConfig, options: PluginOptions) -> Settings:
         sources_url=destination_of(config).sources_url(),
         featured=Text.at(place_of("featured", root), options.featured) if options.featured else None,
         pdf=options.pdf,
+        pdf_color=palette.primary_color(config) if options.pdf else None,
+        pdf_logo=palette.logo(config, place_of("logo", root)) if options.pdf else None,
         documents=tuple(_document(file, root) for file in files if not is_backup(file)),
         limits=Limits(**{name: float(options[name]) for name in asdict(Limits())}),
     )

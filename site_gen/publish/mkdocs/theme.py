@@ -1,43 +1,32 @@
 """Adapts Material to a dictionary: our frame around each page, and no request to another host."""
 
+import re
 from pathlib import Path
 
 import jinja2
-import material
 from mkdocs.config.defaults import MkDocsConfig
 
 from site_gen import addresses, layout
-from site_gen.publish.mkdocs.options import root_of
+from site_gen.publish.mkdocs.options import config_text, root_of
+from site_gen.publish.mkdocs.palette import MATERIAL, palettes
 from site_gen.publish.mkdocs.plan import ThemePlan
 from site_gen.render.language_links import language_links
 from site_gen.render.site import Site
 from site_gen.render.templating import FolderLoader, compiled_templates
 
 OUR_TEMPLATES = Path(__file__).parent.parent / "frame"
-MATERIAL = Path(material.__file__).parent / "templates"  # The fork MaterialX installs the same package.
 THEME_LANGUAGES = MATERIAL / "partials/languages"
 GOOGLE_FONTS = {"text": "Roboto", "code": "Roboto Mono"}  # Material asks Google for these by default.
 MATERIAL_SEARCH = ("assets/javascripts/lunr/", "assets/javascripts/workers/")
-PALETTE = [
-    {
-        "media": f"(prefers-color-scheme: {mode})",
-        "scheme": scheme,
-        "toggle": {"icon": f"material/weather-{icon}", "name": f"Switch to {other} mode"},
-    }
-    for mode, scheme, icon, other in [
-        ("light", "default", "night", "dark"),
-        ("dark", "slate", "sunny", "light"),
-    ]
-]
 
 
 def adapt(config: MkDocsConfig) -> None:
-    """Change the configuration to use our templates, style sheets and default palette, and no default Google
-    fonts.
-    """
-    if config.theme["font"] == GOOGLE_FONTS:
+    """Change the configuration to use our templates and style sheets, and Google's fonts only if asked."""
+    if config.theme["font"] == GOOGLE_FONTS and not re.search(
+        r"(?m)^[^#\n]*\bfont:", config_text(root_of(config))
+    ):
         config.theme["font"] = False
-    config.theme["palette"] = config.theme.get("palette") or PALETTE
+    config.theme["palette"] = palettes(config)
     config.extra_css[:0] = [f"{addresses.ASSETS}/{name}.css" for name in ("site-gen", "math", "search")]
     # MkDocs uses its Jinja environment before `on_env` runs, so we wrap the function that makes it.
     plain_environment = config.theme.get_env

@@ -31,6 +31,13 @@ class Paper:
     def part(self, key: str) -> "Part":
         return Part(self, key)
 
+    def logo(self) -> str:
+        """Add the site's logo to the document's pictures and return its file name, or "" if there is none."""
+        if not (logo := self.context.settings.pdf_logo):
+            return ""
+        self.pictures["logo"] = PaperPicture.of("logo", logo.name, logo.content, logo.place)
+        return self.pictures["logo"].name
+
     def link(self, href: str, content: str) -> str:
         """Return a link, given the `href` that it has on an entry's page.
 

@@ -14,6 +14,8 @@ from site_gen.tex.plain_text import plain_math
 SENTENCE_END = re.compile(r"(?<!\b\w)(?<!\b(?:cf|vs|al|ej))(?<!\b(?:Fig|Sec|etc))[.!?](?=\s|$)|[。！？]")
 LENGTH = 300  # The longest summary, in characters of plain text.
 SENTENCES_SEARCHED = 8
+SEE = "see|cf|siehe|vgl|βλ|βλέπε|δείτε|ver|v[eé]a(?:se)?|consulte|katso|ks|voir|vedi|vedere|veja|se"
+ONLY_A_LINK = re.compile(rf"(?:{SEE})\.?(?: \w+)?:?\s+\[\[[^\[\]]+\]\]\s*\.?", re.I)
 # Mathematical writing often sets the scene before it defines anything. Both tables are keyed by language.
 SETS_THE_SCENE = {
     "de": "Sei(?:en)?|Betrachte[nt]?",
@@ -36,6 +38,26 @@ MAY_SET_THE_SCENE = {
 
 
 def summary_of(entry: Entry, text: ProseText) -> list[Piece]:
+    """Return an entry's abstract, or else the sentence that defines the term.
+
+    For an entry that only says "See [[other]].", that sentence comes from the other entry.
+    """
+    if entry.abstract or not (other := _referred_to(entry, text)):
+        return _own_summary(entry, text)
+    summary = _own_summary(other, text)
+    sentences = chain([summary], _sentences(text.running_text(other.description)))
+    return _shortened(next(_naming(entry, sentences, text), [*text.name(other.key), ": ", *summary]))
+
+
+def _referred_to(entry: Entry, text: ProseText) -> Entry | None:
+    """Return the public entry to which a description such as "See [[other]]." sends the reader."""
+    if not ONLY_A_LINK.fullmatch(entry.description.text.strip()):
+        return None
+    keys = [text.dictionary.names[link.token.content] for link in entry.description.find("term")]
+    return text.dictionary.entry(keys[0]) if keys and keys[0] not in text.dictionary.drafts else None
+
+
+def _own_summary(entry: Entry, text: ProseText) -> list[Piece]:
     """Return an entry's abstract, or else the first sentence of its description that defines the term."""
     if entry.abstract:
         return text.pieces(entry.abstract)
@@ -45,14 +67,16 @@ def summary_of(entry: Entry, text: ProseText) -> list[Piece]:
     sure, possible = SETS_THE_SCENE.get(language), MAY_SET_THE_SCENE.get(language)
     if not (_opens_with(sure, first) or _opens_with(possible, first)):
         return _shortened(first)
+    statements = [sentence for sentence in [first, *sentences] if not _opens_with(sure, sentence)]
+    return _shortened(next(chain(_naming(entry, statements, text), statements, [first])))
+
+
+def _naming(entry: Entry, sentences: Iterable[list[Piece]], text: ProseText) -> Iterator[list[Piece]]:
+    """Return the sentences that mention one of an entry's names."""
     # A name such as "moment generating function (MGF)" is mentioned by either of its parts.
     labels = (text.plain(label).casefold() for label in (entry.name, entry.plural, *entry.synonyms) if label)
     names = {part.strip() for label in labels for part in re.split(r"[()]", label) if part.strip()}
-    statements = [sentence for sentence in [first, *sentences] if not _opens_with(sure, sentence)]
-    defining = (
-        sentence for sentence in statements if any(name in as_plain(sentence).casefold() for name in names)
-    )
-    return _shortened(next(chain(defining, statements, [first])))
+    return (each for each in sentences if any(name in as_plain(each).casefold() for name in names))
 
 
 def _language_of(prose: Prose, text: ProseText) -> str:

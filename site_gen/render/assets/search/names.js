@@ -95,7 +95,7 @@ export class Names {
       const found = exact.length ? exact : search(this.lookup(query, at, 2));
       for (const { id, terms } of found.filter(({ id }) => !this.names[id].page.kind)) {
         if (!covered.has(id)) covered.set(id, new Map());
-        covered.get(id).set(terms[0], { at, isExact: exact.length > 0, names: found.length });
+        covered.get(id).set(terms[0], { at, isExact: exact.length > 0 });
       }
     });
     return Array.from(covered, ([id, byTerm]) => {
@@ -105,9 +105,9 @@ export class Names {
         COST.missingWord * Math.max(1, query.terms.length - found.length) +
         COST.extraWord * Math.max(0, name.size - found.length) +
         COST.unfinishedWord * found.filter(({ isExact }) => !isExact).length +
-        (Math.max(...places) - Math.min(...places) >= found.length ? COST.scattered : 0) +
-        // In "lasso model", the word that fewer names have says more about what is meant.
-        Math.min(...found.map(({ names }) => names)) / this.names.length;
+        (Math.max(...places) - Math.min(...places) >= found.length ? COST.scattered : 0) -
+        // Of two whole names, as in "lasso model", the one with fewer links is the more specific.
+        (found.length >= name.size ? name.page.place / this.names.length : 0);
       const exact = found.filter(({ isExact }) => isExact).length;
       const others = query.terms.filter((_, at) => !places.includes(at));
       // A name is the query's subject if it has most of the words, or if the query has the whole name.

@@ -1,6 +1,10 @@
 // The look of the PDFs, and the functions that site-gen calls in them.
 
-#let accent-color = rgb("1a4f9c")
+// The theme's colour is darkened as far as text on white paper needs.
+#let accent-color = {
+  let (lightness, chroma, hue, _) = oklch(primary-color).components()
+  if lightness <= 50% { primary-color } else { rgb(oklch(50%, chroma * (50% / lightness), hue)) }
+}
 #let quiet-color = luma(35%)
 
 #set page(paper: "a4", margin: (x: 2.8cm, y: 2.6cm))
