@@ -50,7 +50,7 @@ def variants(term, used, rng):
         "accents and Greek": name.translate(UNACCENTED),
         "question": rng.choice(QUESTIONS).format(name),
         "extra word": f"{name} {rng.choice(EXTRA_WORDS)}",
-        "extra word and typo": len(name) > 9 and f"{name[:-3]}{name[-2:]} {rng.choice(EXTRA_WORDS)}",
+        "extra word and typo": len(words[-1]) > 5 and f"{name[:-3]}{name[-2:]} {rng.choice(EXTRA_WORDS)}",
         "other small words": re.sub(r"(?<= )(?:of|de|por|del)(?= )", lambda found: SWAPPED[found[0]], name),
         "rare words of the text": " ".join(rare[:2]),
         "five words of the text": phrases and rng.choice(phrases),
@@ -74,28 +74,32 @@ def queries(terms, rng):
             # Words of a text can mean any entry that has them.
             parts = {"rare words of the text": typed.split(), "five words of the text": [typed]}.get(kind)
             having = (term for term in terms if parts and all(p in term["description"] for p in parts))
-            # With an extra word, a query can also be the name of another entry, or most of that name.
+            # Words that are not taken from a name can still be the name of another entry, or most of it.
+            asked = words_of(typed)
             named = (
-                term for term in terms if kind == "extra word" and words_of(typed) <= words_of(term["name"])
+                term
+                for term in terms
+                if (kind == "extra word" and asked <= words_of(term["name"]))
+                or (kind == "rare words of the text" and words_of(term["name"]) <= asked)
             )
             yield kind, typed, meanings[typed] | {term["key"] for term in (*having, *named)}
 
 
 def words_of(text):
-    return set(re.findall(r"\w+", text.lower()))
+    return set(re.findall(r"(\w+?)s?\b", text.lower()))
 
 
 def symbol_queries(pages):
     """Each query for a symbol: its kind, its text, and the anchors of the symbols that it can mean."""
     kinds = defaultdict(lambda: defaultdict(set))
-    entry_names = {page["title"].lower() for page in pages if "kind" not in page}
+    entry_names = [words_of(page["title"]) | {"a", "an", "the"} for page in pages if "kind" not in page]
     for page in (page for page in pages if page.get("kind") == "symbol"):
         copied, *tex = page["spellings"]
         asked = [("symbol as copied", copied), *(("symbol by TeX", each) for each in tex)]
-        asked += [("symbol by name", name) for name in page["synonyms"] if len(name.split()) < 7]
+        asked += [("symbol by name", name) for name in page["synonyms"]]
         for kind, typed in asked:
-            # Words that name an entry, with or without an article, lead to that entry.
-            if re.sub("^(an?|the) ", "", typed.lower()) not in entry_names:
+            # Words from the name of an entry lead to that entry.
+            if kind != "symbol by name" or not any(words_of(typed) <= name for name in entry_names):
                 kinds[kind][typed].add(urlsplit(page["url"]).fragment)
     for kind, meanings in kinds.items():
         yield from ((kind, typed, anchors) for typed, anchors in meanings.items())

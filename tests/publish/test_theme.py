@@ -1,6 +1,7 @@
 """Material's own settings, and other plugins, work with our frames."""
 
 import re
+import shutil
 
 import pytest
 from playwright.sync_api import expect
@@ -45,8 +46,8 @@ def contrast(*colors):
     return (lighter + 0.05) / (darker + 0.05)
 
 
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext")
 def test_the_palette_and_logo_reach_pages_and_pdfs(book, browser):
-    requirements("pdftotext")
     book.entry("gd")
     book.put(
         "docs/logo.svg",

@@ -80,14 +80,15 @@
     const status = document.querySelector(".symbol-filter [role=status]");
     const finder = await finderFor(dialog().querySelector("form")).catch(() => null);
     const typed = finder ? input.value.trim() : "";
-    const found = new Set(typed ? finder.findSymbols(typed).map(({ url }) => url.split("#")[1]) : []);
-    for (const row of document.querySelectorAll(".symbol")) row.hidden = Boolean(typed) && !found.has(row.id);
+    const finds = typed ? finder.symbolFilter(typed) : () => true;
+    for (const row of document.querySelectorAll(".symbol")) row.hidden = !finds(row.id, row.querySelector("dd").textContent);
+    const count = document.querySelectorAll(".symbol:not([hidden])").length;
     for (const section of document.querySelectorAll(".symbol-section")) {
       section.hidden = !section.querySelector(".symbol:not([hidden])");
     }
     document.querySelector(".symbol-sections")?.toggleAttribute("hidden", Boolean(typed));
     const words = dialog().querySelector(".search-status").dataset;
-    status.textContent = !finder ? words.failed : typed && (found.size ? words.found.replace("{count}", found.size) : words.none);
+    status.textContent = !finder ? words.failed : typed && (count ? words.found.replace("{count}", count) : words.none);
   }
 
   function open() {

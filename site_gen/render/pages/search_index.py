@@ -43,7 +43,7 @@ def _names(context: Context) -> str:
         {"url": other.url, "title": other.title, "kind": other.kind, "summary": other.summary}
         for other in _other_pages(context)
     ]
-    return as_json([*pages, *searchable_symbols(context)])
+    return as_json([*pages, *(record for record, _ in searchable_symbols(context))])
 
 
 def _texts(context: Context) -> str:
@@ -52,6 +52,7 @@ def _texts(context: Context) -> str:
     for key, term in context.terms.items():
         claims = (context.text.plain(claim.text) for claim in term.entry.listed_claims)
         texts[context.url(addresses.entry(key))] = " ".join([term.plain_description, *claims])
+    texts |= {str(record["url"]): meaning for record, meaning in searchable_symbols(context)}
     return as_json(texts | {other.url: other.text for other in _other_pages(context) if other.text})
 
 

@@ -13,7 +13,8 @@ from site_gen.render.pages.terms import Label
 from site_gen.tex.from_unicode import in_math
 from site_gen.tex.typesetter import as_text
 
-OPENING = re.compile(r"[.,;:](?:\s|$)| \(")  # The opening words of a meaning end here.
+CLAUSE_END = re.compile(r"[.,;:](?:\s|$)")
+LONGEST_NAME = 8  # A clause of more words is a description.
 
 
 def symbol_pages(context: Context) -> Pages:
@@ -21,8 +22,8 @@ def symbol_pages(context: Context) -> Pages:
         yield addresses.SYMBOLS, partial(_page, context)
 
 
-def searchable_symbols(context: Context) -> Iterator[dict[str, object]]:
-    """Yield the search record of each symbol."""
+def searchable_symbols(context: Context) -> Iterator[tuple[dict[str, object], str]]:
+    """Yield the search record of each symbol, and its meaning as plain text."""
     text = context.text
     for number, row in enumerate(context.dictionary.symbols, 1):
         label, meaning = Label.of(text.pieces(row.symbol)), text.plain(row.meaning)
@@ -30,15 +31,16 @@ def searchable_symbols(context: Context) -> Iterator[dict[str, object]]:
         typesetter = context.dictionary.language_of(row.symbol).typesetter
         written = " ".join(formula.token.content for formula in row.symbol.find("math"))
         spellings = [characters, written, typesetter.without_macros(written), _usual_tex(characters)]
-        yield {
+        record: dict[str, object] = {
             "url": f"{context.url(addresses.SYMBOLS)}#symbol-{number}",
             "kind": "symbol",
             "title": label.plain,
             "html": label.html,
             "spellings": list(dict.fromkeys(filter(None, spellings))),
             "synonyms": _names(characters, meaning),
-            "summary": meaning,
+            "summary": "",
         }
+        yield record, meaning
 
 
 def _usual_tex(characters: str) -> str:
@@ -47,8 +49,9 @@ def _usual_tex(characters: str) -> str:
 
 
 def _names(characters: str, meaning: str) -> list[str]:
-    """Return the names of a symbol: the opening words of its meaning, and those of its only special sign."""
-    names = [OPENING.split(meaning)[0]]
+    """Return the names of a symbol: the first clause of its meaning, and those of its only special sign."""
+    opening = CLAUSE_END.split(re.sub(r" \([^()]*\)", "", meaning))[0]
+    names = [opening] if len(opening.split()) <= LONGEST_NAME else []
     signs = {char for char in characters if not char.isascii() and unicodedata.category(char)[0] in "LS"}
     if len(signs) == 1:
         sign = signs.pop()

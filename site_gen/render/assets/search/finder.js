@@ -1,7 +1,7 @@
 // One language's search. The names are small and answer most queries; the texts are loaded after them.
 import { Names } from "./names.js";
 import { resultItem } from "./results.js";
-import { Symbols } from "./symbols.js";
+import { isOrdinary, Symbols } from "./symbols.js";
 import { Texts } from "./texts.js";
 import { wordsIn } from "./words.js";
 
@@ -56,13 +56,15 @@ export class Finder {
   find(typed) {
     const query = this.words.phrase(typed.trim().slice(0, LONGEST_QUERY));
     const symbols = this.symbols.find(query.text);
-    const [named, inText] = query.joined ? this.byWords(query) : [[], []];
+    const gist = this.words.gist(query);
+    const [named, inText] = query.joined ? [this.names.find(query, gist), this.texts?.find(query, gist) ?? []] : [[], []];
     const sure = (hits) => hits.filter((hit) => !hit.isGuess);
     // A symbol's letter may also start a word, as σ does in σ-algebra, but ℝ or a command never does.
     const isNotation = query.text !== query.text.normalize("NFKC") || query.text.includes("\\");
     const ranked = [
+      ...named.filter((hit) => hit.isExact && !hit.page.kind && isOrdinary(query.text)),
       ...sure(symbols).filter((hit) => hit.isWhole || isNotation),
-      ...inText.filter((hit) => hit.hasPhrase && query.forms.length >= QUOTATION && !named[0]?.isExact),
+      ...inText.filter((hit) => hit.hasPhrase && query.forms.length >= QUOTATION && !named.some(({ isExact }) => isExact)),
       ...sure(named),
       ...symbols,
       ...named.filter((hit) => this.isLikely(hit, query, inText)),
@@ -71,15 +73,9 @@ export class Finder {
       ...inText,
       ...named,
     ];
-    if (!ranked.length && query.joined && this.texts) ranked.push(...this.texts.find(query, this.words.gist(query), { some: true }));
+    if (!ranked.length && query.joined) ranked.push(...(this.texts?.find(query, gist, { some: true }) ?? []));
     const seen = new Set();
     return ranked.filter(({ page }) => !seen.has(page) && seen.add(page));
-  }
-
-  // Returns the hits among the names, and those among the texts.
-  byWords(query) {
-    const gist = this.words.gist(query);
-    return [this.names.find(query, gist), this.texts?.find(query, gist) ?? []];
   }
 
   // Returns whether a guess at a name is more likely meant than the texts that have the query's words.
@@ -94,15 +90,16 @@ export class Finder {
     return isSubject && !isOwnTerm;
   }
 
-  // Returns the symbols that a query finds by their characters, their TeX or the starts of their words.
-  findSymbols(typed) {
+  // Returns a test of whether a query finds a symbol, given its anchor and meaning.
+  symbolFilter(typed) {
     const { forms, terms } = this.words.gist(this.words.phrase(typed));
-    const hasWords = (page) => {
-      const own = this.words.phrase([...page.synonyms, page.summary].join(" "));
-      return forms.every((form, at) => own.terms.includes(terms[at]) || own.forms.some((each) => each.startsWith(form)));
-    };
     const byNotation = this.symbols.find(typed);
-    const byWords = forms.length && byNotation.every((hit) => hit.isGuess);
-    return [...byNotation.map(({ page }) => page), ...this.pages.filter((page) => byWords && page.spellings && hasWords(page))];
+    const usesWords = forms.length > 0 && byNotation.every((hit) => hit.isGuess);
+    return (anchor, meaning) => {
+      const page = this.pages.findLast(({ url }) => url.endsWith(`#${anchor}`));
+      const own = this.words.phrase([...(page?.synonyms ?? []), meaning].join(" "));
+      const has = (form, at) => own.terms.includes(terms[at]) || own.forms.some((each) => each.startsWith(form));
+      return usesWords ? forms.every(has) : byNotation.some((hit) => hit.page === page);
+    };
   }
 }

@@ -95,23 +95,24 @@ export class Names {
       const found = exact.length ? exact : search(this.lookup(query, at, 2));
       for (const { id, terms } of found.filter(({ id }) => !this.names[id].page.kind)) {
         if (!covered.has(id)) covered.set(id, new Map());
-        covered.get(id).set(terms[0], { at, isExact: exact.length > 0 });
+        covered.get(id).set(terms[0], { at, isDoubtful: !exact.length && at === query.terms.length - 1 });
       }
     });
     return Array.from(covered, ([id, byTerm]) => {
       const [name, found] = [this.names[id], [...byTerm.values()]];
       const places = found.map(({ at }) => at);
+      // A last word that only resembles a name's may be no typo at all, as in "lasso explained".
+      const doubtful = found.filter(({ isDoubtful }) => isDoubtful).length;
       const cost =
         COST.missingWord * Math.max(1, query.terms.length - found.length) +
         COST.extraWord * Math.max(0, name.size - found.length) +
-        COST.unfinishedWord * found.filter(({ isExact }) => !isExact).length +
+        COST.unfinishedWord * doubtful +
         (Math.max(...places) - Math.min(...places) >= found.length ? COST.scattered : 0) -
         // Of two whole names, as in "lasso model", the one with fewer links is the more specific.
         (found.length >= name.size ? name.page.place / this.names.length : 0);
-      const exact = found.filter(({ isExact }) => isExact).length;
       const others = query.terms.filter((_, at) => !places.includes(at));
       // A name is the query's subject if it has most of the words, or if the query has the whole name.
-      const isSubject = found.length > others.length || (found.length >= name.size && exact > 0);
+      const isSubject = found.length > others.length || (found.length >= name.size && found.length > doubtful);
       return { ...match(name, cost, [...byTerm.keys()]), others, isSubject };
     });
   }
@@ -141,7 +142,7 @@ function match(name, extraCost, terms = name.terms) {
   const cost = name.cost + extraCost;
   // Another page comes before the entries' texts only if its whole name was typed, or nearly that of a symbol.
   const isWeak = name.page.kind && extraCost >= COST.extraWord * (name.page.spellings && terms.length > 1 ? 2 : 1);
-  return { page: name.page, name: name.text, terms, cost, isExact: cost < COST.notWhole, isWeak, isGuess: isWeak || cost >= COST.typo };
+  return { page: name.page, name: name.text, terms, cost, isExact: extraCost < COST.notWhole, isWeak, isGuess: isWeak || cost >= COST.typo };
 }
 
 function costOfSpelling(name, typed) {

@@ -8,7 +8,8 @@ const SAME = {
   "≔": ": =", "∶": ":", "−": "-", "∣": "|", "∥": "‖", "\\coloneqq": ": =",
   "\\leq": "\\le", "\\geq": "\\ge", "\\neq": "\\ne", "\\rightarrow": "\\to", "\\bm": "\\mathbf", "\\boldsymbol": "\\mathbf",
 };
-const PLAIN_WORD = /^[a-z0-9\s'’-]*$/i;
+
+export const isOrdinary = (typed) => /^[a-z0-9\s'’-]*$/i.test(typed);
 
 // Returns the characters and commands of a formula, each between spaces, so that \in is no part of \int.
 function tokensOf(formula) {
@@ -22,14 +23,13 @@ export class Symbols {
     this.spellings = pages.flatMap((page) => (page.spellings ?? []).map((text) => ({ page, tokens: tokensOf(text) })));
   }
 
-  // Returns the symbols that are, or that contain, what was typed, best first. A match of ordinary letters is a guess.
+  // Returns the symbols that are, or that contain, what was typed, best first.
   find(typed) {
     const sought = tokensOf(typed);
     if (!sought.trim()) return [];
-    const isPlain = PLAIN_WORD.test(typed);
     const tests = [
       (tokens) => tokens === sought,
-      (tokens) => !isPlain && tokens.includes(sought),
+      (tokens) => !isOrdinary(typed) && tokens.includes(sought),
       (tokens) => /\\[a-zA-Z]+ $/.test(sought) && tokens.includes(sought.trimEnd()), // The command may be unfinished.
       (tokens) => tokens.normalize("NFKC") === sought.normalize("NFKC"), // The letter may lack its font.
     ];
@@ -37,6 +37,6 @@ export class Symbols {
       .map(({ page, tokens }) => ({ page, rank: tests.findIndex((test) => test(tokens)), length: tokens.length }))
       .filter(({ rank }) => rank >= 0)
       .sort((a, b) => a.rank - b.rank || a.length - b.length)
-      .map(({ page, rank }) => ({ page, name: page.title, terms: [], isWhole: rank === 0, isGuess: isPlain || rank === 3 }));
+      .map(({ page, rank }) => ({ page, name: page.title, terms: [], isWhole: rank === 0, isGuess: rank === 3 }));
   }
 }
