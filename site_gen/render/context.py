@@ -51,11 +51,12 @@ class Context:
         self.url = self.links.url
         self.text = ProseText(dictionary, self.evidence, self.links)
         self.terms = Terms(self.text, alphabet(language.tag))
-        self.showcases = Showcases(self.terms, lambda: self.templates.words)
+        self.showcases = Showcases(self.terms, lambda: self.templates.words, runs.variants)
 
     @cached_property
     def templates(self) -> Templates:
         shared = {"site": self.settings, "terms": self.terms, "showcases": self.showcases}
+        shared["untranslated"] = self.dictionary.untranslated
         shared["original"] = self.original and self.original.language
         return Templates(self.dictionary.root, self.language, self.url, shared)
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from urllib.parse import quote, urljoin
 
 from site_gen import addresses
-from site_gen.limits import Limits
 from site_gen.problems import Place
+from site_gen.read.model import DemoDefaults
 from site_gen.read.yaml.text import Text
 
 
@@ -47,7 +47,7 @@ class Settings:
     pdf_color: str | None = None  # The theme's primary colour, such as "#009485".
     pdf_logo: Logo | None = None
     documents: tuple[DocsFile, ...] = ()
-    limits: Limits = field(default_factory=Limits)
+    demos: DemoDefaults = field(default_factory=DemoDefaults)
 
     def source_url(self, path: str) -> str | None:
         """Return the web address of a source file, given by its path from the dictionary's folder."""
