@@ -126,6 +126,8 @@ def load(page, site, name):
         file = site / unquote(urlsplit(route.request.url).path).lstrip("/")
         if file.name == "search-texts.json":
             texts.append(lambda: route.fulfill(path=file))
+        elif file.name == "search-symbols.json":  # The symbols are loaded after the names have answered.
+            route.fulfill(path=file)
         else:
             sent.append(len(gzip.compress(file.read_bytes())))
             route.fulfill(path=file)
@@ -161,9 +163,11 @@ def keystrokes(page, typed):
 
 def main(site, seed=1):
     terms = json.loads((site / "terms.json").read_text())["terms"]
-    pages, texts = (
-        json.loads((site / f"browse/search-{name}.json").read_text()) for name in ("names", "texts")
+    pages, symbols, texts = (
+        json.loads((site / f"browse/search-{name}.json").read_text())
+        for name in ("names", "symbols", "texts")
     )
+    pages += symbols
     asked = [*queries(terms, random.Random(seed)), *symbol_queries(pages), *shared_word_queries(pages, texts)]
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()

@@ -118,7 +118,8 @@ def test_a_summary_stands_alone_and_citations_leave_no_debris(book):
         "iconic": ("![](figures/icon.svg) The iconic term is small.\n\nMore.", "The iconic term is small."),
         "taken": ("Take a body. The taken term is its mass.", "The taken term is its mass."),
         "given": ("Given $x$, the given term doubles it. More.", "Given x, the given term doubles it."),
-        "rim": ("See [[scene]].", "scene term: The scene term is its rim."),
+        "rim": ("See [[scene]].", "The scene term is its rim."),
+        "late": ("Many things vary. A late term is a slow one.", "A late term is a slow one."),
         "whole": ("It is all. A part term is less.", "It is all."),
         "part": ("See [[whole]].", "A part term is less."),
         "cited": (

@@ -261,6 +261,8 @@ def test_each_language_searches_its_own_pages(page, base):
     for query, title in [("redes neuronales", "red neuronal"), ("tombuctu", "Acerca")]:
         page.get_by_role("searchbox").fill(query)
         expect(page.locator(".search-result b")).to_have_text(title)
+    page.get_by_role("searchbox").fill("perceptron")
+    expect(page.locator(".search-result:has(b[lang=en]) .search-language").first).to_have_text("inglés")
     page.keyboard.press("Escape")
     page.get_by_role("link", name="perceptron").first.click()
     expect(page.locator("h1")).to_have_text("perceptron")

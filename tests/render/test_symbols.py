@@ -16,7 +16,7 @@ SYMBOLS = r"""
 
 
 def test_each_language_has_its_page_in_its_menu(book):
-    book.entry("set")
+    book.entry("set", "It has $x$.")
     book.entry("symbols")
     book.put("entries/references.bib", "@book{Ash, title={Trees}}")
     book.put("symbols.yaml", SYMBOLS)
@@ -27,8 +27,10 @@ def test_each_language_has_its_page_in_its_menu(book):
         [symbol] = page.select(".symbol")
         assert symbol.dt.math and text_of(symbol.dd).startswith(start) and "Trees" in text_of(page.article)
         assert book.page(f"{folder}browse/a-z.html").select('header a[href$="symbols.html"]')
-        found = json.loads((book.site / folder / addresses.SEARCH_NAMES).read_bytes())
-        assert {"../browse/symbols.html", "../browse/symbols.html#symbol-1"} <= {hit["url"] for hit in found}
+        assert book.page(f"{folder}terms/set.html").select('article a[href$="browse/symbols.html"]')
+        for file, anchor in ((addresses.SEARCH_NAMES, ""), (addresses.SEARCH_SYMBOLS, "#symbol-1")):
+            found = json.loads((book.site / folder / file).read_bytes())
+            assert f"../browse/symbols.html{anchor}" in {hit["url"] for hit in found}
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@
       if (!finder.hasTexts) {
         const hits = finder.find(typed);
         show(finder, hits);
-        if (thenGo && hits.length && !hits[0].isGuess) return go();
+        if (thenGo && finder.isSettled(typed, hits)) return go();
         await finder.loadTexts();
         if (isOver()) return;
       }
@@ -78,11 +78,13 @@
   // Hides the symbols that the filter does not find, and the sections that are then empty.
   async function filterSymbols(input) {
     const status = document.querySelector(".symbol-filter [role=status]");
-    const finder = await finderFor(dialog().querySelector("form")).catch(() => null);
+    const finder = await finderFor(dialog().querySelector("form"))
+      .then((loaded) => loaded.loadSymbols().then(() => loaded))
+      .catch(() => null);
     const typed = finder ? input.value.trim() : "";
-    const finds = typed ? finder.symbolFilter(typed) : () => true;
-    for (const row of document.querySelectorAll(".symbol")) row.hidden = !finds(row.id, row.querySelector("dd").textContent);
-    const count = document.querySelectorAll(".symbol:not([hidden])").length;
+    const found = new Set(typed ? finder.filterSymbols(typed).map(({ url }) => url.split("#")[1]) : []);
+    for (const row of document.querySelectorAll(".symbol")) row.hidden = Boolean(typed) && !found.has(row.id);
+    const count = found.size;
     for (const section of document.querySelectorAll(".symbol-section")) {
       section.hidden = !section.querySelector(".symbol:not([hidden])");
     }

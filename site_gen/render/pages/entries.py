@@ -83,6 +83,7 @@ def _page(key: str, context: Context) -> Page:
         claims=claims,
         references=prose.numbering.cited,
         used_by=used_by,
+        links_to_symbols=bool(context.dictionary.symbols) and "<math" in description,
         changed_at=context.changed_at(key),
         is_out_of_date=key in context.out_of_date,
         previews=context.hover_cards([*prose.linked, *(other.key for other in (*term.see_also, *used_by))]),

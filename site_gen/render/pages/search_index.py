@@ -1,4 +1,4 @@
-"""The two files that search loads. They hold plain text, which the browser alone cuts into words."""
+"""The files that search loads. They hold plain text, which the browser alone cuts into words."""
 
 import re
 from collections.abc import Iterator
@@ -19,6 +19,7 @@ FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.S)
 def search_index(context: Context) -> Files:
     yield addresses.SEARCH_TEXTS, lambda: _texts(context)
     yield addresses.SEARCH_NAMES, lambda: _names(context)
+    yield addresses.SEARCH_SYMBOLS, lambda: as_json(list(searchable_symbols(context)))
 
 
 def _names(context: Context) -> str:
@@ -26,7 +27,7 @@ def _names(context: Context) -> str:
 
     The most linked entries come first, since an earlier page wins a tie.
     """
-    pages, backlinks = [], context.dictionary.backlinks
+    pages, backlinks, original = [], context.dictionary.backlinks, context.original
     for term in sorted(context.terms.values(), key=lambda term: -len(backlinks.get(term.key, ()))):
         names = [*(synonym.plain for synonym in term.synonyms), context.text.plain(term.entry.plural)]
         fields = {
@@ -35,6 +36,7 @@ def _names(context: Context) -> str:
             "synonyms": [name for name in names if name],
             "key": term.key,
             "topic": term.topic and term.topic.plain,
+            "lang": original and term.key in context.dictionary.untranslated and original.language.tag,
         }
         pages.append(
             {name: value for name, value in fields.items() if value} | {"summary": term.summary.plain}
@@ -43,7 +45,7 @@ def _names(context: Context) -> str:
         {"url": other.url, "title": other.title, "kind": other.kind, "summary": other.summary}
         for other in _other_pages(context)
     ]
-    return as_json([*pages, *(record for record, _ in searchable_symbols(context))])
+    return as_json(pages)
 
 
 def _texts(context: Context) -> str:
@@ -52,7 +54,6 @@ def _texts(context: Context) -> str:
     for key, term in context.terms.items():
         claims = (context.text.plain(claim.text) for claim in term.entry.listed_claims)
         texts[context.url(addresses.entry(key))] = " ".join([term.plain_description, *claims])
-    texts |= {str(record["url"]): meaning for record, meaning in searchable_symbols(context)}
     return as_json(texts | {other.url: other.text for other in _other_pages(context) if other.text})
 
 

@@ -4,12 +4,15 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import partial
-from itertools import groupby
+from itertools import groupby, takewhile
+
+from markupsafe import Markup
 
 from site_gen import addresses
 from site_gen.render.context import Context
 from site_gen.render.model import Page, Pages
 from site_gen.render.pages.terms import Label
+from site_gen.render.prose.text import Piece, as_plain
 from site_gen.tex.from_unicode import in_math
 from site_gen.tex.typesetter import as_text
 
@@ -22,25 +25,24 @@ def symbol_pages(context: Context) -> Pages:
         yield addresses.SYMBOLS, partial(_page, context)
 
 
-def searchable_symbols(context: Context) -> Iterator[tuple[dict[str, object], str]]:
-    """Yield the search record of each symbol, and its meaning as plain text."""
+def searchable_symbols(context: Context) -> Iterator[dict[str, object]]:
+    """Yield the search record of each symbol."""
     text = context.text
     for number, row in enumerate(context.dictionary.symbols, 1):
-        label, meaning = Label.of(text.pieces(row.symbol)), text.plain(row.meaning)
+        label, meaning = Label.of(text.pieces(row.symbol)), text.pieces(row.meaning)
         characters = as_text(label.html)
         typesetter = context.dictionary.language_of(row.symbol).typesetter
         written = " ".join(formula.token.content for formula in row.symbol.find("math"))
         spellings = [characters, written, typesetter.without_macros(written), _usual_tex(characters)]
-        record: dict[str, object] = {
+        yield {
             "url": f"{context.url(addresses.SYMBOLS)}#symbol-{number}",
             "kind": "symbol",
             "title": label.plain,
             "html": label.html,
             "spellings": list(dict.fromkeys(filter(None, spellings))),
             "synonyms": _names(characters, meaning),
-            "summary": "",
+            "summary": as_plain(meaning),
         }
-        yield record, meaning
 
 
 def _usual_tex(characters: str) -> str:
@@ -48,17 +50,17 @@ def _usual_tex(characters: str) -> str:
     return "".join(in_math(char) or "" for char in characters)
 
 
-def _names(characters: str, meaning: str) -> list[str]:
-    """Return the names of a symbol: the first clause of its meaning, and those of its only special sign."""
-    opening = CLAUSE_END.split(re.sub(r" \([^()]*\)", "", meaning))[0]
-    names = [opening] if len(opening.split()) <= LONGEST_NAME else []
+def _names(characters: str, meaning: list[Piece]) -> list[str]:
+    """Return a symbol's names: the first words of its meaning, and those of its one operator or letter."""
+    before_formula = as_plain(takewhile(lambda piece: not isinstance(piece, Markup), meaning))
+    opening = CLAUSE_END.split(re.sub(r" \([^()]*\)", "", before_formula))[0]
+    names = [opening] if 1 < len(opening.split()) <= LONGEST_NAME else []
     signs = {char for char in characters if not char.isascii() and unicodedata.category(char)[0] in "LS"}
-    if len(signs) == 1:
-        sign = signs.pop()
-        if unicodedata.category(sign) == "Sm":
-            names.append(unicodedata.name(sign).lower())
-        names += re.findall(r"^\\(\w+) ?$", _usual_tex(sign))
-    return list(dict.fromkeys(filter(None, names)))
+    operators = {char for char in signs if unicodedata.category(char) == "Sm"}
+    if len(operators or signs) == 1:
+        names += [unicodedata.name(char).lower() for char in operators]
+        names += re.findall(r"^\\(\w+) ?$", _usual_tex(*(operators or signs)))
+    return list(dict.fromkeys(names))
 
 
 def _page(context: Context) -> Page:

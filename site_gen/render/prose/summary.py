@@ -15,7 +15,16 @@ SENTENCE_END = re.compile(r"(?<!\b\w)(?<!\b(?:cf|vs|al|ej))(?<!\b(?:Fig|Sec|etc)
 LENGTH = 300  # The longest summary, in characters of plain text.
 SENTENCES_SEARCHED = 8
 SEE = "see|cf|siehe|vgl|βλ|βλέπε|δείτε|ver|v[eé]a(?:se)?|consulte|katso|ks|voir|vedi|vedere|veja|se"
-ONLY_A_LINK = re.compile(rf"(?:{SEE})\.?(?: \w+)?:?\s+\[\[[^\[\]]+\]\]\s*\.?", re.I)
+ONLY_LINKS = re.compile(rf"(?:{SEE})\.?(?: \w+)?:?(?:\s+(?:\w+ )?\[\[[^\[\]]+\]\][,;]?)+\s*\.?", re.I)
+# A description that opens with an article usually defines its term at once, as in "The sum of some numbers."
+# Any other may first give the background, and then define the term in one of these ways.
+ARTICLE = {"en": "An?|The", "es": "Una?|El|La|Los|Las"}
+DEFINITION = {
+    "en": "^(?:an? |the )?NAME (?:is an?|is the|refers? to) "
+    r"|(?:called|referred to as|known as) (?:an? |the )?NAME\b",
+    "es": "^(?:una? |el |la )?NAME (?:es una?|es el|es la|se refiere a) "
+    r"|(?:denomina|llama|conoce como) (?:una? |el |la )?NAME\b",
+}
 # Mathematical writing often sets the scene before it defines anything. Both tables are keyed by language.
 SETS_THE_SCENE = {
     "de": "Sei(?:en)?|Betrachte[nt]?",
@@ -46,12 +55,13 @@ def summary_of(entry: Entry, text: ProseText) -> list[Piece]:
         return _own_summary(entry, text)
     summary = _own_summary(other, text)
     sentences = chain([summary], _sentences(text.running_text(other.description)))
-    return _shortened(next(_naming(entry, sentences, text), [*text.name(other.key), ": ", *summary]))
+    named = summary if any(_naming(other, [summary], text)) else [*text.name(other.key), ": ", *summary]
+    return _shortened(next(_naming(entry, sentences, text), named))
 
 
 def _referred_to(entry: Entry, text: ProseText) -> Entry | None:
     """Return the public entry to which a description such as "See [[other]]." sends the reader."""
-    if not ONLY_A_LINK.fullmatch(entry.description.text.strip()):
+    if not ONLY_LINKS.fullmatch(entry.description.text.strip()):
         return None
     keys = [text.dictionary.names[link.token.content] for link in entry.description.find("term")]
     return text.dictionary.entry(keys[0]) if keys and keys[0] not in text.dictionary.drafts else None
@@ -66,17 +76,28 @@ def _own_summary(entry: Entry, text: ProseText) -> list[Piece]:
     language = _language_of(entry.description, text)
     sure, possible = SETS_THE_SCENE.get(language), MAY_SET_THE_SCENE.get(language)
     if not (_opens_with(sure, first) or _opens_with(possible, first)):
+        if language in DEFINITION and not (
+            _opens_with(ARTICLE[language], first) or any(_naming(entry, [first], text))
+        ):
+            first = next(_naming(entry, sentences, text, DEFINITION[language]), first)
         return _shortened(first)
     statements = [sentence for sentence in [first, *sentences] if not _opens_with(sure, sentence)]
     return _shortened(next(chain(_naming(entry, statements, text), statements, [first])))
 
 
-def _naming(entry: Entry, sentences: Iterable[list[Piece]], text: ProseText) -> Iterator[list[Piece]]:
-    """Return the sentences that mention one of an entry's names."""
+def _naming(
+    entry: Entry, sentences: Iterable[list[Piece]], text: ProseText, pattern: str = "NAME"
+) -> Iterator[list[Piece]]:
+    """Return the sentences that match a regular expression, in which NAME is any name of the entry."""
     # A name such as "moment generating function (MGF)" is mentioned by either of its parts.
     labels = (text.plain(label).casefold() for label in (entry.name, entry.plural, *entry.synonyms) if label)
     names = {part.strip() for label in labels for part in re.split(r"[()]", label) if part.strip()}
-    return (each for each in sentences if any(name in as_plain(each).casefold() for name in names))
+    folded = ((each, as_plain(each).casefold()) for each in sentences)
+    return (
+        each
+        for each, plain in folded
+        if any(re.search(pattern, plain.replace(name, "NAME")) for name in names)
+    )
 
 
 def _language_of(prose: Prose, text: ProseText) -> str:

@@ -1,4 +1,4 @@
-// One language's search. The names are small and answer most queries; the texts are loaded after them.
+// One language's search. The names are small and answer most queries; the texts and symbols are loaded after them.
 import { Names } from "./names.js";
 import { resultItem } from "./results.js";
 import { isOrdinary, Symbols } from "./symbols.js";
@@ -14,7 +14,11 @@ async function fetched(url) {
   return response.json();
 }
 
+const withDefaults = (page, place) => ({ synonyms: [], topic: "", text: "", ...page, place });
+
 export class Finder {
+  loading = {};
+
   // The index files lie beside the search page, and their addresses start from there.
   static async load(searchPage, language) {
     const pages = await fetched(new URL("search-names.json", searchPage));
@@ -26,9 +30,9 @@ export class Finder {
     this.words = wordsIn(language);
     this.languageNames = new Intl.DisplayNames(language, { type: "language" });
     // The file has the entries that are most linked to first, so a page's place settles a tie.
-    this.pages = pages.map((page, place) => ({ synonyms: [], topic: "", text: "", ...page, place }));
+    this.pages = pages.map(withDefaults);
     this.names = new Names(this.pages, this.words);
-    this.symbols = new Symbols(this.pages);
+    this.symbols = new Symbols([]);
   }
 
   get hasTexts() {
@@ -39,25 +43,46 @@ export class Finder {
     return resultItem(hit, this, kinds);
   }
 
-  loadTexts() {
-    this.loading ??= fetched(new URL("search-texts.json", this.searchPage)).then(async (byUrl) => {
+  // Loads a file once, and hands it to `use`. A load that failed is tried again.
+  loadOnce(file, use) {
+    this.loading[file] ??= fetched(new URL(file, this.searchPage)).then(use);
+    return this.loading[file].catch((error) => {
+      delete this.loading[file];
+      throw error;
+    });
+  }
+
+  loadSymbols() {
+    return this.loadOnce("search-symbols.json", (records) => {
+      const pages = records.map((record, at) => withDefaults(record, this.pages.length + at));
+      this.pages.push(...pages);
+      this.names.add(pages);
+      this.symbols = new Symbols(pages);
+    });
+  }
+
+  async loadTexts() {
+    await this.loadSymbols();
+    await this.loadOnce("search-texts.json", async (byUrl) => {
       for (const page of this.pages) page.text = byUrl[page.url] ?? "";
       const texts = new Texts(this.pages, this.words);
       await texts.fill();
       this.texts = texts;
     });
-    return this.loading.catch((error) => {
-      this.loading = undefined;
-      throw error;
-    });
   }
 
-  // Returns one hit for each page, best first. A hit that is no guess stays before those that the texts add.
+  // Returns whether the first hit can be opened before the texts and symbols have arrived.
+  isSettled(typed, [first]) {
+    return Boolean(first) && !first.isGuess && isOrdinary(typed);
+  }
+
+  // Returns one hit for each page, best first.
   find(typed) {
     const query = this.words.phrase(typed.trim().slice(0, LONGEST_QUERY));
     const symbols = this.symbols.find(query.text);
     const gist = this.words.gist(query);
-    const [named, inText] = query.joined ? [this.names.find(query, gist), this.texts?.find(query, gist) ?? []] : [[], []];
+    const named = query.joined ? this.names.find(query, gist, (term) => this.texts?.has(term)) : [];
+    const inText = (query.joined && this.texts?.find(query, gist)) || [];
     const sure = (hits) => hits.filter((hit) => !hit.isGuess);
     // A symbol's letter may also start a word, as σ does in σ-algebra, but ℝ or a command never does.
     const isNotation = query.text !== query.text.normalize("NFKC") || query.text.includes("\\");
@@ -90,16 +115,15 @@ export class Finder {
     return isSubject && !isOwnTerm;
   }
 
-  // Returns a test of whether a query finds a symbol, given its anchor and meaning.
-  symbolFilter(typed) {
+  // Returns the symbols that a query finds by their notation, or else by the starts of their words.
+  filterSymbols(typed) {
     const { forms, terms } = this.words.gist(this.words.phrase(typed));
     const byNotation = this.symbols.find(typed);
-    const usesWords = forms.length > 0 && byNotation.every((hit) => hit.isGuess);
-    return (anchor, meaning) => {
-      const page = this.pages.findLast(({ url }) => url.endsWith(`#${anchor}`));
-      const own = this.words.phrase([...(page?.synonyms ?? []), meaning].join(" "));
-      const has = (form, at) => own.terms.includes(terms[at]) || own.forms.some((each) => each.startsWith(form));
-      return usesWords ? forms.every(has) : byNotation.some((hit) => hit.page === page);
-    };
+    if (!forms.length || (byNotation.length && !isOrdinary(typed))) return byNotation.map(({ page }) => page);
+    return this.pages.filter((page) => {
+      if (byNotation.some((hit) => hit.page === page)) return true;
+      const own = page.spellings && this.words.phrase([...page.synonyms, page.summary].join(" "));
+      return own && forms.every((form, at) => own.terms.includes(terms[at]) || own.forms.some((each) => each.startsWith(form)));
+    });
   }
 }

@@ -26,10 +26,16 @@ const BRACKET = /^(.+?)\s*[(（]([^()（）]+)[)）]$/;
 export class Names {
   constructor(pages, words) {
     this.words = words;
-    this.names = pages.flatMap((page) => this.namesOf(page));
+    this.names = [];
     this.keys = pages.filter((page) => page.key).map((page) => ({ page, joined: words.phrase(page.key).joined }));
     this.index = newIndex(["terms", "whole"], (terms) => terms.split(" "));
-    this.index.addAll(this.names.map(({ terms, whole }, id) => ({ id, terms: terms.join(" "), whole })));
+    this.add(pages);
+  }
+
+  add(pages) {
+    for (const name of pages.flatMap((page) => this.namesOf(page))) {
+      this.index.add({ id: this.names.push(name) - 1, terms: name.terms.join(" "), whole: name.whole });
+    }
   }
 
   namesOf(page) {
@@ -48,7 +54,8 @@ export class Names {
   }
 
   // Returns the matches, best first. Typos and missing words are allowed only as far as it takes to find an entry.
-  find(query, gist) {
+  // `isWord` tells whether a term stands in some text.
+  find(query, gist, isWord) {
     const inBothForms = (find) => [
       ...find(query),
       ...(gist === query ? [] : find(gist).map((hit) => ({ ...hit, cost: hit.cost + COST.smallWords }))),
@@ -58,7 +65,7 @@ export class Names {
     for (const typos of [1, 2]) {
       if (!hasEntry(COST.insideWord)) matches = matches.concat(inBothForms((phrase) => this.byWords(phrase, typos)));
     }
-    if (!hasEntry(COST.typo) && gist.forms.length > 1) matches = matches.concat(this.bySomeWords(gist));
+    if (!hasEntry(COST.typo) && gist.forms.length > 1) matches = matches.concat(this.bySomeWords(gist, isWord));
     return matches.sort((a, b) => a.cost - b.cost || a.page.place - b.page.place);
   }
 
@@ -87,12 +94,12 @@ export class Names {
   }
 
   // Matches the entries whose names have some words of the query. The name that lacks the fewest costs least.
-  bySomeWords(query) {
+  bySomeWords(query, isWord) {
     const search = (lookup) => this.index.search(lookup, { fields: ["terms"] });
     const covered = new Map(); // For each name, the words of the query that it has, keyed by its own terms.
     query.terms.forEach((term, at) => {
       const exact = search(term);
-      const found = exact.length ? exact : search(this.lookup(query, at, 2));
+      const found = exact.length || isWord(term) ? exact : search(this.lookup(query, at, 2));
       for (const { id, terms } of found.filter(({ id }) => !this.names[id].page.kind)) {
         if (!covered.has(id)) covered.set(id, new Map());
         covered.get(id).set(terms[0], { at, isDoubtful: !exact.length && at === query.terms.length - 1 });

@@ -61,8 +61,8 @@ export function resultItem({ page, name, terms }, { words, searchPage, languageN
   const note = name && !page.html && terms.length && !find(page.title).length ? name : (kinds[page.kind] ?? page.topic);
   if (note) link.append(" ", element("small", ...marked(note, find(note))));
 
-  // An entry that was found by its name shows what it is, and any other shows where the words stand.
-  const shown = name && !page.html ? page.summary : wholeText(page);
+  // A page that was found by its name shows what it is, and any other shows where the words stand.
+  const shown = name ? page.summary : wholeText(page);
   const excerpt = element("span", ...snippet(shown, find(shown)));
   if (page.lang) {
     title.lang = excerpt.lang = page.lang;

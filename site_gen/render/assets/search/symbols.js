@@ -9,7 +9,8 @@ const SAME = {
   "\\leq": "\\le", "\\geq": "\\ge", "\\neq": "\\ne", "\\rightarrow": "\\to", "\\bm": "\\mathbf", "\\boldsymbol": "\\mathbf",
 };
 
-export const isOrdinary = (typed) => /^[a-z0-9\s'’-]*$/i.test(typed);
+// Returns whether a query is ordinary words, rather than a sign, a letter in a mathematical font or a lone Greek letter.
+export const isOrdinary = (typed) => /^(?!\p{sc=Greek}$)[\p{L}\p{N}\s'’-]*$/u.test(typed) && typed === typed.normalize("NFKC");
 
 // Returns the characters and commands of a formula, each between spaces, so that \in is no part of \int.
 function tokensOf(formula) {
