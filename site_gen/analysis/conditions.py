@@ -53,11 +53,22 @@ class Conditions:
         self._found: dict[object, Condition] = {}
 
     def of(self, check: Check) -> Condition:
-        """Return the condition of a check that this script printed."""
+        """Return the condition of a check that this script printed, or of one of its `assert` statements."""
+        if not check.is_printed:
+            return self._of_assert(check.lines[-1])
         names = [node for node, pattern in self._patterns if pattern.match(check.name)]
         if (key := (check.lines, *names)) not in self._found:
             self._found[key] = self._find(check, names)
         return self._found[key]
+
+    def _of_assert(self, line: int) -> Condition:
+        """Return the condition of the `assert` statement on a line."""
+        statement = next(node for node in self._statements[line] if isinstance(node, ast.Assert))
+        inliner = Inliner(self._constants, [])
+        tests = [inliner.inlined(statement.test, {})]
+        written, meaning = inliner.written(self._text), inliner.written(self._unparsed)
+        parts, can_vary = list(inliner.parts), self._can_vary(tests)
+        return Condition(statement.lineno, tests, parts, [statement], written, meaning, can_vary)
 
     def _find(self, check: Check, names: list[ast.AST]) -> Condition:
         """Work out a check's condition. `names` are the string nodes that could have given it its name."""

@@ -13,6 +13,7 @@ from site_gen.analysis.restatements import Restatements
 from site_gen.audit.mutations import Mutation, changes_in
 from site_gen.audit.probes import Defects, Probes, is_vacuous, with_observer
 from site_gen.audit.verdicts import CAN_FAIL, CANNOT_FAIL, NOT_SHOWN, Edit, Verdict
+from site_gen.run.asserts import without_asserts
 from site_gen.run.checks import Check
 from site_gen.run.job import Job
 from site_gen.run.result import Result
@@ -65,6 +66,7 @@ class Search:
     """
 
     def __init__(self, job: Job, result: Result) -> None:
+        self._written = result
         timeout = min(job.limits.timeout, SPARE_SECONDS + SLOWDOWN * result.seconds)
         self.job = replace(with_observer(job), limits=replace(job.limits, timeout=timeout))
         self.conditions = Conditions(job.script)
@@ -104,6 +106,7 @@ class Search:
 
     def learn(self, result: Result) -> None:
         """Record which checks failed in the result of the job that `next_mutant` last returned."""
+        result = without_asserts(result, self._written)
         outcomes, defects = self._outcomes_in(result), self._probes.defects_in(result)
         if self._usual_defects is None:
             self._usual_defects = defects
@@ -178,6 +181,8 @@ class Search:
         def is_named(target: Target) -> bool:
             return target.check.name == check.name or not has_known_name
 
+        if not check.is_printed:  # An `assert` is known by its line, whatever has called it.
+            return next((target for target in waiting if target.check.line == check.line), None)
         if target := next(
             (
                 candidate

@@ -12,7 +12,7 @@ FAILED = re.compile(r"\[ *FAIL(?:ED)? *\]:?|(?<![\w\])])\[(?i:fail(?:ed)?)\]:?")
 
 @dataclass(frozen=True)
 class Check:
-    """One `[ok]` or `[FAIL]` line that a demo printed."""
+    """One `[ok]` or `[FAIL]` line that a demo printed, or an `assert` statement that ran."""
 
     name: str
     passed: bool
@@ -23,9 +23,9 @@ class Check:
     def line(self) -> int | None:
         """Return the line that states the check: the caller of the innermost line, if there is one.
 
-        The innermost line is often in a helper that all checks share.
+        The innermost line is often in a helper that all printed checks share.
         """
-        return self.lines[-2:][0] if self.lines else None
+        return self.lines[-2 if self.is_printed else -1 :][0] if self.lines else None
 
 
 def has_checks_below(script: bytes, line: int) -> bool:

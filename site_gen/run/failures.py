@@ -38,7 +38,8 @@ def problems_of(demo: Demo, result: Result, root: Path) -> Iterator[Problem]:
         dict.fromkeys(_about_refusal(demo, denied, root) for denied in result.denied_accesses)
     )[-3:]
     for block, ran in zip(demo.script.blocks, result.blocks, strict=True):
-        for check in (check for check in ran.checks if not check.passed):
+        # An `assert` that fails is reported below, with its traceback.
+        for check in (check for check in ran.checks if check.is_printed and not check.passed):
             heading = f"in block '{block.name}', a check failed: {check.name}"
             yield Problem(
                 demo.script.place_of(check.line or block.line), "\n".join([heading, *denied_accesses])

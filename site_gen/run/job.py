@@ -1,7 +1,7 @@
 """The input of a run. A job is a plain value, so it can be sent to a cluster."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from posixpath import basename
 
@@ -51,12 +51,23 @@ class Job:
     policy: Policy = field(default_factory=Policy)
     variation: Variation = field(default_factory=Variation)
     is_notebook: bool = False
+    uses_ipython: bool = False
+    needs_ipython: bool = False  # Whether the downloads have to pin IPython.
+    cell_magics: tuple[tuple[int, str], ...] = ()  # Each pair is a block and the magics that open its cell.
+    defers_figures: tuple[int, ...] = ()  # These blocks leave their figures to the next one.
     has_value: tuple[int, ...] = ()  # These blocks end in an expression that is displayed.
     may_raise: tuple[int, ...] = ()  # These blocks show an exception, and the script goes on.
 
     @property
     def filename(self) -> str:
         return basename(self.path)
+
+    @property
+    def installed(self) -> Requirements | None:
+        """Return what the job's own environment has to hold, or None if the job runs in the builder's."""
+        if self.requirements and self.uses_ipython:
+            return replace(self.requirements, dependencies=(*self.requirements.dependencies, "ipython"))
+        return self.requirements
 
     @property
     def files(self) -> dict[str, bytes]:
@@ -80,6 +91,10 @@ def job_for(demo: Demo) -> Job:
         limits=demo.limits,
         policy=demo.policy,
         is_notebook=script.is_notebook,
+        uses_ipython=script.uses_ipython,
+        needs_ipython=script.needs_ipython,
+        cell_magics=tuple((n, b.cell_magics) for n, b in enumerate(script.blocks) if b.cell_magics),
+        defers_figures=tuple(n for n, block in enumerate(script.blocks) if block.defers_figures),
         has_value=tuple(n for n, block in enumerate(script.blocks) if block.has_value and script.is_notebook),
         may_raise=tuple(n for n, block in enumerate(script.blocks) if block.may_raise and script.is_notebook),
     )

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from site_gen.read.demos.parameters import Choice
 from site_gen.read.model import Demo
+from site_gen.run.asserts import without_asserts
 from site_gen.run.failures import interruption_problem
 from site_gen.run.job import Job, job_for
 from site_gen.run.result import Result
@@ -43,5 +44,5 @@ def with_variants(
         if result and result.failure and result.is_interrupted:
             problems.append(interruption_problem(demo, choice, result.failure))
         elif result:
-            variants[demo.name][choice] = result
+            variants[demo.name][choice] = without_asserts(result, runs.results[demo.name])
     return replace(runs, variants=dict(variants), problems=tuple(problems))

@@ -13,7 +13,7 @@ from site_gen.run.checks import check_in
 from site_gen.run.result import BlockResult, Result
 from site_gen.run.worker.protocol import PICTURES, PLOTLY, Bundle
 from site_gen.verify.pictures import look_alike
-from site_gen.verify.printed import comparable_lines, lines_by_block
+from site_gen.verify.printed import ADDRESS, comparable_lines, lines_by_block
 from site_gen.verify.replay import Replay
 
 NUMBER = re.compile(r"\d+(?:\.\d+)?")
@@ -133,7 +133,8 @@ def _is_figure(bundle: Bundle) -> bool:
 
 
 def _numbers(text: str) -> set[str]:
-    """Return the numbers in a text, ignoring HTML tags, styles and scripts."""
+    """Return the numbers in a text, ignoring memory addresses and HTML tags, styles and scripts."""
+    text = ADDRESS.sub("", text)
     return set(NUMBER.findall(re.sub(r"(?s)<(style|script).*?</\1>|<[^<>]*>", " ", text)))
 
 

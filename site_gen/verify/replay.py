@@ -4,6 +4,7 @@ import base64
 import json
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from site_gen.problems import Problems, last_lines
 from site_gen.read.demos.script import parse_script
@@ -13,7 +14,7 @@ from site_gen.run.job import Job, Requirements, Variation, job_for
 from site_gen.run.process.fork_servers import WORKER
 from site_gen.run.process.run_job import Host, run_unless_current
 from site_gen.run.result import BlockResult, Failure, Quotable, Result, Value
-from site_gen.run.worker.protocol import Bundle
+from site_gen.run.worker.protocol import ERROR, Bundle
 
 JUPYTER = ("ipykernel", "nbclient")
 EXECUTED = ".executed.ipynb"
@@ -70,7 +71,7 @@ def replay_script(
     except Problems as found:
         return Replay("", {}, {}, str(found.problems[0]))
     requirements = Requirements.of(header, beside) if header else Requirements("", (), "")
-    ran = _run(demo, script, beside, requirements, host, variation)
+    ran = _run(demo, script, beside, requirements, host, variation, demo.script.needs_ipython)
     if error := _error_of(ran, expected=page.failure):
         return Replay("", {}, {}, error)
     if page.failure and not ran.failure:
@@ -105,9 +106,14 @@ def replay_notebook(
     outputs = [output for cell in cells for output in cell["outputs"]]
     for cell in cells:
         for output in cell["outputs"]:
-            if "ename" in output and not cell["metadata"].get("tags"):
+            block = cell["metadata"].get("site_gen_block")
+            # The page also shows the errors that IPython reports without failing the cell.
+            is_expected = block is not None and any(
+                ERROR in shown.data for shown in page.blocks[block].outputs
+            )
+            if "ename" in output and not (is_expected or cell["metadata"].get("tags")):
                 error = f"{output['ename']}: {output['evalue']}"
-                return Replay({}, {}, {}, error, failed_block=cell["metadata"].get("site_gen_block"))
+                return Replay({}, {}, {}, error, failed_block=block)
     by_block = {
         cell["metadata"]["site_gen_block"]: cell["outputs"]
         for cell in cells
@@ -115,7 +121,7 @@ def replay_notebook(
     }
     displays: dict[int, list[Bundle]] = {
         block: [
-            {kind: _decoded(kind, "".join(data)) for kind, data in output["data"].items()}
+            {kind: _decoded(kind, data) for kind, data in output["data"].items()}
             for output in own_outputs
             # In the style `script`, the page does not show the value of a block's last expression.
             if "data" in output and (demo.script.is_notebook or output["output_type"] != "execute_result")
@@ -140,6 +146,7 @@ def _run(
     requirements: Requirements,
     host: Host,
     variation: Variation,
+    uses_ipython: bool = False,
 ) -> Result:
     """Run a script as one block, under the demo's policy and with raised limits, and return its result."""
     limits = demo.limits
@@ -153,8 +160,8 @@ def _run(
     job = Job(
         demo.name, f"reader/{demo.name}.py", script, beside, (1,), requirements, roomy, demo.policy, variation
     )
-    # With this flag set, what a notebook displays is not taken as printed.
-    job = replace(job, is_notebook=demo.script.is_notebook)
+    # With these flags set, what a notebook displays is not taken as printed.
+    job = replace(job, is_notebook=demo.script.is_notebook, uses_ipython=uses_ipython)
     try:
         ran = run_unless_current(job, host, known=None, stop=None)
     except UvError as error:
@@ -170,8 +177,9 @@ def _error_of(ran: Result, expected: Failure | None = None) -> str | None:
     return "\n".join([ran.failure.summary, *last_lines(ran.blocks[0].printed)])
 
 
-def _decoded(mime_type: str, data: str) -> str | bytes:
-    """Return a picture of a notebook as its bytes, and any other data as it is."""
+def _decoded(mime_type: str, stored: Any) -> str | bytes:
+    """Return a picture of a notebook as its bytes, and any other data as text."""
+    data = json.dumps(stored) if mime_type.endswith("json") else "".join(stored)
     if not mime_type.startswith("image/"):
         return data
     return data.encode() if mime_type == "image/svg+xml" else base64.b64decode(data)

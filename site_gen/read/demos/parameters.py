@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from site_gen.cache import hash_of
-from site_gen.problems import Place, Problem, Problems
+from site_gen.problems import Place, Problem
 from site_gen.read.demos.colab_forms import (
     COMMENT,
     FormError,
@@ -57,12 +57,14 @@ class Parameter:
         return [choice for choice in self.choices if choice != self.written]
 
 
-def find_parameters(source: str, tree: ast.Module, place_of: Callable[[int], Place]) -> tuple[Parameter, ...]:
-    """Return the parameters that a script's `# @param` comments declare, or raise `Problems`."""
+def find_parameters(
+    source: str, tree: ast.Module, place_of: Callable[[int], Place]
+) -> tuple[tuple[Parameter, ...], tuple[Problem, ...]]:
+    """Return the parameters that `# @param` comments declare, and a warning for each unusable one."""
     if not COMMENT.search(source):  # Most scripts are spared the tokenizer.
-        return ()
+        return (), ()
     parameters: dict[str, Parameter] = {}
-    problems = []
+    warnings = []
     for token in tokenize.generate_tokens(io.StringIO(source).readline):
         line, follows_code = token.start[0], not token.line.lstrip().startswith("#")
         try:
@@ -72,10 +74,8 @@ def find_parameters(source: str, tree: ast.Module, place_of: Callable[[int], Pla
                     raise FormError(f"{parameter.name} has a @param already; rename one, or remove this one")
                 parameters[parameter.name] = parameter
         except FormError as error:
-            problems.append(Problem(place_of(line), str(error)))
-    if problems:
-        raise Problems(problems)
-    return tuple(parameters.values())
+            warnings.append(Problem(place_of(line), f"this line gets no control: {error}"))
+    return tuple(parameters.values()), tuple(warnings)
 
 
 def _parameter(form: Slider | Menu, line: int, source: str, tree: ast.Module) -> Parameter | None:

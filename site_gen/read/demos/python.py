@@ -5,10 +5,12 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from importlib.util import decode_source
+from inspect import CO_COROUTINE
 
 from site_gen.problems import Place, Problems
 from site_gen.read.files import NOT_UTF8
 
+IPYTHON_NAME = re.compile(r"get_ipython|ls|pwd|In|Out|_{1,3}|_i{1,3}|_i?\d+")
 UNNAMED = "<unknown>"  # `ast.parse` gives this name to its source.
 # Many steps parse a demo. Python's warnings about it belong on its page, and not in the build's output.
 warnings.filterwarnings("ignore", module=UNNAMED)
@@ -24,11 +26,11 @@ def decode(path: str, content: bytes) -> str:
         raise Problems.at(Place(path), f"{error}; save the file as UTF-8") from None
 
 
-def parse(source: str, place_of: Callable[[int], Place]) -> ast.Module:
+def parse(source: str, place_of: Callable[[int], Place], allows_await: bool = False) -> ast.Module:
     """Return the syntax tree of a script, or raise `Problems` if the script does not compile."""
     try:
         tree = ast.parse(source)
-        compile(tree, UNNAMED, "exec", dont_inherit=True)
+        compile(tree, UNNAMED, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT * allows_await, dont_inherit=True)
     except (RecursionError, MemoryError):
         raise Problems.at(place_of(1), "an expression has too many terms in a row; split it up") from None
     except (SyntaxError, ValueError) as error:
@@ -38,6 +40,19 @@ def parse(source: str, place_of: Callable[[int], Place]) -> ast.Module:
             fix = "; a .py file is a plain script, so remove this line of Jupyter's"
         raise Problems.at(place_of(line), f"SyntaxError: {reason}{fix}") from None
     return tree
+
+
+def needs_ipython(tree: ast.Module) -> bool:
+    """Return whether a notebook's code works only in IPython: it has a magic, `await`, `_` or the like."""
+    names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
+    assigned = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+    # A notebook may both loop over `_` and use it for the last result.
+    unbound = {name.id for name in names if isinstance(name.ctx, ast.Load)} - (assigned - {"_"})
+    code = compile(tree, UNNAMED, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+    # `print` can stand in for a call of `display` that has no options.
+    calls = (node for node in ast.walk(tree) if isinstance(node, ast.Call) and node.keywords)
+    has_options = "display" in unbound and any(getattr(call.func, "id", "") == "display" for call in calls)
+    return bool(code.co_flags & CO_COROUTINE) or has_options or any(map(IPYTHON_NAME.fullmatch, unbound))
 
 
 def all_statements(node: ast.AST) -> Iterator[ast.AST]:

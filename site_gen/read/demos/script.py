@@ -11,7 +11,7 @@ from site_gen.problems import Place, Problem, Problems
 from site_gen.read.demos import python
 from site_gen.read.demos.docstring import Docstring
 from site_gen.read.demos.formats import exported, ipynb, jupytext, magics
-from site_gen.read.demos.formats.blocks import Block, SourceLines, lines_of
+from site_gen.read.demos.formats.blocks import SKIPPED, Block, SourceLines, lines_of
 from site_gen.read.demos.formats.divide import divide
 from site_gen.read.demos.header import Header, find_header, with_packages
 from site_gen.read.demos.parameters import Choice, Parameter, find_parameters
@@ -24,6 +24,8 @@ class Script:
     path: str
     source: str
     is_notebook: bool  # Whether the script behaves as under Jupyter.
+    uses_ipython: bool  # Whether the script runs in IPython, as every notebook but Sphinx-Gallery's does.
+    needs_ipython: bool  # Whether plain Python could not run the script, so that its download starts a shell.
     docstring: Docstring
     header: Header | None
     blocks: tuple[Block, ...]  # `setup` is always the first, even when it is empty.
@@ -33,6 +35,7 @@ class Script:
     thumbnail: int | None  # The figure with this index stands for the demo.
     parameters: tuple[Parameter, ...]
     places: tuple[Place, ...] = field(repr=False)  # Where each line was typed, if the source was converted.
+    typed: dict[int, str | None] = field(repr=False)  # What was typed for each line that is not as typed.
     attachments: dict[str, tuple[str, bytes]] = field(repr=False)  # MIME type and content, by name.
     warnings: tuple[Problem, ...] = ()
 
@@ -45,6 +48,11 @@ class Script:
     def place_of(self, line: int) -> Place:
         """Return where a line of `source` was typed in the demo's file."""
         return _place_of(self.path, self.places, line)
+
+    def typed_lines(self, numbers: range) -> list[str]:
+        """Return some lines of `source` as the author typed them, with magics in place of their Python."""
+        lines = self.source.split("\n")
+        return [line for n in numbers if (line := self.typed.get(n, lines[n - 1])) is not None]
 
     @cached_property
     def variants(self) -> dict[Choice, "Script"]:
@@ -78,31 +86,47 @@ def parse_script(
     `style` and `packages` are the options of those names in the demo's entry.
     """
     source, converted = _as_python(path, content, style)
-    place_of = partial(_place_of, path, converted.places)
-    tree = python.parse(source, place_of)
-    listing = SourceLines.of(source, tree)
+    places = tuple(line.place for line in converted.lines)
+    place_of = partial(_place_of, path, places)
+    tree = python.parse(source, place_of, allows_await=style == "notebook" or bool(places and not style))
+    typed = {n: line.typed for n, line in enumerate(converted.lines, start=1) if line.typed != line.python}
+    listing = SourceLines.of(source, tree, typed)
     header = find_header(listing.comments, place_of)
     page = divide(listing.without(header.lines if header else ()), path.endswith(".ipynb"), style)
+    if skipped := {line for block in page.blocks if not block.runs for line in block.statements}:
+        source = "\n".join(SKIPPED * (n in skipped) + line for n, line in listing.lines.items())
+        tree = ast.parse(source)
+    blocks = tuple(b if b.runs else replace(b, statements=range(0), has_value=False) for b in page.blocks)
 
     imports = dict(python.imports_among(python.all_statements(tree)))
-    # Jupyter brings IPython along, so a notebook imports it without naming it.
-    named = [*packages, *converted.packages, *["ipython"] * (page.is_notebook and "IPython" in imports)]
+    if "marimo" in imports and "marimo.App(" in source:
+        command = f"marimo export ipynb {path} -o {path.removesuffix('.py')}.ipynb"
+        raise Problems.at(
+            Place(path), f"this is a marimo notebook; convert it, and list the result:\n{command}"
+        )
+    has_magics = any(block.cell_magics for block in blocks if block.runs)
+    uses_ipython = page.is_notebook and (not page.is_gallery or "IPython" in imports)
+    parameters, warnings = find_parameters(source, tree, place_of)
     first = tree.body[:1] if ast.get_docstring(tree, clean=False) is not None else []
     futures = [node for node in tree.body if isinstance(node, ast.ImportFrom) and node.module == "__future__"]
     return Script(
         path=path,
         source=source,
         is_notebook=page.is_notebook,
+        uses_ipython=uses_ipython,
+        needs_ipython=uses_ipython and (has_magics or "IPython" in imports or python.needs_ipython(tree)),
         docstring=page.docstring,
-        header=with_packages(header, named, converted.indexes),
-        blocks=page.blocks,
+        header=with_packages(header, [*packages, *converted.packages], converted.indexes),
+        blocks=blocks,
         imports=imports,
         required_imports=frozenset(name for name, _ in python.imports_among(tree.body)),
         prologue=max((lines_of(node)[-1] for node in first + futures), default=0),
         thumbnail=page.thumbnail,
-        parameters=find_parameters(source, tree, place_of),
-        places=tuple(converted.places),
+        parameters=parameters,
+        places=places,
+        typed=typed,
         attachments=converted.attachments,
+        warnings=warnings,
     )
 
 
@@ -118,7 +142,7 @@ def _as_python(path: str, content: bytes, style: str | None) -> tuple[str, magic
         converted = magics.from_script(path, source, is_jupytexts)
     if converted.problems:
         raise Problems(converted.problems)
-    return "\n".join(converted.lines), converted
+    return "\n".join(line.python for line in converted.lines), converted
 
 
 def _place_of(path: str, places: Sequence[Place], line: int) -> Place:

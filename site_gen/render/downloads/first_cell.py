@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import re
 from functools import cache
 
 from packaging.requirements import Requirement
@@ -22,6 +23,7 @@ def first_cell(showcase: Showcase, context: Context) -> str:
     script, result, site_url = showcase.demo.script, showcase.result, context.settings.url
     requirements = {pin: Requirement(pin) for pin in result.pins}
     pins = {item.name: pin for pin, item in requirements.items() if not item.marker or item.marker.evaluate()}
+    pins.pop("ipython", None)  # Jupyter has its own.
     is_animated = any(picture.artifact and picture.artifact.suffix == ".gif" for picture in showcase.pictures)
     figures = {
         "functions": [
@@ -35,6 +37,7 @@ def first_cell(showcase: Showcase, context: Context) -> str:
         "animated": is_animated,
         "stay_open": not script.is_notebook and (result.figure_spans_blocks or bool(result.left_open)),
         "is_script": not script.is_notebook,
+        "uses_ipython": script.uses_ipython,
     }
     docstring = (
         ast.get_docstring(ast.parse(script.source), clean=False) if "__doc__" in script.source else None
@@ -43,6 +46,9 @@ def first_cell(showcase: Showcase, context: Context) -> str:
         "first_cell.py.jinja",
         **download_variables(showcase, site_url),
         pins=pins,
+        uses_ipython=script.uses_ipython,
+        counts_cells=script.needs_ipython and re.search(r"\b(?:In\[|Out\b|_i?\d)", script.source),
+        runs_commands=script.needs_ipython and "get_ipython" in script.source,
         tools=download_tools(showcase, site_url),
         docstring=docstring,
         result=result,

@@ -17,7 +17,7 @@ from site_gen.render.demo.showcase import Showcase
 from site_gen.render.downloads.first_cell import first_cell
 from site_gen.render.downloads.script import indented
 from site_gen.render.prose.markdown import escaped_for_jupyter
-from site_gen.run.worker.protocol import PICTURES, PLOTLY, PLOTLY_SCRIPT
+from site_gen.run.worker.protocol import PICTURES, PLOTLY_SCRIPT
 
 Json = dict[str, Any]
 FOLDED = {"cellView": "form", "jupyter": {"source_hidden": True}}  # Colab reads `cellView`.
@@ -49,12 +49,16 @@ def _cells(showcase: Showcase, context: Context) -> Iterator[Json]:
         words += [notes.for_notebook(block.note)] if block.note else []
         if text := "\n\n".join(words):
             yield _cell("markdown", f"{identifier}-about", text, **_attachments(showcase, text))
-        if block.code and not section.is_reached:
+        if block.code and not (section.is_reached and block.runs):
             yield _cell("raw", identifier, block.code)
         elif block.code:
-            code = "\n".join([*_figure_hints(showcase, index, section), _without_exit(showcase, index)])
+            # The magics that wrap a cell have to stay its first lines.
+            code = _without_exit(showcase, index).removeprefix(block.cell_magics)
+            hints = () if code.startswith("%%") else _figure_hints(showcase, index, section)
+            code = block.cell_magics + "\n".join([*hints, code])
             metadata = {"site_gen_block": index} | ({"tags": ["raises-exception"]} if block.may_raise else {})
-            outputs = [_output(shown) for shown in section.shown if shown.kind != "file"]
+            kept = section.shown if block.output_visibility != "removed" else ()
+            outputs = [_output(shown) for shown in kept if shown.kind != "file"]
             yield _cell("code", identifier, code, outputs=outputs, metadata=metadata)
 
 
@@ -106,7 +110,7 @@ def _figure_hints(showcase: Showcase, index: int, section: Section) -> Iterator[
     if saved := [path for path in (*section.ran.files, *section.ran.held_back) if path in files]:
         yield f"_show_saved({', '.join(map(repr, saved))})"
     unfinished = [number for block, number in showcase.result.left_open if block == index]
-    if unfinished and not showcase.demo.script.is_notebook:
+    if unfinished and (section.block.defers_figures or not showcase.demo.script.is_notebook):
         yield f"_show_later({', '.join(map(str, unfinished))})"
 
 
@@ -132,7 +136,7 @@ def _as_json(bundle: Json) -> Json:
 
     def value(kind: str, data: str | bytes) -> object:
         if isinstance(data, str):
-            return json.loads(data) if kind == PLOTLY else data
+            return json.loads(data) if kind.endswith("json") else data
         return data.decode(errors="replace") if kind == "image/svg+xml" else base64.b64encode(data).decode()
 
     return {kind: value(kind, data) for kind, data in bundle.items() if kind != PLOTLY_SCRIPT}
@@ -145,7 +149,7 @@ def _without_exit(showcase: Showcase, index: int) -> str:
     """
     script, exit_line = showcase.demo.script, showcase.result.exit_line
     block = script.blocks[index]
-    if not exit_line or exit_line not in block.statements:
+    if not exit_line or exit_line not in block.statements or script.needs_ipython:
         return block.code
     later = range(exit_line, block.statements.stop)
     from_exit_on = sum(node.end_lineno in later for node in ast.parse(script.source).body)

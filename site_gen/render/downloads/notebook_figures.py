@@ -23,6 +23,8 @@ class NotebookFigures:
         self.unfinished: list[int] = []  # A later cell goes on with the figures of these numbers.
         self.animations: dict[Any, Any] = {}
         self.last_shown: Any = None
+        self.shows_again = False
+        self.waits: Any = None  # Tells whether a figure is left for the end of its cell.
         shell.events.register("post_execute", self.show_saved_files)
 
     def expect_files(self, *names: str) -> None:
@@ -31,9 +33,11 @@ class NotebookFigures:
     def keep_open(self, *numbers: int) -> None:
         self.unfinished += numbers
 
+    def bundle(self, kind: str, data: bytes) -> dict[str, str]:
+        return {kind: (data if kind == "image/svg+xml" else __import__("base64").b64encode(data)).decode()}
+
     def publish(self, kind: str, data: bytes) -> None:
-        text = data if kind == "image/svg+xml" else __import__("base64").b64encode(data)
-        self.shell.display_pub.publish({kind: text.decode()})
+        self.shell.display_pub.publish(self.bundle(kind, data))
 
     def show_saved_files(self) -> None:
         while self.to_show:
@@ -54,12 +58,40 @@ class NotebookFigures:
             return "image/gif", (film_apart if hasattr(os, "fork") else film)(self.animations[figure])
         return "image/png", photograph(figure)
 
-    def show(self, figure: Any, if_changed: bool = False) -> None:
+    def take_turn(self, figure: Any, if_changed: bool) -> bool:
+        """Return whether a figure has to be shown now, and count it as shown."""
         state = self.state_of(figure, renew=if_changed and figure.stale)
-        if not state["is_shown"] and (len(figure.get_children()) > 1 or figure in self.animations):
-            state["is_shown"] = True
-            self.publish(*self.picture(figure))
+        is_due = not state["is_shown"] and (len(figure.get_children()) > 1 or figure in self.animations)
+        if is_due:
+            state["is_shown"], state["cell"] = True, self.shell.execution_count
         figure.stale = False
+        return is_due
+
+    def show(self, figure: Any, if_changed: bool = False) -> None:
+        if self.take_turn(figure, if_changed):
+            self.publish(*self.picture(figure))
+            figure.stale = False
+
+    def format_as_figure(self, kind: type) -> None:
+        """Have `display` show the figures or the animations of this class, unless they are shown already."""
+
+        def skip_if_shown(value: Any) -> None:
+            figure = getattr(value, "_fig", value)
+            state, cell = self.state_of(figure), self.shell.execution_count
+            if self.shows_again and state.get("cell", cell) != cell:
+                state["is_shown"] = False
+            if not (figure is value and self.waits(figure)) and self.take_turn(figure, if_changed=True):
+                raise NotImplementedError  # IPython then goes on to ask for the bundle.
+
+        def as_bundle(value: Any) -> dict[str, str]:
+            figure = getattr(value, "_fig", value)
+            bundle, figure.stale = self.bundle(*self.picture(figure)), False
+            return bundle
+
+        formatter = self.shell.display_formatter
+        formatter.ipython_display_formatter.for_type(kind, skip_if_shown)
+        formatter.mimebundle_formatter.for_type(kind, as_bundle)
+        formatter.formatters["image/png"].pop(kind, None)
 
     def noting(self, save: Any) -> Any:
         """Wrap the method that saves a figure or an animation, to note which file holds which figure."""
@@ -81,8 +113,11 @@ class NotebookFigures:
 
         return saved
 
-    def watch_pyplot(self, is_script: bool, stay_open: bool) -> None:
-        """Take over from Jupyter's inline back end. With `stay_open`, figures outlive their cell."""
+    def watch_pyplot(self, is_script: bool, stay_open: bool, shows_again: bool = False) -> None:
+        """Take over from Jupyter's inline back end.
+
+        With `stay_open`, figures outlive their cell. With `shows_again`, a later cell can display one again.
+        """
         self.shell.run_line_magic("matplotlib", "inline")
         matplotlib: Any = __import__("matplotlib.pyplot")
         plt = matplotlib.pyplot
@@ -98,22 +133,19 @@ class NotebookFigures:
         def after_cell() -> None:
             for figure in (each for each in open_figures() if each.number not in self.unfinished):
                 self.show(figure)
+            show_and_close(block=not (stay_open or self.unfinished))
             self.unfinished.clear()
-            show_and_close(block=not stay_open)
-
-        def display(figure: Any) -> None:
-            if not (is_script and figure in open_figures()):
-                self.show(figure, if_changed=True)
 
         def savefig(*arguments: Any, **options: Any) -> None:
             (plt.gcf() if open_figures() else self.last_shown or plt.gcf()).savefig(*arguments, **options)
 
+        self.shows_again, self.waits = shows_again, lambda figure: is_script and figure in open_figures()
         plt.ioff()  # Otherwise each change draws the figure anew.
         self.shell.events.unregister(
             "post_execute", __import__("matplotlib_inline").backend_inline.flush_figures
         )
         self.shell.events.register("post_execute", after_cell)
-        self.shell.display_formatter.ipython_display_formatter.for_type(plt.Figure, display)
+        self.format_as_figure(plt.Figure)
         matplotlib.use = plt.switch_backend = lambda *_, **__: None
         plt.show, plt.savefig, plt.Figure.savefig = show_and_close, savefig, self.noting(plt.Figure.savefig)
         plt.Figure.show = lambda figure, warn=True: None if figure in open_figures() else self.show(figure)
@@ -124,6 +156,7 @@ class NotebookFigures:
 
         def created(animation: Any, fig: Any, *arguments: Any, **options: Any) -> None:
             create(animation, fig, *arguments, **options)
+            self.states.pop(fig, None)
             self.animations[fig], animation._draw_was_started = animation, True
 
         def as_player(animation: Any, *arguments: Any, **options: Any) -> Any:
@@ -132,6 +165,4 @@ class NotebookFigures:
             return html
 
         kind.__init__, kind.to_jshtml, kind.save = created, as_player, self.noting(kind.save)
-        self.shell.display_formatter.ipython_display_formatter.for_type(
-            kind, lambda each: self.show(each._fig)
-        )
+        self.format_as_figure(kind)

@@ -4,6 +4,7 @@ import ast
 import hashlib
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from site_gen import addresses
 from site_gen.read.demos.formats.divide import FIRST_LINES
@@ -18,9 +19,11 @@ def published_script(showcase: Showcase, context: Context) -> str:
     script, result, site_url = showcase.demo.script, showcase.result, context.settings.url
     lines = _as_cells(showcase) if script.is_notebook else script.source.split("\n")
     # The download is always UTF-8, so the shebang and the encoding declaration are dropped.
-    dropped = {n for n, line in enumerate(lines[:2], start=1) if FIRST_LINES.match(line)}
+    dropped = {n for n, line in enumerate(lines[:2], start=1) if FIRST_LINES.match(line or "")}
     dropped.update(script.header.lines if script.header else ())
-    kept = [(n, f"{line}\n") for n, line in enumerate(lines, start=1) if n not in dropped]
+    kept = [
+        (n, f"{line}\n") for n, line in enumerate(lines, start=1) if n not in dropped and line is not None
+    ]
     before = "".join(line for n, line in kept if n <= script.prologue)
     after = "".join(line for n, line in kept if n > script.prologue)
 
@@ -29,7 +32,10 @@ def published_script(showcase: Showcase, context: Context) -> str:
         **download_variables(showcase, site_url),
         # Without an address, readers download the script and its inputs together, and they work as they are.
         is_moved=site_url or showcase.demo.download_folder,
+        starts_shell=script.needs_ipython,
+        has_jupyters_tables=script.uses_ipython and any(re.match(r"pandas\b", pin) for pin in result.pins),
         displays=script.is_notebook
+        and not script.needs_ipython
         and (re.search(r"\bdisplay *[(,)]", after) or any(b.may_raise for b in script.blocks)),
         ends_cells=script.is_notebook and result.left_open,
     )
@@ -64,20 +70,29 @@ def indented(lines: Sequence[str]) -> list[str]:
     return [line if n in in_strings or not line else f"    {line}" for n, line in enumerate(lines, start=1)]
 
 
-def _as_cells(showcase: Showcase) -> list[str]:
-    """Return the script's lines, with code added to show figures and allowed errors as Jupyter does.
+def _as_cells(showcase: Showcase) -> list[Any]:
+    """Return the script's lines, with code added to run cells and show figures and errors as in Jupyter.
 
-    Added code is joined to an existing item, so each line keeps its index.
+    Added code is joined to an existing item, so each line keeps its index. A line that is left out is None.
     """
-    lines = showcase.demo.script.source.split("\n")
+    script = showcase.demo.script
+    lines: list[Any] = script.source.split("\n")
     leaving_figures = {block for block, _ in showcase.result.left_open}
-    for index, block in enumerate(showcase.demo.script.blocks):
-        first, last = block.statements.start - 1, block.statements.stop - 2
-        if block.may_raise and block.statements:
+    for index, block in enumerate(script.blocks):
+        # The imports from the future stay above the preamble.
+        first, last = max(block.statements.start - 1, script.prologue), block.statements.stop - 2
+        if first > last:
+            continue
+        if script.needs_ipython:
+            cell = block.cell_magics + "\n".join(script.typed_lines(range(first + 1, last + 2)))
+            cell = cell.replace("\\", "\\\\").replace("'''", r"\'\'\'")
+            call = f"_run_cell('''\\\n{cell}\n'''{', may_raise=True' * block.may_raise})"
+            lines[first : last + 1] = [*[None] * (last - first), call]
+        elif block.may_raise:
             lines[first : last + 1] = indented(lines[first : last + 1])
             lines[first] = f"try:\n{lines[first]}"
             lines[last] += '\nexcept Exception as _error:\n    display(f"{type(_error).__name__}: {_error}")'
-        if index in leaving_figures and block.statements:
+        if index in leaving_figures and not block.defers_figures:
             lines[last] += "\n_show_figures()"
     return lines
 

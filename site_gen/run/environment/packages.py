@@ -37,7 +37,7 @@ class Packages:
         `loaded` has the names of the modules that were loaded during the run.
         """
         helpers = top_names(path for path in job.inputs if path.endswith(".py"))
-        modules = {*_imports(job), *(loaded & ALWAYS_PINNED)} - helpers
+        modules = {*_imports(job), *(loaded & ALWAYS_PINNED), *["IPython"] * job.needs_ipython} - helpers
         wanted = {name: Requirement(name) for module in modules for name in self.providers(module)}
         for declared in map(Requirement, job.requirements.dependencies if job.requirements else ()):
             wanted[canonicalize_name(declared.name)] = declared

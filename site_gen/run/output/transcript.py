@@ -24,6 +24,20 @@ SIGNALLED = re.compile(
 )
 
 
+def _without_cleared(stream: list[bytes | list[Any]]) -> list[bytes | list[Any]]:
+    """Return a block's stream without the text and the displays that `clear_output` has removed."""
+    kept: list[bytes | list[Any]] = []
+    cell_start, is_waiting = 0, False
+    for piece in filter(None, stream):
+        if isinstance(piece, bytes) or piece[0] == "display":
+            kept[cell_start if is_waiting else len(kept) :], is_waiting = [piece], False
+        elif piece[0] == "cell":
+            cell_start, is_waiting = len(kept), False
+        elif piece[0] == "clear" and not (is_waiting := piece[1]):
+            del kept[cell_start:]
+    return kept
+
+
 class Transcript:
     """A run's parsed output and event log. The demo can forge both, so we never open a path they name."""
 
@@ -65,7 +79,7 @@ class Transcript:
     def _outputs(self, block: int, displays: dict[str, Any]) -> Iterator[Output]:
         """Yield a block's printed text and displays in the order in which they appeared."""
         text = bytearray()
-        for piece in self.streams[block]:
+        for piece in _without_cleared(self.streams[block]):
             if isinstance(piece, bytes):
                 text += piece
             elif piece[0] == "display" and piece[1] in displays:

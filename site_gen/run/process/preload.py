@@ -4,7 +4,7 @@ import ast
 import sys
 
 from site_gen.run.job import Job, top_names
-from site_gen.run.process.fork_servers import NUMPY, PYPLOT
+from site_gen.run.process.fork_servers import IPYTHON, NUMPY, PYPLOT
 from site_gen.run.worker.protocol import USES_LINUX
 
 # All that importing pyplot brings in, beside the standard library.
@@ -26,7 +26,8 @@ def preload_for(job: Job) -> tuple[str, ...]:
         if not (is_known if names else _is_inert(statement)):
             break
         imported.update(names)
-    return PYPLOT if "matplotlib.pyplot" in imported else NUMPY if "numpy" in imported else ()
+    modules = PYPLOT if "matplotlib.pyplot" in imported else NUMPY if "numpy" in imported else ()
+    return (*IPYTHON, *modules) if job.uses_ipython else modules
 
 
 def _imported_by(statement: ast.stmt) -> list[str]:

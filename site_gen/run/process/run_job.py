@@ -6,6 +6,7 @@ from pathlib import Path
 from threading import Event
 
 from site_gen.cache import hash_of, stat_hash, user_cache
+from site_gen.run.asserts import with_asserts
 from site_gen.run.checks import has_checks_below
 from site_gen.run.environment.interpreter import Interpreter
 from site_gen.run.environment.packages import Packages, packages_of
@@ -44,9 +45,7 @@ def run_unless_current(
         return None  # The job was dropped while it waited for a core, so nobody wants its result.
     folder = host.environments or user_cache() / "environments"
     interpreter = (
-        interpreter_for(job.requirements, folder, host.build_id)
-        if job.requirements
-        else Interpreter.of_builder()
+        interpreter_for(job.installed, folder, host.build_id) if job.installed else Interpreter.of_builder()
     )
     # The environment is hashed before the run, so that a file which changes meanwhile makes the demo run
     # again.
@@ -90,6 +89,8 @@ def _failure(scratch: ScratchFolder, outcome: ProcessOutcome, transcript: Transc
     bad_end = Failure(block, message, is_interrupted=outcome.is_interrupted) if message else None
     if outcome.is_cut_short or outcome.is_interrupted:
         return bad_end
+    for _, where in transcript.recorded("exit")[:1]:
+        bad_end = bad_end and replace(bad_end, where=tuple(where))
     return outside_write(scratch, transcript) or transcript.error() or bad_end
 
 
@@ -99,7 +100,7 @@ def _gather(
     """Return the result that a run's transcript and written files make up."""
     written = () if outcome.is_cut_short else scratch.written_files()
     files = {path: transcript.scrub.file(content) for path, content in written}
-    exit_line = next(iter(transcript.recorded("exit")), None)
+    exit_line = next((line for line, _ in transcript.recorded("exit")), None)
     loaded = {name for names in transcript.recorded("modules") for name in names}
     result = Result(
         blocks=tuple(transcript.blocks(len(scratch.job.block_lines), files)),
@@ -113,6 +114,7 @@ def _gather(
         used_network=scratch.job.policy.network,
         pins=packages.pins(scratch.job, loaded),
     )
+    result = with_asserts(result, scratch.job, transcript.events["assert"])
     return (
         result
         if result.passed

@@ -45,6 +45,9 @@ class Request(TypedDict):
     scratch: str
     block_lines: list[int]
     is_notebook: bool
+    uses_ipython: bool
+    cell_magics: list[tuple[int, str]]  # Each pair is a block and the magics that open its cell.
+    defers_figures: list[int]  # These blocks leave their figures to the next one.
     has_value: list[int]  # These blocks end in an expression that is displayed.
     may_raise: list[int]  # These blocks show an exception, and the script goes on.
     token: str  # A marker in the printed output is a NUL, this token, some JSON and another NUL.

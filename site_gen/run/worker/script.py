@@ -1,5 +1,6 @@
 """Runs a script as `python -u name.py` does, but in the sandbox, and with recorder calls between blocks."""
 
+import ast
 import os
 import sys
 import traceback
@@ -12,6 +13,7 @@ from .audit_hook import AuditHook
 from .blocks import compile_script
 from .protocol import HOME, MATPLOTLIB, REQUEST, REQUEST_VARIABLE, TEMPORARY, Log, Request
 from .recording import errors
+from .recording.asserts import watch_asserts
 from .recording.recorder import Recorder
 
 
@@ -27,21 +29,34 @@ def run(request: Request, loaded_at_start: set[str]) -> None:
     landlock.restrict(request["sandbox"])
     landlock.allow_moves()
     audit_hook = AuditHook(request, log)
+    if request[
+        "uses_ipython"
+    ]:  # IPython is imported before a helper of the demo can hide one of its modules.
+        from .recording.shell import run_cells
     _set_up_interpreter(request, loaded_at_start)
-    variables = vars(_new_main_module(script))
+    variables = vars(main := _new_main_module(script))
     recorder = vars(sys.modules[__package__])["recorder"] = Recorder(request, log, audit_hook, variables)
     errors.watch_threads(log, folder)
     errors.watch_processes(log, folder)
     assigned_last: list[str] = []
     exit_code: object = 0
     try:
-        code, assigned_at_end = compile_script(request)
-        exec(code, variables)
-        assigned_last = assigned_at_end
+        source = Path(script).read_bytes()
+        tree = ast.parse(source, script)
+        if b"assert" in source:
+            watch_asserts(tree, variables, recorder.note_assert)
+        if request["uses_ipython"]:
+            assigned_last = run_cells(request, tree, main, recorder)
+        else:
+            code, assigned_at_end = compile_script(tree, request)
+            exec(code, variables)
+            assigned_last = assigned_at_end
     except SystemExit as stop:
         if os.getpid() == recorder.pid:  # The script goes on after a forked child's exit.
             frames = traceback.extract_tb(stop.__traceback__)
-            log.record("exit", next(frame.lineno for frame in frames if frame.filename == script))
+            lines = [frame.lineno for frame in frames if frame.filename == script]
+            if lines:
+                log.record("exit", [lines[0], errors.describe(stop, folder)["where"]])
         exit_code = stop.code
     except BaseException as error:
         log.record("error", errors.describe(error, folder))

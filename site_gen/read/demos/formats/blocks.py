@@ -9,6 +9,8 @@ from dataclasses import dataclass, field, replace
 from site_gen.read.demos.formats.tags import Tags, Visibility
 
 SETUP = "setup"
+SKIPPED = "## "  # This prefix turns the lines of a cell that does not run into comments.
+WRAPPING_MAGICS = re.compile(r"(?:%%(?:time|capture)\b.*\n)*")  # The rest of such a cell is Python.
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Block:
     line: int  # The line on which the block's marker starts.
     heading: str
     caption: str
-    code: str
+    code: str  # The code as it was typed, which in a notebook may have magics.
     is_named: bool  # Whether the name comes from the marker, and not from the block's number.
     note: Note | None
     statements: range  # The lines from the block's first statement to its last.
@@ -51,11 +53,17 @@ class Block:
     code_visibility: Visibility = "shown"
     output_visibility: Visibility = "shown"
     alt: str = ""  # The alt text that the author gave the block's figures.
+    defers_figures: bool = False  # Whether the next block goes on with the open figures.
     shortened: str | None = None  # A page shows this in place of the code, if the script asks to hide a part.
 
     @property
     def shown_code(self) -> str:
         return self.code if self.shortened is None else self.shortened
+
+    @property
+    def cell_magics(self) -> str:
+        """The `%%time` and `%%capture` lines that open the block. The script has them as comments."""
+        return found[0] if (found := WRAPPING_MAGICS.match(self.code)) else ""
 
 
 @dataclass(frozen=True)
@@ -65,13 +73,14 @@ class SourceLines:
     lines: dict[int, str]
     comments: dict[int, str]  # The comments in column 0 between top-level statements, keyed by line.
     statements: dict[int, ast.stmt]  # The top-level statements, keyed by their last lines.
+    typed: dict[int, str | None]  # What was typed for each line that had to be converted to Python.
 
     @classmethod
-    def of(cls, source: str, tree: ast.Module) -> "SourceLines":
+    def of(cls, source: str, tree: ast.Module, typed: dict[int, str | None]) -> "SourceLines":
         lines = dict(enumerate(source.split("\n"), start=1))
         in_code = {line for statement in tree.body for line in lines_of(statement)}
         comments = {n: line.rstrip() for n, line in lines.items() if line[:1] == "#" and n not in in_code}
-        return cls(lines, comments, {lines_of(statement)[-1]: statement for statement in tree.body})
+        return cls(lines, comments, {lines_of(statement)[-1]: statement for statement in tree.body}, typed)
 
     def without(self, claimed: Iterable[int]) -> "SourceLines":
         """Return a copy that lacks the lines with these numbers."""
@@ -104,7 +113,9 @@ def blocks_between(markers: list[Marker], listing: SourceLines, captions: dict[s
     ends = [marker.lines.start for marker in markers[1:]] + [max(listing.lines, default=0) + 1]
     last_lines = list(listing.statements)
     for number, (marker, end) in enumerate(zip(markers, ends, strict=True)):
-        body = "\n".join(listing.lines[n] for n in range(marker.lines.stop, end) if n in listing.lines)
+        numbers = (n for n in range(marker.lines.stop, end) if n in listing.lines)
+        typed = (listing.typed.get(n, listing.lines[n]) for n in numbers)
+        body = "\n".join(line for line in typed if line is not None)
         inside = last_lines[bisect_left(last_lines, marker.lines.stop) : bisect_left(last_lines, end)]
         name = marker.name or f"block-{number}"
         tags, code = marker.tags.with_quarto_options(re.sub(r"\A\s*\n", "", body).rstrip())

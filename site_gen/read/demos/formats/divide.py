@@ -3,6 +3,7 @@
 import ast
 import inspect
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
@@ -11,7 +12,9 @@ from site_gen.read.demos.formats import exported, gallery, jupytext, markers, pe
 from site_gen.read.demos.formats.blocks import SETUP, Block, Marker, SourceLines, blocks_between, lines_of
 
 FIRST_LINES = re.compile(r"#!|#.*coding[:=]")
-FIRST_HEADING = re.compile(r"\s*+# +(?P<title>[^\n<\[]{1,300})(?:\n|$)")
+FIRST_HEADING = re.compile(r"^ *+# +(?P<title>[^\n<\[]{1,300})$", re.M)
+# Comments, tags, pictures and MyST's labels may stand above a title, as Colab's badge does.
+NO_PROSE = re.compile(r"<!--[^>]*+>|<[^<>]*+>|\[?!\[[^][]*+\](?:\]?\([^()]*+\))++|\([\w:.-]++\)=")
 DRAWN_RULE = re.compile("[─━═]{2}")
 
 MarkerFinder = Callable[[SourceLines], Iterable[Marker]]
@@ -25,6 +28,7 @@ class ScriptLayout:
     docstring: Docstring
     blocks: tuple[Block, ...]
     thumbnail: int | None = None
+    is_gallery: bool = False
 
 
 def divide(listing: SourceLines, is_ipynb: bool, style: str | None) -> ScriptLayout:
@@ -66,7 +70,10 @@ def _gallery(listing: SourceLines, found: list[Marker], docstring: Docstring) ->
     if ignored := list(gallery.ignored_lines(listing)):
         shown = blocks_between(found or titles, rest.without(ignored), {})
         blocks = tuple(replace(block, shortened=part.code) for block, part in zip(blocks, shown, strict=True))
-    return ScriptLayout(True, docstring, blocks, gallery.thumbnail(listing))
+    starts = [block.line for block in blocks]
+    deferring = {bisect_right(starts, line) - 1 for line in gallery.deferring_lines(listing)}
+    blocks = tuple(replace(block, defers_figures=index in deferring) for index, block in enumerate(blocks))
+    return ScriptLayout(True, docstring, blocks, gallery.thumbnail(listing), is_gallery=True)
 
 
 def _claim(
@@ -86,15 +93,25 @@ def _claim_docstring(listing: SourceLines, last_line: int) -> tuple[str, SourceL
     return "", listing
 
 
+def _is_prose(markdown: str) -> bool:
+    """Return whether some Markdown has words to read, or opens a block of code."""
+    return bool(re.search(r"[\w`~]", NO_PROSE.sub("", markdown)))
+
+
 def _with_title(page: ScriptLayout) -> ScriptLayout:
-    """Return the layout with the opening heading of its first Markdown cell as its title, if it has none."""
+    """Return the layout with the heading that opens its prose as its title, if it has none."""
     for index, block in enumerate(() if page.docstring.title else page.blocks):
-        if (note := block.note) and (heading := FIRST_HEADING.match(note.text)):
-            rest = replace(note, text="\n" * heading[0].count("\n") + note.text[heading.end() :])
+        note = block.note
+        if (
+            note
+            and (heading := FIRST_HEADING.search(note.text))
+            and not _is_prose(note.text[: heading.start()])
+        ):
+            rest = replace(note, text=note.text[: heading.start()] + note.text[heading.end() :])
             blocks = list(page.blocks)
             blocks[index] = replace(block, note=rest if rest.text.strip() else None)
             title = re.sub(r"\*\*|`|\s#+$", "", heading["title"]).strip()
             return replace(page, docstring=replace(page.docstring, title=title), blocks=tuple(blocks))
-        if block.code and block.name != SETUP:
+        if (block.code and block.name != SETUP) or (note and _is_prose(note.text)):
             break
     return page

@@ -64,6 +64,11 @@ def ignored_lines(listing: SourceLines) -> Iterator[int]:
             start = None
 
 
+def deferring_lines(listing: SourceLines) -> list[int]:
+    """Return the line numbers of the `# sphinx_gallery_defer_figures` comments."""
+    return [number for number in settings(listing) if "defer_figures" in listing.lines[number]]
+
+
 def thumbnail(listing: SourceLines) -> int | None:
     """Return the index of the thumbnail's figure, if set. The setting counts from 1, or back from -1."""
     for setting in filter(None, map(SETTING.fullmatch, listing.lines.values())):

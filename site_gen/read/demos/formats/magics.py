@@ -1,76 +1,124 @@
-"""Jupyter's magics, which are not Python: we drop some, unwrap some, and refuse the others."""
+"""Turns cells with magics into Python, with IPython's own transformer.
+
+A magic becomes a call such as `get_ipython().run_line_magic(…)`, so that the whole notebook can be parsed as
+one script. Magics that only set Jupyter up are dropped, and `%pip install` names the demo's packages.
+"""
 
 import ast
 import re
 import shlex
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from itertools import pairwise, zip_longest
+from textwrap import dedent
 
 from packaging.requirements import Requirement
 
 from site_gen.problems import Place, Problem
 from site_gen.read.demos.formats import markers
+from site_gen.read.demos.formats.blocks import SKIPPED, WRAPPING_MAGICS
+from site_gen.read.demos.formats.tags import Tags
 
 SETS_UP = re.compile(
-    r"%(?:matplotlib|config|(?:re)?load_ext|autoreload|aimport|autosave|xmode|colors|gui|tensorflow_version)\b"
+    r"%(?:matplotlib|config +InlineBackend|autosave|gui|tensorflow_version"
+    r"|(?:re)?load_ext +(?:\w+_black|tensorboard|google\.colab))\b"
 )
-TIME = re.compile(r"%%time\b.*|%time(?:\s+|$)")
+NEEDS_A_PERSON = re.compile(
+    r"%%(?:javascript|js|debug)\b|%(?:debug|edit|load|c?paste|qtconsole|tensorboard)\b"
+)
 INSTALL = re.compile(
-    r"(?:[%!]\s*)?(?:uv\s+|(?:python3?|\{sys\.executable\})\s+-m\s+)?pip3?\s+(?:-q+\s+)?install\s"
+    r"[%!]\s*(?:uv\s+|(?:python3?|\{sys\.executable\})\s+-m\s+)?pip3?\s+(?:-q+\s+)?install\s"
 )
 HARMLESS_OPTION = re.compile(
     r"-[qUv]+|--(?:quiet|upgrade|user|system|pre|force-reinstall|no-(?!deps|index)[\w-]+)"
 )
-INDEX_OPTIONS = {"-i": "index-url", "--index-url": "index-url", "--extra-index-url": "extra-index-url"}
+# uv asks an extra index first, and still finds numpy and Matplotlib if that index lacks them.
+INDEX_OPTIONS = dict.fromkeys(["-i", "--index-url", "--extra-index-url"], "extra-index-url")
 INDEX_OPTIONS |= {"-f": "find-links", "--find-links": "find-links"}
+# IPython lets these magics go without their `%`.
+AUTOMAGIC = re.compile(
+    r"^(?=pip3? +install |(?:cd|ls|cat|mkdir|env|run|time|timeit|matplotlib) +[\w.~])", re.M
+)
+COMMENTED_MAGIC = re.compile(r"\s*# (?:[\w, ]+= *)?(?:%%?[a-z]|![\w./~{$])")
+FUTURE = re.compile(r"from __future__ import [\w, ]+(?:#.*)?")
+NOT_PYTHON = (SyntaxError, ValueError, RecursionError, MemoryError)
+
+
+@dataclass(frozen=True)
+class Line:
+    """One line of a converted script."""
+
+    python: str
+    place: Place
+    typed: str | None  # What the author typed for it. None if an earlier line's text covers this one too.
 
 
 @dataclass
 class ConvertedScript:
-    """A script that is being made from a notebook, line by line."""
+    """A script that is being made from a notebook, cell by cell."""
 
-    lines: list[str] = field(default_factory=list)
-    places: list[Place] = field(default_factory=list)  # The place at which each line was typed.
+    lines: list[Line] = field(default_factory=list)
     packages: list[str] = field(default_factory=list)
-    indexes: dict[str, str | list[str]] = field(default_factory=dict)  # Settings for `[tool.uv]`.
+    indexes: dict[str, list[str]] = field(default_factory=dict)  # Settings for `[tool.uv]`.
     attachments: dict[str, tuple[str, bytes]] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
 
     def add(self, text: str, place: Place) -> None:
-        """Append the lines of a text that was typed at `place`."""
-        self.lines += (lines := text.split("\n"))
-        self.places += [place] * len(lines)
+        """Append the lines of a text that needs no conversion."""
+        self.lines += (Line(line, place, line) for line in text.split("\n"))
 
-    def add_magic(self, before: str, magic: str, place: Place) -> None:
-        """Append the Python that replaces a magic, or record a problem if the magic is not supported.
+    def add_cell(self, typed: list[str], places: list[Place], tags: Tags) -> None:
+        """Append a code cell, given as its lines and their places, or record why it cannot run."""
+        tags, _ = tags.with_quarto_options("\n".join(typed).lstrip("\n"))
+        if "skip-execution" in tags.names:
+            self.lines += (Line(SKIPPED + text, at, text) for text, at in zip(typed, places, strict=True))
+            return
+        # The code below `%%time` or `%%capture` stays in the script, where checks and sliders can be found.
+        start = len(self.lines)
+        while typed and (WRAPPING_MAGICS.fullmatch(f"{typed[0]}\n") or not typed[0].strip()):
+            self.lines += [Line(f"# {typed[0]}", places[0], typed[0])] if typed[0].strip() else []
+            typed, places = typed[1:], places[1:]
+        lines = [kept for line in _transformed(typed, places) if (kept := self._without_setup(line))]
+        code = "\n".join(line.python for line in lines)
+        if not code.strip():
+            del self.lines[start:]
+        # In the whole script, an open bracket would be blamed on a later cell.
+        if error := _syntax_error(code):
+            if "raises-exception" not in tags.names:
+                place = lines[min(getattr(error, "lineno", 0) or 1, len(lines)) - 1].place
+                self.problems.append(Problem(place, f"SyntaxError: {getattr(error, 'msg', error)}"))
+            lines = [Line(f"exec({code!r})", places[0], "\n".join(typed))]
+        self.lines += lines
 
-        `before` is the line's indent, with the target of an assignment if there is one.
-        """
-        is_statement = not before.strip()
-        if (timed := TIME.match(magic)) and (code := magic[timed.end() :]):
-            self.add(before + code, place)
-        elif is_statement and (timed or SETS_UP.match(magic) or self.installs(magic)):
-            if before:
-                self.add(f"{before}pass", place)
-        else:
-            advice = "write it in Python, or remove it"
-            if INSTALL.match(magic):
-                advice = "name the packages one by one, here or under 'packages' in the entry"
-            self.problems.append(Problem(place, f"'{magic[:80]}' works only in Jupyter; {advice}"))
+    def hoist_future_imports(self) -> None:
+        """Move each `from __future__` import to the top, where a script has to have it."""
+        self.lines.sort(key=lambda line: not FUTURE.fullmatch(line.python))
 
-    def installs(self, magic: str) -> bool:
+    def _without_setup(self, line: Line) -> Line | None:
+        """Return a line, unless its magic only sets Jupyter up or installs packages."""
+        magic = _magic_in(line.python).partition("\n")[0]
+        if SETS_UP.match(magic) or self._installs(magic):
+            indent = line.python.removesuffix(line.python.lstrip())
+            return Line(f"{indent}pass", line.place, f"{indent}pass") if indent else None
+        if INSTALL.match(magic):
+            advice = "name the packages one by one, here or under 'packages' in the entry"
+            self.problems.append(Problem(line.place, f"site-gen cannot follow '{magic[:80]}'; {advice}"))
+        elif NEEDS_A_PERSON.match(magic):
+            advice = "remove it, or give its cell the tag skip-execution"
+            self.problems.append(Problem(line.place, f"'{magic[:80]}' needs a browser or a person; {advice}"))
+        return line
+
+    def _installs(self, magic: str) -> bool:
         """Return whether a magic is a supported `pip install`, and record its packages and indexes."""
         if not (start := INSTALL.match(magic)) or len(magic) > 5_000:
             return False
-        command = re.sub(r"\s[12&]?>\s*(?:/dev/null|&1)|\\\n|\s#.*", " ", magic[start.end() :])
+        command = re.sub(r"\s[12&]?>\s*(?:/dev/null|&1)|\s#.*", " ", magic[start.end() :])
         try:
             words = iter(shlex.split(re.sub(r"(--[\w-]+)=", r"\1 ", command)))
             for word in words:
                 if setting := INDEX_OPTIONS.get(word):
-                    url = next(words)
-                    earlier = self.indexes.get(setting, [])
-                    self.indexes[setting] = url if setting == "index-url" else [*earlier, url]
+                    self.indexes.setdefault(setting, []).append(next(words))
                 elif not HARMLESS_OPTION.fullmatch(word):
                     self.packages.append(str(Requirement(word)))
         except (ValueError, StopIteration):
@@ -83,37 +131,95 @@ def from_script(path: str, source: str, is_jupytexts: bool) -> ConvertedScript:
 
     Jupytext comments magics out, and Jupyter's export turns them into calls of `get_ipython()`.
     """
-    converted, in_text = ConvertedScript(), False
-    for number, line in enumerate(source.split("\n"), start=1):
-        place, code = Place(path, number), line.lstrip()
-        indent = line[: -len(code)] if code else ""
-        if markers.CELL.fullmatch(line.rstrip()):
-            in_text = bool(markers.TEXT_CELL.search(line))
-        if is_jupytexts and not in_text and _can_run(magic := code.removeprefix("# ")) and magic != code:
-            converted.add_magic(indent, magic, place)
-        elif not in_text and (exported := list(_exported(code))):
-            converted.add_magic(indent, exported[0], place)
-            for inner in exported[1:]:
-                converted.add(inner, place)
-        else:
-            converted.add(line, place)
+    converted, lines = ConvertedScript(), source.split("\n")
+    # Only a line at which the script so far is complete can start a cell, and not one inside a string.
+    starts = [0]
+    for index, line in enumerate(lines):
+        is_marker = markers.CELL.fullmatch(line.rstrip()) or re.match(r"# (?:\+(?: |$)|-$|In ?\[)", line)
+        if index and is_marker and not _ends_inside_a_string("\n".join(lines[starts[-1] : index])):
+            starts.append(index)
+    for start, end in pairwise([*starts, len(lines)]):
+        marker, cell = lines[start], lines[start + 1 : end]
+        is_code = not markers.TEXT_CELL.search(marker)
+        typed = cell if not is_code else _uncommented(cell) if is_jupytexts else list(map(_unexported, cell))
+        if typed == cell:
+            for index in range(start, end):
+                converted.add(lines[index], Place(path, index + 1))
+            continue
+        converted.add(marker, Place(path, start + 1))
+        numbered = [(part, n) for n, text in enumerate(typed, start + 2) for part in text.split("\n")]
+        places = [Place(path, number) for _, number in numbered]
+        converted.add_cell([part for part, _ in numbered], places, Tags.in_marker(marker))
     return converted
 
 
-def _can_run(magic: str) -> bool:
-    """Return whether a commented-out magic is supported. Any other stays a comment, as under Python."""
-    if timed := TIME.match(magic):
-        with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-            return bool(ast.parse(magic[timed.end() :]))
-    return magic[:1] in ("%", "!") and bool(SETS_UP.match(magic) or ConvertedScript().installs(magic))
+def _ends_inside_a_string(code: str) -> bool:
+    return "unterminated triple-quoted" in str(_syntax_error(code))
 
 
-def _exported(code: str) -> Iterator[str]:
-    """Yield the magic that a `get_ipython()` call stands for, and then the code of its cell, if any."""
-    call = re.match(r"get_ipython\(\)\.(magic|run_line_magic|run_cell_magic|system)(?=\()", code)
-    if call:
-        with suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
-            arguments = ast.literal_eval(code[call.end() :])
+def _uncommented(lines: list[str]) -> list[str]:
+    """Return a cell of a Jupytext script with its magics restored. `# cat pictures` stays a comment."""
+    if not any(map(COMMENTED_MAGIC.match, lines)):
+        return lines
+    from jupytext.magics import uncomment_magic
+
+    first = next(index for index, line in enumerate(lines) if line.strip())
+    restored: list[str] = []
+    for index, (old, new) in enumerate(zip(lines, uncomment_magic(list(lines)), strict=True)):
+        is_continued = index and restored[-1] != lines[index - 1] and restored[-1].endswith("\\")
+        is_magic = COMMENTED_MAGIC.match(old) and (index == first or not new.startswith("%%"))
+        restored.append(new if is_magic or is_continued else old)
+    return restored
+
+
+def _unexported(line: str) -> str:
+    """Return the magic that a `get_ipython()` call of an exported script stands for, or any other line."""
+    magic = _magic_in(line)
+    return line.removesuffix(line.lstrip()) + magic if magic else line
+
+
+def _magic_in(line: str) -> str:
+    """Return the magic, with the rest of its cell, that a line's `get_ipython()` call stands for, or ""."""
+    if call := re.match(r"\s*get_ipython\(\)\.(magic|run_line_magic|run_cell_magic|system)(?=\()", line):
+        with suppress(*NOT_PYTHON, TypeError):
+            arguments = ast.literal_eval(line[call.end() :])
             parts = [arguments] if isinstance(arguments, str) else list(arguments)
             sign = {"system": "!", "run_cell_magic": "%%"}.get(call[1], "%")
-            yield from [sign + " ".join(parts[:2]).strip(), *map(str, parts[2:])]
+            return "\n".join([sign + " ".join(parts[:2]).strip(), *parts[2:]])
+    return ""
+
+
+def _transformed(typed: list[str], places: list[Place]) -> list[Line]:
+    """Return a cell's lines as Python, each with the text and the place that it was made from."""
+    cell = dedent("\n".join(typed))
+    typed, python = cell.split("\n"), cell.split("\n")
+    if not places:
+        return []
+    if _syntax_error(cell):
+        from IPython.core.inputtransformer2 import TransformerManager  # IPython is slow to load.
+
+        with suppress(*NOT_PYTHON, RuntimeError):  # The caller reports a cell that is still no Python.
+            transformed = TransformerManager().transform_cell(cell)  # type: ignore[no-untyped-call]
+            if _syntax_error(transformed):
+                transformed = TransformerManager().transform_cell(AUTOMAGIC.sub("%", cell))  # type: ignore[no-untyped-call]
+            python = transformed.rstrip("\n").split("\n") + [""] * (len(cell) - len(cell.rstrip("\n")))
+    if len(python) == len(typed):
+        return list(map(Line, python, places, typed))
+    lines = []
+    for _, start, end, first, last in SequenceMatcher(None, typed, python, autojunk=False).get_opcodes():
+        # Lines that end in a backslash, and all lines of a cell magic, have become one.
+        texts = re.split(r"(?<!\\)\n", "\n".join(typed[start:end])) if start < end else []
+        texts = typed[start:end] if end - start == last - first else texts
+        texts = texts if len(texts) <= last - first else ["\n".join(texts)]
+        for text, code in zip_longest(texts, python[first:last]) if first < last else ():
+            lines.append(Line(code, places[min(start, len(places) - 1)], text))
+            start += text.count("\n") + 1 if text is not None else 0
+    return lines
+
+
+def _syntax_error(code: str) -> Exception | None:
+    try:
+        ast.parse(code)
+    except NOT_PYTHON as error:
+        return error
+    return None

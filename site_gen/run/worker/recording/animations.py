@@ -11,10 +11,10 @@ from ..imports import after_import
 
 
 class Animations:
-    """Tracks Matplotlib's animations, and calls `on_saved(figure, filename)` when one is saved."""
+    """Tracks Matplotlib's animations, and calls `on_created(figure)` and `on_saved(figure, filename)`."""
 
-    def __init__(self, on_saved: Callable[[Any, Any], None]) -> None:
-        self.on_saved = on_saved
+    def __init__(self, on_created: Callable[[Any], object], on_saved: Callable[[Any, Any], None]) -> None:
+        self.on_created, self.on_saved = on_created, on_saved
         # As on a screen, an animation that the demo does not keep in a variable does not play.
         self.by_figure = weakref.WeakKeyDictionary[Any, weakref.ref[Any]]()
         self.by_player: dict[str, Any] = {}  # A player is HTML with a script, which a page cannot show.
@@ -30,6 +30,7 @@ class Animations:
         def created(animation: Any, fig: Any, *arguments: Any, **options: Any) -> None:
             create(animation, fig, *arguments, **options)
             self.by_figure[fig] = weakref.ref(animation)
+            self.on_created(fig)
             animation._draw_was_started = True  # Otherwise Matplotlib warns that it was never shown.
 
         @functools.wraps(save)

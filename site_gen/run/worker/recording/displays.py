@@ -1,4 +1,4 @@
-"""What Jupyter's `display` does: it asks an object for the forms in which it can be shown."""
+"""Turns what a demo displays into MIME bundles. A Sphinx-Gallery script has this in place of IPython."""
 
 from __future__ import annotations
 
@@ -6,12 +6,12 @@ import base64
 import builtins
 import functools
 import itertools
+import json
 import re
 import sys
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from types import SimpleNamespace
 from typing import Any
 
 from ..imports import after_import
@@ -26,18 +26,19 @@ METHODS = {
     "image/jpeg": "_repr_jpeg_",
     "image/svg+xml": "_repr_svg_",
 }
+# The first alternative skips over a string inside a `repr`.
+ADDRESS = re.compile(r"""((?<!\w)b?(?:'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"))| at 0x[0-9a-fA-F]{7,}\b""")
 
 
 class Displays:
-    """Turns displayed objects into MIME bundles for `put`, replacing IPython's and Plotly's display."""
+    """Passes displayed values, errors and Plotly's figures to `put`, as MIME bundles."""
 
-    def __init__(self, figures: Figures, put: Callable[[Bundle], str], clear: Callable[[bool], None]) -> None:
-        self.figures, self.put, self.clear = figures, put, clear
+    def __init__(self, figures: Figures, put: Callable[[Bundle], str]) -> None:
+        self.figures, self.put = figures, put
         self.has_plotly_script = False
         after_import("plotly.io._renderers", self.watch_plotly)
         if figures.is_notebook:
-            vars(builtins)["display"] = self.display
-            after_import("IPython.core.display_functions", self.watch_ipython)
+            vars(builtins)["display"] = self.display  # IPython puts its own in this place.
 
     def watch_plotly(self, module: Any) -> None:
         """Patch Plotly's `show` to record the figure as JSON."""
@@ -51,39 +52,15 @@ class Displays:
 
         module.show = functools.wraps(module.show)(show)
 
-    def watch_ipython(self, module: Any) -> None:
-        module.display, module.clear_output = self.display, self.clear_output
-
-    def display(self, *values: object, raw: bool = False, display_id: object = None, **_: object) -> Any:
-        """Show values as IPython's `display` does. With a `display_id`, return a handle whose `update`
-        replaces them.
-        """
-        displays = [self.show(value, raw) for value in values]
-
-        def update(value: object, raw: bool = False, **_: object) -> None:
-            earlier, displays[:] = displays[:], [self.show(value, raw)]
-            for display in set(earlier) - {*displays, ""}:
-                self.figures.withdraw(display)
-
-        return SimpleNamespace(update=update) if display_id else None
-
-    def show(self, value: object, is_bundle: bool) -> str:
-        """Display one value, and return the id of its display, or "" if it has no single one."""
-        if figure := _figure_of(value):
-            self.figures.show(figure, if_changed=True)
-            return self.figures.pictures[figure].display if figure in self.figures.pictures else ""
-        if show_itself := _method(value, "_ipython_display_"):
-            if type(value).__module__.startswith("plotly."):  # Plotly's own method would look for Jupyter.
-                show_itself = functools.partial(__import__("plotly.io").io.show, value)
-            show_itself()
-            return ""
-        bundle = _plain(value if is_bundle and isinstance(value, dict) else _forms_of(value))
-        animation = self.figures.animations.by_player.get(str(bundle.get("text/html")))
-        return self.show(animation, is_bundle=False) if animation else self.put(bundle)
-
-    def clear_output(self, wait: bool = False) -> None:
-        self.clear(wait)
-        self.has_plotly_script = False
+    def display(self, *values: object) -> None:
+        """Display each value in the forms that its `_repr_*_` methods give."""
+        for value in values:
+            if figure := _figure_of(value):
+                self.figures.show(figure, if_changed=True)
+            elif _method(value, "_ipython_display_") and type(value).__module__.startswith("plotly."):
+                __import__("plotly.io").io.show(value)
+            else:
+                self.put(bundle_of(_forms_of(value)))
 
     def last_expression(self, value: object) -> None:
         """Display the value of a cell's last expression, unless it is None or a Matplotlib object.
@@ -93,9 +70,15 @@ class Displays:
         if _figure_of(value) or not (value is None or _is_matplotlibs(value)):
             self.display(value)
 
-    def expected_error(self) -> None:
-        """Display the exception that is being handled, in a block that is allowed to raise one."""
-        self.put({ERROR: "".join(traceback.format_exception_only(*sys.exc_info()[:2])).rstrip()})
+    def error(self, error: BaseException | None = None) -> None:
+        """Display an exception after which the demo goes on, by default the one that is being handled."""
+        error = error or sys.exc_info()[1]
+        self.put({ERROR: "".join(traceback.format_exception_only(type(error), error)).rstrip()})
+
+
+def without_addresses(text: str) -> str:
+    """Return a `repr` without the memory addresses of objects, which would differ in each run."""
+    return ADDRESS.sub(r"\1", text) if " at 0x" in text else text
 
 
 def _figure_of(value: Any) -> Any:
@@ -144,18 +127,17 @@ def _forms_of(value: object) -> dict[str, Any]:
         if kind not in forms and (method := _method(value, name)):
             with suppress(NotImplementedError):
                 forms[kind] = first(method())
-    text = re.sub(" at 0x[0-9a-f]+", "", repr(value))  # An address would differ in each run.
-    return {"text/plain": text} | forms
+    return {"text/plain": without_addresses(repr(value))} | forms
 
 
-def _plain(forms: dict[str, Any]) -> Bundle:
-    """Return the representations that a page can use: text, and pictures as bytes."""
+def bundle_of(forms: dict[str, Any]) -> Bundle:
+    """Return a value's representations as text or bytes: pictures as bytes, and JSON as its text."""
     bundle: Bundle = {}
     for kind, data in forms.items():
         if kind in PICTURES.values() and isinstance(data, str):
             bundle[kind] = data.encode() if kind == "image/svg+xml" else base64.b64decode(data)
-        elif (kind in PICTURES.values() and isinstance(data, bytes)) or (
-            kind.startswith("text/") and isinstance(data, str)
-        ):
+        elif kind.endswith("json"):
+            bundle[kind] = json.dumps(data, default=str)
+        elif isinstance(data, str | bytes):
             bundle[kind] = data
     return bundle

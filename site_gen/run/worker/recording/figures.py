@@ -52,7 +52,9 @@ class Figures:
         self.spans_blocks = False  # A block goes on with a figure of an earlier one.
         # Each pair is a block and a figure's number. See `Result`.
         self.left_open: set[tuple[int, int]] = set()
-        self.animations = Animations(self.note_saved)
+        self.in_cell: set[str] = set()  # The running cell shows the displays with these ids.
+        # A still picture does not stand for the animation that is made of its figure later.
+        self.animations = Animations(lambda figure: self.pictures.pop(figure, None), self.note_saved)
         after_import("matplotlib.figure", self.watch_figures)
         after_import("matplotlib.pyplot", self.watch_pyplot)
 
@@ -154,13 +156,15 @@ class Figures:
         if overwritten and not overwritten.is_shown:
             self.withdraw(overwritten.display)
 
-    def show(self, figure: Any, if_changed: bool = False) -> None:
+    def show(self, figure: Any, if_changed: bool = False, again: bool = False) -> None:
         """Put a figure on the page for good, unless it is empty or is shown there already.
 
-        With `if_changed`, show it again after any change, even a new title.
+        With `if_changed`, show it again after any change, even a new title. With `again`, also show it again
+        unless the running cell shows it.
         """
         old = self.picture_of(figure)
-        if not old or (if_changed and not old.is_current):
+        is_elsewhere = old and old.is_shown and old.display not in self.in_cell
+        if not old or (if_changed and not old.is_current) or (again and is_elsewhere):
             if len(figure.get_children()) > 1 or self.animations.of(figure):  # The background is a child.
                 self.put(figure, "", is_shown=True)
         elif not old.is_shown:
@@ -171,6 +175,18 @@ class Figures:
         """Display a figure's picture, and return its record. `file` is where the demo saved the figure, or
         "".
         """
+        bundle = self.bundle(figure, file, is_shown)
+        if block is None:
+            block = self.block if self.is_notebook else self.drawn[figure][0]
+        display = self.display(bundle, None if block == self.block else block)
+        self.in_cell.add(display)
+        if not self.is_notebook:
+            self.left_open.discard((block, self.numbers.get(figure, 0)))
+        self.pictures[figure] = FigureRecord(display, block, contents(figure), file, is_shown)
+        return self.pictures[figure]
+
+    def bundle(self, figure: Any, file: str, is_shown: bool) -> Bundle:
+        """Return a figure's picture and description. A picture that is only saved is left in its file."""
         bundle: Bundle = {SAVED_AS: os.path.relpath(file, self.folder)} if file else {}
         if description := _description(figure):
             bundle[DESCRIPTION] = description
@@ -182,13 +198,13 @@ class Figures:
         elif not kind:
             bundle["image/png"] = photograph(figure)
         figure.stale = False
-        if block is None:
-            block = self.block if self.is_notebook else self.drawn[figure][0]
-        display = self.display(bundle, None if block == self.block else block)
-        if not self.is_notebook:
-            self.left_open.discard((block, self.numbers.get(figure, 0)))
-        self.pictures[figure] = FigureRecord(display, block, contents(figure), file, is_shown)
-        return self.pictures[figure]
+        return bundle
+
+    def redraw(self, figure: Any) -> Bundle:
+        """Return a new picture of a figure for a display that is updated, and count the figure as shown."""
+        self.note_changes(figure)
+        self.pictures[figure] = FigureRecord("", self.block, contents(figure), is_shown=True)
+        return self.bundle(figure, "", is_shown=True)
 
     def show_and_close(self) -> None:
         for figure in _open_figures():
@@ -196,13 +212,16 @@ class Figures:
             self.last_shown = figure
             sys.modules["matplotlib._pylab_helpers"].Gcf.destroy_fig(figure)
 
-    def close_block(self) -> None:
-        """Note the figures that are left open at the end of a block. In a notebook, show and close them."""
+    def close_block(self, defers: bool = False) -> None:
+        """Note the figures that are left open at the end of a block.
+
+        In a notebook, show and close them, unless the block `defers` that to the next one.
+        """
         figures = (figure for figure in _open_figures() if self.is_notebook or not self.picture_of(figure))
         for figure in figures:
             self.numbers[figure] = figure.number
             self.left_open.add((self.block, figure.number))
-        if self.is_notebook:
+        if self.is_notebook and not defers:
             self.show_and_close()
 
     def finish(self) -> None:

@@ -31,9 +31,8 @@ class Recorder:
         self.versions = dict(self.scan_files())
         self.values: dict[str, tuple[tuple[str, str], int]] = {}  # Each has the block that assigned it.
         self.figures = Figures(self.folder, request["is_notebook"], self.display, self.withdraw)
-        self.displays = Displays(self.figures, self.display, self.clear)
-        self.in_block: list[str] = []  # These displays were made in the running block.
-        self.clears_next = False
+        self.displays = Displays(self.figures, self.display)
+        self.deferring_blocks = request["defers_figures"]
         for stream in (sys.stdout, sys.stderr):
             self.locate_checks(stream)
 
@@ -59,13 +58,19 @@ class Recorder:
         while frame := frame.f_back:
             if frame.f_code.co_filename == self.script:
                 lines.insert(0, frame.f_lineno)
-        return lines[:20]
+        return lines[:19] + lines[19:][-1:]
 
     def display(self, bundle: Mapping[str, str | bytes], block: int | None = None) -> str:
         """Show a MIME bundle here, or at the end of a given block. Return the id that withdraws it."""
-        if self.clears_next:
-            self.clear(wait=False)
-        self.in_block.append(identifier := f"{os.getpid()}-{next(self.display_numbers)}")
+        identifier = f"{os.getpid()}-{next(self.display_numbers)}"
+        self.update(identifier, bundle, block)
+        if block is None:
+            self.flush()
+            self.mark_output("display", identifier)
+        return identifier
+
+    def update(self, identifier: str, bundle: Mapping[str, str | bytes], block: int | None = None) -> None:
+        """Log what the display with this id shows, in place of anything that it showed before."""
         texts = {kind: data for kind, data in bundle.items() if isinstance(data, str)}
         encoded = {
             kind: base64.b64encode(content).decode()
@@ -73,24 +78,26 @@ class Recorder:
             if isinstance(content, bytes)
         }
         self.log.record("display", {"id": identifier, "block": block, "texts": texts, "base64": encoded})
-        if block is None:
-            self.flush()
-            self.mark_output("display", identifier)
-        return identifier
 
     def withdraw(self, identifier: str) -> None:
         """Take an earlier display off the page."""
         self.log.record("withdrawn", identifier)
 
-    def clear(self, wait: bool) -> None:
-        """Withdraw the block's displays, as IPython's `clear_output` does. With `wait`, do so at the next
-        display.
+    def begin_cell(self) -> None:
+        """Mark the point in the output back to which `clear` reaches."""
+        self.flush()
+        self.mark_output("cell", None)
+        self.figures.in_cell.clear()
 
-        Printed text stays, since it may hold checks.
-        """
-        self.clears_next = wait
-        while self.in_block and not wait:
-            self.withdraw(self.in_block.pop())
+    def clear(self, wait: bool) -> None:
+        """Clear the running cell's output, as `clear_output` does. With `wait`, do so at its next output."""
+        self.flush()
+        self.mark_output("clear", wait)
+        self.figures.in_cell.clear()
+        self.displays.has_plotly_script = False  # The figure that carried the script may be gone.
+
+    def note_assert(self, index: int) -> None:
+        self.log.record("assert", [index, self.lines_on_stack()])
 
     def flush(self) -> None:
         with suppress(Exception):  # The demo may have put a buffer of its own there, or anything else.
@@ -101,10 +108,9 @@ class Recorder:
         assigned.
         """
         if os.getpid() == self.pid:
-            self.figures.close_block()
+            self.figures.close_block(defers=self.block in self.deferring_blocks)
             self.close_block(assigned)
             self.flush()
-            self.in_block, self.clears_next = [], False
             self.block = self.figures.block = block
             self.mark_output("block", block)
             self.log.record("block", block)

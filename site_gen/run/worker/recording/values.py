@@ -3,12 +3,14 @@
 import enum
 import math
 import numbers
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
 LONGEST_VALUE = 200  # Prose can quote no value with more characters.
+NOT_THE_DEMOS = re.compile(r"__|_(?:i*|i?\d+)$")  # Python and IPython assign these names.
 
 
 def quotable_values(variables: dict[str, Any]) -> Iterator[tuple[str, tuple[str, str]]]:
@@ -19,7 +21,7 @@ def quotable_values(variables: dict[str, Any]) -> Iterator[tuple[str, tuple[str,
     """
     for name, value in list(variables.items()):
         with suppress(Exception):  # A demo's objects can raise anything when they are asked.
-            kind = not name.startswith("__") and _kind(value)
+            kind = not NOT_THE_DEMOS.match(name) and _kind(value)
             if kind and len(text := _text(value)) <= LONGEST_VALUE:
                 yield name, (kind, str.__str__(text))
 

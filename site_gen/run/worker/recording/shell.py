@@ -1,0 +1,197 @@
+"""Runs a notebook's cells in IPython, and hands what they display to the recorder.
+
+Only a demo that came from Jupyter imports this module.
+"""
+
+from __future__ import annotations
+
+import ast
+import sys
+import warnings
+from importlib.util import decode_source
+from types import CodeType, ModuleType
+from typing import Any
+
+from IPython.core.compilerop import CachingCompiler
+from IPython.core.displayhook import DisplayHook
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+from ..blocks import assigned_by, statements_by_block
+from ..protocol import Bundle, Request
+from .displays import bundle_of, without_addresses
+from .recorder import Recorder
+
+FIGURE = "application/x-matplotlib-figure"  # This form holds the figure itself, which `Figures` draws.
+
+
+class Compiler(CachingCompiler):
+    """Compiles the running cell from the script's own statements, so that it has the script's lines."""
+
+    script = cell = ""
+    statements: list[ast.stmt]
+
+    def ast_parse(self, source: str, filename: str = "<unknown>", symbol: str = "exec") -> ast.AST:
+        if source.strip() == self.cell.strip():
+            return ast.Module(list(self.statements), [])
+        return super().ast_parse(source, filename, symbol)
+
+    def __call__(self, source: Any, filename: str, symbol: str, **options: Any) -> CodeType:
+        # `%%time` takes the last expression out of its statement.
+        own = [*self.statements, getattr(self.statements[-1], "value", None)]
+        is_own = isinstance(source, ast.AST) and any(node in own for node in ast.iter_child_nodes(source))
+        return super().__call__(source, self.script if is_own else filename, symbol, **options)
+
+
+class Publisher(DisplayPublisher):
+    """Receives what `display`, `update_display` and `clear_output` send."""
+
+    shell: Any
+
+    def publish(self, data: Any, metadata: Any = None, *_: Any, **options: Any) -> None:
+        recorder: Recorder = self.shell.recorder
+        name = (options.get("transient") or {}).get("display_id")
+        animation = recorder.figures.animations.by_player.get(str(data.get("text/html")))
+        figure = animation._fig if animation else data.get(FIGURE)
+        # An update replaces every display of its name, and so does a new display of that name.
+        earlier = self.shell.displays_by_name.setdefault(name, []) if name else []
+        if figure is not None and not options.get("update"):
+            recorder.figures.show(figure, if_changed=True, again=True)
+            earlier += [picture.display] if (picture := recorder.figures.pictures.get(figure)) else []
+            return
+        bundle = bundle_of(data) if figure is None else recorder.figures.redraw(figure)
+        for display in earlier:
+            recorder.update(display, bundle)
+        if not options.get("update"):
+            earlier.append(recorder.display(bundle))
+
+    def clear_output(self, wait: bool = False) -> None:
+        self.shell.recorder.clear(wait)
+
+
+class LastExpression(DisplayHook):
+    """Displays the value of a cell's last expression, with no `Out[1]:` before it."""
+
+    shell: Any
+
+    def write_output_prompt(self) -> None:
+        pass
+
+    def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
+        self.shell.display_pub.publish(format_dict, md_dict)
+
+
+class Shell(InteractiveShell):
+    """An IPython shell that behaves as Jupyter's kernel does, with the recorder in place of a browser."""
+
+    kernel = None  # pandas lays tables out for Jupyter if the shell has this attribute.
+    recorder: Recorder
+    displays_by_name: dict[str, list[str]]  # The ids of the displays that have each `display_id`.
+
+    def system(self, cmd: str) -> None:
+        """Run a `!` line. IPython's own way needs a terminal device, which the sandbox does not offer."""
+        print(self.getoutput(cmd, split=False, depth=1), end="")  # type: ignore[no-untyped-call]
+
+    def enable_matplotlib(self, gui: Any = None) -> tuple[None, str]:
+        return None, "inline"  # `Figures` shows the figures.
+
+    def enable_gui(self, gui: Any = None) -> None:
+        pass
+
+    def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
+        """Display an exception that IPython has caught, unless it is going to end the run."""
+        error = (exc_tuple or sys.exc_info())[1]
+        # IPython goes on after an error of a `_repr_*_` method or of `%run`, which it reports from elsewhere.
+        if sys._getframe(1).f_code.co_name not in ("run_code", "run_ast_nodes", "run_cell_async"):
+            self.recorder.displays.error(error)
+
+
+def run_cells(request: Request, tree: ast.Module, main: ModuleType, recorder: Recorder) -> list[str]:
+    """Run each block as a cell, and return the names that the last one surely assigned.
+
+    Raise the exception of a cell that may not raise one.
+    """
+    shell = _start_shell(main, recorder)
+    main.__doc__ = ast.get_docstring(tree, clean=False)
+    results: list[Any] = []  # `%%capture` runs a cell inside a cell, and drops its result.
+    shell.events.register("post_run_cell", results.append)
+    compiler: Any = shell.compile
+    compiler.script = request["script"]
+    with open(request["script"], "rb") as file:
+        lines = decode_source(file.read()).split("\n")
+    magics, assigned = dict(request["cell_magics"]), list[str]()
+    for block, statements in statements_by_block(tree, request):
+        if block not in request["has_value"] and isinstance(
+            getattr(statements[-1], "value", 0), ast.Constant
+        ):
+            # The string of a docstring or a Markdown cell is no value to display.
+            statements = statements[:-1] if isinstance(statements[-1], ast.Expr) else statements
+        if not statements:
+            continue
+        if block:
+            recorder.enter(block, assigned)
+        first = min(node.lineno for node in [statements[0], *getattr(statements[0], "decorator_list", ())])
+        compiler.cell = "\n".join(lines[first - 1 : statements[-1].end_lineno])
+        compiler.statements = statements
+        results.clear()
+        shell.run_cell(magics.get(block, "") + compiler.cell, store_history=True)
+        errors = (result.error_before_exec or result.error_in_exec for result in results if result)
+        error = next((error for error in errors if error is not None), None)
+        if isinstance(error, Exception) and block in request["may_raise"]:
+            recorder.displays.error(error)
+        elif error is not None:
+            raise error
+        assigned = [] if error else assigned_by(statements)
+    return assigned
+
+
+def _start_shell(main: ModuleType, recorder: Recorder) -> Any:
+    """Return a new shell whose variables are those of `main`."""
+    shell: Any = Shell.instance(
+        config=Config(HistoryManager={"enabled": False}),  # The history would start a thread.
+        user_module=main,
+        compiler_class=Compiler,
+        display_pub_class=Publisher,
+        displayhook_class=LastExpression,
+    )
+    shell.recorder, shell.displays_by_name = recorder, {}
+    shell.push({"exit": sys.exit, "quit": sys.exit}, interactive=False)
+    warnings.filterwarnings("ignore", "To exit: use")
+    shell.set_hook("show_in_pager", lambda *_, **__: None)  # Jupyter keeps `len?` out of a cell's output too.
+    shell.show_usage_error = lambda error: None  # The error is reported like any other.
+    shell.events.register("pre_run_cell", lambda _: recorder.begin_cell())
+
+    formatter = shell.display_formatter
+    for_bundles = formatter.mimebundle_formatter.for_type_by_name
+    for_bundles("matplotlib.figure", "Figure", lambda figure: {FIGURE: figure})
+    for_bundles("matplotlib.animation", "Animation", lambda animation: {FIGURE: animation._fig})
+    format_value = formatter.format
+
+    def format_without_addresses(value: object, *arguments: Any, **options: Any) -> Any:
+        data, metadata = format_value(value, *arguments, **options)
+        if isinstance(data.get("text/plain"), str):
+            data["text/plain"] = without_addresses(data["text/plain"])
+        return data, metadata
+
+    formatter.format = format_without_addresses
+    _let_capture_take_figures(shell, recorder)
+    return shell
+
+
+def _let_capture_take_figures(shell: Any, recorder: Recorder) -> None:
+    """Send the figures of a `%%capture` cell to the publisher that the magic has put in place of ours."""
+    publisher = shell.display_pub
+
+    def display(bundle: Bundle, block: int | None = None) -> str:
+        if shell.display_pub is publisher:
+            return recorder.display(bundle, block)
+        shell.display_pub.publish(bundle)
+        return ""
+
+    def after_cell() -> None:
+        if shell.display_pub is not publisher:
+            recorder.figures.show_and_close()
+
+    recorder.figures.display = recorder.displays.put = display
+    shell.events.register("post_execute", after_cell)
