@@ -56,7 +56,7 @@ class Frames:
             whole_sitemap, (self.folder / addresses.SITEMAP).read_text("utf-8"), site
         )
         files[f"{addresses.SITEMAP}.gz"] = lambda: gzip.compress(sitemap(), mtime=0)
-        return site_folder.with_file_list(files)
+        return site_folder.with_file_list(files, site.original.dictionary.history.head)
 
     def _page(self, site: Site, address: str) -> bytes:
         """Render the page at an address, and return its frame with the placeholders filled in."""
@@ -77,7 +77,11 @@ class Frames:
 
         parts = list(self.by_address.get(address) or self.by_address[context.language.folder + COMMON])
         parts[1::2] = (value_of(part.decode()).encode(errors="xmlcharrefreplace") for part in parts[1::2])
-        return b"".join(parts)
+        html, root = b"".join(parts), site.original.settings.url
+        if root and (original := site.original_of(address)):
+            # The canonical link and the page's own record then name the original, which has the same text.
+            return html.replace(addresses.url(address, root).encode(), addresses.url(original, root).encode())
+        return html
 
 
 def _file(site: Site, address: str) -> bytes:
