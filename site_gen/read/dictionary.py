@@ -114,7 +114,10 @@ def _read_original(
         credit=folder.credit(),
         latex_records=records,
         unused_scripts=tuple(f"{defaults.folder}/{path}" for path in sorted(scripts.keys() - used)),
-        warnings=(Problem(Place(layout.CONFIG), SHALLOW),) if history.is_shallow else (),
+        warnings=(
+            *[Problem(Place(layout.CONFIG), SHALLOW)] * history.is_shallow,
+            *(warning for demo in demos.values() for warning in demo.script.warnings),
+        ),
         other_sources=(
             *(
                 path

@@ -83,9 +83,10 @@ def stem(path: str) -> str:
     return nfc(path.rpartition("/")[2].rpartition(".")[0])
 
 
-def key_of(path: str) -> str:
-    """Return a file's stem, or raise `Problems` if the stem is not a valid key."""
-    if not is_key(key := stem(path)):
+def key_of(path: str, allows_dots: bool = False) -> str:
+    """Return a file's stem, or raise `Problems` if the stem is not a valid key, or keys joined by dots."""
+    key = stem(path)
+    if not all(map(is_key, key.split(".") if allows_dots else [key])):
         better = f"{as_key(key)}.{path.rpartition('.')[2]}"
         raise Problems.at(
             Place(path), f"a name may hold letters, digits and _ + - only; rename the file to {better}"

@@ -152,9 +152,9 @@ def test_jupytexts_light_format():
 
 
 def test_jupytexts_commented_magics():
-    body = "# %% [markdown]\n# %time x\n# %%\n# %pip install six\n# %time a = 1\n# !ls\n# %time is short\n"
+    body = "# %% [markdown]\n# %time x\n# %%\n# %pip install six\n# %time a = 1\n# !ls\n# cat pictures\n"
     script = parse(JUPYTEXT + body)
-    assert cells(script) == [("%time x", ""), ("", "a = 1\n# !ls\n# %time is short")]
+    assert cells(script) == [("%time x", ""), ("", "%time a = 1\n!ls\n# cat pictures")]
     assert "six" in script.header.dependencies
 
 
@@ -171,7 +171,7 @@ def test_a_script_that_jupyter_exported():
         ("", "a = 1\n# stays"),
         ("More.", ""),
         ("", "# only a comment"),
-        ("", "b = 1\nc = 2"),
+        ("", "%%time\nb = 1\nc = 2"),
         ("End.", ""),
     ]
     assert str(script.place_of(script.blocks[-2].statements[-1])) == "a.py:27"
@@ -180,9 +180,13 @@ def test_a_script_that_jupyter_exported():
 @pytest.mark.parametrize(
     ("cell", "code"),
     [
-        ("%matplotlib inline\n%load_ext autoreload\na = 1", "a = 1"),
-        ("%%time\na = 1", "a = 1"),
-        ("a, b = %time divmod(7, 2)\nif a:\n    %time b", "a, b = divmod(7, 2)\nif a:\n    b"),
+        ("%matplotlib inline\n%load_ext lab_black\na = 1", "a = 1"),
+        ("%%time\na = 1", None),
+        ("%%capture\n!pip install six\na = 1", "%%capture\na = 1"),
+        ("%%writefile a.txt\n!pip install (\n\nb", None),
+        ("!echo \\\n  a\n!echo b\nc = 1", None),
+        ("#| echo: false\na = 1", "a = 1"),
+        ("a, b = %time divmod(7, 2)\nif a:\n    %time b", None),
         ("if 1:\n    !pip install six", "if 1:\n    pass"),
         ("  a = 1\n  b = 2", "a = 1\nb = 2"),
         ("# -----\n# Words\n# -----\na = 1", None),
@@ -208,19 +212,16 @@ def test_pip_names_the_packages():
     header = from_cells(
         "%pip install -q 'numpy<3' six>=1.15 > /dev/null  # why",
         "!{sys.executable} -m pip install -U torch==2.5+cpu --index-url=https://example.org/cpu",
-        "import IPython",
     ).header
-    assert header.dependencies == ("ipython", "matplotlib", "numpy<3", "six>=1.15", "torch==2.5+cpu")
-    assert tomllib.loads(header.tools) == {"tool": {"uv": {"index-url": "https://example.org/cpu"}}}
+    assert header.dependencies == ("matplotlib", "numpy<3", "six>=1.15", "torch==2.5+cpu")
+    assert tomllib.loads(header.tools) == {"tool": {"uv": {"extra-index-url": ["https://example.org/cpu"]}}}
 
 
 @pytest.mark.parametrize(
     ("cell", "expected"),
     [
-        ("%%bash\nls -l *", r"cell 2:1: '%%bash' works only in Jupyter.*\n1 problem"),
-        ("b = 1\n%timeit b", "cell 2:2: '%timeit b'"),
-        ("files = !ls", "cell 2:1: '!ls'"),
-        ("len?", r"cell 2:1: 'len\?'"),
+        ("%%javascript\nalert(1)", r"cell 2:1: '%%javascript' needs a browser or a person.*\n1 problem"),
+        ("!ls \\\n -l\n%debug", "cell 2:3: '%debug'"),
         ("!pip install -r needs.txt", "cell 2:1: .* one by one"),
         ("b = 1\nc = (", "cell 2:2: SyntaxError"),
         ("\nreturn 1", "cell 2:2: SyntaxError"),
@@ -246,6 +247,46 @@ def test_what_cannot_run_names_its_cell(cell, expected):
 def test_a_broken_notebook_is_a_problem(text, expected):
     with pytest.raises(Problems, match=expected):
         parse(text, "a.ipynb")
+
+
+@pytest.mark.parametrize(
+    ("opening", "title"),
+    [
+        ("Some words.", None),
+        ("<!-- a note -->\n[![Open](badge.svg)](https://example.org)", "Title"),
+        ("(label)=", "Title"),
+    ],
+)
+def test_a_heading_after_prose_is_no_title(opening, title):
+    for texts in ([opening, "# Title"], [f"{opening}\n# Title"]):
+        assert from_cells(*({"cell_type": "markdown", "source": t} for t in texts)).docstring.title == title
+
+
+def test_tags_in_each_spelling():
+    cell = {"source": "a = 1", "metadata": {"tags": ["hide-input", "remove-output"], "alt": 'A "b"'}}
+    for script in (
+        from_cells(cell),
+        from_cells('#| code-fold: true\n#| output: false\n#| fig-alt: A "b"\na = 1'),
+        parse('# %% tags=["hide-input", "remove-output"] alt="A \\"b\\""\na = 1'),
+    ):
+        block = script.blocks[1]
+        assert (block.code_visibility, block.output_visibility, block.alt) == ("folded", "removed", 'A "b"')
+
+
+def test_other_notebook_formats_are_refused_with_their_command(book):
+    book.demo("a", "import marimo\napp = marimo.App()")
+    for name in ("b.qmd", "c.md"):
+        book.put(f"demos/{name}", "Words.")
+        book.entry(name[0], demos=[name])
+    commands = [problem.split("\n")[-1].split()[0] for problem in book.problems()]
+    assert commands == ["marimo", "quarto", "jupytext"]
+
+
+def test_a_demo_with_a_dot_in_its_name_can_be_quoted(book):
+    book.put("demos/05.04-sums.py", "total = 42")
+    book.entry("a", "It is {{ 05.04-sums.total }}.", demos=["05.04-sums"])
+    book.cli("build")
+    assert "It is 42." in book.page("terms/a.html").get_text()
 
 
 def test_a_notebook_of_version_3():

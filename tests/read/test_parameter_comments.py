@@ -5,7 +5,6 @@ from itertools import pairwise
 
 import pytest
 
-from site_gen.problems import Problems
 from site_gen.read.demos.script import parse_script
 
 
@@ -113,8 +112,6 @@ def test_what_is_no_control(source):
         ("A = 1  # @param [1, 2]\nA = 3  # @param [3, 4]", "A has a @param already"),
     ],
 )
-def test_a_mistyped_comment_is_a_problem_at_its_line(source, words):
-    with pytest.raises(Problems) as raised:
-        parameters(source)
-    [problem] = raised.value.problems
+def test_a_form_that_gives_no_control_is_a_warning_at_its_line(source, words):
+    [problem] = parse_script("demos/a.py", source.encode()).warnings
     assert words in problem.message and str(problem.place) == f"demos/a.py:{len(source.splitlines())}"

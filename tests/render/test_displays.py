@@ -58,9 +58,13 @@ FIGURES = {
         [2],
     ),
     "animated": ("script", [ANIMATION, "plt.show(); print(seen)"], [1, 0]),
-    "cells": ("notebook", ["plt.plot([1])", "plt.plot([2]); print(len(plt.gca().lines)); plt.gcf()"], [1, 1]),
+    "cells": (
+        "notebook",
+        ["plt.plot([1]);", "plt.plot([2]); print(len(plt.gca().lines)); plt.gcf()"],
+        [1, 1],
+    ),
     "one_name": ("notebook", ["plt.plot([1]); plt.savefig('a.png')"] * 2, [1, 1]),
-    "recalled": ("notebook", ["fig, ax = plt.subplots()", "ax.set_title('a'); fig", "fig"], [1, 1, 0]),
+    "recalled": ("notebook", ["fig, ax = plt.subplots()", "ax.set_title('a'); fig", "fig"], [1, 1, 1]),
     "player": ("notebook", [ANIMATION + "from IPython.display import HTML\nHTML(movie.to_jshtml())"], [1]),
 }
 
@@ -271,7 +275,7 @@ def test_restructured_text(book):
 def test_plain_demos_load_no_library_for_other_formats(book):
     book.demo("a", '"""\nPlain words (two), over\ntwo lines.\n"""\n# %% With k=3\nprint(1)')
     imports = book.cli("build", env={"PYTHONPROFILEIMPORTTIME": "1"})
-    assert not re.search(r"\| +(docutils|jupytext|nbformat)\b", imports) and "markdown_it" in imports
+    assert not re.search(r"\| +(docutils|IPython|jupytext|nbformat)\b", imports) and "markdown_it" in imports
     assert (
         text_of(book.page("terms/a-demo.html").select_one(".demo-intro"))
         == "Plain words (two), over two lines."

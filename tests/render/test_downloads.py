@@ -70,10 +70,11 @@ def test_the_script_works_in_the_readers_folder(online, tmp_path, how):
 
 
 def test_a_readers_own_file_is_never_replaced(online, tmp_path):
-    (tmp_path / "helper.py").write_text("mine = 1")
-    done = sh("python", online.site / "terms/sum.py", cwd=tmp_path)
-    assert done.returncode == 1 and done.stdout.startswith("Your helper.py differs")
-    assert (tmp_path / "helper.py").read_text() == "mine = 1"
+    edited = (online.root / "demos/helper.py").read_text() + "\nprint('edited')"
+    (tmp_path / "helper.py").write_text(edited)
+    said = succeed("python", online.site / "terms/sum.py", cwd=tmp_path)
+    assert said.startswith("Note: running your own helper.py") and "edited" in said
+    assert (tmp_path / "helper.py").read_text() == edited
 
 
 def test_an_input_that_changed_on_the_site_is_refused(online, tmp_path):

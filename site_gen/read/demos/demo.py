@@ -1,6 +1,7 @@
 """The demos that entries list, with their inputs."""
 
 import os
+import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -22,6 +23,8 @@ from site_gen.read.yaml.specs import DemoSpec
 from site_gen.read.yaml.text import Text
 
 LIMITS_MB = {".py": 1, ".ipynb": 100}  # A notebook also holds its old outputs.
+# These commands turn notebooks of other formats into Jupyter's.
+CONVERTERS = {".qmd": "quarto convert", ".md": "jupytext --to ipynb", ".Rmd": "jupytext --to ipynb"}
 
 
 def script_path(typed: str, folder: str) -> str:
@@ -30,7 +33,8 @@ def script_path(typed: str, folder: str) -> str:
     `linclass`, `linclass.py` and `demos/linclass.py` all give `demos/linclass.py`.
     """
     path = os.path.normpath(typed.strip().replace("\\", "/")).removeprefix(f"{folder}/")
-    return os.path.normpath(PurePosixPath(folder, path if PurePosixPath(path).suffix else f"{path}.py"))
+    has_suffix = PurePosixPath(path).suffix[1:].isalpha()  # The name `05.04-features` has none.
+    return os.path.normpath(PurePosixPath(folder, path if has_suffix else f"{path}.py"))
 
 
 def hides_module(name: str) -> bool:
@@ -58,6 +62,9 @@ def read_demo(
     file, folder = _absolute(root, path), _absolute(root, defaults.folder)
     if not file.is_relative_to(folder):
         raise Problems.at(spec.script.place, f"{spec.script} lies outside {defaults.folder}/; move it there")
+    if file.suffix in CONVERTERS and file.is_file():
+        message = f"{path} is no Jupyter notebook; convert it, and list {file.stem}.ipynb here:"
+        raise Problems.at(spec.script.place, f"{message}\n{CONVERTERS[file.suffix]} {shlex.quote(path)}")
     if file.suffix not in LIMITS_MB or not os.path.lexists(file):
         scripts = layout.paths_under(folder)
         fix = suggestion(
@@ -65,7 +72,7 @@ def read_demo(
         )
         raise Problems.at(spec.script.place, f"there is no script or notebook {path}{fix}")
 
-    name = files.key_of(path)
+    name = files.key_of(path, allows_dots=True)
     limits = replace(
         defaults.limits, **{name: spec.given[name] for name in spec.given.keys() & vars(Limits())}
     )

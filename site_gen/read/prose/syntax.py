@@ -30,7 +30,8 @@ CITATIONS = re.compile(r"\[(@(?![\s,;\]])(?>(?:[^\[\]\\]+|\\.)+))\](?!\()", re.S
 CITATION = re.compile(r"@(?P<key>[^\s,;]+)[\s,]*(?P<locator>.*)", re.S)
 NEXT_CITATION = re.compile(r";\s*(?=@[^\s,;])")
 VALUE = re.compile(
-    r"\{\{\s*+(?P<demo>[A-Za-z0-9_+\x80-\U0010ffff-]++)\.(?P<variable>[^\W\d](?:[^{}:]*[^{}:\s])?)\s*+"
+    r"\{\{\s*+(?P<demo>(?:[A-Za-z0-9_+\x80-\U0010ffff-]|\.(?=\d))++)\."
+    r"(?P<variable>[^\W\d](?:[^{}:]*[^{}:\s])?)\s*+"
     r"(?::(?P<format>(?:[^{}]*[^{}\s])?))?\s*+\}\}"
 )
 CHECK = re.compile(r'\]\{check="(?P<words>(?:[^"\\]++|\\.)++)"\}', re.S)  # This ends a claim.

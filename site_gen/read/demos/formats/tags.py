@@ -10,6 +10,7 @@ Visibility = Literal["shown", "folded", "removed"]
 
 QUARTO_LINES = re.compile(r"(?:# ?\|.*(?:\n|\Z))*")
 QUARTO_OPTION = re.compile(r"^# ?\| ?([\w-]+):[ |>-]*(.*(?:\n# ?\|  .*)*)", re.M)
+QUOTED = re.compile(r"""^(["'])(.*)\1$""")
 QUARTO_TAGS = {
     ("eval", "false"): "skip-execution",
     ("include", "false"): "remove-cell",
@@ -42,7 +43,7 @@ class Tags:
         """Return these tags with those of the `#|` lines that open a cell, and the code below those lines."""
         opening = found[0] if (found := QUARTO_LINES.match(code)) else ""
         options = {
-            name: " ".join(re.sub(r"\n# ?\|", " ", value).split()).strip("\"'")
+            name: QUOTED.sub(r"\2", " ".join(re.sub(r"\n# ?\|", " ", value).split()))
             for name, value in QUARTO_OPTION.findall(opening)
         }
         names = {tag for (name, value), tag in QUARTO_TAGS.items() if options.get(name, "").lower() == value}

@@ -136,7 +136,8 @@ def run_cells(request: Request, tree: ast.Module, main: ModuleType, recorder: Re
         compiler.statements = statements
         results.clear()
         shell.run_cell(magics.get(block, "") + compiler.cell, store_history=True)
-        errors = (result.error_before_exec or result.error_in_exec for result in results if result)
+        own = results if block in magics else results[-1:]
+        errors = (result.error_before_exec or result.error_in_exec for result in own if result)
         error = next((error for error in errors if error is not None), None)
         if isinstance(error, Exception) and block in request["may_raise"]:
             recorder.displays.error(error)
