@@ -53,8 +53,10 @@ def _usual_tex(characters: str) -> str:
 def _names(characters: str, meaning: list[Piece]) -> list[str]:
     """Return a symbol's names: the first words of its meaning, and those of its one operator or letter."""
     before_formula = as_plain(takewhile(lambda piece: not isinstance(piece, Markup), meaning))
-    opening = CLAUSE_END.split(re.sub(r" \([^()]*\)", "", before_formula))[0]
-    names = [opening] if 1 < len(opening.split()) <= LONGEST_NAME else []
+    opening = CLAUSE_END.split(re.sub(r" \([^()]*\)?", "", before_formula))[0]
+    # Words that end in a short one, such as "The set of", are only the start of a name.
+    words = opening.split()
+    names = [opening] if 1 < len(words) <= LONGEST_NAME and len(words[-1]) > 3 else []
     signs = {char for char in characters if not char.isascii() and unicodedata.category(char)[0] in "LS"}
     operators = {char for char in signs if unicodedata.category(char) == "Sm"}
     if len(operators or signs) == 1:

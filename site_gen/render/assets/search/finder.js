@@ -89,6 +89,7 @@ export class Finder {
     const ranked = [
       ...named.filter((hit) => hit.isExact && !hit.page.kind && isOrdinary(query.text)),
       ...sure(symbols).filter((hit) => hit.isWhole || isNotation),
+      ...named.filter((hit) => hit.isExact && hit.page.spellings && gist.size > 1),
       ...inText.filter((hit) => hit.hasPhrase && query.forms.length >= QUOTATION && !named.some(({ isExact }) => isExact)),
       ...sure(named),
       ...symbols,
