@@ -62,5 +62,12 @@ def rebuild(options: BuildOptions, stamps: DiskCache) -> Stamp:
 def _forget_deleted_demos(root: Path, demos_dir: str) -> None:
     """Delete all that is cached for demos whose scripts no longer exist."""
     names = set(map(stem, layout.paths_under(root / demos_dir)))
-    for folder in (layout.RESULTS, layout.VERIFIED, layout.AUDITS, layout.SCRIPTS, layout.HIGHLIGHTED):
+    for folder in (
+        layout.RESULTS,
+        layout.VERIFIED,
+        layout.AUDITS,
+        layout.SCRIPTS,
+        layout.HIGHLIGHTED,
+        layout.EVIDENCE,
+    ):
         DiskCache(root / folder).keep_only(lambda name: name.partition("/")[0] in names)

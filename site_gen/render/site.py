@@ -8,6 +8,7 @@ from pathlib import Path
 from site_gen import addresses, layout
 from site_gen.problems import Problem, capped
 from site_gen.read.model import Dictionary
+from site_gen.read.prose.references import foreign_markup
 from site_gen.render.context import Context
 from site_gen.render.demo.page import demo_files, demo_pages, demo_warnings
 from site_gen.render.demo.variants import variant_files, variant_parts
@@ -91,7 +92,9 @@ class Site:
             yield from unwritten_outputs(self.original.dictionary.demos[name], result)
 
     def warnings(self) -> Iterator[Problem]:
-        """Yield the warnings about the prose of demos and about files that are not published."""
+        """Yield the warnings about the prose of entries and demos, and about files that are not published."""
+        for context in self.contexts.values():
+            yield from capped(foreign_markup(context.dictionary))
         yield from demo_warnings(self.original)
         for name, result in self.original.evidence.results.items():
             yield from held_back_warnings(self.original.dictionary.demos[name], result)

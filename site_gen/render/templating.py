@@ -66,8 +66,10 @@ class Templates:
 
     @cached_property
     def inline(self) -> Any:
-        """The macros of `parts/prose.html`. A link is made once, however many pages have it."""
-        macros = SimpleNamespace(**vars(self.macros("parts/prose.html")))
+        """The macros for what stands inside prose. A link is made once, however many pages have it."""
+        macros = SimpleNamespace(
+            **vars(self.macros("parts/evidence.html")) | vars(self.macros("parts/prose.html"))
+        )
         macros.term, macros.preview = cache(macros.term), cache(macros.preview)
         macros.box_title = self.macros("parts/boxes.txt").title
         macros.terms = lambda terms: Markup(

@@ -9,6 +9,7 @@ from markdown.inlinepatterns import InlineProcessor
 
 from site_gen.problems import Place, Problem
 from site_gen.read.prose.parsed import Prose
+from site_gen.read.prose.syntax import VALUE
 from site_gen.read.yaml.text import Text
 from site_gen.render.site import Site
 from site_gen.tex.delimiters import formula_at
@@ -22,6 +23,9 @@ LINK = r"\[\[[^\[\]\x02]{1,200}\]\](?![\](])"
 # With no sign of math in it, as in \[1\], this is a pair of escaped brackets.
 ESCAPED_BRACKETS = r"\\\[(?![^\]]{0,4000}(?:\\[a-zA-Z]|[\^_=]))"
 PLACEHOLDER = "\x02"  # Python-Markdown has put this in the place of something else, such as code.
+NO_VALUES = (
+    "only entries and learning paths can quote a value; link to one with [[key]], or write it as `code`"
+)
 Snippet = tuple[str, str]  # A page's address, and a link or formula as it is typed there.
 
 
@@ -37,6 +41,11 @@ class RenderedSnippet:
 def render_snippet(site: Site, address: str, typed: str) -> RenderedSnippet:
     """Render a link or formula for the page at `address`. The result has no HTML if the text is neither."""
     context = site.context_of(address)
+    if value := VALUE.search(typed):
+        if value["demo"] in context.dictionary.demos:
+            return RenderedSnippet(fault=NO_VALUES)
+        if value[0] == typed:  # Such braces may be meant for another plugin, as in {{ config.site_name }}.
+            return RenderedSnippet()
     text, page = Prose(Text.at(Place(address), typed)), context.page_prose()
     for link in text.find("term"):
         if fault := context.dictionary.names.error_in(link.token.content):
@@ -90,7 +99,10 @@ class _Processor(InlineProcessor):
     """The inline pattern that replaces links and formulas, and skips code, HTML tags and escapes."""
 
     def __init__(self, markdown_extension: MathAndLinks, md: Markdown) -> None:
-        super().__init__(rf"{LEFT_ALONE}|{ESCAPED_BRACKETS}|(?<!\\)(?:(?P<link>{LINK})|(?P<math>[$\\]))", md)
+        super().__init__(
+            rf"{LEFT_ALONE}|{ESCAPED_BRACKETS}|(?<!\\)(?:(?P<link>{LINK}|{VALUE.pattern})|(?P<math>[$\\]))",
+            md,
+        )
         self.markdown_extension = markdown_extension
 
     def handleMatch(self, m: re.Match[str], data: str) -> Any:  # type: ignore[override]

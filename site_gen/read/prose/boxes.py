@@ -17,7 +17,7 @@ from markdown_it.token import Token
 KINDS = ("note", "tip", "important", "warning", "caution", "exercise", "answer")
 ALERT = re.compile(rf"\[!(?P<kind>{'|'.join(KINDS)})\](?![(\[])(?P<title>.*)\n?", re.I)
 # Material styles these kinds under other names.
-MATERIAL_CLASSES = {"important": "info", "caution": "danger", "exercise": "question", "answer": "success"}
+MATERIAL_CLASSES = {"important": "info", "caution": "danger", "exercise": "question"}
 
 
 def boxes_plugin(md: MarkdownIt) -> None:

@@ -136,6 +136,8 @@ def _gather_references(
             )
         elif token.type == "mistyped":  # The mistake is part of the next token, so the cursor stays.
             inline_references.append(InlineReference(token, *_span(token.markup[0], source, cursor)))
+        elif token.type == "foreign":
+            inline_references.append(InlineReference(token, *_span(token.markup, source, cursor)))
         elif token.type in FOUND_BY_MARKUP:
             start, cursor = _span(token.markup, source, cursor)
             inline_references.append(InlineReference(token, start, cursor))

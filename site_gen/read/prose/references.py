@@ -51,6 +51,12 @@ def dangling(dictionary: Dictionary, demo_names: set[str]) -> Iterator[Problem]:
         yield from bad_tex(prose, dictionary.typesetter, partial(VALUE.sub, "0"))
 
 
+def foreign_markup(dictionary: Dictionary) -> Iterator[Problem]:
+    """Yield a warning for each piece of LaTeX or HTML, and each stray dollar sign, in a language's prose."""
+    for prose in dictionary.texts("foreign"):
+        yield from (Problem(prose.place_of(found), found.token.info) for found in prose.find("foreign"))
+
+
 def _errors(reference: InlineReference, dictionary: Dictionary, demo_names: set[str]) -> Iterator[str]:
     """Yield an error message for each thing that is wrong with one inline reference."""
     token = reference.token

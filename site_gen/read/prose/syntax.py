@@ -17,6 +17,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.footnote.index import footnote_ref
 
 from site_gen.read.prose.boxes import boxes_plugin
+from site_gen.read.prose.foreign import mark_foreign
 from site_gen.read.prose.mistyped import mark_mistyped
 from site_gen.tex.delimiters import FoundFormula, formula_at, replace_formulas
 
@@ -194,3 +195,4 @@ PROSE.inline.ruler.before("text", "reference", _reference)
 PROSE.inline.ruler.before("text", "claim", _claim)
 PROSE.inline.ruler.at("footnote_ref", _footnote)
 PROSE.core.ruler.before("text_join", "mistyped", mark_mistyped)
+PROSE.core.ruler.before("text_join", "foreign", mark_foreign)

@@ -1,6 +1,7 @@
 """An entry's page, its Markdown, its former addresses, and the overflow of its backlinks."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import partial
 
 from markupsafe import Markup
@@ -12,8 +13,11 @@ from site_gen.render.context import Context
 from site_gen.render.demo.sections import Section
 from site_gen.render.model import Files, Page, Pages, Settings, constant
 from site_gen.render.pages.bibtex_record import bibtex_record
+from site_gen.render.pages.entry_figures import EntryFigures
+from site_gen.render.pages.evidence_cards import evidence_cards
 from site_gen.render.pages.terms import Term
-from site_gen.render.prose.html import PageProse
+from site_gen.render.prose.evidence import Support, ValueSource
+from site_gen.render.prose.html import PageProse, end_of_opening
 from site_gen.render.prose.markdown import as_markdown, label_as_markdown
 from site_gen.render.prose.numbering import Numbering
 
@@ -31,6 +35,8 @@ class CheckedClaim:
     demo: str
     section: Section
     anchor: str  # The check's HTML id on the demo's page.
+    support: Support
+    card: str  # The id of the card that shows the check's condition, if the page has such cards.
 
 
 def entry_pages(context: Context) -> Pages:
@@ -58,34 +64,61 @@ def entry_files(context: Context) -> Files:
 
 def checked_claims(term: Term, prose: PageProse, context: Context) -> list[CheckedClaim]:
     """Return an entry's claims with their checks, or an empty list until all its demos have finished."""
+    return _checked(term.entry.claims, term, prose, context)
+
+
+def listed_claims(term: Term, prose: PageProse, context: Context) -> list[CheckedClaim]:
+    """Return those of `checked_claims` that do not stand inside the entry's text."""
+    return _checked(term.entry.listed_claims, term, prose, context)
+
+
+def _checked(stated: Iterable[Claim], term: Term, prose: PageProse, context: Context) -> list[CheckedClaim]:
     claims = []
-    for claim in term.entry.claims if context.evidence.has_run(term.entry) else ():
+    for claim in stated if context.evidence.has_run(term.entry) else ():
         support = context.evidence.support(term.entry, claim)
         showcase, check = context.showcases[support.demo], support.check.name
         section, anchor = showcase.sections[support.block], showcase.check_anchors[check]
+        card = "" if prose.quoted is None else str(prose.parts.check_id(support))
         markdown = " ".join(as_markdown(claim.text, context.text).split())
         claims.append(
-            CheckedClaim(claim, prose.html(claim.text), markdown, check, support.demo, section, anchor)
+            CheckedClaim(
+                claim, prose.html(claim.text), markdown, check, support.demo, section, anchor, support, card
+            )
         )
     return claims
 
 
 def _page(key: str, context: Context) -> Page:
-    term, prose = context.terms[key], context.page_prose()
-    abstract, description = prose.html(term.entry.abstract), prose.html(term.entry.description)
-    claims = checked_claims(term, prose, context)
+    term, evidence, quoted = context.terms[key], context.evidence, dict[ValueSource, None]()
+    entry, figures = term.entry, EntryFigures(context)
+    supports = evidence.inline_supports(entry)
+    prose = replace(
+        context.page_prose(), supports=supports, quoted=quoted, with_controls=figures.with_controls
+    )
+    figure = figures.main(entry)
+    # A figure that would end the description follows it instead, so that the text copies as it was written.
+    is_inside = figure and end_of_opening(entry.description) < len(entry.description.tokens)
+    abstract = prose.html(entry.abstract)
+    description = prose.html(entry.description, figure if is_inside else "")
+    claims = listed_claims(term, prose, context)
     used_by = term.used_by[:SHOWN_BACKLINKS]
+    cards = context.hover_cards([*prose.linked, *(other.key for other in (*term.see_also, *used_by))])
+    cards += evidence_cards([*supports.values(), *(claim.support for claim in claims)], quoted, context)
     html = context.templates.render(
         "entry.html",
         term=term,
         abstract=abstract,
         description=description,
+        figure="" if is_inside else figure,
+        pictured=figures.shown,
         claims=claims,
+        has_marks=bool(supports),
+        checks=[] if entry.claims else evidence.passed_checks(entry),
         references=prose.numbering.cited,
         used_by=used_by,
         changed_at=context.changed_at(key),
         is_out_of_date=key in context.out_of_date,
-        previews=context.hover_cards([*prose.linked, *(other.key for other in (*term.see_also, *used_by))]),
+        previews=cards,
         bibtex=bibtex_record(term.entry, context),
         linked_data=_linked_data(term, context.settings),
     )
@@ -98,13 +131,15 @@ def _markdown(key: str, context: Context) -> str:
     numbering = Numbering(text)
     for prose in term.entry.texts():
         numbering.add(prose)
+    check_url, supports = context.templates.inline.check_url, context.evidence.inline_supports(term.entry)
+    marks = {token: f" [✓]({check_url(support).unescape()})" for token, support in supports.items()}
     return context.templates.render(
         "entry.md.jinja",
         term=term,
         label=partial(label_as_markdown, text=text),
-        abstract=as_markdown(term.entry.abstract, text),
-        description=as_markdown(term.entry.description, text),
-        claims=checked_claims(term, context.page_prose(), context),
+        abstract=as_markdown(term.entry.abstract, text, marks),
+        description=as_markdown(term.entry.description, text, marks),
+        claims=listed_claims(term, context.page_prose(), context),
         references=numbering.cited,
         has_macros=bool(context.dictionary.macros),
     )

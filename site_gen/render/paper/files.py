@@ -12,7 +12,7 @@ from site_gen.read.model import Dictionary
 from site_gen.render.context import Context
 from site_gen.render.downloads.archives import zipped
 from site_gen.render.model import Files
-from site_gen.render.pages.entries import checked_claims
+from site_gen.render.pages.entries import listed_claims
 from site_gen.render.paper.latex_notation import Latex
 from site_gen.render.paper.paper import Paper
 from site_gen.render.paper.prose import write_prose
@@ -111,7 +111,7 @@ def _render(template: str, paper: Paper, **more: object) -> str:
         notation=paper.notation,
         text=paper.notation.text,
         literal=literal,
-        claims_of=lambda term: checked_claims(term, context.page_prose(), context),
+        claims_of=lambda term: listed_claims(term, context.page_prose(), context),
         **more,
     )
 

@@ -59,6 +59,8 @@ class Part:
         self.paper, self.key, self.text = paper, key, paper.context.text
         self.numbering, self.footnote_numbers = Numbering(self.text), count(1)
         self.cited = self.numbering.cited
+        entry = self.text.dictionary.entries.get(key)  # The list of symbols is a part too.
+        self.supports = self.text.evidence.inline_supports(entry) if entry else {}
 
     def anchor(self, name: str = "") -> str:
         """Return the name of a place in the document, in characters that mean nothing to Typst or TeX."""

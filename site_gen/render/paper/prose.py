@@ -52,7 +52,7 @@ class ProseWriter:
         return "".join(parts)
 
     def _node(self, node: Node) -> str:
-        if node.type in ("em", "strong", "heading", "blockquote"):
+        if node.type in ("em", "strong", "heading", "blockquote", "box"):
             return self.form(node.type, self._inner(node))
         spelled = getattr(self, node.type, self._inner)(node)
         return self._struck(node, spelled) if node.type in ("text", "math", "code_inline") else spelled
@@ -109,14 +109,25 @@ class ProseWriter:
         return self.formulas.display(mathml)
 
     def value(self, node: Node) -> str:
-        """Convert a `{{ demo.variable }}` to its value, linked to the block that computed it."""
+        """Convert a `{{ demo.variable }}` to its value, linked to the same number on the demo's page."""
         evidence = self.part.text.evidence
         words = self._struck(node, self.notation.text(evidence.in_text(node.markup)))
         source = evidence.source_of(node.markup)
         if not source or _is_within(node, "link", "term"):
             return words
-        section = self.paper.context.showcases[source.demo].sections[source.block]
-        return self.paper.link_to(addresses.demo(source.demo), words, section.anchor)
+        return self.paper.link_to(addresses.demo(source.demo), words, f"value-{source.variable}")
+
+    def claim(self, node: Node) -> str:
+        """Convert a claim inside the text to its words, followed by a mark that links to its check."""
+        support, words = self.part.supports.get(id(node.token)), self._inner(node)
+        if not support or _is_within(node, "link", "term"):
+            return words
+        anchor = self.paper.context.showcases[support.demo].check_anchors[support.check.name]
+        return words + self.paper.link_to(addresses.demo(support.demo), self.form("passed"), anchor)
+
+    def box_title(self, node: Node) -> str:
+        default = self.paper.context.templates.inline.box_title(node.meta["kind"])
+        return self.form("box_title", self._inner(node) or self.notation.text(default))
 
     def term(self, node: Node) -> str:
         """Convert a `[[link]]` to an entry. A link to a draft becomes plain text."""
@@ -220,4 +231,4 @@ def _is_display(node: Node | None) -> bool:
     """
     if not (node and node.type == "math" and node.meta["display"]):
         return False
-    return not _is_within(node, "table", "heading", "image", "link", "term", "citation", "s")
+    return not _is_within(node, "table", "heading", "box_title", "image", "link", "term", "citation", "s")

@@ -19,7 +19,8 @@ OPENING_PUNCTUATION = tuple("([“‘„«¿¡")
 # With one `<` at its start, the search can skip all text between tags.
 IN_LINE = re.compile(
     r'<(?:span class="inline-math.*?</span>'  # An entry's name has been wrapped already.
-    r"|(?P<math>math>.*?</math>)(?P<after>(?:[’']?[a-z]{1,3}\b)?[-.,;:!?)\]”’»…。，、；：）]{0,4}))"
+    r"|(?P<math>math>.*?</math>)(?P<after>(?:[’']?[a-z]{1,3}\b)?[-.,;:!?)\]”’»…。，、；：）]{0,4}"
+    r'(?:<a class="passed"[^>]*></a>)?))'  # A claim's mark stays with the formula too.
 )
 LONG = 20  # A formula of this many characters may be wider than a phone.
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from site_gen.problems import Problem, suggestion
 from site_gen.read.model import Claim, Dictionary, Entry
-from site_gen.read.prose.parsed import InlineReference, Prose
+from site_gen.read.prose.parsed import Excerpt, InlineReference, Prose
 from site_gen.read.prose.references import bad_tex
 from site_gen.read.prose.syntax import VALUE
 from site_gen.render.prose import quoting
@@ -110,6 +110,19 @@ class Evidence:
         [only] = self._matches(entry, claim)
         return only
 
+    def inline_supports(self, entry: Entry) -> dict[int, Support]:
+        """Return the check of each claim inside an entry's text, keyed by the `id()` of the claim's token."""
+        return {
+            id(claim.text.claim.token): self.support(entry, claim)
+            for claim in entry.claims
+            if isinstance(claim.text, Excerpt) and self.has_run(entry)
+        }
+
+    def passed_checks(self, entry: Entry) -> list[Support]:
+        """Return the checks that an entry's demos passed, each name once, or [] until all have finished."""
+        checks = self._checks(entry) if self.has_run(entry) else ()
+        return list({(each.demo, each.check.name): each for each in checks if each.check.passed}.values())
+
     def source_of(self, typed: str) -> ValueSource | None:
         """Return where a `{{ demo.variable }}` was computed, or None if its demo has not finished."""
         [(demo, variable, _)] = VALUE.findall(typed)
@@ -125,12 +138,16 @@ class Evidence:
 
         return VALUE.sub(written, text)
 
-    def in_tex(self, tex: str) -> str:
-        """Return TeX with each `{{ demo.variable }}` replaced by its value as TeX."""
+    def in_tex(self, tex: str, wrappers: Mapping[int, str] = {}) -> str:
+        """Return TeX with each `{{ demo.variable }}` replaced by its value as TeX.
+
+        `wrappers` has a %-format to put around a value, keyed by the value's offset in `tex`.
+        """
 
         def written(quotation: re.Match[str]) -> str:
             value, before, after = self._value(quotation), tex[: quotation.start()], tex[quotation.end() :]
-            return r"{\dots}" if value is None else quoting.in_tex(value, form_of(quotation), before, after)
+            shown = r"{\dots}" if value is None else quoting.in_tex(value, form_of(quotation), before, after)
+            return wrappers.get(quotation.start(), "%s") % shown
 
         return VALUE.sub(written, tex) if "{{" in tex else tex
 

@@ -1,7 +1,7 @@
 """Prose as HTML, with its links, citations, formulas and figures."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
@@ -14,12 +14,15 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 from site_gen.read.prose.boxes import boxes_plugin
 from site_gen.read.prose.parsed import PANEL, Prose, is_figure
+from site_gen.read.prose.syntax import VALUE
 from site_gen.render.prose.browser_math import for_browsers, with_punctuation
-from site_gen.render.prose.evidence import ValueSource
+from site_gen.render.prose.evidence import Support, ValueSource
 from site_gen.render.prose.numbering import Numbering
-from site_gen.render.prose.text import ProseText, as_plain
+from site_gen.render.prose.text import VALUE_MARK, ProseText, as_plain
 
 ENLARGEABLE = Markup('<a class="enlarge" href="{}">{}</a>')
+CONTINUATIONS = {"math", "bullet_list_open", "ordered_list_open", "table_open", "fence", "code_block"}
+LABEL = re.compile(r' id="[^"]*"(?=[^<]*>)')
 EQUATION_LINK = re.compile(r"<a [^>]*>([^<]*)</a>")
 
 
@@ -27,6 +30,7 @@ class QuotedText(str):
     """A demo's value as it reads, and where it was computed."""
 
     source: ValueSource | None
+    card: str | None  # The id of the card that shows the source, if the page has such cards.
 
 
 @dataclass
@@ -39,24 +43,52 @@ class PageProse:
     # The keys of the linked entries, in order of first use.
     linked: dict[str, None] = field(default_factory=dict)
     text_numbers: Iterator[int] = field(default_factory=count)
+    # Only an entry's page has the following.
+    supports: dict[int, Support] = field(default_factory=dict)  # See `Evidence.inline_supports`.
+    quoted: dict[ValueSource, None] | None = None  # The values that need a card, in order of first use.
+    # Returns a demo's picture with its controls, given its address and its alt text, or None if it has none.
+    with_controls: Callable[[str, str], Markup | None] = lambda address, alternative: None
 
-    def html(self, prose: Prose | None) -> Markup:
-        """Return a text as HTML, and record the works that it cites and the entries that it links to."""
+    def html(self, prose: Prose | None, after_opening: str = "") -> Markup:
+        """Return a text as HTML, and record the works, entries and values that it refers to.
+
+        The HTML `after_opening` is inserted after the opening paragraph.
+        """
         if not prose:
             return Markup()
         self.numbering.add(prose)
         figures = {
             id(reference.token): self.text.links.picture(reference) for reference in prose.find("image")
         }
-        env: dict[str, object] = {
-            "page": replace(self, text=self.text.of(prose)),
-            "formulas": self.text.formulas(prose),
-            "figures": figures,
-        }
+        formulas = self.text.formulas(prose, marks_values=self.quoted is not None)
+        env: dict[str, object] = {"formulas": formulas, "figures": figures}
+        env["page"] = replace(self, text=self.text.of(prose))
         env["prose"], env["box_title"] = prose, self.parts.box_title
         env["docId"] = next(self.text_numbers)  # The id keeps the footnotes of two texts apart.
-        html = Markup(with_punctuation(_MARKDOWN.renderer.render(prose.tokens, _MARKDOWN.options, env)))
+        tokens = list(prose.tokens)
+        if after_opening:
+            tokens.insert(end_of_opening(prose), Token("html_block", "", 0, content=after_opening))
+        html = Markup(with_punctuation(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, env)))
         return self.text.with_language(html, prose, "div")
+
+    def card_for(self, source: ValueSource | None) -> str | None:
+        """Note that a value needs a card and return the card's id, or return None if it can have none."""
+        if self.quoted is None or source is None:
+            return None
+        self.quoted[source] = None
+        return str(self.parts.value_id(source))
+
+
+def end_of_opening(prose: Prose) -> int:
+    """Return the index of the token after the first paragraph, and after whatever continues its sentence."""
+    tokens = prose.tokens
+    first = next((i for i, t in enumerate(tokens) if t.type == "paragraph_close" and not t.level), -1)
+    for index, token in enumerate(tokens[first + 1 :], start=first + 1):
+        if token.level or token.nesting < 0 or token.type in CONTINUATIONS:
+            continue
+        if first >= 0 and not (token.type == "paragraph_open" and tokens[index + 1].content[:1].islower()):
+            return index
+    return len(tokens)
 
 
 class _Renderer(RendererHTML):
@@ -75,18 +107,30 @@ class _Renderer(RendererHTML):
         ):
             return reference[0]
         mathml = EQUATION_LINK.sub(r"\1", str(mathml))  # Screen readers reach no link inside math.
-        mathml = Markup(for_browsers(mathml))
-        return str(env["page"].parts.display_math(mathml) if tokens[i].meta["display"] else mathml)
+        mathml = for_browsers(mathml)
+        if values := list(VALUE.finditer(tokens[i].content)):
+            mathml = VALUE_MARK.sub(lambda mark: _value_attributes(values, mark, env), mathml)
+        mathml = Markup(mathml)
+        if not tokens[i].meta["display"]:
+            return str(mathml)
+        # A link to an equation's number would scroll the formula itself out of sight.
+        html = str(env["page"].parts.display_math(Markup(LABEL.sub("", str(mathml)))))
+        for label in LABEL.findall(mathml):
+            html = f'<span class="equation"{label}>{html}</span>'
+        return html
 
     def value(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         page: PageProse = env["page"]
         evidence, typed = page.text.evidence, tokens[i].markup
         text = QuotedText(evidence.in_text(typed))
         text.source = None if env.get("in_link") else evidence.source_of(typed)  # Links cannot nest.
+        text.card = page.card_for(text.source)
         return str(page.parts.value(text))
 
     def claim(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
-        return f'<span class="claim">{self._inner(tokens[i], options, env)}</span>'
+        page: PageProse = env["page"]
+        support = None if env.get("in_link") else page.supports.get(id(tokens[i]))
+        return str(page.parts.claim(self._inner(tokens[i], options, env), support))
 
     def term(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         page: PageProse = env["page"]
@@ -119,7 +163,10 @@ class _Renderer(RendererHTML):
     def image(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         page: PageProse = env["page"]
         alternative = as_plain(page.text.flatten([tokens[i]], env["formulas"]))
-        source = page.text.links.url(env["figures"][id(tokens[i])])
+        address = env["figures"][id(tokens[i])]
+        if env.get("in_figure") and (figure := page.with_controls(address, alternative)):
+            return str(figure)
+        source = page.text.links.url(address)
         image = page.parts.image(source, alternative)
         return str(ENLARGEABLE.format(source, image) if env.get("in_figure") else image)
 
@@ -142,6 +189,15 @@ class _Renderer(RendererHTML):
 
     def heading_close(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         return f"</{max(tokens[i].tag, 'h2')}>\n"
+
+
+def _value_attributes(values: list[re.Match[str]], mark: re.Match[str], env: Any) -> str:
+    """Return the attributes that take the place of a `VALUE_MARK` in a formula that quotes these values."""
+    page: PageProse = env["page"]
+    if (number := int(mark["number"], 16)) >= len(values):  # The author has used this very colour.
+        return mark[0]
+    card = None if env.get("in_link") else page.card_for(page.text.evidence.source_of(values[number][0]))
+    return f'class="value" tabindex="0" aria-describedby="{card}"' if card else 'class="value"'
 
 
 _MARKDOWN = MarkdownIt(renderer_cls=_Renderer).use(footnote_plugin).use(boxes_plugin)

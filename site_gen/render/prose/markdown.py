@@ -1,6 +1,7 @@
 """Prose as Markdown that other programs can read: as typed, with our additions resolved."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 
 from site_gen import addresses
@@ -11,22 +12,27 @@ from site_gen.render.prose.text import ProseText
 MARKUP = re.compile(r"[\\`*_\[\]<>|~$#]|&(?=#|\w+;)|^[-+](?= )|(?:(?<=^\d)|(?<=^\d\d))[.)](?= )")
 
 
-def as_markdown(prose: Prose | None, text: ProseText) -> str:
+def as_markdown(prose: Prose | None, text: ProseText, marks: Mapping[int, str] = {}) -> str:
     """Return prose as Markdown, with its links and quoted values resolved.
 
-    Links are relative to `terms/`, and citations stay in Pandoc's syntax.
+    Links are relative to `terms/`, and citations stay in Pandoc's syntax. `marks` has the Markdown to put
+    after each claim, keyed by the `id()` of its token.
     """
     if not prose:
         return ""
-    text, parts, cursor = text.of(prose), [], 0
-    for reference in sorted(prose.inline_references, key=lambda reference: reference.start):
-        if (
-            reference.start >= cursor
-            and reference.end > reference.start
-            and reference.token.type not in ("citations", "claim")
-        ):
-            parts += [prose.text[cursor : reference.start], _resolved(reference, prose, text)]
-            cursor = reference.end
+    text, edits = text.of(prose), []
+    for reference in (each for each in prose.inline_references if each.end > each.start):
+        start, end, token = reference.start, reference.end, reference.token
+        if token.type == "claim":
+            closing = prose.text.rindex(']{check="', start, end)
+            edits += [(start, start + 1, ""), (closing, end, marks.get(id(token), ""))]
+        elif token.type not in ("citations", "foreign"):
+            edits.append((start, end, _resolved(reference, prose, text)))
+    parts, cursor = [], 0
+    for start, end, replacement in sorted(edits):
+        if start >= cursor:
+            parts += [prose.text[cursor:start], replacement]
+            cursor = end
     return "".join([*parts, prose.text[cursor:]]).strip()
 
 

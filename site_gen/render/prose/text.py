@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import accumulate
 
 from markdown_it.token import Token
 from markupsafe import Markup, escape
@@ -11,16 +12,20 @@ from markupsafe import Markup, escape
 from site_gen.read.citations.works import Work
 from site_gen.read.model import Dictionary
 from site_gen.read.prose.parsed import Prose, is_figure
+from site_gen.read.prose.syntax import VALUE
 from site_gen.render.links import Links
 from site_gen.render.prose.browser_math import for_browsers, with_punctuation
 from site_gen.render.prose.evidence import Evidence
 from site_gen.tex.plain_text import plain_math
+from site_gen.tex.typesetter import Typesetter
 
 # A line has no list of references, so citations go, with what only led to them.
 CITED = "\ufdd1"  # Unicode reserves this noncharacter for such inner use.
 CITATIONS = rf"{CITED}(?:[\s,;]*(?:and\s+)?{CITED})*"
 LEAD = r"(?:(?:[Ss]ee|also|cf\.|e\.g\.|for example|for instance)[\s,:]+)*"
 ASIDE = re.compile(rf"\(\s*{LEAD}{CITATIONS}\s*\)|[,;]\s*{LEAD}{CITATIONS}(?=\s*(?:[.,;:)]|$))|{CITATIONS}")
+
+VALUE_MARK = re.compile(r'style="color:#0102(?P<number>[0-9a-f]{2});"', re.I)
 
 Piece = str | Markup  # Plain text, or a formula as MathML.
 
@@ -54,12 +59,38 @@ class ProseText:
             Markup('<{0} lang="{1}" dir="auto">{2}</{0}>').format(tag, language, html) if language else html
         )
 
-    def formulas(self, prose: Prose) -> dict[int, Markup]:
-        """Return the MathML of each formula, keyed by the `id()` of its token."""
+    def formulas(self, prose: Prose, marks_values: bool = False) -> dict[int, Markup]:
+        """Return the MathML of each formula, keyed by the `id()` of its token.
+
+        With `marks_values`, the element of each quoted value matches `VALUE_MARK`.
+        """
+        typesetter = self.dictionary.language_of(prose).typesetter
         tokens = [reference.token for reference in prose.whole.find("math")]
-        formulas = tuple((self.evidence.in_tex(token.content), token.meta["display"]) for token in tokens)
-        typeset = self.dictionary.language_of(prose).typesetter.typeset(formulas) if formulas else []
+        formulas = tuple(
+            (
+                self.evidence.in_tex(token.content, self._marks(token, typesetter) if marks_values else {}),
+                token.meta["display"],
+            )
+            for token in tokens
+        )
+        typeset = typesetter.typeset(formulas) if formulas else []
         return dict(zip(map(id, tokens), map(Markup, typeset), strict=True))
+
+    def _marks(self, formula: Token, typesetter: Typesetter) -> dict[int, str]:
+        r"""Return the TeX that marks each value of a formula, as `Evidence.in_tex` takes it.
+
+        A colour is the only attribute that TeX can give a part of a formula. It needs dollar signs inside
+        `\text`, and a value that is a length, for example, can have none.
+        """
+        marks = {}
+        for number, value in enumerate(VALUE.finditer(formula.content)):
+            coloured = rf"{{\color[RGB]{{1,2,{number}}}%s}}"
+            for mark in (coloured, f"${coloured}$"):
+                tex = self.evidence.in_tex(formula.content, {value.start(): mark})
+                if not typesetter.error_in(0, (tex, formula.meta["display"])):
+                    marks[value.start()] = mark
+                    break
+        return marks
 
     def plain(self, prose: Prose | None) -> str:
         return as_plain(self.pieces(prose)) if prose else ""
@@ -73,11 +104,12 @@ class ProseText:
         return list(self.of(prose).flatten(prose.tokens, self.formulas(prose)))
 
     def running_text(self, prose: Prose) -> Iterator[Piece]:
-        """Yield the pieces of prose without its headings and figures."""
+        """Yield the pieces of prose without its headings, figures and boxes."""
+        depths = accumulate(token.nesting * token.type.startswith("box_") for token in prose.tokens)
         tokens = (
             token
-            for before, token in zip([None, *prose.tokens], prose.tokens, strict=False)
-            if not (before and before.type == "heading_open") and not is_figure(token)
+            for before, token, depth in zip([None, *prose.tokens], prose.tokens, depths, strict=False)
+            if not (before and before.type == "heading_open") and not is_figure(token) and not depth
         )
         return self.of(prose).flatten(tokens, self.formulas(prose))
 

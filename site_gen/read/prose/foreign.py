@@ -1,0 +1,77 @@
+"""Finds LaTeX, HTML and stray dollar signs in prose, which show as they were typed and get a warning."""
+
+import re
+
+from markdown_it.rules_core import StateCore
+from markdown_it.token import Token
+
+LINK, FIGURE, CITATION = "[words](address)", "![Caption](figures/name.svg)", "[@Key] or [@Key, p. 2]"
+ANSWER = "'> [!ANSWER] Title' for a folded box, and start its other lines with '>' too"
+EQUATION, LIST = r"$\eqref{label}$ for an equation, or [[key]] for an entry", "'- ' before each item"
+# Our spellings, keyed by the names of the LaTeX commands and the HTML elements that do the same.
+COMMANDS = {
+    "emph|textit|textsl": "*words*",
+    "textbf": "**words**",
+    "texttt|verb": "`code`",
+    r"[a-z]*cite[a-z]*": CITATION,
+    "[gG]ls[a-z]*|acr[a-z]+": "[[key]] or [[key|words]]",
+    "url|href": LINK,
+    "(?:eq|c|C|auto)?ref": EQUATION,
+    "footnote": "[^name], and '[^name]: words' in a paragraph of its own",
+    "(?:sub)*section|paragraph": "'## Title' on a line of its own",
+    "includegraphics": FIGURE,
+    "item": LIST,
+}
+ELEMENTS = {
+    "details": ANSWER,
+    "i|em": "*words*",
+    "b|strong": "**words**",
+    "code|tt": "`code`",
+    "a": LINK,
+    "img": FIGURE,
+    "br": "a backslash at the end of the line",
+    "sub|sup": "$x_1$ or $x^2$",
+    "[uo]l": LIST,
+    "table": "a table with | between its cells",
+    "h[1-6]": "'## Title' on a line of its own",
+}
+DOLLAR = r"this $ opens no formula; write $x$, with no space just inside the signs, or \$ for the sign itself"
+OTHER_COMMAND = "Markdown, or put a formula between dollar signs"
+# A dollar sign that touches a number is a price, unless the number goes on as a formula does.
+PRICE = (
+    r"\$ ?\d[\d.,]*+(?:[kKMB]|bn|m)?(?![\w^]| ?[\\=<>*]| ?\+ ?\w)"
+    r"|(?<![\w^\\=.,])\d[\d.,]*+ ?\$(?!\w)|\b[A-Z]{2}\$"
+)
+FOREIGN = re.compile(
+    rf"{PRICE}|(?P<dollar>\$+)|\\(?P<command>[a-zA-Z]+(?=\*?[{{\[])|item\b)"
+    rf"|(?<!\w)<(?P<element>{'|'.join(ELEMENTS)})(?: ?/?>| (?=\w+=|open))|<(?P<attached>br|su[bp]) ?/?>"
+)
+
+
+def mark_foreign(state: StateCore) -> None:
+    """Add an invisible "foreign" token before each text that needs a warning, which is the token's `info`."""
+    if re.search(r"[$\\<]", state.src):
+        for token in state.tokens:
+            _mark(token)
+
+
+def _mark(parent: Token) -> None:
+    """Mark the texts among a token's children. A stray dollar sign explains all the TeX that follows it."""
+    marked, has_dollar = [], False
+    for token in parent.children or ():
+        _mark(token)
+        for found in FOREIGN.finditer(token.content) if token.type == "text" else ():
+            if found.lastgroup and not has_dollar:
+                marked.append(Token("foreign", "", 0, markup=found[0], info=_warning(found), hidden=True))
+                has_dollar = found.lastgroup == "dollar"
+        marked.append(token)
+    parent.children = parent.children and marked
+
+
+def _warning(found: re.Match[str]) -> str:
+    if found["dollar"]:
+        return DOLLAR
+    name = found[found.lastgroup or 0]
+    typed, spellings = (f"\\{name}", COMMANDS) if found["command"] else (f"<{name}>", ELEMENTS)
+    ours = next((ours for names, ours in spellings.items() if re.fullmatch(names, name)), OTHER_COMMAND)
+    return f"{typed} is {'LaTeX' if found['command'] else 'HTML'}, which shows as typed; write {ours}"

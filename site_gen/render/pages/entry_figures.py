@@ -1,0 +1,47 @@
+"""The pictures of demos on an entry's page, which stand above the controls that change them."""
+
+from dataclasses import dataclass, field
+
+from markupsafe import Markup
+
+from site_gen import addresses
+from site_gen.read.model import Entry
+from site_gen.read.prose.parsed import is_figure
+from site_gen.render.context import Context
+
+
+@dataclass
+class EntryFigures:
+    """Writes the demos' pictures for one page."""
+
+    context: Context
+    shown: set[str] = field(default_factory=set)  # The addresses of the pictures that the page has so far.
+
+    def main(self, entry: Entry) -> Markup:
+        """Return the figure of an entry's first demo, or no HTML if the prose has a figure of its own."""
+        tokens = (token for prose in entry.texts() for token in prose.tokens)
+        if not entry.demos or (entry.has_pictures and any(map(is_figure, tokens))):
+            return Markup()
+        showcase = self.context.showcases[entry.demos[0]]
+        if not showcase.main_picture:
+            return Markup()
+        self.shown.add(showcase.main_picture.address)
+        return Markup(self.context.templates.macros("parts/figure.html").main(showcase))
+
+    def with_controls(self, address: str, alternative: str) -> Markup | None:
+        """Return a picture of the prose with its controls, or None if no control changes it."""
+        self.shown.add(address)
+        if not addresses.is_in_demo_folder(address):
+            return None
+        name = address.split("/")[1].rpartition("-")[0]
+        if (
+            name not in self.context.dictionary.demos
+            or not (showcase := self.context.showcases[name]).parameters
+        ):
+            return None
+        picture = next((artifact for artifact in showcase.artifacts if artifact.address == address), None)
+        if not showcase.parameters_changing(showcase.position_of(picture)):
+            return None
+        return Markup(
+            self.context.templates.macros("parts/controls.html").figure(showcase, picture, alternative)
+        )
