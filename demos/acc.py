@@ -14,6 +14,7 @@ def check(name, passed):
 
 
 # %% Screen 200,000 patients
+# Share of the patients who are ill
 ILL = 0.01  # @param [0.01, 0.05, 0.2, 0.5] {type:"raw"}
 rng = np.random.default_rng(0)
 ill = rng.random(200_000) < ILL

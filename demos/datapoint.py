@@ -14,6 +14,7 @@ def check(name, passed):
 
 
 # %% Scan 400 patients several times each
+# Scans of each patient
 SCANS = 3  # @param {type:"slider", min:1, max:4, step:1}
 rng = np.random.default_rng(0)
 patient = np.repeat(np.arange(400), SCANS)

@@ -25,6 +25,7 @@ least_risk = risks.min()
 print(f"least risk: {least_risk:.3f}")
 
 # %% Pick the threshold with the fewest mistakes, on each of 500 samples
+# Data points in a sample
 POINTS = 20  # @param [5, 20, 80, 320] {type:"raw"}
 rng = np.random.default_rng(0)
 

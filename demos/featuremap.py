@@ -33,6 +33,7 @@ print(f"accuracy of the best line: {acc_line:.0%}")
 check("no line of the search gets more than 80% right", acc_line <= 0.8)
 
 # %% Add a feature and train a linear classifier on the logistic loss
+# Third feature
 FEATURE = "x1² + x2²"  # @param ["x1² + x2²", "x1²", "|x1| + |x2|"]
 
 

@@ -23,6 +23,7 @@ print(f"curvature from {mu:.0f} to {L:.0f}")
 print(f"theory: fastest at rate {best_rate:.3f}, divergent above {limit:.3f}")
 
 # %% Descend with one learning rate
+# Learning rate
 RATE = 0.18  # @param {type:"slider", min:0.06, max:0.21, step:0.03}
 
 

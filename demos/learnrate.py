@@ -37,6 +37,7 @@ check(
 )
 
 # %% Follow one rate for eight steps
+# Learning rate
 RATE = 0.9  # @param {type:"slider", min:0.1, max:1.1, step:0.2}
 path = descend(parabola, RATE, 8)
 print(f"w goes from 1 to {path[-1]:.4f}")

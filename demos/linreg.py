@@ -42,7 +42,7 @@ check(
 )
 
 # %% Lose a digit of one rent
-# The flats are numbered by area, so the last one is the largest.
+# Flat with the mistake, numbered by area
 FLAT = 16  # @param {type:"slider", min:1, max:16, step:5}
 i = FLAT - 1
 typo = rent.copy()

@@ -20,7 +20,7 @@ mean, median = y.mean(), np.median(y)
 print(f"mean {mean:.1f}, median {median:.1f} minutes")
 
 # %% Try every prediction under each loss
-# Under the lopsided loss, a minute too few costs this many minutes too many.
+# Cost of a minute too few, in minutes too many
 COST = 9  # @param {type:"slider", min:1, max:13, step:4}
 candidates = np.arange(0, 40, 0.01)
 error = y[:, None] - candidates

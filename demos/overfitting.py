@@ -51,6 +51,7 @@ print(f"its error on them is {error_line:.2f}; the best line's risk is {best_lin
 check("more data does not cure underfitting", abs(error_line - best_line) < 0.005)
 
 # %% Plot one fit and both errors
+# Degree of the polynomial
 DEGREE = 11  # @param {type:"slider", min:1, max:11, step:2}
 print(f"training error {train[DEGREE]:.3f}, on fresh points {fresh[DEGREE]:.3f}")
 fig, (left, right) = plt.subplots(1, 2, figsize=(7.4, 3.8), layout="constrained")

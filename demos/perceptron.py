@@ -14,6 +14,7 @@ def check(name, passed):
 
 
 # %% Train on points in the unit disc, with a gap between the classes
+# Margin between the classes
 MARGIN = 0.05  # @param [0.02, 0.05, 0.2, 0.5] {type:"raw"}
 rng = np.random.default_rng(2)
 

@@ -14,6 +14,7 @@ def check(name, passed):
 
 
 # %% Few data points, many features, noisy labels
+# Noise in the labels
 NOISE = 1.0  # @param [0.25, 0.5, 1.0, 2.0] {type:"raw"}
 rng = np.random.default_rng(0)
 m, d = 30, 25

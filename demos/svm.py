@@ -14,6 +14,7 @@ def check(name, passed):
 
 
 # %% Draw two classes
+# Spread of each class
 SPREAD = 0.7  # @param {type:"slider", min:0.3, max:1.5, step:0.4}
 rng = np.random.default_rng(3)
 m = 40

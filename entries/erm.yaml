@@ -4,28 +4,32 @@ synonyms: [ERM]
 topic: Learning
 abstract: Learning by choosing the hypothesis with the least average loss on the training set.
 description: |
-  Empirical risk minimization (ERM) chooses the [[hypothesis]] with the least average [[loss]] on
-  the [[trainset]] [@Shalev2014, Sec. 2.2]:
+  Given a [[trainset]] of $m$ points and a [[loss]] $\ell$, ERM takes the [[hypothesis]] that solves
+  [@Shalev2014, Sec. 2.2]:
 
   $$\min_{h \in \mathcal{H}} \; \frac{1}{m} \sum_{i=1}^m \ell(y_i, h(x_i)).$$
 
   What you want is a small [[risk]], the expected loss on new data. You cannot compute it, so ERM
   minimizes its estimate instead.
 
-  Many methods are ERM with three choices: the candidates $\mathcal{H}$, the loss $\ell$, and a way
-  to find the minimum. [[linreg|Linear regression]] takes linear functions and the squared loss, and
-  solves a linear system. [[logreg|Logistic regression]] takes linear functions and the logistic
-  loss, and can use [[gd]].
+  ![Choosing a threshold. The sample's error rate is a ragged copy of the risk, and ERM picks its lowest point. With more points, the copy improves.](erm-files/erm.png)
+
+  Many methods are ERM with three choices: the candidates $\mathcal{H}$, the loss $\ell$, and a way to
+  find the minimum. [[linreg|Linear regression]] takes linear functions and the squared loss, and
+  solves a linear system. [[logreg|Logistic regression]] takes linear functions and the logistic loss,
+  and can use [[gd]].
 
   ## Why it works
 
-  Suppose that the empirical risk is within $\varepsilon$ of the risk for *every* candidate. Then the
-  risk of ERM's choice is within $2\varepsilon$ of the best risk in $\mathcal{H}$
-  [@Shalev2014, Ch. 4]. More data makes $\varepsilon$ smaller. More candidates make it larger.
+  Suppose that the empirical risk is within $\varepsilon$ of the risk for *every* candidate. Then [the
+  risk of ERM's choice is within $2\varepsilon$ of the best risk in
+  $\mathcal{H}$]{check="within 2 epsilon"} [@Shalev2014, Ch. 4]. More candidates make $\varepsilon$
+  larger, and more data makes it smaller.
 
   The demo chooses among 41 thresholds, of which the best has the risk {{ erm.least_risk:.3f }}. From
   {{ erm.POINTS }} data points, ERM's choice has the risk {{ erm.risk:.3f }} on average. Its training
-  error is only {{ erm.training_error:.3f }}.
+  error is only {{ erm.training_error:.3f }}. Here, [four times the data halves
+  $\varepsilon$]{check="halves epsilon"}.
 
   ## What goes wrong
 
@@ -34,11 +38,6 @@ description: |
   {{ validation.winner_validation:.1% }} of those points, and on {{ validation.winner_test:.1% }} of
   new ones. This is [[overfitting]], and [[regularization]] is one defence.
 see_also: [validation]
-claims:
-  - text: The risk of ERM's choice is within $2\varepsilon$ of the best.
-    check: within 2 epsilon
-  - text: In this example, four times the data halves $\varepsilon$.
-    check: halves epsilon
 demos:
   - script: erm.py
     title: What it costs to choose on a sample

@@ -5,29 +5,26 @@ synonyms: [input vector]
 topic: Data
 abstract: The list of numbers that describes a data point to a learning method.
 description: |
-  A feature vector is the list of numbers $x = (x_1, \dots, x_d) \in \R^d$ that describes a
-  [[datapoint]]. Each entry is a *feature*: a property that can be measured or computed when the
-  prediction is needed.
+  Each entry of the vector $x = (x_1, \dots, x_d) \in \R^d$ of a [[datapoint]] is a *feature*: a
+  property that can be measured or computed when the prediction is needed.
 
   A method sees nothing else. Two data points with the same feature vector get the same prediction,
   however much they differ in other ways. The example of the [[linclass]] reduces a patch of
   $32 \times 32$ pixels to two features, contrast and greenness. They are enough to classify
   {{ linclass.acc:.1% }} of its simulated training patches correctly.
 
-  A category such as "oak, pine or birch" becomes one feature per value, each 0 or 1. This is
-  *one-hot encoding*. The codes 1, 2 and 3 would claim that pine lies between oak and birch.
+  ![Each patch is one point in the plane of its two features.](linclass-files/linclass.png)
+
+  A category such as "oak, pine or birch" becomes one feature per value, each 0 or 1. This is *one-hot
+  encoding*. The codes 1, 2 and 3 would claim that pine lies between oak and birch.
 
   ## What goes wrong
 
   Distances between feature vectors depend on units. Change one feature from metres to millimetres,
-  and it can dominate [[kmeans]], [[pca]] and the [[margin]]. The usual remedy is to *standardize*:
-  subtract each feature's mean and divide by its standard deviation. Compute both on the [[trainset]]
-  alone, and reuse them for new data.
+  and [it can take over the first component of [[pca]]]{check="takes over the component"}, or dominate
+  [[kmeans]] and the [[margin]]. The usual remedy is to *standardize*: subtract each feature's mean
+  and divide by its standard deviation. [Then the unit no longer matters]{check="once standardized"}.
+  Compute both numbers on the [[trainset]] alone, and reuse them for new data.
 see_also: [label, featuremap]
-claims:
-  - text: A change of unit can make one feature dominate the first principal component.
-    check: takes over the component
-  - text: After standardizing, the unit no longer matters.
-    check: once standardized
 demos:
   - pca.py

@@ -4,15 +4,15 @@ plural: gradients
 topic: Optimization
 abstract: The vector of a function's partial derivatives. It points in the direction in which the function rises fastest.
 description: |
-  The gradient of a differentiable function $f \colon \R^d \to \R$ is the vector of its partial
-  derivatives:
+  For a differentiable function $f \colon \R^d \to \R$, the gradient is
 
   $$\nabla f(w) = \left( \frac{\partial f}{\partial w_1}, \dots, \frac{\partial f}{\partial w_d} \right).$$
 
-  It predicts the effect of a small move $u$, by $f(w + u) \approx f(w) + \nabla f(w)^\top u$. Among
-  moves of one length, the inner product is largest for the one along the gradient. So the gradient
-  points along the steepest rise, and its length is the slope there. [[gd|Gradient descent]] steps the
-  opposite way.
+  The gradient predicts the effect of a small move $u$, by
+  $f(w + u) \approx f(w) + \nabla f(w)^\top u$. Among moves of one length, the inner product is
+  largest for the one along the gradient. That is why [no direction is
+  steeper]{check="points along the steepest rise"}, and why [the gradient's length is the slope in
+  that direction]{check="its length is the slope"}. [[gd|Gradient descent]] steps the opposite way.
 
   ## An example
 
@@ -28,18 +28,10 @@ description: |
 
   $$\frac{\partial f}{\partial w_j} \approx \frac{f(w + \varepsilon e_j) - f(w - \varepsilon e_j)}{2\varepsilon}.$$
 
-  The error of this formula shrinks like $\varepsilon^2$, until rounding takes over. In double
-  precision, with values near 1, choose $\varepsilon$ near $10^{-5}$.
+  [The error of this formula shrinks like $\varepsilon^2$]{check="a hundredth of the error"}, until
+  rounding takes over. In double precision, with values near 1, choose $\varepsilon$ near $10^{-5}$.
+  [A step of $10^{-13}$ is far less accurate]{check="far worse than"}.
 see_also: [stochGD, convex]
-claims:
-  - text: The gradient points in the direction of the steepest rise.
-    check: points along the steepest rise
-  - text: Its length is the slope in that direction.
-    check: its length is the slope
-  - text: The error of a central difference shrinks like $\varepsilon^2$.
-    check: a hundredth of the error
-  - text: A step of $10^{-13}$ is far less accurate than one of $10^{-5}$.
-    check: far worse than
 demos:
   - script: gradient.py
     title: Testing a gradient with finite differences

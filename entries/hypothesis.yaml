@@ -4,28 +4,27 @@ plural: hypotheses
 topic: Learning
 abstract: A function that maps the features of a data point to a prediction. Learning is choosing one.
 description: |
-  A hypothesis is a function $h$ that maps a [[featurevec]] $x$ to a prediction $h(x)$ of the
-  [[label]] [@Shalev2014, Sec. 2.1]. For two classes, $h(x)$ is often a score whose sign gives the
-  class. The word has nothing to do with hypothesis tests in statistics.
+  A hypothesis is written $h$, and $h(x)$ is its guess at the [[label]] that goes with the
+  [[featurevec]] $x$ [@Shalev2014, Sec. 2.1]. For two classes, $h(x)$ is often a score whose sign
+  gives the class. The word has nothing to do with hypothesis tests in statistics.
 
   A method chooses its hypothesis from a set of candidates $\mathcal{H}$, the *hypothesis space* or
   *model*. Usually a few numbers, the *parameters*, pick out one candidate. For the straight lines
-  $h(x) = wx + b$ they are $w$ and $b$. To learn is to choose them, most often by [[erm]].
+  $h(x) = wx + b$ they are $w$ and $b$. They are most often found by [[erm]].
 
-  From {{ linreg.m }} flats, [[linreg]] learns to predict a rent of {{ linreg.slope:.2f }} euros per square
-  metre, plus {{ linreg.offset:.0f }} euros. This hypothesis has an answer for every area, also for
-  those that it never saw. For 60 square metres it is {{ linreg.rent_60:.0f }} euros.
+  From {{ linreg.m }} flats, [[linreg]] learns to predict a rent of {{ linreg.slope:.2f }} euros per
+  square metre, plus {{ linreg.offset:.0f }} euros. This hypothesis has an answer for every area, also
+  for those that it never saw. For 60 square metres it is {{ linreg.rent_60:.0f }} euros.
 
   ## What goes wrong
 
   If the hypothesis space is too small, no candidate fits the pattern. That is *underfitting*, and
-  more data will not cure it. If it is too large for the [[trainset]], some candidate fits the noise
-  as well. That is [[overfitting]].
+  more data will not cure it: [a straight line fits a sine wave badly even with 50,000 data
+  points]{check="does not cure underfitting"}. If the space is too large for the [[trainset]], some
+  candidate fits the noise as well. That is [[overfitting]]: [a polynomial of degree 11 passes through
+  all of 12 noisy points]{check="passes through all 12 points"}.
+
+  ![Each degree is another hypothesis space. The left panel shows the candidate in it that fits the 12 points best.](overfitting-files/overfitting.png)
 see_also: [linclass, lossfunc]
-claims:
-  - text: A straight line fits a sine wave badly, even with 50,000 data points.
-    check: does not cure underfitting
-  - text: A polynomial of degree 11 fits 12 data points exactly, and their noise with them.
-    check: passes through all 12 points
 demos:
   - overfitting.py

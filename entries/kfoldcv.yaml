@@ -4,17 +4,16 @@ synonyms: [cross-validation]
 topic: Generalization
 abstract: Validation in which each of k parts of the data is held out in turn, and the k scores are averaged.
 description: |
-  In $k$-fold cross-validation, the data are split into $k$ parts of about equal size, the *folds*.
-  The method is trained $k$ times, each time without one fold, and scored on that fold. The average
-  of the $k$ scores is the result [@Hastie2009, Sec. 7.10].
+  The parts are of about equal size, and are called *folds*. The method is trained anew in each of the
+  $k$ rounds, on all folds but the one that scores it [@Hastie2009, Sec. 7.10].
 
   ![Five-fold cross-validation. Each data point is scored once, by a hypothesis that was trained without it.](figures/kfoldcv.svg)
 
   Every [[datapoint]] serves for both training and [[validation]], which matters when data are few.
   Usual choices are $k = 5$ and $k = 10$. With one point per fold it is called *leave-one-out*.
 
-  The result describes the method, and not one [[hypothesis]]. Once you have chosen a method, train
-  it again on all the data.
+  The result describes the method, and not one [[hypothesis]]. Once you have chosen a method, train it
+  again on all the data.
 
   ## What goes wrong
 
@@ -23,16 +22,13 @@ description: |
   [@Hastie2009, Sec. 7.10.2].
 
   The demo has 50 data points with 1,000 features of pure noise. Pick the 20 features that best match
-  the [[labels]], and then cross-validate: the [[acc]] is {{ kfoldcv.acc_leaky:.0% }} on average. Pick
-  them anew in each round, and it is {{ kfoldcv.acc_fair:.0% }}, no better than a coin. Even the fair
-  estimate is noisy. Its standard deviation between data sets is {{ kfoldcv.spread:.0f }} percentage
-  points.
+  the [[labels]], and then cross-validate: [the [[acc]] is {{ kfoldcv.acc_leaky:.0% }} on
+  average]{check="done before the split"}. Pick them anew in each round, and [it is no better than a
+  coin's]{check="done inside the folds"}, at {{ kfoldcv.acc_fair:.0% }}. Even the fair estimate is
+  noisy. Its standard deviation between data sets is {{ kfoldcv.spread:.0f }} percentage points.
+
+  ![Both estimates, on many data sets of pure noise.](kfoldcv-files/kfoldcv.png)
 see_also: [overfitting, regularization]
-claims:
-  - text: With the features chosen inside each round, cross-validation reports chance accuracy on noise.
-    check: done inside the folds
-  - text: With the features chosen beforehand, it reports over 90% on the same noise.
-    check: done before the split
 demos:
   - script: kfoldcv.py
     title: How a leak finds a pattern in noise

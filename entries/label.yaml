@@ -5,30 +5,28 @@ synonyms: [target, response]
 topic: Data
 abstract: The property of a data point that is to be predicted from its features.
 description: |
-  The label $y$ of a [[datapoint]] is the property that you want to predict from its
-  [[featurevec]]. Learning from data points whose labels are known is *supervised learning*.
+  The label of a [[datapoint]] is written $y$. Unlike the [[featurevec]], it is not known when the
+  prediction is needed. Learning from data points whose labels are known is *supervised learning*.
 
-  The kind of label names the task. In *classification* it is one of a few classes, such as
-  vineyard or not. In *regression* it is a number, such as a rent. Methods such as [[kmeans]] and
-  [[pca]] use no labels, and are called *unsupervised*.
+  The kind of label names the task. In *classification* it is one of a few classes, such as vineyard
+  or not. In *regression* it is a number, such as a rent. Methods such as [[kmeans]] and [[pca]] use
+  no labels, and are called *unsupervised*.
 
-  Two classes are coded either as $-1$ and $+1$, or as 0 and 1. The first suits a score $h(x)$,
-  since $y\,h(x) > 0$ then says that the prediction is right. The second suits a probability. The
-  map $y \mapsto (y + 1)/2$ turns the first into the second.
+  Two classes are coded either as $-1$ and $+1$, or as 0 and 1. The first suits a score $h(x)$, since
+  $y\,h(x) > 0$ then says that the prediction is right. The second suits a probability. The map
+  $y \mapsto (y + 1)/2$ turns the first into the second.
 
   ## What goes wrong
 
-  A formula written for one coding still runs with the other, and gives no warning. A [[linclass]]
-  with a sigmoid output reaches the mean squared error {{ linclass_mse.loss_good:.3f }} with the
-  labels 0 and 1. With $\pm 1$ it stalls at {{ linclass_mse.loss_stalled:.3f }}.
+  A formula written for one coding still runs with the other, and gives no warning. Train a
+  [[linclass]] with a sigmoid output. [With the labels 0 and 1, its mean squared error falls to
+  {{ linclass_mse.loss_good:.3f }}]{check="falls below 0.05"}. [With $\pm 1$ it stalls above
+  $1/2$]{check="stalls above 1/2"}, at {{ linclass_mse.loss_stalled:.3f }}.
 
-  Labels can also be plain wrong. One mistyped label can tilt a [[linreg]], or keep the
-  [[perceptron]] from ever stopping.
+  ![The same training with both codings. The wrong one keeps the error high, and shifts the boundary.](linclass_mse-files/linclass_mse.png)
+
+  Labels can also be plain wrong. One mistyped label can tilt a [[linreg]], or keep the [[perceptron]]
+  from ever stopping.
 see_also: [lossfunc]
-claims:
-  - text: With the labels 0 and 1, the squared error of a sigmoid falls below 0.05 in this example.
-    check: falls below 0.05
-  - text: With the labels $\pm 1$, it stays above $1/2$.
-    check: stalls above 1/2
 demos:
   - linclass_mse.py

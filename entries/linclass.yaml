@@ -5,13 +5,14 @@ synonyms: [linear discriminant]
 topic: Classification
 abstract: A classifier that labels a data point by the sign of a weighted sum of its features, plus an offset.
 description: |
-  A linear classifier labels a [[featurevec]] $x \in \R^d$ by the sign of a score,
+  The score of a [[featurevec]] $x \in \R^d$ is
 
   $$h(x) = w^\top x + b.$$
 
-  It predicts the [[label]] $+1$ where the score is positive, and $-1$ elsewhere. The weights $w$
-  say how each feature counts, and the offset $b$ sets the threshold. Its [[decisionboundary]]
-  $h(x) = 0$ is a [[hyperplane]]: with two features, a straight line [@Bishop2006, Sec. 4.1.1].
+  The classifier predicts the [[label]] $+1$ where the score is positive, and $-1$ elsewhere. The
+  weights $w$ say how each feature counts, and the offset $b$ sets the threshold. Its
+  [[decisionboundary]] $h(x) = 0$ is a [[hyperplane]]: with two features, a straight line
+  [@Bishop2006, Sec. 4.1.1].
 
   ![The weight vector $w$ stands at a right angle to the boundary and points to the side labelled $+1$.](figures/linclass.svg)
 
@@ -25,51 +26,40 @@ description: |
   weight compares patches that are equal in the other feature. The classifier is right on
   {{ linclass.acc:.1% }} of these patches. A constant answer is right on
   {{ linclass.acc_constant:.0% }}. The simulation uses statistics of an orthophoto of the Wachau
-  valley ([basemap.at](https://basemap.at),
-  [CC BY 4.0](https://creativecommons.org/licenses/by/4.0/)).
+  valley ([basemap.at](https://basemap.at), [CC BY
+  4.0](https://creativecommons.org/licenses/by/4.0/)).
 
   ## What the score means
 
-  The score alone does not say how far $x$ is from the boundary. Multiply $w$ and $b$ by 7, and every score grows
-  sevenfold while no prediction changes. The distance is
-  $|h(x)| / \norm{w}$. One patch has the score {{ linclass.example_score:.2f }} and the
-  distance {{ linclass.example_distance:.2f }}. No change to its features that is shorter than this
-  can alter its prediction.
+  The score alone does not say how far $x$ is from the boundary. Multiply $w$ and $b$ by 7, and every
+  score grows sevenfold while no prediction changes. [The distance is
+  $|h(x)| / \norm{w}$]{check="is the distance from the decision boundary"}, which [such rescaling
+  leaves as it was]{check="after rescaling"}. One patch has the score {{ linclass.example_score:.2f }}
+  and the distance {{ linclass.example_distance:.2f }}. [No change to its features that is shorter
+  than this can alter its prediction]{check="no shorter push"}.
+
+  ![The patches and the learned boundary. The shaded disc around the black patch just touches it.](linclass-files/linclass.png)
 
   ## How it is trained
 
   Counting mistakes gives no [[gradient]] to follow, so training minimizes another [[lossfunc]].
-  Logistic regression, the [[perceptron]] and the [[svm]] all learn linear classifiers, each with
-  its own loss. The squared error $(y - \sigma(h(x)))^2$, with the sigmoid
-  $\sigma(z) = 1/(1 + e^{-z})$, can work too, although it is not [[convex|convex]] in $w$. On two Gaussian
-  classes it reaches an [[acc]] of {{ linclass_mse.acc:.1% }}, where {{ linclass_mse.best:.1% }} is
-  the best possible.
+  Logistic regression, the [[perceptron]] and the [[svm]] all learn linear classifiers, each with its
+  own loss. The squared error $(y - \sigma(h(x)))^2$, with the sigmoid $\sigma(z) = 1/(1 + e^{-z})$,
+  can work too, although it is not [[convex|convex]] in $w$. [On two Gaussian classes it comes within
+  half a percentage point of the best possible [[acc]]]{check="within 0.005 of the best possible"},
+  with {{ linclass_mse.acc:.1% }} against {{ linclass_mse.best:.1% }}.
 
   ## What goes wrong
 
-  - The boundary is flat. If one class surrounds the other, no weights separate them, and you need
-    a [[featuremap]].
+  - The boundary is flat. If one class surrounds the other, no weights separate them, and you need a
+    [[featuremap]].
   - The labels must suit the loss. A sigmoid lies between 0 and 1, so its squared error needs the
-    labels 0 and 1. With $\pm 1$ the loss stalls at {{ linclass_mse.loss_stalled:.3f }} instead of
-    {{ linclass_mse.loss_good:.3f }}, and the accuracy drops to {{ linclass_mse.acc_signs:.1% }}.
-  - The derivative of $y - \sigma$ is $-\sigma(1 - \sigma)$. Drop that minus sign, and [[gd]]
-    climbs the loss.
+    labels 0 and 1. [With $\pm 1$ the loss stalls above $1/2$]{check="stalls above 1/2"}, at
+    {{ linclass_mse.loss_stalled:.3f }} instead of {{ linclass_mse.loss_good:.3f }}, and the accuracy
+    drops to {{ linclass_mse.acc_signs:.1% }}.
+  - [The derivative of $y - \sigma$ is $-\sigma(1 - \sigma)$]{check="matches finite differences"}.
+    [Drop that minus sign, and [[gd]] climbs the loss]{check="the loss rises"}.
 see_also: [logreg, perceptron, svm, margin]
-claims:
-  - text: The distance of $x$ from the decision boundary is $|h(x)| / \norm{w}$.
-    check: is the distance from the decision boundary
-  - text: Rescaling $w$ and $b$ together leaves every distance as it was.
-    check: after rescaling
-  - text: No change to $x$ that is shorter than this distance alters the prediction.
-    check: no shorter push
-  - text: On two Gaussian classes, squared error comes within half a percentage point of the best possible accuracy.
-    check: within 0.005 of the best possible
-  - text: With balanced labels $\pm 1$, the squared error of a sigmoid stays above $1/2$.
-    check: stalls above 1/2
-  - text: The gradient with its minus sign agrees with finite differences.
-    check: matches finite differences
-  - text: Without that sign, gradient descent raises the loss.
-    check: the loss rises
 demos:
   - script: linclass.py
     title: The distance from the boundary

@@ -5,31 +5,26 @@ synonyms: [geometric margin]
 topic: Classification
 abstract: The distance from a classifier's decision boundary to the nearest training point.
 description: |
-  The margin of a [[linclass]] that separates its [[trainset]] is the distance from its
-  [[decisionboundary]] to the nearest training point [@Bishop2006, Sec. 7.1]. With
-  $h(x) = w^\top x + b$ and [[labels]] $\pm 1$, it is
+  Take a [[linclass]] with the score $h(x) = w^\top x + b$ that separates its [[trainset]]. With
+  [[labels]] $\pm 1$, its margin [@Bishop2006, Sec. 7.1] is
 
   $$\gamma = \min_i \frac{y_i \, h(x_i)}{\norm{w}}.$$
 
-  Each term is the margin of one point: its distance from the boundary, counted as negative on the
-  wrong side. The numerator alone is the *functional margin*. It is not a distance, since it doubles
-  when $w$ and $b$ do.
+  Each term is the margin of one point: its distance from the [[decisionboundary]], counted as
+  negative on the wrong side. The numerator alone is the *functional margin*. It is not a distance,
+  since it doubles when $w$ and $b$ do.
 
-  A wide margin is room for error. Every training point can move by less than $\gamma$, in any
-  direction, and keep its prediction. A wide margin also limits the number of updates of the
-  [[perceptron]]. The [[svm]] finds the widest.
+  A wide margin is room for error. [Every training point can move by less than $\gamma$, in any
+  direction, and keep its prediction]{check="the longest push"}. A wide margin also limits the number
+  of updates of the [[perceptron]]. The [[svm]] finds the widest.
 
   ## What goes wrong
 
   A few points decide the margin. For the {{ svm.m }} points in the demo of the support vector
-  machine, the widest margin is {{ svm.margin:.3f }}. Without the {{ svm.n_support }} nearest points
-  it is {{ svm.margin_rest:.3f }}. One wrong label can leave no positive margin at all. The margin
-  also has the units of the features, so judge it against their spread.
+  machine, the widest margin is {{ svm.margin:.3f }}. [Without the {{ svm.n_support }} nearest points
+  it widens]{check="the margin widens"} to {{ svm.margin_rest:.3f }}. One wrong label can leave no
+  positive margin at all. The margin also has the units of the features, so judge it against their
+  spread.
 see_also: [hyperplane]
-claims:
-  - text: Every training point can move by less than $\gamma$ and keep its prediction, and some can move no farther.
-    check: the longest push
-  - text: In this example, the margin widens once the nearest points are gone.
-    check: the margin widens
 demos:
   - svm.py

@@ -5,8 +5,8 @@ synonyms: [perceptron algorithm]
 topic: Classification
 abstract: An algorithm that learns a linear classifier by correcting one mistake at a time.
 description: |
-  The perceptron learns a [[linclass]] by correcting one mistake at a time [@Rosenblatt1958]. With
-  [[labels]] $\pm 1$, start from $w = 0$ and repeat:
+  The perceptron [@Rosenblatt1958] needs [[labels]] $\pm 1$. To find the weights of a [[linclass]],
+  start from $w = 0$ and repeat:
 
   1. Find a training point with $y_i \, w^\top x_i \le 0$. If there is none, stop.
   2. Replace $w$ by $w + y_i x_i$.
@@ -19,27 +19,20 @@ description: |
   Suppose that every $\norm{x_i} \le R$, and that some [[hyperplane]] through the origin separates the
   classes with the [[margin]] $\gamma$. Each update adds at least $\gamma$ to the part of $w$ along
   that hyperplane's unit normal. It adds at most $R^2$ to $\norm{w}^2$. After $t$ updates, then,
-  $t\gamma \le \norm{w} \le R\sqrt{t}$. This gives
-
-  $$t \le (R/\gamma)^2,$$
-
-  whatever the number of points or features [@Shalev2014, Sec. 9.1.2]. The bound covers the worst
-  case. With $R = 1$ and $\gamma = {{ perceptron.MARGIN }}$ it allows {{ perceptron.bound:.0f }}
-  updates, and the demo's first run needs {{ perceptron.updates }}.
+  $t\gamma \le \norm{w} \le R\sqrt{t}$. So [there are at most $(R/\gamma)^2$
+  updates]{check="no run exceeds"}, whatever the number of points or features
+  [@Shalev2014, Sec. 9.1.2]. The bound covers the worst case. With $R = 1$ and
+  $\gamma = {{ perceptron.MARGIN }}$ it allows {{ perceptron.bound:.0f }} updates, but after
+  {{ perceptron.updates }} the demo's first run [stops with every point on its own
+  side]{check="every point on its own side"}.
 
   ## What goes wrong
 
-  If no hyperplane separates the classes, the perceptron never stops. One wrong label can be enough.
-  If one does, it stops at the first that it meets, whose own margin may be far below $\gamma$. The
-  soft-margin [[svm]] mends both faults.
+  If no hyperplane separates the classes, the perceptron never stops. [One wrong label can be
+  enough]{check="with one wrong label"}. If a hyperplane does separate them, it stops at the first
+  that it meets, whose own margin may be far below $\gamma$. The soft-margin [[svm]] mends both
+  faults.
 see_also: [stochGD, logreg]
-claims:
-  - text: On separable data, the perceptron stops with no training mistakes.
-    check: every point on its own side
-  - text: It makes at most $(R/\gamma)^2$ updates.
-    check: no run exceeds
-  - text: One wrong label can keep it running until it is cut off.
-    check: with one wrong label
 demos:
   - script: perceptron.py
     title: Counting the perceptron's updates

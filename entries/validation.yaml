@@ -4,9 +4,8 @@ synonyms: [holdout method]
 topic: Generalization
 abstract: Estimating how well a hypothesis predicts by scoring it on data that played no part in its training.
 description: |
-  Validation estimates the [[risk]] of a [[hypothesis]] by its average [[loss]] on data that played no
-  part in training it [@Shalev2014, Sec. 11.2]. The hypothesis cannot have fitted the noise of those
-  points, so the estimate is fair.
+  A [[hypothesis]] cannot have fitted the noise of points that it never saw. So [its average [[loss]]
+  on them is a fair estimate of its [[risk]]]{check="a single candidate"} [@Shalev2014, Sec. 11.2].
 
   The data are usually split into three parts:
 
@@ -18,12 +17,16 @@ description: |
 
   ## Why a third part?
 
-  Choosing is a kind of training. The candidate with the best validation score is partly the best
-  and partly the luckiest. So its score is too good.
+  Choosing is a kind of training. The candidate with the best validation score is partly the best and
+  partly the luckiest. So its score is too good.
 
   In the demo the [[labels]] are coin flips, and every classifier has a true [[acc]] of one half. Yet
-  on 50 validation points, the best of 256 classifiers scores {{ validation.winner_validation:.1% }} on
-  average. On an untouched test set it scores {{ validation.winner_test:.1% }}.
+  on 50 validation points, the best of 256 classifiers scores {{ validation.winner_validation:.1% }}
+  on average, [as much as the luckiest of 256 coin flippers]{check="what luck predicts"}. [An
+  untouched test set scores it fairly]{check="the test set scores"}, at
+  {{ validation.winner_test:.1% }}.
+
+  ![The more candidates are compared, the better the winner looks on the validation set.](validation-files/validation.png)
 
   ## What goes wrong
 
@@ -31,13 +34,6 @@ description: |
   - A small validation set gives a noisy score. With few data, use [[kfoldcv]].
   - A random split does not suit a forecast. Train on the past, and validate on what came later.
 see_also: [overfitting, erm]
-claims:
-  - text: For a single candidate, the validation score is fair.
-    check: a single candidate
-  - text: On noise, the best of many candidates scores as high as the luckiest of as many coin flippers.
-    check: what luck predicts
-  - text: An untouched test set scores the winner fairly.
-    check: the test set scores
 demos:
   - script: validation.py
     title: The winner's score is too good

@@ -4,11 +4,13 @@ synonyms: [tamaño de paso]
 topic: Optimización
 abstract: El factor por el que el descenso de gradiente multiplica el gradiente para obtener su paso.
 description: |
-  La tasa de aprendizaje es el factor $\eta$ del paso $w \leftarrow w - \eta \nabla f(w)$ del [[gd]]. Es
-  un *hiperparámetro*: se fija de antemano, y el descenso no lo aprende.
+  La tasa $\eta$ de la actualización $w \leftarrow w - \eta \nabla f(w)$ del [[gd]] es un
+  *hiperparámetro*: se fija de antemano, y el descenso no lo aprende.
 
-  El [[gradient]] solo describe $f$ cerca de $w$. La tasa de aprendizaje dice hasta dónde fiarse de él.
-  Para $f(w) = w^2$, un paso multiplica $w$ por $1 - 2\eta$:
+  ![Ocho pasos en la parábola $f(w) = w^2$. ¿Qué tasa llega en un solo paso, y cuál es la primera que diverge?](learnrate-files/learnrate.png)
+
+  El [[gradient]] solo describe $f$ cerca de $w$. La tasa de aprendizaje dice hasta dónde fiarse de
+  él. [Para $f(w) = w^2$, un paso multiplica $w$ por $1 - 2\eta$]{check="each step multiplies"}:
 
   | $\eta$ | $w$ en tres pasos desde 1 | resultado |
   |---|---|---|
@@ -25,11 +27,6 @@ description: |
   ## Qué puede fallar
 
   La mejor tasa puede estar justo por debajo de una que diverge. En la demostración del descenso de
-  gradiente, {{ gd.best_rate:.3f }} es la más rápida, y cualquiera mayor que {{ gd.limit:.1f }} diverge.
-  Además, una tasa deja de servir cuando cambia la escala. Sumar la pérdida de $m$ puntos en vez de
-  promediarla hace cada paso $m$ veces más largo.
-claims:
-  - text: En $f(w) = w^2$, cada paso multiplica $w$ por $1 - 2\eta$.
-    check: each step multiplies
-  - text: Sumar la pérdida de $m$ puntos en vez de promediarla hace el paso $m$ veces más largo.
-    check: m times as long
+  gradiente, {{ gd.best_rate:.3f }} es la más rápida, y cualquiera mayor que {{ gd.limit:.1f }}
+  diverge. Además, una tasa deja de servir cuando cambia la escala. [Sumar la pérdida de $m$ puntos en
+  vez de promediarla hace cada paso $m$ veces más largo]{check="m times as long"}.

@@ -3,35 +3,30 @@ synonyms: [SGD]
 topic: Optimización
 abstract: Un descenso de gradiente en el que cada paso usa un punto de datos al azar, o unos pocos, en lugar de todo el conjunto de entrenamiento.
 description: |
-  El descenso de gradiente estocástico (SGD) minimiza una media de pérdidas,
-  $f = \frac{1}{m} \sum_i f_i$, tomando un término cada vez. Cada paso elige al azar un
-  [[datapoint|punto de datos]] $i$ y sigue solo su [[gradient]] [@Shalev2014, sec. 14.3]:
+  Sea $f = \frac{1}{m} \sum_i f_i$ una media de pérdidas. Se extrae un [[datapoint|punto de datos]]
+  $i$ y se sigue el [[gradient]] de su término [@Shalev2014, sec. 14.3]:
 
   $$w_{t+1} = w_t - \eta_t \, \nabla f_i(w_t).$$
 
-  En promedio, este es el paso del [[gd]], con $1/m$ de su coste. Promediar sobre un *minilote* de $B$
-  extracciones independientes divide la varianza del paso entre $B$. Una pasada por el
-  [[trainset|conjunto de entrenamiento]] es una *época*.
+  [En promedio, este es el paso del [[gd]]]{check="average to the full gradient"}, con $1/m$ de su
+  coste. [Promediar sobre un *minilote* de $B$ extracciones independientes divide la varianza del paso
+  entre $B$]{check="divides the variance"}. Una pasada por el [[trainset|conjunto de entrenamiento]]
+  es una *época*.
 
   ## Qué puede fallar
 
-  Los gradientes individuales no suelen anularse en el mínimo. Solo se anula su media. Por eso, con una
-  [[learnrate]] constante, $w$ no deja de oscilar a su alrededor.
+  Los gradientes individuales no suelen anularse en el mínimo. Solo se anula su media. Por eso, con
+  una [[learnrate]] constante, $w$ no deja de oscilar a su alrededor.
 
-  Tomemos $f_i(w) = (w - y_i)^2/2$, donde los $y_i$ tienen varianza $s^2$. La distancia cuadrática media
-  al mínimo se estabiliza en $s^2 \eta / (2 - \eta)$. Con $s^2 = {{ stochGD.variance:.3f }}$, la
-  demostración mide {{ stochGD.floor_large:.4f }} para $\eta = 0.2$, y {{ stochGD.floor_small:.4f }} para
-  $\eta = 0.02$. La tasa menor se acerca más, pero tarda más en llegar.
+  Tomemos $f_i(w) = (w - y_i)^2/2$, donde los $y_i$ tienen varianza $s^2$. [La distancia cuadrática
+  media al mínimo se estabiliza en $s^2 \eta / (2 - \eta)$]{check="stalls at the predicted error"}.
+  Con $s^2 = {{ stochGD.variance:.3f }}$, la demostración mide {{ stochGD.floor_large:.4f }} para
+  $\eta = 0.2$, y {{ stochGD.floor_small:.4f }} para $\eta = 0.02$. La tasa menor se acerca más, pero
+  tarda más en llegar.
+
+  ![Cada tasa constante se estanca en su propio nivel. Una tasa decreciente no.](stochGD-files/stochGD.png)
 
   El remedio es dejar que la tasa disminuya, aunque no demasiado deprisa. Las condiciones clásicas son
-  $\sum_t \eta_t = \infty$ y $\sum_t \eta_t^2 < \infty$ [@Robbins1951]. Con $\eta_t = 1/t$, el error de
-  la demostración es {{ stochGD.final:.4f }} tras 2000 pasos, y sigue bajando.
-claims:
-  - text: La media de los gradientes de los puntos individuales es el gradiente completo.
-    check: average to the full gradient
-  - text: Con una tasa constante, el error cuadrático de este ejemplo se estanca en $s^2 \eta / (2 - \eta)$.
-    check: stalls at the predicted error
-  - text: Con la tasa $1/t$, decrece como $1/t$.
-    check: falls like 1/t
-  - text: Un minilote de $B$ extracciones divide la varianza del gradiente entre $B$.
-    check: divides the variance
+  $\sum_t \eta_t = \infty$ y $\sum_t \eta_t^2 < \infty$ [@Robbins1951]. [Con $\eta_t = 1/t$, el error
+  de la demostración decrece como $1/t$]{check="falls like 1/t"}, hasta {{ stochGD.final:.4f }} tras
+  2000 pasos.
