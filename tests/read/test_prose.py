@@ -4,6 +4,7 @@ import pytest
 
 from site_gen.problems import Place
 from site_gen.read.prose.parsed import Prose
+from site_gen.read.prose.references import foreign_markup
 from site_gen.read.yaml.text import Text
 from site_gen.tex.plain_text import plain_math
 from site_gen.tex.typesetter import Typesetter, as_text
@@ -179,3 +180,76 @@ def test_plain_text_keeps_the_meaning_of_a_formula(tex, plain):
 )
 def test_a_formula_keeps_its_grouping(tex, plain):
     assert plain_math(Typesetter([]).typeset(((tex, True),))[0]).endswith(plain)
+
+
+def test_a_claim_in_the_text_is_read_with_its_line(book):
+    book.put("demos/a.py", "")
+    book.put(
+        "entries/a.yaml",
+        r"""
+        name: a
+        description: |
+          [[[a]] lies in $[0, 1)$]{check="one"}, [a link](a.html) is none, nor is `[b]{check="c"}`.
+
+          > [!NOTE]
+          > It is [like [[a|this]]]{check="two"}.
+
+          | a | b |
+          |---|---|
+          | [small]{check="|x| is \"small\""} | c |
+        """,
+    )
+    claims = [
+        (claim.text.text, claim.check, claim.check.place.line) for claim in book.read().entries["a"].claims
+    ]
+    assert claims == [
+        ("[[a]] lies in $[0, 1)$", "one", 3),
+        ("like [[a|this]]", "two", 6),
+        ("small", '|x| is "small"', 10),
+    ]
+
+
+@pytest.mark.parametrize("typed", ['[a] {check="b"}', "[a]{check=b}", '[a]{check="b}', '[[a]]{check="b"}'])
+def test_a_mistyped_claim_is_a_problem(book, typed):
+    book.entry("a", typed)
+    [problem] = book.problems()
+    assert '[the statement]{check="words of its check"}' in problem
+
+
+def test_a_claim_needs_an_entry_with_a_demo(book):
+    book.entry("a", '[It holds]{check="b"}.')
+    book.put("entries/paths/p.yaml", "title: P\nterms: [a]\nintroduction: '[It holds]{check=\"b\"}'")
+    in_entry, in_path = book.problems()
+    assert "a claim needs a demo" in in_entry and "only in an entry's abstract or description" in in_path
+
+
+def test_a_translation_lists_no_claim_that_its_text_makes(book):
+    book.put("demos/a.py", "")
+    book.entry("a", claims=[{"text": "One.", "check": "one"}, {"text": "Two.", "check": "two"}])
+    book.put("translations/es/a.yaml", "description: '[Uno]{check=\"one\"}.'")
+    assert [claim.text.text for claim in book.read().translations["es"].entries["a"].claims] == [
+        "Uno",
+        "Two.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("typed", "advice"),
+    [
+        (r"Let $x = \frac{1}{2} be small.", "opens no formula"),
+        ("Let $ x $ be small.", "opens no formula"),
+        ("Then $2x is even.", "opens no formula"),
+        (r"It is \emph{small}.", "*words*"),
+        (r"[[a|See \citep[p. 2]{Key}]]", "[@Key]"),
+        (r"A \gls{a}.", "[[key]]"),
+        (r"So \mathbf{x} is.", "dollar signs"),
+        ("<details><summary>Why?</summary>So.</details>", "> [!ANSWER]"),
+        ("CO<sub>2</sub>", "$x_1$"),
+        (r"It costs $5, $1,000.50, $2M, 3 $ or US$ 4, paid in \$.", None),
+        (r"A List<int>, a<b, C:\Users, `\emph{a} $`, \\emph{a} and \<details>.", None),
+    ],
+)
+def test_other_markup_gets_one_warning_with_our_spelling(book, typed, advice):
+    book.put("entries/a.yaml", f"name: a\ndescription: |\n  First $x$.\n  {typed}\n")
+    warnings = list(foreign_markup(book.read()))
+    assert [(w.place.line, advice in str(w)) for w in warnings] == [(4, True)] * bool(advice)

@@ -24,7 +24,7 @@ LINK = r"\[\[[^\[\]\x02]{1,200}\]\](?![\](])"
 ESCAPED_BRACKETS = r"\\\[(?![^\]]{0,4000}(?:\\[a-zA-Z]|[\^_=]))"
 PLACEHOLDER = "\x02"  # Python-Markdown has put this in the place of something else, such as code.
 NO_VALUES = (
-    "only entries and learning paths can quote a value; link to one with [[key]], or write it as `code`"
+    "quote a value in an entry, and link to that with [[key]]; to show the braces, write them as `code`"
 )
 Snippet = tuple[str, str]  # A page's address, and a link or formula as it is typed there.
 
@@ -41,11 +41,11 @@ class RenderedSnippet:
 def render_snippet(site: Site, address: str, typed: str) -> RenderedSnippet:
     """Render a link or formula for the page at `address`. The result has no HTML if the text is neither."""
     context = site.context_of(address)
-    if value := VALUE.search(typed):
-        if value["demo"] in context.dictionary.demos:
-            return RenderedSnippet(fault=NO_VALUES)
-        if value[0] == typed:  # Such braces may be meant for another plugin, as in {{ config.site_name }}.
-            return RenderedSnippet()
+    if VALUE.fullmatch(typed):
+        return RenderedSnippet(fault=NO_VALUES)
+    for name in (value["demo"] for value in VALUE.finditer(typed)):
+        if name not in context.dictionary.demos:
+            return RenderedSnippet(fault=f"no demo is called '{name}'")
     text, page = Prose(Text.at(Place(address), typed)), context.page_prose()
     for link in text.find("term"):
         if fault := context.dictionary.names.error_in(link.token.content):

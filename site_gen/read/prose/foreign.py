@@ -1,6 +1,7 @@
 """Finds LaTeX, HTML and stray dollar signs in prose, which show as they were typed and get a warning."""
 
 import re
+from itertools import pairwise
 
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
@@ -58,9 +59,14 @@ def mark_foreign(state: StateCore) -> None:
 def _mark(parent: Token) -> None:
     """Mark the texts among a token's children. A stray dollar sign explains all the TeX that follows it."""
     marked, has_dollar = [], False
-    for token in parent.children or ():
-        _mark(token)
-        for found in FOREIGN.finditer(token.content) if token.type == "text" else ():
+    for token, following in pairwise([*(parent.children or ()), Token("text", "", 0)]):
+        if token.children:
+            _mark(token)
+        finds = list(FOREIGN.finditer(token.content)) if token.type == "text" else []
+        if token.type == "text_special" and token.content == token.markup:
+            # markdown-it makes one token of a backslash and the first letter of a command.
+            finds += filter(None, [FOREIGN.match(token.content + following.content)])
+        for found in finds:
             if found.lastgroup and not has_dollar:
                 marked.append(Token("foreign", "", 0, markup=found[0], info=_warning(found), hidden=True))
                 has_dollar = found.lastgroup == "dollar"

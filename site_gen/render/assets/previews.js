@@ -4,7 +4,6 @@
   const box = Object.assign(document.createElement("div"), { className: "preview md-typeset", hidden: true });
   box.setAttribute("role", "tooltip");
   box.setAttribute("aria-label", "Preview");
-  document.body.append(box);
   let shown, waiting, isTouch;
 
   const subjectAt = (target) => target.closest("a.term, .value[aria-describedby], .claim");
@@ -30,6 +29,7 @@
     box.replaceChildren(...card.cloneNode(true).childNodes);
     // The subject is the keyboard's way to the same address.
     for (const link of box.querySelectorAll("a")) link.tabIndex = -1;
+    (subject.closest("main") ?? document.body).append(box); // Screen readers find nothing outside a landmark.
     box.hidden = false;
     // The card covers no line of its subject.
     const { top, bottom, left } = subject.getBoundingClientRect();
@@ -61,7 +61,7 @@
     const subject = subjectAt(event.target), link = event.target.closest("a");
     if (box.contains(event.target)) return;
     if (!isTouch) return subject?.matches("math .value") && follow(subject);
-    if (!cardOf(subject) || (link && !link.matches(".value, .passed"))) return hide();
+    if (!cardOf(subject) || (link && !link.matches("[aria-describedby]:not(.term)"))) return hide();
     event.preventDefault();
     event.stopPropagation();
     if (subject === shown) hide();
