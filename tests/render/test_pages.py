@@ -38,14 +38,14 @@ def test_values_and_claims_come_from_the_run(sample):
     assert "beats the majority rule" in sample.page(address).find(id=anchor).get_text()
 
 
-def test_a_value_links_to_its_block_and_a_page_says_what_was_checked(book):
+def test_a_value_links_to_its_number_and_a_page_says_what_was_checked(book):
     book.demo("fit", "# %% Load\nn = slope = 3\n# %% Fit\nslope = n / 2\n# %% Report\nprint('[ok] fits')")
     book.entry("fit", claims=[{"text": "It fits {{ fit.n }}.", "check": "fits"}])
     book.entry("b", "[[fit|*{{ fit.n }}*]], [{{ fit.n }}](fit.html) and {{ fit.slope:.2f }}.")
     book.cli("build")
     plain, checked = book.page("terms/b.html"), book.page("terms/fit.html")
     assert [value.name for value in plain.select(".entry-description .value")] == ["span", "span", "a"]
-    assert links(plain)["1.50"] == "terms/fit-demo.html#block-fit"
+    assert links(plain)["1.50"] == "terms/fit-demo.html#value-slope"
     assert links(checked)["3"] == "terms/fit-demo.html#block-load"
     assert text_of(plain.select_one(".entry-checked")) == "No statement of this entry has a check."
     assert "The rest of the text has no check" in text_of(checked.select_one(".entry-checked"))
