@@ -62,6 +62,10 @@ def demo(name: str) -> str:
     return f"terms/{name}-demo.html"
 
 
+def embed(name: str) -> str:
+    return f"terms/{name}-embed.html"
+
+
 def script(name: str) -> str:
     return f"terms/{name}.py"
 

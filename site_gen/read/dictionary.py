@@ -155,4 +155,5 @@ def _demos(
         with folder.collecting():
             demo = read_demo(folder.root, listed, defaults, cache)
             folder.reserve(addresses.demo(demo.name), Place(demo.path))
+            folder.reserve(addresses.embed(demo.name), Place(demo.path))
             yield demo

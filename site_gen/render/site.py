@@ -9,7 +9,7 @@ from site_gen import addresses, layout
 from site_gen.problems import Problem, capped
 from site_gen.read.model import Dictionary
 from site_gen.render.context import Context
-from site_gen.render.demo.page import demo_files, demo_pages, demo_warnings
+from site_gen.render.demo.page import demo_files, demo_pages, demo_warnings, embed_pages
 from site_gen.render.demo.variants import variant_files, variant_parts
 from site_gen.render.languages import Language, settings_for
 from site_gen.render.model import Files, Page, Settings
@@ -24,7 +24,7 @@ from site_gen.run.runner import Runs
 
 ASSETS = Path(__file__).parent / "assets"
 # These functions list each language's addresses. The slowest come first, so that all cores finish together.
-FILES = (feeds, search_index, entry_files, variant_parts)
+FILES = (feeds, search_index, entry_files, variant_parts, embed_pages)
 PAGES = (index_pages, symbol_pages, demo_pages, entry_pages)
 
 

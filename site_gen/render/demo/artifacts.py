@@ -14,6 +14,7 @@ from site_gen.run.worker.protocol import PICTURES
 
 TABLE_ROWS, TABLE_COLUMNS, CELL_LENGTH = 5, 12, 60
 PREVIEW_BYTES = 100_000
+SOUNDS = {".wav": "audio/wav", ".mp3": "audio/mpeg", ".ogg": "audio/ogg", ".flac": "audio/flac"}
 NUMERAL = re.compile(r"[-+$€]?\.?\d[\d.,:/ TZeE+%-]*|(?i:[-+]?inf|true|false)")
 MISSING = re.compile(r"(?i:|-|\?|n/?a|nan|null|none)")
 
@@ -51,6 +52,10 @@ class Artifact:
     @property
     def is_picture(self) -> bool:
         return self.suffix in PICTURES
+
+    @property
+    def is_sound(self) -> bool:
+        return self.suffix in SOUNDS
 
     @property
     def pixels(self) -> tuple[int, ...] | None:

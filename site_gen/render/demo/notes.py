@@ -2,9 +2,11 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from functools import cached_property
-from html import escape
+from html import escape, unescape
+from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from markupsafe import Markup
@@ -17,8 +19,31 @@ from site_gen.render.demo.highlighting import highlighted
 from site_gen.render.demo.markup import markdown, safe
 from site_gen.render.demo.markup.formulas import DemoFormulas
 from site_gen.render.demo.outputs import Shown
+from site_gen.render.demo.sections import Section
 from site_gen.render.demo.showcase import Showcase
+from site_gen.render.prose import quoting
 from site_gen.render.prose.browser_math import for_browsers, with_punctuation
+from site_gen.tex.delimiters import find_formulas
+
+# Markdown gives a heading an id, and reStructuredText puts an empty element with the id before it.
+HEADING = re.compile(r'(?:<span id="([^"]*)"></span>\s*)?<h([23])(?: id="([^"]*)")?>(.*?)</h\2>', re.S)
+
+
+class Heading(NamedTuple):
+    """One line of a page's table of contents."""
+
+    anchor: str
+    html: str
+    is_nested: bool = False
+
+
+class QuotedValue(NamedTuple):
+    """A variable that some entry quotes: its value as the entries format it, and with more digits."""
+
+    name: str
+    texts: list[str]
+    exact: str
+    is_changed: bool
 
 
 class Notes:
@@ -33,15 +58,62 @@ class Notes:
 
     def html(self, note: Note) -> Markup:
         """Return a note as sanitized HTML, with its code highlighted and its formulas typeset."""
+        return self._html[note]
+
+    @cached_property
+    def _html(self) -> dict[Note | None, Markup]:
+        """The HTML of each note. The id of a heading that occurs again gets a number."""
+        counts = Counter[str]()
+
+        def unique(attribute: re.Match[str]) -> str:
+            counts[attribute[0]] += 1
+            return attribute[0] + f"--{counts[attribute[0]]}" * (counts[attribute[0]] > 1)
+
+        ids = re.compile(rf'(?<=<h\d id="){safe.ID_PREFIX}[^"]*')
+        return {note: Markup(ids.sub(unique, self._rendered(note))) for note in self.notes}
+
+    def _rendered(self, note: Note) -> Markup:
         return self._finished(safe.sanitized(self._unsafe_html(note), self._link, self._picture))
+
+    def with_math(self, text: str) -> Markup:
+        """Return plain text, such as a paragraph of a docstring, as HTML with its formulas typeset."""
+        parts, end = [], 0
+        for formula in find_formulas(text) if ">>>" not in text else ():
+            parts += [escape(text[end : formula.start]), self._formula(formula.tex, formula.is_display)]
+            end = formula.end
+        return Markup(with_punctuation("".join([*parts, escape(text[end:])])))
+
+    @property
+    def headings(self) -> list[Heading]:
+        """The headings of the blocks and of their notes, in the page's order."""
+        headings = []
+        for section in (section for section in self.showcase.sections if not section.is_empty):
+            if section.block.heading:
+                headings.append(Heading(section.anchor, self.with_math(section.block.heading)))
+            for before, level, own, html in HEADING.findall(self._html.get(section.block.note, "")):
+                if anchor := unescape(own or before):
+                    words = Markup(re.sub(r'</?a\b[^>]*>| id="[^"<>]*"(?=[^<>]*>)', "", html))
+                    headings.append(Heading(anchor, words, is_nested=level == "3"))
+        return headings
+
+    def quoted_values(self, section: Section) -> list[QuotedValue]:
+        """Return the variables that a section's block assigned last, and that some entry quotes."""
+        values, usual = self.showcase.result.values, self.showcase.written.result.values
+        quoted = []
+        for name, forms in self.context.evidence.quoted_forms.get(self.showcase.name, {}).items():
+            if name in values and self.showcase.sections[values[name].block] is section:
+                value = values[name].value
+                exact = f"{value:.8g}" if isinstance(value, float) else str(value)
+                texts = [quoting.in_text(value, f) for f in forms if not quoting.format_error(value, f)]
+                is_changed = name not in usual or str(usual[name].value) != str(value)
+                quoted.append(QuotedValue(name, list(dict.fromkeys(texts)) or [exact], exact, is_changed))
+        return quoted
 
     def displayed(self, shown: Shown) -> Markup:
         """Return an HTML or Markdown output as sanitized HTML."""
-        html = shown.text if shown.kind == "html" else markdown.as_html(shown.text)
+        html = shown.text if shown.kind == "html" else markdown.as_html(shown.text, self._box_title)
         # The ids of pandas's tables differ in each run.
         html = safe.sanitized(html, self._link, self._picture, keeps_ids=False)
-        if not html.strip() and shown.output:  # The output held nothing but scripts.
-            html = f'<pre class="demo-output">{escape(str(shown.output.data.get("text/plain", "")))}</pre>'
         return self._finished(html)
 
     def for_notebook(self, note: Note) -> str:
@@ -59,7 +131,11 @@ class Notes:
         """Yield a warning for each broken link, picture or formula in the Markdown notes."""
         for note in (note for note in self.notes if not note.is_rst):
             self.faults.clear()
-            self.html(note)
+            self._rendered(note)
+            if removed := re.search(r"<(iframe|script|embed|object)\b", self._unsafe_html(note)):
+                self.faults.append(
+                    (removed[0], f"the page leaves out this {removed[0]}>; link to its content")
+                )
             yield from (Problem(self._place_of(typed, note), message) for typed, message in self.faults)
 
     def _place_of(self, typed: str, note: Note) -> Place:
@@ -68,7 +144,7 @@ class Notes:
         return self.script.place_of(note.line + note.text.count("\n", 0, offset))
 
     def _unsafe_html(self, note: Note) -> str:
-        return self._rst[note] if note.is_rst else markdown.as_html(note.text)
+        return self._rst[note] if note.is_rst else markdown.as_html(note.text, self._box_title)
 
     @cached_property
     def _rst(self) -> dict[Note, str]:
@@ -76,8 +152,11 @@ class Notes:
         notes = [note for note in self.notes if note.is_rst]
         from site_gen.render.demo.markup import rst  # docutils is slow to import.
 
-        titles = self.context.templates.macros("parts/boxes.txt").title
-        return dict(zip(notes, rst.as_html([note.text for note in notes], titles), strict=True))
+        return dict(zip(notes, rst.as_html([note.text for note in notes], self._box_title), strict=True))
+
+    @property
+    def _box_title(self) -> Callable[[str], str]:
+        return self.context.templates.inline.box_title  # type: ignore[no-any-return]
 
     @cached_property
     def _formulas(self) -> DemoFormulas:

@@ -1,5 +1,6 @@
 """What a block shows, in order. Of the forms in a MIME bundle, a page takes the richest."""
 
+import base64
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -10,14 +11,23 @@ from typing import Any
 
 from site_gen import addresses
 from site_gen.cache import hash_of
-from site_gen.render.demo.artifacts import Artifact
+from site_gen.render.demo.artifacts import SOUNDS, Artifact
+from site_gen.render.demo.markup.safe import REMOVED_CONTENT
 from site_gen.render.demo.printed import Folded, folded
 from site_gen.run.result import BlockResult, Output, Result
 from site_gen.run.worker.protocol import DESCRIPTION, ERROR, PICTURES, PLOTLY, PLOTLY_SCRIPT, SAVED_AS
 
 SUFFIXES = {kind: suffix for suffix, kind in PICTURES.items()}
+SOUND_SUFFIXES = {kind: suffix for suffix, kind in SOUNDS.items()} | {
+    "audio/x-wav": ".wav",
+    "audio/mp3": ".mp3",
+}
 KINDS = {PLOTLY: "plotly", ERROR: "error", "text/html": "html", "text/markdown": "markdown"}
-KINDS |= {"text/latex": "markdown", **dict.fromkeys(SUFFIXES, "picture"), "text/plain": "text"}
+KINDS |= {"text/latex": "markdown", **dict.fromkeys(SUFFIXES, "picture")}
+KINDS |= {**dict.fromkeys(SOUND_SUFFIXES, "sound"), "application/json": "text", "text/plain": "text"}
+# Only a running notebook can show these forms, and the text that comes with them is no substitute.
+LIVE_FORM = re.compile(r"application/(?:javascript|pdf|vnd\.(?:jupyter\.widget|vega|bokeh|holoviews))")
+DEFAULT_REPR = re.compile(r"<[\w.]+(?: object)?(?: at \w+)?>")
 # A map would ask Plotly's servers for its outlines and tiles, which the policy forbids.
 PLOTLY_PAGE = """<!doctype html><html lang="und"><meta charset="utf-8"><title>Plotly</title>
 <meta http-equiv="Content-Security-Policy"
@@ -31,7 +41,7 @@ PLOTLY_PAGE = """<!doctype html><html lang="und"><meta charset="utf-8"><title>Pl
 class Shown:
     """One item that a page shows below a block, such as printed text, a picture or a file."""
 
-    kind: str  # "printed", "file", or a value of `KINDS`.
+    kind: str  # "printed", "file", "unavailable", or a value of `KINDS`.
     output: Output | None = None  # A file that no figure was saved as has none.
     text: str = ""
     artifact: Artifact | None = None  # The picture, the file, or the iframe's page of a Plotly figure.
@@ -41,6 +51,12 @@ class Shown:
     @property
     def folded(self) -> Folded:
         return folded(self.text)
+
+    @property
+    def is_incomplete(self) -> bool:
+        """Whether all or part of the output needs a running notebook or another host."""
+        is_markup = self.kind in ("html", "markdown")
+        return self.kind == "unavailable" or (is_markup and bool(REMOVED_CONTENT.search(self.text)))
 
     @property
     def is_figure(self) -> bool:
@@ -66,9 +82,15 @@ def best_form(bundle: Mapping[str, object]) -> str | None:
     """Return the richest MIME type in a bundle that a page can show, or None.
 
     HTML with form inputs, such as scikit-learn's, is skipped because it is unreadable without its styles.
+    HTML that needs a script gives way to a picture.
     """
-    usable = (form for form in KINDS if form in bundle)
-    return next((form for form in usable if form != "text/html" or "<input" not in str(bundle[form])), None)
+    forms, html = [form for form in KINDS if form in bundle], str(bundle.get("text/html", ""))
+    if "<input" in html or (REMOVED_CONTENT.search(html) and SUFFIXES.keys() & forms):
+        forms.remove("text/html")
+    if forms == ["text/plain"] and len(bundle) > 1:
+        is_placeholder = DEFAULT_REPR.fullmatch(str(bundle["text/plain"]))
+        return None if is_placeholder or any(map(LIVE_FORM.match, bundle)) else "text/plain"
+    return next(iter(forms), None)
 
 
 class Outputs:
@@ -118,14 +140,18 @@ class Outputs:
         return self._published.get((name, content)) or Artifact(name, address, content)
 
     def _shown(self, output: Output) -> Shown | None:
-        """Return how a page shows one output, or None if it has no usable MIME type."""
+        """Return how a page shows one output, or None if the output holds nothing to show."""
         form, path = best_form(output.data), output.data.get(SAVED_AS)
         file = self.files.get(str(path)) if path and self.figure_in[path] is output else None
         if file and file.is_picture:
             return Shown("picture", output, artifact=file, saved_as=file)
         if not form:
-            return None
+            return Shown("unavailable", output) if output.data.keys() - {SAVED_AS, DESCRIPTION} else None
         data = output.data[form]
+        if form in SOUND_SUFFIXES:
+            content = data if isinstance(data, bytes) else base64.b64decode(data)
+            sound = self._artifact(None, next(self.addresses) + SOUND_SUFFIXES[form], content)
+            return Shown("sound", output, artifact=sound)
         if isinstance(data, bytes):
             picture = self._artifact(None, next(self.addresses) + SUFFIXES.get(form, ""), data)
             return Shown("picture", output, artifact=picture, saved_as=file)

@@ -13,10 +13,21 @@ from site_gen.render.downloads.notebook import published_notebook
 from site_gen.render.downloads.script import published_script
 from site_gen.render.model import Files, Page, Pages, constant
 
+INCOMPLETE = (
+    "an output here needs a running notebook or another host, so the page has a note in its place; "
+    "display a picture of it, or give the cell the tag remove-output"
+)
+
 
 def demo_pages(context: Context) -> Pages:
     for name in context.showcases.names:
         yield addresses.demo(name), partial(_page, name, context)
+
+
+def embed_pages(context: Context) -> Files:
+    """Yield each demo's page for an iframe. Such a page is a plain file, since it lacks the site's frame."""
+    for name in context.showcases.names:
+        yield addresses.embed(name), partial(_embed, name, context)
 
 
 def demo_files(context: Context) -> Files:
@@ -33,14 +44,18 @@ def demo_files(context: Context) -> Files:
 
 
 def demo_warnings(context: Context) -> Iterator[Problem]:
-    """Yield the warnings about the Markdown in demos.
+    """Yield the warnings about the Markdown in demos, and about outputs that a page cannot show.
 
     reStructuredText gets none, since its links and macros belong to the project that it came from.
     """
     for name in context.showcases.names:
-        if any(
-            block.note and not block.note.is_rst for block in context.dictionary.demos[name].script.blocks
-        ):
+        script = context.dictionary.demos[name].script
+        for section in context.showcases[name].sections:
+            if any(item.is_incomplete for item in section.shown):
+                yield Problem(
+                    script.place_of(section.block.statements.start or section.block.line), INCOMPLETE
+                )
+        if any(block.note and not block.note.is_rst for block in script.blocks):
             yield from Notes(context.showcases[name], context).warnings()
 
 
@@ -50,6 +65,11 @@ def _archive(showcase: Showcase, context: Context) -> bytes:
     files[f"{showcase.name}.py"] = published_script(showcase, context).encode()
     files[f"{showcase.name}.ipynb"] = published_notebook(showcase, context).encode()
     return zipped(files)
+
+
+def _embed(name: str, context: Context) -> str:
+    showcase = context.showcases[name]
+    return context.templates.render("embed.html", showcase=showcase, prose=Notes(showcase, context))
 
 
 def _page(name: str, context: Context) -> Page:

@@ -14,6 +14,8 @@ from site_gen.render.demo.artifacts import Artifact
 from site_gen.render.demo.highlighting import Highlighter, highlighted
 from site_gen.render.demo.outputs import Outputs, Shown
 from site_gen.render.demo.printed import Folded, folded
+from site_gen.run.checks import Check
+from site_gen.run.output.screen import on_screen
 from site_gen.run.result import BlockResult, Result
 
 
@@ -32,7 +34,9 @@ class Section:
 
     @property
     def is_empty(self) -> bool:
-        return not (self.code or self.block.note or self.block.caption or self.shown)
+        block = self.block
+        is_removed = block.code_visibility == block.output_visibility == "removed"
+        return not (self.code or block.note or self.shown or (block.caption and not is_removed))
 
     @cached_property
     def code(self) -> Markup:
@@ -54,6 +58,19 @@ class Section:
         """Return whether this is a variant's section, and the written run showed nothing like the item."""
         usual = self.written.shown if self.written and not self.varies else [item]
         return all(item.content != other.content for other in usual)
+
+    @cached_property
+    def lines(self) -> set[str]:
+        """The lines of the block's highlighted code and of its outputs, to compare a variant's lines with."""
+        texts = [self.code, *(on_screen(item.text) for item in self.shown)]
+        return {line.rstrip() for text in texts for line in text.splitlines()}
+
+    @property
+    def unprinted_checks(self) -> list[Check]:
+        """The checks that the block's printed text does not show, such as `assert` statements."""
+        head, middle, tail, _ = self.output
+        printed = {check.name for _, check in head + middle + tail if check}
+        return [check for check in self.ran.checks if check.name not in printed]
 
     @property
     def artifacts(self) -> list[Artifact]:

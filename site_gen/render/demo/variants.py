@@ -31,4 +31,4 @@ def _parts(name: str, choice: Choice, context: Context) -> str:
     showcase = context.showcases[name].variants[choice]
     prose = Notes(showcase, context)
     page = context.templates.render("variant.html", showcase=showcase, prose=prose, choice=choice)
-    return page + str(context.templates.macros("parts/controls.html").variant_parts(showcase))
+    return page + str(context.templates.macros("parts/controls.html").variant_parts(showcase, prose))

@@ -31,7 +31,7 @@ def index_pages(context: Context) -> Pages:
     index, terms = partial(_index, context), context.terms
     yield addresses.A_TO_Z, lambda: index("a_to_z", "a-z.html", letters=_by_letter(terms))
     yield addresses.TOPICS, partial(_topics, context)
-    yield addresses.GALLERY, lambda: index("demos", "gallery.html")
+    yield addresses.GALLERY, partial(_gallery, context)
     yield addresses.PATHS, lambda: index("paths", "paths.html", routes=terms.routes)
     yield addresses.SEARCH, lambda: index("search", "search.html")
     for number, identifier in enumerate(context.dictionary.paths):
@@ -72,6 +72,17 @@ def _index(context: Context, title: str, template: str, **names: object) -> Page
 def _topics(context: Context) -> Page:
     topics, cards = _by_topic(context.terms), context.hover_cards(context.terms)
     return _index(context, "topics", "topics.html", topics=topics, previews=cards)
+
+
+def _gallery(context: Context) -> Page:
+    """Return the gallery, in which a demo stands under the first topic that has one of its entries."""
+    groups, seen = [], set[str]()
+    for topic, terms in _by_topic(context.terms):
+        names = dict.fromkeys(name for term in terms for name in term.entry.demos if name not in seen)
+        seen.update(names)
+        if names:
+            groups.append((topic, [context.showcases[name] for name in names]))
+    return _index(context, "demos", "gallery.html", groups=groups)
 
 
 def _path(number: int, context: Context) -> Page:

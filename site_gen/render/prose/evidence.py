@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from site_gen.problems import Problem, suggestion
 from site_gen.read.model import Claim, Dictionary, Entry
@@ -91,6 +92,15 @@ class Evidence:
         for prose in self.dictionary.texts("value") if self.results else ():
             if "{{" in prose.text and self.dictionary.language_of(prose) is self.dictionary:
                 yield from self._value_problems(prose)
+
+    @cached_property
+    def quoted_forms(self) -> dict[str, dict[str, list[str]]]:
+        """The formats in which the texts quote each variable, keyed by demo and then by variable."""
+        forms: dict[str, dict[str, list[str]]] = {}
+        for prose in self.dictionary.texts("value"):
+            for _, value in quotations(prose) if "{{" in prose.text else ():
+                forms.setdefault(value["demo"], {}).setdefault(value["variable"], []).append(form_of(value))
+        return forms
 
     def has_run(self, entry: Entry) -> bool:
         """Return whether all of an entry's demos have finished."""

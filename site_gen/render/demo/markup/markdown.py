@@ -1,28 +1,35 @@
 """Markdown as Jupyter reads it: with HTML, bare addresses as links, and a looser rule for math."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from html import escape
 from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
+from mdit_py_plugins.myst_role import myst_role_plugin
 
 from site_gen.read.prose import syntax
+from site_gen.render.demo.markup.directives import directives_plugin
 from site_gen.tex.delimiters import FoundFormula, replace_formulas
 
 
+def as_html(text: str, box_title: Callable[[str], str]) -> str:
+    """Return a notebook's Markdown as unsanitized HTML. `box_title` gives a kind of box its default title."""
+    return str(_dialect().renderer.render(_parsed(text), _dialect().options, {"box_title": box_title}))
+
+
 @lru_cache(maxsize=20_000)
-def as_html(text: str) -> str:
-    """Return a notebook's Markdown as unsanitized HTML."""
-    return str(_dialect().render(text))
+def _parsed(text: str) -> list[Token]:
+    return _dialect().parse(text)
 
 
 @cache
 def _dialect() -> MarkdownIt:
     """Return the Markdown parser that follows Jupyter's rules."""
-    md = syntax.markdown(loose_math=True)
+    md = syntax.markdown(loose_math=True).use(directives_plugin).use(myst_role_plugin)
+    md.add_render_rule("myst_role", _role)
     md.options["html"] = True
     md.add_render_rule("math", _math)
     md.add_render_rule("text", _text)
@@ -35,6 +42,13 @@ def _math(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
     """Render a formula as TeX inside a span, to be typeset after sanitizing."""
     kind = "math-block" if tokens[i].meta["display"] else "math"
     return f'<span class="{kind}">{escape(tokens[i].content)}</span>'
+
+
+def _role(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
+    """Render a MyST role such as {ref}`words <label>` as its words, or {math}`x` as a formula."""
+    if tokens[i].meta["name"] == "math":
+        return f'<span class="math">{escape(tokens[i].content)}</span>'
+    return escape(tokens[i].content.partition(" <")[0])
 
 
 def _text(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:

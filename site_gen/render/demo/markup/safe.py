@@ -1,31 +1,48 @@
 """HTML of unknown origin, made fit for a page: it runs no script, and asks no other host for anything."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
-from html import unescape
+from html import escape, unescape
 
 import nh3
 
 ID_PREFIX = "note-"  # The prefix keeps an author's ids apart from the page's own.
-TAGS = nh3.ALLOWED_TAGS - {"area", "map", "header", "footer", "nav", "article"} | {"tfoot"}
+TAGS = nh3.ALLOWED_TAGS - {"area", "map", "header", "footer", "nav", "article"} | {
+    "tfoot",
+    "audio",
+    "video",
+    "source",
+}
 ATTRIBUTES = {
     "*": {"id", "title", "style", "lang"},
     "a": {"href", "name"},
     "img": {"src", "alt", "width", "height"},
+    **{player: {"src", "type", "controls", "loop"} for player in ("audio", "video", "source")},
     "ol": {"start"},
     "details": {"open"},
     **{cell: {"colspan", "rowspan", "scope"} for cell in ("td", "th")},
 }
+BOXES = {"admonition", "alert", "note", "tip", "hint", "warning", "caution", "danger", "error", "seealso"}
+BOXES |= {"abstract", "info", "success", "question", "failure", "bug", "example", "quote"}
 CLASSES = {
     "span": {"math", "math-block", "label"},
     "code": {"language-python", "language-py", "language-python3"},
-    "div": {"admonition", "alert", "note", "tip", "hint", "warning", "caution", "danger", "error", "seealso"},
+    "div": BOXES,
+    "details": BOXES,
     "p": {"admonition-title", "rubric"},
     "aside": {"footnote"},
 }
 # None of these CSS properties can load anything or leave its own box.
 STYLES = {"color", "background-color", "font-weight", "font-style", "text-align", "text-decoration"}
-INLINE_PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp|svg\+xml)[;,]")
+STYLES |= {"background"}  # This property can load a picture, so `UNSAFE_STYLE` limits its functions.
+UNSAFE_STYLE = re.compile(r"\\|(?<!\brgb)(?<!\brgba)(?<!\bhsl)(?<!\bhsla)(?<!\blinear-gradient)\(")
+INLINE_MEDIA = re.compile(r"data:(?:image/(?:png|jpeg|gif|webp|svg\+xml)|(?:audio|video)/[\w-]+)[;,]")
+# Sanitizing removes these elements, which draw something or load it from another host.
+REMOVED_CONTENT = re.compile(
+    r"""<(?:script|iframe|embed|object|canvas|svg)\b|<(?:img|audio|video|source)\b[^<>]*\bsrc=["']?(?:https?:)?//""",
+    re.I,
+)
 # In what nh3 writes, a `<` or `"` inside an attribute is escaped, so these match only real tags.
 EMPTY_PICTURE = re.compile(r'<img(?![^>]* src=")(?=(?:[^>]* alt="([^"]*)")?)[^>]*>')
 DEAD_LINK = re.compile(r'<a(?![^>]* href=")( [^>]*)?>(.*?)</a>', re.S)
@@ -43,7 +60,9 @@ def sanitized(html: str, link: Resolve, picture: Resolve, keeps_ids: bool = True
 
     def attribute(tag: str, name: str, value: str) -> str | None:
         if name == "src":
-            return value if INLINE_PICTURE.match(value) else picture(value)
+            return value if INLINE_MEDIA.match(value) else picture(value)
+        if name == "style":
+            return ";".join(part for part in value.split(";") if not UNSAFE_STYLE.search(part))
         if name == "href":
             return None if value.lstrip().lower().startswith(("data:", "attachment:")) else link(value)
         if name in ("id", "name"):
@@ -51,7 +70,7 @@ def sanitized(html: str, link: Resolve, picture: Resolve, keeps_ids: bool = True
         return value
 
     clean = nh3.clean(
-        html,
+        _with_inline_styles(html),
         tags=TAGS,
         attributes=ATTRIBUTES,
         allowed_classes=CLASSES,
@@ -66,6 +85,21 @@ def sanitized(html: str, link: Resolve, picture: Resolve, keeps_ids: bool = True
     # The page has its one h1, and a wide table scrolls in a box of its own.
     clean = re.sub(r"<(/?)h1\b", r"<\1h2", clean).replace("</table>", "</table></div>")
     return clean.replace("<table", '<div class="demo-scroll" tabindex="0"><table class="data"')
+
+
+def _with_inline_styles(html: str) -> str:
+    """Return HTML with the style rules for single cells, which a pandas `Styler` writes, as attributes."""
+    styles = defaultdict[str, str](str)
+    for sheet in re.findall(r"<style[^<>]*>([^<]*)", html):
+        for selectors, _, declarations in (rule.partition("{") for rule in sheet.split("}")):
+            for selector in selectors.split(","):
+                styles[selector.strip()] += f"{declarations.strip().rstrip(';')};"
+
+    def styled(cell: re.Match[str]) -> str:
+        style = styles.get(f"#{cell[1]}")
+        return f'{cell[0]} style="{escape(style)}"' if style else cell[0]
+
+    return re.sub(r'<t[dh] id="([\w-]+)"', styled, html) if styles else html
 
 
 def _unlinked(link: re.Match[str]) -> str:

@@ -1,0 +1,122 @@
+"""A markdown-it plugin that reads the notes of MkDocs, MyST and Quarto as boxes, and MyST's other markup."""
+
+import re
+from collections.abc import Iterator
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_core import StateCore
+from markdown_it.token import Token
+from mdit_py_plugins.admon import admon_plugin
+from mdit_py_plugins.colon_fence import colon_fence_plugin
+
+LABEL = re.compile(r"\((?P<name>[^\s()]+)\)=\s*")
+MYST = re.compile(r"\{(?P<name>[a-z][\w:-]*)\}\s*(?P<argument>.*)", re.I)
+MYST_OPTIONS = re.compile(r"---\n(?:.*\n)*?---\n|(?::[\w-]+:.*\n)*")
+CALLOUT = re.compile(r"\bcallout(?:-(?P<kind>\w+))?")
+MOST_DEPTH = 10
+# These kinds have a default title. In MyST their argument is the start of their text.
+NOTES = {"note", "tip", "hint", "important", "warning", "attention", "caution", "danger", "error", "seealso"}
+FOLDED = {"dropdown", "toggle", "solution", "answer"}
+CODE = {"code", "code-block", "code-cell", "sourcecode", "python", "r", "mermaid", "raw", "eval-rst"}
+# These directives serve the indexes and navigation of the book that a notebook came from.
+UNSHOWN = {"index", "toctree", "tableofcontents", "contents", "bibliography"}
+LAYOUT = {"div", "container", "grid", "grid-item", "tab-set", "only"}
+
+
+def directives_plugin(md: MarkdownIt) -> None:
+    md.use(admon_plugin).use(colon_fence_plugin)
+    md.block.ruler.before("table", "label", _label, {"alt": ["paragraph"]})
+    md.core.ruler.after("block", "directives", _directives)
+
+
+def _label(state: StateBlock, line: int, _: int, silent: bool) -> bool:
+    """Parse a line such as `(name)=` as an invisible anchor."""
+    label = LABEL.fullmatch(state.src, state.bMarks[line] + state.tShift[line], state.eMarks[line])
+    if not label or state.is_code_block(line):
+        return False
+    if not silent:
+        state.push("label_open", "span", 1).attrs = {"id": label["name"]}
+        state.push("label_close", "span", -1)
+        state.line = line + 1
+    return True
+
+
+def _directives(state: StateCore) -> None:
+    state.tokens[:] = _converted(state.tokens, state, 0)
+
+
+def _converted(tokens: list[Token], state: StateCore, depth: int) -> Iterator[Token]:
+    """Yield block tokens, with each admonition, directive and fenced div replaced by what it stands for."""
+
+    def parsed(text: str) -> list[Token]:
+        inner: list[Token] = []
+        state.md.block.parse(text, state.md, state.env, inner)
+        return list(_converted(inner, state, depth + 1))
+
+    for index, token in enumerate(tokens):
+        if token.type == "admonition_open":
+            kind = token.meta["tag"]
+            title = "" if kind in NOTES and token.content == kind.title() else token.content
+            yield _box_open(kind, title.strip('"'), is_folded=token.markup == "???")
+        elif token.type == "admonition_close":
+            yield Token("box_close", "", -1, block=True)
+        elif token.type.startswith("admonition_title") or tokens[index - 1].type == "admonition_title_open":
+            continue
+        elif token.type not in ("fence", "colon_fence") or depth > MOST_DEPTH:
+            yield token
+        elif myst := MYST.fullmatch(token.info.strip()):
+            opening, text = _myst(myst["name"].lower(), myst["argument"], token.content)
+            yield from _enclosed(opening, parsed(text))
+        elif token.type == "colon_fence":
+            opening, text = _quarto(token.info, token.content)
+            yield from _enclosed(opening, parsed(text))
+        else:
+            yield token
+
+
+def _myst(name: str, argument: str, content: str) -> tuple[Token | None, str]:
+    """Return the box that a MyST directive opens, if any, and its content as plain Markdown."""
+    text = MYST_OPTIONS.sub("", content, count=1)
+    options = dict(re.findall(r"(?m)^:?([\w-]+):[ ]*(.*)", content.removesuffix(text)))
+    classes = options.get("class", "").split()
+    is_folded = name in FOLDED or "dropdown" in classes
+    if name in UNSHOWN:
+        return None, ""
+    if name in LAYOUT:
+        return None, text
+    if name in CODE:
+        language = "python" if "python" in name + argument else ""
+        return None, f"{'~' * 20}{language}\n{text}{'~' * 20}\n"
+    if name == "math":
+        return None, f"$$\n{' '.join([argument, *text.splitlines()]).strip()}\n$$\n"
+    if name in ("figure", "image"):
+        return None, f"![{options.get('alt', '')}](<{argument}>)\n\n{text}"
+    if name in NOTES:
+        return _box_open(name, "", is_folded), f"{argument}\n{text}"
+    if name in ("exercise", "solution"):  # The argument of a solution is the label of its exercise.
+        is_exercise = name == "exercise"
+        return _box_open(name if is_exercise else "answer", argument * is_exercise, is_folded), text
+    kind = next((each for each in classes if each in NOTES), "note")
+    # The name is the title of a theorem or a proof, and says nothing of a margin note or a dropdown.
+    title = f"{name.removeprefix('prf:').title()} {argument}" if name.startswith("prf:") else argument
+    return _box_open(kind, title.strip(), is_folded), text
+
+
+def _quarto(attributes: str, text: str) -> tuple[Token | None, str]:
+    """Return the box that one of Quarto's fenced divs opens, if it is a callout, and its content."""
+    if not (callout := CALLOUT.search(attributes)) and attributes.strip() not in NOTES:
+        return None, text
+    title = re.search(r'\btitle="([^"]*)"', attributes)
+    if not title and (title := re.match(r"\s*#+ +(.*)", text)):
+        text = text[title.end() :]
+    kind = (callout["kind"] or "note") if callout else attributes.strip()
+    return _box_open(kind, title[1] if title else "", bool(re.search(r'collapse="?true', attributes))), text
+
+
+def _box_open(kind: str, title: str, is_folded: bool) -> Token:
+    return Token("box_open", "", 1, meta={"kind": kind, "title": title, "is_folded": is_folded}, block=True)
+
+
+def _enclosed(opening: Token | None, tokens: list[Token]) -> list[Token]:
+    return [opening, *tokens, Token("box_close", "", -1, block=True)] if opening else tokens
