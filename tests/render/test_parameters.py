@@ -17,6 +17,7 @@ DESCENT = (
     from pathlib import Path
     # %% Choose
     RATE = 0.25  # @param {type:"slider", min:0.25, max:1.25, step:0.5}
+    # Where the descent starts
     START = "<b>far</b>"  # @param ["<b>far</b>", "near & by", "nowhere"]
     Path("same.txt").write_text("always")
     # %% Descend
@@ -27,9 +28,9 @@ DESCENT = (
             print("far off")
     # %% Report
     print(f"rate {RATE} from {START} ends at {x:.3f}")
-    print(f"[{'ok' if abs(x - 1) < 1e-3 else 'FAIL'}] it arrives")
+    print(f"[{'ok' if abs(x - 1) < 1e-3 else 'FAIL'}] it comes close")
     print("[ok] it arrives, or not" if x == x else "")
-    Path("gd.svg").write_text(f'<svg xmlns="http://www.w3.org/2000/svg" width="{RATE * 100}" height="9"/>')
+    Path("gd.svg").write_text(f'<svg xmlns="http://www.w3.org/2000/svg" width="{RATE * 100}" height="900"/>')
     # %% Go on
 """
     + "    x += 0\n" * 80
@@ -38,7 +39,8 @@ DESCENT = (
 
 def write(book):
     book.demo("gd", DESCENT)
-    book.entry("gd", "It ends at {{ gd.x:.1f }}.", claims=[{"text": "Maybe.", "check": "or not"}])
+    claims = [{"text": "Maybe.", "check": "or not"}, {"text": "Near.", "check": "comes close"}]
+    book.entry("gd", "It ends at {{ gd.x:.1f }}.", claims=claims)
     book.put("translations/es/gd.yaml", "name: descenso\ndescription: Baja.")
     book.said = book.cli("build")
     return book
@@ -87,7 +89,7 @@ def test_other_values_may_fail_and_stay_off_the_page(served):
     assert text_of(served.page("terms/gd.html").select_one("a.value")) == "1.0"
 
     diverged, crashed = parts(served, "1.25"), parts(served, "nowhere")
-    assert text_of(diverged.select_one(".check-failed")) == "[FAIL] it arrives"
+    assert text_of(diverged.select_one(".check-failed")) == "[FAIL] it comes close"
     assert "KeyError: 'nowhere'" in text_of(crashed.select_one("[data-block=Descend] .demo-error"))
     assert "Not run" in text_of(crashed.select_one("[data-block=Report]"))
     files = contents(served.site)
@@ -160,26 +162,36 @@ def test_the_keyboard_swaps_code_output_figure_and_checks(served, page):
     assert page.evaluate("Boolean(window.stayed)") == served.is_instant
     assert not [url for url in page.requested if url.endswith(".txt")]
 
-    report.evaluate("block => block.scrollIntoView()")
-    page.evaluate("scrollBy(0, 60)")
-    top = report.bounding_box()["y"]
+    page.get_by_role("link", name="Try another value").click()
     expect(slider).to_be_in_viewport()
+    top = slider.bounding_box()["y"]
     slider.press("End")
     expect(report).to_contain_text("rate 1.25 from <b>far</b> ends at 575254.178")
-    assert abs(report.bounding_box()["y"] - top) < 2
+    assert abs(slider.bounding_box()["y"] - top) < 2
+    expect(slider).to_be_focused()
+    expect(page.locator("[data-block=Choose] .changed")).to_have_text([re.compile("RATE = 1.25")])
+    expect(report.locator(".demo-output .changed")).to_have_text(
+        [re.compile("rate 1.25"), re.compile("close")]
+    )
+    expect(report.locator(".demo-figure.changed")).to_be_visible()
+    expect(page.locator("#value-x")).to_contain_text("575254.2")
+    expect(page.locator(".demo-params-note").last).to_contain_text(
+        "The text uses RATE = 0.25. A failed check"
+    )
+    expect(page.locator(".demo-downloads")).to_contain_text("The downloads have RATE = 0.25")
     assert report.locator("img").evaluate("picture => picture.naturalWidth") == 125
-    expect(page.locator("[data-block=Choose] code")).to_contain_text("RATE = 1.25")
-    expect(page.locator(".demo-total")).to_have_text(["1 of 2 checks passed"] * 2)
-    expect(page).to_have_url(served.url + "terms/gd-demo.html?RATE=1.25")
+    expect(page.locator("[data-block=Choose] .demo-code")).to_contain_text("RATE = 1.25")
+    expect(page.locator(".demo-total")).to_have_text(["1 of 2 checks passed"] * 3)
+    expect(page).to_have_url(served.url + "terms/gd-demo.html?RATE=1.25#control-RATE")
     violations = Axe().run(page).response["violations"]
     assert not [each["id"] for each in violations if each["impact"] in ("serious", "critical")]
 
     report.locator("h2 a").click()
     expect(page).to_have_url(served.url + "terms/gd-demo.html?RATE=1.25#block-report")
-    page.get_by_role("combobox", name="START").select_option("nowhere")
-    expect(page.locator(".demo-params-status")).to_contain_text("stopped with an error")
+    page.get_by_role("combobox", name="Where the descent starts").select_option("nowhere")
+    expect(page.locator(".demo-params-status").first).to_contain_text("stopped with an error")
     expect(slider).to_have_attribute("aria-valuetext", "0.25")
-    page.get_by_role("button", name="Reset").press("Enter")
+    page.get_by_role("button", name="Reset").first.press("Enter")
     expect(report).to_contain_text("rate 0.25")
     expect(page).to_have_url(served.url + "terms/gd-demo.html#block-report")
 
@@ -192,16 +204,111 @@ def test_the_address_chooses_a_value_in_every_language(served, page):
     expect(page.get_by_role("slider")).to_have_attribute("aria-valuetext", "0.25")
 
 
-def test_the_home_page_has_the_control_and_hands_its_value_on(served, page):
+def assert_directly_below(output, control):
+    for element in (output, control):
+        expect(element).to_be_in_viewport(ratio=0.99)
+    above, below = output.bounding_box(), control.bounding_box()
+    assert 0 <= below["y"] - above["y"] - above["height"] < 30
+    assert below["x"] <= above["x"] + above["width"] / 2 <= below["x"] + below["width"]
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_a_shared_address_opens_at_the_control_below_what_it_changes(served, page, width):
+    page.set_viewport_size({"width": width, "height": 700})
+    for address, output, name in [
+        ("terms/gd-demo.html?RATE=1.25", ".demo-figure.changed img", "RATE"),
+        ("terms/gd-demo.html?START=near+%26+by", ".demo-capped:has(.changed)", "START"),
+        ("terms/gd.html?RATE=1.25", ".entry-figure img", "RATE"),
+        ("index.html?RATE=1.25", ".home-featured img", "RATE"),
+    ]:
+        page.goto(served.url + address)
+        expect(page.locator(".demo-params-note").first).to_be_attached()
+        assert_directly_below(page.locator(output), page.locator(f".demo-params:has([data-param={name}])"))
+
+
+def test_the_embed_page_fits_its_iframe(served, page):
+    snippet = BeautifulSoup(
+        served.page("terms/gd-demo.html").select_one(".demo-embed pre").text, "html.parser"
+    )
+    page.set_viewport_size({side: int(snippet.iframe[side]) for side in ("width", "height")})
+    page.goto(snippet.iframe["src"])
+    slider = page.get_by_role("slider")
+    before = slider.bounding_box()
+    slider.press("End")
+    expect(page.locator(".embed-checks li:has(.failed)")).to_have_text("it comes close")
+    expect(page.locator("img")).to_have_js_property("naturalWidth", 125)
+    expect(page.locator(".demo-link")).to_have_attribute("href", served.url + "terms/gd-demo.html?RATE=1.25")
+    assert slider.bounding_box() == before
+    assert_directly_below(page.locator("img"), page.locator(".demo-params"))
+    assert page.evaluate("({scrollWidth: w, scrollHeight: h} = document.documentElement, [w, h])") == [
+        700,
+        500,
+    ]
+    violations = Axe().run(page).response["violations"]
+    assert not [each["id"] for each in violations if each["impact"] in ("serious", "critical")]
+
+
+def test_the_home_page_marks_each_claim_and_hands_its_value_on(served, page):
     page.goto(served.url)
-    expect(page.locator(".claim .passed").first).to_be_visible()
-    page.get_by_role("slider").press("ArrowRight")
-    expect(page.locator(".claim .passed").first).to_be_hidden()
-    expect(page.locator(".demo-card img")).to_have_js_property("naturalWidth", 75)
-    page.get_by_role("combobox").select_option("near & by")
-    expect(page.locator(".demo-card")).to_have_attribute("href", re.compile("START=near"))
-    page.locator(".demo-card").click()
-    expect(page.locator("[data-block=Report]")).to_contain_text("rate 0.25 from near & by")
+    marks = page.locator(".claim [role=img]")
+    expect(marks).to_have_class(["passed", "passed"])
+    page.get_by_role("slider").press("End")
+    expect(marks).to_have_class(["passed", "failed"])
+    expect(page.locator(".home-featured img")).to_have_js_property("naturalWidth", 125)
+    page.locator(".demo-link").click()
+    expect(page.locator("[data-block=Report]")).to_contain_text("rate 1.25")
+
+
+def test_a_picture_that_failed_is_requested_again(served, page):
+    page.goto(served.url)
+    slider, picture = page.get_by_role("slider"), page.locator(".home-featured img")
+    expect(picture).to_have_js_property("naturalWidth", 25)
+    page.route("**/*.svg", lambda route: route.abort())
+    slider.press("End")
+    expect(page.locator(".demo-params-error")).to_be_visible()
+    expect(slider).to_have_attribute("aria-valuetext", "0.25")
+    page.unroute("**/*.svg")
+    slider.press("End")
+    expect(picture).to_have_js_property("naturalWidth", 125)
+
+
+def test_a_vertical_swipe_scrolls_and_a_sideways_one_slides(served, browser):
+    page = browser.new_page(viewport={"width": 390, "height": 700}, has_touch=True, is_mobile=True)
+    page.goto(served.url + "terms/gd-demo.html")
+    slider, session, requested = page.get_by_role("slider"), page.context.new_cdp_session(page), []
+    page.on("request", lambda request: request.url.endswith(".txt") and requested.append(request.url))
+
+    def swipe(start, right, down):
+        slider.evaluate("slider => slider.scrollIntoView({block: 'center'})")
+        box, scrolled = slider.bounding_box(), page.evaluate("scrollY")
+        for step in range(11):
+            x = box["x"] + box["width"] * (start + right * step / 10)
+            points = [{"x": x, "y": box["y"] + box["height"] / 2 + down * step / 10}]
+            kind = "touchMove" if step else "touchStart"
+            session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        return scrolled
+
+    swipe(0.05, 0.9, 0)
+    expect(page.locator("[data-block=Report]")).to_contain_text("rate 1.25")
+    swipe(0.5, 0, 0)
+    expect(page.locator("[data-block=Report]")).to_contain_text("rate 0.75")
+    scrolled, count = swipe(0.05, 0.02, -150), len(requested)
+    page.wait_for_function(f"scrollY > {scrolled}")
+    expect(slider).to_have_value("1")
+    assert len(requested) == count and page.url.endswith("RATE=0.75")
+    page.close()
+
+
+def test_code_and_the_bibtex_record_can_be_copied(served, page):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    for address, text in [("gd-demo", "from pathlib import Path"), ("gd", "@")]:
+        page.goto(f"{served.url}terms/{address}.html")
+        fold = page.locator("details:has(.demo-code, .entry-bibtex)")
+        fold.locator("summary").click()
+        fold.get_by_role("button", name="Copy").click()
+        expect(fold.get_by_role("button", name="Copied")).to_be_visible()
+        assert page.evaluate("navigator.clipboard.readText()").startswith(text)
 
 
 def test_a_late_or_lost_answer_never_shows_the_wrong_value(served, page):
@@ -216,8 +323,11 @@ def test_a_late_or_lost_answer_never_shows_the_wrong_value(served, page):
         wait_until(lambda: page.evaluate("true") and len(held) > count)
 
     press("End")
+    expect(page.locator(".demo-params-loading").last).to_be_visible()
+    expect(report.locator(".demo-capped")).to_have_css("filter", re.compile("blur"))
     held[0].abort()
-    expect(page.locator(".demo-params-error")).to_be_visible()
+    expect(page.locator(".demo-params-error").last).to_be_visible()
+    expect(report.locator(".demo-capped")).to_have_css("filter", "none")
     expect(slider).to_have_attribute("aria-valuetext", "0.25")
 
     press("ArrowRight")
@@ -225,23 +335,23 @@ def test_a_late_or_lost_answer_never_shows_the_wrong_value(served, page):
     held[2].continue_()
     expect(report).to_contain_text("rate 1.25")
     held[1].continue_()
-    page.evaluate("Promise.all(document.querySelector('demo-controls').parts.values()).then(() => {})")
+    page.evaluate("Promise.all(document.querySelector('demo-controls').demo.parts.values()).then(() => {})")
     expect(report).to_contain_text("rate 1.25")
-    expect(page.locator(".demo-params-error")).to_be_hidden()
+    expect(page.locator(".demo-params-error").last).to_be_hidden()
 
 
 def test_without_javascript_there_is_no_control(served, browser):
     page = browser.new_page(java_script_enabled=False)
     page.goto(served.url + "terms/gd-demo.html")
     expect(page.locator("[data-block=Report]")).to_contain_text("rate 0.25")
-    expect(page.locator(".demo-params")).to_be_hidden()
+    expect(page.locator(".demo-params").first).to_be_hidden()
     page.close()
 
 
 def test_a_claim_leads_to_its_own_check_below_the_header(served, page):
     page.goto(served.url + "terms/gd.html")
     page.wait_for_load_state("networkidle")
-    page.locator(".claim a").click()
+    page.locator(".claim a").first.click()
     check, header = page.locator(".check:target"), page.locator(".site-header")
     expect(check).to_have_text("[ok] it arrives, or not")
     expect(check).to_be_focused()

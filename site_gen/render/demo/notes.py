@@ -110,10 +110,12 @@ class Notes:
         return quoted
 
     def displayed(self, shown: Shown) -> Markup:
-        """Return an HTML or Markdown output as sanitized HTML."""
+        """Return an HTML or Markdown output as sanitized HTML, with a note if some of it is missing."""
         html = shown.text if shown.kind == "html" else markdown.as_html(shown.text, self._box_title)
         # The ids of pandas's tables differ in each run.
         html = safe.sanitized(html, self._link, self._picture, keeps_ids=False)
+        if shown.is_incomplete:
+            html += str(self.context.templates.macros("parts/outputs.html").unavailable())
         return self._finished(html)
 
     def for_notebook(self, note: Note) -> str:

@@ -99,8 +99,8 @@ def _myst(name: str, argument: str, content: str) -> tuple[Token | None, str]:
         return _box_open(name if is_exercise else "answer", argument * is_exercise, is_folded), text
     kind = next((each for each in classes if each in NOTES), "note")
     # The name is the title of a theorem or a proof, and says nothing of a margin note or a dropdown.
-    title = f"{name.removeprefix('prf:').title()} {argument}" if name.startswith("prf:") else argument
-    return _box_open(kind, title.strip(), is_folded), text
+    title = f"{name.removeprefix('prf:').title()}: {argument}" if name.startswith("prf:") else argument
+    return _box_open(kind, title.removesuffix(": "), is_folded), text
 
 
 def _quarto(attributes: str, text: str) -> tuple[Token | None, str]:
