@@ -7,7 +7,7 @@ from support import Book, notebook, text_of
 from site_gen.render.demo.markup import markdown, safe
 from site_gen.render.demo.outputs import best_form
 
-SHOW = "class Show:\n    def __init__(self, forms): self._repr_mimebundle_ = lambda **_: forms"
+SHOW = "class Show(dict):\n    def _repr_mimebundle_(self, **_): return dict(self)"
 STYLED = (
     "<style>#T_1_a, #T_1_b { color: red; } #T_1_b { background: url(//example.org/a.png) }</style>"
     '<table><tr><td id="T_1_a">1</td><td id="T_1_b">2</td></tr></table>'
