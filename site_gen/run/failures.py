@@ -180,7 +180,7 @@ def _advice_for_module(demo: Demo, module: str, root: Path) -> str:
         for package in installed.providers(name) or [PACKAGE_OF_MODULE.get(name, name)]
     }
     header = header_text("", sorted(packages), "").rstrip()
-    option = f"packages: [{', '.join(sorted(packages - set(ALWAYS_THERE)))}]"
+    option = f"packages: [{', '.join(sorted(packages - {*ALWAYS_THERE, 'ipython'}))}]"
     in_entry = f"add this line to its options in the entry '{demo.entries[0]}':\n  {option}"
     if demo.path.endswith(".ipynb"):
         return in_entry
