@@ -37,7 +37,8 @@ def problems_of(demo: Demo, result: Result, root: Path) -> Iterator[Problem]:
         dict.fromkeys(_about_refusal(demo, denied, root) for denied in result.denied_accesses)
     )[-3:]
     for block, ran in zip(demo.script.blocks, result.blocks, strict=True):
-        for check in (check for check in ran.checks if not check.passed):
+        # An `assert` that fails is reported below, with its traceback.
+        for check in (check for check in ran.checks if check.is_printed and not check.passed):
             heading = f"in block '{block.name}', a check failed: {check.name}"
             yield Problem(
                 demo.script.place_of(check.line or block.line), "\n".join([heading, *denied_accesses])
@@ -179,7 +180,7 @@ def _advice_for_module(demo: Demo, module: str, root: Path) -> str:
         for package in installed.providers(name) or [PACKAGE_OF_MODULE.get(name, name)]
     }
     header = header_text("", sorted(packages), "").rstrip()
-    option = f"packages: [{', '.join(sorted(packages - set(ALWAYS_THERE)))}]"
+    option = f"packages: [{', '.join(sorted(packages - {*ALWAYS_THERE, 'ipython'}))}]"
     in_entry = f"add this line to its options in the entry '{demo.entries[0]}':\n  {option}"
     if demo.path.endswith(".ipynb"):
         return in_entry

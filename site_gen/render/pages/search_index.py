@@ -1,4 +1,4 @@
-"""The two files that search loads. They hold plain text, which the browser alone cuts into words."""
+"""The files that search loads. They hold plain text, which the browser alone cuts into words."""
 
 import re
 from collections.abc import Iterator
@@ -19,6 +19,7 @@ FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.S)
 def search_index(context: Context) -> Files:
     yield addresses.SEARCH_TEXTS, lambda: _texts(context)
     yield addresses.SEARCH_NAMES, lambda: _names(context)
+    yield addresses.SEARCH_SYMBOLS, lambda: as_json(list(searchable_symbols(context)))
 
 
 def _names(context: Context) -> str:
@@ -26,7 +27,7 @@ def _names(context: Context) -> str:
 
     The most linked entries come first, since an earlier page wins a tie.
     """
-    pages, backlinks = [], context.dictionary.backlinks
+    pages, backlinks, original = [], context.dictionary.backlinks, context.original
     for term in sorted(context.terms.values(), key=lambda term: -len(backlinks.get(term.key, ()))):
         names = [*(synonym.plain for synonym in term.synonyms), context.text.plain(term.entry.plural)]
         fields = {
@@ -35,6 +36,7 @@ def _names(context: Context) -> str:
             "synonyms": [name for name in names if name],
             "key": term.key,
             "topic": term.topic and term.topic.plain,
+            "lang": original and term.key in context.dictionary.untranslated and original.language.tag,
         }
         pages.append(
             {name: value for name, value in fields.items() if value} | {"summary": term.summary.plain}
@@ -67,7 +69,7 @@ class OtherPage:
 
 
 def _other_pages(context: Context) -> Iterator[OtherPage]:
-    """Yield a search record for each demo, symbol and hand-written page."""
+    """Yield a search record for each demo and hand-written page, and for the page of symbols."""
     for name, showcase in context.showcases.items():
         introduction = " ".join(paragraph.text for paragraph in showcase.demo.script.docstring.introduction)
         captions = " ".join(section.block.caption for section in showcase.sections)
@@ -76,8 +78,6 @@ def _other_pages(context: Context) -> Iterator[OtherPage]:
         )
     if context.dictionary.symbols:
         yield OtherPage("page", context.url(addresses.SYMBOLS), context.templates.words.symbols(), "")
-    for anchor, symbol, meaning in searchable_symbols(context):
-        yield OtherPage("symbol", f"{context.url(addresses.SYMBOLS)}#{anchor}", symbol, meaning)
     translations = tuple(f"{code}/" for code in context.dictionary.translations)
     for document in context.settings.documents:
         if (
