@@ -46,7 +46,7 @@ def test_a_value_links_to_its_number_and_a_page_says_what_was_checked(book):
     plain, checked = book.page("terms/b.html"), book.page("terms/fit.html")
     assert [value.name for value in plain.select(".entry-description .value")] == ["span", "span", "a"]
     assert links(plain)["1.50"] == "terms/fit-demo.html#value-slope"
-    assert links(checked)["3"] == "terms/fit-demo.html#block-load"
+    assert links(checked)["3"] == "terms/fit-demo.html#value-n"
     assert text_of(plain.select_one(".entry-checked")) == "No statement of this entry has a check."
     assert "The rest of the text has no check" in text_of(checked.select_one(".entry-checked"))
 

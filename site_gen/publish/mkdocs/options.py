@@ -20,6 +20,7 @@ from site_gen.git import git, top_of
 from site_gen.limits import Limits
 from site_gen.problems import Place, Problems, suggestion
 from site_gen.publish.destination import Destination
+from site_gen.publish.mkdocs import palette
 from site_gen.read.files import confine, decoded
 from site_gen.read.model import DemoDefaults
 from site_gen.read.yaml.text import Text
@@ -113,6 +114,8 @@ def settings_from(config: MkDocsConfig, options: PluginOptions) -> Settings:
         sources_url=destination_of(config).sources_url(),
         featured=Text.at(place_of("featured", root), options.featured) if options.featured else None,
         pdf=options.pdf,
+        pdf_color=palette.primary_color(config) if options.pdf else None,
+        pdf_logo=palette.logo(config, place_of("logo", root)) if options.pdf else None,
         documents=tuple(_document(file, root) for file in files if not is_backup(file)),
         demos=_demo_defaults(options, root),
     )

@@ -116,6 +116,7 @@ def _page(key: str, context: Context) -> Page:
         checks=[] if entry.claims else evidence.passed_checks(entry),
         references=prose.numbering.cited,
         used_by=used_by,
+        links_to_symbols=bool(context.dictionary.symbols) and "<math" in description,
         changed_at=context.changed_at(key),
         is_out_of_date=key in context.out_of_date,
         previews=cards,
