@@ -14,6 +14,7 @@ SYMBOLS = "browse/symbols.html"
 SEARCH = "browse/search.html"
 SEARCH_NAMES = "browse/search-names.json"
 SEARCH_TEXTS = "browse/search-texts.json"
+SEARCH_SYMBOLS = "browse/search-symbols.json"
 MACROS = "macros.tex"
 TERMS = "terms.json"
 LLMS = "llms.txt"
@@ -60,6 +61,10 @@ def figure_anchor(number: int) -> str:
 
 def demo(name: str) -> str:
     return f"terms/{name}-demo.html"
+
+
+def embed(name: str) -> str:
+    return f"terms/{name}-embed.html"
 
 
 def script(name: str) -> str:

@@ -13,6 +13,8 @@ from site_gen.git import blob_ids, git
 
 # Formats 1 and 2, and `mkdocs gh-deploy`, gave these subjects to their commits on the deployed branch.
 DEPLOY_SUBJECTS = r"^((Deploy|Publish) ([0-9a-f]{4,}|the site)|Deployed .* with MkDocs version: .*)$"
+# `init` wrote sample files with these hashes in formats 1 and 2. An import may replace an unedited sample.
+SAMPLE_HASHES = {"entries/mean.yaml": "b65ac48a9a02fc9c", "demos/mean.py": "8f5fc737e73f3611"}
 
 
 def import_record(stored: dict[str, Any]) -> dict[str, Any]:

@@ -32,7 +32,7 @@ def _frames_look_alike(one: Image.Image, other: Image.Image) -> bool:
     if max(abs(one.width - other.width), abs(one.height - other.height)) > SIZE_TOLERANCE:
         return False
     blur = ImageFilter.GaussianBlur(BLUR_PIXELS)
-    blurred = (_on_white(frame).resize(one.size).filter(blur) for frame in (one, other))
+    blurred = (_on_white(frame).resize(one.size).filter(blur).convert("YCbCr") for frame in (one, other))
     channels = ImageChops.difference(*blurred).split()
     return not any(
         any(channel.histogram()[limit + 1 :]) for channel, limit in zip(channels, TOLERANCES, strict=True)
@@ -42,4 +42,4 @@ def _frames_look_alike(one: Image.Image, other: Image.Image) -> bool:
 def _on_white(frame: Image.Image) -> Image.Image:
     """Return an image on a white background, in the YCbCr colour space."""
     white = Image.new("RGBA", frame.size, "white")
-    return Image.alpha_composite(white, frame.convert("RGBA")).convert("YCbCr")
+    return Image.alpha_composite(white, frame.convert("RGBA")).convert("RGB")

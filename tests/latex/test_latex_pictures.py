@@ -159,7 +159,7 @@ def test_only_changed_pictures_are_drawn_again_and_none_is_lost_without_tex(draw
 def test_an_endless_picture_is_stopped(tmp_path, monkeypatch):
     monkeypatch.setattr(engine, "TIME_LIMIT", 0.5)
     (tmp_path / "loop.tex").write_text(r"\def\a{\a}\a")
-    with pytest.raises(engine.Failure, match=r"more than 0\.5 s"):
+    with pytest.raises(engine.PictureError, match=r"more than 0\.5 s"):
         engine.Engine(engine.Folders([]), tmp_path).latex(tmp_path, "loop", "loop.tex")
 
 

@@ -74,7 +74,8 @@ FORMATTED = """
     for name, value in quoted.items():
         for form in ("", ".2f", ".25f", ",d", ">12", ".3e", ".1%"):
             try:
-                print(json.dumps([name, form, format(value, form)]))
+                is_bare = not form and isinstance(value, np.floating | np.ndarray)
+                print(json.dumps([name, form, str(value) if is_bare else format(value, form)]))
             except ValueError:
                 print(json.dumps([name, form, None]))
 """

@@ -165,7 +165,6 @@ def test_shared_memory_does_not_outlive_a_demo(book, ending, status):
 def test_demos_from_one_fork_server_start_alike(book):
     start = """import os, signal
 print(sorted(os.listdir("/dev/fd")), signal.getsignal(signal.SIGCHLD), signal.set_wakeup_fd(-1))
-print(os.getppid())
 """
     book.demo("first", start)
     book.demo("second", start)

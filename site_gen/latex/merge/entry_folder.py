@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import takewhile
 from pathlib import PurePosixPath
 
-from site_gen import layout
+from site_gen import layout, migrations
 from site_gen.latex.convert.entries import ImportedEntry
 from site_gen.latex.merge.entry_file import entry_yaml, field, fields_of
 from site_gen.latex.merge.items import Item, SharedFile
@@ -16,15 +16,13 @@ from site_gen.read.files import stem
 from site_gen.read.folder import Folder
 from site_gen.read.import_record import content_hash, file_hash
 from site_gen.read.parse_cache import ParseCache
+from site_gen.scaffold.create import sample_files
 
 REQUIRED = ("name", "description")
-# The hashes of the sample files that `init` writes, in every release.
-SAMPLE = {"entries/mean.yaml": {"b65ac48a9a02fc9c"}, "demos/mean.py": {"8f5fc737e73f3611"}}
-DRAFT = "draft: true\n"
-# The record has this item for a translation that an import made a draft because it had no original.
-NO_ORIGINAL = "draft without an original"
-
-Fields = dict[str, Item]
+# The hashes of the sample files that `init` writes, in this release and in earlier ones.
+SAMPLE = {
+    path: {content_hash(content), migrations.SAMPLE_HASHES[path]} for path, content in sample_files().items()
+}
 
 
 class EntryFolder:

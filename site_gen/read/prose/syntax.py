@@ -17,6 +17,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.footnote.index import footnote_ref
 
 from site_gen.read.prose.boxes import boxes_plugin
+from site_gen.read.prose.foreign import mark_foreign
 from site_gen.read.prose.mistyped import mark_mistyped
 from site_gen.tex.delimiters import FoundFormula, formula_at, replace_formulas
 
@@ -30,7 +31,8 @@ CITATIONS = re.compile(r"\[(@(?![\s,;\]])(?>(?:[^\[\]\\]+|\\.)+))\](?!\()", re.S
 CITATION = re.compile(r"@(?P<key>[^\s,;]+)[\s,]*(?P<locator>.*)", re.S)
 NEXT_CITATION = re.compile(r";\s*(?=@[^\s,;])")
 VALUE = re.compile(
-    r"\{\{\s*+(?P<demo>[A-Za-z0-9_+\x80-\U0010ffff-]++)\.(?P<variable>[^\W\d](?:[^{}:]*[^{}:\s])?)\s*+"
+    r"\{\{\s*+(?P<demo>(?:[A-Za-z0-9_+\x80-\U0010ffff-]|\.(?=\d))++)\."
+    r"(?P<variable>[^\W\d](?:[^{}:]*[^{}:\s])?)\s*+"
     r"(?::(?P<format>(?:[^{}]*[^{}\s])?))?\s*+\}\}"
 )
 CHECK = re.compile(r'\]\{check="(?P<words>(?:[^"\\]++|\\.)++)"\}', re.S)  # This ends a claim.
@@ -194,3 +196,4 @@ PROSE.inline.ruler.before("text", "reference", _reference)
 PROSE.inline.ruler.before("text", "claim", _claim)
 PROSE.inline.ruler.at("footnote_ref", _footnote)
 PROSE.core.ruler.before("text_join", "mistyped", mark_mistyped)
+PROSE.core.ruler.before("text_join", "foreign", mark_foreign)

@@ -61,7 +61,7 @@
       if (!finder.hasTexts) {
         const hits = finder.find(typed);
         show(finder, hits);
-        if (thenGo && hits.length && !hits[0].isGuess) return go();
+        if (thenGo && finder.isSettled(typed, hits)) return go();
         await finder.loadTexts();
         if (isOver()) return;
       }
@@ -75,6 +75,24 @@
     }
   }
 
+  // Hides the symbols that the filter does not find, and the sections that are then empty.
+  async function filterSymbols(input) {
+    const status = document.querySelector(".symbol-filter [role=status]");
+    const finder = await finderFor(dialog().querySelector("form"))
+      .then((loaded) => loaded.loadSymbols().then(() => loaded))
+      .catch(() => null);
+    const typed = finder ? input.value.trim() : "";
+    const found = new Set(typed ? finder.filterSymbols(typed).map(({ url }) => url.split("#")[1]) : []);
+    for (const row of document.querySelectorAll(".symbol")) row.hidden = Boolean(typed) && !found.has(row.id);
+    const count = found.size;
+    for (const section of document.querySelectorAll(".symbol-section")) {
+      section.hidden = !section.querySelector(".symbol:not([hidden])");
+    }
+    document.querySelector(".symbol-sections")?.toggleAttribute("hidden", Boolean(typed));
+    const words = dialog().querySelector(".search-status").dataset;
+    status.textContent = !finder ? words.failed : typed && (count ? words.found.replace("{count}", count) : words.none);
+  }
+
   function open() {
     const form = pageForm() ?? dialog().querySelector("form");
     if (!pageForm()) dialog().showModal();
@@ -84,6 +102,7 @@
   }
 
   document.addEventListener("input", ({ target }) => {
+    if (target.matches(".symbol-filter input")) filterSymbols(target);
     const form = formAround(target);
     if (!form) return;
     if (form === pageForm()) history.replaceState(history.state, "", `?${new URLSearchParams({ q: target.value })}`);

@@ -31,6 +31,13 @@ class Paper:
     def part(self, key: str) -> "Part":
         return Part(self, key)
 
+    def logo(self) -> str:
+        """Add the site's logo to the document's pictures and return its file name, or "" if there is none."""
+        if not (logo := self.context.settings.pdf_logo):
+            return ""
+        self.pictures["logo"] = PaperPicture.of("logo", logo.name, logo.content, logo.place)
+        return self.pictures["logo"].name
+
     def link(self, href: str, content: str) -> str:
         """Return a link, given the `href` that it has on an entry's page.
 
@@ -59,6 +66,8 @@ class Part:
         self.paper, self.key, self.text = paper, key, paper.context.text
         self.numbering, self.footnote_numbers = Numbering(self.text), count(1)
         self.cited = self.numbering.cited
+        entry = self.text.dictionary.entries.get(key)  # The list of symbols is a part too.
+        self.supports = self.text.evidence.inline_supports(entry) if entry else {}
 
     def anchor(self, name: str = "") -> str:
         """Return the name of a place in the document, in characters that mean nothing to Typst or TeX."""

@@ -10,6 +10,8 @@ const COST = {
   ending: 1,
   bracket: 2, // What a name has in brackets may be its abbreviation, or only its field.
   initialsInCapitals: 5,
+  smallWords: 0.5,
+  scattered: 3, // The query has other words between those of the name.
   extraWord: 6,
   unfinishedWord: 7,
   key: 100,
@@ -17,50 +19,67 @@ const COST = {
   notAnEntry: 200,
   typo: 1000, // A match that costs this much is a guess.
   insideWord: 2000,
+  missingWord: 3000,
 };
 const BRACKET = /^(.+?)\s*[(（]([^()（）]+)[)）]$/;
 
 export class Names {
   constructor(pages, words) {
     this.words = words;
-    this.names = pages.flatMap((page) => this.namesOf(page));
+    this.names = [];
     this.keys = pages.filter((page) => page.key).map((page) => ({ page, joined: words.phrase(page.key).joined }));
     this.index = newIndex(["terms", "whole"], (terms) => terms.split(" "));
-    this.index.addAll(this.names.map(({ terms, whole }, id) => ({ id, terms: terms.join(" "), whole })));
+    this.add(pages);
+  }
+
+  add(pages) {
+    for (const name of pages.flatMap((page) => this.namesOf(page))) {
+      this.index.add({ id: this.names.push(name) - 1, terms: name.terms.join(" "), whole: name.whole });
+    }
   }
 
   namesOf(page) {
     const name = (text, cost) => {
       // Spreading the phrase would make objects that are several times slower to go through.
-      const { forms, terms, joined, whole } = this.words.phrase(text);
+      const { forms, terms, joined, whole, size } = this.words.phrase(text);
       const initials = forms.length > 1 ? forms.map((form) => form[0]).join("") : "";
-      return { page, text, forms, terms, joined, whole, initials, cost: cost + (page.kind ? COST.notAnEntry : 0) };
+      return { page, text, forms, terms, joined, whole, size, initials, cost: cost + (page.kind ? COST.notAnEntry : 0) };
     };
-    return [page.title, ...page.synonyms].flatMap((text, at) => {
+    // The letters of a symbol are no words, so only its synonyms are names.
+    return [...(page.spellings ? [] : [page.title]), ...page.synonyms].flatMap((text, at) => {
       const [, before, inside] = text.match(BRACKET) ?? [];
       const cost = at ? COST.synonym : 0;
       return [name(text, cost), ...(inside ? [name(before, cost), name(inside, cost + COST.bracket)] : [])];
     });
   }
 
-  // Gives the matches, best first. Typos are allowed only as far as it takes to find an entry.
-  find(query) {
-    let matches = [...this.byWords(query, 0), ...this.byLetters(query)];
+  // Returns the matches, best first. Typos and missing words are allowed only as far as it takes to find an entry.
+  // `isWord` tells whether a term stands in some text.
+  find(query, gist, isWord) {
+    const inBothForms = (find) => [
+      ...find(query),
+      ...(gist === query ? [] : find(gist).map((hit) => ({ ...hit, cost: hit.cost + COST.smallWords }))),
+    ];
+    const hasEntry = (below) => matches.some(({ page, cost }) => !page.kind && cost < below);
+    let matches = inBothForms((phrase) => [...this.byWords(phrase, 0), ...this.byLetters(phrase)]);
     for (const typos of [1, 2]) {
-      if (matches.some(({ page, cost }) => !page.kind && cost < COST.insideWord)) break;
-      matches = matches.concat(this.byWords(query, typos));
+      if (!hasEntry(COST.insideWord)) matches = matches.concat(inBothForms((phrase) => this.byWords(phrase, typos)));
     }
+    if (!hasEntry(COST.typo) && gist.forms.length > 1) matches = matches.concat(this.bySomeWords(gist, isWord));
     return matches.sort((a, b) => a.cost - b.cost || a.page.place - b.page.place);
+  }
+
+  // Returns the lookup for one word of a query.
+  lookup(query, at, typos) {
+    // A Greek letter stands for its name, but may also be the start of a Greek word.
+    const starts = new Set([query.forms[at], this.words.plain(query.written[at])]);
+    return anyOf([query.terms[at], ...[...starts].map(startingWith), resembling(query.forms[at], typos, this.words)]);
   }
 
   // Matches the names that have every word of the query, in any order.
   byWords(query, typos) {
     const { words } = this;
-    const eachWord = query.forms.map((form, at) => {
-      // A Greek letter stands for its name, but may also be the start of a Greek word.
-      const starts = new Set([form, words.plain(query.written[at])]);
-      return anyOf([query.terms[at], ...[...starts].map(startingWith), resembling(form, typos, words)]);
-    });
+    const eachWord = query.forms.map((_, at) => this.lookup(query, at, typos));
     const found = this.index.search(
       anyOf([
         { ...allOf(eachWord), fields: ["terms"] },
@@ -71,6 +90,37 @@ export class Names {
       const name = this.names[id];
       const cost = costOfWords(name, query) + (typos ? COST.typo : 0);
       return match(name, cost, terms.includes(name.whole) ? name.terms : terms);
+    });
+  }
+
+  // Matches the entries whose names have some words of the query. The name that lacks the fewest costs least.
+  bySomeWords(query, isWord) {
+    const search = (lookup) => this.index.search(lookup, { fields: ["terms"] });
+    const covered = new Map(); // For each name, the words of the query that it has, keyed by its own terms.
+    query.terms.forEach((term, at) => {
+      const exact = search(term);
+      const found = exact.length || isWord(term) ? exact : search(this.lookup(query, at, 2));
+      for (const { id, terms } of found.filter(({ id }) => !this.names[id].page.kind)) {
+        if (!covered.has(id)) covered.set(id, new Map());
+        covered.get(id).set(terms[0], { at, isDoubtful: !exact.length && at === query.terms.length - 1 });
+      }
+    });
+    return Array.from(covered, ([id, byTerm]) => {
+      const [name, found] = [this.names[id], [...byTerm.values()]];
+      const places = found.map(({ at }) => at);
+      // A last word that only resembles a name's may be no typo at all, as in "lasso explained".
+      const doubtful = found.filter(({ isDoubtful }) => isDoubtful).length;
+      const cost =
+        COST.missingWord * Math.max(1, query.terms.length - found.length) +
+        COST.extraWord * Math.max(0, name.size - found.length) +
+        COST.unfinishedWord * doubtful +
+        (Math.max(...places) - Math.min(...places) >= found.length ? COST.scattered : 0) -
+        // Of two whole names, as in "lasso model", the one with fewer links is the more specific.
+        (found.length >= name.size ? name.page.place / this.names.length : 0);
+      const others = query.terms.filter((_, at) => !places.includes(at));
+      // A name is the query's subject if it has most of the words, or if the query has the whole name.
+      const isSubject = found.length > others.length || (found.length >= name.size && found.length > doubtful);
+      return { ...match(name, cost, [...byTerm.keys()]), others, isSubject };
     });
   }
 
@@ -97,7 +147,9 @@ export class Names {
 
 function match(name, extraCost, terms = name.terms) {
   const cost = name.cost + extraCost;
-  return { page: name.page, name: name.text, terms, cost, isGuess: cost >= COST.typo };
+  // Another page comes before the entries' texts only if its whole name was typed, or nearly that of a symbol.
+  const isWeak = name.page.kind && extraCost >= COST.extraWord * (name.page.spellings && terms.length > 1 ? 2 : 1);
+  return { page: name.page, name: name.text, terms, cost, isExact: extraCost < COST.notWhole, isWeak, isGuess: isWeak || cost >= COST.typo };
 }
 
 function costOfSpelling(name, typed) {
@@ -110,7 +162,7 @@ function costOfWords(name, query) {
     if (name.forms.includes(form)) return 0;
     return name.terms.includes(query.terms[at]) ? COST.ending : COST.unfinishedWord;
   };
-  const extraWords = Math.abs(name.forms.length - query.forms.length);
+  const extraWords = Math.abs(name.size - query.size);
   return query.forms.map(costOf).reduce((sum, cost) => sum + cost, COST.notWhole + extraWords * COST.extraWord);
 }
 
