@@ -23,6 +23,11 @@ REQUIRED = ("name", "description")
 SAMPLE = {
     path: {content_hash(content), migrations.SAMPLE_HASHES[path]} for path, content in sample_files().items()
 }
+DRAFT = "draft: true\n"
+# The record has this item for a translation that an import made a draft because it had no original.
+NO_ORIGINAL = "draft without an original"
+
+Fields = dict[str, Item]
 
 
 class EntryFolder:
