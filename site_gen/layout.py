@@ -32,6 +32,7 @@ COMPILED_TEMPLATES = f"{CACHE}/templates"
 SCRIPTS = f"{CACHE}/scripts"
 PAPERS = f"{CACHE}/papers"
 HIGHLIGHTED = f"{CACHE}/highlighted"
+IMPORTS = f"{CACHE}/imports"
 BUILD = f"{CACHE}/build"
 RUN_FILES = f"{CACHE}/files"
 

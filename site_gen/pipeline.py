@@ -8,11 +8,11 @@ from site_gen import layout
 from site_gen.cache import DiskCache
 from site_gen.problems import Problem, Problems, UsageError, suggestion
 from site_gen.read.dictionary import Reader
-from site_gen.read.import_record import changed_sources
+from site_gen.read.import_record import ImportTrial, changed_sources
 from site_gen.read.model import Demo, DemoDefaults, Dictionary
+from site_gen.render.book_files import outdated_numbers, outdated_pictures
 from site_gen.render.model import Settings
 from site_gen.render.site import Site
-from site_gen.render.stale_pictures import outdated_pictures
 from site_gen.run.environment.interpreter import installation_hash
 from site_gen.run.failures import missing_imports
 from site_gen.run.runner import Runner, Runs
@@ -36,12 +36,12 @@ class Preview:
     wait_seconds: float  # The seconds to wait for the demos that an edit starts.
 
 
-def check(root: Path, settings: Settings) -> Dictionary:
+def check(root: Path, settings: Settings, import_trial: ImportTrial | None = None) -> Dictionary:
     """Return the dictionary, or raise all problems that show without running a demo, in drafts too."""
     reader = Reader(root)
-    dictionary, problems = _read(reader, settings, with_drafts=False)
+    dictionary, problems = _read(reader, settings, import_trial, with_drafts=False)
     if dictionary.drafts or any(each.drafts for each in dictionary.translations.values()):
-        problems += _read(reader, settings, with_drafts=True)[1]
+        problems += _read(reader, settings, import_trial, with_drafts=True)[1]
     if problems := [*problems, *missing_imports(dictionary)]:
         raise Problems(problems)
     return replace(
@@ -50,7 +50,11 @@ def check(root: Path, settings: Settings) -> Dictionary:
 
 
 def make(
-    runner: Runner, settings: Settings, preview: Preview | None = None, refresh_network: bool = False
+    runner: Runner,
+    settings: Settings,
+    preview: Preview | None = None,
+    refresh_network: bool = False,
+    import_trial: ImportTrial | None = None,
 ) -> Rendered:
     """Read the dictionary, run its demos and return the site, or raise all problems that stop a build."""
     reader = (
@@ -58,7 +62,9 @@ def make(
         if preview
         else Reader(runner.root, DiskCache(runner.root / layout.SCRIPTS, installation_hash()))
     )
-    dictionary, problems = _read(reader, settings, with_drafts=bool(preview), is_preview=bool(preview))
+    dictionary, problems = _read(
+        reader, settings, import_trial, with_drafts=bool(preview), is_preview=bool(preview)
+    )
     # A missing import alone holds up no other demo: its run will tell of it, beside their failures.
     if problems:
         runner.drop_unwanted(spared=dictionary.demos)
@@ -73,7 +79,9 @@ def make(
         runs = with_variants(runs, demos, runner, force, waits=not preview)
     runner.drop_unwanted()
     site = Site(dictionary, settings, runs)
-    if problems := problems_after(runs, site):
+    # A preview does not show the book, so the book's numbers do not hold it up.
+    numbers = () if preview else outdated_numbers(dictionary, runs.results)
+    if problems := [*problems_after(runs, site), *numbers]:
         raise Problems(problems)
     return Rendered(replace(dictionary, warnings=(*dictionary.warnings, *site.warnings())), runs, site)
 
@@ -84,14 +92,18 @@ def problems_after(runs: Runs, site: Site) -> list[Problem]:
 
 
 def _read(
-    reader: Reader, settings: Settings, with_drafts: bool, is_preview: bool = False
+    reader: Reader,
+    settings: Settings,
+    import_trial: ImportTrial | None,
+    with_drafts: bool,
+    is_preview: bool = False,
 ) -> tuple[Dictionary, list[Problem]]:
     """Return the dictionary, and the problems that show before any demo runs.
 
     With `is_hurried`, the site's own problems, such as dead links, are looked for only if there are others.
     """
     dictionary, problems = reader.read(settings.demos, with_drafts)
-    problems += changed_sources(dictionary.root, dictionary.latex_records)
+    problems += changed_sources(dictionary.root, dictionary.latex_records, import_trial)
     # A site without results knows most of its addresses, so dead links can show before any demo runs.
     if problems or not is_preview:
         problems += Site(dictionary, settings, Runs()).problems()

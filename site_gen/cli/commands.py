@@ -8,7 +8,9 @@ import time
 from argparse import Namespace
 from collections.abc import Iterable
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from site_gen import layout
 from site_gen.problems import Problem, Problems, counted, warning
@@ -39,7 +41,7 @@ def check(arguments: Namespace, progress: Progress) -> Lines:
     from site_gen import pipeline
     from site_gen.publish.mkdocs.config import settings_in
 
-    dictionary = pipeline.check(_root(), settings_in(_root()))
+    dictionary = pipeline.check(_root(), settings_in(_root()), _import_trial)
     yield from map(warning, dictionary.warnings)
     entries, demos = (
         counted(len(dictionary.entries), "entry", "entries"),
@@ -74,7 +76,13 @@ def build(arguments: Namespace, progress: Progress) -> Lines:
     started = time.monotonic()
     site_dir = arguments.site_dir and arguments.site_dir.resolve()
     stamp = build_site(
-        BuildOptions(_root(), progress, arguments.jobs, arguments.scheduler, site_dir, arguments.refresh)
+        _options(
+            arguments,
+            progress,
+            scheduler=arguments.scheduler,
+            site_dir=site_dir,
+            refresh_network=arguments.refresh,
+        )
     )
     yield from stamp.summary
     yield f"The site is in {os.path.relpath(stamp.site_dir)}/ ({time.monotonic() - started:.1f} s)."
@@ -84,19 +92,14 @@ def serve(arguments: Namespace, progress: Progress) -> Lines:
     """Preview the site, and update it on every change."""
     from site_gen.publish.serve.session import serve
 
-    def import_changes() -> tuple[list[str], list[Problem]]:
-        from site_gen.latex.importer import import_latex
-
-        return import_latex(_root(), [], progress, only_changed=True)
-
-    return serve(BuildOptions(_root(), progress, arguments.jobs), arguments.port, import_changes)
+    return serve(_options(arguments, progress), arguments.port, partial(_import_changes, progress, _root()))
 
 
 def verify(arguments: Namespace, progress: Progress) -> Lines:
     """Run the downloads, and compare them with their pages."""
     from site_gen.verify.verify import verify
 
-    tried = verify(BuildOptions(_root(), progress, arguments.jobs), arguments.names)
+    tried = verify(_options(arguments, progress), arguments.names)
     yield f"{counted(tried, 'demo')} verified: each download prints and writes what its page shows."
 
 
@@ -127,7 +130,7 @@ def diff(arguments: Namespace, progress: Progress) -> Lines:
     from site_gen.run.runner import running
 
     with running(_root(), progress, arguments.jobs) as runner:
-        return diff(runner, arguments.revision)
+        return diff(runner, arguments.revision, _import_trial, partial(_import_changes, progress))
 
 
 def deploy(arguments: Namespace, progress: Progress) -> Lines:
@@ -135,7 +138,7 @@ def deploy(arguments: Namespace, progress: Progress) -> Lines:
     from site_gen.deploy.deploy import DeployFlags, deploy
 
     options = DeployFlags(*(getattr(arguments, flag.name) for flag in fields(DeployFlags)))
-    return deploy(BuildOptions(_root(), progress, arguments.jobs, arguments.scheduler), options)
+    return deploy(_options(arguments, progress, scheduler=arguments.scheduler), options)
 
 
 def translations(arguments: Namespace, progress: Progress) -> Lines:
@@ -149,13 +152,38 @@ def translations(arguments: Namespace, progress: Progress) -> Lines:
 
 
 def import_latex(arguments: Namespace, progress: Progress) -> Lines:
-    """Write entries from a LaTeX glossary, and yield a summary."""
+    """Write entries from a LaTeX glossary and the demos' numbers into it, and yield a summary."""
     from site_gen.latex.importer import import_latex
+    from site_gen.latex.write_back import write_back
 
     summary, problems = import_latex(_root(), arguments.files, progress, arguments.draft, arguments.language)
     yield from summary
+    try:
+        if (yield from write_back(_root(), progress, replaces_data=arguments.update)):
+            summary, more_problems = _import_changes(progress, _root())
+            yield from summary
+            problems += more_problems
+    except Problems as found:
+        problems += found.problems
     if problems:
         raise Problems(problems)
+
+
+def _import_changes(progress: Progress, root: Path) -> tuple[list[str], list[Problem]]:
+    """Repeat the imports whose sources have changed, and return a summary and the problems."""
+    from site_gen.latex.importer import import_latex
+
+    return import_latex(root, [], progress, only_changed=True)
+
+
+def _import_trial(root: Path) -> bool:
+    from site_gen.latex.importer import would_change
+
+    return would_change(root)
+
+
+def _options(arguments: Namespace, progress: Progress, **more: Any) -> BuildOptions:
+    return BuildOptions(_root(), progress, arguments.jobs, import_trial=_import_trial, **more)
 
 
 def _root() -> Path:

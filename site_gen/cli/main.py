@@ -90,6 +90,7 @@ def parser() -> ArgumentParser:
         "files", type=Path, nargs="*", metavar="FILE", help="default: repeat the earlier imports"
     )
     latex.add_argument("--draft", action="store_true", help="give new entries 'draft: true'")
+    latex.add_argument("--update", action="store_true", help="replace pictures' data with the demos' files")
     latex.add_argument("--language", metavar="CODE", help="import a translation, such as es")
     for subparser in (run, verify, audit):
         subparser.add_argument("names", nargs="*", metavar="NAME", help="default: all demos")

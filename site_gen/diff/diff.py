@@ -1,6 +1,6 @@
 """Puts the report together, with what a reviewer must not miss at its top."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from site_gen.diff import built_files, demos, entries
@@ -12,17 +12,24 @@ from site_gen.problems import Problem, Problems, SiteGenError
 from site_gen.publish.checkout import dictionary_at
 from site_gen.publish.mkdocs.config import settings_in
 from site_gen.read.dictionary import read_dictionary
-from site_gen.read.import_record import changed_sources
+from site_gen.read.import_record import ImportTrial, changed_sources, records
 from site_gen.render.site import Site
 from site_gen.run.runner import Runner
 
 
-def diff(runner: Runner, revision: str) -> list[str]:
-    """Return the lines of a Markdown report on what the working tree changes since a revision."""
+def diff(
+    runner: Runner, revision: str, import_trial: ImportTrial, import_changes: Callable[[Path], object]
+) -> list[str]:
+    """Return the lines of a Markdown report on what the working tree changes since a revision.
+
+    The revision's LaTeX is imported with `import_changes`, since a workflow does not commit its imports.
+    """
     with dictionary_at(runner.root, commit_named(runner.root, revision)) as folder:
-        after, problems = _site(runner.root, runner)
+        after, problems = _site(runner.root, runner, import_trial)
         try:
-            before, old_problems = _site(folder, runner)
+            if any(changed_sources(folder, records(folder))):
+                import_changes(folder)
+            before, old_problems = _site(folder, runner, import_trial)
         except Problems as found:
             raise SiteGenError(
                 f"{revision} does not build, so there is nothing to compare:\n{found}"
@@ -45,7 +52,7 @@ def diff(runner: Runner, revision: str) -> list[str]:
     return [f"## Changes to the site since {code(revision)}", *lines]
 
 
-def _site(folder: Path, runner: Runner) -> tuple[Site, list[Problem]]:
+def _site(folder: Path, runner: Runner, import_trial: ImportTrial) -> tuple[Site, list[Problem]]:
     """Run the demos of the dictionary in a folder, and return its site and its problems.
 
     A failed run leaves the rest to compare. Problems in reading are raised, since an unreadable file would
@@ -57,7 +64,9 @@ def _site(folder: Path, runner: Runner) -> tuple[Site, list[Problem]]:
         raise Problems(problems)
     runs = runner.run(dictionary.demos.values())
     site = Site(dictionary, settings, runs)
-    return site, sorted({*changed_sources(folder, dictionary.latex_records), *problems_after(runs, site)})
+    return site, sorted(
+        {*changed_sources(folder, dictionary.latex_records, import_trial), *problems_after(runs, site)}
+    )
 
 
 def _listed(problems: list[Problem]) -> Iterator[str]:

@@ -1,36 +1,43 @@
 """The import from start to end: scan, convert, draw, write, and check that the result builds."""
 
-from collections.abc import Sequence
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from site_gen import layout
-from site_gen.cache import locked
+from site_gen.cache import DiskCache, hash_of, locked
 from site_gen.latex import imports
-from site_gen.latex.convert import entries, symbol_list
+from site_gen.latex.convert.cache import ConversionCache
 from site_gen.latex.convert.entries import ImportedEntry
 from site_gen.latex.convert.glossary import Findings, Glossary
+from site_gen.latex.convert.rules.evidence import DEMOVALUE, quotation
+from site_gen.latex.history import edit_times
 from site_gen.latex.keys import assign_keys
 from site_gen.latex.merge.bibtex import SourceBibliography
 from site_gen.latex.merge.destination import ImportDestination
-from site_gen.latex.merge.writer import ImportWriter
+from site_gen.latex.merge.writer import ImportNeeded, ImportWriter
 from site_gen.latex.pictures.builder import PictureBuilder
 from site_gen.latex.pictures.engine import INSTALL
 from site_gen.latex.scan.document import LatexDocument
 from site_gen.latex.scan.folders import Folders, shown
 from site_gen.latex.scan.scanner import scan
-from site_gen.problems import Place, Problem, Problems, SiteGenError, UsageError, counted
+from site_gen.latex.scan.source import calls
+from site_gen.problems import Place, Problem, Problems, SiteGenError, UsageError, counted, warning
 from site_gen.progress import Progress
-from site_gen.read.import_record import Import, records
+from site_gen.read.import_record import Import, content_hash, records
 from site_gen.read.translations import LANGUAGE
+from site_gen.run.environment.interpreter import installation_hash
 
 
 class Report(NamedTuple):
     """The result of an import: lines for the user to read, and the problems that were found."""
 
     summary: list[str]
-    problems: list[Problem]  # Errors in the sources, and whatever was not converted or merged.
+    problems: list[Problem]  # Whatever could not be merged, and the new errors in the sources.
 
 
 def import_latex(
@@ -48,9 +55,20 @@ def import_latex(
     """
     if language is not None and not LANGUAGE.fullmatch(language):
         raise UsageError(f"'{language}' is no code of a language, such as es or pt-BR")
-    # A preview imports by itself, and would take another import that is running for an interrupted one.
-    with locked(root / layout.CACHE / "import-latex.lock"):
+    with _lock(root):
         return _import_all(root.resolve(), files, progress, draft, language, only_changed)
+
+
+def would_change(root: Path) -> bool:
+    """Return whether repeating the imports would change the dictionary or find a new problem."""
+    with _lock(root), suppress(ImportNeeded):
+        return bool(_import_all(root, [], lambda *_: None, False, None, True, is_trial=True).problems)
+    return True
+
+
+def _lock(root: Path) -> AbstractContextManager[None]:
+    # A preview imports by itself, and would take another import that is running for an interrupted one.
+    return locked(root / layout.CACHE / "import-latex.lock")
 
 
 def _import_all(
@@ -60,6 +78,7 @@ def _import_all(
     draft: bool,
     language: str | None,
     only_changed: bool,
+    is_trial: bool = False,
 ) -> Report:
     """Do the work of `import_latex`, which holds the lock."""
     report = Report([], [])
@@ -79,12 +98,13 @@ def _import_all(
         raise SiteGenError(f"{folder}/ has no record of which files were imported; name them once")
     keys = _keys(root)
     for name, recorded in earlier:
-        writer = ImportWriter(root, name)
+        writer = ImportWriter(root, name, is_trial)
         # A previous import in this loop may have absorbed this one, or taken some of its entries.
         current = next((other for other in writer.record.imports if other.files == recorded.files), None)
+        is_stale = current and any([*current.unfinished(root, name), *current.changes(root, name)])
         try:
             # Links have to follow when an import before this one has added, renamed or deleted an entry.
-            if current and (not only_changed or any(current.changes(root, name)) or _keys(root) != keys):
+            if current and (not only_changed or is_stale or _keys(root) != keys):
                 _import(writer, replace(current), [current], draft or current.draft, progress, report)
         except Problems as failure:
             report.problems.extend(failure.problems)
@@ -100,9 +120,11 @@ def _import(
     writer: ImportWriter, new: Import, earlier: list[Import], draft: bool, progress: Progress, report: Report
 ) -> None:
     """Run the import `new` in place of the `earlier` ones, and add its summary and problems to `report`."""
-    problems = report.problems
+    problems: list[Problem] = []
+    store, name = DiskCache(writer.root / layout.IMPORTS, installation_hash()), hash_of(new.files[0])[:16]
     document = _scan(writer.root, new, earlier, problems)
-    bibliography, keys = SourceBibliography(document), assign_keys(document.terms.values(), problems)
+    bibliography = SourceBibliography.of(document, store, f"{writer.folder}/{name}-bibliography")
+    keys = assign_keys(document.terms.values(), problems)
     read, names = document.folders.read, {f"{writer.folder}/{key}.yaml" for key in keys.values()}
     earlier = [*earlier, *imports.absorbed(writer, read, names)]
     writer.record.had_drafts = draft or writer.record.has_had_drafts
@@ -112,34 +134,67 @@ def _import(
         document,
         keys=(all_keys := destination.keys(keys)),
         formulas=destination.formulas(document.macros, document.units, [all_keys[label] for label in keys]),
-        works=bibliography.keys | destination.works,
+        works=bibliography.records.keys() | destination.works,
     )
     builder = PictureBuilder(glossary, writer, problems)
+    cache = ConversionCache(store, f"{writer.folder}/{name}", glossary)
     # As in LaTeX, each run learns what the next one needs: first the pictures, then their numbers.
-    converted = _numbered([entries.convert(term, glossary) for term in document.terms.values()], glossary)
+    converted = _numbered(cache.entries(), glossary)
     builder.make(
         {art: place for entry in converted for art, place in entry.findings.artwork.items()}, progress
     )
     glossary.figures = builder.figures
     for _ in range(2):
-        again = (entries.convert(e.term, glossary) if e.findings.looks_ahead else e for e in converted)
-        converted = _numbered(list(again), glossary)
-    symbols = symbol_list.convert(glossary, problems)
+        converted = _numbered(cache.entries(), glossary)
+    symbols = cache.symbols(problems)
+    cache.save()
 
     findings = [each.findings for each in converted] + [each.findings for each in symbols]
     cited = {key for each in findings for key in each.cited}
-    works = {key: bibliography.record(key) for key in sorted(cited & bibliography.keys)}
+    works = {key: bibliography.records[key] for key in sorted(cited & bibliography.records.keys())}
     problems += destination.write(converted, symbols, glossary.formulas.exported, works)
+    problems += [*bibliography.problems(cited), *(p for each in findings for p in each.problems)]
+    new.quotations = sorted(set(_quotations(document, findings))) if document.loads_demovalues else None
+    writer.record.edited |= edit_times(converted, writer.record.edited, writer.folder != layout.ENTRIES)
+    _report(new, earlier, problems, [*builder.notes, *(n for each in findings for n in each.notes)], report)
     imports.finish(writer, new, read)
-    problems += [
-        *writer.unmerged,
-        *bibliography.problems(cited),
-        *(p for each in findings for p in each.problems),
-    ]
+    report.problems.extend(writer.unmerged)
     what = counted(len(converted), "entry", "entries") + f" and {counted(len(symbols), 'symbol')}" * bool(
         symbols
     )
     report.summary.extend(_summary(what, findings, len(works), builder, writer))
+
+
+def _quotations(document: LatexDocument, findings: list[Findings]) -> Iterator[str]:
+    """Yield each quotation of a demo's value, also in the parts of the book that are no entries."""
+    yield from (typed for each in findings for typed in each.quotations)
+    for source in (source for source in document.texts if r"\demovalue" in source.text):
+        for call in calls(source, DEMOVALUE):
+            with suppress(Problems):  # In the definition of a macro, the arguments are not known yet.
+                yield from [typed] if "#" not in (typed := quotation(*call.args)) else []
+
+
+def _report(
+    new: Import, earlier: list[Import], problems: list[Problem], notes: list[Problem], report: Report
+) -> None:
+    """Add the new problems and notes to the report, and remember them in the import `new`.
+
+    A problem that an earlier import has reported becomes a warning, and such a note is left out.
+    """
+
+    def digest(problem: Problem) -> str:
+        # A problem stays the same when lines move, or when the command is run in another folder.
+        message = re.sub(r"\S+:\d+", "", problem.message)
+        return content_hash(f"{os.path.basename(problem.place.path)} {message}".encode())
+
+    old_notes = {known for each in earlier for known in each.notes}
+    old_problems = {known for each in earlier for known in each.problems}
+    # Notes on TeX's packages arise only when a picture is drawn, so no note is ever forgotten.
+    new.notes, new.problems = sorted({*old_notes, *map(digest, notes)}), sorted({*map(digest, problems)})
+    report.problems.extend(each for each in problems if digest(each) not in old_problems)
+    warnings = {each for each in problems if digest(each) in old_problems}
+    warnings |= {each for each in notes if digest(each) not in old_notes}
+    report.summary.extend(map(warning, sorted(warnings)))
 
 
 def _scan(root: Path, new: Import, earlier: Sequence[Import], problems: list[Problem]) -> LatexDocument:
@@ -158,7 +213,7 @@ def _scan(root: Path, new: Import, earlier: Sequence[Import], problems: list[Pro
         message = "there is no such file, so nothing was imported; if the sources have moved, name them again"
         raise Problems(Problem(Place(shown(file)), message) for file in lost)
     if not document.terms and not document.symbol_lists:
-        message = r"the sources define no entry with \newglossaryentry, \longnewglossaryentry or \newacronym"
+        message = r"the sources define no entry with \newglossaryentry, \newacronym or a similar command"
         raise Problems([*scan_problems, Problem(Place(shown(files[0])), message)])
     problems += scan_problems
     return document

@@ -1,5 +1,6 @@
 """What a build is asked for, and where it keeps its own files."""
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,8 @@ class BuildOptions:
     scheduler: str | None = None
     site_dir: Path | None = None  # This folder replaces 'site_dir' of mkdocs.yml.
     refresh_network: bool = False  # Demos with `network: true` then run again.
+    # This function says whether importing the edited LaTeX would change the dictionary in a folder.
+    import_trial: Callable[[Path], bool] | None = None
 
     @property
     def folder(self) -> Path:

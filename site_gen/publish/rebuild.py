@@ -29,7 +29,7 @@ def rebuild(options: BuildOptions, stamps: DiskCache) -> Stamp:
     site_folder.own_files(site_dir)  # A folder with other files is refused before any demo runs.
 
     with running(root, options.progress, options.jobs, options.scheduler) as runner:
-        rendered = pipeline.make(runner, settings, refresh_network=options.refresh_network)
+        rendered = pipeline.make(runner, settings, None, options.refresh_network, options.import_trial)
     jobs = [run.job for run in runner.started.values()]
     if not (root / layout.RESULTS).is_symlink():  # A checkout only borrows the working tree's caches.
         runner.cache.prune(jobs)

@@ -43,21 +43,26 @@ class Reader:
         self.other_sources: tuple[Path, ...] = ()  # Further paths to watch, from the last read.
         self._caches: dict[str, ParseCache] = defaultdict(ParseCache)
 
-    def read(self, defaults: DemoDefaults, with_drafts: bool = False) -> tuple[Dictionary, list[Problem]]:
-        """Return the dictionary made of all files that could be read, and the problems that were found."""
-        folder = self._folder(layout.ENTRIES)
+    def read(
+        self, defaults: DemoDefaults, with_drafts: bool = False, resolves: bool = True
+    ) -> tuple[Dictionary, list[Problem]]:
+        """Return the dictionary made of all files that could be read, and the problems that were found.
+
+        Without `resolves`, no prose is parsed, so it is not checked and yields no figures or backlinks.
+        """
+        folder = self._folder(layout.ENTRIES, resolves)
         original = _read_original(folder, defaults, with_drafts, self._store)
         self.other_sources = original.other_sources
         folders, translations = [folder], {}
         for language in languages_in(self.root, folder.problems):
-            folders.append(self._folder(f"{layout.TRANSLATIONS}/{language}"))
+            folders.append(self._folder(f"{layout.TRANSLATIONS}/{language}", resolves))
             translations[language] = read_translation(folders[-1], original, with_drafts)
         problems = [problem for source in folders for problem in source.problems]
         warnings = (*original.warnings, *(warning for source in folders for warning in source.unread_files()))
         return replace(original, translations=translations, warnings=warnings), problems
 
-    def _folder(self, path: str) -> Folder:
-        return Folder(self.root, path, self._caches[path])
+    def _folder(self, path: str, resolves: bool) -> Folder:
+        return Folder(self.root, path, self._caches[path], resolves)
 
 
 def _read_original(

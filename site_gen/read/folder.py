@@ -30,8 +30,8 @@ Parsed = TypeVar("Parsed")
 class Folder:
     """One read of a language's folder, which collects its entries' names, its addresses and its problems."""
 
-    def __init__(self, root: Path, path: str, cache: ParseCache) -> None:
-        self.root, self.path, self.cache = root, path, cache
+    def __init__(self, root: Path, path: str, cache: ParseCache, resolves: bool = True) -> None:
+        self.root, self.path, self.cache, self._resolves = root, path, cache, resolves
         self.contents = list(layout.paths_under(root / path))
         self.problems: list[Problem] = []
         self._namings: list[Naming] = []
@@ -136,6 +136,8 @@ class Folder:
 
         `demo_names` includes demos with problems of their own.
         """
+        if not self._resolves:
+            return dictionary
         self._check_references(dictionary, demo_names)
         backlinks = self.cache.backlinks(dictionary.entries.values())
         return replace(dictionary, figures=self._figures(dictionary), backlinks=backlinks)

@@ -4,8 +4,8 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
 
@@ -14,6 +14,10 @@ from site_gen.problems import Place, Problem, Problems
 
 NAME = ".latex-import.json"
 COMMAND = "'site-gen import-latex'"
+DEMOVALUES = "demovalues.sty"
+
+# A function of this type takes a dictionary's folder, and returns whether an import would change it.
+ImportTrial = Callable[[Path], bool]
 
 
 def content_hash(content: bytes) -> str:
@@ -38,6 +42,11 @@ class Import:
     owns: list[str] = field(default_factory=list)
     is_settled: bool = True  # False while something that LaTeX changed could not be merged.
     is_finished: bool = True  # False while the import runs, and after it was interrupted.
+    # The hashes of the notes that were ever shown, and of the problems that the sources still have.
+    notes: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    # Each `{{ value }}` or `$formula$` that quotes a demo, or None if the sources do not load demovalues.
+    quotations: list[str] | None = None
 
     def home(self, root: Path) -> Path:
         """Return the folder that source paths are relative to, so they hold wherever a clone links the book
@@ -54,19 +63,21 @@ class Import:
         """Return whether any of the named LaTeX files exists."""
         return any((root / path).is_file() for path in self.files)
 
+    def unfinished(self, root: Path, folder: str) -> Iterator[Problem]:
+        """Yield a problem if the import was interrupted, or could not merge everything."""
+        if not self.is_finished:
+            yield _interrupted(folder)
+        elif not self.is_settled and self.is_present(root):
+            message = f"not all that LaTeX changed could be merged into {folder}/; {COMMAND} shows the rest"
+            yield Problem(Place(self.files[0]), message)
+
     def changes(self, root: Path, folder: str) -> Iterator[Problem]:
-        """Yield a problem if the import is unfinished or unmerged, and for each source that has changed.
+        """Yield a problem for each source that has changed.
 
         A source that is absent counts as unchanged, so that a dictionary builds without its book.
         """
-        if not self.is_finished:
-            yield _interrupted(folder)
-        if not self.is_finished or not self.is_present(root):
-            return
-        if not self.is_settled:
-            message = f"not all that LaTeX changed could be merged into {folder}/; {COMMAND} shows the rest"
-            yield Problem(Place(self.files[0]), message)
-        for file, known in self.source_files(root).items():
+        is_comparable = self.is_finished and self.is_present(root)
+        for file, known in self.source_files(root).items() if is_comparable else ():
             if file_hash(file) not in ("", known):
                 message = f"this file has changed since it was imported into {folder}/; run {COMMAND}"
                 yield Problem(Place(os.path.relpath(file, root)), message)
@@ -101,7 +112,9 @@ class Import:
 
 
 def _defines_entries(file: Path) -> bool:
-    return _is_readable(file) and bool(re.search(rb"newglossaryentry|newacronym", file.read_bytes()))
+    return _is_readable(file) and bool(
+        re.search(rb"newglossaryentry|newacronym|Acronym|acrodef|LoadRes", file.read_bytes())
+    )
 
 
 def _is_readable(file: Path) -> bool:
@@ -121,7 +134,11 @@ class ImportRecord:
     # For each file, the hashes of its whole (under "") and of its items, as LaTeX last had them.
     written: dict[str, dict[str, str]] = field(default_factory=dict)
     conflicts: dict[str, list[str]] = field(default_factory=dict)  # The hashes of both sides of each.
-    # For each picture, these are the data files that it was drawn from.
+    # The lines of each entry's fields as LaTeX last had them, keyed by their hash, are the base of a merge.
+    bases: dict[str, str] = field(default_factory=dict)
+    # For each entry, these are a hash of its LaTeX and the time at which git says that it was written.
+    edited: dict[str, tuple[str, int]] = field(default_factory=dict)
+    # For each picture, these are the data files and images that it was drawn from.
     drawn_from: dict[str, dict[str, str]] = field(default_factory=dict)
     had_drafts: bool = False  # This stays true when an import with --draft is repeated without it.
     # While the journal holds changes that this record lacks, these are the `files` of their import.
@@ -145,7 +162,7 @@ class ImportRecord:
             raise Problems.at(Place(f"{folder}/{NAME}"), f"this file is damaged; {advice}") from None
 
     def as_json(self) -> bytes:
-        return json.dumps(asdict(self), ensure_ascii=False, indent=0, sort_keys=True).encode() + b"\n"
+        return json.dumps(self, default=vars, ensure_ascii=False, indent=0, sort_keys=True).encode() + b"\n"
 
 
 def records(root: Path) -> dict[str, ImportRecord]:
@@ -161,16 +178,32 @@ def watched_files(root: Path, found: Mapping[str, ImportRecord]) -> Iterator[Pat
         for imported in record.imports:
             yield root / folder / NAME
             yield from imported.source_files(root)
+            if imported.quotations is not None:
+                yield imported.home(root) / DEMOVALUES
 
 
-def changed_sources(root: Path, found: Mapping[str, ImportRecord]) -> Iterator[Problem]:
-    """Yield each reason why the imported files may be out of date."""
+def changed_sources(
+    root: Path, found: Mapping[str, ImportRecord], would_change: ImportTrial | None = None
+) -> Iterator[Problem]:
+    """Yield each reason why the imported files may be out of date.
+
+    An edited source is no reason if `would_change` finds that importing it would change nothing.
+    """
     imports = [(folder, imported) for folder, record in found.items() for imported in record.imports]
+    others = list(_unfinished_or_moved(root, found, imports))
+    edited = [problem for folder, imported in imports for problem in imported.changes(root, folder)]
+    if others or (edited and (not would_change or would_change(root))):
+        yield from [*others, *edited]
+
+
+def _unfinished_or_moved(
+    root: Path, found: Mapping[str, ImportRecord], imports: list[tuple[str, Import]]
+) -> Iterator[Problem]:
     for folder, record in found.items():
         if record.journal_of and all(imported.is_finished for imported in record.imports):
             yield _interrupted(folder)
     for folder, imported in imports:
-        yield from imported.changes(root, folder)
+        yield from imported.unfinished(root, folder)
         if not all((root / path).is_file() for path in imported.files):
             others = (other for _, other in imports if other is not imported and other.is_present(root))
             yield from imported.moved_files(

@@ -116,11 +116,28 @@ def _with_translated_topics(entries: dict[str, Entry], originals: dict[str, Entr
 
 
 def out_of_date(translation: Dictionary) -> frozenset[str]:
-    """Return the keys of the translated entries whose original text has changed since their last commit."""
+    """Return the keys of the translated entries whose original text has changed since their last commit.
+
+    If both texts were imported, the history of their LaTeX counts instead.
+    """
     originals = translation.original.entries if translation.original else {}
-    shared = (key for key in translation.entries if key in originals and key not in translation.untranslated)
-    paths = tuple((key, translation.entries[key].place.path, originals[key].place.path) for key in shared)
-    return _out_of_date(translation.history, paths)
+    shared = [key for key in translation.entries if key in originals and key not in translation.untranslated]
+    records = translation.original.latex_records if translation.original else {}
+
+    def imported_time(entry: Entry) -> int | None:
+        path = entry.place.path
+        record = next((each for folder, each in records.items() if path.startswith(f"{folder}/")), None)
+        return record.edited.get(files.stem(path), ("", None))[1] if record else None
+
+    by_latex = {
+        key: original > translated
+        for key in shared
+        if (original := imported_time(originals[key]))
+        and (translated := imported_time(translation.entries[key]))
+    }
+    others = (key for key in shared if key not in by_latex)
+    paths = tuple((key, translation.entries[key].place.path, originals[key].place.path) for key in others)
+    return _out_of_date(translation.history, paths) | {key for key, is_old in by_latex.items() if is_old}
 
 
 @lru_cache(maxsize=32)

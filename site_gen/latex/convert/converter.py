@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeVar, TypeVarTuple
 
 from site_gen.latex.convert import markdown, units
 from site_gen.latex.convert.glossary import Findings, Glossary, LabelTarget
@@ -24,13 +25,26 @@ from site_gen.latex.scan.expansion import (
     signature,
     with_fragments,
 )
-from site_gen.latex.scan.source import Source, after_space, arguments, substitute
+from site_gen.latex.scan.source import AT, Source, after_space, arguments, substitute
 from site_gen.problems import Place, Problem, Problems
 from site_gen.tex.macros import COMMAND, Macro, definition_at
 
 Pieces = Sequence[Piece]
 Rule = Callable[["Converter", Node], Pieces]
 MAX_STEPS = 50_000  # One text may take this many nested conversions.
+# These commands of packages have names that authors also use for macros of their own, which then win.
+PACKAGE_MACROS = babel.MACROS | {
+    name: Macro(name, body, default, Place(""), count)
+    for name, (count, default, body) in {
+        "checked": (2, None, rf"\{AT}checked{{#1}}{{#2}}"),
+        "todo": (2, "", ""),
+        "missingfigure": (2, "", ""),
+        "acroextra": (1, None, "#1"),
+    }.items()
+}
+
+Arguments = TypeVarTuple("Arguments")
+Answer = TypeVar("Answer")
 
 
 class Rules:
@@ -131,6 +145,11 @@ class Converter:
         self.latest = LabelTarget(self.key, counter, str(self.findings.counters[counter]))
         return self.latest.number
 
+    def ask(self, question: Callable[[Glossary, *Arguments], Answer], *arguments: *Arguments) -> Answer:
+        """Return what a method of the glossary answers, and record that the conversion depends on it."""
+        answer = self.findings.answers[question, arguments] = question(self.glossary, *arguments)
+        return answer
+
     def report(self, place: Place, message: str) -> None:
         self.findings.problems.append(Problem(place, message))
 
@@ -195,7 +214,7 @@ class Converter:
             self.local_macros[found[0].name] = found[0]
             self.findings.setup.append(redefinition(found[0]).text)
             return [], found[1]
-        if macro := ChainMap(self.local_macros, self.document.macros, babel.MACROS).get(node.name):
+        if macro := ChainMap(self.local_macros, self.document.macros, PACKAGE_MACROS).get(node.name):
             args, end = arguments(source, name_end, signature(macro))
             if end == name_end and r"\xspace" not in macro.body:
                 end = after_space(source, end)

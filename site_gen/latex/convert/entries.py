@@ -12,14 +12,14 @@ from site_gen.latex.convert.rules import RULES
 from site_gen.latex.convert.rules.links import key_of
 from site_gen.latex.scan.source import Source, arguments
 from site_gen.latex.scan.terms import FORMS, GlossaryTerm
-from site_gen.problems import Problems
+from site_gen.problems import Problem, Problems
 from site_gen.tex.respelling import plain_label
 
 LINK_FIELDS = ("parent", "alias", "see", "seealso")
 # Fields that are imported, or that only shape the printed glossary.
 UNDERSTOOD = {form for form in FORMS.values() if not form.startswith("user")} | {
     *LINK_FIELDS,
-    *("type", "nonumberlist", "category", "counter"),
+    *("type", "nonumberlist", "category", "counter", "sort", "abstract"),
 }
 
 
@@ -43,7 +43,9 @@ class ImportedEntry:
     name: str
     plural: str
     synonyms: list[str]
+    sort: str
     topic: str
+    abstract: str
     description: str
     see_also: list[str]
     leftovers: dict[str, str]  # The LaTeX of the fields that an entry has no place for.
@@ -54,8 +56,9 @@ def convert(term: GlossaryTerm, glossary: Glossary) -> ImportedEntry:
     converter = Converter(RULES, glossary, glossary.keys[term.label])
     with converter.within(Scope(in_link=True)):
         name, plural, synonyms = _names(term, converter)
-        topic = _topic(term, converter)
+        topic, sort = _topic(term, converter), _sort_key(term, name, converter)
     converter.findings.formulas.clear()
+    abstract = markdown.document(converter.convert_field(term.field("abstract")))
 
     blocks, related = see_also.split(markdown.blocks(_description(term, converter)))
     related = [key for key in dict.fromkeys([*related, *_linked(term, converter)]) if key != converter.key]
@@ -63,13 +66,9 @@ def convert(term: GlossaryTerm, glossary: Glossary) -> ImportedEntry:
     converter.findings.targets = _located(converter, pieces)
 
     leftovers = {field: value.tex for field, value in term.fields.items() if field not in UNDERSTOOD}
-    # A key for sorting that only spells the name again loses nothing.
-    if "\\" not in name and _letters(name).startswith(_letters(leftovers.get("sort", ""))):
-        leftovers.pop("sort", None)
     for field in leftovers:
-        converter.report(
-            term.fields[field].place, f"an entry has no field '{field}'; it is kept as a comment"
-        )
+        message = f"an entry has no field '{field}'; '{term.label}' keeps it as a comment"
+        converter.findings.notes.append(Problem(term.fields[field].place, message))
     description = markdown.document(pieces) or markdown.document([name])
     return ImportedEntry(
         converter.key,
@@ -77,7 +76,9 @@ def convert(term: GlossaryTerm, glossary: Glossary) -> ImportedEntry:
         name,
         plural,
         synonyms,
+        sort,
         topic,
+        abstract,
         description,
         related,
         leftovers,
@@ -88,7 +89,13 @@ def convert(term: GlossaryTerm, glossary: Glossary) -> ImportedEntry:
 def as_source(entry: ImportedEntry) -> ImportedEntry:
     """Return the entry with only its LaTeX source as a code block, for when it would not build otherwise."""
     source = markdown.document([code_block(entry.term.source.text)])
-    return replace(entry, name=entry.key, plural="", synonyms=[], topic="", description=source, see_also=[])
+    return ImportedEntry(entry.key, entry.term, entry.key, "", [], "", "", "", source, [], {}, entry.findings)
+
+
+def _sort_key(term: GlossaryTerm, name: str, converter: Converter) -> str:
+    """Return a term's `sort` as plain text, or an empty string if it only spells the name again."""
+    sort = _words(term.field("sort"), converter)
+    return "" if "\\" not in name and _letters(name).startswith(_letters(sort)) else sort
 
 
 def _letters(text: str) -> str:
@@ -130,7 +137,8 @@ def _description(term: GlossaryTerm, converter: Converter) -> list[Piece]:
     if not term.is_sound:
         return [code_block(term.source.text.rstrip("%\n"))]
     if not any(term.field(field) for field in ("description", "long")):
-        converter.report(term.source.place, f"'{term.label}' has no description; its name stands in for one")
+        message = f"'{term.label}' has no description; its name stands in for one"
+        converter.findings.notes.append(Problem(term.source.place, message))
     pieces = converter.convert_field(term.field("description") or term.field("long"))
     if symbol := converter.convert_field(term.field("symbol")):
         pieces += [BREAK, "(", *symbol, ")"]

@@ -1,5 +1,6 @@
 """Which macros go to `macros.tex`, and formulas that the site can typeset with them."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 
 from site_gen.latex.convert import units
@@ -30,23 +31,25 @@ class Formulas:
         fragments = {name for name, macro in macros.items() if macro.is_fragment}
         inner = {name for name in macros if AT in name}
         refused = Typesetter([*macros.values()]).refused
-        unfit = _with_users({*FORMS, *fragments, *refused, *taken, *inner}, macros)
+        unfit = _with_users({*FORMS, "demovalue", *fragments, *refused, *taken, *inner}, macros)
         # What cannot go to macros.tex is written out in the formulas that use it.
         self.written_out = {name: m for name, m in macros.items() if name in unfit and name not in FORMS}
         self.exported = [macro for name, macro in macros.items() if name not in unfit]
         self._typesetter = Typesetter([*self.exported, *kept])
+        # Besides the sources' macros, this is all that the conversion of a formula depends on.
+        self.settings = [*self.written_out, *(macro.definition for macro in kept)]
 
     def typesettable(self, source: Source, display: bool) -> str:
         """Return a formula as typed if it can be typeset, or else with its macros and units expanded.
 
         Raise `Problems` if neither form can be typeset.
         """
-        if self._typesetter.error_in(0, (source.tex, display)):
+        if self._typesetter.error_in(0, (without_values(source.tex), display)):
             # Within a unit, siunitx's \m and \s come before the authors' own.
             source = self._without_units(
                 expanded(self._without_units(source), {**babel.OPERATORS, **self.macros})
             )
-            if fault := self._typesetter.error_in(0, (source.tex, display)):
+            if fault := self._typesetter.error_in(0, (without_values(source.tex), display)):
                 raise Problems.at(source.place, f"this formula cannot be typeset: {fault}")
         return source.tex
 
@@ -70,6 +73,11 @@ class Formulas:
         except TexError:
             return None
         return as_text(mathml).strip("()")
+
+
+def without_values(tex: str) -> str:
+    r"""Return a formula with a number in place of each `\demovalue`, so that it can be typeset on trial."""
+    return re.sub(r"\\demovalue\s*(?:\[[^\]]*\]\s*)?\{[^{}]*\}", "{0}", tex)
 
 
 def _with_users(names: set[str], macros: Mapping[str, Macro]) -> set[str]:

@@ -1,16 +1,23 @@
 """What the conversion of one entry has to know about the others, and what it yields."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
 
 from site_gen.latex.convert.formulas import Formulas
 from site_gen.latex.convert.pieces import Figure, Indented
+from site_gen.latex.keys import key_for
 from site_gen.latex.scan.document import LatexDocument
 from site_gen.latex.scan.source import Source
-from site_gen.problems import Place, Problem
+from site_gen.problems import Place, Problem, Problems
 from site_gen.tex.typesetter import Formula
+
+FOR_BROWSERS = (".png", ".jpg", ".jpeg", ".svg", ".gif", ".webp")
+IMAGE_SUFFIXES = (*FOR_BROWSERS, ".PNG", ".JPG", ".pdf", ".eps")
+
+Question = tuple[Callable[..., object], tuple[object, ...]]  # A method of `Glossary`, and its arguments.
 
 
 @dataclass(frozen=True)
@@ -28,7 +35,7 @@ class LatexPicture:
     """A picture, such as a `tikzpicture`, that TeX has to draw."""
 
     key: str  # The key of the entry that contains the picture.
-    source: Source
+    text: str
     setup: str  # The definitions that precede the picture in its entry.
 
     @property
@@ -38,12 +45,16 @@ class LatexPicture:
         The name has a hash of the content, so that an edited entry keeps its pictures when the source gains
         one.
         """
-        return f"{self.key}-{sha256((self.setup + self.source.tex).encode()).hexdigest()[:6]}.svg"
+        tex = self.setup + Source(self.text, Place("")).tex
+        return f"{self.key}-{sha256(tex.encode()).hexdigest()[:6]}.svg"
 
 
 @dataclass
 class Glossary:
-    """The data that the conversions of all entries share."""
+    """The data that the conversions of all entries share.
+
+    A rule calls these methods through `Converter.ask`, which records what the conversion depends on.
+    """
 
     document: LatexDocument
     keys: dict[str, str]  # The entry keys, keyed by LaTeX label.
@@ -53,6 +64,29 @@ class Glossary:
     targets: dict[str, dict[str, LabelTarget]] = field(default_factory=dict)
     # The file name of each picture that could be drawn or copied.
     figures: dict[LatexPicture | Path, str] = field(default_factory=dict)
+
+    def key(self, label: str) -> str | None:
+        """Return the key of the entry that a label names, or None if there is none."""
+        return self.keys.get(label) or self.keys.get(key_for(label))
+
+    def printed(self, command: str, label: str, ending: str) -> str | None:
+        """Return the LaTeX that `command` prints for a term, or None if the sources lack the term."""
+        term = self.document.terms.get(label)
+        return term.printed_by(command, ending) if term else None
+
+    def can_cite(self, key: str) -> bool:
+        return key.lower() in self.works
+
+    def figure(self, artwork: LatexPicture | Path) -> str | None:
+        """Return the file name of a picture or image, or None while it has no file."""
+        return self.figures.get(artwork)
+
+    def image(self, name: str, asking_path: str) -> Path | str:
+        """Return the image that a source file includes by this name, or else the reason why there is none."""
+        try:
+            return self.document.folders.find_inside(Source(name, Place(asking_path)), IMAGE_SUFFIXES)
+        except Problems as failure:
+            return failure.problems[0].message
 
     def target(self, label: str, key: str) -> LabelTarget | None:
         """Return the target of a label, preferring the one in the entry `key`, or None if there is none."""
@@ -65,6 +99,9 @@ class Findings:
     """All that the conversion of an entry gathers besides its text."""
 
     problems: list[Problem] = field(default_factory=list)
+    notes: list[Problem] = field(default_factory=list)  # Nobody has to act on these.
+    answers: dict[Question, object] = field(default_factory=dict)
+    quotations: set[str] = field(default_factory=set)  # Each is a `{{ value }}`, or a `$formula$` with one.
     cited: set[str] = field(default_factory=set)
     footnotes: list[Indented] = field(default_factory=list)
     formulas: list[Formula] = field(default_factory=list)
@@ -73,5 +110,4 @@ class Findings:
     setup: list[str] = field(default_factory=list)
     counters: Counter[str] = field(default_factory=Counter)
     targets: dict[str, LabelTarget] = field(default_factory=dict)  # Keyed by label.
-    looks_ahead: bool = False  # Whether the entry needs a picture or number that only a later pass has.
     figure_of: dict[str, Figure] = field(default_factory=dict)  # Keyed by label.

@@ -49,19 +49,20 @@ class ImportedSymbol:
     findings: Findings
 
 
-def convert(glossary: Glossary, problems: list[Problem]) -> list[ImportedSymbol]:
-    """Return the converted rows of all the document's lists of symbols."""
-    rows: dict[Source, Row] = {}  # A list within another list is met twice, and counts once.
-    for listing in glossary.document.symbol_lists:
+def rows(document: LatexDocument, problems: list[Problem]) -> list[Row]:
+    """Return the rows of all the document's lists of symbols."""
+    found: dict[Source, Row] = {}  # A list within another list is met twice, and counts once.
+    for listing in document.symbol_lists:
         try:
-            for row in _rows(listing, listing.rewritten("Nomenclature"), glossary.document, problems):
-                rows.setdefault(row[2], row)
+            for row in _rows(listing, listing.rewritten("Nomenclature"), document, problems):
+                found.setdefault(row[2], row)
         except Problems as failure:
             problems += failure.problems
-    return [_symbol(row, Converter(RULES, glossary, "")) for row in rows.values()]
+    return list(found.values())
 
 
-def _symbol(row: Row, converter: Converter) -> ImportedSymbol:
+def convert(row: Row, glossary: Glossary) -> ImportedSymbol:
+    converter = Converter(RULES, glossary, "")
     with converter.within(Scope(in_link=True)):
         topic, symbol = (markdown.plain(converter.convert_field(cell)) or "?" for cell in row[:2])
     pieces = converter.convert_field(row[2])

@@ -2,13 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from typing import Any
 
 from pybtex import errors
 from pybtex.bibtex.utils import split_name_list
 from pybtex.database import Person
 
+from site_gen.cache import DiskCache, hash_of
 from site_gen.latex.languages.babel import without_babel
 from site_gen.latex.scan.document import LatexDocument
 from site_gen.latex.scan.folders import read_text, shown
@@ -27,45 +29,41 @@ class SourceBibliography:
     one key wins.
     """
 
-    def __init__(self, document: LatexDocument) -> None:
-        self._document = document
-        self._parser = BibTeX()
+    def __init__(self, texts: dict[str, str], document: LatexDocument) -> None:
+        """`texts` holds the text of each file, keyed by its path."""
         self._unreadable: list[Problem] = []
         self._flaws: dict[str, list[Problem]] = defaultdict(list)
-        self.keys: set[str] = set()  # The records' keys, in lower case.
-        for file in dict.fromkeys(file.resolve() for file in document.bibliographies):
-            for record in records(read_text(file, document.encoding)):
-                self._add(record, Place(shown(file), record.line))
+        parser = BibTeX()
+        for path, text in texts.items():
+            for record in records(text):
+                self._add(parser, record, Place(path, record.line))
+        # Each record as BibTeX, keyed by its key in lower case.
+        self.records = {key: _standing_alone(key, parser.entries, document) for key in self._flaws}
+
+    @classmethod
+    def of(cls, document: LatexDocument, store: DiskCache, name: str) -> "SourceBibliography":
+        """Return a document's bibliography, from the cache if its files and its language are unchanged."""
+        files = (file.resolve() for file in document.bibliographies)
+        texts = {shown(file): read_text(file, document.encoding) for file in files}
+        language = document.main_language, document.has_shorthands, document.has_active_acute
+        version = hash_of(language, *texts, *map(str.encode, texts.values()))
+        return store.get_or_make(name, version, lambda: cls(texts, document))
 
     def problems(self, cited: set[str]) -> Iterator[Problem]:
         """Yield a problem for each unreadable record, and for each error in a cited record."""
         yield from self._unreadable
         yield from (flaw for key in cited for flaw in self._flaws[key])
 
-    def record(self, key: str) -> str:
-        """Return a record as BibTeX, with its strings, cross-reference and babel shorthands expanded."""
-        entry, fields = self._parser.entries[key], fields_of(key, self._parser.entries)
-        language = self._document.language_named(fields.get("langid", self._document.main_language))
-        for name in fields.keys() - ADDRESSES:
-            with suppress(Problems):  # A field with an unclosed bracket stays as it is.
-                fields[name] = without_babel(ABSENT.rewritten(fields[name]), language)
-        for role in fields.keys() & {"author", "editor"}:
-            if _name_errors(fields[role]):
-                fields[role] = f"{{{fields[role]}}}"  # The braces make it one name, which is shown as typed.
-        lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
-        return f"@{entry.type}{{{entry.key},\n{lines}}}"
-
-    def _add(self, record: RecordText, place: Place) -> None:
+    def _add(self, parser: BibTeX, record: RecordText, place: Place) -> None:
         has_key = record.key and record.type not in ("string", "preamble")
         key, name = record.key.lower(), f"the BibTeX record {record.key}" if has_key else "this BibTeX record"
         try:
-            parse_errors = self._parser.add(record)
+            parse_errors = parser.add(record)
         except Unreadable as error:
             self._unreadable.append(Problem(place, f"{name} cannot be read: {error}"))
             return
-        if not has_key or (entry := self._parser.entries.get(key)) is None:
+        if not has_key or (entry := parser.entries.get(key)) is None:
             return
-        self.keys.add(key)
         parse_errors += (
             parse_error
             for role in ("author", "editor")
@@ -74,6 +72,20 @@ class SourceBibliography:
         self._flaws[key] += (
             Problem(place, f"{name} has a flaw: {_reason(parse_error)}") for parse_error in parse_errors
         )
+
+
+def _standing_alone(key: str, entries: Mapping[str, Any], document: LatexDocument) -> str:
+    """Return a record as BibTeX, with its strings, cross-reference and babel shorthands expanded."""
+    entry, fields = entries[key], fields_of(key, entries)
+    language = document.language_named(fields.get("langid", document.main_language))
+    for name in fields.keys() - ADDRESSES:
+        with suppress(Problems):  # A field with an unclosed bracket stays as it is.
+            fields[name] = without_babel(ABSENT.rewritten(fields[name]), language)
+    for role in fields.keys() & {"author", "editor"}:
+        if _name_errors(fields[role]):
+            fields[role] = f"{{{fields[role]}}}"  # The braces make it one name, which is shown as typed.
+    lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
+    return f"@{entry.type}{{{entry.key},\n{lines}}}"
 
 
 def _name_errors(names: str) -> list[Exception]:

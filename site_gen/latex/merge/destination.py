@@ -2,6 +2,8 @@
 
 import posixpath
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
 
 from site_gen import layout
 from site_gen.latex.convert.entries import ImportedEntry, as_source
@@ -18,7 +20,10 @@ from site_gen.read import import_record
 from site_gen.read.dictionary import Reader
 from site_gen.read.model import Dictionary
 from site_gen.read.prose.parsed import Prose
+from site_gen.read.prose.references import dangling
 from site_gen.tex.macros import COMMAND, Macro, parse_macros
+
+_reader = lru_cache(maxsize=1)(Reader)  # Under `serve`, an import then parses only the edited files.
 
 
 class ImportDestination:
@@ -26,9 +31,9 @@ class ImportDestination:
 
     def __init__(self, writer: ImportWriter, as_drafts: bool) -> None:
         self.writer, self._entries = writer, EntryFolder(writer, as_drafts)
-        self._reader = Reader(writer.root)
+        self._reader = _reader(writer.root)
         self._demos = settings_in(writer.root).demos
-        self._original, _ = self._reader.read(self._demos, with_drafts=True)
+        self._original, _ = self._reader.read(self._demos, with_drafts=True, resolves=False)
         self._is_original = writer.folder == layout.ENTRIES
         self._before = self._original.translations.get(posixpath.basename(writer.folder), self._original)
         self._symbols = layout.symbols_of(writer.folder)
@@ -40,7 +45,8 @@ class ImportDestination:
     def keys(self, assigned: Mapping[str, str]) -> dict[str, str]:
         """Return the entry keys that links can refer to, keyed by label.
 
-        Existing entries are keyed by their own key. A translation takes the key that its original has now.
+        Existing entries are keyed by their own key. A translation's entries and links take the key that
+        their original has now.
         """
         entries = {} if self._is_original else self._original.entries
         current = {name.casefold(): key for key, e in entries.items() for name in (*e.former_keys, key)}
@@ -53,7 +59,8 @@ class ImportDestination:
         }
         own = {label: current.get(key.casefold(), key) for label, key in assigned.items()}
         leaving = self._entries.keys_among(self.writer.owned)
-        return {key: key for key in [*entries, *(self._before.own_entries.keys() - leaving)]} | own
+        former = {str(name): key for key, entry in entries.items() for name in entry.former_keys}
+        return former | {key: key for key in [*entries, *(self._before.own_entries.keys() - leaving)]} | own
 
     def formulas(
         self, macros: Mapping[str, Macro], units: Mapping[str, Macro], keys: Collection[str]
@@ -98,7 +105,9 @@ class ImportDestination:
         imported = [
             entry for key, entry in self._before.own_entries.items() if self._entries.name(key) in names
         ]
-        skipped = {id(prose) for entry in imported for prose in (*entry.labels(), entry.description)}
+        skipped = {
+            id(prose) for entry in imported for prose in (*entry.labels(), entry.description, entry.abstract)
+        }
         symbols = self._symbols if self.writer.is_untouched(self._symbols) else None
         for prose in self._before.texts():
             path = prose.text.place.path
@@ -125,8 +134,10 @@ class ImportDestination:
             self.writer.unmerged += failure.problems
         self._entries.update(entries)
 
-        dictionary, read_problems = self._reader.read(self._demos, with_drafts=True)
         written = {self._entries.path(entry.key): entry for entry in entries}
+        figures = f"{self.writer.folder}/figures/"
+        unused = {path for path in self.writer.owned - self.writer.owns if path.startswith(figures)}
+        dictionary, read_problems = self._read_again(is_local=not unused and self._has_only_edited(written))
         problems = self._entries.problems
         for problem in read_problems:
             if (entry := written.get(problem.place.path)) and self._entries.is_from_latex(
@@ -138,16 +149,26 @@ class ImportDestination:
                 )
         self._draft_translations(dictionary)
         languages = (dictionary, *dictionary.translations.values())
-        shown = {
-            f"{self.writer.folder}/figures/{path}" for language in languages for path in language.figures
-        }
-        unused = self.writer.owned - self.writer.owns - shown
-        for path in (path for path in unused if path.startswith(f"{self.writer.folder}/figures/")):
+        for path in unused - {figures + path for language in languages for path in language.figures}:
             if read_problems:  # A file that could not be read may still use the figure.
                 self.writer.owns.add(path)
             elif self.writer.is_untouched(path):
                 self.writer.delete(path)
         return problems
+
+    def _has_only_edited(self, written: Mapping[str, ImportedEntry]) -> bool:
+        """Return whether the import has changed nothing but files of entries that were there before."""
+        keys = self._entries.keys_among(self.writer.owned)
+        return self.writer.changed <= written.keys() and keys == {entry.key for entry in written.values()}
+
+    def _read_again(self, is_local: bool) -> tuple[Dictionary, list[Problem]]:
+        """Return the dictionary and its problems. With `is_local`, only changed entries' prose is checked."""
+        dictionary, problems = self._reader.read(self._demos, with_drafts=True, resolves=not is_local)
+        if is_local:
+            language = dictionary.translations.get(posixpath.basename(self.writer.folder), dictionary)
+            changed = {key: e for key, e in language.entries.items() if e.place.path in self.writer.changed}
+            problems += dangling(replace(language, entries=changed, symbols=()), set(dictionary.demos))
+        return dictionary, problems
 
     def _draft_translations(self, dictionary: Dictionary) -> None:
         """Keep translations without an original unpublished if the original was imported as drafts."""
@@ -159,7 +180,7 @@ class ImportDestination:
             self._entries.draft_those_without_original(keys, original.has_had_drafts)
             return
         for folder in (name for name, record in found.items() if name != writer.folder and record.imports):
-            other = ImportWriter(writer.root, folder)
+            other = ImportWriter(writer.root, folder, writer.is_trial)
             other.begin(other.record.imports[0])
             EntryFolder(other, as_drafts=False).draft_those_without_original(keys, original.has_had_drafts)
             other.save()

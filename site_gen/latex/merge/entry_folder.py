@@ -18,6 +18,7 @@ from site_gen.read.import_record import content_hash, file_hash
 from site_gen.read.parse_cache import ParseCache
 
 REQUIRED = ("name", "description")
+PROSE = ("abstract", "description")  # These fields are merged by lines.
 # The hashes of the sample files that `init` writes, in every release.
 SAMPLE = {"entries/mean.yaml": {"b65ac48a9a02fc9c"}, "demos/mean.py": {"8f5fc737e73f3611"}}
 DRAFT = "draft: true\n"
@@ -128,6 +129,8 @@ class EntryFolder:
             return
         if writer.knows_no_fields(name):
             known |= {key: "unknown" for key in imported if not key.startswith("#")}
+        for key in imported.keys() & PROSE:
+            imported[key] = file.with_own_lines(key, present.get(key), imported[key])
         file.merge(present, imported, known.keys() - {NO_ORIGINAL}, REQUIRED)
         writer.note(name, text.encode())
         file.save()

@@ -4,10 +4,13 @@ import json
 import re
 import textwrap
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import yaml
 
+from site_gen.git import GitError, run_git
 from site_gen.latex.merge.writer import ImportWriter
 from site_gen.problems import Place, Problem
 from site_gen.read import files
@@ -25,6 +28,7 @@ class Item:
     value: str  # The content in a form that does not depend on layout.
     start: int = 0
     comments: str = ""  # The comments inside the text, which are kept when it is replaced.
+    is_merged: bool = False  # Whether the text of an imported item has the edits of the file's item too.
 
     @property
     def end(self) -> int:
@@ -54,6 +58,18 @@ class SharedFile:
         line_end = "\r\n" if file.exists() and b"\r\n" in file.read_bytes() else "\n"
         if self.text or file.exists():
             self.writer.replace(self.path, self.text.replace("\n", line_end).encode(), renamed_to)
+
+    def with_own_lines(self, key: str, own: Item | None, new: Item) -> Item:
+        """Return an imported field of prose, with the file's own edits if those are in other lines."""
+        bases, before = self.writer.record.bases, self.writer.items(self.name).get(key, "")
+        bases[content_hash(new.value.encode())] = new.value
+        if not own or (base := bases.get(before)) in (None, own.value, new.value):
+            return new
+        try:
+            merged = _merged_lines(*(str(json.loads(value)) for value in (own.value, base or "", new.value)))
+        except GitError:  # The edits overlap, so the field is reported as a conflict.
+            return new
+        return replace(new, text=f"{key}: |\n{textwrap.indent(merged, '  ')}", is_merged=True)
 
     def merge(
         self,
@@ -94,6 +110,7 @@ class SharedFile:
         shown = conflicts.pop(f"{self.name}#{key}", sides)
         is_decided = shown[0] != sides[0] and (shown[1] == there or not own)
         gives_way = here == before or (not own and (is_required or is_decided))
+        gives_way |= bool(new and new.is_merged and not is_decided)
         if not (gives_way or is_decided or there in (here, before)):
             conflicts[f"{self.name}#{key}"] = sides
             self.writer.unmerged.append(self._conflict(key, own, new))
@@ -113,6 +130,14 @@ class SharedFile:
             f"'{key}' has changed both here and in LaTeX.\nHere:\n{here}\nFrom LaTeX:\n{there}\n{ADVICE}"
         )
         return Problem(Place(self.path, line), message)
+
+
+def _merged_lines(own: str, base: str, new: str) -> str:
+    """Return git's three-way merge of these texts, or raise `GitError` if they conflict."""
+    with TemporaryDirectory(prefix="site-gen-") as folder:
+        for name, text in {"own": own, "base": base, "new": new}.items():
+            Path(folder, name).write_text(f"{text.rstrip()}\n", "utf-8")
+        return run_git(Path(folder), "merge-file", "--stdout", "own", "base", "new").decode()
 
 
 def yaml_items(text: str, lines: Sequence[int], values: Sequence[object]) -> list[Item]:

@@ -11,14 +11,19 @@ from site_gen.problems import Problem, SiteGenError
 from site_gen.read.import_record import NAME, Import, ImportRecord, content_hash, file_hash
 
 
+class ImportNeeded(Exception):
+    """Ends a trial of an import at the first thing that the import would change."""
+
+
 class ImportWriter:
     """Writes the files of one language's folder, and keeps its import record and journal.
 
     Callers update the record before they change a file, so that the journal logs the two together.
     """
 
-    def __init__(self, root: Path, folder: str) -> None:
-        self.root, self.folder = root, folder
+    def __init__(self, root: Path, folder: str, is_trial: bool = False) -> None:
+        """In a trial, the writer raises `ImportNeeded` in place of any change."""
+        self.root, self.folder, self.is_trial = root, folder, is_trial
         self.record = ImportRecord.of(root, folder)
         self.owned: set[str] = set()  # The files and items that the same import wrote the last time.
         self.owns: set[str] = set()
@@ -107,7 +112,13 @@ class ImportWriter:
     def save(self) -> None:
         """Write the record, which makes the journal needless."""
         self.record.written = {path: items for path, items in self.record.written.items() if items}
+        in_use = {known for items in self.record.written.values() for known in items.values()}
+        self.record.bases = {known: text for known, text in self.record.bases.items() if known in in_use}
         self.record.journal_of = []
+        if self.is_trial:
+            if _outcome(self.record) != _outcome(ImportRecord.of(self.root, self.folder)):
+                raise ImportNeeded
+            return
         path, content = f"{self.folder}/{NAME}", self.record.as_json()
         with _writing(path):
             if file_hash(self.root / path) != content_hash(content):
@@ -117,6 +128,8 @@ class ImportWriter:
     @contextmanager
     def _changing(self, path: str, new_hash: str, renamed_to: str = "") -> Iterator[None]:
         """Log in the journal the change to a file that the body of the `with` statement makes."""
+        if self.is_trial:
+            raise ImportNeeded
         written = {name: self.record.written.get(name, {}) for name in self._unlogged_paths}
         owns = sorted(self.owns - self._logged_owns)
         self._unlogged_paths.clear()
@@ -134,6 +147,12 @@ class ImportWriter:
         if not (self.root / path).resolve().is_relative_to(self.root):
             raise SiteGenError(f"{path} leads outside the dictionary; copy the file into it")
         write_atomically(self.root / path, content)
+
+
+def _outcome(record: ImportRecord) -> object:
+    """Return the parts of a record that a build or a later import relies on."""
+    imports = [(each.sources.keys(), each.is_settled, each.quotations) for each in record.imports]
+    return imports, record.written, record.drawn_from
 
 
 @contextmanager

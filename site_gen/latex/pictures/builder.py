@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
-from site_gen.latex.convert.glossary import Glossary, LatexPicture
-from site_gen.latex.merge.writer import ImportWriter
+from site_gen.latex.convert.glossary import FOR_BROWSERS, Glossary, LatexPicture
+from site_gen.latex.merge.writer import ImportNeeded, ImportWriter
 from site_gen.latex.pictures.engine import Engine, PictureError, is_installed
-from site_gen.latex.pictures.images import FOR_BROWSERS, image_name
+from site_gen.latex.pictures.images import image_name
 from site_gen.latex.pictures.jobs import Drawing, converted
 from site_gen.latex.pictures.preamble import make_format, statements
 from site_gen.limits import MB
@@ -42,6 +42,7 @@ class PictureBuilder:
         self.writer, self.problems = writer, problems
         # The file name of each picture that could be drawn or copied.
         self.figures: dict[LatexPicture | Path, str] = {}
+        self.notes: list[Problem] = []  # These say what the pictures are drawn without.
         self.lacked_tex = False
         self._taken: set[str] = set()
         tex = "\n".join(statement.text for statement in statements(self.document))
@@ -59,6 +60,8 @@ class PictureBuilder:
                     self.writer.leave(request.path)
             else:
                 for_tex.append(request)
+        if self.writer.is_trial and any(map(self._exists, for_tex)):
+            raise ImportNeeded
         if for_tex:
             try:
                 self._run_tex(for_tex, progress)
@@ -73,7 +76,7 @@ class PictureBuilder:
             if isinstance(artwork, Path):
                 name = image_name(artwork, self._taken, self.writer)
                 return _PictureRequest(artwork, place, f"{folder}/{name}", artwork.read_bytes(), artwork)
-            drawing = Drawing.of(artwork, self.glossary)
+            drawing = Drawing.of(artwork, place, self.glossary)
             return _PictureRequest(
                 artwork, place, f"{folder}/{artwork.name}", self._preamble + drawing.recipe, drawing
             )
@@ -91,7 +94,7 @@ class PictureBuilder:
         progress(0, len(requests), "preamble")
         with TemporaryDirectory(prefix="site-gen-") as temp_dir, ThreadPoolExecutor(os.cpu_count()) as pool:
             engine = Engine(self.document.folders, Path(temp_dir))
-            preamble = make_format(engine, self.document, self.problems)
+            preamble = make_format(engine, self.document, self.notes)
 
             def run(job: Drawing | Path) -> bytes:
                 folder = Path(mkdtemp(dir=engine.temp_dir))
@@ -124,9 +127,10 @@ class PictureBuilder:
         writer.note(request.path, request.recipe, "source")
         writer.owns.add(request.path)
         self.figures[request.artwork] = request.name
-        if data := request.job.data if isinstance(request.job, Drawing) else []:
+        job = request.job
+        if files := [job] if isinstance(job, Path) else [*job.data, *job.images.values()]:
             writer.record.drawn_from[request.path] = {
-                os.path.relpath(file, writer.root): read[file] for file in data
+                os.path.relpath(file, writer.root): read[file] for file in files
             }
 
     def _fail(self, request: _PictureRequest, failure: PictureError) -> None:

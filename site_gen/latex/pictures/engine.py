@@ -32,6 +32,14 @@ def is_installed() -> bool:
     return all(map(shutil.which, PROGRAMS))
 
 
+def has_file(name: str) -> bool:
+    r"""Return whether TeX's installation has a file that `\input` finds under this bare name."""
+    if not re.fullmatch(r"\w[\w.-]*", name) or not is_installed():
+        return False
+    found = subprocess.run(["kpsewhich", name], capture_output=True, text=True).stdout
+    return os.path.isabs(found)
+
+
 class Engine:
     """Runs TeX's programs in folders under the temporary directory `workshop`."""
 

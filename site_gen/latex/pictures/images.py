@@ -2,12 +2,10 @@
 
 from pathlib import Path
 
+from site_gen.latex.convert.glossary import FOR_BROWSERS
 from site_gen.latex.keys import key_for
 from site_gen.latex.merge.writer import ImportWriter
 from site_gen.read.import_record import content_hash
-
-FOR_BROWSERS = (".png", ".jpg", ".jpeg", ".svg", ".gif", ".webp")
-IMAGE_SUFFIXES = (*FOR_BROWSERS, ".PNG", ".JPG", ".pdf", ".eps")
 
 
 def image_name(file: Path, taken: set[str], writer: ImportWriter) -> str:

@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from site_gen.latex.convert.glossary import Glossary, LatexPicture
+from site_gen.latex.convert.glossary import IMAGE_SUFFIXES, Glossary, LatexPicture
 from site_gen.latex.pictures.engine import Engine, PictureError
-from site_gen.latex.pictures.images import IMAGE_SUFFIXES
 from site_gen.latex.pictures.page import page
 from site_gen.latex.pictures.svg import finished
 from site_gen.latex.scan.expansion import used_macros
 from site_gen.latex.scan.folders import Folders, read_text
-from site_gen.latex.scan.source import Call, substitute
+from site_gen.latex.scan.source import Call, Source, substitute
 from site_gen.problems import Place
 
 # A picture that is drawn alone cannot resolve these commands.
@@ -31,7 +30,7 @@ class Drawing:
     data: list[Path]  # The other files that the picture reads.
 
     @classmethod
-    def of(cls, picture: LatexPicture, glossary: Glossary) -> "Drawing":
+    def of(cls, picture: LatexPicture, place: Place, glossary: Glossary) -> "Drawing":
         """Return the drawing for a picture, with its images located and its references resolved."""
         document, images = glossary.document, dict[str, Path]()
         folders = document.folders
@@ -46,9 +45,9 @@ class Drawing:
             words = target.number if target else rf"\detokenize{{{name.word}}}"
             return {"cite": "{{[{}]}}", "eqref": "({})", "ref": "{}"}[call.name].format(words)
 
-        tex = substitute(picture.source, dict.fromkeys(OUTSIDE_TEX, "*[{"), resolved).text
+        tex = substitute(Source(picture.text, place), dict.fromkeys(OUTSIDE_TEX, "*[{"), resolved).text
         macros = " ".join(macro.body for macro in used_macros(tex, document.macros))
-        data = list(_named_files(picture.setup + tex + macros, folders, picture.source.place, set()))
+        data = list(_named_files(picture.setup + tex + macros, folders, place, set()))
         return cls(tex, page(tex, picture.setup, document, macros), images, data)
 
     @property

@@ -39,10 +39,10 @@ def statements(document: LatexDocument) -> list[Source]:
     return [*packages.values(), *map(ABSENT.rewritten, USUAL), *others]
 
 
-def make_format(engine: Engine, document: LatexDocument, problems: list[Problem]) -> Path:
+def make_format(engine: Engine, document: LatexDocument, notes: list[Problem]) -> Path:
     """Compile the preamble to a TeX format file, and return its path.
 
-    A statement that fails is left out, and is reported unless it comes from a class or from `USUAL`.
+    A statement that fails is left out, and gets a note unless it comes from a class or from `USUAL`.
     """
     chosen = statements(document)
     while True:
@@ -56,7 +56,7 @@ def make_format(engine: Engine, document: LatexDocument, problems: list[Problem]
                 raise
             culprit = chosen.pop(int(reached[-1]))
             if culprit.place != ABSENT.place and not is_class(culprit.place):
-                problems.append(Problem(culprit.place, _explained(culprit, failure)))
+                notes.append(Problem(culprit.place, _explained(culprit, failure)))
 
 
 def _lines(document: LatexDocument, chosen: list[Source]) -> Iterator[str]:

@@ -58,6 +58,8 @@ class LatexDocument:
     bibliographies: list[Path] = field(default_factory=list)
     packages: list[Path] = field(default_factory=list)  # The authors' own package and class files.
     preamble: list[Source] = field(default_factory=list)  # Pictures may need these statements.
+    texts: list[Source] = field(default_factory=list)  # The whole text of each file that is no package.
+    loads_demovalues: bool = False
     font_size: str = "10pt"
     encoding: str = "cp1252"  # The encoding of files that are not UTF-8.
     main_language: str = "english"
@@ -74,6 +76,17 @@ class LatexDocument:
         known = {n: to for n, to in SHORTCUTS.items() if self.has_shortcuts or n.lower().startswith("ac")}
         meanings = known | {name: macro.body.strip() for name, macro in self.macros.items()}
         return {name: to for name, to in meanings.items() if to[1:] in FORMS and name not in FORMS}
+
+    @property
+    def settings(self) -> list[object]:
+        """All that the conversion of any term may depend on, without the places where it was typed."""
+        return [
+            [macro.definition for macro in (*self.macros.values(), *self.units.values())],
+            [(opening.definition, closing) for opening, closing in self.environments.values()],
+            [{name: title.text for name, title in each.items()} for each in (self.theorems, self.topics)],
+            [self.types, self.conditionals.switches, self.main_language],
+            [self.has_shorthands, self.has_active_acute, self.has_shortcuts],
+        ]
 
     def glossary_type(self, typed: Source) -> str:
         """Return the name of the glossary that a `type` option selects, which is "main" by default."""

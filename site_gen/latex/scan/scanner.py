@@ -3,17 +3,20 @@ r"""Reads LaTeX files, and those that they `\input`, into a `LatexDocument`. Onl
 import re
 from collections import ChainMap
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from site_gen.latex.languages.words import heads_symbols
+from site_gen.latex.pictures.engine import has_file
 from site_gen.latex.scan.declarations import DECLARATIONS, declare, define, set_language, use_package
 from site_gen.latex.scan.document import HEADINGS, MACRO_DEFINITIONS, LatexDocument
 from site_gen.latex.scan.expansion import MAX_DEPTH, endless, expansion, signature, used_macros
 from site_gen.latex.scan.folders import Folders, read_source
 from site_gen.latex.scan.packages import keep_what_is_used, read_package
-from site_gen.latex.scan.source import TOKEN, Source, arguments
-from site_gen.latex.scan.terms import DEFINERS, DEFINITIONS, read_term
-from site_gen.problems import Problem, Problems
+from site_gen.latex.scan.source import TOKEN, Source, arguments, options
+from site_gen.latex.scan.terms import ACRO, DEFINERS, DEFINITIONS, GlossaryTerm, read_term
+from site_gen.problems import Place, Problem, Problems
+from site_gen.read.citations.bibliography import BibTeX, Unreadable, records
 from site_gen.tex.macros import COMMAND, Macro, definition_at
 
 STATEMENTS = DECLARATIONS | {
@@ -21,35 +24,24 @@ STATEMENTS = DECLARATIONS | {
     **dict.fromkeys(["usepackage", "RequirePackage", "LoadClass", "loadglsentries", "addbibresource"], "[{"),
     **dict.fromkeys(["import", "subimport"], "{{"),
     **dict.fromkeys(HEADINGS, "*[{"),
+    **dict.fromkeys(["acroplural", "acrodefplural", "newacroplural"], ACRO),
     "nomenclature": "[{{",
+    "GlsXtrLoadResources": "[",
+    "glsxtrresourcefile": "[{",
 }
 # These commands define or change entries in ways that the import does not follow.
 UNREAD = {
-    *(
-        "GlsXtrLoadResources",
-        "glsxtrresourcefile",
-        "DeclareAcronym",
-        "acro",
-        "acrodef",
-        "newacro",
-        "oldacronym",
-    ),
-    *(
-        "glsfielddef",
-        "glsfieldedef",
-        "glsfieldgdef",
-        "glsfieldxdef",
-        "GlsXtrSetField",
-        "glsmoveentry",
-        "glssee",
-    ),
+    *("oldacronym", "glsmoveentry", "glssee", "GlsXtrSetField"),
+    *("glsfielddef", "glsfieldedef", "glsfieldgdef", "glsfieldxdef"),
 }
+# The glossary that bib2gls puts these types of records into, unless it is given another.
+RECORD_TYPES = {"abbreviation": r"\glsxtrabbrvtype", "acronym": r"\acronymtype"}
 UNKNOWN_DEFINER = r"the entries that this defines are left out; define the command with \newcommand"
 
 
 def scan(files: Sequence[Path], folders: Folders, problems: list[Problem]) -> LatexDocument:
     """Return the document that the files define, and append any errors to `problems`."""
-    scanner = _Scanner(LatexDocument(folders), problems)
+    scanner = _Scanner(LatexDocument(folders), files[0].stem if files else "", problems)
     for file in files:
         folders.note(file)
         scanner.file(file)
@@ -60,8 +52,8 @@ def scan(files: Sequence[Path], folders: Folders, problems: list[Problem]) -> La
 class _Scanner:
     """Walks through LaTeX token by token, and adds each definition to a document."""
 
-    def __init__(self, document: LatexDocument, problems: list[Problem]) -> None:
-        self.document, self.problems = document, problems
+    def __init__(self, document: LatexDocument, job_name: str, problems: list[Problem]) -> None:
+        self.document, self.job_name, self.problems = document, job_name, problems
         self.macros = ChainMap(document.macros, DEFINERS)
         self.seen: set[Path] = set()
         self.has_printed = False  # Printing the glossary settles its language.
@@ -76,7 +68,8 @@ class _Scanner:
                 self.scan(read_package(file, self.document.encoding), depth=0)
                 self.document.packages.append(file)
             else:
-                self.scan(read_source(file, self.document.encoding), depth=0)
+                self.scan(source := read_source(file, self.document.encoding), depth=0)
+                self.document.texts.append(source)
 
     def scan(self, source: Source, depth: int) -> None:
         """Add the definitions in `source` to the document. `depth` counts the enclosing macro expansions."""
@@ -86,7 +79,7 @@ class _Scanner:
                 break
             cursor = token.end()
             try:
-                if token["command"] in DEFINITIONS:
+                if token["command"] in DEFINITIONS and not self.is_own_acro(token["command"]):
                     cursor = self.term(source, token, is_enclosed=open_braces > 0)
                 elif (alias := self.definer(token["command"])) and re.fullmatch(r"\s*\\\w+\s*", alias.body):
                     source, cursor = Source(alias.body + source.text[cursor:], source.place_of(cursor)), 0
@@ -112,19 +105,46 @@ class _Scanner:
             except Problems as failure:
                 self.problems += failure.problems
 
+    def is_own_acro(self, name: str) -> bool:
+        """Return whether the authors use the name of a command of the package acronym for a macro."""
+        return DEFINITIONS[name] == ACRO and name in self.document.macros
+
     def term(self, source: Source, token: re.Match[str], is_enclosed: bool) -> int:
         """Add the term that is defined at `token`, and return the offset after its definition."""
         term = read_term(token["command"], source[token.start() :], is_enclosed, self.problems)
         if "#" in term.label:
             self.problems.append(Problem(term.source.place, UNKNOWN_DEFINER))
-            return token.start() + len(term.source.text)
+        else:
+            self.add(term, may_exist="provide" in token["command"])
+        return token.start() + len(term.source.text)
+
+    def add(self, term: GlossaryTerm, may_exist: bool) -> None:
+        """Add a term to the document, unless its label is taken."""
         if parent := self.document.terms.get(term.field("parent").word):
             term = term.child_of(parent)
         first = self.document.terms.setdefault(term.label, term)
-        if first is not term and "provide" not in token["command"]:
+        if first is not term and not may_exist:
             message = f"'{term.label}' is defined again; only the one at {first.source.place} is imported"
             self.problems.append(Problem(term.source.place, message))
-        return token.start() + len(term.source.text)
+
+    def resource(self, file: Path, chosen: dict[str, Source]) -> None:
+        """Add the terms in a file for bib2gls, which is loaded with the options `chosen`."""
+        source, parser = read_source(file, self.document.encoding), BibTeX()
+        prefix = chosen["label-prefix"].word if "label-prefix" in chosen else ""
+        for record in records(source.text):
+            typed = Source(record.text, Place(source.place.path, record.line))
+            try:
+                parser.add(record._replace(text=re.sub(r"(?<!\\)%\n\s*", "", record.text)))
+            except Unreadable as error:
+                self.problems.append(Problem(typed.place, f"this record cannot be read: {error}"))
+            if record.type == "preamble":
+                self.scan(typed, depth=0)
+            elif record.type != "string" and record.key in parser.entries:
+                kind = chosen["type"].word if "type" in chosen else RECORD_TYPES.get(record.type, "")
+                values = {"type": kind, **parser.entries[record.key].fields}
+                fields = {name.lower(): typed.rewritten(value) for name, value in values.items()}
+                # A book loads one file several times to select other entries from it.
+                self.add(GlossaryTerm(prefix + record.key, fields, typed), may_exist=True)
 
     def command(self, source: Source, token: re.Match[str], depth: int) -> int:
         """Process the command at `token`, and return the offset to continue at."""
@@ -182,8 +202,19 @@ class _Scanner:
             case "bibliography" | "addbibresource", (*_, files):
                 for word in files.words:
                     self.follow(word, ".bib", source)
+            case "GlsXtrLoadResources" | "glsxtrresourcefile", (chosen, *named):
+                given = options(chosen)
+                default = named[0] if named else source.rewritten(self.job_name)
+                for word in given.get("src", default).words:
+                    self.resource(self.document.folders.find_inside(source.rewritten(word), [".bib"]), given)
+            case "acroplural" | "acrodefplural" | "newacroplural", (label, short, long):
+                if term := self.document.terms.get(label.word):
+                    plurals = {"shortplural": short, "longplural": long}
+                    self.document.terms[label.word] = replace(term, fields={**term.fields, **plurals})
             case "usepackage" | "RequirePackage", (chosen, packages):
-                for package in packages.words:
+                self.document.loads_demovalues |= "demovalues" in packages.words
+                # The import writes demovalues.sty, so that file is no source.
+                for package in (word for word in packages.words if word != "demovalues"):
                     use_package(self.document, package, chosen, source)
                     length = len(self.document.preamble)
                     self.follow_own(f"{package}.sty", source)
@@ -203,7 +234,11 @@ class _Scanner:
         is_in_package = asking.place.path.endswith((".sty", ".cls"))
         if file := self.document.folders.find(name, [suffix], asking.place):
             self.file(file)
-        elif "#" not in name and not is_in_package:
+        elif "#" in name or is_in_package:
+            pass
+        elif suffix == ".tex" and has_file(name):
+            self.document.preamble.append(asking.rewritten(rf"\input{{{name}}}"))
+        else:
             self.problems.append(Problem(asking.place, f"there is no file {name}"))
 
     def follow_own(self, name: str, asking: Source) -> None:

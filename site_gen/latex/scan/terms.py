@@ -8,7 +8,7 @@ from site_gen.latex.scan.source import ABSENT, Source, arguments, options, stray
 from site_gen.problems import Place, Problem, Problems
 from site_gen.tex.macros import Macro
 
-ENTRY, LONG_ENTRY, ACRONYM = "{{", "*{{{", "[{{{"
+ENTRY, LONG_ENTRY, ACRONYM, ACRO = "{{", "*{{{", "[{{{", "{[{"
 DEFINITIONS = {
     "newglossaryentry": ENTRY,
     "provideglossaryentry": ENTRY,
@@ -16,6 +16,8 @@ DEFINITIONS = {
     "longprovideglossaryentry": LONG_ENTRY,
     "newacronym": ACRONYM,
     "newabbreviation": ACRONYM,
+    "DeclareAcronym": ENTRY,  # This command belongs to the package acro, and the next three to acronym.
+    **dict.fromkeys(["acro", "acrodef", "newacro"], ACRO),
 }
 # The package's other ways to define an entry, which the authors' own macros of these names replace.
 DEFINERS = {
@@ -30,7 +32,8 @@ DEFINERS = {
         "newnum": (0, r"\glsxtrnewnumber"),
     }.items()
 }
-NEXT_DEFINITION = re.compile(rf"^[ \t]*\\(?:{'|'.join(DEFINITIONS)})\b", re.M)
+# Authors often have an \acro of their own, which takes one argument.
+NEXT_DEFINITION = re.compile(rf"^[ \t]*\\(?!acro\{{[^{{}}]*\}}[^\[{{])(?:{'|'.join(DEFINITIONS)})\b", re.M)
 NEXT_STATEMENT = re.compile(
     r"^\\(?:(?:input|include|usepackage|newcommand|bibliography|addbibresource)\b|(?:begin|end)\{document\})",
     re.M,
@@ -66,9 +69,9 @@ SHORTCUTS = {
     case(short + plural): "\\" + (command + "pl" * bool(plural)).replace(command[:3], case(command[:3]), 1)
     for shorts, command in {
         "ac ab": "gls",
-        "acs as": "acrshort",
-        "acl al": "acrlong",
-        "acf af": "acrfull",
+        "acs acsu as": "acrshort",
+        "acl aclu al": "acrlong",
+        "acf acfi af": "acrfull",
     }.items()
     for short in shorts.split()
     for plural in ("", "p")
@@ -93,9 +96,13 @@ class GlossaryTerm:
             kind = source.rewritten(r"\acronymtype" if command == "newacronym" else r"\glsxtrabbrvtype")
             return cls(label.word, {"short": short, "long": long, "type": kind} | options(more), source)
         if DEFINITIONS[command] == LONG_ENTRY:
-            _, label, fields, description = args
-            return cls(label.word, options(fields) | {"description": description}, source)
-        return cls(args[0].word, options(args[1]), source)
+            _, label, more, description = args
+            return cls(label.word, options(more) | {"description": description}, source)
+        fields = options(args[1]) if DEFINITIONS[command] == ENTRY else {"short": args[1], "long": args[2]}
+        if not command.endswith("glossaryentry"):
+            fields["short"] = fields.get("short") or args[0]
+            fields = {"type": source.rewritten(r"\acronymtype")} | _with_plurals(fields)
+        return cls(args[0].word, fields, source)
 
     def child_of(self, parent: "GlossaryTerm") -> "GlossaryTerm":
         """Return this term with its parent's name and plural, if it has no name of its own."""
@@ -153,6 +160,16 @@ class GlossaryTerm:
         if command[0].islower():
             return words
         return words[0].upper() + words[1:] if words[0].isalpha() else rf"\makefirstuc{{{words}}}"
+
+
+def _with_plurals(fields: dict[str, Source]) -> dict[str, Source]:
+    """Return the fields with the plurals of the package acro, which may be mere endings, written out."""
+    for form in fields.keys() & {"short", "long"}:
+        if (ending := fields.pop(f"{form}-plural", None)) is not None:
+            fields[f"{form}plural"] = ending.rewritten(fields[form].tex + ending.tex)
+        if whole := fields.pop(f"{form}-plural-form", None):
+            fields[f"{form}plural"] = whole
+    return dict(sorted(fields.items()))
 
 
 def read_term(command: str, rest: Source, is_enclosed: bool, problems: list[Problem]) -> GlossaryTerm:

@@ -5,6 +5,18 @@ A rule is a function that `@rule(names, signature)` registers. `text.py` has the
 """
 
 from site_gen.latex.convert.converter import Rules
-from site_gen.latex.convert.rules import blocks, figures, language, links, math, references, tables, text
+from site_gen.latex.convert.rules import (
+    blocks,
+    evidence,
+    figures,
+    language,
+    links,
+    math,
+    references,
+    tables,
+    text,
+)
 
-RULES = Rules(*(module.rule for module in (blocks, figures, language, links, math, references, tables, text)))
+RULES = Rules(
+    *(module.rule for module in (blocks, evidence, figures, language, links, math, references, tables, text))
+)

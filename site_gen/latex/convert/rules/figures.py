@@ -7,7 +7,7 @@ from pathlib import Path
 
 from site_gen.latex.convert import markdown
 from site_gen.latex.convert.converter import Converter, Pieces, Rules
-from site_gen.latex.convert.glossary import LabelTarget, LatexPicture
+from site_gen.latex.convert.glossary import Glossary, LabelTarget, LatexPicture
 from site_gen.latex.convert.nodes import Node
 from site_gen.latex.convert.pieces import (
     BREAK,
@@ -24,7 +24,6 @@ from site_gen.latex.convert.pieces import (
 )
 from site_gen.latex.convert.rules.links import key_of
 from site_gen.latex.convert.rules.references import name_of, target_of
-from site_gen.latex.pictures.images import IMAGE_SUFFIXES
 from site_gen.latex.scan.document import SETUP
 from site_gen.latex.scan.source import Call, calls
 from site_gen.latex.scan.terms import FORMS
@@ -43,13 +42,16 @@ def picture(converter: Converter, node: Node) -> Pieces:
     for call in calls(node.source, REFERRING):
         _check_reference(converter, call)
     return _artwork(
-        converter, node, LatexPicture(converter.key, node.source, "\n".join(converter.findings.setup))
+        converter, node, LatexPicture(converter.key, node.source.text, "\n".join(converter.findings.setup))
     )
 
 
 @rule("includegraphics", "*[{")
 def image(converter: Converter, node: Node) -> Pieces:
-    return _artwork(converter, node, converter.document.folders.find_inside(node.content, IMAGE_SUFFIXES))
+    found = converter.ask(Glossary.image, node.content.word, node.content.place.path)
+    if isinstance(found, str):
+        raise Problems.at(node.content.place, found)
+    return _artwork(converter, node, found)
 
 
 def setup(converter: Converter, node: Node) -> Pieces:
@@ -156,8 +158,8 @@ def caption(converter: Converter, node: Node) -> Pieces:
 
 def _artwork(converter: Converter, node: Node, artwork: LatexPicture | Path) -> Pieces:
     """Request a picture or image, and return its figure, or its source as code while it has no file."""
-    converter.findings.artwork[artwork], converter.findings.looks_ahead = node.source.place, True
-    name = converter.glossary.figures.get(artwork)
+    converter.findings.artwork[artwork] = node.source.place
+    name = converter.ask(Glossary.figure, artwork)
     return [Figure([Image(name)]) if name else code_block(node.source.tex)]
 
 

@@ -6,9 +6,9 @@ from urllib.parse import quote
 
 from site_gen.latex.convert import markdown
 from site_gen.latex.convert.converter import Converter, Pieces, Rules
+from site_gen.latex.convert.glossary import Glossary
 from site_gen.latex.convert.nodes import Node
 from site_gen.latex.convert.pieces import GLUE, Piece, RawMarkdown, code, glued
-from site_gen.latex.keys import key_for
 from site_gen.latex.scan.source import ABSENT, Source
 from site_gen.latex.scan.terms import SIGNATURES
 from site_gen.problems import Problems
@@ -54,14 +54,14 @@ def terms(converter: Converter, node: Node) -> Pieces:
 
 def printed(converter: Converter, command: str, label: Source, ending: Source = ABSENT) -> Source:
     """Return the LaTeX that `command` prints for a term, or `ABSENT` if the sources lack the term."""
-    defined = converter.document.terms.get(label.word)
-    return defined.source.rewritten(defined.printed_by(command, ending.tex)) if defined else ABSENT
+    words = converter.ask(Glossary.printed, command, label.word, ending.tex)
+    # The words are placed at their term, so that a fault in them is reported once.
+    return ABSENT if words is None else converter.document.terms[label.word].source.rewritten(words)
 
 
 def key_of(converter: Converter, label: Source) -> str:
     """Return the key of the entry that a label names, or raise `Problems` if there is none."""
-    glossary = converter.glossary
-    if key := glossary.keys.get(label.word) or glossary.keys.get(key_for(label.word)):
+    if key := converter.ask(Glossary.key, label.word):
         return key
     raise Problems.at(label.place, f"this link dangles: no entry has the key '{label.word}'")
 
@@ -106,7 +106,7 @@ def citation(converter: Converter, node: Node) -> Pieces:
     _, before, after, keys = node.args
     before, after = (ABSENT, before) if after is ABSENT else (before, after)
     locator = markdown.inline(_unlinked(converter, after)).replace("[", "&#91;").replace("]", "&#93;")
-    known = [key for key in keys.words if key.lower() in converter.glossary.works]
+    known = [key for key in keys.words if converter.ask(Glossary.can_cite, key)]
     converter.findings.cited.update(key.lower() for key in keys.words)
     pieces: list[Piece] = [*converter.convert(before), " "] if before else []
     if known:

@@ -7,10 +7,12 @@ from functools import partial
 
 from site_gen.latex.convert import units
 from site_gen.latex.convert.converter import Converter, Pieces, Rules
+from site_gen.latex.convert.formulas import without_values
 from site_gen.latex.convert.glossary import LabelTarget
 from site_gen.latex.convert.markdown import WIDTH
 from site_gen.latex.convert.nodes import Node
 from site_gen.latex.convert.pieces import GLUE, Lines, RawMarkdown, glued
+from site_gen.latex.convert.rules.evidence import DEMOVALUE, quotation
 from site_gen.latex.convert.rules.links import key_of, printed
 from site_gen.latex.convert.rules.references import target_of
 from site_gen.latex.languages import babel, shorthands
@@ -24,7 +26,7 @@ from site_gen.tex.macros import COMMAND
 rule = Rules()
 
 NUMBERED = ("equation", "align", "alignat", "flalign", "gather", "multline", "eqnarray")
-FOR_LATEX = SIGNATURES | dict.fromkeys(["index", "label", "ref", "eqref"], "[{")
+FOR_LATEX = SIGNATURES | dict.fromkeys(["index", "label", "ref", "eqref", "todo"], "[{")
 TEXT = dict.fromkeys(["text", "mbox", "textrm", "textit", "textbf", "textsf", "textnormal", "intertext"], "{")
 FOREIGN_TEXT = dict.fromkeys([*babel.SWITCHES, "textlatin"], "[{") | {"foreignlanguage": "[{{"}
 LONGEST_UNBROKEN = 60
@@ -71,7 +73,10 @@ def _formula(converter: Converter, source: Source, display: bool, is_numbered: b
     tex = re.sub(r"(?<!\\)((?:\\\\)*)\\$", r"\1\\ {}", tex, flags=re.M)
     # TeX's double braces must not be taken for a demo's value.
     tex = re.sub(r"\{\{(?=\s*[\w+-]+\.[^\W\d])", "{ {", tex)
-    converter.findings.formulas.append((tex, display))
+    converter.findings.formulas.append((without_values(tex), display))
+    if r"\demovalue" in tex:
+        tex = substitute(source.rewritten(tex), DEMOVALUE, lambda call: quotation(*call.args)).text
+        converter.findings.quotations.add(f"${tex}$")
     return tex
 
 

@@ -1,7 +1,7 @@
 """Labels, counters and references. Each entry is a page, and counts from one."""
 
 from site_gen.latex.convert.converter import Converter, Pieces, Rules
-from site_gen.latex.convert.glossary import LabelTarget
+from site_gen.latex.convert.glossary import Glossary, LabelTarget
 from site_gen.latex.convert.nodes import Node
 from site_gen.latex.convert.pieces import GLUE, Piece, RawMarkdown, glued
 from site_gen.latex.scan.source import Source
@@ -40,9 +40,8 @@ def reference(converter: Converter, node: Node) -> Pieces:
 
 
 def target_of(converter: Converter, label: Source) -> LabelTarget:
-    """Return a label's target or raise `Problems`, and mark the entry as needing another pass."""
-    converter.findings.looks_ahead = True
-    if target := converter.glossary.target(label.word, converter.key):
+    """Return a label's target, or raise `Problems`."""
+    if target := converter.ask(Glossary.target, label.word, converter.key):
         return target
     raise Problems.at(label.place, f"this reference dangles: no entry numbers a \\label{{{label.word}}}")
 

@@ -109,7 +109,7 @@ def first_argument(converter: Converter, node: Node) -> Pieces:
 
 
 @rule("index glsadd color captionsetup", "[{")
-@rule("vspace vphantom nocite glsreset glsunset hyphenation cline", "*{")
+@rule("vspace vphantom nocite glsreset glsunset acused hyphenation cline", "*{")
 @rule("needspace Needspace enlargethispage thispagestyle", "*{")
 @rule("fontsize addtolength setcounter", "{{")
 @rule("cmidrule", "[({")

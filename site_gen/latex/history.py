@@ -1,0 +1,56 @@
+"""When the LaTeX of each entry was written, by which a build finds translations that are out of date."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from site_gen.git import git
+from site_gen.latex.convert.entries import ImportedEntry
+from site_gen.latex.scan.source import Source
+from site_gen.read.history import history_of
+from site_gen.read.import_record import content_hash
+
+BLAMED_LINE = re.compile(r"^(?P<commit>\w{40,}) \d+ (?P<line>\d+).*\n.*\n.*\nauthor-time (?P<time>\d+)", re.M)
+
+
+def edit_times(
+    entries: Iterable[ImportedEntry], known: Mapping[str, tuple[str, int]], is_translation: bool
+) -> dict[str, tuple[str, int]]:
+    """Return new items for `ImportRecord.edited`, for the entries whose LaTeX differs from the `known`.
+
+    In a translation, a new comment counts as an edit, so that a translator can confirm a text unchanged.
+    """
+    changed: dict[str, list[tuple[str, str, Source]]] = defaultdict(list)
+    edited, by_digest = {}, dict(known.values())
+    for entry in entries:
+        source = entry.term.source
+        fields = (value.word for value in entry.term.fields.values())
+        digest = content_hash((source.text if is_translation else " ".join(fields)).encode())
+        if digest in by_digest and entry.key not in known:  # Renaming a key is no edit of the text.
+            edited[entry.key] = digest, by_digest[digest]
+        elif known.get(entry.key, [""])[0] != digest:
+            changed[source.place.path].append((entry.key, digest, source))
+    for path, in_file in changed.items():
+        times = _line_times(Path(path).resolve())
+        for key, digest, source in in_file if times else ():
+            lines = enumerate(source.text.split("\n"), source.place.line)
+            time = max(times.get(n, 0) for n, line in lines if is_translation or line.strip("% \t"))
+            # No remaining line shows that another was deleted, so the file's last edit stands in.
+            edited[key] = digest, time if key not in known or time > known[key][1] else max(times.values())
+    return edited
+
+
+def _line_times(file: Path) -> dict[int, int]:
+    """Return the author date of each line of a file, which is empty without git's whole history.
+
+    A line that is not committed counts as written just after the last commit.
+    """
+    if not history_of(file.parent).head:
+        return {}
+    blame = git(file.parent, "blame", "--line-porcelain", "-w", "-M", "-C", "--", file.name) or ""
+    now = int(git(file.parent, "log", "-1", "--no-show-signature", "--format=%at") or 0) + 1
+    return {
+        int(found["line"]): int(found["time"]) if found["commit"].strip("0") else now
+        for found in BLAMED_LINE.finditer(blame)
+    }
