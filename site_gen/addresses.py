@@ -54,6 +54,10 @@ def figure(path: str) -> str:
     return f"terms/figures/{path}"
 
 
+def table_anchor(number: int) -> str:
+    return f"table-{number}"
+
+
 def figure_anchor(number: int) -> str:
     return f"figure-{number}"
 

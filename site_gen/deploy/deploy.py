@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 
 from site_gen import addresses
@@ -16,6 +17,8 @@ from site_gen.publish.build_options import BuildOptions
 from site_gen.publish.mkdocs.config import load
 from site_gen.publish.mkdocs.options import destination_of
 from site_gen.verify.verify import verify
+
+MOST_LISTED = 10  # Of the addresses that vanish from one folder, at most this many are listed.
 
 
 @dataclass(frozen=True)
@@ -55,10 +58,20 @@ def deploy(options: BuildOptions, flags: DeployFlags) -> Iterator[str]:
         yield f"Taking over these files on the branch:{listed}"
     if gone := [address for address in commit.removed if not addresses.is_internal(address)]:
         yield "These addresses vanish. An entry that was renamed keeps its old one with 'former_keys'."
-        yield from (f"    {addresses.url(address, config.site_url)}" for address in gone)
+        yield from _grouped(gone, config.site_url)
     yield branch.push(commit)
     if not config.site_url:
         yield "Set 'site_url' in mkdocs.yml, so that demo pages can offer 'uv run URL'."
+
+
+def _grouped(gone: list[str], site_url: str | None) -> Iterator[str]:
+    """Yield a line for each address, or one line for all in a top folder that has many."""
+    for folder, group in groupby(sorted(gone), lambda address: "".join(address.partition("/")[:2])):
+        if len(paths := list(group)) <= MOST_LISTED:
+            yield from (f"    {addresses.url(address, site_url)}" for address in paths)
+        else:
+            examples = ", ".join(sorted((path.removeprefix(folder) for path in paths), key=len)[:3])
+            yield f"    {addresses.url(folder, site_url)}: {len(paths):,} addresses, such as {examples}"
 
 
 def _build_and_check(options: BuildOptions, flags: DeployFlags) -> Generator[str, None, str]:

@@ -23,6 +23,7 @@ from site_gen.read.history import history_of
 from site_gen.read.model import Demo, DemoDefaults, Dictionary
 from site_gen.read.parse_cache import ParseCache
 from site_gen.read.translations import languages_in, read_translation
+from site_gen.read.yaml.credit import citation_files
 from site_gen.read.yaml.entries import EntryFile, parse_entry, parse_path
 from site_gen.read.yaml.specs import DemoSpec
 
@@ -129,6 +130,7 @@ def _read_original(
             ),
             *shared_sources(root, defaults),
             *(path for demo in demos.values() for path in local_packages_of(root, demo)),
+            *citation_files(root),
             *import_record.watched_files(root, records),
         ),
     )

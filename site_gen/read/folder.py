@@ -16,7 +16,7 @@ from site_gen.read.model import Dictionary, Entry
 from site_gen.read.parse_cache import Naming, ParseCache
 from site_gen.read.prose import references
 from site_gen.read.prose.names import Names
-from site_gen.read.yaml.credit import Credit, parse_credit
+from site_gen.read.yaml.credit import Credit, read_credit
 from site_gen.read.yaml.symbols import Symbol, parse_symbols
 from site_gen.tex.macros import parse_macros
 from site_gen.tex.typesetter import Typesetter
@@ -121,8 +121,7 @@ class Folder:
     def credit(self) -> Credit:
         """Return the authors, DOI and year from CITATION.cff, which are empty if there is no such file."""
         with self.collecting():
-            if os.path.lexists(self.root / layout.CITATION):
-                return parse_credit(files.read_text(self.root, self.root / layout.CITATION, ENTRY_LIMIT_MB))
+            return read_credit(self.root)
         return Credit()
 
     def _located(self, problems: list[Problem], name: str) -> list[Problem]:

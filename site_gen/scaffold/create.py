@@ -6,6 +6,7 @@ import platform
 import re
 import shlex
 from collections.abc import Mapping
+from contextlib import suppress
 from itertools import chain, count
 from pathlib import Path
 
@@ -13,14 +14,16 @@ import jinja2
 
 from site_gen import layout
 from site_gen.atomic import write_atomically
-from site_gen.git import git
-from site_gen.problems import SiteGenError, UsageError
+from site_gen.git import git, top_of
+from site_gen.problems import Problems, SiteGenError, UsageError
 from site_gen.read.demos.demo import hides_module
 from site_gen.read.files import as_key, is_key, nfc
+from site_gen.read.yaml.credit import read_credit
 from site_gen.read.yaml.specs import entry_schema
 from site_gen.scaffold.source import installed_source
 
 LONGEST_KEY = 100  # A file's name may have 255 bytes.
+GENERIC_FOLDERS = {"web", "website", "www", "site", "docs", "pages"}  # These names are no titles.
 
 # The delimiters differ from Jinja's, since the files hold double braces of their own.
 _TEMPLATES = jinja2.Environment(
@@ -48,7 +51,7 @@ def new_dictionary(folder: Path, site_url: str | None, repo_url: str | None) -> 
     if below and (folder / workflow).exists():
         workflow = workflow.replace("site.yml", f"site-{as_key(below)}.yml")
     values = {
-        "name": " ".join(re.split(r"[-_\s]+", folder.resolve().name)).strip().capitalize() or "Dictionary",
+        "name": _site_name(folder.resolve(), below),
         "site_url": site_url,
         "repo_url": repo_url,
         "source": source.requirement,
@@ -70,6 +73,16 @@ def new_dictionary(folder: Path, site_url: str | None, repo_url: str | None) -> 
     if source.wheel:
         files[source.requirement.removeprefix("./")] = source.wheel
     return [*_write(folder, files), f"Next: cd {shlex.quote(str(folder))} && site-gen serve"]
+
+
+def _site_name(folder: Path, below: str) -> str:
+    """Return the title in CITATION.cff, or else the name of the folder's repository or of the folder."""
+    with suppress(Problems):  # A build reports what is wrong with the file.
+        if title := read_credit(folder).title:
+            return title
+    is_generic = folder.name.casefold() in GENERIC_FOLDERS
+    name = (top_of(folder) if below and is_generic else folder).name
+    return " ".join(re.split(r"[-_\s]+", name)).strip().capitalize() or "Dictionary"
 
 
 def new_entry(root: Path, key: str, demos_dir: str) -> list[str]:

@@ -7,7 +7,7 @@ from site_gen import addresses
 from site_gen.latex.convert import markdown, see_also
 from site_gen.latex.convert.converter import Converter, Scope
 from site_gen.latex.convert.glossary import Findings, Glossary, LabelTarget
-from site_gen.latex.convert.pieces import BREAK, Block, Piece, code_block, figures
+from site_gen.latex.convert.pieces import BREAK, Block, Figure, Piece, PipeTable, code_block, nested
 from site_gen.latex.convert.rules import RULES
 from site_gen.latex.convert.rules.links import key_of
 from site_gen.latex.scan.source import Source, arguments
@@ -161,12 +161,15 @@ def _linked(term: GlossaryTerm, converter: Converter) -> list[str]:
 def _located(converter: Converter, pieces: list[Block]) -> dict[str, LabelTarget]:
     """Return the targets of the entry's labels, with the numbers and anchors that its page will have."""
     findings = converter.findings
-    anchors = {figure: addresses.figure_anchor(number) for number, figure in enumerate(figures(pieces), 1)}
+    anchors = {
+        id(block): anchor(number)
+        for kind, anchor in ((Figure, addresses.figure_anchor), (PipeTable, addresses.table_anchor))
+        for number, block in enumerate(nested(pieces, kind), 1)
+    }
     targets = {}
     for label, target in findings.targets.items():
         if target.kind != "equation":
-            figure = findings.figure_of.get(label)
-            targets[label] = replace(target, anchor=anchors.get(figure, "") if figure else "")
+            targets[label] = replace(target, anchor=anchors.get(id(findings.block_of.get(label)), ""))
         elif number := converter.glossary.formulas.number(label, findings.formulas):
             targets[label] = replace(target, number=number, anchor=plain_label(label))
     return targets

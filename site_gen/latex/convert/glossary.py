@@ -7,7 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from site_gen.latex.convert.formulas import Formulas
-from site_gen.latex.convert.pieces import Figure, Indented
+from site_gen.latex.convert.pieces import Block, Indented
 from site_gen.latex.keys import key_for
 from site_gen.latex.scan.document import LatexDocument
 from site_gen.latex.scan.source import Source
@@ -110,4 +110,4 @@ class Findings:
     setup: list[str] = field(default_factory=list)
     counters: Counter[str] = field(default_factory=Counter)
     targets: dict[str, LabelTarget] = field(default_factory=dict)  # Keyed by label.
-    figure_of: dict[str, Figure] = field(default_factory=dict)  # Keyed by label.
+    block_of: dict[str, Block] = field(default_factory=dict)  # The figure or table of each label.

@@ -25,7 +25,7 @@ SPECIAL = re.compile(
     r"(?P<harmless>\[[\w“][\w ,.“”–-]*\](?![(:\[]))|[\[\]\\*`$|~{]|<(?=\S)|&(?=#?\w+;)|\b_|_\b"
 )
 # LaTeX leaves these to the author: the "Fig." before a reference, and the parentheses around one.
-WORD_BEFORE_LINK = re.compile(rf"(?<![\w\\])(\w+\.?){GLUE}\[(?=\w+\]\([^()\s]*#figure-)")
+WORD_BEFORE_LINK = re.compile(rf"(?<![\w\\])(\w+\.?){GLUE}\[(?=\w+\]\([^()\s]*#(?:figure|table)-)")
 IN_PARENTHESES = re.compile(r"\((\$\\eqref\{[^{}]*\}\$)\)")
 STARTS_BLOCK = r"(?:[-+=>#|:*](?![\w*\[$])|[>#]|\d+[.)]|\[\^|```)"
 

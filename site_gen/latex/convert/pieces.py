@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 # GLUE is a space at which the Markdown is never wrapped. Unicode reserves the character for internal use.
 GLUE = "\ufdd1"
@@ -26,16 +27,16 @@ class Caption(TextParagraph):
     """A paragraph that a figure around it may take for its own."""
 
 
-class PanelLabel(TextParagraph):
-    """The "(b)" that belongs to the blocks after it."""
-
-
 @dataclass(frozen=True)
 class Lines:
     """A block whose lines stay as they are."""
 
     text: str
     inline: RawMarkdown  # A caption or a table's cell shows this, since it cannot hold blocks.
+
+
+class PipeTable(Lines):
+    """A table, which a reference can link to."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,10 @@ class Indented:
     marker: str
     indent: str
     content: Sequence["Piece"]
+
+
+class Panel(Indented):
+    """One part of a figure, which is written as a block quote."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +73,7 @@ Inline = str | RawMarkdown  # A plain string is literal text.
 Block = TextParagraph | Lines | Indented | Figure
 Piece = Inline | Block
 BREAK = TextParagraph("")
+Kind = TypeVar("Kind")
 
 
 def glued(text: str) -> str:
@@ -90,10 +96,10 @@ def code_block(source: str, language: str = "latex") -> Lines:
     return Lines(f"{fence}{language}\n{text}\n{fence}", code(source))
 
 
-def figures(pieces: Sequence[Piece]) -> Iterator[Figure]:
-    """Yield each figure among the pieces, including those in indented blocks."""
+def nested(pieces: Sequence[Piece], kind: type[Kind]) -> Iterator[Kind]:
+    """Yield each piece of a class, including those in indented blocks."""
     for piece in pieces:
-        if isinstance(piece, Figure):
+        if isinstance(piece, kind):
             yield piece
         elif isinstance(piece, Indented):
-            yield from figures(piece.content)
+            yield from nested(piece.content, kind)

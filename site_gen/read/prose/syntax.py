@@ -18,6 +18,7 @@ from mdit_py_plugins.footnote.index import footnote_ref
 
 from site_gen.read.prose.boxes import boxes_plugin
 from site_gen.read.prose.mistyped import mark_mistyped
+from site_gen.read.prose.panels import panels_plugin
 from site_gen.tex.delimiters import FoundFormula, formula_at, replace_formulas
 
 LINK = re.compile(
@@ -189,7 +190,7 @@ REFERENCES: dict[str, list[Form]] = {
 }
 
 LABEL = _with_math(MarkdownIt("zero"))  # Names and titles use this, so that `A*` stays as typed.
-PROSE = markdown().use(footnote_plugin, inline=False)
+PROSE = markdown().use(footnote_plugin, inline=False).use(panels_plugin)
 PROSE.inline.ruler.before("text", "reference", _reference)
 PROSE.inline.ruler.before("text", "claim", _claim)
 PROSE.inline.ruler.at("footnote_ref", _footnote)

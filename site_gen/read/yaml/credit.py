@@ -1,14 +1,19 @@
 """Whom `CITATION.cff` names as the dictionary's authors, and its DOI."""
 
+import os
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 from site_gen import layout
 from site_gen.problems import Place, Problems
+from site_gen.read import files
 from site_gen.read.citations.bibtex_text import DOI
 from site_gen.read.yaml import loader
 from site_gen.read.yaml.loader import Data, is_null
 from site_gen.read.yaml.text import Text
+
+LIMIT_MB = 1
 
 
 @dataclass(frozen=True)
@@ -21,23 +26,51 @@ class Author:
 
 @dataclass(frozen=True)
 class Credit:
-    """The authors, DOI and year with which the dictionary is cited."""
+    """The authors, editors, DOI and year with which the dictionary is cited."""
 
     authors: tuple[Author, ...] = ()
     doi: str = ""
     year: str = ""  # The year of the release.
+    editors: tuple[Author, ...] = ()
+    title: str = ""
 
 
-def parse_credit(source: str) -> Credit:
-    """Return the credit in CITATION.cff. Other fields are ignored, so any version of the format works."""
-    data = loader.load(layout.CITATION, source)
+def citation_files(root: Path) -> list[Path]:
+    """Return where CITATION.cff may lie: in the dictionary's folder, or at the top of its git repository."""
+    top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
+    return [folder / layout.CITATION for folder in dict.fromkeys([root, top])]
+
+
+def read_credit(root: Path) -> Credit:
+    """Return the credit of the dictionary in a folder, which is empty if there is no CITATION.cff."""
+    for file in filter(os.path.lexists, citation_files(root)):
+        return parse_credit(files.read_text(file.parent, file, LIMIT_MB), os.path.relpath(file, root))
+    return Credit()
+
+
+def parse_credit(source: str, path: str = layout.CITATION) -> Credit:
+    """Return the credit in CITATION.cff. Other fields are ignored, so any version of the format works.
+
+    The format names editors only in `preferred-citation`, whose authors also replace the file's own.
+    """
+    data = loader.load(path, source)
     if not isinstance(data, dict):
-        raise Problems.at(Place(layout.CITATION), "this file has to hold fields, such as 'authors:'")
+        raise Problems.at(Place(path), "this file has to hold fields, such as 'authors:'")
+    preferred = data.get(Text("preferred-citation"))
+    preferred = preferred if isinstance(preferred, dict) else {}
+    editors = _people(preferred, "editors") or _people(data, "editors")
+    authors = _people(preferred, "authors") or _people(data, "authors")
     identifiers = (item for item in _items(data, "identifiers") if _words(item, "type") == "doi")
-    doi = re.search(DOI, " ".join([_words(data, "doi"), *(_words(item, "value") for item in identifiers)]))
-    year = re.match(r"\d{4}", _words(data, "date-released"))
-    authors = filter(None, map(_author, _items(data, "authors")))
-    return Credit(tuple(authors), doi[0] if doi else "", year[0] if year else "")
+    dois = [_words(data, "doi"), *(_words(item, "value") for item in identifiers), _words(preferred, "doi")]
+    doi = re.search(DOI, " ".join(dois))
+    year = re.match(r"\d{4}", _words(data, "date-released") or _words(preferred, "year"))
+    # The format requires authors, so the editors of an edited work are often listed as its authors too.
+    authors = () if set(authors) <= set(editors) else authors
+    return Credit(authors, doi[0] if doi else "", year[0] if year else "", editors, _words(data, "title"))
+
+
+def _people(fields: dict[Text, Data], name: str) -> tuple[Author, ...]:
+    return tuple(filter(None, map(_author, _items(fields, name))))
 
 
 def _author(fields: dict[Text, Data]) -> Author | None:
@@ -56,7 +89,7 @@ def _items(fields: dict[Text, Data], name: str) -> list[dict[Text, Data]]:
         if key == name and listed and not is_null(listed):
             items = [item for item in listed if isinstance(item, dict)] if isinstance(listed, list) else []
             if len(items) != len(listed):
-                example = "family-names: Berg" if name == "authors" else "type: doi"
+                example = "type: doi" if name == "identifiers" else "family-names: Berg"
                 raise Problems.at(
                     key.place, f"'{name}' has to be a list whose items begin like '- {example}'"
                 )

@@ -20,9 +20,11 @@ def bibtex_record(entry: Entry, context: Context) -> str:
         return bibtex_record(entry, context.original)
     site, credit = context.settings, (context.original or context).dictionary.credit
     changed_at = context.changed_at(entry.key)
+    authors = credit.authors if credit.authors or credit.editors else _authors_in(site.author or "")
     fields = {
         "title": f"{{{_title(entry.name, context.text)}}}",
-        "author": " and ".join(map(_name, credit.authors or _authors_in(site.author or ""))),
+        "author": " and ".join(map(_name, authors)),
+        "editor": " and ".join(map(_name, credit.editors)),
         "howpublished": as_latex(site.name),
         "year": changed_at.year if changed_at else credit.year,
         "doi": credit.doi,

@@ -181,7 +181,8 @@ class FormulaWriter:
         """Return a horizontal space of a CSS length in em or pt, or else an empty string."""
         if not (length and re.fullmatch(LENGTH, length)):
             return ""
-        return self.notation.form("space", f"{float(length[:-2]):.3f}{length[-2:]}")
+        kind = "negative_space" if length.startswith("-") else "space"
+        return self.notation.form(kind, f"{float(length[:-2]):.3f}{length[-2:]}")
 
 
 def _is_numbered(table: Element) -> bool:

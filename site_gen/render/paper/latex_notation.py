@@ -46,10 +46,12 @@ class Latex(Notation):
         "jump": r"\hyperlink{%s}{%s}",
         "figure": "\\entryfigure{%s}{%s}\n\n",
         "panel": "\\entrypanel{%s}{%s}\n",
+        "column": "\\parbox{%s\\linewidth}{\\centering %s}\\allowbreak",
         "panels": "\\begin{center}\n%s\\end{center}\n\n",
         "math": r"\(%s\)",
         "mtext": r"\text{%s}",
         "group": "{%s}",
+        "negative_space": r"\hspace{%s}",
         "space": r"\hspace{%s}",
         "beside_fence": "",  # TeX leaves this space by itself.
         "color": r"{\color[HTML]{%s}%s}",

@@ -93,6 +93,19 @@ class ProseWriter:
 
     ordered_list = bullet_list
 
+    def panels(self, node: Node) -> str:
+        """Convert a figure with panels to rows of them, and its caption."""
+        share = f"{0.99 / node.meta['columns']:.2f}"
+        parts = [
+            self.form("column", share, self._inner(child).strip())
+            if child.type == "panel"
+            else self._node(child)
+            for child in node.children
+            if child.type != "caption"
+        ]
+        caption = "".join(self._inner(child) for child in node.children if child.type == "caption")
+        return self.form("figure", "".join(parts), caption)
+
     def table(self, node: Node) -> str:
         def cell_of(cell: Node) -> Cell:
             content = self.form("strong", self._inner(cell)) if cell.type == "th" else self._inner(cell)
@@ -100,7 +113,10 @@ class ProseWriter:
             return Cell(content, align, len(self._plain(cell)))
 
         rows = (row for section in node.children for row in section.children)
-        return self.notation.table([list(map(cell_of, row.children)) for row in rows])
+        anchor = self.part.anchor(self.part.numbering.table_anchor(node.to_tokens()[0]))
+        return self.form("anchor", anchor) + self.notation.table(
+            [list(map(cell_of, row.children)) for row in rows]
+        )
 
     def math(self, node: Node) -> str:
         mathml = str(self.mathml[id(node.token)])

@@ -44,10 +44,13 @@ class Typst(Notation):
         "jump": '#jump("%s")[%s]',
         "figure": "#captioned[%s][%s]\n\n",
         "panel": "#panel[%s][%s]",
+        "column": "#box(width: %s * 100%%, inset: 0.4em, baseline: 50%%)[%s]",
         "panels": "#panels[%s]\n\n",
         "math": "#math.equation[%s]",
         "mtext": "%s",
         "group": "%s",
+        # Typst puts no space of its own beside an explicit one, so `\!` would make symbols overprint.
+        "negative_space": "%.0s",
         "space": "#h(%s)",
         "beside_fence": "#h(0.167em)",
         "color": '#text(fill: rgb("%s"))[%s]',

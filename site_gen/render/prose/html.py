@@ -137,6 +137,9 @@ class _Renderer(RendererHTML):
         caption = Markup(" ").join(self._inner(image, options, env) for image in images)
         return f"<figcaption>{caption}</figcaption></figure>\n" if caption else "</figure>\n"
 
+    def table_open(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
+        return f'<table id="{env["page"].numbering.table_anchor(tokens[i])}">\n'
+
     def heading_open(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         return f"<{max(tokens[i].tag, 'h2')}>"  # The page has its one h1 already.
 

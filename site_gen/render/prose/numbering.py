@@ -13,11 +13,12 @@ from site_gen.render.prose.text import ProseText
 
 @dataclass
 class Numbering:
-    """The works that a page cites and the figures that it shows, in the order of its texts."""
+    """The works that a page cites and the figures and tables that it shows, in the order of its texts."""
 
     text: ProseText
     cited: list[Work] = field(default_factory=list)
     _figures: dict[int, int] = field(default_factory=dict)  # The keys are the identities of tokens.
+    _tables: dict[int, int] = field(default_factory=dict)
 
     def add(self, prose: Prose) -> None:
         """Number what is new in a text. A writer calls this before it writes the text."""
@@ -28,11 +29,16 @@ class Numbering:
         for before, inline in pairwise(prose.tokens):
             if before.type == "paragraph_open" and is_figure(inline):
                 self._figures.setdefault(id(inline), len(self._figures) + 1)
+            elif before.type == "table_open":
+                self._tables.setdefault(id(before), len(self._tables) + 1)
 
     def reference(self, key: str) -> tuple[int, Work]:
         """Return the number of a cited work, and the work."""
         work = self.text.work(key.lower())
         return self.cited.index(work) + 1, work
+
+    def table_anchor(self, opening: Token) -> str:
+        return addresses.table_anchor(self._tables[id(opening)])
 
     def figure_anchor(self, inline: Token) -> str:
         """Return the anchor of the figure that a paragraph's content makes."""

@@ -16,11 +16,14 @@ from site_gen.latex.convert.pieces import (
     Caption,
     Figure,
     Image,
-    PanelLabel,
+    Indented,
+    Panel,
     Piece,
+    PipeTable,
+    RawMarkdown,
     TextParagraph,
     code_block,
-    figures,
+    nested,
 )
 from site_gen.latex.convert.rules.links import key_of
 from site_gen.latex.convert.rules.references import name_of, target_of
@@ -28,6 +31,7 @@ from site_gen.latex.scan.document import SETUP
 from site_gen.latex.scan.source import Call, calls
 from site_gen.latex.scan.terms import FORMS
 from site_gen.problems import Problems
+from site_gen.read.prose.panels import MARKER
 
 rule = Rules()
 
@@ -75,7 +79,10 @@ def figure(converter: Converter, node: Node) -> Pieces:
     findings.counters["subfigure"] = 0
     converter.latest = LabelTarget(converter.key, "figure", str(findings.counters["figure"] + 1))
     blocks = markdown.blocks(_floating(converter, node, "figure"))
-    if not any(figures(blocks)):
+    panels = [block for block in blocks if isinstance(block, Panel)]
+    if len(panels) < 2 or all(len(each.content) == 1 and _bare_images(each.content[0]) for each in panels):
+        blocks = _without_panels(blocks)
+    if not any(nested(blocks, Figure)) and len(panels) < 2:
         return [BREAK, *blocks]
     parts: list[Block] = []
     caption = " ".join(block.markdown for block in blocks if isinstance(block, Caption))
@@ -85,40 +92,51 @@ def figure(converter: Converter, node: Node) -> Pieces:
             parts[-1] = Figure([*images, *_bare_images(block)])
         elif images and len(labels) == len(images):
             parts[-1:] = (
-                Figure([replace(i, caption=label)]) for i, label in zip(images, labels, strict=True)
+                Panel("> ", "> ", [Figure([replace(image, caption=label)])])
+                for image, label in zip(images, labels, strict=True)
             )
         # Labels under the parts of one image would label nothing here, and its caption names them.
         elif not (images and labels and all(label in caption for label in labels)):
             parts.append(block)
-    if images := _bare_images(parts[-1]):
+    if any(isinstance(part, Panel) for part in parts):
+        parts = [Indented("> ", "> ", [RawMarkdown(MARKER, ""), *parts, TextParagraph(caption)])]
+    elif images := _bare_images(parts[-1]):
         parts[-1] = Figure([replace(images[0], caption=caption), *images[1:]])
     else:
         parts.append(TextParagraph(caption))
-    _anchor(converter, earlier_labels, parts)
+    _anchor(converter, earlier_labels, list(nested(parts, Figure)))
     return parts
 
 
-def _bare_images(block: Block) -> Sequence[Image]:
+def _without_panels(pieces: Pieces) -> list[Block]:
+    """Return the pieces as blocks, with the content of each panel in its place."""
+    return markdown.blocks([part for p in pieces for part in (p.content if isinstance(p, Panel) else [p])])
+
+
+def _bare_images(block: Piece) -> Sequence[Image]:
     """Return the images of a block if it is a figure without a caption, or else an empty list."""
     return block.images if isinstance(block, Figure) and not block.images[0].caption else []
 
 
-def _anchor(converter: Converter, earlier_labels: set[str], pieces: Pieces) -> None:
-    """Point each label that is not in `earlier_labels` at the first figure in `pieces`.
+def _anchor(converter: Converter, earlier_labels: set[str], shown: Sequence[Block]) -> None:
+    """Point each label that is not in `earlier_labels` at the first of some figures or tables.
 
-    A label that already points at one of those figures is unchanged.
+    A label that already points at one of them is unchanged.
     """
-    findings, shown = converter.findings, list(figures(pieces))
+    findings = converter.findings
     for label in findings.targets.keys() - earlier_labels if shown else ():
-        if findings.figure_of.get(label) not in shown:
-            findings.figure_of[label] = shown[0]
+        if findings.block_of.get(label) not in shown:
+            findings.block_of[label] = shown[0]
 
 
 @rule("{table} {table*}", "[")
 def table(converter: Converter, node: Node) -> Pieces:
     """Convert a table float, whose captions are numbered as tables."""
     converter.latest = LabelTarget(converter.key, "table", str(converter.findings.counters["table"] + 1))
-    return [BREAK, *_floating(converter, node, "table"), BREAK]
+    earlier_labels = set(converter.findings.targets)
+    pieces = _floating(converter, node, "table")
+    _anchor(converter, earlier_labels, list(nested(pieces, PipeTable)))
+    return [BREAK, *pieces, BREAK]
 
 
 @rule("{minipage} {subfigure} {subtable}", "[[[{")
@@ -127,17 +145,18 @@ def panel(converter: Converter, node: Node) -> Pieces:
     kind = converter.scope.floating if node.name == "{minipage}" else "subfigure"
     earlier_labels = set(converter.findings.targets)
     pieces = _panel(_floating(converter, node, kind))
-    # A panel with a numbered caption is a figure of its own.
-    if kind == "figure" and r"\caption{" in node.body.text:
-        _anchor(converter, earlier_labels, pieces)
-    return pieces
+    # A panel with a numbered caption is a figure or table of its own.
+    if kind in ("figure", "table") and r"\caption{" in node.body.text:
+        _anchor(converter, earlier_labels, [*nested(pieces, Figure), *nested(pieces, PipeTable)])
+        return pieces
+    return _in_figure(converter, pieces)
 
 
 @rule("subfloat subfigure", "[[{")
 def captioned_panel(converter: Converter, node: Node) -> Pieces:
     """Convert a subfigure command to its content, with a caption that starts with its letter."""
     words = [_sub_number(converter), *converter.convert(node.args[1] or node.args[0])]
-    return _panel([*converter.convert(node.content), BREAK, *words])
+    return _in_figure(converter, _panel([*converter.convert(node.content), BREAK, *words]))
 
 
 @rule("caption subcaption", "*[{")
@@ -189,33 +208,26 @@ def _sub_number(converter: Converter) -> str:
 
 
 def _panel(pieces: Pieces) -> Pieces:
-    """Return the blocks of one part of a figure.
-
-    If the part has a single image, its text becomes that image's caption. Otherwise a final label such as
-    "(b)" moves to the front.
-    """
-    blocks = markdown.blocks(pieces)
+    """Return the blocks of one part of a figure. If it has a single image, its text becomes the caption."""
+    if sum(isinstance(piece, Panel) for piece in pieces) > 1:  # This part is a row of panels.
+        return pieces
+    blocks = _without_panels(pieces)
     words = sorted((b for b in blocks if isinstance(b, TextParagraph)), key=lambda block: not _labels(block))
     match [block for block in blocks if not isinstance(block, TextParagraph)]:
         case [Figure(images=[Image() as only])]:
             caption = " ".join([only.caption, *(block.markdown for block in words)]).strip()
             return [Figure([replace(only, caption=caption)])]
-    match blocks:
-        case [_, *_, TextParagraph() as last] if len(_labels(last)) == 1 or _is_subcaption(last):
-            blocks = [PanelLabel(last.markdown), *blocks[:-1]]
     return [BREAK, *(TextParagraph(b.markdown) if isinstance(b, Caption) else b for b in blocks)]
 
 
+def _in_figure(converter: Converter, pieces: Pieces) -> Pieces:
+    """Return the pieces as a panel if they stand in a figure and are more than a label."""
+    blocks = markdown.blocks(pieces)
+    is_panel = not all(map(_labels, blocks)) and not any(nested(blocks, Panel))
+    return [Panel("> ", "> ", blocks)] if is_panel and converter.scope.floating == "figure" else pieces
+
+
 def _labels(block: Piece) -> list[str]:
-    """Return the labels of a paragraph that holds nothing else, such as "(a) (b)".
-
-    A `PanelLabel` has none.
-    """
-    if not isinstance(block, TextParagraph) or isinstance(block, PanelLabel):
-        return []
-    words = block.markdown.replace(GLUE, " ").split()
+    """Return the labels of a paragraph that holds nothing else, such as "(a) (b)"."""
+    words = block.markdown.replace(GLUE, " ").split() if isinstance(block, TextParagraph) else []
     return words if all(map(PANEL_LABEL.fullmatch, words)) else []
-
-
-def _is_subcaption(block: Piece) -> bool:
-    return isinstance(block, Caption) and bool(PANEL_LABEL.match(block.markdown))

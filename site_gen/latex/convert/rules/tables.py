@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from site_gen.latex.convert.converter import Converter, Pieces, Rules
 from site_gen.latex.convert.nodes import Node
-from site_gen.latex.convert.pieces import Lines, RawMarkdown
+from site_gen.latex.convert.pieces import PipeTable, RawMarkdown
 from site_gen.latex.scan.source import Source, substitute
 
 rule = Rules()
@@ -27,7 +27,7 @@ def tabular(converter: Converter, node: Node) -> Pieces:
     widths = [min(MAX_PADDING, max(map(len, column))) for column in zip(*grid, strict=True)]
     lines = (f"| {' | '.join(map(str.ljust, row, widths))} |" for row in grid)
     flat = "; ".join(" ".join(row) for row in rows)
-    return [Lines("\n".join(lines), RawMarkdown(flat, flat))]
+    return [PipeTable("\n".join(lines), RawMarkdown(flat, flat))]
 
 
 @rule("multicolumn", "{{{")
