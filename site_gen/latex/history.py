@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from site_gen.git import git
@@ -32,25 +32,34 @@ def edit_times(
         elif known.get(entry.key, [""])[0] != digest:
             changed[source.place.path].append((entry.key, digest, source))
     for path, in_file in changed.items():
-        times = _line_times(Path(path).resolve())
+        file = Path(path).resolve()
+        times = _line_times(file, [source for *_, source in in_file])
         for key, digest, source in in_file if times else ():
             lines = enumerate(source.text.split("\n"), source.place.line)
             time = max(times.get(n, 0) for n, line in lines if is_translation or line.strip("% \t"))
             # No remaining line shows that another was deleted, so the file's last edit stands in.
-            edited[key] = digest, time if key not in known or time > known[key][1] else max(times.values())
+            if key in known and time <= known[key][1] and time != _uncommitted_time(file):
+                time = max(_line_times(file, []).values())
+            edited[key] = digest, time
     return edited
 
 
-def _line_times(file: Path) -> dict[int, int]:
-    """Return the author date of each line of a file, which is empty without git's whole history.
+def _line_times(file: Path, parts: Sequence[Source]) -> dict[int, int]:
+    """Return the author date of each line in these parts of a file, or in all of it if none is given.
 
-    A line that is not committed counts as written just after the last commit.
+    Without git's whole history, there are no dates.
     """
     if not history_of(file.parent).head:
         return {}
-    blame = git(file.parent, "blame", "--line-porcelain", "-w", "-M", "-C", "--", file.name) or ""
-    now = int(git(file.parent, "log", "-1", "--no-show-signature", "--format=%at") or 0) + 1
+    ranges = (f"-L{part.place.line},+{len(part.text.splitlines())}" for part in parts)
+    blame = git(file.parent, "blame", "--line-porcelain", "-w", "-M", "-C", *ranges, "--", file.name) or ""
+    uncommitted = _uncommitted_time(file)
     return {
-        int(found["line"]): int(found["time"]) if found["commit"].strip("0") else now
+        int(found["line"]): int(found["time"]) if found["commit"].strip("0") else uncommitted
         for found in BLAMED_LINE.finditer(blame)
     }
+
+
+def _uncommitted_time(file: Path) -> int:
+    """Return the date that all uncommitted lines share, which is just after that of the last commit."""
+    return int(git(file.parent, "log", "-1", "--no-show-signature", "--format=%at") or 0) + 1

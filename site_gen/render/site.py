@@ -33,6 +33,7 @@ class Site:
 
     def __init__(self, dictionary: Dictionary, settings: Settings, runs: Runs) -> None:
         runs = public_runs(dictionary, runs)
+        settings = replace(settings, author=settings.author or dictionary.credit.names or None)
         self.pages: dict[str, Callable[[], Page]] = {}
         self.files: dict[str, Callable[[], str | bytes]] = {}
         self.original = Context(dictionary, settings, runs, Language(settings.language, "", dictionary.root))

@@ -70,7 +70,7 @@ class ConversionCache:
 
     def _holds(self, findings: Findings) -> bool:
         """Return whether the glossary still answers each question of a conversion as it did."""
-        for method, arguments in findings.answers.keys() - self._answers.keys():
+        for method, arguments in [each for each in findings.answers if each not in self._answers]:
             self._answers[method, arguments] = method(self._glossary, *arguments)
         return findings.answers.items() <= self._answers.items()
 

@@ -24,6 +24,7 @@ SAMPLE = {"entries/mean.yaml": {"b65ac48a9a02fc9c"}, "demos/mean.py": {"8f5fc737
 DRAFT = "draft: true\n"
 # The record has this item for a translation that an import made a draft because it had no original.
 NO_ORIGINAL = "draft without an original"
+CONVERTED = "all fields"  # This item of the record saves writing YAML for an entry that is unchanged.
 
 Fields = dict[str, Item]
 
@@ -105,8 +106,13 @@ class EntryFolder:
     def write(self, entry: ImportedEntry) -> None:
         """Create an entry's file, or merge the entry into it field by field."""
         writer, path, name = self.writer, self.path(entry.key), self.name(entry.key)
-        text = entry_yaml(entry)
         writer.owns.add(name)
+        fields = repr(
+            [value for key, value in vars(entry).items() if key not in ("term", "findings")]
+        ).encode()
+        if writer.has(name, fields, CONVERTED) and writer.is_untouched(path, name):
+            return
+        text = entry_yaml(entry)
         if path in SAMPLE:
             self._drop_sample()
             if not (writer.root / path).exists():
@@ -131,8 +137,9 @@ class EntryFolder:
             known |= {key: "unknown" for key in imported if not key.startswith("#")}
         for key in imported.keys() & PROSE:
             imported[key] = file.with_own_lines(key, present.get(key), imported[key])
-        file.merge(present, imported, known.keys() - {NO_ORIGINAL}, REQUIRED)
+        file.merge(present, imported, known.keys() - {NO_ORIGINAL, CONVERTED}, REQUIRED)
         writer.note(name, text.encode())
+        writer.note(name, fields, CONVERTED)
         file.save()
 
     def _drop_sample(self) -> None:

@@ -71,6 +71,9 @@ def merge_symbols(writer: ImportWriter, path: str, symbols: Sequence[ImportedSym
     margin = re.search(r"^( *)- +(?:symbol|meaning):", file.text, re.M)
     text = _symbols_yaml(symbols, margin[1] if margin else "    ")
     if _owned(file) and writer.is_untouched(path):
+        if file.text == text:
+            writer.owns |= {f"{path}#{topic}" for topic in _owned(file)}
+            return
         file.text = text
     imported = _topics(path, text)
     for topic, (new, new_symbols) in imported.items():

@@ -49,6 +49,8 @@ class Source:
     @property
     def tex(self) -> str:
         """Return the text without comments and surrounding whitespace."""
+        if "%" not in self.text:
+            return self.text.strip()
         return re.sub(r"(\\.)|(?<![^\n])[ \t]*%\n|%(?=\n|\Z)", r"\1", self.text).strip()
 
     @property
@@ -63,7 +65,7 @@ class Source:
 
     def split(self, separator: str) -> list["Source"]:
         """Return the parts between the separators that are outside all braces."""
-        cuts = [token.start() for token, depth in _nested(self, 0) if token[0] == separator and not depth]
+        cuts = [token.start() for token, depth in _nested(self, 0, separator) if not depth]
         return [self[start + 1 : end] for start, end in zip([-1, *cuts], [*cuts, None], strict=True)]
 
 
@@ -93,7 +95,7 @@ def arguments(source: Source, start: int, signature: str) -> tuple[tuple[Source,
             end = _closing(source, at) + 1
             args.append(source[at + 1 : end - 1])
         elif opener == ";":  # A TikZ statement is a group, or all up to a semicolon.
-            ends = (token.end() for token, depth in _nested(source, at) if token[0] == ";" and not depth)
+            ends = (token.end() for token, depth in _nested(source, at, ";") if not depth)
             end = _closing(source, at) + 1 if source.text.startswith("{", at) else next(ends, at)
             args.append(source[at:end])
         elif source.text.startswith(opener, at):
@@ -117,7 +119,7 @@ def options(source: Source) -> dict[str, Source]:
     """Return the values of a list such as `name={a, b}, sort=c`, keyed by name and without outer braces."""
     values = {}
     for item in filter(None, source.split(",")):
-        name = item.split("=")[0]
+        name = item[: next((t.start() for t, depth in _nested(item, 0, "=") if not depth), None)]
         value = item[len(name.text) + 1 :]
         if value.tex.startswith("{"):
             (inside,), end = arguments(value, value.text.index("{"), "{")
@@ -147,21 +149,22 @@ def substitute(source: Source, signatures: Mapping[str, str], replacement: Calla
 
 def stray_brace(source: Source) -> int | None:
     """Return the offset of the first brace that closes nothing, or None."""
-    return next((token.start() for token, depth in _nested(source, 0) if token[0] == "}" and not depth), None)
+    return next((token.start() for token, depth in _nested(source, 0, "}") if not depth), None)
 
 
-def _nested(source: Source, start: int) -> Iterator[tuple[re.Match[str], int]]:
-    """Yield each token from `start` on, with the number of braces that are open before it."""
-    depth = 0
-    for token in TOKEN.finditer(source.text, start):
-        yield token, depth
-        depth += {"{": 1, "}": -1}.get(token[0], 0)
+def _nested(source: Source, start: int, wanted: str) -> Iterator[tuple[re.Match[str], int]]:
+    """Yield each `wanted` character from `start` on, with the number of braces that are open before it."""
+    depth, tokens = 0, re.compile(rf"{VERBATIM}|\\[^a-zA-Z]|\{{|\}}|\{wanted}", re.S)
+    for token in tokens.finditer(source.text, start):
+        if (found := token[0]) == wanted:
+            yield token, depth
+        depth += (found == "{") - (found == "}")
 
 
 def _closing(source: Source, opening: int) -> int:
     """Return the offset of the bracket that closes the one at `opening`, or raise `Problems`."""
     opener = source.text[opening]
-    for token, depth in _nested(source, opening + 1):
-        if token[0] == CLOSERS[opener] and not depth:
+    for token, depth in _nested(source, opening + 1, CLOSERS[opener]):
+        if not depth:
             return token.start()
     raise Problems.at(source.place_of(opening), f"unbalanced {opener}: it is never closed")

@@ -51,12 +51,15 @@ class Work:
 
     @cached_property
     def authors(self) -> str:
-        """The formatted names of the authors, or of the editors if there is no author."""
+        """The formatted names of the authors, or else those of the editors, followed by "(eds.)"."""
         from pybtex.bibtex.utils import split_name_list
 
         typed = split_name_list(self.fields.get("author") or self.fields.get("editor", ""))
         people = [person for name in typed if name != "others" and (person := _person(name))]
-        return self._formatted({"editor" if "others" in typed else "author": people}) if people else ""
+        names = self._formatted({"editor" if "others" in typed else "author": people}) if people else ""
+        if names and not self.fields.get("author"):
+            names += f" ({self._formatted({'genre': 'editors'} if len(typed) > 1 else {'medium': 'editor'})})"
+        return names
 
     @cached_property
     def title(self) -> str:

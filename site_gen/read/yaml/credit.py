@@ -34,6 +34,15 @@ class Credit:
     editors: tuple[Author, ...] = ()
     title: str = ""
 
+    @property
+    def names(self) -> str:
+        """The names of the authors, or else of the editors, as a title page has them."""
+        people = (
+            (each.given, each.particle, each.family, each.suffix) for each in self.authors or self.editors
+        )
+        names = ", ".join(" ".join(filter(None, parts)) for parts in people)
+        return names if self.authors or not names else f"{names} (ed{'s' * (len(self.editors) > 1)}.)"
+
 
 def citation_files(root: Path) -> list[Path]:
     """Return where CITATION.cff may lie: in the dictionary's folder, or at the top of its git repository."""

@@ -75,7 +75,7 @@ class Latex(Notation):
     }
 
     def form(self, name: str, *parts: object) -> str:
-        return (name == "space" and SPACES.get(str(parts[0]))) or super().form(name, *parts)
+        return (name.endswith("space") and SPACES.get(str(parts[0]))) or super().form(name, *parts)
 
     def text(self, words: str) -> str:
         words = re.sub(r"[\x00-\x20\x7f-\x9f]+", " ", unicodedata.normalize("NFC", words))
