@@ -305,4 +305,4 @@ def test_a_translation_without_an_original_is_a_draft_beside_a_draft_import(tmp_
 
 def test_a_translation_without_an_original_is_published_beside_a_plain_import(tmp_path):
     done = Import(tmp_path).run(term("a", "A.")).run(term("x", "Sola."), "es.tex", language="es")
-    assert list(done.dictionary.translations["es"].entries) == ["x"]
+    assert list(done.dictionary.translations["es"].own_entries) == ["x"]

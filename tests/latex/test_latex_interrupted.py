@@ -89,7 +89,6 @@ def copy_of(done, folder):
 @pytest.mark.parametrize("is_first", [True, False])
 def test_a_repeated_import_heals_an_interrupted_one(tmp_path, how, is_first):
     start = Import(tmp_path / "start")
-    start.root.mkdir(parents=True)
     if not is_first:
         start.again(write_book(start, 1))
         for key in ("edited", "aold"):
@@ -109,7 +108,7 @@ def test_a_repeated_import_heals_an_interrupted_one(tmp_path, how, is_first):
         # A renamed entry is written twice: first with its former key, and then with its new text.
         others = set(left.values()) - {*before.values(), *expected[2].values()}
         assert all(content.endswith(b"old]\n") for content in others), step
-        assert done.drift() or left == expected[2] or (is_first and not left), step
+        assert done.drift() or left == expected[2] or (is_first and left == before), step
         for version in (2, 3):
             healed = copy_of(done, tmp_path / f"{step}-{version}")
             healed.again(write_book(healed, version))
@@ -166,7 +165,7 @@ def test_init_and_new_can_be_repeated(tmp_path, how):
         if not (root / "mkdocs.yml").exists():
             new_dictionary(root, None, None)
         if not (root / "entries/tree.yaml").exists():
-            new_entry(root, "tree")
+            new_entry(root, "tree", "demos")
 
     def created(root):
         create(root)

@@ -132,10 +132,10 @@ def test_data_colors_images_and_other_scripts_arrive(drawn):
 
 @needs_tex
 def test_failures_are_reported_at_their_line(drawn):
-    assert drawn.problems[:2] == [
-        "main.tex:1: the package nosuchpackage is not installed; pictures are drawn without it",
-        r"main.tex:2: this picture stays as source: Undefined control sequence \nosuch",
-    ]
+    assert "main.tex:1: warning: the package nosuchpackage is not installed" in drawn.summary
+    assert (
+        drawn.problems[0] == r"main.tex:2: this picture stays as source: Undefined control sequence \nosuch"
+    )
     assert r"\nosuch" in drawn.text("broken")
 
 
@@ -159,7 +159,7 @@ def test_only_changed_pictures_are_drawn_again_and_none_is_lost_without_tex(draw
 def test_an_endless_picture_is_stopped(tmp_path, monkeypatch):
     monkeypatch.setattr(engine, "TIME_LIMIT", 0.5)
     (tmp_path / "loop.tex").write_text(r"\def\a{\a}\a")
-    with pytest.raises(engine.Failure, match=r"more than 0\.5 s"):
+    with pytest.raises(engine.PictureError, match=r"more than 0\.5 s"):
         engine.Engine(engine.Folders([]), tmp_path).latex(tmp_path, "loop", "loop.tex")
 
 

@@ -1,6 +1,5 @@
 """An imported dictionary under `check`, `build` and `serve`."""
 
-import re
 import shutil
 
 from latex_kit import needs_tex, term
@@ -50,12 +49,19 @@ def test_a_picture_has_to_show_the_data_that_its_demo_writes(tmp_path):
     book = Book(tmp_path / "dictionary")
     book.put("../book/data/loss.csv", "x y\n1 2\n2 3\n")
     plot = r"\tikz{\begin{axis}\addplot table {data/loss.csv};\end{axis}}"
-    book.cli("import-latex", book.put("../book/main.tex", term("a", plot)))
-    book.put("demos/a.py", r"open('loss.csv', 'w').write('x y\n1 2\n2 9\n')")
+    book.put("../book/fit.svg", '<svg xmlns="http://www.w3.org/2000/svg" width="1"/>')
+    book.cli("import-latex", book.put("../book/main.tex", term("a", plot + r"\includegraphics{fit}")))
+    book.put(
+        "demos/a.py",
+        r"""
+        open('loss.csv', 'w').write('x y\n1 2\n2 9\n')
+        open('fit.svg', 'w').write('<svg xmlns="http://www.w3.org/2000/svg" width="2"/>')
+        """,
+    )
     book.commit()
     assert "The working tree does not build" in book.cli("diff")
-    copy = re.search(r"entries/a.yaml:3: .* copy (\S+) to (\S+),", book.cli("build", status=1))
-    shutil.copyfile(book.root / copy[1], book.root / copy[2])
-    assert "import-latex" in book.cli("build", status=1)
-    book.cli("import-latex")
+    assert book.cli("build", status=1).count("run 'site-gen import-latex --update'") == 2
+    said = book.cli("import-latex", "--update")
+    assert "Replaced ../book/data/loss.csv" in said and "Replaced ../book/fit.svg" in said
+    assert 'width="2"' in (book.root / "entries/figures/fit.svg").read_text()
     book.cli("build")

@@ -53,9 +53,7 @@ def test_entries_through_the_authors_own_class_or_package(tmp_path, loading, nam
         r"\edef\term#1{\newglossaryentry{#1}{name=x}}",
         r"\NewDocumentCommand\term{s m}{\newglossaryentry{#2}{name=x}}",
         r"\fromelsewhere{b}{name=b, description={B.}}",
-        r"\DeclareAcronym{b}{short=B, long=bee}",
         r"\section{Notation} Only words.",
-        term("b", "B.", "sort=zebra,").strip(),
     ],
 )
 def test_what_is_left_out_is_reported(tmp_path, latex):

@@ -30,9 +30,9 @@ class ImportDestination:
     """The folder of one language that an import writes into, and what it held before."""
 
     def __init__(self, writer: ImportWriter, as_drafts: bool) -> None:
-        self.writer, self._entries = writer, EntryFolder(writer, as_drafts)
-        self._reader = _reader(writer.root)
         self._demos = settings_in(writer.root).demos
+        self.writer, self._entries = writer, EntryFolder(writer, self._demos.folder, as_drafts)
+        self._reader = _reader(writer.root)
         self._original, _ = self._reader.read(self._demos, with_drafts=True, resolves=False)
         self._is_original = writer.folder == layout.ENTRIES
         self._before = self._original.translations.get(posixpath.basename(writer.folder), self._original)
@@ -182,7 +182,9 @@ class ImportDestination:
         for folder in (name for name, record in found.items() if name != writer.folder and record.imports):
             other = ImportWriter(writer.root, folder, writer.is_trial)
             other.begin(other.record.imports[0])
-            EntryFolder(other, as_drafts=False).draft_those_without_original(keys, original.has_had_drafts)
+            EntryFolder(other, self._demos.folder, as_drafts=False).draft_those_without_original(
+                keys, original.has_had_drafts
+            )
             other.save()
             writer.notes += other.notes
             writer.unmerged += other.unmerged

@@ -20,7 +20,10 @@ from site_gen.read.parse_cache import ParseCache
 REQUIRED = ("name", "description")
 PROSE = ("abstract", "description")  # These fields are merged by lines.
 # The hashes of the sample files that `init` writes, in every release.
-SAMPLE = {"entries/mean.yaml": {"b65ac48a9a02fc9c"}, "demos/mean.py": {"8f5fc737e73f3611"}}
+SAMPLE = {
+    "entries/mean.yaml": {"b65ac48a9a02fc9c", "c49d410524e480bb"},
+    "demos/mean.py": {"8f5fc737e73f3611"},
+}
 DRAFT = "draft: true\n"
 # The record has this item for a translation that an import made a draft because it had no original.
 NO_ORIGINAL = "draft without an original"
@@ -32,7 +35,8 @@ Fields = dict[str, Item]
 class EntryFolder:
     """The entry files of one language, which an import creates, merges, renames and deletes."""
 
-    def __init__(self, writer: ImportWriter, as_drafts: bool) -> None:
+    def __init__(self, writer: ImportWriter, demos_dir: str, as_drafts: bool) -> None:
+        self._demos_dir = writer.root / demos_dir
         self.writer, self.as_drafts = writer, as_drafts
         self.problems: list[Problem] = []
         # An entry is found by its key, also after it was moved to a subfolder.
@@ -139,7 +143,7 @@ class EntryFolder:
             imported[key] = file.with_own_lines(key, present.get(key), imported[key])
         file.merge(present, imported, known.keys() - {NO_ORIGINAL, CONVERTED}, REQUIRED)
         writer.note(name, text.encode())
-        writer.note(name, fields, CONVERTED)
+        writer.note(name, fields * (file.text == text), CONVERTED)
         file.save()
 
     def _drop_sample(self) -> None:
@@ -222,9 +226,7 @@ class EntryFolder:
             _set_field(file, "former_keys", field("former_keys", [key for key in former if key != new]))
         if writer.folder == layout.ENTRIES and "demos" not in fields:
             script = f"{old}.py"  # A demo named after the old key belonged to the entry implicitly.
-            _set_field(
-                file, "demos", field("demos", [script] * (writer.root / layout.DEMOS / script).is_file())
-            )
+            _set_field(file, "demos", field("demos", [script] * (self._demos_dir / script).is_file()))
         moved = self._paths.pop(old.casefold())
         path = self._paths[new.casefold()] = str(PurePosixPath(moved).with_stem(new))
         file.save(renamed_to=path)
