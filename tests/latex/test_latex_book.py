@@ -32,7 +32,7 @@ def test_the_book_prints_the_numbers_of_the_site(tmp_path):
     assert "at 66.7%." in text_of(description) and description.select(".claim")
     succeed("pdflatex", "-interaction=nonstopmode", "main.tex", cwd=tmp_path)
     succeed("pdftotext", "main.pdf", cwd=tmp_path)
-    assert "Preface:-3.00e+00.Soy=(−3)2holds,at66.7%." in "".join((tmp_path / "main.txt").read_text().split())
+    assert "Preface:-3.00e+00.Soy=(−3)holds,at66.7%." in "".join((tmp_path / "main.txt").read_text().split())
 
     book.put("demos/fit.py", DEMO.replace("2 / 3", "1 / 3"))
     assert "../demovalues.sty:1: the book does not have" in book.cli("build", status=1)

@@ -87,7 +87,7 @@ def test_tables(tmp_path):
         \begin{tabular}{@{}l|*{2}{r}}\toprule kind & $|x|$ & n \\ \hline
         \multicolumn{2}{c}{\glspl{leaf}} & 3 \\ \end{tabular}\end{table}""")
     assert text.split("\n\n") == [
-        "Table 1.",
+        "[Table 1](#table-1).",
         "Table 1. Sizes",
         "| kind            | $|x|$ | n   |\n"
         "| ---             | --:   | --: |\n"

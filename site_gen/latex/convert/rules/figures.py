@@ -80,9 +80,10 @@ def figure(converter: Converter, node: Node) -> Pieces:
     converter.latest = LabelTarget(converter.key, "figure", str(findings.counters["figure"] + 1))
     blocks = markdown.blocks(_floating(converter, node, "figure"))
     panels = [block for block in blocks if isinstance(block, Panel)]
-    if len(panels) < 2 or all(len(each.content) == 1 and _bare_images(each.content[0]) for each in panels):
+    count = len(panels) + sum(isinstance(block, Figure) for block in blocks)
+    if count < 2 or all(len(each.content) == 1 and _bare_images(each.content[0]) for each in panels):
         blocks = _without_panels(blocks)
-    if not any(nested(blocks, Figure)) and len(panels) < 2:
+    if count < 2 and not any(nested(blocks, Figure)):
         return [BREAK, *blocks]
     parts: list[Block] = []
     caption = " ".join(block.markdown for block in blocks if isinstance(block, Caption))
@@ -98,12 +99,12 @@ def figure(converter: Converter, node: Node) -> Pieces:
         # Labels under the parts of one image would label nothing here, and its caption names them.
         elif not (images and labels and all(label in caption for label in labels)):
             parts.append(block)
-    if any(isinstance(part, Panel) for part in parts):
-        parts = [Indented("> ", "> ", [RawMarkdown(MARKER, ""), *parts, TextParagraph(caption)])]
-    elif images := _bare_images(parts[-1]):
+    has_panels = any(isinstance(part, Panel) for part in parts)
+    if not has_panels and (images := _bare_images(parts[-1])):
         parts[-1] = Figure([replace(images[0], caption=caption), *images[1:]])
-    else:
-        parts.append(TextParagraph(caption))
+    elif has_panels or caption:
+        parts = [Panel("> ", "> ", [part]) if isinstance(part, Figure) else part for part in parts]
+        parts = [Indented("> ", "> ", [RawMarkdown(MARKER, ""), *parts, TextParagraph(caption)])]
     _anchor(converter, earlier_labels, list(nested(parts, Figure)))
     return parts
 
