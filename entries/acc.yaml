@@ -25,7 +25,7 @@ description: |
   ![A test that is right for 90% of the ill and of the healthy, against the constant answer. Make the illness more common, and the test wins on accuracy too.](acc-files/acc.png)
 
   > [!EXERCISE]
-  > Only 1% of the patients are ill. What share of the test's alarms are right?
+  > The test is right nine times in ten. Why are most of its alarms false when 1% are ill?
 
   > [!ANSWER]
   > Of 1,000 patients, 9 of the 10 ill raise an alarm, and so do 99 of the 990 healthy. [The precision

@@ -4,8 +4,8 @@ synonyms: [ERM]
 topic: Learning
 abstract: Learning by choosing the hypothesis with the least average loss on the training set.
 description: |
-  Given a [[trainset]] of $m$ points and a [[loss]] $\ell$, ERM takes the [[hypothesis]] that solves
-  [@Shalev2014, Sec. 2.2]:
+  Given a [[trainset]] of $m$ points and a [[loss]] $\ell$, ERM [@Shalev2014, Sec. 2.2] takes the
+  [[hypothesis]] that solves
 
   $$\min_{h \in \mathcal{H}} \; \frac{1}{m} \sum_{i=1}^m \ell(y_i, h(x_i)).$$
 

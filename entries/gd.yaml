@@ -16,11 +16,11 @@ description: |
 
   ## How fast is it?
 
-  Take a quadratic bowl whose curvature is $\mu$ in its flattest direction and $L$ in its steepest.
+  Let the bowl's curvature be $\mu$ in its flattest direction and $L$ in its steepest.
   These are the extreme eigenvalues of its matrix of second derivatives. Along an eigenvector with
   curvature $c$, each step multiplies the error by $1 - \eta c$.
 
-  [The descent converges from every start exactly when
+  [On a quadratic bowl, the descent converges from every start exactly when
   $\eta < 2/L$]{check="converges exactly for rates below"}. [Judged by its worst start, the best fixed
   rate is $2/(L + \mu)$]{check="the fastest rate"}. [At that rate, each step shrinks the distance to
   the minimum by the factor $(\kappa - 1)/(\kappa + 1)$]{check="each step shrinks the distance"},

@@ -18,11 +18,11 @@ description: |
 
   ## ¿Con qué rapidez converge?
 
-  Tomemos un cuenco cuadrático con curvatura $\mu$ en su dirección más plana y $L$ en la más empinada.
+  Supongamos que el cuenco tiene curvatura $\mu$ en su dirección más plana y $L$ en la más empinada.
   Son los valores propios extremos de su matriz de segundas derivadas. A lo largo de un vector propio
   con curvatura $c$, cada paso multiplica el error por $1 - \eta c$.
 
-  [El descenso converge desde cualquier punto inicial si y solo si
+  [En un cuenco cuadrático, el descenso converge desde cualquier punto inicial si y solo si
   $\eta < 2/L$]{check="converges exactly for rates below"}. [Juzgada por su peor punto inicial, la
   mejor tasa fija es $2/(L + \mu)$]{check="the fastest rate"}. [Con esa tasa, cada paso multiplica la
   distancia al mínimo por $(\kappa - 1)/(\kappa + 1)$]{check="each step shrinks the distance"}, donde
