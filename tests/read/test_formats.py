@@ -202,6 +202,11 @@ def test_a_late_import_from_the_future_comes_first():
     assert from_cells("a = 1", "from __future__ import division").source.startswith("from __future__")
 
 
+def test_an_exported_cell_magic_leaves_the_prose_below_it_alone():
+    call = "get_ipython().run_cell_magic('writefile', 'a.txt', 'a')"
+    assert cells(parse(f"# In[1]:\n\n\n{call}\n\n\n# Words.\n")) == [("", call), ("Words.", "")]
+
+
 def test_a_markdown_cell_holds_no_marker_and_no_header():
     text = "%% a\n/// script\n///\n[B1] b\n\n[B2] c"
     script = from_cells({"cell_type": "markdown", "source": text}, "a = 1")

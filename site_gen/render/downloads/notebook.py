@@ -149,7 +149,8 @@ def _without_exit(showcase: Showcase, index: int) -> str:
     """
     script, exit_line = showcase.demo.script, showcase.result.exit_line
     block = script.blocks[index]
-    if not exit_line or exit_line not in block.statements or script.needs_ipython:
+    has_magics = block.cell_magics or any(line in script.typed for line in block.statements)
+    if not exit_line or exit_line not in block.statements or has_magics:
         return block.code
     later = range(exit_line, block.statements.stop)
     from_exit_on = sum(node.end_lineno in later for node in ast.parse(script.source).body)

@@ -17,7 +17,7 @@ from packaging.requirements import Requirement
 
 from site_gen.problems import Place, Problem
 from site_gen.read.demos.formats import markers
-from site_gen.read.demos.formats.blocks import SKIPPED, WRAPPING_MAGICS
+from site_gen.read.demos.formats.blocks import SKIPPED, WRAPPING_MAGICS, lines_of
 from site_gen.read.demos.formats.tags import Tags
 
 SETS_UP = re.compile(
@@ -41,7 +41,6 @@ AUTOMAGIC = re.compile(
     r"^(?=pip3? +install |(?:cd|ls|cat|mkdir|env|run|time|timeit|matplotlib) +[\w.~])", re.M
 )
 COMMENTED_MAGIC = re.compile(r"\s*# (?:[\w, ]+= *)?(?:%%?[a-z]|![\w./~{$])")
-FUTURE = re.compile(r"from __future__ import [\w, ]+(?:#.*)?")
 NOT_PYTHON = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
@@ -93,7 +92,12 @@ class ConvertedScript:
 
     def hoist_future_imports(self) -> None:
         """Move each `from __future__` import to the top, where a script has to have it."""
-        self.lines.sort(key=lambda line: not FUTURE.fullmatch(line.python))
+        source = "\n".join(line.python for line in self.lines)
+        if "__future__" in source and not _syntax_error(source):
+            imports = (node for node in ast.parse(source).body if getattr(node, "module", "") == "__future__")
+            numbers = {number for node in imports for number in lines_of(node)}
+            ordered = sorted(enumerate(self.lines, start=1), key=lambda pair: pair[0] not in numbers)
+            self.lines = [line for _, line in ordered]
 
     def _without_setup(self, line: Line) -> Line | None:
         """Return a line, unless its magic only sets Jupyter up or installs packages."""
@@ -175,7 +179,9 @@ def _uncommented(lines: list[str]) -> list[str]:
 def _unexported(line: str) -> str:
     """Return the magic that a `get_ipython()` call of an exported script stands for, or any other line."""
     magic = _magic_in(line)
-    return line.removesuffix(line.lstrip()) + magic if magic else line
+    # Any other cell magic would take in the Markdown comments below it.
+    is_typable = magic and not re.match(r"%%(?!(?:time|capture)\b)", magic)
+    return line.removesuffix(line.lstrip()) + magic if is_typable else line
 
 
 def _magic_in(line: str) -> str:
@@ -193,6 +199,7 @@ def _transformed(typed: list[str], places: list[Place]) -> list[Line]:
     """Return a cell's lines as Python, each with the text and the place that it was made from."""
     cell = dedent("\n".join(typed))
     typed, python = cell.split("\n"), cell.split("\n")
+    cell = cell.rstrip("\n")  # The blank lines between two cells are no part of a `%%writefile`.
     if not places:
         return []
     if _syntax_error(cell):
@@ -202,7 +209,7 @@ def _transformed(typed: list[str], places: list[Place]) -> list[Line]:
             transformed = TransformerManager().transform_cell(cell)  # type: ignore[no-untyped-call]
             if _syntax_error(transformed):
                 transformed = TransformerManager().transform_cell(AUTOMAGIC.sub("%", cell))  # type: ignore[no-untyped-call]
-            python = transformed.rstrip("\n").split("\n") + [""] * (len(cell) - len(cell.rstrip("\n")))
+            python = transformed.rstrip("\n").split("\n") + typed[cell.count("\n") + 1 :]
     if len(python) == len(typed):
         return list(map(Line, python, places, typed))
     lines = []
