@@ -45,8 +45,9 @@ def test_a_library_is_known_to_one_step(library, step):
     assert set(map(step_of, users)) == {step}
 
 
-def test_the_demos_side_needs_the_standard_library_alone():
-    used = {name for file in PACKAGE.glob("run/worker/**/*.py") for name in imports(file)}
+def test_the_demos_side_needs_the_standard_library_alone_except_for_notebooks():
+    files = (file for file in PACKAGE.glob("run/worker/**/*.py") if file.name != "shell.py")
+    used = {name for file in files for name in imports(file)}
     assert "site_gen.run.worker.protocol.Log" in used, "relative imports are seen"
     others = {name.partition(".")[0] for name in used if not name.startswith("site_gen.run.worker.")}
     assert others <= sys.stdlib_module_names

@@ -73,7 +73,8 @@ def alone(job, folder):
         (folder / path).parent.mkdir(exist_ok=True)
         (folder / path).write_bytes(content)
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    done = subprocess.run([sys.executable, "-u", job.filename], cwd=folder, env=demo_variables(), **streams)
+    variables = demo_variables(job.variation)
+    done = subprocess.run([sys.executable, "-u", job.filename], cwd=folder, env=variables, **streams)
     output = done.stdout.decode().replace(f"{folder}/", "").replace(str(folder), ".")
     written = {
         path: data for path, data in contents(folder).items() if path not in given and ".pyc" not in path

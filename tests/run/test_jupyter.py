@@ -44,6 +44,8 @@ SAMPLES = {
         "%timeit -n1 -r1 total\nhalf = %time total / 2",
         "%%bash\necho from bash",
         "len?",
+        "from __future__ import annotations\ndef typed(a: Unknown): ...",
+        "In [1]: for n in range(2):\n   ...:     print(n)",
         "cat helper.py",
         "get_ipython().execution_count > 1",
     ],

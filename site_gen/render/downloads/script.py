@@ -33,6 +33,7 @@ def published_script(showcase: Showcase, context: Context) -> str:
         # Without an address, readers download the script and its inputs together, and they work as they are.
         is_moved=site_url or showcase.demo.download_folder,
         starts_shell=script.needs_ipython,
+        futures="\n".join(re.findall(r"(?m)^from __future__ import (?:\([^)]*\)|.*)", before)),
         has_jupyters_tables=script.uses_ipython and any(re.match(r"pandas\b", pin) for pin in result.pins),
         displays=script.is_notebook
         and not script.needs_ipython

@@ -45,7 +45,7 @@ NOT_PYTHON = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
 @dataclass(frozen=True)
-class Line:
+class ConvertedLine:
     """One line of a converted script."""
 
     python: str
@@ -57,7 +57,7 @@ class Line:
 class ConvertedScript:
     """A script that is being made from a notebook, cell by cell."""
 
-    lines: list[Line] = field(default_factory=list)
+    lines: list[ConvertedLine] = field(default_factory=list)
     packages: list[str] = field(default_factory=list)
     indexes: dict[str, list[str]] = field(default_factory=dict)  # Settings for `[tool.uv]`.
     attachments: dict[str, tuple[str, bytes]] = field(default_factory=dict)
@@ -65,18 +65,20 @@ class ConvertedScript:
 
     def add(self, text: str, place: Place) -> None:
         """Append the lines of a text that needs no conversion."""
-        self.lines += (Line(line, place, line) for line in text.split("\n"))
+        self.lines += (ConvertedLine(line, place, line) for line in text.split("\n"))
 
     def add_cell(self, typed: list[str], places: list[Place], tags: Tags) -> None:
         """Append a code cell, given as its lines and their places, or record why it cannot run."""
         tags, _ = tags.with_quarto_options("\n".join(typed).lstrip("\n"))
         if "skip-execution" in tags.names:
-            self.lines += (Line(SKIPPED + text, at, text) for text, at in zip(typed, places, strict=True))
+            self.lines += (
+                ConvertedLine(SKIPPED + text, at, text) for text, at in zip(typed, places, strict=True)
+            )
             return
         # The code below `%%time` or `%%capture` stays in the script, where checks and sliders can be found.
         start = len(self.lines)
         while typed and (WRAPPING_MAGICS.fullmatch(f"{typed[0]}\n") or not typed[0].strip()):
-            self.lines += [Line(f"# {typed[0]}", places[0], typed[0])] if typed[0].strip() else []
+            self.lines += [ConvertedLine(f"# {typed[0]}", places[0], typed[0])] if typed[0].strip() else []
             typed, places = typed[1:], places[1:]
         lines = [kept for line in _transformed(typed, places) if (kept := self._without_setup(line))]
         code = "\n".join(line.python for line in lines)
@@ -87,7 +89,7 @@ class ConvertedScript:
             if "raises-exception" not in tags.names:
                 place = lines[min(getattr(error, "lineno", 0) or 1, len(lines)) - 1].place
                 self.problems.append(Problem(place, f"SyntaxError: {getattr(error, 'msg', error)}"))
-            lines = [Line(f"exec({code!r})", places[0], "\n".join(typed))]
+            lines = [ConvertedLine(f"exec({code!r})", places[0], "\n".join(typed))]
         self.lines += lines
 
     def hoist_future_imports(self) -> None:
@@ -99,12 +101,12 @@ class ConvertedScript:
             ordered = sorted(enumerate(self.lines, start=1), key=lambda pair: pair[0] not in numbers)
             self.lines = [line for _, line in ordered]
 
-    def _without_setup(self, line: Line) -> Line | None:
+    def _without_setup(self, line: ConvertedLine) -> ConvertedLine | None:
         """Return a line, unless its magic only sets Jupyter up or installs packages."""
         magic = _magic_in(line.python).partition("\n")[0]
         if SETS_UP.match(magic) or self._installs(magic):
             indent = line.python.removesuffix(line.python.lstrip())
-            return Line(f"{indent}pass", line.place, f"{indent}pass") if indent else None
+            return ConvertedLine(f"{indent}pass", line.place, f"{indent}pass") if indent else None
         if INSTALL.match(magic):
             advice = "name the packages one by one, here or under 'packages' in the entry"
             self.problems.append(Problem(line.place, f"site-gen cannot follow '{magic[:80]}'; {advice}"))
@@ -195,7 +197,7 @@ def _magic_in(line: str) -> str:
     return ""
 
 
-def _transformed(typed: list[str], places: list[Place]) -> list[Line]:
+def _transformed(typed: list[str], places: list[Place]) -> list[ConvertedLine]:
     """Return a cell's lines as Python, each with the text and the place that it was made from."""
     cell = dedent("\n".join(typed))
     typed, python = cell.split("\n"), cell.split("\n")
@@ -211,7 +213,7 @@ def _transformed(typed: list[str], places: list[Place]) -> list[Line]:
                 transformed = TransformerManager().transform_cell(AUTOMAGIC.sub("%", cell))  # type: ignore[no-untyped-call]
             python = transformed.rstrip("\n").split("\n") + typed[cell.count("\n") + 1 :]
     if len(python) == len(typed):
-        return list(map(Line, python, places, typed))
+        return list(map(ConvertedLine, python, places, typed))
     lines = []
     for _, start, end, first, last in SequenceMatcher(None, typed, python, autojunk=False).get_opcodes():
         # Lines that end in a backslash, and all lines of a cell magic, have become one.
@@ -219,7 +221,7 @@ def _transformed(typed: list[str], places: list[Place]) -> list[Line]:
         texts = typed[start:end] if end - start == last - first else texts
         texts = texts if len(texts) <= last - first else ["\n".join(texts)]
         for text, code in zip_longest(texts, python[first:last]) if first < last else ():
-            lines.append(Line(code, places[min(start, len(places) - 1)], text))
+            lines.append(ConvertedLine(code, places[min(start, len(places) - 1)], text))
             start += text.count("\n") + 1 if text is not None else 0
     return lines
 

@@ -38,7 +38,9 @@ def watch_asserts(tree: ast.Module, variables: dict[str, Any], on_first_pass: Ca
     passed = variables[VARIABLE] = vars(builtins)[VARIABLE] = Passed()  # `%reset` spares the built-in one.
     passed.on_first_pass = on_first_pass
     compiled = set[ast.AST]()
-    if "'numba" in ast.dump(tree):  # Numba could not compile a function with the look-up in it.
+    imported = (getattr(node, "module", None) or getattr(node, "name", None) for node in ast.walk(tree))
+    if any(str(name).startswith("numba") for name in imported):
+        # Numba could not compile a function with the look-up in it.
         functions = (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef))
         compiled.update(node for function in functions for node in asserts_in(function))
     for index, node in enumerate(asserts):

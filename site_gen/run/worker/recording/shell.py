@@ -89,6 +89,12 @@ class Shell(InteractiveShell):
     recorder: Recorder
     displays_by_name: dict[str, list[str]]  # The ids of the displays that have each `display_id`.
 
+    def transform_cell(self, raw_cell: str) -> str:
+        """Return a cell as Python. The script's own cells are Python already, unless one is like `ls`."""
+        compiler: Any = self.compile
+        is_python = raw_cell.strip() == compiler.cell.strip() and "\n" in compiler.cell
+        return raw_cell if is_python else super().transform_cell(raw_cell)  # type: ignore[no-untyped-call]
+
     def system(self, cmd: str) -> None:
         """Run a `!` line. IPython's own way needs a terminal device, which the sandbox does not offer."""
         print(self.getoutput(cmd, split=False, depth=1), end="")  # type: ignore[no-untyped-call]
