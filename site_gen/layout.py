@@ -33,6 +33,7 @@ SCRIPTS = f"{CACHE}/scripts"
 PAPERS = f"{CACHE}/papers"
 HIGHLIGHTED = f"{CACHE}/highlighted"
 IMPORTS = f"{CACHE}/imports"
+EVIDENCE = f"{CACHE}/evidence"
 BUILD = f"{CACHE}/build"
 RUN_FILES = f"{CACHE}/files"
 

@@ -8,8 +8,9 @@ from pathlib import Path
 from site_gen import addresses, layout
 from site_gen.problems import Problem, capped
 from site_gen.read.model import Dictionary
+from site_gen.read.prose.references import foreign_markup
 from site_gen.render.context import Context
-from site_gen.render.demo.page import demo_files, demo_pages, demo_warnings
+from site_gen.render.demo.page import demo_files, demo_pages, demo_warnings, embed_pages
 from site_gen.render.demo.variants import variant_files, variant_parts
 from site_gen.render.languages import Language, settings_for
 from site_gen.render.model import Files, Page, Settings
@@ -24,7 +25,7 @@ from site_gen.run.runner import Runs
 
 ASSETS = Path(__file__).parent / "assets"
 # These functions list each language's addresses. The slowest come first, so that all cores finish together.
-FILES = (feeds, search_index, entry_files, variant_parts)
+FILES = (feeds, search_index, entry_files, variant_parts, embed_pages)
 PAGES = (index_pages, symbol_pages, demo_pages, entry_pages)
 
 
@@ -92,7 +93,9 @@ class Site:
             yield from unwritten_outputs(self.original.dictionary.demos[name], result)
 
     def warnings(self) -> Iterator[Problem]:
-        """Yield the warnings about the prose of demos and about files that are not published."""
+        """Yield the warnings about the prose of entries and demos, and about files that are not published."""
+        for context in self.contexts.values():
+            yield from capped(foreign_markup(context.dictionary))
         yield from demo_warnings(self.original)
         for name, result in self.original.evidence.results.items():
             yield from held_back_warnings(self.original.dictionary.demos[name], result)

@@ -33,7 +33,7 @@ def test_an_argument_that_a_macro_ignores_is_not_shown():
     [mathml] = Typesetter(parse_macros(r"\newcommand{\first}[2]{#1}", [])).typeset(
         ((r"\first{a}{b}", False),)
     )
-    assert "<mphantom><mi>b</mi>" in mathml
+    assert as_text(mathml) == "a"
 
 
 def test_a_sized_bracket_with_a_script_has_a_row_to_grow_in():
