@@ -6,6 +6,7 @@ be followed to the end of the text, and time would grow with the square of its l
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 from markdown_it import MarkdownIt
 from markdown_it.helpers import parseLinkLabel
@@ -112,10 +113,15 @@ def _value(state: StateInline, match: re.Match[str]) -> Token:
     return state.push("value", "", 0)
 
 
+@lru_cache(maxsize=32)  # Each bracket of a paragraph asks this.
+def _may_have_claim(text: str) -> bool:
+    return ']{check="' in text
+
+
 def _claim(state: StateInline, silent: bool) -> bool:
     """Parse `[a statement]{check="words"}` into a "claim" token, whose children are the statement."""
     start = state.pos
-    if state.src[start] != "[" or ']{check="' not in state.src:
+    if state.src[start] != "[" or not _may_have_claim(state.src):
         return False
     end = parseLinkLabel(state, start)
     if end <= start + 1 or not (check := CHECK.match(state.src, end, state.posMax)):
