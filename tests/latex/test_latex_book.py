@@ -5,12 +5,14 @@ import random
 import shutil
 
 import pytest
+import yaml
 from latex_kit import Import, needs_tex, term
 from support import Book, contents, succeed, text_of
 
 from site_gen.latex.convert import entries
 from site_gen.latex.importer import would_change
 from site_gen.read.translations import out_of_date
+from site_gen.scaffold.create import new_dictionary
 
 MAIN = r"""
     \documentclass{article}\usepackage{demovalues}\usepackage{glossaries}
@@ -197,3 +199,35 @@ def test_a_repeated_import_equals_a_first_import(tmp_path, seed):
         elif name != "refs.bib" or len(state[name]) < 30:
             state[name] = choose(options[name][bool(state[name]) and name == "refs.bib" :])
         assert imported(repeated) == imported(Import(tmp_path / str(step))), step
+
+
+def test_pushing_latex_is_enough_for_the_workflow(tmp_path):
+    def commit():
+        succeed("git", "add", "-A", cwd=top)
+        succeed("git", "-c", "user.name=A", "-c", "user.email=a@b.c", "commit", "-m.", cwd=top)
+
+    top, web = tmp_path / "forest-terms", tmp_path / "forest-terms/web"
+    succeed("git", "init", "--bare", tmp_path / "remote")
+    succeed("git", "clone", tmp_path / "remote", top)
+    new_dictionary(web, None, None)
+    assert "Forest terms" in (web / "mkdocs.yml").read_text()
+    shutil.rmtree(web / "demos")
+    (web / "entries/mean.yaml").unlink()
+    keys = [f"k{number}" for number in range(12)]
+    (top / "main.tex").write_text("".join(term(key, key) for key in keys))
+    succeed("site-gen", "import-latex", "../main.tex", cwd=web)
+    commit()
+    succeed("git", "config", "user.name", "A", cwd=top)
+    succeed("git", "config", "user.email", "a@b.c", cwd=top)
+    succeed("site-gen", "deploy", "--allow-dirty", "--no-verify", cwd=web)
+
+    (top / "main.tex").write_text(term("k0", "Pushed."))
+    commit()
+    steps = yaml.safe_load((top / ".github/workflows/site.yml").read_text())["jobs"]["build"]["steps"]
+    step = next(step for step in steps if step.get("name") == "Import the LaTeX")
+    assert step["if"] == "hashFiles('web/entries/.latex-import.json') != ''"
+    assert "::warning" not in succeed("bash", "-ec", step["run"][step["run"].index("site-gen") :], cwd=web)
+    succeed("site-gen", "build", cwd=web)
+    said = succeed("site-gen", "deploy", "--built", cwd=web)
+    assert "addresses, such as k1." in said and "k11" not in said
+    assert "Pushed." in succeed("git", "show", "gh-pages:terms/k0.html", cwd=tmp_path / "remote")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from site_gen.latex.scan.source import ABSENT, Source, arguments, options, stray_brace
 from site_gen.problems import Place, Problem, Problems
@@ -89,6 +90,7 @@ class GlossaryTerm:
     is_sound: bool = True  # False if the definition is malformed, so that only some fields were recovered.
 
     @classmethod
+    @lru_cache(maxsize=10_000)  # Under `serve`, most definitions are as they were at the last import.
     def defined_by(cls, command: str, args: tuple[Source, ...], source: Source) -> "GlossaryTerm":
         r"""Return the term that a command such as `\newacronym` defines with these arguments."""
         if DEFINITIONS[command] == ACRONYM:

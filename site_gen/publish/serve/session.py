@@ -152,7 +152,7 @@ class _Session:
             if edits := {path for path in changes if not path.is_relative_to(self.runner.cache.folder)}:
                 demos_dir = self.settings.demos.folder if self.settings else layout.DEMOS
                 names = layout.ENTRIES, layout.TRANSLATIONS, demos_dir
-                unthemed = [(self.root / name).resolve() for name in names]
+                unthemed = [(self.root / name).resolve() for name in names] + self.latex_sources
                 if not all(any(map(path.is_relative_to, unthemed)) for path in edits):
                     self.settings = None
                 return

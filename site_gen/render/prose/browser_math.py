@@ -82,7 +82,9 @@ def _place_accent(element: Element) -> None:
 def _size_bracket(bracket: Element) -> None:
     """Adjust the size and class of a fixed-size bracket in place."""
     # The font's bracket for `\big` is just under 1.2em, so that size would get the next, much larger one.
-    if bracket.get("minsize") == "1.2em":
+    if bracket.get("minsize") == "1.2em" and bracket.text == "‖":  # The font has no such size of this one.
+        bracket.attrib |= {"stretchy": "false", "class": "big-bars"}
+    elif bracket.get("minsize") == "1.2em":
         bracket.attrib |= {"minsize": "1.18em", "maxsize": "1.18em"}
     if bracket.text in (OPENING | CLOSING) - set("|‖"):
         bracket.set("class", "sized")
