@@ -8,6 +8,7 @@ import pytest
 from support import succeed, text_of
 
 from site_gen.read.citations.bibliography import parse_works
+from site_gen.read.citations.works import Work
 from site_gen.read.dictionary import read_dictionary
 from site_gen.read.model import DemoDefaults
 
@@ -236,3 +237,10 @@ def test_the_offered_record_compiles_and_loses_no_character(book, tmp_path):
     year = succeed("git", "log", "-1", "--format=%cs", cwd=book.root)[:4]
     listed = " ".join((tmp_path / "t.bbl").read_text().replace("~", " ").split())
     assert listed.count(r"J. M{\"u}ller and E. {\r{A}}s") == listed.count(year) == len(names)
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"), [("A Bo", "A Bo (ed.)"), ("A Bo and C Do", "A Bo and C Do (eds.)")]
+)
+def test_editors_are_marked_as_such(typed, shown):
+    assert Work("key", {"editor": typed}).authors == shown
