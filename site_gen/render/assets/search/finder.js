@@ -84,11 +84,10 @@ export class Finder {
     const named = query.joined ? this.names.find(query, gist, (term) => this.texts?.has(term)) : [];
     const inText = (query.joined && this.texts?.find(query, gist)) || [];
     const sure = (hits) => hits.filter((hit) => !hit.isGuess);
-    // A symbol's letter may also start a word, as σ does in σ-algebra, but ℝ or a command never does.
-    const isNotation = query.text !== query.text.normalize("NFKC") || query.text.includes("\\");
+    // Whole names lead, and then come quotations, other names, likely guesses, the entries' texts and the rest.
     const ranked = [
       ...named.filter((hit) => hit.isExact && !hit.page.kind && isOrdinary(query.text)),
-      ...sure(symbols).filter((hit) => hit.isWhole || isNotation),
+      ...sure(symbols),
       ...named.filter((hit) => hit.isExact && hit.page.spellings && gist.size > 1),
       ...inText.filter((hit) => hit.hasPhrase && query.forms.length >= QUOTATION && !named.some(({ isExact }) => isExact)),
       ...sure(named),

@@ -14,10 +14,12 @@ export const isOrdinary = (typed) => /^(?!\p{sc=Greek}$)[\p{L}\p{N}\s'’-]*$/u.
 
 // Returns the characters and commands of a formula, each between spaces, so that \in is no part of \int.
 function tokensOf(formula) {
-  const upright = formula.replace(ITALIC, (letter) => letter.normalize("NFKC"));
+  const upright = formula.replace(ITALIC, (letter) => letter.normalize("NFKC")).replaceAll("||", "‖");
   const tokens = upright.replace(SPACING, "").replace(OLD_FONT, "\\math$1").match(TOKEN) ?? [];
   return ` ${tokens.map((token) => SAME[token] ?? token).join(" ")} `;
 }
+
+const bare = (tokens) => tokens.normalize("NFKC").replace(/[_^] /g, "");
 
 export class Symbols {
   constructor(pages) {
@@ -32,12 +34,12 @@ export class Symbols {
       (tokens) => tokens === sought,
       (tokens) => !isOrdinary(typed) && tokens.includes(sought),
       (tokens) => /\\[a-zA-Z]+ $/.test(sought) && tokens.includes(sought.trimEnd()), // The command may be unfinished.
-      (tokens) => tokens.normalize("NFKC") === sought.normalize("NFKC"), // The letter may lack its font.
+      (tokens) => bare(tokens) === bare(sought), // R^d may stand for ℝ with an exponent.
     ];
     return this.spellings
       .map(({ page, tokens }) => ({ page, rank: tests.findIndex((test) => test(tokens)), length: tokens.length }))
       .filter(({ rank }) => rank >= 0)
       .sort((a, b) => a.rank - b.rank || a.length - b.length)
-      .map(({ page, rank }) => ({ page, name: page.title, terms: [], isWhole: rank === 0, isGuess: rank === 3 }));
+      .map(({ page, rank }) => ({ page, name: page.title, terms: [], isGuess: rank === 3 && isOrdinary(typed) }));
   }
 }
