@@ -18,11 +18,16 @@ from site_gen.read.import_record import content_hash, file_hash
 from site_gen.read.parse_cache import ParseCache
 
 REQUIRED = ("name", "description")
+PROSE = ("abstract", "description")  # These fields are merged by lines.
 # The hashes of the sample files that `init` writes, in every release.
-SAMPLE = {"entries/mean.yaml": {"b65ac48a9a02fc9c"}, "demos/mean.py": {"8f5fc737e73f3611"}}
+SAMPLE = {
+    "entries/mean.yaml": {"b65ac48a9a02fc9c", "c49d410524e480bb"},
+    "demos/mean.py": {"8f5fc737e73f3611"},
+}
 DRAFT = "draft: true\n"
 # The record has this item for a translation that an import made a draft because it had no original.
 NO_ORIGINAL = "draft without an original"
+CONVERTED = "all fields"  # This item of the record saves writing YAML for an entry that is unchanged.
 
 Fields = dict[str, Item]
 
@@ -30,7 +35,8 @@ Fields = dict[str, Item]
 class EntryFolder:
     """The entry files of one language, which an import creates, merges, renames and deletes."""
 
-    def __init__(self, writer: ImportWriter, as_drafts: bool) -> None:
+    def __init__(self, writer: ImportWriter, demos_dir: str, as_drafts: bool) -> None:
+        self._demos_dir = writer.root / demos_dir
         self.writer, self.as_drafts = writer, as_drafts
         self.problems: list[Problem] = []
         # An entry is found by its key, also after it was moved to a subfolder.
@@ -104,8 +110,13 @@ class EntryFolder:
     def write(self, entry: ImportedEntry) -> None:
         """Create an entry's file, or merge the entry into it field by field."""
         writer, path, name = self.writer, self.path(entry.key), self.name(entry.key)
-        text = entry_yaml(entry)
         writer.owns.add(name)
+        fields = repr(
+            [value for key, value in vars(entry).items() if key not in ("term", "findings")]
+        ).encode()
+        if writer.has(name, fields, CONVERTED) and writer.is_untouched(path, name):
+            return
+        text = entry_yaml(entry)
         if path in SAMPLE:
             self._drop_sample()
             if not (writer.root / path).exists():
@@ -128,8 +139,11 @@ class EntryFolder:
             return
         if writer.knows_no_fields(name):
             known |= {key: "unknown" for key in imported if not key.startswith("#")}
-        file.merge(present, imported, known.keys() - {NO_ORIGINAL}, REQUIRED)
+        for key in imported.keys() & PROSE:
+            imported[key] = file.with_own_lines(key, present.get(key), imported[key])
+        file.merge(present, imported, known.keys() - {NO_ORIGINAL, CONVERTED}, REQUIRED)
         writer.note(name, text.encode())
+        writer.note(name, fields * (file.text == text), CONVERTED)
         file.save()
 
     def _drop_sample(self) -> None:
@@ -212,9 +226,7 @@ class EntryFolder:
             _set_field(file, "former_keys", field("former_keys", [key for key in former if key != new]))
         if writer.folder == layout.ENTRIES and "demos" not in fields:
             script = f"{old}.py"  # A demo named after the old key belonged to the entry implicitly.
-            _set_field(
-                file, "demos", field("demos", [script] * (writer.root / layout.DEMOS / script).is_file())
-            )
+            _set_field(file, "demos", field("demos", [script] * (self._demos_dir / script).is_file()))
         moved = self._paths.pop(old.casefold())
         path = self._paths[new.casefold()] = str(PurePosixPath(moved).with_stem(new))
         file.save(renamed_to=path)
