@@ -6,6 +6,7 @@ be followed to the end of the text, and time would grow with the square of its l
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 from markdown_it import MarkdownIt
 from markdown_it.helpers import parseLinkLabel
@@ -19,6 +20,7 @@ from mdit_py_plugins.footnote.index import footnote_ref
 from site_gen.read.prose.boxes import boxes_plugin
 from site_gen.read.prose.foreign import mark_foreign
 from site_gen.read.prose.mistyped import mark_mistyped
+from site_gen.read.prose.panels import panels_plugin
 from site_gen.tex.delimiters import FoundFormula, formula_at, replace_formulas
 
 LINK = re.compile(
@@ -111,10 +113,15 @@ def _value(state: StateInline, match: re.Match[str]) -> Token:
     return state.push("value", "", 0)
 
 
+@lru_cache(maxsize=32)  # Each bracket of a paragraph asks this.
+def _may_have_claim(text: str) -> bool:
+    return ']{check="' in text
+
+
 def _claim(state: StateInline, silent: bool) -> bool:
     """Parse `[a statement]{check="words"}` into a "claim" token, whose children are the statement."""
     start = state.pos
-    if state.src[start] != "[" or ']{check="' not in state.src:
+    if state.src[start] != "[" or not _may_have_claim(state.src):
         return False
     end = parseLinkLabel(state, start)
     if end <= start + 1 or not (check := CHECK.match(state.src, end, state.posMax)):
@@ -191,7 +198,7 @@ REFERENCES: dict[str, list[Form]] = {
 }
 
 LABEL = _with_math(MarkdownIt("zero"))  # Names and titles use this, so that `A*` stays as typed.
-PROSE = markdown().use(footnote_plugin, inline=False)
+PROSE = markdown().use(footnote_plugin, inline=False).use(panels_plugin)
 PROSE.inline.ruler.before("text", "reference", _reference)
 PROSE.inline.ruler.before("text", "claim", _claim)
 PROSE.inline.ruler.at("footnote_ref", _footnote)
