@@ -23,8 +23,7 @@ def with_asserts(result: Result, job: Job, passed: Iterable[tuple[int, tuple[int
     """
     if result.checks or b"assert" not in job.script:
         return result
-    source = decode_source(job.script)
-    asserts = asserts_in(ast.parse(source))
+    asserts = asserts_in(ast.parse(job.script))
     ran = {index: (block, True, tuple(lines)) for block, (index, lines) in reversed(list(passed))}
     ran = dict(reversed(ran.items()))
     if (failure := result.failure) and failure.where and failure.summary.startswith("AssertionError"):
@@ -32,11 +31,22 @@ def with_asserts(result: Result, job: Job, passed: Iterable[tuple[int, tuple[int
         for index, node in enumerate(asserts):
             if file == job.filename and node.lineno <= line <= (node.end_lineno or 0):
                 ran[index] = failure.block, False, ran[index][2] if index in ran else (line,)
-    names = _names(source, asserts)
     checks: list[list[Check]] = [[] for _ in result.blocks]
     for index, (block, has_passed, lines) in ran.items():
-        checks[block].append(Check(names[index], has_passed, lines, is_printed=False))
+        checks[block].append(Check("", has_passed, lines, index))
     blocks = (replace(block, checks=tuple(own)) for block, own in zip(result.blocks, checks, strict=True))
+    return with_assert_names(replace(result, blocks=tuple(blocks)), job)
+
+
+def with_assert_names(result: Result, job: Job) -> Result:
+    """Return the result with each `assert` named as the job's script names it."""
+    if all(check.is_printed for check in result.checks):
+        return result
+    names = _names(decode_source(job.script))
+    blocks = (
+        replace(block, checks=tuple(replace(c, name=names[c.assert_index or 0]) for c in block.checks))
+        for block in result.blocks
+    )
     return replace(result, blocks=tuple(blocks))
 
 
@@ -50,7 +60,7 @@ def without_asserts(result: Result, written: Result) -> Result:
     return result
 
 
-def _names(source: str, asserts: list[ast.Assert]) -> list[str]:
+def _names(source: str) -> list[str]:
     """Return each assert's name: the comment at the end of its first or last line, or else its condition."""
     tokens = tokenize.generate_tokens(io.StringIO(source).readline)
     comments = {
@@ -67,4 +77,4 @@ def _names(source: str, asserts: list[ast.Assert]) -> list[str]:
         condition = b" ".join(written)[test.col_offset :].decode()
         return comments.get(node.end_lineno or 0) or comments.get(node.lineno) or condition
 
-    return [" ".join(name(node).split()) for node in asserts]
+    return [" ".join(name(node).split()) for node in asserts_in(ast.parse(source))]

@@ -17,7 +17,11 @@ class Check:
     name: str
     passed: bool
     lines: tuple[int, ...] = ()  # These lines of the script were running, from the outermost inwards.
-    is_printed: bool = True  # False for an `assert` statement.
+    assert_index: int | None = None  # An `assert` statement has this index among those of its script.
+
+    @property
+    def is_printed(self) -> bool:
+        return self.assert_index is None
 
     @property
     def line(self) -> int | None:

@@ -108,6 +108,7 @@ class Result:
     # in a notebook the figure was closed there, and in a script it was not ready to be shown.
     left_open: tuple[tuple[int, int], ...] = ()
     used_network: bool = False  # Whether the job allowed connections.
+    could_see_wording: bool = True  # Whether the run may depend on the script's comments or line numbers.
     python: str = ""
     pins: tuple[str, ...] = ()
     environment_hash: str = ""  # A hash of Python, its packages, and what the job `reads`.

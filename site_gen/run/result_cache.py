@@ -4,14 +4,17 @@ import os
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
+from typing import cast
 
 from site_gen import layout
 from site_gen.cache import DiskCache, code_version, stat_hash
 from site_gen.run.job import Job
 from site_gen.run.result import Result
+from site_gen.run.wording import code_of, reworded
 
 CACHE_VERSION = code_version(Path(__file__).parent)
 SPARE_RESULTS = 3  # This many of each demo's earlier results stay, for `diff` and for an edit that is undone.
+LINK = ".code"  # A link with this ending is named by a code's key, and leads to its latest result.
 
 
 class ResultCache:
@@ -32,27 +35,45 @@ class ResultCache:
         return stat_hash(self.file_of(job))
 
     def get(self, job: Job) -> Result | None:
-        result: Result | None = self._store.get(f"{job.name}/{job.key}")
+        """Return the job's result, which may be that of a job with the same code and other wording."""
+        if stored := self._store.get(f"{job.name}/{job.key}"):
+            return cast(Result, stored[0])
+        code = code_of(job)
+        result, old_code = self._store.get(f"{job.name}/{code.key}{LINK}") or (None, code)
+        if not result or result.failure or result.could_see_wording:
+            return None
+        self.set(job, result := reworded(result, old_code, code, job))
         return result
 
     def set(self, job: Job, result: Result) -> None:
-        self._store.set(f"{job.name}/{job.key}", result)
+        code = code_of(job)
+        self._store.set(f"{job.name}/{job.key}", (result, code))
+        link = self.folder / job.name / f"{code.key}{LINK}"
+        link.unlink(missing_ok=True)
+        with suppress(FileExistsError):  # Another process has just stored a result of the same code.
+            link.symlink_to(job.key)
 
     def forget(self, job: Job) -> None:
         Path(self.file_of(job)).unlink(missing_ok=True)
 
     def latest(self, name: str) -> Result | None:
         """Return the newest cached result of the demo with this name, whichever job produced it."""
-        return next((self._store.get(f"{name}/{file.name}") for file in self._newest_first(name)), None)
+        stored = next((self._store.get(f"{name}/{file.name}") for file in self._newest_first(name)), None)
+        return stored[0] if stored else None
 
     def prune(self, in_use: Collection[Job]) -> None:
         """Delete the older results of these jobs' demos, except for the newest `SPARE_RESULTS` of each."""
         kept = {job.key for job in in_use}
         for name in {job.name for job in in_use}:
-            for file in [file for file in self._newest_first(name) if file.name not in kept][SPARE_RESULTS:]:
+            old = [file for file in self._newest_first(name) if file.name not in kept][SPARE_RESULTS:]
+            for file in old:
                 os.remove(file)
+            for link in (self.folder / name).glob(f"*{LINK}") if old else ():
+                if not link.exists():
+                    link.unlink()
 
     def _newest_first(self, name: str) -> list[os.DirEntry[str]]:
         with suppress(FileNotFoundError):
-            return sorted(os.scandir(self.folder / name), key=lambda file: -file.stat().st_mtime_ns)
+            files = (file for file in os.scandir(self.folder / name) if not file.name.endswith(LINK))
+            return sorted(files, key=lambda file: -file.stat().st_mtime_ns)
         return []

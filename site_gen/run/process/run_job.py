@@ -1,5 +1,6 @@
 """Runs one job on the current machine, and builds its result."""
 
+import re
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -112,6 +113,7 @@ def _gather(
         figure_spans_blocks=bool(transcript.recorded("figure_spans_blocks")),
         left_open=tuple((int(b), int(n)) for pairs in transcript.recorded("left_open") for b, n in pairs),
         used_network=scratch.job.policy.network,
+        could_see_wording=_could_see_wording(scratch.job, outcome, transcript),
         pins=packages.pins(scratch.job, loaded),
     )
     result = with_asserts(result, scratch.job, transcript.events["assert"])
@@ -119,4 +121,13 @@ def _gather(
         result
         if result.passed
         else replace(result, denied_accesses=tuple(dict.fromkeys(transcript.denied_accesses())))
+    )
+
+
+def _could_see_wording(job: Job, outcome: ProcessOutcome, transcript: Transcript) -> bool:
+    """Return whether the run touched its script, started a program that could, or printed a place in it."""
+    # Logging libraries print a line's number after the name of its file or module.
+    place = re.compile(rb"(?:%s|__main__)[\w<>:]*:\d" % re.escape(job.filename.encode()))
+    return any(map(transcript.recorded, ("own_source", "program", "used_path"))) or bool(
+        place.search(outcome.printed)
     )

@@ -104,6 +104,12 @@ class AuditHook:
             if not f"{real}/".startswith(self.writable):
                 self.refuse("write", os.path.abspath(path))
             self.note_write(real)
+            self.note_own_source(real)
+
+    def note_own_source(self, real: str) -> None:
+        """Record an access to the script itself, as a traceback or a warning makes to quote a line."""
+        if real == self.script:
+            self.log.record("own_source", True)
 
     def note_write(self, real: str) -> None:
         """Record a write above the demo's folder. The builder reports it, so the demo cannot catch that."""
@@ -130,6 +136,7 @@ class AuditHook:
         if isinstance(path, int):
             return ""
         real: str = os.path.realpath(os.fsdecode(path))
+        self.note_own_source(real)
         # /dev/stdout leads into /proc/PID/fd on Linux, and into /dev/fd on macOS.
         is_stream = real.startswith(("/proc/", "/dev/fd")) and "/fd/" in f"{real}/"
         if not (f"{real}/".startswith(allowed) or is_stream) and (action == "write" or os.path.exists(real)):

@@ -31,7 +31,8 @@ from .recording.recorder import Recorder
 def run(request: Request, loaded_at_start: set[str]) -> None:
     """Enter the sandbox, run the requested script as `__main__`, log its results, and raise `SystemExit`.
 
-    `loaded_at_start` names the modules that Python had imported at startup, which no helper may shadow.
+    `loaded_at_start` names the modules that plain Python imports before any script. A file of the demo with
+    such a name hides nothing, while one named like any other module takes that module's place.
     """
     script, folder = request["script"], os.path.dirname(request["script"])
     log = Log(request["scratch"])
@@ -40,10 +41,10 @@ def run(request: Request, loaded_at_start: set[str]) -> None:
     PathFinder.find_spec("a module that is nowhere")
     landlock.restrict(request["sandbox"])
     landlock.allow_moves()
+    source = Path(script).read_bytes()  # The audit hook would take this for a read by the demo.
     audit_hook = AuditHook(request, log)
-    if request[
-        "uses_ipython"
-    ]:  # IPython is imported before a helper of the demo can hide one of its modules.
+    # IPython is imported before a helper of the demo can hide one of its modules.
+    if request["uses_ipython"]:
         from .recording.shell import run_cells
     _set_up_interpreter(request, loaded_at_start)
     variables = vars(main := _new_main_module(script))
@@ -53,22 +54,22 @@ def run(request: Request, loaded_at_start: set[str]) -> None:
     assigned_last: list[str] = []
     exit_code: object = 0
     try:
-        source = Path(script).read_bytes()
         tree = ast.parse(source, script)
         if b"assert" in source:
             watch_asserts(tree, variables, recorder.note_assert)
         if request["uses_ipython"]:
-            assigned_last = run_cells(request, tree, main, recorder)
+            assigned_last = run_cells(request, source, tree, main, recorder)
         else:
             code, assigned_at_end = compile_script(tree, request)
             exec(code, variables)
             assigned_last = assigned_at_end
     except SystemExit as stop:
         if os.getpid() == recorder.pid:  # The script goes on after a forked child's exit.
-            frames = traceback.extract_tb(stop.__traceback__)
-            lines = [frame.lineno for frame in frames if frame.filename == script]
-            if lines:
-                log.record("exit", [lines[0], errors.describe(stop, folder)["where"]])
+            frames = traceback.walk_tb(stop.__traceback__)
+            places = [(frame.f_code.co_filename, line) for frame, line in frames]
+            own = [(os.path.relpath(file, folder), n) for file, n in places if file.startswith(f"{folder}/")]
+            if lines := [line for file, line in own if file == os.path.basename(script)]:
+                log.record("exit", [lines[0], own[-1]])
         exit_code = stop.code
     except BaseException as error:
         log.record("error", errors.describe(error, folder))

@@ -113,7 +113,9 @@ class Shell(InteractiveShell):
             self.recorder.displays.error(error)
 
 
-def run_cells(request: Request, tree: ast.Module, main: ModuleType, recorder: Recorder) -> list[str]:
+def run_cells(
+    request: Request, source: bytes, tree: ast.Module, main: ModuleType, recorder: Recorder
+) -> list[str]:
     """Run each block as a cell, and return the names that the last one surely assigned.
 
     Raise the exception of a cell that may not raise one.
@@ -124,8 +126,7 @@ def run_cells(request: Request, tree: ast.Module, main: ModuleType, recorder: Re
     shell.events.register("post_run_cell", results.append)
     compiler: Any = shell.compile
     compiler.script = request["script"]
-    with open(request["script"], "rb") as file:
-        lines = decode_source(file.read()).split("\n")
+    lines = decode_source(source).split("\n")
     magics, assigned = dict(request["cell_magics"]), list[str]()
     for block, statements in statements_by_block(tree, request):
         if block not in request["has_value"] and isinstance(

@@ -1,0 +1,91 @@
+"""Tells a script's code from its wording, so that a result outlives an edit of comments and docstrings.
+
+The wording counts as code wherever the run could have seen it. This module decides that from the script's
+text, and `run_job.py` adds what the run did, such as opening its own source.
+"""
+
+import ast
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from site_gen.cache import hash_of
+from site_gen.run.asserts import with_assert_names
+from site_gen.run.job import Job
+from site_gen.run.result import Result
+
+# Code that has none of these cannot reach a docstring, a line number or the text of a cell by itself.
+INTROSPECTION = re.compile(
+    rb"""__doc__|lineno|st_size|getsize\b|(?:import|from)\ +__main__|(?:module|import__)\(.__main__
+    |\b(?:doctest|pydoc|inspect|dis|__code__|_getframe|sys\.modules|_i[ih]*|_i\d+)\b
+    |\b(?:help|globals|locals|vars)\(|\bIn\[|\(In\)
+    |run_line_magic\(.(?!time|load_ext|autoreload)""",
+    re.VERBOSE,
+)
+
+
+@dataclass(frozen=True)
+class Code:
+    """A job without its wording."""
+
+    key: str  # Jobs that differ only in wording that they cannot see have the same key.
+    lines: tuple[int, ...]  # A statement or an expression starts or ends in each of these lines.
+
+
+def code_of(job: Job) -> Code:
+    """Return the hash and the lines of a job's code."""
+    helpers = (content for path, content in job.inputs.items() if path.endswith(".py"))
+    if any(map(INTROSPECTION.search, [job.script, *helpers])):
+        return Code(job.key, ())
+    code = _code_in(job.script, job.block_lines, job.has_value)
+    rest = replace(job, script=b"", block_lines=(0,) * len(job.block_lines))
+    return replace(code, key=hash_of(code.key, rest.key))
+
+
+def reworded(result: Result, old: Code, new: Code, job: Job) -> Result:
+    """Return the result of an earlier job with the same code, with the lines and names that `job` has."""
+
+    def moved(line: int) -> int:
+        return new.lines[bisect_right(old.lines, line) - 1]
+
+    blocks = (
+        replace(block, checks=tuple(replace(c, lines=tuple(map(moved, c.lines))) for c in block.checks))
+        for block in result.blocks
+    )
+    exit_line = result.exit_line and moved(result.exit_line)
+    return with_assert_names(replace(result, blocks=tuple(blocks), exit_line=exit_line), job)
+
+
+@lru_cache(maxsize=1_000)
+def _code_in(script: bytes, block_lines: tuple[int, ...], has_value: tuple[int, ...]) -> Code:
+    tree, source = ast.parse(script), script.split(b"\n")
+    blocks = [bisect_right(block_lines, statement.lineno) - 1 for statement in tree.body]
+    last_statements = dict(zip(blocks, tree.body, strict=True))
+    displayed = [last_statements.get(block) for block in has_value]
+    nodes = list(ast.walk(tree))
+    for statement in [*tree.body, *_unreachable_docstrings(nodes)]:
+        match statement:
+            case ast.Expr(ast.Constant(str()) as text) if statement not in displayed:
+                written = b"\n".join(source[text.lineno - 1 : text.end_lineno])[text.col_offset :]
+                # Python warns of an unknown escape, and the page shows that warning.
+                text.value = b"" if written[:1] in b"rR" else b"".join(re.findall(rb"\\.", written))
+                statement.end_lineno = text.end_lineno = text.lineno
+    spans = [getattr(node, end, 0) for node in nodes for end in ("lineno", "end_lineno")]
+    rank = {line: index for index, line in enumerate(sorted(set(spans)))}
+    return Code(hash_of(ast.dump(tree), blocks, [rank[line] for line in spans]), tuple(rank))
+
+
+def _unreachable_docstrings(nodes: list[ast.AST]) -> Iterator[ast.stmt]:
+    """Yield the first statement of each function that is only ever called.
+
+    A library may read the docstring of any function or object that it is given.
+    """
+    uses = Counter(node.id for node in nodes if isinstance(node, ast.Name))
+    calls = Counter(getattr(node.func, "id", "") for node in nodes if isinstance(node, ast.Call))
+    methods = {child for node in nodes if isinstance(node, ast.ClassDef) for child in ast.walk(node)}
+    for node in nodes:
+        if isinstance(node, ast.FunctionDef) and not node.decorator_list and node not in methods:
+            yield from node.body[:1] if uses[node.name] == calls[node.name] else ()
