@@ -36,7 +36,8 @@ def test_figures_are_numbered_captioned_and_referred_to(tmp_path):
         \end{figure}""",
         r"\usepackage[ngerman]{babel}\graphicspath{{art/}}",
     )
-    references, alone, left, right, caption = text.split("\n\n")
+    references, alone, figure = text.split("\n\n")
+    _, left, right, caption = (part.lstrip("> ") for part in figure.split("\n>\n"))
     assert (references, alone) == ("[Abb. 1](#figure-2) [Abb. 1b](#figure-2)", "![](figures/a.png)")
     assert (left, caption) == ("![(a) Left](figures/a.png)", "Abb. 1. A [[leaf]], $x$.")
     assert right.startswith("![(b) Right](figures/a-")
@@ -132,10 +133,10 @@ def test_data_colors_images_and_other_scripts_arrive(drawn):
 
 @needs_tex
 def test_failures_are_reported_at_their_line(drawn):
-    assert drawn.problems[:2] == [
-        "main.tex:1: the package nosuchpackage is not installed; pictures are drawn without it",
-        r"main.tex:2: this picture stays as source: Undefined control sequence \nosuch",
-    ]
+    assert "main.tex:1: warning: the package nosuchpackage is not installed" in drawn.summary
+    assert (
+        drawn.problems[0] == r"main.tex:2: this picture stays as source: Undefined control sequence \nosuch"
+    )
     assert r"\nosuch" in drawn.text("broken")
 
 
@@ -159,7 +160,7 @@ def test_only_changed_pictures_are_drawn_again_and_none_is_lost_without_tex(draw
 def test_an_endless_picture_is_stopped(tmp_path, monkeypatch):
     monkeypatch.setattr(engine, "TIME_LIMIT", 0.5)
     (tmp_path / "loop.tex").write_text(r"\def\a{\a}\a")
-    with pytest.raises(engine.Failure, match=r"more than 0\.5 s"):
+    with pytest.raises(engine.PictureError, match=r"more than 0\.5 s"):
         engine.Engine(engine.Folders([]), tmp_path).latex(tmp_path, "loop", "loop.tex")
 
 
@@ -173,13 +174,13 @@ IMAGE, CAPTION = r"\includegraphics{a}", "Fig. 1. (a) A, (b) B"
 @pytest.mark.parametrize(
     ("parts", "reads"),
     [
-        (IMAGE + panel(r"\[x\]" + panel("(b)")), f"![] (b) $$ x $$ {CAPTION}"),
-        (panel("1, 2" + panel("(a)")) + panel(IMAGE), f"(a) 1, 2 ![{CAPTION}]"),
-        (panel(IMAGE + r"\caption*{one} (a)") + panel(IMAGE + "(b)"), f"![(a) one] ![(b)] {CAPTION}"),
-        (IMAGE + IMAGE + r"\\ (a) \hfill (b)", f"![(a)] ![(b)] {CAPTION}"),
+        (IMAGE + panel(r"\[x\]" + panel("(b)")), f"| ![] | $$ x $$ (b) | {CAPTION}"),
+        (panel("1, 2" + panel("(a)")) + panel(IMAGE), f"| 1, 2 (a) | ![] | {CAPTION}"),
+        (panel(IMAGE + r"\caption*{one} (a)") + panel(IMAGE + "(b)"), f"| ![(a) one] | ![(b)] | {CAPTION}"),
+        (IMAGE + IMAGE + r"\\ (a) \hfill (b)", f"| ![(a)] | ![(b)] | {CAPTION}"),
         (
             IMAGE + r"\begin{subfigure}{1cm}Words.\caption{Right}\end{subfigure}",
-            f"![] (a) Right Words. {CAPTION}",
+            f"| ![] | Words. (a) Right | {CAPTION}",
         ),
         (IMAGE + panel(r"(a) \hspace{1em} (b)"), f"![{CAPTION}]"),
         (IMAGE + IMAGE, f"![{CAPTION}] ![]"),
@@ -189,4 +190,5 @@ def test_panels_keep_their_order_and_labels(tmp_path, parts, reads):
     done = Import(tmp_path)
     done.write("tex/a.png", image("png"))
     text = done.convert(rf"\begin{{figure}}{parts}\caption{{(a) A, (b) B}}\end{{figure}}")
+    text = text.removeprefix("> [!FIGURE]").replace("\n>\n", " | ").replace(">", "")
     assert text.replace("(figures/a.png)", "").split() == reads.split()

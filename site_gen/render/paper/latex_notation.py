@@ -49,10 +49,12 @@ class Latex(Notation):
         "jump": r"\hyperlink{%s}{%s}",
         "figure": "\\entryfigure{%s}{%s}\n\n",
         "panel": "\\entrypanel{%s}{%s}\n",
+        "column": "\\parbox{%s\\linewidth}{\\centering %s}\\allowbreak",
         "panels": "\\begin{center}\n%s\\end{center}\n\n",
         "math": r"\(%s\)",
         "mtext": r"\text{%s}",
         "group": "{%s}",
+        "negative_space": r"\hspace{%s}",
         "space": r"\hspace{%s}",
         "beside_fence": "",  # TeX leaves this space by itself.
         "color": r"{\color[HTML]{%s}%s}",
@@ -76,7 +78,7 @@ class Latex(Notation):
     }
 
     def form(self, name: str, *parts: object) -> str:
-        return (name == "space" and SPACES.get(str(parts[0]))) or super().form(name, *parts)
+        return (name.endswith("space") and SPACES.get(str(parts[0]))) or super().form(name, *parts)
 
     def text(self, words: str) -> str:
         words = re.sub(r"[\x00-\x20\x7f-\x9f]+", " ", unicodedata.normalize("NFC", words))
