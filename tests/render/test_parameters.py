@@ -351,6 +351,9 @@ def test_without_javascript_there_is_no_control(served, browser):
 def test_a_claim_leads_to_its_own_check_below_the_header(served, page):
     page.goto(served.url + "terms/gd.html")
     page.wait_for_load_state("networkidle")
+    page.locator(".claim a").first.scroll_into_view_if_needed()
+    if served.is_instant:  # Material stores the position late, and would apply it to the next page.
+        page.wait_for_function("(history.state?.y ?? 0) === scrollY")
     page.locator(".claim a").first.click()
     check, header = page.locator(".check:target"), page.locator(".site-header")
     expect(check).to_have_text("[ok] it arrives, or not")
