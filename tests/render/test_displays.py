@@ -168,8 +168,10 @@ def test_markdown_has_its_links_pictures_and_formulas(tour):
 def test_what_stays_text_gets_a_warning(tour):
     assert re.findall(r"tour.ipynb:(cell \d:\d): warning: \w+ (\w+)", tour.said) == [
         ("cell 1:2", "link"),
+        ("cell 2:1", "page"),
         ("cell 2:1", "formula"),
         ("cell 3:1", "picture"),
+        ("cell 7:1", "output"),
     ]
 
 

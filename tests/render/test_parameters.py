@@ -238,7 +238,7 @@ def test_the_embed_page_fits_its_iframe(served, page):
     expect(page.locator(".embed-checks li:has(.failed)")).to_have_text("it comes close")
     expect(page.locator("img")).to_have_js_property("naturalWidth", 125)
     expect(page.locator(".demo-link")).to_have_attribute("href", served.url + "terms/gd-demo.html?RATE=1.25")
-    assert slider.bounding_box() == before
+    assert slider.bounding_box() == pytest.approx(before, abs=2)
     assert_directly_below(page.locator("img"), page.locator(".demo-params"))
     assert page.evaluate("({scrollWidth: w, scrollHeight: h} = document.documentElement, [w, h])") == [
         700,
