@@ -2,6 +2,7 @@
 
 import pytest
 from bs4 import BeautifulSoup
+from IPython.display import Audio
 from support import Book, notebook, text_of
 
 from site_gen.render.demo.markup import markdown, safe
@@ -125,3 +126,9 @@ def test_other_tools_notes(text, selector, words):
 )
 def test_the_form_that_a_page_shows(bundle, form):
     assert best_form(bundle) == form
+
+
+def test_ipythons_audio_keeps_its_player():
+    html = safe.sanitized(Audio([0, 1, 0], rate=8000)._repr_html_(), str, lambda _: None)
+    player = BeautifulSoup(html, "html.parser").select_one("audio[controls] source")
+    assert player["src"].startswith("data:audio/") and not safe.REMOVED_CONTENT.search(html)
