@@ -128,10 +128,17 @@ def test_how_to_translate(book):
 
 
 def test_how_to_keep_writing_latex(terminal):
-    _, start = examples(DOCS / "how-to/latex.md")
+    _, start, options, demo, entry, _ = (example.content for example in examples(DOCS / "how-to/latex.md"))
     (terminal.folder / "main.tex").write_text(r"\newglossaryentry{leaf}{name=leaf, description={Is green.}}")
-    terminal.run(start.content + "site-gen build")
-    assert "Is green." in text_of(Book(terminal.folder / "web").page("terms/leaf.html"))
+    terminal.run("git init\n" + start.replace("site-gen serve\n", ""))
+    config = terminal.folder / "web/mkdocs.yml"
+    config.write_text(config.read_text().partition("plugins:")[0] + options)
+    (terminal.folder / "pythondemos").mkdir()
+    for path, content in {"accuracy.py": demo, "helpers.py": ""}.items():
+        (terminal.folder / "pythondemos" / path).write_text(content)
+    (terminal.folder / "main.tex").write_text(r"\usepackage{demovalues}" + entry)
+    assert "1 claim supported" in terminal.run("site-gen import-latex\nsite-gen build")
+    assert "Here it is 0.67" in text_of(Book(terminal.folder / "web").page("terms/accuracy.html"))
 
 
 def test_the_example_entry_has_every_field():

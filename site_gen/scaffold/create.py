@@ -68,11 +68,16 @@ def new_dictionary(folder: Path, site_url: str | None, repo_url: str | None) -> 
     files = {path: _render(template, **values) for path, template in templates.items()}
     files |= {
         layout.SCHEMA: entry_schema().encode(),
-        **_entry_files("mean", "mean", layout.DEMOS, is_sample=True),
+        **sample_files(),
     }
     if source.wheel:
         files[source.requirement.removeprefix("./")] = source.wheel
     return [*_write(folder, files), f"Next: cd {shlex.quote(str(folder))} && site-gen serve"]
+
+
+def sample_files() -> dict[str, bytes]:
+    """Return the contents of the sample entry and its demo, keyed by path."""
+    return _entry_files("mean", "mean", layout.DEMOS, is_sample=True)
 
 
 def _site_name(folder: Path, below: str) -> str:

@@ -16,14 +16,12 @@ from site_gen.read.files import stem
 from site_gen.read.folder import Folder
 from site_gen.read.import_record import content_hash, file_hash
 from site_gen.read.parse_cache import ParseCache
+from site_gen.scaffold.create import sample_files
 
 REQUIRED = ("name", "description")
 PROSE = ("abstract", "description")  # These fields are merged by lines.
-# The hashes of the sample files that `init` writes, in every release.
-SAMPLE = {
-    "entries/mean.yaml": {"b65ac48a9a02fc9c", "c49d410524e480bb"},
-    "demos/mean.py": {"8f5fc737e73f3611"},
-}
+# The hashes of the sample files that `init` wrote in earlier releases.
+SAMPLE = {"entries/mean.yaml": "b65ac48a9a02fc9c", "demos/mean.py": "8f5fc737e73f3611"}
 DRAFT = "draft: true\n"
 # The record has this item for a translation that an import made a draft because it had no original.
 NO_ORIGINAL = "draft without an original"
@@ -149,7 +147,8 @@ class EntryFolder:
     def _drop_sample(self) -> None:
         """Delete the sample entry unless it was edited, and its demo unless either was edited."""
         root = self.writer.root
-        untouched = list(takewhile(lambda path: file_hash(root / path) in SAMPLE[path], SAMPLE))
+        hashes = {path: (SAMPLE[path], content_hash(content)) for path, content in sample_files().items()}
+        untouched = list(takewhile(lambda path: file_hash(root / path) in hashes[path], SAMPLE))
         # The entry goes last, since only the entry tells a repeated import that the demo is the sample's.
         for path in reversed(untouched):
             self.writer.delete(path)
