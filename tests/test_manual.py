@@ -69,8 +69,8 @@ def test_the_readme(terminal, tmp_path):
         (tmp_path / "my-dictionary" / file.path).write_text(file.content)
     terminal.run("site-gen build")
     page = Book(tmp_path / "my-dictionary").page("terms/expectation.html")
-    assert re.search(r"mean of 10,000 simulated rolls is 3\.\d{3}\.", text_of(page))
-    assert page.select(".claim") and page.select(".entry-demos img")
+    assert re.search(r"mean of 10,000 simulated rolls is 3\.\d{3}, so many", text_of(page))
+    assert page.select(".claim") and page.select(".entry-figure .demo-param")
 
 
 def test_the_tutorial_from_top_to_bottom(terminal, tmp_path):
