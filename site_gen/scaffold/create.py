@@ -75,6 +75,11 @@ def new_dictionary(folder: Path, site_url: str | None, repo_url: str | None) -> 
     return [*_write(folder, files), f"Next: cd {shlex.quote(str(folder))} && site-gen serve"]
 
 
+def sample_files() -> dict[str, bytes]:
+    """Return the contents of the sample entry and its demo, keyed by path."""
+    return _entry_files("mean", "mean", layout.DEMOS, is_sample=True)
+
+
 def _site_name(folder: Path, below: str) -> str:
     """Return the title in CITATION.cff, or else the name of the folder's repository or of the folder."""
     with suppress(Problems):  # A build reports what is wrong with the file.
