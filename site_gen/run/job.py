@@ -57,6 +57,8 @@ class Job:
     defers_figures: tuple[int, ...] = ()  # These blocks leave their figures to the next one.
     has_value: tuple[int, ...] = ()  # These blocks end in an expression that is displayed.
     may_raise: tuple[int, ...] = ()  # These blocks show an exception, and the script goes on.
+    preload: tuple[str, ...] | None = None  # The modules to import in advance, or None for what is safe.
+    jupyter_input: str = ""  # This input is a notebook, which Jupyter runs in place of the script.
 
     @property
     def filename(self) -> str:

@@ -90,11 +90,6 @@ def _site_name(folder: Path, below: str) -> str:
     return " ".join(re.split(r"[-_\s]+", name)).strip().capitalize() or "Dictionary"
 
 
-def sample_files() -> dict[str, bytes]:
-    """Return the entry and the demo that a new dictionary starts with, keyed by path."""
-    return _entry_files("mean", "mean", layout.DEMOS, is_sample=True)
-
-
 def new_entry(root: Path, key: str, demos_dir: str) -> list[str]:
     """Write a new entry and a demo for it, and return lines for the user."""
     key = nfc(key)

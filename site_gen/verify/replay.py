@@ -11,31 +11,17 @@ from site_gen.read.demos.script import parse_script
 from site_gen.read.model import Demo
 from site_gen.run.environment.virtualenvs import UvError
 from site_gen.run.job import Job, Requirements, Variation, job_for
-from site_gen.run.process.fork_servers import WORKER
+from site_gen.run.process.fork_servers import JUPYTER, WORKER
+from site_gen.run.process.preload import preload_for
 from site_gen.run.process.run_job import Host, run_unless_current
 from site_gen.run.result import BlockResult, Failure, Quotable, Result, Value
 from site_gen.run.worker.protocol import ERROR, Bundle
 
-JUPYTER = ("ipykernel", "nbclient")
+JUPYTER_PACKAGES = ("ipykernel", "nbclient")
 EXECUTED = ".executed.ipynb"
 # The two replays err on opposite sides, so one of them gives another date, and another first file.
 VARIATIONS = (Variation(1, "EAST-14", "ascending"), Variation(2, "WEST+12", "descending"))
 VALUES_TYPE = "application/x-quotable-values"
-# Jupyter picks its TCP ports before the kernel binds them, so another program can take one meanwhile.
-# We use Unix sockets instead. Their path is relative, since a socket's path has a length limit.
-# The sockets lie in the parent folder, so the demo does not see them among its files.
-RUN_JUPYTER = f"""
-import os, sys
-os.remove(__file__)
-del sys.path[0]  # The demo's helpers must not hide a module that Jupyter needs.
-import nbclient, nbformat
-notebook = nbformat.read({EXECUTED!r}, as_version=4)
-# By default, output that a busy machine delays by four seconds would be dropped.
-client = nbclient.NotebookClient(notebook, allow_errors=True, iopub_timeout=60)
-manager = client.create_kernel_manager()
-manager.transport, manager.ip = "ipc", "../kernel"
-nbformat.write(client.execute(), {EXECUTED!r})
-"""
 DISPLAY_VALUES = f"""{Path(WORKER, "recording/values.py").read_text()}
 import json, IPython.display
 IPython.display.publish_display_data({{{VALUES_TYPE!r}: json.dumps(dict(quotable_values(variables)))}})
@@ -71,7 +57,9 @@ def replay_script(
     except Problems as found:
         return Replay("", {}, {}, str(found.problems[0]))
     requirements = Requirements.of(header, beside) if header else Requirements("", (), "")
-    ran = _run(demo, script, beside, requirements, host, variation, demo.script.needs_ipython)
+    # Nothing is imported in advance, so this run also checks that the build's forks change no result.
+    job = replace(_job(demo, script, beside, requirements, variation), preload=())
+    ran = _run(replace(job, uses_ipython=demo.script.needs_ipython), host)
     if error := _error_of(ran, expected=page.failure):
         return Replay("", {}, {}, error)
     if page.failure and not ran.failure:
@@ -83,7 +71,10 @@ def replay_script(
 def replay_notebook(
     demo: Demo, page: Result, notebook: bytes, beside: dict[str, bytes], host: Host
 ) -> Replay:
-    """Run a downloaded notebook in Jupyter, with the files `beside` in its folder, and return the replay."""
+    """Run a downloaded notebook in Jupyter, with the files `beside` in its folder, and return the replay.
+
+    `page` is the build's result, whose Python and packages are used. An added last cell reports the values.
+    """
     document = json.loads(notebook)
     last: dict[str, object] = {
         "cell_type": "code",
@@ -95,9 +86,13 @@ def replay_notebook(
     }
     document["cells"].append(last)
     declared = job_for(demo).requirements or Requirements("", (), "")
-    requirements = replace(declared, python=page.python_specifier, dependencies=(*page.pins, *JUPYTER))
+    requirements = replace(
+        declared, python=page.python_specifier, dependencies=(*page.pins, *JUPYTER_PACKAGES)
+    )
     beside = beside | {EXECUTED: json.dumps(document).encode()}
-    ran = _run(demo, RUN_JUPYTER.encode(), beside, requirements, host, VARIATIONS[1])
+    job = _job(demo, b"", beside, requirements, VARIATIONS[1])
+    preload = *JUPYTER, *preload_for(job_for(demo))
+    ran = _run(replace(job, jupyter_input=EXECUTED, preload=preload), host)
     if ran.failure or EXECUTED not in ran.blocks[0].files:
         return Replay({}, {}, {}, _error_of(ran) or "Jupyter did not run it")
     cells = [
@@ -139,16 +134,10 @@ def replay_notebook(
     return Replay(printed, _files(demo, ran), values, has_two_streams=has_two_streams, displays=displays)
 
 
-def _run(
-    demo: Demo,
-    script: bytes,
-    beside: dict[str, bytes],
-    requirements: Requirements,
-    host: Host,
-    variation: Variation,
-    uses_ipython: bool = False,
-) -> Result:
-    """Run a script as one block, under the demo's policy and with raised limits, and return its result."""
+def _job(
+    demo: Demo, script: bytes, beside: dict[str, bytes], requirements: Requirements, variation: Variation
+) -> Job:
+    """Return a job that runs a script as one block, under the demo's policy and with raised limits."""
     limits = demo.limits
     # The download's inputs count as written files, and Jupyter needs time and memory of its own.
     roomy = replace(
@@ -160,8 +149,10 @@ def _run(
     job = Job(
         demo.name, f"reader/{demo.name}.py", script, beside, (1,), requirements, roomy, demo.policy, variation
     )
-    # With these flags set, what a notebook displays is not taken as printed.
-    job = replace(job, is_notebook=demo.script.is_notebook, uses_ipython=uses_ipython)
+    return replace(job, is_notebook=demo.script.is_notebook)  # What it displays is then not taken as printed.
+
+
+def _run(job: Job, host: Host) -> Result:
     try:
         ran = run_unless_current(job, host, known=None, stop=None)
     except UvError as error:

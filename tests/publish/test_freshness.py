@@ -176,7 +176,15 @@ def random_edit(book, rng):
     source = (
         f"share = {n}\nprint('[ok] fine', open('n.txt').read())\nopen('out{n % 2}.csv', 'w').write('{n}')"
     )
+    wording = rng.choice(["", f"# Remark {n}.\n", f"\n# Remark\n\n# {n}.\n"])
+    tags = rng.choice(["", ' tags=["hide-input"]', ' tags=["remove-output"]'])
+    worded = (
+        f'"""Title {n}.{wording}"""\n{wording}# %% Part {n}{tags}\nN = 2  # @param [2, {3 + n % 2}]\n'
+        f"def f():\n    '''Words {n}.{wording}'''\n    assert N  # Name {n}\n{wording}f()\n"
+    )
+    seen = rng.choice(["", "", "print(__doc__)", "import warnings; warnings.warn('w')  # " + str(n)])
     edits = [
+        *[lambda: book.put("demos/worded.py", worded + seen)] * 6,
         lambda: book.entry(key, f"[[hub]] has {{{{ fit.share }}}}, $\\w_{{{n}}}$ [@W].", topic=f"T{n % 2}"),
         lambda: (book.root / f"entries/{key}.yaml").unlink(missing_ok=True),
         lambda: book.entry("hub", name=f"hub {n}", abstract=f"Number {n}."),
@@ -202,6 +210,7 @@ def write_start(book, url=SITE_URL):
     book.put("demos/n.txt", "0")
     book.put("entries/macros.tex", "\\newcommand{\\w}{w}")
     book.put("entries/references.bib", "@book{W, title={Work}}")
+    book.demo("worded", "print(1)")
     book.entry("hub")
     book.entry("a", "[[hub]] has {{ fit.share }}, $\\w$ [@W].")
 
@@ -218,7 +227,7 @@ def clean_builds_after_edits(book, tmp_path, seed):
         yield contents(clean / "site")
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", range(5))
 def test_after_random_edits_a_rebuild_equals_a_clean_build(book, tmp_path, seed):
     write_start(book)
     book.cli("build")
@@ -227,7 +236,7 @@ def test_after_random_edits_a_rebuild_equals_a_clean_build(book, tmp_path, seed)
         assert contents(book.site) == expected
 
 
-@pytest.mark.parametrize("seed", range(2, 4))
+@pytest.mark.parametrize("seed", range(5, 8))
 def test_after_random_edits_the_preview_equals_a_clean_build(book, tmp_path, seed):
     write_start(book)
     with book.previewed() as preview:

@@ -19,6 +19,8 @@ def preload_for(job: Job) -> tuple[str, ...]:
     """
     if not USES_LINUX or top_names(job.inputs) & (WARM | sys.stdlib_module_names):
         return ()  # On macOS, system libraries that numpy loads do not survive a fork.
+    if job.preload is not None:
+        return job.preload
     imported: set[str] = set()
     for statement in ast.parse(job.script).body:
         names = _imported_by(statement)

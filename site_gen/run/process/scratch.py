@@ -65,6 +65,7 @@ class ScratchFolder:
             defers_figures=list(self.job.defers_figures),
             has_value=list(self.job.has_value),
             may_raise=list(self.job.may_raise),
+            jupyter_input=self.job.jupyter_input,
             token=secrets.token_hex(8),
             sandbox={**sandbox, "writable": [*sandbox["writable"], str(self.top)]},
         )

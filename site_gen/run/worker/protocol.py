@@ -15,10 +15,10 @@ USES_LINUX = sys.platform == "linux" and not os.environ.get(PORTABLE_VARIABLE)
 DICTIONARY = "dictionary"  # This part of the scratch folder holds the copy of the script and its inputs.
 # These files and folders lie in the scratch folder, beside the copy of the script and its inputs.
 HOME, TEMPORARY, MATPLOTLIB, LOG, REQUEST = "home", "tmp", "matplotlib", "log.jsonl", "request.json"
-OWN_NAMES = (HOME, TEMPORARY, MATPLOTLIB, LOG, REQUEST)
 # When a demo gets this signal, it writes its stack into this file of the scratch folder. A process that has
 # no handler for the signal ignores it.
 STACK_SIGNAL, STACK = signal.SIGURG, "stack.txt"
+OWN_NAMES = (HOME, TEMPORARY, MATPLOTLIB, LOG, REQUEST, STACK)
 REQUEST_VARIABLE = "SITE_GEN_REQUEST"  # This variable tells a demo's children where the request is.
 # A page can show these files.
 PICTURES = {".svg": "image/svg+xml", ".png": "image/png", ".gif": "image/gif", ".webp": "image/webp"}
@@ -54,6 +54,7 @@ class Request(TypedDict):
     defers_figures: list[int]  # These blocks leave their figures to the next one.
     has_value: list[int]  # These blocks end in an expression that is displayed.
     may_raise: list[int]  # These blocks show an exception, and the script goes on.
+    jupyter_input: str  # This file is a notebook, which Jupyter runs in place of the script.
     token: str  # A marker in the printed output is a NUL, this token, some JSON and another NUL.
     sandbox: Sandbox
 

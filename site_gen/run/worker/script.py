@@ -46,6 +46,8 @@ def run(request: Request, loaded_at_start: set[str]) -> None:
     # IPython is imported before a helper of the demo can hide one of its modules.
     if request["uses_ipython"]:
         from .recording.shell import run_cells
+    if request["jupyter_input"]:
+        _run_in_jupyter(request, loaded_at_start)
     _set_up_interpreter(request, loaded_at_start)
     variables = vars(main := _new_main_module(script))
     recorder = vars(sys.modules[__package__])["recorder"] = Recorder(request, log, audit_hook, variables)
@@ -77,6 +79,17 @@ def run(request: Request, loaded_at_start: set[str]) -> None:
     finally:
         recorder.finish(assigned_last)  # At exit it would be too late, since Matplotlib closes its figures.
     teardown.exit_with(exit_code, request["scratch"])
+
+
+def _run_in_jupyter(request: Request, loaded_at_start: set[str]) -> None:
+    """Have Jupyter run the requested notebook, and raise `SystemExit`."""
+    from .jupyter import execute
+
+    _set_up_interpreter(request, loaded_at_start)
+    os.remove(request["script"])
+    del sys.path[0]  # The demo's helpers must not hide a module that Jupyter needs.
+    execute(request["jupyter_input"])
+    teardown.exit_with(0, request["scratch"])
 
 
 def _set_up_interpreter(request: Request, loaded_at_start: set[str]) -> None:

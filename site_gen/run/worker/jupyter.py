@@ -1,0 +1,54 @@
+"""Runs a downloaded notebook in a real Jupyter kernel, for `verify`. The recorder has no part in it.
+
+Importing Jupyter takes longer than most notebooks, so the kernel is forked and not started as a program.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import nbclient
+import nbformat
+from ipykernel.kernelapp import IPKernelApp
+from jupyter_client.manager import AsyncKernelManager
+
+# nbformat compiles its schema for the first output that it sees, which a fork server should do for all.
+nbformat.v4.new_output("stream")
+
+
+class ForkedKernelManager(AsyncKernelManager):
+    """Manages a kernel that is a child of this process."""
+
+    pid = 0
+
+    @property
+    def has_kernel(self) -> bool:
+        return True
+
+    async def _async_is_alive(self) -> bool:
+        return not os.waitid(os.P_PID, self.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+
+    is_alive: Any = _async_is_alive
+
+
+def execute(path: str) -> None:
+    """Run all cells of the notebook at this path, and write their outputs into it."""
+    # Jupyter picks its TCP ports before the kernel binds them, so another program can take one meanwhile.
+    # The Unix sockets have a relative path, since its length is limited, and lie outside the demo's folder.
+    manager = ForkedKernelManager(transport="ipc", ip="../kernel")
+    manager.write_connection_file()
+    if not (pid := os.fork()):
+        IPKernelApp.launch_instance(["-f", manager.connection_file, "--HistoryManager.hist_file=:memory:"])
+        sys.exit()
+    manager.pid = pid
+    notebook = nbformat.v4.reads(Path(path).read_text(encoding="utf-8"))
+    # By default, output that a busy machine delays by four seconds would be dropped.
+    client = nbclient.NotebookClient(notebook, km=manager, allow_errors=True, iopub_timeout=60)
+    kernel = client.start_new_kernel_client()
+    client.execute()
+    kernel.shutdown()
+    os.waitpid(pid, 0)  # The kernel closes the files that the notebook has left open.
+    Path(path).write_text(nbformat.v4.writes(notebook), encoding="utf-8")
