@@ -40,6 +40,6 @@ def _frames_look_alike(one: Image.Image, other: Image.Image) -> bool:
 
 
 def _on_white(frame: Image.Image) -> Image.Image:
-    """Return an image on a white background, in the YCbCr colour space."""
+    """Return an image on a white background, without transparency."""
     white = Image.new("RGBA", frame.size, "white")
     return Image.alpha_composite(white, frame.convert("RGBA")).convert("RGB")
