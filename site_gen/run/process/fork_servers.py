@@ -20,7 +20,14 @@ from site_gen.run.worker.protocol import PORTABLE_VARIABLE
 NUMPY = ("numpy", "numpy.random")
 PYPLOT = (*NUMPY, "matplotlib.pyplot")
 IPYTHON = ("IPython.core.interactiveshell", "IPython.core.magics", "IPython.core.completer")
-JUPYTER = ("_site_gen_worker.jupyter", "ipykernel.debugger", "IPython.core.history", "pdb", "psutil", *IPYTHON)
+JUPYTER = (
+    "_site_gen_worker.jupyter",
+    "ipykernel.debugger",
+    "IPython.core.history",
+    "pdb",
+    "psutil",
+    *IPYTHON,
+)
 
 WORKER = Path(__file__).parent.parent / "worker"
 # Matplotlib takes seconds to list the fonts. It does so here, where no demo can write, and each gets a copy.
