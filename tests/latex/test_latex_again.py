@@ -306,3 +306,13 @@ def test_a_translation_without_an_original_is_a_draft_beside_a_draft_import(tmp_
 def test_a_translation_without_an_original_is_published_beside_a_plain_import(tmp_path):
     done = Import(tmp_path).run(term("a", "A.")).run(term("x", "Sola."), "es.tex", language="es")
     assert list(done.dictionary.translations["es"].own_entries) == ["x"]
+
+
+def test_a_file_that_an_entry_includes_is_followed_through_every_change(tmp_path):
+    done = Import(tmp_path).run(term("a", r"\input{part}"))
+    assert "there is no file part" in done.problems[0]
+    done.write("tex/part.tex", "Old.")
+    assert done.again().again().text("a") == "Old."
+    done.write("tex/part.tex", "New.")
+    assert "part.tex" in done.drift()[0]
+    assert (done.again().text("a"), done.drift()) == ("New.", [])

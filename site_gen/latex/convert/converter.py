@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import TypeVar, TypeVarTuple
 
 from site_gen.latex.convert import markdown, units
@@ -149,6 +150,13 @@ class Converter:
         """Return what a method of the glossary answers, and record that the conversion depends on it."""
         answer = self.findings.answers[question, arguments] = question(self.glossary, *arguments)
         return answer
+
+    def find_file(self, name: Source, suffixes: tuple[str, ...]) -> Path:
+        """Return the file that `name` refers to. Raise `Problems` if it is missing or may not be read."""
+        found = self.ask(Glossary.file, name.word, suffixes, name.place.path)
+        if isinstance(found, str):
+            raise Problems.at(name.place, found)
+        return found
 
     def report(self, place: Place, message: str) -> None:
         self.findings.problems.append(Problem(place, message))

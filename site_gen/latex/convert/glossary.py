@@ -81,12 +81,16 @@ class Glossary:
         """Return the file name of a picture or image, or None while it has no file."""
         return self.figures.get(artwork)
 
-    def image(self, name: str, asking_path: str) -> Path | str:
-        """Return the image that a source file includes by this name, or else the reason why there is none."""
+    def file(self, name: str, suffixes: tuple[str, ...], asking_path: str) -> Path | str:
+        """Return the file that a source file includes by this name, or else the reason why there is none."""
         try:
-            return self.document.folders.find_inside(Source(name, Place(asking_path)), IMAGE_SUFFIXES)
+            return self.document.folders.find_inside(Source(name, Place(asking_path)), suffixes)
         except Problems as failure:
             return failure.problems[0].message
+
+    def hash_of(self, file: Path) -> str:
+        """Return the hash of a file that has been looked up, or "" for any other."""
+        return self.document.folders.read.get(file, "")
 
     def target(self, label: str, key: str) -> LabelTarget | None:
         """Return the target of a label, preferring the one in the entry `key`, or None if there is none."""

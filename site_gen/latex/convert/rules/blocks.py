@@ -3,6 +3,7 @@
 from site_gen.latex.convert import markdown
 from site_gen.latex.convert.converter import Converter, Pieces, Rules
 from site_gen.latex.convert.glossary import LabelTarget
+from site_gen.latex.convert.glossary import Glossary
 from site_gen.latex.convert.nodes import Node
 from site_gen.latex.convert.pieces import BREAK, Indented, Piece, RawMarkdown, code_block
 from site_gen.latex.scan.folders import read_source
@@ -57,7 +58,8 @@ def footnote(converter: Converter, node: Node) -> Pieces:
 @rule("input include", "{")
 def included(converter: Converter, node: Node) -> Pieces:
     """Convert the content of an included file."""
-    file = converter.document.folders.find_inside(node.content, [".tex"])
+    file = converter.find_file(node.content, (".tex",))
+    converter.ask(Glossary.hash_of, file)  # An edit of the file has to invalidate the cached conversion.
     return converter.convert(read_source(file, converter.document.encoding))
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from site_gen.latex.convert import markdown
 from site_gen.latex.convert.converter import Converter, Pieces, Rules
-from site_gen.latex.convert.glossary import Glossary, LabelTarget, LatexPicture
+from site_gen.latex.convert.glossary import IMAGE_SUFFIXES, Glossary, LabelTarget, LatexPicture
 from site_gen.latex.convert.nodes import Node
 from site_gen.latex.convert.pieces import (
     BREAK,
@@ -52,10 +52,7 @@ def picture(converter: Converter, node: Node) -> Pieces:
 
 @rule("includegraphics", "*[{")
 def image(converter: Converter, node: Node) -> Pieces:
-    found = converter.ask(Glossary.image, node.content.word, node.content.place.path)
-    if isinstance(found, str):
-        raise Problems.at(node.content.place, found)
-    return _artwork(converter, node, found)
+    return _artwork(converter, node, converter.find_file(node.content, IMAGE_SUFFIXES))
 
 
 def setup(converter: Converter, node: Node) -> Pieces:
