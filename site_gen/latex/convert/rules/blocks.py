@@ -2,8 +2,7 @@
 
 from site_gen.latex.convert import markdown
 from site_gen.latex.convert.converter import Converter, Pieces, Rules
-from site_gen.latex.convert.glossary import LabelTarget
-from site_gen.latex.convert.glossary import Glossary
+from site_gen.latex.convert.glossary import Glossary, LabelTarget
 from site_gen.latex.convert.nodes import Node
 from site_gen.latex.convert.pieces import BREAK, Indented, Piece, RawMarkdown, code_block
 from site_gen.latex.scan.folders import read_source
