@@ -87,10 +87,9 @@ def _import_all(
         writer = ImportWriter(root, folder)
         _import(writer, *imports.extended(writer, files, draft), draft, progress, report)
         return Report(report.summary, sorted(set(report.problems)))
-    folder_records = records(root).items()
     earlier = [
         (name, recorded)
-        for name, record in folder_records
+        for name, record in records(root).items()
         if name == folder or not language
         for recorded in record.imports
     ]
@@ -159,9 +158,8 @@ def _import(
     _report(new, earlier, problems, [*builder.notes, *(n for each in findings for n in each.notes)], report)
     imports.finish(writer, new, read)
     report.problems.extend(writer.unmerged)
-    what = counted(len(converted), "entry", "entries") + f" and {counted(len(symbols), 'symbol')}" * bool(
-        symbols
-    )
+    what = counted(len(converted), "entry", "entries")
+    what += f" and {counted(len(symbols), 'symbol')}" if symbols else ""
     report.summary.extend(_summary(what, findings, len(works), builder, writer))
 
 
@@ -171,7 +169,8 @@ def _quotations(document: LatexDocument, findings: list[Findings]) -> Iterator[s
     for source in (source for source in document.texts if r"\demovalue" in source.text):
         for call in calls(source, DEMOVALUE):
             with suppress(Problems):  # In the definition of a macro, the arguments are not known yet.
-                yield from [typed] if "#" not in (typed := quotation(*call.args)) else []
+                if "#" not in (typed := quotation(*call.args)):
+                    yield typed
 
 
 def _report(

@@ -6,6 +6,7 @@ import re
 import shlex
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
 
@@ -20,6 +21,7 @@ DEMOVALUES = "demovalues.sty"
 ImportTrial = Callable[[Path], bool]
 
 
+@lru_cache(maxsize=2)  # An import asks several times in a row about each image, and images are large.
 def content_hash(content: bytes) -> str:
     """Return a short hash that ignores line endings, since a git checkout may change them."""
     return sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
@@ -49,9 +51,7 @@ class Import:
     quotations: list[str] | None = None
 
     def home(self, root: Path) -> Path:
-        """Return the folder that source paths are relative to, so they hold wherever a clone links the book
-        in.
-        """
+        """Return the folder that source paths are relative to, wherever a clone has linked the book in."""
         return (root / self.files[0]).resolve().parent
 
     def source_files(self, root: Path) -> dict[Path, str]:

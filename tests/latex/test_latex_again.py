@@ -316,3 +316,12 @@ def test_a_file_that_an_entry_includes_is_followed_through_every_change(tmp_path
     done.write("tex/part.tex", "New.")
     assert "part.tex" in done.drift()[0]
     assert (done.again().text("a"), done.drift()) == ("New.", [])
+
+
+def test_a_repeated_import_restores_the_bases_for_merging_by_lines(tmp_path):
+    done = Import(tmp_path).run(term("a", "One.\n\nTwo.\n\nThree."))
+    record = done.entries / ".latex-import.json"
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"bases": {}}))
+    done.again().edit(A, "One.", "Mine.")
+    done.edit("tex/main.tex", "Three.", "Four.")
+    assert (done.again().text("a"), done.problems) == ("Mine.\n\nTwo.\n\nFour.", [])

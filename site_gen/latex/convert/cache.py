@@ -33,7 +33,7 @@ class ConversionCache:
 
     def entries(self) -> list[ImportedEntry]:
         """Return all entries, converted with the pictures and numbers that the glossary has now."""
-        self._answers.clear()
+        self._forget_changing_answers()
         converted = []
         for term in self._glossary.document.terms.values():
             given = [self._glossary.keys[term.label], term.label, term.is_sound]
@@ -44,6 +44,7 @@ class ConversionCache:
 
     def symbols(self, problems: list[Problem]) -> list[ImportedSymbol]:
         """Return the converted rows of all lists of symbols."""
+        self._forget_changing_answers()
         convert = partial(symbol_list.convert, glossary=self._glossary)
         rows = symbol_list.rows(self._glossary.document, problems)
         return [self._converted(row[2], [cell.text for cell in row], partial(convert, row)) for row in rows]
@@ -67,6 +68,11 @@ class ConversionCache:
     def save(self) -> None:
         """Store the conversions that this import has used."""
         self._store.set(self._name, self._used, self._version)
+
+    def _forget_changing_answers(self) -> None:
+        """Forget the answers about pictures and labels, which change from one pass to the next."""
+        changing = Glossary.figure, Glossary.target
+        self._answers = {asked: answer for asked, answer in self._answers.items() if asked[0] not in changing}
 
     def _holds(self, findings: Findings) -> bool:
         """Return whether the glossary still answers each question of a conversion as it did."""

@@ -1,7 +1,7 @@
 """Converts a glossary term to the fields of an entry."""
 
 import unicodedata
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from site_gen import addresses
 from site_gen.latex.convert import markdown, see_also
@@ -36,10 +36,10 @@ TITLES = {
 
 @dataclass(frozen=True)
 class ImportedEntry:
-    """A converted term, ready to be written as YAML."""
+    """A converted term, ready to be written as YAML. Its `repr` has all that the YAML is made from."""
 
     key: str
-    term: GlossaryTerm
+    term: GlossaryTerm = field(repr=False)
     name: str
     plural: str
     synonyms: list[str]
@@ -49,10 +49,11 @@ class ImportedEntry:
     description: str
     see_also: list[str]
     leftovers: dict[str, str]  # The LaTeX of the fields that an entry has no place for.
-    findings: Findings
+    findings: Findings = field(repr=False)
 
 
 def convert(term: GlossaryTerm, glossary: Glossary) -> ImportedEntry:
+    """Return the entry that a term converts to."""
     converter = Converter(RULES, glossary, glossary.keys[term.label])
     with converter.within(Scope(in_link=True)):
         name, plural, synonyms = _names(term, converter)
@@ -65,10 +66,10 @@ def convert(term: GlossaryTerm, glossary: Glossary) -> ImportedEntry:
     pieces = [*blocks, *converter.findings.footnotes]
     converter.findings.targets = _located(converter, pieces)
 
-    leftovers = {field: value.tex for field, value in term.fields.items() if field not in UNDERSTOOD}
-    for field in leftovers:
-        message = f"an entry has no field '{field}'; '{term.label}' keeps it as a comment"
-        converter.findings.notes.append(Problem(term.fields[field].place, message))
+    leftovers = {other: value.tex for other, value in term.fields.items() if other not in UNDERSTOOD}
+    for other in leftovers:
+        message = f"an entry has no field '{other}'; '{term.label}' keeps it as a comment"
+        converter.findings.notes.append(Problem(term.fields[other].place, message))
     description = markdown.document(pieces) or markdown.document([name])
     return ImportedEntry(
         converter.key,
@@ -116,7 +117,7 @@ def _names(term: GlossaryTerm, converter: Converter) -> tuple[str, str, list[str
 
     name = form("name") or converter.key
     plural = form("plural") if term.field("plural") or term.field("shortplural") else ""
-    others = dict.fromkeys(form(field) for field in ("text", "first", "short", "long") if term.field(field))
+    others = dict.fromkeys(form(each) for each in ("text", "first", "short", "long") if term.field(each))
     return name, plural, [other for other in others if other and other.casefold() != name.casefold()]
 
 
@@ -136,7 +137,7 @@ def _description(term: GlossaryTerm, converter: Converter) -> list[Piece]:
     """Return the pieces of a term's description, followed by its symbol in parentheses."""
     if not term.is_sound:
         return [code_block(term.source.text.rstrip("%\n"))]
-    if not any(term.field(field) for field in ("description", "long")):
+    if not any(map(term.field, ("description", "long"))):
         message = f"'{term.label}' has no description; its name stands in for one"
         converter.findings.notes.append(Problem(term.source.place, message))
     pieces = converter.convert_field(term.field("description") or term.field("long"))

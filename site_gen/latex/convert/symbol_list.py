@@ -62,6 +62,7 @@ def rows(document: LatexDocument, problems: list[Problem]) -> list[Row]:
 
 
 def convert(row: Row, glossary: Glossary) -> ImportedSymbol:
+    """Return the symbol that a row converts to."""
     converter = Converter(RULES, glossary, "")
     with converter.within(Scope(in_link=True)):
         topic, symbol = (markdown.plain(converter.convert_field(cell)) or "?" for cell in row[:2])

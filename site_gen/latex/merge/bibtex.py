@@ -37,7 +37,7 @@ class SourceBibliography:
         for path, text in texts.items():
             for record in records(text):
                 self._add(parser, record, Place(path, record.line))
-        # Each record as BibTeX, keyed by its key in lower case.
+        # Each record as BibTeX, keyed by its key in lower case. `_flaws` has a list for every such key.
         self.records = {key: _standing_alone(key, parser.entries, document) for key in self._flaws}
 
     @classmethod

@@ -111,10 +111,10 @@ class EntryFolder:
         """Create an entry's file, or merge the entry into it field by field."""
         writer, path, name = self.writer, self.path(entry.key), self.name(entry.key)
         writer.owns.add(name)
-        fields = repr(
-            [value for key, value in vars(entry).items() if key not in ("term", "findings")]
-        ).encode()
-        if writer.has(name, fields, CONVERTED) and writer.is_untouched(path, name):
+        fields = repr(entry).encode()
+        # The journal of an interrupted import does not restore the bases for merging by lines.
+        has_base = writer.items(name).get("description") in writer.record.bases
+        if has_base and writer.has(name, fields, CONVERTED) and writer.is_untouched(path, name):
             return
         text = entry_yaml(entry)
         if path in SAMPLE:

@@ -63,10 +63,10 @@ class SharedFile:
         """Return an imported field of prose, with the file's own edits if those are in other lines."""
         bases, before = self.writer.record.bases, self.writer.items(self.name).get(key, "")
         bases[content_hash(new.value.encode())] = new.value
-        if not own or (base := bases.get(before)) in (None, own.value, new.value):
+        if not own or not (base := bases.get(before)) or base in (own.value, new.value):
             return new
         try:
-            merged = _merged_lines(*(str(json.loads(value)) for value in (own.value, base or "", new.value)))
+            merged = _merged_lines(*(str(json.loads(value)) for value in (own.value, base, new.value)))
         except GitError:  # The edits overlap, so the field is reported as a conflict.
             return new
         return replace(new, text=f"{key}: |\n{textwrap.indent(merged, '  ')}", is_merged=True)

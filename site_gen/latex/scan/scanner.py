@@ -80,13 +80,13 @@ class _Scanner:
             cursor = token.end()
             try:
                 if token["command"] in DEFINITIONS and not self.is_own_acro(token["command"]):
-                    cursor = self.term(source, token, is_enclosed=open_braces > 0)
+                    end = self.term(source, token, is_enclosed=open_braces > 0)
+                    source, cursor = source[end:], 0  # Lines are then not counted from the file's start.
                 elif (alias := self.definer(token["command"])) and re.fullmatch(r"\s*\\\w+\s*", alias.body):
                     source, cursor = Source(alias.body + source.text[cursor:], source.place_of(cursor)), 0
-                elif token["command"] in ("begin", "end") and not source.text.startswith(
-                    "{document}", cursor
-                ):
-                    open_environments += 1 if token["command"] == "begin" else -1
+                elif token["command"] in ("begin", "end"):
+                    if not source.text.startswith("{document}", cursor):
+                        open_environments += 1 if token["command"] == "begin" else -1
                 elif token["command"] in ("selectlanguage", "shorthandoff", "shorthandon"):
                     (_, _, chosen), cursor = arguments(source, cursor, "*[{")
                     if not (open_braces or open_environments or self.has_printed):
@@ -185,9 +185,7 @@ class _Scanner:
             self.document.has_shorthands = name == "shorthandon"
 
     def definer(self, name: str | None) -> Macro | None:
-        """Return the macro of this name if it defines an entry or symbol, itself or through others, else
-        None.
-        """
+        """Return the macro of this name if it defines an entry or symbol, directly or not, or else None."""
         used = used_macros(f"\\{name}", self.macros) if name and name in self.macros else []
         commands = {command for macro in used for command in COMMAND.findall(macro.body)}
         return used[0] if commands & {*DEFINITIONS, "nomenclature"} else None

@@ -12,7 +12,7 @@ VERBATIM = (
     r"|\\begin\{(?P<listing>verbatim|lstlisting|minted|comment)\}.*?\\end\{(?P=listing)\}"
 )
 TOKEN = re.compile(rf"{VERBATIM}|\\(?P<command>[a-zA-Z]+|.)|[{{}}\[\]),;=]", re.S)
-COMMENT = re.compile(rf"{VERBATIM}|\\.|(?P<comment>%[^\n]*)", re.S)
+COMMENT = re.compile(rf"{VERBATIM}|\\[\\%]|(?P<comment>%[^\n]*)", re.S)
 # An empty line is no space, since it ends a paragraph.
 SPACE = re.compile(r"[ \t]*(?:%\n[ \t]*|\n(?!\n)[ \t]*)*")
 SINGLE_TOKEN = re.compile(r"\\[a-zA-Z@]+[ \t]*|\\.|[^\s}]", re.S)
