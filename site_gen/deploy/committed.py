@@ -22,9 +22,9 @@ def require_committed(options: BuildOptions, site_dir: Path) -> None:
             # A hook may write the time or its own folder into the pages. What two checkouts disagree on
             # says nothing about the working tree.
             with _site_of_head(options, site_dir) as committed_again:
-                is_unexplained = differing - _differences(committed, committed_again)
+                unexplained = differing - _differences(committed, committed_again)
             # A page that always differs could hide an edit, so then no tracked file may be modified.
-            if is_unexplained or git(options.root, "status", "--porcelain", "--untracked-files=no"):
+            if unexplained or git(options.root, "status", "--porcelain", "--untracked-files=no"):
                 reason = f"it differs in these addresses:{indented_list(sorted(differing), most=10)}"
                 raise _refusal(options.root, site_dir, reason)
             files = site_folder.own_files(committed)

@@ -94,13 +94,11 @@ def _read_original(
     demo_files = [
         os.path.normpath(f"{demo.folder}/{path}") for demo in demos.values() for path in demo.inputs
     ]
-    listed_scripts = [
-        script_path(spec.script, defaults.folder) for file in entry_files for spec in file.listed
-    ]
-    used = {files.nfc(path).removeprefix(f"{defaults.folder}/") for path in [*demo_files, *listed_scripts]}
+    demo_files += (script_path(spec.script, defaults.folder) for file in entry_files for spec in file.listed)
+    used = {files.nfc(path).removeprefix(f"{defaults.folder}/") for path in demo_files}
     used |= {os.path.splitext(path)[0] + twin for path in used for twin in LIMITS_MB}  # Jupytext pairs these.
 
-    specs = (spec for listed in published.values() for spec in listed.values())
+    reading = (spec for listed in published.values() for spec in listed.values() if spec.inputs or spec.reads)
     records = {}
     with folder.collecting():
         records = import_record.records(root)
@@ -125,12 +123,7 @@ def _read_original(
             *(warning for demo in demos.values() for warning in demo.script.warnings),
         ),
         other_sources=(
-            *(
-                path
-                for spec in specs
-                if spec.inputs or spec.reads
-                for path in sources_of(root, spec, defaults)
-            ),
+            *(path for spec in reading for path in sources_of(root, spec, defaults)),
             *shared_sources(root, defaults),
             *(path for demo in demos.values() for path in local_packages_of(root, demo)),
             *citation_files(root),

@@ -54,12 +54,8 @@ class Folder:
     def unread_files(self) -> Iterator[Problem]:
         """Yield a warning for each file in the folder that nothing reads, such as a CSV file of terms."""
         for path in self.contents:
-            is_read = (
-                layout.is_yaml(path)
-                or path.startswith("figures/")
-                or path in ("macros.tex", "references.bib")
-            )
-            if not is_read and not path.upper().startswith(("README", "LICENSE")):
+            is_read = layout.is_yaml(path) or path in ("macros.tex", "references.bib")
+            if not (is_read or path.startswith("figures/") or path.upper().startswith(("README", "LICENSE"))):
                 message = "this file is not read; an entry is a .yaml file, and a picture belongs in figures/"
                 yield Problem(Place(f"{self.path}/{path}"), message)
 

@@ -66,10 +66,7 @@ def new_dictionary(folder: Path, site_url: str | None, repo_url: str | None) -> 
         workflow: "workflow.yml",
     }
     files = {path: _render(template, **values) for path, template in templates.items()}
-    files |= {
-        layout.SCHEMA: entry_schema().encode(),
-        **sample_files(),
-    }
+    files |= {layout.SCHEMA: entry_schema().encode(), **sample_files()}
     if source.wheel:
         files[source.requirement.removeprefix("./")] = source.wheel
     return [*_write(folder, files), f"Next: cd {shlex.quote(str(folder))} && site-gen serve"]

@@ -62,11 +62,8 @@ def _line(element: ElementTree.Element) -> str:
         return "/".join(map(_grouped, parts)) + END
     if element.tag == "msqrt":
         radicand = "".join(parts).strip()
-        return "√" + (
-            f"({radicand})"
-            if radicand.isalnum() and radicand[1:] and not radicand.isdigit()
-            else _grouped(radicand)
-        )
+        is_product = len(radicand) > 1 and radicand.isalnum() and not radicand.isdigit()
+        return f"√({radicand})" if is_product else f"√{_grouped(radicand)}"
     if element.tag == "mroot":
         return _script("^", parts[1]) + "√" + _grouped(parts[0])
     return {"mtable": "; ", "mtr": " "}.get(element.tag, "").join(parts)

@@ -54,9 +54,8 @@ def respelled(tex: str) -> str:
             tex = lacking.sub(known, tex)
     tex = LABEL.sub(lambda match: f"{match[1]}{{{plain_label(match[2])}}}", tex)
     if "{eqnarray" in tex:
-        tex = AROUND_RELATION.sub(
-            lambda found: found[0] if found[2] is None else f"&{found[2]} ", tex
-        ).replace("{eqnarray", "{align")
+        tex = AROUND_RELATION.sub(lambda found: found[0] if found[2] is None else f"&{found[2]} ", tex)
+        tex = tex.replace("{eqnarray", "{align")
     if r"\tag" in tex and not tex.startswith(r"\begin"):
         tex = rf"\begin{{equation}}{tex}\end{{equation}}"
     return _math_out_of_text(tex) if "$" in tex or r"\smash" in tex else tex

@@ -73,9 +73,8 @@ def read_demo(
         raise Problems.at(spec.script.place, f"there is no script or notebook {path}{fix}")
 
     name = files.key_of(path, allows_dots=True)
-    limits = replace(
-        defaults.limits, **{name: spec.given[name] for name in spec.given.keys() & vars(Limits())}
-    )
+    own_limits = {limit: spec.given[limit] for limit in spec.given.keys() & vars(defaults.limits)}
+    limits = replace(defaults.limits, **own_limits)
     patterns = _input_patterns(root, spec, defaults)
     problems: list[Problem] = []
     packages = tuple(_requirements(spec.packages, problems))

@@ -35,7 +35,7 @@ class Script:
     thumbnail: int | None  # The figure with this index stands for the demo.
     parameters: tuple[Parameter, ...]
     places: tuple[Place, ...] = field(repr=False)  # Where each line was typed, if the source was converted.
-    typed: dict[int, str | None] = field(repr=False)  # What was typed for each line that is not as typed.
+    typed: dict[int, str | None] = field(repr=False)  # What the author typed for each converted line.
     attachments: dict[str, tuple[str, bytes]] = field(repr=False)  # MIME type and content, by name.
     warnings: tuple[Problem, ...] = ()
 
@@ -101,9 +101,8 @@ def parse_script(
     imports = dict(python.imports_among(python.all_statements(tree)))
     if "marimo" in imports and "marimo.App(" in source:
         command = f"marimo export ipynb {path} -o {path.removesuffix('.py')}.ipynb"
-        raise Problems.at(
-            Place(path), f"this is a marimo notebook; convert it, and list the result:\n{command}"
-        )
+        message = f"this is a marimo notebook; convert it, and list the result:\n{command}"
+        raise Problems.at(Place(path), message)
     has_magics = any(block.cell_magics for block in blocks if block.runs)
     uses_ipython = page.is_notebook and (not page.is_gallery or "IPython" in imports)
     parameters, warnings = find_parameters(source, tree, place_of)

@@ -35,14 +35,12 @@ def dangling(dictionary: Dictionary, demo_names: set[str]) -> Iterator[Problem]:
         if entry.claims and not entry.demos:
             message = f"a claim needs a demo; add {entry.key}.py to the demos, or list one under 'demos'"
             yield Problem(entry.claims[0].check.place, message)
-    claiming = {
-        id(prose) for entry in dictionary.entries.values() for prose in (entry.abstract, entry.description)
-    }
+    entries = dictionary.entries.values()
+    may_claim = {id(prose) for entry in entries for prose in (entry.abstract, entry.description)}
     for prose in dictionary.texts():
-        for claim in () if id(prose) in claiming else prose.find("claim"):
-            yield Problem(
-                prose.place_of(claim), "[…]{check=…} works only in an entry's abstract or description"
-            )
+        for claim in () if id(prose) in may_claim else prose.find("claim"):
+            message = "[…]{check=…} works only in an entry's abstract or description"
+            yield Problem(prose.place_of(claim), message)
         for reference in prose.inline_references:
             yield from (
                 Problem(prose.place_of(reference), error)

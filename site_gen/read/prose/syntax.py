@@ -128,10 +128,8 @@ def _claim(state: StateInline, silent: bool) -> bool:
         return False
     if not silent:
         token = state.push("claim", "span", 0)
-        token.markup, token.children = (
-            state.src[start : check.end()],
-            _inline(state, state.src[start + 1 : end]),
-        )
+        token.markup = state.src[start : check.end()]
+        token.children = _inline(state, state.src[start + 1 : end])
         token.meta = {"check": re.sub(r'\\(["\\])', r"\1", check["words"])}
     state.pos = check.end()
     return True

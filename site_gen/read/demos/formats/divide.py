@@ -102,11 +102,8 @@ def _with_title(page: ScriptLayout) -> ScriptLayout:
     """Return the layout with the heading that opens its prose as its title, if it has none."""
     for index, block in enumerate(() if page.docstring.title else page.blocks):
         note = block.note
-        if (
-            note
-            and (heading := FIRST_HEADING.search(note.text))
-            and not _is_prose(note.text[: heading.start()])
-        ):
+        heading = FIRST_HEADING.search(note.text) if note else None
+        if note and heading and not _is_prose(note.text[: heading.start()]):
             rest = replace(note, text=note.text[: heading.start()] + note.text[heading.end() :])
             blocks = list(page.blocks)
             blocks[index] = replace(block, note=rest if rest.text.strip() else None)

@@ -23,16 +23,16 @@ def from_notebook(path: str, content: bytes) -> ConvertedScript:
         raise Problems.at(Place(path), f"its cells hold over {MOST_CHARACTERS:,} characters; split it up")
     for number, (kind, source, tags, attachments) in enumerate(cells, start=1):
         start = Place(path, 1, cell=number)
+        label = {"code": "", "markdown": " [markdown]"}.get(kind, " [raw]")
+        marker = f"\n# %%{label} {tags}".removesuffix(" tags=[]")
         if kind == "code":
             # The blank line keeps the cell's first comments from being read as part of its marker.
-            converted.add(f"\n# %% {tags}".removesuffix(" tags=[]") + "\n", start)
+            converted.add(f"{marker}\n", start)
             lines = source.split("\n")
             places = [Place(path, line, cell=number) for line in range(1, len(lines) + 1)]
             converted.add_cell(lines, places, Tags.in_marker(tags))
             continue
-        converted.add(
-            f"\n# %% [{'markdown' if kind == 'markdown' else 'raw'}] {tags}".removesuffix(" tags=[]"), start
-        )
+        converted.add(marker, start)
         # Two cells can each have an attachment of one name.
         source = re.sub(r"""(?<=[("'<\s])attachment:""", f"attachment:{number}-", source)
         converted.attachments |= {f"{number}-{name}": data for name, data in attachments.items()}

@@ -199,19 +199,24 @@ def _magic_in(line: str) -> str:
 
 def _transformed(typed: list[str], places: list[Place]) -> list[ConvertedLine]:
     """Return a cell's lines as Python, each with the text and the place that it was made from."""
+    if not places:
+        return []
     cell = dedent("\n".join(typed))
     typed, python = cell.split("\n"), cell.split("\n")
     cell = cell.rstrip("\n")  # The blank lines between two cells are no part of a `%%writefile`.
-    if not places:
-        return []
     if _syntax_error(cell):
         from IPython.core.inputtransformer2 import TransformerManager  # IPython is slow to load.
 
+        transform = TransformerManager().transform_cell  # type: ignore[no-untyped-call]
         with suppress(*NOT_PYTHON, RuntimeError):  # The caller reports a cell that is still no Python.
-            transformed = TransformerManager().transform_cell(cell)  # type: ignore[no-untyped-call]
-            if _syntax_error(transformed):
-                transformed = TransformerManager().transform_cell(AUTOMAGIC.sub("%", cell))  # type: ignore[no-untyped-call]
+            if _syntax_error(transformed := transform(cell)):
+                transformed = transform(AUTOMAGIC.sub("%", cell))
             python = transformed.rstrip("\n").split("\n") + typed[cell.count("\n") + 1 :]
+    return _aligned(python, places, typed)
+
+
+def _aligned(python: list[str], places: list[Place], typed: list[str]) -> list[ConvertedLine]:
+    """Return each line of `python` with the typed text and the place that it was made from."""
     if len(python) == len(typed):
         return list(map(ConvertedLine, python, places, typed))
     lines = []
@@ -227,6 +232,7 @@ def _transformed(typed: list[str], places: list[Place]) -> list[ConvertedLine]:
 
 
 def _syntax_error(code: str) -> Exception | None:
+    """Return the error that parsing some code raises, or None if the code is Python."""
     try:
         ast.parse(code)
     except NOT_PYTHON as error:
