@@ -13,7 +13,7 @@ SHARED_CACHES = (
     layout.RESULTS,
     layout.ENVIRONMENTS,
     layout.PAPERS,
-    layout.HIGHLIGHTED,
+    layout.DEMO_HTML,
     layout.COMPILED_TEMPLATES,
 )
 

@@ -67,7 +67,7 @@ def _forget_deleted_demos(root: Path, demos_dir: str) -> None:
         layout.VERIFIED,
         layout.AUDITS,
         layout.SCRIPTS,
-        layout.HIGHLIGHTED,
+        layout.DEMO_HTML,
         layout.EVIDENCE,
     ):
         DiskCache(root / folder).keep_only(lambda name: name.partition("/")[0] in names)

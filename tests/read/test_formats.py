@@ -330,7 +330,7 @@ def test_any_text_is_prose_that_keeps_its_blocks_apart():
     rng = random.Random(0)
     for _ in range(100):
         text = "".join(rng.choices([*PIECES, ".. note:: ", "::\n", "|", "\\begin{a}"], k=rng.randint(1, 20)))
-        assert "the end" in rst.as_html([text, "the end"], str)[1]
+        assert "the end" in rst.as_html([text, "the end"])[1]
         assert "<script" not in safe.sanitized(markdown.as_html(f"{text}<script>"), str, str)
 
 

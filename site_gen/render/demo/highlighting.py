@@ -10,8 +10,9 @@ from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
 from site_gen import layout
-from site_gen.cache import DiskCache, stat_hash
+from site_gen.cache import DiskCache
 from site_gen.read.model import Demo
+from site_gen.run.environment.interpreter import installation_hash
 
 Highlighter = Callable[[str], Markup]
 
@@ -24,6 +25,12 @@ def highlighted(code: str) -> Markup:
     return Markup(pygments.highlight(code, PythonLexer(), _FORMATTER).rstrip("\n"))
 
 
+@cache
+def html_cache(root: Path) -> DiskCache:
+    """Return the cache for the HTML of each demo's code and reStructuredText, which is slow to make."""
+    return DiskCache(root / layout.DEMO_HTML, installation_hash())
+
+
 def cached_highlighter(demo: Demo, root: Path) -> Highlighter:
     """Return a function that highlights the code of this demo's blocks, and no other code.
 
@@ -32,8 +39,9 @@ def cached_highlighter(demo: Demo, root: Path) -> Highlighter:
 
     @cache
     def by_code() -> dict[str, Markup]:
-        store = DiskCache(root / layout.HIGHLIGHTED, cache_version=pygments.__version__ + stat_hash(__file__))
         codes = {block.shown_code for block in demo.script.blocks}
-        return store.get_or_make(demo.name, codes, lambda: {code: highlighted(code) for code in codes})
+        return html_cache(root).get_or_make(
+            f"{demo.name}/code", codes, lambda: {code: highlighted(code) for code in codes}
+        )
 
     return lambda code: by_code()[code]

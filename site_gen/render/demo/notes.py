@@ -15,7 +15,7 @@ from site_gen import addresses
 from site_gen.problems import Place, Problem
 from site_gen.read.demos.formats.blocks import Note
 from site_gen.render.context import Context
-from site_gen.render.demo.highlighting import highlighted
+from site_gen.render.demo.highlighting import highlighted, html_cache
 from site_gen.render.demo.markup import markdown, safe
 from site_gen.render.demo.markup.formulas import DemoFormulas
 from site_gen.render.demo.outputs import Shown
@@ -152,9 +152,20 @@ class Notes:
     def _rst(self) -> dict[Note, str]:
         """The unsanitized HTML of each reStructuredText note."""
         notes = [note for note in self.notes if note.is_rst]
-        from site_gen.render.demo.markup import rst  # docutils is slow to import.
+        texts = [note.text for note in notes]
 
-        return dict(zip(notes, rst.as_html([note.text for note in notes], self._box_title), strict=True))
+        def convert() -> list[str]:
+            from site_gen.render.demo.markup import rst  # docutils is slow to import.
+
+            return rst.as_html(texts)
+
+        cache = html_cache(self.context.dictionary.root)
+        return {
+            note: re.sub(r"<box-title (\w+)>", lambda box: escape(self._box_title(box[1])), html)
+            for note, html in zip(
+                notes, cache.get_or_make(f"{self.showcase.name}/notes", texts, convert), strict=True
+            )
+        }
 
     @property
     def _box_title(self) -> Callable[[str], str]:

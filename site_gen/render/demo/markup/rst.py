@@ -1,14 +1,17 @@
 """reStructuredText as HTML, by docutils. Sphinx's roles and directives get stand-ins."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
+from copy import copy
+from functools import cache
 from html import escape
 from typing import Any, ClassVar
 
-from docutils import core, nodes, utils
-from docutils.parsers.rst import Directive, directives, roles
+from docutils import core, frontend, nodes, utils
+from docutils.parsers.rst import Directive, Parser, directives, roles
 from docutils.parsers.rst.languages import en
+from docutils.readers.standalone import Reader
 from docutils.writers import html5_polyglot
 
 from site_gen.read.demos.formats.gallery import shown_name
@@ -16,7 +19,6 @@ from site_gen.read.demos.formats.gallery import shown_name
 DIVIDER = "\ufdd0"  # The separator between texts, a noncharacter that Unicode reserves for internal use.
 MOST_CHARACTERS = 100_000  # For some texts, docutils takes time that grows with the square of their length.
 SETTINGS = {
-    "_disable_config": True,
     "file_insertion_enabled": False,
     "report_level": 5,
     "halt_level": 5,
@@ -36,20 +38,27 @@ BOXES |= {"attention", "caution", "danger", "error", "hint", "important", "note"
 OPTION = re.compile(r":[\w-]+:(?: |$)")
 
 
-def as_html(texts: Sequence[str], label: Callable[[str], str]) -> list[str]:
-    """Return each text as unsanitized HTML, or as preformatted text if they are too long or too deeply
-    nested.
+def as_html(texts: Sequence[str]) -> list[str]:
+    """Return each text as unsanitized HTML, or as preformatted text if the texts are too long or too deep.
 
-    The texts are parsed as one document, so they share links and footnotes. `label` gives an admonition its
-    title.
+    The texts are parsed as one document, so they share links and footnotes. In place of a box's default
+    title, which depends on the language, the HTML has `<box-title KIND>`.
     """
     if sum(map(len, texts)) <= MOST_CHARACTERS:
         with suppress(RecursionError):  # Quotes or lists are nested hundreds deep.
-            return _translated(texts, label)
+            return _translated(texts)
     return [f"<pre>{escape(text)}</pre>" for text in texts]
 
 
-def _translated(texts: Sequence[str], label: Callable[[str], str]) -> list[str]:
+@cache
+def _settings() -> Any:
+    """Return the settings for docutils, which would take longer to gather them than to convert a text."""
+    settings = frontend.get_default_settings(Parser, Reader, html5_polyglot.Writer)
+    vars(settings).update(SETTINGS)
+    return settings
+
+
+def _translated(texts: Sequence[str]) -> list[str]:
     """Convert the texts with docutils as one document, and return the HTML of each."""
     source = f"\n\n{DIVIDER}\n\n".join(text.replace(DIVIDER, "") for text in texts)
     for name in set(re.findall(r":([\w:-]{1,40}):`", source.lower())) - en.roles.keys() | {"any"}:
@@ -57,11 +66,11 @@ def _translated(texts: Sequence[str], label: Callable[[str], str]) -> list[str]:
     for name in set(re.findall(r"\.\. +([\w:-]{1,40}?) ?::", source.lower())):
         if name in UNSHOWN | CODE | BOXES | {"math"} or name not in en.directives:
             directives.register_directive(name, _StandIn)
-    document = core.publish_doctree(f".. default-role:: any\n\n{source}", settings_overrides=SETTINGS)
+    document = core.publish_doctree(f".. default-role:: any\n\n{source}", settings=copy(_settings()))
     writer = html5_polyglot.Writer()
-    writer.translator_class = type("Translator", (_Translator,), {"label": staticmethod(label)})
+    writer.translator_class = _Translator
     _clean_up(document)
-    core.publish_from_doctree(document, writer=writer, settings_overrides=SETTINGS)
+    core.publish_from_doctree(document, writer=writer, settings=copy(_settings()))
     parts = writer.parts["body"].replace(f"<p>{DIVIDER}</p>", DIVIDER).split(DIVIDER)
     return (parts + [""] * len(texts))[: len(texts)]
 
@@ -125,8 +134,6 @@ def _clean_up(document: nodes.document) -> None:
 class _Translator(html5_polyglot.HTMLTranslator):
     """An HTML writer whose code, math and admonitions have the markup that `safe.py` expects."""
 
-    label: Callable[[str], str]
-
     def write(self, html: str) -> None:
         """Append the HTML of the current node, and skip the node's children."""
         self.body.append(html)
@@ -148,7 +155,7 @@ class _Translator(html5_polyglot.HTMLTranslator):
         kind = node.get("kind")
         self.body.append(f'<div class="admonition {kind}">' if kind else "<div>")
         if kind and not node.get("has_title"):
-            self.body.append(f'<p class="admonition-title">{escape(self.label(kind))}</p>\n')
+            self.body.append(f'<p class="admonition-title"><box-title {kind}></p>\n')
 
     def depart_container(self, node: nodes.container) -> None:
         self.body.append("</div>\n")
