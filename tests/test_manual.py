@@ -148,19 +148,23 @@ def test_the_example_entry_has_every_field():
     assert parse_symbols("a", symbols, None)[0].topic
 
 
-def test_the_example_check_claim_and_values(book):
+@pytest.mark.parametrize("form", ["print", "assert"])
+def test_the_example_checks_claims_and_values(book, form):
     page = DOCS / "reference/claims.md"
-    check, claims = examples(page)
+    *checks, in_text, listed = (example.content for example in examples(page))
+    [check] = (check for check in checks if check.startswith(form))
     rows = re.findall(r"^\| `(.+)` \| `(.+)` \| (.+) \|$", page.read_text(), re.M)
     assignments, quotes, shown = zip(*rows, strict=True)
-    book.put("demos/fit.py", "\n".join(["from fractions import *", "bias = 0", check.content, *assignments]))
-    book.entry("fit", " ".join(quotes), **yaml.safe_load(claims.content))
+    book.put("demos/fit.py", "\n".join(["from fractions import *", "bias = 0", check, *assignments]))
+    book.entry("fit", yaml.safe_load(in_text)["description"] + " ".join(quotes), **yaml.safe_load(listed))
     book.cli("build")
-    assert tuple(map(text_of, book.page("terms/fit.html").select(".entry-description .value"))) == shown
+    entry = book.page("terms/fit.html")
+    assert tuple(map(text_of, entry.select(".entry-description .value"))) == shown
+    assert len(entry.select(".claim")) == 2
 
 
 def test_the_example_docstring_and_sliders(book):
-    [docstring], [sliders] = (examples(DOCS / f"reference/{name}.md") for name in ("demos", "sliders"))
+    [docstring], [sliders, _] = (examples(DOCS / f"reference/{name}.md") for name in ("demos", "sliders"))
     book.demo("fit", f"{docstring.content}\n# [B-fit]\n{sliders.content}")
     book.cli("build")
     page = book.page("terms/fit-demo.html")
@@ -205,3 +209,14 @@ def test_every_command_and_option_is_in_the_manual(capsys):
 def test_the_readme_links_to_every_page_of_the_manual():
     linked = set(re.findall(r"\]\(docs/(.+?\.md)\)", (REPOSITORY / "README.md").read_text()))
     assert linked == {str(page.relative_to(DOCS)) for page in DOCS.rglob("*.md")} - {"index.md"}
+
+
+def test_every_link_leads_to_a_file_and_its_heading():
+    for page in [REPOSITORY / "README.md", REPOSITORY / "CHANGELOG.md", *DOCS.rglob("*.md")]:
+        inline = (child for token in MarkdownIt().parse(page.read_text()) for child in token.children or ())
+        for link in (token.attrs["href"] for token in inline if token.type == "link_open"):
+            if "://" not in link:
+                path, _, anchor = link.partition("#")
+                headings = re.findall(r"^#+ (.+)", (page.parent / (path or page.name)).read_text(), re.M)
+                anchors = {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in headings}
+                assert not anchor or anchor in anchors, f"{page.name} links to {link}"
