@@ -2,25 +2,20 @@
 
 import argparse
 import os
-import re
 import statistics
 import subprocess
 import sys
-import time
 from collections import defaultdict
-from contextlib import suppress
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from urllib.error import HTTPError
-from urllib.request import urlopen
 
-from corpus import write_corpus
+import commands
+from corpus import add_evidence, add_translations, as_notebooks, write_corpus
+from timing import PROGRAMS, replace_in, timed, under_serve
 
-PROGRAMS = Path(sys.executable).parent
 PEER = Path(__file__).parent.parent / ".cache/bench"
-VARIABLES = os.environ | {"MPLBACKEND": "Agg", "OPENBLAS_NUM_THREADS": "1"}
 CORES = os.cpu_count()
 
 # The demos alone: forked from a process that has numpy and pyplot, on every core, with no page.
@@ -32,26 +27,11 @@ multiprocessing.get_context("fork").Pool(maxtasksperchild=1).map(run, glob.glob(
 """
 
 
-def timed(command, root):
-    """Seconds, and the peak memory of the largest process in MiB."""
-    started = time.perf_counter()
-    with (root / "log").open("w") as log:
-        process = subprocess.Popen(command, cwd=root, env=VARIABLES, stdout=log, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit((root / "log").read_text())
-    return time.perf_counter() - started, peak_mib(usage)
-
-
-def replace_in(file, old, new):
-    file.write_text(file.read_text().replace(old, new))
-
-
 def three_builds(command, root):
     figures = dict(zip(["cold", "MiB"], timed(command, root), strict=True))
     figures["unchanged"], _ = timed(command, root)
-    if (root / "demos/e0.py").exists():
-        replace_in(root / "demos/e0.py", "steps = 4000", "steps = 4001")
+    for demo in root.glob("demos/e0.*"):
+        replace_in(demo, "steps = 4000", "steps = 4001")
         figures["one demo edited"], _ = timed(command, root)
         assert any("took 4001 steps" in page.read_text() for page in root.glob("site/**/e0*.html"))
     return figures
@@ -62,41 +42,15 @@ def floor(root):
 
 
 def site_gen(root):
-    (root / "docs").mkdir()
-    (root / "mkdocs.yml").write_text("site_name: Bench\ntheme: material\nplugins: [site-gen]\n")
-    return three_builds([PROGRAMS / "site-gen", "build"], root) | under_serve(root)
+    commands.configure(root)
+    figures = three_builds([PROGRAMS / "site-gen", "build"], root)
+    served = under_serve(root, root / "entries/e1.yaml", commands.DESCRIPTION)
+    return figures | dict(zip(["prose under serve", "MiB under serve"], served, strict=True))
 
 
-def under_serve(root):
-    """From saving an entry until the server hands out the new words, over five edits; and the peak memory."""
-    command = [PROGRAMS / "site-gen", "serve", "--port", "0"]
-    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
-    server = subprocess.Popen(command, cwd=root, env=VARIABLES, **streams)
-    url = re.search(r"http\S+", server.stdout.readline())[0] + "terms/e1.html"
-    urlopen(url).close()
-    seconds = []
-    for number in range(5):
-        time.sleep(1)
-        started = time.perf_counter()
-        replace_in(root / "entries/e1.yaml", "description: |\n", f"description: |\n  Typed{number}\n")
-        while not shows(url, f"Typed{number}"):
-            time.sleep(0.01)
-        seconds.append(time.perf_counter() - started)
-    server.terminate()
-    return {
-        "prose under serve": statistics.median(seconds),
-        "MiB under serve": peak_mib(os.wait4(server.pid, 0)[2]),
-    }
-
-
-def shows(url, words):
-    with suppress(HTTPError), urlopen(url) as page:  # A file that is half saved gives the error page.
-        return words.encode() in page.read()
-    return False
-
-
-def peak_mib(usage):
-    return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+def with_feature(add):
+    """Return a function that adds a feature to the corpus, and then times site-gen."""
+    return lambda root: add(root) or site_gen(root)
 
 
 def sphinx_gallery(root, parallel):
@@ -145,11 +99,21 @@ ALL = {
     "Sphinx-Gallery, parallel": partial(sphinx_gallery, parallel=CORES),
     "the demos alone": floor,
 }
+FEATURES = {
+    "plain": site_gen,
+    "notebooks": with_feature(as_notebooks),
+    "figures and evidence": with_feature(add_evidence),
+    "six partial languages": with_feature(add_translations),
+}
 CASES = {
     "small": [(ALL, 40, 40)],
     "floor": [({"site-gen": site_gen, "the demos alone": floor}, 150, 150)],
     "large": [(ALL, 600, 150)],
     "growth": [({"site-gen": site_gen}, entries, 0) for entries in (600, 6000)],
+    "features": [(FEATURES, 60, 10), (FEATURES, 600, 100)],
+    "commands": [({"site-gen": commands.other_commands}, 40, 40)],
+    "latex": [({"site-gen": commands.from_latex}, entries, 10) for entries in (60, 600)],
+    "pdf": [({"site-gen": commands.with_pdfs}, entries, 0) for entries in (60, 600)],
 }
 
 if __name__ == "__main__":
@@ -157,7 +121,8 @@ if __name__ == "__main__":
     parser.add_argument("--case", action="append", choices=CASES, help="default: all")
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
-    install_peer()
+    if {"small", "large"} & {*(arguments.case or CASES)}:
+        install_peer()
     print(f"Seconds on {CORES} cores, median of {arguments.rounds}.")
     for case in arguments.case or CASES:
         for setting in CASES[case]:

@@ -1,7 +1,12 @@
 """A made-up dictionary of any size, whose demos Sphinx-Gallery can run as they are."""
 
+import json
 import random
+import re
+import shutil
 from pathlib import Path
+
+import yaml
 
 DEMO = '''"""
 Ridge regression {number}
@@ -64,3 +69,47 @@ def write_corpus(root: Path, entries: int, demos: int) -> None:
         (root / f"entries/e{number}.yaml").write_text(fields)
     for number in range(demos):
         (root / f"demos/e{number}.py").write_text(DEMO.format(number=number))
+
+
+def as_notebooks(root: Path) -> None:
+    """Turn each demo into a notebook."""
+    for script in list(root.glob("demos/*.py")):
+        cells = [
+            {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None, "source": code}
+            for code in script.read_text().rpartition('"""')[2].split("# %%\n")
+        ]
+        notebook = {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
+        script.with_suffix(".ipynb").write_text(json.dumps(notebook))
+        script.unlink()
+
+
+def add_evidence(root: Path) -> None:
+    """Have each entry show a demo's figure, make a claim in its prose and quote two values."""
+    demos = len(list(root.glob("demos/*")))
+    for entry in root.glob("entries/*.yaml"):
+        demo = f"e{int(entry.stem[1:]) % demos}"
+        value = f"{{{{ {demo}.steps }}}}"
+        claim = f'  After {value} steps, $t = {value}$, [it is there]{{check="closed form"}}.\n'
+        entry.write_text(f"{entry.read_text()}{claim}demos: [{demo}.py]\n")
+
+
+def add_translations(root: Path) -> None:
+    """Add six languages, each of which translates a third of the entries."""
+    entries = sorted(root.glob("entries/*.yaml"))
+    for number, language in enumerate(["de", "el", "es", "fi", "fr", "it"]):
+        (folder := root / "translations" / language).mkdir(parents=True)
+        for entry in entries[number % 3 :: 3]:
+            shutil.copy(entry, folder)
+
+
+def as_latex(root: Path) -> None:
+    """Move the entries into book.tex. An entry with a demo quotes a value and makes a claim."""
+    lines = [r"\documentclass{book}\usepackage{glossaries}\usepackage{demovalues}"]
+    for entry in sorted(root.glob("entries/*.yaml")):
+        key, fields = entry.stem, yaml.safe_load(entry.read_text())
+        prose = re.sub(r"\[\[(\w+)\]\]", r"\\gls{\1}", fields["description"])
+        if (root / f"demos/{key}.py").exists():
+            prose += rf"After \demovalue{{{key}.steps}} steps, \checked{{closed form}}{{it is there}}."
+        lines.append(rf"\newglossaryentry{{{key}}}{{description={{{prose}}}, name={{{fields['name']}}}}}")
+        entry.unlink()
+    (root / "book.tex").write_text("\n".join([*lines, r"\begin{document}\end{document}"]))
