@@ -19,9 +19,8 @@ def build(options: BuildOptions, keeps_edited_site: bool = False) -> Stamp:
         if stamp and stamp.sources_unchanged(options.root) and stamp.site_unchanged(keeps_edited_site):
             return stamp
         if not options.scheduler and USES_LINUX:
-            FORK_SERVERS.warm(  # The fork server does its imports while we do ours.
-                ForkServerConfig(Interpreter.of_builder(), PYPLOT)
-            )
+            # The fork server for the demo that ran last does its imports while we do ours.
+            FORK_SERVERS.warm(ForkServerConfig(Interpreter.of_builder(), stamps.get("preload") or PYPLOT))
         from site_gen.publish.rebuild import rebuild  # This import loads MkDocs and all the steps.
 
         return rebuild(options, stamps)

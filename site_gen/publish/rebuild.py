@@ -12,6 +12,7 @@ from site_gen.publish.mkdocs.options import destination_of, settings_from
 from site_gen.publish.stamp import Stamp
 from site_gen.read.files import stem
 from site_gen.run.environment.virtualenvs import records_in
+from site_gen.run.process.preload import preload_for
 from site_gen.run.runner import running
 
 
@@ -31,6 +32,8 @@ def rebuild(options: BuildOptions, stamps: DiskCache) -> Stamp:
     with running(root, options.progress, options.jobs, options.scheduler) as runner:
         rendered = pipeline.make(runner, settings, None, options.refresh_network, options.import_trial)
     jobs = [run.job for run in runner.started.values()]
+    if ran := [run.job for run in runner.started.values() if not run.was_reused]:
+        stamps.set("preload", preload_for(ran[0]))
     if not (root / layout.RESULTS).is_symlink():  # A checkout only borrows the working tree's caches.
         runner.cache.prune(jobs)
         _forget_deleted_demos(root, settings.demos.folder)

@@ -9,6 +9,7 @@ from site_gen.cache import hash_of
 from site_gen.limits import Limits
 from site_gen.read.demos.header import Header
 from site_gen.read.model import Demo, Policy
+from site_gen.run.variation import Variation
 
 
 @dataclass(frozen=True)
@@ -26,15 +27,6 @@ class Requirements:
         sources = tuple("" if path == "." else f"{path}/" for path in header.local_sources)
         files = tuple((path, data) for path, data in inputs.items() if f"{path}/".startswith(sources))
         return cls(header.python, header.dependencies, header.tools, files)
-
-
-@dataclass(frozen=True)
-class Variation:
-    """The settings that differ between machines. A build uses the defaults, and `verify` tries others."""
-
-    hash_seed: int = 0  # A fixed seed makes a rebuild equal a clean build.
-    time_zone: str = "UTC"
-    listing_order: str = ""  # Folders are listed "ascending", "descending", or else as the disk has them.
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,12 @@ from site_gen.problems import Problems, last_lines
 from site_gen.read.demos.script import parse_script
 from site_gen.read.model import Demo
 from site_gen.run.environment.virtualenvs import UvError
-from site_gen.run.job import Job, Requirements, Variation, job_for
+from site_gen.run.job import Job, Requirements, job_for
 from site_gen.run.process.fork_servers import JUPYTER, WORKER
 from site_gen.run.process.preload import preload_for
 from site_gen.run.process.run_job import Host, run_unless_current
 from site_gen.run.result import BlockResult, Failure, Quotable, Result, Value
+from site_gen.run.variation import Variation
 from site_gen.run.worker.protocol import ERROR, Bundle
 
 JUPYTER_PACKAGES = ("ipykernel", "nbclient")

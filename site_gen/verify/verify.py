@@ -20,11 +20,11 @@ from site_gen.read.model import Demo, Dictionary
 from site_gen.render.prose.evidence import form_of, quotations
 from site_gen.render.public import public_runs
 from site_gen.run import executors, result_cache
-from site_gen.run.job import Variation
 from site_gen.run.process.run_job import Host
 from site_gen.run.result import Result
 from site_gen.run.runner import running
 from site_gen.run.variants import with_variants
+from site_gen.run.variation import Variation
 from site_gen.verify.compare import Quoted, differences
 from site_gen.verify.mirror import SiteMirror, served
 from site_gen.verify.replay import VARIATIONS, replay_notebook, replay_script

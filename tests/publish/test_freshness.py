@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shutil
 import sys
 import zipfile
@@ -168,7 +169,7 @@ def test_an_unchanged_build_does_not_load_mkdocs(book):
     book.demo("a", "print(1)")
     imports = {"env": {"PYTHONPROFILEIMPORTTIME": "1"}}
     assert " mkdocs\n" in book.cli("build", **imports)
-    assert " mkdocs\n" not in book.cli("build", **imports)
+    assert not re.search(r" (mkdocs|yaml|markdown_it|jinja2)\n", book.cli("build", **imports))
 
 
 def random_edit(book, rng):

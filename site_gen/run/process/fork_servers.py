@@ -12,8 +12,8 @@ from pathlib import Path
 
 from site_gen.cache import locked, user_cache
 from site_gen.run.environment.interpreter import Interpreter
-from site_gen.run.job import Variation
 from site_gen.run.process.supervisor import Supervisor
+from site_gen.run.variation import Variation
 from site_gen.run.worker.listings import LISTING_ORDER
 from site_gen.run.worker.protocol import PORTABLE_VARIABLE
 
