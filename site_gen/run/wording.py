@@ -9,6 +9,7 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -19,10 +20,10 @@ from site_gen.run.result import Result
 
 # Code that has none of these cannot reach a docstring, a line number or the text of a cell by itself.
 INTROSPECTION = re.compile(
-    rb"""__doc__|lineno|st_size|getsize\b|(?:import|from)\ +__main__|(?:module|import__)\(.__main__
-    |\b(?:doctest|pydoc|inspect|dis|__code__|_getframe|sys\.modules|_i[ih]*|_i\d+)\b
-    |\b(?:help|globals|locals|vars)\(|\bIn\[|\(In\)
-    |run_line_magic\(.(?!time|load_ext|autoreload)""",
+    rb"""__doc__|__code__|lineno|_getframe|st_size|getsize\b|sys\.modules|(?:module|import__)\(.__main__
+    |(?:import|from)\ [\w, ]*\b(?:__main__|doctest|pydoc|inspect|dis)\b
+    |\b(?:help|globals|locals|vars)\(
+    |\bIn[][).]|\b_i(?:[ih]*|\d+)\b|run_line_magic\(.(?!time|load_ext|autoreload)""",
     re.VERBOSE,
 )
 
@@ -38,11 +39,12 @@ class Code:
 def code_of(job: Job) -> Code:
     """Return the hash and the lines of a job's code."""
     helpers = (content for path, content in job.inputs.items() if path.endswith(".py"))
-    if any(map(INTROSPECTION.search, [job.script, *helpers])):
-        return Code(job.key, ())
-    code = _code_in(job.script, job.block_lines, job.has_value)
-    rest = replace(job, script=b"", block_lines=(0,) * len(job.block_lines))
-    return replace(code, key=hash_of(code.key, rest.key))
+    with suppress(RecursionError):  # `ast.unparse` cannot follow an expression of hundreds of terms.
+        code = _code_in(job.script, job.block_lines, job.has_value)
+        if code and not any(map(INTROSPECTION.search, helpers)):
+            rest = replace(job, script=b"", block_lines=(0,) * len(job.block_lines))
+            return replace(code, key=hash_of(code.key, rest.key))
+    return Code(job.key, ())
 
 
 def reworded(result: Result, old: Code, new: Code, job: Job) -> Result:
@@ -60,8 +62,9 @@ def reworded(result: Result, old: Code, new: Code, job: Job) -> Result:
 
 
 @lru_cache(maxsize=1_000)
-def _code_in(script: bytes, block_lines: tuple[int, ...], has_value: tuple[int, ...]) -> Code:
-    tree, source = ast.parse(script), script.split(b"\n")
+def _code_in(script: bytes, block_lines: tuple[int, ...], has_value: tuple[int, ...]) -> Code | None:
+    """Return the code of a script, or None if that code could look at the wording."""
+    tree = ast.parse(script)
     blocks = [bisect_right(block_lines, statement.lineno) - 1 for statement in tree.body]
     last_statements = dict(zip(blocks, tree.body, strict=True))
     displayed = [last_statements.get(block) for block in has_value]
@@ -69,13 +72,23 @@ def _code_in(script: bytes, block_lines: tuple[int, ...], has_value: tuple[int, 
     for statement in [*tree.body, *_unreachable_docstrings(nodes)]:
         match statement:
             case ast.Expr(ast.Constant(str()) as text) if statement not in displayed:
-                written = b"\n".join(source[text.lineno - 1 : text.end_lineno])[text.col_offset :]
-                # Python warns of an unknown escape, and the page shows that warning.
-                text.value = b"" if written[:1] in b"rR" else b"".join(re.findall(rb"\\.", written))
-                statement.end_lineno = text.end_lineno = text.lineno
-    spans = [getattr(node, end, 0) for node in nodes for end in ("lineno", "end_lineno")]
+                text.value, statement.end_lineno = "", statement.lineno
+    escapes = list(_escapes(script, nodes))
+    if INTROSPECTION.search(bare := ast.unparse(tree).encode(errors="backslashreplace")):
+        return None
+    placed = (node for node in nodes if hasattr(node, "lineno") and getattr(node, "value", None) != "")
+    spans = [getattr(node, end) for node in placed for end in ("lineno", "end_lineno")]
     rank = {line: index for index, line in enumerate(sorted(set(spans)))}
-    return Code(hash_of(ast.dump(tree), blocks, [rank[line] for line in spans]), tuple(rank))
+    return Code(hash_of(bare, escapes, blocks, [rank[line] for line in spans]), tuple(rank))
+
+
+def _escapes(script: bytes, nodes: list[ast.AST]) -> Iterator[bytes]:
+    """Yield the escapes in a script's strings. Python warns of an unknown one, and the page shows that."""
+    lines = script.split(b"\n")
+    for node in nodes if b"\\" in script else ():
+        if isinstance(node, ast.Constant | ast.JoinedStr):
+            written = b"\n".join(lines[node.lineno - 1 : node.end_lineno])[node.col_offset :]
+            yield from () if written.startswith((b"r", b"R")) else re.findall(rb"\\.", written)
 
 
 def _unreachable_docstrings(nodes: list[ast.AST]) -> Iterator[ast.stmt]:

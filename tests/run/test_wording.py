@@ -44,7 +44,7 @@ def test_a_reworded_script_is_not_run_and_gives_the_site_of_a_clean_build(book):
 
 def test_a_notebook_is_not_run_for_its_markdown(book):
     book.entry("a", demos="a.ipynb")
-    for text, expected in [("# Title", {"a"}), ("# Title\n\nMore.\n\nAnd more.", set())]:
+    for text, expected in [("# Title", {"a"}), ("# Title\n\nWe inspect help(x).\n\nAnd more.", set())]:
         cells = (
             {"cell_type": "markdown", "source": text},
             "from IPython.display import HTML\nHTML('<b>1</b>')",
@@ -64,12 +64,13 @@ SEEING = {
     "warning": "import warnings\nwarnings.warn('w')  # WORDS",
     "stack": "import traceback\ntraceback.print_stack(limit=1)  # WORDS",
     "logged": "import logging  # WORDS\nlogging.basicConfig(format='%(lineno)d')\nlogging.error('')",
-    "shown": "# %% [markdown]\n# A notebook.\n# %%\n'WORDS'",
+    "shown": "# %% [markdown]\n# A notebook.\n# %%\nx = 1\n'WORDS'",
     "history": "# %%\na = 1  # WORDS\nb = 2\n# %%\nprint(In[1])",
     "escape": '"""WORDS"""',
 }
 
 
+@pytest.mark.filterwarnings("ignore:invalid escape")
 def test_wording_that_a_run_can_see_is_code(book):
     for words in ("Old", "Newer"):
         for name, source in SEEING.items():
@@ -96,3 +97,8 @@ def test_a_failure_ends_the_reuse_for_any_wording(book, tmp_path):
     book.cli("run", "--force", status=1)
     book.demo("a", f"# Words.\n{source}")
     book.cli("build", status=1)
+
+
+def test_a_very_long_expression_is_cached_like_any_code(book):
+    book.demo("a", "print(" + " + ".join(["1"] * 600) + ")")
+    assert [ran(book), ran(book)] == [{"a"}, set()]

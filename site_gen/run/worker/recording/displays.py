@@ -34,6 +34,7 @@ class Displays:
     """Passes displayed values, errors and Plotly's figures to `put`, as MIME bundles."""
 
     def __init__(self, figures: Figures, put: Callable[[Bundle], str]) -> None:
+        """`put` shows a bundle on the page and returns its id. Matplotlib's figures go to `figures`."""
         self.figures, self.put = figures, put
         self.has_plotly_script = False
         after_import("plotly.io._renderers", self.watch_plotly)
