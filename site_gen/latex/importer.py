@@ -55,14 +55,20 @@ def import_latex(
     """
     if language is not None and not LANGUAGE.fullmatch(language):
         raise UsageError(f"'{language}' is no code of a language, such as es or pt-BR")
-    with _lock(root):
-        return _import_all(root.resolve(), files, progress, draft, language, only_changed)
+    folder = f"{layout.TRANSLATIONS}/{language}" if language else layout.ENTRIES
+    with _lock(root := root.resolve()):
+        if files:
+            writer, report = ImportWriter(root, folder), Report([], [])
+            _import(writer, *imports.extended(writer, files, draft), draft, progress, report)
+        else:
+            report = _repeat(root, progress, folder if language else None, draft, only_changed)
+    return Report(report.summary, sorted(set(report.problems)))
 
 
 def would_change(root: Path) -> bool:
     """Return whether repeating the imports would change the dictionary or find a new problem."""
     with _lock(root), suppress(ImportNeeded):
-        return bool(_import_all(root, [], lambda *_: None, False, None, True, is_trial=True).problems)
+        return bool(_repeat(root, lambda *_: None, only_changed=True, is_trial=True).problems)
     return True
 
 
@@ -71,30 +77,25 @@ def _lock(root: Path) -> AbstractContextManager[None]:
     return locked(root / layout.CACHE / "import-latex.lock")
 
 
-def _import_all(
+def _repeat(
     root: Path,
-    files: Sequence[Path],
     progress: Progress,
-    draft: bool,
-    language: str | None,
-    only_changed: bool,
+    folder: str | None = None,
+    draft: bool = False,
+    only_changed: bool = False,
     is_trial: bool = False,
 ) -> Report:
-    """Do the work of `import_latex`, which holds the lock."""
+    """Repeat the earlier imports into a folder, or into all, and return a report."""
     report = Report([], [])
-    folder = f"{layout.TRANSLATIONS}/{language}" if language else layout.ENTRIES
-    if files:
-        writer = ImportWriter(root, folder)
-        _import(writer, *imports.extended(writer, files, draft), draft, progress, report)
-        return Report(report.summary, sorted(set(report.problems)))
     earlier = [
         (name, recorded)
         for name, record in records(root).items()
-        if name == folder or not language
+        if folder in (name, None)
         for recorded in record.imports
     ]
     if not earlier:
-        raise SiteGenError(f"{folder}/ has no record of which files were imported; name them once")
+        where = folder or layout.ENTRIES
+        raise SiteGenError(f"{where}/ has no record of which files were imported; name them once")
     keys = _keys(root)
     for name, recorded in earlier:
         writer = ImportWriter(root, name, is_trial)
@@ -107,7 +108,7 @@ def _import_all(
                 _import(writer, replace(current), [current], draft or current.draft, progress, report)
         except Problems as failure:
             report.problems.extend(failure.problems)
-    return Report(report.summary, sorted(set(report.problems)))
+    return report
 
 
 def _keys(root: Path) -> set[str]:

@@ -206,6 +206,5 @@ def _unfinished_or_moved(
         yield from imported.unfinished(root, folder)
         if not all((root / path).is_file() for path in imported.files):
             others = (other for _, other in imports if other is not imported and other.is_present(root))
-            yield from imported.moved_files(
-                root, folder, {f for other in others for f in other.source_files(root)}
-            )
+            read_by_others = {file for other in others for file in other.source_files(root)}
+            yield from imported.moved_files(root, folder, read_by_others)

@@ -331,7 +331,7 @@ def test_any_text_is_prose_that_keeps_its_blocks_apart():
     for _ in range(100):
         text = "".join(rng.choices([*PIECES, ".. note:: ", "::\n", "|", "\\begin{a}"], k=rng.randint(1, 20)))
         assert "the end" in rst.as_html([text, "the end"])[1]
-        assert "<script" not in safe.sanitized(markdown.as_html(f"{text}<script>"), str, str)
+        assert "<script" not in safe.sanitized(markdown.as_html(f"{text}<script>", str), str, str)
 
 
 def test_long_runs_of_one_character_stay_within_a_cap_on_processor_time():

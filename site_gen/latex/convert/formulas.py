@@ -58,9 +58,8 @@ class Formulas:
         signatures = {
             name: signature for name, signature in units.SIGNATURES.items() if name not in self.macros
         }
-        own = {name: macro for name, macro in self.macros.items() if name not in units.NAMES} | dict(
-            self._units
-        )
+        own = {name: macro for name, macro in self.macros.items() if name not in units.NAMES}
+        own |= self._units
         return substitute(
             source, signatures, lambda call: units.formula(call.name, [expanded(a, own) for a in call.args])
         )

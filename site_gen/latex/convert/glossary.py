@@ -88,7 +88,7 @@ class Glossary:
         except Problems as failure:
             return failure.problems[0].message
 
-    def hash_of(self, file: Path) -> str:
+    def file_hash(self, file: Path) -> str:
         """Return the hash of a file that has been looked up, or "" for any other."""
         return self.document.folders.read.get(file, "")
 

@@ -115,7 +115,7 @@ def _rows(source: Source, topic: Source, document: LatexDocument, problems: list
 def _cells(kind: str, body: Source) -> Iterator[list[Source]]:
     """Yield the non-blank cells of each row of a table or list, as text-mode LaTeX. The header is skipped."""
     body, is_first = body[arguments(body, 0, TABLES[kind])[1] :], True
-    head = re.search(r".*\\end(?:first)?head", body.text, re.S)
+    head = re.match(r".*\\end(?:first)?head", body.text, re.S)
     for row in _split(body[head.end() if head else 0 :], r"\item" if kind in LISTS else r"\\"):
         (_, label), start = arguments(row, 0, "*[")
         rest = substitute(row[start:], RULING, lambda _: "")

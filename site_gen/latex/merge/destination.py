@@ -140,9 +140,8 @@ class ImportDestination:
         dictionary, read_problems = self._read_again(is_local=not unused and self._has_only_edited(written))
         problems = self._entries.problems
         for problem in read_problems:
-            if (entry := written.get(problem.place.path)) and self._entries.is_from_latex(
-                entry, problem.place
-            ):
+            entry = written.get(problem.place.path)
+            if entry and self._entries.is_from_latex(entry, problem.place):
                 self._entries.write(as_source(written.pop(problem.place.path)))
                 problems.append(
                     Problem(entry.term.source.place, f"this entry stays as source: {problem.message}")
@@ -182,9 +181,8 @@ class ImportDestination:
         for folder in (name for name, record in found.items() if name != writer.folder and record.imports):
             other = ImportWriter(writer.root, folder, writer.is_trial)
             other.begin(other.record.imports[0])
-            EntryFolder(other, self._demos.folder, as_drafts=False).draft_those_without_original(
-                keys, original.has_had_drafts
-            )
+            translated = EntryFolder(other, self._demos.folder, as_drafts=False)
+            translated.draft_those_without_original(keys, original.has_had_drafts)
             other.save()
             writer.notes += other.notes
             writer.unmerged += other.unmerged

@@ -84,7 +84,7 @@ class LatexDocument:
             [macro.definition for macro in (*self.macros.values(), *self.units.values())],
             [(opening.definition, closing) for opening, closing in self.environments.values()],
             [{name: title.text for name, title in each.items()} for each in (self.theorems, self.topics)],
-            [self.types, self.conditionals.switches, self.main_language],
+            [self.types, self.conditionals.switches, self.main_language, self.encoding],
             [self.has_shorthands, self.has_active_acute, self.has_shortcuts],
         ]
 

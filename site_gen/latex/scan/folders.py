@@ -56,8 +56,7 @@ class Folders:
         return next((f for f in around if f in self.roots or "/." not in f"/{real.relative_to(f)}"), None)
 
     def find(self, name: str, suffixes: Sequence[str], asked_at: Place) -> Path | None:
-        """Return the file that `name` refers to, or None, looking where LaTeX would and then beside
-        `asked_at`.
+        """Return the file that `name` refers to where LaTeX would look or beside `asked_at`, or None.
 
         The paths that were tried for a missing file are recorded too, unless `suffixes` is empty.
         """

@@ -111,11 +111,8 @@ class GlossaryTerm:
         inherited = {name: parent.source.rewritten(parent.form(name)) for name in ("name", "plural")}
         if not parent.field("plural"):
             del inherited["plural"]
-        return (
-            self
-            if self.field("name") or self.field("short")
-            else replace(self, fields=inherited | dict(self.fields))
-        )
+        has_name = self.field("name") or self.field("short")
+        return self if has_name else replace(self, fields=inherited | dict(self.fields))
 
     def field(self, name: str) -> Source:
         return self.fields.get(name, ABSENT)

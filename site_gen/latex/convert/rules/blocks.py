@@ -58,7 +58,7 @@ def footnote(converter: Converter, node: Node) -> Pieces:
 def included(converter: Converter, node: Node) -> Pieces:
     """Convert the content of an included file."""
     file = converter.find_file(node.content, (".tex",))
-    converter.ask(Glossary.hash_of, file)  # An edit of the file has to invalidate the cached conversion.
+    converter.ask(Glossary.file_hash, file)  # An edit of the file has to invalidate the cached conversion.
     return converter.convert(read_source(file, converter.document.encoding))
 
 

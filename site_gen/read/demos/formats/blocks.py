@@ -117,6 +117,7 @@ def blocks_between(markers: list[Marker], listing: SourceLines, captions: dict[s
         typed = (listing.typed.get(n, listing.lines[n]) for n in numbers)
         body = "\n".join(line for line in typed if line is not None)
         inside = last_lines[bisect_left(last_lines, marker.lines.stop) : bisect_left(last_lines, end)]
+        statements = range(lines_of(listing.statements[inside[0]])[0], inside[-1] + 1) if inside else range(0)
         name = marker.name or f"block-{number}"
         tags, code = marker.tags.with_quarto_options(re.sub(r"\A\s*\n", "", body).rstrip())
         yield Block(
@@ -127,9 +128,7 @@ def blocks_between(markers: list[Marker], listing: SourceLines, captions: dict[s
             code=code,
             is_named=bool(marker.name),
             note=marker.note,
-            statements=range(lines_of(listing.statements[inside[0]])[0], inside[-1] + 1)
-            if inside
-            else range(0),
+            statements=statements,
             has_value=bool(inside) and _has_value(listing.statements[inside[-1]], listing.lines[inside[-1]]),
             may_raise="raises-exception" in tags.names,
             runs="skip-execution" not in tags.names,
