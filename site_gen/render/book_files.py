@@ -87,18 +87,10 @@ def pictures_from_files(dictionary: Dictionary) -> Iterator[tuple[Entry, Place, 
     for folder, record in dictionary.latex_records.items():
         language = dictionary.translations.get(basename(folder), dictionary)
         for entry in language.entries.values() if record.drawn_from else ():
-            for place, figure in _pictures(entry) if entry.demos else ():
-                if sources := record.drawn_from.get(f"{folder}/figures/{figure}"):
-                    yield entry, place, sources
-
-
-def _pictures(entry: Entry) -> Iterator[tuple[Place, str | None]]:
-    """Yield the place and the figure path of each image in an entry."""
-    return (
-        (prose.place_of(image), figure_path(image))
-        for prose in entry.texts()
-        for image in prose.find("image")
-    )
+            for prose in entry.texts() if entry.demos else ():
+                for image in prose.find("image"):
+                    if sources := record.drawn_from.get(f"{folder}/figures/{figure_path(image)}"):
+                        yield entry, prose.place_of(image), sources
 
 
 def _written(
@@ -108,11 +100,9 @@ def _written(
 
     A block that `varies` is left out, since its files always differ.
     """
-    for demo in (
-        dictionary.demos[demo_name]
-        for demo_name in entry.demos
-        if demo_name in results and not results[demo_name].failure
-    ):
+    for demo in map(dictionary.demos.__getitem__, entry.demos):
+        if demo.name not in results or results[demo.name].failure:
+            continue
         files = {
             path: None if block.name in demo.varies else content
             for block, ran in zip(demo.script.blocks, results[demo.name].blocks, strict=True)

@@ -37,12 +37,8 @@ class Context:
         language: Language,
         original: "Context | None" = None,
     ) -> None:
-        self.dictionary, self.settings, self.language, self.original = (
-            dictionary,
-            settings,
-            language,
-            original,
-        )
+        self.dictionary, self.settings = dictionary, settings
+        self.language, self.original = language, original
         self.evidence = Evidence(dictionary, runs.results)
         self.variants = runs.variants
         self.links: Links = Links(
@@ -55,9 +51,14 @@ class Context:
 
     @cached_property
     def templates(self) -> Templates:
-        shared = {"site": self.settings, "terms": self.terms, "showcases": self.showcases}
-        shared["untranslated"] = self.dictionary.untranslated
-        shared["original"] = self.original and self.original.language
+        shared = {
+            "site": self.settings,
+            "terms": self.terms,
+            "showcases": self.showcases,
+            "untranslated": self.dictionary.untranslated,
+            "original": self.original and self.original.language,
+            "original_lang": self.text.original_lang,
+        }
         return Templates(self.dictionary.root, self.language, self.url, shared)
 
     @cached_property
@@ -71,14 +72,8 @@ class Context:
 
     def picture(self, address: str) -> bytes:
         """Return the content at an address that `Links.picture` gave."""
-        if address.startswith(self.links.demo_folders):
-            showcases = map(self.showcases.__getitem__, self.dictionary.demos)
-            return next(
-                artifact.content
-                for showcase in showcases
-                for artifact in showcase.artifacts
-                if artifact.address == address
-            )
+        if showcase := self.showcases.owner_of(address):
+            return showcase.artifact_at[address].content
         return self.dictionary.figures[address.removeprefix(addresses.figure(""))]
 
     def page_prose(self) -> PageProse:

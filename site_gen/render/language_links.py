@@ -25,6 +25,5 @@ def language_links(site: Site, address: str) -> tuple[str, str]:
             for folder, context in site.contexts.items()
         ]
 
-    return str(macros.alternates(versions(site.original.settings.url or up))), str(
-        macros.switcher(versions(up))
-    )
+    alternates = macros.alternates(versions(site.original.settings.url or up))
+    return str(alternates), str(macros.switcher(versions(up)))

@@ -47,25 +47,10 @@ class Site:
             )
             self.original.links.translations[code] = self.contexts[language.folder].links
         for folder, context in self.contexts.items():
-            files = dict(_printable_files(context))
-            files.update(file for offer in FILES for file in offer(context))
-            if context is self.original:
-                files.update([*demo_files(context), *variant_files(context), *_assets()])
-            files |= {
-                address: partial(_sanitized_svg, make) for address, make in files.items() if is_svg(address)
-            }
-            pages = {address: make for offer in PAGES for address, make in offer(context)}
-            if context.original:
-                pages = {
-                    address: partial(_with_language_note, make, context) for address, make in pages.items()
-                }
+            files, pages = _files_of(context), _pages_of(context)
             context.links.addresses = files.keys() | pages.keys()
-            self.files.update(
-                {folder + address: make for address, make in files.items()} if folder else files
-            )
-            self.pages.update(
-                {folder + address: make for address, make in pages.items()} if folder else pages
-            )
+            self.files |= {folder + address: make for address, make in files.items()}
+            self.pages |= {folder + address: make for address, make in pages.items()}
 
     def context_of(self, address: str) -> Context:
         """Return the context of the language that an address belongs to."""
@@ -101,25 +86,36 @@ class Site:
             yield from held_back_warnings(self.original.dictionary.demos[name], result)
 
 
-def _printable_files(context: Context) -> Files:
-    """Yield the PDF and LaTeX files, if the site offers them."""
+def _files_of(context: Context) -> dict[str, Callable[[], str | bytes]]:
+    """Return the functions that make one language's files, keyed by address within that language."""
+    files: dict[str, Callable[[], str | bytes]] = {}
     if context.settings.pdf:
         from site_gen.render.paper.files import paper_files
 
-        yield from paper_files(context)
+        files.update(paper_files(context))
+    files.update(file for offer in FILES for file in offer(context))
+    if not context.original:
+        files.update([*demo_files(context), *variant_files(context), *_assets()])
+    return files | {address: partial(_sanitized_svg, files[address]) for address in filter(is_svg, files)}
+
+
+def _pages_of(context: Context) -> dict[str, Callable[[], Page]]:
+    """Return the functions that make one language's pages, keyed by address within that language."""
+    return {
+        address: partial(_with_language_note, make, context) if context.original else make
+        for offer in PAGES
+        for address, make in offer(context)
+    }
 
 
 def _with_language_note(make: Callable[[], Page], context: Context) -> Page:
     """Return a page of a translation, which says once if it shows any text in the original's language."""
     page = make()
     shown = page.html.partition('<div class="previews"')[0]
-    if (
-        context.original
-        and f' lang="{context.original.language.tag}"' in shown
-        and ' untranslated"' not in shown
-    ):
-        return replace(page, html=context.templates.render("parts/untranslated.html") + page.html)
-    return page
+    has_note = ' untranslated"' in shown
+    if has_note or context.text.original_lang not in shown:
+        return page
+    return replace(page, html=context.templates.render("parts/untranslated.html") + page.html)
 
 
 def _sanitized_svg(make: Callable[[], str | bytes]) -> bytes:

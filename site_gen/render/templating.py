@@ -67,9 +67,8 @@ class Templates:
     @cached_property
     def inline(self) -> Any:
         """The macros for what stands inside prose. A link is made once, however many pages have it."""
-        macros = SimpleNamespace(
-            **vars(self.macros("parts/evidence.html")) | vars(self.macros("parts/prose.html"))
-        )
+        evidence, prose = self.macros("parts/evidence.html"), self.macros("parts/prose.html")
+        macros = SimpleNamespace(**vars(evidence) | vars(prose))
         macros.term, macros.preview = cache(macros.term), cache(macros.preview)
         macros.box_title = self.macros("parts/boxes.txt").title
         macros.terms = lambda terms: Markup(
@@ -88,10 +87,8 @@ class _Template(jinja2.Template):
         """Return a template's macros. A dictionary's copy of our file gets the macros that it lacks."""
         module, ours = super().make_module(*arguments, **options), FOLDER / str(self.name)
         if self.filename != str(ours) and ours.is_file():
-            defaults = self.environment.get_template(f"site-gen/{self.name}").make_module(
-                *arguments, **options
-            )
-            vars(module).update(vars(defaults) | vars(module))
+            original = self.environment.get_template(f"site-gen/{self.name}")
+            vars(module).update(vars(original.make_module(*arguments, **options)) | vars(module))
         return module
 
 

@@ -38,7 +38,9 @@ def test_a_to_z_has_each_distinct_name_under_its_letter(built):
         ("Z", ["zero-one loss see 0/1 loss"]),
         ("Σ", ["σ-field"]),
     ]
-    assert list(sections(built.page("es/browse/a-z.html")).items()) == [("N", ["nube"]), ("Ñ", ["ñu"])]
+    spanish = sections(built.page("es/browse/a-z.html"))
+    assert list(spanish) == ["0–9", "C", "N", "Ñ", "Z", "Σ"]
+    assert (spanish["N"], spanish["Ñ"], spanish["Σ"]) == (["nube"], ["ñu"], ["σ-field"])
 
 
 def test_each_topic_is_listed_and_has_an_anchor_of_its_own(built):

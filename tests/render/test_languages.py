@@ -276,3 +276,32 @@ def test_a_partial_translation_is_a_whole_site(book):
         not in (book.site / "sitemap.xml").read_text() + (book.site / "es/llms.txt").read_text()
     )
     assert len(json.loads((book.site / "es/terms.json").read_text())["terms"]) == 2
+
+
+def test_the_words_of_a_demo_have_the_originals_language_in_a_translation(book):
+    book.demo(
+        "fit",
+        """
+        '''
+        Alien title
+        ===========
+
+        Alien introduction.
+        '''
+        # %% Alien caption
+        # Alien label
+        RATE = 1  # @param [1, 2]
+        print(RATE)
+        print("[ok] alien check" if RATE == 1 else "[FAIL] alien check")
+        # %% [markdown]
+        # Alien note
+        """,
+    )
+    book.entry("fit", claims=[{"text": "It fits.", "check": "check"}])
+    book.put("translations/es/fit.yaml", "name: ajuste\ndescription: Palabras.")
+    book.cli("build")
+
+    for address in ("terms/fit-demo", "terms/fit-embed", "terms/fit", "browse/demos", "index"):
+        texts = book.page(f"es/{address}.html").main.find_all(string=re.compile("(?i)alien"))
+        prose = [text for text in texts if not text.find_parent(["code", "details"])]
+        assert {text.find_parent(lang=True)["lang"] for text in prose} == {"en"}, (address, prose)

@@ -147,7 +147,7 @@ def test_a_translation_in_another_script(printed, tmp_path):
     by_latex = compiled("lualatex", printed.site / "el/terms/plain.tex", tmp_path)
     for pdf in (by_latex, printed.site / "el/terms/plain.pdf", printed.site / "el/dictionary.pdf"):
         assert "Ένας όρος" in words_of(pdf)
-        assert f"{SITE_URL}terms/rich.html" in urls_of(pdf), "what is not translated leads to the original"
+        assert f"{SITE_URL}el/terms/rich.html" in urls_of(pdf), "an untranslated entry has a Greek page too"
 
 
 def test_links_leave_an_entry_but_stay_in_the_book(printed):

@@ -84,13 +84,13 @@
     const typed = finder ? input.value.trim() : "";
     const found = new Set(typed ? finder.filterSymbols(typed).map(({ url }) => url.split("#")[1]) : []);
     for (const row of document.querySelectorAll(".symbol")) row.hidden = Boolean(typed) && !found.has(row.id);
-    const count = found.size;
     for (const section of document.querySelectorAll(".symbol-section")) {
       section.hidden = !section.querySelector(".symbol:not([hidden])");
     }
     document.querySelector(".symbol-sections")?.toggleAttribute("hidden", Boolean(typed));
     const words = dialog().querySelector(".search-status").dataset;
-    status.textContent = !finder ? words.failed : typed && (count ? words.found.replace("{count}", count) : words.none);
+    const outcome = found.size ? words.found.replace("{count}", found.size) : words.none;
+    status.textContent = finder ? typed && outcome : words.failed;
   }
 
   function open() {

@@ -35,7 +35,7 @@ def control_for(
     own = next(n for n, section in enumerate(sections) if parameter.line in section.block.statements)
     resized = (n for n, each in enumerate(sections) if any(len(r[n].shown) != len(each.shown) for r in runs))
     last_resort = next(resized, own)
-    position = [*figures, *changes, (last_resort, len(sections[last_resort].shown))][0]
+    position = next(iter(figures or changes), (last_resort, len(sections[last_resort].shown)))
     return Control(parameter, _comment_above(parameter, sections[own].block.code), changes, position)
 
 

@@ -51,9 +51,8 @@ class Notes:
 
     def __init__(self, showcase: Showcase, context: Context) -> None:
         self.showcase, self.context, self.script = showcase, context, showcase.demo.script
-        self.notes = [
-            note for note in (self.script.docstring.note, *(b.note for b in self.script.blocks)) if note
-        ]
+        notes = (self.script.docstring.note, *(block.note for block in self.script.blocks))
+        self.notes = [note for note in notes if note]
         self.faults: list[tuple[str, str]] = []  # Pairs of the typed text and its problem.
 
     def html(self, note: Note) -> Markup:
@@ -73,6 +72,7 @@ class Notes:
         return {note: Markup(ids.sub(unique, self._rendered(note))) for note in self.notes}
 
     def _rendered(self, note: Note) -> Markup:
+        """Return a note's HTML, in which ids may still repeat, and add its problems to `faults`."""
         return self._finished(safe.sanitized(self._unsafe_html(note), self._link, self._picture))
 
     def with_math(self, text: str) -> Markup:
@@ -135,9 +135,8 @@ class Notes:
             self.faults.clear()
             self._rendered(note)
             if removed := re.search(r"<(iframe|script|embed|object)\b", self._unsafe_html(note)):
-                self.faults.append(
-                    (removed[0], f"the page leaves out this {removed[0]}>; link to its content")
-                )
+                tag = removed[0]
+                self.faults.append((tag, f"the page leaves out this {tag}>; link to its content"))
             yield from (Problem(self._place_of(typed, note), message) for typed, message in self.faults)
 
     def _place_of(self, typed: str, note: Note) -> Place:
@@ -199,9 +198,8 @@ class Notes:
             return url + typed[len(parts.path) :]
         # Until it has run, the demo might still write that file.
         if self.showcase.name in self.context.evidence.results or parts.path.endswith((".ipynb", ".py")):
-            self.faults.append(
-                (unquote(typed), f"the link to {unquote(typed)} leads nowhere, so it stays as text")
-            )
+            target = unquote(typed)
+            self.faults.append((target, f"the link to {target} leads nowhere, so it stays as text"))
         return None
 
     def _picture(self, typed: str) -> str | None:

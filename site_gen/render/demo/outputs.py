@@ -18,10 +18,8 @@ from site_gen.run.result import BlockResult, Output, Result
 from site_gen.run.worker.protocol import DESCRIPTION, ERROR, PICTURES, PLOTLY, PLOTLY_SCRIPT, SAVED_AS
 
 SUFFIXES = {kind: suffix for suffix, kind in PICTURES.items()}
-SOUND_SUFFIXES = {kind: suffix for suffix, kind in SOUNDS.items()} | {
-    "audio/x-wav": ".wav",
-    "audio/mp3": ".mp3",
-}
+SOUND_SUFFIXES = {kind: suffix for suffix, kind in SOUNDS.items()}
+SOUND_SUFFIXES |= {"audio/x-wav": ".wav", "audio/mp3": ".mp3"}
 KINDS = {PLOTLY: "plotly", ERROR: "error", "text/html": "html", "text/markdown": "markdown"}
 KINDS |= {"text/latex": "markdown", **dict.fromkeys(SUFFIXES, "picture")}
 KINDS |= {**dict.fromkeys(SOUND_SUFFIXES, "sound"), "application/json": "text", "text/plain": "text"}

@@ -20,19 +20,19 @@ INCOMPLETE = (
 
 
 def demo_pages(context: Context) -> Pages:
-    for name in context.showcases.names:
+    for name in context.dictionary.demos:
         yield addresses.demo(name), partial(_page, name, context)
 
 
 def embed_pages(context: Context) -> Files:
     """Yield each demo's page for an iframe. Such a page is a plain file, since it lacks the site's frame."""
-    for name in context.showcases.names:
+    for name in context.dictionary.demos:
         yield addresses.embed(name), partial(_embed, name, context)
 
 
 def demo_files(context: Context) -> Files:
     """Yield each demo's script, notebook, files and archives, which all languages share."""
-    for name in context.showcases.names:
+    for name in context.dictionary.demos:
         showcase = context.showcases[name]
         yield addresses.script(name), partial(published_script, showcase, context)
         yield addresses.notebook(name), partial(published_notebook, showcase, context)
@@ -48,13 +48,12 @@ def demo_warnings(context: Context) -> Iterator[Problem]:
 
     reStructuredText gets none, since its links and macros belong to the project that it came from.
     """
-    for name in context.showcases.names:
+    for name in context.dictionary.demos:
         script = context.dictionary.demos[name].script
         for section in context.showcases[name].sections:
             if any(item.is_incomplete for item in section.shown):
-                yield Problem(
-                    script.place_of(section.block.statements.start or section.block.line), INCOMPLETE
-                )
+                line = section.block.statements.start or section.block.line
+                yield Problem(script.place_of(line), INCOMPLETE)
         if any(block.note and not block.note.is_rst for block in script.blocks):
             yield from Notes(context.showcases[name], context).warnings()
 
@@ -68,6 +67,7 @@ def _archive(showcase: Showcase, context: Context) -> bytes:
 
 
 def _embed(name: str, context: Context) -> str:
+    """Return the whole HTML document that shows a demo in an iframe."""
     showcase = context.showcases[name]
     return context.templates.render("embed.html", showcase=showcase, prose=Notes(showcase, context))
 

@@ -48,6 +48,8 @@ class Section:
         That is the item with the same file name, or else the one that is as far along among its kind.
         """
         usual = (self.written or self).shown
+        if index >= len(usual):
+            return None
         kind, name = usual[index].kind, usual[index].file_name
         same_kind = [n for n, item in enumerate(self.shown) if item.kind == kind]
         same_name = [n for n in same_kind if name and self.shown[n].file_name == name]
@@ -56,8 +58,9 @@ class Section:
 
     def is_changed(self, item: Shown) -> bool:
         """Return whether this is a variant's section, and the written run showed nothing like the item."""
-        usual = self.written.shown if self.written and not self.varies else [item]
-        return all(item.content != other.content for other in usual)
+        if not self.written or self.varies:
+            return False
+        return all(item.content != other.content for other in self.written.shown)
 
     @cached_property
     def lines(self) -> set[str]:

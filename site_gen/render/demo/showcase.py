@@ -1,11 +1,11 @@
 """A demo beside its result, block by block: what its page, script and notebook are made from."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
-from pathlib import Path, PurePosixPath
+from functools import cache, cached_property
+from pathlib import PurePosixPath
 from typing import Any
 
 from site_gen import addresses
@@ -73,23 +73,35 @@ class Showcase:
 
     def with_controls(self, section: Section) -> Iterator[tuple[list[Shown], list[Parameter]]]:
         """Yield a section's items in groups, each with the parameters whose controls stand below it."""
-        controls = [c for c in self.controls.values() if self.sections[c.position[0]] is section]
-        start, usual = 0, (section.written or section).shown
-        for index in sorted({control.position[1] for control in controls}):
-            found = section.index_like(index) if index < len(usual) else None
+        below = defaultdict[int, list[Parameter]](list)
+        for control in self.controls.values():
+            number, index = control.position
+            if self.sections[number] is section:
+                below[index].append(control.parameter)
+        start = 0
+        for index in sorted(below):
+            found = section.index_like(index)
             end = len(section.shown) if found is None else max(start, found + 1)
-            yield section.shown[start:end], [c.parameter for c in controls if c.position[1] == index]
+            yield section.shown[start:end], below[index]
             start = end
         yield section.shown[start:], []
 
+    @cached_property
+    def shown(self) -> dict[Position, Shown]:
+        """The items of all sections, keyed by their positions."""
+        return {
+            (number, index): item
+            for number, section in enumerate(self.sections)
+            for index, item in enumerate(section.shown)
+        }
+
     def position_of(self, artifact: Artifact | None) -> Position | None:
         """Return where the page shows a picture, or None if it does not."""
-        items = ((n, i, item) for n, each in enumerate(self.sections) for i, item in enumerate(each.shown))
-        return next(
-            ((n, i) for n, i, item in items if artifact and artifact in (item.artifact, item.saved_as)), None
-        )
+        found = (place for place, item in self.shown.items() if artifact in (item.artifact, item.saved_as))
+        return next(found, None) if artifact else None
 
     def parameters_changing(self, position: Position | None) -> list[Parameter]:
+        """Return the parameters whose other values change the item at a position."""
         return [control.parameter for control in self.controls.values() if position in control.changes]
 
     def item_at(self, position: Position) -> Shown | None:
@@ -102,9 +114,7 @@ class Showcase:
     def main_position(self) -> Position | None:
         """The position of the main picture, or else of the first output with a control, or of any figure."""
         controlled = (position for control in self.controls.values() for position in control.changes)
-        figures = (
-            (n, i) for n, each in enumerate(self.sections) for i, x in enumerate(each.shown) if x.is_figure
-        )
+        figures = (position for position, item in self.shown.items() if item.is_figure)
         return self.position_of(self.main_picture) or min(controlled, default=None) or next(figures, None)
 
     def check_like(self, check: Check) -> Check | None:
@@ -153,8 +163,13 @@ class Showcase:
         return [*self.inputs, *shown, *self.attachments.values(), *self.outputs.plotly_scripts]
 
     @cached_property
+    def artifact_at(self) -> dict[str, Artifact]:
+        """The artifacts, keyed by their addresses."""
+        return {artifact.address: artifact for artifact in self.artifacts}
+
+    @cached_property
     def pictures(self) -> list[Shown]:
-        return [item for section in self.sections for item in section.shown if item.kind == "picture"]
+        return [item for item in self.shown.values() if item.kind == "picture"]
 
     @cached_property
     def picture_files(self) -> set[str]:
@@ -165,9 +180,7 @@ class Showcase:
 
     @cached_property
     def main_picture(self) -> Artifact | None:
-        """The picture that represents the demo: the script's thumbnail, or else the one named after the demo,
-        or else the last.
-        """
+        """The script's thumbnail, or else the picture that is named after the demo, or else the last one."""
         named = [
             p for p in self.pictures if p.saved_as and PurePosixPath(p.saved_as.address).stem == self.name
         ]
@@ -202,19 +215,10 @@ class Showcases(Mapping[str, Showcase]):
         self, terms: Terms, words: Callable[[], Any], variants: Mapping[str, Mapping[Choice, Result]]
     ) -> None:
         self._terms, self._text, self._words, self._variants = terms, terms.text, words, variants
-        self._made: dict[str, Showcase] = {}
-        entries = self._text.dictionary.entries
-        # A translation has pages for the demos of its own entries.
-        self.names = [n for n, demo in self._text.dictionary.demos.items() if entries.keys() & demo.entries]
+        self._demos, self._showcase = terms.text.dictionary.demos, cache(self._make)
 
     def __getitem__(self, name: str) -> Showcase:
-        if name not in self._made:
-            demo, result = self._text.dictionary.demos[name], self._text.evidence.results.get(name)
-            # A preview shows the code of a demo that is still running.
-            result = result or Result(tuple(BlockResult() for _ in demo.script.blocks))
-            variants = self._variants.get(name, {})
-            self._made[name] = showcase(demo, result, variants, self._title, self._text.dictionary.root)
-        return self._made[name]
+        return self._showcase(name)
 
     def __iter__(self) -> Iterator[str]:
         entries = self._text.dictionary.entries.values()
@@ -222,41 +226,44 @@ class Showcases(Mapping[str, Showcase]):
         return iter(dict.fromkeys(name for term in terms for name in term.entry.demos))
 
     def __len__(self) -> int:
-        return len(self.names)
+        return len(self._demos)
+
+    def owner_of(self, address: str) -> Showcase | None:
+        """Return the showcase of the demo in whose folders a picture lies, or None if it is in figures/."""
+        name = address.split("/")[1].rpartition("-")[0]
+        return self[name] if name in self._demos else None
+
+    def _make(self, name: str) -> Showcase:
+        """Return a demo's showcase, with an address for each input and output."""
+        demo, result = self._demos[name], self._text.evidence.results.get(name)
+        # A preview shows the code of a demo that is still running.
+        result = result or Result(tuple(BlockResult() for _ in demo.script.blocks))
+        files_at, shown_at, overwritten_at, shared_at = addresses.folders_of(name)
+        outputs = Outputs(result, files_at, shown_at)
+
+        def address_of(path: str) -> str:
+            if path.startswith("../"):
+                return shared_at + demo.download_path(path)
+            return (overwritten_at if path in outputs.files else files_at) + path
+
+        inputs = {
+            path: Artifact(demo.download_path(path), address_of(path), content)
+            for path, content in demo.inputs.items()
+        }
+        sections = sections_of(demo, result, outputs, cached_highlighter(demo, self._text.dictionary.root))
+        return Showcase(demo, result, sections, inputs, outputs, self._title, self._variants.get(name, {}))
 
     def _title(self, demo: Demo) -> Label:
         """Return a demo's title from its options or its docstring, or else from its first entry's name."""
         title = demo.script.docstring.title
         if demo.title:
-            return Label.of(self._text.pieces(demo.title))
+            return self._terms.label(demo.title)
         if title and "$" in title and "{{" not in title:
             with suppress(TexError):
-                return Label.of(self._text.pieces(label(Text.at(Place(demo.path), title))))
+                return self._terms.label(label(Text.at(Place(demo.path), title)))
         if title:
-            return Label.of([title])
-        owner = self._text.dictionary.entry(demo.entries[0])
-        kind = self._words().demo() if len(owner.demos) == 1 else PurePosixPath(demo.path).name
-        return Label.of([*self._text.name(owner.key), f": {kind}"])
-
-
-def showcase(
-    demo: Demo,
-    result: Result,
-    variants: Mapping[Choice, Result],
-    make_title: Callable[[Demo], Label],
-    root: Path,
-) -> Showcase:
-    """Return the `Showcase` of a demo and its result, with an address for each input and output."""
-    files_at, shown_at, overwritten_at, shared_at = addresses.folders_of(demo.name)
-    outputs = Outputs(result, files_at, shown_at)
-
-    def address_of(path: str) -> str:
-        if path.startswith("../"):
-            return shared_at + demo.download_path(path)
-        return (overwritten_at if path in outputs.files else files_at) + path
-
-    inputs = {
-        path: Artifact(demo.download_path(path), address_of(path), data) for path, data in demo.inputs.items()
-    }
-    sections = sections_of(demo, result, outputs, cached_highlighter(demo, root))
-    return Showcase(demo, result, sections, inputs, outputs, make_title, variants)
+            plain = Label.of([title])
+            return replace(plain, html=self._text.with_original_lang(plain.html))
+        owner = self._terms[demo.entries[0]]
+        kind = self._words().demo() if len(owner.entry.demos) == 1 else PurePosixPath(demo.path).name
+        return Label(owner.name.html + f": {kind}", f"{owner.name.plain}: {kind}")

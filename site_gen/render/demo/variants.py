@@ -10,12 +10,9 @@ from site_gen.render.model import Files, constant
 
 
 def variant_parts(context: Context) -> Files:
-    """Yield the HTML fragment of each variant.
-
-    Fragments hold the site's words, so each language has its own.
-    """
-    for name in context.showcases.names:
-        for choice in context.variants.get(name, ()):
+    """Yield the HTML fragment of each variant. It holds the site's words, so each language has its own."""
+    for name, choices in context.variants.items():
+        for choice in choices:
             yield addresses.variant(name, choice.id), partial(_parts, name, choice, context)
 
 
@@ -31,4 +28,5 @@ def _parts(name: str, choice: Choice, context: Context) -> str:
     showcase = context.showcases[name].variants[choice]
     prose = Notes(showcase, context)
     page = context.templates.render("variant.html", showcase=showcase, prose=prose, choice=choice)
+    # These parts stay outside variant.html, so that a dictionary's own copy of that file cannot lack them.
     return page + str(context.templates.macros("parts/controls.html").variant_parts(showcase, prose))

@@ -4,7 +4,6 @@ import ast
 import hashlib
 import re
 from collections.abc import Sequence
-from typing import Any
 
 from site_gen import addresses
 from site_gen.read.demos.formats.divide import FIRST_LINES
@@ -13,19 +12,20 @@ from site_gen.render.context import Context
 from site_gen.render.demo.showcase import Showcase
 from site_gen.render.downloads.archives import download_tools
 
+JOINED = "\0"  # This stands for a line that has become part of a later one. Python source has no NUL.
+
 
 def published_script(showcase: Showcase, context: Context) -> str:
     """Return the script that readers download, with pinned packages and a preamble for its inputs."""
     script, result, site_url = showcase.demo.script, showcase.result, context.settings.url
     lines = _as_cells(showcase) if script.is_notebook else script.source.split("\n")
     # The download is always UTF-8, so the shebang and the encoding declaration are dropped.
-    dropped = {n for n, line in enumerate(lines[:2], start=1) if FIRST_LINES.match(line or "")}
+    dropped = {n for n, line in enumerate(lines[:2], start=1) if FIRST_LINES.match(line)}
     dropped.update(script.header.lines if script.header else ())
-    kept = [
-        (n, f"{line}\n") for n, line in enumerate(lines, start=1) if n not in dropped and line is not None
-    ]
+    kept = [(n, f"{line}\n") for n, line in enumerate(lines, start=1) if n not in dropped and line != JOINED]
     before = "".join(line for n, line in kept if n <= script.prologue)
     after = "".join(line for n, line in kept if n > script.prologue)
+    calls_display = re.search(r"\bdisplay *[(,)]", after) or any(block.may_raise for block in script.blocks)
 
     preamble = context.templates.render(
         "preamble.py.jinja",
@@ -35,9 +35,7 @@ def published_script(showcase: Showcase, context: Context) -> str:
         starts_shell=script.needs_ipython,
         futures="\n".join(re.findall(r"(?m)^from __future__ import (?:\([^)]*\)|.*)", before)),
         has_jupyters_tables=script.uses_ipython and any(re.match(r"pandas\b", pin) for pin in result.pins),
-        displays=script.is_notebook
-        and not script.needs_ipython
-        and (re.search(r"\bdisplay *[(,)]", after) or any(b.may_raise for b in script.blocks)),
+        displays=script.is_notebook and not script.needs_ipython and calls_display,
         ends_cells=script.is_notebook and result.left_open,
     )
     body = "\n".join(part.strip("\n") + "\n" for part in (before, preamble, after) if part.strip())
@@ -71,13 +69,13 @@ def indented(lines: Sequence[str]) -> list[str]:
     return [line if n in in_strings or not line else f"    {line}" for n, line in enumerate(lines, start=1)]
 
 
-def _as_cells(showcase: Showcase) -> list[Any]:
+def _as_cells(showcase: Showcase) -> list[str]:
     """Return the script's lines, with code added to run cells and show figures and errors as in Jupyter.
 
-    Added code is joined to an existing item, so each line keeps its index. A line that is left out is None.
+    Added code is joined to an existing item, so each line keeps its index.
     """
     script = showcase.demo.script
-    lines: list[Any] = script.source.split("\n")
+    lines = script.source.split("\n")
     leaving_figures = {block for block, _ in showcase.result.left_open}
     for index, block in enumerate(script.blocks):
         # The imports from the future stay above the preamble.
@@ -88,7 +86,7 @@ def _as_cells(showcase: Showcase) -> list[Any]:
             cell = block.cell_magics + "\n".join(script.typed_lines(range(first + 1, last + 2)))
             cell = cell.replace("\\", "\\\\").replace("'''", r"\'\'\'")
             call = f"_run_cell('''\\\n{cell}\n'''{', may_raise=True' * block.may_raise})"
-            lines[first : last + 1] = [*[None] * (last - first), call]
+            lines[first : last + 1] = [*[JOINED] * (last - first), call]
         elif block.may_raise:
             lines[first : last + 1] = indented(lines[first : last + 1])
             lines[first] = f"try:\n{lines[first]}"

@@ -1,6 +1,5 @@
 """An entry's page, its Markdown, its former addresses, and the overflow of its backlinks."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -8,7 +7,7 @@ from markupsafe import Markup
 
 from site_gen import addresses
 from site_gen.read.files import nfc
-from site_gen.read.model import Claim
+from site_gen.read.model import Claim, Entry
 from site_gen.render.context import Context
 from site_gen.render.demo.sections import Section
 from site_gen.render.model import Files, Page, Pages, Settings, constant
@@ -40,7 +39,10 @@ class CheckedClaim:
 
 
 def entry_pages(context: Context) -> Pages:
-    """Yield each entry's page, and a page of backlinks for each entry that has too many to show."""
+    """Yield an address and a function that makes the page there, for each entry and each list of backlinks.
+
+    Only an entry with too many backlinks to show has such a list.
+    """
     for key in context.dictionary.entries:
         yield addresses.entry(key), partial(_page, key, context)
     for key, users in context.dictionary.backlinks.items():
@@ -49,7 +51,10 @@ def entry_pages(context: Context) -> Pages:
 
 
 def entry_files(context: Context) -> Files:
-    """Yield the entries' Markdown files, the redirects from former keys, the figures and the macros."""
+    """Yield an address and a function that makes the file there, for each file that comes from the entries.
+
+    These are the Markdown versions, the redirects from former keys, the figures and the macros.
+    """
     for key, entry in context.dictionary.entries.items():
         if key not in context.dictionary.untranslated:
             yield addresses.markdown(key), partial(_markdown, key, context)
@@ -62,35 +67,34 @@ def entry_files(context: Context) -> Files:
         yield addresses.MACROS, constant(context.dictionary.macros)
 
 
-def checked_claims(term: Term, prose: PageProse, context: Context) -> list[CheckedClaim]:
-    """Return an entry's claims with their checks, or an empty list until all its demos have finished."""
-    return _checked(term.entry.claims, term, prose, context)
+def listed_claims(entry: Entry, prose: PageProse, context: Context) -> list[CheckedClaim]:
+    """Return the claims of an entry's field `claims`, or an empty list until all its demos have finished."""
+    claims = entry.listed_claims if context.evidence.has_run(entry) else ()
+    return [checked_claim(entry, claim, prose, context) for claim in claims]
 
 
-def listed_claims(term: Term, prose: PageProse, context: Context) -> list[CheckedClaim]:
-    """Return those of `checked_claims` that do not stand inside the entry's text."""
-    return _checked(term.entry.listed_claims, term, prose, context)
-
-
-def _checked(stated: Iterable[Claim], term: Term, prose: PageProse, context: Context) -> list[CheckedClaim]:
-    claims = []
-    for claim in stated if context.evidence.has_run(term.entry) else ():
-        support = context.evidence.support(term.entry, claim)
-        showcase, check = context.showcases[support.demo], support.check.name
-        section, anchor = showcase.sections[support.block], showcase.check_anchors[check]
-        card = "" if prose.quoted is None else str(prose.parts.check_id(support))
-        markdown = " ".join(as_markdown(claim.text, context.text).split())
-        claims.append(
-            CheckedClaim(
-                claim, prose.html(claim.text), markdown, check, support.demo, section, anchor, support, card
-            )
-        )
-    return claims
+def checked_claim(entry: Entry, claim: Claim, prose: PageProse, context: Context) -> CheckedClaim:
+    """Return a claim with its check. All of the entry's demos must have finished."""
+    support = context.evidence.support(entry, claim)
+    showcase = context.showcases[support.demo]
+    return CheckedClaim(
+        source=claim,
+        html=prose.html(claim.text),
+        markdown=" ".join(as_markdown(claim.text, context.text).split()),
+        check=support.check.name,
+        demo=support.demo,
+        section=showcase.sections[support.block],
+        anchor=showcase.check_anchors[support.check.name],
+        support=support,
+        card="" if prose.quoted is None else str(prose.parts.check_id(support)),
+    )
 
 
 def _page(key: str, context: Context) -> Page:
-    term, evidence, quoted = context.terms[key], context.evidence, dict[ValueSource, None]()
-    entry, figures = term.entry, EntryFigures(context)
+    """Return an entry's page."""
+    term, evidence, figures = context.terms[key], context.evidence, EntryFigures(context)
+    entry = term.entry
+    quoted: dict[ValueSource, None] = {}  # `prose` adds each value that it writes.
     supports = evidence.inline_supports(entry)
     prose = replace(
         context.page_prose(), supports=supports, quoted=quoted, with_controls=figures.with_controls
@@ -100,7 +104,7 @@ def _page(key: str, context: Context) -> Page:
     is_inside = figure and end_of_opening(entry.description) < len(entry.description.tokens)
     abstract = prose.html(entry.abstract)
     description = prose.html(entry.description, figure if is_inside else "")
-    claims = listed_claims(term, prose, context)
+    claims = listed_claims(entry, prose, context)
     used_by = term.used_by[:SHOWN_BACKLINKS]
     cards = context.hover_cards([*prose.linked, *(other.key for other in (*term.see_also, *used_by))])
     cards += evidence_cards([*supports.values(), *(claim.support for claim in claims)], quoted, context)
@@ -140,7 +144,7 @@ def _markdown(key: str, context: Context) -> str:
         label=partial(label_as_markdown, text=text),
         abstract=as_markdown(term.entry.abstract, text, marks),
         description=as_markdown(term.entry.description, text, marks),
-        claims=listed_claims(term, context.page_prose(), context),
+        claims=listed_claims(term.entry, context.page_prose(), context),
         references=numbering.cited,
         has_macros=bool(context.dictionary.macros),
     )

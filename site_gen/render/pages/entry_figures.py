@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 from markupsafe import Markup
 
-from site_gen import addresses
 from site_gen.read.model import Entry
 from site_gen.read.prose.parsed import is_figure
 from site_gen.render.context import Context
@@ -31,17 +30,9 @@ class EntryFigures:
     def with_controls(self, address: str, alternative: str) -> Markup | None:
         """Return a picture of the prose with its controls, or None if no control changes it."""
         self.shown.add(address)
-        if not addresses.is_in_demo_folder(address):
+        showcase = self.context.showcases.owner_of(address)
+        picture = showcase.artifact_at.get(address) if showcase else None
+        if not (showcase and showcase.parameters_changing(showcase.position_of(picture))):
             return None
-        name = address.split("/")[1].rpartition("-")[0]
-        if (
-            name not in self.context.dictionary.demos
-            or not (showcase := self.context.showcases[name]).parameters
-        ):
-            return None
-        picture = next((artifact for artifact in showcase.artifacts if artifact.address == address), None)
-        if not showcase.parameters_changing(showcase.position_of(picture)):
-            return None
-        return Markup(
-            self.context.templates.macros("parts/controls.html").figure(showcase, picture, alternative)
-        )
+        controls = self.context.templates.macros("parts/controls.html")
+        return Markup(controls.figure(showcase, picture, alternative))

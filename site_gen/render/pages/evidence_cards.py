@@ -22,15 +22,12 @@ def evidence_cards(supports: Iterable[Support], sources: Iterable[ValueSource], 
 
     @cache
     def code_in(name: str) -> dict[Check | str, Markup]:
+        """Return `_code_of` the named demo, from the disk cache if it is there."""
         demo, result = context.dictionary.demos[name], context.evidence.results[name]
         store = DiskCache(context.dictionary.root / layout.EVIDENCE, _cache_version())
         assigned_in = {variable: value.block for variable, value in result.values.items()}
-        version = (
-            demo.script.source,
-            demo.script.blocks,
-            [block.checks for block in result.blocks],
-            assigned_in,
-        )
+        checks = [block.checks for block in result.blocks]
+        version = (demo.script.source, demo.script.blocks, checks, assigned_in)
         return store.get_or_make(name, version, lambda: _code_of(demo, result))
 
     parts = context.templates.inline

@@ -14,9 +14,7 @@ def feeds(context: Context) -> Files:
     yield addresses.TERMS, lambda: as_json(_terms(context))
     yield addresses.SCHEMA, entry_schema
     yield addresses.LLMS, lambda: context.templates.render("llms.txt.jinja", routes=context.terms.routes)
-    if any(
-        map(context.changed_at, context.dictionary.own_entries if context.dictionary.history.head else ())
-    ):
+    if context.dictionary.history.head and any(map(context.changed_at, context.dictionary.own_entries)):
         yield addresses.FEED, lambda: _atom(context)
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from site_gen import addresses
 from site_gen.render.context import Context
 from site_gen.render.model import Page, Pages
-from site_gen.render.pages.entries import checked_claims
+from site_gen.render.pages.entries import checked_claim
 from site_gen.render.pages.terms import Label, Term, Terms, Topic
 
 BRACKET_OR_GAP = re.compile(r"(?<=\S) \([^()]*\)$|[\s\u2010-\u2015-]")
@@ -49,13 +49,16 @@ def _home(context: Context) -> Page:
     )
     if settings.featured and (key := dictionary.names[settings.featured]) in context.terms:
         featured = context.terms[key]
+    claims, parameters, prose = [], [], context.page_prose()
+    if featured and (entry := featured.entry).demos:
+        parameters = context.showcases[entry.demos[0]].parameters
+        if context.evidence.has_run(entry):
+            claims = [checked_claim(entry, claim, prose, context) for claim in entry.claims]
     html = context.templates.render(
         "home.html",
         featured=featured,
-        claims=checked_claims(featured, context.page_prose(), context) if featured else [],
-        parameters=context.showcases[featured.entry.demos[0]].parameters
-        if featured and featured.entry.demos
-        else [],
+        claims=claims,
+        parameters=parameters,
         line=context.text.line,
         topics=[(topic, members) for topic, members in _by_topic(context.terms) if topic],
         routes=context.terms.routes,
@@ -114,9 +117,7 @@ def _by_letter(terms: Terms) -> dict[str, list[tuple[Label, Term]]]:
 
 
 def _distinct_labels(term: Term) -> list[Label]:
-    """Return a term's name and synonyms, without those that differ only in case, spaces, hyphens or a final
-    bracket.
-    """
+    """Return a term's names, without those that differ only in case, spaces, hyphens or a final bracket."""
     distinct: dict[str, Label] = {}
     for label in (term.name, *term.synonyms):
         distinct.setdefault(BRACKET_OR_GAP.sub("", label.plain).casefold(), label)

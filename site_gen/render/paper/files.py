@@ -111,7 +111,7 @@ def _render(template: str, paper: Paper, **more: object) -> str:
         notation=paper.notation,
         text=paper.notation.text,
         literal=literal,
-        claims_of=lambda term: listed_claims(term, context.page_prose(), context),
+        claims_of=lambda term: listed_claims(term.entry, context.page_prose(), context),
         **more,
     )
 

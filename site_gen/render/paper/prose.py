@@ -96,15 +96,14 @@ class ProseWriter:
     def panels(self, node: Node) -> str:
         """Convert a figure with panels to rows of them, and its caption."""
         share = f"{0.99 / node.meta['columns']:.2f}"
-        parts = [
-            self.form("column", share, self._inner(child).strip())
-            if child.type == "panel"
-            else self._node(child)
-            for child in node.children
-            if child.type != "caption"
-        ]
+
+        def written(child: Node) -> str:
+            is_panel = child.type == "panel"
+            return self.form("column", share, self._inner(child).strip()) if is_panel else self._node(child)
+
+        body = "".join(written(child) for child in node.children if child.type != "caption")
         caption = "".join(self._inner(child) for child in node.children if child.type == "caption")
-        return self.form("figure", "".join(parts), caption)
+        return self.form("figure", body, caption)
 
     def table(self, node: Node) -> str:
         def cell_of(cell: Node) -> Cell:
@@ -114,9 +113,8 @@ class ProseWriter:
 
         rows = (row for section in node.children for row in section.children)
         anchor = self.part.anchor(self.part.numbering.table_anchor(node.to_tokens()[0]))
-        return self.form("anchor", anchor) + self.notation.table(
-            [list(map(cell_of, row.children)) for row in rows]
-        )
+        cells = [list(map(cell_of, row.children)) for row in rows]
+        return self.form("anchor", anchor) + self.notation.table(cells)
 
     def math(self, node: Node) -> str:
         mathml = str(self.mathml[id(node.token)])
@@ -150,11 +148,8 @@ class ProseWriter:
         text = self.part.text.of(self.prose)
         key = text.dictionary.names[node.content]
         shows_name = text.shows_name(node.to_tokens()[0])
-        words = (
-            self._struck(node, self.part.blocks(text.dictionary.entry(key).name))
-            if shows_name
-            else self._inner(node)
-        )
+        name = text.dictionary.entry(key).name
+        words = self._struck(node, self.part.blocks(name)) if shows_name else self._inner(node)
         return words if key in text.dictionary.drafts else self.paper.link_to(addresses.entry(key), words)
 
     def link(self, node: Node) -> str:

@@ -38,7 +38,7 @@ class PageProse:
     """Writes the prose of one page, whose texts share the numbers of references and figures."""
 
     text: ProseText
-    parts: Any  # The macros of templates/parts/prose.html.
+    parts: Any  # The macros of `Templates.inline`.
     numbering: Numbering
     # The keys of the linked entries, in order of first use.
     linked: dict[str, None] = field(default_factory=dict)
@@ -57,14 +57,14 @@ class PageProse:
         if not prose:
             return Markup()
         self.numbering.add(prose)
-        figures = {
-            id(reference.token): self.text.links.picture(reference) for reference in prose.find("image")
+        env = {
+            "page": replace(self, text=self.text.of(prose)),
+            "prose": prose,
+            "formulas": self.text.formulas(prose, marks_values=self.quoted is not None),
+            "figures": {id(image.token): self.text.links.picture(image) for image in prose.find("image")},
+            "box_title": self.parts.box_title,
+            "docId": next(self.text_numbers),  # The id keeps the footnotes of two texts apart.
         }
-        formulas = self.text.formulas(prose, marks_values=self.quoted is not None)
-        env: dict[str, object] = {"formulas": formulas, "figures": figures}
-        env["page"] = replace(self, text=self.text.of(prose))
-        env["prose"], env["box_title"] = prose, self.parts.box_title
-        env["docId"] = next(self.text_numbers)  # The id keeps the footnotes of two texts apart.
         tokens = list(prose.tokens)
         if after_opening:
             tokens.insert(end_of_opening(prose), Token("html_block", "", 0, content=after_opening))
@@ -102,9 +102,8 @@ class _Renderer(RendererHTML):
 
     def math(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         mathml = env["formulas"][id(tokens[i])]
-        if reference := EQUATION_LINK.fullmatch(
-            mathml.removeprefix("<math><mtext>").removesuffix("</mtext></math>")
-        ):
+        only_text = mathml.removeprefix("<math><mtext>").removesuffix("</mtext></math>")
+        if reference := EQUATION_LINK.fullmatch(only_text):
             return reference[0]
         mathml = EQUATION_LINK.sub(r"\1", str(mathml))  # Screen readers reach no link inside math.
         mathml = for_browsers(mathml)

@@ -88,23 +88,19 @@ def _own_summary(entry: Entry, text: ProseText) -> list[Piece]:
 def _naming(
     entry: Entry, sentences: Iterable[list[Piece]], text: ProseText, pattern: str = "NAME"
 ) -> Iterator[list[Piece]]:
-    """Return the sentences that match a regular expression, in which NAME is any name of the entry."""
+    """Yield the sentences that match a regular expression, in which NAME is any name of the entry."""
     # A name such as "moment generating function (MGF)" is mentioned by either of its parts.
     labels = (text.plain(label).casefold() for label in (entry.name, entry.plural, *entry.synonyms) if label)
     names = {part.strip() for label in labels for part in re.split(r"[()]", label) if part.strip()}
-    folded = ((each, as_plain(each).casefold()) for each in sentences)
-    return (
-        each
-        for each, plain in folded
-        if any(re.search(pattern, plain.replace(name, "NAME")) for name in names)
-    )
+    for sentence in sentences:
+        plain = as_plain(sentence).casefold()
+        if any(re.search(pattern, plain.replace(name, "NAME")) for name in names):
+            yield sentence
 
 
 def _language_of(prose: Prose, text: ProseText) -> str:
     """Return the language that prose is written in, without its region. A translation can inherit prose."""
-    links = text.links
-    if links.original and text.dictionary.language_of(prose) is not text.dictionary:
-        links = links.original
+    links = text.links.original if text.links.original and text.is_untranslated(prose) else text.links
     return re.split("[-_]", links.settings.language)[0].lower()
 
 

@@ -25,6 +25,7 @@ CITATIONS = rf"{CITED}(?:[\s,;]*(?:and\s+)?{CITED})*"
 LEAD = r"(?:(?:[Ss]ee|also|cf\.|e\.g\.|for example|for instance)[\s,:]+)*"
 ASIDE = re.compile(rf"\(\s*{LEAD}{CITATIONS}\s*\)|[,;]\s*{LEAD}{CITATIONS}(?=\s*(?:[.,;:)]|$))|{CITATIONS}")
 
+# `ProseText._marks` gives each quoted value of a formula this colour, whose last byte is the value's number.
 VALUE_MARK = re.compile(r'style="color:#0102(?P<number>[0-9a-f]{2});"', re.I)
 
 Piece = str | Markup  # Plain text, or a formula as MathML.
@@ -38,26 +39,27 @@ class ProseText:
         self.name, self.work = cache(self._name), cache(self._work)
         self.name_as_line = cache(lambda key: self.line(dictionary.entry(key).name))
         self._original = dictionary.original and ProseText(dictionary.original, evidence, links)
+        # In a translation, an element gets these attributes if its text is in the original's language.
+        self.original_lang = Markup()
+        if links.original:
+            tag = links.original.settings.language.replace("_", "-")
+            self.original_lang = Markup(' lang="{}" dir="auto"').format(tag)
+
+    def is_untranslated(self, prose: Prose) -> bool:
+        """Return whether this is a translation, which has taken the text from the original."""
+        return self.dictionary.language_of(prose) is not self.dictionary
 
     def of(self, prose: Prose) -> "ProseText":
         """Return the converter for a text's language, so that links in an untranslated text stay in it."""
-        return self._original if self._original and self.foreign_language(prose) else self
+        return self._original if self._original and self.is_untranslated(prose) else self
 
-    def foreign_language(self, prose: Prose | None) -> str | None:
-        """Return the tag of the original's language if a translation has inherited this text."""
-        is_inherited = prose and self.dictionary.language_of(prose) is not self.dictionary
-        return (
-            self.links.original.settings.language.replace("_", "-")
-            if is_inherited and self.links.original
-            else None
-        )
+    def with_language(self, html: Markup, prose: Prose, tag: str = "span") -> Markup:
+        """Return the HTML of a text, inside an element with `lang` if the text is untranslated."""
+        return self.with_original_lang(html, tag) if self.is_untranslated(prose) else html
 
-    def with_language(self, html: Markup, prose: Prose | None, tag: str = "span") -> Markup:
-        """Return the HTML of a text, inside an element with `lang` if the text is in another language."""
-        language = self.foreign_language(prose)
-        return (
-            Markup('<{0} lang="{1}" dir="auto">{2}</{0}>').format(tag, language, html) if language else html
-        )
+    def with_original_lang(self, html: Markup, tag: str = "span") -> Markup:
+        """Return HTML that is in the original's language. In a translation, an element around it says so."""
+        return Markup("<{0}{1}>{2}</{0}>").format(tag, self.original_lang, html) if self._original else html
 
     def formulas(self, prose: Prose, marks_values: bool = False) -> dict[int, Markup]:
         """Return the MathML of each formula, keyed by the `id()` of its token.
@@ -66,14 +68,11 @@ class ProseText:
         """
         typesetter = self.dictionary.language_of(prose).typesetter
         tokens = [reference.token for reference in prose.whole.find("math")]
-        formulas = tuple(
-            (
-                self.evidence.in_tex(token.content, self._marks(token, typesetter) if marks_values else {}),
-                token.meta["display"],
-            )
-            for token in tokens
-        )
-        typeset = typesetter.typeset(formulas) if formulas else []
+        formulas = []
+        for token in tokens:
+            marks = self._marks(token, typesetter) if marks_values else {}
+            formulas.append((self.evidence.in_tex(token.content, marks), token.meta["display"]))
+        typeset = typesetter.typeset(tuple(formulas)) if formulas else []
         return dict(zip(map(id, tokens), map(Markup, typeset), strict=True))
 
     def _marks(self, formula: Token, typesetter: Typesetter) -> dict[int, str]:

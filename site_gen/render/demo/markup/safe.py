@@ -8,17 +8,13 @@ from html import escape, unescape
 import nh3
 
 ID_PREFIX = "note-"  # The prefix keeps an author's ids apart from the page's own.
-TAGS = nh3.ALLOWED_TAGS - {"area", "map", "header", "footer", "nav", "article"} | {
-    "tfoot",
-    "audio",
-    "video",
-    "source",
-}
+MEDIA = {"audio", "video", "source"}
+TAGS = nh3.ALLOWED_TAGS - {"area", "map", "header", "footer", "nav", "article"} | {"tfoot", *MEDIA}
 ATTRIBUTES = {
     "*": {"id", "title", "style", "lang"},
     "a": {"href", "name"},
     "img": {"src", "alt", "width", "height"},
-    **{player: {"src", "type", "controls", "loop"} for player in ("audio", "video", "source")},
+    **{player: {"src", "type", "controls", "loop"} for player in MEDIA},
     "ol": {"start"},
     "details": {"open"},
     **{cell: {"colspan", "rowspan", "scope"} for cell in ("td", "th")},
