@@ -54,7 +54,8 @@ class ResultCache:
             link.symlink_to(job.key)
 
     def forget(self, job: Job) -> None:
-        Path(self.file_of(job)).unlink(missing_ok=True)
+        for name in (job.key, code_of(job).key + LINK):
+            (self.folder / job.name / name).unlink(missing_ok=True)
 
     def latest(self, name: str) -> Result | None:
         """Return the newest cached result of the demo with this name, whichever job produced it."""
