@@ -43,8 +43,9 @@ class Settings:
     colab_url: str | None = None  # The URL below which Colab opens the site's notebooks.
     sources_url: str | None = None  # The address of the dictionary's folder in its repository's web view.
     featured: Text | None = None  # The entry that the home page shows.
+    primary_color: str | None = None  # The theme's primary colour, such as "#009485".
+    color_scheme: str | None = None  # Material's "default" or "slate", or None to follow the reader's system.
     pdf: bool = False  # Whether the site also offers PDFs and LaTeX.
-    pdf_color: str | None = None  # The theme's primary colour, such as "#009485".
     pdf_logo: Logo | None = None
     documents: tuple[DocsFile, ...] = ()
     demos: DemoDefaults = field(default_factory=DemoDefaults)

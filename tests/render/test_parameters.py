@@ -248,6 +248,16 @@ def test_the_embed_page_fits_its_iframe(served, page):
     assert not [each["id"] for each in violations if each["impact"] in ("serious", "critical")]
 
 
+def test_the_embed_page_takes_the_themes_palette(book, page):
+    book.demo("fit", "print(1)")
+    book.entry("fit")
+    book.configure(theme={"name": "material", "palette": {"primary": "teal", "scheme": "slate"}})
+    book.cli("build")
+    page.goto((book.site / "terms/fit-embed.html").as_uri())
+    expect(page.locator("body")).to_have_css("--sg-primary", "#009485")
+    expect(page.locator("body")).to_have_css("color-scheme", "dark")
+
+
 def test_the_home_page_marks_each_claim_and_hands_its_value_on(served, page):
     page.goto(served.url)
     marks = page.locator(".claim [role=img]")

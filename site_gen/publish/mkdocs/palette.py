@@ -1,4 +1,4 @@
-"""Material's `palette` and `logo` settings: the dark-mode switch, and the colour and logo of the PDFs."""
+"""Material's `palette` and `logo` settings: the dark-mode switch, and what PDFs and embed pages take."""
 
 import re
 from pathlib import Path
@@ -37,6 +37,12 @@ def palettes(config: MkDocsConfig) -> list[dict[str, Any]]:
     return [
         each | {"toggle": each.get("toggle") or TOGGLES[each.get("scheme") == "slate"]} for each in listed
     ]
+
+
+def color_scheme(config: MkDocsConfig) -> str | None:
+    """Return the scheme in which the site opens, or None if it follows the reader's system."""
+    first = palettes(config)[0]
+    return None if "media" in first else first.get("scheme")
 
 
 def primary_color(config: MkDocsConfig) -> str | None:
