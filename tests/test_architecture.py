@@ -46,7 +46,7 @@ def test_a_library_is_known_to_one_step(library, step):
 
 
 def test_the_demos_side_needs_the_standard_library_alone_except_for_notebooks():
-    files = (file for file in PACKAGE.glob("run/worker/**/*.py") if file.name != "shell.py")
+    files = (file for file in PACKAGE.glob("run/worker/**/*.py") if file.stem not in ("shell", "jupyter"))
     used = {name for file in files for name in imports(file)}
     assert "site_gen.run.worker.protocol.Log" in used, "relative imports are seen"
     others = {name.partition(".")[0] for name in used if not name.startswith("site_gen.run.worker.")}

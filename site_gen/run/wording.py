@@ -29,14 +29,14 @@ INTROSPECTION = re.compile(
 
 
 @dataclass(frozen=True)
-class Code:
+class BareCode:
     """A job without its wording."""
 
     key: str  # Jobs that differ only in wording that they cannot see have the same key.
     lines: tuple[int, ...]  # A statement or an expression starts or ends in each of these lines.
 
 
-def code_of(job: Job) -> Code:
+def code_of(job: Job) -> BareCode:
     """Return the hash and the lines of a job's code."""
     helpers = (content for path, content in job.inputs.items() if path.endswith(".py"))
     with suppress(RecursionError):  # `ast.unparse` cannot follow an expression of hundreds of terms.
@@ -44,10 +44,10 @@ def code_of(job: Job) -> Code:
         if code and not any(map(INTROSPECTION.search, helpers)):
             rest = replace(job, script=b"", block_lines=(0,) * len(job.block_lines))
             return replace(code, key=hash_of(code.key, rest.key))
-    return Code(job.key, ())
+    return BareCode(job.key, ())
 
 
-def reworded(result: Result, old: Code, new: Code, job: Job) -> Result:
+def reworded(result: Result, old: BareCode, new: BareCode, job: Job) -> Result:
     """Return the result of an earlier job with the same code, with the lines and names that `job` has."""
 
     def moved(line: int) -> int:
@@ -62,7 +62,7 @@ def reworded(result: Result, old: Code, new: Code, job: Job) -> Result:
 
 
 @lru_cache(maxsize=1_000)
-def _code_in(script: bytes, block_lines: tuple[int, ...], has_value: tuple[int, ...]) -> Code | None:
+def _code_in(script: bytes, block_lines: tuple[int, ...], has_value: tuple[int, ...]) -> BareCode | None:
     """Return the code of a script, or None if that code could look at the wording."""
     tree = ast.parse(script)
     blocks = [bisect_right(block_lines, statement.lineno) - 1 for statement in tree.body]
@@ -79,7 +79,7 @@ def _code_in(script: bytes, block_lines: tuple[int, ...], has_value: tuple[int, 
     placed = (node for node in nodes if hasattr(node, "lineno") and getattr(node, "value", None) != "")
     spans = [getattr(node, end) for node in placed for end in ("lineno", "end_lineno")]
     rank = {line: index for index, line in enumerate(sorted(set(spans)))}
-    return Code(hash_of(bare, escapes, blocks, [rank[line] for line in spans]), tuple(rank))
+    return BareCode(hash_of(bare, escapes, blocks, [rank[line] for line in spans]), tuple(rank))
 
 
 def _escapes(script: bytes, nodes: list[ast.AST]) -> Iterator[bytes]:

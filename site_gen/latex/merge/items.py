@@ -147,7 +147,9 @@ def yaml_items(text: str, lines: Sequence[int], values: Sequence[object]) -> lis
     items = []
     for start, end, value in zip(starts, [*starts[1:], len(text)], values, strict=False):
         item_text = re.sub(r"(?<=\n)(?:(?:#.*|\.\.\.|[ \t]*)\n)+\Z", "", text[start:end])
-        items.append(Item(item_text, json.dumps(value).replace('\\n"', '"'), start, _comments(item_text)))
+        # A line break at the end of a string only tells how the string was quoted.
+        content = re.sub(r'(\\\\)|\\n(?=")', r"\1", json.dumps(value))
+        items.append(Item(item_text, content, start, _comments(item_text)))
     return items
 
 

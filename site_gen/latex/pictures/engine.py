@@ -13,7 +13,8 @@ TIME_LIMIT = 60.0  # Each program may run for this many seconds.
 PROGRAMS = ("latex", "dvisvgm", "kpsewhich")
 INSTALL = (
     "Pictures need TeX. Install it and import again; on Debian: "
-    "apt install texlive-latex-extra texlive-pictures texlive-plain-generic cm-super dvisvgm"
+    "apt install texlive-latex-extra texlive-pictures texlive-plain-generic texlive-fonts-recommended "
+    "cm-super dvisvgm"
 )
 ERROR = re.compile(
     r"^(?:!|(?P<file>\S+):(?P<line>\d+):) (?P<message>.+)(?:\n.*?(?P<command>\\\w+) ?$)?", re.M

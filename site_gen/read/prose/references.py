@@ -73,7 +73,8 @@ def _errors(reference: InlineReference, dictionary: Dictionary, demo_names: set[
         yield from mistakes_in_tex(token.content)
         for name in (value["demo"] for value in VALUE.finditer(token.markup)):
             if name not in demo_names:
-                yield f"no demo is called '{name}'" + suggestion(name, demo_names, "list it in an entry")
+                fix = "list it in an entry, or set 'demos_dir' in mkdocs.yml if the demos lie elsewhere"
+                yield f"no demo is called '{name}'" + suggestion(name, demo_names, fix)
 
 
 def bad_tex(prose: Prose, typesetter: Typesetter, with_values: Callable[[str], str]) -> Iterator[Problem]:

@@ -1,5 +1,5 @@
 """The code on the demo's side. It runs in the demo's own environment, so it needs only the standard library,
-and IPython for a notebook.
+and IPython for a notebook. `jupyter.py` serves `verify` alone.
 
 Start reading at `__main__.py`. Three kinds of process run here, each a fork of the one before:
 

@@ -47,7 +47,7 @@ def run(request: Request, loaded_at_start: set[str]) -> None:
     if request["uses_ipython"]:
         from .recording.shell import run_cells
     if request["jupyter_input"]:
-        _run_in_jupyter(request, loaded_at_start)
+        _run_in_jupyter(request, loaded_at_start, log)
     _set_up_interpreter(request, loaded_at_start)
     variables = vars(main := _new_main_module(script))
     recorder = vars(sys.modules[__package__])["recorder"] = Recorder(request, log, audit_hook, variables)
@@ -81,14 +81,17 @@ def run(request: Request, loaded_at_start: set[str]) -> None:
     teardown.exit_with(exit_code, request["scratch"])
 
 
-def _run_in_jupyter(request: Request, loaded_at_start: set[str]) -> None:
+def _run_in_jupyter(request: Request, loaded_at_start: set[str], log: Log) -> None:
     """Have Jupyter run the requested notebook, and raise `SystemExit`."""
     from .jupyter import execute
 
     _set_up_interpreter(request, loaded_at_start)
     os.remove(request["script"])
     del sys.path[0]  # The demo's helpers must not hide a module that Jupyter needs.
-    execute(request["jupyter_input"])
+    try:
+        execute(request["jupyter_input"])
+    except Exception as error:  # The kernel has died, for example.
+        log.record("error", errors.describe(error, os.getcwd()))
     teardown.exit_with(0, request["scratch"])
 
 
