@@ -14,7 +14,6 @@ SHARED_CACHES = (
     layout.ENVIRONMENTS,
     layout.PAPERS,
     layout.DEMO_HTML,
-    layout.COMPILED_TEMPLATES,
 )
 
 

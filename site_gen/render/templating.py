@@ -16,7 +16,7 @@ from jinja2.nodes import EvalContext
 from markupsafe import Markup
 
 from site_gen import addresses, layout
-from site_gen.cache import DiskCache, stat_hash
+from site_gen.cache import DiskCache, stat_hash, user_cache
 from site_gen.problems import Place, Problems, SiteGenError, counted
 from site_gen.read.files import NOT_UTF8
 from site_gen.render.demo.printed import has_columns
@@ -38,7 +38,7 @@ class Templates:
             loader=jinja2.ChoiceLoader([FolderLoader(root / layout.TEMPLATES), FolderLoader(FOLDER), ours]),
             autoescape=jinja2.select_autoescape(["html", "xml"]),
             undefined=jinja2.StrictUndefined,
-            bytecode_cache=compiled_templates(root, "pages"),
+            bytecode_cache=compiled_templates("pages"),
             auto_reload=False,
             trim_blocks=True,
             lstrip_blocks=True,
@@ -116,14 +116,12 @@ def _translator(language: Language) -> Callable[..., str]:
     return translate
 
 
-def compiled_templates(root: Path, environment: str) -> jinja2.BytecodeCache:
-    """Return the disk cache for the bytecode of the named Jinja environment.
+def compiled_templates(environment: str) -> jinja2.BytecodeCache:
+    """Return the disk cache for the bytecode of the named Jinja environment, which all dictionaries share.
 
     Each environment needs its own prefix, because Jinja's key leaves out settings such as autoescaping.
     """
-    store = DiskCache(
-        root / layout.COMPILED_TEMPLATES, cache_version=jinja2.__version__ + stat_hash(__file__)
-    )
+    store = DiskCache(user_cache() / "templates", cache_version=jinja2.__version__ + stat_hash(__file__))
     return jinja2.MemcachedBytecodeCache(store, prefix=f"{environment}/")
 
 

@@ -111,10 +111,12 @@ class Runner:
         demos: Collection[Demo],
         force: Callable[[Demo], bool] = lambda _: False,
         wait_seconds: float | None = None,
+        meanwhile: Callable[[Demo], object] = lambda _: None,
     ) -> Runs:
         """Run the demos, and return their results and problems. `force` selects demos to run even if cached.
 
         With `wait_seconds`, wait at most that many seconds, and only for the runs that this call starts.
+        `meanwhile` is called for each demo that has not finished, before the waiting begins.
         """
         self._installation, self._host = self._inspect_host()
         before = set(self.started.values())
@@ -126,6 +128,8 @@ class Runner:
         awaited = [
             run for run in runs if run not in before or (wait_seconds is None and not run.future.done())
         ]
+        for run in (run for run in awaited if not run.future.done()):
+            meanwhile(runs[run])
         self.wait_for(awaited, wait_seconds)
 
         results, problems = {}, list[Problem]()

@@ -64,7 +64,7 @@ def variables(site: Site, plan: ThemePlan, address: str, links: tuple[str, str] 
 def _with_frame(env: jinja2.Environment, config: MkDocsConfig) -> jinja2.Environment:
     """Return the Jinja environment with our template loader and bytecode cache installed."""
     env.loader = _Loader(config)
-    env.bytecode_cache = compiled_templates(root_of(config), "frame")
+    env.bytecode_cache = compiled_templates("frame")
     return env
 
 

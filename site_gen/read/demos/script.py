@@ -11,7 +11,7 @@ from site_gen.problems import Place, Problem, Problems
 from site_gen.read.demos import python
 from site_gen.read.demos.docstring import Docstring
 from site_gen.read.demos.formats import exported, ipynb, jupytext, magics
-from site_gen.read.demos.formats.blocks import SKIPPED, Block, SourceLines, lines_of
+from site_gen.read.demos.formats.blocks import SKIPPED, Block, Note, SourceLines, lines_of
 from site_gen.read.demos.formats.divide import divide
 from site_gen.read.demos.header import Header, find_header, with_packages
 from site_gen.read.demos.parameters import Choice, Parameter, find_parameters
@@ -44,6 +44,11 @@ class Script:
         """The source as a file, in the encoding that it declares. All its lines end in a line feed alone."""
         first_lines = (line.encode("ascii", "replace") for line in self.source.split("\n", 2))
         return self.source.encode(detect_encoding(first_lines.__next__)[0])
+
+    @property
+    def notes(self) -> list[Note]:
+        """The prose of the docstring and of the blocks."""
+        return [note for note in (self.docstring.note, *(block.note for block in self.blocks)) if note]
 
     def place_of(self, line: int) -> Place:
         """Return where a line of `source` was typed in the demo's file."""

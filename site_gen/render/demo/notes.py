@@ -15,7 +15,7 @@ from site_gen import addresses
 from site_gen.problems import Place, Problem
 from site_gen.read.demos.formats.blocks import Note
 from site_gen.render.context import Context
-from site_gen.render.demo.highlighting import highlighted, html_cache
+from site_gen.render.demo.highlighting import highlighted
 from site_gen.render.demo.markup import markdown, safe
 from site_gen.render.demo.markup.formulas import DemoFormulas
 from site_gen.render.demo.outputs import Shown
@@ -51,8 +51,7 @@ class Notes:
 
     def __init__(self, showcase: Showcase, context: Context) -> None:
         self.showcase, self.context, self.script = showcase, context, showcase.demo.script
-        notes = (self.script.docstring.note, *(block.note for block in self.script.blocks))
-        self.notes = [note for note in notes if note]
+        self.notes = self.script.notes
         self.faults: list[tuple[str, str]] = []  # Pairs of the typed text and its problem.
 
     def html(self, note: Note) -> Markup:
@@ -145,26 +144,10 @@ class Notes:
         return self.script.place_of(note.line + note.text.count("\n", 0, offset))
 
     def _unsafe_html(self, note: Note) -> str:
-        return self._rst[note] if note.is_rst else markdown.as_html(note.text, self._box_title)
-
-    @cached_property
-    def _rst(self) -> dict[Note, str]:
-        """The unsanitized HTML of each reStructuredText note."""
-        notes = [note for note in self.notes if note.is_rst]
-        texts = [note.text for note in notes]
-
-        def convert() -> list[str]:
-            from site_gen.render.demo.markup import rst  # docutils is slow to import.
-
-            return rst.as_html(texts)
-
-        cache = html_cache(self.context.dictionary.root)
-        return {
-            note: re.sub(r"<box-title (\w+)>", lambda box: escape(self._box_title(box[1])), html)
-            for note, html in zip(
-                notes, cache.get_or_make(f"{self.showcase.name}/notes", texts, convert), strict=True
-            )
-        }
+        if not note.is_rst:
+            return markdown.as_html(note.text, self._box_title)
+        html = self.showcase.script_html().notes[note]
+        return re.sub(r"<box-title (\w+)>", lambda box: escape(self._box_title(box[1])), html)
 
     @property
     def _box_title(self) -> Callable[[str], str]:

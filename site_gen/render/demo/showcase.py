@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -15,8 +15,8 @@ from site_gen.read.model import Demo
 from site_gen.read.prose.parsed import label
 from site_gen.read.yaml.text import Text
 from site_gen.render.demo.artifacts import Artifact
+from site_gen.render.demo.cached_html import ScriptHtml, script_html
 from site_gen.render.demo.controls import Control, Position, control_for
-from site_gen.render.demo.highlighting import cached_highlighter
 from site_gen.render.demo.outputs import SUFFIXES, Outputs, Shown
 from site_gen.render.demo.sections import Section, anchors_for, sections_of
 from site_gen.render.pages.terms import Label, Terms
@@ -35,6 +35,7 @@ class Showcase:
     input_at: dict[str, Artifact]  # The inputs, keyed by their paths relative to the script.
     outputs: Outputs
     make_title: Callable[[Demo], Label]
+    script_html: Callable[[], ScriptHtml]
     variant_results: Mapping[Choice, Result]
     variant_of: "Showcase | None" = None
     choice: Choice | None = None  # The value with which a variant ran.
@@ -250,8 +251,11 @@ class Showcases(Mapping[str, Showcase]):
             path: Artifact(demo.download_path(path), address_of(path), content)
             for path, content in demo.inputs.items()
         }
-        sections = sections_of(demo, result, outputs, cached_highlighter(demo, self._text.dictionary.root))
-        return Showcase(demo, result, sections, inputs, outputs, self._title, self._variants.get(name, {}))
+        html = cache(partial(script_html, demo, self._text.dictionary.root))
+        sections = sections_of(demo, result, outputs, lambda code: html().code[code])
+        return Showcase(
+            demo, result, sections, inputs, outputs, self._title, html, self._variants.get(name, {})
+        )
 
     def _title(self, demo: Demo) -> Label:
         """Return a demo's title from its options or its docstring, or else from its first entry's name."""
