@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 
 from site_gen import layout
-from site_gen.cache import DiskCache
 from site_gen.problems import Problem, Problems, UsageError, suggestion
 from site_gen.read.dictionary import Reader
 from site_gen.read.import_record import ImportTrial, changed_sources
@@ -16,7 +15,7 @@ from site_gen.render.book_files import outdated_numbers, outdated_pictures
 from site_gen.render.demo.cached_html import script_html
 from site_gen.render.model import Settings
 from site_gen.render.site import Site
-from site_gen.run.environment.interpreter import installation_hash
+from site_gen.run.environment.interpreter import installation_cache
 from site_gen.run.failures import missing_imports
 from site_gen.run.runner import Runner, Runs
 from site_gen.run.variants import with_variants
@@ -62,9 +61,7 @@ def make(
 ) -> Rendered:
     """Read the dictionary, run its demos and return the site, or raise all problems that stop a build."""
     reader = (
-        preview.reader
-        if preview
-        else Reader(runner.root, DiskCache(runner.root / layout.SCRIPTS, installation_hash()))
+        preview.reader if preview else Reader(runner.root, installation_cache(runner.root / layout.SCRIPTS))
     )
     dictionary, problems = _read(
         reader, settings, import_trial, with_drafts=bool(preview), is_preview=bool(preview)

@@ -14,6 +14,7 @@ SHARED_CACHES = (
     layout.ENVIRONMENTS,
     layout.PAPERS,
     layout.DEMO_HTML,
+    layout.CITATIONS,
 )
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
+from site_gen.cache import DiskCache, hash_of
 from site_gen.read.citations.bibtex_text import ADDRESS, DOI, address_in, as_pieces, as_plain
 
 STYLE = Path(__file__).with_suffix(".csl")
@@ -48,10 +49,27 @@ class Work:
     key: str
     fields: Mapping[str, str]  # The fields as they were typed, keyed by lower-case name.
     language: str = "en"  # Words such as "and" and "vol." are in this language.
+    store: DiskCache | None = field(default=None, compare=False)  # citeproc-py takes 5 ms for each work.
 
-    @cached_property
+    @property
     def authors(self) -> str:
         """The formatted names of the authors, or else those of the editors, followed by "(eds.)"."""
+        return self._authors_and_details[0]
+
+    @property
+    def details(self) -> str:
+        """The formatted text that says where and when the work appeared."""
+        return self._authors_and_details[1]
+
+    @cached_property
+    def _authors_and_details(self) -> tuple[str, str]:
+        def make() -> tuple[str, str]:
+            return self._authors(), self._details()
+
+        name = hash_of(self.key, self.language)
+        return self.store.get_or_make(name, self.fields, make) if self.store else make()
+
+    def _authors(self) -> str:
         from pybtex.bibtex.utils import split_name_list
 
         typed = split_name_list(self.fields.get("author") or self.fields.get("editor", ""))
@@ -69,9 +87,7 @@ class Work:
     def title_html(self) -> Markup:
         return Markup().join(as_pieces(self._title))
 
-    @cached_property
-    def details(self) -> str:
-        """The formatted text that says where and when the work appeared."""
+    def _details(self) -> str:
         item: dict[str, Any] = {
             variable: ", ".join(dict.fromkeys(filter(None, map(self._field, names))))
             for variable, names in VARIABLES.items()

@@ -9,6 +9,7 @@ from itertools import accumulate
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
+from site_gen import layout
 from site_gen.read.citations.works import Work
 from site_gen.read.model import Dictionary
 from site_gen.read.prose.parsed import Prose, is_figure
@@ -16,6 +17,7 @@ from site_gen.read.prose.syntax import VALUE
 from site_gen.render.links import Links
 from site_gen.render.prose.browser_math import for_browsers, with_punctuation
 from site_gen.render.prose.evidence import Evidence
+from site_gen.run.environment.interpreter import installation_cache
 from site_gen.tex.plain_text import plain_math
 from site_gen.tex.typesetter import Typesetter
 
@@ -139,7 +141,8 @@ class ProseText:
 
     def _work(self, key: str) -> Work:
         """Return a cited work, with its language set to that of the site's pages."""
-        return replace(self.dictionary.works[key], language=self.links.settings.language)
+        store = installation_cache(self.dictionary.root / layout.CITATIONS)
+        return replace(self.dictionary.works[key], language=self.links.settings.language, store=store)
 
 
 def as_plain(pieces: Iterable[Piece]) -> str:

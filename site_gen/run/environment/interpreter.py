@@ -11,7 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from site_gen.cache import hash_of, stat_hash
+from site_gen.cache import DiskCache, hash_of, stat_hash
 
 TOOL = Path(__file__).parents[2]
 PROJECT_FILES = ("pyproject.toml", "setup.py", "mkdocs.yml", ".git")
@@ -68,6 +68,12 @@ def installation_hash() -> str:
     """Return a hash that changes with site-gen's code, with Python, and with any installed package."""
     builder = Interpreter.of_builder()
     return hash_of(sys.version, builder, builder.editable_state(), stat_hash(TOOL))
+
+
+@lru_cache(maxsize=64)
+def installation_cache(folder: Path) -> DiskCache:
+    """Return a cache in this folder, whose values are dropped when `installation_hash` changes."""
+    return DiskCache(folder, installation_hash())
 
 
 @lru_cache(maxsize=64)
