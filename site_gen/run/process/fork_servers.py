@@ -25,7 +25,6 @@ JUPYTER = (
     "ipykernel.debugger",
     "IPython.core.history",
     "pdb",
-    "psutil",
     *IPYTHON,
 )
 

@@ -24,14 +24,16 @@ nbformat.v4.new_output("stream")
 class ForkedKernelManager(AsyncKernelManager):
     """Manages a kernel that is a child of this process."""
 
-    pid = 0
+    pid = 0  # The id is 0 again once the kernel has ended.
 
     @property
     def has_kernel(self) -> bool:
         return True
 
     async def _async_is_alive(self) -> bool:
-        return not os.waitid(os.P_PID, self.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+        if self.pid and os.waitpid(self.pid, os.WNOHANG)[0]:
+            self.pid = 0
+        return bool(self.pid)
 
     is_alive: Any = _async_is_alive
 
@@ -69,4 +71,4 @@ def execute(path: str) -> None:
 async def _wait_for_output_channel(kernel: Any) -> None:
     """Return once the kernel's output reaches us. Jupyter's own way then sleeps for a fifth of a second."""
     while not await kernel.iopub_channel.msg_ready():
-        await kernel.kernel_info(reply=True)
+        await kernel.kernel_info(reply=True, timeout=60)
