@@ -8,6 +8,7 @@ from __future__ import annotations
 import atexit
 import gc
 import os
+import time
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +18,16 @@ from ipykernel.kernelapp import IPKernelApp
 from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import run_sync
 
+SHUTDOWN_SECONDS = 10
 # nbformat compiles its schema for the first output that it sees, which a fork server should do for all.
 nbformat.v4.new_output("stream")
+
+
+class KernelApp(IPKernelApp):
+    """A kernel that leaves its sockets open at exit, since closing them can wait for ever on a thread."""
+
+    def close(self) -> None:
+        pass
 
 
 class ForkedKernelManager(AsyncKernelManager):
@@ -51,7 +60,7 @@ def execute(path: str) -> None:
         # This runs after IPython has deleted the notebook's variables, and skips Python's slow finalization.
         atexit.register(os._exit, 0)
         atexit.register(gc.collect)
-        IPKernelApp.launch_instance(["-f", manager.connection_file, "--HistoryManager.hist_file=:memory:"])
+        KernelApp.launch_instance(["-f", manager.connection_file, "--HistoryManager.hist_file=:memory:"])
         return
     manager.pid = pid
     notebook = nbformat.v4.reads(Path(path).read_text(encoding="utf-8"))
@@ -64,7 +73,10 @@ def execute(path: str) -> None:
     run_sync(_wait_for_output_channel)(kernel)
     client.execute()
     kernel.shutdown()
-    os.waitpid(pid, 0)  # The kernel closes the files that the notebook has left open.
+    # The kernel closes the files that the notebook has left open. The supervisor kills one that does not end.
+    deadline = time.monotonic() + SHUTDOWN_SECONDS
+    while run_sync(manager.is_alive)() and time.monotonic() < deadline:
+        time.sleep(0.005)
     Path(path).write_text(nbformat.v4.writes(notebook), encoding="utf-8")
 
 
