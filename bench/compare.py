@@ -107,10 +107,9 @@ FEATURES = {
 }
 CASES = {
     "small": [(ALL, 40, 40)],
-    "floor": [({"site-gen": site_gen, "the demos alone": floor}, 150, 150)],
-    "large": [(ALL, 600, 150)],
+    "large": [({"site-gen": site_gen, "the demos alone": floor}, 600, 150)],
     "growth": [({"site-gen": site_gen}, entries, 0) for entries in (600, 6000)],
-    "features": [(FEATURES, 60, 10), (FEATURES, 600, 100)],
+    "features": [(FEATURES, 60, 5), (FEATURES, 600, 50)],
     "commands": [({"site-gen": commands.other_commands}, 40, 40)],
     "latex": [({"site-gen": commands.from_latex}, entries, 10) for entries in (60, 600)],
     "pdf": [({"site-gen": commands.with_pdfs}, entries, 0) for entries in (60, 600)],
@@ -121,7 +120,7 @@ if __name__ == "__main__":
     parser.add_argument("--case", action="append", choices=CASES, help="default: all")
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
-    if {"small", "large"} & {*(arguments.case or CASES)}:
+    if "small" in (arguments.case or CASES):
         install_peer()
     print(f"Seconds on {CORES} cores, median of {arguments.rounds}.")
     for case in arguments.case or CASES:
