@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from site_gen import layout
-from site_gen.cache import DiskCache, hash_of, locked
+from site_gen.cache import hash_of, locked
 from site_gen.latex import imports
 from site_gen.latex.convert.cache import ConversionCache
 from site_gen.latex.convert.entries import ImportedEntry
@@ -30,7 +30,7 @@ from site_gen.problems import Place, Problem, Problems, SiteGenError, UsageError
 from site_gen.progress import Progress
 from site_gen.read.import_record import Import, content_hash, records
 from site_gen.read.translations import LANGUAGE
-from site_gen.run.environment.interpreter import installation_hash
+from site_gen.run.environment.interpreter import installation_cache
 
 
 class Report(NamedTuple):
@@ -121,7 +121,7 @@ def _import(
 ) -> None:
     """Run the import `new` in place of the `earlier` ones, and add its summary and problems to `report`."""
     problems: list[Problem] = []
-    store, name = DiskCache(writer.root / layout.IMPORTS, installation_hash()), hash_of(new.files[0])[:16]
+    store, name = installation_cache(writer.root / layout.IMPORTS), hash_of(new.files[0])[:16]
     document = _scan(writer.root, new, earlier, problems)
     bibliography = SourceBibliography.of(document, store, f"{writer.folder}/{name}-bibliography")
     keys = assign_keys(document.terms.values(), problems)
