@@ -33,7 +33,6 @@ PAPERS = f"{CACHE}/papers"
 DEMO_HTML = f"{CACHE}/html"
 CITATIONS = f"{CACHE}/citations"
 IMPORTS = f"{CACHE}/imports"
-EVIDENCE = f"{CACHE}/evidence"
 BUILD = f"{CACHE}/build"
 RUN_FILES = f"{CACHE}/files"
 

@@ -21,10 +21,13 @@ import pytest
 import yaml
 from bs4 import BeautifulSoup
 
+from site_gen.publish.mkdocs.config import settings_in
 from site_gen.read.dictionary import read_dictionary
 from site_gen.read.model import DemoDefaults
+from site_gen.render.site import Site
 from site_gen.run import executors
 from site_gen.run.runner import Runner
+from site_gen.run.variants import with_variants
 
 REPOSITORY = Path(__file__).parent.parent
 PROGRAMS = Path(sys.executable).parent
@@ -143,6 +146,16 @@ class Book:
         runs = self.runs()
         assert not runs.problems, runs.problems
         return runs.results["one"]
+
+    def render(self):
+        """The site in memory, with no theme around its pages."""
+        dictionary = self.read()
+        demos = dictionary.demos.values()
+        with executors.local() as executor:
+            runner = Runner(self.root, executor, lambda *_: None)
+            runs = with_variants(runner.run(demos), demos, runner, lambda _: False, waits=True)
+        assert not runs.problems, runs.problems
+        return Site(dictionary, settings_in(self.root), runs)
 
     # The installed command.
 

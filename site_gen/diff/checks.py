@@ -83,15 +83,17 @@ def _quoted(stated: CheckWithCondition) -> str:
 def _evidence(name: str, context: Context) -> object:
     """Return a demo's source and checks, to compare with another version, or None if it is absent."""
     demo = context.dictionary.demos.get(name)
-    return demo and (demo.script.source, context.evidence.results[name].checks)
+    if not demo:
+        return None
+    return demo.script.source, context.evidence.shown_checks(name)
 
 
 def _checks_with_conditions(name: str, context: Context) -> list[CheckWithCondition]:
-    result = context.evidence.results.get(name)
-    if not result or not result.checks:
+    checks = context.evidence.shown_checks(name) if name in context.evidence.results else []
+    if not checks:
         return []
     conditions = Conditions(job_for(context.dictionary.demos[name]).script)
-    return [CheckWithCondition(check, conditions.of(check)) for check in result.checks]
+    return [CheckWithCondition(check, conditions.of(check)) for check in checks]
 
 
 def _paired(

@@ -1,6 +1,7 @@
 """Puts the report together, with what a reviewer must not miss at its top."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from site_gen.diff import built_files, demos, entries
@@ -13,6 +14,7 @@ from site_gen.publish.checkout import dictionary_at
 from site_gen.publish.mkdocs.config import settings_in
 from site_gen.read.dictionary import read_dictionary
 from site_gen.read.import_record import ImportTrial, changed_sources, records
+from site_gen.render.public import public_problems
 from site_gen.render.site import Site
 from site_gen.run.runner import Runner
 
@@ -63,6 +65,9 @@ def _site(folder: Path, runner: Runner, import_trial: ImportTrial) -> tuple[Site
     if problems:
         raise Problems(problems)
     runs = runner.run(dictionary.demos.values())
+    runs = replace(
+        runs, problems=tuple(public_problems(dictionary, runs))
+    )  # A workflow publishes the report.
     site = Site(dictionary, settings, runs)
     return site, sorted(
         {*changed_sources(folder, dictionary.latex_records, import_trial), *problems_after(runs, site)}

@@ -71,6 +71,5 @@ def _forget_deleted_demos(root: Path, demos_dir: str) -> None:
         layout.AUDITS,
         layout.SCRIPTS,
         layout.DEMO_HTML,
-        layout.EVIDENCE,
     ):
         DiskCache(root / folder).keep_only(lambda name: name.partition("/")[0] in names)

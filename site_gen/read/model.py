@@ -94,6 +94,11 @@ class Claim:
         """Whether the claim stands inside the entry's text, and not under `claims`."""
         return isinstance(self.text, Excerpt)
 
+    @property
+    def cited_words(self) -> str:
+        """The words of `check`, with single spaces between them, as a check's name has."""
+        return " ".join(self.check.split())
+
 
 @dataclass(frozen=True, eq=False)
 class Entry:

@@ -39,7 +39,7 @@ class Context:
     ) -> None:
         self.dictionary, self.settings = dictionary, settings
         self.language, self.original = language, original
-        self.evidence = Evidence(dictionary, runs.results)
+        self.evidence = Evidence(dictionary, runs.results, is_right_to_left=language.direction == "rtl")
         self.variants = runs.variants
         self.links: Links = Links(
             dictionary, settings, self.evidence.results, original.links if original else None

@@ -4,38 +4,53 @@ import ast
 import io
 import re
 import tokenize
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib.util import decode_source
 
+from site_gen.read.demos.formats.blocks import lines_of
 from site_gen.run.checks import Check
 from site_gen.run.job import Job
-from site_gen.run.result import Result
+from site_gen.run.result import Failure, Result
 from site_gen.run.worker.recording.asserts import asserts_in
+
+# Each has a block, and then the index of an `assert`, whether it passed, and the lines that were running.
+LoggedOutcomes = Sequence[tuple[int, tuple[int, bool, list[int]]]]
 
 FOR_TOOLS = re.compile(r"#\s*(?:noqa|nosec|(?:type|pragma|pylint|pyright|fmt|ruff):).*")
 
 
-def with_asserts(result: Result, job: Job, passed: Iterable[tuple[int, tuple[int, list[int]]]]) -> Result:
-    """Return the result with a check for each `assert` that passed or ended the run.
+def with_asserts(result: Result, job: Job, outcomes: LoggedOutcomes) -> Result:
+    """Return the result with a check for each `assert` that always passed, or that ended the run.
 
-    Each item of `passed` has a block, the index of an `assert` in the script, and the running lines.
+    An `assert` whose failure was caught, even once, is no check.
     """
     if result.checks or b"assert" not in job.script:
         return result
-    asserts = asserts_in(ast.parse(job.script))
-    ran = {index: (block, True, tuple(lines)) for block, (index, lines) in reversed(list(passed))}
-    ran = dict(reversed(ran.items()))
-    if (failure := result.failure) and failure.where and failure.summary.startswith("AssertionError"):
-        file, line = failure.where
-        for index, node in enumerate(asserts):
-            if file == job.filename and node.lineno <= line <= (node.end_lineno or 0):
-                ran[index] = failure.block, False, ran[index][2] if index in ran else (line,)
+    failed = {index for _, (index, passed, _) in outcomes if not passed}
+    placed: dict[int, tuple[int, Check]] = {}  # The block and the check of each `assert`, keyed by its index.
+    for block, (index, passed, lines) in outcomes:
+        placed.setdefault(index, (block, Check("", passed, tuple(lines), index)))
+    kept = {index: place for index, place in placed.items() if index not in failed}
+    if result.failure:
+        for index, line in _failed_asserts(result.failure, job):
+            running_lines = placed[index][1].lines if index in placed else (line,)
+            kept[index] = result.failure.block, Check("", False, running_lines, index)
+
     checks: list[list[Check]] = [[] for _ in result.blocks]
-    for index, (block, has_passed, lines) in ran.items():
-        checks[block].append(Check("", has_passed, lines, index))
-    blocks = (replace(block, checks=tuple(own)) for block, own in zip(result.blocks, checks, strict=True))
-    return with_assert_names(replace(result, blocks=tuple(blocks)), job)
+    for block, check in kept.values():
+        checks[block].append(check)
+    return with_assert_names(result.with_checks(checks), job)
+
+
+def _failed_asserts(failure: Failure, job: Job) -> Iterator[tuple[int, int]]:
+    """Yield the index and the line of the script's `assert` that caused a failure, if one did."""
+    if failure.exception != "AssertionError" or not failure.where:
+        return
+    file, line = failure.where
+    for index, node in enumerate(asserts_in(ast.parse(job.script))):
+        if file == job.filename and line in lines_of(node):
+            yield index, line
 
 
 def with_assert_names(result: Result, job: Job) -> Result:
@@ -43,38 +58,45 @@ def with_assert_names(result: Result, job: Job) -> Result:
     if all(check.is_printed for check in result.checks):
         return result
     names = _names(decode_source(job.script))
-    blocks = (
-        replace(block, checks=tuple(replace(c, name=names[c.assert_index or 0]) for c in block.checks))
-        for block in result.blocks
-    )
-    return replace(result, blocks=tuple(blocks))
+
+    def named(check: Check) -> Check:
+        return replace(check, name=names[check.assert_index or 0])
+
+    return result.with_checks(map(named, block.checks) for block in result.blocks)
 
 
-def without_asserts(result: Result, written: Result) -> Result:
-    """Return the result of a variant or a mutant without its asserts, if the demo as written prints checks.
+def without_asserts(result: Result, default_run: Result) -> Result:
+    """Return the result of a variant or a mutant without its asserts, if the default run prints checks.
 
     Such a run can end before the first check is printed.
     """
-    if any(check.is_printed for check in written.checks) and not all(c.is_printed for c in result.checks):
-        return replace(result, blocks=tuple(replace(block, checks=()) for block in result.blocks))
+    prints_checks = any(check.is_printed for check in default_run.checks)
+    has_asserts = not all(check.is_printed for check in result.checks)
+    if prints_checks and has_asserts:
+        return result.with_checks([] for _ in result.blocks)
     return result
 
 
 def _names(source: str) -> list[str]:
     """Return each assert's name: the comment at the end of its first or last line, or else its condition."""
-    tokens = tokenize.generate_tokens(io.StringIO(source).readline)
-    comments = {
-        token.start[0]: FOR_TOOLS.sub("", token.string).strip("# ")
-        for token in tokens
-        if token.type == tokenize.COMMENT
-    }
-    lines = source.split("\n")
+    comments = {}
+    for token in tokenize.generate_tokens(io.StringIO(source).readline):
+        if token.type == tokenize.COMMENT:
+            line, _ = token.start
+            comments[line] = FOR_TOOLS.sub("", token.string).strip("# ")
+    source_lines = source.split("\n")
+    names = []
+    for node in asserts_in(ast.parse(source)):
+        lines = lines_of(node)
+        name = comments.get(lines[-1]) or comments.get(lines[0]) or _source_of(node.test, source_lines)
+        names.append(" ".join(name.split()))
+    return names
 
-    def name(node: ast.Assert) -> str:
-        test = node.test
-        written = [line.encode() for line in lines[test.lineno - 1 : test.end_lineno]]  # Columns count bytes.
-        written[-1] = written[-1][: test.end_col_offset]
-        condition = b" ".join(written)[test.col_offset :].decode()
-        return comments.get(node.end_lineno or 0) or comments.get(node.lineno) or condition
 
-    return [" ".join(name(node).split()) for node in asserts_in(ast.parse(source))]
+def _source_of(node: ast.expr, source_lines: list[str]) -> str:
+    """Return an expression's source on one line. `ast.get_source_segment` would split the script again."""
+    lines = [
+        line.encode() for line in source_lines[node.lineno - 1 : node.end_lineno]
+    ]  # Columns count bytes.
+    lines[-1] = lines[-1][: node.end_col_offset]
+    return b" ".join(lines)[node.col_offset :].decode()

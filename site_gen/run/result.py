@@ -1,7 +1,8 @@
 """The output of a run. A result is a plain value, so it can be pickled and cached."""
 
 import secrets
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from decimal import ROUND_HALF_EVEN, Decimal
 from fractions import Fraction
 
@@ -31,6 +32,8 @@ class Output:
 
     data: dict[str, str | bytes] = field(repr=False)
     is_printed: bool = False
+    # These lines of the script were running when the figure was created, or the value was displayed.
+    lines: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,8 @@ class BlockResult:
     files: dict[str, bytes] = field(default_factory=dict, repr=False)
     checks: tuple[Check, ...] = ()
     held_back: tuple[str, ...] = ()  # The block also wrote these files, which the site does not offer.
+    hidden_checks: tuple[Check, ...] = ()  # A tag removes these checks, so only a claim may show one.
+    raised: bool = False  # Whether an exception ended the block, and the script went on.
 
     @property
     def printed(self) -> str:
@@ -79,6 +84,7 @@ class Failure:
     summary: str
     traceback: str = ""
     where: tuple[str, int] | None = None  # A file beside the script, and a line.
+    exception: str = ""  # The name of the exception's class, if the cause was an exception.
     missing_module: str | None = None
     is_interrupted: bool = False  # The cause came from outside, so the run says nothing about its demo.
 
@@ -120,6 +126,11 @@ class Result:
     @property
     def checks(self) -> list[Check]:
         return [check for block in self.blocks for check in block.checks]
+
+    def with_checks(self, checks_by_block: Iterable[Iterable[Check]]) -> "Result":
+        """Return a copy in which each block has the given checks."""
+        pairs = zip(self.blocks, checks_by_block, strict=True)
+        return replace(self, blocks=tuple(replace(block, checks=tuple(checks)) for block, checks in pairs))
 
     @property
     def python_specifier(self) -> str:

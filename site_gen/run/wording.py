@@ -21,6 +21,7 @@ from site_gen.run.result import Result
 # Code that has none of these cannot reach a docstring, a line number or the text of a cell by itself.
 INTROSPECTION = re.compile(
     rb"""__doc__|__code__|lineno|_getframe|st_size|getsize\b|sys\.modules|(?:module|import__)\(.__main__
+    |traceback|exc_info|tracemalloc|faulthandler|[cC]Profile|\b(?:gi|cr|ag)_(?:frame|code)\b
     |(?:import|from)\ [\w, ]*\b(?:__main__|doctest|pydoc|inspect|dis)\b
     |\b(?:help|globals|locals|vars)\(
     |\bIn[][).]|\b_i(?:[ih]*|\d+)\b|run_line_magic\(.(?!time|load_ext|autoreload)""",
@@ -53,11 +54,12 @@ def reworded(result: Result, old: BareCode, new: BareCode, job: Job) -> Result:
     def moved(line: int) -> int:
         return new.lines[bisect_right(old.lines, line) - 1]
 
-    blocks = (
-        replace(block, checks=tuple(replace(c, lines=tuple(map(moved, c.lines))) for c in block.checks))
-        for block in result.blocks
-    )
-    exit_line = result.exit_line and moved(result.exit_line)
+    blocks = []
+    for block in result.blocks:
+        checks = [replace(check, lines=tuple(map(moved, check.lines))) for check in block.checks]
+        outputs = [replace(output, lines=tuple(map(moved, output.lines))) for output in block.outputs]
+        blocks.append(replace(block, checks=tuple(checks), outputs=tuple(outputs)))
+    exit_line = moved(result.exit_line) if result.exit_line else None
     return with_assert_names(replace(result, blocks=tuple(blocks), exit_line=exit_line), job)
 
 

@@ -8,7 +8,16 @@ from site_gen.tex.macros import BRACE
 SMASHES = {"": "\ufdd0", "t": "\ufdd1", "b": "\ufdd2"}
 SMASHED = {"\ufdd0": 'height="0" depth="0"', "\ufdd1": 'height="0"', "\ufdd2": 'depth="0"'}
 SMASH_MARK = re.compile("(<mpadded[^>]*)>(<mrow>)?<mtext>([\ufdd0-\ufdd2])</mtext>")
+# math-core lacks these commands, or gives an accent for them. Each passes through it as a noncharacter.
+TEXT_SYMBOLS = {
+    "textasciicircum": ("\ufde0", "^"),
+    "textasciitilde": ("\ufde1", "~"),
+    "textasciigrave": ("\ufde2", "`"),
+    "textquotesingle": ("\ufde3", "'"),
+    "textquotedbl": ("\ufde4", '"'),
+}
 BUILT_IN = {
+    **{command: stand_in for command, (stand_in, _) in TEXT_SYMBOLS.items()},
     **dict.fromkeys(["mathds", "mathbbm"], r"\mathbb{#1}"),
     **dict.fromkeys(["ensuremath", "mathclap"], "#1"),
     **dict.fromkeys(["xspace", "protect", "allowbreak", "linebreak", "nobreak", "qedhere", "hfill"], ""),
@@ -64,6 +73,13 @@ def respelled(tex: str) -> str:
 def with_smashes(mathml: str) -> str:
     r"""Return MathML in which the marker left by each `\smash` has become a zero height or depth."""
     return SMASH_MARK.sub(lambda mark: f"{mark[1]} {SMASHED[mark[3]]}>{mark[2] or ''}", mathml)
+
+
+def with_text_symbols(mathml: str) -> str:
+    """Return MathML in which each stand-in of `TEXT_SYMBOLS` has become its character."""
+    for stand_in, character in TEXT_SYMBOLS.values():
+        mathml = mathml.replace(stand_in, character)
+    return mathml
 
 
 def plain_label(label: str) -> str:

@@ -11,7 +11,7 @@ from math_core import LatexError, LatexToMathML
 from site_gen.problems import MAX_PROBLEMS, Place, Problem
 from site_gen.tex.expansion import MAX_DEPTH, TOO_DEEP, FormulaTooLarge, check_brackets, expand
 from site_gen.tex.macros import MAX_EXPANSIONS, Macro, without_comments
-from site_gen.tex.respelling import BUILT_IN, respelled, with_smashes
+from site_gen.tex.respelling import BUILT_IN, respelled, with_smashes, with_text_symbols
 
 Formula = tuple[str, bool]  # The TeX, and whether it is displayed.
 
@@ -89,7 +89,7 @@ class Typesetter:
                 raise TexError(index, r"\eqref names no \label of a numbered equation in this text")
             if _is_too_deep(mathml):
                 raise TexError(index, TOO_DEEP)
-        return [SIZED_BASE.sub(r"\1<mrow>\2</mrow>", with_smashes(mathml)) for mathml in results]
+        return [_finished(mathml) for mathml in results]
 
     def error_in(self, index: int, formula: Formula) -> TexError | None:
         """Return the error in one formula taken alone, marked with `index`, or None if it has none."""
@@ -115,6 +115,12 @@ class Typesetter:
 def as_text(mathml: str) -> str:
     """Return the characters of MathML without its tags."""
     return unescape(re.sub("<[^>]*>", "", mathml))
+
+
+def _finished(mathml: str) -> str:
+    """Return math-core's MathML without our stand-ins, and with the rows that Chromium needs."""
+    mathml = with_text_symbols(with_smashes(mathml))
+    return SIZED_BASE.sub(r"\1<mrow>\2</mrow>", mathml)
 
 
 def _converter(macros: dict[str, str]) -> LatexToMathML:

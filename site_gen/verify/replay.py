@@ -16,7 +16,7 @@ from site_gen.run.process.preload import preload_for
 from site_gen.run.process.run_job import Host, run_unless_current
 from site_gen.run.result import BlockResult, Failure, Quotable, Result, Value
 from site_gen.run.variation import Variation
-from site_gen.run.worker.protocol import ERROR, Bundle
+from site_gen.run.worker.protocol import Bundle
 
 JUPYTER_PACKAGES = ("ipykernel", "nbclient")
 EXECUTED = ".executed.ipynb"
@@ -103,11 +103,7 @@ def replay_notebook(
     for cell in cells:
         for output in cell["outputs"]:
             block = cell["metadata"].get("site_gen_block")
-            # The page also shows the errors that IPython reports without failing the cell.
-            is_expected = block is not None and any(
-                ERROR in shown.data for shown in page.blocks[block].outputs
-            )
-            if "ename" in output and not (is_expected or cell["metadata"].get("tags")):
+            if "ename" in output and "raises-exception" not in cell["metadata"].get("tags", ()):
                 error = f"{output['ename']}: {output['evalue']}"
                 return Replay({}, {}, {}, error, failed_block=block)
     by_block = {

@@ -18,7 +18,7 @@ from site_gen.read.demos.parameters import Choice
 from site_gen.read.dictionary import read_dictionary
 from site_gen.read.model import Demo, Dictionary
 from site_gen.render.prose.evidence import form_of, quotations
-from site_gen.render.public import public_runs
+from site_gen.render.public import runs_with_offered_files
 from site_gen.run import executors, result_cache
 from site_gen.run.process.run_job import Host
 from site_gen.run.result import Result
@@ -51,7 +51,7 @@ def verify(options: BuildOptions, names: Collection[str], built: Stamp | None = 
     host = Host(options.root, environments=None, build_id=secrets.token_hex(8))
     with running(options.root, options.progress, options.jobs, options.scheduler) as runner:
         runs = with_variants(runner.run(demos), demos, runner, force=lambda _: False, waits=True)
-    runs = public_runs(published, runs)
+    runs = runs_with_offered_files(published, runs)
     with executors.local(options.jobs) as executor, served(site_dir, settings.url) as mirror:
         problems = list(runs.problems)
         downloads = [

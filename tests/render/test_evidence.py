@@ -4,8 +4,9 @@ import re
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from bs4 import BeautifulSoup
 from playwright.sync_api import expect
-from support import Book, serving, text_of
+from support import Book, notebook, serving, text_of
 
 from site_gen.analysis.assignments import assignment_of
 from site_gen.analysis.code import Code
@@ -155,11 +156,26 @@ def test_a_value_in_a_hand_written_page_gets_a_warning(built):
         ("if True:\n    x = max(\n        1,\n    )\nelse:\n    x = 0", "x = max(\n    1,\n)\nx = 0"),
         ("def f():\n    x = 5\nx = 1", "x = 1"),
         ("def f():\n    global x\n    x = 5\nf()", "x = 5"),
+        ("x = 0\ndef f():\n    global x\n    x += 1\nf()", "x = 0\nx += 1"),
+        ("def f():\n    global x\n    x += 1\nx = 0", "x = 0"),
         ("globals()['x'] = 1", ""),
+        ("x = 0\nexec('x = 1')", ""),
+        ("x = 0\nfrom helper import *", ""),
     ],
 )
 def test_the_assignment_of_a_value(script, shown):
-    assert assignment_of("x", range(1, 9), Variables(Code(script.encode()))) == shown
+    assignment = assignment_of("x", range(1, 9), Variables(Code(script.encode())))
+    assert (assignment.source if assignment else "") == shown
+
+
+def test_a_card_shows_no_line_that_is_known_not_to_have_run(book):
+    raising = {"source": "a = 1\n1 / 0\na = 222", "metadata": {"tags": ["raises-exception"]}}
+    book.put("demos/n.ipynb", notebook(raising, "b = 3\nif b > 5:\n    b = 4", "c = 5\nexit()\nc = 666"))
+    book.entry("n", "{{ n.a }} {{ n.b }} {{ n.c }}")
+    page = BeautifulSoup(book.render().pages["terms/n.html"]().html, "html.parser")
+    a, b, c = (text_of(page.find(id=f"about-n.{name}")) for name in "abc")
+    assert "222" not in a and "c = 5" in c and "666" not in c
+    assert "may not have run" in b and "may not have run" not in c
 
 
 SUBJECTS = [

@@ -1,9 +1,10 @@
 """Only what was released reaches the site, and only as its real self."""
 
+import base64
 import os
 
 import pytest
-from support import contents
+from support import contents, notebook
 
 POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{1:064}\nsize 9\n"
 WRITES = """
@@ -109,3 +110,68 @@ def test_names_that_no_path_can_have_are_problems(book):
     book.entry("a")
     book.put(os.fsdecode(b"docs/caf\xe9.md"), "# Menu")
     assert "name is not UTF-8" in book.cli("build", status=1)
+
+
+def published(site):
+    """All that a site in memory offers, as one text in lower case."""
+    files = [make() for address, make in site.files.items() if not address.startswith("assets/")]
+    texts = [content if isinstance(content, str) else content.decode("latin-1") for content in files]
+    return "\n".join([*site.files, *texts, *(make().html for make in site.pages.values())]).lower()
+
+
+def removed(source, *tags, **fields):
+    return {"source": source, "metadata": {"tags": ["remove-cell", *tags]}, **fields}
+
+
+def test_what_a_tag_removes_is_published_nowhere(book):
+    picture = {"a.png": {"image/png": base64.b64encode(b"secret picture").decode()}}
+    cells = [
+        removed("secret note ![](attachment:a.png)", cell_type="markdown", attachments=picture),
+        removed("secret_code = 1", "skip-execution"),
+        removed("word = 'sec' + 'ret'\nprint('[ok]', word)\nopen('a.txt', 'w').write(word)"),
+        "print('[ok] shown')\nexit()",
+        removed("secret_after_the_exit = 1"),
+    ]
+    book.put("demos/a.ipynb", notebook(*cells))
+    book.entry("a")
+    everything = published(book.render())
+    assert "shown" in everything and "secret" not in everything
+
+
+def test_a_removed_check_is_shown_only_where_a_claim_cites_it(book):
+    book.put("demos/a.ipynb", notebook(removed("print('[ok] the', 'sec' + 'ret holds')")))
+    book.entry("a", '[It holds]{check="holds"}.')
+    book.entry("b", demos=["a.ipynb"])
+    site = book.render()
+    assert "the secret holds" in site.pages["terms/a.html"]().html
+    assert 'id="check-hidden"' in site.pages["terms/a-demo.html"]().html
+    others = [site.pages[f"terms/{name}.html"]().html for name in ("b", "a-demo")]
+    assert "secret" not in "".join([*others, site.files["terms/a-embed.html"]()])
+
+
+@pytest.mark.parametrize("failing", ["float(word)", "raise SystemExit(word)"])
+def test_an_error_at_another_value_quotes_no_private_data(book, tmp_path, failing):
+    (tmp_path / "private").write_text("secret")
+    opening = f"N = 1  # @param [1, 2]\nword = open('{tmp_path}/private').read()"
+    expected = {"source": "float(word * (N - 1))", "metadata": {"tags": ["raises-exception"]}}
+    book.put("demos/a.ipynb", notebook(opening, expected, f"if N == 2: {failing}"))
+    book.entry("a", demos=[{"script": "a.ipynb", "reads": f"{tmp_path}/private"}])
+    everything = published(book.render())
+    assert "valueerror" in everything and "secret" not in everything
+
+
+def test_an_error_in_a_removed_cell_has_only_its_type(book):
+    book.put("demos/a.ipynb", notebook("N = 1  # @param [1, 2]", removed("if N == 2: float('sec' + 'ret')")))
+    book.entry("a")
+    everything = published(book.render())
+    assert "valueerror" in everything and "secret" not in everything
+
+
+def test_diff_shows_no_removed_output(book):
+    book.entry("a")
+    book.put("demos/a.ipynb", notebook(removed("print('sec' + 'ret', 1)")))
+    book.commit()
+    for code in ("print('[ok] sec' + 'ret', 2)", "float('sec' + 'ret')"):
+        book.put("demos/a.ipynb", notebook(removed(code)))
+        report = book.cli("diff")
+        assert "its code changed" in report and "secret" not in report

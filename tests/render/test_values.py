@@ -1,6 +1,8 @@
 """A quoted value keeps its digits and its meaning."""
 
 import json
+import random
+import string
 from decimal import Decimal
 from fractions import Fraction
 
@@ -8,7 +10,8 @@ import pytest
 from support import text_of
 
 from site_gen.render.prose import quoting
-from site_gen.render.prose.evidence import has_whole_words
+from site_gen.render.prose.cited_words import is_cited
+from site_gen.tex.typesetter import Typesetter, as_text
 
 
 @pytest.mark.parametrize(
@@ -122,7 +125,10 @@ def test_a_format_does_not_change_a_number_in_math():
     ("name", "whole", "partial"),
     [
         ("it is unbiased", ["is unbiased"], ["biased", "it is un"]),
-        ("unbiased, not biased.", ["biased", "unbiased,"], ["bias"]),
+        ("unbiased, not biased.", ["not biased", "unbiased,"], ["bias", "biased"]),
+        ("it isn't (stable), NEVER safe", ["isn't (stable)", "it"], ["stable", "safe"]),
+        ("no longer a knot tied, nicht stabil", ["tied", "knot"], ["a knot", "stabil"]),
+        ("stable at first, later not stable", ["stable"], []),
         ("non-convex isn't it", ["non-convex"], ["convex", "non", "isn"]),
         ("rate=0.55 (or -0.5).", ["0.55", "rate", "(or -0.5)"], ["0.5", "55", "0"]),
         ("error 1e-3 or 1e+3 or 1,000", ["1e-3"], ["3", "1", "1e", "000"]),
@@ -132,10 +138,32 @@ def test_a_format_does_not_change_a_number_in_math():
     ],
 )
 def test_a_claim_quotes_whole_words_of_a_check(name, whole, partial):
-    assert [words for words in whole + partial if has_whole_words(name, words)] == whole
+    assert [words for words in whole + partial if is_cited(name, words)] == whole
 
 
 def test_part_of_a_word_supports_no_claim(book):
     book.put("demos/a.py", "print('[ok] it is unbiased')")
     book.entry("a", claims=[{"text": "It is biased.", "check": "biased"}])
     assert "whole words of one of these" in book.cli("build", status=1)
+
+
+def test_a_string_in_math_keeps_its_characters():
+    generator, typesetter = random.Random(0), Typesetter([])
+    for _ in range(300):
+        text = "".join(generator.choices(string.punctuation + "ab1 ≤é", k=6))
+        [mathml] = typesetter.typeset((("x=" + quoting.in_tex(text, "", "x=", ""), False),))
+        assert "".join(as_text(mathml).split()) == "x=" + "".join(text.split())
+
+
+def test_a_claim_that_drops_a_negation_is_told_what_to_write(book):
+    book.put("demos/a.py", "print('[ok] it is not stable')")
+    book.entry("a", '[It is stable]{check="stable"}.')
+    [problem] = book.render().problems()
+    assert "write 'not stable' as its check" in problem.message
+
+
+def test_a_value_keeps_its_direction_in_right_to_left_text(book):
+    book.configure(theme={"name": "material", "language": "ar"})
+    book.put("demos/a.py", "x = -3.5")
+    book.entry("a", "القيمة {{ a.x }} هنا.")
+    assert "\u2068-3.5\u2069" in book.render().files["terms/a.md"]()

@@ -47,3 +47,25 @@ def test_printed_checks_leave_asserts_out(book):
 def test_an_exit_is_reported_at_its_own_line(book):
     book.demo("a", "import sys\ndef stop():\n    sys.exit(3)\nstop()")
     assert "demos/a.py:3: " in book.cli("run", "a", status=1)
+
+
+def test_an_assert_whose_failure_was_caught_is_no_check(book):
+    source = """
+        for n in (1, 9, None):
+            try:
+                assert n != 9  # fails once
+            except AssertionError:
+                pass
+            try:
+                assert n < 10  # raises once
+            except TypeError:
+                pass
+            assert n != 5  # always holds
+    """
+    assert [check.name for check in book.result(source).checks] == ["always holds"]
+
+
+def test_an_assert_of_a_tuple_is_a_problem(book):
+    book.demo("a", "def f(x):\n    assert (x < 1, 'too large')")
+    [problem] = book.problems()
+    assert problem.startswith("demos/a.py:2: this assert tests a tuple")

@@ -8,7 +8,7 @@ import nbformat
 import pytest
 from support import Book, notebook, sh
 
-from site_gen.run.worker.protocol import ERROR
+from site_gen.run.worker.protocol import ERROR, ERROR_CLASS
 
 
 def tagged(source, *tags):
@@ -26,7 +26,7 @@ SAMPLES = {
         "1;",
         "{n: list(range(20)) for n in range(3)}",
         "class A:\n    def _repr_pretty_(self, p, cycle): p.text('pretty')\nA()",
-        "class B:\n    def _repr_html_(self): raise ValueError('no')\nB()",
+        tagged("class B:\n    def _repr_html_(self): raise ValueError('no')\nB()", "raises-exception"),
         "import asyncio\nawait asyncio.sleep(0)\nprint('done')",
         tagged("print('before')\n1 / 0", "raises-exception"),
         tagged("print('never') (", "skip-execution"),
@@ -88,7 +88,7 @@ def from_jupyter(outputs):
         if output.output_type == "stream":
             yield {"text/plain": output.text}
         elif output.output_type == "error":
-            yield {ERROR: f"{output.ename}: {output.evalue}"}
+            yield {ERROR: f"{output.ename}: {output.evalue}", ERROR_CLASS: output.ename}
         else:
             yield {
                 kind: re.sub(r" at 0x\w{9,}(?=[>,])", "", data) if isinstance(data, str) else json.dumps(data)
@@ -127,6 +127,8 @@ def test_errors_and_checks_keep_their_cells(book):
         "cleared": "from IPython.display import clear_output\nprint('[FAIL] early')\nclear_output()",
         "timed": "%%time\n1 / 0",
         "captured": "%%capture\n1 / 0",
+        "displayed": "class A:\n    def _repr_svg_(self): 1 / 0\nA()",
+        "nested": "a = 1\nget_ipython().run_cell('1 / 0')",
         "unknown": "a = 1\n%no_such_magic",
         "exits": "def stop():\n    exit(3)\nstop()",
     }
@@ -134,7 +136,10 @@ def test_errors_and_checks_keep_their_cells(book):
         book.put(f"demos/{name}.ipynb", notebook("!echo a \\\n b", cell))
         book.entry(name)
     said = book.cli("build", status=1)
-    assert sorted(re.findall(r"(\w+).ipynb:cell 2:2: ", said)) == sorted(failing), said
+    assert sorted(re.findall(r"(\w+).ipynb:cell 2:[12]: ", said)) == sorted(failing), said
+    assert (
+        len(re.findall(r"ipynb:cell 2:2: ", said)) == len(failing) - 1
+    )  # The nested cell has its own lines.
 
 
 def test_a_timed_cell_keeps_its_slider_and_its_audit(book):

@@ -102,3 +102,18 @@ def test_a_failure_ends_the_reuse_for_any_wording(book, tmp_path):
 def test_a_very_long_expression_is_cached_like_any_code(book):
     book.demo("a", "print(" + " + ".join(["1"] * 600) + ")")
     assert [ran(book), ran(book)] == [{"a"}, set()]
+
+
+def test_a_string_that_ipython_displays_is_code(book):
+    setting = "import IPython\nIPython.get_ipython().ast_node_interactivity = 'all'"
+    book.entry("a")
+    for word in ("old", "new"):
+        book.put("demos/a.ipynb", notebook(setting, f"'{word}'\n1"))
+        assert book.runs().results["a"].blocks[2].outputs[0].data["text/plain"] == f"'{word}'"
+
+
+def test_a_caught_warning_has_its_new_line(book):
+    source = "import warnings\nwith warnings.catch_warnings(record=True) as seen:\n    warnings.warn('x')\n"
+    for comments in (0, 2):
+        result = book.result("# A comment.\n" * comments + source + "print(seen[0])")
+        assert f"lineno : {3 + comments}" in result.blocks[0].printed

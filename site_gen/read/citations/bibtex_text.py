@@ -76,6 +76,8 @@ def _unicode(latex: str) -> str:
         return latex.replace("{", "").replace("}", "")
     # In a record, these three are nearly always meant as themselves.
     latex = re.sub(r"(?<!\\)[%&$]", r"\\\g<0>", latex)
+    # pylatexenc would take a letter such as é for a part of the command's name.
+    latex = re.sub(r"\\[a-zA-Z]++(?=[^\x00-\x7f])", r"\g<0> ", latex)
     try:
         return str(_converter().latex_to_text(latex, latex_context=_commands()))
     except Exception:  # pylatexenc fails in many ways on a command that lacks its arguments.

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from importlib.util import decode_source
 from inspect import CO_COROUTINE
 
-from site_gen.problems import Place, Problems
+from site_gen.problems import Place, Problem, Problems
 from site_gen.read.files import NOT_UTF8
 
 IPYTHON_NAME = re.compile(r"get_ipython|ls|pwd|In|Out|_{1,3}|_i{1,3}|_i?\d+")
@@ -40,6 +40,17 @@ def parse(source: str, place_of: Callable[[int], Place], allows_await: bool = Fa
             fix = "; a .py file is a plain script, so remove this line of Jupyter's"
         raise Problems.at(place_of(line), f"SyntaxError: {reason}{fix}") from None
     return tree
+
+
+def check_asserts(tree: ast.Module, place_of: Callable[[int], Place]) -> None:
+    """Raise `Problems` for each `assert` of a tuple, which is true whatever the tuple holds."""
+    message = 'this assert tests a tuple, so it always passes; write it as: assert condition, "message"'
+    problems = []
+    for node in all_statements(tree):
+        if isinstance(node, ast.Assert) and isinstance(node.test, ast.Tuple) and node.test.elts:
+            problems.append(Problem(place_of(node.lineno), message))
+    if problems:
+        raise Problems(problems)
 
 
 def needs_ipython(tree: ast.Module) -> bool:

@@ -103,6 +103,7 @@ def parse_script(
         tree = ast.parse(source)
     blocks = tuple(b if b.runs else replace(b, statements=range(0), has_value=False) for b in page.blocks)
 
+    python.check_asserts(tree, place_of)
     imports = dict(python.imports_among(python.all_statements(tree)))
     if "marimo" in imports and "marimo.App(" in source:
         command = f"marimo export ipynb {path} -o {path.removesuffix('.py')}.ipynb"

@@ -30,22 +30,50 @@ def control_for(
     adds or removes outputs, it stands at the end of the first such block, or else of its own.
     """
     runs = [variants[choice] for choice in parameter.others]
-    changes = sorted({position for run in runs for position in _changed_items(sections, run)})
-    figures = [(number, index) for number, index in changes if sections[number].shown[index].is_figure]
-    own = next(n for n, section in enumerate(sections) if parameter.line in section.block.statements)
-    resized = (n for n, each in enumerate(sections) if any(len(r[n].shown) != len(each.shown) for r in runs))
-    last_resort = next(resized, own)
-    position = next(iter(figures or changes), (last_resort, len(sections[last_resort].shown)))
-    return Control(parameter, _comment_above(parameter, sections[own].block.code), changes, position)
+    changed: set[Position] = set()
+    missing: set[Position] = set()
+    for run in runs:
+        changed.update(_changed_items(sections, run))
+        missing.update(_missing_figures(sections, run))
+    own_number = next(n for n, section in enumerate(sections) if parameter.line in section.block.statements)
+    label = _comment_above(parameter, sections[own_number].block.code)
+
+    figures = [(number, index) for number, index in changed if sections[number].shown[index].is_figure]
+    if changed:
+        position = min(figures or changed)
+    else:
+        number = next(_resized_sections(sections, runs), own_number)
+        position = number, len(sections[number].shown)
+    return Control(parameter, label, sorted(changed | missing), position)
 
 
 def _changed_items(sections: Sequence[Section], variant: Sequence[Section]) -> Iterator[Position]:
     """Yield the position of each item that a variant shows with another content."""
     for number, (section, other) in enumerate(zip(sections, variant, strict=True)):
-        for index, item in enumerate(section.shown):
-            found = other.index_like(index)
-            if found is not None and not section.varies and other.shown[found].content != item.content:
+        if section.varies:
+            continue
+        for index, other_index in other.counterparts.items():
+            if other.shown[other_index].content != section.shown[index].content:
                 yield number, index
+
+
+def _missing_figures(sections: Sequence[Section], variant: Sequence[Section]) -> Iterator[Position]:
+    """Yield the position of each figure that a variant does not draw, although it runs the figure's block."""
+    for number, (section, other) in enumerate(zip(sections, variant, strict=True)):
+        if not other.is_reached:
+            continue
+        for index, item in enumerate(section.shown):
+            counterpart = other.counterparts.get(index)
+            is_missing = counterpart is None or other.shown[counterpart].file_name != item.file_name
+            if item.is_figure and is_missing:
+                yield number, index
+
+
+def _resized_sections(sections: Sequence[Section], runs: list[Sequence[Section]]) -> Iterator[int]:
+    """Yield the index of each section that shows another number of items in one of these runs."""
+    for number, section in enumerate(sections):
+        if any(len(run[number].shown) != len(section.shown) for run in runs):
+            yield number
 
 
 def _comment_above(parameter: Parameter, code: str) -> str:

@@ -66,6 +66,11 @@ class Shown:
         return file.name if file else None
 
     @property
+    def origin(self) -> tuple[str, tuple[int, ...]]:
+        """The item's kind, and the lines of the script that made it, which are unknown for printed text."""
+        return self.kind, self.output.lines if self.output else ()
+
+    @property
     def description(self) -> str:
         """The title and axis labels of a plot, or an empty string."""
         return str(self.output.data.get(DESCRIPTION, "")) if self.output else ""
@@ -144,7 +149,11 @@ class Outputs:
         if file and file.is_picture:
             return Shown("picture", output, artifact=file, saved_as=file)
         if not form:
-            return Shown("unavailable", output) if output.data.keys() - {SAVED_AS, DESCRIPTION} else None
+            return (
+                Shown("unavailable", output)
+                if output.data.keys() - {SAVED_AS, DESCRIPTION, PLOTLY_SCRIPT}
+                else None
+            )
         data = output.data[form]
         if form in SOUND_SUFFIXES:
             content = data if isinstance(data, bytes) else base64.b64decode(data)

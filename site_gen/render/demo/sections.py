@@ -11,6 +11,7 @@ from markupsafe import Markup
 from site_gen.read.demos.formats.blocks import Block
 from site_gen.read.model import Demo
 from site_gen.render.demo.artifacts import Artifact
+from site_gen.render.demo.counterparts import output_counterparts
 from site_gen.render.demo.highlighting import Highlighter, highlighted
 from site_gen.render.demo.outputs import Outputs, Shown
 from site_gen.render.demo.printed import Folded, folded
@@ -42,19 +43,18 @@ class Section:
     def code(self) -> Markup:
         return Markup() if self.block.code_visibility == "removed" else self.highlight(self.block.shown_code)
 
-    def index_like(self, index: int) -> int | None:
-        """Return the index of the item that takes the place of the written run's item at `index`, if any.
+    @cached_property
+    def counterparts(self) -> dict[int, int]:
+        """The index of each item that corresponds to one of the default run, keyed by that one's index."""
+        return output_counterparts((self.written or self).shown, self.shown)
 
-        That is the item with the same file name, or else the one that is as far along among its kind.
-        """
-        usual = (self.written or self).shown
-        if index >= len(usual):
-            return None
-        kind, name = usual[index].kind, usual[index].file_name
-        same_kind = [n for n, item in enumerate(self.shown) if item.kind == kind]
-        same_name = [n for n in same_kind if name and self.shown[n].file_name == name]
-        earlier = sum(item.kind == kind for item in usual[:index])
-        return next(iter(same_name + same_kind[earlier:]), None)
+    def is_new(self, check: Check) -> bool:
+        """Return whether this is a variant's section, and the default run has no such check in it."""
+        return self.written is not None and check not in self.written.check_set
+
+    @cached_property
+    def check_set(self) -> frozenset[Check]:
+        return frozenset(self.ran.checks)
 
     def is_changed(self, item: Shown) -> bool:
         """Return whether this is a variant's section, and the written run showed nothing like the item."""
@@ -104,7 +104,7 @@ def sections_of(
     sections, blocks, failure = [], demo.script.blocks, result.failure
     anchors = anchors_for("block", (block.name.lower().removeprefix("block-") for block in blocks))
     for index, (block, ran, anchor) in enumerate(zip(blocks, result.blocks, anchors, strict=True)):
-        shown = [] if block.output_visibility == "removed" else list(outputs.of(ran))
+        shown = list(outputs.of(ran))
         is_reached = block.line <= (result.exit_line or block.line)
         if failure and index == failure.block:
             shown.append(Shown("error", text=failure.traceback or failure.summary))

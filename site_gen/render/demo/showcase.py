@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from pathlib import PurePosixPath
 from typing import Any
+from urllib.parse import unquote
 
 from site_gen import addresses
 from site_gen.problems import Place
@@ -17,6 +18,7 @@ from site_gen.read.yaml.text import Text
 from site_gen.render.demo.artifacts import Artifact
 from site_gen.render.demo.cached_html import ScriptHtml, script_html
 from site_gen.render.demo.controls import Control, Position, control_for
+from site_gen.render.demo.counterparts import check_counterparts, outcome_of_claim
 from site_gen.render.demo.outputs import SUFFIXES, Outputs, Shown
 from site_gen.render.demo.sections import Section, anchors_for, sections_of
 from site_gen.render.pages.terms import Label, Terms
@@ -81,7 +83,7 @@ class Showcase:
                 below[index].append(control.parameter)
         start = 0
         for index in sorted(below):
-            found = section.index_like(index)
+            found = section.counterparts.get(index)
             end = len(section.shown) if found is None else max(start, found + 1)
             yield section.shown[start:end], below[index]
             start = end
@@ -105,11 +107,27 @@ class Showcase:
         """Return the parameters whose other values change the item at a position."""
         return [control.parameter for control in self.controls.values() if position in control.changes]
 
-    def item_at(self, position: Position) -> Shown | None:
-        """Return what this run shows in the place of the written run's item at a position, if anything."""
-        section = self.sections[position[0]]
-        index = section.index_like(position[1])
-        return None if index is None else section.shown[index]
+    def item_at(self, position: Position, same_file: bool = False) -> Shown | None:
+        """Return this run's counterpart of the default run's item at a position, if it has one.
+
+        With `same_file`, the counterpart must have the same file name, as prose that names the file requires.
+        """
+        number, default_index = position
+        section = self.sections[number]
+        if default_index not in section.counterparts:
+            return None
+        item = section.shown[section.counterparts[default_index]]
+        if same_file and item.file_name != self.written.shown[position].file_name:
+            return None
+        return item
+
+    @cached_property
+    def all_checks(self) -> list[Check]:
+        """The checks that a claim can cite, which include the hidden ones."""
+        checks: list[Check] = []
+        for block in self.result.blocks:
+            checks += [*block.checks, *block.hidden_checks]
+        return checks
 
     @cached_property
     def main_position(self) -> Position | None:
@@ -118,17 +136,14 @@ class Showcase:
         figures = (position for position, item in self.shown.items() if item.is_figure)
         return self.position_of(self.main_picture) or min(controlled, default=None) or next(figures, None)
 
-    def check_like(self, check: Check) -> Check | None:
-        """Return this run's outcome of a check of the written run, or None if the run did not reach it.
+    @cached_property
+    def check_counterparts(self) -> dict[Check, Check]:
+        """This run's counterpart of each check of the default run that it has reached."""
+        return check_counterparts(self.written.all_checks, self.all_checks)
 
-        A check's name can have a computed number in it, so the lines that printed a check also identify it.
-        """
-        same_name = [other for other in self.result.checks if other.name == check.name]
-        usual = [other for other in self.written.result.checks if other.lines == check.lines]
-        same_lines = [other for other in self.result.checks if other.lines == check.lines]
-        if len(same_name) != 1 and len(usual) == len(same_lines):
-            return same_lines[usual.index(check)]
-        return same_name[0] if same_name else None
+    def outcome_of(self, cited_words: str, check: Check) -> bool | None:
+        """Return whether a claim that cites `check` in the default run holds here, or None if unknown."""
+        return outcome_of_claim(cited_words, self.all_checks, self.check_counterparts.get(check))
 
     @cached_property
     def title(self) -> Label:
@@ -144,18 +159,28 @@ class Showcase:
 
     @cached_property
     def attachments(self) -> dict[str, Artifact]:
-        """The pictures that are pasted into a notebook's Markdown, by the address that is typed there."""
+        """The pictures that are pasted into the Markdown that the page shows, by the address typed there."""
         shown_at = addresses.folders_of(self.name)[1]
-        return {
-            f"attachment:{name}": Artifact(None, f"{shown_at}attachment-{number}{SUFFIXES[kind]}", content)
-            for number, (name, (kind, content)) in enumerate(self.demo.script.attachments.items(), start=1)
-            if kind in SUFFIXES
-        }
+        prose = unquote(" ".join(note.text for note in self.demo.script.notes)).replace("\\", "")
+        attachments = {}
+        for number, (name, (mime_type, content)) in enumerate(self.demo.script.attachments.items(), start=1):
+            typed = f"attachment:{name}"
+            if mime_type in SUFFIXES and unquote(typed) in prose:
+                address = f"{shown_at}attachment-{number}{SUFFIXES[mime_type]}"
+                attachments[typed] = Artifact(None, address, content)
+        return attachments
 
     @cached_property
     def files(self) -> dict[str, Artifact]:
         """The attachments, inputs and written files, keyed by the path that the demo's prose uses."""
         return self.attachments | self.input_at | self.outputs.files
+
+    def is_in_downloads(self, section: Section) -> bool:
+        """Return whether the downloads have a block. They have removed code only if a run may need it."""
+        if section.block.code_visibility != "removed":
+            return True
+        may_run = section.is_reached or bool(self.parameters)
+        return may_run and bool(section.block.statements)
 
     @property
     def artifacts(self) -> list[Artifact]:
@@ -191,10 +216,15 @@ class Showcase:
 
     @cached_property
     def check_anchors(self) -> dict[str, str]:
-        """The HTML id of each check whose name is unique, keyed by that name. Claims can cite no others."""
-        counts = Counter(check.name for check in self.result.checks)
+        """The HTML id of each check whose name is unique, keyed by that name. Claims can cite no others.
+
+        The id of a hidden check does not give its name away.
+        """
+        counts = Counter(check.name for check in self.all_checks)
         names = [name for name, count in counts.items() if count == 1]
-        return dict(zip(names, anchors_for("check", names), strict=True))
+        shown_names = {check.name for check in self.result.checks}
+        words = [name if name in shown_names else "hidden" for name in names]
+        return dict(zip(names, anchors_for("check", words), strict=True))
 
     @property
     def first_fault(self) -> str:

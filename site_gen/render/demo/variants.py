@@ -29,4 +29,5 @@ def _parts(name: str, choice: Choice, context: Context) -> str:
     prose = Notes(showcase, context)
     page = context.templates.render("variant.html", showcase=showcase, prose=prose, choice=choice)
     # These parts stay outside variant.html, so that a dictionary's own copy of that file cannot lack them.
-    return page + str(context.templates.macros("parts/controls.html").variant_parts(showcase, prose))
+    claims = {claim.cited_words: support.check for claim, support in context.evidence.claims_on(name)}
+    return page + str(context.templates.macros("parts/controls.html").variant_parts(showcase, prose, claims))

@@ -43,6 +43,8 @@ def _cells(showcase: Showcase, context: Context) -> Iterator[Json]:
     yield _cell("code", "preparation", first_cell(showcase, context), outputs=[], metadata=FOLDED)
     for index, section in enumerate(showcase.sections):
         block = section.block
+        if not showcase.is_in_downloads(section):
+            continue
         identifier = hash_of(section.anchor)[:12]  # The id stays the same when other blocks are edited.
         words = [f"## {escaped_for_jupyter(block.heading)}"] if block.heading else []
         words += [escaped_for_jupyter(block.caption)] if block.caption not in ("", block.heading) else []
@@ -57,8 +59,7 @@ def _cells(showcase: Showcase, context: Context) -> Iterator[Json]:
             hints = () if code.startswith("%%") else _figure_hints(showcase, index, section)
             code = block.cell_magics + "\n".join([*hints, code])
             metadata = {"site_gen_block": index} | ({"tags": ["raises-exception"]} if block.may_raise else {})
-            kept = section.shown if block.output_visibility != "removed" else ()
-            outputs = [_output(shown) for shown in kept if shown.kind != "file"]
+            outputs = [_output(shown) for shown in section.shown if shown.kind != "file"]
             yield _cell("code", identifier, code, outputs=outputs, metadata=metadata)
 
 

@@ -3,7 +3,7 @@
 import ast
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from site_gen import addresses
 from site_gen.read.demos.formats.divide import FIRST_LINES
@@ -22,6 +22,7 @@ def published_script(showcase: Showcase, context: Context) -> str:
     # The download is always UTF-8, so the shebang and the encoding declaration are dropped.
     dropped = {n for n, line in enumerate(lines[:2], start=1) if FIRST_LINES.match(line)}
     dropped.update(script.header.lines if script.header else ())
+    dropped.update(_removed_lines(showcase, len(lines)))
     kept = [(n, f"{line}\n") for n, line in enumerate(lines, start=1) if n not in dropped and line != JOINED]
     before = "".join(line for n, line in kept if n <= script.prologue)
     after = "".join(line for n, line in kept if n > script.prologue)
@@ -41,6 +42,18 @@ def published_script(showcase: Showcase, context: Context) -> str:
     body = "\n".join(part.strip("\n") + "\n" for part in (before, preamble, after) if part.strip())
     header = header_text(result.python_specifier, result.pins, download_tools(showcase, site_url))
     return f"{header}\n{_without_quoted_header(body)}"
+
+
+def _removed_lines(showcase: Showcase, line_count: int) -> Iterator[int]:
+    """Yield the lines of the blocks that a tag removes, apart from the statements that a run needs."""
+    starts = [section.block.line for section in showcase.sections]
+    ends = [*starts[1:], line_count + 1]
+    for section, start, end in zip(showcase.sections, starts, ends, strict=True):
+        if section.block.code_visibility != "removed":
+            continue
+        needed = section.block.statements if showcase.is_in_downloads(section) else range(0)
+        first = max(start, showcase.demo.script.prologue + 1)
+        yield from (line for line in range(first, end) if line not in needed)
 
 
 def download_variables(showcase: Showcase, site_url: str | None) -> dict[str, object]:

@@ -35,4 +35,4 @@ class EntryFigures:
         if not (showcase and showcase.parameters_changing(showcase.position_of(picture))):
             return None
         controls = self.context.templates.macros("parts/controls.html")
-        return Markup(controls.figure(showcase, picture, alternative))
+        return Markup(controls.figure(showcase, picture, alternative, same_file=True))

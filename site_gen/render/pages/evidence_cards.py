@@ -1,56 +1,64 @@
 """The cards that show the code behind a claim or a quoted value, while a reader points at it."""
 
 from collections.abc import Iterable
-from functools import cache
-from pathlib import Path
+from functools import lru_cache
 
-import pygments
 from markupsafe import Markup
 
-from site_gen import layout
-from site_gen.cache import DiskCache, code_version, stat_hash
-from site_gen.read.model import Demo
+from site_gen.analysis.assignments import Assignment, assignment_of
+from site_gen.analysis.conditions import Conditions
+from site_gen.read.demos.script import Script
 from site_gen.render.context import Context
 from site_gen.render.demo.highlighting import highlighted
 from site_gen.render.prose.evidence import Support, ValueSource
-from site_gen.run.checks import Check
-from site_gen.run.result import Result
+
+_conditions_in = lru_cache(maxsize=32)(Conditions)
 
 
 def evidence_cards(supports: Iterable[Support], sources: Iterable[ValueSource], context: Context) -> Markup:
     """Return the HTML of the cards for these checks and values."""
-
-    @cache
-    def code_in(name: str) -> dict[Check | str, Markup]:
-        """Return `_code_of` the named demo, from the disk cache if it is there."""
-        demo, result = context.dictionary.demos[name], context.evidence.results[name]
-        store = DiskCache(context.dictionary.root / layout.EVIDENCE, _cache_version())
-        assigned_in = {variable: value.block for variable, value in result.values.items()}
-        checks = [block.checks for block in result.blocks]
-        version = (demo.script.source, demo.script.blocks, checks, assigned_in)
-        return store.get_or_make(name, version, lambda: _code_of(demo, result))
-
     parts = context.templates.inline
-    checks = (parts.check_card(each, code_in(each.demo).get(each.check)) for each in dict.fromkeys(supports))
-    values = (parts.value_card(each, code_in(each.demo).get(each.variable)) for each in sources)
-    return Markup().join([*checks, *values])
+    cards = []
+    for support in dict.fromkeys(supports):
+        condition = _condition_of(support, context)
+        cards.append(parts.check_card(support, highlighted(condition) if condition else None))
+    for source in sources:
+        assignment = _assignment_of(source, context)
+        if assignment:
+            cards.append(parts.value_card(source, highlighted(assignment.source), assignment.is_certain))
+        else:
+            cards.append(parts.value_card(source, None))
+    return Markup().join(cards)
 
 
-def _code_of(demo: Demo, result: Result) -> dict[Check | str, Markup]:
-    """Return each check's condition and each variable's assignment as HTML, apart from removed code."""
-    # A build that finds all demos in the cache need not import these.
-    from site_gen.analysis.assignments import assignment_of
-    from site_gen.analysis.conditions import Conditions
-
-    conditions, code = Conditions(demo.script.content), dict[Check | str, str]()
-    for index, (block, ran) in enumerate(zip(demo.script.blocks, result.blocks, strict=False)):
-        if block.code_visibility != "removed":
-            code |= {check: conditions.of(check).written for check in ran.checks}
-            names = (name for name, value in result.values.items() if value.block == index)
-            code |= {name: assignment_of(name, block.statements, conditions.variables) for name in names}
-    return {key: highlighted(text) for key, text in code.items() if text}
+def _condition_of(support: Support, context: Context) -> str:
+    """Return the source of a check's condition, or "" if it is unknown or a tag removes it."""
+    script = context.dictionary.demos[support.demo].script
+    if script.blocks[support.block].code_visibility == "removed":
+        return ""
+    condition = _conditions_in(script.content).of(support.check)
+    lines = [getattr(part, "lineno", 0) for part in condition.parts]
+    return "" if _has_removed_code(script, lines) else condition.written
 
 
-@cache
-def _cache_version() -> str:
-    return code_version(Path(__file__).parents[2] / "analysis", pygments.__version__, stat_hash(__file__))
+def _assignment_of(source: ValueSource, context: Context) -> Assignment | None:
+    """Return the statements behind a quoted value, or None if they are unknown or a tag removes them."""
+    script = context.dictionary.demos[source.demo].script
+    result = context.evidence.results[source.demo]
+    if result.blocks[source.block].raised:
+        return None  # We do not know which of the block's lines ran.
+    lines = script.blocks[source.block].statements
+    if result.exit_line and result.exit_line in lines:
+        lines = range(lines.start, result.exit_line + 1)
+    assignment = assignment_of(source.variable, lines, _conditions_in(script.content).variables)
+    if assignment and _has_removed_code(script, assignment.lines):
+        return None
+    return assignment
+
+
+def _has_removed_code(script: Script, lines: list[int]) -> bool:
+    """Return whether any of these lines is in a block whose code a tag removes."""
+    for block in script.blocks:
+        if block.code_visibility == "removed" and any(line in block.statements for line in lines):
+            return True
+    return False

@@ -72,7 +72,7 @@ def _other_pages(context: Context) -> Iterator[OtherPage]:
     """Yield a search record for each demo and hand-written page, and for the page of symbols."""
     for name, showcase in context.showcases.items():
         introduction = " ".join(paragraph.text for paragraph in showcase.demo.script.docstring.introduction)
-        captions = " ".join(section.block.caption for section in showcase.sections)
+        captions = " ".join(section.block.caption for section in showcase.sections if not section.is_empty)
         yield OtherPage(
             "demo", context.url(addresses.demo(name)), showcase.title.plain, introduction, captions
         )

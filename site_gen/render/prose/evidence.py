@@ -1,7 +1,6 @@
 """Ties prose to runs: the check behind each claim, and the value behind each `{{ demo.variable }}`."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,25 +11,13 @@ from site_gen.read.prose.parsed import Excerpt, InlineReference, Prose
 from site_gen.read.prose.references import bad_tex
 from site_gen.read.prose.syntax import VALUE
 from site_gen.render.prose import quoting
+from site_gen.render.prose.cited_words import is_cited, with_negation
 from site_gen.run.checks import Check
 from site_gen.run.result import Quotable, Result
 
 PENDING = "…"  # A preview shows this for a value whose demo is still running.
-# Thai, Lao, Burmese, Khmer, Japanese and Chinese put no spaces between words.
-UNSPACED = (
-    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u30ff\u3400-\u9fff\uff66-\uff9f\U00020000-\U0003ffff"
-)
-MARK = "ʰ"  # This letter stands in for each combining mark, which `\w` does not match.
-LETTER = rf"[^\W{UNSPACED}]"
-WORD = re.compile(
-    rf"""
-    [非不无無未]?[{UNSPACED}]{MARK}*  # One character counts as a word, with a prefix that means "non-".
-    | (?:(?<!{LETTER})(?<![)\]])[-−+]?\.?(?=\d)|(?<!\S)[-−](?={LETTER}))?  # A sign belongs to what follows.
-      {LETTER}+ (?:(?:[-‐‑'’]|(?<=\d)[.,/](?=\d)|(?<=\d[eE])\+){LETTER}+)*  # non-convex, isn't, 0.55, 1e+9
-    | [<>=!~]=
-    """,
-    re.VERBOSE,
-)
+# In right-to-left text, a value stands between these characters, or else -3.5 would read 3.5-.
+ISOLATED = "\N{FIRST STRONG ISOLATE}{}\N{POP DIRECTIONAL ISOLATE}"
 
 
 @dataclass(frozen=True)
@@ -63,22 +50,13 @@ def form_of(quotation: re.Match[str]) -> str:
     return (quotation["format"] or "").strip()
 
 
-def has_whole_words(name: str, words: str) -> bool:
-    """Return whether `words` occurs in a check's name without cutting a word or a number in two."""
-    if words not in name:
-        return False
-    letters = "".join(MARK if unicodedata.category(char).startswith("M") else char for char in name)
-    inside = {index for word in WORD.finditer(letters) for index in range(word.start() + 1, word.end())}
-    starts = (start for start in range(len(name)) if name.startswith(words, start))
-    return any(inside.isdisjoint((start, start + len(words))) for start in starts)
-
-
 class Evidence:
     """The results of the demos that finished, in which claims find their checks and prose its values."""
 
-    def __init__(self, dictionary: Dictionary, results: Mapping[str, Result]) -> None:
+    def __init__(self, dictionary: Dictionary, results: Mapping[str, Result], is_right_to_left: bool) -> None:
         self.dictionary = dictionary
         self.results = {name: result for name, result in results.items() if result.failure is None}
+        self.is_right_to_left = is_right_to_left
 
     def problems(self) -> Iterator[Problem]:
         """Yield a problem for each claim without exactly one check, and each value that cannot be quoted.
@@ -129,9 +107,35 @@ class Evidence:
         }
 
     def passed_checks(self, entry: Entry) -> list[Support]:
-        """Return the checks that an entry's demos passed, each name once, or [] until all have finished."""
-        checks = self._checks(entry) if self.has_run(entry) else ()
-        return list({(each.demo, each.check.name): each for each in checks if each.check.passed}.values())
+        """Return the checks that an entry without claims lists, each name once, or [] while a demo runs."""
+        if not self.has_run(entry):
+            return []
+        by_name = {}
+        for support in self._checks(entry):
+            is_hidden = bool(self.results[support.demo].blocks[support.block].hidden_checks)
+            if support.check.passed and not is_hidden:
+                by_name[support.demo, support.check.name] = support
+        return list(by_name.values())
+
+    def claims_on(self, demo: str) -> Iterator[tuple[Claim, Support]]:
+        """Yield each claim that cites one check of a demo, with that check."""
+        for key in self.dictionary.demos[demo].entries:
+            entry = self.dictionary.entries.get(key)
+            if not entry or not self.has_run(entry):
+                continue
+            for claim in entry.claims:
+                matches = self._matches(entry, claim)
+                if len(matches) == 1 and matches[0].demo == demo:
+                    yield claim, matches[0]
+
+    def shown_checks(self, demo: str) -> list[Check]:
+        """Return the checks of a demo that the site shows: a hidden one only if a claim cites it."""
+        cited = {support.check for _, support in self.claims_on(demo)}
+        checks: list[Check] = []
+        for block in self.results[demo].blocks:
+            checks += block.checks
+            checks += [check for check in block.hidden_checks if check in cited]
+        return checks
 
     def source_of(self, typed: str) -> ValueSource | None:
         """Return where a `{{ demo.variable }}` was computed, or None if its demo has not finished."""
@@ -139,14 +143,20 @@ class Evidence:
         result = self.results.get(demo)
         return ValueSource(demo, result.values[variable].block, variable) if result else None
 
-    def in_text(self, text: str, escape: Callable[[str], str] = str) -> str:
-        """Return text with each `{{ demo.variable }}` replaced by its formatted and escaped value."""
+    def in_text(self, text: str, escape: Callable[[str], str] = str, isolates: bool = True) -> str:
+        """Return text with each `{{ demo.variable }}` replaced by its formatted and escaped value.
 
-        def written(quotation: re.Match[str]) -> str:
+        Pass `isolates=False` if an HTML element around the value keeps its direction.
+        """
+
+        def formatted(quotation: re.Match[str]) -> str:
             value = self._value(quotation)
-            return PENDING if value is None else escape(quoting.in_text(value, form_of(quotation)))
+            if value is None:
+                return PENDING
+            words = escape(quoting.in_text(value, form_of(quotation)))
+            return ISOLATED.format(words) if isolates and self.is_right_to_left else words
 
-        return VALUE.sub(written, text)
+        return VALUE.sub(formatted, text)
 
     def in_tex(self, tex: str, wrappers: Mapping[int, str] = {}) -> str:
         """Return TeX with each `{{ demo.variable }}` replaced by its value as TeX.
@@ -177,29 +187,42 @@ class Evidence:
         return message and f"{demo}.{variable}: {message}"
 
     def _checks(self, entry: Entry) -> Iterator[Support]:
+        """Yield all checks of an entry's demos, including the hidden ones."""
         for name in entry.demos:
             for index, block in enumerate(self.results[name].blocks):
-                yield from (Support(name, index, check) for check in block.checks)
+                for check in (*block.checks, *block.hidden_checks):
+                    yield Support(name, index, check)
 
     def _matches(self, entry: Entry, claim: Claim) -> list[Support]:
         """Return the checks of an entry's demos whose names contain the claim's words."""
-        words = " ".join(claim.check.split())
-        return [support for support in self._checks(entry) if has_whole_words(support.check.name, words)]
+        return [support for support in self._checks(entry) if is_cited(support.check.name, claim.cited_words)]
 
     def _claim_error(self, entry: Entry, claim: Claim) -> str | None:
         """Return an error message unless a claim matches exactly one check."""
         matches = self._matches(entry, claim)
         if len(matches) == 1:
             return None
-        checks = matches or sorted(self._checks(entry), key=lambda each: claim.check not in each.check.name)
-        listed = "".join(f"\n[ok] {support.check.name}" for support in checks[:20])
         if matches:
-            return (
-                f"'{claim.check}' is part of {len(matches)} checks; quote more of one, or rename one:{listed}"
-            )
-        advice = (
-            f"quote whole words of one of these:{listed}"
-            if listed
-            else "print '[ok] name', with ok in lower case"
-        )
+            advice = f"quote more of one, or rename one:{self._listed(matches)}"
+            return f"'{claim.check}' is part of {len(matches)} checks; {advice}"
+        checks = list(self._checks(entry))
+        for support in checks:
+            negated = with_negation(support.check.name, claim.cited_words)
+            if negated:
+                advice = f"if the claim says that too, write '{negated}' as its check"
+                return f"the check says '{negated}', which is the opposite of '{claim.check}'; {advice}"
+        checks.sort(key=lambda support: claim.check not in support.check.name)
+        if checks:
+            advice = f"quote whole words of one of these:{self._listed(checks)}"
+        else:
+            advice = "print '[ok] name', with ok in lower case"
         return f"no check of this entry's demos has the words '{claim.check}' in its name; {advice}"
+
+    def _listed(self, supports: list[Support]) -> str:
+        """Return the first checks as lines of a message. `diff` shows it, so hidden ones have no name."""
+        lines = []
+        for support in supports[:20]:
+            is_hidden = bool(self.results[support.demo].blocks[support.block].hidden_checks)
+            name = "(a check in a block whose output is removed)" if is_hidden else support.check.name
+            lines.append(f"\n[ok] {name}")
+        return "".join(lines)

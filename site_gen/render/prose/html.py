@@ -121,7 +121,7 @@ class _Renderer(RendererHTML):
     def value(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         page: PageProse = env["page"]
         evidence, typed = page.text.evidence, tokens[i].markup
-        text = QuotedText(evidence.in_text(typed))
+        text = QuotedText(evidence.in_text(typed, isolates=False))
         text.source = None if env.get("in_link") else evidence.source_of(typed)  # Links cannot nest.
         text.card = page.card_for(text.source)
         return str(page.parts.value(text))

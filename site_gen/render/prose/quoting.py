@@ -8,6 +8,18 @@ from fractions import Fraction
 from site_gen.run.result import CustomValue, Quotable
 
 TEX_ESCAPES = {ord(char): f"\\{char}" for char in "%&#_$"} | {ord(","): "{,}"}
+# Inside `\text`, these commands keep a string's characters.
+TEXT_ESCAPES = str.maketrans(
+    {
+        **{char: f"\\{char}" for char in "%&#_${}"},
+        "\\": r"\textbackslash{}",
+        "^": r"\textasciicircum{}",
+        "~": r"\textasciitilde{}",
+        "`": r"\textasciigrave{}",
+        "'": r"\textquotesingle{}",
+        '"': r"\textquotedbl{}",
+    }
+)
 RELATION = (
     r"\\(?:[lg]eq?(?:slant)?|neq?|approx|sim(?:eq)?|equiv|to|mapsto|in|ll|gg|implies|iff|[lg]t|\w*arrow|\w*eqq?"
     r"|mid|q?quad|l[vV]ert|langle|lfloor|lceil)"
@@ -113,7 +125,10 @@ def in_tex(value: Quotable, form: str, before: str, after: str) -> str:
     text = in_text(value, form)
     is_hexadecimal = form.endswith(("x", "X"))  # The hexadecimal number 1e5 is no power of ten.
     if isinstance(value, str) or is_hexadecimal or not NUMBER.fullmatch(text.strip()):
-        return r"\text{" + re.sub(r"[\\{}^~]", " ", text).translate(TEX_ESCAPES) + "}"
+        one_line = re.sub(r"\s", " ", text)
+        escaped = one_line.translate(TEXT_ESCAPES)
+        escaped = re.sub("-(?=-)", "-{}", escaped)  # LaTeX would join two hyphens into a dash.
+        return rf"\text{{{escaped}}}"
     tex = re.sub(r"[eE]\+?(-?)0*(\d+)$", r"\\times 10^{\1\2}", text.strip().translate(TEX_ESCAPES))
     tex = re.sub(r"(\d.*)/(.+)", r"\\tfrac{\1}{\2}", tex)
     before = before[-200:]

@@ -11,6 +11,7 @@ from typing import Any
 from site_gen.run.checks import Check, check_in
 from site_gen.run.output.scrub import Scrubber
 from site_gen.run.result import BlockResult, DeniedAccess, Failure, Output, Value
+from site_gen.run.worker.protocol import ERROR, LINES
 
 # Other programs say this when the kernel refuses them.
 DENIED_FILE = re.compile(r"""(?:['"‘](/[^'"’]+)['"’]|(?<![\w.])(/[^:'"]+))""")
@@ -66,15 +67,17 @@ class Transcript:
 
     def blocks(self, count: int, files: dict[str, bytes]) -> Iterator[BlockResult]:
         """Yield the results of `count` blocks. Each of `files` goes to the block that wrote it last."""
-        writers = {path: block for block, path in self.events["wrote"]}
+        last_writers = {path: block for block, path in self.events["wrote"]}
+        files_by_block: dict[int, dict[str, bytes]] = defaultdict(dict)
+        for path, content in files.items():
+            files_by_block[last_writers.get(path, self.last_block)][path] = content
         withdrawn = set(self.recorded("withdrawn"))
         displays = {shown["id"]: shown for shown in self.recorded("display") if shown["id"] not in withdrawn}
+        raising_blocks = {block for block, shown in self.events["display"] if ERROR in shown["texts"]}
         for index in range(count):
-            block_files = {
-                path: data for path, data in files.items() if writers.get(path, self.last_block) == index
-            }
+            outputs = tuple(self._outputs(index, displays))
             checks = (*self._checks(index), *self._displayed_failures(index))
-            yield BlockResult(tuple(self._outputs(index, displays)), block_files, checks)
+            yield BlockResult(outputs, files_by_block[index], checks, raised=index in raising_blocks)
 
     def _outputs(self, block: int, displays: dict[str, Any]) -> Iterator[Output]:
         """Yield a block's printed text and displays in the order in which they appeared."""
@@ -94,8 +97,13 @@ class Transcript:
         return [Output({"text/plain": words}, is_printed=True)] if words else []
 
     def _displayed(self, display: dict[str, Any]) -> Output:
-        texts = {kind: self.scrub.text(text) for kind, text in display["texts"].items()}
-        return Output(texts | {kind: base64.b64decode(data) for kind, data in display["base64"].items()})
+        data: dict[str, str | bytes] = {}
+        for kind, text in display["texts"].items():
+            data[kind] = self.scrub.text(text)
+        for kind, encoded in display["base64"].items():
+            data[kind] = base64.b64decode(encoded)
+        lines = json.loads(data.pop(LINES))
+        return Output(data, lines=tuple(lines))
 
     def _checks(self, block: int) -> Iterator[Check]:
         """Yield the checks that a block printed, each with the script's lines that printed it.

@@ -28,6 +28,8 @@ Bundle = dict[str, "str | bytes"]  # One output in several formats, keyed by MIM
 SAVED_AS = "application/x-saved-as"  # This form names the file in which the demo saved a figure.
 DESCRIPTION = "text/x-description"  # This form has a figure's title and axis labels, for its alt text.
 ERROR = "text/x-expected-error"
+ERROR_CLASS = "text/x-error-class"  # This form has only the name of an expected error's class.
+LINES = "application/x-lines"  # This form has the lines that created a figure, as a JSON list.
 PLOTLY, PLOTLY_SCRIPT = "application/vnd.plotly.v1+json", "application/x-plotly-script"
 
 

@@ -1,4 +1,4 @@
-"""Notes which `assert` statements of a script have passed."""
+"""Notes which `assert` statements of a script have passed, and which have failed."""
 
 from __future__ import annotations
 
@@ -9,6 +9,16 @@ from collections.abc import Callable
 from typing import Any
 
 VARIABLE = "__asserted__"
+# The `pass` stands for the `assert`. A condition that raises an error has not held, so it counts as failed.
+WATCHED_ASSERT = """
+try:
+    pass
+except:
+    {variable}[{index}, False]
+    raise
+else:
+    {variable}[{index}, True]
+"""
 
 
 def asserts_in(tree: ast.AST) -> list[ast.Assert]:
@@ -16,36 +26,70 @@ def asserts_in(tree: ast.AST) -> list[ast.Assert]:
     return [node for node in ast.walk(tree) if isinstance(node, ast.Assert)]
 
 
-class Passed(dict[int, None]):
-    """Calls `on_first_pass` when an index is first looked up. Later look-ups are too quick to slow a loop."""
+class Outcomes(dict[tuple[int, bool], None]):
+    """The outcomes seen so far, each as the index of an `assert` and whether it passed.
 
-    on_first_pass: Callable[[int], None]
+    The first look-up of an outcome calls `on_new_outcome`. Later ones are too quick to slow a loop.
+    """
 
-    def __missing__(self, index: int) -> None:
-        self[index] = None
-        self.on_first_pass(index)
+    on_new_outcome: Callable[[int, bool], None]
+
+    def __missing__(self, outcome: tuple[int, bool]) -> None:
+        self[outcome] = None
+        self.on_new_outcome(*outcome)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle as a plain mapping, since joblib and Dask send a function's globals to other processes."""
         return defaultdict, (int,)
 
 
-def watch_asserts(tree: ast.Module, variables: dict[str, Any], on_first_pass: Callable[[int], None]) -> None:
-    """Add a look-up in `Passed` to each `assert` of a script, which happens only if its condition holds."""
+def watch_asserts(
+    tree: ast.Module, variables: dict[str, Any], on_new_outcome: Callable[[int, bool], None]
+) -> None:
+    """Rewrite each `assert` of a script in place, so that it looks its outcome up in `Outcomes`."""
     asserts = asserts_in(tree)
     if not asserts:
         return
-    passed = variables[VARIABLE] = vars(builtins)[VARIABLE] = Passed()  # `%reset` spares the built-in one.
-    passed.on_first_pass = on_first_pass
-    compiled = set[ast.AST]()
-    imported = (getattr(node, "module", None) or getattr(node, "name", None) for node in ast.walk(tree))
-    if any(str(name).startswith("numba") for name in imported):
-        # Numba could not compile a function with the look-up in it.
-        functions = (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef))
-        compiled.update(node for function in functions for node in asserts_in(function))
-    for index, node in enumerate(asserts):
-        if node not in compiled:
-            note = ast.parse(f"not {VARIABLE}[{index}]", mode="eval").body
-            for part in ast.walk(note):
-                ast.copy_location(part, node)
-            node.test = ast.copy_location(ast.BoolOp(ast.And(), [node.test, note]), node.test)
+    outcomes = Outcomes()
+    outcomes.on_new_outcome = on_new_outcome
+    variables[VARIABLE] = outcomes
+    vars(builtins)[VARIABLE] = outcomes  # `%reset` spares the built-in names.
+    unwatched = _asserts_for_numba(tree)
+    indexes = {node: index for index, node in enumerate(asserts) if node not in unwatched}
+    _AssertWatcher(indexes).visit(tree)
+
+
+class _AssertWatcher(ast.NodeTransformer):
+    """Wraps each of the given `assert` statements in `WATCHED_ASSERT`."""
+
+    def __init__(self, indexes: dict[ast.Assert, int]) -> None:
+        self.indexes = indexes
+
+    def visit(self, node: ast.AST) -> ast.AST:
+        if isinstance(node, ast.expr):
+            return node  # An expression holds no statement, and may be too deep to visit.
+        if not isinstance(node, ast.Assert) or node not in self.indexes:
+            return self.generic_visit(node)
+        source = WATCHED_ASSERT.format(variable=VARIABLE, index=self.indexes[node])
+        wrapper: Any = ast.parse(source).body[0]
+        for part in ast.walk(wrapper):
+            ast.copy_location(part, node)
+        wrapper.body = [node]
+        return wrapper  # type: ignore[no-any-return]
+
+
+def _asserts_for_numba(tree: ast.Module) -> set[ast.Assert]:
+    """Return the asserts inside functions if the script imports Numba, which could not compile a look-up."""
+    modules = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ImportFrom):
+            modules.append(node.module or "")
+        elif isinstance(node, ast.alias):
+            modules.append(node.name)
+    if not any(module.startswith("numba") for module in modules):
+        return set()
+    asserts = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef):
+            asserts.update(asserts_in(node))
+    return asserts

@@ -15,7 +15,7 @@ from contextlib import suppress
 from typing import Any
 
 from ..imports import after_import
-from ..protocol import ERROR, PICTURES, PLOTLY, PLOTLY_SCRIPT, Bundle
+from ..protocol import ERROR, ERROR_CLASS, PICTURES, PLOTLY, PLOTLY_SCRIPT, Bundle
 from .figures import Figures
 
 METHODS = {
@@ -71,10 +71,15 @@ class Displays:
         if _figure_of(value) or not (value is None or _is_matplotlibs(value)):
             self.display(value)
 
-    def error(self, error: BaseException | None = None) -> None:
-        """Display an exception after which the demo goes on, by default the one that is being handled."""
-        error = error or sys.exc_info()[1]
-        self.put({ERROR: "".join(traceback.format_exception_only(type(error), error)).rstrip()})
+    def error(self) -> None:
+        """Display the exception that is being handled, after which the demo goes on."""
+        self.put(error_bundle(sys.exc_info()[1]))
+
+
+def error_bundle(error: BaseException | None) -> Bundle:
+    """Return the display of an exception that a cell may raise."""
+    lines = traceback.format_exception_only(type(error), error)
+    return {ERROR: "".join(lines).rstrip(), ERROR_CLASS: type(error).__name__}
 
 
 def without_addresses(text: str) -> str:

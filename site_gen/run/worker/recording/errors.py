@@ -49,18 +49,22 @@ def watch_processes(log: Log, folder: str) -> None:
 
 
 def describe(error: BaseException, folder: str) -> dict[str, object]:
-    """Return the fields of a `Failure` for an exception. The traceback keeps only frames of files in
-    `folder`.
-    """
+    """Return the fields of a `Failure` for an exception, whose traceback keeps only the files in `folder`."""
     whole = traceback.TracebackException.from_exception(error)
     link: traceback.TracebackException | None = whole
     while link:
         link.stack[:] = [frame for frame in link.stack if frame.filename.startswith(f"{folder}/")]
         link = link.__cause__ or link.__context__
-    last = whole.stack[-1] if whole.stack else None
+    where = None
+    if whole.stack:
+        innermost = whole.stack[-1]
+        where = os.path.relpath(innermost.filename, folder), innermost.lineno
+    class_name = type(error).__name__
+    first_line = f"{class_name}: {error}".partition("\n")[0]
     return {
-        "summary": f"{type(error).__name__}: {error}".partition("\n")[0].removesuffix(": "),
+        "summary": first_line.removesuffix(": "),
         "traceback": "".join(whole.format()).rstrip(),
-        "where": last and (os.path.relpath(last.filename, folder), last.lineno),
+        "where": where,
+        "exception": class_name,
         "missing_module": error.name if isinstance(error, ModuleNotFoundError) else None,
     }

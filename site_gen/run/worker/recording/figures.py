@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import json
 import os
 import sys
 import weakref
@@ -13,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from ..imports import after_import
-from ..protocol import DESCRIPTION, PICTURES, SAVED_AS, Bundle
+from ..protocol import DESCRIPTION, LINES, PICTURES, SAVED_AS, Bundle
 from .animations import Animations
 from .pictures import contents, film_apart, photograph
 
@@ -37,8 +38,15 @@ class Figures:
     """Tracks the demo's Matplotlib figures, and displays or withdraws their pictures."""
 
     def __init__(
-        self, folder: str, is_notebook: bool, display: Callable[..., str], withdraw: Callable[[str], None]
+        self,
+        folder: str,
+        is_notebook: bool,
+        display: Callable[..., str],
+        withdraw: Callable[[str], None],
+        running_lines: Callable[[], list[int]],
     ) -> None:
+        self.running_lines = running_lines
+        self.created_at = weakref.WeakKeyDictionary[Any, list[int]]()  # The lines that created each figure.
         self.folder, self.is_notebook, self.display, self.withdraw = folder, is_notebook, display, withdraw
         self.block = 0
         self.drawn = weakref.WeakKeyDictionary[
@@ -59,7 +67,15 @@ class Figures:
         after_import("matplotlib.pyplot", self.watch_pyplot)
 
     def watch_figures(self, module: Any) -> None:
-        """Patch `matplotlib.figure` so that saving or showing a figure is recorded."""
+        """Patch `matplotlib.figure` so that creating, saving or showing a figure is recorded."""
+        create = module.Figure.__init__
+
+        @functools.wraps(create)
+        def create_and_note(figure: Any, *arguments: Any, **options: Any) -> None:
+            create(figure, *arguments, **options)
+            self.created_at[figure] = self.running_lines()
+
+        module.Figure.__init__ = create_and_note
 
         def watched(method: Any) -> Any:
             """Return a wrapper of a figure's method that leaves the figure's `stale` flag as it was."""
@@ -187,7 +203,9 @@ class Figures:
 
     def bundle(self, figure: Any, file: str, is_shown: bool) -> Bundle:
         """Return a figure's picture and description. A picture that is only saved is left in its file."""
-        bundle: Bundle = {SAVED_AS: os.path.relpath(file, self.folder)} if file else {}
+        bundle: Bundle = {LINES: json.dumps(self.created_at.get(figure, []))}
+        if file:
+            bundle[SAVED_AS] = os.path.relpath(file, self.folder)
         if description := _description(figure):
             bundle[DESCRIPTION] = description
         kind, animation = _picture_type(file), self.animations.of(figure)

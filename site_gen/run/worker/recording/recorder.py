@@ -6,12 +6,13 @@ import json
 import os
 import resource
 import sys
+import warnings
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
 from ..audit_hook import AuditHook
-from ..protocol import DICTIONARY, Log, Request
+from ..protocol import DICTIONARY, LINES, Log, Request
 from .displays import Displays
 from .figures import Figures
 from .values import quotable_values
@@ -30,11 +31,14 @@ class Recorder:
         self.display_numbers = itertools.count()
         self.versions = dict(self.scan_files())
         self.values: dict[str, tuple[tuple[str, str], int]] = {}  # Each has the block that assigned it.
-        self.figures = Figures(self.folder, request["is_notebook"], self.display, self.withdraw)
+        self.figures = Figures(
+            self.folder, request["is_notebook"], self.display, self.withdraw, self.lines_on_stack
+        )
         self.displays = Displays(self.figures, self.display)
         self.deferring_blocks = request["defers_figures"]
         for stream in (sys.stdout, sys.stderr):
             self.locate_checks(stream)
+        self.watch_warnings()
 
     def mark_output(self, kind: str, value: object) -> None:
         """Write a marker into the printed output, which gives an event its exact place in that output."""
@@ -50,6 +54,17 @@ class Recorder:
             return write(text)
 
         stream.write = write_with_lines
+
+    def watch_warnings(self) -> None:
+        """Log each warning about the script, since the demo can catch it and print its line number."""
+        create = warnings.WarningMessage.__init__
+
+        def create_and_log(warning: warnings.WarningMessage, *arguments: Any, **options: Any) -> None:
+            create(warning, *arguments, **options)
+            if warning.filename == self.script:
+                self.log.record("own_source", True)
+
+        warnings.WarningMessage.__init__ = create_and_log  # type: ignore[assignment,method-assign]
 
     def lines_on_stack(self) -> list[int]:
         """Return the script's lines that are running, from the outermost to the innermost."""
@@ -71,12 +86,13 @@ class Recorder:
 
     def update(self, identifier: str, bundle: Mapping[str, str | bytes], block: int | None = None) -> None:
         """Log what the display with this id shows, in place of anything that it showed before."""
-        texts = {kind: data for kind, data in bundle.items() if isinstance(data, str)}
-        encoded = {
-            kind: base64.b64encode(content).decode()
-            for kind, content in bundle.items()
-            if isinstance(content, bytes)
-        }
+        texts = {LINES: json.dumps(self.lines_on_stack())}
+        encoded = {}
+        for kind, content in bundle.items():
+            if isinstance(content, bytes):
+                encoded[kind] = base64.b64encode(content).decode()
+            elif isinstance(content, str):
+                texts[kind] = content
         self.log.record("display", {"id": identifier, "block": block, "texts": texts, "base64": encoded})
 
     def withdraw(self, identifier: str) -> None:
@@ -96,8 +112,8 @@ class Recorder:
         self.figures.in_cell.clear()
         self.displays.has_plotly_script = False  # The figure that carried the script may be gone.
 
-    def note_assert(self, index: int) -> None:
-        self.log.record("assert", [index, self.lines_on_stack()])
+    def note_assert(self, index: int, passed: bool) -> None:
+        self.log.record("assert", [index, passed, self.lines_on_stack()])
 
     def flush(self) -> None:
         with suppress(Exception):  # The demo may have put a buffer of its own there, or anything else.
@@ -150,7 +166,8 @@ class Recorder:
                 self.figures.close_block()
                 self.figures.finish()
             except Exception as error:
-                self.log.record("error", {"summary": f"a figure that was left open cannot be drawn: {error}"})
+                summary = f"a figure that was left open cannot be drawn: {error}"
+                self.log.record("error", {"summary": summary, "exception": type(error).__name__})
             self.log.record("left_open", sorted(self.figures.left_open))
             self.log.record("figure_files", sorted(self.figures.files))
             if self.figures.spans_blocks:

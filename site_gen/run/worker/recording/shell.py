@@ -20,7 +20,7 @@ from traitlets.config import Config
 
 from ..blocks import assigned_by, statements_by_block
 from ..protocol import Bundle, Request
-from .displays import bundle_of, without_addresses
+from .displays import bundle_of, error_bundle, without_addresses
 from .recorder import Recorder
 
 FIGURE = "application/x-matplotlib-figure"  # This form holds the figure itself, which `Figures` draws.
@@ -88,6 +88,9 @@ class Shell(InteractiveShell):
     kernel = None  # pandas lays tables out for Jupyter if the shell has this attribute.
     recorder: Recorder
     displays_by_name: dict[str, list[str]]  # The ids of the displays that have each `display_id`.
+    may_raise = False  # Whether the running cell has the tag `raises-exception`.
+    unexpected_errors: list[BaseException]
+    last_error: BaseException | None = None
 
     def transform_cell(self, raw_cell: str) -> str:
         """Return a cell as Python. The script's own cells are Python already, unless one is like `ls`."""
@@ -106,11 +109,29 @@ class Shell(InteractiveShell):
         pass
 
     def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
-        """Display an exception that IPython has caught, unless it is going to end the run."""
-        error = (exc_tuple or sys.exc_info())[1]
-        # IPython goes on after an error of a `_repr_*_` method or of `%run`, which it reports from elsewhere.
-        if sys._getframe(1).f_code.co_name not in ("run_code", "run_ast_nodes", "run_cell_async"):
-            self.recorder.displays.error(error)
+        """Take an exception that IPython has caught.
+
+        IPython goes on after some, such as one in a `_repr_*_` method or in a script that `%run` runs.
+        """
+        error = exc_tuple[1] if exc_tuple else sys.exc_info()[1]
+        if error is not None:
+            self.note_error(error)
+
+    def showsyntaxerror(self, *_: Any, **__: Any) -> None:
+        self.showtraceback()
+
+    def showindentationerror(self) -> None:
+        self.showtraceback()
+
+    def note_error(self, error: BaseException) -> None:
+        """Display an exception if the running cell may raise one, and otherwise keep it to end the run."""
+        if error is self.last_error:
+            return  # `%%time` shows an error and then raises it again.
+        self.last_error = error
+        if self.may_raise and isinstance(error, Exception):
+            self.recorder.display(error_bundle(error))
+        else:
+            self.unexpected_errors.append(error)
 
 
 def run_cells(
@@ -122,36 +143,36 @@ def run_cells(
     """
     shell = _start_shell(main, recorder)
     main.__doc__ = ast.get_docstring(tree, clean=False)
-    results: list[Any] = []  # `%%capture` runs a cell inside a cell, and drops its result.
-    shell.events.register("post_run_cell", results.append)
     compiler: Any = shell.compile
     compiler.script = request["script"]
     lines = decode_source(source).split("\n")
-    magics, assigned = dict(request["cell_magics"]), list[str]()
+    magics = dict(request["cell_magics"])
+    assigned: list[str] = []
     for block, statements in statements_by_block(tree, request):
-        if block not in request["has_value"] and isinstance(
-            getattr(statements[-1], "value", 0), ast.Constant
-        ):
-            # The string of a docstring or a Markdown cell is no value to display.
-            statements = statements[:-1] if isinstance(statements[-1], ast.Expr) else statements
+        if block not in request["has_value"] and _is_constant(statements[-1]):
+            statements.pop()  # The string of a docstring or a Markdown cell is no value to display.
         if not statements:
             continue
         if block:
             recorder.enter(block, assigned)
-        first = min(node.lineno for node in [statements[0], *getattr(statements[0], "decorator_list", ())])
-        compiler.cell = "\n".join(lines[first - 1 : statements[-1].end_lineno])
+        decorators = getattr(statements[0], "decorator_list", [])
+        first_line = min(node.lineno for node in [statements[0], *decorators])
+        compiler.cell = "\n".join(lines[first_line - 1 : statements[-1].end_lineno])
         compiler.statements = statements
-        results.clear()
+        shell.may_raise = block in request["may_raise"]
+        shell.last_error = None
         shell.run_cell(magics.get(block, "") + compiler.cell, store_history=True)
-        own = results if block in magics else results[-1:]
-        errors = (result.error_before_exec or result.error_in_exec for result in own if result)
-        error = next((error for error in errors if error is not None), None)
-        if isinstance(error, Exception) and block in request["may_raise"]:
-            recorder.displays.error(error)
-        elif error is not None:
-            raise error
-        assigned = [] if error else assigned_by(statements)
+        if shell.unexpected_errors:
+            raise shell.unexpected_errors[0]
+        if shell.ast_node_interactivity != "last_expr" or shell.ast_transformers:
+            # With such settings, IPython can display a string that we would take for a comment.
+            recorder.log.record("own_source", True)
+        assigned = [] if shell.last_error else assigned_by(statements)
     return assigned
+
+
+def _is_constant(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
 
 
 def _start_shell(main: ModuleType, recorder: Recorder) -> Any:
@@ -163,11 +184,13 @@ def _start_shell(main: ModuleType, recorder: Recorder) -> Any:
         display_pub_class=Publisher,
         displayhook_class=LastExpression,
     )
-    shell.recorder, shell.displays_by_name = recorder, {}
+    shell.recorder = recorder
+    shell.displays_by_name = {}
+    shell.unexpected_errors = []
     shell.push({"exit": sys.exit, "quit": sys.exit}, interactive=False)
     warnings.filterwarnings("ignore", "To exit: use")
     shell.set_hook("show_in_pager", lambda *_, **__: None)  # Jupyter keeps `len?` out of a cell's output too.
-    shell.show_usage_error = lambda error: None  # The error is reported like any other.
+    shell.show_usage_error = shell.note_error
     shell.events.register("pre_run_cell", lambda _: recorder.begin_cell())
 
     formatter = shell.display_formatter
