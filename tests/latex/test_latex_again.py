@@ -126,13 +126,18 @@ def test_an_entry_that_left_is_deleted_or_kept_as_a_draft_until_it_returns(tmp_p
     assert list(done.run(whole).dictionary.entries) == ["a", "b", "c"]
 
 
+NOTEBOOK = """{"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": [
+    {"cell_type": "code", "metadata": {}, "source": "print(1)", "outputs": [], "execution_count": null}]}"""
+
+
+@pytest.mark.parametrize(("demo", "code"), [("a.py", "print(1)\n"), ("a.ipynb", NOTEBOOK)])
 @pytest.mark.parametrize("renamed", [r"\newglossaryentry{z}{name=a, description=New.}", term("z", "Old.")])
-def test_a_renamed_key_takes_the_users_fields_and_its_demo_along(tmp_path, renamed):
+def test_a_renamed_key_takes_the_users_fields_and_its_demo_along(tmp_path, renamed, demo, code):
     done = Import(tmp_path).run(term("a", "Old."))
-    done.write("book/demos/a.py", "print(1)\n")
+    done.write(f"book/demos/{demo}", code)
     done.edit(A, "name: a", "abstract: Mine.\nname: a")
     assert list(done.run(renamed).dictionary.entries) == ["z"] and "Renamed entries/a.yaml" in done.summary
-    assert {"abstract": "Mine.", "former_keys": ["a"], "demos": ["a.py"]}.items() <= done.entry("z").items()
+    assert {"abstract": "Mine.", "former_keys": ["a"], "demos": [demo]}.items() <= done.entry("z").items()
     assert done.run(term("a", "Old.")).entry("a")["former_keys"] == ["z"]
 
 

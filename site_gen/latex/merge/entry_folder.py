@@ -12,7 +12,7 @@ from site_gen.latex.merge.entry_file import entry_yaml, field, fields_of
 from site_gen.latex.merge.items import Item, SharedFile
 from site_gen.latex.merge.writer import ImportWriter
 from site_gen.problems import Place, Problem, Problems
-from site_gen.read.files import stem
+from site_gen.read.files import nfc, stem
 from site_gen.read.folder import Folder
 from site_gen.read.import_record import content_hash, file_hash
 from site_gen.read.parse_cache import ParseCache
@@ -212,25 +212,41 @@ class EntryFolder:
 
         An original keeps its demo and lists its former key.
         """
-        writer, was_untouched = self.writer, self.writer.is_untouched(file.path, file.name)
-        known, known_before = writer.items(self.name(new)), dict(writer.items(file.name))
+        writer = self.writer
+        was_untouched = writer.is_untouched(file.path, file.name)
+        known_before = dict(writer.items(file.name))
         writer.items(file.name).clear()
+        known = writer.items(self.name(new))
         known.clear()
         known |= known_before
         writer.owns.add(self.name(new))
         if was_untouched:
             known |= {key: content_hash(item.value.encode()) for key, item in fields.items()}
         if writer.folder == layout.ENTRIES and old.casefold() != new.casefold():
-            listed = json.loads(fields["former_keys"].value) or [] if "former_keys" in fields else []
-            former = dict.fromkeys([*([listed] if isinstance(listed, str) else listed), old])
-            _set_field(file, "former_keys", field("former_keys", [key for key in former if key != new]))
+            former_keys = dict.fromkeys([*_former_keys(fields), old])
+            former_keys.pop(new, None)
+            _set_field(file, "former_keys", field("former_keys", list(former_keys)))
         if writer.folder == layout.ENTRIES and "demos" not in fields:
-            script = f"{old}.py"  # A demo named after the old key belonged to the entry implicitly.
-            _set_field(file, "demos", field("demos", [script] * (self._demos_dir / script).is_file()))
-        moved = self._paths.pop(old.casefold())
-        path = self._paths[new.casefold()] = str(PurePosixPath(moved).with_stem(new))
-        file.save(renamed_to=path)
-        writer.notes.append(f"Renamed {moved} to {path}, as its key was.")
+            _set_field(file, "demos", field("demos", self._default_demos(old)))
+        old_path = self._paths.pop(old.casefold())
+        new_path = str(PurePosixPath(old_path).with_stem(new))
+        self._paths[new.casefold()] = new_path
+        file.save(renamed_to=new_path)
+        writer.notes.append(f"Renamed {old_path} to {new_path}, as its key was.")
+
+    def _default_demos(self, key: str) -> list[str]:
+        """Return the script, or else the notebook, that belongs to an entry by its name alone."""
+        names = {nfc(file.name): file.name for file in self._demos_dir.glob("*")}
+        name = names.get(f"{key}.py") or names.get(f"{key}.ipynb")
+        return [name] if name else []
+
+
+def _former_keys(fields: Fields) -> list[str]:
+    """Return the former keys that an entry's file lists."""
+    if "former_keys" not in fields:
+        return []
+    listed = json.loads(fields["former_keys"].value) or []
+    return [listed] if isinstance(listed, str) else listed
 
 
 def _set_field(file: SharedFile, name: str, text: str) -> None:
