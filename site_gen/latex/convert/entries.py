@@ -11,11 +11,10 @@ from site_gen.latex.convert.pieces import BREAK, Block, Figure, Piece, PipeTable
 from site_gen.latex.convert.rules import RULES
 from site_gen.latex.convert.rules.links import key_of
 from site_gen.latex.scan.source import Source, arguments
-from site_gen.latex.scan.terms import FORMS, GlossaryTerm
+from site_gen.latex.scan.terms import FORMS, LINK_FIELDS, GlossaryTerm
 from site_gen.problems import Problem, Problems
 from site_gen.tex.respelling import plain_label
 
-LINK_FIELDS = ("parent", "alias", "see", "seealso")
 # Fields that are imported, or that only shape the printed glossary.
 UNDERSTOOD = {form for form in FORMS.values() if not form.startswith("user")} | {
     *LINK_FIELDS,

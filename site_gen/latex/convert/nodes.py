@@ -66,7 +66,7 @@ class Parser:
     def _parse(self, source: Source) -> list[Node]:
         # Braces keep the last space, which the walker would drop.
         braced = Source(f"{{{source.text}}}", source.place)
-        walker = latexwalker.LatexWalker(braced.text, self._context, tolerant_parsing=False)
+        walker = _Walker(braced.text, self._context, tolerant_parsing=False)
         walker.source = braced
         try:
             group, _, length = walker.get_latex_braced_group(0)
@@ -79,6 +79,19 @@ class Parser:
         return [
             _node(raw, source) for raw in group.nodelist if not isinstance(raw, latexwalker.LatexCommentNode)
         ]
+
+
+class _Walker(latexwalker.LatexWalker):  # type: ignore[misc]
+    """A walker that ends a command's name where pdfTeX does, at the first letter outside ASCII."""
+
+    def get_token(self, *args: Any, **kwargs: Any) -> Any:
+        token = super().get_token(*args, **kwargs)
+        if token.tok != "macro" or token.arg.isascii():
+            return token
+        name = re.match("[a-zA-Z]+", token.arg)
+        if not name:
+            return token
+        return latexwalker.LatexToken("macro", name[0], token.pos, len(name[0]) + 1, token.pre_space)
 
 
 class _Arguments:

@@ -46,14 +46,12 @@ class Engine:
 
     def __init__(self, folders: Folders, temp_dir: Path) -> None:
         self.folders, self.temp_dir = folders, temp_dir.resolve()
+        linked = dict.fromkeys([*folders.roots, *folders.allowed, *folders.searched()])
         # Symbolic links are used, since a search path cannot hold every character that a folder's name can.
-        self._links = {
-            folder: self.temp_dir / f"sources-{number}"
-            for number, folder in enumerate(dict.fromkeys([*folders.roots, *folders.allowed]))
-        }
+        self._links = {folder: self.temp_dir / f"sources-{number}" for number, folder in enumerate(linked)}
         for folder, link in self._links.items():
             link.symlink_to(folder)
-        searched = [*(self._links[root] for root in folders.roots), self.temp_dir]
+        searched = [*(self._links[folder] for folder in folders.searched()), self.temp_dir]
         self._environment = {
             **{
                 name: value for name, value in os.environ.items() if re.match("PATH$|HOME$|TEXMF|LIBGS", name)

@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 
 from site_gen.latex.scan.source import Source
@@ -29,6 +30,7 @@ class Folders:
     roots: list[Path]  # The resolved folders of the named files, which LaTeX searches.
     allowed: list[Path] = field(default_factory=list)  # Further folders that files may come from.
     graphics: list[str] = field(default_factory=list)  # \graphicspath names these folders.
+    input_path: list[str] = field(default_factory=list)  # \input@path names these folders.
     # The hash of each file that was looked up, which is empty if the file is missing.
     read: dict[Path, str] = field(default_factory=dict)
 
@@ -60,18 +62,28 @@ class Folders:
 
         The paths that were tried for a missing file are recorded too, unless `suffixes` is empty.
         """
+        candidates = list(self._candidates(name, suffixes, asked_at))
+        file = next(filter(os.path.isfile, candidates), None)
+        if file:
+            self.note(file)
+        elif suffixes:
+            for missing in candidates:
+                self.note(missing)
+        return file
+
+    def _candidates(self, name: str, suffixes: Sequence[str], asked_at: Place) -> Iterator[Path]:
+        """Yield the paths that `name` could refer to, in the order in which they are tried."""
         beside = Path(asked_at.path).resolve().parent
         nearest_first = sorted(self.roots, key=lambda root: not beside.is_relative_to(root))
-        tried = [
-            Path(os.path.normpath(folder / prefix / f"{name}{suffix}"))
-            for folder in (*nearest_first, beside)
-            for prefix in ("", *self.graphics)
-            for suffix in (*suffixes, "")
-        ]
-        file = next(filter(os.path.isfile, tried), None)
-        for each in [file] if file else tried * bool(suffixes):
-            self.note(each)
-        return file
+        prefixes = ("", *self.input_path, *self.graphics)
+        for folder, prefix, suffix in product((*nearest_first, beside), prefixes, (*suffixes, "")):
+            yield Path(os.path.normpath(folder / prefix / f"{name}{suffix}"))
+
+    def searched(self) -> list[Path]:
+        """Return the permitted folders in which TeX looks for a file."""
+        prefixes = ("", *self.input_path)
+        folders = [(root / prefix).resolve() for root, prefix in product(self.roots, prefixes)]
+        return [folder for folder in folders if folder in self]
 
     def note(self, file: Path) -> None:
         """Record a file's hash before it is read, so that a save during the import counts as a change."""

@@ -3,11 +3,12 @@ r"""Reads LaTeX files, and those that they `\input`, into a `LatexDocument`. Onl
 import re
 from collections import ChainMap
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from site_gen.latex.languages.words import heads_symbols
 from site_gen.latex.pictures.engine import has_file
+from site_gen.latex.scan import input_path
+from site_gen.latex.scan.bib2gls import Resource
 from site_gen.latex.scan.declarations import DECLARATIONS, declare, define, set_language, use_package
 from site_gen.latex.scan.document import HEADINGS, MACRO_DEFINITIONS, LatexDocument
 from site_gen.latex.scan.expansion import MAX_DEPTH, endless, expansion, signature, used_macros
@@ -25,6 +26,7 @@ STATEMENTS = DECLARATIONS | {
     **dict.fromkeys(["import", "subimport"], "{{"),
     **dict.fromkeys(HEADINGS, "*[{"),
     **dict.fromkeys(["acroplural", "acrodefplural", "newacroplural"], ACRO),
+    "acsetup": "{",
     "nomenclature": "[{{",
     "GlsXtrLoadResources": "[",
     "glsxtrresourcefile": "[{",
@@ -34,8 +36,7 @@ UNREAD = {
     *("oldacronym", "glsmoveentry", "glssee", "GlsXtrSetField"),
     *("glsfielddef", "glsfieldedef", "glsfieldgdef", "glsfieldxdef"),
 }
-# The glossary that bib2gls puts these types of records into, unless it is given another.
-RECORD_TYPES = {"abbreviation": r"\glsxtrabbrvtype", "acronym": r"\acronymtype"}
+BARE_FILE_NAME = re.compile(r" +([\w./-]+)")
 UNKNOWN_DEFINER = r"the entries that this defines are left out; define the command with \newcommand"
 
 
@@ -45,6 +46,7 @@ def scan(files: Sequence[Path], folders: Folders, problems: list[Problem]) -> La
     for file in files:
         folders.note(file)
         scanner.file(file)
+    scanner.apply_plurals()
     keep_what_is_used(scanner.document)
     return scanner.document
 
@@ -57,6 +59,9 @@ class _Scanner:
         self.macros = ChainMap(document.macros, DEFINERS)
         self.seen: set[Path] = set()
         self.has_printed = False  # Printing the glossary settles its language.
+        self.acro_settings: dict[str, Source] = {}
+        # Each command such as \acrodefplural with its arguments, which may come before its acronym.
+        self.plurals: list[tuple[str, tuple[Source, ...]]] = []
 
     def file(self, file: Path) -> None:
         """Scan a file unless it was scanned before. A BibTeX file is only listed."""
@@ -112,6 +117,8 @@ class _Scanner:
     def term(self, source: Source, token: re.Match[str], is_enclosed: bool) -> int:
         """Add the term that is defined at `token`, and return the offset after its definition."""
         term = read_term(token["command"], source[token.start() :], is_enclosed, self.problems)
+        if token["command"] == "DeclareAcronym":
+            term = term.with_endings(self.acro_settings)
         if "#" in term.label:
             self.problems.append(Problem(term.source.place, UNKNOWN_DEFINER))
         else:
@@ -127,10 +134,27 @@ class _Scanner:
             message = f"'{term.label}' is defined again; only the one at {first.source.place} is imported"
             self.problems.append(Problem(term.source.place, message))
 
-    def resource(self, file: Path, chosen: dict[str, Source]) -> None:
-        """Add the terms in a file for bib2gls, which is loaded with the options `chosen`."""
-        source, parser = read_source(file, self.document.encoding), BibTeX()
-        prefix = chosen["label-prefix"].word if "label-prefix" in chosen else ""
+    def apply_plurals(self) -> None:
+        """Give each acronym the plurals that were declared for it anywhere in the sources."""
+        terms = self.document.terms
+        for command, (label, short, long) in self.plurals:
+            if label.word in terms:
+                terms[label.word] = terms[label.word].with_plural(command, short, long)
+
+    def load_resources(self, args: tuple[Source, ...], source: Source) -> None:
+        r"""Add the terms of the files that `\GlsXtrLoadResources` or `\glsxtrresourcefile` names."""
+        chosen, *named = args
+        given = options(chosen)
+        resource = Resource(given)
+        default = named[0] if named else source.rewritten(self.job_name)
+        for word in given.get("src", default).words:
+            file = self.document.folders.find_inside(source.rewritten(word), [".bib"])
+            self.resource_file(file, resource)
+
+    def resource_file(self, file: Path, resource: Resource) -> None:
+        """Add the terms that `resource` selects from a file for bib2gls."""
+        source = read_source(file, self.document.encoding)
+        parser = BibTeX()
         for record in records(source.text):
             typed = Source(record.text, Place(source.place.path, record.line))
             try:
@@ -140,41 +164,58 @@ class _Scanner:
             if record.type == "preamble":
                 self.scan(typed, depth=0)
             elif record.type != "string" and record.key in parser.entries:
-                kind = chosen["type"].word if "type" in chosen else RECORD_TYPES.get(record.type, "")
-                values = {"type": kind, **parser.entries[record.key].fields}
-                fields = {name.lower(): typed.rewritten(value) for name, value in values.items()}
-                # A book loads one file several times to select other entries from it.
-                self.add(GlossaryTerm(prefix + record.key, fields, typed), may_exist=True)
+                fields = parser.entries[record.key].fields
+                if term := resource.term(record.type, record.key, fields, typed):
+                    # A book loads one file several times to select other entries from it.
+                    self.add(term, may_exist=True)
 
     def command(self, source: Source, token: re.Match[str], depth: int) -> int:
         """Process the command at `token`, and return the offset to continue at."""
-        name, start, end = token["command"], token.start(), token.end()
-        if source.text.startswith("*", end) and f"{name}*" in STATEMENTS:
-            name += "*"
-        place = source.place_of(start) if name in MACRO_DEFINITIONS else None
-        if place and (found := definition_at(source.text, start, place)):
-            defined, end = found
-            if name != "providecommand" or defined.name not in self.document.macros:
-                define(self.document, defined)
-        elif name in STATEMENTS:
-            args, end = arguments(source, end, STATEMENTS[name])
-            if name == "input" and (bare := re.compile(r" +([\w./-]+)").match(source.text, token.end())):
-                args, end = (source[bare.start(1) : bare.end()],), bare.end()
-            if name == "nomenclature" or (name in HEADINGS and heads_symbols(args[-1].word)):
-                self.document.symbol_lists.append(source[start : None if name in HEADINGS else end])
-            elif name not in HEADINGS:
-                self.statement(name, args, source[start:end])
-        elif name in UNREAD and name not in self.macros:
-            raise Problems.at(
-                source.place_of(start), f"\\{name} is not known, so what it defines is left out"
-            )
-        elif macro := self.definer(name):
+        name, start = token["command"], token.start()
+        if assignment := input_path.ASSIGNMENT.match(source.text, start):
+            return input_path.assign(self.document.folders, source, assignment)
+        if name in MACRO_DEFINITIONS:
+            return self.macro_definition(source, token)
+        if name in STATEMENTS:
+            return self.read_statement(source, token)
+        if name in UNREAD and name not in self.macros:
+            message = f"\\{name} is not known, so what it defines is left out"
+            raise Problems.at(source.place_of(start), message)
+        if macro := self.definer(name):
             if depth > MAX_DEPTH:
                 raise endless(source)
-            args, end = arguments(source, end, signature(macro))
+            args, end = arguments(source, token.end(), signature(macro))
             self.scan(Source(expansion(macro, args), source.place_of(start)), depth + 1)
-        else:
-            end = self.document.conditionals.next_offset(source, token)
+            return end
+        return self.document.conditionals.next_offset(source, token)
+
+    def macro_definition(self, source: Source, token: re.Match[str]) -> int:
+        """Add the macro that is defined at `token`, and return the offset to continue at."""
+        found = definition_at(source.text, token.start(), source.place_of(token.start()))
+        if not found:
+            return token.end()
+        macro, end = found
+        if token["command"] != "providecommand" or macro.name not in self.document.macros:
+            define(self.document, macro)
+        return end
+
+    def read_statement(self, source: Source, token: re.Match[str]) -> int:
+        """Process one of the `STATEMENTS`, and return the offset after its arguments."""
+        name, start = token["command"], token.start()
+        if source.text.startswith("@", token.end()):  # This is an internal command, such as \input@path.
+            return token.end()
+        if source.text.startswith("*", token.end()) and f"{name}*" in STATEMENTS:
+            name += "*"
+        args, end = arguments(source, token.end(), STATEMENTS[name])
+        if name == "input" and (bare := BARE_FILE_NAME.match(source.text, token.end())):
+            args = (source[bare.start(1) : bare.end()],)
+            end = bare.end()
+        if name == "nomenclature":
+            self.document.symbol_lists.append(source[start:end])
+        elif name not in HEADINGS:
+            self.statement(name, args, source[start:end])
+        elif heads_symbols(args[-1].word):
+            self.document.symbol_lists.append(source[start:])
         return end
 
     def switch(self, name: str, chosen: Source) -> None:
@@ -200,31 +241,37 @@ class _Scanner:
             case "bibliography" | "addbibresource", (*_, files):
                 for word in files.words:
                     self.follow(word, ".bib", source)
-            case "GlsXtrLoadResources" | "glsxtrresourcefile", (chosen, *named):
-                given = options(chosen)
-                default = named[0] if named else source.rewritten(self.job_name)
-                for word in given.get("src", default).words:
-                    self.resource(self.document.folders.find_inside(source.rewritten(word), [".bib"]), given)
-            case "acroplural" | "acrodefplural" | "newacroplural", (label, short, long):
-                if term := self.document.terms.get(label.word):
-                    plurals = {"shortplural": short, "longplural": long}
-                    self.document.terms[label.word] = replace(term, fields={**term.fields, **plurals})
+            case "GlsXtrLoadResources" | "glsxtrresourcefile", _:
+                self.load_resources(args, source)
+            case "acroplural" | "acrodefplural" | "newacroplural", _:
+                self.plurals.append((name, args))
+            case "acsetup", (chosen,):
+                self.acro_settings |= options(chosen)
             case "usepackage" | "RequirePackage", (chosen, packages):
-                self.document.loads_demovalues |= "demovalues" in packages.words
-                # The import writes demovalues.sty, so that file is no source.
-                for package in (word for word in packages.words if word != "demovalues"):
-                    use_package(self.document, package, chosen, source)
-                    length = len(self.document.preamble)
-                    self.follow_own(f"{package}.sty", source)
-                    del self.document.preamble[length:]  # TeX reads the package itself.
-            case "documentclass" | "LoadClass", (_, own):
-                declare(self.document, name, args, source)
-                self.follow_own(f"{own.word}.cls", source)
+                self.load_packages(packages.words, chosen, source)
             case _:
-                declare(self.document, name, args, source)
-                defines = name != "let" and DEFINITIONS.keys() & COMMAND.findall(source.text)
-                if defines and not self.definer(args[0].word[1:]):
-                    self.problems.append(Problem(source.place, UNKNOWN_DEFINER))
+                self.declaration(name, args, source)
+
+    def load_packages(self, names: list[str], chosen: Source, source: Source) -> None:
+        """Apply the packages that a statement loads, and scan those that are among the sources."""
+        for name in names:
+            if name == "demovalues":  # The import writes demovalues.sty, so that file is no source.
+                self.document.loads_demovalues = True
+                continue
+            use_package(self.document, name, chosen, source)
+            length = len(self.document.preamble)
+            self.follow_own(f"{name}.sty", source)
+            del self.document.preamble[length:]  # TeX reads the package itself.
+
+    def declaration(self, name: str, args: tuple[Source, ...], source: Source) -> None:
+        """Apply a declaration to the document, and scan a class that is among the sources."""
+        declare(self.document, name, args, source)
+        if name in ("documentclass", "LoadClass"):
+            self.follow_own(f"{args[-1].word}.cls", source)
+        elif name != "let":
+            defines_entries = DEFINITIONS.keys() & COMMAND.findall(source.text)
+            if defines_entries and not self.definer(args[0].word[1:]):
+                self.problems.append(Problem(source.place, UNKNOWN_DEFINER))
 
     def follow(self, name: str, suffix: str, asking: Source) -> None:
         """Scan the file that the statement `asking` names, or report that it is missing."""

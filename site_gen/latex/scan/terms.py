@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from site_gen.latex.scan.source import ABSENT, Source, arguments, options, stray_brace
 from site_gen.problems import Place, Problem, Problems
-from site_gen.tex.macros import Macro
+from site_gen.tex.macros import Macro, joined
 
 ENTRY, LONG_ENTRY, ACRONYM, ACRO = "{{", "*{{{", "[{{{", "{[{"
 DEFINITIONS = {
@@ -40,6 +40,7 @@ NEXT_STATEMENT = re.compile(
     re.M,
 )
 
+LINK_FIELDS = ("parent", "alias", "see", "seealso")  # These fields hold the labels of other terms.
 # The commands that print each form of a term.
 _PRINTERS = {
     "text": "gls glstext glsentrytext glsfmttext cgls",
@@ -114,6 +115,24 @@ class GlossaryTerm:
         has_name = self.field("name") or self.field("short")
         return self if has_name else replace(self, fields=inherited | dict(self.fields))
 
+    def with_endings(self, settings: Mapping[str, Source]) -> "GlossaryTerm":
+        r"""Return this acronym with the endings that `\acsetup` has set for forms that have no plural."""
+        plurals = {}
+        for form in ("short", "long"):
+            ending = settings.get(f"{form}-plural-ending")
+            if ending is not None and self.field(form):
+                plurals[f"{form}plural"] = ending.rewritten(joined(self.field(form).tex, ending.tex))
+        return replace(self, fields={**plurals, **self.fields})
+
+    def with_plural(self, command: str, short: Source, long: Source) -> "GlossaryTerm":
+        r"""Return this acronym with the plurals that a command such as `\acrodefplural` gives it."""
+        fields = {**self.fields, "longplural": long}
+        if short:
+            fields["shortplural"] = short
+        elif command == "acroplural":  # Unlike its relatives, this command then adds no s to the short form.
+            fields["shortplural"] = self.field("short")
+        return replace(self, fields=fields)
+
     def field(self, name: str) -> Source:
         return self.fields.get(name, ABSENT)
 
@@ -162,12 +181,19 @@ class GlossaryTerm:
 
 
 def _with_plurals(fields: dict[str, Source]) -> dict[str, Source]:
-    """Return the fields with the plurals of the package acro, which may be mere endings, written out."""
+    """Return the fields with the plurals of the package acro, which may be mere endings, written out.
+
+    `plural` is the ending of both forms, but `plural-form` is the whole plural of the long form alone.
+    """
+    shared_ending = fields.pop("plural", None)
+    if "plural-form" in fields:
+        fields.setdefault("long-plural-form", fields.pop("plural-form"))
     for form in fields.keys() & {"short", "long"}:
-        if (ending := fields.pop(f"{form}-plural", None)) is not None:
-            fields[f"{form}plural"] = ending.rewritten(fields[form].tex + ending.tex)
+        ending = fields.pop(f"{form}-plural", shared_ending)
         if whole := fields.pop(f"{form}-plural-form", None):
             fields[f"{form}plural"] = whole
+        elif ending is not None:
+            fields[f"{form}plural"] = ending.rewritten(joined(fields[form].tex, ending.tex))
     return dict(sorted(fields.items()))
 
 
