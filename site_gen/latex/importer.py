@@ -14,7 +14,6 @@ from site_gen.latex import imports
 from site_gen.latex.convert.cache import ConversionCache
 from site_gen.latex.convert.entries import ImportedEntry
 from site_gen.latex.convert.glossary import Findings, Glossary
-from site_gen.latex.convert.rules.evidence import DEMOVALUE, quotation
 from site_gen.latex.history import edit_times
 from site_gen.latex.keys import assign_keys
 from site_gen.latex.merge.bibtex import SourceBibliography
@@ -22,10 +21,10 @@ from site_gen.latex.merge.destination import ImportDestination
 from site_gen.latex.merge.writer import ImportNeeded, ImportWriter
 from site_gen.latex.pictures.builder import PictureBuilder
 from site_gen.latex.pictures.engine import INSTALL
+from site_gen.latex.quotations import quotations_in
 from site_gen.latex.scan.document import LatexDocument
 from site_gen.latex.scan.folders import Folders, shown
 from site_gen.latex.scan.scanner import scan
-from site_gen.latex.scan.source import calls
 from site_gen.problems import Place, Problem, Problems, SiteGenError, UsageError, counted, warning
 from site_gen.progress import Progress
 from site_gen.read.import_record import Import, content_hash, records
@@ -166,12 +165,9 @@ def _import(
 
 def _quotations(document: LatexDocument, findings: list[Findings]) -> Iterator[str]:
     """Yield each quotation of a demo's value, also in the parts of the book that are no entries."""
-    yield from (typed for each in findings for typed in each.quotations)
-    for source in (source for source in document.texts if r"\demovalue" in source.text):
-        for call in calls(source, DEMOVALUE):
-            with suppress(Problems):  # In the definition of a macro, the arguments are not known yet.
-                if "#" not in (typed := quotation(*call.args)):
-                    yield typed
+    for of_entry in findings:
+        yield from of_entry.quotations
+    yield from quotations_in(document)
 
 
 def _report(

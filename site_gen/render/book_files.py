@@ -5,17 +5,16 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from posixpath import basename
 
 from site_gen.problems import Place, Problem
-from site_gen.read.import_record import COMMAND, DEMOVALUES, content_hash
-from site_gen.read.model import Dictionary, Entry
-from site_gen.read.prose.references import figure_path
+from site_gen.read.import_record import COMMAND, DEMOVALUES
+from site_gen.read.model import Dictionary
 from site_gen.read.prose.syntax import VALUE
+from site_gen.render.book_data import outdated_files
 from site_gen.render.prose import quoting
 from site_gen.render.prose.evidence import form_of
-from site_gen.run.result import Result
-from site_gen.tex.from_unicode import as_latex
+from site_gen.run.result import Quotable, Result
+from site_gen.tex.literal import as_literal
 
 
 def outdated_numbers(dictionary: Dictionary, results: Mapping[str, Result]) -> Iterator[Problem]:
@@ -52,62 +51,32 @@ def value_definitions(dictionary: Dictionary, results: Mapping[str, Result]) -> 
     for file, quotations in quotations_by_file(dictionary).items():
         lines = files[file] = {}
         for typed, quoted in quotations:
-            result, form = results.get(quoted["demo"]), form_of(quoted)
-            found = result.values.get(quoted["variable"]) if result and not result.failure else None
-            if found and not quoting.format_error(found.value, form):
-                name = value_name(quoted)
-                text = as_latex(quoting.in_text(found.value, form))
-                tex = quoting.in_tex(found.value, form, typed[: quoted.start()], typed[quoted.end() :])
-                key = re.sub("[%#]", r"\\\g<0>", name) + ":" * (not form)
-                line = rf"\demovalues@set{{{key}}}{{{text}}}{{{tex}}}"
-                lines[name] = max(line, lines.get(name, ""), key=len)
+            result = results.get(quoted["demo"])
+            if not result or result.failure:
+                continue
+            found = result.values.get(quoted["variable"])
+            if not found or quoting.format_error(found.value, form_of(quoted)):
+                continue
+            name = value_name(quoted)
+            line = _definition(found.value, typed, quoted)
+            lines[name] = max(line, lines.get(name, ""), key=len)
     return files
+
+
+def _definition(value: Quotable, formula: str, quoted: re.Match[str]) -> str:
+    """Return the line of demovalues.sty that spells a value in text, and at its place in a formula."""
+    form = form_of(quoted)
+    text = quoting.in_text(value, form)
+    in_text = as_literal(text)
+    if isinstance(value, str) or not quoting.NUMBER.fullmatch(text.strip()):
+        in_math = rf"\text{{{in_text}}}"
+    else:
+        in_math = quoting.in_tex(value, form, formula[: quoted.start()], formula[quoted.end() :])
+    key = re.sub("[%#]", r"\\\g<0>", f"{quoted['demo']}.{quoted['variable']}:{form}")
+    return rf"\demovalues@set{{{key}}}{{{in_text}}}{{{in_math}}}"
 
 
 def outdated_pictures(dictionary: Dictionary, results: Mapping[str, Result]) -> Iterator[Problem]:
     """Yield a problem for each imported picture that was made from another file than its demo writes."""
-    for place, source, _ in outdated_data(dictionary, results):
-        message = f"this picture was made from another {basename(source)} than the demo writes"
-        yield Problem(place, f"{message}; run 'site-gen import-latex --update' to replace {source}")
-
-
-def outdated_data(
-    dictionary: Dictionary, results: Mapping[str, Result]
-) -> Iterator[tuple[Place, str, bytes]]:
-    """Yield a picture's place, the path of a file that it was made from, and what its demo writes instead."""
-    for entry, place, sources in pictures_from_files(dictionary):
-        for source, recorded_hash in sources.items():
-            namesakes = list(_written(dictionary, entry, results, basename(source)))
-            if namesakes and recorded_hash not in map(content_hash, namesakes):
-                yield place, source, namesakes[-1]
-
-
-def pictures_from_files(dictionary: Dictionary) -> Iterator[tuple[Entry, Place, dict[str, str]]]:
-    """Yield the entry, the place and the files' hashes of each picture that a demo could write a file of."""
-    for folder, record in dictionary.latex_records.items():
-        language = dictionary.translations.get(basename(folder), dictionary)
-        for entry in language.entries.values() if record.drawn_from else ():
-            for prose in entry.texts() if entry.demos else ():
-                for image in prose.find("image"):
-                    if sources := record.drawn_from.get(f"{folder}/figures/{figure_path(image)}"):
-                        yield entry, prose.place_of(image), sources
-
-
-def _written(
-    dictionary: Dictionary, entry: Entry, results: Mapping[str, Result], name: str
-) -> Iterator[bytes]:
-    """Yield the content of each file of this name that an entry's demos wrote.
-
-    A block that `varies` is left out, since its files always differ.
-    """
-    for demo in map(dictionary.demos.__getitem__, entry.demos):
-        if demo.name not in results or results[demo.name].failure:
-            continue
-        files = {
-            path: None if block.name in demo.varies else content
-            for block, ran in zip(demo.script.blocks, results[demo.name].blocks, strict=True)
-            for path, content in ran.files.items()
-        }
-        for path, content in files.items():
-            if content is not None and basename(path) == name:
-                yield content
+    for outdated in outdated_files(dictionary, results):
+        yield from outdated.problems()
