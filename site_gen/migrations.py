@@ -4,7 +4,6 @@ Format 1 is that of release 0.1.0, and format 2 that of release 0.2.0. Entries, 
 mkdocs.yml need no migration, and neither do templates, since every name that they were given is still there.
 """
 
-from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -36,15 +35,13 @@ def deploy_record(stored: Any, root: Path, tip: str, folder: str) -> dict[str, A
     if isinstance(stored, dict):
         return stored
     search = "-1", "--format=%H %s", "-E", f"--grep={DEPLOY_SUBJECTS}"
-    commit, *subject = (git(root, "log", *search, tip, "--", f":/{folder}") or tip).split()
+    found = git(root, "log", *search, tip, "--", f":/{folder}")
+    commit, *subject = (found or tip).split()
     files = blob_ids(root, commit)
+    has_our_assets = any(path.startswith(f"{addresses.ASSETS}/") for path in files)
     if not isinstance(stored, list):
-        stored = files.keys() - {"CNAME"} if subject and not folder and is_unlisted_site(files) else []
+        took_whole_branch = subject and not folder and has_our_assets
+        stored = files.keys() - {"CNAME"} if took_whole_branch else []
     published = {address: files[folder + address] for address in stored if folder + address in files}
     has_source = published and subject and subject[1] != "the"
     return {"commit": subject[1] if has_source else None, "files": published}
-
-
-def is_unlisted_site(paths: Collection[str]) -> bool:
-    """Return whether these files are a site of format 1 or 2, neither of which listed its files."""
-    return any(path.startswith(f"{addresses.ASSETS}/") for path in paths)

@@ -152,6 +152,17 @@ def translations(arguments: Namespace, progress: Progress) -> Lines:
 
 
 def import_latex(arguments: Namespace, progress: Progress) -> Lines:
+    """Import a LaTeX glossary, or repeat the earlier imports, and yield a summary."""
+    from site_gen.publish.provenance import repeating_import
+
+    if arguments.files:
+        yield from _import_and_write_back(arguments, progress)
+    else:
+        with repeating_import(_root()):
+            yield from _import_and_write_back(arguments, progress)
+
+
+def _import_and_write_back(arguments: Namespace, progress: Progress) -> Lines:
     """Write entries from a LaTeX glossary and the demos' numbers into it, and yield a summary."""
     from site_gen.latex.importer import import_latex
     from site_gen.latex.write_back import write_back

@@ -1,17 +1,18 @@
 """The remote branch that holds the published site, perhaps beside other people's files."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from site_gen import layout
+from site_gen.deploy import jekyll
 from site_gen.deploy.record import RECORD, Deployed, last_deploy
 from site_gen.git import GitError, blob_ids, commit_of, git, remote_url, run_git
 from site_gen.problems import SiteGenError
 from site_gen.publish.destination import Destination
 
-OF_THE_BRANCH = {"CNAME", ".nojekyll"}  # GitHub reads these files in the root, so we never remove them.
+OF_THE_BRANCH = {"CNAME", jekyll.OFF_SWITCH}  # GitHub reads these in the root, so we never remove them.
 SCRATCH_REF = "refs/site-gen/deploy"  # A commit has to be made on some ref, and this one is no branch.
 
 
@@ -90,11 +91,7 @@ class Branch:
         root, folder = self.destination.root, self.destination.folder()
         present = blob_ids(root, self.tip) if self.tip else {}
         ours = {folder + address: blob for address, blob in self.last_deploy.files.items()}
-        contents = {folder + address: content for address, content in files.items()}
-        if not {".nojekyll", "_config.yml"} & present.keys():  # Jekyll would turn our Markdown into pages.
-            contents[".nojekyll"] = b""
-        if f"{folder}CNAME" in contents:
-            contents["CNAME"] = contents.pop(f"{folder}CNAME")
+        contents = self._contents(files, present)
         removed = sorted(ours.keys() & present.keys() - contents.keys() - OF_THE_BRANCH)
 
         # The record holds git's ids of the files, so a first commit is made without it.
@@ -122,6 +119,21 @@ class Branch:
         except GitError as error:
             raise SiteGenError(f"the site is built, but not deployed: {error}") from None
         return f"Deployed to the branch {name} of {remote}."
+
+    def _contents(self, files: Mapping[str, bytes], present: Collection[str]) -> dict[str, bytes]:
+        """Return what to write for a site's files, keyed by path on a branch that has the `present` files."""
+        root, folder = self.destination.root, self.destination.folder()
+        contents = {}
+        if jekyll.OFF_SWITCH not in present:
+            ours = {folder + address for address in (*files, *self.last_deploy.files)}
+            if self.tip and jekyll.is_needed_by(set(present) - ours, root, self.tip):
+                files = jekyll.adapted(files, folder, root, self.tip)
+            else:
+                contents[jekyll.OFF_SWITCH] = b""
+        for address, content in files.items():
+            path = address if address == "CNAME" else folder + address
+            contents[path] = content
+        return contents
 
     def _head_time(self) -> int:
         return int(git(self.destination.root, "log", "-1", "--no-show-signature", "--format=%ct") or 0)

@@ -8,11 +8,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from site_gen import layout
-from site_gen.git import commit_of, git, git_paths, top_of
+from site_gen.git import commit_of, environment_without_repository, git
 from site_gen.problems import SiteGenError, indented_list, last_lines
 from site_gen.publish import site_folder
 from site_gen.publish.build_options import BuildOptions
 from site_gen.publish.checkout import dictionary_at
+from site_gen.publish.provenance import IGNORED, uncommitted_files
 
 
 def require_committed(options: BuildOptions, site_dir: Path) -> None:
@@ -43,7 +44,10 @@ def _site_of_head(options: BuildOptions, site_dir: Path) -> Iterator[Path]:
         command = [sys.executable, "-P", "-m", "site_gen", "build", "--site-dir", str(built)]
         command += ["--jobs", str(options.jobs)] if options.jobs else []
         command += ["--scheduler", options.scheduler] if options.scheduler else []
-        done = subprocess.run(command, cwd=root, capture_output=True, text=True, errors="replace")
+        variables = environment_without_repository()  # A hook or plugin may start git itself.
+        done = subprocess.run(
+            command, cwd=root, env=variables, capture_output=True, text=True, errors="replace"
+        )
         if done.returncode:
             raise _refusal(
                 options.root, site_dir, f"it does not build:{indented_list(last_lines(done.stderr))}"
@@ -70,12 +74,10 @@ def _refusal(root: Path, site_dir: Path, reason: str) -> SiteGenError:
 
 def _uncommitted(root: Path, site_dir: Path) -> list[str]:
     """Return the modified, deleted and untracked files, and then the ignored ones, by paths from `root`."""
-    top = top_of(root)
-    options = "--porcelain", "--no-renames", "--untracked-files=all", "--ignored=matching"
     paths = []
-    for line in git_paths(top, "status", *options):
-        file, is_ignored = top / line[3:], line.startswith("!!")
-        is_tools = file.is_relative_to(site_dir) or file.is_relative_to(root / layout.CACHE)
-        if not is_tools and not (is_ignored and file.is_dir() and layout.is_clutter(file.name)):
-            paths.append(os.path.relpath(file, root))
+    for each in uncommitted_files(root):
+        is_ignored_folder = each.status == IGNORED and each.path.is_dir()
+        is_clutter = is_ignored_folder and layout.is_clutter(each.path.name)
+        if not is_clutter and not each.path.is_relative_to(site_dir):
+            paths.append(os.path.relpath(each.path, root))
     return paths

@@ -14,7 +14,7 @@ from site_gen.problems import SiteGenError, counted, indented_list
 from site_gen.publish import site_folder
 from site_gen.publish.build import build
 from site_gen.publish.build_options import BuildOptions
-from site_gen.publish.mkdocs.config import load
+from site_gen.publish.mkdocs.config import load_for_deploy
 from site_gen.publish.mkdocs.options import destination_of
 from site_gen.verify.verify import verify
 
@@ -34,8 +34,7 @@ class DeployFlags:
 
 def deploy(options: BuildOptions, flags: DeployFlags) -> Iterator[str]:
     """Publish the site, and yield lines for the user."""
-    # With --built, this process may hold a token, so it loads no hook, other plugin or Markdown extension.
-    config, _ = load(options.root, hooks=[], plugins=["site-gen"], markdown_extensions=[])
+    config = load_for_deploy(options.root)
     site_dir = Path(config.site_dir)
     # The branch is fetched first, since its CNAME can decide where Colab links lead.
     branch = Branch.fetched(destination_of(config))
@@ -45,7 +44,9 @@ def deploy(options: BuildOptions, flags: DeployFlags) -> Iterator[str]:
     with options.lock():
         if stat_hash(site_dir) != checked_state:
             raise SiteGenError("the site has changed since it was built; deploy again")
-        commit = branch.commit(_built_files(site_dir, commit_of(options.root, "HEAD")))
+        files = _built_files(site_dir)
+        _require_built_from_head(options.root, site_dir, flags)
+        commit = branch.commit(files)
     if commit.replaced:
         listed = indented_list(commit.replaced, most=len(commit.replaced))
         if not flags.adopt:
@@ -87,12 +88,25 @@ def _build_and_check(options: BuildOptions, flags: DeployFlags) -> Generator[str
     return state
 
 
-def _built_files(site_dir: Path, head: str | None) -> dict[str, bytes]:
-    """Return the content of each file that the last build wrote."""
-    listed, commit = site_folder.last_build(site_dir)
-    if commit not in (None, head):
+def _require_built_from_head(root: Path, site_dir: Path, flags: DeployFlags) -> None:
+    """Raise an error if the site's list names another commit than HEAD or, with --built, names none."""
+    _, commit = site_folder.last_build(site_dir)
+    if commit and commit != commit_of(root, "HEAD"):
         raise SiteGenError(f"{site_dir.name}/ was built from another commit than HEAD; run 'site-gen build'")
+    # Without --built, the site was compared with a build of HEAD, which is the more exact test.
+    if flags.built and not commit and not flags.allow_dirty:
+        raise SiteGenError(
+            f"{site_dir.name}/ was built while its sources were not all committed; commit or remove what "
+            "'git status --ignored' shows among them and run 'site-gen build', or pass --allow-dirty"
+        )
+
+
+def _built_files(site_dir: Path) -> dict[str, bytes]:
+    """Return the content of each file that the last build wrote."""
+    listed, _ = site_folder.last_build(site_dir)
+    is_whole = listed is not None and listed == site_folder.own_files(site_dir)
+    paths = listed or set()
     # A link is refused, since a site that comes from another job could use one to publish this job's files.
-    if listed != site_folder.own_files(site_dir) or any((site_dir / path).is_symlink() for path in listed):
+    if not is_whole or any((site_dir / path).is_symlink() for path in paths):
         raise SiteGenError(f"{site_dir.name}/ does not hold a whole site; run 'site-gen build'")
-    return {path: (site_dir / path).read_bytes() for path in listed}
+    return {path: (site_dir / path).read_bytes() for path in paths}

@@ -7,8 +7,10 @@ from site_gen import layout, pipeline
 from site_gen.cache import DiskCache, is_newer_than, stat_hash
 from site_gen.publish import site_folder, summary
 from site_gen.publish.build_options import BuildOptions
-from site_gen.publish.mkdocs.config import build_frames, is_self_contained, load, theme_sources
+from site_gen.publish.mkdocs.config import build_frames, load
 from site_gen.publish.mkdocs.options import destination_of, settings_from
+from site_gen.publish.mkdocs.sources import all_sources, commit_of_sources, is_self_contained
+from site_gen.publish.provenance import Provenance
 from site_gen.publish.stamp import Stamp
 from site_gen.read.files import stem
 from site_gen.run.environment.virtualenvs import records_in
@@ -27,7 +29,12 @@ def rebuild(options: BuildOptions, stamps: DiskCache) -> Stamp:
     started_ns = (options.folder / "stamp").stat().st_ctime_ns
     config, plugin = load(root, site_dir=options.site_dir and str(options.site_dir))
     site_dir, settings = Path(config.site_dir), settings_from(config, plugin.config)
-    site_folder.own_files(site_dir)  # A folder with other files is refused before any demo runs.
+    # Other people's files are refused before any demo runs. If the folder has no list, the refusal waits for
+    # the new site, since only that tells which files would be deleted.
+    listed, _ = site_folder.last_build(site_dir)
+    if listed is not None:
+        site_folder.own_files(site_dir)
+    provenance = Provenance(root, site_dir)
 
     with running(root, options.progress, options.jobs, options.scheduler) as runner:
         rendered = pipeline.make(runner, settings, None, options.refresh_network, options.import_trial)
@@ -37,11 +44,11 @@ def rebuild(options: BuildOptions, stamps: DiskCache) -> Stamp:
     if not (root / layout.RESULTS).is_symlink():  # A checkout only borrows the working tree's caches.
         runner.cache.prune(jobs)
         _forget_deleted_demos(root, settings.demos.folder)
-    files = build_frames(rendered.site, config, plugin).filled(rendered.site)
-    site_folder.replace(site_dir, files)
+    frames = build_frames(rendered.site, config, plugin)
+    commit = commit_of_sources(provenance, config, rendered.site)
+    site_folder.replace(site_dir, frames.filled(rendered.site, commit))
 
-    own_sources = (root / name for name in layout.SOURCES)
-    sources = tuple(dict.fromkeys([*own_sources, *theme_sources(config), *rendered.dictionary.other_sources]))
+    sources = all_sources(config, rendered.dictionary)
     environments = records_in(root / layout.ENVIRONMENTS) if any(job.requirements for job in jobs) else []
     with_results = (*map(str, [*sources, *environments]), *map(runner.cache.file_of, jobs))
     stamp = Stamp(

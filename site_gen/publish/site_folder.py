@@ -6,9 +6,10 @@ import shutil
 from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-from site_gen import addresses, migrations
+from site_gen import addresses
 from site_gen.parallel import map_on_cores
 from site_gen.problems import SiteGenError, indented_list
 
@@ -21,9 +22,23 @@ FILE_LIST = f"{addresses.ASSETS}/files.json"
 
 
 def with_file_list(contents: Contents, commit: str | None) -> Contents:
-    """Return the contents together with the file that lists them, and names the commit of their sources."""
-    record = {"commit": commit, "files": sorted({*contents, FILE_LIST})}
-    return {**contents, FILE_LIST: lambda: json.dumps(record, indent=0).encode()}
+    """Return the contents together with the file that lists them.
+
+    That file also names `commit`, which holds all of their sources, or is None if no commit does.
+    """
+    return {**contents, FILE_LIST: partial(_file_list, contents, commit)}
+
+
+def add_to_file_list(folder: Path, paths: Collection[str]) -> None:
+    """Record that these files in a folder are ours, though they do not make a whole site yet."""
+    listed, _ = last_build(folder)
+    all_paths = {*paths, *(listed or ())}
+    write(f"{folder}/{FILE_LIST}", _file_list(all_paths, commit=None))
+
+
+def _file_list(paths: Collection[str], commit: str | None) -> bytes:
+    record = {"commit": commit, "files": sorted({*paths, FILE_LIST})}
+    return json.dumps(record, indent=0).encode()
 
 
 def last_build(folder: Path) -> tuple[set[str] | None, str | None]:
@@ -34,20 +49,40 @@ def last_build(folder: Path) -> tuple[set[str] | None, str | None]:
     return None, None
 
 
-def own_files(folder: Path) -> set[str]:
-    """Return the files in a folder that a build wrote. Raise an error if it holds other, visible ones."""
+def own_files(folder: Path, new_addresses: Collection[str] = ()) -> set[str]:
+    """Return the files in a folder that a build wrote. Raise an error if it holds other, visible ones.
+
+    `new_addresses` are those of the build that is about to replace them.
+    """
     present = files_in(folder) if folder.exists() else set()
     visible = {path for path in present if not is_hidden(path)}
-    ours, _ = last_build(folder)
-    if ours is None:
-        ours = visible if migrations.is_unlisted_site(visible) else set()
-    if others := sorted(visible - ours):
+    listed, _ = last_build(folder)
+    if listed is None:
+        if visible:
+            raise _no_list_error(folder, visible, new_addresses)
+        return set()
+    if others := sorted(visible - listed):
         raise SiteGenError(
             f"a build would delete these files in {os.path.relpath(folder)}/, which site-gen did not write:"
             f"{indented_list(others)}\nto publish them, put them into docs/; otherwise move them away, "
             "or set another 'site_dir' in mkdocs.yml"
         )
-    return present & ours
+    return present & listed
+
+
+def _no_list_error(folder: Path, paths: set[str], new_addresses: Collection[str]) -> SiteGenError:
+    """Return the error for a folder that has files but no list. It names first what would be deleted."""
+    name = os.path.relpath(folder)
+    lines = [f"{name}/ has no list of what site-gen wrote there, so any of its files may be yours"]
+    if deleted := sorted(paths.difference(new_addresses)):
+        lines.append(f"a build would delete these:{indented_list(deleted)}")
+    if replaced := sorted(paths.intersection(new_addresses)):
+        lines.append(f"a build would replace these:{indented_list(replaced, most=10)}")
+    lines.append(
+        f"put what you want to publish into docs/, and then move {name}/ away; "
+        "or set another 'site_dir' in mkdocs.yml"
+    )
+    return SiteGenError("\n".join(lines))
 
 
 def is_hidden(path: str) -> bool:
@@ -70,7 +105,7 @@ def files_in(folder: Path) -> set[str]:
 
 def replace(folder: Path, contents: Contents) -> None:
     """Make a folder hold these contents. The folder itself stays, for a server that may be running in it."""
-    present = own_files(folder)
+    present = own_files(folder, contents)
     staging = folder / STAGING
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir(parents=True)

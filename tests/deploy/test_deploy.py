@@ -222,7 +222,7 @@ def test_built_pushes_the_site_and_runs_nothing(book, remote):
     book.cli("build")
     shutil.rmtree(book.root / ".cache")
     book.put("hook.py", "raise SystemExit('the hook ran')")
-    book.configure(hooks=["hook.py"], plugins=["site-gen", "not-installed"])
+    book.configure(hooks=["hook.py"], plugins=["site-gen", "not-installed"], theme="not-installed")
     book.demo("a", "1 / 0")
     book.cli("deploy", "--built")
     assert "terms/a.html" in remote.files() and "terms/a-demo.html" not in remote.files()
@@ -232,6 +232,61 @@ def test_built_pushes_the_site_and_runs_nothing(book, remote):
     (book.site / "terms/a.html").unlink()
     (book.site / "terms/a.html").symlink_to(book.root / "hook.py")
     book.cli("deploy", "--built", status=1)
+
+
+@pytest.mark.parametrize("builder", ["site-gen", "mkdocs"])
+def test_built_refuses_a_site_of_uncommitted_sources(book, remote, builder):
+    book.entry("secret", draft=True)
+    book.commit()
+    book.entry("secret")
+    succeed(builder, "build", cwd=book.root)
+    book.git("checkout", "entries")
+    assert "not all committed" in book.cli("deploy", "--built", status=1)
+    assert not remote.git("branch")
+    succeed(builder, "build", cwd=book.root)
+    book.cli("deploy", "--built")
+
+
+def test_built_refuses_a_site_from_before_the_first_commit(book, tmp_path):
+    book.cli("build")
+    Remote(book, tmp_path / "remote.git")
+    assert "not all committed" in book.cli("deploy", "--built", status=1)
+    book.cli("deploy", "--built", "--allow-dirty")
+
+
+@pytest.mark.parametrize("autocrlf", ["true", "input"])
+def test_line_endings_that_git_converts_are_no_change(book, remote, autocrlf):
+    book.git("config", "core.autocrlf", autocrlf)
+    book.put("docs/unix.txt", b"a\nb\n")
+    book.put("docs/windows.txt", b"a\r\nb\r\n")
+    remote.deploy()
+    book.put("docs/unix.txt", b"a\nc\n")
+    assert "docs/unix.txt" in book.cli("deploy", status=1)
+
+
+@pytest.mark.parametrize(
+    "page", [{"index.md": "# Group"}, {"index.html": "---\n---\nGroup"}, {"_data/a.yml": ""}]
+)
+def test_jekyll_stays_on_for_a_site_that_needs_it(book, remote, page):
+    book.configure(site_url="https://acme.github.io/ml/v2/")
+    book.entry("a", r"The mean is $\frac{{a}+b}{2}$.")
+    remote.push(page)
+    remote.deploy()
+    assert ".nojekyll" not in remote.files()
+    built = (book.site / "terms/a.md").read_text()
+    protected = "<!-- {% raw %} -->\n" + built + "\n<!-- {% endraw %} -->\n"
+    assert remote.git("show", "gh-pages:v2/terms/a.md") == protected
+
+
+def test_it_refuses_files_that_jekyll_would_drop_or_rewrite(book, remote):
+    book.configure(site_url="https://acme.github.io/ml/v2/")
+    book.demo("a", "open('_a.csv', 'w')\nopen('b.md', 'w').write('{' * 2)")
+    remote.push({"_config.yml": "include: [_pages]"})
+    assert "write 'include: [_a.csv, _pages]' into _config.yml" in remote.deploy(status=1)
+    remote.push({"_config.yml": "include: [_a.csv, _pages]"})
+    assert "in it:\n    terms/a-files/b.md\n" in book.cli("deploy", "--built", status=1)
+    remote.push({".nojekyll": ""})
+    book.cli("deploy", "--built")
 
 
 def test_neither_a_failure_nor_an_unseeded_number_is_deployed(book, remote):

@@ -44,11 +44,25 @@ def test_a_file_that_was_put_into_the_site_is_not_deleted(book, command):
     )
 
 
-def test_a_site_of_an_earlier_release_is_ours(book):
-    book.put("site/assets/site-gen/old.css", "")
-    old, hidden = book.put("site/terms/old.html", ""), book.put("site/terms/.DS_Store", "")
+@pytest.mark.parametrize("command", [("site-gen", "build"), ("mkdocs", "build")])
+def test_a_site_with_no_list_is_refused_and_what_would_vanish_is_named_first(book, command):
+    book.entry("a")
+    succeed(*command, cwd=book.root)
+    (book.site / "assets/site-gen/files.json").unlink()
+    book.put("site/teaching/notes.pdf", "mine")
+    before = contents(book.site)
+    done = sh(*command, cwd=book.root)
+    assert "would delete these:\n    teaching/notes.pdf\na build would replace these:" in done.stdout
+    assert done.returncode and contents(book.site) == before
+
+
+def test_what_a_failed_mkdocs_build_leaves_is_ours(book):
+    book.put("hook.py", "def on_post_page(output, **_):\n    raise KeyboardInterrupt")
+    book.configure(hooks=["hook.py"])
+    assert sh("mkdocs", "build", cwd=book.root).returncode
+    assert (book.site / "404.html").exists()
+    book.configure()
     book.cli("build")
-    assert hidden.exists() and not old.exists()
 
 
 def test_a_rendering_process_that_dies_is_an_error():

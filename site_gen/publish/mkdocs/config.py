@@ -18,7 +18,7 @@ from mkdocs.exceptions import MkDocsException
 from site_gen import layout
 from site_gen.problems import Place, Problem, Problems
 from site_gen.publish.mkdocs.frames import Frames
-from site_gen.publish.mkdocs.options import config_files, config_text, place_of, root_of, settings_from
+from site_gen.publish.mkdocs.options import place_of, root_of, settings_from
 from site_gen.publish.mkdocs.plugin import SiteGenPlugin, require_usable
 from site_gen.publish.mkdocs.theme import own_folders
 from site_gen.render.model import Settings
@@ -26,12 +26,6 @@ from site_gen.render.site import Site
 from site_gen.render.templating import template_errors_as_problems
 
 os.environ.update(NO_MKDOCS_2_WARNING="1", DISABLE_MKDOCS_2_WARNING="true")  # We require MkDocs 1 anyway.
-
-READS_NO_FILES = re.compile(
-    r"pymdownx\.(?!snippets|b64).+|(?:markdown\.extensions\.)?"
-    r"(?:abbr|admonition|attr_list|codehilite|def_list|extra|fenced_code|footnotes|md_in_html|meta|nl2br"
-    r"|sane_lists|smarty|tables|toc)"
-)
 
 
 def load(root: Path, **overrides: Any) -> tuple[MkDocsConfig, SiteGenPlugin]:
@@ -45,6 +39,16 @@ def load(root: Path, **overrides: Any) -> tuple[MkDocsConfig, SiteGenPlugin]:
             )
         require_usable(config, plugin.config.demos_dir)
     return config, plugin
+
+
+def load_for_deploy(root: Path) -> MkDocsConfig:
+    """Return MkDocs's configuration without the dictionary's theme, hooks, plugins and Markdown extensions.
+
+    A process that holds a token should not run their code, and may not have them installed.
+    """
+    with mkdocs_errors_as_problems(root), chdir(root):
+        file = str(root / layout.CONFIG)
+        return load_config(file, theme="mkdocs", hooks=[], plugins=[], markdown_extensions=[])
 
 
 def settings_in(root: Path) -> Settings:
@@ -64,29 +68,6 @@ def build_frames(site: Site, config: MkDocsConfig, plugin: SiteGenPlugin) -> Fra
         config.plugins.on_shutdown()
     plugin.frames.temporary_folder = temporary
     return plugin.frames
-
-
-def theme_sources(config: MkDocsConfig) -> list[Path]:
-    """Return the files and folders that can affect the header, footer and navigation of every page."""
-    return [
-        *config_files(root_of(config)),
-        *own_folders(config),
-        *map(Path, [config.docs_dir, *config.watch]),
-    ]
-
-
-def is_self_contained(config: MkDocsConfig) -> bool:
-    """Return whether a stamp can cover all of the site's sources.
-
-    Other plugins, unknown Markdown extensions and `!ENV` values may depend on anything.
-    """
-    return (
-        list(config.plugins) == ["site-gen"]
-        and all(
-            READS_NO_FILES.fullmatch(name) for name in config.markdown_extensions if isinstance(name, str)
-        )
-        and "!ENV" not in config_text(root_of(config))
-    )
 
 
 @contextmanager

@@ -45,8 +45,11 @@ class Frames:
         frames = {address: PLACEHOLDER.split((folder / address).read_bytes()) for address in frame_addresses}
         return cls(folder, frames, written - frame_addresses)
 
-    def filled(self, site: Site) -> site_folder.Contents:
-        """Return every address of the site, each with a function that returns its bytes."""
+    def filled(self, site: Site, commit: str | None = None) -> site_folder.Contents:
+        """Return every address of the site, each with a function that returns its bytes.
+
+        `commit` is the commit that holds all of the site's sources, if one is known to.
+        """
         files: dict[str, Callable[[], bytes]] = {a: partial(_file, site, a) for a in site.files}
         files.update({address: partial(self._page, site, address) for address in site.pages})
         files.update(
@@ -56,7 +59,7 @@ class Frames:
             whole_sitemap, (self.folder / addresses.SITEMAP).read_text("utf-8"), site
         )
         files[f"{addresses.SITEMAP}.gz"] = lambda: gzip.compress(sitemap(), mtime=0)
-        return site_folder.with_file_list(files, site.original.dictionary.history.head)
+        return site_folder.with_file_list(files, commit)
 
     def _page(self, site: Site, address: str) -> bytes:
         """Render the page at an address, and return its frame with the placeholders filled in."""

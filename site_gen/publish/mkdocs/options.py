@@ -20,7 +20,7 @@ from site_gen.git import git, top_of
 from site_gen.limits import Limits
 from site_gen.problems import Place, Problems, suggestion
 from site_gen.publish.destination import Destination
-from site_gen.publish.mkdocs import palette
+from site_gen.publish.mkdocs import not_found, palette
 from site_gen.read.files import confine, decoded
 from site_gen.read.model import DemoDefaults
 from site_gen.read.yaml.text import Text
@@ -102,7 +102,9 @@ def settings_from(config: MkDocsConfig, options: PluginOptions) -> Settings:
         raise Problems.at(
             place_of("pdf", root), "PDFs need Typst; it is the extra [pdf] of site-gen: pip install typst"
         )
-    files = (file for file in get_files(config) if file.inclusion.is_included())
+    all_files = get_files(config)
+    not_found.place_page(all_files)
+    files = (file for file in all_files if file.inclusion.is_included())
     return Settings(
         name=config.site_name,
         description=config.site_description,

@@ -15,14 +15,16 @@ from mkdocs.structure.files import Files, InclusionLevel
 from mkdocs.structure.pages import Page
 from mkdocs_gen_files.editor import FilesEditor
 
-from site_gen import layout, pipeline
+from site_gen import addresses, layout, pipeline
 from site_gen.problems import Place, SiteGenError, error_message
 from site_gen.publish import site_folder
-from site_gen.publish.mkdocs import frames, theme
+from site_gen.publish.mkdocs import frames, not_found, theme
 from site_gen.publish.mkdocs.frames import Frames
 from site_gen.publish.mkdocs.markdown_extension import MathAndLinks
 from site_gen.publish.mkdocs.options import PluginOptions, config_text, is_backup, root_of, settings_from
 from site_gen.publish.mkdocs.plan import ThemePlan
+from site_gen.publish.mkdocs.sources import commit_of_sources
+from site_gen.publish.provenance import Provenance
 from site_gen.read.files import refuse_lfs_pointer
 from site_gen.render.site import Site
 from site_gen.run.runner import running
@@ -60,9 +62,10 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
     def _make_site(self, config: MkDocsConfig) -> Site:
         """Read the dictionary, run its demos and return the site, for plain `mkdocs build`."""
         site_dir = Path(config.site_dir)
-        ours = site_folder.own_files(site_dir)
+        self.provenance = Provenance(root_of(config), site_dir)
         with running(root_of(config), _log_progress) as runner:
             made = pipeline.make(runner, settings_from(config, self.config))
+        ours = site_folder.own_files(site_dir, _expected_addresses(made.site, config))
         for problem in made.dictionary.warnings:
             log.info(str(problem))
         # MkDocs spares hidden files when it empties the folder, so we remove those of the last build.
@@ -72,8 +75,7 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
     @event_priority(FIRST)
     def on_files(self, files: Files, config: MkDocsConfig) -> Files:
         """Drop editors' backups, and add a placeholder page for each frame that docs/ does not provide."""
-        # MkDocs has emptied the folder. Until this build lists its files, all in the folder count as ours.
-        site_folder.write(f"{config.site_dir}/{site_folder.FILE_LIST}", b"")
+        not_found.place_page(files)
         for file in [file for file in files if is_backup(file)]:
             files.remove(file)
         _refuse_lfs_pointers(files, config)
@@ -94,6 +96,8 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
     def on_page_markdown(self, markdown: str, page: Page, config: MkDocsConfig, files: Files) -> None:
         """Tell our Markdown extension which page comes next, and give a frame its placeholder metadata."""
         address = page.file.dest_uri
+        if address == not_found.ADDRESS:
+            page.canonical_url = None  # This also keeps the page out of the sitemap.
         self.markdown_extension.page = (
             address,
             f"{Path(config.docs_dir).name}/{page.file.src_uri}",
@@ -116,14 +120,20 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
         bare = html.replace(f"<p>{frames.CONTENT}</p>", frames.CONTENT)
         return bare if frames.CONTENT in bare else bare + frames.CONTENT
 
+    def on_env(self, env: object, config: MkDocsConfig, files: Files) -> None:
+        """List what MkDocs is about to write, so that the next build may replace it if this one fails."""
+        if not self.is_run_by_site_gen:
+            included = {file.dest_uri for file in files if file.inclusion.is_included()}
+            site_folder.add_to_file_list(Path(config.site_dir), included | _template_addresses(config))
+
     def on_page_context(self, context: Any, page: Page, config: MkDocsConfig, nav: object) -> None:
         """Add our variables to the template context of a page."""
         address = page.file.dest_uri
-        links = (
-            (frames.ALTERNATES, frames.SWITCHER)
-            if address in self.plan.frames and len(self.site.contexts) > 1
-            else None
-        )
+        links = None
+        if address in self.plan.frames and len(self.site.contexts) > 1:
+            links = (frames.ALTERNATES, frames.SWITCHER)
+        if address == not_found.ADDRESS:
+            context["base_url"] = not_found.site_path(config)  # Material's scripts start from this address.
         context.update(theme.variables(self.site, self.plan, address, links))
 
     def on_template_context(self, context: Any, template_name: str, config: MkDocsConfig) -> None:
@@ -132,10 +142,12 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
         context["pages"] = [file for file in context["pages"] if file.dest_uri not in self.plan.frames]
 
     def on_post_page(self, output: str, page: Page, config: MkDocsConfig) -> str:
-        """Return the page with `dir="rtl"` on `<html>` if its language is written right to left.
+        """Return the page with absolute links if it is the 404 page, and with its direction on `<html>`.
 
         Material sets right-to-left only on `<body>`, so we set it on `<html>` too.
         """
+        if page.file.dest_uri == not_found.ADDRESS:
+            output = not_found.with_absolute_links(output, config)
         is_reversed = self.site.context_of(page.file.dest_uri).language.direction == "rtl"
         return output.replace("<html ", '<html dir="rtl" ', 1) if is_reversed else output
 
@@ -150,9 +162,15 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
             _fix_redirects(folder, written - self.copied)
         self.frames = Frames.taken_from(folder, set(self.plan.frames), written)
         if not self.is_run_by_site_gen:
+            site_folder.add_to_file_list(folder, written)  # Other plugins may have written further files.
             for problem in self.markdown_extension.warnings:
                 log.warning(str(problem))
-            _as_plugin_error(lambda: site_folder.replace(folder, self.frames.filled(self.site)))
+            _as_plugin_error(lambda: self._write_site(config))
+
+    def _write_site(self, config: MkDocsConfig) -> None:
+        """Fill the frames and write the site, for plain `mkdocs build`."""
+        commit = commit_of_sources(self.provenance, config, self.site)
+        site_folder.replace(Path(config.site_dir), self.frames.filled(self.site, commit))
 
     def on_serve(self, server: Any, config: MkDocsConfig, builder: Callable[..., None]) -> None:
         """Have `mkdocs serve` watch the dictionary's sources."""
@@ -173,6 +191,18 @@ def require_usable(config: MkDocsConfig, demos_dir: str) -> None:
     for source in sources - {root, *root.parents}:  # The check of `demos_dir` has a better message for those.
         if source.is_relative_to(site) or site.is_relative_to(source):
             raise PluginError(f"a build empties 'site_dir', which overlaps {source.name}/; choose another")
+
+
+def _template_addresses(config: MkDocsConfig) -> set[str]:
+    """Return the addresses of the files that MkDocs makes from templates alone, such as the sitemap."""
+    return {*config.theme.static_templates, *config.extra_templates, f"{addresses.SITEMAP}.gz"}
+
+
+def _expected_addresses(site: Site, config: MkDocsConfig) -> set[str]:
+    """Return the addresses that a build will write, as far as they are known before other plugins run."""
+    documents = [document.address for document in site.original.settings.documents]
+    theme_files = config.theme.get_env().list_templates()
+    return {*site.pages, *site.files, *documents, *theme_files, *_template_addresses(config)}
 
 
 def _refuse_lfs_pointers(files: Files, config: MkDocsConfig) -> None:

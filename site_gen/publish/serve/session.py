@@ -14,10 +14,11 @@ from site_gen import layout, pipeline
 from site_gen.problems import Problem, Problems, SiteGenError, error_message
 from site_gen.publish import summary
 from site_gen.publish.build_options import BuildOptions
-from site_gen.publish.mkdocs.config import build_frames, load, theme_sources
+from site_gen.publish.mkdocs.config import build_frames, load
 from site_gen.publish.mkdocs.options import config_text, settings_from
 from site_gen.publish.mkdocs.plan import ThemePlan
 from site_gen.publish.mkdocs.plugin import SiteGenPlugin
+from site_gen.publish.mkdocs.sources import theme_sources
 from site_gen.publish.serve.server import PreviewServer, Snapshot
 from site_gen.publish.serve.status import broken_pages, running_demos
 from site_gen.publish.serve.watcher import Watcher
