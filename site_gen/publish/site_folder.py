@@ -73,7 +73,7 @@ def own_files(folder: Path, new_addresses: Collection[str] = ()) -> set[str]:
 def _no_list_error(folder: Path, paths: set[str], new_addresses: Collection[str]) -> SiteGenError:
     """Return the error for a folder that has files but no list. It names first what would be deleted."""
     name = os.path.relpath(folder)
-    lines = [f"{name}/ has no list of what site-gen wrote there, so any of its files may be yours"]
+    lines = [f"{name}/ has no readable list of what site-gen wrote there, so any of its files may be yours"]
     if deleted := sorted(paths.difference(new_addresses)):
         lines.append(f"a build would delete these:{indented_list(deleted)}")
     if replaced := sorted(paths.intersection(new_addresses)):

@@ -152,7 +152,8 @@ def test_a_damaged_cache_or_site_does_no_harm(book, damage):
     good = contents(book.site)
     for folder in (book.site, book.root / ".cache"):
         for path, content in contents(folder).items():
-            (folder / path).write_bytes(damage(content))
+            if path != "assets/site-gen/files.json":  # Without its list, a site's folder is refused.
+                (folder / path).write_bytes(damage(content))
         book.cli("build")
         assert contents(book.site) == good
 
