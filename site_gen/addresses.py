@@ -6,6 +6,7 @@ from functools import lru_cache
 from urllib.parse import quote, unquote
 
 HOME = "index.html"
+NOT_FOUND = "404.html"
 A_TO_Z = "browse/a-z.html"
 TOPICS = "browse/topics.html"
 GALLERY = "browse/demos.html"

@@ -7,8 +7,9 @@ from urllib.parse import urljoin, urlsplit
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import Files, InclusionLevel
 
+from site_gen import addresses
+
 SOURCE = "404.md"
-ADDRESS = "404.html"
 TAG = re.compile(r"<[a-zA-Z][^<>]*>")
 ATTRIBUTE = re.compile(r"""(?P<name>[\w:-]+)=(?P<value>"[^"]*"|'[^']*'|[^\s>]+)""")
 NEEDS_NO_BASE = re.compile(r"[/#]|[a-zA-Z][\w+.-]*:|$")
@@ -20,8 +21,8 @@ def place_page(files: Files) -> None:
     file = files.get_file_from_path(SOURCE)
     if file and file.inclusion.is_included():
         file.use_directory_urls = False
-        file.dest_uri = ADDRESS
-        file.url = ADDRESS
+        file.dest_uri = addresses.NOT_FOUND
+        file.url = addresses.NOT_FOUND
         file.inclusion = InclusionLevel.NOT_IN_NAV
 
 

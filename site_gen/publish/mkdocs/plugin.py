@@ -96,7 +96,7 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
     def on_page_markdown(self, markdown: str, page: Page, config: MkDocsConfig, files: Files) -> None:
         """Tell our Markdown extension which page comes next, and give a frame its placeholder metadata."""
         address = page.file.dest_uri
-        if address == not_found.ADDRESS:
+        if address == addresses.NOT_FOUND:
             page.canonical_url = None  # This also keeps the page out of the sitemap.
         self.markdown_extension.page = (
             address,
@@ -132,7 +132,7 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
         links = None
         if address in self.plan.frames and len(self.site.contexts) > 1:
             links = (frames.ALTERNATES, frames.SWITCHER)
-        if address == not_found.ADDRESS:
+        if address == addresses.NOT_FOUND:
             context["base_url"] = not_found.site_path(config)  # Material's scripts start from this address.
         context.update(theme.variables(self.site, self.plan, address, links))
 
@@ -146,7 +146,7 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
 
         Material sets right-to-left only on `<body>`, so we set it on `<html>` too.
         """
-        if page.file.dest_uri == not_found.ADDRESS:
+        if page.file.dest_uri == addresses.NOT_FOUND:
             output = not_found.with_absolute_links(output, config)
         is_reversed = self.site.context_of(page.file.dest_uri).language.direction == "rtl"
         return output.replace("<html ", '<html dir="rtl" ', 1) if is_reversed else output

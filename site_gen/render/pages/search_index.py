@@ -82,7 +82,7 @@ def _other_pages(context: Context) -> Iterator[OtherPage]:
     for document in context.settings.documents:
         if (
             document.markdown
-            and document.address != addresses.HOME
+            and document.address not in (addresses.HOME, addresses.NOT_FOUND)
             and not document.address.startswith(translations)
         ):
             title, *paragraphs = [*_paragraphs(document.markdown, context)] or [document.source]
