@@ -75,12 +75,15 @@ class DiskCache:
 
     def get(self, name: str, version: object = None) -> Any:
         """Return the value of this name and version, or None if there is none."""
-        with suppress(OSError):
+        try:
             stored = memoryview((self.folder / name).read_bytes())
-            if (content := stored[CHECKSUM_SIZE:]) and stored[:CHECKSUM_SIZE] == self._checksum(content):
-                stored_version, value = pickle.loads(content)
-                return value if stored_version == version else None
-        return None
+        except OSError:
+            return None
+        checksum, content = stored[:CHECKSUM_SIZE], stored[CHECKSUM_SIZE:]
+        if not content or checksum != self._checksum(content):
+            return None
+        stored_version, value = pickle.loads(content)
+        return value if stored_version == version else None
 
     def set(self, name: str, value: object, version: object = None) -> None:
         """Store a value under a name, in place of any other version of it."""
@@ -92,13 +95,15 @@ class DiskCache:
         """Return the value of this name and version. If there is none, call `make` and store its value."""
         value: Value | None = self.get(name, version)
         if value is None:
-            self.set(name, value := make(), version)
+            value = make()
+            self.set(name, value, version)
         return value
 
     def keep_only(self, is_wanted: Callable[[str], bool]) -> None:
         """Delete each value whose name is not wanted."""
         for parent, _, names in os.walk(self.folder):
-            for file in (Path(parent, name) for name in names):
+            for name in names:
+                file = Path(parent, name)
                 if not is_wanted(str(file.relative_to(self.folder))):
                     file.unlink(missing_ok=True)
 

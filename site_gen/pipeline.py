@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 from site_gen import layout
@@ -12,7 +11,6 @@ from site_gen.read.import_record import ImportTrial, changed_sources
 from site_gen.read.model import Demo, DemoDefaults, Dictionary
 from site_gen.read.placeholders import with_placeholders
 from site_gen.render.book_files import outdated_numbers, outdated_pictures
-from site_gen.render.demo.cached_html import script_html
 from site_gen.render.model import Settings
 from site_gen.render.site import Site
 from site_gen.run.environment.interpreter import installation_cache
@@ -80,7 +78,7 @@ def make(
     if preview:
         runs = runner.run(demos, force, preview.wait_seconds)
     else:
-        runs = runner.run(demos, force, meanwhile=partial(script_html, root=dictionary.root))
+        runs = runner.run(demos, force)
     if preview or not runs.problems:
         runs = with_variants(runs, demos, runner, force, waits=not preview)
     runner.drop_unwanted()

@@ -4,7 +4,7 @@ import errno
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches, unified_diff
-from itertools import islice, takewhile
+from itertools import islice
 
 MAX_PROBLEMS = 200  # The search stops after this many problems of one kind.
 MAX_SUGGESTED = 100  # Longer words are never suggested, since comparing two takes the square of their length.
@@ -81,15 +81,22 @@ def changed_lines(old: list[str], new: list[str], most: int) -> list[str]:
 
     The limit is needed because the time of a diff grows faster than the square of its length.
     """
-    start = sum(1 for _ in takewhile(bool, map(str.__eq__, old, new)))
+    start = 0
+    for old_line, new_line in zip(old, new, strict=False):
+        if old_line != new_line:
+            break
+        start += 1
     lines = unified_diff(old[start : start + most], new[start : start + most], n=0, lineterm="")
-    return [line for line in islice(lines, 2, None) if line[0] != "@"]
+    without_header = islice(lines, 2, None)
+    return [line for line in without_header if not line.startswith("@")]
 
 
 def indented_list(lines: Sequence[str], most: int = 50) -> str:
     """Return lines as an indented list to end a sentence with. A long list is cut short."""
-    more = [f"and {len(lines) - most:,} more"] * (len(lines) > most)
-    return "".join(f"\n    {line}" for line in [*lines[:most], *more])
+    shown = list(lines[:most])
+    if len(lines) > most:
+        shown.append(f"and {len(lines) - most:,} more")
+    return "".join(f"\n    {line}" for line in shown)
 
 
 def capped(problems: Iterable[Problem]) -> Iterator[Problem]:
@@ -109,11 +116,14 @@ def capped(problems: Iterable[Problem]) -> Iterator[Problem]:
 def suggestion(typed: str, known: Iterable[str], otherwise: str = "") -> str:
     """Return the end of a message: "; did you mean ...?" with the closest known word, or else `otherwise`."""
     by_lower_case = {word.casefold(): word for word in known if len(word) <= MAX_SUGGESTED}
-    for match in get_close_matches(typed.casefold(), by_lower_case, n=1):
-        return f"; did you mean '{by_lower_case[match]}'?"
+    matches = get_close_matches(typed.casefold(), by_lower_case, n=1)
+    if matches:
+        return f"; did you mean '{by_lower_case[matches[0]]}'?"
     return f"; {otherwise}" if otherwise else ""
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     """Return a number with its noun in the singular or plural, such as "3 demos"."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {plural or noun + 's'}"

@@ -24,17 +24,17 @@ class Code:
         self.source = decode_source(script).encode()  # Python counts columns in bytes of UTF-8.
         self.tree = ast.parse(self.source.decode())
         self.nodes = list(ast.walk(self.tree))
-        self.parent = {child: node for node in self.nodes for child in ast.iter_child_nodes(node)}
-        fields = (
-            getattr(node, name, None) for node in self.nodes for name in ("body", "orelse", "finalbody")
-        )
-        self._blocks = {
-            statement: block for block in fields if isinstance(block, list) for statement in block
-        }
-        self._ifs_around = cache(
-            lambda node: [outer for _, outer in self.steps_up(node) if isinstance(outer, ast.If)]
-        )
-        self.line_starts = [0, *accumulate(len(line) + 1 for line in self.source.split(b"\n"))]
+        self.parent: dict[ast.AST, ast.AST] = {}
+        self._blocks: dict[ast.AST, list[ast.stmt]] = {}
+        for node in self.nodes:
+            self.parent.update(dict.fromkeys(ast.iter_child_nodes(node), node))
+            for field in ("body", "orelse", "finalbody"):
+                block = getattr(node, field, None)
+                if isinstance(block, list):
+                    self._blocks.update(dict.fromkeys(block, block))
+        self._ifs_around = cache(self._find_ifs_around)
+        line_lengths = (len(line) + 1 for line in self.source.split(b"\n"))
+        self.line_starts = [0, *accumulate(line_lengths)]
 
     def start(self, node: Any) -> int:
         """Return the byte offset in `source` at which a node starts."""
@@ -46,32 +46,34 @@ class Code:
 
     def text(self, node: ast.AST) -> str:
         """Return a node's source text, or its unparsed form if its offsets are wrong."""
-        return self._written(node) if self.is_placed_right(node) else ast.unparse(node)
+        return self._between_offsets(node) if self.is_placed_right(node) else ast.unparse(node)
 
     def is_placed_right(self, node: ast.AST) -> bool:
         """Return whether the node's offsets are right. In an f-string before Python 3.12, they may not be."""
         if not any(isinstance(above, ast.JoinedStr) for above in self.ancestors(node)):
             return True
         try:
-            return ast.unparse(ast.parse(self._written(node))) == ast.unparse(node)
+            return ast.unparse(ast.parse(self._between_offsets(node))) == ast.unparse(node)
         except SyntaxError:
             return False
 
-    def _written(self, node: ast.AST) -> str:
+    def _between_offsets(self, node: ast.AST) -> str:
         """Return the source text between a node's offsets."""
         return self.source[self.start(node) : self.end(node)].decode(errors="replace")
 
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         """Yield the ancestors of a node, from its parent to the module."""
         while node in self.parent:
-            yield (node := self.parent[node])
+            node = self.parent[node]
+            yield node
 
     def steps_up(self, node: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
         """Yield each pair of child and parent on the way up from a node to its function or the module."""
         for parent in self.ancestors(node):
             yield node, parent
-            if isinstance(node := parent, Function):
+            if isinstance(parent, Function):
                 return
+            node = parent
 
     def statement_of(self, node: ast.AST) -> ast.stmt:
         """Return the innermost statement that is or contains the node."""
@@ -90,11 +92,13 @@ class Code:
 
         An `if` that also contains `apart_from` is left out.
         """
-        return [
-            outer.test
-            for outer in self._ifs_around(node)
-            if not apart_from or outer not in self.ancestors(apart_from)
-        ]
+        ifs = self._ifs_around(node)
+        if apart_from:
+            ifs = [outer for outer in ifs if outer not in self.ancestors(apart_from)]
+        return [outer.test for outer in ifs]
+
+    def _find_ifs_around(self, node: ast.AST) -> list[ast.If]:
+        return [outer for _, outer in self.steps_up(node) if isinstance(outer, ast.If)]
 
 
 def lines_of(node: Any) -> range:
@@ -150,25 +154,25 @@ def arguments_of(call: ast.Call) -> list[ast.expr]:
 
 def parameters_given(function: Function, call: ast.Call) -> dict[ast.arg, ast.expr]:
     """Return the argument or default that each parameter gets in a call, or {} if it has `*` or `**`."""
-    if any(isinstance(argument, ast.Starred) for argument in call.args) or not all(
-        k.arg for k in call.keywords
-    ):
+    has_star = any(isinstance(argument, ast.Starred) for argument in call.args)
+    has_double_star = any(keyword.arg is None for keyword in call.keywords)
+    if has_star or has_double_star:
         return {}
-    signature, by_name = function.args, {keyword.arg: keyword.value for keyword in call.keywords}
+    signature = function.args
     positional = signature.posonlyargs + signature.args
     given = dict(zip(reversed(positional), reversed(signature.defaults), strict=False))
-    given |= {
-        parameter: default
-        for parameter, default in zip(signature.kwonlyargs, signature.kw_defaults, strict=True)
-        if default
-    }
-    has_self = isinstance(call.func, ast.Attribute) and positional and positional[0].arg in ("self", "cls")
-    given |= zip(positional[bool(has_self) :], call.args, strict=False)
-    return given | {
-        parameter: by_name[parameter.arg]
-        for parameter in positional + signature.kwonlyargs
-        if parameter.arg in by_name
-    }
+    for parameter, default in zip(signature.kwonlyargs, signature.kw_defaults, strict=True):
+        if default:
+            given[parameter] = default
+
+    is_method_call = isinstance(call.func, ast.Attribute)
+    has_self = is_method_call and bool(positional) and positional[0].arg in ("self", "cls")
+    given.update(zip(positional[1:] if has_self else positional, call.args, strict=False))
+    by_name = {keyword.arg: keyword.value for keyword in call.keywords}
+    for parameter in positional + signature.kwonlyargs:
+        if parameter.arg in by_name:
+            given[parameter] = by_name[parameter.arg]
+    return given
 
 
 def is_literal(node: ast.AST) -> bool:

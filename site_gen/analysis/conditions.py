@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 from site_gen.analysis.code import Code, arguments_of, by_line, is_simple
 from site_gen.analysis.constants import COMPUTED, Constants
@@ -23,7 +23,7 @@ class Condition:
     tests: list[ast.AST]  # The expressions that all have to hold, with a helper's parameters filled in.
     parts: list[ast.AST]  # The nodes of the script that the tests were put together from.
     guards: list[ast.stmt]  # The statements that can end the run in place of printing `[FAIL]`.
-    written: str  # The condition as the script spells it.
+    source: str  # The condition as the script spells it.
     meaning: str  # The unparsed condition, which stays the same when only spaces and comments change.
     can_vary: bool  # Whether the outcome may depend on something that the script computes.
 
@@ -34,22 +34,15 @@ class Conditions:
     def __init__(self, script: bytes) -> None:
         self.code = Code(script)
         self.variables = Variables(self.code)
-        self._constants, self._marks = Constants(self.variables), Marks(self.variables)
+        self._constants = Constants(self.variables)
+        self._marks = Marks(self.variables)
         self._guards = Guards(self._marks)
-        strings = (
-            string
-            for string in self.code.nodes
-            if not isinstance(self.code.parent.get(string), ast.JoinedStr)
-        )
-        patterns = [(node, pattern) for node in strings if (pattern := _pattern_of(node))]
-        self._patterns = sorted(patterns, key=lambda pair: -len(pair[1].pattern))
         self._statements = by_line(node for node in self.code.nodes if isinstance(node, ast.stmt))
         self._calls = {function: by_line(calls) for function, calls in self.variables.calls.items()}
         # Many checks can share their names, or the parts of their conditions.
-        self._holders = cache(
-            lambda *names: {holder for name in names for holder in self.code.ancestors(name)}
-        )
-        self._text, self._unparsed = cache(self.code.text), cache(ast.unparse)
+        self._holders = cache(self._find_holders)
+        self._text = cache(self.code.text)
+        self._unparsed = cache(ast.unparse)
         self._found: dict[object, Condition] = {}
 
     def of(self, check: Check) -> Condition:
@@ -57,47 +50,81 @@ class Conditions:
         if not check.is_printed:
             return self._of_assert(check.lines[-1])
         names = [node for node, pattern in self._patterns if pattern.match(check.name)]
-        if (key := (check.lines, *names)) not in self._found:
+        key = (check.lines, *names)
+        if key not in self._found:
             self._found[key] = self._find(check, names)
         return self._found[key]
+
+    @cached_property
+    def _patterns(self) -> list[tuple[ast.AST, re.Pattern[str]]]:
+        """Each string that could name a check, with a pattern for such names. The longest come first."""
+        patterns = []
+        for node in self.code.nodes:
+            if isinstance(self.code.parent.get(node), ast.JoinedStr):
+                continue
+            pattern = _pattern_of(node)
+            if pattern:
+                patterns.append((node, pattern))
+        return sorted(patterns, key=lambda pair: -len(pair[1].pattern))
+
+    def _find_holders(self, *names: ast.AST) -> set[ast.AST]:
+        """Return all nodes that contain one of these strings."""
+        holders: set[ast.AST] = set()
+        for name in names:
+            holders.update(self.code.ancestors(name))
+        return holders
 
     def _of_assert(self, line: int) -> Condition:
         """Return the condition of the `assert` statement on a line."""
         statement = next(node for node in self._statements[line] if isinstance(node, ast.Assert))
         inliner = Inliner(self._constants, [])
         tests = [inliner.inlined(statement.test, {})]
-        written, meaning = inliner.written(self._text), inliner.written(self._unparsed)
-        parts, can_vary = list(inliner.parts), self._can_vary(tests)
-        return Condition(statement.lineno, tests, parts, [statement], written, meaning, can_vary)
+        return self._condition(statement.lineno, tests, inliner, [statement], self._can_vary(tests))
 
     def _find(self, check: Check, names: list[ast.AST]) -> Condition:
         """Work out a check's condition. `names` are the string nodes that could have given it its name."""
         holders = self._holders(*names)
         statements = [self._statement_at(line, holders) for line in check.lines]
-        line = next((candidate.lineno for candidate in statements if candidate in holders), check.line)
+        line = next((statement.lineno for statement in statements if statement in holders), check.line)
         calls = self._running(check.lines, holders)
-        helpers = [function for function, call in calls.items() if {*names} & {*arguments_of(call)}]
+        helpers = [
+            function for function, call in calls.items() if set(names).intersection(arguments_of(call))
+        ]
         inliner = Inliner(self._constants, helpers)
         choice = self._marks.choice_in(statements[-1], calls) if statements else MarkChoice(set())
-        is_bare, is_unknown = len(choice.marks) == 1, False
-        tests = [] if is_bare else [inliner.inlined(*test) for test in choice.tests.items()]
         guards = [] if choice.marks else statements[-1:]
 
-        if not is_bare and all(map(_is_passed_on, tests)) and (stored := next(self._beside(names), None)):
-            inliner.parts.clear()
-            tests, line = [inliner.inlined(stored, {})], stored.lineno
-        elif not is_bare and not tests:
-            tests = [inliner.inlined(statement, {}) for statement in statements[-1:]]
-            is_unknown = True
+        tests: list[ast.AST] = []
+        prints_one_mark = len(choice.marks) == 1
+        if not prints_one_mark:
+            tests = [inliner.inlined(test, test_calls) for test, test_calls in choice.tests.items()]
+            stored = next(self._beside(names), None) if all(map(_is_passed_on, tests)) else None
+            if stored:
+                inliner.parts.clear()
+                tests = [inliner.inlined(stored, {})]
+                line = stored.lineno
+            elif not tests:  # We cannot tell what chooses the mark, so the whole statement is the condition.
+                tests = [inliner.inlined(statement, {}) for statement in statements[-1:]]
+                return self._condition(line, tests, inliner, guards, can_vary=True)
+
         for statement in reversed(statements):
-            if not is_unknown and not self._can_vary(tests):
-                guard_tests = self._guards.around(statement, calls)
-                guard_tests = guard_tests or (self._guards.before(statement, calls) if is_bare else {})
-                tests += (inliner.inlined(*test) for test in guard_tests.items())
-                guards += map(self.code.statement_of, guard_tests)
-        written, meaning = inliner.written(self._text), inliner.written(self._unparsed)
-        can_vary = is_unknown or self._can_vary(tests)
-        return Condition(line, tests, list(inliner.parts), guards, written, meaning, can_vary)
+            if self._can_vary(tests):
+                break
+            guard_tests = self._guards.around(statement, calls)
+            if not guard_tests and prints_one_mark:
+                guard_tests = self._guards.before(statement, calls)
+            for test, test_calls in guard_tests.items():
+                tests.append(inliner.inlined(test, test_calls))
+                guards.append(self.code.statement_of(test))
+        return self._condition(line, tests, inliner, guards, self._can_vary(tests))
+
+    def _condition(
+        self, line: int | None, tests: list[ast.AST], inliner: Inliner, guards: list[ast.stmt], can_vary: bool
+    ) -> Condition:
+        """Return the condition that is made of these tests, which `inliner` has put together."""
+        source = inliner.as_text(self._text)
+        meaning = inliner.as_text(self._unparsed)
+        return Condition(line, tests, list(inliner.parts), guards, source, meaning, can_vary)
 
     def _can_vary(self, tests: list[ast.AST]) -> bool:
         """Return whether the truth of any test depends on something that the script computes."""
@@ -110,16 +137,23 @@ class Conditions:
         `holders` are the nodes that contain the check's name.
         """
         on_line = self._statements[line]
-        simple = list(filter(is_simple, on_line)) or on_line[-1:] or self.code.tree.body
-        return max(simple, key=lambda node: (node in holders, bool(self._marks.reported_by(node))))
+        candidates = list(filter(is_simple, on_line)) or on_line[-1:] or self.code.tree.body
+
+        def likelihood(statement: ast.stmt) -> tuple[bool, bool]:
+            return statement in holders, bool(self._marks.reported_by(statement))
+
+        return max(candidates, key=likelihood)
 
     def _running(self, lines: tuple[int, ...], holders: set[ast.AST]) -> Calls:
         """Return the active call of each function, where the line numbers of a stack identify one."""
         running: Calls = {}
-        for function, calls in self._calls.items():
-            on_stack = list({call for line in lines[:-1] for call in calls.get(line, ())})
-            if len(candidates := [call for call in on_stack if call in holders] or on_stack) == 1:
-                running[function] = candidates[0]
+        for function, calls_by_line in self._calls.items():
+            on_stack: set[ast.Call] = set()
+            for line in lines[:-1]:
+                on_stack.update(calls_by_line.get(line, ()))
+            candidates = on_stack.intersection(holders) or on_stack
+            if len(candidates) == 1:
+                running[function] = candidates.pop()
         return running
 
     def _beside(self, names: list[ast.AST]) -> Iterator[ast.expr]:
@@ -129,22 +163,25 @@ class Conditions:
         `("name", x > 0)`.
         """
         for name in names:
-            match holder := self.code.parent[name]:
-                case ast.Tuple(row) | ast.List(row):
-                    neighbours = row
-                case ast.Call():
-                    neighbours = arguments_of(holder)[:2]
-                case ast.Dict(keys, values):
-                    neighbours = [value for key, value in zip(keys, values, strict=True) if key is name]
-                case ast.Subscript() if isinstance(assignment := self.code.parent[holder], ast.Assign):
-                    neighbours = [assignment.value]
-                case _:
-                    continue
-            for neighbour in neighbours:
-                if is_yes_or_no(
-                    (isinstance(neighbour, ast.Name) and self.variables.value(neighbour)) or neighbour
-                ):
+            for neighbour in self._neighbours_of(name):
+                assigned = self.variables.value(neighbour) if isinstance(neighbour, ast.Name) else None
+                if is_yes_or_no(assigned or neighbour):
                     yield neighbour
+
+    def _neighbours_of(self, string: ast.AST) -> list[ast.expr]:
+        """Return the expressions in a string's tuple, list or call, or the value that it is the key of."""
+        holder = self.code.parent[string]
+        match holder:
+            case ast.Tuple(row) | ast.List(row):
+                return row
+            case ast.Call():
+                return arguments_of(holder)[:2]
+            case ast.Dict(keys, values):
+                return [value for key, value in zip(keys, values, strict=True) if key is string]
+            case ast.Subscript():
+                assignment = self.code.parent[holder]
+                return [assignment.value] if isinstance(assignment, ast.Assign) else []
+        return []
 
 
 def _is_passed_on(test: ast.AST) -> bool:
@@ -155,12 +192,15 @@ def _is_passed_on(test: ast.AST) -> bool:
 def _pattern_of(node: ast.AST) -> re.Pattern[str] | None:
     """Return a regex for the start of the check names that a string or f-string can give, or None."""
     pieces = node.values if isinstance(node, ast.JoinedStr) else [node]
-    texts = [
-        piece.value if isinstance(piece, ast.Constant) and isinstance(piece.value, str) else "\0"
-        for piece in pieces
-    ]
-    text = " ".join(re.sub(r"^\s*\[(?:ok|\0)\]", "", "".join(texts)).split())
-    if not re.search(r"\w", text) or len(text) > 500:
+    text = ""
+    for piece in pieces:
+        is_string = isinstance(piece, ast.Constant) and isinstance(piece.value, str)
+        text += ast.literal_eval(piece) if is_string else "\0"  # A NUL stands for a computed part.
+    without_mark = re.sub(r"^\s*\[(?:ok|\0)\]", "", text)
+    name = " ".join(without_mark.split())
+    if not re.search(r"\w", name) or len(name) > 500:
         return None
-    first, *rest = map(re.escape, text.split("\0"))
-    return re.compile(first + ("".join(f"(?>.*?{literal})" for literal in rest) or r"(?!\w)"))
+    first, *later = map(re.escape, name.split("\0"))
+    if not later:
+        return re.compile(first + r"(?!\w)")
+    return re.compile(first + "".join(f"(?>.*?{literal})" for literal in later))

@@ -5,6 +5,7 @@ import operator
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
+from itertools import product
 from typing import Any
 
 from site_gen.analysis.code import Function, arguments_of, callee_name, is_literal, names_in, walk_scope
@@ -34,44 +35,80 @@ class Constants:
         self._is_only_read = cache(self._has_only_harmless_readers)
 
     def truth(self, node: ast.AST) -> Any:
-        """Return the truth value of an expression: True, False, SETTLED or COMPUTED."""
+        """Return the truth value of an expression: True, False, UNKNOWN_CONSTANT or COMPUTED."""
         match node:
-            case ast.BoolOp(connective, parts):
-                truths, decisive = list(map(self.truth, parts)), isinstance(connective, ast.Or)
-                if decisive in truths or any(self._negates(one, other) for one in parts for other in parts):
-                    return decisive
-                return next(
-                    (vague for vague in (COMPUTED, UNKNOWN_CONSTANT) if vague in truths), not decisive
-                )
+            case ast.BoolOp():
+                return self._truth_of_connective(node)
             case ast.BinOp(left, ast.BitOr(), right) if True in (self.truth(left), self.truth(right)):
                 return True
             case ast.IfExp(test, body, orelse):
-                chosen = {True: [body], False: [orelse]}.get(self.truth(test), [body, orelse])
-                return _agreed(list(map(self.truth, chosen)))
-            case ast.Tuple([first, *_]) | ast.List([first, *_]) if not isinstance(first, ast.Starred):
-                return True
-            case ast.Lambda() | ast.GeneratorExp():
-                return True
-            case ast.Name() if [type(write.node) for write in self.variables.sources(node)] == [
-                ast.FunctionDef
-            ]:
-                return True  # The function is not called.
-            case ast.Call() if function := self.variables.callee(node):
-                return self._follow(function, _endings_of(function), self.truth)
-            case ast.Call(args=[ast.GeneratorExp(item) | ast.ListComp(item)]) if callee_name(node) == "all":
+                branches_by_truth = {True: [body], False: [orelse]}
+                branches = branches_by_truth.get(self.truth(test), [body, orelse])
+                return _agreed([self.truth(branch) for branch in branches])
+            case ast.Call():
+                return self._truth_of_call(node)
+        if self._is_truthy_object(node):
+            return True
+        return self._truth_of_value(node)
+
+    def _truth_of_connective(self, node: ast.BoolOp) -> Any:
+        """Return the truth value of an `and` or an `or`."""
+        truths = [self.truth(part) for part in node.values]
+        decisive = isinstance(node.op, ast.Or)  # One operand with this truth value decides the whole.
+        if decisive in truths or any(self._negates(*pair) for pair in product(node.values, repeat=2)):
+            return decisive
+        if COMPUTED in truths:
+            return COMPUTED
+        if UNKNOWN_CONSTANT in truths:
+            return UNKNOWN_CONSTANT
+        return not decisive
+
+    def _truth_of_call(self, call: ast.Call) -> Any:
+        function = self.variables.callee(call)
+        if function:
+            return self._follow(function, _endings_of(function), self.truth)
+        match call:
+            case ast.Call(args=[ast.GeneratorExp(item) | ast.ListComp(item)]) if callee_name(call) == "all":
                 return True if self.truth(item) is True else COMPUTED
             case ast.Call(ast.Name("bool"), [inner]):
                 return self.truth(inner)
+        return self._truth_of_value(call)
+
+    def _is_truthy_object(self, node: ast.AST) -> bool:
+        """Return whether an expression is a tuple or list with an item, a generator, or a function."""
+        match node:
+            case ast.Tuple([first, *_]) | ast.List([first, *_]):
+                return not isinstance(first, ast.Starred)
+            case ast.Name():
+                kinds = [type(write.node) for write in self.variables.sources(node)]
+                return kinds == [ast.FunctionDef]
+        return isinstance(node, ast.Lambda | ast.GeneratorExp)
+
+    def _truth_of_value(self, node: ast.AST) -> Any:
         value = self.value(node)
         return value if value in (COMPUTED, UNKNOWN_CONSTANT) else bool(value)
 
     def value(self, node: ast.AST) -> Any:
-        """Return the constant value of an expression, or else SETTLED or COMPUTED."""
+        """Return the constant value of an expression, or else UNKNOWN_CONSTANT or COMPUTED."""
         match node:
             case ast.Constant(value):
                 return value
             case ast.Name():
                 return self._of_name(node)
+            case ast.UnaryOp() | ast.BinOp() | ast.Compare(ops=[_]):
+                return self._of_operation(node)
+            case ast.Call(ast.Attribute(owner)) if not self.variables.is_imported(owner):
+                return self._of_call(node, [owner, *arguments_of(node)])
+            case ast.Call():
+                return self._of_call(node, arguments_of(node))
+        if isinstance(node, ast.Compare | ast.BoolOp | ast.Subscript | ast.Tuple | Container):
+            parts = (part for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr))
+            return COMPUTED if COMPUTED in map(self.value, parts) else UNKNOWN_CONSTANT
+        return COMPUTED
+
+    def _of_operation(self, node: ast.AST) -> Any:
+        """Return the value of an expression with one operator."""
+        match node:
             case ast.UnaryOp(ast.Not() as sign, operand):
                 return _applied(sign, self.truth(operand))
             case ast.UnaryOp(sign, operand):
@@ -80,16 +117,10 @@ class Constants:
                 return 0
             case ast.BinOp(left, sign, right):
                 return _applied(sign, self.value(left), self.value(right))
+            case ast.Compare(left, [comparison], [right]) if are_same(left, right, self.variables):
+                return _applied(comparison, 0, 0)
             case ast.Compare(left, [comparison], [right]):
-                is_same = are_same(left, right, self.variables)
-                return _applied(comparison, *((0, 0) if is_same else (self.value(left), self.value(right))))
-            case ast.Call(ast.Attribute(owner)) if not self.variables.is_imported(owner):
-                return self._of_call(node, [owner, *arguments_of(node)])
-            case ast.Call():
-                return self._of_call(node, arguments_of(node))
-        if isinstance(node, ast.Compare | ast.BoolOp | ast.Subscript | ast.Tuple | Container):
-            parts = (part for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr))
-            return COMPUTED if COMPUTED in map(self.value, parts) else UNKNOWN_CONSTANT
+                return _applied(comparison, self.value(left), self.value(right))
         return COMPUTED
 
     def _negates(self, one: ast.expr, other: ast.expr) -> bool:
@@ -100,27 +131,26 @@ class Constants:
         return False
 
     def _of_name(self, name: ast.Name) -> Any:
-        """Return the constant value of a variable where it is read, or else SETTLED or COMPUTED."""
+        """Return the constant value of a variable where it is read, or else UNKNOWN_CONSTANT or COMPUTED."""
         values = [write.value for write in self.variables.sources(name)]
-        if any(isinstance(part, Container) for value in values if value for part in ast.walk(value)):
-            return (
-                UNKNOWN_CONSTANT if len(values) == 1 and self._stays_as_written(name, values[0]) else COMPUTED
-            )
-        return self._follow(name, values, self._of_assigned)
+        if not any(map(_holds_container, values)):
+            return self._follow(name, values, self._of_assigned)
+        if len(values) == 1 and self._is_never_changed(name, values[0]):
+            return UNKNOWN_CONSTANT
+        return COMPUTED
 
     def _of_assigned(self, value: ast.expr) -> Any:
-        """Return the value that a name gets from this assigned expression, or SETTLED or COMPUTED.
+        """Return the value that a name gets from this assigned expression, or UNKNOWN_CONSTANT or COMPUTED.
 
         Arithmetic on an earlier line counts as a computation, unless results cancel in it, as in `x - x`.
         """
         if is_literal(value) or isinstance(value, ast.Name):
             return self.value(value)
-        operands = (
-            name
-            for name in names_in(value)
-            if self.variables.sources(name) and not self.variables.is_imported(name)
-        )
-        return self.value(value) if COMPUTED in map(self.value, operands) else COMPUTED
+        for name in names_in(value):
+            is_variable = self.variables.sources(name) and not self.variables.is_imported(name)
+            if is_variable and self.value(name) is COMPUTED:
+                return self.value(value)
+        return COMPUTED
 
     def _follow(
         self, start: ast.AST, values: Sequence[ast.expr | None], judge: Callable[[ast.expr], Any]
@@ -136,33 +166,37 @@ class Constants:
             self._depth -= 1
         return self._followed.get(start, COMPUTED)
 
-    def _stays_as_written(self, name: ast.Name, value: ast.expr | None) -> bool:
+    def _is_never_changed(self, name: ast.Name, value: ast.expr | None) -> bool:
         """Return whether a value is a list or set of constants that nothing can change through `name`."""
-        if not isinstance(value, ast.List | ast.Set) or not all(
-            isinstance(item, ast.Constant) for item in value.elts
-        ):
+        if not isinstance(value, ast.List | ast.Set):
             return False
-        return len(getattr(self.code.parent[value], "targets", ())) < 2 and self._is_only_read(name.id)
+        if not all(isinstance(item, ast.Constant) for item in value.elts):
+            return False
+        targets = getattr(self.code.parent[value], "targets", ())
+        return len(targets) < 2 and self._is_only_read(name.id)
 
     def _has_only_harmless_readers(self, name: str) -> bool:
         """Return whether a name is only compared, indexed, printed or passed to pure functions."""
-        reads = (
-            node for node in names_in(self.code.tree) if node.id == name and isinstance(node.ctx, ast.Load)
-        )
-        harmless = ast.Compare | ast.Subscript | ast.FormattedValue
-        return all(
-            isinstance(user, harmless) or is_pure(user, self.variables) or callee_name(user) == "print"
-            for user in map(self.code.parent.__getitem__, reads)
-        )
+        for node in names_in(self.code.tree):
+            if node.id != name or not isinstance(node.ctx, ast.Load):
+                continue
+            reader = self.code.parent[node]
+            only_looks = isinstance(reader, ast.Compare | ast.Subscript | ast.FormattedValue)
+            if not (only_looks or is_pure(reader, self.variables) or callee_name(reader) == "print"):
+                return False
+        return True
 
     def _of_call(self, call: ast.Call, operands: list[ast.expr]) -> Any:
-        """Return the constant value of a call with these operands, or else SETTLED or COMPUTED."""
+        """Return the constant value of a call with these operands, or else UNKNOWN_CONSTANT or COMPUTED."""
         if not operands or not is_pure(call, self.variables):
             return COMPUTED
-        word, values = callee_name(call), list(map(self.value, operands))
-        if word in CLOSENESS and len(operands) > 1 and are_same(operands[0], operands[1], self.variables):
+        name = callee_name(call)
+        values = [self.value(operand) for operand in operands]
+        if name in CLOSENESS and len(operands) > 1 and are_same(operands[0], operands[1], self.variables):
             return True
-        if (word in KEEP_ZERO and values == [0]) or (word in KEEP_TRUTH and values in ([True], [False])):
+        if name in KEEP_ZERO and values == [0]:
+            return values[0]
+        if name in KEEP_TRUTH and values in ([True], [False]):
             return values[0]
         return COMPUTED if COMPUTED in values else UNKNOWN_CONSTANT
 
@@ -176,7 +210,7 @@ def _endings_of(function: Function) -> list[ast.expr | None]:
 
 
 def _applied(operation: ast.AST, *values: Any) -> Any:
-    """Return the result of an operator on some values, or else SETTLED or COMPUTED."""
+    """Return the result of an operator on some values, or else UNKNOWN_CONSTANT or COMPUTED."""
     if COMPUTED in values:
         return COMPUTED
     is_cheap = isinstance(operation, ast.cmpop) or all(isinstance(value, int | float) for value in values)
@@ -188,5 +222,13 @@ def _applied(operation: ast.AST, *values: Any) -> Any:
 
 def _agreed(values: list[Any]) -> Any:
     """Return the value that all alternatives share, or COMPUTED if they may differ."""
-    are_equal = values and UNKNOWN_CONSTANT not in values and values.count(values[0]) == len(values)
-    return values[0] if are_equal or len(values) == 1 else COMPUTED
+    if len(values) == 1:
+        return values[0]
+    if not values or UNKNOWN_CONSTANT in values:
+        return COMPUTED
+    are_equal = values.count(values[0]) == len(values)
+    return values[0] if are_equal else COMPUTED
+
+
+def _holds_container(value: ast.expr | None) -> bool:
+    return value is not None and any(isinstance(part, Container) for part in ast.walk(value))

@@ -21,15 +21,7 @@ class Guards:
     def around(self, statement: ast.stmt, calls: Calls) -> Tests:
         """Return the tests of the nearest branching statement whose other branch prints a mark or stops."""
         for child, parent in self.code.steps_up(statement):
-            if not isinstance(parent, ast.If | ast.Match | ast.Try | ast.For | ast.While):
-                continue
-            same_branch = {child, *self.code.block_of(child)}
-            others = (
-                node
-                for node in ast.iter_child_nodes(parent)
-                if not isinstance(node, ast.expr) and node not in same_branch
-            )
-            if not any(self._reported_by(part) or _stops(part) for part in others):
+            if not self._has_failing_branch(parent, apart_from=child):
                 continue
             match parent:
                 case ast.If(test) | ast.Match(test):
@@ -41,16 +33,30 @@ class Guards:
                     return self._asserted(body, calls)
         return {}
 
+    def _has_failing_branch(self, node: ast.AST, apart_from: ast.AST) -> bool:
+        """Return whether a node branches, and another branch than that of a child prints a mark or stops."""
+        if not isinstance(node, ast.If | ast.Match | ast.Try | ast.For | ast.While):
+            return False
+        same_branch = {apart_from, *self.code.block_of(apart_from)}
+        for child in ast.iter_child_nodes(node):
+            if isinstance(child, ast.expr) or child in same_branch:
+                continue
+            if self._reported_by(child) or _stops(child):
+                return True
+        return False
+
     def before(self, statement: ast.stmt, calls: Calls) -> Tests:
         """Return the tests of the assertions just before a statement. Other output may come between."""
         tests: Tests = {}
-        block, parent = self.code.block_of(statement), self.code.parent[statement]
+        block = self.code.block_of(statement)
         for earlier in reversed(block[: block.index(statement)]):
             marks = self._reported_by(earlier)
             asserted = {} if "ok" in marks else self._asserted([earlier], calls)
-            if not asserted and (marks or not self._is_for_output(earlier, statement)):
+            is_plain_output = not marks and self._is_for_output(earlier, statement)
+            if not asserted and not is_plain_output:
                 return tests
             tests = asserted | tests
+        parent = self.code.parent[statement]
         if tests or not isinstance(parent, ast.If | ast.With | ast.For):
             return tests
         # Under an `if` of its own a check can go missing, which is enough to break a claim.
@@ -61,32 +67,33 @@ class Guards:
     def _asserted(self, statements: list[ast.stmt], calls: Calls) -> Tests:
         """Return the tests that have to hold for the script to get past these statements."""
         tests: Tests = {}
-        running = (
-            candidate for candidate in statements if not isinstance(candidate, Function | ast.ClassDef)
-        )
-        for node in (node for statement in running for node in walk_scope(statement)):
-            match node:
-                case ast.Assert(test):
-                    tests[test] = calls
-                case ast.If(test, body, orelse) if any(map(self._fails, body + orelse)):
-                    tests[test] = calls
-                case ast.With([item], body) if "raises" in callee_name(item.context_expr).lower():
-                    tests |= dict.fromkeys(body, calls)
-                case ast.Expr(ast.Call() as call) | ast.Assign(value=ast.Call() as call) if (
-                    function := self.variables.callee(call)
-                ):
-                    if isinstance(function, ast.FunctionDef) and function not in calls:
-                        tests |= self._asserted(function.body, calls | {function: call})
-                case ast.Expr(ast.Call() as call) if self._may_assert(call):
-                    tests[call] = calls
-                case ast.Expr(value) | ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value):
-                    unseen = (
-                        part
-                        for part in walk_scope(value)
-                        if isinstance(part, ast.Call) and self._is_unseen(part.func)
-                    )
-                    tests |= dict.fromkeys(unseen, calls)
+        for statement in statements:
+            if not isinstance(statement, Function | ast.ClassDef):
+                for node in walk_scope(statement):
+                    tests |= self._asserted_by(node, calls)
         return tests
+
+    def _asserted_by(self, node: ast.AST, calls: Calls) -> Tests:
+        """Return the tests that this node itself requires, apart from those of the statements inside it."""
+        match node:
+            case ast.Assert(test):
+                return {test: calls}
+            case ast.If(test, body, orelse) if any(map(self._fails, body + orelse)):
+                return {test: calls}
+            case ast.With([item], body) if "raises" in callee_name(item.context_expr).lower():
+                return dict.fromkeys(body, calls)
+            case ast.Expr(ast.Call() as call) | ast.Assign(value=ast.Call() as call) if self.variables.callee(
+                call
+            ):
+                function = self.variables.callee(call)
+                if isinstance(function, ast.FunctionDef) and function not in calls:
+                    return self._asserted(function.body, calls | {function: call})
+            case ast.Expr(ast.Call() as call) if self._may_assert(call):
+                return {call: calls}
+            case ast.Expr(value) | ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value):
+                inner_calls = [part for part in walk_scope(value) if isinstance(part, ast.Call)]
+                return {call: calls for call in inner_calls if self._is_unseen(call.func)}
+        return {}
 
     def _is_unseen(self, node: ast.AST, depth: int = 3) -> bool:
         """Return whether this comes from a module that may check its arguments, such as a demo's helper."""
@@ -95,14 +102,22 @@ class Guards:
                 return True
             case ast.Attribute(inner) | ast.Subscript(inner) | ast.Call(inner):
                 return self._is_unseen(inner, depth)
-            case ast.Name(name) if depth:
-                # A name that nothing binds is built in, or comes from `import *`.
-                if not (writes := self.variables.sources(node)):
-                    return not hasattr(builtins, name)
-                modules = (module for write in writes for module in _modules_behind(name, write.node))
-                return any(
-                    dotted.partition(".")[0] not in PLAIN_MODULES or "linalg" in dotted for dotted in modules
-                ) or any(self._is_unseen(write.value, depth - 1) for write in writes if write.value)
+            case ast.Name() if depth:
+                return self._is_unseen_name(node, depth)
+        return False
+
+    def _is_unseen_name(self, name: ast.Name, depth: int) -> bool:
+        """Return whether a name is imported from such a module, or is assigned something that is."""
+        writes = self.variables.sources(name)
+        if not writes:  # A name that nothing binds is built in, or comes from `import *`.
+            return not hasattr(builtins, name.id)
+        for write in writes:
+            for module in _modules_behind(name.id, write.node):
+                package, _, _ = module.partition(".")
+                if package not in PLAIN_MODULES or "linalg" in module:
+                    return True
+            if write.value and self._is_unseen(write.value, depth - 1):
+                return True
         return False
 
     def _fails(self, statement: ast.stmt) -> bool:
@@ -114,15 +129,20 @@ class Guards:
 
         A loop over test functions calls them in the latter way.
         """
-        writes = self.variables.sources(call.func) if isinstance(call.func, ast.Name) else []
-        return callee_name(call).startswith("assert") or any(
-            isinstance(write.node, ast.arg | ast.For) for write in writes
-        )
+        if callee_name(call).startswith("assert"):
+            return True
+        if not isinstance(call.func, ast.Name):
+            return False
+        return any(isinstance(write.node, ast.arg | ast.For) for write in self.variables.sources(call.func))
 
     def _is_for_output(self, earlier: ast.stmt, statement: ast.stmt) -> bool:
         """Return whether `earlier` only prints, or writes a variable that `statement` uses."""
-        quoted = [write.node for name in names_in(statement) for write in self.variables.sources(name)]
-        return earlier in quoted or (isinstance(earlier, ast.Expr) and callee_name(earlier.value) == "print")
+        if isinstance(earlier, ast.Expr) and callee_name(earlier.value) == "print":
+            return True
+        for name in names_in(statement):
+            if any(write.node is earlier for write in self.variables.sources(name)):
+                return True
+        return False
 
 
 def _modules_behind(name: str, statement: ast.AST) -> list[str]:

@@ -32,21 +32,19 @@ class Inliner:
         self.parts.setdefault(node, name)
         return self._copied(node, calls, role)
 
-    def written(self, text_of: Callable[[ast.AST], str]) -> str:
+    def as_text(self, text_of: Callable[[ast.AST], str]) -> str:
         """Return the condition as text, such as `error < LIMIT; LIMIT = 0.1`.
 
         Parts that only pass a name on are left out.
         """
-        replaced = set(self.parts.values())
-        shown = [
-            (part, name)
-            for part, name in self.parts.items()
-            if getattr(unwrapped(part), "id", 0) not in replaced
-        ]
-        texts = [
-            f"{name} = {text_of(part)}" if name and index else text_of(part)
-            for index, (part, name) in enumerate(shown)
-        ]
+        replaced_names = set(self.parts.values())
+        texts: list[str] = []
+        for part, name in self.parts.items():
+            inner = unwrapped(part)
+            if isinstance(inner, ast.Name) and inner.id in replaced_names:
+                continue
+            is_definition = bool(name and texts)  # The first part is the condition itself.
+            texts.append(f"{name} = {text_of(part)}" if is_definition else text_of(part))
         return " ".join("; ".join(texts).split())
 
     def _copied(self, node: ast.AST, calls: Calls, role: Role) -> ast.AST:
@@ -55,34 +53,44 @@ class Inliner:
             return node
         if isinstance(node, ast.Name):
             return self._for_name(node, calls, role) if isinstance(node.ctx, ast.Load) else node
-        if role == "truth" and isinstance(node, ast.Call) and (answer := self._for_question(node, calls)):
-            return answer
+        if role == "truth" and isinstance(node, ast.Call):
+            answer = self._for_question(node, calls)
+            if answer:
+                return answer
 
         def copied(value: Any, field: str) -> Any:
             if isinstance(value, list):
                 return [copied(item, field) for item in value]
-            is_node = isinstance(value, ast.AST)
-            return self._copied(value, calls, _role_within(node, field, role)) if is_node else value
+            if isinstance(value, ast.AST):
+                return self._copied(value, calls, _role_within(node, field, role))
+            return value
 
         duplicate = copy(node)
-        vars(duplicate).update({field: copied(value, field) for field, value in ast.iter_fields(node)})
+        for field, value in ast.iter_fields(node):
+            setattr(duplicate, field, copied(value, field))
         return duplicate
 
     def _for_name(self, name: ast.Name, calls: Calls, role: Role) -> ast.AST:
         """Return the inlined value of a name if that belongs to the condition, or else the name."""
         if argument := self.variables.argument_for(name, calls):
             return self.inlined(*argument, name.id, role)
-        value, (scope, _) = self.variables.value(name), self.variables.of(name)
-        is_bound = role == "bound" and isinstance(value, ast.Constant | ast.UnaryOp) and is_literal(value)
+        value = self.variables.value(name)
+        scope, _ = self.variables.of(name)
+        is_constant = isinstance(value, ast.Constant | ast.UnaryOp) and is_literal(value)
+        is_bound = role == "bound" and is_constant
         belongs = role == "truth" or is_bound or scope in self.helpers
         if belongs and value and value not in self.code.ancestors(name):
             return self.inlined(value, calls, name.id, role)
-        # What is left of a truth is a flag, as in `ok = ok and x > 0` or in `if x < 0: ok = False`.
-        for write in self.variables.sources(name) if role == "truth" else ():
+        if role == "truth":
+            self._add_flag(name)
+        return name
+
+    def _add_flag(self, name: ast.Name) -> None:
+        """Add the statements that set a flag to the parts, such as `ok = ok and x > 0`."""
+        for write in self.variables.sources(name):
             if is_simple(write.node):
                 tests = self.code.tests_around(write.node, apart_from=name)
                 self.parts |= dict.fromkeys([*tests[:1], write.node], "")
-        return name
 
     def _for_question(self, call: ast.Call, calls: Calls) -> ast.AST | None:
         """Return the inlined result of a call of a short boolean helper, or None for any other call.
@@ -91,11 +99,15 @@ class Inliner:
         what the check tests.
         """
         function = self.variables.callee(call)
-        if not function or sum(map(is_simple, ast.walk(function))) > 2 or len(results_of(function)) != 1:
+        if not function:
             return None
-        [result], arguments = results_of(function), parameters_given(function, call).values()
-        if is_yes_or_no(result) and COMPUTED in map(self.constants.value, arguments):
-            return self.inlined(result, calls | {function: call})
+        statement_count = sum(map(is_simple, ast.walk(function)))
+        results = results_of(function)
+        if statement_count > 2 or len(results) != 1:
+            return None
+        arguments = parameters_given(function, call).values()
+        if is_yes_or_no(results[0]) and COMPUTED in map(self.constants.value, arguments):
+            return self.inlined(results[0], calls | {function: call})
         return None
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from site_gen.analysis.code import Function, results_of, walk_scope
+from site_gen.analysis.code import results_of, walk_scope
 from site_gen.analysis.variables import Calls, Variables
 from site_gen.run.checks import ESCAPE_CODE
 
@@ -34,20 +34,23 @@ class Marks:
     def choice_in(self, node: ast.AST, calls: Calls, depth: int = 0) -> MarkChoice:
         """Return the marks that a node's text can contain, and the tests that choose between them."""
         key = node, depth, *calls.values()
-        if key not in self._choices:
-            choice = self._choices[key] = MarkChoice(_marks_in(node))
-            for piece, piece_calls, tests in self._pieces(node, calls) if depth <= DEPTH else ():
-                inner = self.choice_in(piece, piece_calls, depth + (self.code.parent[piece] is not node))
+        if key in self._choices:
+            return self._choices[key]
+        choice = MarkChoice(_marks_in(node))
+        self._choices[key] = choice  # It is stored first, since a text can be made from itself.
+        if depth <= DEPTH:
+            for piece, piece_calls, tests in self._pieces(node, calls):
+                is_child = self.code.parent[piece] is node
+                inner = self.choice_in(piece, piece_calls, depth if is_child else depth + 1)
                 if inner.marks:
                     choice.marks |= inner.marks
                     choice.tests |= inner.tests | dict.fromkeys(tests, piece_calls)
-            if isinstance(node, ast.IfExp) and choice.marks:
+        if isinstance(node, ast.IfExp) and choice.marks:
+            for branch in (node.body, node.orelse):
                 # A branch that is no plain text could fail in a way that we do not see.
-                branches = (side for side in (node.body, node.orelse) if not isinstance(side, ast.Constant))
-                choice.marks |= {
-                    "fail" for branch in branches if not self.choice_in(branch, calls, depth).marks
-                }
-        return self._choices[key]
+                if not isinstance(branch, ast.Constant) and not self.choice_in(branch, calls, depth).marks:
+                    choice.marks.add("fail")
+        return choice
 
     def reported_by(self, node: ast.AST) -> set[str]:
         """Return the marks that some code can print, also in the functions that it calls."""
@@ -64,28 +67,35 @@ class Marks:
         """Yield each node that a text is made of, with its active calls and the tests that select it."""
         match node:
             case ast.IfExp(test, body, orelse):
-                yield from ((branch, calls, [test]) for branch in (body, orelse))
+                yield body, calls, [test]
+                yield orelse, calls, [test]
             case ast.BoolOp(ast.And(), [*tests, last]):
                 yield last, calls, tests
             case ast.Subscript(table, key) | ast.Call(ast.Attribute(table, "get"), [key, *_]):
                 yield table, calls, [key]
-            case ast.Name() if argument := self.variables.argument_for(node, calls):
-                yield *argument, []
             case ast.Name():
-                for write in self.variables.sources(node):
-                    if source := write.value or (not write.replaces and write.node):
-                        yield source, calls, self.code.tests_around(write.node, apart_from=node)
-            case ast.Call() if isinstance(function := self.variables.callee(node), Function):
+                yield from self._pieces_behind(node, calls)
+            case ast.Call() if function := self.variables.callee(node):
                 for result in results_of(function):
                     yield result, calls | {function: node}, self.code.tests_around(result)
             case _:
-                children = (
-                    part for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr | ast.keyword)
-                )
-                yield from ((child, calls, []) for child in children)
+                for child in ast.iter_child_nodes(node):
+                    if isinstance(child, ast.expr | ast.keyword):
+                        yield child, calls, []
+
+    def _pieces_behind(self, name: ast.Name, calls: Calls) -> Iterator[tuple[ast.AST, Calls, list[ast.expr]]]:
+        """Yield what `_pieces` does for a name: its argument, or all that was assigned or added to it."""
+        if argument := self.variables.argument_for(name, calls):
+            yield *argument, []
+            return
+        for write in self.variables.sources(name):
+            if write.value or not write.replaces:
+                yield write.value or write.node, calls, self.code.tests_around(write.node, apart_from=name)
 
 
 def _marks_in(node: ast.AST) -> set[str]:
     """Return which of the marks "ok" and "fail" a string constant contains."""
-    text = node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else ""
-    return {(one or other).lower() for one, other in MARK.findall(ESCAPE_CODE.sub("", text))}
+    if not isinstance(node, ast.Constant) or not isinstance(node.value, str):
+        return set()
+    text = ESCAPE_CODE.sub("", node.value)
+    return {(bracketed or bare).lower() for bracketed, bare in MARK.findall(text)}

@@ -14,7 +14,7 @@ from hashlib import sha256
 from math import isfinite
 
 from site_gen.analysis.code import callee_name, is_literal, results_of
-from site_gen.analysis.variables import Calls, Variables
+from site_gen.analysis.variables import Calls, Variables, Write
 
 PRIME = 2**127 - 1
 DEPTH, CALL_DEPTH = 100, 3  # An expression is followed through so many nodes, and so many nested calls.
@@ -44,140 +44,170 @@ class Restatements:
 
     def __init__(self, variables: Variables) -> None:
         self.variables, self.code = variables, variables.code
-        self._terms: dict[object, Expression] = {}
-        self._terms_at: dict[ast.AST, list[Expression]] = defaultdict(list)  # A node has one for each call.
+        self._expressions: dict[object, Expression] = {}
+        # A node has one expression for each call of its function.
+        self._expressions_at: dict[ast.AST, list[Expression]] = defaultdict(list)
         self._depth = 0
 
     def among(self, tests: list[ast.AST], steps: Iterable[ast.AST]) -> set[ast.AST]:
         """Return the nodes that belong to one copy of an expression, or that make a test true by design."""
-        roots = [self._term(root, {}) for root in (*steps, *tests)]
-        copies: dict[int, list[Expression]] = defaultdict(list)
-        literals = {0}
-        for node in {node for root in roots for node in root.nodes}:
-            for term in self._terms_at[node] if isinstance(node, ast.expr) else ():
-                if term.is_literal:
-                    literals.add(term.fingerprint)
-                else:
-                    copies[term.fingerprint].append(term)
-        restated = {node for test in tests for term in self._signs_tested(test) for node in term.nodes}
-        for fingerprint, terms in copies.items():
+        nodes: set[ast.AST] = set()
+        for root in (*steps, *tests):
+            nodes |= self._expression(root, {}).nodes
+        expressions: list[Expression] = []
+        for node in nodes:
+            if isinstance(node, ast.expr):
+                expressions += self._expressions_at[node]
+        literals = {0} | {each.fingerprint for each in expressions if each.is_literal}
+        copies_by_fingerprint: dict[int, list[Expression]] = defaultdict(list)
+        for expression in expressions:
+            if not expression.is_literal:
+                copies_by_fingerprint[expression.fingerprint].append(expression)
+
+        restated: set[ast.AST] = set()
+        for test in tests:
+            restated.update(*(expression.nodes for expression in self._signs_tested(test)))
+        for fingerprint, copies in copies_by_fingerprint.items():
             if fingerprint in literals:  # The results cancel, as in `p + q` after `q = 1 - p`.
-                restated.update(*(term.nodes for term in terms if not term.is_number))
-            # A name and its value are not two copies, and a change to what all copies share moves them all.
-            outer = [
-                candidate.nodes
-                for candidate in terms
-                if not any(candidate.nodes < other.nodes for other in terms)
-            ]
-            restated |= frozenset.union(*outer) - frozenset.intersection(*outer)
+                restated.update(*(copy.nodes for copy in copies if not copy.is_number))
+            restated |= _unshared_nodes(copies)
         return restated
 
     def _signs_tested(self, test: ast.AST) -> Iterator[Expression]:
-        """Yield each term whose sign is tested although it is never negative, as in `len(x) >= 0`."""
+        """Yield each expression whose sign is tested although it is never negative, as in `len(x) >= 0`."""
         for node in ast.walk(test):
             match node:
                 case ast.Compare(high, [ast.Gt() | ast.GtE() as sign], [low]) | ast.Compare(
                     low, [ast.Lt() | ast.LtE() as sign], [high]
                 ):
-                    bound, term = self._term(low, {}), self._term(high, {})
-                    is_zero = bound.fingerprint == 0 and isinstance(sign, ast.GtE | ast.LtE)
-                    if (
-                        term.is_never_negative
-                        and bound.is_literal
-                        and (is_zero or not bound.is_never_negative)
-                    ):
-                        yield term
+                    bound = self._expression(low, {})
+                    tested = self._expression(high, {})
+                    allows_zero = bound.fingerprint == 0 and isinstance(sign, ast.GtE | ast.LtE)
+                    is_bound_low = allows_zero or not bound.is_never_negative
+                    if tested.is_never_negative and bound.is_literal and is_bound_low:
+                        yield tested
 
-    def _term(self, node: ast.AST, calls: Calls) -> Expression:
+    def _expression(self, node: ast.AST, calls: Calls) -> Expression:
         """Return the symbolic value of a node during these calls, and cache it."""
-        if (key := (node, *calls.values())) not in self._terms:
-            # This term is the answer if the way leads back here, or too far.
-            term = self._terms[key] = _hashed(id(node))
+        key = (node, *calls.values())
+        if key not in self._expressions:
+            # This opaque value is the answer if the way leads back here, or too far.
+            expression = self._expressions[key] = _hashed(id(node))
             if self._depth < DEPTH:
                 self._depth += 1
-                term = self._worked_out(node, calls)
+                expression = self._worked_out(node, calls)
                 self._depth -= 1
-            self._terms[key] = replace(term, nodes=term.nodes | {node})
-            self._terms_at[node].append(self._terms[key])
-        return self._terms[key]
+            self._expressions[key] = replace(expression, nodes=expression.nodes | {node})
+            self._expressions_at[node].append(self._expressions[key])
+        return self._expressions[key]
 
     def _worked_out(self, node: ast.AST, calls: Calls) -> Expression:
         """Compute the symbolic value of a node from those of its parts."""
         match node:
-            case ast.Constant(int() | float() as value) if isinstance(value, int) or isfinite(value):
-                numerator, denominator = Fraction(
-                    value if isinstance(value, int) else str(value)
-                ).as_integer_ratio()
-                residue = numerator * pow(denominator, -1, PRIME) % PRIME
-                return Expression(residue, is_number=True, is_literal=True, is_never_negative=True)
             case ast.Constant(value):
-                return replace(_hashed(value), is_number=True, is_literal=True)
+                return _of_constant(value)
             case ast.Name():
                 return self._of_name(node, calls)
             case ast.UnaryOp(ast.USub(), operand):
-                term = self._term(operand, calls)
-                return replace(term, fingerprint=-term.fingerprint % PRIME, is_never_negative=False)
+                negated = self._expression(operand, calls)
+                return replace(negated, fingerprint=-negated.fingerprint % PRIME, is_never_negative=False)
             case ast.BinOp(left, operator, right):
-                return _combined(type(operator), self._term(left, calls), self._term(right, calls))
+                return _combined(
+                    type(operator), self._expression(left, calls), self._expression(right, calls)
+                )
             case ast.Call():
                 return self._of_call(node, calls)
             case ast.Subscript(ast.Attribute(owner, "shape"), index):
-                length = _hashed("shape", self._term(owner, calls), self._term(index, calls))
+                length = _hashed("shape", self._expression(owner, calls), self._expression(index, calls))
                 return replace(length, is_never_negative=True)
-        words = [getattr(node, field, None) for field in ("attr", "arg")]
-        words += (type(child) for child in ast.iter_child_nodes(node) if not child._fields)
-        children = (self._term(child, calls) for child in ast.iter_child_nodes(node) if child._fields)
-        term = _hashed((type(node), words), *children)
-        return replace(term, is_literal=is_literal(node), is_never_negative=words[0] in ("size", "ndim"))
+        attribute = getattr(node, "attr", None)
+        keyword = getattr(node, "arg", None)
+        children = list(ast.iter_child_nodes(node))
+        operators = [type(child) for child in children if not child._fields]
+        operands = [self._expression(child, calls) for child in children if child._fields]
+        opaque = _hashed((type(node), attribute, keyword, operators), *operands)
+        return replace(opaque, is_literal=is_literal(node), is_never_negative=attribute in ("size", "ndim"))
 
     def _of_name(self, name: ast.Name, calls: Calls) -> Expression:
         """Return the symbolic value of a name, which is opaque unless its assignment can be followed."""
         if argument := self.variables.argument_for(name, calls):
-            return self._term(*argument)
-        is_stored = not isinstance(name.ctx, ast.Load)
-        holder = self.code.parent[name]
-        if is_stored and not isinstance(holder, ast.comprehension):
+            return self._expression(*argument)
+        if isinstance(name.ctx, ast.Load):
+            writes = self.variables.sources(name)
+            writers = [write.node for write in writes]
+        elif isinstance(self.code.parent[name], ast.comprehension):
+            writes = []
+            writers = [self.code.parent[name]]
+        else:
             return _hashed(id(name))
-        writes = [] if is_stored else self.variables.sources(name)
-        match [holder] if is_stored else [write.node for write in writes]:
+        match writers:
             case [ast.For(ast.Name(), items) | ast.comprehension(ast.Name(), items)]:
-                return _hashed("item", self._term(items, calls))
-            case [first, *later] if writes and (value := writes[0].value):
-                # Statements such as `h *= C` are followed if they are in the same block as the assignment.
-                updates = [
-                    statement
-                    for statement in later
-                    if isinstance(statement, ast.AugAssign) and statement in self.code.block_of(first)
-                ]
-                if updates == later and all(isinstance(statement.target, ast.Name) for statement in updates):
-                    term = self._term(value, calls)
-                    for update in updates:
-                        term = _combined(type(update.op), term, self._term(update.value, calls))
-                    return replace(term, nodes=term.nodes.union(updates))
-        return _hashed((name.id, [id(write) for write in writes]))
+                return _hashed("item", self._expression(items, calls))
+        assigned = self._after_updates(writes, calls)
+        return assigned or _hashed((name.id, [id(write) for write in writes]))
+
+    def _after_updates(self, writes: list[Write], calls: Calls) -> Expression | None:
+        """Return the value after an assignment and updates such as `h *= C` in its block, or else None."""
+        if not writes or not writes[0].value:
+            return None
+        block = self.code.block_of(writes[0].node)
+        updates = []
+        for write in writes[1:]:
+            update = write.node
+            if not (
+                isinstance(update, ast.AugAssign) and isinstance(update.target, ast.Name) and update in block
+            ):
+                return None
+            updates.append(update)
+        expression = self._expression(writes[0].value, calls)
+        for update in updates:
+            expression = _combined(type(update.op), expression, self._expression(update.value, calls))
+        return replace(expression, nodes=expression.nodes.union(updates))
 
     def _of_call(self, call: ast.Call, calls: Calls) -> Expression:
         """Return the symbolic value of a call, following the script's own functions where possible."""
-        operands, word = (
-            [self._term(argument, calls) for argument in (*call.args, *call.keywords)],
-            callee_name(call),
-        )
+        operands = [self._expression(argument, calls) for argument in (*call.args, *call.keywords)]
         function = self.variables.callee(call)
         if function and function not in calls and len(calls) < CALL_DEPTH and len(results_of(function)) == 1:
-            term = self._term(results_of(function)[0], calls | {function: call})
+            result = self._expression(results_of(function)[0], calls | {function: call})
             # A function with a loop gives a result in which its arguments do not show.
-            if all(operand.nodes <= term.nodes for operand in operands[: len(call.args)]):
-                return term
+            if all(operand.nodes <= result.nodes for operand in operands[: len(call.args)]):
+                return result
         if isinstance(call.func, ast.Attribute) and not self.variables.is_imported(call.func):
-            operands.insert(0, self._term(call.func.value, calls))  # `x.sum()` is `np.sum(x)`.
-        if function or not word:
-            return _hashed("call", self._term(call.func, calls), *operands)
-        if word in KEEP_VALUE and len(operands) == 1:
+            operands.insert(0, self._expression(call.func.value, calls))  # `x.sum()` is `np.sum(x)`.
+        name = callee_name(call)
+        if function or not name:
+            return _hashed("call", self._expression(call.func, calls), *operands)
+        if name in KEEP_VALUE and len(operands) == 1:
             return operands[0]
-        if word in OPERATORS and len(operands) == 2:
-            return _combined(OPERATORS[word], *operands)
-        keeps_sign = word in KEEP_SIGN and bool(operands) and operands[0].is_never_negative
-        return replace(_hashed(word, *operands), is_never_negative=word in NEVER_NEGATIVE or keeps_sign)
+        if name in OPERATORS and len(operands) == 2:
+            return _combined(OPERATORS[name], *operands)
+        keeps_sign = name in KEEP_SIGN and bool(operands) and operands[0].is_never_negative
+        return replace(_hashed(name, *operands), is_never_negative=name in NEVER_NEGATIVE or keeps_sign)
+
+
+def _unshared_nodes(copies: list[Expression]) -> frozenset[ast.AST]:
+    """Return the nodes that belong to some copies of an expression, but not to all.
+
+    A change to what all copies share moves them all. A name and its value are not two copies.
+    """
+    outermost = []
+    for copy in copies:
+        if not any(copy.nodes < other.nodes for other in copies):
+            outermost.append(copy.nodes)
+    return frozenset.union(*outermost) - frozenset.intersection(*outermost)
+
+
+def _of_constant(value: object) -> Expression:
+    """Return the symbolic value of a constant. That of a finite number is its residue modulo the prime."""
+    if isinstance(value, int):
+        fraction = Fraction(value)
+    elif isinstance(value, float) and isfinite(value):
+        fraction = Fraction(str(value))  # 0.1 is then exactly a tenth.
+    else:
+        return replace(_hashed(value), is_number=True, is_literal=True)
+    residue = fraction.numerator * pow(fraction.denominator, -1, PRIME) % PRIME
+    return Expression(residue, is_number=True, is_literal=True, is_never_negative=True)
 
 
 def _hashed(operation: object, *operands: Expression) -> Expression:
@@ -188,7 +218,7 @@ def _hashed(operation: object, *operands: Expression) -> Expression:
 
 
 def _combined(operator: type, left: Expression, right: Expression) -> Expression:
-    """Return the term of a binary operation.
+    """Return the symbolic value of a binary operation.
 
     The square of a sum is not multiplied out, since a central difference would then restate a derivative.
     """

@@ -24,19 +24,25 @@ def are_same(one: ast.expr, other: ast.expr, variables: Variables) -> bool:
         return True
     if ast.dump(one) != ast.dump(other):
         return False
-    # Two calls can give two results, and a name can mean something else in another statement.
+    # A name can mean something else in another statement, and two calls can give two results.
+    statement_of = variables.code.statement_of
+    if list(map(statement_of, names_in(one))) != list(map(statement_of, names_in(other))):
+        return False
     calls = (node for node in ast.walk(one) if isinstance(node, ast.Call))
-    places = [list(map(variables.code.statement_of, names_in(node))) for node in (one, other)]
-    return places[0] == places[1] and all(is_pure(call, variables) for call in calls)
+    return all(is_pure(call, variables) for call in calls)
 
 
 def _is_alias(alias: ast.expr, name: ast.expr, variables: Variables) -> bool:
     """Return whether `alias = name` has run, and nothing has been written to the name since."""
-    code, value = variables.code, variables.value(alias) if isinstance(alias, ast.Name) else None
-    if not (isinstance(value, ast.Name) and isinstance(name, ast.Name) and value.id == name.id):
+    if not isinstance(alias, ast.Name) or not isinstance(name, ast.Name):
         return False
-    function, writes = code.function_of(name), variables.sources(name)
-    is_certain = code.parent[code.statement_of(value)] is (function or code.tree)
-    return is_certain and all(
-        write.at < code.start(value) and code.function_of(write.node) is function for write in writes
-    )
+    value = variables.value(alias)
+    if not isinstance(value, ast.Name) or value.id != name.id:
+        return False
+    code = variables.code
+    function = code.function_of(name)
+    always_runs = code.parent[code.statement_of(value)] is (function or code.tree)
+    if not always_runs:
+        return False
+    writes = variables.sources(name)
+    return all(write.at < code.start(value) and code.function_of(write.node) is function for write in writes)

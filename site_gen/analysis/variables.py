@@ -43,36 +43,59 @@ class Variables:
 
     def __init__(self, code: Code) -> None:
         self.code = code
-        self._declared = {
-            (self._scopes(node)[0], name): type(node)
-            for node in code.nodes
-            if isinstance(node, ast.Global | ast.Nonlocal)
-            for name in node.names
-        }
-        bindings = [(node, name) for node in code.nodes for name in _bound_by(node)]
-        self._local = {(self._scopes(node)[0], name) for node, name in bindings} - self._declared.keys()
         self.writes: dict[Variable, list[Write]] = defaultdict(list)
+        self.calls: dict[Function, list[ast.Call]] = defaultdict(list)
         # The same writes, split by the function that makes them and sorted by their offsets.
         self._in_order: dict[Variable, dict[Function | None, list[Write]]] = defaultdict(dict)
         self._sources: dict[ast.Name, list[Write]] = {}
+        self._declared: dict[Variable, type] = {}  # The kind of each `global` or `nonlocal` declaration.
+        self._local: set[Variable] = set()
+        self._imported: set[Variable] = set()
+        self._methods: dict[str, ast.FunctionDef] = {}
+        self._find_declarations()
+        self._find_bindings()
+        self._find_calls_and_changes()
+        self._find_changed_arguments()
+
+    def _find_declarations(self) -> None:
+        """Note the script's `global` and `nonlocal` declarations, and the methods of its classes."""
+        for node in self.code.nodes:
+            if isinstance(node, ast.Global | ast.Nonlocal):
+                scope = self._scopes(node)[0]
+                for name in node.names:
+                    self._declared[scope, name] = type(node)
+            elif isinstance(node, ast.FunctionDef) and isinstance(self.code.parent[node], ast.ClassDef):
+                self._methods[node.name] = node
+
+    def _find_bindings(self) -> None:
+        """Note which names are local to each scope, and add a write for each binding of a name."""
+        bindings = []
+        for node in self.code.nodes:
+            bindings += [(node, name) for name in _bound_by(node)]
         for node, name in bindings:
-            self._add(self._resolve(node, name), self._binding(node))
-        self._imported = {self._resolve(node, name) for node, name in bindings if isinstance(node, ast.alias)}
-        self._methods = {
-            node.name: node
-            for node in code.nodes
-            if isinstance(node, ast.FunctionDef) and isinstance(code.parent[node], ast.ClassDef)
-        }
-        self.calls: dict[Function, list[ast.Call]] = defaultdict(list)
-        for node in code.nodes:
+            self._local.add((self._scopes(node)[0], name))
+        self._local.difference_update(self._declared)
+        for node, name in bindings:
+            variable = self._resolve(node, name)
+            self._add(variable, self._binding(node))
+            if isinstance(node, ast.alias):
+                self._imported.add(variable)
+
+    def _find_calls_and_changes(self) -> None:
+        """Note the calls of the script's own functions, and add a write for each change of an object."""
+        for node in self.code.nodes:
             if isinstance(node, ast.Call) and (function := self.callee(node)):
                 self.calls[function].append(node)
             for changed in self._changed_by(node):
                 self._note_change(changed, node)
-        for function, call in [(function, call) for function, calls in self.calls.items() for call in calls]:
-            for parameter, argument in parameters_given(function, call).items():
-                if any(not write.replaces for write in self.writes[function, parameter.arg]):
-                    self._note_change(argument, call)
+
+    def _find_changed_arguments(self) -> None:
+        """Add a write for each argument that one of the script's own functions changes in place."""
+        for function, calls in self.calls.items():
+            for call in calls:
+                for parameter, argument in parameters_given(function, call).items():
+                    if any(not write.replaces for write in self.writes[function, parameter.arg]):
+                        self._note_change(argument, call)
 
     def of(self, name: ast.Name) -> Variable:
         """Return the variable, as a scope and a name, that a name node refers to."""
@@ -86,32 +109,30 @@ class Variables:
 
     def _find_sources(self, name: ast.Name) -> list[Write]:
         """Compute what `sources` returns, without its cache."""
-        code, (scope, _) = self.code, self.of(name)
-        here, function = code.start(name), code.function_of(name)
-        if scope is not (function or code.tree):
-            return self.writes[scope, name.id]
-        by_function, above = self._in_order[scope, name.id], list(code.ancestors(name))
-        local_writes = by_function.get(function, [])
-        earlier = reversed(local_writes[: bisect_right(local_writes, here, key=AT)])
-        since = next((write.at for write in earlier if write.replaces and self._leads_to(write, above)), 0)
+        code = self.code
+        variable = self.of(name)
+        function = code.function_of(name)
+        if variable[0] is not (function or code.tree):
+            return self.writes[variable]
+        writes_by_function = self._in_order[variable]
+        own_writes = writes_by_function.get(function, [])
+        ancestors = list(code.ancestors(name))
+
+        since, until = 0, code.start(name)
+        for write in reversed(own_writes[: bisect_right(own_writes, until, key=AT)]):
+            if write.replaces and self._leads_to(write, ancestors):
+                since = write.at
+                break
         # A loop that starts after the last certain write brings its later writes round again.
-        until = max(
-            [
-                here,
-                *(
-                    code.end(outer)
-                    for outer in above
-                    if isinstance(outer, Loop) and code.start(outer) >= since
-                ),
-            ]
-        )
-        elsewhere = [
-            write for other, writes in by_function.items() if other is not function for write in writes
-        ]
-        return (
-            local_writes[bisect_left(local_writes, since, key=AT) : bisect_right(local_writes, until, key=AT)]
-            + elsewhere
-        )
+        for ancestor in ancestors:
+            if isinstance(ancestor, Loop) and code.start(ancestor) >= since:
+                until = max(until, code.end(ancestor))
+
+        sources = own_writes[bisect_left(own_writes, since, key=AT) : bisect_right(own_writes, until, key=AT)]
+        for other_function, writes in writes_by_function.items():
+            if other_function is not function:
+                sources += writes
+        return sources
 
     def value(self, name: ast.Name) -> ast.expr | None:
         """Return the expression that was assigned to a name, or None unless there is exactly one."""
@@ -120,49 +141,58 @@ class Variables:
 
     def callee(self, call: ast.AST) -> Function | None:
         """Return the script's own function that a node calls, or None. Methods are matched by name alone."""
-        if not isinstance(call, ast.Call):
-            return None
-        if isinstance(call.func, ast.Attribute):
-            return None if self.is_imported(call.func) else self._methods.get(call.func.attr)
-        writes = self.sources(call.func) if isinstance(call.func, ast.Name) else []
-        definition = writes[0].value or writes[0].node if len(writes) == 1 else None
-        return definition if isinstance(definition, Function) else None
+        match call:
+            case ast.Call(ast.Attribute() as method) if not self.is_imported(method):
+                return self._methods.get(method.attr)
+            case ast.Call(ast.Name() as name) if len(self.sources(name)) == 1:
+                [write] = self.sources(name)
+                definition = write.value or write.node
+                if isinstance(definition, Function):
+                    return definition
+        return None
 
     def argument_for(self, name: ast.Name, calls: Calls) -> tuple[ast.expr, Calls] | None:
         """Return the argument that a parameter name stands for, with the calls that were active there.
 
         Return None unless the name is an unchanged parameter of a function in `calls`.
         """
-        sources = [write.node for write in self.sources(name)]
+        writers = [write.node for write in self.sources(name)]
         for function, call in calls.items():
             for parameter, argument in parameters_given(function, call).items():
-                if sources == [parameter]:
-                    return argument, {
-                        outer: outer_call for outer, outer_call in calls.items() if outer is not function
-                    }
+                if writers == [parameter]:
+                    outer_calls = dict(calls)
+                    del outer_calls[function]
+                    return argument, outer_calls
         return None
 
     def is_imported(self, node: ast.expr) -> bool:
         """Return whether an expression is an imported name, or an attribute or item of one."""
-        return (root := _root(node)) is not None and self.of(root) in self._imported
+        root = _root(node)
+        return root is not None and self.of(root) in self._imported
 
     def _add(self, variable: Variable, write: Write) -> None:
         """Record a write to a variable, and clear the cache of `sources`."""
         self.writes[variable].append(write)
-        insort(self._in_order[variable].setdefault(self.code.function_of(write.node), []), write, key=AT)
+        function = self.code.function_of(write.node)
+        insort(self._in_order[variable].setdefault(function, []), write, key=AT)
         self._sources.clear()
 
     def _scopes(self, node: ast.AST) -> list[ast.AST]:
         """Return the scopes in which a name at this node is looked up, from the innermost on."""
-        above = list(self.code.ancestors(node))
-        is_default = not isinstance(node, ast.arg) and any(
-            isinstance(outer_node, ast.arguments) for outer_node in above
-        )
-        if isinstance(above[0], ast.NamedExpr) and above[0].target is node:
-            above = [ancestor for ancestor in above if not isinstance(ancestor, Comprehension)]
-        kinds = Function | Comprehension | ast.ClassDef | ast.Module
-        first, *outer = [ancestor for ancestor in above if isinstance(ancestor, kinds)][is_default:]
-        return [first, *(scope for scope in outer if not isinstance(scope, ast.ClassDef))]
+        ancestors = list(self.code.ancestors(node))
+        scopes = [
+            each
+            for each in ancestors
+            if isinstance(each, Function | Comprehension | ast.ClassDef | ast.Module)
+        ]
+        parent = ancestors[0]
+        if isinstance(parent, ast.NamedExpr) and parent.target is node:  # `:=` binds outside a comprehension.
+            scopes = [scope for scope in scopes if not isinstance(scope, Comprehension)]
+        is_in_signature = any(isinstance(each, ast.arguments) for each in ancestors)
+        if is_in_signature and not isinstance(node, ast.arg):  # A default value belongs to the scope outside.
+            del scopes[0]
+        innermost, *outer = scopes
+        return [innermost, *(scope for scope in outer if not isinstance(scope, ast.ClassDef))]
 
     def _resolve(self, node: ast.AST, name: str) -> Variable:
         """Return the variable that a name refers to at this node, by Python's scoping rules."""
@@ -182,16 +212,18 @@ class Variables:
 
     def _assigned(self, target: ast.AST) -> ast.expr | None:
         """Return the expression that is assigned to a target, also in `a, b = 1, 2`, or None."""
-        match parent := self.code.parent[target]:
-            case ast.Assign() | ast.AnnAssign() | ast.NamedExpr():
-                return parent.value
-            case ast.Tuple(targets) if isinstance(values := self._assigned(parent), ast.Tuple):
-                if not any(isinstance(item, ast.Starred) for item in targets + values.elts):
-                    return next(
-                        (right for left, right in zip(targets, values.elts, strict=False) if left is target),
-                        None,
-                    )
-        return None
+        parent = self.code.parent[target]
+        if isinstance(parent, ast.Assign | ast.AnnAssign | ast.NamedExpr):
+            return parent.value
+        if not isinstance(parent, ast.Tuple):
+            return None
+        values = self._assigned(parent)
+        if not isinstance(values, ast.Tuple):
+            return None
+        if any(isinstance(item, ast.Starred) for item in parent.elts + values.elts):
+            return None
+        value_by_target: dict[ast.AST, ast.expr] = dict(zip(parent.elts, values.elts, strict=False))
+        return value_by_target.get(target)
 
     def _changed_by(self, node: ast.AST) -> Iterator[ast.expr]:
         """Yield each expression whose root variable this node may change in place."""
@@ -214,10 +246,10 @@ class Variables:
 
     def _leads_to(self, write: Write, above: list[ast.AST]) -> bool:
         """Return whether every way to a name passes the write. The nodes `above` hold the name."""
+        if isinstance(write.node, ast.arg):
+            return True
         block = write.node.body if isinstance(write.node, ast.For) else self.code.block_of(write.node)
-        return isinstance(write.node, ast.arg) or (
-            bool(block) and any(self.code.block_of(outer) is block for outer in above)
-        )
+        return bool(block) and any(self.code.block_of(outer) is block for outer in above)
 
 
 def _bound_by(node: ast.AST) -> list[str]:

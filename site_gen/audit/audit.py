@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from itertools import chain
 from pathlib import Path
 
 from site_gen import layout
@@ -21,17 +22,20 @@ def audit(runner: Runner, demos: Collection[Demo], results: Mapping[str, Result]
     """Return the verdict on each check, keyed by demo name. Demos that fail unchanged are skipped."""
     cache = DiskCache(runner.root / layout.AUDITS, CACHE_VERSION)
     verdicts: dict[str, list[Verdict]] = {}
-    keys, searches = {}, {}
+    versions = {}
+    searches = {}
     for demo in demos:
-        if (result := results.get(demo.name)) and result.passed:
-            job = job_for(demo)
-            keys[demo.name] = hash_of(job.key, result.environment_hash, result.programs, result.checks)
-            verdicts[demo.name] = cache.get(demo.name, keys[demo.name]) or []
-            if result.checks and not verdicts[demo.name]:
-                searches[demo.name] = Search(job, result)
+        result = results.get(demo.name)
+        if not result or not result.passed:
+            continue
+        job = job_for(demo)
+        versions[demo.name] = hash_of(job.key, result.environment_hash, result.programs, result.checks)
+        verdicts[demo.name] = cache.get(demo.name, versions[demo.name]) or []
+        if result.checks and not verdicts[demo.name]:
+            searches[demo.name] = Search(job, result)
     for name in _finished(searches, runner):
         verdicts[name] = searches[name].verdicts()
-        cache.set(name, verdicts[name], keys[name])
+        cache.set(name, verdicts[name], versions[name])
     return verdicts
 
 
@@ -41,17 +45,20 @@ def _finished(searches: Mapping[str, Search], runner: Runner) -> Iterator[str]:
     Demos run in parallel, but each runs one mutant at a time, so that its verdicts do not depend on the
     number of cores.
     """
-    targets = [target for search in searches.values() for target in search.targets]
+    targets = list(chain.from_iterable(search.targets for search in searches.values()))
     running: dict[Future[Result], str] = {}
     idle = list(searches)
-    while idle:
+    while idle or running:
+        if not idle:
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                name = running.pop(future)
+                searches[name].learn(future.result())
+                idle.append(name)
         name = idle.pop(0)
-        if mutant := searches[name].next_mutant():
+        mutant = searches[name].next_mutant()
+        if mutant:
             running[runner.start(mutant, is_stored=False).future] = name
         else:
             yield name
-        done = sum(not target.is_open for target in targets)
-        runner.progress(done, len(targets), "" if mutant else f"audited {name}")
-        for future in () if idle else wait(running, return_when=FIRST_COMPLETED).done:
-            idle.append(running.pop(future))
-            searches[idle[-1]].learn(future.result())
+        closed_count = sum(not target.is_open for target in targets)
+        runner.progress(closed_count, len(targets), "" if mutant else f"audited {name}")

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import deque
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
@@ -66,23 +67,21 @@ def changes_in(
 
     if not all(map(may_change, [step, *code.ancestors(step)])):
         return
-    is_restated = step in restated or any(child in restated for child in _values_of(step))
+    is_restated = step in restated or any(value in restated for value in _values_of(step))
     if _is_update(step) and not is_restated and not any(node in spared for node in ast.walk(step)):
         yield Mutation(code.start(step), code.end(step), "pass"), 0.5
-    if (value := _negatable(step)) and may_change(value) and not is_restated:
-        yield (
-            Mutation(code.start(value), code.start(value), "-"),
-            1.5 if isinstance(value, ast.BinOp) else 2.5,
-        )
-    nodes = [(step, 0.0)]
-    for node, penalty in nodes:
+    value = _negatable(step)
+    if value and may_change(value) and not is_restated:
+        negation = Mutation(code.start(value), code.start(value), "-")
+        yield negation, 1.5 if isinstance(value, ast.BinOp) else 2.5
+    queue = deque([(step, 0.0)])
+    while queue:
+        node, penalty = queue.popleft()
         if node not in restated:
-            yield from ((change, own_penalty + penalty) for change, own_penalty in _changes_at(node, code))
-        nodes += (
-            (child, penalty + _penalty_within(node, child))
-            for child in ast.iter_child_nodes(node)
-            if may_change(child)
-        )
+            for change, own_penalty in _changes_at(node, code):
+                yield change, own_penalty + penalty
+        for child in filter(may_change, ast.iter_child_nodes(node)):
+            queue.append((child, penalty + _penalty_within(node, child)))
 
 
 def _changes_at(node: ast.AST, code: Code) -> Changes:
@@ -93,10 +92,8 @@ def _changes_at(node: ast.AST, code: Code) -> Changes:
         case ast.Compare(left, _, [right, *_]) | ast.BoolOp(_, [left, right, *_]):
             yield from _other_operator(left, right, code)
         case ast.UnaryOp(ast.USub() | ast.Invert() | ast.Not() as sign):
-            yield (
-                Mutation(code.start(node), code.start(node) + (3 if isinstance(sign, ast.Not) else 1), ""),
-                0,
-            )
+            length = len("not") if isinstance(sign, ast.Not) else 1
+            yield Mutation(code.start(node), code.start(node) + length, ""), 0
         case ast.Call(function) if (word := callee_name(node)) in SWAPS:
             yield Mutation(code.end(function) - len(word), code.end(function), SWAPS[word]), 0.5
         case ast.Call(function, [_], []) if callee_name(node) in DROPPABLE:
@@ -104,15 +101,19 @@ def _changes_at(node: ast.AST, code: Code) -> Changes:
         case ast.Attribute(attr="T"):
             yield Mutation(code.end(node) - len(".T"), code.end(node), ""), 3
         case ast.Constant(value):
-            for other, penalty in _other_values(value, is_count=callee_name(code.parent[node]) == "range"):
+            is_count = callee_name(code.parent[node]) == "range"
+            for other, penalty in _other_values(value, is_count):
                 yield Mutation(code.start(node), code.end(node), ascii(other)), penalty
 
 
 def _other_operator(left: ast.AST, right: ast.AST, code: Code) -> Changes:
     """Yield the mutation that swaps the operator between two operands, such as `+` for `-`."""
     for match in OPERATOR.finditer(code.source, code.end(left), code.start(right)):
-        if match[1]:
-            yield Mutation(*match.span(), SWAPS[match[1].decode()]), 0 if match[1] in b"+-" else 0.5
+        if not match[1]:
+            continue  # The match is a comment.
+        operator = match[1].decode()
+        penalty = 0 if operator in ("+", "-") else 0.5
+        yield Mutation(match.start(), match.end(), SWAPS[operator]), penalty
 
 
 def _other_values(value: object, is_count: bool) -> list[tuple[object, float]]:

@@ -40,18 +40,28 @@ def _defects(value: Any, depth: int) -> Iterator[int]:
         if not value:
             yield EMPTY
         elif depth and not isinstance(value, range):
-            for item in value.values() if isinstance(value, dict) else value:
+            items = value.values() if isinstance(value, dict) else value
+            for item in items:
                 yield from _defects(item, depth - 1)
     elif hasattr(value, "__array__"):
-        numpy = sys.modules["numpy"]
-        array = numpy.asarray(value.detach() if hasattr(type(value), "detach") else value)
-        if not array.size:
-            yield EMPTY
-        elif array.dtype.kind == "O":
-            yield from _defects(list(array.flat), depth) if depth else ()
-        elif array.dtype.kind in "fc" and not numpy.isfinite(array).all():
-            yield from [NAN] if numpy.isnan(array).any() else []
-            yield from [INFINITE] if numpy.isinf(array).any() else []
+        yield from _array_defects(value, depth)
+
+
+def _array_defects(value: Any, depth: int) -> Iterator[int]:
+    """Yield the defects of a NumPy array, or of anything that converts to one."""
+    numpy = sys.modules["numpy"]
+    if hasattr(type(value), "detach"):  # PyTorch converts no tensor that has a gradient.
+        value = value.detach()
+    array = numpy.asarray(value)
+    if not array.size:
+        yield EMPTY
+    elif array.dtype.kind == "O" and depth:
+        yield from _defects(list(array.flat), depth)
+    elif array.dtype.kind in "fc" and not numpy.isfinite(array).all():
+        if numpy.isnan(array).any():
+            yield NAN
+        if numpy.isinf(array).any():
+            yield INFINITE
 
 
 # Before Python 3.12, an f-string cannot hold the quotes that `__import__` needs.

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from site_gen.analysis.code import Comprehension, Function, Loop, arguments_of, callee_name, walk_scope
@@ -19,6 +20,7 @@ EMPTY = 2  # A copy of `observer.EMPTY`, since importing the observer would add 
 
 Defects = set[tuple[ast.AST, int]]  # Pairs of an expression and a defect of its value, such as EMPTY.
 Observable = ast.Name | ast.Attribute | ast.Subscript | ast.Call | ast.BinOp | ast.Compare | ast.ListComp
+Repeating = Loop | Comprehension | Function
 
 
 class Probes:
@@ -37,20 +39,21 @@ class Probes:
         Other loops and functions than those around the condition keep their speed: only what comes out
         of them is observed.
         """
-        around = {holder for part in parts for holder in self.code.ancestors(part)}
-        nodes = {node for part in parts for node in walk_scope(part)}
-        for node in (node for step in steps for node in walk_scope(step)):
-            repeating = (
-                ancestor
-                for ancestor in self.code.ancestors(node)
-                if isinstance(ancestor, Loop | Comprehension | Function)
-            )
-            if around.issuperset(repeating):
-                nodes.add(node)
+        around_condition: set[ast.AST] = set()
+        nodes: set[ast.AST] = set()
+        for part in parts:
+            around_condition.update(self.code.ancestors(part))
+            nodes.update(walk_scope(part))
+        for step in steps:
+            for node in walk_scope(step):
+                repeating = (each for each in self.code.ancestors(node) if isinstance(each, Repeating))
+                if around_condition.issuperset(repeating):
+                    nodes.add(node)
         observed = set(filter(self._is_observable, nodes))
         for node in observed:
             # The probe around an f-string imports the observer for the probes inside.
-            for probed in (node, *self._f_strings_around(node)[-1:]):
+            outermost_f_string = self._f_strings_around(node)[-1:]
+            for probed in (node, *outermost_f_string):
                 self._numbers.setdefault(probed, len(self._numbers))
         return observed
 
@@ -59,15 +62,18 @@ class Probes:
 
         The changed step gets no probes, since their parentheses would regroup its operators.
         """
-        code, edits = self.code, [((change.start, 1, 0), change)]
+        # At one offset, a probe's end comes first, then the starts from the outermost on, and then the
+        # change.
+        edits = [((change.start, 1, 0), change)]
         changed = set(ast.walk(step)) if step else set()
         for node, number in self._numbers.items():
-            if node not in changed and (stop := code.end(node)) <= end:
-                start = code.start(node)
-                call = "__observe__" if self._f_strings_around(node) else f"__import__({MODULE!r}).observe"
-                edits.append(((start, 0, -stop), Mutation(start, start, f"({call}({number}, ")))
-                edits.append(((stop, -1, 0), Mutation(stop, stop, "))")))
-        source = code.source[:end]
+            start, stop = self.code.start(node), self.code.end(node)
+            if node in changed or stop > end:
+                continue
+            call = "__observe__" if self._f_strings_around(node) else f"__import__({MODULE!r}).observe"
+            edits.append(((start, 0, -stop), Mutation(start, start, f"({call}({number}, ")))
+            edits.append(((stop, -1, 0), Mutation(stop, stop, "))")))
+        source = self.code.source[:end]
         for _, edit in sorted(edits, key=lambda pair: pair[0], reverse=True):
             source = edit.applied_to(source)
         return source
@@ -75,8 +81,12 @@ class Probes:
     def defects_in(self, result: Result) -> Defects:
         """Return the defects that the probes reported in the output of a run."""
         nodes = {str(number): node for node, number in self._numbers.items()}
-        reports = (report for block in result.blocks for report in REPORT.findall(block.printed))
-        return {(nodes[number], int(defect)) for number, defect in reports if number in nodes}
+        defects = set()
+        for block in result.blocks:
+            for number, defect in REPORT.findall(block.printed):
+                if number in nodes:
+                    defects.add((nodes[number], int(defect)))
+        return defects
 
     def _f_strings_around(self, node: ast.AST) -> list[ast.AST]:
         """Return the f-strings that contain a node, from the innermost to the outermost."""
@@ -102,10 +112,14 @@ def with_observer(job: Job) -> Job:
 
 def is_vacuous(parts: list[ast.AST], defects: Defects) -> bool:
     """Return whether a condition asks something of all items of an empty collection."""
-    for call in (node for part in parts for node in ast.walk(part) if isinstance(node, ast.Call)):
-        if callee_name(call) in ("all", "allclose", "assert_allclose"):
-            for operand in (*arguments_of(call), getattr(call.func, "value", call)):
-                collection = operand.generators[0].iter if isinstance(operand, Comprehension) else operand
-                if (collection, EMPTY) in defects:
-                    return True
+    for node in chain.from_iterable(map(ast.walk, parts)):
+        if not isinstance(node, ast.Call) or callee_name(node) not in ("all", "allclose", "assert_allclose"):
+            continue
+        operands = arguments_of(node)
+        if isinstance(node.func, ast.Attribute):
+            operands.append(node.func.value)
+        for operand in operands:
+            collection = operand.generators[0].iter if isinstance(operand, Comprehension) else operand
+            if (collection, EMPTY) in defects:
+                return True
     return False

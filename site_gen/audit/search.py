@@ -66,18 +66,20 @@ class Search:
     """
 
     def __init__(self, job: Job, result: Result) -> None:
-        self._written = result
+        self._default_run = result
         timeout = min(job.limits.timeout, SPARE_SECONDS + SLOWDOWN * result.seconds)
         self.job = replace(with_observer(job), limits=replace(job.limits, timeout=timeout))
         self.conditions = Conditions(job.script)
-        self.code, self._flow = self.conditions.code, Flow(self.conditions.variables)
+        self.code = self.conditions.code
+        self._flow = Flow(self.conditions.variables)
         self._probes = Probes(self.conditions.variables)
         self._restatements = Restatements(self.conditions.variables)
         self._usual_defects: Defects | None = None  # The first run has no change, and finds these.
         self.targets = []
         plan = cache(self._plan)
         for check in result.checks:
-            condition, end = self.conditions.of(check), self._end_of(check)
+            condition = self.conditions.of(check)
+            end = self._end_of(check)
             ranks, observed = plan(condition, end)
             self.targets.append(Target(check, condition, end, dict(ranks), observed))
 
@@ -88,26 +90,30 @@ class Search:
         """
         while waiting := [target for target in self.targets if target.is_open]:
             if self._usual_defects is None:
-                self._change, self._end = NO_CHANGE, max(target.end for target in waiting)
+                self._change = NO_CHANGE
+                self._end = max(target.end for target in waiting)
                 return self._mutant(None)
             chosen = min(waiting, key=lambda target: target.tries)
             self._change = min(chosen.changes, key=chosen.rank)
             aimed = [target for target in waiting if target.is_worth_trying(self._change)]
             self._end = max(target.end for target in aimed)
-            for target in aimed:  # The checks that a loop prints share their tries.
-                target.tries += target.condition is chosen.condition
+            for target in aimed:
+                if target.condition is chosen.condition:  # The checks that a loop prints share their tries.
+                    target.tries += 1
             try:
                 ast.parse(self._change.applied_to(self.code.source[: self._end]).decode())
             except SyntaxError:
                 del chosen.changes[self._change]
             else:
-                return self._mutant(chosen.changes[self._change][0])
+                step, _ = chosen.changes[self._change]
+                return self._mutant(step)
         return None
 
     def learn(self, result: Result) -> None:
         """Record which checks failed in the result of the job that `next_mutant` last returned."""
-        result = without_asserts(result, self._written)
-        outcomes, defects = self._outcomes_in(result), self._probes.defects_in(result)
+        result = without_asserts(result, self._default_run)
+        outcomes = self._outcomes_in(result)
+        defects = self._probes.defects_in(result)
         if self._usual_defects is None:
             self._usual_defects = defects
             for target in self.targets:
@@ -124,18 +130,21 @@ class Search:
 
     def verdicts(self) -> list[Verdict]:
         """Return the verdict on each check, in the order in which the demo printed them."""
+        return [self._verdict_on(target) for target in self.targets]
 
-        def verdict(target: Target) -> Verdict:
-            condition, edit = target.condition, self._edit(target.failed_by) if target.failed_by else None
-            word = CAN_FAIL if edit else NOT_SHOWN if condition.can_vary else CANNOT_FAIL
-            return Verdict(target.check.name, condition.line, condition.written, word, edit)
-
-        return list(map(verdict, self.targets))
+    def _verdict_on(self, target: Target) -> Verdict:
+        name, condition = target.check.name, target.condition
+        if target.failed_by:
+            return Verdict(name, condition.line, condition.source, CAN_FAIL, self._edit(target.failed_by))
+        return Verdict(
+            name, condition.line, condition.source, NOT_SHOWN if condition.can_vary else CANNOT_FAIL
+        )
 
     def _mutant(self, step: ast.AST | None) -> Job:
         """Return the job for the current change to `step`. Its script stops after the checks under test."""
         source = self._probes.inserted(self._change, step, self._end)
-        source += STOP if self._end < len(self.code.source) else b""
+        if self._end < len(self.code.source):
+            source += STOP
         return replace(self.job, script=source.decode().encode(self.code.encoding))
 
     def _end_of(self, check: Check) -> int:
@@ -163,66 +172,69 @@ class Search:
 
     def _outcomes_in(self, result: Result) -> dict[Target, bool]:
         """Return whether each target passed that was printed, or whose assertion ended the run."""
-        waiting, names = list(self.targets), {target.check.name for target in self.targets}
-        outcomes, last = {}, None
+        waiting = list(self.targets)
+        names = {target.check.name for target in self.targets}
+        outcomes = {}
+        last_printed = None
         for check in result.checks:
-            if target := self._recognized(check, waiting, check.name in names):
-                waiting.remove(last := target)
+            target = self._recognized(check, waiting, check.name in names)
+            if target:
+                waiting.remove(target)
                 outcomes[target] = check.passed
-        upcoming = self.targets[self.targets.index(last) + 1 if last else 0 :][:1]
-        return outcomes | {target: False for target in upcoming if self._is_tripped(target, result)}
+                last_printed = target
+        next_index = self.targets.index(last_printed) + 1 if last_printed else 0
+        if next_index < len(self.targets) and self._is_tripped(self.targets[next_index], result):
+            outcomes[self.targets[next_index]] = False
+        return outcomes
 
     def _recognized(self, check: Check, waiting: list[Target], has_known_name: bool) -> Target | None:
         """Return the waiting target that corresponds to a check which a mutant printed, or None.
 
         A changed value can change a check's name, and `[FAIL]` can come from another line than `[ok]`.
         """
-
-        def is_named(target: Target) -> bool:
-            return target.check.name == check.name or not has_known_name
-
         if not check.is_printed:  # An `assert` is known by its line, whatever has called it.
             return next((target for target in waiting if target.check.line == check.line), None)
-        if target := next(
-            (
-                candidate
-                for candidate in waiting
-                if candidate.check.lines == check.lines and is_named(candidate)
-            ),
-            None,
-        ):
-            return target
+        candidates = waiting
         if has_known_name:
-            return next(filter(is_named, waiting), None)
+            candidates = [target for target in waiting if target.check.name == check.name]
+        for target in candidates:
+            if target.check.lines == check.lines:
+                return target
+        if has_known_name:
+            return next(iter(candidates), None)
         parts = set(self.conditions.of(check).parts)
-        return next(
-            (candidate for candidate in waiting if parts and parts <= set(candidate.condition.parts)), None
-        )
+        if not parts:
+            return None
+        return next((target for target in waiting if parts.issubset(target.condition.parts)), None)
 
     def _is_tripped(self, target: Target, result: Result) -> bool:
         """Return whether the run ended in an assertion, `raise` or exit that guards the target's check."""
-        if not (failure := result.failure):
+        failure = result.failure
+        if not failure:
             return False
         frames = re.findall(rf'(?<![\w.]){re.escape(self.job.filename)}", line (\d+)', failure.traceback)
-        lines = list(map(int, frames))
+        lines = [int(number) for number in frames]
+        innermost_line = set(lines[-1:])
         for guard in target.condition.guards:
-            raises = (node for node in ast.walk(guard) if isinstance(node, ast.Raise))
             if isinstance(guard, ast.If) and result.exit_line in (*lines_of(guard), *target.check.lines[:1]):
                 return True
-            if any(line in lines_of(node) for node in raises for line in lines[-1:]):
-                return True
+            for node in ast.walk(guard):
+                if isinstance(node, ast.Raise) and innermost_line.intersection(lines_of(node)):
+                    return True
             # An assertion inside a function that the guard merely uses is a crash like any other.
-            own_lines = lines if isinstance(guard, ast.Expr) else lines[-1:]
-            if failure.summary.startswith("AssertionError") and {*own_lines} & {*lines_of(guard)}:
+            failing_lines = set(lines) if isinstance(guard, ast.Expr) else innermost_line
+            if failure.exception == "AssertionError" and failing_lines.intersection(lines_of(guard)):
                 return True
         return False
 
     def _edit(self, change: Mutation) -> Edit:
         """Return a mutation as the report shows it: its line number, and the code before and after."""
         source = self.code.source
-        first, last = source.count(b"\n", 0, change.start), source.count(b"\n", 0, change.end)
-        before, after = (
-            b" ".join(map(bytes.strip, text.split(b"\n")[first : last + 1])).decode().strip()
-            for text in (source, change.applied_to(source))
-        )
-        return Edit(first + 1, before, after)
+        first = source.count(b"\n", 0, change.start)
+        last = source.count(b"\n", 0, change.end)
+
+        def changed_part(script: bytes) -> str:
+            lines = script.split(b"\n")[first : last + 1]
+            return b" ".join(line.strip() for line in lines).decode().strip()
+
+        return Edit(first + 1, changed_part(source), changed_part(change.applied_to(source)))

@@ -36,32 +36,32 @@ Verdicts = Mapping[str, list[Verdict]]  # The lists are keyed by demo name.
 
 def as_json(verdicts: Verdicts, demos: Mapping[str, Demo]) -> str:
     """Return the verdicts as a JSON list, with one object for each check."""
-
-    def change(edit: Edit, demo: Demo) -> dict[str, object]:
-        place = demo.script.place_of(edit.line)
-        return asdict(edit) | {"line": place.line} | ({"cell": place.cell} if place.cell else {})
-
-    items = [
-        {
-            "demo": name,
-            "check": verdict.check,
-            "verdict": verdict.word,
-            "change": verdict.change and change(verdict.change, demos[name]),
-        }
-        for name, demo_verdicts in verdicts.items()
-        for verdict in demo_verdicts
-    ]
+    items = []
+    for name, demo_verdicts in verdicts.items():
+        for verdict in demo_verdicts:
+            change = _edit_as_json(verdict.change, demos[name]) if verdict.change else None
+            items.append({"demo": name, "check": verdict.check, "verdict": verdict.word, "change": change})
     return json.dumps(items, indent=2)
+
+
+def _edit_as_json(edit: Edit, demo: Demo) -> dict[str, object]:
+    place = demo.script.place_of(edit.line)
+    fields = asdict(edit) | {"line": place.line}
+    if place.cell:
+        fields["cell"] = place.cell
+    return fields
 
 
 def as_lines(verdicts: Verdicts, demos: Mapping[str, Demo]) -> Iterator[str]:
     """Yield the lines of the text report: each demo with its verdicts, and then the totals."""
+    counts = Counter[str]()
     for name, demo_verdicts in verdicts.items():
-        yield demos[name].path + ("" if demo_verdicts else " has no checks")
+        yield demos[name].path if demo_verdicts else f"{demos[name].path} has no checks"
         for verdict in demo_verdicts:
+            counts[verdict.word] += 1
             yield f"  {verdict.word:<12} {verdict.check}"
-            yield from (f"{'':15}{line}" for line in _reason(verdict, demos[name]))
-    counts = Counter(verdict.word for demo_verdicts in verdicts.values() for verdict in demo_verdicts)
+            for line in _reason(verdict, demos[name]):
+                yield " " * 15 + line
     totals = ", ".join(f"{counts[word]} {word}" for word in (CAN_FAIL, CANNOT_FAIL, NOT_SHOWN))
     yield f"{counted(counts.total(), 'check')} in {counted(len(verdicts), 'demo')}: {totals}."
 
@@ -69,10 +69,12 @@ def as_lines(verdicts: Verdicts, demos: Mapping[str, Demo]) -> Iterator[str]:
 def problems_of(verdicts: Verdicts, demos: Mapping[str, Demo]) -> Iterator[Problem]:
     """Yield a problem for each check that cannot fail."""
     for name, demo_verdicts in verdicts.items():
-        for verdict in (verdict for verdict in demo_verdicts if verdict.word == CANNOT_FAIL):
-            reason = (
-                f"nothing computed decides {verdict.condition}" if verdict.condition else "it is a bare print"
-            )
+        for verdict in demo_verdicts:
+            if verdict.word != CANNOT_FAIL:
+                continue
+            reason = "it is a bare print"
+            if verdict.condition:
+                reason = f"nothing computed decides {verdict.condition}"
             message = f"the check '{verdict.check}' cannot fail: {reason}; let a result choose [ok] or [FAIL]"
             yield Problem(demos[name].script.place_of(verdict.line or 1), message)
 
@@ -80,8 +82,9 @@ def problems_of(verdicts: Verdicts, demos: Mapping[str, Demo]) -> Iterator[Probl
 def _reason(verdict: Verdict, demo: Demo) -> list[str]:
     """Return the lines below a verdict: the mutation that failed the check, or else its condition."""
     edit = verdict.change
-    place = demo.script.place_of(edit.line if edit else verdict.line or 1)
+    line = edit.line if edit else verdict.line
+    place = demo.script.place_of(line or 1)
     where = f"cell {place.cell}, line {place.line}:" if place.cell else f"line {place.line}:"
     if edit:
-        return [f"{where} {edit.before}", f"{'→':>{len(where)}} {edit.after}"]
+        return [f"{where} {edit.before}", f"{'→'.rjust(len(where))} {edit.after}"]
     return [f"{where} {verdict.condition}"] if verdict.condition else []

@@ -35,26 +35,30 @@ class Checks:
     def __init__(self, old: Context, new: Context) -> None:
         self._pairs: dict[str, list[tuple[CheckWithCondition | None, CheckWithCondition | None]]] = {}
         for name in sorted(old.dictionary.demos.keys() | new.dictionary.demos.keys()):
-            # A run that crashed has not printed all of its checks.
-            is_known = all(
-                name in side.evidence.results or name not in side.dictionary.demos for side in (old, new)
-            )
-            if is_known and _evidence(name, old) != _evidence(name, new):
+            if _has_crashed(name, old) or _has_crashed(name, new):
+                continue  # Such a run has not printed all of its checks.
+            if _evidence(name, old) != _evidence(name, new):
                 self._pairs[name] = _paired(
                     _checks_with_conditions(name, old), _checks_with_conditions(name, new)
                 )
 
     def are_same_check(self, demo: str, old: Check, new: Check) -> bool:
         """Return whether an old and a new check of a demo are the same check, perhaps renamed."""
-        pairs = self._pairs.get(demo, ())
-        return old.name == new.name or any(a and b and (a.check, b.check) == (old, new) for a, b in pairs)
+        if old.name == new.name:
+            return True
+        for before, after in self._pairs.get(demo, ()):
+            if before and after and (before.check, after.check) == (old, new):
+                return True
+        return False
 
     def changes(self) -> Iterator[str]:
         """Yield a report item for each check that was added, removed or changed."""
         for demo, pairs in self._pairs.items():
-            yield from dict.fromkeys(
-                f"{code(demo)}: {news}" for pair in pairs for news in _pair_changes(*pair)
-            )
+            changes: list[str] = []
+            for old, new in pairs:
+                changes += _pair_changes(old, new)
+            for change in dict.fromkeys(changes):
+                yield f"{code(demo)}: {change}"
 
 
 def _pair_changes(old: CheckWithCondition | None, new: CheckWithCondition | None) -> Iterator[str]:
@@ -63,7 +67,8 @@ def _pair_changes(old: CheckWithCondition | None, new: CheckWithCondition | None
         name = code(new.check.name)
         if old.check.name != new.check.name:
             yield f"{code(old.check.name)} is now called {name}"
-        if old.condition.meaning != new.condition.meaning or old.condition.can_vary > new.condition.can_vary:
+        became_constant = old.condition.can_vary and not new.condition.can_vary
+        if old.condition.meaning != new.condition.meaning or became_constant:
             yield f"{name} has another condition\n- before: {_quoted(old)}\n- after: {_quoted(new)}"
         if old.check.passed != new.check.passed:
             yield f"{name} now {'passes' if new.check.passed else '**fails**'}"
@@ -76,8 +81,12 @@ def _pair_changes(old: CheckWithCondition | None, new: CheckWithCondition | None
 def _quoted(stated: CheckWithCondition) -> str:
     """Return a check's condition as Markdown, with a note if it cannot fail."""
     condition = stated.condition
-    written = code(condition.written) if condition.written else "no condition in the script"
-    return written if condition.can_vary else f"{written}, which **cannot fail**"
+    quoted = code(condition.source) if condition.source else "no condition in the script"
+    return quoted if condition.can_vary else f"{quoted}, which **cannot fail**"
+
+
+def _has_crashed(name: str, context: Context) -> bool:
+    return name in context.dictionary.demos and name not in context.evidence.results
 
 
 def _evidence(name: str, context: Context) -> object:
@@ -100,13 +109,18 @@ def _paired(
     olds: list[CheckWithCondition], news: list[CheckWithCondition]
 ) -> list[tuple[CheckWithCondition | None, CheckWithCondition | None]]:
     """Return pairs of an old and a new check, with None for the partner of an added or removed one."""
-    earlier: dict[CheckWithCondition, CheckWithCondition] = {}
+    old_of: dict[CheckWithCondition, CheckWithCondition] = {}
+    unmatched = list(olds)
     for match_key in MATCH_KEYS:
-        taken, waiting = set(earlier.values()), defaultdict(list)
-        for old in (old for old in olds if old not in taken):
+        waiting = defaultdict(list)
+        for old in unmatched:
             waiting[match_key(old)].append(old)
         for new in news:
-            if new not in earlier and waiting[match_key(new)]:
-                earlier[new] = waiting[match_key(new)].pop(0)
-    taken = set(earlier.values())
-    return [*((old, None) for old in olds if old not in taken), *((earlier.get(new), new) for new in news)]
+            candidates = waiting[match_key(new)]
+            if new not in old_of and candidates:
+                old_of[new] = candidates.pop(0)
+        matched = set(old_of.values())
+        unmatched = [old for old in unmatched if old not in matched]
+    removed = [(old, None) for old in unmatched]
+    kept_or_added = [(old_of.get(new), new) for new in news]
+    return [*removed, *kept_or_added]

@@ -18,11 +18,14 @@ from site_gen.run.result import BlockResult, Output
 def rights(old: Context, new: Context) -> Iterator[str]:
     """Yield a report item for each permission, such as `network`, that a demo gained or lost."""
     for name, demo in sorted(new.dictionary.demos.items()):
-        had = _rights(old.dictionary.demos[name]) if name in old.dictionary.demos else []
-        yield from (f"{code(name)} **now has** {code(right)}" for right in _rights(demo) if right not in had)
-        yield from (
-            f"{code(name)} no longer has {code(right)}" for right in had if right not in _rights(demo)
-        )
+        old_rights = _rights(old.dictionary.demos[name]) if name in old.dictionary.demos else []
+        new_rights = _rights(demo)
+        for right in new_rights:
+            if right not in old_rights:
+                yield f"{code(name)} **now has** {code(right)}"
+        for right in old_rights:
+            if right not in new_rights:
+                yield f"{code(name)} no longer has {code(right)}"
 
 
 def demos(old: Context, new: Context) -> Iterator[str]:
@@ -43,21 +46,21 @@ def outputs(old: Context, new: Context) -> Iterator[str]:
         if old.evidence.results[name] is new.evidence.results[name]:
             continue
         varying = old.dictionary.demos[name].varies | new.dictionary.demos[name].varies
-        before, after = _blocks(name, old, varying), _blocks(name, new, varying)
-        if (was := _printed(before)) != (now := _printed(after)):
-            yield f"{code(name)} prints something else" + fenced(changed_lines(was, now, most=2_000), "diff")
-        for what, fate in differences(_shown(before), _shown(after)):
-            yield f"{code(name)}: {what} {fate}"
+        before = _blocks(name, old, varying)
+        after = _blocks(name, new, varying)
+        if lines := changed_lines(_printed(before), _printed(after), most=2_000):
+            yield f"{code(name)} prints something else" + fenced(lines, "diff")
+        for what, change in differences(_shown(before), _shown(after)):
+            yield f"{code(name)}: {what} {change}"
 
 
 def _rights(demo: Demo) -> list[str]:
     """Return a line for each `network`, `reads`, `outputs` and `varies` value that a demo sets."""
-    return [
-        *["network: true"] * demo.policy.network,
-        *(f"reads: {path}" for path in demo.policy.reads),
-        *(f"outputs: {pattern}" for pattern in demo.outputs or ()),
-        *(f"varies: {block}" for block in sorted(demo.varies)),
-    ]
+    lines = ["network: true"] if demo.policy.network else []
+    lines += [f"reads: {path}" for path in demo.policy.reads]
+    lines += [f"outputs: {pattern}" for pattern in demo.outputs or ()]
+    lines += [f"varies: {block}" for block in sorted(demo.varies)]
+    return lines
 
 
 def _parts(demo: Demo) -> dict[str, object]:
@@ -83,8 +86,11 @@ def _blocks(name: str, context: Context, varying: frozenset[str]) -> list[BlockR
 
 def _printed(blocks: list[BlockResult]) -> list[str]:
     """Return the lines of plain-text output, including values that a notebook displays as text."""
-    texts = (str(output.data["text/plain"]) for ran in blocks for output in ran.outputs if _is_text(output))
-    return [line for text in texts for line in on_screen(text).splitlines()]
+    lines = []
+    for block in blocks:
+        for output in filter(_is_text, block.outputs):
+            lines += on_screen(str(output.data["text/plain"])).splitlines()
+    return lines
 
 
 def _is_text(output: Output) -> bool:
@@ -94,13 +100,16 @@ def _is_text(output: Output) -> bool:
 def _shown(blocks: list[BlockResult]) -> dict[str, object]:
     """Return the content of each file and rich display, keyed by its name in the report."""
     shown: dict[str, object] = {}
-    numbers = Counter[str]()
-    for ran in blocks:
-        for path, content in ran.files.items():
-            shown[f"the {_kind_of([guess_type(path)[0] or ''], 'file')} {code(path)}"] = content
-        for display in filterfalse(_is_text, ran.displays):
-            numbers[kind := _kind_of(display.data, "display")] += 1
-            shown[f"{kind} {numbers[kind]}"] = display.data
+    counts = Counter[str]()
+    for block in blocks:
+        for path, content in block.files.items():
+            mime_type, _ = guess_type(path)
+            kind = _kind_of([mime_type or ""], "file")
+            shown[f"the {kind} {code(path)}"] = content
+        for display in filterfalse(_is_text, block.displays):
+            kind = _kind_of(display.data, "display")
+            counts[kind] += 1
+            shown[f"{kind} {counts[kind]}"] = display.data
     return shown
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from pathlib import PurePosixPath
 
 from site_gen.diff.checks import Checks
@@ -16,47 +16,72 @@ from site_gen.render.prose.evidence import Support, form_of, quotations
 from site_gen.render.site import Site
 
 
+@dataclass(frozen=True)
+class CitedCheck:
+    """The words that a claim cites, and the check that they match, if they match one."""
+
+    words: str
+    support: Support | None
+
+
 def entries(before: Site, after: Site) -> Iterator[str]:
     """Yield a report item for each entry that was added, removed or changed."""
     for key, old, new in side_by_side(_entries(before), _entries(after)):
-        if not (old and new):
+        if not old or not new:
             yield f"{code(key)}: {'added' if new else '**gone**'}"
-        elif changed := [name for name, _ in differences(_fields(old[0]), _fields(new[0]))]:
+            continue
+        (old_entry, _), (new_entry, _) = old, new
+        changed = [name for name, _ in differences(_fields(old_entry), _fields(new_entry))]
+        if changed:
             yield f"{code(key)}: changed in {codes(changed)}"
 
 
 def claims(before: Site, after: Site, checks: Checks) -> Iterator[str]:
     """Yield a report item for each claim that was added, removed or tied to another check."""
-    olds, news = _claims(before), _claims(after)
-    for key, text in sorted(olds.keys() | news.keys()):
-        (was, old), (now, new) = olds.get((key, text), ("", None)), news.get((key, text), ("", None))
-        if not (was and now):
-            yield f"{code(key)}: {'added' if now else '**removed**'} {code(text)}, tied to {code(now or was)}"
-            continue
-        is_same = was == now
+    old_claims, new_claims = _claims(before), _claims(after)
+    for key, text in sorted(old_claims.keys() | new_claims.keys()):
+        old, new = old_claims.get((key, text)), new_claims.get((key, text))
         if old and new:
-            is_same = old.demo == new.demo and checks.are_same_check(old.demo, old.check, new.check)
-            was, now = (f"{support.demo}: {support.check.name}" for support in (old, new))
-        if not is_same:
-            both = f"- before: {code(was)}\n- after: {code(now)}"
-            yield f"{code(key)}: {code(text)} is **tied to another check**\n{both}"
+            if change := _other_check(old, new, checks):
+                yield f"{code(key)}: {code(text)} is **tied to another check**\n{change}"
+        elif new:
+            yield f"{code(key)}: added {code(text)}, tied to {code(new.words)}"
+        elif old:
+            yield f"{code(key)}: **removed** {code(text)}, tied to {code(old.words)}"
+
+
+def _other_check(old: CitedCheck, new: CitedCheck, checks: Checks) -> str | None:
+    """Return the lines that name a claim's old and new check, or None if it has the same check."""
+    if old.support and new.support:
+        demo = old.support.demo
+        is_same = demo == new.support.demo and checks.are_same_check(
+            demo, old.support.check, new.support.check
+        )
+        before = f"{old.support.demo}: {old.support.check.name}"
+        after = f"{new.support.demo}: {new.support.check.name}"
+    else:
+        is_same = old.words == new.words
+        before, after = old.words, new.words
+    return None if is_same else f"- before: {code(before)}\n- after: {code(after)}"
 
 
 def values(before: Site, after: Site) -> Iterator[str]:
     """Yield a report item for each quoted value that the page now shows differently."""
-    olds, news = _values(before), _values(after)
-    for (place, variable, form), now in sorted(news.items()):
-        if (was := olds.get((place, variable, form), now)) != now:
-            yield f"{code(place)} quotes {code(variable)}: {code(was)} → {code(now)}"
+    old_values = _values(before)
+    for key, new in sorted(_values(after).items()):
+        old = old_values.get(key, new)
+        if old != new:
+            place, variable, _ = key
+            yield f"{code(place)} quotes {code(variable)}: {code(old)} → {code(new)}"
 
 
 def _entries(site: Site) -> dict[str, tuple[Entry, Context]]:
     """Return the entries of all languages with their contexts, keyed as in `key` or `es/key`."""
-    return {
-        folder + key: (entry, context)
-        for folder, context in site.contexts.items()
-        for key, entry in context.dictionary.own_entries.items()
-    }
+    by_key = {}
+    for folder, context in site.contexts.items():
+        for key, entry in context.dictionary.own_entries.items():
+            by_key[folder + key] = entry, context
+    return by_key
 
 
 def _fields(entry: Entry) -> dict[str, object]:
@@ -80,18 +105,20 @@ def _comparable(value: object) -> object:
     return value
 
 
-def _claims(site: Site) -> dict[tuple[str, str], tuple[str, Support | None]]:
-    """Return each claim's `check` text and the check that it matches, if any, keyed by entry and text."""
-    by_place: dict[tuple[str, str], tuple[str, Support | None]] = {}
+def _claims(site: Site) -> dict[tuple[str, str], CitedCheck]:
+    """Return what each claim cites, keyed by its entry and its text."""
+    cited = {}
     for key, (entry, context) in _entries(site).items():
         for claim in entry.claims:
-            if context.dictionary.language_of(claim.text) is context.dictionary:
-                place = key, " ".join(claim.text.text.split())
-                by_place[place] = claim.check, None
-                if context.evidence.has_run(entry):
-                    with suppress(ValueError):  # The report lists a claim without its check as a problem.
-                        by_place[place] = claim.check, context.evidence.support(entry, claim)
-    return by_place
+            if context.dictionary.language_of(claim.text) is not context.dictionary:
+                continue
+            support = None
+            if context.evidence.has_run(entry):
+                with suppress(ValueError):  # The report lists a claim without its check as a problem.
+                    support = context.evidence.support(entry, claim)
+            statement = " ".join(claim.text.text.split())
+            cited[key, statement] = CitedCheck(claim.check, support)
+    return cited
 
 
 def _values(site: Site) -> dict[tuple[str, str, str], str]:
@@ -99,14 +126,14 @@ def _values(site: Site) -> dict[tuple[str, str, str], str]:
     quoted = {}
     for folder, context in site.contexts.items():
         dictionary, results = context.dictionary, context.evidence.results
-        for prose in (
-            text for text in dictionary.texts("value") if dictionary.language_of(text) is dictionary
-        ):
+        for prose in dictionary.texts("value"):
+            if dictionary.language_of(prose) is not dictionary:
+                continue
+            place = folder + PurePosixPath(prose.text.place.path).stem
             for _, quotation in quotations(prose):
                 demo, variable, form = quotation["demo"], quotation["variable"], form_of(quotation)
                 if demo in results and variable in results[demo].values:
                     value = results[demo].values[variable].value
-                    place = folder + PurePosixPath(prose.text.place.path).stem
                     shown = str(value) if quoting.format_error(value, form) else quoting.in_text(value, form)
                     quoted[place, f"{demo}.{variable}", form] = shown
     return quoted

@@ -22,8 +22,10 @@ def codes(texts: Iterable[object]) -> str:
 
 def fenced(lines: list[str], language: str = "") -> str:
     """Return lines as a fenced code block to append to a list item. A long block is cut short."""
-    more = [f"… and {len(lines) - MOST_LINES:,} more lines"] * (len(lines) > MOST_LINES)
-    text = "\n".join([*map(_visible, lines[:MOST_LINES]), *more])
+    shown = [_visible(line) for line in lines[:MOST_LINES]]
+    if len(lines) > MOST_LINES:
+        shown.append(f"… and {len(lines) - MOST_LINES:,} more lines")
+    text = "\n".join(shown)
     ticks = _ticks(text, 3)
     return f"\n{ticks}{language}\n{text}\n{ticks}"
 

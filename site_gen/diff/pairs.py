@@ -16,5 +16,11 @@ def side_by_side(
 def differences(old: Mapping[str, object], new: Mapping[str, object]) -> Iterator[tuple[str, str]]:
     """Yield each key whose value differs, with "added", "changed" or "gone"."""
     for key, before, after in side_by_side(old, new):
-        if before != after:
-            yield key, "added" if key not in old else "changed" if key in new else "gone"
+        if before == after:
+            continue
+        if key not in old:
+            yield key, "added"
+        elif key not in new:
+            yield key, "gone"
+        else:
+            yield key, "changed"

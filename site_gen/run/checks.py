@@ -29,30 +29,42 @@ class Check:
 
         The innermost line is often in a helper that all printed checks share.
         """
-        return self.lines[-2 if self.is_printed else -1 :][0] if self.lines else None
+        if not self.lines:
+            return None
+        if self.is_printed and len(self.lines) > 1:
+            return self.lines[-2]
+        return self.lines[-1]
 
 
 def has_checks_below(script: bytes, line: int) -> bool:
     """Return whether a top-level statement below this line prints a check, itself or through a function."""
-    statements, names = ast.parse(script).body, set[str]()
-
-    def prints_a_check(statement: ast.stmt) -> bool:
-        return any(
-            (isinstance(node, ast.Name) and (node.id in names or node.id.startswith("check")))
-            or (isinstance(node, ast.Constant) and re.search(r"\[ok\]|^ok$|\bFAIL", str(node.value)))
-            for node in ast.walk(statement)
-        )
-
+    statements = ast.parse(script).body
+    checking_names: set[str] = set()  # The functions and classes of these names can print a check.
     for statement in statements:
-        if isinstance(statement, ast.FunctionDef | ast.ClassDef) and prints_a_check(statement):
-            names.add(statement.name)
-    return any(statement.lineno > line and prints_a_check(statement) for statement in statements)
+        if isinstance(statement, ast.FunctionDef | ast.ClassDef) and _may_check(statement, checking_names):
+            checking_names.add(statement.name)
+    below = [statement for statement in statements if statement.lineno > line]
+    return any(_may_check(statement, checking_names) for statement in below)
+
+
+def _may_check(statement: ast.stmt, checking_names: set[str]) -> bool:
+    """Return whether a statement has the text of a mark, or uses a name that may print one."""
+    for node in ast.walk(statement):
+        match node:
+            case ast.Name(name) if name in checking_names or name.startswith("check"):
+                return True
+            case ast.Constant(value) if re.search(r"\[ok\]|^ok$|\bFAIL", str(value)):
+                return True
+    return False
 
 
 def check_in(line: str, lines: tuple[int, ...] = ()) -> Check | None:
     """Return the check that a printed line reports, or None. `lines` were running when it was printed."""
     line = ESCAPE_CODE.sub("", line)
-    if "[" not in line or not (verdict := FAILED.search(line) or PASSED.match(line)):
+    if "[" not in line:
         return None
-    words = line[verdict.end() :].split() or line[: verdict.start()].split()
-    return Check(" ".join(words), verdict.re is PASSED, lines)
+    mark = FAILED.search(line) or PASSED.match(line)
+    if not mark:
+        return None
+    words = line[mark.end() :].split() or line[: mark.start()].split()
+    return Check(" ".join(words), mark.re is PASSED, lines)

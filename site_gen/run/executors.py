@@ -31,8 +31,8 @@ def local(jobs: int | None = None) -> Iterator[Executor]:
 
 
 @contextmanager
-def cluster(address: str) -> Iterator[Executor]:
-    """Yield an executor for the Dask scheduler at `address`. Raise an error if it has no worker."""
+def cluster(scheduler: str) -> Iterator[Executor]:
+    """Yield an executor for the Dask scheduler at this URL. Raise an error if it has no worker."""
     try:
         from distributed import Client
     except ModuleNotFoundError:
@@ -41,15 +41,15 @@ def cluster(address: str) -> Iterator[Executor]:
         ) from None
     connect: Any = Client
     try:
-        client = connect(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = connect(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise SiteGenError(f"no Dask scheduler answers at {address}: {error}") from None
+        raise SiteGenError(f"no Dask scheduler answers at {scheduler}: {error}") from None
     with client:
         try:
             client.wait_for_workers(1, timeout=CONNECT_SECONDS)
         except TimeoutError:
             raise SiteGenError(
-                f"the scheduler at {address} has no worker; start one with 'dask worker'"
+                f"the scheduler at {scheduler} has no worker; start one with 'dask worker'"
             ) from None
         with _Cluster(client) as executor:
             yield executor
@@ -76,8 +76,9 @@ class _Cluster(Executor):
         while not self._is_shut_down.wait(1):
             with suppress(Exception):  # The loss of the scheduler reaches each future through `relay`.
                 seconds_without = 0 if self.client.nthreads() else seconds_without + 1
-            for future in self._waiting.copy() if seconds_without > RESTART_SECONDS else ():
-                _fail(future, "it has no worker left; start one with 'dask worker', and build again")
+            if seconds_without > RESTART_SECONDS:
+                for future in self._waiting.copy():
+                    _fail(future, "it has no worker left; start one with 'dask worker', and build again")
 
     def submit(self, call: Callable[..., Any], /, *arguments: Any, **_: Any) -> Future[Any]:
         future: Future[Any] = Future()

@@ -33,28 +33,32 @@ PACKAGE_OF_MODULE = {
 
 def problems_of(demo: Demo, result: Result, root: Path) -> Iterator[Problem]:
     """Yield a problem for each failed check and for the error that ended the run, with advice."""
-    denied_accesses = list(
-        dict.fromkeys(_about_refusal(demo, denied, root) for denied in result.denied_accesses)
-    )[-3:]
-    for block, ran in zip(demo.script.blocks, result.blocks, strict=True):
-        # An `assert` that fails is reported below, with its traceback.
-        for check in (check for check in ran.checks if check.is_printed and not check.passed):
-            heading = f"in block '{block.name}', a check failed: {check.name}"
-            yield Problem(
-                demo.script.place_of(check.line or block.line), "\n".join([heading, *denied_accesses])
-            )
-    if failure := result.failure:
-        block = demo.script.blocks[failure.block]
-        file, line = failure.where or (f"{demo.name}.py", block.line)
-        is_helper = file != f"{demo.name}.py"
-        place = Place(os.path.join(demo.folder, file), line) if is_helper else demo.script.place_of(line)
-        printed = result.blocks[failure.block].printed
-        details = [_with_source_lines(demo, failure.traceback)] if failure.traceback else last_lines(printed)
-        of_demo = "" if place.path == demo.path else f" of {demo.path}"
-        heading = f"in block '{block.name}'{of_demo}: {failure.summary}"
-        yield Problem(
-            place, "\n".join([heading, *details, *(denied_accesses or _advice(demo, failure, root))])
-        )
+    all_refusals = dict.fromkeys(_about_refusal(demo, denied, root) for denied in result.denied_accesses)
+    refusals = list(all_refusals)[-3:]
+    for block, block_result in zip(demo.script.blocks, result.blocks, strict=True):
+        for check in block_result.checks:
+            # An `assert` that fails is reported below, with its traceback.
+            if check.is_printed and not check.passed:
+                heading = f"in block '{block.name}', a check failed: {check.name}"
+                yield Problem(demo.script.place_of(check.line or block.line), "\n".join([heading, *refusals]))
+    if result.failure:
+        advice = refusals or list(_advice(demo, result.failure, root))
+        yield _failure_problem(demo, result.failure, result.blocks[result.failure.block].printed, advice)
+
+
+def _failure_problem(demo: Demo, failure: Failure, printed: str, advice: list[str]) -> Problem:
+    """Return the problem for the error that ended a run, whose block has printed this text."""
+    block = demo.script.blocks[failure.block]
+    script_name = f"{demo.name}.py"
+    file, line = failure.where or (script_name, block.line)
+    if file == script_name:
+        place = demo.script.place_of(line)
+        heading = f"in block '{block.name}': {failure.summary}"
+    else:
+        place = Place(os.path.join(demo.folder, file), line)
+        heading = f"in block '{block.name}' of {demo.path}: {failure.summary}"
+    details = [_with_source_lines(demo, failure.traceback)] if failure.traceback else last_lines(printed)
+    return Problem(place, "\n".join([heading, *details, *advice]))
 
 
 def interruption_problem(demo: Demo, choice: Choice, failure: Failure) -> Problem:
@@ -72,9 +76,8 @@ def _with_source_lines(demo: Demo, traceback: str) -> str:
 
     def located(frame: re.Match[str]) -> str:
         place = demo.script.place_of(int(frame[1]))
-        return (
-            f'File "{Path(place.path).name}", {f"cell {place.cell}, " if place.cell else ""}line {place.line}'
-        )
+        cell = f"cell {place.cell}, " if place.cell else ""
+        return f'File "{Path(place.path).name}", {cell}line {place.line}'
 
     return re.sub(rf'File "{re.escape(demo.name)}\.py", line (\d+)', located, traceback)
 
@@ -83,13 +86,12 @@ def missing_imports(dictionary: Dictionary) -> Iterator[Problem]:
     """Yield a problem for each import that is sure to fail, without running a demo."""
     for demo in dictionary.demos.values():
         for module in demo.script.required_imports - top_names(demo.inputs) - sys.stdlib_module_names:
-            if _local_module_path(demo, module, dictionary.root) or not (
-                demo.script.header or find_spec(module)
-            ):
+            is_unlisted_helper = _local_module_path(demo, module, dictionary.root)
+            may_be_installed = demo.script.header or find_spec(module)
+            if is_unlisted_helper or not may_be_installed:
+                place = demo.script.place_of(demo.script.imports[module])
                 fix = _advice_for_module(demo, module, dictionary.root)
-                yield Problem(
-                    demo.script.place_of(demo.script.imports[module]), f"no module named '{module}'; {fix}"
-                )
+                yield Problem(place, f"no module named '{module}'; {fix}")
 
 
 def _about_refusal(demo: Demo, refusal: DeniedAccess, root: Path) -> str:
@@ -142,11 +144,11 @@ def _is_within(path: Path, root: Path) -> bool:
 def _local_module_path(demo: Demo, module: str, root: Path) -> str | None:
     """Return the name of the file or package beside the script that provides a module, or None."""
     folder = (root / demo.path).parent
-    is_there = {
-        f"{module}.py": (folder / f"{module}.py").is_file(),
-        module: any(folder.glob(f"{module}/*.py")),
-    }
-    return next((name for name, found in is_there.items() if found), None)
+    if (folder / f"{module}.py").is_file():
+        return f"{module}.py"
+    if any(folder.glob(f"{module}/*.py")):
+        return module
+    return None
 
 
 def _advice_to_add_input(demo: Demo, path: str) -> str:
@@ -163,27 +165,26 @@ def _advice_for_module(demo: Demo, module: str, root: Path) -> str:
     """Return advice on how to make a missing module available to the demo."""
     if helper := _local_module_path(demo, module, root):
         return _advice_to_add_input(demo, helper)
-    if demo.script.header:
-        where = (
-            "the dependencies in the script's header"
-            if demo.script.header.lines
-            else "'packages' in its entry"
-        )
-        listed = f", which now has {', '.join(demo.script.header.dependencies) or 'none'}"
-        return f'add "{PACKAGE_OF_MODULE.get(module, module)}" to {where}{listed}'
-    installed = packages_of(Interpreter.of_builder())
-    modules = {*demo.script.imports, module} - sys.stdlib_module_names
-    packages = {
-        package
-        for name in modules
-        if not _local_module_path(demo, name, root)
-        for package in installed.providers(name) or [PACKAGE_OF_MODULE.get(name, name)]
-    }
-    header = header_text("", sorted(packages), "").rstrip()
+    if header := demo.script.header:
+        where = "the dependencies in the script's header" if header.lines else "'packages' in its entry"
+        listed = ", ".join(header.dependencies) or "none"
+        return f'add "{PACKAGE_OF_MODULE.get(module, module)}" to {where}, which now has {listed}'
+    packages = _packages_for(demo, module, root)
     option = f"packages: [{', '.join(sorted(packages - {*ALWAYS_THERE, 'ipython'}))}]"
     in_entry = f"add this line to its options in the entry '{demo.entries[0]}':\n  {option}"
     if demo.path.endswith(".ipynb"):
         return in_entry
     if MISTYPED_OPENING.search(demo.script.source):
         return f"its header is passed over, since it does not open with exactly '{OPENING}'"
-    return f"give the script an environment of its own, with this header:\n{header}\nor {in_entry}"
+    new_header = header_text("", sorted(packages), "").rstrip()
+    return f"give the script an environment of its own, with this header:\n{new_header}\nor {in_entry}"
+
+
+def _packages_for(demo: Demo, missing_module: str, root: Path) -> set[str]:
+    """Return the packages that provide a demo's imports, and a module that it has failed to import."""
+    installed = packages_of(Interpreter.of_builder())
+    packages: set[str] = set()
+    for module in {*demo.script.imports, missing_module} - sys.stdlib_module_names:
+        if not _local_module_path(demo, module, root):
+            packages.update(installed.providers(module) or [PACKAGE_OF_MODULE.get(module, module)])
+    return packages

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from posixpath import basename, join
 
 from site_gen.cache import hash_of
@@ -70,11 +71,13 @@ class Job:
     @cached_property
     def key(self) -> str:
         """Return the hash of the job and its files, under which its result is cached."""
-        return hash_of(self, *(part for item in self.files.items() for part in item))
+        return hash_of(self, *chain.from_iterable(self.files.items()))
 
 
 def job_for(demo: Demo) -> Job:
     script = demo.script
+    blocks = list(enumerate(script.blocks))
+    cells = blocks if script.is_notebook else []
     return Job(
         name=demo.name,
         path=join(demo.run_folder, f"{demo.name}.py"),
@@ -87,10 +90,10 @@ def job_for(demo: Demo) -> Job:
         is_notebook=script.is_notebook,
         uses_ipython=script.uses_ipython,
         needs_ipython=script.needs_ipython,
-        cell_magics=tuple((n, b.cell_magics) for n, b in enumerate(script.blocks) if b.cell_magics),
-        defers_figures=tuple(n for n, block in enumerate(script.blocks) if block.defers_figures),
-        has_value=tuple(n for n, block in enumerate(script.blocks) if block.has_value and script.is_notebook),
-        may_raise=tuple(n for n, block in enumerate(script.blocks) if block.may_raise and script.is_notebook),
+        cell_magics=tuple((index, block.cell_magics) for index, block in blocks if block.cell_magics),
+        defers_figures=tuple(index for index, block in blocks if block.defers_figures),
+        has_value=tuple(index for index, cell in cells if cell.has_value),
+        may_raise=tuple(index for index, cell in cells if cell.may_raise),
     )
 
 

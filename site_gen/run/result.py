@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from decimal import ROUND_HALF_EVEN, Decimal
 from fractions import Fraction
+from itertools import chain
 
 from site_gen.run.checks import Check
 
@@ -67,13 +68,16 @@ class Value:
     @classmethod
     def read(cls, kind: str, text: str, block: int = 0) -> "Value":
         """Return the value for a kind and a text that `worker/recording/values.py` wrote."""
-        if kind in ("str", "custom"):
-            return cls(text if kind == "str" else CustomValue(text), block)
-        name, digits, *rounding = kind.split()
+        if kind == "str":
+            return cls(text, block)
+        if kind == "custom":
+            return cls(CustomValue(text), block)
+        type_name, digits, *rounding = kind.split()
         types = {"int": int, "float": float, "Decimal": Decimal, "Fraction": Fraction}
-        number = digits == "1" if name == "bool" else types[name](digits)
+        number = digits == "1" if type_name == "bool" else types[type_name](digits)
         custom = CustomValue(text, number, *rounding)
-        return cls(number if custom == CustomValue(str(number), number) else custom, block)
+        is_plain_number = custom == CustomValue(str(number), number)
+        return cls(number if is_plain_number else custom, block)
 
 
 @dataclass(frozen=True)
@@ -109,9 +113,8 @@ class Result:
     figure_files: frozenset[str] = frozenset()  # Matplotlib saved its figures in these files.
     exits_before_checks: bool = False  # The code below that line has checks.
     figure_spans_blocks: bool = False
-    # Each pair is a block and the number of a figure that was open at its end, where a download has to step
-    # in:
-    # in a notebook the figure was closed there, and in a script it was not ready to be shown.
+    # Each pair is a block and the number of a figure that was open at its end. A download has to step in
+    # there: a notebook closed the figure, and in a script it was not ready to be shown.
     left_open: tuple[tuple[int, int], ...] = ()
     used_network: bool = False  # Whether the job allowed connections.
     could_see_wording: bool = True  # Whether the run may depend on the script's comments or line numbers.
@@ -125,7 +128,7 @@ class Result:
 
     @property
     def checks(self) -> list[Check]:
-        return [check for block in self.blocks for check in block.checks]
+        return list(chain.from_iterable(block.checks for block in self.blocks))
 
     def with_checks(self, checks_by_block: Iterable[Iterable[Check]]) -> "Result":
         """Return a copy in which each block has the given checks."""

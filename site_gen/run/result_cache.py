@@ -39,10 +39,14 @@ class ResultCache:
         if stored := self._store.get(f"{job.name}/{job.key}"):
             return cast(Result, stored[0])
         code = code_of(job)
-        result, old_code = self._store.get(f"{job.name}/{code.key}{LINK}") or (None, code)
-        if not result or result.failure or result.could_see_wording:
+        with_same_code = self._store.get(f"{job.name}/{code.key}{LINK}")
+        if not with_same_code:
             return None
-        self.set(job, result := reworded(result, old_code, code, job))
+        old_result, old_code = with_same_code
+        if old_result.failure or old_result.could_see_wording:
+            return None
+        result = reworded(old_result, old_code, code, job)
+        self.set(job, result)
         return result
 
     def set(self, job: Job, result: Result) -> None:
@@ -66,10 +70,12 @@ class ResultCache:
         """Delete the older results of these jobs' demos, except for the newest `SPARE_RESULTS` of each."""
         kept = {job.key for job in in_use}
         for name in {job.name for job in in_use}:
-            old = [file for file in self._newest_first(name) if file.name not in kept][SPARE_RESULTS:]
-            for file in old:
+            unused = [file for file in self._newest_first(name) if file.name not in kept]
+            if len(unused) <= SPARE_RESULTS:
+                continue
+            for file in unused[SPARE_RESULTS:]:
                 os.remove(file)
-            for link in (self.folder / name).glob(f"*{LINK}") if old else ():
+            for link in (self.folder / name).glob(f"*{LINK}"):
                 if not link.exists():
                     link.unlink()
 

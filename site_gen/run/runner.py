@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, as_completed
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from site_gen import layout
@@ -77,67 +78,75 @@ class Runner:
         `force` ignores earlier runs and the cache. A cached failure is reused only if the job `may_fail`.
         Without `is_stored`, the cache is neither read nor written.
         """
-        key = job.key, self._installation, job.policy.reads and stat_hash(*job.policy.paths())
+        private_data = stat_hash(*job.policy.paths()) if job.policy.reads else None
+        key = job.key, self._installation, private_data
         self._wanted.add(key)
         run = self.started.get(key)
         if run and not force and not self._is_superseded(run) and not self._has_old_programs(run):
             return run
-        stored = None if force or not is_stored else self.cache.get(job)
-        reusable = stored if stored and (stored.passed or may_fail) else None
+        cached = self.cache.get(job) if is_stored and not force else None
+        if cached and not cached.passed and not may_fail:
+            cached = None
         run = Run(job)
         if is_stored:
             self.started[key] = run
-
-        def finish(done: Future[Result | None]) -> None:
-            """Cache the new result, and pass it or the reused one on to the run's future."""
-            try:
-                fresh = done.result()
-                # A run that we or an accident have ended says nothing about its demo.
-                was_stopped = run.stop.is_set() or FORK_SERVERS.is_stopped
-                if fresh and is_stored and not (was_stopped or fresh.is_interrupted):
-                    self.cache.set(job, fresh)  # A failure is stored too, since it ends the earlier success.
-                run.was_reused, run.stored_state = not fresh, self.cache.stat_hash(job)
-                run.future.set_result(fresh or reusable)  # type: ignore[arg-type]
-            except BaseException as error:
-                run.future.set_exception(error)
-
-        known = (reusable.environment_hash, reusable.programs) if reusable else None
+        known = (cached.environment_hash, cached.programs) if cached else None
         stop = None if self.is_remote else run.stop
-        self.executor.submit(run_unless_current, job, self._host, known, stop).add_done_callback(finish)
+        submitted = self.executor.submit(run_unless_current, job, self._host, known, stop)
+        submitted.add_done_callback(partial(self._finish, run, cached, is_stored))
         return run
+
+    def _finish(self, run: Run, cached: Result | None, is_stored: bool, done: Future[Result | None]) -> None:
+        """Cache a job's new result, and pass it or the still valid `cached` one on to the run's future."""
+        try:
+            fresh = done.result()
+            # A run that we or an accident have ended says nothing about its demo.
+            was_stopped = run.stop.is_set() or FORK_SERVERS.is_stopped
+            if fresh and is_stored and not was_stopped and not fresh.is_interrupted:
+                self.cache.set(run.job, fresh)  # A failure is stored too, since it ends the earlier success.
+            run.was_reused = not fresh
+            run.stored_state = self.cache.stat_hash(run.job)
+            run.future.set_result(fresh or cached)  # type: ignore[arg-type]
+        except BaseException as error:
+            run.future.set_exception(error)
 
     def run(
         self,
         demos: Collection[Demo],
         force: Callable[[Demo], bool] = lambda _: False,
         wait_seconds: float | None = None,
-        meanwhile: Callable[[Demo], object] = lambda _: None,
     ) -> Runs:
         """Run the demos, and return their results and problems. `force` selects demos to run even if cached.
 
         With `wait_seconds`, wait at most that many seconds, and only for the runs that this call starts.
-        `meanwhile` is called for each demo that has not finished, before the waiting begins.
         """
-        self._installation, self._host = self._inspect_host()
-        before = set(self.started.values())
-        jobs = [(job_for(demo), demo) for demo in demos]
-        if not before:
-            jobs.sort(key=lambda pair: self._priority(pair[0], wait_seconds), reverse=True)
-        runs = {self.start(job, force(demo)): demo for job, demo in jobs}
-        self._make_room({run.job.name for run in runs.keys() - before})
-        awaited = [
-            run for run in runs if run not in before or (wait_seconds is None and not run.future.done())
-        ]
-        for run in (run for run in awaited if not run.future.done()):
-            meanwhile(runs[run])
-        self.wait_for(awaited, wait_seconds)
+        earlier_runs = set(self.started.values())
+        runs = self.start_demos(demos, force, cached_first=wait_seconds is not None)
+        new_runs = [run for run in runs if run not in earlier_runs]
+        self._make_room({run.job.name for run in new_runs})
+        self.wait_for(runs if wait_seconds is None else new_runs, wait_seconds)
+        return self.results_of(runs)
 
-        results, problems = {}, list[Problem]()
+    def start_demos(
+        self, demos: Collection[Demo], force: Callable[[Demo], bool], cached_first: bool = False
+    ) -> dict[Run, Demo]:
+        """Start the default run of each demo, without waiting."""
+        self._installation, self._host = self._inspect_host()
+        jobs = [(job_for(demo), demo) for demo in demos]
+        if not self.started:
+            jobs.sort(key=lambda pair: self._priority(pair[0], cached_first), reverse=True)
+        return {self.start(job, force(demo)): demo for job, demo in jobs}
+
+    def results_of(self, runs: dict[Run, Demo]) -> Runs:
+        """Return the results and problems of those runs that have finished."""
+        results = {}
+        problems: list[Problem] = []
         for run, demo in runs.items():
             if result := run.take(demo, problems):
                 results[demo.name] = result
                 problems += problems_of(demo, result, self.root)
-        return Runs(results, frozenset(run.job.name for run in runs if run.was_reused), tuple(problems))
+        reused = frozenset(run.job.name for run in runs if run.was_reused)
+        return Runs(results, reused, tuple(problems))
 
     def wait_for(
         self,
@@ -176,8 +185,11 @@ class Runner:
 
     def _make_room(self, edited: Collection[str]) -> None:
         """Stop earlier versions of the edited demos, and unfinished variants, to free their cores."""
-        for key, run in list(self.started.items()) if edited else ():
-            if key not in self._wanted and (run.job.name in edited or not run.future.done()):
+        if not edited:
+            return
+        for key, run in list(self.started.items()):
+            is_in_the_way = run.job.name in edited or not run.future.done()
+            if is_in_the_way and key not in self._wanted:
                 self.started.pop(key).stop.set()
 
     def _is_superseded(self, run: Run) -> bool:
@@ -186,25 +198,28 @@ class Runner:
 
     def _has_old_programs(self, run: Run) -> bool:
         """Return whether the demo depends on the programs on PATH, and those have changed since it ran."""
-        programs = run.is_taken and not run.future.exception() and run.future.result().programs
-        return bool(programs) and not self.is_remote and programs != programs_hash()
+        if self.is_remote or not run.is_taken or run.future.exception():
+            return False
+        programs = run.future.result().programs
+        return bool(programs) and programs != programs_hash()
 
     def _inspect_host(self) -> tuple[object, Host]:
         """Return the current state of the builder's installation, and a `Host` with a new build id."""
-        builder, build_id = Interpreter.of_builder(), secrets.token_hex(8)
-        root = None if self.is_remote else self.root
-        return (builder, builder.editable_state()), Host(
-            root, root and (root / layout.ENVIRONMENTS).resolve(), build_id
-        )
+        builder = Interpreter.of_builder()
+        installation = builder, builder.editable_state()
+        build_id = secrets.token_hex(8)
+        if self.is_remote:
+            return installation, Host(None, None, build_id)
+        return installation, Host(self.root, (self.root / layout.ENVIRONMENTS).resolve(), build_id)
 
-    def _priority(self, job: Job, wait_seconds: float | None = None) -> float:
+    def _priority(self, job: Job, cached_first: bool) -> float:
         """Return a job's priority: the job with the highest starts first.
 
         Slow demos start first, so that a build ends sooner. A preview starts with the cached results, so that
         an endless demo cannot hold them up.
         """
         if self.cache.has(job):
-            return 0 if wait_seconds is None else math.inf
+            return math.inf if cached_first else 0
         latest = self.cache.latest(job.name)
         return latest.seconds if latest else job.limits.timeout
 
@@ -227,19 +242,15 @@ def _progress_line(run: Run) -> str:
     """Return the progress line for a finished run, which is empty if its result was reused."""
     if run.future.exception():
         return f"FAILED {run.job.name}"
+    if run.was_reused:
+        return ""
     result = run.future.result()
-    return (
-        ""
-        if run.was_reused
-        else f"{'ran' if result.passed else 'FAILED'} {run.job.name} ({result.seconds:.1f} s)"
-    )
+    return f"{'ran' if result.passed else 'FAILED'} {run.job.name} ({result.seconds:.1f} s)"
 
 
 def _not_started(demo: Demo, error: Exception) -> Problem:
     """Return the problem for a job that could not start, placed at the script's header if uv failed."""
     header = demo.script.header
-    header_is_cause = header and header.lines and isinstance(error, UvError)
-    return Problem(
-        demo.script.place_of(header.lines.start) if header and header_is_cause else Place(demo.path),
-        str(error),
-    )
+    if header and header.lines and isinstance(error, UvError):
+        return Problem(demo.script.place_of(header.lines.start), str(error))
+    return Problem(Place(demo.path), str(error))

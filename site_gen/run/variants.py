@@ -25,12 +25,11 @@ def with_variants(
 
     With `waits`, wait until all variants have finished.
     """
-    started = {
-        runner.start(job, force(demo), may_fail=True): (demo, choice)
-        for demo in demos
-        if demo.name in runs.results and runs.results[demo.name].passed
-        for choice, job in variant_jobs(demo).items()
-    }
+    started: dict[Run, tuple[Demo, Choice]] = {}
+    for demo in demos:
+        if demo.name in runs.results and runs.results[demo.name].passed:
+            for choice, job in variant_jobs(demo).items():
+                started[runner.start(job, force(demo), may_fail=True)] = demo, choice
 
     def news(run: Run) -> str:
         demo, choice = started[run]
@@ -38,7 +37,8 @@ def with_variants(
 
     if waits and started:
         runner.wait_for(started, news=news)
-    variants, problems = defaultdict[str, dict[Choice, Result]](dict), list(runs.problems)
+    variants: dict[str, dict[Choice, Result]] = defaultdict(dict)
+    problems = list(runs.problems)
     for run, (demo, choice) in started.items():
         result = run.take(demo, problems)
         if result and result.failure and result.is_interrupted:

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 
 from site_gen.cache import hash_of
 from site_gen.run.asserts import with_assert_names
@@ -74,23 +75,38 @@ def _code_in(script: bytes, block_lines: tuple[int, ...], has_value: tuple[int, 
     for statement in [*tree.body, *_unreachable_docstrings(nodes)]:
         match statement:
             case ast.Expr(ast.Constant(str()) as text) if statement not in displayed:
-                text.value, statement.end_lineno = "", statement.lineno
-    escapes = list(_escapes(script, nodes))
-    if INTROSPECTION.search(bare := ast.unparse(tree).encode(errors="backslashreplace")):
+                text.value = ""
+                statement.end_lineno = statement.lineno
+    bare_code = ast.unparse(tree).encode(errors="backslashreplace")
+    if INTROSPECTION.search(bare_code):
         return None
-    placed = (node for node in nodes if hasattr(node, "lineno") and getattr(node, "value", None) != "")
-    spans = [getattr(node, end) for node in placed for end in ("lineno", "end_lineno")]
-    rank = {line: index for index, line in enumerate(sorted(set(spans)))}
-    return BareCode(hash_of(bare, escapes, blocks, [rank[line] for line in spans]), tuple(rank))
+    lines = _first_and_last_lines(nodes)
+    # The ranks say which nodes share a line, whatever its number is.
+    rank = {line: index for index, line in enumerate(sorted(set(lines)))}
+    key = hash_of(bare_code, list(_escapes(script, nodes)), blocks, [rank[line] for line in lines])
+    return BareCode(key, tuple(rank))
+
+
+def _first_and_last_lines(nodes: list[Any]) -> list[int]:
+    """Return the first and the last line of each node that has a place, apart from emptied strings."""
+    lines = []
+    for node in nodes:
+        if hasattr(node, "lineno") and getattr(node, "value", None) != "":
+            lines += [node.lineno, node.end_lineno]
+    return lines
 
 
 def _escapes(script: bytes, nodes: list[ast.AST]) -> Iterator[bytes]:
     """Yield the escapes in a script's strings. Python warns of an unknown one, and the page shows that."""
+    if b"\\" not in script:
+        return
     lines = script.split(b"\n")
-    for node in nodes if b"\\" in script else ():
+    for node in nodes:
         if isinstance(node, ast.Constant | ast.JoinedStr):
-            written = b"\n".join(lines[node.lineno - 1 : node.end_lineno])[node.col_offset :]
-            yield from () if written.startswith((b"r", b"R")) else re.findall(rb"\\.", written)
+            source = b"\n".join(lines[node.lineno - 1 : node.end_lineno])[node.col_offset :]
+            is_raw = source.startswith((b"r", b"R"))
+            if not is_raw:
+                yield from re.findall(rb"\\.", source)
 
 
 def _unreachable_docstrings(nodes: list[ast.AST]) -> Iterator[ast.stmt]:
@@ -98,9 +114,19 @@ def _unreachable_docstrings(nodes: list[ast.AST]) -> Iterator[ast.stmt]:
 
     A library may read the docstring of any function or object that it is given.
     """
-    uses = Counter(node.id for node in nodes if isinstance(node, ast.Name))
-    calls = Counter(getattr(node.func, "id", "") for node in nodes if isinstance(node, ast.Call))
-    methods = {child for node in nodes if isinstance(node, ast.ClassDef) for child in ast.walk(node)}
+    uses = Counter[str]()
+    calls = Counter[str]()
+    in_classes: set[ast.AST] = set()
     for node in nodes:
-        if isinstance(node, ast.FunctionDef) and not node.decorator_list and node not in methods:
-            yield from node.body[:1] if uses[node.name] == calls[node.name] else ()
+        match node:
+            case ast.Name(name):
+                uses[name] += 1
+            case ast.Call(ast.Name(name)):
+                calls[name] += 1
+            case ast.ClassDef():
+                in_classes.update(ast.walk(node))
+    for node in nodes:
+        if not isinstance(node, ast.FunctionDef) or node.decorator_list or node in in_classes:
+            continue
+        if uses[node.name] == calls[node.name]:
+            yield node.body[0]

@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from itertools import chain
 
 from site_gen.problems import Place, Problem, changed_lines, counted
+from site_gen.read.demos.formats.blocks import Block
 from site_gen.read.model import Demo
-from site_gen.render.demo.outputs import KINDS, Outputs, best_form
+from site_gen.render.demo.outputs import KINDS, Outputs, Shown, best_form
 from site_gen.render.prose import quoting
 from site_gen.run.checks import check_in
 from site_gen.run.result import BlockResult, Result
 from site_gen.run.worker.protocol import PICTURES, PLOTLY, Bundle
 from site_gen.verify.pictures import look_alike
-from site_gen.verify.printed import ADDRESS, comparable_lines, lines_by_block
+from site_gen.verify.printed import MEMORY_ADDRESS, comparable_lines, lines_by_block
 from site_gen.verify.replay import Replay
 
 NUMBER = re.compile(r"\d+(?:\.\d+)?")
@@ -29,117 +30,157 @@ Quoted = dict[tuple[str, str], Place]  # The place where prose quotes a value, k
 def differences(demo: Demo, page: Result, quoted: Quoted, replay: Replay, kind: str) -> Iterator[Problem]:
     """Yield a problem for each way in which a replay differs from the page. `kind` names the download."""
     if replay.error:
-        place, message = Place(demo.path), f"the published {kind} fails: {replay.error}"
-        if replay.failed_block is not None:
-            block = demo.script.blocks[replay.failed_block]
-            place, message = demo.script.place_of(block.line), f"in block '{block.name}', {message}"
-        yield Problem(place, message)
+        yield _failure(demo, replay, kind)
         return
     if isinstance(replay.printed, str):
         varying = [block.name in demo.varies for block in demo.script.blocks]
         printed = lines_by_block(replay.printed, [block.printed for block in page.blocks], varying)
     else:
         printed = {index: comparable_lines(text) for index, text in replay.printed.items()}
-    for index, (block, ran) in enumerate(zip(demo.script.blocks, page.blocks, strict=True)):
-        for difference in _block_differences(
-            ran, printed.get(index, []), replay, block.name, block.name in demo.varies, kind
-        ):
-            yield Problem(
-                demo.script.place_of(block.line),
-                f"in block '{block.name}', the published {kind} {difference}",
-            )
+    for index, (block, on_page) in enumerate(zip(demo.script.blocks, page.blocks, strict=True)):
+        varies = block.name in demo.varies
+        advice = _advice(block.name)
+        phrases = chain(
+            _printed_differences(on_page, printed.get(index, []), replay, varies, kind, advice),
+            _file_differences(on_page, replay, varies, kind, advice),
+        )
+        for phrase in phrases:
+            yield _problem_in(block, demo, f"the published {kind} {phrase}")
     yield from _figure_differences(demo, page, replay, kind)
     if replay.displays is not None:
         yield from _display_differences(demo, page, replay.displays)
+    yield from _value_differences(demo, page, quoted, replay, kind)
+
+
+def _problem_in(block: Block, demo: Demo, message: str) -> Problem:
+    return Problem(demo.script.place_of(block.line), f"in block '{block.name}', {message}")
+
+
+def _failure(demo: Demo, replay: Replay, kind: str) -> Problem:
+    """Return the problem for a replay that failed, at its block if that is known."""
+    message = f"the published {kind} fails: {replay.error}"
+    if replay.failed_block is None:
+        return Problem(Place(demo.path), message)
+    return _problem_in(demo.script.blocks[replay.failed_block], demo, message)
+
+
+def _value_differences(
+    demo: Demo, page: Result, quoted: Quoted, replay: Replay, kind: str
+) -> Iterator[Problem]:
+    """Yield a problem for each quoted value that reads differently in the replay."""
     for (variable, form), place in quoted.items():
-        ours, theirs = quoting.in_text(page.values[variable].value, form), replay.values.get(variable)
-        replayed = (
-            "no such value"
-            if theirs is None
-            else quoting.format_error(theirs, form) or quoting.in_text(theirs, form)
-        )
-        if replayed != ours:
-            message = (
-                f"the page quotes {demo.name}.{variable} as {ours}, but the published {kind} gives {replayed}"
-            )
-            yield Problem(place, f"{message}; is a seed missing?")
+        on_page = quoting.in_text(page.values[variable].value, form)
+        replayed = "no such value"
+        if variable in replay.values:
+            value = replay.values[variable]
+            replayed = quoting.format_error(value, form) or quoting.in_text(value, form)
+        if replayed != on_page:
+            message = f"the page quotes {demo.name}.{variable} as {on_page}"
+            yield Problem(place, f"{message}, but the published {kind} gives {replayed}; is a seed missing?")
 
 
 def _figure_differences(demo: Demo, page: Result, replay: Replay, kind: str) -> Iterator[Problem]:
     """Yield a problem for each block with a figure that the replay does not draw alike."""
-    ours = _figures_by_block(page)
+    on_page = _figures_by_block(page)
     # A script's figure stands at the block that last drew on it, so a replay can show it earlier or later.
-    is_moved = not demo.script.is_notebook and bool(page.figure_spans_blocks or page.left_open)
+    may_move = not demo.script.is_notebook and bool(page.figure_spans_blocks or page.left_open)
     if replay.script_result:
-        theirs = _figures_by_block(replay.script_result)[0]
-        if len(theirs) != sum(map(len, ours)):
+        [replayed] = _figures_by_block(replay.script_result)
+        if len(replayed) != sum(map(len, on_page)):
             return  # A script shows no figure as a cell's value. The notebook's replay compares those.
-    elif is_moved:
+    elif may_move:
         return  # A cell shows such a figure before it is finished. The script's replay compares it.
     else:
-        bundles = chain(*(replay.displays or {}).values())
-        theirs = [data for bundle in bundles for data in bundle.values() if isinstance(data, bytes)]
-        # A notebook plays an animation, and lays a Plotly figure out, in a way of its own.
-        ours = [[figure for figure in figures if not figure.startswith((b"GIF", b"{"))] for figures in ours]
-    in_order = iter(theirs) if replay.script_result and not is_moved else None
+        replayed = _displayed_pictures(replay)
+        on_page = [_still_pictures(figures) for figures in on_page]
 
-    def is_drawn(figure: bytes) -> bool:
-        candidates = [next(in_order)] if in_order else theirs
-        return figure in candidates or any(look_alike(figure, other) for other in candidates)
+    is_in_order = replay.script_result and not may_move
+    remaining = iter(replayed)
+    for block, figures in zip(demo.script.blocks, on_page, strict=True):
+        differs = False
+        for figure in figures:
+            candidates = [next(remaining)] if is_in_order else replayed
+            if figure not in candidates and not any(look_alike(figure, other) for other in candidates):
+                differs = True
+        if differs and block.name not in demo.varies:
+            yield _problem_in(
+                block, demo, f"the published {kind} draws another figure; {_advice(block.name)}"
+            )
 
-    for block, figures in zip(demo.script.blocks, ours, strict=True):
-        if False in list(map(is_drawn, figures)) and block.name not in demo.varies:
-            message = f"in block '{block.name}', the published {kind} draws another figure"
-            yield Problem(demo.script.place_of(block.line), f"{message}; {_advice(block.name)}")
+
+def _displayed_pictures(replay: Replay) -> list[bytes]:
+    """Return the bytes of each picture that a notebook displayed."""
+    pictures: list[bytes] = []
+    for bundles in (replay.displays or {}).values():
+        for bundle in bundles:
+            pictures += [data for data in bundle.values() if isinstance(data, bytes)]
+    return pictures
+
+
+def _still_pictures(figures: list[bytes]) -> list[bytes]:
+    """Return the figures without animations and Plotly's, which a notebook shows in a way of its own."""
+    return [figure for figure in figures if not figure.startswith((b"GIF", b"{"))]
 
 
 def _figures_by_block(result: Result) -> list[list[bytes]]:
     """Return each picture's bytes, and each Plotly figure's JSON."""
     outputs = Outputs(result, "files/", "shown/")
-    return [
-        [
-            str(shown.output.data[PLOTLY]).encode()
-            if shown.kind == "plotly" and shown.output
-            else shown.artifact.content
-            for shown in outputs.of(block)
-            if shown.kind in FIGURES and shown.artifact
-        ]
-        for block in result.blocks
-    ]
+    by_block = []
+    for block in result.blocks:
+        figures = []
+        for shown in outputs.of(block):
+            if shown.kind == "plotly" and shown.output:
+                figures.append(str(shown.output.data[PLOTLY]).encode())
+            elif shown.kind == "picture" and shown.artifact:
+                figures.append(shown.artifact.content)
+        by_block.append(figures)
+    return by_block
 
 
-def _display_differences(demo: Demo, page: Result, theirs: dict[int, list[Bundle]]) -> Iterator[Problem]:
+def _display_differences(demo: Demo, page: Result, replayed: dict[int, list[Bundle]]) -> Iterator[Problem]:
     """Yield a problem if the notebook shows another number of figures, or lacks a displayed number.
 
     Jupyter lays a value out in its own way, so only the numbers in it are compared.
     """
     outputs = Outputs(page, "files/", "shown/")
-    shown = [list(outputs.of(ran)) for ran in page.blocks]
-    ours = sum(output.kind in FIGURES for block in shown for output in block)
-    replayed = sum(map(_is_figure, chain(*theirs.values())))
-    if replayed != ours and not any(
-        block.name in demo.varies and shown[position] for position, block in enumerate(demo.script.blocks)
-    ):
-        message = f"the published notebook shows {counted(replayed, 'figure')}, and the page {ours}"
-        yield Problem(Place(demo.path), message)
+    page_figures = 0
+    has_varying_output = False
     for index, block in enumerate(demo.script.blocks):
-        texts = [output.text for output in shown[index] if output.kind in ("text", "html", "markdown")]
-        others = " ".join(str(form) for bundle in theirs.get(index, []) for form in bundle.values())
-        missing = sorted(_numbers(" ".join(texts)) - set(NUMBER.findall(others)))
-        if missing and block.name not in demo.varies and " ...]" not in others:  # Jupyter cuts long lists.
-            message = f"in block '{block.name}', the published notebook does not display {missing[0]}"
-            yield Problem(demo.script.place_of(block.line), f"{message}; {_advice(block.name)}")
+        shown = list(outputs.of(page.blocks[index]))
+        page_figures += sum(item.is_figure for item in shown)
+        if block.name in demo.varies:
+            has_varying_output |= bool(shown)
+        elif missing := _missing_numbers(shown, replayed.get(index, [])):
+            message = f"the published notebook does not display {missing[0]}; {_advice(block.name)}"
+            yield _problem_in(block, demo, message)
+    replayed_figures = sum(map(_is_figure, chain.from_iterable(replayed.values())))
+    if replayed_figures != page_figures and not has_varying_output:
+        message = (
+            f"the published notebook shows {counted(replayed_figures, 'figure')}, and the page {page_figures}"
+        )
+        yield Problem(Place(demo.path), message)
+
+
+def _missing_numbers(shown: list[Shown], bundles: list[Bundle]) -> list[str]:
+    """Return the numbers that a block displays on the page, but not in these bundles of the notebook."""
+    on_page = " ".join(item.text for item in shown if item.kind in ("text", "html", "markdown"))
+    forms = chain.from_iterable(bundle.values() for bundle in bundles)
+    in_notebook = " ".join(map(str, forms))
+    if " ...]" in in_notebook:  # Jupyter has cut a long list.
+        return []
+    return sorted(_numbers(on_page) - set(NUMBER.findall(in_notebook)))
 
 
 def _is_figure(bundle: Bundle) -> bool:
     """Return whether a MIME bundle is a picture, a Plotly figure or an animation."""
-    is_player = "function Animation(" in (html := str(bundle.get("text/html"))) or html.startswith("<video")
+    html = str(bundle.get("text/html"))
+    is_player = "function Animation(" in html or html.startswith("<video")
     return is_player or KINDS.get(best_form(bundle) or "") in FIGURES
 
 
 def _numbers(text: str) -> set[str]:
     """Return the numbers in a text, ignoring memory addresses and HTML tags, styles and scripts."""
-    text = ADDRESS.sub("", text)
+    text = MEMORY_ADDRESS.sub("", text)
     return set(NUMBER.findall(re.sub(r"(?s)<(style|script).*?</\1>|<[^<>]*>", " ", text)))
 
 
@@ -149,33 +190,41 @@ def _advice(name: str) -> str:
     return f"{ADVICE}\nif it has to differ, as a timing does, add this line to its options: varies: [{typed}]"
 
 
-def _block_differences(
-    ran: BlockResult, theirs: list[str], replay: Replay, name: str, varies: bool, kind: str
+def _printed_differences(
+    block: BlockResult, replayed: list[str], replay: Replay, varies: bool, kind: str, advice: str
 ) -> Iterator[str]:
-    """Yield a phrase for each difference in what one block prints and writes.
-
-    `ran` is the block's result on the page, and `theirs` are the lines that it printed in the replay.
-    """
-    ours = comparable_lines(ran.printed)
+    """Yield a phrase if a block of the page has printed something else than the `replayed` lines."""
+    on_page = comparable_lines(block.printed)
     if varies:
-        ours, theirs = list(filter(check_in, ours)), list(filter(check_in, theirs))
-    advice = _advice(name)
-    if sorted(ours) != sorted(theirs) if replay.has_two_streams else ours != theirs:
+        on_page = list(filter(check_in, on_page))
+        replayed = list(filter(check_in, replayed))
+    is_same = on_page == replayed
+    if replay.has_two_streams:
+        is_same = sorted(on_page) == sorted(replayed)
+    if not is_same:
         what = "other checks, which may not vary" if varies else f"something else; {advice}"
-        yield f"prints {what}\n{_diff(ours, theirs, kind)}"
-    for path, content in ran.files.items():
-        if path not in replay.files:
+        yield f"prints {what}\n{_diff(on_page, replayed, kind)}"
+
+
+def _file_differences(
+    block: BlockResult, replay: Replay, varies: bool, kind: str, advice: str
+) -> Iterator[str]:
+    """Yield a phrase for each file of a block that the replay lacks, or has with other content."""
+    for path, content in block.files.items():
+        replayed = replay.files.get(path)
+        if replayed is None:
             yield f"does not write {path}"
-        elif varies or content == replay.files[path] or path.lower().endswith((".pdf", ".eps", ".ps")):
+        elif varies or content == replayed or path.lower().endswith((".pdf", ".eps", ".ps")):
             continue  # A file for print embeds fonts. The picture that the page shows for it is compared.
         elif path.lower().endswith(tuple(PICTURES)):
-            if not look_alike(content, replay.files[path]):
+            if not look_alike(content, replayed):
                 yield f"draws another figure; {advice}"
+        elif b"\0" in content:
+            yield f"writes another {path}; {advice}"
         else:
-            old, new = (data.decode(errors="replace").splitlines() for data in (content, replay.files[path]))
-            yield f"writes another {path}; {advice}" + (
-                "" if b"\0" in content else f"\n{_diff(old, new, kind)}"
-            )
+            page_lines = content.decode(errors="replace").splitlines()
+            replayed_lines = replayed.decode(errors="replace").splitlines()
+            yield f"writes another {path}; {advice}\n{_diff(page_lines, replayed_lines, kind)}"
 
 
 def _diff(ours: list[str], theirs: list[str], kind: str) -> str:

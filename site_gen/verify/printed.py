@@ -2,14 +2,13 @@
 
 import re
 from collections import defaultdict
-from itertools import chain, takewhile
 
 from site_gen.run.checks import check_in
 from site_gen.run.output.screen import on_screen
 
 # A warning names its file and line, which differ in a download, and may quote that line.
 WARNING = re.compile(r"\S+:\d+: (\w*Warning: .*\n)(?:  (?!\s*\[ok\])\S.*\n)?")
-ADDRESS = re.compile(r"(?<= at )0x[0-9a-fA-F]{7,}\b|\b0x[0-9a-fA-F]{12}\b")
+MEMORY_ADDRESS = re.compile(r"(?<= at )0x[0-9a-fA-F]{7,}\b|\b0x[0-9a-fA-F]{12}\b")
 # `%time` and `%timeit` print these lines. The last three kinds come only when a machine is busy.
 TIMING = re.compile(
     r"^(?:(CPU times|Wall time): .*|.* (per loop) \(mean .*"
@@ -23,7 +22,9 @@ def comparable_lines(output: str) -> list[str]:
 
     That is the place of a warning, a memory address, and a time that a magic has measured.
     """
-    return TIMING.sub(r"\1\2", ADDRESS.sub("0x", WARNING.sub(r"\1", on_screen(output)))).splitlines()
+    text = WARNING.sub(r"\1", on_screen(output))
+    text = MEMORY_ADDRESS.sub("0x", text)
+    return TIMING.sub(r"\1\2", text).splitlines()
 
 
 def lines_by_block(printed: str, on_page: list[str], varying: list[bool]) -> dict[int, list[str]]:
@@ -32,37 +33,56 @@ def lines_by_block(printed: str, on_page: list[str], varying: list[bool]) -> dic
     Each block that must not vary is looked for in turn. The lines before it belong to the last block that
     varies or was not found.
     """
-    lines, expected = comparable_lines(printed), list(map(comparable_lines, on_page))
+    lines = comparable_lines(printed)
+    expected = [comparable_lines(text) for text in on_page]
     # The texts are equal even where a line runs into the next block.
     if lines == comparable_lines("".join(on_page)):
         return dict(enumerate(expected))
     blocks: dict[int, list[str]] = defaultdict(list)
-    owner = cursor = 0
+    previous = cursor = 0  # `previous` is the block that has taken the lines before `cursor`.
     for index, block_lines in enumerate(expected):
         if varying[index]:
-            end = _after_checks(lines, cursor, sum(1 for line in block_lines if check_in(line)))
+            check_count = sum(1 for line in block_lines if check_in(line))
+            end = _after_checks(lines, cursor, check_count)
         elif not block_lines:
             continue
         else:
-            # Looking for all steady blocks in a row keeps a short one from matching inside a varying log.
-            steady = takewhile(lambda later: not varying[later], range(index, len(expected)))
-            start = _find(lines, [*chain(*(expected[later] for later in steady))], cursor)
-            start = _find(lines, block_lines, cursor) if start is None else start
-            if start is None:
-                end = cursor + len(block_lines)
-            else:
-                blocks[owner if cursor or varying[owner] else index] += lines[cursor:start]
-                cursor, end = start, start + len(block_lines)
+            start = _start_of_block(index, lines, cursor, expected, varying)
+            if start is not None:
+                is_first_output = cursor == 0 and not varying[previous]
+                blocks[index if is_first_output else previous] += lines[cursor:start]
+                cursor = start
+            end = cursor + len(block_lines)
         blocks[index] += lines[cursor:end]
-        owner, cursor = index, end
-    blocks[owner] += lines[cursor:]
+        previous, cursor = index, end
+    blocks[previous] += lines[cursor:]
     return blocks
+
+
+def _start_of_block(
+    index: int, lines: list[str], cursor: int, expected: list[list[str]], varying: list[bool]
+) -> int | None:
+    """Return where a block's expected lines start, from `cursor` on, or None if they were not printed."""
+    # Looking for all steady blocks in a row keeps a short one from matching inside a varying log.
+    steady_lines: list[str] = []
+    for later in range(index, len(expected)):
+        if varying[later]:
+            break
+        steady_lines += expected[later]
+    start = _find(lines, steady_lines, cursor)
+    return _find(lines, expected[index], cursor) if start is None else start
 
 
 def _after_checks(lines: list[str], start: int, count: int) -> int:
     """Return the index that follows the next `count` checks."""
-    ends = [index + 1 for index in range(start, len(lines)) if count and check_in(lines[index])]
-    return [start, *ends[:count]][-1]
+    end = start
+    for index in range(start, len(lines)):
+        if count == 0:
+            break
+        if check_in(lines[index]):
+            end = index + 1
+            count -= 1
+    return end
 
 
 def _find(lines: list[str], wanted: list[str], start: int) -> int | None:

@@ -2,6 +2,7 @@
 
 import base64
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -77,58 +78,54 @@ def replay_notebook(
     `page` is the build's result, whose Python and packages are used. An added last cell reports the values.
     """
     document = json.loads(notebook)
-    last: dict[str, object] = {
-        "cell_type": "code",
-        "id": "values",
-        "metadata": {},
-        "outputs": [],
-        "execution_count": None,
-        "source": LAST_CELL,
-    }
-    document["cells"].append(last)
-    declared = job_for(demo).requirements or Requirements("", (), "")
+    last_cell = {"cell_type": "code", "id": "values", "metadata": {}, "source": LAST_CELL}
+    document["cells"].append(last_cell | {"outputs": [], "execution_count": None})
+    original_job = job_for(demo)
+    declared = original_job.requirements or Requirements("", (), "")
     requirements = replace(
         declared, python=page.python_specifier, dependencies=(*page.pins, *JUPYTER_PACKAGES)
     )
-    beside = beside | {EXECUTED: json.dumps(document).encode()}
-    job = _job(demo, b"", beside, requirements, VARIATIONS[1])
-    preload = *JUPYTER, *preload_for(job_for(demo))
-    ran = _run(replace(job, jupyter_input=EXECUTED, preload=preload), host)
-    if ran.failure or EXECUTED not in ran.blocks[0].files:
+    inputs = beside | {EXECUTED: json.dumps(document).encode()}
+    job = _job(demo, b"", inputs, requirements, VARIATIONS[1])
+    ran = _run(replace(job, jupyter_input=EXECUTED, preload=(*JUPYTER, *preload_for(original_job))), host)
+    executed = ran.blocks[0].files.get(EXECUTED)
+    if ran.failure or executed is None:
         return Replay({}, {}, {}, _error_of(ran) or "Jupyter did not run it")
-    cells = [
-        cell for cell in json.loads(ran.blocks[0].files[EXECUTED])["cells"] if cell["cell_type"] == "code"
-    ]
-    outputs = [output for cell in cells for output in cell["outputs"]]
+    code_cells = [cell for cell in json.loads(executed)["cells"] if cell["cell_type"] == "code"]
+    return _replay_of_cells(code_cells, demo, _files(demo, ran))
+
+
+def _replay_of_cells(cells: list[Any], demo: Demo, files: dict[str, bytes]) -> Replay:
+    """Return what the executed code cells of a notebook printed, displayed and reported as values."""
+    printed: dict[int, str] = {}
+    displays: dict[int, list[Bundle]] = {}
+    values: dict[str, Quotable] = {}
+    has_two_streams = False
     for cell in cells:
+        block = cell["metadata"].get("site_gen_block")
+        may_raise = "raises-exception" in cell["metadata"].get("tags", ())
         for output in cell["outputs"]:
-            block = cell["metadata"].get("site_gen_block")
-            if "ename" in output and "raises-exception" not in cell["metadata"].get("tags", ()):
-                error = f"{output['ename']}: {output['evalue']}"
-                return Replay({}, {}, {}, error, failed_block=block)
-    by_block = {
-        cell["metadata"]["site_gen_block"]: cell["outputs"]
-        for cell in cells
-        if "site_gen_block" in cell["metadata"]
-    }
-    displays: dict[int, list[Bundle]] = {
-        block: [
-            {kind: _decoded(kind, data) for kind, data in output["data"].items()}
-            for output in own_outputs
-            # In the style `script`, the page does not show the value of a block's last expression.
-            if "data" in output and (demo.script.is_notebook or output["output_type"] != "execute_result")
-        ]
-        for block, own_outputs in by_block.items()
-    }
-    printed = {
-        block: "".join("".join(output.get("text", "")) for output in own_outputs)
-        for block, own_outputs in by_block.items()
-    }
-    bundles = (output.get("data", {}) for output in outputs)
-    encoded = next((bundle[VALUES_TYPE] for bundle in bundles if VALUES_TYPE in bundle), "{}")
-    values = {name: Value.read(*value).value for name, value in json.loads(encoded).items()}
-    has_two_streams = any(output.get("name") == "stderr" for output in outputs)
-    return Replay(printed, _files(demo, ran), values, has_two_streams=has_two_streams, displays=displays)
+            if "ename" in output and not may_raise:
+                return Replay({}, {}, {}, f"{output['ename']}: {output['evalue']}", failed_block=block)
+            if output.get("name") == "stderr":
+                has_two_streams = True
+            if VALUES_TYPE in output.get("data", {}):
+                recorded = json.loads(output["data"][VALUES_TYPE])
+                values = {name: Value.read(kind, text).value for name, (kind, text) in recorded.items()}
+        if block is not None:
+            printed[block] = "".join("".join(output.get("text", "")) for output in cell["outputs"])
+            displays[block] = list(_bundles_in(cell["outputs"], demo))
+    return Replay(printed, files, values, has_two_streams=has_two_streams, displays=displays)
+
+
+def _bundles_in(outputs: list[Any], demo: Demo) -> Iterator[Bundle]:
+    """Yield the displays among a cell's outputs that the page shows too."""
+    for output in outputs:
+        # In the style `script`, the page does not show the value of a block's last expression.
+        if output["output_type"] == "execute_result" and not demo.script.is_notebook:
+            continue
+        if "data" in output:
+            yield {mime_type: _decoded(mime_type, data) for mime_type, data in output["data"].items()}
 
 
 def _job(
@@ -160,7 +157,9 @@ def _run(job: Job, host: Host) -> Result:
 
 def _error_of(ran: Result, expected: Failure | None = None) -> str | None:
     """Return why a replay failed, unless it failed as the page does at that value of a parameter."""
-    if not ran.failure or (expected and ran.failure.summary == expected.summary):
+    if not ran.failure:
+        return None
+    if expected and ran.failure.summary == expected.summary:
         return None
     return "\n".join([ran.failure.summary, *last_lines(ran.blocks[0].printed)])
 

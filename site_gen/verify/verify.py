@@ -2,9 +2,10 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import as_completed
 from dataclasses import dataclass, replace
+from itertools import cycle
 from pathlib import Path
 
 from site_gen import addresses, layout, pipeline
@@ -22,7 +23,7 @@ from site_gen.render.public import runs_with_offered_files
 from site_gen.run import executors, result_cache
 from site_gen.run.process.run_job import Host
 from site_gen.run.result import Result
-from site_gen.run.runner import running
+from site_gen.run.runner import Runs, running
 from site_gen.run.variants import with_variants
 from site_gen.run.variation import Variation
 from site_gen.verify.compare import Quoted, differences
@@ -41,46 +42,54 @@ def verify(options: BuildOptions, names: Collection[str], built: Stamp | None = 
     """
     settings = settings_in(options.root)
     demos = pipeline.select(options.root, settings.demos, names)
-    site_dir = (built or build(options, keeps_edited_site=True)).site_dir
+    stamp = built or build(options, keeps_edited_site=True)
     published, _ = read_dictionary(options.root, settings.demos)
-    for demo in (demo for demo in demos if demo.name not in published.demos):
-        raise UsageError(f"'{demo.name}' belongs to a draft, so it has no downloads yet")
-    quoted = _quoted_values(published)
-    verdicts = DiskCache(options.root / layout.VERIFIED, CACHE_VERSION)
-    # Downloads pin exact versions, so all dictionaries of a machine can share their environments.
-    host = Host(options.root, environments=None, build_id=secrets.token_hex(8))
+    for demo in demos:
+        if demo.name not in published.demos:
+            raise UsageError(f"'{demo.name}' belongs to a draft, so it has no downloads yet")
     with running(options.root, options.progress, options.jobs, options.scheduler) as runner:
         runs = with_variants(runner.run(demos), demos, runner, force=lambda _: False, waits=True)
     runs = runs_with_offered_files(published, runs)
-    with executors.local(options.jobs) as executor, served(site_dir, settings.url) as mirror:
-        problems = list(runs.problems)
-        downloads = [
-            _Download(kind, demo, runs.results[demo.name], quoted[demo.name], mirror)
-            for kind in KINDS
-            for demo in demos
-            if demo.name in runs.results
-        ]
-        downloads += (
-            _Download("script", published.demos[name], result, {}, mirror, choice, VARIATIONS[number % 2])
-            for name, results in runs.variants.items()
-            for number, (choice, result) in enumerate(results.items())
-            # A run that was stopped at a limit, or that crashed, has no definite output to compare with.
-            if not result.failure or result.failure.traceback
-        )
-        unverified = {
-            download: key
-            for download in downloads
-            if not verdicts.get(download.stored_name, key := download.key())
-        }
-        started = {executor.submit(download.problems, host): download for download in unverified}
-        for done, future in enumerate(as_completed(started), start=1):
-            download, differing = started[future], future.result()
-            problems += differing
-            verdicts.set(download.stored_name, not differing, unverified[download])
-            options.progress(done, len(started), f"{'DIFFERS' if differing else 'same'}: {download.name}")
+    with served(stamp.site_dir, settings.url) as mirror:
+        downloads = _downloads(demos, runs, _quoted_values(published), mirror)
+        problems = [*runs.problems, *_differences(downloads, options)]
     if problems:
         raise Problems(problems)
     return len(demos)
+
+
+def _downloads(
+    demos: list[Demo], runs: Runs, quoted: dict[str, Quoted], mirror: SiteMirror
+) -> Iterator["_Download"]:
+    """Yield each demo's notebook and script, and then its script at each other value of a parameter."""
+    finished = [demo for demo in demos if demo.name in runs.results]
+    for kind in KINDS:
+        for demo in finished:
+            yield _Download(kind, demo, runs.results[demo.name], quoted[demo.name], mirror)
+    for demo in finished:
+        for (choice, result), variation in zip(runs.variants.get(demo.name, {}).items(), cycle(VARIATIONS)):
+            # A run that was stopped at a limit, or that crashed, has no definite output to compare with.
+            if not result.failure or result.failure.traceback:
+                yield _Download("script", demo, result, {}, mirror, choice, variation)
+
+
+def _differences(downloads: Iterable["_Download"], options: BuildOptions) -> list[Problem]:
+    """Run the downloads that have no cached verdict, and return how they differ from their pages."""
+    verdicts = DiskCache(options.root / layout.VERIFIED, CACHE_VERSION)
+    keys = {download: download.key() for download in downloads}
+    unverified = [download for download, key in keys.items() if not verdicts.get(download.stored_name, key)]
+    # Downloads pin exact versions, so all dictionaries of a machine can share their environments.
+    host = Host(options.root, environments=None, build_id=secrets.token_hex(8))
+    problems = []
+    with executors.local(options.jobs) as executor:
+        started = {executor.submit(download.problems, host): download for download in unverified}
+        for done, future in enumerate(as_completed(started), start=1):
+            download = started[future]
+            differing = future.result()
+            problems += differing
+            verdicts.set(download.stored_name, not differing, keys[download])
+            options.progress(done, len(started), f"{'DIFFERS' if differing else 'same'}: {download.name}")
+    return problems
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,9 +121,8 @@ class _Download:
         """Return the verdict's cache key: a hash of the published files, the run and what is compared."""
         site, name = self.mirror.site_dir, self.demo.name
         files = [site / KINDS[self.kind](name)]
-        files += (
-            file for folder in addresses.folders_of(name) for file in sorted((site / folder).rglob("*"))
-        )
+        for folder in addresses.folders_of(name):
+            files += sorted((site / folder).rglob("*"))
         published = (file.read_bytes() for file in files if file.is_file())
         demanded = sorted(self.quoted), sorted(self.demo.varies), self.demo.outputs
         return hash_of(self.page.run_id, demanded, *published)
@@ -124,10 +132,9 @@ class _Download:
         demo, file = self.demo, self.mirror.site_dir / KINDS[self.kind](self.demo.name)
         if not file.is_file():
             return [Problem(Place(demo.path), f"the site lacks its {self.kind}; run 'site-gen build'")]
-        # Without an address, the page tells the reader to download the inputs.
-        beside = (
-            {} if self.mirror.site_url else {demo.download_path(p): data for p, data in demo.inputs.items()}
-        )
+        beside = {}
+        if not self.mirror.site_url:  # The page then tells the reader to download the inputs.
+            beside = {demo.download_path(path): content for path, content in demo.inputs.items()}
         demo = replace(demo, policy=replace(demo.policy, local_port=self.mirror.server_port))
         if self.kind == "notebook":
             replay = replay_notebook(demo, self.page, self.mirror.download(file), beside, host)
@@ -150,7 +157,6 @@ def _quoted_values(dictionary: Dictionary) -> dict[str, Quoted]:
     for language in (dictionary, *dictionary.translations.values()):
         for prose in language.texts("value"):
             for reference, value in quotations(prose):
-                quoted[value["demo"]].setdefault(
-                    (value["variable"], form_of(value)), prose.place_of(reference)
-                )
+                key = value["variable"], form_of(value)
+                quoted[value["demo"]].setdefault(key, prose.place_of(reference))
     return quoted

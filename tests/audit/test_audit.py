@@ -350,5 +350,5 @@ def test_a_helper_module_may_raise_before_a_bare_print(book, call):
 def test_a_thousand_checks_that_share_their_variables_each_have_their_own_condition():
     rows = "".join(f'x = x + 1; ok = x > {n}; check("c {n}", ok)\n' for n in range(1000))
     conditions = Conditions((DESCENT + rows).encode())
-    written = [conditions.of(Check(f"c {n}", True, (10 + n, 5))).written for n in range(1000)]
+    written = [conditions.of(Check(f"c {n}", True, (10 + n, 5))).source for n in range(1000)]
     assert written == [f"x > {n}" for n in range(1000)]

@@ -38,7 +38,7 @@ def _condition_of(support: Support, context: Context) -> str:
         return ""
     condition = _conditions_in(script.content).of(support.check)
     lines = [getattr(part, "lineno", 0) for part in condition.parts]
-    return "" if _has_removed_code(script, lines) else condition.written
+    return "" if _has_removed_code(script, lines) else condition.source
 
 
 def _assignment_of(source: ValueSource, context: Context) -> Assignment | None:

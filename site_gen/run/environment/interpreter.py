@@ -44,11 +44,12 @@ class Interpreter:
     @classmethod
     def of_builder(cls) -> "Interpreter":
         """Return the interpreter that is running site-gen."""
-        users = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
-        library, prefixes = os.path.dirname(os.__file__), [sys.prefix, sys.base_prefix]
-        return cls.at(
-            sys.executable, platform.python_version(), library, prefixes, users + site.getsitepackages()
-        )
+        package_folders = site.getsitepackages()
+        if site.ENABLE_USER_SITE:
+            package_folders = [site.getusersitepackages(), *package_folders]
+        library = os.path.dirname(os.__file__)
+        prefixes = [sys.prefix, sys.base_prefix]
+        return cls.at(sys.executable, platform.python_version(), library, prefixes, package_folders)
 
     @property
     def editable_folders(self) -> tuple[str, ...]:
@@ -88,7 +89,10 @@ def _editable(interpreter: Interpreter) -> tuple[tuple[str, ...], tuple[str, ...
             if origin.get("dir_info", {}).get("editable"):
                 paths.append(unquote(urlsplit(origin["url"]).path))
     folders = tuple(sorted(set(filter(os.path.isdir, paths))))
-    return folders, tuple(str(path) for folder in folders for path in _code_in(Path(folder)) if path != TOOL)
+    code: list[str] = []
+    for editable_folder in folders:
+        code += [str(path) for path in _code_in(Path(editable_folder)) if path != TOOL]
+    return folders, tuple(code)
 
 
 def _code_in(folder: Path) -> Iterator[Path]:

@@ -36,25 +36,31 @@ class Packages:
 
         `loaded` has the names of the modules that were loaded during the run.
         """
-        helpers = top_names(path for path in job.inputs if path.endswith(".py"))
-        modules = {*_imports(job), *(loaded & ALWAYS_PINNED), *["IPython"] * job.needs_ipython} - helpers
-        wanted = {name: Requirement(name) for module in modules for name in self.providers(module)}
-        for declared in map(Requirement, job.requirements.dependencies if job.requirements else ()):
-            wanted[canonicalize_name(declared.name)] = declared
-        return tuple(
-            self._pin(name, wanted[name], bool(job.requirements and job.requirements.tools))
-            for name in sorted(wanted)
-        )
+        modules = set(_imports(job)) | (loaded & ALWAYS_PINNED)
+        if job.needs_ipython:
+            modules.add("IPython")
+        modules -= top_names(path for path in job.inputs if path.endswith(".py"))
+        wanted = {}
+        for module in modules:
+            for name in self.providers(module):
+                wanted[name] = Requirement(name)
+        has_own_index = False
+        if job.requirements:
+            has_own_index = bool(job.requirements.tools)
+            for declared in map(Requirement, job.requirements.dependencies):
+                wanted[canonicalize_name(declared.name)] = declared
+        return tuple(self._pin(name, wanted[name], has_own_index) for name in sorted(wanted))
 
     def _pin(self, name: str, requirement: Requirement, has_own_index: bool) -> str:
         """Return the requirement with its installed version, such as `numpy==2.1.0`."""
-        if requirement.url or not self.version(name):  # A marker can leave it uninstalled.
+        version = self.version(name)
+        if requirement.url or not version:  # A marker can leave it uninstalled.
             return str(requirement)
         extras = f"[{','.join(sorted(requirement.extras))}]" if requirement.extras else ""
         marker = f"; {requirement.marker}" if requirement.marker else ""
         # PyPI has no build such as +cpu, so a reader can install one only if the header says from where.
-        is_findable = has_own_index or "+" in str(requirement.specifier)
-        version = str(self.version(name)) if is_findable else str(self.version(name)).partition("+")[0]
+        if not has_own_index and "+" not in str(requirement.specifier):
+            version, _, _ = version.partition("+")
         return f"{name}{extras}=={version}{marker}"
 
     def _providers(self, module: str) -> list[str]:

@@ -3,6 +3,7 @@
 import os
 import stat
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 
 from site_gen.cache import hash_of
@@ -16,11 +17,18 @@ def programs_hash(unchanged_since_ns: int | None = None) -> str:
     folders = filter(os.path.isabs, [os.path.dirname(sys.executable), *os.get_exec_path(), *libraries])
     files = []
     for folder in dict.fromkeys(map(os.path.realpath, folders)):
-        with suppress(OSError):
-            for path in (f"{folder}/{name}" for name in sorted(os.listdir(folder))):
-                with suppress(OSError):
-                    if stat.S_ISREG((status := os.stat(path)).st_mode):
-                        files.append((path, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-    if unchanged_since_ns and any(changed_ns >= unchanged_since_ns for *_, changed_ns in files):
-        return UNSETTLED
+        for path, status in _files_in(folder):
+            if unchanged_since_ns and status.st_ctime_ns >= unchanged_since_ns:
+                return UNSETTLED
+            files.append((path, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
     return hash_of(files)
+
+
+def _files_in(folder: str) -> Iterator[tuple[str, os.stat_result]]:
+    """Yield the path and status of each regular file in a folder, which need not exist."""
+    with suppress(OSError):
+        for name in sorted(os.listdir(folder)):
+            with suppress(OSError):  # A link can be broken.
+                status = os.stat(f"{folder}/{name}")
+                if stat.S_ISREG(status.st_mode):
+                    yield f"{folder}/{name}", status

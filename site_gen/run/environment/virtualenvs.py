@@ -8,6 +8,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -40,13 +41,14 @@ def interpreter_for(requirements: Requirements, folder: Path, build_id: str) -> 
     The environment is created if it is missing or damaged, and equal requirements share one. `build_id` is
     only part of the `lru_cache` key, so that each build checks for damage once.
     """
-    name = hash_of(
-        requirements, sys.version, DESCRIBE, *(part for file in requirements.files for part in file)
-    )[:16]
-    home, cache = folder / name, DiskCache(folder)
+    name = hash_of(requirements, sys.version, DESCRIBE, *chain.from_iterable(requirements.files))[:16]
+    home = folder / name
+    cache = DiskCache(folder)
     with locked(folder / f"{name}.lock"):
-        if not (description := cache.get(f"{name}.made", _inventory(home))):
-            cache.set(f"{name}.made", description := _create_virtualenv(requirements, home), _inventory(home))
+        description = cache.get(f"{name}.made", version=_inventory(home))
+        if not description:
+            description = _create_virtualenv(requirements, home)
+            cache.set(f"{name}.made", description, version=_inventory(home))
     return Interpreter.at(str(home / "bin/python"), *description)
 
 
@@ -61,12 +63,14 @@ def _create_virtualenv(requirements: Requirements, home: Path) -> list[Any]:
     script = home.with_suffix(".py")
     # uv would take a local package's path from this script, and build in the dictionary's own folder.
     copies = home.with_suffix(".sources")
+
+    def copy_of(path: str) -> Path:
+        return copies / path.replace("../", "above/")
+
     for path, content in requirements.files:
-        (copy := copies / path.replace("../", "above/")).parent.mkdir(parents=True, exist_ok=True)
-        copy.write_bytes(content)
-    tools = with_sources_moved(
-        requirements.tools, lambda path: {"path": str(copies / path.replace("../", "above/"))}
-    )
+        copy_of(path).parent.mkdir(parents=True, exist_ok=True)
+        copy_of(path).write_bytes(content)
+    tools = with_sources_moved(requirements.tools, lambda path: {"path": str(copy_of(path))})
     script.write_text(header_text(requirements.python, requirements.dependencies, tools), encoding="utf-8")
     # The files are copied, since an edit of a linked one would reach uv's own cache.
     options = ["--quiet", "--active", "--compile-bytecode", "--link-mode=copy"]

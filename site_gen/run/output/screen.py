@@ -1,6 +1,7 @@
 """Printed text as a terminal would leave it."""
 
 import re
+from itertools import chain
 
 from site_gen.run.checks import ESCAPE_CODE, check_in
 
@@ -14,19 +15,57 @@ def on_screen(printed: str) -> str:
     """
     if not re.search(r"[\r\x08\x1b]", printed):
         return printed
-    rows, row, is_at_start = [[""]], 0, True  # Each row has the checks that it once held, and then its text.
+    screen = _Screen()
     for index, part in enumerate(MOVE.split(printed)):
-        states = rows[row]
-        if index % 2 == 0 and (text := ESCAPE_CODE.sub("", part)):
-            if is_at_start and check_in(states[-1]):
-                states.append("")
-            states[-1], is_at_start = text if is_at_start else states[-1] + text, False
-        elif part[:1] == "\x08" and not check_in(states[-1][:1000]):
-            states[-1] = states[-1][: -len(part)]
-        elif index % 2 and part[0] != "\x08":
-            up = int(part[2:-1] or 1) if part[0] == "\x1b" else 0
-            row, is_at_start = max(row + (part == "\n") - up, 0), True
-            rows += [[""]] * (row == len(rows))
-    while len(rows) > row + 1 and not "".join(rows[-1]).strip():  # An inner bar has wiped itself out.
-        rows.pop()
-    return "\n".join(state for states in rows for state in states)
+        if index % 2 == 0:
+            screen.write(ESCAPE_CODE.sub("", part))
+        elif part.startswith("\x08"):
+            screen.backspace(len(part))
+        elif part == "\n":
+            screen.move(1)
+        elif part == "\r":
+            screen.move(0)
+        else:
+            rows_up = int(part[2:-1] or 1)
+            screen.move(-rows_up)
+    return screen.text()
+
+
+class _Screen:
+    """The rows of a terminal. Each row is a list of the checks that it once held, and then its text."""
+
+    def __init__(self) -> None:
+        self.rows = [[""]]
+        self.row = 0
+        self.is_at_start = True
+
+    def write(self, text: str) -> None:
+        """Add text to the current row, or replace that row if the cursor is at its start."""
+        if not text:
+            return
+        texts = self.rows[self.row]
+        if not self.is_at_start:
+            texts[-1] += text
+        elif check_in(texts[-1]):
+            texts.append(text)
+        else:
+            texts[-1] = text
+        self.is_at_start = False
+
+    def backspace(self, count: int) -> None:
+        texts = self.rows[self.row]
+        if not check_in(texts[-1][:1000]):
+            texts[-1] = texts[-1][:-count]
+
+    def move(self, rows_down: int) -> None:
+        """Move the cursor to the start of another row, or with 0 to that of its own."""
+        self.row = max(self.row + rows_down, 0)
+        self.is_at_start = True
+        if self.row == len(self.rows):
+            self.rows.append([""])
+
+    def text(self) -> str:
+        """Return all rows, apart from blank ones below the cursor, which an inner progress bar leaves."""
+        while len(self.rows) > self.row + 1 and not "".join(self.rows[-1]).strip():
+            self.rows.pop()
+        return "\n".join(chain.from_iterable(self.rows))

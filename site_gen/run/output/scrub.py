@@ -47,9 +47,10 @@ class Scrubber:
 def _stand_ins(scratch: Path, folder: Path, interpreter: Interpreter) -> dict[str, str]:
     """Return the replacement for each path. A folder that becomes "." vanishes from the paths below it."""
     home = Path.home()
-    replacements = {
-        Path(path): path.replace(str(home), "~") for path in os.get_exec_path() if path.startswith(f"{home}/")
-    }
+    replacements = {}
+    for path in os.get_exec_path():
+        if path.startswith(f"{home}/"):
+            replacements[Path(path)] = path.replace(str(home), "~")
     replacements[Path(site.getuserbase())] = "~/.local"
     if len(home.parts) > 2:  # /root names nobody, and may be a demo's own word.
         replacements[home] = "~"
@@ -58,10 +59,11 @@ def _stand_ins(scratch: Path, folder: Path, interpreter: Interpreter) -> dict[st
             replacements[Path(inside).parent.parent] = "python"
     importable = [*interpreter.package_folders, *interpreter.editable_folders, interpreter.standard_library]
     replacements |= dict.fromkeys([*map(Path, importable), WORKER, folder], ".")
-    replacements |= {Path(interpreter.executable): "python", scratch / HOME: "~"}
-    replacements |= {
-        above: os.path.relpath(above, folder) for above in folder.parents if above.is_relative_to(scratch)
-    }
+    replacements[Path(interpreter.executable)] = "python"
+    replacements[scratch / HOME] = "~"
+    for above in folder.parents:
+        if above.is_relative_to(scratch):
+            replacements[above] = os.path.relpath(above, folder)
     return {str(path): stand_in for path, stand_in in replacements.items() if len(path.parts) > 1}
 
 

@@ -5,7 +5,8 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
+from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from site_gen.run.checks import Check, check_in
@@ -28,15 +29,38 @@ SIGNALLED = re.compile(
 def _without_cleared(stream: list[bytes | list[Any]]) -> list[bytes | list[Any]]:
     """Return a block's stream without the text and the displays that `clear_output` has removed."""
     kept: list[bytes | list[Any]] = []
-    cell_start, is_waiting = 0, False
+    cell_start = 0
+    clears_at_next_output = False
     for piece in filter(None, stream):
-        if isinstance(piece, bytes) or piece[0] == "display":
-            kept[cell_start if is_waiting else len(kept) :], is_waiting = [piece], False
-        elif piece[0] == "cell":
-            cell_start, is_waiting = len(kept), False
-        elif piece[0] == "clear" and not (is_waiting := piece[1]):
-            del kept[cell_start:]
+        match piece:
+            case bytes() | ["display", _]:
+                if clears_at_next_output:
+                    del kept[cell_start:]
+                kept.append(piece)
+                clears_at_next_output = False
+            case ["cell", _]:
+                cell_start = len(kept)
+                clears_at_next_output = False
+            case ["clear", waits]:
+                clears_at_next_output = waits
+                if not waits:
+                    del kept[cell_start:]
     return kept
+
+
+def _denied_access_in(line: str) -> DeniedAccess | None:
+    """Return the access that a line of an error message reports as denied, or None."""
+    paths = DENIED_FILE.findall(line) if "Permission denied" in line else []
+    if paths:
+        path = "".join(paths[-1])
+        words = DENIED_FILE.sub("", line)
+        if "connect" in words.lower():
+            return DeniedAccess("connect", path)
+        return DeniedAccess("write" if DENIED_WRITE.search(words) else "read", path)
+    connection = DENIED_CONNECTION.search(line[:500])
+    if connection:
+        return DeniedAccess("connect", connection[1] or "")
+    return None
 
 
 class Transcript:
@@ -48,15 +72,18 @@ class Transcript:
         self.events: dict[str, list[tuple[int, Any]]] = defaultdict(list)
         block = 0
         for kind, value in map(json.loads, log.split(b"\n")[:-1]):
-            block = value if kind == "block" else block
+            if kind == "block":
+                block = value
             self.events[kind].append((block, value))
 
         # A block's stream is what it printed, with the recorder's markers in between.
         self.streams: dict[int, list[bytes | list[Any]]] = defaultdict(list)
         self.last_block = 0
-        for index, part in enumerate(re.split(b"\0" + token.encode() + b"([^\0]*)\0", printed)):
-            piece = json.loads(part) if index % 2 else part
-            if index % 2 and piece[0] == "block":
+        marker = b"\0" + token.encode() + b"([^\0]*)\0"
+        for index, part in enumerate(re.split(marker, printed)):
+            is_marker = index % 2 == 1
+            piece = json.loads(part) if is_marker else part
+            if is_marker and piece[0] == "block":
                 self.last_block = piece[1]
             else:
                 self.streams[self.last_block].append(piece)
@@ -113,28 +140,35 @@ class Transcript:
         rows: list[tuple[bytes, tuple[int, ...]]] = []
         lines: tuple[int, ...] = ()
         for piece in self.streams[block]:
-            if isinstance(piece, bytes):
-                for row in piece.splitlines(keepends=True):
-                    is_continued = rows and not rows[-1][0].endswith((b"\n", b"\r"))
-                    start, start_lines = rows.pop() if is_continued else (b"", ())
+            if not isinstance(piece, bytes):
+                if piece[0] == "lines":
+                    lines = tuple(piece[1])
+                continue
+            for row in piece.splitlines(keepends=True):
+                if rows and not rows[-1][0].endswith((b"\n", b"\r")):
+                    start, start_lines = rows.pop()
                     rows.append((start + row, start_lines or lines))
-                    lines = ()
-            elif piece[0] == "lines":
-                lines = tuple(piece[1])
+                else:
+                    rows.append((row, lines))
+                lines = ()
         for row, lines in rows:
-            if b"[" in row and (check := check_in(self.scrub.text(row.decode(errors="replace")), lines)):
+            if b"[" in row and (check := self._check_in(row.decode(errors="replace"), lines)):
                 yield check
+
+    def _check_in(self, text: str, lines: tuple[int, ...] = ()) -> Check | None:
+        return check_in(self.scrub.text(text), lines)
 
     def _displayed_failures(self, block: int) -> Iterator[Check]:
         """Yield the first failed check in the text of a block's displays, if there is one."""
-        displays = (display for at, display in self.events["display"] if at == block)
-        texts = (
-            text for shown in displays for kind, text in shown["texts"].items() if kind.startswith("text/")
-        )
-        checks = (
-            check_in(self.scrub.text(line)) for text in texts for line in text.splitlines() if "[" in line
-        )
-        yield from islice((check for check in checks if check and not check.passed), 1)
+        texts: list[str] = []
+        for display_block, display in self.events["display"]:
+            if display_block == block:
+                texts += [text for kind, text in display["texts"].items() if kind.startswith("text/")]
+        for line in "\n".join(texts).splitlines():
+            check = self._check_in(line) if "[" in line else None
+            if check and not check.passed:
+                yield check
+                return
 
     def values(self) -> Iterator[tuple[str, Value]]:
         """Yield the name and final value of each variable that prose can quote."""
@@ -144,20 +178,22 @@ class Transcript:
 
     def error(self) -> Failure | None:
         """Return the first logged exception as a failure, or None. Later ones often follow from the first."""
-        for block, error in self.events["error"]:
-            texts = {name: self.scrub.text(error[name]) for name in ("summary", "traceback") if name in error}
-            return Failure(block, **error | texts, is_interrupted=bool(SIGNALLED.match(texts["summary"])))
-        return None
+        if not self.events["error"]:
+            return None
+        block, fields = self.events["error"][0]
+        failure = Failure(block, **fields)
+        summary = self.scrub.text(failure.summary)
+        traceback = self.scrub.text(failure.traceback)
+        return replace(
+            failure, summary=summary, traceback=traceback, is_interrupted=bool(SIGNALLED.match(summary))
+        )
 
     def denied_accesses(self) -> Iterator[DeniedAccess]:
         """Yield each access that the audit hook denied, and each that an error message shows as denied."""
-        yield from (DeniedAccess(*refusal) for refusal in self.recorded("refusal"))
-        pieces = (piece for stream in self.streams.values() for piece in stream if isinstance(piece, bytes))
-        last_words = b"".join(pieces)[-5000:].decode(errors="replace").splitlines()
-        for line in last_words + [error["summary"] for error in self.recorded("error")]:
-            if "Permission denied" in line and (paths := DENIED_FILE.findall(line)):
-                words = DENIED_FILE.sub("", line)
-                action = "write" if DENIED_WRITE.search(words) else "read"
-                yield DeniedAccess("connect" if "connect" in words.lower() else action, "".join(paths[-1]))
-            elif connection := DENIED_CONNECTION.search(line[:500]):
-                yield DeniedAccess("connect", connection[1] or "")
+        for action, target in self.recorded("refusal"):
+            yield DeniedAccess(action, target)
+        pieces = chain.from_iterable(self.streams.values())
+        printed = b"".join(piece for piece in pieces if isinstance(piece, bytes))
+        last_lines = printed[-5000:].decode(errors="replace").splitlines()
+        summaries = [error["summary"] for error in self.recorded("error")]
+        yield from filter(None, map(_denied_access_in, last_lines + summaries))

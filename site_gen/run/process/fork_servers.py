@@ -51,19 +51,18 @@ class ForkServerConfig:
 def demo_variables(variation: Variation) -> dict[str, str]:
     """Return the environment variables that a demo starts with."""
     variables = {name: os.environ[name] for name in INHERITED if name in os.environ}
-    # A proxy's address with an @ holds a password.
-    variables |= {
-        name: os.environ[name] for name in INHERITED_PROXIES if "@" not in os.environ.get(name, "@")
-    }
-    if "http_proxy" in map(str.lower, variables):  # `verify` serves a demo's inputs on the loopback address.
-        variables["no_proxy"] = ",".join(
-            filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), "127.0.0.1"])
-        )
+    for name in INHERITED_PROXIES:
+        if name in os.environ and "@" not in os.environ[name]:  # A URL with an @ holds a password.
+            variables[name] = os.environ[name]
+    if "http_proxy" in map(str.lower, variables):  # `verify` serves a demo's inputs on 127.0.0.1.
+        exempt = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+        variables["no_proxy"] = f"{exempt},127.0.0.1" if exempt else "127.0.0.1"
+    if variation.listing_order:
+        variables[LISTING_ORDER] = variation.listing_order
     return variables | {
         **dict.fromkeys(THREAD_COUNTS, "1"),  # Each core has a demo of its own.
         "LANG": "C.UTF-8",
         "TZ": variation.time_zone,
-        **({LISTING_ORDER: variation.listing_order} if variation.listing_order else {}),
         "PYTHONUTF8": "1",
         "PYTHONUNBUFFERED": "1",
         "PYTHONHASHSEED": str(variation.hash_seed),

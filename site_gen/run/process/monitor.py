@@ -63,42 +63,57 @@ def launch_and_monitor(
         supervisor_id = supervisor.start(request)
         demos_end.close()
         if not supervisor_id:
-            return ProcessOutcome(
-                b"", 0, f"Python {config.interpreter.version} could not be started", is_interrupted=True
-            )
+            message = f"Python {config.interpreter.version} could not be started"
+            return ProcessOutcome(b"", 0, message, is_interrupted=True)
 
-        printed, exceeded = bytearray(), None
-        clock, running_line = _Clock(), partial(_running_line, supervisor_id, request["script"], stack)
+        printed = bytearray()
+        clock = _Clock()
+        running_line = partial(_running_line, supervisor_id, request["script"], stack)
         stop.status = lambda: LiveStatus(clock.running, running_line(), _end_of(printed))
-        while not exceeded and not stop.is_set() and clock.suspended <= limits.timeout:
-            if select.select([pipe], [], [], clock.until_poll())[0]:
-                if not (chunk := pipe.read(2**16)):
-                    break  # The supervisor has ended the last process that could write.
-                printed += chunk
-            if len(printed) > limits.output_mb * MB:
-                exceeded = "output_mb"
-            elif not clock.until_poll():
-                is_suspended, memory = _inspect(supervisor_id, limits)
-                clock.advance(is_suspended)
-                exceeded = limit_checker.exceeded(clock.running, memory)
-        stop.status, line = None, running_line() if exceeded else None
+        exceeded = _read_output(pipe, printed, supervisor_id, clock, limit_checker, stop)
+        stop.status = None
+        line = running_line() if exceeded else None
         # multiprocessing prints a warning before it frees shared memory, and a full pipe would block that.
         pipe.close()
         stays_suspended = clock.suspended > limits.timeout
         status, peak_memory = supervisor.wait(kill=bool(exceeded) or stop.is_set() or stays_suspended)
 
     clock.advance(is_suspended=False)
-    seconds = clock.running
+    outcome = partial(ProcessOutcome, bytes(printed), clock.running)
     if stays_suspended:
-        error_message = f"a signal kept its process suspended for more than {limits.timeout:g} s"
-        return ProcessOutcome(bytes(printed), seconds, error_message, is_cut_short=True, is_interrupted=True)
-    if exceeded := exceeded or limit_checker.exceeded(seconds, peak_memory):
-        return ProcessOutcome(
-            bytes(printed), seconds, _limit_message(exceeded, limits), is_cut_short=True, line=line
-        )
-    return ProcessOutcome(
-        bytes(printed), seconds, _status_message(status), is_interrupted=-status in OUTSIDE_SIGNALS
-    )
+        message = f"a signal kept its process suspended for more than {limits.timeout:g} s"
+        return outcome(message, is_cut_short=True, is_interrupted=True)
+    exceeded = exceeded or limit_checker.exceeded(clock.running, peak_memory)
+    if exceeded:
+        return outcome(_limit_message(exceeded, limits), is_cut_short=True, line=line)
+    return outcome(_status_message(status), is_interrupted=-status in OUTSIDE_SIGNALS)
+
+
+def _read_output(
+    pipe: BinaryIO,
+    printed: bytearray,
+    supervisor_id: int,
+    clock: "_Clock",
+    limit_checker: "_LimitChecker",
+    stop: RunControl,
+) -> str | None:
+    """Add a demo's output to `printed` for as long as it may run, and return the limit that it exceeded."""
+    limits = limit_checker.limits
+    while not stop.is_set() and clock.suspended <= limits.timeout:
+        readable, _, _ = select.select([pipe], [], [], clock.until_poll())
+        if readable:
+            chunk = pipe.read(2**16)
+            if not chunk:
+                break  # The supervisor has ended the last process that could write.
+            printed += chunk
+        if len(printed) > limits.output_mb * MB:
+            return "output_mb"
+        if not clock.until_poll():
+            is_suspended, memory = _inspect(supervisor_id, limits)
+            clock.advance(is_suspended)
+            if exceeded := limit_checker.exceeded(clock.running, memory):
+                return exceeded
+    return None
 
 
 class _Clock:
@@ -113,9 +128,12 @@ class _Clock:
 
     def advance(self, is_suspended: bool) -> None:
         """Add the time since the last poll to either the suspended or the running total."""
-        earlier, self._polled = self._polled, time.monotonic()
+        now = time.monotonic()
+        step = now - self._polled
+        self._polled = now
         # A poll that comes far too late means that the machine slept, or that the builder was suspended.
-        step = gap if (gap := self._polled - earlier) < 3 * POLL_SECONDS else POLL_SECONDS
+        if step >= 3 * POLL_SECONDS:
+            step = POLL_SECONDS
         if is_suspended:
             self.suspended += step
         else:
@@ -131,8 +149,8 @@ class _LimitChecker:
 
     def exceeded(self, seconds: float, memory: int) -> str | None:
         """Return the name of the first limit that is exceeded, or None."""
-        written = self.size() - self.size_of_inputs
-        used = {"timeout": seconds, "memory_gib": memory / GIB, "files_mb": written / MB}
+        size_of_outputs = self.size() - self.size_of_inputs
+        used = {"timeout": seconds, "memory_gib": memory / GIB, "files_mb": size_of_outputs / MB}
         return next((name for name, amount in used.items() if amount > getattr(self.limits, name)), None)
 
     def size(self) -> int:
@@ -179,8 +197,9 @@ def _running_line(supervisor_id: int, script: str, stack: BinaryIO) -> int | Non
         frame = re.compile(rf'File "{re.escape(ascii(script)[1:-1])}", line (\d+)')
         for _ in range(50):
             time.sleep(0.01)
-            written = os.pread(stack.fileno(), 2**16, 0).decode(errors="replace")
-            if line := frame.search(written.rpartition("most recent call first")[2]):
+            stacks = os.pread(stack.fileno(), 2**16, 0).decode(errors="replace")
+            _, _, main_stack = stacks.rpartition("most recent call first")
+            if line := frame.search(main_stack):
                 return int(line[1])
     return None
 

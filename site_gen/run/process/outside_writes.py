@@ -20,15 +20,21 @@ def outside_write(scratch: ScratchFolder, transcript: Transcript) -> Failure | N
         return None
     # The audit hook does not see what C code and other programs write, so we look for the likely command.
     path = changed[0]
-    blocks = [block for block, written in transcript.events["wrote"] if written == path]
-    commands = [
-        (basename(path) in command, block, line)
-        for block, (command, line) in transcript.events["program"]
-        if not blocks or block == blocks[0]
-    ]
-    unknown = (False, blocks[0] if blocks else transcript.last_block, None)
-    _, block, line = max(reversed(commands), key=lambda candidate: candidate[0], default=unknown)
+    block, line = _likely_command(path, transcript)
     return _failure(scratch, path, block, line)
+
+
+def _likely_command(path: str, transcript: Transcript) -> tuple[int, int | None]:
+    """Return the block that wrote a file, and the line of its last command, preferring one that names it."""
+    writing_blocks = [block for block, output_file in transcript.events["wrote"] if output_file == path]
+    commands = transcript.events["program"]
+    if writing_blocks:
+        commands = [(block, started) for block, started in commands if block == writing_blocks[0]]
+    naming = [(block, (command, line)) for block, (command, line) in commands if basename(path) in command]
+    if commands:
+        block, (_, line) = (naming or commands)[-1]
+        return block, line
+    return writing_blocks[0] if writing_blocks else transcript.last_block, None
 
 
 def _failure(scratch: ScratchFolder, path: str, block: int, line: int | None) -> Failure:

@@ -17,18 +17,26 @@ def preload_for(job: Job) -> tuple[str, ...]:
 
     A module qualifies if the script imports it before doing anything that could change how it loads.
     """
-    if not USES_LINUX or top_names(job.inputs) & (WARM | sys.stdlib_module_names):
+    preloadable = WARM | sys.stdlib_module_names
+    if not USES_LINUX:
         return ()  # On macOS, system libraries that numpy loads do not survive a fork.
+    if top_names(job.inputs) & preloadable:
+        return ()  # A helper of the demo takes the place of one of those modules.
     if job.preload is not None:
         return job.preload
     imported: set[str] = set()
     for statement in ast.parse(job.script).body:
         names = _imported_by(statement)
-        is_known = all(name.partition(".")[0] in WARM | sys.stdlib_module_names for name in names)
-        if not (is_known if names else _is_inert(statement)):
+        if not names and not _is_inert(statement):
+            break
+        if any(name.partition(".")[0] not in preloadable for name in names):
             break
         imported.update(names)
-    modules = PYPLOT if "matplotlib.pyplot" in imported else NUMPY if "numpy" in imported else ()
+    modules: tuple[str, ...] = ()
+    if "matplotlib.pyplot" in imported:
+        modules = PYPLOT
+    elif "numpy" in imported:
+        modules = NUMPY
     return (*IPYTHON, *modules) if job.uses_ipython else modules
 
 

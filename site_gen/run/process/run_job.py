@@ -3,6 +3,7 @@
 import re
 import time
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from site_gen.cache import hash_of, stat_hash, user_cache
@@ -43,17 +44,19 @@ def run_unless_current(
     """
     if stop and stop.is_set():
         return None  # The job was dropped while it waited for a core, so nobody wants its result.
-    folder = host.environments or user_cache() / "environments"
-    interpreter = (
-        interpreter_for(job.installed, folder, host.build_id) if job.installed else Interpreter.of_builder()
-    )
-    # The environment is hashed before the run, so that a file which changes meanwhile makes the demo run
-    # again.
-    environment_hash = hash_of(
-        packages_of(interpreter).digest, interpreter.editable_state(), stat_hash(*job.policy.paths())
-    )
-    if known and known[0] == environment_hash and (not known[1] or known[1] == programs_hash()):
-        return None
+    if job.installed:
+        folder = host.environments or user_cache() / "environments"
+        interpreter = interpreter_for(job.installed, folder, host.build_id)
+    else:
+        interpreter = Interpreter.of_builder()
+    # The hash is taken before the run, so that a file which changes meanwhile makes the demo run again.
+    private_data = stat_hash(*job.policy.paths())
+    environment_hash = hash_of(packages_of(interpreter).digest, interpreter.editable_state(), private_data)
+    if known:
+        known_environment, known_programs = known
+        has_same_programs = not known_programs or known_programs == programs_hash()
+        if known_environment == environment_hash and has_same_programs:
+            return None
     config = ForkServerConfig(interpreter, preload_for(job), job.variation)
     return replace(run_job(job, config, host.root, stop), environment_hash=environment_hash)
 
@@ -85,49 +88,54 @@ def run_job(
 
 def _failure(scratch: ScratchFolder, outcome: ProcessOutcome, transcript: Transcript) -> Failure | None:
     """Return the most relevant reason why the run failed, or None. Failed checks do not count here."""
-    message, block = outcome.error_message, transcript.last_block
-    where = (scratch.job.filename, outcome.line) if outcome.line else None
-    bad_end = Failure(block, message, where=where, is_interrupted=outcome.is_interrupted) if message else None
+    bad_end = None
+    if outcome.error_message:
+        where = (scratch.job.filename, outcome.line) if outcome.line else None
+        block = transcript.last_block
+        bad_end = Failure(block, outcome.error_message, where=where, is_interrupted=outcome.is_interrupted)
     if outcome.is_cut_short or outcome.is_interrupted:
         return bad_end
-    for _, where in transcript.recorded("exit")[:1]:
-        bad_end = bad_end and replace(bad_end, where=tuple(where))
+    exits = transcript.recorded("exit")
+    if bad_end and exits:
+        _, (file, line) = exits[0]
+        bad_end = replace(bad_end, where=(file, line))
     return outside_write(scratch, transcript) or transcript.error() or bad_end
 
 
 def _gather(
     scratch: ScratchFolder, outcome: ProcessOutcome, transcript: Transcript, packages: Packages
 ) -> Result:
-    """Return the result that a run's transcript and written files make up."""
-    written = () if outcome.is_cut_short else scratch.written_files()
-    files = {path: transcript.scrub.file(content) for path, content in written}
+    """Return the result that a run's transcript and output files make up."""
+    job = scratch.job
+    files = {}
+    if not outcome.is_cut_short:
+        files = {path: transcript.scrub.file(content) for path, content in scratch.output_files()}
     exit_line = next((line for line, _ in transcript.recorded("exit")), None)
-    loaded = {name for names in transcript.recorded("modules") for name in names}
+    loaded_modules = set(chain.from_iterable(transcript.recorded("modules")))
+    left_open = chain.from_iterable(transcript.recorded("left_open"))
     result = Result(
-        blocks=tuple(transcript.blocks(len(scratch.job.block_lines), files)),
+        blocks=tuple(transcript.blocks(len(job.block_lines), files)),
         values=dict(transcript.values()),
-        figure_files=frozenset(path for paths in transcript.recorded("figure_files") for path in paths),
+        figure_files=frozenset(chain.from_iterable(transcript.recorded("figure_files"))),
         failure=_failure(scratch, outcome, transcript),
         exit_line=exit_line,
-        exits_before_checks=exit_line is not None and has_checks_below(scratch.job.script, exit_line),
+        exits_before_checks=exit_line is not None and has_checks_below(job.script, exit_line),
         figure_spans_blocks=bool(transcript.recorded("figure_spans_blocks")),
-        left_open=tuple((int(b), int(n)) for pairs in transcript.recorded("left_open") for b, n in pairs),
-        used_network=scratch.job.policy.network,
-        could_see_wording=_could_see_wording(scratch.job, outcome, transcript),
-        pins=packages.pins(scratch.job, loaded),
+        left_open=tuple((int(block), int(number)) for block, number in left_open),
+        used_network=job.policy.network,
+        could_see_wording=_could_see_wording(job, outcome, transcript),
+        pins=packages.pins(job, loaded_modules),
     )
-    result = with_asserts(result, scratch.job, transcript.events["assert"])
-    return (
-        result
-        if result.passed
-        else replace(result, denied_accesses=tuple(dict.fromkeys(transcript.denied_accesses())))
-    )
+    result = with_asserts(result, job, transcript.events["assert"])
+    if result.passed:
+        return result
+    return replace(result, denied_accesses=tuple(dict.fromkeys(transcript.denied_accesses())))
 
 
 def _could_see_wording(job: Job, outcome: ProcessOutcome, transcript: Transcript) -> bool:
     """Return whether the run touched its script, started a program that could, or printed a place in it."""
+    if any(transcript.recorded(event) for event in ("own_source", "program", "used_path")):
+        return True
     # Logging libraries print a line's number after the name of its file or module.
-    place = re.compile(rb"(?:%s|__main__)[\w<>:]*:\d" % re.escape(job.filename.encode()))
-    return any(map(transcript.recorded, ("own_source", "program", "used_path"))) or bool(
-        place.search(outcome.printed)
-    )
+    place = rb"(?:%s|__main__)[\w<>:]*:\d" % re.escape(job.filename.encode())
+    return bool(re.search(place, outcome.printed))

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from glob import glob
 from pathlib import Path
@@ -40,26 +40,32 @@ def sandbox_for(policy: Policy, interpreter: Interpreter, root: Path | None) -> 
 @lru_cache(maxsize=64)
 def _usual_paths(interpreter: Interpreter, root: Path | None) -> tuple[list[str], list[str], list[str]]:
     """Return the paths that every demo may read, list and write, in that order."""
+    needed = [*SYSTEM, str(WORKER), interpreter.standard_library, *interpreter.package_folders]
+    needed += interpreter.editable_code()
+    needed += filter(None, map(os.environ.get, CERTIFICATES))
+    for prefix in ("/", "/usr", "/usr/local", *interpreter.prefixes):
+        needed += [f"{prefix}/{part}" for part in (*PARTS, "pyvenv.cfg")]
+    readable: list[Path] = []
+    for folder in _real(needed):
+        readable += _paths_excluding(folder, root)
+
     private = [path.resolve() for path in (root, Path.home(), Path(tempfile.gettempdir())) if path]
-
-    def is_harmless(folder: Path) -> bool:
-        """Return whether the dictionary, the home folder and the temp folder all lie outside a folder."""
-        return not any(path.is_relative_to(folder) for path in private)
-
-    prefixes = ("/", "/usr", "/usr/local", *interpreter.prefixes)
-    needed = [f"{prefix}/{part}" for prefix in prefixes for part in (*PARTS, "pyvenv.cfg")]
-    needed += [*SYSTEM, str(WORKER), interpreter.standard_library, *interpreter.package_folders]
-    needed += [*interpreter.editable_code(), *filter(None, map(os.environ.get, CERTIFICATES))]
-    readable = [part for folder in _real(needed) for part in _paths_excluding(folder, root)]
-
     programs = [*os.get_exec_path(), *os.environ.get("LD_LIBRARY_PATH", "").split(":")]
     programs += [f"{folder}/../lib" for folder in programs if folder.endswith("/bin")]
-    readable += [f for f in _real(programs) if is_harmless(f) and not (root and f.is_relative_to(root))]
+    for folder in _real(programs):
+        is_in_dictionary = root and folder.is_relative_to(root)
+        if not _holds_any(folder, private) and not is_in_dictionary:
+            readable.append(folder)
 
-    listable = filter(is_harmless, _real(list(interpreter.editable_folders)))
-    devices = _real([path for name in DEVICES for path in glob(f"/dev/{name}")])
-    writable = [device for device in devices if not (root and root.is_relative_to(device))]
+    listable = [each for each in _real(list(interpreter.editable_folders)) if not _holds_any(each, private)]
+    writable: list[Path] = []
+    for name in DEVICES:
+        writable += [device for device in _real(glob(f"/dev/{name}")) if not _holds_any(device, [root])]
     return sorted(set(map(str, readable))), list(map(str, listable)), list(map(str, writable))
+
+
+def _holds_any(folder: Path, paths: Sequence[Path | None]) -> bool:
+    return any(path and path.is_relative_to(folder) for path in paths)
 
 
 def _real(paths: list[str]) -> list[Path]:
@@ -74,4 +80,5 @@ def _paths_excluding(folder: Path, root: Path | None) -> Iterator[Path]:
         yield folder
     elif folder != root:
         for child in folder.iterdir():
-            yield from () if child.is_symlink() else _paths_excluding(child, root)
+            if not child.is_symlink():
+                yield from _paths_excluding(child, root)

@@ -47,14 +47,7 @@ class ScratchFolder:
             (self.top / name).mkdir()
         for font_list in FONT_LISTS.glob("*.json"):
             shutil.copyfile(font_list, self.top / MATPLOTLIB / font_list.name)
-        # The demo has a home of its own, so links there lead to what it may read of the builder's.
-        for path in sorted(path for path in self.job.policy.reads if path.startswith("~/")):
-            if (
-                not os.path.lexists(link := self.top / HOME / path[2:])
-                and link.parent.resolve() == link.parent
-            ):
-                link.parent.mkdir(parents=True, exist_ok=True)
-                link.symlink_to(os.path.expanduser(path))
+        self._link_home()
         request = Request(
             script=str(self.folder / self.job.filename),
             scratch=str(self.top),
@@ -72,38 +65,61 @@ class ScratchFolder:
         (self.top / REQUEST).write_text(json.dumps(request))
         return request
 
-    def written_files(self) -> Iterator[tuple[str, bytes]]:
+    def _link_home(self) -> None:
+        """Put links into the demo's own home folder, which lead to what it may read of the builder's."""
+        for path in sorted(self.job.policy.reads):
+            if not path.startswith("~/"):
+                continue
+            link = self.top / HOME / path.removeprefix("~/")
+            is_below_a_link = link.parent.resolve() != link.parent
+            if not os.path.lexists(link) and not is_below_a_link:
+                link.parent.mkdir(parents=True, exist_ok=True)
+                link.symlink_to(os.path.expanduser(path))
+
+    def output_files(self) -> Iterator[tuple[str, bytes]]:
         """Yield the relative path and content of each new or changed file in the demo's folder.
 
         A link that leads outside is skipped, since it could publish the builder's files.
         """
+        if _real(self.folder) != self.folder:
+            return
         given = self.job.files
-        for file in sorted(self.folder.rglob("*")) if _real(self.folder) == self.folder else ():
+        for file in sorted(self.folder.rglob("*")):
             path = file.relative_to(self.folder)
-            is_inside = _real(file).is_relative_to(self.folder) and not {"__pycache__", ".git"} & {
-                *path.parts
-            }
-            is_readable = is_inside and file.is_file() and os.access(file, os.R_OK)
-            if is_readable and (content := file.read_bytes()) != given.get(str(path)):
-                yield str(path), content
+            if "__pycache__" in path.parts or ".git" in path.parts:
+                continue
+            if _real(file).is_relative_to(self.folder) and _is_readable(file):
+                content = file.read_bytes()
+                if content != given.get(str(path)):
+                    yield str(path), content
 
     def changed_outside(self) -> list[str]:
         """Return the files above the demo's folder that are new, changed or gone, by their paths from it."""
-        given = {path: content for path, content in self.job.inputs.items() if path.startswith("../")}
-        skipped, changed = {self.folder, *(self.top / name for name in OWN_NAMES)}, []
+        unseen = {path: content for path, content in self.job.inputs.items() if path.startswith("../")}
+        skipped = {self.folder, *(self.top / name for name in OWN_NAMES)}
+        changed = []
         for parent, folders, names in os.walk(self.top):
-            folders[:] = (n for n in folders if n != "__pycache__" and Path(parent, n) not in skipped)
-            for file in {Path(parent, name) for name in names} - skipped:
-                content = given.pop(path := os.path.relpath(file, self.folder), None)
-                is_readable = not file.is_symlink() and file.is_file() and os.access(file, os.R_OK)
-                if content is None or not is_readable or file.read_bytes() != content:
+            folders[:] = [
+                name for name in folders if name != "__pycache__" and Path(parent, name) not in skipped
+            ]
+            for name in names:
+                file = Path(parent, name)
+                if file in skipped:
+                    continue
+                path = os.path.relpath(file, self.folder)
+                given = unseen.pop(path, None)
+                if given is None or file.is_symlink() or not _is_readable(file) or file.read_bytes() != given:
                     changed.append(path)
-        return sorted([*changed, *given])
+        return sorted([*changed, *unseen])
 
 
 def _real(path: Path) -> Path:
     """Return the path without links. `Path.resolve` would raise an error for a link that leads to itself."""
     return Path(os.path.realpath(path))
+
+
+def _is_readable(file: Path) -> bool:
+    return file.is_file() and os.access(file, os.R_OK)
 
 
 @contextmanager

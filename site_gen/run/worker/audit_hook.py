@@ -88,7 +88,9 @@ class AuditHook:
     def open_database(self, name: Any) -> None:
         """Check that an SQLite database, given as a path or a `file:` URI, may be read."""
         path = os.fsdecode(name)
-        self.require("read", path[5:].partition("?")[0] if path[:5] == "file:" else path, self.readable)
+        if path.startswith("file:"):
+            path, _, _ = path.removeprefix("file:").partition("?")
+        self.require("read", path, self.readable)
 
     def list_folder(self, path: Any) -> None:
         self.require("read", path or ".", self.listable)
@@ -139,10 +141,13 @@ class AuditHook:
         self.note_own_source(real)
         # /dev/stdout leads into /proc/PID/fd on Linux, and into /dev/fd on macOS.
         is_stream = real.startswith(("/proc/", "/dev/fd")) and "/fd/" in f"{real}/"
-        if not (f"{real}/".startswith(allowed) or is_stream) and (action == "write" or os.path.exists(real)):
-            self.refuse(action, real)
+        is_allowed = f"{real}/".startswith(allowed) or is_stream
         if action == "write":
+            if not is_allowed:
+                self.refuse(action, real)
             self.note_write(real)
+        elif not is_allowed and os.path.exists(real):
+            self.refuse(action, real)
         return real
 
     def bind(self, socket: object, address: Any) -> None:

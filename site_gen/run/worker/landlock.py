@@ -15,7 +15,9 @@ CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
 ASK_VERSION, PATH_BENEATH, PR_SET_NO_NEW_PRIVS = 1, 1, 38
 
 EXECUTE, WRITE_FILE, READ_FILE, READ_DIR = 1, 2, 4, 8
-MAKE_DEVICES, TRUNCATE, RESOLVE_UNIX = 1 << 6 | 1 << 11, 1 << 14, 1 << 16
+MAKE_DEVICES = (1 << 6) | (1 << 11)
+TRUNCATE = 1 << 14
+RESOLVE_UNIX = 1 << 16
 FILE_RIGHTS = EXECUTE | WRITE_FILE | READ_FILE | TRUNCATE  # The other rights apply to folders alone.
 CONNECT_TCP = 2
 ABSTRACT_SOCKETS, SIGNALS = 1, 2
@@ -37,21 +39,31 @@ def restrict(sandbox: Sandbox) -> None:
 
     Without Landlock this function does nothing, and only the audit hook enforces the sandbox.
     """
-    if (version := abi_version()) < 1:
+    version = abi_version()
+    if version < 1:
         return
-    all_rights = (1 << 12 + min(version, 3)) - 1
-    connections = CONNECT_TCP if version >= 4 and not (sandbox["network"] or sandbox["local_port"]) else 0
-    # Landlock always lets a demo connect to a Unix socket that one of its own processes has bound.
-    unix_sockets = RESOLVE_UNIX if version >= 9 and not sandbox["network"] else 0
-    scopes = SIGNALS | (0 if sandbox["network"] else ABSTRACT_SOCKETS) if version >= 6 else 0
+    right_count = 12 + min(version, 3)  # Each of the first three versions has one more right for files.
+    all_rights = (1 << right_count) - 1
+    connections = unix_sockets = scopes = 0
+    if version >= 6:
+        scopes = SIGNALS
+    if not sandbox["network"]:
+        if version >= 4 and not sandbox["local_port"]:
+            connections = CONNECT_TCP
+        if version >= 6:
+            scopes |= ABSTRACT_SOCKETS
+        if version >= 9:  # A demo can always connect to a Unix socket that one of its processes has bound.
+            unix_sockets = RESOLVE_UNIX
     handled = struct.pack("=QQQ", all_rights | unix_sockets, connections, scopes)
     ruleset = _syscall(CREATE_RULESET, handled, ctypes.c_size_t(len(handled)), 0)
-    for paths, rights in (
+    rules = [
         (sandbox["readable"], EXECUTE | READ_FILE | READ_DIR),
         (sandbox["listable"], READ_DIR),
         (sandbox["writable"], all_rights & ~MAKE_DEVICES),
-        (NAME_SERVICES if unix_sockets else [], unix_sockets),
-    ):
+    ]
+    if unix_sockets:
+        rules.append((NAME_SERVICES, unix_sockets))
+    for paths, rights in rules:
         for path in paths:
             with suppress(OSError):  # A path that cannot be opened now stays closed to the demo.
                 _allow(ruleset, path, rights)
@@ -79,24 +91,29 @@ def _or_copy(rename: Callable[..., None]) -> Callable[..., None]:
         except OSError as error:
             if error.errno != errno.EXDEV or any(folders.values()):
                 raise
-            import shutil
-
-            # A last rename within the target's folder replaces the target as the first would have.
-            source, beside = os.fsdecode(src), f"{os.fsdecode(dst).rstrip('/')}.moving-{os.getpid()}"
-            is_folder = os.path.isdir(source) and not os.path.islink(source)
-            remove: Callable[[str], None] = shutil.rmtree if is_folder else os.remove
-            if is_folder:
-                shutil.copytree(source, beside, symlinks=True)
-            else:
-                shutil.copy2(source, beside, follow_symlinks=False)
-            try:
-                rename(beside, dst)
-            except OSError:
-                remove(beside)
-                raise
-            remove(source)
+            _move_by_copying(os.fsdecode(src), os.fsdecode(dst), rename)
 
     return move
+
+
+def _move_by_copying(source: str, target: str, rename: Callable[..., None]) -> None:
+    """Copy a file or folder beside its target, rename the copy, and delete the source."""
+    import shutil
+
+    copy = f"{target.rstrip('/')}.moving-{os.getpid()}"
+    remove: Callable[[str], None]
+    if os.path.isdir(source) and not os.path.islink(source):
+        shutil.copytree(source, copy, symlinks=True)
+        remove = shutil.rmtree
+    else:
+        shutil.copy2(source, copy, follow_symlinks=False)
+        remove = os.remove
+    try:
+        rename(copy, target)
+    except OSError:
+        remove(copy)
+        raise
+    remove(source)
 
 
 def _allow(ruleset: int, path: str, rights: int) -> None:

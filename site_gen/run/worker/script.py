@@ -49,8 +49,10 @@ def run(request: Request, loaded_at_start: set[str]) -> None:
     if request["jupyter_input"]:
         _run_in_jupyter(request, loaded_at_start, log)
     _set_up_interpreter(request, loaded_at_start)
-    variables = vars(main := _new_main_module(script))
-    recorder = vars(sys.modules[__package__])["recorder"] = Recorder(request, log, audit_hook, variables)
+    main = _new_main_module(script)
+    variables = vars(main)
+    recorder = Recorder(request, log, audit_hook, variables)
+    vars(sys.modules[__package__])["recorder"] = recorder  # The compiled script looks for it here.
     errors.watch_threads(log, folder)
     errors.watch_processes(log, folder)
     assigned_last: list[str] = []
@@ -67,11 +69,7 @@ def run(request: Request, loaded_at_start: set[str]) -> None:
             assigned_last = assigned_at_end
     except SystemExit as stop:
         if os.getpid() == recorder.pid:  # The script goes on after a forked child's exit.
-            frames = traceback.walk_tb(stop.__traceback__)
-            places = [(frame.f_code.co_filename, line) for frame, line in frames]
-            own = [(os.path.relpath(file, folder), n) for file, n in places if file.startswith(f"{folder}/")]
-            if lines := [line for file, line in own if file == os.path.basename(script)]:
-                log.record("exit", [lines[0], own[-1]])
+            _log_exit(stop, script, log)
         exit_code = stop.code
     except BaseException as error:
         log.record("error", errors.describe(error, folder))
@@ -79,6 +77,21 @@ def run(request: Request, loaded_at_start: set[str]) -> None:
     finally:
         recorder.finish(assigned_last)  # At exit it would be too late, since Matplotlib closes its figures.
     teardown.exit_with(exit_code, request["scratch"])
+
+
+def _log_exit(stop: SystemExit, script: str, log: Log) -> None:
+    """Log the script's top-level line that led to an exit, and the file and line of the call itself."""
+    folder = os.path.dirname(script)
+    places = []
+    script_lines = []
+    for frame, line in traceback.walk_tb(stop.__traceback__):
+        file = frame.f_code.co_filename
+        if file.startswith(f"{folder}/"):
+            places.append((os.path.relpath(file, folder), line))
+        if file == script:
+            script_lines.append(line)
+    if script_lines:
+        log.record("exit", [script_lines[0], places[-1]])
 
 
 def _run_in_jupyter(request: Request, loaded_at_start: set[str], log: Log) -> None:

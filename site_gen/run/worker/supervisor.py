@@ -60,13 +60,17 @@ def _wait(demo_pid: int, channel: socket.socket) -> tuple[int, int]:
     os.set_blocking(wake, False)
     signal.signal(signal.SIGCHLD, lambda *_: None)
     signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
-    while not (ended := os.wait4(demo_pid, os.WNOHANG))[0]:
-        if woken in select.select([woken, channel.fileno(), LIFELINE], [], [])[0]:
+    while True:
+        ended_pid, status, usage = os.wait4(demo_pid, os.WNOHANG)
+        if ended_pid:
+            break
+        readable, _, _ = select.select([woken, channel.fileno(), LIFELINE], [], [])
+        if woken in readable:
             os.read(woken, 1024)
         else:
             os.kill(demo_pid, signal.SIGKILL)
-    peak = ended[2].ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return os.waitstatus_to_exitcode(ended[1]), peak
+    bytes_per_unit = 1 if sys.platform == "darwin" else 1024
+    return os.waitstatus_to_exitcode(status), usage.ru_maxrss * bytes_per_unit
 
 
 def _end_all(demo_pid: int) -> None:
@@ -100,9 +104,13 @@ def _is_resource_tracker(pid: int) -> bool:
 
 def _children() -> list[int]:
     """Return the process ids of this process's children on Linux, and none elsewhere."""
+    if not USES_LINUX:
+        return []
     child_ids = []
-    for pid in filter(str.isdigit, os.listdir("/proc") if USES_LINUX else ()):
+    for pid in filter(str.isdigit, os.listdir("/proc")):
         with suppress(OSError), open(f"/proc/{pid}/stat", "rb") as stat:
-            if int(stat.read().rpartition(b")")[2].split()[1]) == os.getpid():
+            _, _, after_name = stat.read().rpartition(b")")
+            parent_id = int(after_name.split()[1])
+            if parent_id == os.getpid():
                 child_ids.append(int(pid))
     return child_ids

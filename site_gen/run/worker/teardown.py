@@ -31,7 +31,12 @@ def exit_with(code: object, scratch: str) -> NoReturn:
     """
     global _status, _scratch
     _scratch = scratch
-    _status = code if isinstance(code, int) else 0 if code is None else 1
+    if code is None:
+        _status = 0
+    elif isinstance(code, int):
+        _status = code
+    else:
+        _status = 1  # Python prints any other code as an error message.
     raise SystemExit(code)
 
 
@@ -87,8 +92,10 @@ def _is_the_demos(namespace: dict[str, Any]) -> bool:
 
 def _runs_in_a_thread() -> bool:
     """Return whether a daemon thread is in the demo's code. Python then finalizes none of its variables."""
-    stacks = map(traceback.walk_stack, sys._current_frames().values())
-    return any(_is_the_demos(frame.f_globals) for stack in stacks for frame, _ in stack)
+    for innermost_frame in sys._current_frames().values():
+        if any(_is_the_demos(frame.f_globals) for frame, _ in traceback.walk_stack(innermost_frame)):
+            return True
+    return False
 
 
 def _has_other_streams() -> bool:
@@ -102,7 +109,8 @@ def _writes_a_file() -> bool:
     for descriptor in map(int, os.listdir("/dev/fd")):
         with suppress(OSError):  # The listing includes its own descriptor, which is closed by now.
             is_writable = fcntl.fcntl(descriptor, fcntl.F_GETFL) & (os.O_WRONLY | os.O_RDWR)
-            count += bool(is_writable) and stat.S_ISREG(os.fstat(descriptor).st_mode)
+            if is_writable and stat.S_ISREG(os.fstat(descriptor).st_mode):
+                count += 1
     return count > 2
 
 
@@ -118,4 +126,6 @@ def _is_finished(obj: Any) -> bool:
     """Return whether an object is a stream or a generator whose finalizer has nothing left to do."""
     if type(obj) in (io.FileIO, io.BufferedReader, io.BufferedWriter, io.BufferedRandom, io.TextIOWrapper):
         return bool(obj.closed or not obj.writable())
-    return type(obj) in (io.BytesIO, io.StringIO) or (type(obj) is GeneratorType and not obj.gi_suspended)
+    if type(obj) is GeneratorType:
+        return not obj.gi_suspended
+    return type(obj) in (io.BytesIO, io.StringIO)

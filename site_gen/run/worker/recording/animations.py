@@ -46,7 +46,8 @@ class Animations:
         def as_player(method: Any) -> Any:
             @functools.wraps(method)
             def remembered(animation: Any, *arguments: Any, **options: Any) -> str:
-                self.by_player[html := str(method(animation, *arguments, **options))] = animation
+                html = str(method(animation, *arguments, **options))
+                self.by_player[html] = animation
                 return html
 
             return remembered

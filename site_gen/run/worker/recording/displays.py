@@ -27,7 +27,9 @@ METHODS = {
     "image/svg+xml": "_repr_svg_",
 }
 # The first alternative skips over a string inside a `repr`.
-ADDRESS = re.compile(r"""((?<!\w)b?(?:'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"))| at 0x[0-9a-fA-F]{7,}\b""")
+MEMORY_ADDRESS = re.compile(
+    r"""((?<!\w)b?(?:'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"))| at 0x[0-9a-fA-F]{7,}\b"""
+)
 
 
 class Displays:
@@ -82,9 +84,9 @@ def error_bundle(error: BaseException | None) -> Bundle:
     return {ERROR: "".join(lines).rstrip(), ERROR_CLASS: type(error).__name__}
 
 
-def without_addresses(text: str) -> str:
+def without_memory_addresses(text: str) -> str:
     """Return a `repr` without the memory addresses of objects, which would differ in each run."""
-    return ADDRESS.sub(r"\1", text) if " at 0x" in text else text
+    return MEMORY_ADDRESS.sub(r"\1", text) if " at 0x" in text else text
 
 
 def _figure_of(value: Any) -> Any:
@@ -100,7 +102,8 @@ def _is_matplotlibs(value: Any, depth: int = 3) -> bool:
 
     Arrays of axes count too, and so do the plots of seaborn and scikit-learn, which hold a figure.
     """
-    packages = {str(kind.__module__).partition(".")[0] for kind in type(value).__mro__}
+    classes = type(value).__mro__
+    packages = {str(each.__module__).partition(".")[0] for each in classes}
     if packages & {"matplotlib", "mpl_toolkits"}:
         return True
     if isinstance(value, dict | list | tuple):
@@ -108,8 +111,9 @@ def _is_matplotlibs(value: Any, depth: int = 3) -> bool:
     elif "numpy" in packages and getattr(value, "dtype", None) == "O":
         parts = value.flat
     else:
-        says_nothing = not any("__repr__" in vars(kind) for kind in type(value).__mro__[:-1])
-        return says_nothing and any(map(_figure_of, getattr(value, "__dict__", {}).values()))
+        has_own_repr = any("__repr__" in vars(each) for each in classes if each is not object)
+        attributes = getattr(value, "__dict__", {}).values()
+        return not has_own_repr and any(map(_figure_of, attributes))
     return depth > 0 and any(_is_matplotlibs(part, depth - 1) for part in itertools.islice(parts, 100))
 
 
@@ -123,17 +127,19 @@ def _method(value: object, name: str) -> Any:
 
 def _forms_of(value: object) -> dict[str, Any]:
     """Return a value's representations keyed by MIME type, from `repr` and its `_repr_*_` methods."""
-
-    def first(outcome: Any) -> Any:
-        return outcome[0] if isinstance(outcome, tuple) else outcome  # The second part is metadata.
-
-    whole = _method(value, "_repr_mimebundle_")
-    forms = dict((whole and first(whole(include=None, exclude=None))) or {})
-    for kind, name in METHODS.items():
-        if kind not in forms and (method := _method(value, name)):
+    forms: dict[str, Any] = {}
+    if method := _method(value, "_repr_mimebundle_"):
+        forms.update(_without_metadata(method(include=None, exclude=None)) or {})
+    for mime_type, name in METHODS.items():
+        if mime_type not in forms and (method := _method(value, name)):
             with suppress(NotImplementedError):
-                forms[kind] = first(method())
-    return {"text/plain": without_addresses(repr(value))} | forms
+                forms[mime_type] = _without_metadata(method())
+    return {"text/plain": without_memory_addresses(repr(value))} | forms
+
+
+def _without_metadata(representation: Any) -> Any:
+    """Return the data that a `_repr_*_` method gave, which may be paired with metadata."""
+    return representation[0] if isinstance(representation, tuple) else representation
 
 
 def bundle_of(forms: dict[str, Any]) -> Bundle:

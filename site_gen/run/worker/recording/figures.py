@@ -49,9 +49,8 @@ class Figures:
         self.created_at = weakref.WeakKeyDictionary[Any, list[int]]()  # The lines that created each figure.
         self.folder, self.is_notebook, self.display, self.withdraw = folder, is_notebook, display, withdraw
         self.block = 0
-        self.drawn = weakref.WeakKeyDictionary[
-            Any, tuple[int, list[Any]]
-        ]()  # Each figure's block and contents.
+        # For each figure, this has the block that last drew on it, and its contents at that time.
+        self.drawn = weakref.WeakKeyDictionary[Any, tuple[int, list[Any]]]()
         self.pictures = weakref.WeakKeyDictionary[Any, FigureRecord]()
         self.numbers = weakref.WeakKeyDictionary[Any, int]()  # A figure loses its number when it is closed.
         self.saved: dict[str, FigureRecord] = {}
@@ -112,14 +111,16 @@ class Figures:
 
         @functools.wraps(pyplot.show)
         def show(*_: object, block: bool | None = None) -> None:
-            stays_open = block is False or (block is None and pyplot.isinteractive() and not self.is_notebook)
-            if not stays_open:
+            if block is None:
+                block = self.is_notebook or not pyplot.isinteractive()
+            if block is not False:
                 self.show_and_close()
 
         @functools.wraps(pyplot.savefig)
         def savefig(*arguments: Any, **options: Any) -> None:
             # Without a screen, show() closes nothing, so there are scripts that save after it.
-            figure = pyplot.gcf() if _open_figures() else self.last_shown or pyplot.gcf()
+            is_after_show = self.last_shown and not _open_figures()
+            figure = self.last_shown if is_after_show else pyplot.gcf()
             figure.savefig(*arguments, **options)
 
         pyplot.show, pyplot.savefig = show, savefig
@@ -135,18 +136,19 @@ class Figures:
                 self.pictures[figure].is_current = False
 
     def picture_of(self, figure: Any) -> FigureRecord | None:
-        """Return the figure's picture if that is still on the page and has the same plotted data, or else
-        None.
-        """
+        """Return the figure's picture if that is still on the page and has the same plotted data."""
         self.note_changes(figure)
         picture = self.pictures.get(figure)
-        is_there = picture and (picture.is_shown or not picture.file or os.path.exists(picture.file))
-        return picture if picture and is_there and picture.contents == contents(figure) else None
+        if not picture or picture.contents != contents(figure):
+            return None
+        was_deleted = picture.file and not picture.is_shown and not os.path.exists(picture.file)
+        return None if was_deleted else picture
 
     def note_saved(self, figure: Any, target: Any) -> None:
         """Record that a figure was saved, and put it on the page if its folder and format allow that."""
         path = os.path.abspath(target) if isinstance(target, str | os.PathLike) else ""
-        is_own, suffix = path.startswith(f"{self.folder}/"), Path(path).suffix.lower()
+        suffix = Path(path).suffix.lower()
+        is_own = path.startswith(f"{self.folder}/")
         if is_own:
             self.files.add(os.path.relpath(path, self.folder))
         if is_own and suffix in PICTURES:
@@ -160,11 +162,15 @@ class Figures:
 
     def put_saved(self, figure: Any, path: str) -> None:
         """Put a saved figure on the page, and withdraw the pictures that it replaces."""
-        old = self.picture_of(figure)
-        self.spans_blocks |= self.drawn[figure][0] != self.block
-        same = old if old and (old.is_current or not old.file) else None
-        if same and same.file and (_picture_type(same.file) or not _picture_type(path)):
-            return  # The file has the same figure in another format, which is no better for a page.
+        same = self.picture_of(figure)
+        drawing_block, _ = self.drawn[figure]
+        self.spans_blocks |= drawing_block != self.block
+        if same and same.file and not same.is_current:
+            same = None  # The earlier file shows another state of the figure, so it stays on the page.
+        if same and same.file:
+            is_better_format = _picture_type(path) and not _picture_type(same.file)
+            if not is_better_format:
+                return
         overwritten = self.saved.get(path)
         self.saved[path] = self.put(figure, path, is_shown=bool(same and same.is_shown))
         if same:
@@ -179,18 +185,20 @@ class Figures:
         unless the running cell shows it.
         """
         old = self.picture_of(figure)
-        is_elsewhere = old and old.is_shown and old.display not in self.in_cell
-        if not old or (if_changed and not old.is_current) or (again and is_elsewhere):
-            if len(figure.get_children()) > 1 or self.animations.of(figure):  # The background is a child.
-                self.put(figure, "", is_shown=True)
-        elif not old.is_shown:
-            self.withdraw(old.display)
-            self.saved[old.file] = self.put(figure, old.file, is_shown=True, block=old.block)
+        if old:
+            has_changed = if_changed and not old.is_current
+            is_wanted_here = again and old.is_shown and old.display not in self.in_cell
+            if not has_changed and not is_wanted_here:
+                if not old.is_shown:
+                    self.withdraw(old.display)
+                    self.saved[old.file] = self.put(figure, old.file, is_shown=True, block=old.block)
+                return
+        is_empty = len(figure.get_children()) <= 1  # The background is a child too.
+        if not is_empty or self.animations.of(figure):
+            self.put(figure, "", is_shown=True)
 
     def put(self, figure: Any, file: str, is_shown: bool, block: int | None = None) -> FigureRecord:
-        """Display a figure's picture, and return its record. `file` is where the demo saved the figure, or
-        "".
-        """
+        """Display a figure's picture, and return its record. `file` is where it was saved, if it was."""
         bundle = self.bundle(figure, file, is_shown)
         if block is None:
             block = self.block if self.is_notebook else self.drawn[figure][0]
@@ -252,12 +260,20 @@ class Figures:
 def _description(figure: Any) -> str:
     """Return a figure's titles and axis labels, such as "Rain by month (x: month, y: mm)", or ""."""
     parts = [text.get_text() for text in figure.texts[:1]]
-    for axes in figure.axes:
-        title = axes.get_title() or axes.get_title("left")
-        named = {"x": axes.get_xlabel(), "y": axes.get_ylabel()} if axes.get_label() != "<colorbar>" else {}
-        labels = ", ".join(f"{axis}: {label}" for axis, label in named.items() if label)
-        parts.append(f"{title} ({labels})" if title and labels else title or labels)
-    return " ".join("; ".join(dict.fromkeys(filter(None, parts))).split())
+    parts += map(_axes_description, figure.axes)
+    distinct = dict.fromkeys(filter(None, parts))
+    return " ".join("; ".join(distinct).split())
+
+
+def _axes_description(axes: Any) -> str:
+    title: str = axes.get_title() or axes.get_title("left")
+    if axes.get_label() == "<colorbar>":
+        return title
+    named = {"x": axes.get_xlabel(), "y": axes.get_ylabel()}
+    labels = ", ".join(f"{axis}: {label}" for axis, label in named.items() if label)
+    if title and labels:
+        return f"{title} ({labels})"
+    return title or labels
 
 
 def _picture_type(file: str) -> str | None:

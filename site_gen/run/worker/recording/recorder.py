@@ -17,6 +17,8 @@ from .displays import Displays
 from .figures import Figures
 from .values import quotable_values
 
+MOST_LINES = 20  # Of a deeper stack, the outermost lines and the innermost one are kept.
+
 
 class Recorder:
     """Logs the displays, files and variables of each block. The compiled script calls it between blocks."""
@@ -49,7 +51,8 @@ class Recorder:
         write = stream.write
 
         def write_with_lines(text: str) -> Any:
-            if isinstance(text, str) and "[" in text and ("ok]" in text or "fail" in text.lower()):
+            has_bracket = isinstance(text, str) and "[" in text
+            if has_bracket and ("ok]" in text or "fail" in text.lower()):
                 self.mark_output("lines", self.lines_on_stack())
             return write(text)
 
@@ -73,7 +76,9 @@ class Recorder:
         while frame := frame.f_back:
             if frame.f_code.co_filename == self.script:
                 lines.insert(0, frame.f_lineno)
-        return lines[:19] + lines[19:][-1:]
+        if len(lines) > MOST_LINES:
+            return [*lines[: MOST_LINES - 1], lines[-1]]
+        return lines
 
     def display(self, bundle: Mapping[str, str | bytes], block: int | None = None) -> str:
         """Show a MIME bundle here, or at the end of a given block. Return the id that withdraws it."""
@@ -120,9 +125,7 @@ class Recorder:
             sys.stdout.flush()
 
     def enter(self, block: int, assigned: Collection[str]) -> None:
-        """End the current block and begin `block`. `assigned` has the names that the ending block surely
-        assigned.
-        """
+        """End the current block, which has surely assigned the names in `assigned`, and begin `block`."""
         if os.getpid() == self.pid:
             self.figures.close_block(defers=self.block in self.deferring_blocks)
             self.close_block(assigned)
@@ -133,22 +136,27 @@ class Recorder:
 
     def close_block(self, assigned: Collection[str]) -> None:
         """Log the files that the current block wrote, and note the variables that it assigned."""
-        before, self.versions = self.versions, dict(self.scan_files())
+        old_versions = self.versions
+        self.versions = dict(self.scan_files())
         for path, version in self.versions.items():
             # A quick rewrite can leave a file's size and time as they were.
-            if version != before.get(path) or path in self.audit_hook.rewritten:
+            if version != old_versions.get(path) or path in self.audit_hook.rewritten:
                 self.log.record("wrote", os.path.relpath(path, self.folder))
         self.audit_hook.rewritten.clear()
 
-        earlier, self.values = self.values, {}
-        for name, written in quotable_values(self.variables):
-            is_old = name in earlier and earlier[name][0] == written and name not in assigned
-            self.values[name] = earlier[name] if is_old else (written, self.block)
+        old_values = self.values
+        self.values = {}
+        for name, value in quotable_values(self.variables):
+            old_value, block = old_values.get(name, (None, self.block))
+            if value != old_value or name in assigned:
+                block = self.block
+            self.values[name] = value, block
 
     def scan_files(self) -> Iterator[tuple[str, tuple[int, int, int]]]:
         """Yield each file in the run's copy of the dictionary, with its modification time, size and inode."""
         for parent, _, names in os.walk(self.dictionary):
-            for path in (f"{parent}/{name}" for name in names):
+            for name in names:
+                path = f"{parent}/{name}"
                 with suppress(FileNotFoundError):  # A child process may be at work.
                     status = os.lstat(path)
                     yield path, (status.st_mtime_ns, status.st_size, status.st_ino)

@@ -20,7 +20,7 @@ from traitlets.config import Config
 
 from ..blocks import assigned_by, statements_by_block
 from ..protocol import Bundle, Request
-from .displays import bundle_of, error_bundle, without_addresses
+from .displays import bundle_of, error_bundle, without_memory_addresses
 from .recorder import Recorder
 
 FIGURE = "application/x-matplotlib-figure"  # This form holds the figure itself, which `Figures` draws.
@@ -58,7 +58,8 @@ class Publisher(DisplayPublisher):
         earlier = self.shell.displays_by_name.setdefault(name, []) if name else []
         if figure is not None and not options.get("update"):
             recorder.figures.show(figure, if_changed=True, again=True)
-            earlier += [picture.display] if (picture := recorder.figures.pictures.get(figure)) else []
+            if picture := recorder.figures.pictures.get(figure):
+                earlier.append(picture.display)
             return
         bundle = bundle_of(data) if figure is None else recorder.figures.redraw(figure)
         for display in earlier:
@@ -199,13 +200,13 @@ def _start_shell(main: ModuleType, recorder: Recorder) -> Any:
     for_bundles("matplotlib.animation", "Animation", lambda animation: {FIGURE: animation._fig})
     format_value = formatter.format
 
-    def format_without_addresses(value: object, *arguments: Any, **options: Any) -> Any:
+    def format_without_memory_addresses(value: object, *arguments: Any, **options: Any) -> Any:
         data, metadata = format_value(value, *arguments, **options)
         if isinstance(data.get("text/plain"), str):
-            data["text/plain"] = without_addresses(data["text/plain"])
+            data["text/plain"] = without_memory_addresses(data["text/plain"])
         return data, metadata
 
-    formatter.format = format_without_addresses
+    formatter.format = format_without_memory_addresses
     _let_capture_take_figures(shell, recorder)
     return shell
 

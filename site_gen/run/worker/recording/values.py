@@ -21,8 +21,13 @@ def quotable_values(variables: dict[str, Any]) -> Iterator[tuple[str, tuple[str,
     """
     for name, value in list(variables.items()):
         with suppress(Exception):  # A demo's objects can raise anything when they are asked.
-            kind = not NOT_THE_DEMOS.match(name) and _kind(value)
-            if kind and len(text := _text(value)) <= LONGEST_VALUE:
+            if NOT_THE_DEMOS.match(name):
+                continue
+            kind = _kind(value)
+            if not kind:
+                continue
+            text = _text(value)
+            if len(text) <= LONGEST_VALUE:
                 yield name, (kind, str.__str__(text))
 
 
@@ -35,18 +40,33 @@ def _text(value: Any) -> str:
 def _kind(value: Any) -> str | None:
     """Return the kind of a value, or None if prose cannot quote the value."""
     # A demo that has not imported a module has no value of that module's types.
-    numpy, decimal, fractions = map(sys.modules.get, ("numpy", "decimal", "fractions"))
+    numpy = sys.modules.get("numpy")
     method: object = type(value).__format__
     if numpy and method is numpy.ndarray.__format__:
         return _kind(value[()]) if value.shape == () else None
     if numpy and method is numpy.generic.__format__:
-        # NumPy formats a number as the Python number nearest to it, and a date or a duration as its text.
-        if value.dtype.kind in "mM":
-            return None if numpy.isnat(value) else "str"
-        python_type = {"b": bool, "i": int, "u": int, "f": float}.get(value.dtype.kind)
-        return _kind(python_type(value)) if python_type else None
+        return _numpy_kind(value, numpy)
     if method is str.__format__:
         return "str" if format(value) == str.__str__(value) else "custom"
+    if kind := _number_kind(value):
+        return kind
+    if isinstance(value, enum.Enum) and method is enum.Enum.__format__:
+        return "str"
+    return "custom" if isinstance(value, str | enum.Enum) else None
+
+
+def _numpy_kind(value: Any, numpy: Any) -> str | None:
+    """Return the kind of a NumPy scalar, which is formatted as the nearest Python number, or as its text."""
+    if value.dtype.kind in "mM":  # These are durations and dates.
+        return None if numpy.isnat(value) else "str"
+    python_type = {"b": bool, "i": int, "u": int, "f": float}.get(value.dtype.kind)
+    return _kind(python_type(value)) if python_type else None
+
+
+def _number_kind(value: Any) -> str | None:
+    """Return the kind of a real number, or None for any other value."""
+    decimal, fractions = sys.modules.get("decimal"), sys.modules.get("fractions")
+    method: object = type(value).__format__
     if method is int.__format__:
         return f"bool {value:d}" if isinstance(value, bool) else f"int {value:d}"
     if method is float.__format__:
@@ -55,9 +75,8 @@ def _kind(value: Any) -> str | None:
         return f"Decimal {decimal.Decimal(value)} {decimal.getcontext().rounding}"
     if fractions and isinstance(value, fractions.Fraction) and method is fractions.Fraction.__format__:
         return f"Fraction {value.numerator}/{value.denominator}"
-    if isinstance(value, numbers.Real) or (decimal and isinstance(value, decimal.Decimal)):
-        is_finite = value == value and value not in (math.inf, -math.inf)
-        return "custom" if is_finite else f"float {float(value)}"
-    if isinstance(value, enum.Enum) and method is enum.Enum.__format__:
-        return "str"
-    return "custom" if isinstance(value, str | enum.Enum) else None
+    is_decimal = decimal and isinstance(value, decimal.Decimal)
+    if not is_decimal and not isinstance(value, numbers.Real):
+        return None
+    is_finite = value == value and value not in (math.inf, -math.inf)
+    return "custom" if is_finite else f"float {float(value)}"
