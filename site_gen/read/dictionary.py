@@ -20,7 +20,7 @@ from site_gen.read.demos.demo import (
 )
 from site_gen.read.folder import Folder
 from site_gen.read.history import history_of
-from site_gen.read.model import Demo, DemoDefaults, Dictionary
+from site_gen.read.model import Demo, DemoDefaults, Dictionary, LearningPath
 from site_gen.read.parse_cache import ParseCache
 from site_gen.read.translations import languages_in, read_translation
 from site_gen.read.yaml.credit import citation_files
@@ -52,12 +52,15 @@ class Reader:
         Without `resolves`, no prose is parsed, so it is not checked and yields no figures or backlinks.
         """
         folder = self._folder(layout.ENTRIES, resolves)
-        original = _read_original(folder, defaults, with_drafts, self._store)
+        paths = _learning_paths(folder)
+        original = _read_original(folder, paths, defaults, with_drafts, self._store)
         self.other_sources = original.other_sources
         folders, translations = [folder], {}
         for language in languages_in(self.root, folder.problems):
             folders.append(self._folder(f"{layout.TRANSLATIONS}/{language}", resolves))
-            translations[language] = read_translation(folders[-1], original, with_drafts)
+            # The translation of a learning path inherits its terms, even if the original is left out.
+            translation = read_translation(folders[-1], replace(original, paths=paths), with_drafts)
+            translations[language] = replace(translation, original=original)
         problems = [problem for source in folders for problem in source.problems]
         warnings = (*original.warnings, *(warning for source in folders for warning in source.unread_files()))
         return replace(original, translations=translations, warnings=warnings), problems
@@ -66,8 +69,23 @@ class Reader:
         return Folder(self.root, path, self._caches[path], resolves)
 
 
+def _learning_paths(folder: Folder) -> dict[str, LearningPath]:
+    """Return each learning path that parses, by its id, and reserve its address."""
+    paths = {}
+    for file in folder.learning_path_files():
+        with folder.collecting():
+            path = folder.parsed(file, parse_path, None)
+            paths[path.id] = path
+            folder.reserve(addresses.path(path.id), path.place)
+    return paths
+
+
 def _read_original(
-    folder: Folder, defaults: DemoDefaults, with_drafts: bool, cache: DiskCache | None
+    folder: Folder,
+    paths: dict[str, LearningPath],
+    defaults: DemoDefaults,
+    with_drafts: bool,
+    cache: DiskCache | None,
 ) -> Dictionary:
     """Return the dictionary in its original language. Problems are added to `folder.problems`."""
     root = folder.root
@@ -80,11 +98,6 @@ def _read_original(
     for entry in (entry for entry in entries.values() if entry.former_keys):
         for key in entry.former_keys:
             folder.reserve(addresses.entry(files.nfc(key)), key.place)
-    paths = {}
-    for path in folder.learning_path_files():
-        with folder.collecting():
-            paths[files.key_of(path)] = learning_path = folder.parsed(path, parse_path, None)
-            folder.reserve(addresses.path(learning_path.id), learning_path.place)
 
     published: dict[str, dict[str, DemoSpec]] = defaultdict(dict)  # The keys are a script, then an entry.
     for file in public_files:

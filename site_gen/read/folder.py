@@ -129,11 +129,12 @@ class Folder:
     def resolve_references(self, dictionary: Dictionary, demo_names: set[str]) -> Dictionary:
         """Check the references in a dictionary's prose, and return it with its figures and backlinks.
 
-        `demo_names` includes demos with problems of their own.
+        Learning paths that have only drafts are left out. `demo_names` includes demos with problems.
         """
         if not self._resolves:
-            return dictionary
+            return _without_draft_paths(dictionary)
         self._check_references(dictionary, demo_names)
+        dictionary = _without_draft_paths(dictionary)
         backlinks = self.cache.backlinks(dictionary.entries.values())
         return replace(dictionary, figures=self._figures(dictionary), backlinks=backlinks)
 
@@ -186,6 +187,20 @@ class Folder:
         return f"there is no figure {address}" + suggestion(
             address, (f"figures/{p}" for p in present), advice
         )
+
+
+def _without_draft_paths(dictionary: Dictionary) -> Dictionary:
+    """Return a dictionary without the learning paths whose entries are all drafts in its language."""
+
+    def is_draft(target: str) -> bool:
+        return not dictionary.names.error_in(target) and dictionary.names[target] in dictionary.drafts
+
+    paths = {}
+    for identifier, path in dictionary.paths.items():
+        has_only_drafts = bool(path.terms) and all(map(is_draft, path.terms))
+        if not has_only_drafts:
+            paths[identifier] = path
+    return replace(dictionary, paths=paths)
 
 
 @lru_cache(maxsize=32)

@@ -11,6 +11,7 @@ from site_gen.read.citations.bibliography import parse_works
 from site_gen.read.citations.works import Work
 from site_gen.read.dictionary import read_dictionary
 from site_gen.read.model import DemoDefaults
+from site_gen.read.yaml.credit import Credit, parse_credit
 
 
 def work(fields, others=""):
@@ -244,3 +245,9 @@ def test_the_offered_record_compiles_and_loses_no_character(book, tmp_path):
 )
 def test_editors_are_marked_as_such(typed, shown):
     assert Work("key", {"editor": typed}).authors == shown
+
+
+def test_the_doi_and_year_of_a_preferred_citation_are_not_the_dictionarys():
+    paper = "preferred-citation: {doi: 10.1234/paper, year: 2020}\n"
+    assert parse_credit(paper) == Credit()
+    assert parse_credit(f"{paper}doi: 10.1234/own").doi == "10.1234/own"

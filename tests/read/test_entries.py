@@ -241,3 +241,21 @@ def test_a_script_must_not_hide_a_module(book, name):
     book.demo(name, "pass")
     [problem] = book.problems()
     assert problem.startswith(f"demos/{name}.py:1") and f"{name}_demo.py" in problem
+
+
+def test_a_path_is_left_out_of_each_language_in_which_it_has_only_drafts(book):
+    book.entry("a")
+    book.entry("b", draft=True)
+    book.put("entries/figures/plan.svg", '<svg xmlns="http://www.w3.org/2000/svg"/>')
+    book.put("entries/paths/plan.yaml", "title: SECRET\nintroduction: '![A](figures/plan.svg)'\nterms: [b]")
+    book.put("entries/paths/mixed.yaml", "title: Mixed\nterms: [a, b]")
+    book.put("translations/de/a.yaml", "name: A\ndescription: Worte.")
+    book.put("translations/de/paths/plan.yaml", "title: SECRET")
+    book.put("translations/es/a.yaml", "name: A\ndescription: Palabras.")
+    book.put("translations/es/paths/plan.yaml", "title: Plan\nterms: [a]")
+    book.cli("build")
+    site = book.root / "site"
+    files = [file for file in site.rglob("*") if file.is_file()]
+    revealing = [file for file in files if file.stem == "plan" or b"SECRET" in file.read_bytes()]
+    assert {file.relative_to(site).parts[0] for file in revealing} == {"es"}
+    assert (site / "de/paths/mixed.html").exists()

@@ -61,6 +61,7 @@ def parse_credit(source: str, path: str = layout.CITATION) -> Credit:
     """Return the credit in CITATION.cff. Other fields are ignored, so any version of the format works.
 
     The format names editors only in `preferred-citation`, whose authors also replace the file's own.
+    Its DOI and year are not used, since it can be another work, such as a paper about the dictionary.
     """
     data = loader.load(path, source)
     if not isinstance(data, dict):
@@ -70,9 +71,9 @@ def parse_credit(source: str, path: str = layout.CITATION) -> Credit:
     editors = _people(preferred, "editors") or _people(data, "editors")
     authors = _people(preferred, "authors") or _people(data, "authors")
     identifiers = (item for item in _items(data, "identifiers") if _words(item, "type") == "doi")
-    dois = [_words(data, "doi"), *(_words(item, "value") for item in identifiers), _words(preferred, "doi")]
+    dois = [_words(data, "doi"), *(_words(item, "value") for item in identifiers)]
     doi = re.search(DOI, " ".join(dois))
-    year = re.match(r"\d{4}", _words(data, "date-released") or _words(preferred, "year"))
+    year = re.match(r"\d{4}", _words(data, "date-released"))
     # The format requires authors, so the editors of an edited work are often listed as its authors too.
     authors = () if set(authors) <= set(editors) else authors
     return Credit(authors, doi[0] if doi else "", year[0] if year else "", editors, _words(data, "title"))
