@@ -152,9 +152,9 @@ def test_jupytexts_light_format():
 
 
 def test_jupytexts_commented_magics():
-    body = "# %% [markdown]\n# %time x\n# %%\n# %pip install six\n# %time a = 1\n# !ls\n# cat pictures\n"
+    body = "# %% [markdown]\n# !time x\n# %%\n# %pip install six\n# %time a = 1\n# !ls\n# cat pictures\n"
     script = parse(JUPYTEXT + body)
-    assert cells(script) == [("%time x", ""), ("", "%time a = 1\n!ls\n# cat pictures")]
+    assert cells(script) == [("!time x", ""), ("", "%time a = 1\n!ls\n# cat pictures")]
     assert "six" in script.header.dependencies
 
 

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 from tokenize import detect_encoding
+from urllib.parse import unquote
 
 from site_gen.problems import Place, Problem, Problems
 from site_gen.read.demos import python
 from site_gen.read.demos.docstring import Docstring
-from site_gen.read.demos.formats import exported, ipynb, jupytext, magics
+from site_gen.read.demos.formats import exported, hidden, ipynb, jupytext, magics, quarto
 from site_gen.read.demos.formats.blocks import SKIPPED, Block, Note, SourceLines, lines_of
 from site_gen.read.demos.formats.divide import divide
 from site_gen.read.demos.header import Header, find_header, with_packages
@@ -90,17 +91,25 @@ def parse_script(
 
     `style` and `packages` are the options of those names in the demo's entry.
     """
-    source, converted = _as_python(path, content, style)
+    try:
+        source, converted = _as_python(path, content, style)
+    except (quarto.OptionsError, jupytext.MetadataError) as error:
+        raise Problems.at(Place(path), str(error)) from None
     places = tuple(line.place for line in converted.lines)
     place_of = partial(_place_of, path, places)
     tree = python.parse(source, place_of, allows_await=style == "notebook" or bool(places and not style))
     typed = {n: line.typed for n, line in enumerate(converted.lines, start=1) if line.typed != line.python}
-    listing = SourceLines.of(source, tree, typed)
+    listing = SourceLines.of(source, tree, typed, converted.front_matter)
     header = find_header(listing.comments, place_of)
-    page = divide(listing.without(header.lines if header else ()), path.endswith(".ipynb"), style)
+    try:
+        page = divide(listing.without(header.lines if header else ()), path.endswith(".ipynb"), style)
+    except quarto.OptionsError as error:
+        raise Problems.at(place_of(error.line), str(error)) from None
+    attachments = _shown_attachments(converted.attachments, source, page.blocks)
     if skipped := {line for block in page.blocks if not block.runs for line in block.statements}:
         source = "\n".join(SKIPPED * (n in skipped) + line for n, line in listing.lines.items())
         tree = ast.parse(source)
+    source = hidden.edited(source, page.edits)
     blocks = tuple(b if b.runs else replace(b, statements=range(0), has_value=False) for b in page.blocks)
 
     imports = dict(python.imports_among(python.all_statements(tree)))
@@ -129,7 +138,7 @@ def parse_script(
         parameters=parameters,
         places=places,
         typed=typed,
-        attachments=converted.attachments,
+        attachments=attachments,
         warnings=warnings,
     )
 
@@ -140,13 +149,31 @@ def _as_python(path: str, content: bytes, style: str | None) -> tuple[str, magic
         converted = ipynb.from_notebook(path, content)
     else:
         source = python.decode(path, content)
-        is_jupytexts = bool(jupytext.header_lines(enumerate(source.split("\n"), start=1)))
-        if style == "script" or not (is_jupytexts or exported.PROMPT.search(source)):
-            return source, magics.ConvertedScript()
-        converted = magics.from_script(path, source, is_jupytexts)
+        lines = source.split("\n")
+        header = jupytext.header_lines(enumerate(lines, start=1))
+        front_matter = quarto.script_front_matter(lines, header)
+        if style == "script" or not (header or exported.PROMPT.search(source)):
+            return source, magics.ConvertedScript(front_matter=front_matter)
+        converted = magics.from_script(path, source, bool(header), front_matter)
     if converted.problems:
         raise Problems(converted.problems)
     return "\n".join(line.python for line in converted.lines), converted
+
+
+def _shown_attachments(
+    attachments: dict[str, tuple[str, bytes]], source: str, blocks: Sequence[Block]
+) -> dict[str, tuple[str, bytes]]:
+    """Return a notebook's attachments without those that only hidden text in its `source` refers to."""
+    if not attachments:
+        return {}
+    all_text = unquote(source)
+    shown_text = unquote("\n".join(block.note.text for block in blocks if block.note))
+    shown = {}
+    for name, attachment in attachments.items():
+        address = unquote(f"attachment:{name}")
+        if address in shown_text or address not in all_text:
+            shown[name] = attachment
+    return shown
 
 
 def _place_of(path: str, places: Sequence[Place], line: int) -> Place:

@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
+from site_gen.read.demos.formats import quarto
 from site_gen.read.demos.formats.tags import Tags, Visibility
 
 SETUP = "setup"
@@ -20,6 +21,9 @@ class Note:
     text: str
     line: int
     is_rst: bool = False  # False for Markdown.
+    is_shown: bool = (
+        True  # False for a raw or removed cell, whose note is dropped once the script is divided.
+    )
 
 
 @dataclass(frozen=True)
@@ -74,13 +78,17 @@ class SourceLines:
     comments: dict[int, str]  # The comments in column 0 between top-level statements, keyed by line.
     statements: dict[int, ast.stmt]  # The top-level statements, keyed by their last lines.
     typed: dict[int, str | None]  # What was typed for each line that had to be converted to Python.
+    front_matter: quarto.Options
 
     @classmethod
-    def of(cls, source: str, tree: ast.Module, typed: dict[int, str | None]) -> "SourceLines":
+    def of(
+        cls, source: str, tree: ast.Module, typed: dict[int, str | None], front_matter: quarto.Options
+    ) -> "SourceLines":
         lines = dict(enumerate(source.split("\n"), start=1))
         in_code = {line for statement in tree.body for line in lines_of(statement)}
         comments = {n: line.rstrip() for n, line in lines.items() if line[:1] == "#" and n not in in_code}
-        return cls(lines, comments, {lines_of(statement)[-1]: statement for statement in tree.body}, typed)
+        statements = {lines_of(statement)[-1]: statement for statement in tree.body}
+        return cls(lines, comments, statements, typed, front_matter)
 
     def without(self, claimed: Iterable[int]) -> "SourceLines":
         """Return a copy that lacks the lines with these numbers."""
@@ -119,7 +127,7 @@ def blocks_between(markers: list[Marker], listing: SourceLines, captions: dict[s
         inside = last_lines[bisect_left(last_lines, marker.lines.stop) : bisect_left(last_lines, end)]
         statements = range(lines_of(listing.statements[inside[0]])[0], inside[-1] + 1) if inside else range(0)
         name = marker.name or f"block-{number}"
-        tags, code = marker.tags.with_quarto_options(re.sub(r"\A\s*\n", "", body).rstrip())
+        tags, code = _tags_and_code(marker, body, listing.front_matter)
         yield Block(
             name=name,
             line=marker.lines.start,
@@ -136,6 +144,17 @@ def blocks_between(markers: list[Marker], listing: SourceLines, captions: dict[s
             output_visibility=tags.visibility("output"),
             alt=tags.alt,
         )
+
+
+def _tags_and_code(marker: Marker, body: str, front_matter: quarto.Options) -> tuple[Tags, str]:
+    """Return a block's tags, with those of Quarto's options, and its code below those options."""
+    lines = body.split("\n")
+    options, length = quarto.cell_options(lines, marker.lines.start)
+    code = "\n".join(lines[length:])
+    code = re.sub(r"\A\s*\n", "", code).rstrip()
+    if not code:
+        return marker.tags, code  # The defaults are for code cells, and do not hide text cells.
+    return marker.tags.with_quarto_options(options, front_matter), code
 
 
 def _heading(marker: Marker) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from site_gen.read.demos.docstring import Docstring, parse_docstring
-from site_gen.read.demos.formats import exported, gallery, jupytext, markers, percent
+from site_gen.read.demos.formats import exported, gallery, hidden, jupytext, markers, percent
 from site_gen.read.demos.formats.blocks import SETUP, Block, Marker, SourceLines, blocks_between, lines_of
 
 FIRST_LINES = re.compile(r"#!|#.*coding[:=]")
@@ -29,6 +29,7 @@ class ScriptLayout:
     blocks: tuple[Block, ...]
     thumbnail: int | None = None
     is_gallery: bool = False
+    edits: tuple[hidden.LineEdit, ...] = ()  # These take the hidden Markdown out of the script.
 
 
 def divide(listing: SourceLines, is_ipynb: bool, style: str | None) -> ScriptLayout:
@@ -36,6 +37,16 @@ def divide(listing: SourceLines, is_ipynb: bool, style: str | None) -> ScriptLay
 
     The style `script` turns off notebook behaviour and the Sphinx-Gallery and Jupytext light formats.
     """
+    page = _layout(listing, is_ipynb, style)
+    blocks, edits = hidden.without_hidden_text(page.blocks, listing.front_matter)
+    page = replace(page, blocks=blocks, edits=tuple(edits))
+    if page.is_notebook and not page.is_gallery:
+        return _with_title(page)
+    return page
+
+
+def _layout(listing: SourceLines, is_ipynb: bool, style: str | None) -> ScriptLayout:
+    """Return a script's docstring and blocks, with their text cells as they were typed."""
     header = jupytext.header_lines(listing.lines.items())
     first_lines = [line for line in (1, 2) if FIRST_LINES.match(listing.comments.get(line, ""))]
     opening = next(iter(listing.statements), 0)
@@ -53,16 +64,15 @@ def divide(listing: SourceLines, is_ipynb: bool, style: str | None) -> ScriptLay
     prompts, listing = _claim(listing, exported.cells) if is_exported else ([], listing)
     found += prompts + markers.cells_and_tags(listing.comments, docstring.captions)
     if header and not found and style != "script":
-        found, listing = _claim(listing, jupytext.light_cells, hidden=jupytext.light_cell_ends(listing))
+        found, listing = _claim(listing, jupytext.light_cells, unshown=jupytext.light_cell_ends(listing))
     blocks = tuple(blocks_between(found or markers.titles(listing.comments), listing, docstring.captions))
-    if style == "notebook" or (is_jupyters and not style):
-        return _with_title(ScriptLayout(True, docstring, blocks))
-    return ScriptLayout(False, docstring, blocks)
+    is_notebook = style == "notebook" or (is_jupyters and not style)
+    return ScriptLayout(is_notebook, docstring, blocks)
 
 
 def _gallery(listing: SourceLines, found: list[Marker], docstring: Docstring) -> ScriptLayout:
     """Return the layout of a Sphinx-Gallery script, given the markers that were found so far."""
-    cells, rest = _claim(listing, gallery.cells, hidden=gallery.settings(listing))
+    cells, rest = _claim(listing, gallery.cells, unshown=gallery.settings(listing))
     found = found + cells + markers.cells_and_tags(rest.comments, ())
     # Here a title between plain rules is only a comment, and a figure goes on below it.
     titles = markers.titles({n: line for n, line in rest.comments.items() if DRAWN_RULE.search(line)})
@@ -77,11 +87,11 @@ def _gallery(listing: SourceLines, found: list[Marker], docstring: Docstring) ->
 
 
 def _claim(
-    listing: SourceLines, read: MarkerFinder, hidden: Iterable[int] = ()
+    listing: SourceLines, read: MarkerFinder, unshown: Iterable[int] = ()
 ) -> tuple[list[Marker], SourceLines]:
-    """Return the markers that `read` finds, and the listing without their lines and the `hidden` ones."""
+    """Return the markers that `read` finds, and the listing without their lines and the `unshown` ones."""
     found = list(read(listing))
-    return found, listing.without([*hidden, *(line for marker in found for line in marker.lines)])
+    return found, listing.without([*unshown, *(line for marker in found for line in marker.lines)])
 
 
 def _claim_docstring(listing: SourceLines, last_line: int) -> tuple[str, SourceLines]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from site_gen.problems import Place, Problems
+from site_gen.read.demos.formats import quarto
 from site_gen.read.demos.formats.jupytext import marker_options
 from site_gen.read.demos.formats.magics import ConvertedScript
 from site_gen.read.demos.formats.tags import Tags
@@ -32,6 +33,8 @@ def from_notebook(path: str, content: bytes) -> ConvertedScript:
             places = [Place(path, line, cell=number) for line in range(1, len(lines) + 1)]
             converted.add_cell(lines, places, Tags.in_marker(tags))
             continue
+        if number == 1:
+            converted.front_matter, _ = quarto.front_matter(source)
         converted.add(marker, start)
         # Two cells can each have an attachment of one name.
         source = re.sub(r"""(?<=[("'<\s])attachment:""", f"attachment:{number}-", source)

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from site_gen.read.demos.formats import markers
@@ -13,6 +13,25 @@ from site_gen.read.demos.formats.tags import Tags
 
 FENCE = "# ---"
 LONGEST_METADATA, MOST_LIGHT_LINES = 2_000, 10_000  # Jupytext's time grows with the square of these.
+# Only these keys and tags make Jupytext write a cell in another form than the notebook has.
+CHANGES_THE_CELL = re.compile(r"\b(?:language|active|run_control)\b")
+
+
+class MetadataError(Exception):
+    """A marker has metadata that Jupytext cannot read."""
+
+    def __init__(self, marker: str) -> None:
+        examples = 'tags=["hide-input"], language="bash" or active="ipynb"'
+        super().__init__(f"Jupytext cannot read '{marker[:80]}'; write a cell's options like {examples}")
+
+
+@dataclass(frozen=True)
+class RestoredCell:
+    """A code cell as it is in the notebook, and a marker for it that has only tags and alt text."""
+
+    marker: str
+    lines: list[str]
+    has_magic_line: bool  # Whether the first line, such as `%%bash`, was made from the marker.
 
 
 def header_lines(lines: Iterable[tuple[int, str]]) -> range:
@@ -38,6 +57,35 @@ def marker_options(metadata: Mapping[str, Any]) -> str:
     return f"tags={json.dumps(metadata.get('tags') or [])}" + (f" alt={json.dumps(alt)}" if alt else "")
 
 
+def restored_cell(marker: str, lines: list[str]) -> RestoredCell | None:
+    """Return a cell that has a language or is active only in some files, or None for any other cell.
+
+    A cell that is not active in the notebook is a raw cell there, so it neither runs nor is shown.
+    """
+    if not CHANGES_THE_CELL.search(marker) or len(marker) > LONGEST_METADATA:
+        return None
+    from jupytext.cell_metadata import is_active, text_to_metadata
+    from jupytext.cell_reader import DoublePercentScriptCellReader
+    from jupytext.languages import set_main_and_cell_language
+
+    title, metadata = text_to_metadata(marker, allow_title=True)
+    try:
+        if is_active(".py", metadata) and is_active(".ipynb", metadata) and "language" not in metadata:
+            return None
+        # The light format writes a cell's content as the percent format does.
+        reader = DoublePercentScriptCellReader({"extension": ".py"}, "python")
+        cell, _ = reader.read([f"# %% {json.dumps(metadata)}", *lines])
+        content = cell.source
+        set_main_and_cell_language({}, [cell], ".py", [metadata.get("language")])
+    except Exception as error:  # Jupytext can raise anything when metadata has another shape.
+        raise MetadataError(marker) from error
+    tags = [tag for tag in metadata.get("tags", []) if not tag.startswith("active-")]
+    if cell.cell_type == "raw":
+        tags += ["skip-execution", "remove-cell"]
+    options = marker_options({**metadata, "tags": tags})
+    return RestoredCell(f"{title} {options}", cell.source.split("\n"), cell.source != content)
+
+
 def without_metadata(listing: SourceLines) -> SourceLines:
     """Return the listing with no other metadata than tags and alt text on its `# %%` lines."""
     comments = dict(listing.comments)
@@ -56,28 +104,39 @@ def light_cells(listing: SourceLines) -> Iterator[Marker]:
 
     In the light format, blank lines divide cells, and a paragraph of comments is Markdown.
     """
+    numbers = list(listing.lines)
+    starts = {lines_of(statement)[0] for statement in listing.statements.values()}
+    for cell, indexes in read_light_format(list(listing.lines.values())):
+        first, last = numbers[indexes[0]], numbers[indexes[-1]]
+        whole = range(first, last + 1)
+        is_explicit = re.match(r"# \+(\s|$)", listing.comments.get(first, "")) is not None
+        content_start = first + 1 if is_explicit else first
+        tags = Tags.in_marker(marker_options(cell.metadata))
+        if cell.cell_type != "code" and all(n in listing.comments for n in whole if listing.lines.get(n)):
+            is_shown = cell.cell_type == "markdown" and tags.visibility("input") != "removed"
+            yield Marker(whole, note=Note(cell.source, content_start, is_shown=is_shown), tags=tags)
+        elif first in listing.comments or first in starts:
+            title = str(cell.metadata.get("title", ""))
+            yield Marker(range(first, content_start), title or None, title, tags=tags)
+
+
+def read_light_format(lines: list[str]) -> Iterator[tuple[Any, range]]:
+    """Yield each cell that Jupytext finds in the lines of a light script, with the indexes of its lines."""
     from jupytext.cell_reader import LightScriptCellReader
 
-    numbers, lines = list(listing.lines), list(listing.lines.values())
-    starts = {lines_of(statement)[0] for statement in listing.statements.values()}
     start = 0
     while start < len(lines) <= MOST_LIGHT_LINES:
         if not lines[start].strip():
             start += 1
             continue
         reader = LightScriptCellReader({"extension": ".py", "format_name": "light"}, "python")
-        cell, length = reader.read(lines[start:])
-        first, last = numbers[start], numbers[min(start + max(length, 1), len(lines)) - 1]
-        whole = range(first, last + 1)
-        if cell.cell_type != "code" and all(n in listing.comments for n in whole if listing.lines.get(n)):
-            note = Note(cell.source, first) if cell.cell_type == "markdown" else None
-            yield Marker(whole, note=note)
-        elif first in listing.comments or first in starts:
-            is_explicit = re.match(r"# \+(\s|$)", listing.comments.get(first, "")) is not None
-            title = str(cell.metadata.get("title", ""))
-            tags = Tags.in_marker(marker_options(cell.metadata))
-            yield Marker(range(first, first + is_explicit), title or None, title, tags=tags)
-        start += max(length, 1)
+        try:
+            cell, length = reader.read(lines[start:])
+        except Exception as error:  # Jupytext can raise anything when metadata has another shape.
+            raise MetadataError(lines[start]) from error
+        end = min(start + max(length, 1), len(lines))
+        yield cell, range(start, end)
+        start = end
 
 
 def light_cell_ends(listing: SourceLines) -> list[int]:

@@ -16,7 +16,7 @@ from textwrap import dedent
 from packaging.requirements import Requirement
 
 from site_gen.problems import Place, Problem
-from site_gen.read.demos.formats import markers
+from site_gen.read.demos.formats import jupytext, markers, quarto
 from site_gen.read.demos.formats.blocks import SKIPPED, WRAPPING_MAGICS, lines_of
 from site_gen.read.demos.formats.tags import Tags
 
@@ -41,6 +41,7 @@ AUTOMAGIC = re.compile(
     r"^(?=pip3? +install |(?:cd|ls|cat|mkdir|env|run|time|timeit|matplotlib) +[\w.~])", re.M
 )
 COMMENTED_MAGIC = re.compile(r"\s*# (?:[\w, ]+= *)?(?:%%?[a-z]|![\w./~{$])")
+OTHER_MARKER = re.compile(r"# (?:\+(?: |$)|-$|In ?\[)")  # The light format and exports have these.
 NOT_PYTHON = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
@@ -62,6 +63,7 @@ class ConvertedScript:
     indexes: dict[str, list[str]] = field(default_factory=dict)  # Settings for `[tool.uv]`.
     attachments: dict[str, tuple[str, bytes]] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
+    front_matter: quarto.Options = field(default_factory=dict)
 
     def add(self, text: str, place: Place) -> None:
         """Append the lines of a text that needs no conversion."""
@@ -69,16 +71,29 @@ class ConvertedScript:
 
     def add_cell(self, typed: list[str], places: list[Place], tags: Tags) -> None:
         """Append a code cell, given as its lines and their places, or record why it cannot run."""
-        tags, _ = tags.with_quarto_options("\n".join(typed).lstrip("\n"))
+        try:
+            options, length = quarto.cell_options(typed)
+        except quarto.OptionsError as error:
+            self.problems.append(Problem(places[0], str(error)))
+            return
+        tags = tags.with_quarto_options(options, self.front_matter)
         if "skip-execution" in tags.names:
             self.lines += (
                 ConvertedLine(SKIPPED + text, at, text) for text, at in zip(typed, places, strict=True)
             )
             return
+        # IPython never sees the options, so a cell magic below them is the cell's first line.
+        for text, place in zip(typed[:length], places, strict=False):
+            self.add(text, place)
+        self._add_code(typed[length:], places[length:], may_raise="raises-exception" in tags.names)
+
+    def _add_code(self, typed: list[str], places: list[Place], may_raise: bool) -> None:
+        """Append the code of a cell that runs, as Python."""
         # The code below `%%time` or `%%capture` stays in the script, where checks and sliders can be found.
         start = len(self.lines)
         while typed and (WRAPPING_MAGICS.fullmatch(f"{typed[0]}\n") or not typed[0].strip()):
-            self.lines += [ConvertedLine(f"# {typed[0]}", places[0], typed[0])] if typed[0].strip() else []
+            if typed[0].strip():
+                self.lines.append(ConvertedLine(f"# {typed[0]}", places[0], typed[0]))
             typed, places = typed[1:], places[1:]
         lines = [kept for line in _transformed(typed, places) if (kept := self._without_setup(line))]
         code = "\n".join(line.python for line in lines)
@@ -86,7 +101,7 @@ class ConvertedScript:
             del self.lines[start:]
         # In the whole script, an open bracket would be blamed on a later cell.
         if error := _syntax_error(code):
-            if "raises-exception" not in tags.names:
+            if not may_raise:
                 place = lines[min(getattr(error, "lineno", 0) or 1, len(lines)) - 1].place
                 self.problems.append(Problem(place, f"SyntaxError: {getattr(error, 'msg', error)}"))
             lines = [ConvertedLine(f"exec({code!r})", places[0], "\n".join(typed))]
@@ -132,31 +147,70 @@ class ConvertedScript:
         return True
 
 
-def from_script(path: str, source: str, is_jupytexts: bool) -> ConvertedScript:
+def from_script(path: str, source: str, is_jupytexts: bool, front_matter: quarto.Options) -> ConvertedScript:
     """Return a script that was saved from a notebook, with its magics converted.
 
     Jupytext comments magics out, and Jupyter's export turns them into calls of `get_ipython()`.
     """
-    converted, lines = ConvertedScript(), source.split("\n")
+    converted = ConvertedScript(front_matter=front_matter)
+    lines = source.split("\n")
+    for start, end in pairwise([*_cell_starts(lines, is_jupytexts), len(lines)]):
+        marker, cell = lines[start], lines[start + 1 : end]
+        places = [Place(path, number) for number in range(start + 1, end + 1)]
+        if markers.TEXT_CELL.search(marker):
+            _add_script_cell(converted, marker, cell, cell, places)
+        elif is_jupytexts:
+            _add_jupytext_cell(converted, marker, cell, places)
+        else:
+            _add_script_cell(converted, marker, cell, list(map(_unexported, cell)), places)
+    return converted
+
+
+def _cell_starts(lines: list[str], is_jupytexts: bool) -> list[int]:
+    """Return the index of each cell's marker. In the light format, the blank line above a cell is one too."""
+    candidates = {index for index, line in enumerate(lines) if markers.CELL.fullmatch(line.rstrip())}
+    if is_jupytexts and not candidates:
+        for _, indexes in jupytext.read_light_format(lines):
+            above = indexes.start - 1
+            if above > 0 and not lines[above].strip():
+                candidates.add(above)
+    candidates.update(index for index, line in enumerate(lines) if OTHER_MARKER.match(line))
     # Only a line at which the script so far is complete can start a cell, and not one inside a string.
     starts = [0]
-    for index, line in enumerate(lines):
-        is_marker = markers.CELL.fullmatch(line.rstrip()) or re.match(r"# (?:\+(?: |$)|-$|In ?\[)", line)
-        if index and is_marker and not _ends_inside_a_string("\n".join(lines[starts[-1] : index])):
+    for index in sorted(candidates - {0}):
+        if not _ends_inside_a_string("\n".join(lines[starts[-1] : index])):
             starts.append(index)
-    for start, end in pairwise([*starts, len(lines)]):
-        marker, cell = lines[start], lines[start + 1 : end]
-        is_code = not markers.TEXT_CELL.search(marker)
-        typed = cell if not is_code else _uncommented(cell) if is_jupytexts else list(map(_unexported, cell))
-        if typed == cell:
-            for index in range(start, end):
-                converted.add(lines[index], Place(path, index + 1))
-            continue
-        converted.add(marker, Place(path, start + 1))
-        numbered = [(part, n) for n, text in enumerate(typed, start + 2) for part in text.split("\n")]
-        places = [Place(path, number) for _, number in numbered]
-        converted.add_cell([part for part, _ in numbered], places, Tags.in_marker(marker))
-    return converted
+    return starts
+
+
+def _add_jupytext_cell(converted: ConvertedScript, marker: str, cell: list[str], places: list[Place]) -> None:
+    """Append a code cell of a Jupytext script. `places` are those of its marker and its lines."""
+    restored = jupytext.restored_cell(marker, cell)
+    if not restored:
+        _add_script_cell(converted, marker, cell, _uncommented(cell), places)
+        return
+    converted.add(restored.marker, places[0])
+    first = 0 if restored.has_magic_line else 1
+    last = len(places) - 1
+    line_places = [places[min(first + index, last)] for index in range(len(restored.lines))]
+    converted.add_cell(restored.lines, line_places, Tags.in_marker(restored.marker))
+
+
+def _add_script_cell(
+    converted: ConvertedScript, marker: str, cell: list[str], typed: list[str], places: list[Place]
+) -> None:
+    """Append a cell of a script, given what the notebook had `typed` for each of its lines."""
+    converted.add(marker, places[0])
+    if typed == cell:
+        for text, place in zip(cell, places[1:], strict=True):
+            converted.add(text, place)
+        return
+    lines, line_places = [], []
+    for text, place in zip(typed, places[1:], strict=True):
+        for line in text.split("\n"):
+            lines.append(line)
+            line_places.append(place)
+    converted.add_cell(lines, line_places, Tags.in_marker(marker))
 
 
 def _ends_inside_a_string(code: str) -> bool:
@@ -169,7 +223,8 @@ def _uncommented(lines: list[str]) -> list[str]:
         return lines
     from jupytext.magics import uncomment_magic
 
-    first = next(index for index, line in enumerate(lines) if line.strip())
+    is_code = [bool(line.strip()) and not quarto.OPTION_PREFIX.match(line) for line in lines]
+    first = is_code.index(True)
     restored: list[str] = []
     for index, (old, new) in enumerate(zip(lines, uncomment_magic(list(lines)), strict=True)):
         is_continued = index and restored[-1] != lines[index - 1] and restored[-1].endswith("\\")

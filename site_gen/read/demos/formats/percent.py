@@ -14,7 +14,7 @@ QUOTES = re.compile(r"""\s*[rRuU]?("{3}|'{3})""")
 def text_cells(listing: SourceLines) -> Iterator[Marker]:
     """Yield a marker for each Markdown or raw cell, whose text is in comments or in one string.
 
-    A raw cell is meant for another program, so it gets no note.
+    A raw cell is meant for another program, so its note is not shown.
     """
     strings = {
         statement.lineno: lines_of(statement)
@@ -35,7 +35,7 @@ def text_cells(listing: SourceLines) -> Iterator[Marker]:
             end = _end_of_comments(listing, first)
             text = listing.uncommented(range(first, end))
         is_shown = kind[0] != "[raw]" and marker.tags.visibility("input") != "removed"
-        note = Note(text, first) if is_shown and text.strip() else None
+        note = Note(text, first, is_shown=is_shown) if text.strip() else None
         yield replace(marker, lines=range(line, end), note=note)
 
 

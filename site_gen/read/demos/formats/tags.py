@@ -6,19 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-Visibility = Literal["shown", "folded", "removed"]
+from site_gen.read.demos.formats import quarto
 
-QUARTO_LINES = re.compile(r"(?:# ?\|.*(?:\n|\Z))*")
-QUARTO_OPTION = re.compile(r"^# ?\| ?([\w-]+):[ |>-]*(.*(?:\n# ?\|  .*)*)", re.M)
-QUOTED = re.compile(r"""^(["'])(.*)\1$""")
-QUARTO_TAGS = {
-    ("eval", "false"): "skip-execution",
-    ("include", "false"): "remove-cell",
-    ("echo", "false"): "remove-input",
-    ("output", "false"): "remove-output",
-    ("code-fold", "true"): "hide-input",
-    ("error", "true"): "raises-exception",
-}
+Visibility = Literal["shown", "folded", "removed"]
 
 
 @dataclass(frozen=True)
@@ -32,27 +22,28 @@ class Tags:
     def in_marker(cls, comment: str) -> "Tags":
         """Return the tags of a marker such as `# %% Title tags=["hide-input"] alt="A parabola"`."""
         listed = re.search(r"""\btags["']?[=:] ?\[([^\]]*)""", comment)
-        # The first releases of Jupyter Book wrote `hide_input`.
-        names = frozenset(re.findall(r"[\w-]+", listed[1].replace("_", "-") if listed else ""))
+        names = _names_in(listed[1] if listed else "")
         if alt := re.search(r'\salt=("(?:\\.|[^"\\])*")', comment):
             with suppress(ValueError):
                 return cls(names, json.loads(alt[1]))
         return cls(names)
 
-    def with_quarto_options(self, code: str) -> tuple["Tags", str]:
-        """Return these tags with those of the `#|` lines that open a cell, and the code below those lines."""
-        opening = found[0] if (found := QUARTO_LINES.match(code)) else ""
-        options = {
-            name: QUOTED.sub(r"\2", " ".join(re.sub(r"\n# ?\|", " ", value).split()))
-            for name, value in QUARTO_OPTION.findall(opening)
-        }
-        names = {tag for (name, value), tag in QUARTO_TAGS.items() if options.get(name, "").lower() == value}
-        names |= set(re.findall(r"[\w-]+", options.get("tags", "")))
-        rest = code.removeprefix(opening).lstrip("\n") if options else code
-        return Tags(self.names | names, options.get("fig-alt", self.alt)), rest
+    def with_quarto_options(self, options: quarto.Options, front_matter: quarto.Options) -> "Tags":
+        """Return these tags with those that a cell's options and the notebook's defaults stand for."""
+        options = {**quarto.cell_defaults(front_matter), **options}
+        names = self.names | _names_in(" ".join(quarto.tags_of(options)))
+        alt = options.get("fig-alt")
+        if isinstance(alt, str):
+            return Tags(names, " ".join(alt.split()))
+        return Tags(names, self.alt)
 
     def visibility(self, part: Literal["input", "output"]) -> Visibility:
         """Return how a page shows the cell's input or its output."""
         if self.names & {"remove-cell", f"remove-{part}"}:
             return "removed"
         return "folded" if self.names & {"hide-cell", f"hide-{part}"} else "shown"
+
+
+def _names_in(listed: str) -> frozenset[str]:
+    """Return the tags in a text. The first releases of Jupyter Book wrote `hide_input` for `hide-input`."""
+    return frozenset(re.findall(r"[\w-]+", listed.replace("_", "-")))

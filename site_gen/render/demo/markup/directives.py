@@ -10,6 +10,8 @@ from markdown_it.token import Token
 from mdit_py_plugins.admon import admon_plugin
 from mdit_py_plugins.colon_fence import colon_fence_plugin
 
+from site_gen.read.demos.formats.hidden import CODE_DIRECTIVES
+
 LABEL = re.compile(r"\((?P<name>[^\s()]+)\)=\s*")
 MYST = re.compile(r"\{(?P<name>[a-z][\w:-]*)\}\s*(?P<argument>.*)", re.I)
 MYST_OPTIONS = re.compile(r"---\n(?:.*\n)*?---\n|(?::[\w-]+:.*\n)*")
@@ -18,7 +20,6 @@ MOST_DEPTH = 10
 # These kinds have a default title. In MyST their argument is the start of their text.
 NOTES = {"note", "tip", "hint", "important", "warning", "attention", "caution", "danger", "error", "seealso"}
 FOLDED = {"dropdown", "toggle", "solution", "answer"}
-CODE = {"code", "code-block", "code-cell", "sourcecode", "python", "r", "mermaid", "raw", "eval-rst"}
 # These directives serve the indexes and navigation of the book that a notebook came from.
 UNSHOWN = {"index", "toctree", "tableofcontents", "contents", "bibliography"}
 LAYOUT = {"div", "container", "grid", "grid-item", "tab-set", "only"}
@@ -85,7 +86,7 @@ def _myst(name: str, argument: str, content: str) -> tuple[Token | None, str]:
         return None, ""
     if name in LAYOUT:
         return None, text
-    if name in CODE:
+    if name in CODE_DIRECTIVES:
         language = "python" if "python" in name + argument else ""
         return None, f"{'~' * 20}{language}\n{text}{'~' * 20}\n"
     if name == "math":
