@@ -25,7 +25,12 @@ class NotebookFigures:
         self.last_shown: Any = None
         self.shows_again = False
         self.waits: Any = None  # Tells whether a figure is left for the end of its cell.
+        self.cell_number = 0  # Versions of IPython differ in when they raise their own count.
+        shell.events.register("pre_execute", self.count_cell)
         shell.events.register("post_execute", self.show_saved_files)
+
+    def count_cell(self) -> None:
+        self.cell_number += 1
 
     def expect_files(self, *names: str) -> None:
         self.to_show += map(os.path.abspath, names)
@@ -63,7 +68,7 @@ class NotebookFigures:
         state = self.state_of(figure, renew=if_changed and figure.stale)
         is_due = not state["is_shown"] and (len(figure.get_children()) > 1 or figure in self.animations)
         if is_due:
-            state["is_shown"], state["cell"] = True, self.shell.execution_count
+            state["is_shown"], state["cell"] = True, self.cell_number
         figure.stale = False
         return is_due
 
@@ -77,7 +82,7 @@ class NotebookFigures:
 
         def skip_if_shown(value: Any) -> None:
             figure = getattr(value, "_fig", value)
-            state, cell = self.state_of(figure), self.shell.execution_count
+            state, cell = self.state_of(figure), self.cell_number
             if self.shows_again and state.get("cell", cell) != cell:
                 state["is_shown"] = False
             if not (figure is value and self.waits(figure)) and self.take_turn(figure, if_changed=True):
