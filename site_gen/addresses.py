@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import quote, unquote
 
@@ -105,6 +106,14 @@ def plotly_script(version: str) -> str:
 def folders_of(name: str) -> tuple[str, ...]:
     """Return the folders for a demo's files, its displays, inputs that it overwrote, and shared inputs."""
     return tuple(f"terms/{name}-{kind}/" for kind in DEMO_FOLDERS)
+
+
+def folders_of_all(names: Iterable[str]) -> tuple[str, ...]:
+    """Return the folders of all the demos with these names."""
+    folders: list[str] = []
+    for name in names:
+        folders += folders_of(name)
+    return tuple(folders)
 
 
 def is_in_demo_folder(address: str) -> bool:

@@ -1,7 +1,8 @@
-"""Reads what earlier releases stored. No other module knows an older format.
+"""Reads the records of imports and deploys that earlier releases stored.
 
-Format 1 is that of release 0.1.0, and format 2 that of release 0.2.0. Entries, demos, translations and
-mkdocs.yml need no migration, and neither do templates, since every name that they were given is still there.
+Format 1 is that of release 0.1.0, format 2 that of 0.2.0, and format 3 that of later releases. Entries,
+demos, translations and mkdocs.yml need no migration. An import's record of format 1 has no hashes of single
+fields, which `latex/merge/` allows for.
 """
 
 from pathlib import Path
@@ -20,11 +21,11 @@ def import_record(stored: dict[str, Any]) -> dict[str, Any]:
     """Return `.latex-import.json` in today's format. Format 1 held only hashes, keyed by `path#item`."""
     if "imports" in stored:
         return stored
-    written: dict[str, dict[str, str]] = {}
-    for name, known in stored.items():
+    hashes: dict[str, dict[str, str]] = {}
+    for name, imported_hash in stored.items():
         path, _, item = name.partition("#")
-        written.setdefault(path, {})[item] = known
-    return {"imports": [], "written": written}
+        hashes.setdefault(path, {})[item] = imported_hash
+    return {"imports": [], "written": hashes}
 
 
 def deploy_record(stored: Any, root: Path, tip: str, folder: str) -> dict[str, Any]:
@@ -35,13 +36,14 @@ def deploy_record(stored: Any, root: Path, tip: str, folder: str) -> dict[str, A
     if isinstance(stored, dict):
         return stored
     search = "-1", "--format=%H %s", "-E", f"--grep={DEPLOY_SUBJECTS}"
-    found = git(root, "log", *search, tip, "--", f":/{folder}")
-    commit, *subject = (found or tip).split()
+    last_deploy = git(root, "log", *search, tip, "--", f":/{folder}")
+    commit, *subject = (last_deploy or tip).split()
     files = blob_ids(root, commit)
     has_our_assets = any(path.startswith(f"{addresses.ASSETS}/") for path in files)
     if not isinstance(stored, list):
-        took_whole_branch = subject and not folder and has_our_assets
+        took_whole_branch = last_deploy and not folder and has_our_assets
         stored = files.keys() - {"CNAME"} if took_whole_branch else []
     published = {address: files[folder + address] for address in stored if folder + address in files}
-    has_source = published and subject and subject[1] != "the"
-    return {"commit": subject[1] if has_source else None, "files": published}
+    # The subject's second word is the commit of the sources, unless it reads "Publish the site".
+    names_sources = published and subject and subject[1] != "the"
+    return {"commit": subject[1] if names_sources else None, "files": published}

@@ -48,8 +48,9 @@ class Branch:
         if exists:
             run_git(root, "fetch", "--no-tags", remote, f"+refs/heads/{name}:{destination.ref}")
         # A local gh-pages may be anything, but one of the sources' usual names must not get a site.
-        refs = [destination.ref] if exists else [f"refs/heads/{name}"] * (name != "gh-pages")
-        holds_sources = any(git(root, "cat-file", "-t", f"{ref}:./{layout.CONFIG}") for ref in refs)
+        ref = destination.ref if exists else f"refs/heads/{name}"
+        may_be_anything = name == "gh-pages" and not exists
+        holds_sources = not may_be_anything and git(root, "cat-file", "-t", f"{ref}:./{layout.CONFIG}")
         if holds_sources or name == git(root, "branch", "--show-current"):
             raise SiteGenError(
                 f"the branch {name} holds the sources; set another 'remote_branch' in mkdocs.yml"
@@ -69,7 +70,8 @@ class Branch:
         if not published or self._head_contains(published):
             return
         # Our copies of the remote's branches may be as far behind as HEAD is.
-        unshallow = ["--unshallow"] * (git(root, "rev-parse", "--is-shallow-repository") == "true")
+        is_shallow = git(root, "rev-parse", "--is-shallow-repository") == "true"
+        unshallow = ["--unshallow"] if is_shallow else []
         copies = f"+refs/heads/*:refs/remotes/{self.destination.remote}/*"
         run_git(root, "fetch", "--no-tags", "--prune", *unshallow, self.destination.remote, copies)
         if self._head_contains(published):
@@ -95,7 +97,8 @@ class Branch:
         removed = sorted(ours.keys() & present.keys() - contents.keys() - OF_THE_BRANCH)
 
         # The record holds git's ids of the files, so a first commit is made without it.
-        site = blob_ids(root, site_commit := self._import(contents, removed))
+        site_commit = self._import(contents, removed)
+        site = blob_ids(root, site_commit)
         published = {address: site[folder + address] for address in files if folder + address in site}
         if site == present and published == self.last_deploy.files:
             return Commit(None, [], [])
@@ -157,7 +160,8 @@ class Branch:
         committer = run_git(root, "var", "GIT_COMMITTER_IDENT")
         message = f"Publish {git(root, 'rev-parse', '--short', 'HEAD') or 'the site'}"
         commands = [f"commit {SCRATCH_REF}\ncommitter ".encode(), committer, _data(message.encode())]
-        commands += [f"from {self.tip}\n".encode()] if self.tip else []
+        if self.tip:
+            commands.append(f"from {self.tip}\n".encode())
         if tree_of:
             tree = git(root, "rev-parse", f"{tree_of}:")
             commands.append(f'M 040000 {tree} ""\n'.encode())

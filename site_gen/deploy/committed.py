@@ -42,8 +42,10 @@ def _site_of_head(options: BuildOptions, site_dir: Path) -> Iterator[Path]:
         # A process of its own has none of the modules that the working tree's hooks have imported.
         built = root / layout.BUILD / "site"
         command = [sys.executable, "-P", "-m", "site_gen", "build", "--site-dir", str(built)]
-        command += ["--jobs", str(options.jobs)] if options.jobs else []
-        command += ["--scheduler", options.scheduler] if options.scheduler else []
+        if options.jobs:
+            command += ["--jobs", str(options.jobs)]
+        if options.scheduler:
+            command += ["--scheduler", options.scheduler]
         variables = environment_without_repository()  # A hook or plugin may start git itself.
         done = subprocess.run(
             command, cwd=root, env=variables, capture_output=True, text=True, errors="replace"

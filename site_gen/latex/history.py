@@ -21,22 +21,27 @@ def edit_times(
 
     In a translation, a new comment counts as an edit, so that a translator can confirm a text unchanged.
     """
+    edited = {}
     changed: dict[str, list[tuple[str, str, Source]]] = defaultdict(list)
-    edited, by_digest = {}, dict(known.values())
+    time_by_digest = dict(known.values())
     for entry in entries:
         source = entry.term.source
-        fields = (value.word for value in entry.term.fields.values())
-        digest = content_hash((source.text if is_translation else " ".join(fields)).encode())
-        if digest in by_digest and entry.key not in known:  # Renaming a key is no edit of the text.
-            edited[entry.key] = digest, by_digest[digest]
-        elif known.get(entry.key, [""])[0] != digest:
+        fields = " ".join(value.word for value in entry.term.fields.values())
+        digest = content_hash((source.text if is_translation else fields).encode())
+        known_digest, _ = known.get(entry.key, ("", 0))
+        if digest in time_by_digest and entry.key not in known:  # Renaming a key is no edit of the text.
+            edited[entry.key] = digest, time_by_digest[digest]
+        elif digest != known_digest:
             changed[source.place.path].append((entry.key, digest, source))
     for path, in_file in changed.items():
         file = Path(path).resolve()
-        times = _line_times(file, [source for *_, source in in_file])
-        for key, digest, source in in_file if times else ():
+        times = _line_times(file, [source for _, _, source in in_file])
+        if not times:
+            continue
+        for key, digest, source in in_file:
             lines = enumerate(source.text.split("\n"), source.place.line)
-            time = max(times.get(n, 0) for n, line in lines if is_translation or line.strip("% \t"))
+            counted_lines = [number for number, line in lines if is_translation or line.strip("% \t")]
+            time = max(times.get(number, 0) for number in counted_lines)
             # No remaining line shows that another was deleted, so the file's last edit stands in.
             if key in known and time <= known[key][1] and time != _uncommitted_time(file):
                 time = max(_line_times(file, []).values())

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -55,7 +56,8 @@ def import_latex(
     if language is not None and not LANGUAGE.fullmatch(language):
         raise UsageError(f"'{language}' is no code of a language, such as es or pt-BR")
     folder = f"{layout.TRANSLATIONS}/{language}" if language else layout.ENTRIES
-    with _lock(root := root.resolve()):
+    root = root.resolve()
+    with _lock(root):
         if files:
             writer, report = ImportWriter(root, folder), Report([], [])
             _import(writer, *imports.extended(writer, files, draft), draft, progress, report)
@@ -86,25 +88,26 @@ def _repeat(
 ) -> Report:
     """Repeat the earlier imports into a folder, or into all, and return a report."""
     report = Report([], [])
-    earlier = [
-        (name, recorded)
-        for name, record in records(root).items()
-        if folder in (name, None)
-        for recorded in record.imports
-    ]
+    earlier: list[tuple[str, Import]] = []
+    for name, record in records(root).items():
+        if folder is None or folder == name:
+            earlier += [(name, recorded) for recorded in record.imports]
     if not earlier:
         where = folder or layout.ENTRIES
         raise SiteGenError(f"{where}/ has no record of which files were imported; name them once")
-    keys = _keys(root)
+    keys_at_start = _keys(root)
     for name, recorded in earlier:
         writer = ImportWriter(root, name, is_trial)
         # A previous import in this loop may have absorbed this one, or taken some of its entries.
         current = next((other for other in writer.record.imports if other.files == recorded.files), None)
-        is_stale = current and any([*current.unfinished(root, name), *current.changes(root, name)])
+        if not current:
+            continue
+        is_stale = any(current.unfinished(root, name)) or any(current.changes(root, name))
+        # Links have to follow when an import before this one has added, renamed or deleted an entry.
+        if only_changed and not is_stale and _keys(root) == keys_at_start:
+            continue
         try:
-            # Links have to follow when an import before this one has added, renamed or deleted an entry.
-            if current and (not only_changed or is_stale or _keys(root) != keys):
-                _import(writer, replace(current), [current], draft or current.draft, progress, report)
+            _import(writer, replace(current), [current], draft or current.draft, progress, report)
         except Problems as failure:
             report.problems.extend(failure.problems)
     return report
@@ -120,47 +123,64 @@ def _import(
 ) -> None:
     """Run the import `new` in place of the `earlier` ones, and add its summary and problems to `report`."""
     problems: list[Problem] = []
-    store, name = installation_cache(writer.root / layout.IMPORTS), hash_of(new.files[0])[:16]
+    store = installation_cache(writer.root / layout.IMPORTS)
+    cache_name = f"{writer.folder}/{hash_of(new.files[0])[:16]}"
     document = _scan(writer.root, new, earlier, problems)
-    bibliography = SourceBibliography.of(document, store, f"{writer.folder}/{name}-bibliography")
+    bibliography = SourceBibliography.of(document, store, f"{cache_name}-bibliography")
     keys = assign_keys(document.terms.values(), problems)
-    read, names = document.folders.read, {f"{writer.folder}/{key}.yaml" for key in keys.values()}
-    earlier = [*earlier, *imports.absorbed(writer, read, names)]
+    read = document.folders.read
+    entry_files = {f"{writer.folder}/{key}.yaml" for key in keys.values()}
+    earlier = [*earlier, *imports.absorbed(writer, read, entry_files)]
     writer.record.had_drafts = draft or writer.record.has_had_drafts
     imports.begin(writer, new, earlier, read)
+
     destination = ImportDestination(writer, draft)
-    glossary = Glossary(
-        document,
-        keys=(all_keys := destination.keys(keys)),
-        formulas=destination.formulas(document.macros, document.units, [all_keys[label] for label in keys]),
-        works=bibliography.records.keys() | destination.works,
-    )
+    all_keys = destination.keys(keys)
+    formulas = destination.formulas(document.macros, document.units, [all_keys[label] for label in keys])
+    citable = bibliography.records.keys() | destination.works
+    glossary = Glossary(document, keys=all_keys, formulas=formulas, works=citable)
     builder = PictureBuilder(glossary, writer, problems)
-    cache = ConversionCache(store, f"{writer.folder}/{name}", glossary)
-    # As in LaTeX, each run learns what the next one needs: first the pictures, then their numbers.
-    converted = _numbered(cache.entries(), glossary)
-    builder.make(
-        {art: place for entry in converted for art, place in entry.findings.artwork.items()}, progress
-    )
-    glossary.figures = builder.figures
-    for _ in range(2):
-        converted = _numbered(cache.entries(), glossary)
+    cache = ConversionCache(store, cache_name, glossary)
+    converted = _converted_entries(cache, glossary, builder, progress)
     symbols = cache.symbols(problems)
     cache.save()
 
     findings = [each.findings for each in converted] + [each.findings for each in symbols]
-    cited = {key for each in findings for key in each.cited}
+    cited = set(chain.from_iterable(each.cited for each in findings))
     works = {key: bibliography.records[key] for key in sorted(cited & bibliography.records.keys())}
     problems += destination.write(converted, symbols, glossary.formulas.exported, works)
-    problems += [*bibliography.problems(cited), *(p for each in findings for p in each.problems)]
+    problems += bibliography.problems(cited)
+    notes = list(builder.notes)
+    for each in findings:
+        problems += each.problems
+        notes += each.notes
     new.quotations = sorted(set(_quotations(document, findings))) if document.loads_demovalues else None
-    writer.record.edited |= edit_times(converted, writer.record.edited, writer.folder != layout.ENTRIES)
-    _report(new, earlier, problems, [*builder.notes, *(n for each in findings for n in each.notes)], report)
+    is_translation = writer.folder != layout.ENTRIES
+    writer.record.edited |= edit_times(converted, writer.record.edited, is_translation)
+    _report(new, earlier, problems, notes, report)
     imports.finish(writer, new, read)
     report.problems.extend(writer.unmerged)
+
     what = counted(len(converted), "entry", "entries")
-    what += f" and {counted(len(symbols), 'symbol')}" if symbols else ""
+    if symbols:
+        what += f" and {counted(len(symbols), 'symbol')}"
     report.summary.extend(_summary(what, findings, len(works), builder, writer))
+
+
+def _converted_entries(
+    cache: ConversionCache, glossary: Glossary, builder: PictureBuilder, progress: Progress
+) -> list[ImportedEntry]:
+    """Return the converted entries, after drawing their pictures.
+
+    As in LaTeX, each run learns what the next one needs: first the pictures, then their numbers.
+    """
+    artwork = {}
+    for entry in _numbered(cache.entries(), glossary):
+        artwork.update(entry.findings.artwork)
+    builder.make(artwork, progress)
+    glossary.figures = builder.figures
+    _numbered(cache.entries(), glossary)
+    return _numbered(cache.entries(), glossary)
 
 
 def _quotations(document: LatexDocument, findings: list[Findings]) -> Iterator[str]:
@@ -183,10 +203,11 @@ def _report(
         message = re.sub(r"\S+:\d+", "", problem.message)
         return content_hash(f"{os.path.basename(problem.place.path)} {message}".encode())
 
-    old_notes = {known for each in earlier for known in each.notes}
-    old_problems = {known for each in earlier for known in each.problems}
+    old_notes = set(chain.from_iterable(each.notes for each in earlier))
+    old_problems = set(chain.from_iterable(each.problems for each in earlier))
     # Notes on TeX's packages arise only when a picture is drawn, so no note is ever forgotten.
-    new.notes, new.problems = sorted({*old_notes, *map(digest, notes)}), sorted({*map(digest, problems)})
+    new.notes = sorted(old_notes.union(map(digest, notes)))
+    new.problems = sorted(set(map(digest, problems)))
     report.problems.extend(each for each in problems if digest(each) not in old_problems)
     warnings = {each for each in problems if digest(each) in old_problems}
     warnings |= {each for each in notes if digest(each) not in old_notes}
@@ -199,13 +220,18 @@ def _scan(root: Path, new: Import, earlier: Sequence[Import], problems: list[Pro
     Raise `Problems` if a file has vanished or nothing is defined.
     """
     files = [(root / path).resolve() for path in new.files]
-    known = [each.home(root) for record in records(root).values() for each in record.imports]
+    known: list[Path] = []
+    for record in records(root).values():
+        known += [imported.home(root) for imported in record.imports]
     scan_problems: list[Problem] = []
     document = scan([file for file in files if file.is_file()], Folders.of(files, known), scan_problems)
     # Without a file that is still asked for, all its entries would seem to have left the sources.
-    was_read = {file for each in earlier for file, digest in each.source_files(root).items() if digest}
+    was_read: set[Path] = set()
+    for imported in earlier:
+        was_read.update(file for file, digest in imported.source_files(root).items() if digest)
     lost = {file for file, digest in document.folders.read.items() if not digest and file in was_read}
-    if lost := lost | {file for file in files if not file.is_file()}:
+    lost |= {file for file in files if not file.is_file()}
+    if lost:
         message = "there is no such file, so nothing was imported; if the sources have moved, name them again"
         raise Problems(Problem(Place(shown(file)), message) for file in lost)
     if not document.terms and not document.symbol_lists:
@@ -230,12 +256,14 @@ def _summary(
     """Return the lines that tell the user what was imported and written."""
     typeset = sum(len(each.formulas) for each in findings)
     formulas = typeset + sum(each.failed_formulas for each in findings)
-    artwork = [art for each in findings for art in each.artwork]
+    artwork = list(chain.from_iterable(each.artwork for each in findings))
     arrived = sum(art in builder.figures for art in artwork)
-    return [
+    lines = [
         f"Imported {what}, with {typeset:,} of {counted(formulas, 'formula')} typeset, "
         f"{arrived:,} of {counted(len(artwork), 'picture')} and {counted(works, 'cited work')}.",
         f"Wrote {counted(len(writer.changed), 'file')} for {writer.folder}/.",
         *sorted(set(writer.notes)),
-        *([INSTALL] if builder.lacked_tex else []),
     ]
+    if builder.lacked_tex:
+        lines.append(INSTALL)
+    return lines

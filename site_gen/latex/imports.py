@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 
 from site_gen.latex.merge.writer import ImportWriter
@@ -14,11 +15,16 @@ def extended(writer: ImportWriter, files: Sequence[Path], draft: bool) -> tuple[
     Naming one file of an earlier import repeats all of it, because the entries of its other files would
     otherwise seem to be deleted.
     """
-    root, resolved = writer.root, {file.resolve() for file in files if file.suffix != ".bib"}
-    earlier = [each for each in writer.record.imports if resolved & _read_by(each, root)]
-    named = [_recorded(file, root) for file in files]
-    before = [path for each in earlier for path in each.files if (root / path).is_file()]
-    return Import(list(dict.fromkeys(named if {*before} <= {*named} else before + named)), draft), earlier
+    root = writer.root
+    resolved = {file.resolve() for file in files if file.suffix != ".bib"}
+    earlier = [imported for imported in writer.record.imports if resolved & _read_by(imported, root)]
+    paths = [_recorded(file, root) for file in files]
+    earlier_paths: list[str] = []
+    for imported in earlier:
+        earlier_paths += [path for path in imported.files if (root / path).is_file()]
+    if not set(earlier_paths).issubset(paths):
+        paths = earlier_paths + paths
+    return Import(list(dict.fromkeys(paths)), draft), earlier
 
 
 def absorbed(writer: ImportWriter, read: Collection[Path], names: set[str]) -> list[Import]:
@@ -27,13 +33,15 @@ def absorbed(writer: ImportWriter, read: Collection[Path], names: set[str]) -> l
     An import is taken over if all its files are among `read`, or if its sources are gone and it owns one of
     the entry files in `names`.
     """
-    root, resolved = writer.root, {file.resolve() for file in read}
-    return [
-        each
-        for each in writer.record.imports
-        if {(root / path).resolve() for path in each.files} <= resolved
-        or (not each.is_present(root) and names.intersection(each.owns))
-    ]
+    root = writer.root
+    resolved = {file.resolve() for file in read}
+    taken_over = []
+    for imported in writer.record.imports:
+        is_included = all((root / path).resolve() in resolved for path in imported.files)
+        has_moved = not imported.is_present(root) and names.intersection(imported.owns)
+        if is_included or has_moved:
+            taken_over.append(imported)
+    return taken_over
 
 
 def begin(writer: ImportWriter, new: Import, earlier: Sequence[Import], read: Mapping[Path, str]) -> None:
@@ -42,21 +50,26 @@ def begin(writer: ImportWriter, new: Import, earlier: Sequence[Import], read: Ma
     position = imports.index(earlier[0]) if earlier else len(imports)
     imports.insert(position, new)
     imports[:] = [each for each in imports if each is new or each not in earlier]
-    writer.owned = {name for each in earlier for name in each.owns}
-    new.sources, new.owns, new.is_finished = _sources(new, writer.root, read), sorted(writer.owned), False
+    writer.owned = set(chain.from_iterable(imported.owns for imported in earlier))
+    new.sources = _sources(new, writer.root, read)
+    new.owns = sorted(writer.owned)
+    new.is_finished = False
     writer.begin(new)
 
 
 def finish(writer: ImportWriter, new: Import, read: Mapping[Path, str]) -> None:
     """Save the record with all that the import has read and written."""
-    new.sources, new.owns, new.is_finished = _sources(new, writer.root, read), sorted(writer.owns), True
+    new.sources = _sources(new, writer.root, read)
+    new.owns = sorted(writer.owns)
+    new.is_finished = True
     new.is_settled = not writer.unmerged
-    for other in (each for each in writer.record.imports if each is not new):
+    for other in writer.record.imports:
+        if other is new:
+            continue
         moved = [name for name in other.owns if name in writer.owns and name.endswith(".yaml")]
         other.owns = [name for name in other.owns if name not in moved]
-        writer.notes += (
-            f"{name} now comes from {new.files[0]}, not from {other.files[0]}." for name in moved
-        )
+        for name in moved:
+            writer.notes.append(f"{name} now comes from {new.files[0]}, not from {other.files[0]}.")
     writer.save()
 
 

@@ -26,7 +26,8 @@ def assign_keys(terms: Iterable[GlossaryTerm], problems: list[Problem]) -> dict[
         key = wanted = key_for(term.label)
         number = 1
         while key.casefold() in taken:
-            key = f"{wanted}-{(number := number + 1)}"
+            number += 1
+            key = f"{wanted}-{number}"
         if key != wanted:
             message = f"the key '{wanted}' collides with another entry's; this one is imported as '{key}'"
             problems.append(Problem(term.source.place, message))

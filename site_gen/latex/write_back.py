@@ -78,8 +78,9 @@ def _write_numbers(dictionary: Dictionary, results: Mapping[str, Result]) -> Ite
     problems: list[Problem] = []
     quotations = book_files.quotations_by_file(dictionary)
     for file, definitions in book_files.value_definitions(dictionary, results).items():
-        path, lines = os.path.relpath(file, dictionary.root), sorted(definitions.values())
-        content = (files(__package__) / file.name).read_bytes() + "".join(f"{x}\n" for x in lines).encode()
+        path = os.path.relpath(file, dictionary.root)
+        package_code = (files(__package__) / file.name).read_bytes()
+        content = package_code + "".join(f"{line}\n" for line in sorted(definitions.values())).encode()
         if file_hash(file) != content_hash(content):
             write_atomically(file, content)
             yield f"Wrote {path}."

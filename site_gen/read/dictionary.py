@@ -2,12 +2,11 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from site_gen import addresses, layout
-from site_gen.cache import DiskCache
 from site_gen.problems import Place, Problem, Problems
 from site_gen.read import files, import_record
 from site_gen.read.demos.demo import (
@@ -27,6 +26,10 @@ from site_gen.read.yaml.credit import citation_files
 from site_gen.read.yaml.entries import EntryFile, parse_entry, parse_path
 from site_gen.read.yaml.specs import DemoSpec
 
+Listings = dict[
+    str, dict[str, DemoSpec]
+]  # The outer key is a script's path, and the inner one an entry's key.
+
 SHALLOW = "this clone is shallow, so pages have no dates; fetch its history with 'git fetch --unshallow'"
 
 
@@ -38,9 +41,8 @@ def read_dictionary(root: Path, defaults: DemoDefaults) -> tuple[Dictionary, lis
 class Reader:
     """A reader of one dictionary, which on later reads parses only the files that have changed."""
 
-    def __init__(self, root: Path, store: DiskCache | None = None) -> None:
-        """`store` keeps the parsed scripts of the demos from one process to the next."""
-        self.root, self._store = root.resolve(), store
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
         self.other_sources: tuple[Path, ...] = ()  # Further paths to watch, from the last read.
         self._caches: dict[str, ParseCache] = defaultdict(ParseCache)
 
@@ -53,17 +55,20 @@ class Reader:
         """
         folder = self._folder(layout.ENTRIES, resolves)
         paths = _learning_paths(folder)
-        original = _read_original(folder, paths, defaults, with_drafts, self._store)
+        original = _read_original(folder, paths, defaults, with_drafts)
         self.other_sources = original.other_sources
-        folders, translations = [folder], {}
-        for language in languages_in(self.root, folder.problems):
-            folders.append(self._folder(f"{layout.TRANSLATIONS}/{language}", resolves))
+        languages = list(languages_in(self.root, folder.problems))
+        problems = list(folder.problems)
+        warnings = [*original.warnings, *folder.unread_files()]
+        translations = {}
+        for language in languages:
+            folder = self._folder(f"{layout.TRANSLATIONS}/{language}", resolves)
             # The translation of a learning path inherits its terms, even if the original is left out.
-            translation = read_translation(folders[-1], replace(original, paths=paths), with_drafts)
+            translation = read_translation(folder, replace(original, paths=paths), with_drafts)
             translations[language] = replace(translation, original=original)
-        problems = [problem for source in folders for problem in source.problems]
-        warnings = (*original.warnings, *(warning for source in folders for warning in source.unread_files()))
-        return replace(original, translations=translations, warnings=warnings), problems
+            problems += folder.problems
+            warnings += folder.unread_files()
+        return replace(original, translations=translations, warnings=tuple(warnings)), problems
 
     def _folder(self, path: str, resolves: bool) -> Folder:
         return Folder(self.root, path, self._caches[path], resolves)
@@ -81,41 +86,32 @@ def _learning_paths(folder: Folder) -> dict[str, LearningPath]:
 
 
 def _read_original(
-    folder: Folder,
-    paths: dict[str, LearningPath],
-    defaults: DemoDefaults,
-    with_drafts: bool,
-    cache: DiskCache | None,
+    folder: Folder, paths: dict[str, LearningPath], defaults: DemoDefaults, with_drafts: bool
 ) -> Dictionary:
     """Return the dictionary in its original language. Problems are added to `folder.problems`."""
     root = folder.root
     scripts = {
-        files.nfc(p): p for p in layout.paths_under(root / defaults.folder) if p.endswith(tuple(LIMITS_MB))
+        files.nfc(path): path
+        for path in layout.paths_under(root / defaults.folder)
+        if path.endswith(tuple(LIMITS_MB))
     }
     entry_files = list(_entry_files(folder, scripts))
     public_files = [file for file in entry_files if file.entry.is_public(with_drafts)]
     entries = {file.entry.key: file.entry for file in public_files}
-    for entry in (entry for entry in entries.values() if entry.former_keys):
+    for entry in entries.values():
         for key in entry.former_keys:
             folder.reserve(addresses.entry(files.nfc(key)), key.place)
-
-    published: dict[str, dict[str, DemoSpec]] = defaultdict(dict)  # The keys are a script, then an entry.
-    for file in public_files:
-        for spec in file.listed:
-            published[script_path(spec.script, defaults.folder)][file.entry.key] = spec
-    demos = {demo.name: demo for demo in _demos(folder, published, defaults, cache)}
-    demo_files = [
-        os.path.normpath(f"{demo.folder}/{path}") for demo in demos.values() for path in demo.inputs
-    ]
-    demo_files += (script_path(spec.script, defaults.folder) for file in entry_files for spec in file.listed)
-    used = {files.nfc(path).removeprefix(f"{defaults.folder}/") for path in demo_files}
-    used |= {os.path.splitext(path)[0] + twin for path in used for twin in LIMITS_MB}  # Jupytext pairs these.
-
-    reading = (spec for listed in published.values() for spec in listed.values() if spec.inputs or spec.reads)
+    listings = _listings(public_files, defaults)
+    demos = {demo.name: demo for demo in _demos(folder, listings, defaults)}
     records = {}
     with folder.collecting():
         records = import_record.records(root)
-    macros, history = folder.optional_text("macros.tex"), history_of(root)
+    macros = folder.optional_text("macros.tex")
+    history = history_of(root)
+    warnings = [Problem(Place(layout.CONFIG), SHALLOW)] if history.is_shallow else []
+    for demo in demos.values():
+        warnings += demo.script.warnings
+
     dictionary = Dictionary(
         root=root,
         entries=entries,
@@ -130,20 +126,51 @@ def _read_original(
         symbols=folder.symbols(),
         credit=folder.credit(),
         latex_records=records,
-        unused_scripts=tuple(f"{defaults.folder}/{path}" for path in sorted(scripts.keys() - used)),
-        warnings=(
-            *[Problem(Place(layout.CONFIG), SHALLOW)] * history.is_shallow,
-            *(warning for demo in demos.values() for warning in demo.script.warnings),
-        ),
+        unused_scripts=_unused_scripts(scripts, entry_files, demos, defaults),
+        warnings=tuple(warnings),
         other_sources=(
-            *(path for spec in reading for path in sources_of(root, spec, defaults)),
-            *shared_sources(root, defaults),
-            *(path for demo in demos.values() for path in local_packages_of(root, demo)),
+            *_demo_sources(root, listings, demos, defaults),
             *citation_files(root),
             *import_record.watched_files(root, records),
         ),
     )
-    return folder.resolve_references(dictionary, {Path(script).stem for script in published})
+    return folder.resolve_references(dictionary, {Path(script).stem for script in listings})
+
+
+def _listings(entry_files: list[EntryFile], defaults: DemoDefaults) -> Listings:
+    """Return how these entries list their demos."""
+    listings: Listings = defaultdict(dict)
+    for file in entry_files:
+        for spec in file.listed:
+            listings[script_path(spec.script, defaults.folder)][file.entry.key] = spec
+    return listings
+
+
+def _unused_scripts(
+    scripts: Collection[str], entry_files: list[EntryFile], demos: dict[str, Demo], defaults: DemoDefaults
+) -> tuple[str, ...]:
+    """Return the paths of the scripts that are no input, and that no entry or draft lists."""
+    used_paths = list(_listings(entry_files, defaults))
+    for demo in demos.values():
+        used_paths += [os.path.normpath(f"{demo.folder}/{path}") for path in demo.inputs]
+    unused = set(scripts)
+    for path in used_paths:
+        stem, _ = os.path.splitext(files.nfc(path).removeprefix(f"{defaults.folder}/"))
+        unused -= {stem + suffix for suffix in LIMITS_MB}  # Jupytext pairs a script with a notebook.
+    return tuple(f"{defaults.folder}/{path}" for path in sorted(unused))
+
+
+def _demo_sources(
+    root: Path, listings: Listings, demos: dict[str, Demo], defaults: DemoDefaults
+) -> Iterator[Path]:
+    """Yield the paths at or below which a change can affect a demo."""
+    for specs in listings.values():
+        for spec in specs.values():
+            if spec.inputs or spec.reads:
+                yield from sources_of(root, spec, defaults)
+    yield from shared_sources(root, defaults)
+    for demo in demos.values():
+        yield from local_packages_of(root, demo)
 
 
 def _entry_files(folder: Folder, scripts: dict[str, str]) -> Iterator[EntryFile]:
@@ -163,13 +190,11 @@ def _entry_files(folder: Folder, scripts: dict[str, str]) -> Iterator[EntryFile]
             yield file
 
 
-def _demos(
-    folder: Folder, listings: dict[str, dict[str, DemoSpec]], defaults: DemoDefaults, cache: DiskCache | None
-) -> Iterator[Demo]:
+def _demos(folder: Folder, listings: Listings, defaults: DemoDefaults) -> Iterator[Demo]:
     """Yield each listed demo that can be read, and reserve its address."""
     for _, listed in sorted(listings.items()):
         with folder.collecting():
-            demo = read_demo(folder.root, listed, defaults, cache)
+            demo = read_demo(folder.root, listed, defaults)
             folder.reserve(addresses.demo(demo.name), Place(demo.path))
             folder.reserve(addresses.embed(demo.name), Place(demo.path))
             yield demo

@@ -159,16 +159,16 @@ class Folder:
 
         A translation's figure overrides the original's of the same name.
         """
-        present = {
-            files.nfc(path): f"{folder}/figures/{path}"
-            for folder in (layout.ENTRIES, self.path)
-            for path in layout.paths_under(self.root / folder / "figures")
-        }
-        demo_folders = tuple(folder for name in dictionary.demos for folder in addresses.folders_of(name))
+        present = {}
+        for folder in (layout.ENTRIES, self.path):
+            for name in layout.paths_under(self.root / folder / "figures"):
+                present[files.nfc(name)] = f"{folder}/figures/{name}"
+        demo_folders = addresses.folders_of_all(dictionary.demos)
         figures: dict[str, bytes] = {}
         for text in dictionary.texts("image"):
             for image in text.find("image"):
-                path, source = references.figure_path(image), str(image.token.attrs["src"])
+                path = references.figure_path(image)
+                source = str(image.token.attrs["src"])
                 if path in figures or addresses.resolved(source).startswith(demo_folders):
                     continue  # Whether a demo draws its picture is known only after its run.
                 if len(self.problems) > 2 * MAX_PROBLEMS:
@@ -181,12 +181,11 @@ class Folder:
                     )
         return figures
 
-    def _no_figure(self, address: str, present: Iterable[str]) -> str:
+    def _no_figure(self, typed: str, present: Iterable[str]) -> str:
         """Return the error message for a figure that does not exist."""
         advice = f"put the file into {self.path}/figures/ and write ![caption](figures/NAME)"
-        return f"there is no figure {address}" + suggestion(
-            address, (f"figures/{p}" for p in present), advice
-        )
+        known = [f"figures/{path}" for path in present]
+        return f"there is no figure {typed}{suggestion(typed, known, advice)}"
 
 
 def _without_draft_paths(dictionary: Dictionary) -> Dictionary:
@@ -208,13 +207,13 @@ def _typesetter(source: str, inherited: str) -> tuple[Typesetter, list[Problem]]
     """Return a typesetter for the inherited macros and those in `source`, and the problems of the latter."""
     problems: list[Problem] = []
     own = parse_macros(source, problems)
-    typesetter = Typesetter(
-        list({macro.name: macro for macro in (*parse_macros(inherited, []), *own)}.values())
-    )
+    by_name = {macro.name: macro for macro in (*parse_macros(inherited, []), *own)}
+    typesetter = Typesetter(list(by_name.values()))
     # A problem in an inherited macro is reported when the original is read.
-    return typesetter, problems + [
-        p for p in typesetter.problems if any(p.place is macro.place for macro in own)
-    ]
+    for problem in typesetter.problems:
+        if any(problem.place is macro.place for macro in own):
+            problems.append(problem)
+    return typesetter, problems
 
 
 @lru_cache(maxsize=32)

@@ -84,22 +84,32 @@ class History:
         cursor = 0
         for _ in wanted:
             start = answers.index(b"\n", cursor) + 1
-            size = answers[cursor:start].split()[-1]  # Git prints "missing" for a file that was not there.
-            cursor = start + int(size) + 1 if size.isdigit() else start
-            blobs.append(answers[start : cursor - 1] if size.isdigit() else None)
+            size = answers[cursor:start].split()[-1]
+            if size.isdigit():
+                end = start + int(size)
+                blobs.append(answers[start:end])
+                cursor = end + 1
+            else:  # Git prints "missing" for a file that was not there.
+                blobs.append(None)
+                cursor = start
         return blobs
 
 
 def history_of(root: Path) -> History:
     """Return a dictionary's history. Raise an error if git refuses its repository."""
-    shallow, _, head = (git(root, "rev-parse", "--is-shallow-repository", "HEAD") or "").partition("\n")
-    markers = (folder / name for folder in (root, *root.parents) for name in (".git/HEAD", ".git"))
-    if not shallow and any(map(os.path.isfile, markers)):
+    answer = git(root, "rev-parse", "--is-shallow-repository", "HEAD") or ""
+    is_shallow, _, head = answer.partition("\n")
+    if not answer and any(map(_has_repository, (root, *root.parents))):
         try:
             run_git(root, "rev-parse", "--git-dir")  # This succeeds in a repository that has no commit yet.
         except GitError as error:
             raise GitError(f"the dates of pages come from git's history, but {error}") from None
-    return _remembered(root, head if shallow == "false" else None, shallow == "true")
+    return _remembered(root, head if is_shallow == "false" else None, is_shallow == "true")
+
+
+def _has_repository(folder: Path) -> bool:
+    """Return whether a folder is the top of a clone, or of a worktree, whose .git is a file."""
+    return os.path.isfile(folder / ".git/HEAD") or os.path.isfile(folder / ".git")
 
 
 _remembered = lru_cache(maxsize=4)(History)

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from hashlib import sha256
@@ -14,11 +14,11 @@ from site_gen import layout, migrations
 from site_gen.problems import Place, Problem, Problems
 
 NAME = ".latex-import.json"
+STORED_HASHES = "written"  # The file has `ImportRecord.imported_hashes` under this name.
 COMMAND = "'site-gen import-latex'"
 DEMOVALUES = "demovalues.sty"
 
 # A function of this type takes a dictionary's folder, and returns whether an import would change it.
-ImportTrial = Callable[[Path], bool]
 
 
 @lru_cache(maxsize=2)  # An import asks several times in a row about each image, and images are large.
@@ -76,39 +76,45 @@ class Import:
 
         A source that is absent counts as unchanged, so that a dictionary builds without its book.
         """
-        is_comparable = self.is_finished and self.is_present(root)
-        for file, known in self.source_files(root).items() if is_comparable else ():
-            if file_hash(file) not in ("", known):
+        if not self.is_finished or not self.is_present(root):
+            return
+        for file, imported_hash in self.source_files(root).items():
+            if file_hash(file) not in ("", imported_hash):
                 message = f"this file has changed since it was imported into {folder}/; run {COMMAND}"
                 yield Problem(Place(os.path.relpath(file, root)), message)
 
     def moved_files(self, root: Path, folder: str, read_by_others: set[Path]) -> Iterator[Problem]:
         """Yield a problem for each named file that is missing although the rest of its book is there."""
         present = [path for path in self.files if (root / path).is_file()]
+        missing = [path for path in self.files if path not in present]
         own_folders = [root / name for name in layout.SOURCES]
-        sources = {
-            file: known
-            for file, known in self.source_files(root).items()
-            if known and os.path.isfile(file)
-            if file not in read_by_others and not any(map(file.is_relative_to, own_folders))
-        }
-        is_stale = not present and any(file_hash(file) != known for file, known in sources.items())
-        for path in (path for path in self.files if path not in present):
+        remaining = {}  # The hashes of the book's other files.
+        for file, imported_hash in self.source_files(root).items():
+            is_the_books = file not in read_by_others and not any(map(file.is_relative_to, own_folders))
+            if is_the_books and imported_hash and os.path.isfile(file):
+                remaining[file] = imported_hash
+        is_stale = not present and any(file_hash(file) != old_hash for file, old_hash in remaining.items())
+        for path in missing:
             beside = (root / path).resolve().parent
+            has_neighbours = any(file.is_relative_to(beside) for file in remaining)
             # A book that loads no other file leaves no trace but its own file, under the new name.
             not_imported = set(beside.glob("*.tex")) - read_by_others
-            if (
-                is_stale
-                or any(file.is_relative_to(beside) for file in sources)
-                or any(map(_defines_entries, not_imported))
-            ):
-                options = ["--language", os.path.basename(folder)] * (folder != layout.ENTRIES)
-                arguments = shlex.join([*options, *["--draft"] * self.draft, *present, "NEW_NAME"])
+            if is_stale or has_neighbours or any(map(_defines_entries, not_imported)):
+                arguments = shlex.join([*self._options(folder), *present, "NEW_NAME"])
                 message = (
                     f"this file was imported into {folder}/ and is missing, though other files of its book "
                     f"are there; restore it, or run 'site-gen import-latex {arguments}' with its new path"
                 )
                 yield Problem(Place(path), message)
+
+    def _options(self, folder: str) -> list[str]:
+        """Return the options with which this import into a folder was run."""
+        options = []
+        if folder != layout.ENTRIES:
+            options += ["--language", os.path.basename(folder)]
+        if self.draft:
+            options.append("--draft")
+        return options
 
 
 def _defines_entries(file: Path) -> bool:
@@ -132,7 +138,7 @@ class ImportRecord:
 
     imports: list[Import] = field(default_factory=list)
     # For each file, the hashes of its whole (under "") and of its items, as LaTeX last had them.
-    written: dict[str, dict[str, str]] = field(default_factory=dict)
+    imported_hashes: dict[str, dict[str, str]] = field(default_factory=dict)
     conflicts: dict[str, list[str]] = field(default_factory=dict)  # The hashes of both sides of each.
     # The lines of each entry's fields as LaTeX last had them, keyed by their hash, are the base of a merge.
     bases: dict[str, str] = field(default_factory=dict)
@@ -154,7 +160,8 @@ class ImportRecord:
         """Return a folder's record, which is empty if missing. Raise `Problems` if it is damaged."""
         try:
             data = migrations.import_record(json.loads((root / folder / NAME).read_bytes()))
-            return cls([Import(**item) for item in data.pop("imports")], **data)
+            imports = [Import(**item) for item in data.pop("imports")]
+            return cls(imports, data.pop(STORED_HASHES, {}), **data)
         except FileNotFoundError:
             return cls()
         except (AttributeError, OSError, TypeError, ValueError):
@@ -162,7 +169,9 @@ class ImportRecord:
             raise Problems.at(Place(f"{folder}/{NAME}"), f"this file is damaged; {advice}") from None
 
     def as_json(self) -> bytes:
-        return json.dumps(self, default=vars, ensure_ascii=False, indent=0, sort_keys=True).encode() + b"\n"
+        data = dict(vars(self))
+        data[STORED_HASHES] = data.pop("imported_hashes")
+        return json.dumps(data, default=vars, ensure_ascii=False, indent=0, sort_keys=True).encode() + b"\n"
 
 
 def records(root: Path) -> dict[str, ImportRecord]:
@@ -182,29 +191,31 @@ def watched_files(root: Path, found: Mapping[str, ImportRecord]) -> Iterator[Pat
                 yield imported.home(root) / DEMOVALUES
 
 
-def changed_sources(
-    root: Path, found: Mapping[str, ImportRecord], would_change: ImportTrial | None = None
-) -> Iterator[Problem]:
-    """Yield each reason why the imported files may be out of date.
-
-    An edited source is no reason if `would_change` finds that importing it would change nothing.
-    """
-    imports = [(folder, imported) for folder, record in found.items() for imported in record.imports]
-    others = list(_unfinished_or_moved(root, found, imports))
-    edited = [problem for folder, imported in imports for problem in imported.changes(root, folder)]
-    if others or (edited and (not would_change or would_change(root))):
-        yield from [*others, *edited]
+def changed_sources(root: Path, found: Mapping[str, ImportRecord]) -> Iterator[Problem]:
+    """Yield each reason why the imported files may be out of date."""
+    yield from broken_imports(root, found)
+    for folder, imported in _all_imports(found):
+        yield from imported.changes(root, folder)
 
 
-def _unfinished_or_moved(
-    root: Path, found: Mapping[str, ImportRecord], imports: list[tuple[str, Import]]
-) -> Iterator[Problem]:
+def broken_imports(root: Path, found: Mapping[str, ImportRecord]) -> Iterator[Problem]:
+    """Yield a problem for each import that did not finish, or whose files have moved."""
     for folder, record in found.items():
         if record.journal_of and all(imported.is_finished for imported in record.imports):
             yield _interrupted(folder)
-    for folder, imported in imports:
+    for folder, imported in _all_imports(found):
         yield from imported.unfinished(root, folder)
-        if not all((root / path).is_file() for path in imported.files):
-            others = (other for _, other in imports if other is not imported and other.is_present(root))
-            read_by_others = {file for other in others for file in other.source_files(root)}
-            yield from imported.moved_files(root, folder, read_by_others)
+        if all((root / path).is_file() for path in imported.files):
+            continue
+        read_by_others: set[Path] = set()
+        for _, other in _all_imports(found):
+            if other is not imported and other.is_present(root):
+                read_by_others.update(other.source_files(root))
+        yield from imported.moved_files(root, folder, read_by_others)
+
+
+def _all_imports(found: Mapping[str, ImportRecord]) -> Iterator[tuple[str, Import]]:
+    """Yield each import with the folder that it writes into."""
+    for folder, record in found.items():
+        for imported in record.imports:
+            yield folder, imported

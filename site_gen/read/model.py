@@ -137,13 +137,13 @@ class Entry:
     @cached_property
     def claims(self) -> tuple[Claim, ...]:
         """The claims inside the abstract and the description, and then the listed ones."""
-        inline = (
-            Claim(Excerpt.of(prose, claim), Text.at(prose.place_of(claim), claim.token.meta["check"]))
-            for prose in (self.abstract, self.description)
-            if prose and "{check" in prose.text
-            for claim in prose.find("claim")
-        )
-        return (*inline, *self.listed_claims)
+        claims = []
+        for prose in (self.abstract, self.description):
+            if prose and "{check" in prose.text:
+                for reference in prose.find("claim"):
+                    check = Text.at(prose.place_of(reference), reference.token.meta["check"])
+                    claims.append(Claim(Excerpt.of(prose, reference), check))
+        return (*claims, *self.listed_claims)
 
     @cached_property
     def aliases(self) -> tuple[Text, ...]:
@@ -152,18 +152,20 @@ class Entry:
     @cached_property
     def link_targets(self) -> frozenset[str]:
         """The targets of the entry's `[[links]]`, as typed."""
-        return frozenset(
-            reference.token.content for prose in self.texts() for reference in prose.find("term")
-        )
+        targets: set[str] = set()
+        for prose in self.texts():
+            targets.update(link.token.content for link in prose.find("term"))
+        return frozenset(targets)
 
     @cached_property
     def reference_kinds(self) -> frozenset[str]:
         """The token types of the inline references in the entry, such as "term" and "image"."""
-        texts = [*self.labels(), *self.texts()]
-        may_quote = ["value"] * any("{{" in prose.text for prose in texts)  # A formula can hold a value too.
-        return frozenset(
-            [*(reference.token.type for prose in texts for reference in prose.inline_references), *may_quote]
-        )
+        kinds: set[str] = set()
+        for prose in (*self.labels(), *self.texts()):
+            kinds.update(reference.token.type for reference in prose.inline_references)
+            if "{{" in prose.text:  # A formula can hold a value too.
+                kinds.add("value")
+        return frozenset(kinds)
 
     @property
     def has_pictures(self) -> bool:
@@ -218,12 +220,17 @@ class Dictionary:
     def entry(self, key: str) -> Entry:
         """Return the entry or draft with this key, or the original's if it is not translated."""
         entry = self.entries.get(key) or self.drafts.get(key)
-        return self.original.entry(key) if self.original and not entry else entry or self.entries[key]
+        if entry:
+            return entry
+        if self.original:
+            return self.original.entry(key)
+        raise KeyError(key)
 
     def language_of(self, prose: Prose) -> "Dictionary":
         """Return the dictionary whose files hold a text, since its macros apply to that text."""
-        is_inherited = self.original and not prose.text.place.path.startswith(f"{layout.TRANSLATIONS}/")
-        return self.original if self.original and is_inherited else self
+        if self.original and not prose.text.place.path.startswith(f"{layout.TRANSLATIONS}/"):
+            return self.original
+        return self
 
     def texts(self, with_reference: str | None = None) -> Iterator[Prose]:
         """Yield all parsed texts. `with_reference` skips entries with no inline reference of that kind."""
@@ -235,5 +242,5 @@ class Dictionary:
             yield from filter(None, [path.title, path.introduction])
         for symbol in self.symbols:
             yield from symbol.texts()
-        for demo in () if self.original else self.demos.values():
-            yield from filter(None, [demo.title])
+        if not self.original:
+            yield from (demo.title for demo in self.demos.values() if demo.title)

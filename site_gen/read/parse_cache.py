@@ -26,9 +26,8 @@ class ParseCache:
         self._linking: set[Entry] = set()  # The entries from which the backlinks were computed.
         self._backlinks: dict[str, set[str]] = {}
         self.vocabulary: object = None  # All that prose could refer to at the last check.
-        self.valid_entries: set[Entry] = (
-            set()
-        )  # The entries that had no dangling reference with that vocabulary.
+        # These entries had no dangling reference with that vocabulary.
+        self.valid_entries: set[Entry] = set()
 
     def parsed(self, file: str, given: object, parse: Callable[[], Parsed]) -> Parsed:
         """Return the result of `parse()`, from the cache if neither the file nor `given` has changed."""
@@ -47,7 +46,10 @@ class ParseCache:
     def names(self, namings: list[Naming]) -> Names:
         """Return the index of these names, which is rebuilt only if they have changed."""
         if namings != self._namings:
-            self._namings, self._names, self._linking, self._backlinks = namings, Names(), set(), {}
+            self._namings = namings
+            self._names = Names()
+            self._linking = set()
+            self._backlinks = {}
             for naming in namings:
                 self._names.add(*naming)
         return self._names
@@ -55,17 +57,16 @@ class ParseCache:
     def backlinks(self, entries: Iterable[Entry]) -> dict[str, set[str]]:
         """Return the keys of the other entries that link to each key. Only changed entries are examined."""
         current = set(entries)
-        removed, added = self._links(self._linking - current), self._links(current - self._linking)
+        removed = self._links(self._linking - current)
+        added = self._links(current - self._linking)
         # The sets are replaced and not changed, since the page that is being shown may be reading them.
-        self._linking, self._backlinks = (
-            current,
-            self._backlinks
-            | {
-                key: self._backlinks.get(key, set()) - removed[key] | added[key] - {key}
-                for key in {*removed, *added}
-            },
-        )
-        return self._backlinks
+        backlinks = dict(self._backlinks)
+        for key in {*removed, *added}:
+            remaining = backlinks.get(key, set()) - removed[key]
+            backlinks[key] = (remaining | added[key]) - {key}
+        self._linking = current
+        self._backlinks = backlinks
+        return backlinks
 
     def _links(self, entries: Iterable[Entry]) -> dict[str, set[str]]:
         """Return the keys of these entries, grouped by the key that they link to."""

@@ -40,5 +40,6 @@ def _in_one_language(dictionary: Dictionary, paths: set[str]) -> Dictionary:
 
 
 def _placeholder(key: str, place: Place, demos: tuple[str, ...]) -> Entry:
-    name, description = label(Text.at(place, key)), Prose(Text.at(place, "…"))
+    name = label(Text.at(place, key))
+    description = Prose(Text.at(place, "…"))
     return Entry(key, place, name, None, (), None, None, description, (), (), demos)

@@ -77,10 +77,12 @@ def read_translation(folder: Folder, original: Dictionary, with_drafts: bool) ->
 def _entries(folder: Folder, dictionary: Dictionary) -> Iterator[Entry]:
     """Yield the entries of a translation of this dictionary."""
     originals = dictionary.entries | dictionary.drafts
-    renamed = {former: entry for entry in originals.values() for former in entry.former_keys}
+    renamed: dict[str, Entry] = {}
+    for entry in originals.values():
+        renamed |= dict.fromkeys(entry.former_keys, entry)
     for path in folder.entry_files():
         key = files.stem(path)
-        original = originals.get(key) or renamed.get(key)  # type: ignore[call-overload]
+        original = originals.get(key) or renamed.get(key)
         try:
             file = folder.parsed(path, parse_translation, original)
             entry = file.entry
@@ -107,12 +109,19 @@ def _refuse_orphan(entry: Entry, original: Dictionary) -> None:
 
 def _with_translated_topics(entries: dict[str, Entry], originals: dict[str, Entry]) -> dict[str, Entry]:
     """Return the entries with each topic translated wherever any one entry translates it."""
-    pairs = {key: (originals[key].topic, entry.topic) for key, entry in entries.items() if key in originals}
-    topics = {old.text: new for old, new in pairs.values() if old and new is not old}
-    inherited = {
-        key: old.text for key, (old, new) in pairs.items() if old and new is old and old.text in topics
-    }
-    return entries | {key: replace(entries[key], topic=topics[text]) for key, text in inherited.items()}
+    translated_topics = {}  # The keys are the original topics.
+    inheriting = []
+    for key, entry in entries.items():
+        original_topic = originals[key].topic if key in originals else None
+        if original_topic and entry.topic is original_topic:
+            inheriting.append((key, original_topic.text))
+        elif original_topic:
+            translated_topics[original_topic.text] = entry.topic
+    entries = dict(entries)
+    for key, topic in inheriting:
+        if topic in translated_topics:
+            entries[key] = replace(entries[key], topic=translated_topics[topic])
+    return entries
 
 
 def out_of_date(translation: Dictionary) -> frozenset[str]:
@@ -120,42 +129,56 @@ def out_of_date(translation: Dictionary) -> frozenset[str]:
 
     If both texts were imported, the history of their LaTeX counts instead.
     """
-    originals = translation.original.entries if translation.original else {}
-    shared = [key for key in translation.entries if key in originals and key not in translation.untranslated]
-    records = translation.original.latex_records if translation.original else {}
+    original = translation.original
+    if not original:
+        return frozenset()
+    outdated = set()
+    paths = []
+    for key, entry in translation.own_entries.items():
+        if key not in original.entries:
+            continue
+        original_time = _latex_time(original.entries[key], original)
+        translated_time = _latex_time(entry, original)
+        if not original_time or not translated_time:
+            paths.append((key, entry.place.path, original.entries[key].place.path))
+        elif original_time > translated_time:
+            outdated.add(key)
+    return _out_of_date(translation.history, tuple(paths)) | outdated
 
-    def imported_time(entry: Entry) -> int | None:
-        path = entry.place.path
-        record = next((each for folder, each in records.items() if path.startswith(f"{folder}/")), None)
-        return record.edited.get(files.stem(path), ("", None))[1] if record else None
 
-    by_latex = {
-        key: original > translated
-        for key in shared
-        if (original := imported_time(originals[key]))
-        and (translated := imported_time(translation.entries[key]))
-    }
-    others = (key for key in shared if key not in by_latex)
-    paths = tuple((key, translation.entries[key].place.path, originals[key].place.path) for key in others)
-    return _out_of_date(translation.history, paths) | {key for key, is_old in by_latex.items() if is_old}
+def _latex_time(entry: Entry, original: Dictionary) -> int | None:
+    """Return when an imported entry's LaTeX was last edited, or None if that is not known."""
+    path = entry.place.path
+    for folder, record in original.latex_records.items():
+        if path.startswith(f"{folder}/"):
+            _, time = record.edited.get(files.stem(path), ("", None))
+            return time
+    return None
 
 
 @lru_cache(maxsize=32)
 def _out_of_date(history: History, paths: tuple[tuple[str, str, str], ...]) -> frozenset[str]:
     """Return the outdated keys, given each entry's key, translated path and original path."""
-    asked = [
-        (key, (commit, then), (str(history.head), original))
-        for key, translated, original in paths
-        if translated in history.changes
+    keys = []
+    seen_versions = []  # Each version is a commit and a path.
+    current_versions = []
+    for key, translated, original in paths:
+        if translated not in history.changes:
+            continue
+        last_change = history.changes[translated][0]
         # An original may have lain in another subfolder, or had another key.
-        for then in history.entry_paths.get(files.stem(translated), ())
-        for commit in _seen_by_translator(history.changes[translated][0], history.changes[then])
-    ]
-    earlier, current = (history.contents([question[i] for question in asked]) for i in (1, 2))  # type: ignore[misc]
-    versions = zip(asked, earlier, current, strict=True)
-    return frozenset(
-        key for (key, *_), old, new in versions if old and new and old != new and _words(old) != _words(new)
-    )
+        for earlier_path in history.entry_paths.get(files.stem(translated), ()):
+            for commit in _seen_by_translator(last_change, history.changes[earlier_path]):
+                keys.append(key)
+                seen_versions.append((commit, earlier_path))
+                current_versions.append((str(history.head), original))
+    outdated = set()
+    for key, seen, current in zip(
+        keys, history.contents(seen_versions), history.contents(current_versions), strict=True
+    ):
+        if seen and current and seen != current and _words(seen) != _words(current):
+            outdated.add(key)
+    return frozenset(outdated)
 
 
 def _seen_by_translator(translated: FileChange, original: list[FileChange]) -> list[str]:

@@ -98,14 +98,14 @@ def new_entry(root: Path, key: str, demos_dir: str) -> list[str]:
         raise SiteGenError(f"{existing.relative_to(root)} has this key already; nothing was written")
     if key.casefold().endswith("-demo") and key.casefold().removesuffix("-demo") in scripts:
         raise SiteGenError(f"a demo's page has the address terms/{key}.html already; choose another key")
+
+    def is_free(name: str) -> bool:
+        if hides_module(name) or f"{name}-demo".casefold() in entries:
+            return False
+        return name.casefold() not in scripts or _is_left_over(root, key, name, demos_dir)
+
     names = chain([key, f"{key}_demo"], (f"{key}_demo{number}" for number in count(2)))
-    demo = next(
-        name
-        for name in names
-        if not hides_module(name)
-        and (name.casefold() not in scripts or _is_left_over(root, key, name, demos_dir))
-        and f"{name}-demo".casefold() not in entries
-    )
+    demo = next(filter(is_free, names))
     write_atomically(root / layout.SCHEMA, entry_schema().encode())  # A release can add fields.
     return [*_write(root, _entry_files(key, demo, demos_dir, is_sample=False)), f"Next: site-gen run {demo}"]
 

@@ -62,7 +62,8 @@ def _repacked() -> InstallSource:
         files[f"{stem}.dist-info/{name}"] = (installed.read_text(name) or "").encode()
     record = [f"{path},sha256={_hash(content)},{len(content)}\n" for path, content in files.items()]
     files[f"{stem}.dist-info/RECORD"] = "".join([*record, f"{stem}.dist-info/RECORD,,\n"]).encode()
-    with zipfile.ZipFile(wheel := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+    wheel = io.BytesIO()
+    with zipfile.ZipFile(wheel, "w", zipfile.ZIP_DEFLATED) as archive:
         for path, content in files.items():
             archive.writestr(path, content)
     return InstallSource(f"./vendor/{stem}-py3-none-any.whl", wheel.getvalue())

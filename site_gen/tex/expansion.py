@@ -47,23 +47,30 @@ def expand(tex: str, macros: Mapping[str, Macro]) -> str:
     defined: dict[str, Macro] = {}
     cursor = expansions = 0
     while len(tex) <= MAX_LENGTH and (command := COMMAND.search(tex, cursor)):
-        name, start, cursor = command[1], command.start(), command.end()
+        name = command[1]
+        start, cursor = command.span()
         if name in DEFINERS:
-            if not (found := definition_at(tex, start, Place(""))):
+            definition = definition_at(tex, start, Place(""))
+            if not definition:
                 raise FormulaTooLarge(
                     f"this \\{name} cannot stand in a formula; define it in {layout.MACROS}"
                 )
-            defined[found[0].name] = found[0]
-            tex, cursor = joined(tex[:start], tex[found[1] :]), start
+            new_macro, end = definition
+            defined[new_macro.name] = new_macro
+            tex = joined(tex[:start], tex[end:])
+            cursor = start
         elif macro := defined.get(name) or macros.get(name):
-            if (expansions := expansions + 1) > MAX_EXPANSIONS:
+            expansions += 1
+            if expansions > MAX_EXPANSIONS:
                 raise FormulaTooLarge(
                     f"it uses macros over {MAX_EXPANSIONS:,} times; does \\{name} use itself?"
                 )
             arguments, end = _arguments(macro, tex, cursor)
-            if sum(map(len, parts := macro.body_parts(arguments))) > MAX_LENGTH:
+            parts = macro.body_parts(arguments)
+            if sum(map(len, parts)) > MAX_LENGTH:
                 raise FormulaTooLarge(TOO_LONG)
-            tex, cursor = joined(tex[:start], *parts, tex[end:]), start
+            tex = joined(tex[:start], *parts, tex[end:])
+            cursor = start
     if len(tex) > MAX_LENGTH:
         raise FormulaTooLarge(TOO_LONG)
     return tex

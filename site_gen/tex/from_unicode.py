@@ -152,22 +152,26 @@ def _character(char: str) -> str:
         return SPECIAL.get(char, char)
     if char in _commands(SYMBOLS):
         return f"$\\{_commands(SYMBOLS)[char]}$"
-    if len(char) > 1 and (accent := {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar"}.get(char[1])):
-        return (
-            f"$\\{accent}{{{_character(char[0]).strip('$')}}}$" if char[0].isalpha() else _character(char[0])
-        )
+    base, mark = char[0], char[1:2]
+    if accent := {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar"}.get(mark):
+        if not base.isalpha():
+            return _character(base)
+        letter = _character(base).strip("$")
+        return f"$\\{accent}{{{letter}}}$"
     # pylatexenc is slow to import, and most names are ASCII.
     from pylatexenc.latexencode import unicode_to_latex
 
     latex = unicode_to_latex(char, replacement_latex_protection="none", unknown_char_warning=False)
-    if LATIN_LATEX.match(latex) and unicodedata.name(char[0], "").startswith(
-        ("LATIN", "LEFT", "RIGHT", "DOUBLE")
-    ):
+    is_latin = unicodedata.name(base, "").startswith(("LATIN", "LEFT", "RIGHT", "DOUBLE"))
+    if is_latin and LATIN_LATEX.match(latex):
         return rf"{{\fontencoding{{T1}}\selectfont {latex}}}" if NEEDS_T1.match(latex) else f"{{{latex}}}"
-    plain, kind = unicodedata.normalize("NFKC", char), unicodedata.decomposition(char[0]).partition(" ")[0]
+    plain = unicodedata.normalize("NFKC", char)
+    kind, _, _ = unicodedata.decomposition(base).partition(" ")
     if kind in ("<super>", "<sub>"):
-        return f"\\text{kind[1:-1]}script{{{as_latex(plain)}}}"
-    return as_latex(plain) if kind in ("<font>", "<noBreak>", "<compat>") and plain != char else char
+        return f"\\text{kind.strip('<>')}script{{{as_latex(plain)}}}"
+    if kind in ("<font>", "<noBreak>", "<compat>") and plain != char:
+        return as_latex(plain)
+    return char
 
 
 @cache

@@ -51,7 +51,8 @@ class Macro:
     def is_fragment(self) -> bool:
         r"""Whether it is half of a pair, as `\be` for `\begin{equation}` or `\lb` for `\left(` is."""
         used = Counter(COMMAND.findall(self.body))
-        return not self.count and (used["begin"] != used["end"] or used["left"] != used["right"])
+        is_balanced = used["begin"] == used["end"] and used["left"] == used["right"]
+        return not self.count and not is_balanced
 
 
 def without_comments(tex: str) -> str:

@@ -92,5 +92,6 @@ def _grouped(text: str) -> str:
 
 def _is_in_parentheses(text: str) -> bool:
     """Return whether the text opens with a parenthesis that closes only at its end, unlike `(a)+(b)`."""
-    *inside, last = accumulate((char == "(") - (char == ")") for char in text)
-    return all(depth > 0 for depth in inside) and last == 0
+    steps = {"(": 1, ")": -1}
+    *inner_depths, last_depth = accumulate(steps.get(char, 0) for char in text)
+    return all(depth > 0 for depth in inner_depths) and last_depth == 0

@@ -52,7 +52,8 @@ class Typesetter:
         bodies = dict(BUILT_IN)
         for macro in macros:
             try:
-                check_brackets(body := respelled(expand(macro.body, fragments)))
+                body = respelled(expand(macro.body, fragments))
+                check_brackets(body)
                 bodies[macro.name] = body
             except FormulaTooLarge as error:
                 self._refuse(macro.name, str(error))
@@ -62,7 +63,8 @@ class Typesetter:
                 return
             except LatexError as error:
                 index, _, reason = str(error).removeprefix("macro").split(":", 2)
-                self._refuse(name := list(bodies)[int(index)], reason.strip())
+                name = list(bodies)[int(index)]
+                self._refuse(name, reason.strip())
                 del bodies[name]
         self.refused.update(macro.name for macro in macros)
 
@@ -77,13 +79,13 @@ class Typesetter:
         try:
             for index, (tex, display) in enumerate(formulas):
                 prepared.append((self.without_macros(tex), display))
-                if (total := total + len(prepared[-1][0])) > MAX_TOTAL:
+                total += len(prepared[-1][0])
+                if total > MAX_TOTAL:
                     raise TexError(index, f"this text's formulas grow past {MAX_TOTAL:,} characters")
             results = self._converter.convert_all(prepared)
         except (LatexError, FormulaTooLarge) as error:
-            raise (self.errors_in(formulas[: len(prepared) + 1]) or [TexError(0, _reason(error))])[
-                0
-            ] from None
+            errors = self.errors_in(formulas[: len(prepared) + 1]) or [TexError(0, _reason(error))]
+            raise errors[0] from None
         for index, mathml in enumerate(results):
             if "(??)" in mathml:
                 raise TexError(index, r"\eqref names no \label of a numbered equation in this text")
@@ -108,7 +110,8 @@ class Typesetter:
         """Return the same formula without macros, in the part of TeX that math-core knows."""
         if "\\" in tex:
             tex = respelled(expand(without_comments(tex), self._macros))
-        check_brackets(tex := expand(tex, BUILT_IN_MACROS))
+        tex = expand(tex, BUILT_IN_MACROS)
+        check_brackets(tex)
         return tex
 
 

@@ -147,7 +147,7 @@ class _Download:
         """Return a downloaded script as a reader would edit it to get the chosen value."""
         for parameter in self.demo.script.parameters:
             if self.choice and self.choice in parameter.choices:
-                return script.replace(parameter.written.code.encode(), self.choice.code.encode())
+                return script.replace(parameter.default.code.encode(), self.choice.code.encode())
         return script
 
 

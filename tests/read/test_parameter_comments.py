@@ -41,8 +41,8 @@ def values(parameter):
 def test_the_values_of_a_control(line, expected):
     [parameter] = parameters(f"import math\n{line}\n")
     assert repr(values(parameter)) == repr(expected)
-    assert (parameter.line, parameter.written.code, parameter.is_slider) == (2, line, "slider" in line)
-    assert parameter.written in parameter.choices
+    assert (parameter.line, parameter.default.code, parameter.is_slider) == (2, line, "slider" in line)
+    assert parameter.default in parameter.choices
 
 
 def test_an_assignment_that_a_formatter_wrapped():

@@ -37,7 +37,8 @@ class ConversionCache:
         converted = []
         for term in self._glossary.document.terms.values():
             given = [self._glossary.keys[term.label], term.label, term.is_sound]
-            given += [part for name, value in term.fields.items() for part in (name, value.text)]
+            for name, value in term.fields.items():
+                given += [name, value.text]
             entry = self._converted(term.source, given, partial(entries.convert, term, self._glossary))
             converted.append(replace(entry, term=term))
         return converted
@@ -45,24 +46,30 @@ class ConversionCache:
     def symbols(self, problems: list[Problem]) -> list[ImportedSymbol]:
         """Return the converted rows of all lists of symbols."""
         self._forget_changing_answers()
-        convert = partial(symbol_list.convert, glossary=self._glossary)
-        rows = symbol_list.rows(self._glossary.document, problems)
-        return [self._converted(row[2], [cell.text for cell in row], partial(convert, row)) for row in rows]
+        converted = []
+        for row in symbol_list.rows(self._glossary.document, problems):
+            _, _, meaning = row
+            convert = partial(symbol_list.convert, row, glossary=self._glossary)
+            converted.append(self._converted(meaning, [cell.text for cell in row], convert))
+        return converted
 
     def _converted(self, source: Source, given: object, convert: Callable[[], Converted]) -> Converted:
         """Return the result of `convert()`, which depends on the text of `source` and on `given`."""
-        name, start = hash_of(source.place.path, source.text.encode(), given), source.place.line
+        name = hash_of(source.place.path, source.text.encode(), given)
+        # Each conversion is stored with the line at which its source then started.
         known = self._known.setdefault(name, [])
-        found = next((each for each in known if self._holds(each[1].findings)), None)
-        if not found:
-            found = start, convert()
-            if not _is_within(found[1].findings, source):
-                return found[1]
-            known.append(found)
-        if not any(each is found for each in self._used.setdefault(name, [])):
-            self._used[name].append(found)
-        line, result = found
-        moved: Converted = replace(result, findings=_moved(result.findings, start - line))
+        stored = next((each for each in known if self._holds(each[1].findings)), None)
+        if not stored:
+            fresh = convert()
+            if not _is_within(fresh.findings, source):
+                return fresh
+            stored = source.place.line, fresh
+            known.append(stored)
+        used = self._used.setdefault(name, [])
+        if not any(each is stored for each in used):
+            used.append(stored)
+        old_line, result = stored
+        moved: Converted = replace(result, findings=_moved(result.findings, source.place.line - old_line))
         return moved
 
     def save(self) -> None:
@@ -76,8 +83,10 @@ class ConversionCache:
 
     def _holds(self, findings: Findings) -> bool:
         """Return whether the glossary still answers each question of a conversion as it did."""
-        for method, arguments in [each for each in findings.answers if each not in self._answers]:
-            self._answers[method, arguments] = method(self._glossary, *arguments)
+        for question in findings.answers:
+            if question not in self._answers:
+                method, arguments = question
+                self._answers[question] = method(self._glossary, *arguments)
         return findings.answers.items() <= self._answers.items()
 
 

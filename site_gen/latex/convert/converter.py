@@ -52,8 +52,11 @@ class Rules:
     """A registry of conversion functions, keyed by command name, or by environment name in braces."""
 
     def __init__(self, *parts: "Rules") -> None:
-        self.rules: dict[str, Rule] = {n: rule for part in parts for n, rule in part.rules.items()}
-        self.signatures: dict[str, str] = {n: s for part in parts for n, s in part.signatures.items()}
+        self.rules: dict[str, Rule] = {}
+        self.signatures: dict[str, str] = {}
+        for part in parts:
+            self.rules |= part.rules
+            self.signatures |= part.signatures
 
     def __call__(self, names: str, signature: str = "") -> Callable[[Rule], Rule]:
         """Return a decorator that registers a rule for the space-separated `names`.
@@ -205,11 +208,16 @@ class Converter:
 
     def _text(self, text: str) -> Pieces:
         """Return literal text as paragraphs with breaks between them."""
-        paragraphs = [re.sub(r"[\t\n]", " ", part) for part in text.split("\n\n")]
-        # French has a space beside some punctuation, where no line may break.
-        if self.language.names == FRENCH.names:
-            paragraphs = [re.sub(" +(?=[;:!?»])|(?<=«) +", "\xa0", part) for part in paragraphs]
-        return [piece for paragraph in paragraphs for piece in (BREAK, paragraph)][1:]
+        pieces: list[Piece] = []
+        for part in text.split("\n\n"):
+            paragraph = re.sub(r"[\t\n]", " ", part)
+            # French has a space beside some punctuation, where no line may break.
+            if self.language.names == FRENCH.names:
+                paragraph = re.sub(" +(?=[;:!?»])|(?<=«) +", "\xa0", paragraph)
+            if pieces:
+                pieces.append(BREAK)
+            pieces.append(paragraph)
+        return pieces
 
     def _without_rule(self, node: Node, source: Source) -> tuple[Pieces, int]:
         """Return the pieces for a command that has no rule, and the offset where its use ends.
@@ -217,11 +225,13 @@ class Converter:
         The command may be a definition, a macro, a unit, a conditional or a symbol. Any other stays as
         source.
         """
-        name_end, place = node.start + 1 + len(node.name), node.source.place
-        if node.name in MACRO_DEFINITIONS and (found := definition_at(source.text, node.start, place)):
-            self.local_macros[found[0].name] = found[0]
-            self.findings.setup.append(redefinition(found[0]).text)
-            return [], found[1]
+        name_end = node.start + 1 + len(node.name)
+        place = node.source.place
+        if node.name in MACRO_DEFINITIONS and (definition := definition_at(source.text, node.start, place)):
+            defined, end = definition
+            self.local_macros[defined.name] = defined
+            self.findings.setup.append(redefinition(defined).text)
+            return [], end
         if macro := ChainMap(self.local_macros, self.document.macros, PACKAGE_MACROS).get(node.name):
             args, end = arguments(source, name_end, signature(macro))
             if end == name_end and r"\xspace" not in macro.body:
@@ -231,16 +241,16 @@ class Converter:
             _, end = arguments(source, name_end, units.SIGNATURES[node.name])
             formula = source[node.start : end]
             return self._apply(replace(node, name="<$>", source=formula, body=formula)), end
-        conditionals, rest = self.document.conditionals, source[node.start :]
-        if (
-            node.name in {**conditionals.switches, **IN_TEXT}
-            and (chosen := conditionals.decided(rest, IN_TEXT, 1)) != rest
-        ):
-            return self.convert(chosen), len(source.text)
+        conditionals = self.document.conditionals
+        if node.name in conditionals.switches or node.name in IN_TEXT:
+            rest = source[node.start :]
+            chosen = conditionals.decided(rest, IN_TEXT, 1)
+            if chosen != rest:
+                return self.convert(chosen), len(source.text)
+        if node.name == "fg" and node.end > name_end:
+            return [SYMBOLS["fg"] + " "], node.end  # babel ends \fg with \xspace, which keeps the space.
         if node.name in SYMBOLS:
-            # babel ends \fg with \xspace, which keeps the space after it.
-            keeps_space = node.name == "fg" and node.end > name_end
-            return [SYMBOLS[node.name] + " " * keeps_space], node.end
+            return [SYMBOLS[node.name]], node.end
         end = name_end
         while (opener := source.text[end : end + 1]) in ("*", "[", "{"):
             _, end = arguments(source, end, opener)

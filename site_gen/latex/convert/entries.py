@@ -151,8 +151,10 @@ def _linked(term: GlossaryTerm, converter: Converter) -> list[str]:
     for value in map(term.field, LINK_FIELDS):
         try:
             _, start = arguments(value, 0, "[")  # A word may come first, as in see=[compare]{a, b}.
-            for label in value[start:].rewritten(value[start:].word.strip("{}")).split(","):
-                keys += [key_of(converter, label)] if label else []
+            labels = value[start:]
+            for label in labels.rewritten(labels.word.strip("{}")).split(","):
+                if label:
+                    keys.append(key_of(converter, label))
         except Problems as failure:
             converter.findings.problems += failure.problems
     return keys
@@ -161,11 +163,11 @@ def _linked(term: GlossaryTerm, converter: Converter) -> list[str]:
 def _located(converter: Converter, pieces: list[Block]) -> dict[str, LabelTarget]:
     """Return the targets of the entry's labels, with the numbers and anchors that its page will have."""
     findings = converter.findings
-    anchors = {
-        id(block): anchor(number)
-        for kind, anchor in ((Figure, addresses.figure_anchor), (PipeTable, addresses.table_anchor))
-        for number, block in enumerate(nested(pieces, kind), 1)
-    }
+    anchors = {}
+    for position, figure in enumerate(nested(pieces, Figure), 1):
+        anchors[id(figure)] = addresses.figure_anchor(position)
+    for position, table in enumerate(nested(pieces, PipeTable), 1):
+        anchors[id(table)] = addresses.table_anchor(position)
     targets = {}
     for label, target in findings.targets.items():
         if target.kind != "equation":

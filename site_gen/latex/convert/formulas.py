@@ -33,11 +33,11 @@ class Formulas:
         refused = Typesetter([*macros.values()]).refused
         unfit = _with_users({*FORMS, "demovalue", *fragments, *refused, *taken, *inner}, macros)
         # What cannot go to macros.tex is written out in the formulas that use it.
-        self.written_out = {name: m for name, m in macros.items() if name in unfit and name not in FORMS}
+        self.to_expand = {name: m for name, m in macros.items() if name in unfit and name not in FORMS}
         self.exported = [macro for name, macro in macros.items() if name not in unfit]
         self._typesetter = Typesetter([*self.exported, *kept])
         # Besides the sources' macros, this is all that the conversion of a formula depends on.
-        self.settings = [*self.written_out, *(macro.definition for macro in kept)]
+        self.settings = [*self.to_expand, *(macro.definition for macro in kept)]
 
     def typesettable(self, source: Source, display: bool) -> str:
         """Return a formula as typed if it can be typeset, or else with its macros and units expanded.

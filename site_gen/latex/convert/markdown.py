@@ -41,12 +41,15 @@ def emphasized(pieces: Sequence[Piece], delimiter: str) -> list[Piece]:
     """Return the pieces with each run of inline pieces wrapped in `delimiter`. Blocks are unchanged."""
     result: list[Piece] = []
     for run in runs(pieces):
-        if isinstance(run, list) and (text := inline(run)):
-            words = "".join(_plain(piece) for piece in run).replace(GLUE, " ")
-            before, after = (" " * words.startswith(" "), " " * words.endswith(" "))
-            result += [before, RawMarkdown(f"{delimiter}{text}{delimiter}", words.strip()), after]
+        if not isinstance(run, list):
+            result.append(run)
+        elif text := inline(run):
+            words = "".join(map(_plain, run)).replace(GLUE, " ")
+            space_before = " " if words.startswith(" ") else ""
+            space_after = " " if words.endswith(" ") else ""
+            result += [space_before, RawMarkdown(f"{delimiter}{text}{delimiter}", words.strip()), space_after]
         else:
-            result += run if isinstance(run, list) else [run]
+            result += run
     return result
 
 
@@ -94,9 +97,8 @@ def _laid_out(block: Block, width: int) -> str:
             return block.text
         case Indented():
             first, *rest = document(block.content, width - len(block.indent)).split("\n")
-            return "\n".join(
-                line.rstrip() for line in [block.marker + first, *(block.indent + part for part in rest)]
-            )
+            indented = [block.marker + first, *(block.indent + line for line in rest)]
+            return "\n".join(map(str.rstrip, indented))
         case _:
             text = re.sub(f" (?={STARTS_BLOCK})", GLUE, block.markdown)
             if marker := re.match(rf"[-+>#]|\d+[.)](?=[ {GLUE}]|$)", text):
@@ -141,15 +143,22 @@ def _join_safely(left: str, right: str, left_is_markup: bool, right_is_markup: b
     end, start = left[-1:], right[:1]
     if left_is_markup and end == start and end in "*`":
         return left + _entity("\N{WORD JOINER}") + right
-    if right_is_markup and (
-        (end == "!" and start == "[")
-        or (start == "*" and end.isalnum() and not right.lstrip("*")[:1].isalnum())
-    ):
-        return left[:-1] + _entity(end) + right
-    if left_is_markup and (
-        (end == "$" and start.isdigit())
-        or (end == "]" and start == "(")
-        or (end == "*" and start.isalnum() and not left.rstrip("*")[-1:].isalnum())
-    ):
-        return left + _entity(start) + right[1:]
+    if right_is_markup:
+        starts_image = end == "!" and start == "["
+        if starts_image or _spoils_emphasis(start, outside=end, inside=right.lstrip("*")[:1]):
+            return left[:-1] + _entity(end) + right
+    if left_is_markup:
+        spoils_formula = end == "$" and start.isdigit()
+        starts_link = end == "]" and start == "("
+        if (
+            spoils_formula
+            or starts_link
+            or _spoils_emphasis(end, outside=start, inside=left.rstrip("*")[-1:])
+        ):
+            return left + _entity(start) + right[1:]
     return left + right
+
+
+def _spoils_emphasis(delimiter: str, outside: str, inside: str) -> bool:
+    """Return whether Markdown ignores a star that stands between these two characters."""
+    return delimiter == "*" and outside.isalnum() and not inside.isalnum()

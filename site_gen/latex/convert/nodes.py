@@ -112,7 +112,8 @@ class _Arguments:
             parsed.body = source[end : self._end_of_body(source, end)]
             end += len(parsed.body.text)
         elif self.name in ("verb", "lstinline") and (verbatim := VERBATIM.match(source.text, pos)):
-            parsed.body, end = source[verbatim.start("code") : verbatim.end("code")], verbatim.end()
+            parsed.body = source[verbatim.start("code") : verbatim.end("code")]
+            end = verbatim.end()
         return parsed, pos, end - pos
 
     def _end_of_body(self, source: Source, start: int) -> int:
@@ -138,7 +139,8 @@ def _node(raw: Any, parent: Source) -> Node:
             return Node("command", f"<{raw.specials_chars}>", source, start)
         case latexwalker.LatexMacroNode() | latexwalker.LatexEnvironmentNode():
             name = getattr(raw, "macroname", None) or f"{{{raw.environmentname}}}"
-            args, body = getattr(raw.nodeargd, "args", ()), getattr(raw.nodeargd, "body", ABSENT)
+            args = getattr(raw.nodeargd, "args", ())
+            body = getattr(raw.nodeargd, "body", ABSENT)
             return Node("command", name, source, start, args, body)
         case _:
             return Node("text", "", source, start)

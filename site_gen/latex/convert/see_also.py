@@ -3,15 +3,15 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 from site_gen.latex.convert import markdown
 from site_gen.latex.convert.pieces import GLUE, Block, Indented, TextParagraph
 from site_gen.latex.languages.words import LANGUAGES
 
 _SPACE = f"[ {GLUE}\xa0]"
-_PHRASE = "|".join(
-    f"{_SPACE}+".join(map(re.escape, phrase.split())) for known in LANGUAGES for phrase in known.see_also
-)
+_PHRASES = chain.from_iterable(language.see_also for language in LANGUAGES)
+_PHRASE = "|".join(f"{_SPACE}+".join(map(re.escape, phrase.split())) for phrase in _PHRASES)
 _FILLER = rf"(?:{_SPACE}|[,;:.*·]|\b(?:{'|'.join(known.conjunction for known in LANGUAGES)})\b)*"
 LINK = re.compile(r"\[\[(?P<key>[^\[\]|]+)(?:\|(?:(?!\]\]).)*)?\]\]|(?P<dangling>`[^`]+`)")
 LINE = re.compile(

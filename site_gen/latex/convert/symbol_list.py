@@ -1,7 +1,7 @@
 """The list of symbols: the tables below a heading such as "Notation", and the items of `nomencl`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 
 from site_gen.latex.convert import markdown
@@ -19,7 +19,8 @@ LISTS = dict.fromkeys(["description", "itemize"], "[")
 TABLES = {
     **dict.fromkeys(["tabular", "longtable", "supertabular", "xtabular"], "[{"),
     **dict.fromkeys(["tabular*", "tabularx", "tabulary", "xltabular"], "{[{"),
-    **{name + star: signature for name, signature in FORMULAS.items() for star in ("", "*")},
+    **FORMULAS,
+    **{f"{name}*": signature for name, signature in FORMULAS.items()},
     **LISTS,
 }
 TABLE = rf"\\begin\{{(?P<table>{'|'.join(map(re.escape, TABLES))})\}}"
@@ -75,33 +76,28 @@ def convert(row: Row, glossary: Glossary) -> ImportedSymbol:
 
 def _rows(source: Source, topic: Source, document: LatexDocument, problems: list[Problem]) -> Iterator[Row]:
     """Yield each row of symbols up to the end of the section that the source starts with."""
-    level, is_empty = None, True
+    level = None  # The depth of the heading that opens the list.
+    is_empty = True
     for part in PART.finditer(source.text):
         if part["table"]:
             is_empty = False
-            for cells in _cells(part["table"], source[part.start("body") : part.end("body")]):
-                if len(cells) > 1:
-                    yield topic, cells[0], cells[1].rewritten("; ".join(c.text.strip() for c in cells[1:]))
-                elif cells[0].tex.startswith(r"\multicolumn"):
-                    topic = cells[0]
-                else:
-                    problems.append(
-                        Problem(cells[0].place, "this row is no symbol with its meaning; it is left out")
-                    )
+            body = source[part.start("body") : part.end("body")]
+            topic = yield from _table_rows(part["table"], body, topic, problems)
         elif part["command"] in HEADINGS:
             (_, _, title), end = arguments(source, part.end(), "*[{")
             depth = HEADINGS.index(part["command"])
-            # A list in a file of its own may head its topics as it heads itself.
-            goes_on = r"\end{document}" not in source.text and re.match(TABLE, source[end:].tex)
-            if level is not None and depth <= level and not (goes_on and depth == level):
+            if level is None:
+                level = depth
+            elif _ends_list(depth, level, source, end):
                 break
-            level, topic = depth if level is None else level, title
+            topic = title
         elif part["command"] == "nomenclature":
             (_, symbol, meaning), _ = arguments(source, part.end(), "[{{")
             is_empty = False
             yield topic, symbol, meaning
         elif part["command"] and is_empty:
-            file = document.folders.find_inside(arguments(source, part.end(), "{")[0][0], [".tex"])
+            (name,), _ = arguments(source, part.end(), "{")
+            file = document.folders.find_inside(name, [".tex"])
             yield from _rows(read_source(file, document.encoding), topic, document, problems)
             return
         else:
@@ -112,20 +108,56 @@ def _rows(source: Source, topic: Source, document: LatexDocument, problems: list
         )
 
 
+def _ends_list(depth: int, level: int, source: Source, end: int) -> bool:
+    """Return whether a heading that ends at the offset `end` starts another section than the list's."""
+    if depth != level:
+        return depth < level
+    # A list in a file of its own may head its topics as it heads itself.
+    has_own_file = r"\end{document}" not in source.text
+    return not (has_own_file and re.match(TABLE, source[end:].tex))
+
+
+def _table_rows(
+    kind: str, body: Source, topic: Source, problems: list[Problem]
+) -> Generator[Row, None, Source]:
+    """Yield the rows of one table, and return the topic that holds at its end."""
+    for first, *others in _cells(kind, body):
+        if others:
+            meaning = "; ".join(cell.text.strip() for cell in others)
+            yield topic, first, others[0].rewritten(meaning)
+        elif first.tex.startswith(r"\multicolumn"):
+            topic = first
+        else:
+            problems.append(Problem(first.place, "this row is no symbol with its meaning; it is left out"))
+    return topic
+
+
 def _cells(kind: str, body: Source) -> Iterator[list[Source]]:
     """Yield the non-blank cells of each row of a table or list, as text-mode LaTeX. The header is skipped."""
-    body, is_first = body[arguments(body, 0, TABLES[kind])[1] :], True
-    head = re.match(r".*\\end(?:first)?head", body.text, re.S)
-    for row in _split(body[head.end() if head else 0 :], r"\item" if kind in LISTS else r"\\"):
+    _, end_of_options = arguments(body, 0, TABLES[kind])
+    body = body[end_of_options:]
+    marked_head = re.match(r".*\\end(?:first)?head", body.text, re.S)
+    if marked_head:
+        body = body[marked_head.end() :]
+    is_list = kind in LISTS
+    may_be_head = not is_list and not marked_head
+    for row in _split(body, r"\item" if is_list else r"\\"):
         (_, label), start = arguments(row, 0, "*[")
         rest = substitute(row[start:], RULING, lambda _: "")
-        cells = [label, rest] if kind in LISTS else _split(rest, "&")
-        cells = [c[len(c.text) - len(c.text.lstrip()) :] for c in cells if not BLANK.fullmatch(c.text)]
-        if cells and kind.rstrip("*") in FORMULAS:
+        all_cells = [label, rest] if is_list else _split(rest, "&")
+        cells = [_left_stripped(cell) for cell in all_cells if not BLANK.fullmatch(cell.text)]
+        if not cells:
+            continue
+        if kind.rstrip("*") in FORMULAS:
             yield _as_text(cells)
-        elif cells and (kind in LISTS or head or not is_first or not _is_head(cells)):
+        elif not (may_be_head and _is_head(cells)):
             yield cells
-        is_first &= not cells
+        may_be_head = False
+
+
+def _left_stripped(source: Source) -> Source:
+    indent = len(source.text) - len(source.text.lstrip())
+    return source[indent:]
 
 
 def _is_head(cells: list[Source]) -> bool:
@@ -150,7 +182,10 @@ def _split(source: Source, separator: str) -> list[Source]:
     """Return the parts between the separators that are outside all braces and environments."""
     parts, start, depth = [], 0, 0
     for token in re.finditer(r"\\[a-zA-Z]+|\\.|[{}&]", source.text):
-        depth += (token[0] in ("{", r"\begin")) - (token[0] in ("}", r"\end"))
+        if token[0] in ("{", r"\begin"):
+            depth += 1
+        elif token[0] in ("}", r"\end"):
+            depth -= 1
         if token[0] == separator and not depth:
             parts.append(source[start : token.start()])
             start = token.end()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from site_gen.latex.scan.source import Source, arguments
 
@@ -21,11 +22,19 @@ _ABBREVIATED = _table(
     "A=pnumk Hz=mkMGT mol=fpnumk V=pnumk l=hmu L=hmu g=fpnumk W=numkMG J=umk eV=mkMGT m=pnumcdk K= "
     "F=fpnum H=fpnum C=num N=mkM Pa=kMG ohm=mkM s=afpnum dB= kWh="
 )
-UNITS = {
-    prefix + symbol: prefix.replace("u", "µ") + {"l": "L", "ohm": "Ω"}.get(symbol, symbol)
-    for symbol, prefixes in _ABBREVIATED.items()
-    for prefix in ("", *prefixes)
-} | _table(
+
+
+def _abbreviations() -> dict[str, str]:
+    """Return the symbol of each abbreviation such as `kg`, keyed by the command's name."""
+    symbols = {}
+    for name, prefixes in _ABBREVIATED.items():
+        symbol = {"l": "L", "ohm": "Ω"}.get(name, name)
+        for prefix in ("", *prefixes):
+            symbols[prefix + name] = prefix.replace("u", "µ") + symbol
+    return symbols
+
+
+UNITS = _abbreviations() | _table(
     "metre=m meter=m second=s gram=g kilogram=kg ampere=A kelvin=K mole=mol candela=cd hertz=Hz newton=N "
     "pascal=Pa joule=J watt=W coulomb=C volt=V farad=F siemens=S weber=Wb tesla=T henry=H lumen=lm "
     "lux=lx becquerel=Bq gray=Gy sievert=Sv katal=kat radian=rad steradian=sr degreeCelsius=°C celsius=°C "
@@ -58,43 +67,71 @@ def unit(typed: Source) -> str:
 
     Literal text is kept, as are unknown commands, which the typesetter rejects.
     """
-    factors: list[list[str]] = []  # Each factor is a symbol, and the sign and size of its power.
-    prefix = sign = power = ""
-    cursor, is_literal = 0, False
+    factors: list[Factor] = []
+    upcoming = Factor()  # Prefixes and powers stand before the unit that they belong to.
+    follows_literal = False
+    cursor = 0
     while part := UNIT_PART.search(typed.text, cursor):
         name, cursor = part["command"], part.end()
         if name in PREFIXES:
-            prefix += PREFIXES[name]
+            upcoming.symbol += PREFIXES[name]
         elif name == "per":
-            sign = "-"
+            upcoming.sign = "-"
         elif name in POWER_BEFORE:
-            power = POWER_BEFORE[name]
+            upcoming.power = POWER_BEFORE[name]
+        elif name == "raiseto":
+            (power,), cursor = arguments(typed, cursor, "{")
+            upcoming.power = power.word
         elif name in POWER_AFTER and factors:
-            factors[-1][2] = POWER_AFTER[name]
-        elif name == "raiseto" or (name in ("tothe", "of") and factors):
-            (given,), cursor = arguments(typed, cursor, "{")
-            if name == "raiseto":
-                power = given.word
-            elif name == "of":
-                factors[-1][0] += f"_{{{given.word}}}"
-            else:
-                factors[-1][2] = given.word
+            factors[-1].power = POWER_AFTER[name]
+        elif name == "tothe" and factors:
+            (power,), cursor = arguments(typed, cursor, "{")
+            factors[-1].power = power.word
+        elif name == "of" and factors:
+            (subscript,), cursor = arguments(typed, cursor, "{")
+            factors[-1].symbol += f"_{{{subscript.word}}}"
         else:
-            literal = r"\," if part[0] in ".~" else part[0] + " " * bool(name)
-            symbol = prefix + UNITS.get(name, literal)
-            if factors and not sign and (is_literal or name not in UNITS):
-                factors[-1][0] += symbol
-            else:
-                factors.append([symbol, sign, power])
-            prefix = sign = power = ""
             is_literal = name not in UNITS
-    powers = (f"{base}^{{{sign}{size or 1}}}" if sign or size else base for base, sign, size in factors)
-    return r"\mathrm{" + r"\,".join(powers) + "}"
+            upcoming.symbol += _literal(part) if is_literal else UNITS[name]
+            _add_factor(factors, upcoming, joins_last=is_literal or follows_literal)
+            upcoming = Factor()
+            follows_literal = is_literal
+    return r"\mathrm{" + r"\,".join(factor.tex() for factor in factors) + "}"
+
+
+def _literal(part: re.Match[str]) -> str:
+    """Return the TeX for a part of a unit that is no command of siunitx."""
+    if part[0] in ".~":
+        return r"\,"
+    return f"{part[0]} " if part["command"] else part[0]
+
+
+def _add_factor(factors: list["Factor"], factor: "Factor", joins_last: bool) -> None:
+    if joins_last and factors and not factor.sign:
+        factors[-1].symbol += factor.symbol
+    else:
+        factors.append(factor)
+
+
+@dataclass
+class Factor:
+    """One factor of a unit: a symbol, and the sign and size of its power."""
+
+    symbol: str = ""
+    sign: str = ""
+    power: str = ""
+
+    def tex(self) -> str:
+        if not self.sign and not self.power:
+            return self.symbol
+        return f"{self.symbol}^{{{self.sign}{self.power or 1}}}"
 
 
 def quantity(value: Source, of: Source) -> str:
     """Return a number followed by the unit `of`, as TeX math."""
-    return number(value) + r"\," * (of.word not in (r"\degree", r"\arcminute", r"\arcsecond")) + unit(of)
+    is_angle = of.word in (r"\degree", r"\arcminute", r"\arcsecond")
+    space = "" if is_angle else r"\,"
+    return number(value) + space + unit(of)
 
 
 def _angle(typed: Source) -> str:

@@ -83,5 +83,5 @@ def without_babel(source: Source, language: GlossaryLanguage) -> str:
         return language.quotes[0].format(words) if "quote" in call.name else words
 
     signatures = dict.fromkeys(CHARACTERS, "") | _AROUND_WORDS
-    text = shorthands.written_out(language.shorthands, source.text)
+    text = shorthands.expanded(language.shorthands, source.text)
     return substitute(source.rewritten(text), signatures, replacement).text

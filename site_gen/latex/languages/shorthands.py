@@ -52,7 +52,7 @@ def first(shorthands: Mapping[str, str], text: str, start: int, end: int) -> re.
     return found if found and found.start() < end else None
 
 
-def written_out(shorthands: Mapping[str, str], tex: str) -> str:
+def expanded(shorthands: Mapping[str, str], tex: str) -> str:
     """Return TeX with its shorthands replaced by what they print, except in commands, URLs and formulas."""
     tokens = re.compile(rf"{VERBATIM}|\\.|\$[^$]*\$|{_pattern(*shorthands).pattern}", re.S)
     return tokens.sub(lambda token: shorthands.get(token[0], token[0]), tex)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import product
 
 from site_gen.latex.languages import shorthands
 
@@ -33,16 +34,19 @@ FRENCH = GlossaryLanguage(
     ("«\xa0{}\xa0»", "“{}”"),
     acronyms="Acronymes",
 )
+
+
+def _phrases(first_words: tuple[str, ...], second_words: tuple[str, ...]) -> tuple[str, ...]:
+    """Return each of the first words followed by each of the second."""
+    return tuple(map(" ".join, product(first_words, second_words)))
+
+
 GREEK = GlossaryLanguage(
     "greek polutonikogreek",
     "Σχήμα",
     "Πίνακας",
     "και",
-    tuple(
-        f"{see} {also}"
-        for see in ("βλέπε", "βλέπετε", "βλ.", "δείτε", "δες")
-        for also in ("επίσης", "και", "ακόμη", "ακόμα")
-    ),
+    _phrases(("βλέπε", "βλέπετε", "βλ.", "δείτε", "δες"), ("επίσης", "και", "ακόμη", "ακόμα")),
     ("«{}»", "“{}”"),
 )
 LANGUAGES = (
@@ -96,10 +100,8 @@ LANGUAGES = (
         "Fig.",
         "Tabla",
         "y",
-        tuple(
-            f"{see} {also}"
-            for see in ("véase", "vease", "véanse", "ver", "vea", "véa", "consulte", "consulta")
-            for also in ("también", "tambien")
+        _phrases(
+            ("véase", "vease", "véanse", "ver", "vea", "véa", "consulte", "consulta"), ("también", "tambien")
         ),
         ("«{}»", "“{}”"),
         shorthands.SPANISH,
@@ -118,7 +120,9 @@ SYMBOLS_HEADING = re.compile(
     r"(?: (?:and|und|y|et|e|ja|και|&) .*| used)?",
     re.I,
 )
-BY_NAME = {name: language for language in LANGUAGES for name in language.names.split()}
+BY_NAME: dict[str, GlossaryLanguage] = {}
+for _language in LANGUAGES:
+    BY_NAME |= dict.fromkeys(_language.names.split(), _language)
 
 
 def heads_symbols(title: str) -> bool:

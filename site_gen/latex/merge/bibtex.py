@@ -52,26 +52,24 @@ class SourceBibliography:
     def problems(self, cited: set[str]) -> Iterator[Problem]:
         """Yield a problem for each unreadable record, and for each error in a cited record."""
         yield from self._unreadable
-        yield from (flaw for key in cited for flaw in self._flaws[key])
+        for key in cited:
+            yield from self._flaws[key]
 
     def _add(self, parser: BibTeX, record: RecordText, place: Place) -> None:
-        has_key = record.key and record.type not in ("string", "preamble")
-        key, name = record.key.lower(), f"the BibTeX record {record.key}" if has_key else "this BibTeX record"
+        has_key = bool(record.key) and record.type not in ("string", "preamble")
+        name = f"the BibTeX record {record.key}" if has_key else "this BibTeX record"
         try:
             parse_errors = parser.add(record)
         except Unreadable as error:
             self._unreadable.append(Problem(place, f"{name} cannot be read: {error}"))
             return
-        if not has_key or (entry := parser.entries.get(key)) is None:
+        key = record.key.lower()
+        entry = parser.entries.get(key)
+        if not has_key or entry is None:
             return
-        parse_errors += (
-            parse_error
-            for role in ("author", "editor")
-            for parse_error in _name_errors(entry.fields.get(role, ""))
-        )
-        self._flaws[key] += (
-            Problem(place, f"{name} has a flaw: {_reason(parse_error)}") for parse_error in parse_errors
-        )
+        for role in ("author", "editor"):
+            parse_errors += _name_errors(entry.fields.get(role, ""))
+        self._flaws[key] += [Problem(place, f"{name} has a flaw: {_reason(error)}") for error in parse_errors]
 
 
 def _standing_alone(key: str, entries: Mapping[str, Any], document: LatexDocument) -> str:

@@ -9,6 +9,7 @@ from site_gen.latex.convert.entries import ImportedEntry
 from site_gen.latex.merge.items import Item, yaml_items
 from site_gen.problems import Place, Problems
 from site_gen.read.yaml import loader
+from site_gen.read.yaml.text import Text
 
 WIDTH = 100
 LEFTOVER = re.compile(r"^(# [^\s=]+)=\{.*\}\n", re.M)
@@ -37,9 +38,10 @@ def field(name: str, value: str | list[str]) -> str:
     """Return one field as YAML, or an empty string if its value is empty."""
     if not value:
         return ""
-    typed = _printable(value) if isinstance(value, str) else list(map(_printable, value))
-    flow = False if isinstance(value, str) else None
-    return yaml.safe_dump({name: typed}, default_flow_style=flow, allow_unicode=True, width=WIDTH - 12)
+    if isinstance(value, str):
+        return yaml.safe_dump({name: _printable(value)}, allow_unicode=True, width=WIDTH - 12)
+    items = [_printable(item) for item in value]
+    return yaml.safe_dump({name: items}, default_flow_style=None, allow_unicode=True, width=WIDTH - 12)
 
 
 def block(name: str, text: str) -> str:
@@ -56,15 +58,23 @@ def fields_of(path: str, text: str) -> dict[str, Item]:
 
     Comments that hold leftover LaTeX fields count too.
     """
-    data, lines = loader.load(path, text), text.split("\n")
-    if not isinstance(data, dict) or not all(
-        "".join(lines[n.place.line - 1 :][:1]).startswith(n.typed) for n in data
-    ):
+    data = loader.load(path, text)
+    lines = text.split("\n")
+    if not isinstance(data, dict) or not all(_starts_a_line(name, lines) for name in data):
         raise Problems.at(Place(path), "an import can update this file only if each field starts a line")
     items = yaml_items(text, [name.place.line for name in data], list(data.values()))
     fields = dict(zip(map(str, data), items, strict=True))
-    comments = (c for c in LEFTOVER.finditer(text) if not any(i.start < c.start() < i.end for i in items))
-    return fields | {comment[1]: Item(comment[0], comment[0], comment.start()) for comment in comments}
+    for comment in LEFTOVER.finditer(text):
+        is_inside_a_field = any(item.start < comment.start() < item.end for item in items)
+        if not is_inside_a_field:
+            fields[comment[1]] = Item(comment[0], comment[0], comment.start())
+    return fields
+
+
+def _starts_a_line(name: Text, lines: list[str]) -> bool:
+    index = name.place.line - 1
+    line = lines[index] if index < len(lines) else ""
+    return line.startswith(name.typed)
 
 
 def _printable(text: str) -> str:

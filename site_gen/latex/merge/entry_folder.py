@@ -61,11 +61,16 @@ class EntryFolder:
 
     def update(self, entries: Sequence[ImportedEntry]) -> None:
         """Write the entries, after renaming or retiring those that have left the sources."""
-        writer, names = self.writer, {self.name(entry.key) for entry in entries}
-        unclaimed = self.keys_among(writer.record.written.keys() - names - writer.owned_by_others())
+        writer = self.writer
+        names = {self.name(entry.key) for entry in entries}
+        unclaimed = self.keys_among(writer.record.imported_hashes.keys() - names - writer.owned_by_others())
         gone = sorted(key for key in unclaimed if key.casefold() in self._paths)
-        taken = self._paths.keys() - map(str.casefold, gone)
-        new = {e.key: fields_of("", entry_yaml(e)) for e in entries if gone and e.key.casefold() not in taken}
+        new: dict[str, Fields] = {}  # One of these entries may be a vanished one under another key.
+        if gone:
+            staying = self._paths.keys() - map(str.casefold, gone)
+            for entry in entries:
+                if entry.key.casefold() not in staying:
+                    new[entry.key] = fields_of("", entry_yaml(entry))
         for key in gone:
             try:
                 self._retire(key, new)
@@ -81,70 +86,90 @@ class EntryFolder:
         The `draft` line is removed when the original appears, unless a person wrote it.
         """
         writer = self.writer
+        hashes = writer.record.imported_hashes
         # A translation that has left its sources is no import's any more, and stays as it is.
-        imported = (
-            name for name in writer.owns | writer.owned_by_others() if writer.record.written.get(name)
-        )
+        imported = [name for name in writer.owns | writer.owned_by_others() if hashes.get(name)]
         for key in sorted(self.keys_among(imported)):
-            name, has_original = self.name(key), key in originals
-            was_drafted = NO_ORIGINAL in writer.record.written[name]
-            is_due = was_drafted if has_original else adds_drafts and not was_drafted
-            if not is_due or not (writer.root / self.path(key)).is_file():
+            if not (writer.root / self.path(key)).is_file():
                 continue
+            has_original = key in originals
+            was_drafted = NO_ORIGINAL in hashes[self.name(key)]
             try:
-                file = SharedFile.read(writer, self.path(key), name)
-                line = fields_of(file.path, file.text).get("draft")
+                if has_original and was_drafted:
+                    self._undraft(key)
+                elif adds_drafts and not has_original and not was_drafted:
+                    self._draft(key)
             except Problems as failure:
                 writer.unmerged += failure.problems
-                continue
-            if has_original:
-                del writer.items(name)[NO_ORIGINAL]
-                if line and line.value == '"true"':
-                    _set_field(file, "draft", "")
-            elif not line:
-                writer.note(name, b"", NO_ORIGINAL)
-                _set_field(file, "draft", DRAFT)
-                writer.notes.append(f"Made {file.path} a draft, since it has no original.")
-            file.save()
+
+    def _draft(self, key: str) -> None:
+        """Make a translation without an original a draft, unless it has a `draft` line."""
+        file = SharedFile.read(self.writer, self.path(key), self.name(key))
+        if "draft" not in fields_of(file.path, file.text):
+            self.writer.note(file.name, b"", NO_ORIGINAL)
+            _set_field(file, "draft", DRAFT)
+            self.writer.notes.append(f"Made {file.path} a draft, since it has no original.")
+        file.save()
+
+    def _undraft(self, key: str) -> None:
+        """Remove the `draft` line that `_draft` has added, unless someone has changed it."""
+        file = SharedFile.read(self.writer, self.path(key), self.name(key))
+        is_draft = _is_draft(fields_of(file.path, file.text))
+        del self.writer.items(file.name)[NO_ORIGINAL]
+        if is_draft:
+            _set_field(file, "draft", "")
+        file.save()
 
     def write(self, entry: ImportedEntry) -> None:
         """Create an entry's file, or merge the entry into it field by field."""
-        writer, path, name = self.writer, self.path(entry.key), self.name(entry.key)
+        writer = self.writer
+        path, name = self.path(entry.key), self.name(entry.key)
         writer.owns.add(name)
-        fields = repr(entry).encode()
+        converted = repr(entry).encode()
         # The journal of an interrupted import does not restore the bases for merging by lines.
         has_base = writer.items(name).get("description") in writer.record.bases
-        if has_base and writer.has(name, fields, CONVERTED) and writer.is_untouched(path, name):
+        if has_base and writer.has(name, converted, CONVERTED) and writer.is_untouched(path, name):
             return
         text = entry_yaml(entry)
         if path in SAMPLE:
             self._drop_sample()
             if not (writer.root / path).exists():
                 path = self._paths[entry.key.casefold()] = name  # The key may be spelled Mean.
-        imported, known = fields_of(path, text), writer.items(name)
+        imported = fields_of(path, text)
         try:
-            file = SharedFile.read(writer, path, name)
-            if not file.text or writer.is_untouched(path, name):
-                for key in known.keys() - ({NO_ORIGINAL} if file.text else set()):
-                    del known[key]
-                file.text = text + DRAFT * (self.as_drafts and not file.text)
+            file = self._file_to_merge_into(path, name, text)
             present = fields_of(path, file.text)
         except Problems as failure:
             writer.unmerged += failure.problems
             return
-        differs = any(key not in present or present[key].value != imported[key].value for key in REQUIRED)
-        if differs and not known:
+
+        hashes = writer.items(name)
+        is_same_entry = all(key in present and present[key].value == imported[key].value for key in REQUIRED)
+        if not hashes and not is_same_entry:
             message = f"this entry is left out, since someone wrote {path}; delete one of the two"
             self.problems.append(Problem(entry.term.source.place, message))
             return
         if writer.knows_no_fields(name):
-            known |= {key: "unknown" for key in imported if not key.startswith("#")}
+            hashes |= {key: "unknown" for key in imported if not key.startswith("#")}
         for key in imported.keys() & PROSE:
             imported[key] = file.with_own_lines(key, present.get(key), imported[key])
-        file.merge(present, imported, known.keys() - {NO_ORIGINAL, CONVERTED}, REQUIRED)
+        file.merge(present, imported, removable=hashes.keys() - {NO_ORIGINAL, CONVERTED}, required=REQUIRED)
         writer.note(name, text.encode())
-        writer.note(name, fields * (file.text == text), CONVERTED)
+        writer.note(name, converted if file.text == text else b"", CONVERTED)
         file.save()
+
+    def _file_to_merge_into(self, path: str, name: str, imported_text: str) -> SharedFile:
+        """Return an entry's file. One that is new, or that nobody has edited, gets the imported text."""
+        file = SharedFile.read(self.writer, path, name)
+        hashes = self.writer.items(name)
+        if not file.text:
+            hashes.clear()
+            file.text = imported_text + DRAFT if self.as_drafts else imported_text
+        elif self.writer.is_untouched(path, name):
+            for item in hashes.keys() - {NO_ORIGINAL}:
+                del hashes[item]
+            file.text = imported_text
+        return file
 
     def _drop_sample(self) -> None:
         """Delete the sample entry unless it was edited, and its demo unless either was edited."""
@@ -160,7 +185,9 @@ class EntryFolder:
         with suppress(Problems):
             text = SharedFile.read(self.writer, place.path).text
             for key, item in fields_of(place.path, text).items():
-                if text.count("\n", 0, item.start) < place.line <= text.count("\n", 0, item.end):
+                first_line = text.count("\n", 0, item.start) + 1
+                last_line = text.count("\n", 0, item.end)
+                if first_line <= place.line <= last_line:
                     return self.writer.has(self.name(entry.key), item.value.encode(), key)
         return False
 
@@ -182,7 +209,7 @@ class EntryFolder:
             writer.delete(path, name)
             writer.notes.append(f"Deleted {path}, which has left the sources.")
         elif name in writer.owned:
-            if "draft" not in fields or fields["draft"].value != '"true"':
+            if not _is_draft(fields):
                 # The field is recorded as imported, so it is removed if the entry comes back.
                 writer.note(name, b'"true"', "draft")
                 _set_field(file, "draft", DRAFT)
@@ -195,14 +222,18 @@ class EntryFolder:
         The new entry has the same key in another letter case, or is the only one with the same description,
         or else name.
         """
-        known = self.writer.items(self.name(key))
-        if respelled := [other for other in new if other.casefold() == key.casefold()]:
-            return respelled[0]
+        for other in new:
+            if other.casefold() == key.casefold():
+                return other
+        hashes = self.writer.items(self.name(key))
+        if "name" in hashes:
+            compared = ["description", "name"]
+        else:  # In a record of version 0.1, a mere namesake may have come from another book.
+            compared = ["description"] if "description" in fields else []
         free = [other for other in new if other.casefold() not in self._paths]
-        # In a record of version 0.1, a mere namesake may have come from another book.
-        for name in ("description", "name") if "name" in known else fields.keys() & {"description"}:
-            was = known.get(name) or content_hash(fields[name].value.encode())
-            alike = [other for other in free if content_hash(new[other][name].value.encode()) == was]
+        for name in compared:
+            old_hash = hashes.get(name) or fields[name].hash
+            alike = [other for other in free if new[other][name].hash == old_hash]
             if len(alike) == 1:
                 return alike[0]
         return None
@@ -214,14 +245,14 @@ class EntryFolder:
         """
         writer = self.writer
         was_untouched = writer.is_untouched(file.path, file.name)
-        known_before = dict(writer.items(file.name))
+        old_hashes = dict(writer.items(file.name))
         writer.items(file.name).clear()
-        known = writer.items(self.name(new))
-        known.clear()
-        known |= known_before
+        hashes = writer.items(self.name(new))
+        hashes.clear()
+        hashes |= old_hashes
         writer.owns.add(self.name(new))
         if was_untouched:
-            known |= {key: content_hash(item.value.encode()) for key, item in fields.items()}
+            hashes |= {key: item.hash for key, item in fields.items()}
         if writer.folder == layout.ENTRIES and old.casefold() != new.casefold():
             former_keys = dict.fromkeys([*_former_keys(fields), old])
             former_keys.pop(new, None)
@@ -247,6 +278,10 @@ def _former_keys(fields: Fields) -> list[str]:
         return []
     listed = json.loads(fields["former_keys"].value) or []
     return [listed] if isinstance(listed, str) else listed
+
+
+def _is_draft(fields: Fields) -> bool:
+    return "draft" in fields and fields["draft"].value == '"true"'
 
 
 def _set_field(file: SharedFile, name: str, text: str) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import yaml
 
@@ -34,6 +35,27 @@ class Item:
     def end(self) -> int:
         return self.start + len(self.text)
 
+    @property
+    def hash(self) -> str:
+        """The hash of the item's value, as the import record has it."""
+        return content_hash(self.value.encode())
+
+
+class Conflict(NamedTuple):
+    """The hashes of an item's text in the file and of its value in LaTeX. An absent item has ""."""
+
+    in_file: str
+    in_latex: str
+
+    def decides(self, reported: "Conflict") -> bool:
+        """Return whether someone has answered a reported conflict, by deleting or editing the item.
+
+        An edit is no answer if LaTeX has changed again since the report.
+        """
+        if self.in_file == reported.in_file:
+            return False
+        return not self.in_file or self.in_latex == reported.in_latex
+
 
 @dataclass
 class SharedFile:
@@ -50,7 +72,9 @@ class SharedFile:
         """Return the file at `path`, with empty text if it does not exist."""
         file = writer.root / path
         text = files.read_text(writer.root, file, ASSET_LIMIT_MB) if file.exists() else ""
-        return cls(writer, path, name or path, text.removesuffix("\n") + "\n" if text else "")
+        if text and not text.endswith("\n"):
+            text += "\n"
+        return cls(writer, path, name or path, text)
 
     def save(self, renamed_to: str = "") -> None:
         """Write the text with the file's existing line endings, and rename the file if asked."""
@@ -59,17 +83,22 @@ class SharedFile:
         if self.text or file.exists():
             self.writer.replace(self.path, self.text.replace("\n", line_end).encode(), renamed_to)
 
-    def with_own_lines(self, key: str, own: Item | None, new: Item) -> Item:
+    def with_own_lines(self, key: str, in_file: Item | None, in_latex: Item) -> Item:
         """Return an imported field of prose, with the file's own edits if those are in other lines."""
-        bases, before = self.writer.record.bases, self.writer.items(self.name).get(key, "")
-        bases[content_hash(new.value.encode())] = new.value
-        if not own or not (base := bases.get(before)) or base in (own.value, new.value):
-            return new
+        bases = self.writer.record.bases
+        last_imported = self.writer.items(self.name).get(key, "")
+        bases[in_latex.hash] = in_latex.value
+        base = bases.get(last_imported)
+        if not in_file or not base:
+            return in_latex
+        if base in (in_file.value, in_latex.value):  # At most one side has changed.
+            return in_latex
+        texts = [str(json.loads(value)) for value in (in_file.value, base, in_latex.value)]
         try:
-            merged = _merged_lines(*(str(json.loads(value)) for value in (own.value, base, new.value)))
+            merged = _merged_lines(*texts)
         except GitError:  # The edits overlap, so the field is reported as a conflict.
-            return new
-        return replace(new, text=f"{key}: |\n{textwrap.indent(merged, '  ')}", is_merged=True)
+            return in_latex
+        return replace(in_latex, text=f"{key}: |\n{textwrap.indent(merged, '  ')}", is_merged=True)
 
     def merge(
         self,
@@ -84,52 +113,68 @@ class SharedFile:
         only if it is `removable`, and a missing `required` item is restored. A new item goes after its
         predecessor in LaTeX.
         """
-        known = self.writer.items(self.name)
-        gone = [key for key in known if key and key not in imported and key in removable]
+        gone = [
+            key for key in self.writer.items(self.name) if key and key not in imported and key in removable
+        ]
         position = min((item.start for item in present.values()), default=len(self.text))
         edits = []
         for key in [*imported, *gone]:
-            own, new = present.get(key), imported.get(key)
-            if self._gives_way(key, own, new, key in required):
-                start, end = (own.start, own.end) if own else (position, position)
-                edits.append((start, end, (own.comments if own else "") + (new.text if new else "")))
-            position = own.end if own else position
+            in_file, in_latex = present.get(key), imported.get(key)
+            if self._takes_latex(key, in_file, in_latex, key in required):
+                new_text = in_latex.text if in_latex else ""
+                if in_file:
+                    edits.append((in_file.start, in_file.end, in_file.comments + new_text))
+                else:
+                    edits.append((position, position, new_text))
+            if in_file:
+                position = in_file.end
         edits.sort(key=lambda edit: edit[:2])
         for start, end, text in reversed(edits):
             self.text = self.text[:start] + text + self.text[end:]
 
-    def _gives_way(self, key: str, own: Item | None, new: Item | None, is_required: bool) -> bool:
-        """Return whether the imported item `new` replaces the file's item `own`.
+    def _takes_latex(self, key: str, in_file: Item | None, in_latex: Item | None, is_required: bool) -> bool:
+        """Return whether LaTeX's version of an item replaces the file's. None stands for an absent item.
 
-        Also record the imported item's hash, or else a conflict if both sides have changed.
+        Also record the hash of LaTeX's version, or else a conflict if both sides have changed.
         """
-        known, conflicts = self.writer.items(self.name), self.writer.record.conflicts
-        here, there = (content_hash(item.value.encode()) if item else "" for item in (own, new))
-        before, sides = known.get(key, ""), [content_hash(own.text.encode()) if own else "", there]
-        # Whoever edits an item after its conflict was shown has decided that conflict.
-        shown = conflicts.pop(f"{self.name}#{key}", sides)
-        is_decided = shown[0] != sides[0] and (shown[1] == there or not own)
-        gives_way = here == before or (not own and (is_required or is_decided))
-        gives_way |= bool(new and new.is_merged and not is_decided)
-        if not (gives_way or is_decided or there in (here, before)):
-            conflicts[f"{self.name}#{key}"] = sides
-            self.writer.unmerged.append(self._conflict(key, own, new))
-        elif new:
-            known[key] = there
-        else:
-            del known[key]
-        return gives_way and here != there
+        hashes = self.writer.items(self.name)
+        last_imported = hashes.get(key, "")
+        file_hash = in_file.hash if in_file else ""
+        latex_hash = in_latex.hash if in_latex else ""
+        conflict = Conflict(content_hash(in_file.text.encode()) if in_file else "", latex_hash)
+        conflicts, conflict_name = self.writer.record.conflicts, f"{self.name}#{key}"
+        reported = Conflict(*conflicts.pop(conflict_name, conflict))
+        is_decided = conflict.decides(reported)
 
-    def _conflict(self, key: str, own: Item | None, new: Item | None) -> Problem:
+        if file_hash == last_imported:  # Nobody has edited the item.
+            takes_latex = True
+        elif not in_file:  # Deleting an item after a conflict asks for LaTeX's version.
+            takes_latex = is_required or is_decided
+        else:  # A merged version has the file's edits too.
+            takes_latex = in_latex is not None and in_latex.is_merged and not is_decided
+
+        latex_has_news = latex_hash not in (file_hash, last_imported)
+        if latex_has_news and not takes_latex and not is_decided:
+            conflicts[conflict_name] = list(conflict)
+            self.writer.unmerged.append(self._conflict(key, in_file, in_latex))
+        elif in_latex:
+            hashes[key] = latex_hash
+        else:
+            del hashes[key]
+        return takes_latex and file_hash != latex_hash
+
+    def _conflict(self, key: str, in_file: Item | None, in_latex: Item | None) -> Problem:
         """Return the problem that shows both versions of a conflicting item."""
-        here, there = (
-            textwrap.indent(item.text.strip("\n") if item else "(nothing)", "  ") for item in (own, new)
+
+        def quoted(item: Item | None) -> str:
+            return textwrap.indent(item.text.strip("\n") if item else "(nothing)", "  ")
+
+        start = in_file.start if in_file else 0
+        line = self.first_line + self.text.count("\n", 0, start)
+        versions = f"Here:\n{quoted(in_file)}\nFrom LaTeX:\n{quoted(in_latex)}"
+        return Problem(
+            Place(self.path, line), f"'{key}' has changed both here and in LaTeX.\n{versions}\n{ADVICE}"
         )
-        line = self.first_line + self.text.count("\n", 0, own.start if own else 0)
-        message = (
-            f"'{key}' has changed both here and in LaTeX.\nHere:\n{here}\nFrom LaTeX:\n{there}\n{ADVICE}"
-        )
-        return Problem(Place(self.path, line), message)
 
 
 def _merged_lines(own: str, base: str, new: str) -> str:
@@ -157,9 +202,13 @@ def _comments(text: str) -> str:
     """Return the comments in some YAML, one per line."""
     if "#" not in text:
         return ""
+    # A # inside a scalar starts no comment, so the scalars are cut out first.
     for token in reversed(list(yaml.scan(text, yaml.CSafeLoader))):
-        if isinstance(token, yaml.ScalarToken):
-            start, end = token.start_mark.index, token.end_mark.index
-            header = text[start:end].partition("\n")[0] + "\n" if token.style in ("|", ">") else ""
-            text = text[:start] + header + text[end:]
+        if not isinstance(token, yaml.ScalarToken):
+            continue
+        start, end = token.start_mark.index, token.end_mark.index
+        kept = ""
+        if token.style in ("|", ">"):  # The first line of a block can have a comment.
+            kept = text[start:end].partition("\n")[0] + "\n"
+        text = text[:start] + kept + text[end:]
     return "".join(f"{comment}\n" for comment in re.findall("#.*", text))

@@ -20,7 +20,9 @@ class JournalEntry(NamedTuple):
     path: str
     fingerprint: str  # The hash of the new content, or empty if the file is deleted.
     renamed_to: str  # If this is not empty, the file is renamed after it is written.
-    written: dict[str, dict[str, str]]  # The changes to `ImportRecord.written` since the line before.
+    imported_hashes: dict[
+        str, dict[str, str]
+    ]  # The changes to `ImportRecord.imported_hashes` since the line before.
     owns: list[str]  # What has been added to `Import.owns` since the line before.
 
 
@@ -35,22 +37,29 @@ def logged(journal: Path, change: JournalEntry) -> Iterator[None]:
 
 def replay(journal: Path, root: Path, record: ImportRecord) -> None:
     """Add to the record all changes that the interrupted import has made."""
-    *lines, unfinished = (journal.read_bytes() if journal.exists() else b"").split(b"\n")
-    owns: set[str] = set()
+    content = journal.read_bytes() if journal.exists() else b""
+    *finished, unfinished = content.split(b"\n")
+    changes = []
     with suppress(ValueError):  # The interruption may have cut the last line short.
-        for line in (*lines, unfinished):
-            change = JournalEntry(*json.loads(line))
-            if line is not unfinished or _complete(change, root):
-                record.written |= change.written
-                owns.update(change.owns)
-    for owner in (each for each in record.imports if each.files == record.journal_of):
-        owner.owns = sorted(owns.union(owner.owns))
+        for line in finished:
+            changes.append(JournalEntry(*json.loads(line)))
+        last_change = JournalEntry(*json.loads(unfinished))
+        if _complete(last_change, root):
+            changes.append(last_change)
+    owns: set[str] = set()
+    for change in changes:
+        record.imported_hashes |= change.imported_hashes
+        owns.update(change.owns)
+    for imported in record.imports:
+        if imported.files == record.journal_of:
+            imported.owns = sorted(owns.union(imported.owns))
 
 
 def _complete(change: JournalEntry, root: Path) -> bool:
     """Return whether the interrupted change was made, after finishing a rename that was half done."""
     file = root / change.path
-    is_written = file_hash(file) == change.fingerprint
-    if is_written and change.renamed_to:
-        file.rename(root / change.renamed_to)
-    return is_written or (bool(change.renamed_to) and not file.exists())
+    if file_hash(file) == change.fingerprint:
+        if change.renamed_to:
+            file.rename(root / change.renamed_to)
+        return True
+    return bool(change.renamed_to) and not file.exists()  # The file has its new name already.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from site_gen.latex.convert.symbol_list import ImportedSymbol
 from site_gen.latex.merge.entry_file import block, field
@@ -10,21 +11,35 @@ from site_gen.latex.merge.items import Item, SharedFile, yaml_items
 from site_gen.latex.merge.writer import ImportWriter
 from site_gen.problems import Place, Problems
 from site_gen.read.yaml import loader
+from site_gen.read.yaml.text import Text
 from site_gen.tex.macros import COMMENT, DEFINITION, Macro, definition_at, group_end
 
 RECORD_KEY = re.compile(r"\s*@\s*(?!(?:string|comment|preamble)\b)\w+\s*[{(]\s*([^\s,]+)\s*,", re.I)
+REST_OF_LINE = re.compile(r"[ \t]*(?P<comment>%.*\n)|[ \t]*\n|")
+
+
+class SymbolTopic(NamedTuple):
+    """A topic of symbols.yaml, and its symbols, whose offsets are counted from the topic's start."""
+
+    item: Item
+    symbols: dict[str, Item]
 
 
 def merge_macros(file: SharedFile, macros: Iterable[Macro], in_use: Collection[str]) -> None:
     """Merge macros into `macros.tex`. A macro that has left the sources stays if it is `in_use`."""
     tex = COMMENT.sub(lambda found: found[1] or " " * len(found[0]), file.text)
-    present, end = {}, 0
+    present = {}
+    end = 0
     while head := DEFINITION.search(tex, end):
-        macro, end = definition_at(tex, head.start(), Place(file.path)) or (None, head.end())
-        if macro:
-            rest = re.compile(r"[ \t]*(%.*\n)|[ \t]*\n|").match(file.text, end) or head
-            text = file.text[head.start() : rest.end()]
-            present[macro.name] = Item(text, macro.definition, head.start(), rest[1] or "")
+        definition = definition_at(tex, head.start(), Place(file.path))
+        if not definition:
+            end = head.end()
+            continue
+        macro, end = definition
+        rest = REST_OF_LINE.match(file.text, end)
+        assert rest, "the pattern also matches an empty text"
+        text = file.text[head.start() : rest.end()]
+        present[macro.name] = Item(text, macro.definition, head.start(), rest["comment"] or "")
     imported = {macro.name: Item(f"{macro.definition}\n", macro.definition) for macro in macros}
     _merge(file, present, imported, _owned(file) - set(in_use))
 
@@ -46,14 +61,12 @@ def _merge(
 ) -> None:
     """Merge the imported items and save the file, leaving alone every item that no import wrote."""
     not_imported = present.keys() - file.writer.items(file.name).keys()
-    if differing := [
-        key for key in imported if key in not_imported and imported[key].value != present[key].value
-    ]:
+    differing = [key for key in imported if key in not_imported and imported[key].value != present[key].value]
+    if differing:
         file.writer.leave(f"{file.path} ({', '.join(differing)})")
     imported = {key: item for key, item in imported.items() if key not in not_imported}
-    file.merge(
-        {key: item for key, item in present.items() if key not in not_imported}, imported, removable, imported
-    )
+    present = {key: item for key, item in present.items() if key not in not_imported}
+    file.merge(present, imported, removable, required=imported)
     file.writer.owns |= {f"{file.name}#{key}" for key in imported}
     file.save()
 
@@ -76,29 +89,35 @@ def merge_symbols(writer: ImportWriter, path: str, symbols: Sequence[ImportedSym
             return
         file.text = text
     imported = _topics(path, text)
-    for topic, (new, new_symbols) in imported.items():
-        present = _topics(path, file.text)
-        own, own_symbols = present.get(topic, (new, new_symbols))
-        part = SharedFile(writer, path, f"{path}#{topic}", own.text, 1 + file.text.count("\n", 0, own.start))
-        part.merge(own_symbols, new_symbols, writer.items(part.name))
-        if topic in present:
-            file.text = file.text[: own.start] + part.text + file.text[own.end :]
-            writer.note(path, new.value.encode(), topic)
-    mine, theirs = (
-        {topic: item for topic, (item, _) in each.items()} for each in (_topics(path, file.text), imported)
-    )
-    file.merge(mine, theirs, _owned(file))
+    for name, topic in imported.items():
+        _merge_topic(file, name, topic)
+    present_items = {name: topic.item for name, topic in _topics(path, file.text).items()}
+    imported_items = {name: topic.item for name, topic in imported.items()}
+    file.merge(present_items, imported_items, _owned(file))
     writer.note(path, text.encode())
-    writer.owns |= {f"{path}#{topic}" for topic in imported}
+    writer.owns |= {f"{path}#{name}" for name in imported}
     file.save()
+
+
+def _merge_topic(file: SharedFile, name: str, imported: SymbolTopic) -> None:
+    """Merge the symbols of one topic. For a topic that the file lacks, only record their hashes."""
+    present = _topics(file.path, file.text).get(name)
+    item, symbols = present or imported
+    first_line = 1 + file.text.count("\n", 0, item.start)
+    part = SharedFile(file.writer, file.path, f"{file.path}#{name}", item.text, first_line)
+    part.merge(symbols, imported.symbols, file.writer.items(part.name))
+    if present:
+        file.text = file.text[: item.start] + part.text + file.text[item.end :]
+        file.writer.note(file.path, imported.item.value.encode(), name)
 
 
 def _symbols_yaml(symbols: Sequence[ImportedSymbol], margin: str) -> str:
     text = ""
     for topic in dict.fromkeys(symbol.topic for symbol in symbols):
         text += _list_item(field("topic", topic) + "symbols:\n", "")
-        for symbol in (symbol for symbol in symbols if symbol.topic == topic):
-            text += _list_item(field("symbol", symbol.symbol) + block("meaning", symbol.meaning), margin)
+        for symbol in symbols:
+            if symbol.topic == topic:
+                text += _list_item(field("symbol", symbol.symbol) + block("meaning", symbol.meaning), margin)
     return text
 
 
@@ -107,17 +126,17 @@ def _list_item(text: str, margin: str) -> str:
     return f"{margin}- " + re.sub(r"\n(?=.)", f"\n{margin}  ", text)
 
 
-def _topics(path: str, text: str) -> dict[str, tuple[Item, dict[str, Item]]]:
-    """Return the item of each topic and its symbols, keyed by topic.
-
-    Symbols' offsets are within the topic.
-    """
+def _topics(path: str, text: str) -> dict[str, SymbolTopic]:
+    """Return the topics in the text of a symbols.yaml, keyed by name."""
     topics = {}
-    for topic, item in _listed(path, text, "topic", "").items():
-        *found, rest = re.split(r"^[- ] symbols:", item.text, maxsplit=1, flags=re.M)
-        offset = len(item.text) - len(rest)
-        symbols = _listed(path, re.split(r"^  \w", rest, flags=re.M)[0], "symbol", " +") if found else {}
-        topics[topic] = item, {key: replace(each, start=each.start + offset) for key, each in symbols.items()}
+    for name, item in _listed(path, text, "topic", "").items():
+        symbols = {}
+        if opening := re.search(r"^[- ] symbols:", item.text, flags=re.M):
+            rest = item.text[opening.end() :]
+            before_next_field = re.split(r"^  \w", rest, flags=re.M)[0]
+            for key, symbol in _listed(path, before_next_field, "symbol", " +").items():
+                symbols[key] = replace(symbol, start=opening.end() + symbol.start)
+        topics[name] = SymbolTopic(item, symbols)
     return topics
 
 
@@ -135,7 +154,7 @@ def _listed(path: str, text: str, name: str, margin: str) -> dict[str, Item]:
         )
     items: dict[str, Item] = {}
     for fields, item in zip(data, yaml_items(text, lines, data), strict=True):
-        key = next((str(v) for k, v in fields.items() if k == name), "") if isinstance(fields, dict) else ""
+        key = str(fields.get(Text(name), "")) if isinstance(fields, dict) else ""
         while not key or key in items:
             key += "′"
         items[key] = item

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from site_gen.atomic import write_atomically
@@ -44,7 +45,8 @@ class ImportWriter:
 
     def owned_by_others(self) -> set[str]:
         """Return the names of the files and items that only other imports own."""
-        return {name for each in self.record.imports for name in each.owns} - self.owned
+        owned_by_any = set(chain.from_iterable(imported.owns for imported in self.record.imports))
+        return owned_by_any - self.owned
 
     def items(self, path: str) -> dict[str, str]:
         """Return the recorded hashes of a file's items, for the caller to read or change.
@@ -52,7 +54,7 @@ class ImportWriter:
         The empty key stands for the whole file.
         """
         self._unlogged_paths.add(path)
-        return self.record.written.setdefault(path, {})
+        return self.record.imported_hashes.setdefault(path, {})
 
     def knows_no_fields(self, path: str) -> bool:
         """Return whether the record has only the hash of the whole file, as version 0.1 wrote it."""
@@ -60,7 +62,7 @@ class ImportWriter:
 
     def has(self, path: str, content: bytes, item: str = "") -> bool:
         """Return whether `content` is what an import last wrote for a file, or for one item of it."""
-        return self.record.written.get(path, {}).get(item) == content_hash(content)
+        return self.record.imported_hashes.get(path, {}).get(item) == content_hash(content)
 
     def note(self, path: str, content: bytes, item: str = "") -> None:
         """Record the hash of `content` as what was imported for a file, or for one item of it."""
@@ -69,11 +71,8 @@ class ImportWriter:
     def write(self, path: str, content: bytes) -> None:
         """Write a file unless it holds someone's work."""
         file = self.root / path
-        if (
-            file.is_file()
-            and not self.is_untouched(path)
-            and content_hash(file.read_bytes()) != content_hash(content)
-        ):
+        is_someone_elses = file.is_file() and not self.is_untouched(path)
+        if is_someone_elses and content_hash(file.read_bytes()) != content_hash(content):
             self.leave(path)
         else:
             self.note(path, content)
@@ -111,9 +110,10 @@ class ImportWriter:
 
     def save(self) -> None:
         """Write the record, which makes the journal needless."""
-        self.record.written = {path: items for path, items in self.record.written.items() if items}
-        in_use = {known for items in self.record.written.values() for known in items.values()}
-        self.record.bases = {known: text for known, text in self.record.bases.items() if known in in_use}
+        hashes = {path: items for path, items in self.record.imported_hashes.items() if items}
+        in_use = set(chain.from_iterable(items.values() for items in hashes.values()))
+        self.record.imported_hashes = hashes
+        self.record.bases = {key: text for key, text in self.record.bases.items() if key in in_use}
         self.record.journal_of = []
         if self.is_trial:
             if _outcome(self.record) != _outcome(ImportRecord.of(self.root, self.folder)):
@@ -130,7 +130,7 @@ class ImportWriter:
         """Log in the journal the change to a file that the body of the `with` statement makes."""
         if self.is_trial:
             raise ImportNeeded
-        written = {name: self.record.written.get(name, {}) for name in self._unlogged_paths}
+        hashes = {name: self.record.imported_hashes.get(name, {}) for name in self._unlogged_paths}
         owns = sorted(self.owns - self._logged_owns)
         self._unlogged_paths.clear()
         self._logged_owns.update(owns)
@@ -139,7 +139,7 @@ class ImportWriter:
                 self._journal.unlink(missing_ok=True)
                 self._write(f"{self.folder}/{NAME}", self._record_at_start)
                 self._record_at_start = b""
-            change = journal.JournalEntry(path, new_hash, renamed_to, written, owns)
+            change = journal.JournalEntry(path, new_hash, renamed_to, hashes, owns)
             with journal.logged(self._journal, change):
                 yield
 
@@ -152,7 +152,7 @@ class ImportWriter:
 def _outcome(record: ImportRecord) -> object:
     """Return the parts of a record that a build or a later import relies on."""
     imports = [(each.sources.keys(), each.is_settled, each.quotations) for each in record.imports]
-    return imports, record.written, record.drawn_from
+    return imports, record.imported_hashes, record.drawn_from
 
 
 @contextmanager

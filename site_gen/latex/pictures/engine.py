@@ -65,12 +65,11 @@ class Engine:
         }
 
     def write(self, file: Path, tex: str) -> None:
-        """Write TeX to a file, with paths that start with ../ redirected through links, as TeX may reject
-        them.
-        """
+        """Write TeX to a file. A path that starts with ../ goes through a link, since TeX may reject it."""
 
         def reachable(typed: re.Match[str]) -> str:
-            for path in (Path(os.path.realpath(root / typed[0])) for root in self.folders.roots):
+            for root in self.folders.roots:
+                path = Path(os.path.realpath(root / typed[0]))
                 if path.parent.is_dir() and (holder := self.folders.holder(path)):
                     return f"{self._links[holder].name}/{path.relative_to(holder)}"
             return typed[0]

@@ -39,7 +39,8 @@ class Drawing:
             *_, chosen, name = call.args
             if call.name == "includegraphics":
                 file = folders.find_inside(name, IMAGE_SUFFIXES)
-                images[staged := f"image-{len(images)}{file.suffix.lower()}"] = file
+                staged = f"image-{len(images)}{file.suffix.lower()}"
+                images[staged] = file
                 return rf"\includegraphics[{chosen.text}]{{{staged}}}"
             target = None if call.name == "cite" else glossary.target(name.word, picture.key)
             words = target.number if target else rf"\detokenize{{{name.word}}}"
@@ -79,7 +80,8 @@ def _named_files(tex: str, folders: Folders, place: Place, seen: set[Path]) -> I
             if file and file in folders and file not in seen:
                 seen.add(file)
                 yield file
-                yield from _named_files(read_text(file), folders, place, seen) if is_input else ()
+                if is_input:
+                    yield from _named_files(read_text(file), folders, place, seen)
 
 
 def converted(file: Path, engine: Engine, folder: Path) -> bytes:

@@ -78,7 +78,7 @@ def _links(tex: str, document: LatexDocument) -> Iterator[str]:
     for command in sorted(FORMS.keys() & COMMAND.findall(tex + printed)):
         yield LINK % {"command": command}
         for label in labels:
-            words = shorthands.written_out(document.language.shorthands, terms[label].printed_by(command))
+            words = shorthands.expanded(document.language.shorthands, terms[label].printed_by(command))
             yield rf"\expandafter\def\csname {command}:{label}\endcsname{{{words}}}"
 
 

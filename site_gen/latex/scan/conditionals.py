@@ -41,29 +41,29 @@ class Conditionals:
         return end
 
     def decided(self, source: Source, mode: Mapping[str, bool], count: int = -1) -> Source:
-        r"""Return the source with its first `count` known conditionals, or all, replaced by the branch that
-        holds.
+        r"""Return the source with its first `count` known conditionals, or all, replaced by one branch.
 
         `mode` gives the values of conditions such as `\ifmmode`.
         """
         values = {**self.switches, **mode}
-        while count and (
-            token := next((t for t in TOKEN.finditer(source.text) if t["command"] in values), None)
-        ):
-            middle = end = self._end_of_branch(source, token.end())
+        while count:
+            tokens = TOKEN.finditer(source.text)
+            condition = next((token for token in tokens if token["command"] in values), None)
+            if not condition:
+                break
+            middle = end = self._end_of_branch(source, condition.end())
             if source.text.startswith(r"\else", middle):
                 end = self._end_of_branch(source, middle + len(r"\else"))
             if not source.text.startswith(r"\fi", end):
                 break
-            start, stop = (token.end(), middle) if values[token["command"]] else (middle + len(r"\else"), end)
-            branch, after = (
-                source.text[after_space(source, start) : stop],
-                after_space(source, end + len(r"\fi")),
-            )
-            source, count = (
-                source.rewritten(joined(source.text[: token.start()], branch, source.text[after:])),
-                count - 1,
-            )
+            if values[condition["command"]]:
+                branch = source.text[after_space(source, condition.end()) : middle]
+            else:
+                branch = source.text[after_space(source, middle + len(r"\else")) : end]
+            before = source.text[: condition.start()]
+            after = source.text[after_space(source, end + len(r"\fi")) :]
+            source = source.rewritten(joined(before, branch, after))
+            count -= 1
         return source
 
     def _opens(self, name: str | None) -> bool:
@@ -77,6 +77,10 @@ class Conditionals:
             name = token["command"]
             if name in ("else", "fi") and not depth:
                 return token.start()
-            if not source.text.endswith(r"\newif", 0, token.start()):
-                depth += self._opens(name) - (name == "fi")
+            if source.text.endswith(r"\newif", 0, token.start()):
+                continue
+            if self._opens(name):
+                depth += 1
+            elif name == "fi":
+                depth -= 1
         return start

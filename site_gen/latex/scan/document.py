@@ -83,7 +83,8 @@ class LatexDocument:
         return [
             [macro.definition for macro in (*self.macros.values(), *self.units.values())],
             [(opening.definition, closing) for opening, closing in self.environments.values()],
-            [{name: title.text for name, title in each.items()} for each in (self.theorems, self.topics)],
+            {name: title.text for name, title in self.theorems.items()},
+            {name: title.text for name, title in self.topics.items()},
             [self.types, self.conditionals.switches, self.main_language, self.encoding],
             [self.has_shorthands, self.has_active_acute, self.has_shortcuts],
         ]

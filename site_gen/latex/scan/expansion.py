@@ -23,7 +23,9 @@ def signature(macro: Macro) -> str:
 
 def expansion(macro: Macro, args: Sequence[Source]) -> str:
     """Return a macro's body with the arguments filled in."""
-    return joined(*macro.body_parts([macro.default or "" if arg is ABSENT else arg.text for arg in args]))
+    default = macro.default or ""
+    texts = [default if argument is ABSENT else argument.text for argument in args]
+    return joined(*macro.body_parts(texts))
 
 
 def expanded(formula: Source, macros: Mapping[str, Macro]) -> Source:
@@ -37,11 +39,11 @@ def expanded(formula: Source, macros: Mapping[str, Macro]) -> Source:
 def with_fragments(source: Source, macros: Mapping[str, Macro]) -> Source:
     """Return the source with macros expanded that are half of a pair, so that a parser can match the pair."""
 
-    def written_out(command: re.Match[str]) -> str:
+    def body_of(command: re.Match[str]) -> str:
         macro = macros.get(command[1])
         return macro.body if macro and macro.is_fragment else command[0]
 
-    return source.rewritten(COMMAND.sub(written_out, source.text))
+    return source.rewritten(COMMAND.sub(body_of, source.text))
 
 
 def used_macros(tex: str, macros: Mapping[str, Macro]) -> list[Macro]:

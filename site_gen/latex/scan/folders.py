@@ -41,8 +41,11 @@ class Folders:
         `known` are the folders of the dictionary's other imports, such as a translation's original.
         """
         roots = list(dict.fromkeys(file.parent for file in files))
-        tops = (next((top for top in root.parents if (top / ".git").exists()), None) for root in roots)
-        repositories = (top for top in tops if top and not Path.home().resolve().is_relative_to(top))
+        repositories = []
+        for root in roots:
+            top = next((folder for folder in root.parents if (folder / ".git").exists()), None)
+            if top and not Path.home().resolve().is_relative_to(top):
+                repositories.append(top)
         return cls(roots, list(dict.fromkeys([*repositories, *known])))
 
     def __contains__(self, file: Path) -> bool:

@@ -1,6 +1,7 @@
 """The authors' own packages and classes, which are written in more of TeX than a document is."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from site_gen.latex.convert.symbols import SYMBOLS
@@ -9,6 +10,7 @@ from site_gen.latex.scan.expansion import used_macros
 from site_gen.latex.scan.folders import read_source
 from site_gen.latex.scan.source import AT, Source
 from site_gen.problems import Place
+from site_gen.tex.macros import Macro
 
 PLAINER = {
     r"\gdef": r"\def",
@@ -41,9 +43,13 @@ def keep_what_is_used(document: LatexDocument) -> None:
     )
     tex = " ".join([*own, *texts, *(term.source.text for term in document.terms.values())])
     used = {macro.name for macro in used_macros(rf"{tex} \figurename \tablename \acronymname", macros)}
-    is_inner = {name: any(AT in each.body for each in used_macros(f"\\{name}", macros)) for name in used}
+    internal = {name for name in used if _needs_internal_commands(name, macros)}
     for name, macro in list(macros.items()):
-        if is_inner.get(name, True) if is_class(macro.place) else name in SYMBOLS and is_inner.get(name):
+        if is_class(macro.place):
+            is_needless = name not in used or name in internal
+        else:
+            is_needless = name in SYMBOLS and name in internal
+        if is_needless:
             del macros[name]
     kept = {redefinition(macro).text for macro in macros.values()}
     document.preamble[:] = [
@@ -51,6 +57,11 @@ def keep_what_is_used(document: LatexDocument) -> None:
         for statement in document.preamble
         if not is_class(statement.place) or statement.text in kept or FOR_PICTURES.fullmatch(statement.text)
     ]
+
+
+def _needs_internal_commands(name: str, macros: Mapping[str, Macro]) -> bool:
+    """Return whether a macro, or one that it uses, has a command with @ in its name."""
+    return any(AT in macro.body for macro in used_macros(f"\\{name}", macros))
 
 
 def is_class(place: Place) -> bool:

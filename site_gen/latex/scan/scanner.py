@@ -3,6 +3,7 @@ r"""Reads LaTeX files, and those that they `\input`, into a `LatexDocument`. Onl
 import re
 from collections import ChainMap
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from site_gen.latex.languages.words import heads_symbols
@@ -51,6 +52,16 @@ def scan(files: Sequence[Path], folders: Folders, problems: list[Problem]) -> La
     return scanner.document
 
 
+@dataclass
+class _Position:
+    """Where the scan of one source has got to."""
+
+    source: Source
+    cursor: int = 0
+    open_braces: int = 0
+    open_environments: int = 0
+
+
 class _Scanner:
     """Walks through LaTeX token by token, and adds each definition to a document."""
 
@@ -73,42 +84,63 @@ class _Scanner:
                 self.scan(read_package(file, self.document.encoding), depth=0)
                 self.document.packages.append(file)
             else:
-                self.scan(source := read_source(file, self.document.encoding), depth=0)
+                source = read_source(file, self.document.encoding)
+                self.scan(source, depth=0)
                 self.document.texts.append(source)
 
     def scan(self, source: Source, depth: int) -> None:
         """Add the definitions in `source` to the document. `depth` counts the enclosing macro expansions."""
-        cursor = open_braces = open_environments = 0
-        while (token := TOKEN.search(source.text, cursor)) and token["command"] != "endinput":
-            if source.text.startswith(r"\end{document}", token.start()):
+        position = _Position(source)
+        while token := TOKEN.search(position.source.text, position.cursor):
+            if token["command"] == "endinput" or position.source.text.startswith(
+                r"\end{document}", token.start()
+            ):
                 break
-            cursor = token.end()
+            position.cursor = token.end()
             try:
-                if token["command"] in DEFINITIONS and not self.is_own_acro(token["command"]):
-                    end = self.term(source, token, is_enclosed=open_braces > 0)
-                    source, cursor = source[end:], 0  # Lines are then not counted from the file's start.
-                elif (alias := self.definer(token["command"])) and re.fullmatch(r"\s*\\\w+\s*", alias.body):
-                    source, cursor = Source(alias.body + source.text[cursor:], source.place_of(cursor)), 0
-                elif token["command"] in ("begin", "end"):
-                    if not source.text.startswith("{document}", cursor):
-                        open_environments += 1 if token["command"] == "begin" else -1
-                elif token["command"] in ("selectlanguage", "shorthandoff", "shorthandon"):
-                    (_, _, chosen), cursor = arguments(source, cursor, "*[{")
-                    if not (open_braces or open_environments or self.has_printed):
-                        self.switch(token["command"], chosen)
-                elif token["command"]:
-                    self.has_printed |= token["command"].startswith("print") and "gloss" in token["command"]
-                    cursor = self.command(source, token, depth)
-                elif token[0] == "=" and re.search(r"[{,]\s*description\s*=$", source.text[:cursor][-40:]):
-                    raise Problems.at(
-                        source.place_of(cursor), "this entry is left out, since its command is not known"
-                    )
-                elif token[0] == "}" and not open_braces:
-                    raise Problems.at(source.place_of(token.start()), "unbalanced }: it closes nothing")
+                if token["command"]:
+                    self.scan_command(token, position, depth)
                 else:
-                    open_braces += {"{": 1, "}": -1}.get(token[0], 0)
+                    self.scan_character(token, position)
             except Problems as failure:
                 self.problems += failure.problems
+
+    def scan_command(self, token: re.Match[str], position: _Position, depth: int) -> None:
+        """Act on the command that `token` has matched, and move the position past it."""
+        name, source = token["command"], position.source
+        if name in DEFINITIONS and not self.is_own_acro(name):
+            end = self.term(source, token, is_enclosed=position.open_braces > 0)
+            position.source = source[end:]  # Lines are then not counted from the file's start.
+            position.cursor = 0
+        elif (alias := self.definer(name)) and re.fullmatch(r"\s*\\\w+\s*", alias.body):
+            position.source = Source(
+                alias.body + source.text[position.cursor :], source.place_of(position.cursor)
+            )
+            position.cursor = 0
+        elif name in ("begin", "end"):
+            if not source.text.startswith("{document}", position.cursor):
+                position.open_environments += 1 if name == "begin" else -1
+        elif name in ("selectlanguage", "shorthandoff", "shorthandon"):
+            (_, _, chosen), position.cursor = arguments(source, position.cursor, "*[{")
+            if not (position.open_braces or position.open_environments or self.has_printed):
+                self.switch(name, chosen)
+        else:
+            if name.startswith("print") and "gloss" in name:
+                self.has_printed = True
+            position.cursor = self.command(source, token, depth)
+
+    def scan_character(self, token: re.Match[str], position: _Position) -> None:
+        """Count a brace, or raise `Problems` for a stray brace or for a field of an unknown command."""
+        source = position.source
+        if token[0] == "{":
+            position.open_braces += 1
+        elif token[0] == "}":
+            if not position.open_braces:
+                raise Problems.at(source.place_of(token.start()), "unbalanced }: it closes nothing")
+            position.open_braces -= 1
+        elif token[0] == "=" and re.search(r"[{,]\s*description\s*=$", source.text[: token.end()][-40:]):
+            message = "this entry is left out, since its command is not known"
+            raise Problems.at(source.place_of(token.end()), message)
 
     def is_own_acro(self, name: str) -> bool:
         """Return whether the authors use the name of a command of the package acronym for a macro."""
@@ -227,9 +259,15 @@ class _Scanner:
 
     def definer(self, name: str | None) -> Macro | None:
         """Return the macro of this name if it defines an entry or symbol, directly or not, or else None."""
-        used = used_macros(f"\\{name}", self.macros) if name and name in self.macros else []
-        commands = {command for macro in used for command in COMMAND.findall(macro.body)}
-        return used[0] if commands & {*DEFINITIONS, "nomenclature"} else None
+        if not name or name not in self.macros:
+            return None
+        used = used_macros(f"\\{name}", self.macros)
+        for macro in used:
+            if any(
+                command in DEFINITIONS or command == "nomenclature" for command in COMMAND.findall(macro.body)
+            ):
+                return used[0]
+        return None
 
     def statement(self, name: str, args: tuple[Source, ...], source: Source) -> None:
         """Follow a statement that names other files, or apply a declaration to the document."""

@@ -154,11 +154,15 @@ def stray_brace(source: Source) -> int | None:
 
 def _nested(source: Source, start: int, wanted: str) -> Iterator[tuple[re.Match[str], int]]:
     """Yield each `wanted` character from `start` on, with the number of braces that are open before it."""
-    depth, tokens = 0, re.compile(rf"{VERBATIM}|\\[^a-zA-Z]|\{{|\}}|\{wanted}", re.S)
+    tokens = re.compile(rf"{VERBATIM}|\\[^a-zA-Z]|\{{|\}}|\{wanted}", re.S)
+    depth = 0
     for token in tokens.finditer(source.text, start):
-        if (found := token[0]) == wanted:
+        if token[0] == wanted:
             yield token, depth
-        depth += (found == "{") - (found == "}")
+        if token[0] == "{":
+            depth += 1
+        elif token[0] == "}":
+            depth -= 1
 
 
 def _closing(source: Source, opening: int) -> int:

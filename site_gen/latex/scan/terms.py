@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import product
 
 from site_gen.latex.scan.source import ABSENT, Source, arguments, options, stray_brace
 from site_gen.problems import Place, Problem, Problems
@@ -59,26 +60,39 @@ _PRINTERS = {
     "description": "glsdesc glsentrydesc",
     "descriptionplural": "glsdescplural glsentrydescplural",
 } | {f"user{n}": f"glsuser{i} glsentryuser{i}" for n, i in enumerate(("i", "ii", "iii", "iv", "v", "vi"), 1)}
-FORMS = {
-    spelling: form
-    for form, commands in _PRINTERS.items()
-    for command in commands.split()
-    for spelling in (command, command.capitalize(), command[:3].upper() + command[3:])
-}
-# The commands that make a link also take letters to append, as in \gls{leaf}[-like].
-SIGNATURES = {name: "*+[{" + "]" * (name[3:].lower()[:3] not in ("ent", "fmt")) for name in FORMS}
-SHORTCUTS = {
-    case(short + plural): "\\" + (command + "pl" * bool(plural)).replace(command[:3], case(command[:3]), 1)
-    for shorts, command in {
-        "ac ab": "gls",
-        "acs acsu as": "acrshort",
-        "acl aclu al": "acrlong",
-        "acf acfi af": "acrfull",
-    }.items()
-    for short in shorts.split()
-    for plural in ("", "p")
-    for case in (str.lower, str.capitalize, str.upper)
-}
+_SHORTCUTS = {"ac ab": "gls", "acs acsu as": "acrshort", "acl aclu al": "acrlong", "acf acfi af": "acrfull"}
+
+
+def _forms() -> dict[str, str]:
+    r"""Return the form that each command prints, keyed by spellings such as `gls`, `Gls` and `GLS`."""
+    forms: dict[str, str] = {}
+    for form, commands in _PRINTERS.items():
+        for command in commands.split():
+            spellings = command, command.capitalize(), command[:3].upper() + command[3:]
+            forms |= dict.fromkeys(spellings, form)
+    return forms
+
+
+def _signature(command: str) -> str:
+    r"""Return a command's arguments. `\glsentry…` and `\glsfmt…` take no ending in brackets."""
+    takes_ending = not command.lower().startswith(("ent", "fmt"), 3)
+    return "*+[{]" if takes_ending else "*+[{"
+
+
+def _shortcuts() -> dict[str, str]:
+    r"""Return the command that each shortcut such as `\Acp` stands for."""
+    commands = {}
+    for shortcuts, command in _SHORTCUTS.items():
+        for shortcut, case in product(shortcuts.split(), (str.lower, str.capitalize, str.upper)):
+            cased = case(command[:3]) + command[3:]
+            commands[case(shortcut)] = f"\\{cased}"
+            commands[case(f"{shortcut}p")] = f"\\{cased}pl"
+    return commands
+
+
+FORMS = _forms()
+SIGNATURES = {command: _signature(command) for command in FORMS}
+SHORTCUTS = _shortcuts()
 
 
 @dataclass(frozen=True)
@@ -140,34 +154,46 @@ class GlossaryTerm:
         """Return a field's LaTeX, or the default that `glossaries` gives it."""
         if self.field(name):
             return self.field(name).tex
-        is_acronym = bool(self.field("short") and self.field("long"))
+        if name == "symbol":
+            return ""
+        if name.startswith("user"):
+            return ""
+        return self._default_plural(name) if name.endswith("plural") else self._default_singular(name)
+
+    @property
+    def _is_acronym(self) -> bool:
+        return bool(self.field("short") and self.field("long"))
+
+    def _default_singular(self, name: str) -> str:
         match name:
             case "name":
                 return self.field("short").tex or self.label.replace("_", r"\_") or "entry"
             case "text":
                 return self.field("short").tex or self.form("name")
+            case "first" | "full" if self._is_acronym:
+                return f"{self.form('long')} ({self.form('short')})"
+            case "description":
+                return self.field("long").tex
+        return self.form("text")
+
+    def _default_plural(self, name: str) -> str:
+        match name:
             case "plural":
                 return self.field("shortplural").tex or self.form("text") + "s"
-            case "first" | "full" if is_acronym:
-                return f"{self.form('long')} ({self.form('short')})"
-            case "firstplural" | "fullplural" if is_acronym:
+            case "firstplural" | "fullplural" if self._is_acronym:
                 return f"{self.form('longplural')} ({self.form('shortplural')})"
             case "firstplural" if self.field("first"):
                 return self.form("first") + "s"
             case "longplural":
                 return self.form("long") + "s"
-            case "description":
-                return self.field("long").tex
             case "symbolplural" | "descriptionplural":
                 return self.form(name.removesuffix("plural"))
-            case _ if name == "symbol" or name.startswith("user"):
-                return ""
-            case _:
-                return self.form("plural" if name.endswith("plural") else "text")
+        return self.form("plural")
 
     def printed_by(self, command: str, ending: str = "") -> str:
         r"""Return the LaTeX that a command such as `\Glspl` prints after the term's first use."""
-        words = self.form(form := FORMS[command]) + ending
+        form = FORMS[command]
+        words = self.form(form) + ending
         if form.startswith("full") and self.field("long"):
             long, short = (self.form(form.replace("full", part)) for part in ("long", "short"))
             words = f"{long}{ending} ({short})"

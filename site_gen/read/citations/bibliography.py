@@ -132,42 +132,68 @@ class BibTeX:
 
 def records(source: str) -> Iterator[RecordText]:
     """Yield each record without its comments. An @ that starts none, as in an address, is passed over."""
-    line, counted_to, position = 1, 0, 0
+    line = 1
+    counted_to = position = 0
     while head := NEXT_RECORD.search(source, position):
-        position, kind = head.end(), (head["type"] or "comment").lower()
+        position = head.end()
+        kind = (head["type"] or "comment").lower()
         # A word such as "@book smith2020," is a record whose opening brace is missing.
         if kind == "comment" or not (head["opening"] or source.startswith(",", head.end("key"))):
             continue
-        line, counted_to = line + source.count("\n", counted_to, head.start()), head.start()
-        key, text = head["key"], source[head.start() : head.end("key")]
+        line += source.count("\n", counted_to, head.start())
+        counted_to = head.start()
+        key = head["key"]
+        text = source[head.start() : head.end("key")]
         if head["opening"]:
             has_key = kind not in ("string", "preamble") and not key.endswith(")")
             start = head.end("key") if has_key else head.end("opening")
-            body, position = _body(source, start, "}" if head["opening"] == "{" else ")")
+            closing = "}" if head["opening"] == "{" else ")"
+            body, position = _body(source, start, closing)
             text = source[head.start() : start] + body
-        yield RecordText(line, kind, key.partition("=")[0] if kind == "string" else key, text)
+        if kind == "string":
+            key, _, _ = key.partition("=")
+        yield RecordText(line, kind, key, text)
 
 
 def _body(source: str, start: int, closing: str) -> tuple[str, int]:
     """Return the rest of a record without its comments, and the position after the record."""
-    parts, depth, is_quoted, position = [], 0, False, start
-    while (delimiter := DELIMITER.search(source, position)) and not delimiter["next"]:
-        character, position, in_value = delimiter[0][-1], delimiter.end(), depth > 0 or is_quoted
+    parts = []
+    depth = 0
+    is_quoted = False
+    position = start
+    while True:
+        delimiter = DELIMITER.search(source, position)
+        if not delimiter or delimiter["next"]:  # The record is never closed.
+            position = delimiter.start() if delimiter else len(source)
+            break
+        character = delimiter[0][-1]
+        position = delimiter.end()
+        in_value = depth > 0 or is_quoted
         if character == closing and not in_value:
             break
-        if character == "%" and (not in_value or source[delimiter.start() - 1] == "\n"):
-            end = source.find("\n", position)
-            comment = source[position : len(source) if end < 0 else end]
-            # In a value, a percent sign may just happen to start the line on which the value ends.
-            ends_value = comment.count("{") != comment.count("}") or (is_quoted and '"' in comment)
-            if not (in_value and ends_value):
+        if character == "%":
+            comment = _comment_at(source, delimiter, in_value, is_quoted)
+            if comment is not None:
                 parts.append(source[start : delimiter.start()])
                 start = position = position + len(comment)
-        is_quoted ^= character == '"' and depth == 0
-        depth += (character == "{") - (character == "}")
-    else:
-        position = delimiter.start() if delimiter else len(source)
+        elif character == '"' and depth == 0:
+            is_quoted = not is_quoted
+        else:
+            depth += {"{": 1, "}": -1}.get(character, 0)
     return "".join([*parts, source[start:position]]), position
+
+
+def _comment_at(source: str, percent: re.Match[str], in_value: bool, is_quoted: bool) -> str | None:
+    """Return the rest of the line after a percent sign, or None if the sign starts no comment."""
+    line_end = source.find("\n", percent.end())
+    rest = source[percent.end() :] if line_end < 0 else source[percent.end() : line_end]
+    if not in_value:
+        return rest
+    starts_line = source[percent.start() - 1] == "\n"
+    # In a value, a percent sign may just happen to start the line on which the value ends.
+    closes_braces = rest.count("{") != rest.count("}")
+    closes_quotes = is_quoted and '"' in rest
+    return rest if starts_line and not closes_braces and not closes_quotes else None
 
 
 def parse_works(source: str, problems: list[Problem]) -> Works:

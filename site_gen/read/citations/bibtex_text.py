@@ -45,8 +45,12 @@ def as_pieces(latex: str) -> list[str | Markup]:
     latex = re.sub("[\ufdd0\ufdd1]", "", latex)
     latex = replace_formulas(latex, lambda formula: f"\ufdd1{formula.tex}\ufdd1", loose=True)
     kept = [_convert_non_text(found) for found in NO_TEXT.finditer(latex)]
-    first, *rest = " ".join(_unicode(NO_TEXT.sub(HOLE, latex)).split()).split(HOLE)
-    return [first, *(piece for pair in zip(kept, rest, strict=False) for piece in pair)]
+    text = _unicode(NO_TEXT.sub(HOLE, latex))
+    first, *rest = " ".join(text.split()).split(HOLE)
+    pieces: list[str | Markup] = [first]
+    for non_text, following in zip(kept, rest, strict=False):
+        pieces += [non_text, following]
+    return pieces
 
 
 def as_plain(latex: str) -> str:
@@ -62,8 +66,13 @@ def address_in(found: re.Match[str]) -> str:
 
 def _convert_non_text(found: re.Match[str]) -> str | Markup:
     """Return what is shown for a match of `NO_TEXT`: a URL, a DOI, or a formula as MathML."""
-    if not (tex := found["formula"] or found["tex"]):
-        return "" if found["href"] else address_in(found) or (found["doi"] or "").replace("\\", "")
+    if found["href"]:
+        return ""  # The link's words follow as text.
+    if found["doi"]:
+        return found["doi"].replace("\\", "")
+    tex = found["formula"] or found["tex"]
+    if not tex:
+        return address_in(found)
     try:
         return Markup(_typesetter().typeset(((tex, False),))[0])
     except TexError:

@@ -73,10 +73,15 @@ class Work:
         from pybtex.bibtex.utils import split_name_list
 
         typed = split_name_list(self.fields.get("author") or self.fields.get("editor", ""))
-        people = [person for name in typed if name != "others" and (person := _person(name))]
-        names = self._formatted({"editor" if "others" in typed else "author": people}) if people else ""
+        parsed = [_person(name) for name in typed if name != "others"]
+        people = list(filter(None, parsed))
+        if not people:
+            return ""
+        role = "editor" if "others" in typed else "author"  # works.csl ends a list of this role in "et al."
+        names = self._formatted({role: people})
         if names and not self.fields.get("author"):
-            names += f" ({self._formatted({'genre': 'editors'} if len(typed) > 1 else {'medium': 'editor'})})"
+            label = {"genre": "editors"} if len(typed) > 1 else {"medium": "editor"}
+            names += f" ({self._formatted(label)})"
         return names
 
     @cached_property
@@ -150,13 +155,17 @@ class Work:
 
     def _date(self) -> dict[str, Any] | None:
         """Return the date of publication as a CSL-JSON date, or None if the record has none."""
-        typed, month = self._field("year") or self._field("date"), self._field("month").lower().rstrip(".")
-        if not (date := DATE.fullmatch(typed)):
+        typed = self._field("year") or self._field("date")
+        date = DATE.fullmatch(typed)
+        if not date:
             return {"literal": typed} if typed else None
         parts = [int(part) for part in date.groups() if part]
-        for number, name in enumerate(MONTHS if len(parts) == 1 else (), 1):
-            if month.lstrip("0") == str(number) or (len(month) > 2 and name.startswith(month)):
-                parts.append(number)
+        if len(parts) == 1:
+            month = self._field("month").lower().rstrip(".")
+            for number, name in enumerate(MONTHS, 1):
+                is_named = len(month) > 2 and name.startswith(month)
+                if is_named or month.lstrip("0") == str(number):
+                    parts.append(number)
         return {"date-parts": [parts]}
 
     def _formatted(self, variables: dict[str, Any]) -> str:
@@ -199,8 +208,11 @@ def _person(name: str) -> dict[str, str]:
             "family": " ".join(family),
             "suffix": " ".join(person.lineage_names),
         }
-    parts = {key: words for key, value in parts.items() if (words := as_plain(value))}
-    return parts if "family" in parts or not parts else {"family": " ".join(parts.values())}
+    plain_parts = {key: as_plain(value) for key, value in parts.items()}
+    parts = {key: words for key, words in plain_parts.items() if words}
+    if parts and "family" not in parts:
+        return {"family": " ".join(parts.values())}
+    return parts
 
 
 def _address(found: re.Match[str]) -> str:

@@ -5,14 +5,12 @@ import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from glob import has_magic
 from pathlib import Path, PurePosixPath
 
 from packaging.requirements import InvalidRequirement, Requirement
 
 from site_gen import layout
-from site_gen.cache import DiskCache, hash_of
 from site_gen.limits import MB, Limits
 from site_gen.problems import Place, Problem, Problems, suggestion
 from site_gen.read import files
@@ -42,67 +40,41 @@ def hides_module(name: str) -> bool:
     return name in sys.stdlib_module_names or name in ("numpy", "matplotlib")
 
 
-def read_demo(
-    root: Path, listings: dict[str, DemoSpec], defaults: DemoDefaults, cache: DiskCache | None
-) -> Demo:
+def read_demo(root: Path, listings: dict[str, DemoSpec], defaults: DemoDefaults) -> Demo:
     """Return the demo for one script, with its inputs, or raise `Problems`.
 
-    `listings` holds how each entry lists the script, keyed by the entry's key. Entries that give options must
-    agree. With a `cache`, the script is parsed only if it has changed.
+    `listings` holds how each entry lists the script, keyed by the entry's key.
     """
-    with_options = [key for key, spec in listings.items() if spec.given.keys() != {"script"}]
-    keys = tuple(dict.fromkeys([*with_options, *listings]))
+    keys = _owner_first(listings)
     spec = listings[keys[0]]
-    for other in (listings[key] for key in with_options):
-        if other.options != spec.options:
-            message = f"{spec.script.place} gives this demo other options; keep them in one entry"
-            raise Problems.at(other.script.place, message)
-
-    path, base = script_path(spec.script, defaults.folder), defaults.base(root)
-    file, folder = _absolute(root, path), _absolute(root, defaults.folder)
-    if not file.is_relative_to(folder):
-        raise Problems.at(spec.script.place, f"{spec.script} lies outside {defaults.folder}/; move it there")
-    if file.suffix in CONVERTERS and file.is_file():
-        message = f"{path} is no Jupyter notebook; convert it, and list {file.stem}.ipynb here:"
-        raise Problems.at(spec.script.place, f"{message}\n{CONVERTERS[file.suffix]} {shlex.quote(path)}")
-    if file.suffix not in LIMITS_MB or not os.path.lexists(file):
-        scripts = layout.paths_under(folder)
-        fix = suggestion(
-            spec.script, (s for s in scripts if s.endswith(tuple(LIMITS_MB))), "write it, or remove this"
-        )
-        raise Problems.at(spec.script.place, f"there is no script or notebook {path}{fix}")
-
+    path = script_path(spec.script, defaults.folder)
+    file = _absolute(root, path)
+    _require_script(root, spec, defaults)
     name = files.key_of(path, allows_dots=True)
     own_limits = {limit: spec.given[limit] for limit in spec.given.keys() & vars(defaults.limits)}
     limits = replace(defaults.limits, **own_limits)
-    patterns = _input_patterns(root, spec, defaults)
+
     problems: list[Problem] = []
     packages = tuple(_requirements(spec.packages, problems))
-    problems += (Problem(typed.place, error) for typed in spec.reads if (error := _reads_error(root, typed)))
+    for typed in spec.reads:
+        if error := _reads_error(root, typed):
+            problems.append(Problem(typed.place, error))
+    base = defaults.base(root)
+    patterns = _input_patterns(root, spec, defaults)
     try:
         content = files.read_bytes(base, file, LIMITS_MB[file.suffix], spec.script.place)
-        given = path, content, spec.style, packages
-        parse = partial(parse_script, *given)
-        script = cache.get_or_make(name, hash_of(*given), parse) if cache else parse()
+        script = parse_script(path, content, spec.style, packages)
     except Problems as found:
         _read_inputs(base, file, patterns, limits, problems)
         raise Problems(problems + found.problems) from None
     inputs = _read_inputs(base, file, [*patterns, *_local_packages(script)], limits, problems)
-    if f"{name}.py" in inputs:
-        problems.append(Problem(spec.script.place, f"it runs as {name}.py, so no input can have that name"))
-    if hides_module(name) or name in script.required_imports:
-        message = f"a script of this name hides the module '{name}'; rename it to {name}_demo{file.suffix}"
-        problems.append(Problem(Place(path), f"{message} and list that under 'demos' in its entry"))
-    blocks = [block.name for block in script.blocks]
-    for typed in (typed for typed in spec.varies if typed not in blocks):
-        fix = suggestion(typed, blocks, f"use {', '.join(blocks)}")
-        problems.append(Problem(typed.place, f"{path} has no block '{typed}'{fix}"))
+    problems += _name_problems(name, spec, script, inputs)
     if problems:
         raise Problems(problems)
     return Demo(
         name=name,
         path=path,
-        listed_path=str(file.relative_to(folder)),
+        listed_path=str(file.relative_to(_absolute(root, defaults.folder))),
         title=label(spec.title) if spec.title else None,
         script=script,
         inputs=inputs,
@@ -112,6 +84,48 @@ def read_demo(
         outputs=spec.outputs if "outputs" in spec.given else None,
         entries=keys,
     )
+
+
+def _owner_first(listings: dict[str, DemoSpec]) -> tuple[str, ...]:
+    """Return the keys of a demo's entries, starting with those that give options, which have to agree."""
+    with_options = [key for key, spec in listings.items() if spec.given.keys() != {"script"}]
+    for key in with_options[1:]:
+        first, other = listings[with_options[0]], listings[key]
+        if other.options != first.options:
+            message = f"{first.script.place} gives this demo other options; keep them in one entry"
+            raise Problems.at(other.script.place, message)
+    return tuple(dict.fromkeys([*with_options, *listings]))
+
+
+def _require_script(root: Path, spec: DemoSpec, defaults: DemoDefaults) -> None:
+    """Raise `Problems` unless a listed file is a script or a notebook in the folder of the demos."""
+    path = script_path(spec.script, defaults.folder)
+    file = _absolute(root, path)
+    folder = _absolute(root, defaults.folder)
+    if not file.is_relative_to(folder):
+        raise Problems.at(spec.script.place, f"{spec.script} lies outside {defaults.folder}/; move it there")
+    if file.suffix in CONVERTERS and file.is_file():
+        message = f"{path} is no Jupyter notebook; convert it, and list {file.stem}.ipynb here:"
+        raise Problems.at(spec.script.place, f"{message}\n{CONVERTERS[file.suffix]} {shlex.quote(path)}")
+    if file.suffix not in LIMITS_MB or not os.path.lexists(file):
+        scripts = [each for each in layout.paths_under(folder) if each.endswith(tuple(LIMITS_MB))]
+        fix = suggestion(spec.script, scripts, "write it, or remove this")
+        raise Problems.at(spec.script.place, f"there is no script or notebook {path}{fix}")
+
+
+def _name_problems(name: str, spec: DemoSpec, script: Script, inputs: dict[str, bytes]) -> Iterator[Problem]:
+    """Yield a problem if a demo's name is taken, and for each block under `varies` that it lacks."""
+    if f"{name}.py" in inputs:
+        yield Problem(spec.script.place, f"it runs as {name}.py, so no input can have that name")
+    if hides_module(name) or name in script.required_imports:
+        better_name = f"{name}_demo{PurePosixPath(script.path).suffix}"
+        message = f"a script of this name hides the module '{name}'; rename it to {better_name}"
+        yield Problem(Place(script.path), f"{message} and list that under 'demos' in its entry")
+    blocks = [block.name for block in script.blocks]
+    for typed in spec.varies:
+        if typed not in blocks:
+            fix = suggestion(typed, blocks, f"use {', '.join(blocks)}")
+            yield Problem(typed.place, f"{script.path} has no block '{typed}'{fix}")
 
 
 def _requirements(packages: Sequence[Text], problems: list[Problem]) -> Iterator[str]:
@@ -131,8 +145,10 @@ def _local_packages(script: Script) -> Sequence[Text]:
     Such packages count as inputs, since readers need them too.
     """
     header = script.header
-    paths = header.local_sources if header and header.tools else []
-    return [Text.at(script.place_of(header.lines.start), path) for path in paths if header]
+    if not header or not header.tools:
+        return []
+    place = script.place_of(header.lines.start)
+    return [Text.at(place, path) for path in header.local_sources]
 
 
 def local_packages_of(root: Path, demo: Demo) -> list[Path]:
@@ -223,17 +239,27 @@ def _matches(root: Path, script_folder: Path, pattern: Text) -> list[Path]:
     folder = script_folder if whole.is_relative_to(script_folder) else root
     path = whole.relative_to(folder)
     # Inputs are published, and hidden files such as .env and .git/config hold secrets.
-    if folder == root and (whole == root or any(part.startswith(".") for part in path.parts)):
+    may_be_private = whole == root or any(part.startswith(".") for part in path.parts)
+    if folder == root and may_be_private:
         raise Problems.at(pattern.place, f"the input {pattern} would publish private files; name others")
-    if os.path.lexists(folder / path):
-        found = [folder / path]
-    else:
-        # Before Python 3.13, `**` cannot be part of a name.
-        glob = "/".join(part if part == "**" else part.replace("**", "*") for part in path.parts)
-        found = [f for f in folder.glob(glob) if not any(map(layout.is_clutter, f.relative_to(folder).parts))]
-    if not (matches := [f for hit in found for f in (layout.files_under(hit) if hit.is_dir() else [hit])]):
+    matches: list[Path] = []
+    for found in _globbed(folder, path):
+        matches += layout.files_under(found) if found.is_dir() else [found]
+    if not matches:
         near = _fixed_part(script_folder, pattern).parent if folder == root else folder
         beside = (os.path.relpath(file, script_folder) for file in layout.files_under(near))
         fix = suggestion(pattern, beside, "inputs are relative to the script")
         raise Problems.at(pattern.place, f"no file matches the input {pattern}{fix}")
     return matches
+
+
+def _globbed(folder: Path, path: Path) -> Iterator[Path]:
+    """Yield the file or folder with this very name, or else all that match it as a pattern and are no clutter."""
+    if os.path.lexists(folder / path):
+        yield folder / path
+        return
+    # Before Python 3.13, `**` cannot be part of a name.
+    parts = [part if part == "**" else part.replace("**", "*") for part in path.parts]
+    for found in folder.glob("/".join(parts)):
+        if not any(map(layout.is_clutter, found.relative_to(folder).parts)):
+            yield found

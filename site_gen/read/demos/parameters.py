@@ -50,11 +50,11 @@ class Parameter:
     line: int
     is_slider: bool  # False for a menu.
     choices: tuple[Choice, ...]
-    written: Choice  # The value that the script assigns.
+    default: Choice  # The value that the script assigns.
 
     @property
     def others(self) -> list[Choice]:
-        return [choice for choice in self.choices if choice != self.written]
+        return [choice for choice in self.choices if choice != self.default]
 
 
 def find_parameters(
@@ -66,9 +66,12 @@ def find_parameters(
     parameters: dict[str, Parameter] = {}
     warnings = []
     for token in tokenize.generate_tokens(io.StringIO(source).readline):
-        line, follows_code = token.start[0], not token.line.lstrip().startswith("#")
+        if token.type != tokenize.COMMENT:
+            continue
+        line, _ = token.start
+        follows_code = not token.line.lstrip().startswith("#")
         try:
-            form = token.type == tokenize.COMMENT and form_in(token.string, follows_code)
+            form = form_in(token.string, follows_code)
             if form and (parameter := _parameter(form, line, source, tree)):
                 if parameter.name in parameters:
                     raise FormError(f"{parameter.name} has a @param already; rename one, or remove this one")
@@ -86,44 +89,45 @@ def _parameter(form: Slider | Menu, line: int, source: str, tree: ast.Module) ->
         case [ast.Assign([ast.Name(name)], node) | ast.AnnAssign(ast.Name(name), _, ast.expr() as node)] if (
             is_literal(node) and node.lineno == node.end_lineno
         ):
-            written: Value = ast.literal_eval(node)
+            default: Value = ast.literal_eval(node)
         case _ if isinstance(form, Menu) and form.is_raw:  # Colab lets this stand after any code.
             return None
         case _:
             raise FormError(NO_ASSIGNMENT)
 
-    values = _slider_values(form, written) if isinstance(form, Slider) else _menu_values(form, written)
+    values = _slider_values(form, default) if isinstance(form, Slider) else _menu_values(form, default)
     if len(values) < 2:
         return None
     text = source.split("\n")[node.lineno - 1].encode()  # The columns of `ast` count bytes.
-    before, after = text[: node.col_offset].decode(), text[node.end_col_offset :].decode()
+    before = text[: node.col_offset].decode()
+    after = text[node.end_col_offset :].decode()
     choices = {value: Choice(name, str(value), before + _as_code(value) + after) for value in values}
-    choices[written] = Choice(name, str(written), text.decode())
-    return Parameter(name, node.lineno, isinstance(form, Slider), tuple(choices.values()), choices[written])
+    choices[default] = Choice(name, str(default), text.decode())
+    return Parameter(name, node.lineno, isinstance(form, Slider), tuple(choices.values()), choices[default])
 
 
-def _slider_values(slider: Slider, written: Value) -> Sequence[Value]:
+def _slider_values(slider: Slider, default: Value) -> Sequence[Value]:
     """Return at most `MOST_VALUES` positions of a slider, including the value in the script."""
-    if not isinstance(written, int | float) or isinstance(written, bool):
-        raise FormError(f"a slider moves a number, and {written!r} is none; for words, write a menu")
+    if not isinstance(default, int | float) or isinstance(default, bool):
+        raise FormError(f"a slider moves a number, and {default!r} is none; for words, write a menu")
     stops = [slider.low + slider.step * n for n in _spread(int((slider.high - slider.low) / slider.step) + 1)]
-    stops = _including(Decimal(repr(written)), stops)
-    are_whole = isinstance(written, int) and all(stop == int(stop) for stop in stops)
+    stops = _including(Decimal(repr(default)), stops)
+    are_whole = isinstance(default, int) and all(stop == int(stop) for stop in stops)
     return [int(stop) if are_whole else float(stop) for stop in stops]
 
 
-def _menu_values(menu: Menu, written: Value) -> Sequence[Value]:
+def _menu_values(menu: Menu, default: Value) -> Sequence[Value]:
     """Return at most `MOST_VALUES` items of a menu, including the value in the script."""
     items = list(menu.items)
-    # Colab quotes every item that it adds to a menu, so the "8" beside a written 4 is a number.
-    if menu.is_raw or (not isinstance(written, str) and written not in items):
+    # Colab quotes every item that it adds to a menu, so the "8" beside a default of 4 is a number.
+    if menu.is_raw or (not isinstance(default, str) and default not in items):
         nodes = [expression(item if isinstance(item, str) else repr(item)) for item in items]
         if all(map(is_literal, nodes)):
             items = [ast.literal_eval(node) for node in nodes if node]
         elif menu.is_raw:
             return ()
-    values = list(dict.fromkeys(items if written in items else [written, *items]))
-    return [values[index] for index in _including(values.index(written), _spread(len(values)))]
+    values = list(dict.fromkeys(items if default in items else [default, *items]))
+    return [values[index] for index in _including(values.index(default), _spread(len(values)))]
 
 
 def _spread(count: int) -> list[int]:
@@ -132,14 +136,14 @@ def _spread(count: int) -> list[int]:
     return sorted({(n * (count - 1) + gaps // 2) // gaps for n in range(MOST_VALUES)})
 
 
-def _including(written: Position, positions: list[Position]) -> list[Position]:
-    """Return the sorted positions with `written` added.
+def _including(default: Position, positions: list[Position]) -> list[Position]:
+    """Return the sorted positions with `default` added.
 
-    If that would exceed `MOST_VALUES`, `written` replaces the nearest position between the two ends.
+    If that would exceed `MOST_VALUES`, `default` replaces the nearest position between the two ends.
     """
-    kept = set(positions) | {written}
+    kept = set(positions) | {default}
     if len(kept) > MOST_VALUES:
-        kept.remove(min(positions[1:-1], key=lambda position: abs(position - written)))
+        kept.remove(min(positions[1:-1], key=lambda position: abs(position - default)))
     return sorted(kept)
 
 

@@ -30,11 +30,13 @@ def parse(source: str, place_of: Callable[[int], Place], allows_await: bool = Fa
     """Return the syntax tree of a script, or raise `Problems` if the script does not compile."""
     try:
         tree = ast.parse(source)
-        compile(tree, UNNAMED, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT * allows_await, dont_inherit=True)
+        flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if allows_await else 0
+        compile(tree, UNNAMED, "exec", flags, dont_inherit=True)
     except (RecursionError, MemoryError):
         raise Problems.at(place_of(1), "an expression has too many terms in a row; split it up") from None
     except (SyntaxError, ValueError) as error:
-        reason, line = getattr(error, "msg", str(error)), getattr(error, "lineno", None) or 1
+        reason = getattr(error, "msg", str(error))
+        line = getattr(error, "lineno", None) or 1
         fix = "; save the file as UTF-8" if "null bytes" in reason else ""
         if re.match(r"\s*[%!]", getattr(error, "text", None) or ""):
             fix = "; a .py file is a plain script, so remove this line of Jupyter's"

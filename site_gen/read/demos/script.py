@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache, partial
 from tokenize import detect_encoding
 from urllib.parse import unquote
 
+from site_gen.cache import hash_of
 from site_gen.problems import Place, Problem, Problems
 from site_gen.read.demos import python
 from site_gen.read.demos.docstring import Docstring
@@ -23,6 +24,7 @@ class Script:
     """A demo's file after parsing: its Python source, blocks, docstring and requirements."""
 
     path: str
+    digest: str  # A hash of the file and of the options with which it was parsed.
     source: str
     is_notebook: bool  # Whether the script behaves as under Jupyter.
     uses_ipython: bool  # Whether the script runs in IPython, as every notebook but Sphinx-Gallery's does.
@@ -32,7 +34,7 @@ class Script:
     blocks: tuple[Block, ...]  # `setup` is always the first, even when it is empty.
     imports: dict[str, int]  # The line of an import of each top-level module, keyed by module name.
     required_imports: frozenset[str]  # The modules imported outside any function, `if` or `try`.
-    prologue: int  # The number of lines that lines must stay first, for the docstring and `from __future__`.
+    prologue: int  # The number of lines that must stay first, for the docstring and `from __future__`.
     thumbnail: int | None  # The figure with this index stands for the demo.
     parameters: tuple[Parameter, ...]
     places: tuple[Place, ...] = field(repr=False)  # Where each line was typed, if the source was converted.
@@ -49,7 +51,8 @@ class Script:
     @property
     def notes(self) -> list[Note]:
         """The prose of the docstring and of the blocks."""
-        return [note for note in (self.docstring.note, *(block.note for block in self.blocks)) if note]
+        notes = [self.docstring.note, *(block.note for block in self.blocks)]
+        return list(filter(None, notes))
 
     def place_of(self, line: int) -> Place:
         """Return where a line of `source` was typed in the demo's file."""
@@ -58,29 +61,34 @@ class Script:
     def typed_lines(self, numbers: range) -> list[str]:
         """Return some lines of `source` as the author typed them, with magics in place of their Python."""
         lines = self.source.split("\n")
-        return [line for n in numbers if (line := self.typed.get(n, lines[n - 1])) is not None]
+        typed = [self.typed.get(number, lines[number - 1]) for number in numbers]
+        return [line for line in typed if line is not None]
 
     @cached_property
     def variants(self) -> dict[Choice, "Script"]:
         """The script as it is with each other value of each parameter."""
-        return {choice: self._with(param, choice) for param in self.parameters for choice in param.others}
+        variants = {}
+        for parameter in self.parameters:
+            for choice in parameter.others:
+                variants[choice] = self._with(parameter, choice)
+        return variants
 
     def _with(self, parameter: Parameter, choice: Choice) -> "Script":
         """Return a copy of the script in which a parameter has another value."""
         lines = self.source.split("\n")
         lines[parameter.line - 1] = choice.code
-        written = re.compile(f"(?m)^{re.escape(parameter.written.code.rstrip())}")
+        default_line = re.compile(f"(?m)^{re.escape(parameter.default.code.rstrip())}")
 
         def changed(code: str) -> str:
-            return written.sub(lambda _: choice.code.rstrip(), code, count=1)
+            return default_line.sub(lambda _: choice.code.rstrip(), code, count=1)
 
-        blocks = tuple(
-            replace(block, code=changed(block.code), shortened=block.shortened and changed(block.shortened))
-            if parameter.line in block.statements
-            else block
-            for block in self.blocks
-        )
-        return replace(self, source="\n".join(lines), blocks=blocks)
+        blocks = []
+        for block in self.blocks:
+            if parameter.line in block.statements:
+                shortened = block.shortened and changed(block.shortened)
+                block = replace(block, code=changed(block.code), shortened=shortened)
+            blocks.append(block)
+        return replace(self, source="\n".join(lines), blocks=tuple(blocks))
 
 
 @lru_cache(maxsize=5_000)
@@ -97,7 +105,8 @@ def parse_script(
         raise Problems.at(Place(path), str(error)) from None
     places = tuple(line.place for line in converted.lines)
     place_of = partial(_place_of, path, places)
-    tree = python.parse(source, place_of, allows_await=style == "notebook" or bool(places and not style))
+    is_notebook = style == "notebook" if style else bool(converted.lines)
+    tree = python.parse(source, place_of, allows_await=is_notebook)
     typed = {n: line.typed for n, line in enumerate(converted.lines, start=1) if line.typed != line.python}
     listing = SourceLines.of(source, tree, typed, converted.front_matter)
     header = find_header(listing.comments, place_of)
@@ -106,35 +115,36 @@ def parse_script(
     except quarto.OptionsError as error:
         raise Problems.at(place_of(error.line), str(error)) from None
     attachments = _shown_attachments(converted.attachments, source, page.blocks)
-    if skipped := {line for block in page.blocks if not block.runs for line in block.statements}:
-        source = "\n".join(SKIPPED * (n in skipped) + line for n, line in listing.lines.items())
+    if not all(block.runs for block in page.blocks):
+        source = _without_skipped(source, page.blocks)
         tree = ast.parse(source)
     source = hidden.edited(source, page.edits)
-    blocks = tuple(b if b.runs else replace(b, statements=range(0), has_value=False) for b in page.blocks)
+    blocks = tuple(map(_without_skipped_statements, page.blocks))
 
     python.check_asserts(tree, place_of)
     imports = dict(python.imports_among(python.all_statements(tree)))
     if "marimo" in imports and "marimo.App(" in source:
         command = f"marimo export ipynb {path} -o {path.removesuffix('.py')}.ipynb"
-        message = f"this is a marimo notebook; convert it, and list the result:\n{command}"
-        raise Problems.at(Place(path), message)
+        raise Problems.at(
+            Place(path), f"this is a marimo notebook; convert it, and list the result:\n{command}"
+        )
     has_magics = any(block.cell_magics for block in blocks if block.runs)
-    uses_ipython = page.is_notebook and (not page.is_gallery or "IPython" in imports)
+    uses_ipython = "IPython" in imports if page.is_gallery else page.is_notebook
+    needs_ipython = uses_ipython and (has_magics or "IPython" in imports or python.needs_ipython(tree))
     parameters, warnings = find_parameters(source, tree, place_of)
-    first = tree.body[:1] if ast.get_docstring(tree, clean=False) is not None else []
-    futures = [node for node in tree.body if isinstance(node, ast.ImportFrom) and node.module == "__future__"]
     return Script(
         path=path,
+        digest=hash_of(path, content, style, packages),
         source=source,
         is_notebook=page.is_notebook,
         uses_ipython=uses_ipython,
-        needs_ipython=uses_ipython and (has_magics or "IPython" in imports or python.needs_ipython(tree)),
+        needs_ipython=needs_ipython,
         docstring=page.docstring,
         header=with_packages(header, [*packages, *converted.packages], converted.indexes),
         blocks=blocks,
         imports=imports,
         required_imports=frozenset(name for name, _ in python.imports_among(tree.body)),
-        prologue=max((lines_of(node)[-1] for node in first + futures), default=0),
+        prologue=_prologue_length(tree),
         thumbnail=page.thumbnail,
         parameters=parameters,
         places=places,
@@ -142,6 +152,28 @@ def parse_script(
         attachments=attachments,
         warnings=warnings,
     )
+
+
+def _without_skipped(source: str, blocks: Sequence[Block]) -> str:
+    """Return a script in which the statements of the blocks that do not run have become comments."""
+    lines = source.split("\n")
+    for block in blocks:
+        if not block.runs:
+            for number in block.statements:
+                lines[number - 1] = SKIPPED + lines[number - 1]
+    return "\n".join(lines)
+
+
+def _without_skipped_statements(block: Block) -> Block:
+    return block if block.runs else replace(block, statements=range(0), has_value=False)
+
+
+def _prologue_length(tree: ast.Module) -> int:
+    """Return the last line of a script's docstring and its imports from the future, or 0 if it has none."""
+    statements = [node for node in tree.body if getattr(node, "module", None) == "__future__"]
+    if ast.get_docstring(tree, clean=False) is not None:
+        statements.append(tree.body[0])
+    return max((lines_of(node)[-1] for node in statements), default=0)
 
 
 def _as_python(path: str, content: bytes, style: str | None) -> tuple[str, magics.ConvertedScript]:
@@ -171,8 +203,8 @@ def _shown_attachments(
     shown_text = unquote("\n".join(block.note.text for block in blocks if block.note))
     shown = {}
     for name, attachment in attachments.items():
-        address = unquote(f"attachment:{name}")
-        if address in shown_text or address not in all_text:
+        link = unquote(f"attachment:{name}")
+        if link in shown_text or link not in all_text:
             shown[name] = attachment
     return shown
 

@@ -49,22 +49,28 @@ def _alerts(state: StateCore) -> None:
 
 def _add_titles(state: StateCore) -> None:
     """Give each box its HTML tags, and the tokens of its title, which is Markdown too."""
-    tokens, tags = [], list[str]()
+    tokens = []
+    open_tags: list[str] = []
     for token in state.tokens:
         tokens.append(token)
         if token.type == "box_close":
-            token.tag = tags.pop()
+            token.tag = open_tags.pop()
         elif token.type == "box_open":
             kind = token.meta["kind"]
-            token.tag, tag = ("details", "summary") if token.meta["is_folded"] else ("div", "p")
-            tags.append(token.tag)
-            classes = ["admonition" * (token.tag == "div"), kind, MATERIAL_CLASSES.get(kind)]
+            classes = [kind, MATERIAL_CLASSES.get(kind)]
+            title_attrs: dict[str, Any] = {}
+            if token.meta["is_folded"]:
+                token.tag, title_tag = "details", "summary"
+            else:
+                token.tag, title_tag = "div", "p"
+                classes.insert(0, "admonition")
+                title_attrs["class"] = "admonition-title"
+            open_tags.append(token.tag)
             token.attrs = {"class": " ".join(filter(None, classes))}
-            attrs: dict[str, Any] = {"class": "admonition-title"} if tag == "p" else {}
             tokens += [
-                Token("box_title_open", tag, 1, attrs=attrs, meta=token.meta, block=True),
+                Token("box_title_open", title_tag, 1, attrs=title_attrs, meta=token.meta, block=True),
                 Token("inline", "", 0, content=token.meta["title"], map=token.map, children=[], block=True),
-                Token("box_title_close", tag, -1, block=True),
+                Token("box_title_close", title_tag, -1, block=True),
             ]
     state.tokens[:] = tokens
 

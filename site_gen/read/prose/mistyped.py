@@ -53,7 +53,8 @@ def _marked(tokens: list[Token]) -> list[Token]:
         done, end = end, end + len(piece)
         while mistakes and mistakes[-1][0] < end:
             start, form = mistakes.pop()
-            typed = shown[0].rstrip() if (shown := SHOWN.match(text, start, start + 50)) else form
+            shown = SHOWN.match(text, start, start + 50)
+            typed = shown[0].rstrip() if shown else form
             info = f"'{typed}' is not {FORMS[form]}, or put a backslash before it to keep it as text"
             if start > done:
                 marked.append(Token("text", "", 0, content=text[done:start]))

@@ -35,5 +35,10 @@ def _figures(state: StateCore) -> None:
 def _rename(tokens: list[Token], kind: str, tag: str, classes: str) -> None:
     """Give opening and closing tokens another type, HTML tag and classes."""
     for token in tokens:
-        token.type, token.tag = f"{kind}_{'open' if token.nesting > 0 else 'close'}", tag
-        token.attrs = {"class": classes} if token.nesting > 0 else {}
+        token.tag = tag
+        if token.nesting > 0:
+            token.type = f"{kind}_open"
+            token.attrs = {"class": classes}
+        else:
+            token.type = f"{kind}_close"
+            token.attrs = {}

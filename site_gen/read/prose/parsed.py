@@ -15,7 +15,7 @@ from site_gen.read.yaml.text import Text
 
 FOUND_BY_MARKUP = {"term", "citations", "value", "math", "claim"}  # These keep their text as typed.
 PANEL = re.compile(r"!\[\([a-z]\)")  # The caption of a figure's panel starts with a label such as (a).
-REACH = 50_000  # An address is sought within this many characters, since one with escapes is never found.
+REACH = 50_000  # A URL is sought within this many characters, since one with escapes is never found.
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,20 +124,14 @@ def _gather_references(
         if token.type == "text":
             cursor += len(token.content)  # The text was typed with at least as many characters.
         elif token.type == "code_inline":
-            for _ in ("opening", "closing"):
-                cursor = _span(token.markup, source, cursor)[1]
+            _, after_opening = _span(token.markup, source, cursor)
+            _, cursor = _span(token.markup, source, after_opening)
         elif token.type == "image":
             cursor = _gather_references(token.children or (), source, cursor, inline_references)
-            start, cursor = _address_span(token.attrs["src"], source, cursor)
+            start, cursor = _url_span(token.attrs["src"], source, cursor)
             inline_references.append(InlineReference(token, start, cursor))
-        elif token.type == "link_open":  # A link's address follows its words, so the cursor stays.
-            inline_references.append(
-                InlineReference(token, *_address_span(token.attrs["href"], source, cursor))
-            )
-        elif token.type == "mistyped":  # The mistake is part of the next token, so the cursor stays.
-            inline_references.append(InlineReference(token, *_span(token.markup[0], source, cursor)))
-        elif token.type == "foreign":
-            inline_references.append(InlineReference(token, *_span(token.markup, source, cursor)))
+        elif token.type in ("link_open", "mistyped", "foreign"):
+            inline_references.append(_reference_ahead(token, source, cursor))
         elif token.type in FOUND_BY_MARKUP:
             start, cursor = _span(token.markup, source, cursor)
             inline_references.append(InlineReference(token, start, cursor))
@@ -147,9 +141,23 @@ def _gather_references(
     return cursor
 
 
-def _address_span(address: object, source: str, cursor: int) -> tuple[int, int]:
-    """Return the span of a link's address after the cursor, or an empty span if it is not found."""
-    typed = syntax.PROSE.normalizeLinkText(str(address))
+def _reference_ahead(token: Token, source: str, cursor: int) -> InlineReference:
+    """Return the reference for a token that leaves the cursor where it is.
+
+    A link's URL follows its words, and a mistake is part of the next token.
+    """
+    if token.type == "link_open":
+        start, end = _url_span(token.attrs["href"], source, cursor)
+    elif token.type == "mistyped":
+        start, end = _span(token.markup[0], source, cursor)
+    else:
+        start, end = _span(token.markup, source, cursor)
+    return InlineReference(token, start, end)
+
+
+def _url_span(url: object, source: str, cursor: int) -> tuple[int, int]:
+    """Return the span of a link's URL after the cursor, or an empty span if it is not found."""
+    typed = syntax.PROSE.normalizeLinkText(str(url))
     start = source.find(typed, cursor, cursor + REACH)
     return (cursor, cursor) if start < 0 else (start, start + len(typed))
 

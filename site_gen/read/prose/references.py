@@ -11,6 +11,7 @@ from site_gen.read.model import Dictionary
 from site_gen.read.prose.mistyped import mistakes_in_tex
 from site_gen.read.prose.parsed import InlineReference, Prose
 from site_gen.read.prose.syntax import VALUE
+from site_gen.read.yaml.text import Text
 from site_gen.tex.typesetter import TexError, Typesetter
 
 
@@ -26,27 +27,34 @@ def dangling(dictionary: Dictionary, demo_names: set[str]) -> Iterator[Problem]:
 
     `demo_names` includes demos with problems of their own, which need no second report.
     """
-    listed = [entry.see_also for entry in dictionary.entries.values()]
-    listed += [path.terms for path in dictionary.paths.values()]
-    for target in (target for targets in listed for target in targets):
-        if reason := dictionary.names.error_in(target):
-            yield Problem(target.place, reason)
-    for entry in dictionary.entries.values():
+    entries = dictionary.entries.values()
+    listed: list[Text] = []
+    for entry in entries:
+        listed += entry.see_also
         if entry.claims and not entry.demos:
             message = f"a claim needs a demo; add {entry.key}.py to the demos, or list one under 'demos'"
             yield Problem(entry.claims[0].check.place, message)
-    entries = dictionary.entries.values()
-    may_claim = {id(prose) for entry in entries for prose in (entry.abstract, entry.description)}
+    for path in dictionary.paths.values():
+        listed += path.terms
+    for target in listed:
+        if reason := dictionary.names.error_in(target):
+            yield Problem(target.place, reason)
+    may_claim = {id(entry.abstract) for entry in entries} | {id(entry.description) for entry in entries}
     for prose in dictionary.texts():
-        for claim in () if id(prose) in may_claim else prose.find("claim"):
+        yield from _prose_problems(prose, id(prose) in may_claim, dictionary, demo_names)
+
+
+def _prose_problems(
+    prose: Prose, may_claim: bool, dictionary: Dictionary, demo_names: set[str]
+) -> Iterator[Problem]:
+    """Yield a problem for each broken reference or formula in one text."""
+    for reference in prose.inline_references:
+        if reference.token.type == "claim" and not may_claim:
             message = "[…]{check=…} works only in an entry's abstract or description"
-            yield Problem(prose.place_of(claim), message)
-        for reference in prose.inline_references:
-            yield from (
-                Problem(prose.place_of(reference), error)
-                for error in _errors(reference, dictionary, demo_names)
-            )
-        yield from bad_tex(prose, dictionary.typesetter, partial(VALUE.sub, "0"))
+            yield Problem(prose.place_of(reference), message)
+        for error in _errors(reference, dictionary, demo_names):
+            yield Problem(prose.place_of(reference), error)
+    yield from bad_tex(prose, dictionary.typesetter, partial(VALUE.sub, "0"))
 
 
 def foreign_markup(dictionary: Dictionary) -> Iterator[Problem]:
@@ -63,7 +71,8 @@ def _errors(reference: InlineReference, dictionary: Dictionary, demo_names: set[
     elif token.type == "mistyped":
         yield token.info
     elif token.type == "citations":
-        for key in (cited.content for cited in token.children or ()):
+        for citation in token.children or ():
+            key = citation.content
             if reason := dictionary.works.unreadable.get(key.lower()):
                 yield f"the record '{key}' in references.bib cannot be read; {reason}"
             elif key.lower() not in dictionary.works:
@@ -71,7 +80,8 @@ def _errors(reference: InlineReference, dictionary: Dictionary, demo_names: set[
                 yield f"{layout.REFERENCES} has no '{key}'{fix}"
     elif token.type in ("value", "math") and "{{" in token.markup:
         yield from mistakes_in_tex(token.content)
-        for name in (value["demo"] for value in VALUE.finditer(token.markup)):
+        for value in VALUE.finditer(token.markup):
+            name = value["demo"]
             if name not in demo_names:
                 fix = "list it in an entry, or set 'demos_dir' in mkdocs.yml if the demos lie elsewhere"
                 yield f"no demo is called '{name}'" + suggestion(name, demo_names, fix)

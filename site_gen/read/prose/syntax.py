@@ -101,11 +101,11 @@ def _link(state: StateInline, match: re.Match[str]) -> Token:
 def _citations(state: StateInline, match: re.Match[str]) -> Token:
     """Add and return the token for `[@a; @b]`, with one child for each cited key."""
     token = state.push("citations", "", 0)
-    token.children = [
-        Token("citation", "a", 0, content=cited["key"], children=_inline(state, cited["locator"]))
-        for part in NEXT_CITATION.split(match[1])
-        if (cited := CITATION.match(part.rstrip()))
-    ]
+    token.children = []
+    for part in NEXT_CITATION.split(match[1]):
+        if cited := CITATION.match(part.rstrip()):
+            locator = _inline(state, cited["locator"])
+            token.children.append(Token("citation", "a", 0, content=cited["key"], children=locator))
     return token
 
 
@@ -175,10 +175,11 @@ def _with_hidden_bars(line: str) -> str:
 
 def _restore_bars(state: StateCore) -> None:
     """Put back the bars that `_hide_bars` replaced."""
-    for token in state.tokens if HIDDEN_BAR in state.src else ():
-        token.content, token.markup = (
-            text.replace(HIDDEN_BAR, "|") for text in (token.content, token.markup)
-        )
+    if HIDDEN_BAR not in state.src:
+        return
+    for token in state.tokens:
+        token.content = token.content.replace(HIDDEN_BAR, "|")
+        token.markup = token.markup.replace(HIDDEN_BAR, "|")
 
 
 def markdown(loose_math: bool = False) -> MarkdownIt:

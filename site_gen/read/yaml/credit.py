@@ -37,11 +37,14 @@ class Credit:
     @property
     def names(self) -> str:
         """The names of the authors, or else of the editors, as a title page has them."""
-        people = (
-            (each.given, each.particle, each.family, each.suffix) for each in self.authors or self.editors
-        )
-        names = ", ".join(" ".join(filter(None, parts)) for parts in people)
-        return names if self.authors or not names else f"{names} (ed{'s' * (len(self.editors) > 1)}.)"
+        full_names = []
+        for person in self.authors or self.editors:
+            parts = [person.given, person.particle, person.family, person.suffix]
+            full_names.append(" ".join(filter(None, parts)))
+        names = ", ".join(full_names)
+        if self.authors or not names:
+            return names
+        return f"{names} (eds.)" if len(self.editors) > 1 else f"{names} (ed.)"
 
 
 def citation_files(root: Path) -> list[Path]:

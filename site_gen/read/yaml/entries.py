@@ -32,9 +32,12 @@ class EntryFile:
 
 def parse_entry(path: str, source: str, default_script: str | None) -> EntryFile:
     """Return the entry in a YAML file. `default_script` is its demo if it has no `demos` field."""
-    spec, place = specs.parse(EntrySpec, path, source), Place(path)
-    for key in (key for key in spec.former_keys if not files.is_key(files.nfc(key))):
-        raise Problems.at(key.place, f"'{key}' cannot have been a key, which holds letters, digits and _ + -")
+    spec = specs.parse(EntrySpec, path, source)
+    place = Place(path)
+    for key in spec.former_keys:
+        if not files.is_key(files.nfc(key)):
+            message = f"'{key}' cannot have been a key, which holds letters, digits and _ + -"
+            raise Problems.at(key.place, message)
     listed = spec.demos
     if default_script and "demos" not in spec.given:
         listed = (DemoSpec(script=Text.at(place, default_script)),)
@@ -46,19 +49,20 @@ def parse_entry(path: str, source: str, default_script: str | None) -> EntryFile
 
 def parse_translation(path: str, source: str, original: Entry | None) -> EntryFile:
     """Return the entry in a translation's file, which inherits omitted fields from `original`."""
-    spec, place = specs.parse(TranslationSpec if original else TextSpec, path, source), Place(path)
+    spec = specs.parse(TranslationSpec if original else TextSpec, path, source)
+    place = Place(path)
     texts = _texts(spec)
     if not original:
-        return EntryFile(
-            Entry(files.key_of(path), place, **texts, demos=()), has_draft_line="draft" in spec.given
-        )
+        entry = Entry(files.key_of(path), place, **texts, demos=())
+        return EntryFile(entry, has_draft_line="draft" in spec.given)
     # The original's other names and its abstract would be out of place beside translated words.
     replaced = {"plural": spec.name, "synonyms": spec.name, "sort": spec.name, "abstract": spec.description}
     translated = {name: text for name, text in texts.items() if text or replaced.get(name)}
     entry = replace(original, place=place, **translated)
-    if not spec.claims and (stated := {claim.check for claim in entry.claims if claim.is_inline}):
+    if not spec.claims and (inline := {claim.check for claim in entry.claims if claim.is_inline}):
         # A claim that the translation makes in its text is not listed again in the original's words.
-        entry = replace(entry, listed_claims=tuple(c for c in entry.listed_claims if c.check not in stated))
+        still_listed = tuple(claim for claim in entry.listed_claims if claim.check not in inline)
+        entry = replace(entry, listed_claims=still_listed)
     return EntryFile(entry)
 
 

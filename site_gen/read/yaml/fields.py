@@ -71,7 +71,9 @@ class Spec:
     def _is_absent(cls, name: Text, value: Data) -> bool:
         """Return whether an optional field is blank or null."""
         field = cls.fields.get(name)
-        return field is not None and not field.is_required and (value == "" or _means_null(name, value))
+        if field is None or field.is_required:
+            return False
+        return value == "" or _means_null(name, value)
 
     @classmethod
     def _read_field(cls, name: Text, value: Data) -> object:

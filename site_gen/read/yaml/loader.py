@@ -111,12 +111,11 @@ class _Reader:
     def mapping(self, depth: int) -> dict[Text, Data]:
         fields: dict[Text, Data] = {}
         for event in self.members():
-            name, value = self.node(event, depth), self.node(value_event := next(self.events), depth)
-            if (
-                isinstance(value, Text)
-                and isinstance(value_event, yaml.ScalarEvent)
-                and not value_event.style
-            ):
+            name = self.node(event, depth)
+            value_event = next(self.events)
+            value = self.node(value_event, depth)
+            is_unquoted = isinstance(value_event, yaml.ScalarEvent) and not value_event.style
+            if isinstance(value, Text) and is_unquoted:
                 value.comment = self.comment_after(event, value_event)
             if not isinstance(name, Text):
                 raise Problems.at(self.place(event), f"YAML reads a leading bracket or brace; {QUOTE}")
@@ -142,7 +141,9 @@ class _Reader:
         """Return the place of a comment on a value's last line, or indented below the value."""
         assert name.start_mark and value.end_mark
         found = COMMENT.match(self.source, value.end_mark.index)
-        if not found or (found["indent"] and len(found["indent"]) <= name.start_mark.column):
+        if not found:
+            return None
+        if found["indent"] and len(found["indent"]) <= name.start_mark.column:
             return None
         return Place(self.path, value.end_mark.line + 1 + found[0].count("\n"))
 
@@ -205,8 +206,10 @@ def _tex_commands() -> frozenset[str]:
     """Return the names of the TeX commands that pylatexenc knows."""
     from pylatexenc import latex2text, latexwalker  # The import is slow, and few files need it.
 
-    tables = (module.get_default_latex_context_db() for module in (latex2text, latexwalker))
-    names = frozenset(macro.macroname for table in tables for macro in table.iter_macro_specs())
+    names: frozenset[str] = frozenset()
+    for module in (latex2text, latexwalker):
+        macros = module.get_default_latex_context_db().iter_macro_specs()
+        names |= {macro.macroname for macro in macros}
     return names - {"ng", "th"}  # These commands for rare letters are more likely an escape and a variable.
 
 
@@ -220,24 +223,34 @@ def _explain(error: yaml.MarkedYAMLError, path: str, source: str) -> Problem:
     # YAML takes a first line such as `name:mean` for the start of a text, and objects only to the next field.
     if "mapping values" in description and (glued := FIRST_FIELD_WITHOUT_SPACE.match(source)):
         return Problem(Place(path, glued[0].count("\n") + 1), "add a space after the colon")
-    if re.match(r" *\t", line):
-        message = "YAML cannot be indented with tabs; use spaces"
-    elif NO_BREAK_SPACE.match(line.lstrip(" ")):
-        message = RETYPE
-    elif line.startswith("```"):
-        message = "this is a Markdown fence; remove it, and the one at the end"
-    elif "escape" in description or "hexdecimal" in description:
-        message = f"in double quotes YAML reads a backslash as an escape; {QUOTE}"
-    elif "mapping values" in description:
-        message = f"YAML reads ': ' as the start of a field; check the indent, or {QUOTE}"
-    elif "quoted scalar" in description:
-        message = "this quote is never closed"
-    elif "flow sequence" in description and line.count("[") > line.count("]"):
-        message = f"this [ is never closed; close the list, or {QUOTE}"
-    elif "simple key" in description:
-        message = "this line is not 'field: value'; add the colon and a space, or indent the line"
-    elif start := re.search(r"""(?::|^\s*-)\s+([\[{*&!@`%"'>|])\S""", line):
-        message = f"YAML reads a leading {start[1]} as syntax; {QUOTE}"
-    else:
-        message = f"not valid YAML ({error.problem}); check the indent of this line and the one above"
+    fallback = f"not valid YAML ({error.problem}); check the indent of this line and the one above"
+    message = _mistake_at_start(line) or _mistake_in(line, description) or fallback
     return Problem(Place(path, number + 1), message)
+
+
+def _mistake_at_start(line: str) -> str | None:
+    """Return the message for a line that starts in a way that YAML never accepts, or None."""
+    if re.match(r" *\t", line):
+        return "YAML cannot be indented with tabs; use spaces"
+    if NO_BREAK_SPACE.match(line.lstrip(" ")):
+        return RETYPE
+    if line.startswith("```"):
+        return "this is a Markdown fence; remove it, and the one at the end"
+    return None
+
+
+def _mistake_in(line: str, description: str) -> str | None:
+    """Return the message for the usual cause of the error that PyYAML describes in this way, or None."""
+    if "escape" in description or "hexdecimal" in description:
+        return f"in double quotes YAML reads a backslash as an escape; {QUOTE}"
+    if "mapping values" in description:
+        return f"YAML reads ': ' as the start of a field; check the indent, or {QUOTE}"
+    if "quoted scalar" in description:
+        return "this quote is never closed"
+    if "flow sequence" in description and line.count("[") > line.count("]"):
+        return f"this [ is never closed; close the list, or {QUOTE}"
+    if "simple key" in description:
+        return "this line is not 'field: value'; add the colon and a space, or indent the line"
+    if start := re.search(r"""(?::|^\s*-)\s+([\[{*&!@`%"'>|])\S""", line):
+        return f"YAML reads a leading {start[1]} as syntax; {QUOTE}"
+    return None

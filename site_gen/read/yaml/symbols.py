@@ -25,8 +25,10 @@ def parse_symbols(path: str, source: str, _: None) -> tuple[Symbol, ...]:
     topics = loader.load(path, source) or []
     if not isinstance(topics, list) or not all(isinstance(topic, dict) and topic for topic in topics):
         raise Problems.at(Place(path), "this file is a list of topics; start each with '- topic: …'")
-    symbols, problems = list[Symbol](), list[Problem]()
-    for fields in (topic for topic in topics if isinstance(topic, dict)):
+    symbols: list[Symbol] = []
+    problems: list[Problem] = []
+    for fields in topics:
+        assert isinstance(fields, dict)
         try:
             spec = specs.SymbolTopicSpec.read(fields, next(iter(fields)).place)
         except Problems as found:

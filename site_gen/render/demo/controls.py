@@ -78,6 +78,6 @@ def _resized_sections(sections: Sequence[Section], runs: list[Sequence[Section]]
 
 def _comment_above(parameter: Parameter, code: str) -> str:
     """Return the words of the comment lines directly above a parameter's assignment."""
-    above = f"\n{code}".partition(f"\n{parameter.written.code.rstrip()}")[0].split("\n")
+    above = f"\n{code}".partition(f"\n{parameter.default.code.rstrip()}")[0].split("\n")
     comments = list(takewhile(lambda line: re.match(r"#(?!\||\s*@title)", line), reversed(above)))
     return " ".join(re.sub(r"^#+\s*(@markdown\b)?", "", line).strip(" -=") for line in comments[::-1]).strip()

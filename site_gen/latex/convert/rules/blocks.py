@@ -20,9 +20,11 @@ def listing(converter: Converter, node: Node) -> Pieces:
     for number, (item, end) in enumerate(zip(items, starts[1:], strict=True), 1):
         marker = "- "
         if "enum" in node.name:
-            marker, converter.latest = f"{number}. ", LabelTarget(converter.key, "item", str(number))
+            marker = f"{number}. "
+            converter.latest = LabelTarget(converter.key, "item", str(number))
         label = converter.convert(item.content)
-        label = markdown.emphasized(label, "**") if node.name == "{description}" else label
+        if node.name == "{description}":
+            label = markdown.emphasized(label, "**")
         content = [*label, " ", *converter.convert(node.body[item.end : end])]
         pieces.append(Indented(marker, " " * len(marker), content))
     return pieces

@@ -17,7 +17,8 @@ DEMOVALUE = {"demovalue": "[{"}
 
 @rule("demovalue", DEMOVALUE["demovalue"])
 def value(converter: Converter, node: Node) -> Pieces:
-    converter.findings.quotations.add(typed := quotation(*node.args))
+    typed = quotation(*node.args)
+    converter.findings.quotations.add(typed)
     return [RawMarkdown(glued(typed), typed)]
 
 
@@ -32,7 +33,8 @@ def claim(converter: Converter, node: Node) -> Pieces:
 
 def quotation(form: Source, name: Source) -> str:
     r"""Return the `{{ demo.variable:format }}` for the arguments of a `\demovalue`, or raise `Problems`."""
-    typed = f"{{{{ {_unescaped(name)}{':' * bool(form)}{_unescaped(form)} }}}}"
+    inside = f"{_unescaped(name)}:{_unescaped(form)}" if form else _unescaped(name)
+    typed = "{{ " + inside + " }}"
     if not VALUE.fullmatch(typed):
         raise Problems.at(name.place, r"name a demo and its variable, as in \demovalue[.2f]{fit.error}")
     return typed

@@ -72,7 +72,8 @@ def figure(converter: Converter, node: Node) -> Pieces:
 
     Adjacent images without captions go side by side.
     """
-    findings, earlier_labels = converter.findings, set(converter.findings.targets)
+    findings = converter.findings
+    earlier_labels = set(findings.targets)
     findings.counters["subfigure"] = 0
     converter.latest = LabelTarget(converter.key, "figure", str(findings.counters["figure"] + 1))
     blocks = markdown.blocks(_floating(converter, node, "figure"))
@@ -82,20 +83,8 @@ def figure(converter: Converter, node: Node) -> Pieces:
         blocks = _without_panels(blocks)
     if count < 2 and not any(nested(blocks, Figure)):
         return [BREAK, *blocks]
-    parts: list[Block] = []
     caption = " ".join(block.markdown for block in blocks if isinstance(block, Caption))
-    for block in (block for block in blocks if not isinstance(block, Caption)):
-        images, labels = _bare_images(parts[-1]) if parts else [], _labels(block)
-        if images and _bare_images(block):
-            parts[-1] = Figure([*images, *_bare_images(block)])
-        elif images and len(labels) == len(images):
-            parts[-1:] = (
-                Panel("> ", "> ", [Figure([replace(image, caption=label)])])
-                for image, label in zip(images, labels, strict=True)
-            )
-        # Labels under the parts of one image would label nothing here, and its caption names them.
-        elif not (images and labels and all(label in caption for label in labels)):
-            parts.append(block)
+    parts = _side_by_side([block for block in blocks if not isinstance(block, Caption)], caption)
     has_panels = any(isinstance(part, Panel) for part in parts)
     if not has_panels and (images := _bare_images(parts[-1])):
         parts[-1] = Figure([replace(images[0], caption=caption), *images[1:]])
@@ -106,9 +95,35 @@ def figure(converter: Converter, node: Node) -> Pieces:
     return parts
 
 
+def _side_by_side(blocks: list[Block], caption: str) -> list[Block]:
+    """Return a figure's blocks with adjacent images joined, and the labels below images as captions."""
+    parts: list[Block] = []
+    for block in blocks:
+        images_before = _bare_images(parts[-1]) if parts else []
+        labels = _labels(block)
+        if not images_before:
+            parts.append(block)
+        elif _bare_images(block):
+            parts[-1] = Figure([*images_before, *_bare_images(block)])
+        elif len(labels) == len(images_before):
+            parts.pop()
+            for image, label in zip(images_before, labels, strict=True):
+                parts.append(Panel("> ", "> ", [Figure([replace(image, caption=label)])]))
+        # Labels under the parts of one image would label nothing here, and its caption names them.
+        elif not labels or not all(label in caption for label in labels):
+            parts.append(block)
+    return parts
+
+
 def _without_panels(pieces: Pieces) -> list[Block]:
     """Return the pieces as blocks, with the content of each panel in its place."""
-    return markdown.blocks([part for p in pieces for part in (p.content if isinstance(p, Panel) else [p])])
+    unwrapped: list[Piece] = []
+    for piece in pieces:
+        if isinstance(piece, Panel):
+            unwrapped += piece.content
+        else:
+            unwrapped.append(piece)
+    return markdown.blocks(unwrapped)
 
 
 def _bare_images(block: Piece) -> Sequence[Image]:
@@ -121,8 +136,10 @@ def _anchor(converter: Converter, earlier_labels: set[str], shown: Sequence[Bloc
 
     A label that already points at one of them is unchanged.
     """
+    if not shown:
+        return
     findings = converter.findings
-    for label in findings.targets.keys() - earlier_labels if shown else ():
+    for label in findings.targets.keys() - earlier_labels:
         if findings.block_of.get(label) not in shown:
             findings.block_of[label] = shown[0]
 

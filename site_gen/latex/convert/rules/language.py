@@ -18,7 +18,8 @@ def passage(converter: Converter, node: Node) -> Pieces:
     """Convert a phrase in another language. Raise `Problems` for Greek that is typed in Latin letters."""
     _, name, words = node.args
     pieces = _convert_in_language(converter, converter.document.language_named(name.word), words)
-    letters = [c for piece in pieces if isinstance(piece, str) for c in piece if c.isalpha()]
+    text = "".join(piece for piece in pieces if isinstance(piece, str))
+    letters = [char for char in text if char.isalpha()]
     if name.word in GREEK.names.split() and letters and markdown.plain(letters).isascii():
         message = "Greek that is typed in Latin letters stays as source; type it in Greek letters"
         raise Problems.at(node.source.place, message)

@@ -21,10 +21,10 @@ def term(converter: Converter, node: Node) -> Pieces:
     _, _, _, label, *ending = node.args
     words = printed(converter, node.name, label, *ending)
     if words is ABSENT:
-        return [
-            *_link(converter, label, words),
-            *(piece for each in ending for piece in converter.convert(each)),
-        ]
+        pieces = list(_link(converter, label, words))
+        for part in ending:
+            pieces += converter.convert(part)
+        return pieces
     return _link(converter, label, words) if words else []
 
 
@@ -104,16 +104,22 @@ def web_link(converter: Converter, node: Node) -> Pieces:
 def citation(converter: Converter, node: Node) -> Pieces:
     """Convert a citation to `[@key]`. An unknown key is reported and stays as source."""
     _, before, after, keys = node.args
-    before, after = (ABSENT, before) if after is ABSENT else (before, after)
+    if after is ABSENT:  # A single optional argument is the note after the citation.
+        before, after = ABSENT, before
     locator = markdown.inline(_unlinked(converter, after)).replace("[", "&#91;").replace("]", "&#93;")
     known = [key for key in keys.words if converter.ask(Glossary.can_cite, key)]
+    unknown = [key for key in keys.words if key not in known]
     converter.findings.cited.update(key.lower() for key in keys.words)
     pieces: list[Piece] = [*converter.convert(before), " "] if before else []
     if known:
-        ending = f",{GLUE}{locator}" if locator and keys.words[-1] in known else ""
-        pieces.append(RawMarkdown(f"[{'; '.join(f'@{key}' for key in known)}{ending}]", ""))
-    for key in (key for key in keys.words if key not in known):
+        cited = "; ".join(f"@{key}" for key in known)
+        if locator and keys.words[-1] in known:
+            cited += f",{GLUE}{locator}"
+        pieces.append(RawMarkdown(f"[{cited}]", ""))
+    for key in unknown:
         converter.report(keys.place, f"the bibliography has no '{key}'; the citation stays as source")
         note = f"[{after.tex}]" if after and key == keys.words[-1] else ""
-        pieces += [" " * bool(pieces), code(rf"\cite{note}{{{key}}}")]
+        if pieces:
+            pieces.append(" ")
+        pieces.append(code(rf"\cite{note}{{{key}}}"))
     return pieces

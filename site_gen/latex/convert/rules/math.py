@@ -45,11 +45,10 @@ def displayed_formula(converter: Converter, node: Node) -> Pieces:
     is_environment = node.name.strip("{*}") in NUMBERED
     is_numbered = node.name.strip("{}") in NUMBERED or r"\tag" in node.body.text
     tex = _formula(converter, node.source if is_environment else node.body, True, is_numbered)
-    lines = [
-        part.replace(GLUE, " ")
-        for line in tex.split("\n")
-        for part in textwrap.wrap(_breakable(line), WIDTH, break_long_words=False, break_on_hyphens=False)
-    ]
+    lines: list[str] = []
+    for line in tex.split("\n"):
+        wrapped = textwrap.wrap(_breakable(line), WIDTH, break_long_words=False, break_on_hyphens=False)
+        lines += [part.replace(GLUE, " ") for part in wrapped]
     if not lines:
         return []
     one_line = " ".join(lines)
@@ -59,7 +58,7 @@ def displayed_formula(converter: Converter, node: Node) -> Pieces:
 def _formula(converter: Converter, source: Source, display: bool, is_numbered: bool) -> str:
     """Return a formula as TeX that the site can typeset, and record it. Raise `Problems` if that fails."""
     formulas = converter.glossary.formulas
-    source = expanded(source, formulas.written_out | converter.local_macros)
+    source = expanded(source, formulas.to_expand | converter.local_macros)
     if r"\if" in source.text:
         source = converter.document.conditionals.decided(source, IN_MATH)
     source = substitute(source, FOR_LATEX, lambda call: _resolved(converter, call, is_numbered))
@@ -83,7 +82,8 @@ def _formula(converter: Converter, source: Source, display: bool, is_numbered: b
 def _resolved(converter: Converter, call: Call, is_numbered: bool) -> str:
     """Return the TeX that replaces a glossary link, label, reference or index command inside a formula."""
     if call.name in FORMS:
-        key, tex = key_of(converter, call.args[3]), printed(converter, call.name, *call.args[3:])
+        key = key_of(converter, call.args[3])
+        tex = printed(converter, call.name, *call.args[3:])
         with converter.within(replace(converter.scope, in_link=True)):
             words = key if tex is ABSENT else converter.plain(tex)
         return rf"\text{{{_escaped(words)}}}"
@@ -105,14 +105,16 @@ def _resolved(converter: Converter, call: Call, is_numbered: bool) -> str:
 
 def _words(converter: Converter, formula: Source, call: Call) -> str:
     """Return a text command in a formula without the shorthands and commands that the typesetter lacks."""
-    typed, words = formula[call.start : call.end], call.args[-1]
+    typed = formula[call.start : call.end]
+    words = call.args[-1]
     if call.name in FOREIGN_TEXT:
         command, plain = "text", converter.plain(typed)
     elif {*babel.COMMANDS, *units.SIGNATURES}.intersection(COMMAND.findall(words.text)):
         command, plain = call.name, converter.plain(words)
     else:
-        return shorthands.written_out(converter.language.shorthands, typed.text)
-    before, after = (" " * edge.isspace() for edge in (words.text[:1], words.text[-1:]))
+        return shorthands.expanded(converter.language.shorthands, typed.text)
+    before = " " if words.text[:1].isspace() else ""
+    after = " " if words.text[-1:].isspace() else ""
     return rf"\{command}{{{before}{_escaped(plain)}{after}}}"
 
 

@@ -36,7 +36,12 @@ def counter(converter: Converter, node: Node) -> Pieces:
 @rule("ref eqref subref vref autoref cref Cref", "*{")
 def reference(converter: Converter, node: Node) -> Pieces:
     labels = node.content.split(",") if node.name.lower() == "cref" else [node.content]
-    return [piece for label in labels for piece in (", ", *_reference(converter, node.name, label))][1:]
+    pieces: list[Piece] = []
+    for label in labels:
+        if pieces:
+            pieces.append(", ")
+        pieces += _reference(converter, node.name, label)
+    return pieces
 
 
 def target_of(converter: Converter, label: Source) -> LabelTarget:
@@ -62,14 +67,14 @@ def _reference(converter: Converter, command: str, label: Source) -> Pieces:
     entry = RawMarkdown(f"[[{target.key}]]", target.key)
     if not target.number:
         return [entry]
-    is_named = command in ("autoref", "cref", "Cref") and target.kind in ("figure", "table")
-    words = f"{name_of(converter, target.kind)}{GLUE}" * is_named + target.number
-    words = f"({words})" if target.kind == "equation" and command != "ref" else words
-    address = f"{'' if is_own else f'{target.key}.html'}#{target.anchor}"
-    link: Piece = (
-        RawMarkdown(f"[{words}]({address})", words)
-        if target.anchor and not converter.scope.in_link
-        else words
-    )
+    words = target.number
+    if command in ("autoref", "cref", "Cref") and target.kind in ("figure", "table"):
+        words = f"{name_of(converter, target.kind)}{GLUE}{words}"
+    if target.kind == "equation" and command != "ref":
+        words = f"({words})"
+    link: Piece = words
+    if target.anchor and not converter.scope.in_link:
+        page = "" if is_own else f"{target.key}.html"
+        link = RawMarkdown(f"[{words}]({page}#{target.anchor})", words)
     # Each entry counts from one, so a number from another entry needs that entry's name.
     return [link] if is_own else [link, " (", entry, ")"]

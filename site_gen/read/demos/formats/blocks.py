@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from site_gen.read.demos.formats import quarto
 from site_gen.read.demos.formats.tags import Tags, Visibility
@@ -21,9 +22,8 @@ class Note:
     text: str
     line: int
     is_rst: bool = False  # False for Markdown.
-    is_shown: bool = (
-        True  # False for a raw or removed cell, whose note is dropped once the script is divided.
-    )
+    # This is false for a raw or removed cell, whose note is dropped once the script is divided.
+    is_shown: bool = True
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class SourceLines:
         cls, source: str, tree: ast.Module, typed: dict[int, str | None], front_matter: quarto.Options
     ) -> "SourceLines":
         lines = dict(enumerate(source.split("\n"), start=1))
-        in_code = {line for statement in tree.body for line in lines_of(statement)}
+        in_code = set(chain.from_iterable(map(lines_of, tree.body)))
         comments = {n: line.rstrip() for n, line in lines.items() if line[:1] == "#" and n not in in_code}
         statements = {lines_of(statement)[-1]: statement for statement in tree.body}
         return cls(lines, comments, statements, typed, front_matter)
@@ -104,6 +104,11 @@ class SourceLines:
     def is_blank(self, line: int) -> bool:
         return line in self.lines and not self.lines[line].strip()
 
+    def typed_text(self, lines: range) -> str:
+        """Return those of these lines that are unclaimed, as they were typed."""
+        typed = [self.typed.get(number, self.lines[number]) for number in lines if number in self.lines]
+        return "\n".join(line for line in typed if line is not None)
+
     def uncommented(self, lines: range) -> str:
         """Return the text of these lines without the `# ` that starts each."""
         return "\n".join(re.sub("^# ?", "", self.lines.get(line, "")) for line in lines)
@@ -121,11 +126,14 @@ def blocks_between(markers: list[Marker], listing: SourceLines, captions: dict[s
     ends = [marker.lines.start for marker in markers[1:]] + [max(listing.lines, default=0) + 1]
     last_lines = list(listing.statements)
     for number, (marker, end) in enumerate(zip(markers, ends, strict=True)):
-        numbers = (n for n in range(marker.lines.stop, end) if n in listing.lines)
-        typed = (listing.typed.get(n, listing.lines[n]) for n in numbers)
-        body = "\n".join(line for line in typed if line is not None)
+        body = listing.typed_text(range(marker.lines.stop, end))
         inside = last_lines[bisect_left(last_lines, marker.lines.stop) : bisect_left(last_lines, end)]
-        statements = range(lines_of(listing.statements[inside[0]])[0], inside[-1] + 1) if inside else range(0)
+        statements = range(0)
+        has_value = False
+        if inside:
+            first, last = listing.statements[inside[0]], listing.statements[inside[-1]]
+            statements = range(lines_of(first).start, lines_of(last).stop)
+            has_value = _has_value(last, listing.lines[inside[-1]])
         name = marker.name or f"block-{number}"
         tags, code = _tags_and_code(marker, body, listing.front_matter)
         yield Block(
@@ -137,7 +145,7 @@ def blocks_between(markers: list[Marker], listing: SourceLines, captions: dict[s
             is_named=bool(marker.name),
             note=marker.note,
             statements=statements,
-            has_value=bool(inside) and _has_value(listing.statements[inside[-1]], listing.lines[inside[-1]]),
+            has_value=has_value,
             may_raise="raises-exception" in tags.names,
             runs="skip-execution" not in tags.names,
             code_visibility=tags.visibility("input"),

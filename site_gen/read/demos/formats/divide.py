@@ -91,7 +91,10 @@ def _claim(
 ) -> tuple[list[Marker], SourceLines]:
     """Return the markers that `read` finds, and the listing without their lines and the `unshown` ones."""
     found = list(read(listing))
-    return found, listing.without([*unshown, *(line for marker in found for line in marker.lines)])
+    claimed = list(unshown)
+    for marker in found:
+        claimed += marker.lines
+    return found, listing.without(claimed)
 
 
 def _claim_docstring(listing: SourceLines, last_line: int) -> tuple[str, SourceLines]:
@@ -110,7 +113,9 @@ def _is_prose(markdown: str) -> bool:
 
 def _with_title(page: ScriptLayout) -> ScriptLayout:
     """Return the layout with the heading that opens its prose as its title, if it has none."""
-    for index, block in enumerate(() if page.docstring.title else page.blocks):
+    if page.docstring.title:
+        return page
+    for index, block in enumerate(page.blocks):
         note = block.note
         heading = FIRST_HEADING.search(note.text) if note else None
         if note and heading and not _is_prose(note.text[: heading.start()]):
@@ -119,6 +124,8 @@ def _with_title(page: ScriptLayout) -> ScriptLayout:
             blocks[index] = replace(block, note=rest if rest.text.strip() else None)
             title = re.sub(r"\*\*|`|\s#+$", "", heading["title"]).strip()
             return replace(page, docstring=replace(page.docstring, title=title), blocks=tuple(blocks))
-        if (block.code and block.name != SETUP) or (note and _is_prose(note.text)):
+        if block.code and block.name != SETUP:
+            break
+        if note and _is_prose(note.text):
             break
     return page

@@ -32,17 +32,26 @@ def docstring(text: str) -> Docstring | None:
 
 def cells(listing: SourceLines) -> Iterator[Marker]:
     """Yield a marker for each `# %%` or rule of twenty `#`, with the comments right below it as its note."""
-    comments, end = listing.comments, 0
+    comments = listing.comments
+    end = 0
     for line, comment in comments.items():
-        marker = Marker(range(0)) if RULE.match(comment) else markers.cell(comment)
-        if line < end or not marker or (RULE.match(comment) and markers.tag(comments.get(line + 1, ""))):
+        if line < end:
+            continue  # The line belongs to the note of the cell before.
+        if RULE.match(comment):
+            opens_tag = markers.tag(comments.get(line + 1, ""))
+            marker = None if opens_tag else Marker(range(0))
+        else:
+            marker = markers.cell(comment)
+        if not marker:
             continue
         end = line + 1
         while end in comments and not markers.CELL.fullmatch(comments[end]):
             end += 1
+        note_lines = [comments[number] for number in range(line + 1, end)]
         # A rule that closes a box would show as text, unless it underlines a heading.
-        stop = end - (end > line + 3 and bool(RULE.match(comments[end - 1])))
-        kept = (comments[n][1:] for n in range(line + 1, stop) if not SETTING.fullmatch(comments[n]))
+        if len(note_lines) > 2 and RULE.match(note_lines[-1]):
+            note_lines.pop()
+        kept = [each[1:] for each in note_lines if not SETTING.fullmatch(each)]
         text = dedent("\n".join(kept)).strip("\n")
         note = Note(text, line + 1, is_rst=True) if text else None
         yield replace(marker, lines=range(line, end), note=note)
@@ -72,10 +81,10 @@ def deferring_lines(listing: SourceLines) -> list[int]:
 def thumbnail(listing: SourceLines) -> int | None:
     """Return the index of the thumbnail's figure, if set. The setting counts from 1, or back from -1."""
     for setting in filter(None, map(SETTING.fullmatch, listing.lines.values())):
-        if setting["name"] == "thumbnail_number" and (
-            number := re.match(r"-?\d{1,9}", setting["value"] or "")
-        ):
-            return int(number[0]) - (int(number[0]) > 0)
+        digits = re.match(r"-?\d{1,9}", setting["value"] or "")
+        if setting["name"] == "thumbnail_number" and digits:
+            number = int(digits[0])
+            return number - 1 if number > 0 else number
     return None
 
 
@@ -98,7 +107,11 @@ def _plain(line: str) -> str:
     """
 
     def words(match: re.Match[str]) -> str:
-        role, text = match["role"] or "", match["text"] or match["stressed"] or ""
-        return f"${text}$" if role == "math" else text if match[2] == "``" else shown_name(role, text)
+        role = match["role"] or ""
+        text = match["text"] or match["stressed"] or ""
+        if role == "math":
+            return f"${text}$"
+        is_literal = match[2] == "``"
+        return text if is_literal else shown_name(role, text)
 
     return INLINE_MARKUP.sub(words, line)

@@ -10,7 +10,7 @@ import shlex
 from contextlib import suppress
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from itertools import pairwise, zip_longest
+from itertools import chain, pairwise, zip_longest
 from textwrap import dedent
 
 from packaging.requirements import Requirement
@@ -95,7 +95,7 @@ class ConvertedScript:
             if typed[0].strip():
                 self.lines.append(ConvertedLine(f"# {typed[0]}", places[0], typed[0]))
             typed, places = typed[1:], places[1:]
-        lines = [kept for line in _transformed(typed, places) if (kept := self._without_setup(line))]
+        lines = list(filter(None, map(self._without_setup, _transformed(typed, places))))
         code = "\n".join(line.python for line in lines)
         if not code.strip():
             del self.lines[start:]
@@ -112,7 +112,7 @@ class ConvertedScript:
         source = "\n".join(line.python for line in self.lines)
         if "__future__" in source and not _syntax_error(source):
             imports = (node for node in ast.parse(source).body if getattr(node, "module", "") == "__future__")
-            numbers = {number for node in imports for number in lines_of(node)}
+            numbers = set(chain.from_iterable(map(lines_of, imports)))
             ordered = sorted(enumerate(self.lines, start=1), key=lambda pair: pair[0] not in numbers)
             self.lines = [line for _, line in ordered]
 
@@ -275,15 +275,29 @@ def _aligned(python: list[str], places: list[Place], typed: list[str]) -> list[C
     if len(python) == len(typed):
         return list(map(ConvertedLine, python, places, typed))
     lines = []
-    for _, start, end, first, last in SequenceMatcher(None, typed, python, autojunk=False).get_opcodes():
-        # Lines that end in a backslash, and all lines of a cell magic, have become one.
-        texts = re.split(r"(?<!\\)\n", "\n".join(typed[start:end])) if start < end else []
-        texts = typed[start:end] if end - start == last - first else texts
-        texts = texts if len(texts) <= last - first else ["\n".join(texts)]
-        for text, code in zip_longest(texts, python[first:last]) if first < last else ():
-            lines.append(ConvertedLine(code, places[min(start, len(places) - 1)], text))
-            start += text.count("\n") + 1 if text is not None else 0
+    opcodes = SequenceMatcher(None, typed, python, autojunk=False).get_opcodes()
+    for _, typed_start, typed_end, python_start, python_end in opcodes:
+        python_part = python[python_start:python_end]
+        if not python_part:
+            continue
+        texts = _regrouped(typed[typed_start:typed_end], len(python_part))
+        index = typed_start
+        for text, code in zip_longest(texts, python_part):
+            lines.append(ConvertedLine(code, places[min(index, len(places) - 1)], text))
+            if text is not None:
+                index += text.count("\n") + 1
     return lines
+
+
+def _regrouped(typed: list[str], count: int) -> list[str]:
+    """Return typed lines as at most `count` texts, by joining those that IPython has made into one.
+
+    Those are the lines that end in a backslash, or all lines of a cell magic.
+    """
+    if len(typed) in (0, count):
+        return typed
+    texts = re.split(r"(?<!\\)\n", "\n".join(typed))
+    return texts if len(texts) <= count else ["\n".join(texts)]
 
 
 def _syntax_error(code: str) -> Exception | None:

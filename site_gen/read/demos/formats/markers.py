@@ -85,13 +85,18 @@ def _scan(comments: Mapping[int, str], read: MarkerParser) -> Iterator[Marker]:
 
 def _title(comment: str, boxed: bool) -> Marker | None:
     """Return the marker for a comment with bars at both ends, or one that is `boxed` by rules, or None."""
-    start, end = TITLE_START.match(comment), TITLE_END.match(comment[::-1])
-    between = comment[start.end() : -end.end()].strip() if start and end else ""
-    title = between if re.search(r"\w", between) else _bare(comment) if boxed else None
+    start = TITLE_START.match(comment)
+    end = TITLE_END.match(comment[::-1])
+    title = comment[start.end() : -end.end()].strip() if start and end else ""
+    if not re.search(r"\w", title):
+        title = _bare(comment) if boxed else ""
     return Marker(range(0), title, title) if title else None
 
 
 def _bare(comment: str) -> str:
     """Return a comment's words, without the # and any bars at either end."""
-    opening, closing = OPENING_BARS.match(comment), CLOSING_BARS.match(comment[::-1])
-    return comment[opening.end() if opening else 0 : -closing.end() if closing else None].strip()
+    opening = OPENING_BARS.match(comment)
+    closing = CLOSING_BARS.match(comment[::-1])
+    start = opening.end() if opening else 0
+    end = -closing.end() if closing else None
+    return comment[start:end].strip()

@@ -30,7 +30,8 @@ def text_cells(listing: SourceLines) -> Iterator[Marker]:
             first += 1
         typed = "\n".join(listing.lines[n] for n in strings.get(first, ())).rstrip()
         if (quotes := QUOTES.match(typed)) and typed.endswith(quotes[1]):
-            text, end = typed[quotes.end() : -3], strings[first].stop
+            text = typed[quotes.end() : -3]
+            end = strings[first].stop
         else:
             end = _end_of_comments(listing, first)
             text = listing.uncommented(range(first, end))
@@ -44,13 +45,23 @@ def _end_of_comments(listing: SourceLines, first: int) -> int:
 
     Inside a cell, `# [B1]` is text. Such a tag is a marker only after a blank line, with code still to come.
     """
-    comments, end = listing.comments, first
-    while listing.is_blank(end) or (end in comments and not markers.CELL.fullmatch(comments[end])):
+    comments = listing.comments
+
+    def is_text(line: int) -> bool:
+        if line in comments:
+            return not markers.CELL.fullmatch(comments[line])
+        return listing.is_blank(line)
+
+    end = first
+    while is_text(end):
         end += 1
     code_follows = end in listing.lines and end not in comments
     for line in range(first + 1, end):
-        if line in comments and listing.is_blank(line - 1):
-            is_rule = markers.RULE.fullmatch(comments[line])
-            if (is_rule or markers.tag(comments[line])) if code_follows else (is_rule and line == end - 1):
-                return line
+        if line not in comments or not listing.is_blank(line - 1):
+            continue
+        is_rule = markers.RULE.fullmatch(comments[line])
+        if code_follows and (is_rule or markers.tag(comments[line])):
+            return line
+        if is_rule and line == end - 1:
+            return line
     return end
