@@ -120,6 +120,13 @@ def is_in_demo_folder(address: str) -> bool:
     return bool(re.match(rf"terms/[^/]+-({'|'.join(DEMO_FOLDERS)})/", address))
 
 
+def demo_owning(address: str) -> str:
+    """Return the name of the demo in one of whose folders an address lies, if it lies in such a folder."""
+    folder = address.split("/")[1]
+    name, _, _ = folder.rpartition("-")
+    return name
+
+
 def path(identifier: str) -> str:
     """Return the address of the page for a file in `entries/paths/`."""
     return f"paths/{identifier}.html"

@@ -41,12 +41,10 @@ def check(arguments: Namespace, progress: Progress) -> Lines:
     from site_gen import pipeline
     from site_gen.publish.mkdocs.config import settings_in
 
-    dictionary = pipeline.check(_root(), settings_in(_root()), _import_trial)
+    dictionary = pipeline.check(_root(), settings_in(_root()))
     yield from map(warning, dictionary.warnings)
-    entries, demos = (
-        counted(len(dictionary.entries), "entry", "entries"),
-        counted(len(dictionary.demos), "demo"),
-    )
+    entries = counted(len(dictionary.entries), "entry", "entries")
+    demos = counted(len(dictionary.demos), "demo")
     yield f"No problems in {entries} and {demos}. Checks, claims and values are tried by 'site-gen build'."
 
 
@@ -62,11 +60,13 @@ def run(arguments: Namespace, progress: Progress) -> Lines:
     demos = pipeline.select(root, settings_in(root).demos, arguments.names)
     with running(root, progress, arguments.jobs) as runner:
         runs = runner.run(demos, lambda _: arguments.force)
-    for demo in demos if arguments.force else ():
-        for job in variant_jobs(demo).values():
-            runner.cache.forget(job)  # The next build runs it again.
-    for demo in (demo for demo in demos if demo.name in runs.results):
-        yield from report(demo, runs.results[demo.name], demo.name in runs.reused, root)
+    if arguments.force:
+        for demo in demos:
+            for job in variant_jobs(demo).values():
+                runner.cache.forget(job)  # The next build runs it again.
+    for demo in demos:
+        if result := runs.results.get(demo.name):
+            yield from report(demo, result, demo.name in runs.reused, root)
     if runs.problems:
         raise Problems(runs.problems)
 
@@ -74,16 +74,11 @@ def run(arguments: Namespace, progress: Progress) -> Lines:
 def build(arguments: Namespace, progress: Progress) -> Lines:
     """Build the site, and yield a summary."""
     started = time.monotonic()
-    site_dir = arguments.site_dir and arguments.site_dir.resolve()
-    stamp = build_site(
-        _options(
-            arguments,
-            progress,
-            scheduler=arguments.scheduler,
-            site_dir=site_dir,
-            refresh_network=arguments.refresh,
-        )
+    site_dir = arguments.site_dir.resolve() if arguments.site_dir else None
+    options = _options(
+        arguments, progress, scheduler=arguments.scheduler, site_dir=site_dir, refresh=arguments.refresh
     )
+    stamp = build_site(options)
     yield from stamp.summary
     yield f"The site is in {os.path.relpath(stamp.site_dir)}/ ({time.monotonic() - started:.1f} s)."
 
@@ -114,12 +109,16 @@ def audit(arguments: Namespace, progress: Progress) -> Lines:
 
     root = _root()
     selected = pipeline.select(root, settings_in(root).demos, arguments.names)
-    selected = changed_since(root, arguments.since, selected) if arguments.since else selected
+    if arguments.since:
+        selected = changed_since(root, arguments.since, selected)
     with running(root, progress, arguments.jobs) as runner:
         runs = runner.run(selected)
         verdicts = audit(runner, selected, runs.results)
     demos = {demo.name: demo for demo in selected}
-    yield from [as_json(verdicts, demos)] if arguments.json else as_lines(verdicts, demos)
+    if arguments.json:
+        yield as_json(verdicts, demos)
+    else:
+        yield from as_lines(verdicts, demos)
     if problems := [*runs.problems, *problems_of(verdicts, demos)]:
         raise Problems(problems)
 
@@ -130,7 +129,7 @@ def diff(arguments: Namespace, progress: Progress) -> Lines:
     from site_gen.run.runner import running
 
     with running(_root(), progress, arguments.jobs) as runner:
-        return diff(runner, arguments.revision, _import_trial, partial(_import_changes, progress))
+        return diff(runner, arguments.revision, partial(_import_changes, progress))
 
 
 def deploy(arguments: Namespace, progress: Progress) -> Lines:
@@ -170,7 +169,8 @@ def _import_and_write_back(arguments: Namespace, progress: Progress) -> Lines:
     summary, problems = import_latex(_root(), arguments.files, progress, arguments.draft, arguments.language)
     yield from summary
     try:
-        if (yield from write_back(_root(), progress, replaces_data=arguments.update)):
+        has_changed_book = yield from write_back(_root(), progress, replaces_data=arguments.update)
+        if has_changed_book:
             summary, more_problems = _import_changes(progress, _root())
             yield from summary
             problems += more_problems
@@ -187,14 +187,8 @@ def _import_changes(progress: Progress, root: Path) -> tuple[list[str], list[Pro
     return import_latex(root, [], progress, only_changed=True)
 
 
-def _import_trial(root: Path) -> bool:
-    from site_gen.latex.importer import would_change
-
-    return would_change(root)
-
-
 def _options(arguments: Namespace, progress: Progress, **more: Any) -> BuildOptions:
-    return BuildOptions(_root(), progress, arguments.jobs, import_trial=_import_trial, **more)
+    return BuildOptions(_root(), progress, arguments.jobs, **more)
 
 
 def _root() -> Path:

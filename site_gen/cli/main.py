@@ -68,7 +68,7 @@ def parser() -> ArgumentParser:
     run = command(commands.run, "run demos and print their blocks", runs_demos=True)
     run.add_argument("--force", action="store_true", help="run even if the stored result still holds")
     build = command(commands.build, "run the demos that changed and write the site", runs_demos=True)
-    build.add_argument("--refresh", action="store_true", help="run the demos that use the network again")
+    build.add_argument("--refresh", action="store_true", help="run network demos and make every page again")
     build.add_argument("--site-dir", type=Path, metavar="DIR", help="default: 'site_dir' of mkdocs.yml")
     serve = command(commands.serve, "preview the site, and reload it on every change", runs_demos=True)
     serve.add_argument("--port", type=int, default=8000, help="default: 8000; 0 picks a free one")

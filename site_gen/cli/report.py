@@ -10,7 +10,7 @@ from site_gen import layout
 from site_gen.problems import Problem, counted
 from site_gen.read.model import Demo, Dictionary
 from site_gen.read.translations import out_of_date
-from site_gen.render.demo.outputs import Outputs
+from site_gen.render.demo.outputs import Outputs, Shown
 from site_gen.run.output.screen import on_screen
 from site_gen.run.result import Result
 
@@ -19,23 +19,36 @@ def report(demo: Demo, result: Result, was_reused: bool, root: Path) -> Iterator
     """Yield the lines that show a demo's result, and write its files into the cache for the user to open."""
     folder = root / layout.RUN_FILES / demo.name
     shutil.rmtree(folder, ignore_errors=True)
-    yield f"{demo.path} ({'reused; --force runs it again' if was_reused else f'{result.seconds:.1f} s'})"
+    duration = "reused; --force runs it again" if was_reused else f"{result.seconds:.1f} s"
+    yield f"{demo.path} ({duration})"
     outputs = Outputs(result, files_at="", shown_at="shown-")
     for index, (block, ran) in enumerate(zip(demo.script.blocks, result.blocks, strict=True)):
-        if block.code and (not result.failure or index <= result.failure.block):
+        was_reached = not result.failure or index <= result.failure.block
+        if block.code and was_reached:
             yield f"── {block.name}"
         for shown in outputs.of(ran):
-            if artifact := shown.saved_as or shown.artifact:
-                (folder / artifact.address).parent.mkdir(parents=True, exist_ok=True)
-                (folder / artifact.address).write_bytes(artifact.content)
-                yield f"   → {os.path.relpath(folder / artifact.address)}"
-            elif shown.kind == "markdown":  # The plain text of a Markdown object only names its class.
-                yield indent(shown.text.strip(), "   ")
-            elif shown.output and (text := str(shown.output.data.get("text/plain", shown.text))).strip():
-                yield indent(on_screen(text).rstrip("\n"), "   ")
-    passed = sum(check.passed for check in result.checks)
-    total = f"{passed} of {counted(len(result.checks), 'check')} passed"
-    yield f"FAILED: {result.failure.summary}\n" if result.failure else f"{total}\n"
+            if text := _terminal_text(shown, folder):
+                yield indent(text, "   ")
+    if result.failure:
+        yield f"FAILED: {result.failure.summary}\n"
+    else:
+        passed = sum(check.passed for check in result.checks)
+        yield f"{passed} of {counted(len(result.checks), 'check')} passed\n"
+
+
+def _terminal_text(shown: Shown, folder: Path) -> str:
+    """Return the text of an output. One that is a file is written into `folder`, and its path is returned."""
+    if artifact := shown.saved_as or shown.artifact:
+        file = folder / artifact.address
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(artifact.content)
+        return f"→ {os.path.relpath(file)}"
+    if shown.kind == "markdown":  # The plain text of a Markdown object only names its class.
+        return shown.text.strip()
+    if not shown.output:
+        return ""
+    text = str(shown.output.data.get("text/plain", shown.text))
+    return on_screen(text).rstrip("\n") if text.strip() else ""
 
 
 def translation_report(dictionary: Dictionary, problems: list[Problem]) -> Iterator[str]:

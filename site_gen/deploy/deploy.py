@@ -77,7 +77,7 @@ def _grouped(gone: list[str], site_url: str | None) -> Iterator[str]:
 
 def _build_and_check(options: BuildOptions, flags: DeployFlags) -> Generator[str, None, str]:
     """Build and verify the site. Yield lines for the user, and return the state of the site's folder."""
-    stamp = build(replace(options, refresh_network=True))
+    stamp = build(replace(options, refresh=True))
     yield from stamp.summary
     with options.lock():
         if not flags.allow_dirty:

@@ -13,30 +13,30 @@ from site_gen.problems import Problem, Problems, SiteGenError
 from site_gen.publish.checkout import dictionary_at
 from site_gen.publish.mkdocs.config import settings_in
 from site_gen.read.dictionary import read_dictionary
-from site_gen.read.import_record import ImportTrial, changed_sources, records
+from site_gen.read.import_record import changed_sources, records
 from site_gen.render.public import public_problems
 from site_gen.render.site import Site
 from site_gen.run.runner import Runner
 
 
-def diff(
-    runner: Runner, revision: str, import_trial: ImportTrial, import_changes: Callable[[Path], object]
-) -> list[str]:
+def diff(runner: Runner, revision: str, import_changes: Callable[[Path], object]) -> list[str]:
     """Return the lines of a Markdown report on what the working tree changes since a revision.
 
     The revision's LaTeX is imported with `import_changes`, since a workflow does not commit its imports.
     """
     with dictionary_at(runner.root, commit_named(runner.root, revision)) as folder:
-        after, problems = _site(runner.root, runner, import_trial)
+        after, problems = _site(runner.root, runner)
         try:
             if any(changed_sources(folder, records(folder))):
                 import_changes(folder)
-            before, old_problems = _site(folder, runner, import_trial)
+            before, old_problems = _site(folder, runner)
         except Problems as found:
             raise SiteGenError(
                 f"{revision} does not build, so there is nothing to compare:\n{found}"
             ) from None
-        old, new, checks = before.original, after.original, Checks(before.original, after.original)
+        old, new = before.original, after.original
+        checks = Checks(old, new)
+        both_build = not problems and not old_problems
         lines = [
             *section("The working tree does not build", _listed(problems)),
             *section(f"{code(revision)} does not build", _listed(old_problems)),
@@ -47,14 +47,14 @@ def diff(
             *section("Entries", entries.entries(before, after)),
             *section("Demos", demos.demos(old, new)),
             *section("Figures and outputs", demos.outputs(old, new)),
-            *section("Addresses", [] if problems or old_problems else built_files.changes(before, after)),
+            *section("Addresses", built_files.changes(before, after) if both_build else []),
         ]
     if not lines:
         return [f"Nothing on the site changes since {code(revision)}."]
     return [f"## Changes to the site since {code(revision)}", *lines]
 
 
-def _site(folder: Path, runner: Runner, import_trial: ImportTrial) -> tuple[Site, list[Problem]]:
+def _site(folder: Path, runner: Runner) -> tuple[Site, list[Problem]]:
     """Run the demos of the dictionary in a folder, and return its site and its problems.
 
     A failed run leaves the rest to compare. Problems in reading are raised, since an unreadable file would
@@ -65,13 +65,10 @@ def _site(folder: Path, runner: Runner, import_trial: ImportTrial) -> tuple[Site
     if problems:
         raise Problems(problems)
     runs = runner.run(dictionary.demos.values())
-    runs = replace(
-        runs, problems=tuple(public_problems(dictionary, runs))
-    )  # A workflow publishes the report.
+    # A workflow publishes the report, so it may show only what is public of a failure.
+    runs = replace(runs, problems=tuple(public_problems(dictionary, runs)))
     site = Site(dictionary, settings, runs)
-    return site, sorted(
-        {*changed_sources(folder, dictionary.latex_records, import_trial), *problems_after(runs, site)}
-    )
+    return site, sorted(set(problems_after(runs, site)))
 
 
 def _listed(problems: list[Problem]) -> Iterator[str]:

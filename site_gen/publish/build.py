@@ -15,7 +15,8 @@ def build(options: BuildOptions, keeps_edited_site: bool = False) -> Stamp:
     """
     with options.lock():
         stamps = DiskCache(options.folder, cache_version=f"{installation_hash()} {options.site_dir}")
-        stamp: Stamp | None = None if options.scheduler or options.refresh_network else stamps.get("stamp")
+        may_skip = not options.scheduler and not options.refresh
+        stamp: Stamp | None = stamps.get("stamp") if may_skip else None
         if stamp and stamp.sources_unchanged(options.root) and stamp.site_unchanged(keeps_edited_site):
             return stamp
         if not options.scheduler and USES_LINUX:

@@ -1,6 +1,5 @@
 """What a build is asked for, and where it keeps its own files."""
 
-from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,16 +18,12 @@ class BuildOptions:
     jobs: int | None = None
     scheduler: str | None = None
     site_dir: Path | None = None  # This folder replaces 'site_dir' of mkdocs.yml.
-    refresh_network: bool = False  # Demos with `network: true` then run again.
-    # This function says whether importing the edited LaTeX would change the dictionary in a folder.
-    import_trial: Callable[[Path], bool] | None = None
+    refresh: bool = False  # Demos with `network: true` then run again, and every page is made again.
 
     @property
     def folder(self) -> Path:
         return self.root / layout.BUILD
 
     def lock(self) -> AbstractContextManager[None]:
-        """Return a context manager that waits for other builds of this dictionary, and keeps new ones
-        waiting.
-        """
+        """Return a context manager that lets only one build of this dictionary run at a time."""
         return locked(self.folder / "lock", lambda: self.progress(0, 0, "waiting for another build to end"))

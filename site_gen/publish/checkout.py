@@ -13,8 +13,6 @@ SHARED_CACHES = (
     layout.RESULTS,
     layout.ENVIRONMENTS,
     layout.PAPERS,
-    layout.DEMO_HTML,
-    layout.CITATIONS,
 )
 
 

@@ -29,24 +29,30 @@ class Destination:
 
     def folder(self) -> str:
         """Return the site's folder on the branch, which ends in a slash, or "" for the branch's root."""
-        address = urlsplit(self.site_url or "")
-        parts = [unquote(part) for part in address.path.split("/") if part]
-        if parts and (address.hostname or "").endswith(".github.io"):
+        url = urlsplit(self.site_url or "")
+        parts = [unquote(part) for part in url.path.split("/") if part]
+        if not parts:
+            return ""
+        if (url.hostname or "").endswith(".github.io"):
             # A repository is served below its name, unless it is named after the host.
-            is_users_site = (self.repository() or "").lower().endswith(f"/{address.hostname}")
-            parts = parts if is_users_site else parts[1:]
-        elif parts and self._domain() != address.hostname:
-            parts = []
+            is_named_after_host = (self.repository() or "").lower().endswith(f"/{url.hostname}")
+            if not is_named_after_host:
+                del parts[0]
+        elif self._domain() != url.hostname:
+            return ""
         return "".join(f"{part}/" for part in parts)
 
     def colab_url(self) -> str | None:
         """Return the URL prefix under which Colab opens the site's notebooks, or None outside GitHub."""
         repository = self.repository()
-        base = "https://colab.research.google.com/github"
-        return repository and f"{base}/{repository}/blob/{self.branch}/{quote(self.folder())}"
+        if not repository:
+            return None
+        return (
+            f"https://colab.research.google.com/github/{repository}/blob/{self.branch}/{quote(self.folder())}"
+        )
 
     def sources_url(self) -> str | None:
-        """Return the address of the dictionary's folder on the default branch of `repo_url`."""
+        """Return the URL of the dictionary's folder on the default branch of `repo_url`."""
         if not self.repo_url:
             return None
         # GitHub and GitLab both take HEAD for the default branch.

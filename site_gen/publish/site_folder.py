@@ -70,6 +70,16 @@ def own_files(folder: Path, new_addresses: Collection[str] = ()) -> set[str]:
     return present & listed
 
 
+def refuse_unlisted_files(folder: Path) -> None:
+    """Raise an error if a folder has a list of our files, and holds others too.
+
+    A folder without a list is refused later, since only the new site tells which files would be deleted.
+    """
+    listed, _ = last_build(folder)
+    if listed is not None:
+        own_files(folder)
+
+
 def _no_list_error(folder: Path, paths: set[str], new_addresses: Collection[str]) -> SiteGenError:
     """Return the error for a folder that has files but no list. It names first what would be deleted."""
     name = os.path.relpath(folder)
@@ -103,20 +113,24 @@ def files_in(folder: Path) -> set[str]:
     return relative_paths
 
 
-def replace(folder: Path, contents: Contents) -> None:
-    """Make a folder hold these contents. The folder itself stays, for a server that may be running in it."""
+def replace(folder: Path, contents: Contents, up_to_date: Collection[str] = ()) -> None:
+    """Make a folder hold these contents. The folder itself stays, for a server that may be running in it.
+
+    The files at the addresses in `up_to_date` are known to be right, and are not made again.
+    """
     present = own_files(folder, contents)
     staging = folder / STAGING
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir(parents=True)
+
+    def stage(address: str) -> None:
+        content = contents[address]()
+        is_unchanged = address in present and _has_content(f"{folder}/{address}", content)
+        if not is_unchanged:
+            write(f"{staging}/{address}", content)
+
     try:
-
-        def stage(address: str) -> None:
-            content = contents[address]()
-            if not (address in present and _has_content(f"{folder}/{address}", content)):
-                write(f"{staging}/{address}", content)
-
-        map_on_cores(stage, list(contents))
+        map_on_cores(stage, [address for address in contents if address not in up_to_date])
         # Another thread moves the files, so that Ctrl-C cannot leave half a site.
         with ThreadPoolExecutor(1) as uninterrupted:
             uninterrupted.submit(_apply_staged, staging, folder, present - contents.keys()).result()
@@ -138,18 +152,23 @@ def write(file: str, content: bytes) -> None:
 
 def remove(folder: Path, paths: Collection[str]) -> None:
     """Delete these files, and the folders that become empty."""
+    parents: set[Path] = set()
     for path in paths:
         (folder / path).unlink()
-    for emptied in sorted({parent for path in paths for parent in Path(path).parents[:-1]}, reverse=True):
-        with suppress(OSError):
-            (folder / emptied).rmdir()
+        parents.update(Path(path).parents[:-1])
+    for parent in sorted(parents, reverse=True):
+        with suppress(OSError):  # Only an empty folder can be removed.
+            (folder / parent).rmdir()
 
 
 def _has_content(file: str, content: bytes) -> bool:
     """Return whether a file exists, is no link, and has exactly this content."""
-    with suppress(OSError), open(os.open(file, os.O_RDONLY | os.O_NOFOLLOW), "rb", buffering=0) as opened:
-        return opened.read() == content
-    return False
+    try:
+        descriptor = os.open(file, os.O_RDONLY | os.O_NOFOLLOW)
+        with open(descriptor, "rb", buffering=0) as opened:
+            return opened.read() == content
+    except OSError:
+        return False
 
 
 def _apply_staged(staging: Path, folder: Path, gone: Collection[str]) -> None:

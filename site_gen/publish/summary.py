@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from site_gen.pipeline import Rendered
 from site_gen.problems import Problem, counted, warning
+from site_gen.run.runner import Runs
 
 SLOWEST = 3
 
@@ -12,9 +13,11 @@ def of_build(rendered: Rendered, warnings: Iterable[Problem]) -> tuple[str, ...]
     """Return the summary lines of a build: how many demos ran, the slowest ones, and the site's contents."""
     results, reused = rendered.runs.results, rendered.runs.reused
     ran = sorted(results.keys() - reused, key=lambda name: results[name].seconds, reverse=True)
-    slowest = ", ".join(f"{name} {results[name].seconds:.1f} s" for name in ran[:SLOWEST])
-    counts = f"Demos: {len(ran)} ran, {len(reused)} reused."
-    return (f"{counts} Slowest: {slowest}." if ran else counts, *of_contents(rendered, warnings))
+    line = f"Demos: {len(ran)} ran, {len(reused)} reused."
+    if ran:
+        slowest = ", ".join(f"{name} {results[name].seconds:.1f} s" for name in ran[:SLOWEST])
+        line += f" Slowest: {slowest}."
+    return (line, *of_contents(rendered, warnings))
 
 
 def of_unchanged(rendered: Rendered, warnings: Iterable[Problem]) -> tuple[str, ...]:
@@ -32,18 +35,12 @@ def of_contents(rendered: Rendered, warnings: Iterable[Problem]) -> list[str]:
     claims = sum(len(entry.claims) for entry in dictionary.entries.values())
     support = f"{counted(checks, 'check')} passed, {counted(claims, 'claim')} supported"
     lines = [f"{counted(len(dictionary.entries), 'entry', 'entries')}, {support}."]
-    if translations := [
-        f"{len(translation.own_entries)} in {code}" for code, translation in dictionary.translations.items()
-    ]:
-        lines.append(f"Translated: {', '.join(translations)}.")
-    if verdicts := [
-        result.passed and len(result.checks) >= len(rendered.runs.results[name].checks)
-        for name, results in rendered.runs.variants.items()
-        for result in results.values()
-    ]:
-        lines.append(
-            f"Parameters: the demos also pass at {sum(verdicts)} of {counted(len(verdicts), 'other value')}."
-        )
+    if dictionary.translations:
+        counts = [f"{len(each.own_entries)} in {code}" for code, each in dictionary.translations.items()]
+        lines.append(f"Translated: {', '.join(counts)}.")
+    if verdicts := _variant_verdicts(rendered.runs):
+        tried = counted(len(verdicts), "other value")
+        lines.append(f"Parameters: the demos also pass at {sum(verdicts)} of {tried}.")
     if dictionary.drafts:
         lines.append(f"Left out: {counted(len(dictionary.drafts), 'draft')}.")
     if dictionary.unused_scripts:
@@ -51,3 +48,13 @@ def of_contents(rendered: Rendered, warnings: Iterable[Problem]) -> list[str]:
             f"Not run, since no entry lists them under 'demos': {', '.join(dictionary.unused_scripts)}"
         )
     return [*lines, *map(warning, sorted({*dictionary.warnings, *warnings}))]
+
+
+def _variant_verdicts(runs: Runs) -> list[bool]:
+    """Return for each variant whether it passed, and made no fewer checks than its demo's default run."""
+    verdicts = []
+    for name, variants in runs.variants.items():
+        default_checks = runs.results[name].checks
+        for result in variants.values():
+            verdicts.append(result.passed and len(result.checks) >= len(default_checks))
+    return verdicts

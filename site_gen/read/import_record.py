@@ -18,8 +18,6 @@ STORED_HASHES = "written"  # The file has `ImportRecord.imported_hashes` under t
 COMMAND = "'site-gen import-latex'"
 DEMOVALUES = "demovalues.sty"
 
-# A function of this type takes a dictionary's folder, and returns whether an import would change it.
-
 
 @lru_cache(maxsize=2)  # An import asks several times in a row about each image, and images are large.
 def content_hash(content: bytes) -> str:

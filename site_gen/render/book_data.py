@@ -58,10 +58,10 @@ def outdated_files(dictionary: Dictionary, results: Mapping[str, Result]) -> Ite
     for folder in dictionary.latex_records:
         files = picture_files(dictionary, folder)
         for file in files:
-            written = _best_matches(file, files, dictionary, results)
-            contents = [each.content for each in written if each.content is not None]
+            matches = _best_matches(file, files, dictionary, results)
+            contents = [each.content for each in matches if each.content is not None]
             if contents and file.imported_hash not in map(content_hash, contents):
-                refusal = _doubt(file, written, files) or _use_as_input(file, dictionary)
+                refusal = _doubt(file, matches, files) or _use_as_input(file, dictionary)
                 yield OutdatedFile(file, contents[0], refusal)
 
 
@@ -113,26 +113,26 @@ def _best_matches(
     """Return the written files whose paths end most like `file`'s, unless they fit another file better."""
     by_length: dict[int, list[DemoFile]] = {}
     for name in sorted(file.demos):
-        for written in _written_files(dictionary.demos[name], results.get(name)):
-            length = _shared_ending(file, written)
-            if length and file in _closest(written, files):
-                by_length.setdefault(length, []).append(written)
+        for demo_file in _written_files(dictionary.demos[name], results.get(name)):
+            length = _shared_ending(file, demo_file)
+            if length and file in _closest(demo_file, files):
+                by_length.setdefault(length, []).append(demo_file)
     return by_length[max(by_length)] if by_length else []
 
 
-def _closest(written: DemoFile, files: list[BookFile]) -> list[BookFile]:
+def _closest(demo_file: DemoFile, files: list[BookFile]) -> list[BookFile]:
     """Return those files of the demo's entries whose paths end most like the written file's."""
-    shown = [file for file in files if written.demo in file.demos]
-    longest = max(_shared_ending(file, written) for file in shown)
-    return [file for file in shown if _shared_ending(file, written) == longest]
+    shown = [file for file in files if demo_file.demo in file.demos]
+    longest = max(_shared_ending(file, demo_file) for file in shown)
+    return [file for file in shown if _shared_ending(file, demo_file) == longest]
 
 
-def _doubt(file: BookFile, written: list[DemoFile], files: list[BookFile]) -> str:
-    """Return why it is not known that `written` is the new version of `file`, or "" if that is known."""
-    first = written[0]
+def _doubt(file: BookFile, matches: list[DemoFile], files: list[BookFile]) -> str:
+    """Return why it is not known that `matches` is the new version of `file`, or "" if that is known."""
+    first = matches[0]
     rivals = _closest(first, files)
-    if any(other.content != first.content for other in written):
-        names = " or ".join(f"{each.path} of the demo {each.demo}" for each in written)
+    if any(other.content != first.content for other in matches):
+        names = " or ".join(f"{each.path} of the demo {each.demo}" for each in matches)
         reason = f"{file.path} could be {names}"
     elif len(rivals) > 1:
         names = " or ".join(rival.path for rival in rivals)
@@ -170,15 +170,15 @@ def _parts(path: str) -> tuple[str, ...]:
     return tuple(part for part in Path(path).parts if part != "..")
 
 
-def _shared_ending(file: BookFile, written: DemoFile) -> int:
+def _shared_ending(file: BookFile, demo_file: DemoFile) -> int:
     """Return how many names at the ends of two paths are equal, which is 2 for a/b/c.csv and b/c.csv.
 
     Equal paths count one more, so that writing a file under the book's own path settles any tie.
     """
-    if file.parts == written.parts:
+    if file.parts == demo_file.parts:
         return len(file.parts) + 1
     count = 0
-    for in_book, in_demo in zip(reversed(file.parts), reversed(written.parts), strict=False):
+    for in_book, in_demo in zip(reversed(file.parts), reversed(demo_file.parts), strict=False):
         if in_book != in_demo:
             break
         count += 1

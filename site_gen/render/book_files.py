@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 
 from site_gen.problems import Place, Problem
@@ -29,10 +30,13 @@ def outdated_numbers(dictionary: Dictionary, results: Mapping[str, Result]) -> I
 def quotations_by_file(dictionary: Dictionary) -> dict[Path, list[tuple[str, re.Match[str]]]]:
     """Return each quoted value with the formula around it, keyed by the demovalues.sty that defines it."""
     quotations: dict[Path, list[tuple[str, re.Match[str]]]] = defaultdict(list)
-    for imported in (each for record in dictionary.latex_records.values() for each in record.imports):
-        if imported.quotations is not None and imported.is_present(dictionary.root):
-            found = ((typed, value) for typed in imported.quotations for value in VALUE.finditer(typed))
-            quotations[imported.home(dictionary.root) / DEMOVALUES] += found
+    imports = chain.from_iterable(record.imports for record in dictionary.latex_records.values())
+    for imported in imports:
+        if imported.quotations is None or not imported.is_present(dictionary.root):
+            continue
+        of_book = quotations[imported.home(dictionary.root) / DEMOVALUES]
+        for formula in imported.quotations:
+            of_book += [(formula, value) for value in VALUE.finditer(formula)]
     return quotations
 
 

@@ -10,6 +10,7 @@ from site_gen import addresses
 from site_gen.read.model import Dictionary
 from site_gen.read.translations import out_of_date
 from site_gen.render.demo.showcase import Showcases
+from site_gen.render.keys import Keys
 from site_gen.render.languages import Language
 from site_gen.render.links import Links
 from site_gen.render.model import Settings
@@ -33,21 +34,23 @@ class Context:
         self,
         dictionary: Dictionary,
         settings: Settings,
-        runs: Runs,
         language: Language,
-        original: "Context | None" = None,
+        links: Links,
+        runs: Runs,
+        original: "Context | None",
     ) -> None:
-        self.dictionary, self.settings = dictionary, settings
-        self.language, self.original = language, original
-        self.evidence = Evidence(dictionary, runs.results, is_right_to_left=language.direction == "rtl")
+        self.dictionary = dictionary
+        self.settings = settings
+        self.language = language
+        self.links = links
+        self.url = links.url
+        self.original = original
         self.variants = runs.variants
-        self.links: Links = Links(
-            dictionary, settings, self.evidence.results, original.links if original else None
-        )
-        self.url = self.links.url
-        self.text = ProseText(dictionary, self.evidence, self.links)
+        self.evidence = Evidence(dictionary, runs.results, is_right_to_left=language.direction == "rtl")
+        self.text = ProseText(dictionary, self.evidence, links)
         self.terms = Terms(self.text, alphabet(language.tag))
         self.showcases = Showcases(self.terms, lambda: self.templates.words, runs.variants)
+        self.keys = Keys(dictionary, settings, language, self.evidence, runs.variants)
 
     @cached_property
     def templates(self) -> Templates:

@@ -56,17 +56,22 @@ class Language:
 
     @cached_property
     def catalog(self) -> gettext.NullTranslations:
-        """The translations of the site's words.
+        """The translations of the site's words."""
+        return _catalog(self._locale, self.catalog_sources)
 
-        The dictionary's catalogs override site-gen's, and pt-BR overrides pt.
-        """
-        names = dict.fromkeys(f"{code}.po" for code in (self.tag.partition("-")[0], self.code))
+    @cached_property
+    def catalog_sources(self) -> tuple[tuple[str, str], ...]:
+        """The path and text of each .po file. A dictionary's files override ours, and pt-BR overrides pt."""
+        without_region, _, _ = self.tag.partition("-")
+        names = dict.fromkeys([f"{without_region}.po", f"{self.code}.po"])
         sources = [(name, (SHIPPED / name).read_text("utf-8")) for name in names if (SHIPPED / name).exists()]
-        for file in filter(Path.exists, (self.root / layout.LOCALES / name for name in names)):
-            sources.append(
-                (files.relative(self.root, file), files.read_text(self.root, file, CATALOG_LIMIT_MB))
-            )
-        return _catalog(self._locale, tuple(sources))
+        for name in names:
+            file = self.root / layout.LOCALES / name
+            if file.exists():
+                sources.append(
+                    (files.relative(self.root, file), files.read_text(self.root, file, CATALOG_LIMIT_MB))
+                )
+        return tuple(sources)
 
     @cached_property
     def _locale(self) -> "Locale | None":
@@ -136,5 +141,6 @@ def _compiled(locale: "Locale | None", path: str, source: str) -> gettext.GNUTra
             for mistake in message.check(catalog):
                 raise Problems.at(Place(path, message.lineno or 1), f"bad translation: {mistake}")
             finished[message.id] = message
-    mofile.write_mo(compiled := io.BytesIO(), finished)
+    compiled = io.BytesIO()
+    mofile.write_mo(compiled, finished)
     return gettext.GNUTranslations(io.BytesIO(compiled.getvalue()))

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterator, Set
+from collections.abc import Collection, Iterator
 from urllib.parse import urlsplit
 
 from site_gen import addresses, layout
@@ -18,25 +18,34 @@ LEARNING_PATH = re.compile(rf"(?:{layout.ENTRIES}|{layout.TRANSLATIONS}/[^/]+)/p
 class Links:
     """The addresses that exist in one language, and the URLs that lead to them."""
 
-    addresses: Set[str]  # `Site` fills these in once it has been offered all of the language's addresses.
-
     def __init__(
-        self, dictionary: Dictionary, settings: Settings, finished: Collection[str], original: "Links | None"
+        self, dictionary: Dictionary, settings: Settings, known: set[str], original: "Links | None"
     ) -> None:
-        self.dictionary, self.settings, self.original = dictionary, settings, original
+        """`known` has the addresses that exist before any demo has run."""
+        self.dictionary = dictionary
+        self.settings = settings
+        self.addresses = known
+        self.original = original
         self.translations: dict[str, Links] = {}  # The translations' links, keyed by language code.
-        self.unfinished = _demo_folders(dictionary.demos.keys() - set(finished))
-        self.demo_folders = _demo_folders(dictionary.demos)
-        # A link to docs/guide.md is written as ../guide.html, even where MkDocs makes it guide/index.html.
-        self.documents = {
-            address: document.url
-            for document in settings.documents
-            for address in (
+        self.demo_folders = addresses.folders_of_all(dictionary.demos)
+        self.unfinished = self.demo_folders  # We cannot tell yet whether a link into these is broken.
+        self.documents: dict[
+            str, str
+        ] = {}  # The URL of each file of docs/, by each way to write its address.
+        for document in settings.documents:
+            # A link to docs/guide.md is written as ../guide.html, even where MkDocs makes it
+            # guide/index.html.
+            spellings = (
                 _as_page(document.source),
                 document.address,
                 document.address.removesuffix("/index.html"),
             )
-        }
+            self.documents |= dict.fromkeys(spellings, document.url)
+
+    def add_results(self, finished: Collection[str], new_addresses: Collection[str]) -> None:
+        """Note that the demos with these names have finished, and which addresses their runs have added."""
+        self.unfinished = addresses.folders_of_all(self.dictionary.demos.keys() - finished)
+        self.addresses.update(new_addresses)
 
     def url(self, address: str, root: str | None = "../") -> str:
         """Return the URL of an address, falling back to the original language if this one lacks it.
@@ -106,19 +115,20 @@ class Links:
         self, address: str, reference: InlineReference, prose: Prose
     ) -> Iterator[Problem]:
         """Yield a problem, with a suggested fix, if a link's target does not exist."""
-        if not (self._exists(address) or self._is_draft(address) or address.startswith(self.unfinished)):
-            known = [*self.documents, *self.addresses, *(self.original.addresses if self.original else ())]
-            name, folder = posixpath.basename(address), _folder_of(prose)
-            namesakes = sorted(other for other in known if other.endswith((f"/{name}", _as_page(name))))
-            near = namesakes or [
-                other for other in known if posixpath.dirname(other) == posixpath.dirname(address)
-            ]
-            typed, advice = (
-                posixpath.relpath(address, folder),
-                "write [[key]] for an entry, or a whole address",
-            )
-            fix = suggestion(typed, (posixpath.relpath(other, folder) for other in near), advice)
-            yield Problem(prose.place_of(reference), f"the link to {typed} leads nowhere{fix}")
+        if self._exists(address) or self._is_draft(address) or address.startswith(self.unfinished):
+            return
+        known = [*self.documents, *self.addresses]
+        if self.original:
+            known += self.original.addresses
+        target_folder, name = posixpath.split(address)
+        near = sorted(other for other in known if other.endswith((f"/{name}", _as_page(name))))
+        if not near:
+            near = [other for other in known if posixpath.dirname(other) == target_folder]
+        folder = _folder_of(prose)
+        typed = posixpath.relpath(address, folder)
+        alternatives = [posixpath.relpath(other, folder) for other in near]
+        fix = suggestion(typed, alternatives, "write [[key]] for an entry, or a whole address")
+        yield Problem(prose.place_of(reference), f"the link to {typed} leads nowhere{fix}")
 
     def _exists(self, address: str) -> bool:
         language, _, within = address.partition("/")
@@ -138,7 +148,9 @@ class Links:
         """Return the URL of the original language's folder, given the URL of a translation's."""
         if "://" not in root:
             return f"{root}../"
-        return str(self.original and self.original.settings.url) if root == self.settings.url else root
+        if self.original and root == self.settings.url:
+            return str(self.original.settings.url)
+        return root
 
 
 def _address_of(link: str, prose: Prose) -> str | None:
@@ -153,10 +165,6 @@ def _address_of(link: str, prose: Prose) -> str | None:
 def _folder_of(prose: Prose) -> str:
     """Return the folder of the site that the links in a text are relative to."""
     return "paths" if LEARNING_PATH.match(prose.text.place.path) else "terms"
-
-
-def _demo_folders(names: Collection[str]) -> tuple[str, ...]:
-    return tuple(folder for name in names for folder in addresses.folders_of(name))
 
 
 def _as_page(source: str) -> str:

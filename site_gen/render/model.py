@@ -1,6 +1,5 @@
 """The site's settings, and the types that describe its pages and files."""
 
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from urllib.parse import quote, urljoin
 
@@ -67,14 +66,3 @@ class Page:
     title: str
     description: str
     html: str = field(repr=False)
-
-
-# A part of the site offers addresses, each with a function that makes what is there. Offering must be cheap,
-# since a preview asks for all addresses after each edit, and then calls one function.
-Pages = Iterator[tuple[str, Callable[[], Page]]]
-Files = Iterator[tuple[str, Callable[[], str | bytes]]]
-
-
-def constant(content: str | bytes) -> Callable[[], str | bytes]:
-    """Return a function that returns `content`."""
-    return lambda: content

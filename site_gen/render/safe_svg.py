@@ -8,13 +8,13 @@ from xml.parsers import expat
 
 EMPTY = b'<svg xmlns="http://www.w3.org/2000/svg"/>'
 ACTIVE = {"script", "handler", "iframe", "frame", "object", "embed", "link", "meta", "base", "form"}
-ADDRESSES = {"href", "src", "poster", "background", "action", "formaction", "data"}
-UNCHECKED = {"srcset", "imagesrcset", "ping", "base"}  # These attributes hold or change several addresses.
+URL_ATTRIBUTES = {"href", "src", "poster", "background", "action", "formaction", "data"}
+UNCHECKED = {"srcset", "imagesrcset", "ping", "base"}  # These attributes hold or change several URLs.
 ANIMATIONS = {"set", "animate"}
 # A link may lead to another host, and `use` nowhere. Any other element may embed data.
 HARMLESS_SCHEMES = {"a": ("http:", "https:", "mailto:", "//"), "use": ()}
 SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:|//")
-CSS_ADDRESS = re.compile(r"""url\(\s*+["']?(?P<address>[^()]*+)\)?|@import[^;]*+;?|image-set\(""", re.I)
+CSS_URL = re.compile(r"""url\(\s*+["']?(?P<url>[^()]*+)\)?|@import[^;]*+;?|image-set\(""", re.I)
 CSS_ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6})\s?|\n|(.))")
 ENCODING = re.compile(rb"""<\?xml[^>]{0,100}encoding\s*=\s*["']([\w.-]+)""")
 
@@ -34,7 +34,9 @@ def safe_svg(content: bytes) -> bytes:
         copy.has_cut = b"<" in content
         while copy.open:
             copy.end(copy.open[-1])
-    return "".join(copy.parts).encode() or EMPTY if copy.has_cut else content
+    if not copy.has_cut:
+        return content
+    return "".join(copy.parts).encode() or EMPTY
 
 
 class _Sanitizer:
@@ -71,8 +73,10 @@ class _Sanitizer:
         name = _local_name(tag)
         animated = _local_name(attributes.get("attributeName", "")) if name in ANIMATIONS else ""
         is_in_style = bool(self.open) and _local_name(self.open[-1]) == "style"
-        if self.cut_at is None and (name in ACTIVE or is_in_style or animated in ADDRESSES | UNCHECKED):
-            self.cut_at, self.has_cut = len(self.open), True
+        is_unsafe = name in ACTIVE or is_in_style or animated in URL_ATTRIBUTES | UNCHECKED
+        if is_unsafe and self.cut_at is None:
+            self.cut_at = len(self.open)
+            self.has_cut = True
         self.open.append(tag)
         if self.cut_at is None:
             kept = {key: _safe_value(name, _local_name(key), value) for key, value in attributes.items()}
@@ -88,8 +92,10 @@ class _Sanitizer:
         """Close the current element, after sanitizing the CSS that it holds."""
         self.open.pop()
         if self.cut_at is None:
-            css, self.css = "".join(self.css), []
-            self.cut((safe := _safe_css(css)) != css)
+            css = "".join(self.css)
+            self.css = []
+            safe = _safe_css(css)
+            self.cut(safe != css)
             self.parts.append(f"{safe}</{tag}>")
         elif self.cut_at == len(self.open):
             self.cut_at = None
@@ -118,30 +124,35 @@ def _local_name(name: str) -> str:
 
 def _safe_value(element: str, attribute: str, value: str) -> str | None:
     """Return an attribute's sanitized value, or None if the attribute must be dropped."""
-    if attribute in ADDRESSES:
+    if attribute in URL_ATTRIBUTES:
         return value if _is_harmless(value, HARMLESS_SCHEMES.get(element, ("data:",))) else None
     if attribute.startswith("on") or attribute in UNCHECKED:
         return None
     return _safe_css(value) if "(" in value else value
 
 
-def _is_harmless(address: str, schemes: tuple[str, ...]) -> bool:
+def _is_harmless(url: str, schemes: tuple[str, ...]) -> bool:
     """Return whether a URL is relative or starts with one of the allowed schemes."""
-    address = re.sub(r"[\x00-\x20]", "", address).replace("\\", "/").lower()
-    return not SCHEME.match(address) or address.startswith(schemes)
+    url = re.sub(r"[\x00-\x20]", "", url).replace("\\", "/").lower()
+    return not SCHEME.match(url) or url.startswith(schemes)
 
 
 def _safe_css(css: str) -> str:
     """Return CSS without imports and external URLs, or an empty string if escapes hide one."""
 
     def checked(match: re.Match[str]) -> str:
-        is_kept = match["address"] is not None and _is_harmless(match["address"], ("data:",))
-        return match[0] if is_kept else "" if match[0][0] == "@" else "none" + "(" * (match[0][-1] == "(")
+        if match["url"] is not None and _is_harmless(match["url"], ("data:",)):
+            return match[0]
+        if match[0].startswith("@"):
+            return ""
+        return "none(" if match[0].endswith("(") else "none"
 
     def character(escaped: re.Match[str]) -> str:
-        return chr(min(int(escaped[1], 16), 0x10FFFF)) if escaped[1] else escaped[2] or ""
+        if escaped[1]:
+            return chr(min(int(escaped[1], 16), 0x10FFFF))
+        return escaped[2] or ""
 
-    safe = CSS_ADDRESS.sub(checked, css)
-    # An escape can hide an address, and leaving one out can join the rest into another.
+    safe = CSS_URL.sub(checked, css)
+    # An escape can hide a URL, and leaving one out can join the rest into another.
     unescaped = CSS_ESCAPE.sub(character, safe)
-    return safe if CSS_ADDRESS.sub(checked, unescaped) == unescaped else ""
+    return safe if CSS_URL.sub(checked, unescaped) == unescaped else ""

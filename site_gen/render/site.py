@@ -2,55 +2,79 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
+from functools import cached_property, partial
+from typing import Any
 
 from site_gen import addresses, layout
+from site_gen.cache import hash_of
 from site_gen.problems import Problem, capped
 from site_gen.read.model import Dictionary
 from site_gen.read.prose.references import foreign_markup
 from site_gen.render.context import Context
-from site_gen.render.demo.page import demo_files, demo_pages, demo_warnings, embed_pages
+from site_gen.render.demo.page import demo_files, demo_warnings
 from site_gen.render.demo.variants import variant_files, variant_parts
-from site_gen.render.languages import Language, settings_for
-from site_gen.render.model import Files, Page, Settings
-from site_gen.render.pages.entries import entry_files, entry_pages
-from site_gen.render.pages.feeds import feeds
-from site_gen.render.pages.indexes import index_pages
-from site_gen.render.pages.search_index import search_index
-from site_gen.render.pages.symbols import symbol_pages
+from site_gen.render.model import Page, Settings
+from site_gen.render.outline import Outline, outlines
 from site_gen.render.public import held_back_warnings, public_runs, unwritten_outputs
+from site_gen.render.recipe import Recipe
 from site_gen.render.safe_svg import is_svg, safe_svg
+from site_gen.run.environment.interpreter import installation_hash
 from site_gen.run.runner import Runs
-
-ASSETS = Path(__file__).parent / "assets"
-# These functions list each language's addresses. The slowest come first, so that all cores finish together.
-FILES = (feeds, search_index, entry_files, variant_parts, embed_pages)
-PAGES = (index_pages, symbol_pages, demo_pages, entry_pages)
 
 
 class Site:
     """All pages and files of all languages, each as a function that makes it, keyed by address."""
 
     def __init__(self, dictionary: Dictionary, settings: Settings, runs: Runs) -> None:
-        runs = public_runs(dictionary, runs)
-        settings = replace(settings, author=settings.author or dictionary.credit.names or None)
         self.pages: dict[str, Callable[[], Page]] = {}
         self.files: dict[str, Callable[[], str | bytes]] = {}
-        self.original = Context(dictionary, settings, runs, Language(settings.language, "", dictionary.root))
-        self.contexts = {"": self.original}  # The contexts, keyed by their languages' folders.
-        for code, translation in dictionary.translations.items():
-            language = Language(code, f"{code}/", dictionary.root)
-            translated_settings = settings_for(language, settings)
-            self.contexts[language.folder] = Context(
-                translation, translated_settings, runs, language, self.original
+        self.contexts: dict[str, Context] = {}  # The keys are the languages' folders.
+        self._recipes: dict[str, Recipe[Any]] = {}
+        # We do not know what a dictionary's own templates show, so no key could cover it.
+        self._has_own_templates = any(layout.paths_under(dictionary.root / layout.TEMPLATES))
+        runs = public_runs(dictionary, runs)
+        for outline in outlines(dictionary, settings):
+            self._add_language(outline, runs)
+
+    def _add_language(self, outline: Outline, runs: Runs) -> None:
+        """Add the pages and files of an outline, and those that the runs have given."""
+        folder = outline.language.folder
+        context = Context(
+            outline.dictionary, outline.settings, outline.language, outline.links, runs, self.contexts.get("")
+        )
+        self.contexts[folder] = context
+        of_runs = dict(variant_parts(context))
+        if not context.original:
+            of_runs.update([*demo_files(context), *variant_files(context)])
+        context.links.add_results(context.evidence.results, of_runs)
+
+        for address, file in (outline.files | of_runs).items():
+            make_file = partial(file.make, context)
+            self.files[folder + address] = (
+                partial(_sanitized_svg, make_file) if is_svg(address) else make_file
             )
-            self.original.links.translations[code] = self.contexts[language.folder].links
-        for folder, context in self.contexts.items():
-            files, pages = _files_of(context), _pages_of(context)
-            context.links.addresses = files.keys() | pages.keys()
-            self.files |= {folder + address: make for address, make in files.items()}
-            self.pages |= {folder + address: make for address, make in pages.items()}
+            self._recipes[folder + address] = file
+        for address, page in outline.pages.items():
+            self.pages[folder + address] = partial(_with_language_note, page.make, context)
+            self._recipes[folder + address] = page
+
+    @property
+    def original(self) -> Context:
+        """The context of the original language."""
+        return self.contexts[""]
+
+    def key_of(self, address: str) -> str | None:
+        """Return a hash of all that the content at an address is made from, or None if that is not known."""
+        recipe = self._recipes.get(address)
+        if not recipe or not recipe.key or self._has_own_templates:
+            return None
+        return hash_of([self._shared_key, recipe.key(self.context_of(address).keys)])
+
+    @cached_property
+    def _shared_key(self) -> str:
+        """A hash of what any page may depend on, which includes the pages that it can link to."""
+        languages = [context.keys.shared() for context in self.contexts.values()]
+        return hash_of(installation_hash(), languages, sorted(self._recipes))
 
     def context_of(self, address: str) -> Context:
         """Return the context of the language that an address belongs to."""
@@ -86,32 +110,12 @@ class Site:
             yield from held_back_warnings(self.original.dictionary.demos[name], result)
 
 
-def _files_of(context: Context) -> dict[str, Callable[[], str | bytes]]:
-    """Return the functions that make one language's files, keyed by address within that language."""
-    files: dict[str, Callable[[], str | bytes]] = {}
-    if context.settings.pdf:
-        from site_gen.render.paper.files import paper_files
-
-        files.update(paper_files(context))
-    files.update(file for offer in FILES for file in offer(context))
+def _with_language_note(make: Callable[[Context], Page], context: Context) -> Page:
+    """Return a page. In a translation, it says once if it shows any text in the original's language."""
+    page = make(context)
     if not context.original:
-        files.update([*demo_files(context), *variant_files(context), *_assets()])
-    return files | {address: partial(_sanitized_svg, files[address]) for address in filter(is_svg, files)}
-
-
-def _pages_of(context: Context) -> dict[str, Callable[[], Page]]:
-    """Return the functions that make one language's pages, keyed by address within that language."""
-    return {
-        address: partial(_with_language_note, make, context) if context.original else make
-        for offer in PAGES
-        for address, make in offer(context)
-    }
-
-
-def _with_language_note(make: Callable[[], Page], context: Context) -> Page:
-    """Return a page of a translation, which says once if it shows any text in the original's language."""
-    page = make()
-    shown = page.html.partition('<div class="previews"')[0]
+        return page
+    shown, _, _ = page.html.partition('<div class="previews"')
     has_note = ' untranslated"' in shown
     if has_note or context.text.original_lang not in shown:
         return page
@@ -122,8 +126,3 @@ def _sanitized_svg(make: Callable[[], str | bytes]) -> bytes:
     """Call `make`, and return the SVG that it makes, sanitized."""
     content = make()
     return safe_svg(content.encode() if isinstance(content, str) else content)
-
-
-def _assets() -> Files:
-    for file in layout.files_under(ASSETS):
-        yield f"{addresses.ASSETS}/{file.relative_to(ASSETS)}", file.read_bytes

@@ -17,7 +17,7 @@ from markupsafe import Markup
 
 from site_gen import addresses, layout
 from site_gen.cache import DiskCache, stat_hash, user_cache
-from site_gen.problems import Place, Problems, SiteGenError, counted
+from site_gen.problems import Place, Problems, SiteGenError
 from site_gen.read.files import NOT_UTF8
 from site_gen.render.demo.printed import has_columns
 from site_gen.render.languages import Language
@@ -50,7 +50,6 @@ class Templates:
         self.environment.filters.update(
             # Jinja would work out a plain filter of a constant once, and keep it for all languages.
             url=jinja2.pass_context(lambda _, *arguments: url(*arguments)),
-            counted=counted,
             has_columns=has_columns,
             markdown=escaped_for_markdown,
             shell=shlex.quote,
@@ -82,19 +81,7 @@ class Templates:
         return self.macros("parts/words.txt")
 
 
-class _Template(jinja2.Template):
-    def make_module(self, *arguments: Any, **options: Any) -> jinja2.environment.TemplateModule:
-        """Return a template's macros. A dictionary's copy of our file gets the macros that it lacks."""
-        module, ours = super().make_module(*arguments, **options), FOLDER / str(self.name)
-        if self.filename != str(ours) and ours.is_file():
-            original = self.environment.get_template(f"site-gen/{self.name}")
-            vars(module).update(vars(original.make_module(*arguments, **options)) | vars(module))
-        return module
-
-
 class _Environment(jinja2.Environment):
-    template_class = _Template
-
     def make_globals(self, extra: MutableMapping[str, Any] | None) -> dict[str, Any]:
         """Return a template's globals as a plain dict, which copies far faster than Jinja's `ChainMap`."""
         return {**self.globals, **(extra or {})}

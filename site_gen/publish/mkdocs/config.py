@@ -59,8 +59,11 @@ def settings_in(root: Path) -> Settings:
 
 def build_frames(site: Site, config: MkDocsConfig, plugin: SiteGenPlugin) -> Frames:
     """Have MkDocs build the frames and the pages of docs/ in a temporary folder, and return them."""
-    root, temporary = root_of(config), TemporaryDirectory(prefix="site-gen-")
-    config.site_dir, plugin.site, plugin.is_run_by_site_gen = temporary.name, site, True
+    root = root_of(config)
+    temporary = TemporaryDirectory(prefix="site-gen-")
+    config.site_dir = temporary.name
+    plugin.site = site
+    plugin.is_run_by_site_gen = True
     # Extensions such as pymdownx.snippets look for their files in the working folder.
     with template_errors_as_problems(root, own_folders(config)), mkdocs_errors_as_problems(root), chdir(root):
         config.plugins.on_startup(command="build", dirty=False)
@@ -76,7 +79,8 @@ def mkdocs_errors_as_problems(root: Path) -> Iterator[None]:
 
     MkDocs logs what is wrong, and then raises an error that says only that it stopped.
     """
-    logger, logged = logging.getLogger("mkdocs"), BufferingHandler(capacity=10**6)
+    logger = logging.getLogger("mkdocs")
+    logged = BufferingHandler(capacity=10**6)
     logged.setLevel(logging.WARNING)
     logger.addHandler(logged)
     try:
@@ -91,13 +95,13 @@ def mkdocs_errors_as_problems(root: Path) -> Iterator[None]:
 
 
 def _problem(message: str, root: Path) -> Problem:
-    """Return a message of MkDocs as a problem, at the line of mkdocs.yml that it names or whose option it
-    quotes.
-    """
-    numbers = re.findall(r", line (\d+)", message)
-    places = [place_of(name, root) for name in re.findall(r"'(\w+)[':]", message)]
-    places += (Place(layout.CONFIG, int(number)) for number in numbers[-1:])
-    fix = "; indent a plugin's options four spaces past its dash" if "Invalid Plugins" in message else ""
+    """Return a message of MkDocs as a problem, at the line of mkdocs.yml that it names or quotes from."""
+    places = [place_of(option, root) for option in re.findall(r"'(\w+)[':]", message)]
+    if line_numbers := re.findall(r", line (\d+)", message):
+        places.append(Place(layout.CONFIG, int(line_numbers[-1])))
+    fix = ""
     if "mapping values are not allowed" in message:
         fix = "; if this is an option of the line above, end that line with a colon"
+    elif "Invalid Plugins" in message:
+        fix = "; indent a plugin's options four spaces past its dash"
     return Problem(max(places, default=Place(layout.CONFIG)), message.replace(f"{root}/", "") + fix)

@@ -4,12 +4,13 @@ import gzip
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from html import escape
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, quote_plus
 
 from site_gen import addresses
+from site_gen.cache import hash_of
 from site_gen.publish import site_folder
 from site_gen.publish.mkdocs.sitemap import whole_sitemap
 from site_gen.render.language_links import language_links
@@ -38,53 +39,76 @@ class Frames:
     temporary_folder: object = None
 
     @classmethod
-    def taken_from(cls, folder: Path, frame_addresses: set[str], written: set[str]) -> "Frames":
-        """Return the frames that MkDocs built in `folder`. The other `written` files are published as they
-        are.
-        """
+    def taken_from(cls, folder: Path, frame_addresses: set[str], built: set[str]) -> "Frames":
+        """Return the frames that MkDocs built in `folder`. Its other files are published as they are."""
         frames = {address: PLACEHOLDER.split((folder / address).read_bytes()) for address in frame_addresses}
-        return cls(folder, frames, written - frame_addresses)
+        return cls(folder, frames, built - frame_addresses)
 
     def filled(self, site: Site, commit: str | None = None) -> site_folder.Contents:
         """Return every address of the site, each with a function that returns its bytes.
 
         `commit` is the commit that holds all of the site's sources, if one is known to.
         """
-        files: dict[str, Callable[[], bytes]] = {a: partial(_file, site, a) for a in site.files}
-        files.update({address: partial(self._page, site, address) for address in site.pages})
-        files.update(
-            {address: (self.folder / address).read_bytes for address in sorted(self.finished - files.keys())}
-        )
-        files[addresses.SITEMAP] = sitemap = partial(
-            whole_sitemap, (self.folder / addresses.SITEMAP).read_text("utf-8"), site
-        )
-        files[f"{addresses.SITEMAP}.gz"] = lambda: gzip.compress(sitemap(), mtime=0)
-        return site_folder.with_file_list(files, commit)
+        contents: dict[str, Callable[[], bytes]] = {}
+        for address in site.files:
+            contents[address] = partial(_file, site, address)
+        for address in site.pages:
+            contents[address] = partial(self._page, site, address)
+        for address in sorted(self.finished - contents.keys()):
+            contents[address] = (self.folder / address).read_bytes
+        sitemap_of_docs = (self.folder / addresses.SITEMAP).read_text("utf-8")
+        sitemap = cache(partial(whole_sitemap, sitemap_of_docs, site))
+        contents[addresses.SITEMAP] = sitemap
+        contents[f"{addresses.SITEMAP}.gz"] = lambda: gzip.compress(sitemap(), mtime=0)
+        return site_folder.with_file_list(contents, commit)
+
+    def keys(self, site: Site) -> dict[str, str]:
+        """Return the key of each page and file that has one. A page's key also covers its frame."""
+        frame_hashes = {address: hash_of(*parts) for address, parts in self.by_address.items()}
+        keys = {}
+        for address in site.files:
+            if key := site.key_of(address):
+                keys[address] = key
+        for address in site.pages:
+            if key := site.key_of(address):
+                keys[address] = key + frame_hashes[self._frame_address(site, address)]
+        return keys
+
+    def _frame_address(self, site: Site, address: str) -> str:
+        """Return the address of a page's own frame, or else that of its language's common frame."""
+        return address if address in self.by_address else site.context_of(address).language.folder + COMMON
 
     def _page(self, site: Site, address: str) -> bytes:
         """Render the page at an address, and return its frame with the placeholders filled in."""
-        context = site.context_of(address)
-        with template_errors_as_problems(context.dictionary.root):
-            page = site.pages[address]()
-            alternates, switcher = language_links(site, address)
-        texts = {"TITLE": page.title, "DESCRIPTION": page.description or context.settings.description or ""}
-        stem = addresses.url(address.removeprefix(context.language.folder).removesuffix(".html"), "")
-        values = {CONTENT: page.html, ALTERNATES: alternates, SWITCHER: switcher, "sgFOLDER/sgPAGE": stem}
-        values["sgFOLDER%2FsgPAGE"] = quote(stem, safe="")
-
-        def value_of(placeholder: str) -> str:
-            if placeholder in values:
-                return values[placeholder]
-            text = texts["TITLE" if "TITLE" in placeholder else "DESCRIPTION"]
-            return escape(text) if " " in placeholder else quote(text, safe="")
-
-        parts = list(self.by_address.get(address) or self.by_address[context.language.folder + COMMON])
-        parts[1::2] = (value_of(part.decode()).encode(errors="xmlcharrefreplace") for part in parts[1::2])
-        html, root = b"".join(parts), site.original.settings.url
-        if root and (original := site.original_of(address)):
+        values = _placeholder_values(site, address)
+        parts = list(self.by_address[self._frame_address(site, address)])
+        parts[1::2] = (values[part.decode()].encode(errors="xmlcharrefreplace") for part in parts[1::2])
+        html = b"".join(parts)
+        site_url = site.original.settings.url
+        original = site.original_of(address)
+        if site_url and original:
             # The canonical link and the page's own record then name the original, which has the same text.
-            return html.replace(addresses.url(address, root).encode(), addresses.url(original, root).encode())
+            own_url = addresses.url(address, site_url)
+            return html.replace(own_url.encode(), addresses.url(original, site_url).encode())
         return html
+
+
+def _placeholder_values(site: Site, address: str) -> dict[str, str]:
+    """Render the page at an address, and return what replaces each placeholder, in each of its spellings."""
+    context = site.context_of(address)
+    with template_errors_as_problems(context.dictionary.root):
+        page = site.pages[address]()
+        alternates, switcher = language_links(site, address)
+    values = {CONTENT: page.html, ALTERNATES: alternates, SWITCHER: switcher}
+    description = page.description or context.settings.description or ""
+    for placeholder, text in ((TITLE, page.title), (DESCRIPTION, description)):
+        values[placeholder] = escape(text)
+        # The theme has put such a placeholder into a URL.
+        values[quote(placeholder)] = values[quote_plus(placeholder)] = quote(text, safe="")
+    stem = address.removeprefix(context.language.folder).removesuffix(".html")
+    values["sgFOLDER/sgPAGE"] = addresses.url(stem, "")
+    values["sgFOLDER%2FsgPAGE"] = quote(addresses.url(stem, ""), safe="")
+    return values
 
 
 def _file(site: Site, address: str) -> bytes:

@@ -23,6 +23,7 @@ LINK = r"\[\[[^\[\]\x02]{1,200}\]\](?![\](])"
 # With no sign of math in it, as in \[1\], this is a pair of escaped brackets.
 ESCAPED_BRACKETS = r"\\\[(?![^\]]{0,4000}(?:\\[a-zA-Z]|[\^_=]))"
 PLACEHOLDER = "\x02"  # Python-Markdown has put this in the place of something else, such as code.
+NO_MATCH = None, None, None
 NO_VALUES = (
     "quote a value in an entry, and link to that with [[key]]; to show the braces, write them as `code`"
 )
@@ -43,10 +44,11 @@ def render_snippet(site: Site, address: str, typed: str) -> RenderedSnippet:
     context = site.context_of(address)
     if VALUE.fullmatch(typed):
         return RenderedSnippet(fault=NO_VALUES)
-    for name in (value["demo"] for value in VALUE.finditer(typed)):
-        if name not in context.dictionary.demos:
-            return RenderedSnippet(fault=f"no demo is called '{name}'")
-    text, page = Prose(Text.at(Place(address), typed)), context.page_prose()
+    for value in VALUE.finditer(typed):
+        if value["demo"] not in context.dictionary.demos:
+            return RenderedSnippet(fault=f"no demo is called '{value['demo']}'")
+    text = Prose(Text.at(Place(address), typed))
+    page = context.page_prose()
     for link in text.find("term"):
         if fault := context.dictionary.names.error_in(link.token.content):
             return RenderedSnippet(fault=fault)
@@ -76,7 +78,8 @@ class MathAndLinks(Extension):
     def html_of(self, typed: str) -> str | None:
         """Return the HTML for a link or formula on the current page, or None. An error adds a warning."""
         address, path, text = self.page
-        rendered = self.answers[address, typed] = render_snippet(self.site, address, typed)
+        rendered = render_snippet(self.site, address, typed)
+        self.answers[address, typed] = rendered
         if rendered.fault:
             line = text.count("\n", 0, max(text.find(typed), 0)) + 1
             self.warnings.append(Problem(Place(path, line), f"{typed[:60]} stays text: {rendered.fault}"))
@@ -84,11 +87,12 @@ class MathAndLinks(Extension):
 
     def hover_cards(self, address: str) -> str:
         """Return a hidden element with the hover cards of a page's links, or "" if there are none."""
-        on_page = (snippet_result for (page, _), snippet_result in self.answers.items() if page == address)
-        cards = "".join(
-            dict.fromkeys(card for snippet_result in on_page for card in snippet_result.hover_cards)
-        )
-        return cards and f'<div class="previews" hidden>{cards}</div>'
+        cards: list[str] = []
+        for (page_address, _), rendered in self.answers.items():
+            if page_address == address:
+                cards += rendered.hover_cards
+        html = "".join(dict.fromkeys(cards))
+        return f'<div class="previews" hidden>{html}</div>' if html else ""
 
     def is_current_for(self, site: Site) -> bool:
         """Return whether every remembered link and formula would render the same in another site."""
@@ -106,9 +110,11 @@ class _Processor(InlineProcessor):
         self.markdown_extension = markdown_extension
 
     def handleMatch(self, m: re.Match[str], data: str) -> Any:  # type: ignore[override]
-        formula = m["math"] and formula_at(data, m.start())
+        formula = formula_at(data, m.start()) if m["math"] else None
         typed = data[formula.start : formula.end] if formula else m["link"]
-        html = typed and PLACEHOLDER not in typed and self.markdown_extension.html_of(typed)
-        return (
-            (self.md.htmlStash.store(html), m.start(), m.start() + len(typed)) if html else (None, None, None)
-        )
+        if not typed or PLACEHOLDER in typed:
+            return NO_MATCH
+        html = self.markdown_extension.html_of(typed)
+        if not html:
+            return NO_MATCH
+        return self.md.htmlStash.store(html), m.start(), m.start() + len(typed)

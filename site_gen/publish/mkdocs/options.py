@@ -31,9 +31,9 @@ class Amount(option.OptionallyRequired[float]):
     """An option whose value is a finite number above 0."""
 
     def run_validation(self, value: object) -> float:
-        if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < math.inf:
-            raise base.ValidationError("should be a number above 0, without a unit")
-        return float(value)
+        if isinstance(value, int | float) and not isinstance(value, bool) and 0 < value < math.inf:
+            return float(value)
+        raise base.ValidationError("should be a number above 0, without a unit")
 
 
 class PluginOptions(base.Config):
@@ -66,17 +66,21 @@ def root_of(config: MkDocsConfig) -> Path:
 
 def place_of(option: str, root: Path) -> Place:
     """Return the first line of mkdocs.yml that sets an option, or line 1 if none does."""
-    lines = enumerate(_text_of(root / layout.CONFIG).split("\n"), start=1)
-    return Place(layout.CONFIG, next((n for n, line in lines if re.search(rf"\b{option}:", line)), 1))
+    for number, line in enumerate(_text_of(root / layout.CONFIG).split("\n"), start=1):
+        if re.search(rf"\b{option}:", line):
+            return Place(layout.CONFIG, number)
+    return Place(layout.CONFIG, 1)
 
 
 def config_files(root: Path) -> Iterator[Path]:
     """Yield mkdocs.yml and each file that it inherits from. MkDocs does not tell which those are."""
-    file: Path | None = root / layout.CONFIG
-    while file:
+    file = root / layout.CONFIG
+    while True:
         yield file
-        parent = (yaml.load(_text_of(file), yaml.CBaseLoader) or {}).get("INHERIT")
-        file = Path(os.path.normpath(file.parent / parent)) if parent else None
+        settings = yaml.load(_text_of(file), yaml.CBaseLoader) or {}
+        if not settings.get("INHERIT"):
+            return
+        file = Path(os.path.normpath(file.parent / settings["INHERIT"]))
 
 
 def config_text(root: Path) -> str:
@@ -91,8 +95,9 @@ def _text_of(file: Path) -> str:
 def destination_of(config: MkDocsConfig) -> Destination:
     cname = Path(config.docs_dir, "CNAME")
     domain = cname.read_text("utf-8-sig").strip() if cname.is_file() else None
-    remote, branch = config.remote_name, config.remote_branch
-    return Destination(root_of(config), remote, branch, config.site_url, config.repo_url, domain)
+    return Destination(
+        root_of(config), config.remote_name, config.remote_branch, config.site_url, config.repo_url, domain
+    )
 
 
 def settings_from(config: MkDocsConfig, options: PluginOptions) -> Settings:
@@ -104,7 +109,8 @@ def settings_from(config: MkDocsConfig, options: PluginOptions) -> Settings:
         )
     all_files = get_files(config)
     not_found.place_page(all_files)
-    files = (file for file in all_files if file.inclusion.is_included())
+    files = [file for file in all_files if file.inclusion.is_included() and not is_backup(file)]
+    destination = destination_of(config)
     return Settings(
         name=config.site_name,
         description=config.site_description,
@@ -112,14 +118,14 @@ def settings_from(config: MkDocsConfig, options: PluginOptions) -> Settings:
         license=options.license,
         language=str(config.theme.get("language") or "en"),
         url=config.site_url or None,
-        colab_url=destination_of(config).colab_url(),
-        sources_url=destination_of(config).sources_url(),
+        colab_url=destination.colab_url(),
+        sources_url=destination.sources_url(),
         featured=Text.at(place_of("featured", root), options.featured) if options.featured else None,
         primary_color=palette.primary_color(config),
         color_scheme=palette.color_scheme(config),
         pdf=options.pdf,
         pdf_logo=palette.logo(config, place_of("logo", root)) if options.pdf else None,
-        documents=tuple(_document(file, root) for file in files if not is_backup(file)),
+        documents=tuple(_document(file, root) for file in files),
         demos=_demo_defaults(options, root),
     )
 
@@ -131,14 +137,20 @@ def _demo_defaults(options: PluginOptions, root: Path) -> DemoDefaults:
         limits=Limits(**{name: float(options[name]) for name in asdict(Limits())}),
     )
     # Demos are published and run, so they have to come from the repository that was reviewed.
-    base, place = defaults.base(root), place_of("demos_dir", root)
-    if base != root and not (git(root, "rev-parse", "--git-dir") and base.is_relative_to(top_of(root))):
+    base = defaults.base(root)
+    place = place_of("demos_dir", root)
+    if base != root and not _is_in_repository(base, root):
         raise Problems.at(place, "'demos_dir' has to lie in the git repository that holds the dictionary")
     if root.is_relative_to(os.path.normpath(root / defaults.folder)):
         raise Problems.at(place, "'demos_dir' may not hold the dictionary itself; name a folder of scripts")
     if defaults.folder != layout.DEMOS and not (root / defaults.folder).is_dir():
         raise Problems.at(place, f"there is no folder {defaults.folder}; its path starts at {layout.CONFIG}")
     return defaults
+
+
+def _is_in_repository(folder: Path, root: Path) -> bool:
+    """Return whether a folder lies in the git repository that holds `root`, if there is one."""
+    return bool(git(root, "rev-parse", "--git-dir")) and folder.is_relative_to(top_of(root))
 
 
 def is_backup(file: File) -> bool:
@@ -148,7 +160,8 @@ def is_backup(file: File) -> bool:
 
 def _document(file: File, root: Path) -> DocsFile:
     """Return a `DocsFile` for a file of MkDocs, or raise a problem for a bad name, place or encoding."""
-    path, folder = Path(file.abs_src_path or ""), Path(file.src_dir or "").resolve()
+    path = Path(file.abs_src_path or "")
+    folder = Path(file.src_dir or "").resolve()
     place = Place(os.path.relpath(path, root))
     if re.search("[\ud800-\udfff]", place.path):
         raise Problems.at(Place(ascii(place.path)[1:-1]), "this file's name is not UTF-8; rename the file")

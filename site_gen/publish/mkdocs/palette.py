@@ -15,8 +15,8 @@ MATERIAL = Path(material.__file__).parent / "templates"  # The fork MaterialX in
 NO_COLORS = {"primary": "none", "accent": "none"}
 COLORLESS = ("white", "black", "grey", "blue-grey")  # Links in these colours would look like text.
 TOGGLES = {
-    False: {"icon": "material/weather-night", "name": "Switch to dark mode"},
-    True: {"icon": "material/weather-sunny", "name": "Switch to light mode"},
+    "default": {"icon": "material/weather-night", "name": "Switch to dark mode"},
+    "slate": {"icon": "material/weather-sunny", "name": "Switch to light mode"},
 }
 PRIMARY = r"--md-primary-fg-color:\s*(#(?:[0-9a-fA-F]{3}){1,2})\b"
 
@@ -24,19 +24,30 @@ PRIMARY = r"--md-primary-fg-color:\s*(#(?:[0-9a-fA-F]{3}){1,2})\b"
 def palettes(config: MkDocsConfig) -> list[dict[str, Any]]:
     """Return the dictionary's palettes, completed so that a reader can switch between light and dark."""
     given = config.theme.get("palette") or {}
-    listed = [NO_COLORS | each for each in ([given] if isinstance(given, dict) else given)]
+    if isinstance(given, dict):
+        given = [given]
+    listed = [NO_COLORS | palette for palette in given]
     if len(listed) == 1:
-        only = listed[0]
-        if "scheme" in only:  # The site opens in the scheme that it names.
-            listed.append(
-                only | {"scheme": "default" if only["scheme"] == "slate" else "slate", "toggle": None}
-            )
-        else:
-            modes = {"light": "default", "dark": "slate"}
-            listed = [only | {"media": f"(prefers-color-scheme: {m})", "scheme": s} for m, s in modes.items()]
+        listed = _light_and_dark(listed[0])
+    for palette in listed:
+        if not palette.get("toggle"):
+            palette["toggle"] = TOGGLES["slate" if _is_dark(palette) else "default"]
+    return listed
+
+
+def _light_and_dark(palette: dict[str, Any]) -> list[dict[str, Any]]:
+    """Return a palette in both schemes. The site opens in the scheme that it names, or else the system's."""
+    if "scheme" in palette:
+        other_scheme = "default" if _is_dark(palette) else "slate"
+        return [palette, palette | {"scheme": other_scheme, "toggle": None}]
     return [
-        each | {"toggle": each.get("toggle") or TOGGLES[each.get("scheme") == "slate"]} for each in listed
+        palette | {"media": "(prefers-color-scheme: light)", "scheme": "default"},
+        palette | {"media": "(prefers-color-scheme: dark)", "scheme": "slate"},
     ]
+
+
+def _is_dark(palette: dict[str, Any]) -> bool:
+    return palette.get("scheme") == "slate"
 
 
 def color_scheme(config: MkDocsConfig) -> str | None:
@@ -47,21 +58,31 @@ def color_scheme(config: MkDocsConfig) -> str | None:
 
 def primary_color(config: MkDocsConfig) -> str | None:
     """Return the primary colour of the light palette as `#rrggbb` or `#rgb`, if the dictionary has one."""
-    light = min(palettes(config), key=lambda each: each.get("scheme") == "slate")
+    light = min(palettes(config), key=_is_dark)
     name = str(light["primary"]).replace(" ", "-")
+    if name in COLORLESS:
+        return None
     if name in ("custom", "none"):
-        sheets, pattern = [Path(config.docs_dir, path) for path in config.extra_css], PRIMARY
+        sheets = [Path(config.docs_dir, path) for path in config.extra_css]
+        pattern = PRIMARY
     else:
         sheets = list(MATERIAL.glob("assets/stylesheets/palette*.css"))
         pattern = rf"primary={re.escape(name)}\]\{{{PRIMARY}"
     css = "".join(sheet.read_text("utf-8", "replace") for sheet in sheets if sheet.is_file())
     found = re.search(pattern, css)
-    return found[1] if found and name not in COLORLESS else None
+    return found[1] if found else None
 
 
 def logo(config: MkDocsConfig, place: Place) -> Logo | None:
     """Return the theme's logo, unless it has none or the logo is on another host."""
-    icon = (config.theme.get("icon") or {}).get("logo")
-    path = config.theme.get("logo") or (icon and f".icons/{icon}.svg")
-    files = (Path(folder, path.lstrip("/")) for folder in (config.docs_dir, *config.theme.dirs) if path)
-    return next((Logo(file.name, file.read_bytes(), place) for file in files if file.is_file()), None)
+    path = config.theme.get("logo")
+    icons = config.theme.get("icon") or {}
+    if not path and icons.get("logo"):
+        path = f".icons/{icons['logo']}.svg"
+    if not path:
+        return None
+    for folder in (config.docs_dir, *config.theme.dirs):
+        file = Path(folder, path.lstrip("/"))
+        if file.is_file():
+            return Logo(file.name, file.read_bytes(), place)
+    return None

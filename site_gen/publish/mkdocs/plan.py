@@ -28,22 +28,21 @@ class ThemePlan:
 
         A page gets a frame of its own if the theme or a hand-written file has to know that it exists.
         """
-        linked = _stems_in(config_text).union(
-            *(_stems_in(document.markdown or "") for document in site.original.settings.documents)
-        )
-        menus = {
-            folder: {folder + address: words for address, words in menu(context).items()}
-            for folder, context in site.contexts.items()
-        }
-        endings = tuple(f"/{stem}.html" for stem in linked)
+        mentioned = set(_stems_in(config_text))
+        for document in site.original.settings.documents:
+            mentioned |= _stems_in(document.markdown or "")
+        endings = tuple(f"/{stem}.html" for stem in mentioned)
         frames = {page for page in site.pages if page.endswith(endings)}
-        frames.update(
-            *menus.values(), (folder + page for folder in menus for page in (addresses.HOME, COMMON))
-        )
-        titles = {folder + addresses.HOME: context.settings.name for folder, context in site.contexts.items()}
-        in_nav = (page for page in frames - titles.keys() if page.removesuffix("html") + "md" in config_text)
-        titles |= {page: site.pages[page]().title for page in in_nav}
-        has_feed = {folder: folder + addresses.FEED in site.files for folder in menus}
+        menus, has_feed, titles = {}, {}, {}
+        for folder, context in site.contexts.items():
+            menus[folder] = {folder + address: words for address, words in menu(context).items()}
+            has_feed[folder] = folder + addresses.FEED in site.files
+            titles[folder + addresses.HOME] = context.settings.name
+            frames.update(menus[folder], [folder + addresses.HOME, folder + COMMON])
+        for page in frames - titles.keys():
+            is_in_nav = page.removesuffix("html") + "md" in config_text
+            if is_in_nav:
+                titles[page] = site.pages[page]().title
         return cls(frozenset(frames), menus, has_feed, titles)
 
 

@@ -36,9 +36,7 @@ log = get_plugin_logger("site-gen")
 
 
 class SiteGenPlugin(BasePlugin[PluginOptions]):
-    """The plugin that adds the frames to an MkDocs build. Under plain `mkdocs`, it also makes and writes the
-    site.
-    """
+    """Adds the frames to an MkDocs build. Under plain `mkdocs`, it also makes and writes the site."""
 
     site: Site
     is_run_by_site_gen = False  # Our own commands bring the site, and fill the frames themselves.
@@ -64,7 +62,7 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
         site_dir = Path(config.site_dir)
         self.provenance = Provenance(root_of(config), site_dir)
         with running(root_of(config), _log_progress) as runner:
-            made = pipeline.make(runner, settings_from(config, self.config))
+            made = pipeline.build(runner, settings_from(config, self.config))
         ours = site_folder.own_files(site_dir, _expected_addresses(made.site, config))
         for problem in made.dictionary.warnings:
             log.info(str(problem))
@@ -87,8 +85,10 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
                 source.write(frames.CONTENT)
         for file in editor.files:
             # A frame keeps its address whatever `use_directory_urls` says, and has no source to link to.
-            file.dest_uri, file.use_directory_urls = file.src_uri.removesuffix(".md") + ".html", False
-            file.inclusion, file.edit_uri = InclusionLevel.NOT_IN_NAV, None
+            file.dest_uri = file.src_uri.removesuffix(".md") + ".html"
+            file.use_directory_urls = False
+            file.inclusion = InclusionLevel.NOT_IN_NAV
+            file.edit_uri = None
             files.append(file)
         return files
 
@@ -98,16 +98,15 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
         address = page.file.dest_uri
         if address == addresses.NOT_FOUND:
             page.canonical_url = None  # This also keeps the page out of the sitemap.
-        self.markdown_extension.page = (
-            address,
-            f"{Path(config.docs_dir).name}/{page.file.src_uri}",
-            page.file.content_string,
-        )
-        if address in self.plan.frames:
-            if address in self.plan.titles and "title" not in {*vars(page), *page.meta}:
-                page.title = escape(self.plan.titles[address])
-            ours = {"site_gen": True, "title": frames.TITLE, "description": frames.DESCRIPTION}
-            page.meta = {**ours, "search": {"exclude": True}, "hide": ["toc"], **page.meta}
+        path = f"{Path(config.docs_dir).name}/{page.file.src_uri}"
+        self.markdown_extension.page = address, path, page.file.content_string
+        if address not in self.plan.frames:
+            return
+        has_own_title = "title" in vars(page) or "title" in page.meta
+        if address in self.plan.titles and not has_own_title:
+            page.title = escape(self.plan.titles[address])
+        ours = {"site_gen": True, "title": frames.TITLE, "description": frames.DESCRIPTION}
+        page.meta = {**ours, "search": {"exclude": True}, "hide": ["toc"], **page.meta}
 
     @event_priority(FIRST)
     def on_page_content(self, html: str, page: Page, config: MkDocsConfig, files: Files) -> str:
@@ -155,14 +154,14 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
     def on_post_build(self, config: MkDocsConfig) -> None:
         """Collect the built frames. Under plain `mkdocs build`, also fill them and write the site."""
         folder = Path(config.site_dir)
-        written = site_folder.files_in(folder)
+        built = site_folder.files_in(folder)
         if not self.is_run_by_site_gen:  # Hidden files that MkDocs did not copy are then the user's.
-            written = {path for path in written if path[0] != "." or path in self.copied}
+            built = {path for path in built if not path.startswith(".") or path in self.copied}
         if "redirects" in config.plugins:
-            _fix_redirects(folder, written - self.copied)
-        self.frames = Frames.taken_from(folder, set(self.plan.frames), written)
+            _fix_redirects(folder, built - self.copied)
+        self.frames = Frames.taken_from(folder, set(self.plan.frames), built)
         if not self.is_run_by_site_gen:
-            site_folder.add_to_file_list(folder, written)  # Other plugins may have written further files.
+            site_folder.add_to_file_list(folder, built)  # Other plugins may have written further files.
             for problem in self.markdown_extension.warnings:
                 log.warning(str(problem))
             _as_plugin_error(lambda: self._write_site(config))
@@ -186,7 +185,8 @@ def require_usable(config: MkDocsConfig, demos_dir: str) -> None:
     """Raise an error if the theme is not Material, or if `site_dir` overlaps the dictionary's sources."""
     if config.theme.name not in ("material", "materialx"):
         raise PluginError("site-gen needs the line 'theme: material', or 'theme: materialx'")
-    site, root = Path(config.site_dir).resolve(), root_of(config)
+    site = Path(config.site_dir).resolve()
+    root = root_of(config)
     sources = {(root / name).resolve() for name in (*layout.SOURCES[1:], ".git", demos_dir)}
     for source in sources - {root, *root.parents}:  # The check of `demos_dir` has a better message for those.
         if source.is_relative_to(site) or site.is_relative_to(source):
@@ -215,14 +215,17 @@ def _refuse_lfs_pointers(files: Files, config: MkDocsConfig) -> None:
                 refuse_lfs_pointer(opened.read(100), "this file", place)
 
 
-def _fix_redirects(folder: Path, written: set[str]) -> None:
+def _fix_redirects(folder: Path, built: set[str]) -> None:
     """Remove the slash after `.html` in the targets of redirect pages.
 
     With `use_directory_urls`, the redirects plugin puts a slash after every target, ours too.
     """
-    for file in (folder / address for address in written if address.endswith(".html")):
-        if b'http-equiv="refresh"' in (page := file.read_bytes()):
-            file.write_bytes(re.sub(rb'\.html/(?=["#])', b".html", page))
+    for address in built:
+        if not address.endswith(".html"):
+            continue
+        page = (folder / address).read_bytes()
+        if b'http-equiv="refresh"' in page:
+            (folder / address).write_bytes(re.sub(rb'\.html/(?=["#])', b".html", page))
 
 
 def _log_progress(done: int, total: int, line: str) -> None:

@@ -52,10 +52,8 @@ def is_self_contained(config: MkDocsConfig) -> bool:
 
     Other plugins, unknown Markdown extensions and `!ENV` values may depend on anything.
     """
-    return (
-        list(config.plugins) == ["site-gen"]
-        and all(
-            READS_NO_FILES.fullmatch(name) for name in config.markdown_extensions if isinstance(name, str)
-        )
-        and "!ENV" not in config_text(root_of(config))
-    )
+    extensions = [name for name in config.markdown_extensions if isinstance(name, str)]
+    has_other_plugins = list(config.plugins) != ["site-gen"]
+    has_unknown_extensions = not all(map(READS_NO_FILES.fullmatch, extensions))
+    reads_environment = "!ENV" in config_text(root_of(config))
+    return not (has_other_plugins or has_unknown_extensions or reads_environment)

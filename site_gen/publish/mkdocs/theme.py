@@ -22,9 +22,8 @@ MATERIAL_SEARCH = ("assets/javascripts/lunr/", "assets/javascripts/workers/")
 
 def adapt(config: MkDocsConfig) -> None:
     """Change the configuration to use our templates and style sheets, and Google's fonts only if asked."""
-    if config.theme["font"] == GOOGLE_FONTS and not re.search(
-        r"(?m)^[^#\n]*\bfont:", config_text(root_of(config))
-    ):
+    names_a_font = re.search(r"(?m)^[^#\n]*\bfont:", config_text(root_of(config)))
+    if config.theme["font"] == GOOGLE_FONTS and not names_a_font:
         config.theme["font"] = False
     config.theme["palette"] = palettes(config)
     config.extra_css[:0] = [f"{addresses.ASSETS}/{name}.css" for name in ("site-gen", "math", "search")]
@@ -39,26 +38,34 @@ def variables(site: Site, plan: ThemePlan, address: str, links: tuple[str, str] 
     `links` overrides the HTML of the alternate links and of the language switcher.
     """
     context = site.context_of(address)
-    language, words = context.language, context.templates.environment.globals
-    codes = (language.tag, language.tag.partition("-")[0], "en")
+    language = context.language
     alternates, switcher = links or language_links(site, address)
+    translated_homes = []
+    for folder in filter(None, site.contexts):
+        translated_homes += [folder, folder + addresses.HOME]
+    template_globals = context.templates.environment.globals
     return {
         "site_gen_settings": context.settings,
         "site_gen_language": language,
-        "site_gen_theme_language": next(
-            code for code in codes if (THEME_LANGUAGES / f"{code}.html").exists()
-        ),
+        "site_gen_theme_language": _theme_language(language.tag),
         "site_gen_menu": plan.menus[language.folder],
-        "site_gen_homes": [
-            folder + page for folder in site.contexts if folder for page in ("", addresses.HOME)
-        ],
+        "site_gen_homes": translated_homes,
         "site_gen_word": language.catalog.gettext,  # A catalog can translate the titles of `nav`.
         "site_gen_has_feed": plan.has_feed[language.folder],
         "site_gen_alternates": alternates,
         "site_gen_switcher": switcher,
         "site_gen_search_form": context.templates.macros("parts/search.html").search_form,
-        **{name: words[name] for name in ("gettext", "ngettext")},
+        "gettext": template_globals["gettext"],
+        "ngettext": template_globals["ngettext"],
     }
+
+
+def _theme_language(tag: str) -> str:
+    """Return the closest language that Material has words for."""
+    for code in (tag, tag.partition("-")[0]):
+        if (THEME_LANGUAGES / f"{code}.html").exists():
+            return code
+    return "en"
 
 
 def _with_frame(env: jinja2.Environment, config: MkDocsConfig) -> jinja2.Environment:
@@ -84,15 +91,15 @@ class _Loader(jinja2.ChoiceLoader):
         super().__init__([*map(FolderLoader, folders), jinja2.PrefixLoader(prefixed)])
 
     def list_templates(self) -> list[str]:
-        """Return the theme's files, without Material's search and source maps. MkDocs copies the assets among
-        them.
+        """Return the theme's files, whose assets MkDocs copies, without Material's search and source maps.
 
         Hidden folders are skipped, since one has 14,000 icons.
         """
-        found = {path for folder in self.theme_folders for path in layout.paths_under(folder)}
-        return sorted(
-            name for name in found if not name.startswith(MATERIAL_SEARCH) and not _is_source_map(name)
-        )
+        found: set[str] = set()
+        for folder in self.theme_folders:
+            found.update(layout.paths_under(folder))
+        without_search = (name for name in found if not name.startswith(MATERIAL_SEARCH))
+        return sorted(name for name in without_search if not _is_source_map(name))
 
 
 def _is_source_map(name: str) -> bool:

@@ -5,7 +5,7 @@ import os
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -25,6 +25,7 @@ from site_gen.publish.serve.watcher import Watcher
 from site_gen.read.dictionary import Reader
 from site_gen.read.import_record import changed_sources, records, watched_files
 from site_gen.render.model import Settings
+from site_gen.render.site import Site
 from site_gen.run.environment.interpreter import Interpreter
 from site_gen.run.runner import Runner, running
 
@@ -57,14 +58,14 @@ def serve(options: BuildOptions, port: int, import_latex: Importer) -> Iterator[
             server.expect_next()
             try:
                 yield from session.import_changes(import_latex)
-                snapshot, lines = session.refresh()
-                line = lines if snapshot.error else f"{lines} Built in {time.monotonic() - started:.2f} s."
-            except Exception as error:  # Whatever an edit breaks, the next one can fix.
-                line = (
-                    error_message(error)
-                    if isinstance(error, SiteGenError | OSError)
-                    else traceback.format_exc()
-                )
+                snapshot, line = session.refresh()
+                if not snapshot.error:
+                    line += f" Built in {time.monotonic() - started:.2f} s."
+            except (SiteGenError, OSError) as error:
+                line = error_message(error)
+                snapshot = Snapshot(error=line)
+            except Exception:  # Whatever an edit breaks, the next one can fix.
+                line = traceback.format_exc()
                 snapshot = Snapshot(error=line)
             server.show(snapshot)
             yield line
@@ -75,8 +76,11 @@ class _Session:
     """What a preview keeps from one change to the next."""
 
     def __init__(self, runner: Runner, url: str) -> None:
-        self.root, self.runner, self.url = runner.root, runner, url
-        self.reader, self.wait_seconds = Reader(self.root), float(FIRST_WAIT_SECONDS)
+        self.root = runner.root
+        self.runner = runner
+        self.url = url
+        self.reader = Reader(self.root)
+        self.wait_seconds: float = FIRST_WAIT_SECONDS
         self.settings: Settings | None = None
         self.plugin: SiteGenPlugin | None = None  # The plugin has the frames, and knows what they depend on.
         self.theme_sources = [self.root / name for name in (layout.CONFIG, "docs", layout.TEMPLATES)]
@@ -87,65 +91,65 @@ class _Session:
 
         Raise the import's problems if they kept a changed source from being imported.
         """
-        if any(changed_sources(self.root, import_records := records(self.root))):
-            self.latex_sources = list(watched_files(self.root, import_records))
-            lines, problems = import_latex()
-            yield from lines
-            if problems and any(changed_sources(self.root, records(self.root))):
-                raise Problems(problems)
-            yield from map(str, problems)
+        import_records = records(self.root)
+        if not any(changed_sources(self.root, import_records)):
+            return
+        self.latex_sources = list(watched_files(self.root, import_records))
+        lines, problems = import_latex()
+        yield from lines
+        if problems and any(changed_sources(self.root, records(self.root))):
+            raise Problems(problems)
+        yield from map(str, problems)
 
     def refresh(self) -> tuple[Snapshot, str]:
         """Read the dictionary again, start the demos that changed, and return a snapshot and a summary."""
         if not self.settings:
             config, loaded = load(self.root, site_url=self.url)
-            self.theme_sources, self.plugin = theme_sources(config), None
+            self.theme_sources = theme_sources(config)
+            self.plugin = None
             self.settings = settings_from(config, loaded.config)
-        rendered = pipeline.make(self.runner, self.settings, pipeline.Preview(self.reader, self.wait_seconds))
+        rendered = pipeline.preview(self.runner, self.settings, self.reader, self.wait_seconds)
         self.wait_seconds = WAIT_SECONDS
-        site, plugin = rendered.site, self.plugin
-        if not (
-            plugin
-            and plugin.plan == ThemePlan.of(site, config_text(self.root))
-            and plugin.markdown_extension.is_current_for(site)
-        ):
-            config, plugin = load(self.root, site_url=self.url)
-            build_frames(site, config, plugin)
-            self.plugin = plugin
+        plugin = self._plugin_with_frames(rendered.site)
         unfinished = sorted(rendered.dictionary.demos.keys() - rendered.runs.results.keys())
         error = str(Problems(rendered.problems)) if rendered.problems else None
-        lines = [f"Still running: {', '.join(unfinished)}."] if unfinished else []
+        list_running = partial(running_demos, self.runner, rendered.dictionary.demos)
         snapshot = Snapshot(
-            files=plugin.frames.filled(site),
+            files=plugin.frames.filled(rendered.site),
             unfinished=unfinished,
-            running=partial(running_demos, self.runner, rendered.dictionary.demos)
-            if self.runner.is_busy()
-            else None,
+            running=list_running if self.runner.is_busy() else None,
             error=error,
             broken=broken_pages(rendered),
         )
-        return snapshot, error or " ".join(
-            lines or summary.of_contents(rendered, plugin.markdown_extension.warnings)
-        )
+        if error:
+            return snapshot, error
+        if unfinished:
+            return snapshot, f"Still running: {', '.join(unfinished)}."
+        return snapshot, " ".join(summary.of_contents(rendered, plugin.markdown_extension.warnings))
+
+    def _plugin_with_frames(self, site: Site) -> SiteGenPlugin:
+        """Return a plugin whose frames fit the site, and have MkDocs build new ones only if necessary."""
+        if self.plugin:
+            has_same_plan = self.plugin.plan == ThemePlan.of(site, config_text(self.root))
+            if has_same_plan and self.plugin.markdown_extension.is_current_for(site):
+                return self.plugin
+        config, plugin = load(self.root, site_url=self.url)
+        build_frames(site, config, plugin)
+        self.plugin = plugin
+        return plugin
 
     def watch_with(self, watcher: Watcher) -> bool:
         """Have the watcher watch all current sources, and return whether any watch is new."""
         builder = Interpreter.of_builder()
-        trees = {
-            *(self.root / name for name in layout.SOURCES),
-            *self.theme_sources,
-            *self.reader.other_sources,
-            *self.latex_sources,
-        }
-        trees |= {
-            self.runner.cache.folder,
-            *map(Path, builder.editable_code()),
-            *_link_targets(self.root / name for name in layout.SOURCES),
-        }
+        own_sources = [self.root / name for name in layout.SOURCES]
+        trees = {*own_sources, *self.theme_sources, *self.reader.other_sources, *self.latex_sources}
+        trees.update(map(Path, builder.editable_code()))
+        for source in own_sources:
+            trees.update(_link_targets(source))
         self.runner.cache.folder.mkdir(parents=True, exist_ok=True)
-        return watcher.watch(
-            trees | {tree.resolve() for tree in trees}, list(map(Path, builder.package_folders))
-        )
+        trees.add(self.runner.cache.folder)
+        trees |= {tree.resolve() for tree in trees}
+        return watcher.watch(trees, list(map(Path, builder.package_folders)))
 
     def wait_for_change(self, watcher: Watcher) -> None:
         """Block until a source is edited, or until demos have results that the pages lack."""
@@ -160,19 +164,25 @@ class _Session:
             if is_due and self.runner.take_news():
                 return
             changes = watcher.changes(timeout=0.2 if is_running else None)
-            if edits := {path for path in changes if not path.is_relative_to(self.runner.cache.folder)}:
-                demos_dir = self.settings.demos.folder if self.settings else layout.DEMOS
-                names = layout.ENTRIES, layout.TRANSLATIONS, demos_dir
-                unthemed = [(self.root / name).resolve() for name in names] + self.latex_sources
-                if not all(any(map(path.is_relative_to, unthemed)) for path in edits):
-                    self.settings = None
+            edits = {path for path in changes if not path.is_relative_to(self.runner.cache.folder)}
+            if any(map(self._may_affect_theme, edits)):
+                self.settings = None
+            if edits:
                 return
 
+    def _may_affect_theme(self, path: Path) -> bool:
+        """Return whether a changed file lies outside the entries, translations, demos and LaTeX sources."""
+        demos_dir = self.settings.demos.folder if self.settings else layout.DEMOS
+        folders = [(self.root / name).resolve() for name in (layout.ENTRIES, layout.TRANSLATIONS, demos_dir)]
+        return not any(map(path.is_relative_to, [*folders, *self.latex_sources]))
 
-def _link_targets(folders: Iterable[Path]) -> Iterator[Path]:
-    """Yield where the links below some folders lead. The system reports a change there, not at the link."""
-    for item in (item for folder in folders if folder.is_dir() for item in list(os.scandir(folder))):
+
+def _link_targets(folder: Path) -> Iterator[Path]:
+    """Yield where the links below a folder lead. The system reports a change there, not at the link."""
+    if not folder.is_dir():
+        return
+    for item in list(os.scandir(folder)):
         if item.is_symlink():
             yield Path(item).resolve()
         elif item.is_dir() and not layout.is_clutter(item.name):
-            yield from _link_targets([Path(item)])
+            yield from _link_targets(Path(item))

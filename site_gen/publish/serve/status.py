@@ -21,29 +21,41 @@ class RunningDemo:
 
 
 def running_demos(runner: Runner, demos: dict[str, Demo]) -> Iterator[RunningDemo]:
-    """Yield each demo that is running now, at its written values or at another value of a parameter."""
+    """Yield each demo that is running now, with its default values or with another value of a parameter."""
     for run in list(runner.started.values()):
-        demo, ask = demos.get(run.job.name), run.stop.status
-        if demo and ask:
-            status = ask()
-            code = demo.script.source.split("\n")[status.line - 1 :][:1] if status.line else []
-            line = "".join(f"{demo.script.place_of(status.line or 1)}: {text.strip()}" for text in code)
-            yield RunningDemo(
-                _title(demo, run.job), status.seconds, line, last_lines(on_screen(status.printed))
-            )
+        demo = demos.get(run.job.name)
+        ask_status = run.stop.status
+        if demo and ask_status:
+            status = ask_status()
+            output = last_lines(on_screen(status.printed))
+            yield RunningDemo(_title(demo, run.job), status.seconds, _quoted_line(demo, status.line), output)
+
+
+def _quoted_line(demo: Demo, number: int | None) -> str:
+    """Return the place and the code of a line of a demo, or "" if it has no such line."""
+    lines = demo.script.source.split("\n")
+    if not number or number > len(lines):
+        return ""
+    return f"{demo.script.place_of(number)}: {lines[number - 1].strip()}"
 
 
 def broken_pages(rendered: Rendered) -> frozenset[str]:
     """Return the addresses of the entries and demos that have a problem, in every language."""
-    failed = {name for name, result in rendered.runs.results.items() if not result.passed}
+    if not rendered.problems:
+        return frozenset()
+    failed = [name for name, result in rendered.runs.results.items() if not result.passed]
     pages = set()
-    for folder, context in rendered.site.contexts.items() if rendered.problems else ():
-        owners = (key for name in failed for key in context.dictionary.demos[name].entries)
-        pages |= {folder + addresses.entry(key) for key in context.dictionary.broken.union(owners)}
-        pages |= {folder + addresses.demo(name) for name in failed}
+    for folder, context in rendered.site.contexts.items():
+        keys = set(context.dictionary.broken)
+        for name in failed:
+            keys.update(context.dictionary.demos[name].entries)
+            pages.add(folder + addresses.demo(name))
+        pages.update(folder + addresses.entry(key) for key in keys)
     return frozenset(pages)
 
 
 def _title(demo: Demo, job: Job) -> str:
-    choices = (choice for choice, script in demo.script.variants.items() if script.content == job.script)
-    return next((f"{demo.name} with {choice.name} = {choice.label}" for choice in choices), demo.name)
+    for choice, script in demo.script.variants.items():
+        if script.content == job.script:
+            return f"{demo.name} with {choice.name} = {choice.label}"
+    return demo.name

@@ -48,13 +48,7 @@ class Watcher(events.FileSystemEventHandler):
         without their subfolders.
         """
         self._sources = [*trees, *tops]
-        outermost = {tree for tree in trees if not any(parent in trees for parent in tree.parents)}
-        shallow = {*tops, *(next(filter(Path.is_dir, tree.parents)) for tree in outermost)}
-        wanted = set()
-        for folder, is_deep in [*((tree, True) for tree in outermost), *((top, False) for top in shallow)]:
-            if folder.is_dir():
-                # With the inode in its key, a folder that is deleted and made again gets a new watch.
-                wanted.add((folder, folder.stat().st_ino, is_deep))
+        wanted = _watches_for(trees, tops)
         for key in self._watches.keys() - wanted:
             with suppress(KeyError):
                 self._observer.unschedule(self._watches.pop(key))
@@ -65,14 +59,13 @@ class Watcher(events.FileSystemEventHandler):
         return bool(new)
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
-        for path in (Path(os.fsdecode(path)) for path in (event.src_path, event.dest_path) if path):
+        for name in filter(None, (event.src_path, event.dest_path)):
+            path = Path(os.fsdecode(name))
             if any(_concerns(path, source) for source in self._sources):
                 self._changes.put(path)
 
     def changes(self, timeout: float | None) -> set[Path]:
-        """Return the changed paths. Wait up to `timeout` for the first change, and then for those that follow
-        at once.
-        """
+        """Wait up to `timeout` for a change, and return its path with those of the changes right after it."""
         paths: set[Path] = set()
         with suppress(Empty):
             paths.add(self._changes.get(timeout=timeout))
@@ -82,6 +75,20 @@ class Watcher(events.FileSystemEventHandler):
 
     def close(self) -> None:
         self._observer.stop()
+
+
+def _watches_for(trees: Collection[Path], tops: Collection[Path]) -> set[tuple[Path, int, bool]]:
+    """Return each folder to watch, with its inode and whether to watch its subfolders too.
+
+    With the inode, a folder that is deleted and made again gets a new watch.
+    """
+    folders = {(top, False) for top in tops}
+    for tree in trees:
+        if any(parent in trees for parent in tree.parents):
+            continue
+        existing_parent = next(filter(Path.is_dir, tree.parents))
+        folders |= {(tree, True), (existing_parent, False)}
+    return {(folder, folder.stat().st_ino, is_deep) for folder, is_deep in folders if folder.is_dir()}
 
 
 def _file_system_of(folder: Path) -> str:
@@ -94,5 +101,8 @@ def _concerns(path: Path, source: Path) -> bool:
     """Return whether a change at `path` affects `source`. Editors' temporary files and caches do not."""
     if not path.is_relative_to(source):
         return source.is_relative_to(path)
-    is_clutter = path != source and (layout.is_clutter(path.name) or path.name == VIM_PROBE)
-    return not is_clutter and not {"__pycache__", ".cache"} & set(path.relative_to(source).parts)
+    if path == source:
+        return True
+    if layout.is_clutter(path.name) or path.name == VIM_PROBE:
+        return False
+    return {"__pycache__", ".cache"}.isdisjoint(path.relative_to(source).parts)

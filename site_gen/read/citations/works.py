@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,6 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
-from site_gen.cache import DiskCache, hash_of
 from site_gen.read.citations.bibtex_text import ADDRESS, DOI, address_in, as_pieces, as_plain
 
 STYLE = Path(__file__).with_suffix(".csl")
@@ -49,27 +48,10 @@ class Work:
     key: str
     fields: Mapping[str, str]  # The fields as they were typed, keyed by lower-case name.
     language: str = "en"  # Words such as "and" and "vol." are in this language.
-    store: DiskCache | None = field(default=None, compare=False)  # citeproc-py takes 5 ms for each work.
-
-    @property
-    def authors(self) -> str:
-        """The formatted names of the authors, or else those of the editors, followed by "(eds.)"."""
-        return self._authors_and_details[0]
-
-    @property
-    def details(self) -> str:
-        """The formatted text that says where and when the work appeared."""
-        return self._authors_and_details[1]
 
     @cached_property
-    def _authors_and_details(self) -> tuple[str, str]:
-        def make() -> tuple[str, str]:
-            return self._authors(), self._details()
-
-        name = hash_of(self.key, self.language)
-        return self.store.get_or_make(name, self.fields, make) if self.store else make()
-
-    def _authors(self) -> str:
+    def authors(self) -> str:
+        """The formatted names of the authors, or else those of the editors, followed by "(eds.)"."""
         from pybtex.bibtex.utils import split_name_list
 
         typed = split_name_list(self.fields.get("author") or self.fields.get("editor", ""))
@@ -92,11 +74,13 @@ class Work:
     def title_html(self) -> Markup:
         return Markup().join(as_pieces(self._title))
 
-    def _details(self) -> str:
-        item: dict[str, Any] = {
-            variable: ", ".join(dict.fromkeys(filter(None, map(self._field, names))))
-            for variable, names in VARIABLES.items()
-        }
+    @cached_property
+    def details(self) -> str:
+        """The formatted text that says where and when the work appeared."""
+        item: dict[str, Any] = {}
+        for variable, names in VARIABLES.items():
+            texts = filter(None, map(self._field, names))
+            item[variable] = ", ".join(dict.fromkeys(texts))
         item["edition"] = re.sub(r"(?i)^(\d+)(?:st|nd|rd|th)$", r"\1", item["edition"])
         if re.search(r"(?i)\b(ed\b|edition)", item["edition"]):
             item["version"] = item.pop("edition")  # The field already includes a word for "edition".
@@ -147,9 +131,9 @@ class Work:
             yield f"doi:{doi[0]}"
         eprint = as_plain(self.fields.get("eprint", "")).removeprefix("arXiv:")
         archive = as_plain(self.fields.get("eprinttype") or self.fields.get("archiveprefix", ""))
-        archive = ARCHIVES.get(archive.lower(), archive) or (
-            "arXiv" if ARXIV_NUMBER.fullmatch(eprint) else ""
-        )
+        archive = ARCHIVES.get(archive.lower(), archive)
+        if not archive and ARXIV_NUMBER.fullmatch(eprint):
+            archive = "arXiv"
         if eprint and not eprint.startswith("http"):
             yield f"{archive}:{eprint}".removeprefix(":")
 
@@ -173,9 +157,8 @@ class Work:
         from citeproc import Citation, CitationItem, CitationStylesBibliography, formatter
         from citeproc.source.json import CiteProcJSON
 
-        item = {"id": "work", "type": "document"} | {
-            name: value for name, value in variables.items() if value
-        }
+        given = {name: value for name, value in variables.items() if value}
+        item = {"id": "work", "type": "document", **given}
         listing = CitationStylesBibliography(_style(self.language), CiteProcJSON([item]), formatter.plain)
         listing.register(Citation([CitationItem("work")]))
         return "".join(map(str, listing.bibliography()))

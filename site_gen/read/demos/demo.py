@@ -254,7 +254,7 @@ def _matches(root: Path, script_folder: Path, pattern: Text) -> list[Path]:
 
 
 def _globbed(folder: Path, path: Path) -> Iterator[Path]:
-    """Yield the file or folder with this very name, or else all that match it as a pattern and are no clutter."""
+    """Yield the file or folder with this very name, or else all that match it, apart from clutter."""
     if os.path.lexists(folder / path):
         yield folder / path
         return

@@ -33,6 +33,10 @@ class Names:
     def keys(self) -> set[str]:
         return set(self._keys.values())
 
+    def candidates(self, target: str) -> list[str]:
+        """Return the keys that a target can mean. A valid link has exactly one."""
+        return self._matches(target)
+
     def __getitem__(self, target: str) -> str:
         """Return the key of the entry that a target means, or raise `LookupError` if there is none."""
         return self._matches(target)[0]

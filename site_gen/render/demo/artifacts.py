@@ -47,7 +47,7 @@ class Artifact:
         An SVG that sanitizing changes gets a `.bin` copy, which browsers only download.
         """
         is_changed = is_svg(self.address) and safe_svg(self.content) != self.content
-        return self.address + ".bin" * is_changed
+        return f"{self.address}.bin" if is_changed else self.address
 
     @property
     def is_picture(self) -> bool:
@@ -97,14 +97,17 @@ def _delimiter(text: str) -> str:
 def _cut(row: list[str]) -> list[str]:
     """Return a row with long cells shortened and surplus columns replaced by an ellipsis."""
     cells = [cell if len(cell) <= CELL_LENGTH else f"{cell[:CELL_LENGTH]}…" for cell in row[:TABLE_COLUMNS]]
-    return cells + ["…"] * (len(row) > TABLE_COLUMNS)
+    if len(row) > TABLE_COLUMNS:
+        cells.append("…")
+    return cells
 
 
 def _has_header(rows: list[list[str]]) -> bool:
     """Return whether the first row is a header, which shows by words above numbers or dates."""
-    first, *rest = ([cell.strip() for cell in row] for row in rows)
-    columns = [
-        column for column in zip(first, *rest, strict=False) if any(map(NUMERAL.fullmatch, column[1:]))
-    ]
-    is_named = any(not MISSING.fullmatch(column[0]) for column in columns)
-    return is_named and not any(map(NUMERAL.fullmatch, first))
+    stripped = [list(map(str.strip, row)) for row in rows]
+    if any(map(NUMERAL.fullmatch, stripped[0])):
+        return False
+    for top, *below in zip(*stripped, strict=False):
+        if any(map(NUMERAL.fullmatch, below)) and not MISSING.fullmatch(top):
+            return True
+    return False

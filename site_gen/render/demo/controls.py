@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
 
+from site_gen import addresses
 from site_gen.read.demos.parameters import Choice, Parameter
 from site_gen.render.demo.sections import Section
 
@@ -19,6 +19,24 @@ class Control:
     label: str  # The comment above the parameter's line, if there is one.
     changes: list[Position]
     position: Position  # On the demo's page the control stands below this item.
+
+    def choices(self, demo: str, root: str) -> list[dict[str, str]]:
+        """Return each choice's label and, unless it is the default, its URL, for `controls.js`."""
+        choices = []
+        for choice in self.parameter.choices:
+            fields = {"label": choice.label}
+            if choice != self.parameter.default:
+                fields["url"] = addresses.url(addresses.variant(demo, choice.id), root)
+            choices.append(fields)
+        return choices
+
+    @property
+    def default_index(self) -> int:
+        return self.parameter.choices.index(self.parameter.default)
+
+    @property
+    def longest_label(self) -> int:
+        return max(len(choice.label) for choice in self.parameter.choices)
 
 
 def control_for(
@@ -78,6 +96,11 @@ def _resized_sections(sections: Sequence[Section], runs: list[Sequence[Section]]
 
 def _comment_above(parameter: Parameter, code: str) -> str:
     """Return the words of the comment lines directly above a parameter's assignment."""
-    above = f"\n{code}".partition(f"\n{parameter.default.code.rstrip()}")[0].split("\n")
-    comments = list(takewhile(lambda line: re.match(r"#(?!\||\s*@title)", line), reversed(above)))
-    return " ".join(re.sub(r"^#+\s*(@markdown\b)?", "", line).strip(" -=") for line in comments[::-1]).strip()
+    before, _, _ = f"\n{code}".partition(f"\n{parameter.default.code.rstrip()}")
+    comments: list[str] = []
+    for line in reversed(before.split("\n")):
+        if not re.match(r"#(?!\||\s*@title)", line):
+            break
+        words = re.sub(r"^#+\s*(@markdown\b)?", "", line)
+        comments.insert(0, words.strip(" -="))
+    return " ".join(comments).strip()

@@ -1,14 +1,11 @@
 """Python code as HTML."""
 
-from collections.abc import Callable
 from functools import lru_cache
 
 import pygments
 from markupsafe import Markup
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
-
-Highlighter = Callable[[str], Markup]
 
 _FORMATTER = HtmlFormatter(nowrap=True)
 

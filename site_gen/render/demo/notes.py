@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from html import escape, unescape
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
@@ -24,6 +24,7 @@ from site_gen.render.demo.showcase import Showcase
 from site_gen.render.prose import quoting
 from site_gen.render.prose.browser_math import for_browsers, with_punctuation
 from site_gen.tex.delimiters import find_formulas
+from site_gen.tex.typesetter import Formula
 
 # Markdown gives a heading an id, and reStructuredText puts an empty element with the id before it.
 HEADING = re.compile(r'(?:<span id="([^"]*)"></span>\s*)?<h([23])(?: id="([^"]*)")?>(.*?)</h\2>', re.S)
@@ -50,7 +51,9 @@ class Notes:
     """Renders the prose and the HTML outputs of one demo, and collects warnings about them."""
 
     def __init__(self, showcase: Showcase, context: Context) -> None:
-        self.showcase, self.context, self.script = showcase, context, showcase.demo.script
+        self.showcase = showcase
+        self.context = context
+        self.script = showcase.demo.script
         self.notes = self.script.notes
         self.faults: list[tuple[str, str]] = []  # Pairs of the typed text and its problem.
 
@@ -63,9 +66,10 @@ class Notes:
         """The HTML of each note. The id of a heading that occurs again gets a number."""
         counts = Counter[str]()
 
-        def unique(attribute: re.Match[str]) -> str:
-            counts[attribute[0]] += 1
-            return attribute[0] + f"--{counts[attribute[0]]}" * (counts[attribute[0]] > 1)
+        def unique(match: re.Match[str]) -> str:
+            anchor = match[0]
+            counts[anchor] += 1
+            return anchor if counts[anchor] == 1 else f"{anchor}--{counts[anchor]}"
 
         ids = re.compile(rf'(?<=<h\d id="){safe.ID_PREFIX}[^"]*')
         return {note: Markup(ids.sub(unique, self._rendered(note))) for note in self.notes}
@@ -76,36 +80,45 @@ class Notes:
 
     def with_math(self, text: str) -> Markup:
         """Return plain text, such as a paragraph of a docstring, as HTML with its formulas typeset."""
-        parts, end = [], 0
-        for formula in find_formulas(text) if ">>>" not in text else ():
-            parts += [escape(text[end : formula.start]), self._formula(formula.tex, formula.is_display)]
+        is_doctest = ">>>" in text
+        formulas = [] if is_doctest else find_formulas(text)
+        parts = []
+        end = 0
+        for formula in formulas:
+            parts.append(escape(text[end : formula.start]))
+            parts.append(self._formula(formula.tex, formula.is_display))
             end = formula.end
-        return Markup(with_punctuation("".join([*parts, escape(text[end:])])))
+        parts.append(escape(text[end:]))
+        return Markup(with_punctuation("".join(parts)))
 
     @property
     def headings(self) -> list[Heading]:
         """The headings of the blocks and of their notes, in the page's order."""
         headings = []
-        for section in (section for section in self.showcase.sections if not section.is_empty):
+        for section in self.showcase.sections:
+            if section.is_empty:
+                continue
             if section.block.heading:
                 headings.append(Heading(section.anchor, self.with_math(section.block.heading)))
-            for before, level, own, html in HEADING.findall(self._html.get(section.block.note, "")):
-                if anchor := unescape(own or before):
+            for id_before, level, own_id, html in HEADING.findall(self._html.get(section.block.note, "")):
+                if anchor := unescape(own_id or id_before):
                     words = Markup(re.sub(r'</?a\b[^>]*>| id="[^"<>]*"(?=[^<>]*>)', "", html))
                     headings.append(Heading(anchor, words, is_nested=level == "3"))
         return headings
 
     def quoted_values(self, section: Section) -> list[QuotedValue]:
         """Return the variables that a section's block assigned last, and that some entry quotes."""
-        values, usual = self.showcase.result.values, self.showcase.written.result.values
+        values = self.showcase.result.values
+        default_values = self.showcase.default_run.result.values
         quoted = []
         for name, forms in self.context.evidence.quoted_forms.get(self.showcase.name, {}).items():
-            if name in values and self.showcase.sections[values[name].block] is section:
-                value = values[name].value
-                exact = f"{value:.8g}" if isinstance(value, float) else str(value)
-                texts = [quoting.in_text(value, f) for f in forms if not quoting.format_error(value, f)]
-                is_changed = name not in usual or str(usual[name].value) != str(value)
-                quoted.append(QuotedValue(name, list(dict.fromkeys(texts)) or [exact], exact, is_changed))
+            if name not in values or self.showcase.sections[values[name].block] is not section:
+                continue
+            value = values[name].value
+            exact = f"{value:.8g}" if isinstance(value, float) else str(value)
+            texts = [quoting.in_text(value, form) for form in forms if not quoting.format_error(value, form)]
+            is_changed = name not in default_values or str(default_values[name].value) != str(value)
+            quoted.append(QuotedValue(name, list(dict.fromkeys(texts)) or [exact], exact, is_changed))
         return quoted
 
     def displayed(self, shown: Shown) -> Markup:
@@ -130,7 +143,8 @@ class Notes:
 
     def warnings(self) -> Iterator[Problem]:
         """Yield a warning for each broken link, picture or formula in the Markdown notes."""
-        for note in (note for note in self.notes if not note.is_rst):
+        markdown_notes = [note for note in self.notes if not note.is_rst]
+        for note in markdown_notes:
             self.faults.clear()
             self._rendered(note)
             if removed := re.search(r"<(iframe|script|embed|object)\b", self._unsafe_html(note)):
@@ -146,7 +160,8 @@ class Notes:
     def _unsafe_html(self, note: Note) -> str:
         if not note.is_rst:
             return markdown.as_html(note.text, self._box_title)
-        html = self.showcase.script_html().notes[note]
+        rst_notes = tuple(each for each in self.notes if each.is_rst)
+        html = _converted_rst(rst_notes)[note]
         return re.sub(r"<box-title (\w+)>", lambda box: escape(self._box_title(box[1])), html)
 
     @property
@@ -155,7 +170,9 @@ class Notes:
 
     @cached_property
     def _formulas(self) -> DemoFormulas:
-        formulas = [formula for note in self.notes for formula in safe.formulas(self._unsafe_html(note))]
+        formulas: list[Formula] = []
+        for note in self.notes:
+            formulas += safe.formulas(self._unsafe_html(note))
         return DemoFormulas(formulas, self.context.dictionary)
 
     def _finished(self, html: str) -> Markup:
@@ -182,12 +199,11 @@ class Notes:
             return None
         if parts.scheme or parts.netloc or parts.path.startswith("/"):
             return typed
-        is_ours = not parts.fragment or parts.fragment.startswith("block-")
-        place = f"#{'' if is_ours else safe.ID_PREFIX}{parts.fragment}".removesuffix("#")
+        fragment = _page_fragment(parts.fragment)
         if not parts.path:
-            return place or None
+            return fragment or None
         if name := self._demo_at(parts.path):
-            return self.context.url(addresses.demo(name)) + place
+            return self.context.url(addresses.demo(name)) + fragment
         if url := self._file_at(parts.path) or self.context.links.to(addresses.resolved(parts.path)):
             return url + typed[len(parts.path) :]
         # Until it has run, the demo might still write that file.
@@ -200,8 +216,9 @@ class Notes:
         """Return the URL of a picture on the site, or None if the site does not have it."""
         url = self._file_at(typed) or self.context.links.to(addresses.resolved(typed))
         if not url and self.showcase.name in self.context.evidence.results:
-            is_remote = typed.startswith(("http:", "https:", "//"))
-            fix = f"{'save it beside the demo, and ' * is_remote}list it under 'inputs'"
+            fix = "list it under 'inputs'"
+            if typed.startswith(("http:", "https:", "//")):
+                fix = f"save it beside the demo, and {fix}"
             self.faults.append((unquote(typed), f"the picture {unquote(typed)[:200]} is left out; {fix}"))
         return url
 
@@ -225,3 +242,20 @@ def _as_typed(tex: str, display: bool) -> str:
     """Return HTML-escaped TeX between dollar signs."""
     dollars = "$$" if display else "$"
     return f"{dollars}{escape(tex, quote=False)}{dollars}"
+
+
+@lru_cache(maxsize=64)
+def _converted_rst(notes: tuple[Note, ...]) -> dict[Note, str]:
+    """Return the unsanitized HTML of a demo's notes in reStructuredText, which can refer to each other."""
+    from site_gen.render.demo.markup import rst  # docutils is slow to import.
+
+    return dict(zip(notes, rst.as_html([note.text for note in notes]), strict=True))
+
+
+def _page_fragment(typed: str) -> str:
+    """Return the ending of a URL for a fragment in a demo's prose, whose own ids get a prefix on the page."""
+    if not typed:
+        return ""
+    if typed.startswith("block-"):
+        return f"#{typed}"
+    return f"#{safe.ID_PREFIX}{typed}"

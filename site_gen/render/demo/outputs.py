@@ -87,8 +87,10 @@ def best_form(bundle: Mapping[str, object]) -> str | None:
     HTML with form inputs, such as scikit-learn's, is skipped because it is unreadable without its styles.
     HTML that needs a script gives way to a picture.
     """
-    forms, html = [form for form in KINDS if form in bundle], str(bundle.get("text/html", ""))
-    if "<input" in html or (REMOVED_CONTENT.search(html) and SUFFIXES.keys() & forms):
+    forms = [form for form in KINDS if form in bundle]
+    html = str(bundle.get("text/html", ""))
+    has_better_picture = REMOVED_CONTENT.search(html) and SUFFIXES.keys() & forms
+    if "<input" in html or has_better_picture:
         forms.remove("text/html")
     if forms == ["text/plain"] and len(bundle) > 1:
         is_placeholder = DEFAULT_REPR.fullmatch(str(bundle["text/plain"]))
@@ -106,20 +108,22 @@ class Outputs:
         self, result: Result, files_at: str, shown_at: str, published: Iterable[Artifact] = ()
     ) -> None:
         self._published = {(artifact.name, artifact.content): artifact for artifact in published}
-        self.files = {
-            path: self._artifact(path, files_at + path, content)
-            for block in result.blocks
-            for path, content in block.files.items()
-        }
         self.addresses = (f"{shown_at}{number}" for number in count(1))
-        displays = [output for block in result.blocks for output in block.displays]
-        # If several figures were saved under one name, the file holds the last.
-        self.figure_in = {output.data[SAVED_AS]: output for output in displays if SAVED_AS in output.data}
-        self.plotly_scripts = [
-            Artifact(None, addresses.plotly_script(hash_of(script)[:12]), script)
-            for output in displays
-            if isinstance(script := output.data.get(PLOTLY_SCRIPT), bytes)
-        ]
+        self.files: dict[str, Artifact] = {}
+        # The display of the figure in each file. If several were saved under one name, the file holds the
+        # last.
+        self.figure_in: dict[str | bytes, Output] = {}
+        self.plotly_scripts: list[Artifact] = []
+        for block in result.blocks:
+            for path, content in block.files.items():
+                self.files[path] = self._artifact(path, files_at + path, content)
+            for output in block.displays:
+                if SAVED_AS in output.data:
+                    self.figure_in[output.data[SAVED_AS]] = output
+                script = output.data.get(PLOTLY_SCRIPT)
+                if isinstance(script, bytes):
+                    address = addresses.plotly_script(hash_of(script)[:12])
+                    self.plotly_scripts.append(Artifact(None, address, script))
 
     def of(self, block: BlockResult) -> Iterator[Shown]:
         """Yield what a page shows for a block: its outputs in order, and then its remaining files."""
@@ -127,7 +131,8 @@ class Outputs:
         # The same picture in another format is only a link. A figure's formats may lie in several folders.
         figures = {PurePosixPath(str(path)).stem for path in self.figure_in if path in self.files}
         stems = set()
-        for file in (self.files[path] for path in block.files):
+        for path in block.files:
+            file = self.files[path]
             stem = PurePosixPath(file.address).with_suffix("")
             if file.is_picture and stem.name not in figures and stem not in stems:
                 stems.add(stem)
@@ -144,16 +149,13 @@ class Outputs:
 
     def _shown(self, output: Output) -> Shown | None:
         """Return how a page shows one output, or None if the output holds nothing to show."""
-        form, path = best_form(output.data), output.data.get(SAVED_AS)
-        file = self.files.get(str(path)) if path and self.figure_in[path] is output else None
+        file = self._file_of(output)
         if file and file.is_picture:
             return Shown("picture", output, artifact=file, saved_as=file)
+        form = best_form(output.data)
         if not form:
-            return (
-                Shown("unavailable", output)
-                if output.data.keys() - {SAVED_AS, DESCRIPTION, PLOTLY_SCRIPT}
-                else None
-            )
+            has_content = output.data.keys() - {SAVED_AS, DESCRIPTION, PLOTLY_SCRIPT}
+            return Shown("unavailable", output) if has_content else None
         data = output.data[form]
         if form in SOUND_SUFFIXES:
             content = data if isinstance(data, bytes) else base64.b64decode(data)
@@ -165,6 +167,13 @@ class Outputs:
         if form == PLOTLY and self.plotly_scripts:
             return self._as_iframe(output, json.loads(data))
         return Shown("printed" if output.is_printed else KINDS[form], output, data)
+
+    def _file_of(self, output: Output) -> Artifact | None:
+        """Return the offered file that holds a displayed figure, or None."""
+        path = output.data.get(SAVED_AS)
+        if path and self.figure_in[path] is output:
+            return self.files.get(str(path))
+        return None
 
     def _as_iframe(self, output: Output, figure: dict[str, Any]) -> Shown:
         """Return a Plotly figure as a page for an iframe.

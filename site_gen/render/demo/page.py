@@ -5,13 +5,16 @@ from functools import partial
 
 from site_gen import addresses
 from site_gen.problems import Problem
+from site_gen.read.model import Dictionary
 from site_gen.render.context import Context
+from site_gen.render.demo.block_views import block_views
 from site_gen.render.demo.notes import Notes
-from site_gen.render.demo.showcase import Showcase
 from site_gen.render.downloads.archives import package_archives, zipped
 from site_gen.render.downloads.notebook import published_notebook
 from site_gen.render.downloads.script import published_script
-from site_gen.render.model import Files, Page, Pages, constant
+from site_gen.render.keys import Keys
+from site_gen.render.model import Page, Settings
+from site_gen.render.recipe import Files, Pages, Recipe, constant
 
 INCOMPLETE = (
     "an output here needs a running notebook or another host, so the page has a note in its place; "
@@ -19,28 +22,36 @@ INCOMPLETE = (
 )
 
 
-def demo_pages(context: Context) -> Pages:
-    for name in context.dictionary.demos:
-        yield addresses.demo(name), partial(_page, name, context)
+def demo_pages(dictionary: Dictionary) -> Pages:
+    for name in dictionary.demos:
+        yield addresses.demo(name), Recipe(partial(_page, name), partial(Keys.of_demo, name=name))
 
 
-def embed_pages(context: Context) -> Files:
+def embed_pages(dictionary: Dictionary) -> Files:
     """Yield each demo's page for an iframe. Such a page is a plain file, since it lacks the site's frame."""
-    for name in context.dictionary.demos:
-        yield addresses.embed(name), partial(_embed, name, context)
+    for name in dictionary.demos:
+        yield addresses.embed(name), Recipe(partial(_embed, name), partial(Keys.of_demo, name=name))
+
+
+def demo_downloads(dictionary: Dictionary, settings: Settings) -> Files:
+    """Yield each demo's script, notebook and zip file, which all languages share."""
+    for name, demo in dictionary.demos.items():
+        key = partial(Keys.of_demo, name=name)
+        yield addresses.script(name), Recipe(partial(_script, name), key)
+        yield addresses.notebook(name), Recipe(partial(_notebook, name), key)
+        if demo.inputs and not settings.url:
+            yield addresses.archive(name), Recipe(partial(_archive, name), key)
 
 
 def demo_files(context: Context) -> Files:
-    """Yield each demo's script, notebook, files and archives, which all languages share."""
+    """Yield the files that each demo read, wrote and displayed, which all languages share."""
     for name in context.dictionary.demos:
         showcase = context.showcases[name]
-        yield addresses.script(name), partial(published_script, showcase, context)
-        yield addresses.notebook(name), partial(published_notebook, showcase, context)
-        yield from ((artifact.address, constant(artifact.content)) for artifact in showcase.artifacts)
-        yield from ((file.exact_address, constant(file.content)) for file in showcase.inputs)
+        for artifact in showcase.artifacts:
+            yield artifact.address, constant(artifact.content)
+        for file in showcase.inputs:
+            yield file.exact_address, constant(file.content)
         yield from package_archives(showcase)
-        if showcase.inputs and not context.settings.url:
-            yield addresses.archive(name), partial(_archive, showcase, context)
 
 
 def demo_warnings(context: Context) -> Iterator[Problem]:
@@ -58,11 +69,19 @@ def demo_warnings(context: Context) -> Iterator[Problem]:
             yield from Notes(context.showcases[name], context).warnings()
 
 
-def _archive(showcase: Showcase, context: Context) -> bytes:
+def _script(name: str, context: Context) -> str:
+    return published_script(context.showcases[name], context)
+
+
+def _notebook(name: str, context: Context) -> str:
+    return published_notebook(context.showcases[name], context)
+
+
+def _archive(name: str, context: Context) -> bytes:
     """Return a zip file of a demo's script, notebook and inputs, for a site with no URL to fetch from."""
-    files = {str(file.name): file.content for file in showcase.inputs}
-    files[f"{showcase.name}.py"] = published_script(showcase, context).encode()
-    files[f"{showcase.name}.ipynb"] = published_notebook(showcase, context).encode()
+    files = {str(file.name): file.content for file in context.showcases[name].inputs}
+    files[f"{name}.py"] = _script(name, context).encode()
+    files[f"{name}.ipynb"] = _notebook(name, context).encode()
     return zipped(files)
 
 
@@ -74,7 +93,10 @@ def _embed(name: str, context: Context) -> str:
 
 def _page(name: str, context: Context) -> Page:
     showcase = context.showcases[name]
-    prose, parameters = Notes(showcase, context), showcase.parameters
-    html = context.templates.render("demo.html", showcase=showcase, prose=prose, parameters=parameters)
+    prose = Notes(showcase, context)
+    views = block_views(showcase, prose)
+    html = context.templates.render(
+        "demo.html", showcase=showcase, prose=prose, views=views, parameters=showcase.parameters
+    )
     introduction = showcase.demo.script.docstring.introduction
     return Page(showcase.title.plain, introduction[0].text if introduction else "", html)

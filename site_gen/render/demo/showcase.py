@@ -4,10 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
+from itertools import chain
 from pathlib import PurePosixPath
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import urlencode
 
 from site_gen import addresses
 from site_gen.problems import Place
@@ -16,7 +17,6 @@ from site_gen.read.model import Demo
 from site_gen.read.prose.parsed import label
 from site_gen.read.yaml.text import Text
 from site_gen.render.demo.artifacts import Artifact
-from site_gen.render.demo.cached_html import ScriptHtml, script_html
 from site_gen.render.demo.controls import Control, Position, control_for
 from site_gen.render.demo.counterparts import check_counterparts, outcome_of_claim
 from site_gen.render.demo.outputs import SUFFIXES, Outputs, Shown
@@ -37,15 +37,19 @@ class Showcase:
     input_at: dict[str, Artifact]  # The inputs, keyed by their paths relative to the script.
     outputs: Outputs
     make_title: Callable[[Demo], Label]
-    script_html: Callable[[], ScriptHtml]
     variant_results: Mapping[Choice, Result]
     variant_of: "Showcase | None" = None
     choice: Choice | None = None  # The value with which a variant ran.
 
     @property
-    def written(self) -> "Showcase":
+    def default_run(self) -> "Showcase":
         """The showcase of the run with the values that the script has."""
         return self.variant_of or self
+
+    @property
+    def query(self) -> str:
+        """The query with which a URL opens at this run's value, which is empty for the default run."""
+        return f"?{urlencode({self.choice.name: self.choice.label})}" if self.choice else ""
 
     @cached_property
     def variants(self) -> dict[Choice, "Showcase"]:
@@ -55,7 +59,7 @@ class Showcase:
         demo = replace(self.demo, script=self.demo.script.variants[choice])
         files_at, shown_at, *_ = addresses.folders_of(f"{self.name}.{choice.id}")
         outputs = Outputs(result, files_at, shown_at, published=self.artifacts)
-        sections = sections_of(demo, result, outputs, written=self.sections)
+        sections = sections_of(demo, result, outputs, default_run=self.sections)
         return replace(
             self, demo=demo, result=result, sections=sections, outputs=outputs, variant_of=self, choice=choice
         )
@@ -92,16 +96,19 @@ class Showcase:
     @cached_property
     def shown(self) -> dict[Position, Shown]:
         """The items of all sections, keyed by their positions."""
-        return {
-            (number, index): item
-            for number, section in enumerate(self.sections)
-            for index, item in enumerate(section.shown)
-        }
+        shown = {}
+        for number, section in enumerate(self.sections):
+            for index, item in enumerate(section.shown):
+                shown[number, index] = item
+        return shown
 
     def position_of(self, artifact: Artifact | None) -> Position | None:
         """Return where the page shows a picture, or None if it does not."""
-        found = (place for place, item in self.shown.items() if artifact in (item.artifact, item.saved_as))
-        return next(found, None) if artifact else None
+        if artifact:
+            for position, item in self.shown.items():
+                if artifact in (item.artifact, item.saved_as):
+                    return position
+        return None
 
     def parameters_changing(self, position: Position | None) -> list[Parameter]:
         """Return the parameters whose other values change the item at a position."""
@@ -117,7 +124,7 @@ class Showcase:
         if default_index not in section.counterparts:
             return None
         item = section.shown[section.counterparts[default_index]]
-        if same_file and item.file_name != self.written.shown[position].file_name:
+        if same_file and item.file_name != self.default_run.shown[position].file_name:
             return None
         return item
 
@@ -132,14 +139,50 @@ class Showcase:
     @cached_property
     def main_position(self) -> Position | None:
         """The position of the main picture, or else of the first output with a control, or of any figure."""
-        controlled = (position for control in self.controls.values() for position in control.changes)
         figures = (position for position, item in self.shown.items() if item.is_figure)
-        return self.position_of(self.main_picture) or min(controlled, default=None) or next(figures, None)
+        return self.position_of(self.main_picture) or min(self._changing, default=None) or next(figures, None)
+
+    @property
+    def changing_pictures(self) -> list[Position]:
+        """The positions of the pictures that a control changes."""
+        return [position for position in self._changing if self.shown[position].kind == "picture"]
+
+    @property
+    def _changing(self) -> list[Position]:
+        positions = chain.from_iterable(control.changes for control in self.controls.values())
+        return list(dict.fromkeys(positions))
+
+    @property
+    def passed_count(self) -> int:
+        return sum(check.passed for check in self.result.checks)
+
+    @property
+    def failed_check_names(self) -> list[str]:
+        return list(dict.fromkeys(check.name for check in self.result.checks if not check.passed))
+
+    @property
+    def misses_checks(self) -> bool:
+        """Whether this run has fewer checks than the default run, or both exit before their checks."""
+        default = self.default_run.result
+        both_exit_early = self.result.exits_before_checks and default.exits_before_checks
+        return len(self.result.checks) < len(default.checks) or both_exit_early
+
+    @property
+    def check_outcomes(self) -> Iterator[tuple[str, bool | None]]:
+        """The name of each check of the default run, and its outcome here, or None if it was not reached."""
+        for check in dict.fromkeys(self.default_run.result.checks):
+            counterpart = self.check_counterparts.get(check)
+            yield (counterpart.name, counterpart.passed) if counterpart else (check.name, None)
+
+    @property
+    def omits_code(self) -> bool:
+        """Whether a tag removes code from the page."""
+        return any(block.code and block.code_visibility == "removed" for block in self.demo.script.blocks)
 
     @cached_property
     def check_counterparts(self) -> dict[Check, Check]:
         """This run's counterpart of each check of the default run that it has reached."""
-        return check_counterparts(self.written.all_checks, self.all_checks)
+        return check_counterparts(self.default_run.all_checks, self.all_checks)
 
     def outcome_of(self, cited_words: str, check: Check) -> bool | None:
         """Return whether a claim that cites `check` in the default run holds here, or None if unknown."""
@@ -159,20 +202,18 @@ class Showcase:
 
     @cached_property
     def attachments(self) -> dict[str, Artifact]:
-        """The pictures that are pasted into the Markdown that the page shows, by the address typed there."""
+        """The pictures that are pasted into a notebook's Markdown, by the link that is typed there."""
         shown_at = addresses.folders_of(self.name)[1]
-        prose = unquote(" ".join(note.text for note in self.demo.script.notes)).replace("\\", "")
         attachments = {}
         for number, (name, (mime_type, content)) in enumerate(self.demo.script.attachments.items(), start=1):
-            typed = f"attachment:{name}"
-            if mime_type in SUFFIXES and unquote(typed) in prose:
+            if mime_type in SUFFIXES:
                 address = f"{shown_at}attachment-{number}{SUFFIXES[mime_type]}"
-                attachments[typed] = Artifact(None, address, content)
+                attachments[f"attachment:{name}"] = Artifact(None, address, content)
         return attachments
 
     @cached_property
     def files(self) -> dict[str, Artifact]:
-        """The attachments, inputs and written files, keyed by the path that the demo's prose uses."""
+        """The attachments, inputs and output files, keyed by the path that the demo's prose uses."""
         return self.attachments | self.input_at | self.outputs.files
 
     def is_in_downloads(self, section: Section) -> bool:
@@ -185,7 +226,7 @@ class Showcase:
     @property
     def artifacts(self) -> list[Artifact]:
         """Every file that the site has to publish for this run."""
-        shown = (artifact for section in self.sections for artifact in section.artifacts)
+        shown = chain.from_iterable(section.artifacts for section in self.sections)
         return [*self.inputs, *shown, *self.attachments.values(), *self.outputs.plotly_scripts]
 
     @cached_property
@@ -201,18 +242,19 @@ class Showcase:
     def picture_files(self) -> set[str]:
         """The paths of the files that the page shows as pictures, whether or not it offers the files."""
         offered = {str(picture.saved_as.name) for picture in self.pictures if picture.saved_as}
-        held_back = {path for block in self.result.blocks for path in block.held_back}
+        held_back = set(chain.from_iterable(block.held_back for block in self.result.blocks))
         return offered | held_back.intersection(self.outputs.figure_in)
 
     @cached_property
     def main_picture(self) -> Artifact | None:
         """The script's thumbnail, or else the picture that is named after the demo, or else the last one."""
-        named = [
-            p for p in self.pictures if p.saved_as and PurePosixPath(p.saved_as.address).stem == self.name
-        ]
         thumbnail = self.demo.script.thumbnail
-        chosen = self.pictures[thumbnail:][:1] if thumbnail is not None else []
-        return next((picture.artifact for picture in [*chosen, *named, *self.pictures[::-1]]), None)
+        if thumbnail is not None and (from_thumbnail := self.pictures[thumbnail:]):
+            return from_thumbnail[0].artifact
+        for picture in self.pictures:
+            if picture.saved_as and PurePosixPath(picture.saved_as.address).stem == self.name:
+                return picture.artifact
+        return self.pictures[-1].artifact if self.pictures else None
 
     @cached_property
     def check_anchors(self) -> dict[str, str]:
@@ -231,12 +273,16 @@ class Showcase:
         """The anchor of the block in which a run that did not pass went wrong."""
         if self.result.failure:
             return self.sections[self.result.failure.block].anchor
-        return next(s.anchor for s in self.sections if not all(check.passed for check in s.ran.checks))
+        for section in self.sections:
+            if not all(check.passed for check in section.ran.checks):
+                return section.anchor
+        return ""
 
     @cached_property
     def columns(self) -> int:
         """The length of its longest line of code."""
-        return max(len(line) for section in self.sections for line in section.block.code.split("\n"))
+        code = "\n".join(section.block.code for section in self.sections)
+        return max(map(len, code.split("\n")))
 
 
 class Showcases(Mapping[str, Showcase]):
@@ -245,8 +291,12 @@ class Showcases(Mapping[str, Showcase]):
     def __init__(
         self, terms: Terms, words: Callable[[], Any], variants: Mapping[str, Mapping[Choice, Result]]
     ) -> None:
-        self._terms, self._text, self._words, self._variants = terms, terms.text, words, variants
-        self._demos, self._showcase = terms.text.dictionary.demos, cache(self._make)
+        self._terms = terms
+        self._text = terms.text
+        self._demos = terms.text.dictionary.demos
+        self._words = words
+        self._variants = variants
+        self._showcase = cache(self._make)
 
     def __getitem__(self, name: str) -> Showcase:
         return self._showcase(name)
@@ -254,14 +304,15 @@ class Showcases(Mapping[str, Showcase]):
     def __iter__(self) -> Iterator[str]:
         entries = self._text.dictionary.entries.values()
         terms = self._terms.in_order(self._terms[entry.key] for entry in entries if entry.demos)
-        return iter(dict.fromkeys(name for term in terms for name in term.entry.demos))
+        names = chain.from_iterable(term.entry.demos for term in terms)
+        return iter(dict.fromkeys(names))
 
     def __len__(self) -> int:
         return len(self._demos)
 
     def owner_of(self, address: str) -> Showcase | None:
         """Return the showcase of the demo in whose folders a picture lies, or None if it is in figures/."""
-        name = address.split("/")[1].rpartition("-")[0]
+        name = addresses.demo_owning(address)
         return self[name] if name in self._demos else None
 
     def _make(self, name: str) -> Showcase:
@@ -281,11 +332,8 @@ class Showcases(Mapping[str, Showcase]):
             path: Artifact(demo.download_path(path), address_of(path), content)
             for path, content in demo.inputs.items()
         }
-        html = cache(partial(script_html, demo, self._text.dictionary.root))
-        sections = sections_of(demo, result, outputs, lambda code: html().code[code])
-        return Showcase(
-            demo, result, sections, inputs, outputs, self._title, html, self._variants.get(name, {})
-        )
+        sections = sections_of(demo, result, outputs)
+        return Showcase(demo, result, sections, inputs, outputs, self._title, self._variants.get(name, {}))
 
     def _title(self, demo: Demo) -> Label:
         """Return a demo's title from its options or its docstring, or else from its first entry's name."""

@@ -3,19 +3,19 @@
 import io
 import posixpath
 from collections.abc import Iterator, Mapping
-from functools import partial
 
 from site_gen import addresses
 from site_gen.read.demos.header import with_sources_moved
 from site_gen.render.demo.showcase import Showcase
-from site_gen.render.model import Files
+from site_gen.render.recipe import Files, constant
 
 
 def zipped(files: Mapping[str, bytes]) -> bytes:
     """Return a reproducible zip archive of the files, which are keyed by path."""
     import zipfile  # Few dictionaries need it.
 
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
         for path, content in files.items():
             # The entry's date is fixed, so that each build gives the same bytes.
             entry = zipfile.ZipInfo(path)
@@ -48,12 +48,15 @@ def package_archives(showcase: Showcase) -> Files:
                 for name, content in showcase.demo.inputs.items()
                 if path == "." or name.startswith(f"{path}/")
             }
-            yield address, partial(zipped, files)
+            yield address, constant(zipped(files))
 
 
 def _local_packages(showcase: Showcase) -> Iterator[tuple[str, str]]:
     """Yield the path from the script and the address of each local package in a demo's header."""
-    header, shown_at = showcase.demo.script.header, addresses.folders_of(showcase.name)[1]
-    for number, path in enumerate(header.local_sources if header and header.tools else (), start=1):
+    header = showcase.demo.script.header
+    if not header or not header.tools:
+        return
+    shown_at = addresses.folders_of(showcase.name)[1]
+    for number, path in enumerate(header.local_sources, start=1):
         is_file = path in showcase.demo.inputs
         yield path, showcase.input_at[path].address if is_file else f"{shown_at}package-{number}.zip"

@@ -3,6 +3,7 @@
 import ast
 import inspect
 import re
+from collections.abc import Callable
 from functools import cache
 
 from packaging.requirements import Requirement
@@ -20,28 +21,17 @@ _source_of = cache(inspect.getsource)
 
 def first_cell(showcase: Showcase, context: Context) -> str:
     """Return the code of the notebook's setup cell, which provides packages, inputs and figure handling."""
-    script, result, site_url = showcase.demo.script, showcase.result, context.settings.url
-    requirements = {pin: Requirement(pin) for pin in result.pins}
-    pins = {item.name: pin for pin, item in requirements.items() if not item.marker or item.marker.evaluate()}
-    pins.pop("ipython", None)  # Jupyter has its own.
-    is_animated = any(picture.artifact and picture.artifact.suffix == ".gif" for picture in showcase.pictures)
-    figures = {
-        "functions": [
-            _source_of(item)
-            for item in [
-                pictures.contents,
-                pictures.photograph,
-                *[pictures.film, pictures.film_apart] * is_animated,
-            ]
-        ],
-        "animated": is_animated,
-        "stay_open": not script.is_notebook and (result.figure_spans_blocks or bool(result.left_open)),
-        "is_script": not script.is_notebook,
-        "uses_ipython": script.uses_ipython,
-    }
-    docstring = (
-        ast.get_docstring(ast.parse(script.source), clean=False) if "__doc__" in script.source else None
-    )
+    script = showcase.demo.script
+    site_url = context.settings.url
+    pins = {}
+    for pin in showcase.result.pins:
+        requirement = Requirement(pin)
+        applies = not requirement.marker or requirement.marker.evaluate()
+        if applies and requirement.name != "ipython":  # Jupyter has its own IPython.
+            pins[requirement.name] = pin
+    docstring = None
+    if "__doc__" in script.source:
+        docstring = ast.get_docstring(ast.parse(script.source), clean=False)
     return context.templates.render(
         "first_cell.py.jinja",
         **download_variables(showcase, site_url),
@@ -51,9 +41,26 @@ def first_cell(showcase: Showcase, context: Context) -> str:
         runs_commands=script.needs_ipython and "get_ipython" in script.source,
         tools=download_tools(showcase, site_url),
         docstring=docstring,
-        result=result,
-        figures=figures if "matplotlib" in pins else None,
+        result=showcase.result,
+        figures=_figure_variables(showcase) if "matplotlib" in pins else None,
         figures_class=_source_of(NotebookFigures),
         picture_kinds=PICTURES,
         shows_files=bool(showcase.picture_files),
     ).strip()
+
+
+def _figure_variables(showcase: Showcase) -> dict[str, object]:
+    """Return the template variables that say how a notebook has to handle Matplotlib's figures."""
+    script, result = showcase.demo.script, showcase.result
+    is_animated = any(picture.artifact and picture.artifact.suffix == ".gif" for picture in showcase.pictures)
+    functions: list[Callable[..., object]] = [pictures.contents, pictures.photograph]
+    if is_animated:
+        functions += [pictures.film, pictures.film_apart]
+    outlive_their_block = result.figure_spans_blocks or bool(result.left_open)
+    return {
+        "functions": [_source_of(function) for function in functions],
+        "animated": is_animated,
+        "stay_open": not script.is_notebook and outlive_their_block,
+        "is_script": not script.is_notebook,
+        "uses_ipython": script.uses_ipython,
+    }

@@ -9,6 +9,7 @@ from typing import Any
 
 from site_gen import addresses
 from site_gen.cache import hash_of
+from site_gen.read.demos.formats.blocks import Block
 from site_gen.render.context import Context
 from site_gen.render.demo.notes import Notes
 from site_gen.render.demo.outputs import Shown
@@ -42,25 +43,41 @@ def _cells(showcase: Showcase, context: Context) -> Iterator[Json]:
     yield _cell("markdown", "introduction", "\n\n".join(_opening(showcase, context, notes)))
     yield _cell("code", "preparation", first_cell(showcase, context), outputs=[], metadata=FOLDED)
     for index, section in enumerate(showcase.sections):
-        block = section.block
         if not showcase.is_in_downloads(section):
             continue
+        block = section.block
         identifier = hash_of(section.anchor)[:12]  # The id stays the same when other blocks are edited.
-        words = [f"## {escaped_for_jupyter(block.heading)}"] if block.heading else []
-        words += [escaped_for_jupyter(block.caption)] if block.caption not in ("", block.heading) else []
-        words += [notes.for_notebook(block.note)] if block.note else []
-        if text := "\n\n".join(words):
+        if text := "\n\n".join(_paragraphs_about(block, notes)):
             yield _cell("markdown", f"{identifier}-about", text, **_attachments(showcase, text))
-        if block.code and not (section.is_reached and block.runs):
-            yield _cell("raw", identifier, block.code)
+        if block.code and section.is_reached and block.runs:
+            yield _code_cell(showcase, index, identifier)
         elif block.code:
-            # The magics that wrap a cell have to stay its first lines.
-            code = _without_exit(showcase, index).removeprefix(block.cell_magics)
-            hints = () if code.startswith("%%") else _figure_hints(showcase, index, section)
-            code = block.cell_magics + "\n".join([*hints, code])
-            metadata = {"site_gen_block": index} | ({"tags": ["raises-exception"]} if block.may_raise else {})
-            outputs = [_output(shown) for shown in section.shown if shown.kind != "file"]
-            yield _cell("code", identifier, code, outputs=outputs, metadata=metadata)
+            yield _cell("raw", identifier, block.code)
+
+
+def _paragraphs_about(block: Block, notes: Notes) -> Iterator[str]:
+    """Yield a block's heading, caption and note as Markdown, as far as it has them."""
+    if block.heading:
+        yield f"## {escaped_for_jupyter(block.heading)}"
+    if block.caption and block.caption != block.heading:
+        yield escaped_for_jupyter(block.caption)
+    if block.note:
+        yield notes.for_notebook(block.note)
+
+
+def _code_cell(showcase: Showcase, index: int, identifier: str) -> Json:
+    """Return the cell for the block at this index, with the outputs that the page shows."""
+    section = showcase.sections[index]
+    block = section.block
+    # The magics that wrap a cell have to stay its first lines.
+    code = _without_exit(showcase, index).removeprefix(block.cell_magics)
+    if not code.startswith("%%"):
+        code = "\n".join([*_figure_hints(showcase, index, section), code])
+    metadata: Json = {"site_gen_block": index}
+    if block.may_raise:
+        metadata["tags"] = ["raises-exception"]
+    outputs = [_output(shown) for shown in section.shown if shown.kind != "file"]
+    return _cell("code", identifier, block.cell_magics + code, outputs=outputs, metadata=metadata)
 
 
 def _opening(showcase: Showcase, context: Context, notes: Notes) -> Iterator[str]:
@@ -153,9 +170,11 @@ def _without_exit(showcase: Showcase, index: int) -> str:
     has_magics = block.cell_magics or any(line in script.typed for line in block.statements)
     if not exit_line or exit_line not in block.statements or has_magics:
         return block.code
-    later = range(exit_line, block.statements.stop)
-    from_exit_on = sum(node.end_lineno in later for node in ast.parse(script.source).body)
-    first, lines = ast.parse(block.code).body[-from_exit_on].lineno - 1, block.code.split("\n")
+    later_lines = range(exit_line, block.statements.stop)
+    later_count = sum(node.end_lineno in later_lines for node in ast.parse(script.source).body)
+    exiting_statement = ast.parse(block.code).body[-later_count]
+    first = exiting_statement.lineno - 1
+    lines = block.code.split("\n")
     ending = [
         "except SystemExit as stop:  # A notebook has no process to end.",
         "    if stop.code:",

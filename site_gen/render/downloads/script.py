@@ -20,26 +20,32 @@ def published_script(showcase: Showcase, context: Context) -> str:
     script, result, site_url = showcase.demo.script, showcase.result, context.settings.url
     lines = _as_cells(showcase) if script.is_notebook else script.source.split("\n")
     # The download is always UTF-8, so the shebang and the encoding declaration are dropped.
-    dropped = {n for n, line in enumerate(lines[:2], start=1) if FIRST_LINES.match(line)}
-    dropped.update(script.header.lines if script.header else ())
+    dropped = {number for number, line in enumerate(lines[:2], start=1) if FIRST_LINES.match(line)}
+    if script.header:
+        dropped.update(script.header.lines)
     dropped.update(_removed_lines(showcase, len(lines)))
-    kept = [(n, f"{line}\n") for n, line in enumerate(lines, start=1) if n not in dropped and line != JOINED]
-    before = "".join(line for n, line in kept if n <= script.prologue)
-    after = "".join(line for n, line in kept if n > script.prologue)
-    calls_display = re.search(r"\bdisplay *[(,)]", after) or any(block.may_raise for block in script.blocks)
+    prologue = rest = ""
+    for number, line in enumerate(lines, start=1):
+        if number in dropped or line == JOINED:
+            continue
+        if number <= script.prologue:
+            prologue += f"{line}\n"
+        else:
+            rest += f"{line}\n"
 
+    calls_display = re.search(r"\bdisplay *[(,)]", rest) or any(block.may_raise for block in script.blocks)
     preamble = context.templates.render(
         "preamble.py.jinja",
         **download_variables(showcase, site_url),
-        # Without an address, readers download the script and its inputs together, and they work as they are.
+        # Without a URL, readers download the script and its inputs together, and they work as they are.
         is_moved=site_url or showcase.demo.download_folder,
         starts_shell=script.needs_ipython,
-        futures="\n".join(re.findall(r"(?m)^from __future__ import (?:\([^)]*\)|.*)", before)),
+        futures="\n".join(re.findall(r"(?m)^from __future__ import (?:\([^)]*\)|.*)", prologue)),
         has_jupyters_tables=script.uses_ipython and any(re.match(r"pandas\b", pin) for pin in result.pins),
         displays=script.is_notebook and not script.needs_ipython and calls_display,
         ends_cells=script.is_notebook and result.left_open,
     )
-    body = "\n".join(part.strip("\n") + "\n" for part in (before, preamble, after) if part.strip())
+    body = "\n".join(part.strip("\n") + "\n" for part in (prologue, preamble, rest) if part.strip())
     header = header_text(result.python_specifier, result.pins, download_tools(showcase, site_url))
     return f"{header}\n{_without_quoted_header(body)}"
 
@@ -76,10 +82,14 @@ def download_variables(showcase: Showcase, site_url: str | None) -> dict[str, ob
 
 def indented(lines: Sequence[str]) -> list[str]:
     """Return the lines of whole statements indented by one level, except the lines inside strings."""
-    tree = ast.parse("\n".join(lines))
-    strings = (node for node in ast.walk(tree) if isinstance(node, ast.Constant | ast.JoinedStr))
-    in_strings = {n for node in strings for n in range(node.lineno + 1, (node.end_lineno or 0) + 1)}
-    return [line if n in in_strings or not line else f"    {line}" for n, line in enumerate(lines, start=1)]
+    in_strings: set[int] = set()
+    for node in ast.walk(ast.parse("\n".join(lines))):
+        if isinstance(node, ast.Constant | ast.JoinedStr):
+            in_strings.update(range(node.lineno + 1, (node.end_lineno or 0) + 1))
+    result = []
+    for number, line in enumerate(lines, start=1):
+        result.append(line if number in in_strings or not line else f"    {line}")
+    return result
 
 
 def _as_cells(showcase: Showcase) -> list[str]:
@@ -92,13 +102,15 @@ def _as_cells(showcase: Showcase) -> list[str]:
     leaving_figures = {block for block, _ in showcase.result.left_open}
     for index, block in enumerate(script.blocks):
         # The imports from the future stay above the preamble.
-        first, last = max(block.statements.start - 1, script.prologue), block.statements.stop - 2
+        first = max(block.statements.start - 1, script.prologue)
+        last = block.statements.stop - 2
         if first > last:
             continue
         if script.needs_ipython:
             cell = block.cell_magics + "\n".join(script.typed_lines(range(first + 1, last + 2)))
             cell = cell.replace("\\", "\\\\").replace("'''", r"\'\'\'")
-            call = f"_run_cell('''\\\n{cell}\n'''{', may_raise=True' * block.may_raise})"
+            option = ", may_raise=True" if block.may_raise else ""
+            call = f"_run_cell('''\\\n{cell}\n'''{option})"
             lines[first : last + 1] = [*[JOINED] * (last - first), call]
         elif block.may_raise:
             lines[first : last + 1] = indented(lines[first : last + 1])

@@ -7,10 +7,11 @@ from markupsafe import Markup
 
 from site_gen import addresses
 from site_gen.read.files import nfc
-from site_gen.read.model import Claim, Entry
+from site_gen.read.model import Claim, Dictionary, Entry
 from site_gen.render.context import Context
 from site_gen.render.demo.sections import Section
-from site_gen.render.model import Files, Page, Pages, Settings, constant
+from site_gen.render.keys import Keys
+from site_gen.render.model import Page, Settings
 from site_gen.render.pages.bibtex_record import bibtex_record
 from site_gen.render.pages.entry_figures import EntryFigures
 from site_gen.render.pages.evidence_cards import evidence_cards
@@ -19,6 +20,7 @@ from site_gen.render.prose.evidence import Support, ValueSource
 from site_gen.render.prose.html import PageProse, end_of_opening
 from site_gen.render.prose.markdown import as_markdown, label_as_markdown
 from site_gen.render.prose.numbering import Numbering
+from site_gen.render.recipe import Files, Pages, Recipe, constant
 
 SHOWN_BACKLINKS = 24  # The page of a term that everything uses must not grow with the dictionary.
 
@@ -38,33 +40,31 @@ class CheckedClaim:
     card: str  # The id of the card that shows the check's condition, if the page has such cards.
 
 
-def entry_pages(context: Context) -> Pages:
-    """Yield an address and a function that makes the page there, for each entry and each list of backlinks.
+def entry_pages(dictionary: Dictionary) -> Pages:
+    """Yield the page of each entry, and a list of backlinks for each entry that has too many to show."""
+    for key in dictionary.entries:
+        yield addresses.entry(key), Recipe(partial(_page, key), partial(Keys.of_entry, key=key))
+    for key, users in dictionary.backlinks.items():
+        if len(users) > SHOWN_BACKLINKS and key in dictionary.entries:
+            yield (
+                addresses.backlinks(key),
+                Recipe(partial(_backlinks, key), partial(Keys.of_backlinks, key=key)),
+            )
 
-    Only an entry with too many backlinks to show has such a list.
-    """
-    for key in context.dictionary.entries:
-        yield addresses.entry(key), partial(_page, key, context)
-    for key, users in context.dictionary.backlinks.items():
-        if len(users) > SHOWN_BACKLINKS and key in context.dictionary.entries:
-            yield addresses.backlinks(key), partial(_backlinks, key, context)
 
-
-def entry_files(context: Context) -> Files:
-    """Yield an address and a function that makes the file there, for each file that comes from the entries.
-
-    These are the Markdown versions, the redirects from former keys, the figures and the macros.
-    """
-    for key, entry in context.dictionary.entries.items():
-        if key not in context.dictionary.untranslated:
-            yield addresses.markdown(key), partial(_markdown, key, context)
+def entry_files(dictionary: Dictionary) -> Files:
+    """Yield the entries' Markdown, the redirects from their former keys, their figures and their macros."""
+    for key, entry in dictionary.entries.items():
+        markdown = Recipe(partial(_markdown, key), partial(Keys.of_entry, key=key))
+        if key not in dictionary.untranslated:
+            yield addresses.markdown(key), markdown
         for former in map(nfc, entry.former_keys):
-            yield addresses.entry(former), partial(_redirect, key, context)
-            yield addresses.markdown(former), partial(_markdown, key, context)
-    for path, content in context.dictionary.figures.items():
+            yield addresses.entry(former), Recipe(partial(_redirect, key))
+            yield addresses.markdown(former), markdown
+    for path, content in dictionary.figures.items():
         yield addresses.figure(path), constant(content)
-    if context.dictionary.macros:
-        yield addresses.MACROS, constant(context.dictionary.macros)
+    if dictionary.macros:
+        yield addresses.MACROS, constant(dictionary.macros)
 
 
 def listed_claims(entry: Entry, prose: PageProse, context: Context) -> list[CheckedClaim]:
@@ -92,8 +92,10 @@ def checked_claim(entry: Entry, claim: Claim, prose: PageProse, context: Context
 
 def _page(key: str, context: Context) -> Page:
     """Return an entry's page."""
-    term, evidence, figures = context.terms[key], context.evidence, EntryFigures(context)
+    term = context.terms[key]
     entry = term.entry
+    evidence = context.evidence
+    figures = EntryFigures(context)
     quoted: dict[ValueSource, None] = {}  # `prose` adds each value that it writes.
     supports = evidence.inline_supports(entry)
     prose = replace(
@@ -136,7 +138,8 @@ def _markdown(key: str, context: Context) -> str:
     numbering = Numbering(text)
     for prose in term.entry.texts():
         numbering.add(prose)
-    check_url, supports = context.templates.inline.check_url, context.evidence.inline_supports(term.entry)
+    check_url = context.templates.inline.check_url
+    supports = context.evidence.inline_supports(term.entry)
     marks = {token: f" [✓]({check_url(support).unescape()})" for token, support in supports.items()}
     return context.templates.render(
         "entry.md.jinja",
@@ -162,6 +165,9 @@ def _redirect(key: str, context: Context) -> str:
 
 def _linked_data(term: Term, site: Settings) -> dict[str, object]:
     """Return the schema.org JSON-LD data that describes an entry to search engines."""
+    term_set = {"@type": "DefinedTermSet", "name": site.name}
+    if site.url:
+        term_set["url"] = site.url
     data = {
         "@context": "https://schema.org",
         "@type": "DefinedTerm",
@@ -170,7 +176,6 @@ def _linked_data(term: Term, site: Settings) -> dict[str, object]:
         "description": term.summary.plain,
         "termCode": term.key,
         "url": site.url and addresses.url(addresses.entry(term.key), site.url),
-        "inDefinedTermSet": {"@type": "DefinedTermSet", "name": site.name}
-        | ({"url": site.url} if site.url else {}),
+        "inDefinedTermSet": term_set,
     }
     return {name: value for name, value in data.items() if value}

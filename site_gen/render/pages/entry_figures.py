@@ -1,6 +1,7 @@
 """The pictures of demos on an entry's page, which stand above the controls that change them."""
 
 from dataclasses import dataclass, field
+from itertools import chain
 
 from markupsafe import Markup
 
@@ -18,9 +19,12 @@ class EntryFigures:
 
     def main(self, entry: Entry) -> Markup:
         """Return the figure of an entry's first demo, or no HTML if the prose has a figure of its own."""
-        tokens = (token for prose in entry.texts() for token in prose.tokens)
-        if not entry.demos or (entry.has_pictures and any(map(is_figure, tokens))):
+        if not entry.demos:
             return Markup()
+        if entry.has_pictures:
+            tokens = chain.from_iterable(prose.tokens for prose in entry.texts())
+            if any(map(is_figure, tokens)):
+                return Markup()
         showcase = self.context.showcases[entry.demos[0]]
         if not showcase.main_picture:
             return Markup()

@@ -3,34 +3,43 @@
 import json
 
 from site_gen import addresses
+from site_gen.read.model import Dictionary
 from site_gen.read.yaml.specs import entry_schema
 from site_gen.render.context import Context
-from site_gen.render.model import Files
+from site_gen.render.keys import Keys
 from site_gen.render.pages.terms import Term
+from site_gen.render.recipe import Files, Recipe
 
 
-def feeds(context: Context) -> Files:
+def feeds(dictionary: Dictionary) -> Files:
     """Yield `terms.json`, the entry schema, `llms.txt` and, if git has dates for entries, the Atom feed."""
-    yield addresses.TERMS, lambda: as_json(_terms(context))
-    yield addresses.SCHEMA, entry_schema
-    yield addresses.LLMS, lambda: context.templates.render("llms.txt.jinja", routes=context.terms.routes)
-    if context.dictionary.history.head and any(map(context.changed_at, context.dictionary.own_entries)):
-        yield addresses.FEED, lambda: _atom(context)
+    yield addresses.TERMS, Recipe(_terms_json, lambda keys: [keys.of_texts(), keys.of_paths()])
+    yield addresses.SCHEMA, Recipe(lambda _: entry_schema(), Keys.of_names)
+    yield (
+        addresses.LLMS,
+        Recipe(lambda context: context.templates.render("llms.txt.jinja"), Keys.of_summaries),
+    )
+    if dictionary.history.head:
+        times = [dictionary.history.time_of(entry.place.path) for entry in dictionary.own_entries.values()]
+        if any(times):
+            yield addresses.FEED, Recipe(_atom, lambda keys: [keys.of_summaries(), times])
 
 
 def _atom(context: Context) -> str:
-    changes = [(time, term) for key, term in context.terms.own.items() if (time := context.changed_at(key))]
-    return context.templates.render(
-        "feed.xml", changes=sorted(changes, key=lambda pair: pair[0], reverse=True)
-    )
+    changes = []
+    for key, term in context.terms.own.items():
+        if time := context.changed_at(key):
+            changes.append((time, term))
+    changes.sort(key=lambda change: change[0], reverse=True)
+    return context.templates.render("feed.xml", changes=changes)
 
 
 def as_json(data: object) -> str:
     return json.dumps(data, ensure_ascii=False, separators=(",", ":")) + "\n"
 
 
-def _terms(context: Context) -> dict[str, object]:
-    """Return the data of `terms.json`."""
+def _terms_json(context: Context) -> str:
+    """Return the text of `terms.json`."""
     site = context.settings
 
     def url(address: str) -> str:
@@ -53,13 +62,12 @@ def _terms(context: Context) -> dict[str, object]:
             "pdf": url(addresses.pdf(term.key)) if site.pdf else None,
         }
 
-    return {
-        "name": site.name,
-        "url": site.url,
-        "license": site.license,
-        "paths": [
+    paths = []
+    for route in context.terms.routes:
+        paths.append(
             {"id": route.source.id, "title": route.title.plain, "terms": list(map(brief, route.terms))}
-            for route in context.terms.routes
-        ],
-        "terms": list(map(whole, context.terms.own.values())),
-    }
+        )
+    terms = [whole(term) for term in context.terms.own.values()]
+    return as_json(
+        {"name": site.name, "url": site.url, "license": site.license, "paths": paths, "terms": terms}
+    )

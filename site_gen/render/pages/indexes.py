@@ -3,12 +3,16 @@
 import re
 from collections import defaultdict
 from functools import partial
+from itertools import chain
 
 from site_gen import addresses
+from site_gen.read.model import Dictionary
 from site_gen.render.context import Context
-from site_gen.render.model import Page, Pages
+from site_gen.render.keys import Keys
+from site_gen.render.model import Page
 from site_gen.render.pages.entries import checked_claim
 from site_gen.render.pages.terms import Label, Term, Terms, Topic
+from site_gen.render.recipe import Pages, Recipe
 
 BRACKET_OR_GAP = re.compile(r"(?<=\S) \([^()]*\)$|[\s\u2010-\u2015-]")
 
@@ -21,55 +25,69 @@ def menu(context: Context) -> dict[str, str]:
         addresses.TOPICS: any(entry.topic for entry in dictionary.entries.values()),
         addresses.SYMBOLS: bool(dictionary.symbols),
         addresses.PATHS: bool(dictionary.paths),
-        addresses.GALLERY: bool(context.showcases),
+        addresses.GALLERY: bool(dictionary.demos),
     }
     return {address: words for address, words in context.templates.words.menu.items() if is_shown[address]}
 
 
-def index_pages(context: Context) -> Pages:
-    yield addresses.HOME, partial(_home, context)
-    index, terms = partial(_index, context), context.terms
-    yield addresses.A_TO_Z, lambda: index("a_to_z", "a-z.html", letters=_by_letter(terms))
-    yield addresses.TOPICS, partial(_topics, context)
-    yield addresses.GALLERY, partial(_gallery, context)
-    yield addresses.PATHS, lambda: index("paths", "paths.html", routes=terms.routes)
-    yield addresses.SEARCH, lambda: index("search", "search.html")
-    for number, identifier in enumerate(context.dictionary.paths):
-        yield addresses.path(identifier), partial(_path, number, context)
+def index_pages(dictionary: Dictionary) -> Pages:
+    yield addresses.HOME, Recipe(_home)
+    yield addresses.A_TO_Z, Recipe(_a_to_z, Keys.of_names)
+    yield addresses.TOPICS, Recipe(_topics, Keys.of_summaries)
+    yield addresses.GALLERY, Recipe(_gallery, Keys.of_gallery)
+    yield addresses.PATHS, Recipe(_paths)
+    yield addresses.SEARCH, Recipe(_search, Keys.of_names)
+    for number, identifier in enumerate(dictionary.paths):
+        yield addresses.path(identifier), Recipe(partial(_path, number))
 
 
 def _home(context: Context) -> Page:
-    """Return the home page.
-
-    By default it features the entry with the most claims, and then the most demos.
-    """
-    settings, dictionary = context.settings, context.dictionary
-    featured = max(
-        context.terms.values(), key=lambda t: (len(t.entry.claims), len(t.entry.demos)), default=None
-    )
-    if settings.featured and (key := dictionary.names[settings.featured]) in context.terms:
-        featured = context.terms[key]
-    claims, parameters, prose = [], [], context.page_prose()
-    if featured and (entry := featured.entry).demos:
-        parameters = context.showcases[entry.demos[0]].parameters
-        if context.evidence.has_run(entry):
-            claims = [checked_claim(entry, claim, prose, context) for claim in entry.claims]
+    """Return the home page."""
+    featured = _featured(context)
+    claims = []
+    if featured and featured.entry.demos and context.evidence.has_run(featured.entry):
+        prose = context.page_prose()
+        claims = [checked_claim(featured.entry, claim, prose, context) for claim in featured.entry.claims]
+    has_topics = any(entry.topic for entry in context.dictionary.entries.values())
+    topics = _by_topic(context.terms) if has_topics else []
     html = context.templates.render(
         "home.html",
         featured=featured,
         claims=claims,
-        parameters=parameters,
         line=context.text.line,
-        topics=[(topic, members) for topic, members in _by_topic(context.terms) if topic],
+        topics=[(topic, members) for topic, members in topics if topic],
         routes=context.terms.routes,
-        checks=sum(len(showcase.result.checks) for showcase in context.showcases.values()),
+        checks=sum(len(result.checks) for result in context.evidence.results.values()),
     )
-    return Page(settings.name, settings.description or "", html)
+    return Page(context.settings.name, context.settings.description or "", html)
+
+
+def _featured(context: Context) -> Term | None:
+    """Return the term that the home page shows: by default the one with the most claims, and then demos."""
+    if context.settings.featured:
+        key = context.dictionary.names[context.settings.featured]
+        if key in context.terms:
+            return context.terms[key]
+    return max(
+        context.terms.values(), key=lambda term: (len(term.entry.claims), len(term.entry.demos)), default=None
+    )
 
 
 def _index(context: Context, title: str, template: str, **names: object) -> Page:
     """Return an index page. `title` is the name of a macro in `parts/words.txt`."""
     return Page(getattr(context.templates.words, title)(), "", context.templates.render(template, **names))
+
+
+def _a_to_z(context: Context) -> Page:
+    return _index(context, "a_to_z", "a-z.html", letters=_by_letter(context.terms))
+
+
+def _paths(context: Context) -> Page:
+    return _index(context, "paths", "paths.html", routes=context.terms.routes)
+
+
+def _search(context: Context) -> Page:
+    return _index(context, "search", "search.html")
 
 
 def _topics(context: Context) -> Page:
@@ -79,9 +97,11 @@ def _topics(context: Context) -> Page:
 
 def _gallery(context: Context) -> Page:
     """Return the gallery, in which a demo stands under the first topic that has one of its entries."""
-    groups, seen = [], set[str]()
+    groups = []
+    seen: set[str] = set()
     for topic, terms in _by_topic(context.terms):
-        names = dict.fromkeys(name for term in terms for name in term.entry.demos if name not in seen)
+        demos = dict.fromkeys(chain.from_iterable(term.entry.demos for term in terms))
+        names = [name for name in demos if name not in seen]
         seen.update(names)
         if names:
             groups.append((topic, [context.showcases[name] for name in names]))
@@ -105,14 +125,15 @@ def _path(number: int, context: Context) -> Page:
 
 def _by_letter(terms: Terms) -> dict[str, list[tuple[Label, Term]]]:
     """Return each name and synonym with its term, sorted and grouped by first letter."""
+    rows = []
+    for term in terms.values():
+        for label in _distinct_labels(term):
+            sort_text = term.sort_text if label is term.name else label.plain
+            rows.append((sort_text, label, term))
+    rows.sort(key=lambda row: terms.alphabet.key(row[0]))
     letters = defaultdict(list)
-    rows = [
-        (term.sort_text if label is term.name else label.plain, label, term)
-        for term in terms.values()
-        for label in _distinct_labels(term)
-    ]
-    for text, label, term in sorted(rows, key=lambda row: terms.alphabet.key(row[0])):
-        letters[terms.alphabet.heading(text)].append((label, term))
+    for sort_text, label, term in rows:
+        letters[terms.alphabet.heading(sort_text)].append((label, term))
     return letters
 
 

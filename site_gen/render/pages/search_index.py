@@ -7,19 +7,26 @@ from dataclasses import dataclass
 from markdown_it.token import Token
 
 from site_gen import addresses
+from site_gen.read.model import Dictionary
 from site_gen.read.prose import syntax
 from site_gen.render.context import Context
-from site_gen.render.model import Files
+from site_gen.render.keys import Keys
 from site_gen.render.pages.feeds import as_json
 from site_gen.render.pages.symbols import searchable_symbols
+from site_gen.render.pages.terms import Term
+from site_gen.render.recipe import Files, Recipe
 
 FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.S)
 
 
-def search_index(context: Context) -> Files:
-    yield addresses.SEARCH_TEXTS, lambda: _texts(context)
-    yield addresses.SEARCH_NAMES, lambda: _names(context)
-    yield addresses.SEARCH_SYMBOLS, lambda: as_json(list(searchable_symbols(context)))
+def search_index(dictionary: Dictionary) -> Files:
+    yield addresses.SEARCH_TEXTS, Recipe(_texts, lambda keys: [keys.of_texts(), keys.of_other_pages()])
+    yield addresses.SEARCH_NAMES, Recipe(_names, _key_of_names)
+    yield addresses.SEARCH_SYMBOLS, Recipe(lambda context: as_json(list(searchable_symbols(context))))
+
+
+def _key_of_names(keys: Keys) -> object:
+    return [keys.of_summaries(), keys.of_link_counts(), keys.of_other_pages()]
 
 
 def _names(context: Context) -> str:
@@ -27,25 +34,27 @@ def _names(context: Context) -> str:
 
     The most linked entries come first, since an earlier page wins a tie.
     """
-    pages, backlinks, original = [], context.dictionary.backlinks, context.original
-    for term in sorted(context.terms.values(), key=lambda term: -len(backlinks.get(term.key, ()))):
-        names = [*(synonym.plain for synonym in term.synonyms), context.text.plain(term.entry.plural)]
-        fields = {
-            "url": context.url(addresses.entry(term.key)),
-            "title": term.name.plain,
-            "synonyms": [name for name in names if name],
-            "key": term.key,
-            "topic": term.topic and term.topic.plain,
-            "lang": original and term.key in context.dictionary.untranslated and original.language.tag,
-        }
-        pages.append(
-            {name: value for name, value in fields.items() if value} | {"summary": term.summary.plain}
-        )
-    pages += [
-        {"url": other.url, "title": other.title, "kind": other.kind, "summary": other.summary}
-        for other in _other_pages(context)
-    ]
-    return as_json(pages)
+    backlinks = context.dictionary.backlinks
+    terms = sorted(context.terms.values(), key=lambda term: -len(backlinks.get(term.key, ())))
+    records = [_name_record(term, context) for term in terms]
+    for other in _other_pages(context):
+        records.append({"url": other.url, "title": other.title, "kind": other.kind, "summary": other.summary})
+    return as_json(records)
+
+
+def _name_record(term: Term, context: Context) -> dict[str, object]:
+    """Return what search has to know of an entry to find it by a name. Empty fields are left out."""
+    record: dict[str, object] = {"url": context.url(addresses.entry(term.key)), "title": term.name.plain}
+    other_names = [synonym.plain for synonym in term.synonyms] + [context.text.plain(term.entry.plural)]
+    if any(other_names):
+        record["synonyms"] = [name for name in other_names if name]
+    record["key"] = term.key
+    if term.topic:
+        record["topic"] = term.topic.plain
+    if context.original and term.key in context.dictionary.untranslated:
+        record["lang"] = context.original.language.tag
+    record["summary"] = term.summary.plain
+    return record
 
 
 def _texts(context: Context) -> str:
@@ -80,15 +89,11 @@ def _other_pages(context: Context) -> Iterator[OtherPage]:
         yield OtherPage("page", context.url(addresses.SYMBOLS), context.templates.words.symbols(), "")
     translations = tuple(f"{code}/" for code in context.dictionary.translations)
     for document in context.settings.documents:
-        if (
-            document.markdown
-            and document.address not in (addresses.HOME, addresses.NOT_FOUND)
-            and not document.address.startswith(translations)
-        ):
-            title, *paragraphs = [*_paragraphs(document.markdown, context)] or [document.source]
-            yield OtherPage(
-                "page", f"../{document.url}", title, "".join(paragraphs[:1]), " ".join(paragraphs[1:])
-            )
+        is_searched = document.address not in (addresses.HOME, addresses.NOT_FOUND)
+        if document.markdown and is_searched and not document.address.startswith(translations):
+            title, *paragraphs = list(_paragraphs(document.markdown, context)) or [document.source]
+            summary = "".join(paragraphs[:1])
+            yield OtherPage("page", f"../{document.url}", title, summary, " ".join(paragraphs[1:]))
 
 
 def _paragraphs(markdown: str, context: Context) -> Iterator[str]:

@@ -3,16 +3,17 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from functools import partial
-from itertools import groupby, takewhile
+from itertools import takewhile
 
 from markupsafe import Markup
 
 from site_gen import addresses
+from site_gen.read.model import Dictionary
 from site_gen.render.context import Context
-from site_gen.render.model import Page, Pages
+from site_gen.render.model import Page
 from site_gen.render.pages.terms import Label
 from site_gen.render.prose.text import Piece, as_plain
+from site_gen.render.recipe import Pages, Recipe
 from site_gen.tex.from_unicode import in_math
 from site_gen.tex.typesetter import as_text
 
@@ -20,20 +21,21 @@ CLAUSE_END = re.compile(r"[.,;:](?:\s|$)")
 LONGEST_NAME = 8  # A clause of more words is a description.
 
 
-def symbol_pages(context: Context) -> Pages:
-    if context.dictionary.symbols:
-        yield addresses.SYMBOLS, partial(_page, context)
+def symbol_pages(dictionary: Dictionary) -> Pages:
+    if dictionary.symbols:
+        yield addresses.SYMBOLS, Recipe(_page)
 
 
 def searchable_symbols(context: Context) -> Iterator[dict[str, object]]:
     """Yield the search record of each symbol."""
     text = context.text
     for number, row in enumerate(context.dictionary.symbols, 1):
-        label, meaning = Label.of(text.pieces(row.symbol)), text.pieces(row.meaning)
+        label = Label.of(text.pieces(row.symbol))
+        meaning = text.pieces(row.meaning)
         characters = as_text(label.html)
         typesetter = context.dictionary.language_of(row.symbol).typesetter
-        written = " ".join(formula.token.content for formula in row.symbol.find("math"))
-        spellings = [characters, written, typesetter.without_macros(written), _usual_tex(characters)]
+        tex = " ".join(formula.token.content for formula in row.symbol.find("math"))
+        spellings = [characters, tex, typesetter.without_macros(tex), _usual_tex(characters)]
         yield {
             "url": f"{context.url(addresses.SYMBOLS)}#symbol-{number}",
             "kind": "symbol",
@@ -66,19 +68,15 @@ def _names(characters: str, meaning: list[Piece]) -> list[str]:
 
 
 def _page(context: Context) -> Page:
-    text, prose = context.text, context.page_prose()
-    rows = [
-        (
-            record.topic and Label.of(text.pieces(record.topic)),
-            number,
-            Label.of(text.pieces(record.symbol)),
-            prose.html(record.meaning),
-        )
-        for number, record in enumerate(context.dictionary.symbols, 1)
-    ]
-    topics = [
-        (topic, [row[1:] for row in members]) for topic, members in groupby(rows, key=lambda row: row[0])
-    ]
+    text = context.text
+    prose = context.page_prose()
+    topics: list[tuple[Label | None, list[object]]] = []
+    for number, row in enumerate(context.dictionary.symbols, 1):
+        topic = Label.of(text.pieces(row.topic)) if row.topic else None
+        if not topics or topics[-1][0] != topic:
+            topics.append((topic, []))
+        _, members = topics[-1]
+        members.append((number, Label.of(text.pieces(row.symbol)), prose.html(row.meaning)))
     html = context.templates.render(
         "symbols.html",
         topics=topics,

@@ -124,7 +124,9 @@ class Terms(Mapping[str, Term]):
         self._made: dict[str, Term] = {}
 
     def __getitem__(self, key: str) -> Term:
-        return self._made.get(key) or self._made.setdefault(key, Term(self._dictionary.entry(key), self))
+        if key not in self._made:
+            self._made[key] = Term(self._dictionary.entry(key), self)
+        return self._made[key]
 
     def __contains__(self, key: object) -> bool:
         return key in self._dictionary.entries
@@ -137,7 +139,8 @@ class Terms(Mapping[str, Term]):
 
     @cached_property
     def _keys(self) -> list[str]:
-        return [term.key for term in self.in_order(self[key] for key in self._dictionary.entries)]
+        terms = [self[key] for key in self._dictionary.entries]
+        return [term.key for term in self.in_order(terms)]
 
     @cached_property
     def own(self) -> dict[str, Term]:
@@ -160,16 +163,14 @@ class Terms(Mapping[str, Term]):
     @cached_property
     def topic_anchors(self) -> dict[str, str]:
         """The HTML id of each topic, keyed by its name in lower case. C and C# get different ids."""
-        written = {
-            entry.topic.text: entry.topic for entry in self._dictionary.entries.values() if entry.topic
-        }
-        anchors, taken = {}, Counter[str]()
-        for name in sorted(
-            {self.text.plain(topic).lower() for topic in written.values()}, key=self.alphabet.key
-        ):
+        topics = {entry.topic.text: entry.topic for entry in self._dictionary.entries.values() if entry.topic}
+        names = {self.text.plain(topic).lower() for topic in topics.values()}
+        anchors = {}
+        counts = Counter[str]()
+        for name in sorted(names, key=self.alphabet.key):
             anchor = _anchor(name)
-            taken[anchor] += 1
-            anchors[name] = anchor if taken[anchor] == 1 else f"{anchor}--{taken[anchor]}"
+            counts[anchor] += 1
+            anchors[name] = anchor if counts[anchor] == 1 else f"{anchor}--{counts[anchor]}"
         return anchors
 
     @cached_property

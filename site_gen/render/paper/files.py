@@ -6,32 +6,43 @@ from functools import partial
 from itertools import groupby
 
 from site_gen import addresses, layout
+from site_gen.cache import hash_of
 from site_gen.problems import Place, Problems
 from site_gen.read.files import nfc
 from site_gen.read.model import Dictionary
+from site_gen.read.prose.references import figure_path
 from site_gen.render.context import Context
 from site_gen.render.downloads.archives import zipped
-from site_gen.render.model import Files
+from site_gen.render.keys import Keys
 from site_gen.render.pages.entries import listed_claims
 from site_gen.render.paper.latex_notation import Latex
 from site_gen.render.paper.paper import Paper
 from site_gen.render.paper.prose import write_prose
-from site_gen.render.paper.typst_compiler import PdfCache, document_as_pdf, picture_as_pdf
+from site_gen.render.paper.typst_compiler import PdfCache, document_as_pdf, picture_as_pdf, typst_version
 from site_gen.render.paper.typst_notation import Typst, literal
+from site_gen.render.recipe import Files, Recipe
 from site_gen.tex.from_unicode import for_pdflatex, is_of_another_script
 
 
-def paper_files(context: Context) -> Files:
+def paper_files(dictionary: Dictionary) -> Files:
     """Yield the book, and each entry's PDF, LaTeX source and, if it has pictures, LaTeX archive."""
-    yield addresses.BOOK, partial(_book, context)
-    for key, entry in context.dictionary.own_entries.items():
-        yield addresses.pdf(key), partial(_pdf, key, context)
-        yield addresses.tex(key), partial(_tex, key, context)
-        for former in map(nfc, entry.former_keys):
-            yield addresses.pdf(former), partial(_pdf, key, context)
-            yield addresses.tex(former), partial(_tex, key, context)
+    yield addresses.BOOK, Recipe(_book)
+    for key, entry in dictionary.own_entries.items():
+        paper_key = partial(_paper_key, key)
+        for name in (key, *map(nfc, entry.former_keys)):
+            yield addresses.pdf(name), Recipe(partial(_pdf, key), paper_key)
+            yield addresses.tex(name), Recipe(partial(_tex, key), paper_key)
         if entry.has_pictures:
-            yield addresses.tex_archive(key), partial(_archive, key, context)
+            yield addresses.tex_archive(key), Recipe(partial(_archive, key), paper_key)
+
+
+def _paper_key(key: str, keys: Keys) -> object:
+    """Return the key of an entry on paper, which also depends on its figures and on the installed fonts."""
+    dictionary = keys.dictionary
+    figures = []
+    for prose in dictionary.entries[key].texts():
+        figures += [dictionary.figures.get(figure_path(image) or "") for image in prose.find("image")]
+    return keys.of_entry(key), hash_of(*figures), typst_version()
 
 
 def _book(context: Context) -> bytes:
@@ -89,8 +100,10 @@ def _latex_of(key: str, paper: Paper) -> str:
 
 def _archive(key: str, context: Context) -> bytes:
     """Return a zip file of an entry's LaTeX source and its pictures."""
-    source = _latex_of(key, paper := Paper(context, Latex(), write_prose))
-    pictures, address = paper.pictures.values(), context.language.folder + addresses.tex_archive(key)
+    paper = Paper(context, Latex(), write_prose)
+    source = _latex_of(key, paper)
+    pictures = paper.pictures.values()
+    address = context.language.folder + addresses.tex_archive(key)
 
     def make() -> bytes:
         files = {

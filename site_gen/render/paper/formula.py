@@ -64,11 +64,13 @@ class FormulaWriter:
         Its first cell is a margin, and its last holds the number.
         """
         _, *cells, last = row
-        number, name = self.notation.text("".join(last.itertext())), last.get("id")
-        return Line(list(map(self._cell, cells)), number, self.anchor(name) if name else "")
+        number = self.notation.text("".join(last.itertext()))
+        label = last.get("id")
+        return Line(list(map(self._cell, cells)), number, self.anchor(label) if label else "")
 
     def _cell(self, cell: Element) -> Cell:
-        align = re.search(r"text-align: ?(left|right)", style := cell.get("style", ""))
+        style = cell.get("style", "")
+        align = re.search(r"text-align: ?(left|right)", style)
         length = len("".join(cell.itertext()))
         return Cell(self._row(cell), align[1] if align else "center", length, style)
 
@@ -78,11 +80,13 @@ class FormulaWriter:
 
     def _element(self, element: Element) -> str:
         """Convert an element together with its size, colour and spacing."""
-        spelled, form, style = self._bare(element), self.notation.form, element.get("style", "")
-        if size := STYLES.get(element.get("scriptlevel", "")) or STYLES.get(element.get("displaystyle", "")):
-            spelled = spelled if element.tag == "mtable" else form(size, spelled)
+        spelled = self._bare(element)
+        style = element.get("style", "")
+        size = STYLES.get(element.get("scriptlevel", "")) or STYLES.get(element.get("displaystyle", ""))
+        if size and element.tag != "mtable":
+            spelled = self.notation.form(size, spelled)
         if color := re.search(r"(?<!-)color: ?#(\w{6})", style):
-            spelled = form("color", color[1].upper(), spelled)
+            spelled = self.notation.form("color", color[1].upper(), spelled)
         before = re.search(rf"(?:margin|padding)-left: ?{LENGTH}", style)
         after = re.search(rf"padding-right: ?{LENGTH}", style)
         return self._space(before and before[1]) + spelled + self._space(after and after[1])
@@ -90,14 +94,8 @@ class FormulaWriter:
     def _bare(self, element: Element) -> str:
         """Convert an element according to its tag, without the styles that `_element` adds."""
         form, tag = self.notation.form, element.tag
-        if tag == "mo" and element.text in ("\u2061", "\u2062", NO_BRACKET):
-            return self._space(element.get("lspace")) + self._space(element.get("rspace"))
-        if tag in ("mi", "mn", "mo"):
-            return self.notation.symbol(element) if element.text else ""
-        if tag == "mtext":
-            return form("mtext", self._words(element))
-        if tag == "mspace":
-            return self._space(element.get("width"))
+        if tag in ("mi", "mn", "mo", "mtext", "mspace"):
+            return self._leaf(element)
         if tag in ("msub", "msup", "msubsup", "mroot"):
             return form(tag, self._base(element[0]), *map(self._element, element[1:]))
         if tag in ("munder", "mover", "munderover"):
@@ -116,6 +114,16 @@ class FormulaWriter:
         if len(element) > 1 and _is_stretchy(element[0]) and _is_stretchy(element[-1]):
             return self._fenced(element)
         return self._row(element)
+
+    def _leaf(self, element: Element) -> str:
+        """Convert a symbol, a text or a space."""
+        if element.tag == "mtext":
+            return self.notation.form("mtext", self._words(element))
+        if element.tag == "mspace":
+            return self._space(element.get("width"))
+        if element.tag == "mo" and element.text in ("\u2061", "\u2062", NO_BRACKET):  # These are invisible.
+            return self._space(element.get("lspace")) + self._space(element.get("rspace"))
+        return self.notation.symbol(element) if element.text else ""
 
     def _base(self, element: Element) -> str:
         """Convert the base of a subscript, superscript or root, grouping it where needed."""
@@ -158,7 +166,8 @@ class FormulaWriter:
     def _fenced(self, row: Element) -> str:
         """Convert a row that is enclosed in stretchy brackets."""
         opening, *inner, closing = row
-        parts, bars, sides = [""], [], (opening.get("lspace"), closing.get("rspace"))
+        parts = [""]
+        bars = []
         for element in inner:
             if _is_stretchy(element):
                 bars.append(_bracket(element))
@@ -166,7 +175,9 @@ class FormulaWriter:
             else:
                 parts[-1] += self._element(element)
         fenced = self.notation.fenced(_bracket(opening), parts, _bracket(closing), bars)
-        before, after = (self.notation.form("beside_fence") * (side == THIN) for side in sides)
+        space = self.notation.form("beside_fence")
+        before = space if opening.get("lspace") == THIN else ""
+        after = space if closing.get("rspace") == THIN else ""
         return before + fenced + after
 
     def _words(self, element: Element) -> str:

@@ -78,7 +78,9 @@ class Latex(Notation):
     }
 
     def form(self, name: str, *parts: object) -> str:
-        return (name.endswith("space") and SPACES.get(str(parts[0]))) or super().form(name, *parts)
+        if name.endswith("space") and SPACES.get(str(parts[0])):
+            return SPACES[str(parts[0])]
+        return super().form(name, *parts)
 
     def text(self, words: str) -> str:
         words = re.sub(r"[\x00-\x20\x7f-\x9f]+", " ", unicodedata.normalize("NFC", words))
@@ -104,7 +106,9 @@ class Latex(Notation):
         return f"\\begin{{itemize}}\n{body}\\end{{itemize}}\n\n"
 
     def table(self, rows: Rows) -> str:
-        widths = [max(cell.length for cell in column) + 3 for column in zip(*rows, strict=True)]
+        widths = []
+        for column in zip(*rows, strict=True):
+            widths.append(max(cell.length for cell in column) + 3)
         columns = [cell.align[0] for cell in rows[0]]
         if sum(widths) > LINE_LENGTH:
             shares = [min(width, LINE_LENGTH // 2) + 5 for width in widths]
@@ -112,7 +116,10 @@ class Latex(Notation):
                 rf">{{{RAGGED[cell.align]}}}p{{\dimexpr{share / sum(shares):.3f}\linewidth-2\tabcolsep}}"
                 for cell, share in zip(rows[0], shares, strict=True)
             ]
-        head, *body = (" & ".join(cell.content for cell in row) + " \\tabularnewline\n" for row in rows)
+        lines = []
+        for row in rows:
+            lines.append(" & ".join(cell.content for cell in row) + " \\tabularnewline\n")
+        head, *body = lines
         kind = "longtable" if len(rows) * max(LINE_LENGTH, sum(widths)) > PAGE_LENGTH else "tabular"
         inner = f"\\toprule\n{head}\\midrule\n{''.join(body)}\\bottomrule\n"
         table = f"\\begin{{{kind}}}{{{''.join(columns)}}}\n{inner}\\end{{{kind}}}\n"
@@ -120,15 +127,19 @@ class Latex(Notation):
 
     def symbol(self, leaf: Element) -> str:
         words = leaf.text or ""
-        spelled = r"\not " * (STRUCK in words) + "".join(map(self._character, words.replace(STRUCK, "")))
+        spelled = "".join(map(self._character, words.replace(STRUCK, "")))
+        if STRUCK in words:
+            spelled = rf"\not {spelled}"
+        is_upright = len(words) > 1 or leaf.get("mathvariant")
         if words in BRACKETS and (size := SIZES.get(leaf.get("minsize", ""))):
             spelled = size + spelled
-        elif words.isascii() and words.isalpha() and (len(words) > 1 or leaf.get("mathvariant")):
+        elif words.isascii() and words.isalpha() and is_upright:
             spelled = f"\\mathrm{{{spelled}}}"
         kind = class_of(leaf)
-        return (
-            f"{CLASSES[kind]}{{{spelled}}}" if kind and not (kind == "normal" and words in "|‖") else spelled
-        )
+        is_plain_bar = kind == "normal" and words in "|‖"
+        if not kind or is_plain_bar:
+            return spelled
+        return f"{CLASSES[kind]}{{{spelled}}}"
 
     def _character(self, char: str) -> str:
         """Return the LaTeX for one character in math mode."""
@@ -141,34 +152,38 @@ class Latex(Notation):
         return f"\\left{left}{parts[0]}{rest}\\right{right}"
 
     def matrix(self, rows: Rows, is_display: bool) -> str:
-        columns = "".join(
-            cell.align[0]
-            + "|" * ("border-right" in cell.style)
-            + "@{}" * (cell.align == "right" and is_display)
-            for cell in rows[0]
-        )
+        columns = ""
+        for cell in rows[0]:
+            columns += cell.align[0]
+            if "border-right" in cell.style:
+                columns += "|"
+            if cell.align == "right" and is_display:
+                columns += "@{}"
         style = r"\displaystyle{}" if is_display else "{}"
-        lines = (
-            r"\hline " * ("border-top" in row[0].style)
-            + style
-            + f" & {style}".join(cell.content for cell in row)
-            for row in rows
-        )
+        lines = []
+        for row in rows:
+            rule = r"\hline " if "border-top" in row[0].style else ""
+            lines.append(rule + " & ".join(style + cell.content for cell in row))
         body = " \\\\ ".join(lines)
         return f"\\begin{{array}}{{@{{}}{columns}@{{}}}}{body}\\end{{array}}"
 
     def display(self, lines: Sequence[Line]) -> str:
-        def line_of(line: Line) -> str:
-            anchor = self.form("anchor", line.anchor) if line.anchor else ""
-            cells = " & ".join(cell.content for cell in line.cells)
-            if len(line.cells) == 1 and line.cells[0].length > FORMULA_LENGTH:
-                cells = f"\\fitted{{{cells}}}"
-            return (
-                "{}" * cells.startswith(("[", "*"))
-                + cells
-                + (line.number and f" \\tag*{{{anchor}{line.number}}}")
-            )
-
-        kind = "align*" if any(line.cells[1:] for line in lines) else "gather*" if lines[1:] else "equation*"
-        body = " \\\\\n".join(map(line_of, lines)) or "{}"
+        if any(len(line.cells) > 1 for line in lines):
+            kind = "align*"
+        elif len(lines) > 1:
+            kind = "gather*"
+        else:
+            kind = "equation*"
+        body = " \\\\\n".join(map(self._displayed_line, lines)) or "{}"
         return f"\n\\begin{{{kind}}}\n{body}\n\\end{{{kind}}}\n"
+
+    def _displayed_line(self, line: Line) -> str:
+        tex = " & ".join(cell.content for cell in line.cells)
+        if len(line.cells) == 1 and line.cells[0].length > FORMULA_LENGTH:
+            tex = f"\\fitted{{{tex}}}"
+        if tex.startswith(("[", "*")):  # The line break before would take this for an option.
+            tex = "{}" + tex
+        if line.number:
+            anchor = self.form("anchor", line.anchor) if line.anchor else ""
+            tex += f" \\tag*{{{anchor}{line.number}}}"
+        return tex

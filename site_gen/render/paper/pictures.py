@@ -37,8 +37,9 @@ class PaperPicture:
                 return cls(stem, kind, content, place)
         from PIL import Image
 
+        png = io.BytesIO()
         try:
-            Image.open(io.BytesIO(content)).convert("RGBA").save(png := io.BytesIO(), "png")
+            Image.open(io.BytesIO(content)).convert("RGBA").save(png, "png")
         except (OSError, ValueError, Image.DecompressionBombError):
             raise unusable(place, "its format is unknown") from None
         return cls(stem, "png", png.getvalue(), place)

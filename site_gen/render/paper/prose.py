@@ -1,6 +1,6 @@
 """Converts an entry's Markdown to Typst or LaTeX."""
 
-from itertools import groupby
+from itertools import chain, groupby
 from urllib.parse import unquote
 
 from markdown_it.tree import SyntaxTreeNode as Node
@@ -24,16 +24,18 @@ class ProseWriter:
     """A converter of one text to a `Notation`. Each node is converted by the method named after its type."""
 
     def __init__(self, part: Part, prose: Prose) -> None:
-        self.part, self.paper, self.prose, self.notation = part, part.paper, prose, part.paper.notation
-        self.form, self.mathml = self.notation.form, part.text.formulas(prose)
+        self.part = part
+        self.paper = part.paper
+        self.prose = prose
+        self.notation = part.paper.notation
+        self.form = self.notation.form
+        self.mathml = part.text.formulas(prose)
         self.formulas = FormulaWriter(self.notation, part.anchor)
         self.root = Node(prose.tokens)
-        self.notes = {
-            note.meta["id"]: note
-            for block in self.root.children
-            if block.type == "footnote_block"
-            for note in block.children
-        }
+        self.notes: dict[int, Node] = {}
+        for block in self.root.children:
+            if block.type == "footnote_block":
+                self.notes |= {note.meta["id"]: note for note in block.children}
         self.note_numbers: dict[int, int] = {}
         self.asides: set[int] = set()
 
@@ -111,7 +113,7 @@ class ProseWriter:
             align = str(cell.attrs.get("style", "left")).removeprefix("text-align:")
             return Cell(content, align, len(self._plain(cell)))
 
-        rows = (row for section in node.children for row in section.children)
+        rows = chain.from_iterable(section.children for section in node.children)
         anchor = self.part.anchor(self.part.numbering.table_anchor(node.to_tokens()[0]))
         cells = [list(map(cell_of, row.children)) for row in rows]
         return self.form("anchor", anchor) + self.notation.table(cells)
@@ -133,7 +135,8 @@ class ProseWriter:
 
     def claim(self, node: Node) -> str:
         """Convert a claim inside the text to its words, followed by a mark that links to its check."""
-        support, words = self.part.supports.get(id(node.token)), self._inner(node)
+        words = self._inner(node)
+        support = self.part.supports.get(id(node.token))
         if not support or _is_within(node, "link", "term"):
             return words
         anchor = self.paper.context.showcases[support.demo].check_anchors[support.check.name]
@@ -153,7 +156,8 @@ class ProseWriter:
         return words if key in text.dictionary.drafts else self.paper.link_to(addresses.entry(key), words)
 
     def link(self, node: Node) -> str:
-        href, words = self.part.text.links.href(str(node.attrs["href"]), self.prose), self._inner(node)
+        href = self.part.text.links.href(str(node.attrs["href"]), self.prose)
+        words = self._inner(node)
         if href and href.startswith("#"):
             return self.form("jump", self.part.anchor(unquote(href[1:])), words)
         return self.paper.link(href, words) if href else words
@@ -232,7 +236,9 @@ def _is_panel(node: Node) -> bool:
 
 def _is_within(node: Node, *types: str) -> bool:
     """Return whether any ancestor of a node has one of these types."""
-    return node.parent is not None and (node.parent.type in types or _is_within(node.parent, *types))
+    if node.parent is None:
+        return False
+    return node.parent.type in types or _is_within(node.parent, *types)
 
 
 def _is_display(node: Node | None) -> bool:

@@ -26,7 +26,7 @@ class PdfCache:
         self, address: str, source: str, pictures: Collection[PaperPicture], make: Callable[[], bytes]
     ) -> bytes:
         """Return the cached file, or call `make` if the source, pictures, Typst or fonts have changed."""
-        key = hash_of(_typst_version(), source, *(picture.content for picture in pictures))
+        key = hash_of(typst_version(), source, *(picture.content for picture in pictures))
         return self.store.get_or_make(address, key, make)
 
 
@@ -60,7 +60,8 @@ def _compiled(
     with TemporaryDirectory(prefix="site-gen-") as folder:
         for picture in pictures:
             Path(folder, picture.name).write_bytes(picture.content)
-        (main := Path(folder, "main.typ")).write_text(source, "utf-8")
+        main = Path(folder, "main.typ")
+        main.write_text(source, "utf-8")
         return typst.compile(
             str(main), root=folder, font_paths=_fonts(), pdf_standards=[standard], timestamp=0
         )
@@ -91,6 +92,6 @@ def _fonts() -> typst.Fonts:
 
 
 @cache
-def _typst_version() -> str:
+def typst_version() -> str:
     """Return a hash of Typst's version and the available font families."""
     return hash_of(version("typst"), sorted(_fonts().families()))

@@ -96,8 +96,11 @@ class Typst(Notation):
         return f"#{function}(..{_array(f'[{item.strip()}]' for item in items)})\n\n"
 
     def table(self, rows: Rows) -> str:
-        cells = _array(_array(f"[{cell.content}]" for cell in row) for row in rows)
-        return f"#ruled({_array(cell.align for cell in rows[0])}, ..{cells})\n\n"
+        row_arrays = []
+        for row in rows:
+            row_arrays.append(_array(f"[{cell.content}]" for cell in row))
+        alignments = _array(cell.align for cell in rows[0])
+        return f"#ruled({alignments}, ..{_array(row_arrays)})\n\n"
 
     def symbol(self, leaf: Element) -> str:
         words = leaf.text or ""

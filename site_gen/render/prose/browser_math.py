@@ -28,7 +28,9 @@ LONG = 20  # A formula of this many characters may be wider than a phone.
 def with_punctuation(html: str) -> str:
     """Keep each formula on one line with the punctuation that touches it, and let a long one scroll."""
     parts, cursor = [], 0
-    for match in (match for match in IN_LINE.finditer(html) if match["math"]):
+    for match in IN_LINE.finditer(html):
+        if not match["math"]:
+            continue
         has_opening = html.endswith(OPENING_PUNCTUATION, cursor, match.start())
         start = match.start() - 1 if has_opening else match.start()
         is_long = len(as_text(match[0].removesuffix(match["after"]))) >= LONG
@@ -63,7 +65,8 @@ def for_browsers(mathml: str) -> str:
 def _place_accent(element: Element) -> None:
     """Restyle an accent element in place, so that the accent sits on its letter as in TeX."""
     base, accent = element
-    letter, mark = "".join(base.itertext()).rstrip("\ufe00\ufe01"), accent.text or ""
+    letter = "".join(base.itertext()).rstrip("\ufe00\ufe01")
+    mark = accent.text or ""
     if mark == RULE:
         element.set("class", "ruled")
     elif element.tag == "mover" and (len(letter) == 1 or accent.get("stretchy") == "false"):
@@ -72,7 +75,10 @@ def _place_accent(element: Element) -> None:
         is_wide = accent.get("stretchy") == "true" and mark in SPACING_FORMS
         accent.text = "→" if mark == ARROW else SPACING_FORMS.get(mark, mark)
         accent.set("stretchy", "false")
-        accent.set("class", "arrow" if mark == ARROW else "wide-accent" if is_wide else "accent")
+        if mark == ARROW:
+            accent.set("class", "arrow")
+        else:
+            accent.set("class", "wide-accent" if is_wide else "accent")
         if len(letter) == 1 and (skew := _skew(letter, base)):
             accent.set("style", f"--skew:{skew}em")
     elif mark == "~":
@@ -97,26 +103,32 @@ def _skew(letter: str, base: Element) -> float:
     if is_upright or not re.search("ITALIC|SCRIPT|^(LATIN|GREEK)", name):
         return 0
     plain = unicodedata.normalize("NFKC", letter)
-    return 0.17 if plain in "fj" else 0.11 if plain.isupper() or plain in "bdhβδζθξψ" else 0.07
+    if plain in "fj":
+        return 0.17
+    is_tall = plain.isupper() or plain in "bdhβδζθξψ"
+    return 0.11 if is_tall else 0.07
 
 
 def _is_short_fence(row: Element) -> bool:
     r"""Return whether this is `\left(…\right)` around something that is one line high."""
     if row.tag != "mrow" or len(row) < 2 or row[0].text not in OPENING or row[-1].text not in CLOSING:
         return False
-    return not any(
-        (inner.tag in TALL and (len(inner) or inner.get("height")))
-        or inner.text in LARGE_OPERATORS
-        or inner.get("minsize")
-        for inner in row.iter()
-    )
+    return not any(map(_is_tall, row.iter()))
+
+
+def _is_tall(element: Element) -> bool:
+    if element.tag in TALL and (len(element) or element.get("height")):
+        return True
+    return element.text in LARGE_OPERATORS or bool(element.get("minsize"))
 
 
 def _drop_collisions(row: Element) -> None:
     r"""Keep `\!` only where it has space to take back, or joins two equal operators, as in `[\![`."""
+    if row.tag not in ("math", "mrow", "mtd", "msqrt"):
+        return
     kept: list[Element] = []
     pending: list[Element] = []
-    for child in row if row.tag in ("math", "mrow", "mtd", "msqrt") else ():
+    for child in row:
         if child.get("style") == NEGATIVE_THIN_SPACE:
             pending.append(child)
             continue

@@ -64,10 +64,14 @@ class Evidence:
         Whatever depends on a demo that did not finish is skipped, since that demo has its own report.
         """
         for entry in self.dictionary.entries.values():
-            for claim in entry.claims if entry.claims and self.has_run(entry) else ():
+            if not entry.claims or not self.has_run(entry):
+                continue
+            for claim in entry.claims:
                 if message := self._claim_error(entry, claim):
                     yield Problem(claim.check.place, message)
-        for prose in self.dictionary.texts("value") if self.results else ():
+        if not self.results:
+            return
+        for prose in self.dictionary.texts("value"):
             if "{{" in prose.text and self.dictionary.language_of(prose) is self.dictionary:
                 yield from self._value_problems(prose)
 
@@ -76,8 +80,9 @@ class Evidence:
         """The formats in which the texts quote each variable, keyed by demo and then by variable."""
         forms: dict[str, dict[str, list[str]]] = {}
         for prose in self.dictionary.texts("value"):
-            for _, value in quotations(prose) if "{{" in prose.text else ():
-                forms.setdefault(value["demo"], {}).setdefault(value["variable"], []).append(form_of(value))
+            for _, value in quotations(prose):
+                of_demo = forms.setdefault(value["demo"], {})
+                of_demo.setdefault(value["variable"], []).append(form_of(value))
         return forms
 
     def has_run(self, entry: Entry) -> bool:
@@ -164,12 +169,15 @@ class Evidence:
         `wrappers` has a %-format to put around a value, keyed by the value's offset in `tex`.
         """
 
-        def written(quotation: re.Match[str]) -> str:
-            value, before, after = self._value(quotation), tex[: quotation.start()], tex[quotation.end() :]
-            shown = r"{\dots}" if value is None else quoting.in_tex(value, form_of(quotation), before, after)
-            return wrappers.get(quotation.start(), "%s") % shown
+        def as_tex(quotation: re.Match[str]) -> str:
+            value = self._value(quotation)
+            wrapper = wrappers.get(quotation.start(), "%s")
+            if value is None:
+                return wrapper % r"{\dots}"
+            before, after = tex[: quotation.start()], tex[quotation.end() :]
+            return wrapper % quoting.in_tex(value, form_of(quotation), before, after)
 
-        return VALUE.sub(written, tex) if "{{" in tex else tex
+        return VALUE.sub(as_tex, tex) if "{{" in tex else tex
 
     def _value(self, quotation: re.Match[str]) -> Quotable | None:
         result = self.results.get(quotation["demo"])

@@ -82,11 +82,16 @@ class PageProse:
 def end_of_opening(prose: Prose) -> int:
     """Return the index of the token after the first paragraph, and after whatever continues its sentence."""
     tokens = prose.tokens
-    first = next((i for i, t in enumerate(tokens) if t.type == "paragraph_close" and not t.level), -1)
-    for index, token in enumerate(tokens[first + 1 :], start=first + 1):
-        if token.level or token.nesting < 0 or token.type in CONTINUATIONS:
+    has_passed_paragraph = False
+    for index, token in enumerate(tokens):
+        if token.level:
             continue
-        if first >= 0 and not (token.type == "paragraph_open" and tokens[index + 1].content[:1].islower()):
+        if token.type == "paragraph_close":
+            has_passed_paragraph = True
+        if not has_passed_paragraph or token.nesting < 0 or token.type in CONTINUATIONS:
+            continue
+        continues_sentence = token.type == "paragraph_open" and tokens[index + 1].content[:1].islower()
+        if not continues_sentence:
             return index
     return len(tokens)
 
@@ -172,7 +177,7 @@ class _Renderer(RendererHTML):
     def paragraph_open(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         env["in_figure"] = is_figure(tokens[i + 1])
         if env["in_figure"]:
-            classes = "entry-figure" + " entry-panel" * bool(PANEL.match(tokens[i + 1].content))
+            classes = "entry-figure entry-panel" if PANEL.match(tokens[i + 1].content) else "entry-figure"
             return f'<figure class="{classes}" id="{env["page"].numbering.figure_anchor(tokens[i + 1])}">'
         return self.renderToken(tokens, i, options, env)
 

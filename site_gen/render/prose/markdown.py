@@ -20,9 +20,12 @@ def as_markdown(prose: Prose | None, text: ProseText, marks: Mapping[int, str] =
     """
     if not prose:
         return ""
-    text, edits = text.of(prose), []
-    for reference in (each for each in prose.inline_references if each.end > each.start):
+    text = text.of(prose)
+    edits = []
+    for reference in prose.inline_references:
         start, end, token = reference.start, reference.end, reference.token
+        if start == end:
+            continue  # We could not find where the reference was typed.
         if token.type == "claim":
             closing = prose.text.rindex(']{check="', start, end)
             edits += [(start, start + 1, ""), (closing, end, marks.get(id(token), ""))]
@@ -78,9 +81,7 @@ def _resolved(reference: InlineReference, prose: Prose, text: ProseText) -> str:
             words = label_as_markdown(text.dictionary.entry(key).name, text)
         else:
             words = text.evidence.in_text(link["words"] or token.content, escaped_for_markdown)
-        return (
-            words
-            if key in text.dictionary.drafts
-            else f"[{words}]({text.links.url(addresses.markdown(key))})"
-        )
+        if key in text.dictionary.drafts:
+            return words
+        return f"[{words}]({text.links.url(addresses.markdown(key))})"
     return text.evidence.in_text(typed, escaped_for_markdown)

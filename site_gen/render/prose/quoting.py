@@ -79,17 +79,21 @@ def in_text(value: Quotable, form: str) -> str:
 def _format_fraction(value: Fraction, form: str) -> str:
     """Return a fraction as Python 3.13 formats it. Python 3.11 accepts no format for a fraction."""
     spec = FRACTION_FORMAT.fullmatch(form)
-    if not spec or (not spec["type"] and (spec["z"] or spec["zero"])):
+    if not spec:
         raise ValueError(f"'{form}' is no format for a fraction")
     if spec["type"]:
         whole, rest, is_zero = _rounded(abs(value), spec)
+    elif spec["z"] or spec["zero"]:
+        raise ValueError(f"'{form}' needs a type, such as f")
     else:
-        whole, is_zero = abs(value.numerator), False
-        rest = (
-            f"/{value.denominator:{spec['grouping']}}" if value.denominator > 1 or spec["alternate"] else ""
-        )
-    sign = "-" if value < 0 and not (is_zero and spec["z"]) else spec["sign"].strip("-")
-    fill, align, width = spec["fill"] or " ", spec["align"] or ">", int(spec["width"] or 0)
+        whole, rest, is_zero = abs(value.numerator), "", False
+        if value.denominator > 1 or spec["alternate"]:
+            rest = f"/{value.denominator:{spec['grouping']}}"
+    drops_minus = is_zero and spec["z"]
+    sign = "-" if value < 0 and not drops_minus else spec["sign"].strip("-")
+    fill = spec["fill"] or " "
+    align = spec["align"] or ">"
+    width = int(spec["width"] or 0)
     zeros = f"0{max(width - len(sign + rest), 1)}" if spec["zero"] else ""
     digits = f"{whole:{zeros}{spec['grouping']}}{rest}"
     if align == "=":
@@ -99,21 +103,28 @@ def _format_fraction(value: Fraction, form: str) -> str:
 
 def _rounded(size: Fraction, spec: re.Match[str]) -> tuple[int, str, bool]:
     """Return the number before the decimal point, the text after it, and whether all digits are 0."""
-    kind, places, suffix = spec["type"].lower(), int(spec["precision"] or 6), ""
+    kind = spec["type"].lower()
+    places = int(spec["precision"] or 6)
+    suffix = ""
     if kind == "%":
-        size, suffix = size * 100, "%"
+        size *= 100
+        suffix = "%"
     elif kind != "f":
         significant = places + 1 if kind == "e" else max(places, 1)
         exponent = Context(significant).divide(size.numerator, size.denominator).adjusted()
         if kind == "g" and -4 <= exponent < significant:
             places = significant - 1 - exponent
         else:
-            size, places = size / Fraction(10) ** exponent, significant - 1
-            suffix = f"{'e' if spec['type'].islower() else 'E'}{exponent:+03d}"
+            size /= Fraction(10) ** exponent
+            places = significant - 1
+            letter = "e" if spec["type"].islower() else "E"
+            suffix = f"{letter}{exponent:+03d}"
     whole, part = divmod(round(size * 10**places), 10**places)
     decimals = f".{part:0{places}d}" if places else "."
     if not spec["alternate"]:
-        decimals = (decimals.rstrip("0") if kind == "g" else decimals).rstrip(".")
+        if kind == "g":
+            decimals = decimals.rstrip("0")
+        decimals = decimals.rstrip(".")
     return whole, decimals + suffix, whole == part == 0
 
 
@@ -131,15 +142,20 @@ def in_tex(value: Quotable, form: str, before: str, after: str) -> str:
         return rf"\text{{{escaped}}}"
     tex = re.sub(r"[eE]\+?(-?)0*(\d+)$", r"\\times 10^{\1\2}", text.strip().translate(TEX_ESCAPES))
     tex = re.sub(r"(\d.*)/(.+)", r"\\tfrac{\1}{\2}", tex)
-    before = before[-200:]
-    is_signed, is_compound = tex[0] in "+-", "\\" in tex
+    return f"{{({tex})}}" if _needs_parentheses(tex, before[-200:], after) else f"{{{tex}}}"
+
+
+def _needs_parentheses(number: str, before: str, after: str) -> bool:
+    """Return whether the TeX of a number could be misread between the TeX before it and after it."""
+    is_signed = number[0] in "+-"
+    is_compound = "\\" in number
     starts_afresh = STARTS_AFRESH.search(before)
-    needs_brackets = (
-        (is_signed and not starts_afresh)
-        or ((is_signed or is_compound) and RAISES.match(after))
-        or (r"\times" in tex and DIVIDES.search(before))
-        # Digits that touch would read as one number.
-        or (not starts_afresh and re.search(r"(?:(?<![\^_\d])\d+|\}\})\s*$", before))
-        or re.match(r"\s*\d", after)
-    )
-    return f"{{({tex})}}" if needs_brackets else f"{{{tex}}}"
+    if is_signed and not starts_afresh:
+        return True
+    if (is_signed or is_compound) and RAISES.match(after):
+        return True
+    if r"\times" in number and DIVIDES.search(before):
+        return True
+    # Digits that touch would read as one number.
+    follows_digit = not starts_afresh and re.search(r"(?:(?<![\^_\d])\d+|\}\})\s*$", before)
+    return bool(follows_digit or re.match(r"\s*\d", after))

@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 from markupsafe import Markup
 
-from site_gen.read.model import Entry
+from site_gen.read.model import Dictionary, Entry
 from site_gen.read.prose.parsed import Prose
 from site_gen.render.prose.text import Piece, ProseText, as_plain
 from site_gen.tex.plain_text import plain_math
@@ -51,20 +51,24 @@ def summary_of(entry: Entry, text: ProseText) -> list[Piece]:
 
     For an entry that only says "See [[other]].", that sentence comes from the other entry.
     """
-    if entry.abstract or not (other := _referred_to(entry, text)):
+    other = referred_entry(entry, text.dictionary)
+    if not other:
         return _own_summary(entry, text)
     summary = _own_summary(other, text)
     sentences = chain([summary], _sentences(text.running_text(other.description)))
-    named = summary if any(_naming(other, [summary], text)) else [*text.name(other.key), ": ", *summary]
-    return _shortened(next(_naming(entry, sentences, text), named))
+    if sentence := next(_naming(entry, sentences, text), None):
+        return _shortened(sentence)
+    if any(_naming(other, [summary], text)):
+        return _shortened(summary)
+    return _shortened([*text.name(other.key), ": ", *summary])
 
 
-def _referred_to(entry: Entry, text: ProseText) -> Entry | None:
-    """Return the public entry to which a description such as "See [[other]]." sends the reader."""
-    if not ONLY_LINKS.fullmatch(entry.description.text.strip()):
+def referred_entry(entry: Entry, dictionary: Dictionary) -> Entry | None:
+    """Return the public entry that an entry with no abstract and only "See [[other]]." refers to."""
+    if entry.abstract or not ONLY_LINKS.fullmatch(entry.description.text.strip()):
         return None
-    keys = [text.dictionary.names[link.token.content] for link in entry.description.find("term")]
-    return text.dictionary.entry(keys[0]) if keys and keys[0] not in text.dictionary.drafts else None
+    keys = [dictionary.names[link.token.content] for link in entry.description.find("term")]
+    return dictionary.entry(keys[0]) if keys and keys[0] not in dictionary.drafts else None
 
 
 def _own_summary(entry: Entry, text: ProseText) -> list[Piece]:
@@ -74,15 +78,17 @@ def _own_summary(entry: Entry, text: ProseText) -> list[Piece]:
     sentences = islice(_sentences(text.running_text(entry.description)), SENTENCES_SEARCHED)
     first = next(sentences, []) or text.pieces(entry.description)
     language = _language_of(entry.description, text)
-    sure, possible = SETS_THE_SCENE.get(language), MAY_SET_THE_SCENE.get(language)
-    if not (_opens_with(sure, first) or _opens_with(possible, first)):
-        if language in DEFINITION and not (
-            _opens_with(ARTICLE[language], first) or any(_naming(entry, [first], text))
-        ):
-            first = next(_naming(entry, sentences, text, DEFINITION[language]), first)
+    scene_words = SETS_THE_SCENE.get(language)
+    if _opens_with(scene_words, first) or _opens_with(MAY_SET_THE_SCENE.get(language), first):
+        statements = [sentence for sentence in [first, *sentences] if not _opens_with(scene_words, sentence)]
+        best_first = chain(_naming(entry, statements, text), statements, [first])
+        return _shortened(next(best_first))
+    if language not in DEFINITION:
         return _shortened(first)
-    statements = [sentence for sentence in [first, *sentences] if not _opens_with(sure, sentence)]
-    return _shortened(next(chain(_naming(entry, statements, text), statements, [first])))
+    if _opens_with(ARTICLE[language], first) or any(_naming(entry, [first], text)):
+        return _shortened(first)
+    definitions = _naming(entry, sentences, text, DEFINITION[language])
+    return _shortened(next(definitions, first))
 
 
 def _naming(
@@ -90,8 +96,10 @@ def _naming(
 ) -> Iterator[list[Piece]]:
     """Yield the sentences that match a regular expression, in which NAME is any name of the entry."""
     # A name such as "moment generating function (MGF)" is mentioned by either of its parts.
-    labels = (text.plain(label).casefold() for label in (entry.name, entry.plural, *entry.synonyms) if label)
-    names = {part.strip() for label in labels for part in re.split(r"[()]", label) if part.strip()}
+    names: set[str] = set()
+    for label in filter(None, (entry.name, entry.plural, *entry.synonyms)):
+        parts = re.split(r"[()]", text.plain(label).casefold())
+        names.update(part.strip() for part in parts if part.strip())
     for sentence in sentences:
         plain = as_plain(sentence).casefold()
         if any(re.search(pattern, plain.replace(name, "NAME")) for name in names):

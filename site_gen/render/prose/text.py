@@ -4,12 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
-from itertools import accumulate
 
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from site_gen import layout
 from site_gen.read.citations.works import Work
 from site_gen.read.model import Dictionary
 from site_gen.read.prose.parsed import Prose, is_figure
@@ -17,7 +15,6 @@ from site_gen.read.prose.syntax import VALUE
 from site_gen.render.links import Links
 from site_gen.render.prose.browser_math import for_browsers, with_punctuation
 from site_gen.render.prose.evidence import Evidence
-from site_gen.run.environment.interpreter import installation_cache
 from site_gen.tex.plain_text import plain_math
 from site_gen.tex.typesetter import Typesetter
 
@@ -106,12 +103,15 @@ class ProseText:
 
     def running_text(self, prose: Prose) -> Iterator[Piece]:
         """Yield the pieces of prose without its headings, figures and boxes."""
-        depths = accumulate(token.nesting * token.type.startswith("box_") for token in prose.tokens)
-        tokens = (
-            token
-            for before, token, depth in zip([None, *prose.tokens], prose.tokens, depths, strict=False)
-            if not (before and before.type == "heading_open") and not is_figure(token) and not depth
-        )
+        tokens = []
+        box_depth = 0
+        is_in_heading = False
+        for token in prose.tokens:
+            if token.type.startswith("box_"):
+                box_depth += token.nesting
+            if not is_in_heading and not box_depth and not is_figure(token):
+                tokens.append(token)
+            is_in_heading = token.type == "heading_open"
         return self.of(prose).flatten(tokens, self.formulas(prose))
 
     def shows_name(self, link: Token) -> bool:
@@ -121,10 +121,10 @@ class ProseText:
     def flatten(self, tokens: Iterable[Token], formulas: dict[int, Markup]) -> Iterator[Piece]:
         """Yield the text and MathML in tokens, with the marker `CITED` for each group of citations."""
         for token in tokens:
-            if token.type == "math":
-                yield from (
-                    (" ", formulas[id(token)], " ") if token.meta["display"] else (formulas[id(token)],)
-                )
+            if token.type == "math" and token.meta["display"]:
+                yield from (" ", formulas[id(token)], " ")
+            elif token.type == "math":
+                yield formulas[id(token)]
             elif token.type == "value":
                 yield self.evidence.in_text(token.markup)
             elif token.type == "term" and self.shows_name(token):
@@ -133,16 +133,17 @@ class ProseText:
                 yield from self.flatten(token.children or (), formulas)
             elif token.type == "citations":
                 yield CITED
+            elif token.block or token.type.endswith("break"):
+                yield f"{token.content} "
             else:
-                yield token.content + (" " if token.block or token.type.endswith("break") else "")
+                yield token.content
 
     def _name(self, key: str) -> list[Piece]:
         return self.pieces(self.dictionary.entry(key).name)
 
     def _work(self, key: str) -> Work:
         """Return a cited work, with its language set to that of the site's pages."""
-        store = installation_cache(self.dictionary.root / layout.CITATIONS)
-        return replace(self.dictionary.works[key], language=self.links.settings.language, store=store)
+        return replace(self.dictionary.works[key], language=self.links.settings.language)
 
 
 def as_plain(pieces: Iterable[Piece]) -> str:

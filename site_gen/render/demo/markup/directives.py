@@ -95,9 +95,10 @@ def _myst(name: str, argument: str, content: str) -> tuple[Token | None, str]:
         return None, f"![{options.get('alt', '')}](<{argument}>)\n\n{text}"
     if name in NOTES:
         return _box_open(name, "", is_folded), f"{argument}\n{text}"
-    if name in ("exercise", "solution"):  # The argument of a solution is the label of its exercise.
-        is_exercise = name == "exercise"
-        return _box_open(name if is_exercise else "answer", argument * is_exercise, is_folded), text
+    if name == "exercise":
+        return _box_open("exercise", argument, is_folded), text
+    if name == "solution":  # The argument of a solution is the label of its exercise.
+        return _box_open("answer", "", is_folded), text
     kind = next((each for each in classes if each in NOTES), "note")
     # The name is the title of a theorem or a proof, and says nothing of a margin note or a dropdown.
     title = f"{name.removeprefix('prf:').title()}: {argument}" if name.startswith("prf:") else argument
@@ -106,13 +107,20 @@ def _myst(name: str, argument: str, content: str) -> tuple[Token | None, str]:
 
 def _quarto(attributes: str, text: str) -> tuple[Token | None, str]:
     """Return the box that one of Quarto's fenced divs opens, if it is a callout, and its content."""
-    if not (callout := CALLOUT.search(attributes)) and attributes.strip() not in NOTES:
+    if callout := CALLOUT.search(attributes):
+        kind = callout["kind"] or "note"
+    elif attributes.strip() in NOTES:
+        kind = attributes.strip()
+    else:
         return None, text
-    title = re.search(r'\btitle="([^"]*)"', attributes)
-    if not title and (title := re.match(r"\s*#+ +(.*)", text)):
-        text = text[title.end() :]
-    kind = (callout["kind"] or "note") if callout else attributes.strip()
-    return _box_open(kind, title[1] if title else "", bool(re.search(r'collapse="?true', attributes))), text
+    title = ""
+    if attribute := re.search(r'\btitle="([^"]*)"', attributes):
+        title = attribute[1]
+    elif heading := re.match(r"\s*#+ +(.*)", text):
+        title = heading[1]
+        text = text[heading.end() :]
+    is_folded = bool(re.search(r'collapse="?true', attributes))
+    return _box_open(kind, title, is_folded), text
 
 
 def _box_open(kind: str, title: str, is_folded: bool) -> Token:

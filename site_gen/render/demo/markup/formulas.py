@@ -20,18 +20,18 @@ class DemoFormulas:
         macros: list[Macro] = []
         bare = {formula: (_without_definitions(formula[0], macros), formula[1]) for formula in formulas}
         self.typesetter = _typesetter(dictionary.macros, tuple(macros)) if macros else dictionary.typesetter
-        self.outcomes: dict[Formula, Markup | TexError] = {
-            formula: Markup() for formula in bare if not bare[formula][0]
-        }
-        self.outcomes |= {
-            formula: error for formula in bare if (error := self.typesetter.error_in(0, bare[formula]))
-        }
+        self.outcomes: dict[Formula, Markup | TexError] = {}
+        for formula, (tex, is_display) in bare.items():
+            if error := self.typesetter.error_in(0, (tex, is_display)):
+                self.outcomes[formula] = error
+            elif not tex:  # The formula only defines macros.
+                self.outcomes[formula] = Markup()
         for _ in range(MOST_RETRIES):
             remaining = [formula for formula in bare if formula not in self.outcomes]
             try:
                 typeset = self.typesetter.typeset(tuple(bare[formula] for formula in remaining))
-            except TexError as error:
-                self.outcomes[remaining[error.index]] = error
+            except TexError as failure:
+                self.outcomes[remaining[failure.index]] = failure
             else:
                 self.outcomes.update(zip(remaining, map(Markup, typeset), strict=True))
                 break

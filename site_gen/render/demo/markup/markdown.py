@@ -54,8 +54,9 @@ def _role(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
 def _text(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
     """Render text, turning bare URLs into links."""
     text = escape(tokens[i].content, quote=False)
-    is_linked = i and (tokens[i - 1].type == "link_open" or tokens[i - 1].content.startswith("<a "))
-    return text if is_linked else re.sub(r'https?://[^\s"&]{0,2000}[\w/]', r'<a href="\g<0>">\g<0></a>', text)
+    if i > 0 and (tokens[i - 1].type == "link_open" or tokens[i - 1].content.startswith("<a ")):
+        return text
+    return re.sub(r'https?://[^\s"&]{0,2000}[\w/]', r'<a href="\g<0>">\g<0></a>', text)
 
 
 def _html_block(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:

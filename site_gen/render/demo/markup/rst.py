@@ -77,7 +77,8 @@ def _translated(texts: Sequence[str]) -> list[str]:
 
 def _role(name: str, raw: str, text: str, *_: Any, **__: Any) -> tuple[list[Any], list[Any]]:
     """Return the docutils nodes for a Sphinx role: a link, plain text or inline code."""
-    name, text = name.lower().rpartition(":")[2], " ".join(utils.unescape(text).split())
+    name = name.lower().rpartition(":")[2]
+    text = " ".join(utils.unescape(text).split())
     words = shown_name(name, text)
     if name in LINKS:
         return [nodes.reference(raw, words, refuri=LINKS[name] + text.rpartition("<")[2].rstrip(">"))], []
@@ -101,7 +102,9 @@ class _StandIn(Directive):
         while content and OPTION.match(content[0].strip()):
             content = content[1:]
         text = "\n".join(content).strip("\n")
-        if name in UNSHOWN or (name == "only" and ("html" not in argument or "not " in argument)):
+        is_for_html = "html" in argument and "not " not in argument
+        is_for_other_formats = name == "only" and not is_for_html
+        if name in UNSHOWN or is_for_other_formats:
             return []
         if name == "math":
             return [nodes.math_block(part, part) for part in text.split("\n\n") if part.strip()]
@@ -164,7 +167,8 @@ class _Translator(html5_polyglot.HTMLTranslator):
         self.write(f"<code>{escape(node.astext())}</code>")
 
     def visit_literal_block(self, node: nodes.literal_block) -> None:
-        language, code = escape(node.get("language", "")), escape(node.astext())
+        language = escape(node.get("language", ""))
+        code = escape(node.astext())
         self.write(f'<pre><code class="language-{language}">{code}</code></pre>')
 
     def visit_math(self, node: nodes.math) -> None:
@@ -172,7 +176,9 @@ class _Translator(html5_polyglot.HTMLTranslator):
 
     def visit_math_block(self, node: nodes.math_block) -> None:
         tex = node.astext().strip().replace("\\\n", "\\ ")
-        if ("\\\\" in tex and "\\begin" not in tex) or re.match(r"(?:(?!\\begin).)*(?<!\\)&", tex, re.S):
+        has_bare_rows = "\\\\" in tex and "\\begin" not in tex
+        has_bare_columns = re.match(r"(?:(?!\\begin).)*(?<!\\)&", tex, re.S)
+        if has_bare_rows or has_bare_columns:
             tex = rf"\begin{{aligned}}{tex}\end{{aligned}}"  # Sphinx does the same.
         self.write(f'<p><span class="math-block">{escape(tex)}</span></p>')
 

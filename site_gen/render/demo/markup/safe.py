@@ -87,7 +87,8 @@ def _with_inline_styles(html: str) -> str:
     """Return HTML with the style rules for single cells, which a pandas `Styler` writes, as attributes."""
     styles = defaultdict[str, str](str)
     for sheet in re.findall(r"<style[^<>]*>([^<]*)", html):
-        for selectors, _, declarations in (rule.partition("{") for rule in sheet.split("}")):
+        for rule in sheet.split("}"):
+            selectors, _, declarations = rule.partition("{")
             for selector in selectors.split(","):
                 styles[selector.strip()] += f"{declarations.strip().rstrip(';')};"
 

@@ -1,0 +1,35 @@
+"""Checks that a dictionary still agrees with the LaTeX book that it was imported from."""
+
+import subprocess
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from site_gen.problems import Problem
+from site_gen.read.import_record import broken_imports, changed_sources
+from site_gen.read.model import Dictionary
+from site_gen.render.book_files import outdated_pictures
+from site_gen.run.result import Result
+
+
+def book_problems(dictionary: Dictionary, results: Mapping[str, Result]) -> list[Problem]:
+    """Return a problem for each LaTeX source and each picture that has to be imported again."""
+    return [*_outdated_imports(dictionary), *outdated_pictures(dictionary, results)]
+
+
+def _outdated_imports(dictionary: Dictionary) -> list[Problem]:
+    """Return the reasons why an import is out of date. An edit that would change no entry is none."""
+    root = dictionary.root
+    problems = list(changed_sources(root, dictionary.latex_records))
+    if not problems or any(broken_imports(root, dictionary.latex_records)):
+        return problems
+    return problems if _import_would_change(root) else []
+
+
+def _import_would_change(root: Path) -> bool:
+    """Return whether the importer's dry run finds work to do, or fails.
+
+    The importer is a command of its own that uses the steps of a build, so a build runs it as a program.
+    """
+    dry_run = subprocess.run([sys.executable, "-P", "-m", "site_gen.latex.dry_run", root], check=False)
+    return dry_run.returncode != 0
