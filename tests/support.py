@@ -1,6 +1,8 @@
 """A dictionary in a scratch folder, and other things that several tests need."""
 
+import io
 import json
+import logging
 import os
 import re
 import shutil
@@ -8,7 +10,7 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import contextmanager, suppress
+from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout, suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -21,6 +23,7 @@ import pytest
 import yaml
 from bs4 import BeautifulSoup
 
+from site_gen.cli.main import run_command
 from site_gen.publish.mkdocs.config import settings_in
 from site_gen.read.dictionary import read_dictionary
 from site_gen.read.model import DemoDefaults
@@ -149,17 +152,34 @@ class Book:
 
     def render(self):
         """The site in memory, with no theme around its pages."""
+        return Site(*self.site_parts())
+
+    def site_parts(self):
         dictionary = self.read()
         demos = dictionary.demos.values()
         with executors.local() as executor:
             runner = Runner(self.root, executor, lambda *_: None)
             runs = with_variants(runner.run(demos), demos, runner, lambda _: False, waits=True)
         assert not runs.problems, runs.problems
-        return Site(dictionary, settings_in(self.root), runs)
+        return dictionary, settings_in(self.root), runs
 
-    # The installed command.
+    # The commands.
 
-    def cli(self, *arguments, status=0, **options):
+    def cli(self, *arguments, status=0, cwd=None):
+        """Run a command in this process, which spares it a second of imports, and return all that it says."""
+        said = io.StringIO()
+        mkdocs_log = logging.StreamHandler(said)
+        logging.getLogger("mkdocs").addHandler(mkdocs_log)
+        try:
+            with chdir(cwd or self.root), redirect_stdout(said), redirect_stderr(said):
+                actual = run_command(list(map(str, arguments)))
+        finally:
+            logging.getLogger("mkdocs").removeHandler(mkdocs_log)
+        assert actual == status, said.getvalue()
+        return said.getvalue()
+
+    def program(self, *arguments, status=0, **options):
+        """Run a command of the installed program, and return all that it says."""
         done = sh("site-gen", *arguments, **{"cwd": self.root} | options)
         assert done.returncode == status, done.stdout
         assert "site_gen/" not in done.stdout, f"a traceback of ours:\n{done.stdout}"

@@ -13,9 +13,8 @@ from site_gen.problems import SiteGenError, UsageError, error_message
 from site_gen.progress import ProgressBar
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    """Run the command that the arguments name, print its lines, and return the exit status."""
-    arguments = parser().parse_args(argv)
+def main() -> int:
+    """Set this process up for a command, run the one that it was started with, and return the exit status."""
     if isinstance(sys.stdout, TextIOWrapper):
         # A terminal may lack some of a dictionary's letters.
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -23,6 +22,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     gc.set_threshold(1_000_000)  # A build makes many objects and few cycles.
     # The threads that watch over demos make many system calls, and wait this long for a turn after each.
     sys.setswitchinterval(0.0002)
+    status = run_command(sys.argv[1:])
+    gc.freeze()  # Otherwise Python would search all those objects for cycles before it exits.
+    return status
+
+
+def run_command(argv: Sequence[str]) -> int:
+    """Run the command that the arguments name, print its lines, and return the exit status."""
+    arguments = parser().parse_args(argv)
     progress = ProgressBar()
     try:
         try:
@@ -36,8 +43,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr)
         return 130
-    finally:
-        gc.freeze()  # Otherwise Python would search all those objects for cycles before it exits.
     return 0
 
 

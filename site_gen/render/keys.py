@@ -123,7 +123,7 @@ class Keys:
         parts = [
             self._texts(entry),
             self._dates(entry),
-            self._stops.get(key),
+            self._stops_of(key),
             self.of_backlinks(key),
             self._neighbours(entry),
             self._demos_shown(entry),
@@ -156,6 +156,9 @@ class Keys:
     @cached_property
     def _out_of_date(self) -> frozenset[str]:
         return out_of_date(self.dictionary)
+
+    def _stops_of(self, key: str) -> object:
+        return self._stops.get(key)
 
     @cached_property
     def _stops(self) -> dict[str, list[object]]:

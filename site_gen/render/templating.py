@@ -17,13 +17,14 @@ from markupsafe import Markup
 
 from site_gen import addresses, layout
 from site_gen.cache import DiskCache, stat_hash, user_cache
-from site_gen.problems import Place, Problems, SiteGenError
+from site_gen.problems import Place, Problem, Problems, SiteGenError
 from site_gen.read.files import NOT_UTF8
 from site_gen.render.demo.printed import has_columns
 from site_gen.render.languages import Language
 from site_gen.render.prose.markdown import escaped_for_markdown
 
 FOLDER = Path(__file__).parent / "templates"
+OLD_COPY = "if this file is a copy from another version of site-gen, delete it, or copy it again"
 
 
 class Templates:
@@ -142,4 +143,10 @@ def template_errors_as_problems(root: Path, folders: Collection[Path] = ()) -> I
             raise Problems.at(place, f"{type(error).__name__}: {reason}") from None
         if isinstance(error, jinja2.TemplateNotFound):
             raise SiteGenError(f"a page asks for the template {error.name}, which does not exist") from None
+        # Our own templates and code call the macros of `parts/`, which an old copy may lack.
+        copies = sorted(layout.paths_under(root / layout.TEMPLATES / "parts"))
+        if copies and isinstance(error, jinja2.UndefinedError | AttributeError | TypeError):
+            message = f"{type(error).__name__}: {error}\n{OLD_COPY}"
+            places = [Place(f"{layout.TEMPLATES}/parts/{path}") for path in copies]
+            raise Problems(Problem(place, message) for place in places) from None
         raise

@@ -124,7 +124,10 @@ class Runner:
         runs = self.start_demos(demos, force, cached_first=wait_seconds is not None)
         new_runs = [run for run in runs if run not in earlier_runs]
         self._make_room({run.job.name for run in new_runs})
-        self.wait_for(runs if wait_seconds is None else new_runs, wait_seconds)
+        if wait_seconds is None:
+            self.wait_for([run for run in runs if not run.is_taken])
+        else:
+            self.wait_for(new_runs, wait_seconds)
         return self.results_of(runs)
 
     def start_demos(

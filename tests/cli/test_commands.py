@@ -75,14 +75,14 @@ def test_init_replaces_nothing_and_builds_when_emptied(tmp_path):
 
 def test_new_writes_entries_that_pass_and_fit_their_schema(book):
     for key in ("token", "no", "k-means++", "δέντρο"):
-        book.cli("new", key)
+        book.program("new", key)
         entry = book.root / f"entries/{key}.yaml"
         schema = entry.parent / entry.read_text().split("\n")[0].partition("$schema=")[2]
         jsonschema.validate(yaml.safe_load(entry.read_text()), json.loads(schema.read_text()))
-    assert "4 claims supported" in book.cli("build")
+    assert "4 claims supported" in book.program("build")
     assert (book.root / "demos/token_demo.py").is_file()
-    assert "has this key already" in book.cli("new", "TOKEN", status=1)
-    book.cli("new", "../up", status=2)
+    assert "has this key already" in book.program("new", "TOKEN", status=1)
+    book.program("new", "../up", status=2)
 
 
 def test_the_schema_is_current():
@@ -118,16 +118,16 @@ def test_an_editor_and_the_build_judge_an_entry_alike(fields, is_sound):
 def test_run_prints_blocks_checks_and_where_files_are(book):
     book.demo("a", "# %% Save\nopen('n.csv', 'w').write('1')\nprint('[ok] saved')")
     book.entry("unrelated", "[[dangling]]")
-    said = book.cli("run", "demos/a.py")
+    said = book.program("run", "demos/a.py")
     assert "── Save\n   [ok] saved\n" in said and "1 of 1 check passed" in said
     assert (book.root / said.partition("→ ")[2].split("\n")[0]).read_text() == "1"
 
 
 def test_wrong_usage(book, tmp_path):
     book.demo("alpha", "pass")
-    assert "did you mean 'alpha'" in book.cli("run", "alhpa", status=2)
-    book.cli("bulid", status=2)
-    assert "site-gen init" in book.cli("build", status=1, cwd=tmp_path)
+    assert "did you mean 'alpha'" in book.program("run", "alhpa", status=2)
+    book.program("bulid", status=2)
+    assert "site-gen init" in book.program("build", status=1, cwd=tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -144,7 +144,7 @@ def test_wrong_usage(book, tmp_path):
 def test_a_mistake_in_mkdocs_yml_is_a_problem(book, config, words):
     book.entry("a")
     book.put("mkdocs.yml", config)
-    assert words in book.cli("build", status=1) and (book.root / "entries/a.yaml").is_file()
+    assert words in book.program("build", status=1) and (book.root / "entries/a.yaml").is_file()
 
 
 def test_check_finds_what_does_not_fit_the_site(book, tmp_path):
@@ -154,7 +154,7 @@ def test_check_finds_what_does_not_fit_the_site(book, tmp_path):
     )
     book.put("docs/guide.md", "# Guide")
     book.put("docs/terms/a.md", "# Mine")
-    said = book.cli("check", status=1)
+    said = book.program("check", status=1)
     assert [line.split(": ")[0] for line in said.splitlines()] == [
         "docs/terms/a.md:1",
         "entries/a.yaml:3",
@@ -165,7 +165,7 @@ def test_check_finds_what_does_not_fit_the_site(book, tmp_path):
 
     (tmp_path / "secret.txt").touch()
     (book.root / "docs/link.txt").symlink_to(tmp_path / "secret.txt")
-    assert "leads outside" in book.cli("check", status=1)
+    assert "leads outside" in book.program("check", status=1)
 
 
 def test_progress_is_a_bar_on_a_terminal_and_lines_elsewhere(book):
@@ -175,5 +175,5 @@ def test_progress_is_a_bar_on_a_terminal_and_lines_elsewhere(book):
     process = book.start("run", stderr=theirs, env=os.environ | {"TERM": "xterm"})
     assert process.wait() == 0 and "━" in os.read(ours, 10_000).decode(errors="replace")
     book.demo("a", "print()")
-    said = book.cli("build")
+    said = book.program("build")
     assert said.startswith("[1/1] ran a") and "\x1b" not in said and "demos/forgotten.py" in said

@@ -154,7 +154,7 @@ def test_it_refuses_whatever_else_reaches_the_site_uncommitted(book, remote, cha
     book.configure(hooks=["hook.py"], markdown_extensions=["pymdownx.snippets"], INHERIT="base.yml")
     book.commit()
     book.put(changed, (book.root / changed).read_text().replace("public", "secret"))
-    assert f"\n    {changed}\n" in book.cli("deploy", status=1, cwd=book.root / "entries")
+    assert f"\n    {changed}\n" in book.program("deploy", status=1, cwd=book.root / "entries")
     assert not remote.git("branch")
 
 

@@ -20,32 +20,37 @@ from site_gen.scaffold.create import new_dictionary, new_entry
 STOPPED = 3
 
 
+def fail_at(step, how):
+    """Make this process fail at its nth renaming or deletion of a file."""
+    steps = itertools.count()
+
+    def count_step():
+        if next(steps) == step:
+            if how == "killed":
+                os.kill(os.getpid(), signal.SIGKILL)
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    def counted(function):
+        def call(*arguments):
+            count_step()
+            function(*arguments)
+            if how == "killed":
+                count_step()
+
+        return call
+
+    for name in ("replace", "rename", "unlink"):
+        setattr(os, name, counted(getattr(os, name)))
+
+
 def is_interrupted(command, how, step):
     """Run a command in a process that fails at this step, and return whether it got that far."""
 
     def child():
-        steps = itertools.count()
-
-        def count_step():
-            if next(steps) == step:
-                if how == "killed":
-                    os.kill(os.getpid(), signal.SIGKILL)
-                raise OSError(errno.ENOSPC, "No space left on device")
-
-        def counted(function):
-            def call(*arguments):
-                count_step()
-                function(*arguments)
-                if how == "killed":
-                    count_step()
-
-            return call
-
         if how == "size limit":
             resource.setrlimit(resource.RLIMIT_FSIZE, (step * 127, step * 127))
         else:
-            for name in ("replace", "rename", "unlink"):
-                setattr(os, name, counted(getattr(os, name)))
+            fail_at(step, how)
         try:
             command()
         except (OSError, SiteGenError):

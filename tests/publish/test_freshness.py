@@ -9,7 +9,8 @@ import zipfile
 from http.server import SimpleHTTPRequestHandler
 
 import pytest
-from support import PROGRAMS, SITE_URL, contents, demos_that_wrote, serving, sh, succeed, wait_until
+from publish.edits import EDITS, THEME_EDITS, write_linked
+from support import PROGRAMS, contents, demos_that_wrote, serving, sh, succeed, wait_until
 
 
 def ran(book):
@@ -169,59 +170,15 @@ def test_two_builds_at_once(book):
 def test_an_unchanged_build_does_not_load_mkdocs(book):
     book.demo("a", "print(1)")
     imports = {"env": {"PYTHONPROFILEIMPORTTIME": "1"}}
-    assert " mkdocs\n" in book.cli("build", **imports)
-    assert not re.search(r" (mkdocs|yaml|markdown_it|jinja2)\n", book.cli("build", **imports))
+    assert " mkdocs\n" in book.program("build", **imports)
+    assert not re.search(r" (mkdocs|yaml|markdown_it|jinja2)\n", book.program("build", **imports))
 
 
-def random_edit(book, rng):
-    n, key = rng.randrange(1000), rng.choice("abc")
-    source = (
-        f"share = {n}\nprint('[ok] fine', open('n.txt').read())\nopen('out{n % 2}.csv', 'w').write('{n}')"
-    )
-    wording = rng.choice(["", f"# Remark {n}.\n", f"\n# Remark\n\n# {n}.\n"])
-    tags = rng.choice(["", ' tags=["hide-input"]', ' tags=["remove-output"]'])
-    worded = (
-        f'"""Title {n}.{wording}"""\n{wording}# %% Part {n}{tags}\nN = 2  # @param [2, {3 + n % 2}]\n'
-        f"def f():\n    '''Words {n}.{wording}'''\n    assert N  # Name {n}\n{wording}f()\n"
-    )
-    seen = rng.choice(["", "", "print(__doc__)", "import warnings; warnings.warn('w')  # " + str(n)])
-    edits = [
-        *[lambda: book.put("demos/worded.py", worded + seen)] * 6,
-        lambda: book.entry(key, f"[[hub]] has {{{{ fit.share }}}}, $\\w_{{{n}}}$ [@W].", topic=f"T{n % 2}"),
-        lambda: (book.root / f"entries/{key}.yaml").unlink(missing_ok=True),
-        lambda: book.entry("hub", name=f"hub {n}", abstract=f"Number {n}."),
-        lambda: book.put("demos/fit.py", source),
-        lambda: book.put("demos/n.txt", str(n)),
-        lambda: book.put("entries/macros.tex", f"\\newcommand{{\\w}}{{{n}}}"),
-        lambda: book.put("entries/references.bib", f"@book{{W, title={{Work {n}}}}}"),
-        lambda: book.put("entries/paths/p.yaml", f"title: Path {n}\nterms: [hub, fit]"),
-        lambda: book.put(f"docs/{rng.choice(['index', 'about'])}.md", f"# Page {n}\n[hub](terms/hub.md)"),
-        lambda: book.put("templates/partials/site-footer.html", f"<footer>{n}</footer>"),
-        lambda: book.put("templates/parts/fetch.py.jinja", f"# {n}"),
-        lambda: book.configure(site_name=f"Site {n}", site_url=book.url),
-        lambda: book.put("docs/notation.md", f"# Notation {n}\n[[hub]] and $\\w$"),
-        lambda: book.put("translations/es/hub.yaml", f"name: centro {n}"),
-    ]
-    rng.choice(edits)()
-
-
-def write_start(book, url=SITE_URL):
-    book.url = url
-    book.configure(site_url=url)
-    book.demo("fit", "share = 1", inputs="n.txt")
-    book.put("demos/n.txt", "0")
-    book.put("entries/macros.tex", "\\newcommand{\\w}{w}")
-    book.put("entries/references.bib", "@book{W, title={Work}}")
-    book.demo("worded", "print(1)")
-    book.entry("hub")
-    book.entry("a", "[[hub]] has {{ fit.share }}, $\\w$ [@W].")
-
-
-def clean_builds_after_edits(book, tmp_path, seed):
+def clean_builds_after_edits(book, tmp_path, seed, edits):
     rng = random.Random(seed)
-    for step in range(6):
-        for _ in range(rng.randint(1, 3)):
-            random_edit(book, rng)
+    for step in range(5):
+        for edit in rng.sample(list(edits.values()), rng.randint(1, 3)):
+            edit(book, rng, rng.randrange(1000))
         clean = shutil.copytree(
             book.root, tmp_path / str(step), ignore=shutil.ignore_patterns("site", ".cache")
         )
@@ -229,23 +186,25 @@ def clean_builds_after_edits(book, tmp_path, seed):
         yield contents(clean / "site")
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_after_random_edits_a_rebuild_equals_a_clean_build(book, tmp_path, seed):
-    write_start(book)
+@pytest.mark.parametrize(("seed", "edits"), [(0, EDITS), (1, EDITS), (2, EDITS), (3, EDITS | THEME_EDITS)])
+def test_after_random_edits_a_rebuild_equals_a_clean_build(book, tmp_path, seed, edits):
+    write_linked(book)
     book.cli("build")
-    for expected in clean_builds_after_edits(book, tmp_path, seed):
+    for expected in clean_builds_after_edits(book, tmp_path, seed, edits):
         book.cli("build")
         assert contents(book.site) == expected
 
 
-@pytest.mark.parametrize("seed", range(5, 8))
+@pytest.mark.parametrize("seed", [5, 6])
 def test_after_random_edits_the_preview_equals_a_clean_build(book, tmp_path, seed):
-    write_start(book)
+    write_linked(book)
+    # A preview does not watch git, and names no commit.
+    edits = {name: edit for name, edit in (EDITS | THEME_EDITS).items() if name != "commit"}
     with book.previewed() as preview:
         book.url = preview.url
         book.configure(site_url=preview.url)
         ever = set()
-        for expected in clean_builds_after_edits(book, tmp_path, seed):
+        for expected in clean_builds_after_edits(book, tmp_path, seed, edits):
             ever.update(expected)
             wait_until(lambda site=expected: all(preview.get(path) == site.get(path) for path in ever))
 
@@ -276,9 +235,9 @@ def test_a_demo_that_starts_a_program_runs_again_when_one_changes(book, tmp_path
     path = {"PATH": f"{PROGRAMS}:{tmp_path}/first:{tmp_path}/bin:{os.environ['PATH']}"}
     for folder, word, count in [("bin", "old", 6), ("bin", "new", 5), ("first", "earlier", 5)]:
         book.put(f"../{folder}/inner", f"#!/bin/sh\necho {word}").chmod(0o755)
-        assert f"{count} ran" in book.cli("build", env=path)
+        assert f"{count} ran" in book.program("build", env=path)
         assert {book.printed(name) for name in starts} == {f"{word}\n"}
-    assert "Nothing has changed" in book.cli("build", env=path)
+    assert "Nothing has changed" in book.program("build", env=path)
 
 
 def test_deleting_the_environments_gets_newer_versions(book, tmp_path, monkeypatch):

@@ -65,7 +65,7 @@ def test_a_styled_table_keeps_its_colours_and_loads_nothing(built):
 
 def test_tags_remove_fold_and_mark(built):
     page = built.page("terms/nb-demo.html")
-    assert "unseen" not in text_of(page.article) and page.find(id="check-unseen-check")
+    assert "unseen" not in text_of(page.article) and page.find(id="check-hidden")
     assert "leaves out some code" in text_of(page.select_one(".demo-downloads"))
     assert text_of(page.select_one("details:not([open]) .demo-output")) == "folded"
     assert "never = 1" in text_of(page.select_one(".demo-pair:has(.demo-skipped)"))

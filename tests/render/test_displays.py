@@ -276,7 +276,7 @@ def test_restructured_text(book):
 
 def test_plain_demos_load_no_library_for_other_formats(book):
     book.demo("a", '"""\nPlain words (two), over\ntwo lines.\n"""\n# %% With k=3\nprint(1)')
-    imports = book.cli("build", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    imports = book.program("build", env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert not re.search(r"\| +(docutils|IPython|jupytext|nbformat)\b", imports) and "markdown_it" in imports
     assert (
         text_of(book.page("terms/a-demo.html").select_one(".demo-intro"))

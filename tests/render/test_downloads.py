@@ -170,7 +170,7 @@ def test_verify_needs_no_free_port_for_jupyter_however_deep_the_temporary_folder
         """
     book.demo("a", source)
     (deep := tmp_path / ("deep" * 30)).mkdir()
-    assert "same: a (notebook)" in book.cli("verify", env={"TMPDIR": str(deep)})
+    assert "same: a (notebook)" in book.program("verify", env={"TMPDIR": str(deep)})
     assert book.printed("a") == "False\n[]\n"
 
 
@@ -236,7 +236,7 @@ def test_verify_sandboxes_a_demo_too(book, tmp_path):
     shell = f"cat {secret} 2>/dev/null; touch {secret}2 2>/dev/null"
     source = f"import os\nprint('hunter2' in str(os.environ), os.system({shell!r}))"
     book.demo("nosy", source)
-    book.cli("verify", env={"UV_PUBLISH_TOKEN": "hunter2"})
+    book.program("verify", env={"UV_PUBLISH_TOKEN": "hunter2"})
     assert book.printed("nosy") == "False 256\n" and not (tmp_path / "secret2").exists()
 
 
@@ -317,4 +317,4 @@ def test_a_drafts_demo_has_no_downloads_to_verify(book):
 
 def test_pythons_warnings_about_a_script_stay_out_of_the_builds_output(book):
     book.demo("a", r'print("\sigma")')
-    assert "escape sequence" not in book.cli("build", env={"PYTHONWARNINGS": "default"})
+    assert "escape sequence" not in book.program("build", env={"PYTHONWARNINGS": "default"})

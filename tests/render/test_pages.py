@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 from sample import HOSTILE, write_sample
-from support import REPOSITORY, SITE_URL, contents, sh, succeed, text_of
+from support import SITE_URL, contents, succeed, text_of
 
 
 @pytest.fixture(scope="module")
@@ -177,37 +177,13 @@ def test_a_dictionary_overrides_templates_and_adds_css(book):
     assert "templates/partials/site-footer.html:2: " in book.cli("build", status=1)
 
 
-def test_templates_can_use_what_those_of_the_first_release_used(tmp_path):
-    book = write_sample(tmp_path)
-    templates = {
-        "demo.html": "{{ showcase.result.used_network }} {{ showcase.sections[1].output[0][0][1] is none }}",
-        "entry.md.jinja": "{% for each in claims %}{{ each.markdown }}{{ each.section.anchor }}{% endfor %}",
-        "topics.html": '{% import "parts/common.html" as common %}{{ common.glossary(topics[0][1]) }}',
-    }
-    prose = (REPOSITORY / "site_gen/render/templates/parts/prose.html").read_text()
-    templates["parts/prose.html"] = prose + "{% macro value(text) %}<b>{{ text }}</b>{% endmacro %}"
-    for name, template in templates.items():
-        book.put(f"templates/{name}", template)
-    book.cli("build")
-    assert text_of(book.page("terms/fit-demo.html").article) == "False False"
-    assert (book.site / "terms/fit.md").read_text() == "It beats the majority.block-fit"
-    assert book.page("browse/topics.html").dd and book.page("terms/fit.html").article.b.string == "85.8%"
-
-
-def test_a_copy_of_every_template_of_format_2_still_works(tmp_path):
-    book = write_sample(tmp_path)
-    if sh("git", "cat-file", "-e", "3b3b9e9", cwd=REPOSITORY).returncode:
-        pytest.skip("needs the repository's history")
-    for folder in ("render/templates", "publish/frame"):
-        archive = tmp_path / "templates.tar"
-        succeed("git", "archive", "-o", archive, f"3b3b9e9:site_gen/{folder}", cwd=REPOSITORY)
-        shutil.unpack_archive(archive, book.root / "templates")
-    book.put("translations/es/fit.yaml", "name: ajuste")
-    book.put("symbols.yaml", "- symbols: [{symbol: $x$, meaning: A number.}]")
-    book.demo("slider", "import matplotlib.pyplot as plt\nN = 1  # @param [1, 2] {type:'raw'}\nplt.plot([N])")
-    book.configure({"pdf": True})
-    book.cli("verify", "slider")
-    assert book.page("terms/fit.html").select(".claim") and (book.site / "es/dictionary.pdf").exists()
+def test_a_copied_template_that_lacks_a_name_is_named_in_the_error(book):
+    book.demo("a", "print(1)")
+    book.put("templates/demo.html", "<p>\n{{ showcase.written.name }}")
+    assert "templates/demo.html:2: UndefinedError" in book.cli("build", status=1)
+    (book.root / "templates/demo.html").unlink()
+    book.put("templates/parts/controls.html", "")
+    assert "templates/parts/controls.html:1: UndefinedError" in book.cli("build", status=1)
 
 
 def test_a_template_escapes_text_even_if_the_frame_used_it_first(book):

@@ -100,7 +100,9 @@ def test_a_git_lfs_pointer_is_not_taken_for_its_file(book, path):
 def test_a_repository_that_git_refuses_is_an_error(book):
     book.entry("a")
     book.commit()
-    said = book.cli("build", status=1, env={"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1", "HOME": str(book.root)})
+    said = book.program(
+        "build", status=1, env={"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1", "HOME": str(book.root)}
+    )
     assert "safe.directory" in said
 
 

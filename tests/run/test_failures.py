@@ -217,5 +217,5 @@ def test_a_python_that_dies_at_its_start_is_the_demos_failure(tmp_path):
 @pytest.mark.linux  # Other versions of Python need not be tried twice.
 def test_a_header_that_asks_for_too_old_a_python_is_told_so(book, python_at):
     book.demo("a", '# /// script\n# requires-python = "==3.9.*"\n# ///\nprint(1)')
-    said = book.cli("run", status=1, env=python_at("3.9"))
+    said = book.program("run", status=1, env=python_at("3.9"))
     assert "a.py:1: this header selects Python 3.9" in said and 'requires-python = ">=3.10"' in said

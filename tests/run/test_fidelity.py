@@ -228,7 +228,7 @@ def test_a_demo_runs_in_the_python_that_its_header_asks_for(book, python_at, ver
             unclosed.write("whole")
     """
     book.demo("a", source)
-    book.cli("build", env=python_at(version))
+    book.program("build", env=python_at(version))
     assert book.printed("a") == f"{version} [42]\n"
     assert gzip.decompress((book.site / "terms/a-files/a.gz").read_bytes()) == b"whole"
 

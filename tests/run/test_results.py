@@ -145,7 +145,7 @@ def test_the_builders_paths_and_secrets_stay_out(book):
         print(words, numpy.mean([]))
         """,
     )
-    book.cli("build", env={"API_TOKEN": "hunter2", "https_proxy": "http://me:hunter2@127.0.0.1:9"})
+    book.program("build", env={"API_TOKEN": "hunter2", "https_proxy": "http://me:hunter2@127.0.0.1:9"})
     published = book.printed("nosy") + (book.site / "terms/nosy-files/a.txt").read_text()
     assert "Mean of empty slice" in published and " a.txt" in published
     for private in ("hunter2", "site-gen-", f"{Path.home()}/", str(book.root), sys.prefix, str(REPOSITORY)):

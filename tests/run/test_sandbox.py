@@ -137,7 +137,7 @@ def test_reads_can_name_the_builders_home(book, secret):
         "a", "import os\nprint(open(os.path.expanduser('~/private/secret.py')).read())", reads="~/private"
     )
     cache = {"XDG_CACHE_HOME": str(book.root / ".cache")}
-    assert "hunter" in book.cli("run", env={"HOME": str(secret.parent.parent)} | cache)
+    assert "hunter" in book.program("run", env={"HOME": str(secret.parent.parent)} | cache)
 
 
 @pytest.mark.linux

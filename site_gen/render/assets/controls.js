@@ -38,9 +38,15 @@
       this.prefix = name === demoOf(document.querySelector("demo-controls")) ? "" : `${name}.`;
     }
 
-    get swappable() { return ofDemo("[data-swap]", this.name); }
-    get panels() { return ofDemo("demo-controls", this.name).filter((panel) => panel.demo); }
-    get controls() { return this.panels.flatMap((panel) => panel.controls); }
+    get swappable() {
+      return ofDemo("[data-swap]", this.name);
+    }
+    get panels() {
+      return ofDemo("demo-controls", this.name).filter((panel) => panel.demo);
+    }
+    get controls() {
+      return this.panels.flatMap((panel) => panel.controls);
+    }
 
     async choose(control, choice, panel) {
       if (!(await this.show(control, choice, panel))) return;
@@ -58,7 +64,9 @@
     async followAddress() {
       const query = new URLSearchParams(location.search);
       for (const control of this.controls) {
-        const choice = control.choices.find(({ label, url }) => url && label === query.get(this.prefix + control.name));
+        const choice = control.choices.find(
+          ({ label, url }) => url && label === query.get(this.prefix + control.name),
+        );
         if (choice) return this.show(control, choice).then(() => control.panel);
       }
       await this.show();
@@ -68,7 +76,11 @@
     async show(control, choice, panel) {
       const wanted = (this.wanted = choice?.url ? { name: control.name, ...choice } : {});
       this.setState(wanted, true);
-      if (!this.parts.has(wanted.url)) this.parts.set(wanted.url, this.load(wanted.url).catch(() => null));
+      if (!this.parts.has(wanted.url))
+        this.parts.set(
+          wanted.url,
+          this.load(wanted.url).catch(() => null),
+        );
       const parts = await this.parts.get(wanted.url);
       if (!parts) this.parts.delete(wanted.url); // The next attempt may succeed.
       if (wanted !== this.wanted || !this.panels.some((each) => each.demo === this)) return false;
@@ -97,14 +109,19 @@
     // The parts come with their pictures ready, so that everything changes at once.
     async load(url) {
       const response = await fetched(url);
-      const { content } = Object.assign(document.createElement("template"), { innerHTML: await response.text() });
+      const { content } = Object.assign(document.createElement("template"), {
+        innerHTML: await response.text(),
+      });
       for (const name of ["href", "src"]) {
         for (const element of all(`[${name}^="."]`, content)) {
           element.setAttribute(name, new URL(element.getAttribute(name), response.url));
         }
       }
-      const parts = this.parts.get(undefined).map((part) =>
-        document.importNode(content.querySelector(`[data-swap="${part.dataset.swap}"]`) ?? part, true));
+      const parts = this.parts
+        .get(undefined)
+        .map((part) =>
+          document.importNode(content.querySelector(`[data-swap="${part.dataset.swap}"]`) ?? part, true),
+        );
       const pictures = parts.flatMap((part) => all("img", part));
       for (const picture of pictures) picture.loading = "eager";
       // A picture that arrives but cannot be decoded is the demo's doing, and must not hold back its value.
@@ -121,58 +138,62 @@
   }
 
   // Being a custom element, a panel also starts on a page that Material's instant navigation swaps in.
-  customElements.define("demo-controls", class extends HTMLElement {
-    connectedCallback() {
-      this.controls = all(".demo-param", this).map((label) => ({
-        panel: this,
-        name: label.dataset.param,
-        choices: JSON.parse(label.dataset.choices), // Only the written choice has no `url`.
-        field: label.querySelector("input, select"),
-        readout: label.querySelector(".demo-param-value"),
-      }));
-      const shared = ofDemo("demo-controls", demoOf(this)).find((panel) => panel.demo)?.demo;
-      this.demo = shared ?? new Demo(demoOf(this));
-      for (const control of this.controls) this.listenTo(control);
-      this.querySelector("button").onclick = () => this.demo.choose(null, null, this);
-      if (shared) return;
-      addEventListener("popstate", this.followAddress);
-      // The demo's other panels start first. A shared address then opens at the control that it has moved.
-      queueMicrotask(async () => {
-        const panel = await this.followAddress();
-        if (!location.hash && !scrollY) panel?.scrollIntoView({ block: "end" });
-      });
-    }
-
-    disconnectedCallback() {
-      removeEventListener("popstate", this.followAddress);
-    }
-
-    followAddress = () => this.demo.followAddress();
-
-    // A browser moves a slider as soon as a finger lands on it. That counts only once the finger lifts or moves
-    // sideways, since it may be about to scroll the page.
-    listenTo(control) {
-      const { field, choices } = control;
-      let touch = null;
-      const choose = () => this.demo.choose(control, choices[field.value], this);
-      field.oninput = () => (!touch || touch.isSliding) && choose();
-      if (field.type !== "range") return;
-      field.onpointerdown = ({ pointerType, clientX, clientY }) => {
-        touch = pointerType === "touch" ? { clientX, clientY } : null;
-      };
-      field.onpointermove = ({ clientX, clientY }) => {
-        if (!touch || touch.isSliding) return;
-        touch.isSliding = Math.abs(clientX - touch.clientX) > Math.max(8, Math.abs(clientY - touch.clientY));
-        if (touch.isSliding) choose();
-      };
-      field.onpointerup = () => touch && ((touch = null), choose());
-      const restore = () => this.demo.setState(this.demo.wanted, Boolean(this.ariaBusy));
-      field.onpointercancel = restore;
-      for (const type of ["touchend", "touchcancel"]) {
-        field.addEventListener(type, () => touch && ((touch = null), restore()));
+  customElements.define(
+    "demo-controls",
+    class extends HTMLElement {
+      connectedCallback() {
+        this.controls = all(".demo-param", this).map((label) => ({
+          panel: this,
+          name: label.dataset.param,
+          choices: JSON.parse(label.dataset.choices), // Only the written choice has no `url`.
+          field: label.querySelector("input, select"),
+          readout: label.querySelector(".demo-param-value"),
+        }));
+        const shared = ofDemo("demo-controls", demoOf(this)).find((panel) => panel.demo)?.demo;
+        this.demo = shared ?? new Demo(demoOf(this));
+        for (const control of this.controls) this.listenTo(control);
+        this.querySelector("button").onclick = () => this.demo.choose(null, null, this);
+        if (shared) return;
+        addEventListener("popstate", this.followAddress);
+        // The demo's other panels start first. A shared address then opens at the control that it has moved.
+        queueMicrotask(async () => {
+          const panel = await this.followAddress();
+          if (!location.hash && !scrollY) panel?.scrollIntoView({ block: "end" });
+        });
       }
-    }
-  });
+
+      disconnectedCallback() {
+        removeEventListener("popstate", this.followAddress);
+      }
+
+      followAddress = () => this.demo.followAddress();
+
+      // A browser moves a slider as soon as a finger lands on it. That counts only once the finger lifts or moves
+      // sideways, since it may be about to scroll the page.
+      listenTo(control) {
+        const { field, choices } = control;
+        let touch = null;
+        const choose = () => this.demo.choose(control, choices[field.value], this);
+        field.oninput = () => (!touch || touch.isSliding) && choose();
+        if (field.type !== "range") return;
+        field.onpointerdown = ({ pointerType, clientX, clientY }) => {
+          touch = pointerType === "touch" ? { clientX, clientY } : null;
+        };
+        field.onpointermove = ({ clientX, clientY }) => {
+          if (!touch || touch.isSliding) return;
+          touch.isSliding =
+            Math.abs(clientX - touch.clientX) > Math.max(8, Math.abs(clientY - touch.clientY));
+          if (touch.isSliding) choose();
+        };
+        field.onpointerup = () => touch && ((touch = null), choose());
+        const restore = () => this.demo.setState(this.demo.wanted, Boolean(this.ariaBusy));
+        field.onpointercancel = restore;
+        for (const type of ["touchend", "touchcancel"]) {
+          field.addEventListener(type, () => touch && ((touch = null), restore()));
+        }
+      }
+    },
+  );
 
   document.addEventListener("click", async ({ target }) => {
     const button = target.closest("button.copy");

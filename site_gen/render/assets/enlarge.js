@@ -13,7 +13,8 @@
     const large = Object.assign(new Image(), { src: small.currentSrc || small.src, alt: small.alt });
     // The picture fills the window, and on a phone it grows past it.
     const fitting = Math.min(innerWidth, (innerHeight * small.width) / small.height) * 0.94;
-    large.style.width = `${Math.max(fitting, innerWidth < 700 ? 2 * small.width : small.width)}px`;
+    const smallest = innerWidth < 700 ? 2 * small.width : small.width;
+    large.style.width = `${Math.max(fitting, smallest)}px`;
     dialog.replaceChildren(close, large);
     dialog.setAttribute("aria-label", small.alt);
     dialog.showModal();

@@ -16,8 +16,8 @@
   });
 
   document.addEventListener("keydown", ({ key }) => {
-    const switcher = key === "Escape" && opened();
-    if (!switcher) return;
+    const switcher = opened();
+    if (key !== "Escape" || !switcher) return;
     switcher.open = false;
     switcher.querySelector("summary").focus();
   });

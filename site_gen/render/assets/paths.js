@@ -1,7 +1,10 @@
 // Remembers which learning path the reader follows, so that an entry on several paths shows that one at its top.
 (() => {
   const FOLLOWED = "site-gen.path";
-  const follow = (element) => element && sessionStorage.setItem(FOLLOWED, element.dataset.path);
+
+  function follow(element) {
+    if (element) sessionStorage.setItem(FOLLOWED, element.dataset.path);
+  }
 
   document.addEventListener("click", ({ target }) => follow(target.closest("[data-path]")));
 

@@ -4,13 +4,18 @@
   const box = Object.assign(document.createElement("div"), { className: "preview md-typeset", hidden: true });
   box.setAttribute("role", "tooltip");
   box.setAttribute("aria-label", "Preview");
-  let shown, waiting, isTouch;
+  const MARGIN = 12; // The card keeps this many pixels from the window's edges.
+  let shown = null; // The card of this element is showing.
+  let waiting = null;
+  let isTouch = false;
 
   const subjectAt = (target) => target.closest("a.term, .value[aria-describedby], .claim");
 
   // A claim names its card on its link, which follows any other links and values in its words.
   function cardOf(subject) {
-    const named = subject?.matches(".claim") ? [...subject.querySelectorAll("[aria-describedby]")].at(-1) : subject;
+    const named = subject?.matches(".claim")
+      ? [...subject.querySelectorAll("[aria-describedby]")].at(-1)
+      : subject;
     return document.getElementById(named?.getAttribute("aria-describedby"));
   }
 
@@ -25,19 +30,30 @@
     hide();
     const card = cardOf(subject);
     if (!card || box.contains(subject)) return;
-    (shown = subject).classList.add("previewed");
+    shown = subject;
+    subject.classList.add("previewed");
     box.replaceChildren(...card.cloneNode(true).childNodes);
     // The subject is the keyboard's way to the same address.
     for (const link of box.querySelectorAll("a")) link.tabIndex = -1;
-    (subject.closest("main") ?? document.body).append(box); // Screen readers find nothing outside a landmark.
+    // Screen readers find nothing outside a landmark.
+    const landmark = subject.closest("main") ?? document.body;
+    landmark.append(box);
     box.hidden = false;
-    // The card covers no line of its subject.
+    placeBeside(subject, pointerX);
+  }
+
+  // Moves the card below or above its subject, so that it covers none of the subject's lines.
+  function placeBeside(subject, pointerX) {
     const { top, bottom, left } = subject.getBoundingClientRect();
-    const fitsBelow = bottom + box.offsetHeight + 12 < innerHeight || top < box.offsetHeight + 12;
-    const wanted = subject.matches(".claim") && pointerX ? Math.max(left, pointerX - box.offsetWidth / 2) : left;
-    const fitting = Math.min(wanted, document.documentElement.clientWidth - box.offsetWidth - 12);
-    box.style.left = `${scrollX + Math.max(fitting, 12)}px`;
-    box.style.top = `${scrollY + (fitsBelow ? bottom + 6 : top - box.offsetHeight - 6)}px`;
+    const fitsBelow = bottom + box.offsetHeight + MARGIN < innerHeight;
+    const fitsAbove = top >= box.offsetHeight + MARGIN;
+    const y = fitsBelow || !fitsAbove ? bottom + MARGIN / 2 : top - box.offsetHeight - MARGIN / 2;
+    // A claim can be many lines long, so its card follows the pointer.
+    const followsPointer = subject.matches(".claim") && pointerX;
+    const wantedX = followsPointer ? Math.max(left, pointerX - box.offsetWidth / 2) : left;
+    const x = Math.min(wantedX, document.documentElement.clientWidth - box.offsetWidth - MARGIN);
+    box.style.left = `${scrollX + Math.max(x, MARGIN)}px`;
+    box.style.top = `${scrollY + y}px`;
   }
 
   document.addEventListener("pointerover", ({ target, pointerType, clientX }) => {
@@ -54,19 +70,32 @@
     if (target.matches(":focus-visible") && !box.contains(target)) show(subjectAt(target));
   });
 
-  document.addEventListener("pointerdown", ({ pointerType }) => (isTouch = pointerType === "touch"));
+  document.addEventListener("pointerdown", ({ pointerType }) => {
+    isTouch = pointerType === "touch";
+  });
 
-  // This listener captures, so that it comes before that of Material's instant navigation.
-  document.addEventListener("click", (event) => {
-    const subject = subjectAt(event.target), link = event.target.closest("a");
+  function onClick(event) {
     if (box.contains(event.target)) return;
-    if (!isTouch) return subject?.matches("math .value") && follow(subject);
-    if (!cardOf(subject) || (link && !link.matches("[aria-describedby]:not(.term)"))) return hide();
+    const subject = subjectAt(event.target);
+    if (isTouch) onTap(event, subject);
+    else if (subject?.matches("math .value")) follow(subject);
+  }
+
+  function onTap(event, subject) {
+    const link = event.target.closest("a");
+    const isOnOtherLink = link && !link.matches("[aria-describedby]:not(.term)");
+    if (!cardOf(subject) || isOnOtherLink) {
+      hide();
+      return;
+    }
     event.preventDefault();
     event.stopPropagation();
     if (subject === shown) hide();
     else show(subject, event.clientX);
-  }, true);
+  }
+
+  // This listener captures, so that it comes before that of Material's instant navigation.
+  document.addEventListener("click", onClick, { capture: true });
 
   document.addEventListener("keydown", ({ key, target }) => {
     isTouch = false;

@@ -4,6 +4,8 @@
   const FINDER = new URL("search/finder.js", document.currentScript.src);
   const IN_DIALOG = 12; // results; the search page has them all
   const AT_ONCE = 40; // results that are drawn before the reader may type again
+  const FIELDS_FOR_TEXT =
+    "textarea, [contenteditable], input:not([type=radio], [type=checkbox], [type=range])";
   const finders = new Map(); // one for each language
   const latest = new WeakMap(); // each form's newest search, for which the earlier ones give way
 
@@ -21,76 +23,131 @@
     return finders.get(url);
   }
 
-  // Answers what the form holds. With `thenGo` it opens the first hit, as soon as that is certain.
-  async function search(form, { thenGo = false } = {}) {
-    const typed = form.elements.q.value;
-    const [status, list, all] = [".search-status", ".search-results", ".search-all"].map((s) => form.querySelector(s));
-    const turn = {};
-    latest.set(form, turn);
-    const isOver = () => latest.get(form) !== turn;
-    const say = (what, count) => (status.textContent = status.dataset[what].replace("{count}", count));
-    const go = () => list.querySelector("a")?.click();
+  // One search for what a form holds. It gives way as soon as the form starts another.
+  class Search {
+    constructor(form) {
+      this.form = form;
+      this.typed = form.elements.q.value;
+      this.status = form.querySelector(".search-status");
+      this.list = form.querySelector(".search-results");
+      this.linkToAll = form.querySelector(".search-all"); // Only the dialog has this link.
+      latest.set(form, this);
+    }
 
-    async function show(finder, hits) {
-      const items = (from, to) => hits.slice(from, to).map((hit) => finder.item(hit, list.dataset));
-      say(finder.hasTexts ? (hits.length ? "found" : "none") : "loading", hits.length);
-      list.replaceChildren(...items(0, all ? IN_DIALOG : AT_ONCE));
-      list.scrollTop = 0;
-      if (all) {
-        all.hidden = hits.length <= IN_DIALOG;
-        all.href = `${form.action}?${new URLSearchParams({ q: typed })}`;
+    get isOver() {
+      return latest.get(this.form) !== this;
+    }
+
+    // With `thenGo`, this opens the first hit as soon as that is certain.
+    async run(thenGo) {
+      const loading = finderFor(this.form);
+      if (!this.typed.trim()) {
+        this.clear();
+        await loading;
+        return;
       }
-      for (let from = AT_ONCE; !all && finder.hasTexts && from < hits.length; from += AT_ONCE) {
+      if (!this.list.firstChild) this.say("loading");
+      const finder = await loading;
+      if (!this.isOver) await this.answer(finder, thenGo);
+    }
+
+    // The names answer at once, and the texts as soon as they have arrived.
+    async answer(finder, thenGo) {
+      if (!finder.hasTexts) {
+        const hits = finder.find(this.typed);
+        this.show(finder, hits);
+        if (thenGo && finder.isSettled(this.typed, hits)) return this.go();
+        await finder.loadTexts();
+        if (this.isOver) return;
+      }
+      this.showKeepingFocus(finder, finder.find(this.typed));
+      if (thenGo) this.go();
+    }
+
+    say(message, count) {
+      this.status.textContent = this.status.dataset[message].replace("{count}", count);
+    }
+
+    go() {
+      this.list.querySelector("a")?.click();
+    }
+
+    clear() {
+      this.say("empty");
+      this.list.replaceChildren();
+      if (this.linkToAll) this.linkToAll.hidden = true;
+    }
+
+    showKeepingFocus(finder, hits) {
+      const focusedUrl = this.list.querySelector(":focus")?.href;
+      this.show(finder, hits);
+      if (!focusedUrl) return;
+      const sameLink = [...this.list.querySelectorAll("a")].find((link) => link.href === focusedUrl);
+      (sameLink ?? this.form.elements.q).focus();
+    }
+
+    async show(finder, hits) {
+      const { list, linkToAll } = this;
+      const items = (from, to) => hits.slice(from, to).map((hit) => finder.item(hit, list.dataset));
+      if (!finder.hasTexts) this.say("loading");
+      else this.say(hits.length ? "found" : "none", hits.length);
+      list.replaceChildren(...items(0, linkToAll ? IN_DIALOG : AT_ONCE));
+      list.scrollTop = 0;
+      if (linkToAll) {
+        linkToAll.hidden = hits.length <= IN_DIALOG;
+        linkToAll.href = `${this.form.action}?${new URLSearchParams({ q: this.typed })}`;
+        return;
+      }
+      if (!finder.hasTexts) return;
+      for (let from = AT_ONCE; from < hits.length; from += AT_ONCE) {
         await new Promise((resume) => setTimeout(resume));
-        if (isOver()) return;
+        if (this.isOver) return;
         list.append(...items(from, from + AT_ONCE));
       }
     }
+  }
 
+  async function search(form, { thenGo = false } = {}) {
+    const current = new Search(form);
     try {
-      const loading = finderFor(form);
-      if (!typed.trim()) {
-        say("empty");
-        list.replaceChildren();
-        if (all) all.hidden = true;
-        return await loading;
-      }
-      if (!list.firstChild) say("loading");
-      const finder = await loading;
-      if (isOver()) return;
-      if (!finder.hasTexts) {
-        const hits = finder.find(typed);
-        show(finder, hits);
-        if (thenGo && finder.isSettled(typed, hits)) return go();
-        await finder.loadTexts();
-        if (isOver()) return;
-      }
-      const focused = list.querySelector(":focus")?.href;
-      show(finder, finder.find(typed));
-      if (focused) ([...list.querySelectorAll("a")].find((link) => link.href === focused) ?? form.elements.q).focus();
-      if (thenGo) go();
+      await current.run(thenGo);
     } catch (error) {
       console.error(error);
-      if (!isOver()) say("failed");
+      if (!current.isOver) current.say("failed");
     }
   }
 
-  // Hides the symbols that the filter does not find, and the sections that are then empty.
-  async function filterSymbols(input) {
-    const status = document.querySelector(".symbol-filter [role=status]");
-    const finder = await finderFor(dialog().querySelector("form"))
-      .then((loaded) => loaded.loadSymbols().then(() => loaded))
-      .catch(() => null);
-    const typed = finder ? input.value.trim() : "";
-    const found = new Set(typed ? finder.filterSymbols(typed).map(({ url }) => url.split("#")[1]) : []);
-    for (const row of document.querySelectorAll(".symbol")) row.hidden = Boolean(typed) && !found.has(row.id);
+  // Returns the dialog's finder with its symbols loaded, or null if they cannot be loaded.
+  async function symbolFinder() {
+    try {
+      const finder = await finderFor(dialog().querySelector("form"));
+      await finder.loadSymbols();
+      return finder;
+    } catch {
+      return null;
+    }
+  }
+
+  // Hides the other symbols, and the sections that are then empty.
+  function showSymbols(isWanted) {
+    for (const row of document.querySelectorAll(".symbol")) row.hidden = !isWanted(row);
     for (const section of document.querySelectorAll(".symbol-section")) {
       section.hidden = !section.querySelector(".symbol:not([hidden])");
     }
+  }
+
+  async function filterSymbols(input) {
+    const status = document.querySelector(".symbol-filter [role=status]");
+    const finder = await symbolFinder();
+    const typed = finder ? input.value.trim() : "";
+    const pages = typed ? finder.filterSymbols(typed) : [];
+    const found = new Set(pages.map(({ url }) => url.split("#")[1]));
+    showSymbols((row) => !typed || found.has(row.id));
     document.querySelector(".symbol-sections")?.toggleAttribute("hidden", Boolean(typed));
     const words = dialog().querySelector(".search-status").dataset;
-    const outcome = found.size ? words.found.replace("{count}", found.size) : words.none;
-    status.textContent = finder ? typed && outcome : words.failed;
+    if (!finder) status.textContent = words.failed;
+    else if (!typed) status.textContent = "";
+    else status.textContent = found.size ? words.found.replace("{count}", found.size) : words.none;
   }
 
   function open() {
@@ -105,7 +162,8 @@
     if (target.matches(".symbol-filter input")) filterSymbols(target);
     const form = formAround(target);
     if (!form) return;
-    if (form === pageForm()) history.replaceState(history.state, "", `?${new URLSearchParams({ q: target.value })}`);
+    if (form === pageForm())
+      history.replaceState(history.state, "", `?${new URLSearchParams({ q: target.value })}`);
     search(form);
   });
 
@@ -123,24 +181,34 @@
   });
 
   // An Enter that still waits for the index must not lead a reader away who has closed the dialog.
-  const forget = ({ target }) => target === dialog() && !target.open && latest.delete(target.querySelector("form"));
+  function forget({ target }) {
+    if (target === dialog() && !target.open) latest.delete(target.querySelector("form"));
+  }
   document.addEventListener("close", forget, { capture: true });
 
   document.addEventListener("keydown", (event) => {
-    const { key, target } = event;
+    if (!event.isComposing && handleKey(event)) event.preventDefault();
+  });
+
+  // Acts on a key that belongs to the search, and returns whether it was one.
+  function handleKey({ key, target, ctrlKey, metaKey }) {
     const form = formAround(target);
     const step = { ArrowDown: 1, ArrowUp: -1 }[key];
-    const isShortcut = key === "/" || (key === "k" && (event.ctrlKey || event.metaKey));
-    const isWriting = target.matches("textarea, input:not([type=radio], [type=checkbox], [type=range])");
-    if (event.isComposing) return;
     if (form && step) {
       const stops = [...form.querySelectorAll("input, a:not([hidden])")];
       stops[stops.indexOf(target) + step]?.focus();
-    } else if (key === "Escape" && dialog().open) dialog().close();
-    else if (isShortcut && !dialog().open && !isWriting) open();
-    else return;
-    event.preventDefault();
-  });
+      return true;
+    }
+    if (dialog().open) {
+      if (key === "Escape") dialog().close();
+      return key === "Escape";
+    }
+    const isShortcut = key === "/" || (key === "k" && (ctrlKey || metaKey));
+    const isWriting = target.matches(FIELDS_FOR_TEXT);
+    if (!isShortcut || isWriting) return false;
+    open();
+    return true;
+  }
 
   // Material announces each page here, also one that `navigation.instant` has swapped in.
   document$.subscribe(() => {

@@ -82,14 +82,16 @@ export class Finder {
     const symbols = this.symbols.find(query.text);
     const gist = this.words.gist(query);
     const named = query.joined ? this.names.find(query, gist, (term) => this.texts?.has(term)) : [];
-    const inText = (query.joined && this.texts?.find(query, gist)) || [];
+    const searchesTexts = query.joined && this.texts;
+    const inText = searchesTexts ? this.texts.find(query, gist) : [];
+    const mayBeQuotation = query.forms.length >= QUOTATION && !named.some(({ isExact }) => isExact);
     const sure = (hits) => hits.filter((hit) => !hit.isGuess);
     // Whole names lead, and then come quotations, other names, likely guesses, the entries' texts and the rest.
     const ranked = [
       ...named.filter((hit) => hit.isExact && !hit.page.kind && isOrdinary(query.text)),
       ...sure(symbols),
       ...named.filter((hit) => hit.isExact && hit.page.spellings && gist.size > 1),
-      ...inText.filter((hit) => hit.hasPhrase && query.forms.length >= QUOTATION && !named.some(({ isExact }) => isExact)),
+      ...inText.filter((hit) => hit.hasPhrase && mayBeQuotation),
       ...sure(named),
       ...symbols,
       ...named.filter((hit) => this.isLikely(hit, query, inText)),
@@ -98,9 +100,12 @@ export class Finder {
       ...inText,
       ...named,
     ];
-    if (!ranked.length && query.joined) ranked.push(...(this.texts?.find(query, gist, { some: true }) ?? []));
-    const seen = new Set();
-    return ranked.filter(({ page }) => !seen.has(page) && seen.add(page));
+    if (!ranked.length && searchesTexts) ranked.push(...this.texts.find(query, gist, { some: true }));
+    const bestByPage = new Map();
+    for (const hit of ranked) {
+      if (!bestByPage.has(hit.page)) bestByPage.set(hit.page, hit);
+    }
+    return [...bestByPage.values()];
   }
 
   // Returns whether a guess at a name is more likely meant than the texts that have the query's words.
@@ -109,9 +114,11 @@ export class Finder {
     if (!this.texts) return true;
     const hasPhrase = inText.some((hit) => hit.hasPhrase);
     // Words that stand in some text as they were typed are more likely meant than mistyped.
-    if (!others) return !hasPhrase && !(query.terms.length === 1 && this.texts.has(query.terms[0]));
+    const isKnownWord = query.terms.length === 1 && this.texts.has(query.terms[0]);
+    if (!others) return !hasPhrase && !isKnownWord;
     // "Ridge regression" is a term of its own, since its other word is the rarer one. "Softmax function" is not.
-    const isOwnTerm = hasPhrase && terms.length <= others.length && this.texts.fewest(others) < this.texts.fewest(terms);
+    const othersAreRarer = this.texts.fewest(others) < this.texts.fewest(terms);
+    const isOwnTerm = hasPhrase && terms.length <= others.length && othersAreRarer;
     return isSubject && !isOwnTerm;
   }
 
@@ -122,8 +129,10 @@ export class Finder {
     if (!forms.length || (byNotation.length && !isOrdinary(typed))) return byNotation.map(({ page }) => page);
     return this.pages.filter((page) => {
       if (byNotation.some((hit) => hit.page === page)) return true;
-      const own = page.spellings && this.words.phrase([...page.synonyms, page.summary].join(" "));
-      return own && forms.every((form, at) => own.terms.includes(terms[at]) || own.forms.some((each) => each.startsWith(form)));
+      if (!page.spellings) return false;
+      const own = this.words.phrase([...page.synonyms, page.summary].join(" "));
+      const startsOwnWord = (form) => own.forms.some((each) => each.startsWith(form));
+      return forms.every((form, at) => own.terms.includes(terms[at]) || startsOwnWord(form));
     });
   }
 }

@@ -27,45 +27,56 @@ export class Names {
   constructor(pages, words) {
     this.words = words;
     this.names = [];
-    this.keys = pages.filter((page) => page.key).map((page) => ({ page, joined: words.phrase(page.key).joined }));
+    const entries = pages.filter((page) => page.key);
+    this.keys = entries.map((page) => ({ page, joined: words.phrase(page.key).joined }));
     this.index = newIndex(["terms", "whole"], (terms) => terms.split(" "));
     this.add(pages);
   }
 
   add(pages) {
     for (const name of pages.flatMap((page) => this.namesOf(page))) {
-      this.index.add({ id: this.names.push(name) - 1, terms: name.terms.join(" "), whole: name.whole });
+      this.index.add({ id: this.names.length, terms: name.terms.join(" "), whole: name.whole });
+      this.names.push(name);
     }
   }
 
   namesOf(page) {
-    const name = (text, cost) => {
-      // Spreading the phrase would make objects that are several times slower to go through.
-      const { forms, terms, joined, whole, size } = this.words.phrase(text);
-      const initials = forms.length > 1 ? forms.map((form) => form[0]).join("") : "";
-      return { page, text, forms, terms, joined, whole, size, initials, cost: cost + (page.kind ? COST.notAnEntry : 0) };
-    };
     // The letters of a symbol are no words, so only its synonyms are names.
-    return [...(page.spellings ? [] : [page.title]), ...page.synonyms].flatMap((text, at) => {
+    const texts = page.spellings ? page.synonyms : [page.title, ...page.synonyms];
+    const costOfKind = page.kind ? COST.notAnEntry : 0;
+    const names = [];
+    for (const [at, text] of texts.entries()) {
+      const cost = at ? costOfKind + COST.synonym : costOfKind;
+      names.push(this.name(page, text, cost));
       const [, before, inside] = text.match(BRACKET) ?? [];
-      const cost = at ? COST.synonym : 0;
-      return [name(text, cost), ...(inside ? [name(before, cost), name(inside, cost + COST.bracket)] : [])];
-    });
+      if (inside) names.push(this.name(page, before, cost), this.name(page, inside, cost + COST.bracket));
+    }
+    return names;
+  }
+
+  name(page, text, cost) {
+    // Spreading the phrase would make objects that are several times slower to go through.
+    const { forms, terms, joined, whole, size } = this.words.phrase(text);
+    const initials = forms.length > 1 ? forms.map((form) => form[0]).join("") : "";
+    return { page, text, forms, terms, joined, whole, size, initials, cost };
   }
 
   // Returns the matches, best first. Typos and missing words are allowed only as far as it takes to find an entry.
   // `isWord` tells whether a term stands in some text.
   find(query, gist, isWord) {
-    const inBothForms = (find) => [
-      ...find(query),
-      ...(gist === query ? [] : find(gist).map((hit) => ({ ...hit, cost: hit.cost + COST.smallWords }))),
-    ];
-    const hasEntry = (below) => matches.some(({ page, cost }) => !page.kind && cost < below);
-    let matches = inBothForms((phrase) => [...this.byWords(phrase, 0), ...this.byLetters(phrase)]);
-    for (const typos of [1, 2]) {
-      if (!hasEntry(COST.insideWord)) matches = matches.concat(inBothForms((phrase) => this.byWords(phrase, typos)));
+    function inBothForms(find) {
+      if (gist === query) return find(query);
+      const ofGist = find(gist).map((hit) => ({ ...hit, cost: hit.cost + COST.smallWords }));
+      return [...find(query), ...ofGist];
     }
-    if (!hasEntry(COST.typo) && gist.forms.length > 1) matches = matches.concat(this.bySomeWords(gist, isWord));
+    let matches = inBothForms((phrase) => [...this.byWords(phrase, 0), ...this.byLetters(phrase)]);
+    const hasEntry = (below) => matches.some(({ page, cost }) => !page.kind && cost < below);
+    for (const typos of [1, 2]) {
+      if (!hasEntry(COST.insideWord))
+        matches = matches.concat(inBothForms((phrase) => this.byWords(phrase, typos)));
+    }
+    if (!hasEntry(COST.typo) && gist.forms.length > 1)
+      matches = matches.concat(this.bySomeWords(gist, isWord));
     return matches.sort((a, b) => a.cost - b.cost || a.page.place - b.page.place);
   }
 
@@ -73,7 +84,11 @@ export class Names {
   lookup(query, at, typos) {
     // A Greek letter stands for its name, but may also be the start of a Greek word.
     const starts = new Set([query.forms[at], this.words.plain(query.written[at])]);
-    return anyOf([query.terms[at], ...[...starts].map(startingWith), resembling(query.forms[at], typos, this.words)]);
+    return anyOf([
+      query.terms[at],
+      ...[...starts].map(startingWith),
+      resembling(query.forms[at], typos, this.words),
+    ]);
   }
 
   // Matches the names that have every word of the query, in any order.
@@ -97,47 +112,47 @@ export class Names {
   bySomeWords(query, isWord) {
     const search = (lookup) => this.index.search(lookup, { fields: ["terms"] });
     const covered = new Map(); // For each name, the words of the query that it has, keyed by its own terms.
-    query.terms.forEach((term, at) => {
+    for (const [at, term] of query.terms.entries()) {
       const exact = search(term);
       const found = exact.length || isWord(term) ? exact : search(this.lookup(query, at, 2));
+      // A last word that only resembles a name's may be no typo at all, as in "lasso explained".
+      const isDoubtful = !exact.length && at === query.terms.length - 1;
       for (const { id, terms } of found.filter(({ id }) => !this.names[id].page.kind)) {
         if (!covered.has(id)) covered.set(id, new Map());
-        covered.get(id).set(terms[0], { at, isDoubtful: !exact.length && at === query.terms.length - 1 });
+        covered.get(id).set(terms[0], { at, isDoubtful });
       }
-    });
-    return Array.from(covered, ([id, byTerm]) => {
-      const [name, found] = [this.names[id], [...byTerm.values()]];
-      const places = found.map(({ at }) => at);
-      // A last word that only resembles a name's may be no typo at all, as in "lasso explained".
-      const doubtful = found.filter(({ isDoubtful }) => isDoubtful).length;
-      const cost =
-        COST.missingWord * Math.max(1, query.terms.length - found.length) +
-        COST.extraWord * Math.max(0, name.size - found.length) +
-        COST.unfinishedWord * doubtful +
-        (Math.max(...places) - Math.min(...places) >= found.length ? COST.scattered : 0) -
-        // Of two whole names, as in "lasso model", the one with fewer links is the more specific.
-        (found.length >= name.size ? name.page.place / this.names.length : 0);
-      const others = query.terms.filter((_, at) => !places.includes(at));
-      // A name is the query's subject if it has most of the words, or if the query has the whole name.
-      const isSubject = found.length > others.length || (found.length >= name.size && found.length > doubtful);
-      return { ...match(name, cost, [...byTerm.keys()]), others, isSubject };
-    });
+    }
+    return Array.from(covered, ([id, byTerm]) => this.partialMatch(this.names[id], byTerm, query));
+  }
+
+  // Returns the match of a name that has only the words in `byTerm` of the query.
+  partialMatch(name, byTerm, query) {
+    const found = [...byTerm.values()];
+    const places = found.map(({ at }) => at);
+    const doubtful = found.filter(({ isDoubtful }) => isDoubtful).length;
+    const hasWholeName = found.length >= name.size;
+    const isScattered = Math.max(...places) - Math.min(...places) >= found.length;
+
+    let cost = COST.missingWord * Math.max(1, query.terms.length - found.length);
+    cost += COST.extraWord * Math.max(0, name.size - found.length);
+    cost += COST.unfinishedWord * doubtful;
+    if (isScattered) cost += COST.scattered;
+    // Of two whole names, as in "lasso model", the one with fewer links is the more specific.
+    if (hasWholeName) cost -= name.page.place / this.names.length;
+
+    const others = query.terms.filter((_, at) => !places.includes(at));
+    const hasMostWords = found.length > others.length;
+    const isSubject = hasMostWords || (hasWholeName && found.length > doubtful);
+    return { ...match(name, cost, [...byTerm.keys()]), others, isSubject };
   }
 
   // Matches whatever the spaces and hyphens: whole names, their initials, stretches of them, and keys.
   *byLetters(query) {
-    const isInCapitals = query.text === query.text.toUpperCase();
-    const stretches = [query.joined, query.whole].filter((letters, isStem) =>
-      isUnspaced(letters) || letters.length > (isStem ? 7 : 3),
-    );
+    const costOfInitials = query.text === query.text.toUpperCase() ? COST.initialsInCapitals : COST.initials;
+    const stretches = stretchesOf(query);
     for (const name of this.names) {
-      if (name.joined === query.joined) yield match(name, costOfSpelling(name.text, query.text));
-      else if (name.whole === query.whole) yield match(name, COST.ending);
-      else if (name.initials === query.joined) yield match(name, isInCapitals ? COST.initialsInCapitals : COST.initials);
-      else {
-        const letters = stretches.find((stretch) => name.joined.includes(stretch));
-        if (letters) yield matchOfStretch(name, letters);
-      }
+      const found = matchOfLetters(name, query, stretches, costOfInitials);
+      if (found) yield found;
     }
     for (const { page, joined } of this.keys) {
       if (joined === query.joined) yield match({ page, text: page.title, cost: 0 }, COST.key, []);
@@ -145,11 +160,30 @@ export class Names {
   }
 }
 
+// Returns the letters of a query, and those of its stem, if they are enough to look for inside a name.
+function stretchesOf({ joined, whole }) {
+  const stretches = [];
+  if (isUnspaced(joined) || joined.length > 3) stretches.push(joined);
+  if (isUnspaced(whole) || whole.length > 7) stretches.push(whole);
+  return stretches;
+}
+
+function matchOfLetters(name, query, stretches, costOfInitials) {
+  if (name.joined === query.joined) return match(name, costOfSpelling(name.text, query.text));
+  if (name.whole === query.whole) return match(name, COST.ending);
+  if (name.initials === query.joined) return match(name, costOfInitials);
+  const letters = stretches.find((stretch) => name.joined.includes(stretch));
+  return letters ? matchOfStretch(name, letters) : null;
+}
+
 function match(name, extraCost, terms = name.terms) {
+  const { page } = name;
   const cost = name.cost + extraCost;
   // Another page comes before the entries' texts only if its whole name was typed, or nearly that of a symbol.
-  const isWeak = name.page.kind && extraCost >= COST.extraWord * (name.page.spellings && terms.length > 1 ? 2 : 1);
-  return { page: name.page, name: name.text, terms, cost, isExact: extraCost < COST.notWhole, isWeak, isGuess: isWeak || cost >= COST.typo };
+  const allowedWords = page.spellings && terms.length > 1 ? 2 : 1;
+  const isWeak = page.kind && extraCost >= allowedWords * COST.extraWord;
+  const isExact = extraCost < COST.notWhole;
+  return { page, name: name.text, terms, cost, isExact, isWeak, isGuess: isWeak || cost >= COST.typo };
 }
 
 function costOfSpelling(name, typed) {
@@ -158,25 +192,35 @@ function costOfSpelling(name, typed) {
 }
 
 function costOfWords(name, query) {
-  const costOf = (form, at) => {
-    if (name.forms.includes(form)) return 0;
-    return name.terms.includes(query.terms[at]) ? COST.ending : COST.unfinishedWord;
-  };
   const extraWords = Math.abs(name.size - query.size);
-  return query.forms.map(costOf).reduce((sum, cost) => sum + cost, COST.notWhole + extraWords * COST.extraWord);
+  let cost = COST.notWhole + extraWords * COST.extraWord;
+  for (const [at, form] of query.forms.entries()) {
+    if (name.forms.includes(form)) continue;
+    cost += name.terms.includes(query.terms[at]) ? COST.ending : COST.unfinishedWord;
+  }
+  return cost;
 }
 
 function matchOfStretch(name, letters) {
   const start = name.joined.indexOf(letters);
   const end = start + letters.length;
-  let offset = 0;
-  const spans = name.forms.map((form, at) => ({ term: name.terms[at], start: offset, end: (offset += form.length) }));
-  const touched = spans.filter((span) => span.start < end && span.end > start);
-  const [first, last] = [touched[0], touched.at(-1)];
-  const cost =
-    COST.notWhole +
-    COST.extraWord * (spans.length - touched.length) +
-    (last.start + last.term.length > end ? COST.unfinishedWord : COST.ending) +
-    (first.start < start && !isUnspaced(letters) ? COST.insideWord : 0);
-  return match(name, cost, touched.map(({ term }) => term));
+  const touched = []; // The words of the name that the stretch overlaps.
+  let wordStart = 0;
+  for (const [at, form] of name.forms.entries()) {
+    const wordEnd = wordStart + form.length;
+    if (wordStart < end && wordEnd > start) touched.push({ term: name.terms[at], start: wordStart });
+    wordStart = wordEnd;
+  }
+  const last = touched.at(-1);
+  const endsInsideWord = last.start + last.term.length > end;
+  const startsInsideWord = touched[0].start < start && !isUnspaced(letters);
+
+  let cost = COST.notWhole + COST.extraWord * (name.forms.length - touched.length);
+  cost += endsInsideWord ? COST.unfinishedWord : COST.ending;
+  if (startsInsideWord) cost += COST.insideWord;
+  return match(
+    name,
+    cost,
+    touched.map(({ term }) => term),
+  );
 }

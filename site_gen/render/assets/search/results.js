@@ -18,36 +18,51 @@ function matchesIn(text, terms, words) {
     return { start, end, term: words.term(word) };
   });
   // A word with a hyphen is also indexed without it.
-  const matchTogether = (one, next) =>
-    one && next && text[one.end] === "-" && terms.includes(words.term(text.slice(one.start, next.end).replace("-", "")));
+  function matchTogether(one, next) {
+    if (!one || !next || text[one.end] !== "-") return false;
+    const joined = text.slice(one.start, next.end).replace("-", "");
+    return terms.includes(words.term(joined));
+  }
   return all.filter(
-    (word, at) => terms.includes(word.term) || matchTogether(word, all[at + 1]) || matchTogether(all[at - 1], word),
+    (word, at) =>
+      terms.includes(word.term) || matchTogether(word, all[at + 1]) || matchTogether(all[at - 1], word),
   );
 }
 
 function marked(text, matches, from = 0, to = text.length) {
   const pieces = [];
+  let cursor = from;
   for (const { start, end } of matches.filter((match) => match.start >= from && match.end <= to)) {
-    pieces.push(text.slice(from, start), element("mark", text.slice(start, end)));
-    from = end;
+    pieces.push(text.slice(cursor, start), element("mark", text.slice(start, end)));
+    cursor = end;
   }
-  return [...pieces, text.slice(from, to)];
+  return [...pieces, text.slice(cursor, to)];
 }
 
 // Gives the first stretch of the text that has the most different matches.
 function snippet(text, matches) {
-  const variety = (from) =>
-    new Set(matches.filter(({ start, end }) => start >= from && end <= from + SNIPPET).map(({ term }) => term)).size;
+  function variety(from) {
+    const inside = matches.filter(({ start, end }) => start >= from && end <= from + SNIPPET);
+    return new Set(inside.map(({ term }) => term)).size;
+  }
   const starts = [0, ...matches.slice(0, 100).map(({ start }) => Math.max(0, start - LEAD))];
   const best = starts.reduce((a, b) => (variety(b) > variety(a) ? b : a));
   // The cuts move to a space, in a language that has one nearby.
-  const from = best && best + text.slice(best, best + LEAD).indexOf(" ") + 1;
-  const to = best + SNIPPET + Math.max(0, text.slice(best + SNIPPET, best + SNIPPET + LEAD).concat(" ").indexOf(" "));
-  return [from ? "… " : "", ...marked(text, matches, from, to), to < text.length ? " …" : ""];
+  const nearStart = text.slice(best, best + LEAD);
+  const from = best ? best + nearStart.indexOf(" ") + 1 : 0;
+  const nearEnd = text.slice(best + SNIPPET, best + SNIPPET + LEAD);
+  const to = best + SNIPPET + `${nearEnd} `.indexOf(" ");
+  const pieces = marked(text, matches, from, to);
+  if (from) pieces.unshift("… ");
+  if (to < text.length) pieces.push(" …");
+  return pieces;
 }
 
 // An entry without an abstract has the start of its text for a summary, which need not be shown twice.
-const wholeText = ({ summary, text }) => (text.startsWith(summary.replace(/ …$/, "")) ? text : `${summary} ${text}`.trim());
+function wholeText({ summary, text }) {
+  const startsWithSummary = text.startsWith(summary.replace(/ …$/, ""));
+  return startsWithSummary ? text : `${summary} ${text}`.trim();
+}
 
 // `kinds` has the site's words for the pages that are not entries.
 export function resultItem({ page, name, terms }, { words, searchPage, languageNames }, kinds) {
@@ -58,15 +73,19 @@ export function resultItem({ page, name, terms }, { words, searchPage, languageN
   link.href = new URL(page.url, searchPage);
 
   // A synonym that matched is shown if the title does not explain the hit.
-  const note = name && !page.html && terms.length && !find(page.title).length ? name : (kinds[page.kind] ?? page.topic);
+  const isFoundBySynonym = name && !page.html && terms.length && !find(page.title).length;
+  const note = isFoundBySynonym ? name : (kinds[page.kind] ?? page.topic);
   if (note) link.append(" ", element("small", ...marked(note, find(note))));
 
   // A page that was found by its name shows what it is, and any other shows where the words stand.
   const shown = name ? page.summary : wholeText(page);
   const excerpt = element("span", ...snippet(shown, find(shown)));
   if (page.lang) {
-    title.lang = excerpt.lang = page.lang;
-    link.append(" ", Object.assign(element("small", languageNames.of(page.lang)), { className: "search-language" }));
+    title.lang = page.lang;
+    excerpt.lang = page.lang;
+    const language = element("small", languageNames.of(page.lang));
+    language.className = "search-language";
+    link.append(" ", language);
   }
   link.append(" ", excerpt);
   return Object.assign(element("li", link), { className: "search-result" });

@@ -5,12 +5,25 @@ const SPACING = /\\[,;:! ()]|\\(left|right|[bB]igg?[lr]?|q?quad)(?![a-zA-Z])/g;
 const ITALIC = /[ℎ𝐴-𝑧𝛢-𝜛]/gu; // A browser may copy a variable as one of these letters.
 const OLD_FONT = /\\(bf|cal|rm)(?![a-zA-Z])/g;
 const SAME = {
-  "≔": ": =", "∶": ":", "−": "-", "∣": "|", "∥": "‖", "\\coloneqq": ": =",
-  "\\leq": "\\le", "\\geq": "\\ge", "\\neq": "\\ne", "\\rightarrow": "\\to", "\\bm": "\\mathbf", "\\boldsymbol": "\\mathbf",
+  "≔": ": =",
+  "∶": ":",
+  "−": "-",
+  "∣": "|",
+  "∥": "‖",
+  "\\coloneqq": ": =",
+  "\\leq": "\\le",
+  "\\geq": "\\ge",
+  "\\neq": "\\ne",
+  "\\rightarrow": "\\to",
+  "\\bm": "\\mathbf",
+  "\\boldsymbol": "\\mathbf",
 };
 
 // Returns whether a query is ordinary words, rather than a sign, a letter in a mathematical font or a lone Greek letter.
-export const isOrdinary = (typed) => /^(?!\p{sc=Greek}$)[\p{L}\p{N}\s'’-]*$/u.test(typed) && typed === typed.normalize("NFKC");
+export function isOrdinary(typed) {
+  const hasOnlyWords = /^(?!\p{sc=Greek}$)[\p{L}\p{N}\s'’-]*$/u.test(typed);
+  return hasOnlyWords && typed === typed.normalize("NFKC");
+}
 
 // Returns the characters and commands of a formula, each between spaces, so that \in is no part of \int.
 function tokensOf(formula) {
@@ -23,23 +36,33 @@ const bare = (tokens) => tokens.normalize("NFKC").replace(/[_^] /g, "");
 
 export class Symbols {
   constructor(pages) {
-    this.spellings = pages.flatMap((page) => (page.spellings ?? []).map((text) => ({ page, tokens: tokensOf(text) })));
+    this.spellings = [];
+    for (const page of pages) {
+      for (const text of page.spellings ?? []) this.spellings.push({ page, tokens: tokensOf(text) });
+    }
   }
 
   // Returns the symbols that are, or that contain, what was typed, best first.
   find(typed) {
     const sought = tokensOf(typed);
     if (!sought.trim()) return [];
-    const tests = [
-      (tokens) => tokens === sought,
-      (tokens) => !isOrdinary(typed) && tokens.includes(sought),
-      (tokens) => /\\[a-zA-Z]+ $/.test(sought) && tokens.includes(sought.trimEnd()), // The command may be unfinished.
-      (tokens) => bare(tokens) === bare(sought), // R^d may stand for ℝ with an exponent.
-    ];
-    return this.spellings
-      .map(({ page, tokens }) => ({ page, rank: tests.findIndex((test) => test(tokens)), length: tokens.length }))
-      .filter(({ rank }) => rank >= 0)
-      .sort((a, b) => a.rank - b.rank || a.length - b.length)
-      .map(({ page, rank }) => ({ page, name: page.title, terms: [], isGuess: rank === 3 && isOrdinary(typed) }));
+    const endsInCommand = /\\[a-zA-Z]+ $/.test(sought);
+    const isSame = (tokens) => tokens === sought;
+    const contains = (tokens) => !isOrdinary(typed) && tokens.includes(sought);
+    const completesCommand = (tokens) => endsInCommand && tokens.includes(sought.trimEnd());
+    // R^d may stand for ℝ with an exponent.
+    const looksAlike = (tokens) => bare(tokens) === bare(sought);
+    const tests = [isSame, contains, completesCommand, looksAlike];
+
+    const matches = [];
+    for (const { page, tokens } of this.spellings) {
+      const rank = tests.findIndex((test) => test(tokens));
+      if (rank >= 0) matches.push({ page, rank, length: tokens.length });
+    }
+    matches.sort((a, b) => a.rank - b.rank || a.length - b.length);
+    return matches.map(({ page, rank }) => {
+      const isGuess = tests[rank] === looksAlike && isOrdinary(typed);
+      return { page, name: page.title, terms: [], isGuess };
+    });
   }
 }

@@ -42,15 +42,20 @@ export class Texts {
     const sought = this.tellingWords(gist.forms);
     const eachWord = sought.map((form) => this.lookup(form, form === query.forms.at(-1)));
     const isPhrase = query.forms.length > 1;
-    const wanted = anyOf([some ? anyOf(eachWord) : allOf(eachWord), ...(isPhrase ? [query.whole] : [])]);
+    const lookups = [some ? anyOf(eachWord) : allOf(eachWord)];
+    if (isPhrase) lookups.push(query.whole);
 
     const phrase = new RegExp(query.written.join("[^\\p{L}\\p{N}]*"), "iu");
-    const topics = this.topics.filter(({ whole }) => whole === query.whole || whole === gist.whole).map(({ text }) => text);
-    const hits = this.index.search(wanted, { boost: BOOST }).map(({ id, score, terms, queryTerms }, rank) => {
+    const namedTopics = this.topics.filter(({ whole }) => whole === query.whole || whole === gist.whole);
+    const topics = namedTopics.map(({ text }) => text);
+    const found = this.index.search(anyOf(lookups), { boost: BOOST });
+    const hits = found.map(({ id, score, terms, queryTerms }, rank) => {
       const page = this.pages[id];
-      const hasPhrase = isPhrase && rank < CHECKED_FOR_PHRASE && (phrase.test(page.summary) || phrase.test(page.text));
+      const isChecked = isPhrase && rank < CHECKED_FOR_PHRASE;
+      const hasPhrase = isChecked && (phrase.test(page.summary) || phrase.test(page.text));
       // MiniSearch multiplies by the number of terms that matched, though several may stand for one word.
-      const fit = (score / queryTerms.length) * (hasPhrase ? PHRASE_BOOST ** (query.forms.length - 1) : 1);
+      let fit = score / queryTerms.length;
+      if (hasPhrase) fit *= PHRASE_BOOST ** (query.forms.length - 1);
       // All entries of a topic are equally about it.
       return { page, terms, hasPhrase, fit: topics.includes(page.topic) ? Number.MAX_VALUE : fit };
     });
@@ -64,7 +69,8 @@ export class Texts {
     const isFiller = (form) => form.length < 4 && this.occurrences.get(this.words.stem(form)) > everywhere;
     const isBegun = (form, at) => at === forms.length - 1 && /^\p{L}{1,2}$/u.test(form) && !isUnspaced(form);
     const telling = forms.filter((form, at) => !isFiller(form) && !isBegun(form, at));
-    return telling.length ? [...new Set(telling)] : forms.slice(-1).filter((form) => !/^[a-z]$/.test(form));
+    if (telling.length) return [...new Set(telling)];
+    return forms.slice(-1).filter((form) => !/^[a-z]$/.test(form));
   }
 
   // A word that some text has is taken as it stands, unless the reader may still be typing it.

@@ -8,9 +8,13 @@ const LONE_GREEK_LETTER = /(?<![α-ω])[α-ω](?![α-ω])/g;
 const ACCENTS = /[\u0300-\u036f\u0591-\u05c7\u064b-\u065f'’]/g;
 
 // Unicode does not take these letters apart into a plain letter and an accent.
-const PLAIN_LETTERS = { æ: "ae", đ: "d", ð: "d", ħ: "h", ı: "i", ł: "l", ø: "o", œ: "oe", ß: "ss", þ: "th", ς: "σ" };
+// biome-ignore format: The table is easier to read in rows.
+const PLAIN_LETTERS = {
+  æ: "ae", đ: "d", ð: "d", ħ: "h", ı: "i", ł: "l", ø: "o", œ: "oe", ß: "ss", þ: "th", ς: "σ",
+};
 
 // The Greek letters have the names that TeX gives them.
+// biome-ignore format: The table is easier to read in rows.
 const GREEK_LETTERS = {
   α: "alpha", β: "beta", γ: "gamma", δ: "delta", ε: "epsilon", ζ: "zeta", η: "eta", θ: "theta",
   ι: "iota", κ: "kappa", λ: "lambda", μ: "mu", ν: "nu", ξ: "xi", ο: "omicron", π: "pi",
@@ -19,44 +23,84 @@ const GREEK_LETTERS = {
 
 // Each rule is a pattern and its replacement, for a word that has lost its case and accents.
 const SPELLINGS = {
-  en: [[/(?<=[iy])z/g, "s"], [/(?<=...)our/g, "or"], [/(?<=...)ll/g, "l"]],
+  en: [
+    [/(?<=[iy])z/g, "s"],
+    [/(?<=...)our/g, "or"],
+    [/(?<=...)ll/g, "l"],
+  ],
   de: [[/(?<=[aou])e/g, ""]],
 };
 
 // These rules give a singular and its plural the same stem. They leave short words alone.
 const ENDINGS = {
   en: [
-    [/(?<=matr|append)ices$/, "ix"], [/(?<=ind|vert|simpl)ices$/, "ex"], [/(?<=..[bt])re(s?)$/, "er"],
-    [/(?<=...)(ies?|is?|es?|y|(?<!s)s)$/, ""], [/(?<=..[au])s$/, ""], [/(?<=^[^aeiou]{2})s$/, ""],
+    [/(?<=matr|append)ices$/, "ix"],
+    [/(?<=ind|vert|simpl)ices$/, "ex"],
+    [/(?<=..[bt])re(s?)$/, "er"],
+    [/(?<=...)(ies?|is?|es?|y|(?<!s)s)$/, ""],
+    [/(?<=..[au])s$/, ""],
+    [/(?<=^[^aeiou]{2})s$/, ""],
   ],
-  de: [[/(?<=matr)i(x|zen)$/, "i"], [/(?<=...)(um|(er|[aens])+)$/, ""]],
-  el: [[/(?<=..μ)ατ(α|οσ|ων)$/, ""], [/(?<=...)[αεηιουωνσ]+$/, ""]],
-  es: [[/(?<=..)ces$/, "z"], [/(?<=...)[aeos]+$/, ""]],
+  de: [
+    [/(?<=matr)i(x|zen)$/, "i"],
+    [/(?<=...)(um|(er|[aens])+)$/, ""],
+  ],
+  el: [
+    [/(?<=..μ)ατ(α|οσ|ων)$/, ""],
+    [/(?<=...)[αεηιουωνσ]+$/, ""],
+  ],
+  es: [
+    [/(?<=..)ces$/, "z"],
+    [/(?<=...)[aeos]+$/, ""],
+  ],
   fi: [
-    [/(?<=..)(nen|k?set|det|si)$/, "s"], [/(?<=..)imet$/, "in"], [/(?<=..[aeiouy])t$/, ""], [/(?<=...)[aeiouy]+$/, ""],
+    [/(?<=..)(nen|k?set|det|si)$/, "s"],
+    [/(?<=..)imet$/, "in"],
+    [/(?<=..[aeiouy])t$/, ""],
+    [/(?<=...)[aeiouy]+$/, ""],
     // The last consonant has a strong and a weak grade, as in verkko and verkot.
-    [/([kpt])\1(?=(in)?$)/, "$1"], [/d(?=(in)?$)/, "t"], [/(?<=([lnr]))t$/, "$1"], [/(?<=..)p$/, "v"], [/ng$/, "nk"],
+    [/([kpt])\1(?=(in)?$)/, "$1"],
+    [/d(?=(in)?$)/, "t"],
+    [/(?<=([lnr]))t$/, "$1"],
+    [/(?<=..)p$/, "v"],
+    [/ng$/, "nk"],
     [/(?<=..[aeiouylr])k$/, ""],
   ],
-  fr: [[/(?<=..[^e])aux$/, "al"], [/(?<=...)[esx]+$/, ""]],
-  it: [[/(?<=..[cg])h[aeio]+$/, ""], [/(?<=...)[aeio]+$/, ""]],
-  pt: [[/(?<=..)(ao|oes|aes)$/, ""], [/(?<=..[aeo])is$/, "l"], [/ns$/, "m"], [/(?<=...)[aeos]+$/, ""]],
+  fr: [
+    [/(?<=..[^e])aux$/, "al"],
+    [/(?<=...)[esx]+$/, ""],
+  ],
+  it: [
+    [/(?<=..[cg])h[aeio]+$/, ""],
+    [/(?<=...)[aeio]+$/, ""],
+  ],
+  pt: [
+    [/(?<=..)(ao|oes|aes)$/, ""],
+    [/(?<=..[aeo])is$/, "l"],
+    [/ns$/, "m"],
+    [/(?<=...)[aeos]+$/, ""],
+  ],
   sv: [[/(?<=...)([aeo]r|[aen])+$/, ""]],
 };
 
 // Articles, prepositions and the words of a question say nothing about which page is meant.
 const SMALL_WORDS = {
-  en: "a an the of in on to for from by with at as and or is are was be do does can what what's which who how why when " +
+  en:
+    "a an the of in on to for from by with at as and or is are was be do does can what what's which who how why when " +
     "it its this that i me we you about",
-  de: "der die das des dem den ein eine einer eines einem einen von vom zu zum zur in im an am auf für mit bei aus und " +
+  de:
+    "der die das des dem den ein eine einer eines einem einen von vom zu zum zur in im an am auf für mit bei aus und " +
     "oder ist sind was wie warum welche welcher man es bedeutet funktioniert",
-  el: "ο η το οι τα του της των τον την τους τις ένας μια ένα σε στο στη στην στον με για από και ή είναι τι πώς γιατί " +
+  el:
+    "ο η το οι τα του της των τον την τους τις ένας μια ένα σε στο στη στην στον με για από και ή είναι τι πώς γιατί " +
     "σημαίνει λειτουργεί",
   es: "el la lo los las un una unos unas de del a al en por para con y e o u es son qué cómo cuál se significa funciona",
   fi: "ja tai on ovat se mikä mitä mitkä miten kuinka miksi tarkoittaa toimii",
-  fr: "le la les l un une de des du d à au aux en dans par pour sur avec et ou est sont ce c que qu quoi quel quelle " +
+  fr:
+    "le la les l un une de des du d à au aux en dans par pour sur avec et ou est sont ce c que qu quoi quel quelle " +
     "comment pourquoi signifie fonctionne",
-  it: "il lo la i gli le l un uno una di del dello della dei degli delle dell a al alla da in nel nella per con su e o " +
+  it:
+    "il lo la i gli le l un uno una di del dello della dei degli delle dell a al alla da in nel nella per con su e o " +
     "sono che cosa cos come perché significa funziona",
   pt: "o a os as um uma de do da dos das em no na por para com e ou são que qual como significa funciona",
   sv: "en ett den det de av i på för med till och eller är vad hur varför betyder fungerar",
@@ -64,11 +108,18 @@ const SMALL_WORDS = {
 // These verbs are small words only at the end of a question. Elsewhere "mean" is a term.
 const CLOSING_VERB = /(?<=^(?:what|how|why) do(?:es)? .+) (?:mean|work)\W*$/i;
 
-const applied = (rules = [], word) => rules.reduce((form, [pattern, by]) => form.replace(pattern, by), word);
+function applied(rules, word) {
+  let form = word;
+  for (const [pattern, replacement] of rules ?? []) form = form.replace(pattern, replacement);
+  return form;
+}
 
 function remembered(make) {
   const made = new Map();
-  return (key) => made.get(key) ?? made.set(key, make(key)).get(key);
+  return (key) => {
+    if (!made.has(key)) made.set(key, make(key));
+    return made.get(key);
+  };
 }
 
 export const isUnspaced = (word) => UNSPACED.test(word);
@@ -76,7 +127,8 @@ export const isUnspaced = (word) => UNSPACED.test(word);
 export function wordsIn(locale) {
   const language = locale.split("-")[0].toLowerCase();
   const segmenter = new Intl.Segmenter(language);
-  const segments = (run) => (isUnspaced(run) ? Array.from(segmenter.segment(run), (part) => part.segment) : run);
+  const segments = (run) =>
+    isUnspaced(run) ? Array.from(segmenter.segment(run), (part) => part.segment) : run;
 
   // Gives the words of a text as they are written.
   function split(text) {
@@ -86,11 +138,16 @@ export function wordsIn(locale) {
 
   function plain(word) {
     const bare = word.normalize("NFKD").toLowerCase().replace(ACCENTS, "").normalize();
-    return applied(SPELLINGS[language], bare.replace(/[^ -~]/g, (letter) => PLAIN_LETTERS[letter] ?? letter));
+    return applied(
+      SPELLINGS[language],
+      bare.replace(/[^ -~]/g, (letter) => PLAIN_LETTERS[letter] ?? letter),
+    );
   }
 
   // A word's form has no case or accents, and one spelling. A lone Greek letter becomes its name.
-  const form = remembered((word) => plain(word).replace(LONE_GREEK_LETTER, (letter) => GREEK_LETTERS[letter]));
+  const form = remembered((word) =>
+    plain(word).replace(LONE_GREEK_LETTER, (letter) => GREEK_LETTERS[letter]),
+  );
   const stem = remembered((wordForm) => applied(ENDINGS[language], wordForm));
   const term = remembered((word) => stem(form(word)));
 
@@ -110,7 +167,9 @@ export function wordsIn(locale) {
   // Returns a query without its small words, or the query itself if it has none or nothing else.
   function gist(query) {
     if (!query.size || query.size === query.forms.length) return query;
-    const rest = query.text.replace(CLOSING_VERB, "").replace(WORD, (word) => (isSmall(form(word)) ? "" : word));
+    const rest = query.text
+      .replace(CLOSING_VERB, "")
+      .replace(WORD, (word) => (isSmall(form(word)) ? "" : word));
     return phrase(rest.replace(/^[\s¿'’-]+|[\s?;]+$/g, ""));
   }
 
