@@ -25,6 +25,8 @@ BOOK = "dictionary.pdf"
 SITEMAP = "sitemap.xml"
 FEED = "feed.xml"
 ASSETS = "assets/site-gen"
+BROWSER_PYTHON = f"{ASSETS}/python.zip"
+BROWSER_SETTINGS = f"{ASSETS}/browser.json"  # Each language has its own.
 DEMO_FOLDERS = ("files", "shown", "inputs", "shared")
 
 
@@ -89,8 +91,13 @@ def variant(name: str, choice: str) -> str:
     return f"terms/{name}.{choice}.txt"
 
 
+def manifest(name: str) -> str:
+    """Return the address of the file that tells a browser how to run a demo."""
+    return f"terms/{name}.browser.txt"
+
+
 def is_internal(address: str) -> bool:
-    """Return whether only our own pages request an address: an asset, or the output of a variant."""
+    """Return whether only our own pages request an address: an asset, a manifest or a variant's output."""
     return address.startswith("assets/") or bool(re.search(r"terms/[^/.]+\.\w+(\.txt$|-\w+/)", address))
 
 

@@ -1,13 +1,12 @@
 """Helpers for caching: hashes of values and of file metadata, a cache on disk, and a file lock."""
 
-import fcntl
 import hashlib
 import os
 import pickle
 import stat
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -111,22 +110,6 @@ class DiskCache:
         """Return the CRC-32 of the cache version and some content."""
         # The prefix names the layout of these files, which earlier releases wrote without versions.
         return zlib.crc32(content, zlib.crc32(b"versioned " + self.cache_version)).to_bytes(CHECKSUM_SIZE)
-
-
-@contextmanager
-def locked(file: Path, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
-    """Hold an exclusive lock on a file, and call `on_wait` first if another process or thread has it.
-
-    The operating system releases the lock if this process dies.
-    """
-    file.parent.mkdir(parents=True, exist_ok=True)
-    with file.open("w") as handle:
-        try:
-            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            on_wait()
-            fcntl.flock(handle, fcntl.LOCK_EX)
-        yield
 
 
 def user_cache() -> Path:

@@ -1,5 +1,6 @@
-"""What one demo may use. The names are those of the options in `mkdocs.yml` and in an entry."""
+"""What one demo may use and reach. The names are those of the options in `mkdocs.yml` and in an entry."""
 
+import os
 from dataclasses import dataclass
 
 MB, GIB = 10**6, 2**30
@@ -13,3 +14,15 @@ class Limits:
     memory_gib: float = 4
     output_mb: float = 10
     files_mb: float = 100
+
+
+@dataclass(frozen=True)
+class Policy:
+    """What a demo may reach beyond its inputs."""
+
+    reads: tuple[str, ...] = ()
+    network: bool = False
+    local_port: int | None = None  # `verify` serves the inputs there.
+
+    def paths(self) -> list[str]:
+        return [os.path.expanduser(path) for path in self.reads]

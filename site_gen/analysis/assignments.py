@@ -2,6 +2,7 @@
 
 import ast
 from dataclasses import dataclass
+from functools import lru_cache
 from textwrap import dedent
 
 from site_gen.analysis.code import Code, callee_name, is_simple
@@ -91,3 +92,22 @@ def _source_of(statement: ast.stmt, name: str, write: Write, code: Code) -> str:
 def _unindented(node: ast.stmt | ast.expr, code: Code) -> str:
     indent = " " * code.statement_of(node).col_offset
     return dedent(indent + code.text(node))
+
+
+def last_assigning_line(variable: str, source: str) -> int | None:
+    """Return the last line of the last top-level statement that assigns a variable, or None if not known."""
+    tree = _parsed(source)
+    if any(isinstance(node, ast.Global) and variable in node.names for node in ast.walk(tree)):
+        return None  # Any call could assign it.
+    for statement in reversed(tree.body):
+        if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+            continue
+        names = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
+        if any(name.id == variable and isinstance(name.ctx, ast.Store) for name in names):
+            return statement.end_lineno
+    return None
+
+
+@lru_cache(maxsize=8)
+def _parsed(source: str) -> ast.Module:
+    return ast.parse(source)

@@ -10,7 +10,7 @@ from site_gen import layout
 from site_gen.problems import Problem, counted
 from site_gen.read.model import Demo, Dictionary
 from site_gen.read.translations import out_of_date
-from site_gen.render.demo.outputs import Outputs, Shown
+from site_gen.render.results.outputs import Outputs, Shown
 from site_gen.run.output.screen import on_screen
 from site_gen.run.result import Result
 

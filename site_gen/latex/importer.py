@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from site_gen import layout
-from site_gen.cache import hash_of, locked
+from site_gen.cache import hash_of
 from site_gen.latex import imports
 from site_gen.latex.convert.cache import ConversionCache
 from site_gen.latex.convert.entries import ImportedEntry
@@ -26,6 +26,7 @@ from site_gen.latex.quotations import quotations_in
 from site_gen.latex.scan.document import LatexDocument
 from site_gen.latex.scan.folders import Folders, shown
 from site_gen.latex.scan.scanner import scan
+from site_gen.locks import locked
 from site_gen.problems import Place, Problem, Problems, SiteGenError, UsageError, counted, warning
 from site_gen.progress import Progress
 from site_gen.read.import_record import Import, content_hash, records

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from site_gen import layout
-from site_gen.cache import locked
+from site_gen.locks import locked
 from site_gen.progress import Progress
 
 

@@ -1,12 +1,15 @@
 """The few lines with which a build ends."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from site_gen.pipeline import Rendered
 from site_gen.problems import Problem, counted, warning
+from site_gen.read.model import Dictionary
 from site_gen.run.runner import Runs
 
 SLOWEST = 3
+MOST_LEFT_OUT = 30
 
 
 def of_build(rendered: Rendered, warnings: Iterable[Problem]) -> tuple[str, ...]:
@@ -41,6 +44,7 @@ def of_contents(rendered: Rendered, warnings: Iterable[Problem]) -> list[str]:
     if verdicts := _variant_verdicts(rendered.runs):
         tried = counted(len(verdicts), "other value")
         lines.append(f"Parameters: the demos also pass at {sum(verdicts)} of {tried}.")
+    lines += _values_left_out(dictionary)
     if dictionary.drafts:
         lines.append(f"Left out: {counted(len(dictionary.drafts), 'draft')}.")
     if dictionary.unused_scripts:
@@ -58,3 +62,16 @@ def _variant_verdicts(runs: Runs) -> list[bool]:
         for result in variants.values():
             verdicts.append(result.passed and len(result.checks) >= len(default_checks))
     return verdicts
+
+
+def _values_left_out(dictionary: Dictionary) -> Iterator[str]:
+    """Yield a line for each parameter that has more values than a build runs."""
+    for demo in dictionary.demos.values():
+        for parameter in demo.script.parameters:
+            labels = list(islice(parameter.left_out(), MOST_LEFT_OUT + 1))
+            if len(labels) > MOST_LEFT_OUT:
+                labels[-1] = "and so on"
+            if labels:
+                place = demo.script.place_of(parameter.line)
+                built = f"a build runs {len(parameter.choices)} values of {parameter.name}"
+                yield f"{place}: {built}, and leaves out {', '.join(labels)}."

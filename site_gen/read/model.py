@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from site_gen import layout
-from site_gen.limits import Limits
+from site_gen.limits import Limits, Policy
 from site_gen.problems import Place, Problem
 from site_gen.read.citations.bibliography import Works
 from site_gen.read.demos.script import Script
@@ -20,18 +20,6 @@ from site_gen.read.yaml.credit import Credit
 from site_gen.read.yaml.symbols import Symbol
 from site_gen.read.yaml.text import Text
 from site_gen.tex.typesetter import Typesetter
-
-
-@dataclass(frozen=True)
-class Policy:
-    """What a demo may reach beyond its inputs."""
-
-    reads: tuple[str, ...] = ()
-    network: bool = False
-    local_port: int | None = None  # `verify` serves the inputs there.
-
-    def paths(self) -> list[str]:
-        return [os.path.expanduser(path) for path in self.reads]
 
 
 @dataclass(frozen=True)

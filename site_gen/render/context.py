@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 
 from markupsafe import Markup
 
 from site_gen import addresses
 from site_gen.read.model import Dictionary
 from site_gen.read.translations import out_of_date
+from site_gen.render.demo.browser_offer import browser_offer
 from site_gen.render.demo.showcase import Showcases
 from site_gen.render.keys import Keys
 from site_gen.render.languages import Language
@@ -58,6 +59,7 @@ class Context:
             "site": self.settings,
             "terms": self.terms,
             "showcases": self.showcases,
+            "browser_offer": partial(browser_offer, site=self.settings),
             "untranslated": self.dictionary.untranslated,
             "original": self.original and self.original.language,
             "original_lang": self.text.original_lang,

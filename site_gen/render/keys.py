@@ -215,6 +215,7 @@ class Keys:
         return hash_of(demo.script.digest, run_ids, demo.outputs, sorted(demo.varies))
 
     def _uses_of(self, name: str) -> object:
-        """Return the values that the texts quote of a demo, and the checks that their claims cite."""
-        cited = [(claim.cited_words, support.check) for claim, support in self._evidence.claims_on(name)]
-        return self._evidence.quoted_forms.get(name), cited
+        """Return the values that the texts quote of a demo, and the checks that they cite or list."""
+        evidence = self._evidence
+        cited = [(claim.cited_words, support.check) for claim, support in evidence.claims_on(name)]
+        return evidence.quotations_of(name), cited, evidence.named_checks(name)

@@ -3,6 +3,7 @@
 import gettext
 import io
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,6 +12,7 @@ from site_gen import layout
 from site_gen.problems import Place, Problems
 from site_gen.read import files
 from site_gen.render.model import Settings
+from site_gen.render.results.environment import chained_catalogs
 
 if TYPE_CHECKING:
     from datetime import datetime
@@ -57,7 +59,12 @@ class Language:
     @cached_property
     def catalog(self) -> gettext.NullTranslations:
         """The translations of the site's words."""
-        return _catalog(self._locale, self.catalog_sources)
+        return chained_catalogs(self.compiled_catalogs)
+
+    @property
+    def compiled_catalogs(self) -> list[bytes]:
+        """Each of `catalog_sources` as a .mo file."""
+        return [_checked_catalog(self._locale, path, source) for path, source in self.catalog_sources]
 
     @cached_property
     def catalog_sources(self) -> tuple[tuple[str, str], ...]:
@@ -108,21 +115,20 @@ def settings_for(language: Language, original: Settings) -> Settings:
     )
 
 
-@lru_cache(maxsize=32)
-def _catalog(locale: "Locale | None", sources: tuple[tuple[str, str], ...]) -> gettext.NullTranslations:
-    """Return a chain of catalogs, each with its own plural rule. Later sources override earlier ones."""
-    chain = gettext.NullTranslations()
-    for path, source in reversed(sources):
-        try:
-            chain.add_fallback(_compiled(locale, path, source))
-        except ValueError as error:
-            example = '"Plural-Forms: nplurals=2; plural=(n != 1);\\n"'
-            message = f"this catalog's header cannot be read ({error}); a plural rule looks like {example}"
-            raise Problems.at(Place(path), message) from None
-    return chain
+@lru_cache(maxsize=64)
+def _checked_catalog(locale: "Locale | None", path: str, source: str) -> bytes:
+    """Return a .po file as a .mo file that gettext can read, or raise a problem."""
+    try:
+        compiled = _compiled(locale, path, source)
+        gettext.GNUTranslations(io.BytesIO(compiled))
+    except ValueError as error:
+        example = '"Plural-Forms: nplurals=2; plural=(n != 1);\\n"'
+        message = f"this catalog's header cannot be read ({error}); a plural rule looks like {example}"
+        raise Problems.at(Place(path), message) from None
+    return compiled
 
 
-def _compiled(locale: "Locale | None", path: str, source: str) -> gettext.GNUTranslations:
+def _compiled(locale: "Locale | None", path: str, source: str) -> bytes:
     """Return the finished translations of one .po file."""
     from babel.messages import Catalog, mofile, pofile
 
@@ -130,7 +136,7 @@ def _compiled(locale: "Locale | None", path: str, source: str) -> gettext.GNUTra
         catalog = pofile.read_po(io.StringIO(source), locale=locale, abort_invalid=True)
     except pofile.PoFileError as error:
         raise Problems.at(Place(path, error.lineno + 1), f"this is no line of a catalog: {error}") from None
-    finished = Catalog(locale=locale)
+    finished = Catalog(locale=locale, creation_date=datetime.fromtimestamp(0, UTC))  # The default is now.
     finished.mime_headers = [("Plural-Forms", catalog.plural_forms)]
     # Babel gives the Romance languages a third form for millions, so a file with no rule may have only two.
     has_form_for_millions = catalog.num_plurals == 3 and "1000000" in catalog.plural_expr
@@ -143,4 +149,4 @@ def _compiled(locale: "Locale | None", path: str, source: str) -> gettext.GNUTra
             finished[message.id] = message
     compiled = io.BytesIO()
     mofile.write_mo(compiled, finished)
-    return gettext.GNUTranslations(io.BytesIO(compiled.getvalue()))
+    return compiled.getvalue()

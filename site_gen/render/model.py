@@ -40,12 +40,13 @@ class Settings:
     language: str = "en"
     url: str | None = None  # The site's public URL, which ends in a slash.
     colab_url: str | None = None  # The URL below which Colab opens the site's notebooks.
-    sources_url: str | None = None  # The address of the dictionary's folder in its repository's web view.
+    sources_url: str | None = None  # The URL of the dictionary's folder in its repository's web view.
     featured: Text | None = None  # The entry that the home page shows.
     primary_color: str | None = None  # The theme's primary colour, such as "#009485".
     color_scheme: str | None = None  # Material's "default" or "slate", or None to follow the reader's system.
     pdf: bool = False  # Whether the site also offers PDFs and LaTeX.
     pdf_logo: Logo | None = None
+    pyodide: str | None = None  # The URL of Pyodide's folder, or None if no demo runs in the browser.
     documents: tuple[DocsFile, ...] = ()
     demos: DemoDefaults = field(default_factory=DemoDefaults)
 

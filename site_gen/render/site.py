@@ -11,6 +11,7 @@ from site_gen.problems import Problem, capped
 from site_gen.read.model import Dictionary
 from site_gen.read.prose.references import foreign_markup
 from site_gen.render.context import Context
+from site_gen.render.demo.browser_files import browser_files
 from site_gen.render.demo.page import demo_files, demo_warnings
 from site_gen.render.demo.variants import variant_files, variant_parts
 from site_gen.render.model import Page, Settings
@@ -43,7 +44,7 @@ class Site:
             outline.dictionary, outline.settings, outline.language, outline.links, runs, self.contexts.get("")
         )
         self.contexts[folder] = context
-        of_runs = dict(variant_parts(context))
+        of_runs = dict([*variant_parts(context), *browser_files(context)])
         if not context.original:
             of_runs.update([*demo_files(context), *variant_files(context)])
         context.links.add_results(context.evidence.results, of_runs)

@@ -1,10 +1,11 @@
 """The Jinja templates. A file of the same name in the dictionary's `templates/` takes the place of ours."""
 
+import inspect
 import json
 import os
 import shlex
 import traceback
-from collections.abc import Callable, Collection, Iterator, Mapping, MutableMapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache, cached_property
 from pathlib import Path
@@ -12,18 +13,16 @@ from types import SimpleNamespace
 from typing import Any
 
 import jinja2
-from jinja2.nodes import EvalContext
 from markupsafe import Markup
 
-from site_gen import addresses, layout
+from site_gen import layout
 from site_gen.cache import DiskCache, stat_hash, user_cache
 from site_gen.problems import Place, Problem, Problems, SiteGenError
 from site_gen.read.files import NOT_UTF8
-from site_gen.render.demo.printed import has_columns
 from site_gen.render.languages import Language
 from site_gen.render.prose.markdown import escaped_for_markdown
+from site_gen.render.results.environment import TEMPLATES, PageEnvironment
 
-FOLDER = Path(__file__).parent / "templates"
 OLD_COPY = "if this file is a copy from another version of site-gen, delete it, or copy it again"
 
 
@@ -34,24 +33,12 @@ class Templates:
         self, root: Path, language: Language, url: Callable[..., str], shared: Mapping[str, object]
     ) -> None:
         # `{% extends "site-gen/entry.html" %}` lets an override change one block.
-        ours = jinja2.PrefixLoader({"site-gen": jinja2.FileSystemLoader(FOLDER)})
-        self.environment = _Environment(
-            loader=jinja2.ChoiceLoader([FolderLoader(root / layout.TEMPLATES), FolderLoader(FOLDER), ours]),
-            autoescape=jinja2.select_autoescape(["html", "xml"]),
-            undefined=jinja2.StrictUndefined,
-            bytecode_cache=compiled_templates("pages"),
-            auto_reload=False,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            keep_trailing_newline=True,
-            extensions=["jinja2.ext.i18n"],
-        )
-        self.environment.install_gettext_translations(language.catalog, newstyle=True)  # type: ignore[attr-defined]
-        self.environment.globals.update(shared, at=addresses, language=language, _=_translator(language))
+        ours = jinja2.PrefixLoader({"site-gen": jinja2.FileSystemLoader(TEMPLATES)})
+        loader = jinja2.ChoiceLoader([FolderLoader(root / layout.TEMPLATES), FolderLoader(TEMPLATES), ours])
+        self.environment = PageEnvironment(loader, language.catalog, url)
+        self.environment.bytecode_cache = compiled_templates("pages")
+        self.environment.globals.update(shared, language=language)
         self.environment.filters.update(
-            # Jinja would work out a plain filter of a constant once, and keep it for all languages.
-            url=jinja2.pass_context(lambda _, *arguments: url(*arguments)),
-            has_columns=has_columns,
             markdown=escaped_for_markdown,
             shell=shlex.quote,
             python=lambda text: json.dumps(text, ensure_ascii=False),
@@ -67,9 +54,11 @@ class Templates:
     @cached_property
     def inline(self) -> Any:
         """The macros for what stands inside prose. A link is made once, however many pages have it."""
-        evidence, prose = self.macros("parts/evidence.html"), self.macros("parts/prose.html")
+        evidence = self.macros("parts/evidence.html")
+        prose = self.macros("parts/prose.html")
         macros = SimpleNamespace(**vars(evidence) | vars(prose))
-        macros.term, macros.preview = cache(macros.term), cache(macros.preview)
+        macros.term = cache(macros.term)
+        macros.preview = cache(macros.preview)
         macros.box_title = self.macros("parts/boxes.txt").title
         macros.terms = lambda terms: Markup(
             ", ".join(macros.term(term.key, term.name.html) for term in terms)
@@ -82,34 +71,13 @@ class Templates:
         return self.macros("parts/words.txt")
 
 
-class _Environment(jinja2.Environment):
-    def make_globals(self, extra: MutableMapping[str, Any] | None) -> dict[str, Any]:
-        """Return a template's globals as a plain dict, which copies far faster than Jinja's `ChainMap`."""
-        return {**self.globals, **(extra or {})}
-
-
-def _translator(language: Language) -> Callable[..., str]:
-    """Return a faster `_` for templates. Jinja's own copies the whole context for each phrase."""
-
-    def phrase(message: str, escapes: bool, /, **values: object) -> str:
-        text = language.catalog.gettext(message)
-        return (Markup(text) if escapes else text) % values
-
-    fixed_phrase = cache(phrase)
-
-    @jinja2.pass_eval_context
-    def translate(state: EvalContext, message: str, /, **values: object) -> str:
-        return (phrase if values else fixed_phrase)(message, state.autoescape, **values)
-
-    return translate
-
-
 def compiled_templates(environment: str) -> jinja2.BytecodeCache:
     """Return the disk cache for the bytecode of the named Jinja environment, which all dictionaries share.
 
     Each environment needs its own prefix, because Jinja's key leaves out settings such as autoescaping.
     """
-    store = DiskCache(user_cache() / "templates", cache_version=jinja2.__version__ + stat_hash(__file__))
+    settings = stat_hash(inspect.getfile(PageEnvironment))
+    store = DiskCache(user_cache() / "templates", cache_version=jinja2.__version__ + settings)
     return jinja2.MemcachedBytecodeCache(store, prefix=f"{environment}/")
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib.util import decode_source
 
-from site_gen.read.demos.formats.blocks import lines_of
+from site_gen.read.demos.block import lines_of
 from site_gen.run.checks import Check
 from site_gen.run.job import Job
 from site_gen.run.result import Failure, Result
@@ -95,8 +95,7 @@ def _names(source: str) -> list[str]:
 
 def _source_of(node: ast.expr, source_lines: list[str]) -> str:
     """Return an expression's source on one line. `ast.get_source_segment` would split the script again."""
-    lines = [
-        line.encode() for line in source_lines[node.lineno - 1 : node.end_lineno]
-    ]  # Columns count bytes.
+    own_lines = source_lines[node.lineno - 1 : node.end_lineno]
+    lines = [line.encode() for line in own_lines]  # The columns of `ast` count bytes.
     lines[-1] = lines[-1][: node.end_col_offset]
     return b" ".join(lines)[node.col_offset :].decode()

@@ -1,16 +1,20 @@
 """The input of a run. A job is a plain value, so it can be sent to a cluster."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from posixpath import basename, join
+from typing import TYPE_CHECKING
 
 from site_gen.cache import hash_of
-from site_gen.limits import Limits
-from site_gen.read.demos.header import Header
-from site_gen.read.model import Demo, Policy
+from site_gen.limits import Limits, Policy
+from site_gen.read.demos.block import Block
 from site_gen.run.variation import Variation
+
+if TYPE_CHECKING:  # A browser imports this module, and lacks the packages that these two need.
+    from site_gen.read.demos.header import Header
+    from site_gen.read.model import Demo
 
 
 @dataclass(frozen=True)
@@ -23,7 +27,7 @@ class Requirements:
     files: tuple[tuple[str, bytes], ...] = field(default=(), repr=False)  # The files of local packages.
 
     @classmethod
-    def of(cls, header: Header, inputs: Mapping[str, bytes]) -> "Requirements":
+    def of(cls, header: "Header", inputs: Mapping[str, bytes]) -> "Requirements":
         """Return a header's requirements, with the inputs that belong to its local packages."""
         sources = tuple("" if path == "." else f"{path}/" for path in header.local_sources)
         files = tuple((path, data) for path, data in inputs.items() if f"{path}/".startswith(sources))
@@ -68,33 +72,40 @@ class Job:
     def files(self) -> dict[str, bytes]:
         return {self.filename: self.script, **self.inputs}
 
+    def with_blocks(self, blocks: Sequence[Block]) -> "Job":
+        """Return a copy of the job whose script is divided into these blocks."""
+        numbered = list(enumerate(blocks))
+        cells = numbered if self.is_notebook else []
+        return replace(
+            self,
+            block_lines=tuple(block.line for block in blocks),
+            cell_magics=tuple((index, block.cell_magics) for index, block in numbered if block.cell_magics),
+            defers_figures=tuple(index for index, block in numbered if block.defers_figures),
+            has_value=tuple(index for index, cell in cells if cell.has_value),
+            may_raise=tuple(index for index, cell in cells if cell.may_raise),
+        )
+
     @cached_property
     def key(self) -> str:
         """Return the hash of the job and its files, under which its result is cached."""
         return hash_of(self, *chain.from_iterable(self.files.items()))
 
 
-def job_for(demo: Demo) -> Job:
+def job_for(demo: "Demo") -> Job:
     script = demo.script
-    blocks = list(enumerate(script.blocks))
-    cells = blocks if script.is_notebook else []
-    return Job(
+    job = Job(
         name=demo.name,
         path=join(demo.run_folder, f"{demo.name}.py"),
         script=script.content,
         inputs=demo.inputs,
-        block_lines=tuple(block.line for block in script.blocks),
         requirements=Requirements.of(script.header, demo.inputs) if script.header else None,
         limits=demo.limits,
         policy=demo.policy,
         is_notebook=script.is_notebook,
         uses_ipython=script.uses_ipython,
         needs_ipython=script.needs_ipython,
-        cell_magics=tuple((index, block.cell_magics) for index, block in blocks if block.cell_magics),
-        defers_figures=tuple(index for index, block in blocks if block.defers_figures),
-        has_value=tuple(index for index, cell in cells if cell.has_value),
-        may_raise=tuple(index for index, cell in cells if cell.may_raise),
     )
+    return job.with_blocks(script.blocks)
 
 
 def top_names(inputs: Iterable[str]) -> set[str]:

@@ -88,6 +88,9 @@ class Failure:
     summary: str
     traceback: str = ""
     where: tuple[str, int] | None = None  # A file beside the script, and a line.
+    top_line: int | None = (
+        None  # The script's outermost line that was running, if the cause was an exception.
+    )
     exception: str = ""  # The name of the exception's class, if the cause was an exception.
     missing_module: str | None = None
     is_interrupted: bool = False  # The cause came from outside, so the run says nothing about its demo.

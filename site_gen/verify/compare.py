@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from itertools import chain
 
 from site_gen.problems import Place, Problem, changed_lines, counted
-from site_gen.read.demos.formats.blocks import Block
+from site_gen.read.demos.block import Block
 from site_gen.read.model import Demo
-from site_gen.render.demo.outputs import KINDS, Outputs, Shown, best_form
 from site_gen.render.prose import quoting
+from site_gen.render.results.outputs import KINDS, Outputs, Shown, best_form
 from site_gen.run.checks import check_in
+from site_gen.run.output.comparison import MEMORY_ADDRESS, comparable_lines, comparable_output
 from site_gen.run.result import BlockResult, Result
 from site_gen.run.worker.protocol import PICTURES, PLOTLY, Bundle
 from site_gen.verify.pictures import look_alike
-from site_gen.verify.printed import MEMORY_ADDRESS, comparable_lines, lines_by_block
+from site_gen.verify.printed import lines_by_block
 from site_gen.verify.replay import Replay
 
 NUMBER = re.compile(r"\d+(?:\.\d+)?")
@@ -194,9 +195,8 @@ def _printed_differences(
     block: BlockResult, replayed: list[str], replay: Replay, varies: bool, kind: str, advice: str
 ) -> Iterator[str]:
     """Yield a phrase if a block of the page has printed something else than the `replayed` lines."""
-    on_page = comparable_lines(block.printed)
+    on_page = comparable_output(block.printed, varies)
     if varies:
-        on_page = list(filter(check_in, on_page))
         replayed = list(filter(check_in, replayed))
     is_same = on_page == replayed
     if replay.has_two_streams:

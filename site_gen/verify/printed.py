@@ -1,30 +1,9 @@
 """Divides what a downloaded script printed among the blocks of its page."""
 
-import re
 from collections import defaultdict
 
 from site_gen.run.checks import check_in
-from site_gen.run.output.screen import on_screen
-
-# A warning names its file and line, which differ in a download, and may quote that line.
-WARNING = re.compile(r"\S+:\d+: (\w*Warning: .*\n)(?:  (?!\s*\[ok\])\S.*\n)?")
-MEMORY_ADDRESS = re.compile(r"(?<= at )0x[0-9a-fA-F]{7,}\b|\b0x[0-9a-fA-F]{12}\b")
-# `%time` and `%timeit` print these lines. The last three kinds come only when a machine is busy.
-TIMING = re.compile(
-    r"^(?:(CPU times|Wall time): .*|.* (per loop) \(mean .*"
-    r"|(?:The slowest run took|Compiler +:|Parser +:) .*\n)",
-    re.M,
-)
-
-
-def comparable_lines(output: str) -> list[str]:
-    """Return the lines of some output as a terminal shows them, without what differs in every run.
-
-    That is the place of a warning, a memory address, and a time that a magic has measured.
-    """
-    text = WARNING.sub(r"\1", on_screen(output))
-    text = MEMORY_ADDRESS.sub("0x", text)
-    return TIMING.sub(r"\1\2", text).splitlines()
+from site_gen.run.output.comparison import comparable_lines
 
 
 def lines_by_block(printed: str, on_page: list[str], varying: list[bool]) -> dict[int, list[str]]:

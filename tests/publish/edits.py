@@ -47,7 +47,7 @@ def write_fit(book, n, rates=(1, 2)):
 
 def write_entry(book, key, rng, n):
     first, second, third = rng.sample([*KEYS, "hub", "short", "quoting"], 3)
-    words = rf"Text {n} is like [[{first}]], with $\w$ [@{rng.choice('WV')}]. More is in [[{second}]], and in [[base]]."
+    words = rf"Text {n} is like [[{first}]], with $\w$ [@{rng.choice('WV')}]. See [[{second}]], [[base]]."
     book.entry(key, words, topic=f"Topic {KEYS.index(key) % 3}", see_also=[third] if third != key else [])
 
 
@@ -91,9 +91,7 @@ EDITS = {
     "name": lambda book, rng, n: book.entry("hub", name=f"hub {n}"),
     "translation": lambda book, rng, n: write_translation(book, rng.choice(LANGUAGES), "e0", rng, n),
     "entry": add_or_delete_entry,
-    "backlink": lambda book, rng, n: book.entry(
-        "picturing", "Like [[base]]."
-    ),
+    "backlink": lambda book, rng, n: book.entry("picturing", "Like [[base]]."),
     "claim": edit_claim,
     "quotation": edit_quotation,
     "code": lambda book, rng, n: write_fit(book, n),

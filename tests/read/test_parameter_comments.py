@@ -41,7 +41,7 @@ def values(parameter):
 def test_the_values_of_a_control(line, expected):
     [parameter] = parameters(f"import math\n{line}\n")
     assert repr(values(parameter)) == repr(expected)
-    assert (parameter.line, parameter.default.code, parameter.is_slider) == (2, line, "slider" in line)
+    assert (parameter.line, parameter.default.code, bool(parameter.slider)) == (2, line, "slider" in line)
     assert parameter.default in parameter.choices
 
 

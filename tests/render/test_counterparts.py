@@ -4,7 +4,7 @@ import pytest
 from bs4 import BeautifulSoup
 from support import text_of
 
-from site_gen.render.demo.counterparts import check_counterparts, outcome_of_claim
+from site_gen.render.results.counterparts import check_counterparts, outcome_of_claim
 from site_gen.run.checks import Check
 
 SLIDER = 'import matplotlib.pyplot as plt\nk = 2  # @param {type:"slider", min:1, max:2}\n'

@@ -6,7 +6,7 @@ from IPython.display import Audio
 from support import Book, notebook, text_of
 
 from site_gen.render.demo.markup import markdown, safe
-from site_gen.render.demo.outputs import best_form
+from site_gen.render.results.outputs import best_form
 
 SHOW = "class Show(dict):\n    def _repr_mimebundle_(self, **_): return dict(self)"
 STYLED = (

@@ -14,8 +14,8 @@ from bs4 import BeautifulSoup
 from PIL import Image
 from support import Book, notebook, serving, succeed, text_of
 
-from site_gen.render.demo.artifacts import Artifact
 from site_gen.render.demo.markup.safe import sanitized
+from site_gen.render.results.artifacts import Artifact
 from site_gen.run.output.screen import on_screen
 
 PYPLOT = "import matplotlib.pyplot as plt\n"

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from support import REPOSITORY
 
-from site_gen.render.demo.outputs import Outputs
 from site_gen.render.prose.quoting import in_text
+from site_gen.render.results.outputs import Outputs
 
 PYPLOT = "import matplotlib.pyplot as plt\n"
 

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import yaml
 from mkdocs.config import base
@@ -26,6 +27,8 @@ from site_gen.read.model import DemoDefaults
 from site_gen.read.yaml.text import Text
 from site_gen.render.model import DocsFile, Settings
 
+PYODIDE = "https://cdn.jsdelivr.net/pyodide/v314.0.8/full/"
+
 
 class Amount(option.OptionallyRequired[float]):
     """An option whose value is a finite number above 0."""
@@ -36,10 +39,24 @@ class Amount(option.OptionallyRequired[float]):
         raise base.ValidationError("should be a number above 0, without a unit")
 
 
+class PyodideFolder(option.OptionallyRequired[str | None]):
+    """An option whose value is the URL of a folder, `true` for Pyodide's own, or `false` for none."""
+
+    def run_validation(self, value: object) -> str | None:
+        if isinstance(value, bool):
+            return PYODIDE if value else None
+        if not isinstance(value, str) or not value or urlsplit(value).scheme not in ("", "http", "https"):
+            raise base.ValidationError(f"should be false, or the URL of a folder, such as {PYODIDE}")
+        if value.endswith((".js", ".mjs", ".json")):
+            raise base.ValidationError("should name the folder that holds this file")
+        return value.removesuffix("/") + "/"
+
+
 class PluginOptions(base.Config):
     license = option.Optional(option.Type(str))
     featured = option.Optional(option.Type(str))
     pdf = option.Type(bool, default=False)
+    pyodide = PyodideFolder(PYODIDE)
     demos_dir = option.Type(str, default=layout.DEMOS)
     inputs = option.ListOfItems(option.Type(str), default=[])
     timeout = Amount(Limits.timeout)
@@ -123,6 +140,7 @@ def settings_from(config: MkDocsConfig, options: PluginOptions) -> Settings:
         featured=Text.at(place_of("featured", root), options.featured) if options.featured else None,
         primary_color=palette.primary_color(config),
         color_scheme=palette.color_scheme(config),
+        pyodide=options.pyodide,
         pdf=options.pdf,
         pdf_logo=palette.logo(config, place_of("logo", root)) if options.pdf else None,
         documents=tuple(_document(file, root) for file in files),

@@ -30,6 +30,15 @@ class Slider:
     high: Decimal
     step: Decimal
 
+    @property
+    def count(self) -> int:
+        """The number of positions from `low` to `high`."""
+        return int((self.high - self.low) / self.step) + 1
+
+    @property
+    def is_whole(self) -> bool:
+        return all(number == int(number) for number in (self.low, self.high, self.step))
+
 
 @dataclass(frozen=True)
 class Menu:

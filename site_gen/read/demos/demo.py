@@ -11,11 +11,11 @@ from pathlib import Path, PurePosixPath
 from packaging.requirements import InvalidRequirement, Requirement
 
 from site_gen import layout
-from site_gen.limits import MB, Limits
+from site_gen.limits import MB, Limits, Policy
 from site_gen.problems import Place, Problem, Problems, suggestion
 from site_gen.read import files
 from site_gen.read.demos.script import Script, parse_script
-from site_gen.read.model import Demo, DemoDefaults, Policy
+from site_gen.read.model import Demo, DemoDefaults
 from site_gen.read.prose.parsed import label
 from site_gen.read.yaml.specs import DemoSpec
 from site_gen.read.yaml.text import Text

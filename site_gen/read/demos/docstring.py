@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from textwrap import dedent
 
-from site_gen.read.demos.formats.blocks import Note
+from site_gen.read.demos.block import Note
 
 HEADING = re.compile(
     r"^(?:[-=~]{3,}\n)?(?P<underlined>\S.*)\n[-=~]{3,} *$|^(?P<known>Purpose|Blocks|Outputs?)(?::[ ]*|[ ]*$)",

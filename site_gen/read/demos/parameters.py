@@ -3,7 +3,7 @@
 import ast
 import io
 import tokenize
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -48,9 +48,28 @@ class Parameter:
 
     name: str
     line: int
-    is_slider: bool  # False for a menu.
-    choices: tuple[Choice, ...]
+    slider: Slider | None  # A menu has none.
+    choices: tuple[Choice, ...]  # The build runs these values.
     default: Choice  # The value that the script assigns.
+    before: str  # The text of the line before the value, such as `RATE = `.
+    after: str
+    takes_integers: bool
+    menu: tuple[Choice, ...]  # All items of a menu, of which `choices` may be only a part.
+
+    def literal(self, choice: Choice) -> str:
+        """Return a value as the line of the assignment has it."""
+        return choice.code.removeprefix(self.before).removesuffix(self.after)
+
+    def left_out(self) -> Iterator[str]:
+        """Yield each item of the menu, or each step of the slider, that the build does not run."""
+        if not self.slider:
+            yield from (choice.label for choice in self.menu if choice not in self.choices)
+            return
+        built = {Decimal(choice.label) for choice in self.choices}
+        for number in range(self.slider.count):
+            step = self.slider.low + self.slider.step * number
+            if step not in built:
+                yield f"{step.normalize():f}"
 
     @property
     def others(self) -> list[Choice]:
@@ -95,29 +114,52 @@ def _parameter(form: Slider | Menu, line: int, source: str, tree: ast.Module) ->
         case _:
             raise FormError(NO_ASSIGNMENT)
 
-    values = _slider_values(form, default) if isinstance(form, Slider) else _menu_values(form, default)
-    if len(values) < 2:
-        return None
     text = source.split("\n")[node.lineno - 1].encode()  # The columns of `ast` count bytes.
     before = text[: node.col_offset].decode()
     after = text[node.end_col_offset :].decode()
-    choices = {value: Choice(name, str(value), before + _as_code(value) + after) for value in values}
-    choices[default] = Choice(name, str(default), text.decode())
-    return Parameter(name, node.lineno, isinstance(form, Slider), tuple(choices.values()), choices[default])
+
+    def choice(value: Value) -> Choice:
+        if value == default:
+            return Choice(name, str(default), text.decode())
+        return Choice(name, str(value), before + _as_code(value) + after)
+
+    slider = form if isinstance(form, Slider) else None
+    items = _menu_items(form, default) if isinstance(form, Menu) else []
+    values = _slider_values(slider, default) if slider else _menu_values(items, default)
+    if len(values) < 2:
+        return None
+    return Parameter(
+        name=name,
+        line=node.lineno,
+        slider=slider,
+        choices=tuple(dict.fromkeys(map(choice, values))),
+        default=choice(default),
+        before=before,
+        after=after,
+        takes_integers=bool(slider and slider.is_whole) and isinstance(default, int),
+        menu=tuple(map(choice, items)),
+    )
 
 
 def _slider_values(slider: Slider, default: Value) -> Sequence[Value]:
     """Return at most `MOST_VALUES` positions of a slider, including the value in the script."""
     if not isinstance(default, int | float) or isinstance(default, bool):
         raise FormError(f"a slider moves a number, and {default!r} is none; for words, write a menu")
-    stops = [slider.low + slider.step * n for n in _spread(int((slider.high - slider.low) / slider.step) + 1)]
+    stops = [slider.low + slider.step * n for n in _spread(slider.count)]
     stops = _including(Decimal(repr(default)), stops)
     are_whole = isinstance(default, int) and all(stop == int(stop) for stop in stops)
     return [int(stop) if are_whole else float(stop) for stop in stops]
 
 
-def _menu_values(menu: Menu, default: Value) -> Sequence[Value]:
-    """Return at most `MOST_VALUES` items of a menu, including the value in the script."""
+def _menu_values(items: list[Value], default: Value) -> Sequence[Value]:
+    """Return at most `MOST_VALUES` of a menu's items, including the value in the script."""
+    if not items:
+        return []
+    return [items[index] for index in _including(items.index(default), _spread(len(items)))]
+
+
+def _menu_items(menu: Menu, default: Value) -> list[Value]:
+    """Return the distinct items of a menu, with the value in the script. A menu of code has none."""
     items = list(menu.items)
     # Colab quotes every item that it adds to a menu, so the "8" beside a default of 4 is a number.
     if menu.is_raw or (not isinstance(default, str) and default not in items):
@@ -125,9 +167,8 @@ def _menu_values(menu: Menu, default: Value) -> Sequence[Value]:
         if all(map(is_literal, nodes)):
             items = [ast.literal_eval(node) for node in nodes if node]
         elif menu.is_raw:
-            return ()
-    values = list(dict.fromkeys(items if default in items else [default, *items]))
-    return [values[index] for index in _including(values.index(default), _spread(len(values)))]
+            return []
+    return list(dict.fromkeys(items if default in items else [default, *items]))
 
 
 def _spread(count: int) -> list[int]:

@@ -11,9 +11,10 @@ from urllib.parse import unquote
 from site_gen.cache import hash_of
 from site_gen.problems import Place, Problem, Problems
 from site_gen.read.demos import python
+from site_gen.read.demos.block import SKIPPED, Block, Note, lines_of
 from site_gen.read.demos.docstring import Docstring
 from site_gen.read.demos.formats import exported, hidden, ipynb, jupytext, magics, quarto
-from site_gen.read.demos.formats.blocks import SKIPPED, Block, Note, SourceLines, lines_of
+from site_gen.read.demos.formats.blocks import SourceLines
 from site_gen.read.demos.formats.divide import divide
 from site_gen.read.demos.header import Header, find_header, with_packages
 from site_gen.read.demos.parameters import Choice, Parameter, find_parameters

@@ -2,45 +2,33 @@
 
 from dataclasses import dataclass
 
-from site_gen.read.demos.formats.blocks import SETUP
-from site_gen.read.demos.parameters import Parameter
-from site_gen.render.demo.notes import Notes, QuotedValue
-from site_gen.render.demo.outputs import Shown
-from site_gen.render.demo.sections import Section
+from markupsafe import Markup
+
+from site_gen.read.demos.block import SETUP
+from site_gen.render.demo.highlighting import highlighted_with_literals
 from site_gen.render.demo.showcase import Showcase
-from site_gen.run.checks import Check
+from site_gen.render.results.block_results import BlockResults, results_by_block
 
 
 @dataclass(frozen=True)
 class BlockView:
     """One block as `demo.html` shows it."""
 
-    section: Section
-    groups: list[tuple[list[Shown], list[Parameter]]]  # The outputs, in runs that end at a control.
-    values: list[QuotedValue]
-    checks: list[Check]  # The block's printed text does not show these checks.
-    hidden_anchors: list[str]  # A claim can link to a check whose output is removed.
+    code: Markup
+    results: BlockResults
     is_setup: bool
     has_later_code: bool
     is_in_notebook: bool
 
     @property
-    def has_control(self) -> bool:
-        return len(self.groups) > 1
-
-    @property
-    def has_results(self) -> bool:
-        return bool(self.section.shown or self.has_control or self.values or self.checks)
-
-    @property
     def is_shown(self) -> bool:
-        return self.has_results or not self.section.is_empty
+        return not self.results.is_empty or not self.results.section.is_empty
 
     @property
     def is_folded_setup(self) -> bool:
         """Whether this is the block `setup`, and it only prepares for the code below it."""
-        shows_output = bool((self.section.default_run or self.section).shown)
-        return self.is_setup and self.has_later_code and not shows_output and not self.has_control
+        has_output = bool(self.results.section.shown) or self.results.has_control
+        return self.is_setup and self.has_later_code and not has_output
 
     @property
     def has_setup_heading(self) -> bool:
@@ -48,28 +36,27 @@ class BlockView:
 
     @property
     def is_code_folded(self) -> bool:
-        return self.is_folded_setup or self.section.block.code_visibility == "folded"
+        return self.is_folded_setup or self.results.section.block.code_visibility == "folded"
 
     @property
     def is_output_folded(self) -> bool:
         """Whether a tag folds the output. A control always stays in sight."""
-        is_tagged = self.section.block.output_visibility == "folded"
-        return is_tagged and bool(self.section.shown) and not self.has_control
+        section = self.results.section
+        is_tagged = section.block.output_visibility == "folded"
+        return is_tagged and bool(section.shown) and not self.results.has_control
 
 
-def block_views(showcase: Showcase, notes: Notes) -> list[BlockView]:
+def block_views(showcase: Showcase) -> list[BlockView]:
     """Return the view of each of a demo's blocks."""
     has_later_code = any(section.block.code for section in showcase.sections[1:])
     views = []
-    for index, section in enumerate(showcase.sections):
-        hidden_names = [check.name for check in section.ran.hidden_checks]
+    for results in results_by_block(showcase, showcase.slots):
+        block = results.section.block
+        code = "" if block.code_visibility == "removed" else block.shown_code
         view = BlockView(
-            section=section,
-            groups=list(showcase.with_controls(section)),
-            values=notes.quoted_values(section),
-            checks=section.unprinted_checks,
-            hidden_anchors=list(filter(None, map(showcase.check_anchors.get, hidden_names))),
-            is_setup=index == 0 and section.block.name == SETUP,
+            code=highlighted_with_literals(code, showcase.name, showcase.parameters),
+            results=results,
+            is_setup=results.number == 0 and block.name == SETUP,
             has_later_code=has_later_code,
             is_in_notebook=showcase.demo.script.is_notebook,
         )

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 from site_gen import addresses
 from site_gen.read.demos.parameters import Choice, Parameter
-from site_gen.render.demo.sections import Section
-
-Position = tuple[int, int]  # The index of a section, and of one item that it shows.
+from site_gen.render.results.sections import Section
+from site_gen.render.results.slots import Position
 
 
 @dataclass(frozen=True)
@@ -20,15 +19,28 @@ class Control:
     changes: list[Position]
     position: Position  # On the demo's page the control stands below this item.
 
-    def choices(self, demo: str, root: str) -> list[dict[str, str]]:
-        """Return each choice's label and, unless it is the default, its URL, for `controls.js`."""
+    def settings(self, demo: str, root: str, runs_in_browser: bool) -> dict[str, object]:
+        """Return what `assets/demo/control.js` needs to know. Each choice that the build ran has a URL."""
+        parameter = self.parameter
         choices = []
-        for choice in self.parameter.choices:
-            fields = {"label": choice.label}
-            if choice != self.parameter.default:
+        for choice in self.offered(runs_in_browser):
+            fields = {"label": choice.label, "literal": parameter.literal(choice)}
+            if choice in parameter.others:
                 fields["url"] = addresses.url(addresses.variant(demo, choice.id), root)
             choices.append(fields)
-        return choices
+        settings: dict[str, object] = {"choices": choices, "default": parameter.default.label}
+        if slider := parameter.slider:
+            settings["range"] = {
+                "min": float(slider.low),
+                "max": float(slider.high),
+                "step": float(slider.step),
+                "takesIntegers": parameter.takes_integers,
+            }
+        return settings
+
+    def offered(self, runs_in_browser: bool) -> tuple[Choice, ...]:
+        """Return the control's choices. A browser can also run the menu items that a build leaves out."""
+        return self.parameter.menu if runs_in_browser and self.parameter.menu else self.parameter.choices
 
     @property
     def default_index(self) -> int:

@@ -13,16 +13,15 @@ from markupsafe import Markup
 
 from site_gen import addresses
 from site_gen.problems import Place, Problem
-from site_gen.read.demos.formats.blocks import Note
+from site_gen.read.demos.block import Note
 from site_gen.render.context import Context
 from site_gen.render.demo.highlighting import highlighted
 from site_gen.render.demo.markup import markdown, safe
 from site_gen.render.demo.markup.formulas import DemoFormulas
-from site_gen.render.demo.outputs import Shown
-from site_gen.render.demo.sections import Section
 from site_gen.render.demo.showcase import Showcase
-from site_gen.render.prose import quoting
 from site_gen.render.prose.browser_math import for_browsers, with_punctuation
+from site_gen.render.results.outputs import Shown
+from site_gen.render.results.run_view import RunView
 from site_gen.tex.delimiters import find_formulas
 from site_gen.tex.typesetter import Formula
 
@@ -38,21 +37,14 @@ class Heading(NamedTuple):
     is_nested: bool = False
 
 
-class QuotedValue(NamedTuple):
-    """A variable that some entry quotes: its value as the entries format it, and with more digits."""
-
-    name: str
-    texts: list[str]
-    exact: str
-    is_changed: bool
-
-
 class Notes:
     """Renders the prose and the HTML outputs of one demo, and collects warnings about them."""
 
-    def __init__(self, showcase: Showcase, context: Context) -> None:
+    def __init__(self, showcase: Showcase, context: Context, run: RunView | None = None) -> None:
+        """The links in the outputs of another `run` lead to that run's files."""
         self.showcase = showcase
         self.context = context
+        self.files = showcase.files | run.outputs.files if run else showcase.files
         self.script = showcase.demo.script
         self.notes = self.script.notes
         self.faults: list[tuple[str, str]] = []  # Pairs of the typed text and its problem.
@@ -105,21 +97,6 @@ class Notes:
                     words = Markup(re.sub(r'</?a\b[^>]*>| id="[^"<>]*"(?=[^<>]*>)', "", html))
                     headings.append(Heading(anchor, words, is_nested=level == "3"))
         return headings
-
-    def quoted_values(self, section: Section) -> list[QuotedValue]:
-        """Return the variables that a section's block assigned last, and that some entry quotes."""
-        values = self.showcase.result.values
-        default_values = self.showcase.default_run.result.values
-        quoted = []
-        for name, forms in self.context.evidence.quoted_forms.get(self.showcase.name, {}).items():
-            if name not in values or self.showcase.sections[values[name].block] is not section:
-                continue
-            value = values[name].value
-            exact = f"{value:.8g}" if isinstance(value, float) else str(value)
-            texts = [quoting.in_text(value, form) for form in forms if not quoting.format_error(value, form)]
-            is_changed = name not in default_values or str(default_values[name].value) != str(value)
-            quoted.append(QuotedValue(name, list(dict.fromkeys(texts)) or [exact], exact, is_changed))
-        return quoted
 
     def displayed(self, shown: Shown) -> Markup:
         """Return an HTML or Markdown output as sanitized HTML, with a note if some of it is missing."""
@@ -234,7 +211,7 @@ class Notes:
 
     def _file_at(self, path: str) -> str | None:
         """Return the URL of the demo's input, output or attachment at a path, if there is one."""
-        artifact = self.showcase.files.get(posixpath.normpath(unquote(path)))
+        artifact = self.files.get(posixpath.normpath(unquote(path)))
         return self.context.url(artifact.address) if artifact else None
 
 

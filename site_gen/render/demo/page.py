@@ -15,6 +15,7 @@ from site_gen.render.downloads.script import published_script
 from site_gen.render.keys import Keys
 from site_gen.render.model import Page, Settings
 from site_gen.render.recipe import Files, Pages, Recipe, constant
+from site_gen.render.results.block_results import results_by_block
 
 INCOMPLETE = (
     "an output here needs a running notebook or another host, so the page has a note in its place; "
@@ -88,13 +89,15 @@ def _archive(name: str, context: Context) -> bytes:
 def _embed(name: str, context: Context) -> str:
     """Return the whole HTML document that shows a demo in an iframe."""
     showcase = context.showcases[name]
-    return context.templates.render("embed.html", showcase=showcase, prose=Notes(showcase, context))
+    blocks = results_by_block(showcase, showcase.slots)
+    displayed = Notes(showcase, context).displayed
+    return context.templates.render("embed.html", showcase=showcase, blocks=blocks, displayed=displayed)
 
 
 def _page(name: str, context: Context) -> Page:
     showcase = context.showcases[name]
     prose = Notes(showcase, context)
-    views = block_views(showcase, prose)
+    views = block_views(showcase)
     html = context.templates.render(
         "demo.html", showcase=showcase, prose=prose, views=views, parameters=showcase.parameters
     )

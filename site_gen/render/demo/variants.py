@@ -5,14 +5,14 @@ from functools import partial
 from site_gen import addresses
 from site_gen.read.demos.parameters import Choice
 from site_gen.render.context import Context
-from site_gen.render.demo.block_views import block_views
 from site_gen.render.demo.notes import Notes
 from site_gen.render.keys import Keys
 from site_gen.render.recipe import Files, Recipe, constant
+from site_gen.render.results.block_results import results_by_block
 
 
 def variant_parts(context: Context) -> Files:
-    """Yield the HTML fragment of each variant. It holds the site's words, so each language has its own."""
+    """Yield what fills the slots for each variant. Each language has its own, with its own words."""
     for name, choices in context.variants.items():
         key = partial(Keys.of_demo, name=name)
         for choice in choices:
@@ -23,15 +23,18 @@ def variant_files(context: Context) -> Files:
     """Yield the pictures and files of each variant, which all languages share."""
     for name in context.variants:
         for variant in context.showcases[name].variants.values():
-            yield from ((artifact.address, constant(artifact.content)) for artifact in variant.artifacts)
+            for artifact in variant.output_artifacts:
+                yield artifact.address, constant(artifact.content)
 
 
 def _parts(name: str, choice: Choice, context: Context) -> str:
     """Return the HTML fragment that a page swaps in when the reader picks this value."""
-    showcase = context.showcases[name].variants[choice]
-    prose = Notes(showcase, context)
-    claims = {claim.cited_words: support.check for claim, support in context.evidence.claims_on(name)}
-    views = block_views(showcase, prose)
+    showcase = context.showcases[name]
+    run = showcase.variants[choice]
     return context.templates.render(
-        "variant.html", showcase=showcase, prose=prose, views=views, claims=claims
+        "run.html",
+        run=run,
+        slots=showcase.slots,
+        blocks=results_by_block(run, showcase.slots),
+        displayed=Notes(showcase, context, run).displayed,
     )

@@ -9,15 +9,15 @@ from typing import Any
 
 from site_gen import addresses
 from site_gen.cache import hash_of
-from site_gen.read.demos.formats.blocks import Block
+from site_gen.read.demos.block import Block
 from site_gen.render.context import Context
 from site_gen.render.demo.notes import Notes
-from site_gen.render.demo.outputs import Shown
-from site_gen.render.demo.sections import Section
 from site_gen.render.demo.showcase import Showcase
 from site_gen.render.downloads.first_cell import first_cell
 from site_gen.render.downloads.script import indented
 from site_gen.render.prose.markdown import escaped_for_jupyter
+from site_gen.render.results.outputs import Shown
+from site_gen.render.results.sections import Section
 from site_gen.run.worker.protocol import PICTURES, PLOTLY_SCRIPT
 
 Json = dict[str, Any]

@@ -9,14 +9,15 @@ import weakref
 from contextlib import suppress
 from typing import Any
 
-from site_gen.run.worker.recording.pictures import contents, film, film_apart, photograph
+from site_gen.run.worker.recording.pictures import contents, film_apart, photograph
 
 
 class NotebookFigures:
     """Shows each figure once, where the page has it. Jupyter would show some twice, and others never."""
 
     def __init__(self, shell: Any, kinds: dict[str, str]) -> None:
-        self.shell, self.kinds = shell, kinds  # `kinds` has the MIME type of each suffix of a picture.
+        self.shell = shell
+        self.kinds = kinds  # The MIME type of each suffix of a picture.
         self.states: Any = weakref.WeakKeyDictionary()  # These say whether a figure was shown or saved.
         self.files: dict[str, Any] = {}  # The state of the figure in each saved file, keyed by its path.
         self.to_show: list[str] = []  # The running cell will save these pictures.
@@ -39,7 +40,9 @@ class NotebookFigures:
         self.unfinished += numbers
 
     def bundle(self, kind: str, data: bytes) -> dict[str, str]:
-        return {kind: (data if kind == "image/svg+xml" else __import__("base64").b64encode(data)).decode()}
+        if kind != "image/svg+xml":
+            data = __import__("base64").b64encode(data)
+        return {kind: data.decode()}
 
     def publish(self, kind: str, data: bytes) -> None:
         self.shell.display_pub.publish(self.bundle(kind, data))
@@ -47,11 +50,17 @@ class NotebookFigures:
     def show_saved_files(self) -> None:
         while self.to_show:
             path = self.to_show.pop(0)
-            state, kind = self.files.pop(path, {}), self.kinds.get(os.path.splitext(path)[1].lower())
-            if os.path.exists(path) and not state.get("is_shown") and (kind or "picture" in state):
+            state = self.files.pop(path, {})
+            if not os.path.exists(path) or state.get("is_shown"):
+                continue
+            _, suffix = os.path.splitext(path)
+            if suffix.lower() in self.kinds:
                 state["is_shown"] = True
                 with open(path, "rb") as file:
-                    self.publish(*((kind, file.read()) if kind else state["picture"]))
+                    self.publish(self.kinds[suffix.lower()], file.read())
+            elif "picture" in state:
+                state["is_shown"] = True
+                self.publish(*state["picture"])
 
     def state_of(self, figure: Any, renew: bool = False) -> Any:
         if renew or self.states.get(figure, {}).get("contents") != contents(figure):
@@ -60,15 +69,16 @@ class NotebookFigures:
 
     def picture(self, figure: Any) -> tuple[str, bytes]:
         if figure in self.animations:
-            return "image/gif", (film_apart if hasattr(os, "fork") else film)(self.animations[figure])
+            return "image/gif", film_apart(self.animations[figure])
         return "image/png", photograph(figure)
 
     def take_turn(self, figure: Any, if_changed: bool) -> bool:
         """Return whether a figure has to be shown now, and count it as shown."""
         state = self.state_of(figure, renew=if_changed and figure.stale)
-        is_due = not state["is_shown"] and (len(figure.get_children()) > 1 or figure in self.animations)
+        has_content = len(figure.get_children()) > 1 or figure in self.animations
+        is_due = has_content and not state["is_shown"]
         if is_due:
-            state["is_shown"], state["cell"] = True, self.cell_number
+            state.update(is_shown=True, cell=self.cell_number)
         figure.stale = False
         return is_due
 
@@ -82,15 +92,19 @@ class NotebookFigures:
 
         def skip_if_shown(value: Any) -> None:
             figure = getattr(value, "_fig", value)
-            state, cell = self.state_of(figure), self.cell_number
-            if self.shows_again and state.get("cell", cell) != cell:
+            state = self.state_of(figure)
+            is_from_earlier_cell = state.get("cell", self.cell_number) != self.cell_number
+            if self.shows_again and is_from_earlier_cell:
                 state["is_shown"] = False
-            if not (figure is value and self.waits(figure)) and self.take_turn(figure, if_changed=True):
+            if figure is value and self.waits(figure):
+                return
+            if self.take_turn(figure, if_changed=True):
                 raise NotImplementedError  # IPython then goes on to ask for the bundle.
 
         def as_bundle(value: Any) -> dict[str, str]:
             figure = getattr(value, "_fig", value)
-            bundle, figure.stale = self.bundle(*self.picture(figure)), False
+            bundle = self.bundle(*self.picture(figure))
+            figure.stale = False
             return bundle
 
         formatter = self.shell.display_formatter
@@ -103,20 +117,25 @@ class NotebookFigures:
 
         def saved(owner: Any, *arguments: Any, **options: Any) -> None:
             figure = getattr(owner, "_fig", owner)
-            target, has_changed = [*arguments, options.get("fname", options.get("filename"))][0], figure.stale
+            target = arguments[0] if arguments else options.get("fname", options.get("filename"))
+            has_changed = figure.stale
             save(owner, *arguments, **options)
             if type(target).__name__ == "PdfPages":
                 self.show(figure, if_changed=has_changed)
             elif isinstance(target, str | os.PathLike):
-                path = os.path.abspath(target if os.path.isfile(target) else f"{target}.png")
-                renew = has_changed and self.state_of(figure)["is_saved"]
-                state = self.files[path] = self.state_of(figure, renew)
-                state["is_saved"], figure.stale = True, False
-                if not path.lower().endswith(tuple(self.kinds)):
-                    with suppress(Exception):  # TeX may be able to make only the PDF.
-                        state["picture"], figure.stale = self.picture(figure), False
+                self.note_saved(figure, target, has_changed)
 
         return saved
+
+    def note_saved(self, figure: Any, target: Any, has_changed: bool) -> None:
+        path = os.path.abspath(target if os.path.isfile(target) else f"{target}.png")
+        state = self.state_of(figure, renew=has_changed and self.state_of(figure)["is_saved"])
+        state["is_saved"] = True
+        self.files[path] = state
+        if not path.lower().endswith(tuple(self.kinds)):
+            with suppress(Exception):  # TeX may be able to make only the PDF.
+                state["picture"] = self.picture(figure)
+        figure.stale = False
 
     def watch_pyplot(self, is_script: bool, stay_open: bool, shows_again: bool = False) -> None:
         """Take over from Jupyter's inline back end.
@@ -131,28 +150,36 @@ class NotebookFigures:
             return [manager.canvas.figure for _, manager in sorted(plt._pylab_helpers.Gcf.figs.items())]
 
         def show_and_close(*_: object, block: bool | None = None) -> None:
-            for self.last_shown in open_figures() if block is not False else ():
-                self.show(self.last_shown)
-                plt.close(self.last_shown)
+            if block is False:
+                return
+            for figure in open_figures():
+                self.show(figure)
+                self.last_shown = figure
+                plt.close(figure)
 
         def after_cell() -> None:
-            for figure in (each for each in open_figures() if each.number not in self.unfinished):
+            finished = [figure for figure in open_figures() if figure.number not in self.unfinished]
+            for figure in finished:
                 self.show(figure)
             show_and_close(block=not (stay_open or self.unfinished))
             self.unfinished.clear()
 
         def savefig(*arguments: Any, **options: Any) -> None:
-            (plt.gcf() if open_figures() else self.last_shown or plt.gcf()).savefig(*arguments, **options)
+            is_after_show = self.last_shown and not open_figures()
+            figure = self.last_shown if is_after_show else plt.gcf()
+            figure.savefig(*arguments, **options)
 
-        self.shows_again, self.waits = shows_again, lambda figure: is_script and figure in open_figures()
+        self.shows_again = shows_again
+        self.waits = lambda figure: is_script and figure in open_figures()
         plt.ioff()  # Otherwise each change draws the figure anew.
-        self.shell.events.unregister(
-            "post_execute", __import__("matplotlib_inline").backend_inline.flush_figures
-        )
+        flush_figures = __import__("matplotlib_inline").backend_inline.flush_figures
+        self.shell.events.unregister("post_execute", flush_figures)
         self.shell.events.register("post_execute", after_cell)
         self.format_as_figure(plt.Figure)
         matplotlib.use = plt.switch_backend = lambda *_, **__: None
-        plt.show, plt.savefig, plt.Figure.savefig = show_and_close, savefig, self.noting(plt.Figure.savefig)
+        plt.show = show_and_close
+        plt.savefig = savefig
+        plt.Figure.savefig = self.noting(plt.Figure.savefig)
         plt.Figure.show = lambda figure, warn=True: None if figure in open_figures() else self.show(figure)
 
     def watch_animations(self) -> None:
@@ -162,12 +189,15 @@ class NotebookFigures:
         def created(animation: Any, fig: Any, *arguments: Any, **options: Any) -> None:
             create(animation, fig, *arguments, **options)
             self.states.pop(fig, None)
-            self.animations[fig], animation._draw_was_started = animation, True
+            self.animations[fig] = animation
+            animation._draw_was_started = True  # Otherwise Matplotlib warns that it was never shown.
 
         def as_player(animation: Any, *arguments: Any, **options: Any) -> Any:
             html = to_jshtml(animation, *arguments, **options)
             self.state_of(animation._fig)["is_shown"] = True
             return html
 
-        kind.__init__, kind.to_jshtml, kind.save = created, as_player, self.noting(kind.save)
+        kind.__init__ = created
+        kind.to_jshtml = as_player
+        kind.save = self.noting(kind.save)
         self.format_as_figure(kind)

@@ -15,8 +15,11 @@ from site_gen.render.downloads.archives import download_tools
 JOINED = "\0"  # This stands for a line that has become part of a later one. Python source has no NUL.
 
 
-def published_script(showcase: Showcase, context: Context) -> str:
-    """Return the script that readers download, with pinned packages and a preamble for its inputs."""
+def published_script(showcase: Showcase, context: Context, with_blocks: bool = True) -> str:
+    """Return the script that readers download, with pinned packages and a preamble for its inputs.
+
+    Without `with_blocks`, the script ends after the preamble, where a reader's own code can follow.
+    """
     script, result, site_url = showcase.demo.script, showcase.result, context.settings.url
     lines = _as_cells(showcase) if script.is_notebook else script.source.split("\n")
     # The download is always UTF-8, so the shebang and the encoding declaration are dropped.
@@ -30,7 +33,7 @@ def published_script(showcase: Showcase, context: Context) -> str:
             continue
         if number <= script.prologue:
             prologue += f"{line}\n"
-        else:
+        elif with_blocks:
             rest += f"{line}\n"
 
     calls_display = re.search(r"\bdisplay *[(,)]", rest) or any(block.may_raise for block in script.blocks)

@@ -9,7 +9,6 @@ from site_gen import addresses
 from site_gen.read.files import nfc
 from site_gen.read.model import Claim, Dictionary, Entry
 from site_gen.render.context import Context
-from site_gen.render.demo.sections import Section
 from site_gen.render.keys import Keys
 from site_gen.render.model import Page, Settings
 from site_gen.render.pages.bibtex_record import bibtex_record
@@ -21,6 +20,7 @@ from site_gen.render.prose.html import PageProse, end_of_opening
 from site_gen.render.prose.markdown import as_markdown, label_as_markdown
 from site_gen.render.prose.numbering import Numbering
 from site_gen.render.recipe import Files, Pages, Recipe, constant
+from site_gen.render.results.sections import Section
 
 SHOWN_BACKLINKS = 24  # The page of a term that everything uses must not grow with the dictionary.
 
@@ -46,10 +46,8 @@ def entry_pages(dictionary: Dictionary) -> Pages:
         yield addresses.entry(key), Recipe(partial(_page, key), partial(Keys.of_entry, key=key))
     for key, users in dictionary.backlinks.items():
         if len(users) > SHOWN_BACKLINKS and key in dictionary.entries:
-            yield (
-                addresses.backlinks(key),
-                Recipe(partial(_backlinks, key), partial(Keys.of_backlinks, key=key)),
-            )
+            recipe = Recipe(partial(_backlinks, key), partial(Keys.of_backlinks, key=key))
+            yield addresses.backlinks(key), recipe
 
 
 def entry_files(dictionary: Dictionary) -> Files:
@@ -98,9 +96,7 @@ def _page(key: str, context: Context) -> Page:
     figures = EntryFigures(context)
     quoted: dict[ValueSource, None] = {}  # `prose` adds each value that it writes.
     supports = evidence.inline_supports(entry)
-    prose = replace(
-        context.page_prose(), supports=supports, quoted=quoted, with_controls=figures.with_controls
-    )
+    prose = replace(context.page_prose(), supports=supports, quoted=quoted, demo_picture=figures.demo_picture)
     figure = figures.main(entry)
     # A figure that would end the description follows it instead, so that the text copies as it was written.
     is_inside = figure and end_of_opening(entry.description) < len(entry.description.tokens)
@@ -116,7 +112,7 @@ def _page(key: str, context: Context) -> Page:
         abstract=abstract,
         description=description,
         figure="" if is_inside else figure,
-        pictured=figures.shown,
+        figures=figures,
         claims=claims,
         has_marks=bool(supports),
         checks=[] if entry.claims else evidence.passed_checks(entry),

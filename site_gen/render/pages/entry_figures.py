@@ -5,9 +5,12 @@ from itertools import chain
 
 from markupsafe import Markup
 
+from site_gen.read.demos.parameters import Parameter
 from site_gen.read.model import Entry
 from site_gen.read.prose.parsed import is_figure
 from site_gen.render.context import Context
+from site_gen.render.demo.showcase import Showcase
+from site_gen.render.results.slots import Position
 
 
 @dataclass
@@ -16,6 +19,7 @@ class EntryFigures:
 
     context: Context
     shown: set[str] = field(default_factory=set)  # The addresses of the pictures that the page has so far.
+    _controlled: set[tuple[str, str]] = field(default_factory=set)  # Each pair is a demo and a parameter.
 
     def main(self, entry: Entry) -> Markup:
         """Return the figure of an entry's first demo, or no HTML if the prose has a figure of its own."""
@@ -29,14 +33,32 @@ class EntryFigures:
         if not showcase.main_picture:
             return Markup()
         self.shown.add(showcase.main_picture.address)
+        self._note_controls(showcase, showcase.position_of(showcase.main_picture))
         return Markup(self.context.templates.macros("parts/figure.html").main(showcase))
 
-    def with_controls(self, address: str, alternative: str) -> Markup | None:
-        """Return a picture of the prose with its controls, or None if no control changes it."""
-        self.shown.add(address)
+    def demo_picture(self, address: str, alternative: str, is_figure: bool) -> Markup | None:
+        """Return a picture of the prose in a slot, or None unless it is from a demo with parameters.
+
+        A picture that is a figure of its own also gets the controls that change it.
+        """
+        if is_figure:
+            self.shown.add(address)
         showcase = self.context.showcases.owner_of(address)
-        picture = showcase.artifact_at.get(address) if showcase else None
-        if not (showcase and showcase.parameters_changing(showcase.position_of(picture))):
+        if not showcase or not showcase.parameters:
             return None
-        controls = self.context.templates.macros("parts/controls.html")
-        return Markup(controls.figure(showcase, picture, alternative, same_file=True))
+        picture = showcase.artifact_at.get(address)
+        position = showcase.position_of(picture)
+        if position not in showcase.slots.pictures:
+            return None
+        macros = self.context.templates.macros
+        if not is_figure:
+            return Markup(macros("parts/run.html").inline_picture(showcase, position, alternative))
+        self._note_controls(showcase, position)
+        return Markup(macros("parts/controls.html").figure(showcase, picture, alternative, same_file=True))
+
+    def without_control(self, showcase: Showcase) -> list[Parameter]:
+        """Return the parameters of a demo that no picture of the page has a control for."""
+        return [each for each in showcase.parameters if (showcase.name, each.name) not in self._controlled]
+
+    def _note_controls(self, showcase: Showcase, position: Position | None) -> None:
+        self._controlled.update((showcase.name, each.name) for each in showcase.parameters_changing(position))

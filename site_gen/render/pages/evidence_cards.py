@@ -9,7 +9,7 @@ from site_gen.analysis.assignments import Assignment, assignment_of
 from site_gen.analysis.conditions import Conditions
 from site_gen.read.demos.script import Script
 from site_gen.render.context import Context
-from site_gen.render.demo.highlighting import highlighted
+from site_gen.render.demo.highlighting import highlighted, highlighted_with_literals
 from site_gen.render.prose.evidence import Support, ValueSource
 
 _conditions_in = lru_cache(maxsize=32)(Conditions)
@@ -25,7 +25,9 @@ def evidence_cards(supports: Iterable[Support], sources: Iterable[ValueSource], 
     for source in sources:
         assignment = _assignment_of(source, context)
         if assignment:
-            cards.append(parts.value_card(source, highlighted(assignment.source), assignment.is_certain))
+            parameters = context.showcases[source.demo].parameters
+            code = highlighted_with_literals(assignment.source, source.demo, parameters)
+            cards.append(parts.value_card(source, code, assignment.is_certain))
         else:
             cards.append(parts.value_card(source, None))
     return Markup().join(cards)

@@ -12,6 +12,7 @@ from site_gen.render.keys import Keys
 from site_gen.render.model import Page
 from site_gen.render.pages.entries import checked_claim
 from site_gen.render.pages.terms import Label, Term, Terms, Topic
+from site_gen.render.prose.text import ProseText
 from site_gen.render.recipe import Pages, Recipe
 
 BRACKET_OR_GAP = re.compile(r"(?<=\S) \([^()]*\)$|[\s\u2010-\u2015-]")
@@ -50,11 +51,14 @@ def _home(context: Context) -> Page:
         claims = [checked_claim(featured.entry, claim, prose, context) for claim in featured.entry.claims]
     has_topics = any(entry.topic for entry in context.dictionary.entries.values())
     topics = _by_topic(context.terms) if has_topics else []
+    text = ProseText(context.dictionary, context.evidence, context.links, has_slots=True)
+    summary = Terms(text, context.terms.alphabet)[featured.key].summary if featured else None
     html = context.templates.render(
         "home.html",
+        summary=summary,
         featured=featured,
         claims=claims,
-        line=context.text.line,
+        line=text.line,
         topics=[(topic, members) for topic, members in topics if topic],
         routes=context.terms.routes,
         checks=sum(len(result.checks) for result in context.evidence.results.values()),

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from site_gen.problems import Problem, suggestion
@@ -12,6 +12,7 @@ from site_gen.read.prose.references import bad_tex
 from site_gen.read.prose.syntax import VALUE
 from site_gen.render.prose import quoting
 from site_gen.render.prose.cited_words import is_cited, with_negation
+from site_gen.render.results.slots import Quotation
 from site_gen.run.checks import Check
 from site_gen.run.result import Quotable, Result
 
@@ -27,6 +28,7 @@ class Support:
     demo: str
     block: int
     check: Check
+    cited_words: str = field(default="", compare=False)  # A claim finds the check by these words.
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,12 @@ def quotations(prose: Prose) -> Iterator[tuple[InlineReference, re.Match[str]]]:
 def form_of(quotation: re.Match[str]) -> str:
     """Return the format specification of a `{{ demo.variable }}`, or an empty string."""
     return (quotation["format"] or "").strip()
+
+
+def quotation_for(value: re.Match[str], is_in_formula: bool) -> Quotation:
+    """Return how a `{{ demo.variable }}` quotes its value. One in a formula has to be matched in its TeX."""
+    tex_around = value.string[: value.start()], value.string[value.end() :]
+    return Quotation(value["variable"], form_of(value), tex_around if is_in_formula else None)
 
 
 class Evidence:
@@ -75,15 +83,20 @@ class Evidence:
             if "{{" in prose.text and self.dictionary.language_of(prose) is self.dictionary:
                 yield from self._value_problems(prose)
 
+    def quotations_of(self, demo: str) -> list[Quotation]:
+        """Return each way in which the texts quote a variable of a demo."""
+        return list(self._quotations.get(demo, ()))
+
     @cached_property
-    def quoted_forms(self) -> dict[str, dict[str, list[str]]]:
-        """The formats in which the texts quote each variable, keyed by demo and then by variable."""
-        forms: dict[str, dict[str, list[str]]] = {}
+    def _quotations(self) -> dict[str, dict[Quotation, None]]:
+        by_demo: dict[str, dict[Quotation, None]] = {}
         for prose in self.dictionary.texts("value"):
-            for _, value in quotations(prose):
-                of_demo = forms.setdefault(value["demo"], {})
-                of_demo.setdefault(value["variable"], []).append(form_of(value))
-        return forms
+            for reference in prose.inline_references:
+                token = reference.token
+                typed = {"math": token.content, "value": token.markup}.get(token.type, "")
+                for value in VALUE.finditer(typed):
+                    by_demo.setdefault(value["demo"], {})[quotation_for(value, token.type == "math")] = None
+        return by_demo
 
     def has_run(self, entry: Entry) -> bool:
         """Return whether all of an entry's demos have finished."""
@@ -101,7 +114,7 @@ class Evidence:
     def support(self, entry: Entry, claim: Claim) -> Support:
         """Return the one check that a valid claim refers to."""
         [only] = self._matches(entry, claim)
-        return only
+        return replace(only, cited_words=claim.cited_words)
 
     def inline_supports(self, entry: Entry) -> dict[int, Support]:
         """Return the check of each claim inside an entry's text, keyed by the `id()` of the claim's token."""
@@ -132,6 +145,15 @@ class Evidence:
                 matches = self._matches(entry, claim)
                 if len(matches) == 1 and matches[0].demo == demo:
                     yield claim, matches[0]
+
+    def named_checks(self, demo: str) -> list[Check]:
+        """Return the checks of a demo that a claim cites, or that an entry without claims lists."""
+        checks = [support.check for _, support in self.claims_on(demo)]
+        for key in self.dictionary.demos[demo].entries:
+            entry = self.dictionary.entries.get(key)
+            if entry and not entry.claims:
+                checks += [support.check for support in self.passed_checks(entry) if support.demo == demo]
+        return list(dict.fromkeys(checks))
 
     def shown_checks(self, demo: str) -> list[Check]:
         """Return the checks of a demo that the site shows: a hidden one only if a claim cites it."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -14,11 +15,10 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 from site_gen.read.prose.boxes import boxes_plugin
 from site_gen.read.prose.parsed import PANEL, Prose, is_figure
-from site_gen.read.prose.syntax import VALUE
 from site_gen.render.prose.browser_math import for_browsers, with_punctuation
 from site_gen.render.prose.evidence import Support, ValueSource
 from site_gen.render.prose.numbering import Numbering
-from site_gen.render.prose.text import VALUE_MARK, ProseText, as_plain
+from site_gen.render.prose.text import ProseText, as_plain, slot_of, with_value_slots
 
 ENLARGEABLE = Markup('<a class="enlarge" href="{}">{}</a>')
 CONTINUATIONS = {"math", "bullet_list_open", "ordered_list_open", "table_open", "fence", "code_block"}
@@ -31,6 +31,7 @@ class QuotedText(str):
 
     source: ValueSource | None
     card: str | None  # The id of the card that shows the source, if the page has such cards.
+    slot: Markup  # The attributes with which the value follows the run that the page shows.
 
 
 @dataclass
@@ -46,8 +47,8 @@ class PageProse:
     # Only an entry's page has the following.
     supports: dict[int, Support] = field(default_factory=dict)  # See `Evidence.inline_supports`.
     quoted: dict[ValueSource, None] | None = None  # The values that need a card, in order of first use.
-    # Returns a demo's picture with its controls, given its address and its alt text, or None if it has none.
-    with_controls: Callable[[str, str], Markup | None] = lambda address, alternative: None
+    # Returns a picture that follows its demo's runs, or else None. See `EntryFigures.demo_picture`.
+    demo_picture: Callable[[str, str, bool], Markup | None] = lambda address, alternative, is_figure: None
 
     def html(self, prose: Prose | None, after_opening: str = "") -> Markup:
         """Return a text as HTML, and record the works, entries and values that it refers to.
@@ -112,9 +113,7 @@ class _Renderer(RendererHTML):
             return reference[0]
         mathml = EQUATION_LINK.sub(r"\1", str(mathml))  # Screen readers reach no link inside math.
         mathml = for_browsers(mathml)
-        if values := list(VALUE.finditer(tokens[i].content)):
-            mathml = VALUE_MARK.sub(lambda mark: _value_attributes(values, mark, env), mathml)
-        mathml = Markup(mathml)
+        mathml = Markup(with_value_slots(mathml, tokens[i].content, partial(_card_attributes, env)))
         if not tokens[i].meta["display"]:
             return str(mathml)
         # A link to an equation's number would scroll the formula itself out of sight.
@@ -129,6 +128,7 @@ class _Renderer(RendererHTML):
         text = QuotedText(evidence.in_text(typed, isolates=False))
         text.source = None if env.get("in_link") else evidence.source_of(typed)  # Links cannot nest.
         text.card = page.card_for(text.source)
+        text.slot = slot_of(typed)
         return str(page.parts.value(text))
 
     def claim(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
@@ -168,7 +168,7 @@ class _Renderer(RendererHTML):
         page: PageProse = env["page"]
         alternative = as_plain(page.text.flatten([tokens[i]], env["formulas"]))
         address = env["figures"][id(tokens[i])]
-        if env.get("in_figure") and (figure := page.with_controls(address, alternative)):
+        if figure := page.demo_picture(address, alternative, bool(env.get("in_figure"))):
             return str(figure)
         source = page.text.links.url(address)
         image = page.parts.image(source, alternative)
@@ -198,13 +198,11 @@ class _Renderer(RendererHTML):
         return f"</{max(tokens[i].tag, 'h2')}>\n"
 
 
-def _value_attributes(values: list[re.Match[str]], mark: re.Match[str], env: Any) -> str:
-    """Return the attributes that take the place of a `VALUE_MARK` in a formula that quotes these values."""
+def _card_attributes(env: Any, typed: str) -> str:
+    """Return the attributes that tie a value in a formula to its card, if it can have one."""
     page: PageProse = env["page"]
-    if (number := int(mark["number"], 16)) >= len(values):  # The author has used this very colour.
-        return mark[0]
-    card = None if env.get("in_link") else page.card_for(page.text.evidence.source_of(values[number][0]))
-    return f'class="value" tabindex="0" aria-describedby="{card}"' if card else 'class="value"'
+    card = None if env.get("in_link") else page.card_for(page.text.evidence.source_of(typed))
+    return f' tabindex="0" aria-describedby="{card}"' if card else ""
 
 
 _MARKDOWN = MarkdownIt(renderer_cls=_Renderer).use(footnote_plugin).use(boxes_plugin)

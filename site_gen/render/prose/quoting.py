@@ -4,6 +4,7 @@ import math
 import re
 from decimal import Context, Decimal, localcontext
 from fractions import Fraction
+from html import escape
 
 from site_gen.run.result import CustomValue, Quotable
 
@@ -34,6 +35,11 @@ STARTS_AFRESH = re.compile(rf"(?:{OPENING}|{RELATION}|{ARGUMENT}|{OPENING_BAR}|{
 DIVIDES = re.compile(r"(?:/|\\div)\s*$")
 RAISES = re.compile(r"[\s}]*[\^!²³]")
 NUMBER = re.compile(r"[-+]?\d[\d,_]*(?:/[\d,_]+|(?:\.[\d_]*)?(?:[eE][-+]?\d+)?%?)")
+NUMBER_PARTS = re.compile(
+    r"(?P<sign>[-+]?)(?P<digits>[\d,_.]+)(?:/(?P<denominator>[\d,_]+))?"
+    r"(?:[eE](?P<exponent>[-+]?\d+))?(?P<percent>%?)"
+)
+SIGNS = {"": "", "+": '<mo lspace="0" rspace="0">+</mo>', "-": '<mo lspace="0" rspace="0">−</mo>'}
 FRACTION_FORMAT = re.compile(
     r"(?:(?P<fill>.)?(?P<align>[<>=^]))?(?P<sign>[-+ ]?)(?P<z>z?)(?P<alternate>#?)"
     r"(?P<zero>(?(align)|0(?=\d)))?(?P<width>0|[1-9]\d*)?(?P<grouping>[,_]?)"
@@ -143,6 +149,28 @@ def in_tex(value: Quotable, form: str, before: str, after: str) -> str:
     tex = re.sub(r"[eE]\+?(-?)0*(\d+)$", r"\\times 10^{\1\2}", text.strip().translate(TEX_ESCAPES))
     tex = re.sub(r"(\d.*)/(.+)", r"\\tfrac{\1}{\2}", tex)
     return f"{{({tex})}}" if _needs_parentheses(tex, before[-200:], after) else f"{{{tex}}}"
+
+
+def in_mathml(value: Quotable, form: str, before: str, after: str) -> str:
+    """Return the MathML of what `in_tex` gives. A browser has no typesetter for a value of its own run."""
+    tex = in_tex(value, form, before, after)
+    text = in_text(value, form)
+    number = NUMBER_PARTS.fullmatch(text.strip())
+    if tex.startswith(r"\text") or not number:
+        return f"<mtext>{escape(text)}</mtext>"
+    mathml = f"<mn>{number['digits']}</mn>"
+    if number["denominator"]:
+        mathml = f'<mfrac displaystyle="false">{mathml}<mn>{number["denominator"]}</mn></mfrac>'
+    mathml = SIGNS[number["sign"]] + mathml
+    if number["exponent"]:
+        sign = SIGNS["-"] if number["exponent"].startswith("-") else ""
+        exponent = f"<mrow>{sign}<mn>{abs(int(number['exponent']))}</mn></mrow>"
+        mathml += f"<mo>×</mo><msup><mn>10</mn>{exponent}</msup>"
+    if number["percent"]:
+        mathml += "<mi>%</mi>"
+    if tex.startswith("{("):
+        return f'<mo stretchy="false">(</mo>{mathml}<mo stretchy="false">)</mo>'
+    return mathml
 
 
 def _needs_parentheses(number: str, before: str, after: str) -> bool:

@@ -1,7 +1,7 @@
 """Prose without links or blocks: as plain text, or as one line with its math typeset."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 
@@ -14,7 +14,7 @@ from site_gen.read.prose.parsed import Prose, is_figure
 from site_gen.read.prose.syntax import VALUE
 from site_gen.render.links import Links
 from site_gen.render.prose.browser_math import for_browsers, with_punctuation
-from site_gen.render.prose.evidence import Evidence
+from site_gen.render.prose.evidence import Evidence, quotation_for
 from site_gen.tex.plain_text import plain_math
 from site_gen.tex.typesetter import Typesetter
 
@@ -27,17 +27,26 @@ ASIDE = re.compile(rf"\(\s*{LEAD}{CITATIONS}\s*\)|[,;]\s*{LEAD}{CITATIONS}(?=\s*
 # `ProseText._marks` gives each quoted value of a formula this colour, whose last byte is the value's number.
 VALUE_MARK = re.compile(r'style="color:#0102(?P<number>[0-9a-f]{2});"', re.I)
 
-Piece = str | Markup  # Plain text, or a formula as MathML.
+SLOT = Markup('data-demo="{}" data-swap="{}"')
+
+Piece = str | Markup  # Plain text, or else a formula as MathML or the slot of a value.
 
 
 class ProseText:
     """A converter of prose to plain text or one line of HTML, with names and quoted values filled in."""
 
-    def __init__(self, dictionary: Dictionary, evidence: Evidence, links: Links) -> None:
-        self.dictionary, self.evidence, self.links = dictionary, evidence, links
-        self.name, self.work = cache(self._name), cache(self._work)
+    def __init__(
+        self, dictionary: Dictionary, evidence: Evidence, links: Links, has_slots: bool = False
+    ) -> None:
+        """With `has_slots`, the values in a line follow the run that its page shows."""
+        self.dictionary = dictionary
+        self.evidence = evidence
+        self.links = links
+        self.has_slots = has_slots
+        self.name = cache(self._name)
+        self.work = cache(self._work)
         self.name_as_line = cache(lambda key: self.line(dictionary.entry(key).name))
-        self._original = dictionary.original and ProseText(dictionary.original, evidence, links)
+        self._original = dictionary.original and ProseText(dictionary.original, evidence, links, has_slots)
         # In a translation, an element gets these attributes if its text is in the original's language.
         self.original_lang = Markup()
         if links.original:
@@ -99,7 +108,15 @@ class ProseText:
 
     def pieces(self, prose: Prose) -> list[Piece]:
         """Return prose as a flat list of text and MathML."""
-        return list(self.of(prose).flatten(prose.tokens, self.formulas(prose)))
+        return list(self.of(prose).flatten(prose.tokens, self._formulas_in_line(prose)))
+
+    def _formulas_in_line(self, prose: Prose) -> dict[int, Markup]:
+        formulas = self.formulas(prose, marks_values=self.has_slots)
+        if self.has_slots:
+            for reference in prose.whole.find("math"):
+                token = reference.token
+                formulas[id(token)] = Markup(with_value_slots(formulas[id(token)], token.content))
+        return formulas
 
     def running_text(self, prose: Prose) -> Iterator[Piece]:
         """Yield the pieces of prose without its headings, figures and boxes."""
@@ -112,7 +129,7 @@ class ProseText:
             if not is_in_heading and not box_depth and not is_figure(token):
                 tokens.append(token)
             is_in_heading = token.type == "heading_open"
-        return self.of(prose).flatten(tokens, self.formulas(prose))
+        return self.of(prose).flatten(tokens, self._formulas_in_line(prose))
 
     def shows_name(self, link: Token) -> bool:
         """Return whether a `[[link]]` shows its entry's name rather than the words that were typed."""
@@ -126,7 +143,7 @@ class ProseText:
             elif token.type == "math":
                 yield formulas[id(token)]
             elif token.type == "value":
-                yield self.evidence.in_text(token.markup)
+                yield self._value(token.markup)
             elif token.type == "term" and self.shows_name(token):
                 yield from self.name(self.dictionary.names[token.content])
             elif token.type in ("inline", "term", "image", "claim"):
@@ -138,12 +155,41 @@ class ProseText:
             else:
                 yield token.content
 
+    def _value(self, typed: str) -> Piece:
+        text = self.evidence.in_text(typed)
+        return (
+            Markup('<span class="value" {}>{}</span>').format(slot_of(typed), text)
+            if self.has_slots
+            else text
+        )
+
     def _name(self, key: str) -> list[Piece]:
         return self.pieces(self.dictionary.entry(key).name)
 
     def _work(self, key: str) -> Work:
         """Return a cited work, with its language set to that of the site's pages."""
         return replace(self.dictionary.works[key], language=self.links.settings.language)
+
+
+def slot_of(typed: str) -> Markup:
+    """Return the attributes that make an element the slot of a `{{ demo.variable }}` outside formulas."""
+    [value] = VALUE.finditer(typed)
+    return SLOT.format(value["demo"], quotation_for(value, is_in_formula=False).slot)
+
+
+def with_value_slots(mathml: str, tex: str, more: Callable[[str], str] = lambda typed: "") -> str:
+    """Return a formula with a slot at each `VALUE_MARK`. `more` gives further attributes for a value."""
+    values = list(VALUE.finditer(tex))
+
+    def attributes(mark: re.Match[str]) -> str:
+        number = int(mark["number"], 16)
+        if number >= len(values):  # The author has used this very colour.
+            return mark[0]
+        value = values[number]
+        slot = SLOT.format(value["demo"], quotation_for(value, is_in_formula=True).slot)
+        return f'class="value"{more(value[0])} {slot}'
+
+    return VALUE_MARK.sub(attributes, mathml) if values else mathml
 
 
 def as_plain(pieces: Iterable[Piece]) -> str:

@@ -16,7 +16,8 @@ from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 from uv import find_uv_bin
 
-from site_gen.cache import DiskCache, hash_of, locked
+from site_gen.cache import DiskCache, hash_of
+from site_gen.locks import locked
 from site_gen.problems import SiteGenError, last_lines
 from site_gen.read.demos.header import header_text, with_sources_moved
 from site_gen.run.environment.interpreter import Interpreter

@@ -1,22 +1,16 @@
 """Takes the builder's paths out of what a demo printed and wrote."""
 
-import os
 import re
-import site
-import sys
 from functools import cached_property
 from pathlib import Path
-
-from site_gen.run.environment.interpreter import Interpreter
-from site_gen.run.process.fork_servers import WORKER
-from site_gen.run.worker.protocol import HOME
 
 
 class Scrubber:
     """Replaces this machine's absolute paths with neutral ones, such as `~` or a relative path."""
 
-    def __init__(self, scratch: Path, folder: Path, interpreter: Interpreter) -> None:
-        self._stand_ins = _stand_ins(scratch, folder, interpreter)
+    def __init__(self, stand_ins: dict[str, str]) -> None:
+        """`stand_ins` has the replacement for each path."""
+        self._stand_ins = stand_ins
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
@@ -42,29 +36,6 @@ class Scrubber:
     def _replace(self, match: re.Match[str]) -> str:
         stand_in, slash = self._stand_ins[match[1]], match[2] or ""
         return "" if slash and stand_in == "." else stand_in + slash
-
-
-def _stand_ins(scratch: Path, folder: Path, interpreter: Interpreter) -> dict[str, str]:
-    """Return the replacement for each path. A folder that becomes "." vanishes from the paths below it."""
-    home = Path.home()
-    replacements = {}
-    for path in os.get_exec_path():
-        if path.startswith(f"{home}/"):
-            replacements[Path(path)] = path.replace(str(home), "~")
-    replacements[Path(site.getuserbase())] = "~/.local"
-    if len(home.parts) > 2:  # /root names nobody, and may be a demo's own word.
-        replacements[home] = "~"
-    for inside in (sys.executable, interpreter.executable, interpreter.standard_library):
-        if not inside.startswith("/usr/"):
-            replacements[Path(inside).parent.parent] = "python"
-    importable = [*interpreter.package_folders, *interpreter.editable_folders, interpreter.standard_library]
-    replacements |= dict.fromkeys([*map(Path, importable), WORKER, folder], ".")
-    replacements[Path(interpreter.executable)] = "python"
-    replacements[scratch / HOME] = "~"
-    for above in folder.parents:
-        if above.is_relative_to(scratch):
-            replacements[above] = os.path.relpath(above, folder)
-    return {str(path): stand_in for path, stand_in in replacements.items() if len(path.parts) > 1}
 
 
 def _pattern_for(path: str) -> str:

@@ -10,8 +10,9 @@ import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from site_gen.cache import locked, user_cache
+from site_gen.locks import locked
 from site_gen.run.environment.interpreter import Interpreter
+from site_gen.run.process.scratch import FONT_LISTS
 from site_gen.run.process.supervisor import Supervisor
 from site_gen.run.variation import Variation
 from site_gen.run.worker.listings import LISTING_ORDER
@@ -29,8 +30,6 @@ JUPYTER = (
 )
 
 WORKER = Path(__file__).parent.parent / "worker"
-# Matplotlib takes seconds to list the fonts. It does so here, where no demo can write, and each gets a copy.
-FONT_LISTS = user_cache().resolve() / "font-lists"
 
 CERTIFICATES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 # A demo sees these of the builder's variables: where programs, libraries, certificates and proxies are.

@@ -7,16 +7,16 @@ from itertools import chain
 from pathlib import Path
 
 from site_gen.cache import hash_of, stat_hash, user_cache
-from site_gen.run.asserts import with_asserts
-from site_gen.run.checks import has_checks_below
 from site_gen.run.environment.interpreter import Interpreter
 from site_gen.run.environment.packages import Packages, packages_of
 from site_gen.run.environment.programs import programs_hash
 from site_gen.run.environment.virtualenvs import interpreter_for
 from site_gen.run.job import Job
+from site_gen.run.output.gather import result_of
 from site_gen.run.output.scrub import Scrubber
 from site_gen.run.output.transcript import Transcript
 from site_gen.run.process.fork_servers import ForkServerConfig, list_fonts
+from site_gen.run.process.machine_paths import stand_ins_for
 from site_gen.run.process.monitor import ProcessOutcome, RunControl, launch_and_monitor
 from site_gen.run.process.outside_writes import outside_write
 from site_gen.run.process.preload import preload_for
@@ -73,7 +73,7 @@ def run_job(
         # The log is opened first, since the demo could put a link to any other file in its place.
         with (scratch.top / LOG).open("x+b") as log:
             outcome = launch_and_monitor(config, request, job.limits, stop or RunControl())
-            scrub = Scrubber(scratch.top, scratch.folder, config.interpreter)
+            scrub = Scrubber(stand_ins_for(scratch.top, scratch.folder, config.interpreter))
             try:
                 transcript = Transcript(outcome.printed, log.read(), request["token"], scrub)
                 result = _gather(scratch, outcome, transcript, packages)
@@ -105,28 +105,16 @@ def _failure(scratch: ScratchFolder, outcome: ProcessOutcome, transcript: Transc
 def _gather(
     scratch: ScratchFolder, outcome: ProcessOutcome, transcript: Transcript, packages: Packages
 ) -> Result:
-    """Return the result that a run's transcript and output files make up."""
+    """Return a run's result, with what the cache and the downloads have to know about the run."""
     job = scratch.job
-    files = {}
-    if not outcome.is_cut_short:
-        files = {path: transcript.scrub.file(content) for path, content in scratch.output_files()}
-    exit_line = next((line for line, _ in transcript.recorded("exit")), None)
+    files = {} if outcome.is_cut_short else dict(scratch.output_files())
     loaded_modules = set(chain.from_iterable(transcript.recorded("modules")))
-    left_open = chain.from_iterable(transcript.recorded("left_open"))
-    result = Result(
-        blocks=tuple(transcript.blocks(len(job.block_lines), files)),
-        values=dict(transcript.values()),
-        figure_files=frozenset(chain.from_iterable(transcript.recorded("figure_files"))),
-        failure=_failure(scratch, outcome, transcript),
-        exit_line=exit_line,
-        exits_before_checks=exit_line is not None and has_checks_below(job.script, exit_line),
-        figure_spans_blocks=bool(transcript.recorded("figure_spans_blocks")),
-        left_open=tuple((int(block), int(number)) for block, number in left_open),
+    result = replace(
+        result_of(job, transcript, files, _failure(scratch, outcome, transcript)),
         used_network=job.policy.network,
         could_see_wording=_could_see_wording(job, outcome, transcript),
         pins=packages.pins(job, loaded_modules),
     )
-    result = with_asserts(result, job, transcript.events["assert"])
     if result.passed:
         return result
     return replace(result, denied_accesses=tuple(dict.fromkeys(transcript.denied_accesses())))

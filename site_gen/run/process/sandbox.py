@@ -7,7 +7,7 @@ from functools import lru_cache
 from glob import glob
 from pathlib import Path
 
-from site_gen.read.model import Policy
+from site_gen.limits import Policy
 from site_gen.run.environment.interpreter import Interpreter
 from site_gen.run.process.fork_servers import CERTIFICATES, WORKER
 from site_gen.run.worker.protocol import Sandbox

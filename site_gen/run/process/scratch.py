@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from site_gen.cache import user_cache
 from site_gen.run.job import Job
-from site_gen.run.process.fork_servers import FONT_LISTS
 from site_gen.run.worker.protocol import (
     DICTIONARY,
     HOME,
@@ -25,6 +25,8 @@ from site_gen.run.worker.protocol import (
 )
 
 SPARE_BYTES = 2**16
+# Matplotlib takes seconds to list the fonts. It does so here, where no demo can write, and each gets a copy.
+FONT_LISTS = user_cache().resolve() / "font-lists"
 
 
 class ScratchFolder:

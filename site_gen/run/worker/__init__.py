@@ -5,6 +5,6 @@ Start reading at `__main__.py`. Three kinds of process run here, each a fork of 
 
 - `fork_server.py` imports numpy and pyplot once, and forks a supervisor for each run.
 - `supervisor.py` forks one demo, waits for it, kills every process that it left, and exits.
-- `script.py` enters the sandbox (`landlock.py`, `audit_hook.py`), runs the script while `recording/` logs its
-  results, and exits through `teardown.py`.
+- `script.py` enters the sandbox (`landlock.py`, `audit_hook.py`), has `execution.py` run the script while
+  `recording/` logs its results, and exits through `teardown.py`.
 """

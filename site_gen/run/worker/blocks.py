@@ -52,7 +52,8 @@ def _displaying_errors(statements: list[ast.stmt]) -> ast.stmt:
 
 def _call(at: ast.stmt, method: str, *arguments: ast.expr) -> ast.stmt:
     """Return a statement that calls a method of the recorder, with the source position of `at`."""
-    function = ast.parse(f"__import__({__package__!r}).recorder.{method}", mode="eval").body
+    package = f"__import__({__package__!r}, fromlist=['recorder'])"
+    function = ast.parse(f"{package}.recorder.{method}", mode="eval").body
     call = ast.Expr(ast.Call(function, list(arguments), []))
     new_arguments = [argument for argument in arguments if not hasattr(argument, "lineno")]
     for node in [call, call.value, *ast.walk(function), *new_arguments]:

@@ -7,23 +7,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
+from site_gen.read.demos.block import (
+    SETUP,
+    Block,
+    Note,
+    is_displayed_value,
+    lines_of,
+)
 from site_gen.read.demos.formats import quarto
-from site_gen.read.demos.formats.tags import Tags, Visibility
-
-SETUP = "setup"
-SKIPPED = "## "  # This prefix turns the lines of a cell that does not run into comments.
-WRAPPING_MAGICS = re.compile(r"(?:%%(?:time|capture)\b.*\n)*")  # The rest of such a cell is Python.
-
-
-@dataclass(frozen=True)
-class Note:
-    """Prose between code, as it was typed. It is parsed when a page needs it."""
-
-    text: str
-    line: int
-    is_rst: bool = False  # False for Markdown.
-    # This is false for a raw or removed cell, whose note is dropped once the script is divided.
-    is_shown: bool = True
+from site_gen.read.demos.formats.tags import Tags
 
 
 @dataclass(frozen=True)
@@ -36,38 +28,6 @@ class Marker:
     note: Note | None = None
     is_tag: bool = False  # Whether the name is a label such as `B-fit`, which is not meant for readers.
     tags: Tags = field(default_factory=Tags)
-
-
-@dataclass(frozen=True)
-class Block:
-    """The part of a script from one marker to the next, whose output is shown with it."""
-
-    name: str
-    line: int  # The line on which the block's marker starts.
-    heading: str
-    caption: str
-    code: str  # The code as it was typed, which in a notebook may have magics.
-    is_named: bool  # Whether the name comes from the marker, and not from the block's number.
-    note: Note | None
-    statements: range  # The lines from the block's first statement to its last.
-    # Whether the block ends in an expression with no `;` after it, which Jupyter would display.
-    has_value: bool
-    may_raise: bool
-    runs: bool = True  # False for a cell that is tagged `skip-execution`.
-    code_visibility: Visibility = "shown"
-    output_visibility: Visibility = "shown"
-    alt: str = ""  # The alt text that the author gave the block's figures.
-    defers_figures: bool = False  # Whether the next block goes on with the open figures.
-    shortened: str | None = None  # A page shows this in place of the code, if the script asks to hide a part.
-
-    @property
-    def shown_code(self) -> str:
-        return self.code if self.shortened is None else self.shortened
-
-    @property
-    def cell_magics(self) -> str:
-        """The `%%time` and `%%capture` lines that open the block. The script has them as comments."""
-        return found[0] if (found := WRAPPING_MAGICS.match(self.code)) else ""
 
 
 @dataclass(frozen=True)
@@ -114,12 +74,6 @@ class SourceLines:
         return "\n".join(re.sub("^# ?", "", self.lines.get(line, "")) for line in lines)
 
 
-def lines_of(statement: ast.stmt) -> range:
-    """Return the line numbers of a statement, including its decorators."""
-    first = min(node.lineno for node in [statement, *getattr(statement, "decorator_list", ())])
-    return range(first, (statement.end_lineno or first) + 1)
-
-
 def blocks_between(markers: list[Marker], listing: SourceLines, captions: dict[str, str]) -> Iterator[Block]:
     """Yield the blocks into which the markers cut a script. The first is `setup`, even if it is empty."""
     markers = [Marker(range(1, 1), SETUP), *sorted(markers, key=lambda marker: marker.lines.start)]
@@ -133,7 +87,7 @@ def blocks_between(markers: list[Marker], listing: SourceLines, captions: dict[s
         if inside:
             first, last = listing.statements[inside[0]], listing.statements[inside[-1]]
             statements = range(lines_of(first).start, lines_of(last).stop)
-            has_value = _has_value(last, listing.lines[inside[-1]])
+            has_value = is_displayed_value(last, listing.lines[inside[-1]])
         name = marker.name or f"block-{number}"
         tags, code = _tags_and_code(marker, body, listing.front_matter)
         yield Block(
@@ -174,9 +128,3 @@ def _heading(marker: Marker) -> str:
         return marker.words
     words = " ".join(re.findall(r"[^\W_]+", re.sub(r"\b[BP](?:-|\d+[a-z]?\b)", " ", marker.name or "")))
     return words[:1].upper() + words[1:] if re.search(r"[^\W\d]{2}", words) else ""
-
-
-def _has_value(statement: ast.stmt, last_line: str) -> bool:
-    """Return whether a statement is an expression with no `;` after it."""
-    rest = last_line.encode()[statement.end_col_offset :]
-    return isinstance(statement, ast.Expr) and not rest.lstrip().startswith(b";")

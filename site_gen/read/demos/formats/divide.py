@@ -7,9 +7,10 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
+from site_gen.read.demos.block import SETUP, Block, lines_of
 from site_gen.read.demos.docstring import Docstring, parse_docstring
 from site_gen.read.demos.formats import exported, gallery, hidden, jupytext, markers, percent
-from site_gen.read.demos.formats.blocks import SETUP, Block, Marker, SourceLines, blocks_between, lines_of
+from site_gen.read.demos.formats.blocks import Marker, SourceLines, blocks_between
 
 FIRST_LINES = re.compile(r"#!|#.*coding[:=]")
 FIRST_HEADING = re.compile(r"^ *+# +(?P<title>[^\n<\[]{1,300})$", re.M)

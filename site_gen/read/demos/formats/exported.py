@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from site_gen.read.demos.formats.blocks import Marker, Note, SourceLines
+from site_gen.read.demos.block import Note
+from site_gen.read.demos.formats.blocks import Marker, SourceLines
 
 PROMPT = re.compile(r"^# In ?\[[\d *]*\]:?[ \t]*$", re.M)
 

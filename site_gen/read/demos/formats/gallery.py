@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from textwrap import dedent
 
+from site_gen.read.demos.block import Note
 from site_gen.read.demos.docstring import Docstring, Paragraph, has_blocks_section, unwrap
 from site_gen.read.demos.formats import markers
-from site_gen.read.demos.formats.blocks import Marker, Note, SourceLines
+from site_gen.read.demos.formats.blocks import Marker, SourceLines
 
 # Labels and directives may come before the title. Each goes on over the indented lines below it.
 TITLE = re.compile(r"\s*+(?:\.\.(?: .*+)?\n(?:[ \t].*+\n|\n)*+)*+(?:=+ *\n)?(?P<title>.*+)\n={3,} *(?:\n|$)")

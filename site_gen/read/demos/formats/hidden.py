@@ -13,8 +13,8 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 from mdit_py_plugins.myst_blocks.index import line_comment
 
+from site_gen.read.demos.block import Block, Note
 from site_gen.read.demos.formats import quarto
-from site_gen.read.demos.formats.blocks import Block, Note
 from site_gen.tex.delimiters import find_formulas
 
 # The content of these directives of MyST is code, and not Markdown.

@@ -7,8 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from site_gen.read.demos.block import Note, lines_of
 from site_gen.read.demos.formats import markers
-from site_gen.read.demos.formats.blocks import Marker, Note, SourceLines, lines_of
+from site_gen.read.demos.formats.blocks import Marker, SourceLines
 from site_gen.read.demos.formats.tags import Tags
 
 FENCE = "# ---"

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from site_gen.read.demos.block import Note, lines_of
 from site_gen.read.demos.formats import markers
-from site_gen.read.demos.formats.blocks import Marker, Note, SourceLines, lines_of
+from site_gen.read.demos.formats.blocks import Marker, SourceLines
 
 QUOTES = re.compile(r"""\s*[rRuU]?("{3}|'{3})""")
 

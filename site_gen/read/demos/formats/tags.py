@@ -6,9 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
+from site_gen.read.demos.block import Visibility
 from site_gen.read.demos.formats import quarto
-
-Visibility = Literal["shown", "folded", "removed"]
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,5 @@
 // Says how MiniSearch looks a word up. Both indexes hold terms, which are the stems of words.
-import MiniSearch from "../libraries/minisearch-7.2.0.js";
+import MiniSearch from "../libraries/minisearch.js";
 
 export const newIndex = (fields, tokenize) =>
   new MiniSearch({

@@ -65,6 +65,7 @@ def describe(error: BaseException, folder: str) -> dict[str, object]:
         "summary": first_line.removesuffix(": "),
         "traceback": "".join(whole.format()).rstrip(),
         "where": where,
+        "top_line": whole.stack[0].lineno if whole.stack else None,
         "exception": class_name,
         "missing_module": error.name if isinstance(error, ModuleNotFoundError) else None,
     }

@@ -4,7 +4,6 @@ import base64
 import itertools
 import json
 import os
-import resource
 import sys
 import warnings
 from collections.abc import Collection, Iterator, Mapping
@@ -167,7 +166,7 @@ class Recorder:
             self.close_block(assigned)
             self.variables = {}  # Holding on to them would keep Python from closing the demo's files at exit.
             self.log.record("values", self.values)
-            if resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss:
+            if _has_had_children():
                 self.log.record("used_path", True)  # C code can start a program with no audit event.
             self.log.record("modules", [name for name in list(sys.modules) if "." not in name])
             try:
@@ -180,3 +179,11 @@ class Recorder:
             self.log.record("figure_files", sorted(self.figures.files))
             if self.figures.spans_blocks:
                 self.log.record("figure_spans_blocks", True)
+
+
+def _has_had_children() -> bool:
+    if sys.platform == "emscripten":  # A browser has no processes, and lacks this module.
+        return False
+    import resource
+
+    return bool(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)

@@ -11,9 +11,9 @@ from typing import Any
 
 from site_gen import addresses
 from site_gen.cache import hash_of
-from site_gen.render.demo.artifacts import SOUNDS, Artifact
-from site_gen.render.demo.markup.safe import REMOVED_CONTENT
-from site_gen.render.demo.printed import Folded, folded
+from site_gen.render.results.allowed_html import REMOVED_CONTENT
+from site_gen.render.results.artifacts import SOUNDS, Artifact
+from site_gen.render.results.printed import Folded, folded
 from site_gen.run.result import BlockResult, Output, Result
 from site_gen.run.worker.protocol import DESCRIPTION, ERROR, PICTURES, PLOTLY, PLOTLY_SCRIPT, SAVED_AS
 

@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from typing import TypeVar
 
-from site_gen.render.demo.outputs import Shown
 from site_gen.render.prose.cited_words import is_cited
+from site_gen.render.results.outputs import Shown
 from site_gen.run.checks import Check
 
 Item = TypeVar("Item")

@@ -2,20 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 
-from markupsafe import Markup
-
-from site_gen.read.demos.formats.blocks import Block
-from site_gen.read.model import Demo
-from site_gen.render.demo.artifacts import Artifact
-from site_gen.render.demo.counterparts import output_counterparts
-from site_gen.render.demo.highlighting import highlighted
-from site_gen.render.demo.outputs import Outputs, Shown
-from site_gen.render.demo.printed import folded
+from site_gen.read.demos.block import Block
+from site_gen.render.results.artifacts import Artifact
+from site_gen.render.results.counterparts import output_counterparts
+from site_gen.render.results.outputs import Outputs, Shown
+from site_gen.render.results.printed import folded
 from site_gen.run.checks import Check
 from site_gen.run.output.screen import on_screen
 from site_gen.run.result import BlockResult, Result
@@ -32,6 +27,8 @@ class Section:
     is_reached: bool  # False if the script exited or failed before this block.
     varies: bool
     default_run: "Section | None" = None  # In a variant, this is the same block in the default run.
+    # A browser draws with other libraries, so its files are compared with those of its own unchanged run.
+    unchanged_files: Collection[bytes] = ()
 
     @property
     def is_empty(self) -> bool:
@@ -42,10 +39,6 @@ class Section:
         is_removed = block.code_visibility == block.output_visibility == "removed"
         has_caption = bool(block.caption) and not is_removed
         return not has_code and not has_caption
-
-    @cached_property
-    def code(self) -> Markup:
-        return Markup() if self.block.code_visibility == "removed" else highlighted(self.block.shown_code)
 
     @cached_property
     def counterparts(self) -> dict[int, int]:
@@ -62,16 +55,15 @@ class Section:
 
     def is_changed(self, item: Shown) -> bool:
         """Return whether this is a variant's section, and the default run showed nothing like the item."""
-        if not self.default_run or self.varies:
+        if not self.default_run or self.varies or item.content in self.unchanged_files:
             return False
         return all(item.content != other.content for other in self.default_run.shown)
 
     @cached_property
     def lines(self) -> set[str]:
-        """The lines of the block's highlighted code and of its outputs, to compare a variant's lines with."""
-        lines = self.code.splitlines()
-        texts = [on_screen(item.text) for item in self.shown]
-        return {line.rstrip() for line in chain(lines, *map(str.splitlines, texts))}
+        """The lines of the block's outputs, to compare a variant's lines with."""
+        text = "\n".join(on_screen(item.text) for item in self.shown)
+        return {line.rstrip() for line in text.splitlines()}
 
     @property
     def default_lines(self) -> set[str] | None:
@@ -97,13 +89,16 @@ class Section:
 
 
 def sections_of(
-    demo: Demo, result: Result, outputs: Outputs, default_run: Sequence[Section] = ()
+    blocks: Sequence[Block],
+    varies: Collection[str],
+    result: Result,
+    outputs: Outputs,
+    default_run: Sequence[Section] = (),
 ) -> list[Section]:
     """Return a section for each block of a demo. The block that failed also shows the traceback.
 
-    For a variant, `default_run` has the sections of the default run.
+    `varies` names the blocks whose output may vary. For a variant, `default_run` has the default sections.
     """
-    blocks = demo.script.blocks
     failure = result.failure
     anchors = anchors_for("block", (block.name.lower().removeprefix("block-") for block in blocks))
     sections = []
@@ -115,7 +110,7 @@ def sections_of(
         elif failure and index > failure.block:
             is_reached = bool(shown)  # The script goes on after an error in a thread.
         by_default = default_run[index] if default_run else None
-        sections.append(Section(block, ran, anchor, shown, is_reached, block.name in demo.varies, by_default))
+        sections.append(Section(block, ran, anchor, shown, is_reached, block.name in varies, by_default))
     return sections
 
 

@@ -1,0 +1,117 @@
+"""Tells the page about a run in the browser, with the templates that a build uses for its variants."""
+
+import base64
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from types import SimpleNamespace
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from site_gen import addresses
+from site_gen.read.demos.block import Block
+from site_gen.render.results.allowed_html import fitted_to_page, with_inline_styles
+from site_gen.render.results.block_results import results_by_block
+from site_gen.render.results.environment import TEMPLATES, PageEnvironment, chained_catalogs
+from site_gen.render.results.manifest import Manifest
+from site_gen.render.results.outputs import Outputs, Shown
+from site_gen.render.results.run_view import RunView
+from site_gen.render.results.sections import sections_of
+from site_gen.run.asserts import without_asserts
+from site_gen.run.output.comparison import comparable_output
+from site_gen.run.result import BlockResult, Result
+
+NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+FILES_AT, SHOWN_AT = "run/files/", "run/shown/"  # The page has these files in its memory alone.
+
+
+class Reporter:
+    """Compares the browser's runs of one demo with the built one, and renders them."""
+
+    def __init__(self, manifest: Manifest, language: dict[str, Any]) -> None:
+        self.manifest = manifest
+        catalog = chained_catalogs(list(map(base64.b64decode, language["catalogs"])))
+        self.environment = PageEnvironment(jinja2.FileSystemLoader(TEMPLATES), catalog, addresses.url)
+        self.environment.globals["language"] = SimpleNamespace(tag=language["tag"])
+        self.environment.globals["original_lang"] = Markup(language["original_lang"])
+        outputs = Outputs(manifest.built, FILES_AT, SHOWN_AT)
+        sections = sections_of(manifest.blocks, manifest.varies, manifest.built, outputs)
+        self.built = RunView(manifest.job.name, manifest.built, outputs, sections, variant_of=None)
+
+    def comparison(self, result: Result) -> dict[str, object]:
+        """Return whether a run of the unchanged demo agrees with the build's, and the run's files."""
+        run = self._view(result, self.manifest.blocks, unchanged_files=())
+        failure = run.result.failure
+        return {
+            "agrees": not failure and self._has_same_text(run.result) and self._has_same_values(run.result),
+            "error": failure.summary if failure else None,
+            "missingPackage": failure.missing_module if failure else None,
+            "files": [base64.b64encode(file.content).decode() for file in run.output_artifacts],
+        }
+
+    def parts(self, result: Result, blocks: Sequence[Block], unchanged_files: list[str]) -> dict[str, object]:
+        """Return the HTML that fills the page's slots, and the files that it refers to by their URLs.
+
+        `unchanged_files` are those that `comparison` has given.
+        """
+        run = self._view(result, blocks, set(map(base64.b64decode, unchanged_files)))
+        slots = self.manifest.slots
+        template = self.environment.get_template("run.html")
+        html = template.render(
+            run=run, slots=slots, blocks=results_by_block(run, slots), displayed=self._displayed
+        )
+        files = {}
+        for file in run.output_artifacts:
+            files[addresses.url(file.address)] = base64.b64encode(file.content).decode()
+        return {"html": html, "files": files}
+
+    def _view(self, result: Result, blocks: Sequence[Block], unchanged_files: Collection[bytes]) -> RunView:
+        manifest = self.manifest
+        public = manifest.privacy.public_result(without_asserts(result, manifest.built))
+        outputs = Outputs(public, FILES_AT, SHOWN_AT)
+        sections = sections_of(blocks, manifest.varies, public, outputs, self.built.sections)
+        compared = []
+        for section in sections:
+            shown = list(map(_without_iframe, section.shown))
+            compared.append(replace(section, shown=shown, unchanged_files=unchanged_files))
+        return RunView(manifest.job.name, public, outputs, compared, variant_of=self.built)
+
+    def _has_same_text(self, result: Result) -> bool:
+        for section, ran in zip(self.built.sections, result.blocks, strict=True):
+            expected = comparable_output(section.ran.printed, section.varies)
+            if comparable_output(ran.printed, section.varies) != expected:
+                return False
+            if not section.varies and _displayed_texts(ran) != _displayed_texts(section.ran):
+                return False
+        return True
+
+    def _has_same_values(self, result: Result) -> bool:
+        for quotation in self.manifest.slots.quotations:
+            built = self.built.result.values.get(quotation.variable)
+            ours = result.values.get(quotation.variable)
+            if quotation.text(built and built.value) != quotation.text(ours and ours.value):
+                return False
+        return True
+
+    def _displayed(self, shown: Shown) -> Markup:
+        """Return displayed HTML for the page to clean. Markdown stays text, for lack of a converter here."""
+        if shown.kind != "html":
+            return Markup('<pre class="demo-output"><samp>{}</samp></pre>').format(shown.text)
+        html = Markup('<div data-unclean="{}"></div>').format(fitted_to_page(with_inline_styles(shown.text)))
+        if shown.is_incomplete:
+            macros: Any = self.environment.get_template("parts/outputs.html").module
+            html += macros.unavailable()
+        return html
+
+
+def _displayed_texts(block: BlockResult) -> list[list[str]]:
+    """Return the numbers in each displayed text. Another version of a library may lay them out otherwise."""
+    texts = [str(output.data["text/plain"]) for output in block.displays if "text/plain" in output.data]
+    return [NUMBER.findall(text) for text in texts]
+
+
+def _without_iframe(shown: Shown) -> Shown:
+    """Return an item, or a note in place of a Plotly figure, since a page runs no script of a worker's."""
+    return Shown("unavailable", shown.output) if shown.kind == "plotly" else shown

@@ -1,0 +1,28 @@
+"""What a page tells a reader before it loads Python into her browser."""
+
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from site_gen.render.demo.showcase import Showcase
+from site_gen.render.model import Settings
+
+# A browser downloads about this many megabytes for Pyodide itself, and for the most usual packages.
+PYODIDE_MB = 6
+PACKAGE_MB = {"numpy": 5, "matplotlib": 11}
+
+
+@dataclass(frozen=True)
+class BrowserOffer:
+    """Where Python would come from if a reader ran a demo in her browser, and how large it is at least."""
+
+    host: str | None  # This is None if the site has its own copy.
+    megabytes: int
+
+
+def browser_offer(showcase: Showcase, site: Settings) -> BrowserOffer | None:
+    """Return the offer to run a demo in the browser, or None if the page makes none."""
+    if not site.pyodide or not showcase.could_run_in_browser:
+        return None
+    names = {pin.partition("==")[0] for pin in showcase.result.pins}
+    megabytes = PYODIDE_MB + sum(PACKAGE_MB.get(name, 0) for name in names)
+    return BrowserOffer(urlsplit(site.pyodide).hostname, megabytes)

@@ -1,0 +1,62 @@
+"""The slots of a demo: the places on its pages whose content depends on the run that is shown.
+
+A slot is an element with the attribute `data-swap`. `templates/run.html` renders an element of the same name
+for any run, and `assets/demo/slots.js` moves the content of that one into the slot.
+"""
+
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from site_gen.cache import hash_of
+from site_gen.render.prose import quoting
+from site_gen.run.checks import Check
+from site_gen.run.result import Quotable
+
+Position = tuple[int, int]  # The index of a section, and of one item that it shows.
+
+
+@dataclass(frozen=True)
+class Quotation:
+    """One way in which the texts quote a variable."""
+
+    variable: str
+    form: str
+    tex_around: tuple[str, str] | None = None  # In a formula, the TeX before the value and after it.
+
+    @property
+    def slot(self) -> str:
+        return f"value-{hash_of(self)[:8]}"
+
+    def text(self, value: Quotable | None) -> str | None:
+        """Return a value as it reads, or None if there is none or the format does not fit it."""
+        try:
+            return None if value is None else quoting.in_text(value, self.form)
+        except (ValueError, OverflowError):
+            return None
+
+    def html(self, value: Quotable | None) -> str | None:
+        """Return the content of the slot, which in a formula is MathML, or None if `text` has none."""
+        text = self.text(value)
+        if value is None or text is None or not self.tex_around:
+            return text
+        return Markup(quoting.in_mathml(value, self.form, *self.tex_around))
+
+
+@dataclass(frozen=True)
+class Slots:
+    """All slots of one demo in one language. They are the same for every run."""
+
+    controls: dict[str, Position]  # On the demo's page, each parameter's control stands below this item.
+    pictures: list[Position]
+    main_figure: Position | None
+    main_picture: Position | None
+    quotations: list[Quotation]
+    last_lines: dict[str, int]  # No statement below this line assigns the quoted variable of this name.
+    claims: dict[str, Check]  # The check that each claim cites in the default run, keyed by the cited words.
+    checks: list[Check]  # An entry names these checks of the default run.
+
+
+def check_slot(check: Check) -> str:
+    """Return the name that the slots of a check start with, which does not give a hidden check away."""
+    return f"check-{hash_of(check.name)[:8]}"
