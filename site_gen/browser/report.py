@@ -19,6 +19,7 @@ from site_gen.render.results.manifest import Manifest
 from site_gen.render.results.outputs import Outputs, Shown
 from site_gen.render.results.run_view import RunView
 from site_gen.render.results.sections import sections_of
+from site_gen.render.results.slots import Quotation
 from site_gen.run.asserts import without_asserts
 from site_gen.run.output.comparison import comparable_output
 from site_gen.run.result import BlockResult, Result
@@ -89,9 +90,7 @@ class Reporter:
 
     def _has_same_values(self, result: Result) -> bool:
         for quotation in self.manifest.slots.quotations:
-            built = self.built.result.values.get(quotation.variable)
-            ours = result.values.get(quotation.variable)
-            if quotation.text(built and built.value) != quotation.text(ours and ours.value):
+            if _quoted_text(quotation, result) != _quoted_text(quotation, self.built.result):
                 return False
         return True
 
@@ -104,6 +103,11 @@ class Reporter:
             macros: Any = self.environment.get_template("parts/outputs.html").module
             html += macros.unavailable()
         return html
+
+
+def _quoted_text(quotation: Quotation, result: Result) -> str | None:
+    value = result.values.get(quotation.variable)
+    return quotation.text(value.value) if value else None
 
 
 def _displayed_texts(block: BlockResult) -> list[list[str]]:

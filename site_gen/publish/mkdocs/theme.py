@@ -17,6 +17,7 @@ from site_gen.render.templating import FolderLoader, compiled_templates
 OUR_TEMPLATES = Path(__file__).parent.parent / "frame"
 THEME_LANGUAGES = MATERIAL / "partials/languages"
 GOOGLE_FONTS = {"text": "Roboto", "code": "Roboto Mono"}  # Material asks Google for these by default.
+STYLE_SHEETS = ("site-gen", "math", "runs", "search")
 MATERIAL_SEARCH = ("assets/javascripts/lunr/", "assets/javascripts/workers/")
 
 
