@@ -12,7 +12,8 @@ from support import REPOSITORY
 PACKAGE = REPOSITORY / "site_gen"
 # Each may import itself and those before it.
 ORDER = """
-    problems atomic layout addresses limits cache parallel git migrations progress tex read run analysis
+    problems atomic layout addresses limits cache items locks parallel git migrations progress
+    tex read run analysis
     render browser book pipeline publish verify audit diff deploy scaffold latex cli __main__ __init__
 """.split()  # noqa: SIM905
 

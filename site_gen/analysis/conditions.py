@@ -13,6 +13,7 @@ from site_gen.analysis.inliner import Inliner, is_yes_or_no, unwrapped
 from site_gen.analysis.marks import MarkChoice, Marks
 from site_gen.analysis.variables import Calls, Variables
 from site_gen.run.checks import Check
+from site_gen.run.worker.recording.asserts import asserts_in, condition_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,11 +75,15 @@ class Conditions:
             holders.update(self.code.ancestors(name))
         return holders
 
+    @cached_property
+    def _asserts(self) -> set[ast.stmt]:
+        return set(asserts_in(self.code.tree))
+
     def _of_assert(self, line: int) -> Condition:
         """Return the condition of the `assert` statement on a line."""
-        statement = next(node for node in self._statements[line] if isinstance(node, ast.Assert))
+        statement = next(node for node in self._statements[line] if node in self._asserts)
         inliner = Inliner(self._constants, [])
-        tests = [inliner.inlined(statement.test, {})]
+        tests = [inliner.inlined(condition_of(statement), {})]
         return self._condition(statement.lineno, tests, inliner, [statement], self._can_vary(tests))
 
     def _find(self, check: Check, names: list[ast.AST]) -> Condition:

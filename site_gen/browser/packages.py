@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from site_gen.render.results.manifest import Packages
+from site_gen.render.results.manifest import DeclaredPackages
 from site_gen.run.job import Job, top_names
 
 # A run with figures would otherwise import these modules each time.
@@ -20,7 +20,7 @@ class MissingPackage(Exception):
     """A package cannot be installed in the browser. The argument is its name."""
 
 
-async def install_declared(packages: Packages, folder: str) -> None:
+async def install_declared(packages: DeclaredPackages, folder: str) -> None:
     """Install what a demo's author has declared. Its inputs lie in `folder`."""
     for name in packages.unavailable:
         raise MissingPackage(name)

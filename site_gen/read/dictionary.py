@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from site_gen import addresses, layout
+from site_gen.items import item_path
 from site_gen.problems import Place, Problem, Problems
 from site_gen.read import files, import_record
 from site_gen.read.demos.demo import (
@@ -21,6 +22,7 @@ from site_gen.read.folder import Folder
 from site_gen.read.history import history_of
 from site_gen.read.model import Demo, DemoDefaults, Dictionary, LearningPath
 from site_gen.read.parse_cache import ParseCache
+from site_gen.read.prose.syntax import VALUE
 from site_gen.read.translations import languages_in, read_translation
 from site_gen.read.yaml.credit import citation_files
 from site_gen.read.yaml.entries import EntryFile, parse_entry, parse_path
@@ -68,10 +70,25 @@ class Reader:
             translations[language] = replace(translation, original=original)
             problems += folder.problems
             warnings += folder.unread_files()
+        _note_quoted_items(original.demos, [original, *translations.values()])
         return replace(original, translations=translations, warnings=tuple(warnings)), problems
 
     def _folder(self, path: str, resolves: bool) -> Folder:
         return Folder(self.root, path, self._caches[path], resolves)
+
+
+def _note_quoted_items(demos: dict[str, Demo], languages: list[Dictionary]) -> None:
+    """Tell each demo which items and attributes the texts quote. All languages share the dict `demos`."""
+    texts: list[str] = []
+    for dictionary in languages:
+        texts += [prose.text for prose in dictionary.texts() if "{{" in prose.text]
+    items: dict[str, set[str]] = defaultdict(set)
+    for value in VALUE.finditer("\n".join(texts)):
+        typed = value["variable"]
+        if not typed.isidentifier() and item_path(typed):
+            items[value["demo"]].add(typed)
+    for name in items.keys() & demos.keys():
+        demos[name] = replace(demos[name], items=tuple(sorted(items[name])))
 
 
 def _learning_paths(folder: Folder) -> dict[str, LearningPath]:

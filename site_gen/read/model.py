@@ -29,6 +29,7 @@ class DemoDefaults:
     folder: str = layout.DEMOS  # The folder of the scripts, as a normalized path from the dictionary's root.
     inputs: tuple[Text, ...] = ()  # The inputs of every demo, as paths from that folder.
     limits: Limits = field(default_factory=Limits)
+    packages: tuple[Text, ...] = ()  # Every demo without a header of its own needs these.
 
     def base(self, root: Path) -> Path:
         """Return the folder below which scripts and inputs may lie: the nearest that holds it and `root`."""
@@ -50,6 +51,7 @@ class Demo:
     varies: frozenset[str]  # The blocks of these names may give other output in each run.
     outputs: tuple[Text, ...] | None  # These patterns name the written files that the site offers.
     entries: tuple[str, ...]  # The keys of the entries that list the demo. The first is its owner.
+    items: tuple[str, ...] = ()  # The texts quote these items and attributes of the script's variables.
 
     @property
     def folder(self) -> str:

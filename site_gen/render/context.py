@@ -48,7 +48,7 @@ class Context:
         self.original = original
         self.variants = runs.variants
         self.evidence = Evidence(dictionary, runs.results, is_right_to_left=language.direction == "rtl")
-        self.text = ProseText(dictionary, self.evidence, links)
+        self.text = ProseText(dictionary, self.evidence, links, lambda: self.templates.words)
         self.terms = Terms(self.text, alphabet(language.tag))
         self.showcases = Showcases(self.terms, lambda: self.templates.words, runs.variants)
         self.keys = Keys(dictionary, settings, language, self.evidence, runs.variants)

@@ -13,6 +13,7 @@ from site_gen import addresses
 from site_gen.cache import hash_of
 from site_gen.read.demos.parameters import Choice
 from site_gen.read.model import Dictionary, Entry
+from site_gen.read.prose.captions import is_table
 from site_gen.read.prose.parsed import Prose
 from site_gen.read.prose.syntax import VALUE
 from site_gen.read.translations import out_of_date
@@ -145,9 +146,13 @@ class Keys:
         """Return a text with the file that decides its language, and with the runs whose values it quotes."""
         if prose is None:
             return None
-        if "{{" not in prose.text:
+        if "{{" not in prose.text and "-files/" not in prose.text:
             return prose.text, prose.text.place.path
         quoted_runs = [self._run(value["demo"]) for value in VALUE.finditer(prose.text)]
+        for image in prose.find("image"):
+            if is_table(image.token):
+                address = addresses.resolved(str(image.token.attrs["src"]))
+                quoted_runs.append(self._run(addresses.demo_owning(address)))
         return prose.text, prose.text.place.path, quoted_runs
 
     def _dates(self, entry: Entry) -> object:
@@ -218,4 +223,4 @@ class Keys:
         """Return the values that the texts quote of a demo, and the checks that they cite or list."""
         evidence = self._evidence
         cited = [(claim.cited_words, support.check) for claim, support in evidence.claims_on(name)]
-        return evidence.quotations_of(name), cited, evidence.named_checks(name)
+        return evidence.quotations_of(name), cited, evidence.named_checks(name), evidence.tables_of(name)

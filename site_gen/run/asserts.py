@@ -12,7 +12,7 @@ from site_gen.read.demos.block import lines_of
 from site_gen.run.checks import Check
 from site_gen.run.job import Job
 from site_gen.run.result import Failure, Result
-from site_gen.run.worker.recording.asserts import asserts_in
+from site_gen.run.worker.recording.asserts import asserts_in, condition_of
 
 # Each has a block, and then the index of an `assert`, whether it passed, and the lines that were running.
 LoggedOutcomes = Sequence[tuple[int, tuple[int, bool, list[int]]]]
@@ -88,7 +88,9 @@ def _names(source: str) -> list[str]:
     names = []
     for node in asserts_in(ast.parse(source)):
         lines = lines_of(node)
-        name = comments.get(lines[-1]) or comments.get(lines[0]) or _source_of(node.test, source_lines)
+        name = (
+            comments.get(lines[-1]) or comments.get(lines[0]) or _source_of(condition_of(node), source_lines)
+        )
         names.append(" ".join(name.split()))
     return names
 

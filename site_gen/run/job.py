@@ -54,6 +54,7 @@ class Job:
     defers_figures: tuple[int, ...] = ()  # These blocks leave their figures to the next one.
     has_value: tuple[int, ...] = ()  # These blocks end in an expression that is displayed.
     may_raise: tuple[int, ...] = ()  # These blocks show an exception, and the script goes on.
+    items: tuple[str, ...] = ()  # The run records these items and attributes, beside all plain variables.
     preload: tuple[str, ...] | None = None  # The modules to import in advance, or None for what is safe.
     jupyter_input: str = ""  # This input is a notebook, which Jupyter runs in place of the script.
 
@@ -104,6 +105,7 @@ def job_for(demo: "Demo") -> Job:
         is_notebook=script.is_notebook,
         uses_ipython=script.uses_ipython,
         needs_ipython=script.needs_ipython,
+        items=demo.items,
     )
     return job.with_blocks(script.blocks)
 

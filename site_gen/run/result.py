@@ -9,7 +9,7 @@ from itertools import chain
 
 from site_gen.run.checks import Check
 
-Number = int | float | Decimal | Fraction
+Number = int | float | complex | Decimal | Fraction
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Value:
         if kind == "custom":
             return cls(CustomValue(text), block)
         type_name, digits, *rounding = kind.split()
-        types = {"int": int, "float": float, "Decimal": Decimal, "Fraction": Fraction}
+        types = {"int": int, "float": float, "complex": complex, "Decimal": Decimal, "Fraction": Fraction}
         number = digits == "1" if type_name == "bool" else types[type_name](digits)
         custom = CustomValue(text, number, *rounding)
         is_plain_number = custom == CustomValue(str(number), number)

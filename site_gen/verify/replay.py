@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from site_gen.items import item_path
 from site_gen.problems import Problems, last_lines
 from site_gen.read.demos.script import parse_script
 from site_gen.read.model import Demo
@@ -26,12 +27,8 @@ VARIATIONS = (Variation(1, "EAST-14", "ascending"), Variation(2, "WEST+12", "des
 VALUES_TYPE = "application/x-quotable-values"
 DISPLAY_VALUES = f"""{Path(WORKER, "recording/values.py").read_text()}
 import json, IPython.display
-IPython.display.publish_display_data({{{VALUES_TYPE!r}: json.dumps(dict(quotable_values(variables)))}})
-"""
-# The notebook gets one more cell, which displays its values. The demo may have given any built-in name
-# another meaning, so the cell uses none of them and runs its code in a namespace of its own.
-LAST_CELL = f"""import builtins as _builtins
-_builtins.exec({DISPLAY_VALUES!r}, {{"variables": _builtins.globals()}})
+values = dict([*quotable_values(variables), *quotable_items(variables, items)])
+IPython.display.publish_display_data({{{VALUES_TYPE!r}: json.dumps(values)}})
 """
 
 
@@ -78,7 +75,7 @@ def replay_notebook(
     `page` is the build's result, whose Python and packages are used. An added last cell reports the values.
     """
     document = json.loads(notebook)
-    last_cell = {"cell_type": "code", "id": "values", "metadata": {}, "source": LAST_CELL}
+    last_cell = {"cell_type": "code", "id": "values", "metadata": {}, "source": _last_cell(demo)}
     document["cells"].append(last_cell | {"outputs": [], "execution_count": None})
     original_job = job_for(demo)
     declared = original_job.requirements or Requirements("", (), "")
@@ -93,6 +90,17 @@ def replay_notebook(
         return Replay({}, {}, {}, _error_of(ran) or "Jupyter did not run it")
     code_cells = [cell for cell in json.loads(executed)["cells"] if cell["cell_type"] == "code"]
     return _replay_of_cells(code_cells, demo, _files(demo, ran))
+
+
+def _last_cell(demo: Demo) -> str:
+    """Return the code of a cell that displays a notebook's values.
+
+    The demo may have given any built-in name another meaning, so the cell uses none of them, and runs its
+    code in a namespace of its own.
+    """
+    items = {typed: item_path(typed) for typed in demo.items}
+    namespace = f'{{"variables": _builtins.globals(), "items": {items!r}}}'
+    return f"import builtins as _builtins\n_builtins.exec({DISPLAY_VALUES!r}, {namespace})\n"
 
 
 def _replay_of_cells(cells: list[Any], demo: Demo, files: dict[str, bytes]) -> Replay:
@@ -143,7 +151,8 @@ def _job(
     job = Job(
         demo.name, f"reader/{demo.name}.py", script, beside, (1,), requirements, roomy, demo.policy, variation
     )
-    return replace(job, is_notebook=demo.script.is_notebook)  # What it displays is then not taken as printed.
+    # What a notebook displays is not taken as printed.
+    return replace(job, is_notebook=demo.script.is_notebook, items=demo.items)
 
 
 def _run(job: Job, host: Host) -> Result:

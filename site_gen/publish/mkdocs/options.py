@@ -59,6 +59,7 @@ class PluginOptions(base.Config):
     pyodide = PyodideFolder(PYODIDE)
     demos_dir = option.Type(str, default=layout.DEMOS)
     inputs = option.ListOfItems(option.Type(str), default=[])
+    packages = option.ListOfItems(option.Type(str), default=[])
     timeout = Amount(Limits.timeout)
     memory_gib = Amount(Limits.memory_gib)
     output_mb = Amount(Limits.output_mb)
@@ -152,6 +153,7 @@ def _demo_defaults(options: PluginOptions, root: Path) -> DemoDefaults:
     defaults = DemoDefaults(
         folder=os.path.relpath(root / options.demos_dir, root),
         inputs=tuple(Text.at(place_of("inputs", root), pattern) for pattern in options.inputs),
+        packages=tuple(Text.at(place_of("packages", root), package) for package in options.packages),
         limits=Limits(**{name: float(options[name]) for name in asdict(Limits())}),
     )
     # Demos are published and run, so they have to come from the repository that was reviewed.

@@ -67,6 +67,20 @@ class Work:
         return names
 
     @cached_property
+    def family_names(self) -> list[str]:
+        """The family names of the authors, or else of the editors. BibTeX's "others" counts as two more."""
+        from pybtex.bibtex.utils import split_name_list
+
+        names = []
+        for typed in split_name_list(self.fields.get("author") or self.fields.get("editor", "")):
+            person = _person(typed)
+            if typed == "others":
+                names += [typed, typed]
+            elif person:
+                names.append(" ".join(filter(None, [person.get("non-dropping-particle"), person["family"]])))
+        return names
+
+    @cached_property
     def title(self) -> str:
         return as_plain(self._title)
 

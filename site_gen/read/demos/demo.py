@@ -56,6 +56,7 @@ def read_demo(root: Path, listings: dict[str, DemoSpec], defaults: DemoDefaults)
 
     problems: list[Problem] = []
     packages = tuple(_requirements(spec.packages, problems))
+    shared_packages = tuple(_requirements(defaults.packages, problems))
     for typed in spec.reads:
         if error := _reads_error(root, typed):
             problems.append(Problem(typed.place, error))
@@ -63,7 +64,7 @@ def read_demo(root: Path, listings: dict[str, DemoSpec], defaults: DemoDefaults)
     patterns = _input_patterns(root, spec, defaults)
     try:
         content = files.read_bytes(base, file, LIMITS_MB[file.suffix], spec.script.place)
-        script = parse_script(path, content, spec.style, packages)
+        script = parse_script(path, content, spec.style, packages, shared_packages)
     except Problems as found:
         _read_inputs(base, file, patterns, limits, problems)
         raise Problems(problems + found.problems) from None

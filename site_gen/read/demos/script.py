@@ -94,11 +94,16 @@ class Script:
 
 @lru_cache(maxsize=5_000)
 def parse_script(
-    path: str, content: bytes, style: str | None = None, packages: tuple[str, ...] = ()
+    path: str,
+    content: bytes,
+    style: str | None = None,
+    packages: tuple[str, ...] = (),
+    shared_packages: tuple[str, ...] = (),
 ) -> Script:
     """Return the parsed form of a .py or .ipynb file, or raise `Problems`.
 
-    `style` and `packages` are the options of those names in the demo's entry.
+    `style` and `packages` are the options of those names in the demo's entry. `shared_packages` are those of
+    mkdocs.yml, which count only for a script without a header.
     """
     try:
         source, converted = _as_python(path, content, style)
@@ -111,6 +116,7 @@ def parse_script(
     typed = {n: line.typed for n, line in enumerate(converted.lines, start=1) if line.typed != line.python}
     listing = SourceLines.of(source, tree, typed, converted.front_matter)
     header = find_header(listing.comments, place_of)
+    packages = packages if header else (*shared_packages, *packages)
     try:
         page = divide(listing.without(header.lines if header else ()), path.endswith(".ipynb"), style)
     except quarto.OptionsError as error:

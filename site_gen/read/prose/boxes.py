@@ -14,10 +14,12 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
-KINDS = ("note", "tip", "important", "warning", "caution", "exercise", "answer")
+KINDS: tuple[str, ...] = ("note", "tip", "important", "warning", "caution", "exercise", "answer")
+KINDS += ("theorem", "lemma", "definition", "example", "proof")
 ALERT = re.compile(rf"\[!(?P<kind>{'|'.join(KINDS)})\](?![(\[])(?P<title>.*)\n?", re.I)
 # Material styles these kinds under other names.
 MATERIAL_CLASSES = {"important": "info", "caution": "danger", "exercise": "question"}
+MATERIAL_CLASSES |= {"theorem": "abstract", "lemma": "abstract", "definition": "info", "proof": "quote"}
 
 
 def boxes_plugin(md: MarkdownIt) -> None:

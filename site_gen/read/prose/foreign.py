@@ -6,9 +6,15 @@ from itertools import pairwise
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
+from site_gen.problems import suggestion
+from site_gen.read.prose.boxes import KINDS
+
 LINK, FIGURE, CITATION = "[words](address)", "![Caption](figures/name.svg)", "[@Key] or [@Key, p. 2]"
 ANSWER = "'> [!ANSWER] Title' for a folded box, and start its other lines with '>' too"
-EQUATION, LIST = r"$\eqref{label}$ for an equation, or [[key]] for an entry", "'- ' before each item"
+EQUATION, LIST = (
+    r"$\eqref{label}$, @fig-label or @tbl-label, or [[key]] for an entry",
+    "'- ' before each item",
+)
 # Our spellings, keyed by the names of the LaTeX commands and the HTML elements that do the same.
 COMMANDS = {
     "emph|textit|textsl": "*words*",
@@ -43,6 +49,7 @@ PRICE = (
     r"\$ ?\d[\d.,]*+(?:[kKMB]|bn|m)?(?![\w^]| ?[\\=<>*]| ?\+ ?\w)"
     r"|(?<![\w^\\=.,])\d[\d.,]*+ ?\$(?!\w)|\b[A-Z]{2}\$"
 )
+BOX = re.compile(r"\[!(?P<kind>\w+)\](?![(\[])")
 FOREIGN = re.compile(
     rf"{PRICE}|(?P<dollar>\$+)|\\(?P<command>[a-zA-Z]+(?=\*?[{{\[])|item\b)"
     rf"|(?<!\w)<(?P<element>{'|'.join(ELEMENTS)})(?: ?/?>| (?=\w+=|open))|<(?P<attached>br|su[bp]) ?/?>"
@@ -54,6 +61,20 @@ def mark_foreign(state: StateCore) -> None:
     if re.search(r"[$\\<]", state.src):
         for token in state.tokens:
             _mark(token)
+    if "[!" in state.src:
+        for quote, inline in zip(state.tokens, state.tokens[2:], strict=False):
+            if quote.type == "blockquote_open":
+                _mark_unknown_box(inline)
+
+
+def _mark_unknown_box(inline: Token) -> None:
+    """Mark the start of a block quote if it names a kind of box that does not exist."""
+    found = BOX.match(inline.content)
+    if found and inline.children:
+        kinds = [kind.upper() for kind in KINDS]
+        fix = suggestion(found["kind"], kinds, f"use one of {', '.join(kinds)}")
+        info = f"{found[0]} is no kind of box, so it shows as typed{fix}"
+        inline.children.insert(0, Token("foreign", "", 0, markup=found[0], info=info, hidden=True))
 
 
 def _mark(parent: Token) -> None:

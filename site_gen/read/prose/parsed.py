@@ -13,7 +13,8 @@ from site_gen.problems import Place
 from site_gen.read.prose import syntax
 from site_gen.read.yaml.text import Text
 
-FOUND_BY_MARKUP = {"term", "citations", "value", "math", "claim"}  # These keep their text as typed.
+# The tokens of these types keep their text as typed.
+FOUND_BY_MARKUP = {"term", "citations", "mention", "value", "math", "claim", "label", "cross_reference"}
 PANEL = re.compile(r"!\[\([a-z]\)")  # The caption of a figure's panel starts with a label such as (a).
 REACH = 50_000  # A URL is sought within this many characters, since one with escapes is never found.
 
@@ -88,12 +89,6 @@ class Excerpt(Prose):
 def label(text: Text) -> Prose:
     """Return a name or title as one line of `Prose`, in which only math is markup."""
     return Prose(Text.at(text.place, " ".join(text.split()), text.typed), syntax.LABEL)
-
-
-def is_figure(inline: Token) -> bool:
-    """Return whether a paragraph holds images and nothing else."""
-    kinds = {child.type for child in inline.children or () if child.type != "text" or child.content.strip()}
-    return kinds - {"softbreak"} == {"image"}
 
 
 @lru_cache(maxsize=50_000)  # Under `serve`, only the edited text is then parsed again.

@@ -5,9 +5,13 @@ from functools import partial
 from posixpath import normpath
 from urllib.parse import unquote
 
+from markdown_it.token import Token
+
 from site_gen import layout
+from site_gen.items import item_path
 from site_gen.problems import Problem, suggestion
 from site_gen.read.model import Dictionary
+from site_gen.read.prose.captions import is_table
 from site_gen.read.prose.mistyped import mistakes_in_tex
 from site_gen.read.prose.parsed import InlineReference, Prose
 from site_gen.read.prose.syntax import VALUE
@@ -68,23 +72,43 @@ def _errors(reference: InlineReference, dictionary: Dictionary, demo_names: set[
     token = reference.token
     if token.type == "term" and (message := dictionary.names.error_in(token.content)):
         yield message
-    elif token.type == "mistyped":
+    elif token.type in ("mistyped", "label") and token.info:
         yield token.info
-    elif token.type == "citations":
-        for citation in token.children or ():
-            key = citation.content
-            if reason := dictionary.works.unreadable.get(key.lower()):
-                yield f"the record '{key}' in references.bib cannot be read; {reason}"
-            elif key.lower() not in dictionary.works:
-                fix = suggestion(key, (work.key for work in dictionary.works.values()), "add its record")
-                yield f"{layout.REFERENCES} has no '{key}'{fix}"
+    elif token.type == "cross_reference" and not token.meta["numbered"]:
+        label = token.meta["label"]
+        fix = suggestion(label, token.meta["known"], f"put {{#{label}}} after its picture or caption")
+        yield f"no figure or table in this field has the label {label}{fix}"
+    elif token.type == "image" and is_table(token) and not token.meta.get("has_own_paragraph"):
+        yield "a CSV file becomes a table, so give it a paragraph of its own"
+    elif token.type in ("citations", "mention"):
+        yield from _citation_errors(token, dictionary)
     elif token.type in ("value", "math") and "{{" in token.markup:
-        yield from mistakes_in_tex(token.content)
-        for value in VALUE.finditer(token.markup):
-            name = value["demo"]
-            if name not in demo_names:
-                fix = "list it in an entry, or set 'demos_dir' in mkdocs.yml if the demos lie elsewhere"
-                yield f"no demo is called '{name}'" + suggestion(name, demo_names, fix)
+        yield from _value_errors(token, demo_names)
+
+
+def _citation_errors(token: Token, dictionary: Dictionary) -> Iterator[str]:
+    """Yield an error message for each cited work that is missing. A mention of none is only text."""
+    for citation in token.children or [token]:
+        key = citation.content
+        if reason := dictionary.works.unreadable.get(key.lower()):
+            yield f"the record '{key}' in references.bib cannot be read; {reason}"
+        elif citation.type == "citation" and key.lower() not in dictionary.works:
+            fix = suggestion(key, (work.key for work in dictionary.works.values()), "add its record")
+            yield f"{layout.REFERENCES} has no '{key}'{fix}"
+
+
+def _value_errors(token: Token, demo_names: set[str]) -> Iterator[str]:
+    yield from mistakes_in_tex(token.content)
+    for value in VALUE.finditer(token.markup):
+        name = value["demo"]
+        if name not in demo_names:
+            fix = "list it in an entry, or set 'demos_dir' in mkdocs.yml if the demos lie elsewhere"
+            yield f"no demo is called '{name}'" + suggestion(name, demo_names, fix)
+        elif not item_path(value["variable"]):
+            yield (
+                f"'{value['variable']}' is no variable, item or attribute, such as w, w[0] or fit.loss; "
+                "compute it in the demo, and assign it to a variable there"
+            )
 
 
 def bad_tex(prose: Prose, typesetter: Typesetter, with_values: Callable[[str], str]) -> Iterator[Problem]:

@@ -18,6 +18,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.footnote.index import footnote_ref
 
 from site_gen.read.prose.boxes import boxes_plugin
+from site_gen.read.prose.captions import CROSS_REFERENCE, FLOAT_LABEL, captions_plugin
 from site_gen.read.prose.foreign import mark_foreign
 from site_gen.read.prose.mistyped import mark_mistyped
 from site_gen.read.prose.panels import panels_plugin
@@ -34,14 +35,16 @@ CITATION = re.compile(r"@(?P<key>[^\s,;]+)[\s,]*(?P<locator>.*)", re.S)
 NEXT_CITATION = re.compile(r";\s*(?=@[^\s,;])")
 VALUE = re.compile(
     r"\{\{\s*+(?P<demo>(?:[A-Za-z0-9_+\x80-\U0010ffff-]|\.(?=\d))++)\."
-    r"(?P<variable>[^\W\d](?:[^{}:]*[^{}:\s])?)\s*+"
+    r"""(?P<variable>[^\W\d](?:\s*+(?:\[(?:"[^"{}]*+"|'[^'{}]*+')\]|[^{}:\s]))*+)\s*+"""
     r"(?::(?P<format>(?:[^{}]*[^{}\s])?))?\s*+\}\}"
 )
 CHECK = re.compile(r'\]\{check="(?P<words>(?:[^"\\]++|\\.)++)"\}', re.S)  # This ends a claim.
+# An @ inside a word belongs to an e-mail address, and one after a bracket to a citation in brackets.
+MENTION = re.compile(r"(?<![\w\[/])@(?P<key>\w+(?:[:./+-]\w+)*)")
 FOOTNOTE = re.compile(r"\[\^[^\s\[\]]++\]")
 
 # markdown-it tries all its rules at each of these. Its own list also has characters that only plugins use.
-MARKUP = re.compile(r"[\n!$&*<\[\\\]_`{~]")
+MARKUP = re.compile(r"[\n!$&*<@\[\\\]_`{~]")
 HIDDEN_BAR = "\ufdd0"  # Unicode reserves this noncharacter for such inner use.
 
 Form = tuple[re.Pattern[str], Callable[[StateInline, re.Match[str]], Token]]
@@ -111,6 +114,25 @@ def _citations(state: StateInline, match: re.Match[str]) -> Token:
 
 def _value(state: StateInline, match: re.Match[str]) -> Token:
     return state.push("value", "", 0)
+
+
+def _mention(state: StateInline, match: re.Match[str]) -> Token:
+    """Add and return the token for `@Key`, which is a citation if the bibliography has that key."""
+    token = state.push("mention", "", 0)
+    token.content = match["key"]
+    return token
+
+
+def _label(state: StateInline, match: re.Match[str]) -> Token:
+    token = state.push("label", "", 0)
+    token.meta = {"label": match["label"], "options": match["options"].strip()}
+    return token
+
+
+def _cross_reference(state: StateInline, match: re.Match[str]) -> Token:
+    token = state.push("cross_reference", "a", 0)
+    token.meta = {"label": match["label"]}
+    return token
 
 
 @lru_cache(maxsize=32)  # Each bracket of a paragraph asks this.
@@ -193,7 +215,8 @@ def markdown(loose_math: bool = False) -> MarkdownIt:
 
 REFERENCES: dict[str, list[Form]] = {
     "[": [(LINK, _link), (LINK_IN_BRACKETS, _link), (CITATIONS, _citations)],
-    "{": [(VALUE, _value)],
+    "{": [(VALUE, _value), (FLOAT_LABEL, _label)],
+    "@": [(CROSS_REFERENCE, _cross_reference), (MENTION, _mention)],
 }
 
 LABEL = _with_math(MarkdownIt("zero"))  # Names and titles use this, so that `A*` stays as typed.
@@ -201,5 +224,6 @@ PROSE = markdown().use(footnote_plugin, inline=False).use(panels_plugin)
 PROSE.inline.ruler.before("text", "reference", _reference)
 PROSE.inline.ruler.before("text", "claim", _claim)
 PROSE.inline.ruler.at("footnote_ref", _footnote)
+PROSE.use(captions_plugin)
 PROSE.core.ruler.before("text_join", "mistyped", mark_mistyped)
 PROSE.core.ruler.before("text_join", "foreign", mark_foreign)

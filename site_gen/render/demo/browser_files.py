@@ -25,7 +25,7 @@ from site_gen.render.keys import Keys
 from site_gen.render.public import privacy_of
 from site_gen.render.recipe import Files, Recipe
 from site_gen.render.results import allowed_html
-from site_gen.render.results.manifest import Manifest, Packages
+from site_gen.render.results.manifest import Manifest, DeclaredPackages
 from site_gen.run.job import job_for
 from site_gen.run.result import BlockResult, Output, Result
 from site_gen.run.worker.protocol import PLOTLY
@@ -33,7 +33,8 @@ from site_gen.run.worker.protocol import PLOTLY
 PACKAGE = Path(__file__).parent.parent.parent
 # `site_gen/browser/` needs these files of ours. A test checks that none is missing.
 SHIPPED = """
-    browser/*.py addresses.py cache.py limits.py problems.py read/demos/block.py read/demos/formats/cells.py
+    browser/*.py addresses.py cache.py items.py limits.py problems.py
+    read/demos/block.py read/demos/formats/cells.py
     run/asserts.py run/checks.py run/job.py run/result.py run/variation.py run/output/*.py
     run/process/scratch.py run/worker/audit_hook.py run/worker/blocks.py run/worker/execution.py
     run/worker/imports.py run/worker/landlock.py run/worker/protocol.py run/worker/recording/*.py
@@ -172,9 +173,9 @@ def _built_run(showcase: Showcase) -> Result:
     for block in result.blocks:
         outputs = tuple(map(_without_content, block.outputs))
         cited = tuple(check for check in block.hidden_checks if check in slots.checks)
-        blocks.append(
-            BlockResult(outputs, dict.fromkeys(block.files, b""), block.checks, hidden_checks=cited)
-        )
+        # The cells of an entry's table are marked where they differ from the built ones.
+        files = {path: content if path in slots.tables else b"" for path, content in block.files.items()}
+        blocks.append(BlockResult(outputs, files, block.checks, hidden_checks=cited))
     variables = [quotation.variable for quotation in slots.quotations]
     return Result(
         blocks=tuple(blocks),
@@ -192,10 +193,10 @@ def _without_content(output: Output) -> Output:
     return replace(output, data=data)
 
 
-def _packages(showcase: Showcase) -> Packages:
+def _packages(showcase: Showcase) -> DeclaredPackages:
     """Return the packages that a demo declares. PyPI is asked only if the build had no other index."""
     header = showcase.demo.script.header
-    packages = Packages(from_pypi={}, from_pyodide=[], wheels=[], unavailable=[])
+    packages = DeclaredPackages(from_pypi={}, from_pyodide=[], wheels=[], unavailable=[])
     if not header:
         return packages
     uv_settings = tomllib.loads(header.tools).get("tool", {}).get("uv", {})

@@ -60,6 +60,7 @@ class Showcase(RunView):
             pictures=[position for position in figures if self.shown[position].kind == "picture"],
             main_figure=main_picture or next(iter(changing_figures or figures), None),
             main_picture=main_picture,
+            tables=self.evidence.tables_of(self.name),
             quotations=quotations,
             last_lines={variable: self._last_line(variable) for variable in variables},
             claims=claims,

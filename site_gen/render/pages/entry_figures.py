@@ -7,10 +7,21 @@ from markupsafe import Markup
 
 from site_gen.read.demos.parameters import Parameter
 from site_gen.read.model import Entry
-from site_gen.read.prose.parsed import is_figure
+from site_gen.read.prose.captions import is_figure
 from site_gen.render.context import Context
 from site_gen.render.demo.showcase import Showcase
 from site_gen.render.results.slots import Position
+
+
+def illustrating_demo(entry: Entry, context: Context) -> Showcase | None:
+    """Return the demo whose main picture an entry shows, which is its first unless the prose has a figure."""
+    if not entry.demos:
+        return None
+    if entry.has_pictures:
+        tokens = chain.from_iterable(prose.tokens for prose in entry.texts())
+        if any(map(is_figure, tokens)):
+            return None
+    return context.showcases[entry.demos[0]]
 
 
 @dataclass
@@ -23,14 +34,8 @@ class EntryFigures:
 
     def main(self, entry: Entry) -> Markup:
         """Return the figure of an entry's first demo, or no HTML if the prose has a figure of its own."""
-        if not entry.demos:
-            return Markup()
-        if entry.has_pictures:
-            tokens = chain.from_iterable(prose.tokens for prose in entry.texts())
-            if any(map(is_figure, tokens)):
-                return Markup()
-        showcase = self.context.showcases[entry.demos[0]]
-        if not showcase.main_picture:
+        showcase = illustrating_demo(entry, self.context)
+        if not showcase or not showcase.main_picture:
             return Markup()
         self.shown.add(showcase.main_picture.address)
         self._note_controls(showcase, showcase.position_of(showcase.main_picture))

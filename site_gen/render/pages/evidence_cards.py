@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from site_gen.analysis.assignments import Assignment, assignment_of
 from site_gen.analysis.conditions import Conditions
+from site_gen.items import variable_of
 from site_gen.read.demos.script import Script
 from site_gen.render.context import Context
 from site_gen.render.demo.highlighting import highlighted, highlighted_with_literals
@@ -52,7 +53,7 @@ def _assignment_of(source: ValueSource, context: Context) -> Assignment | None:
     lines = script.blocks[source.block].statements
     if result.exit_line and result.exit_line in lines:
         lines = range(lines.start, result.exit_line + 1)
-    assignment = assignment_of(source.variable, lines, _conditions_in(script.content).variables)
+    assignment = assignment_of(variable_of(source.variable), lines, _conditions_in(script.content).variables)
     if assignment and _has_removed_code(script, assignment.lines):
         return None
     return assignment

@@ -51,7 +51,7 @@ def _home(context: Context) -> Page:
         claims = [checked_claim(featured.entry, claim, prose, context) for claim in featured.entry.claims]
     has_topics = any(entry.topic for entry in context.dictionary.entries.values())
     topics = _by_topic(context.terms) if has_topics else []
-    text = ProseText(context.dictionary, context.evidence, context.links, has_slots=True)
+    text = ProseText(context.dictionary, context.evidence, context.links, context.text.words, has_slots=True)
     summary = Terms(text, context.terms.alphabet)[featured.key].summary if featured else None
     html = context.templates.render(
         "home.html",

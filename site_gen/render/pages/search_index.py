@@ -104,7 +104,7 @@ def _paragraphs(markdown: str, context: Context) -> Iterator[str]:
             if context.text.shows_name(token):
                 return context.terms[context.dictionary.names[token.content]].name.plain
             return "".join(map(words, token.children or ()))
-        if token.type in ("term", "citations", "value"):
+        if token.type in ("term", "citations", "value", "mention", "label", "cross_reference"):
             return token.markup  # The page shows these as they were typed.
         return " " if token.type in ("softbreak", "math") else token.content
 

@@ -25,14 +25,14 @@ from site_gen.tex.from_unicode import for_pdflatex, is_of_another_script
 
 
 def paper_files(dictionary: Dictionary) -> Files:
-    """Yield the book, and each entry's PDF, LaTeX source and, if it has pictures, LaTeX archive."""
+    """Yield the book, and each entry's PDF, LaTeX source and, if it may have pictures, LaTeX archive."""
     yield addresses.BOOK, Recipe(_book)
     for key, entry in dictionary.own_entries.items():
         paper_key = partial(_paper_key, key)
         for name in (key, *map(nfc, entry.former_keys)):
             yield addresses.pdf(name), Recipe(partial(_pdf, key), paper_key)
             yield addresses.tex(name), Recipe(partial(_tex, key), paper_key)
-        if entry.has_pictures:
+        if entry.has_pictures or entry.demos:  # Only a demo's run tells whether it has a picture.
             yield addresses.tex_archive(key), Recipe(partial(_archive, key), paper_key)
 
 

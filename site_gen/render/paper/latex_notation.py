@@ -48,6 +48,7 @@ class Latex(Notation):
         "anchor": r"\hypertarget{%s}{}",
         "jump": r"\hyperlink{%s}{%s}",
         "figure": "\\entryfigure{%s}{%s}\n\n",
+        "table_caption": "{\\centering\\small %s\\par}\\nopagebreak\n",
         "panel": "\\entrypanel{%s}{%s}\n",
         "column": "\\parbox{%s\\linewidth}{\\centering %s}\\allowbreak",
         "panels": "\\begin{center}\n%s\\end{center}\n\n",

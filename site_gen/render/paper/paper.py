@@ -8,9 +8,12 @@ from itertools import count
 from urllib.parse import unquote, urljoin, urlsplit
 
 from site_gen import addresses
+from site_gen.problems import Place
 from site_gen.read.citations.works import Work
+from site_gen.read.model import Entry
 from site_gen.read.prose.parsed import Prose
 from site_gen.render.context import Context
+from site_gen.render.pages.entry_figures import illustrating_demo
 from site_gen.render.paper.formula import FormulaWriter
 from site_gen.render.paper.notation import Notation
 from site_gen.render.paper.pictures import PaperPicture
@@ -37,6 +40,25 @@ class Paper:
             return ""
         self.pictures["logo"] = PaperPicture.of("logo", logo.name, logo.content, logo.place)
         return self.pictures["logo"].name
+
+    def picture(self, address: str, words: str, place: Place) -> str:
+        """Return the code that shows a picture, and add it to the document's. An unfinished demo has none."""
+        if address.startswith(self.context.links.unfinished):
+            return ""
+        if address not in self.pictures:
+            stem = f"picture-{len(self.pictures) + 1}"
+            self.pictures[address] = PaperPicture.of(stem, address, self.context.picture(address), place)
+        return self.notation.picture(self.pictures[address], words)
+
+    def main_figure(self, entry: Entry) -> str:
+        """Return the figure that an entry's page takes from its demo, or "" if the page takes none."""
+        showcase = illustrating_demo(entry, self.context)
+        if not showcase or not showcase.main_picture:
+            return ""
+        title = showcase.title.plain
+        picture = self.picture(showcase.main_picture.address, title, Place(showcase.demo.path))
+        caption = self.link_to(addresses.demo(showcase.name), self.notation.text(title))
+        return self.notation.form("figure", picture, caption)
 
     def link(self, href: str, content: str) -> str:
         """Return a link, given the `href` that it has on an entry's page.

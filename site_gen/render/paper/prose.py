@@ -6,11 +6,12 @@ from urllib.parse import unquote
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from site_gen import addresses
-from site_gen.read.prose.parsed import PANEL, Prose, is_figure
+from site_gen.items import value_anchor
+from site_gen.read.prose.captions import is_figure, is_table
+from site_gen.read.prose.parsed import PANEL, Prose
 from site_gen.render.paper.formula import FormulaWriter
 from site_gen.render.paper.notation import Cell
 from site_gen.render.paper.paper import Part
-from site_gen.render.paper.pictures import PaperPicture
 from site_gen.render.prose.text import as_plain
 
 
@@ -104,8 +105,53 @@ class ProseWriter:
             return self.form("column", share, self._inner(child).strip()) if is_panel else self._node(child)
 
         body = "".join(written(child) for child in node.children if child.type != "caption")
-        caption = "".join(self._inner(child) for child in node.children if child.type == "caption")
-        return self.form("figure", body, caption)
+        return self.form("figure", self._label_anchor(node) + body, self._caption(node))
+
+    def captioned(self, node: Node) -> str:
+        """Convert a table with a caption, which stands above so that the table can break across pages."""
+        table = "".join(self._node(child) for child in node.children if child.type != "caption")
+        return self.form("table_caption", self._label_anchor(node) + self._caption(node)) + table
+
+    def _caption(self, node: Node) -> str:
+        captions = [child for child in node.children if child.type == "caption"]
+        return "".join(self._caption_start(caption) + self._inner(caption) for caption in captions)
+
+    def _caption_start(self, node: Node) -> str:
+        return self.notation.text(self.part.text.caption_start(node.to_tokens()[0]))
+
+    def _label_anchor(self, node: Node) -> str:
+        numbered = node.meta.get("numbered")
+        return self.form("anchor", self.part.anchor(numbered.label)) if numbered else ""
+
+    def _csv_table(self, image: Node) -> str:
+        """Convert a demo's CSV file to a table, with a link to the whole file below it."""
+        file = self.part.text.table_file(image.to_tokens()[0])
+        if not file:
+            return ""
+        table = file.entry_table
+        rows = []
+        for row in filter(None, [table.header, *table.rows]):
+            contents = [self.notation.text(words) for words in row]
+            if row is table.header:
+                contents = [self.form("strong", content) for content in contents]
+            rows.append(list(map(Cell, contents, table.alignments, map(len, row))))
+        words = self.paper.context.templates.words.whole_file(file.name, table.is_cut)
+        link = self.form("quiet", self.paper.link_to(file.address, self.notation.text(words)))
+        return (self.notation.table(rows) if rows else "") + self.form("paragraph", link)
+
+    def cross_reference(self, node: Node) -> str:
+        numbered = node.meta["numbered"]
+        words = self.notation.text(self.part.text.numbered_name(numbered))
+        if _is_within(node, "link", "term"):
+            return words
+        return self.form("jump", self.part.anchor(numbered.label), words)
+
+    def mention(self, node: Node) -> str:
+        text = self.notation.text
+        authors = self.part.text.mentioned(node.to_tokens()[0])
+        if not authors:
+            return text(node.markup)
+        return text(f"{authors} [") + self._citation(node) + text("]")
 
     def table(self, node: Node) -> str:
         def cell_of(cell: Node) -> Cell:
@@ -131,7 +177,7 @@ class ProseWriter:
         source = evidence.source_of(node.markup)
         if not source or _is_within(node, "link", "term"):
             return words
-        return self.paper.link_to(addresses.demo(source.demo), words, f"value-{source.variable}")
+        return self.paper.link_to(addresses.demo(source.demo), words, value_anchor(source.variable))
 
     def claim(self, node: Node) -> str:
         """Convert a claim inside the text to its words, followed by a mark that links to its check."""
@@ -195,20 +241,11 @@ class ProseWriter:
         return ""
 
     def image(self, node: Node) -> str:
-        """Convert an image and add it to the document's pictures.
-
-        An unfinished demo's picture is left out.
-        """
+        if is_table(node.to_tokens()[0]):
+            return self._csv_table(node)
         reference = next(reference for reference in self.prose.find("image") if reference.token is node.token)
-        context, pictures = self.paper.context, self.paper.pictures
-        if (address := context.links.picture(reference)).startswith(context.links.unfinished):
-            return ""
-        if address not in pictures:
-            stem = f"picture-{len(pictures) + 1}"
-            pictures[address] = PaperPicture.of(
-                stem, address, context.picture(address), self.prose.place_of(reference)
-            )
-        return self.notation.picture(pictures[address], self._plain(node))
+        address = self.paper.context.links.picture(reference)
+        return self.paper.picture(address, self._plain(node), self.prose.place_of(reference))
 
     def _figure(self, paragraph: Node, form: str) -> str:
         """Convert a paragraph of images to a "figure" or "panel", with its anchor and caption."""
@@ -218,8 +255,10 @@ class ProseWriter:
             "anchor",
             self.part.anchor(self.part.numbering.figure_anchor(paragraph.children[0].to_tokens()[0])),
         )
-        caption = space.join(filter(None, map(self._inner, images)))
-        return self.form(form, anchor + space.join(map(self.image, images)), caption)
+        caption = self._caption_start(paragraph) + space.join(filter(None, map(self._inner, images)))
+        return self.form(
+            form, self._label_anchor(paragraph) + anchor + space.join(map(self.image, images)), caption
+        )
 
     def _plain(self, node: Node) -> str:
         return as_plain(self.part.text.flatten(node.to_tokens(), self.mathml))

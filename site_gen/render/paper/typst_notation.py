@@ -46,6 +46,7 @@ class Typst(Notation):
         "anchor": '#anchor("%s")',
         "jump": '#jump("%s")[%s]',
         "figure": "#captioned[%s][%s]\n\n",
+        "table_caption": "#block(sticky: true, width: 100%%, above: 1.3em, align(center, small[%s]))\n\n",
         "panel": "#panel[%s][%s]",
         "column": "#box(width: %s * 100%%, inset: 0.4em, baseline: 50%%)[%s]",
         "panels": "#panels[%s]\n\n",

@@ -5,13 +5,17 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from site_gen import addresses
+from site_gen.items import variable_of
 from site_gen.problems import Problem, suggestion
 from site_gen.read.model import Claim, Dictionary, Entry
+from site_gen.read.prose.captions import is_table
 from site_gen.read.prose.parsed import Excerpt, InlineReference, Prose
 from site_gen.read.prose.references import bad_tex
 from site_gen.read.prose.syntax import VALUE
 from site_gen.render.prose import quoting
 from site_gen.render.prose.cited_words import is_cited, with_negation
+from site_gen.render.results.artifacts import Artifact
 from site_gen.render.results.slots import Quotation
 from site_gen.run.checks import Check
 from site_gen.run.result import Quotable, Result
@@ -86,6 +90,30 @@ class Evidence:
     def quotations_of(self, demo: str) -> list[Quotation]:
         """Return each way in which the texts quote a variable of a demo."""
         return list(self._quotations.get(demo, ()))
+
+    def tables_of(self, demo: str) -> list[str]:
+        """Return the paths of a demo's CSV files that the texts show as tables."""
+        folder = addresses.folders_of(demo)[0]
+        return [address.removeprefix(folder) for address in self._tables if address.startswith(folder)]
+
+    @cached_property
+    def _tables(self) -> list[str]:
+        found: set[str] = set()
+        for prose in self.dictionary.texts("image"):
+            images = (image.token for image in prose.find("image"))
+            found.update(addresses.resolved(str(image.attrs["src"])) for image in images if is_table(image))
+        return sorted(found)
+
+    def file_at(self, address: str) -> Artifact | None:
+        """Return the file that a finished demo has written or read, given its address."""
+        name = addresses.demo_owning(address)
+        if name not in self.results:
+            return None
+        path = address.removeprefix(addresses.folders_of(name)[0])
+        files = dict(self.dictionary.demos[name].inputs)
+        for block in self.results[name].blocks:
+            files.update(block.files)
+        return Artifact(path, address, files[path]) if path in files else None
 
     @cached_property
     def _quotations(self) -> dict[str, dict[Quotation, None]]:
@@ -209,8 +237,11 @@ class Evidence:
         """Return the message that says why a value cannot be quoted, or None if it can."""
         demo, variable = quotation["demo"], quotation["variable"]
         values = self.results[demo].values
+        if variable not in values and variable_of(variable) != variable:
+            advice = "check the name, and that it leads to one number or short string when the demo ends"
+            return f"the demo {demo} has no value {variable}; {advice}"
         if variable not in values:
-            advice = "assign one number, and not an array or a list, to a variable at the script's top level"
+            advice = "assign it at the script's top level, and of an array quote one item, as in w[0]"
             fix = suggestion(variable, values if variable.isidentifier() else (), advice)
             return f"the demo {demo} ends with no number or short string called '{variable}'{fix}"
         message = quoting.format_error(values[variable].value, form_of(quotation))

@@ -10,11 +10,12 @@ from typing import Any
 from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from mdit_py_plugins.footnote import footnote_plugin
 
 from site_gen.read.prose.boxes import boxes_plugin
-from site_gen.read.prose.parsed import PANEL, Prose, is_figure
+from site_gen.read.prose.captions import is_figure, is_table
+from site_gen.read.prose.parsed import PANEL, Prose
 from site_gen.render.prose.browser_math import for_browsers, with_punctuation
 from site_gen.render.prose.evidence import Support, ValueSource
 from site_gen.render.prose.numbering import Numbering
@@ -164,8 +165,38 @@ class _Renderer(RendererHTML):
         ]
         return str(page.parts.citations(cited))
 
+    def mention(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
+        page: PageProse = env["page"]
+        authors = page.text.mentioned(tokens[i])
+        if not authors:
+            return str(escape(tokens[i].markup))
+        number, work = page.numbering.reference(tokens[i].content)
+        citation = f"[{number}]" if env.get("in_link") else page.parts.citations([(number, work, "")])
+        return f"{escape(authors)}\N{NO-BREAK SPACE}{citation}"
+
+    def cross_reference(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
+        numbered = tokens[i].meta["numbered"]
+        words = escape(env["page"].text.numbered_name(numbered))
+        return str(words) if env.get("in_link") else f'<a href="#{numbered.label}">{words}</a>'
+
+    def label(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
+        return ""
+
+    def captioned_open(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
+        return self.renderToken(tokens, i, options, env) + _label_anchor(tokens[i])
+
+    def panels_open(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
+        return self.captioned_open(tokens, i, options, env)
+
+    def caption_open(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
+        start = env["page"].text.caption_start(tokens[i])
+        return self.renderToken(tokens, i, options, env) + str(escape(start))
+
     def image(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         page: PageProse = env["page"]
+        if is_table(tokens[i]):
+            file = page.text.table_file(tokens[i])
+            return str(page.parts.csv_table(file)) if file else ""
         alternative = as_plain(page.text.flatten([tokens[i]], env["formulas"]))
         address = env["figures"][id(tokens[i])]
         if figure := page.demo_picture(address, alternative, bool(env.get("in_figure"))):
@@ -178,14 +209,17 @@ class _Renderer(RendererHTML):
         env["in_figure"] = is_figure(tokens[i + 1])
         if env["in_figure"]:
             classes = "entry-figure entry-panel" if PANEL.match(tokens[i + 1].content) else "entry-figure"
-            return f'<figure class="{classes}" id="{env["page"].numbering.figure_anchor(tokens[i + 1])}">'
+            anchor = env["page"].numbering.figure_anchor(tokens[i + 1])
+            return f'<figure class="{classes}" id="{anchor}">{_label_anchor(tokens[i])}'
         return self.renderToken(tokens, i, options, env)
 
     def paragraph_close(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         if not env.pop("in_figure"):
             return self.renderToken(tokens, i, options, env)
         images = (image for image in tokens[i - 1].children or () if image.children)
-        caption = Markup(" ").join(self._inner(image, options, env) for image in images)
+        words = Markup(" ").join(self._inner(image, options, env) for image in images)
+        start = env["page"].text.caption_start(tokens[i - 2])
+        caption = escape(start) + words if words else escape(start.removesuffix(": "))
         return f"<figcaption>{caption}</figcaption></figure>\n" if caption else "</figure>\n"
 
     def table_open(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
@@ -196,6 +230,12 @@ class _Renderer(RendererHTML):
 
     def heading_close(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         return f"</{max(tokens[i].tag, 'h2')}>\n"
+
+
+def _label_anchor(opening: Token) -> str:
+    """Return the element to which the references to a figure or table lead, if it has a label."""
+    numbered = opening.meta.get("numbered")
+    return f'<span class="label-anchor" id="{numbered.label}"></span>' if numbered else ""
 
 
 def _card_attributes(env: Any, typed: str) -> str:

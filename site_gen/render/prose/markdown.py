@@ -5,11 +5,16 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from site_gen import addresses
+from site_gen.read.prose.captions import is_table
 from site_gen.read.prose.parsed import InlineReference, Prose
 from site_gen.read.prose.syntax import LINK
 from site_gen.render.prose.text import ProseText
+from site_gen.render.results.artifacts import Artifact
 
 MARKUP = re.compile(r"[\\`*_\[\]<>|~$#]|&(?=#|\w+;)|^[-+](?= )|(?:(?<=^\d)|(?<=^\d\d))[.)](?= )")
+
+
+Edit = tuple[int, int, str]  # A span of the typed text, and what takes its place.
 
 
 def as_markdown(prose: Prose | None, text: ProseText, marks: Mapping[int, str] = {}) -> str:
@@ -29,14 +34,51 @@ def as_markdown(prose: Prose | None, text: ProseText, marks: Mapping[int, str] =
         if token.type == "claim":
             closing = prose.text.rindex(']{check="', start, end)
             edits += [(start, start + 1, ""), (closing, end, marks.get(id(token), ""))]
-        elif token.type not in ("citations", "foreign"):
+        elif token.type == "image" and is_table(token):
+            edits += _table_edits(reference, prose, text)
+        elif token.type not in ("citations", "mention", "label", "foreign"):
             edits.append((start, end, _resolved(reference, prose, text)))
+    edits += _caption_edits(prose, text)
     parts, cursor = [], 0
     for start, end, replacement in sorted(edits):
         if start >= cursor:
             parts += [prose.text[cursor:start], replacement]
             cursor = end
     return "".join([*parts, prose.text[cursor:]]).strip()
+
+
+def _table_edits(image: InlineReference, prose: Prose, text: ProseText) -> list[Edit]:
+    """Return the edits that turn `![Caption](file.csv)` into a table, with `: Caption` below it."""
+    file = text.table_file(image.token)
+    start = prose.text.rindex("![", 0, image.start)
+    prefix = prose.text[prose.text.rfind("\n", 0, start) + 1 : start]
+    new_line = "\n" + re.sub(r"[^>\s]", " ", prefix)  # The table may stand in a box or a list.
+    table = new_line.join(_pipe_table(file)) if file else ""
+    link = f" ([{escaped_for_markdown(str(file.name))}]({text.links.url(file.address)})) " if file else ""
+    closing = prose.text.rindex("](", start, image.start), prose.text.index(")", image.end) + 1
+    return [(start, start + 2, f"{table}{new_line}{new_line}: "), (*closing, link)]
+
+
+def _pipe_table(file: Artifact) -> list[str]:
+    table = file.entry_table
+    rules = ["--:" if side == "right" else "---" for side in table.alignments]
+    rows = [list(map(escaped_for_markdown, row)) for row in (table.header or [""] * len(rules), *table.rows)]
+    return [f"| {' | '.join(row)} |" for row in (rows[0], rules, *rows[1:])]
+
+
+def _caption_edits(prose: Prose, text: ProseText) -> list[Edit]:
+    """Return the edits that put the number of each figure and table before its label."""
+    edits = []
+    for label in prose.find("label"):
+        name = text.numbered_name(label.token.meta["numbered"])
+        # The label of a picture has to follow it directly, so there the number comes after the label.
+        is_after_picture = prose.text[: label.start].endswith(")") and label.token.meta["label"][:3] == "fig"
+        edits.append(
+            (label.end, label.end, f" ({name})")
+            if is_after_picture
+            else (label.start, label.start, f"({name}) ")
+        )
+    return edits
 
 
 def label_as_markdown(label: Prose, text: ProseText) -> str:
@@ -71,6 +113,9 @@ def _resolved(reference: InlineReference, prose: Prose, text: ProseText) -> str:
     token, typed = reference.token, prose.text[reference.start : reference.end]
     if token.type == "math":
         return text.evidence.in_tex(typed)
+    if token.type == "cross_reference":
+        numbered = token.meta["numbered"]
+        return f"[{text.numbered_name(numbered)}](#{numbered.label})"
     if token.type == "image":
         return text.links.url(text.links.picture(reference))
     if token.type == "link_open":

@@ -7,7 +7,8 @@ from markdown_it.token import Token
 
 from site_gen import addresses
 from site_gen.read.citations.works import Work
-from site_gen.read.prose.parsed import Prose, is_figure
+from site_gen.read.prose.captions import is_figure
+from site_gen.read.prose.parsed import Prose
 from site_gen.render.prose.text import ProseText
 
 
@@ -22,15 +23,21 @@ class Numbering:
 
     def add(self, prose: Prose) -> None:
         """Number what is new in a text. A writer calls this before it writes the text."""
-        for citations in prose.find("citations"):
-            for citation in citations.token.children or ():
-                if (work := self.text.work(citation.content.lower())) not in self.cited:
+        for reference in prose.inline_references:
+            for key in self._cited_keys(reference.token):
+                if (work := self.text.work(key)) not in self.cited:
                     self.cited.append(work)
         for before, inline in pairwise(prose.tokens):
             if before.type == "paragraph_open" and is_figure(inline):
                 self._figures.setdefault(id(inline), len(self._figures) + 1)
             elif before.type == "table_open":
                 self._tables.setdefault(id(before), len(self._tables) + 1)
+
+    def _cited_keys(self, token: Token) -> list[str]:
+        if token.type == "mention" and self.text.mentioned(token):
+            return [token.content.lower()]
+        citations = token.children if token.type == "citations" else None
+        return [citation.content.lower() for citation in citations or ()]
 
     def reference(self, key: str) -> tuple[int, Work]:
         """Return the number of a cited work, and the work."""

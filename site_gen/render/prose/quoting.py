@@ -1,6 +1,6 @@
 """A demo's value as prose quotes it, with its digits and its meaning."""
 
-import math
+import cmath
 import re
 from decimal import Context, Decimal, localcontext
 from fractions import Fraction
@@ -32,6 +32,7 @@ WORDS = r"\\text\w*\{[^{}]* \}"
 OPENING = r"^|[$=<>≤≥≈(\[{&^_]|(?<!\\)[,;:]|\\\\"
 # After a match of this pattern, a sign cannot be taken for an addition or a subtraction.
 STARTS_AFRESH = re.compile(rf"(?:{OPENING}|{RELATION}|{ARGUMENT}|{OPENING_BAR}|{WORDS})(?:\s|~|\\[,;:! ])*$")
+ENDS_TERM = re.compile(rf"\s*(?:$|[$=<>≈,.;)\]&]|\\\\|{RELATION})")
 DIVIDES = re.compile(r"(?:/|\\div)\s*$")
 RAISES = re.compile(r"[\s}]*[\^!²³]")
 NUMBER = re.compile(r"[-+]?\d[\d,_]*(?:/[\d,_]+|(?:\.[\d_]*)?(?:[eE][-+]?\d+)?%?)")
@@ -50,9 +51,7 @@ FRACTION_FORMAT = re.compile(
 def format_error(value: Quotable, form: str) -> str | None:
     """Return the reason why prose cannot quote a value with this format, or None if it can."""
     number = value.number if isinstance(value, CustomValue) else value
-    if isinstance(number, float | Decimal) and not (
-        number.is_finite() if isinstance(number, Decimal) else math.isfinite(number)
-    ):
+    if not _is_finite(number):
         return f"it is {number}, which prose may not quote; fix the computation"
     if number is None and form:
         return (
@@ -68,6 +67,12 @@ def format_error(value: Quotable, form: str) -> str | None:
     except (ValueError, OverflowError):
         return f"the format '{form}' does not fit {number!r}; try one such as .3f or .1%"
     return None
+
+
+def _is_finite(number: object) -> bool:
+    if isinstance(number, Decimal):
+        return number.is_finite()
+    return not isinstance(number, float | complex) or cmath.isfinite(number)
 
 
 def in_text(value: Quotable, form: str) -> str:
@@ -139,7 +144,7 @@ def in_tex(value: Quotable, form: str, before: str, after: str) -> str:
 
     `before` and `after` are the TeX around the value.
     """
-    text = in_text(value, form)
+    text = _in_formula(value, form, before, after)
     is_hexadecimal = form.endswith(("x", "X"))  # The hexadecimal number 1e5 is no power of ten.
     if isinstance(value, str) or is_hexadecimal or not NUMBER.fullmatch(text.strip()):
         one_line = re.sub(r"\s", " ", text)
@@ -154,7 +159,7 @@ def in_tex(value: Quotable, form: str, before: str, after: str) -> str:
 def in_mathml(value: Quotable, form: str, before: str, after: str) -> str:
     """Return the MathML of what `in_tex` gives. A browser has no typesetter for a value of its own run."""
     tex = in_tex(value, form, before, after)
-    text = in_text(value, form)
+    text = _in_formula(value, form, before, after)
     number = NUMBER_PARTS.fullmatch(text.strip())
     if tex.startswith(r"\text") or not number:
         return f"<mtext>{escape(text)}</mtext>"
@@ -171,6 +176,17 @@ def in_mathml(value: Quotable, form: str, before: str, after: str) -> str:
     if tex.startswith("{("):
         return f'<mo stretchy="false">(</mo>{mathml}<mo stretchy="false">)</mo>'
     return mathml
+
+
+def _in_formula(value: Quotable, form: str, before: str, after: str) -> str:
+    """Return a value's text. A complex number is a sum, so it gets parentheses unless it stands alone."""
+    text = in_text(value, form)
+    number = value.number if isinstance(value, CustomValue) else value
+    if not isinstance(number, complex):
+        return text
+    text = text.strip("() ").replace("-", "−")
+    stands_alone = STARTS_AFRESH.search(before[-200:]) and ENDS_TERM.match(after)
+    return text if stands_alone else f"({text})"
 
 
 def _needs_parentheses(number: str, before: str, after: str) -> bool:

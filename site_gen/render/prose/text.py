@@ -4,17 +4,21 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
+from site_gen import addresses
 from site_gen.read.citations.works import Work
 from site_gen.read.model import Dictionary
-from site_gen.read.prose.parsed import Prose, is_figure
+from site_gen.read.prose.captions import Numbered, is_figure, is_table
+from site_gen.read.prose.parsed import Prose
 from site_gen.read.prose.syntax import VALUE
 from site_gen.render.links import Links
 from site_gen.render.prose.browser_math import for_browsers, with_punctuation
 from site_gen.render.prose.evidence import Evidence, quotation_for
+from site_gen.render.results.artifacts import Artifact
 from site_gen.tex.plain_text import plain_math
 from site_gen.tex.typesetter import Typesetter
 
@@ -36,17 +40,25 @@ class ProseText:
     """A converter of prose to plain text or one line of HTML, with names and quoted values filled in."""
 
     def __init__(
-        self, dictionary: Dictionary, evidence: Evidence, links: Links, has_slots: bool = False
+        self,
+        dictionary: Dictionary,
+        evidence: Evidence,
+        links: Links,
+        words: Callable[[], Any],
+        has_slots: bool = False,
     ) -> None:
-        """With `has_slots`, the values in a line follow the run that its page shows."""
+        """`words` gives the macros of `words.txt`. With `has_slots`, values follow the run that is shown."""
         self.dictionary = dictionary
         self.evidence = evidence
         self.links = links
+        self.words = words
         self.has_slots = has_slots
         self.name = cache(self._name)
         self.work = cache(self._work)
         self.name_as_line = cache(lambda key: self.line(dictionary.entry(key).name))
-        self._original = dictionary.original and ProseText(dictionary.original, evidence, links, has_slots)
+        self._original = dictionary.original and ProseText(
+            dictionary.original, evidence, links, words, has_slots
+        )
         # In a translation, an element gets these attributes if its text is in the original's language.
         self.original_lang = Markup()
         if links.original:
@@ -119,12 +131,12 @@ class ProseText:
         return formulas
 
     def running_text(self, prose: Prose) -> Iterator[Piece]:
-        """Yield the pieces of prose without its headings, figures and boxes."""
+        """Yield the pieces of prose without its headings, figures, captioned tables and boxes."""
         tokens = []
         box_depth = 0
         is_in_heading = False
         for token in prose.tokens:
-            if token.type.startswith("box_"):
+            if token.type.startswith(("box_", "captioned_")):
                 box_depth += token.nesting
             if not is_in_heading and not box_depth and not is_figure(token):
                 tokens.append(token)
@@ -138,22 +150,56 @@ class ProseText:
     def flatten(self, tokens: Iterable[Token], formulas: dict[int, Markup]) -> Iterator[Piece]:
         """Yield the text and MathML in tokens, with the marker `CITED` for each group of citations."""
         for token in tokens:
-            if token.type == "math" and token.meta["display"]:
-                yield from (" ", formulas[id(token)], " ")
-            elif token.type == "math":
-                yield formulas[id(token)]
-            elif token.type == "value":
-                yield self._value(token.markup)
+            if token.type == "math":
+                yield from (" ", formulas[id(token)], " ") if token.meta["display"] else [formulas[id(token)]]
             elif token.type == "term" and self.shows_name(token):
                 yield from self.name(self.dictionary.names[token.content])
+            elif token.type == "image" and is_table(token):
+                yield self._cells(token)
             elif token.type in ("inline", "term", "image", "claim"):
                 yield from self.flatten(token.children or (), formulas)
-            elif token.type == "citations":
-                yield CITED
-            elif token.block or token.type.endswith("break"):
-                yield f"{token.content} "
             else:
-                yield token.content
+                yield self._piece(token)
+
+    def _piece(self, token: Token) -> Piece:
+        """Return the text of a token that has no formula and no children to show."""
+        if token.type == "value":
+            return self._value(token.markup)
+        if token.type == "citations":
+            return CITED
+        if token.type == "mention":
+            return self.mentioned(token) or token.markup
+        if token.type == "cross_reference":
+            return self.numbered_name(token.meta["numbered"])
+        if token.type in ("caption_open", "paragraph_open"):
+            return f" {self.caption_start(token)}"
+        return f"{token.content} " if token.block or token.type.endswith("break") else token.content
+
+    def _cells(self, image: Token) -> str:
+        file = self.table_file(image)
+        rows = [file.entry_table.header, *file.entry_table.rows] if file else []
+        return " ".join(map(" ".join, rows))
+
+    def table_file(self, image: Token) -> Artifact | None:
+        """Return the CSV file that an image token names, or None if its demo has not finished."""
+        return self.evidence.file_at(addresses.resolved(str(image.attrs["src"])))
+
+    def mentioned(self, mention: Token) -> str | None:
+        """Return the authors that `@Key` stands for in a sentence, or None if no work has that key."""
+        key = mention.content.lower()
+        if key not in self.dictionary.works:
+            return None
+        work = self.work(key)
+        return str(self.words().authors(work.family_names)) if work.family_names else work.title
+
+    def numbered_name(self, numbered: Numbered) -> str:
+        """Return the words for a numbered figure or table, such as "Figure 1"."""
+        return str(self.words().numbered(numbered.kind, numbered.number))
+
+    def caption_start(self, opening: Token) -> str:
+        """Return the words before the caption that a token opens, such as "Figure 1: ", or ""."""
+        numbered = opening.meta.get("numbered")
+        return f"{self.numbered_name(numbered)}: " if numbered else ""
 
     def _value(self, typed: str) -> Piece:
         text = self.evidence.in_text(typed)

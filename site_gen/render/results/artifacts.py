@@ -13,6 +13,7 @@ from site_gen.render.safe_svg import is_svg, safe_svg
 from site_gen.run.worker.protocol import PICTURES
 
 TABLE_ROWS, TABLE_COLUMNS, CELL_LENGTH = 5, 12, 60
+ENTRY_ROWS = 50  # An entry shows at most this many rows of a file.
 PREVIEW_BYTES = 100_000
 SOUNDS = {".wav": "audio/wav", ".mp3": "audio/mpeg", ".ogg": "audio/ogg", ".flac": "audio/flac"}
 NUMERAL = re.compile(r"[-+$€]?\.?\d[\d.,:/ TZeE+%-]*|(?i:[-+]?inf|true|false)")
@@ -26,6 +27,15 @@ class Table:
     header: list[str]
     rows: list[list[str]]
     is_cut: bool
+
+    @cached_property
+    def alignments(self) -> list[str]:
+        """The side to which each column is aligned, which for numbers is the right."""
+        alignments = []
+        for column in zip(*self.rows or [self.header], strict=False):
+            cells = [cell.strip() for cell in column if not MISSING.fullmatch(cell.strip())]
+            alignments.append("right" if all(map(NUMERAL.fullmatch, cells)) else "left")
+        return alignments
 
 
 @dataclass(frozen=True)
@@ -68,18 +78,31 @@ class Artifact:
         """A preview of a CSV or TSV file, or None for an empty file or any other kind."""
         if self.suffix not in (".csv", ".tsv"):
             return None
-        text = self.content[:PREVIEW_BYTES].decode("utf-8-sig", errors="replace")
-        rows = _rows(text, "\t" if self.suffix == ".tsv" else _delimiter(text))
+        rows = self._first_rows(TABLE_ROWS + 2)
         if not rows:
             return None
         header = rows.pop(0) if _has_header(rows) else []
         return Table(_cut(header), [_cut(row) for row in rows[:TABLE_ROWS]], is_cut=len(rows) > TABLE_ROWS)
 
+    @cached_property
+    def entry_table(self) -> Table:
+        """The table that an entry shows of a CSV or TSV file. A first row without a number is its header."""
+        rows = self._first_rows(ENTRY_ROWS + 2)
+        width = max(map(len, rows), default=0)
+        rows = [row + [""] * (width - len(row)) for row in rows]
+        has_header = bool(rows) and not any(NUMERAL.fullmatch(cell.strip()) for cell in rows[0])
+        header = rows.pop(0) if has_header else []
+        return Table(header, rows[:ENTRY_ROWS], is_cut=len(rows) > ENTRY_ROWS)
 
-def _rows(text: str, delimiter: str) -> list[list[str]]:
+    def _first_rows(self, count: int) -> list[list[str]]:
+        text = self.content[:PREVIEW_BYTES].decode("utf-8-sig", errors="replace")
+        return _rows(text, "\t" if self.suffix == ".tsv" else _delimiter(text), count)
+
+
+def _rows(text: str, delimiter: str, count: int = TABLE_ROWS + 2) -> list[list[str]]:
     """Return the first few non-empty rows of CSV text."""
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
-    return list(islice(filter(None, reader), TABLE_ROWS + 2))
+    return list(islice(filter(None, reader), count))
 
 
 def _delimiter(text: str) -> str:

@@ -12,6 +12,7 @@ from jinja2.nodes import EvalContext
 from markupsafe import Markup
 
 from site_gen import addresses
+from site_gen.items import value_anchor
 from site_gen.render.results.printed import has_columns
 from site_gen.render.results.slots import check_slot
 
@@ -38,7 +39,7 @@ class PageEnvironment(jinja2.Environment):
         self.globals.update(at=addresses, _=_translator(catalog))
         # Jinja would work out a plain filter of a constant once, and keep it for all languages.
         self.filters["url"] = jinja2.pass_context(lambda _, *arguments: url(*arguments))
-        self.filters.update(has_columns=has_columns, check_slot=check_slot)
+        self.filters.update(has_columns=has_columns, check_slot=check_slot, value_anchor=value_anchor)
 
     def make_globals(self, extra: MutableMapping[str, Any] | None) -> dict[str, Any]:
         """Return a template's globals as a plain dict, which copies far faster than Jinja's `ChainMap`."""

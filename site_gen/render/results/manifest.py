@@ -10,7 +10,7 @@ from site_gen.run.result import Result
 
 
 @dataclass(frozen=True)
-class Packages:
+class DeclaredPackages:
     """The packages that a demo's author has declared, by where a browser may take them from."""
 
     from_pypi: dict[
@@ -33,6 +33,6 @@ class Manifest:
     prologue: int  # The number of lines that must stay first, for the docstring and `from __future__`.
     varies: list[str]
     privacy: Privacy
-    packages: Packages
+    packages: DeclaredPackages
     slots: Slots
     built: Result  # The default run, with its texts and quoted values, but without the content of its files.

@@ -51,6 +51,7 @@ class Slots:
     pictures: list[Position]
     main_figure: Position | None
     main_picture: Position | None
+    tables: list[str]  # The texts show the CSV files at these paths.
     quotations: list[Quotation]
     last_lines: dict[str, int]  # No statement below this line assigns the quoted variable of this name.
     claims: dict[str, Check]  # The check that each claim cites in the default run, keyed by the cited words.

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from site_gen.cache import user_cache
+from site_gen.items import item_path
 from site_gen.run.job import Job
 from site_gen.run.worker.protocol import (
     DICTIONARY,
@@ -60,6 +61,7 @@ class ScratchFolder:
             defers_figures=list(self.job.defers_figures),
             has_value=list(self.job.has_value),
             may_raise=list(self.job.may_raise),
+            items={typed: item_path(typed) for typed in self.job.items},
             jupyter_input=self.job.jupyter_input,
             token=secrets.token_hex(8),
             sandbox={**sandbox, "writable": [*sandbox["writable"], str(self.top)]},

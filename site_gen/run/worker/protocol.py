@@ -6,7 +6,7 @@ import json
 import os
 import signal
 import sys
-from typing import TypedDict
+from typing import Any, TypedDict
 
 # Setting this variable turns off all that only Linux has, so that the tests can run the code for macOS.
 PORTABLE_VARIABLE = "SITE_GEN_PORTABLE"
@@ -56,6 +56,7 @@ class Request(TypedDict):
     defers_figures: list[int]  # These blocks leave their figures to the next one.
     has_value: list[int]  # These blocks end in an expression that is displayed.
     may_raise: list[int]  # These blocks show an exception, and the script goes on.
+    items: dict[str, Any]  # For each quoted item, this has the name of its variable and the steps to it.
     jupyter_input: str  # This file is a notebook, which Jupyter runs in place of the script.
     token: str  # A marker in the printed output is a NUL, this token, some JSON and another NUL.
     sandbox: Sandbox

@@ -17,21 +17,7 @@ let memoryCopy = new Uint8Array();
 const calls = {
   // Returns the name of a package that is not available, if there is one.
   async load({ pickled, language, code, inputs }, folder) {
-    fetchThroughPage(folder);
-    useUtc();
-    const [{ loadPyodide }, { default: createPyodideModule }] = await Promise.all([
-      importModule(`${folder}pyodide.mjs`),
-      importModule(`${folder}pyodide.asm.mjs`),
-    ]);
-    pyodide = await loadPyodide({
-      indexURL: folder,
-      createPyodideModule,
-      env: VARIABLES,
-      packages: ["jinja2"],
-    });
-    pyodide.unpackArchive(code, "zip", {
-      extractDir: pyodide.runPython("import site; site.getsitepackages()[0]"),
-    });
+    pyodide ??= await newPyodide(folder, code);
     const { Session } = pyodide.pyimport("site_gen.browser.session");
     session = Session(pickled, JSON.stringify(language), inputs);
     const missing = await session.install();
@@ -59,6 +45,26 @@ self.onmessage = async ({ data: { name, argument, folder } }) => {
     postMessage({ error: String(error) });
   }
 };
+
+// Returns Pyodide with our own code in it, which comes as a zip file.
+async function newPyodide(folder, code) {
+  fetchThroughPage(folder);
+  useUtc();
+  const [{ loadPyodide }, { default: createPyodideModule }] = await Promise.all([
+    importModule(`${folder}pyodide.mjs`),
+    importModule(`${folder}pyodide.asm.mjs`),
+  ]);
+  const python = await loadPyodide({
+    indexURL: folder,
+    createPyodideModule,
+    env: VARIABLES,
+    packages: ["jinja2"],
+  });
+  python.unpackArchive(code, "zip", {
+    extractDir: python.runPython("import site; site.getsitepackages()[0]"),
+  });
+  return python;
+}
 
 // Runs the prepared demo, and then puts Python's memory back as it was, as if the demo had run in a fork. So no
 // run sees the variables, modules, figures or settings of another. Pyodide links a package's compiled code when

@@ -49,9 +49,15 @@
   columns(2, small(outline(title: none)))
   pagebreak()
 }
+// A page is named after the entry at its top, which has either begun earlier or begins there.
 #let running-head = context {
-  let before = query(heading.where(outlined: true).before(here()))
-  if before != () { quiet(emph(before.last().body)) }
+  let begun = query(heading.where(outlined: true).before(here()))
+  let next = query(heading.where(outlined: true).after(here())).at(0, default: none)
+  if next != none {
+    let place = next.location().position()
+    if place.page == here().page() and place.y < 3.2cm { begun.push(next) }
+  }
+  if begun != () { quiet(emph(begun.last().body)) }
 }
 
 // Pictures and tables

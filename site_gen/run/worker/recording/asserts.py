@@ -6,7 +6,7 @@ import ast
 import builtins
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 VARIABLE = "__asserted__"
 # The `pass` stands for the `assert`. A condition that raises an error has not held, so it counts as failed.
@@ -21,9 +21,50 @@ else:
 """
 
 
-def asserts_in(tree: ast.AST) -> list[ast.Assert]:
-    """Return a script's `assert` statements. The log names each by its index in this list."""
-    return [node for node in ast.walk(tree) if isinstance(node, ast.Assert)]
+def asserts_in(tree: ast.AST) -> list[ast.stmt]:
+    """Return a script's `assert` statements and its calls of `numpy.testing.assert_*`.
+
+    The log names each by its index in this list.
+    """
+    nodes = list(ast.walk(tree))
+    imported = _imported_names(nodes)
+    asserts: list[ast.stmt] = []
+    for node in nodes:
+        if isinstance(node, ast.Assert) or (
+            isinstance(node, ast.Expr) and _calls_numpy_assert(node, imported)
+        ):
+            asserts.append(node)
+    return asserts
+
+
+def condition_of(statement: ast.stmt) -> ast.expr:
+    """Return what one of `asserts_in` tests: its condition, or the whole call."""
+    return statement.test if isinstance(statement, ast.Assert) else cast(ast.Expr, statement).value
+
+
+def _imported_names(nodes: list[ast.AST]) -> dict[str, str]:
+    """Return the dotted name of what each imported name stands for."""
+    names = {}
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            names.update({alias.asname: alias.name for alias in node.names if alias.asname})
+        elif isinstance(node, ast.ImportFrom):
+            names.update({alias.asname or alias.name: f"{node.module}.{alias.name}" for alias in node.names})
+    return names
+
+
+def _calls_numpy_assert(statement: ast.Expr, imported: dict[str, str]) -> bool:
+    if not isinstance(statement.value, ast.Call):
+        return False
+    function = statement.value.func
+    attributes: list[str] = []
+    while isinstance(function, ast.Attribute):
+        attributes.insert(0, function.attr)
+        function = function.value
+    if not isinstance(function, ast.Name):
+        return False
+    dotted_name = ".".join([imported.get(function.id, function.id), *attributes])
+    return dotted_name.startswith("numpy.testing.assert_")
 
 
 class Outcomes(dict[tuple[int, bool], None]):
@@ -62,13 +103,13 @@ def watch_asserts(
 class _AssertWatcher(ast.NodeTransformer):
     """Wraps each of the given `assert` statements in `WATCHED_ASSERT`."""
 
-    def __init__(self, indexes: dict[ast.Assert, int]) -> None:
+    def __init__(self, indexes: dict[ast.stmt, int]) -> None:
         self.indexes = indexes
 
     def visit(self, node: ast.AST) -> ast.AST:
         if isinstance(node, ast.expr):
             return node  # An expression holds no statement, and may be too deep to visit.
-        if not isinstance(node, ast.Assert) or node not in self.indexes:
+        if not isinstance(node, ast.stmt) or node not in self.indexes:
             return self.generic_visit(node)
         source = WATCHED_ASSERT.format(variable=VARIABLE, index=self.indexes[node])
         wrapper: Any = ast.parse(source).body[0]
@@ -78,8 +119,8 @@ class _AssertWatcher(ast.NodeTransformer):
         return wrapper  # type: ignore[no-any-return]
 
 
-def _asserts_for_numba(tree: ast.Module) -> set[ast.Assert]:
-    """Return the asserts inside functions if the script imports Numba, which could not compile a look-up."""
+def _asserts_for_numba(tree: ast.Module) -> set[ast.stmt]:
+    """Return the statements of functions if the script imports Numba, which could not compile a look-up."""
     modules = []
     for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom):
@@ -88,8 +129,8 @@ def _asserts_for_numba(tree: ast.Module) -> set[ast.Assert]:
             modules.append(node.name)
     if not any(module.startswith("numba") for module in modules):
         return set()
-    asserts = set()
+    asserts: set[ast.stmt] = set()
     for node in ast.walk(tree):
         if isinstance(node, ast.FunctionDef):
-            asserts.update(asserts_in(node))
+            asserts.update(part for part in ast.walk(node) if isinstance(part, ast.stmt))
     return asserts

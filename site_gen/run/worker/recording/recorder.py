@@ -14,7 +14,7 @@ from ..audit_hook import AuditHook
 from ..protocol import DICTIONARY, LINES, Log, Request
 from .displays import Displays
 from .figures import Figures
-from .values import quotable_values
+from .values import quotable_items, quotable_values
 
 MOST_LINES = 20  # Of a deeper stack, the outermost lines and the innermost one are kept.
 
@@ -37,6 +37,7 @@ class Recorder:
         )
         self.displays = Displays(self.figures, self.display)
         self.deferring_blocks = request["defers_figures"]
+        self.items = request["items"]
         for stream in (sys.stdout, sys.stderr):
             self.locate_checks(stream)
         self.watch_warnings()
@@ -133,7 +134,7 @@ class Recorder:
             self.mark_output("block", block)
             self.log.record("block", block)
 
-    def close_block(self, assigned: Collection[str]) -> None:
+    def close_block(self, assigned: Collection[str], is_last: bool = False) -> None:
         """Log the files that the current block wrote, and note the variables that it assigned."""
         old_versions = self.versions
         self.versions = dict(self.scan_files())
@@ -145,7 +146,9 @@ class Recorder:
 
         old_values = self.values
         self.values = {}
-        for name, value in quotable_values(self.variables):
+        # A property that is read while the script runs could change what the script computes.
+        items = quotable_items(self.variables, self.items, runs_code=is_last)
+        for name, value in [*quotable_values(self.variables), *items]:
             old_value, block = old_values.get(name, (None, self.block))
             if value != old_value or name in assigned:
                 block = self.block
@@ -163,7 +166,7 @@ class Recorder:
     def finish(self, assigned: Collection[str]) -> None:
         """End the last block, and log the final variables, the loaded modules and the open figures."""
         if os.getpid() == self.pid:
-            self.close_block(assigned)
+            self.close_block(assigned, is_last=True)
             self.variables = {}  # Holding on to them would keep Python from closing the demo's files at exit.
             self.log.record("values", self.values)
             if _has_had_children():

@@ -34,7 +34,7 @@ def quotable_values(variables: dict[str, Any]) -> Iterator[tuple[str, tuple[str,
 def _text(value: Any) -> str:
     """Return `format(value)`, except that a 32-bit 0.1 reads as it is printed, not as 0.10000000149011612."""
     numpy = sys.modules.get("numpy")
-    return str(value) if numpy and isinstance(value, numpy.floating | numpy.ndarray) else format(value)
+    return str(value) if numpy and isinstance(value, numpy.inexact | numpy.ndarray) else format(value)
 
 
 def _kind(value: Any) -> str | None:
@@ -48,6 +48,8 @@ def _kind(value: Any) -> str | None:
         return _numpy_kind(value, numpy)
     if method is str.__format__:
         return "str" if format(value) == str.__str__(value) else "custom"
+    if method is complex.__format__:
+        return f"complex {complex.__repr__(value)}"
     if kind := _number_kind(value):
         return kind
     if isinstance(value, enum.Enum) and method is enum.Enum.__format__:
@@ -59,7 +61,7 @@ def _numpy_kind(value: Any, numpy: Any) -> str | None:
     """Return the kind of a NumPy scalar, which is formatted as the nearest Python number, or as its text."""
     if value.dtype.kind in "mM":  # These are durations and dates.
         return None if numpy.isnat(value) else "str"
-    python_type = {"b": bool, "i": int, "u": int, "f": float}.get(value.dtype.kind)
+    python_type = {"b": bool, "i": int, "u": int, "f": float, "c": complex}.get(value.dtype.kind)
     return _kind(python_type(value)) if python_type else None
 
 
@@ -80,3 +82,36 @@ def _number_kind(value: Any) -> str | None:
         return None
     is_finite = value == value and value not in (math.inf, -math.inf)
     return "custom" if is_finite else f"float {float(value)}"
+
+
+def quotable_items(
+    variables: dict[str, Any], items: dict[str, Any], runs_code: bool = True
+) -> Iterator[tuple[str, tuple[str, str]]]:
+    """Yield each of these items and attributes that exists and can be quoted, as `quotable_values` does.
+
+    Without `runs_code`, pass over those that only a method of the demo's objects could give.
+    """
+    for typed, (name, steps) in items.items():
+        with suppress(Exception):
+            value = variables[name]
+            for kind, key in steps:
+                value = _item(value, key, runs_code) if kind == "item" else _attribute(value, key, runs_code)
+            for _, recorded in quotable_values({"item": value}):
+                yield typed, recorded
+
+
+def _item(container: Any, key: Any, runs_code: bool) -> Any:
+    key = tuple(key) if isinstance(key, list) else key
+    if isinstance(container, dict) and key not in container:
+        raise KeyError(key)  # A `defaultdict` would make the item up.
+    is_plain = type(container).__module__ in ("builtins", "collections", "numpy") or isinstance(
+        container, tuple
+    )
+    if not runs_code and not is_plain:
+        raise LookupError(key)
+    return container[key]
+
+
+def _attribute(owner: Any, name: str, runs_code: bool) -> Any:
+    is_plain = type(owner).__module__ in ("builtins", "numpy") or name in getattr(type(owner), "_fields", ())
+    return getattr(owner, name) if runs_code or is_plain else vars(owner)[name]
