@@ -1,11 +1,13 @@
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from support import PROGRAMS, Book
 
 
 def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: takes too long for `make test-quick`")
     config.addinivalue_line("markers", "linux: needs what SITE_GEN_PORTABLE=1 turns off, such as Landlock")
 
 
@@ -36,6 +38,14 @@ def python_at():
         return {"PATH": f"{PROGRAMS}:{os.path.dirname(python)}:{os.environ['PATH']}"}
 
     return find
+
+
+@pytest.fixture(scope="session")
+def pyodide_folder():
+    folder = Path(os.environ.get("PYODIDE_FOLDER", ""))
+    if not (folder / "pyodide.mjs").is_file():
+        pytest.skip("needs the folder of a Pyodide release in PYODIDE_FOLDER")
+    return folder.resolve()
 
 
 @pytest.fixture(scope="session")

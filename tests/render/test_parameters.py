@@ -11,7 +11,7 @@ from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 from support import Book, contents, demos_that_wrote, serving, text_of, wait_until
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=10_000)
 DESCENT = (
     """
     from pathlib import Path
@@ -52,7 +52,10 @@ def tried(said):
 
 def choices(page):
     controls = page.select(".demo-param")
-    return {each["label"]: each.get("url") for c in controls for each in json.loads(c["data-choices"])}
+    found = {}
+    for control in controls:
+        found |= {each["label"]: each.get("url") for each in json.loads(control["data-settings"])["choices"]}
+    return found
 
 
 def parts(book, label, name="gd"):
@@ -90,8 +93,12 @@ def test_other_values_may_fail_and_stay_off_the_page(served):
 
     diverged, crashed = parts(served, "1.25"), parts(served, "nowhere")
     assert text_of(diverged.select_one(".check-failed")) == "[FAIL] it comes close"
-    assert "KeyError: 'nowhere'" in text_of(crashed.select_one("[data-block=Descend] .demo-error"))
-    assert "Not run" in text_of(crashed.select_one("[data-block=Report]"))
+    assert "KeyError: 'nowhere'" in text_of(crashed.select_one("[data-swap^=outputs-2] .demo-error"))
+    assert "Not run" in text_of(crashed.select_one("[data-swap=notes-3]"))
+    # The reason also stands in the place of each output that has a control below it.
+    assert "KeyError: 'nowhere'" in text_of(crashed.select_one("[data-swap=outputs-3-0] .demo-missing"))
+    assert text_of(crashed.select_one(".value")) == "missing"
+    assert {mark["data-state"] for mark in crashed.select("[data-swap^=claim-]")} == {"unreached"}
     files = contents(served.site)
     assert [sum(name.endswith(end) for name in files) for end in ("same.txt", "gd.svg")] == [1, 3]
 
@@ -131,7 +138,8 @@ def test_a_notebook_has_controls_too(book):
     book.cli("build")
     assert list(choices(book.page("terms/a-demo.html"))) == ["2", "3"]
     shown = parts(book, "3", "a")
-    assert "n = 3 #@param" in shown.get_text() and text_of(shown.select_one(".demo-output")) == "'hihihi'"
+    assert book.page("terms/a-demo.html").select_one("[data-literal=n]").text == "2"
+    assert text_of(shown.select_one(".demo-output")) == "'hihihi'"
 
 
 def test_a_preview_shows_the_written_values_first(book):
@@ -169,19 +177,18 @@ def test_the_keyboard_swaps_code_output_figure_and_checks(served, page):
     expect(report).to_contain_text("rate 1.25 from <b>far</b> ends at 575254.178")
     assert abs(slider.bounding_box()["y"] - top) < 2
     expect(slider).to_be_focused()
-    expect(page.locator("[data-block=Choose] .changed")).to_have_text([re.compile("RATE = 1.25")])
+    expect(page.locator("[data-block=Choose] .changed")).to_have_text(["1.25"])
     expect(report.locator(".demo-output .changed")).to_have_text(
         [re.compile("rate 1.25"), re.compile("close")]
     )
     expect(report.locator(".demo-figure.changed")).to_be_visible()
     expect(page.locator("#value-x")).to_contain_text("575254.2")
-    expect(page.locator(".demo-params-note").last).to_contain_text(
-        "The text uses RATE = 0.25. A failed check"
-    )
+    expect(page.locator(".run-notice")).to_contain_text("RATE = 1.25. The text was written for RATE = 0.25.")
+    expect(page.locator(".run-notice")).to_be_in_viewport()
     expect(page.locator(".demo-downloads")).to_contain_text("The downloads have RATE = 0.25")
     assert report.locator("img").evaluate("picture => picture.naturalWidth") == 125
     expect(page.locator("[data-block=Choose] .demo-code")).to_contain_text("RATE = 1.25")
-    expect(page.locator(".demo-total")).to_have_text(["1 of 2 checks passed"] * 3)
+    expect(page.locator(".demo-total")).to_have_text(["1 of 2 checks passed"] * 4)
     expect(page).to_have_url(served.url + "terms/gd-demo.html?RATE=1.25#control-RATE")
     violations = Axe().run(page).response["violations"]
     assert not [each["id"] for each in violations if each["impact"] in ("serious", "critical")]
@@ -189,8 +196,12 @@ def test_the_keyboard_swaps_code_output_figure_and_checks(served, page):
     report.locator("h2 a").click()
     expect(page).to_have_url(served.url + "terms/gd-demo.html?RATE=1.25#block-report")
     page.get_by_role("combobox", name="Where the descent starts").select_option("nowhere")
+    expect(page.locator(".demo-params-error").first).to_contain_text(
+        "no run with START = nowhere, RATE = 1.25"
+    )
+    expect(report).to_contain_text("rate 1.25")
+    slider.press("Home")
     expect(page.locator(".demo-params-status").first).to_contain_text("stopped with an error")
-    expect(slider).to_have_attribute("aria-valuetext", "0.25")
     page.get_by_role("button", name="Reset").first.press("Enter")
     expect(report).to_contain_text("rate 0.25")
     expect(page).to_have_url(served.url + "terms/gd-demo.html#block-report")
@@ -202,6 +213,51 @@ def test_the_address_chooses_a_value_in_every_language(served, page):
     assert page.locator(".demo-figure img").evaluate("picture => picture.naturalWidth") == 75
     page.goto(served.url + "terms/gd-demo.html?RATE=7")
     expect(page.get_by_role("slider")).to_have_attribute("aria-valuetext", "0.25")
+    expect(page.locator(".demo-params-error").first).to_have_text("RATE takes a number from 0.25 to 1.25.")
+
+
+def test_an_entry_shows_one_run_and_hands_it_on(served, page):
+    page.goto(served.url + "terms/gd.html")
+    page.get_by_role("combobox").select_option("nowhere")
+    expect(page.locator("a.value")).to_have_text("missing")
+    expect(page.locator(".claim").first).to_have_attribute("data-state", "unreached")
+    expect(page.locator(".previews .passed")).to_have_count(0)
+    expect(page.locator(".demo-picture")).to_contain_text("KeyError")
+    page.locator(".demo-card").click()
+    expect(page).to_have_url(served.url + "terms/gd-demo.html?START=nowhere")
+    page.locator(".demo-embed summary").click()
+    page.locator(".demo-embed select").select_option("dark")
+    expect(page.locator(".demo-embed pre")).to_contain_text(
+        "gd-embed.html?START=nowhere&amp;color-scheme=dark"
+    )
+    expect(page.locator(".demo-embed-local")).to_be_visible()
+    page.goto(served.url + "terms/gd-embed.html?color-scheme=dark")
+    expect(page.locator("body")).to_have_css("color-scheme", "dark")
+
+
+def test_without_python_one_parameter_moves_at_a_time(book, page):
+    book.configure({"pyodide": False})
+    write(book)
+    with serving(book.site) as url:
+        page.goto(f"{url}terms/gd-demo.html?RATE=1.25")
+        page.get_by_role("combobox", name="START").select_option("near & by")
+        expect(page.locator("[data-block=Report]")).to_contain_text("rate 0.25 from near & by")
+        expect(page.locator("button.demo-run, button.demo-edit, input[type=number]")).to_have_count(0)
+    page.goto((book.site / "terms/gd.html").as_uri())
+    expect(page.get_by_text("needs a web server").first).to_be_visible()
+
+
+def test_a_value_is_missing_only_if_the_run_ended_before_it_was_final(book):
+    book.demo("a", "N = 1  # @param [1, 2]\nearly = 10 * N\nlate = 0\nassert N == 1\nlate = 5")
+    book.entry("a", "{{ a.early }} and {{ a.late }}")
+    book.cli("build")
+    assert [text_of(value) for value in parts(book, "2", "a").select(".value")] == ["20", "missing"]
+
+
+def test_the_build_names_the_values_that_it_leaves_out(book):
+    book.demo("a", f"N = 0  # @param {list(range(14))}")
+    assert "runs 12 values of N, and leaves out 3, 10." in book.cli("build")
+    assert len(choices(book.page("terms/a-demo.html"))) == 14
 
 
 def assert_directly_below(output, control):
@@ -222,7 +278,7 @@ def test_a_shared_address_opens_at_the_control_below_what_it_changes(served, pag
         ("index.html?RATE=1.25", ".home-featured img", "RATE"),
     ]:
         page.goto(served.url + address)
-        expect(page.locator(".demo-params-note").first).to_be_attached()
+        expect(page.locator(".run-notice")).to_be_attached()
         assert_directly_below(page.locator(output), page.locator(f".demo-params:has([data-param={name}])"))
 
 
@@ -230,7 +286,7 @@ def test_the_embed_page_fits_its_iframe(served, page):
     snippet = BeautifulSoup(
         served.page("terms/gd-demo.html").select_one(".demo-embed pre").text, "html.parser"
     )
-    page.set_viewport_size({side: int(snippet.iframe[side]) for side in ("width", "height")})
+    page.set_viewport_size({"width": 700, "height": int(snippet.iframe["height"])})
     page.goto(snippet.iframe["src"])
     slider = page.get_by_role("slider")
     before = slider.bounding_box()
@@ -395,7 +451,7 @@ def test_a_run_that_exits_before_its_checks_says_so(book):
     cut = [book.page("terms/b-demo.html"), parts(book, "2", "a")]
     for pages, words in [(whole, "2 of 2 checks passed"), (cut, "The run did not reach all of its checks")]:
         for page in pages:
-            assert set(map(text_of, page.select("[data-swap=total], [data-swap=verdict]"))) == {words}
+            assert set(map(text_of, page.select("[data-swap=verdict]"))) == {words}
 
 
 def waiting_variant(book, gate, **options):
