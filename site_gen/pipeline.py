@@ -96,7 +96,8 @@ def problems_after(runs: Runs, site: Site) -> list[Problem]:
 
 
 def _with_warnings(dictionary: Dictionary, site: Site) -> Dictionary:
-    return replace(dictionary, warnings=(*dictionary.warnings, *site.warnings()))
+    theme_warnings = site.original.settings.theme_warnings
+    return replace(dictionary, warnings=(*theme_warnings, *dictionary.warnings, *site.warnings()))
 
 
 def select(root: Path, defaults: DemoDefaults, names: Collection[str]) -> list[Demo]:

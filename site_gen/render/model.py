@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from urllib.parse import quote, urljoin
 
 from site_gen import addresses
-from site_gen.problems import Place
+from site_gen.problems import Place, Problem
 from site_gen.read.model import DemoDefaults
 from site_gen.read.yaml.text import Text
 
@@ -44,6 +44,7 @@ class Settings:
     featured: Text | None = None  # The entry that the home page shows.
     primary_color: str | None = None  # The theme's primary colour, such as "#009485".
     color_scheme: str | None = None  # Material's "default" or "slate", or None to follow the reader's system.
+    theme_warnings: tuple[Problem, ...] = ()
     pdf: bool = False  # Whether the site also offers PDFs and LaTeX.
     pdf_logo: Logo | None = None
     pyodide: str | None = None  # The URL of Pyodide's folder, or None if no demo runs in the browser.

@@ -191,3 +191,32 @@ def test_a_gen_files_script_can_write_a_page_with_math_and_links(book):
         assert article.select_one("a[href$='terms/a.html']").string == "apple" and "$" not in article.text
     assert "An apple has" in (book.site / "browse/search-names.json").read_text()
     assert not list(book.site.rglob("*.map"))
+
+
+def test_hex_colors_apply_and_a_logo_lies_on_white(book, browser):
+    book.entry("gd")
+    book.put("docs/logo.svg", "<svg/>")
+    palette = {"primary": "#8c1d40", "accent": "#0A0", "scheme": "slate"}
+    book.configure(theme={"name": "material", "logo": "logo.svg", "palette": palette})
+    assert "mkdocs.yml" not in book.cli("build")
+    with serving(book.site) as url, browser.new_page() as page:
+        page.goto(f"{url}terms/gd.html")
+        expect(page.locator(".site-header")).to_have_css("border-top-color", "rgb(140, 29, 64)")
+        expect(page.locator("body")).to_have_css("--md-accent-fg-color", "#0A0")
+        expect(page.locator(".site-logo")).to_have_css("background-color", "rgb(255, 255, 255)")
+
+
+@pytest.mark.parametrize(
+    ("setting", "expected"),
+    [
+        ({"palette": {"primary": "teel"}}, "teal"),
+        ({"palette": {"accent": "brown"}}, "no accent colour 'brown'"),
+        ({"palette": {"primary": None}}, "in quotes"),
+        ({"logo": "docs/logo.svg"}, "no logo docs/logo.svg"),
+        ({"favicon": "icon.png"}, "no favicon icon.png"),
+    ],
+)
+def test_a_mistake_in_the_theme_gets_one_warning(book, setting, expected):
+    book.entry("gd")
+    book.configure(theme={"name": "material", **setting})
+    assert book.cli("check").count(expected) == 1

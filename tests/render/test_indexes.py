@@ -66,3 +66,13 @@ def test_the_followed_path_stays_at_the_top_where_two_cross(built, browser):
         expect(bars).to_have_text(["Stop 2 of 3 in One"])
         page.get_by_role("link", name="Next", exact=True).click()
         expect(page.locator("h1")).to_have_text("Øre")
+
+
+def test_entries_of_one_name_show_their_topics(book):
+    book.entry("a", name="kernel", topic="Algebra")
+    book.entry("b", name="kernel", topic="Learning")
+    book.entry("c", name="kernel")
+    book.entry("d", name="loss", topic="Learning")
+    book.cli("build")
+    rows = [text_of(row) for row in book.page("browse/a-z.html").select(".columns li")]
+    assert rows == ["kernel (Algebra)", "kernel (Learning)", "kernel (c)", "loss"]

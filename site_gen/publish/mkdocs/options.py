@@ -22,6 +22,7 @@ from site_gen.limits import Limits
 from site_gen.problems import Place, Problems, suggestion
 from site_gen.publish.destination import Destination
 from site_gen.publish.mkdocs import not_found, palette
+from site_gen.publish.mkdocs.theme_warnings import theme_warnings
 from site_gen.read.files import confine, decoded
 from site_gen.read.model import DemoDefaults
 from site_gen.read.yaml.text import Text
@@ -141,6 +142,7 @@ def settings_from(config: MkDocsConfig, options: PluginOptions) -> Settings:
         featured=Text.at(place_of("featured", root), options.featured) if options.featured else None,
         primary_color=palette.primary_color(config),
         color_scheme=palette.color_scheme(config),
+        theme_warnings=tuple(theme_warnings(config, lambda setting: place_of(setting, root))),
         pyodide=options.pyodide,
         pdf=options.pdf,
         pdf_logo=palette.logo(config, place_of("logo", root)) if options.pdf else None,

@@ -1,6 +1,7 @@
 """Material's `palette` and `logo` settings: the dark-mode switch, and what PDFs and embed pages take."""
 
 import re
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ TOGGLES = {
     "default": {"icon": "material/weather-night", "name": "Switch to dark mode"},
     "slate": {"icon": "material/weather-sunny", "name": "Switch to light mode"},
 }
+HEX_COLOR = re.compile(r"(#[0-9a-f]{6})(?:[0-9a-f]{2})?|(#[0-9a-f]{3})[0-9a-f]?", re.I)
 PRIMARY = r"--md-primary-fg-color:\s*(#(?:[0-9a-fA-F]{3}){1,2})\b"
 
 
@@ -50,6 +52,36 @@ def _is_dark(palette: dict[str, Any]) -> bool:
     return palette.get("scheme") == "slate"
 
 
+def hex_color(color: object) -> str | None:
+    """Return a hex colour without its opacity, which would lower the contrast, or None for another value."""
+    match = HEX_COLOR.fullmatch(str(color))
+    if not match:
+        return None
+    return match[1] or match[2]
+
+
+def hex_color_rules(config: MkDocsConfig) -> str:
+    """Return the CSS that defines each hex colour of the palettes, as Material defines its named colours."""
+    rules = []
+    for palette in palettes(config):
+        for role in ("primary", "accent"):
+            if color := hex_color(palette[role]):
+                selector = f'[data-md-color-{role}="{palette[role]}"]'
+                rules.append(f"{selector}{{--md-{role}-fg-color:{color}}}")
+    return "".join(dict.fromkeys(rules))
+
+
+@cache
+def color_names(role: str) -> list[str]:
+    """Return the names that Material has for a `primary` or an `accent` colour."""
+    names = re.findall(rf"data-md-color-{role}=([a-z-]+)\]", _palette_css())
+    return sorted(set(names))
+
+
+def _palette_css() -> str:
+    return "".join(sheet.read_text("utf-8") for sheet in MATERIAL.glob("assets/stylesheets/palette*.css"))
+
+
 def color_scheme(config: MkDocsConfig) -> str | None:
     """Return the scheme in which the site opens, or None if it follows the reader's system."""
     first = palettes(config)[0]
@@ -62,13 +94,15 @@ def primary_color(config: MkDocsConfig) -> str | None:
     name = str(light["primary"]).replace(" ", "-")
     if name in COLORLESS:
         return None
+    if color := hex_color(name):
+        return color
     if name in ("custom", "none"):
         sheets = [Path(config.docs_dir, path) for path in config.extra_css]
+        css = "".join(sheet.read_text("utf-8", "replace") for sheet in sheets if sheet.is_file())
         pattern = PRIMARY
     else:
-        sheets = list(MATERIAL.glob("assets/stylesheets/palette*.css"))
+        css = _palette_css()
         pattern = rf"primary={re.escape(name)}\]\{{{PRIMARY}"
-    css = "".join(sheet.read_text("utf-8", "replace") for sheet in sheets if sheet.is_file())
     found = re.search(pattern, css)
     return found[1] if found else None
 
@@ -79,10 +113,14 @@ def logo(config: MkDocsConfig, place: Place) -> Logo | None:
     icons = config.theme.get("icon") or {}
     if not path and icons.get("logo"):
         path = f".icons/{icons['logo']}.svg"
-    if not path:
-        return None
+    file = theme_file(config, path) if path else None
+    return Logo(file.name, file.read_bytes(), place) if file else None
+
+
+def theme_file(config: MkDocsConfig, path: str) -> Path | None:
+    """Return the file of docs/ or of the theme that a setting such as `logo` names, if there is one."""
     for folder in (config.docs_dir, *config.theme.dirs):
         file = Path(folder, path.lstrip("/"))
         if file.is_file():
-            return Logo(file.name, file.read_bytes(), place)
+            return file
     return None

@@ -8,7 +8,7 @@ from mkdocs.config.defaults import MkDocsConfig
 
 from site_gen import addresses, layout
 from site_gen.publish.mkdocs.options import config_text, root_of
-from site_gen.publish.mkdocs.palette import MATERIAL, palettes
+from site_gen.publish.mkdocs.palette import MATERIAL, hex_color_rules, palettes
 from site_gen.publish.mkdocs.plan import ThemePlan
 from site_gen.render.language_links import language_links
 from site_gen.render.site import Site
@@ -72,8 +72,9 @@ def _theme_language(tag: str) -> str:
 
 
 def _with_frame(env: jinja2.Environment, config: MkDocsConfig) -> jinja2.Environment:
-    """Return the Jinja environment with our template loader and bytecode cache installed."""
+    """Return the Jinja environment with our template loader, bytecode cache and colours."""
     env.loader = _Loader(config)
+    env.globals["site_gen_color_rules"] = hex_color_rules(config)
     env.bytecode_cache = compiled_templates("frame")
     return env
 

@@ -83,7 +83,26 @@ def _index(context: Context, title: str, template: str, **names: object) -> Page
 
 
 def _a_to_z(context: Context) -> Page:
-    return _index(context, "a_to_z", "a-z.html", letters=_by_letter(context.terms))
+    letters = _by_letter(context.terms)
+    return _index(context, "a_to_z", "a-z.html", letters=letters, qualifiers=_qualifiers(context.terms))
+
+
+def _qualifiers(terms: Terms) -> dict[str, str]:
+    """Return, by key, what tells an entry from others of the same name: its topic, or else its key."""
+    by_name = defaultdict[str, list[Term]](list)
+    for term in terms.values():
+        by_name[term.name.plain.casefold()].append(term)
+    qualifiers: dict[str, str] = {}
+    for namesakes in by_name.values():
+        if len(namesakes) == 1:
+            continue
+        topics = [term.topic.anchor for term in namesakes if term.topic]
+        for term in namesakes:
+            if term.topic and topics.count(term.topic.anchor) == 1:
+                qualifiers[term.key] = term.topic.html
+            else:
+                qualifiers[term.key] = term.key
+    return qualifiers
 
 
 def _paths(context: Context) -> Page:
