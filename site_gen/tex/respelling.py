@@ -23,6 +23,8 @@ BUILT_IN = {
     **dict.fromkeys(["xspace", "protect", "allowbreak", "linebreak", "nobreak", "qedhere", "hfill"], ""),
     **{f"smash{side}": rf"\mathord{{\text{{{mark}}}#1}}" for side, mark in SMASHES.items()},
     "nicefrac": "{#1}/{#2}",
+    "LaTeX": r"\text{LaTeX}",
+    "TeX": r"\text{TeX}",
     "hdots": r"\dots",
     "pmb": r"\boldsymbol{#1}",
     "substack": r"\begin{subarray}{c}#1\end{subarray}",

@@ -255,16 +255,24 @@ def test_a_broken_notebook_is_a_problem(text, expected):
 
 
 @pytest.mark.parametrize(
-    ("opening", "title"),
+    ("texts", "title"),
     [
-        ("Some words.", None),
-        ("<!-- a note -->\n[![Open](badge.svg)](https://example.org)", "Title"),
-        ("(label)=", "Title"),
+        (["By an author.", "# Title"], "Title"),
+        (["<!-- a note -->\n[![Open](badge.svg)](https://example.org)\n# **Title**"], "Title"),
+        (["(label)=\n# Title [of $x$](https://example.org)"], "Title of $x$"),
+        (["import math", "###### A licence", "Title\n=====", "# Section"], "Title"),
+        (["<center>\n<h1> A &amp; B </h1>\n</center>"], "A & B"),
+        (["## Title", "### Section"], "Title"),
+        (["## One", "## Two"], None),
+        (["## One", "import math", "# Exercises"], None),
+        (["```\n# a comment\n```\n$$\na\n=\nb\n$$"], None),
     ],
 )
-def test_a_heading_after_prose_is_no_title(opening, title):
-    for texts in ([opening, "# Title"], [f"{opening}\n# Title"]):
-        assert from_cells(*({"cell_type": "markdown", "source": t} for t in texts)).docstring.title == title
+def test_which_heading_is_the_title(texts, title):
+    kinds = ["code" if text.startswith("import") else "markdown" for text in texts]
+    script = from_cells(*({"cell_type": k, "source": t} for k, t in zip(kinds, texts, strict=True)))
+    assert script.docstring.title == title
+    assert not any("Title" in note.text for note in script.notes)
 
 
 def test_tags_in_each_spelling():

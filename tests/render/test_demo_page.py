@@ -104,7 +104,7 @@ def test_the_gallery_is_grouped_by_topic(built):
         ('::: {.callout-tip collapse="true"}\n## Why\nGo.\n:::', "details.tip", "Why Go."),
         ("::: {.column}\nGo.\n:::", "p", "Go."),
         ("```{code-block} python\n:linenos:\nx = 1\n```", "code.language-python", "x = 1"),
-        ("```{math}\n:label: a\nx\n```", ".math-block", "x"),
+        ("```{math}\n:nowrap:\nx\n```", ".math-block", "x"),
         ("(here)=\n## Go {ref}`there <a>`", "#note-here + h2", "Go there"),
     ],
 )

@@ -149,7 +149,7 @@ def tour(tmp_path_factory):
     book.put("demos/tour.ipynb", notebook(*cells))
     book.put("demos/dot.png", png())
     book.entry("tour", demos=[{"script": "tour.ipynb", "inputs": "dot.png"}])
-    book.put("demos/next.ipynb", notebook("a = 1", markdown("## My part")))
+    book.put("demos/next.ipynb", notebook("a = 1", markdown("# Next\n## My part")))
     book.entry("next")
     book.said = book.cli("build")
     book.blocks = book.page("terms/tour-demo.html").select(".demo-block")

@@ -8,6 +8,7 @@ from site_gen.read.demos.block import SETUP
 from site_gen.render.demo.highlighting import highlighted_with_literals
 from site_gen.render.demo.showcase import Showcase
 from site_gen.render.results.block_results import BlockResults, results_by_block
+from site_gen.render.results.printed import table_width
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,12 @@ class BlockView:
     @property
     def is_shown(self) -> bool:
         return not self.results.is_empty or not self.results.section.is_empty
+
+    @property
+    def table_width(self) -> int:
+        """The number of characters that the widest printed table needs, or 0 if the block prints none."""
+        texts = [item.text for item in self.results.section.shown if item.kind in ("printed", "text")]
+        return max(map(table_width, texts), default=0)
 
     @property
     def is_folded_setup(self) -> bool:

@@ -18,6 +18,7 @@ from site_gen.render.context import Context
 from site_gen.render.demo.highlighting import highlighted
 from site_gen.render.demo.markup import markdown, safe
 from site_gen.render.demo.markup.formulas import DemoFormulas
+from site_gen.render.demo.markup.unrendered import unrendered_markup
 from site_gen.render.demo.showcase import Showcase
 from site_gen.render.prose.browser_math import for_browsers, with_punctuation
 from site_gen.render.results.outputs import Shown
@@ -119,15 +120,23 @@ class Notes:
         return re.sub(r"\n(?=\s*\n)", "&#10;", html.strip())  # A blank line would end the HTML.
 
     def warnings(self) -> Iterator[Problem]:
-        """Yield a warning for each broken link, picture or formula in the Markdown notes."""
+        """Yield a warning for each broken link, picture or formula in the Markdown notes, or raw markup."""
         markdown_notes = [note for note in self.notes if not note.is_rst]
         for note in markdown_notes:
             self.faults.clear()
             self._rendered(note)
-            if removed := re.search(r"<(iframe|script|embed|object)\b", self._unsafe_html(note)):
+            html = self._unsafe_html(note)
+            self.faults += unrendered_markup(html)
+            if removed := re.search(r"<(iframe|script|embed|object|svg)\b", html):
                 tag = removed[0]
                 self.faults.append((tag, f"the page leaves out this {tag}>; link to its content"))
             yield from (Problem(self._place_of(typed, note), message) for typed, message in self.faults)
+
+    def warnings_about(self, shown: Shown) -> list[str]:
+        """Return a message for each broken link, picture or formula in a Markdown or LaTeX output."""
+        self.faults.clear()
+        self.displayed(shown)
+        return [message for _, message in self.faults]
 
     def _place_of(self, typed: str, note: Note) -> Place:
         """Return the file and line at which `typed` first occurs in a note."""

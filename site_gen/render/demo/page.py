@@ -8,6 +8,7 @@ from site_gen.problems import Problem
 from site_gen.read.model import Dictionary
 from site_gen.render.context import Context
 from site_gen.render.demo.block_views import block_views
+from site_gen.render.demo.markup.unrendered import tex_in_plotly
 from site_gen.render.demo.notes import Notes
 from site_gen.render.downloads.archives import package_archives, zipped
 from site_gen.render.downloads.notebook import published_notebook
@@ -16,6 +17,8 @@ from site_gen.render.keys import Keys
 from site_gen.render.model import Page, Settings
 from site_gen.render.recipe import Files, Pages, Recipe, constant
 from site_gen.render.results.block_results import results_by_block
+from site_gen.render.results.outputs import Shown
+from site_gen.run.worker.protocol import PLOTLY
 
 INCOMPLETE = (
     "an output here needs a running notebook or another host, so the page has a note in its place; "
@@ -62,12 +65,23 @@ def demo_warnings(context: Context) -> Iterator[Problem]:
     """
     for name in context.dictionary.demos:
         script = context.dictionary.demos[name].script
+        notes = Notes(context.showcases[name], context)
         for section in context.showcases[name].sections:
-            if any(item.is_incomplete for item in section.shown):
-                line = section.block.statements.start or section.block.line
-                yield Problem(script.place_of(line), INCOMPLETE)
-        if any(block.note and not block.note.is_rst for block in script.blocks):
-            yield from Notes(context.showcases[name], context).warnings()
+            line = section.block.statements.start or section.block.line
+            for message in dict.fromkeys(_output_warnings(section.shown, notes)):
+                yield Problem(script.place_of(line), message)
+        yield from notes.warnings()
+
+
+def _output_warnings(items: list[Shown], notes: Notes) -> Iterator[str]:
+    """Yield a message for each part of a block's outputs that the page cannot show as Jupyter does."""
+    for item in items:
+        if item.is_incomplete:
+            yield INCOMPLETE
+        elif item.kind == "markdown":
+            yield from notes.warnings_about(item)
+        elif item.kind == "plotly" and item.output and (text := tex_in_plotly(item.output.data[PLOTLY])):
+            yield f"Plotly shows '{text[:60]}' as it is typed; write it in Unicode, with <sub> and <sup>"
 
 
 def _script(name: str, context: Context) -> str:

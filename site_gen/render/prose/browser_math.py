@@ -8,7 +8,10 @@ from xml.etree.ElementTree import Element, tostring
 from site_gen.tex.plain_text import math_tree
 from site_gen.tex.typesetter import as_text
 
-ADJUSTABLE = re.compile(r"accent|margin-left:-|minsize|\ufe01|<mrow><mo( lspace=[^ >]*)?>[(\[{|‖⟨⌊⌈]")
+FULL_WIDTH = "width: 100%"  # math-core gives this style to a table whose last column is for equation numbers.
+ADJUSTABLE = re.compile(
+    r"accent|margin-left:-|minsize|\ufe01|</mtr><mtr><mtd style=.width|<mrow><mo( lspace=[^ >]*)?>[(\[{|‖⟨⌊⌈]"
+)
 NEGATIVE_THIN_SPACE = "margin-left:-0.16666667em;"
 OPENING, CLOSING = set("([{|‖⟨⌊⌈"), set(")]}|‖⟩⌋⌉")
 TALL = {"mfrac", "mtable", "munder", "munderover", "msqrt", "mroot", "mpadded", "mspace"}
@@ -55,11 +58,21 @@ def for_browsers(mathml: str) -> str:
         elif element.tag == "mi" and "\ufe01" in (element.text or ""):  # The font has no such selector.
             element.text = (element.text or "").replace("\ufe01", "")
             element.set("class", "roundhand")
+        elif element.tag == "mtable" and element.get("style") == FULL_WIDTH:
+            _line_up_numbers(element)
         elif _is_short_fence(element):  # Chromium would keep the room that its largest brackets need.
             for fence in (element[0], element[-1]):
                 fence.attrib = {"lspace": "0", "rspace": "0"} | fence.attrib | {"stretchy": "false"}
         _drop_collisions(element)
     return tostring(root, encoding="unicode")
+
+
+def _line_up_numbers(table: Element) -> None:
+    """Add empty cells to the shorter rows of a table, so that each equation number is in the last column."""
+    columns = max(map(len, table), default=0)
+    for row in table:
+        while len(row) < columns:
+            row.insert(len(row) - 1, Element("mtd"))
 
 
 def _place_accent(element: Element) -> None:

@@ -8,14 +8,15 @@ MEDIA = {"audio", "video", "source"}
 TAGS = MEDIA | set(
     """
     a abbr acronym aside b bdi bdo blockquote br caption center cite code col colgroup data dd del details dfn
-    div dl dt em figcaption figure h1 h2 h3 h4 h5 h6 hgroup hr i img ins kbd li mark ol p pre q rp rt rtc ruby
-    s samp small span strike strong sub summary sup table tbody td tfoot th thead time tr tt u ul var wbr
+    div dl dt em figcaption figure font h1 h2 h3 h4 h5 h6 hgroup hr i img ins kbd li mark ol p pre q rp rt rtc
+    ruby s samp small span strike strong sub summary sup table tbody td tfoot th thead time tr tt u ul var wbr
     """.split()  # noqa: SIM905
 )
 URL_SCHEMES = {"http", "https", "mailto", "ftp"}
 ATTRIBUTES = {
     "*": {"id", "title", "style", "lang"},
     "a": {"href", "name"},
+    "font": {"color"},
     "img": {"src", "alt", "width", "height"},
     **{player: {"src", "type", "controls", "loop"} for player in MEDIA},
     "ol": {"start"},
@@ -35,6 +36,7 @@ CLASSES = {
 # None of these CSS properties can load anything or leave its own box.
 STYLES = {"color", "background-color", "font-weight", "font-style", "text-align", "text-decoration"}
 STYLES |= {"background"}  # This property can load a picture, so `UNSAFE_STYLE` limits its functions.
+PICTURE_STYLES = STYLES | {"width", "height", "max-width", "max-height"}
 UNSAFE_STYLE = re.compile(r"\\|(?<!\brgb)(?<!\brgba)(?<!\bhsl)(?<!\bhsla)(?<!\blinear-gradient)\(")
 INLINE_MEDIA = re.compile(r"data:(?:image/(?:png|jpeg|gif|webp|svg\+xml)|(?:audio|video)/[\w-]+)[;,]")
 # Sanitizing removes these elements, which draw something or load it from another host.

@@ -7,15 +7,13 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
-from site_gen.read.demos.block import SETUP, Block, lines_of
+from site_gen.read.demos.block import Block, lines_of
 from site_gen.read.demos.docstring import Docstring, parse_docstring
 from site_gen.read.demos.formats import exported, gallery, hidden, jupytext, markers, percent
 from site_gen.read.demos.formats.blocks import Marker, SourceLines, blocks_between
+from site_gen.read.demos.formats.title import without_title
 
 FIRST_LINES = re.compile(r"#!|#.*coding[:=]")
-FIRST_HEADING = re.compile(r"^ *+# +(?P<title>[^\n<\[]{1,300})$", re.M)
-# Comments, tags, pictures and MyST's labels may stand above a title, as Colab's badge does.
-NO_PROSE = re.compile(r"<!--[^>]*+>|<[^<>]*+>|\[?!\[[^][]*+\](?:\]?\([^()]*+\))++|\([\w:.-]++\)=")
 DRAWN_RULE = re.compile("[─━═]{2}")
 
 MarkerFinder = Callable[[SourceLines], Iterable[Marker]]
@@ -107,26 +105,9 @@ def _claim_docstring(listing: SourceLines, last_line: int) -> tuple[str, SourceL
     return "", listing
 
 
-def _is_prose(markdown: str) -> bool:
-    """Return whether some Markdown has words to read, or opens a block of code."""
-    return bool(re.search(r"[\w`~]", NO_PROSE.sub("", markdown)))
-
-
 def _with_title(page: ScriptLayout) -> ScriptLayout:
-    """Return the layout with the heading that opens its prose as its title, if it has none."""
+    """Return the layout with the title that its prose has as a heading, unless its docstring has one."""
     if page.docstring.title:
         return page
-    for index, block in enumerate(page.blocks):
-        note = block.note
-        heading = FIRST_HEADING.search(note.text) if note else None
-        if note and heading and not _is_prose(note.text[: heading.start()]):
-            rest = replace(note, text=note.text[: heading.start()] + note.text[heading.end() :])
-            blocks = list(page.blocks)
-            blocks[index] = replace(block, note=rest if rest.text.strip() else None)
-            title = re.sub(r"\*\*|`|\s#+$", "", heading["title"]).strip()
-            return replace(page, docstring=replace(page.docstring, title=title), blocks=tuple(blocks))
-        if block.code and block.name != SETUP:
-            break
-        if note and _is_prose(note.text):
-            break
-    return page
+    title, blocks = without_title(page.blocks)
+    return replace(page, docstring=replace(page.docstring, title=title), blocks=blocks)

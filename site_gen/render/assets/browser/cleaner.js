@@ -11,6 +11,8 @@ const OWN_CLASSES =
   demo-figure demo-file demo-missing demo-output demo-params-failed demo-params-note demo-picture demo-skipped
   demo-slot demo-table demo-total demo-unavailable demo-value demo-values demo-varies embed-checks embed-output enlarge
   failed fold missing notice passed quiet unreached value`.split(/\s+/);
+const TERMINAL_CLASS =
+  /^ansi-(bold|faint|italic|underline|struck|(on-)?(black|red|green|yellow|blue|magenta|cyan|white))$/;
 const TABLE_CLASSES = ["data", "demo-scroll"];
 const OWN_ID = /^(check|value)-/;
 
@@ -78,24 +80,27 @@ export class Cleaner {
     if (name === "id" || name === "name") return isOurs && OWN_ID.test(value) ? value : null;
     if (isOurs && OWN_ATTRIBUTES.includes(name)) return value;
     const isListed = attributes["*"].includes(name) || attributes[tag]?.includes(name);
-    return isListed ? this.listedAttribute(name, value) : null;
+    return isListed ? this.listedAttribute(tag, name, value) : null;
   }
 
-  listedAttribute(name, value) {
-    if (name === "style") return this.style(value);
+  listedAttribute(tag, name, value) {
+    if (name === "style") return this.style(tag, value);
     if (name === "src") return this.source(value);
     return name === "href" ? this.link(value) : value;
   }
 
   classes(tag, value, isOurs) {
     const allowed = [...TABLE_CLASSES, ...(isOurs ? OWN_CLASSES : (this.allowed.classes[tag] ?? []))];
-    const kept = value.split(/\s+/).filter((name) => allowed.includes(name));
+    const kept = value
+      .split(/\s+/)
+      .filter((name) => allowed.includes(name) || (isOurs && TERMINAL_CLASS.test(name)));
     return kept.join(" ");
   }
 
-  style(value) {
+  style(tag, value) {
+    const properties = tag === "img" ? this.allowed.pictureStyles : this.allowed.styles;
     const unsafe = new RegExp(this.allowed.unsafeStyle);
-    const isAllowed = (rule) => this.allowed.styles.includes(rule.split(":")[0].trim().toLowerCase());
+    const isAllowed = (rule) => properties.includes(rule.split(":")[0].trim().toLowerCase());
     const kept = value.split(";").filter((rule) => isAllowed(rule) && !unsafe.test(rule));
     return kept.join(";");
   }

@@ -11,6 +11,7 @@ from mdit_py_plugins.admon import admon_plugin
 from mdit_py_plugins.colon_fence import colon_fence_plugin
 
 from site_gen.read.demos.formats.hidden import CODE_DIRECTIVES
+from site_gen.tex.delimiters import DISPLAY_MATH
 
 LABEL = re.compile(r"\((?P<name>[^\s()]+)\)=\s*")
 MYST = re.compile(r"\{(?P<name>[a-z][\w:-]*)\}\s*(?P<argument>.*)", re.I)
@@ -90,7 +91,7 @@ def _myst(name: str, argument: str, content: str) -> tuple[Token | None, str]:
         language = "python" if "python" in name + argument else ""
         return None, f"{'~' * 20}{language}\n{text}{'~' * 20}\n"
     if name == "math":
-        return None, f"$$\n{' '.join([argument, *text.splitlines()]).strip()}\n$$\n"
+        return None, _display_math(" ".join([argument, *text.splitlines()]).strip(), options.get("label"))
     if name in ("figure", "image"):
         return None, f"![{options.get('alt', '')}](<{argument}>)\n\n{text}"
     if name in NOTES:
@@ -103,6 +104,13 @@ def _myst(name: str, argument: str, content: str) -> tuple[Token | None, str]:
     # The name is the title of a theorem or a proof, and says nothing of a margin note or a dropdown.
     title = f"{name.removeprefix('prf:').title()}: {argument}" if name.startswith("prf:") else argument
     return _box_open(kind, title.removesuffix(": "), is_folded), text
+
+
+def _display_math(tex: str, label: str | None) -> str:
+    """Return the Markdown for a `{math}` directive, which has a number if it has a label."""
+    if label and not DISPLAY_MATH.fullmatch(tex):
+        tex = rf"\begin{{equation}}\begin{{aligned}}{tex}\end{{aligned}}\label{{{label}}}\end{{equation}}"
+    return f"$$\n{tex}\n$$\n"
 
 
 def _quarto(attributes: str, text: str) -> tuple[Token | None, str]:

@@ -1,5 +1,6 @@
 """The formulas of a demo's prose, where one that cannot be typeset must not hold up the others."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -11,6 +12,8 @@ from site_gen.tex.macros import DEFINITION, Macro, definition_at, parse_macros
 from site_gen.tex.typesetter import Formula, TexError, Typesetter
 
 MOST_RETRIES = 20
+PLAIN_REFERENCE = re.compile(r"\\ref\{[^{}]*\}")
+NUMBER_IN_BRACKETS = re.compile(r">\(([^<>]*)\)<")
 
 
 class DemoFormulas:
@@ -18,7 +21,11 @@ class DemoFormulas:
 
     def __init__(self, formulas: Sequence[Formula], dictionary: Dictionary) -> None:
         macros: list[Macro] = []
-        bare = {formula: (_without_definitions(formula[0], macros), formula[1]) for formula in formulas}
+        bare: dict[Formula, Formula] = {}
+        for tex, is_display in formulas:
+            # math-core lacks \ref, which is \eqref without the brackets.
+            known_tex = _without_definitions(tex, macros).replace(r"\ref{", r"\eqref{")
+            bare[tex, is_display] = known_tex, is_display
         self.typesetter = _typesetter(dictionary.macros, tuple(macros)) if macros else dictionary.typesetter
         self.outcomes: dict[Formula, Markup | TexError] = {}
         for formula, (tex, is_display) in bare.items():
@@ -33,7 +40,8 @@ class DemoFormulas:
             except TexError as failure:
                 self.outcomes[remaining[failure.index]] = failure
             else:
-                self.outcomes.update(zip(remaining, map(Markup, typeset), strict=True))
+                for formula, mathml in zip(remaining, typeset, strict=True):
+                    self.outcomes[formula] = _finished(formula[0], mathml)
                 break
 
     def typeset(self, formula: Formula) -> Markup | TexError:
@@ -46,6 +54,13 @@ class DemoFormulas:
             )
         except TexError as error:
             return error
+
+
+def _finished(tex: str, mathml: str) -> Markup:
+    r"""Return a formula's MathML, without the brackets around the number if the formula is one `\ref`."""
+    if PLAIN_REFERENCE.fullmatch(tex):
+        mathml = NUMBER_IN_BRACKETS.sub(r">\1<", mathml)
+    return Markup(mathml)
 
 
 @lru_cache(maxsize=64)

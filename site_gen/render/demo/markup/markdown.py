@@ -7,12 +7,15 @@ from html import escape
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from mdit_py_plugins.myst_role import myst_role_plugin
 
 from site_gen.read.prose import syntax
 from site_gen.render.demo.markup.directives import directives_plugin
 from site_gen.tex.delimiters import FoundFormula, replace_formulas
+
+BARE_COMMAND = re.compile(r"\\(?:eq)?ref\{[^{}\n]{1,200}\}|\\(?:La)?TeX\b(?:\{\})?")
 
 
 def as_html(text: str, box_title: Callable[[str], str]) -> str:
@@ -29,6 +32,7 @@ def _parsed(text: str) -> list[Token]:
 def _dialect() -> MarkdownIt:
     """Return the Markdown parser that follows Jupyter's rules."""
     md = syntax.markdown(loose_math=True).use(directives_plugin).use(myst_role_plugin)
+    md.inline.ruler.after("math", "bare_command", _bare_command)
     md.add_render_rule("myst_role", _role)
     md.options["html"] = True
     md.add_render_rule("math", _math)
@@ -38,6 +42,19 @@ def _dialect() -> MarkdownIt:
     return md
 
 
+def _bare_command(state: StateInline, silent: bool) -> bool:
+    r"""Parse a command that needs no dollar signs, such as `\eqref{label}`, as a formula."""
+    command = BARE_COMMAND.match(state.src, state.pos, state.posMax)
+    if not command:
+        return False
+    if not silent:
+        token = state.push("math", "math", 0)
+        token.content = command[0]
+        token.meta = {"display": False}
+    state.pos = command.end()
+    return True
+
+
 def _math(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
     """Render a formula as TeX inside a span, to be typeset after sanitizing."""
     kind = "math-block" if tokens[i].meta["display"] else "math"
@@ -45,9 +62,11 @@ def _math(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
 
 
 def _role(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
-    """Render a MyST role such as {ref}`words <label>` as its words, or {math}`x` as a formula."""
+    """Render a MyST role such as {ref}`words <label>` as its words, or {math} and {eq} as a formula."""
     if tokens[i].meta["name"] == "math":
         return f'<span class="math">{escape(tokens[i].content)}</span>'
+    if tokens[i].meta["name"] == "eq":
+        return rf'<span class="math">\eqref{{{escape(tokens[i].content)}}}</span>'
     return escape(tokens[i].content.partition(" <")[0])
 
 
@@ -67,7 +86,7 @@ def _html_block(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
             return tokens[i].content[formula.start : formula.end]
         return f'<span class="{"math-block" if formula.is_display else "math"}">{formula.tex}</span>'
 
-    return replace_formulas(tokens[i].content, marked)
+    return replace_formulas(tokens[i].content, marked, loose=True)
 
 
 def _heading(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:

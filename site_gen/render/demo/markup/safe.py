@@ -10,6 +10,7 @@ from site_gen.render.results.allowed_html import (
     ATTRIBUTES,
     CLASSES,
     INLINE_MEDIA,
+    PICTURE_STYLES,
     STYLES,
     TAGS,
     UNSAFE_STYLE,
@@ -38,7 +39,7 @@ def sanitized(html: str, link: Resolve, picture: Resolve, keeps_ids: bool = True
         if name == "src":
             return value if INLINE_MEDIA.match(value) else picture(value)
         if name == "style":
-            return ";".join(part for part in value.split(";") if not UNSAFE_STYLE.search(part))
+            return _allowed_style(tag, value)
         if name == "href":
             return None if value.lstrip().lower().startswith(("data:", "attachment:")) else link(value)
         if name in ("id", "name"):
@@ -50,7 +51,7 @@ def sanitized(html: str, link: Resolve, picture: Resolve, keeps_ids: bool = True
         tags=TAGS,
         attributes=ATTRIBUTES,
         allowed_classes=CLASSES,
-        filter_style_properties=STYLES,
+        filter_style_properties=PICTURE_STYLES,
         url_schemes=URL_SCHEMES | {"data", "attachment"},
         attribute_filter=attribute,
         link_rel=None,
@@ -59,6 +60,17 @@ def sanitized(html: str, link: Resolve, picture: Resolve, keeps_ids: bool = True
     clean = DEAD_LINK.sub(_unlinked, clean)
     clean = re.sub(r'<img(?![^>]* alt=")', '<img alt=""', clean).replace("<img ", '<img loading="lazy" ')
     return fitted_to_page(clean)
+
+
+def _allowed_style(tag: str, style: str) -> str:
+    """Return a `style` attribute with only the declarations that this element may have."""
+    allowed = PICTURE_STYLES if tag == "img" else STYLES
+    kept = []
+    for declaration in style.split(";"):
+        name = declaration.partition(":")[0].strip().lower()
+        if name in allowed and not UNSAFE_STYLE.search(declaration):
+            kept.append(declaration)
+    return ";".join(kept)
 
 
 def _unlinked(link: re.Match[str]) -> str:
