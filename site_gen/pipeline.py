@@ -1,12 +1,13 @@
 """The steps before publishing, joined: read, run, render."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from site_gen.book import book_problems
 from site_gen.problems import Problem, Problems, UsageError, suggestion
 from site_gen.read.dictionary import Reader
+from site_gen.read.latex_origins import at_latex_lines
 from site_gen.read.model import Demo, DemoDefaults, Dictionary
 from site_gen.read.placeholders import with_placeholders
 from site_gen.render.book_files import outdated_numbers
@@ -41,7 +42,7 @@ def check(root: Path, settings: Settings) -> Dictionary:
     problems += book_problems(dictionary, results={})
     problems += missing_imports(dictionary)
     if problems:
-        raise Problems(problems)
+        raise Problems(as_reported(problems, dictionary))
     return _with_warnings(dictionary, Site(dictionary, settings, Runs()))
 
 
@@ -51,7 +52,9 @@ def build(runner: Runner, settings: Settings, refresh_network: bool = False) -> 
     problems += link_problems(dictionary, settings)
     # A missing import alone holds up no other demo: its run will tell of it, beside their failures.
     if problems:
-        raise Problems([*problems, *book_problems(dictionary, results={}), *missing_imports(dictionary)])
+        problems += book_problems(dictionary, results={})
+        problems += missing_imports(dictionary)
+        raise Problems(as_reported(problems, dictionary))
 
     def force(demo: Demo) -> bool:
         return refresh_network and demo.policy.network
@@ -64,7 +67,7 @@ def build(runner: Runner, settings: Settings, refresh_network: bool = False) -> 
     problems = problems_after(runs, site)
     problems += outdated_numbers(dictionary, runs.results)
     if problems:
-        raise Problems(problems)
+        raise Problems(as_reported(problems, dictionary))
     return Rendered(_with_warnings(dictionary, site), runs, site)
 
 
@@ -87,7 +90,8 @@ def preview(runner: Runner, settings: Settings, reader: Reader, wait_seconds: fl
     if later_problems := problems_after(runs, site):
         dictionary = with_placeholders(dictionary, later_problems)
         site = Site(dictionary, settings, runs)
-    return Rendered(_with_warnings(dictionary, site), runs, site, (*problems, *later_problems))
+    reported = as_reported([*problems, *later_problems], dictionary)
+    return Rendered(_with_warnings(dictionary, site), runs, site, tuple(reported))
 
 
 def problems_after(runs: Runs, site: Site) -> list[Problem]:
@@ -95,8 +99,14 @@ def problems_after(runs: Runs, site: Site) -> list[Problem]:
     return [*runs.problems, *site.problems(), *book_problems(site.original.dictionary, runs.results)]
 
 
+def as_reported(problems: Iterable[Problem], dictionary: Dictionary) -> list[Problem]:
+    """Return the problems at the places where the author works, which for imported text is the LaTeX."""
+    return at_latex_lines(problems, dictionary.root, dictionary.latex_origins)
+
+
 def _with_warnings(dictionary: Dictionary, site: Site) -> Dictionary:
-    return replace(dictionary, warnings=(*dictionary.warnings, *site.warnings()))
+    warnings = as_reported([*dictionary.warnings, *site.warnings()], dictionary)
+    return replace(dictionary, warnings=tuple(warnings))
 
 
 def select(root: Path, defaults: DemoDefaults, names: Collection[str]) -> list[Demo]:
@@ -108,7 +118,7 @@ def select(root: Path, defaults: DemoDefaults, names: Collection[str]) -> list[D
     wanted = [Path(name).name.removesuffix(".py").removesuffix(".ipynb") for name in names]
     unknown = [name for name in wanted if name not in dictionary.demos]
     if problems and (unknown or not names):
-        raise Problems(problems)
+        raise Problems(as_reported(problems, dictionary))
     if unknown:
         raise _unknown_demo(unknown[0], dictionary)
     return [dictionary.demos[name] for name in dict.fromkeys(wanted or dictionary.demos)]

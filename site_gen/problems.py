@@ -1,6 +1,7 @@
 """What is wrong with a dictionary, and where."""
 
 import errno
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches, unified_diff
@@ -9,6 +10,7 @@ from itertools import islice
 MAX_PROBLEMS = 200  # The search stops after this many problems of one kind.
 MAX_SUGGESTED = 100  # Longer words are never suggested, since comparing two takes the square of their length.
 LAST_LINES = 12
+QUOTED = re.compile(r"(?<!\w)'([^'\n]+)'(?!\w)")  # A message quotes the author's words like this.
 
 
 @dataclass(frozen=True, order=True)
@@ -61,6 +63,11 @@ class Problems(SiteGenError):
 def warning(problem: Problem) -> str:
     """Return a problem as the text of a warning."""
     return str(Problem(problem.place, f"warning: {problem.message}"))
+
+
+def is_warning(line: str) -> bool:
+    """Return whether a line of a report was made by `warning`."""
+    return ": warning: " in line
 
 
 def error_message(error: Exception) -> str:

@@ -12,20 +12,33 @@ from site_gen.render.site import Site
 MOST_ADDRESSES = 50  # Only this many new or changed addresses are listed. All that are gone are listed.
 
 
-def changes(before: Site, after: Site) -> Iterator[str]:
-    """Yield a line for each address that is gone, new or changed."""
+def changes(before: Site, after: Site, expected: Site | None) -> Iterator[str]:
+    """Yield a line for each address that is gone or new, or that changed and differs from `expected`."""
     # Each version has a fork of its own, since its hooks may import modules of the same names.
     old, new = map_in_forks(lambda side: _hashes((before, after)[side]), [0, 1], forks=2)
-    yield from (f"**gone**: {code(address)}" for address in sorted(old.keys() - new.keys()))
     changed = {address for address in old.keys() & new.keys() if old[address] != new[address]}
-    for word, addresses in (("added", new.keys() - old.keys()), ("changed", changed)):
-        pages_first = sorted(addresses, key=lambda address: (not address.endswith(".html"), address))
-        yield from (f"{word}: {code(address)}" for address in pages_first[:MOST_ADDRESSES])
-        if len(addresses) > MOST_ADDRESSES:
-            yield f"{word}: {len(addresses) - MOST_ADDRESSES:,} more"
+    if expected and changed:
+        [explained] = map_in_forks(lambda _: _hashes(expected, only=changed), [0], forks=2)
+        changed = {address for address in changed if explained.get(address) != new[address]}
+    for address in sorted(old.keys() - new.keys()):
+        yield f"**gone**: {code(address)}"
+    yield from _listed("added", new.keys() - old.keys())
+    yield from _listed("changed", changed)
 
 
-def _hashes(site: Site) -> dict[str, str]:
-    """Return the hash of each built file, keyed by its address."""
+def _listed(word: str, addresses: set[str]) -> Iterator[str]:
+    """Yield a line for each of the first addresses, with pages before other files, and count the rest."""
+    pages_first = sorted(addresses, key=lambda address: (not address.endswith(".html"), address))
+    for address in pages_first[:MOST_ADDRESSES]:
+        yield f"{word}: {code(address)}"
+    if len(addresses) > MOST_ADDRESSES:
+        yield f"{word}: {len(addresses) - MOST_ADDRESSES:,} more"
+
+
+def _hashes(site: Site, only: set[str] | None = None) -> dict[str, str]:
+    """Return the hash of each built file, or of those at `only` these addresses, keyed by address."""
     files = build_frames(site, *load(site.original.dictionary.root)).filled(site)
-    return {address: hash_of(make()) for address, make in files.items() if address != FILE_LIST}
+    wanted = files.keys() - {FILE_LIST}
+    if only is not None:
+        wanted &= only
+    return {address: hash_of(make()) for address, make in files.items() if address in wanted}

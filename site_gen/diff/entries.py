@@ -6,8 +6,9 @@ from dataclasses import dataclass, fields
 from pathlib import PurePosixPath
 
 from site_gen.diff.checks import Checks
-from site_gen.diff.markdown import code, codes
+from site_gen.diff.markdown import code, codes, fenced
 from site_gen.diff.pairs import differences, side_by_side
+from site_gen.diff.words import changed_words
 from site_gen.read.model import Claim, Entry
 from site_gen.read.prose.parsed import Prose
 from site_gen.render.context import Context
@@ -31,9 +32,34 @@ def entries(before: Site, after: Site) -> Iterator[str]:
             yield f"{code(key)}: {'added' if new else '**gone**'}"
             continue
         (old_entry, _), (new_entry, _) = old, new
-        changed = [name for name, _ in differences(_fields(old_entry), _fields(new_entry))]
-        if changed:
-            yield f"{code(key)}: changed in {codes(changed)}"
+        if change := _changed_fields(_fields(old_entry), _fields(new_entry)):
+            yield f"{code(key)}: {change}"
+
+
+def _changed_fields(old: dict[str, object], new: dict[str, object]) -> str | None:
+    """Return the names of the fields that differ, with their old and new words, or None if none differs."""
+    names = [name for name, _ in differences(old, new)]
+    if not names:
+        return None
+    lines = []
+    for name in names:
+        if name == "claims":
+            continue  # They have a section of their own.
+        if len(names) > 1:
+            lines.append(f"@@ {name} @@")
+        words = changed_words(_as_words(old[name]), _as_words(new[name]))
+        lines += words or ["Only spaces or line breaks differ."]
+    heading = f"changed in {codes(names)}"
+    return heading + fenced(lines, "diff") if lines else heading
+
+
+def _as_words(value: object) -> str:
+    """Return the comparable form of a field's value as text."""
+    if value is None:
+        return ""
+    if isinstance(value, tuple):
+        return ", ".join(map(_as_words, value))
+    return str(value)
 
 
 def claims(before: Site, after: Site, checks: Checks) -> Iterator[str]:

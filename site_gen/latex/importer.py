@@ -12,6 +12,7 @@ from typing import NamedTuple
 from site_gen import layout
 from site_gen.cache import hash_of
 from site_gen.latex import imports
+from site_gen.latex.causes import once_per_cause
 from site_gen.latex.convert.cache import ConversionCache
 from site_gen.latex.convert.entries import ImportedEntry
 from site_gen.latex.convert.glossary import Findings, Glossary
@@ -158,6 +159,7 @@ def _import(
     new.quotations = sorted(set(_quotations(document, findings))) if document.loads_demovalues else None
     is_translation = writer.folder != layout.ENTRIES
     writer.record.edited |= edit_times(converted, writer.record.edited, is_translation)
+    new.definitions = destination.definitions(converted, symbols, new.home(writer.root))
     _report(new, earlier, problems, notes, report)
     imports.finish(writer, new, read)
     report.problems.extend(writer.unmerged)
@@ -209,10 +211,11 @@ def _report(
     # Notes on TeX's packages arise only when a picture is drawn, so no note is ever forgotten.
     new.notes = sorted(old_notes.union(map(digest, notes)))
     new.problems = sorted(set(map(digest, problems)))
-    report.problems.extend(each for each in problems if digest(each) not in old_problems)
+    new_problems = [each for each in problems if digest(each) not in old_problems]
+    report.problems.extend(once_per_cause(new_problems))
     warnings = {each for each in problems if digest(each) in old_problems}
     warnings |= {each for each in notes if digest(each) not in old_notes}
-    report.summary.extend(map(warning, sorted(warnings)))
+    report.summary.extend(map(warning, once_per_cause(warnings)))
 
 
 def _scan(root: Path, new: Import, earlier: Sequence[Import], problems: list[Problem]) -> LatexDocument:

@@ -20,19 +20,20 @@ def of_build(rendered: Rendered, warnings: Iterable[Problem]) -> tuple[str, ...]
     if ran:
         slowest = ", ".join(f"{name} {results[name].seconds:.1f} s" for name in ran[:SLOWEST])
         line += f" Slowest: {slowest}."
-    return (line, *of_contents(rendered, warnings))
+    return (line, *of_contents(rendered), *of_warnings(rendered, warnings))
 
 
 def of_unchanged(rendered: Rendered, warnings: Iterable[Problem]) -> tuple[str, ...]:
     """Return the summary lines that a later build prints if nothing has changed."""
     return (
         f"Nothing has changed. Demos: 0 ran, {len(rendered.runs.results)} reused.",
-        *of_contents(rendered, warnings),
+        *of_contents(rendered),
+        *of_warnings(rendered, warnings),
     )
 
 
-def of_contents(rendered: Rendered, warnings: Iterable[Problem]) -> list[str]:
-    """Return lines that count the entries, checks, claims, translations and drafts, then the warnings."""
+def of_contents(rendered: Rendered) -> list[str]:
+    """Return lines that count the entries, checks, claims, translations and drafts."""
     dictionary = rendered.dictionary
     checks = sum(len(result.checks) for result in rendered.runs.results.values())
     claims = sum(len(entry.claims) for entry in dictionary.entries.values())
@@ -44,14 +45,20 @@ def of_contents(rendered: Rendered, warnings: Iterable[Problem]) -> list[str]:
     if verdicts := _variant_verdicts(rendered.runs):
         tried = counted(len(verdicts), "other value")
         lines.append(f"Parameters: the demos also pass at {sum(verdicts)} of {tried}.")
-    lines += _values_left_out(dictionary)
     if dictionary.drafts:
         lines.append(f"Left out: {counted(len(dictionary.drafts), 'draft')}.")
     if dictionary.unused_scripts:
         lines.append(
             f"Not run, since no entry lists them under 'demos': {', '.join(dictionary.unused_scripts)}"
         )
-    return [*lines, *map(warning, sorted({*dictionary.warnings, *warnings}))]
+    return lines
+
+
+def of_warnings(rendered: Rendered, warnings: Iterable[Problem]) -> list[str]:
+    """Return a message for each parameter with too many values, and for the site's and these warnings."""
+    dictionary = rendered.dictionary
+    all_warnings = sorted({*dictionary.warnings, *warnings})
+    return [*_values_left_out(dictionary), *map(warning, all_warnings)]
 
 
 def _variant_verdicts(runs: Runs) -> list[bool]:

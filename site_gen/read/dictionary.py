@@ -20,6 +20,7 @@ from site_gen.read.demos.demo import (
 )
 from site_gen.read.folder import Folder
 from site_gen.read.history import history_of
+from site_gen.read.latex_origins import origins_in
 from site_gen.read.model import Demo, DemoDefaults, Dictionary, LearningPath
 from site_gen.read.parse_cache import ParseCache
 from site_gen.read.prose.syntax import VALUE
@@ -143,6 +144,7 @@ def _read_original(
         symbols=folder.symbols(),
         credit=folder.credit(),
         latex_records=records,
+        latex_origins=origins_in(root, records),
         unused_scripts=_unused_scripts(scripts, entry_files, demos, defaults),
         warnings=tuple(warnings),
         other_sources=(

@@ -25,6 +25,18 @@ def content_hash(content: bytes) -> str:
     return sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
 
 
+def comparable(value: object) -> str:
+    """Return a YAML value in the form whose hash the record has, which does not depend on its layout."""
+    # A line break at the end of a string only tells how the string was quoted.
+    return re.sub(r'(\\\\)|\\n(?=")', r"\1", json.dumps(value))
+
+
+def symbol_name(path: str, symbol: str, meaning: str) -> str:
+    """Return the name of a symbol of a symbols.yaml, which becomes another if someone edits the symbol."""
+    words = " ".join(f"{symbol} {meaning}".split())
+    return f"{path}#{content_hash(words.encode())}"
+
+
 def file_hash(file: Path) -> str:
     """Return the hash of a file's content, or "" if the file is missing or unreadable."""
     return content_hash(file.read_bytes()) if _is_readable(file) else ""
@@ -47,6 +59,9 @@ class Import:
     problems: list[str] = field(default_factory=list)
     # Each `{{ value }}` or `$formula$` that quotes a demo, or None if the sources do not load demovalues.
     quotations: list[str] | None = None
+    # For each of the `sources`, these are the first and last lines of its entries and symbols. An entry has
+    # its name in `owns`, and a symbol its `symbol_name`.
+    definitions: dict[str, dict[str, tuple[int, int]]] = field(default_factory=dict)
 
     def home(self, root: Path) -> Path:
         """Return the folder that source paths are relative to, wherever a clone has linked the book in."""

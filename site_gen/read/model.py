@@ -14,6 +14,7 @@ from site_gen.read.citations.bibliography import Works
 from site_gen.read.demos.script import Script
 from site_gen.read.history import History
 from site_gen.read.import_record import ImportRecord
+from site_gen.read.latex_origins import Origins
 from site_gen.read.prose.names import Names
 from site_gen.read.prose.parsed import Excerpt, Prose
 from site_gen.read.yaml.credit import Credit
@@ -51,6 +52,7 @@ class Demo:
     varies: frozenset[str]  # The blocks of these names may give other output in each run.
     outputs: tuple[Text, ...] | None  # These patterns name the written files that the site offers.
     entries: tuple[str, ...]  # The keys of the entries that list the demo. The first is its owner.
+    has_options: bool  # Whether its owner lists it with options, beside which another one can be written.
     items: tuple[str, ...] = ()  # The texts quote these items and attributes of the script's variables.
 
     @property
@@ -198,6 +200,7 @@ class Dictionary:
     original: "Dictionary | None" = field(default=None, repr=False)
     translations: dict[str, "Dictionary"] = field(default_factory=dict, repr=False)  # Keys are languages.
     latex_records: dict[str, ImportRecord] = field(default_factory=dict, repr=False)  # Keys are folders.
+    latex_origins: Origins = field(default_factory=dict, repr=False)  # These cover all languages.
     unused_scripts: tuple[str, ...] = ()
     warnings: tuple[Problem, ...] = ()  # Problems that are printed but do not fail a build.
     other_sources: tuple[Path, ...] = ()  # A change here matters as one in `layout.SOURCES` does.

@@ -21,6 +21,7 @@ from site_gen.render.languages import Language
 from site_gen.render.model import Settings
 from site_gen.render.prose.evidence import Evidence
 from site_gen.render.prose.summary import referred_entry
+from site_gen.render.source_link import source_link
 from site_gen.run.result import Result
 
 
@@ -54,8 +55,13 @@ class Keys:
         return ()
 
     def of_entry(self, key: str) -> object:
-        """Return the key of an entry's page, and of its other forms."""
+        """Return the key of an entry's Markdown, PDF and LaTeX."""
         return self._entry(key)
+
+    def of_entry_page(self, key: str) -> object:
+        """Return the key of an entry's page, which alone links to the source, whose line often moves."""
+        entry = self.dictionary.entries[key]
+        return self._entry(key), source_link(entry, self.dictionary, self._settings)
 
     def of_backlinks(self, key: str) -> object:
         return sorted(self.dictionary.backlinks.get(key, ()))

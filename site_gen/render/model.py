@@ -51,8 +51,15 @@ class Settings:
     demos: DemoDefaults = field(default_factory=DemoDefaults)
 
     def source_url(self, path: str) -> str | None:
-        """Return the web address of a source file, given by its path from the dictionary's folder."""
-        return self.sources_url and urljoin(self.sources_url, quote(path))
+        """Return the web address of a source file, given by its path from the dictionary's folder.
+
+        A file outside the repository has none.
+        """
+        if not self.sources_url:
+            return None
+        url = urljoin(self.sources_url, quote(path))
+        repository, branch, _ = self.sources_url.partition("/blob/HEAD/")
+        return url if url.startswith(repository + branch) else None
 
     @property
     def has_introduction(self) -> bool:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import yaml
 
+from site_gen import layout
 from site_gen.problems import Place, Problem, last_lines
 from site_gen.read.demos.header import ALWAYS_THERE, OPENING, header_text
 from site_gen.read.demos.parameters import Choice
@@ -58,7 +59,8 @@ def _failure_problem(demo: Demo, failure: Failure, printed: str, advice: list[st
         place = Place(os.path.join(demo.folder, file), line)
         heading = f"in block '{block.name}' of {demo.path}: {failure.summary}"
     details = [_with_source_lines(demo, failure.traceback)] if failure.traceback else last_lines(printed)
-    return Problem(place, "\n".join([heading, *details, *advice]))
+    hint = demo.script.hint_for_error(demo.script.place_of(block.line).cell, failure.summary)
+    return Problem(place, "\n".join([heading, *details, *advice, *hint]))
 
 
 def interruption_problem(demo: Demo, choice: Choice, failure: Failure) -> Problem:
@@ -88,7 +90,8 @@ def missing_imports(dictionary: Dictionary) -> Iterator[Problem]:
         for module in demo.script.required_imports - top_names(demo.inputs) - sys.stdlib_module_names:
             is_unlisted_helper = _local_module_path(demo, module, dictionary.root)
             may_be_installed = demo.script.header or find_spec(module)
-            if is_unlisted_helper or not may_be_installed:
+            may_be_found = may_be_installed or _is_among_inputs(demo, module)
+            if is_unlisted_helper or not may_be_found:
                 place = demo.script.place_of(demo.script.imports[module])
                 fix = _advice_for_module(demo, module, dictionary.root)
                 yield Problem(place, f"no module named '{module}'; {fix}")
@@ -96,16 +99,27 @@ def missing_imports(dictionary: Dictionary) -> Iterator[Problem]:
 
 def _about_refusal(demo: Demo, refusal: DeniedAccess, root: Path) -> str:
     """Return a message that says what the sandbox denied, and how to allow or avoid that access."""
-    target, add = refusal.target, f"add this line to its options in the entry '{demo.entries[0]}':"
+    target = refusal.target
     if refusal.action == "connect":
-        return f"it may not connect{f' to {target}' if target else ''}; to allow that, {add}\n  network: true"
+        action = f"connect to {target}" if target else "connect"
+        return f"it may not {action}; to allow that, {_advice_to_add_option(demo, 'network: true')}"
     if refusal.action == "write":
         return f"it may not write {target}; a demo writes only into its own folder, by relative paths"
     if Path(target).is_relative_to(_base(demo, root)):
         path = os.path.relpath(target, root / demo.folder)
-        return f"it may not read {target}; open it as {path}, and {add}\n  inputs: [{_quoted(path)}]"
+        advice = _advice_to_add_option(demo, f"inputs: [{_quoted(path)}]")
+        return f"it may not read {target}; open it as {path}, and {advice}"
     paths = ", ".join(map(_quoted, [*demo.policy.reads, target]))
-    return f"it may not read {target}; to allow that, {add}\n  reads: [{paths}]"
+    return f"it may not read {target}; to allow that, {_advice_to_add_option(demo, f'reads: [{paths}]')}"
+
+
+def _advice_to_add_option(demo: Demo, option: str) -> str:
+    """Return the advice to give a demo an option, with all the lines that its entry needs for that."""
+    entry = demo.entries[0]
+    if demo.has_options:
+        return f"add this line to its options in the entry '{entry}':\n  {option}"
+    listing = f"demos:\n  - script: {_quoted(demo.listed_path)}\n    {option}"
+    return f"list it like this in the entry '{entry}':\n{listing}"
 
 
 def _quoted(path: str) -> str:
@@ -151,6 +165,43 @@ def _local_module_path(demo: Demo, module: str, root: Path) -> str | None:
     return None
 
 
+def _distant_module_path(demo: Demo, module: str, root: Path) -> str | None:
+    """Return the path from the script to the nearest file or package of a module's name, or None.
+
+    It is looked for in each folder from the script's upwards, and in the folders that those hold.
+    """
+    start = Path(os.path.normpath(root / demo.folder))
+    base = _base(demo, root)
+    for ancestor in (start, *start.parents):
+        if not ancestor.is_relative_to(base):
+            break
+        inner = [each for each in ancestor.iterdir() if each.is_dir() and not layout.is_clutter(each.name)]
+        for folder in (ancestor, *sorted(inner)):
+            if os.path.isfile(folder / f"{module}.py"):
+                return os.path.relpath(folder / f"{module}.py", start)
+            # A folder of demos may well be named after the package that they show.
+            if os.path.isfile(folder / module / "__init__.py"):
+                return os.path.relpath(folder / module, start)
+    return None
+
+
+def _is_among_inputs(demo: Demo, module: str) -> bool:
+    """Return whether an input could provide a module, if the script puts its folder on `sys.path`."""
+    for path in map(Path, demo.inputs):
+        if path.suffix == ".py" and module in path.with_suffix("").parts:
+            return True
+    return False
+
+
+def _advice_for_distant_module(demo: Demo, path: str) -> str:
+    """Return the advice on how to import a module of the dictionary that is not beside the script."""
+    line = f"import sys; sys.path.insert(0, {json.dumps(os.path.dirname(path), ensure_ascii=False)})"
+    advice = f"to import {path}, the script needs its folder on the path, as with: {line}"
+    if _is_among_inputs(demo, Path(path).stem):
+        return advice
+    return f"{advice}\n{_advice_to_add_input(demo, path)}"
+
+
 def _advice_to_add_input(demo: Demo, path: str) -> str:
     """Return the advice to add a path to the demo's `inputs`."""
     script = demo.listed_path
@@ -165,13 +216,15 @@ def _advice_for_module(demo: Demo, module: str, root: Path) -> str:
     """Return advice on how to make a missing module available to the demo."""
     if helper := _local_module_path(demo, module, root):
         return _advice_to_add_input(demo, helper)
+    if helper := _distant_module_path(demo, module, root):
+        return _advice_for_distant_module(demo, helper)
     if header := demo.script.header:
         where = "the dependencies in the script's header" if header.lines else "'packages' in its entry"
         listed = ", ".join(header.dependencies) or "none"
         return f'add "{PACKAGE_OF_MODULE.get(module, module)}" to {where}, which now has {listed}'
     packages = _packages_for(demo, module, root)
     option = f"packages: [{', '.join(sorted(packages - {*ALWAYS_THERE, 'ipython'}))}]"
-    in_entry = f"add this line to its options in the entry '{demo.entries[0]}':\n  {option}"
+    in_entry = _advice_to_add_option(demo, option)
     if demo.path.endswith(".ipynb"):
         return in_entry
     if MISTYPED_OPENING.search(demo.script.source):
@@ -185,6 +238,10 @@ def _packages_for(demo: Demo, missing_module: str, root: Path) -> set[str]:
     installed = packages_of(Interpreter.of_builder())
     packages: set[str] = set()
     for module in {*demo.script.imports, missing_module} - sys.stdlib_module_names:
-        if not _local_module_path(demo, module, root):
-            packages.update(installed.providers(module) or [PACKAGE_OF_MODULE.get(module, module)])
+        if _local_module_path(demo, module, root) or _is_among_inputs(demo, module):
+            continue
+        if providers := installed.providers(module):
+            packages.update(providers)
+        elif not _distant_module_path(demo, module, root):
+            packages.add(PACKAGE_OF_MODULE.get(module, module))
     return packages

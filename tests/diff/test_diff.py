@@ -66,7 +66,6 @@ def test_an_edit_of_data_reaches_prose_figures_and_output(committed):
     committed.put("demos/data.csv", "1\n6\n")
     before = {path: data for path, data in contents(committed.root).items() if not path.startswith(".cache")}
     found = sections(committed)
-    assert {"changed: terms/quoter.html", "changed: es/terms/quoter.html"} <= {*found.pop("Addresses")}
     assert found == {
         "Checks": ["total: 3 is positive is now called 7 is positive"],
         "Quoted values": [
@@ -103,7 +102,7 @@ def test_a_demo_that_both_sides_share_runs_once(committed):
 
 def test_layout_is_no_other_condition(committed):
     edit(committed, "demos/total.py", "x < LIMIT)", "(x\n  < LIMIT))  # Why not.")
-    assert list(sections(committed)) == ["Demos", "Addresses"]
+    assert list(sections(committed)) == ["Demos"]
 
 
 def test_claims(committed):
@@ -137,7 +136,8 @@ def test_entries_addresses_rights_and_other_files(committed, tmp_path):
     assert found["What demos may do"] == [f"total now has {right}" for right in rights]
     assert found["Entries"] == [
         "bystander: gone",
-        "quoter: changed in description",
+        "quoter: changed in description"
+        "- It is {{ total.x }}, or ${{ total.x:.1f }}$, below {{ total.LIMIT }}. + Other words.",
         "renamed: added",
         "unwanted: gone",
     ]
@@ -181,7 +181,38 @@ def test_a_dictionary_in_a_subfolder_and_a_commit_from_before_it(tmp_path):
     assert sections(book)["Entries"] == ["a: added"]
     outer.commit()
     book.entry("a", "Other words.")
-    assert sections(book)["Entries"] == ["a: changed in description"]
+    assert sections(book)["Entries"][0].startswith("a: changed in description")
+
+
+def test_a_reworded_entry_shows_its_words_and_no_addresses(book):
+    opening = "One two three four five six seven: the area"
+    book.entry("a", f"{opening} under\nthe curve.")
+    book.entry("b", "See [[a]].")
+    book.commit()
+    book.put("entries/references.bib", "@book{Ash, author={Robert Ash}, title={Probability}, year=2000}")
+    book.entry("a", f"{opening}\nbeneath the curve [@Ash].", plural="areas")
+    page = rendered(book)
+    assert page.pre.get_text().splitlines() == [
+        "@@ description @@",
+        "- … five six seven: the area under the curve.",
+        "+ … five six seven: the area beneath the curve [@Ash].",
+        "@@ plural @@",
+        "+ areas",
+    ]
+    assert [text_of(heading) for heading in page("h3")] == ["Entries"]
+
+
+@pytest.mark.parametrize("words", ["Other words.", r"It needs $\new$."])
+def test_a_change_with_no_reason_in_the_report_is_listed_beside_one_with_a_reason(book, words):
+    book.put("entries/macros.tex", r"\newcommand{\R}{x}")
+    book.entry("a")
+    book.entry("b", r"It is $\R$.")
+    book.commit()
+    book.put("entries/macros.tex", r"\newcommand{\R}{y}\newcommand{\new}{z}")
+    book.entry("a", words)
+    addresses = sections(book)["Addresses"]
+    assert "changed: terms/b.html" in addresses
+    assert ("changed: terms/a.html" in addresses) == ("new" in words)
 
 
 @pytest.mark.parametrize("changed", ["helper.py", "theme/main.html"])

@@ -164,7 +164,9 @@ def test_only_an_edited_entry_is_converted_again(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_repeated_import_equals_a_first_import(tmp_path, seed):
+def test_a_repeated_import_equals_a_first_import(tmp_path, monkeypatch, seed):
+    # Old and new problems are grouped apart, so only single problems can be compared.
+    monkeypatch.setattr("site_gen.latex.causes.MOST_PLACES", 1_000)
     choose = random.Random(seed).choice
     phrases = [
         *(rf"\{command}{{{key}}}" for command in ("gls", "Glspl", "ref", "cite") for key in "abc"),

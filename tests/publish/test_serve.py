@@ -70,6 +70,25 @@ def test_a_missing_file_is_noticed_wherever_it_appears(book, preview, tmp_path):
     wait_for(preview, "terms/b-demo.html", "forty")
 
 
+def test_warnings_show_in_the_corner_and_nothing_is_printed_twice(book, preview):
+    def printed_until(words):
+        lines = []
+        for line in preview.stdout:
+            lines.append(line)
+            if words in line:
+                break
+        return "".join(lines)
+
+    book.entry("warned", r"It is \emph{so}.")
+    assert "Built in" not in printed_until("warning:").splitlines()[-1]
+    assert b"1 warning</summary>" in urlopen(preview.url).read()
+    book.entry("broken", "A [[dead link]].")
+    assert "warning:" not in printed_until("dead link")
+    book.put("entries/broken.yaml", "# The line moves.\nname: broken\ndescription: A [[dead link]].")
+    said = printed_until("as before")
+    assert "warning:" not in said and "dead link" not in said
+
+
 def test_an_editors_files_and_our_own_results_change_nothing(book, preview):
     def version():
         return urlopen(f"{preview.url}terms/a.html").read().partition(b"changes/")[2][:8].decode()

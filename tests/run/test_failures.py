@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from uuid import uuid4
 
+import nbformat
 import psutil
 import pytest
 from support import contents, demos_that_wrote, has_ended, wait_until
@@ -57,6 +58,37 @@ def test_a_failure_names_its_block_and_cause(book, code, words):
     book.put("demos/helper.py", "")
     book.put("demos/data/n.csv", "")
     assert words in problem_of(book, f"import os, sys\n# %% Fit\n{code}")
+
+
+@pytest.mark.parametrize("helper", ["tools.py", "lib/tools.py", "tools/__init__.py"])
+def test_a_helper_in_another_folder_is_an_input_and_no_package(book, helper):
+    book.put(helper, "")
+    path = f"../{helper.removesuffix('/__init__.py')}"
+    problem = problem_of(book, "import tools")
+    assert f"- {path}" in problem and "packages" not in problem and "dependencies" not in problem
+    assert f"- {path}" in book.cli("check", status=1)
+    [line] = re.findall(r"import sys; .*", problem)
+    book.demo("bad", f"{line}\nimport tools", inputs=path)
+    book.cli("check")
+    assert not book.runs().problems
+
+
+def test_the_lines_to_paste_fit_the_entry(book):
+    whole = "demos:\n      - script: bad.py\n        packages: [absent]"
+    assert whole in problem_of(book, "import absent")
+    assert "its options in the entry 'bad':\n      packages:" in problem_of(book, "import absent", timeout=99)
+
+
+@pytest.mark.parametrize(
+    ("code", "saved", "has_hint"),
+    [("1 / 0", "ZeroDivisionError", True), ("1 +", "SyntaxError", True), ("1 / 0", "KeyError", False)],
+)
+def test_an_error_that_a_notebook_was_saved_with_suggests_the_tag(book, code, saved, has_hint):
+    output = nbformat.v4.new_output("error", ename=saved, evalue="", traceback=[])
+    cells = [nbformat.v4.new_code_cell("x = 1"), nbformat.v4.new_code_cell(code, outputs=[output])]
+    book.put("demos/a.ipynb", nbformat.writes(nbformat.v4.new_notebook(cells=cells)))
+    book.entry("a")
+    assert ("raises-exception" in book.cli("build", status=1)) == has_hint
 
 
 def test_words_about_a_pass_are_no_check(book):

@@ -50,7 +50,8 @@ class ConversionCache:
         for row in symbol_list.rows(self._glossary.document, problems):
             _, _, meaning = row
             convert = partial(symbol_list.convert, row, glossary=self._glossary)
-            converted.append(self._converted(meaning, [cell.text for cell in row], convert))
+            symbol = self._converted(meaning, [cell.text for cell in row], convert)
+            converted.append(replace(symbol, row=row))
         return converted
 
     def _converted(self, source: Source, given: object, convert: Callable[[], Converted]) -> Converted:

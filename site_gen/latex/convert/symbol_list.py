@@ -48,6 +48,7 @@ class ImportedSymbol:
     symbol: str
     meaning: str
     findings: Findings
+    row: Row
 
 
 def rows(document: LatexDocument, problems: list[Problem]) -> list[Row]:
@@ -71,7 +72,7 @@ def convert(row: Row, glossary: Glossary) -> ImportedSymbol:
     for place in converter.findings.artwork.values():
         converter.report(place, "a picture in the list of symbols stays as source")
     meaning = markdown.document([*pieces, *converter.findings.footnotes], markdown.WIDTH - 6)
-    return ImportedSymbol(topic, symbol, meaning or "?", converter.findings)
+    return ImportedSymbol(topic, symbol, meaning or "?", converter.findings, row)
 
 
 def _rows(source: Source, topic: Source, document: LatexDocument, problems: list[Problem]) -> Iterator[Row]:

@@ -1,9 +1,11 @@
 """The language of the dictionary that an import writes into, and what it holds already."""
 
+import os
 import posixpath
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from pathlib import Path
 
 from site_gen import layout
 from site_gen.latex.convert.entries import ImportedEntry, as_source
@@ -155,6 +157,23 @@ class ImportDestination:
         self._draft_translations(dictionary)
         self._delete_unused(old_figures, dictionary, has_unread_files=bool(read_problems))
         return problems
+
+    def definitions(
+        self, entries: Iterable[ImportedEntry], symbols: Iterable[ImportedSymbol], home: Path
+    ) -> dict[str, dict[str, tuple[int, int]]]:
+        """Return `Import.definitions` for these entries and symbols, with paths that start at `home`."""
+        sources = {self._entries.name(entry.key): entry.term.source for entry in entries}
+        for symbol in symbols:
+            _, _, meaning = symbol.row
+            sources[import_record.symbol_name(self._symbols, symbol.symbol, symbol.meaning)] = meaning
+        by_file: dict[str, dict[str, tuple[int, int]]] = {}
+        for name, source in sources.items():
+            if not source.place.path:
+                continue  # A row may lack its meaning.
+            end = source.place_of(len(source.text.rstrip()))
+            in_file = by_file.setdefault(os.path.relpath(source.place.path, home), {})
+            in_file[name] = source.place.line, end.line
+        return by_file
 
     def _delete_unused(self, figures: set[str], dictionary: Dictionary, has_unread_files: bool) -> None:
         """Delete those of these imported figures that no text shows and nobody has edited."""

@@ -16,7 +16,7 @@ from site_gen.latex.merge.writer import ImportWriter
 from site_gen.problems import Place, Problem
 from site_gen.read import files
 from site_gen.read.folder import ASSET_LIMIT_MB
-from site_gen.read.import_record import content_hash
+from site_gen.read.import_record import comparable, content_hash
 
 ADVICE = "To take LaTeX's, delete yours. To keep or combine them, edit yours. Then import again."
 
@@ -192,9 +192,7 @@ def yaml_items(text: str, lines: Sequence[int], values: Sequence[object]) -> lis
     items = []
     for start, end, value in zip(starts, [*starts[1:], len(text)], values, strict=False):
         item_text = re.sub(r"(?<=\n)(?:(?:#.*|\.\.\.|[ \t]*)\n)+\Z", "", text[start:end])
-        # A line break at the end of a string only tells how the string was quoted.
-        content = re.sub(r'(\\\\)|\\n(?=")', r"\1", json.dumps(value))
-        items.append(Item(item_text, content, start, _comments(item_text)))
+        items.append(Item(item_text, comparable(value), start, _comments(item_text)))
     return items
 
 

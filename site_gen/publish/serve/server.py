@@ -34,6 +34,7 @@ class Snapshot:
     unfinished: Sequence[str] = ()  # The pages lack the results of these demos.
     running: Callable[[], Iterable[RunningDemo]] | None = None  # This is set while any run is under way.
     error: str | None = None
+    warnings: Sequence[str] = ()
     broken: frozenset[str] = frozenset()  # These pages show only the error. The others show it in a corner.
     version: str = field(default_factory=lambda: secrets.token_hex(4))
 

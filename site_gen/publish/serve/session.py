@@ -8,10 +8,11 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 
 from site_gen import layout, pipeline
-from site_gen.problems import Problem, Problems, SiteGenError, error_message
+from site_gen.problems import Problem, Problems, SiteGenError, error_message, is_warning, warning
 from site_gen.publish import summary
 from site_gen.publish.build_options import BuildOptions
 from site_gen.publish.mkdocs.config import build_frames, load
@@ -21,6 +22,7 @@ from site_gen.publish.mkdocs.plugin import SiteGenPlugin
 from site_gen.publish.mkdocs.sources import theme_sources
 from site_gen.publish.serve.server import PreviewServer, Snapshot
 from site_gen.publish.serve.status import broken_pages, running_demos
+from site_gen.publish.serve.terminal import Terminal
 from site_gen.publish.serve.watcher import Watcher
 from site_gen.read.dictionary import Reader
 from site_gen.read.import_record import changed_sources, records, watched_files
@@ -58,17 +60,18 @@ def serve(options: BuildOptions, port: int, import_latex: Importer) -> Iterator[
             server.expect_next()
             try:
                 yield from session.import_changes(import_latex)
-                snapshot, line = session.refresh()
-                if not snapshot.error:
-                    line += f" Built in {time.monotonic() - started:.2f} s."
+                snapshot, lines = session.refresh(started)
+            except Problems as found:
+                snapshot = Snapshot(error=str(found))
+                lines = session.terminal.new_problems(found.problems)
             except (SiteGenError, OSError) as error:
-                line = error_message(error)
-                snapshot = Snapshot(error=line)
+                lines = [error_message(error)]
+                snapshot = Snapshot(error=lines[0])
             except Exception:  # Whatever an edit breaks, the next one can fix.
-                line = traceback.format_exc()
-                snapshot = Snapshot(error=line)
+                lines = [traceback.format_exc()]
+                snapshot = Snapshot(error=lines[0])
             server.show(snapshot)
-            yield line
+            yield from lines
             session.wait_for_change(watcher)
 
 
@@ -85,6 +88,8 @@ class _Session:
         self.plugin: SiteGenPlugin | None = None  # The plugin has the frames, and knows what they depend on.
         self.theme_sources = [self.root / name for name in (layout.CONFIG, "docs", layout.TEMPLATES)]
         self.latex_sources: list[Path] = []
+        self.import_warnings: list[str] = []  # These are the warnings of the latest import.
+        self.terminal = Terminal()
 
     def import_changes(self, import_latex: Importer) -> Iterator[str]:
         """Import the LaTeX sources if any has changed, and yield the lines to print.
@@ -96,13 +101,18 @@ class _Session:
             return
         self.latex_sources = list(watched_files(self.root, import_records))
         lines, problems = import_latex()
-        yield from lines
+        self.import_warnings = list(filter(is_warning, lines))
+        yield from filterfalse(is_warning, lines)
         if problems and any(changed_sources(self.root, records(self.root))):
             raise Problems(problems)
-        yield from map(str, problems)
+        # The dictionary builds in spite of these problems, and the next import repeats them as warnings.
+        self.import_warnings += map(warning, problems)
 
-    def refresh(self) -> tuple[Snapshot, str]:
-        """Read the dictionary again, start the demos that changed, and return a snapshot and a summary."""
+    def refresh(self, started: float) -> tuple[Snapshot, list[str]]:
+        """Read the dictionary again, start the demos that changed, and return a snapshot and lines to print.
+
+        `started` is the time at which the change was noticed.
+        """
         if not self.settings:
             config, loaded = load(self.root, site_url=self.url)
             self.theme_sources = theme_sources(config)
@@ -114,18 +124,24 @@ class _Session:
         unfinished = sorted(rendered.dictionary.demos.keys() - rendered.runs.results.keys())
         error = str(Problems(rendered.problems)) if rendered.problems else None
         list_running = partial(running_demos, self.runner, rendered.dictionary.demos)
+        warnings = [*self.import_warnings, *summary.of_warnings(rendered, plugin.markdown_extension.warnings)]
         snapshot = Snapshot(
             files=plugin.frames.filled(rendered.site),
             unfinished=unfinished,
             running=list_running if self.runner.is_busy() else None,
             error=error,
+            warnings=warnings,
             broken=broken_pages(rendered),
         )
+        lines = self.terminal.new_warnings(warnings)
+        lines += self.terminal.new_problems(rendered.problems)
         if error:
-            return snapshot, error
+            return snapshot, lines
         if unfinished:
-            return snapshot, f"Still running: {', '.join(unfinished)}."
-        return snapshot, " ".join(summary.of_contents(rendered, plugin.markdown_extension.warnings))
+            state = f"Still running: {', '.join(unfinished)}."
+        else:
+            state = " ".join(summary.of_contents(rendered))
+        return snapshot, [*lines, f"{state} Built in {time.monotonic() - started:.2f} s."]
 
     def _plugin_with_frames(self, site: Site) -> SiteGenPlugin:
         """Return a plugin whose frames fit the site, and have MkDocs build new ones only if necessary."""

@@ -84,6 +84,7 @@ def read_demo(root: Path, listings: dict[str, DemoSpec], defaults: DemoDefaults)
         varies=frozenset(map(str, spec.varies)),
         outputs=spec.outputs if "outputs" in spec.given else None,
         entries=keys,
+        has_options=spec.given.keys() != {"script"},
     )
 
 

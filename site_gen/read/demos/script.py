@@ -42,6 +42,11 @@ class Script:
     typed: dict[int, str | None] = field(repr=False)  # What the author typed for each converted line.
     attachments: dict[str, tuple[str, bytes]] = field(repr=False)  # MIME type and content, by name.
     warnings: tuple[Problem, ...] = ()
+    saved_errors: dict[int, str] = field(default_factory=dict)  # The exceptions in saved outputs, by cell.
+
+    def hint_for_error(self, cell: int, error: str) -> list[str]:
+        """Return the advice to tag a cell, if the notebook was saved with this error as the cell's output."""
+        return _hint_for_error(self.saved_errors.get(cell), error)
 
     @property
     def content(self) -> bytes:
@@ -158,6 +163,7 @@ def parse_script(
         typed=typed,
         attachments=attachments,
         warnings=warnings,
+        saved_errors=converted.saved_errors,
     )
 
 
@@ -196,8 +202,26 @@ def _as_python(path: str, content: bytes, style: str | None) -> tuple[str, magic
             return source, magics.ConvertedScript(front_matter=front_matter)
         converted = magics.from_script(path, source, bool(header), front_matter)
     if converted.problems:
-        raise Problems(converted.problems)
+        raise Problems(_with_hint(problem, converted.saved_errors) for problem in converted.problems)
     return "\n".join(line.python for line in converted.lines), converted
+
+
+def _with_hint(problem: Problem, saved_errors: dict[int, str]) -> Problem:
+    """Return a cell's problem, with advice if it is a syntax error that the saved output shows too."""
+    saved_error = saved_errors.get(problem.place.cell)
+    if saved_error in ("IndentationError", "TabError"):
+        saved_error = "SyntaxError"
+    hint = _hint_for_error(saved_error, problem.message)
+    return Problem(problem.place, "\n".join([problem.message, *hint]))
+
+
+def _hint_for_error(saved_error: str | None, error: str) -> list[str]:
+    """Return the advice to tag a cell if its error is the saved one, or else no advice."""
+    exception, _, _ = error.partition(":")
+    _, _, name = exception.rpartition(".")  # A saved output names the exception without its module.
+    if name != saved_error:
+        return []
+    return ["the notebook was saved with this error; to show it and go on, tag the cell raises-exception"]
 
 
 def _shown_attachments(

@@ -21,6 +21,7 @@ from site_gen.render.prose.markdown import as_markdown, label_as_markdown
 from site_gen.render.prose.numbering import Numbering
 from site_gen.render.recipe import Files, Pages, Recipe, constant
 from site_gen.render.results.sections import Section
+from site_gen.render.source_link import source_link
 
 SHOWN_BACKLINKS = 24  # The page of a term that everything uses must not grow with the dictionary.
 
@@ -43,7 +44,7 @@ class CheckedClaim:
 def entry_pages(dictionary: Dictionary) -> Pages:
     """Yield the page of each entry, and a list of backlinks for each entry that has too many to show."""
     for key in dictionary.entries:
-        yield addresses.entry(key), Recipe(partial(_page, key), partial(Keys.of_entry, key=key))
+        yield addresses.entry(key), Recipe(partial(_page, key), partial(Keys.of_entry_page, key=key))
     for key, users in dictionary.backlinks.items():
         if len(users) > SHOWN_BACKLINKS and key in dictionary.entries:
             recipe = Recipe(partial(_backlinks, key), partial(Keys.of_backlinks, key=key))
@@ -121,6 +122,7 @@ def _page(key: str, context: Context) -> Page:
         links_to_symbols=bool(context.dictionary.symbols) and "<math" in description,
         changed_at=context.changed_at(key),
         is_out_of_date=key in context.out_of_date,
+        source_url=source_link(entry, context.dictionary, context.settings),
         previews=cards,
         bibtex=bibtex_record(term.entry, context),
         linked_data=_linked_data(term, context.settings),

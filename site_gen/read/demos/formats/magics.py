@@ -26,6 +26,7 @@ class ConvertedScript(ConvertedCode):
 
     attachments: dict[str, tuple[str, bytes]] = field(default_factory=dict)
     front_matter: quarto.Options = field(default_factory=dict)
+    saved_errors: dict[int, str] = field(default_factory=dict)  # The names of exceptions, keyed by cell.
 
     def add(self, text: str, place: Place) -> None:
         """Append the lines of a text that needs no conversion."""
