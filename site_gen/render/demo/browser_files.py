@@ -25,7 +25,7 @@ from site_gen.render.keys import Keys
 from site_gen.render.public import privacy_of
 from site_gen.render.recipe import Files, Recipe
 from site_gen.render.results import allowed_html
-from site_gen.render.results.manifest import Manifest, DeclaredPackages
+from site_gen.render.results.manifest import DeclaredPackages, Manifest
 from site_gen.run.job import job_for
 from site_gen.run.result import BlockResult, Output, Result
 from site_gen.run.worker.protocol import PLOTLY
