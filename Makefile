@@ -4,7 +4,7 @@ BIN := .venv/bin
 # The programs in .venv know their path, so a clone that was moved installs them again.
 READY := .venv/.ready-$(firstword $(shell pwd | cksum))
 
-.PHONY: site serve verify deploy test lint bench lock
+.PHONY: site serve verify deploy test test-quick lint bench lock libraries
 
 site: $(READY)
 	@$(BIN)/site-gen build
@@ -14,6 +14,9 @@ serve verify deploy: $(READY)
 
 test: $(READY)
 	$(BIN)/pytest -n auto $(ARGS)
+
+test-quick: $(READY)
+	$(BIN)/pytest -n auto -m "not slow" $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -26,6 +29,9 @@ bench: $(READY)
 lock: $(READY)
 	$(BIN)/uv pip compile -q pyproject.toml --all-extras --group dev --universal \
 		--python-version 3.11 --no-header --no-annotate -o requirements.lock $(ARGS)
+
+libraries:
+	cd site_gen/render/libraries && npm ci && node bundle.js && rm -r node_modules
 
 $(READY): requirements.lock pyproject.toml
 	test -x $(BIN)/uv || { $(PYTHON) -m venv .venv && \

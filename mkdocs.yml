@@ -1,5 +1,5 @@
 site_name: A Dictionary of Machine Learning
-site_description: Terms around the linear classifier, with demos that check their claims.
+site_description: The terms of a first course in machine learning, with demos that check their claims.
 copyright: Written by a language model.
 use_directory_urls: false
 
@@ -19,6 +19,7 @@ markdown_extensions:
 nav:
   - Home: index.md
   - Manual:
+      - manual.md
       - tutorial.md
       - How-to guides:
           - how-to/notebooks.md

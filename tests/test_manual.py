@@ -164,7 +164,7 @@ def test_the_example_checks_claims_and_values(book, form):
 
 
 def test_the_example_docstring_and_sliders(book):
-    [docstring], [sliders, _] = (examples(DOCS / f"reference/{name}.md") for name in ("demos", "sliders"))
+    [docstring], [sliders] = (examples(DOCS / f"reference/{name}.md") for name in ("demos", "sliders"))
     book.demo("fit", f"{docstring.content}\n# [B-fit]\n{sliders.content}")
     book.cli("build")
     page = book.page("terms/fit-demo.html")
@@ -206,9 +206,9 @@ def test_every_command_and_option_is_in_the_manual(capsys):
         assert set(re.findall(r"--[\w-]+", usage)) == options
 
 
-def test_the_readme_links_to_every_page_of_the_manual():
-    linked = set(re.findall(r"\]\(docs/(.+?\.md)\)", (REPOSITORY / "README.md").read_text()))
-    assert linked == {str(page.relative_to(DOCS)) for page in DOCS.rglob("*.md")} - {"index.md"}
+def test_the_front_page_links_to_every_page_of_the_manual():
+    linked = set(re.findall(r"\]\((.+?\.md)\)", (DOCS / "manual.md").read_text()))
+    assert linked == {str(page.relative_to(DOCS)) for page in DOCS.rglob("*.md")} - {"index.md", "manual.md"}
 
 
 def test_every_link_leads_to_a_file_and_its_heading():

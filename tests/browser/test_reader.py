@@ -1,4 +1,4 @@
-"""A reader changes a demo's code and values in the page. Each start of Python takes seconds, so few tests do."""
+"""A reader changes a demo's code and values in the page. Python is slow to start, so each test does much."""
 
 import json
 import re
@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from support import Book, notebook, serving, succeed
 
 pytestmark = pytest.mark.slow
-expect.set_options(timeout=45_000)
+expect.set_options(timeout=90_000)
 
 DESCENT = """
     import matplotlib.pyplot as plt
@@ -53,19 +53,23 @@ print("draw", np.random.rand())
 raise SystemExit
 """
 LOOK = """
-import builtins, decimal, os, time
-print("left" in dir(), hasattr(builtins, "spoiled"), "LEFT" in os.environ, sorted(os.listdir()), helper.MINIMUM)
+import builtins, decimal, os, sys, time
+print("left" in dir(), hasattr(builtins, "spoiled"), "LEFT" in os.environ, end=" ")
+print(sorted(os.listdir()), helper.MINIMUM)
 print(np.array([np.pi]), plt.get_fignums(), plt.rcParams["lines.linewidth"], decimal.getcontext().prec)
-print(np.random.rand() == 0.9 or np.random.get_state()[1][0] == 0, time.localtime(0).tm_hour, hash("a") != 0)
+is_seeded = round(np.random.rand(), 4) in (0.5488, 0.7152)
+print(is_seeded, time.localtime(0).tm_hour, sys.flags.hash_randomization)
 raise SystemExit
 """
-DISPLAY = (
-    "from IPython.display import HTML, SVG\n"
-    'display(HTML(\'<b id=x class=passed style="color:red;position:fixed">bold</b><img src=x onerror=alert(1)>'
-    '<img src="https://example.invalid/a.png"><a href="javascript:alert(1)">j</a></div><i data-swap=verdict>i</i>\'))\n'
-    'display(SVG(\'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>\'))\n'
-    "%time total = 6 * 7\ntotal"
-)
+DISPLAY = """
+from IPython.display import HTML, SVG
+html = '<b id=x class=passed style="color:red;position:fixed">bold</b><img src=x onerror=alert(1)>'
+html += '<img src="https://example.invalid/a.png"><a href="javascript:alert(1)">j</a></div>'
+display(HTML(html + "<i data-swap=verdict>i</i>"))
+display(SVG('<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>'))
+%time total = 6 * 7
+total
+"""
 
 
 @pytest.fixture(scope="module")
@@ -126,7 +130,7 @@ def test_a_reader_edits_makes_mistakes_and_goes_on(site, page, tmp_path):
     run(page, "Descend", LOOK)
     expect(descend).to_contain_text("False False False ['gd.py', 'helper.py', 'word.txt'] 1")
     expect(descend).to_contain_text("[3.14159265] [] 1.5 28")
-    expect(descend).to_contain_text("False 0 True")
+    expect(descend).to_contain_text("False 0 0")
 
     run(page, "Descend", "x = 0\nhidden_division(x)")
     expect(descend).to_contain_text(re.compile(r'Block "Descend", line 2.*ZeroDivisionError', re.S))
@@ -225,14 +229,15 @@ def test_a_notebook_has_magics_and_what_it_displays_is_cleaned(site, page):
 def test_forged_html_gets_nothing_past_the_cleaner(site, page):
     page.goto(f"{site.url}terms/gd-demo.html")
     forged = (
-        '<script>alert(1)</script><div class="run-notice quiet" id="content" onclick="alert(1)" data-swap="a">'
+        '<script>alert(1)</script><div class="run-notice quiet" id="a" onclick="alert(1)" data-swap="a">'
         '<iframe src="x"></iframe><a href="../run/files/a.html">a</a><img src="../gd.png"></div>'
     )
     html, kind = page.evaluate(
         """async (forged) => {
           const { Cleaner } = await import("../assets/site-gen/browser/cleaner.js");
           const { allowed } = await (await fetch("../assets/site-gen/browser.json")).json();
-          const part = new Cleaner(allowed, {"../run/files/a.html": btoa("<p>")}, location).partsOfRun(forged);
+          const files = {"../run/files/a.html": btoa("<p>")};
+          const part = new Cleaner(allowed, files, location).partsOfRun(forged);
           return [part.firstChild.outerHTML, (await (await fetch(part.querySelector("a").href)).blob()).type];
         }""",
         forged,

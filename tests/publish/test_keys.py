@@ -77,7 +77,7 @@ def test_whatever_an_edit_changes_gets_another_key(history, edit):
     ],
 )
 def test_a_key_that_lacks_a_part_leaves_a_page_stale(history, monkeypatch, part, edit):
-    monkeypatch.setattr(Keys, part, lambda *_: None)
+    monkeypatch.setattr(Keys, part, lambda *_, **__: None)
     before, after = history[edit]
     assert stale(before, after, before.current_keys(), after.current_keys())
 

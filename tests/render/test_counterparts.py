@@ -4,6 +4,7 @@ import pytest
 from bs4 import BeautifulSoup
 from support import text_of
 
+from site_gen import addresses
 from site_gen.render.results.counterparts import check_counterparts, outcome_of_claim
 from site_gen.run.checks import Check
 
@@ -13,9 +14,8 @@ SLIDER = 'import matplotlib.pyplot as plt\nk = 2  # @param {type:"slider", min:1
 def variant_parts(book, source):
     book.demo("a", SLIDER + source)
     site = book.render()
-    [address] = [
-        address for address in site.files if address.startswith("terms/a.") and address.endswith(".txt")
-    ]
+    [choice] = site.original.variants["a"]
+    address = addresses.variant("a", choice.id)
     return BeautifulSoup(site.files[address](), "html.parser")
 
 

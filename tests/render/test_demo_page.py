@@ -6,6 +6,7 @@ from IPython.display import Audio
 from support import Book, notebook, text_of
 
 from site_gen.render.demo.markup import markdown, safe
+from site_gen.render.results.allowed_html import REMOVED_CONTENT
 from site_gen.render.results.outputs import best_form
 
 SHOW = "class Show(dict):\n    def _repr_mimebundle_(self, **_): return dict(self)"
@@ -131,4 +132,4 @@ def test_the_form_that_a_page_shows(bundle, form):
 def test_ipythons_audio_keeps_its_player():
     html = safe.sanitized(Audio([0, 1, 0], rate=8000)._repr_html_(), str, lambda _: None)
     player = BeautifulSoup(html, "html.parser").select_one("audio[controls] source")
-    assert player["src"].startswith("data:audio/") and not safe.REMOVED_CONTENT.search(html)
+    assert player["src"].startswith("data:audio/") and not REMOVED_CONTENT.search(html)

@@ -216,7 +216,7 @@ def test_a_number_in_a_formula_leads_to_the_demo(visit, way):
 
 
 @pytest.mark.parametrize("width", [390, 1280])
-def test_the_slider_is_below_its_figure_in_the_first_screen_and_leaves_the_text_alone(visit, width):
+def test_the_slider_is_below_its_figure_in_the_first_screen_and_the_text_follows(visit, width):
     page = visit("terms/gd.html", width)
     picture, slider = page.locator(".entry-figure img"), page.get_by_role("slider")
     above, below = picture.bounding_box(), slider.bounding_box()
@@ -224,7 +224,7 @@ def test_the_slider_is_below_its_figure_in_the_first_screen_and_leaves_the_text_
     written = picture.get_attribute("src")
     slider.press("ArrowRight")
     expect(picture).not_to_have_attribute("src", written)
-    expect(page.locator("a.value").first).to_have_text("1.38")
+    expect(page.locator("a.value").first).to_have_text("0.62")
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

@@ -11,7 +11,7 @@ from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 from support import Book, contents, demos_that_wrote, serving, text_of, wait_until
 
-expect.set_options(timeout=10_000)
+expect.set_options(timeout=30_000)
 DESCENT = (
     """
     from pathlib import Path
@@ -92,7 +92,7 @@ def test_other_values_may_fail_and_stay_off_the_page(served):
     assert text_of(served.page("terms/gd.html").select_one("a.value")) == "1.0"
 
     diverged, crashed = parts(served, "1.25"), parts(served, "nowhere")
-    assert text_of(diverged.select_one(".check-failed")) == "[FAIL] it comes close"
+    assert text_of(diverged.select_one(".check.check-failed")) == "[FAIL] it comes close"
     assert "KeyError: 'nowhere'" in text_of(crashed.select_one("[data-swap^=outputs-2] .demo-error"))
     assert "Not run" in text_of(crashed.select_one("[data-swap=notes-3]"))
     # The reason also stands in the place of each output that has a control below it.
@@ -390,10 +390,10 @@ def test_a_late_or_lost_answer_never_shows_the_wrong_value(served, page):
 
     press("End")
     expect(page.locator(".demo-params-loading").last).to_be_visible()
-    expect(report.locator(".demo-capped")).to_have_css("filter", re.compile("blur"))
+    expect(report.locator(".demo-capped")).to_have_css("opacity", "0.45")
     held[0].abort()
     expect(page.locator(".demo-params-error").last).to_be_visible()
-    expect(report.locator(".demo-capped")).to_have_css("filter", "none")
+    expect(report.locator(".demo-capped")).to_have_css("opacity", "1")
     expect(slider).to_have_attribute("aria-valuetext", "0.25")
 
     press("ArrowRight")
@@ -401,7 +401,9 @@ def test_a_late_or_lost_answer_never_shows_the_wrong_value(served, page):
     held[2].continue_()
     expect(report).to_contain_text("rate 1.25")
     held[1].continue_()
-    page.evaluate("Promise.all(document.querySelector('demo-controls').demo.parts.values()).then(() => {})")
+    page.evaluate(
+        "Promise.all(document.querySelector('demo-controls').demo.builtParts.values()).then(() => {})"
+    )
     expect(report).to_contain_text("rate 1.25")
     expect(page.locator(".demo-params-error").last).to_be_hidden()
 

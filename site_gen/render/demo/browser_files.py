@@ -83,7 +83,7 @@ def _settings(context: Context) -> str:
         "unsafeStyle": allowed_html.UNSAFE_STYLE.pattern,
         "inlineMedia": allowed_html.INLINE_MEDIA.pattern,
     }
-    return json.dumps({"language": language, "allowed": allowed}, default=sorted)
+    return json.dumps({"language": language, "allowed": allowed}, default=sorted, sort_keys=True)
 
 
 def _manifest_file(name: str, context: Context) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 
 from site_gen import addresses
 from site_gen.analysis.assignments import last_assigning_line
+from site_gen.cache import hash_of
 from site_gen.problems import Place
 from site_gen.read.demos.parameters import Choice, Parameter
 from site_gen.read.model import Demo
@@ -80,6 +81,11 @@ class Showcase(RunView):
         policy = self.demo.policy
         needs_more = policy.reads or policy.network or self.result.programs
         return self.name in self.evidence.results and not needs_more
+
+    @property
+    def code_digest(self) -> str:
+        """A short hash of the blocks' code. A reader's edits are kept for as long as this stays the same."""
+        return hash_of([section.block.code for section in self.sections])[:16]
 
     @cached_property
     def parameters(self) -> list[Parameter]:
