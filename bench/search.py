@@ -1,4 +1,8 @@
-"""Measures search in Chromium, on a site that has been built: python bench/search.py SITE_FOLDER [SEED]"""
+"""Measures search on a site that has been built: python bench/search.py SITE_FOLDER [SEED]
+
+Node ranks the queries, and Chromium measures the downloads and the keystrokes. The ranking may be tuned on the
+"tuned" forms of questions.json, but never on those that are "held out".
+"""
 
 import gzip
 import json
@@ -6,6 +10,7 @@ import random
 import re
 import shutil
 import statistics
+import subprocess
 import sys
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -17,16 +22,17 @@ from playwright.sync_api import sync_playwright
 QUERIES_OF_A_KIND = 60
 BRITISH = {"iz": "is", "neighbor": "neighbour", "labeled": "labelled"}
 UNACCENTED = str.maketrans({"é": "e", "ő": "o", "σ": "sigma", "²": "2"})
-QUESTIONS = ["what is {}", "What is a {}?", "how does {} work", "what does {} mean", "the {}"]
+QUESTIONS = json.loads(Path(__file__).with_name("questions.json").read_text())
+SEARCH_IN_NODE = Path(__file__).parents[1] / "tests/render/search.mjs"
 EXTRA_WORDS = ["algorithm", "model", "method", "explained", "example", "definition", "formula"]
 SWAPPED = {"of": "for the", "de": "del", "por": "del", "del": "de la"}
-# This types a query, and gives the first hit once the results are laid out.
+# This types a query, and returns once the results are laid out.
 ANSWER = """async (query) => {
   const input = document.querySelector("dialog.search input");
   input.value = query;
   input.dispatchEvent(new Event("input", { bubbles: true }));
   await new Promise((resume) => setTimeout(resume));
-  return input.form.offsetHeight && (input.form.querySelector(".search-result a")?.href ?? "");
+  return input.form.offsetHeight;
 }"""
 
 
@@ -48,7 +54,6 @@ def variants(term, used, rng):
         "word order": " ".join(reversed(words)),
         "starts of words": len(words) > 1 and " ".join(word[:5] for word in words),
         "accents and Greek": name.translate(UNACCENTED),
-        "question": rng.choice(QUESTIONS).format(name),
         "extra word": f"{name} {rng.choice(EXTRA_WORDS)}",
         "extra word and typo": len(words[-1]) > 5 and f"{name[:-3]}{name[-2:]} {rng.choice(EXTRA_WORDS)}",
         "other small words": re.sub(r"(?<= )(?:of|de|por|del)(?= )", lambda found: SWAPPED[found[0]], name),
@@ -83,6 +88,40 @@ def queries(terms, rng):
                 or (kind == "rare words of the text" and words_of(term["name"]) <= asked)
             )
             yield kind, typed, meanings[typed] | {term["key"] for term in (*having, *named)}
+
+
+def questions(terms):
+    """Yield each form of question about each entry: its kind, its text, and the keys that it can mean."""
+    keys_by_name = defaultdict(set)
+    for term in terms:
+        keys_by_name[re.sub(r" \(.*\)$", "", term["name"])].add(term["key"])
+    for group, forms in QUESTIONS.items():
+        for form in forms:
+            for name, keys in keys_by_name.items():
+                yield f"question, {group}", form.format(name), keys
+
+
+def first_hits(site, typed):
+    """Return the key or the anchor of each query's first hit, or "nothing"."""
+    command = ["node", SEARCH_IN_NODE, site, "en"]
+    done = subprocess.run(command, input=json.dumps(typed), stdout=subprocess.PIPE, text=True, check=True)
+    firsts = []
+    for answer in json.loads(done.stdout):
+        url = urlsplit(answer["urls"][0] if answer["urls"] else "nothing")
+        firsts.append(url.fragment or Path(unquote(url.path)).stem)
+    return firsts
+
+
+def report_ranking(site, asked):
+    """Print each wrong first hit, and then how many of each kind of query are right."""
+    right = defaultdict(list)
+    firsts = first_hits(site, [typed for _, typed, _ in asked])
+    for (kind, typed, keys), first in zip(asked, firsts, strict=True):
+        right[kind].append(first in keys)
+        if first not in keys and kind != "question, held out":
+            print(f"  {typed!r} gave {first}, not {' or '.join(sorted(keys))}")
+    for kind, outcomes in right.items():
+        print(f"{kind}: {sum(outcomes)} of {len(outcomes)} first")
 
 
 def words_of(text):
@@ -169,20 +208,13 @@ def main(site, seed=1):
     )
     pages += symbols
     asked = [*queries(terms, random.Random(seed)), *symbol_queries(pages), *shared_word_queries(pages, texts)]
+    asked += questions(terms)
+    report_ranking(site, asked)
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         print(f"{load(page, site, terms[0]['name']) / 1000:.0f} KB, compressed, before a name is found")
-        right = defaultdict(list)
-        for kind, typed, keys in asked:
-            url = urlsplit(page.evaluate(ANSWER, typed))
-            first = url.fragment or Path(unquote(url.path)).stem
-            right[kind].append(first in keys)
-            if first not in keys:
-                print(f"  {typed!r} gave {first or 'nothing'}, not {' or '.join(sorted(keys))}")
-        right["all"] = [each for outcomes in right.values() for each in outcomes]
-        for kind, outcomes in right.items():
-            print(f"{kind}: {sum(outcomes)} of {len(outcomes)} first")
-        times = sorted(keystrokes(page, [typed for _, typed, _ in asked[::15]]))
+        timed = random.Random(seed).sample(asked, 60)
+        times = sorted(keystrokes(page, [typed for _, typed, _ in timed]))
         middle, high = statistics.median(times), times[len(times) * 99 // 100]
         print(f"{len(times)} keystrokes: median {middle:.0f} ms, 99% in {high:.0f}, all in {times[-1]:.0f}")
 

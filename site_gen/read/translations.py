@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -14,6 +15,7 @@ from site_gen.read import files
 from site_gen.read.folder import Folder
 from site_gen.read.history import FileChange, History
 from site_gen.read.model import Dictionary, Entry
+from site_gen.read.prose.parsed import Prose
 from site_gen.read.yaml import specs
 from site_gen.read.yaml.entries import parse_path, parse_translation
 
@@ -107,20 +109,39 @@ def _refuse_orphan(entry: Entry, original: Dictionary) -> None:
         )
 
 
+def _topic_translations(entries: dict[str, Entry], originals: dict[str, Entry]) -> dict[str, Prose]:
+    """Return the translation that each topic passes on to its other entries, keyed by the original topic.
+
+    A translation that several topics have belongs to the one with the most such entries, and on a tie to
+    none. A topic that is left with several translations passes on the most frequent one.
+    """
+    sources: dict[str, Counter[str]] = defaultdict(Counter)  # The keys are the translated topics.
+    labels: dict[str, Prose] = {}
+    for key, original in originals.items():
+        topic = entries[key].topic
+        if original.topic and topic and topic is not original.topic:
+            sources[topic.text][original.topic.text] += 1
+            labels[topic.text] = topic
+    translations: dict[str, Prose] = {}
+    highest_counts: Counter[str] = Counter()
+    for translated, counts in sources.items():
+        (source, count), *others = counts.most_common(2)
+        is_tie = any(other_count == count for _, other_count in others)
+        if not is_tie and count > highest_counts[source]:
+            translations[source] = labels[translated]
+            highest_counts[source] = count
+    return translations
+
+
 def _with_translated_topics(entries: dict[str, Entry], originals: dict[str, Entry]) -> dict[str, Entry]:
-    """Return the entries with each topic translated wherever any one entry translates it."""
-    translated_topics = {}  # The keys are the original topics.
-    inheriting = []
-    for key, entry in entries.items():
-        original_topic = originals[key].topic if key in originals else None
-        if original_topic and entry.topic is original_topic:
-            inheriting.append((key, original_topic.text))
-        elif original_topic:
-            translated_topics[original_topic.text] = entry.topic
+    """Return the entries, where those that have the original's topic get its translation, if it has one."""
+    translations = _topic_translations(entries, originals)
     entries = dict(entries)
-    for key, topic in inheriting:
-        if topic in translated_topics:
-            entries[key] = replace(entries[key], topic=translated_topics[topic])
+    for key, original in originals.items():
+        if not original.topic or original.topic.text not in translations:
+            continue
+        if entries[key].topic is original.topic:
+            entries[key] = replace(entries[key], topic=translations[original.topic.text])
     return entries
 
 

@@ -89,6 +89,16 @@ class Keys:
         """Return the key of a file that orders the entries by how many others link to each."""
         return [len(self.dictionary.backlinks.get(key, ())) for key in self.dictionary.entries]
 
+    def of_original_names(self) -> object:
+        """Return the key of a file of a translation that has the names of the original's entries."""
+        original = self.dictionary.original
+        if not original:
+            return None
+        names = []
+        for entry in original.entries.values():
+            names.append([self._text(label) for label in (entry.name, entry.plural, *entry.synonyms)])
+        return names, original.macros
+
     def of_other_pages(self) -> object:
         """Return the key of a file that has the words of the demos' pages and of the pages in docs/."""
         demos = []

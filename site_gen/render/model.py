@@ -18,6 +18,7 @@ class DocsFile:
     address: str
     url: str  # The URL relative to the site's root.
     markdown: str | None
+    is_searched: bool  # This is false if its front matter has `search: {exclude: true}`.
 
 
 @dataclass(frozen=True)

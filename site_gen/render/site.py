@@ -112,13 +112,14 @@ class Site:
 
 
 def _with_language_note(make: Callable[[Context], Page], context: Context) -> Page:
-    """Return a page. In a translation, it says once if it shows any text in the original's language."""
+    """Return a page. In a translation, it says once if it shows any prose in the original's language."""
     page = make(context)
     if not context.original:
         return page
     shown, _, _ = page.html.partition('<div class="previews"')
     has_note = ' untranslated"' in shown
-    if has_note or context.text.original_lang not in shown:
+    without_names = shown.replace(context.text.original_name, "")
+    if has_note or context.text.original_lang not in without_names:
         return page
     return replace(page, html=context.templates.render("parts/untranslated.html") + page.html)
 

@@ -55,7 +55,7 @@ def test_search_loads_late_and_finds_names_first(visit):
         page.get_by_role("searchbox").fill(query)
         expect(titles).to_have_text(expected)
     page.keyboard.press("Escape")
-    page.keyboard.press("/")
+    page.keyboard.press("Control+k")
     page.keyboard.type("gd")
     expect(titles.first).to_have_text("gradient descent")
     page.keyboard.press("Enter")
@@ -129,7 +129,7 @@ def test_axe_finds_nothing_serious(visit, base, scheme, width):
             "data-md-color-scheme", {"dark": "slate"}.get(scheme, "default")
         )
         assert not serious(), path
-    page.keyboard.press("/")
+    page.keyboard.press("Control+k")
     page.keyboard.type("fit")
     expect(page.locator(".search-results a").first).to_be_visible()
     assert not serious()

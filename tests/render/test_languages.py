@@ -247,6 +247,28 @@ def test_opening_words_are_those_of_the_language_of_the_text(book):
         assert abstracts == {"sea": "Sea level is a height.", "much": much, "rim": "Its edge is the rim."}
 
 
+@pytest.mark.parametrize(("translated", "heirs"), [("a1 a2 b1", {"a3"}), ("a1 b1", set())])
+def test_only_one_topic_passes_on_a_shared_translation(book, translated, heirs):
+    keys = {"a1", "a2", "a3", "b1", "b2"}
+    for key in keys:
+        book.entry(key, topic=f"Topic {key[0]}")
+    for key in translated.split():
+        book.put(f"translations/es/{key}.yaml", f"name: el {key}\ndescription: Algo.\ntopic: Conceptos")
+    book.cli("build")
+    for key in keys - set(translated.split()):
+        topic = text_of(book.page(f"es/terms/{key}.html").select_one(".eyebrow"))
+        assert topic == ("Conceptos" if key in heirs else f"Topic {key[0]}")
+
+
+def test_an_untranslated_name_is_not_untranslated_prose(book):
+    book.entry("mean", topic="Basics", see_also="mode")
+    book.entry("mode", "Unlike the [[mean]].")
+    book.put("translations/es/mean.yaml", "name: media\ndescription: No es la [[mode]].")
+    book.cli("build")
+    page = book.page("es/terms/mean.html")
+    assert page.select("article [lang=en]") and not page.select(".untranslated")
+
+
 def test_a_partial_translation_is_a_whole_site(book):
     book.put("demos/fit.py", "print('[ok] it holds' if sum([1]) else '[FAIL] it holds')")
     book.entry("fit", claims=[{"text": "It changes a [[guess]].", "check": "holds"}])
@@ -266,7 +288,7 @@ def test_a_partial_translation_is_a_whole_site(book):
     assert book.page("terms/rest.html").select_one("a[lang=es]")["href"] == "../es/terms/rest.html"
     assert "It changes a prediction." in map(text_of, partly.select("[lang=en]"))
     assert "-fit-es," in partly.select_one(".entry-bibtex").text
-    for address in ("terms/rest", "terms/fit", "terms/fit-demo", "browse/a-z", "paths/all", "index"):
+    for address in ("terms/rest", "terms/fit", "terms/fit-demo", "paths/all", "index"):
         assert len(book.page(f"es/{address}.html").select(".untranslated")) == 1, address
     assert (
         "2 de 3" in book.page("es/index.html").text and "residual" in book.page("es/browse/topics.html").text

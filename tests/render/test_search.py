@@ -1,4 +1,9 @@
-"""Search in Chromium, on a site under a sub-path."""
+"""Search: its ranking in Node, and its forms in Chromium, on a site under a sub-path."""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -42,6 +47,8 @@ ENTRIES = {
     "regression": {"name": "regression"},
     "mean": {"name": "mean", "description": "Unlike the median, it follows the gradient descent algorithm."},
     "law": {"name": "law of large numbers"},
+    "overfit": {"name": "overfitting", "description": "A model learns noise."},
+    "ml": {"name": "machine learning", "description": "It fits a model."},
     "risk": {"name": "risk"},
     "market": {"name": "market", "description": "Where people trade."},
     "herd": {"name": "herd", "description": "Cows. A cow follows other cows to the well-known pasture."},
@@ -111,6 +118,32 @@ FIRST = {
     "𝒟\ufe00": "symbols.html#symbol-4",
     "\\mathcal{D}": "symbols.html#symbol-4",
     ":=": "symbols.html#symbol-5",
+    "what does ∇ mean": "symbols.html#symbol-1",
+    "what is \\mathbb{R}?": "symbols.html#symbol-2",
+    "argmin": "symbols.html#symbol-6",
+    "\\hat{h}": "symbols.html#symbol-7",
+    "ĥ": "symbols.html#symbol-7",
+    "ℎˆ": "symbols.html#symbol-7",
+    "A^T": "symbols.html#symbol-8",
+    "phi": "symbols.html#symbol-9",
+    "what is risk in machine learning": "risk",
+    "what is a model in machine learning": "model",
+    "mean of a linear model": "mean",
+    "why does my model overfit?": "overfit",
+    "regularized": "reg",
+    "regularziation": "reg",
+    "regulairzation": "reg",
+}
+IS_NAMED = {
+    "gradiant descent": True,
+    "stoch grad": True,
+    "what is risk in machine learning": True,
+    "why does my model overfit?": True,
+    "∇": True,
+    "gradient boosting": False,
+    "ridge regression": False,
+    "perceptron trick": False,
+    "pasture": False,
 }
 SYMBOLS = r"""
     - topic: Analysis
@@ -122,6 +155,10 @@ SYMBOLS = r"""
         - {symbol: $D$, meaning: A diameter.}
         - {symbol: $\mathcal D$, meaning: Some data.}
         - {symbol: $a \coloneqq b$, meaning: A definition.}
+        - {symbol: '$\operatorname*{arg\,min}_w f(w)$', meaning: A lowest point.}
+        - {symbol: '$\widehat{h}^{(i)}$', meaning: A guess.}
+        - {symbol: '$\mathbf{X}^\top$', meaning: A transpose.}
+        - {symbol: $\phi(\cdot)$, meaning: A map.}
 """
 PLURALS = {
     "en": "loss losses, bias biases, policy policies, basis bases, index indices, GP GPs, center centres",
@@ -139,18 +176,39 @@ PLURALS = {
 
 
 @pytest.fixture(scope="module")
+def root(base, tmp_path_factory):
+    """The folder of the built site."""
+    return tmp_path_factory.getbasetemp() / "searched/book/site"
+
+
+def searched(site, queries, language="en", folder=""):
+    """Return what the site's search answers in Node, keyed by query."""
+    if not shutil.which("node"):
+        pytest.skip("needs Node 20 or later on PATH")
+    command = ["node", Path(__file__).with_name("search.mjs"), site, language, folder]
+    done = subprocess.run(command, input=json.dumps(queries), stdout=subprocess.PIPE, text=True, check=True)
+    return dict(zip(queries, json.loads(done.stdout), strict=True))
+
+
+@pytest.fixture(scope="module")
+def answers(root):
+    return searched(root, [*FIRST, *IS_NAMED])
+
+
+@pytest.fixture(scope="module")
 def base(tmp_path_factory):
-    root = tmp_path_factory.mktemp("searched")
+    root = tmp_path_factory.mktemp("searched", numbered=False)
     with serving(root) as url:
         theme = {"name": "material", "features": ["navigation.instant"]}
         book = Book(root / "book", site_url=f"{url}book/site/", theme=theme)
         book.put("docs/about.md", "# About\n\nWritten in Zanzibar. The median is the median.")
+        book.put("docs/tools.md", "---\nsearch: {exclude: true}\n---\n# Wrenches")
         book.put("macros.tex", r"\newcommand{\reals}{\mathbb{R}}")
         book.put("symbols.yaml", SYMBOLS)
         for key, fields in ENTRIES.items():
             book.entry(key, **fields)
         for number in range(60):
-            book.entry(f"lemma{number}", "It is plentiful.")
+            book.entry(f"lemma{number}", "It is plentiful in any model.")
         book.put("translations/es/ann.yaml", "name: red neuronal\ndescription: Como un [[perceptron]].")
         book.put("docs/es/acerca.md", "# Acerca\n\nEscrito en Tombuctú.")
         book.cli("build")
@@ -170,15 +228,61 @@ def held(page, name):
     return lambda: wait_until(lambda: page.evaluate("0") or routes)[0].continue_()
 
 
-def test_the_right_page_is_first(page, base):
-    page.goto(f"{base}browse/search.html?q=cow")
-    expect(page.locator("article .search-status")).to_have_text("Results: 2")
-    first = {}
-    for query in FIRST:
-        page.get_by_role("searchbox").fill(query)
-        links = page.eval_on_selector_all(".search-result a", "links => links.map(link => link.href)")
-        first[query] = links and links[0].rpartition("/")[2].removesuffix(".html")
-    assert first == FIRST
+@pytest.mark.parametrize("query", FIRST)
+def test_the_right_page_is_first(answers, query):
+    first_url = answers[query]["urls"][0]
+    assert first_url.rpartition("/")[2].removesuffix(".html") == FIRST[query]
+
+
+@pytest.mark.parametrize("query", IS_NAMED)
+def test_the_first_hit_knows_whether_it_is_named_as_asked(answers, query):
+    assert answers[query]["urls"]
+    assert answers[query]["isNamed"] == IS_NAMED[query]
+
+
+def test_a_name_does_not_hide_the_texts(answers):
+    assert {"../terms/gd.html", "../terms/mean.html"} <= set(answers["What is gradient descent?"]["urls"])
+
+
+def test_a_page_can_stay_out(root):
+    assert not searched(root, ["wrenches"])["wrenches"]["urls"]
+
+
+def test_the_name_of_the_original_finds_a_translation(root):
+    [answer] = searched(root, ["artificial neural network"], "es", "es").values()
+    assert answer["urls"][0] == "../terms/ann.html" and answer["isNamed"]
+
+
+def test_enter_does_not_open_another_entry_for_a_missing_term(page, base):
+    page.goto(base)
+    page.keyboard.press("Control+k")
+    page.keyboard.type("ridge regression\n")
+    expect(page.locator(".search-notice")).to_be_visible()
+    expect(page.locator(".search-result a").first).to_be_focused()
+    page.get_by_role("searchbox").fill("regression")
+    expect(page.locator(".search-notice")).to_be_hidden()
+
+
+def test_typing_reaches_the_field_from_the_results(page, base):
+    page.goto(base)
+    page.keyboard.press("/")
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    page.keyboard.press("Control+k")
+    page.keyboard.type("sample")
+    expect(page.get_by_role("status")).to_contain_text("Results")
+    page.keyboard.press("ArrowDown")
+    expect(page.locator(".search-result a").first).to_be_focused()
+    page.keyboard.type(" size")
+    expect(page.get_by_role("searchbox")).to_have_value("sample size")
+
+
+def test_a_result_shows_a_symbol_that_the_filter_hid(page, base):
+    page.goto(f"{base}browse/symbols.html")
+    page.locator(".symbol-filter input").fill("diam")
+    expect(page.locator("#symbol-1")).to_be_hidden()
+    page.get_by_role("button", name="Search").click()
+    page.keyboard.type("nabla\n")
+    expect(page.locator("#symbol-1")).to_be_in_viewport()
 
 
 @pytest.mark.parametrize("language", PLURALS)
@@ -198,8 +302,8 @@ def test_a_plural_meets_its_singular_and_no_other_word(page, base, language):
 
 def test_a_result_shows_where_the_words_stand_as_text(page, base):
     page.goto(f"{base}browse/search.html?q=barns+cows")
-    expect(page.locator(".search-result mark")).to_have_text(["cow", "barn"])
-    expect(page.locator(".search-result span")).to_contain_text("One cow is in <b>a</b> barn.")
+    expect(page.locator(".search-result:first-child mark")).to_have_text(["cow", "barn"])
+    expect(page.locator(".search-result span").first).to_contain_text("One cow is in <b>a</b> barn.")
     page.get_by_role("searchbox").fill("steepest")
     expect(page.locator(".search-result small mark")).to_have_text("steepest")
     page.reload()
@@ -208,12 +312,12 @@ def test_a_result_shows_where_the_words_stand_as_text(page, base):
 
 @pytest.mark.parametrize(
     ("file", "query", "title"),
-    [("search-names.json", "trace", "trace"), ("search-texts.json", "trade", "market")],
+    [("search-names.json", "trace", "trace"), ("search-texts.json", "perceptorn", "perceptron")],
 )
 def test_enter_waits_for_the_index(page, base, file, query, title):
     release = held(page, file)
     page.goto(base)
-    page.keyboard.press("/")
+    page.keyboard.press("Control+k")
     page.keyboard.type(query)
     page.keyboard.press("Enter")
     expect(page.get_by_role("status")).to_have_text("Searching…")
@@ -224,7 +328,7 @@ def test_enter_waits_for_the_index(page, base, file, query, title):
 def test_a_name_needs_no_texts(page, base):
     held(page, "search-texts.json")
     page.goto(base)
-    page.keyboard.press("/")
+    page.keyboard.press("Control+k")
     page.keyboard.type("perceptron\n")
     expect(page.locator("h1")).to_have_text("perceptron")
 
@@ -232,7 +336,7 @@ def test_a_name_needs_no_texts(page, base):
 def test_an_index_that_failed_to_load_is_tried_again(page, base):
     page.route("**/search-names.json", lambda route: route.fulfill(status=503))
     page.goto(base)
-    page.keyboard.press("/")
+    page.keyboard.press("Control+k")
     expect(page.get_by_role("status")).to_contain_text("cannot be loaded")
     page.unroute("**/search-names.json")
     page.keyboard.type("xyzzy")
@@ -243,7 +347,7 @@ def test_the_dialog_leads_to_all_results_across_swapped_pages(page, base):
     page.goto(base)
     page.wait_for_load_state("networkidle")
     page.evaluate("window.isSameDocument = true")
-    page.keyboard.press("/")
+    page.keyboard.press("Control+k")
     page.keyboard.type("herd\n")
     expect(page.locator("h1")).to_have_text("herd")
     expect(page.get_by_role("dialog")).to_be_hidden()
@@ -257,14 +361,14 @@ def test_the_dialog_leads_to_all_results_across_swapped_pages(page, base):
 def test_each_language_searches_its_own_pages(page, base):
     page.goto(f"{base}es/terms/ann.html")
     page.wait_for_load_state("networkidle")
-    page.keyboard.press("/")
+    page.keyboard.press("Control+k")
     for query, title in [("redes neuronales", "red neuronal"), ("tombuctu", "Acerca")]:
         page.get_by_role("searchbox").fill(query)
-        expect(page.locator(".search-result b")).to_have_text(title)
+        expect(page.locator(".search-result b").first).to_have_text(title)
     page.get_by_role("searchbox").fill("perceptron")
     expect(page.locator(".search-result:has(b[lang=en]) .search-language").first).to_have_text("inglés")
     page.goto(f"{base}terms/perceptron.html")
-    page.keyboard.press("/")
+    page.keyboard.press("Control+k")
     page.keyboard.type("tombuctu")
     expect(page.get_by_role("status")).to_have_text("No results")
 
@@ -278,7 +382,7 @@ def test_a_symbol_is_typeset_and_its_page_can_be_filtered(page, base):
         expect(page.locator(".symbol:visible dd")).to_have_text(meanings)
     expect(page.locator("article h2:visible")).to_have_text(["Other"])
     page.locator(".symbol-filter input").fill("")
-    expect(page.locator(".symbol:visible")).to_have_count(5)
+    expect(page.locator(".symbol:visible")).to_have_count(9)
 
 
 def test_the_language_switcher_closes_and_keeps_the_query(page, base):

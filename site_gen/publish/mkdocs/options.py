@@ -15,6 +15,7 @@ from mkdocs.config import base
 from mkdocs.config import config_options as option
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, get_files
+from mkdocs.utils import meta
 
 from site_gen import layout
 from site_gen.git import git, top_of
@@ -189,4 +190,11 @@ def _document(file: File, root: Path) -> DocsFile:
         raise Problems.at(Place(ascii(place.path)[1:-1]), "this file's name is not UTF-8; rename the file")
     confine(root if folder.is_relative_to(root) else folder, path, place)
     markdown = decoded(file.content_bytes, place.path) if file.is_documentation_page() else None
-    return DocsFile(place, file.src_uri, file.dest_uri, file.url, markdown)
+    return DocsFile(place, file.src_uri, file.dest_uri, file.url, markdown, _is_searched(markdown or ""))
+
+
+def _is_searched(markdown: str) -> bool:
+    """Return whether a page's front matter lets it into the search, by the same option as in Material."""
+    _, front_matter = meta.get_data(markdown)
+    search = front_matter.get("search")
+    return not (isinstance(search, dict) and search.get("exclude"))

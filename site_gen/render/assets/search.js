@@ -29,6 +29,7 @@
       this.form = form;
       this.typed = form.elements.q.value;
       this.status = form.querySelector(".search-status");
+      this.notice = form.querySelector(".search-notice");
       this.list = form.querySelector(".search-results");
       this.linkToAll = form.querySelector(".search-all"); // Only the dialog has this link.
       latest.set(form, this);
@@ -61,7 +62,10 @@
         if (this.isOver) return;
       }
       this.showKeepingFocus(finder, finder.find(this.typed));
-      if (thenGo) this.go();
+      if (!thenGo) return;
+      // The reader sees that her term is missing before she opens another.
+      if (this.notice.hidden) this.go();
+      else this.list.querySelector("a").focus();
     }
 
     say(message, count) {
@@ -74,6 +78,7 @@
 
     clear() {
       this.say("empty");
+      this.notice.hidden = true;
       this.list.replaceChildren();
       if (this.linkToAll) this.linkToAll.hidden = true;
     }
@@ -91,6 +96,7 @@
       const items = (from, to) => hits.slice(from, to).map((hit) => finder.item(hit, list.dataset));
       if (!finder.hasTexts) this.say("loading");
       else this.say(hits.length ? "found" : "none", hits.length);
+      this.notice.hidden = !finder.hasTexts || !hits.length || Boolean(hits[0].isNamed);
       list.replaceChildren(...items(0, linkToAll ? IN_DIALOG : AT_ONCE));
       list.scrollTop = 0;
       if (linkToAll) {
@@ -150,6 +156,15 @@
     else status.textContent = found.size ? words.found.replace("{count}", found.size) : words.none;
   }
 
+  // A link may lead to a row that the filter hides.
+  function clearSymbolFilter() {
+    const input = document.querySelector(".symbol-filter input");
+    if (!input?.value) return;
+    input.value = "";
+    showSymbols(() => true);
+    filterSymbols(input);
+  }
+
   function open() {
     const form = pageForm() ?? dialog().querySelector("form");
     if (!pageForm()) dialog().showModal();
@@ -176,6 +191,7 @@
 
   document.addEventListener("click", ({ target, ctrlKey, metaKey }) => {
     const isLeaving = target.closest("dialog.search a") && !ctrlKey && !metaKey;
+    if (isLeaving) clearSymbolFilter();
     if (target.closest(".search-open")) open();
     else if (target === dialog() || isLeaving) dialog().close();
   });
@@ -187,8 +203,16 @@
   document.addEventListener("close", forget, { capture: true });
 
   document.addEventListener("keydown", (event) => {
+    returnToField(event);
     if (!event.isComposing && handleKey(event)) event.preventDefault();
   });
+
+  // Gives the field the focus back when the reader types among the results. The key then acts on the field.
+  function returnToField({ key, target, ctrlKey, metaKey }) {
+    const form = formAround(target);
+    if (!form || ctrlKey || metaKey) return;
+    if (/^(.|Backspace|Dead|Process)$/u.test(key)) form.elements.q.focus();
+  }
 
   // Acts on a key that belongs to the search, and returns whether it was one.
   function handleKey({ key, target, ctrlKey, metaKey }) {
@@ -203,7 +227,7 @@
       if (key === "Escape") dialog().close();
       return key === "Escape";
     }
-    const isShortcut = key === "/" || (key === "k" && (ctrlKey || metaKey));
+    const isShortcut = key === "k" && (ctrlKey || metaKey);
     const isWriting = target.matches(FIELDS_FOR_TEXT);
     if (!isShortcut || isWriting) return false;
     open();

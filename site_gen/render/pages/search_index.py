@@ -26,7 +26,7 @@ def search_index(dictionary: Dictionary) -> Files:
 
 
 def _key_of_names(keys: Keys) -> object:
-    return [keys.of_summaries(), keys.of_link_counts(), keys.of_other_pages()]
+    return [keys.of_summaries(), keys.of_link_counts(), keys.of_other_pages(), keys.of_original_names()]
 
 
 def _names(context: Context) -> str:
@@ -45,9 +45,12 @@ def _names(context: Context) -> str:
 def _name_record(term: Term, context: Context) -> dict[str, object]:
     """Return what search has to know of an entry to find it by a name. Empty fields are left out."""
     record: dict[str, object] = {"url": context.url(addresses.entry(term.key)), "title": term.name.plain}
-    other_names = [synonym.plain for synonym in term.synonyms] + [context.text.plain(term.entry.plural)]
-    if any(other_names):
-        record["synonyms"] = [name for name in other_names if name]
+    other_names = _all_names(term, context)
+    if context.original and term.key in context.original.terms:
+        other_names += _all_names(context.original.terms[term.key], context.original)
+    synonyms = [name for name in dict.fromkeys(other_names) if name and name != term.name.plain]
+    if synonyms:
+        record["synonyms"] = synonyms
     record["key"] = term.key
     if term.topic:
         record["topic"] = term.topic.plain
@@ -55,6 +58,12 @@ def _name_record(term: Term, context: Context) -> dict[str, object]:
         record["lang"] = context.original.language.tag
     record["summary"] = term.summary.plain
     return record
+
+
+def _all_names(term: Term, context: Context) -> list[str]:
+    """Return an entry's name, synonyms and plural as plain text."""
+    synonyms = [synonym.plain for synonym in term.synonyms]
+    return [term.name.plain, *synonyms, context.text.plain(term.entry.plural)]
 
 
 def _texts(context: Context) -> str:
@@ -89,7 +98,7 @@ def _other_pages(context: Context) -> Iterator[OtherPage]:
         yield OtherPage("page", context.url(addresses.SYMBOLS), context.templates.words.symbols(), "")
     translations = tuple(f"{code}/" for code in context.dictionary.translations)
     for document in context.settings.documents:
-        is_searched = document.address not in (addresses.HOME, addresses.NOT_FOUND)
+        is_searched = document.is_searched and document.address not in (addresses.HOME, addresses.NOT_FOUND)
         if document.markdown and is_searched and not document.address.startswith(translations):
             title, *paragraphs = list(_paragraphs(document.markdown, context)) or [document.source]
             summary = "".join(paragraphs[:1])

@@ -42,7 +42,7 @@ class Term:
 
     @cached_property
     def name(self) -> Label:
-        return self._terms.label(self.entry.name, self._text.name(self.key))
+        return self._terms.name_label(self.entry.name, self._text.name(self.key))
 
     @property
     def sort_text(self) -> str:
@@ -64,13 +64,13 @@ class Term:
 
     @cached_property
     def synonyms(self) -> list[Label]:
-        return [self._terms.label(synonym) for synonym in self.entry.synonyms]
+        return [self._terms.name_label(synonym) for synonym in self.entry.synonyms]
 
     @cached_property
     def topic(self) -> Topic | None:
         if not self.entry.topic:
             return None
-        label = self._terms.label(self.entry.topic)
+        label = self._terms.name_label(self.entry.topic)
         return Topic(label.html, label.plain, self._terms.topic_anchors.get(label.plain.lower(), ""))
 
     @cached_property
@@ -151,6 +151,11 @@ class Terms(Mapping[str, Term]):
         """Return the label of a text, or of `pieces` taken from it. An untranslated one has `lang`."""
         label = Label.of(self.text.pieces(prose) if pieces is None else pieces)
         return Label(self.text.with_language(label.html, prose), label.plain)
+
+    def name_label(self, name: Prose, pieces: list[Piece] | None = None) -> Label:
+        """Return the label of a name or a topic, or of `pieces` taken from it."""
+        label = Label.of(self.text.pieces(name) if pieces is None else pieces)
+        return Label(self.text.with_language_of_name(label.html, name), label.plain)
 
     def in_order(self, terms: Iterable[Term]) -> list[Term]:
         return sorted(terms, key=attrgetter("sort_key"))

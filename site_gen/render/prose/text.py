@@ -55,7 +55,7 @@ class ProseText:
         self.has_slots = has_slots
         self.name = cache(self._name)
         self.work = cache(self._work)
-        self.name_as_line = cache(lambda key: self.line(dictionary.entry(key).name))
+        self.name_as_line = cache(self._name_as_line)
         self._original = dictionary.original and ProseText(
             dictionary.original, evidence, links, words, has_slots
         )
@@ -64,6 +64,8 @@ class ProseText:
         if links.original:
             tag = links.original.settings.language.replace("_", "-")
             self.original_lang = Markup(' lang="{}" dir="auto"').format(tag)
+        # An element gets these instead if it holds only a name, which is not prose.
+        self.original_name = Markup(" data-name") + self.original_lang
 
     def is_untranslated(self, prose: Prose) -> bool:
         """Return whether this is a translation, which has taken the text from the original."""
@@ -76,6 +78,16 @@ class ProseText:
     def with_language(self, html: Markup, prose: Prose, tag: str = "span") -> Markup:
         """Return the HTML of a text, inside an element with `lang` if the text is untranslated."""
         return self.with_original_lang(html, tag) if self.is_untranslated(prose) else html
+
+    def with_language_of_name(self, html: Markup, name: Prose) -> Markup:
+        """Return the HTML of a name or a topic. An untranslated one has `lang`, and is marked as a name."""
+        if not self.is_untranslated(name):
+            return html
+        return Markup("<span{}>{}</span>").format(self.original_name, html)
+
+    def _name_as_line(self, key: str) -> Markup:
+        name = self.dictionary.entry(key).name
+        return self.with_language_of_name(as_line(self.pieces(name)), name)
 
     def with_original_lang(self, html: Markup, tag: str = "span") -> Markup:
         """Return HTML that is in the original's language. In a translation, an element around it says so."""

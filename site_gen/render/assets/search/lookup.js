@@ -9,7 +9,6 @@ export const newIndex = (fields, tokenize) =>
     searchOptions: { tokenize: (term) => [term], weights: { prefix: 0.2, fuzzy: 0.4 } },
   });
 
-export const allOf = (queries) => ({ combineWith: "AND", queries });
 export const anyOf = (queries) => ({ combineWith: "OR", queries });
 export const startingWith = (form) => ({ queries: [form], prefix: true });
 
@@ -19,6 +18,6 @@ export function resembling(form, typos, words) {
   if (!allowed) return anyOf([]);
   // MiniSearch counts two swapped letters as two typos, so each swap is looked up by itself.
   const swap = (at) => form.slice(0, at) + form[at + 1] + form[at] + form.slice(at + 2);
-  const swapped = Array.from({ length: form.length - 1 }, (_, at) => words.stem(swap(at)));
+  const swapped = Array.from({ length: form.length - 1 }, (_, at) => words.term(swap(at)));
   return anyOf([{ queries: [words.stem(form)], fuzzy: allowed }, ...swapped]);
 }

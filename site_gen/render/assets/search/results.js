@@ -65,7 +65,7 @@ function wholeText({ summary, text }) {
 }
 
 // `kinds` has the site's words for the pages that are not entries.
-export function resultItem({ page, name, terms }, { words, searchPage, languageNames }, kinds) {
+export function resultItem({ page, name, terms, isNamed }, { words, searchPage, languageNames }, kinds) {
   const find = (text) => matchesIn(text, terms, words);
   const title = element("b", ...marked(page.title, find(page.title)));
   if (page.html) title.innerHTML = page.html;
@@ -73,12 +73,12 @@ export function resultItem({ page, name, terms }, { words, searchPage, languageN
   link.href = new URL(page.url, searchPage);
 
   // A synonym that matched is shown if the title does not explain the hit.
-  const isFoundBySynonym = name && !page.html && terms.length && !find(page.title).length;
-  const note = isFoundBySynonym ? name : (kinds[page.kind] ?? page.topic);
+  const isFoundBySynonym = name && !name.isCode && !page.html && !find(page.title).length;
+  const note = isFoundBySynonym ? name.text : (kinds[page.kind] ?? page.topic);
   if (note) link.append(" ", element("small", ...marked(note, find(note))));
 
   // A page that was found by its name shows what it is, and any other shows where the words stand.
-  const shown = name ? page.summary : wholeText(page);
+  const shown = isNamed ? page.summary : wholeText(page);
   const excerpt = element("span", ...snippet(shown, find(shown)));
   if (page.lang) {
     title.lang = page.lang;

@@ -83,11 +83,24 @@ const ENDINGS = {
   sv: [[/(?<=...)([aeo]r|[aen])+$/, ""]],
 };
 
+// These rules take a stem further, to the root that a noun shares with its verb and its adjective.
+const DERIVATIONS = {
+  en: [
+    [/(?<=....)(abilit|abl|ibilit|ibl|it|ness|ment|[ae]nc|[ae]nt|ing|ed|ion|iv)$/, ""],
+    [/(?<=....)(ic)?at$|(?<=....)i$/, ""],
+    [/([^aeiou])\1$/, "$1"],
+  ],
+  de: [[/(?<=....)(ung|heit|keit|t)$/, ""]],
+  es: [[/(?<=....)([ai]cion|[ai]mient|idad|[aei]r|[ai]d)$/, ""]],
+  fr: [[/(?<=....)(ation|ement|ag|it|[ei]r)$/, ""]],
+  it: [[/(?<=....)(azion|[ai]ment|[aei]r|[ai]t)$/, ""]],
+};
+
 // Articles, prepositions and the words of a question say nothing about which page is meant.
 const SMALL_WORDS = {
   en:
     "a an the of in on to for from by with at as and or is are was be do does can what what's which who how why when " +
-    "it its this that i me we you about",
+    "it its this that i me my we our you your about explain",
   de:
     "der die das des dem den ein eine einer eines einem einen von vom zu zum zur in im an am auf für mit bei aus und " +
     "oder ist sind was wie warum welche welcher man es bedeutet funktioniert",
@@ -151,27 +164,55 @@ export function wordsIn(locale) {
   const stem = remembered((wordForm) => applied(ENDINGS[language], wordForm));
   const term = remembered((word) => stem(form(word)));
 
+  const root = remembered((wordStem) => applied(DERIVATIONS[language], wordStem));
+
   // Readers ask in English on any site, and an entry that is not translated is often in English.
   const smallForms = new Set(split(`${SMALL_WORDS[language] ?? ""} ${SMALL_WORDS.en}`).map(form));
   const isSmall = (wordForm) => smallForms.has(wordForm);
 
-  // Gives a name or a query in all the forms by which it is compared.
+  // Gives the words that are not small, or all if there are no others. A small word ends a clause.
+  function tellingWords(forms) {
+    const keepsAll = forms.every(isSmall);
+    const telling = [];
+    let clause = 0;
+    for (const [place, wordForm] of forms.entries()) {
+      const isLast = place === forms.length - 1;
+      if (isSmall(wordForm) && !keepsAll) clause += 1;
+      else telling.push({ form: wordForm, term: stem(wordForm), place, clause, isLast });
+    }
+    return telling;
+  }
+
+  // Gives words as if they were written as one, since "k means" and "kmeans" are the same name.
+  function span(members, letters = members.map((word) => word.form).join("")) {
+    const places = members.map((word) => word.place);
+    const terms = members.map((word) => word.term);
+    return { form: letters, term: stem(plain(letters)), terms, places, isLast: members.at(-1).isLast };
+  }
+
+  // Gives a name or a query in the forms by which it is compared. Its spans are each word, each two
+  // neighbours, and the whole.
   function phrase(text) {
     const written = split(text);
     const forms = written.map(form);
-    const joined = forms.join("");
-    const size = forms.filter((each) => !isSmall(each)).length;
-    return { text, written, forms, terms: written.map(term), joined, whole: stem(plain(joined)), size };
+    const telling = tellingWords(forms);
+    const spans = telling.map((word) => span([word]));
+    for (const [at, word] of telling.entries()) {
+      const next = telling[at + 1];
+      if (next?.clause === word.clause && forms.length > 2) spans.push(span([word, next]));
+    }
+    if (forms.length > 1) spans.push({ ...span(telling, forms.join("")), isWhole: true });
+    return { text, written, forms, telling, spans };
   }
 
-  // Returns a query without its small words, or the query itself if it has none or nothing else.
-  function gist(query) {
-    if (!query.size || query.size === query.forms.length) return query;
-    const rest = query.text
-      .replace(CLOSING_VERB, "")
-      .replace(WORD, (word) => (isSmall(form(word)) ? "" : word));
-    return phrase(rest.replace(/^[\s¿'’-]+|[\s?;]+$/g, ""));
+  // Gives a query as a phrase. `bare` is what was typed without the question around it, for a formula.
+  function query(typed) {
+    const text = typed.replace(CLOSING_VERB, "");
+    const parts = text.replace(/^¿|\?$/g, "").split(/\s+/);
+    const isOpening = (part) => /^[\p{L}'’]{2,}$/u.test(part) && isSmall(form(part));
+    while (parts.length > 1 && isOpening(parts[0])) parts.shift();
+    return { ...phrase(text), bare: parts.join(" ") };
   }
 
-  return { split, plain, stem, term, phrase, gist };
+  return { split, stem, term, root, phrase, query };
 }
