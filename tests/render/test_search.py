@@ -139,6 +139,7 @@ IS_NAMED = {
     "stoch grad": True,
     "what is risk in machine learning": True,
     "why does my model overfit?": True,
+    "do forests overfit": True,
     "∇": True,
     "gradient boosting": False,
     "ridge regression": False,

@@ -2,7 +2,7 @@
 import { newIndex, resembling, startingWith } from "./lookup.js";
 import { isUnspaced } from "./words.js";
 
-const LIKENESS = { same: 1, sameRoot: 0.85, begun: 0.65, inside: 0.4 };
+export const LIKENESS = { same: 1, sameRoot: 0.85, begun: 0.65, inside: 0.4 };
 // The name that is shown counts for more than the others. The rest are not names that the author gave.
 const WORTH = { title: 1, synonym: 0.98, bracket: 0.9, key: 0.5, initials: 0.45 };
 const BRACKET = /^(.+?)\s*[(（]([^()（）]+)[)）]$/;

@@ -2,6 +2,7 @@
 //
 // Each word of the query has a weight, by how rare it is in the dictionary. A page earns that weight times a
 // credit, which is at most 1 for a mention in its text, and more for a word of its name.
+import { LIKENESS } from "./names.js";
 
 const CREDIT = {
   inName: 1.2, // for any word of a name
@@ -133,14 +134,16 @@ function creditsOfPage({ page, inText, inName }, query, quotation) {
   return credits;
 }
 
-// A name is what was asked for if it has all the words, or if it is there whole and the rest of its
-// clause is less than twice as rare.
-// So "kernel" is not the name for "kernel trick", but "overfitting" is for "why does my model overfit".
+// A name is what was asked for if it has all the words. Otherwise it has to be there whole, and its clause must
+// not be a term of its own. "Kernel trick" is one, since "trick" is at least twice as rare as "kernel".
 function isNamedAsAsked(match, query, weights) {
   if (match.likenesses.size === query.telling.length) return true;
+  if (match.coverage < 1) return false;
+  // A verb tells of its noun, as in "my model overfits", and makes no term with the words beside it.
+  if ([...match.likenesses.values()].includes(LIKENESS.sameRoot)) return true;
   const position = positionOf(match, query);
   const clause = query.telling.filter((word) => word.clause === position.clause);
   const weightOf = (words) => sum(words.map(({ place }) => weights.get(place)));
   const own = clause.filter(({ place }) => match.likenesses.has(place));
-  return match.coverage === 1 && weightOf(own) + Math.LN2 > weightOf(clause) - weightOf(own);
+  return weightOf(own) + Math.LN2 > weightOf(clause) - weightOf(own);
 }
