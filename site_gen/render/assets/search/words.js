@@ -86,9 +86,9 @@ const ENDINGS = {
 // These rules take a stem further, to the root that a noun shares with its verb and its adjective.
 const DERIVATIONS = {
   en: [
-    [/(?<=....)(abilit|abl|ibilit|ibl|it|ness|ment|[ae]nc|[ae]nt|ing|ed|ion|iv)$/, ""],
-    [/(?<=....)(ic)?at$|(?<=....)i$/, ""],
+    [/(?<=....)(abilit|abl|ibilit|ibl|ness|ment|[ae]nc|[ae]nt|ing|ed|ion|iv)$/, ""],
     [/([^aeiou])\1$/, "$1"],
+    [/(?<=....)(icat|at|it|i)$/, ""],
   ],
   de: [[/(?<=....)(ung|heit|keit|t)$/, ""]],
   es: [[/(?<=....)([ai]cion|[ai]mient|idad|[aei]r|[ai]d)$/, ""]],
