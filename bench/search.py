@@ -1,7 +1,7 @@
 """Measures search on a site that has been built: python bench/search.py SITE_FOLDER [SEED]
 
-Node ranks the queries, and Chromium measures the downloads and the keystrokes. The ranking may be tuned on the
-"tuned" forms of questions.json, but never on those that are "held out".
+Node ranks the queries, and Chromium measures the downloads and the keystrokes. The ranking may be tuned on
+the "tuned" forms of questions.json, but never on those that are "held out".
 """
 
 import gzip
