@@ -1,0 +1,4 @@
+# yaml-language-server: $schema=../entry.schema.json
+name: Adam
+topic: Optimization
+description: To be written.
