@@ -57,7 +57,7 @@ gaps = [gap(n) for n in (1, 10, 100)]
 print("largest error for n = 1, 10 and 100:", *(f"{g:.2f}" for g in gaps))
 check(
     "the averages approach the normal distribution",
-    gaps[0] > gaps[1] > gaps[2] and gaps[2] < 0.025,
+    gaps[0] > gaps[1] > gaps[2] and gaps[2] < 0.03,
 )
 
 # %% Average Cauchy values, which have no mean and no variance

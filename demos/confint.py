@@ -38,8 +38,8 @@ for rows, colour, mark, label in ((hit, BLUE, ".", "hit"), (~hit, ORANGE, "x", "
     ax.vlines(number[rows], low[rows], high[rows], color=colour)
     ax.plot(number[rows], measured[rows], mark, color=colour, label=label)
 ax.axhline(truth, color="k", lw=1, label="true accuracy")
-ax.set(xlabel=f"test set of {N} points", ylabel="accuracy", ylim=(0.5, 1.1))
-ax.legend(loc="lower right", ncols=3)
+ax.set(xlabel=f"test set of {N} points", ylabel="accuracy", ylim=(0.48, 1.15))
+ax.legend(loc="upper right", ncols=3)
 fig.subplots_adjust(0.11, 0.14, 0.97, 0.96)
 fig.savefig("confint.png", dpi=120)
 

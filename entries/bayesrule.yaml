@@ -18,7 +18,7 @@ description: |
   ## An example
 
   An illness affects {{ bayesrule.prior:.0% }} of people. A test is positive for
-  {{ bayesrule.detected:.0% }} of the ill and for {{ bayesrule.FALSE_ALARMS:.0% }} of the healthy. After
+  {{ bayesrule.detected:.0% }} of the ill and for {{ bayesrule.FALSE_ALARMS:.1% }} of the healthy. After
   a positive test, the rule puts the probability of illness at {{ bayesrule.posterior:.1% }}. [Counting
   in a simulated population agrees]{check="counting the positives"}, with {{ bayesrule.counted:.1% }}.
   The healthy are so many that their false alarms outnumber the true ones.

@@ -23,7 +23,8 @@ description: |
   so halving its error takes four times the data. What the theorem adds is the shape: [the
   probabilities approach those of the bell]{check="approach the normal distribution"}. In the demo, the
   probability of lying below a threshold is off by at most about {{ clt.gaps[0]:.2f }} for $n = 1$,
-  {{ clt.gaps[1]:.2f }} for $n = 10$ and {{ clt.gaps[2]:.2f }} for $n = 100$.
+  {{ clt.gaps[1]:.2f }} for $n = 10$ and {{ clt.gaps[2]:.2f }} for $n = 100$. These figures include
+  the noise of the simulation.
 
   The [[acc]] of a fixed classifier on a [[testset]] is such an average, and the theorem justifies the
   usual [[confint]] for it.

@@ -23,7 +23,7 @@ description: |
   [[label]] is the prediction plus independent [[gaussian|normal]] noise of a fixed variance, [maximum
   likelihood is least squares]{check="normal noise gives least squares"}, as in [[linreg]]. For class
   labels, the loss is the [[crossentropy]], as in [[logreg]]. scikit-learn's `LinearRegression` finds
-  the first of these estimates. Its `LogisticRegression` adds a penalty by default.
+  the first of these estimates, while `LogisticRegression` adds a penalty by default.
 
   > [!EXERCISE]
   > Move the slider to two tosses. What does the fitted model say about tails?
