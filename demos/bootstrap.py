@@ -27,9 +27,11 @@ error = replicates.std(ddof=1)
 low, high = np.quantile(replicates, [0.025, 0.975])
 print(f"estimate: {estimate:.1f}, standard error: {error:.2f}")
 print(f"95% percentile interval: {low:.1f} to {high:.1f}")
+resampled_means = resamples.sum(axis=1) / n
+formula = data.std() / np.sqrt(n)
 check(
     "for the mean, the bootstrap agrees with the formula",
-    abs(resamples.mean(axis=1).std() / (data.std() / np.sqrt(n)) - 1) < 0.04,
+    abs(resampled_means.std() / formula - 1) < 0.04,
 )
 
 # %% Compare with fresh samples, which real life does not offer

@@ -42,6 +42,6 @@ description: |
 
   - A norm mixes the units of all features, and one with large numbers drowns the others.
     [[standardization|Standardize]] them first.
-  - The "L0 norm", which counts nonzero entries, is not a norm, since it breaks the second rule. So
-    does the squared Euclidean norm.
+  - The "L0 norm", which counts nonzero entries, is not a norm, since it breaks the second rule.
+    The squared Euclidean norm breaks it too.
 see_also: [regularization, curse, margin]
