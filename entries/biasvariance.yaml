@@ -15,17 +15,18 @@ description: |
   $$\E\bigl[(y - h(x))^2\bigr] = \underbrace{\bigl(\E[h(x)] - f(x)\bigr)^2}_{\text{squared bias}}
   + \underbrace{\operatorname{Var}\bigl(h(x)\bigr)}_{\text{variance}} + \underbrace{\sigma^2}_{\text{noise}}.$$
 
-  The expectations are over training sets and the new label. No method can remove the noise, which is the
+  The expectations are over training sets and the new label. No method can remove the noise, whose variance is the
   [[bayesrisk]].
 
   ![Polynomials fitted to noisy samples of the dashed curve, and the parts of their error, averaged over the inputs.](biasvariance-files/biasvariance.png)
 
   In the demo, [the bias falls and the variance rises with the degree]{check="the bias falls"}. [The error
   is least in between]{check="neither the lowest nor the highest"}, at degree {{ biasvariance.best }}.
-  Degree {{ biasvariance.DEGREE }} has a squared bias of {{ biasvariance.shown["bias2"]:.3f }} and a
+  The fits on the left have a squared bias of {{ biasvariance.shown["bias2"]:.3f }} and a
   variance of {{ biasvariance.shown["variance"]:.3f }}.
 
-  High bias is underfitting, which a more flexible model can cure. High variance shows as [[overfitting]].
+  High bias shows as underfitting, which a more flexible model can cure. High variance shows as
+  [[overfitting]].
   More data, [[regularization]] or [[bagging]] usually reduce it.
 
   > [!EXERCISE]

@@ -25,7 +25,8 @@ description: |
   means differ most between the classes, trains on 40 points, and tests on 20. [Choosing the ten on all
   rows gives a mean test [[acc]] of {{ leakage.acc_leaky:.0f }}%]{check="choosing before the split"}.
   [Choosing them on the training rows gives {{ leakage.acc_clean:.0f }}%, about as much as
-  guessing]{check="choosing after the split"} [@Hastie2009, Sec. 7.10.2].
+  guessing]{check="choosing after the split"}. The same trap awaits cross-validation
+  [@Hastie2009, Sec. 7.10.2].
 
   ![Test accuracies on 40 data sets of pure noise. The classifier itself is never trained on a test point.](leakage-files/leakage.png)
 

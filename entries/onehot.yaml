@@ -25,8 +25,8 @@ description: |
   {{ onehot.mse_onehot:.2f }} with one-hot vectors.
 
   > [!EXERCISE]
-  > Change the line `ORDER` so that the codes fit about as well as the one-hot vectors. Will some order
-  > do that for any prices?
+  > Change the line `ORDER` so that the codes fit about as well as the one-hot vectors. Would that be
+  > possible whatever the prices were?
 
   > [!ANSWER]
   > With milk, tea, cocoa and juice, both errors are 0.07. That works because these typical prices rise in

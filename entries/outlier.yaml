@@ -21,9 +21,9 @@ description: |
 
   ![Twenty readings, of which the last few are faulty. Each rule accepts what lies in its grey band.](outlier-files/outlier.png)
 
-  With {{ outlier.FAULTY }} of 20 readings faulty, [the first rule finds
-  {{ outlier.found_mean }}]{check="flags nothing"}, and [the robust rule finds
-  {{ outlier.found_median }}, with no false alarm]{check="flags exactly the faults"}. [Making these faults
+  With {{ outlier.FAULTY }} of 20 readings faulty, [the first rule flags nothing]{check="flags nothing"}.
+  [The robust rule finds {{ outlier.found_median }}, with no false
+  alarm]{check="flags exactly the faults"}. [Making these faults
   a hundred times as large drags the mean along, but not the median]{check="larger faults drag"}.
 
   > [!EXERCISE]

@@ -23,9 +23,9 @@ description: |
 
   ![The mistakes of a nearest-neighbour classifier, drawn in the original units. The classes lie left and right, and the vertical feature is noise.](standardization-files/standardization.png)
 
-  Here the useless feature is multiplied by {{ standardization.factor }}. [Standardizing lifts the
-  [[acc]] from {{ standardization.acc_raw:.0% }} to
-  {{ standardization.acc_scaled:.0% }}]{check="standardizing gains"}.
+  Here the useless feature is multiplied by {{ standardization.factor }}. [Standardizing helps a
+  lot]{check="standardizing gains"}: the [[acc]] goes from {{ standardization.acc_raw:.0% }} to
+  {{ standardization.acc_scaled:.0% }}.
 
   > [!EXERCISE]
   > Move the power to 0, and then to 4. Which panel's mistakes change, and why?
