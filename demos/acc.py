@@ -15,21 +15,18 @@ def check(name, passed):
 
 # %% Screen 200,000 patients
 # Share of the patients who are ill
-ILL = 0.01  # @param [0.01, 0.05, 0.2, 0.5] {type:"raw"}
+ILL = 0.01  # @param {type:"slider", min:0.01, max:0.19, step:0.09}
 rng = np.random.default_rng(0)
 ill = rng.random(200_000) < ILL
 # The test gives the right answer for 90% of the ill, and for 90% of the healthy.
 alarm = np.where(rng.random(len(ill)) < 0.9, ill, ~ill)
 silence = np.zeros_like(ill)
 
-
-def scores(answer):
-    found = np.sum(answer & ill)
-    return np.mean(answer == ill), found / ill.sum(), found / max(answer.sum(), 1)
-
-
-acc_test, recall, precision = scores(alarm)
-acc_constant, recall_constant, _ = scores(silence)
+acc_test = np.mean(alarm == ill)
+acc_constant = np.mean(silence == ill)
+recall = np.mean(alarm[ill])
+recall_constant = np.mean(silence[ill])
+precision = np.mean(ill[alarm])
 print(f"the test:  accuracy {acc_test:.1%}, recall {recall:.1%}")
 print(f"'healthy': accuracy {acc_constant:.1%}, recall {recall_constant:.1%}")
 check(
@@ -43,18 +40,19 @@ check("the precision is what Bayes' rule predicts", abs(precision - by_bayes) < 
 
 # %% Plot the scores
 fig, ax = plt.subplots(figsize=(6.4, 3.6), layout="constrained")
-test = ax.bar([-0.2, 0.8, 2], scores(alarm), 0.4, color=BLUE, label="the test")
+scores = [acc_test, recall, precision]
+test = ax.bar([-0.2, 0.8, 2], scores, 0.4, color=BLUE, label="the test")
 look = {"color": ORANGE, "hatch": "//", "label": 'always "healthy"'}
-constant = ax.bar([0.2, 1.2], scores(silence)[:2], 0.4, **look)
+constant = ax.bar([0.2, 1.2], [acc_constant, recall_constant], 0.4, **look)
 for bars in (test, constant):
     ax.bar_label(bars, fmt="{:.0%}")
 ax.set_xticks(range(3), ["accuracy", "recall", "precision"])
 ax.set(ylim=(0, 1.3), yticks=[], title=f"{ILL:.0%} of the patients are ill")
 ax.legend(loc="upper right", ncols=2)
-fig.savefig("acc.png", dpi=150)
+fig.savefig("acc.png", dpi=120)
 
 # %% Measure the test on 2,000 groups of 100 patients
 spread = (alarm == ill).reshape(-1, 100).mean(axis=1).std()
 formula = np.sqrt(0.9 * (1 - 0.9) / 100)
 print(f"standard deviation {spread:.3f}, by the formula {formula:.3f}")
-check("the standard error is sqrt(a (1 - a) / m)", abs(spread - formula) < 0.002)
+check("the standard error is sqrt(A (1 - A) / n)", abs(spread - formula) < 0.002)

@@ -25,23 +25,23 @@ convex = ["squared", "logistic", "hinge"]
 # %% Count the chords that dip below the graph
 rng = np.random.default_rng(0)
 chords = 10_000
-t = rng.random(chords)
+alpha = rng.random(chords)
 
 
 def dips(f, u, v):
-    """Return how far the graph lies above each chord, at the share t of its way."""
-    return f(t * u + (1 - t) * v) - (t * f(u) + (1 - t) * f(v))
+    """Return how far the graph lies above each chord, at the share alpha of its way."""
+    return f(alpha * u + (1 - alpha) * v) - (alpha * f(u) + (1 - alpha) * f(v))
 
 
 u, v = rng.uniform(-5, 5, size=(2, chords))
-below = {name: np.sum(dips(loss, u, v) > 1e-9) for name, loss in losses.items()}
-for name, count in below.items():
+violations = {name: np.sum(dips(loss, u, v) > 1e-9) for name, loss in losses.items()}
+for name, count in violations.items():
     print(f"{name:>8}: {count} of {chords}")
 check(
     "the squared, logistic and hinge losses stay below every chord",
-    all(below[name] == 0 for name in convex),
+    all(violations[name] == 0 for name in convex),
 )
-check("the squared error of a sigmoid rises above some", below["sigmoid"] > 0)
+check("the squared error of a sigmoid rises above some", violations["sigmoid"] > 0)
 
 # %% Average each loss over 30 data points, as a function of w and b
 X = np.column_stack([rng.normal(size=(30, 2)), np.ones(30)])
@@ -53,8 +53,10 @@ def average(loss):
     return lambda weights: loss(y * (X @ weights)).mean(axis=0)
 
 
-deepest = max(dips(average(losses[name]), U, V).max() for name in convex)
-check("their averages are convex in w and b too", deepest < 1e-9)
+largest_rise_above_a_chord = max(
+    dips(average(losses[name]), U, V).max() for name in convex
+)
+check("their averages are convex in w and b too", largest_rise_above_a_chord < 1e-9)
 
 # %% Plot one chord on two of them
 fig, axes = plt.subplots(1, 2, figsize=(7.4, 3.3), layout="constrained")
@@ -65,4 +67,4 @@ for ax, (name, title) in zip(axes, titles.items(), strict=True):
     ax.plot(ends, losses[name](ends), "o--", color=RED, label="a chord")
     ax.set(xlabel="score $h$", title=title)
     ax.legend()
-fig.savefig("convex.png", dpi=150)
+fig.savefig("convex.png", dpi=120)

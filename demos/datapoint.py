@@ -15,7 +15,7 @@ def check(name, passed):
 
 # %% Scan 400 patients several times each
 # Scans of each patient
-SCANS = 3  # @param {type:"slider", min:1, max:4, step:1}
+SCANS = 3  # @param {type:"slider", min:1, max:5, step:2}
 rng = np.random.default_rng(0)
 patient = np.repeat(np.arange(400), SCANS)
 X = rng.normal(size=(400, 10))[patient] + 0.05 * rng.normal(size=(len(patient), 10))
@@ -27,13 +27,14 @@ squared_distances = lengths[:, None] + lengths - 2 * X @ X.T
 
 
 def accuracy(held):
-    nearest = squared_distances[held][:, ~held].argmin(axis=1)
+    nearest = squared_distances[np.ix_(held, ~held)].argmin(axis=1)
     return np.mean(y[~held][nearest] == y[held])
 
 
 by_scan = [accuracy(rng.random(len(y)) < 0.5) for _ in range(30)]
 by_patient = [accuracy((rng.random(400) < 0.5)[patient]) for _ in range(30)]
-acc_scan, acc_patient = np.mean(by_scan), np.mean(by_patient)
+acc_scan = np.mean(by_scan)
+acc_patient = np.mean(by_patient)
 print(f"split by scan:    accuracy {acc_scan:.2f}")
 print(f"split by patient: accuracy {acc_patient:.2f}")
 check("split by patient, the score is that of a coin", abs(acc_patient - 0.5) < 0.05)
@@ -49,6 +50,6 @@ fig, ax = plt.subplots(figsize=(6.4, 3.4), layout="constrained")
 ax.plot(by_scan, "^", color=ORANGE, label="split by scan")
 ax.plot(by_patient, "o", color=BLUE, label="split by patient")
 ax.axhline(0.5, color="black", ls=":", label="true accuracy")
-ax.set(xlabel="split", ylabel="accuracy", ylim=(0.25, 1))
+ax.set(xlabel="split", ylabel="accuracy", ylim=(0.25, 1.03))
 ax.legend(loc="lower center", ncols=3)
-fig.savefig("datapoint.png", dpi=150)
+fig.savefig("datapoint.png", dpi=120)

@@ -26,19 +26,20 @@ print(f"least risk: {least_risk:.3f}")
 
 # %% Pick the threshold with the fewest mistakes, on each of 500 samples
 # Data points in a sample
-POINTS = 20  # @param [5, 20, 80, 320] {type:"raw"}
+POINTS = 20  # @param {type:"slider", min:20, max:140, step:60}
 rng = np.random.default_rng(0)
 
 
-def empirical_risks(m):
-    y = rng.choice([-1, 1], size=(500, m, 1))
+def empirical_risks(n):
+    y = rng.choice([-1, 1], size=(500, n, 1))
     x = y + rng.normal(size=y.shape)
     return np.mean((x > thresholds) != (y == 1), axis=1)
 
 
 errors = empirical_risks(POINTS)
 picks = errors.argmin(axis=1)
-training_error, risk = errors.min(axis=1).mean(), risks[picks].mean()
+training_error = errors.min(axis=1).mean()
+risk = risks[picks].mean()
 print(f"on average the pick has training error {training_error:.3f}, risk {risk:.3f}")
 check(
     "the training error is too low on average, and the risk above the least",
@@ -53,7 +54,7 @@ ax.plot(thresholds[picks[0]], errors[0].min(), "o", color=RED, label="ERM's pick
 ax.set(xlabel="threshold", ylabel="error rate", ylim=(-0.03, 0.7))
 ax.set_title(f"A sample of {POINTS} points")
 ax.legend(loc="upper center")
-fig.savefig("erm.png", dpi=150)
+fig.savefig("erm.png", dpi=120)
 
 # %% Compare the cost of the pick with the largest error of an estimate
 epsilon = abs(errors - risks).max(axis=1)
@@ -61,9 +62,10 @@ excess = risks[picks] - least_risk
 print(f"largest excess risk: {np.max(excess / epsilon):.2f} epsilon")
 check("the pick's risk is within 2 epsilon of the least", all(excess <= 2 * epsilon))
 
-more_data = abs(empirical_risks(4 * POINTS) - risks).max(axis=1).mean()
+epsilon_more_data = abs(empirical_risks(4 * POINTS) - risks).max(axis=1)
 print(f"average epsilon: {epsilon.mean():.3f}")
-print(f"with four times the data: {more_data:.3f}")
+print(f"with four times the data: {epsilon_more_data.mean():.3f}")
 check(
-    "four times the data halves epsilon", abs(more_data / epsilon.mean() - 0.5) < 0.05
+    "four times the data about halves epsilon",
+    0.45 < epsilon_more_data.mean() / epsilon.mean() < 0.55,
 )

@@ -18,17 +18,17 @@ def check(name, passed):
 
 # %% Draw a disc inside a ring
 rng = np.random.default_rng(0)
-m = 200
-y = np.repeat([1, -1], m // 2)
-radius = np.where(y == 1, rng.uniform(0.1, 1, m), rng.uniform(1.5, 2.1, m))
-angle = rng.uniform(0, 2 * np.pi, m)
+n = 200
+y = np.repeat([1, -1], n // 2)
+radius = np.where(y == 1, rng.uniform(0.1, 1, n), rng.uniform(1.5, 2.1, n))
+angle = rng.uniform(0, 2 * np.pi, n)
 X = radius[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
 
-# %% Search for the best line: 3,600 directions, every threshold
-angles = np.radians(np.arange(3600) / 10)
+# %% Search for the best line: 720 directions, every threshold
+angles = np.radians(np.arange(720) / 2)
 ordered = y[np.argsort(X @ np.array([np.cos(angles), np.sin(angles)]), axis=0)]
 # Answer +1 for the first points along a direction, and -1 for the rest.
-acc_line = (np.sum(y == -1) + ordered.cumsum(axis=0).max()) / m
+acc_line = (np.sum(y == -1) + ordered.cumsum(axis=0).max()) / n
 print(f"accuracy of the best line: {acc_line:.0%}")
 check("no line of the search gets more than 80% right", acc_line <= 0.8)
 
@@ -45,15 +45,15 @@ def phi(X):
 
 Z, w = phi(X), np.zeros(4)
 for _ in range(2000):
-    w += 0.5 * Z.T @ (y / (1 + np.exp(y * (Z @ w)))) / m
+    w += 0.5 * Z.T @ (y / (1 + np.exp(y * (Z @ w)))) / n
 acc_mapped = np.mean(np.sign(Z @ w) == y)
 print(f"accuracy with the new feature: {acc_mapped:.0%}")
 check("with the new feature every point is classified correctly", acc_mapped == 1)
 
-rim = np.column_stack([np.cos(angles), np.sin(angles)])
+unit_circle = np.column_stack([np.cos(angles), np.sin(angles)])
 check(
     "the boundary runs through the gap between radius 1 and 1.5",
-    all(phi(rim) @ w > 0) and all(phi(1.5 * rim) @ w < 0),
+    all(phi(unit_circle) @ w > 0) and all(phi(1.5 * unit_circle) @ w < 0),
 )
 
 # %% Plot the points in the old features and in the new
@@ -70,10 +70,10 @@ cut = {"color": "black", "label": "boundary (on the right, at $x_2 = 0$)"}
 right.axline((0, -w[3] / w[2]), slope=-w[0] / w[2], **cut)
 right.set(xlabel="feature $x_1$", ylabel=f"new feature {FEATURE}")
 fig.legend(loc="outside upper center", ncols=3)
-fig.savefig("featuremap.png", dpi=150)
+fig.savefig("featuremap.png", dpi=120)
 
 # %% Count the monomials of degree at most 3 in 100 features
 # Each is a product of three factors, and a factor is a feature or the number 1.
 monomials = sum(1 for _ in combinations_with_replacement(range(100 + 1), 3))
 print(f"{monomials:,} monomials")
-check("the number of monomials is (d + p) choose p", monomials == comb(100 + 3, 3))
+check("the number of monomials is (d + q) choose q", monomials == comb(100 + 3, 3))

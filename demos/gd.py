@@ -17,14 +17,18 @@ def check(name, passed):
 A = np.array([[5.5, 4.5], [4.5, 5.5]])
 c = np.array([1.0, -1.0])
 minimum = np.linalg.solve(A, c)  # f(w) = w^T A w / 2 - c^T w has gradient A w - c
-mu, L = np.linalg.eigvalsh(A)
-limit, best_rate, kappa = 2 / L, 2 / (L + mu), L / mu
-print(f"curvature from {mu:.0f} to {L:.0f}")
+curvatures = np.linalg.eigvalsh(A)
+m = curvatures.min()
+L = curvatures.max()
+limit = 2 / L
+best_rate = 2 / (L + m)
+kappa = L / m
+print(f"curvature from {m:.0f} to {L:.0f}")
 print(f"theory: fastest at rate {best_rate:.3f}, divergent above {limit:.3f}")
 
 # %% Descend with one learning rate
 # Learning rate
-RATE = 0.18  # @param {type:"slider", min:0.06, max:0.21, step:0.03}
+RATE = 0.18  # @param {type:"slider", min:0.06, max:0.3, step:0.12}
 
 
 def descend(rate, steps):
@@ -52,17 +56,17 @@ left.set(xlabel="$w_1$", ylabel="$w_2$", xlim=(-3.5, 3), ylim=(-3, 3.5))
 left.set(aspect="equal", title=f"15 steps at the rate {RATE}")
 right.plot(distance[:41], "o-", color=BLUE, ms=3.5, lw=1.2)
 right.set(xlabel="step", ylabel="distance from the minimum", ylim=(0, 8))
-fig.savefig("gd.png", dpi=150)
+fig.savefig("gd.png", dpi=120)
 
 # %% Compare a slow rate with the best one
 steps_slow = int(np.argmax(distances(0.02, 1000) < 0.001))
 steps_best = int(np.argmax(distances(best_rate, 100) < 0.001))
 print(f"rate 0.020: within 0.001 after {steps_slow} steps")
 print(f"rate {best_rate:.3f}: within 0.001 after {steps_best} steps")
-d = distances(best_rate, 30)
+at_best = distances(best_rate, 30)
 check(
     "at the best rate, each step shrinks the distance by (kappa - 1) / (kappa + 1)",
-    np.allclose(d[1:] / d[:-1], (kappa - 1) / (kappa + 1)),
+    np.allclose(at_best[1:] / at_best[:-1], (kappa - 1) / (kappa + 1)),
 )
 
 # %% Try 250 rates, each from 36 starts around the minimum
@@ -76,4 +80,4 @@ converges, fastest = worst < 1, rates[worst.argmin()]
 print(f"largest rate that converges: {rates[converges].max():.4f}")
 print(f"fastest rate from its worst start: {fastest:.3f}")
 check("it converges exactly for rates below 2 / L", all(converges == (rates < limit)))
-check("the fastest rate is 2 / (L + mu)", abs(fastest - best_rate) < 0.001)
+check("the fastest rate is 2 / (L + m)", abs(fastest - best_rate) < 0.001)

@@ -19,13 +19,14 @@ def f(w):
 
 
 def gradient(w):
-    return np.array([np.exp(w[0] / 2) / 2 + w[1], w[0] + 4 * w[1]])
+    by_w1 = np.exp(w[0] / 2) / 2 + w[1]
+    by_w2 = w[0] + 4 * w[1]
+    return np.array([by_w1, by_w2])
 
 
 w = np.array([1.0, 0.2])
 g = gradient(w)
-g1, g2 = g
-print(f"gradient at (1, 0.2): ({g1:.4f}, {g2:.4f})")
+print(f"gradient at (1, 0.2): ({g[0]:.4f}, {g[1]:.4f})")
 
 
 # %% Compare with central differences
@@ -49,8 +50,10 @@ check("a step of 1e-13 is far worse than 1e-5", error(1e-13) > 1000 * error(1e-5
 degrees = np.arange(3600) / 10
 units = np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
 rise = (f(w[:, None] + 1e-6 * units) - f(w)) / 1e-6
-steepest, slope = degrees[rise.argmax()], rise.max()
-angle, length = np.degrees(np.arctan2(g2, g1)), np.linalg.norm(g)
+steepest = degrees[rise.argmax()]
+slope = rise.max()
+angle = np.degrees(np.arctan2(g[1], g[0]))
+length = np.linalg.norm(g)
 print(f"steepest rise: {steepest:.1f} degrees, slope {slope:.3f}")
 print(f"gradient:      {angle:.1f} degrees, length {length:.3f}")
 check("the gradient points along the steepest rise", abs(angle - steepest) < 0.1)
@@ -72,4 +75,4 @@ right.set_xticks([1e-13, 1e-9, 1e-5, 1e-1])
 right.set_title(
     "Small steps suffer from rounding,\nlarge ones from the bending of $f$", fontsize=10
 )
-fig.savefig("gradient.png", dpi=150)
+fig.savefig("gradient.png", dpi=120)

@@ -1,5 +1,5 @@
 """The formula for the distance from a hyperplane needs no search. This demo searches
-all the same, along the line 3 x1 + 4 x2 - 5 = 0, and compares.
+all the same, along the line $3 x_1 + 4 x_2 - 5 = 0$, and compares.
 """
 
 import matplotlib.pyplot as plt
@@ -13,9 +13,10 @@ def check(name, passed):
 
 
 # %% Walk along the line in tiny steps
-w, b = np.array([3.0, 4.0]), -5.0
+w = np.array([3.0, 4.0])
+b = -5.0
 x1 = np.linspace(-10, 10, 20_001)
-line = np.column_stack([x1, (5 - 3 * x1) / 4])
+line = np.column_stack([x1, -(w[0] * x1 + b) / w[1]])
 
 
 def signed_distance(x, w, b):
@@ -57,4 +58,4 @@ for x, foot, distance in zip(X[:2], feet, formula, strict=False):
     ax.annotate(f"{distance:+.0f}", x, (8, -8), textcoords="offset points")
 ax.set(xlabel="$x_1$", ylabel="$x_2$", xlim=(-3, 6), ylim=(-1, 4.6), aspect="equal")
 ax.legend(loc="upper left")
-fig.savefig("hyperplane.png", dpi=150)
+fig.savefig("hyperplane.png", dpi=120)

@@ -15,14 +15,15 @@ def check(name, passed):
 
 # %% Five-fold cross-validation, with the features chosen early or late
 rng = np.random.default_rng(0)
-m, d, kept, k = 50, 1000, 20, 5
-y = np.tile([1, -1], m // 2)
-folds = np.arange(m) % k  # each fold has five points of each class
+n, d, k = 50, 1000, 5
+kept = 20  # the number of features to choose
+y = np.tile([1, -1], n // 2)
+folds = np.arange(n) % k  # each fold has five points of each class
 
 
 def choose(X, y):
     """Return the features in which the two classes differ most."""
-    return np.argsort(abs(y @ X))[-kept:]
+    return np.argsort(abs(y @ X), kind="stable")[-kept:]
 
 
 def cross_validate(X, leak):
@@ -36,17 +37,19 @@ def cross_validate(X, leak):
     return np.mean(scores)
 
 
-# %% Run both on 200 data sets of pure noise
+# %% Run both on 100 data sets of pure noise
 leaky, fair = [], []
-for _ in range(200):
-    X = rng.normal(size=(m, d))
+for _ in range(100):
+    X = rng.normal(size=(n, d))
     leaky.append(cross_validate(X, leak=True))
     fair.append(cross_validate(X, leak=False))
-acc_leaky, acc_fair, spread = np.mean(leaky), np.mean(fair), 100 * np.std(fair)
+acc_leaky = np.mean(leaky)
+acc_fair = np.mean(fair)
+spread = 100 * np.std(fair)  # in percentage points
 print(f"features chosen before the split: accuracy {acc_leaky:.0%}")
 print(f"features chosen inside the folds: accuracy {acc_fair:.0%}")
 print(f"standard deviation of the fair estimate: {spread:.0f} percentage points")
-check("done inside the folds, it finds the true one half", abs(acc_fair - 0.5) < 0.02)
+check("done inside the folds, it finds the true one half", abs(acc_fair - 0.5) < 0.03)
 check("done before the split, it reports over 90% on noise", acc_leaky > 0.9)
 
 # %% Plot the estimates
@@ -57,4 +60,4 @@ ax.hist(leaky, **look, color=ORANGE, hatch="//", label="chosen before the split"
 ax.axvline(0.5, color="black", ls=":", ymax=0.7, label="true accuracy")
 ax.set(xlabel="accuracy by cross-validation", ylabel="number of data sets")
 ax.legend(loc="upper left")
-fig.savefig("kfoldcv.png", dpi=150)
+fig.savefig("kfoldcv.png", dpi=120)

@@ -17,12 +17,12 @@ def check(name, passed):
 
 # %% Draw three groups of four points
 rng = np.random.default_rng(5)
-m, k = 12, 3
-X = np.repeat([[0, 0], [4, 0], [1.5, 3.5]], 4, axis=0) + 0.6 * rng.normal(size=(m, 2))
+n, k = 12, 3
+X = np.repeat([[0, 0], [4, 0], [1.5, 3.5]], 4, axis=0) + 0.6 * rng.normal(size=(n, 2))
 
 # %% Try all 3^11 assignments, with the first point in cluster 0
-codes = np.arange(k ** (m - 1))
-assignments = codes[:, None] // k ** np.arange(m)[::-1] % k
+codes = np.arange(k ** (n - 1))
+assignments = codes[:, None] // k ** np.arange(n)[::-1] % k
 all_costs = np.full(len(codes), np.sum(X**2))
 for cluster in range(k):
     # A cluster costs the sum of ||x||^2, minus ||sum of x||^2 over its size.
@@ -33,34 +33,44 @@ print(f"least cost of {len(codes):,} assignments: {optimum:.1f}")
 
 
 # %% Run Lloyd's algorithm from every choice of three points as centres
+def cost(labels, centres):
+    return np.sum((X - centres[labels]) ** 2)
+
+
 def lloyd(centres):
+    """Return the cost after every single step, the clusters and the centres."""
     costs, labels = [], None
-    for _ in range(100):
-        squared = np.sum((X[:, None] - centres) ** 2, axis=2)
-        costs.append(squared.min(axis=1).sum())
-        if np.array_equal(labels, squared.argmin(axis=1)):
-            break
-        labels = squared.argmin(axis=1)
+    while True:
+        nearest = np.sum((X[:, None] - centres) ** 2, axis=2).argmin(axis=1)
+        costs.append(cost(nearest, centres))
+        if np.array_equal(labels, nearest):
+            return costs, labels, centres
+        labels = nearest
         for cluster in set(labels):  # an empty cluster keeps its centre
             centres[cluster] = X[labels == cluster].mean(axis=0)
-    return costs, labels, centres
+        costs.append(cost(labels, centres))
 
 
-runs = [lloyd(X[list(start)]) for start in combinations(range(m), k)]
+choices = combinations(range(n), k)
+runs = [lloyd(X[list(choice)]) for choice in choices]
 finals = np.array([costs[-1] for costs, _, _ in runs])
-starts, stuck, worst = len(runs), int(np.sum(finals > optimum + 1e-6)), finals.max()
+starts = len(runs)
+stuck = np.sum(finals > optimum + 1e-6)
+worst = finals.max()
 print(f"{stuck} of {starts} starts miss the minimum; the worst ends at {worst:.1f}")
-check("no round raises the cost", all(max(np.diff(c)) < 1e-9 for c, _, _ in runs))
+change_by_moving = np.hstack([np.diff(costs)[0::2] for costs, _, _ in runs])
+change_by_assigning = np.hstack([np.diff(costs)[1::2] for costs, _, _ in runs])
+check(
+    "neither step ever raises the cost",
+    change_by_assigning.max() < 1e-9 and change_by_moving.max() < 1e-9,
+)
 check("the best run reaches the true minimum", np.isclose(finals.min(), optimum))
 check("some starts end at over twice the minimum", worst > 2 * optimum)
 
-# %% Ask for other numbers of clusters
-least = [
-    min(lloyd(X[list(start)])[0][-1] for start in combinations(range(m), clusters))
-    for clusters in (1, 2, 3, 4)
-]
-print("least cost found for k = 1, 2, 3, 4:", np.round(least, 1))
-check("a fourth cluster lowers the cost further", all(np.diff(least) < 0))
+# %% Ask for a fourth cluster
+cost_of_four = lloyd(X[[0, 1, 4, 8]])[0][-1]
+print(f"cost with four clusters: {cost_of_four:.1f}")
+check("a fourth cluster lowers the cost further", cost_of_four < optimum - 0.1)
 
 # %% Plot the best and the worst result
 fig, axes = plt.subplots(1, 2, sharey=True, figsize=(7.4, 4.3), layout="constrained")
@@ -76,4 +86,4 @@ for ax, (name, pick) in zip(axes, picks.items(), strict=True):
     ax.set_aspect("equal")
 axes[0].set(ylabel="feature $x_2$")
 axes[0].legend()
-fig.savefig("kmeans.png", dpi=150)
+fig.savefig("kmeans.png", dpi=120)

@@ -1,11 +1,11 @@
-"""How far is a data point from the boundary of a linear classifier?
+r"""How far is a data point from the boundary of a linear classifier?
 
 Purpose
 -------
 A linear classifier learns to tell vineyards from other land in patches of an aerial
-photograph. The demo then shows what its score h(x) = w^T x + b means: |h(x)| / ||w||
-is the distance of x from the decision boundary, and no shorter change to x can alter
-the prediction.
+photograph. The demo then shows what its score $h(x) = w^\top x + b$ means:
+$|h(x)| / \|w\|$ is the distance of $x$ from the decision boundary, and no shorter
+change to $x$ can alter the prediction.
 
 The patches are simulated. Each class is a Gaussian with the mean and covariance of
 real patches from an orthophoto of the Wachau valley in Austria (basemap.at, CC BY 4.0).
@@ -15,11 +15,11 @@ Blocks
 [B-patches] Draw 120 vineyard patches and 120 others. Each has two features: contrast
             (the standard deviation of its brightness) and greenness (by how many
             percent green exceeds red).
-[B-fit]     Learn w and b by gradient descent on the average logistic loss. The descent
+[B-fit]     Learn $w$ and $b$ by gradient descent on the average logistic loss. It
             runs on standardized features, and its result is converted back.
 [B-geom]    Measure each patch's distance from the boundary by searching along the
             boundary, and compare with the formula.
-[B-scale]   Multiply w and b by 7. The scores grow, but the boundary stays where it is.
+[B-scale]   Multiply $w$ and $b$ by 7. The scores grow, but the boundary stays put.
             So the score alone is not a distance.
 [B-robust]  Push every patch in 360 directions, first a little less far than its
             distance from the boundary, then a little farther.
@@ -57,7 +57,7 @@ def patches(mean, covariance):
 vineyard = patches([18.16, 0.04], [[38.46, -3.04], [-3.04, 4.06]])
 other = patches([14.81, 6.39], [[99.44, -29.64], [-29.64, 15.84]])
 X, y = np.vstack([vineyard, other]), np.repeat([1, -1], 120)
-m = len(y)
+n = len(y)
 save("vineyard", vineyard)
 save("other", other)
 for name, points in [("vineyards", vineyard), ("the rest", other)]:
@@ -66,18 +66,17 @@ for name, points in [("vineyards", vineyard), ("the rest", other)]:
 
 # ── [B-fit] ──
 centre, spread = X.mean(axis=0), X.std(axis=0)
-Z = np.column_stack([(X - centre) / spread, np.ones(m)])
+Z = np.column_stack([(X - centre) / spread, np.ones(n)])
 v = np.zeros(3)
-for _ in range(6000):
-    v += 0.5 * Z.T @ (y / (1 + np.exp(y * (Z @ v)))) / m
+for _ in range(3000):
+    v += 0.5 * Z.T @ (y / (1 + np.exp(y * (Z @ v)))) / n
 w = v[:2] / spread
 b = v[2] - w @ centre
-w1, w2 = w
 
 score = X @ w + b
 acc = np.mean(np.sign(score) == y)
 acc_constant = max(np.mean(y == 1), np.mean(y == -1))
-print(f"w = ({w1:.3f}, {w2:.3f}), b = {b:.3f}")
+print(f"w = ({w[0]:.3f}, {w[1]:.3f}), b = {b:.3f}")
 print(f"accuracy {acc:.1%}; of a constant answer {acc_constant:.0%}")
 check("the classifier beats every constant answer", acc > acc_constant)
 
@@ -118,19 +117,22 @@ check(
 
 # An example: the vineyard of low contrast that lies farthest from the boundary.
 i = np.argmax(distance * (y == 1) * (X[:, 0] > 5) * (X[:, 0] < 12))
-example_score, example_distance = score[i], distance[i]
+example_score = X[i] @ w + b
+example_distance = abs(example_score) / np.linalg.norm(w)
 foot = X[i] - score[i] * w / norm**2
 save("drop", [X[i], foot])
 print(f"x = ({X[i, 0]:.2f}, {X[i, 1]:.2f}) has score {example_score:.2f}")
 print(f"its distance: {example_distance:.2f} by formula, {searched[i]:.2f} by search")
 
 # ── [B-scale] ──
-scaled_score = X @ (7 * w) + 7 * b
-scaled_searched = searched_distance(7 * w, 7 * b)
-print(f"now its score is {scaled_score[i]:.2f}, its distance {scaled_searched[i]:.2f}")
+factor = 7
+scaled_score = X @ (factor * w) + factor * b
+scaled_distance = np.abs(scaled_score) / np.linalg.norm(factor * w)
+print(f"now its score is {scaled_score[i]:.2f}, its distance {scaled_distance[i]:.2f}")
+print(f"{np.sum(scaled_score * score < 0)} of {n} predictions change")
 check(
     "after rescaling, the formula still gives the first distances",
-    np.allclose(np.abs(scaled_score) / np.linalg.norm(7 * w), searched, atol=0.003),
+    np.allclose(scaled_distance, searched, atol=0.003),
 )
 
 # ── [B-robust] ──
@@ -138,16 +140,16 @@ angles = np.radians(np.arange(360))
 directions = np.column_stack([np.cos(angles), np.sin(angles)])
 
 
-def flipped(factor):
+def flipped(share):
     """Count the patches whose prediction changes in at least one direction."""
-    moved = X[:, None] + factor * distance[:, None, None] * directions
+    moved = X[:, None] + share * distance[:, None, None] * directions
     return int(((moved @ w + b) * score[:, None] < 0).any(axis=1).sum())
 
 
-for factor in (0.99, 1.01):
-    print(f"pushed {factor} times their distance: {flipped(factor)} of {m} flip")
+for share in (0.99, 1.01):
+    print(f"pushed {share} times their distance: {flipped(share)} of {n} flip")
 check("no shorter push changes a prediction", flipped(0.99) == 0)
-check("a slightly longer push can change every prediction", flipped(1.01) == m)
+check("a slightly longer push can change every prediction", flipped(1.01) == n)
 
 # ── [B-plot] ──
 fig, ax = plt.subplots(figsize=(6.4, 4.2), layout="constrained")
@@ -162,4 +164,4 @@ ax.text(tip[0] + 0.9, tip[1] + 0.5, "$w$", fontsize=12)
 ax.set(xlabel="contrast $x_1$", ylabel="greenness $x_2$ (%)", aspect="equal")
 ax.set_xlim(0, 48)
 ax.legend(loc="upper right")
-fig.savefig("linclass.png", dpi=150)
+fig.savefig("linclass.png", dpi=120)

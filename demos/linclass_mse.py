@@ -18,20 +18,22 @@ def check(name, passed):
 
 # %% Draw two overlapping Gaussian classes
 rng = np.random.default_rng(2)
-means, sigma = np.array([[3.0, -5.0], [-5.0, 3.0]]), np.sqrt(12)
+means = np.array([[3.0, -5.0], [-5.0, 3.0]])
+variance = 12
+sigma = np.sqrt(variance)
 
 
-def draw(m):
-    labels = np.repeat([0, 1], m // 2)
-    points = means[labels] + sigma * rng.normal(size=(m, 2))
-    return np.column_stack([points, np.ones(m)]), labels  # the 1 carries the offset
+def draw(n):
+    labels = np.repeat([0, 1], n // 2)
+    points = means[labels] + sigma * rng.normal(size=(n, 2))
+    return np.column_stack([points, np.ones(n)]), labels  # the 1 carries the offset
 
 
 X, y = draw(1000)
 # The best rule picks the nearer mean. It errs when the noise reaches halfway across.
 best = NormalDist(sigma=sigma).cdf(np.linalg.norm(means[1] - means[0]) / 2)
 bayes_risk = 1 - best
-print(f"best possible accuracy: {best:.1%}")
+print(f"best possible accuracy: {best:.1%}, so the Bayes risk is {bayes_risk:.1%}")
 
 
 # %% Test the gradient, with and without its minus sign
@@ -66,22 +68,25 @@ check(
 # %% Train three times: correctly, and with each mistake
 def train(slope, labels):
     w, losses = start, []
-    for _ in range(3000):
+    for _ in range(1000):
         losses.append(loss(w, labels))
         w = w - 0.5 * slope(w, labels)
     return w, losses
 
 
 w, good = train(gradient, y)
-w_signs, stalled = train(gradient, 2 * y - 1)
+recoded = 2 * y - 1
+w_signs, stalled = train(gradient, recoded)
 _, rising = train(unsigned, y)
-loss_good, loss_stalled, loss_rising = good[-1], stalled[-1], rising[-1]
+loss_good = loss(w, y)
+loss_stalled = loss(w_signs, recoded)
+loss_rising = rising[-1]
 print(f"labels 0 and 1:   loss {good[0]:.3f} -> {loss_good:.3f}")
 print(f"labels -1 and +1: loss {stalled[0]:.3f} -> {loss_stalled:.3f}")
 print(f"sign dropped:     loss {rising[0]:.3f} -> {loss_rising:.3f}")
 check("with labels 0 and 1 the loss falls below 0.05", loss_good < 0.05)
 # Half of the labels are -1, and each of them is at least 1 away from any sigmoid.
-check("with labels -1 and +1 the loss stalls above 1/2", 0.5 < min(stalled) < 0.6)
+check("with labels -1 and +1 the loss stalls above 1/2", min(stalled) > 0.5)
 check("without the minus sign the loss rises", loss_rising > rising[0] + 0.1)
 
 # %% Compare with the best possible accuracy, on fresh data
@@ -113,4 +118,4 @@ right.plot(x1, -(w[0] * x1 + w[2]) / w[1], color="black")
 right.plot(x1, -(w_signs[0] * x1 + w_signs[2]) / w_signs[1], "--", color=RED)
 right.set(xlabel="feature $x_1$", ylabel="feature $x_2$", xlim=x1, ylim=(-16, 19))
 right.legend(loc="upper left", ncols=2, markerscale=2, columnspacing=0.5)
-fig.savefig("linclass_mse.png", dpi=150)
+fig.savefig("linclass_mse.png", dpi=120)

@@ -14,15 +14,9 @@ def check(name, passed):
 
 # %% Read the table and solve the normal equations
 area, rent = np.loadtxt("linreg_rents.csv", delimiter=",", skiprows=1, unpack=True)
-m = len(area)
-X = np.column_stack([area, np.ones(m)])
-
-
-def fit(labels):
-    return np.linalg.solve(X.T @ X, X.T @ labels)
-
-
-slope, offset = fit(rent)
+n = len(area)
+X = np.column_stack([area, np.ones(n)])
+slope, offset = np.linalg.solve(X.T @ X, X.T @ rent)
 residuals = rent - X @ [slope, offset]
 rmse = np.sqrt(np.mean(residuals**2))
 rent_60 = slope * 60 + offset
@@ -33,7 +27,7 @@ print(f"root mean squared error: {rmse:.0f} euros")
 # %% Try a quarter of a million other lines
 slopes, offsets = np.meshgrid(np.linspace(8, 13, 501), np.linspace(0, 500, 501))
 errors = sum((r - slopes * a - offsets) ** 2 for a, r in zip(area, rent, strict=True))
-grid_rmse = np.sqrt(errors.min() / m)
+grid_rmse = np.sqrt(errors.min() / n)
 print(f"best line of the search: slope {slopes.flat[errors.argmin()]:.2f}")
 check("no line has a smaller squared error", rmse <= grid_rmse < rmse + 0.1)
 check(
@@ -43,17 +37,17 @@ check(
 
 # %% Lose a digit of one rent
 # Flat with the mistake, numbered by area
-FLAT = 16  # @param {type:"slider", min:1, max:16, step:5}
+FLAT = 16  # @param {type:"slider", min:2, max:16, step:7}
 i = FLAT - 1
 typo = rent.copy()
 typo[i] //= 10
-slope_typo, offset_typo = fit(typo)
+slope_typo, offset_typo = np.linalg.solve(X.T @ X, X.T @ typo)
 centred = area - area.mean()
-predicted = (typo[i] - rent[i]) * centred[i] / np.sum(centred**2)
+predicted_change = (typo[i] - rent[i]) * centred[i] / np.sum(centred**2)
 print(f"{rent[i]:.0f} becomes {typo[i]:.0f}, and the slope becomes {slope_typo:.2f}")
 check(
     "one wrong label moves the slope by the predicted amount",
-    np.isclose(slope_typo - slope, predicted),
+    np.isclose(slope_typo - slope, predicted_change),
 )
 
 # %% Plot both lines
@@ -65,4 +59,4 @@ ax.plot(area[i], typo[i], "X", color=RED, ms=9, label="mistyped rent")
 ax.plot(area, slope_typo * area + offset_typo, "--", color=RED, label="fit with it")
 ax.set(xlabel="floor area (m²)", ylabel="monthly rent (€)", ylim=(0, 1600))
 ax.legend(loc="upper left")
-fig.savefig("linreg.png", dpi=150)
+fig.savefig("linreg.png", dpi=120)

@@ -16,12 +16,13 @@ def check(name, passed):
 # %% Draw waiting times: most are short, a few are long
 rng = np.random.default_rng(2)
 y = rng.exponential(scale=10, size=101).round(1)
-mean, median = y.mean(), np.median(y)
+mean = y.mean()
+median = np.median(y)
 print(f"mean {mean:.1f}, median {median:.1f} minutes")
 
 # %% Try every prediction under each loss
 # Cost of a minute too few, in minutes too many
-COST = 9  # @param {type:"slider", min:1, max:13, step:4}
+COST = 9  # @param {type:"slider", min:1, max:17, step:8}
 candidates = np.arange(0, 40, 0.01)
 error = y[:, None] - candidates
 losses = {
@@ -39,7 +40,7 @@ level = COST / (COST + 1)
 quantile = np.quantile(y, level, method="inverted_cdf")
 print(f"{level:.0%} quantile: {quantile:.1f} minutes")
 check(
-    f"the lopsided loss picks the {level:.0%} quantile",
+    "the lopsided loss picks the quantile at COST / (COST + 1)",
     abs(best["lopsided"] - quantile) < 0.01,
 )
 
@@ -57,4 +58,4 @@ for (name, loss), (colour, line, marker) in zip(losses.items(), looks, strict=Tr
 bottom.set(xlabel="waiting time and its prediction (minutes)", xlim=(0, 40))
 bottom.set(ylabel="average loss / its minimum", ylim=(0.9, 2.5))
 bottom.legend(loc="upper right")
-fig.savefig("lossfunc.png", dpi=150)
+fig.savefig("lossfunc.png", dpi=120)

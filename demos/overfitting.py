@@ -35,24 +35,30 @@ check("degree 11 passes through all 12 points", train[11] < 1e-12)
 
 # %% Judge the fits by the fresh points
 best = int(fresh.argmin())
-train_1, train_best, train_11 = train[[1, best, 11]]
-fresh_1, fresh_best, fresh_11 = fresh[[1, best, 11]]
+train_best = train[best]
+fresh_best = fresh[best]
 print(
-    f"degree {best} is best; degree 11 errs {fresh_11 / fresh_best:.1f} times as much"
+    f"degree {best} is best; degree 11 errs {fresh[11] / fresh_best:.1f} times as much"
 )
-check("the perfect fit has over twice the best fresh error", fresh_11 > 2 * fresh_best)
+check("the perfect fit has over twice the best fresh error", fresh[11] > 2 * fresh_best)
 check("no degree beats the noise on fresh points", fresh_best > floor)
 
 # %% Give the straight line 50,000 points instead of 12
 line = np.polynomial.Legendre.fit(x_new, y_new, 1)
 error_line = np.mean((line(x_new) - y_new) ** 2)
-best_line = floor + 1 / 2 - 3 / np.pi**2  # by integration, for the line 3 x / pi
-print(f"its error on them is {error_line:.2f}; the best line's risk is {best_line:.2f}")
-check("more data does not cure underfitting", abs(error_line - best_line) < 0.005)
+risk_of_best_line = (
+    floor + 1 / 2 - 3 / np.pi**2
+)  # by integration, for the line 3 x / pi
+print(f"its error on them: {error_line:.2f}")
+print(f"the least risk of any line: {risk_of_best_line:.2f}")
+check(
+    "more data does not cure underfitting",
+    abs(error_line - risk_of_best_line) < 0.005 and error_line > 3 * floor,
+)
 
 # %% Plot one fit and both errors
 # Degree of the polynomial
-DEGREE = 11  # @param {type:"slider", min:1, max:11, step:2}
+DEGREE = 11  # @param {type:"slider", min:1, max:11, step:5}
 print(f"training error {train[DEGREE]:.3f}, on fresh points {fresh[DEGREE]:.3f}")
 fig, (left, right) = plt.subplots(1, 2, figsize=(7.4, 3.8), layout="constrained")
 grid = np.linspace(-1, 1, 400)
@@ -67,4 +73,4 @@ right.axhline(floor, color="0.5", ls=":", label="noise variance")
 right.axvline(DEGREE, color=BLUE, lw=8, alpha=0.2)
 right.set(xlabel="degree", ylabel="mean squared error")
 right.legend()
-fig.savefig("overfitting.png", dpi=150)
+fig.savefig("overfitting.png", dpi=120)

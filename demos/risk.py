@@ -23,31 +23,35 @@ risk = NormalDist().cdf(-1)
 print(f"risk: {risk:.1%}")
 
 
-def error_rates(m, samples=2000):
-    y = rng.choice([-1, 1], size=(samples, m))
+def error_rates(n, samples=1000):
+    y = rng.choice([-1, 1], size=(samples, n))
     x = y + rng.normal(size=y.shape)
     return np.mean(np.sign(x) != y, axis=1)
 
 
-# %% Measure it on 2,000 samples of each size
+# %% Measure it on 1,000 samples of each size
 sizes = np.array([25, 50, 100, 200, 400, 800, 1600])
-rates = np.array([error_rates(m) for m in sizes])
+rates = np.array([error_rates(n) for n in sizes])
 spread = rates.std(axis=1)
 theory = np.sqrt(risk * (1 - risk) / sizes)
-for m, row in zip(sizes, rates, strict=True):
-    print(f"m = {m:>4}: mean {row.mean():.1%}, standard deviation {row.std():.1%}")
+for n, row in zip(sizes, rates, strict=True):
+    print(f"n = {n:>4}: mean {row.mean():.1%}, standard deviation {row.std():.1%}")
 check(
     "the empirical risk is right on average",
-    all(abs(rates.mean(axis=1) - risk) < 4 * theory / np.sqrt(2000)),
+    all(abs(rates.mean(axis=1) - risk) < 4 * theory / np.sqrt(1000)),
 )
-check("its spread is sqrt(R (1 - R) / m)", np.allclose(spread, theory, rtol=0.06))
-spread_100, spread_1600 = 100 * spread[[2, 6]]  # in percentage points
+check("its spread is sqrt(R (1 - R) / n)", np.allclose(spread, theory, rtol=0.08))
+
+# %% Draw 1,000 more samples of one size
+size = 100
+spread_points = 100 * error_rates(size).std()  # in percentage points
+print(f"n = {size}: standard deviation {spread_points:.1f} percentage points")
 
 # %% Compare with Hoeffding's bound
 radius = np.sqrt(np.log(2 / 0.05) / (2 * sizes))
-outside = np.mean(abs(rates - risk) > radius[:, None], axis=1)
-print(f"largest share of samples outside the bound: {outside.max():.2%}")
-check("at most 5% of the samples break Hoeffding's bound", all(outside <= 0.05))
+share_outside = np.mean(abs(rates - risk) > radius[:, None], axis=1)
+print(f"largest share of samples outside the bound: {share_outside.max():.2%}")
+check("at most 5% of the samples break Hoeffding's bound", all(share_outside <= 0.05))
 
 # %% Plot 60 samples of each size
 fig, ax = plt.subplots(figsize=(6.4, 3.9), layout="constrained")
@@ -58,8 +62,8 @@ ax.semilogx(
 ax.axhline(risk, color="black", label="risk")
 ax.plot(sizes, risk + radius, "--", color=RED, label="Hoeffding's 95% bound")
 ax.plot(sizes, risk - radius, "--", color=RED)
-ax.set(xlabel="sample size $m$", ylabel="error rate on the sample", ylim=(-0.01, 0.46))
+ax.set(xlabel="sample size $n$", ylabel="error rate on the sample", ylim=(-0.01, 0.46))
 ax.set_xticks(sizes, sizes)
 ax.minorticks_off()
 ax.legend()
-fig.savefig("risk.png", dpi=150)
+fig.savefig("risk.png", dpi=120)

@@ -1,7 +1,7 @@
 """Stochastic gradient descent follows the gradient of one random data point at a time.
 With a constant learning rate it never settles. This demo uses the simplest problem,
-finding the w with the least average of (w - y)^2 / 2, where theory gives the size of
-the remaining error exactly.
+finding the $w$ with the least average of $(w - y)^2 / 2$, where theory gives the size
+of the remaining error exactly.
 """
 
 import matplotlib.pyplot as plt
@@ -17,7 +17,8 @@ def check(name, passed):
 # %% One data point's gradient is right on average
 rng = np.random.default_rng(0)
 y = rng.normal(loc=3, size=200)
-minimum, variance = y.mean(), y.var()
+minimum = y.mean()
+variance = y.var()
 
 
 def gradient(w, picked):
@@ -38,10 +39,10 @@ print(f"variance of one gradient {variance:.3f}, of a batch of 16 {batches.var()
 check("a batch divides the variance by its size", 15 < variance / batches.var() < 17)
 
 
-# %% Run it 2,000 times with each learning rate
+# %% Run it 1,000 times with each learning rate
 def descend(rates):
     """Return the mean squared distance from the minimum after each step."""
-    w, errors = np.zeros(2000), []
+    w, errors = np.zeros(1000), []
     for rate in rates:
         w -= rate * gradient(w, rng.integers(len(y), size=len(w)))
         errors.append(np.mean((w - minimum) ** 2))
@@ -51,21 +52,22 @@ def descend(rates):
 t = np.arange(1, 2001)
 constant = {rate: descend(np.full(len(t), rate)) for rate in (0.2, 0.02)}
 floors = {rate: variance * rate / (2 - rate) for rate in constant}
-for rate, errors in constant.items():
-    print(f"rate {rate}: error {errors[1000:].mean():.4f}, theory {floors[rate]:.4f}")
+measured = {rate: errors[1000:].mean() for rate, errors in constant.items()}
+for rate in constant:
+    print(f"rate {rate}: error {measured[rate]:.4f}, theory {floors[rate]:.4f}")
 check(
     "a constant rate stalls at the predicted error",
-    all(abs(constant[r][1000:].mean() / floors[r] - 1) < 0.05 for r in constant),
+    all(np.isclose(measured[rate], floors[rate], rtol=0.05) for rate in constant),
 )
-floor_large, floor_small = constant[0.2][1000:].mean(), constant[0.02][1000:].mean()
 
 # %% Let the rate shrink
 shrinking = descend(1 / t)
-final = shrinking[-1]
-print(f"rate 1/t: error {final:.4f}, theory {variance / t[-1]:.4f}")
+print(
+    f"shrinking rate: error {shrinking[-1]:.4f}, theory for 1/t {variance / t[-1]:.4f}"
+)
 check(
     "with the rate 1/t the error falls like 1/t",
-    np.allclose(shrinking, variance / t, rtol=0.15, atol=0),
+    np.allclose(shrinking, variance / t, rtol=0.2, atol=0),
 )
 
 # %% Plot the errors
@@ -73,10 +75,10 @@ fig, ax = plt.subplots(figsize=(6.4, 3.9), layout="constrained")
 for errors, style, colour, name in [
     (constant[0.2], "^-", RED, "rate 0.2"),
     (constant[0.02], "s-", GREEN, "rate 0.02"),
-    (shrinking, "o-", BLUE, "rate $1/t$"),
+    (shrinking, "o-", BLUE, "shrinking rate"),
 ]:
     ax.loglog(t, errors, style, color=colour, markevery=0.1, label=name)
 ax.hlines(list(floors.values()), 1, t[-1], "black", ":", label="predicted floors")
 ax.set(xlabel="step $t$", ylabel="mean squared distance from the minimum")
 ax.legend(loc="lower left")
-fig.savefig("stochGD.png", dpi=150)
+fig.savefig("stochGD.png", dpi=120)

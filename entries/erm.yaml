@@ -4,10 +4,10 @@ synonyms: [ERM]
 topic: Learning
 abstract: Learning by choosing the hypothesis with the least average loss on the training set.
 description: |
-  Given a [[trainset]] of $m$ points and a [[loss]] $\ell$, ERM [@Shalev2014, Sec. 2.2] takes the
+  Given a [[trainset]] of $n$ points and a [[loss]] $\ell$, ERM [@Shalev2014, Sec. 2.2] takes the
   [[hypothesis]] that solves
 
-  $$\min_{h \in \mathcal{H}} \; \frac{1}{m} \sum_{i=1}^m \ell(y_i, h(x_i)).$$
+  $$\min_{h \in \mathcal{H}} \; \frac{1}{n} \sum_{i=1}^n \ell(y_i, h(x_i)).$$
 
   What you want is a small [[risk]], the expected loss on new data. You cannot compute it, so ERM
   minimizes its estimate instead.
@@ -23,21 +23,28 @@ description: |
 
   Suppose that the empirical risk is within $\varepsilon$ of the risk for *every* candidate. Then [the
   risk of ERM's choice is within $2\varepsilon$ of the best risk in
-  $\mathcal{H}$]{check="within 2 epsilon"} [@Shalev2014, Ch. 4]. More candidates make $\varepsilon$
-  larger, and more data makes it smaller.
+  $\mathcal{H}$]{check="within 2 epsilon"} [@Shalev2014, Ch. 4]. Adding candidates can only raise
+  $\varepsilon$, and more data tends to lower it.
 
   The demo chooses among 41 thresholds, of which the best has the risk {{ erm.least_risk:.3f }}. From
   {{ erm.POINTS }} data points, ERM's choice has the risk {{ erm.risk:.3f }} on average. Its training
-  error is only {{ erm.training_error:.3f }}. Here, [four times the data halves
+  error is only {{ erm.training_error:.3f }}. Here, [four times the data about halves
   $\varepsilon$]{check="halves epsilon"}.
+
+  > [!EXERCISE]
+  > Move `POINTS` from 20 to 80. The risk of ERM's choice falls. Does its training error fall too?
+
+  > [!ANSWER]
+  > No, it rises from 0.108 to 0.135, while the risk falls from 0.190 to 0.169. A larger sample is
+  > harder to fit by luck, so the two close in on the least risk from opposite sides.
 
   ## What goes wrong
 
-  Among many candidates, one fits the sample by luck. Take 50 data points whose labels are coin flips,
-  and 256 random classifiers. On average, the best of them is right on
-  {{ validation.winner_validation:.1% }} of those points, and on {{ validation.winner_test:.1% }} of
+  Among many candidates, one fits the sample by luck. Take {{ validation.n }} data points whose labels
+  are coin flips, and fit a [[linclass]] with five features by least squares. On average, it is right
+  on {{ validation.acc_training:.1% }} of those points, and on {{ validation.acc_validation:.1% }} of
   new ones. This is [[overfitting]], and [[regularization]] is one defence.
-see_also: [validation]
+see_also: [validation, mle, learningcurve]
 demos:
   - script: erm.py
     title: What it costs to choose on a sample

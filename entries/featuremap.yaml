@@ -10,8 +10,9 @@ description: |
   $$h(x) = w^\top \phi(x) + b.$$
 
   This [[hypothesis]] can be curved in $x$, but it is still linear in $w$. So it is trained exactly as
-  before [@Shalev2014, Sec. 16.1]. With $\phi(x) = (x, x^2, x^3)$, [[linreg]] fits a cubic. (In
-  convolutional networks, "feature map" has another meaning: the output of one filter.)
+  before [@Shalev2014, Sec. 16.1]. With $\phi(x) = (x, x^2, x^3)$, [[linreg]] fits a cubic. In
+  scikit-learn, `PolynomialFeatures` computes such powers and products. (In a [[convolution]],
+  "feature map" has another meaning: the output of one filter.)
 
   ## An example
 
@@ -25,11 +26,21 @@ description: |
 
   ![The points in their original features, and with the new one. Choose another third feature, and the boundary takes another shape.](featuremap-files/featuremap.png)
 
+  > [!EXERCISE]
+  > Choose `|x1| + |x2|` as the third feature. What shape does the boundary take, and does it still
+  > separate the classes?
+
+  > [!ANSWER]
+  > It has four straight sides, like a square that stands on a corner. All 200 training points are
+  > still classified correctly. But the boundary no longer stays in the gap all the way round, so a
+  > new point could fall on its wrong side.
+
   ## What goes wrong
 
-  The number of features grows fast. [There are $\binom{d + p}{p}$ monomials of degree at most $p$ in
-  $d$ features]{check="the number of monomials"}. For $d = 100$ and $p = 3$ that is
-  {{ featuremap.monomials:, }}. Each one brings a weight to learn, which invites [[overfitting]].
+  The number of features grows fast. [There are $\binom{d + q}{q}$ monomials of degree at most $q$ in
+  $d$ features]{check="the number of monomials"}. For $d = 100$ and $q = 3$ that is
+  {{ featuremap.monomials:, }}. Each one brings a weight to learn, which invites [[overfitting]]. A
+  [[kernel]] saves the work of computing them, and a [[neuralnet]] learns its own feature map.
 see_also: [decisionboundary, regularization, svm]
 demos:
   - script: featuremap.py

@@ -15,16 +15,24 @@ description: |
 
   ![Each patch is one point in the plane of its two features.](linclass-files/linclass.png)
 
-  A category such as "oak, pine or birch" becomes one feature per value, each 0 or 1. This is *one-hot
-  encoding*. The codes 1, 2 and 3 would claim that pine lies between oak and birch.
+  A category such as "oak, pine or birch" becomes one feature per value, each 0 or 1. This is
+  [[onehot]]. A missing value needs [[imputation]].
 
   ## What goes wrong
 
   Distances between feature vectors depend on units. Change one feature from metres to millimetres,
   and [it can take over the first component of [[pca]]]{check="takes over the component"}, or dominate
-  [[kmeans]] and the [[margin]]. The usual remedy is to *standardize*: subtract each feature's mean
-  and divide by its standard deviation. [Then the unit no longer matters]{check="once standardized"}.
-  Compute both numbers on the [[trainset]] alone, and reuse them for new data.
+  [[kmeans]] and the [[margin]]. The usual remedy is [[standardization]]. [Then the unit no longer
+  matters]{check="once standardized"}. More features are not always better, because of the [[curse]].
+
+  > [!EXERCISE]
+  > The demo multiplies the second feature by 100. Change `factor = 100` to `factor = 0.01`, as if you
+  > went from centimetres to metres. Where does the first principal component point, with and without
+  > standardization?
+
+  > [!ANSWER]
+  > Without it, the component turns from 89.4° to 0.4°, so the second feature goes from deciding
+  > almost everything to almost nothing. With it, the component lies at 45° for both units.
 see_also: [label, featuremap]
 demos:
   - pca.py

@@ -16,34 +16,37 @@ description: |
 
   ## How fast is it?
 
-  Let the bowl's curvature be $\mu$ in its flattest direction and $L$ in its steepest.
-  These are the extreme eigenvalues of its matrix of second derivatives. Along an eigenvector with
+  Let the bowl's curvature be $m$ in its flattest direction and $L$ in its steepest. These are the
+  extreme [[eigenvalue|eigenvalues]] of its matrix of second derivatives. Along an eigenvector with
   curvature $c$, each step multiplies the error by $1 - \eta c$.
 
   [On a quadratic bowl, the descent converges from every start exactly when
   $\eta < 2/L$]{check="converges exactly for rates below"}. [Judged by its worst start, the best fixed
-  rate is $2/(L + \mu)$]{check="the fastest rate"}. [At that rate, each step shrinks the distance to
+  rate is $2/(L + m)$]{check="the fastest rate"}. [At that rate, each step shrinks the distance to
   the minimum by the factor $(\kappa - 1)/(\kappa + 1)$]{check="each step shrinks the distance"},
-  where $\kappa = L/\mu$ is the *condition number*.
+  where $\kappa = L/m$ is the *condition number*.
 
   The bowl in the figure has $\kappa = {{ gd.kappa:.0f }}$. At the best rate, {{ gd.best_rate:.3f }},
   the descent comes within 0.001 of the minimum in {{ gd.steps_best }} steps. At the rate 0.02 it
   needs {{ gd.steps_slow }}.
 
   > [!EXERCISE]
-  > This bowl has $L = {{ gd.L:.0f }}$. What happens at the rate $2/L$ exactly?
+  > This bowl has $L = {{ gd.L:.0f }}$. Set `RATE` to 0.2, which is exactly $2/L$. Does the descent
+  > converge or fly off?
 
   > [!ANSWER]
-  > Along the steepest direction, each step multiplies the error by $1 - \eta L = -1$. The error along
-  > the flattest direction dies out, and the descent then jumps between two points for ever.
+  > Neither. Along the steepest direction, each step multiplies the error by $1 - \eta L = -1$. The
+  > error along the flattest direction dies out, and the descent then jumps for ever between two
+  > points, each 0.71 from the minimum.
 
   ## What goes wrong
 
   - In a narrow valley, $\kappa$ is large, and the path zigzags and crawls. Features on very different
-    scales make such valleys, so standardize the [[featurevec]] first.
+    scales make such valleys, so [[standardization|standardize]] them first. [[momentum|Momentum]]
+    helps too.
   - If $f$ is not a [[convex]], the descent can end in a local minimum that is not the lowest.
   - Each step reads the whole training set. [[stochGD|Stochastic gradient descent]] does not.
-see_also: [erm, logreg]
+see_also: [erm, logreg, backprop, adam]
 demos:
   - script: gd.py
     title: Too slow, just right and divergent

@@ -12,14 +12,16 @@ description: |
   $f(w + u) \approx f(w) + \nabla f(w)^\top u$. Among moves of one length, the inner product is
   largest for the one along the gradient. That is why [no direction is
   steeper]{check="points along the steepest rise"}, and why [the gradient's length is the slope in
-  that direction]{check="its length is the slope"}. [[gd|Gradient descent]] steps the opposite way.
+  that direction]{check="its length is the slope"}. [[gd|Gradient descent]] steps the opposite way. In
+  a [[neuralnet]], [[backprop]] computes the gradient.
 
   ## An example
 
   The function $f(w) = e^{w_1/2} + w_1 w_2 + 2 w_2^2$ has the gradient
   $(e^{w_1/2}/2 + w_2,\; w_1 + 4 w_2)$. At $(1, 0.2)$ that is
-  $({{ gradient.g1:.3f }}, {{ gradient.g2:.3f }})$, which points at {{ gradient.angle:.1f }}° from the
-  first axis. A search over 3,600 directions finds the steepest rise at {{ gradient.steepest:.1f }}°.
+  $({{ gradient.g[0]:.3f }}, {{ gradient.g[1]:.3f }})$, which points at {{ gradient.angle:.1f }}° from
+  the first axis. A search over 3,600 directions finds the steepest rise at
+  {{ gradient.steepest:.1f }}°.
 
   ## What goes wrong
 
@@ -31,6 +33,14 @@ description: |
   [The error of this formula shrinks like $\varepsilon^2$]{check="a hundredth of the error"}, until
   rounding takes over. In double precision, with values near 1, choose $\varepsilon$ near $10^{-5}$.
   [A step of $10^{-13}$ is far less accurate]{check="far worse than"}.
+
+  > [!EXERCISE]
+  > Make a typical slip: in the demo's `gradient`, change `4 * w[1]` to `2 * w[1]`. How do the central
+  > differences show which entry is wrong?
+
+  > [!ANSWER]
+  > They use only values of $f$, so they still give $(1.0244, 1.8)$. The formula now gives
+  > $(1.0244, 1.4)$. The first entries agree, so the slip is in the second.
 see_also: [stochGD, convex]
 demos:
   - script: gradient.py

@@ -20,15 +20,16 @@ description: |
 
   [The signed distance of $x$ from the hyperplane is
   $(w^\top x + b) / \norm{w}$]{check="the distance and the side"}. Take the line
-  $3x_1 + 4x_2 - 5 = 0$, with $\norm{w} = 5$. The point $(3, 4)$ lies at the distance
-  $(9 + 16 - 5)/5 = 4$.
+  $3x_1 + 4x_2 - 5 = 0$, whose $w$ has the [[vectornorm]] $\norm{w} = 5$. The point $(3, 4)$ lies at
+  the distance $(9 + 16 - 5)/5 = 4$.
 
   > [!EXERCISE]
-  > How far from this line is the origin, and does it lie on the same side as $(3, 4)$?
+  > Which offset $b$ makes the line pass through $(3, 4)$, and how far from it is the origin then?
+  > Change the line `b = -5.0` of the demo to test your answer.
 
   > [!ANSWER]
-  > The signed distance of the origin is $b / \norm{w} = -5/5$. So it lies at the distance 1, on the
-  > other side.
+  > It takes $b = -25$, since $9 + 16 - 25 = 0$. The line shifts without turning. The signed distance
+  > of the origin is $b / \norm{w} = -5$, so it lies 5 away, on the side that $w$ points away from.
 
   ## What goes wrong
 

@@ -12,7 +12,7 @@ description: |
   *model*. Usually a few numbers, the *parameters*, pick out one candidate. For the straight lines
   $h(x) = wx + b$ they are $w$ and $b$. They are most often found by [[erm]].
 
-  From {{ linreg.m }} flats, [[linreg]] learns to predict a rent of {{ linreg.slope:.2f }} euros per
+  From {{ linreg.n }} flats, [[linreg]] learns to predict a rent of {{ linreg.slope:.2f }} euros per
   square metre, plus {{ linreg.offset:.0f }} euros. This hypothesis has an answer for every area, also
   for those that it never saw. For 60 square metres it is {{ linreg.rent_60:.0f }} euros.
 
@@ -25,6 +25,15 @@ description: |
   all of 12 noisy points]{check="passes through all 12 points"}.
 
   ![Each degree is another hypothesis space. The left panel shows the candidate in it that fits the 12 points best.](overfitting-files/overfitting.png)
-see_also: [linclass, lossfunc]
+
+  > [!EXERCISE]
+  > Move `DEGREE` through 1, 6 and 11. Which of these hypothesis spaces contains the other two, and
+  > which gives the best hypothesis for fresh points?
+
+  > [!ANSWER]
+  > Degree 11 contains the others, since its higher coefficients may be zero. Yet degree 6 does best
+  > on fresh points, with an error of 0.098, against 0.285 for degree 1 and 0.387 for degree 11. The
+  > larger space holds that good hypothesis too, but the 12 points favour another.
+see_also: [linclass, lossfunc, biasvariance, hyperparameter]
 demos:
   - overfitting.py

@@ -19,8 +19,8 @@ description: |
   ## An example
 
   Does a patch of an aerial photograph show a vineyard? Describe it by its contrast $x_1$ and its
-  greenness $x_2$. From {{ linclass.m }} simulated patches, [[logreg]] learns the weights
-  ${{ linclass.w1:.3f }}$ for contrast and ${{ linclass.w2:.3f }}$ for greenness, and the offset
+  greenness $x_2$. From {{ linclass.n }} simulated patches, [[logreg]] learns the weights
+  ${{ linclass.w[0]:.3f }}$ for contrast and ${{ linclass.w[1]:.3f }}$ for greenness, and the offset
   ${{ linclass.b:.3f }}$. So greener patches are less likely to be vineyards, which have bare soil
   between their rows. Vineyards have more contrast on average, yet that weight is negative too: a
   weight compares patches that are equal in the other feature. The classifier is right on
@@ -40,14 +40,24 @@ description: |
 
   ![The patches and the learned boundary. The shaded disc around the black patch just touches it.](linclass-files/linclass.png)
 
+  > [!EXERCISE]
+  > In the demo of the distance, change `factor = 7` to `factor = -7`. What happens to the boundary,
+  > the distances and the predictions?
+
+  > [!ANSWER]
+  > The boundary and all distances stay as they were, since $h(x) = 0$ at the same points. But every
+  > score changes its sign, so all 240 predictions flip. Only a positive factor leaves the classifier
+  > the same.
+
   ## How it is trained
 
   Counting mistakes gives no [[gradient]] to follow, so training minimizes another [[lossfunc]].
   Logistic regression, the [[perceptron]] and the [[svm]] all learn linear classifiers, each with its
-  own loss. The squared error $(y - \sigma(h(x)))^2$, with the sigmoid $\sigma(z) = 1/(1 + e^{-z})$,
-  can work too, although it is not [[convex|convex]] in $w$. [On two Gaussian classes it comes within
-  half a percentage point of the best possible [[acc]]]{check="within 0.005 of the best possible"},
-  with {{ linclass_mse.acc:.1% }} against {{ linclass_mse.best:.1% }}.
+  own loss, and scikit-learn's `SGDClassifier` offers all three. The squared error
+  $(y - \sigma(h(x)))^2$, with the sigmoid $\sigma(z) = 1/(1 + e^{-z})$, can work too, although it is
+  not [[convex|convex]] in $w$. [On two [[gaussian|Gaussian]] classes it comes within half a
+  percentage point of the best possible [[acc]]]{check="within 0.005 of the best possible"}, with
+  {{ linclass_mse.acc:.1% }} against {{ linclass_mse.best:.1% }}.
 
   ## What goes wrong
 
@@ -59,7 +69,7 @@ description: |
     drops to {{ linclass_mse.acc_signs:.1% }}.
   - [The derivative of $y - \sigma$ is $-\sigma(1 - \sigma)$]{check="matches finite differences"}.
     [Drop that minus sign, and [[gd]] climbs the loss]{check="the loss rises"}.
-see_also: [logreg, perceptron, svm, margin]
+see_also: [logreg, perceptron, svm, margin, softmax]
 demos:
   - script: linclass.py
     title: The distance from the boundary

@@ -7,45 +7,53 @@ description: |
   To say how likely a [[datapoint]] is to belong to class 1 rather than class 0, pass its score
   through the *sigmoid* $\sigma(z) = 1/(1 + e^{-z})$ [@Bishop2006, Sec. 4.3.2]:
 
-  $$p(x) = \sigma(w^\top x + b).$$
+  $$\hat p = \sigma(w^\top x + b).$$
 
-  Predicting class 1 where $p(x) > 1/2$ gives a [[linclass]]. The score is the logarithm of the *odds*
-  $p/(1 - p)$. So one more unit of feature $j$ multiplies the odds by $e^{w_j}$.
+  This is the estimate of $P(y = 1 \mid x)$. Predicting class 1 where $\hat p > 1/2$ gives a
+  [[linclass]]. The score is the logarithm of the *odds* $\hat p/(1 - \hat p)$. So one more unit of
+  feature $j$ multiplies the odds by $e^{w_j}$.
 
   ## How it is trained
 
-  With [[labels]] $y \in \{0, 1\}$, training minimizes the average *logistic loss*, also called
-  cross-entropy:
+  With [[labels]] $y \in \{0, 1\}$, training minimizes the average *logistic loss*, which is a
+  [[crossentropy]]:
 
-  $$\ell = -y \log p - (1 - y) \log(1 - p).$$
+  $$\ell = -y \ln \hat p - (1 - y) \ln(1 - \hat p).$$
 
-  The loss is a [[convex]] of $w$ and $b$, and [its [[gradient]] in $w$ is
-  $(p - y)\,x$]{check="the gradient is"}. There is no closed form for the minimum, so use [[gd]] or
-  Newton's method.
+  This is the method of [[mle]]. The loss is a [[convex]] of $w$ and $b$, and [its [[gradient]] in $w$
+  is $(\hat p - y)\,x$]{check="the gradient is"}. There is no closed form for the minimum, so use
+  [[gd]] or Newton's method. In scikit-learn it is `LogisticRegression`, which adds a penalty on the
+  weights unless you turn that off.
 
   ## An example
 
   The demo simulates exams, in which the chance to pass grows with the hours of study. The truth is
-  $w = 0.8$ and $b = -4$. From 2,000 results the fit finds $w = {{ logreg.w:.3f }}$ and
-  $b = {{ logreg.b:.3f }}$, [both within three standard errors of the
+  $w = 0.8$ and $b = -4$. From {{ logreg.n:, }} results the fit finds $w = {{ logreg.fitted[0]:.3f }}$
+  and $b = {{ logreg.fitted[1]:.3f }}$, [both within three standard errors of the
   truth]{check="three standard errors"}. [Its probabilities match the frequencies in fresh data to
-  within four percentage points]{check="forecasts match observed shares"}. By this fit, each hour
-  multiplies the odds by {{ logreg.odds_factor:.1f }}.
+  within four percentage points]{check="forecasts match observed shares"}, so it is well
+  [[calibration|calibrated]]. By this fit, each hour multiplies the odds by
+  {{ logreg.odds_factor:.1f }}.
 
   > [!EXERCISE]
-  > By this fit, what is the chance to pass after seven hours of study?
+  > Change `n = 2000` to `n = 200`. With a tenth of the data, is the estimate of $w$ ten times as
+  > uncertain?
 
   > [!ANSWER]
-  > It is $\sigma(7w + b)$, which comes to {{ logreg.p_7:.0% }}.
+  > No. Its standard error grows from 0.035 to 0.089, roughly by the factor $\sqrt{10}$ that theory
+  > predicts. The fit finds $w = 0.663$, and its probabilities now miss the fresh frequencies by up to
+  > about seven percentage points.
 
   ## What goes wrong
 
-  If a [[hyperplane]] separates the training classes, the loss has no minimum. Scaling up $w$ and $b$
-  always lowers it, so [the weights keep growing as training goes
+  If a [[hyperplane]] separates the training classes, the loss has no minimum. [Once $w$ and $b$
+  separate the classes, scaling them up lowers the loss
+  further]{check="scaling up separating weights"}. (If they leave a point on the wrong side, [a large
+  enough factor raises it]{check="weights that err"}.) So [the weights keep growing as training goes
   on]{check="the weight keeps growing"}, and the probabilities run to 0 and 1.
   [[regularization|Regularization]] stops this. The probabilities also mislead when the true log-odds
   are far from linear in the features.
-see_also: [linreg, svm, lossfunc]
+see_also: [softmax, linreg, svm, lossfunc]
 demos:
   - script: logreg.py
     title: Recovering a probability curve

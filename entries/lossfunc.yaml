@@ -11,10 +11,10 @@ description: |
 
   | loss | formula | used in |
   |---|---|---|
-  | squared | $(y - h)^2$ | [[linreg]] |
-  | absolute | $\lvert y - h \rvert$ | regression with outliers |
+  | squared | $(y - h)^2$ | [[linreg]], [[mse]] |
+  | absolute | $\lvert y - h \rvert$ | regression with [[outlier|outliers]] |
   | zero-one | 0 if $\sign h = y$, else 1 | [[acc]] |
-  | logistic | $\log(1 + e^{-yh})$ | [[logreg]] |
+  | logistic | $\ln(1 + e^{-yh})$ | [[logreg]], [[crossentropy]] |
   | hinge | $\max(0, 1 - yh)$ | [[svm]] |
 
   The last three take labels $y = \pm 1$. The zero-one loss is flat almost everywhere, so its
@@ -26,11 +26,19 @@ description: |
   Predict one number for 101 waiting times, most of them short and a few long. [Under the squared loss
   the best answer is their mean]{check="picks the mean"}, {{ lossfunc.mean:.1f }} minutes. [Under the
   absolute loss it is their median]{check="picks the median"}, {{ lossfunc.median:.1f }}. [If a minute
-  too few costs nine times as much as a minute too many, it is their 90%
-  quantile]{check="picks the 90% quantile"}, {{ lossfunc.quantile:.1f }}. The data are the same each
-  time.
+  too few costs {{ lossfunc.COST }} times as much as a minute too many, it is their
+  {{ lossfunc.level:.0% }} quantile]{check="picks the quantile"}, {{ lossfunc.quantile:.1f }}. The
+  data are the same each time.
 
   ![The waiting times, and each loss as a function of the prediction. The dearer a minute too few, the further right the third minimum lies.](lossfunc-files/lossfunc.png)
+
+  > [!EXERCISE]
+  > Move `COST` until the third loss picks the same prediction as the absolute loss. Which cost would
+  > make it pick the 75% quantile?
+
+  > [!ANSWER]
+  > At the cost 1 the two losses are the same, and both pick the median. A cost $c$ picks the quantile
+  > at $c/(c + 1)$, so the 75% quantile needs $c = 3$.
 
   ## What goes wrong
 

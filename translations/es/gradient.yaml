@@ -11,15 +11,16 @@ description: |
   $f(w + u) \approx f(w) + \nabla f(w)^\top u$. Entre los desplazamientos de igual longitud, el
   producto escalar es máximo para el que sigue al gradiente. Por eso [ninguna dirección es más
   empinada]{check="points along the steepest rise"}, y [la longitud del gradiente es la pendiente en
-  esa dirección]{check="its length is the slope"}. El [[gd]] avanza en sentido contrario.
+  esa dirección]{check="its length is the slope"}. El [[gd]] avanza en sentido contrario. En una
+  [[neuralnet|red neuronal]], el gradiente se calcula por [[backprop|retropropagación]].
 
   ## Un ejemplo
 
   La función $f(w) = e^{w_1/2} + w_1 w_2 + 2 w_2^2$ tiene el gradiente
   $(e^{w_1/2}/2 + w_2,\; w_1 + 4 w_2)$. En $(1, 0.2)$ vale
-  $({{ gradient.g1:.3f }}, {{ gradient.g2:.3f }})$, que forma un ángulo de {{ gradient.angle:.1f }}°
-  con el primer eje. Una búsqueda entre 3600 direcciones encuentra la subida más empinada a
-  {{ gradient.steepest:.1f }}°.
+  $({{ gradient.g[0]:.3f }}, {{ gradient.g[1]:.3f }})$, que forma un ángulo de
+  {{ gradient.angle:.1f }}° con el primer eje. Una búsqueda entre 3600 direcciones encuentra la subida
+  más empinada a {{ gradient.steepest:.1f }}°.
 
   ## Qué puede fallar
 
@@ -32,3 +33,11 @@ description: |
   [El error de esta fórmula decrece como $\varepsilon^2$]{check="a hundredth of the error"}, hasta que
   domina el redondeo. En doble precisión, con valores cercanos a 1, conviene un $\varepsilon$ próximo
   a $10^{-5}$. [Un paso de $10^{-13}$ es mucho menos exacto]{check="far worse than"}.
+
+  > [!EXERCISE]
+  > Comete un desliz típico: en la función `gradient` de la demostración, cambia `4 * w[1]` por
+  > `2 * w[1]`. ¿Cómo revelan las diferencias centrales qué componente está mal?
+
+  > [!ANSWER]
+  > Solo usan valores de $f$, así que siguen dando $(1.0244, 1.8)$. La fórmula da ahora
+  > $(1.0244, 1.4)$. Las primeras componentes coinciden, luego el desliz está en la segunda.
