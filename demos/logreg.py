@@ -87,12 +87,21 @@ weights = [v[0] for v in fits.values()]
 check("on separable data the weight keeps growing", all(np.diff(weights) > 0.5))
 
 # %% Scale up a line that separates these classes, and one that does not
-separating = [loss(scale * np.array([1, -5]), X_few, clean) for scale in (1, 10, 100)]
-misplaced = [loss(scale * np.array([1, -3]), X_few, clean) for scale in (1, 10, 100)]
-print("threshold at 5 hours: loss", np.round(separating, 3))
-print("threshold at 3 hours: loss", np.round(misplaced, 3))
-check("scaling up separating weights lowers the loss", all(np.diff(separating) < 0))
-check("scaling up weights that err raises it in the end", misplaced[-1] > misplaced[0])
+losses_separating = [
+    loss(scale * np.array([1, -5]), X_few, clean) for scale in (1, 10, 100)
+]
+losses_erring = [
+    loss(scale * np.array([1, -3]), X_few, clean) for scale in (1, 10, 100)
+]
+print("threshold at 5 hours: loss", np.round(losses_separating, 3))
+print("threshold at 3 hours: loss", np.round(losses_erring, 3))
+check(
+    "scaling up separating weights lowers the loss", all(np.diff(losses_separating) < 0)
+)
+check(
+    "scaling up weights that err raises it in the end",
+    losses_erring[-1] > losses_erring[0],
+)
 
 # %% Plot the fitted curve
 fig, ax = plt.subplots(figsize=(6.4, 3.9), layout="constrained")

@@ -58,7 +58,7 @@ rebuilding_error = np.sum((wide - wide @ top @ top.T) ** 2) / n
 print("eigenvalues:", eigenvalues.round(2))
 print(f"mean squared distance from the rebuilt points: {rebuilding_error:.2f}")
 check(
-    "that error is the sum of the dropped eigenvalues",
+    "the rebuilding error is the sum of the dropped eigenvalues",
     np.isclose(rebuilding_error, eigenvalues[k:].sum()),
 )
 

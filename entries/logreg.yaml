@@ -46,10 +46,10 @@ description: |
 
   ## What goes wrong
 
-  If a [[hyperplane]] separates the training classes, the loss has no minimum. [Once $w$ and $b$
-  separate the classes, scaling them up lowers the loss
-  further]{check="scaling up separating weights"}. (If they leave a point on the wrong side, [a large
-  enough factor raises it]{check="weights that err"}.) So [the weights keep growing as training goes
+  If a [[hyperplane]] separates the training classes, the loss has no minimum. Scaling up $w$ and $b$
+  does not always help: while they leave a point on the wrong side, [a large enough factor raises the
+  loss]{check="weights that err"}. But [once they separate the classes, scaling them up always lowers
+  it]{check="scaling up separating weights"}. So [the weights keep growing as training goes
   on]{check="the weight keeps growing"}, and the probabilities run to 0 and 1.
   [[regularization|Regularization]] stops this. The probabilities also mislead when the true log-odds
   are far from linear in the features.

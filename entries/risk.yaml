@@ -34,7 +34,7 @@ description: |
   For any loss between 0 and 1, Hoeffding's inequality gives a guarantee [@Hoeffding1963]. With
   probability at least $1 - \delta$,
 
-  $$|\hat R - R| \le \sqrt{\frac{\ln(2/\delta)}{2m}}.$$
+  $$|\hat R - R| \le \sqrt{\frac{\ln(2/\delta)}{2n}}.$$
 
   With $\delta = 0.05$, [at most 5% of the demo's samples fall outside this
   bound]{check="Hoeffding's bound"}.
