@@ -225,7 +225,8 @@ def test_what_a_hook_or_the_theme_changes_is_listed(book, changed):
     book.commit()
     assert not sections(book)
     edit(book, changed, "one", "other")
-    assert "changed: terms/a.html" in sections(book)["Addresses"]
+    # This process has imported the helper already, so only a new one sees the edit.
+    assert "changed: `terms/a.html`" in book.program("diff")
 
 
 def test_what_keeps_it_from_comparing(book, tmp_path):
