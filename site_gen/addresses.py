@@ -27,7 +27,8 @@ FEED = "feed.xml"
 ASSETS = "assets/site-gen"
 BROWSER_PYTHON = f"{ASSETS}/python.zip"
 BROWSER_SETTINGS = f"{ASSETS}/browser.json"  # Each language has its own.
-DEMO_FOLDERS = ("files", "shown", "inputs", "shared")
+OUTPUT_FOLDER = "files"  # Prose names a demo's output as `NAME-files/PATH`.
+DEMO_FOLDERS = (OUTPUT_FOLDER, "shown", "inputs", "shared")
 
 
 def entry(key: str) -> str:

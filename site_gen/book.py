@@ -8,22 +8,34 @@ from pathlib import Path
 from site_gen.problems import Problem
 from site_gen.read.import_record import broken_imports, changed_sources
 from site_gen.read.model import Dictionary
-from site_gen.render.book_files import outdated_pictures
+from site_gen.render.book_files import outdated_numbers, outdated_pictures
 from site_gen.run.result import Result
 
 
-def book_problems(dictionary: Dictionary, results: Mapping[str, Result]) -> list[Problem]:
-    """Return a problem for each LaTeX source and each picture that has to be imported again."""
-    return [*_outdated_imports(dictionary), *outdated_pictures(dictionary, results)]
+def book_problems(
+    dictionary: Dictionary, results: Mapping[str, Result], with_numbers: bool = False
+) -> list[Problem]:
+    """Return a problem for each LaTeX source and each picture that has to be imported again.
+
+    `with_numbers` also compares the book's demovalues.sty with the results, for which all demos must have
+    run.
+    """
+    problems = [*_outdated_imports(dictionary), *outdated_pictures(dictionary, results)]
+    if with_numbers:
+        problems += outdated_numbers(dictionary, results)
+    return problems
 
 
 def _outdated_imports(dictionary: Dictionary) -> list[Problem]:
     """Return the reasons why an import is out of date. An edit that would change no entry is none."""
     root = dictionary.root
-    problems = list(changed_sources(root, dictionary.latex_records))
-    if not problems or any(broken_imports(root, dictionary.latex_records)):
-        return problems
-    return problems if _import_would_change(root) else []
+    changes = list(changed_sources(root, dictionary.latex_records))
+    if not changes:
+        return []
+    is_broken = any(broken_imports(root, dictionary.latex_records))
+    if is_broken or _import_would_change(root):
+        return changes
+    return []
 
 
 def _import_would_change(root: Path) -> bool:

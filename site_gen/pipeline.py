@@ -1,16 +1,15 @@
 """The steps before publishing, joined: read, run, render."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from site_gen.book import book_problems
-from site_gen.problems import Problem, Problems, UsageError, suggestion
+from site_gen.problems import Problem, Problems
 from site_gen.read.dictionary import Reader
 from site_gen.read.latex_origins import at_latex_lines
-from site_gen.read.model import Demo, DemoDefaults, Dictionary
+from site_gen.read.model import Demo, Dictionary
 from site_gen.read.placeholders import with_placeholders
-from site_gen.render.book_files import outdated_numbers
 from site_gen.render.model import Settings
 from site_gen.render.outline import link_problems
 from site_gen.render.site import Site
@@ -64,8 +63,8 @@ def build(runner: Runner, settings: Settings, refresh_network: bool = False) -> 
     if not runs.problems:
         runs = with_variants(runs, demos, runner, force, waits=True)
     site = Site(dictionary, settings, runs)
-    problems = problems_after(runs, site)
-    problems += outdated_numbers(dictionary, runs.results)
+    problems = [*runs.problems, *site.problems()]
+    problems += book_problems(dictionary, runs.results, with_numbers=True)
     if problems:
         raise Problems(as_reported(problems, dictionary))
     return Rendered(_with_warnings(dictionary, site), runs, site)
@@ -107,24 +106,3 @@ def as_reported(problems: Iterable[Problem], dictionary: Dictionary) -> list[Pro
 def _with_warnings(dictionary: Dictionary, site: Site) -> Dictionary:
     warnings = as_reported([*dictionary.warnings, *site.warnings()], dictionary)
     return replace(dictionary, warnings=(*site.original.settings.theme_warnings, *warnings))
-
-
-def select(root: Path, defaults: DemoDefaults, names: Collection[str]) -> list[Demo]:
-    """Return the demos with these names or paths, or all published demos if no name is given.
-
-    Problems in the dictionary are raised only if no name is given or a name is unknown.
-    """
-    dictionary, problems = Reader(root).read(defaults, with_drafts=bool(names))
-    wanted = [Path(name).name.removesuffix(".py").removesuffix(".ipynb") for name in names]
-    unknown = [name for name in wanted if name not in dictionary.demos]
-    if problems and (unknown or not names):
-        raise Problems(as_reported(problems, dictionary))
-    if unknown:
-        raise _unknown_demo(unknown[0], dictionary)
-    return [dictionary.demos[name] for name in dict.fromkeys(wanted or dictionary.demos)]
-
-
-def _unknown_demo(name: str, dictionary: Dictionary) -> UsageError:
-    is_unlisted = any(Path(script).stem == name for script in dictionary.unused_scripts)
-    fix = "; list it under 'demos' in an entry" if is_unlisted else suggestion(name, dictionary.demos)
-    return UsageError(f"no entry has a demo called '{name}'{fix}")

@@ -14,7 +14,8 @@ PACKAGE = REPOSITORY / "site_gen"
 ORDER = """
     problems atomic layout addresses limits cache items locks parallel git migrations progress
     tex read run analysis
-    render browser book pipeline publish verify audit diff deploy scaffold latex cli __main__ __init__
+    render browser book pipeline selection publish
+    verify audit diff deploy scaffold latex cli __main__ __init__
 """.split()  # noqa: SIM905
 
 

@@ -2,6 +2,8 @@
 
 import base64
 import re
+import sys
+from bisect import bisect_right
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from types import SimpleNamespace
@@ -39,14 +41,14 @@ class Reporter:
         self.environment.globals["original_lang"] = Markup(language["original_lang"])
         outputs = Outputs(manifest.built, FILES_AT, SHOWN_AT)
         sections = sections_of(manifest.blocks, manifest.varies, manifest.built, outputs)
-        self.built = RunView(manifest.job.name, manifest.built, outputs, sections, variant_of=None)
+        self.built = RunView(manifest.job.name, manifest.built, outputs, sections, compared_with=None)
 
     def comparison(self, result: Result) -> dict[str, object]:
         """Return whether a run of the unchanged demo agrees with the build's, and the run's files."""
         run = self._view(result, self.manifest.blocks, unchanged_files=())
         failure = run.result.failure
         return {
-            "agrees": not failure and self._has_same_text(run.result) and self._has_same_values(run.result),
+            "agrees": not failure and self._has_same_results(run),
             "error": failure.summary if failure else None,
             "missingPackage": failure.missing_module if failure else None,
             "files": [base64.b64encode(file.content).decode() for file in run.output_artifacts],
@@ -58,7 +60,10 @@ class Reporter:
         `unchanged_files` are those that `comparison` has given.
         """
         run = self._view(result, blocks, set(map(base64.b64decode, unchanged_files)))
-        slots = self.manifest.slots
+        last_lines = {}
+        for variable, line in self.manifest.slots.last_lines.items():
+            last_lines[variable] = _line_after_edits(line, self.manifest.blocks, blocks)
+        slots = replace(self.manifest.slots, last_lines=last_lines)
         template = self.environment.get_template("run.html")
         html = template.render(
             run=run, slots=slots, blocks=results_by_block(run, slots), displayed=self._displayed
@@ -77,7 +82,32 @@ class Reporter:
         for section in sections:
             shown = list(map(_without_iframe, section.shown))
             compared.append(replace(section, shown=shown, unchanged_files=unchanged_files))
-        return RunView(manifest.job.name, public, outputs, compared, variant_of=self.built)
+        return RunView(manifest.job.name, public, outputs, compared, compared_with=self.built)
+
+    def _has_same_results(self, run: RunView) -> bool:
+        """Return whether a run has the built run's printed text, quoted values, tables and cited checks."""
+        return (
+            self._has_same_text(run.result)
+            and self._has_same_values(run.result)
+            and self._has_same_tables(run)
+            and self._passes_cited_checks(run)
+        )
+
+    def _has_same_tables(self, run: RunView) -> bool:
+        varying_files: set[str] = set()
+        for section in self.built.sections:
+            if section.varies:
+                varying_files.update(section.ran.files)
+        for path in set(self.manifest.slots.tables) - varying_files:
+            file = run.outputs.files.get(path)
+            if not file or file.entry_table != self.built.outputs.files[path].entry_table:
+                return False
+        return True
+
+    def _passes_cited_checks(self, run: RunView) -> bool:
+        """Return whether no check that an entry names has failed. Such a check may print nothing."""
+        outcomes = map(run.outcome_of_check, self.manifest.slots.checks)
+        return all(passed is not False for _, passed in outcomes)
 
     def _has_same_text(self, result: Result) -> bool:
         for section, ran in zip(self.built.sections, result.blocks, strict=True):
@@ -96,9 +126,12 @@ class Reporter:
 
     def _displayed(self, shown: Shown) -> Markup:
         """Return displayed HTML for the page to clean. Markdown stays text, for lack of a converter here."""
-        if shown.kind != "html":
-            return Markup('<pre class="demo-output"><samp>{}</samp></pre>').format(shown.text)
-        html = Markup('<div data-unclean="{}"></div>').format(fitted_to_page(with_inline_styles(shown.text)))
+        html = Markup()
+        if shown.kind == "html":
+            unclean = fitted_to_page(with_inline_styles(shown.text))
+            html = Markup('<div data-unclean="{}"></div>').format(unclean)
+        elif shown.text:
+            html = Markup('<pre class="demo-output"><samp>{}</samp></pre>').format(shown.text)
         if shown.is_incomplete:
             macros: Any = self.environment.get_template("parts/outputs.html").module
             html += macros.unavailable()
@@ -114,6 +147,17 @@ def _displayed_texts(block: BlockResult) -> list[list[str]]:
     """Return the numbers in each displayed text. Another version of a library may lay them out otherwise."""
     texts = [str(output.data["text/plain"]) for output in block.displays if "text/plain" in output.data]
     return [NUMBER.findall(text) for text in texts]
+
+
+def _line_after_edits(line: int, built: Sequence[Block], edited: Sequence[Block]) -> int:
+    """Return where a line of the built script is in the edited one. In an edited block, that is its end."""
+    index = bisect_right(built, line, key=lambda block: block.line) - 1
+    if index < 0:
+        return line
+    if built[index].code == edited[index].code:
+        return line + edited[index].line - built[index].line
+    is_last_block = index == len(edited) - 1
+    return sys.maxsize if is_last_block else edited[index + 1].line - 1
 
 
 def _without_iframe(shown: Shown) -> Shown:

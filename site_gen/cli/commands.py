@@ -50,14 +50,14 @@ def check(arguments: Namespace, progress: Progress) -> Lines:
 
 def run(arguments: Namespace, progress: Progress) -> Lines:
     """Run the selected demos, and yield the output of their blocks."""
-    from site_gen import pipeline
     from site_gen.cli.report import report
     from site_gen.publish.mkdocs.config import settings_in
     from site_gen.run.runner import running
     from site_gen.run.variants import variant_jobs
+    from site_gen.selection import selected_demos
 
     root = _root()
-    demos = pipeline.select(root, settings_in(root).demos, arguments.names)
+    demos = selected_demos(root, settings_in(root).demos, arguments.names)
     with running(root, progress, arguments.jobs) as runner:
         runs = runner.run(demos, lambda _: arguments.force)
     if arguments.force:
@@ -100,15 +100,15 @@ def verify(arguments: Namespace, progress: Progress) -> Lines:
 
 def audit(arguments: Namespace, progress: Progress) -> Lines:
     """Yield for each check of the selected demos whether it can fail."""
-    from site_gen import pipeline
     from site_gen.audit.audit import audit
     from site_gen.audit.verdicts import as_json, as_lines, problems_of
     from site_gen.diff.revision import changed_since
     from site_gen.publish.mkdocs.config import settings_in
     from site_gen.run.runner import running
+    from site_gen.selection import selected_demos
 
     root = _root()
-    selected = pipeline.select(root, settings_in(root).demos, arguments.names)
+    selected = selected_demos(root, settings_in(root).demos, arguments.names)
     if arguments.since:
         selected = changed_since(root, arguments.since, selected)
     with running(root, progress, arguments.jobs) as runner:

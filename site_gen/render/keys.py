@@ -68,7 +68,7 @@ class Keys:
 
     def of_demo(self, name: str) -> object:
         """Return the key of a demo's pages and downloads."""
-        return [self._demo(name), self._uses_of(name)]
+        return [self._demo(name), self._uses_of(name), self._demo_paths]
 
     def of_gallery(self) -> object:
         return [self._demo(name) for name in self.dictionary.demos]
@@ -109,6 +109,11 @@ class Keys:
             ]
             demos.append((demo.script.docstring, self._text(demo.title), demo.entries, blocks))
         return demos, [document.markdown for document in self._settings.documents]
+
+    @cached_property
+    def _demo_paths(self) -> str:
+        """A hash of the paths of all demos, by which one notebook can link to another."""
+        return hash_of([demo.path for demo in self.dictionary.demos.values()])
 
     def _configuration(self) -> object:
         """Return the settings, in which the files of docs/ count only by their addresses."""
@@ -162,7 +167,8 @@ class Keys:
         """Return a text with the file that decides its language, and with the runs whose values it quotes."""
         if prose is None:
             return None
-        if "{{" not in prose.text and "-files/" not in prose.text:
+        may_quote_a_run = "{{" in prose.text or f"-{addresses.OUTPUT_FOLDER}/" in prose.text
+        if not may_quote_a_run:
             return prose.text, prose.text.place.path
         quoted_runs = [self._run(value["demo"]) for value in VALUE.finditer(prose.text)]
         for image in prose.find("image"):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import cycle
 from pathlib import Path
 
-from site_gen import addresses, layout, pipeline
+from site_gen import addresses, layout
 from site_gen.cache import DiskCache, code_version, hash_of
 from site_gen.problems import Place, Problem, Problems, UsageError
 from site_gen.publish.build import build
@@ -26,6 +26,7 @@ from site_gen.run.result import Result
 from site_gen.run.runner import Runs, running
 from site_gen.run.variants import with_variants
 from site_gen.run.variation import Variation
+from site_gen.selection import selected_demos
 from site_gen.verify.compare import Quoted, differences
 from site_gen.verify.mirror import SiteMirror, served
 from site_gen.verify.replay import VARIATIONS, replay_notebook, replay_script
@@ -41,7 +42,7 @@ def verify(options: BuildOptions, names: Collection[str], built: Stamp | None = 
     of a build that has just finished.
     """
     settings = settings_in(options.root)
-    demos = pipeline.select(options.root, settings.demos, names)
+    demos = selected_demos(options.root, settings.demos, names)
     stamp = built or build(options, keeps_edited_site=True)
     published, _ = read_dictionary(options.root, settings.demos)
     for demo in demos:

@@ -15,7 +15,7 @@ from support import REPOSITORY
 from site_gen import addresses
 from site_gen.browser.edits import EditedScript
 from site_gen.publish.mkdocs.config import settings_in
-from site_gen.render.demo.browser_files import _packages
+from site_gen.render.demo.manifest_file import _packages
 from site_gen.render.site import Site
 from site_gen.run.runner import Runs
 

@@ -39,6 +39,17 @@ It is at {{ gd.xs[3]:.3f }}, so $1 - {{ gd.xs[3]:.1f }}$. [It arrives]{check="re
 
 ![Steps](gd-files/steps.csv)
 """
+TABLE = """
+    # %% Write
+    import numpy as np
+    np.savetxt("a.csv", np.array([50000]) ** 2, fmt="%d")
+    # %% Add
+    total = 0
+    for n in range(5):
+        total += n
+    # %% End
+    print("end")
+"""
 SPOIL = """
 import builtins, decimal, os, random, sys, warnings
 left = builtins.spoiled = helper.MINIMUM = np.pi = 3
@@ -86,6 +97,8 @@ def site(tmp_path_factory, pyodide_folder):
         book.put("demos/cells.ipynb", notebook("%%capture\nn = 2\nprint('caught')", "%time m = n + 1\nm * 5"))
         book.entry("cells")
         book.demo("wide", "import numpy as np\nprint(np.array([50000]) ** 2)")
+        book.demo("table", TABLE)
+        book.entry("table", "It is {{ table.total }}.\n\n![Squares](table-files/a.csv)", demos=["table.py"])
         book.demo("lacking", "import yaml\nprint(1)")
         book.cli("build")
         (book.site / "python").symlink_to(pyodide_folder)
@@ -219,6 +232,11 @@ def test_a_notebook_has_magics_and_what_it_displays_is_cleaned(site, page):
     assert shown.locator(".demo-figure img").get_attribute("src").startswith("data:image/svg+xml")
     assert not [url for url in page.requested if "example.invalid" in url]
 
+    run(page, "block-2", "display({'application/vnd.plotly.v1+json': {'data': []}}, raw=True)")
+    expect(shown).to_contain_text("needs a running notebook")
+    run(page, "block-2", "print('\\x1b[31mred\\x1b[0m')")
+    expect(shown.locator("[class*=red]")).to_have_text("red")
+
     run(page, "block-2", "import js\njs.origin")
     expect(shown).to_have_text("'null'")
     with page.expect_download() as download:
@@ -244,6 +262,29 @@ def test_forged_html_gets_nothing_past_the_cleaner(site, page):
     )
     assert re.fullmatch(r'<div class="quiet" data-swap="a"><a href="blob:[^"]+">a</a><img></div>', html)
     assert kind == "application/octet-stream"
+
+
+def test_a_table_is_compared_and_a_failed_run_quotes_only_final_values(site, page):
+    start(page, f"{site.url}terms/table-demo.html")
+    expect(page.locator(".demo-live")).to_have_attribute("data-agrees", "false")
+    run(page, "Add", "total = 0\n" + "\n" * 9 + "for n in range(5):\n    total += 6 // (3 - n)")
+    expect(results(page, "Add")).to_contain_text("ZeroDivisionError")
+    assert "total = " not in results(page, "Add").inner_text()
+    page.locator('[data-block="End"]').get_by_role("textbox").fill("1 / 0")
+    run(page, "Add", "\n" * 9 + "total = 7")
+    expect(results(page, "Add")).to_contain_text("total = 7")
+
+    page.route("**/*pytz*", lambda route: route.abort())
+    run(page, "End", "import pytz")
+    expect(page.locator(".demo-live")).to_contain_text("could not be downloaded")
+
+
+def test_a_page_that_is_older_than_the_site_asks_for_a_reload(site, page):
+    manifest = json.loads((site.site / "terms/wide.browser.txt").read_text())
+    page.route("**/wide.browser.txt", lambda route: route.fulfill(json=manifest | {"digest": "newer"}))
+    start(page, f"{site.url}terms/wide-demo.html")
+    expect(page.locator(".demo-live")).to_contain_text("Reload the page")
+    expect(page.get_by_role("textbox", name="Code")).to_have_count(0)
 
 
 def test_the_page_says_when_the_browser_is_not_up_to_a_demo(site, page):

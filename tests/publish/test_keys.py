@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import pytest
 from publish.edits import EDITS, write_linked
-from support import Book, contents
+from support import Book, contents, notebook
 
 from site_gen.publish import site_folder
 from site_gen.render.keys import Keys
@@ -101,6 +101,19 @@ def test_an_edit_of_one_text_makes_few_pages_again_and_refresh_makes_all(book, m
     }
     book.cli("build", "--refresh")
     assert set(made) == contents(book.site).keys()
+
+
+def test_a_link_between_notebooks_follows_the_move_of_its_target(book):
+    book.put("demos/a.ipynb", notebook({"cell_type": "markdown", "source": "See [the next](b.py)."}, "1"))
+    book.entry("a")
+    book.demo("b", "print(1)")
+    before = State(book)
+    book.put("demos/later/b.py", "print(1)")
+    (book.root / "demos/b.py").unlink()
+    book.entry("b", demos=["later/b.py"])
+    after = State(book)
+    assert before.contents["terms/a-demo.html"] != after.contents["terms/a-demo.html"]
+    assert stale(before, after, before.keys, after.keys) == []
 
 
 def test_a_page_that_was_edited_or_deleted_in_the_site_is_made_again(book):

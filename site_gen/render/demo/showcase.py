@@ -46,7 +46,7 @@ class Showcase(RunView):
         files_at, shown_at, *_ = addresses.folders_of(f"{self.name}.{choice.id}")
         outputs = Outputs(result, files_at, shown_at, published=self.artifacts)
         sections = sections_of(self.demo.script.blocks, self.demo.varies, result, outputs, self.sections)
-        return RunView(self.name, result, outputs, sections, variant_of=self)
+        return RunView(self.name, result, outputs, sections, compared_with=self)
 
     @cached_property
     def slots(self) -> Slots:
@@ -55,7 +55,7 @@ class Showcase(RunView):
         figures = [position for position, item in self.shown.items() if item.is_figure]
         changing_figures = sorted(set(figures).intersection(self._changing))
         main_picture = self.position_of(self.main_picture)
-        variables = dict.fromkeys(quotation.variable for quotation in quotations if self.parameters)
+        variables = dict.fromkeys(quotation.variable for quotation in quotations)
         return Slots(
             controls={name: control.position for name, control in self.controls.items()},
             pictures=[position for position in figures if self.shown[position].kind == "picture"],
@@ -244,7 +244,7 @@ class Showcases(Mapping[str, Showcase]):
             result=result,
             outputs=outputs,
             sections=sections_of(demo.script.blocks, demo.varies, result, outputs),
-            variant_of=None,
+            compared_with=None,
             demo=demo,
             input_at=inputs,
             make_title=self._title,

@@ -50,7 +50,7 @@ class BlockResults:
 
 
 def results_by_block(run: RunView, slots: Slots) -> list[BlockResults]:
-    values = _quoted_values(run, slots.quotations)
+    values = _quoted_values(run, slots)
     blocks = []
     for number, section in enumerate(run.sections):
         hidden_names = [check.name for check in section.ran.hidden_checks]
@@ -84,21 +84,20 @@ def _groups(run: RunView, number: int, slots: Slots) -> list[OutputGroup]:
     return [*groups, OutputGroup(f"outputs-{number}", section.shown[start:], [], lacks_output=False)]
 
 
-def _quoted_values(run: RunView, quotations: list[Quotation]) -> defaultdict[int, list[QuotedValue]]:
+def _quoted_values(run: RunView, slots: Slots) -> defaultdict[int, list[QuotedValue]]:
     """Return the quoted variables, keyed by the index of the block that assigned each last."""
     by_variable = defaultdict[str, list[Quotation]](list)
-    for quotation in quotations:
+    for quotation in slots.quotations:
         by_variable[quotation.variable].append(quotation)
     by_block = defaultdict[int, list[QuotedValue]](list)
     for name, of_variable in by_variable.items():
-        if name not in run.result.values:
+        value = run.final_value(name, slots.last_lines[name])
+        if value is None:
             continue
-        value = run.result.values[name].value
         default = run.default_run.result.values.get(name)
         exact = f"{value:.8g}" if isinstance(value, float) else str(value)
         texts = dict.fromkeys(filter(None, (quotation.text(value) for quotation in of_variable)))
         is_changed = not default or str(default.value) != str(value)
-        by_block[run.result.values[name].block].append(
-            QuotedValue(name, list(texts) or [exact], exact, is_changed)
-        )
+        assigning_block = run.result.values[name].block
+        by_block[assigning_block].append(QuotedValue(name, list(texts) or [exact], exact, is_changed))
     return by_block

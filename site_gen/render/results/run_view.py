@@ -23,12 +23,12 @@ class RunView:
     result: Result
     outputs: Outputs
     sections: list[Section]
-    variant_of: "RunView | None"  # This is None for the default run itself.
+    compared_with: "RunView | None"  # This is None for the default run itself.
 
     @property
     def default_run(self) -> "RunView":
         """The run that the build made of the script as its author wrote it."""
-        return self.variant_of or self
+        return self.compared_with or self
 
     @cached_property
     def shown(self) -> dict[Position, Shown]:

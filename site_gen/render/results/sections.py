@@ -26,7 +26,7 @@ class Section:
     shown: list[Shown]
     is_reached: bool  # False if the script exited or failed before this block.
     varies: bool
-    default_run: "Section | None" = None  # In a variant, this is the same block in the default run.
+    default_section: "Section | None" = None  # In a variant, this is the same block in the default run.
     # A browser draws with other libraries, so its files are compared with those of its own unchanged run.
     unchanged_files: Collection[bytes] = ()
 
@@ -43,11 +43,11 @@ class Section:
     @cached_property
     def counterparts(self) -> dict[int, int]:
         """The index of each item that corresponds to one of the default run, keyed by that one's index."""
-        return output_counterparts((self.default_run or self).shown, self.shown)
+        return output_counterparts((self.default_section or self).shown, self.shown)
 
     def is_new(self, check: Check) -> bool:
         """Return whether this is a variant's section, and the default run has no such check in it."""
-        return self.default_run is not None and check not in self.default_run.check_set
+        return self.default_section is not None and check not in self.default_section.check_set
 
     @cached_property
     def check_set(self) -> frozenset[Check]:
@@ -55,9 +55,9 @@ class Section:
 
     def is_changed(self, item: Shown) -> bool:
         """Return whether this is a variant's section, and the default run showed nothing like the item."""
-        if not self.default_run or self.varies or item.content in self.unchanged_files:
+        if not self.default_section or self.varies or item.content in self.unchanged_files:
             return False
-        return all(item.content != other.content for other in self.default_run.shown)
+        return all(item.content != other.content for other in self.default_section.shown)
 
     @cached_property
     def lines(self) -> set[str]:
@@ -68,7 +68,7 @@ class Section:
     @property
     def default_lines(self) -> set[str] | None:
         """The `lines` of the default run if this is a variant's section, which marks all others."""
-        return self.default_run.lines if self.default_run else None
+        return self.default_section.lines if self.default_section else None
 
     @property
     def unprinted_checks(self) -> list[Check]:
@@ -93,11 +93,11 @@ def sections_of(
     varies: Collection[str],
     result: Result,
     outputs: Outputs,
-    default_run: Sequence[Section] = (),
+    default_sections: Sequence[Section] = (),
 ) -> list[Section]:
     """Return a section for each block of a demo. The block that failed also shows the traceback.
 
-    `varies` names the blocks whose output may vary. For a variant, `default_run` has the default sections.
+    `varies` names the blocks whose output may vary. Any run but the default one gets that run's sections.
     """
     failure = result.failure
     anchors = anchors_for("block", (block.name.lower().removeprefix("block-") for block in blocks))
@@ -109,7 +109,7 @@ def sections_of(
             shown.append(Shown("error", text=failure.traceback or failure.summary))
         elif failure and index > failure.block:
             is_reached = bool(shown)  # The script goes on after an error in a thread.
-        by_default = default_run[index] if default_run else None
+        by_default = default_sections[index] if default_sections else None
         sections.append(Section(block, ran, anchor, shown, is_reached, block.name in varies, by_default))
     return sections
 

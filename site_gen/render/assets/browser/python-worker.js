@@ -1,6 +1,6 @@
 // The Web Worker in which Python runs. It starts from a data: URL, so its origin is opaque, and it cannot reach
 // the storage that all of one owner's sites share on GitHub Pages.
-import { fetched } from "../demo/slots.js";
+import { fetched } from "../fetched.js";
 
 const SOURCE = new URL("worker.js", import.meta.url);
 

@@ -1,13 +1,11 @@
 // Python in the browser, for one demo. It makes one run at a time, and keeps only the newest request waiting.
+import { Unavailable } from "../demo/unavailable.js";
 import { filled } from "../demo/words.js";
 import { Cleaner } from "./cleaner.js";
 import { manifestOf } from "./manifest.js";
 import { PythonWorker, Stopped } from "./python-worker.js";
 
 const SLOW_MILLISECONDS = 3000; // The button Run ends a run that has taken longer, since it may be endless.
-
-// The message of this error is meant for the reader.
-class Unavailable extends Error {}
 
 export class Python {
   worker = null;
@@ -137,12 +135,12 @@ export class Python {
   fail(error) {
     console.error(error);
     const hasRun = this.comparison && !this.isLoading;
-    const hasDownloaded = !this.isLoading || !this.worker.hasFailedDownload;
-    const isPythonsFault = hasDownloaded && this.worker.hasBeenCalled;
+    const { hasFailedDownload, hasBeenCalled } = this.worker;
     this.endWork();
     if (error instanceof Unavailable) this.say("unavailable", error.message);
-    else if (hasRun) this.say("stopped", this.words.crashed);
-    else this.say("unavailable", isPythonsFault ? this.words.noSupport : this.words.noDownload);
+    else if (hasRun) this.say("stopped", hasFailedDownload ? this.words.noDownload : this.words.crashed);
+    else if (hasFailedDownload || !hasBeenCalled) this.say("unavailable", this.words.noDownload);
+    else this.say("unavailable", this.words.noSupport);
   }
 
   endWork() {

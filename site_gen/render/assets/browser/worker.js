@@ -67,8 +67,9 @@ async function newPyodide(folder, code) {
 }
 
 // Runs the prepared demo, and then puts Python's memory back as it was, as if the demo had run in a fork. So no
-// run sees the variables, modules, figures or settings of another. Pyodide links a package's compiled code when
-// it installs the package, so a run changes nothing of Python outside that memory but its open files.
+// run sees the variables, figures or settings of another. Only the libraries that `prepare` has imported stay.
+// Pyodide links a package's compiled code when it installs the package, so a run changes nothing of Python
+// outside that memory but its open files.
 function runAndForget() {
   const { FS, _module: wasm } = pyodide;
   const run = session.run;

@@ -15,7 +15,7 @@ export class DemoElement extends HTMLElement {
     this.demo = demos.get(name);
     this.demo.elements.add(this);
     this.onClick(".demo-run", () => this.demo.runInBrowser(this));
-    this.onClick(".demo-stop", () => this.demo.python?.stop());
+    this.onClick(".demo-stop", () => this.demo.stopPython());
   }
 
   disconnectedCallback() {

@@ -92,10 +92,19 @@ export class Demo {
     this.setPythonStatus({ state: "loading", text: filled(this.browser.words.loading, { size: 0 }) });
     try {
       const { Python } = await import("../browser/python.js");
+      // The reader may have pressed Stop, or left the page, while that module was loading.
+      if (this.pythonStatus.state !== "loading") return;
       this.python ??= new Python(this);
       this.python.start();
     } catch {
       this.setPythonStatus({ state: "unavailable", text: this.browser.words.noDownload });
+    }
+  }
+
+  stopPython() {
+    if (this.python) this.python.stop();
+    else if (this.pythonStatus.state === "loading") {
+      this.setPythonStatus({ state: "stopped", text: this.browser.words.stopped });
     }
   }
 
@@ -107,7 +116,10 @@ export class Demo {
 
   setPythonStatus(status) {
     this.pythonStatus = status;
-    if (status.state === "unavailable") this.python = null;
+    if (status.state === "unavailable") {
+      this.python?.endWork();
+      this.python = null;
+    }
     this.render();
   }
 
@@ -124,11 +136,14 @@ export class Demo {
     this.isBusy = true;
     this.render();
 
-    const parts = await (needsPython ? this.browserParts(request) : this.partsOfBuilt(request));
-    const isWanted = request === this.latest || (needsPython && request.number > this.shown.number);
-    if (parts !== undefined && isWanted && this.elements.size) this.show(request, parts, anchor, isFromUrl);
-    if (request === this.latest) this.isBusy = false;
-    this.render();
+    try {
+      const parts = await (needsPython ? this.browserParts(request) : this.partsOfBuilt(request));
+      const isWanted = request === this.latest || (needsPython && request.number > this.shown.number);
+      if (parts !== undefined && isWanted && this.elements.size) this.show(request, parts, anchor, isFromUrl);
+    } finally {
+      if (request === this.latest) this.isBusy = false;
+      this.render();
+    }
   }
 
   isBuilt(values) {
@@ -234,7 +249,7 @@ export class Demo {
 
   // Ends what the demo is doing, when Material's instant navigation has taken its page away.
   close() {
-    this.python?.stop();
+    this.stopPython();
     setNotice(this, "");
   }
 }

@@ -1,6 +1,7 @@
 // The bar on a demo's page with which the reader edits the code, runs it, and gets the original back.
 import { DemoElement } from "./demo-element.js";
 import { StoredEdits } from "./stored-edits.js";
+import { Unavailable } from "./unavailable.js";
 
 export class EditingBar extends DemoElement {
   connectedCallback() {
@@ -20,9 +21,10 @@ export class EditingBar extends DemoElement {
       this.opening ??= Editors.open(demo, this);
       demo.editors = await this.opening;
       demo.editors.showValues({}, demo.values);
-    } catch {
+    } catch (error) {
       this.opening = null;
-      demo.setPythonStatus({ state: "unavailable", text: demo.browser.words.noDownload });
+      const text = error instanceof Unavailable ? error.message : demo.browser.words.noDownload;
+      demo.setPythonStatus({ state: "unavailable", text });
     }
     demo.render();
   }

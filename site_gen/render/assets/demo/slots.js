@@ -1,4 +1,5 @@
 // Puts a run on the page. A run comes as HTML from templates/run.html, whether the build or the browser made it.
+import { fetched } from "../fetched.js";
 
 // A slot takes these attributes from its part, and keeps all others.
 const TAKEN_ATTRIBUTES = ["class", "aria-label", "data-state"];
@@ -66,12 +67,6 @@ export async function builtRun(url) {
     }
   }
   return template.content;
-}
-
-export async function fetched(url, options) {
-  const response = await fetch(url, options);
-  if (!response.ok) throw new Error(`${url}: ${response.status}`);
-  return response;
 }
 
 // A picture that arrives but cannot be decoded is the demo's doing, and must not hold back its run.

@@ -1,4 +1,5 @@
 // One language's search. The names are small and answer most queries; the texts and symbols are loaded after them.
+import { fetched } from "../fetched.js";
 import { Names } from "./names.js";
 import { ranked } from "./ranking.js";
 import { resultItem } from "./results.js";
@@ -8,9 +9,8 @@ import { wordsIn } from "./words.js";
 
 const LONGEST_QUERY = 120;
 
-async function fetched(url) {
-  const response = await fetch(url);
-  if (!response.ok) throw new Error(`${url}: ${response.status}`);
+async function fetchedJson(url) {
+  const response = await fetched(url);
   return response.json();
 }
 
@@ -23,7 +23,7 @@ export class Finder {
 
   // The index files lie beside the search page, and their addresses start from there.
   static async load(searchPage, language) {
-    const pages = await fetched(new URL("search-names.json", searchPage));
+    const pages = await fetchedJson(new URL("search-names.json", searchPage));
     return new Finder(pages, searchPage, language);
   }
 
@@ -61,7 +61,7 @@ export class Finder {
 
   // Loads a file once, and hands it to `use`. A load that failed is tried again.
   loadOnce(file, use) {
-    this.loading[file] ??= fetched(new URL(file, this.searchPage)).then(use);
+    this.loading[file] ??= fetchedJson(new URL(file, this.searchPage)).then(use);
     return this.loading[file].catch((error) => {
       delete this.loading[file];
       throw error;
