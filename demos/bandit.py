@@ -2,6 +2,8 @@
 side, with a greedy player and with one that sometimes pulls an arm at random.
 """
 
+from functools import cache
+
 import matplotlib.pyplot as plt
 import numpy as np
 
@@ -19,6 +21,7 @@ gaps = means.max() - means
 GAMES, ROUNDS = 300, 500
 
 
+@cache
 def play(epsilon):
     rng = np.random.default_rng(0)
     games, pulled = np.arange(GAMES), []
@@ -43,7 +46,7 @@ stuck = np.all(lost_greedy[-250:] > 0, axis=0).mean()
 print(f"regret: {regret:.0f} with epsilon {EPSILON}, {regret_greedy:.0f} if greedy")
 print(f"greedy games without the best arm in the second half: {stuck:.0%}")
 check("greedy play abandons the best arm in many games", stuck > 0.2)
-check("exploring lowers the regret", regret < regret_greedy)
+check("epsilon 0.1 lowers the regret", play(0.1).sum() < lost_greedy.sum())
 
 fig, ax = plt.subplots(figsize=(7, 3.6), layout="constrained")
 ax.plot(lost_greedy.mean(axis=1).cumsum(), "--", color=ORANGE, label="greedy")

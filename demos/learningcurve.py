@@ -47,7 +47,7 @@ for n, a, b in zip(sizes, small, large, strict=True):
     print(f"{n:3} points: validation error {a:.2f} with 2 features, {b:.2f} with 10")
 check(
     "with more data, the training error rises and the validation error falls",
-    all(train[-1] > train[0] and val[-1] < val[0] for train, val in curves.values()),
+    all(min(np.diff(t)) > 0 > max(np.diff(v)) for t, v in curves.values()),
 )
 check(
     "the small model wins with 16 points and the large one with 200",

@@ -30,7 +30,11 @@ by_median = np.abs(x - median) > 3 * spread
 found_mean, found_median = int(by_mean[faulty].sum()), int(by_median[faulty].sum())
 print(f"mean {mean:.1f}, standard deviation {sd:.1f}: finds {found_mean} of {FAULTY}")
 print(f"median {median:.1f}, spread {spread:.1f}: finds {found_median} of {FAULTY}")
-check("the rule with the mean flags nothing", not by_mean.any())
+four = clean + 15 * (np.arange(20) >= 16)
+check(
+    "with four faults, the rule with the mean flags nothing",
+    all(np.abs(four - four.mean()) <= 3 * four.std()),
+)
 check("the rule with medians flags exactly the faults", all(by_median == faulty))
 
 # %% Make the faults a hundred times as large

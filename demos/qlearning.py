@@ -52,7 +52,10 @@ print(f"learnt at the start: left {Q[START, 0]:.2f}, right {Q[START, 1]:.2f}")
 V = 10 * GAMMA ** np.arange(N - 1, -1, -1)
 exact = np.column_stack([[1, *(GAMMA * V[:-1])], V])
 print(f"exact at the start: left {exact[START, 0]:.2f}, right {exact[START, 1]:.2f}")
-check("the table comes within 0.01 of the exact values", abs(Q - exact).max() < 0.01)
+check(
+    "with epsilon 0.5, the table comes within 0.01 of the exact values",
+    abs(learn(0.5)[0] - exact).max() < 0.01,
+)
 
 fig, ax = plt.subplots(figsize=(7, 3.6), layout="constrained")
 ax.plot(history[:, 1], color=BLUE, label="go right")

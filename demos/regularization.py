@@ -55,7 +55,8 @@ print(f"with strength {best_strength:.3f}: {best_error:.2f}")
 check("the best penalty cuts the error by over a third", best_error < 2 / 3 * plain)
 
 # %% Ask the training error which strength it prefers
-training_error = np.mean((fits[:, :, 0] @ X.T - Y[:, 0]) ** 2, axis=1)
+weights = np.vstack([ridge(Y[:, 0], 0), fits[:, :, 0]])  # no penalty comes first
+training_error = np.mean((weights @ X.T - Y[:, 0]) ** 2, axis=1)
 print(f"training error from {training_error[0]:.2f} to {training_error[-1]:.2f}")
 check(
     "every stronger penalty raises the training error", all(np.diff(training_error) > 0)

@@ -49,10 +49,8 @@ factor = with_sigmoid[-1] ** (1 / DEPTH)
 print(f"sigmoid: a typical layer multiplies the length by {factor:.2f}")
 print(f"ReLU: the length at the input is {with_relu[-1]:.2g}")
 check("sigmoid layers leave less than a millionth", with_sigmoid[-1] < 1e-6)
-check(
-    "ReLU layers keep the length within a factor of 10",
-    all((with_relu > 0.1) & (with_relu < 10)),
-)
+he = lengths(relu, 1.0)  # He initialization, wherever the slider stands
+check("ReLU layers keep the length within a factor of 10", all((he > 0.1) & (he < 10)))
 
 fig, ax = plt.subplots(figsize=(7, 3.6), layout="constrained")
 ax.plot(np.log10(with_relu), "o-", color=BLUE, ms=4, label="ReLU")
@@ -64,6 +62,6 @@ ax.legend(loc="lower left")
 fig.savefig("vanishing.png", dpi=120)
 
 # %% A modest factor, twenty times over
-growth = lengths(relu, 1.5)[-1] / lengths(relu, 1.0)[-1]
+growth = lengths(relu, 1.5)[-1] / he[-1]
 print(f"ReLU weights times 1.5: the gradient is {growth:.0f} times as long")
 check("the factor 1.5 compounds in every layer", np.isclose(growth, 1.5**DEPTH))

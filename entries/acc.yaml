@@ -21,7 +21,7 @@ description: |
   Accuracy hides [[imbalance|rare classes]]. Take a test that finds nine in ten of the ill, and raises
   a false alarm for one in ten of the healthy. If 1% of patients are ill, [the answer "healthy" finds
   nobody, yet is more accurate than this test]{check="finds nobody"}. So report the [[recall]] and the
-  [[precision]] too, or the whole [[confmat]]. In the demo, {{ acc.precision:.1% }} of the alarms are
+  [[precision]] too, or the whole [[confmat]]. With {{ acc.ILL:.0% }} ill, {{ acc.precision:.1% }} of the alarms are
   right, [as [[bayesrule]] predicts]{check="what Bayes' rule predicts"}.
 
   ![A test that is right for 90% of the ill and of the healthy, against the constant answer. Make the illness more common, and the test wins on accuracy too.](acc-files/acc.png)

@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: attention
-synonyms: [self-attention, attention mechanism, scaled dot-product attention]
+synonyms: [attention mechanism]
 topic: Neural networks
 abstract: A layer that averages a set of vectors, with weights that depend on how well each one's key matches a query.
 description: |
@@ -10,11 +10,12 @@ description: |
 
   Each item offers a *key* $k_j$ and a *value* $v_j$. A *query* $q$ is compared with each key by an inner
   product. The [[softmax]] turns these scores into weights, and the result is the weighted average of
-  the values. With the queries, keys and values as rows of matrices, this is [@Vaswani2017]
+  the values. With the queries, keys and values as rows of matrices, this is
+  **scaled dot-product attention** [@Vaswani2017],
 
   $$\operatorname{softmax}\left(\frac{Q K^\top}{\sqrt{d}}\right) V,$$
 
-  where $d$ is the number of entries in a key, and the softmax acts on each row. In *self-attention*, all
+  where $d$ is the number of entries in a key, and the softmax acts on each row. In **self-attention**, all
   three come from the same sequence $X$, through learnt matrices: $Q = X W_Q$, $K = X W_K$ and $V = X W_V$.
 
   ## Why divide by the root?

@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: multi-armed bandit
-synonyms: [bandit, bandit problem, epsilon-greedy, exploration–exploitation trade-off, regret]
+synonyms: [bandit, bandit problem]
 topic: Reinforcement learning
 abstract: The problem of choosing again and again among actions with unknown mean rewards, while seeing only the reward of the chosen one.
 description: |
@@ -8,7 +8,7 @@ description: |
   choice is an *arm*, named after the lever of a slot machine. Arm $a$ pays a random reward with an
   unknown mean $\mu_a$. This is [[rl]] with a single state [@Sutton2018, Ch. 2].
 
-  The *regret* after $T$ rounds is the expected loss against always pulling the best arm, whose mean is $\mu^*$:
+  The **regret** after $T$ rounds is the reward that you expect to lose against always pulling the best arm, whose mean is $\mu^*$:
 
   $$\E \sum_{t=1}^T (\mu^* - \mu_{a_t}).$$
 
@@ -16,8 +16,9 @@ description: |
   unluckily, it may never get another chance. [In over a fifth of the demo's games, the greedy player
   never pulls it in the second half]{check="abandons the best arm"}.
 
-  An *$\varepsilon$-greedy* player *explores* with the probability $\varepsilon$, by picking any arm at
-  random, and otherwise *exploits* the best average. [With $\varepsilon = 0.1$, this lowers the demo's regret
+  An **epsilon-greedy** player *explores* with the probability $\varepsilon$, by picking any arm at
+  random, and otherwise *exploits* the best average. How much to do of each is the
+  **exploration–exploitation trade-off**. [With $\varepsilon = 0.1$, exploring lowers the demo's regret
   over 500 rounds]{check="lowers the regret"}.
 
   ![Exploring costs at first, and can pay later. The regret ends at {{ bandit.regret:.0f }}, against {{ bandit.regret_greedy:.0f }} for greedy play.](bandit-files/bandit.png)

@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: bias–variance trade-off
-synonyms: [bias–variance decomposition, bias-variance tradeoff]
+synonyms: [bias-variance tradeoff]
 topic: Generalization
 abstract: The tendency of a more flexible method to make smaller systematic errors, but to depend more on the chance of its training set.
 description: |
@@ -15,17 +15,18 @@ description: |
   $$\E\bigl[(y - h(x))^2\bigr] = \underbrace{\bigl(\E[h(x)] - f(x)\bigr)^2}_{\text{squared bias}}
   + \underbrace{\operatorname{Var}\bigl(h(x)\bigr)}_{\text{variance}} + \underbrace{\sigma^2}_{\text{noise}}.$$
 
-  The expectations are over training sets and the new label. No method can remove the noise, whose variance is the
+  This is the **bias–variance decomposition**. The expectations are over training sets and the new label.
+  No method can remove the noise, whose variance is the
   [[bayesrisk]].
 
   ![Polynomials fitted to noisy samples of the dashed curve, and the parts of their error, averaged over the inputs.](biasvariance-files/biasvariance.png)
 
   In the demo, [the bias falls and the variance rises with the degree]{check="the bias falls"}. [The error
   is least in between]{check="neither the lowest nor the highest"}, at degree {{ biasvariance.best }}.
-  The fits on the left have a squared bias of {{ biasvariance.shown["bias2"]:.3f }} and a
+  Fits of degree {{ biasvariance.DEGREE }} have a squared bias of {{ biasvariance.shown["bias2"]:.3f }} and a
   variance of {{ biasvariance.shown["variance"]:.3f }}.
 
-  High bias shows as underfitting, which a more flexible model can cure. High variance shows as
+  High bias shows as [[overfitting|underfitting]], which a more flexible model can cure. High variance shows as
   [[overfitting]].
   More data, [[regularization]] or [[bagging]] usually reduce it.
 

@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: calibration
-synonyms: [probability calibration, reliability diagram, temperature scaling]
+synonyms: [probability calibration]
 topic: Evaluation
 abstract: The agreement between a classifier's predicted probabilities and how often the predicted events happen.
 description: |
@@ -11,7 +11,7 @@ description: |
 
   It matters whenever you act on the probability, as when you weigh a treatment's risk against its benefit.
 
-  A *reliability diagram* checks it. Sort the points of a [[testset]] into bins by their predicted
+  A **reliability diagram** checks it. Sort the points of a [[testset]] into bins by their predicted
   probability, and plot each bin's share of positives against its mean prediction. A calibrated classifier
   stays near the diagonal. In scikit-learn this is `calibration_curve`.
 
@@ -19,13 +19,13 @@ description: |
 
   ## Repairing it
 
-  *Temperature scaling* divides the log-odds $\ln\bigl(q / (1 - q)\bigr)$ by a number $T > 0$, which is
+  **Temperature scaling** divides the log-odds $\ln\bigl(q / (1 - q)\bigr)$ by a number $T > 0$, which is
   chosen to minimize the [[crossentropy]] on a [[validation]] set [@Guo2017]. The demo finds
   $T = {{ calibration.temperature:.2f }}$. [The average gap to the diagonal falls from
   {{ calibration.gap_before:.3f }} to {{ calibration.gap_after:.3f }}]{check="more than halves the gap"}.
   [At the threshold 0.5, no predicted class changes]{check="changes no predicted class"}, so the [[acc]]
   stays the same. The demo's distortion is exactly the kind that $T$ can undo. For others,
-  `CalibratedClassifierCV` offers sigmoid and isotonic fits.
+  `CalibratedClassifierCV` also offers sigmoid and isotonic fits.
 
   > [!EXERCISE]
   > Lower the factor to 0.5. How does the curve change, and which temperature repairs it?

@@ -1,7 +1,6 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: conditional probability
 plural: conditional probabilities
-synonyms: [conditional distribution, independence, conditional independence, product rule]
 topic: Probability
 abstract: The probability of an event among only those cases in which another event happens.
 description: |
@@ -10,7 +9,7 @@ description: |
 
   $$P(A \mid B) = \frac{P(A \text{ and } B)}{P(B)}.$$
 
-  Multiplying out gives the *product rule*, $P(A \text{ and } B) = P(A \mid B) \, P(B)$.
+  Multiplying out gives the **product rule**, $P(A \text{ and } B) = P(A \mid B) \, P(B)$.
 
   ## An example
 
@@ -24,13 +23,14 @@ description: |
 
   It is spam with probability $200/1000 = 0.2$. If it says "prize", only the first column counts, and
   $P(\text{spam} \mid \text{prize}) = 60/80 = 0.75$. A classifier such as [[logreg]] estimates this kind
-  of probability: $P(y \mid x)$, that of a [[label]] given the [[featurevec]].
+  of probability: $P(y \mid x)$, that of a [[label]] given the [[featurevec]]. Taken over all values of
+  $y$, these probabilities form a **conditional distribution**.
 
   ## Independence
 
-  Two events are *independent* if $P(A \text{ and } B) = P(A) \, P(B)$. For $P(B) > 0$, this says that
-  $P(A \mid B) = P(A)$: learning $B$ changes nothing. They are *conditionally independent* given $C$ if
-  the same product holds with all three probabilities conditioned on $C$. Neither property implies the
+  **Independence** of two events means that $P(A \text{ and } B) = P(A) \, P(B)$. For $P(B) > 0$, this says that
+  $P(A \mid B) = P(A)$: learning $B$ changes nothing. **Conditional independence** given $C$ means
+  that the same product holds with all three probabilities conditioned on $C$. Neither property implies the
   other. The [[naivebayes]] assumes that the features are conditionally independent given the label.
 
   > [!EXERCISE]

@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: cross-entropy
-synonyms: [cross-entropy loss, log loss, binary cross-entropy]
+synonyms: [cross-entropy loss, log loss]
 topic: Information theory
 abstract: The average surprise of outcomes under a model's probabilities, and the usual loss for training classifiers.
 description: |
@@ -23,8 +23,8 @@ description: |
 
   $$-\frac{1}{n} \sum_{i=1}^n \ln Q(y_i \mid x_i).$$
 
-  Minimizing it is [[mle]]. With two classes it is the loss of [[logreg]], and scikit-learn computes it
-  as `sklearn.metrics.log_loss`.
+  Minimizing it is [[mle]]. With two classes it is the **binary cross-entropy**, the loss of [[logreg]].
+  For two classes or more, scikit-learn computes it with `sklearn.metrics.log_loss`.
 
   If $Q$ is the [[softmax]] of $K$ scores, [the gradient of one point's loss with respect to those
   scores is $Q - P$]{check="probabilities minus the label"}. So a confident mistake gives a strong

@@ -24,8 +24,8 @@ description: |
   ## What goes wrong
 
   The boundary belongs to the classifier, and not to the data. Where the classes overlap, even the
-  best boundary has points on its wrong side, which is the [[bayesrisk]]. A boundary that bends around
-  each of them is [[overfitting]]. And a point far from the boundary may also be far from all training
+  best boundary has points on its wrong side. Their expected share is the [[bayesrisk]]. A boundary that
+  bends around each of them is [[overfitting]]. And a point far from the boundary may also be far from all training
   data, where the prediction is only a guess.
 
   ![With a third feature, a linear classifier has a curved boundary in the first two.](featuremap-files/featuremap.png)

@@ -1,6 +1,5 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: dropout
-synonyms: [inverted dropout, dropout rate]
 topic: Neural networks
 abstract: A way to regularize a neural network by switching off a random set of its units at each training step.
 description: |
@@ -10,8 +9,9 @@ description: |
 
   $$\tilde x_j = \begin{cases} 0 & \text{with probability } q, \\ x_j/(1 - q) & \text{otherwise.} \end{cases}$$
 
-  The *dropout rate* $q$ is a [[hyperparameter]], often between 0.1 and 0.5. The choice is drawn afresh
-  for each data point at each step. For predictions, nothing is dropped or scaled.
+  The **dropout rate** $q$ is a [[hyperparameter]], often between 0.1 and 0.5. The values to drop are
+  drawn afresh for each data point at each step. For predictions, nothing is dropped or scaled. This usual
+  form, which scales during training, is called **inverted dropout**.
 
   [Dividing by $1 - q$ keeps the mean of a weighted sum unchanged]{check="mean of the weighted sum"}. So
   the next layer sees the same sum on average, with noise.
@@ -38,7 +38,7 @@ description: |
   ## What goes wrong
 
   - If dropout stays switched on after training, the same input gets different predictions.
-  - [After a nonlinear function such as the ReLU, the mean can change]{check="after a ReLU"}. So the full
+  - [After a nonlinear function such as the [[activation|ReLU]], the mean can change]{check="after a ReLU"}. So the full
     network in general only approximates the average of the thinned ones.
   - The training loss includes the noise, and can exceed the loss in [[validation]]. Compare the two with
     dropout off.

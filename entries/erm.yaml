@@ -10,7 +10,7 @@ description: |
   $$\min_{h \in \mathcal{H}} \; \frac{1}{n} \sum_{i=1}^n \ell(y_i, h(x_i)).$$
 
   What you want is a small [[risk]], the expected loss on new data. You cannot compute it, so ERM
-  minimizes its estimate instead.
+  minimizes its estimate instead: the average above, which is the **empirical risk**.
 
   ![Choosing a threshold. The sample's error rate is a ragged copy of the risk, and ERM picks its lowest point. With more points, the copy improves.](erm-files/erm.png)
 

@@ -22,8 +22,8 @@ description: |
 
   [On a quadratic bowl, the descent converges from every start exactly when
   $\eta < 2/L$]{check="converges exactly for rates below"}. [Judged by its worst start, the best fixed
-  rate is $2/(L + m)$]{check="the fastest rate"}. [At that rate, each step shrinks the distance to
-  the minimum by the factor $(\kappa - 1)/(\kappa + 1)$]{check="each step shrinks the distance"},
+  rate is $2/(L + m)$]{check="the fastest rate"}. [At that rate, each step multiplies the distance to
+  the minimum by at most $(\kappa - 1)/(\kappa + 1)$]{check="each step shrinks the distance"},
   where $\kappa = L/m$ is the *condition number*.
 
   The bowl in the figure has $\kappa = {{ gd.kappa:.0f }}$. At the best rate, {{ gd.best_rate:.3f }},

@@ -30,7 +30,7 @@ description: |
 
   $$\frac{\partial f}{\partial w_j} \approx \frac{f(w + \varepsilon e_j) - f(w - \varepsilon e_j)}{2\varepsilon}.$$
 
-  [The error of this formula shrinks like $\varepsilon^2$]{check="a hundredth of the error"}, until
+  [For a smooth $f$, the error of this formula shrinks like $\varepsilon^2$]{check="a hundredth of the error"}, until
   rounding takes over. In double precision, with values near 1, choose $\varepsilon$ near $10^{-5}$.
   [A step of $10^{-13}$ is far less accurate]{check="far worse than"}.
 

@@ -1,11 +1,11 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: imputation
-synonyms: [missing values, missing data]
 topic: Data
 abstract: Filling the gaps in a data set with estimates that are made from the observed values.
 description: |
   A sensor fails, or someone skips a question, and a [[featurevec]] has a gap. Many methods cannot handle
-  gaps, and dropping each incomplete [[datapoint]] may waste most of the data. Imputation fills them in.
+  **missing values**, and dropping each incomplete [[datapoint]] may waste most of the data. Imputation
+  fills in the **missing data**.
 
   *Mean imputation* fills every gap in feature $j$ with
 
@@ -13,7 +13,7 @@ description: |
 
   where $O_j$ is the set of training points in which that feature was observed. *Regression imputation*
   predicts the missing value from the point's other features. In scikit-learn, `SimpleImputer` fills in
-  the mean, the median or the most frequent value. `KNNImputer` and `IterativeImputer` use the other
+  the mean, the median or the most frequent value. `KNNImputer` and the experimental `IterativeImputer` use the other
   features.
 
   ![The same gaps, filled in two ways. The filled-in values lack the scatter of the observed ones.](imputation-files/imputation.png)
@@ -21,7 +21,7 @@ description: |
   ## Filled-in values are too tidy
 
   A value at the mean adds nothing to the sum of squared deviations. So [mean imputation multiplies the
-  feature's [[variance]] by the share of values that were observed]{check="the variance is multiplied"},
+  [[variance]] of the observed values by their share of all values]{check="the variance is multiplied"},
   here {{ imputation.shrink:.2f }}.
 
   The demo's complete data have a correlation of {{ imputation.r_true:.2f }}. [Filling with the mean

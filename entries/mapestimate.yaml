@@ -24,8 +24,8 @@ description: |
 
   The term $-\ln p(\theta)$ is a form of [[regularization]]. In [[linreg]] with independent
   [[gaussian|normal]] noise of variance $\sigma^2$, give each weight an independent normal prior with
-  mean 0 and variance $\tau^2$. [The MAP estimate is then that of ridge
-  regression]{check="gives ridge regression"}: it minimizes the sum of squared errors plus
+  mean 0 and variance $\tau^2$. [The MAP estimate is then that of
+  [[ridge]]]{check="gives ridge regression"}: it minimizes the sum of squared errors plus
   $(\sigma^2/\tau^2) \norm{w}^2$. That factor is `alpha` in scikit-learn's `Ridge`. A Laplace prior
   gives the [[lasso]] instead.
 

@@ -1,13 +1,13 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: maximum likelihood
-synonyms: [MLE, maximum likelihood estimation, likelihood, log-likelihood]
+synonyms: [MLE, maximum likelihood estimation]
 topic: Statistics
 abstract: A way to fit a model by choosing the parameters under which the observed data are most probable.
 description: |
   A model with parameters $\theta$ gives each possible observation a probability, or a density,
-  $p(x \mid \theta)$. Fix the data that you saw, and vary $\theta$: this function is the *likelihood*
-  [@Wasserman2004, Ch. 9]. For independent [[data points]] it is a product. Its logarithm is a sum,
-  and peaks at the same place:
+  $p(x \mid \theta)$. Fix the data that you saw, and vary $\theta$: this function is the **likelihood**
+  [@Wasserman2004, Ch. 9]. For independent [[data points]] it is a product. Its logarithm, the
+  **log-likelihood**, is a sum, and peaks at the same place:
 
   $$\hat\theta = \operatorname*{arg\,max}_\theta \sum_{i=1}^n \ln p(x_i \mid \theta).$$
 

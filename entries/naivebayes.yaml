@@ -1,13 +1,13 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: naive Bayes classifier
 plural: naive Bayes classifiers
-synonyms: [naive Bayes, Gaussian naive Bayes]
+synonyms: [naive Bayes]
 topic: Classification
 abstract: A classifier that applies Bayes' rule as if the features were independent within each class.
 description: |
   By [[bayesrule]], the probability of a class $y$ for the [[featurevec]] $x$ is proportional to
   $P(y) \, p(x \mid y)$. A joint density of $d$ features is hard to estimate. Naive Bayes assumes that
-  they are independent once the class is known, and so needs only one feature's density at a time
+  they are [[condprob|independent]] once the class is known, and so needs only one feature's density at a time
   [@Hastie2009, Sec. 6.6.3]:
 
   $$P(y \mid x) \propto P(y) \prod_{j=1}^d p(x_j \mid y).$$
@@ -15,11 +15,13 @@ description: |
   Here $x_j$ is feature $j$ of $x$. The classifier predicts the class with the largest product.
 
   To train it, take each class's share of the [[trainset]] as $P(y)$. For a numerical feature, fit a
-  [[gaussian]] in each class, as scikit-learn's `GaussianNB` does. `BernoulliNB` is for yes-or-no features,
+  [[gaussian]] in each class. This is **Gaussian naive Bayes**, or `GaussianNB` in scikit-learn.
+  `BernoulliNB` is for yes-or-no features,
   and `MultinomialNB` for counts of words.
 
   ## When the assumption is false
 
+  The classifier's *confidence* is the probability that it gives to the class that it predicts.
   [With independent normal features and plenty of data, its confidence matches its
   accuracy]{check="confidence matches accuracy"}. But a feature that repeats another gets counted as
   fresh evidence. In the demo, [correlated features make it overconfident]{check="make it overconfident"}.

@@ -1,11 +1,11 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: outlier
-synonyms: [anomaly, outlier detection]
+synonyms: [anomaly]
 topic: Data
 abstract: A data point that lies far from the pattern of most of the others.
 description: |
   An outlier may be a typing error, a broken sensor, or a real and rare event. How far is "far" is a
-  matter of convention. For one feature, a common rule flags a value $x$ if
+  matter of convention. For one feature, a common rule of **outlier detection** flags a value $x$ if
 
   $$|x - \mu| > 3 \sigma,$$
 
@@ -19,9 +19,10 @@ description: |
   deviation*, the median of the distances from the median. For normal data, that product estimates
   $\sigma$.
 
-  ![Twenty readings, of which the last few are faulty. Each rule accepts what lies in its grey band.](outlier-files/outlier.png)
+  ![Twenty readings, with the faulty ones at the end. Each rule accepts what lies in its grey band.](outlier-files/outlier.png)
 
-  With {{ outlier.FAULTY }} of 20 readings faulty, [the first rule flags nothing]{check="flags nothing"}.
+  [Four faults in 20 readings are enough to hide them all from the first rule]{check="flags nothing"}.
+  With {{ outlier.FAULTY }} faulty, as in the figure, it finds {{ outlier.found_mean }}.
   [The robust rule finds {{ outlier.found_median }}, with no false
   alarm]{check="flags exactly the faults"}. [Making these faults
   a hundred times as large drags the mean along, but not the median]{check="larger faults drag"}.
@@ -39,7 +40,7 @@ description: |
     scikit-learn, `HuberRegressor` is less sensitive to outlying labels.
   - A point can be ordinary in each feature and odd in their combination, such as a five-year-old who is
     180 cm tall. `IsolationForest` and `LocalOutlierFactor` look at several features together.
-  - An outlier need not be an error. In a skewed feature such as income, both rules flag real values.
+  - An outlier need not be an error. In a skewed feature such as income, both rules can flag real values.
     Find the cause before you delete anything.
   - Removing hard cases from the [[testset]] improves the score, but not the model.
 see_also: [standardization, imputation, variance]

@@ -1,14 +1,14 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: Q-learning
-synonyms: [Q-function, Q-table, action value]
 topic: Reinforcement learning
 abstract: A method that learns from experience how much each action is worth in each state, without a model of the environment.
 description: |
   In a [[mdp]], let $Q^*(s, a)$ be the expected sum of discounted rewards for taking the action $a$ in the
-  state $s$, and acting as well as possible afterwards. Whoever knows $Q^*$ can simply pick the action with the
+  state $s$, and acting as well as possible afterwards. This is the **action value**, and $Q^*$ is the optimal
+  **Q-function**. Whoever knows $Q^*$ can simply pick the action with the
   highest value.
 
-  Q-learning keeps a table $Q$ of estimates. After each move, it sees the reward $r$ and the next state
+  Q-learning keeps a table $Q$ of estimates, the **Q-table**. After each move, it sees the reward $r$ and the next state
   $s'$, and nudges one entry [@Sutton2018, Sec. 6.5]:
 
   $$Q(s, a) \leftarrow Q(s, a) + \eta \left[ r + \gamma \max_{a'} Q(s', a') - Q(s, a) \right].$$
@@ -17,7 +17,7 @@ description: |
   as 0. The bracket is the *temporal-difference error*. The update resembles [[valueiteration]], with one
   observed move in place of an average over all possible ones.
 
-  ![The two estimates in the start cell of a corridor. The near exit on the left pays 1, and the far one on the right pays 10.](qlearning-files/qlearning.png)
+  ![The two estimates in the start cell of a corridor. The near exit on the left pays 1, and the far one on the right pays 10. A step to the left can be worth more than 1, since the robot can still turn back.](qlearning-files/qlearning.png)
 
   A finite table converges to $Q^*$ with probability 1 if the rewards are bounded, every action is tried in every state
   infinitely often, and each entry's rates satisfy $\sum \eta_t = \infty$ and $\sum \eta_t^2 < \infty$

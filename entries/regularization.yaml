@@ -42,7 +42,8 @@ description: |
   > move?
 
   > [!ANSWER]
-  > It grows from $\lambda = 0.032$ to $0.562$. The variance is proportional to $\sigma^2$, so it
+  > It grows from $\lambda = 0.032$ to $0.562$. With the same inputs, the variance is
+  > proportional to $\sigma^2$, so it
   > grows 49-fold, while the bias does not depend on the noise. Removing variance is then worth more
   > bias.
 

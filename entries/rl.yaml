@@ -1,27 +1,27 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: reinforcement learning
-synonyms: [RL, agent, reward]
+synonyms: [RL]
 topic: Reinforcement learning
 abstract: Learning how to act from the rewards that one's own actions bring.
 description: |
-  An *agent*, such as a robot or a program that plays a game, acts in an *environment*. At each step $t$
-  it sees a state $s_t$, and chooses an action $a_t$. It then receives a number, the *reward* $r_{t+1}$, and
+  An **agent**, such as a robot or a program that plays a game, acts in an *environment*. At each step $t$
+  it sees a state $s_t$, and chooses an action $a_t$. It then receives a number, the **reward** $r_{t+1}$, and
   sees the next state. Its rule for choosing is its *policy* $\pi$. It seeks the policy with the highest
   [[expectation]] of the *return* [@Sutton2018, Ch. 3],
 
   $$G = r_1 + \gamma r_2 + \gamma^2 r_3 + \dots$$
 
-  The *discount* $\gamma$, between 0 and 1, says how much later rewards count. Three things set this apart
-  from [[supervised]]:
+  The *discount* $\gamma$, between 0 and 1, says how much later rewards count. Three things set
+  reinforcement learning apart from [[supervised]]:
 
   - No [[label]] names the right action. The agent learns only what its own choice brought.
   - A reward can come long after the action that earned it.
   - The agent's actions decide which data it gets. It has to *explore* unfamiliar actions as well as
     *exploit* the best that it knows.
 
-  ![A robot's estimates of the return for going left and going right. The left exit is near and pays 1. The right one is far and pays 10.](qlearning-files/qlearning.png)
+  ![A robot's estimates of the return for going left and going right. The left exit is near and pays 1. The right one is far and pays 10. A step to the left can be worth more than 1, since the robot can still turn back.](qlearning-files/qlearning.png)
 
-  [A robot that starts with estimates of zero and never explores settles for the small reward that it finds
+  In the demo, [a robot that starts with estimates of zero and never explores settles for the small reward that it finds
   first]{check="settles for the small reward"}.
 
   The [[bandit]] isolates the problem of exploring, and the [[mdp]] adds states. If its rules are known,

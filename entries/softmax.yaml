@@ -1,11 +1,11 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: softmax function
-synonyms: [softmax, logits, softmax temperature]
+synonyms: [softmax]
 topic: Neural networks
 abstract: A function that turns a list of scores into positive numbers that sum to one.
 description: |
   A classifier for $K$ classes often computes one score for each class. These scores $z_1, \dots, z_K$,
-  called *logits*, can be any real numbers. To make a [[probdist]] of them, exponentiate each and divide
+  called **logits**, can be any real numbers. To make a [[probdist]] of them, exponentiate each and divide
   by the total [@Goodfellow2016, Sec. 6.2]:
 
   $$\operatorname{softmax}(z)_j = \frac{e^{z_j}}{\sum_{c=1}^K e^{z_c}}.$$
@@ -14,14 +14,14 @@ description: |
   score changes nothing]{check="changes no probability"}. [With two classes, the first probability is
   the sigmoid of $z_1 - z_2$]{check="sigmoid of the difference"}, as in [[logreg]].
 
-  Dividing the scores by a *temperature* $T > 0$ first sets how decided the result is. A high temperature
+  Dividing the scores by a **softmax temperature** $T > 0$ first sets how decided the result is. A high temperature
   moves all probabilities towards $1/K$.
 
   ![Four scores and their probabilities. The best class gets {{ softmax.p[0]:.2f }}.](softmax-files/softmax.png)
 
   The usual loss is the [[crossentropy]], here minus the logarithm of the true class's probability. [Its
-  gradient with respect to the scores is the vector of probabilities minus the label's one-hot
-  vector]{check="minus the one-hot label"} (see [[onehot]]).
+  gradient with respect to the scores is the vector of probabilities minus the label's
+  [[onehot]]]{check="minus the one-hot label"}.
 
   SciPy has `scipy.special.softmax`. In scikit-learn, `LogisticRegression` and `MLPClassifier` use the
   function for three or more classes.

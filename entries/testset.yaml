@@ -1,21 +1,21 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: test set
-synonyms: [test data, train–test split, test error]
+synonyms: [test data]
 topic: Data
 abstract: Data that are kept out of training and of every choice of model, so that they can measure the final result.
 description: |
   A model's score on its own [[trainset]] is usually too good, like a student's on questions that she has
   rehearsed. So set some [[data points]] aside before you start, often a fifth of them, and use them only
-  at the end. In scikit-learn, `train_test_split` makes such a split.
+  at the end. In scikit-learn, `train_test_split` makes such a **train–test split**.
 
-  The *test error* of a [[hypothesis]] $h$ is its average [[loss]] on the $n$ test points:
+  The **test error** of a [[hypothesis]] $h$ is its average [[loss]] on the $n$ test points:
 
   $$\frac{1}{n} \sum_{i=1}^n \ell(y_i, h(x_i)).$$
 
   If these points come from the same distribution as future data, and $h$ was chosen independently of
   them, then the [[expectation]] of the test error is the [[risk]] of $h$.
 
-  A test set is not a validation set. You use [[validation]] as often as you need, to choose a model and
+  A test set is not a validation set. You use [[validation]] again and again, to choose a model and
   its [[hyperparameter|hyperparameters]]. The test set then measures that choice.
 
   ## How large should it be?

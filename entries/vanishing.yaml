@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: vanishing gradient
-synonyms: [vanishing gradient problem, exploding gradient, He initialization]
+synonyms: [vanishing gradient problem]
 topic: Neural networks
 abstract: The shrinking of the gradient on its way back through a deep network, which leaves the first layers almost unable to learn.
 description: |
@@ -11,7 +11,7 @@ description: |
   $$\delta_{l-1} = (W_l^\top \delta_l) \odot g'(z_{l-1}).$$
 
   These factors compound. If each layer halves the gradient's length, twenty layers leave about a
-  millionth. If each doubles it, the gradient *explodes*.
+  millionth. If each doubles it, they multiply it by about a million, which is an **exploding gradient**.
 
   ![The gradient's length, on a logarithmic scale. A typical sigmoid layer multiplies it by {{ vanishing.factor:.2f }}.](vanishing-files/vanishing.png)
 
@@ -21,7 +21,7 @@ description: |
   ## Remedies
 
   A ReLU has the slope 1 where it is active, which at a random start holds for about half of the units.
-  *He initialization* makes up for the other half. It draws the weights with mean 0 and the variance
+  **He initialization** makes up for the other half. It draws the weights with mean 0 and the variance
   $2/d$, for a unit with $d$ inputs [@He2015]. [With this start, the demo's ReLU layers keep the length
   within a factor of 10]{check="within a factor of 10"}.
 

@@ -25,7 +25,7 @@ description: |
   [En un cuenco cuadrático, el descenso converge desde cualquier punto inicial si y solo si
   $\eta < 2/L$]{check="converges exactly for rates below"}. [Juzgada por su peor punto inicial, la
   mejor tasa fija es $2/(L + m)$]{check="the fastest rate"}. [Con esa tasa, cada paso multiplica la
-  distancia al mínimo por $(\kappa - 1)/(\kappa + 1)$]{check="each step shrinks the distance"}, donde
+  distancia al mínimo, como mucho, por $(\kappa - 1)/(\kappa + 1)$]{check="each step shrinks the distance"}, donde
   $\kappa = L/m$ es el *número de condición*.
 
   El cuenco de la figura tiene $\kappa = {{ gd.kappa:.0f }}$. Con la mejor tasa,

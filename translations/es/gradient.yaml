@@ -30,7 +30,7 @@ description: |
 
   $$\frac{\partial f}{\partial w_j} \approx \frac{f(w + \varepsilon e_j) - f(w - \varepsilon e_j)}{2\varepsilon}.$$
 
-  [El error de esta fórmula decrece como $\varepsilon^2$]{check="a hundredth of the error"}, hasta que
+  [Si $f$ es suave, el error de esta fórmula decrece como $\varepsilon^2$]{check="a hundredth of the error"}, hasta que
   domina el redondeo. En doble precisión, con valores cercanos a 1, conviene un $\varepsilon$ próximo
   a $10^{-5}$. [Un paso de $10^{-13}$ es mucho menos exacto]{check="far worse than"}.
 
