@@ -21,19 +21,26 @@ clean = 20 + rng.normal(size=20)
 faulty = np.arange(20) >= 20 - FAULTY
 x = clean + 15 * faulty
 
+
 # %% Flag what lies more than three spreads from the centre
+def mean_rule(values):
+    return np.abs(values - values.mean()) > 3 * values.std()
+
+
 mean, sd = x.mean(), x.std()
 median = np.median(x)
 spread = 1.4826 * np.median(np.abs(x - median))  # estimates sd for normal data
-by_mean = np.abs(x - mean) > 3 * sd
+by_mean = mean_rule(x)
 by_median = np.abs(x - median) > 3 * spread
 found_mean, found_median = int(by_mean[faulty].sum()), int(by_median[faulty].sum())
 print(f"mean {mean:.1f}, standard deviation {sd:.1f}: finds {found_mean} of {FAULTY}")
 print(f"median {median:.1f}, spread {spread:.1f}: finds {found_median} of {FAULTY}")
-four = clean + 15 * (np.arange(20) >= 16)
+one, four = clean.copy(), clean.copy()  # wherever the slider stands
+one[-1] += 15
+four[-4:] += 15
 check(
-    "with four faults, the rule with the mean flags nothing",
-    all(np.abs(four - four.mean()) <= 3 * four.std()),
+    "the rule with the mean finds one fault, but with four it flags nothing",
+    mean_rule(one)[-1] and not mean_rule(four).any(),
 )
 check("the rule with medians flags exactly the faults", all(by_median == faulty))
 
