@@ -52,12 +52,12 @@ print(f"test accuracy: raw {acc_raw:.1%}, standardized {acc_scaled:.1%}")
 check("standardizing gains over 10 points of accuracy", acc_scaled > acc_raw + 0.1)
 
 fig, axes = plt.subplots(1, 2, figsize=(7, 3.6), sharey=True)
-fig.subplots_adjust(0.13, 0.14, 0.98, 0.91, wspace=0.06)
+fig.subplots_adjust(0.14, 0.14, 0.98, 0.91, wspace=0.06)
 for ax, guess, name in zip(axes, [raw, scaled], ["raw", "standardized"], strict=True):
     wrong = guess != y[test]
     ax.plot(*X[test][~wrong].T, ".", color=BLUE, label="right")
     ax.plot(*X[test][wrong].T, "x", color=ORANGE, label="wrong")
     ax.set(xlabel="useful feature", title=f"{name}: {wrong.sum()} of 300 wrong")
-axes[0].set(ylabel="useless feature")
-axes[1].legend(loc="upper right")
+axes[0].set(ylabel="useless feature", ylim=(-4 * factor, 4.6 * factor))
+axes[1].legend(loc="upper center", ncols=2)
 fig.savefig("standardization.png", dpi=120)

@@ -1,5 +1,5 @@
 """A few singular values can carry most of a matrix. This demo decomposes a small
-picture, rebuilds it from its largest terms, and compares the error with the theory.
+picture, rebuilds it from its strongest layers, and compares the error with the theory.
 """
 
 import matplotlib.pyplot as plt
@@ -28,8 +28,8 @@ check(
     and np.allclose(U * s @ V.T, X),
 )
 
-# %% Keep the largest terms
-# Terms to keep
+# %% Keep the strongest layers
+# Layers to keep
 RANK = 5  # @param {type:"slider", min:1, max:9, step:4}
 approximation = U[:, :RANK] * s[:RANK] @ V[:, :RANK].T
 error = np.sum((X - approximation) ** 2)

@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: activation function
-synonyms: [ReLU, rectified linear unit, tanh, nonlinearity]
+synonyms: [nonlinearity]
 topic: Neural networks
 abstract: The function, usually nonlinear, that a unit of a neural network applies to the weighted sum of its inputs.
 description: |
@@ -10,9 +10,9 @@ description: |
 
   | Name | $g(z)$ | Values | Slope $g'(z)$ |
   |---|---|---|---|
-  | sigmoid | $1/(1 + e^{-z})$ | between 0 and 1 | $g(z)\,(1 - g(z))$ |
-  | tanh | $(e^z - e^{-z})/(e^z + e^{-z})$ | between −1 and 1 | $1 - g(z)^2$ |
-  | ReLU (rectified linear unit) | $\max(0, z)$ | 0 or more | 1 for $z > 0$, and 0 for $z < 0$ |
+  | **sigmoid** | $1/(1 + e^{-z})$ | between 0 and 1 | $g(z)\,(1 - g(z))$ |
+  | **tanh** | $(e^z - e^{-z})/(e^z + e^{-z})$ | between −1 and 1 | $1 - g(z)^2$ |
+  | **ReLU** (**rectified linear unit**) | $\max(0, z)$ | 0 or more | 1 for $z > 0$, and 0 for $z < 0$ |
 
   The slope matters because [[backprop]] multiplies by it at every unit. [The table's formulas match the
   slopes that the demo measures]{check="give the measured slopes"}. At $z = 0$ the ReLU has no

@@ -9,7 +9,7 @@ description: |
   squared loss, it is above zero when the features do not determine the [[label]].
 
   For the zero-one loss, the best hypothesis predicts the most probable class given $x$. It is called
-  the *Bayes classifier*. For the squared loss, it predicts the [[expectation]] of $y$ given $x$
+  the **Bayes classifier**. For the squared loss, it predicts the [[expectation]] of $y$ given $x$
   [@Hastie2009, Sec. 2.4].
 
   ## An example
@@ -18,7 +18,7 @@ description: |
   direction. Let their means be $\Delta$ apart. The Bayes classifier picks the nearer mean, so it is a
   [[linclass]]. [Its [[acc]] is $\Phi(\Delta / (2\sigma))$]{check="the nearer mean has"}, where $\Phi$
   is the standard normal distribution function. With $\Delta^2 = 128$ and
-  $\sigma^2 = {{ linclass_mse.variance }}$ that is {{ linclass_mse.best:.1% }}. The Bayes risk is the
+  $\sigma^2 = {{ linclass_mse.variance }}$ that is {{ linclass_mse.best:.1% }}. The Bayes risk for the zero-one loss is the
   rest, {{ linclass_mse.bayes_risk:.1% }}. [A classifier trained on 1,000 such points comes within
   half a percentage point of the best accuracy]{check="within 0.005 of the best possible"}, at
   {{ linclass_mse.acc:.1% }} on fresh ones. So more data has almost nothing to gain.

@@ -1,19 +1,19 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: gradient boosting
-synonyms: [boosting, gradient-boosted trees, GBM]
+synonyms: [gradient-boosted trees, gradient boosting machine, GBM]
 topic: Trees and ensembles
 abstract: A method that builds a model as a sum of small trees, each fitted to correct the errors of those before it.
 description: |
-  Start with a constant prediction $h_0$, such as the mean [[label]]. In round $t$, compute the *residuals*
+  Start with a constant prediction $h_0$, such as the mean [[label]]. In round $t$, compute the **residuals**
   $y_i - h_t(x_i)$, which the model has not yet explained. Fit a shallow [[decisiontree]] $g_t$ to them,
   and add a part of it [@Friedman2001]:
 
   $$h_{t+1}(x) = h_t(x) + \eta \, g_t(x).$$
 
   The [[learnrate]] $\eta$ is usually well below 1. In [[bagging]], the members are fitted separately. Here
-  each depends on all earlier ones.
+  each depends on all earlier ones, which is the mark of **boosting**.
 
-  ![A sum of trees with one split each. The later rounds mostly fit noise. The axis of rounds is stretched at its start.](boosting-files/boosting.png)
+  ![A sum of trees with one split each. The rounds after the best one mostly fit noise. The axis of rounds is stretched at its start.](boosting-files/boosting.png)
 
   ## Why "gradient"?
 
@@ -36,7 +36,7 @@ description: |
 
   ## What goes wrong
 
-  - Too many rounds [[overfitting|overfit]]. In the demo, [the test error falls and then rises]{check="falls, then rises"}.
+  - Too many rounds can [[overfitting|overfit]]. In the demo, [the test error falls and then rises]{check="falls, then rises"}.
     It is {{ boosting.test_error[0]:.3f }} at the start, least after {{ boosting.best }} rounds, and
     {{ boosting.test_error[400]:.3f }} at the end. Use [[earlystopping]] on data held out for [[validation]].
   - Tune the rate and the number of rounds together, since [a smaller rate tends to need more

@@ -1,18 +1,19 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: confidence interval
 plural: confidence intervals
-synonyms: [standard error, error bar, coverage]
+synonyms: [CI]
 topic: Statistics
 abstract: A range computed from data, by a method that captures the true value in a stated share of repeated samples.
 description: |
-  An estimate changes from sample to sample, so report a range with it. A method gives 95% confidence
+  An estimate changes from sample to sample, so report a range with it. A plot shows it as an **error bar**.
+  A method gives 95% confidence
   intervals if, whatever the true value is, its interval contains that value with a probability of at
-  least 95% [@Wasserman2004, Ch. 6]. The actual probability is called the *coverage*.
+  least 95% [@Wasserman2004, Ch. 6]. The actual probability is called the **coverage**.
 
   Most intervals in use are approximate. For the mean $\bar x$ of many independent draws with the sample
   [[variance|standard deviation]] $s$, the [[clt]] suggests $\bar x \pm 1.96 \, s/\sqrt{n}$. The
-  quantity $s/\sqrt{n}$ is the estimated *standard error*. For an [[acc]] $\hat a$ measured on a
-  [[testset]] of $n$ points, the same idea gives the *Wald interval*
+  quantity $s/\sqrt{n}$ is the estimated **standard error**. For an [[acc]] $\hat a$ measured on a
+  [[testset]] of $n$ points, the same idea gives the **Wald interval**
 
   $$\hat a \pm 1.96 \sqrt{\frac{\hat a (1 - \hat a)}{n}}.$$
 

@@ -1,12 +1,12 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: curse of dimensionality
-synonyms: [distance concentration]
 topic: Unsupervised learning
 abstract: The difficulty that, as features are added, a fixed number of data points covers the space ever more thinly.
 description: |
   Cut the range of each feature into ten parts. One feature gives 10 cells, two give 100, and $d$ give $10^d$.
-  With twelve features, a million [[data points]] can occupy at most one cell in a million. Methods that
-  predict from nearby points, such as [[knn]], then find none that are really near [@Hastie2009, Sec. 2.5].
+  With twelve features, a million [[data points]] can occupy at most one cell in a million. If the points are
+  spread over all of this space, methods that predict from nearby points, such as [[knn]], rarely find one that is
+  really near [@Hastie2009, Sec. 2.5].
 
   ## Three effects
 
@@ -21,9 +21,9 @@ description: |
   **Most points are near the surface.** [The expected share within 0.05 of a face is
   $1 - 0.9^d$]{check="the share near a face"}, which is 88% for $d = 20$.
 
-  **Distances become alike.** [Their standard deviation, divided by their mean, falls about like
+  **Distances become alike.** [Their [[variance|standard deviation]], divided by their mean, falls about like
   $1/\sqrt{d}$]{check="the relative spread falls"}. In the demo it goes from {{ curse.spread[0]:.2f }} with 2
-  features to {{ curse.spread[2]:.2f }} with 200.
+  features to {{ curse.spread[2]:.2f }} with 200. This is called **distance concentration**.
 
   ![Distances between random points in a cube. With 200 features, almost all are within 10% of their mean.](curse-files/curse.png)
 

@@ -1,13 +1,13 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: decision tree
 plural: decision trees
-synonyms: [classification tree, regression tree, CART]
 topic: Trees and ensembles
 abstract: A model that reaches its prediction through a sequence of questions, each about one feature.
 description: |
   Each inner node of the tree asks whether one feature is at most some threshold. A [[datapoint]] starts at
-  the root and follows its answers down to a *leaf*. The leaf predicts the most common [[label]] among the
-  training points that reach it, or their mean for a numerical label [@Breiman1984].
+  the root and follows its answers down to a *leaf*. In a **classification tree**, the leaf predicts the most
+  common [[label]] among the training points that reach it. In a **regression tree**, it predicts their mean
+  label [@Breiman1984].
 
   ![Each leaf covers a rectangle. The first levels outline the disc of triangles, and deeper ones fence in flipped labels.](decisiontree-files/decisiontree.png)
 
@@ -20,7 +20,8 @@ description: |
 
   where $G$ says how mixed a side's labels are: the [[gini]] or the [[entropy]] for classes, and the
   [[variance]] for numbers. Repeat on both sides until the labels in a node agree, or a limit on the depth
-  is reached. In scikit-learn, use `DecisionTreeClassifier` or `DecisionTreeRegressor`.
+  is reached. This is how the method **CART** grows its trees.
+  In scikit-learn, use `DecisionTreeClassifier` or `DecisionTreeRegressor`.
 
   The choice depends only on the order of each feature's values. So [a strictly increasing transformation
   of a feature leaves the predictions for the training points as they are]{check="increasing transformations"},
@@ -34,7 +35,7 @@ description: |
 
   ## What goes wrong
 
-  - Deep trees [[overfitting|overfit]]. [The training error never rises with the depth, and here ends at
+  - Deep trees tend to [[overfitting|overfit]]. [The training error never rises with the depth, and here ends at
     zero]{check="never rises with depth"}. Yet [the full tree is worse on new points]{check="the full tree is worse"}
     than that of depth {{ decisiontree.best }}: it errs on {{ decisiontree.test_error[15]:.1% }} against
     {{ decisiontree.test_error[4]:.1% }}. Limit the depth, or *prune* branches afterwards.

@@ -1,6 +1,5 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: early stopping
-synonyms: [patience]
 topic: Generalization
 abstract: Ending the training when the error on held-out data stops improving, and keeping the best weights so far.
 description: |
@@ -9,7 +8,7 @@ description: |
   step]{check="training error falls"}. So set some data aside for [[validation]], and measure their error
   $E_{\text{val}}$ after each step or [[epoch]] [@Goodfellow2016, Sec. 7.8].
 
-  Stop when a fixed number of measurements in a row, the *patience*, bring no new best. Then go back to
+  Stop when a fixed number of measurements in a row, the **patience**, bring no new best. Then go back to
   the weights of the step
 
   $$t^* = \operatorname*{arg\,min}_t \, E_{\text{val}}(w_t),$$
@@ -27,7 +26,7 @@ description: |
   and one run tries out all the strengths.
 
   In scikit-learn, `MLPClassifier` and `HistGradientBoostingClassifier` take `early_stopping=True`, with
-  the patience `n_iter_no_change`.
+  the patience `n_iter_no_change`. Of the two, only `MLPClassifier` goes back to its best step.
 
   > [!EXERCISE]
   > Set the noise to 0, and then to 2. Which step is kept?

@@ -1,11 +1,11 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: entropy
-synonyms: [Shannon entropy, information content]
+synonyms: [Shannon entropy]
 topic: Information theory
 abstract: The average surprise of a random outcome, which measures how hard it is to predict.
 description: |
-  An outcome with probability $P(x)$ carries $-\log_2 P(x)$ *bits* of surprise: none if it is certain,
-  and much if it is rare. The entropy of a discrete [[probdist]] is the [[expectation]] of this surprise
+  An outcome with probability $P(x)$ carries $-\log_2 P(x)$ *bits* of surprise, its **information content**:
+  none if it is certain, and much if it is rare. The entropy of a discrete [[probdist]] is the [[expectation]] of this surprise
   [@Cover2006, Ch. 2]:
 
   $$H(P) = -\sum_x P(x) \log_2 P(x),$$

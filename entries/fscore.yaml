@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: F1 score
-synonyms: [F-score, F-measure, F-beta score]
+synonyms: [F-score, F-measure]
 topic: Evaluation
 abstract: The harmonic mean of precision and recall, which is high only when both are high.
 description: |
@@ -19,7 +19,7 @@ description: |
   | 0.7 | 0.3 | 0.5 | 0.42 |
   | 0.9 | 0.1 | 0.5 | 0.18 |
 
-  The more general score
+  The more general **F-beta score**
 
   $$F_\beta = \frac{(1 + \beta^2)\,\mathrm{TP}}{(1 + \beta^2)\,\mathrm{TP} + \mathrm{FP} + \beta^2\,\mathrm{FN}}$$
 

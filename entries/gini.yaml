@@ -1,11 +1,12 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: Gini impurity
-synonyms: [Gini criterion, node impurity]
+synonyms: [Gini criterion]
 topic: Trees and ensembles
 abstract: The probability that two labels drawn at random from a group, with replacement, are different.
 description: |
-  A [[decisiontree]] looks for splits that leave each side with mostly one class. The Gini impurity says
-  how far a group is from that. If the $K$ classes have the shares $p_1, \dots, p_K$ in the group, it is
+  A [[decisiontree]] looks for splits that leave each side with mostly one class. A measure of **node impurity**
+  says how far a group is from that.
+  If the $K$ classes have the shares $p_1, \dots, p_K$ in the group, the Gini impurity is
   [@Hastie2009, Sec. 9.2.3]
 
   $$G = 1 - \sum_{c=1}^K p_c^2.$$

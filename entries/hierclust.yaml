@@ -1,14 +1,14 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: hierarchical clustering
-synonyms: [agglomerative clustering, dendrogram, linkage]
+synonyms: [hierarchical cluster analysis]
 topic: Unsupervised learning
 abstract: A method that builds a tree of nested clusters, usually by merging the two closest clusters again and again.
 description: |
   Start with each of the $n$ [[data points]] as a cluster of its own. Merge the two closest clusters, and
-  repeat until one is left [@Hastie2009, Sec. 14.3.12]. This is the *agglomerative* form of the method.
-  The rarer *divisive* form starts with one cluster and splits it.
+  repeat until one is left [@Hastie2009, Sec. 14.3.12]. This is **agglomerative clustering**.
+  The rarer *divisive* form of the method starts with one cluster and splits it.
 
-  A *dendrogram* draws each merge at the height of the distance between its two clusters. Cutting it gives a
+  A **dendrogram** draws each merge at the height of the distance between its two clusters. Cutting it gives a
   [[clustering]], so unlike with [[kmeans]], you can choose the number of clusters afterwards. A cut at the
   height {{ hierclust.HEIGHT }} leaves {{ hierclust.k }} of them here.
 
@@ -16,7 +16,7 @@ description: |
 
   ## How far apart are two clusters?
 
-  The rule for this is the *linkage*. For clusters $A$ and $B$, *average linkage* uses
+  The rule for this is the **linkage**. For clusters $A$ and $B$, *average linkage* uses
 
   $$\frac{1}{|A| \, |B|} \sum_{x \in A} \sum_{x' \in B} \norm{x - x'}.$$
 

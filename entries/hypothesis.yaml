@@ -8,8 +8,8 @@ description: |
   [[featurevec]] $x$ [@Shalev2014, Sec. 2.1]. For two classes, $h(x)$ is often a score whose sign
   gives the class. The word has nothing to do with hypothesis tests in statistics.
 
-  A method chooses its hypothesis from a set of candidates $\mathcal{H}$, the *hypothesis space* or
-  *model*. Usually a few numbers, the *parameters*, pick out one candidate. For the straight lines
+  A method chooses its hypothesis from a set of candidates $\mathcal{H}$, the **hypothesis space** or
+  **model**. Usually a few numbers, the **parameters**, pick out one candidate. For the straight lines
   $h(x) = wx + b$ they are $w$ and $b$. They are most often found by [[erm]].
 
   From {{ linreg.n }} flats, [[linreg]] learns to predict a rent of {{ linreg.slope:.2f }} euros per
@@ -18,10 +18,10 @@ description: |
 
   ## What goes wrong
 
-  If the hypothesis space is too small, no candidate fits the pattern. That is *underfitting*, and
+  If the hypothesis space is too small, no candidate fits the pattern. That is **underfitting**, and
   more data will not cure it: [a straight line fits a sine wave badly even with 50,000 data
   points]{check="does not cure underfitting"}. If the space is too large for the [[trainset]], some
-  candidate fits the noise as well. That is [[overfitting]]: [a polynomial of degree 11 passes through
+  candidate fits the noise as well. To choose it is [[overfitting]]: [a polynomial of degree 11 passes through
   all of 12 noisy points]{check="passes through all 12 points"}.
 
   ![Each degree is another hypothesis space. The left panel shows the candidate in it that fits the 12 points best.](overfitting-files/overfitting.png)

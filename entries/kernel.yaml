@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: kernel
 plural: kernels
-synonyms: [kernel trick, kernel method, kernel function, RBF kernel, Gaussian kernel]
+synonyms: [kernel function]
 topic: Classification
 abstract: A function that gives the inner product of two points' transformed features without computing those features.
 description: |
@@ -11,16 +11,17 @@ description: |
 
   $$k(x, x') = \phi(x)^\top \phi(x').$$
 
-  Putting it in place of each inner product is the *kernel trick*. With two features,
+  Putting it in place of each inner product is the **kernel trick**, and gives a **kernel method**.
+  With two features,
   [the kernel $(x^\top x')^2$ belongs to
   $\phi(x) = (x_1^2, \sqrt{2} x_1 x_2, x_2^2)$]{check="the inner product of three features"}.
-  The *Gaussian* or *RBF kernel* of width $\sigma$ belongs to infinitely many features:
+  The **Gaussian kernel** or **RBF kernel** of width $\sigma$ belongs to infinitely many features:
 
   $$k(x, x') = \exp\left(-\frac{\norm{x - x'}^2}{2 \sigma^2}\right).$$
 
   ## Fitting with a kernel
 
-  The *Gram matrix* $G$ has the entries $k(x_i, x_j)$. Kernel ridge regression solves
+  The **Gram matrix** $G$ has the entries $k(x_i, x_j)$. Kernel ridge regression solves
   $(G + n \lambda I) \alpha = y$, and predicts
 
   $$h(x) = \sum_{i=1}^n \alpha_i \, k(x_i, x).$$

@@ -10,7 +10,7 @@ description: |
 
   $$\sum_{i=1}^n \norm{x_i - \mu_{z_i}}^2.$$
 
-  *Lloyd's algorithm* starts from some centres, and repeats two steps until nothing changes
+  **Lloyd's algorithm** starts from some centres, and repeats two steps until nothing changes
   [@Lloyd1982]:
 
   1. Assign each point to its nearest centre.
@@ -39,9 +39,9 @@ description: |
   > `choices = [(0, 4, 8)]`, and then `choices = [(0, 1, 3)]`. Where does each start end?
 
   > [!ANSWER]
-  > With one centre in each group, the algorithm reaches the minimum, 6.3. With all three in the first
+  > With one centre in each group, the algorithm reaches the minimum, 6.3. With the three from the first
   > group it ends at 41.0: two centres share that group, and the third serves both of the others.
-  > Neither step can mend this. That is why the seeding *k-means++*, the default of `KMeans`, favours
+  > Neither step can mend this. That is why the seeding **k-means++**, the default of `KMeans`, favours
   > starting centres that lie far apart.
 see_also: [hierclust, em, pca]
 demos:

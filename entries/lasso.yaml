@@ -16,8 +16,8 @@ description: |
   ## Why exact zeros?
 
   The pull of a squared penalty fades as a weight nears zero. That of $\lambda |w_j|$ stays at $\lambda$,
-  so a feature that helps too little is held at zero. In the demo, [the lasso has exact zeros where ridge
-  regression has none]{check="has exact zeros"}. At $\lambda = {{ lasso.STRENGTH }}$, it keeps
+  so a feature that helps too little is held at zero. In the demo, [the lasso has exact zeros where
+  [[ridge]] has none]{check="has exact zeros"}. At $\lambda = {{ lasso.STRENGTH }}$, it keeps
   {{ lasso.kept }} of the ten features. Weights with many zeros are called *sparse*.
 
   In general, no closed formula gives the solution. *Coordinate descent* improves one weight at a time. If

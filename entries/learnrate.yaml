@@ -37,7 +37,7 @@ description: |
   The best rate can lie just below a divergent one. In the demo of gradient descent,
   {{ gd.best_rate:.3f }} is fastest, and anything above {{ gd.limit:.1f }} diverges. A rate also does
   not carry over when the scale changes. [Summing the loss over $n$ points instead of averaging it
-  makes every step $n$ times as long]{check="n times as long"}.
+  makes the step from any given $w$ exactly $n$ times as long]{check="n times as long"}.
 see_also: [stochGD, momentum, adam]
 demos:
   - script: learnrate.py

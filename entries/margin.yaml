@@ -11,7 +11,7 @@ description: |
   $$\rho = \min_i \frac{y_i \, h(x_i)}{\norm{w}}.$$
 
   Each term is the margin of one point: its distance from the [[decisionboundary]], counted as
-  negative on the wrong side. The numerator alone is the *functional margin*. It is not a distance,
+  negative on the wrong side. The numerator alone is the **functional margin**. It is not a distance,
   since it doubles when $w$ and $b$ do.
 
   A wide margin is room for error. [Every training point can move by less than $\rho$, in any
@@ -20,8 +20,8 @@ description: |
 
   ## What goes wrong
 
-  A few points decide the margin. For the {{ svm.n }} points in the demo of the support vector
-  machine, the margin is {{ svm.margin:.3f }}. [Without the {{ svm.n_support }} points that hold it,
+  A few points decide the margin. For the {{ svm.n }} points in the figure, the band of the support vector
+  machine reaches {{ svm.margin:.3f }} to each side. [Without the {{ svm.n_support }} points that hold it,
   it widens]{check="the margin widens"} to {{ svm.margin_rest:.3f }}. One wrong label can leave no
   positive margin at all. The margin also has the units of the features, so judge it against their
   spread.

@@ -3,19 +3,20 @@ name: overfitting
 topic: Generalization
 abstract: Fitting the noise of the training set, so that the training error is small and the error on new data is large.
 description: |
-  A method overfits when it can choose among too many [[hypotheses]] for its [[trainset]]. Its choice
-  then has a larger [[risk]] than a simpler fit.
+  A method that can choose among many [[hypotheses]] may pick one that fits the noise of its
+  [[trainset]]. It overfits if that choice has a larger [[risk]] than a simpler fit.
 
   ![A polynomial fitted to 12 noisy points, and the errors of all degrees. Lower the degree until the wild swings go, and further until the wave goes too.](overfitting-files/overfitting.png)
 
-  The opposite is *underfitting*: the candidates are too simple for the pattern, and both errors are
+  The opposite is **underfitting**: the candidates are too simple for the pattern, and both errors are
   large. The [[biasvariance]] describes the balance between the two.
 
   ## An example
 
-  The points in the figure come from a sine wave [@Bishop2006, Sec. 1.1]. Each degree includes all
-  lower ones, so [the training error can only fall as the degree
-  rises]{check="never rises with the degree"}. The errors are [[mse|mean squared errors]].
+  The points in the figure come from a sine wave plus noise, as in a classic example
+  [@Bishop2006, Sec. 1.1]. Each degree includes all
+  lower ones, so [the training error never rises with the
+  degree]{check="never rises with the degree"}. The errors are [[mse|mean squared errors]].
 
   | degree | training error | error on fresh points |
   |---|---|---|
@@ -39,7 +40,7 @@ description: |
 
   ## What to do
 
-  The training error cannot reveal overfitting. Measure the error on other data, by [[validation]].
+  The training error alone cannot reveal overfitting. Measure the error on other data, by [[validation]].
   Then get more data, use fewer features, or add [[regularization]]. A [[learningcurve]] shows whether
   more data is likely to help.
 

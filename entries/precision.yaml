@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: precision
-synonyms: [positive predictive value, PPV, precision–recall curve]
+synonyms: [positive predictive value, PPV]
 topic: Evaluation
 abstract: The share of a classifier's positive predictions that are right.
 description: |
@@ -23,7 +23,7 @@ description: |
 
   At the threshold {{ precision.THRESHOLD:g }}, the precision is {{ precision.precision:.0% }} and the
   recall is {{ precision.recall:.0% }}. Plotting one against the other for all thresholds gives the
-  *precision–recall curve*, which `precision_recall_curve` computes.
+  **precision–recall curve**, which `precision_recall_curve` computes.
 
   > [!EXERCISE]
   > Raise the threshold to 3. Has the classifier become better?

@@ -13,7 +13,7 @@ description: |
   ![The test error falls quickly with the first trees, and then levels off. Here it ends lower when each split sees fewer features.](randomforest-files/randomforest.png)
 
   In scikit-learn, use `RandomForestRegressor` or `RandomForestClassifier`, which averages the trees'
-  probabilities. Their `max_features` sets $m$.
+  probabilities. Their `max_features` sets $m$. The regressor's default is $m = d$.
 
   ## Why hide features?
 

@@ -1,12 +1,12 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: ROC curve
-synonyms: [receiver operating characteristic, AUC, area under the curve, false positive rate]
+synonyms: [receiver operating characteristic]
 topic: Evaluation
 abstract: A plot of the share of positives that a classifier finds against the share of negatives that it wrongly flags, for every threshold.
 description: |
   Many classifiers give each point a score, and answer "positive" where it reaches a threshold. Each
-  threshold has its own [[confmat]], and so a *true positive rate*, or [[recall]], and a *false positive
-  rate*:
+  threshold has its own [[confmat]], and so a *true positive rate*, or [[recall]], and a **false positive
+  rate**:
 
   $$\mathrm{TPR} = \frac{\mathrm{TP}}{\mathrm{TP} + \mathrm{FN}}, \qquad
   \mathrm{FPR} = \frac{\mathrm{FP}}{\mathrm{FP} + \mathrm{TN}}.$$
@@ -19,7 +19,7 @@ description: |
 
   ## The area under the curve
 
-  The *AUC* sums up the curve in one number, here {{ roc.auc:.3f }}. [It is the share of all pairs of a
+  The **area under the curve**, or **AUC**, sums it up in one number, here {{ roc.auc:.3f }}. [It is the share of all pairs of a
   positive and a negative in which the positive scores higher]{check="the area is the share of pairs"}. A
   tie counts as half. So only the order of the scores matters, and [a strictly increasing function of them
   gives the same curve]{check="an increasing function"}. In scikit-learn, use `roc_curve` and

@@ -1,19 +1,21 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: standardization
-synonyms: [standardisation, z-score, feature scaling]
+synonyms: [standardisation, z-score normalization]
 topic: Data
 abstract: Shifting and rescaling each feature so that it has mean 0 and standard deviation 1 on the training set.
 description: |
   An income in euros and an age in years are numbers of very different sizes. To make them comparable,
-  replace each value $x_j$ of feature $j$ by its *z-score*
+  replace each value $x_j$ of feature $j$ by its **z-score**
 
   $$z_j = \frac{x_j - \mu_j}{\sigma_j},$$
 
-  where $\mu_j$ and $\sigma_j$ are the feature's mean and standard deviation on the [[trainset]].
+  where $\mu_j$ and $\sigma_j$ are the feature's [[expectation|mean]] and [[variance|standard deviation]] on
+  the [[trainset]].
   [There, each feature then has mean 0 and standard deviation 1]{check="each feature has mean 0"}.
   A z-score of 2 means two standard deviations above the mean, and [it stays the same if you change the
   unit]{check="a change of unit"}, as from Celsius to Fahrenheit. In scikit-learn this is
-  `StandardScaler`. *Min–max scaling*, `MinMaxScaler`, maps the training values to $[0, 1]$ instead.
+  `StandardScaler`. Another kind of **feature scaling** is **min–max scaling**, `MinMaxScaler`, which
+  maps the training values to $[0, 1]$ instead.
 
   ## When it matters
 
@@ -23,8 +25,9 @@ description: |
 
   ![The mistakes of a nearest-neighbour classifier, drawn in the original units. The classes lie left and right, and the vertical feature is noise.](standardization-files/standardization.png)
 
-  Here the useless feature is multiplied by {{ standardization.factor }}. [Standardizing helps a
-  lot]{check="standardizing gains"}: the [[acc]] goes from {{ standardization.acc_raw:.0% }} to
+  Here the useless feature is multiplied by {{ standardization.factor }}. Where its numbers drown the useful
+  feature, [standardizing helps a lot]{check="standardizing gains"}.
+  The [[acc]] goes from {{ standardization.acc_raw:.0% }} to
   {{ standardization.acc_scaled:.0% }}.
 
   > [!EXERCISE]

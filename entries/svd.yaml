@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: singular value decomposition
-synonyms: [SVD, singular value, low-rank approximation, truncated SVD]
+synonyms: [SVD]
 topic: Linear algebra
 abstract: A way to write any matrix as a sum of simple layers, ordered from the strongest to the weakest.
 description: |
@@ -9,17 +9,18 @@ description: |
 
   $$X = \sum_{j=1}^r s_j \, u_j v_j^\top = U S V^\top.$$
 
-  The weights $s_1 \ge \dots \ge s_r \ge 0$ are the *singular values*, and form the diagonal matrix $S$.
-  The *singular vectors* $u_j$ and $v_j$ are the columns of $U$ and $V$. [Within each of these two
+  The weights $s_1 \ge \dots \ge s_r \ge 0$ are the **singular values**, and form the diagonal matrix $S$.
+  The **singular vectors** $u_j$ and $v_j$ are the columns of $U$ and $V$. [Within each of these two
   factors, the columns are perpendicular and have length 1]{check="orthonormal columns"}. The number of
-  nonzero singular values is the *rank* of $X$.
+  nonzero singular values is the **rank** of $X$.
 
   Each $v_j$ is an eigenvector of $X^\top X$, with the [[eigenvalue]] $s_j^2$. If the rows of $X$ are
   [[data points]] whose mean has been subtracted, the $v_j$ are the directions of [[pca]].
 
   ## Keep the strongest layers
 
-  Keep only the first $k$ layers, and measure the error by the sum of squared differences from the
+  Keeping only the first $k$ layers gives a **low-rank approximation**, the **truncated SVD**.
+  Measure its error by the sum of squared differences from the
   entries of $X$. [No matrix of rank at most $k$ has a smaller error]{check="no rival"}, which is the
   *Eckart–Young theorem*. [That error is the sum of the dropped
   $s_j^2$]{check="sum of the dropped squares"}.

@@ -6,7 +6,7 @@ topic: Data
 abstract: The data points that a method uses to choose its hypothesis.
 description: |
   A training set of $n$ [[data points]] is written $(x_1, y_1), \dots, (x_n, y_n)$. The average loss
-  of a [[hypothesis]] on these points is the *training error*, and [[erm]] makes it as small as it can
+  of a [[hypothesis]] on these points is the **training error**, and [[erm]] makes it as small as it can
   [@Shalev2014, Sec. 2.2].
 
   The training set stands in for the data that you will meet later. It can do so only if it comes from

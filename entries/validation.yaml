@@ -4,7 +4,8 @@ synonyms: [holdout method]
 topic: Generalization
 abstract: Estimating how well a hypothesis predicts by scoring it on data that played no part in its training.
 description: |
-  A [[hypothesis]] cannot have fitted the noise of points that it never saw. So [its average [[loss]]
+  A [[hypothesis]] cannot have fitted the noise of points that it never saw. So if they are independent
+  draws from the source of future data, [its average [[loss]]
   on them is a fair estimate of its [[risk]]]{check="a single candidate"} [@Shalev2014, Sec. 11.2].
 
   The data are usually split into three parts:
@@ -12,7 +13,7 @@ description: |
   | part | used to |
   |---|---|
   | [[trainset]] | fit the parameters |
-  | validation set | choose a [[hyperparameter]], such as the strength of [[regularization]] |
+  | **validation set** | choose a [[hyperparameter]], such as the strength of [[regularization]] |
   | [[testset]] | measure the final choice, once |
 
   In scikit-learn, `train_test_split` makes a random split.
@@ -24,7 +25,7 @@ description: |
   ## Why a third part?
 
   Choosing is a kind of training. The candidate with the best validation score is partly the best and
-  partly the luckiest. So its score is too good.
+  partly the luckiest. So on average, its score is too good.
 
   The demo trains 64 such classifiers, each on other features. On {{ validation.n }} validation
   points, the best of them scores {{ validation.validation[-1]:.1% }} on average, [as much as the

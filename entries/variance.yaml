@@ -1,7 +1,6 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: variance
 plural: variances
-synonyms: [standard deviation, sample variance, Bessel's correction]
 topic: Probability
 abstract: The expected squared distance of a random quantity from its mean, which measures its spread.
 description: |
@@ -10,7 +9,7 @@ description: |
 
   $$\operatorname{Var}(x) = \E\bigl[(x - \mu)^2\bigr] = \E[x^2] - \mu^2.$$
 
-  Its square root is the *standard deviation* $\sigma$, which has the same unit as $x$. Adding a
+  Its square root is the **standard deviation** $\sigma$, which has the same unit as $x$. Adding a
   constant to $x$ changes neither. Multiplying $x$ by $a$ multiplies the variance by $a^2$.
 
   The variances of independent variables add up. So [the mean of $n$ independent draws has the
@@ -20,12 +19,13 @@ description: |
 
   In practice $\mu$ is unknown, and the sample mean $\bar x$ stands in for it. No number has a smaller
   sum of squared distances to the sample than $\bar x$. So for independent draws, [dividing that sum
-  by $n$ gives only $(n - 1)/n$ of the variance, on average]{check="dividing by n gives"}. The *sample
-  variance*
+  by $n$ gives only $(n - 1)/n$ of the variance, on average]{check="dividing by n gives"}. The **sample
+  variance**
 
   $$s^2 = \frac{1}{n - 1} \sum_{i=1}^n (x_i - \bar x)^2$$
 
-  is *unbiased*: [it is right on average]{check="is right on average"}.
+  is *unbiased*: [it is right on average]{check="is right on average"}. Dividing by $n - 1$ is known as
+  **Bessel's correction**.
 
   ![Estimates from 40,000 samples of {{ variance.N }} values each. Dividing by $n$ gives {{ variance.mean_plain:.1f }} on average, while the true variance is {{ variance.truth:.0f }}.](variance-files/variance.png)
 

@@ -38,4 +38,4 @@ description: |
   La mejor tasa puede estar justo por debajo de una que diverge. En la demostración del descenso de
   gradiente, {{ gd.best_rate:.3f }} es la más rápida, y cualquiera mayor que {{ gd.limit:.1f }}
   diverge. Además, una tasa deja de servir cuando cambia la escala. [Sumar la pérdida de $n$ puntos en
-  vez de promediarla hace cada paso $n$ veces más largo]{check="n times as long"}.
+  vez de promediarla hace que el paso desde un mismo $w$ sea $n$ veces más largo]{check="n times as long"}.
