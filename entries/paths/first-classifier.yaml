@@ -1,5 +1,5 @@
 title: From data to a linear classifier
 introduction: >
   Start with a table of measurements, and end with a trained classifier whose answers you can
-  explain. You need vectors and derivatives, and no machine learning.
-terms: [datapoint, featurevec, label, hypothesis, hyperplane, linclass, lossfunc, erm, gradient, gd, logreg, margin, svm]
+  explain. You need vectors, derivatives and a little probability, and no machine learning.
+terms: [datapoint, featurevec, label, supervised, hypothesis, hyperplane, linclass, decisionboundary, lossfunc, erm, gradient, convex, gd, learnrate, logreg, margin, svm]
