@@ -62,13 +62,13 @@ check(
 )
 
 # %% Draw both results
-fig, (left, right) = plt.subplots(1, 2, figsize=(7, 3.6))
-fig.subplots_adjust(left=0.1, right=0.98, bottom=0.14, top=0.91, wspace=0.3)
+fig, (left, right) = plt.subplots(1, 2, figsize=(7, 3))
+fig.subplots_adjust(left=0.08, right=0.98, bottom=0.15, top=0.91, wspace=0.22)
 for ax, group, title in (left, nearest, "k-means"), (right, R.argmax(0), "mixture"):
     ax.plot(*X[group == 0].T, "o", color=BLUE, ms=2.5)
     ax.plot(*X[group == 1].T, "^", color=ORANGE, ms=3)
     ax.set(xlabel="feature 1", ylabel="feature 2", title=title)
-    ax.set(xlim=(-8, 7), ylim=(-4, 4))
+    ax.set(xlim=(-8, 6), ylim=(-5, 5), xticks=[-4, 0, 4], aspect="equal")
 angles = np.linspace(0, 2 * np.pi, 80)
 circle = 2 * np.array([np.cos(angles), np.sin(angles)])
 for _, mean, cov in components:

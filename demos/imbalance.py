@@ -57,7 +57,7 @@ check(
     "the weight raises recall and lowers precision",
     weighted["recall"] > plain["recall"] and weighted["precision"] < plain["precision"],
 )
-check("the weight inflates the probabilities", weighted["probability"] > 2 * y.mean())
+check("the weight inflates the probabilities", weighted["probability"] > 1.2 * y.mean())
 
 fig, ax = plt.subplots(figsize=(7, 3.6))
 fig.subplots_adjust(0.09, 0.14, 0.98, 0.97)

@@ -56,7 +56,8 @@ ax.hist(
     lw=2.5,
     label="chosen on all rows",
 )
-ax.axvline(50, color="k", ls="--", label="guessing")
-ax.set(xlabel="test accuracy (%)", ylabel="number of data sets", ylim=(0, 16))
+ax.axvline(50, color="k", ls="--", ymax=0.7, label="guessing")
+ax.set(xlabel="test accuracy (%)", ylabel="number of data sets")
+ax.set_ylim(0, max(16, ax.get_ylim()[1]))
 ax.legend(loc="upper left")
 fig.savefig("leakage.png", dpi=120)

@@ -38,7 +38,7 @@ check("the absolute loss picks the median", abs(best["absolute"] - median) < 0.0
 
 level = COST / (COST + 1)
 quantile = np.quantile(y, level, method="inverted_cdf")
-print(f"{level:.0%} quantile: {quantile:.1f} minutes")
+print(f"{level:.1%} quantile: {quantile:.1f} minutes")
 check(
     "the lopsided loss picks the quantile at COST / (COST + 1)",
     abs(best["lopsided"] - quantile) < 0.01,

@@ -34,8 +34,8 @@ description: |
 
   ## What goes wrong
 
-  - Adam rescales single weights, and not combinations of them. [Turning the demo's valley by 45° slows it
-    down]{check="diagonal valley slows"}: it ends {{ adam.left_turned:.2f }} from the minimum, in place of
+  - Adam rescales single weights, and not combinations of them. [Turning the demo's valley and start by 45°
+    slows it down]{check="diagonal valley slows"}: it ends {{ adam.left_turned:.2f }} from the minimum, in place of
     {{ adam.left_straight:.2f }}.
   - The rate still needs tuning. With a constant rate, Adam need not settle at the minimum, so the rate is
     often lowered during training.

@@ -10,7 +10,7 @@ description: |
 
   $$h(x) = \frac{1}{B} \sum_{j=1}^B h_j(x).$$
 
-  For classes, let the members vote, or average their probabilities. A model that combines others like
+  For classes, let these *members* vote, or average their probabilities. A model that combines others like
   this is an *ensemble*. In scikit-learn, use `BaggingRegressor` or `BaggingClassifier`.
 
   ![One fully grown tree passes through every noisy label. The average of many trees swings less.](bagging-files/bagging.png)

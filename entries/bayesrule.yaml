@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: Bayes' rule
-synonyms: [Bayes' theorem, prior, posterior, base rate]
+synonyms: [Bayes' theorem]
 topic: Probability
 abstract: The formula that updates the probability of a possible cause after its effect has been observed.
 description: |
@@ -10,8 +10,8 @@ description: |
 
   $$P(y \mid x) = \frac{P(x \mid y) \, P(y)}{P(x)}, \qquad P(x) = \sum_{y'} P(x \mid y') \, P(y').$$
 
-  The *prior* $P(y)$ is the probability before the observation, and the *posterior* $P(y \mid x)$ the
-  one after it. The *likelihood* $P(x \mid y)$ says how well $y$ explains $x$. The *evidence* $P(x)$
+  The **prior** $P(y)$ is the probability before the observation, and the **posterior** $P(y \mid x)$ the
+  one after it. The [[mle|likelihood]] $P(x \mid y)$ says how well $y$ explains $x$. The **evidence** $P(x)$
   makes the posterior add up to 1. The rule holds because $P(y \mid x) \, P(x)$ and
   $P(x \mid y) \, P(y)$ are both the probability of $x$ and $y$ together.
 
@@ -37,7 +37,8 @@ description: |
 
   ## What goes wrong
 
-  - Ignoring the prior is the *base rate fallacy*. It is also why a classifier's [[precision]] falls
+  - The prior of a class is also called its **base rate**, and ignoring it is the *base rate fallacy*.
+    The prior is also why a classifier's [[precision]] falls
     when the positive class becomes rarer, while its error rates within each class stay the same.
   - Treating dependent observations as independent can count the same evidence twice.
   - A prior of zero stays zero, whatever is observed.

@@ -1,18 +1,18 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: bootstrap
-synonyms: [bootstrapping, bootstrap sample, resampling with replacement]
+synonyms: [bootstrapping]
 topic: Statistics
 abstract: A way to judge how much an estimate would vary, by recomputing it on samples drawn from the data themselves.
 description: |
   To see how reliable an estimate is, you would like to repeat the study many times. The bootstrap
   imitates this with the one sample that you have [@Wasserman2004, Ch. 8]:
 
-  1. Draw $n$ of your $n$ [[data points]] at random *with replacement*, so that a point can come up
-     several times. This is a *resample*.
+  1. Draw $n$ of your $n$ [[data points]] at random, so that a point can come up several times. This is
+     **resampling with replacement**, and gives a *resample*, or **bootstrap sample**.
   2. Compute the estimate on the resample.
   3. Repeat $B$ times, to get $\hat\theta_1, \dots, \hat\theta_B$, with the average $\bar\theta$.
 
-  Their standard deviation estimates the *standard error*, which is the standard deviation of the
+  Their standard deviation estimates the [[confint|standard error]], which is the standard deviation of the
   estimate over fresh samples:
 
   $$\widehat{\mathrm{se}} = \sqrt{\frac{1}{B - 1} \sum_{j=1}^B (\hat\theta_j - \bar\theta)^2}.$$

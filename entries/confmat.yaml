@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: confusion matrix
-synonyms: [error matrix, false positive, false negative, true positive, true negative]
+synonyms: [error matrix]
 topic: Evaluation
 abstract: A table that counts how often a classifier predicts each class for the data points of each true class.
 description: |
@@ -29,7 +29,8 @@ description: |
   | **is negative** | true negatives, TN | false positives, FP |
   | **is positive** | false negatives, FN | true positives, TP |
 
-  A false positive is a false alarm, and a false negative is a miss.
+  A **false positive** is a false alarm, and a **false negative** is a miss. A **true positive** and a
+  **true negative** are right answers.
 
   > [!EXERCISE]
   > Suppose that a better second feature told limes from lemons. In the line `CENTRES`, change 1.5 to 4.5.

@@ -1,7 +1,6 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: covariance
 plural: covariances
-synonyms: [covariance matrix, correlation, Pearson correlation]
 topic: Probability
 abstract: A number that says whether two random quantities tend to lie on the same side of their means.
 description: |
@@ -13,7 +12,7 @@ description: |
   ![The grey lines mark the means. Blue crosses add a positive product, and orange dots a negative one.](covariance-files/covariance.png)
 
   The covariance of $x$ with itself is its [[variance]]. Dividing by both standard deviations, if
-  neither is zero, gives the *correlation*
+  neither is zero, gives the **correlation**, or in full the **Pearson correlation**,
 
   $$\rho = \frac{\operatorname{Cov}(x, y)}{\sigma_x \sigma_y}.$$
 
@@ -23,7 +22,7 @@ description: |
 
   ## The covariance matrix
 
-  For a [[featurevec]] $x \in \R^d$ with mean $\mu$, the $d \times d$ matrix
+  For a [[featurevec]] $x \in \R^d$ with mean $\mu$, the $d \times d$ **covariance matrix**
 
   $$\Sigma = \E\bigl[(x - \mu)(x - \mu)^\top\bigr]$$
 

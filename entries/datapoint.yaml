@@ -18,10 +18,11 @@ description: |
   Most guarantees assume that data points are drawn independently from one distribution
   [@Shalev2014, Ch. 2]. Neighbouring patches of a photograph are not independent, and neither are two
   scans of one patient. [If such near-copies end up on both sides of a [[validation]] split, the score
-  is far too good]{check="far too good"}. This is a kind of [[leakage]]. Split by photograph or by
+  can be far too good]{check="far too good"}. This is a kind of [[leakage]]. Split by photograph or by
   patient, as scikit-learn's `GroupKFold` does.
 
-  The demo has {{ datapoint.SCANS }} scans of each patient, and diagnoses that are coin flips. Split
+  In the demo, the number of scans of each patient is {{ datapoint.SCANS }}, and the diagnoses are coin
+  flips. Split
   by scan, a [[knn|nearest-neighbour]] classifier scores {{ datapoint.acc_scan:.0% }}. [Split by
   patient, it does as well as a coin]{check="that of a coin"}, with {{ datapoint.acc_patient:.0% }}.
 

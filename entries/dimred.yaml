@@ -9,7 +9,7 @@ description: |
   $m < d$ [@Shalev2014, Ch. 23]. This saves time and memory, can ease the [[curse]], and with $m = 2$ lets
   you draw the data.
 
-  A linear method subtracts the mean $\mu$, and multiplies by a matrix $W$ with $d$ rows and $m$ columns:
+  A typical linear method subtracts the mean $\mu$, and multiplies by a matrix $W$ with $d$ rows and $m$ columns:
 
   $$z = W^\top (x - \mu).$$
 

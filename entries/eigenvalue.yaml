@@ -1,12 +1,11 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: eigenvalue
 plural: eigenvalues
-synonyms: [eigenvector, eigendecomposition, spectral theorem, positive semidefinite matrix]
 topic: Linear algebra
 abstract: The factor by which a square matrix scales a nonzero vector that it keeps on its own line.
 description: |
   Multiplying by a square matrix $A$ usually turns a vector. A vector $u \ne 0$ that is only scaled is
-  an *eigenvector*, and the factor $\lambda$ is its eigenvalue [@Goodfellow2016, Sec. 2.7]:
+  an **eigenvector**, and the factor $\lambda$ is its eigenvalue [@Goodfellow2016, Sec. 2.7]:
 
   $$A u = \lambda u.$$
 
@@ -16,15 +15,15 @@ description: |
 
   ## Symmetric matrices
 
-  By the *spectral theorem*, [a real symmetric $d \times d$ matrix has $d$ perpendicular eigenvectors
+  By the **spectral theorem**, [a real symmetric $d \times d$ matrix has $d$ perpendicular eigenvectors
   with real eigenvalues]{check="two perpendicular vectors"}. Scale them to length 1, make them the columns
-  of $U$, and put the eigenvalues on the diagonal of $\Lambda$. This gives the *eigendecomposition*
+  of $U$, and put the eigenvalues on the diagonal of $\Lambda$. This gives the **eigendecomposition**
   $A = U \Lambda U^\top$, which `numpy.linalg.eigh` computes.
 
   [The eigenvalues add up to the trace, the sum of the diagonal, and multiply to the
   determinant]{check="add up to the trace"}. [The largest and the smallest are the extremes of
-  $x^\top A x$ over vectors of length 1]{check="the extremes of"}. If none is negative, $A$ is *positive
-  semidefinite*.
+  $x^\top A x$ over vectors of length 1]{check="the extremes of"}. If none is negative, $A$ is a
+  **positive semidefinite matrix**.
 
   The eigenvalues of a [[covariance|covariance matrix]] are the variances along its eigenvectors, which
   [[pca]] uses. Those of a matrix of second derivatives are curvatures, which limit the speed of [[gd]].

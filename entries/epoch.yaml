@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: epoch
-synonyms: [training epoch, batch size]
+synonyms: [training epoch]
 topic: Optimization
 abstract: One pass of a training method through the whole training set.
 description: |
@@ -8,7 +8,7 @@ description: |
   *mini-batches* of $B$ data points, and update the weights once for each batch. When every point has
   been used once, one epoch is over. Then shuffle again.
 
-  An epoch is therefore not a *step*, which is one update. With $n$ data points and the *batch size* $B$,
+  An epoch is therefore not a *step*, which is one update. With $n$ data points and the **batch size** $B$,
   an epoch has
 
   $$\lceil n / B \rceil$$
@@ -36,7 +36,7 @@ description: |
   ## What goes wrong
 
   - If the data are sorted by [[label]] and never shuffled, most batches hold one class only, and the
-    model leans towards the class that it saw last.
+    model tends to lean towards the class that it saw last.
   - Drawing points independently is not the same as a pass. For large $n$, $n$ such draws miss about 37%
     of the points, as in the [[bootstrap]].
   - The training loss that is printed for an epoch is often an average over its steps. The weights changed

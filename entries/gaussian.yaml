@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: normal distribution
 plural: normal distributions
-synonyms: [Gaussian distribution, Gaussian, bell curve, multivariate normal distribution]
+synonyms: [Gaussian distribution, Gaussian, bell curve]
 topic: Probability
 abstract: The bell-shaped probability distribution that is fixed by its mean and its variance.
 description: |
@@ -23,8 +23,8 @@ description: |
 
   ## In several dimensions
 
-  For $x \in \R^d$, a mean vector and an invertible [[covariance|covariance matrix]] $\Sigma$ take the
-  place of $\mu$ and $\sigma^2$:
+  In the **multivariate normal distribution** of $x \in \R^d$, a mean vector and an invertible
+  [[covariance|covariance matrix]] $\Sigma$ take the place of $\mu$ and $\sigma^2$:
 
   $$p(x) = \frac{1}{\sqrt{(2\pi)^d \det \Sigma}} \exp\left(-\tfrac{1}{2} (x - \mu)^\top \Sigma^{-1} (x - \mu)\right).$$
 

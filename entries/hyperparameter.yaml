@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: hyperparameter
-synonyms: [hyperparameter tuning, grid search, random search, model selection]
+synonyms: [tuning parameter]
 topic: Generalization
 abstract: A setting of a learning method that is chosen outside the training, and not fitted by it.
 description: |
@@ -14,12 +14,13 @@ description: |
 
   $$\hat\lambda = \operatorname*{arg\,min}_\lambda \; \frac{1}{n} \sum_{i=1}^n \ell\bigl(y_i, h_\lambda(x_i)\bigr).$$
 
-  With few data, use [[kfoldcv]] instead. Then train again with $\hat\lambda$ on the training and
+  This is **hyperparameter tuning**, a kind of **model selection**. With few data, use [[kfoldcv]] in
+  place of one validation set. Then train again with $\hat\lambda$ on the training and
   validation data together, and measure the result once on a [[testset]].
 
   ## Which candidates?
 
-  *Grid search* tries every combination from a list of values for each hyperparameter. *Random search*
+  **Grid search** tries every combination from a list of values for each hyperparameter. **Random search**
   draws each candidate at random. If only a few of the hyperparameters matter, it tries more different
   values of those for the same effort [@Bergstra2012]. In scikit-learn these are `GridSearchCV` and
   `RandomizedSearchCV`.

@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: class imbalance
-synonyms: [imbalanced data, unbalanced classes, class weight]
+synonyms: [imbalanced data, unbalanced classes]
 topic: Data
 abstract: The situation in which some classes have far fewer data points than others.
 description: |
@@ -13,7 +13,7 @@ description: |
 
   ## Making the rare class count
 
-  One remedy gives each class $y$ a weight $c_y$ in the average [[loss]]:
+  One remedy gives each class $y$ a **class weight** $c_y$ in the average [[loss]]:
 
   $$\frac{1}{n} \sum_{i=1}^n c_{y_i} \, \ell(y_i, h(x_i)).$$
 
@@ -24,10 +24,10 @@ description: |
 
   ![Points above a line are predicted positive. A weight on the positives moves the line into the negatives.](imbalance-files/imbalance.png)
 
-  Here each positive counts {{ imbalance.WEIGHT }} times. [Recall rises to
-  {{ imbalance.weighted["recall"]:.0% }}, while precision falls from
-  {{ imbalance.plain["precision"]:.0% }} to
-  {{ imbalance.weighted["precision"]:.0% }}]{check="raises recall and lowers precision"}.
+  Here each positive has the weight {{ imbalance.WEIGHT }}. [This raises the recall and lowers the
+  precision]{check="raises recall and lowers precision"}. They are {{ imbalance.weighted["recall"]:.0% }} and
+  {{ imbalance.weighted["precision"]:.0% }}, against {{ imbalance.plain["recall"]:.0% }} and
+  {{ imbalance.plain["precision"]:.0% }} for the plain fit.
 
   > [!EXERCISE]
   > The weight 19 balances the classes. Is 37 better?
@@ -38,8 +38,9 @@ description: |
 
   ## What goes wrong
 
-  - Weights spoil [[calibration]]. Here [the mean predicted probability is
-    {{ imbalance.weighted["probability"]:.0% }}, although 5% are positive]{check="inflates the probabilities"}.
+  - Unequal weights spoil [[calibration]]. [The predicted probabilities come out too
+    high]{check="inflates the probabilities"}: their mean is {{ imbalance.weighted["probability"]:.0% }}, and 5% of
+    the points are positive.
   - Oversampling before the split puts copies of training points into the [[testset]], which is
     [[leakage]]. Resample only the [[trainset]].
   - A random split can leave a part with hardly any positives. A *stratified* split, as in

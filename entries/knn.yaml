@@ -9,7 +9,7 @@ description: |
 
   $$\hat y = \text{the most common } y_i \text{ with } i \in N_k(x).$$
 
-  ![The regions that the vote gives to each class. A small $k$ makes islands around wrong labels, and a large one smooths out the wave.](knn-files/knn.png)
+  ![Left: the regions that the vote gives to each class. A small $k$ makes islands around wrong labels, and a large one smooths out the wave. Right: the errors for each odd $k$ below 150.](knn-files/knn.png)
 
   For a numerical label, take the mean in place of the vote. Distance is usually the Euclidean
   [[vectornorm]] $\norm{x - x_i}$. Training only stores the data, and the work is done at each

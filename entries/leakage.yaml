@@ -1,15 +1,17 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: data leakage
-synonyms: [leakage, target leakage, train–test contamination]
+synonyms: [leakage]
 topic: Data
 abstract: Building a model with information that would not be available when it is used, which can make its measured score far too good.
 description: |
   A score on a [[testset]] is meant to show how a model will do on new data. Leakage breaks that promise
   in one of two ways.
 
-  - **The test data influence the training.** For example, features are chosen on all rows before the
+  - In **train–test contamination**, the test data influence the training. For example,
+    features are chosen on all rows before the
     split, or copies of one [[datapoint]] land on both sides.
-  - **A feature gives the [[label]] away.** "Was prescribed antibiotics" predicts an infection well in old
+  - In **target leakage**, a feature gives the [[label]] away.
+    "Was prescribed antibiotics" predicts an infection well in old
     records, but is not known until after the diagnosis.
 
   Write a model as $h(g(x))$, where $g$ prepares the features and $h$ predicts. The test error
@@ -23,7 +25,8 @@ description: |
 
   The demo has 60 data points with {{ leakage.FEATURES }} features of pure noise. It keeps the ten whose
   means differ most between the classes, trains on 40 points, and tests on 20. [Choosing the ten on all
-  rows gives a mean test [[acc]] of {{ leakage.acc_leaky:.0f }}%]{check="choosing before the split"}.
+  rows scores far above guessing]{check="choosing before the split"}: the mean test [[acc]] is
+  {{ leakage.acc_leaky:.0f }}%.
   [Choosing them on the training rows gives {{ leakage.acc_clean:.0f }}%, about as much as
   guessing]{check="choosing after the split"}. The same trap awaits cross-validation
   [@Hastie2009, Sec. 7.10.2].

@@ -54,7 +54,8 @@ description: |
   Counting mistakes gives no [[gradient]] to follow, so training minimizes another [[lossfunc]].
   Logistic regression, the [[perceptron]] and the [[svm]] all learn linear classifiers, each with its
   own loss, and scikit-learn's `SGDClassifier` offers all three. The squared error
-  $(y - \sigma(h(x)))^2$, with the sigmoid $\sigma(z) = 1/(1 + e^{-z})$, can work too, although it is
+  $(y - \sigma(h(x)))^2$, with the sigmoid $\sigma(z) = 1/(1 + e^{-z})$ and the labels 0 and 1,
+  can work too, although it is
   not [[convex|convex]] in $w$. [On two [[gaussian|Gaussian]] classes it comes within half a
   percentage point of the best possible [[acc]]]{check="within 0.005 of the best possible"}, with
   {{ linclass_mse.acc:.1% }} against {{ linclass_mse.best:.1% }}.
@@ -64,7 +65,8 @@ description: |
   - The boundary is flat. If one class surrounds the other, no weights separate them, and you need a
     [[featuremap]].
   - The labels must suit the loss. A sigmoid lies between 0 and 1, so its squared error needs the
-    labels 0 and 1. [With $\pm 1$ the loss stalls above $1/2$]{check="stalls above 1/2"}, at
+    labels 0 and 1. [With $\pm 1$ and two classes of equal size, the loss stalls above
+    $1/2$]{check="stalls above 1/2"}, at
     {{ linclass_mse.loss_stalled:.3f }} instead of {{ linclass_mse.loss_good:.3f }}, and the accuracy
     drops to {{ linclass_mse.acc_signs:.1% }}.
   - [The derivative of $y - \sigma$ is $-\sigma(1 - \sigma)$]{check="matches finite differences"}.

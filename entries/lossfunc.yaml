@@ -27,7 +27,7 @@ description: |
   the best answer is their mean]{check="picks the mean"}, {{ lossfunc.mean:.1f }} minutes. [Under the
   absolute loss it is their median]{check="picks the median"}, {{ lossfunc.median:.1f }}. [If a minute
   too few costs {{ lossfunc.COST }} times as much as a minute too many, it is their
-  {{ lossfunc.level:.0% }} quantile]{check="picks the quantile"}, {{ lossfunc.quantile:.1f }}. The
+  {{ lossfunc.level:.1% }} quantile]{check="picks the quantile"}, {{ lossfunc.quantile:.1f }}. The
   data are the same each time.
 
   ![The waiting times, and each loss as a function of the prediction. The dearer a minute too few, the further right the third minimum lies.](lossfunc-files/lossfunc.png)

@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: Markov decision process
-synonyms: [MDP, policy, discount factor, value function, Markov property]
+synonyms: [MDP]
 topic: Reinforcement learning
 abstract: A model of decisions in sequence, in which the chances of the next state and reward depend only on the present state and action.
 description: |
@@ -9,14 +9,14 @@ description: |
   - *states* $s$ and *actions* $a$, here finitely many;
   - the [[condprob]] $P(s' \mid s, a)$ of each next state $s'$;
   - the expected *reward* $r(s, a)$ of each action in each state;
-  - a *discount* $0 \le \gamma < 1$, by which a reward is multiplied for each step that it is delayed.
+  - a **discount factor** $0 \le \gamma < 1$, by which a reward is multiplied for each step that it is delayed.
 
-  The *Markov property* says that, given the present state and action, the earlier history tells nothing
+  The **Markov property** says that, given the present state and action, the earlier history tells nothing
   more about what happens next.
 
-  A deterministic *policy* $\pi$ picks an action $\pi(s)$ in each state. Its *value* $V^\pi(s)$ is the
-  expected sum of discounted rewards when it starts in $s$. That is the first reward plus the discounted
-  value of what follows:
+  A deterministic **policy** $\pi$ picks an action $\pi(s)$ in each state. Its *value* $V^\pi(s)$ is the
+  expected sum of discounted rewards when it starts in $s$, and $V^\pi$ is its **value function**. A
+  value is the expected first reward plus the discounted expected value of what follows:
 
   $$V^\pi(s) = r(s, \pi(s)) + \gamma \sum_{s'} P(s' \mid s, \pi(s)) \, V^\pi(s').$$
 

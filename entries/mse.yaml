@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: mean squared error
-synonyms: [MSE, root mean squared error, RMSE]
+synonyms: [MSE]
 topic: Evaluation
 abstract: The average of the squared differences between predictions and labels.
 description: |
@@ -12,8 +12,9 @@ description: |
   Squaring keeps errors of opposite signs from cancelling. It also makes one error of 10 cost as much as a
   hundred errors of 1. [[linreg|Linear regression]] minimizes the MSE on its [[trainset]].
 
-  If the labels are in euros, the MSE is in euros squared. Its square root, the *RMSE*, is in euros again.
-  The *mean absolute error*, or MAE, averages $|y_i - \hat y_i|$ instead, and is never larger than the RMSE.
+  If the labels are in euros, the MSE is in euros squared. Its square root, the
+  **root mean squared error** or **RMSE**, is in euros again.
+  The **mean absolute error**, or MAE, averages $|y_i - \hat y_i|$ instead, and is never larger than the RMSE.
   In scikit-learn these are `mean_squared_error`, `root_mean_squared_error` and `mean_absolute_error`.
 
   ## What it rewards
@@ -38,6 +39,6 @@ description: |
   - One [[outlier]] can make up most of the sum. Look at the individual errors too.
   - An MSE means little without a scale. The [[rsquared]] compares it with that of the best constant.
   - The MSE on the training set is usually too low. Report it on a [[testset]].
-  - The mean can be a value that never occurs. If half of the cars turn left and half turn right, the
-    steering angle with the least MSE is straight ahead.
+  - The mean can be a value that never occurs. If half of the cars turn left and half turn right, equally
+    sharply, the steering angle with the least MSE is straight ahead.
 see_also: [lossfunc, biasvariance, mle]

@@ -1,11 +1,11 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: one-hot encoding
-synonyms: [dummy variable, one-of-K encoding, categorical feature]
+synonyms: [one-of-K encoding]
 topic: Data
 abstract: Representing a category by a vector that has a 1 in that category's place and 0 everywhere else.
 description: |
-  Most models need numbers, but a feature such as the kind of a drink is a *category*. One-hot encoding
-  gives each category its own entry in the [[featurevec]]:
+  Most models need numbers, but the values of a **categorical feature**, such as the kind of a drink, are
+  categories. One-hot encoding gives each category its own entry in the [[featurevec]], a **dummy variable**:
 
   $$x_j = \begin{cases} 1 & \text{if the data point is in category } j, \\ 0 & \text{otherwise.} \end{cases}$$
 

@@ -29,8 +29,10 @@ description: |
   one number per point keeps {{ pca.share:.1% }} of the variance. The first component lies at
   {{ pca.angle:.1f }}° from the first axis.
 
+  ![Left: the points, and their projections onto the first component. Right: the direction that keeps the most variance also has the least error.](pca-files/pca.png)
+
   > [!EXERCISE]
-  > The demo also has a cloud with five features, whose eigenvalues are 22.09, 6.72, 3.53, 1.37 and
+  > The demo also has a cloud with five features, whose rounded eigenvalues are 22.09, 6.72, 3.53, 1.37 and
   > 0.12. Keeping two components leaves a mean squared distance of 5.03. Predict it for three, and
   > then change `k = 2` to `k = 3`.
 

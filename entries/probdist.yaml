@@ -1,17 +1,17 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: probability distribution
 plural: probability distributions
-synonyms: [distribution, random variable, probability density, probability mass function, i.i.d.]
+synonyms: [distribution]
 topic: Probability
 abstract: A description of which values a random quantity can take, and how probable they are.
 description: |
-  A *random variable* is a quantity whose value depends on chance, such as the roll of a die. Its
+  A **random variable** is a quantity whose value depends on chance, such as the roll of a die. Its
   distribution says how a total probability of 1 is shared among the possible values
   [@Wasserman2004, Ch. 2].
 
-  A *discrete* variable has values that can be listed. Its *probability mass function* $P(x)$ gives
+  A *discrete* variable has values that can be listed. Its **probability mass function** $P(x)$ gives
   the probability of each, and $\sum_x P(x) = 1$. A *continuous* variable, such as a waiting time, has
-  a *density* $p(x) \ge 0$ in its place. Probabilities are areas under the density:
+  a **probability density** $p(x) \ge 0$ in its place. Probabilities are areas under the density:
 
   $$P(a \le x \le b) = \int_a^b p(x) \, dx.$$
 
@@ -21,16 +21,16 @@ description: |
   | categorical | $1, \dots, K$ | a [[label]] with $K$ classes |
   | binomial | $0, \dots, n$ | the number of heads in $n$ independent tosses of a coin |
   | uniform | an interval | a value with the same density throughout |
-  | [[gaussian|normal]] | all real numbers | a sum of many small, independent effects |
+  | [[gaussian|normal]] | all real numbers | approximately, a sum of many small, independent effects |
 
   ## Several variables
 
   The *joint* distribution $P(x, y)$ gives the probability of each pair of values. Summing over one
   variable leaves the *marginal* distribution of the other: $P(x) = \sum_y P(x, y)$.
 
-  Machine learning usually assumes that the [[data points]] are *independent and identically
-  distributed*, or *i.i.d.*: all come from one unknown distribution, and none tells you anything about
-  another once that distribution is fixed. This is what lets a [[testset]] speak for future data.
+  Machine learning usually assumes that the [[data points]] are **independent and identically
+  distributed**, or **i.i.d.**: all come from one unknown distribution, and once that is fixed, the other
+  points tell you nothing about any one of them. This is what lets a [[testset]] speak for future data.
 
   ## What goes wrong
 

@@ -16,7 +16,8 @@ description: |
 
   ## How good is the estimate?
 
-  Let $h$ be fixed before the sample is drawn, and let the points be independent. Then [$\hat R$ is
+  Let $h$ be fixed before the sample is drawn, and let the points be independent draws from that
+  distribution. Then [$\hat R$ is
   right on average]{check="right on average"}. For the zero-one loss, [its standard deviation is
   $\sqrt{R(1 - R)/n}$]{check="its spread is"}.
 
@@ -43,8 +44,8 @@ description: |
 
   ## What goes wrong
 
-  None of this holds if the same sample was used to choose $h$. The empirical risk on the [[trainset]]
-  is too low on average. That is why [[validation]] uses other data.
+  None of this is guaranteed if the same sample was used to choose $h$, as in [[erm]]. The empirical
+  risk on the [[trainset]] is usually too low. That is why [[validation]] uses other data.
 see_also: [erm, bayesrisk, confint, testset]
 demos:
   - script: risk.py

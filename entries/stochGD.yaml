@@ -19,14 +19,15 @@ description: |
   The single gradients usually do not vanish at the minimum. Only their average does. So with a
   constant [[learnrate]], $w$ keeps jittering around it.
 
-  Take $f_i(w) = (w - y_i)^2/2$, where the $y_i$ have the variance $\sigma^2$. [The mean squared
+  Take $f_i(w) = (w - y_i)^2/2$, where the $y_i$ have the variance $\sigma^2$, and a rate
+  $0 < \eta < 2$. [The mean squared
   distance from the minimum settles at
   $\sigma^2 \eta / (2 - \eta)$]{check="stalls at the predicted error"}. With
   $\sigma^2 = {{ stochGD.variance:.3f }}$, the demo measures {{ stochGD.measured[0.2]:.4f }} for
   $\eta = 0.2$, and {{ stochGD.measured[0.02]:.4f }} for $\eta = 0.02$. The smaller rate gets closer,
   but takes longer to get there.
 
-  ![Each constant rate stalls at its own floor. A shrinking rate does not.](stochGD-files/stochGD.png)
+  ![Each constant rate stalls at its own floor. The shrinking rate $1/t$ does not.](stochGD-files/stochGD.png)
 
   The remedy is to let the rate shrink, though not too fast. The classic conditions are
   $\sum_t \eta_t = \infty$ and $\sum_t \eta_t^2 < \infty$ [@Robbins1951]. [With $\eta_t = 1/t$ the

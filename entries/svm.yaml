@@ -15,7 +15,7 @@ description: |
   vectors*. [Delete all other points, and it stays the same]{check="alone give the same classifier"}
   [@Bishop2006, Sec. 7.1].
 
-  ![The shaded band reaches $1/\norm{w}$ to each side of the boundary. Spread the classes out, and the margin narrows until it turns soft.](svm-files/svm.png)
+  ![The shaded band reaches $1/\norm{w}$ to each side of the boundary. Scatter each class more widely, and the margin narrows until it turns soft.](svm-files/svm.png)
 
   Of the demo's {{ svm.n }} points, {{ svm.n_support }} are support vectors, and $1/\norm{w}$ is
   {{ svm.margin:.3f }}.
@@ -23,12 +23,13 @@ description: |
   ## When the classes overlap
 
   Then no $w$ and $b$ meet the constraints. The *soft-margin* SVM lets points violate them, and
-  charges the *hinge loss* for it [@Shalev2014, Sec. 15.2]:
+  charges the [[lossfunc|hinge loss]] for it [@Shalev2014, Sec. 15.2]:
 
   $$\frac{1}{n} \sum_{i=1}^n \max(0, 1 - y_i h(x_i)) + \lambda \norm{w}^2.$$
 
   This is [[erm]] with [[regularization]]. [A larger $\lambda$ gives a wider margin and a larger hinge
-  loss]{check="a larger lambda"}. In scikit-learn, `SVC(kernel="linear")` takes $C = 1/(2n\lambda)$
+  loss]{check="a larger lambda"}, unless it leaves $w$ as it was.
+  In scikit-learn, `SVC(kernel="linear")` takes $C = 1/(2n\lambda)$
   instead. The demo uses $C = 10$, which gives the hard margin as long as the classes lie well apart.
 
   > [!EXERCISE]

@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: transformer
-synonyms: [transformer network, positional encoding, causal mask]
+synonyms: [transformer network]
 topic: Neural networks
 abstract: A neural network for sequences that alternates attention between positions with a small network applied at each position.
 description: |
@@ -21,12 +21,12 @@ description: |
 
   [Without a mask, self-attention treats shuffled tokens alike, and only shuffles its
   outputs]{check="only shuffles the outputs"}. So the model is told the positions, for instance by adding
-  a *positional encoding*, one vector for each place, to the embeddings.
+  a **positional encoding**, one vector for each place, to the embeddings.
 
   ## Predicting the next token
 
-  A language model ends in a [[softmax]] over all possible tokens, and is trained with the
-  [[crossentropy]] of the token that really comes next. A *causal mask* sets the attention scores of later
+  A transformer that writes text ends in a [[softmax]] over all possible tokens, and is trained with the
+  [[crossentropy]] of the token that really comes next. A **causal mask** sets the attention scores of later
   positions to $-\infty$. [Then changing later tokens leaves the earlier outputs
   unchanged]{check="earlier outputs stay the same"}, so one pass can train all positions. To write, the
   model draws a token, appends it, and repeats.

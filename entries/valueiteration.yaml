@@ -1,6 +1,5 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: value iteration
-synonyms: [Bellman equation, Bellman optimality equation]
 topic: Reinforcement learning
 abstract: A method that solves a known Markov decision process by repeatedly updating each state's value from the values of the states that can follow it.
 description: |
@@ -12,7 +11,7 @@ description: |
 
   Here $r$ is the expected reward, $\gamma < 1$ the discount, and $P$ the probability of moving to $s'$. One
   *sweep* updates all states, and carries the news of a reward one step further. With $V^*$ on both
-  sides, the formula is *Bellman's optimality equation*.
+  sides, the formula is the **Bellman optimality equation**, often just called the **Bellman equation**.
 
   [Each sweep multiplies the largest error by at most $\gamma$]{check="multiplies the largest error"}, so
   with finitely many states and actions the values converge from any start. In practice, stop when they

@@ -1,13 +1,13 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: norm
 plural: norms
-synonyms: [vector norm, Euclidean norm, L1 norm, L2 norm, Euclidean distance, Manhattan distance]
+synonyms: [vector norm]
 topic: Linear algebra
 abstract: A measure of the length of a vector, which also gives a distance between two vectors.
 description: |
   A norm turns a vector $x \in \R^d$ into one number $\norm{x}$, its length. The distance between two
-  vectors is then $\norm{x - x'}$. Without a subscript, this dictionary means the *Euclidean* norm,
-  which a ruler would measure:
+  vectors is then $\norm{x - x'}$. Without a subscript, this dictionary means the **Euclidean norm**,
+  whose **Euclidean distance** a ruler would measure:
 
   $$\norm{x} = \sqrt{x_1^2 + \dots + x_d^2} = \sqrt{x^\top x}.$$
 
@@ -21,9 +21,11 @@ description: |
 
   | norm | formula | for $x = (3, -4)$ |
   |---|---|--:|
-  | L1, or Manhattan | $\norm{x}_1 = \sum_j \lvert x_j \rvert$ | 7 |
-  | L2, or Euclidean | $\norm{x}_2 = \sqrt{\sum_j x_j^2}$ | 5 |
-  | maximum | $\norm{x}_\infty = \max_j \lvert x_j \rvert$ | 4 |
+  | **L1 norm** | $\norm{x}_1 = \sum_j \lvert x_j \rvert$ | 7 |
+  | **L2 norm**, or Euclidean | $\norm{x}_2 = \sqrt{\sum_j x_j^2}$ | 5 |
+  | maximum norm | $\norm{x}_\infty = \max_j \lvert x_j \rvert$ | 4 |
+
+  The L1 norm gives the **Manhattan distance**, the length of a shortest walk parallel to the axes.
 
   ![The vectors of length 1 in the plane, under each norm.](figures/vectornorm.svg)
 

@@ -19,14 +19,15 @@ description: |
   Los gradientes individuales no suelen anularse en el mínimo. Solo se anula su media. Por eso, con
   una [[learnrate]] constante, $w$ no deja de oscilar a su alrededor.
 
-  Tomemos $f_i(w) = (w - y_i)^2/2$, donde los $y_i$ tienen varianza $\sigma^2$. [La distancia
+  Tomemos $f_i(w) = (w - y_i)^2/2$, donde los $y_i$ tienen varianza $\sigma^2$, y una tasa
+  $0 < \eta < 2$. [La distancia
   cuadrática media al mínimo se estabiliza en
   $\sigma^2 \eta / (2 - \eta)$]{check="stalls at the predicted error"}. Con
   $\sigma^2 = {{ stochGD.variance:.3f }}$, la demostración mide {{ stochGD.measured[0.2]:.4f }} para
   $\eta = 0.2$, y {{ stochGD.measured[0.02]:.4f }} para $\eta = 0.02$. La tasa menor se acerca más,
   pero tarda más en llegar.
 
-  ![Cada tasa constante se estanca en su propio nivel. Una tasa decreciente no.](stochGD-files/stochGD.png)
+  ![Cada tasa constante se estanca en su propio nivel. La tasa decreciente $1/t$ no.](stochGD-files/stochGD.png)
 
   El remedio es dejar que la tasa disminuya, aunque no demasiado deprisa. Las condiciones clásicas son
   $\sum_t \eta_t = \infty$ y $\sum_t \eta_t^2 < \infty$ [@Robbins1951]. [Con $\eta_t = 1/t$, el error
