@@ -46,10 +46,15 @@ class FoundFormula(NamedTuple):
 
 def formula_at(text: str, start: int, end: int = sys.maxsize, loose: bool = False) -> FoundFormula | None:
     """Return the formula that opens at an offset, if one does. `loose` adds what Jupyter accepts."""
-    for pattern in (DISPLAY_MATH, INLINE_MATH, LOOSE_INLINE_MATH, ANY_ENVIRONMENT)[: 4 if loose else 2]:
+    patterns = [DISPLAY_MATH, INLINE_MATH]
+    if loose:
+        patterns += [LOOSE_INLINE_MATH, ANY_ENVIRONMENT]
+    for pattern in patterns:
         if match := pattern.match(text, start, end):
+            # In each pattern, the group that ends last holds the TeX.
             tex = match[match.lastgroup or 0].strip()
-            return FoundFormula(tex, pattern in (DISPLAY_MATH, ANY_ENVIRONMENT), *match.span())
+            is_display = pattern in (DISPLAY_MATH, ANY_ENVIRONMENT)
+            return FoundFormula(tex, is_display, match.start(), match.end())
     return None
 
 

@@ -80,8 +80,10 @@ def check_brackets(tex: str) -> None:
     """Raise `FormulaTooLarge` if braces nest too deep, or if too many brackets are never closed."""
     depth = unclosed = 0
     for found in BRACKET.finditer(tex):
-        if (depth := depth + DEPTHS.get(found[0], 0)) > MAX_DEPTH:
+        depth += DEPTHS.get(found[0], 0)
+        if depth > MAX_DEPTH:
             raise FormulaTooLarge(TOO_DEEP)
+        # Unicode has the category Ps for signs that open, and Pe for those that close.
         kind = unicodedata.category(found["sign"]) if found["sign"] else ""
         if found["opening"] or kind == "Ps":
             unclosed += 1
@@ -97,12 +99,19 @@ def _arguments(macro: Macro, tex: str, cursor: int) -> tuple[list[str], int]:
     """Return the arguments of a macro that stand at the cursor, and the offset after them."""
     arguments = []
     if macro.default is not None:
-        option = OPTION.match(tex, cursor)
-        arguments, cursor = ([option[1]], option.end()) if option else ([macro.default], cursor)
+        if option := OPTION.match(tex, cursor):
+            arguments.append(option[1])
+            cursor = option.end()
+        else:
+            arguments.append(macro.default)
     while len(arguments) < macro.count and (token := ARGUMENT.match(tex, cursor)):
         if not token[1] or token[1] == "}":
             raise FormulaTooLarge(f"\\{macro.name} needs {counted(macro.count, 'argument')}")
         end = group_end(tex, token.start(1)) if token[1] == "{" else None
-        arguments.append(tex[token.end() : end - 1] if end else token[1])
-        cursor = end or token.end()
+        if end:
+            arguments.append(tex[token.end() : end - 1])
+            cursor = end
+        else:  # A single token is an argument too, and so is a brace that is never closed.
+            arguments.append(token[1])
+            cursor = token.end()
     return arguments, cursor

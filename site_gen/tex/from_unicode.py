@@ -139,7 +139,9 @@ def is_plain_latex(tex: str) -> bool:
 
 def as_latex(words: str) -> str:
     """Return text spelled as LaTeX that needs no package."""
-    return "".join(map(_character, re.findall(r".[\u0300-\u036f]*", unicodedata.normalize("NFC", words))))
+    composed = unicodedata.normalize("NFC", words)
+    characters_with_marks = re.findall(r".[\u0300-\u036f]*", composed)
+    return "".join(map(_character, characters_with_marks))
 
 
 @lru_cache(maxsize=10_000)
@@ -182,7 +184,10 @@ def in_math(char: str) -> str | None:
     if char in _commands(AMS_SYMBOLS):
         return f"\\{_commands(AMS_SYMBOLS)[char]} "
     kind, _, code = unicodedata.decomposition(char).partition(" ")
-    if kind != "<font>" or not (plain := in_math(chr(int(code, 16)))):
+    if kind != "<font>":
+        return None
+    plain = in_math(chr(int(code, 16)))  # The code is that of the same letter without its font.
+    if not plain:
         return None
     font = next(font for words, font in FONTS.items() if words in unicodedata.name(char))
     if not plain.isalnum():  # LaTeX's alphabets have no Greek.
@@ -197,22 +202,24 @@ def for_pdflatex(source: str) -> dict[str, str | None]:
 
 def is_of_another_script(char: str) -> bool:
     """Return whether a character is a non-Latin letter for which we know no LaTeX."""
-    return (
-        char.isalpha() and not _in_text(char) and not re.match("LATIN|MODIFIER", unicodedata.name(char, ""))
-    )
+    if not char.isalpha() or _in_text(char):
+        return False
+    return not unicodedata.name(char, "").startswith(("LATIN", "MODIFIER"))
 
 
 def _in_text(char: str) -> str | None:
     """Return the LaTeX for a character in text mode, or None if there is none."""
-    if unicodedata.category(char) in ("Cf", "Zs") or "VARIATION" in unicodedata.name(char, ""):
+    is_invisible = unicodedata.category(char) in ("Cf", "Zs") or "VARIATION" in unicodedata.name(char, "")
+    if is_invisible:
         return r"\ " if char.isspace() else "{}"
     if (spelled := as_latex(char)).isascii():
         return spelled
     if spelled_math := in_math(char):
         return f"${spelled_math.strip()}$"
-    spelled, *marks = list(unicodedata.normalize("NFD", char))
-    if not (spelled.isascii() and ACCENTS.keys() >= set(marks)):
+    base, *marks = list(unicodedata.normalize("NFD", char))
+    if not base.isascii() or not all(mark in ACCENTS for mark in marks):
         return None
+    spelled = base
     for mark in sorted(marks, key=unicodedata.combining, reverse=True):  # Accents below have to come last.
         spelled = f"\\{ACCENTS[mark]}{{{spelled}}}"
     return spelled
@@ -221,5 +228,9 @@ def _in_text(char: str) -> str | None:
 @cache
 def _commands(names: str) -> dict[str, str]:
     """Return the names of some commands, keyed by the character that math-core makes of each."""
-    typeset = Typesetter(()).typeset(tuple((f"\\{name}", False) for name in names.split()))
-    return dict(zip((as_text(mathml).rstrip("\ufe00") for mathml in typeset), names.split(), strict=True))
+    commands = names.split()
+    formulas = tuple((f"\\{command}", False) for command in commands)
+    typeset = Typesetter(macros=()).typeset(formulas)
+    # A variation selector may follow the character.
+    characters = [as_text(mathml).rstrip("\ufe00") for mathml in typeset]
+    return dict(zip(characters, commands, strict=True))

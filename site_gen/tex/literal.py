@@ -36,7 +36,8 @@ def _spelled(char: str) -> str:
     if char in ASCII_SIGNS:
         return ASCII_SIGNS[char]
     code = f"{ord(char):04X}"
-    if unicodedata.category(char) in ("Cc", "Cs"):
+    is_control_or_surrogate = unicodedata.category(char) in ("Cc", "Cs")
+    if is_control_or_surrogate:
         return rf"\demovalues@missing{{{code}}}"
     plain = as_latex(char)
     # Without a package, a letter such as ℝ would lose its font and with it its meaning.

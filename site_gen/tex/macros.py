@@ -44,7 +44,8 @@ class Macro:
 
     def body_parts(self, arguments: Sequence[str]) -> list[str]:
         """Return the pieces of the body, with these arguments in place of its parameters."""
-        values = {f"#{number}": argument for number, argument in enumerate(arguments, 1)} | {"##": "#"}
+        values = {f"#{number}": argument for number, argument in enumerate(arguments, 1)}
+        values["##"] = "#"
         return [values.get(part, part) for part in PARAMETER.split(self.body)]
 
     @property
@@ -63,7 +64,9 @@ def joined(*parts: str) -> str:
     r"""Join pieces of TeX so that `\alpha` and `x` do not become `\alphax`."""
     text = ""
     for part in parts:
-        text += f" {part}" if part[:1].isalpha() and ENDS_IN_COMMAND.search(text[-60:]) else part
+        if part[:1].isalpha() and ENDS_IN_COMMAND.search(text[-60:]):
+            text += " "
+        text += part
     return text
 
 
@@ -80,8 +83,10 @@ def group_end(tex: str, start: int) -> int | None:
 def definition_at(tex: str, start: int, place: Place) -> tuple[Macro, int] | None:
     """Return the macro that is defined at an offset and the offset after its definition, or None."""
     head = DEFINITION.match(tex, start)
-    end = head and group_end(tex, head.end())
-    if not head or not end:
+    if not head:
+        return None
+    end = group_end(tex, head.end())
+    if not end:
         return None
     body = tex[head.end() + 1 : end - 1]
     if head["command"] == "DeclareMathOperator":
@@ -100,13 +105,16 @@ def parse_macros(source: str, problems: list[Problem]) -> tuple[Macro, ...]:
         place = Place(layout.MACROS, place.line + tex.count("\n", start, word.start()))
         start = word.start()
         if found := definition_at(tex[start : start + MAX_LENGTH], 0, place):
-            macro, cursor = found[0], start + found[1]
-            if not tex.startswith(r"\providecommand", start) or macro.name not in macros:
+            macro, length = found
+            cursor = start + length
+            is_only_provided = tex.startswith(r"\providecommand", start)
+            if not is_only_provided or macro.name not in macros:
                 macros[macro.name] = macro
         else:
             fix = r"use \newcommand, \def or \DeclareMathOperator"
             if DEFINITION.match(tex, start):
                 fix = f"close its brace within {MAX_LENGTH:,} characters"
             problems.append(Problem(place, f"this is no definition of a macro; {fix}"))
-            cursor = tex.find("\n", start) + 1 or len(tex)
+            line_end = tex.find("\n", start)
+            cursor = len(tex) if line_end == -1 else line_end + 1
     return tuple(macros.values())

@@ -28,7 +28,8 @@ LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 @lru_cache(maxsize=100_000)
 def plain_math(mathml: str) -> str:
     """Return a MathML formula as one line of Unicode text, such as `x² = a/b`."""
-    line = re.sub(rf"{END}(?=\w)", " ", _line(math_tree(mathml))).replace(END, "")
+    marked = _line(math_tree(mathml))
+    line = re.sub(rf"{END}(?=\w)", " ", marked).replace(END, "")
     return " ".join(line.split())
 
 
@@ -42,11 +43,7 @@ def _line(element: ElementTree.Element) -> str:
     """Return a MathML element as text, with `END` after each fraction and each `^` or `_` script."""
     parts = [_line(child) for child in element]
     if not parts:
-        # Bold and italic letters of mathematics become ordinary ones; invisible operators go.
-        text = re.sub("[\u2061-\u2064\ufe00\ufe01]", "", element.text or "")
-        text = "".join(unicodedata.normalize("NFKC", char) if ord(char) > 0xFFFF else char for char in text)
-        is_word = element.tag == "mi" and len(text) > 1
-        return f" {text} " if text in SPACED or is_word or element.tag == "mspace" else text
+        return _leaf_text(element)
     if "true" in (element.get("accent"), element.get("accentunder")):
         marks = parts[1].translate(ACCENTS_BELOW if element.tag == "munder" else ACCENTS_ABOVE)
         return _accented(parts[0], "".join(filter(unicodedata.combining, marks)))
@@ -55,7 +52,8 @@ def _line(element: ElementTree.Element) -> str:
     if element.tag == "mphantom":
         return " "
     if element.tag in LEVELS:
-        return parts[0].rstrip() + "".join(map(_script, LEVELS[element.tag], parts[1:]))
+        base, *scripts = parts
+        return base.rstrip() + "".join(map(_script, LEVELS[element.tag], scripts))
     if element.tag == "mfrac" and element.get("linethickness") == "0":  # A binomial coefficient is a column.
         return "; ".join(parts)
     if element.tag == "mfrac":
@@ -65,8 +63,21 @@ def _line(element: ElementTree.Element) -> str:
         is_product = len(radicand) > 1 and radicand.isalnum() and not radicand.isdigit()
         return f"√({radicand})" if is_product else f"√{_grouped(radicand)}"
     if element.tag == "mroot":
-        return _script("^", parts[1]) + "√" + _grouped(parts[0])
-    return {"mtable": "; ", "mtr": " "}.get(element.tag, "").join(parts)
+        radicand, degree = parts[0], parts[1]
+        return _script("^", degree) + "√" + _grouped(radicand)
+    separator = {"mtable": "; ", "mtr": " "}.get(element.tag, "")
+    return separator.join(parts)
+
+
+def _leaf_text(element: ElementTree.Element) -> str:
+    """Return the text of an element without children, with spaces around a relation or a word."""
+    visible = re.sub("[\u2061-\u2064\ufe00\ufe01]", "", element.text or "")
+    # The bold and italic letters of mathematics, which lie beyond U+FFFF, become ordinary ones.
+    text = "".join(unicodedata.normalize("NFKC", char) if ord(char) > 0xFFFF else char for char in visible)
+    is_word = element.tag == "mi" and len(text) > 1
+    if text in SPACED or is_word or element.tag == "mspace":
+        return f" {text} "
+    return text
 
 
 def _accented(base: str, marks: str) -> str:

@@ -65,11 +65,17 @@ def respelled(tex: str) -> str:
             tex = lacking.sub(known, tex)
     tex = LABEL.sub(lambda match: f"{match[1]}{{{plain_label(match[2])}}}", tex)
     if "{eqnarray" in tex:
-        tex = AROUND_RELATION.sub(lambda found: found[0] if found[2] is None else f"&{found[2]} ", tex)
+        tex = AROUND_RELATION.sub(_with_one_ampersand, tex)
         tex = tex.replace("{eqnarray", "{align")
     if r"\tag" in tex and not tex.startswith(r"\begin"):
         tex = rf"\begin{{equation}}{tex}\end{{equation}}"
     return _math_out_of_text(tex) if "$" in tex or r"\smash" in tex else tex
+
+
+def _with_one_ampersand(found: re.Match[str]) -> str:
+    """Return eqnarray's `&=&` as align's `&=`. An inner environment is returned as it is."""
+    relation = found[2]
+    return found[0] if relation is None else f"&{relation} "
 
 
 def with_smashes(mathml: str) -> str:
@@ -96,18 +102,22 @@ def _math_out_of_text(tex: str) -> str:
     opened = [""]  # This lists what opened each group, with "$" above a text whose formula is open.
 
     def respell(found: re.Match[str]) -> str:
-        if found[0] == "$" and opened[-1] == "$":
+        token = found[0]
+        is_in_text = opened[-1].startswith(r"\text")
+        if token == "$" and opened[-1] == "$":  # The formula ends, and the text around it opens again.
             opened.pop()
-            return f"}}{opened[-1]}"
-        if found[0] == "$" and opened[-1].startswith(r"\text"):
+            return "}" + opened[-1]
+        if token == "$" and is_in_text:
             opened.append("$")
             return "}{"
-        if found[0].startswith(r"\smash") and opened[-1].startswith(r"\text"):
+        if token.startswith(r"\smash") and is_in_text:
             return ""
-        if found[0] == "{" or found[0].startswith(r"\text"):
-            opened.append(found[0])
-        elif found[0] == "}" and opened[-1]:
+        if token == "{" or token.startswith(r"\text"):
+            opened.append(token)
+        elif token == "}" and opened[-1]:
             opened.pop()
-        return found[0]
+        return token
 
-    return re.sub(r"\\text(?:bf|it|rm|sf|tt)?\{\}", "", TEXT_OR_DOLLAR.sub(respell, tex))
+    with_math_outside = TEXT_OR_DOLLAR.sub(respell, tex)
+    empty_text = r"\\text(?:bf|it|rm|sf|tt)?\{\}"
+    return re.sub(empty_text, "", with_math_outside)

@@ -62,30 +62,37 @@ class Typesetter:
                 _converter(bodies)
                 return
             except LatexError as error:
+                # math-core's message starts with "macro" and the macro's position in `bodies`.
                 index, _, reason = str(error).removeprefix("macro").split(":", 2)
                 name = list(bodies)[int(index)]
                 self._refuse(name, reason.strip())
                 del bodies[name]
+        # Too many problems have stopped the checking, so no macro is known to work.
         self.refused.update(macro.name for macro in macros)
 
     def _refuse(self, name: str, reason: str) -> None:
         """Remove a macro, and record why it cannot be typeset."""
         self.refused.add(name)
-        self.problems.append(Problem(self._macros.pop(name).place, f"\\{name} cannot be typeset: {reason}"))
+        macro = self._macros.pop(name)
+        self.problems.append(Problem(macro.place, f"\\{name} cannot be typeset: {reason}"))
 
     def _typeset(self, formulas: tuple[Formula, ...]) -> list[str]:
         """Return the MathML of one text's formulas, which share equation numbers, or raise `TexError`."""
         prepared, total = [], 0
         try:
             for index, (tex, display) in enumerate(formulas):
-                prepared.append((self.without_macros(tex), display))
-                total += len(prepared[-1][0])
+                expanded = self.without_macros(tex)
+                prepared.append((expanded, display))
+                total += len(expanded)
                 if total > MAX_TOTAL:
                     raise TexError(index, f"this text's formulas grow past {MAX_TOTAL:,} characters")
             results = self._converter.convert_all(prepared)
         except (LatexError, FormulaTooLarge) as error:
-            errors = self.errors_in(formulas[: len(prepared) + 1]) or [TexError(0, _reason(error))]
-            raise errors[0] from None
+            # The error does not say which formula has it, so those that were reached are tried one by one.
+            reached = formulas[: len(prepared) + 1]
+            if errors := self.errors_in(reached):
+                raise errors[0] from None
+            raise TexError(0, _reason(error)) from None
         for index, mathml in enumerate(results):
             if "(??)" in mathml:
                 raise TexError(index, r"\eqref names no \label of a numbered equation in this text")
@@ -95,15 +102,16 @@ class Typesetter:
 
     def error_in(self, index: int, formula: Formula) -> TexError | None:
         """Return the error in one formula taken alone, marked with `index`, or None if it has none."""
+        tex, display = formula
         try:
-            self._converter.convert_with_local_state(self.without_macros(formula[0]), displaystyle=formula[1])
+            self._converter.convert_with_local_state(self.without_macros(tex), displaystyle=display)
         except (LatexError, FormulaTooLarge) as error:
             return TexError(index, _reason(error))
         return None
 
     def errors_in(self, formulas: Sequence[Formula]) -> list[TexError]:
         """Return the errors of the formulas, each taken alone, up to `MAX_PROBLEMS`."""
-        found = (self.error_in(*pair) for pair in enumerate(formulas))
+        found = (self.error_in(index, formula) for index, formula in enumerate(formulas))
         return list(islice(filter(None, found), MAX_PROBLEMS))
 
     def _prepare(self, tex: str) -> str:
@@ -141,5 +149,7 @@ def _is_too_deep(mathml: str) -> bool:
     """Return whether MathML elements nest deeper than `MAX_DEPTH`."""
     if mathml.count("</") <= MAX_DEPTH:
         return False
+    # Each opening tag gives "", and each closing tag "/". A tag that closes itself does not match.
     slashes = re.findall("<(/?)[^<>]*[^/<>]>", mathml)
-    return max(accumulate(-1 if slash else 1 for slash in slashes)) > MAX_DEPTH
+    depths = accumulate(-1 if slash else 1 for slash in slashes)
+    return max(depths) > MAX_DEPTH
