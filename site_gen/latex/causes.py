@@ -15,7 +15,8 @@ def once_per_cause(problems: Iterable[Problem]) -> list[Problem]:
     """
     by_cause: dict[str, list[Problem]] = defaultdict(list)
     for problem in sorted(set(problems)):
-        by_cause[QUOTED.sub("''", problem.message)].append(problem)
+        cause = QUOTED.sub("''", problem.message)
+        by_cause[cause].append(problem)
     reported = []
     for alike in by_cause.values():
         if len(alike) > MOST_PLACES:
@@ -35,7 +36,8 @@ def _summary(alike: list[Problem]) -> Problem:
     lines = [first.message, count]
     subjects = Counter[str]()
     for problem in alike:
-        subjects.update(QUOTED.findall(problem.message)[:1])
+        if quoted := QUOTED.findall(problem.message):
+            subjects[quoted[0]] += 1
     if len(subjects) > 1:
         counts = ", ".join(f"'{subject}' ({times:,})" for subject, times in subjects.most_common())
         lines.append(f"it concerns {counts}")

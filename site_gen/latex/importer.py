@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -61,18 +61,24 @@ def import_latex(
     root = root.resolve()
     with _lock(root):
         if files:
-            writer, report = ImportWriter(root, folder), Report([], [])
-            _import(writer, *imports.extended(writer, files, draft), draft, progress, report)
+            writer = ImportWriter(root, folder)
+            report = Report([], [])
+            new, earlier = imports.extended(writer, files, draft)
+            _import(writer, new, earlier, draft, progress, report)
         else:
-            report = _repeat(root, progress, folder if language else None, draft, only_changed)
+            only_folder = folder if language else None
+            report = _repeat(root, progress, only_folder, draft, only_changed)
     return Report(report.summary, sorted(set(report.problems)))
 
 
 def would_change(root: Path) -> bool:
     """Return whether repeating the imports would change the dictionary or find a new problem."""
-    with _lock(root), suppress(ImportNeeded):
-        return bool(_repeat(root, lambda *_: None, only_changed=True, is_trial=True).problems)
-    return True
+    with _lock(root):
+        try:
+            report = _repeat(root, progress=lambda *_: None, only_changed=True, is_trial=True)
+        except ImportNeeded:
+            return True
+    return bool(report.problems)
 
 
 def _lock(root: Path) -> AbstractContextManager[None]:
@@ -109,7 +115,8 @@ def _repeat(
         if only_changed and not is_stale and _keys(root) == keys_at_start:
             continue
         try:
-            _import(writer, replace(current), [current], draft or current.draft, progress, report)
+            new = replace(current)  # The import changes this copy, and still reads the earlier record.
+            _import(writer, new, [current], draft or current.draft, progress, report)
         except Problems as failure:
             report.problems.extend(failure.problems)
     return report
@@ -178,12 +185,12 @@ def _converted_entries(
     As in LaTeX, each run learns what the next one needs: first the pictures, then their numbers.
     """
     artwork = {}
-    for entry in _numbered(cache.entries(), glossary):
+    for entry in _convert_once(cache, glossary):
         artwork.update(entry.findings.artwork)
     builder.make(artwork, progress)
     glossary.figures = builder.figures
-    _numbered(cache.entries(), glossary)
-    return _numbered(cache.entries(), glossary)
+    _convert_once(cache, glossary)  # This run gives the figures their anchors, which the last one links to.
+    return _convert_once(cache, glossary)
 
 
 def _quotations(document: LatexDocument, findings: list[Findings]) -> Iterator[str]:
@@ -224,16 +231,18 @@ def _scan(root: Path, new: Import, earlier: Sequence[Import], problems: list[Pro
     Raise `Problems` if a file has vanished or nothing is defined.
     """
     files = [(root / path).resolve() for path in new.files]
-    known: list[Path] = []
+    known_folders: list[Path] = []
     for record in records(root).values():
-        known += [imported.home(root) for imported in record.imports]
+        known_folders += [imported.home(root) for imported in record.imports]
     scan_problems: list[Problem] = []
-    document = scan([file for file in files if file.is_file()], Folders.of(files, known), scan_problems)
+    existing_files = [file for file in files if file.is_file()]
+    document = scan(existing_files, Folders.of(files, known_folders), scan_problems)
     # Without a file that is still asked for, all its entries would seem to have left the sources.
     was_read: set[Path] = set()
     for imported in earlier:
         was_read.update(file for file, digest in imported.source_files(root).items() if digest)
-    lost = {file for file, digest in document.folders.read.items() if not digest and file in was_read}
+    missing = {file for file, digest in document.folders.read.items() if not digest}
+    lost = missing & was_read
     lost |= {file for file in files if not file.is_file()}
     if lost:
         message = "there is no such file, so nothing was imported; if the sources have moved, name them again"
@@ -245,8 +254,9 @@ def _scan(root: Path, new: Import, earlier: Sequence[Import], problems: list[Pro
     return document
 
 
-def _numbered(converted: list[ImportedEntry], glossary: Glossary) -> list[ImportedEntry]:
-    """Rebuild `glossary.targets` from the labels of the converted entries, and return the same entries."""
+def _convert_once(cache: ConversionCache, glossary: Glossary) -> list[ImportedEntry]:
+    """Return the entries of one run of the conversion, and rebuild `glossary.targets` from their labels."""
+    converted = cache.entries()
     glossary.targets = {}
     for entry in converted:
         for label, target in entry.findings.targets.items():

@@ -49,6 +49,7 @@ def begin(writer: ImportWriter, new: Import, earlier: Sequence[Import], read: Ma
     imports = writer.record.imports
     position = imports.index(earlier[0]) if earlier else len(imports)
     imports.insert(position, new)
+    # Imports compare by value, so `new` may equal one of those that it replaces.
     imports[:] = [each for each in imports if each is new or each not in earlier]
     writer.owned = set(chain.from_iterable(imported.owns for imported in earlier))
     new.sources = _sources(new, writer.root, read)

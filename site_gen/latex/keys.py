@@ -22,6 +22,7 @@ def assign_keys(terms: Iterable[GlossaryTerm], problems: list[Problem]) -> dict[
     """
     keys: dict[str, str] = {}
     taken: set[str] = set()
+    # A label that is a valid key already comes first, so that it keeps that key in a collision.
     for term in sorted(terms, key=lambda term: key_for(term.label) != term.label):
         key = wanted = key_for(term.label)
         number = 1

@@ -122,7 +122,9 @@ def _formulas(paragraph: Source) -> Iterator[Source]:
         if token[0] == "{":
             openings.append(None)
         elif token[0] == "}":
-            openings = openings[:-1] or [None]
+            openings.pop()
+            if not openings:  # A stray brace has closed the outermost level, which starts afresh.
+                openings.append(None)
         elif opening and (token["closes"] or token["dollars"]):
             yield paragraph[opening.end() : token.start()]
             openings[-1] = None

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from site_gen.cache import DiskCache, hash_of
 from site_gen.latex.convert import entries, symbol_list
@@ -16,6 +16,13 @@ from site_gen.problems import Place, Problem
 Converted = TypeVar("Converted", ImportedEntry, ImportedSymbol)
 
 
+class _Conversion(NamedTuple):
+    """A converted entry or symbol, and the line on which its LaTeX began when it was converted."""
+
+    line: int
+    result: Any
+
+
 class ConversionCache:
     """Converts entries and symbols, or reuses an earlier conversion of the same LaTeX.
 
@@ -26,9 +33,9 @@ class ConversionCache:
     def __init__(self, store: DiskCache, name: str, glossary: Glossary) -> None:
         self._store, self._name, self._glossary = store, name, glossary
         self._version = hash_of(glossary.document.settings, glossary.formulas.settings)
-        # For the hash of each text, these are its conversions, each with the line on which the text began.
-        self._known: dict[str, list[tuple[int, Any]]] = store.get(name, self._version) or {}
-        self._used: dict[str, list[tuple[int, Any]]] = {}
+        # Both dictionaries list the conversions of each text, keyed by a hash of the text.
+        self._known: dict[str, list[_Conversion]] = store.get(name, self._version) or {}
+        self._used: dict[str, list[_Conversion]] = {}
         self._answers: dict[Question, object] = {}
 
     def entries(self) -> list[ImportedEntry]:
@@ -36,10 +43,11 @@ class ConversionCache:
         self._forget_changing_answers()
         converted = []
         for term in self._glossary.document.terms.values():
-            given = [self._glossary.keys[term.label], term.label, term.is_sound]
+            inputs = [self._glossary.keys[term.label], term.label, term.is_sound]
             for name, value in term.fields.items():
-                given += [name, value.text]
-            entry = self._converted(term.source, given, partial(entries.convert, term, self._glossary))
+                inputs += [name, value.text]
+            convert = partial(entries.convert, term, self._glossary)
+            entry = self._converted(term.source, inputs, convert)
             converted.append(replace(entry, term=term))
         return converted
 
@@ -54,24 +62,30 @@ class ConversionCache:
             converted.append(replace(symbol, row=row))
         return converted
 
-    def _converted(self, source: Source, given: object, convert: Callable[[], Converted]) -> Converted:
-        """Return the result of `convert()`, which depends on the text of `source` and on `given`."""
-        name = hash_of(source.place.path, source.text.encode(), given)
-        # Each conversion is stored with the line at which its source then started.
-        known = self._known.setdefault(name, [])
-        stored = next((each for each in known if self._holds(each[1].findings)), None)
-        if not stored:
+    def _converted(self, source: Source, inputs: object, convert: Callable[[], Converted]) -> Converted:
+        """Return the result of `convert()`, or an earlier one for the same `source` text and `inputs`."""
+        text_hash = hash_of(source.place.path, source.text.encode(), inputs)
+        known = self._known.setdefault(text_hash, [])
+        conversion = self._first_that_holds(known)
+        if conversion is None:
             fresh = convert()
             if not _is_within(fresh.findings, source):
-                return fresh
-            stored = source.place.line, fresh
-            known.append(stored)
-        used = self._used.setdefault(name, [])
-        if not any(each is stored for each in used):
-            used.append(stored)
-        old_line, result = stored
-        moved: Converted = replace(result, findings=_moved(result.findings, source.place.line - old_line))
-        return moved
+                return fresh  # This result is not stored, since its places could move unnoticed.
+            conversion = _Conversion(source.place.line, fresh)
+            known.append(conversion)
+        used = self._used.setdefault(text_hash, [])
+        if not any(other is conversion for other in used):
+            used.append(conversion)
+        result: Converted = conversion.result
+        lines_moved = source.place.line - conversion.line
+        return replace(result, findings=_moved(result.findings, lines_moved))
+
+    def _first_that_holds(self, conversions: list[_Conversion]) -> _Conversion | None:
+        """Return the first conversion whose questions the glossary still answers as it did, or None."""
+        for conversion in conversions:
+            if self._holds(conversion.result.findings):
+                return conversion
+        return None
 
     def save(self) -> None:
         """Store the conversions that this import has used."""
@@ -80,7 +94,11 @@ class ConversionCache:
     def _forget_changing_answers(self) -> None:
         """Forget the answers about pictures and labels, which change from one pass to the next."""
         changing = Glossary.figure, Glossary.target
-        self._answers = {asked: answer for asked, answer in self._answers.items() if asked[0] not in changing}
+        self._answers = {
+            (method, arguments): answer
+            for (method, arguments), answer in self._answers.items()
+            if method not in changing
+        }
 
     def _holds(self, findings: Findings) -> bool:
         """Return whether the glossary still answers each question of a conversion as it did."""
@@ -93,7 +111,8 @@ class ConversionCache:
 
 def _is_within(findings: Findings, source: Source) -> bool:
     """Return whether all places in the findings are in the source, so that they move when it does."""
-    places = [*findings.artwork.values(), *(each.place for each in (*findings.problems, *findings.notes))]
+    places = list(findings.artwork.values())
+    places += [problem.place for problem in (*findings.problems, *findings.notes)]
     return all(source.place <= place <= source.place_of(len(source.text)) for place in places)
 
 

@@ -117,7 +117,9 @@ class Converter:
         if self.scope.depth > 2 * MAX_DEPTH or self._steps > MAX_STEPS:
             raise endless(source)
         pieces: list[Piece] = []
-        if not (aliases := self.document.aliases).keys().isdisjoint(COMMAND.findall(source.text)):
+        aliases = self.document.aliases
+        uses_alias = not aliases.keys().isdisjoint(COMMAND.findall(source.text))
+        if uses_alias:
             source = substitute(source, dict.fromkeys(aliases, ""), lambda call: aliases[call.name])
         with self.within(replace(self.scope, depth=self.scope.depth + 1)):
             while source.text:
@@ -151,13 +153,14 @@ class Converter:
 
     def ask(self, question: Callable[[Glossary, *Arguments], Answer], *arguments: *Arguments) -> Answer:
         """Return what a method of the glossary answers, and record that the conversion depends on it."""
-        answer = self.findings.answers[question, arguments] = question(self.glossary, *arguments)
+        answer = question(self.glossary, *arguments)
+        self.findings.answers[question, arguments] = answer
         return answer
 
     def find_file(self, name: Source, suffixes: tuple[str, ...]) -> Path:
         """Return the file that `name` refers to. Raise `Problems` if it is missing or may not be read."""
         found = self.ask(Glossary.file, name.word, suffixes, name.place.path)
-        if isinstance(found, str):
+        if isinstance(found, str):  # A string is the reason why there is no file.
             raise Problems.at(name.place, found)
         return found
 
@@ -175,21 +178,25 @@ class Converter:
         Parsing starts again after a macro or shorthand, since either can read past its own node.
         """
         for node in self.nodes(source):
-            if self.rules.signatures.get(node.name, "").endswith("…"):
+            takes_rest_of_group = self.rules.signatures.get(node.name, "").endswith("…")
+            if takes_rest_of_group:
                 pieces += self._apply(replace(node, body=source[node.end :]))
                 break
             known = self.language.shorthands
             if node.kind == "text" and (found := shorthands.first(known, source.text, node.start, node.end)):
-                pieces += [*self._text(source.text[node.start : found.start()]), known[found[0]]]
+                pieces += self._text(source.text[node.start : found.start()])
+                pieces.append(known[found[0]])
                 return source[found.end() :]
-            if node.kind == "command" and node.name not in self.rules.rules and node.name[0].isalpha():
+            lacks_rule = node.kind == "command" and node.name not in self.rules.rules
+            if lacks_rule and node.name[0].isalpha():
                 converted, end = self._without_rule(node, source)
                 pieces += converted
-                if end > node.end or node.name not in SYMBOLS:
+                is_lone_symbol = node.name in SYMBOLS and end <= node.end
+                if not is_lone_symbol:
                     return source[end:]
             else:
                 pieces += self._apply(node)
-        return source[:0]
+        return source[:0]  # Nothing is left to convert.
 
     def _apply(self, node: Node) -> Pieces:
         """Return the pieces for one node, or its source as code if its rule raises `Problems`."""
@@ -200,7 +207,9 @@ class Converter:
                 return self.convert(node.body)
             if node.name in self.rules.rules:
                 return self.rules.rules[node.name](self, node)
-            return [SYMBOLS[node.name]] if node.name in SYMBOLS else self._own_environment(node)
+            if node.name in SYMBOLS:
+                return [SYMBOLS[node.name]]
+            return self._own_environment(node)
         except EndlessExpansion:
             raise
         except Problems as failure:
@@ -234,6 +243,7 @@ class Converter:
             return [], end
         if macro := ChainMap(self.local_macros, self.document.macros, PACKAGE_MACROS).get(node.name):
             args, end = arguments(source, name_end, signature(macro))
+            # TeX drops the space after a command without arguments, and \xspace puts it back.
             if end == name_end and r"\xspace" not in macro.body:
                 end = after_space(source, end)
             return self.convert(Source(expansion(macro, args), place)), end
@@ -244,7 +254,7 @@ class Converter:
         conditionals = self.document.conditionals
         if node.name in conditionals.switches or node.name in IN_TEXT:
             rest = source[node.start :]
-            chosen = conditionals.decided(rest, IN_TEXT, 1)
+            chosen = conditionals.decided(rest, IN_TEXT, count=1)
             if chosen != rest:
                 return self.convert(chosen), len(source.text)
         if node.name == "fg" and node.end > name_end:
@@ -252,6 +262,7 @@ class Converter:
         if node.name in SYMBOLS:
             return [SYMBOLS[node.name]], node.end
         end = name_end
+        # The command is unknown, so all that looks like an argument stays with it.
         while (opener := source.text[end : end + 1]) in ("*", "[", "{"):
             _, end = arguments(source, end, opener)
         return [self.keep_as_source(source[node.start : end], _unknown(node))], end

@@ -56,12 +56,15 @@ def convert(term: GlossaryTerm, glossary: Glossary) -> ImportedEntry:
     converter = Converter(RULES, glossary, glossary.keys[term.label])
     with converter.within(Scope(in_link=True)):
         name, plural, synonyms = _names(term, converter)
-        topic, sort = _topic(term, converter), _sort_key(term, name, converter)
-    converter.findings.formulas.clear()
+        topic = _topic(term, converter)
+        sort = _sort_key(term, name, converter)
+    converter.findings.formulas.clear()  # Only the formulas of the entry's prose are numbered and counted.
     abstract = markdown.document(converter.convert_field(term.field("abstract")))
 
-    blocks, related = see_also.split(markdown.blocks(_description(term, converter)))
-    related = [key for key in dict.fromkeys([*related, *_linked(term, converter)]) if key != converter.key]
+    all_blocks = markdown.blocks(_description(term, converter))
+    blocks, see_also_keys = see_also.split(all_blocks)
+    linked_keys = dict.fromkeys([*see_also_keys, *_linked(term, converter)])
+    related = [key for key in linked_keys if key != converter.key]
     pieces = [*blocks, *converter.findings.footnotes]
     converter.findings.targets = _located(converter, pieces)
 
@@ -89,13 +92,28 @@ def convert(term: GlossaryTerm, glossary: Glossary) -> ImportedEntry:
 def as_source(entry: ImportedEntry) -> ImportedEntry:
     """Return the entry with only its LaTeX source as a code block, for when it would not build otherwise."""
     source = markdown.document([code_block(entry.term.source.text)])
-    return ImportedEntry(entry.key, entry.term, entry.key, "", [], "", "", "", source, [], {}, entry.findings)
+    return ImportedEntry(
+        key=entry.key,
+        term=entry.term,
+        name=entry.key,
+        plural="",
+        synonyms=[],
+        sort="",
+        topic="",
+        abstract="",
+        description=source,
+        see_also=[],
+        leftovers={},
+        findings=entry.findings,
+    )
 
 
 def _sort_key(term: GlossaryTerm, name: str, converter: Converter) -> str:
     """Return a term's `sort` as plain text, or an empty string if it only spells the name again."""
     sort = _words(term.field("sort"), converter)
-    return "" if "\\" not in name and _letters(name).startswith(_letters(sort)) else sort
+    has_command = "\\" in name
+    repeats_name = not has_command and _letters(name).startswith(_letters(sort))
+    return "" if repeats_name else sort
 
 
 def _letters(text: str) -> str:
@@ -115,9 +133,14 @@ def _names(term: GlossaryTerm, converter: Converter) -> tuple[str, str, list[str
         return _words(term.source.rewritten(term.form(name)), converter)
 
     name = form("name") or converter.key
-    plural = form("plural") if term.field("plural") or term.field("shortplural") else ""
-    others = dict.fromkeys(form(each) for each in ("text", "first", "short", "long") if term.field(each))
-    return name, plural, [other for other in others if other and other.casefold() != name.casefold()]
+    has_plural = term.field("plural") or term.field("shortplural")
+    plural = form("plural") if has_plural else ""
+    other_forms = [form(each) for each in ("text", "first", "short", "long") if term.field(each)]
+    synonyms = []
+    for other in dict.fromkeys(other_forms):
+        if other and other.casefold() != name.casefold():
+            synonyms.append(other)
+    return name, plural, synonyms
 
 
 def _topic(term: GlossaryTerm, converter: Converter) -> str:
@@ -126,17 +149,17 @@ def _topic(term: GlossaryTerm, converter: Converter) -> str:
     kind = document.glossary_type(term.field("type"))
     if title := document.topics.get(kind):
         return _words(title, converter)
-    command, words = TITLES.get(kind, ("", kind))
+    command, default_title = TITLES.get(kind, ("", kind))
     if command in document.macros:
         return _words(term.source.rewritten(f"\\{command}"), converter)
-    return document.language.acronyms if kind == "acronym" else words
+    return document.language.acronyms if kind == "acronym" else default_title
 
 
 def _description(term: GlossaryTerm, converter: Converter) -> list[Piece]:
     """Return the pieces of a term's description, followed by its symbol in parentheses."""
     if not term.is_sound:
         return [code_block(term.source.text.rstrip("%\n"))]
-    if not any(map(term.field, ("description", "long"))):
+    if not term.field("description") and not term.field("long"):
         message = f"'{term.label}' has no description; its name stands in for one"
         converter.findings.notes.append(Problem(term.source.place, message))
     pieces = converter.convert_field(term.field("description") or term.field("long"))
@@ -171,7 +194,8 @@ def _located(converter: Converter, pieces: list[Block]) -> dict[str, LabelTarget
     targets = {}
     for label, target in findings.targets.items():
         if target.kind != "equation":
-            targets[label] = replace(target, anchor=anchors.get(id(findings.block_of.get(label)), ""))
+            block = findings.block_of.get(label)
+            targets[label] = replace(target, anchor=anchors.get(id(block), ""))
         elif number := converter.glossary.formulas.number(label, findings.formulas):
             targets[label] = replace(target, number=number, anchor=plain_label(label))
     return targets

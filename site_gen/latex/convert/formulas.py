@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from site_gen.latex.convert import units
 from site_gen.latex.languages import babel
 from site_gen.latex.scan.expansion import expanded
-from site_gen.latex.scan.source import AT, Source, substitute
+from site_gen.latex.scan.source import AT, Call, Source, substitute
 from site_gen.latex.scan.terms import FORMS
 from site_gen.problems import Problems
 from site_gen.tex.macros import COMMAND, Macro
@@ -29,9 +29,9 @@ class Formulas:
         """
         self.macros, self._units = macros, own_units
         fragments = {name for name, macro in macros.items() if macro.is_fragment}
-        inner = {name for name in macros if AT in name}
+        internal = {name for name in macros if AT in name}
         refused = Typesetter([*macros.values()]).refused
-        unfit = _with_users({*FORMS, "demovalue", *fragments, *refused, *taken, *inner}, macros)
+        unfit = _with_users({*FORMS, "demovalue", *fragments, *refused, *taken, *internal}, macros)
         # What cannot go to macros.tex is written out in the formulas that use it.
         self.to_expand = {name: m for name, m in macros.items() if name in unfit and name not in FORMS}
         self.exported = [macro for name, macro in macros.items() if name not in unfit]
@@ -44,14 +44,19 @@ class Formulas:
 
         Raise `Problems` if neither form can be typeset.
         """
-        if self._typesetter.error_in(0, (without_values(source.tex), display)):
-            # Within a unit, siunitx's \m and \s come before the authors' own.
-            source = self._without_units(
-                expanded(self._without_units(source), {**babel.OPERATORS, **self.macros})
-            )
-            if fault := self._typesetter.error_in(0, (without_values(source.tex), display)):
-                raise Problems.at(source.place, f"this formula cannot be typeset: {fault}")
+        if not self._error_in(source, display):
+            return source.tex
+        # Within a unit, siunitx's \m and \s come before the authors' own.
+        source = self._without_units(source)
+        source = expanded(source, {**babel.OPERATORS, **self.macros})
+        source = self._without_units(source)  # A macro may have brought in further units.
+        if error := self._error_in(source, display):
+            raise Problems.at(source.place, f"this formula cannot be typeset: {error}")
         return source.tex
+
+    def _error_in(self, source: Source, display: bool) -> TexError | None:
+        """Return the error that typesetting a formula gives, or None."""
+        return self._typesetter.error_in(0, (without_values(source.tex), display))
 
     def _without_units(self, source: Source) -> Source:
         """Return a formula with the commands of siunitx replaced by ordinary math."""
@@ -60,15 +65,19 @@ class Formulas:
         }
         own = {name: macro for name, macro in self.macros.items() if name not in units.NAMES}
         own |= self._units
-        return substitute(
-            source, signatures, lambda call: units.formula(call.name, [expanded(a, own) for a in call.args])
-        )
+
+        def as_math(call: Call) -> str:
+            args = [expanded(argument, own) for argument in call.args]
+            return units.formula(call.name, args)
+
+        return substitute(source, signatures, as_math)
 
     def number(self, label: str, formulas: Sequence[Formula]) -> str | None:
         """Return the number that the site will give to a labelled equation among `formulas`, or None."""
-        displayed = (formula for formula in formulas if formula[1])
+        displayed = [(tex, is_displayed) for tex, is_displayed in formulas if is_displayed]
+        reference = (rf"\eqref{{{label}}}", False)
         try:
-            *_, mathml = self._typesetter.typeset((*displayed, (rf"\eqref{{{label}}}", False)))
+            *_, mathml = self._typesetter.typeset((*displayed, reference))
         except TexError:
             return None
         return as_text(mathml).strip("()")

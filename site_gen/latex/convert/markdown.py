@@ -34,7 +34,10 @@ def runs(pieces: Sequence[Piece]) -> Iterator[list[Piece] | Block]:
     """Yield each block, and each run of inline pieces between blocks as a list."""
     for is_inline, run in groupby(pieces, key=lambda piece: isinstance(piece, Inline)):
         members = list(run)
-        yield from [members] if is_inline else (piece for piece in members if isinstance(piece, Block))
+        if is_inline:
+            yield members
+        else:
+            yield from (piece for piece in members if isinstance(piece, Block))
 
 
 def emphasized(pieces: Sequence[Piece], delimiter: str) -> list[Piece]:
@@ -60,13 +63,26 @@ def plain(pieces: Sequence[Piece]) -> str:
 
 def inline(pieces: Sequence[Piece]) -> str:
     """Return the pieces as one line of Markdown."""
-    text, after_markup = "", False
-    for is_text, run in groupby(filter(None, map(_flat, pieces)), key=lambda piece: isinstance(piece, str)):
+    text = ""
+    ends_in_markup = False
+    flat_pieces = filter(None, map(_flat, pieces))
+    for is_markup, run in groupby(flat_pieces, key=lambda piece: not isinstance(piece, str)):
         parts = [piece if isinstance(piece, str) else piece.markdown for piece in run]
-        for part in [SPECIAL.sub(_escape, "".join(parts))] if is_text else parts:
-            text, after_markup = _join_safely(text, part, after_markup, not is_text), not is_text
-    text = re.sub(f"[{SPACES}]{{2,}}", lambda run: min(run[0], key=SPACES.index), text)
-    return IN_PARENTHESES.sub(r"\1", WORD_BEFORE_LINK.sub(rf"[\1{GLUE}", text)).strip(f" {GLUE}")
+        if not is_markup:
+            # Literal text is escaped as a whole, since a character's neighbours decide whether it is special.
+            parts = [SPECIAL.sub(_escape, "".join(parts))]
+        for part in parts:
+            text = _join_safely(text, part, left_is_markup=ends_in_markup, right_is_markup=is_markup)
+            ends_in_markup = is_markup
+    text = re.sub(f"[{SPACES}]{{2,}}", _most_binding_space, text)
+    text = WORD_BEFORE_LINK.sub(rf"[\1{GLUE}", text)
+    text = IN_PARENTHESES.sub(r"\1", text)
+    return text.strip(f" {GLUE}")
+
+
+def _most_binding_space(spaces: re.Match[str]) -> str:
+    """Return the one of several spaces in a row that comes first in `SPACES`."""
+    return min(spaces[0], key=SPACES.index)
 
 
 def blocks(pieces: Sequence[Piece]) -> list[Block]:
@@ -80,7 +96,8 @@ def document(pieces: Sequence[Piece], width: int = WIDTH) -> str:
     text, previous = "", None
     for block in blocks(pieces):
         is_tight = _is_simple_item(previous) and _is_simple_item(block)
-        text += ("\n" if is_tight else "\n\n") + _laid_out(block, width)
+        separator = "\n" if is_tight else "\n\n"
+        text += separator + _laid_out(block, width)
         previous = block
     return text.strip("\n").replace(GLUE, " ")
 
@@ -102,7 +119,9 @@ def _laid_out(block: Block, width: int) -> str:
         case _:
             text = re.sub(f" (?={STARTS_BLOCK})", GLUE, block.markdown)
             if marker := re.match(rf"[-+>#]|\d+[.)](?=[ {GLUE}]|$)", text):
-                text = marker[0][:-1] + _entity(marker[0][-1]) + text[marker.end() :]
+                # The paragraph starts like another kind of block, so an entity hides the marker's last sign.
+                last = marker.end() - 1
+                text = text[:last] + _entity(text[last]) + text[last + 1 :]
             lines = (
                 textwrap.fill(part, width, break_long_words=False, break_on_hyphens=False)
                 for part in text.split("\n")
@@ -135,13 +154,19 @@ def _entity(character: str) -> str:
 
 
 def _escape(match: re.Match[str]) -> str:
-    return match["harmless"] or (_entity(match[0]) if match[0] in "[]" else f"\\{match[0]}")
+    """Return a match of `SPECIAL` spelled so that Markdown takes it for literal text."""
+    if match["harmless"]:
+        return match["harmless"]
+    if match[0] in "[]":
+        return _entity(match[0])
+    return f"\\{match[0]}"
 
 
 def _join_safely(left: str, right: str, left_is_markup: bool, right_is_markup: bool) -> str:
     """Return two strings joined so that neither changes the other's meaning, as a digit after `$x$` would."""
     end, start = left[-1:], right[:1]
-    if left_is_markup and end == start and end in "*`":
+    doubles_delimiter = end == start and end in "*`"
+    if left_is_markup and doubles_delimiter:
         return left + _entity("\N{WORD JOINER}") + right
     if right_is_markup:
         starts_image = end == "!" and start == "["

@@ -71,8 +71,9 @@ class Parser:
         try:
             group, _, length = walker.get_latex_braced_group(0)
         except latexwalker.LatexWalkerParseError as error:
-            opened = [pos for _, pos, *_ in error.open_contexts]
-            place = braced.place_of(opened[0] if opened else error.pos or 0)
+            open_offsets = [offset for _, offset, *_ in error.open_contexts]
+            error_offset = error.pos or 0
+            place = braced.place_of(open_offsets[0] if open_offsets else error_offset)
             raise Problems.at(place, f"unbalanced braces, $ or environments ({error.msg})") from None
         if length < len(braced.text):
             raise Problems.at(braced.place_of(length), "unbalanced }: it closes nothing")
@@ -108,7 +109,8 @@ class _Arguments:
         args, end = arguments(source, pos, "" if parsing_state.in_math_mode else self.argspec)
         parsed = macrospec.ParsedMacroArgs()
         parsed.args, parsed.body = args, ABSENT
-        if self.name.startswith("{"):
+        is_environment = self.name.startswith("{")
+        if is_environment:
             parsed.body = source[end : self._end_of_body(source, end)]
             end += len(parsed.body.text)
         elif self.name in ("verb", "lstinline") and (verbatim := VERBATIM.match(source.text, pos)):
@@ -128,7 +130,7 @@ class _Arguments:
 
 def _node(raw: Any, parent: Source) -> Node:
     """Return the `Node` for one of pylatexenc's nodes."""
-    start = raw.pos - 1
+    start = raw.pos - 1  # The parser has put a brace before the source.
     source = parent[start : start + raw.len]
     match raw:
         case latexwalker.LatexGroupNode():

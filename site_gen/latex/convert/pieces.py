@@ -84,20 +84,24 @@ def glued(text: str) -> str:
 def code(source: str) -> RawMarkdown:
     """Return the source as a Markdown code span."""
     text = " ".join(source.split())
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    return RawMarkdown(
-        glued(f"{fence} {text} {fence}" if "`" in text else f"`{text}`"), text.replace("$", r"\$")
-    )
+    fence = "`" * (_most_backticks_in_a_row(text) + 1)
+    span = f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
+    return RawMarkdown(glued(span), plain=text.replace("$", r"\$"))
 
 
 def code_block(source: str, language: str = "latex") -> Lines:
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", source)), default=0))
+    """Return the source as a fenced block of Markdown."""
+    fence = "`" * max(3, _most_backticks_in_a_row(source) + 1)
     text = textwrap.dedent(source.expandtabs(2).strip("\n"))
     return Lines(f"{fence}{language}\n{text}\n{fence}", code(source))
 
 
+def _most_backticks_in_a_row(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)
+
+
 def nested(pieces: Sequence[Piece], kind: type[Kind]) -> Iterator[Kind]:
-    """Yield each piece of a class, including those in indented blocks."""
+    """Yield the pieces that are instances of `kind`, including those nested in indented blocks."""
     for piece in pieces:
         if isinstance(piece, kind):
             yield piece

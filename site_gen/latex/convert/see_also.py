@@ -31,15 +31,20 @@ def split(blocks: Sequence[Block]) -> tuple[list[Block], list[str]]:
             content, keys = split(markdown.blocks(block.content))
             if keys:
                 return [*blocks[:index], replace(block, content=content)], keys
-        if (
-            type(block) is TextParagraph
-            and (line := LINE.search(block.markdown))
-            and line[0].count("*") % 2 == 0
-        ):
-            links = list(LINK.finditer(line[0]))
-            rest = [block.markdown[: line.start()]]
-            if dangling := [link[0] for link in links if link["dangling"]]:
-                rest.append(f"{line['label'].replace('*', '')}{', '.join(dangling)}.")
-            keys = [link["key"] for link in links if link["key"]]
-            return [*blocks[:index], *map(TextParagraph, filter(None, rest)), *blocks[index + 1 :]], keys
+        if type(block) is not TextParagraph:  # The exact type leaves out captions, which are a subclass.
+            continue
+        line = LINE.search(block.markdown)
+        if not line:
+            continue
+        splits_emphasis = line[0].count("*") % 2 == 1
+        if splits_emphasis:
+            continue
+        links = list(LINK.finditer(line[0]))
+        kept_texts = [block.markdown[: line.start()]]
+        if dangling := [link[0] for link in links if link["dangling"]]:
+            label = line["label"].replace("*", "")
+            kept_texts.append(f"{label}{', '.join(dangling)}.")
+        paragraphs = [TextParagraph(text) for text in kept_texts if text]
+        keys = [link["key"] for link in links if link["key"]]
+        return [*blocks[:index], *paragraphs, *blocks[index + 1 :]], keys
     return list(blocks), []

@@ -57,7 +57,8 @@ def rows(document: LatexDocument, problems: list[Problem]) -> list[Row]:
     for listing in document.symbol_lists:
         try:
             for row in _rows(listing, listing.rewritten("Nomenclature"), document, problems):
-                found.setdefault(row[2], row)
+                _, _, meaning = row
+                found.setdefault(meaning, row)
         except Problems as failure:
             problems += failure.problems
     return list(found.values())
@@ -65,19 +66,22 @@ def rows(document: LatexDocument, problems: list[Problem]) -> list[Row]:
 
 def convert(row: Row, glossary: Glossary) -> ImportedSymbol:
     """Return the symbol that a row converts to."""
-    converter = Converter(RULES, glossary, "")
+    topic_cell, symbol_cell, meaning_cell = row
+    converter = Converter(RULES, glossary, key="")
     with converter.within(Scope(in_link=True)):
-        topic, symbol = (markdown.plain(converter.convert_field(cell)) or "?" for cell in row[:2])
-    pieces = converter.convert_field(row[2])
+        topic = markdown.plain(converter.convert_field(topic_cell)) or "?"
+        symbol = markdown.plain(converter.convert_field(symbol_cell)) or "?"
+    pieces = converter.convert_field(meaning_cell)
     for place in converter.findings.artwork.values():
         converter.report(place, "a picture in the list of symbols stays as source")
-    meaning = markdown.document([*pieces, *converter.findings.footnotes], markdown.WIDTH - 6)
+    width = markdown.WIDTH - 6  # A meaning is indented further in its file than a description is.
+    meaning = markdown.document([*pieces, *converter.findings.footnotes], width)
     return ImportedSymbol(topic, symbol, meaning or "?", converter.findings, row)
 
 
 def _rows(source: Source, topic: Source, document: LatexDocument, problems: list[Problem]) -> Iterator[Row]:
     """Yield each row of symbols up to the end of the section that the source starts with."""
-    level = None  # The depth of the heading that opens the list.
+    level = None  # This becomes the depth of the heading that opens the list, once that is met.
     is_empty = True
     for part in PART.finditer(source.text):
         if part["table"]:
@@ -96,7 +100,7 @@ def _rows(source: Source, topic: Source, document: LatexDocument, problems: list
             (_, symbol, meaning), _ = arguments(source, part.end(), "[{{")
             is_empty = False
             yield topic, symbol, meaning
-        elif part["command"] and is_empty:
+        elif part["command"] in ("input", "include") and is_empty:  # The list is in the included file.
             (name,), _ = arguments(source, part.end(), "{")
             file = document.folders.find_inside(name, [".tex"])
             yield from _rows(read_source(file, document.encoding), topic, document, problems)
@@ -115,7 +119,8 @@ def _ends_list(depth: int, level: int, source: Source, end: int) -> bool:
         return depth < level
     # A list in a file of its own may head its topics as it heads itself.
     has_own_file = r"\end{document}" not in source.text
-    return not (has_own_file and re.match(TABLE, source[end:].tex))
+    heads_topic = has_own_file and re.match(TABLE, source[end:].tex)
+    return not heads_topic
 
 
 def _table_rows(
@@ -163,7 +168,10 @@ def _left_stripped(source: Source) -> Source:
 
 def _is_head(cells: list[Source]) -> bool:
     """Return whether a row looks like a header, because its first cell is a word rather than a symbol."""
-    return len(cells) > 1 and bool(re.fullmatch(r"(?:\\text\w+|\\bf\w*|[\s{}])*\w{4,}[\s{}]*", cells[0].text))
+    if len(cells) < 2:
+        return False
+    formatted_word = r"(?:\\text\w+|\\bf\w*|[\s{}])*\w{4,}[\s{}]*"
+    return bool(re.fullmatch(formatted_word, cells[0].text))
 
 
 def _as_text(cells: list[Source]) -> list[Source]:
@@ -172,11 +180,17 @@ def _as_text(cells: list[Source]) -> list[Source]:
     The meaning is the text box that fills the last cell. If the row has another shape, return the last cell
     alone.
     """
-    *symbol, last = cells
+    *symbol_cells, last = cells
     box = next(calls(last, BOXES), None)
-    if not symbol or not box or not BLANK.fullmatch(last.text[: box.start] + last.text[box.end :]):
+    if not symbol_cells or not box:
         return [last]
-    return [symbol[0].rewritten(f"${' '.join(cell.tex for cell in symbol)}$"), box.args[-1]]
+    around_box = last.text[: box.start] + last.text[box.end :]
+    if not BLANK.fullmatch(around_box):
+        return [last]
+    tex = " ".join(cell.tex for cell in symbol_cells)
+    symbol = symbol_cells[0].rewritten(f"${tex}$")
+    meaning = box.args[-1]
+    return [symbol, meaning]
 
 
 def _split(source: Source, separator: str) -> list[Source]:

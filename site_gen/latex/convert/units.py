@@ -107,6 +107,7 @@ def _literal(part: re.Match[str]) -> str:
 
 
 def _add_factor(factors: list["Factor"], factor: "Factor", joins_last: bool) -> None:
+    """Append a factor, or join its symbol to the last one if `joins_last` and its power is not negative."""
     if joins_last and factors and not factor.sign:
         factors[-1].symbol += factor.symbol
     else:
@@ -167,4 +168,5 @@ SIGNATURES = {name: signature for name, (signature, _) in _COMMANDS.items()}
 
 def formula(command: str, args: Sequence[Source]) -> str:
     """Return the TeX math for a siunitx command. The first argument holds the options, which are ignored."""
-    return _COMMANDS[command][1](*args[1:])
+    _, make_formula = _COMMANDS[command]
+    return make_formula(*args[1:])

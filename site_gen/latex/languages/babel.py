@@ -80,7 +80,8 @@ def without_babel(source: Source, language: GlossaryLanguage) -> str:
         if call.name == "selectlanguage":
             return ""
         words = substitute(call.args[-1], signatures, replacement).text
-        return language.quotes[0].format(words) if "quote" in call.name else words
+        outer_marks, _ = language.quotes
+        return outer_marks.format(words) if "quote" in call.name else words
 
     signatures = dict.fromkeys(CHARACTERS, "") | _AROUND_WORDS
     text = shorthands.expanded(language.shorthands, source.text)

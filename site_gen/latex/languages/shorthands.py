@@ -48,7 +48,8 @@ ACTIVE_ACUTE = _after("'", "aeiounAEIOUN", "áéíóúñÁÉÍÓÚÑ")  # Spanis
 
 def first(shorthands: Mapping[str, str], text: str, start: int, end: int) -> re.Match[str] | None:
     """Return the first shorthand that starts between `start` and `end`, or None. The match may pass `end`."""
-    found = _pattern(*shorthands).search(text, start, end + max(map(len, shorthands), default=0))
+    longest = max(map(len, shorthands), default=0)
+    found = _pattern(*shorthands).search(text, start, end + longest)
     return found if found and found.start() < end else None
 
 
@@ -61,4 +62,7 @@ def expanded(shorthands: Mapping[str, str], tex: str) -> str:
 @cache
 def _pattern(*typed: str) -> re.Pattern[str]:
     """Return a regular expression that matches any of the shorthands, the longest first."""
-    return re.compile("|".join(map(re.escape, sorted(typed, key=len, reverse=True))) or "(?!)")
+    if not typed:
+        return re.compile("(?!)")  # This pattern matches nothing.
+    longest_first = sorted(typed, key=len, reverse=True)
+    return re.compile("|".join(map(re.escape, longest_first)))

@@ -127,5 +127,6 @@ for _language in LANGUAGES:
 
 def heads_symbols(title: str) -> bool:
     """Return whether a heading's LaTeX is the title of a list of symbols."""
-    words = re.sub(r"\\label\{.*?\}|\\(?:[a-zA-Z]{2,}|[^&i])|[\\{}]", "", title.replace("~", " "))
+    markup = r"\\label\{.*?\}|\\(?:[a-zA-Z]{2,}|[^&i])|[\\{}]"
+    words = re.sub(markup, "", title.replace("~", " "))
     return bool(SYMBOLS_HEADING.fullmatch(" ".join(words.split())))

@@ -56,6 +56,7 @@ class SourceBibliography:
             yield from self._flaws[key]
 
     def _add(self, parser: BibTeX, record: RecordText, place: Place) -> None:
+        """Give a record to the parser, and note its flaws or that it is unreadable."""
         has_key = bool(record.key) and record.type not in ("string", "preamble")
         name = f"the BibTeX record {record.key}" if has_key else "this BibTeX record"
         try:

@@ -56,8 +56,8 @@ class ImportDestination:
         their original has now.
         """
         originals = {} if self._is_original else self._original.entries
-        former: dict[str, str] = {}
-        current: dict[str, str] = {}  # The key that an original has now, keyed by each key that it has had.
+        former: dict[str, str] = {}  # The key that an original has now, keyed by each of its former keys.
+        current: dict[str, str] = {}  # The key that a translated entry takes, keyed by its casefolded own.
         # A key that the translation defines itself is not free for another of its entries.
         taken = {key.casefold() for key in assigned.values()}
         for key, entry in originals.items():
@@ -113,11 +113,12 @@ class ImportDestination:
         for key, entry in self._before.own_entries.items():
             if self._entries.name(key) in names:
                 skipped.update(map(id, [*entry.labels(), entry.description, entry.abstract]))
-        imported_symbols = self._symbols if self.writer.is_untouched(self._symbols) else None
+        are_symbols_imported = self.writer.is_untouched(self._symbols)
         for prose in self._before.texts():
             path = prose.text.place.path
-            is_here = self._is_original or path.startswith(f"{self.writer.folder}/")
-            if is_here and id(prose) not in skipped and path != imported_symbols:
+            is_in_language = self._is_original or path.startswith(f"{self.writer.folder}/")
+            is_imported_symbol = are_symbols_imported and path == self._symbols
+            if is_in_language and id(prose) not in skipped and not is_imported_symbol:
                 yield prose
 
     def write(
@@ -142,14 +143,13 @@ class ImportDestination:
         entry_at = {self._entries.path(entry.key): entry for entry in entries}
         given_up = self.writer.owned - self.writer.owns
         old_figures = {path for path in given_up if path.startswith(f"{self.writer.folder}/figures/")}
-        dictionary, read_problems = self._read_again(
-            is_local=not old_figures and self._has_only_edited(entry_at)
-        )
+        is_local = not old_figures and self._has_only_edited(entry_at)
+        dictionary, read_problems = self._read_again(is_local)
         problems = self._entries.problems
         for problem in read_problems:
             entry = entry_at.get(problem.place.path)
             if entry and self._entries.is_from_latex(entry, problem.place):
-                del entry_at[problem.place.path]
+                del entry_at[problem.place.path]  # An entry with several problems is written only once.
                 self._entries.write(as_source(entry))
                 problems.append(
                     Problem(entry.term.source.place, f"this entry stays as source: {problem.message}")
@@ -219,6 +219,7 @@ class ImportDestination:
             if folder == writer.folder or not record.imports:
                 continue
             other = ImportWriter(writer.root, folder, writer.is_trial)
+            # The journal needs an import to attribute the changes to, and any of this folder will do.
             other.begin(other.record.imports[0])
             translated = EntryFolder(other, self._demos.folder, as_drafts=False)
             translated.draft_those_without_original(original_keys, writer.record.has_had_drafts)

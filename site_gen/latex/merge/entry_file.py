@@ -16,9 +16,11 @@ LEFTOVER = re.compile(r"^(# [^\s=]+)=\{.*\}\n", re.M)
 
 
 def entry_yaml(entry: ImportedEntry) -> str:
-    comments = (
-        f"# {name}={{{' '.join(_printable(tex).split())}}}\n" for name, tex in entry.leftovers.items()
-    )
+    """Return the text of an entry's file, which ends with a comment for each leftover LaTeX field."""
+    comments = []
+    for name, tex in entry.leftovers.items():
+        one_line = " ".join(_printable(tex).split())
+        comments.append(f"# {name}={{{one_line}}}\n")
     return "".join(
         [
             field("name", entry.name),
@@ -67,7 +69,7 @@ def fields_of(path: str, text: str) -> dict[str, Item]:
     for comment in LEFTOVER.finditer(text):
         is_inside_a_field = any(item.start < comment.start() < item.end for item in items)
         if not is_inside_a_field:
-            fields[comment[1]] = Item(comment[0], comment[0], comment.start())
+            fields[comment[1]] = Item(text=comment[0], value=comment[0], start=comment.start())
     return fields
 
 

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Container, Iterable, Sequence
 from contextlib import suppress
-from itertools import takewhile
 from pathlib import PurePosixPath
 
 from site_gen import layout, migrations
@@ -63,8 +62,8 @@ class EntryFolder:
         """Write the entries, after renaming or retiring those that have left the sources."""
         writer = self.writer
         names = {self.name(entry.key) for entry in entries}
-        unclaimed = self.keys_among(writer.record.imported_hashes.keys() - names - writer.owned_by_others())
-        gone = sorted(key for key in unclaimed if key.casefold() in self._paths)
+        unclaimed_names = writer.record.imported_hashes.keys() - names - writer.owned_by_others()
+        gone = sorted(key for key in self.keys_among(unclaimed_names) if key.casefold() in self._paths)
         new: dict[str, Fields] = {}  # One of these entries may be a vanished one under another key.
         if gone:
             staying = self._paths.keys() - map(str.casefold, gone)
@@ -128,13 +127,15 @@ class EntryFolder:
         converted = repr(entry).encode()
         # The journal of an interrupted import does not restore the bases for merging by lines.
         has_base = writer.items(name).get("description") in writer.record.bases
-        if has_base and writer.has(name, converted, CONVERTED) and writer.is_untouched(path, name):
+        is_same_conversion = has_base and writer.has(name, converted, CONVERTED)
+        if is_same_conversion and writer.is_untouched(path, name):
             return
         text = entry_yaml(entry)
         if path in SAMPLE:
             self._drop_sample()
             if not (writer.root / path).exists():
-                path = self._paths[entry.key.casefold()] = name  # The key may be spelled Mean.
+                path = name  # The key may differ from the sample's in letter case, as Mean does.
+                self._paths[entry.key.casefold()] = path
         imported = fields_of(path, text)
         try:
             file = self._file_to_merge_into(path, name, text)
@@ -145,16 +146,20 @@ class EntryFolder:
 
         hashes = writer.items(name)
         is_same_entry = all(key in present and present[key].value == imported[key].value for key in REQUIRED)
-        if not hashes and not is_same_entry:
+        was_imported = bool(hashes)
+        if not was_imported and not is_same_entry:
             message = f"this entry is left out, since someone wrote {path}; delete one of the two"
             self.problems.append(Problem(entry.term.source.place, message))
             return
         if writer.knows_no_fields(name):
+            # No field has this hash, so each counts as edited. A key with # is a comment.
             hashes |= {key: "unknown" for key in imported if not key.startswith("#")}
         for key in imported.keys() & PROSE:
             imported[key] = file.with_own_lines(key, present.get(key), imported[key])
-        file.merge(present, imported, removable=hashes.keys() - {NO_ORIGINAL, CONVERTED}, required=REQUIRED)
+        removable = hashes.keys() - {NO_ORIGINAL, CONVERTED}
+        file.merge(present, imported, removable, required=REQUIRED)
         writer.note(name, text.encode())
+        # A file that differs from the imported text has to be merged again by the next import.
         writer.note(name, converted if file.text == text else b"", CONVERTED)
         file.save()
 
@@ -174,7 +179,11 @@ class EntryFolder:
     def _drop_sample(self) -> None:
         """Delete the sample entry unless it was edited, and its demo unless either was edited."""
         root = self.writer.root
-        untouched = list(takewhile(lambda path: file_hash(root / path) in SAMPLE[path], SAMPLE))
+        untouched = []
+        for path, sample_hashes in SAMPLE.items():  # The entry comes before its demo.
+            if file_hash(root / path) not in sample_hashes:
+                break
+            untouched.append(path)
         # The entry goes last, since only the entry tells a repeated import that the demo is the sample's.
         for path in reversed(untouched):
             self.writer.delete(path)
@@ -228,8 +237,11 @@ class EntryFolder:
         hashes = self.writer.items(self.name(key))
         if "name" in hashes:
             compared = ["description", "name"]
-        else:  # In a record of version 0.1, a mere namesake may have come from another book.
-            compared = ["description"] if "description" in fields else []
+        elif "description" in fields:
+            # In a record of version 0.1, a mere namesake may have come from another book.
+            compared = ["description"]
+        else:
+            compared = []
         free = [other for other in new if other.casefold() not in self._paths]
         for name in compared:
             old_hash = hashes.get(name) or fields[name].hash
@@ -286,5 +298,6 @@ def _is_draft(fields: Fields) -> bool:
 
 def _set_field(file: SharedFile, name: str, text: str) -> None:
     """Replace or append the field `name` in the file's text, keeping its comments. Empty text removes it."""
-    item = fields_of(file.path, file.text).get(name, Item("", "", len(file.text)))
+    empty_at_end = Item(text="", value="", start=len(file.text))
+    item = fields_of(file.path, file.text).get(name, empty_at_end)
     file.text = file.text[: item.start] + item.comments + text + file.text[item.end :]

@@ -54,7 +54,16 @@ class Conflict(NamedTuple):
         """
         if self.in_file == reported.in_file:
             return False
-        return not self.in_file or self.in_latex == reported.in_latex
+        was_deleted = not self.in_file
+        return was_deleted or self.in_latex == reported.in_latex
+
+
+class _Edit(NamedTuple):
+    """The text that replaces the span between two offsets."""
+
+    start: int
+    end: int
+    text: str
 
 
 @dataclass
@@ -113,23 +122,22 @@ class SharedFile:
         only if it is `removable`, and a missing `required` item is restored. A new item goes after its
         predecessor in LaTeX.
         """
-        gone = [
-            key for key in self.writer.items(self.name) if key and key not in imported and key in removable
-        ]
-        position = min((item.start for item in present.values()), default=len(self.text))
+        recorded = [key for key in self.writer.items(self.name) if key]  # The empty key is the whole file.
+        gone = [key for key in recorded if key not in imported and key in removable]
+        insert_at = min((item.start for item in present.values()), default=len(self.text))
         edits = []
         for key in [*imported, *gone]:
             in_file, in_latex = present.get(key), imported.get(key)
             if self._takes_latex(key, in_file, in_latex, key in required):
                 new_text = in_latex.text if in_latex else ""
                 if in_file:
-                    edits.append((in_file.start, in_file.end, in_file.comments + new_text))
+                    edits.append(_Edit(in_file.start, in_file.end, in_file.comments + new_text))
                 else:
-                    edits.append((position, position, new_text))
+                    edits.append(_Edit(insert_at, insert_at, new_text))
             if in_file:
-                position = in_file.end
-        edits.sort(key=lambda edit: edit[:2])
-        for start, end, text in reversed(edits):
+                insert_at = in_file.end
+        edits.sort(key=lambda edit: (edit.start, edit.end))
+        for start, end, text in reversed(edits):  # An edit then moves no offset that is still needed.
             self.text = self.text[:start] + text + self.text[end:]
 
     def _takes_latex(self, key: str, in_file: Item | None, in_latex: Item | None, is_required: bool) -> bool:
@@ -141,10 +149,12 @@ class SharedFile:
         last_imported = hashes.get(key, "")
         file_hash = in_file.hash if in_file else ""
         latex_hash = in_latex.hash if in_latex else ""
-        conflict = Conflict(content_hash(in_file.text.encode()) if in_file else "", latex_hash)
-        conflicts, conflict_name = self.writer.record.conflicts, f"{self.name}#{key}"
-        reported = Conflict(*conflicts.pop(conflict_name, conflict))
-        is_decided = conflict.decides(reported)
+        text_hash = content_hash(in_file.text.encode()) if in_file else ""
+        conflict = Conflict(in_file=text_hash, in_latex=latex_hash)
+        conflicts = self.writer.record.conflicts
+        conflict_name = f"{self.name}#{key}"
+        reported = conflicts.pop(conflict_name, None)
+        is_decided = reported is not None and conflict.decides(Conflict(*reported))
 
         if file_hash == last_imported:  # Nobody has edited the item.
             takes_latex = True
@@ -190,7 +200,9 @@ def yaml_items(text: str, lines: Sequence[int], values: Sequence[object]) -> lis
     line_starts = [0, *(newline.end() for newline in re.finditer("\n", text))]
     starts = [line_starts[line - 1] for line in lines]
     items = []
-    for start, end, value in zip(starts, [*starts[1:], len(text)], values, strict=False):
+    ends = [*starts[1:], len(text)]
+    for start, end, value in zip(starts, ends, values, strict=False):
+        # The item ends before any blank lines, unindented comments and end-of-document marks after it.
         item_text = re.sub(r"(?<=\n)(?:(?:#.*|\.\.\.|[ \t]*)\n)+\Z", "", text[start:end])
         items.append(Item(item_text, comparable(value), start, _comments(item_text)))
     return items

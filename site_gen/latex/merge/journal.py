@@ -20,9 +20,8 @@ class JournalEntry(NamedTuple):
     path: str
     fingerprint: str  # The hash of the new content, or empty if the file is deleted.
     renamed_to: str  # If this is not empty, the file is renamed after it is written.
-    imported_hashes: dict[
-        str, dict[str, str]
-    ]  # The changes to `ImportRecord.imported_hashes` since the line before.
+    # These are the changes to `ImportRecord.imported_hashes` since the line before.
+    imported_hashes: dict[str, dict[str, str]]
     owns: list[str]  # What has been added to `Import.owns` since the line before.
 
 
@@ -32,7 +31,7 @@ def logged(journal: Path, change: JournalEntry) -> Iterator[None]:
     with journal.open("a") as stream:
         print(json.dumps(change), end="", file=stream, flush=True)
         yield
-        print(file=stream)
+        print(file=stream)  # The end of the line says that the change is complete.
 
 
 def replay(journal: Path, root: Path, record: ImportRecord) -> None:

@@ -27,6 +27,7 @@ class SymbolTopic(NamedTuple):
 
 def merge_macros(file: SharedFile, macros: Iterable[Macro], in_use: Collection[str]) -> None:
     """Merge macros into `macros.tex`. A macro that has left the sources stays if it is `in_use`."""
+    # Comments become spaces, so that an offset in `tex` is also one in the file's text.
     tex = COMMENT.sub(lambda found: found[1] or " " * len(found[0]), file.text)
     present = {}
     end = 0
@@ -51,9 +52,12 @@ def merge_records(file: SharedFile, cited: Mapping[str, str]) -> None:
         if head := RECORD_KEY.match(file.text, found.start()):
             end = group_end(file.text, found.start()) or head.end()
             record = file.text[found.start() : end]
-            breaks = re.sub(r"[^\n].*", "", file.text[end : end + 2], flags=re.S)
-            present.setdefault(head[1].lower(), Item(record + breaks, record, found.start()))
-    _merge(file, present, {key: Item(f"{record}\n\n", record) for key, record in cited.items()}, ())
+            following = file.text[end : end + 2]
+            line_breaks = re.sub(r"[^\n].*", "", following, flags=re.S)
+            key = head[1].lower()
+            present.setdefault(key, Item(record + line_breaks, record, found.start()))
+    imported = {key: Item(f"{record}\n\n", record) for key, record in cited.items()}
+    _merge(file, present, imported, removable=())
 
 
 def _merge(
@@ -81,8 +85,9 @@ def merge_symbols(writer: ImportWriter, path: str, symbols: Sequence[ImportedSym
     file = SharedFile.read(writer, path)
     if not symbols and not _owned(file):
         return
-    margin = re.search(r"^( *)- +(?:symbol|meaning):", file.text, re.M)
-    text = _symbols_yaml(symbols, margin[1] if margin else "    ")
+    first_symbol = re.search(r"^( *)- +(?:symbol|meaning):", file.text, re.M)
+    margin = first_symbol[1] if first_symbol else "    "
+    text = _symbols_yaml(symbols, margin)
     if _owned(file) and writer.is_untouched(path):
         if file.text == text:
             writer.owns |= {f"{path}#{topic}" for topic in _owned(file)}
@@ -105,7 +110,7 @@ def _merge_topic(file: SharedFile, name: str, imported: SymbolTopic) -> None:
     item, symbols = present or imported
     first_line = 1 + file.text.count("\n", 0, item.start)
     part = SharedFile(file.writer, file.path, f"{file.path}#{name}", item.text, first_line)
-    part.merge(symbols, imported.symbols, file.writer.items(part.name))
+    part.merge(symbols, imported.symbols, removable=file.writer.items(part.name))
     if present:
         file.text = file.text[: item.start] + part.text + file.text[item.end :]
         file.writer.note(file.path, imported.item.value.encode(), name)
@@ -129,12 +134,12 @@ def _list_item(text: str, margin: str) -> str:
 def _topics(path: str, text: str) -> dict[str, SymbolTopic]:
     """Return the topics in the text of a symbols.yaml, keyed by name."""
     topics = {}
-    for name, item in _listed(path, text, "topic", "").items():
+    for name, item in _listed(path, text, "topic", margin="").items():
         symbols = {}
         if opening := re.search(r"^[- ] symbols:", item.text, flags=re.M):
             rest = item.text[opening.end() :]
             before_next_field = re.split(r"^  \w", rest, flags=re.M)[0]
-            for key, symbol in _listed(path, before_next_field, "symbol", " +").items():
+            for key, symbol in _listed(path, before_next_field, "symbol", margin=" +").items():
                 symbols[key] = replace(symbol, start=opening.end() + symbol.start)
         topics[name] = SymbolTopic(item, symbols)
     return topics
@@ -146,8 +151,10 @@ def _listed(path: str, text: str, name: str, margin: str) -> dict[str, Item]:
     `margin` is a regular expression for the indentation of the dashes.
     """
     data = loader.load(path, text) or []
-    dashes = list(re.finditer(rf"^({margin})-\s", text, re.M))
-    lines = [1 + text.count("\n", 0, dash.start()) for dash in dashes if dash[1] == dashes[0][1]]
+    dashes = list(re.finditer(rf"^(?P<indent>{margin})-\s", text, re.M))
+    # A dash that is indented otherwise than the first one starts no item of this list.
+    item_starts = [dash.start() for dash in dashes if dash["indent"] == dashes[0]["indent"]]
+    lines = [1 + text.count("\n", 0, start) for start in item_starts]
     if not isinstance(data, list) or len(data) != len(lines):
         raise Problems.at(
             Place(path), "an import can add here only if each topic and symbol starts a line with -"

@@ -93,23 +93,24 @@ class ImportWriter:
     def replace(self, path: str, content: bytes, renamed_to: str = "") -> None:
         """Write a file whatever it holds, and give it a new name if there is one."""
         is_different = file_hash(self.root / path) != content_hash(content)
-        if is_different or renamed_to:
-            with self._changing(path, content_hash(content), renamed_to):
-                if is_different:
-                    self._write(path, content)
-                    self.changed.add(renamed_to or path)
-                if renamed_to:
-                    (self.root / path).rename(self.root / renamed_to)
+        if not is_different and not renamed_to:
+            return
+        with self._changing(path, content_hash(content), renamed_to):
+            if is_different:
+                self._write(path, content)
+                self.changed.add(renamed_to or path)
+            if renamed_to:
+                (self.root / path).rename(self.root / renamed_to)
 
     def delete(self, path: str, name: str = "") -> None:
         """Delete a file, and remove it from the record, where it may be listed as `name`."""
         self.items(name or path).clear()
         self.record.drawn_from.pop(path, None)
-        with self._changing(path, ""):
+        with self._changing(path, new_hash=""):
             (self.root / path).unlink()
 
     def save(self) -> None:
-        """Write the record, which makes the journal needless."""
+        """Write the record, which makes the journal needless. A trial only compares it with the saved one."""
         hashes = {path: items for path, items in self.record.imported_hashes.items() if items}
         in_use = set(chain.from_iterable(items.values() for items in hashes.values()))
         self.record.imported_hashes = hashes
@@ -135,7 +136,8 @@ class ImportWriter:
         self._unlogged_paths.clear()
         self._logged_owns.update(owns)
         with _writing(path):
-            if self._record_at_start:
+            is_first_change = bool(self._record_at_start)
+            if is_first_change:
                 self._journal.unlink(missing_ok=True)
                 self._write(f"{self.folder}/{NAME}", self._record_at_start)
                 self._record_at_start = b""

@@ -51,9 +51,12 @@ class PictureBuilder:
     def make(self, wanted: Mapping[LatexPicture | Path, Place], progress: Progress) -> None:
         """Make the file of each wanted picture or image, unless it is up to date."""
         for_tex = []
-        for request in filter(None, (self._request(*each) for each in wanted.items())):
+        for artwork, place in wanted.items():
+            request = self._request(artwork, place)
+            if request is None:
+                continue
             if isinstance(request.job, Path) and request.job.suffix.lower() in FOR_BROWSERS:
-                self._write_figure(request, request.recipe)
+                self._write_figure(request, request.recipe)  # An image's recipe is its own content.
             elif self.writer.has(request.path, request.recipe, "source") and self._exists(request):
                 self._record_figure(request)
                 if not self.writer.is_untouched(request.path):
@@ -105,11 +108,12 @@ class PictureBuilder:
             futures = {pool.submit(run, request.job): request for request in requests}
             try:
                 for done, future in enumerate(as_completed(futures), 1):
+                    request = futures[future]
                     try:
-                        self._write_figure(futures[future], future.result())
+                        self._write_figure(request, future.result())
                     except PictureError as failure:
-                        self._fail(futures[future], failure)
-                    progress(done, len(requests), futures[future].name)
+                        self._fail(request, failure)
+                    progress(done, len(requests), request.name)
             finally:
                 pool.shutdown(cancel_futures=True)  # Ctrl-C then need not wait for all pictures.
 
@@ -128,7 +132,8 @@ class PictureBuilder:
         writer.owns.add(request.path)
         self.figures[request.artwork] = request.name
         job = request.job
-        if files := [job] if isinstance(job, Path) else [*job.data, *job.images.values()]:
+        files = [job] if isinstance(job, Path) else [*job.data, *job.images.values()]
+        if files:
             writer.record.drawn_from[request.path] = {
                 os.path.relpath(file, writer.root): read[file] for file in files
             }
@@ -137,7 +142,8 @@ class PictureBuilder:
         """Report that a figure could not be made, and keep its earlier file if there is one."""
         outcome = "stays as source"
         if self._exists(request):
-            outcome, self.figures[request.artwork] = "stays as an earlier import made it", request.name
+            outcome = "stays as an earlier import made it"
+            self.figures[request.artwork] = request.name
             self.writer.owns.add(request.path)
         place = Place(request.place.path, request.place.line + failure.line - 1)
         self.problems.append(Problem(place, f"this picture {outcome}: {failure}"))

@@ -42,7 +42,7 @@ def has_file(name: str) -> bool:
 
 
 class Engine:
-    """Runs TeX's programs in folders under the temporary directory `workshop`."""
+    """Runs TeX's programs in folders under the temporary directory `temp_dir`."""
 
     def __init__(self, folders: Folders, temp_dir: Path) -> None:
         self.folders, self.temp_dir = folders, temp_dir.resolve()
@@ -52,10 +52,11 @@ class Engine:
         for folder, link in self._links.items():
             link.symlink_to(folder)
         searched = [*(self._links[folder] for folder in folders.searched()), self.temp_dir]
+        inherited = {
+            name: value for name, value in os.environ.items() if re.match("PATH$|HOME$|TEXMF|LIBGS", name)
+        }
         self._environment = {
-            **{
-                name: value for name, value in os.environ.items() if re.match("PATH$|HOME$|TEXMF|LIBGS", name)
-            },
+            **inherited,
             "openin_any": "p",
             "openout_any": "p",
             "max_print_line": "1000",
@@ -117,9 +118,8 @@ class Engine:
             folder, "dvisvgm", "--no-fonts", "--stdout", "--verbosity=3", "--precision=3", *arguments
         )
         if done.returncode or not done.stdout:
-            raise PictureError(
-                f"dvisvgm failed: {' '.join(done.stderr.decode(errors='replace').split())[:200]}"
-            )
+            reason = " ".join(done.stderr.decode(errors="replace").split())
+            raise PictureError(f"dvisvgm failed: {reason[:200]}")
         return done.stdout
 
     def _may_read(self, file: Path) -> bool:
@@ -151,4 +151,6 @@ def _failure(log: str) -> PictureError:
     message = error["message"].rstrip(".")
     if message == "Undefined control sequence":
         message += f" {error['command'] or ''}"
-    return PictureError(message, int(error["line"]) if error["file"] == "./picture.tex" else 1, log)
+    is_in_picture = error["file"] == "./picture.tex"
+    line = int(error["line"]) if is_in_picture else 1
+    return PictureError(message, line, log)

@@ -32,7 +32,8 @@ class Drawing:
     @classmethod
     def of(cls, picture: LatexPicture, place: Place, glossary: Glossary) -> "Drawing":
         """Return the drawing for a picture, with its images located and its references resolved."""
-        document, images = glossary.document, dict[str, Path]()
+        document = glossary.document
+        images: dict[str, Path] = {}
         folders = document.folders
 
         def resolved(call: Call) -> str:
@@ -42,13 +43,16 @@ class Drawing:
                 staged = f"image-{len(images)}{file.suffix.lower()}"
                 images[staged] = file
                 return rf"\includegraphics[{chosen.text}]{{{staged}}}"
-            target = None if call.name == "cite" else glossary.target(name.word, picture.key)
-            words = target.number if target else rf"\detokenize{{{name.word}}}"
-            return {"cite": "{{[{}]}}", "eqref": "({})", "ref": "{}"}[call.name].format(words)
+            typed_label = rf"\detokenize{{{name.word}}}"
+            if call.name == "cite":
+                return "{[" + typed_label + "]}"
+            target = glossary.target(name.word, picture.key)
+            words = target.number if target else typed_label
+            return f"({words})" if call.name == "eqref" else words
 
         tex = substitute(Source(picture.text, place), dict.fromkeys(OUTSIDE_TEX, "*[{"), resolved).text
         macros = " ".join(macro.body for macro in used_macros(tex, document.macros))
-        data = list(_named_files(picture.setup + tex + macros, folders, place, set()))
+        data = list(_named_files(picture.setup + tex + macros, folders, place, seen=set()))
         return cls(tex, page(tex, picture.setup, document, macros), images, data)
 
     @property
@@ -75,13 +79,15 @@ class Drawing:
 def _named_files(tex: str, folders: Folders, place: Place, seen: set[Path]) -> Iterator[Path]:
     r"""Yield each source file that some TeX names, following `\input` recursively."""
     for is_input, name in re.findall(r"(\\input\s*)?\{([\w./ -]+)\}", tex):
-        if is_input or re.search(r"\w\.[a-zA-Z]+$", name):
-            file = folders.find(name, [".tex"] if is_input else [], place)
-            if file and file in folders and file not in seen:
-                seen.add(file)
-                yield file
-                if is_input:
-                    yield from _named_files(read_text(file), folders, place, seen)
+        has_suffix = re.search(r"\w\.[a-zA-Z]+$", name)
+        if not is_input and not has_suffix:
+            continue
+        file = folders.find(name, [".tex"] if is_input else [], place)
+        if file and file in folders and file not in seen:
+            seen.add(file)
+            yield file
+            if is_input:
+                yield from _named_files(read_text(file), folders, place, seen)
 
 
 def converted(file: Path, engine: Engine, folder: Path) -> bytes:

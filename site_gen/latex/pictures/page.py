@@ -90,14 +90,16 @@ def _language_commands(tex: str, document: LatexDocument) -> Iterator[str]:
         elif name in babel.SWITCHES or name == "textlatin":
             yield rf"\providecommand\{name}[2][]{{#2}}"
         elif name == "enquote":
-            yield rf"\providecommand\enquote[1]{{{document.language.quotes[0].format('#1')}}}"
+            outer_marks, _ = document.language.quotes
+            yield rf"\providecommand\enquote[1]{{{outer_marks.format('#1')}}}"
 
 
 def _characters(tex: str) -> Iterator[str]:
     """Yield the declarations that let LaTeX typeset the non-ASCII characters in `tex`."""
-    for character in sorted(set(tex + tex.upper())):
+    for character in sorted(set(tex + tex.upper())):  # TeX may turn any letter into a capital.
         for command in IN_T1.get(character, "").split():
             yield rf"\DeclareTextSymbolDefault{{\{command}}}{{T1}}"
         if not character.isascii():
-            width = 1 if unicodedata.east_asian_width(character) in "WF" else 0.6
+            is_wide = unicodedata.east_asian_width(character) in "WF"
+            width = 1 if is_wide else 0.6
             yield CHARACTER % {"character": character, "code": ord(character), "width": width}

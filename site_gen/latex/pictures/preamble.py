@@ -34,7 +34,8 @@ def statements(document: LatexDocument) -> list[Source]:
         if not (package := PACKAGE.fullmatch(statement.text)):
             others.append(statement)
         elif package["name"] not in NOT_FOR_PICTURES:
-            tex = rf"\usepackage[{DRIVERS.sub('', package['options'])}]{{{package['name']}}}{TRY_FONTS}"
+            options = DRIVERS.sub("", package["options"])
+            tex = rf"\usepackage[{options}]{{{package['name']}}}{TRY_FONTS}"
             packages[tex] = statement.rewritten(tex)
     return [*packages.values(), *map(ABSENT.rewritten, USUAL), *others]
 
@@ -55,7 +56,8 @@ def make_format(engine: Engine, document: LatexDocument, notes: list[Problem]) -
             if not reached:
                 raise
             culprit = chosen.pop(int(reached[-1]))
-            if culprit.place != ABSENT.place and not is_class(culprit.place):
+            is_usual = culprit.place == ABSENT.place
+            if not is_usual and not is_class(culprit.place):
                 notes.append(Problem(culprit.place, _explained(culprit, failure)))
 
 

@@ -41,4 +41,6 @@ def finished(svg: bytes, images: Mapping[str, Path]) -> bytes:
 
 def _embedded(image: Path) -> str:
     """Return an image as a data URL."""
-    return f"data:{mimetypes.guess_type(image)[0]};base64,{base64.b64encode(image.read_bytes()).decode()}"
+    mime_type, _ = mimetypes.guess_type(image)
+    encoded = base64.b64encode(image.read_bytes()).decode()
+    return f"data:{mime_type};base64,{encoded}"

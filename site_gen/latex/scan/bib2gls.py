@@ -66,7 +66,8 @@ class Resource:
             value = values.get(name, "")
             field_matches.append(any(pattern.fullmatch(value) for pattern in alternatives))
         combine = any if self._option("match-op").word == "or" else all
-        return combine(field_matches) != self._is_negated
+        matches = combine(field_matches)
+        return not matches if self._is_negated else matches
 
     def _with_full_labels(self, field: str, value: str) -> str:
         """Return a field's value with a prefix before each label that it refers to."""

@@ -31,26 +31,29 @@ class Conditionals:
         elif (setting := re.fullmatch("(.+)(true|false)", name)) and f"if{setting[1]}" in self.switches:
             self.switches[f"if{setting[1]}"] = setting[2] == "true"
         elif self._opens(name):
-            self._open.append(self.switches.get(name, False))
-            if self.switches.get(name) is False:
+            value = self.switches.get(name)  # The value is None if only TeX knows it.
+            self._open.append(value is True)
+            if value is False:
                 return self._end_of_branch(source, end)
-        elif name == "else" and self._open[-1:] == [True]:
+        elif name == "else" and self._open and self._open[-1]:
             return self._end_of_branch(source, end)
         elif name == "fi":
             del self._open[-1:]
         return end
 
-    def decided(self, source: Source, mode: Mapping[str, bool], count: int = -1) -> Source:
+    def decided(self, source: Source, mode: Mapping[str, bool], count: int | None = None) -> Source:
         r"""Return the source with its first `count` known conditionals, or all, replaced by one branch.
 
         `mode` gives the values of conditions such as `\ifmmode`.
         """
         values = {**self.switches, **mode}
-        while count:
+        replaced = 0
+        while count is None or replaced < count:
             tokens = TOKEN.finditer(source.text)
             condition = next((token for token in tokens if token["command"] in values), None)
             if not condition:
                 break
+            # The true branch ends at `middle`, and the false one at `end`. Without \else, the two are equal.
             middle = end = self._end_of_branch(source, condition.end())
             if source.text.startswith(r"\else", middle):
                 end = self._end_of_branch(source, middle + len(r"\else"))
@@ -63,7 +66,7 @@ class Conditionals:
             before = source.text[: condition.start()]
             after = source.text[after_space(source, end + len(r"\fi")) :]
             source = source.rewritten(joined(before, branch, after))
-            count -= 1
+            replaced += 1
         return source
 
     def _opens(self, name: str | None) -> bool:
@@ -77,7 +80,8 @@ class Conditionals:
             name = token["command"]
             if name in ("else", "fi") and not depth:
                 return token.start()
-            if source.text.endswith(r"\newif", 0, token.start()):
+            is_being_declared = source.text.endswith(r"\newif", 0, token.start())
+            if is_being_declared:
                 continue
             if self._opens(name):
                 depth += 1

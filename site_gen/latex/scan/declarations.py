@@ -94,8 +94,9 @@ def _declare_macro(document: LatexDocument, name: str, args: tuple[Source, ...],
 
     match name, args:
         case "newenvironment" | "renewenvironment", (_, environment, count, default, begin, end):
-            number = int(count.word) if count.word.isdecimal() else 0
-            opening = macro(environment, begin.text, number, None if default is ABSENT else default.tex)
+            argument_count = int(count.word) if count.word.isdecimal() else 0
+            default_tex = None if default is ABSENT else default.tex
+            opening = macro(environment, begin.text, argument_count, default_tex)
             document.environments[f"{{{environment.word}}}"] = opening, end.tex
         case "DeclarePairedDelimiter", (command, left, right):
             define(document, macro(command, rf"\left{left.tex} #1 \right{right.tex}", 1))
@@ -130,7 +131,8 @@ def _xparse_signature(kinds: Source, body: Source) -> tuple[int, str | None] | N
 
 def define(document: LatexDocument, macro: Macro) -> None:
     """Add a macro to the document, and its definition to the preamble for pictures."""
-    document.macros[macro.name] = macro = replace(macro, body=_one_line(macro.body))
+    macro = replace(macro, body=_one_line(macro.body))
+    document.macros[macro.name] = macro
     document.preamble.append(redefinition(macro))
 
 
@@ -156,22 +158,26 @@ def set_language(document: LatexDocument, chosen: Source) -> None:
     for word in words:
         if word in BY_NAME:
             document.main_language = word
-    document.has_active_acute |= "activeacute" in words
-    document.has_shorthands &= given.get("shorthands", ABSENT).word != "off"
+    if "activeacute" in words:
+        document.has_active_acute = True
+    if given.get("shorthands", ABSENT).word == "off":
+        document.has_shorthands = False
 
 
 def set_glossaries(document: LatexDocument, chosen: Source) -> None:
     """Apply the options of `glossaries` that enable shortcuts, and lists of acronyms and abbreviations."""
     given = {name for name, value in options(chosen).items() if value.word != "false"}
     if "abbreviations" in given:
-        document.types = (
-            dict.fromkeys([r"\acronymtype", r"\glsxtrabbrvtype"], "abbreviations") | document.types
-        )
+        defaults = dict.fromkeys([r"\acronymtype", r"\glsxtrabbrvtype"], "abbreviations")
+        document.types = defaults | document.types
     if given & {"acronym", "acronyms"}:
         document.types[r"\acronymtype"] = "acronym"
-    document.has_shortcuts |= "shortcuts" in given
+    if "shortcuts" in given:
+        document.has_shortcuts = True
 
 
 def _one_line(tex: str) -> str:
     r"""Return TeX on one line, without comments and with `\par` for blank lines."""
-    return re.sub(r"\s+", " ", re.sub(r"(\\.)|%\n\s*", r"\1", re.sub(r"\n\n+", r"\\par ", tex)))
+    with_pars = re.sub(r"\n\n+", r"\\par ", tex)
+    without_comments = re.sub(r"(\\.)|%\n\s*", r"\1", with_pars)
+    return re.sub(r"\s+", " ", without_comments)

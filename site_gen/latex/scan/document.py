@@ -73,9 +73,19 @@ class LatexDocument:
 
         The authors' macros take priority.
         """
-        known = {n: to for n, to in SHORTCUTS.items() if self.has_shortcuts or n.lower().startswith("ac")}
-        meanings = known | {name: macro.body.strip() for name, macro in self.macros.items()}
-        return {name: to for name, to in meanings.items() if to[1:] in FORMS and name not in FORMS}
+        meanings = {}
+        for name, command in SHORTCUTS.items():
+            # The packages acronym and acro have \ac and its relatives without any option.
+            if self.has_shortcuts or name.lower().startswith("ac"):
+                meanings[name] = command
+        for name, macro in self.macros.items():
+            meanings[name] = macro.body.strip()
+        aliases = {}
+        for name, meaning in meanings.items():
+            command_name = meaning[1:]
+            if command_name in FORMS and name not in FORMS:
+                aliases[name] = meaning
+        return aliases
 
     @property
     def settings(self) -> list[object]:
@@ -91,7 +101,10 @@ class LatexDocument:
 
     def glossary_type(self, typed: Source) -> str:
         """Return the name of the glossary that a `type` option selects, which is "main" by default."""
-        return self.types.get(typed.word, "main") if typed.word[:1] in ("", "\\") else typed.word
+        name = typed.word
+        if not name or name.startswith("\\"):
+            return self.types.get(name, "main")
+        return name
 
     @property
     def language(self) -> GlossaryLanguage:
@@ -100,8 +113,10 @@ class LatexDocument:
     def language_named(self, name: str) -> GlossaryLanguage:
         """Return a language, or English if it is unknown, with the shorthands that the preamble leaves on."""
         language = BY_NAME.get(name, ENGLISH)
+        if not self.has_shorthands:
+            return replace(language, shorthands={})
         acute = ACTIVE_ACUTE if self.has_active_acute and name == "spanish" else {}
-        return replace(language, shorthands={**language.shorthands, **acute} if self.has_shorthands else {})
+        return replace(language, shorthands={**language.shorthands, **acute})
 
 
 def redefinition(macro: Macro) -> Source:

@@ -18,7 +18,9 @@ class EndlessExpansion(Problems):
 
 def signature(macro: Macro) -> str:
     """Return the signature of a macro's parameters, in the form that `arguments` takes."""
-    return "{" * macro.count if macro.default is None else "[" + "{" * (macro.count - 1)
+    if macro.default is None:
+        return "{" * macro.count
+    return "[" + "{" * (macro.count - 1)  # The first parameter is optional.
 
 
 def expansion(macro: Macro, args: Sequence[Source]) -> str:
@@ -51,7 +53,8 @@ def used_macros(tex: str, macros: Mapping[str, Macro]) -> list[Macro]:
     used: dict[str, Macro] = {}
     pending = COMMAND.findall(tex)
     while pending:
-        if (name := pending.pop()) in macros and name not in used:
+        name = pending.pop()
+        if name in macros and name not in used:
             used[name] = macros[name]
             pending += COMMAND.findall(macros[name].body)
     return list(used.values())

@@ -44,6 +44,7 @@ class Folders:
         repositories = []
         for root in roots:
             top = next((folder for folder in root.parents if (folder / ".git").exists()), None)
+            # A repository that holds the home folder would allow all of the user's files.
             if top and not Path.home().resolve().is_relative_to(top):
                 repositories.append(top)
         return cls(roots, list(dict.fromkeys([*repositories, *known])))
@@ -57,8 +58,15 @@ class Folders:
         Hidden files count only under `roots`.
         """
         real = Path(os.path.realpath(file))
-        around = (folder for folder in (*self.roots, *self.allowed) if real.is_relative_to(folder))
-        return next((f for f in around if f in self.roots or "/." not in f"/{real.relative_to(f)}"), None)
+        for folder in (*self.roots, *self.allowed):
+            if not real.is_relative_to(folder):
+                continue
+            if folder in self.roots:
+                return folder
+            is_hidden = "/." in f"/{real.relative_to(folder)}"
+            if not is_hidden:
+                return folder
+        return None
 
     def find(self, name: str, suffixes: Sequence[str], asked_at: Place) -> Path | None:
         """Return the file that `name` refers to where LaTeX would look or beside `asked_at`, or None.
@@ -77,9 +85,10 @@ class Folders:
     def _candidates(self, name: str, suffixes: Sequence[str], asked_at: Place) -> Iterator[Path]:
         """Yield the paths that `name` could refer to, in the order in which they are tried."""
         beside = Path(asked_at.path).resolve().parent
-        nearest_first = sorted(self.roots, key=lambda root: not beside.is_relative_to(root))
+        # The roots that hold the asking file come before the others.
+        roots = sorted(self.roots, key=lambda root: not beside.is_relative_to(root))
         prefixes = ("", *self.input_path, *self.graphics)
-        for folder, prefix, suffix in product((*nearest_first, beside), prefixes, (*suffixes, "")):
+        for folder, prefix, suffix in product((*roots, beside), prefixes, (*suffixes, "")):
             yield Path(os.path.normpath(folder / prefix / f"{name}{suffix}"))
 
     def searched(self) -> list[Path]:
@@ -120,7 +129,8 @@ def read_text(file: Path, encoding: str = "cp1252") -> str:
     except UnicodeDecodeError:
         if declared := INPUTENC.search(content.decode("latin1")):
             encoding = ENCODINGS.get(declared[1], encoding)
-        return content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else encoding, "replace")
+        has_utf16_mark = content.startswith((b"\xff\xfe", b"\xfe\xff"))
+        return content.decode("utf-16" if has_utf16_mark else encoding, "replace")
 
 
 def read_source(file: Path, encoding: str = "cp1252") -> Source:

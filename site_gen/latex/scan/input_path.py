@@ -20,12 +20,13 @@ def assign(folders: Folders, source: Source, assignment: re.Match[str]) -> int:
     (value,), end = arguments(source, assignment.end(), "{")
     listed: list[str] = []
     for item in FOLDER_OR_OLD_LIST.finditer(value.word):
-        if item["folder"] is None:
+        if item["folder"] is None:  # The item is \input@path itself, which stands for its old value.
             listed += folders.input_path
         else:
             listed.append(item["folder"])
+    keeps_old_value = assignment["provides"] and folders.input_path
     if assignment["appends"]:
         folders.input_path += listed
-    elif not (assignment["provides"] and folders.input_path):
+    elif not keeps_old_value:
         folders.input_path = listed
     return end

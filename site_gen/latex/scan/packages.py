@@ -22,12 +22,12 @@ FOR_PICTURES = re.compile(rf"(?!.*(?:{AT}|#))\\(?:usepackage|\w*(?:color|tikz|pg
 
 def read_package(file: Path, encoding: str) -> Source:
     """Return a package's source, with `@` spelled out in commands and `PLAINER` applied."""
+
+    def respelled(command: re.Match[str]) -> str:
+        return PLAINER.get(command[0], command[0].replace("@", AT))
+
     source = read_source(file, encoding)
-    return source.rewritten(
-        re.sub(
-            r"\\(?:[a-zA-Z@]+|.)", lambda name: PLAINER.get(name[0], name[0].replace("@", AT)), source.text
-        )
-    )
+    return source.rewritten(re.sub(r"\\(?:[a-zA-Z@]+|.)", respelled, source.text))
 
 
 def keep_what_is_used(document: LatexDocument) -> None:
@@ -37,12 +37,13 @@ def keep_what_is_used(document: LatexDocument) -> None:
     depend on LaTeX's internal commands.
     """
     macros = document.macros
-    own = (macro.body for macro in macros.values() if not is_class(macro.place))
-    texts = (
-        source.text for source in (*document.symbol_lists, *document.preamble) if not is_class(source.place)
-    )
-    tex = " ".join([*own, *texts, *(term.source.text for term in document.terms.values())])
-    used = {macro.name for macro in used_macros(rf"{tex} \figurename \tablename \acronymname", macros)}
+    texts = [macro.body for macro in macros.values() if not is_class(macro.place)]
+    for source in (*document.symbol_lists, *document.preamble):
+        if not is_class(source.place):
+            texts.append(source.text)
+    texts += [term.source.text for term in document.terms.values()]
+    texts.append(r"\figurename \tablename \acronymname")  # The conversion itself looks these macros up.
+    used = {macro.name for macro in used_macros(" ".join(texts), macros)}
     internal = {name for name in used if _needs_internal_commands(name, macros)}
     for name, macro in list(macros.items()):
         if is_class(macro.place):

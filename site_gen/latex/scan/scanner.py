@@ -92,9 +92,8 @@ class _Scanner:
         """Add the definitions in `source` to the document. `depth` counts the enclosing macro expansions."""
         position = _Position(source)
         while token := TOKEN.search(position.source.text, position.cursor):
-            if token["command"] == "endinput" or position.source.text.startswith(
-                r"\end{document}", token.start()
-            ):
+            ends_document = position.source.text.startswith(r"\end{document}", token.start())
+            if ends_document or token["command"] == "endinput":
                 break
             position.cursor = token.end()
             try:
@@ -113,16 +112,17 @@ class _Scanner:
             position.source = source[end:]  # Lines are then not counted from the file's start.
             position.cursor = 0
         elif (alias := self.definer(name)) and re.fullmatch(r"\s*\\\w+\s*", alias.body):
-            position.source = Source(
-                alias.body + source.text[position.cursor :], source.place_of(position.cursor)
-            )
+            # The macro is only another name for a defining command, so that command is scanned in its place.
+            text = alias.body + source.text[position.cursor :]
+            position.source = Source(text, source.place_of(position.cursor))
             position.cursor = 0
         elif name in ("begin", "end"):
             if not source.text.startswith("{document}", position.cursor):
                 position.open_environments += 1 if name == "begin" else -1
         elif name in ("selectlanguage", "shorthandoff", "shorthandon"):
             (_, _, chosen), position.cursor = arguments(source, position.cursor, "*[{")
-            if not (position.open_braces or position.open_environments or self.has_printed):
+            is_at_top_level = not position.open_braces and not position.open_environments
+            if is_at_top_level and not self.has_printed:
                 self.switch(name, chosen)
         else:
             if name.startswith("print") and "gloss" in name:
@@ -138,9 +138,11 @@ class _Scanner:
             if not position.open_braces:
                 raise Problems.at(source.place_of(token.start()), "unbalanced }: it closes nothing")
             position.open_braces -= 1
-        elif token[0] == "=" and re.search(r"[{,]\s*description\s*=$", source.text[: token.end()][-40:]):
-            message = "this entry is left out, since its command is not known"
-            raise Problems.at(source.place_of(token.end()), message)
+        elif token[0] == "=":
+            text_up_to_sign = source.text[: token.end()][-40:]
+            if re.search(r"[{,]\s*description\s*=$", text_up_to_sign):
+                message = "this entry is left out, since its command is not known"
+                raise Problems.at(source.place_of(token.end()), message)
 
     def is_own_acro(self, name: str) -> bool:
         """Return whether the authors use the name of a command of the package acronym for a macro."""
@@ -151,7 +153,7 @@ class _Scanner:
         term = read_term(token["command"], source[token.start() :], is_enclosed, self.problems)
         if token["command"] == "DeclareAcronym":
             term = term.with_endings(self.acro_settings)
-        if "#" in term.label:
+        if "#" in term.label:  # The label is a parameter, so the term is in a definition that was not read.
             self.problems.append(Problem(term.source.place, UNKNOWN_DEFINER))
         else:
             self.add(term, may_exist="provide" in token["command"])
@@ -190,7 +192,8 @@ class _Scanner:
         for record in records(source.text):
             typed = Source(record.text, Place(source.place.path, record.line))
             try:
-                parser.add(record._replace(text=re.sub(r"(?<!\\)%\n\s*", "", record.text)))
+                without_comments = re.sub(r"(?<!\\)%\n\s*", "", record.text)
+                parser.add(record._replace(text=without_comments))
             except Unreadable as error:
                 self.problems.append(Problem(typed.place, f"this record cannot be read: {error}"))
             if record.type == "preamble":
@@ -261,12 +264,10 @@ class _Scanner:
         """Return the macro of this name if it defines an entry or symbol, directly or not, or else None."""
         if not name or name not in self.macros:
             return None
-        used = used_macros(f"\\{name}", self.macros)
-        for macro in used:
-            if any(
-                command in DEFINITIONS or command == "nomenclature" for command in COMMAND.findall(macro.body)
-            ):
-                return used[0]
+        for macro in used_macros(f"\\{name}", self.macros):
+            commands = COMMAND.findall(macro.body)
+            if any(command in DEFINITIONS or command == "nomenclature" for command in commands):
+                return self.macros[name]
         return None
 
     def statement(self, name: str, args: tuple[Source, ...], source: Source) -> None:
@@ -308,7 +309,10 @@ class _Scanner:
             self.follow_own(f"{args[-1].word}.cls", source)
         elif name != "let":
             defines_entries = DEFINITIONS.keys() & COMMAND.findall(source.text)
-            if defines_entries and not self.definer(args[0].word[1:]):
+            if not defines_entries:
+                return
+            declared_name = args[0].word[1:]  # The first argument is a command with its backslash.
+            if not self.definer(declared_name):
                 self.problems.append(Problem(source.place, UNKNOWN_DEFINER))
 
     def follow(self, name: str, suffix: str, asking: Source) -> None:
@@ -317,7 +321,7 @@ class _Scanner:
         is_in_package = asking.place.path.endswith((".sty", ".cls"))
         if file := self.document.folders.find(name, [suffix], asking.place):
             self.file(file)
-        elif "#" in name or is_in_package:
+        elif "#" in name or is_in_package:  # A name with # holds the parameter of a macro.
             pass
         elif suffix == ".tex" and has_file(name):
             self.document.preamble.append(asking.rewritten(rf"\input{{{name}}}"))

@@ -65,8 +65,13 @@ class Source:
 
     def split(self, separator: str) -> list["Source"]:
         """Return the parts between the separators that are outside all braces."""
-        cuts = [token.start() for token, depth in _nested(self, 0, separator) if not depth]
-        return [self[start + 1 : end] for start, end in zip([-1, *cuts], [*cuts, None], strict=True)]
+        parts = []
+        start = 0
+        for token in _outside_braces(self, 0, separator):
+            parts.append(self[start : token.start()])
+            start = token.end()
+        parts.append(self[start:])
+        return parts
 
 
 ABSENT = Source("", Place(""))  # The value of an optional argument that was not given.
@@ -90,13 +95,19 @@ def arguments(source: Source, start: int, signature: str) -> tuple[tuple[Source,
     """
     args, end = [], start
     for opener in signature:
-        at, opener = (end, "[") if opener == "]" else (after_space(source, end), opener)
+        if opener == "]":
+            at, opener = end, "["
+        else:
+            at = after_space(source, end)
         if source.text.startswith(opener, at) and opener in CLOSERS:
             end = _closing(source, at) + 1
             args.append(source[at + 1 : end - 1])
         elif opener == ";":  # A TikZ statement is a group, or all up to a semicolon.
-            ends = (token.end() for token, depth in _nested(source, at, ";") if not depth)
-            end = _closing(source, at) + 1 if source.text.startswith("{", at) else next(ends, at)
+            if source.text.startswith("{", at):
+                end = _closing(source, at) + 1
+            else:
+                semicolon = next(_outside_braces(source, at, ";"), None)
+                end = semicolon.end() if semicolon else at
             args.append(source[at:end])
         elif source.text.startswith(opener, at):
             end = at + 1
@@ -119,11 +130,14 @@ def options(source: Source) -> dict[str, Source]:
     """Return the values of a list such as `name={a, b}, sort=c`, keyed by name and without outer braces."""
     values = {}
     for item in filter(None, source.split(",")):
-        name = item[: next((t.start() for t, depth in _nested(item, 0, "=") if not depth), None)]
+        equals_sign = next(_outside_braces(item, 0, "="), None)
+        name = item[: equals_sign.start()] if equals_sign else item
         value = item[len(name.text) + 1 :]
         if value.tex.startswith("{"):
             (inside,), end = arguments(value, value.text.index("{"), "{")
-            value = value if value[end:] else inside
+            is_one_group = not value[end:]
+            if is_one_group:
+                value = inside
         values[name.word] = value
     return values
 
@@ -149,16 +163,17 @@ def substitute(source: Source, signatures: Mapping[str, str], replacement: Calla
 
 def stray_brace(source: Source) -> int | None:
     """Return the offset of the first brace that closes nothing, or None."""
-    return next((token.start() for token, depth in _nested(source, 0, "}") if not depth), None)
+    brace = next(_outside_braces(source, 0, "}"), None)
+    return brace.start() if brace else None
 
 
-def _nested(source: Source, start: int, wanted: str) -> Iterator[tuple[re.Match[str], int]]:
-    """Yield each `wanted` character from `start` on, with the number of braces that are open before it."""
+def _outside_braces(source: Source, start: int, wanted: str) -> Iterator[re.Match[str]]:
+    """Yield each `wanted` character from `start` on that has as many `{` as `}` between `start` and it."""
     tokens = re.compile(rf"{VERBATIM}|\\[^a-zA-Z]|\{{|\}}|\{wanted}", re.S)
     depth = 0
     for token in tokens.finditer(source.text, start):
-        if token[0] == wanted:
-            yield token, depth
+        if token[0] == wanted and depth == 0:
+            yield token
         if token[0] == "{":
             depth += 1
         elif token[0] == "}":
@@ -168,7 +183,7 @@ def _nested(source: Source, start: int, wanted: str) -> Iterator[tuple[re.Match[
 def _closing(source: Source, opening: int) -> int:
     """Return the offset of the bracket that closes the one at `opening`, or raise `Problems`."""
     opener = source.text[opening]
-    for token, depth in _nested(source, opening + 1, CLOSERS[opener]):
-        if not depth:
-            return token.start()
+    closer = next(_outside_braces(source, opening + 1, CLOSERS[opener]), None)
+    if closer:
+        return closer.start()
     raise Problems.at(source.place_of(opening), f"unbalanced {opener}: it is never closed")

@@ -75,7 +75,7 @@ def _forms() -> dict[str, str]:
 
 def _signature(command: str) -> str:
     r"""Return a command's arguments. `\glsentry…` and `\glsfmt…` take no ending in brackets."""
-    takes_ending = not command.lower().startswith(("ent", "fmt"), 3)
+    takes_ending = not command.lower().startswith(("glsentry", "glsfmt"))
     return "*+[{]" if takes_ending else "*+[{"
 
 
@@ -109,17 +109,24 @@ class GlossaryTerm:
     def defined_by(cls, command: str, args: tuple[Source, ...], source: Source) -> "GlossaryTerm":
         r"""Return the term that a command such as `\newacronym` defines with these arguments."""
         if DEFINITIONS[command] == ACRONYM:
-            more, label, short, long = args
+            option_list, label, short, long = args
             kind = source.rewritten(r"\acronymtype" if command == "newacronym" else r"\glsxtrabbrvtype")
-            return cls(label.word, {"short": short, "long": long, "type": kind} | options(more), source)
+            fields = {"short": short, "long": long, "type": kind} | options(option_list)
+            return cls(label.word, fields, source)
         if DEFINITIONS[command] == LONG_ENTRY:
-            _, label, more, description = args
-            return cls(label.word, options(more) | {"description": description}, source)
-        fields = options(args[1]) if DEFINITIONS[command] == ENTRY else {"short": args[1], "long": args[2]}
-        if not command.endswith("glossaryentry"):
-            fields["short"] = fields.get("short") or args[0]
+            _, label, option_list, description = args
+            return cls(label.word, options(option_list) | {"description": description}, source)
+        if DEFINITIONS[command] == ENTRY:
+            label, option_list = args
+            fields = options(option_list)
+        else:
+            label, short, long = args
+            fields = {"short": short, "long": long}
+        is_of_acronym_package = not command.endswith("glossaryentry")
+        if is_of_acronym_package:
+            fields["short"] = fields.get("short") or label
             fields = {"type": source.rewritten(r"\acronymtype")} | _with_plurals(fields)
-        return cls(args[0].word, fields, source)
+        return cls(label.word, fields, source)
 
     def child_of(self, parent: "GlossaryTerm") -> "GlossaryTerm":
         """Return this term with its parent's name and plural, if it has no name of its own."""
@@ -195,15 +202,19 @@ class GlossaryTerm:
         form = FORMS[command]
         words = self.form(form) + ending
         if form.startswith("full") and self.field("long"):
-            long, short = (self.form(form.replace("full", part)) for part in ("long", "short"))
+            long = self.form(form.replace("full", "long"))
+            short = self.form(form.replace("full", "short"))
             words = f"{long}{ending} ({short})"
         if not words:
             return ""
+        # The case of the command, as in \GLS, \gls and \Gls, gives that of the words.
         if command[:3].isupper():
             return rf"\MakeUppercase{{{words}}}"
         if command[0].islower():
             return words
-        return words[0].upper() + words[1:] if words[0].isalpha() else rf"\makefirstuc{{{words}}}"
+        if words[0].isalpha():
+            return words[0].upper() + words[1:]
+        return rf"\makefirstuc{{{words}}}"
 
 
 def _with_plurals(fields: dict[str, Source]) -> dict[str, Source]:
@@ -231,22 +242,35 @@ def read_term(command: str, rest: Source, is_enclosed: bool, problems: list[Prob
     """
     following = NEXT_DEFINITION.search(rest.text, 1)
     source = rest[: following.start() if following else None]
-    signature, head = DEFINITIONS[command], len(command) + 1
+    signature = DEFINITIONS[command]
+    name_end = len(command) + 1
     try:
-        args, end = arguments(source, head, signature)
-        stray = None if is_enclosed else stray_brace(source[end:])
-        if (
-            stray is not None
-            and (spilled := source[end : end + stray])
-            and not NEXT_STATEMENT.search(spilled.text)
-        ):
+        args, end = arguments(source, name_end, signature)
+        if not is_enclosed and _spills_over(source[end:]):
             raise Problems.at(source.place_of(end), "unbalanced }: the definition ends too early")
         return GlossaryTerm.defined_by(command, args, source[:end])
-    except Problems as found:
-        (*_, label), _ = arguments(source, head, signature[: signature.index("{") + 1])
-        problems += (Problem(p.place, f"{p.message}; '{label.word}' stays as source") for p in found.problems)
-    statement = NEXT_STATEMENT.search(source.text)
-    source = source[: statement.start() if statement else None]
-    names = re.finditer(r"\b(name|text|plural)\s*=\s*\{([^{}]*)\}", source.text)
-    salvaged = {name[1]: source[name.start(2) : name.end(2)] for name in names}
-    return GlossaryTerm(label.word, salvaged, source, is_sound=False)
+    except Problems as failure:
+        signature_up_to_label = signature[: signature.index("{") + 1]
+        (*_, label), _ = arguments(source, name_end, signature_up_to_label)
+        for problem in failure.problems:
+            problems.append(Problem(problem.place, f"{problem.message}; '{label.word}' stays as source"))
+    return _salvaged_term(label.word, source)
+
+
+def _spills_over(after_definition: Source) -> bool:
+    """Return whether the text after a definition belongs to it still, since it ends in a stray brace."""
+    stray = stray_brace(after_definition)
+    if stray is None:
+        return False
+    spilled = after_definition[:stray]
+    return bool(spilled) and not NEXT_STATEMENT.search(spilled.text)
+
+
+def _salvaged_term(label: str, source: Source) -> GlossaryTerm:
+    """Return the term for a malformed definition, with those of its names that can still be read."""
+    if statement := NEXT_STATEMENT.search(source.text):
+        source = source[: statement.start()]
+    fields = {}
+    for found in re.finditer(r"\b(?P<field>name|text|plural)\s*=\s*\{(?P<value>[^{}]*)\}", source.text):
+        fields[found["field"]] = source[found.start("value") : found.end("value")]
+    return GlossaryTerm(label, fields, source, is_sound=False)

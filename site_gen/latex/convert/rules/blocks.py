@@ -15,9 +15,10 @@ rule = Rules()
 def listing(converter: Converter, node: Node) -> Pieces:
     """Convert a list environment to Markdown list items."""
     items = [inner for inner in converter.nodes(node.body) if inner.name == "item"]
-    starts = [*(item.start for item in items), len(node.body.text)]
-    pieces: list[Piece] = [BREAK, *converter.convert(node.body[: starts[0]])]
-    for number, (item, end) in enumerate(zip(items, starts[1:], strict=True), 1):
+    # An item ends where the next one starts, and the last one at the end of the body.
+    first_start, *item_ends = [*(item.start for item in items), len(node.body.text)]
+    pieces: list[Piece] = [BREAK, *converter.convert(node.body[:first_start])]
+    for number, (item, end) in enumerate(zip(items, item_ends, strict=True), 1):
         marker = "- "
         if "enum" in node.name:
             marker = f"{number}. "
@@ -68,8 +69,9 @@ def included(converter: Converter, node: Node) -> Pieces:
 @rule("{lstlisting}", "[")
 @rule("{minted}", "[{")
 def code_listing(converter: Converter, node: Node) -> Pieces:
-    given = node.args[-1] if node.args else ABSENT
-    language = given if node.name == "{minted}" else options(given).get("language", ABSENT)
+    last_argument = node.args[-1] if node.args else ABSENT
+    names_language = node.name == "{minted}"  # Otherwise the argument is a list of options.
+    language = last_argument if names_language else options(last_argument).get("language", ABSENT)
     return [code_block(node.body.text, language.word.lower())]
 
 

@@ -25,7 +25,8 @@ def value(converter: Converter, node: Node) -> Pieces:
 @rule(f"{AT}checked", "{{")
 def claim(converter: Converter, node: Node) -> Pieces:
     """Convert a checked statement to a claim inside the text. The check's words stay as they were typed."""
-    check = re.sub(r'["\\]', r"\\\g<0>", _unescaped(node.args[0]))
+    check_words = _unescaped(node.args[0])
+    check = re.sub(r'["\\]', r"\\\g<0>", check_words)  # The words will stand between double quotes.
     statement = converter.convert(node.content)
     typed = f'[{markdown.inline(statement)}]{{check="{glued(check)}"}}'
     return [RawMarkdown(typed, markdown.plain(statement))]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from string import ascii_lowercase
 
 from site_gen.latex.convert import markdown
 from site_gen.latex.convert.converter import Converter, Pieces, Rules
@@ -45,9 +46,8 @@ def picture(converter: Converter, node: Node) -> Pieces:
     """Convert a picture to a figure, and report its references to unknown entries and labels."""
     for call in calls(node.source, REFERRING):
         _check_reference(converter, call)
-    return _artwork(
-        converter, node, LatexPicture(converter.key, node.source.text, "\n".join(converter.findings.setup))
-    )
+    earlier_setup = "\n".join(converter.findings.setup)
+    return _artwork(converter, node, LatexPicture(converter.key, node.source.text, earlier_setup))
 
 
 @rule("includegraphics", "*[{")
@@ -78,10 +78,11 @@ def figure(converter: Converter, node: Node) -> Pieces:
     converter.latest = LabelTarget(converter.key, "figure", str(findings.counters["figure"] + 1))
     blocks = markdown.blocks(_floating(converter, node, "figure"))
     panels = [block for block in blocks if isinstance(block, Panel)]
-    count = len(panels) + sum(isinstance(block, Figure) for block in blocks)
-    if count < 2 or all(len(each.content) == 1 and _bare_images(each.content[0]) for each in panels):
+    part_count = len(panels) + sum(isinstance(block, Figure) for block in blocks)
+    has_several_parts = part_count > 1
+    if not has_several_parts or all(map(_holds_only_bare_images, panels)):
         blocks = _without_panels(blocks)
-    if count < 2 and not any(nested(blocks, Figure)):
+    if not has_several_parts and not any(nested(blocks, Figure)):
         return [BREAK, *blocks]
     caption = " ".join(block.markdown for block in blocks if isinstance(block, Caption))
     parts = _side_by_side([block for block in blocks if not isinstance(block, Caption)], caption)
@@ -93,6 +94,10 @@ def figure(converter: Converter, node: Node) -> Pieces:
         parts = [Indented("> ", "> ", [RawMarkdown(MARKER, ""), *parts, TextParagraph(caption)])]
     _anchor(converter, earlier_labels, list(nested(parts, Figure)))
     return parts
+
+
+def _holds_only_bare_images(panel: Panel) -> bool:
+    return len(panel.content) == 1 and bool(_bare_images(panel.content[0]))
 
 
 def _side_by_side(blocks: list[Block], caption: str) -> list[Block]:
@@ -170,7 +175,8 @@ def panel(converter: Converter, node: Node) -> Pieces:
 @rule("subfloat subfigure", "[[{")
 def captioned_panel(converter: Converter, node: Node) -> Pieces:
     """Convert a subfigure command to its content, with a caption that starts with its letter."""
-    words = [_sub_number(converter), *converter.convert(node.args[1] or node.args[0])]
+    short_caption, long_caption, _ = node.args
+    words = [_sub_number(converter), *converter.convert(long_caption or short_caption)]
     return _in_figure(converter, _panel([*converter.convert(node.content), BREAK, *words]))
 
 
@@ -178,10 +184,14 @@ def captioned_panel(converter: Converter, node: Node) -> Pieces:
 @rule("captionof", "*{[{")
 def caption(converter: Converter, node: Node) -> Pieces:
     """Convert a caption, and put its number or letter first unless it is starred or outside a float."""
-    kind = {"captionof": node.args[1].word, "subcaption": "subfigure"}.get(
-        node.name, converter.scope.floating
-    )
-    if node.args[0] or not kind:
+    if node.name == "captionof":
+        kind = node.args[1].word
+    elif node.name == "subcaption":
+        kind = "subfigure"
+    else:
+        kind = converter.scope.floating
+    is_starred = bool(node.args[0])
+    if is_starred or not kind:
         number = ""
     elif kind == "subfigure":
         number = _sub_number(converter)
@@ -200,9 +210,13 @@ def _artwork(converter: Converter, node: Node, artwork: LatexPicture | Path) -> 
 def _check_reference(converter: Converter, call: Call) -> None:
     """Report a reference in a picture whose target is unknown. The picture prints the label instead."""
     label = call.args[-1]
+    if "\\" in label.text:  # Only TeX can resolve a label with a command in it.
+        return
     try:
-        if "\\" not in label.text:  # Only TeX can resolve a label with a command in it.
-            (key_of if call.name in FORMS else target_of)(converter, label)
+        if call.name in FORMS:
+            key_of(converter, label)
+        else:
+            target_of(converter, label)
     except Problems as failure:
         converter.findings.problems += failure.problems
 
@@ -215,10 +229,10 @@ def _floating(converter: Converter, node: Node, kind: str) -> list[Piece]:
 
 def _sub_number(converter: Converter) -> str:
     """Increment the subfigure counter, and return its label, such as "(b) "."""
-    letter = chr(ord("a") + (int(converter.step("subfigure")) - 1) % 26)
-    converter.latest = LabelTarget(
-        converter.key, "figure", f"{converter.findings.counters['figure'] + 1}{letter}"
-    )
+    number = int(converter.step("subfigure"))
+    letter = ascii_lowercase[(number - 1) % 26]
+    figure_number = converter.findings.counters["figure"] + 1  # The figure's own caption comes later.
+    converter.latest = LabelTarget(converter.key, "figure", f"{figure_number}{letter}")
     return f"({letter}) "
 
 
@@ -227,19 +241,27 @@ def _panel(pieces: Pieces) -> Pieces:
     if sum(isinstance(piece, Panel) for piece in pieces) > 1:  # This part is a row of panels.
         return pieces
     blocks = _without_panels(pieces)
-    words = sorted((b for b in blocks if isinstance(b, TextParagraph)), key=lambda block: not _labels(block))
-    match [block for block in blocks if not isinstance(block, TextParagraph)]:
+    paragraphs = [block for block in blocks if isinstance(block, TextParagraph)]
+    labels_first = sorted(paragraphs, key=lambda paragraph: not _labels(paragraph))
+    other_blocks = [block for block in blocks if not isinstance(block, TextParagraph)]
+    match other_blocks:
         case [Figure(images=[Image() as only])]:
-            caption = " ".join([only.caption, *(block.markdown for block in words)]).strip()
+            caption = " ".join([only.caption, *(block.markdown for block in labels_first)]).strip()
             return [Figure([replace(only, caption=caption)])]
-    return [BREAK, *(TextParagraph(b.markdown) if isinstance(b, Caption) else b for b in blocks)]
+    # A caption becomes an ordinary paragraph, so that the figure around the panel does not take it.
+    content = [TextParagraph(block.markdown) if isinstance(block, Caption) else block for block in blocks]
+    return [BREAK, *content]
 
 
 def _in_figure(converter: Converter, pieces: Pieces) -> Pieces:
-    """Return the pieces as a panel if they stand in a figure and are more than a label."""
+    """Return the pieces as a panel if they stand in a figure, are more than labels, and hold no panel."""
     blocks = markdown.blocks(pieces)
-    is_panel = not all(map(_labels, blocks)) and not any(nested(blocks, Panel))
-    return [Panel("> ", "> ", blocks)] if is_panel and converter.scope.floating == "figure" else pieces
+    has_only_labels = all(map(_labels, blocks))
+    if has_only_labels or any(nested(blocks, Panel)):
+        return pieces
+    if converter.scope.floating != "figure":
+        return pieces
+    return [Panel("> ", "> ", blocks)]
 
 
 def _labels(block: Piece) -> list[str]:

@@ -1,5 +1,6 @@
 """Passages in another language, and the quotation marks and words that depend on the language."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from site_gen.latex.convert import markdown
@@ -20,7 +21,8 @@ def passage(converter: Converter, node: Node) -> Pieces:
     pieces = _convert_in_language(converter, converter.document.language_named(name.word), words)
     text = "".join(piece for piece in pieces if isinstance(piece, str))
     letters = [char for char in text if char.isalpha()]
-    if name.word in GREEK.names.split() and letters and markdown.plain(letters).isascii():
+    is_greek = name.word in GREEK.names.split()
+    if is_greek and letters and markdown.plain(letters).isascii():
         message = "Greek that is typed in Latin letters stays as source; type it in Greek letters"
         raise Problems.at(node.source.place, message)
     return pieces
@@ -44,9 +46,16 @@ def polyglossia_environment(converter: Converter, node: Node) -> Pieces:
 def shorthand_switch(converter: Converter, node: Node) -> Pieces:
     """Convert the rest of the group with babel's shorthands turned on or off."""
     language = converter.language
-    known = BY_NAME[language.names.split()[0]].shorthands if node.name == "shorthandon" else {}
-    others = {typed: text for typed, text in language.shorthands.items() if typed[0] not in node.args[1].text}
-    return _convert_in_language(converter, replace(language, shorthands={**known, **others}), node.body)
+    _, characters = node.args
+    switched_on: Mapping[str, str] = {}
+    if node.name == "shorthandon":
+        language_name = language.names.split()[0]
+        switched_on = BY_NAME[language_name].shorthands
+    unaffected = {
+        typed: text for typed, text in language.shorthands.items() if typed[0] not in characters.text
+    }
+    switched = replace(language, shorthands={**switched_on, **unaffected})
+    return _convert_in_language(converter, switched, node.body)
 
 
 @rule("enquote", "*{")
@@ -57,9 +66,13 @@ def quoted(converter: Converter, node: Node) -> Pieces:
     scope = converter.scope
     if node.name == "foreignquote":
         scope = replace(scope, language=converter.document.language_named(node.args[1].word))
-    is_inner = scope.in_quotes or any(node.args[:1])
+    is_starred = bool(node.args and node.args[0])
+    is_inner = scope.in_quotes or is_starred
+    # Nested quotations alternate between the outer and the inner marks.
     with converter.within(replace(scope, in_quotes=not is_inner)):
-        opening, closing = converter.language.quotes[is_inner].split("{}")
+        outer_marks, inner_marks = converter.language.quotes
+        marks = inner_marks if is_inner else outer_marks
+        opening, closing = marks.split("{}")
         return [opening, *converter.convert(node.content), closing]
 
 

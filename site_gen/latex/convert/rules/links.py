@@ -20,7 +20,7 @@ def term(converter: Converter, node: Node) -> Pieces:
     r"""Convert a command such as `\gls` to a link, with the words that LaTeX would print."""
     _, _, _, label, *ending = node.args
     words = printed(converter, node.name, label, *ending)
-    if words is ABSENT:
+    if words is ABSENT:  # The sources lack the term, but the dictionary may have an entry for it.
         pieces = list(_link(converter, label, words))
         for part in ending:
             pieces += converter.convert(part)
@@ -35,7 +35,8 @@ for name, signature in SIGNATURES.items():
 @rule("glslink glsdisp", "*[{{")
 def term_in_other_words(converter: Converter, node: Node) -> Pieces:
     """Convert a link to an entry whose text is given as the last argument."""
-    return _link(converter, node.args[2], node.args[3])
+    _, _, label, words = node.args
+    return _link(converter, label, words)
 
 
 @rule("glshyperlink", "[{")
@@ -55,8 +56,10 @@ def terms(converter: Converter, node: Node) -> Pieces:
 def printed(converter: Converter, command: str, label: Source, ending: Source = ABSENT) -> Source:
     """Return the LaTeX that `command` prints for a term, or `ABSENT` if the sources lack the term."""
     words = converter.ask(Glossary.printed, command, label.word, ending.tex)
+    if words is None:
+        return ABSENT
     # The words are placed at their term, so that a fault in them is reported once.
-    return ABSENT if words is None else converter.document.terms[label.word].source.rewritten(words)
+    return converter.document.terms[label.word].source.rewritten(words)
 
 
 def key_of(converter: Converter, label: Source) -> str:
@@ -74,7 +77,8 @@ def _link(converter: Converter, label: Source, words: Source) -> Pieces:
         return pieces or [label.word]
     text, plain = markdown.inline(pieces), markdown.plain(pieces)
     is_name = words.tex == printed(converter, "glsname", label).tex
-    return [RawMarkdown(f"[[{key}]]" if is_name or not text else glued(f"[[{key}|{text}]]"), plain or key)]
+    link = f"[[{key}]]" if is_name or not text else glued(f"[[{key}|{text}]]")
+    return [RawMarkdown(link, plain or key)]
 
 
 def _unlinked(converter: Converter, words: Source) -> Pieces:
@@ -91,8 +95,9 @@ def web_link(converter: Converter, node: Node) -> Pieces:
     address = re.sub(r"\\(\W|_)", r"\1", typed.text.strip())
     words = _unlinked(converter, node.content) if node.name == "href" else [address]
     absolute = f"https://{address}" if address.startswith("www.") else address
-    # Any other address would be taken for one of the site's own.
-    if converter.scope.in_link or not re.match("(?:https?|ftp)://|mailto:", absolute):
+    # An address without a scheme would be taken for one of the site's own.
+    has_scheme = re.match("(?:https?|ftp)://|mailto:", absolute)
+    if converter.scope.in_link or not has_scheme:
         return words if words == [address] else [*words, " (", address, ")"]
     target = quote(absolute, safe="%/:?#@!&+,;=~")
     link = f"<{target}>" if words == [target] else f"[{markdown.inline(words)}]({target})"

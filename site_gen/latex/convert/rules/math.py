@@ -43,8 +43,10 @@ def inline_formula(converter: Converter, node: Node) -> Pieces:
 @rule(" ".join(f"{{{name}}} {{{name}*}}" for name in NUMBERED))
 def displayed_formula(converter: Converter, node: Node) -> Pieces:
     is_environment = node.name.strip("{*}") in NUMBERED
-    is_numbered = node.name.strip("{}") in NUMBERED or r"\tag" in node.body.text
-    tex = _formula(converter, node.source if is_environment else node.body, True, is_numbered)
+    is_unstarred_environment = node.name.strip("{}") in NUMBERED
+    is_numbered = is_unstarred_environment or r"\tag" in node.body.text
+    source = node.source if is_environment else node.body
+    tex = _formula(converter, source, display=True, is_numbered=is_numbered)
     lines: list[str] = []
     for line in tex.split("\n"):
         wrapped = textwrap.wrap(_breakable(line), WIDTH, break_long_words=False, break_on_hyphens=False)
@@ -52,7 +54,8 @@ def displayed_formula(converter: Converter, node: Node) -> Pieces:
     if not lines:
         return []
     one_line = " ".join(lines)
-    return [Lines("\n".join(["$$", *lines, "$$"]), RawMarkdown(glued(f"$${one_line}$$"), f"${one_line}$"))]
+    inline_form = RawMarkdown(glued(f"$${one_line}$$"), plain=f"${one_line}$")
+    return [Lines("\n".join(["$$", *lines, "$$"]), inline_form)]
 
 
 def _formula(converter: Converter, source: Source, display: bool, is_numbered: bool) -> str:
@@ -82,8 +85,9 @@ def _formula(converter: Converter, source: Source, display: bool, is_numbered: b
 def _resolved(converter: Converter, call: Call, is_numbered: bool) -> str:
     """Return the TeX that replaces a glossary link, label, reference or index command inside a formula."""
     if call.name in FORMS:
-        key = key_of(converter, call.args[3])
-        tex = printed(converter, call.name, *call.args[3:])
+        _, _, _, label, *ending = call.args
+        key = key_of(converter, label)
+        tex = printed(converter, call.name, label, *ending)
         with converter.within(replace(converter.scope, in_link=True)):
             words = key if tex is ABSENT else converter.plain(tex)
         return rf"\text{{{_escaped(words)}}}"
@@ -97,7 +101,8 @@ def _resolved(converter: Converter, call: Call, is_numbered: bool) -> str:
         except Problems as failure:
             converter.findings.problems += failure.problems
             return r"\text{[" + label.word.replace("_", r"\_") + "]}"
-        if call.name == "eqref" and (target.key, target.kind) == (converter.key, "equation"):
+        is_own_equation = target.key == converter.key and target.kind == "equation"
+        if call.name == "eqref" and is_own_equation:
             return rf"\eqref{{{label.word}}}"
         return rf"\text{{({target.number})}}" if call.name == "eqref" else rf"\text{{{target.number}}}"
     return ""

@@ -13,9 +13,8 @@ rule = Rules()
 @rule("label", "{")
 def label(converter: Converter, node: Node) -> Pieces:
     """Record the most recently numbered item, or else the entry, as a label's target."""
-    converter.findings.targets[node.content.word] = converter.latest or LabelTarget(
-        converter.key, "entry", ""
-    )
+    target = converter.latest or LabelTarget(converter.key, kind="entry", number="")
+    converter.findings.targets[node.content.word] = target
     return []
 
 
@@ -30,7 +29,8 @@ def step(converter: Converter, node: Node) -> Pieces:
 @rule("arabic", "{")
 def counter(converter: Converter, node: Node) -> Pieces:
     """Return the current value of a counter as text."""
-    return [str(converter.findings.counters[node.content.word or node.name.removeprefix("the")])]
+    name = node.content.word or node.name.removeprefix("the")
+    return [str(converter.findings.counters[name])]
 
 
 @rule("ref eqref subref vref autoref cref Cref", "*{")

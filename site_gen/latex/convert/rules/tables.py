@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from site_gen.latex.convert.converter import Converter, Pieces, Rules
 from site_gen.latex.convert.nodes import Node
 from site_gen.latex.convert.pieces import PipeTable, RawMarkdown
-from site_gen.latex.scan.source import Source, substitute
+from site_gen.latex.scan.source import Call, Source, substitute
 
 rule = Rules()
 
@@ -21,11 +21,19 @@ def tabular(converter: Converter, node: Node) -> Pieces:
     rows = [row for row in _rows(converter, node.body) if any(row)]
     if not rows:
         return []
-    count = max(map(len, rows))
-    rulers = [RULERS.get(column, "---") for column in _columns(node.args[-1]).ljust(count)[:count]]
-    grid = [row + [""] * (count - len(row)) for row in (rows[0], rulers, *rows[1:])]
+    column_count = max(map(len, rows))
+    column_types = _columns(node.args[-1]).ljust(column_count)[:column_count]
+    rulers = [RULERS.get(column_type, "---") for column_type in column_types]
+    header, *body_rows = rows
+    grid = []
+    for row in (header, rulers, *body_rows):
+        empty_cells = [""] * (column_count - len(row))
+        grid.append(row + empty_cells)
     widths = [min(MAX_PADDING, max(map(len, column))) for column in zip(*grid, strict=True)]
-    lines = (f"| {' | '.join(map(str.ljust, row, widths))} |" for row in grid)
+    lines = []
+    for row in grid:
+        padded_cells = map(str.ljust, row, widths)
+        lines.append(f"| {' | '.join(padded_cells)} |")
     flat = "; ".join(" ".join(row) for row in rows)
     return [PipeTable("\n".join(lines), RawMarkdown(flat, flat))]
 
@@ -46,7 +54,8 @@ def _rows(converter: Converter, body: Source) -> Iterator[list[str]]:
         if node.name == "multicolumn":
             span = _count(node.args[0])
         elif node.name in ("<&>", "\\", "tabularnewline"):
-            row += [converter.inline(body[start : node.start]), *[""] * (span - 1)]
+            row.append(converter.inline(body[start : node.start]))
+            row += [""] * (span - 1)
             start, span = node.end, 1
             if node.name != "<&>":
                 yield row
@@ -56,9 +65,16 @@ def _rows(converter: Converter, body: Source) -> Iterator[list[str]]:
 
 def _columns(preamble: Source) -> str:
     """Return one letter for each column of a preamble such as `l|*{2}{c}@{}p{3cm}`."""
-    repeated = Source(preamble.text.replace("*", r"\repeat"), preamble.place)
-    text = substitute(repeated, {"repeat": "{{"}, lambda call: call.args[1].text * _count(call.args[0])).text
-    return "".join(filter(str.isalpha, re.sub(r"\{(?:[^{}]|\{[^{}]*\})*\}", "", text)))
+
+    def repetition(call: Call) -> str:
+        times, columns = call.args
+        return columns.text * _count(times)
+
+    # Each star is spelled as a command, so that `substitute` can read its arguments.
+    with_commands = preamble.rewritten(preamble.text.replace("*", r"\repeat"))
+    text = substitute(with_commands, {"repeat": "{{"}, repetition).text
+    without_groups = re.sub(r"\{(?:[^{}]|\{[^{}]*\})*\}", "", text)
+    return "".join(filter(str.isalpha, without_groups))
 
 
 def _count(number: Source) -> int:

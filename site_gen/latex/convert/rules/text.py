@@ -45,8 +45,10 @@ def bold(converter: Converter, node: Node) -> Pieces:
 def typewriter(converter: Converter, node: Node) -> Pieces:
     r"""Convert `\texttt` to a code span if it holds only plain text, or else to its content."""
     pieces = converter.convert(node.content)
-    is_text = all(isinstance(piece, str) for piece in pieces) and markdown.plain(pieces)
-    return [code(markdown.plain(pieces))] if is_text else pieces
+    is_literal = all(isinstance(piece, str) for piece in pieces)
+    if is_literal and (text := markdown.plain(pieces)):
+        return [code(text)]
+    return pieces
 
 
 @rule("verb lstinline")
@@ -56,6 +58,8 @@ def verbatim(converter: Converter, node: Node) -> Pieces:
 
 @rule(" ".join(ACCENTS), "{")
 def accent(converter: Converter, node: Node) -> Pieces:
+    """Convert an accent command to its argument with an accented first letter, or else to the bare sign."""
+    # TeX puts accents on the dotless i and j, and Unicode on the ordinary letters.
     letters = converter.plain(node.content).replace("ı", "i").replace("ȷ", "j")
     if not letters:
         return [node.name]
@@ -65,13 +69,14 @@ def accent(converter: Converter, node: Node) -> Pieces:
 @rule("textsuperscript textsubscript", "{")
 def script(converter: Converter, node: Node) -> Pieces:
     """Convert a superscript or subscript in text to a formula."""
-    tex = rf"${{}}{'^' if node.name == 'textsuperscript' else '_'}{{\text{{{node.content.tex}}}}}$"
+    level = "^" if node.name == "textsuperscript" else "_"
+    tex = rf"${{}}{level}{{\text{{{node.content.tex}}}}}$"
     return converter.convert(node.source.rewritten(tex))
 
 
 @rule("MakeUppercase uppercase MakeLowercase lowercase", "{")
 def change_case(converter: Converter, node: Node) -> Pieces:
-    change = str.upper if "pper" in node.name else str.lower
+    change = str.upper if node.name in ("MakeUppercase", "uppercase") else str.lower
     return [change(piece) if isinstance(piece, str) else piece for piece in converter.convert(node.content)]
 
 
