@@ -29,9 +29,8 @@ from site_gen.read.yaml.credit import citation_files
 from site_gen.read.yaml.entries import EntryFile, parse_entry, parse_path
 from site_gen.read.yaml.specs import DemoSpec
 
-Listings = dict[
-    str, dict[str, DemoSpec]
-]  # The outer key is a script's path, and the inner one an entry's key.
+# The outer key is a script's path, and the inner one an entry's key.
+Listings = dict[str, dict[str, DemoSpec]]
 
 SHALLOW = "this clone is shallow, so pages have no dates; fetch its history with 'git fetch --unshallow'"
 
@@ -86,7 +85,8 @@ def _note_quoted_items(demos: dict[str, Demo], languages: list[Dictionary]) -> N
     items: dict[str, set[str]] = defaultdict(set)
     for value in VALUE.finditer("\n".join(texts)):
         typed = value["variable"]
-        if not typed.isidentifier() and item_path(typed):
+        is_item = not typed.isidentifier() and item_path(typed) is not None
+        if is_item:
             items[value["demo"]].add(typed)
     for name in items.keys() & demos.keys():
         demos[name] = replace(demos[name], items=tuple(sorted(items[name])))
@@ -199,8 +199,9 @@ def _entry_files(folder: Folder, scripts: dict[str, str]) -> Iterator[EntryFile]
     """
     for path in folder.entry_files():
         key = files.stem(path)
+        default_script = scripts.get(f"{key}.py") or scripts.get(f"{key}.ipynb")
         try:
-            file = folder.parsed(path, parse_entry, scripts.get(f"{key}.py") or scripts.get(f"{key}.ipynb"))
+            file = folder.parsed(path, parse_entry, default_script)
         except Problems as found:
             folder.problems += found.problems
             folder.register_name(key)  # Links to the broken entry should not be reported as well.

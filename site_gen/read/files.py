@@ -74,20 +74,25 @@ def is_key(text: str) -> bool:
 
 def as_key(text: str) -> str:
     """Return a text as a key, with hyphens in place of the characters that a key cannot hold."""
-    return "-".join("".join(char if is_key(char) else " " for char in text).split())
+    spaced = "".join(char if is_key(char) else " " for char in text)
+    return "-".join(spaced.split())
 
 
 @cache
 def stem(path: str) -> str:
     """Return a file's name without its folder and suffix, in Unicode form NFC."""
-    return nfc(path.rpartition("/")[2].rpartition(".")[0])
+    _, _, name = path.rpartition("/")
+    without_suffix, _, _ = name.rpartition(".")
+    return nfc(without_suffix)
 
 
 def key_of(path: str, allows_dots: bool = False) -> str:
     """Return a file's stem, or raise `Problems` if the stem is not a valid key, or keys joined by dots."""
     key = stem(path)
-    if not all(map(is_key, key.split(".") if allows_dots else [key])):
-        better = f"{as_key(key)}.{path.rpartition('.')[2]}"
+    parts = key.split(".") if allows_dots else [key]
+    if not all(map(is_key, parts)):
+        _, _, suffix = path.rpartition(".")
+        better = f"{as_key(key)}.{suffix}"
         raise Problems.at(
             Place(path), f"a name may hold letters, digits and _ + - only; rename the file to {better}"
         )

@@ -55,7 +55,9 @@ class Folder:
         """Yield a warning for each file in the folder that nothing reads, such as a CSV file of terms."""
         for path in self.contents:
             is_read = layout.is_yaml(path) or path in ("macros.tex", "references.bib")
-            if not (is_read or path.startswith("figures/") or path.upper().startswith(("README", "LICENSE"))):
+            is_figure = path.startswith("figures/")
+            is_for_people = path.upper().startswith(("README", "LICENSE"))
+            if not (is_read or is_figure or is_for_people):
                 message = "this file is not read; an entry is a .yaml file, and a picture belongs in figures/"
                 yield Problem(Place(f"{self.path}/{path}"), message)
 
@@ -72,7 +74,8 @@ class Folder:
 
     def reserve(self, address: str, place: Place) -> None:
         """Claim an address, and record a problem if it is taken. Case is ignored, as many disks ignore it."""
-        if (earlier := self._addresses.setdefault(address.casefold(), place)) is not place:
+        earlier = self._addresses.setdefault(address.casefold(), place)
+        if earlier is not place:
             message = f"this and {earlier.path} both want the address {address}; rename one"
             self.problems.append(Problem(place, message))
 
@@ -81,7 +84,7 @@ class Folder:
         self._namings.append((key, name, aliases))
 
     def names(self) -> Names:
-        """Return the index of all names that were registered with `name` or `enter`."""
+        """Return the index of all names that were registered with `register_name` or `register_entry`."""
         return self.cache.names(self._namings)
 
     def register_entry(self, entry: Entry, other_aliases: tuple[str, ...] = ()) -> None:
@@ -109,8 +112,10 @@ class Folder:
         return works
 
     def symbols(self) -> tuple[Symbol, ...]:
+        """Return the symbols of this language, or none if its symbols.yaml is missing or has problems."""
+        path = layout.symbols_of(self.path)
         with self.collecting():
-            if os.path.lexists(self.root / (path := layout.symbols_of(self.path))):
+            if os.path.lexists(self.root / path):
                 return self.parsed(path, parse_symbols, None)
         return ()
 
@@ -144,15 +149,20 @@ class Folder:
         valid = self.cache.valid_entries if vocabulary == self.cache.vocabulary else set()
         unchecked = {key: entry for key, entry in dictionary.entries.items() if entry not in valid}
         found = references.dangling(replace(dictionary, entries=unchecked), demo_names)
-        # What a translation inherits has been checked in the original, with the original's macros.
-        local = (each for each in found if not dictionary.original or each.place.path.startswith(self.path))
-        problems = list(capped(local))
-        broken_paths = {problem.place.path for problem in problems}
-        checked = unchecked.values() if len(problems) <= MAX_PROBLEMS else ()
+        if dictionary.original:
+            # What a translation inherits has been checked in the original, with the original's macros.
+            found = (problem for problem in found if problem.place.path.startswith(self.path))
+        problems = list(capped(found))
+        self.problems += problems
+
         self.cache.vocabulary = vocabulary
         self.cache.valid_entries = valid.intersection(dictionary.entries.values())
-        self.cache.valid_entries.update(entry for entry in checked if entry.place.path not in broken_paths)
-        self.problems += problems
+        has_checked_all = len(problems) <= MAX_PROBLEMS
+        if has_checked_all:
+            broken_paths = {problem.place.path for problem in problems}
+            for entry in unchecked.values():
+                if entry.place.path not in broken_paths:
+                    self.cache.valid_entries.add(entry)
 
     def _figures(self, dictionary: Dictionary) -> dict[str, bytes]:
         """Return the contents of the figures that texts refer to, keyed by path below figures/.
@@ -169,16 +179,18 @@ class Folder:
             for image in text.find("image"):
                 path = references.figure_path(image)
                 source = str(image.token.attrs["src"])
-                if path in figures or addresses.resolved(source).startswith(demo_folders):
+                if path in figures:
+                    continue
+                if addresses.resolved(source).startswith(demo_folders):
                     continue  # Whether a demo draws its picture is known only after its run.
                 if len(self.problems) > 2 * MAX_PROBLEMS:
-                    return figures
+                    return figures  # Each missing figure costs a search for the name that was meant.
+                file = present.get(files.nfc(path)) if path else None
+                place = text.place_of(image)
                 with self.collecting():
-                    if not path or not (file := present.get(files.nfc(path))):
-                        raise Problems.at(text.place_of(image), self._no_figure(source, present))
-                    figures[path] = files.read_bytes(
-                        self.root, self.root / file, ASSET_LIMIT_MB, text.place_of(image)
-                    )
+                    if not path or not file:
+                        raise Problems.at(place, self._no_figure(source, present))
+                    figures[path] = files.read_bytes(self.root, self.root / file, ASSET_LIMIT_MB, place)
         return figures
 
     def _no_figure(self, typed: str, present: Iterable[str]) -> str:
@@ -218,5 +230,9 @@ def _typesetter(source: str, inherited: str) -> tuple[Typesetter, list[Problem]]
 
 @lru_cache(maxsize=32)
 def _works(source: str) -> tuple[Works, list[Problem]]:
+    """Return the works in the text of a references.bib, and its problems."""
+    if not source:
+        return Works({}, {}), []
     problems: list[Problem] = []
-    return parse_works(source, problems) if source else Works({}, {}), problems
+    works = parse_works(source, problems)
+    return works, problems

@@ -53,9 +53,11 @@ class History:
             heading, *listing = record.split("\0")
             commit, seconds, authored = heading.split()
             change = FileChange(commit, datetime.fromtimestamp(int(seconds), UTC), int(authored))
+            # The listing has a status and a path for each file, and a second path for a renamed one.
             words = iter(listing)
             for status, path in zip(words, words, strict=False):
-                if status.lstrip().startswith("R"):
+                is_renamed = status.lstrip().startswith("R")
+                if is_renamed:
                     moved_to = next(words)
                     later_paths[path] += [moved_to, *later_paths.pop(moved_to, [])]
                 else:
@@ -82,6 +84,7 @@ class History:
         answers = run_git(self.root, "cat-file", "--batch", given=asked) if wanted else b""
         blobs: list[bytes | None] = []
         cursor = 0
+        # Each answer is a line that ends in the file's size, then the content, and then a line break.
         for _ in wanted:
             start = answers.index(b"\n", cursor) + 1
             size = answers[cursor:start].split()[-1]
@@ -98,13 +101,14 @@ class History:
 def history_of(root: Path) -> History:
     """Return a dictionary's history. Raise an error if git refuses its repository."""
     answer = git(root, "rev-parse", "--is-shallow-repository", "HEAD") or ""
-    is_shallow, _, head = answer.partition("\n")
+    shallow_answer, _, head = answer.partition("\n")
     if not answer and any(map(_has_repository, (root, *root.parents))):
         try:
             run_git(root, "rev-parse", "--git-dir")  # This succeeds in a repository that has no commit yet.
         except GitError as error:
             raise GitError(f"the dates of pages come from git's history, but {error}") from None
-    return _remembered(root, head if is_shallow == "false" else None, is_shallow == "true")
+    head_of_full_clone = head if shallow_answer == "false" else None
+    return _remembered(root, head_of_full_clone, is_shallow=shallow_answer == "true")
 
 
 def _has_repository(folder: Path) -> bool:
@@ -112,4 +116,5 @@ def _has_repository(folder: Path) -> bool:
     return os.path.isfile(folder / ".git/HEAD") or os.path.isfile(folder / ".git")
 
 
+# While the commit is the same, each read gets the same `History`, so git's log is read only once.
 _remembered = lru_cache(maxsize=4)(History)

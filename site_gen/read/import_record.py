@@ -92,7 +92,8 @@ class Import:
         if not self.is_finished or not self.is_present(root):
             return
         for file, imported_hash in self.source_files(root).items():
-            if file_hash(file) not in ("", imported_hash):
+            present_hash = file_hash(file)
+            if present_hash and present_hash != imported_hash:
                 message = f"this file has changed since it was imported into {folder}/; run {COMMAND}"
                 yield Problem(Place(os.path.relpath(file, root)), message)
 
@@ -131,9 +132,10 @@ class Import:
 
 
 def _defines_entries(file: Path) -> bool:
-    return _is_readable(file) and bool(
-        re.search(rb"newglossaryentry|newacronym|Acronym|acrodef|LoadRes", file.read_bytes())
-    )
+    """Return whether a LaTeX file has a command that defines or loads glossary entries."""
+    if not _is_readable(file):
+        return False
+    return bool(re.search(rb"newglossaryentry|newacronym|Acronym|acrodef|LoadRes", file.read_bytes()))
 
 
 def _is_readable(file: Path) -> bool:
@@ -214,6 +216,7 @@ def changed_sources(root: Path, found: Mapping[str, ImportRecord]) -> Iterator[P
 def broken_imports(root: Path, found: Mapping[str, ImportRecord]) -> Iterator[Problem]:
     """Yield a problem for each import that did not finish, or whose files have moved."""
     for folder, record in found.items():
+        # An import that is marked as unfinished reports its own interruption below.
         if record.journal_of and all(imported.is_finished for imported in record.imports):
             yield _interrupted(folder)
     for folder, imported in _all_imports(found):

@@ -62,7 +62,8 @@ def _origins_of(imported: Import, record: ImportRecord, folder: str, root: Path)
             field_hashes = record.imported_hashes.get(name, {})
             lines = range(first, last + 1)
             origin = Origin(path, lines, is_current, is_in_own_repository, field_hashes, record.bases)
-            if "#" in name:
+            is_symbol = "#" in name
+            if is_symbol:
                 origins[name] = origin
             elif name in owned and field_hashes:
                 origins[_entry_name(folder, name)] = origin
@@ -125,11 +126,11 @@ def _imported_lines(place: Place, root: Path, origins: Origins) -> tuple[Origin,
 def _imported_symbol(place: Place, text: str, origins: Origins) -> tuple[Origin, dict[int, str]] | None:
     """Return the origin and the lines of the symbol's field at a place, or None if a person wrote it."""
     for symbol in parse_symbols(place.path, text, None):
-        typed = symbol.symbol.text, symbol.meaning.text
-        for field in typed:
+        sign, meaning = symbol.symbol.text, symbol.meaning.text
+        for field in (sign, meaning):
             lines = dict(enumerate(field.typed.splitlines(), start=field.place.line))
             if place.line in lines:
-                origin = origins.get(symbol_name(place.path, *typed))
+                origin = origins.get(symbol_name(place.path, sign, meaning))
                 return (origin, lines) if origin else None
     return None
 
@@ -175,20 +176,23 @@ def _latex_line(problem: Problem, field_lines: dict[int, str], latex_lines: dict
     field_words, field_numbers = _words(field_lines)
     latex_words, latex_numbers = _words(latex_lines)
     matcher = SequenceMatcher(None, field_words, latex_words, autojunk=False)
-    shared = []
+    matching_lines = []  # These lines of LaTeX have words of the problem's line.
     for in_field, in_latex, length in matcher.get_matching_blocks():
         for offset in range(length):
             if field_numbers[in_field + offset] == problem.place.line:
-                shared.append(latex_numbers[in_latex + offset])
-    if not shared:
-        return min(latex_lines)
+                matching_lines.append(latex_numbers[in_latex + offset])
+    definition_start = min(latex_lines)
+    if not matching_lines:
+        return definition_start
+    first, last = matching_lines[0], matching_lines[-1]
     # A claim's check stands before its words in LaTeX and after them in an entry, so it may lie further up.
-    candidates = [*range(shared[0], shared[-1] + 1), *reversed(range(min(latex_lines), shared[0]))]
+    lines_above = reversed(range(definition_start, first))
+    candidates = [*range(first, last + 1), *lines_above]
     for quoted in QUOTED.findall(problem.message):
         for number in candidates:
             if quoted in latex_lines[number]:
                 return number
-    return shared[0]
+    return first
 
 
 def _words(lines: dict[int, str]) -> tuple[list[str], list[int]]:

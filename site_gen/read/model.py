@@ -62,6 +62,7 @@ class Demo:
     @property
     def run_folder(self) -> str:
         """The script's folder from `DemoDefaults.base`. A run and a download recreate this path."""
+        # Normalizing an absolute path drops the `../` of a folder that lies outside the dictionary.
         return posixpath.normpath(f"/{self.folder}")[1:]
 
     @property

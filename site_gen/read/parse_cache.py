@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 from site_gen.read.model import Entry
 from site_gen.read.prose.names import Names
@@ -16,11 +16,18 @@ Parsed = TypeVar("Parsed")
 Naming = tuple[str, str, tuple[str, ...]]  # An entry's key, its name and its aliases.
 
 
+class ParsedFile(NamedTuple):
+    """The result of parsing a file, and the `_version_of` that file at the time."""
+
+    version: object
+    result: Any
+
+
 class ParseCache:
     """An in-memory cache of one folder's parsed files, names and backlinks."""
 
     def __init__(self) -> None:
-        self._parsed: dict[str, tuple[object, Any]] = {}
+        self._parsed: dict[str, ParsedFile] = {}
         self._namings: list[Naming] = []
         self._names = Names()
         self._linking: set[Entry] = set()  # The entries from which the backlinks were computed.
@@ -31,16 +38,12 @@ class ParseCache:
 
     def parsed(self, file: str, given: object, parse: Callable[[], Parsed]) -> Parsed:
         """Return the result of `parse()`, from the cache if neither the file nor `given` has changed."""
-        try:
-            status = os.stat(file)
-            is_settled = time.time_ns() - status.st_ctime_ns > SETTLED_NS
-            version = (status.st_ctime_ns, status.st_ino, status.st_size, given) if is_settled else None
-        except OSError:
-            version = None  # Parsing will tell what is wrong.
-        known = self._parsed.get(file)
-        if not (version and known and known[0] == version):
-            known = self._parsed[file] = version, parse()
-        result: Parsed = known[1]
+        version = _version_of(file, given)
+        cached = self._parsed.get(file)
+        if version is not None and cached is not None and cached.version == version:
+            return cast(Parsed, cached.result)
+        result = parse()
+        self._parsed[file] = ParsedFile(version, result)
         return result
 
     def names(self, namings: list[Naming]) -> Names:
@@ -50,8 +53,8 @@ class ParseCache:
             self._names = Names()
             self._linking = set()
             self._backlinks = {}
-            for naming in namings:
-                self._names.add(*naming)
+            for key, name, aliases in namings:
+                self._names.add(key, name, aliases)
         return self._names
 
     def backlinks(self, entries: Iterable[Entry]) -> dict[str, set[str]]:
@@ -79,3 +82,15 @@ class ParseCache:
             with suppress(LookupError):  # A dangling link is reported as a problem.
                 by_key[self._names[target]].update(keys)
         return by_key
+
+
+def _version_of(file: str, given: object) -> tuple[object, ...] | None:
+    """Return a value that changes with a file and with `given`, or None if the file has to be read anyway."""
+    try:
+        status = os.stat(file)
+    except OSError:
+        return None  # Parsing will tell what is wrong.
+    is_settled = time.time_ns() - status.st_ctime_ns > SETTLED_NS
+    if not is_settled:
+        return None
+    return status.st_ctime_ns, status.st_ino, status.st_size, given

@@ -11,35 +11,59 @@ from site_gen.read.yaml.text import Text
 
 def with_placeholders(dictionary: Dictionary, problems: Collection[Problem]) -> Dictionary:
     """Return the dictionary, and its translations, with nothing left in them that has a problem."""
-    paths = {problem.place.path for problem in problems}
-    original = _in_one_language(dictionary, paths)
-    translations = {
-        code: replace(_in_one_language(translation, paths), original=original)
-        for code, translation in dictionary.translations.items()
-    }
+    broken_files = {problem.place.path for problem in problems}
+    original = _in_one_language(dictionary, broken_files)
+    translations = {}
+    for code, translation in dictionary.translations.items():
+        translations[code] = replace(_in_one_language(translation, broken_files), original=original)
     return replace(original, translations=translations)
 
 
-def _in_one_language(dictionary: Dictionary, paths: set[str]) -> Dictionary:
-    """Return one language's dictionary without the entries, learning paths and symbols in these files."""
+def _in_one_language(dictionary: Dictionary, broken_files: set[str]) -> Dictionary:
+    """Return one language's dictionary with a placeholder for each entry whose file or demo is broken.
+
+    The learning paths and symbols in the broken files are left out.
+    """
     # A file that could not be parsed has given its key and nothing else.
     unread = dictionary.names.keys() - dictionary.entries.keys() - dictionary.drafts.keys()
     placeholders = {key: _placeholder(key, Place(""), ()) for key in unread}
     for key, entry in dictionary.entries.items():
-        files = {entry.place.path, *(prose.text.place.path for prose in (*entry.labels(), *entry.texts()))}
-        demos = tuple(name for name in entry.demos if name in dictionary.demos)
-        if files & paths or demos != entry.demos:
-            placeholders[key] = _placeholder(key, entry.place, demos)
+        readable_demos = tuple(name for name in entry.demos if name in dictionary.demos)
+        has_broken_demo = readable_demos != entry.demos
+        has_broken_file = not broken_files.isdisjoint(_files_of(entry))
+        if has_broken_file or has_broken_demo:
+            placeholders[key] = _placeholder(key, entry.place, readable_demos)
+    paths = {name: path for name, path in dictionary.paths.items() if path.place.path not in broken_files}
+    symbols = [symbol for symbol in dictionary.symbols if symbol.meaning.text.place.path not in broken_files]
     return replace(
         dictionary,
         entries=dictionary.entries | placeholders,
         broken=dictionary.broken.union(placeholders),
-        paths={name: path for name, path in dictionary.paths.items() if path.place.path not in paths},
-        symbols=tuple(each for each in dictionary.symbols if each.meaning.text.place.path not in paths),
+        paths=paths,
+        symbols=tuple(symbols),
     )
 
 
+def _files_of(entry: Entry) -> set[str]:
+    """Return the paths of an entry's own file, and of the files from which it inherits texts."""
+    files = {entry.place.path}
+    for prose in (*entry.labels(), *entry.texts()):
+        files.add(prose.text.place.path)
+    return files
+
+
 def _placeholder(key: str, place: Place, demos: tuple[str, ...]) -> Entry:
-    name = label(Text.at(place, key))
-    description = Prose(Text.at(place, "…"))
-    return Entry(key, place, name, None, (), None, None, description, (), (), demos)
+    """Return an entry that has its key as its name, and no text."""
+    return Entry(
+        key=key,
+        place=place,
+        name=label(Text.at(place, key)),
+        plural=None,
+        synonyms=(),
+        topic=None,
+        abstract=None,
+        description=Prose(Text.at(place, "…")),
+        see_also=(),
+        listed_claims=(),
+        demos=demos,
+    )

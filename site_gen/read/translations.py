@@ -25,12 +25,16 @@ LANGUAGE = re.compile(r"[a-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*")
 def languages_in(root: Path, problems: list[Problem]) -> Iterator[str]:
     """Yield the language code of each folder in translations/ that holds at least one entry."""
     for folder in sorted((root / layout.TRANSLATIONS).glob("*/")):
-        if not layout.is_clutter(folder.name) and any(map(layout.is_entry, layout.paths_under(folder))):
-            if LANGUAGE.fullmatch(folder.name):
-                yield folder.name
-            else:
-                message = "the folder of a translation is named by its language's code, such as es or pt-BR"
-                problems.append(Problem(Place(os.path.relpath(folder, root)), message))
+        if layout.is_clutter(folder.name):
+            continue
+        has_entries = any(map(layout.is_entry, layout.paths_under(folder)))
+        if not has_entries:
+            continue
+        if LANGUAGE.fullmatch(folder.name):
+            yield folder.name
+        else:
+            message = "the folder of a translation is named by its language's code, such as es or pt-BR"
+            problems.append(Problem(Place(os.path.relpath(folder, root)), message))
 
 
 def read_translation(folder: Folder, original: Dictionary, with_drafts: bool) -> Dictionary:
@@ -52,9 +56,9 @@ def read_translation(folder: Folder, original: Dictionary, with_drafts: bool) ->
     paths = dict(original.paths)
     for path in folder.learning_path_files():
         with folder.collecting():
-            paths[files.key_of(path)] = learning_path = folder.parsed(
-                path, parse_path, original.paths.get(files.stem(path))
-            )
+            original_path = original.paths.get(files.stem(path))
+            learning_path = folder.parsed(path, parse_path, original_path)
+            paths[files.key_of(path)] = learning_path
             folder.reserve(addresses.path(learning_path.id), learning_path.place)
 
     macros = folder.optional_text("macros.tex")
@@ -94,7 +98,8 @@ def _entries(folder: Folder, dictionary: Dictionary) -> Iterator[Entry]:
             folder.problems += found.problems
             folder.register_name(key)
         else:
-            folder.register_entry(entry, (original.name.text, *original.aliases) if original else ())
+            original_names = (original.name.text, *original.aliases) if original else ()
+            folder.register_entry(entry, original_names)
             yield entry
 
 
@@ -154,7 +159,7 @@ def out_of_date(translation: Dictionary) -> frozenset[str]:
     if not original:
         return frozenset()
     outdated = set()
-    paths = []
+    paths = []  # Git's history decides about these entries.
     for key, entry in translation.own_entries.items():
         if key not in original.entries:
             continue
@@ -194,9 +199,9 @@ def _out_of_date(history: History, paths: tuple[tuple[str, str, str], ...]) -> f
                 seen_versions.append((commit, earlier_path))
                 current_versions.append((str(history.head), original))
     outdated = set()
-    for key, seen, current in zip(
-        keys, history.contents(seen_versions), history.contents(current_versions), strict=True
-    ):
+    seen_contents = history.contents(seen_versions)
+    current_contents = history.contents(current_versions)
+    for key, seen, current in zip(keys, seen_contents, current_contents, strict=True):
         if seen and current and seen != current and _words(seen) != _words(current):
             outdated.add(key)
     return frozenset(outdated)
@@ -215,7 +220,7 @@ def _words(content: bytes) -> list[str]:
     """Return the words of an entry file's name, abstract, description and claims, or [] if it is invalid."""
     with suppress(Problems):
         spec = specs.parse(specs.EntrySpec, "", files.decoded(content, ""))
-        return " ".join(
-            [spec.name, spec.abstract or "", spec.description, *(c.text for c in spec.claims)]
-        ).split()
+        claims = [claim.text for claim in spec.claims]
+        texts = [spec.name, spec.abstract or "", spec.description, *claims]
+        return " ".join(texts).split()
     return []

@@ -84,7 +84,8 @@ class BibTeX:
         from pybtex.database import BibliographyDataError
         from pybtex.exceptions import PybtexError
 
-        self._warnings, self._limit = [], min(self._used + MAX_RECORD, MAX_STRINGS)
+        self._warnings = []
+        self._limit = min(self._used + MAX_RECORD, MAX_STRINGS)
         try:
             if len(record.text) > MAX_RECORD:
                 raise Unreadable(f"it is longer than {MAX_RECORD:,} characters")
@@ -115,19 +116,26 @@ class BibTeX:
         An undefined name that spells a month is its own value, since reference managers leave months
         unquoted.
         """
-        if name.lower() in self._unreadable_strings and name.lower() not in self._strings:
-            where = self._unreadable_strings[name.lower()]
-            raise Unreadable(f"its @string {name} on line {where} is unclosed, mistyped or too long")
-        month = name.lower().removesuffix(".")
-        if name.lower() not in self._strings and len(month) > 2 and any(m.startswith(month) for m in MONTHS):
+        key = name.lower()
+        is_defined = key in self._strings
+        if not is_defined and key in self._unreadable_strings:
+            line = self._unreadable_strings[key]
+            raise Unreadable(f"its @string {name} on line {line} is unclosed, mistyped or too long")
+        if not is_defined and _spells_month(key):
             return name
-        value = self._strings[name.lower()]
+        value = self._strings[key]
         self._used += len(value)
         if self._used > self._limit:
             raise Unreadable(
                 f"its @strings expand to over {MAX_RECORD:,} characters, or all to {MAX_STRINGS:,}"
             )
         return value
+
+
+def _spells_month(word: str) -> bool:
+    """Return whether a word in lower case is the name of a month, or an abbreviation such as "sept."."""
+    letters = word.removesuffix(".")
+    return len(letters) > 2 and any(month.startswith(letters) for month in MONTHS)
 
 
 def records(source: str) -> Iterator[RecordText]:
@@ -138,7 +146,8 @@ def records(source: str) -> Iterator[RecordText]:
         position = head.end()
         kind = (head["type"] or "comment").lower()
         # A word such as "@book smith2020," is a record whose opening brace is missing.
-        if kind == "comment" or not (head["opening"] or source.startswith(",", head.end("key"))):
+        is_record = head["opening"] or source.startswith(",", head.end("key"))
+        if kind == "comment" or not is_record:
             continue
         line += source.count("\n", counted_to, head.start())
         counted_to = head.start()
@@ -175,7 +184,8 @@ def _body(source: str, start: int, closing: str) -> tuple[str, int]:
             comment = _comment_at(source, delimiter, in_value, is_quoted)
             if comment is not None:
                 parts.append(source[start : delimiter.start()])
-                start = position = position + len(comment)
+                position += len(comment)
+                start = position
         elif character == '"' and depth == 0:
             is_quoted = not is_quoted
         else:
@@ -219,11 +229,9 @@ def fields_of(key: str, entries: Mapping[str, Any]) -> dict[str, str]:
     parent = entries.get(fields.pop("crossref", ""))
     parent_fields = _own_fields(parent) if parent else {}
     inherited = {name: value for name, value in parent_fields.items() if name not in NOT_INHERITED}
-    return (
-        {f"book{name}": parent_fields[name] for name in ("title", "subtitle") if name in parent_fields}
-        | inherited
-        | fields
-    )
+    # The parent's title is that of the book in which this work appeared.
+    book = {f"book{name}": parent_fields[name] for name in ("title", "subtitle") if name in parent_fields}
+    return book | inherited | fields
 
 
 def _own_fields(entry: Any) -> dict[str, str]:

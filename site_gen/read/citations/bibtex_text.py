@@ -43,6 +43,7 @@ WORDS = {
 def as_pieces(latex: str) -> list[str | Markup]:
     """Return a field's LaTeX as a list of Unicode strings, with each formula as MathML `Markup`."""
     latex = re.sub("[\ufdd0\ufdd1]", "", latex)
+    # Each formula is put between two noncharacters, by which `NO_TEXT` finds it.
     latex = replace_formulas(latex, lambda formula: f"\ufdd1{formula.tex}\ufdd1", loose=True)
     kept = [_convert_non_text(found) for found in NO_TEXT.finditer(latex)]
     text = _unicode(NO_TEXT.sub(HOLE, latex))
@@ -74,7 +75,10 @@ def _convert_non_text(found: re.Match[str]) -> str | Markup:
     if not tex:
         return address_in(found)
     try:
-        return Markup(_typesetter().typeset(((tex, False),))[0])
+        is_display = False
+        formula = (tex, is_display)
+        [mathml] = _typesetter().typeset((formula,))
+        return Markup(mathml)
     except TexError:
         return re.sub(r"[\\{}]", "", tex)
 

@@ -62,6 +62,7 @@ class Work:
         role = "editor" if "others" in typed else "author"  # works.csl ends a list of this role in "et al."
         names = self._formatted({role: people})
         if names and not self.fields.get("author"):
+            # works.csl turns these two variables into the language's words for "eds." and "ed.".
             label = {"genre": "editors"} if len(typed) > 1 else {"medium": "editor"}
             names += f" ({self._formatted(label)})"
         return names
@@ -99,7 +100,11 @@ class Work:
         if re.search(r"(?i)\b(ed\b|edition)", item["edition"]):
             item["version"] = item.pop("edition")  # The field already includes a word for "edition".
         shown = " ".join(item.values()).casefold()
-        identifiers = (name for name in self._identifiers() if name.partition(":")[2].casefold() not in shown)
+        identifiers = []
+        for identifier in self._identifiers():
+            _, _, number = identifier.partition(":")
+            if number.casefold() not in shown:
+                identifiers.append(identifier)
         return self._formatted(item | {"archive": ", ".join(identifiers), "issued": self._date()})
 
     @property
@@ -107,7 +112,8 @@ class Work:
         """The details in pieces, each with the address that it leads to, if any."""
         cursor = 0
         for found in LINKABLE.finditer(self.details):
-            yield from ((self.details[cursor : found.start()], None), (found[0], _address(found)))
+            yield self.details[cursor : found.start()], None
+            yield found[0], _address(found)
             cursor = found.end()
         yield self.details[cursor:], None
 
@@ -123,16 +129,20 @@ class Work:
             address = address_in(found) if found else typed.replace("\\", "")
             if name == "url" and typed.startswith("http"):
                 address = typed.replace("\\", "")  # The URL may end in a bracket or a full stop.
-            if address.startswith(("https://", "http://", "www.")):
-                return f"https://{address}" if address.startswith("www.") else address
+            if address.startswith("www."):
+                return f"https://{address}"
+            if address.startswith(("https://", "http://")):
+                return address
             if name == "doi" and (doi := LINKABLE.search(address)):
                 return _address(doi)
-        named = LINKABLE.search(" ".join([as_plain(self.fields.get("note", "")), *self._identifiers()]))
+        note = as_plain(self.fields.get("note", ""))
+        named = LINKABLE.search(" ".join([note, *self._identifiers()]))
         return _address(named) if named else None
 
     @property
     def _title(self) -> str:
-        return ": ".join(filter(None, map(self.fields.get, ("title", "subtitle")))) or self.key
+        parts = [self.fields.get("title"), self.fields.get("subtitle")]
+        return ": ".join(filter(None, parts)) or self.key
 
     def _field(self, name: str) -> str:
         """Return a field as plain text, or "" if it is missing or only repeats the work's URL."""
@@ -194,7 +204,7 @@ def _person(name: str) -> dict[str, str]:
     if NAMED_PARTS.search(name):
         named = (part.partition("=") for part in listed)
         parts = {NAME_PARTS[key.strip()]: value for key, _, value in named if key.strip() in NAME_PARTS}
-    elif len(listed) > 3:
+    elif len(listed) > 3:  # No form of BibTeX has so many commas.
         parts = {"family": name}
     else:
         person = Person(name)

@@ -52,7 +52,8 @@ class Block:
     @property
     def cell_magics(self) -> str:
         """The `%%time` and `%%capture` lines that open the block. The script has them as comments."""
-        return found[0] if (found := WRAPPING_MAGICS.match(self.code)) else ""
+        found = WRAPPING_MAGICS.match(self.code)
+        return found[0] if found else ""
 
 
 def lines_of(statement: ast.stmt) -> range:

@@ -54,9 +54,14 @@ def form_in(comment: str, follows_code: bool) -> Slider | Menu | None:
     Return None for Colab's other fields, for code that is commented out, and for Doxygen's `@param`.
     """
     found = COMMENT.search(comment) if follows_code else COMMENT.match(comment)
-    if not found or OTHER_FIELD.match(text := found["form"]):
+    if not found:
         return None
-    if not (re.search(r"type\W+slider", text) or (follows_code and text.startswith(("[", "{")))):
+    text = found["form"]
+    if OTHER_FIELD.match(text):
+        return None
+    names_slider = re.search(r"type\W+slider", text)
+    looks_like_form = follows_code and text.startswith(("[", "{"))
+    if not names_slider and not looks_like_form:
         return None
     if found["word"] != "param":
         raise FormError(f"'@{found['word']}' makes no control; did you mean '@param'?")
@@ -131,6 +136,7 @@ def _slider(options: dict[str, ast.expr]) -> Slider:
 
 def _number(key: str, options: dict[str, ast.expr]) -> Decimal:
     """Return the number that a slider's option holds, or raise `FormError`."""
-    if not is_literal(options.get(key)) or type(number := ast.literal_eval(options[key])) not in (int, float):
+    value = ast.literal_eval(options[key]) if is_literal(options.get(key)) else None
+    if type(value) not in (int, float):  # `isinstance` would let True and False pass.
         raise FormError(f"a slider needs a number as its {key}; {EXAMPLES}")
-    return Decimal(repr(number))
+    return Decimal(repr(value))

@@ -66,7 +66,7 @@ def read_demo(root: Path, listings: dict[str, DemoSpec], defaults: DemoDefaults)
         content = files.read_bytes(base, file, LIMITS_MB[file.suffix], spec.script.place)
         script = parse_script(path, content, spec.style, packages, shared_packages)
     except Problems as found:
-        _read_inputs(base, file, patterns, limits, problems)
+        _read_inputs(base, file, patterns, limits, problems)  # This call adds the problems of the inputs.
         raise Problems(problems + found.problems) from None
     inputs = _read_inputs(base, file, [*patterns, *_local_packages(script)], limits, problems)
     problems += _name_problems(name, spec, script, inputs)
@@ -84,13 +84,17 @@ def read_demo(root: Path, listings: dict[str, DemoSpec], defaults: DemoDefaults)
         varies=frozenset(map(str, spec.varies)),
         outputs=spec.outputs if "outputs" in spec.given else None,
         entries=keys,
-        has_options=spec.given.keys() != {"script"},
+        has_options=_has_options(spec),
     )
+
+
+def _has_options(spec: DemoSpec) -> bool:
+    return spec.given.keys() != {"script"}
 
 
 def _owner_first(listings: dict[str, DemoSpec]) -> tuple[str, ...]:
     """Return the keys of a demo's entries, starting with those that give options, which have to agree."""
-    with_options = [key for key, spec in listings.items() if spec.given.keys() != {"script"}]
+    with_options = [key for key, spec in listings.items() if _has_options(spec)]
     for key in with_options[1:]:
         first, other = listings[with_options[0]], listings[key]
         if other.options != first.options:
@@ -168,19 +172,25 @@ def shared_sources(root: Path, defaults: DemoDefaults) -> list[Path]:
 def _input_patterns(root: Path, spec: DemoSpec, defaults: DemoDefaults) -> list[Text]:
     """Return a demo's own inputs and those of all demos, as patterns from its script's folder."""
     script_folder = (root / script_path(spec.script, defaults.folder)).parent
-    shared = (
-        Text.at(pattern.place, os.path.relpath(_absolute(root / defaults.folder, pattern), script_folder))
-        for pattern in defaults.inputs
-    )
+    shared = []
+    for pattern in defaults.inputs:
+        absolute = _absolute(root / defaults.folder, pattern)
+        shared.append(Text.at(pattern.place, os.path.relpath(absolute, script_folder)))
     return [*spec.inputs, *shared]
 
 
 def sources_of(root: Path, spec: DemoSpec, defaults: DemoDefaults) -> list[Path]:
     """Return the paths at or below which a change can affect what a demo reads. Some may not exist yet."""
     script_folder = (root / script_path(spec.script, defaults.folder)).parent
-    inputs = (_fixed_part(script_folder, pattern) for pattern in spec.inputs)
-    reads = (Path(os.path.expanduser(typed.strip())) for typed in spec.reads if not _reads_error(root, typed))
-    return [*(path for path in inputs if path.is_relative_to(defaults.base(root))), *reads]
+    sources = []
+    for pattern in spec.inputs:
+        path = _fixed_part(script_folder, pattern)
+        if path.is_relative_to(defaults.base(root)):
+            sources.append(path)
+    for typed in spec.reads:
+        if not _reads_error(root, typed):
+            sources.append(Path(os.path.expanduser(typed.strip())))
+    return sources
 
 
 def _reads_error(root: Path, typed: str) -> str | None:
@@ -192,11 +202,9 @@ def _reads_error(root: Path, typed: str) -> str | None:
     path = Path(typed.strip()).expanduser().resolve()
     if path.is_relative_to(root):
         return f"{typed} lies inside the dictionary; list it under 'inputs', by its path from the script"
-    return (
-        f"{typed} holds the dictionary; name what the demo reads more closely"
-        if root.is_relative_to(path)
-        else None
-    )
+    if root.is_relative_to(path):
+        return f"{typed} holds the dictionary; name what the demo reads more closely"
+    return None
 
 
 def _read_inputs(
@@ -228,8 +236,11 @@ def _absolute(folder: Path, pattern: str) -> Path:
 def _fixed_part(folder: Path, pattern: str) -> Path:
     """Return the part of a pattern before its first wildcard, at or below which any match appears."""
     path = _absolute(folder, pattern)
-    patterned = (part for part in [*reversed(path.parents), path] if has_magic(part.name))
-    return next((part.parent for part in patterned if not os.path.lexists(part)), path)
+    for part in [*reversed(path.parents), path]:
+        # A name such as `data[1]` is no wildcard if a file or folder has that very name.
+        if has_magic(part.name) and not os.path.lexists(part):
+            return part.parent
+    return path
 
 
 def _matches(root: Path, script_folder: Path, pattern: Text) -> list[Path]:

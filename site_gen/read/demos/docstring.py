@@ -37,17 +37,22 @@ def has_blocks_section(text: str) -> bool:
 
 def parse_docstring(text: str) -> Docstring:
     """Return the title, introduction and block captions of a plain-text docstring."""
+    # For each heading, the split gives the pattern's two groups and then the text below the heading.
     lead, *rest = HEADING.split(text)
     headings = [
         (underlined or known).strip(" :") for underlined, known in zip(rest[::3], rest[1::3], strict=True)
     ]
-    sections = {heading.casefold(): body for heading, body in zip(headings, rest[2::3], strict=True)}
+    bodies = rest[2::3]
+    sections = {heading.casefold(): body for heading, body in zip(headings, bodies, strict=True)}
     title = None
-    if headings and not lead.strip() and headings[0].casefold() not in SECTIONS:
-        title, lead = headings[0], rest[2]
+    starts_with_heading = bool(headings) and not lead.strip()
+    if starts_with_heading and headings[0].casefold() not in SECTIONS:
+        title, lead = headings[0], bodies[0]
     _, *items = TAGGED_ITEM.split(sections.get("blocks", ""))
-    captions = {tag: unwrap(words) for tag, words in zip(items[::2], items[1::2], strict=True)}
-    paragraphs = re.split(r"\n\s*\n", dedent(sections.get("purpose", lead)).strip("\n"))
+    tags, descriptions = items[::2], items[1::2]
+    captions = {tag: unwrap(words) for tag, words in zip(tags, descriptions, strict=True)}
+    introduction = dedent(sections.get("purpose", lead)).strip("\n")
+    paragraphs = re.split(r"\n\s*\n", introduction)
     return Docstring(title, tuple(_paragraph(part) for part in paragraphs if part.strip()), captions)
 
 
@@ -56,7 +61,8 @@ def unwrap(lines: str) -> str:
 
     A word that was broken at its hyphen is joined again, but "pre- and post-" keeps its space.
     """
-    return " ".join(re.sub(r"(?<=\w-)[ ]*\n\s*(?!(?:and|or)\b)(?=\w)", "", lines).split())
+    with_whole_words = re.sub(r"(?<=\w-)[ ]*\n\s*(?!(?:and|or)\b)(?=\w)", "", lines)
+    return " ".join(with_whole_words.split())
 
 
 def _paragraph(lines: str) -> Paragraph:

@@ -4,7 +4,6 @@ import json
 import tomllib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import count, takewhile
 from posixpath import isabs, normpath
 from typing import Any
 
@@ -42,22 +41,24 @@ def find_header(comments: Mapping[int, str], place_of: Callable[[int], Place]) -
     first, *others = openings
     if others:
         raise Problems.at(place_of(others[0]), f"a second '{OPENING}' header; merge it into the first")
-    following = takewhile(comments.__contains__, count(first))
-    last = next((line for line in following if comments[line] == CLOSING), None)
-    if last is None:
+    last = first
+    while last in comments and comments[last] != CLOSING:
+        last += 1
+    if last not in comments:
         raise Problems.at(place_of(first), f"this header needs a closing line '{CLOSING}'")
     try:
         fields = tomllib.loads("\n".join(comments[line][2:] for line in range(first + 1, last)))
         python, dependencies = fields.get("requires-python", ""), fields.get("dependencies", [])
         if not isinstance(dependencies, list):
             raise TypeError("dependencies should be a list")
-        needs = str(SpecifierSet(python)), tuple(sorted(str(Requirement(item)) for item in dependencies))
-        list(_local_sources(fields))
+        versions = str(SpecifierSet(python))
+        requirements = sorted(str(Requirement(item)) for item in dependencies)
+        list(_local_sources(fields))  # This raises an error if the table of sources has the wrong shape.
         tools = tomli_w.dumps({"tool": fields["tool"]} if fields.get("tool") else {})
     except (ValueError, TypeError, AttributeError, RecursionError) as error:
         example = '# dependencies = ["scipy>=1.14"]'
         raise Problems.at(place_of(first), f"bad header: {error}\nwrite it like: {example}") from None
-    return Header(range(first, last + 1), *needs, tools)
+    return Header(range(first, last + 1), versions, tuple(requirements), tools)
 
 
 def with_packages(
@@ -87,15 +88,19 @@ def with_sources_moved(tools: str, move: Callable[[str], dict[str, str]]) -> str
     tables = tomllib.loads(tools)
     for source in list(_local_sources(tables)):
         source.pop("editable", None)
-        source.update(move(normpath(source.pop("path"))))
+        old_path = normpath(source.pop("path"))
+        source.update(move(old_path))
     return tomli_w.dumps(tables)
 
 
 def _local_sources(tables: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """Yield each table in `[tool.uv.sources]` that has a relative `path`."""
-    for sources in tables.get("tool", {}).get("uv", {}).get("sources", {}).values():
-        for source in sources if isinstance(sources, list) else [sources]:
-            if not isabs(source.get("path", "/")):
+    by_package = tables.get("tool", {}).get("uv", {}).get("sources", {})
+    for listed in by_package.values():
+        sources = listed if isinstance(listed, list) else [listed]
+        for source in sources:
+            path = source.get("path", "/")  # A source without a path is passed over, as an absolute one is.
+            if not isabs(path):
                 yield source
 
 
@@ -103,5 +108,7 @@ def header_text(python: str, dependencies: Sequence[str], tools: str) -> str:
     """Return a PEP 723 header as comment lines."""
     lines = [f"requires-python = {json.dumps(python)}"] if python else []
     lines += ["dependencies = [", *(f"    {json.dumps(item)}," for item in dependencies), "]"]
-    comments = (f"# {line}".rstrip() for line in lines + (tools.strip().split("\n") if tools else []))
+    if tools:
+        lines += tools.strip().split("\n")
+    comments = (f"# {line}".rstrip() for line in lines)
     return "\n".join([OPENING, *comments, CLOSING, ""])

@@ -155,26 +155,33 @@ def _menu_values(items: list[Value], default: Value) -> Sequence[Value]:
     """Return at most `MOST_VALUES` of a menu's items, including the value in the script."""
     if not items:
         return []
-    return [items[index] for index in _including(items.index(default), _spread(len(items)))]
+    indexes = _including(items.index(default), _spread(len(items)))
+    return [items[index] for index in indexes]
 
 
 def _menu_items(menu: Menu, default: Value) -> list[Value]:
     """Return the distinct items of a menu, with the value in the script. A menu of code has none."""
     items = list(menu.items)
     # Colab quotes every item that it adds to a menu, so the "8" beside a default of 4 is a number.
-    if menu.is_raw or (not isinstance(default, str) and default not in items):
+    may_be_quoted = not isinstance(default, str) and default not in items
+    if menu.is_raw or may_be_quoted:
         nodes = [expression(item if isinstance(item, str) else repr(item)) for item in items]
         if all(map(is_literal, nodes)):
             items = [ast.literal_eval(node) for node in nodes if node]
         elif menu.is_raw:
             return []
-    return list(dict.fromkeys(items if default in items else [default, *items]))
+    if default not in items:
+        items.insert(0, default)
+    return list(dict.fromkeys(items))
 
 
 def _spread(count: int) -> list[int]:
     """Return at most `MOST_VALUES` indexes below `count`, evenly spaced from the first to the last."""
     gaps = MOST_VALUES - 1
-    return sorted({(n * (count - 1) + gaps // 2) // gaps for n in range(MOST_VALUES)})
+    last = count - 1
+    # Adding half of the divisor rounds each quotient to the nearest index.
+    indexes = {(n * last + gaps // 2) // gaps for n in range(MOST_VALUES)}
+    return sorted(indexes)
 
 
 def _including(default: Position, positions: list[Position]) -> list[Position]:
@@ -184,7 +191,8 @@ def _including(default: Position, positions: list[Position]) -> list[Position]:
     """
     kept = set(positions) | {default}
     if len(kept) > MOST_VALUES:
-        kept.remove(min(positions[1:-1], key=lambda position: abs(position - default)))
+        nearest = min(positions[1:-1], key=lambda position: abs(position - default))
+        kept.remove(nearest)
     return sorted(kept)
 
 

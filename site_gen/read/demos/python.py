@@ -60,12 +60,15 @@ def needs_ipython(tree: ast.Module) -> bool:
     names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
     assigned = {name.id for name in names if isinstance(name.ctx, ast.Store)}
     # A notebook may both loop over `_` and use it for the last result.
-    unbound = {name.id for name in names if isinstance(name.ctx, ast.Load)} - (assigned - {"_"})
+    assigned.discard("_")
+    used = {name.id for name in names if isinstance(name.ctx, ast.Load)}
+    unbound = used - assigned
     code = compile(tree, UNNAMED, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
     # `print` can stand in for a call of `display` that has no options.
     calls = (node for node in ast.walk(tree) if isinstance(node, ast.Call) and node.keywords)
     has_options = "display" in unbound and any(getattr(call.func, "id", "") == "display" for call in calls)
-    return bool(code.co_flags & CO_COROUTINE) or has_options or any(map(IPYTHON_NAME.fullmatch, unbound))
+    has_await = bool(code.co_flags & CO_COROUTINE)
+    return has_await or has_options or any(map(IPYTHON_NAME.fullmatch, unbound))
 
 
 def all_statements(node: ast.AST) -> Iterator[ast.AST]:

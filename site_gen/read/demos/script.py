@@ -52,7 +52,8 @@ class Script:
     def content(self) -> bytes:
         """The source as a file, in the encoding that it declares. All its lines end in a line feed alone."""
         first_lines = (line.encode("ascii", "replace") for line in self.source.split("\n", 2))
-        return self.source.encode(detect_encoding(first_lines.__next__)[0])
+        encoding, _ = detect_encoding(readline=first_lines.__next__)
+        return self.source.encode(encoding)
 
     @property
     def notes(self) -> list[Note]:
@@ -121,7 +122,8 @@ def parse_script(
     typed = {n: line.typed for n, line in enumerate(converted.lines, start=1) if line.typed != line.python}
     listing = SourceLines.of(source, tree, typed, converted.front_matter)
     header = find_header(listing.comments, place_of)
-    packages = packages if header else (*shared_packages, *packages)
+    if not header:
+        packages = (*shared_packages, *packages)
     try:
         page = divide(listing.without(header.lines if header else ()), path.endswith(".ipynb"), style)
     except quarto.OptionsError as error:
@@ -241,4 +243,8 @@ def _shown_attachments(
 
 
 def _place_of(path: str, places: Sequence[Place], line: int) -> Place:
-    return places[min(line, len(places)) - 1] if places else Place(path, line)
+    """Return where a line of a script was typed. `places` is empty unless the script was converted."""
+    if not places:
+        return Place(path, line)
+    line = min(line, len(places))
+    return places[line - 1]

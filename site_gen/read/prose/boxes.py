@@ -32,21 +32,33 @@ def _alerts(state: StateCore) -> None:
     """Turn each block quote that starts with a line such as `[!NOTE] Title` into a box."""
     if "[!" not in state.src:
         return
-    tokens, is_box = state.tokens, list[bool]()
+    tokens = state.tokens
+    is_box: list[bool] = []  # This stack has an item for each block quote that is still open.
     for index, token in enumerate(tokens):
-        if token.type == "blockquote_close" and is_box.pop():
-            token.type = "box_close"
+        if token.type == "blockquote_close":
+            closes_box = is_box.pop()
+            if closes_box:
+                token.type = "box_close"
         elif token.type == "blockquote_open":
-            alert = tokens[index + 1].type == "paragraph_open" and ALERT.match(tokens[index + 2].content)
+            starts_with_paragraph = tokens[index + 1].type == "paragraph_open"
+            alert = ALERT.match(tokens[index + 2].content) if starts_with_paragraph else None
             is_box.append(bool(alert))
             if alert:
-                kind, inline = alert["kind"].lower(), tokens[index + 2]
-                token.type = "box_open"
-                token.meta = {"kind": kind, "title": alert["title"].strip(), "is_folded": kind == "answer"}
-                inline.content = inline.content[alert.end() :]
-                inline.map = inline.map and [inline.map[0] + 1, inline.map[1]]
-                if not inline.content:
-                    del tokens[index + 1 : index + 4]
+                _open_box(tokens, index, alert)
+
+
+def _open_box(tokens: list[Token], index: int, alert: re.Match[str]) -> None:
+    """Make the block quote at an index open a box, and take the alert's line out of its first paragraph."""
+    opening, inline = tokens[index], tokens[index + 2]
+    kind = alert["kind"].lower()
+    opening.type = "box_open"
+    opening.meta = {"kind": kind, "title": alert["title"].strip(), "is_folded": kind == "answer"}
+    inline.content = inline.content[alert.end() :]
+    if inline.map:
+        first_line, end_line = inline.map
+        inline.map = [first_line + 1, end_line]
+    if not inline.content:
+        del tokens[index + 1 : index + 4]  # These are the three tokens of the paragraph, which is now empty.
 
 
 def _add_titles(state: StateCore) -> None:
@@ -80,5 +92,6 @@ def _add_titles(state: StateCore) -> None:
 def _title_html(renderer: Any, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
     """Return the start tag of a box's title, followed by the default title if the box has none of its own."""
     box = tokens[i].meta
-    default = "" if box["title"] else env.get("box_title", str.capitalize)(box["kind"])
+    title_of_kind = env.get("box_title", str.capitalize)
+    default = "" if box["title"] else title_of_kind(box["kind"])
     return f"{renderer.renderToken(tokens, i, options, env)}{escape(default)}"

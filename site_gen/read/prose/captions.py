@@ -63,7 +63,7 @@ def _table_caption(state: StateBlock, first: int, end: int, silent: bool) -> boo
     start = state.bMarks[first] + state.tShift[first]
     if not state.src.startswith(": ", start):
         return False
-    if silent:
+    if silent:  # markdown-it only asks whether this line ends the block above it.
         return state.parentType == "table"
     if not state.tokens or state.tokens[-1].type != "table_close":
         return False
@@ -114,22 +114,25 @@ def _number(state: StateCore) -> None:
     by_label: dict[str, Numbered] = {}
     for label, kind, holders in _labels(state.tokens):
         name = label.meta["label"]
-        if not name.startswith(kind) or any("numbered" in holder.meta for holder in holders):
-            continue
+        has_number = any("numbered" in holder.meta for holder in holders)
+        if has_number or not name.startswith(kind):
+            continue  # The loop below reports this label as misplaced.
         if name in by_label:
             label.info = f"another figure or table has the label {name}; rename one"
         elif label.meta["options"]:
             label.info = f"these braces take only a label, so write {{#{name}}}"
         else:
             counts[kind] += 1
-            by_label[name] = label.meta["numbered"] = Numbered(kind, counts[kind], name)
-            for holder in holders:
-                holder.meta["numbered"] = by_label[name]
+            numbered = Numbered(kind, counts[kind], name)
+            by_label[name] = numbered
+            for holder in (label, *holders):
+                holder.meta["numbered"] = numbered
     for token in _all_tokens(state.tokens):
         if token.type == "cross_reference":
             token.meta |= {"numbered": by_label.get(token.meta["label"]), "known": list(by_label)}
         elif token.type == "label" and "numbered" not in token.meta:
-            token.info = token.info or MISPLACED[token.meta["label"][:3]]
+            kind, _, _ = token.meta["label"].partition("-")
+            token.info = token.info or MISPLACED[kind]
 
 
 def _labels(tokens: Sequence[Token]) -> Iterator[tuple[Token, str, list[Token]]]:
@@ -148,7 +151,8 @@ def _labels(tokens: Sequence[Token]) -> Iterator[tuple[Token, str, list[Token]]]
                 yield label, "tbl", [parent, tokens[open_indexes[-1] + 1]]
             elif parent.type == "caption_open":
                 whole = tokens[open_indexes[-2]]
-                yield label, "fig" if whole.type == "panels_open" else "tbl", [whole, parent]
+                kind = "fig" if whole.type == "panels_open" else "tbl"
+                yield label, kind, [whole, parent]
 
 
 def _all_tokens(tokens: Sequence[Token]) -> Iterator[Token]:

@@ -62,6 +62,7 @@ def mark_foreign(state: StateCore) -> None:
         for token in state.tokens:
             _mark(token)
     if "[!" in state.src:
+        # The text of a block quote's first paragraph stands two tokens after the quote's opening.
         for quote, inline in zip(state.tokens, state.tokens[2:], strict=False):
             if quote.type == "blockquote_open":
                 _mark_unknown_box(inline)
@@ -79,8 +80,11 @@ def _mark_unknown_box(inline: Token) -> None:
 
 def _mark(parent: Token) -> None:
     """Mark the texts among a token's children. A stray dollar sign explains all the TeX that follows it."""
-    marked, has_dollar = [], False
-    for token, following in pairwise([*(parent.children or ()), Token("text", "", 0)]):
+    if not parent.children:
+        return
+    marked = []
+    has_dollar = False
+    for token, following in pairwise([*parent.children, Token("text", "", 0)]):
         if token.children:
             _mark(token)
         finds = list(FOREIGN.finditer(token.content)) if token.type == "text" else []
@@ -88,17 +92,28 @@ def _mark(parent: Token) -> None:
             # markdown-it makes one token of a backslash and the first letter of a command.
             finds += filter(None, [FOREIGN.match(token.content + following.content)])
         for found in finds:
-            if found.lastgroup and not has_dollar:
+            is_price = found.lastgroup is None  # Only the pattern for prices has no group.
+            if not is_price and not has_dollar:
                 marked.append(Token("foreign", "", 0, markup=found[0], info=_warning(found), hidden=True))
                 has_dollar = found.lastgroup == "dollar"
         marked.append(token)
-    parent.children = parent.children and marked
+    parent.children = marked
 
 
 def _warning(found: re.Match[str]) -> str:
+    """Return the warning for a match of `FOREIGN` that is no price."""
     if found["dollar"]:
         return DOLLAR
-    name = found[found.lastgroup or 0]
-    typed, spellings = (f"\\{name}", COMMANDS) if found["command"] else (f"<{name}>", ELEMENTS)
-    ours = next((ours for names, ours in spellings.items() if re.fullmatch(names, name)), OTHER_COMMAND)
-    return f"{typed} is {'LaTeX' if found['command'] else 'HTML'}, which shows as typed; write {ours}"
+    if found["command"]:
+        name = found["command"]
+        return f"\\{name} is LaTeX, which shows as typed; write {_our_spelling(name, COMMANDS)}"
+    name = found["element"] or found["attached"]
+    return f"<{name}> is HTML, which shows as typed; write {_our_spelling(name, ELEMENTS)}"
+
+
+def _our_spelling(name: str, spellings: dict[str, str]) -> str:
+    """Return what to write in place of a command or an element, given `COMMANDS` or `ELEMENTS`."""
+    for pattern, spelling in spellings.items():
+        if re.fullmatch(pattern, name):
+            return spelling
+    return OTHER_COMMAND

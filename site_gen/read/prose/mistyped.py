@@ -1,7 +1,9 @@
 """Finds what was meant as a link, a value, a citation or a claim, and would otherwise show as raw text."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
@@ -21,6 +23,13 @@ OTHER = "\ufffc"  # This stands for a token that is no text, such as a formula o
 SHOWN = re.compile(r"[\[{]+[^\[\]{}\n\ufdd1-\ufdd4\ufffc]{0,40}[\]}]{0,2}")
 # TeX has its own uses for double braces, as in `\frac{{a}}{b}`, but none with these spaces or formats.
 VALUE_IN_TEX = re.compile(r"\{\{(?: +[^\W\d]\w++ +| *[^\W\d]\w*+ *:[+,]?(?:\.\d+[efg%]?|[efg%d]) *)\}\}")
+
+
+class Mistake(NamedTuple):
+    """The start of a mistyped form in a text."""
+
+    offset: int
+    form: str  # A key of `FORMS`.
 
 
 def mark_mistyped(state: StateCore) -> None:
@@ -47,12 +56,14 @@ def _marked(tokens: list[Token]) -> list[Token]:
         return tokens
     pieces = [_as_text(token) for token in tokens]
     text = "".join(pieces)
-    mistakes = sorted(_mistakes(text), reverse=True)
-    marked, end = [], 0
+    mistakes = deque(sorted(_mistakes(text)))
+    marked = []
+    end = 0
     for token, piece in zip(tokens, pieces, strict=True):
-        done, end = end, end + len(piece)
-        while mistakes and mistakes[-1][0] < end:
-            start, form = mistakes.pop()
+        done = end  # The tokens in `marked` cover the text up to this offset.
+        end += len(piece)
+        while mistakes and mistakes[0].offset < end:
+            start, form = mistakes.popleft()
             shown = SHOWN.match(text, start, start + 50)
             typed = shown[0].rstrip() if shown else form
             info = f"'{typed}' is not {FORMS[form]}, or put a backslash before it to keep it as text"
@@ -70,34 +81,49 @@ def _as_text(token: Token) -> str:
     """Return a token's text, or one placeholder character if the token is not plain text."""
     if token.type == "text_special":
         return ESCAPED.get(token.content, OTHER)
-    return {"text": token.content, "softbreak": "\n"}.get(token.type, OTHER)
+    if token.type == "text":
+        return token.content
+    return "\n" if token.type == "softbreak" else OTHER
 
 
-def _mistakes(text: str) -> Iterator[tuple[int, str]]:
-    """Yield the offset of each mistake and its key in `FORMS`. `[[a, b], [c, d]]` is no mistake."""
-    yield from ((found.start(), "[@") for found in re.finditer(r"\[@\w", text))
-    yield from ((found.start(), "{check") for found in re.finditer(r"\{ ?check ?=|(?<=\])\{ ?check\b", text))
-    for (left, right), brackets in PAIRS.items():
-        ends, stray = _paired(text, brackets)
-        # Only a bracket before words counts, so that `[[0, 1), [1, 2)]` stays text.
-        for words in re.finditer(rf"\{left}[^\[\]{{}}]*", text):
-            inner, outer = words.start(), words.start() - 1
-            if not LETTER.search(words[0]):
-                continue
-            end = ends.get(inner, len(text))
-            if outer >= 0 and text[outer] == left:
-                # Two brackets that close together held a form that we could not read.
-                if outer not in ends or text[end + 1 : end + 9].lstrip().startswith(right):
-                    yield outer, left * 2
-            elif end + 1 in stray and text[end + 1] == right:
-                yield inner, left * 2
+def _mistakes(text: str) -> Iterator[Mistake]:
+    """Yield each mistyped citation, claim, link and value in a text."""
+    for found in re.finditer(r"\[@\w", text):
+        yield Mistake(found.start(), "[@")
+    for found in re.finditer(r"\{ ?check ?=|(?<=\])\{ ?check\b", text):
+        yield Mistake(found.start(), "{check")
+    for left, right in PAIRS:
+        yield from _double_bracket_mistakes(text, left, right)
+
+
+def _double_bracket_mistakes(text: str, left: str, right: str) -> Iterator[Mistake]:
+    """Yield each mistyped form that doubles these brackets. `[[a, b], [c, d]]` is no mistake."""
+    ends, stray = _paired(text, PAIRS[left, right])
+    form = left * 2
+    # Only a bracket before words counts, so that `[[0, 1), [1, 2)]` stays text.
+    for words in re.finditer(rf"\{left}[^\[\]{{}}]*", text):
+        if not LETTER.search(words[0]):
+            continue
+        inner = words.start()
+        outer = inner - 1
+        after_inner = ends.get(inner, len(text)) + 1
+        opens_twice = outer >= 0 and text[outer] == left
+        if opens_twice:
+            is_unclosed = outer not in ends
+            # Two brackets that close together held a form that we could not read.
+            close_together = text[after_inner : after_inner + 8].lstrip().startswith(right)
+            if is_unclosed or close_together:
+                yield Mistake(outer, form)
+        elif after_inner in stray and text[after_inner] == right:  # The form opens once and closes twice.
+            yield Mistake(inner, form)
 
 
 def _paired(text: str, brackets: re.Pattern[str]) -> tuple[dict[int, int], set[int]]:
     """Return the closing offset for each opening bracket's offset, and the offsets of unmatched closers."""
     opened, ends, stray = [], {}, set()
     for bracket in brackets.finditer(text):
-        if bracket[1]:
+        is_opening = bool(bracket[1])
+        if is_opening:
             opened.append(bracket.start())
         elif opened:
             ends[opened.pop()] = bracket.start()

@@ -22,7 +22,8 @@ class Names:
         self._names: dict[str, list[str]] = defaultdict(list)
         self._aliases: dict[str, list[str]] = defaultdict(list)
         # Every link asks these several times, and only after all names have been added.
-        self.is_bare_key, self._matches = cache(self._is_bare_key), cache(self._find)
+        self.is_bare_key = cache(self._is_bare_key)
+        self._matches = cache(self._find)
 
     def add(self, key: str, name: str = "", aliases: Iterable[str] = ()) -> None:
         self._keys[folded(key)] = key
@@ -45,8 +46,11 @@ class Names:
         """Whether a link shows its entry's name: `[[svm]]` does, but the synonym `[[SVM]]` shows as typed."""
         words = folded(target)
         key = self._keys.get(words)
-        is_a_word = key in self._names.get(words, ()) or key in self._aliases.get(words, ())
-        return key is not None and (nfc(target) == key or not is_a_word)
+        if key is None:
+            return False
+        is_exact_key = nfc(target) == key
+        is_name_or_alias = key in self._names.get(words, ()) or key in self._aliases.get(words, ())
+        return is_exact_key or not is_name_or_alias
 
     def error_in(self, target: str) -> str | None:
         """Return the error message for a target that means no entry or several, or else None."""

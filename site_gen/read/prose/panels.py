@@ -16,20 +16,36 @@ def panels_plugin(md: MarkdownIt) -> None:
 
 def _figures(state: StateCore) -> None:
     """Turn each marked block quote into the tokens "panels", "panel" and "caption"."""
+    if MARKER not in state.src:
+        return
     tokens = state.tokens
-    for start in reversed(range(len(tokens) - 2 if MARKER in state.src else 0)):
+    # The loop runs backwards, since making a figure deletes tokens after its start.
+    for start in reversed(range(len(tokens) - 2)):
         if tokens[start].type == "blockquote_open" and tokens[start + 2].content == MARKER:
-            del tokens[start + 1 : start + 4]
-            level = tokens[start].level
-            end = next(i for i in range(start + 1, len(tokens)) if tokens[i].level == level)
-            children = [token for token in tokens[start + 1 : end] if token.level == level + 1]
-            quotes = [token for token in children if token.tag == "blockquote"]
-            columns = 2 if len(quotes) // 2 == 4 else max(1, min(len(quotes) // 2, 3))
-            tokens[start].meta["columns"] = columns
-            _rename([tokens[start], tokens[end]], "panels", "figure", f"panels panels-{columns}")
-            _rename(quotes, "panel", "div", "panel")
-            if children and children[-1].type == "paragraph_close":
-                _rename(children[-2:], "caption", "figcaption", "panels-caption")
+            _make_figure(tokens, start)
+
+
+def _make_figure(tokens: list[Token], start: int) -> None:
+    """Turn the marked block quote that opens at the index `start` into a figure."""
+    del tokens[start + 1 : start + 4]  # These are the three tokens of the marker's paragraph.
+    level = tokens[start].level
+    end = next(i for i in range(start + 1, len(tokens)) if tokens[i].level == level)
+    children = [token for token in tokens[start + 1 : end] if token.level == level + 1]
+    quotes = [token for token in children if token.tag == "blockquote"]
+    panel_count = len(quotes) // 2  # Each panel has an opening and a closing token.
+    columns = _columns_for(panel_count)
+    tokens[start].meta["columns"] = columns
+    _rename([tokens[start], tokens[end]], "panels", "figure", f"panels panels-{columns}")
+    _rename(quotes, "panel", "div", "panel")
+    if children and children[-1].type == "paragraph_close":
+        _rename(children[-2:], "caption", "figcaption", "panels-caption")
+
+
+def _columns_for(panel_count: int) -> int:
+    """Return how many panels stand in a row: from one to three, except that four panels form a square."""
+    if panel_count == 4:
+        return 2
+    return max(1, min(panel_count, 3))
 
 
 def _rename(tokens: list[Token], kind: str, tag: str, classes: str) -> None:

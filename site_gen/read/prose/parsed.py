@@ -37,12 +37,14 @@ class Prose:
 
     @cached_property
     def tokens(self) -> Sequence[Token]:
-        return self._parsed[0]
+        tokens, _ = self._parsed
+        return tokens
 
     @cached_property
     def inline_references(self) -> Sequence[InlineReference]:
         """The links, citations, values, formulas, claims and images, in the order of the tokens."""
-        return self._parsed[1]
+        _, inline_references = self._parsed
+        return inline_references
 
     @cached_property
     def _parsed(self) -> tuple[list[Token], list[InlineReference]]:
@@ -70,7 +72,8 @@ class Excerpt(Prose):
 
     @classmethod
     def of(cls, source: Prose, claim: InlineReference) -> "Excerpt":
-        statement = source.text[claim.start + 1 : claim.end].rpartition(']{check="')[0]
+        after_bracket = source.text[claim.start + 1 : claim.end]
+        statement, _, _ = after_bracket.rpartition(']{check="')
         return cls(Text.at(source.place_of(claim), statement), source=source, claim=claim)
 
     @property
@@ -162,5 +165,6 @@ def _span(typed: str, source: str, cursor: int) -> tuple[int, int]:
     if "\n" not in typed and (start := source.find(typed, cursor)) >= 0:
         return start, start + len(typed)
     # A list's indent or a quote's > may stand after each line break.
-    match = re.compile(r"\s[\s>]*".join(map(re.escape, typed.split()))).search(source, cursor)
+    pattern = r"\s[\s>]*".join(map(re.escape, typed.split()))
+    match = re.compile(pattern).search(source, cursor)
     return match.span() if match else (cursor, cursor)

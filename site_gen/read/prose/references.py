@@ -23,7 +23,8 @@ def figure_path(image: InlineReference) -> str | None:
     """Return an image's path below figures/, ignoring any leading `../`, or None if it lies elsewhere."""
     address = unquote(str(image.token.attrs["src"]))
     before, found, path = normpath(address).partition("figures/")
-    return path if found and set(before.split("/")) <= {"", "..", layout.ENTRIES} else None
+    is_our_folder = set(before.split("/")) <= {"", "..", layout.ENTRIES}
+    return path if found and is_our_folder else None
 
 
 def dangling(dictionary: Dictionary, demo_names: set[str]) -> Iterator[Problem]:
@@ -58,6 +59,7 @@ def _prose_problems(
             yield Problem(prose.place_of(reference), message)
         for error in _errors(reference, dictionary, demo_names):
             yield Problem(prose.place_of(reference), error)
+    # No demo has run yet, so a 0 stands in for each value in a formula.
     yield from bad_tex(prose, dictionary.typesetter, partial(VALUE.sub, "0"))
 
 

@@ -54,12 +54,15 @@ def _with_math(md: MarkdownIt, loose: bool = False) -> MarkdownIt:
     """Add the rule for formulas inside a paragraph."""
 
     def rule(state: StateInline, silent: bool) -> bool:
-        formula = state.src[state.pos] in "$\\" and formula_at(state.src, state.pos, state.posMax, loose)
-        if formula:
-            if not silent:
-                _push_formula(state, formula, state.src)
-            state.pos = formula.end
-        return bool(formula)
+        if state.src[state.pos] not in "$\\":
+            return False
+        formula = formula_at(state.src, state.pos, state.posMax, loose)
+        if not formula:
+            return False
+        if not silent:
+            _push_formula(state, formula, state.src)
+        state.pos = formula.end
+        return True
 
     md.inline.ruler.before("text", "math", rule)
     md.inline.terminator_re = MARKUP
@@ -71,7 +74,8 @@ def _reference(state: StateInline, silent: bool) -> bool:
     for pattern, make in REFERENCES.get(state.src[state.pos], ()):
         if match := pattern.match(state.src, state.pos, state.posMax):
             if not silent:
-                make(state, match).markup = match[0]
+                token = make(state, match)
+                token.markup = match[0]
             state.pos = match.end()
             return True
     return False
@@ -146,7 +150,9 @@ def _claim(state: StateInline, silent: bool) -> bool:
     if state.src[start] != "[" or not _may_have_claim(state.src):
         return False
     end = parseLinkLabel(state, start)
-    if end <= start + 1 or not (check := CHECK.match(state.src, end, state.posMax)):
+    has_statement = end > start + 1
+    check = CHECK.match(state.src, end, state.posMax) if has_statement else None
+    if not check:
         return False
     if not silent:
         token = state.push("claim", "span", 0)
@@ -168,21 +174,28 @@ def _footnote(state: StateInline, silent: bool) -> bool:
 def _math_block(state: StateBlock, first: int, end: int, silent: bool) -> bool:
     """Parse display math on lines of its own, so that a line that starts with + or - begins no list."""
     start = state.bMarks[first] + state.tShift[first]
-    found = state.src[start : start + 1] in "$\\" and formula_at(state.src, start, state.eMarks[end - 1])
+    if state.src[start : start + 1] not in "$\\":
+        return False
+    found = formula_at(state.src, start, state.eMarks[end - 1])
     if not found or not found.is_display or state.is_code_block(first):
         return False
     after = first + state.src.count("\n", start, found.end) + 1
     lines = state.getLines(first, after, state.blkIndent, False).strip()
-    if not (formula := formula_at(lines, 0)) or formula.end < len(lines):
+    # The formula is read again without the indent or `>` of its lines, and nothing may follow it there.
+    formula = formula_at(lines, 0)
+    if not formula or formula.end < len(lines):
         return False
     if not silent:
-        _push_formula(state, formula, lines).map, state.line = [first, after], after
+        token = _push_formula(state, formula, lines)
+        token.map = [first, after]
+        state.line = after
     return True
 
 
 def _hide_bars(state: StateCore) -> None:
     """Replace the bars in `$|x|$` and `[[key|words]]` by a placeholder, so that they end no table cell."""
-    if "|" in state.src and re.search(r"-:? *\||\| *:?-", state.src):
+    may_have_table = "|" in state.src and re.search(r"-:? *\||\| *:?-", state.src)
+    if may_have_table:
         state.src = "\n".join(map(_with_hidden_bars, state.src.split("\n")))
 
 

@@ -55,8 +55,10 @@ def citation_files(root: Path) -> list[Path]:
 
 def read_credit(root: Path) -> Credit:
     """Return the credit of the dictionary in a folder, which is empty if there is no CITATION.cff."""
-    for file in filter(os.path.lexists, citation_files(root)):
-        return parse_credit(files.read_text(file.parent, file, LIMIT_MB), os.path.relpath(file, root))
+    for file in citation_files(root):
+        if os.path.lexists(file):
+            source = files.read_text(file.parent, file, LIMIT_MB)
+            return parse_credit(source, os.path.relpath(file, root))
     return Credit()
 
 
@@ -78,8 +80,15 @@ def parse_credit(source: str, path: str = layout.CITATION) -> Credit:
     doi = re.search(DOI, " ".join(dois))
     year = re.match(r"\d{4}", _words(data, "date-released"))
     # The format requires authors, so the editors of an edited work are often listed as its authors too.
-    authors = () if set(authors) <= set(editors) else authors
-    return Credit(authors, doi[0] if doi else "", year[0] if year else "", editors, _words(data, "title"))
+    if set(authors) <= set(editors):
+        authors = ()
+    return Credit(
+        authors=authors,
+        doi=doi[0] if doi else "",
+        year=year[0] if year else "",
+        editors=editors,
+        title=_words(data, "title"),
+    )
 
 
 def _people(fields: dict[Text, Data], name: str) -> tuple[Author, ...]:
@@ -90,7 +99,10 @@ def _author(fields: dict[Text, Data]) -> Author | None:
     """Return the person or organization that an item of `authors` names, or None if it has no name."""
     if family := _words(fields, "family-names"):
         return Author(
-            family, *(_words(fields, key) for key in ("given-names", "name-particle", "name-suffix"))
+            family=family,
+            given=_words(fields, "given-names"),
+            particle=_words(fields, "name-particle"),
+            suffix=_words(fields, "name-suffix"),
         )
     name = _words(fields, "name") or _words(fields, "given-names") or _words(fields, "alias")
     return Author(name) if name else None
@@ -98,15 +110,15 @@ def _author(fields: dict[Text, Data]) -> Author | None:
 
 def _items(fields: dict[Text, Data], name: str) -> list[dict[Text, Data]]:
     """Return the mappings listed under a field, or raise `Problems` if the field holds anything else."""
+    # The field is searched for, since only the key in the mapping knows its place.
     for key, listed in fields.items():
-        if key == name and listed and not is_null(listed):
-            items = [item for item in listed if isinstance(item, dict)] if isinstance(listed, list) else []
-            if len(items) != len(listed):
-                example = "type: doi" if name == "identifiers" else "family-names: Berg"
-                raise Problems.at(
-                    key.place, f"'{name}' has to be a list whose items begin like '- {example}'"
-                )
-            return items
+        if key != name or not listed or is_null(listed):
+            continue
+        items = [item for item in listed if isinstance(item, dict)] if isinstance(listed, list) else []
+        if len(items) != len(listed):
+            example = "type: doi" if name == "identifiers" else "family-names: Berg"
+            raise Problems.at(key.place, f"'{name}' has to be a list whose items begin like '- {example}'")
+        return items
     return []
 
 

@@ -56,8 +56,13 @@ def parse_translation(path: str, source: str, original: Entry | None) -> EntryFi
         entry = Entry(files.key_of(path), place, **texts, demos=())
         return EntryFile(entry, has_draft_line="draft" in spec.given)
     # The original's other names and its abstract would be out of place beside translated words.
-    replaced = {"plural": spec.name, "synonyms": spec.name, "sort": spec.name, "abstract": spec.description}
-    translated = {name: text for name, text in texts.items() if text or replaced.get(name)}
+    superseded_by = {
+        "plural": spec.name,
+        "synonyms": spec.name,
+        "sort": spec.name,
+        "abstract": spec.description,
+    }
+    translated = {name: text for name, text in texts.items() if text or superseded_by.get(name)}
     entry = replace(original, place=place, **translated)
     if not spec.claims and (inline := {claim.check for claim in entry.claims if claim.is_inline}):
         # A claim that the translation makes in its text is not listed again in the original's words.

@@ -63,8 +63,11 @@ class Spec:
             lines = " and ".join(f"'{name}: …'" for name in needed)
             raise Problems.at(place, f"{whole} needs the lines {lines}")
         typed = {name: value for name, value in data.items() if not cls._is_absent(name, value)}
-        missing = (f"'{name}' is missing; add a line '{name}: …'" for name in needed if name not in typed)
-        values = _read_all(cls._read_field, typed.items(), (Problem(place, message) for message in missing))
+        missing = []
+        for name in needed:
+            if name not in typed:
+                missing.append(Problem(place, f"'{name}' is missing; add a line '{name}: …'"))
+        values = _read_all(cls._read_field, typed.items(), missing)
         return cls(**dict(zip(typed, values, strict=True)))
 
     @classmethod
@@ -121,11 +124,9 @@ def several(kind: FieldType[Typed], about: str = "", is_required: bool = False) 
             return (kind.read(value, name),)
         if is_required and not value:
             raise _error(name, "is empty; list at least one")
-        return tuple(
-            _read_all(
-                read_item, ((element, Text.at(_start(element) or name.place, name)) for element in value)
-            )
-        )
+        # Each item gets the field's name at the item's own line, so that an error points there.
+        named_items = ((item, Text.at(_start(item) or name.place, name)) for item in value)
+        return tuple(_read_all(read_item, named_items))
 
     def read_item(item: Data, name: Text) -> Typed:
         if isinstance(item, list):
@@ -158,7 +159,9 @@ def or_shorthand(kind: FieldType[Typed], field: str) -> FieldType[Typed]:
     """Return a field type like `kind` that also accepts plain text, as short for `{field: text}`."""
 
     def read(value: Data, name: Text) -> Typed:
-        return kind.read({Text.at(name.place, field): value} if isinstance(value, Text) else value, name)
+        if isinstance(value, Text):
+            value = {Text.at(name.place, field): value}
+        return kind.read(value, name)
 
     return FieldType(read, _allowing(kind.schema, "string"))
 
@@ -208,7 +211,12 @@ def _error(name: Text, message: str) -> Problems:
 
 def _start(item: Data) -> Place | None:
     """Return the place of the first text in a value, or None if it has none."""
-    return item.place if isinstance(item, Text) else next(map(_start, item), None)
+    if isinstance(item, Text):
+        return item.place
+    if not item:
+        return None
+    first_member = next(iter(item))
+    return _start(first_member)
 
 
 def _read_all(

@@ -66,13 +66,17 @@ class _Reader:
 
     def document(self) -> Data:
         """Return the file's only document, or an empty dict if there is none."""
-        data: Data | None = None
+        data: Data = {}
         for event in self.events:
-            if isinstance(event, yaml.NodeEvent):
-                earlier, data = data, self.node(event, depth=0) or data
-                if earlier and data is not earlier:
-                    raise Problems.at(self.place(event), "a second document begins here; remove the ---")
-        return data or {}
+            if not isinstance(event, yaml.NodeEvent):
+                continue
+            document = self.node(event, depth=0)
+            if not document:  # An empty document, as after a closing `---`, does no harm.
+                continue
+            if data and document is not data:
+                raise Problems.at(self.place(event), "a second document begins here; remove the ---")
+            data = document
+        return data
 
     def node(self, event: yaml.Event, depth: int) -> Data:
         """Return the value that starts with this event, consuming the events of its contents."""
@@ -157,11 +161,16 @@ def _split_items(items: list[Data]) -> Iterator[Problem]:
     unquoted = [item for item in items if isinstance(item, Text) and item.typed == item.typed.lstrip("'\"")]
     # An unquoted item holds no comma, so each comma in a match lies between two items.
     line = ", ".join(unquoted)
-    split = {line.count(",", 0, formula.start) for formula in find_formulas(line) if "," in formula.tex[1:]}
+    ending_in_formula = set()
+    for formula in find_formulas(line):
+        if "," in formula.tex[1:]:
+            item_index = line.count(",", 0, formula.start)
+            ending_in_formula.add(item_index)
     unclosed = [item.count("(") - item.count(")") for item in unquoted]
     last_closing = max((index for index, count in enumerate(unclosed) if count < 0), default=0)
     for index, item in enumerate(unquoted):
-        if index in split or (unclosed[index] > 0 and index < last_closing):
+        ends_in_parentheses = unclosed[index] > 0 and index < last_closing
+        if index in ending_in_formula or ends_in_parentheses:
             message = f"YAML ends this item at the comma after '{item}'; put the whole item in single quotes"
             yield Problem(item.place, message)
 
@@ -171,7 +180,8 @@ def _garbling_escapes(text: Text) -> Iterator[Problem]:
 
     In double quotes `\theta` is a tab and "heta", and `\nabla` a new line and "abla".
     """
-    in_math, is_deliberate = False, bool(DELIBERATE_ESCAPE.search(text.typed))
+    in_math = False
+    is_deliberate = bool(DELIBERATE_ESCAPE.search(text.typed))
     for match in ESCAPE_OR_DOLLAR.finditer(text.typed):
         found = match[0]
         if found == "$":
@@ -188,17 +198,23 @@ def _garbling_escapes(text: Text) -> Iterator[Problem]:
 def _is_meant_as_typed(escape: re.Match[str], in_math: bool, is_deliberate: bool) -> bool:
     """Return whether a backslash more likely starts a TeX command or a folder's name than a YAML escape."""
     found = escape[0]
-    if NEVER_TEX.match(found) or (found[1] == "n" and not in_math):
+    may_be_line_break = found[1] == "n"
+    if NEVER_TEX.match(found) or (may_be_line_break and not in_math):
         return False
     before = ESCAPED_BREAK.sub("", escape.string[max(escape.start() - 80, 0) : escape.start()])
-    if found[1] == "n" and before.endswith(("$$", "\\" * 4)) and DOLLARS_ON_NEW_LINE.search(escape.string):
+    follows_dollars_or_row = before.endswith(("$$", "\\" * 4))
+    if may_be_line_break and follows_dollars_or_row and DOLLARS_ON_NEW_LINE.search(escape.string):
         return False  # The formula is laid out in lines, and this line may well start with "u" or "e".
     if len(found) > 2 and found[1:] in _tex_commands():
         return True
     if in_math:  # Here any other word can be a macro of the dictionary.
-        return not (is_deliberate and (found[1] in "nt_ " or found == r"\r"))
+        may_be_white_space = found[1] in "nt_ " or found == r"\r"
+        return not (is_deliberate and may_be_white_space)
+    if is_deliberate:
+        return False
     follows_drive = re.fullmatch(r"\W[A-Z]:", before[-3:])
-    return not is_deliberate and bool(follows_drive or re.match(r"\\[abefv][a-zA-Z]|\\r[a-z]", found))
+    is_rare_escape_in_word = re.match(r"\\[abefv][a-zA-Z]|\\r[a-z]", found)
+    return bool(follows_drive or is_rare_escape_in_word)
 
 
 @cache
@@ -217,6 +233,7 @@ def _explain(error: yaml.MarkedYAMLError, path: str, source: str) -> Problem:
     """Return a problem that explains a YAML error by the typing mistake that usually causes it."""
     description = f"{error.context} {error.problem}"
     unfinished = "end of stream" in description or "simple key" in description or "flow" in description
+    # The mistake in something unfinished is where it starts, and not where the parser gave up.
     mark = error.context_mark if unfinished and error.context_mark else error.problem_mark
     number = mark.line if mark else 0
     line = source.split("\n")[number] if number <= source.count("\n") else ""

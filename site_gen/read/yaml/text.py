@@ -21,7 +21,8 @@ class Text(str):
     def at(cls, place: Place, value: str, typed: str | None = None) -> "Text":
         """Return a `Text` that starts at `place`. Its source text `typed` defaults to the value."""
         text = cls(value)
-        text.place, text.typed = place, value if typed is None else typed
+        text.place = place
+        text.typed = value if typed is None else typed
         return text
 
     def place_of(self, offset: int) -> Place:
@@ -29,11 +30,12 @@ class Text(str):
 
         YAML folds lines, so the line is found by looking for the next word in the source text.
         """
-        starts, lines = _words(self, self.typed)
-        index = bisect_left(starts, offset)
-        if index == len(starts):
+        word_starts, breaks_before = _words(self, self.typed)
+        next_word = bisect_left(word_starts, offset)
+        if next_word == len(word_starts):
             return self.place
-        breaks = lines[index] - self.count("\n", offset, starts[index])
+        breaks_up_to_word = self.count("\n", offset, word_starts[next_word])
+        breaks = breaks_before[next_word] - breaks_up_to_word
         return Place(self.place.path, self.place.line + max(breaks, 0))
 
 
@@ -41,14 +43,18 @@ class Text(str):
 def _words(text: str, typed: str) -> tuple[list[int], list[int]]:
     """Return the offset of each word in the text, and how many line breaks were typed before each."""
     if typed.startswith('"'):
+        # The n of an escaped line break would otherwise join the next word.
         typed = re.sub(r"\\[\\n]", " ", typed)
     typed_on: dict[str, deque[int]] = defaultdict(deque)
     for number, line in enumerate(typed.split("\n")):
         for word in WORD.findall(line):
             typed_on[word].append(number)
-    starts, lines, number = [], [], 0
+    starts, lines = [], []
+    number = 0
     for found in WORD.finditer(text):
-        number = typed_on[found[0]].popleft() if typed_on[found[0]] else number
+        # A word that was typed in another form, as with an escape, keeps the line of the word before it.
+        if unused_lines := typed_on[found[0]]:
+            number = unused_lines.popleft()
         starts.append(found.start())
         lines.append(number)
     return starts, lines

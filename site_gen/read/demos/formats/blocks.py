@@ -81,6 +81,7 @@ def blocks_between(markers: list[Marker], listing: SourceLines, captions: dict[s
     last_lines = list(listing.statements)
     for number, (marker, end) in enumerate(zip(markers, ends, strict=True)):
         body = listing.typed_text(range(marker.lines.stop, end))
+        # The block has the statements whose last lines lie between its marker and the next.
         inside = last_lines[bisect_left(last_lines, marker.lines.stop) : bisect_left(last_lines, end)]
         statements = range(0)
         has_value = False
@@ -126,5 +127,7 @@ def _heading(marker: Marker) -> str:
     """
     if marker.words or not marker.is_tag:
         return marker.words
-    words = " ".join(re.findall(r"[^\W_]+", re.sub(r"\b[BP](?:-|\d+[a-z]?\b)", " ", marker.name or "")))
-    return words[:1].upper() + words[1:] if re.search(r"[^\W\d]{2}", words) else ""
+    without_prefix = re.sub(r"\b[BP](?:-|\d+[a-z]?\b)", " ", marker.name or "")
+    words = " ".join(re.findall(r"[^\W_]+", without_prefix))
+    has_a_word = re.search(r"[^\W\d]{2}", words)
+    return words[:1].upper() + words[1:] if has_a_word else ""

@@ -70,12 +70,14 @@ class ConvertedCode:
         lines = list(filter(None, map(self._without_setup, _transformed(typed, places))))
         code = "\n".join(line.python for line in lines)
         if not code.strip():
-            del self.lines[start:]
+            del self.lines[start:]  # A `%%time` or `%%capture` with no code below it is dropped too.
         # In the whole script, an open bracket would be blamed on a later cell.
         if error := syntax_error(code):
             if not may_raise:
-                place = lines[min(getattr(error, "lineno", 0) or 1, len(lines)) - 1].place
+                error_line = getattr(error, "lineno", 0) or 1
+                place = lines[min(error_line, len(lines)) - 1].place
                 self.problems.append(Problem(place, f"SyntaxError: {getattr(error, 'msg', error)}"))
+            # Inside `exec`, the error is raised when the cell runs, and the script as a whole still parses.
             lines = [ConvertedLine(f"exec({code!r})", places[0], "\n".join(typed))]
         self.lines += lines
 
@@ -112,12 +114,17 @@ class ConvertedCode:
 
 def magic_in(line: str) -> str:
     """Return the magic, with the rest of its cell, that a line's `get_ipython()` call stands for, or ""."""
-    if call := re.match(r"\s*get_ipython\(\)\.(magic|run_line_magic|run_cell_magic|system)(?=\()", line):
-        with suppress(*NOT_PYTHON, TypeError):
-            arguments = ast.literal_eval(line[call.end() :])
-            parts = [arguments] if isinstance(arguments, str) else list(arguments)
-            sign = {"system": "!", "run_cell_magic": "%%"}.get(call[1], "%")
-            return "\n".join([sign + " ".join(parts[:2]).strip(), *parts[2:]])
+    call = re.match(r"\s*get_ipython\(\)\.(magic|run_line_magic|run_cell_magic|system)(?=\()", line)
+    if not call:
+        return ""
+    method = call[1]
+    sign = {"system": "!", "run_cell_magic": "%%"}.get(method, "%")
+    with suppress(*NOT_PYTHON, TypeError):
+        arguments = ast.literal_eval(line[call.end() :])
+        parts = [arguments] if isinstance(arguments, str) else list(arguments)
+        name_and_options, cell_body = parts[:2], parts[2:]
+        first_line = sign + " ".join(name_and_options).strip()
+        return "\n".join([first_line, *cell_body])
     return ""
 
 
@@ -126,16 +133,19 @@ def _transformed(typed: list[str], places: list[Place]) -> list[ConvertedLine]:
     if not places:
         return []
     cell = dedent("\n".join(typed))
-    typed, python = cell.split("\n"), cell.split("\n")
+    typed = cell.split("\n")
+    python = list(typed)
     cell = cell.rstrip("\n")  # The blank lines between two cells are no part of a `%%writefile`.
     if syntax_error(cell):
         from IPython.core.inputtransformer2 import TransformerManager  # IPython is slow to load.
 
         transform = TransformerManager().transform_cell  # type: ignore[no-untyped-call]
         with suppress(*NOT_PYTHON, RuntimeError):  # The caller reports a cell that is still no Python.
-            if syntax_error(transformed := transform(cell)):
+            transformed = transform(cell)
+            if syntax_error(transformed):
                 transformed = transform(AUTOMAGIC.sub("%", cell))
-            python = transformed.rstrip("\n").split("\n") + typed[cell.count("\n") + 1 :]
+            closing_blank_lines = typed[cell.count("\n") + 1 :]
+            python = transformed.rstrip("\n").split("\n") + closing_blank_lines
     return _aligned(python, places, typed)
 
 

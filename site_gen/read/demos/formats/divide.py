@@ -48,11 +48,15 @@ def _layout(listing: SourceLines, is_ipynb: bool, style: str | None) -> ScriptLa
     """Return a script's docstring and blocks, with their text cells as they were typed."""
     header = jupytext.header_lines(listing.lines.items())
     first_lines = [line for line in (1, 2) if FIRST_LINES.match(listing.comments.get(line, ""))]
-    opening = next(iter(listing.statements), 0)
+    first_statement_end = next(iter(listing.statements), 0)
     listing = listing.without([*first_lines, *header])
-    found, listing = _claim(jupytext.without_metadata(listing) if header else listing, percent.text_cells)
+    if header:
+        listing = jupytext.without_metadata(listing)
+    found, listing = _claim(listing, percent.text_cells)
     # The first string is no docstring if it is a Markdown cell, or the value of a notebook's cell.
-    text, listing = ("", listing) if is_ipynb else _claim_docstring(listing, opening)
+    text = ""
+    if not is_ipynb:
+        text, listing = _claim_docstring(listing, first_statement_end)
 
     is_exported = not is_ipynb and any(map(exported.PROMPT.fullmatch, listing.comments.values()))
     is_jupyters = is_ipynb or bool(header) or is_exported
@@ -60,8 +64,10 @@ def _layout(listing: SourceLines, is_ipynb: bool, style: str | None) -> ScriptLa
         return _gallery(listing, found, docstring)
 
     docstring = parse_docstring(text)
-    prompts, listing = _claim(listing, exported.cells) if is_exported else ([], listing)
-    found += prompts + markers.cells_and_tags(listing.comments, docstring.captions)
+    if is_exported:
+        prompts, listing = _claim(listing, exported.cells)
+        found += prompts
+    found += markers.cells_and_tags(listing.comments, docstring.captions)
     if header and not found and style != "script":
         found, listing = _claim(listing, jupytext.light_cells, unshown=jupytext.light_cell_ends(listing))
     blocks = tuple(blocks_between(found or markers.titles(listing.comments), listing, docstring.captions))

@@ -24,14 +24,17 @@ def _markdown_above(listing: SourceLines, previous: int, end: int) -> range:
 
     A code cell ends in two blank lines, and the comments from there to the next prompt are Markdown cells.
     """
-    start = line = end
+    start = end
     blanks = 0
-    while (line := line - 1) > previous and blanks < 2:
+    for line in reversed(range(previous + 1, end)):
+        if blanks == 2:
+            break
         if line in listing.comments:
             start, blanks = line, 0
         elif listing.is_blank(line):
             blanks += 1
         elif line in listing.lines:
             return range(0)
+    # Comments that follow a prompt directly are the content of its code cell.
     is_code_cell = previous and all(map(listing.is_blank, range(previous + 1, start)))
     return range(0) if is_code_cell else range(start, end)

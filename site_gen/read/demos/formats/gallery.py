@@ -27,7 +27,8 @@ def docstring(text: str) -> Docstring | None:
     if not match or not match["title"].strip() or has_blocks_section(text):
         return None
     paragraphs = (part for part in text[match.end() :].split("\n\n") if re.match(r"\n*\w", part))
-    summary = tuple(Paragraph(_plain(unwrap(part)), preformatted=False) for part in paragraphs)[:1]
+    plain_paragraphs = [Paragraph(_plain(unwrap(part)), preformatted=False) for part in paragraphs]
+    summary = tuple(plain_paragraphs[:1])
     return Docstring(_plain(match["title"].strip()), summary, {}, Note(text, 1, is_rst=True))
 
 
@@ -98,7 +99,9 @@ def shown_name(role: str, text: str) -> str:
         return text.rpartition("/")[2].replace("_", " ")
     if role == "ref":
         return re.sub("[_-]+", " ", re.sub(r"^sphx_glr_(?:.*?_plot_)?|\.py$", "", text))
-    return text.rpartition(".")[2].lstrip("~") if text[:1] == "~" else re.sub(r"^!?(?:\.(?=\w))?", "", text)
+    if text.startswith("~"):
+        return text.rpartition(".")[2].lstrip("~")
+    return re.sub(r"^!?(?:\.(?=\w))?", "", text)
 
 
 def _plain(line: str) -> str:

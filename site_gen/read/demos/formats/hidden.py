@@ -125,7 +125,8 @@ class Document:
             if token.type == "div_fence":
                 if self.is_hiding:
                     _blank(lines, range(hidden_from, end))
-                if self._open_or_close(token.info).is_conditional:
+                div = self._open_or_close(token.info)
+                if div.is_conditional:
                     lines[start] = ""
                 hidden_from = end
             elif not self.is_hiding:
@@ -193,6 +194,7 @@ class Document:
         holds: dict[tuple[str, str], bool] = defaultdict(bool)
         for word, subject, value in CONDITION.findall(attributes):
             holds[word, subject] |= self._holds(subject, value)
+        # A "when" is met if it holds, and an "unless" if it does not.
         is_met = all(does_hold == (word == "when") for (word, _), does_hold in holds.items())
         return is_met if conditional["kind"] == "hidden" else not is_met
 

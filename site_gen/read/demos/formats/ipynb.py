@@ -108,5 +108,10 @@ def _source(cell: Any) -> str:
 def _attachments(cell: Any) -> Iterator[tuple[str, tuple[str, bytes]]]:
     """Yield the name of each of a cell's attachments, with its MIME type and content."""
     for name, bundle in (cell.get("attachments") or {}).items():
-        for kind, data in list(bundle.items())[:1]:
-            yield name, (kind, data.encode() if data.lstrip().startswith("<") else base64.b64decode(data))
+        forms = list(bundle.items())
+        if not forms:
+            continue
+        mime_type, data = forms[0]
+        is_markup = data.lstrip().startswith("<")  # An SVG picture can be stored as text.
+        content = data.encode() if is_markup else base64.b64decode(data)
+        yield name, (mime_type, content)

@@ -46,7 +46,8 @@ def header_lines(lines: Iterable[tuple[int, str]]) -> range:
             if opening and is_jupytexts:
                 return range(opening, number + 1)
             opening = number
-        is_jupytexts |= bool(opening) and line.rstrip() in ("# jupyter:", "# jupytext:")
+        if opening and line.rstrip() in ("# jupyter:", "# jupytext:"):
+            is_jupytexts = True
     return range(0)
 
 
@@ -55,7 +56,10 @@ def marker_options(metadata: Mapping[str, Any]) -> str:
     alt = metadata.get("alt") or metadata.get("fig-alt")
     with suppress(LookupError, TypeError):
         alt = alt or metadata["mystnb"]["image"]["alt"]
-    return f"tags={json.dumps(metadata.get('tags') or [])}" + (f" alt={json.dumps(alt)}" if alt else "")
+    options = f"tags={json.dumps(metadata.get('tags') or [])}"
+    if alt:
+        options += f" alt={json.dumps(alt)}"
+    return options
 
 
 def restored_cell(marker: str, lines: list[str]) -> RestoredCell | None:
@@ -84,7 +88,9 @@ def restored_cell(marker: str, lines: list[str]) -> RestoredCell | None:
     if cell.cell_type == "raw":
         tags += ["skip-execution", "remove-cell"]
     options = marker_options({**metadata, "tags": tags})
-    return RestoredCell(f"{title} {options}", cell.source.split("\n"), cell.source != content)
+    # `set_main_and_cell_language` puts a line such as `%%bash` above a cell in another language.
+    has_magic_line = cell.source != content
+    return RestoredCell(f"{title} {options}", cell.source.split("\n"), has_magic_line)
 
 
 def without_metadata(listing: SourceLines) -> SourceLines:
@@ -125,8 +131,10 @@ def read_light_format(lines: list[str]) -> Iterator[tuple[Any, range]]:
     """Yield each cell that Jupytext finds in the lines of a light script, with the indexes of its lines."""
     from jupytext.cell_reader import LightScriptCellReader
 
+    if len(lines) > MOST_LIGHT_LINES:
+        return
     start = 0
-    while start < len(lines) <= MOST_LIGHT_LINES:
+    while start < len(lines):
         if not lines[start].strip():
             start += 1
             continue

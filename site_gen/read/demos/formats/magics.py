@@ -3,7 +3,7 @@
 import ast
 import re
 from dataclasses import dataclass, field
-from itertools import chain, pairwise
+from itertools import pairwise
 
 from site_gen.problems import Place, Problem
 from site_gen.read.demos.block import SKIPPED, lines_of
@@ -53,11 +53,19 @@ class ConvertedScript(ConvertedCode):
     def hoist_future_imports(self) -> None:
         """Move each `from __future__` import to the top, where a script has to have it."""
         source = "\n".join(line.python for line in self.lines)
-        if "__future__" in source and not syntax_error(source):
-            imports = (node for node in ast.parse(source).body if getattr(node, "module", "") == "__future__")
-            numbers = set(chain.from_iterable(map(lines_of, imports)))
-            ordered = sorted(enumerate(self.lines, start=1), key=lambda pair: pair[0] not in numbers)
-            self.lines = [line for _, line in ordered]
+        if "__future__" not in source or syntax_error(source):
+            return
+        import_numbers: set[int] = set()
+        for node in ast.parse(source).body:
+            if isinstance(node, ast.ImportFrom) and node.module == "__future__":
+                import_numbers.update(lines_of(node))
+        imports, others = [], []
+        for number, line in enumerate(self.lines, start=1):
+            if number in import_numbers:
+                imports.append(line)
+            else:
+                others.append(line)
+        self.lines = imports + others
 
 
 def from_script(path: str, source: str, is_jupytexts: bool, front_matter: quarto.Options) -> ConvertedScript:
@@ -103,7 +111,7 @@ def _add_jupytext_cell(converted: ConvertedScript, marker: str, cell: list[str],
         _add_script_cell(converted, marker, cell, _uncommented(cell), places)
         return
     converted.add(restored.marker, places[0])
-    first = 0 if restored.has_magic_line else 1
+    first = 0 if restored.has_magic_line else 1  # A line such as `%%bash` has the place of the marker.
     last = len(places) - 1
     line_places = [places[min(first + index, last)] for index in range(len(restored.lines))]
     converted.add_cell(restored.lines, line_places, Tags.in_marker(restored.marker))
@@ -140,8 +148,10 @@ def _uncommented(lines: list[str]) -> list[str]:
     first = is_code.index(True)
     restored: list[str] = []
     for index, (old, new) in enumerate(zip(lines, uncomment_magic(list(lines)), strict=True)):
-        is_continued = index and restored[-1] != lines[index - 1] and restored[-1].endswith("\\")
-        is_magic = COMMENTED_MAGIC.match(old) and (index == first or not new.startswith("%%"))
+        follows_magic = index > 0 and restored[-1] != lines[index - 1]
+        is_continued = follows_magic and restored[-1].endswith("\\")
+        is_misplaced_cell_magic = new.startswith("%%") and index != first
+        is_magic = COMMENTED_MAGIC.match(old) and not is_misplaced_cell_magic
         restored.append(new if is_magic or is_continued else old)
     return restored
 
@@ -151,4 +161,7 @@ def _unexported(line: str) -> str:
     magic = magic_in(line)
     # Any other cell magic would take in the Markdown comments below it.
     is_typable = magic and not re.match(r"%%(?!(?:time|capture)\b)", magic)
-    return line.removesuffix(line.lstrip()) + magic if is_typable else line
+    if not is_typable:
+        return line
+    indent = line.removesuffix(line.lstrip())
+    return indent + magic

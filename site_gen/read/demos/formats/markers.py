@@ -33,7 +33,11 @@ MarkerParser = Callable[[str, bool], Marker | None]
 
 def cells_and_tags(comments: Mapping[int, str], listed_tags: Collection[str]) -> list[Marker]:
     """Return the `# %%` and `# [tag]` markers. `listed_tags` are the tags that the docstring lists."""
-    return list(_scan(comments, lambda comment, _: cell(comment, listed_tags) or tag(comment, listed_tags)))
+
+    def cell_or_tag(comment: str, _is_boxed: bool) -> Marker | None:
+        return cell(comment, listed_tags) or tag(comment, listed_tags)
+
+    return list(_scan(comments, cell_or_tag))
 
 
 def titles(comments: Mapping[int, str]) -> list[Marker]:
@@ -72,20 +76,23 @@ def _scan(comments: Mapping[int, str], read: MarkerParser) -> Iterator[Marker]:
     for line, comment in comments.items():
         if line <= taken or is_rule(line):
             continue
-        opened = is_rule(line - 1) and line - 1 > taken
+        opens_box = is_rule(line - 1) and line - 1 > taken
         end = line + 1
-        while opened and end in comments and not is_rule(end) and not CELL.fullmatch(comments[end]):
+        while opens_box and end in comments and not is_rule(end) and not CELL.fullmatch(comments[end]):
             end += 1
-        if marker := read(comment, opened and is_rule(end)):
+        is_boxed = opens_box and is_rule(end)
+        if marker := read(comment, is_boxed):
+            first = line - 1 if opens_box else line
             taken = end if is_rule(end) else line
-            more = [_bare(comments[inner]) for inner in range(line + 1, taken)]
-            words = unwrap("\n".join([marker.words, *more]))
-            yield replace(marker, words=words, lines=range(line - opened, taken + 1))
+            further_lines = [_bare(comments[inner]) for inner in range(line + 1, taken)]
+            words = unwrap("\n".join([marker.words, *further_lines]))
+            yield replace(marker, words=words, lines=range(first, taken + 1))
 
 
 def _title(comment: str, boxed: bool) -> Marker | None:
     """Return the marker for a comment with bars at both ends, or one that is `boxed` by rules, or None."""
     start = TITLE_START.match(comment)
+    # The line is reversed, since a search for bars at its end would take quadratic time.
     end = TITLE_END.match(comment[::-1])
     title = comment[start.end() : -end.end()].strip() if start and end else ""
     if not re.search(r"\w", title):
@@ -96,6 +103,7 @@ def _title(comment: str, boxed: bool) -> Marker | None:
 def _bare(comment: str) -> str:
     """Return a comment's words, without the # and any bars at either end."""
     opening = OPENING_BARS.match(comment)
+    # The line is reversed, since a search for bars at its end would take quadratic time.
     closing = CLOSING_BARS.match(comment[::-1])
     start = opening.end() if opening else 0
     end = -closing.end() if closing else None

@@ -24,7 +24,8 @@ def text_cells(listing: SourceLines) -> Iterator[Marker]:
     }
     for line, comment in listing.comments.items():
         kind = markers.TEXT_CELL.search(comment)
-        if not (kind and (marker := markers.cell(comment))):
+        marker = markers.cell(comment) if kind else None
+        if not kind or not marker:
             continue
         first = line + 1
         while listing.is_blank(first):

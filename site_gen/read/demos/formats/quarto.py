@@ -43,7 +43,7 @@ def cell_options(lines: Iterable[str], line: int = 1) -> tuple[Options, int]:
     for text in lines:
         if prefix := OPTION_PREFIX.match(text):
             yaml_lines.append(text[prefix.end() :])
-        elif text.strip() or any(yaml_lines):
+        elif text.strip() or any(yaml_lines):  # Code ends the options, and so does a blank line below them.
             break
         else:
             yaml_lines.append("")
@@ -84,7 +84,7 @@ def script_front_matter(lines: list[str], header: range) -> Options:
 
 
 def cell_defaults(fields: Options) -> Options:
-    """Return the options that front matter sets for every cell. Those for the format `html` come first."""
+    """Return the options that front matter sets for every cell. Those for the format `html` win."""
     defaults = {}
     for path in ("", "execute", "format.html", "format.html.execute"):
         section = field_at(fields, path)
