@@ -37,11 +37,11 @@ def assignment_of(name: str, block: range, variables: Variables) -> Assignment |
     replacing = [node for node in in_block if _always_runs(node, code) and _replaces(node, name)]
     since = code.end(replacing[-1]) if replacing else 0
     later_calls = _calls_in(block, since, code)
-    if any(callee_name(call) in HIDDEN_WRITERS for call in later_calls) or _has_star_import(
-        block, since, code
-    ):
+    has_hidden_writer = any(callee_name(call) in HIDDEN_WRITERS for call in later_calls)
+    if has_hidden_writer or _has_star_import(block, since, code):
         return None
     chosen = [node for node in in_block if code.end(node) >= since]
+    # A function can have assigned the value if a call follows, or if nothing in the block did.
     if later_calls or not chosen:
         chosen += in_functions
     if not chosen:

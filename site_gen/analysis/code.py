@@ -123,7 +123,7 @@ def is_simple(node: ast.AST) -> bool:
 def walk_scope(node: ast.AST) -> Iterator[ast.AST]:
     """Yield a node and its descendants, as `ast.walk` does, but skip nested functions."""
     nodes = [node]
-    for current in nodes:
+    for current in nodes:  # The list grows during the loop, and so serves as a queue.
         yield current
         nodes += (child for child in ast.iter_child_nodes(current) if not isinstance(child, Function))
 
@@ -160,6 +160,7 @@ def parameters_given(function: Function, call: ast.Call) -> dict[ast.arg, ast.ex
         return {}
     signature = function.args
     positional = signature.posonlyargs + signature.args
+    # The defaults belong to the last parameters.
     given = dict(zip(reversed(positional), reversed(signature.defaults), strict=False))
     for parameter, default in zip(signature.kwonlyargs, signature.kw_defaults, strict=True):
         if default:
@@ -167,7 +168,8 @@ def parameters_given(function: Function, call: ast.Call) -> dict[ast.arg, ast.ex
 
     is_method_call = isinstance(call.func, ast.Attribute)
     has_self = is_method_call and bool(positional) and positional[0].arg in ("self", "cls")
-    given.update(zip(positional[1:] if has_self else positional, call.args, strict=False))
+    filled_by_position = positional[1:] if has_self else positional
+    given.update(zip(filled_by_position, call.args, strict=False))
     by_name = {keyword.arg: keyword.value for keyword in call.keywords}
     for parameter in positional + signature.kwonlyargs:
         if parameter.arg in by_name:

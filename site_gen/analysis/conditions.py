@@ -59,14 +59,16 @@ class Conditions:
     @cached_property
     def _patterns(self) -> list[tuple[ast.AST, re.Pattern[str]]]:
         """Each string that could name a check, with a pattern for such names. The longest come first."""
-        patterns = []
+        patterns: dict[ast.AST, re.Pattern[str]] = {}
         for node in self.code.nodes:
-            if isinstance(self.code.parent.get(node), ast.JoinedStr):
+            is_part_of_f_string = isinstance(self.code.parent.get(node), ast.JoinedStr)
+            if is_part_of_f_string:
                 continue
             pattern = _pattern_of(node)
             if pattern:
-                patterns.append((node, pattern))
-        return sorted(patterns, key=lambda pair: -len(pair[1].pattern))
+                patterns[node] = pattern
+        longest_first = sorted(patterns, key=lambda node: len(patterns[node].pattern), reverse=True)
+        return [(node, patterns[node]) for node in longest_first]
 
     def _find_holders(self, *names: ast.AST) -> set[ast.AST]:
         """Return all nodes that contain one of these strings."""
@@ -92,26 +94,30 @@ class Conditions:
         statements = [self._statement_at(line, holders) for line in check.lines]
         line = next((statement.lineno for statement in statements if statement in holders), check.line)
         calls = self._running(check.lines, holders)
+        # A function that is passed the check's name is a helper for printing checks.
         helpers = [
             function for function, call in calls.items() if set(names).intersection(arguments_of(call))
         ]
         inliner = Inliner(self._constants, helpers)
         choice = self._marks.choice_in(statements[-1], calls) if statements else MarkChoice(set())
-        guards = [] if choice.marks else statements[-1:]
+        printing = statements[-1:]  # This is empty if another program printed the check.
+        guards = [] if choice.marks else list(printing)
 
         tests: list[ast.AST] = []
         prints_one_mark = len(choice.marks) == 1
         if not prints_one_mark:
             tests = [inliner.inlined(test, test_calls) for test, test_calls in choice.tests.items()]
-            stored = next(self._beside(names), None) if all(map(_is_passed_on, tests)) else None
+            only_passes_on = all(map(_is_passed_on, tests))
+            stored = next(self._beside(names), None) if only_passes_on else None
             if stored:
                 inliner.parts.clear()
                 tests = [inliner.inlined(stored, {})]
                 line = stored.lineno
             elif not tests:  # We cannot tell what chooses the mark, so the whole statement is the condition.
-                tests = [inliner.inlined(statement, {}) for statement in statements[-1:]]
+                tests = [inliner.inlined(statement, {}) for statement in printing]
                 return self._condition(line, tests, inliner, guards, can_vary=True)
 
+        # While the tests cannot fail, the condition may lie in the guards, from the innermost call outwards.
         for statement in reversed(statements):
             if self._can_vary(tests):
                 break

@@ -55,7 +55,10 @@ class Constants:
         """Return the truth value of an `and` or an `or`."""
         truths = [self.truth(part) for part in node.values]
         decisive = isinstance(node.op, ast.Or)  # One operand with this truth value decides the whole.
-        if decisive in truths or any(self._negates(*pair) for pair in product(node.values, repeat=2)):
+        if decisive in truths:
+            return decisive
+        has_opposites = any(self._negates(one, other) for one, other in product(node.values, repeat=2))
+        if has_opposites:  # One operand of `x or not x` is sure to be decisive.
             return decisive
         if COMPUTED in truths:
             return COMPUTED
@@ -118,7 +121,7 @@ class Constants:
             case ast.BinOp(left, sign, right):
                 return _applied(sign, self.value(left), self.value(right))
             case ast.Compare(left, [comparison], [right]) if are_same(left, right, self.variables):
-                return _applied(comparison, 0, 0)
+                return _applied(comparison, 0, 0)  # Any two equal values give the same answer.
             case ast.Compare(left, [comparison], [right]):
                 return _applied(comparison, self.value(left), self.value(right))
         return COMPUTED
@@ -133,6 +136,7 @@ class Constants:
     def _of_name(self, name: ast.Name) -> Any:
         """Return the constant value of a variable where it is read, or else UNKNOWN_CONSTANT or COMPUTED."""
         values = [write.value for write in self.variables.sources(name)]
+        # A container can be changed in place, so its assignment alone does not tell its value.
         if not any(map(_holds_container, values)):
             return self._follow(name, values, self._of_assigned)
         if len(values) == 1 and self._is_never_changed(name, values[0]):
@@ -159,12 +163,15 @@ class Constants:
 
         The answer is cached under `start`. A None among the values stands for an unknown one.
         """
-        if start not in self._followed and self._depth < DEPTH and None not in values:
-            self._followed[start] = COMPUTED  # A circular definition finds this placeholder.
-            self._depth += 1
-            self._followed[start] = _agreed([judge(value) for value in values if value])
-            self._depth -= 1
-        return self._followed.get(start, COMPUTED)
+        if start in self._followed:
+            return self._followed[start]
+        if self._depth >= DEPTH or None in values:
+            return COMPUTED
+        self._followed[start] = COMPUTED  # A circular definition finds this placeholder.
+        self._depth += 1
+        self._followed[start] = _agreed([judge(value) for value in values if value])
+        self._depth -= 1
+        return self._followed[start]
 
     def _is_never_changed(self, name: ast.Name, value: ast.expr | None) -> bool:
         """Return whether a value is a list or set of constants that nothing can change through `name`."""
@@ -173,7 +180,8 @@ class Constants:
         if not all(isinstance(item, ast.Constant) for item in value.elts):
             return False
         targets = getattr(self.code.parent[value], "targets", ())
-        return len(targets) < 2 and self._is_only_read(name.id)
+        has_second_name = len(targets) > 1  # After `a = b = [1]`, the list can be changed through either.
+        return not has_second_name and self._is_only_read(name.id)
 
     def _has_only_harmless_readers(self, name: str) -> bool:
         """Return whether a name is only compared, indexed, printed or passed to pure functions."""

@@ -54,14 +54,14 @@ class Flow:
     def _behind_name(self, name: ast.Name) -> Steps:
         """Return each step that a name's value depends on, with its shortest distance from the name."""
         steps: Steps = {}
-        order = count()
+        order = count()  # This breaks ties in the queue, since nodes cannot be compared.
         queue: list[tuple[int, int, ast.AST]] = [(0, next(order), name)]
         while queue:
             distance, _, step = heappop(queue)
             if step not in steps:
                 steps[step] = distance
-                for earlier, more in self._feeding(step):
-                    heappush(queue, (distance + more, next(order), earlier))
+                for earlier, gap in self._feeding(step):
+                    heappush(queue, (distance + gap, next(order), earlier))
         del steps[name]
         return steps
 
@@ -123,7 +123,8 @@ class Flow:
             return
         for jump in walk_scope(node):
             if isinstance(jump, ast.Break | ast.Continue | ast.Return):
-                yield from self.code.tests_around(jump)[:1]
+                tests_from_innermost = self.code.tests_around(jump)
+                yield from tests_from_innermost[:1]
 
     def _step_with(self, call: ast.Call) -> ast.AST:
         """Return the simple statement that contains a call, or else the call itself."""
@@ -137,4 +138,5 @@ def _steps_inside(definition: ast.AST) -> Iterator[tuple[ast.AST, int]]:
         if isinstance(statement, ast.Expr) and callee_name(statement.value) == "print":
             continue
         gives_result = any(isinstance(part, ast.Return | ast.Yield) for part in walk_scope(statement))
-        yield statement, 1 if gives_result else 1 + UNSURE
+        distance = 1 if gives_result else 1 + UNSURE
+        yield statement, distance

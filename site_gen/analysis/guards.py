@@ -60,7 +60,7 @@ class Guards:
         if tests or not isinstance(parent, ast.If | ast.With | ast.For):
             return tests
         # Under an `if` of its own a check can go missing, which is enough to break a claim.
-        if isinstance(parent, ast.If) and len(block) == 1 and "__name__" not in ast.dump(parent.test):
+        if isinstance(parent, ast.If) and len(block) == 1 and not _tests_module_name(parent):
             return self.before(parent, calls) | {parent.test: calls}
         return self.before(parent, calls)
 
@@ -82,10 +82,9 @@ class Guards:
                 return {test: calls}
             case ast.With([item], body) if "raises" in callee_name(item.context_expr).lower():
                 return dict.fromkeys(body, calls)
-            case ast.Expr(ast.Call() as call) | ast.Assign(value=ast.Call() as call) if self.variables.callee(
-                call
+            case ast.Expr(ast.Call() as call) | ast.Assign(value=ast.Call() as call) if (
+                function := self.variables.callee(call)
             ):
-                function = self.variables.callee(call)
                 if isinstance(function, ast.FunctionDef) and function not in calls:
                     return self._asserted(function.body, calls | {function: call})
             case ast.Expr(ast.Call() as call) if self._may_assert(call):
@@ -143,6 +142,11 @@ class Guards:
             if any(write.node is earlier for write in self.variables.sources(name)):
                 return True
         return False
+
+
+def _tests_module_name(statement: ast.If) -> bool:
+    """Return whether an `if` tests `__name__`, as `if __name__ == "__main__"` does."""
+    return "__name__" in ast.dump(statement.test)
 
 
 def _modules_behind(name: str, statement: ast.AST) -> list[str]:

@@ -72,13 +72,15 @@ class Inliner:
 
     def _for_name(self, name: ast.Name, calls: Calls, role: Role) -> ast.AST:
         """Return the inlined value of a name if that belongs to the condition, or else the name."""
-        if argument := self.variables.argument_for(name, calls):
-            return self.inlined(*argument, name.id, role)
+        if passed := self.variables.argument_for(name, calls):
+            argument, outer_calls = passed
+            return self.inlined(argument, outer_calls, name.id, role)
         value = self.variables.value(name)
         scope, _ = self.variables.of(name)
         is_constant = isinstance(value, ast.Constant | ast.UnaryOp) and is_literal(value)
         is_bound = role == "bound" and is_constant
         belongs = role == "truth" or is_bound or scope in self.helpers
+        # A value that contains the name itself, as in a loop's `ok = ok and x`, would be inlined for ever.
         if belongs and value and value not in self.code.ancestors(name):
             return self.inlined(value, calls, name.id, role)
         if role == "truth":
@@ -90,7 +92,8 @@ class Inliner:
         for write in self.variables.sources(name):
             if is_simple(write.node):
                 tests = self.code.tests_around(write.node, apart_from=name)
-                self.parts |= dict.fromkeys([*tests[:1], write.node], "")
+                innermost_test = tests[:1]
+                self.parts |= dict.fromkeys([*innermost_test, write.node], "")
 
     def _for_question(self, call: ast.Call, calls: Calls) -> ast.AST | None:
         """Return the inlined result of a call of a short boolean helper, or None for any other call.
@@ -106,8 +109,9 @@ class Inliner:
         if statement_count > 2 or len(results) != 1:
             return None
         arguments = parameters_given(function, call).values()
-        if is_yes_or_no(results[0]) and COMPUTED in map(self.constants.value, arguments):
-            return self.inlined(results[0], calls | {function: call})
+        [result] = results
+        if is_yes_or_no(result) and COMPUTED in map(self.constants.value, arguments):
+            return self.inlined(result, calls | {function: call})
         return None
 
 

@@ -54,14 +54,16 @@ class Marks:
 
     def reported_by(self, node: ast.AST) -> set[str]:
         """Return the marks that some code can print, also in the functions that it calls."""
-        if node not in self._reported:
-            marks = self._reported[node] = set()
-            for part in walk_scope(node):
-                value = self.variables.value(part) if isinstance(part, ast.Name) else None
-                marks |= _marks_in(value or part)
-                if function := self.variables.callee(part):
-                    marks |= self.reported_by(function)
-        return self._reported[node]
+        if node in self._reported:
+            return self._reported[node]
+        marks: set[str] = set()
+        self._reported[node] = marks  # The set is stored first, since a function can call itself.
+        for part in walk_scope(node):
+            value = self.variables.value(part) if isinstance(part, ast.Name) else None
+            marks |= _marks_in(value or part)
+            if function := self.variables.callee(part):
+                marks |= self.reported_by(function)
+        return marks
 
     def _pieces(self, node: ast.AST, calls: Calls) -> Iterator[tuple[ast.AST, Calls, list[ast.expr]]]:
         """Yield each node that a text is made of, with its active calls and the tests that select it."""
@@ -85,12 +87,14 @@ class Marks:
 
     def _pieces_behind(self, name: ast.Name, calls: Calls) -> Iterator[tuple[ast.AST, Calls, list[ast.expr]]]:
         """Yield what `_pieces` does for a name: its argument, or all that was assigned or added to it."""
-        if argument := self.variables.argument_for(name, calls):
-            yield *argument, []
+        if passed := self.variables.argument_for(name, calls):
+            argument, outer_calls = passed
+            yield argument, outer_calls, []
             return
         for write in self.variables.sources(name):
             if write.value or not write.replaces:
-                yield write.value or write.node, calls, self.code.tests_around(write.node, apart_from=name)
+                piece = write.value or write.node
+                yield piece, calls, self.code.tests_around(write.node, apart_from=name)
 
 
 def _marks_in(node: ast.AST) -> set[str]:

@@ -90,16 +90,19 @@ class Restatements:
     def _expression(self, node: ast.AST, calls: Calls) -> Expression:
         """Return the symbolic value of a node during these calls, and cache it."""
         key = (node, *calls.values())
-        if key not in self._expressions:
-            # This opaque value is the answer if the way leads back here, or too far.
-            expression = self._expressions[key] = _hashed(id(node))
-            if self._depth < DEPTH:
-                self._depth += 1
-                expression = self._worked_out(node, calls)
-                self._depth -= 1
-            self._expressions[key] = replace(expression, nodes=expression.nodes | {node})
-            self._expressions_at[node].append(self._expressions[key])
-        return self._expressions[key]
+        if key in self._expressions:
+            return self._expressions[key]
+        # This opaque value is the answer if the way leads back here, or too far.
+        expression = _hashed(id(node))
+        self._expressions[key] = expression
+        if self._depth < DEPTH:
+            self._depth += 1
+            expression = self._worked_out(node, calls)
+            self._depth -= 1
+        expression = replace(expression, nodes=expression.nodes | {node})
+        self._expressions[key] = expression
+        self._expressions_at[node].append(expression)
+        return expression
 
     def _worked_out(self, node: ast.AST, calls: Calls) -> Expression:
         """Compute the symbolic value of a node from those of its parts."""
@@ -123,6 +126,7 @@ class Restatements:
         attribute = getattr(node, "attr", None)
         keyword = getattr(node, "arg", None)
         children = list(ast.iter_child_nodes(node))
+        # A child without fields is an operator, such as `ast.Lt`, or a context, such as `ast.Load`.
         operators = [type(child) for child in children if not child._fields]
         operands = [self._expression(child, calls) for child in children if child._fields]
         opaque = _hashed((type(node), attribute, keyword, operators), *operands)
@@ -130,8 +134,9 @@ class Restatements:
 
     def _of_name(self, name: ast.Name, calls: Calls) -> Expression:
         """Return the symbolic value of a name, which is opaque unless its assignment can be followed."""
-        if argument := self.variables.argument_for(name, calls):
-            return self._expression(*argument)
+        if passed := self.variables.argument_for(name, calls):
+            argument, outer_calls = passed
+            return self._expression(argument, outer_calls)
         if isinstance(name.ctx, ast.Load):
             writes = self.variables.sources(name)
             writers = [write.node for write in writes]
@@ -154,9 +159,9 @@ class Restatements:
         updates = []
         for write in writes[1:]:
             update = write.node
-            if not (
-                isinstance(update, ast.AugAssign) and isinstance(update.target, ast.Name) and update in block
-            ):
+            if not isinstance(update, ast.AugAssign):
+                return None
+            if not isinstance(update.target, ast.Name) or update not in block:
                 return None
             updates.append(update)
         expression = self._expression(writes[0].value, calls)
@@ -168,8 +173,10 @@ class Restatements:
         """Return the symbolic value of a call, following the script's own functions where possible."""
         operands = [self._expression(argument, calls) for argument in (*call.args, *call.keywords)]
         function = self.variables.callee(call)
-        if function and function not in calls and len(calls) < CALL_DEPTH and len(results_of(function)) == 1:
-            result = self._expression(results_of(function)[0], calls | {function: call})
+        may_follow = function not in calls and len(calls) < CALL_DEPTH
+        if function and may_follow and len(results_of(function)) == 1:
+            [returned] = results_of(function)
+            result = self._expression(returned, calls | {function: call})
             # A function with a loop gives a result in which its arguments do not show.
             if all(operand.nodes <= result.nodes for operand in operands[: len(call.args)]):
                 return result
@@ -225,7 +232,7 @@ def _combined(operator: type, left: Expression, right: Expression) -> Expression
     a, b = left.fingerprint, right.fingerprint
     results: dict[type, int] = {ast.Add: a + b, ast.Sub: a - b, ast.Mult: a * b}
     if operator is ast.Div and b:
-        results[operator] = a * pow(b, -1, PRIME)
+        results[operator] = a * pow(b, -1, PRIME)  # This power is the inverse of b modulo the prime.
     if operator is ast.Pow and b == 2 and not left.has_sum:
         return _combined(ast.Mult, left, replace(left, nodes=right.nodes))
     if operator not in results:

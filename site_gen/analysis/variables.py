@@ -112,14 +112,16 @@ class Variables:
         code = self.code
         variable = self.of(name)
         function = code.function_of(name)
-        if variable[0] is not (function or code.tree):
-            return self.writes[variable]
+        scope, _ = variable
+        if scope is not (function or code.tree):
+            return self.writes[variable]  # The order of writes in another scope is not known here.
         writes_by_function = self._in_order[variable]
         own_writes = writes_by_function.get(function, [])
         ancestors = list(code.ancestors(name))
 
         since, until = 0, code.start(name)
-        for write in reversed(own_writes[: bisect_right(own_writes, until, key=AT)]):
+        earlier_writes = own_writes[: bisect_right(own_writes, until, key=AT)]
+        for write in reversed(earlier_writes):
             if write.replaces and self._leads_to(write, ancestors):
                 since = write.at
                 break
@@ -128,7 +130,9 @@ class Variables:
             if isinstance(ancestor, Loop) and code.start(ancestor) >= since:
                 until = max(until, code.end(ancestor))
 
-        sources = own_writes[bisect_left(own_writes, since, key=AT) : bisect_right(own_writes, until, key=AT)]
+        start = bisect_left(own_writes, since, key=AT)
+        end = bisect_right(own_writes, until, key=AT)
+        sources = own_writes[start:end]
         for other_function, writes in writes_by_function.items():
             if other_function is not function:
                 sources += writes
@@ -180,17 +184,15 @@ class Variables:
     def _scopes(self, node: ast.AST) -> list[ast.AST]:
         """Return the scopes in which a name at this node is looked up, from the innermost on."""
         ancestors = list(self.code.ancestors(node))
-        scopes = [
-            each
-            for each in ancestors
-            if isinstance(each, Function | Comprehension | ast.ClassDef | ast.Module)
-        ]
+        kinds = Function | Comprehension | ast.ClassDef | ast.Module
+        scopes: list[ast.AST] = [ancestor for ancestor in ancestors if isinstance(ancestor, kinds)]
         parent = ancestors[0]
         if isinstance(parent, ast.NamedExpr) and parent.target is node:  # `:=` binds outside a comprehension.
             scopes = [scope for scope in scopes if not isinstance(scope, Comprehension)]
         is_in_signature = any(isinstance(each, ast.arguments) for each in ancestors)
         if is_in_signature and not isinstance(node, ast.arg):  # A default value belongs to the scope outside.
             del scopes[0]
+        # The names of a class are not visible in the scopes inside it.
         innermost, *outer = scopes
         return [innermost, *(scope for scope in outer if not isinstance(scope, ast.ClassDef))]
 
@@ -208,7 +210,7 @@ class Variables:
         kinds = ast.stmt | ast.arg | ast.comprehension | ast.NamedExpr
         holder = next(outer for outer in (node, *self.code.ancestors(node)) if isinstance(outer, kinds))
         at = self.code.end(holder) if is_simple(holder) else self.code.start(node)
-        return Write(holder, at, not isinstance(holder, ast.AugAssign), self._assigned(node))
+        return Write(holder, at, replaces=not isinstance(holder, ast.AugAssign), value=self._assigned(node))
 
     def _assigned(self, target: ast.AST) -> ast.expr | None:
         """Return the expression that is assigned to a target, also in `a, b = 1, 2`, or None."""
