@@ -1,4 +1,4 @@
-"""Helpers for caching: hashes of values and of file metadata, a cache on disk, and a file lock."""
+"""Helpers for caching: hashes of values and of file metadata, and a cache on disk."""
 
 import hashlib
 import os
@@ -28,12 +28,15 @@ def _size_and_times(status: os.stat_result) -> tuple[int, ...]:
 
     No program can set the ctime back. A folder's times also move for files that we skip.
     """
-    return () if stat.S_ISDIR(status.st_mode) else (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    if stat.S_ISDIR(status.st_mode):
+        return ()
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _statuses(paths: Iterable[Path | str]) -> Iterator[tuple[str, os.stat_result]]:
     """Yield the path and `os.stat` result of everything at or below these paths, except `__pycache__`."""
-    waiting, entered = list(map(str, paths)), set()
+    waiting = list(map(str, paths))
+    entered = set()  # A symbolic link can lead back to a folder that was entered before.
     while waiting:
         path = waiting.pop()
         with suppress(OSError):  # A missing file shows in the state by its absence.
@@ -53,7 +56,8 @@ def hash_of(*parts: object) -> str:
     """Return a SHA-256 hex digest of the parts: of bytes as they are, and of anything else by its `repr`."""
     whole = hashlib.sha256()
     for part in parts:
-        whole.update(hashlib.sha256(part if isinstance(part, bytes) else repr(part).encode()).digest())
+        content = part if isinstance(part, bytes) else repr(part).encode()
+        whole.update(hashlib.sha256(content).digest())
     return whole.hexdigest()
 
 
@@ -109,7 +113,8 @@ class DiskCache:
     def _checksum(self, content: bytes | memoryview) -> bytes:
         """Return the CRC-32 of the cache version and some content."""
         # The prefix names the layout of these files, which earlier releases wrote without versions.
-        return zlib.crc32(content, zlib.crc32(b"versioned " + self.cache_version)).to_bytes(CHECKSUM_SIZE)
+        version_checksum = zlib.crc32(b"versioned " + self.cache_version)
+        return zlib.crc32(content, version_checksum).to_bytes(CHECKSUM_SIZE)
 
 
 def user_cache() -> Path:

@@ -66,8 +66,12 @@ def git_paths(folder: Path, command: str, *arguments: str) -> list[str]:
 
 def blob_ids(folder: Path, commit: str) -> dict[str, str]:
     """Return git's id of each file in a commit, keyed by the file's path."""
-    rows = (line.split("\t", 1) for line in git_paths(folder, "ls-tree", "-r", "--full-tree", commit))
-    return {path: about.split()[2] for about, path in rows}
+    ids = {}
+    for line in git_paths(folder, "ls-tree", "-r", "--full-tree", commit):
+        description, path = line.split("\t", 1)
+        _mode, _kind, object_id = description.split()
+        ids[path] = object_id
+    return ids
 
 
 def top_of(folder: Path) -> Path:
@@ -102,7 +106,8 @@ def _add_worktree(top: Path, commit: str, checkout: Path, cleanup: ExitStack) ->
     _copy_line_endings(top, commit, checkout)
     for line in git_paths(checkout, "ls-tree", "-r", commit):
         _, kind, object_id, path = re.split(r"\s", line, maxsplit=3)
-        if kind == "commit" and (top / path / ".git").exists():
+        is_submodule = kind == "commit"
+        if is_submodule and (top / path / ".git").exists():
             if not commit_of(top / path, object_id):
                 raise GitError(f"the submodule {path} lacks the commit {object_id}; run 'git fetch' in it")
             _add_worktree(top / path, object_id, checkout / path, cleanup)

@@ -37,9 +37,14 @@ def _key(node: ast.expr) -> object:
 def variable_of(typed: str) -> str:
     """Return the name of the variable that is quoted, itself or by one of its items."""
     path = item_path(typed)
-    return path[0] if path else typed
+    if not path:
+        return typed
+    variable, _ = path
+    return variable
 
 
 def value_anchor(typed: str) -> str:
     """Return the HTML id of a quoted variable or item on its demo's page."""
-    return f"value-{typed}" if typed.isidentifier() else f"value-{variable_of(typed)}-{hash_of(typed)[:6]}"
+    if typed.isidentifier():
+        return f"value-{typed}"
+    return f"value-{variable_of(typed)}-{hash_of(typed)[:6]}"

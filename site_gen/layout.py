@@ -69,11 +69,12 @@ def paths_under(folder: Path) -> Iterator[str]:
     """
     entered = {os.path.realpath(folder)}
     for parent, folders, names in os.walk(folder, followlinks=True):
-        found = {
+        name_by_target = {
             os.path.realpath(f"{parent}/{name}"): name for name in sorted(folders) if not is_clutter(name)
         }
-        folders[:] = [name for target, name in found.items() if target not in entered]
-        entered.update(found)
+        # `os.walk` enters only the folders that stay in this list.
+        folders[:] = [name for target, name in name_by_target.items() if target not in entered]
+        entered.update(name_by_target)
         below = f"{parent}/".removeprefix(f"{folder}/")
         yield from (below + name for name in sorted(names) if not is_clutter(name))
 

@@ -5,6 +5,7 @@ demos, translations and mkdocs.yml need no migration. An import's record of form
 fields, which `latex/merge/` allows for.
 """
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -40,10 +41,14 @@ def deploy_record(stored: Any, root: Path, tip: str, folder: str) -> dict[str, A
     commit, *subject = (last_deploy or tip).split()
     files = blob_ids(root, commit)
     has_our_assets = any(path.startswith(f"{addresses.ASSETS}/") for path in files)
-    if not isinstance(stored, list):
-        took_whole_branch = last_deploy and not folder and has_our_assets
-        stored = files.keys() - {"CNAME"} if took_whole_branch else []
-    published = {address: files[folder + address] for address in stored if folder + address in files}
+    took_whole_branch = last_deploy and not folder and has_our_assets
+    if isinstance(stored, list):
+        deployed: Iterable[str] = stored
+    elif took_whole_branch:
+        deployed = files.keys() - {"CNAME"}
+    else:
+        deployed = []
+    published = {address: files[folder + address] for address in deployed if folder + address in files}
     # The subject's second word is the commit of the sources, unless it reads "Publish the site".
     names_sources = published and subject and subject[1] != "the"
     return {"commit": subject[1] if names_sources else None, "files": published}

@@ -27,7 +27,9 @@ def cores() -> int:
 def map_on_cores(function: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
     """Return the function's outcome for each item, using all cores if there are enough items for that."""
     forks = min(cores(), len(items) // ITEMS_PER_FORK)
-    return map_in_forks(function, items, forks, CHUNK_SIZE) if forks > 1 else list(map(function, items))
+    if forks > 1:
+        return map_in_forks(function, items, forks, CHUNK_SIZE)
+    return list(map(function, items))
 
 
 def map_in_forks(

@@ -15,11 +15,14 @@ MOST_ADDRESSES = 50  # Only this many new or changed addresses are listed. All t
 def changes(before: Site, after: Site, expected: Site | None) -> Iterator[str]:
     """Yield a line for each address that is gone or new, or that changed and differs from `expected`."""
     # Each version has a fork of its own, since its hooks may import modules of the same names.
-    old, new = map_in_forks(lambda side: _hashes((before, after)[side]), [0, 1], forks=2)
+    # A fork inherits both sites and is sent only an index, so no site has to be pickled.
+    sites = before, after
+    old, new = map_in_forks(lambda index: _hashes(sites[index]), [0, 1], forks=2)
     changed = {address for address in old.keys() & new.keys() if old[address] != new[address]}
     if expected and changed:
-        [explained] = map_in_forks(lambda _: _hashes(expected, only=changed), [0], forks=2)
-        changed = {address for address in changed if explained.get(address) != new[address]}
+        # The expected site needs a fork too, so the list has one item, whose value does not matter.
+        [expected_hashes] = map_in_forks(lambda _: _hashes(expected, only=changed), [0], forks=2)
+        changed = {address for address in changed if expected_hashes.get(address) != new[address]}
     for address in sorted(old.keys() - new.keys()):
         yield f"**gone**: {code(address)}"
     yield from _listed("added", new.keys() - old.keys())
@@ -37,7 +40,8 @@ def _listed(word: str, addresses: set[str]) -> Iterator[str]:
 
 def _hashes(site: Site, only: set[str] | None = None) -> dict[str, str]:
     """Return the hash of each built file, or of those at `only` these addresses, keyed by address."""
-    files = build_frames(site, *load(site.original.dictionary.root)).filled(site)
+    frames = build_frames(site, *load(site.original.dictionary.root))
+    files = frames.filled(site)
     wanted = files.keys() - {FILE_LIST}
     if only is not None:
         wanted &= only

@@ -21,7 +21,7 @@ class CheckWithCondition:
 
 
 # The keys by which an old check is matched with a new one, in order: its name, its name without numbers, and
-# its condition.
+# its condition. A check that has no condition is its own last key, which matches no other check.
 MATCH_KEYS: list[Callable[[CheckWithCondition], object]] = [
     lambda stated: stated.check.name,
     lambda stated: NUMBER.sub("0", stated.check.name),
@@ -38,9 +38,9 @@ class Checks:
             if _has_crashed(name, old) or _has_crashed(name, new):
                 continue  # Such a run has not printed all of its checks.
             if _evidence(name, old) != _evidence(name, new):
-                self._pairs[name] = _paired(
-                    _checks_with_conditions(name, old), _checks_with_conditions(name, new)
-                )
+                old_checks = _checks_with_conditions(name, old)
+                new_checks = _checks_with_conditions(name, new)
+                self._pairs[name] = _paired(old_checks, new_checks)
 
     def are_same_check(self, demo: str, old: Check, new: Check) -> bool:
         """Return whether an old and a new check of a demo are the same check, perhaps renamed."""

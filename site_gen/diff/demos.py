@@ -34,10 +34,13 @@ def demos(old: Context, new: Context) -> Iterator[str]:
         if not (before and after):
             yield f"{code(name)}: {'added' if after else '**gone**'}"
             continue
-        news = [f"its {part} {fate}" for part, fate in differences(_parts(before), _parts(after))]
-        news += (f"the input {code(path)} {fate}" for path, fate in differences(before.inputs, after.inputs))
-        if news:
-            yield f"{code(name)}: {', '.join(news)}"
+        changes = []
+        for part, change in differences(_parts(before), _parts(after)):
+            changes.append(f"its {part} {change}")
+        for path, change in differences(before.inputs, after.inputs):
+            changes.append(f"the input {code(path)} {change}")
+        if changes:
+            yield f"{code(name)}: {', '.join(changes)}"
 
 
 def outputs(old: Context, new: Context) -> Iterator[str]:
@@ -78,10 +81,9 @@ def _parts(demo: Demo) -> dict[str, object]:
 
 def _blocks(name: str, context: Context, varying: frozenset[str]) -> list[BlockResult]:
     """Return the results of a demo's blocks, except for the blocks that are named in `varying`."""
-    blocks = zip(
-        context.dictionary.demos[name].script.blocks, context.evidence.results[name].blocks, strict=True
-    )
-    return [ran for block, ran in blocks if block.name not in varying]
+    blocks = context.dictionary.demos[name].script.blocks
+    results = context.evidence.results[name].blocks
+    return [result for block, result in zip(blocks, results, strict=True) if block.name not in varying]
 
 
 def _printed(blocks: list[BlockResult]) -> list[str]:

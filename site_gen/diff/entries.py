@@ -80,9 +80,8 @@ def _other_check(old: CitedCheck, new: CitedCheck, checks: Checks) -> str | None
     """Return the lines that name a claim's old and new check, or None if it has the same check."""
     if old.support and new.support:
         demo = old.support.demo
-        is_same = demo == new.support.demo and checks.are_same_check(
-            demo, old.support.check, new.support.check
-        )
+        is_same_demo = demo == new.support.demo
+        is_same = is_same_demo and checks.are_same_check(demo, old.support.check, new.support.check)
         before = f"{old.support.demo}: {old.support.check.name}"
         after = f"{new.support.demo}: {new.support.check.name}"
     else:
@@ -95,8 +94,8 @@ def values(before: Site, after: Site) -> Iterator[str]:
     """Yield a report item for each quoted value that the page now shows differently."""
     old_values = _values(before)
     for key, new in sorted(_values(after).items()):
-        old = old_values.get(key, new)
-        if old != new:
+        old = old_values.get(key)
+        if old is not None and old != new:
             place, variable, _ = key
             yield f"{code(place)} quotes {code(variable)}: {code(old)} → {code(new)}"
 
@@ -136,7 +135,8 @@ def _claims(site: Site) -> dict[tuple[str, str], CitedCheck]:
     cited = {}
     for key, (entry, context) in _entries(site).items():
         for claim in entry.claims:
-            if context.dictionary.language_of(claim.text) is not context.dictionary:
+            is_inherited = context.dictionary.language_of(claim.text) is not context.dictionary
+            if is_inherited:
                 continue
             support = None
             if context.evidence.has_run(entry):
@@ -153,7 +153,8 @@ def _values(site: Site) -> dict[tuple[str, str, str], str]:
     for folder, context in site.contexts.items():
         dictionary, results = context.dictionary, context.evidence.results
         for prose in dictionary.texts("value"):
-            if dictionary.language_of(prose) is not dictionary:
+            is_inherited = dictionary.language_of(prose) is not dictionary
+            if is_inherited:
                 continue
             place = folder + PurePosixPath(prose.text.place.path).stem
             for _, quotation in quotations(prose):

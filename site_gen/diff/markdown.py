@@ -32,13 +32,15 @@ def fenced(lines: list[str], language: str = "") -> str:
 
 def section(title: str, items: Iterable[str]) -> list[str]:
     """Return the lines of a heading and a bulleted list, or no lines if there are no items."""
+    # The bullet takes the place of the first line's indent.
     listed = [f"- {indent(item, '  ')[2:]}" for item in items]
     return ["", f"### {title}", "", *listed] if listed else []
 
 
 def _ticks(text: str, least: int) -> str:
     """Return at least `least` backticks, and more than the longest run of them in the text."""
-    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+    longest_run = max(map(len, re.findall("`+", text)), default=0)
+    return "`" * max(least, longest_run + 1)
 
 
 def _visible(line: str) -> str:

@@ -46,16 +46,17 @@ def new_dictionary(folder: Path, site_url: str | None, repo_url: str | None) -> 
     source = installed_source()
     folder.mkdir(parents=True, exist_ok=True)
     # GitHub looks for workflows only in the top of a repository, of which a dictionary may be a subfolder.
-    below = git(folder, "rev-parse", "--show-prefix") or ""
-    workflow = f"{'../' * below.count('/')}.github/workflows/site.yml"
-    if below and (folder / workflow).exists():
-        workflow = workflow.replace("site.yml", f"site-{as_key(below)}.yml")
+    subfolder = git(folder, "rev-parse", "--show-prefix") or ""
+    way_to_top = "../" * subfolder.count("/")
+    workflow = f"{way_to_top}.github/workflows/site.yml"
+    if subfolder and (folder / workflow).exists():
+        workflow = workflow.replace("site.yml", f"site-{as_key(subfolder)}.yml")
     values = {
-        "name": _site_name(folder.resolve(), below),
+        "name": _site_name(folder.resolve(), subfolder),
         "site_url": site_url,
         "repo_url": repo_url,
         "source": source.requirement,
-        "folder": below,
+        "folder": subfolder,
         "python": platform.python_version().rpartition(".")[0],
     }
     templates = {
@@ -77,14 +78,18 @@ def sample_files() -> dict[str, bytes]:
     return _entry_files("mean", "mean", layout.DEMOS, is_sample=True)
 
 
-def _site_name(folder: Path, below: str) -> str:
-    """Return the title in CITATION.cff, or else the name of the folder's repository or of the folder."""
+def _site_name(folder: Path, subfolder: str) -> str:
+    """Return the title in CITATION.cff, or else the name of the folder's repository or of the folder.
+
+    `subfolder` is the folder's path within its repository, which is empty at the top or outside one.
+    """
     with suppress(Problems):  # A build reports what is wrong with the file.
         if title := read_credit(folder).title:
             return title
     is_generic = folder.name.casefold() in GENERIC_FOLDERS
-    name = (top_of(folder) if below and is_generic else folder).name
-    return " ".join(re.split(r"[-_\s]+", name)).strip().capitalize() or "Dictionary"
+    named_folder = top_of(folder) if subfolder and is_generic else folder
+    words = re.split(r"[-_\s]+", named_folder.name)
+    return " ".join(words).strip().capitalize() or "Dictionary"
 
 
 def new_entry(root: Path, key: str, demos_dir: str) -> list[str]:
@@ -107,7 +112,8 @@ def new_entry(root: Path, key: str, demos_dir: str) -> list[str]:
     names = chain([key, f"{key}_demo"], (f"{key}_demo{number}" for number in count(2)))
     demo = next(filter(is_free, names))
     write_atomically(root / layout.SCHEMA, entry_schema().encode())  # A release can add fields.
-    return [*_write(root, _entry_files(key, demo, demos_dir, is_sample=False)), f"Next: site-gen run {demo}"]
+    lines = _write(root, _entry_files(key, demo, demos_dir, is_sample=False))
+    return [*lines, f"Next: site-gen run {demo}"]
 
 
 def _is_left_over(root: Path, key: str, demo: str, demos_dir: str) -> bool:
@@ -124,7 +130,8 @@ def _folded_stem(file: Path) -> str:
 
 def _entry_files(key: str, demo: str, demos_dir: str, is_sample: bool) -> dict[str, bytes]:
     """Return the contents of a new entry and its demo, keyed by path."""
-    values = {"name": " ".join(re.split("[-_]+", key)).strip() or key, "demo": demo, "is_sample": is_sample}
+    name = " ".join(re.split("[-_]+", key)).strip() or key
+    values = {"name": name, "demo": demo, "is_sample": is_sample}
     return {
         f"{layout.ENTRIES}/{key}.yaml": _render("entry.yaml", key=key, **values),
         f"{demos_dir}/{demo}.py": _render("demo.py", **values),

@@ -38,12 +38,20 @@ def installed_source() -> InstallSource:
         return InstallSource(_without_secrets(url))
     if "dir_info" in origin:
         clone = Path(unquote(urlsplit(url).path))
-        is_pushed = git(clone, "branch", "-r", "--contains", "HEAD") and not git(
-            clone, "status", "--porcelain"
-        )
-        if (remote := remote_url(clone) or "").startswith("https://") and is_pushed:
+        is_pushed = _is_pushed(clone)
+        remote = remote_url(clone) or ""
+        if is_pushed and remote.startswith("https://"):
             return InstallSource(f"git+{_without_secrets(remote)}@{git(clone, 'rev-parse', 'HEAD')}")
     return _repacked()
+
+
+def _is_pushed(clone: Path) -> bool:
+    """Return whether a remote branch has a clone's commit, and the clone has no uncommitted changes."""
+    remote_branches = git(clone, "branch", "-r", "--contains", "HEAD")
+    if not remote_branches:
+        return False
+    uncommitted = git(clone, "status", "--porcelain")
+    return not uncommitted
 
 
 def _without_secrets(url: str) -> str:
