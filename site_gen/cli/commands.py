@@ -136,8 +136,9 @@ def deploy(arguments: Namespace, progress: Progress) -> Lines:
     """Publish the site on its git branch."""
     from site_gen.deploy.deploy import DeployFlags, deploy
 
-    options = DeployFlags(*(getattr(arguments, flag.name) for flag in fields(DeployFlags)))
-    return deploy(_options(arguments, progress, scheduler=arguments.scheduler), options)
+    flags = {flag.name: getattr(arguments, flag.name) for flag in fields(DeployFlags)}
+    options = _options(arguments, progress, scheduler=arguments.scheduler)
+    return deploy(options, DeployFlags(**flags))
 
 
 def translations(arguments: Namespace, progress: Progress) -> Lines:
@@ -187,8 +188,9 @@ def _import_changes(progress: Progress, root: Path) -> tuple[list[str], list[Pro
     return import_latex(root, [], progress, only_changed=True)
 
 
-def _options(arguments: Namespace, progress: Progress, **more: Any) -> BuildOptions:
-    return BuildOptions(_root(), progress, arguments.jobs, **more)
+def _options(arguments: Namespace, progress: Progress, **other_options: Any) -> BuildOptions:
+    """Return the options for building the dictionary that contains the current directory."""
+    return BuildOptions(_root(), progress, arguments.jobs, **other_options)
 
 
 def _root() -> Path:

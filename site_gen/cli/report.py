@@ -56,8 +56,9 @@ def translation_report(dictionary: Dictionary, problems: list[Problem]) -> Itera
     for code, translation in dictionary.translations.items():
         missing, stale = translation.untranslated, out_of_date(translation)
         yield f"{code}: {len(dictionary.entries) - len(missing)} of {len(dictionary.entries)} translated"
-        extra = translation.entries.keys() - dictionary.entries.keys()
-        for heading, keys in {"missing": missing, "out of date": stale, "with no original": extra}.items():
+        without_original = translation.entries.keys() - dictionary.entries.keys()
+        keys_by_heading = {"missing": missing, "out of date": stale, "with no original": without_original}
+        for heading, keys in keys_by_heading.items():
             if keys:
                 listing = f"{heading} ({len(keys)}): {', '.join(sorted(keys))}"
                 yield fill(

@@ -30,17 +30,17 @@ class Destination:
     def folder(self) -> str:
         """Return the site's folder on the branch, which ends in a slash, or "" for the branch's root."""
         url = urlsplit(self.site_url or "")
-        parts = [unquote(part) for part in url.path.split("/") if part]
-        if not parts:
+        path_parts = [unquote(part) for part in url.path.split("/") if part]
+        if not path_parts:
             return ""
         if (url.hostname or "").endswith(".github.io"):
             # A repository is served below its name, unless it is named after the host.
             is_named_after_host = (self.repository() or "").lower().endswith(f"/{url.hostname}")
             if not is_named_after_host:
-                del parts[0]
+                del path_parts[0]
         elif self._domain() != url.hostname:
-            return ""
-        return "".join(f"{part}/" for part in parts)
+            return ""  # The branch is not served at this host, so the URL says nothing of its folders.
+        return "".join(f"{part}/" for part in path_parts)
 
     def colab_url(self) -> str | None:
         """Return the URL prefix under which Colab opens the site's notebooks, or None outside GitHub."""
@@ -61,4 +61,6 @@ class Destination:
 
     def _domain(self) -> str:
         """Return the custom domain from the branch's CNAME file, or else from docs/CNAME, or else ""."""
-        return (git(self.root, "cat-file", "blob", f"{self.ref}:CNAME") or self.own_domain or "").lower()
+        on_branch = git(self.root, "cat-file", "blob", f"{self.ref}:CNAME")
+        domain = on_branch or self.own_domain or ""
+        return domain.lower()

@@ -40,9 +40,11 @@ def uncommitted_files(root: Path) -> list[Uncommitted]:
     """Return all that is not committed in a dictionary's repository, apart from its cache."""
     top = top_of(root)
     options = "--porcelain", "--no-renames", "--untracked-files=all", "--ignored=matching"
-    found = [Uncommitted(top / line[3:], line[:2]) for line in git_paths(top, "status", *options)]
+    found = []
+    for line in git_paths(top, "status", *options):
+        found.append(Uncommitted(path=top / line[3:], status=line[:2]))
     cache = root.resolve() / layout.CACHE
-    return [each for each in found if not each.path.is_relative_to(cache)]
+    return [file for file in found if not file.path.is_relative_to(cache)]
 
 
 class Provenance:
@@ -92,10 +94,11 @@ def repeating_import(root: Path) -> Iterator[None]:
     if any(difference.affects(sources) for difference in before):
         return
     top = top_of(root)
-    if any(file.exists() and not file.resolve().is_relative_to(top) for file in book_files):
+    has_outside_files = any(file.exists() and not file.resolve().is_relative_to(top) for file in book_files)
+    if has_outside_files:  # No commit of this repository holds such a file.
         return
-    written = set(uncommitted_files(root)) - before
-    states = {each.path: stat_hash(each.path) for each in written}
+    changed_by_import = set(uncommitted_files(root)) - before
+    states = {file.path: stat_hash(file.path) for file in changed_by_import}
     DiskCache(root / layout.BUILD).set(IMPORTED, states, version=head)
 
 
@@ -105,10 +108,10 @@ def _differences_from(head: str | None, root: Path) -> set[Uncommitted]:
         return set()
     imported = DiskCache(root / layout.BUILD).get(IMPORTED, version=head) or {}
     differences = set()
-    for each in uncommitted_files(root):
-        is_as_imported = each.path in imported and imported[each.path] == stat_hash(each.path)
+    for file in uncommitted_files(root):
+        is_as_imported = file.path in imported and imported[file.path] == stat_hash(file.path)
         if not is_as_imported:
-            differences.add(each)
+            differences.add(file)
     return differences
 
 
@@ -123,7 +126,8 @@ def _with_link_targets(sources: Collection[Path], root: Path) -> set[Path]:
     resolved = {Path(os.path.realpath(source)) for source in sources}
     targets = set()
     for line in git_paths(top, "ls-files", "--stage"):
-        about, path = line.split("\t", 1)
-        if about.startswith(LINK_MODE) and resolved.intersection((top / path).parents):
+        mode_and_hash, path = line.split("\t", 1)
+        is_link = mode_and_hash.startswith(LINK_MODE)
+        if is_link and resolved.intersection((top / path).parents):
             targets.add(Path(os.path.realpath(top / path)))
     return resolved | targets

@@ -98,6 +98,11 @@ def _prune_caches(runner: Runner, demos_dir: str) -> None:
     if (root / layout.RESULTS).is_symlink():  # A checkout only borrows the working tree's caches.
         return
     runner.cache.prune([run.job for run in runner.started.values()])
-    names = set(map(stem, layout.paths_under(root / demos_dir)))
+    demo_names = set(map(stem, layout.paths_under(root / demos_dir)))
+
+    def belongs_to_a_demo(cached_name: str) -> bool:
+        demo_name, _, _ = cached_name.partition("/")
+        return demo_name in demo_names
+
     for folder in (layout.RESULTS, layout.VERIFIED, layout.AUDITS):
-        DiskCache(root / folder).keep_only(lambda name: name.partition("/")[0] in names)
+        DiskCache(root / folder).keep_only(belongs_to_a_demo)

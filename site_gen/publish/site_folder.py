@@ -101,15 +101,20 @@ def is_hidden(path: str) -> bool:
 
 
 def files_in(folder: Path) -> set[str]:
-    """Return the paths of all files below a folder. A link counts as a file, and is never followed."""
-    relative_paths, waiting = set(), [""]
-    while waiting:
-        below = waiting.pop()
-        for item in os.scandir(folder / below):
+    """Return the paths of the files below a folder, apart from those of its own .git and staging folders.
+
+    A link counts as a file, and is never followed.
+    """
+    relative_paths = set()
+    unread_subfolders = [""]
+    while unread_subfolders:
+        subfolder = unread_subfolders.pop()
+        is_top = subfolder == ""
+        for item in os.scandir(folder / subfolder):
             if not item.is_dir(follow_symlinks=False):
-                relative_paths.add(below + item.name)
-            elif below or item.name not in (STAGING, ".git"):
-                waiting.append(f"{below}{item.name}/")
+                relative_paths.add(subfolder + item.name)
+            elif not (is_top and item.name in (STAGING, ".git")):
+                unread_subfolders.append(f"{subfolder}{item.name}/")
     return relative_paths
 
 
@@ -184,11 +189,12 @@ def _apply_staged(staging: Path, folder: Path, gone: Collection[str]) -> None:
 def _move_into(source: str, target: str) -> None:
     """Move everything in `source` into `target`, merging folders and replacing files."""
     for item in list(os.scandir(source)):
-        place = f"{target}/{item.name}"
-        if not os.path.isdir(place) or os.path.islink(place):
-            os.replace(item, place)
+        destination = f"{target}/{item.name}"
+        meets_folder = os.path.isdir(destination) and not os.path.islink(destination)
+        if not meets_folder:
+            os.replace(item, destination)
         elif item.is_dir():
-            _move_into(item.path, place)
+            _move_into(item.path, destination)
         else:
-            shutil.rmtree(place)
-            os.replace(item, place)
+            shutil.rmtree(destination)
+            os.replace(item, destination)

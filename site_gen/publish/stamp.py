@@ -37,4 +37,6 @@ class Stamp:
 
     def site_unchanged(self, may_be_edited: bool) -> bool:
         """Return whether the built site is unchanged or, with `may_be_edited`, whether its folder exists."""
-        return self.site_dir.is_dir() if may_be_edited else self.site_state == stat_hash(self.site_dir)
+        if may_be_edited:
+            return self.site_dir.is_dir()
+        return self.site_state == stat_hash(self.site_dir)

@@ -40,7 +40,9 @@ def of_contents(rendered: Rendered) -> list[str]:
     support = f"{counted(checks, 'check')} passed, {counted(claims, 'claim')} supported"
     lines = [f"{counted(len(dictionary.entries), 'entry', 'entries')}, {support}."]
     if dictionary.translations:
-        counts = [f"{len(each.own_entries)} in {code}" for code, each in dictionary.translations.items()]
+        counts = []
+        for code, translation in dictionary.translations.items():
+            counts.append(f"{len(translation.own_entries)} in {code}")
         lines.append(f"Translated: {', '.join(counts)}.")
     if verdicts := _variant_verdicts(rendered.runs):
         tried = counted(len(verdicts), "other value")

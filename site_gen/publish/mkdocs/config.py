@@ -104,4 +104,6 @@ def _problem(message: str, root: Path) -> Problem:
         fix = "; if this is an option of the line above, end that line with a colon"
     elif "Invalid Plugins" in message:
         fix = "; indent a plugin's options four spaces past its dash"
-    return Problem(max(places, default=Place(layout.CONFIG)), message.replace(f"{root}/", "") + fix)
+    last_place = max(places, default=Place(layout.CONFIG))
+    with_relative_paths = message.replace(f"{root}/", "")
+    return Problem(last_place, with_relative_paths + fix)

@@ -82,7 +82,8 @@ class Frames:
         """Render the page at an address, and return its frame with the placeholders filled in."""
         values = _placeholder_values(site, address)
         parts = list(self.by_address[self._frame_address(site, address)])
-        parts[1::2] = (values[part.decode()].encode(errors="xmlcharrefreplace") for part in parts[1::2])
+        placeholders = parts[1::2]
+        parts[1::2] = (values[name.decode()].encode(errors="xmlcharrefreplace") for name in placeholders)
         html = b"".join(parts)
         site_url = site.original.settings.url
         original = site.original_of(address)

@@ -58,9 +58,11 @@ def render_snippet(site: Site, address: str, typed: str) -> RenderedSnippet:
         html = re.sub(r"^<p>|</p>$", "", str(page.html(text)).strip())
     except (TexError, LookupError) as error:
         return RenderedSnippet(fault=f"bad TeX: {error}")
-    to_language = "../" * address.removeprefix(context.language.folder).count("/")
+    # The links were written for a page that lies one folder below its language's folder.
+    depth = address.removeprefix(context.language.folder).count("/")
+    to_language_folder = "../" * depth
     cards = tuple(str(context.hover_cards([key])) for key in page.linked)
-    return RenderedSnippet(html.replace(' href="../', f' href="{to_language}'), cards)
+    return RenderedSnippet(html.replace(' href="../', f' href="{to_language_folder}'), cards)
 
 
 @dataclass
@@ -81,7 +83,8 @@ class MathAndLinks(Extension):
         rendered = render_snippet(self.site, address, typed)
         self.answers[address, typed] = rendered
         if rendered.fault:
-            line = text.count("\n", 0, max(text.find(typed), 0)) + 1
+            offset = max(text.find(typed), 0)
+            line = text.count("\n", 0, offset) + 1
             self.warnings.append(Problem(Place(path, line), f"{typed[:60]} stays text: {rendered.fault}"))
         return rendered.html
 
@@ -110,6 +113,7 @@ class _Processor(InlineProcessor):
         self.markdown_extension = markdown_extension
 
     def handleMatch(self, m: re.Match[str], data: str) -> Any:  # type: ignore[override]
+        """Return the stashed HTML of a link or formula with its start and end, or else `NO_MATCH`."""
         formula = formula_at(data, m.start()) if m["math"] else None
         typed = data[formula.start : formula.end] if formula else m["link"]
         if not typed or PLACEHOLDER in typed:

@@ -178,7 +178,8 @@ def _is_in_repository(folder: Path, root: Path) -> bool:
 
 def is_backup(file: File) -> bool:
     """Return whether a file is clutter, such as an editor's backup. MkDocs handles hidden files itself."""
-    return any(layout.is_clutter(part) and part[0] != "." for part in file.src_uri.split("/"))
+    names = file.src_uri.split("/")
+    return any(layout.is_clutter(name) and not name.startswith(".") for name in names)
 
 
 def _document(file: File, root: Path) -> DocsFile:
@@ -186,9 +187,12 @@ def _document(file: File, root: Path) -> DocsFile:
     path = Path(file.abs_src_path or "")
     folder = Path(file.src_dir or "").resolve()
     place = Place(os.path.relpath(path, root))
-    if re.search("[\ud800-\udfff]", place.path):
-        raise Problems.at(Place(ascii(place.path)[1:-1]), "this file's name is not UTF-8; rename the file")
-    confine(root if folder.is_relative_to(root) else folder, path, place)
+    has_undecodable_bytes = re.search("[\ud800-\udfff]", place.path)  # Python reads them as surrogates.
+    if has_undecodable_bytes:
+        printable_path = ascii(place.path)[1:-1]
+        raise Problems.at(Place(printable_path), "this file's name is not UTF-8; rename the file")
+    allowed_folder = root if folder.is_relative_to(root) else folder
+    confine(allowed_folder, path, place)
     markdown = decoded(file.content_bytes, place.path) if file.is_documentation_page() else None
     return DocsFile(place, file.src_uri, file.dest_uri, file.url, markdown, _is_searched(markdown or ""))
 

@@ -85,26 +85,35 @@ def _palette_css() -> str:
 def color_scheme(config: MkDocsConfig) -> str | None:
     """Return the scheme in which the site opens, or None if it follows the reader's system."""
     first = palettes(config)[0]
-    return None if "media" in first else first.get("scheme")
+    if "media" in first:
+        return None
+    return first.get("scheme")
 
 
 def primary_color(config: MkDocsConfig) -> str | None:
     """Return the primary colour of the light palette as `#rrggbb` or `#rgb`, if the dictionary has one."""
-    light = min(palettes(config), key=_is_dark)
-    name = str(light["primary"]).replace(" ", "-")
+    name = str(_light_palette(config)["primary"]).replace(" ", "-")
     if name in COLORLESS:
         return None
     if color := hex_color(name):
         return color
-    if name in ("custom", "none"):
+    is_left_to_own_css = name in ("custom", "none")
+    if is_left_to_own_css:
         sheets = [Path(config.docs_dir, path) for path in config.extra_css]
-        css = "".join(sheet.read_text("utf-8", "replace") for sheet in sheets if sheet.is_file())
-        pattern = PRIMARY
+        own_css = "".join(sheet.read_text("utf-8", "replace") for sheet in sheets if sheet.is_file())
+        declaration = re.search(PRIMARY, own_css)
     else:
-        css = _palette_css()
-        pattern = rf"primary={re.escape(name)}\]\{{{PRIMARY}"
-    found = re.search(pattern, css)
-    return found[1] if found else None
+        declaration = re.search(rf"primary={re.escape(name)}\]\{{{PRIMARY}", _palette_css())
+    return declaration[1] if declaration else None
+
+
+def _light_palette(config: MkDocsConfig) -> dict[str, Any]:
+    """Return the first light palette, or the first palette if all are dark."""
+    all_palettes = palettes(config)
+    for palette in all_palettes:
+        if not _is_dark(palette):
+            return palette
+    return all_palettes[0]
 
 
 def logo(config: MkDocsConfig, place: Place) -> Logo | None:
@@ -113,8 +122,12 @@ def logo(config: MkDocsConfig, place: Place) -> Logo | None:
     icons = config.theme.get("icon") or {}
     if not path and icons.get("logo"):
         path = f".icons/{icons['logo']}.svg"
-    file = theme_file(config, path) if path else None
-    return Logo(file.name, file.read_bytes(), place) if file else None
+    if not path:
+        return None
+    file = theme_file(config, path)
+    if not file:
+        return None
+    return Logo(file.name, file.read_bytes(), place)
 
 
 def theme_file(config: MkDocsConfig, path: str) -> Path | None:

@@ -116,8 +116,10 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
             return html
         # MkDocs cannot see our anchors, so it must not call links to them dead.
         page.present_anchor_ids = None
-        bare = html.replace(f"<p>{frames.CONTENT}</p>", frames.CONTENT)
-        return bare if frames.CONTENT in bare else bare + frames.CONTENT
+        html = html.replace(f"<p>{frames.CONTENT}</p>", frames.CONTENT)
+        if frames.CONTENT not in html:  # The frame is a hand-written page, and our content follows its text.
+            html += frames.CONTENT
+        return html
 
     def on_env(self, env: object, config: MkDocsConfig, files: Files) -> None:
         """List what MkDocs is about to write, so that the next build may replace it if this one fails."""
@@ -147,8 +149,10 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
         """
         if page.file.dest_uri == addresses.NOT_FOUND:
             output = not_found.with_absolute_links(output, config)
-        is_reversed = self.site.context_of(page.file.dest_uri).language.direction == "rtl"
-        return output.replace("<html ", '<html dir="rtl" ', 1) if is_reversed else output
+        language = self.site.context_of(page.file.dest_uri).language
+        if language.direction == "rtl":
+            output = output.replace("<html ", '<html dir="rtl" ', 1)
+        return output
 
     @event_priority(LAST)
     def on_post_build(self, config: MkDocsConfig) -> None:

@@ -44,8 +44,10 @@ def variables(site: Site, plan: ThemePlan, address: str, links: tuple[str, str] 
     language = context.language
     alternates, switcher = links or language_links(site, address)
     translated_homes = []
-    for folder in filter(None, site.contexts):
-        translated_homes += [folder, folder + addresses.HOME]
+    for folder in site.contexts:
+        is_translation = folder != ""
+        if is_translation:
+            translated_homes += [folder, folder + addresses.HOME]
     template_globals = context.templates.environment.globals
     return {
         "site_gen_settings": context.settings,

@@ -12,7 +12,7 @@ from site_gen.publish.mkdocs import palette
 def theme_warnings(config: MkDocsConfig, place_of: Callable[[str], Place]) -> Iterator[Problem]:
     """Yield a warning for each unknown colour and each missing picture. `place_of` finds a setting's line."""
     for role in ("primary", "accent"):
-        colors = [each[role] for each in palette.palettes(config)]
+        colors = [one_palette[role] for one_palette in palette.palettes(config)]
         messages = dict.fromkeys(_color_warning(role, color) for color in colors)
         for message in filter(None, messages):
             yield Problem(place_of(role), message)

@@ -70,17 +70,21 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         """Answer a request for a file, or a browser's long poll for the next version."""
-        server, path = self.server, urlsplit(self.path).path
-        seen = path.removeprefix(CHANGES) if path.startswith(CHANGES) else ""
+        server = self.server
+        path = urlsplit(self.path).path
+        # Only a long poll names a version, which is the one that its page shows.
+        seen_version = path.removeprefix(CHANGES) if path.startswith(CHANGES) else ""
+        is_long_poll = bool(seen_version)
+        timeout = LONGEST_WAIT if is_long_poll else None
         with server.changed:
             server.changed.wait(server.next_is_due - time.monotonic())
-            # Beyond that, an ordinary request waits only until there is something to show.
-            is_new = server.changed.wait_for(
-                lambda: server.snapshot.version != seen, LONGEST_WAIT if seen else None
-            )
+            # Beyond that, an ordinary request waits only for the first snapshot, since "" is no real version.
+            is_new = server.changed.wait_for(lambda: server.snapshot.version != seen_version, timeout)
             snapshot = server.snapshot
-        address = unquote(path, errors="surrogateescape")[1:] + ("index.html" if path.endswith("/") else "")
-        if seen:
+        address = unquote(path, errors="surrogateescape")[1:]
+        if path.endswith("/"):
+            address += "index.html"
+        if is_long_poll:
             self.reply(HTTPStatus.OK if is_new else HTTPStatus.NO_CONTENT, b"")
         elif path == RUNNING:
             demos = list(snapshot.running()) if snapshot.running else []
@@ -95,9 +99,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def send(self, snapshot: Snapshot, address: str) -> None:
         """Render and send the file at an address, or else the 404 page or the error page."""
-        status, address = (
-            (HTTPStatus.OK, address) if address in snapshot.files else (HTTPStatus.NOT_FOUND, "404.html")
-        )
+        status = HTTPStatus.OK
+        if address not in snapshot.files:
+            status = HTTPStatus.NOT_FOUND
+            address = "404.html"
         try:
             if snapshot.error and (status != HTTPStatus.OK or address in snapshot.broken):
                 raise SiteGenError(snapshot.error)
@@ -118,11 +123,12 @@ class _Handler(BaseHTTPRequestHandler):
         self.reply(status, content, mimetypes.guess_type(address)[0] or "application/octet-stream")
 
     def reply(self, status: HTTPStatus, content: bytes, kind: str = "text/plain", **headers: str) -> None:
+        """Send a response that no browser caches. `kind` is the content's MIME type."""
         self.send_response(status)
         headers["Content-Type"] = f"{kind}; charset=utf-8" if kind.startswith("text/") else kind
-        for name, value in (
-            headers | {"Content-Length": str(len(content)), "Cache-Control": "no-store"}
-        ).items():
+        headers["Content-Length"] = str(len(content))
+        headers["Cache-Control"] = "no-store"
+        for name, value in headers.items():
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(content if self.command == "GET" else b"")

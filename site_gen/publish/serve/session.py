@@ -114,10 +114,10 @@ class _Session:
         `started` is the time at which the change was noticed.
         """
         if not self.settings:
-            config, loaded = load(self.root, site_url=self.url)
+            config, loaded_plugin = load(self.root, site_url=self.url)
             self.theme_sources = theme_sources(config)
-            self.plugin = None
-            self.settings = settings_from(config, loaded.config)
+            self.plugin = None  # The old frames may not fit the new settings.
+            self.settings = settings_from(config, loaded_plugin.config)
         rendered = pipeline.preview(self.runner, self.settings, self.reader, self.wait_seconds)
         self.wait_seconds = WAIT_SECONDS
         plugin = self._plugin_with_frames(rendered.site)
@@ -182,7 +182,7 @@ class _Session:
             changes = watcher.changes(timeout=0.2 if is_running else None)
             edits = {path for path in changes if not path.is_relative_to(self.runner.cache.folder)}
             if any(map(self._may_affect_theme, edits)):
-                self.settings = None
+                self.settings = None  # The next refresh then loads the settings and builds the frames again.
             if edits:
                 return
 

@@ -24,7 +24,7 @@ def running_demos(runner: Runner, demos: dict[str, Demo]) -> Iterator[RunningDem
     """Yield each demo that is running now, with its default values or with another value of a parameter."""
     for run in list(runner.started.values()):
         demo = demos.get(run.job.name)
-        ask_status = run.stop.status
+        ask_status = run.stop.status  # The object that can stop a run can also ask how far it has come.
         if demo and ask_status:
             status = ask_status()
             output = last_lines(on_screen(status.printed))
@@ -55,6 +55,7 @@ def broken_pages(rendered: Rendered) -> frozenset[str]:
 
 
 def _title(demo: Demo, job: Job) -> str:
+    """Return a demo's name, followed by the parameter's value if the job runs a variant."""
     for choice, script in demo.script.variants.items():
         if script.content == job.script:
             return f"{demo.name} with {choice.name} = {choice.label}"

@@ -17,14 +17,14 @@ class Terminal:
 
     def new_warnings(self, warnings: Iterable[str]) -> list[str]:
         """Return those of the warnings that have not been printed yet."""
-        new = [each for each in warnings if _without_lines(each) not in self._warnings]
+        new = [warning for warning in warnings if _without_lines(warning) not in self._warnings]
         self._warnings.update(map(_without_lines, new))
         return new
 
     def new_problems(self, problems: Iterable[Problem]) -> list[str]:
         """Return a line for each problem that the last call did not have, and then a count of them all."""
         messages = [str(problem) for problem in sorted(set(problems))]
-        lines = [each for each in messages if _without_lines(each) not in self._problems]
+        lines = [message for message in messages if _without_lines(message) not in self._problems]
         self._problems = set(map(_without_lines, messages))
         if not messages:
             return []

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 from watchdog import events
@@ -30,6 +30,12 @@ SILENT_FILE_SYSTEMS = ("9p", "drvfs", "virtiofs", "vboxsf", "nfs", "cifs", "smb"
 VIM_PROBE = "4913"  # Vim makes and deletes a file of this name before it saves.
 
 
+class _WatchedFolder(NamedTuple):
+    folder: Path
+    inode: int  # With the inode, a folder that is deleted and made again gets a new watch.
+    is_recursive: bool
+
+
 class Watcher(events.FileSystemEventHandler):
     """Collects the paths that change in a set of files and folders."""
 
@@ -37,7 +43,7 @@ class Watcher(events.FileSystemEventHandler):
         is_silent = _file_system_of(root).startswith(SILENT_FILE_SYSTEMS)
         self._observer = PollingObserver(timeout=0.5) if is_silent else Observer()
         self._observer.start()
-        self._watches: dict[tuple[Path, int, bool], Any] = {}
+        self._watches: dict[_WatchedFolder, Any] = {}
         self._sources: Collection[Path] = ()
         self._changes = SimpleQueue[Path]()
 
@@ -49,13 +55,14 @@ class Watcher(events.FileSystemEventHandler):
         """
         self._sources = [*trees, *tops]
         wanted = _watches_for(trees, tops)
-        for key in self._watches.keys() - wanted:
+        for unwanted in self._watches.keys() - wanted:
             with suppress(KeyError):
-                self._observer.unschedule(self._watches.pop(key))
+                self._observer.unschedule(self._watches.pop(unwanted))
         new = wanted - self._watches.keys()
-        for folder, inode, is_deep in new:
-            watch = self._observer.schedule(self, str(folder), recursive=is_deep, event_filter=CHANGES)
-            self._watches[folder, inode, is_deep] = watch
+        for watched in new:
+            self._watches[watched] = self._observer.schedule(
+                self, str(watched.folder), recursive=watched.is_recursive, event_filter=CHANGES
+            )
         return bool(new)
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
@@ -77,24 +84,31 @@ class Watcher(events.FileSystemEventHandler):
         self._observer.stop()
 
 
-def _watches_for(trees: Collection[Path], tops: Collection[Path]) -> set[tuple[Path, int, bool]]:
-    """Return each folder to watch, with its inode and whether to watch its subfolders too.
-
-    With the inode, a folder that is deleted and made again gets a new watch.
-    """
+def _watches_for(trees: Collection[Path], tops: Collection[Path]) -> set[_WatchedFolder]:
+    """Return the existing folders whose watches together cover `trees` and `tops`."""
     folders = {(top, False) for top in tops}
     for tree in trees:
-        if any(parent in trees for parent in tree.parents):
+        is_in_another_tree = any(parent in trees for parent in tree.parents)
+        if is_in_another_tree:
             continue
+        folders.add((tree, True))
+        # The parent's watch reports when the tree itself is made or replaced.
         existing_parent = next(filter(Path.is_dir, tree.parents))
-        folders |= {(tree, True), (existing_parent, False)}
-    return {(folder, folder.stat().st_ino, is_deep) for folder, is_deep in folders if folder.is_dir()}
+        folders.add((existing_parent, False))
+    watches = set()
+    for folder, is_recursive in folders:
+        if folder.is_dir():
+            watches.add(_WatchedFolder(folder, folder.stat().st_ino, is_recursive))
+    return watches
 
 
 def _file_system_of(folder: Path) -> str:
     """Return the type of the file system that holds a folder, such as ext4."""
     types = {Path(mount.mountpoint): mount.fstype for mount in psutil.disk_partitions(all=True)}
-    return next((types[ancestor] for ancestor in (folder, *folder.parents) if ancestor in types), "")
+    for ancestor in (folder, *folder.parents):
+        if ancestor in types:
+            return types[ancestor]
+    return ""
 
 
 def _concerns(path: Path, source: Path) -> bool:
