@@ -59,8 +59,11 @@ def outdated_files(dictionary: Dictionary, results: Mapping[str, Result]) -> Ite
         files = picture_files(dictionary, folder)
         for file in files:
             matches = _best_matches(file, files, dictionary, results)
-            contents = [each.content for each in matches if each.content is not None]
-            if contents and file.imported_hash not in map(content_hash, contents):
+            contents = [match.content for match in matches if match.content is not None]
+            if not contents:
+                continue
+            is_current = file.imported_hash in map(content_hash, contents)
+            if not is_current:
                 refusal = _doubt(file, matches, files) or _use_as_input(file, dictionary)
                 yield OutdatedFile(file, contents[0], refusal)
 
@@ -117,7 +120,10 @@ def _best_matches(
             length = _shared_ending(file, demo_file)
             if length and file in _closest(demo_file, files):
                 by_length.setdefault(length, []).append(demo_file)
-    return by_length[max(by_length)] if by_length else []
+    if not by_length:
+        return []
+    longest = max(by_length)
+    return by_length[longest]
 
 
 def _closest(demo_file: DemoFile, files: list[BookFile]) -> list[BookFile]:
@@ -132,7 +138,7 @@ def _doubt(file: BookFile, matches: list[DemoFile], files: list[BookFile]) -> st
     first = matches[0]
     rivals = _closest(first, files)
     if any(other.content != first.content for other in matches):
-        names = " or ".join(f"{each.path} of the demo {each.demo}" for each in matches)
+        names = " or ".join(f"{match.path} of the demo {match.demo}" for match in matches)
         reason = f"{file.path} could be {names}"
     elif len(rivals) > 1:
         names = " or ".join(rival.path for rival in rivals)
@@ -160,8 +166,10 @@ def _written_files(demo: Demo, result: Result | None) -> list[DemoFile]:
         return []
     contents: dict[str, bytes | None] = {}
     for block, ran in zip(demo.script.blocks, result.blocks, strict=True):
-        contents |= dict.fromkeys(ran.held_back)
-        contents |= dict.fromkeys(ran.files) if block.name in demo.varies else ran.files
+        for path in ran.held_back:
+            contents[path] = None
+        for path, content in ran.files.items():
+            contents[path] = None if block.name in demo.varies else content
     return [DemoFile(demo.name, path, content) for path, content in contents.items()]
 
 

@@ -53,8 +53,8 @@ def value_definitions(dictionary: Dictionary, results: Mapping[str, Result]) -> 
     """
     files: dict[Path, dict[str, str]] = {}
     for file, quotations in quotations_by_file(dictionary).items():
-        lines = files[file] = {}
-        for typed, quoted in quotations:
+        lines: dict[str, str] = {}
+        for formula, quoted in quotations:
             result = results.get(quoted["demo"])
             if not result or result.failure:
                 continue
@@ -62,8 +62,11 @@ def value_definitions(dictionary: Dictionary, results: Mapping[str, Result]) -> 
             if not found or quoting.format_error(found.value, form_of(quoted)):
                 continue
             name = value_name(quoted)
-            line = _definition(found.value, typed, quoted)
-            lines[name] = max(line, lines.get(name, ""), key=len)
+            line = _definition(found.value, formula, quoted)
+            # Of two spellings, the longer is the one with parentheses.
+            if len(line) >= len(lines.get(name, "")):
+                lines[name] = line
+        files[file] = lines
     return files
 
 

@@ -39,7 +39,9 @@ class Language:
     @property
     def name(self) -> str:
         """The language's name in the language itself, such as "Deutsch"."""
-        return (self._locale and self._locale.get_display_name()) or self.code
+        if not self._locale:
+            return self.code
+        return self._locale.get_display_name() or self.code
 
     @property
     def direction(self) -> str:
@@ -75,9 +77,9 @@ class Language:
         for name in names:
             file = self.root / layout.LOCALES / name
             if file.exists():
-                sources.append(
-                    (files.relative(self.root, file), files.read_text(self.root, file, CATALOG_LIMIT_MB))
-                )
+                path = files.relative(self.root, file)
+                text = files.read_text(self.root, file, CATALOG_LIMIT_MB)
+                sources.append((path, text))
         return tuple(sources)
 
     @cached_property
@@ -129,7 +131,7 @@ def _checked_catalog(locale: "Locale | None", path: str, source: str) -> bytes:
 
 
 def _compiled(locale: "Locale | None", path: str, source: str) -> bytes:
-    """Return the finished translations of one .po file."""
+    """Return the finished translations of one .po file as a .mo file."""
     from babel.messages import Catalog, mofile, pofile
 
     try:
@@ -142,7 +144,8 @@ def _compiled(locale: "Locale | None", path: str, source: str) -> bytes:
     has_form_for_millions = catalog.num_plurals == 3 and "1000000" in catalog.plural_expr
     for message in catalog:
         if has_form_for_millions and message.pluralizable and message.string and not message.string[2]:
-            message.string = (message.string[0], message.string[1], message.string[1])
+            singular, plural = message.string[0], message.string[1]
+            message.string = (singular, plural, plural)
         if message.id and message.string and all(message.string) and not message.fuzzy:
             for mistake in message.check(catalog):
                 raise Problems.at(Place(path, message.lineno or 1), f"bad translation: {mistake}")

@@ -29,9 +29,8 @@ class Links:
         self.translations: dict[str, Links] = {}  # The translations' links, keyed by language code.
         self.demo_folders = addresses.folders_of_all(dictionary.demos)
         self.unfinished = self.demo_folders  # We cannot tell yet whether a link into these is broken.
-        self.documents: dict[
-            str, str
-        ] = {}  # The URL of each file of docs/, by each way to write its address.
+        # The URL of each file of docs/, by each way to write its address.
+        self.documents: dict[str, str] = {}
         for document in settings.documents:
             # A link to docs/guide.md is written as ../guide.html, even where MkDocs makes it
             # guide/index.html.
@@ -58,9 +57,11 @@ class Links:
 
     def href(self, typed: str, prose: Prose) -> str | None:
         """Return the URL for a Markdown link, or None for a link to a draft, which shows as plain text."""
-        if not (address := _address_of(typed, prose)):
+        address = _address_of(typed, prose)
+        if not address:
             return typed
-        return self._href(address, typed[len(urlsplit(typed).path) :])
+        query_and_fragment = typed[len(urlsplit(typed).path) :]
+        return self._href(address, query_and_fragment)
 
     def to(self, address: str) -> str | None:
         """Return the URL of an address, or None if nothing is published there."""
@@ -83,9 +84,9 @@ class Links:
     def picture(self, image: InlineReference) -> str:
         """Return the address of an image, which is a file of figures/ or of a demo."""
         address = addresses.resolved(str(image.token.attrs["src"]))
-        return (
-            address if address.startswith(self.demo_folders) else addresses.figure(figure_path(image) or "")
-        )
+        if address.startswith(self.demo_folders):
+            return address
+        return addresses.figure(figure_path(image) or "")
 
     def problems(self) -> Iterator[Problem]:
         """Yield a problem for an unknown featured entry, each address clash and each broken link."""
@@ -99,7 +100,8 @@ class Links:
                     yield from self._broken_link_problems(address, link, prose)
         for prose in self.dictionary.texts("image"):
             for image in prose.find("image"):
-                if (address := self.picture(image)).startswith(self.demo_folders):
+                address = self.picture(image)
+                if address.startswith(self.demo_folders):
                     yield from self._broken_link_problems(address, image, prose)
 
     def _clashes(self) -> Iterator[Problem]:
@@ -108,7 +110,8 @@ class Links:
         for document in self.settings.documents:
             opens_home = document.address == addresses.HOME and document.markdown is not None
             wanted = {document.address.casefold(), _as_page(document.source).casefold()}
-            if not opens_home and (wanted & folded or document.address.startswith(self.demo_folders)):
+            is_taken = bool(wanted & folded) or document.address.startswith(self.demo_folders)
+            if is_taken and not opens_home:
                 yield Problem(document.place, "site-gen writes this address itself; rename the file")
 
     def _broken_link_problems(
@@ -131,6 +134,7 @@ class Links:
         yield Problem(prose.place_of(reference), f"the link to {typed} leads nowhere{fix}")
 
     def _exists(self, address: str) -> bool:
+        """Return whether an address is published in this language, the original, or one that it names."""
         language, _, within = address.partition("/")
         if language in self.translations:
             return self.translations[language].has(within)
@@ -141,7 +145,8 @@ class Links:
         )
 
     def _is_draft(self, address: str) -> bool:
-        key = address.removeprefix("terms/").rpartition(".")[0]
+        """Return whether an address is that of a draft's page or Markdown."""
+        key, _, _ = address.removeprefix("terms/").rpartition(".")
         return key in self.dictionary.drafts and address in (addresses.entry(key), addresses.markdown(key))
 
     def _original_root(self, root: str) -> str:

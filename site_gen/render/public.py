@@ -42,7 +42,9 @@ def public_problems(dictionary: Dictionary, runs: Runs) -> list[Problem]:
         demo = dictionary.demos[name]
         if demo.policy.reads or privacy_of(demo).removed_blocks:
             secret.update(problems_of(demo, result, dictionary.root))
-    return [Problem(each.place, SECRET_FAILURE) if each in secret else each for each in runs.problems]
+    return [
+        Problem(problem.place, SECRET_FAILURE) if problem in secret else problem for problem in runs.problems
+    ]
 
 
 def unwritten_outputs(demo: Demo, result: Result) -> Iterator[Problem]:

@@ -26,17 +26,17 @@ def is_svg(address: str) -> bool:
 @lru_cache(maxsize=100)
 def safe_svg(content: bytes) -> bytes:
     """Return an SVG without scripts and external resources. A harmless SVG is returned byte for byte."""
-    copy = _Sanitizer()
+    sanitizer = _Sanitizer()
     try:
-        copy.parser.Parse(_readable(content), True)
+        sanitizer.parser.Parse(_readable(content), True)
     except (expat.ExpatError, ValueError, LookupError):
         # A browser runs what comes before an error, and may read on where we cannot.
-        copy.has_cut = b"<" in content
-        while copy.open:
-            copy.end(copy.open[-1])
-    if not copy.has_cut:
+        sanitizer.has_cut = b"<" in content
+        while sanitizer.open:
+            sanitizer.end(sanitizer.open[-1])
+    if not sanitizer.has_cut:
         return content
-    return "".join(copy.parts).encode() or EMPTY
+    return "".join(sanitizer.parts).encode() or EMPTY
 
 
 class _Sanitizer:
@@ -85,8 +85,14 @@ class _Sanitizer:
             self.parts.append(f"<{tag}{listed}>")
 
     def text(self, text: str) -> None:
-        if self.cut_at is None:
-            (self.css if _local_name(self.open[-1]) == "style" else self.parts).append(escape(text, False))
+        """Copy the text of an element. That of a `style` waits in `css` until the element ends."""
+        if self.cut_at is not None:
+            return
+        escaped = escape(text, quote=False)
+        if _local_name(self.open[-1]) == "style":
+            self.css.append(escaped)
+        else:
+            self.parts.append(escaped)
 
     def end(self, tag: str) -> None:
         """Close the current element, after sanitizing the CSS that it holds."""
@@ -125,7 +131,8 @@ def _local_name(name: str) -> str:
 def _safe_value(element: str, attribute: str, value: str) -> str | None:
     """Return an attribute's sanitized value, or None if the attribute must be dropped."""
     if attribute in URL_ATTRIBUTES:
-        return value if _is_harmless(value, HARMLESS_SCHEMES.get(element, ("data:",))) else None
+        schemes = HARMLESS_SCHEMES.get(element, ("data:",))
+        return value if _is_harmless(value, schemes) else None
     if attribute.startswith("on") or attribute in UNCHECKED:
         return None
     return _safe_css(value) if "(" in value else value
@@ -148,11 +155,13 @@ def _safe_css(css: str) -> str:
         return "none(" if match[0].endswith("(") else "none"
 
     def character(escaped: re.Match[str]) -> str:
-        if escaped[1]:
-            return chr(min(int(escaped[1], 16), 0x10FFFF))
-        return escaped[2] or ""
+        hex_digits, plain_character = escaped.groups()
+        if hex_digits:
+            return chr(min(int(hex_digits, 16), 0x10FFFF))
+        return plain_character or ""
 
     safe = CSS_URL.sub(checked, css)
     # An escape can hide a URL, and leaving one out can join the rest into another.
     unescaped = CSS_ESCAPE.sub(character, safe)
-    return safe if CSS_URL.sub(checked, unescaped) == unescaped else ""
+    hides_url = CSS_URL.sub(checked, unescaped) != unescaped
+    return "" if hides_url else safe

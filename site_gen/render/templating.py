@@ -106,7 +106,8 @@ def template_errors_as_problems(root: Path, folders: Collection[Path] = ()) -> I
         frames = traceback.extract_tb(error.__traceback__)
         user_frames = [frame for frame in frames if any(map(Path(frame.filename).is_relative_to, folders))]
         if user_frames and not isinstance(error, SiteGenError):
-            place = Place(os.path.relpath(user_frames[-1].filename, root), user_frames[-1].lineno or 1)
+            innermost = user_frames[-1]
+            place = Place(os.path.relpath(innermost.filename, root), innermost.lineno or 1)
             reason = getattr(error, "message", None) or error
             raise Problems.at(place, f"{type(error).__name__}: {reason}") from None
         if isinstance(error, jinja2.TemplateNotFound):

@@ -40,7 +40,9 @@ class Control:
 
     def offered(self, runs_in_browser: bool) -> tuple[Choice, ...]:
         """Return the control's choices. A browser can also run the menu items that a build leaves out."""
-        return self.parameter.menu if runs_in_browser and self.parameter.menu else self.parameter.choices
+        if runs_in_browser and self.parameter.menu:
+            return self.parameter.menu
+        return self.parameter.choices
 
     @property
     def default_index(self) -> int:
@@ -65,12 +67,16 @@ def control_for(
     for run in runs:
         changed.update(_changed_items(sections, run))
         missing.update(_missing_figures(sections, run))
-    own_number = next(n for n, section in enumerate(sections) if parameter.line in section.block.statements)
+    own_number = next(
+        number for number, section in enumerate(sections) if parameter.line in section.block.statements
+    )
     label = _comment_above(parameter, sections[own_number].block.code)
 
     figures = [(number, index) for number, index in changed if sections[number].shown[index].is_figure]
-    if changed:
-        position = min(figures or changed)
+    if figures:
+        position = min(figures)
+    elif changed:
+        position = min(changed)
     else:
         number = next(_resized_sections(sections, runs), own_number)
         position = number, len(sections[number].shown)
@@ -111,6 +117,7 @@ def _comment_above(parameter: Parameter, code: str) -> str:
     before, _, _ = f"\n{code}".partition(f"\n{parameter.default.code.rstrip()}")
     comments: list[str] = []
     for line in reversed(before.split("\n")):
+        # Quarto's options (`#|`) and Colab's `@title` are comments too, but they describe the whole cell.
         if not re.match(r"#(?!\||\s*@title)", line):
             break
         words = re.sub(r"^#+\s*(@markdown\b)?", "", line)

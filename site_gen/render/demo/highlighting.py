@@ -33,7 +33,7 @@ def highlighted_with_literals(code: str, demo: str, parameters: Sequence[Paramet
         for index, line in enumerate(code_lines):
             if line.rstrip() in (assignment, parameter.default.code.rstrip()):
                 element = LITERAL.format(demo, parameter.name, highlighted(literal))
-                html_lines[index] = (
-                    highlighted(parameter.before) + element + highlighted(line[len(assignment) :])
-                )
+                before = highlighted(parameter.before)
+                after = highlighted(line[len(assignment) :])
+                html_lines[index] = before + element + after
     return Markup("\n").join(html_lines)

@@ -45,7 +45,9 @@ class Notes:
         """The links in the outputs of another `run` lead to that run's files."""
         self.showcase = showcase
         self.context = context
-        self.files = showcase.files | run.outputs.files if run else showcase.files
+        self.files = showcase.files
+        if run:
+            self.files = showcase.files | run.outputs.files
         self.script = showcase.demo.script
         self.notes = self.script.notes
         self.faults: list[tuple[str, str]] = []  # Pairs of the typed text and its problem.
@@ -93,7 +95,8 @@ class Notes:
                 continue
             if section.block.heading:
                 headings.append(Heading(section.anchor, self.with_math(section.block.heading)))
-            for id_before, level, own_id, html in HEADING.findall(self._html.get(section.block.note, "")):
+            note_html = self._html.get(section.block.note, "")
+            for id_before, level, own_id, html in HEADING.findall(note_html):
                 if anchor := unescape(own_id or id_before):
                     words = Markup(re.sub(r'</?a\b[^>]*>| id="[^"<>]*"(?=[^<>]*>)', "", html))
                     headings.append(Heading(anchor, words, is_nested=level == "3"))
@@ -124,7 +127,7 @@ class Notes:
         markdown_notes = [note for note in self.notes if not note.is_rst]
         for note in markdown_notes:
             self.faults.clear()
-            self._rendered(note)
+            self._rendered(note)  # Rendering adds the broken links, pictures and formulas to `faults`.
             html = self._unsafe_html(note)
             self.faults += unrendered_markup(html)
             if removed := re.search(r"<(iframe|script|embed|object|svg)\b", html):
@@ -135,18 +138,20 @@ class Notes:
     def warnings_about(self, shown: Shown) -> list[str]:
         """Return a message for each broken link, picture or formula in a Markdown or LaTeX output."""
         self.faults.clear()
-        self.displayed(shown)
+        self.displayed(shown)  # Rendering fills `faults`.
         return [message for _, message in self.faults]
 
     def _place_of(self, typed: str, note: Note) -> Place:
         """Return the file and line at which `typed` first occurs in a note."""
-        offset = max(note.text.find(typed.partition("\n")[0]), 0)
+        first_line, _, _ = typed.partition("\n")
+        offset = max(note.text.find(first_line), 0)
         return self.script.place_of(note.line + note.text.count("\n", 0, offset))
 
     def _unsafe_html(self, note: Note) -> str:
+        """Return a note as HTML that is not sanitized yet."""
         if not note.is_rst:
             return markdown.as_html(note.text, self._box_title)
-        rst_notes = tuple(each for each in self.notes if each.is_rst)
+        rst_notes = tuple(other for other in self.notes if other.is_rst)
         html = _converted_rst(rst_notes)[note]
         return re.sub(r"<box-title (\w+)>", lambda box: escape(self._box_title(box[1])), html)
 
@@ -170,12 +175,14 @@ class Notes:
 
     def _formula(self, tex: str, display: bool) -> str:
         """Return a formula as MathML. If it is invalid, record a warning and return the TeX as code."""
-        mathml = self._formulas.typeset((tex, display))
-        if isinstance(mathml, Markup):
-            mathml = Markup(for_browsers(str(mathml)))
-            return str(self.context.templates.inline.display_math(mathml) if display and mathml else mathml)
-        self.faults.append((tex, f"this formula stays as text: {mathml}"))
-        return f"<code>{_as_typed(tex, display)}</code>"
+        outcome = self._formulas.typeset((tex, display))
+        if not isinstance(outcome, Markup):
+            self.faults.append((tex, f"this formula stays as text: {outcome}"))
+            return f"<code>{_as_typed(tex, display)}</code>"
+        mathml = Markup(for_browsers(str(outcome)))
+        if display and mathml:
+            return str(self.context.templates.inline.display_math(mathml))
+        return str(mathml)
 
     def _link(self, typed: str) -> str | None:
         """Return the URL for a link in a demo's prose, or None if the link leads nowhere."""
@@ -191,9 +198,11 @@ class Notes:
         if name := self._demo_at(parts.path):
             return self.context.url(addresses.demo(name)) + fragment
         if url := self._file_at(parts.path) or self.context.links.to(addresses.resolved(parts.path)):
-            return url + typed[len(parts.path) :]
+            query_and_fragment = typed[len(parts.path) :]
+            return url + query_and_fragment
         # Until it has run, the demo might still write that file.
-        if self.showcase.name in self.context.evidence.results or parts.path.endswith((".ipynb", ".py")):
+        has_run = self.showcase.name in self.context.evidence.results
+        if has_run or parts.path.endswith((".ipynb", ".py")):
             target = unquote(typed)
             self.faults.append((target, f"the link to {target} leads nowhere, so it stays as text"))
         return None
@@ -215,8 +224,10 @@ class Notes:
         """
         stem, suffix = posixpath.splitext(addresses.resolved(path, self.showcase.demo.folder))
         demo = self.context.dictionary.demos.get(posixpath.basename(stem))
-        is_meant = demo and suffix in (".ipynb", ".py") and posixpath.splitext(demo.path)[0] == stem
-        return demo.name if demo and is_meant else None
+        if not demo or suffix not in (".ipynb", ".py"):
+            return None
+        demo_stem, _ = posixpath.splitext(demo.path)
+        return demo.name if demo_stem == stem else None
 
     def _file_at(self, path: str) -> str | None:
         """Return the URL of the demo's input, output or attachment at a path, if there is one."""

@@ -19,7 +19,7 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
         for path, content in files.items():
             # The entry's date is fixed, so that each build gives the same bytes.
             entry = zipfile.ZipInfo(path)
-            entry.external_attr = 0o100644 << 16
+            entry.external_attr = 0o100644 << 16  # These bits mean a regular file with the mode rw-r--r--.
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
 
@@ -42,13 +42,14 @@ def download_tools(showcase: Showcase, site_url: str | None) -> str:
 def package_archives(showcase: Showcase) -> Files:
     """Yield a zip file for each local package folder, since uv cannot install a folder from a URL."""
     for path, address in _local_packages(showcase):
-        if path not in showcase.demo.inputs:
-            files = {
-                f"package/{posixpath.relpath(name, path)}": content
-                for name, content in showcase.demo.inputs.items()
-                if path == "." or name.startswith(f"{path}/")
-            }
-            yield address, constant(zipped(files))
+        is_file = path in showcase.demo.inputs
+        if is_file:
+            continue
+        files = {}
+        for name, content in showcase.demo.inputs.items():
+            if path == "." or name.startswith(f"{path}/"):
+                files[f"package/{posixpath.relpath(name, path)}"] = content
+        yield address, constant(zipped(files))
 
 
 def _local_packages(showcase: Showcase) -> Iterator[tuple[str, str]]:
@@ -56,7 +57,10 @@ def _local_packages(showcase: Showcase) -> Iterator[tuple[str, str]]:
     header = showcase.demo.script.header
     if not header or not header.tools:
         return
-    shown_at = addresses.folders_of(showcase.name)[1]
+    _, shown_at, *_ = addresses.folders_of(showcase.name)
     for number, path in enumerate(header.local_sources, start=1):
         is_file = path in showcase.demo.inputs
-        yield path, showcase.input_at[path].address if is_file else f"{shown_at}package-{number}.zip"
+        if is_file:
+            yield path, showcase.input_at[path].address
+        else:
+            yield path, f"{shown_at}package-{number}.zip"

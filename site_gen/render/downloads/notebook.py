@@ -27,7 +27,8 @@ FOLDED = {"cellView": "form", "jupyter": {"source_hidden": True}}  # Colab reads
 def published_notebook(showcase: Showcase, context: Context) -> str:
     """Return the JSON text of the notebook that readers download."""
     cells = list(_cells(showcase, context))
-    for number, cell in enumerate((cell for cell in cells if cell["cell_type"] == "code"), start=1):
+    code_cells = [cell for cell in cells if cell["cell_type"] == "code"]
+    for number, cell in enumerate(code_cells, start=1):
         cell["execution_count"] = number
     metadata = {
         "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
@@ -82,28 +83,33 @@ def _code_cell(showcase: Showcase, index: int, identifier: str) -> Json:
 
 def _opening(showcase: Showcase, context: Context, notes: Notes) -> Iterator[str]:
     """Yield the Markdown paragraphs of the notebook's introduction."""
-    docstring, site_url, words = showcase.demo.script.docstring, context.settings.url, context.templates.words
+    docstring = showcase.demo.script.docstring
+    site_url = context.settings.url
+    words = context.templates.words
     yield f"# {escaped_for_jupyter(showcase.title.plain)}"
     if docstring.note:
         yield notes.for_notebook(docstring.note)
     else:
-        yield from (
-            indent(paragraph.text, "    ") if paragraph.preformatted else escaped_for_jupyter(paragraph.text)
-            for paragraph in docstring.introduction
-        )
+        for paragraph in docstring.introduction:
+            if paragraph.preformatted:
+                yield indent(paragraph.text, "    ")
+            else:
+                yield escaped_for_jupyter(paragraph.text)
     if site_url:
         yield words.outputs_of(f"<{addresses.url(addresses.demo(showcase.name), site_url)}>")
     elif showcase.inputs:
         yield words.put_beside(escaped_for_jupyter(", ".join(str(file.name) for file in showcase.inputs)))
 
 
-def _cell(kind: str, identifier: str, source: str, **more: object) -> Json:
+def _cell(kind: str, identifier: str, source: str, **other_fields: object) -> Json:
+    """Return a cell in the notebook format."""
     return {
         "cell_type": kind,
         "id": identifier,
         "metadata": {},
         "source": source.splitlines(keepends=True),
-    } | more
+        **other_fields,
+    }
 
 
 def _attachments(showcase: Showcase, text: str) -> Json:
@@ -111,11 +117,12 @@ def _attachments(showcase: Showcase, text: str) -> Json:
 
     Attachments are recognized by the cell number that starts their name, which no escape changes.
     """
-    used = {
-        typed.removeprefix("attachment:"): _as_json({PICTURES[picture.suffix]: picture.content})
-        for typed, picture in showcase.attachments.items()
-        if f"{typed.partition('-')[0]}-" in text
-    }
+    used = {}
+    for typed, picture in showcase.attachments.items():
+        up_to_cell_number, _, _ = typed.partition("-")
+        if f"{up_to_cell_number}-" in text:
+            name = typed.removeprefix("attachment:")
+            used[name] = _as_json({PICTURES[picture.suffix]: picture.content})
     return {"attachments": used} if used else {}
 
 
@@ -155,7 +162,9 @@ def _as_json(bundle: Json) -> Json:
     def value(kind: str, data: str | bytes) -> object:
         if isinstance(data, str):
             return json.loads(data) if kind.endswith("json") else data
-        return data.decode(errors="replace") if kind == "image/svg+xml" else base64.b64encode(data).decode()
+        if kind == "image/svg+xml":
+            return data.decode(errors="replace")
+        return base64.b64encode(data).decode()
 
     return {kind: value(kind, data) for kind, data in bundle.items() if kind != PLOTLY_SCRIPT}
 
@@ -170,6 +179,7 @@ def _without_exit(showcase: Showcase, index: int) -> str:
     has_magics = block.cell_magics or any(line in script.typed for line in block.statements)
     if not exit_line or exit_line not in block.statements or has_magics:
         return block.code
+    # The block's code has other line numbers than the script, so we count its statements from the end.
     later_lines = range(exit_line, block.statements.stop)
     later_count = sum(node.end_lineno in later_lines for node in ast.parse(script.source).body)
     exiting_statement = ast.parse(block.code).body[-later_count]

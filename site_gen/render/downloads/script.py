@@ -68,13 +68,14 @@ def _removed_lines(showcase: Showcase, line_count: int) -> Iterator[int]:
 def download_variables(showcase: Showcase, site_url: str | None) -> dict[str, object]:
     """Return the template variables that say which files and setup a demo's downloads must provide."""
     script = showcase.demo.script
+    inputs = []
+    if site_url:
+        for file in showcase.inputs:
+            url = addresses.url(file.exact_address, site_url)
+            inputs.append((file.name, url, hashlib.sha256(file.content).hexdigest()))
     return {
         "filename": f"{showcase.name}.py",
-        "inputs": [
-            (file.name, addresses.url(file.exact_address, site_url), hashlib.sha256(file.content).hexdigest())
-            for file in showcase.inputs
-            if site_url
-        ],
+        "inputs": inputs,
         "folder": showcase.demo.download_folder,
         "has_helpers": any(path.endswith(".py") for path in showcase.demo.inputs),
         "uses_file": "__file__" in script.source,
@@ -91,7 +92,8 @@ def indented(lines: Sequence[str]) -> list[str]:
             in_strings.update(range(node.lineno + 1, (node.end_lineno or 0) + 1))
     result = []
     for number, line in enumerate(lines, start=1):
-        result.append(line if number in in_strings or not line else f"    {line}")
+        stays = number in in_strings or not line
+        result.append(line if stays else f"    {line}")
     return result
 
 
@@ -104,9 +106,10 @@ def _as_cells(showcase: Showcase) -> list[str]:
     lines = script.source.split("\n")
     leaving_figures = {block for block, _ in showcase.result.left_open}
     for index, block in enumerate(script.blocks):
-        # The imports from the future stay above the preamble.
+        # These two are indexes into `lines`. The imports from the future stay above the preamble.
         first = max(block.statements.start - 1, script.prologue)
-        last = block.statements.stop - 2
+        last_line_number = block.statements.stop - 1
+        last = last_line_number - 1
         if first > last:
             continue
         if script.needs_ipython:
@@ -114,7 +117,8 @@ def _as_cells(showcase: Showcase) -> list[str]:
             cell = cell.replace("\\", "\\\\").replace("'''", r"\'\'\'")
             option = ", may_raise=True" if block.may_raise else ""
             call = f"_run_cell('''\\\n{cell}\n'''{option})"
-            lines[first : last + 1] = [*[JOINED] * (last - first), call]
+            lines[first:last] = [JOINED] * (last - first)
+            lines[last] = call
         elif block.may_raise:
             lines[first : last + 1] = indented(lines[first : last + 1])
             lines[first] = f"try:\n{lines[first]}"
@@ -133,8 +137,10 @@ def _without_quoted_header(code: str) -> str:
     if OPENING not in code:
         return code
     escaped = re.sub(f"(?m)^{OPENING}$", lambda _: rf"\x23{OPENING[1:]}", code)
-    is_same = ast.dump(ast.parse(escaped)) == ast.dump(ast.parse(code)) if _parses(escaped) else False
-    return escaped if is_same else re.sub(f"(?m)^{OPENING}$", f"{OPENING} ", code)
+    means_the_same = _parses(escaped) and ast.dump(ast.parse(escaped)) == ast.dump(ast.parse(code))
+    if means_the_same:
+        return escaped
+    return re.sub(f"(?m)^{OPENING}$", f"{OPENING} ", code)
 
 
 def _parses(code: str) -> bool:

@@ -18,7 +18,8 @@ def bibtex_record(entry: Entry, context: Context) -> str:
     """Return the `@misc` record that cites an entry."""
     if context.original and entry.key in context.dictionary.untranslated:
         return bibtex_record(entry, context.original)
-    site, credit = context.settings, (context.original or context).dictionary.credit
+    site = context.settings
+    credit = (context.original or context).dictionary.credit
     changed_at = context.changed_at(entry.key)
     authors = credit.authors if credit.authors or credit.editors else _authors_in(site.author or "")
     fields = {
@@ -54,21 +55,28 @@ def _authors_in(site_author: str) -> tuple[Author, ...]:
 
     `Ann Aho, Bo Berg and Cy Cho` are three, and `School of Science and Technology` is one.
     """
-    turned = [name.split(", ") for name in re.split(r" and |; ", site_author)]
-    if len(turned) > 1 and all(len(name) == 2 and " " not in name[0] for name in turned):
-        return tuple(Author(family, given) for family, given in turned)
+    # The first form to try is `Aho, Ann and Berg, Bo`.
+    name_parts = [name.split(", ") for name in re.split(r" and |; ", site_author)]
+    has_family_names_first = all(len(parts) == 2 and " " not in parts[0] for parts in name_parts)
+    if len(name_parts) > 1 and has_family_names_first:
+        return tuple(Author(family, given) for family, given in name_parts)
     names = BETWEEN_NAMES.split(site_author)
     are_people = all(" " in name and not re.search(r"\b(?:of|for)\b", name) for name in names)
-    return tuple(map(Author, filter(None, names if are_people else [site_author])))
+    if not are_people:
+        names = [site_author]
+    return tuple(Author(name) for name in names if name)
 
 
 def _name(author: Author) -> str:
     """Return an author's name as BibTeX writes it, with braces around what must not be split."""
 
-    def part(words: str) -> str:
-        return f"{{{as_latex(words)}}}" if re.search(r"(?i),|\band\b", words) else as_latex(words)
+    def protected(words: str) -> str:
+        would_be_split = re.search(r"(?i),|\band\b", words)
+        latex = as_latex(words)
+        return f"{{{latex}}}" if would_be_split else latex
 
     if not author.given:
-        return f"{{{as_latex(' '.join(filter(None, [author.particle, author.family, author.suffix])))}}}"
+        whole_name = " ".join(part for part in (author.particle, author.family, author.suffix) if part)
+        return f"{{{as_latex(whole_name)}}}"
     family = f"{author.particle} {author.family}".strip()
-    return ", ".join(map(part, filter(None, [family, author.suffix, author.given])))
+    return ", ".join(protected(part) for part in (family, author.suffix, author.given) if part)

@@ -105,8 +105,10 @@ def _page(key: str, context: Context) -> Page:
     description = prose.html(entry.description, figure if is_inside else "")
     claims = listed_claims(entry, prose, context)
     used_by = term.used_by[:SHOWN_BACKLINKS]
-    cards = context.hover_cards([*prose.linked, *(other.key for other in (*term.see_also, *used_by))])
-    cards += evidence_cards([*supports.values(), *(claim.support for claim in claims)], quoted, context)
+    related_keys = [other.key for other in (*term.see_also, *used_by)]
+    cards = context.hover_cards([*prose.linked, *related_keys])
+    listed_supports = [claim.support for claim in claims]
+    cards += evidence_cards([*supports.values(), *listed_supports], quoted, context)
     html = context.templates.render(
         "entry.html",
         term=term,
@@ -152,8 +154,10 @@ def _markdown(key: str, context: Context) -> str:
 
 
 def _backlinks(key: str, context: Context) -> Page:
-    term, templates = context.terms[key], context.templates
-    return Page(templates.words.backlinks(term.name.plain), "", templates.render("backlinks.html", term=term))
+    """Return the page that lists all entries which link to an entry."""
+    term = context.terms[key]
+    title = context.templates.words.backlinks(term.name.plain)
+    return Page(title, "", context.templates.render("backlinks.html", term=term))
 
 
 def _redirect(key: str, context: Context) -> str:

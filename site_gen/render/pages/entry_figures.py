@@ -63,7 +63,13 @@ class EntryFigures:
 
     def without_control(self, showcase: Showcase) -> list[Parameter]:
         """Return the parameters of a demo that no picture of the page has a control for."""
-        return [each for each in showcase.parameters if (showcase.name, each.name) not in self._controlled]
+        return [
+            parameter
+            for parameter in showcase.parameters
+            if (showcase.name, parameter.name) not in self._controlled
+        ]
 
     def _note_controls(self, showcase: Showcase, position: Position | None) -> None:
-        self._controlled.update((showcase.name, each.name) for each in showcase.parameters_changing(position))
+        """Record that the page has a control for each parameter that changes the picture at `position`."""
+        for parameter in showcase.parameters_changing(position):
+            self._controlled.add((showcase.name, parameter.name))

@@ -26,11 +26,12 @@ def feeds(dictionary: Dictionary) -> Files:
 
 
 def _atom(context: Context) -> str:
+    """Return the Atom feed, in which the entry with the latest commit comes first."""
     changes = []
     for key, term in context.terms.own.items():
         if time := context.changed_at(key):
             changes.append((time, term))
-    changes.sort(key=lambda change: change[0], reverse=True)
+    changes.sort(key=lambda time_and_term: time_and_term[0], reverse=True)
     return context.templates.render("feed.xml", changes=changes)
 
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from functools import partial
 from itertools import chain
+from typing import NamedTuple
 
 from site_gen import addresses
 from site_gen.read.model import Dictionary
@@ -16,6 +17,14 @@ from site_gen.render.prose.text import ProseText
 from site_gen.render.recipe import Pages, Recipe
 
 BRACKET_OR_GAP = re.compile(r"(?<=\S) \([^()]*\)$|[\s\u2010-\u2015-]")
+
+
+class _IndexRow(NamedTuple):
+    """A name or synonym in the A–Z index."""
+
+    sort_text: str
+    label: Label
+    term: Term
 
 
 def menu(context: Context) -> dict[str, str]:
@@ -51,6 +60,7 @@ def _home(context: Context) -> Page:
         claims = [checked_claim(featured.entry, claim, prose, context) for claim in featured.entry.claims]
     has_topics = any(entry.topic for entry in context.dictionary.entries.values())
     topics = _by_topic(context.terms) if has_topics else []
+    # This converter has slots, so that the values in the summary follow the run that the page shows.
     text = ProseText(context.dictionary, context.evidence, context.links, context.text.words, has_slots=True)
     summary = Terms(text, context.terms.alphabet)[featured.key].summary if featured else None
     html = context.templates.render(
@@ -152,8 +162,8 @@ def _by_letter(terms: Terms) -> dict[str, list[tuple[Label, Term]]]:
     for term in terms.values():
         for label in _distinct_labels(term):
             sort_text = term.sort_text if label is term.name else label.plain
-            rows.append((sort_text, label, term))
-    rows.sort(key=lambda row: terms.alphabet.key(row[0]))
+            rows.append(_IndexRow(sort_text, label, term))
+    rows.sort(key=lambda row: terms.alphabet.key(row.sort_text))
     letters = defaultdict(list)
     for sort_text, label, term in rows:
         letters[terms.alphabet.heading(sort_text)].append((label, term))
@@ -170,7 +180,9 @@ def _distinct_labels(term: Term) -> list[Label]:
 
 def _by_topic(terms: Terms) -> list[tuple[Topic | None, list[Term]]]:
     """Return each topic with its terms. Entries without a topic come last."""
-    groups: dict[str | None, list[Term]] = {anchor: [] for anchor in (*terms.topic_anchors.values(), None)}
+    by_anchor: dict[str | None, list[Term]] = {anchor: [] for anchor in terms.topic_anchors.values()}
+    by_anchor[None] = []  # This group is for the entries without a topic.
     for term in terms.values():
-        groups[term.topic.anchor if term.topic else None].append(term)
-    return [(members[0].topic, members) for members in groups.values() if members]
+        anchor = term.topic.anchor if term.topic else None
+        by_anchor[anchor].append(term)
+    return [(members[0].topic, members) for members in by_anchor.values() if members]

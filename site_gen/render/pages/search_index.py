@@ -72,7 +72,10 @@ def _texts(context: Context) -> str:
     for key, term in context.terms.items():
         claims = (context.text.plain(claim.text) for claim in term.entry.listed_claims)
         texts[context.url(addresses.entry(key))] = " ".join([term.plain_description, *claims])
-    return as_json(texts | {other.url: other.text for other in _other_pages(context) if other.text})
+    for other in _other_pages(context):
+        if other.text:
+            texts[other.url] = other.text
+    return as_json(texts)
 
 
 @dataclass(frozen=True)
@@ -100,8 +103,9 @@ def _other_pages(context: Context) -> Iterator[OtherPage]:
     for document in context.settings.documents:
         is_searched = document.is_searched and document.address not in (addresses.HOME, addresses.NOT_FOUND)
         if document.markdown and is_searched and not document.address.startswith(translations):
+            # A page with no words has its file's path as its title.
             title, *paragraphs = list(_paragraphs(document.markdown, context)) or [document.source]
-            summary = "".join(paragraphs[:1])
+            summary = paragraphs[0] if paragraphs else ""
             yield OtherPage("page", f"../{document.url}", title, summary, " ".join(paragraphs[1:]))
 
 

@@ -55,25 +55,35 @@ def _usual_tex(characters: str) -> str:
 def _names(characters: str, meaning: list[Piece]) -> list[str]:
     """Return a symbol's names: the first words of its meaning, and those of its one operator or letter."""
     before_formula = as_plain(takewhile(lambda piece: not isinstance(piece, Markup), meaning))
-    opening = CLAUSE_END.split(re.sub(r" \([^()]*\)?", "", before_formula))[0]
+    without_brackets = re.sub(r" \([^()]*\)?", "", before_formula)
+    first_clause = CLAUSE_END.split(without_brackets)[0]
+    words = first_clause.split()
+    names = []
     # Words that end in a short one, such as "The set of", are only the start of a name.
-    words = opening.split()
-    names = [opening] if 1 < len(words) <= LONGEST_NAME and len(words[-1]) > 3 else []
+    if 1 < len(words) <= LONGEST_NAME and len(words[-1]) > 3:
+        names.append(first_clause)
+    # In Unicode's categories, L is a letter, S a symbol, and Sm a mathematical operator.
     signs = {char for char in characters if not char.isascii() and unicodedata.category(char)[0] in "LS"}
     operators = {char for char in signs if unicodedata.category(char) == "Sm"}
-    if len(operators or signs) == 1:
-        names += [unicodedata.name(char).lower() for char in operators]
-        names += re.findall(r"^\\(\w+) ?$", _usual_tex(*(operators or signs)))
+    main_signs = operators or signs
+    if len(main_signs) == 1:
+        [sign] = main_signs
+        if operators:
+            names.append(unicodedata.name(sign).lower())
+        if command := re.fullmatch(r"\\(\w+) ?", _usual_tex(sign)):
+            names.append(command[1])
     return list(dict.fromkeys(names))
 
 
 def _page(context: Context) -> Page:
+    """Return the page of symbols, on which consecutive symbols of one topic form a group."""
     text = context.text
     prose = context.page_prose()
     topics: list[tuple[Label | None, list[object]]] = []
     for number, row in enumerate(context.dictionary.symbols, 1):
         topic = Label.of(text.pieces(row.topic)) if row.topic else None
-        if not topics or topics[-1][0] != topic:
+        starts_group = not topics or topics[-1][0] != topic
+        if starts_group:
             topics.append((topic, []))
         _, members = topics[-1]
         members.append((number, Label.of(text.pieces(row.symbol)), prose.html(row.meaning)))

@@ -38,7 +38,10 @@ class Term:
     """An entry as templates see it, with its rendered labels and its related terms."""
 
     def __init__(self, entry: Entry, terms: "Terms") -> None:
-        self.key, self.entry, self._terms, self._text = entry.key, entry, terms, terms.text
+        self.key = entry.key
+        self.entry = entry
+        self._terms = terms
+        self._text = terms.text
 
     @cached_property
     def name(self) -> Label:
@@ -54,9 +57,8 @@ class Term:
 
     @cached_property
     def summary(self) -> Label:
-        return self._terms.label(
-            self.entry.abstract or self.entry.description, summary_of(self.entry, self._text)
-        )
+        source = self.entry.abstract or self.entry.description
+        return self._terms.label(source, summary_of(self.entry, self._text))
 
     @cached_property
     def plain_description(self) -> str:
@@ -120,7 +122,9 @@ class Terms(Mapping[str, Term]):
     """The terms by their keys, in alphabetical order. A term is made only when it is asked for."""
 
     def __init__(self, text: ProseText, alphabet: Alphabet) -> None:
-        self.text, self.alphabet, self._dictionary = text, alphabet, text.dictionary
+        self.text = text
+        self.alphabet = alphabet
+        self._dictionary = text.dictionary
         self._made: dict[str, Term] = {}
 
     def __getitem__(self, key: str) -> Term:
@@ -188,17 +192,19 @@ class Terms(Mapping[str, Term]):
 
     @cached_property
     def stops(self) -> dict[str, list[Stop]]:
+        """The places at which each entry stands in learning paths, keyed by the entry's key."""
         stops = defaultdict(list)
         for route in self.routes:
-            neighbours = [None, *route.terms, None]
+            padded = [None, *route.terms, None]
             for number, term in enumerate(route.terms, start=1):
-                stops[term.key].append(Stop(route, number, neighbours[number - 1], neighbours[number + 1]))
+                stop = Stop(route, number, previous=padded[number - 1], next=padded[number + 1])
+                stops[term.key].append(stop)
         return stops
 
 
 def _anchor(topic: str) -> str:
     """Return an HTML id for a topic, without accents."""
-    bare = "".join(
-        char for char in unicodedata.normalize("NFKD", topic) if unicodedata.category(char)[0] != "M"
-    )
-    return "topic-" + "-".join(re.findall(r"[\w+]+", bare))
+    decomposed = unicodedata.normalize("NFKD", topic)
+    without_accents = "".join(char for char in decomposed if not unicodedata.category(char).startswith("M"))
+    words = re.findall(r"[\w+]+", without_accents)
+    return "topic-" + "-".join(words)

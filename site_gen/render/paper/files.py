@@ -48,11 +48,10 @@ def _paper_key(key: str, keys: Keys) -> object:
 def _book(context: Context) -> bytes:
     """Return the PDF of the whole dictionary. The original language's book also prunes the PDF cache."""
     if not context.original:
-        PdfCache(context.dictionary.root).store.keep_only(
-            set(_kept_addresses(context.dictionary)).__contains__
-        )
-    paper, text = Paper(context, Typst(), write_prose, is_book=True), context.text
-    topics = groupby(context.dictionary.symbols, lambda symbol: text.plain(symbol.topic))
+        kept = set(_kept_addresses(context.dictionary))
+        PdfCache(context.dictionary.root).store.keep_only(lambda address: address in kept)
+    paper = Paper(context, Typst(), write_prose, is_book=True)
+    topics = groupby(context.dictionary.symbols, lambda symbol: context.text.plain(symbol.topic))
     source = _render("book.typ.jinja", paper, symbols=[list(members) for _, members in topics])
     try:
         return _cached_pdf(addresses.BOOK, source, paper, Place(layout.CONFIG))
@@ -63,10 +62,10 @@ def _book(context: Context) -> bytes:
 
 
 def _pdf(key: str, context: Context) -> bytes:
-    paper, term = Paper(context, Typst(), write_prose), context.terms[key]
-    return _cached_pdf(
-        addresses.pdf(key), _render("entry.typ.jinja", paper, term=term), paper, term.entry.place
-    )
+    paper = Paper(context, Typst(), write_prose)
+    term = context.terms[key]
+    source = _render("entry.typ.jinja", paper, term=term)
+    return _cached_pdf(addresses.pdf(key), source, paper, term.entry.place)
 
 
 def _cached_pdf(address: str, source: str, paper: Paper, place: Place) -> bytes:
@@ -92,10 +91,10 @@ def _latex_of(key: str, paper: Paper) -> str:
     body = re.sub(r"\n{2,}(?=\\begin\{(?:equation|align|gather))", "\n", body)
     spellings = for_pdflatex(body)
     needs_lualatex = any(map(is_of_another_script, spellings))
-    return (
-        _render("preamble.tex.jinja", paper, spellings=spellings, needs_lualatex=needs_lualatex, code_of=ord)
-        + body
+    preamble = _render(
+        "preamble.tex.jinja", paper, spellings=spellings, needs_lualatex=needs_lualatex, code_of=ord
     )
+    return preamble + body
 
 
 def _archive(key: str, context: Context) -> bytes:
@@ -115,7 +114,7 @@ def _archive(key: str, context: Context) -> bytes:
     return PdfCache(context.dictionary.root).get_or_make(address, source, pictures, make)
 
 
-def _render(template: str, paper: Paper, **more: object) -> str:
+def _render(template: str, paper: Paper, **variables: object) -> str:
     """Render a template of `templates/paper/` for a document."""
     context = paper.context
     return context.templates.render(
@@ -125,15 +124,15 @@ def _render(template: str, paper: Paper, **more: object) -> str:
         text=paper.notation.text,
         literal=literal,
         claims_of=lambda term: listed_claims(term.entry, context.page_prose(), context),
-        **more,
+        **variables,
     )
 
 
 def _kept_addresses(original: Dictionary) -> Iterator[str]:
     """Yield each address that stays in the PDF cache, in all languages and including drafts."""
-    folders = {"": original} | {
-        f"{code}/": translation for code, translation in original.translations.items()
-    }
+    folders = {"": original}
+    for code, translation in original.translations.items():
+        folders[f"{code}/"] = translation
     for folder, dictionary in folders.items():
         yield folder + addresses.BOOK
         for key in (*dictionary.entries, *dictionary.drafts):

@@ -47,7 +47,8 @@ class FormulaWriter:
 
     def inline(self, mathml: str) -> str:
         root = math_tree(ELLIPSIS.sub("<mo>…</mo>", mathml))
-        if (link := root.find("mtext/a")) is not None and len(root) == 1:  # `\eqref` stands alone.
+        link = root.find("mtext/a")
+        if link is not None and len(root) == 1:  # `\eqref` stands alone.
             target = self.anchor(link.get("href", "").removeprefix("#"))
             return self.notation.form("jump", target, self.notation.text(link.text or ""))
         return self.notation.form("math", self._row(root))
@@ -87,9 +88,11 @@ class FormulaWriter:
             spelled = self.notation.form(size, spelled)
         if color := re.search(r"(?<!-)color: ?#(\w{6})", style):
             spelled = self.notation.form("color", color[1].upper(), spelled)
-        before = re.search(rf"(?:margin|padding)-left: ?{LENGTH}", style)
-        after = re.search(rf"padding-right: ?{LENGTH}", style)
-        return self._space(before and before[1]) + spelled + self._space(after and after[1])
+        left = re.search(rf"(?:margin|padding)-left: ?{LENGTH}", style)
+        right = re.search(rf"padding-right: ?{LENGTH}", style)
+        space_before = self._space(left[1]) if left else ""
+        space_after = self._space(right[1]) if right else ""
+        return space_before + spelled + space_after
 
     def _bare(self, element: Element) -> str:
         """Convert an element according to its tag, without the styles that `_element` adds."""
@@ -134,30 +137,43 @@ class FormulaWriter:
 
     def _stacked(self, element: Element) -> str:
         """Convert an element with an accent, limits or other material above or below it."""
-        form, (base, *marks) = self.notation.form, element
+        form = self.notation.form
+        base, *marks = element
         accents = ACCENTS_BELOW if element.tag == "munder" else ACCENTS
-        if "true" in (element.get("accent"), element.get("accentunder")) and marks[0].text in accents:
+        is_accent = "true" in (element.get("accent"), element.get("accentunder"))
+        if is_accent and marks[0].text in accents:
             return form("accent", accents[marks[0].text or ""], self._element(base))
-        spelled, scripts = self._element(base), list(map(self._element, marks))
+        spelled = self._element(base)
+        scripts = list(map(self._element, marks))
         if base.text in LARGE_OPERATORS:
             if base.get("movablelimits") == "false" or base.text in INTEGRALS:
                 spelled = form("limits", spelled)
             beside = {"munder": "msub", "mover": "msup", "munderover": "msubsup"}[element.tag]
             return form(beside, spelled, *scripts)
-        if element.tag != "mover":
+        if element.tag in ("munder", "munderover"):
             spelled = form("munder", scripts[0], spelled)
-        return spelled if element.tag == "munder" else form("mover", scripts[-1], spelled)
+        if element.tag in ("mover", "munderover"):
+            spelled = form("mover", scripts[-1], spelled)
+        return spelled
 
     def _with_prescripts(self, element: Element) -> str:
+        """Convert a base with scripts on both sides. Those after `<mprescripts>` stand on its left."""
         base, *scripts = element
-        split = next((i for i, script in enumerate(scripts) if script.tag == "mprescripts"), len(scripts))
-        sides = (scripts[split + 1 :], scripts[:split])
-        before, after = ((self._row(side[::2]), self._row(side[1::2])) for side in sides)
-        return self.notation.form("mmultiscripts", *before, self._element(base), *after)
+        tags = [script.tag for script in scripts]
+        divider = tags.index("mprescripts") if "mprescripts" in tags else len(scripts)
+        left = self._lower_and_upper(scripts[divider + 1 :])
+        right = self._lower_and_upper(scripts[:divider])
+        return self.notation.form("mmultiscripts", *left, self._element(base), *right)
+
+    def _lower_and_upper(self, scripts: list[Element]) -> tuple[str, str]:
+        """Convert the subscripts and the superscripts of one side, which MathML lists in turn."""
+        return self._row(scripts[::2]), self._row(scripts[1::2])
 
     def _matrix(self, table: Element) -> str:
+        """Convert a table inside a formula, and fill up its shorter rows with empty cells."""
         rows = [list(map(self._cell, row)) for row in table]
         if _is_numbered(table):
+            # The first cell of each row is a margin, and the last holds the equation's number.
             rows = [[*row[1:-1], replace(row[-1], align="left", style="")] for row in rows]
         width = max(map(len, rows), default=0)
         rows = [row + [Cell("", "center")] * (width - len(row)) for row in rows]
@@ -193,22 +209,26 @@ class FormulaWriter:
         if not (length and re.fullmatch(LENGTH, length)):
             return ""
         kind = "negative_space" if length.startswith("-") else "space"
-        return self.notation.form(kind, f"{float(length[:-2]):.3f}{length[-2:]}")
+        number, unit = length[:-2], length[-2:]
+        return self.notation.form(kind, f"{float(number):.3f}{unit}")
 
 
 def _is_numbered(table: Element) -> bool:
     """Return whether a table is a page-wide environment such as `align`, which can number its lines."""
-    return table.tag == "mtable" and "100%" in table.get("style", "") and min(map(len, table), default=0) > 2
+    if table.tag != "mtable" or "100%" not in table.get("style", ""):
+        return False
+    # Each row of such a table has a margin and a number beside its content.
+    fewest_cells = min(map(len, table), default=0)
+    return fewest_cells > 2
 
 
 def _is_stretchy(element: Element) -> bool:
     """Return whether an element is a bracket that stretches to the height of its content."""
-    is_bracket = (
-        element.tag == "mo" and element.text in {*BRACKETS, NO_BRACKET} and "minsize" not in element.attrib
-    )
-    return (
-        is_bracket and element.get("stretchy", "false" if element.text in set("/\\↑↓") else "true") == "true"
-    )
+    is_bracket = element.tag == "mo" and element.text in {*BRACKETS, NO_BRACKET}
+    if not is_bracket or "minsize" in element.attrib:
+        return False
+    default = "false" if element.text in set("/\\↑↓") else "true"
+    return element.get("stretchy", default) == "true"
 
 
 def _bracket(element: Element) -> str:

@@ -90,38 +90,46 @@ class Latex(Notation):
         return MISREAD.sub("{}", escaped)
 
     def code_block(self, words: str) -> str:
-        lines = ("\\ ".join(map(self.text, line.split(" "))) for line in words.expandtabs(4).split("\n"))
-        body = "\\\\\n".join(f"\\mbox{{}}{line}" for line in lines)
+        lines = []
+        for line in words.expandtabs(4).split("\n"):
+            with_fixed_spaces = "\\ ".join(map(self.text, line.split(" ")))
+            lines.append(f"\\mbox{{}}{with_fixed_spaces}")  # The box lets TeX end a line that is empty.
+        body = "\\\\\n".join(lines)
         return f"\\begin{{flushleft}}\\small\\ttfamily\n{body}\n\\end{{flushleft}}\n\n"
 
     def link(self, url: str, content: str) -> str:
-        address = re.sub("[%#&]", r"\\\g<0>", quote(url, safe="%#&/:?=@+,;!*'()[]").replace("~", "%7E"))
-        return f"\\href{{{address}}}{{{content}}}"
+        encoded = quote(url, safe="%#&/:?=@+,;!*'()[]").replace("~", "%7E")
+        escaped = re.sub("[%#&]", r"\\\g<0>", encoded)
+        return f"\\href{{{escaped}}}{{{content}}}"
 
     def picture(self, picture: PaperPicture, words: str) -> str:
         return f"\\entrypicture{{{picture.name_for_latex}}}"
 
     def listing(self, items: Sequence[str], start: int | None) -> str:
-        labels = ("" if start is None else f"[{start + index}.]" for index in range(len(items)))
-        body = "".join(f"\\item{label} {item.strip()}\n" for label, item in zip(labels, items, strict=True))
+        body = ""
+        for index, item in enumerate(items):
+            label = "" if start is None else f"[{start + index}.]"
+            body += f"\\item{label} {item.strip()}\n"
         return f"\\begin{{itemize}}\n{body}\\end{{itemize}}\n\n"
 
     def table(self, rows: Rows) -> str:
         widths = []
         for column in zip(*rows, strict=True):
             widths.append(max(cell.length for cell in column) + 3)
-        columns = [cell.align[0] for cell in rows[0]]
+        columns = [cell.align[0] for cell in rows[0]]  # LaTeX calls the alignments l, c and r.
         if sum(widths) > LINE_LENGTH:
-            shares = [min(width, LINE_LENGTH // 2) + 5 for width in widths]
-            columns = [
-                rf">{{{RAGGED[cell.align]}}}p{{\dimexpr{share / sum(shares):.3f}\linewidth-2\tabcolsep}}"
-                for cell, share in zip(rows[0], shares, strict=True)
-            ]
+            # The cells have to wrap, so each column gets a share of the line that grows with its width.
+            weights = [min(width, LINE_LENGTH // 2) + 5 for width in widths]
+            columns = []
+            for cell, weight in zip(rows[0], weights, strict=True):
+                share = weight / sum(weights)
+                columns.append(rf">{{{RAGGED[cell.align]}}}p{{\dimexpr{share:.3f}\linewidth-2\tabcolsep}}")
         lines = []
         for row in rows:
             lines.append(" & ".join(cell.content for cell in row) + " \\tabularnewline\n")
         head, *body = lines
-        kind = "longtable" if len(rows) * max(LINE_LENGTH, sum(widths)) > PAGE_LENGTH else "tabular"
+        characters = len(rows) * max(LINE_LENGTH, sum(widths))
+        kind = "longtable" if characters > PAGE_LENGTH else "tabular"
         inner = f"\\toprule\n{head}\\midrule\n{''.join(body)}\\bottomrule\n"
         table = f"\\begin{{{kind}}}{{{''.join(columns)}}}\n{inner}\\end{{{kind}}}\n"
         return f"\\begin{{center}}\n{table}\\end{{center}}\n\n"

@@ -91,4 +91,6 @@ def class_of(operator: Element) -> str | None:
         return "binary"
     if spaces == ("0", "0.1667em") and operator.text == ":":
         return "punctuation"
-    return "normal" if spaces == ("0", "0") and operator.text in set("+−±=<>:,|‖∼×⋅∗") else None
+    if spaces == ("0", "0") and operator.text in set("+−±=<>:,|‖∼×⋅∗"):
+        return "normal"
+    return None

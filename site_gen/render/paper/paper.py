@@ -65,36 +65,45 @@ class Paper:
 
         In the book, a link to an entry stays in the book.
         """
-        parts, site = urlsplit(href), self.context.settings.url
+        parts = urlsplit(href)
+        site_url = self.context.settings.url
         is_relative = not (parts.scheme or href.startswith("/"))
-        entry = re.fullmatch(r"terms/([^/]+)\.html", addresses.resolved(parts.path))
-        if self.is_book and is_relative and entry and entry[1] in self.context.dictionary.own_entries:
-            return self.notation.form("jump", self.part(entry[1]).anchor(unquote(parts.fragment)), content)
-        if site:
-            return self.notation.link(urljoin(f"{site}terms/", href), content)
+        entry_page = re.fullmatch(r"terms/([^/]+)\.html", addresses.resolved(parts.path))
+        if self.is_book and is_relative and entry_page:
+            key = entry_page[1]
+            if key in self.context.dictionary.own_entries:
+                anchor = self.part(key).anchor(unquote(parts.fragment))
+                return self.notation.form("jump", anchor, content)
+        if site_url:
+            return self.notation.link(urljoin(f"{site_url}terms/", href), content)
         if self.is_book and is_relative:  # The book lies one folder above the entries.
             href = f"terms/{href}".removeprefix("terms/../")
         return self.notation.link(href, content)
 
     def link_to(self, address: str, content: str, anchor: str = "") -> str:
         """Return a link to an address of the site."""
-        return self.link(self.context.url(address) + (anchor and f"#{anchor}"), content)
+        href = self.context.url(address)
+        if anchor:
+            href += f"#{anchor}"
+        return self.link(href, content)
 
 
 class Part:
     """Writes the texts of one entry, which share the numbers of references, figures and footnotes."""
 
     def __init__(self, paper: Paper, key: str) -> None:
-        self.paper, self.key, self.text = paper, key, paper.context.text
-        self.numbering, self.footnote_numbers = Numbering(self.text), count(1)
+        self.paper = paper
+        self.key = key
+        self.text = paper.context.text
+        self.numbering = Numbering(self.text)
+        self.footnote_numbers = count(1)
         self.cited = self.numbering.cited
         entry = self.text.dictionary.entries.get(key)  # The list of symbols is a part too.
         self.supports = self.text.evidence.inline_supports(entry) if entry else {}
 
     def anchor(self, name: str = "") -> str:
         """Return the name of a place in the document, in characters that mean nothing to Typst or TeX."""
-        key, name = (re.sub("[^a-zA-Z0-9-]", lambda c: f".{ord(c[0]):x}.", text) for text in (self.key, name))
-        return f"{key}:{name}"
+        return f"{_encoded(self.key)}:{_encoded(name)}"
 
     def blocks(self, prose: Prose | None) -> str:
         """Return prose in the document's notation, or an empty string for None."""
@@ -106,9 +115,18 @@ class Part:
 
     def title(self, work: Work) -> str:
         """Return the title of a cited work, with its formulas, in the document's notation."""
-        pieces = re.split("(<math.*?</math>)", work.title_html)
-        formulas, text = FormulaWriter(self.paper.notation, self.anchor), self.paper.notation.text
-        return "".join(
-            formulas.inline(piece) if index % 2 else text(unescape(piece))
-            for index, piece in enumerate(pieces)
-        )
+        notation = self.paper.notation
+        formulas = FormulaWriter(notation, self.anchor)
+        parts = []
+        for index, piece in enumerate(re.split("(<math.*?</math>)", work.title_html)):
+            is_formula = index % 2 == 1
+            if is_formula:
+                parts.append(formulas.inline(piece))
+            else:
+                parts.append(notation.text(unescape(piece)))
+        return "".join(parts)
+
+
+def _encoded(name: str) -> str:
+    """Return a name with only letters, digits, hyphens and dots: `a_b` becomes `a.5f.b`."""
+    return re.sub("[^a-zA-Z0-9-]", lambda char: f".{ord(char[0]):x}.", name)

@@ -57,8 +57,11 @@ class ProseWriter:
     def _node(self, node: Node) -> str:
         if node.type in ("em", "strong", "heading", "blockquote", "box"):
             return self.form(node.type, self._inner(node))
-        spelled = getattr(self, node.type, self._inner)(node)
-        return self._struck(node, spelled) if node.type in ("text", "math", "code_inline") else spelled
+        convert = getattr(self, node.type, self._inner)
+        spelled = convert(node)
+        if node.type in ("text", "math", "code_inline"):
+            return self._struck(node, spelled)
+        return spelled
 
     def _struck(self, node: Node, words: str) -> str:
         """Return `words` struck through if the node is inside a strikethrough.
@@ -68,12 +71,18 @@ class ProseWriter:
         return self.form("s", words) if _is_within(node, "s") else words
 
     def paragraph(self, node: Node) -> str:
-        return self._figure(node, "figure") if _is_figure(node) else self.form("paragraph", self._inner(node))
+        if _is_figure(node):
+            return self._figure(node, "figure")
+        return self.form("paragraph", self._inner(node))
 
     def text(self, node: Node) -> str:
+        """Convert plain words, without the spaces that touch a displayed formula."""
         words = " " if node.type == "softbreak" else node.content
-        words = words.lstrip() if _is_display(node.previous_sibling) else words
-        return self.notation.text(words.rstrip() if _is_display(node.next_sibling) else words)
+        if _is_display(node.previous_sibling):
+            words = words.lstrip()
+        if _is_display(node.next_sibling):
+            words = words.rstrip()
+        return self.notation.text(words)
 
     softbreak = text_special = text
 
@@ -100,11 +109,12 @@ class ProseWriter:
         """Convert a figure with panels to rows of them, and its caption."""
         share = f"{0.99 / node.meta['columns']:.2f}"
 
-        def written(child: Node) -> str:
-            is_panel = child.type == "panel"
-            return self.form("column", share, self._inner(child).strip()) if is_panel else self._node(child)
-
-        body = "".join(written(child) for child in node.children if child.type != "caption")
+        body = ""
+        for child in node.children:
+            if child.type == "panel":
+                body += self.form("column", share, self._inner(child).strip())
+            elif child.type != "caption":
+                body += self._node(child)
         return self.form("figure", self._label_anchor(node) + body, self._caption(node))
 
     def captioned(self, node: Node) -> str:
@@ -134,7 +144,8 @@ class ProseWriter:
             contents = [self.notation.text(words) for words in row]
             if row is table.header:
                 contents = [self.form("strong", content) for content in contents]
-            rows.append(list(map(Cell, contents, table.alignments, map(len, row))))
+            lengths = map(len, row)
+            rows.append(list(map(Cell, contents, table.alignments, lengths)))
         words = self.paper.context.templates.words.whole_file(file.name, table.is_cut)
         link = self.form("quiet", self.paper.link_to(file.address, self.notation.text(words)))
         return (self.notation.table(rows) if rows else "") + self.form("paragraph", link)
@@ -213,10 +224,14 @@ class ProseWriter:
         return text("[") + text("; ").join(map(self._citation, node.children)) + text("]")
 
     def _citation(self, node: Node) -> str:
-        text, locator = self.notation.text, self._inner(node)
+        """Convert one citation to the number of its work, followed by its locator, such as a page."""
+        text = self.notation.text
+        locator = self._inner(node)
         number, _ = self.part.numbering.reference(node.content)
         link = self.form("jump", self.part.anchor(f"reference-{number}"), text(str(number)))
-        return link + (locator and text(", ") + locator)
+        if not locator:
+            return link
+        return link + text(", ") + locator
 
     def footnote_ref(self, node: Node) -> str:
         """Convert a footnote's first use to the footnote, and a later use to its number."""
@@ -249,16 +264,16 @@ class ProseWriter:
 
     def _figure(self, paragraph: Node, form: str) -> str:
         """Convert a paragraph of images to a "figure" or "panel", with its anchor and caption."""
-        images = [node for node in paragraph.children[0].children if node.type == "image"]
+        inline = paragraph.children[0]
+        images = [node for node in inline.children if node.type == "image"]
         space = self.notation.text(" ")
-        anchor = self.form(
-            "anchor",
-            self.part.anchor(self.part.numbering.figure_anchor(paragraph.children[0].to_tokens()[0])),
-        )
-        caption = self._caption_start(paragraph) + space.join(filter(None, map(self._inner, images)))
-        return self.form(
-            form, self._label_anchor(paragraph) + anchor + space.join(map(self.image, images)), caption
-        )
+        anchor_name = self.part.numbering.figure_anchor(inline.to_tokens()[0])
+        anchor = self.form("anchor", self.part.anchor(anchor_name))
+        caption = self._caption_start(paragraph)
+        caption += space.join(filter(None, map(self._inner, images)))
+        anchors = self._label_anchor(paragraph) + anchor
+        pictures = space.join(map(self.image, images))
+        return self.form(form, anchors + pictures, caption)
 
     def _plain(self, node: Node) -> str:
         return as_plain(self.part.text.flatten(node.to_tokens(), self.mathml))

@@ -15,7 +15,8 @@ MAX_URL = 8_000  # Typst refuses a link with more bytes.
 
 def literal(words: str) -> str:
     """Return text as a Typst string literal."""
-    return '"' + re.sub(r'["\\\x00-\x1f]', lambda match: f"\\u{{{ord(match[0]):x}}}", words) + '"'
+    escaped = re.sub(r'["\\\x00-\x1f]', lambda match: f"\\u{{{ord(match[0]):x}}}", words)
+    return f'"{escaped}"'
 
 
 def _array(items: Iterable[str]) -> str:
@@ -81,7 +82,10 @@ class Typst(Notation):
     }
 
     def text(self, words: str) -> str:
-        return "#" + literal(re.sub(r"[ \t\r\n]+", " ", words)) if words else ""
+        if not words:
+            return ""
+        one_line = re.sub(r"[ \t\r\n]+", " ", words)
+        return "#" + literal(one_line)
 
     def code_block(self, words: str) -> str:
         return f"#raw(block: true, {literal(words)})\n\n"
@@ -94,7 +98,8 @@ class Typst(Notation):
 
     def listing(self, items: Sequence[str], start: int | None) -> str:
         function = "list" if start is None else f"enum.with(start: {start})"
-        return f"#{function}(..{_array(f'[{item.strip()}]' for item in items)})\n\n"
+        array = _array(f"[{item.strip()}]" for item in items)
+        return f"#{function}(..{array})\n\n"
 
     def table(self, rows: Rows) -> str:
         row_arrays = []
@@ -113,9 +118,9 @@ class Typst(Notation):
         return f'#math.class("{kind}")[{spelled}]' if kind else spelled
 
     def fenced(self, opening: str, parts: Sequence[str], closing: str, bars: Sequence[str]) -> str:
-        inner = parts[0] + "".join(
-            f"#math.mid(glyph({literal(bar)})){part}" for bar, part in zip(bars, parts[1:], strict=True)
-        )
+        inner = parts[0]
+        for bar, part in zip(bars, parts[1:], strict=True):
+            inner += f"#math.mid(glyph({literal(bar)})){part}"
         return f"#fenced({literal(opening)}, {literal(closing)})[{inner}]"
 
     def matrix(self, rows: Rows, is_display: bool) -> str:
@@ -123,7 +128,8 @@ class Typst(Notation):
             content = self.form("displaystyle", cell.content) if is_display else cell.content
             return f"({cell.align}, [{content}], {literal(cell.style)})"
 
-        return f"#matrix(..{_array(_array(map(cell_of, row)) for row in rows)})"
+        row_arrays = [_array(map(cell_of, row)) for row in rows]
+        return f"#matrix(..{_array(row_arrays)})"
 
     def display(self, lines: Sequence[Line]) -> str:
         def line_of(line: Line) -> str:

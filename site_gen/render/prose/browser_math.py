@@ -36,7 +36,8 @@ def with_punctuation(html: str) -> str:
             continue
         has_opening = html.endswith(OPENING_PUNCTUATION, cursor, match.start())
         start = match.start() - 1 if has_opening else match.start()
-        is_long = len(as_text(match[0].removesuffix(match["after"]))) >= LONG
+        mathml = match[0].removesuffix(match["after"])
+        is_long = len(as_text(mathml)) >= LONG
         if is_long or has_opening or match["after"]:
             attributes = 'class="inline-math long" tabindex="0"' if is_long else 'class="inline-math"'
             parts += [html[cursor:start], f"<span {attributes}>{html[start : match.end()]}</span>"]
@@ -83,7 +84,7 @@ def _place_accent(element: Element) -> None:
     if mark == RULE:
         element.set("class", "ruled")
     elif element.tag == "mover" and (len(letter) == 1 or accent.get("stretchy") == "false"):
-        if mark in "⏞⏜⎴←→↔":
+        if mark in "⏞⏜⎴←→↔":  # These marks have to stretch over their base.
             return
         is_wide = accent.get("stretchy") == "true" and mark in SPACING_FORMS
         accent.text = "→" if mark == ARROW else SPACING_FORMS.get(mark, mark)
@@ -130,6 +131,7 @@ def _is_short_fence(row: Element) -> bool:
 
 
 def _is_tall(element: Element) -> bool:
+    """Return whether an element makes its formula more than one line high."""
     if element.tag in TALL and (len(element) or element.get("height")):
         return True
     return element.text in LARGE_OPERATORS or bool(element.get("minsize"))
@@ -140,7 +142,7 @@ def _drop_collisions(row: Element) -> None:
     if row.tag not in ("math", "mrow", "mtd", "msqrt"):
         return
     kept: list[Element] = []
-    pending: list[Element] = []
+    pending: list[Element] = []  # These negative spaces wait for the element that follows them.
     for child in row:
         if child.get("style") == NEGATIVE_THIN_SPACE:
             pending.append(child)
@@ -157,6 +159,10 @@ def _drop_collisions(row: Element) -> None:
 
 def _has_space(element: Element, side: str) -> bool:
     """Return whether an element leaves space on a side, which is "lspace" or "rspace"."""
+    if element.tag == "mspace":
+        return "width" in element.attrib
     if element.tag != "mo" or element.get(side) == "0" or element.text in OPENING | CLOSING:
-        return element.tag == "mspace" and "width" in element.attrib
-    return side == "rspace" or element.text not in (",", ";")
+        return False
+    if element.text in (",", ";"):
+        return side == "rspace"
+    return True

@@ -93,11 +93,12 @@ class Evidence:
 
     def tables_of(self, demo: str) -> list[str]:
         """Return the paths of a demo's CSV files that the texts show as tables."""
-        folder = addresses.folders_of(demo)[0]
+        folder, *_ = addresses.folders_of(demo)
         return [address.removeprefix(folder) for address in self._tables if address.startswith(folder)]
 
     @cached_property
     def _tables(self) -> list[str]:
+        """The addresses of the CSV files that the texts show as tables."""
         found: set[str] = set()
         for prose in self.dictionary.texts("image"):
             images = (image.token for image in prose.find("image"))
@@ -109,7 +110,8 @@ class Evidence:
         name = addresses.demo_owning(address)
         if name not in self.results:
             return None
-        path = address.removeprefix(addresses.folders_of(name)[0])
+        folder, *_ = addresses.folders_of(name)
+        path = address.removeprefix(folder)
         files = dict(self.dictionary.demos[name].inputs)
         for block in self.results[name].blocks:
             files.update(block.files)
@@ -117,13 +119,18 @@ class Evidence:
 
     @cached_property
     def _quotations(self) -> dict[str, dict[Quotation, None]]:
+        """The ways in which the texts quote each demo's variables, each once and in order of first use."""
         by_demo: dict[str, dict[Quotation, None]] = {}
         for prose in self.dictionary.texts("value"):
             for reference in prose.inline_references:
                 token = reference.token
-                typed = {"math": token.content, "value": token.markup}.get(token.type, "")
+                if token.type not in ("math", "value"):
+                    continue
+                is_in_formula = token.type == "math"
+                typed = token.content if is_in_formula else token.markup
                 for value in VALUE.finditer(typed):
-                    by_demo.setdefault(value["demo"], {})[quotation_for(value, token.type == "math")] = None
+                    of_demo = by_demo.setdefault(value["demo"], {})
+                    of_demo[quotation_for(value, is_in_formula)] = None
         return by_demo
 
     def has_run(self, entry: Entry) -> bool:
@@ -131,13 +138,20 @@ class Evidence:
         return all(name in self.results for name in entry.demos)
 
     def _value_problems(self, prose: Prose) -> list[Problem]:
-        used = list(quotations(prose))
-        known = [(reference, value) for reference, value in used if value["demo"] in self.results]
-        errors = [(reference, self._value_error(value)) for reference, value in known]
-        problems = [Problem(prose.place_of(reference), message) for reference, message in errors if message]
-        if used and known == used and not problems:  # A value can break the formula around it.
-            return list(bad_tex(prose, self.dictionary.typesetter, self.in_tex))
-        return problems
+        """Return a problem for each value that a text cannot quote, or else for each formula they break."""
+        quoted = list(quotations(prose))
+        problems = []
+        has_all_results = True
+        for reference, value in quoted:
+            if value["demo"] not in self.results:
+                has_all_results = False
+            elif message := self._value_error(value):
+                problems.append(Problem(prose.place_of(reference), message))
+        if problems:
+            return problems
+        if not quoted or not has_all_results:
+            return []
+        return list(bad_tex(prose, self.dictionary.typesetter, self.in_tex))
 
     def support(self, entry: Entry, claim: Claim) -> Support:
         """Return the one check that a valid claim refers to."""
@@ -146,11 +160,11 @@ class Evidence:
 
     def inline_supports(self, entry: Entry) -> dict[int, Support]:
         """Return the check of each claim inside an entry's text, keyed by the `id()` of the claim's token."""
-        return {
-            id(claim.text.claim.token): self.support(entry, claim)
-            for claim in entry.claims
-            if isinstance(claim.text, Excerpt) and self.has_run(entry)
-        }
+        supports = {}
+        for claim in entry.claims:
+            if isinstance(claim.text, Excerpt) and self.has_run(entry):
+                supports[id(claim.text.claim.token)] = self.support(entry, claim)
+        return supports
 
     def passed_checks(self, entry: Entry) -> list[Support]:
         """Return the checks that an entry without claims lists, each name once, or [] while a demo runs."""
@@ -245,7 +259,9 @@ class Evidence:
             fix = suggestion(variable, values if variable.isidentifier() else (), advice)
             return f"the demo {demo} ends with no number or short string called '{variable}'{fix}"
         message = quoting.format_error(values[variable].value, form_of(quotation))
-        return message and f"{demo}.{variable}: {message}"
+        if not message:
+            return None
+        return f"{demo}.{variable}: {message}"
 
     def _checks(self, entry: Entry) -> Iterator[Support]:
         """Yield all checks of an entry's demos, including the hidden ones."""
@@ -272,6 +288,7 @@ class Evidence:
             if negated:
                 advice = f"if the claim says that too, write '{negated}' as its check"
                 return f"the check says '{negated}', which is the opposite of '{claim.check}'; {advice}"
+        # The checks whose names have the words, if only as part of a longer word, are listed first.
         checks.sort(key=lambda support: claim.check not in support.check.name)
         if checks:
             advice = f"quote whole words of one of these:{self._listed(checks)}"

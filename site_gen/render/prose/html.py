@@ -86,11 +86,13 @@ def end_of_opening(prose: Prose) -> int:
     tokens = prose.tokens
     has_passed_paragraph = False
     for index, token in enumerate(tokens):
-        if token.level:
+        is_nested = token.level != 0
+        if is_nested:
             continue
         if token.type == "paragraph_close":
             has_passed_paragraph = True
-        if not has_passed_paragraph or token.nesting < 0 or token.type in CONTINUATIONS:
+        is_closing = token.nesting < 0
+        if not has_passed_paragraph or is_closing or token.type in CONTINUATIONS:
             continue
         continues_sentence = token.type == "paragraph_open" and tokens[index + 1].content[:1].islower()
         if not continues_sentence:
@@ -108,6 +110,7 @@ class _Renderer(RendererHTML):
         return Markup(self.renderInline(token.children or [], options, env))
 
     def math(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
+        """Render a formula. One that only refers to an equation becomes an ordinary link."""
         mathml = env["formulas"][id(tokens[i])]
         only_text = mathml.removeprefix("<math><mtext>").removesuffix("</mtext></math>")
         if reference := EQUATION_LINK.fullmatch(only_text):
@@ -141,8 +144,10 @@ class _Renderer(RendererHTML):
         page: PageProse = env["page"]
         key = page.text.dictionary.names[tokens[i].content]
         shows_name = page.text.shows_name(tokens[i])
-        inner = env | {"in_link": True}
-        words = page.text.name_as_line(key) if shows_name else self._inner(tokens[i], options, inner)
+        if shows_name:
+            words = page.text.name_as_line(key)
+        else:
+            words = self._inner(tokens[i], options, env | {"in_link": True})
         if key in page.text.dictionary.drafts:
             return str(words)
         page.linked[key] = None
@@ -151,18 +156,21 @@ class _Renderer(RendererHTML):
     def link_open(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         href = env["page"].text.links.href(tokens[i].attrs["href"], env["prose"])
         env["in_link"] = href is not None
+        if href is None:  # A link to a draft shows as plain text.
+            return ""
         link = tokens[i].copy(attrs=tokens[i].attrs | {"href": href})
-        return "" if href is None else self.renderToken([link], 0, options, env)
+        return self.renderToken([link], 0, options, env)
 
     def link_close(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         return "</a>" if env.pop("in_link") else ""
 
     def citations(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         page: PageProse = env["page"]
-        cited = [
-            (*page.numbering.reference(citation.content), self._inner(citation, options, env))
-            for citation in tokens[i].children or ()
-        ]
+        cited = []
+        for citation in tokens[i].children or ():
+            number, work = page.numbering.reference(citation.content)
+            locator = self._inner(citation, options, env)
+            cited.append((number, work, locator))
         return str(page.parts.citations(cited))
 
     def mention(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
@@ -216,20 +224,30 @@ class _Renderer(RendererHTML):
     def paragraph_close(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         if not env.pop("in_figure"):
             return self.renderToken(tokens, i, options, env)
-        images = (image for image in tokens[i - 1].children or () if image.children)
+        opening, inline = tokens[i - 2], tokens[i - 1]
+        images = (image for image in inline.children or () if image.children)
         words = Markup(" ").join(self._inner(image, options, env) for image in images)
-        start = env["page"].text.caption_start(tokens[i - 2])
-        caption = escape(start) + words if words else escape(start.removesuffix(": "))
-        return f"<figcaption>{caption}</figcaption></figure>\n" if caption else "</figure>\n"
+        start = env["page"].text.caption_start(opening)
+        if not words:
+            start = start.removesuffix(": ")
+        caption = escape(start) + words
+        if not caption:
+            return "</figure>\n"
+        return f"<figcaption>{caption}</figcaption></figure>\n"
 
     def table_open(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
         return f'<table id="{env["page"].numbering.table_anchor(tokens[i])}">\n'
 
     def heading_open(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
-        return f"<{max(tokens[i].tag, 'h2')}>"  # The page has its one h1 already.
+        return f"<{_heading_tag(tokens[i])}>"
 
     def heading_close(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
-        return f"</{max(tokens[i].tag, 'h2')}>\n"
+        return f"</{_heading_tag(tokens[i])}>\n"
+
+
+def _heading_tag(heading: Token) -> str:
+    """Return a heading's tag, with h2 in place of h1, since the page has its one h1 already."""
+    return "h2" if heading.tag == "h1" else heading.tag
 
 
 def _label_anchor(opening: Token) -> str:

@@ -33,7 +33,8 @@ def as_markdown(prose: Prose | None, text: ProseText, marks: Mapping[int, str] =
             continue  # We could not find where the reference was typed.
         if token.type == "claim":
             closing = prose.text.rindex(']{check="', start, end)
-            edits += [(start, start + 1, ""), (closing, end, marks.get(id(token), ""))]
+            edits.append((start, start + len("["), ""))
+            edits.append((closing, end, marks.get(id(token), "")))
         elif token.type == "image" and is_table(token):
             edits += _table_edits(reference, prose, text)
         elif token.type not in ("citations", "mention", "label", "foreign"):
@@ -41,7 +42,8 @@ def as_markdown(prose: Prose | None, text: ProseText, marks: Mapping[int, str] =
     edits += _caption_edits(prose, text)
     parts, cursor = [], 0
     for start, end, replacement in sorted(edits):
-        if start >= cursor:
+        overlaps_earlier_edit = start < cursor
+        if not overlaps_earlier_edit:
             parts += [prose.text[cursor:start], replacement]
             cursor = end
     return "".join([*parts, prose.text[cursor:]]).strip()
@@ -51,33 +53,41 @@ def _table_edits(image: InlineReference, prose: Prose, text: ProseText) -> list[
     """Return the edits that turn `![Caption](file.csv)` into a table, with `: Caption` below it."""
     file = text.table_file(image.token)
     start = prose.text.rindex("![", 0, image.start)
-    prefix = prose.text[prose.text.rfind("\n", 0, start) + 1 : start]
+    line_start = prose.text.rfind("\n", 0, start) + 1
+    prefix = prose.text[line_start:start]
     new_line = "\n" + re.sub(r"[^>\s]", " ", prefix)  # The table may stand in a box or a list.
-    table = new_line.join(_pipe_table(file)) if file else ""
-    link = f" ([{escaped_for_markdown(str(file.name))}]({text.links.url(file.address)})) " if file else ""
-    closing = prose.text.rindex("](", start, image.start), prose.text.index(")", image.end) + 1
-    return [(start, start + 2, f"{table}{new_line}{new_line}: "), (*closing, link)]
+    table = link = ""
+    if file:
+        table = new_line.join(_pipe_table(file))
+        link = f" ([{escaped_for_markdown(str(file.name))}]({text.links.url(file.address)})) "
+    caption_start = start + len("![")
+    caption_end = prose.text.rindex("](", start, image.start)
+    end = prose.text.index(")", image.end) + 1
+    return [(start, caption_start, f"{table}{new_line}{new_line}: "), (caption_end, end, link)]
 
 
 def _pipe_table(file: Artifact) -> list[str]:
+    """Return the lines of a CSV file as a Markdown table."""
     table = file.entry_table
     rules = ["--:" if side == "right" else "---" for side in table.alignments]
-    rows = [list(map(escaped_for_markdown, row)) for row in (table.header or [""] * len(rules), *table.rows)]
-    return [f"| {' | '.join(row)} |" for row in (rows[0], rules, *rows[1:])]
+    header = table.header or [""] * len(rules)
+    rows = [list(map(escaped_for_markdown, header)), rules]
+    for row in table.rows:
+        rows.append(list(map(escaped_for_markdown, row)))
+    return [f"| {' | '.join(row)} |" for row in rows]
 
 
 def _caption_edits(prose: Prose, text: ProseText) -> list[Edit]:
-    """Return the edits that put the number of each figure and table before its label."""
+    """Return the edits that put the number of each figure and table beside its label."""
     edits = []
     for label in prose.find("label"):
         name = text.numbered_name(label.token.meta["numbered"])
         # The label of a picture has to follow it directly, so there the number comes after the label.
         is_after_picture = prose.text[: label.start].endswith(")") and label.token.meta["label"][:3] == "fig"
-        edits.append(
-            (label.end, label.end, f" ({name})")
-            if is_after_picture
-            else (label.start, label.start, f"({name}) ")
-        )
+        if is_after_picture:
+            edits.append((label.end, label.end, f" ({name})"))
+        else:
+            edits.append((label.start, label.start, f"({name}) "))
     return edits
 
 

@@ -25,19 +25,21 @@ class Numbering:
         """Number what is new in a text. A writer calls this before it writes the text."""
         for reference in prose.inline_references:
             for key in self._cited_keys(reference.token):
-                if (work := self.text.work(key)) not in self.cited:
+                work = self.text.work(key)
+                if work not in self.cited:
                     self.cited.append(work)
-        for before, inline in pairwise(prose.tokens):
-            if before.type == "paragraph_open" and is_figure(inline):
-                self._figures.setdefault(id(inline), len(self._figures) + 1)
-            elif before.type == "table_open":
-                self._tables.setdefault(id(before), len(self._tables) + 1)
+        for token, following in pairwise(prose.tokens):
+            if token.type == "paragraph_open" and is_figure(following):
+                self._figures.setdefault(id(following), len(self._figures) + 1)
+            elif token.type == "table_open":
+                self._tables.setdefault(id(token), len(self._tables) + 1)
 
     def _cited_keys(self, token: Token) -> list[str]:
         if token.type == "mention" and self.text.mentioned(token):
             return [token.content.lower()]
-        citations = token.children if token.type == "citations" else None
-        return [citation.content.lower() for citation in citations or ()]
+        if token.type == "citations":
+            return [citation.content.lower() for citation in token.children or ()]
+        return []
 
     def reference(self, key: str) -> tuple[int, Work]:
         """Return the number of a cited work, and the work."""

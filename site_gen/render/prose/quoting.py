@@ -8,6 +8,7 @@ from html import escape
 
 from site_gen.run.result import CustomValue, Quotable
 
+LOOK_BACK = 200  # Only this many characters before a value are searched, which keeps the search quick.
 TEX_ESCAPES = {ord(char): f"\\{char}" for char in "%&#_$"} | {ord(","): "{,}"}
 # Inside `\text`, these commands keep a string's characters.
 TEXT_ESCAPES = str.maketrans(
@@ -61,7 +62,7 @@ def format_error(value: Quotable, form: str) -> str | None:
     if form.endswith("n"):
         return "the format 'n' depends on the locale; write d or g in its place, or ,d to group the digits"
     try:
-        if re.search(r"\d{4}", form):
+        if re.search(r"\d{4}", form):  # Such a width or precision would give thousands of characters.
             raise ValueError
         in_text(value, form)
     except (ValueError, OverflowError):
@@ -151,9 +152,12 @@ def in_tex(value: Quotable, form: str, before: str, after: str) -> str:
         escaped = one_line.translate(TEXT_ESCAPES)
         escaped = re.sub("-(?=-)", "-{}", escaped)  # LaTeX would join two hyphens into a dash.
         return rf"\text{{{escaped}}}"
-    tex = re.sub(r"[eE]\+?(-?)0*(\d+)$", r"\\times 10^{\1\2}", text.strip().translate(TEX_ESCAPES))
+    tex = text.strip().translate(TEX_ESCAPES)
+    tex = re.sub(r"[eE]\+?(-?)0*(\d+)$", r"\\times 10^{\1\2}", tex)
     tex = re.sub(r"(\d.*)/(.+)", r"\\tfrac{\1}{\2}", tex)
-    return f"{{({tex})}}" if _needs_parentheses(tex, before[-200:], after) else f"{{{tex}}}"
+    if _needs_parentheses(tex, before[-LOOK_BACK:], after):
+        return f"{{({tex})}}"
+    return f"{{{tex}}}"
 
 
 def in_mathml(value: Quotable, form: str, before: str, after: str) -> str:
@@ -185,7 +189,7 @@ def _in_formula(value: Quotable, form: str, before: str, after: str) -> str:
     if not isinstance(number, complex):
         return text
     text = text.strip("() ").replace("-", "−")
-    stands_alone = STARTS_AFRESH.search(before[-200:]) and ENDS_TERM.match(after)
+    stands_alone = STARTS_AFRESH.search(before[-LOOK_BACK:]) and ENDS_TERM.match(after)
     return text if stands_alone else f"({text})"
 
 

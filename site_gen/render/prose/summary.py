@@ -56,9 +56,11 @@ def summary_of(entry: Entry, text: ProseText) -> list[Piece]:
         return _own_summary(entry, text)
     summary = _own_summary(other, text)
     sentences = chain([summary], _sentences(text.running_text(other.description)))
-    if sentence := next(_naming(entry, sentences, text), None):
-        return _shortened(sentence)
-    if any(_naming(other, [summary], text)):
+    sentence_with_own_name = next(_naming(entry, sentences, text), None)
+    if sentence_with_own_name:
+        return _shortened(sentence_with_own_name)
+    summary_names_other = any(_naming(other, [summary], text))
+    if summary_names_other:
         return _shortened(summary)
     return _shortened([*text.name(other.key), ": ", *summary])
 
@@ -68,7 +70,9 @@ def referred_entry(entry: Entry, dictionary: Dictionary) -> Entry | None:
     if entry.abstract or not ONLY_LINKS.fullmatch(entry.description.text.strip()):
         return None
     keys = [dictionary.names[link.token.content] for link in entry.description.find("term")]
-    return dictionary.entry(keys[0]) if keys and keys[0] not in dictionary.drafts else None
+    if not keys or keys[0] in dictionary.drafts:
+        return None
+    return dictionary.entry(keys[0])
 
 
 def _own_summary(entry: Entry, text: ProseText) -> list[Piece]:
@@ -108,8 +112,11 @@ def _naming(
 
 def _language_of(prose: Prose, text: ProseText) -> str:
     """Return the language that prose is written in, without its region. A translation can inherit prose."""
-    links = text.links.original if text.links.original and text.is_untranslated(prose) else text.links
-    return re.split("[-_]", links.settings.language)[0].lower()
+    links = text.links
+    if links.original and text.is_untranslated(prose):
+        links = links.original
+    language, *_ = re.split("[-_]", links.settings.language)
+    return language.lower()
 
 
 def _opens_with(words: str | None, sentence: list[Piece]) -> bool:
@@ -143,6 +150,7 @@ def _shortened(sentence: list[Piece]) -> list[Piece]:
         is_formula = isinstance(piece, Markup)
         length = len(plain_math(piece) if is_formula else piece)
         if length > room:
-            return [*sentence[:index], "" if is_formula else piece[:room].rsplit(" ", 1)[0], " …"]
+            words_that_fit = "" if is_formula else piece[:room].rsplit(" ", 1)[0]
+            return [*sentence[:index], words_that_fit, " …"]
         room -= length
     return sentence

@@ -73,7 +73,9 @@ class ProseText:
 
     def of(self, prose: Prose) -> "ProseText":
         """Return the converter for a text's language, so that links in an untranslated text stay in it."""
-        return self._original if self._original and self.is_untranslated(prose) else self
+        if self._original and self.is_untranslated(prose):
+            return self._original
+        return self
 
     def with_language(self, html: Markup, prose: Prose, tag: str = "span") -> Markup:
         """Return the HTML of a text, inside an element with `lang` if the text is untranslated."""
@@ -91,7 +93,9 @@ class ProseText:
 
     def with_original_lang(self, html: Markup, tag: str = "span") -> Markup:
         """Return HTML that is in the original's language. In a translation, an element around it says so."""
-        return Markup("<{0}{1}>{2}</{0}>").format(tag, self.original_lang, html) if self._original else html
+        if not self._original:
+            return html
+        return Markup("<{0}{1}>{2}</{0}>").format(tag, self.original_lang, html)
 
     def formulas(self, prose: Prose, marks_values: bool = False) -> dict[int, Markup]:
         """Return the MathML of each formula, keyed by the `id()` of its token.
@@ -105,7 +109,7 @@ class ProseText:
             marks = self._marks(token, typesetter) if marks_values else {}
             formulas.append((self.evidence.in_tex(token.content, marks), token.meta["display"]))
         typeset = typesetter.typeset(tuple(formulas)) if formulas else []
-        return dict(zip(map(id, tokens), map(Markup, typeset), strict=True))
+        return {id(token): Markup(mathml) for token, mathml in zip(tokens, typeset, strict=True)}
 
     def _marks(self, formula: Token, typesetter: Typesetter) -> dict[int, str]:
         r"""Return the TeX that marks each value of a formula, as `Evidence.in_tex` takes it.
@@ -135,6 +139,7 @@ class ProseText:
         return list(self.of(prose).flatten(prose.tokens, self._formulas_in_line(prose)))
 
     def _formulas_in_line(self, prose: Prose) -> dict[int, Markup]:
+        """Return the MathML of each formula as `formulas` does, with slots for values if we have slots."""
         formulas = self.formulas(prose, marks_values=self.has_slots)
         if self.has_slots:
             for reference in prose.whole.find("math"):
@@ -162,8 +167,10 @@ class ProseText:
     def flatten(self, tokens: Iterable[Token], formulas: dict[int, Markup]) -> Iterator[Piece]:
         """Yield the text and MathML in tokens, with the marker `CITED` for each group of citations."""
         for token in tokens:
-            if token.type == "math":
-                yield from (" ", formulas[id(token)], " ") if token.meta["display"] else [formulas[id(token)]]
+            if token.type == "math" and token.meta["display"]:
+                yield from (" ", formulas[id(token)], " ")
+            elif token.type == "math":
+                yield formulas[id(token)]
             elif token.type == "term" and self.shows_name(token):
                 yield from self.name(self.dictionary.names[token.content])
             elif token.type == "image" and is_table(token):
@@ -185,12 +192,17 @@ class ProseText:
             return self.numbered_name(token.meta["numbered"])
         if token.type in ("caption_open", "paragraph_open"):
             return f" {self.caption_start(token)}"
-        return f"{token.content} " if token.block or token.type.endswith("break") else token.content
+        if token.block or token.type.endswith("break"):
+            return f"{token.content} "
+        return token.content
 
     def _cells(self, image: Token) -> str:
+        """Return the words in the cells of the CSV file that an image token names."""
         file = self.table_file(image)
-        rows = [file.entry_table.header, *file.entry_table.rows] if file else []
-        return " ".join(map(" ".join, rows))
+        if not file:
+            return ""
+        rows = [file.entry_table.header, *file.entry_table.rows]
+        return " ".join(" ".join(row) for row in rows)
 
     def table_file(self, image: Token) -> Artifact | None:
         """Return the CSV file that an image token names, or None if its demo has not finished."""
@@ -214,12 +226,11 @@ class ProseText:
         return f"{self.numbered_name(numbered)}: " if numbered else ""
 
     def _value(self, typed: str) -> Piece:
+        """Return the text of a `{{ demo.variable }}`, inside its slot if values have slots."""
         text = self.evidence.in_text(typed)
-        return (
-            Markup('<span class="value" {}>{}</span>').format(slot_of(typed), text)
-            if self.has_slots
-            else text
-        )
+        if not self.has_slots:
+            return text
+        return Markup('<span class="value" {}>{}</span>').format(slot_of(typed), text)
 
     def _name(self, key: str) -> list[Piece]:
         return self.pieces(self.dictionary.entry(key).name)
@@ -235,19 +246,26 @@ def slot_of(typed: str) -> Markup:
     return SLOT.format(value["demo"], quotation_for(value, is_in_formula=False).slot)
 
 
-def with_value_slots(mathml: str, tex: str, more: Callable[[str], str] = lambda typed: "") -> str:
-    """Return a formula with a slot at each `VALUE_MARK`. `more` gives further attributes for a value."""
+def with_value_slots(mathml: str, tex: str, card_attributes: Callable[[str], str] | None = None) -> str:
+    """Return a formula's MathML in which each quoted value is a slot.
+
+    `ProseText.formulas` has marked the values of `tex` with a colour, which the slot's attributes replace.
+    `card_attributes` returns the attributes that tie a typed `{{ demo.variable }}` to its card.
+    """
     values = list(VALUE.finditer(tex))
+    if not values:
+        return mathml
 
-    def attributes(mark: re.Match[str]) -> str:
-        number = int(mark["number"], 16)
-        if number >= len(values):  # The author has used this very colour.
+    def slot_attributes(mark: re.Match[str]) -> str:
+        index = int(mark["number"], 16)
+        if index >= len(values):  # No value has this colour, so the author has used it herself.
             return mark[0]
-        value = values[number]
+        value = values[index]
         slot = SLOT.format(value["demo"], quotation_for(value, is_in_formula=True).slot)
-        return f'class="value"{more(value[0])} {slot}'
+        card = card_attributes(value[0]) if card_attributes else ""
+        return f'class="value"{card} {slot}'
 
-    return VALUE_MARK.sub(attributes, mathml) if values else mathml
+    return VALUE_MARK.sub(slot_attributes, mathml)
 
 
 def as_plain(pieces: Iterable[Piece]) -> str:
@@ -269,8 +287,11 @@ def _in_line(mathml: Markup) -> str:
 
 
 def _tidy(text: str) -> str:
-    """Drop the citations, and close the gaps that they leave."""
+    """Return text on one line, without its citations and the gaps that they leave."""
     text = " ".join(text.split())
-    if CITED in text:
-        text = re.sub(rf"(?:,? ?{CITED})+ ?(?=[.,;:)])|(?: ?{CITED})+", "", ASIDE.sub(CITED, text)).strip()
-    return text
+    if CITED not in text:
+        return text
+    text = ASIDE.sub(CITED, text)  # An aside such as "(see …)" goes together with its citations.
+    before_punctuation = rf"(?:,? ?{CITED})+ ?(?=[.,;:)])"
+    elsewhere = rf"(?: ?{CITED})+"
+    return re.sub(f"{before_punctuation}|{elsewhere}", "", text).strip()

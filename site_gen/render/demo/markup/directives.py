@@ -59,12 +59,13 @@ def _converted(tokens: list[Token], state: StateCore, depth: int) -> Iterator[To
     for index, token in enumerate(tokens):
         if token.type == "admonition_open":
             kind = token.meta["tag"]
-            title = "" if kind in NOTES and token.content == kind.title() else token.content
+            has_default_title = kind in NOTES and token.content == kind.title()
+            title = "" if has_default_title else token.content
             yield _box_open(kind, title.strip('"'), is_folded=token.markup == "???")
         elif token.type == "admonition_close":
             yield Token("box_close", "", -1, block=True)
         elif token.type.startswith("admonition_title") or tokens[index - 1].type == "admonition_title_open":
-            continue
+            continue  # The box's opening token has the title already.
         elif token.type not in ("fence", "colon_fence") or depth > MOST_DEPTH:
             yield token
         elif myst := MYST.fullmatch(token.info.strip()):
@@ -100,9 +101,11 @@ def _myst(name: str, argument: str, content: str) -> tuple[Token | None, str]:
         return _box_open("exercise", argument, is_folded), text
     if name == "solution":  # The argument of a solution is the label of its exercise.
         return _box_open("answer", "", is_folded), text
-    kind = next((each for each in classes if each in NOTES), "note")
+    kind = next((class_name for class_name in classes if class_name in NOTES), "note")
+    title = argument
     # The name is the title of a theorem or a proof, and says nothing of a margin note or a dropdown.
-    title = f"{name.removeprefix('prf:').title()}: {argument}" if name.startswith("prf:") else argument
+    if name.startswith("prf:"):
+        title = f"{name.removeprefix('prf:').title()}: {argument}"
     return _box_open(kind, title.removesuffix(": "), is_folded), text
 
 
@@ -136,4 +139,7 @@ def _box_open(kind: str, title: str, is_folded: bool) -> Token:
 
 
 def _enclosed(opening: Token | None, tokens: list[Token]) -> list[Token]:
-    return [opening, *tokens, Token("box_close", "", -1, block=True)] if opening else tokens
+    """Return the tokens inside the box that `opening` starts, or as they are if there is no box."""
+    if not opening:
+        return tokens
+    return [opening, *tokens, Token("box_close", "", -1, block=True)]

@@ -21,39 +21,42 @@ class DemoFormulas:
 
     def __init__(self, formulas: Sequence[Formula], dictionary: Dictionary) -> None:
         macros: list[Macro] = []
-        bare: dict[Formula, Formula] = {}
+        prepared: dict[Formula, Formula] = {}  # The typesetter is given these in place of the typed formulas.
         for tex, is_display in formulas:
             # math-core lacks \ref, which is \eqref without the brackets.
             known_tex = _without_definitions(tex, macros).replace(r"\ref{", r"\eqref{")
-            bare[tex, is_display] = known_tex, is_display
+            prepared[tex, is_display] = known_tex, is_display
         self.typesetter = _typesetter(dictionary.macros, tuple(macros)) if macros else dictionary.typesetter
         self.outcomes: dict[Formula, Markup | TexError] = {}
-        for formula, (tex, is_display) in bare.items():
+        for formula, (tex, is_display) in prepared.items():
             if error := self.typesetter.error_in(0, (tex, is_display)):
                 self.outcomes[formula] = error
             elif not tex:  # The formula only defines macros.
                 self.outcomes[formula] = Markup()
+        self._typeset_together(prepared)
+
+    def _typeset_together(self, prepared: dict[Formula, Formula]) -> None:
+        """Typeset the formulas that have no outcome yet. If one fails, try again without it."""
         for _ in range(MOST_RETRIES):
-            remaining = [formula for formula in bare if formula not in self.outcomes]
+            remaining = [formula for formula in prepared if formula not in self.outcomes]
             try:
-                typeset = self.typesetter.typeset(tuple(bare[formula] for formula in remaining))
+                typeset = self.typesetter.typeset(tuple(prepared[formula] for formula in remaining))
             except TexError as failure:
                 self.outcomes[remaining[failure.index]] = failure
-            else:
-                for formula, mathml in zip(remaining, typeset, strict=True):
-                    self.outcomes[formula] = _finished(formula[0], mathml)
-                break
+                continue
+            for (tex, is_display), mathml in zip(remaining, typeset, strict=True):
+                self.outcomes[tex, is_display] = _finished(tex, mathml)
+            return
 
     def typeset(self, formula: Formula) -> Markup | TexError:
         """Return a formula's MathML, or return (not raise) the error that prevents typesetting it."""
+        if formula in self.outcomes:
+            return self.outcomes[formula]
         try:
-            return (
-                self.outcomes[formula]
-                if formula in self.outcomes
-                else Markup(self.typesetter.typeset((formula,))[0])
-            )
+            [mathml] = self.typesetter.typeset((formula,))
         except TexError as error:
             return error
+        return Markup(mathml)
 
 
 def _finished(tex: str, mathml: str) -> Markup:
@@ -71,7 +74,11 @@ def _typesetter(dictionary_macros: str, demo_macros: tuple[Macro, ...]) -> Types
 
 def _without_definitions(tex: str, macros: list[Macro]) -> str:
     """Return TeX without its macro definitions, and append those to `macros`."""
-    while (head := DEFINITION.search(tex)) and (definition := definition_at(tex, head.start(), Place(""))):
-        macros.append(definition[0])
-        tex = tex[: head.start()] + tex[definition[1] :]
+    while head := DEFINITION.search(tex):
+        definition = definition_at(tex, head.start(), Place(""))
+        if not definition:
+            break
+        macro, end = definition
+        macros.append(macro)
+        tex = tex[: head.start()] + tex[end:]
     return tex.strip()

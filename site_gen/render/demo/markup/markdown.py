@@ -67,13 +67,15 @@ def _role(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
         return f'<span class="math">{escape(tokens[i].content)}</span>'
     if tokens[i].meta["name"] == "eq":
         return rf'<span class="math">\eqref{{{escape(tokens[i].content)}}}</span>'
-    return escape(tokens[i].content.partition(" <")[0])
+    words, _, _ = tokens[i].content.partition(" <")
+    return escape(words)
 
 
 def _text(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
     """Render text, turning bare URLs into links."""
     text = escape(tokens[i].content, quote=False)
-    if i > 0 and (tokens[i - 1].type == "link_open" or tokens[i - 1].content.startswith("<a ")):
+    is_in_link = i > 0 and (tokens[i - 1].type == "link_open" or tokens[i - 1].content.startswith("<a "))
+    if is_in_link:
         return text
     return re.sub(r'https?://[^\s"&]{0,2000}[\w/]', r'<a href="\g<0>">\g<0></a>', text)
 
@@ -84,12 +86,15 @@ def _html_block(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
     def marked(formula: FoundFormula) -> str:
         if "<" in formula.tex:  # The two dollar signs then lie in different elements.
             return tokens[i].content[formula.start : formula.end]
-        return f'<span class="{"math-block" if formula.is_display else "math"}">{formula.tex}</span>'
+        kind = "math-block" if formula.is_display else "math"
+        return f'<span class="{kind}">{formula.tex}</span>'
 
     return replace_formulas(tokens[i].content, marked, loose=True)
 
 
 def _heading(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
     """Render a heading's start tag with the id that Jupyter gives it, to which tables of contents link."""
-    words = "".join(child.content for child in tokens[i + 1].children or () if child.type != "html_inline")
-    return f'<{tokens[i].tag} id="{escape("-".join(words.split()))}">'
+    children = tokens[i + 1].children or ()
+    words = "".join(child.content for child in children if child.type != "html_inline")
+    anchor = "-".join(words.split())
+    return f'<{tokens[i].tag} id="{escape(anchor)}">'

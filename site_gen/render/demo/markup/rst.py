@@ -61,9 +61,12 @@ def _settings() -> Any:
 def _translated(texts: Sequence[str]) -> list[str]:
     """Convert the texts with docutils as one document, and return the HTML of each."""
     source = f"\n\n{DIVIDER}\n\n".join(text.replace(DIVIDER, "") for text in texts)
-    for name in set(re.findall(r":([\w:-]{1,40}):`", source.lower())) - en.roles.keys() | {"any"}:
+    used_roles = set(re.findall(r":([\w:-]{1,40}):`", source.lower()))
+    unknown_roles = used_roles - en.roles.keys()
+    for name in unknown_roles | {"any"}:
         roles.register_local_role(name, _role)
-    for name in set(re.findall(r"\.\. +([\w:-]{1,40}?) ?::", source.lower())):
+    used_directives = set(re.findall(r"\.\. +([\w:-]{1,40}?) ?::", source.lower()))
+    for name in used_directives:
         if name in UNSHOWN | CODE | BOXES | {"math"} or name not in en.directives:
             directives.register_directive(name, _StandIn)
     document = core.publish_doctree(f".. default-role:: any\n\n{source}", settings=copy(_settings()))
@@ -72,17 +75,22 @@ def _translated(texts: Sequence[str]) -> list[str]:
     _clean_up(document)
     core.publish_from_doctree(document, writer=writer, settings=copy(_settings()))
     parts = writer.parts["body"].replace(f"<p>{DIVIDER}</p>", DIVIDER).split(DIVIDER)
-    return (parts + [""] * len(texts))[: len(texts)]
+    # Each text needs a result, even if docutils has lost a divider.
+    padded = parts + [""] * len(texts)
+    return padded[: len(texts)]
 
 
 def _role(name: str, raw: str, text: str, *_: Any, **__: Any) -> tuple[list[Any], list[Any]]:
-    """Return the docutils nodes for a Sphinx role: a link, plain text or inline code."""
-    name = name.lower().rpartition(":")[2]
+    """Return the docutils node for a Sphinx role (a link, plain text or inline code), and no messages."""
+    name = name.lower().rpartition(":")[2]  # A role such as py:func counts as func.
     text = " ".join(utils.unescape(text).split())
     words = shown_name(name, text)
     if name in LINKS:
-        return [nodes.reference(raw, words, refuri=LINKS[name] + text.rpartition("<")[2].rstrip(">"))], []
-    return [nodes.Text(words) if name in WORDS else nodes.literal(raw, words)], []
+        target = text.rpartition("<")[2].rstrip(">")  # The text is `target` or `words <target>`.
+        return [nodes.reference(raw, words, refuri=LINKS[name] + target)], []
+    if name in WORDS:
+        return [nodes.Text(words)], []
+    return [nodes.literal(raw, words)], []
 
 
 class _StandIn(Directive):
@@ -94,10 +102,13 @@ class _StandIn(Directive):
     has_content: ClassVar[bool] = True
 
     def run(self) -> list[nodes.Node]:
-        name, content = self.name.lower(), self.content
-        argument = self.block_text.partition("\n")[0].partition("::")[2].strip()
-        is_text = name == "math" or (name in BOXES - {"admonition", "topic", "dropdown"})
-        if argument and not is_text:
+        """Return the nodes that show the directive: none, formulas, code, or a box with its content."""
+        name = self.name.lower()
+        content = self.content
+        first_line, _, _ = self.block_text.partition("\n")
+        argument = first_line.partition("::")[2].strip()
+        argument_is_content = name == "math" or (name in BOXES - {"admonition", "topic", "dropdown"})
+        if argument and not argument_is_content:
             content = content[1:]
         while content and OPTION.match(content[0].strip()):
             content = content[1:]
@@ -111,10 +122,9 @@ class _StandIn(Directive):
         if name in CODE:
             return [nodes.literal_block(text, text, language=argument or "python")] if text else []
         box = nodes.container(kind=name if name in BOXES else "")
-        if argument and name in BOXES and not is_text:
-            box += nodes.paragraph(
-                "", "", *self.state.inline_text(argument, 0)[0], classes=["admonition-title"]
-            )
+        if argument and name in BOXES and not argument_is_content:
+            title_nodes, _ = self.state.inline_text(argument, 0)
+            box += nodes.paragraph("", "", *title_nodes, classes=["admonition-title"])
             box["has_title"] = True
         self.state.nested_parse(content, self.content_offset, box)
         return [box]

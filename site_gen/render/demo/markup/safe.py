@@ -36,12 +36,14 @@ def sanitized(html: str, link: Resolve, picture: Resolve, keeps_ids: bool = True
     """
 
     def attribute(tag: str, name: str, value: str) -> str | None:
+        """Return the value that an attribute gets, or None to drop the attribute."""
         if name == "src":
             return value if INLINE_MEDIA.match(value) else picture(value)
         if name == "style":
             return _allowed_style(tag, value)
         if name == "href":
-            return None if value.lstrip().lower().startswith(("data:", "attachment:")) else link(value)
+            is_embedded = value.lstrip().lower().startswith(("data:", "attachment:"))
+            return None if is_embedded else link(value)
         if name in ("id", "name"):
             return ID_PREFIX + value if keeps_ids else None
         return value
@@ -56,9 +58,10 @@ def sanitized(html: str, link: Resolve, picture: Resolve, keeps_ids: bool = True
         attribute_filter=attribute,
         link_rel=None,
     )
-    clean = EMPTY_PICTURE.sub(lambda match: match[1] or "", clean)
+    clean = EMPTY_PICTURE.sub(lambda match: match[1] or "", clean)  # The alternative text stays.
     clean = DEAD_LINK.sub(_unlinked, clean)
-    clean = re.sub(r'<img(?![^>]* alt=")', '<img alt=""', clean).replace("<img ", '<img loading="lazy" ')
+    clean = re.sub(r'<img(?![^>]* alt=")', '<img alt=""', clean)
+    clean = clean.replace("<img ", '<img loading="lazy" ')
     return fitted_to_page(clean)
 
 
@@ -76,7 +79,10 @@ def _allowed_style(tag: str, style: str) -> str:
 def _unlinked(link: re.Match[str]) -> str:
     """Return an `a` without `href` as a span, so that it does not look like a link. A named anchor stays."""
     attributes = link[1] or ""
-    return link[0] if ' name="' in attributes else f"<span{attributes}>{link[2]}</span>"
+    if ' name="' in attributes:
+        return link[0]
+    content = link[2]
+    return f"<span{attributes}>{content}</span>"
 
 
 def with_formulas(html: str, replace: Callable[[str, bool], str]) -> str:
