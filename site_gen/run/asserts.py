@@ -7,6 +7,7 @@ import tokenize
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib.util import decode_source
+from typing import NamedTuple
 
 from site_gen.read.demos.block import lines_of
 from site_gen.run.checks import Check
@@ -20,6 +21,13 @@ LoggedOutcomes = Sequence[tuple[int, tuple[int, bool, list[int]]]]
 FOR_TOOLS = re.compile(r"#\s*(?:noqa|nosec|(?:type|pragma|pylint|pyright|fmt|ruff):).*")
 
 
+class _PlacedCheck(NamedTuple):
+    """The check of an `assert`, and the block that shows it."""
+
+    block: int
+    check: Check
+
+
 def with_asserts(result: Result, job: Job, outcomes: LoggedOutcomes) -> Result:
     """Return the result with a check for each `assert` that always passed, or that ended the run.
 
@@ -28,14 +36,16 @@ def with_asserts(result: Result, job: Job, outcomes: LoggedOutcomes) -> Result:
     if result.checks or b"assert" not in job.script:
         return result
     failed = {index for _, (index, passed, _) in outcomes if not passed}
-    placed: dict[int, tuple[int, Check]] = {}  # The block and the check of each `assert`, keyed by its index.
+    first_outcomes: dict[int, _PlacedCheck] = {}  # The keys are the indexes of the asserts.
     for block, (index, passed, lines) in outcomes:
-        placed.setdefault(index, (block, Check("", passed, tuple(lines), index)))
-    kept = {index: place for index, place in placed.items() if index not in failed}
+        check = Check("", passed, tuple(lines), index)
+        first_outcomes.setdefault(index, _PlacedCheck(block, check))
+    kept = {index: placed for index, placed in first_outcomes.items() if index not in failed}
     if result.failure:
         for index, line in _failed_asserts(result.failure, job):
-            running_lines = placed[index][1].lines if index in placed else (line,)
-            kept[index] = result.failure.block, Check("", False, running_lines, index)
+            running_lines = first_outcomes[index].check.lines if index in first_outcomes else (line,)
+            failed_check = Check("", False, running_lines, index)
+            kept[index] = _PlacedCheck(result.failure.block, failed_check)
 
     checks: list[list[Check]] = [[] for _ in result.blocks]
     for block, check in kept.values():
@@ -88,9 +98,8 @@ def _names(source: str) -> list[str]:
     names = []
     for node in asserts_in(ast.parse(source)):
         lines = lines_of(node)
-        name = (
-            comments.get(lines[-1]) or comments.get(lines[0]) or _source_of(condition_of(node), source_lines)
-        )
+        comment = comments.get(lines[-1]) or comments.get(lines[0])
+        name = comment or _source_of(condition_of(node), source_lines)
         names.append(" ".join(name.split()))
     return names
 

@@ -66,5 +66,6 @@ def check_in(line: str, lines: tuple[int, ...] = ()) -> Check | None:
     mark = FAILED.search(line) or PASSED.match(line)
     if not mark:
         return None
-    words = line[mark.end() :].split() or line[: mark.start()].split()
-    return Check(" ".join(words), mark.re is PASSED, lines)
+    before_mark, after_mark = line[: mark.start()], line[mark.end() :]
+    words = after_mark.split() or before_mark.split()
+    return Check(" ".join(words), passed=mark.re is PASSED, lines=lines)

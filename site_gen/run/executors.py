@@ -72,11 +72,15 @@ class _Cluster(Executor):
 
     def _watch_workers(self) -> None:
         """Fail all pending futures once the cluster has had no worker for `RESTART_SECONDS`."""
-        seconds_without = 0
+        seconds_without_worker = 0
         while not self._is_shut_down.wait(1):
             with suppress(Exception):  # The loss of the scheduler reaches each future through `relay`.
-                seconds_without = 0 if self.client.nthreads() else seconds_without + 1
-            if seconds_without > RESTART_SECONDS:
+                threads_by_worker = self.client.nthreads()
+                if threads_by_worker:
+                    seconds_without_worker = 0
+                else:
+                    seconds_without_worker += 1
+            if seconds_without_worker > RESTART_SECONDS:
                 for future in self._waiting.copy():
                     _fail(future, "it has no worker left; start one with 'dask worker', and build again")
 

@@ -35,16 +35,18 @@ PACKAGE_OF_MODULE = {
 def problems_of(demo: Demo, result: Result, root: Path) -> Iterator[Problem]:
     """Yield a problem for each failed check and for the error that ended the run, with advice."""
     all_refusals = dict.fromkeys(_about_refusal(demo, denied, root) for denied in result.denied_accesses)
-    refusals = list(all_refusals)[-3:]
+    last_refusals = list(all_refusals)[-3:]
     for block, block_result in zip(demo.script.blocks, result.blocks, strict=True):
         for check in block_result.checks:
             # An `assert` that fails is reported below, with its traceback.
             if check.is_printed and not check.passed:
                 heading = f"in block '{block.name}', a check failed: {check.name}"
-                yield Problem(demo.script.place_of(check.line or block.line), "\n".join([heading, *refusals]))
+                place = demo.script.place_of(check.line or block.line)
+                yield Problem(place, "\n".join([heading, *last_refusals]))
     if result.failure:
-        advice = refusals or list(_advice(demo, result.failure, root))
-        yield _failure_problem(demo, result.failure, result.blocks[result.failure.block].printed, advice)
+        advice = last_refusals or list(_advice(demo, result.failure, root))
+        failed_block = result.blocks[result.failure.block]
+        yield _failure_problem(demo, result.failure, failed_block.printed, advice)
 
 
 def _failure_problem(demo: Demo, failure: Failure, printed: str, advice: list[str]) -> Problem:
@@ -134,8 +136,9 @@ def _advice(demo: Demo, failure: Failure, root: Path) -> Iterator[str]:
         yield _advice_for_module(demo, failure.missing_module.partition(".")[0], root)
     elif failure.summary.startswith(("FileNotFoundError", "OSError")):
         folder = root / demo.folder
-        for named in re.findall(r"'([^']+)'|: (\S+) not found", failure.summary):
-            path = os.path.normpath("".join(named))
+        # Python quotes the path of a missing file, and NumPy writes "PATH not found".
+        for quoted_path, bare_path in re.findall(r"'([^']+)'|: (\S+) not found", failure.summary):
+            path = os.path.normpath(quoted_path or bare_path)
             if _is_within(folder / path, _base(demo, root)) and path not in demo.inputs:
                 yield _advice_to_add_input(demo, path)
             elif _is_within(root / path, root) and not os.path.isabs(path):
@@ -209,7 +212,9 @@ def _advice_to_add_input(demo: Demo, path: str) -> str:
         {"demos": [{"script": script, "inputs": [path]}]}, allow_unicode=True, sort_keys=False
     )
     advice = f"a demo sees only its inputs, so add {path} to its 'inputs' in the entry '{demo.entries[0]}'"
-    return advice if demo.inputs else f"{advice}:\n{listing.rstrip()}"
+    if demo.inputs:
+        return advice  # The entry has a list of inputs already, so it needs no example of one.
+    return f"{advice}:\n{listing.rstrip()}"
 
 
 def _advice_for_module(demo: Demo, module: str, root: Path) -> str:
@@ -223,7 +228,8 @@ def _advice_for_module(demo: Demo, module: str, root: Path) -> str:
         listed = ", ".join(header.dependencies) or "none"
         return f'add "{PACKAGE_OF_MODULE.get(module, module)}" to {where}, which now has {listed}'
     packages = _packages_for(demo, module, root)
-    option = f"packages: [{', '.join(sorted(packages - {*ALWAYS_THERE, 'ipython'}))}]"
+    extra_packages = sorted(packages - {*ALWAYS_THERE, "ipython"})
+    option = f"packages: [{', '.join(extra_packages)}]"
     in_entry = _advice_to_add_option(demo, option)
     if demo.path.endswith(".ipynb"):
         return in_entry

@@ -29,8 +29,8 @@ class Requirements:
     @classmethod
     def of(cls, header: "Header", inputs: Mapping[str, bytes]) -> "Requirements":
         """Return a header's requirements, with the inputs that belong to its local packages."""
-        sources = tuple("" if path == "." else f"{path}/" for path in header.local_sources)
-        files = tuple((path, data) for path, data in inputs.items() if f"{path}/".startswith(sources))
+        prefixes = tuple("" if path == "." else f"{path}/" for path in header.local_sources)
+        files = tuple((path, data) for path, data in inputs.items() if f"{path}/".startswith(prefixes))
         return cls(header.python, header.dependencies, header.tools, files)
 
 

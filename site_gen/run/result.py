@@ -74,8 +74,12 @@ class Value:
             return cls(CustomValue(text), block)
         type_name, digits, *rounding = kind.split()
         types = {"int": int, "float": float, "complex": complex, "Decimal": Decimal, "Fraction": Fraction}
-        number = digits == "1" if type_name == "bool" else types[type_name](digits)
+        if type_name == "bool":
+            number: Number = digits == "1"
+        else:
+            number = types[type_name](digits)
         custom = CustomValue(text, number, *rounding)
+        # A bare number is enough if it reads as the demo's value does, and has the default rounding.
         is_plain_number = custom == CustomValue(str(number), number)
         return cls(number if is_plain_number else custom, block)
 
@@ -88,9 +92,8 @@ class Failure:
     summary: str
     traceback: str = ""
     where: tuple[str, int] | None = None  # A file beside the script, and a line.
-    top_line: int | None = (
-        None  # The script's outermost line that was running, if the cause was an exception.
-    )
+    # The script's outermost line that was running, if the cause was an exception.
+    top_line: int | None = None
     exception: str = ""  # The name of the exception's class, if the cause was an exception.
     missing_module: str | None = None
     is_interrupted: bool = False  # The cause came from outside, so the run says nothing about its demo.
@@ -141,7 +144,8 @@ class Result:
     @property
     def python_specifier(self) -> str:
         """Return a specifier for the minor version of Python that ran the demo, such as `==3.12.*`."""
-        return f"=={self.python.rpartition('.')[0]}.*"
+        minor_version, _, _ = self.python.rpartition(".")
+        return f"=={minor_version}.*"
 
     @property
     def is_interrupted(self) -> bool:

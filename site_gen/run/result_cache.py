@@ -37,7 +37,8 @@ class ResultCache:
     def get(self, job: Job) -> Result | None:
         """Return the job's result, which may be that of a job with the same code and other wording."""
         if stored := self._store.get(f"{job.name}/{job.key}"):
-            return cast(Result, stored[0])
+            own_result, _ = stored
+            return cast(Result, own_result)
         code = code_of(job)
         with_same_code = self._store.get(f"{job.name}/{code.key}{LINK}")
         if not with_same_code:
@@ -63,8 +64,14 @@ class ResultCache:
 
     def latest(self, name: str) -> Result | None:
         """Return the newest cached result of the demo with this name, whichever job produced it."""
-        stored = next((self._store.get(f"{name}/{file.name}") for file in self._newest_first(name)), None)
-        return stored[0] if stored else None
+        files = self._newest_first(name)
+        if not files:
+            return None
+        stored = self._store.get(f"{name}/{files[0].name}")
+        if not stored:
+            return None
+        result, _ = stored
+        return cast(Result, result)
 
     def prune(self, in_use: Collection[Job]) -> None:
         """Delete the older results of these jobs' demos, except for the newest `SPARE_RESULTS` of each."""
@@ -76,7 +83,8 @@ class ResultCache:
             for file in unused[SPARE_RESULTS:]:
                 os.remove(file)
             for link in (self.folder / name).glob(f"*{LINK}"):
-                if not link.exists():
+                is_dangling = not link.exists()
+                if is_dangling:
                     link.unlink()
 
     def _newest_first(self, name: str) -> list[os.DirEntry[str]]:

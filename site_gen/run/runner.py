@@ -30,7 +30,7 @@ from site_gen.run.result_cache import ResultCache
 
 @dataclass(eq=False)
 class Run:
-    """A submitted job, with the future of its result and an event that stops it."""
+    """A submitted job, with the future of its result. `stop` can end the run, and tells its live status."""
 
     job: Job
     future: Future[Result] = field(default_factory=Future)
@@ -45,8 +45,10 @@ class Run:
         An error that kept the job from starting is added to `problems`.
         """
         self.is_taken = self.future.done()
+        if not self.is_taken:
+            return None
         try:
-            return self.future.result() if self.is_taken else None
+            return self.future.result()
         except (UvError, BrokenExecutor) as error:
             problems.append(_not_started(demo, error))
             return None
@@ -90,9 +92,9 @@ class Runner:
         run = Run(job)
         if is_stored:
             self.started[key] = run
-        known = (cached.environment_hash, cached.programs) if cached else None
-        stop = None if self.is_remote else run.stop
-        submitted = self.executor.submit(run_unless_current, job, self._host, known, stop)
+        cached_hashes = (cached.environment_hash, cached.programs) if cached else None
+        control = None if self.is_remote else run.stop  # An event cannot be sent to another machine.
+        submitted = self.executor.submit(run_unless_current, job, self._host, cached_hashes, control)
         submitted.add_done_callback(partial(self._finish, run, cached, is_stored))
         return run
 
@@ -136,8 +138,14 @@ class Runner:
         """Start the default run of each demo, without waiting."""
         self._installation, self._host = self._inspect_host()
         jobs = [(job_for(demo), demo) for demo in demos]
-        if not self.started:
-            jobs.sort(key=lambda pair: self._priority(pair[0], cached_first), reverse=True)
+
+        def priority(job_and_demo: tuple[Job, Demo]) -> float:
+            job, _ = job_and_demo
+            return self._priority(job, cached_first)
+
+        is_first_start = not self.started
+        if is_first_start:
+            jobs.sort(key=priority, reverse=True)
         return {self.start(job, force(demo)): demo for job, demo in jobs}
 
     def results_of(self, runs: dict[Run, Demo]) -> Runs:
@@ -161,11 +169,12 @@ class Runner:
 
         `news` returns the progress line for a finished run.
         """
+        line_for = news or _progress_line
         by_future = {run.future: run for run in runs}
         self.progress(0, len(runs), "")
         with suppress(TimeoutError):
-            for done, future in enumerate(as_completed(by_future, wait_seconds), start=1):
-                self.progress(done, len(runs), (news or _progress_line)(by_future[future]))
+            for done_count, future in enumerate(as_completed(by_future, wait_seconds), start=1):
+                self.progress(done_count, len(runs), line_for(by_future[future]))
 
     def is_busy(self) -> bool:
         return not all(run.future.done() for run in self.started.values())
@@ -187,7 +196,10 @@ class Runner:
         self._wanted = set()
 
     def _make_room(self, edited: Collection[str]) -> None:
-        """Stop earlier versions of the edited demos, and unfinished variants, to free their cores."""
+        """Free cores for the edited demos: stop each unwanted run that is one of theirs or is unfinished.
+
+        Those are earlier versions of the edited demos, and variants, which are asked for again later.
+        """
         if not edited:
             return
         for key, run in list(self.started.items()):
@@ -232,7 +244,8 @@ def running(
     root: Path, progress: Progress, jobs: int | None = None, scheduler: str | None = None
 ) -> Iterator[Runner]:
     """Yield a runner on this machine's cores, or on the cluster of this scheduler."""
-    with executors.cluster(scheduler) if scheduler else executors.local(jobs) as executor:
+    executor_context = executors.cluster(scheduler) if scheduler else executors.local(jobs)
+    with executor_context as executor:
         runner = Runner(root, executor, progress, is_remote=bool(scheduler))
         try:
             yield runner

@@ -29,7 +29,8 @@ def with_variants(
     for demo in demos:
         if demo.name in runs.results and runs.results[demo.name].passed:
             for choice, job in variant_jobs(demo).items():
-                started[runner.start(job, force(demo), may_fail=True)] = demo, choice
+                run = runner.start(job, force(demo), may_fail=True)
+                started[run] = demo, choice
 
     def news(run: Run) -> str:
         demo, choice = started[run]

@@ -44,8 +44,9 @@ def code_of(job: Job) -> BareCode:
     with suppress(RecursionError):  # `ast.unparse` cannot follow an expression of hundreds of terms.
         code = _code_in(job.script, job.block_lines, job.has_value)
         if code and not any(map(INTROSPECTION.search, helpers)):
-            rest = replace(job, script=b"", block_lines=(0,) * len(job.block_lines))
-            return replace(code, key=hash_of(code.key, rest.key))
+            without_script = replace(job, script=b"", block_lines=(0,) * len(job.block_lines))
+            return replace(code, key=hash_of(code.key, without_script.key))
+    # The wording may matter to this job, so its key covers the whole script.
     return BareCode(job.key, ())
 
 
@@ -53,7 +54,9 @@ def reworded(result: Result, old: BareCode, new: BareCode, job: Job) -> Result:
     """Return the result of an earlier job with the same code, with the lines and names that `job` has."""
 
     def moved(line: int) -> int:
-        return new.lines[bisect_right(old.lines, line) - 1]
+        """Return the new number of the last line of code that is at or above an old line."""
+        rank = bisect_right(old.lines, line) - 1
+        return new.lines[rank]
 
     blocks = []
     for block in result.blocks:
@@ -69,9 +72,10 @@ def _code_in(script: bytes, block_lines: tuple[int, ...], has_value: tuple[int, 
     """Return the code of a script, or None if that code could look at the wording."""
     tree = ast.parse(script)
     blocks = [bisect_right(block_lines, statement.lineno) - 1 for statement in tree.body]
-    last_statements = dict(zip(blocks, tree.body, strict=True))
+    last_statements = dict(zip(blocks, tree.body, strict=True))  # Of a block's statements, the last stays.
     displayed = [last_statements.get(block) for block in has_value]
     nodes = list(ast.walk(tree))
+    # A string that is a statement of its own is wording, unless a cell displays it. It is emptied here.
     for statement in [*tree.body, *_unreachable_docstrings(nodes)]:
         match statement:
             case ast.Expr(ast.Constant(str()) as text) if statement not in displayed:
@@ -128,5 +132,6 @@ def _unreachable_docstrings(nodes: list[ast.AST]) -> Iterator[ast.stmt]:
     for node in nodes:
         if not isinstance(node, ast.FunctionDef) or node.decorator_list or node in in_classes:
             continue
-        if uses[node.name] == calls[node.name]:
+        is_only_called = uses[node.name] == calls[node.name]
+        if is_only_called:
             yield node.body[0]

@@ -33,7 +33,7 @@ def differences(demo: Demo, page: Result, quoted: Quoted, replay: Replay, kind: 
     if replay.error:
         yield _failure(demo, replay, kind)
         return
-    if isinstance(replay.printed, str):
+    if isinstance(replay.printed, str):  # A script prints one text, and a notebook one for each block.
         varying = [block.name in demo.varies for block in demo.script.blocks]
         printed = lines_by_block(replay.printed, [block.printed for block in page.blocks], varying)
     else:
@@ -69,12 +69,12 @@ def _value_differences(
     demo: Demo, page: Result, quoted: Quoted, replay: Replay, kind: str
 ) -> Iterator[Problem]:
     """Yield a problem for each quoted value that reads differently in the replay."""
-    for (variable, form), place in quoted.items():
-        on_page = quoting.in_text(page.values[variable].value, form)
+    for (variable, format_spec), place in quoted.items():
+        on_page = quoting.in_text(page.values[variable].value, format_spec)
         replayed = "no such value"
         if variable in replay.values:
             value = replay.values[variable]
-            replayed = quoting.format_error(value, form) or quoting.in_text(value, form)
+            replayed = quoting.format_error(value, format_spec) or quoting.in_text(value, format_spec)
         if replayed != on_page:
             message = f"the page quotes {demo.name}.{variable} as {on_page}"
             yield Problem(place, f"{message}, but the published {kind} gives {replayed}; is a seed missing?")
@@ -86,7 +86,7 @@ def _figure_differences(demo: Demo, page: Result, replay: Replay, kind: str) -> 
     # A script's figure stands at the block that last drew on it, so a replay can show it earlier or later.
     may_move = not demo.script.is_notebook and bool(page.figure_spans_blocks or page.left_open)
     if replay.script_result:
-        [replayed] = _figures_by_block(replay.script_result)
+        [replayed] = _figures_by_block(replay.script_result)  # A script is replayed as one block.
         if len(replayed) != sum(map(len, on_page)):
             return  # A script shows no figure as a cell's value. The notebook's replay compares those.
     elif may_move:
@@ -101,7 +101,8 @@ def _figure_differences(demo: Demo, page: Result, replay: Replay, kind: str) -> 
         differs = False
         for figure in figures:
             candidates = [next(remaining)] if is_in_order else replayed
-            if figure not in candidates and not any(look_alike(figure, other) for other in candidates):
+            is_drawn_alike = figure in candidates or any(look_alike(figure, other) for other in candidates)
+            if not is_drawn_alike:
                 differs = True
         if differs and block.name not in demo.varies:
             yield _problem_in(
@@ -150,11 +151,13 @@ def _display_differences(demo: Demo, page: Result, replayed: dict[int, list[Bund
         shown = list(outputs.of(page.blocks[index]))
         page_figures += sum(item.is_figure for item in shown)
         if block.name in demo.varies:
-            has_varying_output |= bool(shown)
+            if shown:
+                has_varying_output = True
         elif missing := _missing_numbers(shown, replayed.get(index, [])):
             message = f"the published notebook does not display {missing[0]}; {_advice(block.name)}"
             yield _problem_in(block, demo, message)
-    replayed_figures = sum(map(_is_figure, chain.from_iterable(replayed.values())))
+    replayed_bundles = chain.from_iterable(replayed.values())
+    replayed_figures = sum(1 for bundle in replayed_bundles if _is_figure(bundle))
     if replayed_figures != page_figures and not has_varying_output:
         message = (
             f"the published notebook shows {counted(replayed_figures, 'figure')}, and the page {page_figures}"
@@ -182,12 +185,14 @@ def _is_figure(bundle: Bundle) -> bool:
 def _numbers(text: str) -> set[str]:
     """Return the numbers in a text, ignoring memory addresses and HTML tags, styles and scripts."""
     text = MEMORY_ADDRESS.sub("", text)
-    return set(NUMBER.findall(re.sub(r"(?s)<(style|script).*?</\1>|<[^<>]*>", " ", text)))
+    without_html = re.sub(r"(?s)<(style|script).*?</\1>|<[^<>]*>", " ", text)
+    return set(NUMBER.findall(without_html))
 
 
 def _advice(name: str) -> str:
     """Return the advice that ends a message about a difference in the block of this name."""
-    typed = name if name.isalnum() and not name.isdigit() else json.dumps(name, ensure_ascii=False)
+    is_plain_yaml = name.isalnum() and not name.isdigit()
+    typed = name if is_plain_yaml else json.dumps(name, ensure_ascii=False)
     return f"{ADVICE}\nif it has to differ, as a timing does, add this line to its options: varies: [{typed}]"
 
 
@@ -199,7 +204,7 @@ def _printed_differences(
     if varies:
         replayed = list(filter(check_in, replayed))
     is_same = on_page == replayed
-    if replay.has_two_streams:
+    if replay.has_two_streams:  # Jupyter does not keep the order between stdout and stderr.
         is_same = sorted(on_page) == sorted(replayed)
     if not is_same:
         what = "other checks, which may not vary" if varies else f"something else; {advice}"
@@ -214,7 +219,9 @@ def _file_differences(
         replayed = replay.files.get(path)
         if replayed is None:
             yield f"does not write {path}"
-        elif varies or content == replayed or path.lower().endswith((".pdf", ".eps", ".ps")):
+        elif varies or content == replayed:
+            continue
+        elif path.lower().endswith((".pdf", ".eps", ".ps")):
             continue  # A file for print embeds fonts. The picture that the page shows for it is compared.
         elif path.lower().endswith(tuple(PICTURES)):
             if not look_alike(content, replayed):
@@ -227,7 +234,7 @@ def _file_differences(
             yield f"writes another {path}; {advice}\n{_diff(page_lines, replayed_lines, kind)}"
 
 
-def _diff(ours: list[str], theirs: list[str], kind: str) -> str:
+def _diff(on_page: list[str], replayed: list[str], kind: str) -> str:
     """Return the start of a unified diff between the page's lines and the download's."""
-    lines = [line[:200] for line in changed_lines(ours, theirs, most=200)]
+    lines = [line[:200] for line in changed_lines(on_page, replayed, most=200)]
     return "\n".join(["--- page", f"+++ {kind}", *lines][:SHOWN_LINES])

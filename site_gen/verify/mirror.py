@@ -14,7 +14,9 @@ class SiteMirror(ThreadingHTTPServer):
 
     def __init__(self, site_dir: Path, site_url: str | None) -> None:
         super().__init__(("127.0.0.1", 0), partial(_MirrorHandler, directory=str(site_dir)))
-        self.site_dir, self.site_url, self.url = site_dir, site_url, f"http://127.0.0.1:{self.server_port}/"
+        self.site_dir = site_dir
+        self.site_url = site_url
+        self.url = f"http://127.0.0.1:{self.server_port}/"
 
     def download(self, file: Path) -> bytes:
         """Return a file's content. In a file directly in `terms/`, URLs into that folder lead here."""
@@ -30,11 +32,11 @@ class _MirrorHandler(SimpleHTTPRequestHandler):
     def do_GET(self) -> None:
         file = Path(self.translate_path(self.path))
         if not file.is_file():
-            return self.send_error(404)
+            self.send_error(404)
+            return
         self.send_response(200)
         self.end_headers()
         self.wfile.write(self.server.download(file))
-        return None
 
     def log_message(self, *_: Any) -> None:
         """Log nothing, since the requests are of no interest to the user."""

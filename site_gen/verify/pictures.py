@@ -21,22 +21,32 @@ def look_alike(one: bytes, other: bytes) -> bool:
     if SVG_NOISE.sub(b"", one) == SVG_NOISE.sub(b"", other):
         return True
     try:
-        frames = (ImageSequence.Iterator(Image.open(io.BytesIO(content))) for content in (one, other))
-        return all(_frames_look_alike(*pair) for pair in zip(*frames, strict=True))
+        frame_pairs = zip(_frames_of(one), _frames_of(other), strict=True)
+        return all(_frames_look_alike(frame, other_frame) for frame, other_frame in frame_pairs)
     except (OSError, ValueError, Image.DecompressionBombError):  # An SVG, or another number of frames.
         return False
+
+
+def _frames_of(picture: bytes) -> ImageSequence.Iterator:
+    return ImageSequence.Iterator(Image.open(io.BytesIO(picture)))
 
 
 def _frames_look_alike(one: Image.Image, other: Image.Image) -> bool:
     """Return whether two still images agree in size and, after blurring, in each pixel, within tolerances."""
     if max(abs(one.width - other.width), abs(one.height - other.height)) > SIZE_TOLERANCE:
         return False
-    blur = ImageFilter.GaussianBlur(BLUR_PIXELS)
-    blurred = (_on_white(frame).resize(one.size).filter(blur).convert("YCbCr") for frame in (one, other))
-    channels = ImageChops.difference(*blurred).split()
-    return not any(
-        any(channel.histogram()[limit + 1 :]) for channel, limit in zip(channels, TOLERANCES, strict=True)
-    )
+    difference = ImageChops.difference(_blurred(one, one.size), _blurred(other, one.size))
+    for channel, tolerance in zip(difference.split(), TOLERANCES, strict=True):
+        pixel_counts = channel.histogram()  # The item at index N counts the pixels that differ by N.
+        if any(pixel_counts[tolerance + 1 :]):
+            return False
+    return True
+
+
+def _blurred(frame: Image.Image, size: tuple[int, int]) -> Image.Image:
+    """Return an image blurred at this size, with a channel for brightness and two for colour."""
+    resized = _on_white(frame).resize(size)
+    return resized.filter(ImageFilter.GaussianBlur(BLUR_PIXELS)).convert("YCbCr")
 
 
 def _on_white(frame: Image.Image) -> Image.Image:

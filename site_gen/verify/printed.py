@@ -29,7 +29,8 @@ def lines_by_block(printed: str, on_page: list[str], varying: list[bool]) -> dic
             start = _start_of_block(index, lines, cursor, expected, varying)
             if start is not None:
                 is_first_output = cursor == 0 and not varying[previous]
-                blocks[index if is_first_output else previous] += lines[cursor:start]
+                owner_of_extra_lines = index if is_first_output else previous
+                blocks[owner_of_extra_lines] += lines[cursor:start]
                 cursor = start
             end = cursor + len(block_lines)
         blocks[index] += lines[cursor:end]
@@ -49,7 +50,9 @@ def _start_of_block(
             break
         steady_lines += expected[later]
     start = _find(lines, steady_lines, cursor)
-    return _find(lines, expected[index], cursor) if start is None else start
+    if start is not None:
+        return start
+    return _find(lines, expected[index], cursor)
 
 
 def _after_checks(lines: list[str], start: int, count: int) -> int:
@@ -65,9 +68,14 @@ def _after_checks(lines: list[str], start: int, count: int) -> int:
 
 
 def _find(lines: list[str], wanted: list[str], start: int) -> int | None:
-    """Return the index at which some lines first stand in a row, from `start` on."""
+    """Return the index at which some lines first stand in a row, from `start` on, or else None."""
     if lines[start : start + len(wanted)] == wanted:
         return start
-    text, sought = ("\n".join(["", *each, ""]) for each in (lines[start:], wanted))
+    # Searching one text is faster than comparing lists. The outer line breaks let only whole lines match.
+    text = "\n".join(["", *lines[start:], ""])
+    sought = "\n".join(["", *wanted, ""])
     offset = text.find(sought)
-    return None if offset < 0 else start + text.count("\n", 0, offset)
+    if offset < 0:
+        return None
+    lines_before = text.count("\n", 0, offset)
+    return start + lines_before

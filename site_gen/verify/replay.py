@@ -54,15 +54,15 @@ def replay_script(
     try:
         header = parse_script(f"{demo.name}.py", script, "script").header
     except Problems as found:
-        return Replay("", {}, {}, str(found.problems[0]))
+        return Replay("", {}, {}, error=str(found.problems[0]))
     requirements = Requirements.of(header, beside) if header else Requirements("", (), "")
     # Nothing is imported in advance, so this run also checks that the build's forks change no result.
     job = replace(_job(demo, script, beside, requirements, variation), preload=())
     ran = _run(replace(job, uses_ipython=demo.script.needs_ipython), host)
     if error := _error_of(ran, expected=page.failure):
-        return Replay("", {}, {}, error)
+        return Replay("", {}, {}, error=error)
     if page.failure and not ran.failure:
-        return Replay("", {}, {}, f"unlike the page, it does not end in {page.failure.summary}")
+        return Replay("", {}, {}, error=f"unlike the page, it does not end in {page.failure.summary}")
     values = {name: recorded.value for name, recorded in ran.values.items()}
     return Replay(ran.blocks[0].printed, _files(demo, ran), values, script_result=ran)
 
@@ -84,10 +84,11 @@ def replay_notebook(
     )
     inputs = beside | {EXECUTED: json.dumps(document).encode()}
     job = _job(demo, b"", inputs, requirements, VARIATIONS[1])
-    ran = _run(replace(job, jupyter_input=EXECUTED, preload=(*JUPYTER, *preload_for(original_job))), host)
+    preload = (*JUPYTER, *preload_for(original_job))
+    ran = _run(replace(job, jupyter_input=EXECUTED, preload=preload), host)
     executed = ran.blocks[0].files.get(EXECUTED)
     if ran.failure or executed is None:
-        return Replay({}, {}, {}, _error_of(ran) or "Jupyter did not run it")
+        return Replay({}, {}, {}, error=_error_of(ran) or "Jupyter did not run it")
     code_cells = [cell for cell in json.loads(executed)["cells"] if cell["cell_type"] == "code"]
     return _replay_of_cells(code_cells, demo, _files(demo, ran))
 
@@ -110,18 +111,22 @@ def _replay_of_cells(cells: list[Any], demo: Demo, files: dict[str, bytes]) -> R
     values: dict[str, Quotable] = {}
     has_two_streams = False
     for cell in cells:
-        block = cell["metadata"].get("site_gen_block")
+        block = cell["metadata"].get("site_gen_block")  # A cell that is no block of the demo has None.
         may_raise = "raises-exception" in cell["metadata"].get("tags", ())
         for output in cell["outputs"]:
-            if "ename" in output and not may_raise:
-                return Replay({}, {}, {}, f"{output['ename']}: {output['evalue']}", failed_block=block)
+            is_error = "ename" in output
+            if is_error and not may_raise:
+                error = f"{output['ename']}: {output['evalue']}"
+                return Replay({}, {}, {}, error=error, failed_block=block)
             if output.get("name") == "stderr":
                 has_two_streams = True
             if VALUES_TYPE in output.get("data", {}):
                 recorded = json.loads(output["data"][VALUES_TYPE])
                 values = {name: Value.read(kind, text).value for name, (kind, text) in recorded.items()}
         if block is not None:
-            printed[block] = "".join("".join(output.get("text", "")) for output in cell["outputs"])
+            # A notebook stores an output's text as one string or as a list of lines.
+            texts = ["".join(output.get("text", "")) for output in cell["outputs"]]
+            printed[block] = "".join(texts)
             displays[block] = list(_bundles_in(cell["outputs"], demo))
     return Replay(printed, files, values, has_two_streams=has_two_streams, displays=displays)
 
@@ -148,19 +153,28 @@ def _job(
         memory_gib=limits.memory_gib + 1,
         files_mb=limits.files_mb * 4 + 50,
     )
-    job = Job(
-        demo.name, f"reader/{demo.name}.py", script, beside, (1,), requirements, roomy, demo.policy, variation
+    return Job(
+        name=demo.name,
+        path=f"reader/{demo.name}.py",
+        script=script,
+        inputs=beside,
+        block_lines=(1,),
+        requirements=requirements,
+        limits=roomy,
+        policy=demo.policy,
+        variation=variation,
+        is_notebook=demo.script.is_notebook,  # What a notebook displays is not taken as printed.
+        items=demo.items,
     )
-    # What a notebook displays is not taken as printed.
-    return replace(job, is_notebook=demo.script.is_notebook, items=demo.items)
 
 
 def _run(job: Job, host: Host) -> Result:
+    """Return the result of a job, which is a failure if its packages cannot be installed."""
     try:
-        ran = run_unless_current(job, host, known=None, stop=None)
+        ran = run_unless_current(job, host, cached_hashes=None, control=None)
     except UvError as error:
         return Result((BlockResult(),), failure=Failure(0, str(error)))
-    assert ran
+    assert ran  # A job that has no cached result and cannot be stopped always runs.
     return ran
 
 

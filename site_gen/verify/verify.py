@@ -67,14 +67,15 @@ def _downloads(
         for demo in finished:
             yield _Download(kind, demo, runs.results[demo.name], quoted[demo.name], mirror)
     for demo in finished:
-        for (choice, result), variation in zip(runs.variants.get(demo.name, {}).items(), cycle(VARIATIONS)):
+        variants = runs.variants.get(demo.name, {})
+        for (choice, result), variation in zip(variants.items(), cycle(VARIATIONS)):
             # A run that was stopped at a limit, or that crashed, has no definite output to compare with.
             if not result.failure or result.failure.traceback:
                 yield _Download("script", demo, result, {}, mirror, choice, variation)
 
 
 def _differences(downloads: Iterable["_Download"], options: BuildOptions) -> list[Problem]:
-    """Run the downloads that have no cached verdict, and return how they differ from their pages."""
+    """Run the downloads that are not cached as matching, and return how they differ from their pages."""
     verdicts = DiskCache(options.root / layout.VERIFIED, CACHE_VERSION)
     keys = {download: download.key() for download in downloads}
     unverified = [download for download, key in keys.items() if not verdicts.get(download.stored_name, key)]
@@ -87,8 +88,10 @@ def _differences(downloads: Iterable["_Download"], options: BuildOptions) -> lis
             download = started[future]
             differing = future.result()
             problems += differing
-            verdicts.set(download.stored_name, not differing, keys[download])
-            options.progress(done, len(started), f"{'DIFFERS' if differing else 'same'}: {download.name}")
+            is_same = not differing
+            verdicts.set(download.stored_name, is_same, keys[download])
+            word = "same" if is_same else "DIFFERS"
+            options.progress(done, len(started), f"{word}: {download.name}")
     return problems
 
 
@@ -120,7 +123,8 @@ class _Download:
     def key(self) -> str:
         """Return the verdict's cache key: a hash of the published files, the run and what is compared."""
         site, name = self.mirror.site_dir, self.demo.name
-        files = [site / KINDS[self.kind](name)]
+        address_of = KINDS[self.kind]
+        files = [site / address_of(name)]
         for folder in addresses.folders_of(name):
             files += sorted((site / folder).rglob("*"))
         published = (file.read_bytes() for file in files if file.is_file())
@@ -129,7 +133,9 @@ class _Download:
 
     def problems(self, host: Host) -> list[Problem]:
         """Run this download, and return its differences from the page."""
-        demo, file = self.demo, self.mirror.site_dir / KINDS[self.kind](self.demo.name)
+        demo = self.demo
+        address_of = KINDS[self.kind]
+        file = self.mirror.site_dir / address_of(demo.name)
         if not file.is_file():
             return [Problem(Place(demo.path), f"the site lacks its {self.kind}; run 'site-gen build'")]
         beside = {}

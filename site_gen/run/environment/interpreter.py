@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from site_gen.cache import DiskCache, hash_of, stat_hash
@@ -54,11 +55,11 @@ class Interpreter:
     @property
     def editable_folders(self) -> tuple[str, ...]:
         """Return the folders from which editable installs are imported."""
-        return _editable(self)[0]
+        return _editable(self).folders
 
     def editable_code(self) -> tuple[str, ...]:
         """Return the paths of the code of editable installs, which can change with no new installation."""
-        return _editable(self)[1]
+        return _editable(self).code
 
     def editable_state(self) -> str:
         """Return a hash that changes when a file of an editable install changes."""
@@ -77,8 +78,13 @@ def installation_cache(folder: Path) -> DiskCache:
     return DiskCache(folder, installation_hash())
 
 
+class _EditableInstalls(NamedTuple):
+    folders: tuple[str, ...]
+    code: tuple[str, ...]
+
+
 @lru_cache(maxsize=64)
-def _editable(interpreter: Interpreter) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def _editable(interpreter: Interpreter) -> _EditableInstalls:
     """Return the folders of editable installs, and the paths of the code in them, apart from site-gen."""
     paths: list[str] = []
     for folder in map(Path, interpreter.package_folders):
@@ -92,7 +98,7 @@ def _editable(interpreter: Interpreter) -> tuple[tuple[str, ...], tuple[str, ...
     code: list[str] = []
     for editable_folder in folders:
         code += [str(path) for path in _code_in(Path(editable_folder)) if path != TOOL]
-    return folders, tuple(code)
+    return _EditableInstalls(folders, tuple(code))
 
 
 def _code_in(folder: Path) -> Iterator[Path]:
@@ -100,7 +106,10 @@ def _code_in(folder: Path) -> Iterator[Path]:
 
     A project's top folder also holds private files, and perhaps the dictionary.
     """
-    if any((folder / name).exists() for name in PROJECT_FILES):
-        yield from sorted([*folder.glob("*.py"), *(file.parent for file in folder.glob("*/__init__.py"))])
+    is_project = any((folder / name).exists() for name in PROJECT_FILES)
+    if is_project:
+        modules = list(folder.glob("*.py"))
+        packages = [file.parent for file in folder.glob("*/__init__.py")]
+        yield from sorted(modules + packages)
     else:
         yield folder

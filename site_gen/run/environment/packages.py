@@ -29,7 +29,8 @@ class Packages:
         # A record holds the hash of each file, so another build of the same version differs too.
         records = "".join(sorted(self._records.values())).encode()
         self.digest = hash_of(interpreter.version, platform.machine(), records)
-        self.providers, self.version = cache(self._providers), cache(self._version)
+        self.providers = cache(self._providers)
+        self.version = cache(self._version)
 
     def pins(self, job: Job, loaded: set[str]) -> tuple[str, ...]:
         """Return pinned requirements for what the job's code imports and what its header names.
@@ -73,7 +74,10 @@ class Packages:
         return [canonicalize_name(candidate.name) for candidate in installed]
 
     def _version(self, name: str) -> str | None:
-        return next((installed.version for installed in distributions(name=name, path=self._folders)), None)
+        """Return the installed version of a distribution, or None if it is not installed."""
+        for installed in distributions(name=name, path=self._folders):
+            return installed.version
+        return None
 
 
 packages_of = lru_cache(maxsize=64)(Packages)
@@ -89,6 +93,9 @@ def _record(distribution: Distribution) -> str:
 
 def _imports(job: Job) -> Iterator[str]:
     """Yield the modules that the script and its Python inputs import."""
-    for source in [job.script, *(content for path, content in job.inputs.items() if path.endswith(".py"))]:
+    helpers = [content for path, content in job.inputs.items() if path.endswith(".py")]
+    for source in [job.script, *helpers]:
         with suppress(SyntaxError, ValueError):  # A helper that is never imported may be broken.
-            yield from (name for name, _ in imports_among(all_statements(ast.parse(source))))
+            statements = all_statements(ast.parse(source))
+            for name, _ in imports_among(statements):
+                yield name

@@ -12,7 +12,10 @@ UNSETTLED = "changed during the run"  # No later state equals this value.
 
 
 def programs_hash(unchanged_since_ns: int | None = None) -> str:
-    """Return a hash of the sizes and times of the files that lie directly on PATH or LD_LIBRARY_PATH."""
+    """Return a hash of the sizes and times of the files that lie directly on PATH or LD_LIBRARY_PATH.
+
+    Return `UNSETTLED` if `unchanged_since_ns` is given, and one of the files has changed since that time.
+    """
     libraries = os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)
     folders = filter(os.path.isabs, [os.path.dirname(sys.executable), *os.get_exec_path(), *libraries])
     files = []

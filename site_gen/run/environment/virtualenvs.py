@@ -77,11 +77,8 @@ def _create_virtualenv(requirements: Requirements, home: Path) -> list[Any]:
     options = ["--quiet", "--active", "--compile-bytecode", "--link-mode=copy"]
     options.append("--upgrade")  # uv would otherwise trust the list of versions that it has cached.
     # The builder's own Python is used wherever it is allowed, so that none has to be downloaded.
-    python = (
-        sys.executable
-        if platform.python_version() in SpecifierSet(requirements.python)
-        else requirements.python
-    )
+    allows_own_python = platform.python_version() in SpecifierSet(requirements.python)
+    python = sys.executable if allows_own_python else requirements.python
     command = [find_uv_bin(), "sync", "--script", str(script), "--python", python, *options]
     # uv gets the builder's variables, which may hold the way to a private index.
     variables = os.environ | {"VIRTUAL_ENV": str(home)}
@@ -90,9 +87,10 @@ def _create_virtualenv(requirements: Requirements, home: Path) -> list[Any]:
         raise UvError("\n".join(["uv cannot install what this header asks for:", *last_lines(done.stderr)]))
     described = subprocess.check_output([home / "bin/python", "-I", "-c", DESCRIBE], env={})
     description: list[Any] = json.loads(described)
-    if Version(description[0]) < Version(OLDEST_PYTHON):
+    python_version = description[0]
+    if Version(python_version) < Version(OLDEST_PYTHON):
         raise UvError(
-            f"this header selects Python {description[0]}, but a demo needs {OLDEST_PYTHON} or later; "
+            f"this header selects Python {python_version}, but a demo needs {OLDEST_PYTHON} or later; "
             f'write its line as:\n# requires-python = ">={OLDEST_PYTHON}"'
         )
     return description

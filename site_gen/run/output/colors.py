@@ -78,6 +78,7 @@ class Style:
             code, *details = parameter.split(":")
             if len(details) == 5:  # In 38:2::R:G:B, a colour space stands before the amounts.
                 del details[1]
+            # A colour's arguments follow its code after colons, or else they are the next parameters.
             arguments = iter(details) if details else remaining
             style = style._after_code(_number(code), map(_number, arguments))
         return style
@@ -105,9 +106,12 @@ def _color(code: int, arguments: Iterator[int]) -> str | None:
     digit = code % 10
     if digit < len(COLORS):
         return COLORS[digit]
-    if digit == 9:
+    is_default = digit == 9
+    if is_default:
         return None
-    if next(arguments, None) == 5:
+    # The codes 38 and 48 take either a 5 and an index, or a 2 and the amounts of red, green and blue.
+    is_indexed = next(arguments, None) == 5
+    if is_indexed:
         return _indexed_color(next(arguments, 0))
     amounts = list(islice(arguments, 3))
     return _nearest_color(*amounts) if len(amounts) == 3 else None
@@ -115,6 +119,7 @@ def _color(code: int, arguments: Iterator[int]) -> str | None:
 
 def _indexed_color(index: int) -> str:
     """Return the name that is nearest to one of a terminal's 256 colours."""
+    # The first 16 are the named colours and their bright forms, and the last 24 are greys from dark to light.
     if index < 16:
         return COLORS[index % 8]
     if index >= 232:

@@ -12,7 +12,9 @@ from site_gen.run.result import Failure, Result
 def result_of(job: Job, transcript: Transcript, files: dict[str, bytes], failure: Failure | None) -> Result:
     """Return the result that a run's transcript and output files make up."""
     scrubbed_files = {path: transcript.scrub.file(content) for path, content in files.items()}
-    exit_line = next((line for line, _ in transcript.recorded("exit")), None)
+    exit_line = None
+    if exits := transcript.recorded("exit"):
+        exit_line, _ = exits[0]
     left_open = chain.from_iterable(transcript.recorded("left_open"))
     result = Result(
         blocks=tuple(transcript.blocks(len(job.block_lines), scrubbed_files)),

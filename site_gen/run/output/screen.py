@@ -23,16 +23,18 @@ def in_color(printed: str) -> ColoredText:
         return ColoredText(printed)
     screen = _Screen()
     for index, part in enumerate(MOVE.split(printed)):
-        if index % 2 == 0:
+        is_text = index % 2 == 0  # `split` gives text and moves of the cursor in turn.
+        if is_text:
             screen.write(part)
         elif part.startswith("\x08"):
             screen.backspace(len(part))
         elif part == "\n":
-            screen.move(1)
+            screen.move(rows_down=1)
         elif part == "\r":
-            screen.move(0)
+            screen.move(rows_down=0)
         else:
-            rows_up = int(part[2:-1] or 1)
+            digits = part[2:-1]  # The code is ESC, "[", an optional number, and a letter.
+            rows_up = int(digits or 1)
             screen.move(-rows_up)
     return screen.text()
 
@@ -57,7 +59,8 @@ class _Screen:
     def write(self, printed: str) -> None:
         """Write text that may have escape codes, but none that move the cursor."""
         for index, part in enumerate(STYLE_CODE.split(printed)):
-            if index % 2 == 1:
+            is_style_code = index % 2 == 1  # `split` gives text and the parameters of a code in turn.
+            if is_style_code:
                 self.style = self.style.after(part)
             elif text := ESCAPE_CODE.sub("", part):
                 self._add(text)
@@ -74,6 +77,7 @@ class _Screen:
         self.is_at_start = False
 
     def backspace(self, count: int) -> None:
+        """Delete the last characters of the current row, unless it holds a check."""
         line = self.rows[self.row][-1]
         if not check_in(line.text[:1000]):
             line.text = line.text[:-count]

@@ -28,16 +28,25 @@ class Scrubber:
 
         In a binary file, a shorter path would break the format.
         """
+        if b"\0" in content:
+            return content
         try:
-            return content if b"\0" in content else self.text(content.decode()).encode()
+            return self.text(content.decode()).encode()
         except UnicodeDecodeError:
             return content
 
     def _replace(self, match: re.Match[str]) -> str:
-        stand_in, slash = self._stand_ins[match[1]], match[2] or ""
-        return "" if slash and stand_in == "." else stand_in + slash
+        """Return the stand-in for a matched path, with the slash that follows it."""
+        path, slash = match.groups(default="")
+        stand_in = self._stand_ins[path]
+        if slash and stand_in == ".":
+            return ""  # A file in that folder then reads "a.csv", not "./a.csv".
+        return stand_in + slash
 
 
 def _pattern_for(path: str) -> str:
     """Return a regex for a path. One as short as /app must not match the end of "my/app"."""
-    return rf"(?<![\w.-]){re.escape(path)}" if len(Path(path).parts) == 2 else re.escape(path)
+    is_directly_below_root = len(Path(path).parts) == 2
+    if is_directly_below_root:
+        return rf"(?<![\w.-]){re.escape(path)}"
+    return re.escape(path)

@@ -52,7 +52,8 @@ def _denied_access_in(line: str) -> DeniedAccess | None:
     """Return the access that a line of an error message reports as denied, or None."""
     paths = DENIED_FILE.findall(line) if "Permission denied" in line else []
     if paths:
-        path = "".join(paths[-1])
+        quoted_path, bare_path = paths[-1]
+        path = quoted_path or bare_path
         words = DENIED_FILE.sub("", line)
         if "connect" in words.lower():
             return DeniedAccess("connect", path)
@@ -71,7 +72,8 @@ class Transcript:
         # Pairs of block and value, keyed by kind.
         self.events: dict[str, list[tuple[int, Any]]] = defaultdict(list)
         block = 0
-        for kind, value in map(json.loads, log.split(b"\n")[:-1]):
+        whole_lines = log.split(b"\n")[:-1]  # A demo that was killed may have left half a line at the end.
+        for kind, value in map(json.loads, whole_lines):
             if kind == "block":
                 block = value
             self.events[kind].append((block, value))
@@ -117,9 +119,13 @@ class Transcript:
                 yield self._displayed(displays[piece[1]])
                 text.clear()
         yield from self._printed(text)
-        yield from (self._displayed(shown) for shown in displays.values() if shown["block"] == block)
+        # A display that names its block has no marker in the stream, and goes to that block's end.
+        for shown in displays.values():
+            if shown["block"] == block:
+                yield self._displayed(shown)
 
     def _printed(self, text: bytearray) -> list[Output]:
+        """Return one output for some printed text, or none if the text is empty."""
         words = self.scrub.text(text.decode(errors="replace"))
         return [Output({"text/plain": words}, is_printed=True)] if words else []
 
@@ -139,17 +145,19 @@ class Transcript:
         """
         rows: list[tuple[bytes, tuple[int, ...]]] = []
         lines: tuple[int, ...] = ()
+        is_row_unfinished = False  # One row can come in several writes, with markers between them.
         for piece in self.streams[block]:
             if not isinstance(piece, bytes):
                 if piece[0] == "lines":
                     lines = tuple(piece[1])
                 continue
             for row in piece.splitlines(keepends=True):
-                if rows and not rows[-1][0].endswith((b"\n", b"\r")):
+                if is_row_unfinished:
                     start, start_lines = rows.pop()
                     rows.append((start + row, start_lines or lines))
                 else:
                     rows.append((row, lines))
+                is_row_unfinished = not row.endswith((b"\n", b"\r"))
                 lines = ()
         for row, lines in rows:
             if b"[" in row and (check := self._check_in(row.decode(errors="replace"), lines)):

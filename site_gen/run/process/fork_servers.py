@@ -53,7 +53,8 @@ def demo_variables(variation: Variation) -> dict[str, str]:
     for name in INHERITED_PROXIES:
         if name in os.environ and "@" not in os.environ[name]:  # A URL with an @ holds a password.
             variables[name] = os.environ[name]
-    if "http_proxy" in map(str.lower, variables):  # `verify` serves a demo's inputs on 127.0.0.1.
+    has_http_proxy = "http_proxy" in map(str.lower, variables)
+    if has_http_proxy:  # `verify` serves a demo's inputs on 127.0.0.1.
         exempt = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
         variables["no_proxy"] = f"{exempt},127.0.0.1" if exempt else "127.0.0.1"
     if variation.listing_order:
@@ -124,8 +125,10 @@ class ForkServers:
             if self.is_stopped:
                 raise InterruptedError("the build was stopped")
             fork_server = self._running.get(config)
-            if fork_server is None or fork_server.process.poll() is not None:
-                fork_server = self._running[config] = ForkServer(config)
+            has_ended = fork_server is not None and fork_server.process.poll() is not None
+            if fork_server is None or has_ended:
+                fork_server = ForkServer(config)
+                self._running[config] = fork_server
             return fork_server
 
     def supervisor(self, config: ForkServerConfig, output_fd: int) -> Supervisor:
@@ -140,7 +143,8 @@ class ForkServers:
         with self._lock:
             self.is_stopped = True
             while self._running:
-                self._running.popitem()[1].stop()
+                _, fork_server = self._running.popitem()
+                fork_server.stop()
 
 
 FORK_SERVERS = ForkServers()

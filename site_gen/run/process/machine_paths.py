@@ -20,9 +20,10 @@ def stand_ins_for(scratch: Path, folder: Path, interpreter: Interpreter) -> dict
     replacements[Path(site.getuserbase())] = "~/.local"
     if len(home.parts) > 2:  # /root names nobody, and may be a demo's own word.
         replacements[home] = "~"
-    for inside in (sys.executable, interpreter.executable, interpreter.standard_library):
-        if not inside.startswith("/usr/"):
-            replacements[Path(inside).parent.parent] = "python"
+    for python_path in (sys.executable, interpreter.executable, interpreter.standard_library):
+        if not python_path.startswith("/usr/"):
+            prefix = Path(python_path).parent.parent  # The path is like PREFIX/bin/python.
+            replacements[prefix] = "python"
     importable = [*interpreter.package_folders, *interpreter.editable_folders, interpreter.standard_library]
     replacements |= dict.fromkeys([*map(Path, importable), WORKER, folder], ".")
     replacements[Path(interpreter.executable)] = "python"
@@ -30,4 +31,5 @@ def stand_ins_for(scratch: Path, folder: Path, interpreter: Interpreter) -> dict
     for above in folder.parents:
         if above.is_relative_to(scratch):
             replacements[above] = os.path.relpath(above, folder)
+    # The root folder is left out, since it would match every slash.
     return {str(path): stand_in for path, stand_in in replacements.items() if len(path.parts) > 1}

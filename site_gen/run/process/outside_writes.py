@@ -8,7 +8,7 @@ from site_gen.run.result import Failure
 
 
 def outside_write(scratch: ScratchFolder, transcript: Transcript) -> Failure | None:
-    """Return the failure for the first such write, if there was one."""
+    """Return the failure for the first write above the demo's folder, or None if there was none."""
     if scratch.job.policy.local_port:
         return None  # `verify` replays a demo that has passed this rule, and keeps Jupyter's sockets there.
     changed = scratch.changed_outside()
@@ -30,11 +30,17 @@ def _likely_command(path: str, transcript: Transcript) -> tuple[int, int | None]
     commands = transcript.events["program"]
     if writing_blocks:
         commands = [(block, started) for block, started in commands if block == writing_blocks[0]]
-    naming = [(block, (command, line)) for block, (command, line) in commands if basename(path) in command]
-    if commands:
-        block, (_, line) = (naming or commands)[-1]
-        return block, line
-    return writing_blocks[0] if writing_blocks else transcript.last_block, None
+    if not commands:
+        block = writing_blocks[0] if writing_blocks else transcript.last_block
+        return block, None
+    places = []
+    places_naming_file = []
+    for block, (command, line) in commands:
+        places.append((block, line))
+        if basename(path) in command:
+            places_naming_file.append((block, line))
+    likely_places = places_naming_file or places
+    return likely_places[-1]
 
 
 def _failure(scratch: ScratchFolder, path: str, block: int, line: int | None) -> Failure:

@@ -29,8 +29,9 @@ def preload_for(job: Job) -> tuple[str, ...]:
         names = _imported_by(statement)
         if not names and not _is_inert(statement):
             break
-        if any(name.partition(".")[0] not in preloadable for name in names):
-            break
+        packages = {name.partition(".")[0] for name in names}
+        if not packages.issubset(preloadable):
+            break  # Any other package could change how the later ones load.
         imported.update(names)
     modules: tuple[str, ...] = ()
     if "matplotlib.pyplot" in imported:

@@ -36,13 +36,14 @@ class Host:
 
 
 def run_unless_current(
-    job: Job, host: Host, known: tuple[str, str] | None, stop: RunControl | None
+    job: Job, host: Host, cached_hashes: tuple[str, str] | None, control: RunControl | None
 ) -> Result | None:
     """Run the job and return its result, or return None if the cached result is still valid.
 
-    `known` has the cached result's `environment_hash` and `programs`. None is also returned if `stop` is set.
+    `cached_hashes` are that result's `environment_hash` and `programs`, if there is such a result.
+    None is also returned if the job was stopped through `control` before it began.
     """
-    if stop and stop.is_set():
+    if control and control.is_set():
         return None  # The job was dropped while it waited for a core, so nobody wants its result.
     if job.installed:
         folder = host.environments or user_cache() / "environments"
@@ -52,17 +53,18 @@ def run_unless_current(
     # The hash is taken before the run, so that a file which changes meanwhile makes the demo run again.
     private_data = stat_hash(*job.policy.paths())
     environment_hash = hash_of(packages_of(interpreter).digest, interpreter.editable_state(), private_data)
-    if known:
-        known_environment, known_programs = known
-        has_same_programs = not known_programs or known_programs == programs_hash()
-        if known_environment == environment_hash and has_same_programs:
+    if cached_hashes:
+        cached_environment, cached_programs = cached_hashes
+        has_same_programs = not cached_programs or cached_programs == programs_hash()
+        if cached_environment == environment_hash and has_same_programs:
             return None
     config = ForkServerConfig(interpreter, preload_for(job), job.variation)
-    return replace(run_job(job, config, host.root, stop), environment_hash=environment_hash)
+    result = run_job(job, config, host.root, control)
+    return replace(result, environment_hash=environment_hash)
 
 
 def run_job(
-    job: Job, config: ForkServerConfig, root: Path | None = None, stop: RunControl | None = None
+    job: Job, config: ForkServerConfig, root: Path | None = None, control: RunControl | None = None
 ) -> Result:
     """Run the job in a sandbox and a fresh scratch folder, and return its result. No result is cached."""
     packages = packages_of(config.interpreter)
@@ -72,7 +74,7 @@ def run_job(
         request = scratch.populate(sandbox_for(job.policy, config.interpreter, root))
         # The log is opened first, since the demo could put a link to any other file in its place.
         with (scratch.top / LOG).open("x+b") as log:
-            outcome = launch_and_monitor(config, request, job.limits, stop or RunControl())
+            outcome = launch_and_monitor(config, request, job.limits, control or RunControl())
             scrub = Scrubber(stand_ins_for(scratch.top, scratch.folder, config.interpreter))
             try:
                 transcript = Transcript(outcome.printed, log.read(), request["token"], scrub)
@@ -80,6 +82,7 @@ def run_job(
                 if transcript.recorded("program") or transcript.recorded("used_path"):
                     result = replace(result, programs=programs_hash(unchanged_since_ns=started_ns))
             except (ValueError, TypeError, LookupError, ArithmeticError):
+                # The demo can write anything into its log and its markers, so they may not parse.
                 summary = outcome.error_message or "it damaged the record of its own run"
                 failure = Failure(0, summary, is_interrupted=outcome.is_interrupted)
                 result = Result(tuple(BlockResult() for _ in job.block_lines), failure=failure)
@@ -97,7 +100,7 @@ def _failure(scratch: ScratchFolder, outcome: ProcessOutcome, transcript: Transc
         return bad_end
     exits = transcript.recorded("exit")
     if bad_end and exits:
-        _, (file, line) = exits[0]
+        _, (file, line) = exits[0]  # The bad status came from a call of `sys.exit` at this place.
         bad_end = replace(bad_end, where=(file, line))
     return outside_write(scratch, transcript) or transcript.error() or bad_end
 

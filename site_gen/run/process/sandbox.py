@@ -50,16 +50,17 @@ def _usual_paths(interpreter: Interpreter, root: Path | None) -> tuple[list[str]
         readable += _paths_excluding(folder, root)
 
     private = [path.resolve() for path in (root, Path.home(), Path(tempfile.gettempdir())) if path]
-    programs = [*os.get_exec_path(), *os.environ.get("LD_LIBRARY_PATH", "").split(":")]
-    programs += [f"{folder}/../lib" for folder in programs if folder.endswith("/bin")]
-    for folder in _real(programs):
+    program_folders = [*os.get_exec_path(), *os.environ.get("LD_LIBRARY_PATH", "").split(":")]
+    library_folders = [f"{folder}/../lib" for folder in program_folders if folder.endswith("/bin")]
+    for folder in _real(program_folders + library_folders):
         is_in_dictionary = root and folder.is_relative_to(root)
         if not _holds_any(folder, private) and not is_in_dictionary:
             readable.append(folder)
 
-    listable = [each for each in _real(list(interpreter.editable_folders)) if not _holds_any(each, private)]
+    editable_folders = _real(list(interpreter.editable_folders))
+    listable = [folder for folder in editable_folders if not _holds_any(folder, private)]
     writable: list[Path] = []
-    for name in DEVICES:
+    for name in DEVICES:  # /dev/shm is a folder, in which the dictionary itself could lie.
         writable += [device for device in _real(glob(f"/dev/{name}")) if not _holds_any(device, [root])]
     return sorted(set(map(str, readable))), list(map(str, listable)), list(map(str, writable))
 

@@ -86,7 +86,7 @@ class ScratchFolder:
         A link that leads outside is skipped, since it could publish the builder's files.
         """
         if _real(self.folder) != self.folder:
-            return
+            return  # The demo has put a link in the place of its folder.
         given = self.job.files
         for file in sorted(self.folder.rglob("*")):
             path = file.relative_to(self.folder)
@@ -99,6 +99,7 @@ class ScratchFolder:
 
     def changed_outside(self) -> list[str]:
         """Return the files above the demo's folder that are new, changed or gone, by their paths from it."""
+        # The walk takes each input that it meets out of `unseen`, so those that remain were deleted.
         unseen = {path: content for path, content in self.job.inputs.items() if path.startswith("../")}
         skipped = {self.folder, *(self.top / name for name in OWN_NAMES)}
         changed = []
@@ -111,8 +112,8 @@ class ScratchFolder:
                 if file in skipped:
                     continue
                 path = os.path.relpath(file, self.folder)
-                given = unseen.pop(path, None)
-                if given is None or file.is_symlink() or not _is_readable(file) or file.read_bytes() != given:
+                given = unseen.pop(path, None)  # A new file has no given content.
+                if given is None or not _still_holds(file, given):
                     changed.append(path)
         return sorted([*changed, *unseen])
 
@@ -120,6 +121,11 @@ class ScratchFolder:
 def _real(path: Path) -> Path:
     """Return the path without links. `Path.resolve` would raise an error for a link that leads to itself."""
     return Path(os.path.realpath(path))
+
+
+def _still_holds(file: Path, content: bytes) -> bool:
+    """Return whether a path is a readable file with this content, and not a link."""
+    return not file.is_symlink() and _is_readable(file) and file.read_bytes() == content
 
 
 def _is_readable(file: Path) -> bool:

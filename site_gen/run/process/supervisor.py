@@ -28,11 +28,13 @@ class Supervisor:
 
     def wait(self, kill: bool) -> tuple[int, int]:
         """Return the demo's exit status and peak memory in bytes once it has ended. `kill` ends it now."""
-        if kill:
+        if kill:  # The supervisor kills the demo when we close our side of the channel.
             with suppress(OSError):  # macOS refuses this once the supervisor has gone.
                 self._channel.shutdown(socket.SHUT_WR)
         reply = self._replies.readline()
-        status, peak_memory = json.loads(reply) if reply else (-signal.SIGKILL, 0)
+        if not reply:  # The supervisor itself has died, which counts as a kill of the demo.
+            return -signal.SIGKILL, 0
+        status, peak_memory = json.loads(reply)
         return status, peak_memory
 
     def close(self) -> None:

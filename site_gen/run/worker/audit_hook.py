@@ -181,7 +181,9 @@ class AuditHook:
 def _unix_address(address: Any) -> str:
     """Return a Unix socket's path without links, or its abstract name after an @."""
     name = address if isinstance(address, str) else os.fsdecode(bytes(address))
-    return f"@{name[1:]}" if name.startswith("\0") else os.path.realpath(name.partition("\0")[0])
+    is_abstract = name.startswith("\0")
+    path, _, _ = name.partition("\0")  # The kernel reads a path up to its first null byte.
+    return f"@{name[1:]}" if is_abstract else os.path.realpath(path)
 
 
 def install_in_child() -> None:

@@ -32,7 +32,7 @@ def compile_script(tree: ast.Module, request: Request) -> tuple[CodeType, list[s
         statements = [node for node in statements if node not in prologue]
         if not statements:
             continue
-        if block:
+        if block > 0:  # The recorder starts in the first block.
             names = ast.Constant(tuple(assigned))  # type: ignore[arg-type]
             body.append(_call(statements[0], "enter", ast.Constant(block), names))
         if block in request["may_raise"]:
@@ -55,6 +55,7 @@ def _call(at: ast.stmt, method: str, *arguments: ast.expr) -> ast.stmt:
     package = f"__import__({__package__!r}, fromlist=['recorder'])"
     function = ast.parse(f"{package}.recorder.{method}", mode="eval").body
     call = ast.Expr(ast.Call(function, list(arguments), []))
+    # An argument that comes from the script keeps its own position.
     new_arguments = [argument for argument in arguments if not hasattr(argument, "lineno")]
     for node in [call, call.value, *ast.walk(function), *new_arguments]:
         ast.copy_location(node, at)

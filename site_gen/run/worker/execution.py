@@ -99,7 +99,9 @@ def set_up_interpreter(request: Request, loaded_at_start: set[str]) -> None:
         vars(tempfile)["tempdir"] = None
     if random := sys.modules.get("numpy.random"):
         random.seed()  # Otherwise every unseeded demo would draw the fork server's numbers.
-    for helper in {file.removesuffix(".py") for file in os.listdir()} - loaded_at_start:
+    # A helper of the demo has to take the place of a preloaded module with the same name.
+    names_in_folder = {file.removesuffix(".py") for file in os.listdir()}
+    for helper in names_in_folder - loaded_at_start:
         if os.path.isfile(f"{helper}.py") or os.path.isfile(f"{helper}/__init__.py"):
             sys.modules.pop(helper, None)
 
@@ -121,7 +123,8 @@ def _move_matplotlib(own_folder: str) -> None:
 def _new_main_module(script: str) -> ModuleType:
     """Replace `__main__` with a fresh module for the script, and return that module."""
     # The names that a script starts with depend on Python's version, so we copy those of our own script.
-    special = {name: value for name, value in vars(sys.modules["__main__"]).items() if name[:2] == "__"}
+    own_variables = vars(sys.modules["__main__"])
+    special = {name: value for name, value in own_variables.items() if name.startswith("__")}
     main = sys.modules["__main__"] = ModuleType("__main__")
     vars(main).update(special, __file__=script, __doc__=None)
     main.__loader__ = SourceFileLoader("__main__", script)

@@ -26,16 +26,20 @@ def fork_supervisors(control_fd: int, preload: list[str]) -> Request:
         _warm_up(preload)
     gc.freeze()  # Otherwise the collector of each fork would visit, and so copy, all this memory.
     gc.enable()
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The system then reaps each supervisor that ends.
     with socket.socket(fileno=control_fd) as control:
-        while fds := socket.recv_fds(control, 1, 2)[1]:
+        while True:
+            _, fds, _, _ = socket.recv_fds(control, bufsize=1, maxfds=2)
+            if not fds:
+                break  # The builder has closed the socket.
             # Python warns of forking with threads, but BLAS is held to one.
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 child = os.fork()
             if child == 0:
                 control.close()
-                return supervisor.supervise(*fds)
+                channel_fd, output_fd = fds
+                return supervisor.supervise(channel_fd, output_fd)
             for descriptor in fds:
                 os.close(descriptor)
     with suppress(ChildProcessError):

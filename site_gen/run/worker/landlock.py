@@ -44,9 +44,8 @@ def restrict(sandbox: Sandbox) -> None:
         return
     right_count = 12 + min(version, 3)  # Each of the first three versions has one more right for files.
     all_rights = (1 << right_count) - 1
-    connections = unix_sockets = scopes = 0
-    if version >= 6:
-        scopes = SIGNALS
+    connections = unix_sockets = 0  # Landlock denies what these name, unless a rule below allows it.
+    scopes = SIGNALS if version >= 6 else 0
     if not sandbox["network"]:
         if version >= 4 and not sandbox["local_port"]:
             connections = CONNECT_TCP
@@ -70,8 +69,9 @@ def restrict(sandbox: Sandbox) -> None:
     _LIBC.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
     _syscall(RESTRICT_SELF, ruleset, 0)
     # Root's other powers would reach past the sandbox, for instance to the builder's variables in /proc.
-    kept = OWN_ANY_FILE if os.geteuid() == 0 else 0
-    _LIBC.capset(struct.pack("=Ii", CAPABILITIES_VERSION, 0), struct.pack("=6I", kept, kept, 0, 0, 0, 0))
+    effective = permitted = OWN_ANY_FILE if os.geteuid() == 0 else 0
+    header = struct.pack("=Ii", CAPABILITIES_VERSION, 0)
+    _LIBC.capset(header, struct.pack("=6I", effective, permitted, 0, 0, 0, 0))
     os.close(ruleset)
 
 
@@ -120,7 +120,8 @@ def _allow(ruleset: int, path: str, rights: int) -> None:
     """Add a rule that grants `rights` on a path and all below it."""
     handle = os.open(path, os.O_PATH)
     try:
-        rule = struct.pack("=Qi", rights if os.path.isdir(path) else rights & FILE_RIGHTS, handle)
+        applicable_rights = rights if os.path.isdir(path) else rights & FILE_RIGHTS
+        rule = struct.pack("=Qi", applicable_rights, handle)
         _syscall(ADD_RULE, ruleset, PATH_BENEATH, rule, 0)
     finally:
         os.close(handle)

@@ -56,17 +56,17 @@ def _wait(demo_pid: int, channel: socket.socket) -> tuple[int, int]:
 
     The demo is killed if the builder closes the channel or dies.
     """
-    woken, wake = os.pipe()  # This pipe becomes readable when a child ends.
-    os.set_blocking(wake, False)
-    signal.signal(signal.SIGCHLD, lambda *_: None)
-    signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
+    wakeup_read_fd, wakeup_write_fd = os.pipe()  # This pipe becomes readable when a child ends.
+    os.set_blocking(wakeup_write_fd, False)
+    signal.signal(signal.SIGCHLD, lambda *_: None)  # Python writes to it only for a signal with a handler.
+    signal.set_wakeup_fd(wakeup_write_fd, warn_on_full_buffer=False)
     while True:
         ended_pid, status, usage = os.wait4(demo_pid, os.WNOHANG)
         if ended_pid:
             break
-        readable, _, _ = select.select([woken, channel.fileno(), LIFELINE], [], [])
-        if woken in readable:
-            os.read(woken, 1024)
+        readable, _, _ = select.select([wakeup_read_fd, channel.fileno(), LIFELINE], [], [])
+        if wakeup_read_fd in readable:
+            os.read(wakeup_read_fd, 1024)
         else:
             os.kill(demo_pid, signal.SIGKILL)
     bytes_per_unit = 1 if sys.platform == "darwin" else 1024
@@ -80,14 +80,17 @@ def _end_all(demo_pid: int) -> None:
     memory first.
     """
     deadline = time.monotonic() + TRACKER_SECONDS
-    with suppress(ChildProcessError):
+    with suppress(ChildProcessError):  # `waitpid` ends the loop with this error once no child is left.
         while True:  # Each process that dies can leave us more orphans.
-            if not os.waitpid(-1, os.WNOHANG)[0]:
-                if is_late := time.monotonic() > deadline:
-                    _kill_group(demo_pid)
-                for child in _children():
-                    if is_late or not _is_resource_tracker(child):
-                        os.kill(child, signal.SIGKILL)
+            reaped_pid, _ = os.waitpid(-1, os.WNOHANG)
+            if reaped_pid:
+                continue
+            is_late = time.monotonic() > deadline
+            if is_late:
+                _kill_group(demo_pid)
+            for child in _children():
+                if is_late or not _is_resource_tracker(child):
+                    os.kill(child, signal.SIGKILL)
     _kill_group(demo_pid)  # Only Linux gives us the orphans.
 
 
@@ -109,6 +112,7 @@ def _children() -> list[int]:
     child_ids = []
     for pid in filter(str.isdigit, os.listdir("/proc")):
         with suppress(OSError), open(f"/proc/{pid}/stat", "rb") as stat:
+            # The file reads "PID (NAME) STATE PARENT ...", and the name may hold any character.
             _, _, after_name = stat.read().rpartition(b")")
             parent_id = int(after_name.split()[1])
             if parent_id == os.getpid():

@@ -111,7 +111,8 @@ def _writes_a_file() -> bool:
             is_writable = fcntl.fcntl(descriptor, fcntl.F_GETFL) & (os.O_WRONLY | os.O_RDWR)
             if is_writable and stat.S_ISREG(os.fstat(descriptor).st_mode):
                 count += 1
-    return count > 2
+    own_file_count = 2
+    return count > own_file_count
 
 
 def _has_finalizers() -> bool:

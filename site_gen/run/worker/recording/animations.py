@@ -57,4 +57,7 @@ class Animations:
 
     def of(self, figure: Any) -> Any:
         """Return the live animation of a figure, or None."""
-        return self.by_figure[figure]() if figure in self.by_figure else None
+        if figure not in self.by_figure:
+            return None
+        weak_reference = self.by_figure[figure]
+        return weak_reference()

@@ -95,7 +95,7 @@ def watch_asserts(
     outcomes.on_new_outcome = on_new_outcome
     variables[VARIABLE] = outcomes
     vars(builtins)[VARIABLE] = outcomes  # `%reset` spares the built-in names.
-    unwatched = _asserts_for_numba(tree)
+    unwatched = _statements_for_numba(tree)
     indexes = {node: index for index, node in enumerate(asserts) if node not in unwatched}
     _AssertWatcher(indexes).visit(tree)
 
@@ -119,7 +119,7 @@ class _AssertWatcher(ast.NodeTransformer):
         return wrapper  # type: ignore[no-any-return]
 
 
-def _asserts_for_numba(tree: ast.Module) -> set[ast.stmt]:
+def _statements_for_numba(tree: ast.Module) -> set[ast.stmt]:
     """Return the statements of functions if the script imports Numba, which could not compile a look-up."""
     modules = []
     for node in ast.walk(tree):
@@ -129,8 +129,8 @@ def _asserts_for_numba(tree: ast.Module) -> set[ast.stmt]:
             modules.append(node.name)
     if not any(module.startswith("numba") for module in modules):
         return set()
-    asserts: set[ast.stmt] = set()
+    statements: set[ast.stmt] = set()
     for node in ast.walk(tree):
         if isinstance(node, ast.FunctionDef):
-            asserts.update(part for part in ast.walk(node) if isinstance(part, ast.stmt))
-    return asserts
+            statements.update(part for part in ast.walk(node) if isinstance(part, ast.stmt))
+    return statements

@@ -112,7 +112,7 @@ def _is_matplotlibs(value: Any, depth: int = 3) -> bool:
         parts = value.flat
     else:
         has_own_repr = any("__repr__" in vars(each) for each in classes if each is not object)
-        attributes = getattr(value, "__dict__", {}).values()
+        attributes = getattr(value, "__dict__", {}).values()  # A plot of another library has a figure here.
         return not has_own_repr and any(map(_figure_of, attributes))
     return depth > 0 and any(_is_matplotlibs(part, depth - 1) for part in itertools.islice(parts, 100))
 

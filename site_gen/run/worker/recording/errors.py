@@ -51,10 +51,10 @@ def watch_processes(log: Log, folder: str) -> None:
 def describe(error: BaseException, folder: str) -> dict[str, object]:
     """Return the fields of a `Failure` for an exception, whose traceback keeps only the files in `folder`."""
     whole = traceback.TracebackException.from_exception(error)
-    link: traceback.TracebackException | None = whole
-    while link:
-        link.stack[:] = [frame for frame in link.stack if frame.filename.startswith(f"{folder}/")]
-        link = link.__cause__ or link.__context__
+    chained: traceback.TracebackException | None = whole
+    while chained:
+        chained.stack[:] = [frame for frame in chained.stack if frame.filename.startswith(f"{folder}/")]
+        chained = chained.__cause__ or chained.__context__
     where = None
     if whole.stack:
         innermost = whole.stack[-1]

@@ -128,9 +128,9 @@ class Figures:
 
     def note_changes(self, figure: Any) -> None:
         """If a figure has changed, assign it to the current block and mark its picture as outdated."""
-        block, earlier = self.drawn.get(figure, (self.block, None))
-        if figure.stale or contents(figure) != earlier:
-            self.spans_blocks |= block != self.block
+        drawing_block, old_contents = self.drawn.get(figure, (self.block, None))
+        if figure.stale or contents(figure) != old_contents:
+            self.spans_blocks |= drawing_block != self.block
             self.drawn[figure], figure.stale = (self.block, contents(figure)), False
             if figure in self.pictures:
                 self.pictures[figure].is_current = False
@@ -162,19 +162,19 @@ class Figures:
 
     def put_saved(self, figure: Any, path: str) -> None:
         """Put a saved figure on the page, and withdraw the pictures that it replaces."""
-        same = self.picture_of(figure)
+        earlier = self.picture_of(figure)
         drawing_block, _ = self.drawn[figure]
         self.spans_blocks |= drawing_block != self.block
-        if same and same.file and not same.is_current:
-            same = None  # The earlier file shows another state of the figure, so it stays on the page.
-        if same and same.file:
-            is_better_format = _picture_type(path) and not _picture_type(same.file)
+        if earlier and earlier.file and not earlier.is_current:
+            earlier = None  # The earlier file shows another state of the figure, so it stays on the page.
+        if earlier and earlier.file:
+            is_better_format = _picture_type(path) and not _picture_type(earlier.file)
             if not is_better_format:
                 return
         overwritten = self.saved.get(path)
-        self.saved[path] = self.put(figure, path, is_shown=bool(same and same.is_shown))
-        if same:
-            self.withdraw(same.display)
+        self.saved[path] = self.put(figure, path, is_shown=bool(earlier and earlier.is_shown))
+        if earlier:
+            self.withdraw(earlier.display)
         if overwritten and not overwritten.is_shown:
             self.withdraw(overwritten.display)
 
@@ -189,7 +189,7 @@ class Figures:
             has_changed = if_changed and not old.is_current
             is_wanted_here = again and old.is_shown and old.display not in self.in_cell
             if not has_changed and not is_wanted_here:
-                if not old.is_shown:
+                if not old.is_shown:  # The picture was only saved, so it is replaced by one that stays.
                     self.withdraw(old.display)
                     self.saved[old.file] = self.put(figure, old.file, is_shown=True, block=old.block)
                 return
@@ -200,7 +200,7 @@ class Figures:
     def put(self, figure: Any, file: str, is_shown: bool, block: int | None = None) -> FigureRecord:
         """Display a figure's picture, and return its record. `file` is where it was saved, if it was."""
         bundle = self.bundle(figure, file, is_shown)
-        if block is None:
+        if block is None:  # A script's figure belongs to the block that last drew on it.
             block = self.block if self.is_notebook else self.drawn[figure][0]
         display = self.display(bundle, None if block == self.block else block)
         self.in_cell.add(display)
@@ -244,7 +244,7 @@ class Figures:
         In a notebook, show and close them, unless the block `defers` that to the next one.
         """
         figures = (figure for figure in _open_figures() if self.is_notebook or not self.picture_of(figure))
-        for figure in figures:
+        for figure in figures:  # In a script, a figure that has its picture already is not noted.
             self.numbers[figure] = figure.number
             self.left_open.add((self.block, figure.number))
         if self.is_notebook and not defers:
@@ -262,7 +262,8 @@ def _description(figure: Any) -> str:
     parts = [text.get_text() for text in figure.texts[:1]]
     parts += map(_axes_description, figure.axes)
     distinct = dict.fromkeys(filter(None, parts))
-    return " ".join("; ".join(distinct).split())
+    description = "; ".join(distinct)
+    return " ".join(description.split())
 
 
 def _axes_description(axes: Any) -> str:
@@ -282,5 +283,9 @@ def _picture_type(file: str) -> str | None:
 
 
 def _open_figures() -> list[Any]:
+    """Return pyplot's open figures in the order of their numbers, without importing pyplot."""
     helpers = sys.modules.get("matplotlib._pylab_helpers")
-    return [manager.canvas.figure for _, manager in sorted(helpers.Gcf.figs.items())] if helpers else []
+    if not helpers:
+        return []
+    managers_by_number = helpers.Gcf.figs
+    return [manager.canvas.figure for _, manager in sorted(managers_by_number.items())]

@@ -126,7 +126,7 @@ class Recorder:
 
     def enter(self, block: int, assigned: Collection[str]) -> None:
         """End the current block, which has surely assigned the names in `assigned`, and begin `block`."""
-        if os.getpid() == self.pid:
+        if os.getpid() == self.pid:  # A child that the demo has forked runs on through the same blocks.
             self.figures.close_block(defers=self.block in self.deferring_blocks)
             self.close_block(assigned)
             self.flush()
@@ -165,7 +165,7 @@ class Recorder:
 
     def finish(self, assigned: Collection[str]) -> None:
         """End the last block, and log the final variables, the loaded modules and the open figures."""
-        if os.getpid() == self.pid:
+        if os.getpid() == self.pid:  # A child that the demo has forked reaches the script's end too.
             self.close_block(assigned, is_last=True)
             self.variables = {}  # Holding on to them would keep Python from closing the demo's files at exit.
             self.log.record("values", self.values)
@@ -189,4 +189,5 @@ def _has_had_children() -> bool:
         return False
     import resource
 
-    return bool(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+    peak_memory_of_children = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    return peak_memory_of_children > 0

@@ -154,7 +154,7 @@ def run_cells(
             statements.pop()  # The string of a docstring or a Markdown cell is no value to display.
         if not statements:
             continue
-        if block:
+        if block > 0:  # The recorder starts in the first block.
             recorder.enter(block, assigned)
         decorators = getattr(statements[0], "decorator_list", [])
         first_line = min(node.lineno for node in [statements[0], *decorators])

@@ -80,7 +80,7 @@ def _number_kind(value: Any) -> str | None:
     is_decimal = decimal and isinstance(value, decimal.Decimal)
     if not is_decimal and not isinstance(value, numbers.Real):
         return None
-    is_finite = value == value and value not in (math.inf, -math.inf)
+    is_finite = value == value and value not in (math.inf, -math.inf)  # Only NaN differs from itself.
     return "custom" if is_finite else f"float {float(value)}"
 
 
@@ -101,12 +101,12 @@ def quotable_items(
 
 
 def _item(container: Any, key: Any, runs_code: bool) -> Any:
-    key = tuple(key) if isinstance(key, list) else key
+    key = tuple(key) if isinstance(key, list) else key  # JSON has turned a tuple into a list.
     if isinstance(container, dict) and key not in container:
         raise KeyError(key)  # A `defaultdict` would make the item up.
-    is_plain = type(container).__module__ in ("builtins", "collections", "numpy") or isinstance(
-        container, tuple
-    )
+    has_known_type = type(container).__module__ in ("builtins", "collections", "numpy")
+    is_plain = has_known_type or isinstance(container, tuple)
+    # Another type's `__getitem__` may be the demo's own code.
     if not runs_code and not is_plain:
         raise LookupError(key)
     return container[key]
