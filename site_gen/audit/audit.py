@@ -31,7 +31,8 @@ def audit(runner: Runner, demos: Collection[Demo], results: Mapping[str, Result]
         job = job_for(demo)
         versions[demo.name] = hash_of(job.key, result.environment_hash, result.programs, result.checks)
         verdicts[demo.name] = cache.get(demo.name, versions[demo.name]) or []
-        if result.checks and not verdicts[demo.name]:
+        is_cached = bool(verdicts[demo.name])
+        if result.checks and not is_cached:
             searches[demo.name] = Search(job, result)
     for name in _finished(searches, runner):
         verdicts[name] = searches[name].verdicts()
@@ -50,14 +51,16 @@ def _finished(searches: Mapping[str, Search], runner: Runner) -> Iterator[str]:
     idle = list(searches)
     while idle or running:
         if not idle:
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
+            finished, _ = wait(running, return_when=FIRST_COMPLETED)
+            for future in finished:
                 name = running.pop(future)
                 searches[name].learn(future.result())
                 idle.append(name)
         name = idle.pop(0)
         mutant = searches[name].next_mutant()
         if mutant:
-            running[runner.start(mutant, is_stored=False).future] = name
+            run = runner.start(mutant, is_stored=False)
+            running[run.future] = name
         else:
             yield name
         closed_count = sum(not target.is_open for target in targets)

@@ -69,11 +69,13 @@ def changes_in(
         return
     is_restated = step in restated or any(value in restated for value in _values_of(step))
     if _is_update(step) and not is_restated and not any(node in spared for node in ast.walk(step)):
-        yield Mutation(code.start(step), code.end(step), "pass"), 0.5
+        omission = Mutation(code.start(step), code.end(step), "pass")
+        yield omission, 0.5
     value = _negatable(step)
     if value and may_change(value) and not is_restated:
         negation = Mutation(code.start(value), code.start(value), "-")
-        yield negation, 1.5 if isinstance(value, ast.BinOp) else 2.5
+        negation_penalty = 1.5 if isinstance(value, ast.BinOp) else 2.5
+        yield negation, negation_penalty
     queue = deque([(step, 0.0)])
     while queue:
         node, penalty = queue.popleft()
@@ -132,9 +134,13 @@ def _other_values(value: object, is_count: bool) -> list[tuple[object, float]]:
         case int():
             return [(value // 2, 1.5), (value + 1, 2), (-value, 3)]
         case float():
-            return [(float(f"{value * 10:.12g}"), 1), (-value, 1.5), (float(f"{value / 10:.12g}"), 2)]
+            # Twelve digits leave out the rounding error, which would show in the report.
+            tenfold = float(f"{value * 10:.12g}")
+            tenth = float(f"{value / 10:.12g}")
+            return [(tenfold, 1), (-value, 1.5), (tenth, 2)]
         case str() if value:
-            return [(value[: len(value) // 2], 6)]
+            first_half = value[: len(value) // 2]
+            return [(first_half, 6)]
     return []
 
 
@@ -175,12 +181,15 @@ def _is_left_alone(node: ast.AST) -> bool:
             return bool(LEFT_ALONE.search(word))
         case ast.Expr(value):
             return isinstance(value, ast.Constant) or _is_left_alone(value)
-    return isinstance(node, ast.Assert | ast.Raise | ast.JoinedStr) or bool(
-        LEFT_ALONE.search(callee_name(node))
-    )
+        case ast.Assert() | ast.Raise() | ast.JoinedStr():
+            return True
+    return bool(LEFT_ALONE.search(callee_name(node)))
 
 
 def _penalty_within(node: ast.AST, child: ast.AST) -> float:
     """Return the extra penalty for mutating a child. Another index or shape tends to end in a crash."""
     is_index = isinstance(node, ast.Subscript) and child is node.slice
-    return 2 if is_index or callee_name(node) in SHAPES or getattr(node, "arg", "") == "size" else 0.1
+    if is_index:
+        return 2
+    is_shape = callee_name(node) in SHAPES or getattr(node, "arg", "") == "size"
+    return 2 if is_shape else 0.1

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from site_gen.analysis.code import Comprehension, Function, Loop, arguments_of, callee_name, walk_scope
 from site_gen.analysis.variables import Variables
@@ -21,6 +22,14 @@ EMPTY = 2  # A copy of `observer.EMPTY`, since importing the observer would add 
 Defects = set[tuple[ast.AST, int]]  # Pairs of an expression and a defect of its value, such as EMPTY.
 Observable = ast.Name | ast.Attribute | ast.Subscript | ast.Call | ast.BinOp | ast.Compare | ast.ListComp
 Repeating = Loop | Comprehension | Function
+PROBE_END, PROBE_START, CHANGE = range(3)  # Edits at one offset stand in this order in the mutant.
+
+
+class _OrderedEdit(NamedTuple):
+    """An edit of a script, and the key that sorts it by where its text stands in the mutant."""
+
+    order: tuple[int, int, int]
+    edit: Mutation
 
 
 class Probes:
@@ -62,19 +71,21 @@ class Probes:
 
         The changed step gets no probes, since their parentheses would regroup its operators.
         """
-        # At one offset, a probe's end comes first, then the starts from the outermost on, and then the
-        # change.
-        edits = [((change.start, 1, 0), change)]
+        edits = [_OrderedEdit((change.start, CHANGE, 0), change)]
         changed = set(ast.walk(step)) if step else set()
         for node, number in self._numbers.items():
             start, stop = self.code.start(node), self.code.end(node)
             if node in changed or stop > end:
                 continue
             call = "__observe__" if self._f_strings_around(node) else f"__import__({MODULE!r}).observe"
-            edits.append(((start, 0, -stop), Mutation(start, start, f"({call}({number}, ")))
-            edits.append(((stop, -1, 0), Mutation(stop, stop, "))")))
+            opening = Mutation(start, start, f"({call}({number}, ")
+            closing = Mutation(stop, stop, "))")
+            # Of the probes that start at one offset, the one that ends last has to open first.
+            edits.append(_OrderedEdit((start, PROBE_START, -stop), opening))
+            edits.append(_OrderedEdit((stop, PROBE_END, 0), closing))
         source = self.code.source[:end]
-        for _, edit in sorted(edits, key=lambda pair: pair[0], reverse=True):
+        # The edits are made from the end backwards, so that none moves the offsets of those still to come.
+        for _, edit in sorted(edits, key=lambda ordered: ordered.order, reverse=True):
             source = edit.applied_to(source)
         return source
 
@@ -94,7 +105,10 @@ class Probes:
 
     def _is_observable(self, node: ast.AST) -> bool:
         """Return whether a node is an expression that can be wrapped in a probe safely and cheaply."""
-        if not isinstance(node, Observable) or isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
+        if not isinstance(node, Observable):
+            return False
+        is_assigned_or_deleted = isinstance(getattr(node, "ctx", None), ast.Store | ast.Del)
+        if is_assigned_or_deleted:
             return False
         match self.code.parent[node]:
             # Searching a whole list for each item that is taken from it would take quadratic time.
@@ -117,7 +131,7 @@ def is_vacuous(parts: list[ast.AST], defects: Defects) -> bool:
             continue
         operands = arguments_of(node)
         if isinstance(node.func, ast.Attribute):
-            operands.append(node.func.value)
+            operands.append(node.func.value)  # In `x.all()`, the collection stands before the dot.
         for operand in operands:
             collection = operand.generators[0].iter if isinstance(operand, Comprehension) else operand
             if (collection, EMPTY) in defects:

@@ -55,7 +55,10 @@ class Target:
 
     def is_worth_trying(self, change: Mutation) -> bool:
         """Return whether a change is untried for this check, and ranks nearly as well as its best one."""
-        return change in self.changes and self.rank(change) <= min(map(self.rank, self.changes)) + NEAR
+        if change not in self.changes:
+            return False
+        best_rank = min(map(self.rank, self.changes))
+        return self.rank(change) <= best_rank + NEAR
 
 
 class Search:
@@ -76,7 +79,7 @@ class Search:
         self._restatements = Restatements(self.conditions.variables)
         self._usual_defects: Defects | None = None  # The first run has no change, and finds these.
         self.targets = []
-        plan = cache(self._plan)
+        plan = cache(self._plan)  # The checks that a loop prints share one plan.
         for check in result.checks:
             condition = self.conditions.of(check)
             end = self._end_of(check)
@@ -89,10 +92,11 @@ class Search:
         The first job has probes but no change, and serves as the baseline.
         """
         while waiting := [target for target in self.targets if target.is_open]:
-            if self._usual_defects is None:
+            needs_baseline = self._usual_defects is None
+            if needs_baseline:
                 self._change = NO_CHANGE
                 self._end = max(target.end for target in waiting)
-                return self._mutant(None)
+                return self._mutant(step=None)
             chosen = min(waiting, key=lambda target: target.tries)
             self._change = min(chosen.changes, key=chosen.rank)
             aimed = [target for target in waiting if target.is_worth_trying(self._change)]
@@ -100,8 +104,9 @@ class Search:
             for target in aimed:
                 if target.condition is chosen.condition:  # The checks that a loop prints share their tries.
                     target.tries += 1
+            changed_source = self._change.applied_to(self.code.source[: self._end])
             try:
-                ast.parse(self._change.applied_to(self.code.source[: self._end]).decode())
+                ast.parse(changed_source.decode())
             except SyntaxError:
                 del chosen.changes[self._change]
             else:
@@ -114,19 +119,24 @@ class Search:
         result = without_asserts(result, self._default_run)
         outcomes = self._outcomes_in(result)
         defects = self._probes.defects_in(result)
-        if self._usual_defects is None:
+        if self._usual_defects is None:  # This result is the baseline, which has no change.
             self._usual_defects = defects
             for target in self.targets:
-                if not outcomes.get(target) or is_vacuous(target.condition.parts, defects):
+                has_passed = outcomes.get(target, False)
+                # No mutant could prove anything about a check that does not truly pass without a change.
+                if not has_passed or is_vacuous(target.condition.parts, defects):
                     target.changes.clear()
             return
         spoiled = {node for node, _ in defects - self._usual_defects}
         for target in self.targets:
-            if self._change in target.changes and target.end <= self._end and not target.failed_by:
-                step, _ = target.changes.pop(self._change)
-                target.misses[step] += 2 if result.failure else 1
-                if outcomes.get(target) is False and spoiled.isdisjoint(target.observed):
-                    target.failed_by = self._change
+            was_tested = self._change in target.changes and target.end <= self._end
+            if not was_tested or target.failed_by:
+                continue
+            step, _ = target.changes.pop(self._change)
+            target.misses[step] += 2 if result.failure else 1  # A crash counts double against its step.
+            has_failed = target in outcomes and not outcomes[target]
+            if has_failed and spoiled.isdisjoint(target.observed):
+                target.failed_by = self._change
 
     def verdicts(self) -> list[Verdict]:
         """Return the verdict on each check, in the order in which the demo printed them."""
@@ -136,9 +146,8 @@ class Search:
         name, condition = target.check.name, target.condition
         if target.failed_by:
             return Verdict(name, condition.line, condition.source, CAN_FAIL, self._edit(target.failed_by))
-        return Verdict(
-            name, condition.line, condition.source, NOT_SHOWN if condition.can_vary else CANNOT_FAIL
-        )
+        word = NOT_SHOWN if condition.can_vary else CANNOT_FAIL
+        return Verdict(name, condition.line, condition.source, word)
 
     def _mutant(self, step: ast.AST | None) -> Job:
         """Return the job for the current change to `step`. Its script stops after the checks under test."""
@@ -149,7 +158,10 @@ class Search:
 
     def _end_of(self, check: Check) -> int:
         """Return the end offset of the top-level statement that prints a check, or else of the script."""
-        running = [node for node in self.code.tree.body if check.lines and check.lines[0] in lines_of(node)]
+        if not check.lines:
+            return len(self.code.source)
+        outermost_line = check.lines[0]
+        running = [node for node in self.code.tree.body if outermost_line in lines_of(node)]
         # A thread starts inside a function, and can print at any time.
         is_known = running and not isinstance(running[-1], Function | ast.ClassDef)
         return self.code.end(running[-1]) if is_known else len(self.code.source)
@@ -158,17 +170,17 @@ class Search:
         """Return the changes to try on a condition, and the expressions to observe meanwhile."""
         if not condition.can_vary:
             return {}, set()
-        steps = {
-            node: distance
-            for node, distance in self._flow.dependencies(condition.tests).items()
-            if self.code.end(node) <= end
-        }
-        restated = self._restatements.among(condition.tests, sorted(steps, key=self.code.start))
+        dependencies = self._flow.dependencies(condition.tests)
+        distances = {step: distance for step, distance in dependencies.items() if self.code.end(step) <= end}
+        restated = self._restatements.among(condition.tests, sorted(distances, key=self.code.start))
+        nearest_first = sorted(distances, key=lambda step: distances[step])
         ranks: Ranks = {}
-        for step in sorted(steps, key=steps.__getitem__):
+        for step in nearest_first:
             for change, penalty in changes_in(step, self.code, set(condition.parts), restated):
-                ranks.setdefault(change, (step, steps[step] + penalty))
-        return ranks, self._probes.add(condition.parts, steps)
+                rank = distances[step] + penalty
+                ranks.setdefault(change, (step, rank))
+        observed = self._probes.add(condition.parts, distances)
+        return ranks, observed
 
     def _outcomes_in(self, result: Result) -> dict[Target, bool]:
         """Return whether each target passed that was printed, or whose assertion ended the run."""
@@ -182,6 +194,7 @@ class Search:
                 waiting.remove(target)
                 outcomes[target] = check.passed
                 last_printed = target
+        # Only the check that would have been printed next can be the one whose guard ended the run.
         next_index = self.targets.index(last_printed) + 1 if last_printed else 0
         if next_index < len(self.targets) and self._is_tripped(self.targets[next_index], result):
             outcomes[self.targets[next_index]] = False
@@ -216,8 +229,11 @@ class Search:
         lines = [int(number) for number in frames]
         innermost_line = set(lines[-1:])
         for guard in target.condition.guards:
-            if isinstance(guard, ast.If) and result.exit_line in (*lines_of(guard), *target.check.lines[:1]):
-                return True
+            if isinstance(guard, ast.If):
+                # An exit is known by its top-level line, which is the check's own if a function holds both.
+                exit_lines = (*lines_of(guard), *target.check.lines[:1])
+                if result.exit_line in exit_lines:
+                    return True
             for node in ast.walk(guard):
                 if isinstance(node, ast.Raise) and innermost_line.intersection(lines_of(node)):
                     return True

@@ -86,5 +86,6 @@ def _reason(verdict: Verdict, demo: Demo) -> list[str]:
     place = demo.script.place_of(line or 1)
     where = f"cell {place.cell}, line {place.line}:" if place.cell else f"line {place.line}:"
     if edit:
-        return [f"{where} {edit.before}", f"{'→'.rjust(len(where))} {edit.after}"]
+        arrow = "→".rjust(len(where))
+        return [f"{where} {edit.before}", f"{arrow} {edit.after}"]
     return [f"{where} {verdict.condition}"] if verdict.condition else []

@@ -47,7 +47,7 @@ class Branch:
         exists = run_git(root, "ls-remote", remote, f"refs/heads/{name}")
         if exists:
             run_git(root, "fetch", "--no-tags", remote, f"+refs/heads/{name}:{destination.ref}")
-        # A local gh-pages may be anything, but one of the sources' usual names must not get a site.
+        # A branch that the remote lacks is judged by the local one of its name, unless that is gh-pages.
         ref = destination.ref if exists else f"refs/heads/{name}"
         may_be_anything = name == "gh-pages" and not exists
         holds_sources = not may_be_anything and git(root, "cat-file", "-t", f"{ref}:./{layout.CONFIG}")
@@ -77,12 +77,13 @@ class Branch:
         if self._head_contains(published):
             return
         branches = git(root, "branch", "--all", "--format=%(refname:short)", "--contains", published)
-        if holders := [name for name in (branches or "").split() if not name.endswith("/HEAD")]:
+        holders = [name for name in (branches or "").split() if not name.endswith("/HEAD")]
+        if holders:
             where = f"is on {holders[0]} but not in HEAD"
         elif not commit_of(root, published) and self._head_time() < self.last_deploy.time:
             where = "is newer than HEAD and was never pushed"  # Amending or rebasing gives a later time.
         else:
-            return
+            return  # The published commit was amended or rebased.
         raise SiteGenError(
             f"the public site was built from the commit {published[:12]}, which {where}, so this deploy "
             "would roll it back; pull or merge that commit, or pass --allow-rollback"
@@ -94,22 +95,25 @@ class Branch:
         present = blob_ids(root, self.tip) if self.tip else {}
         ours = {folder + address: blob for address, blob in self.last_deploy.files.items()}
         contents = self._contents(files, present)
-        removed = sorted(ours.keys() & present.keys() - contents.keys() - OF_THE_BRANCH)
+        ours_on_branch = ours.keys() & present.keys()
+        removed = sorted(ours_on_branch - contents.keys() - OF_THE_BRANCH)
 
         # The record holds git's ids of the files, so a first commit is made without it.
         site_commit = self._import(contents, removed)
         site = blob_ids(root, site_commit)
         published = {address: site[folder + address] for address in files if folder + address in site}
-        if site == present and published == self.last_deploy.files:
-            return Commit(None, [], [])
+        has_same_files = site == present
+        has_same_record = published == self.last_deploy.files
+        if has_same_files and has_same_record:
+            return Commit(id=None, removed=[], replaced=[])
         record = Deployed(commit_of(root, "HEAD"), published, self._head_time()).as_json()
         commit = self._import({folder + RECORD: record}, [], tree_of=site_commit)
-        replaced = [
-            path
-            for path in sorted({*present, *ours})
-            if present.get(path) not in (site.get(path), ours.get(path))
-            and not self._is_same_domain(path, contents)
-        ]
+        replaced = []
+        for path in sorted({*present, *ours}):
+            is_changed_now = present.get(path) != site.get(path)
+            was_changed_by_others = present.get(path) != ours.get(path)
+            if is_changed_now and was_changed_by_others and not self._is_same_domain(path, contents):
+                replaced.append(path)
         return Commit(commit, [path.removeprefix(folder) for path in removed], replaced)
 
     def push(self, commit: Commit) -> str:
@@ -129,7 +133,8 @@ class Branch:
         contents = {}
         if jekyll.OFF_SWITCH not in present:
             ours = {folder + address for address in (*files, *self.last_deploy.files)}
-            if self.tip and jekyll.is_needed_by(set(present) - ours, root, self.tip):
+            of_others = set(present) - ours
+            if self.tip and jekyll.is_needed_by(of_others, root, self.tip):
                 files = jekyll.adapted(files, folder, root, self.tip)
             else:
                 contents[jekyll.OFF_SWITCH] = b""
@@ -146,10 +151,11 @@ class Branch:
 
     def _is_same_domain(self, path: str, contents: dict[str, bytes]) -> bool:
         """Return whether the path is `CNAME`, and its new content names the domain that the branch has."""
-        named = contents.get(path, b"").decode(errors="replace").strip()
-        return path == "CNAME" and named == git(
-            self.destination.root, "cat-file", "blob", f"{self.tip}:CNAME"
-        )
+        if path != "CNAME":
+            return False
+        new_domain = contents.get(path, b"").decode(errors="replace").strip()
+        old_domain = git(self.destination.root, "cat-file", "blob", f"{self.tip}:CNAME")
+        return new_domain == old_domain
 
     def _import(self, contents: dict[str, bytes], removed: list[str], tree_of: str | None = None) -> str:
         """Return a new commit on the tip, with these changes to the tip's files or to those of `tree_of`.
@@ -165,10 +171,11 @@ class Branch:
         if tree_of:
             tree = git(root, "rev-parse", f"{tree_of}:")
             commands.append(f'M 040000 {tree} ""\n'.encode())
-        commands += (b"D %s\n" % _quoted(path) for path in removed)
-        commands += (
-            b"M 644 inline %s\n" % _quoted(path) + _data(content) for path, content in contents.items()
-        )
+        for path in removed:
+            commands.append(b"D %s\n" % _quoted(path))
+        for path, content in contents.items():
+            modify = b"M 644 inline %s\n" % _quoted(path)
+            commands.append(modify + _data(content))
         run_git(root, "fast-import", "--quiet", "--force", given=b"".join(commands))
         commit = str(git(root, "rev-parse", SCRATCH_REF))
         run_git(root, "update-ref", "-d", SCRATCH_REF)
@@ -182,4 +189,5 @@ def _data(content: bytes) -> bytes:
 
 def _quoted(path: str) -> bytes:
     """Return a path in the C-style quotes of git fast-import."""
-    return b'"%s"' % os.fsencode(path).replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")
+    escaped = os.fsencode(path).replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")
+    return b'"%s"' % escaped

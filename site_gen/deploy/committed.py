@@ -25,11 +25,16 @@ def require_committed(options: BuildOptions, site_dir: Path) -> None:
             with _site_of_head(options, site_dir) as committed_again:
                 unexplained = differing - _differences(committed, committed_again)
             # A page that always differs could hide an edit, so then no tracked file may be modified.
-            if unexplained or git(options.root, "status", "--porcelain", "--untracked-files=no"):
+            if unexplained or _has_modified_files(options.root):
                 reason = f"it differs in these addresses:{indented_list(sorted(differing), most=10)}"
                 raise _refusal(options.root, site_dir, reason)
             files = site_folder.own_files(committed)
             site_folder.replace(site_dir, {address: (committed / address).read_bytes for address in files})
+
+
+def _has_modified_files(root: Path) -> bool:
+    """Return whether a tracked file differs from HEAD."""
+    return bool(git(root, "status", "--porcelain", "--untracked-files=no"))
 
 
 @contextmanager
@@ -59,9 +64,12 @@ def _site_of_head(options: BuildOptions, site_dir: Path) -> Iterator[Path]:
 
 def _differences(one: Path, other: Path) -> set[str]:
     """Return the addresses that only one of two sites has, or at which they have different bytes."""
-    ones, others = site_folder.own_files(one), site_folder.own_files(other)
-    changed = {path for path in ones & others if (one / path).read_bytes() != (other / path).read_bytes()}
-    return (changed | ones ^ others) - {site_folder.FILE_LIST}
+    in_one = site_folder.own_files(one)
+    in_other = site_folder.own_files(other)
+    in_both = in_one & in_other
+    in_only_one = in_one ^ in_other
+    changed = {path for path in in_both if (one / path).read_bytes() != (other / path).read_bytes()}
+    return (changed | in_only_one) - {site_folder.FILE_LIST}
 
 
 def _refusal(root: Path, site_dir: Path, reason: str) -> SiteGenError:
@@ -77,9 +85,9 @@ def _refusal(root: Path, site_dir: Path, reason: str) -> SiteGenError:
 def _uncommitted(root: Path, site_dir: Path) -> list[str]:
     """Return the modified, deleted and untracked files, and then the ignored ones, by paths from `root`."""
     paths = []
-    for each in uncommitted_files(root):
-        is_ignored_folder = each.status == IGNORED and each.path.is_dir()
-        is_clutter = is_ignored_folder and layout.is_clutter(each.path.name)
-        if not is_clutter and not each.path.is_relative_to(site_dir):
-            paths.append(os.path.relpath(each.path, root))
+    for file in uncommitted_files(root):
+        is_ignored_folder = file.status == IGNORED and file.path.is_dir()
+        is_clutter = is_ignored_folder and layout.is_clutter(file.path.name)
+        if not is_clutter and not file.path.is_relative_to(site_dir):
+            paths.append(os.path.relpath(file.path, root))
     return paths

@@ -40,7 +40,10 @@ def deploy(options: BuildOptions, flags: DeployFlags) -> Iterator[str]:
     branch = Branch.fetched(destination_of(config))
     if not flags.allow_rollback:
         branch.refuse_rollback()
-    checked_state = stat_hash(site_dir) if flags.built else (yield from _build_and_check(options, flags))
+    if flags.built:
+        checked_state = stat_hash(site_dir)
+    else:
+        checked_state = yield from _build_and_check(options, flags)
     with options.lock():
         if stat_hash(site_dir) != checked_state:
             raise SiteGenError("the site has changed since it was built; deploy again")
@@ -57,7 +60,8 @@ def deploy(options: BuildOptions, flags: DeployFlags) -> Iterator[str]:
                 "pass --adopt to replace the rest, or give 'site_url' a subfolder to keep it"
             )
         yield f"Taking over these files on the branch:{listed}"
-    if gone := [address for address in commit.removed if not addresses.is_internal(address)]:
+    gone = [address for address in commit.removed if not addresses.is_internal(address)]
+    if gone:
         yield "These addresses vanish. An entry that was renamed keeps its old one with 'former_keys'."
         yield from _grouped(gone, config.site_url)
     yield branch.push(commit)
@@ -67,12 +71,22 @@ def deploy(options: BuildOptions, flags: DeployFlags) -> Iterator[str]:
 
 def _grouped(gone: list[str], site_url: str | None) -> Iterator[str]:
     """Yield a line for each address, or one line for all in a top folder that has many."""
-    for folder, group in groupby(sorted(gone), lambda address: "".join(address.partition("/")[:2])):
-        if len(paths := list(group)) <= MOST_LISTED:
-            yield from (f"    {addresses.url(address, site_url)}" for address in paths)
+    for folder, group in groupby(sorted(gone), _top_folder):
+        paths = list(group)
+        if len(paths) <= MOST_LISTED:
+            for address in paths:
+                yield f"    {addresses.url(address, site_url)}"
         else:
-            examples = ", ".join(sorted((path.removeprefix(folder) for path in paths), key=len)[:3])
+            names = [path.removeprefix(folder) for path in paths]
+            shortest_names = sorted(names, key=len)[:3]
+            examples = ", ".join(shortest_names)
             yield f"    {addresses.url(folder, site_url)}: {len(paths):,} addresses, such as {examples}"
+
+
+def _top_folder(address: str) -> str:
+    """Return an address up to and with its first slash, or all of it if it has none."""
+    name, slash, _ = address.partition("/")
+    return name + slash
 
 
 def _build_and_check(options: BuildOptions, flags: DeployFlags) -> Generator[str, None, str]:
@@ -84,7 +98,8 @@ def _build_and_check(options: BuildOptions, flags: DeployFlags) -> Generator[str
             require_committed(options, stamp.site_dir)
         state = stat_hash(stamp.site_dir)
     if not flags.no_verify:
-        yield f"{counted(verify(options, (), built=stamp), 'demo')} verified."
+        demo_count = verify(options, names=(), built=stamp)
+        yield f"{counted(demo_count, 'demo')} verified."
     return state
 
 

@@ -33,7 +33,10 @@ def is_needed_by(paths: Collection[str], root: Path, tip: str) -> bool:
         is_hidden = bool(_special_names(path)) and not is_record
         if is_hidden or _is_markdown(path):
             return True
-    return bool(paths) and not _files_with_front_matter(root, tip).isdisjoint(paths)
+    if not paths:
+        return False
+    with_front_matter = _files_with_front_matter(root, tip)
+    return any(path in with_front_matter for path in paths)
 
 
 def adapted(files: Mapping[str, bytes], folder: str, root: Path, tip: str) -> dict[str, bytes]:
@@ -42,14 +45,21 @@ def adapted(files: Mapping[str, bytes], folder: str, root: Path, tip: str) -> di
     `files` are keyed by address, and go into `folder` on top of the commit `tip`.
     """
     _refuse_dropped([folder + address for address in files], _included_patterns(root, tip))
-    protected = {address: _protected(address, content) for address, content in files.items()}
-    if rewritten := sorted(address for address, content in protected.items() if content is None):
+    protected_files = {}
+    unprotectable = []
+    for address, content in files.items():
+        protected = _protected(address, content)
+        if protected is None:
+            unprotectable.append(address)
+        else:
+            protected_files[address] = protected
+    if unprotectable:
         raise SiteGenError(
             "the branch has a Jekyll site, and Jekyll would take these files for templates, since they start "
-            f"with '---' or are Markdown with '{{{{' or '{{%' in it:{indented_list(rewritten)}\n"
+            f"with '---' or are Markdown with '{{{{' or '{{%' in it:{indented_list(sorted(unprotectable))}\n"
             f"change that, or keep a demo's file off the site with 'outputs'; {TURN_OFF}"
         )
-    return {address: content for address, content in protected.items() if content is not None}
+    return protected_files
 
 
 def _protected(address: str, content: bytes) -> bytes | None:
@@ -59,7 +69,10 @@ def _protected(address: str, content: bytes) -> bytes | None:
     if not _is_markdown(address) or not LIQUID.search(content):
         return content
     # A demo's file is data, which has to reach the reader byte for byte.
-    if addresses.is_in_demo_folder(address) or END_OF_RAW.search(content):
+    if addresses.is_in_demo_folder(address):
+        return None
+    # The file's own `endraw` would end the protection that is added below.
+    if END_OF_RAW.search(content):
         return None
     # TeX such as \frac{{a}+b}{c} is faulty Liquid. Readers of the Markdown do not see these comments.
     return b"<!-- {% raw %} -->\n" + content + b"\n<!-- {% endraw %} -->\n"
@@ -112,4 +125,5 @@ def _files_with_front_matter(root: Path, tip: str) -> set[str]:
     options = "-I", "-z", "--line-number", "--no-column", "--no-color", "--full-name"
     found = git(root, "grep", *options, "-E", "-e", "^---[[:space:]]*$", tip, "--", ":/") or ""
     # Git prints each match as COMMIT:PATH, its line number and its text, with a null byte between them.
-    return set(re.findall(f"{tip}:([^\0]+)\0" + "1\0", found))
+    match_in_first_line = f"{tip}:([^\0]+)\0" + "1\0"
+    return set(re.findall(match_in_first_line, found))

@@ -29,5 +29,5 @@ def last_deploy(root: Path, tip: str | None, folder: str) -> Deployed:
     try:
         record = json.loads(git(root, "cat-file", "blob", f"{tip}:{folder}{RECORD}") or "")
     except ValueError:
-        record = None
+        record = None  # The branch has no record, or a damaged one.
     return Deployed(**migrations.deploy_record(record, root, tip, folder))
