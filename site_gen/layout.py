@@ -65,13 +65,17 @@ def is_clutter(name: str) -> bool:
 def paths_under(folder: Path) -> Iterator[str]:
     """Yield the relative path of each file below a folder, in a fixed order and without clutter.
 
-    A symbolic link to a folder is entered once.
+    A folder with several names is entered once, and by its own name if a symbolic link beside it leads to it.
     """
     entered = {os.path.realpath(folder)}
     for parent, folders, names in os.walk(folder, followlinks=True):
-        name_by_target = {
-            os.path.realpath(f"{parent}/{name}"): name for name in sorted(folders) if not is_clutter(name)
-        }
+        name_by_target: dict[str, str] = {}
+        for name in sorted(folders):
+            path = f"{parent}/{name}"
+            target = os.path.realpath(path)
+            is_second_name = target in name_by_target and os.path.islink(path)
+            if not is_clutter(name) and not is_second_name:
+                name_by_target[target] = name
         # `os.walk` enters only the folders that stay in this list.
         folders[:] = [name for target, name in name_by_target.items() if target not in entered]
         entered.update(name_by_target)

@@ -27,9 +27,7 @@ def adapt(config: MkDocsConfig) -> None:
     if config.theme["font"] == GOOGLE_FONTS and not names_a_font:
         config.theme["font"] = False
     config.theme["palette"] = palettes(config)
-    config.extra_css[:0] = [
-        f"{addresses.ASSETS}/{name}.css" for name in ("site-gen", "math", "runs", "search")
-    ]
+    config.extra_css[:0] = [f"{addresses.ASSETS}/{name}.css" for name in STYLE_SHEETS]
     # MkDocs uses its Jinja environment before `on_env` runs, so we wrap the function that makes it.
     plain_environment = config.theme.get_env
     vars(config.theme)["get_env"] = lambda: _with_frame(plain_environment(), config)

@@ -161,7 +161,8 @@ class NotebookFigures:
             finished = [figure for figure in open_figures() if figure.number not in self.unfinished]
             for figure in finished:
                 self.show(figure)
-            show_and_close(block=not (stay_open or self.unfinished))
+            if not stay_open and not self.unfinished:
+                show_and_close()
             self.unfinished.clear()
 
         def savefig(*arguments: Any, **options: Any) -> None:
