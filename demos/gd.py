@@ -23,7 +23,7 @@ L = curvatures.max()
 limit = 2 / L
 best_rate = 2 / (L + m)
 kappa = L / m
-print(f"curvature from {m:.0f} to {L:.0f}")
+print(f"curvature from {m:.3g} to {L:.3g}")
 print(f"theory: fastest at rate {best_rate:.3f}, divergent above {limit:.3f}")
 
 # %% Descend with one learning rate
@@ -66,18 +66,18 @@ print(f"rate {best_rate:.3f}: within 0.001 after {steps_best} steps")
 at_best = distances(best_rate, 30)
 check(
     "at the best rate, each step shrinks the distance by (kappa - 1) / (kappa + 1)",
-    np.allclose(at_best[1:] / at_best[:-1], (kappa - 1) / (kappa + 1)),
+    np.allclose(at_best[1:], at_best[:-1] * (kappa - 1) / (kappa + 1)),
 )
 
 # %% Try 250 rates, each from 36 starts around the minimum
-rates = np.arange(0.0008, 0.25, 0.001)
+rates = limit * np.arange(0.004, 1.25, 0.005)
 angles = np.radians(np.arange(5, 360, 10))
-W = minimum + np.column_stack([np.cos(angles), np.sin(angles)])
-for _ in range(100):
-    W = W - rates[:, None, None] * (W @ A - c)
-worst = np.linalg.norm(W - minimum, axis=2).max(axis=1)  # every start was 1 away
+errors = np.column_stack([np.cos(angles), np.sin(angles)])  # each is w - minimum
+for _ in range(60):
+    errors = errors - rates[:, None, None] * (errors @ A)
+worst = np.linalg.norm(errors, axis=2).max(axis=1)  # every start was 1 away
 converges, fastest = worst < 1, rates[worst.argmin()]
 print(f"largest rate that converges: {rates[converges].max():.4f}")
 print(f"fastest rate from its worst start: {fastest:.3f}")
 check("it converges exactly for rates below 2 / L", all(converges == (rates < limit)))
-check("the fastest rate is 2 / (L + m)", abs(fastest - best_rate) < 0.001)
+check("the fastest rate is 2 / (L + m)", abs(fastest - best_rate) < 0.005 * limit)

@@ -25,7 +25,7 @@ description: |
   {{ knn.test_error[10]:.1% }}. Choose $k$ by [[kfoldcv]]. With two classes, an odd $k$ avoids tied votes.
 
   > [!EXERCISE]
-  > The demo has 300 training points. What does it predict with `NEIGHBOURS = 300`?
+  > The demo has 300 training points. Open it, and set `NEIGHBOURS = 300` in its code. What does it predict?
 
   > [!ANSWER]
   > Every point then has the same neighbours, so the whole square gets the class that is more common in

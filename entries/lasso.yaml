@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: lasso
-synonyms: [lasso regression, least absolute shrinkage and selection operator, L1-penalized least squares]
+synonyms: [lasso regression, least absolute shrinkage and selection operator, L1 regularization, L1-penalized least squares]
 topic: Learning
 abstract: Linear regression with a penalty on the sum of the weights' absolute values, which can set some of them exactly to zero.
 description: |

@@ -1,7 +1,6 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: linear classifier
 plural: linear classifiers
-synonyms: [linear discriminant]
 topic: Classification
 abstract: A classifier that labels a data point by the sign of a weighted sum of its features, plus an offset.
 description: |

@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../entry.schema.json
 name: ridge regression
-synonyms: [ridge, Tikhonov regularization, L2-penalized least squares]
+synonyms: [ridge, Tikhonov regularization, L2 regularization, L2-penalized least squares]
 topic: Learning
 abstract: Linear regression with a penalty on the sum of the squared weights, which shrinks them towards zero.
 description: |

@@ -20,8 +20,8 @@ description: |
 
   | Task | The label is | A usual measure | Some methods |
   |---|---|---|---|
-  | Regression | a number, such as a rent | [[mse]] | [[linreg]], [[ridge]], [[lasso]] |
-  | Classification | one of $K$ classes, such as a bird's species | [[acc]] | [[logreg]], [[naivebayes]], [[svm]] |
+  | [[Regression]] | a number, such as a rent | [[mse]] | [[linreg]], [[ridge]], [[lasso]] |
+  | [[Classification]] | one of $K$ classes, such as a bird's species | [[acc]] | [[logreg]], [[naivebayes]], [[svm]] |
 
   The method of [[knn]], a [[decisiontree]] and a [[neuralnet]] can each do both. In scikit-learn, a
   supervised model learns with `fit(X, y)` and answers with `predict(X)`.

@@ -196,6 +196,7 @@ class Folder:
     def _no_figure(self, typed: str, present: Iterable[str]) -> str:
         """Return the error message for a figure that does not exist."""
         advice = f"put the file into {self.path}/figures/ and write ![caption](figures/NAME)"
+        advice += ", or write ![caption](DEMO-files/NAME) for a file that a demo saves"
         known = [f"figures/{path}" for path in present]
         return f"there is no figure {typed}{suggestion(typed, known, advice)}"
 

@@ -9,7 +9,7 @@ from site_gen import addresses, layout
 from site_gen.cache import hash_of
 from site_gen.problems import Problem, capped
 from site_gen.read.model import Dictionary
-from site_gen.read.prose.references import foreign_markup
+from site_gen.read.prose.references import foreign_markup, mistyped_mentions
 from site_gen.render.context import Context
 from site_gen.render.demo.browser_files import browser_files
 from site_gen.render.demo.page import demo_files, demo_warnings
@@ -106,6 +106,7 @@ class Site:
         """Yield the warnings about the prose of entries and demos, and about files that are not published."""
         for context in self.contexts.values():
             yield from capped(foreign_markup(context.dictionary))
+            yield from capped(mistyped_mentions(context.dictionary))
         yield from demo_warnings(self.original)
         for name, result in self.original.evidence.results.items():
             yield from held_back_warnings(self.original.dictionary.demos[name], result)

@@ -175,6 +175,12 @@ def test_a_reader_edits_makes_mistakes_and_goes_on(site, page, tmp_path):
     assert "third step: 7.000 indeed" in succeed(sys.executable, "gd.py", cwd=tmp_path)
     assert (tmp_path / "steps.csv").read_text().endswith(",5")
 
+    run(page, "Choose", "RATE = 9\nSTART = 4")
+    expect(page.locator("[data-param=RATE]")).to_contain_text(
+        "Your code sets this value", use_inner_text=True
+    )
+    expect(page.locator("[data-param=RATE] [type=range]")).to_be_disabled()
+
     page.requested.clear()
     page.reload()
     expect(page.locator("[data-block=Descend]")).to_contain_text(
@@ -182,7 +188,11 @@ def test_a_reader_edits_makes_mistakes_and_goes_on(site, page, tmp_path):
     )
     expect(report).to_contain_text("third step: 1.375")
     assert not [url for url in page.requested if "/python/" in url]
+    expect(page.locator(".demo-editing .demo-total")).to_be_hidden()
+    page.locator("button.demo-edit").click()
+    expect(report).to_contain_text("third step: 7.000 indeed")
     page.locator("button.demo-restore").click()
+    expect(page.locator("[data-param=RATE] [type=range]")).to_be_enabled()
     expect(page.locator("[data-block=Descend]")).to_contain_text("range(30)")
     assert page.evaluate("Object.keys(localStorage).filter(key => key.startsWith('site-gen'))") == []
 
@@ -192,6 +202,7 @@ def test_sliders_combine_in_a_translated_entry_and_a_drag_does_not_pile_up_runs(
     value, claim = page.locator("a.value"), page.locator(".claim")
     expect(page.locator(".demo-params-error")).to_contain_text("RATE = 0.4, START = 6")
     assert value.inner_text() == "1.375" and not [url for url in page.requested if "/python/" in url]
+    expect(page.locator(".demo-params .demo-total")).to_be_hidden()
     page.locator("button.demo-run").click()
     expect(value).to_have_text("1.040")
     expect(page.locator(".entry-table td").last).to_have_text("2.0")

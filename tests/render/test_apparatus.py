@@ -68,6 +68,17 @@ def test_the_page_numbers_what_has_a_label(built):
     assert "Figura 1, Tabla 2" in text_of(built.page("es/terms/fit.html"))
 
 
+def test_a_titled_theorem_names_its_kind_and_a_near_citation_gets_a_warning(book):
+    book.put("entries/references.bib", "@book{Bishop2006, author={C. Bishop}, title={P}}")
+    book.entry("a", "Ask @nobody, or @Bishop2007.\n\n> [!THEOREM] Lines\n> So.\n\n> [!TIP] Look\n> Here.")
+    said = book.cli("build")
+    assert "@Bishop2007 shows as typed; did you mean 'Bishop2006'?" in said and "nobody" not in said
+    assert list(map(text_of, book.page("terms/a.html").select(".admonition-title"))) == [
+        "Theorem: Lines",
+        "Look",
+    ]
+
+
 def test_a_csv_file_is_a_table_of_fifty_rows_with_a_link(built):
     table = built.page("terms/fit.html").select_one(".theorem .entry-table")
     assert list(map(text_of, table.select("th, td")))[:4] == ["method", "score", "<b>a|b</b>", "0.93"]

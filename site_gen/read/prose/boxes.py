@@ -6,7 +6,7 @@ title's tokens. To translate the default titles, put a function of the kind into
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from typing import Any
 
@@ -15,7 +15,9 @@ from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
 KINDS: tuple[str, ...] = ("note", "tip", "important", "warning", "caution", "exercise", "answer")
-KINDS += ("theorem", "lemma", "definition", "example", "proof")
+# The title of such a box follows the name of its kind, as in "Theorem: Pythagoras".
+STATEMENTS = ("theorem", "lemma", "definition", "example", "proof")
+KINDS += STATEMENTS
 ALERT = re.compile(rf"\[!(?P<kind>{'|'.join(KINDS)})\](?![(\[])(?P<title>.*)\n?", re.I)
 # Material styles these kinds under other names.
 MATERIAL_CLASSES = {"important": "info", "caution": "danger", "exercise": "question"}
@@ -53,6 +55,7 @@ def _open_box(tokens: list[Token], index: int, alert: re.Match[str]) -> None:
     kind = alert["kind"].lower()
     opening.type = "box_open"
     opening.meta = {"kind": kind, "title": alert["title"].strip(), "is_folded": kind == "answer"}
+    opening.meta["names_kind"] = kind in STATEMENTS
     inline.content = inline.content[alert.end() :]
     if inline.map:
         first_line, end_line = inline.map
@@ -90,8 +93,15 @@ def _add_titles(state: StateCore) -> None:
 
 
 def _title_html(renderer: Any, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
-    """Return the start tag of a box's title, followed by the default title if the box has none of its own."""
-    box = tokens[i].meta
-    title_of_kind = env.get("box_title", str.capitalize)
-    default = "" if box["title"] else title_of_kind(box["kind"])
-    return f"{renderer.renderToken(tokens, i, options, env)}{escape(default)}"
+    """Return the start tag of a box's title, and the words that stand before the box's own title."""
+    words = words_before_title(tokens[i].meta, env.get("box_title", str.capitalize))
+    return f"{renderer.renderToken(tokens, i, options, env)}{escape(words)}"
+
+
+def words_before_title(box: Mapping[str, Any], title_of_kind: Callable[[str], str]) -> str:
+    """Return what a box shows before the title that its author gave, if any. `box` is its token's `meta`."""
+    if not box["title"]:
+        return title_of_kind(box["kind"])
+    if box.get("names_kind"):
+        return f"{title_of_kind(box['kind'])}: "
+    return ""

@@ -69,6 +69,18 @@ def foreign_markup(dictionary: Dictionary) -> Iterator[Problem]:
         yield from (Problem(prose.place_of(found), found.token.info) for found in prose.find("foreign"))
 
 
+def mistyped_mentions(dictionary: Dictionary) -> Iterator[Problem]:
+    """Yield a warning for each `@Key` that stays text, although the bibliography has a similar key."""
+    for prose in dictionary.texts("mention"):
+        for mention in prose.find("mention"):
+            key = mention.token.content
+            if key.lower() in dictionary.works:
+                continue
+            if fix := suggestion(key, (work.key for work in dictionary.works.values())):
+                message = f"{layout.REFERENCES} has no '{key}', so @{key} shows as typed{fix}"
+                yield Problem(prose.place_of(mention), message)
+
+
 def _errors(reference: InlineReference, dictionary: Dictionary, demo_names: set[str]) -> Iterator[str]:
     """Yield an error message for each thing that is wrong with one inline reference."""
     token = reference.token

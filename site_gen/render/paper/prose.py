@@ -7,6 +7,7 @@ from markdown_it.tree import SyntaxTreeNode as Node
 
 from site_gen import addresses
 from site_gen.items import value_anchor
+from site_gen.read.prose.boxes import words_before_title
 from site_gen.read.prose.captions import is_figure, is_table
 from site_gen.read.prose.parsed import PANEL, Prose
 from site_gen.render.paper.formula import FormulaWriter
@@ -200,8 +201,8 @@ class ProseWriter:
         return words + self.paper.link_to(addresses.demo(support.demo), self.form("passed"), anchor)
 
     def box_title(self, node: Node) -> str:
-        default = self.paper.context.templates.inline.box_title(node.meta["kind"])
-        return self.form("box_title", self._inner(node) or self.notation.text(default))
+        words = words_before_title(node.meta, self.paper.context.templates.inline.box_title)
+        return self.form("box_title", self.notation.text(words) + self._inner(node))
 
     def term(self, node: Node) -> str:
         """Convert a `[[link]]` to an entry. A link to a draft becomes plain text."""

@@ -98,6 +98,14 @@ export class Editors {
     return values;
   }
 
+  // Returns whether the reader's code has no line for a parameter any more, or a value beyond its control.
+  overrides(name) {
+    const place = this.manifest.parameters[name];
+    if (!place || !this.edits()[place.block]) return false;
+    const literal = literalIn(this.wholeCode(place.block), place);
+    return literal === null || this.demo.parameters.get(name).labelOfLiteral(literal) === null;
+  }
+
   // Writes each value that a control has changed into the code.
   showValues(oldValues, values) {
     for (const [index, editor] of this.editors) {
@@ -126,18 +134,26 @@ export class Editors {
     return downloadVersion(this.demo.name, this.manifest, codes);
   }
 
-  // Says below each block whether the page shows what its code gives.
-  render(canRun) {
+  // Returns the indexes of the blocks whose code or values are not those of the run that the page shows.
+  blocksNotRun() {
     const edits = this.edits();
     const values = this.valuesInCode(this.demo.values);
-    const { shown, isBusy } = this.demo;
-    for (const [index, { button, note }] of this.editors) {
+    const { shown } = this.demo;
+    return [...this.editors.keys()].filter((index) => {
       const hasOtherCode = edits[index]?.withDefaults !== shown.edits[index]?.withDefaults;
       const hasOtherValue = [...this.parametersIn(index)].some(
         ([{ name }]) => values[name] !== shown.values[name],
       );
+      return hasOtherCode || hasOtherValue;
+    });
+  }
+
+  // Says below each block whether the page shows what its code gives.
+  render(canRun) {
+    const notRun = this.demo.isBusy ? [] : this.blocksNotRun();
+    for (const [index, { button, note }] of this.editors) {
       button.hidden = !canRun;
-      note.textContent = !isBusy && (hasOtherCode || hasOtherValue) ? this.bar.dataset.notRun : "";
+      note.textContent = notRun.includes(index) ? this.bar.dataset.notRun : "";
     }
   }
 }

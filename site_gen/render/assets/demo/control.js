@@ -17,6 +17,7 @@ export class Control {
     this.field = element.querySelector("input[type=range], select");
     this.exactField = element.querySelector("input[type=number]");
     this.readout = element.querySelector("span.demo-param-value");
+    this.element = element;
     this.field.addEventListener("input", () => {
       if (!this.touch || this.touch.isSliding) this.report();
     });
@@ -36,6 +37,12 @@ export class Control {
     if (this.parameter.range) this.field.ariaValueText = label;
     if (this.readout) this.readout.textContent = label;
     if (this.exactField && (isNew || !this.exactField.matches(":focus"))) this.exactField.value = label;
+  }
+
+  // Turns the control off while the reader's code gives the parameter a value that the control cannot show.
+  setOverridden(isOverridden) {
+    this.element.classList.toggle("is-overridden", isOverridden);
+    this.field.disabled = isOverridden;
   }
 
   setScale(isContinuous) {

@@ -32,10 +32,14 @@ export class Demo {
     this.slots = new Slots(name);
   }
 
+  get showsOtherValues() {
+    const differs = (name) => this.values[name] !== this.shown.values[name];
+    return [...this.parameters.keys()].some(differs);
+  }
+
   // Whether the controls ask for a run that the page neither shows nor is about to show.
   get isBehind() {
-    const differs = (name) => this.values[name] !== this.shown.values[name];
-    return !this.isBusy && [...this.parameters.keys()].some(differs);
+    return !this.isBusy && this.showsOtherValues;
   }
 
   // Takes a value that the reader has chosen. The element `anchor` keeps its place on the screen.
@@ -207,8 +211,10 @@ export class Demo {
     const sentences = [];
     if (!isEmpty(edits)) sentences.push(this.words.showsEdits);
     if (!isEmpty(values)) {
-      const defaults = Object.keys(values).map((name) => [name, this.parameters.get(name).default]);
       sentences.push(filled(this.words.shows, { values: assignments(values) }));
+    }
+    if (!isEmpty(values) && isEmpty(edits)) {
+      const defaults = Object.keys(values).map((name) => [name, this.parameters.get(name).default]);
       sentences.push(filled(this.words.writtenFor, { values: assignments(Object.fromEntries(defaults)) }));
     }
     if (inBrowser && !sentences.length) return this.words.showsBrowser;

@@ -7,11 +7,19 @@ export class EditingBar extends DemoElement {
   connectedCallback() {
     super.connectedCallback();
     this.storedEdits = new StoredEdits(this.demo.browser.digest);
-    this.onClick(".demo-edit", () => Promise.all([this.demo.startPython(), this.openEditors()]));
+    this.onClick(".demo-edit", () => this.editAndRun());
     this.onClick(".demo-restore", () => this.restore());
     this.onClick(".demo-save", () => this.demo.editors.download());
     // The reader sees her earlier edits at once. They do not run until she asks for that.
     if (Object.keys(this.storedEdits.read()).length) this.openEditors();
+  }
+
+  // Starts Python and opens the editors. If those hold earlier edits or other values, it runs them too.
+  async editAndRun() {
+    const { demo } = this;
+    await Promise.all([demo.startPython(), this.openEditors()]);
+    const isStarting = demo.python && demo.pythonStatus.state !== "stopped";
+    if (isStarting && demo.editors?.blocksNotRun().length) await demo.runInBrowser(this);
   }
 
   async openEditors() {
@@ -40,6 +48,7 @@ export class EditingBar extends DemoElement {
     const canRun = Boolean(editors && python);
     const runButton = this.querySelector(".demo-run");
     this.classList.toggle("is-active", Boolean(editors || pythonStatus.state));
+    this.classList.toggle("is-behind", Boolean(editors?.blocksNotRun().length));
     this.showButton(".demo-run", canRun, this.querySelector(".demo-edit"));
     this.showButton(".demo-edit", !canRun, runButton);
     this.querySelector(".demo-size").hidden = isLoading || Boolean(python);

@@ -19,7 +19,10 @@ export class Panel extends DemoElement {
       const { name, default: defaultLabel } = control.parameter;
       const label = Object.hasOwn(demo.values, name) ? demo.values[name] : defaultLabel;
       control.show(label, Boolean(demo.python));
+      control.setOverridden(Boolean(demo.editors?.overrides(name)));
     }
+    // The verdict belongs to the run that is shown, so it must not stand below other values.
+    this.classList.toggle("is-behind", demo.showsOtherValues);
     this.ariaBusy = demo.isBusy || null;
     this.querySelector(".demo-reset").ariaDisabled = Object.keys(demo.values).length === 0;
     const error = this.querySelector(".demo-params-error");

@@ -100,7 +100,7 @@ const DERIVATIONS = {
 const SMALL_WORDS = {
   en:
     "a an the of in on to for from by with at as and or is are was be do does can what what's which who how why when " +
-    "it its this that i me my we our you your about explain",
+    "it its this that i me my we our you your about explain between",
   de:
     "der die das des dem den ein eine einer eines einem einen von vom zu zum zur in im an am auf für mit bei aus und " +
     "oder ist sind was wie warum welche welcher man es bedeutet funktioniert",
