@@ -140,6 +140,8 @@ def _topic_translations(entries: dict[str, Entry], originals: dict[str, Entry]) 
 
 def _with_translated_topics(entries: dict[str, Entry], originals: dict[str, Entry]) -> dict[str, Entry]:
     """Return the entries, where those that have the original's topic get its translation, if it has one."""
+    # The drafts among the originals may have been left out of `entries`.
+    originals = {key: original for key, original in originals.items() if key in entries}
     translations = _topic_translations(entries, originals)
     entries = dict(entries)
     for key, original in originals.items():

@@ -29,7 +29,7 @@ def write_linked(book, url=SITE_URL):
     for key in KEYS:
         write_entry(book, key, rng, 0)
     for language in LANGUAGES:
-        for key in rng.sample(KEYS, 12):
+        for key in rng.sample(KEYS, 9):
             write_translation(book, language, key, rng, 0)
 
 

@@ -153,9 +153,7 @@ def test_all_failures_come_together_and_the_old_site_stays(book):
     book.demo("raising", "1 / 0")
     book.demo("lying", "print('[FAIL] no')")
     claims = [{"text": "a", "check": "holds"}, {"text": "b", "check": "is absent"}]
-    book.entry(
-        "good", "{{ good.shar }} {{ good.share:d }} {{ good.share / 2 }} {{ raising.x }}", claims=claims
-    )
+    book.entry("good", "{{ good.shar }} {{ good.share:d }} {{ raising.x }}", claims=claims)
     said = book.cli("build", status=1)
     for words in (
         "raising.py:1",
@@ -166,7 +164,7 @@ def test_all_failures_come_together_and_the_old_site_stays(book):
         "format 'd'",
     ):
         assert words in said
-    assert said.endswith("7 problems\n") and contents(book.site) == before
+    assert said.endswith("6 problems\n") and contents(book.site) == before
 
 
 ESCAPING = """

@@ -23,6 +23,7 @@ SPACES = f"\xa0{GLUE} "  # Of several spaces in a row, the one that binds most s
 # Markdown's escape for brackets is math here, so those that could be markup are written as entities.
 SPECIAL = re.compile(
     r"(?P<harmless>\[[\w“][\w ,.“”–-]*\](?![(:\[]))|[\[\]\\*`$|~{]|<(?=\S)|&(?=#?\w+;)|\b_|_\b"
+    r"|(?<![\w/])@(?=\w)"
 )
 # LaTeX leaves these to the author: the "Fig." before a reference, and the parentheses around one.
 WORD_BEFORE_LINK = re.compile(rf"(?<![\w\\])(\w+\.?){GLUE}\[(?=\w+\]\([^()\s]*#(?:figure|table)-)")

@@ -2,6 +2,7 @@
 import { Demo } from "./demo.js";
 
 const demos = new Map(); // The demos of the current page, keyed by name.
+let hasUsedHistory = false; // With instant navigation, going back loads no new document.
 
 // Being a custom element, this also starts on a page that Material's instant navigation swaps in.
 export class DemoElement extends HTMLElement {
@@ -61,7 +62,7 @@ export class DemoElement extends HTMLElement {
 // A URL that someone has shared opens at the control that it has moved. Going back leaves the scroll position.
 async function openAtValues(demo) {
   const [visit] = performance.getEntriesByType("navigation");
-  const isFirstVisit = visit?.type === "navigate" && !history.state;
+  const isFirstVisit = visit?.type === "navigate" && !hasUsedHistory;
   const namesValues = await demo.followUrl();
   if (!namesValues || !isFirstVisit || location.hash || scrollY || window !== top) return;
   const panels = [...demo.elements].filter((element) => element.controls);
@@ -71,5 +72,6 @@ async function openAtValues(demo) {
 }
 
 addEventListener("popstate", () => {
+  hasUsedHistory = true;
   for (const demo of demos.values()) demo.followUrl();
 });
