@@ -33,12 +33,14 @@ def step_of(file):
     return file.relative_to(PACKAGE).parts[0].removesuffix(".py")
 
 
+@pytest.mark.slow
 def test_a_step_imports_only_earlier_steps():
     for file in PACKAGE.rglob("*.py"):
         for name in (name for name in imports(file) if name.startswith("site_gen.")):
             assert ORDER.index(name.split(".")[1]) <= ORDER.index(step_of(file)), f"{file} imports {name}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("library", "step"), [("mkdocs", "publish"), ("citeproc", "read")])
 def test_a_library_is_known_to_one_step(library, step):
     users = (
@@ -55,6 +57,7 @@ def test_the_demos_side_needs_the_standard_library_alone_except_for_notebooks():
     assert others <= sys.stdlib_module_names
 
 
+@pytest.mark.slow
 def test_no_modules_import_each_other_in_a_circle():
     modules = {".".join(f.relative_to(REPOSITORY).with_suffix("").parts): f for f in PACKAGE.rglob("*.py")}
     graph = {
@@ -64,6 +67,7 @@ def test_no_modules_import_each_other_in_a_circle():
     assert any(graph.values()) and len(list(TopologicalSorter(graph).static_order())) == len(modules)
 
 
+@pytest.mark.slow
 def test_a_folder_is_small_and_no_two_classes_share_a_name():
     files = list(PACKAGE.rglob("*.py"))
     assert max(Counter(file.parent for file in files if file.stem[:2] != "__").values()) <= 15

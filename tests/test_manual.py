@@ -60,6 +60,7 @@ def terminal(tmp_path):
     return Terminal(tmp_path / "clone")
 
 
+@pytest.mark.slow
 def test_the_readme(terminal, tmp_path):
     make_commands, start, *files = examples(REPOSITORY / "README.md")
     for target in re.findall(r"^make (\w+)", make_commands.content, re.M):
@@ -73,6 +74,7 @@ def test_the_readme(terminal, tmp_path):
     assert page.select(".claim") and page.select(".entry-figure .demo-param")
 
 
+@pytest.mark.slow
 def test_the_tutorial_from_top_to_bottom(terminal, tmp_path):
     root = tmp_path / "my-dictionary"
     for language, path, content in examples(DOCS / "tutorial.md"):
@@ -127,6 +129,7 @@ def test_how_to_translate(book):
     assert "La mediana de 1, 2, 3, 4 y 90 es 3." in text and "Términos afines" in text
 
 
+@pytest.mark.slow
 def test_how_to_keep_writing_latex(terminal):
     _, start, options, demo, entry, _ = (example.content for example in examples(DOCS / "how-to/latex.md"))
     (terminal.folder / "main.tex").write_text(r"\newglossaryentry{leaf}{name=leaf, description={Is green.}}")

@@ -154,6 +154,7 @@ def by_check(book, source):
     return {verdict.check: verdict for verdict in verdicts(book)["one"]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", WAYS)
 def test_a_way_to_write_a_check(book, way):
     book.put("demos/helpers.py", 'def verify(name, ok):\n    print("[ok]" if ok else "[FAIL]", name)')
@@ -167,6 +168,7 @@ def test_a_way_to_write_a_check(book, way):
     )
 
 
+@pytest.mark.slow
 def test_which_conditions_are_empty(book):
     checks = "".join(f"check({condition!r}, {condition})\n" for condition in EMPTY + REAL)
     found = by_check(book, DESCENT + NAMES + checks)
@@ -200,6 +202,7 @@ def test_prints_that_nothing_guards(book):
     assert [name for name, verdict in found.items() if verdict.word != "cannot fail"] == ["guarded"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "source",
     [
@@ -218,6 +221,7 @@ def test_neither_a_changed_condition_nor_a_crash_shows_anything(book, source):
     assert by_check(book, DESCENT + source)["c"].word == "not shown"
 
 
+@pytest.mark.slow
 def test_each_check_of_a_loop_has_its_own_verdict(book):
     source = 'for bound in (2, math.inf):\n    check(f"below {bound}, at {x}", not x > bound)'
     found = by_check(
@@ -226,6 +230,7 @@ def test_each_check_of_a_loop_has_its_own_verdict(book):
     assert [verdict.word for verdict in found.values()] == ["can fail", "not shown"]
 
 
+@pytest.mark.slow
 def test_a_mutant_that_never_ends_is_stopped(book):
     source = "n = 0\nwhile n < 5:\n    n += 1\nprint('[ok] c' if n == 5 else '[FAIL] c')"
     book.demo("one", source)
@@ -238,6 +243,7 @@ def test_a_change_is_quoted_in_the_scripts_own_encoding(book):
     assert (change.line, change.before, change.after) == (2, "é = len('é') + 1", "é = len('é') - 1")
 
 
+@pytest.mark.slow
 def test_the_command(book):
     book.demo("gd", DESCENT + 'check("it arrives", abs(x - 1) < 1e-3)')
     book.demo("quiet", "print(1)")
@@ -259,6 +265,7 @@ def test_the_command(book):
     assert "demos/gd.py:9: the check 'it arrives' cannot fail" in said and "quiet" not in said
 
 
+@pytest.mark.slow
 def test_a_notebooks_lines_are_counted_within_their_cells(book):
     cells = (
         "%matplotlib inline\nx = 2",
@@ -320,16 +327,19 @@ PROVE_SOMETHING = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", PROVE_NOTHING)
 def test_neither_a_degenerate_value_nor_a_changed_copy_shows_anything(book, case):
     assert by_check(book, ARRAYS + PROVE_NOTHING[case])["c"].word == "not shown"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", PROVE_SOMETHING)
 def test_a_real_check_that_resembles_an_empty_one_can_fail(book, case):
     assert by_check(book, ARRAYS + PROVE_SOMETHING[case])["c"].word == "can fail"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "call",
     [
@@ -347,6 +357,7 @@ def test_a_helper_module_may_raise_before_a_bare_print(book, call):
     assert [verdict.word for verdict in verdicts(book)["one"]] == ["not shown", "cannot fail"]
 
 
+@pytest.mark.slow
 def test_a_thousand_checks_that_share_their_variables_each_have_their_own_condition():
     rows = "".join(f'x = x + 1; ok = x > {n}; check("c {n}", ok)\n' for n in range(1000))
     conditions = Conditions((DESCENT + rows).encode())

@@ -75,6 +75,7 @@ def test_a_manifest_holds_nothing_that_the_site_hides(book):
     assert not re.search(b"remark|needed|unseen", pickle.dumps(manifest))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "options"),
     [

@@ -27,6 +27,7 @@ def install_line(dictionary):
     return next(step["run"] for step in job["steps"] if "pip install" in step.get("run", "")).split()[-1]
 
 
+@pytest.mark.slow
 def test_the_wheel_makes_a_site_and_a_workflow_that_can_install_it(tmp_path):
     succeed("uv", "build", "--wheel", "--out-dir", tmp_path, REPOSITORY)
     program = install(next(tmp_path.glob("*.whl")), tmp_path / "venv")
@@ -38,6 +39,7 @@ def test_the_wheel_makes_a_site_and_a_workflow_that_can_install_it(tmp_path):
     assert "No problems" in succeed(again, "check", cwd=tmp_path / "new")
 
 
+@pytest.mark.slow
 def test_installed_from_a_local_repository_the_workflow_gets_a_wheel(tmp_path):
     clone = tmp_path / "clone"
     shutil.copytree(REPOSITORY / "site_gen", clone / "site_gen")
@@ -53,6 +55,7 @@ def test_installed_from_a_local_repository_the_workflow_gets_a_wheel(tmp_path):
     assert (tmp_path / "new" / install_line(tmp_path / "new")).suffix == ".whl"
 
 
+@pytest.mark.slow
 def test_in_a_subfolder_the_workflow_goes_to_the_top_of_the_repository(tmp_path):
     succeed("git", "init", tmp_path)
     for name in ("books/ml", "other"):
@@ -62,6 +65,7 @@ def test_in_a_subfolder_the_workflow_goes_to_the_top_of_the_repository(tmp_path)
     assert "other/.cache/site-gen" in second.read_text()
 
 
+@pytest.mark.slow
 def test_init_replaces_nothing_and_builds_when_emptied(tmp_path):
     (tmp_path / "Makefile").write_text("mine")
     assert "kept  Makefile" in succeed("site-gen", "init", tmp_path, "--site-url", "https://example.org/x")
@@ -73,6 +77,7 @@ def test_init_replaces_nothing_and_builds_when_emptied(tmp_path):
     assert "0 entries" in succeed("site-gen", "build", cwd=tmp_path)
 
 
+@pytest.mark.slow
 def test_new_writes_entries_that_pass_and_fit_their_schema(book):
     for key in ("token", "no", "k-means++", "δέντρο"):
         book.program("new", key)
@@ -115,6 +120,7 @@ def test_an_editor_and_the_build_judge_an_entry_alike(fields, is_sound):
         parse(EntrySpec, "a", source)
 
 
+@pytest.mark.slow
 def test_run_prints_blocks_checks_and_where_files_are(book):
     book.demo("a", "# %% Save\nopen('n.csv', 'w').write('1')\nprint('[ok] saved')")
     book.entry("unrelated", "[[dangling]]")
@@ -123,6 +129,7 @@ def test_run_prints_blocks_checks_and_where_files_are(book):
     assert (book.root / said.partition("→ ")[2].split("\n")[0]).read_text() == "1"
 
 
+@pytest.mark.slow
 def test_wrong_usage(book, tmp_path):
     book.demo("alpha", "pass")
     assert "did you mean 'alpha'" in book.program("run", "alhpa", status=2)
@@ -130,6 +137,7 @@ def test_wrong_usage(book, tmp_path):
     assert "site-gen init" in book.program("build", status=1, cwd=tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("config", "words"),
     [
@@ -147,6 +155,7 @@ def test_a_mistake_in_mkdocs_yml_is_a_problem(book, config, words):
     assert words in book.program("build", status=1) and (book.root / "entries/a.yaml").is_file()
 
 
+@pytest.mark.slow
 def test_check_finds_what_does_not_fit_the_site(book, tmp_path):
     book.configure(options={"featured": "nowhere"})
     book.entry(
@@ -168,6 +177,7 @@ def test_check_finds_what_does_not_fit_the_site(book, tmp_path):
     assert "leads outside" in book.program("check", status=1)
 
 
+@pytest.mark.slow
 def test_progress_is_a_bar_on_a_terminal_and_lines_elsewhere(book):
     book.demo("a", "pass")
     book.put("demos/forgotten.py", "pass")

@@ -47,6 +47,7 @@ def remote(book, tmp_path):
     return Remote(book, tmp_path / "remote.git")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("site_url", "repository", "folder"),
     [
@@ -69,6 +70,7 @@ def test_the_site_and_its_colab_links_go_where_site_url_says(book, remote, site_
     assert remote.files() == ours | {"CNAME", "slides.html", ".nojekyll", f"{folder}.site-gen-files.json"}
 
 
+@pytest.mark.slow
 def test_it_removes_and_names_only_what_it_published(book, remote):
     book.demo("gone", 'X = "a"  # @param ["a", "b"]\nopen("x.csv", "w").write(X)')
     book.git("branch", "gh-pages")
@@ -86,6 +88,7 @@ def test_it_removes_and_names_only_what_it_published(book, remote):
     assert "has this site already" in book.cli("deploy")
 
 
+@pytest.mark.slow
 def test_a_branch_that_the_first_release_wrote_is_ours_apart_from_later_files(book, remote):
     remote.push(
         {
@@ -105,6 +108,7 @@ def test_a_branch_that_the_first_release_wrote_is_ours_apart_from_later_files(bo
     } & remote.files()
 
 
+@pytest.mark.slow
 def test_it_replaces_neither_other_peoples_pages_nor_the_sources(book, remote):
     remote.push({"index.html": "our group"})
     assert "on the branch:\n    index.html" in remote.deploy(status=1)
@@ -116,6 +120,7 @@ def test_it_replaces_neither_other_peoples_pages_nor_the_sources(book, remote):
     assert "holds the sources" in book.cli("deploy", status=1)
 
 
+@pytest.mark.slow
 def test_it_names_what_is_not_committed(book, remote):
     book.demo("b", "print(1)", inputs="*.csv")
     book.put("demos/kept.csv", "1")
@@ -138,12 +143,14 @@ def test_it_names_what_is_not_committed(book, remote):
     assert "new.html" in remote.files()
 
 
+@pytest.mark.slow
 def test_uncommitted_files_that_the_site_does_not_use_are_no_obstacle(book, remote):
     book.put("notes.txt", "no part of the site")
     book.entry("unpublished", draft=True)
     book.cli("deploy")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("changed", ["part.txt", "helper.py", "base.yml"])
 def test_it_refuses_whatever_else_reaches_the_site_uncommitted(book, remote, changed):
     book.put("docs/about.md", '--8<-- "part.txt"')
@@ -158,6 +165,7 @@ def test_it_refuses_whatever_else_reaches_the_site_uncommitted(book, remote, cha
     assert not remote.git("branch")
 
 
+@pytest.mark.slow
 def test_a_subfolder_with_a_submodule_and_a_file_in_lfs(tmp_path):
     if not shutil.which("git-lfs"):
         pytest.skip("needs Git LFS")
@@ -179,6 +187,7 @@ def test_a_subfolder_with_a_submodule_and_a_file_in_lfs(tmp_path):
     assert "\n    demos/shared\n" in book.cli("deploy", "--no-verify", status=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_format_2", [False, True])
 def test_an_erratum_on_the_branch_is_replaced_only_with_adopt(book, remote, is_format_2):
     if is_format_2:
@@ -195,6 +204,7 @@ def test_an_erratum_on_the_branch_is_replaced_only_with_adopt(book, remote, is_f
     remote.deploy()
 
 
+@pytest.mark.slow
 def test_a_clone_that_is_behind_does_not_roll_the_site_back(book, remote, tmp_path):
     book.git("push", "origin", "main")
     book.git("clone", "-b", "main", remote.folder, tmp_path / "behind")
@@ -210,6 +220,7 @@ def test_a_clone_that_is_behind_does_not_roll_the_site_back(book, remote, tmp_pa
     behind.cli("deploy", "--allow-rollback")
 
 
+@pytest.mark.slow
 def test_an_amended_commit_is_no_rollback(book, remote):
     remote.deploy()
     book.entry("a", "Amended.")
@@ -217,6 +228,7 @@ def test_an_amended_commit_is_no_rollback(book, remote):
     book.cli("deploy")
 
 
+@pytest.mark.slow
 def test_built_pushes_the_site_and_runs_nothing(book, remote):
     assert "does not hold a whole site" in book.cli("deploy", "--built", status=1)
     book.cli("build")
@@ -234,6 +246,7 @@ def test_built_pushes_the_site_and_runs_nothing(book, remote):
     book.cli("deploy", "--built", status=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("builder", ["site-gen", "mkdocs"])
 def test_built_refuses_a_site_of_uncommitted_sources(book, remote, builder):
     book.entry("secret", draft=True)
@@ -247,6 +260,7 @@ def test_built_refuses_a_site_of_uncommitted_sources(book, remote, builder):
     book.cli("deploy", "--built")
 
 
+@pytest.mark.slow
 def test_built_refuses_a_site_from_before_the_first_commit(book, tmp_path):
     book.cli("build")
     Remote(book, tmp_path / "remote.git")
@@ -254,6 +268,7 @@ def test_built_refuses_a_site_from_before_the_first_commit(book, tmp_path):
     book.cli("deploy", "--built", "--allow-dirty")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("autocrlf", ["true", "input"])
 def test_line_endings_that_git_converts_are_no_change(book, remote, autocrlf):
     book.git("config", "core.autocrlf", autocrlf)
@@ -264,6 +279,7 @@ def test_line_endings_that_git_converts_are_no_change(book, remote, autocrlf):
     assert "docs/unix.txt" in book.cli("deploy", status=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page", [{"index.md": "# Group"}, {"index.html": "---\n---\nGroup"}, {"_data/a.yml": ""}]
 )
@@ -278,6 +294,7 @@ def test_jekyll_stays_on_for_a_site_that_needs_it(book, remote, page):
     assert remote.git("show", "gh-pages:v2/terms/a.md") == protected
 
 
+@pytest.mark.slow
 def test_it_refuses_files_that_jekyll_would_drop_or_rewrite(book, remote):
     book.configure(site_url="https://acme.github.io/ml/v2/")
     book.demo("a", "open('_a.csv', 'w')\nopen('b.md', 'w').write('{' * 2)")
@@ -289,6 +306,7 @@ def test_it_refuses_files_that_jekyll_would_drop_or_rewrite(book, remote):
     book.cli("deploy", "--built")
 
 
+@pytest.mark.slow
 def test_neither_a_failure_nor_an_unseeded_number_is_deployed(book, remote):
     for source, words in [
         ("print('[FAIL] no')", "a check failed"),
@@ -299,6 +317,7 @@ def test_neither_a_failure_nor_an_unseeded_number_is_deployed(book, remote):
         assert words in book.cli("deploy", status=1) and not remote.git("branch")
 
 
+@pytest.mark.slow
 def test_a_demo_that_uses_the_network_runs_again(book, remote, tmp_path):
     with serving(tmp_path) as url:
         book.demo("a", f"import urllib.request as u\nprint(u.urlopen('{url}n.txt').read())", network=True)
@@ -308,6 +327,7 @@ def test_a_demo_that_uses_the_network_runs_again(book, remote, tmp_path):
             assert f"b&#39;{word}" in remote.git("show", "gh-pages:terms/a-demo.html")
 
 
+@pytest.mark.slow
 def test_its_own_cname_and_a_hook_that_writes_the_time(book, remote):
     book.put("docs/CNAME", "example.org")
     book.put("hook.py", "import time\ndef on_config(config):\n    config.copyright = str(time.time())")

@@ -51,6 +51,7 @@ def sections(book, *arguments):
     return {text_of(h): [text_of(li) for li in h.find_next("ul")("li", recursive=False)] for h in headings}
 
 
+@pytest.mark.slow
 def test_no_change_is_one_line_and_runs_nothing(committed):
     committed.cli("build")
     edit(committed, "entries/quoter.yaml", "name:", "# A comment moves the lines.\nname:")
@@ -59,6 +60,7 @@ def test_no_change_is_one_line_and_runs_nothing(committed):
     assert committed.cli("diff") == "Nothing on the site changes since `HEAD`.\n"
 
 
+@pytest.mark.slow
 def test_an_edit_of_data_reaches_prose_figures_and_output(committed):
     committed.put("translations/es/quoter.yaml", "name: citador\ndescription: Es {{ total.x }}.")
     committed.commit()
@@ -85,6 +87,7 @@ def test_an_edit_of_data_reaches_prose_figures_and_output(committed):
     assert "ran total" not in committed.cli("build")
 
 
+@pytest.mark.slow
 def test_conditions_are_quoted_as_written(committed):
     edit(committed, "demos/total.py", "LIMIT = 100", "LIMIT = 1e9")
     edit(committed, "demos/total.py", "x > 0)", 'x>0  or True)\ncheck("new", x != 0)')
@@ -105,6 +108,7 @@ def test_layout_is_no_other_condition(committed):
     assert list(sections(committed)) == ["Demos"]
 
 
+@pytest.mark.slow
 def test_claims(committed):
     claim(committed, "is positive")
     assert "Claims" not in sections(committed)
@@ -119,6 +123,7 @@ def test_claims(committed):
     ]
 
 
+@pytest.mark.slow
 def test_entries_addresses_rights_and_other_files(committed, tmp_path):
     committed.entry("unwanted")
     committed.commit()
@@ -171,6 +176,7 @@ def test_names_and_output_stay_text(committed):
     assert sly in map(text_of, page("code")) and r"+<b>\u202e" in page.pre.get_text()
 
 
+@pytest.mark.slow
 def test_a_dictionary_in_a_subfolder_and_a_commit_from_before_it(tmp_path):
     outer, book = Book(tmp_path), Book(tmp_path / "sub folder")
     outer.put(".gitattributes", "*.yaml export-ignore")
@@ -202,6 +208,7 @@ def test_a_reworded_entry_shows_its_words_and_no_addresses(book):
     assert [text_of(heading) for heading in page("h3")] == ["Entries"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("words", ["Other words.", r"It needs $\new$."])
 def test_a_change_with_no_reason_in_the_report_is_listed_beside_one_with_a_reason(book, words):
     book.put("entries/macros.tex", r"\newcommand{\R}{x}")
@@ -215,6 +222,7 @@ def test_a_change_with_no_reason_in_the_report_is_listed_beside_one_with_a_reaso
     assert ("changed: terms/a.html" in addresses) == ("new" in words)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("changed", ["helper.py", "theme/main.html"])
 def test_what_a_hook_or_the_theme_changes_is_listed(book, changed):
     book.entry("a")
@@ -243,6 +251,7 @@ def test_what_keeps_it_from_comparing(book, tmp_path):
     assert "git fetch --unshallow" in book.cli("diff", "HEAD~1", status=1, cwd=tmp_path / "shallow")
 
 
+@pytest.mark.slow
 def test_the_workflow_writes_both_reports_into_the_jobs_summary(tmp_path):
     book, summary = Book(tmp_path / "book"), tmp_path / "summary.md"
     (book.root / "mkdocs.yml").unlink()

@@ -6,6 +6,7 @@ from support import PROGRAMS
 from site_gen.git import checked_out, git
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [(), ("--all",), ("entries/a.yaml",)])
 def test_a_commit_keeps_its_changes_when_a_hook_compares_them(book, options):
     book.entry("a")

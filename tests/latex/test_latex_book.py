@@ -163,6 +163,7 @@ def test_only_an_edited_entry_is_converted_again(tmp_path, monkeypatch):
     assert "main.tex:3: warning" in done.again().summary and converted == ["a", "c"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_a_repeated_import_equals_a_first_import(tmp_path, monkeypatch, seed):
     # Old and new problems are grouped apart, so only single problems can be compared.
@@ -203,6 +204,7 @@ def test_a_repeated_import_equals_a_first_import(tmp_path, monkeypatch, seed):
         assert imported(repeated) == imported(Import(tmp_path / str(step))), step
 
 
+@pytest.mark.slow
 def test_pushing_latex_is_enough_for_the_workflow(tmp_path):
     def commit():
         succeed("git", "add", "-A", cwd=top)

@@ -90,6 +90,7 @@ def copy_of(done, folder):
     return Import(shutil.copytree(done.folder, folder))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["killed", "full disk", "size limit"])
 @pytest.mark.parametrize("is_first", [True, False])
 def test_a_repeated_import_heals_an_interrupted_one(tmp_path, how, is_first):
@@ -150,6 +151,7 @@ def test_the_journal_is_ignored_after_the_files_were_restored(tmp_path):
     assert (done.again().text("a"), done.text("b")) == ("New.", "New.")
 
 
+@pytest.mark.slow
 def test_translations_become_drafts_despite_an_interruption(tmp_path):
     start = Import(tmp_path / "start").run(term("a", "Una.") + term("z", "Sola."), "es.tex", language="es")
     start.write("tex/main.tex", term("a", "A."))
@@ -164,6 +166,7 @@ def test_translations_become_drafts_despite_an_interruption(tmp_path):
     assert step > 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["killed", "full disk"])
 def test_init_and_new_can_be_repeated(tmp_path, how):
     def create(root):

@@ -92,6 +92,7 @@ def test_names_keys_and_records(tmp_path):
     assert works["en"].title == 'An "old" tale'
 
 
+@pytest.mark.slow
 @needs_tex
 def test_a_picture_from_sources_for_another_engine(tmp_path):
     done = Import(tmp_path)

@@ -54,12 +54,14 @@ def test_a_problem_of_a_symbol_names_its_row(web):
     assert "symbols.yaml:" in web.cli("build", status=1)
 
 
+@pytest.mark.slow
 def test_a_line_that_may_have_moved_is_marked(web):
     web.put("../main.tex", "% A comment.\n" + MAIN)
     said = web.cli("build", status=1)
     assert "../main.tex:2: " in said and "that of the last import" in said
 
 
+@pytest.mark.slow
 def test_the_source_link_follows_the_definition(web):
     edit(web, "../main.tex", "{no such check}", "{it adds}")
     web.cli("import-latex")

@@ -85,6 +85,7 @@ def test_files_are_found_on_the_input_path(tmp_path, assignment):
     assert (done.problems, done.text("a")) == ([], "A.")
 
 
+@pytest.mark.slow
 @needs_tex
 def test_a_picture_finds_files_on_the_input_path(tmp_path):
     done = Import(tmp_path)

@@ -117,11 +117,13 @@ def drawn(tmp_path_factory):
     return done.run(done.source)
 
 
+@pytest.mark.slow
 @needs_tex
 def test_links_macros_and_references_work_in_a_picture(drawn):
     assert sorted(svg_of(drawn, "linked").split("\n")) == sorted(svg_of(drawn, "spelled").split("\n"))
 
 
+@pytest.mark.slow
 @needs_tex
 def test_data_colors_images_and_other_scripts_arrive(drawn):
     assert "#12ab34" in svg_of(drawn, "plot") and "#ab1234" in svg_of(drawn, "far")
@@ -131,6 +133,7 @@ def test_data_colors_images_and_other_scripts_arrive(drawn):
     assert drawn.progress[-1][:2] == (12, 12)
 
 
+@pytest.mark.slow
 @needs_tex
 def test_failures_are_reported_at_their_line(drawn):
     assert "main.tex:1: warning: the package nosuchpackage is not installed" in drawn.summary
@@ -140,12 +143,14 @@ def test_failures_are_reported_at_their_line(drawn):
     assert r"\nosuch" in drawn.text("broken")
 
 
+@pytest.mark.slow
 @needs_tex
 def test_a_picture_reaches_no_shell_script_or_outside_file(drawn):
     assert not (drawn.folder / "touched").exists()
     assert all(drawn.text(key).startswith("```latex") for key in ("absolute", "symlink", "script"))
 
 
+@pytest.mark.slow
 @needs_tex
 def test_only_changed_pictures_are_drawn_again_and_none_is_lost_without_tex(drawn, monkeypatch):
     again = Import(drawn.folder)
@@ -156,6 +161,7 @@ def test_only_changed_pictures_are_drawn_again_and_none_is_lost_without_tex(draw
     assert "Wrote 0 files" in again.summary
 
 
+@pytest.mark.slow
 @needs_tex
 def test_an_endless_picture_is_stopped(tmp_path, monkeypatch):
     monkeypatch.setattr(engine, "TIME_LIMIT", 0.5)

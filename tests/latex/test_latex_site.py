@@ -2,10 +2,12 @@
 
 import shutil
 
+import pytest
 from latex_kit import needs_tex, term
 from support import Book, succeed, text_of, wait_until
 
 
+@pytest.mark.slow
 def test_builds_fail_from_a_change_of_the_sources_until_it_is_imported(tmp_path):
     book = Book(tmp_path / "dictionary")
     source = book.put("../book/main.tex", term("a", "Old."))
@@ -20,6 +22,7 @@ def test_builds_fail_from_a_change_of_the_sources_until_it_is_imported(tmp_path)
     assert text_of(book.page("terms/a.html").select_one(".entry-description")) == "New."
 
 
+@pytest.mark.slow
 def test_serve_imports_by_itself_and_shows_a_conflict(tmp_path):
     book = Book(tmp_path / "dictionary")
     source = book.put("../book/main.tex", term("a", "First."))
@@ -34,6 +37,7 @@ def test_serve_imports_by_itself_and_shows_a_conflict(tmp_path):
         wait_until(lambda: b"Third." in (server.get("terms/a.html") or b""))
 
 
+@pytest.mark.slow
 def test_the_untouched_sample_gives_way(tmp_path):
     (tmp_path / "main.tex").write_text(term("mean", "Theirs."))
     succeed("site-gen", "init", tmp_path)
@@ -44,6 +48,7 @@ def test_the_untouched_sample_gives_way(tmp_path):
     )
 
 
+@pytest.mark.slow
 @needs_tex
 def test_a_picture_has_to_show_the_data_that_its_demo_writes(tmp_path):
     book = Book(tmp_path / "dictionary")

@@ -33,6 +33,7 @@ def test_each_form_of_list(tmp_path, listing):
     assert (symbols(done), done.problems) == ([("Notation", r"$\binom{n}{k}$", "A [[leaf]].")], [])
 
 
+@pytest.mark.slow
 def test_symbols_are_merged_one_by_one(tmp_path):
     done = Import(tmp_path).run(TABLE)
     done.edit("book/symbols.yaml", "Mass.\n", "Weight.\n    # Mine.\n    - {symbol: $o$, meaning: Own.}\n")

@@ -40,6 +40,7 @@ def test_other_line_ends_run_nothing_again(book):
     assert ran(book) == set()
 
 
+@pytest.mark.slow
 def test_a_stored_script_gives_the_same_site_until_its_style_changes(book):
     book.demo("a", "# %% [markdown]\n# Words.\n# %%\nn = 2  # @param [2, 3]\n40 + n")
     book.cli("build")
@@ -71,6 +72,7 @@ def test_what_a_demo_reads_or_takes_from_above_its_folder_counts(book, tmp_path)
     assert not list(book.site.rglob("word"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("path", "content", "shown"),
     [
@@ -115,6 +117,7 @@ def test_an_edit_that_keeps_size_and_time_is_seen(book):
     assert book.printed("a") == "2\n"
 
 
+@pytest.mark.slow
 def test_installing_a_package_runs_every_demo_again(book, tmp_path):
     succeed("uv", "venv", "--python", sys.executable, tmp_path / "venv")
     [packages] = tmp_path.glob("venv/lib/*/site-packages")
@@ -144,6 +147,7 @@ def test_a_failure_ends_the_stored_success(book, tmp_path):
     book.cli("build", status=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "damage", [lambda data: b"", lambda data: data[:-9], lambda data: data.replace(b"41", b"14")]
 )
@@ -159,6 +163,7 @@ def test_a_damaged_cache_or_site_does_no_harm(book, damage):
         assert contents(book.site) == good
 
 
+@pytest.mark.slow
 def test_two_builds_at_once(book):
     book.demo("a", "import time\ntime.sleep(1)\nprint('done')")
     builds = [book.start("build") for _ in range(2)]
@@ -167,6 +172,7 @@ def test_two_builds_at_once(book):
     assert said.count("1 ran") == 1 and book.printed("a") == "done\n"
 
 
+@pytest.mark.slow
 def test_an_unchanged_build_does_not_load_mkdocs(book):
     book.demo("a", "print(1)")
     imports = {"env": {"PYTHONPROFILEIMPORTTIME": "1"}}
@@ -186,6 +192,7 @@ def clean_builds_after_edits(book, tmp_path, seed, edits):
         yield contents(clean / "site")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "edits"), [(0, EDITS), (1, EDITS), (2, EDITS), (3, EDITS | THEME_EDITS)])
 def test_after_random_edits_a_rebuild_equals_a_clean_build(book, tmp_path, seed, edits):
     write_linked(book)
@@ -195,6 +202,7 @@ def test_after_random_edits_a_rebuild_equals_a_clean_build(book, tmp_path, seed,
         assert contents(book.site) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [5, 6])
 def test_after_random_edits_the_preview_equals_a_clean_build(book, tmp_path, seed):
     write_linked(book)
@@ -209,6 +217,7 @@ def test_after_random_edits_the_preview_equals_a_clean_build(book, tmp_path, see
             wait_until(lambda site=expected: all(preview.get(path) == site.get(path) for path in ever))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("program", ["site-gen", "mkdocs"])
 def test_a_slow_demo_does_not_hold_up_the_report_of_a_broken_link(book, program):
     book.demo("a", "__import__('time').sleep(10**6)", timeout=10**6)
@@ -220,6 +229,7 @@ def test_a_slow_demo_does_not_hold_up_the_report_of_a_broken_link(book, program)
     assert "1 ran" in book.cli("build")
 
 
+@pytest.mark.slow
 def test_a_demo_that_starts_a_program_runs_again_when_one_changes(book, tmp_path):
     starts = {
         "listed": "subprocess.run(['outer'])",
@@ -240,6 +250,7 @@ def test_a_demo_that_starts_a_program_runs_again_when_one_changes(book, tmp_path
     assert "Nothing has changed" in book.program("build", env=path)
 
 
+@pytest.mark.slow
 def test_deleting_the_environments_gets_newer_versions(book, tmp_path, monkeypatch):
     def end_cacheable_headers(handler, end=SimpleHTTPRequestHandler.end_headers):
         handler.send_header("Cache-Control", "max-age=600")

@@ -46,6 +46,7 @@ def stale(before, after, old_keys, new_keys):
     return [address for address in kept if before.contents[address] != after.contents[address]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("edit", EDITS)
 def test_whatever_an_edit_changes_gets_another_key(history, edit):
     before, after = history[edit]
@@ -53,6 +54,7 @@ def test_whatever_an_edit_changes_gets_another_key(history, edit):
     assert stale(before, after, before.keys, after.keys) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("part", "edit"),
     [
@@ -82,6 +84,7 @@ def test_a_key_that_lacks_a_part_leaves_a_page_stale(history, monkeypatch, part,
     assert stale(before, after, before.current_keys(), after.current_keys())
 
 
+@pytest.mark.slow
 def test_an_edit_of_one_text_makes_few_pages_again_and_refresh_makes_all(book, monkeypatch):
     write_linked(book)
     book.program("build")  # Keys have to be the same in another process.

@@ -29,6 +29,7 @@ def wait_for(preview, address, words):
     wait_until(lambda: words.encode() in (preview.get(address) or b""))
 
 
+@pytest.mark.slow
 def test_the_browser_follows_edits_and_shows_errors(book, preview, browser):
     with browser.new_page() as page:
         page.goto(f"{preview.url}terms/a-demo.html")
@@ -46,6 +47,7 @@ def test_the_browser_follows_edits_and_shows_errors(book, preview, browser):
     assert not book.site.exists()
 
 
+@pytest.mark.slow
 def test_an_endless_demo_holds_up_nothing_and_ends_when_it_is_saved_again(book, preview):
     book.entry("quoting", "It is {{ a.x }}.")
     book.put("demos/a.py", ENDLESS)
@@ -59,6 +61,7 @@ def test_an_endless_demo_holds_up_nothing_and_ends_when_it_is_saved_again(book, 
     assert b"Running" not in urlopen(preview.url).read()
 
 
+@pytest.mark.slow
 def test_a_missing_file_is_noticed_wherever_it_appears(book, preview, tmp_path):
     outside = tmp_path / "not/yet/n.txt"
     source = f"print(open('../assets/n.txt').read() + open({str(outside)!r}).read())"
@@ -70,6 +73,7 @@ def test_a_missing_file_is_noticed_wherever_it_appears(book, preview, tmp_path):
     wait_for(preview, "terms/b-demo.html", "forty")
 
 
+@pytest.mark.slow
 def test_warnings_show_in_the_corner_and_nothing_is_printed_twice(book, preview):
     def printed_until(words):
         lines = []
@@ -89,6 +93,7 @@ def test_warnings_show_in_the_corner_and_nothing_is_printed_twice(book, preview)
     assert "warning:" not in said and "dead link" not in said
 
 
+@pytest.mark.slow
 def test_an_editors_files_and_our_own_results_change_nothing(book, preview):
     def version():
         return urlopen(f"{preview.url}terms/a.html").read().partition(b"changes/")[2][:8].decode()
@@ -105,6 +110,7 @@ def test_an_editors_files_and_our_own_results_change_nothing(book, preview):
             waiting.recv(1)
 
 
+@pytest.mark.slow
 def test_it_shows_drafts_and_a_forced_run(book, preview):
     book.demo("dice", "import uuid\nprint(uuid.uuid4())")
     book.entry("secret", draft=True)
@@ -113,6 +119,7 @@ def test_it_shows_drafts_and_a_forced_run(book, preview):
     wait_for(preview, "terms/dice-demo.html", book.cli("run", "dice", "--force").split("\n   ")[1][:36])
 
 
+@pytest.mark.slow
 def test_every_page_reloads_but_a_demos_own_files_stay_as_they_are(book, preview):
     book.put("docs/data-files/guide.md", "# Guide")
     book.put("demos/b.html", "<p>before")
@@ -122,10 +129,12 @@ def test_every_page_reloads_but_a_demos_own_files_stay_as_they_are(book, preview
     assert b"/.site-gen/changes/" in urlopen(f"{preview.url}data-files/guide.html").read()
 
 
+@pytest.mark.slow
 def test_a_port_in_use_is_a_clear_error(book, preview):
     assert "--port" in book.cli("serve", "--port", preview.url.split(":")[2].strip("/"), status=1)
 
 
+@pytest.mark.slow
 def test_plain_mkdocs_serves_the_site_and_follows_edits(book):
     book.demo("a", "print('first')")
     command = [PROGRAMS / "mkdocs", "serve", "--livereload", "-a", "127.0.0.1:0"]
@@ -140,6 +149,7 @@ def test_plain_mkdocs_serves_the_site_and_follows_edits(book):
             server.terminate()
 
 
+@pytest.mark.slow
 def test_a_request_waits_a_moment_for_pages_that_are_being_made(monkeypatch):
     with preview_server.PreviewServer(0) as server, ThreadPoolExecutor(2) as threads:
         threads.submit(server.serve_forever)
@@ -157,6 +167,7 @@ def test_a_request_waits_a_moment_for_pages_that_are_being_made(monkeypatch):
             server.shutdown()
 
 
+@pytest.mark.slow
 def test_a_running_demo_shows_its_time_its_line_and_its_output(book, browser):
     source = "N = 0  # @param [0, 1] {type:'raw'}\ndef spin():\n    while N: pass\nprint('<begun>')\nspin()"
     book.demo("a", source)
@@ -167,11 +178,13 @@ def test_a_running_demo_shows_its_time_its_line_and_its_output(book, browser):
         assert re.search(r"(?s)a with N = 1 has run for \d+ s.*\| <begun>", status.inner_text())
 
 
+@pytest.mark.slow
 def test_a_limit_is_reported_at_the_line_that_was_running(book):
     book.demo("a", "import time\nprint(1)\ntime.sleep(600)", timeout=3)
     assert "demos/a.py:3: in block 'setup': stopped at the limit" in book.cli("build", status=1)
 
 
+@pytest.mark.slow
 def test_broken_entries_leave_the_other_pages_alone(book):
     book.entry("sound", "Unlike [[unread]], [[dangling]], [[lost]] and [[crashing]] at {{ crashing.x }}.")
     book.put("entries/unread.yaml", "name: [")

@@ -11,6 +11,7 @@ from site_gen.parallel import map_in_forks
 from site_gen.problems import SiteGenError
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [("site-gen", "build"), ("mkdocs", "build")])
 def test_a_folder_of_the_users_is_not_replaced(book, tmp_path, command):
     thesis = book.put("../Documents/thesis.txt", "years of work")
@@ -33,6 +34,7 @@ def test_nothing_is_written_or_deleted_through_a_link_in_the_site(book, tmp_path
     assert contents(kept.parent) == {"a.html": b"mine"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [("site-gen", "build"), ("mkdocs", "build")])
 def test_a_file_that_was_put_into_the_site_is_not_deleted(book, command):
     book.entry("a")
@@ -44,6 +46,7 @@ def test_a_file_that_was_put_into_the_site_is_not_deleted(book, command):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [("site-gen", "build"), ("mkdocs", "build")])
 def test_a_site_with_no_list_is_refused_and_what_would_vanish_is_named_first(book, command):
     book.entry("a")
@@ -56,6 +59,7 @@ def test_a_site_with_no_list_is_refused_and_what_would_vanish_is_named_first(boo
     assert done.returncode and contents(book.site) == before
 
 
+@pytest.mark.slow
 def test_what_a_failed_mkdocs_build_leaves_is_ours(book):
     book.put("hook.py", "def on_post_page(output, **_):\n    raise KeyboardInterrupt")
     book.configure(hooks=["hook.py"])
@@ -70,6 +74,7 @@ def test_a_rendering_process_that_dies_is_an_error():
         map_in_forks(lambda _: os.kill(os.getpid(), signal.SIGKILL), [1, 2], forks=2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [("site-gen", "build"), ("mkdocs", "build")])
 def test_hidden_files_go_only_if_we_wrote_them_and_backups_never_come(book, command):
     book.configure(exclude_docs="!.well-known")
@@ -103,6 +108,7 @@ def on_a_small_disk(book, folder, script):
     return sh("unshare", "-rm", "sh", "-c", f"{mount}; {script}", cwd=book.root).stdout
 
 
+@pytest.mark.slow
 def test_a_full_temporary_disk_is_an_error(book, tmp_path):
     inliner = "import os\nos.system('cat /dev/zero >$TMPDIR/big 2>/dev/null')\n"
     inliner += "unclosed = open('a.csv', 'w')\nunclosed.write('1')"
@@ -111,6 +117,7 @@ def test_a_full_temporary_disk_is_an_error(book, tmp_path):
     assert "small is full" in said and not book.site.exists()
 
 
+@pytest.mark.slow
 def test_a_full_disk_leaves_the_old_site(book):
     book.demo("a", "open('a.bin', 'wb').write(bytes(int(open('n').read())))", inputs="n")
     book.put("demos/n", "1")

@@ -46,6 +46,7 @@ def contrast(*colors):
     return (lighter + 0.05) / (darker + 0.05)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext")
 def test_the_palette_and_logo_reach_pages_and_pdfs(book, browser):
     book.entry("gd")
@@ -145,6 +146,7 @@ def test_an_inherited_file_counts_like_mkdocs_yml(book):
     assert "Nothing has changed" in book.cli("build")
 
 
+@pytest.mark.slow
 def test_instant_navigation(book, browser):
     book.entry("gd", "Unlike [[svm]].", name="gradient descent")
     book.entry("svm", name="support vector machine")
@@ -193,6 +195,7 @@ def test_a_gen_files_script_can_write_a_page_with_math_and_links(book):
     assert not list(book.site.rglob("*.map"))
 
 
+@pytest.mark.slow
 def test_hex_colors_apply_and_a_logo_lies_on_white(book, browser):
     book.entry("gd")
     book.put("docs/logo.svg", "<svg/>")

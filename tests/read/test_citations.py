@@ -216,6 +216,7 @@ def test_the_offered_record_follows_the_citation_file(book):
     assert book.problems()[0].startswith("CITATION.cff:2: 'authors' has to be a list")
 
 
+@pytest.mark.slow
 def test_the_offered_record_compiles_and_loses_no_character(book, tmp_path):
     if not shutil.which("pdflatex"):
         pytest.skip("needs TeX")

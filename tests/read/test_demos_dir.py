@@ -19,6 +19,7 @@ def web(tmp_path):
     return book
 
 
+@pytest.mark.slow
 def test_build_verify_diff_and_new_follow_the_folder(web):
     web.cli("verify")
     assert web.printed("a") == "42\n"
@@ -34,6 +35,7 @@ def test_build_verify_diff_and_new_follow_the_folder(web):
     assert (web.root / "../code/b.py").exists()
 
 
+@pytest.mark.slow
 def test_the_preview_watches_the_folder(web):
     with web.previewed() as server:
         wait_until(lambda: b"<samp>42" in (server.get("terms/a-demo.html") or b""))

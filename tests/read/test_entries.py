@@ -135,6 +135,7 @@ def test_comments_and_commas_that_cut_nothing_pass(book):
     assert entry.claims[0].check == "holds"
 
 
+@pytest.mark.slow
 def test_what_safe_dump_writes_is_read_back():
     pieces = ["word", "Größe", "回归", "😀", "the # of", "null", "a: b", "it's", '"so"', "(a, b)", "x" * 30]
     pieces += [r"$\theta + \nabla f(x, y)$", "$$\nx = \\frac{1}{2}\n$$", "$\\alpha +\ny$", "a\tb", "a\xa0b"]

@@ -321,6 +321,7 @@ PIECES = [*'# \n-=%[]`:a\\"(!$<{*_─\t', "# %%\n", "# %% [markdown]\n", "# In[1
 PIECES += ["# +\n", "# ---\n", "%time ", "pip install ", "#" * 20 + "\n", "===\n", "x = 1\n"]
 
 
+@pytest.mark.slow
 def test_any_text_gives_a_script_or_a_problem():
     rng, scripts = random.Random(0), 0
     for _ in range(600):
@@ -342,6 +343,7 @@ def test_any_text_is_prose_that_keeps_its_blocks_apart():
         assert "<script" not in safe.sanitized(markdown.as_html(f"{text}<script>", str), str, str)
 
 
+@pytest.mark.slow
 def test_long_runs_of_one_character_stay_within_a_cap_on_processor_time():
     """Each of these took minutes when a pattern's time grew with the square of the input."""
     program = """

@@ -42,11 +42,13 @@ def run_capped(code):
     assert done.returncode == 0, done.stdout[-300:] + done.stderr[-2000:]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PARSERS)
 def test_generated_input(name):
     run_capped(f"fuzz({name!r}, seed=1, rounds=15)")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FOUND)
 def test_what_fuzzing_found(name):
     read = f"PARSERS[{name!r}][0](start + part * (200_000 // len(part)) + end)"

@@ -146,6 +146,7 @@ def test_a_link_may_end_a_remark_in_brackets():
     assert found("[see [[gd]]]", "term") == ["gd"]
 
 
+@pytest.mark.slow
 def test_a_flood_of_problems_is_cut_short(book):
     book.entry("a", " ".join(f"[[lost{number}]]" for number in range(5000)))
     problems = book.problems()

@@ -57,6 +57,7 @@ def built(tmp_path_factory):
     return book
 
 
+@pytest.mark.slow
 def test_the_page_numbers_what_has_a_label(built):
     page = built.page("terms/fit.html")
     prose = page.select_one(".entry-description")
@@ -108,6 +109,7 @@ def test_paper_has_the_figure_that_a_page_takes_from_its_demo(built):
     assert "picture-1.png" in zipfile.ZipFile(built.site / "terms/plain.tex.zip").namelist()
 
 
+@pytest.mark.slow
 def test_verify_compares_items(built):
     assert "1 demo verified" in built.cli("verify")
 
@@ -156,6 +158,7 @@ def test_an_item_is_not_made_up_or_read_too_early(book):
     assert "has no value counts['a']" in book.cli("build", status=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("start", "call"),
     [

@@ -40,6 +40,7 @@ def visit(browser, base):
         page.close()
 
 
+@pytest.mark.slow
 def test_search_loads_late_and_finds_names_first(visit):
     page = visit("terms/fit.html")
     assert not [url for url in page.requested if url.endswith(".json")]
@@ -62,6 +63,7 @@ def test_search_loads_late_and_finds_names_first(visit):
     expect(page.locator("h1")).to_have_text("gradient descent")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("action", ["hover", "focus"])
 def test_a_link_previews_its_target_within_the_screen(visit, action):
     page = visit("terms/fit.html", width=390)
@@ -74,6 +76,7 @@ def test_a_link_previews_its_target_within_the_screen(visit, action):
     expect(preview).to_be_hidden()
 
 
+@pytest.mark.slow
 def test_output_is_beside_the_code_or_below_it(visit):
     def boxes(width):
         block = visit("terms/fit-demo.html", width).locator("[data-block=Fit]")
@@ -85,6 +88,7 @@ def test_output_is_beside_the_code_or_below_it(visit):
     assert output["y"] >= code["y"] + code["height"]
 
 
+@pytest.mark.slow
 def test_a_crawl_finds_nothing_broken_foreign_or_too_wide(visit, base):
     page = visit("", width=390)
     waiting, ids, targets = [base + "404.html"], {}, set()
@@ -113,6 +117,7 @@ def test_a_crawl_finds_nothing_broken_foreign_or_too_wide(visit, base):
     assert not page.errors and all(url.startswith(base) for url in page.requested)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1400), ("dark", 1400), ("dark", 390)])
 def test_axe_finds_nothing_serious(visit, base, scheme, width):
     page = visit("", width, color_scheme=scheme, reduced_motion="reduce")
@@ -135,6 +140,7 @@ def test_axe_finds_nothing_serious(visit, base, scheme, width):
     assert not serious()
 
 
+@pytest.mark.slow
 def test_an_entry_reads_without_javascript_and_on_paper(visit):
     page = visit("terms/fit.html", java_script_enabled=False)
     expect(page.locator(".entry-description math").first).to_be_visible()

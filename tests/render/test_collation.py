@@ -51,6 +51,7 @@ def test_a_name_stands_under_its_letter(language, headings):
     assert {name: alphabet(language).heading(name) for name in headings} == headings
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("language", "letters"),
     [

@@ -19,6 +19,7 @@ def variant_parts(book, source):
     return BeautifulSoup(site.files[address](), "html.parser")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["plt.savefig({!r} + '.png')", "plt.title({!r}); plt.show()"])
 def test_a_figure_that_is_not_drawn_is_missing(book, ending):
     first, second = (f"plt.figure(); plt.plot([0, k]); {ending.format(name)}" for name in ("one", "two"))

@@ -87,6 +87,7 @@ def figures(tmp_path_factory):
     return book
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FIGURES)
 def test_each_figure_stands_once_at_its_block(figures, name):
     _, *blocks = figures.page(f"terms/{name}-demo.html").select(".demo-block")
@@ -94,10 +95,12 @@ def test_each_figure_stands_once_at_its_block(figures, name):
     assert "Warning" not in figures.printed(name) and "<" not in figures.printed(name)
 
 
+@pytest.mark.slow
 def test_the_notebooks_show_those_figures_too(figures):
     figures.cli("verify")
 
 
+@pytest.mark.slow
 def test_an_animation_plays_and_leaves_the_demo_as_it_was(figures):
     assert Image.open(figures.site / "terms/animated-shown/1.gif").n_frames == 5
     assert figures.printed("animated") == "[]\n"
@@ -156,6 +159,7 @@ def tour(tmp_path_factory):
     return book
 
 
+@pytest.mark.slow
 def test_markdown_has_its_links_pictures_and_formulas(tour):
     links, formulas, pictures = tour.blocks[:3]
     assert tour.page("terms/tour-demo.html").select("h1 math")
@@ -165,6 +169,7 @@ def test_markdown_has_its_links_pictures_and_formulas(tour):
     assert [(tour.site / "terms" / img["src"]).read_bytes() for img in pictures.select("img")] == [png()] * 2
 
 
+@pytest.mark.slow
 def test_what_stays_text_gets_a_warning(tour):
     assert re.findall(r"tour.ipynb:(cell \d:\d): warning: \w+ (\w+)", tour.said) == [
         ("cell 1:2", "link"),
@@ -175,6 +180,7 @@ def test_what_stays_text_gets_a_warning(tour):
     ]
 
 
+@pytest.mark.slow
 def test_a_block_shows_its_outputs_in_order(tour):
     texts = [[text_of(each) for each in block.select(".demo-output")] for block in tour.blocks[3:6]]
     assert texts[:2] == [["before", "2", "after", "42"], []] and texts[2][0].startswith("ValueError: invalid")
@@ -183,6 +189,7 @@ def test_a_block_shows_its_outputs_in_order(tour):
     assert formula.math and picture.img and columns.select("pre.demo-scroll")
 
 
+@pytest.mark.slow
 def test_a_notebooks_downloads_hold(tour):
     published = json.loads((tour.site / "terms/tour.ipynb").read_text())
     nbformat.validate(published)
@@ -223,6 +230,7 @@ def test_a_failure_names_its_cell(book):
     assert "b.ipynb:cell 1:1: in block 'block-1', a check failed" in said
 
 
+@pytest.mark.slow
 def test_verify_notices_a_lost_figure_and_an_unseeded_value(book):
     book.demo("a", PYPLOT + "import random\nplt.plot([1])\nrandom.random()", style="notebook")
     book.cli("build")
@@ -274,6 +282,7 @@ def test_restructured_text(book):
     assert "hidden" not in intro.text and "Title" not in intro.text
 
 
+@pytest.mark.slow
 def test_plain_demos_load_no_library_for_other_formats(book):
     book.demo("a", '"""\nPlain words (two), over\ntwo lines.\n"""\n# %% With k=3\nprint(1)')
     imports = book.program("build", env={"PYTHONPROFILEIMPORTTIME": "1"})
@@ -290,6 +299,7 @@ def test_a_tag_is_no_heading(book):
     assert [text_of(h2) for h2 in book.page("terms/a-demo.html").select("h2")] == ["Fit line", "The words"]
 
 
+@pytest.mark.slow
 def test_a_plotly_figure_is_drawn_in_a_sandbox(book, browser):
     source = "import plotly.graph_objects as go\ngo.Figure(go.Bar(x=['</script>'], y=[1]))"
     source += ".update_layout(width=2000, height=700)"
@@ -305,6 +315,7 @@ def test_a_plotly_figure_is_drawn_in_a_sandbox(book, browser):
     assert all(each.startswith(url) for each in asked)
 
 
+@pytest.mark.slow
 def test_code_is_not_cut_off_on_a_laptop(book, browser):
     book.demo("a", f"print({'1 + ' * 26}1)\nprint({'2 + ' * 60}2)")
     book.cli("build")
@@ -313,6 +324,7 @@ def test_code_is_not_cut_off_on_a_laptop(book, browser):
         assert page.locator(".demo-code pre").evaluate("pre => pre.scrollWidth <= pre.clientWidth")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_online", [True, False])
 def test_a_local_package_and_a_quoted_header_survive_the_download(book, tmp_path, is_online):
     book.put("lib/pyproject.toml", "[project]\nname = 'ours'\nversion = '1+cpu'")

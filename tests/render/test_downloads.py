@@ -99,6 +99,7 @@ def test_the_notebook_is_valid_and_keeps_its_cell_ids(book):
     assert cells()[-1]["id"] == code["id"]
 
 
+@pytest.mark.slow
 def test_demos_with_equal_needs_share_a_kept_environment(book):
     for name, version in {"a": "==1.15.0", "b": " == 1.15.0", "c": ">=1.16,<1.17"}.items():
         book.demo(name, with_header(version))
@@ -124,6 +125,7 @@ def test_what_cannot_be_imported_or_installed_is_a_problem(book):
     assert 'add "numpy" to the dependencies' in said and "impossible.py:2: uv cannot install" in said
 
 
+@pytest.mark.slow
 def test_a_demo_that_reads_the_network_says_so_and_is_refreshed_by_force(book, tmp_path):
     (tmp_path / "n.txt").write_text("old")
     with serving(tmp_path) as url:
@@ -145,6 +147,7 @@ def test_a_demo_that_reads_the_network_says_so_and_is_refreshed_by_force(book, t
     ] == [True, False]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("site_url", ["https://example.org/ml/", None])
 def test_verify_passes_sound_demos_with_nothing_deployed(book, site_url):
     book.configure(site_url=site_url)
@@ -161,6 +164,7 @@ def test_verify_passes_sound_demos_with_nothing_deployed(book, site_url):
     assert "2 demos verified" in book.cli("verify")
 
 
+@pytest.mark.slow
 def test_verify_needs_no_free_port_for_jupyter_however_deep_the_temporary_folder(book, tmp_path):
     source = """
         import os, sys
@@ -174,17 +178,20 @@ def test_verify_needs_no_free_port_for_jupyter_however_deep_the_temporary_folder
     assert book.printed("a") == "False\n[]\n"
 
 
+@pytest.mark.slow
 def test_verify_says_that_a_notebooks_kernel_died(book):
     book.demo("a", "import os, sys\nif 'ipykernel' in sys.modules:\n    os._exit(1)")
     assert "the published notebook fails: DeadKernelError: Kernel died" in book.cli("verify", status=1)
 
 
+@pytest.mark.slow
 def test_verify_names_the_block_in_which_a_notebook_fails(book):
     book.demo("a", "import sys\n# %% Lonely\nassert 'ipykernel' not in sys.modules, 'no'\n# %% End\npass")
     said = book.cli("verify", status=1)
     assert "a.py:2: in block 'Lonely', the published notebook fails: AssertionError: no" in said
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["spawn", "forkserver"])
 def test_a_notebook_can_start_workers_that_do_not_fork(book, method):
     book.put("demos/helper.py", "def square(x):\n    return x * x")
@@ -198,12 +205,14 @@ def test_a_notebook_can_start_workers_that_do_not_fork(book, method):
     assert "same: a (notebook)" in book.cli("verify") and book.printed("a") == "[4, 9]\n"
 
 
+@pytest.mark.slow
 def test_flask_finds_its_folder_in_the_notebook(book):
     source = "import flask, os\nprint(os.path.relpath(flask.Flask(__name__).instance_path))"
     book.demo("a", f'# /// script\n# dependencies = ["flask==3.1.3"]\n# ///\n{source}')
     assert "same: a (notebook)" in book.cli("verify") and book.printed("a") == "instance\n"
 
 
+@pytest.mark.slow
 def test_a_helper_does_not_hide_a_module_that_verify_needs(book):
     book.configure(site_url=None)  # The helper then lies in the folder before Jupyter starts.
     book.put("demos/nbclient.py", "ANSWER = 42")
@@ -211,6 +220,7 @@ def test_a_helper_does_not_hide_a_module_that_verify_needs(book):
     assert "same: a (notebook)" in book.cli("verify") and book.printed("a") == "42\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "habit",
     [
@@ -225,12 +235,14 @@ def test_verify_finds_a_notebooks_values_whatever_its_folder_and_names(book, hab
     assert "same: a (notebook)" in book.cli("verify")
 
 
+@pytest.mark.slow
 def test_verify_runs_a_figure_that_spans_cells(book):
     source = "import matplotlib.pyplot as plt\n# %% a\nplt.plot([1, 2])\n# %% b\nprint(len(plt.gca().lines))"
     book.demo("a", f"{source}\nplt.savefig('a.png')\nplt.close()")
     book.cli("verify")
 
 
+@pytest.mark.slow
 def test_verify_sandboxes_a_demo_too(book, tmp_path):
     (secret := tmp_path / "secret").write_text("hunter2")
     shell = f"cat {secret} 2>/dev/null; touch {secret}2 2>/dev/null"
@@ -240,6 +252,7 @@ def test_verify_sandboxes_a_demo_too(book, tmp_path):
     assert book.printed("nosy") == "False 256\n" and not (tmp_path / "secret2").exists()
 
 
+@pytest.mark.slow
 def test_verify_gives_a_demo_no_network(book, tmp_path):
     with serving(tmp_path) as url:
         book.demo(
@@ -249,6 +262,7 @@ def test_verify_gives_a_demo_no_network(book, tmp_path):
     assert book.printed("a") == "offline\n"
 
 
+@pytest.mark.slow
 def test_a_block_may_vary_but_not_its_checks_and_a_verdict_is_remembered(book):
     timed = "import time\n# %% Timing\nnow = time.time_ns()\nprint(now)\nopen('t.csv', 'w').write(str(now))\n"
     book.demo("a", timed + "print('[ok] quick')\n# %% Sum\nprint(2)", varies="Timing")
@@ -269,6 +283,7 @@ def test_a_block_may_vary_but_not_its_checks_and_a_verdict_is_remembered(book):
     assert "did you mean 'Timing'" in book.cli("check", status=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("site_url", ["https://example.org/ml/", None])
 def test_inputs_above_the_script_land_below_the_readers_folder(book, site_url):
     book.configure(site_url=site_url)
@@ -281,12 +296,14 @@ def test_inputs_above_the_script_land_below_the_readers_folder(book, site_url):
     assert (book.site / "terms/a-files/sum.csv").read_text() == "42"
 
 
+@pytest.mark.slow
 def test_a_wide_table_prints_alike_in_the_notebook(book):
     header = '# /// script\n# dependencies = ["pandas"]\n# ///\nimport pandas\n'
     book.demo("wide", header + "print(pandas.DataFrame({f'a long column {i}': [1] for i in range(8)}))")
     book.cli("verify")
 
 
+@pytest.mark.slow
 def test_verify_shows_where_a_download_differs(book):
     book.demo("seedless", "import random\nprint(1)\n# %% Draw\nprint(random.random())\n# %% Rest\nprint(2)")
     book.demo("unordered", "# %% Save\nopen('set.csv', 'w').write(','.join(set('abcdefghij')))")
@@ -315,6 +332,7 @@ def test_a_drafts_demo_has_no_downloads_to_verify(book):
     assert "'a' belongs to a draft" in book.cli("verify", "a", status=2)
 
 
+@pytest.mark.slow
 def test_pythons_warnings_about_a_script_stay_out_of_the_builds_output(book):
     book.demo("a", r'print("\sigma")')
     assert "escape sequence" not in book.program("build", env={"PYTHONWARNINGS": "default"})

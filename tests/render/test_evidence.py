@@ -91,6 +91,7 @@ def visit(browser, built):
         page.close()
 
 
+@pytest.mark.slow
 def test_a_claim_has_its_mark_in_place_and_is_not_listed_again(built):
     page = built.page("terms/gd.html")
     claim = page.select_one(".entry-description span.claim")
@@ -187,6 +188,7 @@ SUBJECTS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("action", ["hover", "focus", "tap"])
 def test_evidence_shows_beside_its_subject(visit, action):
     page = visit("terms/gd.html", width=390, has_touch=action == "tap")
@@ -203,6 +205,7 @@ def test_evidence_shows_beside_its_subject(visit, action):
         expect(card).to_be_hidden()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["click", "Enter", "tap"])
 def test_a_number_in_a_formula_leads_to_the_demo(visit, way):
     page = visit("terms/gd.html", has_touch=way == "tap")
@@ -215,6 +218,7 @@ def test_a_number_in_a_formula_leads_to_the_demo(visit, way):
     expect(page).to_have_url(re.compile(r"gd-demo\.html#value-last$"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("width", [390, 1280])
 def test_the_slider_is_below_its_figure_in_the_first_screen_and_the_text_follows(visit, width):
     page = visit("terms/gd.html", width)
@@ -227,6 +231,7 @@ def test_the_slider_is_below_its_figure_in_the_first_screen_and_the_text_follows
     expect(page.locator("a.value").first).to_have_text("0.62")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_an_open_card_is_accessible(visit, scheme):
     page = visit("terms/gd.html", color_scheme=scheme)
@@ -237,6 +242,7 @@ def test_an_open_card_is_accessible(visit, scheme):
     assert not results.violations_count, results.generate_report()
 
 
+@pytest.mark.slow
 def test_a_phone_cuts_no_words_and_shows_the_start_of_a_linked_equation(visit):
     page = visit("terms/gd.html", 390)
     assert page.locator(".site-name").evaluate("name => name.scrollWidth <= name.clientWidth")
@@ -246,6 +252,7 @@ def test_a_phone_cuts_no_words_and_shows_the_start_of_a_linked_equation(visit):
     assert visit("index.html", 390).locator(".home .related dd").bounding_box()["width"] > 300
 
 
+@pytest.mark.slow
 def test_the_last_stop_of_a_path_says_so_in_the_place_of_next(visit):
     next_link = visit("terms/gd.html").locator(".path-bar > :last-child").bounding_box()
     page = visit("terms/short.html")
@@ -254,6 +261,7 @@ def test_the_last_stop_of_a_path_says_so_in_the_place_of_next(visit):
     expect(page.locator(".stop")).to_contain_text("You have finished this path.")
 
 
+@pytest.mark.slow
 def test_print_leaves_out_the_path_and_keeps_headings_with_their_text(visit):
     page = visit("terms/gd.html")
     page.emulate_media(media="print")

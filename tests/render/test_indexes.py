@@ -52,6 +52,7 @@ def test_each_topic_is_listed_and_has_an_anchor_of_its_own(built):
     assert built.page("terms/mlp.html").select_one(".eyebrow a")["href"].endswith("#topic-c--2")
 
 
+@pytest.mark.slow
 def test_the_followed_path_stays_at_the_top_where_two_cross(built, browser):
     with serving(built.site) as url, browser.new_page() as page:
         bars = page.locator(".path-bar:visible > span")

@@ -179,6 +179,7 @@ def words_of_the_templates():
                 yield from message[:1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", ["de", "el", "es", "fi", "fr", "it"])
 def test_a_catalog_has_all_the_sites_words_with_their_placeholders(language):
     with (REPOSITORY / f"site_gen/render/locales/{language}.po").open("rb") as file:

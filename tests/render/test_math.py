@@ -35,6 +35,7 @@ def visit(browser, tmp_path_factory):
     page.close()
 
 
+@pytest.mark.slow
 def test_forms_that_differ_in_tex_differ_on_the_page(visit):
     script, calligraphic, up, down, smashed, whole, hat = (
         visit("forms").locator(".entry-description math").all()
@@ -49,11 +50,13 @@ def test_forms_that_differ_in_tex_differ_on_the_page(visit):
     assert accent["x"] + accent["width"] / 2 > letter["x"] + letter["width"] / 2 + 2
 
 
+@pytest.mark.slow
 def test_punctuation_stays_on_its_formulas_line(visit):
     lines = "all => all.map(e => [e.textContent.at(0), e.textContent.at(-1), e.getClientRects().length])"
     assert visit("commas").locator(".inline-math").evaluate_all(lines) == [["(", ",", 1]] * 80
 
 
+@pytest.mark.slow
 def test_a_wide_formula_scrolls_alone_and_a_picture_grows(visit):
     page = visit("wide")
     scrolls = "e => e.scrollWidth > e.clientWidth"

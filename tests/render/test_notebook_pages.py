@@ -76,6 +76,7 @@ def test_what_stays_raw_gets_a_warning(built):
     assert "'/// details | More' as it is typed" in built.said and "nosuchcommand" in built.said
 
 
+@pytest.mark.slow
 def test_an_alignment_has_its_words_and_its_numbers_in_line(page):
     assert page.locator("mtext", has_text="definition").bounding_box()["width"] > 150
     numbers = page.locator("mtable").first.locator("mtd:last-child")
@@ -83,6 +84,7 @@ def test_an_alignment_has_its_words_and_its_numbers_in_line(page):
     assert first["x"] == second["x"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scheme", ["default", "slate"])
 def test_terminal_colors_are_readable(page, scheme):
     page.evaluate("scheme => document.body.dataset.mdColorScheme = scheme", scheme)
@@ -91,6 +93,7 @@ def test_terminal_colors_are_readable(page, scheme):
     assert spans.evaluate_all(LOWEST_CONTRAST) >= 4.5
 
 
+@pytest.mark.slow
 def test_a_report_fits_beside_its_code_or_goes_below_it(page):
     for block, is_beside in (("#block-3", True), ("#block-4", False)):
         code, output = page.locator(f"{block} .demo-code"), page.locator(f"{block} .demo-output")

@@ -137,6 +137,7 @@ def test_files_for_programs(sample):
         assert term["url"] in listed and term["markdown"] in (sample.site / "llms.txt").read_text()
 
 
+@pytest.mark.slow
 def test_plain_mkdocs_gives_the_same_site(sample, tmp_path):
     copy = shutil.copytree(sample.root, tmp_path / "copy", ignore=shutil.ignore_patterns("site"))
     succeed("mkdocs", "build", "--strict", cwd=copy)
@@ -205,6 +206,7 @@ def test_a_progress_line_shows_as_it_ended_and_a_block_after_the_exit_says_so(bo
     assert [text_of(cell) for cell in page.select("td")] == ["1,5", "2"]
 
 
+@pytest.mark.slow
 def test_a_page_does_not_grow_with_the_dictionary(book):
     book.entry("hub")
     for number in range(600):

@@ -126,11 +126,13 @@ def assert_is_whole(words):
     assert TYPED.replace(" ", "") in words.replace(" ", "")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("address", ["terms/rich.pdf", "dictionary.pdf"])
 def test_a_pdf_has_all_of_an_entry(printed, address):
     assert_is_whole(words_of(printed.site / address))
 
 
+@pytest.mark.slow
 def test_the_zip_compiles_with_all_of_an_entry(printed, tmp_path):
     zipfile.ZipFile(printed.site / "terms/rich.tex.zip").extractall(tmp_path)
     pdf = compiled("pdflatex", tmp_path / "rich.tex", tmp_path)
@@ -138,11 +140,13 @@ def test_the_zip_compiles_with_all_of_an_entry(printed, tmp_path):
     assert "https://example.com/a_b?c=%20&d#e%7Ef" in urls_of(pdf)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key", ["rich", "formulas"])
 def test_the_tex_compiles_alone(printed, tmp_path, key):
     assert key in words_of(compiled("pdflatex", printed.site / f"terms/{key}.tex", tmp_path))
 
 
+@pytest.mark.slow
 def test_a_translation_in_another_script(printed, tmp_path):
     by_latex = compiled("lualatex", printed.site / "el/terms/plain.tex", tmp_path)
     for pdf in (by_latex, printed.site / "el/terms/plain.pdf", printed.site / "el/dictionary.pdf"):
@@ -150,6 +154,7 @@ def test_a_translation_in_another_script(printed, tmp_path):
         assert f"{SITE_URL}el/terms/rich.html" in urls_of(pdf), "an untranslated entry has a Greek page too"
 
 
+@pytest.mark.slow
 def test_links_leave_an_entry_but_stay_in_the_book(printed):
     assert f"{SITE_URL}terms/rich.html#figure-2" in urls_of(printed.site / "terms/plain.pdf")
     pages = {url.partition("#")[0] for url in urls_of(printed.site / "dictionary.pdf") if "/terms/" in url}
@@ -159,6 +164,7 @@ def test_links_leave_an_entry_but_stay_in_the_book(printed):
     assert "The reals." in words_of(printed.site / "dictionary.pdf")
 
 
+@pytest.mark.slow
 def test_the_site_leads_to_them(printed):
     terms = {term["key"]: term for term in json.loads((printed.site / "terms.json").read_text())["terms"]}
     assert terms["plain"]["pdf"] == f"{SITE_URL}terms/plain.pdf"

@@ -84,6 +84,7 @@ def page(browser):
     assert not errors
 
 
+@pytest.mark.slow
 def test_other_values_may_fail_and_stay_off_the_page(served):
     assert tried(served.said) == ["RATE = 0.75", "RATE = 1.25", "START = near & by", "START = nowhere"]
     assert "also pass at 2 of 4 other values" in served.said
@@ -103,6 +104,7 @@ def test_other_values_may_fail_and_stay_off_the_page(served):
     assert [sum(name.endswith(end) for name in files) for end in ("same.txt", "gd.svg")] == [1, 3]
 
 
+@pytest.mark.slow
 def test_only_what_changed_runs_again(book):
     book.demo("a", 'N = 1  # @param {type:"slider", min:0, max:2}\nprint(6 // N)')
     assert tried(book.cli("build")) == ["N = 0", "N = 2"]
@@ -117,6 +119,7 @@ def test_only_what_changed_runs_again(book):
     assert "ZeroDivisionError" in book.cli("build", status=1)
 
 
+@pytest.mark.slow
 def test_a_value_that_was_interrupted_is_not_taken_for_a_crash(book):
     source = "import time\nN = 0  # @param [0, 1]\nopen(f'began-{N}', 'w')\ntime.sleep(N * 500)"
     book.demo("a", source, timeout=600)
@@ -142,6 +145,7 @@ def test_a_notebook_has_controls_too(book):
     assert text_of(shown.select_one(".demo-output")) == "'hihihi'"
 
 
+@pytest.mark.slow
 def test_a_preview_shows_the_written_values_first(book):
     slow = 'import time\nWAIT = 0  # @param {type:"slider", min:0, max:550, step:50}\ntime.sleep(WAIT)'
     book.demo("slow", slow + "\nprint('woke up')", timeout=600)
@@ -160,6 +164,7 @@ def test_a_preview_shows_the_written_values_first(book):
         assert b"second 2" in server.get(url.removeprefix("../"))
 
 
+@pytest.mark.slow
 def test_the_keyboard_swaps_code_output_figure_and_checks(served, page):
     page.goto(served.url + "terms/gd.html")
     page.wait_for_load_state("networkidle")
@@ -207,6 +212,7 @@ def test_the_keyboard_swaps_code_output_figure_and_checks(served, page):
     expect(page).to_have_url(served.url + "terms/gd-demo.html#block-report")
 
 
+@pytest.mark.slow
 def test_the_address_chooses_a_value_in_every_language(served, page):
     page.goto(served.url + "es/terms/gd-demo.html?RATE=0.75")
     expect(page.locator("[data-block=Report]")).to_contain_text("rate 0.75")
@@ -216,6 +222,7 @@ def test_the_address_chooses_a_value_in_every_language(served, page):
     expect(page.locator(".demo-params-error").first).to_have_text("RATE takes a number from 0.25 to 1.25.")
 
 
+@pytest.mark.slow
 def test_an_entry_shows_one_run_and_hands_it_on(served, page):
     page.goto(served.url + "terms/gd.html")
     page.get_by_role("combobox").select_option("nowhere")
@@ -235,6 +242,7 @@ def test_an_entry_shows_one_run_and_hands_it_on(served, page):
     expect(page.locator("body")).to_have_css("color-scheme", "dark")
 
 
+@pytest.mark.slow
 def test_without_python_one_parameter_moves_at_a_time(book, page):
     book.configure({"pyodide": False})
     write(book)
@@ -268,6 +276,7 @@ def assert_directly_below(output, control):
     assert below["x"] <= above["x"] + above["width"] / 2 <= below["x"] + below["width"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("width", [1280, 390])
 def test_a_shared_address_opens_at_the_control_below_what_it_changes(served, page, width):
     page.set_viewport_size({"width": width, "height": 700})
@@ -282,6 +291,7 @@ def test_a_shared_address_opens_at_the_control_below_what_it_changes(served, pag
         assert_directly_below(page.locator(output), page.locator(f".demo-params:has([data-param={name}])"))
 
 
+@pytest.mark.slow
 def test_the_embed_page_fits_its_iframe(served, page):
     snippet = BeautifulSoup(
         served.page("terms/gd-demo.html").select_one(".demo-embed pre").text, "html.parser"
@@ -304,6 +314,7 @@ def test_the_embed_page_fits_its_iframe(served, page):
     assert not [each["id"] for each in violations if each["impact"] in ("serious", "critical")]
 
 
+@pytest.mark.slow
 def test_the_embed_page_takes_the_themes_palette(book, page):
     book.demo("fit", "print(1)")
     book.entry("fit")
@@ -314,6 +325,7 @@ def test_the_embed_page_takes_the_themes_palette(book, page):
     expect(page.locator("body")).to_have_css("color-scheme", "dark")
 
 
+@pytest.mark.slow
 def test_the_home_page_marks_each_claim_and_hands_its_value_on(served, page):
     page.goto(served.url)
     marks = page.locator(".claim [role=img]")
@@ -325,6 +337,7 @@ def test_the_home_page_marks_each_claim_and_hands_its_value_on(served, page):
     expect(page.locator("[data-block=Report]")).to_contain_text("rate 1.25")
 
 
+@pytest.mark.slow
 def test_a_picture_that_failed_is_requested_again(served, page):
     page.goto(served.url)
     slider, picture = page.get_by_role("slider"), page.locator(".home-featured img")
@@ -338,6 +351,7 @@ def test_a_picture_that_failed_is_requested_again(served, page):
     expect(picture).to_have_js_property("naturalWidth", 125)
 
 
+@pytest.mark.slow
 def test_a_vertical_swipe_scrolls_and_a_sideways_one_slides(served, browser):
     page = browser.new_page(viewport={"width": 390, "height": 700}, has_touch=True, is_mobile=True)
     page.goto(served.url + "terms/gd-demo.html")
@@ -366,6 +380,7 @@ def test_a_vertical_swipe_scrolls_and_a_sideways_one_slides(served, browser):
     page.close()
 
 
+@pytest.mark.slow
 def test_code_and_the_bibtex_record_can_be_copied(served, page):
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     for address, text in [("gd-demo", "from pathlib import Path"), ("gd", "@")]:
@@ -377,6 +392,7 @@ def test_code_and_the_bibtex_record_can_be_copied(served, page):
         assert page.evaluate("navigator.clipboard.readText()").startswith(text)
 
 
+@pytest.mark.slow
 def test_a_late_or_lost_answer_never_shows_the_wrong_value(served, page):
     held = []
     page.route("**/*.txt", lambda route: held.append(route))
@@ -408,6 +424,7 @@ def test_a_late_or_lost_answer_never_shows_the_wrong_value(served, page):
     expect(page.locator(".demo-params-error").last).to_be_hidden()
 
 
+@pytest.mark.slow
 def test_without_javascript_there_is_no_control(served, browser):
     page = browser.new_page(java_script_enabled=False)
     page.goto(served.url + "terms/gd-demo.html")
@@ -416,6 +433,7 @@ def test_without_javascript_there_is_no_control(served, browser):
     page.close()
 
 
+@pytest.mark.slow
 def test_a_claim_leads_to_its_own_check_below_the_header(served, page):
     page.goto(served.url + "terms/gd.html")
     page.wait_for_load_state("networkidle")
@@ -471,6 +489,7 @@ def waiting_variant(book, gate, **options):
     return build, wait_until(lambda: demos_that_wrote("began-1", build))[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGSTOP])
 def test_an_accident_is_neither_published_nor_stored(book, tmp_path, how):
     build, variant = waiting_variant(book, tmp_path / "gate", timeout=4)
@@ -480,6 +499,7 @@ def test_an_accident_is_neither_published_nor_stored(book, tmp_path, how):
     assert tried(book.cli("build")) == ["N = 1"] and "through" in text_of(parts(book, "1", "a"))
 
 
+@pytest.mark.slow
 def test_the_time_in_which_the_machine_sleeps_does_not_count(book, tmp_path):
     build, variant = waiting_variant(book, tmp_path / "gate", timeout=5)
     for process in (build, variant):
@@ -491,6 +511,7 @@ def test_the_time_in_which_the_machine_sleeps_does_not_count(book, tmp_path):
     assert "also pass at 1 of 1" in build.communicate()[0]
 
 
+@pytest.mark.slow
 def test_a_value_that_never_ends_is_published_as_such(book):
     book.demo("a", "N = 0  # @param [0, 1]\nwhile N: pass", timeout=2)
     book.cli("build")

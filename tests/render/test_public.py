@@ -31,12 +31,14 @@ def test_a_draft_gives_a_published_demo_no_options(book):
     assert not any(b"EMBARGOED" in content for content in contents(book.site).values())
 
 
+@pytest.mark.slow
 def test_a_demo_that_reads_private_data_offers_only_its_figures(book, tmp_path):
     book.demo("a", "N = 1  # @param [1, 2] {type:'raw'}" + WRITES, reads=str(tmp_path / "private"))
     assert "count.csv\n        raw/rows.csv\n        scan.png" in book.cli("build")
     assert offered(book) == {"fit.png", "fit.pdf"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("outputs", "files"),
     [("*.csv", {"count.csv"}), ("**/*.csv", {"count.csv", "raw/rows.csv"}), ("./raw/", {"raw/rows.csv"})],
@@ -97,6 +99,7 @@ def test_a_git_lfs_pointer_is_not_taken_for_its_file(book, path):
     assert path in said and "git lfs pull" in said
 
 
+@pytest.mark.slow
 def test_a_repository_that_git_refuses_is_an_error(book):
     book.entry("a")
     book.commit()
@@ -151,6 +154,7 @@ def test_a_removed_check_is_shown_only_where_a_claim_cites_it(book):
     assert "secret" not in "".join([*others, site.files["terms/a-embed.html"]()])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("failing", ["float(word)", "raise SystemExit(word)"])
 def test_an_error_at_another_value_quotes_no_private_data(book, tmp_path, failing):
     (tmp_path / "private").write_text("secret")
@@ -169,6 +173,7 @@ def test_an_error_in_a_removed_cell_has_only_its_type(book):
     assert "valueerror" in everything and "secret" not in everything
 
 
+@pytest.mark.slow
 def test_diff_shows_no_removed_output(book):
     book.entry("a")
     book.put("demos/a.ipynb", notebook(removed("print('sec' + 'ret', 1)")))

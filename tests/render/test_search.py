@@ -254,6 +254,7 @@ def test_the_name_of_the_original_finds_a_translation(root):
     assert answer["urls"][0] == "../terms/ann.html" and answer["isNamed"]
 
 
+@pytest.mark.slow
 def test_enter_does_not_open_another_entry_for_a_missing_term(page, base):
     page.goto(base)
     page.keyboard.press("Control+k")
@@ -264,6 +265,7 @@ def test_enter_does_not_open_another_entry_for_a_missing_term(page, base):
     expect(page.locator(".search-notice")).to_be_hidden()
 
 
+@pytest.mark.slow
 def test_typing_reaches_the_field_from_the_results(page, base):
     page.goto(base)
     page.keyboard.press("/")
@@ -277,6 +279,7 @@ def test_typing_reaches_the_field_from_the_results(page, base):
     expect(page.get_by_role("searchbox")).to_have_value("sample size")
 
 
+@pytest.mark.slow
 def test_a_result_shows_a_symbol_that_the_filter_hid(page, base):
     page.goto(f"{base}browse/symbols.html")
     page.locator(".symbol-filter input").fill("diam")
@@ -286,6 +289,7 @@ def test_a_result_shows_a_symbol_that_the_filter_hid(page, base):
     expect(page.locator("#symbol-1")).to_be_in_viewport()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", PLURALS)
 def test_a_plural_meets_its_singular_and_no_other_word(page, base, language):
     page.goto(base)
@@ -301,6 +305,7 @@ def test_a_plural_meets_its_singular_and_no_other_word(page, base, language):
     assert len({singular for singular, _ in terms}) == len(pairs)
 
 
+@pytest.mark.slow
 def test_a_result_shows_where_the_words_stand_as_text(page, base):
     page.goto(f"{base}browse/search.html?q=barns+cows")
     expect(page.locator(".search-result:first-child mark")).to_have_text(["cow", "barn"])
@@ -311,6 +316,7 @@ def test_a_result_shows_where_the_words_stand_as_text(page, base):
     expect(page.locator(".search-result b")).to_have_text("gradient descent")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "query", "title"),
     [("search-names.json", "trace", "trace"), ("search-texts.json", "perceptorn", "perceptron")],
@@ -326,6 +332,7 @@ def test_enter_waits_for_the_index(page, base, file, query, title):
     expect(page.locator("h1")).to_have_text(title)
 
 
+@pytest.mark.slow
 def test_a_name_needs_no_texts(page, base):
     held(page, "search-texts.json")
     page.goto(base)
@@ -334,6 +341,7 @@ def test_a_name_needs_no_texts(page, base):
     expect(page.locator("h1")).to_have_text("perceptron")
 
 
+@pytest.mark.slow
 def test_an_index_that_failed_to_load_is_tried_again(page, base):
     page.route("**/search-names.json", lambda route: route.fulfill(status=503))
     page.goto(base)
@@ -344,6 +352,7 @@ def test_an_index_that_failed_to_load_is_tried_again(page, base):
     expect(page.get_by_role("status")).to_have_text("No results")
 
 
+@pytest.mark.slow
 def test_the_dialog_leads_to_all_results_across_swapped_pages(page, base):
     page.goto(base)
     page.wait_for_load_state("networkidle")
@@ -359,6 +368,7 @@ def test_the_dialog_leads_to_all_results_across_swapped_pages(page, base):
     assert page.evaluate("window.isSameDocument")
 
 
+@pytest.mark.slow
 def test_each_language_searches_its_own_pages(page, base):
     page.goto(f"{base}es/terms/ann.html")
     page.wait_for_load_state("networkidle")
@@ -374,6 +384,7 @@ def test_each_language_searches_its_own_pages(page, base):
     expect(page.get_by_role("status")).to_have_text("No results")
 
 
+@pytest.mark.slow
 def test_a_symbol_is_typeset_and_its_page_can_be_filtered(page, base):
     page.goto(f"{base}browse/search.html?q=nabla")
     page.locator(".search-result a", has=page.locator("b math")).click()
@@ -386,6 +397,7 @@ def test_a_symbol_is_typeset_and_its_page_can_be_filtered(page, base):
     expect(page.locator(".symbol:visible")).to_have_count(9)
 
 
+@pytest.mark.slow
 def test_the_language_switcher_closes_and_keeps_the_query(page, base):
     page.goto(f"{base}browse/search.html")
     page.get_by_role("searchbox").fill("la red de neuronal")

@@ -61,6 +61,7 @@ def test_harmless_pictures_keep_their_bytes():
         assert safe_svg(content) == content
 
 
+@pytest.mark.slow
 def test_the_site_has_safe_copies_and_a_download_gets_its_very_input(book, tmp_path):
     harmful = svg("<script>evil()</script>")
     book.put("entries/figures/a.SVG", harmful)

@@ -38,6 +38,7 @@ def gated(book, tmp_path):
     book.demo("gated", source)
 
 
+@pytest.mark.slow
 def test_a_lost_worker_costs_a_retry_and_the_site_equals_a_local_one(book, cluster, tmp_path):
     address, workers, _ = cluster
     gated(book, tmp_path)
@@ -60,6 +61,7 @@ def test_a_lost_worker_costs_a_retry_and_the_site_equals_a_local_one(book, clust
     assert contents(book.site) == remote
 
 
+@pytest.mark.slow
 def test_a_lost_scheduler_ends_the_build(book, cluster, tmp_path):
     address, workers, scheduler = cluster
     gated(book, tmp_path)
@@ -70,6 +72,7 @@ def test_a_lost_scheduler_ends_the_build(book, cluster, tmp_path):
     assert build.returncode == 1
 
 
+@pytest.mark.slow
 def test_an_unreachable_scheduler_is_a_clear_error(book):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
@@ -77,6 +80,7 @@ def test_an_unreachable_scheduler_is_a_clear_error(book):
     assert said.startswith("no Dask scheduler answers") and "Traceback" not in said
 
 
+@pytest.mark.slow
 def test_the_loss_of_the_last_worker_ends_the_build(book, cluster, tmp_path):
     address, workers, _ = cluster
     gated(book, tmp_path)

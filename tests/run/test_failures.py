@@ -122,6 +122,7 @@ def test_a_traceback_has_the_users_frames_alone(book):
     assert [line.split('"')[1] for line in problem.split("\n") if 'File "' in line] == ["bad.py", "helper.py"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "limit"),
     [
@@ -138,6 +139,7 @@ def test_a_demo_is_stopped_at_a_limit(book, code, limit):
     assert f"raise '{name}'" in problem_of(book, f"import os, time\n{code}", **limit)
 
 
+@pytest.mark.slow
 def test_mkdocs_yml_sets_limits_and_the_entry_overrides_them(book):
     book.configure(options={"output_mb": 0.001})
     book.demo("loud", "print('x' * 2000)")
@@ -211,6 +213,7 @@ def test_the_demo_after_a_stopped_or_crashed_one_runs(book):
     assert re.findall(r"(?:ran|FAILED) \w+", said) == ["FAILED talker", "FAILED crasher", "ran sound"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 @pytest.mark.linux
 def test_no_process_outlives_a_stopped_build(book, how):
@@ -244,6 +247,7 @@ def test_a_python_that_dies_at_its_start_is_the_demos_failure(tmp_path):
     assert "could not be started" in result.failure.summary
 
 
+@pytest.mark.slow
 @pytest.mark.linux  # Other versions of Python need not be tried twice.
 def test_a_header_that_asks_for_too_old_a_python_is_told_so(book, python_at):
     book.demo("a", '# /// script\n# requires-python = "==3.9.*"\n# ///\nprint(1)')

@@ -88,6 +88,7 @@ def under_runner(job, preload):
     return "".join(block.printed for block in result.blocks), written, result.passed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(15))
 def test_a_generated_script_does_what_it_does_alone(seed, tmp_path):
     job = job_of(generated(seed))
@@ -101,6 +102,7 @@ UNCLOSED = "file = open('a.txt', 'w')\nfile.write('whole')\n"
 C_FILE = "c = ctypes.CDLL(None)\nc.fopen.restype = ctypes.c_void_p\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "unfinished",
     [
@@ -124,6 +126,7 @@ def test_what_a_script_leaves_unfinished_ends_as_it_does_alone(unfinished, tmp_p
     assert under_runner(job, PYPLOT) == expected != ("", {}, True)
 
 
+@pytest.mark.slow
 def test_a_demo_that_leaves_nothing_unfinished_is_not_taken_apart(tmp_path):
     job = job_of(
         "import matplotlib.pyplot as plt, weakref\nplt.title('$x$')\nplt.savefig('a.png')\n"
@@ -132,6 +135,7 @@ def test_a_demo_that_leaves_nothing_unfinished_is_not_taken_apart(tmp_path):
     assert under_runner(job, PYPLOT)[0] == "" != alone(job, tmp_path)[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["spawn", "forkserver"])
 def test_workers_that_import_the_script_again(method, tmp_path):
     job = job_of(
@@ -143,6 +147,7 @@ def test_workers_that_import_the_script_again(method, tmp_path):
     assert under_runner(job, PYPLOT) == alone(job, tmp_path) == ("[42]\n", {}, True)
 
 
+@pytest.mark.slow
 def test_a_saved_figure_has_the_same_bytes(tmp_path):
     job = job_of(
         "import matplotlib.pyplot as plt\nplt.plot([1, 3, 2])\nplt.title('$x$')\nplt.savefig('a.png')"
@@ -182,6 +187,7 @@ HOLDERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("holder", HOLDERS)
 def test_unclosed_archives_are_as_whole_as_alone(holder, tmp_path):
     job = job_of(f"""import bz2, csv, gzip, io, lzma, tarfile, typing, warnings, zipfile
@@ -208,6 +214,7 @@ def test_a_finalizer_behind_a_cache_runs_once_with_its_globals(tmp_path):
     assert under_runner(job, PYPLOT) == alone(job, tmp_path) == ("/\n", {}, True)
 
 
+@pytest.mark.slow
 @pytest.mark.linux  # Other versions of Python need not be tried twice.
 @pytest.mark.parametrize("version", ["3.10", "3.14"])
 def test_a_demo_runs_in_the_python_that_its_header_asks_for(book, python_at, version):
@@ -233,6 +240,7 @@ def test_a_demo_runs_in_the_python_that_its_header_asks_for(book, python_at, ver
     assert gzip.decompress((book.site / "terms/a-files/a.gz").read_bytes()) == b"whole"
 
 
+@pytest.mark.slow
 @pytest.mark.linux
 def test_tex_works_in_the_oldest_matplotlib(book):
     if not shutil.which("latex"):

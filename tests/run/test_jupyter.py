@@ -96,6 +96,7 @@ def from_jupyter(outputs):
             }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SAMPLES)
 def test_a_notebook_gives_what_nbclient_gives(samples, name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -111,10 +112,12 @@ def test_a_notebook_gives_what_nbclient_gives(samples, name, tmp_path, monkeypat
     assert ours[1:] == theirs
 
 
+@pytest.mark.slow
 def test_the_downloads_give_the_same(samples):
     samples.cli("verify")
 
 
+@pytest.mark.slow
 def test_the_script_starts_a_shell_of_its_own(samples, tmp_path):
     script = samples.site / "terms/magics.py"
     done = sh("python", script, cwd=tmp_path, env={"IPYTHONDIR": str(tmp_path)})
@@ -122,6 +125,7 @@ def test_the_script_starts_a_shell_of_its_own(samples, tmp_path):
     assert '"ipython==' in script.read_text()
 
 
+@pytest.mark.slow
 def test_errors_and_checks_keep_their_cells(book):
     failing = {
         "cleared": "from IPython.display import clear_output\nprint('[FAIL] early')\nclear_output()",
@@ -142,6 +146,7 @@ def test_errors_and_checks_keep_their_cells(book):
     )  # The nested cell has its own lines.
 
 
+@pytest.mark.slow
 def test_a_timed_cell_keeps_its_slider_and_its_audit(book):
     cell = "%%time\nN = 3  # @param [3, 4]\ntotal = sum(range(N))\nassert total == N * (N - 1) / 2  # Gauss"
     book.put("demos/a.ipynb", notebook("import asyncio\nawait asyncio.sleep(0)", cell))
@@ -150,6 +155,7 @@ def test_a_timed_cell_keeps_its_slider_and_its_audit(book):
     book.cli("verify")
 
 
+@pytest.mark.slow
 def test_an_animation_of_an_earlier_cells_figure(book):
     animate = "movie = FuncAnimation(fig, lambda n: line.set_ydata([n]), frames=2)\nHTML(movie.to_jshtml())"
     start = "from matplotlib.animation import FuncAnimation\nfrom IPython.display import HTML\n"
@@ -166,6 +172,7 @@ def test_other_scripts_do_not_load_ipython(book):
         assert book.result(start + source).blocks[0].printed == "False\n"
 
 
+@pytest.mark.slow
 def test_a_script_follows_tags_and_deferred_figures(book):
     source = '''
         """

@@ -65,6 +65,7 @@ def test_a_file_belongs_to_the_block_that_last_wrote_it(book):
     assert (book.root / "demos/input.txt").read_text() == "old"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("start", [PYPLOT, f"print(end='')\n{PYPLOT}"], ids=["warm", "fresh"])
 @pytest.mark.parametrize(
     ("first", "second", "pictures"),
@@ -86,6 +87,7 @@ def test_each_figure_appears_once(book, start, first, second, pictures):
     assert not "".join(block.printed for block in blocks).strip()
 
 
+@pytest.mark.slow
 def test_vector_figures_are_the_same_in_every_run(book):
     first = book.result(
         f"{PYPLOT}plt.rcdefaults(); plt.plot([1]); plt.savefig('a.svg'); plt.savefig('a.pdf')"
@@ -134,6 +136,7 @@ def test_outputs_keep_their_order(book):
     assert [list(output.data) for output in block.outputs] == [["text/plain"], ["image/png"], ["text/plain"]]
 
 
+@pytest.mark.slow
 def test_the_builders_paths_and_secrets_stay_out(book):
     book.demo(
         "nosy",

@@ -47,6 +47,7 @@ def secret(tmp_path):
     return tmp_path / "private/secret.py"
 
 
+@pytest.mark.slow
 def test_python_code_cannot_read_the_builders_files(book, run, secret):
     attempts = {
         "plain": f"print(open({str(secret)!r}).read())",
@@ -67,6 +68,7 @@ def test_python_code_cannot_read_the_builders_files(book, run, secret):
     assert "FAILED" not in run()
 
 
+@pytest.mark.slow
 def test_python_code_cannot_change_the_builders_files(book, run, secret):
     changes = ["open(P, 'a')", "os.remove(P)", "os.rename(P, 'a')", "os.chmod(P, 0)", "os.mkdir(P + 'd')"]
     changes += ["shutil.rmtree(os.path.dirname(P))", "os.link(P, 'a')", "os.truncate(P, 0)"]
@@ -79,12 +81,14 @@ def test_python_code_cannot_change_the_builders_files(book, run, secret):
     ]
 
 
+@pytest.mark.slow
 def test_only_landlock_holds_other_programs(book, run, secret):
     book.demo("cat", f"import subprocess\nsubprocess.run(['cat', {str(secret)!r}], env={{}}, check=True)")
     said = run()
     assert (f"reads: [{secret}]" in said, "hunter" in said) == (run.has_landlock, not run.has_landlock)
 
 
+@pytest.mark.slow
 def test_connections_have_to_be_declared(book, run, secret):
     with serving(secret.parent) as url:
         fetching = f"from urllib.request import urlopen\nprint(urlopen('{url}secret.py').read())"
@@ -96,6 +100,7 @@ def test_connections_have_to_be_declared(book, run, secret):
         assert "hunter" in run()
 
 
+@pytest.mark.slow
 @pytest.mark.linux
 def test_landlock_stops_the_connection_of_another_program(book, secret):
     with serving(secret.parent) as url:
@@ -104,6 +109,7 @@ def test_landlock_stops_the_connection_of_another_program(book, secret):
         assert "network: true" in book.cli("run", status=1)
 
 
+@pytest.mark.slow
 def test_ordinary_work_and_a_refusal_that_is_survived_pass(book, run, secret):
     book.demo(
         "a",
@@ -132,6 +138,7 @@ def test_a_file_of_the_dictionary_is_to_be_an_input(book):
     assert "inputs: [../assets/n.txt]" in book.cli("run", status=1)
 
 
+@pytest.mark.slow
 def test_reads_can_name_the_builders_home(book, secret):
     book.demo(
         "a", "import os\nprint(open(os.path.expanduser('~/private/secret.py')).read())", reads="~/private"
@@ -172,6 +179,7 @@ def unix_server():
         yield listen
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("prefix", ["", "\0"], ids=["path", "abstract"])
 def test_a_unix_socket_is_a_connection(book, run, unix_server, prefix):
     source = f"import socket\nsocket.socket(socket.AF_UNIX).connect({unix_server(prefix)!r})"
@@ -193,6 +201,7 @@ def test_a_new_landlock_keeps_another_program_from_a_unix_socket(book, unix_serv
     assert ("network: true" in str(book.runs().problems)) == (landlock.abi_version() >= since)
 
 
+@pytest.mark.slow
 def test_a_demo_may_connect_to_its_own_unix_sockets(book, run):
     source = """
         import os, socket, subprocess, sys, tempfile

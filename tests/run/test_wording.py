@@ -28,6 +28,7 @@ def ran(book):
     return runs.results.keys() - runs.reused
 
 
+@pytest.mark.slow
 def test_a_reworded_script_is_not_run_and_gives_the_site_of_a_clean_build(book):
     book.demo("a", SCRIPT)
     book.cli("build")
@@ -70,6 +71,7 @@ SEEING = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:invalid escape")
 def test_wording_that_a_run_can_see_is_code(book):
     for words in ("Old", "Newer"):

@@ -12,6 +12,7 @@ from site_gen.verify.printed import lines_by_block
 PLOT = "import matplotlib.pyplot as plt, numpy as np\n# %% Draw\nplt.plot(np.random.rand(20))\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "words"),
     [
@@ -39,6 +40,7 @@ def test_what_depends_on_the_run_or_the_machine_is_found(book, source, words):
     assert words in book.cli("verify", status=1)
 
 
+@pytest.mark.slow
 def test_a_figure_may_vary_and_a_slider_may_end_in_an_error(book):
     source = "N = 1  # @param [0, 1] {type:'raw'}\n1 / N\n" + PLOT + "plt.savefig('a.png')\n"
     book.demo(
