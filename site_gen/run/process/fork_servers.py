@@ -20,7 +20,15 @@ from site_gen.run.worker.protocol import PORTABLE_VARIABLE
 
 NUMPY = ("numpy", "numpy.random")
 PYPLOT = (*NUMPY, "matplotlib.pyplot")
-IPYTHON = ("IPython.core.interactiveshell", "IPython.core.magics", "IPython.core.completer")
+IPYTHON = (
+    "IPython.core.interactiveshell",
+    "IPython.core.magics",
+    "IPython.core.completer",
+    "IPython.core.completerlib",
+    "IPython.core.application",
+    "IPython.core.logger",
+    "IPython.core.oinspect",
+)
 JUPYTER = (
     "_site_gen_worker.jupyter",
     "ipykernel.debugger",

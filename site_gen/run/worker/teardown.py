@@ -18,6 +18,7 @@ from typing import Any, NoReturn
 
 # The finalizers of these packages neither print nor write. Matplotlib and scikit-learn bring the last two.
 SILENT = {"socket", "pyparsing", "joblib"}
+IPYTHON_HISTORY = "IPython.core.history"  # Its finalizers stop a thread that our shell never starts.
 
 _status: int | None = None  # A function that runs at exit is not told the status, so we note it here.
 _scratch = ""
@@ -120,6 +121,7 @@ def _has_finalizers() -> bool:
     objects = gc.get_objects()  # The list leaves out all that the fork server has frozen.
     kinds = {kind for kind in set(map(type, objects)) if hasattr(kind, "__del__")}
     kinds = {kind for kind in kinds if kind.__module__.partition(".")[0] not in SILENT}
+    kinds = {kind for kind in kinds if kind.__module__ != IPYTHON_HISTORY}
     return not all(_is_finished(obj) for obj in objects if type(obj) in kinds)
 
 
@@ -128,5 +130,5 @@ def _is_finished(obj: Any) -> bool:
     if type(obj) in (io.FileIO, io.BufferedReader, io.BufferedWriter, io.BufferedRandom, io.TextIOWrapper):
         return bool(obj.closed or not obj.writable())
     if type(obj) is GeneratorType:
-        return not obj.gi_suspended
+        return not getattr(obj, "gi_suspended", obj.gi_frame)  # Python 3.10 has only the frame.
     return type(obj) in (io.BytesIO, io.StringIO)
