@@ -50,21 +50,21 @@ class _Sanitizer:
         self.parts: list[str] = []
         self.open: list[str] = []
         self.has_cut = False
-        self.cut_at: int | None = None  # The element at this depth is being left out.
+        self.skipped_depth: int | None = None  # The element at this depth is being left out.
         self.css: list[str] = []
         self.parser = expat.ParserCreate()
         self.parser.StartElementHandler, self.parser.EndElementHandler = self.start, self.end
         self.parser.CharacterDataHandler = self.text
-        self.parser.ProcessingInstructionHandler = lambda target, _: self.cut(target == "xml-stylesheet")
+        self.parser.ProcessingInstructionHandler = lambda target, _: self.replace_original_if(target == "xml-stylesheet")
         # Browsers and expat read these entities differently, so they could hide anything.
-        self.parser.EntityDeclHandler = lambda _, is_parameter, value, *rest: self.cut(
+        self.parser.EntityDeclHandler = lambda _, is_parameter, value, *rest: self.replace_original_if(
             is_parameter or value is None
         )
-        self.parser.StartDoctypeDeclHandler = lambda _, system, public, subset: self.cut(
+        self.parser.StartDoctypeDeclHandler = lambda _, system, public, subset: self.replace_original_if(
             bool(public) and not re.match(r"-//W3C//DTD SVG ", public or "")
         )
 
-    def cut(self, is_harmful: bool = True) -> None:
+    def replace_original_if(self, is_harmful: bool) -> None:
         """Record that the copy has to replace the original, if `is_harmful` is true."""
         self.has_cut = self.has_cut or is_harmful
 
@@ -74,19 +74,19 @@ class _Sanitizer:
         animated = _local_name(attributes.get("attributeName", "")) if name in ANIMATIONS else ""
         is_in_style = bool(self.open) and _local_name(self.open[-1]) == "style"
         is_unsafe = name in ACTIVE or is_in_style or animated in URL_ATTRIBUTES | UNCHECKED
-        if is_unsafe and self.cut_at is None:
-            self.cut_at = len(self.open)
+        if is_unsafe and self.skipped_depth is None:
+            self.skipped_depth = len(self.open)
             self.has_cut = True
         self.open.append(tag)
-        if self.cut_at is None:
+        if self.skipped_depth is None:
             kept = {key: _safe_value(name, _local_name(key), value) for key, value in attributes.items()}
-            self.cut(kept != attributes)
+            self.replace_original_if(kept != attributes)
             listed = "".join(f" {key}={_quoted(value)}" for key, value in kept.items() if value is not None)
             self.parts.append(f"<{tag}{listed}>")
 
     def text(self, text: str) -> None:
         """Copy the text of an element. That of a `style` waits in `css` until the element ends."""
-        if self.cut_at is not None:
+        if self.skipped_depth is not None:
             return
         escaped = escape(text, quote=False)
         if _local_name(self.open[-1]) == "style":
@@ -97,14 +97,14 @@ class _Sanitizer:
     def end(self, tag: str) -> None:
         """Close the current element, after sanitizing the CSS that it holds."""
         self.open.pop()
-        if self.cut_at is None:
+        if self.skipped_depth is None:
             css = "".join(self.css)
             self.css = []
             safe = _safe_css(css)
-            self.cut(safe != css)
+            self.replace_original_if(safe != css)
             self.parts.append(f"{safe}</{tag}>")
-        elif self.cut_at == len(self.open):
-            self.cut_at = None
+        elif self.skipped_depth == len(self.open):
+            self.skipped_depth = None
 
 
 def _readable(content: bytes) -> bytes | str:

@@ -165,26 +165,25 @@ def _escape(match: re.Match[str]) -> str:
 
 def _join_safely(left: str, right: str, left_is_markup: bool, right_is_markup: bool) -> str:
     """Return two strings joined so that neither changes the other's meaning, as a digit after `$x$` would."""
-    end, start = left[-1:], right[:1]
-    doubles_delimiter = end == start and end in "*`"
+    last_of_left, first_of_right = left[-1:], right[:1]
+    doubles_delimiter = last_of_left == first_of_right and last_of_left in "*`"
     if left_is_markup and doubles_delimiter:
         return left + _entity("\N{WORD JOINER}") + right
     if right_is_markup:
-        starts_image = end == "!" and start == "["
-        if starts_image or _spoils_emphasis(start, outside=end, inside=right.lstrip("*")[:1]):
-            return left[:-1] + _entity(end) + right
+        starts_image = last_of_left == "!" and first_of_right == "["
+        first_emphasized = right.lstrip("*")[:1]
+        if starts_image or _spoils_emphasis(first_of_right, outside=last_of_left, inside=first_emphasized):
+            return left[:-1] + _entity(last_of_left) + right
     if left_is_markup:
-        spoils_formula = end == "$" and start.isdigit()
-        starts_link = end == "]" and start == "("
-        if (
-            spoils_formula
-            or starts_link
-            or _spoils_emphasis(end, outside=start, inside=left.rstrip("*")[-1:])
-        ):
-            return left + _entity(start) + right[1:]
+        spoils_formula = last_of_left == "$" and first_of_right.isdigit()
+        starts_link = last_of_left == "]" and first_of_right == "("
+        last_emphasized = left.rstrip("*")[-1:]
+        spoils_emphasis = _spoils_emphasis(last_of_left, outside=first_of_right, inside=last_emphasized)
+        if spoils_formula or starts_link or spoils_emphasis:
+            return left + _entity(first_of_right) + right[1:]
     return left + right
 
 
 def _spoils_emphasis(delimiter: str, outside: str, inside: str) -> bool:
-    """Return whether Markdown ignores a star that stands between these two characters."""
+    """Return whether Markdown ignores a star that stands between these two, as in `a*(b)*`."""
     return delimiter == "*" and outside.isalnum() and not inside.isalnum()

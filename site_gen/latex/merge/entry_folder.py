@@ -63,7 +63,10 @@ class EntryFolder:
         writer = self.writer
         names = {self.name(entry.key) for entry in entries}
         unclaimed_names = writer.record.imported_hashes.keys() - names - writer.owned_by_others()
-        gone = sorted(key for key in self.keys_among(unclaimed_names) if key.casefold() in self._paths)
+        # An earlier import wrote these entries, and no import has them any more.
+        unclaimed_keys = self.keys_among(unclaimed_names)
+        # Only those whose files still exist need work. A file's name may differ from its key in case.
+        gone = sorted(key for key in unclaimed_keys if key.casefold() in self._paths)
         new: dict[str, Fields] = {}  # One of these entries may be a vanished one under another key.
         if gone:
             staying = self._paths.keys() - map(str.casefold, gone)

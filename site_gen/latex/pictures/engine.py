@@ -57,6 +57,7 @@ class Engine:
         }
         self._environment = {
             **inherited,
+            # In this "paranoid" mode, TeX opens no hidden file, absolute path or path that starts with ../.
             "openin_any": "p",
             "openout_any": "p",
             "max_print_line": "1000",

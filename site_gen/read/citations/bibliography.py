@@ -18,7 +18,7 @@ NEXT_RECORD = re.compile(
 )
 # A line that starts another record ends one whose closing brace is missing.
 DELIMITER = re.compile(
-    r"(?P<next>^[ \t]*@[ \t]*(?:\w+\s*[{(]\s*[^\s,]+\s*,|string\s*[{(]))|^[ \t]*%|[%{})\"]", re.M | re.I
+    r"(?P<next_record>^[ \t]*@[ \t]*(?:\w+\s*[{(]\s*[^\s,]+\s*,|string\s*[{(]))|^[ \t]*%|[%{})\"]", re.M | re.I
 )
 
 
@@ -172,10 +172,10 @@ def _body(source: str, start: int, closing: str) -> tuple[str, int]:
     position = start
     while True:
         delimiter = DELIMITER.search(source, position)
-        if not delimiter or delimiter["next"]:  # The record is never closed.
+        if not delimiter or delimiter["next_record"]:  # This record is never closed.
             position = delimiter.start() if delimiter else len(source)
             break
-        character = delimiter[0][-1]
+        character = delimiter[0].strip()  # A % may be indented.
         position = delimiter.end()
         in_value = depth > 0 or is_quoted
         if character == closing and not in_value:

@@ -53,7 +53,9 @@ def _assignment_of(source: ValueSource, context: Context) -> Assignment | None:
     lines = script.blocks[source.block].statements
     if result.exit_line and result.exit_line in lines:
         lines = range(lines.start, result.exit_line + 1)
-    assignment = assignment_of(variable_of(source.variable), lines, _conditions_in(script.content).variables)
+    variable = variable_of(source.variable)  # A quoted item such as `w[0]` gets the assignment of `w`.
+    variables_of_script = _conditions_in(script.content).variables
+    assignment = assignment_of(variable, lines, variables_of_script)
     if assignment and _has_removed_code(script, assignment.lines):
         return None
     return assignment

@@ -161,8 +161,11 @@ def _aligned(python: list[str], places: list[Place], typed: list[str]) -> list[C
             continue
         texts = _regrouped(typed[typed_start:typed_end], len(python_part))
         index = typed_start
+        # IPython can make several lines of one magic. The added ones have no typed text.
         for text, code in zip_longest(texts, python_part):
-            lines.append(ConvertedLine(code, places[min(index, len(places) - 1)], text))
+            is_past_the_end = index >= len(places)
+            place = places[-1] if is_past_the_end else places[index]
+            lines.append(ConvertedLine(code, place, text))
             if text is not None:
                 index += text.count("\n") + 1
     return lines
