@@ -55,7 +55,9 @@ class _Sanitizer:
         self.parser = expat.ParserCreate()
         self.parser.StartElementHandler, self.parser.EndElementHandler = self.start, self.end
         self.parser.CharacterDataHandler = self.text
-        self.parser.ProcessingInstructionHandler = lambda target, _: self.replace_original_if(target == "xml-stylesheet")
+        self.parser.ProcessingInstructionHandler = lambda target, _: self.replace_original_if(
+            target == "xml-stylesheet"
+        )
         # Browsers and expat read these entities differently, so they could hide anything.
         self.parser.EntityDeclHandler = lambda _, is_parameter, value, *rest: self.replace_original_if(
             is_parameter or value is None

@@ -18,7 +18,8 @@ NEXT_RECORD = re.compile(
 )
 # A line that starts another record ends one whose closing brace is missing.
 DELIMITER = re.compile(
-    r"(?P<next_record>^[ \t]*@[ \t]*(?:\w+\s*[{(]\s*[^\s,]+\s*,|string\s*[{(]))|^[ \t]*%|[%{})\"]", re.M | re.I
+    r"(?P<next_record>^[ \t]*@[ \t]*(?:\w+\s*[{(]\s*[^\s,]+\s*,|string\s*[{(]))|^[ \t]*%|[%{})\"]",
+    re.M | re.I,
 )
 
 
