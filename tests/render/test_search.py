@@ -145,6 +145,7 @@ IS_NAMED = {
     "ridge regression": False,
     "perceptron trick": False,
     "pasture": False,
+    "z-sample": False,
 }
 SYMBOLS = r"""
     - topic: Analysis

@@ -58,7 +58,7 @@ export class Names {
     return pairsByName;
   }
 
-  *spansLike({ form, term, places, isLast, isWhole }, isInTexts) {
+  *spansLike({ form, term, terms, places, isLast, isWhole }, isInTexts) {
     const { words } = this;
     const search = (lookup) => this.index.search(lookup).map(({ id }) => this.spans[id]);
     const isOneWord = (span) => span.places.length === 1;
@@ -80,9 +80,12 @@ export class Names {
       yield* alike(containing, LIKENESS.inside);
     }
     if (isKnown) return;
+    // A whole word is no typo, so "p-value" is not a way to spell "value".
+    const keepsAllWords = (span) => !terms.includes(span.term);
     // The longer a word is, the less a typo in it leaves in doubt.
     for (const typos of [1, 2]) {
-      yield* alike(search(resembling(form, typos, words)), 0.9 - (1.1 * typos) / form.length);
+      const similar = search(resembling(form, typos, words)).filter(keepsAllWords);
+      yield* alike(similar, 0.9 - (1.1 * typos) / form.length);
     }
   }
 }
