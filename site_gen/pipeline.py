@@ -63,8 +63,7 @@ def build(runner: Runner, settings: Settings, refresh_network: bool = False) -> 
     if not runs.problems:
         runs = with_variants(runs, demos, runner, force, waits=True)
     site = Site(dictionary, settings, runs)
-    problems = [*runs.problems, *site.problems()]
-    problems += book_problems(dictionary, runs.results, with_numbers=True)
+    problems = problems_after(runs, site, with_numbers=True)
     if problems:
         raise Problems(as_reported(problems, dictionary))
     return Rendered(_with_warnings(dictionary, site), runs, site)
@@ -93,9 +92,11 @@ def preview(runner: Runner, settings: Settings, reader: Reader, wait_seconds: fl
     return Rendered(_with_warnings(dictionary, site), runs, site, tuple(reported))
 
 
-def problems_after(runs: Runs, site: Site) -> list[Problem]:
-    """Return the problems of a site whose demos have run."""
-    return [*runs.problems, *site.problems(), *book_problems(site.original.dictionary, runs.results)]
+def problems_after(runs: Runs, site: Site, with_numbers: bool = False) -> list[Problem]:
+    """Return the problems of a site whose demos have run. `book_problems` explains `with_numbers`."""
+    problems = [*runs.problems, *site.problems()]
+    problems += book_problems(site.original.dictionary, runs.results, with_numbers)
+    return problems
 
 
 def as_reported(problems: Iterable[Problem], dictionary: Dictionary) -> list[Problem]:
