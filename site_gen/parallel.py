@@ -26,10 +26,11 @@ def cores() -> int:
 
 def map_on_cores(function: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
     """Return the function's outcome for each item, using all cores if there are enough items for that."""
-    forks = min(cores(), len(items) // ITEMS_PER_FORK)
+    worthwhile_forks = len(items) // ITEMS_PER_FORK
+    forks = min(cores(), worthwhile_forks)
     if forks > 1:
         return map_in_forks(function, items, forks, CHUNK_SIZE)
-    return list(map(function, items))
+    return [function(item) for item in items]
 
 
 def map_in_forks(
@@ -40,16 +41,16 @@ def map_in_forks(
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
     from multiprocessing import get_context
 
-    with ProcessPoolExecutor(forks, get_context("fork"), _enter_fork, (function,)) as pool:
+    pool = ProcessPoolExecutor(forks, get_context("fork"), initializer=_set_up_fork, initargs=(function,))
+    with pool:
         try:
-            return list(pool.map(_call, items, chunksize=chunk_size))
+            return list(pool.map(_call_function, items, chunksize=chunk_size))
         except BrokenProcessPool:
-            raise SiteGenError(
-                "one of site-gen's own processes has died, perhaps for lack of memory; try again"
-            ) from None
+            message = "one of site-gen's own processes has died, perhaps for lack of memory; try again"
+            raise SiteGenError(message) from None
 
 
-def _enter_fork(function: Callable[[Any], Any]) -> None:
+def _set_up_fork(function: Callable[[Any], Any]) -> None:
     """Set up a new worker process: store the function to call, and make the worker end with its parent."""
     global _function
     _function = function
@@ -63,11 +64,12 @@ def _exit_with_parent() -> None:
     """End this fork when its parent is killed. The fork would otherwise hold the build's lock for ever."""
     from multiprocessing import parent_process
 
-    if parent := parent_process():
+    parent = parent_process()
+    if parent:
         parent.join()
         os._exit(1)
 
 
-def _call(item: Any) -> Any:
+def _call_function(item: Any) -> Any:
     """Apply the function that this worker process inherited to an item."""
     return _function(item)

@@ -33,35 +33,44 @@ def check(root: Path, settings: Settings) -> Dictionary:
     reader = Reader(root)
     dictionary, problems = reader.read(settings.demos, with_drafts=False)
     problems += link_problems(dictionary, settings)
+
     languages = [dictionary, *dictionary.translations.values()]
-    if any(language.drafts for language in languages):
-        with_drafts, problems_with_drafts = reader.read(settings.demos, with_drafts=True)
+    has_drafts = any(language.drafts for language in languages)
+    if has_drafts:
+        dictionary_with_drafts, problems_with_drafts = reader.read(settings.demos, with_drafts=True)
         problems += problems_with_drafts
-        problems += link_problems(with_drafts, settings)
+        problems += link_problems(dictionary_with_drafts, settings)
+
     problems += book_problems(dictionary, results={})
     problems += missing_imports(dictionary)
     if problems:
         raise Problems(as_reported(problems, dictionary))
-    return _with_warnings(dictionary, Site(dictionary, settings, Runs()))
+    site_without_results = Site(dictionary, settings, Runs())
+    return _with_warnings(dictionary, site_without_results)
 
 
 def build(runner: Runner, settings: Settings, refresh_network: bool = False) -> Rendered:
-    """Read the dictionary, run its demos and return the site, or raise all problems that stop a build."""
-    dictionary, problems = Reader(runner.root).read(settings.demos, with_drafts=False)
+    """Read the dictionary, run its demos and return the site, or raise all problems that stop a build.
+
+    With `refresh_network`, the demos that use the network run again even if their results are cached.
+    """
+    reader = Reader(runner.root)
+    dictionary, problems = reader.read(settings.demos, with_drafts=False)
     problems += link_problems(dictionary, settings)
-    # A missing import alone holds up no other demo: its run will tell of it, beside their failures.
     if problems:
+        # No demo will run, so we add the problems that would otherwise show during or after the runs.
         problems += book_problems(dictionary, results={})
         problems += missing_imports(dictionary)
         raise Problems(as_reported(problems, dictionary))
 
-    def force(demo: Demo) -> bool:
+    def must_run_again(demo: Demo) -> bool:
         return refresh_network and demo.policy.network
 
     demos = dictionary.demos.values()
-    runs = runner.run(demos, force)
+    runs = runner.run(demos, force=must_run_again)
     if not runs.problems:
-        runs = with_variants(runs, demos, runner, force, waits=True)
+        runs = with_variants(runs, demos, runner, force=must_run_again, waits=True)
+
     site = Site(dictionary, settings, runs)
     problems = problems_after(runs, site, with_numbers=True)
     if problems:
@@ -84,16 +93,22 @@ def preview(runner: Runner, settings: Settings, reader: Reader, wait_seconds: fl
     runs = runner.run(demos, wait_seconds=wait_seconds)
     runs = with_variants(runs, demos, runner, force=lambda _: False, waits=False)
     runner.drop_unwanted()
+
     site = Site(dictionary, settings, runs)
-    if later_problems := problems_after(runs, site):
-        dictionary = with_placeholders(dictionary, later_problems)
+    problems_after_runs = problems_after(runs, site)
+    if problems_after_runs:
+        dictionary = with_placeholders(dictionary, problems_after_runs)
         site = Site(dictionary, settings, runs)
-    reported = as_reported([*problems, *later_problems], dictionary)
-    return Rendered(_with_warnings(dictionary, site), runs, site, tuple(reported))
+
+    all_problems = as_reported([*problems, *problems_after_runs], dictionary)
+    return Rendered(_with_warnings(dictionary, site), runs, site, tuple(all_problems))
 
 
 def problems_after(runs: Runs, site: Site, with_numbers: bool = False) -> list[Problem]:
-    """Return the problems of a site whose demos have run. `book_problems` explains `with_numbers`."""
+    """Return the problems of a site whose demos have run: failed runs, false claims and broken links.
+
+    `with_numbers` also requires the numbers in an imported LaTeX book to agree with the results.
+    """
     problems = [*runs.problems, *site.problems()]
     problems += book_problems(site.original.dictionary, runs.results, with_numbers)
     return problems
@@ -105,5 +120,7 @@ def as_reported(problems: Iterable[Problem], dictionary: Dictionary) -> list[Pro
 
 
 def _with_warnings(dictionary: Dictionary, site: Site) -> Dictionary:
-    warnings = as_reported([*dictionary.warnings, *site.warnings()], dictionary)
-    return replace(dictionary, warnings=(*site.original.settings.theme_warnings, *warnings))
+    """Return the dictionary with the warnings about its theme and its site added to its own."""
+    theme_warnings = site.original.settings.theme_warnings
+    content_warnings = as_reported([*dictionary.warnings, *site.warnings()], dictionary)
+    return replace(dictionary, warnings=(*theme_warnings, *content_warnings))

@@ -14,14 +14,31 @@ def build(options: BuildOptions, keeps_edited_site: bool = False) -> Stamp:
     With `keeps_edited_site`, edits to the built site are no reason to build again.
     """
     with options.lock():
-        stamps = DiskCache(options.folder, cache_version=f"{installation_hash()} {options.site_dir}")
-        may_skip = not options.scheduler and not options.refresh
-        stamp: Stamp | None = stamps.get("stamp") if may_skip else None
-        if stamp and stamp.sources_unchanged(options.root) and stamp.site_unchanged(keeps_edited_site):
+        cache = DiskCache(options.folder, cache_version=f"{installation_hash()} {options.site_dir}")
+        stamp: Stamp | None = cache.get("stamp")
+        if stamp and _can_skip_build(stamp, options, keeps_edited_site):
             return stamp
-        if not options.scheduler and USES_LINUX:
-            # The fork server for the demo that ran last does its imports while we do ours.
-            FORK_SERVERS.warm(ForkServerConfig(Interpreter.of_builder(), stamps.get("preload") or PYPLOT))
+
+        if USES_LINUX and not options.scheduler:
+            _start_likely_fork_server(cache)
         from site_gen.publish.rebuild import rebuild  # This import loads MkDocs and all the steps.
 
-        return rebuild(options, stamps)
+        return rebuild(options, cache)
+
+
+def _can_skip_build(last_stamp: Stamp, options: BuildOptions, keeps_edited_site: bool) -> bool:
+    """Return whether the site of the last build is still the one that these options ask for."""
+    if options.scheduler or options.refresh:
+        return False
+    if not last_stamp.sources_unchanged(options.root):
+        return False
+    if keeps_edited_site:
+        return last_stamp.site_dir.is_dir()
+    return last_stamp.site_unchanged()
+
+
+def _start_likely_fork_server(cache: DiskCache) -> None:
+    """Start the fork server of the demo that ran last, so that it does its imports while we do ours."""
+    preload = cache.get("preload") or PYPLOT
+    config = ForkServerConfig(Interpreter.of_builder(), preload)
+    FORK_SERVERS.warm(config)

@@ -22,8 +22,13 @@ class BuildOptions:
 
     @property
     def folder(self) -> Path:
+        """The cache folder that holds the build's lock, its stamp and the keys of its files."""
         return self.root / layout.BUILD
 
     def lock(self) -> AbstractContextManager[None]:
         """Return a context manager that lets only one build of this dictionary run at a time."""
-        return locked(self.folder / "lock", lambda: self.progress(0, 0, "waiting for another build to end"))
+
+        def report_waiting() -> None:
+            self.progress(0, 0, "waiting for another build to end")
+
+        return locked(self.folder / "lock", report_waiting)

@@ -6,23 +6,30 @@ from pathlib import Path
 
 from site_gen.cache import DiskCache
 
-NAME = "keys"
+CACHE_NAME = "keys"
 
 
 def up_to_date(site_dir: Path, keys: Mapping[str, str], cache: DiskCache) -> set[str]:
     """Return the addresses whose key and file are both as the last build left them."""
-    earlier = cache.get(NAME, version=site_dir) or {}
-    current = _states(site_dir, keys)
-    return {address for address, state in current.items() if earlier.get(address) == state}
+    last_states = cache.get(CACHE_NAME, version=site_dir) or {}
+    unchanged_addresses = set()
+    for address, state in _file_states(site_dir, keys).items():
+        if last_states.get(address) == state:
+            unchanged_addresses.add(address)
+    return unchanged_addresses
 
 
 def remember(site_dir: Path, keys: Mapping[str, str], cache: DiskCache) -> None:
     """Store the keys that the files in the site's folder have just been made from."""
-    cache.set(NAME, _states(site_dir, keys), version=site_dir)
+    states = _file_states(site_dir, keys)
+    cache.set(CACHE_NAME, states, version=site_dir)
 
 
-def _states(site_dir: Path, keys: Mapping[str, str]) -> dict[str, tuple[str, int, int, int]]:
-    """Return the key, size, inode and ctime of each file that exists. No program can set a ctime back."""
+def _file_states(site_dir: Path, keys: Mapping[str, str]) -> dict[str, tuple[str, int, int, int]]:
+    """Return the key, size, inode and ctime of each file that exists, keyed by its address.
+
+    Any write to a file changes its ctime, and no program can set that back.
+    """
     states = {}
     for address, key in keys.items():
         try:

@@ -14,6 +14,7 @@ SHARED_CACHES = (
     layout.ENVIRONMENTS,
     layout.PAPERS,
 )
+MINIMAL_CONFIG = "{site_name: Empty, theme: material, plugins: [site-gen]}"
 
 
 @contextmanager
@@ -25,11 +26,19 @@ def dictionary_at(root: Path, commit: str) -> Iterator[Path]:
     with checked_out(root, commit) as checkout:
         # Git keeps no empty folder, and MkDocs needs this one.
         (checkout / "docs").mkdir(parents=True, exist_ok=True)
-        if not (checkout / layout.CONFIG).exists():
-            (checkout / layout.CONFIG).write_text("{site_name: Empty, theme: material, plugins: [site-gen]}")
-        shutil.rmtree(checkout / layout.CACHE, ignore_errors=True)
-        (checkout / layout.CACHE).mkdir(parents=True)
-        for cache in SHARED_CACHES:
-            (root / cache).mkdir(parents=True, exist_ok=True)
-            (checkout / cache).symlink_to(root / cache)
+        config_file = checkout / layout.CONFIG
+        if not config_file.exists():
+            config_file.write_text(MINIMAL_CONFIG)
+        _link_shared_caches(root, checkout)
         yield checkout
+
+
+def _link_shared_caches(root: Path, checkout: Path) -> None:
+    """Give a checkout an empty cache folder, in which each of `SHARED_CACHES` is a link to `root`'s."""
+    cache_folder = checkout / layout.CACHE
+    shutil.rmtree(cache_folder, ignore_errors=True)  # Somebody may have committed a cache.
+    cache_folder.mkdir(parents=True)
+    for cache in SHARED_CACHES:
+        shared_folder = root / cache
+        shared_folder.mkdir(parents=True, exist_ok=True)
+        (checkout / cache).symlink_to(shared_folder)

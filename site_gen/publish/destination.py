@@ -25,42 +25,50 @@ class Destination:
 
     def repository(self) -> str | None:
         """Return the GitHub repository as `owner/name`, or None if there is none."""
-        return github_repository(self.repo_url or remote_url(self.root, self.remote))
+        url = self.repo_url or remote_url(self.root, self.remote)
+        return github_repository(url)
 
     def folder(self) -> str:
-        """Return the site's folder on the branch, which ends in a slash, or "" for the branch's root."""
+        """Return the site's folder on the branch, which ends in a slash, or "" for the branch's root.
+
+        For example, `https://me.github.io/course/terms/` is the folder `terms/` in the repository
+        `me/course`.
+        """
         url = urlsplit(self.site_url or "")
-        path_parts = [unquote(part) for part in url.path.split("/") if part]
-        if not path_parts:
+        folder_names = [unquote(name) for name in url.path.split("/") if name]
+        if not folder_names:
             return ""
-        if (url.hostname or "").endswith(".github.io"):
-            # A repository is served below its name, unless it is named after the host.
-            is_named_after_host = (self.repository() or "").lower().endswith(f"/{url.hostname}")
+
+        host = url.hostname or ""
+        if host.endswith(".github.io"):
+            # GitHub Pages serves a repository below its name, unless it is named after the host.
+            repository = self.repository() or ""
+            is_named_after_host = repository.lower().endswith(f"/{host}")
             if not is_named_after_host:
-                del path_parts[0]
-        elif self._domain() != url.hostname:
+                folder_names = folder_names[1:]
+        elif self._custom_domain() != url.hostname:
             return ""  # The branch is not served at this host, so the URL says nothing of its folders.
-        return "".join(f"{part}/" for part in path_parts)
+        return "".join(f"{name}/" for name in folder_names)
 
     def colab_url(self) -> str | None:
         """Return the URL prefix under which Colab opens the site's notebooks, or None outside GitHub."""
         repository = self.repository()
         if not repository:
             return None
-        return (
-            f"https://colab.research.google.com/github/{repository}/blob/{self.branch}/{quote(self.folder())}"
-        )
+        folder = quote(self.folder())
+        return f"https://colab.research.google.com/github/{repository}/blob/{self.branch}/{folder}"
 
     def sources_url(self) -> str | None:
         """Return the URL of the dictionary's folder on the default branch of `repo_url`."""
         if not self.repo_url:
             return None
+        repository_url = self.repo_url.rstrip("/").removesuffix(".git")
+        folder_in_repository = git(self.root, "rev-parse", "--show-prefix") or ""
         # GitHub and GitLab both take HEAD for the default branch.
-        folder = git(self.root, "rev-parse", "--show-prefix") or ""
-        return f"{self.repo_url.rstrip('/').removesuffix('.git')}/blob/HEAD/{quote(folder)}"
+        return f"{repository_url}/blob/HEAD/{quote(folder_in_repository)}"
 
-    def _domain(self) -> str:
+    def _custom_domain(self) -> str:
         """Return the custom domain from the branch's CNAME file, or else from docs/CNAME, or else ""."""
-        on_branch = git(self.root, "cat-file", "blob", f"{self.ref}:CNAME")
-        domain = on_branch or self.own_domain or ""
+        domain_on_branch = git(self.root, "cat-file", "blob", f"{self.ref}:CNAME")
+        domain = domain_on_branch or self.own_domain or ""
         return domain.lower()

@@ -12,8 +12,9 @@ from site_gen.git import GitError, commit_of, git_paths, top_of
 from site_gen.read import import_record
 
 UNTRACKED, IGNORED = "??", "!!"  # These are two of the codes of `git status --porcelain`.
-LINK_MODE = "120000"
-IMPORTED = "imported"  # The cache has under this name the state of each file that an import of HEAD changed.
+SYMLINK_MODE = "120000"  # `git ls-files --stage` starts the line of a symbolic link with this.
+# The cache has under this name the `stat_hash` of each file that an import of HEAD has changed.
+IMPORTED_FILES = "imported"
 
 
 @dataclass(frozen=True)
@@ -25,26 +26,39 @@ class Uncommitted:
 
     def affects(self, sources: Collection[Path]) -> bool:
         """Return whether this is one of the sources, lies in one, or holds one."""
+        return self._lies_in(sources) or self._holds_any(sources)
+
+    def _lies_in(self, sources: Collection[Path]) -> bool:
+        """Return whether this is a source or lies in one. An untracked backup or the like does not count."""
         is_tracked = self.status not in (UNTRACKED, IGNORED)
         for path in (self.path, *self.path.parents):
             if path in sources:
                 return True
             if layout.is_clutter(path.name) and not is_tracked:
-                break  # A build passes over clutter in a folder of sources.
+                return False
+        return False
+
+    def _holds_any(self, sources: Collection[Path]) -> bool:
+        """Return whether this is a folder with a source in it."""
         if not self.path.is_dir():
             return False
-        return any(source.is_relative_to(self.path) and source.exists() for source in sources)
+        sources_inside = [source for source in sources if source.is_relative_to(self.path)]
+        return any(source.exists() for source in sources_inside)
 
 
 def uncommitted_files(root: Path) -> list[Uncommitted]:
     """Return all that is not committed in a dictionary's repository, apart from its cache."""
     top = top_of(root)
+    cache_folder = root.resolve() / layout.CACHE
     options = "--porcelain", "--no-renames", "--untracked-files=all", "--ignored=matching"
-    found = []
+    files = []
     for line in git_paths(top, "status", *options):
-        found.append(Uncommitted(path=top / line[3:], status=line[:2]))
-    cache = root.resolve() / layout.CACHE
-    return [file for file in found if not file.path.is_relative_to(cache)]
+        # A line has a status of two characters, a space and a path, as in "?? notes.txt".
+        status = line[:2]
+        path = top / line[3:]
+        if not path.is_relative_to(cache_folder):
+            files.append(Uncommitted(path, status))
+    return files
 
 
 class Provenance:
@@ -55,7 +69,7 @@ class Provenance:
         self.site_dir = site_dir.resolve()
         self.head = commit_of(root, "HEAD")
         try:
-            self.at_start = _differences_from(self.head, root)
+            self.differences_at_start = _differences_from(self.head, root)
         except GitError:
             self.head = None  # A build needs no working `git status`, but then it cannot name a commit.
 
@@ -66,11 +80,13 @@ class Provenance:
         """
         if not self.head or commit_of(self.root, "HEAD") != self.head:
             return None
-        resolved = _with_link_targets(sources, self.root)
-        for difference in self.at_start | _differences_from(self.head, self.root):
-            if difference.path.is_relative_to(self.site_dir):
+        real_sources = _with_link_targets(sources, self.root)
+        differences_now = _differences_from(self.head, self.root)
+        for difference in self.differences_at_start | differences_now:
+            is_build_output = difference.path.is_relative_to(self.site_dir)
+            if is_build_output:
                 continue
-            if difference.affects(resolved):
+            if difference.affects(real_sources):
                 return None
             if may_read_others and _may_be_read(difference):
                 return None
@@ -81,53 +97,71 @@ class Provenance:
 def repeating_import(root: Path) -> Iterator[None]:
     """Let what an import in the `with` block writes count as committed, if all that it read is committed.
 
-    The workflow imports the LaTeX before it builds, and commits nothing.
+    A dictionary's GitHub workflow needs this, since it imports the LaTeX before it builds, and commits
+    nothing.
     """
     head = commit_of(root, "HEAD")
-    before = _differences_from(head, root)
+    differences_before = _differences_from(head, root)
     yield
-    if not head:
-        return
-    book_files = set(import_record.watched_files(root, import_record.records(root)))
-    own_sources = {root / name for name in layout.SOURCES}
-    sources = _with_link_targets(book_files | own_sources, root)
-    if any(difference.affects(sources) for difference in before):
-        return
+    if head and _import_sources_are_committed(root, differences_before):
+        changed_by_import = set(uncommitted_files(root)) - differences_before
+        stat_hashes = {file.path: stat_hash(file.path) for file in changed_by_import}
+        cache = DiskCache(root / layout.BUILD)
+        cache.set(IMPORTED_FILES, stat_hashes, version=head)
+
+
+def _import_sources_are_committed(root: Path, differences: set[Uncommitted]) -> bool:
+    """Return whether HEAD holds the LaTeX book and the dictionary, given all `differences` from HEAD."""
+    import_records = import_record.records(root)
+    book_files = set(import_record.watched_files(root, import_records))
+    dictionary_sources = {root / name for name in layout.SOURCES}
+    sources = _with_link_targets(book_files | dictionary_sources, root)
+    if any(difference.affects(sources) for difference in differences):
+        return False
+
+    # `git status` says nothing of a file outside the repository, which no commit can hold.
     top = top_of(root)
-    has_outside_files = any(file.exists() and not file.resolve().is_relative_to(top) for file in book_files)
-    if has_outside_files:  # No commit of this repository holds such a file.
-        return
-    changed_by_import = set(uncommitted_files(root)) - before
-    states = {file.path: stat_hash(file.path) for file in changed_by_import}
-    DiskCache(root / layout.BUILD).set(IMPORTED, states, version=head)
+    existing_files = [file.resolve() for file in book_files if file.exists()]
+    return all(file.is_relative_to(top) for file in existing_files)
 
 
 def _differences_from(head: str | None, root: Path) -> set[Uncommitted]:
     """Return what is not committed, apart from files that are as an import of HEAD has left them."""
     if not head:
         return set()
-    imported = DiskCache(root / layout.BUILD).get(IMPORTED, version=head) or {}
+    cache = DiskCache(root / layout.BUILD)
+    hashes_after_import = cache.get(IMPORTED_FILES, version=head) or {}
     differences = set()
     for file in uncommitted_files(root):
-        is_as_imported = file.path in imported and imported[file.path] == stat_hash(file.path)
+        hash_after_import = hashes_after_import.get(file.path)
+        is_as_imported = hash_after_import is not None and hash_after_import == stat_hash(file.path)
         if not is_as_imported:
             differences.add(file)
     return differences
 
 
 def _may_be_read(difference: Uncommitted) -> bool:
-    """Return whether a file could be the source of a hook or plugin. Python's bytecode is none."""
-    return difference.status != IGNORED and "__pycache__" not in difference.path.parts
+    """Return whether a hook or plugin may read a file. We assume so, unless it is ignored or bytecode."""
+    is_ignored = difference.status == IGNORED
+    is_bytecode = "__pycache__" in difference.path.parts
+    return not is_ignored and not is_bytecode
 
 
 def _with_link_targets(sources: Collection[Path], root: Path) -> set[Path]:
     """Return the real paths of the sources, and of whatever a committed link among them leads to."""
+    real_sources = {Path(os.path.realpath(source)) for source in sources}
+    link_targets = set()
+    for link in _committed_symlinks(root):
+        lies_in_a_source = not real_sources.isdisjoint(link.parents)
+        if lies_in_a_source:
+            link_targets.add(Path(os.path.realpath(link)))
+    return real_sources | link_targets
+
+
+def _committed_symlinks(root: Path) -> Iterator[Path]:
+    """Yield the path of each symbolic link that git tracks in a dictionary's repository."""
     top = top_of(root)
-    resolved = {Path(os.path.realpath(source)) for source in sources}
-    targets = set()
     for line in git_paths(top, "ls-files", "--stage"):
-        mode_and_hash, path = line.split("\t", 1)
-        is_link = mode_and_hash.startswith(LINK_MODE)
-        if is_link and resolved.intersection((top / path).parents):
-            targets.add(Path(os.path.realpath(top / path)))
-    return resolved | targets
+        mode_and_hash, path = line.split("\t", maxsplit=1)
+        if mode_and_hash.startswith(SYMLINK_MODE):
+            yield top / path

@@ -10,11 +10,13 @@ from site_gen.cache import DiskCache, is_newer_than, stat_hash
 from site_gen.publish import built_keys, site_folder, summary
 from site_gen.publish.build_options import BuildOptions
 from site_gen.publish.mkdocs.config import build_frames, load
+from site_gen.publish.mkdocs.frames import Frames
 from site_gen.publish.mkdocs.options import destination_of, settings_from
 from site_gen.publish.mkdocs.sources import all_sources, commit_of_sources, is_self_contained
 from site_gen.publish.provenance import Provenance
 from site_gen.publish.stamp import Stamp
 from site_gen.read.files import stem
+from site_gen.render.site import Site
 from site_gen.run.environment.virtualenvs import records_in
 from site_gen.run.process.preload import preload_for
 from site_gen.run.runner import Runner, running
@@ -26,12 +28,11 @@ def rebuild(options: BuildOptions, cache: DiskCache) -> Stamp:
     The stamp is saved in `cache` only if it can tell the next build reliably that nothing has changed.
     """
     root = options.root
-    cache.set("stamp", None)
-    # The start is taken from the file that was just written, since the disk's clock can lag behind ours.
-    started_ns = (options.folder / "stamp").stat().st_ctime_ns
-    config, plugin = load(root, site_dir=options.site_dir and str(options.site_dir))
-    site_dir = Path(config.site_dir)
+    started_ns = _invalidate_stamp(cache)
+    site_dir_override = str(options.site_dir) if options.site_dir else None
+    config, plugin = load(root, site_dir=site_dir_override)
     settings = settings_from(config, plugin.config)
+    site_dir = Path(config.site_dir)
     site_folder.refuse_unlisted_files(site_dir)
     provenance = Provenance(root, site_dir)
 
@@ -40,24 +41,46 @@ def rebuild(options: BuildOptions, cache: DiskCache) -> Stamp:
     _remember_preload(runner, cache)
     _prune_caches(runner, settings.demos.folder)
 
-    site = rendered.site
-    frames = build_frames(site, config, plugin)
-    contents = frames.filled(site, commit_of_sources(provenance, config, site))
+    frames = build_frames(rendered.site, config, plugin)
+    commit = commit_of_sources(provenance, config, rendered.site)
+    _write_site(rendered.site, frames, commit, site_dir, cache, remakes_all=options.refresh)
+
+    docs_warnings = plugin.markdown_extension.warnings
+    sources = all_sources(config, rendered.dictionary)
+    summary_if_unchanged = summary.of_unchanged(rendered, docs_warnings)
+    stamp = _make_stamp(rendered, runner, config, sources, site_dir, summary_if_unchanged)
+    knows_all_sources = is_self_contained(config) and not options.scheduler
+    # A file that was saved during the build may or may not be in the site.
+    if knows_all_sources and not is_newer_than(started_ns, *sources):
+        cache.set("stamp", stamp)
+    return replace(stamp, summary=summary.of_build(rendered, docs_warnings))
+
+
+def _invalidate_stamp(cache: DiskCache) -> int:
+    """Overwrite the last build's stamp, and return the time of that write in nanoseconds.
+
+    That time comes from the disk's clock, as the times of the sources do, which can lag behind our own.
+    """
+    cache.set("stamp", None)
+    stamp_file = cache.folder / "stamp"
+    return stamp_file.stat().st_ctime_ns
+
+
+def _write_site(
+    site: Site, frames: Frames, commit: str | None, site_dir: Path, cache: DiskCache, remakes_all: bool
+) -> None:
+    """Write the site into its folder. Unless it `remakes_all`, files with unchanged keys are left alone."""
     keys = frames.keys(site)
-    up_to_date = set() if options.refresh else built_keys.up_to_date(site_dir, keys, cache)
+    if remakes_all:
+        up_to_date = set()
+    else:
+        up_to_date = built_keys.up_to_date(site_dir, keys, cache)
+    contents = frames.filled(site, commit)
     site_folder.replace(site_dir, contents, up_to_date)
     built_keys.remember(site_dir, keys, cache)
 
-    warnings = plugin.markdown_extension.warnings
-    sources = all_sources(config, rendered.dictionary)
-    stamp = _stamp(rendered, runner, config, sources, site_dir, summary.of_unchanged(rendered, warnings))
-    # A file that was saved during the build may or may not be in the site.
-    if is_self_contained(config) and not options.scheduler and not is_newer_than(started_ns, *sources):
-        cache.set("stamp", stamp)
-    return replace(stamp, summary=summary.of_build(rendered, warnings))
 
-
-def _stamp(
+def _make_stamp(
     rendered: pipeline.Rendered,
     runner: Runner,
     config: MkDocsConfig,
@@ -66,16 +89,20 @@ def _stamp(
     summary_lines: tuple[str, ...],
 ) -> Stamp:
     """Return the stamp of a build whose site has just been written."""
-    jobs = [run.job for run in runner.started.values()]
-    watched = [*map(str, sources), *map(runner.cache.file_of, jobs)]
-    if any(job.requirements for job in jobs):
-        watched += map(str, records_in(runner.root / layout.ENVIRONMENTS))
-    programs = frozenset(run.future.result().programs for run in runner.started.values())
+    runs = runner.started.values()
+    watched_paths = [str(source) for source in sources]
+    watched_paths += [runner.cache.file_of(run.job) for run in runs]
+    uses_virtual_environments = any(run.job.requirements for run in runs)
+    if uses_virtual_environments:
+        watched_paths += [str(record) for record in records_in(runner.root / layout.ENVIRONMENTS)]
+
+    results = [run.future.result() for run in runs]
+    programs_hashes = {result.programs for result in results if result.programs}
     return Stamp(
         root=runner.root,
-        sources=tuple(watched),
-        sources_state=stat_hash(*watched),
-        programs=programs - {""},
+        sources=tuple(watched_paths),
+        sources_state=stat_hash(*watched_paths),
+        programs=frozenset(programs_hashes),
         head=rendered.dictionary.history.head,
         destination=destination_of(config),
         colab_url=rendered.site.original.settings.colab_url,
@@ -87,20 +114,24 @@ def _stamp(
 
 def _remember_preload(runner: Runner, cache: DiskCache) -> None:
     """Store what a demo of this build imports, since the next build is likely to run the same demo."""
-    ran = [run.job for run in runner.started.values() if not run.was_reused]
-    if ran:
-        cache.set("preload", preload_for(ran[0]))
+    jobs_that_ran = [run.job for run in runner.started.values() if not run.was_reused]
+    if jobs_that_ran:
+        cache.set("preload", preload_for(jobs_that_ran[0]))
 
 
 def _prune_caches(runner: Runner, demos_dir: str) -> None:
     """Delete old results, and all that is cached for demos whose scripts no longer exist."""
     root = runner.root
-    if (root / layout.RESULTS).is_symlink():  # A checkout only borrows the working tree's caches.
+    is_temporary_checkout = (root / layout.RESULTS).is_symlink()
+    if is_temporary_checkout:  # Its caches are the working tree's, which may have other demos.
         return
-    runner.cache.prune([run.job for run in runner.started.values()])
-    demo_names = set(map(stem, layout.paths_under(root / demos_dir)))
+    current_jobs = [run.job for run in runner.started.values()]
+    runner.cache.prune(current_jobs)
+
+    demo_names = {stem(path) for path in layout.paths_under(root / demos_dir)}
 
     def belongs_to_a_demo(cached_name: str) -> bool:
+        """Return whether a cached value, which lies in a folder named after its demo, still has a script."""
         demo_name, _, _ = cached_name.partition("/")
         return demo_name in demo_names
 

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from site_gen import addresses
 from site_gen.parallel import map_on_cores
@@ -21,32 +22,43 @@ STAGING = ".site-gen-new"
 FILE_LIST = f"{addresses.ASSETS}/files.json"
 
 
+class LastBuild(NamedTuple):
+    """What a site's folder records of the build that wrote it. Both are None without a readable record."""
+
+    files: set[str] | None
+    commit: str | None  # This commit holds all of the build's sources, if any does.
+
+
 def with_file_list(contents: Contents, commit: str | None) -> Contents:
     """Return the contents together with the file that lists them.
 
     That file also names `commit`, which holds all of their sources, or is None if no commit does.
     """
-    return {**contents, FILE_LIST: partial(_file_list, contents, commit)}
+    make_file_list = partial(_file_list_json, contents.keys(), commit)
+    return {**contents, FILE_LIST: make_file_list}
 
 
 def add_to_file_list(folder: Path, paths: Collection[str]) -> None:
     """Record that these files in a folder are ours, though they do not make a whole site yet."""
-    listed, _ = last_build(folder)
-    all_paths = {*paths, *(listed or ())}
-    write(f"{folder}/{FILE_LIST}", _file_list(all_paths, commit=None))
+    earlier_paths = last_build(folder).files or set()
+    file_list = _file_list_json(earlier_paths.union(paths), commit=None)
+    write(f"{folder}/{FILE_LIST}", file_list)
 
 
-def _file_list(paths: Collection[str], commit: str | None) -> bytes:
-    record = {"commit": commit, "files": sorted({*paths, FILE_LIST})}
+def _file_list_json(paths: Collection[str], commit: str | None) -> bytes:
+    """Return the content of `FILE_LIST`, which lists itself too."""
+    all_paths = sorted({*paths, FILE_LIST})
+    record = {"commit": commit, "files": all_paths}
     return json.dumps(record, indent=0).encode()
 
 
-def last_build(folder: Path) -> tuple[set[str] | None, str | None]:
-    """Return the files that the last build wrote into a folder, and its commit. Either may be unknown."""
-    with suppress(OSError, ValueError, TypeError, KeyError):
+def last_build(folder: Path) -> LastBuild:
+    """Return the files that the last build wrote into a folder, and its commit."""
+    try:
         record = json.loads((folder / FILE_LIST).read_bytes())
-        return set(record["files"]), record["commit"]
-    return None, None
+        return LastBuild(files=set(record["files"]), commit=record["commit"])
+    except (OSError, ValueError, TypeError, KeyError):
+        return LastBuild(files=None, commit=None)
 
 
 def own_files(folder: Path, new_addresses: Collection[str] = ()) -> set[str]:
@@ -54,20 +66,23 @@ def own_files(folder: Path, new_addresses: Collection[str] = ()) -> set[str]:
 
     `new_addresses` are those of the build that is about to replace them.
     """
-    present = files_in(folder) if folder.exists() else set()
-    visible = {path for path in present if not is_hidden(path)}
-    listed, _ = last_build(folder)
-    if listed is None:
-        if visible:
-            raise _no_list_error(folder, visible, new_addresses)
+    existing_files = files_in(folder) if folder.exists() else set()
+    visible_files = {path for path in existing_files if not is_hidden(path)}
+    built_files = last_build(folder).files
+    if built_files is None:
+        if visible_files:
+            raise _no_list_error(folder, visible_files, new_addresses)
         return set()
-    if others := sorted(visible - listed):
+
+    foreign_files = sorted(visible_files - built_files)
+    if foreign_files:
         raise SiteGenError(
             f"a build would delete these files in {os.path.relpath(folder)}/, which site-gen did not write:"
-            f"{indented_list(others)}\nto publish them, put them into docs/; otherwise move them away, "
+            f"{indented_list(foreign_files)}\n"
+            "to publish them, put them into docs/; otherwise move them away, "
             "or set another 'site_dir' in mkdocs.yml"
         )
-    return present & listed
+    return existing_files & built_files
 
 
 def refuse_unlisted_files(folder: Path) -> None:
@@ -75,19 +90,22 @@ def refuse_unlisted_files(folder: Path) -> None:
 
     A folder without a list is refused later, since only the new site tells which files would be deleted.
     """
-    listed, _ = last_build(folder)
-    if listed is not None:
-        own_files(folder)
+    has_file_list = last_build(folder).files is not None
+    if has_file_list:
+        own_files(folder)  # We want only the error that this call may raise.
 
 
 def _no_list_error(folder: Path, paths: set[str], new_addresses: Collection[str]) -> SiteGenError:
     """Return the error for a folder that has files but no list. It names first what would be deleted."""
     name = os.path.relpath(folder)
+    files_to_delete = sorted(paths.difference(new_addresses))
+    files_to_replace = sorted(paths.intersection(new_addresses))
+
     lines = [f"{name}/ has no readable list of what site-gen wrote there, so any of its files may be yours"]
-    if deleted := sorted(paths.difference(new_addresses)):
-        lines.append(f"a build would delete these:{indented_list(deleted)}")
-    if replaced := sorted(paths.intersection(new_addresses)):
-        lines.append(f"a build would replace these:{indented_list(replaced, most=10)}")
+    if files_to_delete:
+        lines.append(f"a build would delete these:{indented_list(files_to_delete)}")
+    if files_to_replace:
+        lines.append(f"a build would replace these:{indented_list(files_to_replace, most=10)}")
     lines.append(
         f"put what you want to publish into docs/, and then move {name}/ away; "
         "or set another 'site_dir' in mkdocs.yml"
@@ -97,7 +115,7 @@ def _no_list_error(folder: Path, paths: set[str], new_addresses: Collection[str]
 
 def is_hidden(path: str) -> bool:
     """Return whether any part of a relative path starts with a dot."""
-    return "/." in f"/{path}"
+    return path.startswith(".") or "/." in path
 
 
 def files_in(folder: Path) -> set[str]:
@@ -105,17 +123,17 @@ def files_in(folder: Path) -> set[str]:
 
     A link counts as a file, and is never followed.
     """
-    relative_paths = set()
-    unread_subfolders = [""]
+    file_paths = set()
+    unread_subfolders = [""]  # Each is a relative path that ends in a slash, apart from the top folder's.
     while unread_subfolders:
         subfolder = unread_subfolders.pop()
-        is_top = subfolder == ""
         for item in os.scandir(folder / subfolder):
+            path = subfolder + item.name
             if not item.is_dir(follow_symlinks=False):
-                relative_paths.add(subfolder + item.name)
-            elif not (is_top and item.name in (STAGING, ".git")):
-                unread_subfolders.append(f"{subfolder}{item.name}/")
-    return relative_paths
+                file_paths.add(path)
+            elif path not in (STAGING, ".git"):
+                unread_subfolders.append(f"{path}/")
+    return file_paths
 
 
 def replace(folder: Path, contents: Contents, up_to_date: Collection[str] = ()) -> None:
@@ -123,66 +141,77 @@ def replace(folder: Path, contents: Contents, up_to_date: Collection[str] = ()) 
 
     The files at the addresses in `up_to_date` are known to be right, and are not made again.
     """
-    present = own_files(folder, contents)
+    old_files = own_files(folder, contents)
+    obsolete_files = old_files - contents.keys()
+    addresses_to_make = [address for address in contents if address not in up_to_date]
+
     staging = folder / STAGING
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir(parents=True)
 
     def stage(address: str) -> None:
+        """Make a file, and write it into the staging folder unless the site has it already."""
         content = contents[address]()
-        is_unchanged = address in present and _has_content(f"{folder}/{address}", content)
+        is_unchanged = address in old_files and _has_content(f"{folder}/{address}", content)
         if not is_unchanged:
             write(f"{staging}/{address}", content)
 
     try:
-        map_on_cores(stage, [address for address in contents if address not in up_to_date])
-        # Another thread moves the files, so that Ctrl-C cannot leave half a site.
-        with ThreadPoolExecutor(1) as uninterrupted:
-            uninterrupted.submit(_apply_staged, staging, folder, present - contents.keys()).result()
+        map_on_cores(stage, addresses_to_make)
+        # Only the main thread hears Ctrl-C. Another one moves the files, so that it cannot leave half a site.
+        with ThreadPoolExecutor(max_workers=1) as other_thread:
+            moving = other_thread.submit(_apply_staged, staging, folder, obsolete_files)
+            moving.result()
     finally:
         shutil.rmtree(staging, ignore_errors=True)
 
 
 def write(file: str, content: bytes) -> None:
     """Write a file, and create its folders if necessary."""
+    folder = os.path.dirname(file)
     try:
-        if not os.path.isdir(os.path.dirname(file)):
-            os.makedirs(os.path.dirname(file), exist_ok=True)
-        with open(file, "wb") as opened:
-            opened.write(content)
+        if not os.path.isdir(folder):  # This test is much quicker than `makedirs`.
+            os.makedirs(folder, exist_ok=True)
+        with open(file, "wb") as stream:
+            stream.write(content)
     except OSError as error:
-        error.filename = file  # The error of a full disk names none.
+        error.filename = file  # The error of a full disk names no file by itself.
         raise
 
 
 def remove(folder: Path, paths: Collection[str]) -> None:
-    """Delete these files, and the folders that become empty."""
-    parents: set[Path] = set()
+    """Delete the files at these relative paths, and the subfolders that become empty."""
+    subfolders: set[Path] = set()
     for path in paths:
         (folder / path).unlink()
-        parents.update(Path(path).parents[:-1])
-    for parent in sorted(parents, reverse=True):
+        subfolders.update(Path(path).parents)
+    subfolders.discard(Path("."))
+
+    innermost_first = sorted(subfolders, reverse=True)
+    for subfolder in innermost_first:
         with suppress(OSError):  # Only an empty folder can be removed.
-            (folder / parent).rmdir()
+            (folder / subfolder).rmdir()
 
 
 def _has_content(file: str, content: bytes) -> bool:
     """Return whether a file exists, is no link, and has exactly this content."""
     try:
         descriptor = os.open(file, os.O_RDONLY | os.O_NOFOLLOW)
-        with open(descriptor, "rb", buffering=0) as opened:
-            return opened.read() == content
+        with open(descriptor, "rb", buffering=0) as stream:
+            return stream.read() == content
     except OSError:
         return False
 
 
-def _apply_staged(staging: Path, folder: Path, gone: Collection[str]) -> None:
-    """Delete the files that are `gone` from `folder`, and move the staged files into it."""
-    remove(folder, gone)
+def _apply_staged(staging: Path, folder: Path, obsolete_files: Collection[str]) -> None:
+    """Delete the obsolete files from `folder`, and move the staged files into it."""
+    remove(folder, obsolete_files)
     # The list moves first, so that it names every file of ours even if this process is killed halfway.
-    if (staging / FILE_LIST).exists():
-        (folder / FILE_LIST).parent.mkdir(parents=True, exist_ok=True)
-        os.replace(staging / FILE_LIST, folder / FILE_LIST)
+    staged_list = staging / FILE_LIST
+    if staged_list.exists():
+        published_list = folder / FILE_LIST
+        published_list.parent.mkdir(parents=True, exist_ok=True)
+        os.replace(staged_list, published_list)
     _move_into(str(staging), str(folder))
 
 
@@ -190,11 +219,10 @@ def _move_into(source: str, target: str) -> None:
     """Move everything in `source` into `target`, merging folders and replacing files."""
     for item in list(os.scandir(source)):
         destination = f"{target}/{item.name}"
-        meets_folder = os.path.isdir(destination) and not os.path.islink(destination)
-        if not meets_folder:
-            os.replace(item, destination)
-        elif item.is_dir():
+        destination_is_folder = os.path.isdir(destination) and not os.path.islink(destination)
+        if destination_is_folder and item.is_dir():
             _move_into(item.path, destination)
-        else:
-            shutil.rmtree(destination)
-            os.replace(item, destination)
+            continue
+        if destination_is_folder:
+            shutil.rmtree(destination)  # `os.replace` cannot put a file in place of a folder.
+        os.replace(item, destination)

@@ -16,27 +16,27 @@ class Stamp:
     root: Path
     # The paths of the sources, and of the cached results, which `run --force` changes.
     sources: tuple[str, ...]
-    sources_state: str
-    programs: frozenset[str]  # The demos that started a program found PATH in these states.
+    sources_state: str  # The `stat_hash` of those paths.
+    programs: frozenset[str]  # The `programs_hash` at the run of each demo that has started a program.
     head: str | None  # The pages' dates rest on this commit.
     destination: Destination
     colab_url: str | None  # This URL can change with git's remote, and with the CNAME there.
     site_dir: Path
-    site_state: str
+    site_state: str  # The `stat_hash` of the site's folder.
     summary: tuple[str, ...]
 
     def sources_unchanged(self, root: Path) -> bool:
         """Return whether the sources, the programs on PATH, git's HEAD and the Colab URL are unchanged."""
-        return (
-            self.root == root
-            and self.sources_state == stat_hash(*self.sources)
-            and all(state == programs_hash() for state in self.programs)
-            and self.head == history_of(root).head
-            and self.colab_url == self.destination.colab_url()
-        )
+        if root != self.root:
+            return False
+        if stat_hash(*self.sources) != self.sources_state:
+            return False
+        if self.programs and self.programs != {programs_hash()}:
+            return False
+        if history_of(root).head != self.head:
+            return False
+        return self.destination.colab_url() == self.colab_url
 
-    def site_unchanged(self, may_be_edited: bool) -> bool:
-        """Return whether the built site is unchanged or, with `may_be_edited`, whether its folder exists."""
-        if may_be_edited:
-            return self.site_dir.is_dir()
-        return self.site_state == stat_hash(self.site_dir)
+    def site_unchanged(self) -> bool:
+        """Return whether the files of the site are as the build has left them."""
+        return stat_hash(self.site_dir) == self.site_state

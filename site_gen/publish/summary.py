@@ -1,5 +1,6 @@
 """The few lines with which a build ends."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -8,68 +9,97 @@ from site_gen.problems import Problem, counted, warning
 from site_gen.read.model import Dictionary
 from site_gen.run.runner import Runs
 
-SLOWEST = 3
-MOST_LEFT_OUT = 30
+SLOWEST_DEMOS_LISTED = 3
+MAX_VALUES_LISTED = 30
 
 
 def of_build(rendered: Rendered, warnings: Iterable[Problem]) -> tuple[str, ...]:
     """Return the summary lines of a build: how many demos ran, the slowest ones, and the site's contents."""
-    results, reused = rendered.runs.results, rendered.runs.reused
-    ran = sorted(results.keys() - reused, key=lambda name: results[name].seconds, reverse=True)
-    line = f"Demos: {len(ran)} ran, {len(reused)} reused."
-    if ran:
-        slowest = ", ".join(f"{name} {results[name].seconds:.1f} s" for name in ran[:SLOWEST])
-        line += f" Slowest: {slowest}."
-    return (line, *of_contents(rendered), *of_warnings(rendered, warnings))
+    demos_line = _demos_line(rendered.runs)
+    return (demos_line, *of_contents(rendered), *of_warnings(rendered, warnings))
+
+
+def _demos_line(runs: Runs) -> str:
+    """Return a line such as "Demos: 1 ran, 4 reused. Slowest: gd 0.3 s."."""
+    names_that_ran = runs.results.keys() - runs.reused
+    line = f"Demos: {len(names_that_ran)} ran, {len(runs.reused)} reused."
+    if not names_that_ran:
+        return line
+
+    seconds_by_name = Counter({name: runs.results[name].seconds for name in names_that_ran})
+    slowest_demos = seconds_by_name.most_common(SLOWEST_DEMOS_LISTED)
+    timings = [f"{name} {seconds:.1f} s" for name, seconds in slowest_demos]
+    return f"{line} Slowest: {', '.join(timings)}."
 
 
 def of_unchanged(rendered: Rendered, warnings: Iterable[Problem]) -> tuple[str, ...]:
     """Return the summary lines that a later build prints if nothing has changed."""
-    return (
-        f"Nothing has changed. Demos: 0 ran, {len(rendered.runs.results)} reused.",
-        *of_contents(rendered),
-        *of_warnings(rendered, warnings),
-    )
+    demo_count = len(rendered.runs.results)
+    demos_line = f"Nothing has changed. Demos: 0 ran, {demo_count} reused."
+    return (demos_line, *of_contents(rendered), *of_warnings(rendered, warnings))
 
 
 def of_contents(rendered: Rendered) -> list[str]:
     """Return lines that count the entries, checks, claims, translations and drafts."""
     dictionary = rendered.dictionary
-    checks = sum(len(result.checks) for result in rendered.runs.results.values())
-    claims = sum(len(entry.claims) for entry in dictionary.entries.values())
-    support = f"{counted(checks, 'check')} passed, {counted(claims, 'claim')} supported"
-    lines = [f"{counted(len(dictionary.entries), 'entry', 'entries')}, {support}."]
+    lines = [_entries_line(rendered)]
     if dictionary.translations:
-        counts = []
-        for code, translation in dictionary.translations.items():
-            counts.append(f"{len(translation.own_entries)} in {code}")
-        lines.append(f"Translated: {', '.join(counts)}.")
-    if verdicts := _variant_verdicts(rendered.runs):
-        tried = counted(len(verdicts), "other value")
-        lines.append(f"Parameters: the demos also pass at {sum(verdicts)} of {tried}.")
+        lines.append(_translations_line(dictionary))
+    verdicts = _variant_verdicts(rendered.runs)
+    if verdicts:
+        passed_count = verdicts.count(True)
+        values_tried = counted(len(verdicts), "other value")
+        lines.append(f"Parameters: the demos also pass at {passed_count} of {values_tried}.")
     if dictionary.drafts:
-        lines.append(f"Left out: {counted(len(dictionary.drafts), 'draft')}.")
+        drafts = counted(len(dictionary.drafts), "draft")
+        lines.append(f"Left out: {drafts}.")
     if dictionary.unused_scripts:
-        lines.append(
-            f"Not run, since no entry lists them under 'demos': {', '.join(dictionary.unused_scripts)}"
-        )
+        scripts = ", ".join(dictionary.unused_scripts)
+        lines.append(f"Not run, since no entry lists them under 'demos': {scripts}")
     return lines
 
 
+def _entries_line(rendered: Rendered) -> str:
+    """Return a line such as "3 entries, 2 checks passed, 1 claim supported."."""
+    entries = rendered.dictionary.entries.values()
+    results = rendered.runs.results.values()
+    check_count = sum(len(result.checks) for result in results)
+    claim_count = sum(len(entry.claims) for entry in entries)
+
+    entries_text = counted(len(entries), "entry", "entries")
+    checks_text = counted(check_count, "check")
+    claims_text = counted(claim_count, "claim")
+    return f"{entries_text}, {checks_text} passed, {claims_text} supported."
+
+
+def _translations_line(dictionary: Dictionary) -> str:
+    """Return a line such as "Translated: 12 in de, 3 in es."."""
+    counts = []
+    for code, translation in dictionary.translations.items():
+        counts.append(f"{len(translation.own_entries)} in {code}")
+    return f"Translated: {', '.join(counts)}."
+
+
 def of_warnings(rendered: Rendered, warnings: Iterable[Problem]) -> list[str]:
-    """Return a message for each parameter with too many values, and for the site's and these warnings."""
+    """Return a message for each parameter with too many values, and for each warning.
+
+    `warnings` are those that the site does not know of, such as the ones about the pages of docs/.
+    """
     dictionary = rendered.dictionary
-    all_warnings = sorted({*dictionary.warnings, *warnings})
-    return [*_values_left_out(dictionary), *map(warning, all_warnings)]
+    all_warnings = {*dictionary.warnings, *warnings}
+    messages = list(_values_left_out(dictionary))
+    messages += [warning(problem) for problem in sorted(all_warnings)]
+    return messages
 
 
 def _variant_verdicts(runs: Runs) -> list[bool]:
     """Return for each variant whether it passed, and made no fewer checks than its demo's default run."""
     verdicts = []
     for name, variants in runs.variants.items():
-        default_checks = runs.results[name].checks
+        default_check_count = len(runs.results[name].checks)
         for result in variants.values():
-            verdicts.append(result.passed and len(result.checks) >= len(default_checks))
+            made_all_checks = len(result.checks) >= default_check_count
+            verdicts.append(result.passed and made_all_checks)
     return verdicts
 
 
@@ -77,10 +107,12 @@ def _values_left_out(dictionary: Dictionary) -> Iterator[str]:
     """Yield a line for each parameter that has more values than a build runs."""
     for demo in dictionary.demos.values():
         for parameter in demo.script.parameters:
-            labels = list(islice(parameter.left_out(), MOST_LEFT_OUT + 1))
-            if len(labels) > MOST_LEFT_OUT:
+            # A slider can have millions of values, so we take only one more than we list.
+            labels = list(islice(parameter.left_out(), MAX_VALUES_LISTED + 1))
+            if not labels:
+                continue
+            if len(labels) > MAX_VALUES_LISTED:
                 labels[-1] = "and so on"
-            if labels:
-                place = demo.script.place_of(parameter.line)
-                built = f"a build runs {len(parameter.choices)} values of {parameter.name}"
-                yield f"{place}: {built}, and leaves out {', '.join(labels)}."
+            place = demo.script.place_of(parameter.line)
+            what_runs = f"a build runs {len(parameter.choices)} values of {parameter.name}"
+            yield f"{place}: {what_runs}, and leaves out {', '.join(labels)}."

@@ -11,7 +11,7 @@ from site_gen.read.model import Dictionary
 from site_gen.read.translations import out_of_date
 from site_gen.render.demo.browser_offer import browser_offer
 from site_gen.render.demo.showcase import Showcases
-from site_gen.render.keys import Keys
+from site_gen.render.keys import ContentHashes, Keys
 from site_gen.render.languages import Language
 from site_gen.render.links import Links
 from site_gen.render.model import Settings
@@ -51,7 +51,8 @@ class Context:
         self.text = ProseText(dictionary, self.evidence, links, lambda: self.templates.words)
         self.terms = Terms(self.text, alphabet(language.tag))
         self.showcases = Showcases(self.terms, lambda: self.templates.words, runs.variants)
-        self.keys = Keys(dictionary, settings, language, self.evidence, runs.variants)
+        self.hashes: ContentHashes = original.hashes if original else ContentHashes(dictionary.demos, runs)
+        self.keys = Keys(dictionary, settings, language, self.evidence, self.hashes)
 
     @cached_property
     def templates(self) -> Templates:

@@ -5,16 +5,16 @@ are declared here by hand, since tracing what a page reads would miss whatever a
 earlier. `tests/publish/test_keys.py` checks that no part of a key can be left out.
 """
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache, cached_property
 
 from site_gen import addresses
 from site_gen.cache import hash_of
-from site_gen.read.demos.parameters import Choice
-from site_gen.read.model import Dictionary, Entry
+from site_gen.read.model import Demo, Dictionary, Entry
 from site_gen.read.prose.captions import is_table
-from site_gen.read.prose.parsed import Prose
+from site_gen.read.prose.parsed import InlineReference, Prose
 from site_gen.read.prose.syntax import VALUE
 from site_gen.read.translations import out_of_date
 from site_gen.render.languages import Language
@@ -22,7 +22,40 @@ from site_gen.render.model import Settings
 from site_gen.render.prose.evidence import Evidence
 from site_gen.render.prose.summary import referred_entry
 from site_gen.render.source_link import source_link
-from site_gen.run.result import Result
+from site_gen.run.runner import Runs
+
+
+class ContentHashes:
+    """The hashes of texts and of runs. All languages share them, since most show some original texts."""
+
+    def __init__(self, demos: Mapping[str, Demo], runs: Runs) -> None:
+        self._demos = demos
+        self._runs = runs
+        self._text_hashes: dict[tuple[str, str], str] = {}
+        self.of_run = cache(self._hash_run)
+
+    def of_text(self, prose: Prose | None) -> str | None:
+        """Return a hash of a text, of the file that decides its language, and of the runs that it quotes."""
+        if prose is None:
+            return None
+        text_and_file = prose.text, prose.text.place.path
+        if text_and_file not in self._text_hashes:
+            run_hashes = [self.of_run(name) for name in _quoted_demos(prose)]
+            self._text_hashes[text_and_file] = hash_of([text_and_file, run_hashes])
+        return self._text_hashes[text_and_file]
+
+    def _hash_run(self, name: str) -> str | None:
+        """Return a hash of a demo's script and of its runs, or None if it has not run to its end.
+
+        A run's id stands for its inputs and its environment too.
+        """
+        default_run = self._runs.results.get(name)
+        if default_run is None or default_run.failure is not None:
+            return None
+        demo = self._demos[name]
+        variants = self._runs.variants.get(name, {})
+        run_ids = [result.run_id for result in (default_run, *variants.values())]
+        return hash_of(demo.script.digest, run_ids, demo.outputs, sorted(demo.varies))
 
 
 class Keys:
@@ -34,21 +67,21 @@ class Keys:
         settings: Settings,
         language: Language,
         evidence: Evidence,
-        variants: Mapping[str, Mapping[Choice, Result]],
+        hashes: ContentHashes,
     ) -> None:
         self.dictionary = dictionary
         self._settings = settings
         self._language = language
         self._evidence = evidence
-        self._variants = variants
-        # Many pages show the same summary or the same run, and an entry has several files.
-        self._summary = cache(self._summary_hash)
-        self._run = cache(self._run_hash)
-        self._entry = cache(self._entry_hash)
+        self._text_hash = hashes.of_text
+        self._run_hash = hashes.of_run
+        # Many pages show the same summary, and an entry has several files.
+        self._summary_hash = cache(self._hash_summary)
+        self._entry_hash = cache(self._hash_entry)
 
     def shared(self) -> object:
         """Return what any page of this language may show: its settings, words, macros, works and names."""
-        return [self._configuration(), self._words(), self._macros(), self._bibliography(), self._names()]
+        return [self._configuration(), self._catalogs(), self._macros(), self._bibliography(), self._names()]
 
     def of_names(self) -> object:
         """Return the key of a page that shows nothing but what `shared` covers."""
@@ -56,62 +89,64 @@ class Keys:
 
     def of_entry(self, key: str) -> object:
         """Return the key of an entry's Markdown, PDF and LaTeX."""
-        return self._entry(key)
+        return self._entry_hash(key)
 
     def of_entry_page(self, key: str) -> object:
-        """Return the key of an entry's page, which alone links to the source, whose line often moves."""
+        """Return the key of an entry's page, which adds the link to the entry's source.
+
+        That link names a line of LaTeX, which often moves. So it is kept out of the key of the PDF.
+        """
         entry = self.dictionary.entries[key]
-        return self._entry(key), source_link(entry, self.dictionary, self._settings)
+        source_url = source_link(entry, self.dictionary, self._settings)
+        return self._entry_hash(key), source_url
 
     def of_backlinks(self, key: str) -> object:
+        """Return the key of the list of the entries that link to this one."""
         return sorted(self.dictionary.backlinks.get(key, ()))
 
     def of_demo(self, name: str) -> object:
         """Return the key of a demo's pages and downloads."""
-        return [self._demo(name), self._uses_of(name), self._demo_paths]
+        return [self._demo(name), self._uses_of(name), self._demo_paths_hash]
 
     def of_gallery(self) -> object:
+        """Return the key of the page that shows every demo."""
         return [self._demo(name) for name in self.dictionary.demos]
 
     def of_summaries(self) -> object:
         """Return the key of a page that has the summary of every entry."""
-        return [self._summary(key) for key in self.dictionary.entries]
+        return [self._summary_hash(key) for key in self.dictionary.entries]
 
     def of_texts(self) -> object:
         """Return the key of a file that has the whole text of every entry."""
         return [self._texts(entry) for entry in self.dictionary.entries.values()]
 
+    def of_own_texts(self) -> object:
+        """Return the key of a file that has the summary and text of each entry that is in this language."""
+        own_entries = self.dictionary.own_entries.values()
+        return [(self._summary_hash(entry.key), self._texts(entry)) for entry in own_entries]
+
     def of_paths(self) -> object:
         """Return the key of a file that lists the learning paths with their entries."""
-        return [(path.id, self._text(path.title), path.terms) for path in self.dictionary.paths.values()]
+        paths = self.dictionary.paths.values()
+        return [(path.id, self._text_hash(path.title), path.terms) for path in paths]
 
     def of_link_counts(self) -> object:
         """Return the key of a file that orders the entries by how many others link to each."""
-        return [len(self.dictionary.backlinks.get(key, ())) for key in self.dictionary.entries]
-
-    def of_original_names(self) -> object:
-        """Return the key of a file of a translation that has the names of the original's entries."""
-        original = self.dictionary.original
-        if not original:
-            return None
-        names = []
-        for entry in original.entries.values():
-            names.append([self._text(label) for label in (entry.name, entry.plural, *entry.synonyms)])
-        return names, original.macros
+        backlinks = self.dictionary.backlinks
+        return [len(backlinks.get(key, ())) for key in self.dictionary.entries]
 
     def of_other_pages(self) -> object:
         """Return the key of a file that has the words of the demos' pages and of the pages in docs/."""
-        demos = []
+        demo_words: list[object] = []
         for demo in self.dictionary.demos.values():
-            blocks = [
-                (block.caption, block.code_visibility, block.output_visibility)
-                for block in demo.script.blocks
-            ]
-            demos.append((demo.script.docstring, self._text(demo.title), demo.entries, blocks))
-        return demos, [document.markdown for document in self._settings.documents]
+            demo_words.append((demo.script.docstring, self._text_hash(demo.title), demo.entries))
+            for block in demo.script.blocks:
+                demo_words.append((block.caption, block.code_visibility, block.output_visibility))
+        document_words = [document.markdown for document in self._settings.documents]
+        return demo_words, document_words
 
     @cached_property
-    def _demo_paths(self) -> str:
+    def _demo_paths_hash(self) -> str:
         """A hash of the paths of all demos, by which one notebook can link to another."""
         return hash_of([demo.path for demo in self.dictionary.demos.values()])
 
@@ -119,33 +154,39 @@ class Keys:
         """Return the settings, in which the files of docs/ count only by their addresses."""
         settings = self._settings
         documents = tuple(replace(document, markdown=None) for document in settings.documents)
-        logo = settings.pdf_logo.content if settings.pdf_logo else None
-        return replace(settings, documents=documents), logo
+        # The `repr` of a logo leaves out its content.
+        logo_content = settings.pdf_logo.content if settings.pdf_logo else None
+        return replace(settings, documents=documents), logo_content
 
-    def _words(self) -> object:
+    def _catalogs(self) -> object:
+        """Return the .po files that translate the site's own words."""
         return self._language.catalog_sources
 
     def _macros(self) -> object:
         return self.dictionary.macros
 
     def _bibliography(self) -> object:
+        """Return the works that entries can cite, and how the dictionary itself is cited."""
         return list(self.dictionary.works.values()), self.dictionary.credit
 
     def _names(self) -> object:
         """Return all that decides where a link leads, how it reads, and where an index lists an entry."""
+        entries_and_drafts = [*self.dictionary.entries.values(), *self.dictionary.drafts.values()]
         names = []
-        for entry in (*self.dictionary.entries.values(), *self.dictionary.drafts.values()):
-            labels = [self._text(label) for label in (entry.name, entry.plural, entry.topic, *entry.synonyms)]
+        for entry in entries_and_drafts:
+            labels = [entry.name, entry.plural, entry.topic, *entry.synonyms]
+            label_hashes = [self._text_hash(label) for label in labels]
             is_untranslated = entry.key in self.dictionary.untranslated
-            names.append((entry.key, labels, entry.sort, entry.demos, entry.is_draft, is_untranslated))
+            names.append((entry.key, label_hashes, entry.sort, entry.demos, entry.is_draft, is_untranslated))
         return names
 
-    def _entry_hash(self, key: str) -> str:
+    def _hash_entry(self, key: str) -> str:
+        """Return a hash of an entry, and of all else that its page shows beside it."""
         entry = self.dictionary.entries[key]
         parts = [
             self._texts(entry),
             self._dates(entry),
-            self._stops_of(key),
+            self._paths_through(key),
             self.of_backlinks(key),
             self._neighbours(entry),
             self._demos_shown(entry),
@@ -153,96 +194,102 @@ class Keys:
         return hash_of(parts)
 
     def _texts(self, entry: Entry) -> object:
-        """Return an entry's own words, apart from its names."""
-        claims = [(self._text(claim.text), claim.check) for claim in entry.listed_claims]
-        return (
-            entry.place.path,
-            self._text(entry.abstract),
-            self._text(entry.description),
-            claims,
-            entry.see_also,
-        )
-
-    def _text(self, prose: Prose | None) -> object:
-        """Return a text with the file that decides its language, and with the runs whose values it quotes."""
-        if prose is None:
-            return None
-        may_quote_a_run = "{{" in prose.text or f"-{addresses.OUTPUT_FOLDER}/" in prose.text
-        if not may_quote_a_run:
-            return prose.text, prose.text.place.path
-        quoted_runs = [self._run(value["demo"]) for value in VALUE.finditer(prose.text)]
-        for image in prose.find("image"):
-            if is_table(image.token):
-                address = addresses.resolved(str(image.token.attrs["src"]))
-                quoted_runs.append(self._run(addresses.demo_owning(address)))
-        return prose.text, prose.text.place.path, quoted_runs
+        """Return what stands in an entry's file, apart from its names."""
+        abstract = self._text_hash(entry.abstract)
+        description = self._text_hash(entry.description)
+        claims = [(self._text_hash(claim.text), claim.check) for claim in entry.listed_claims]
+        return entry.place.path, abstract, description, claims, entry.see_also
 
     def _dates(self, entry: Entry) -> object:
-        return self.dictionary.history.time_of(entry.place.path), entry.key in self._out_of_date
+        """Return when an entry was last committed, and whether its original has changed since then."""
+        changed_at = self.dictionary.history.time_of(entry.place.path)
+        is_out_of_date = entry.key in self._out_of_date
+        return changed_at, is_out_of_date
 
     @cached_property
     def _out_of_date(self) -> frozenset[str]:
         return out_of_date(self.dictionary)
 
-    def _stops_of(self, key: str) -> object:
-        return self._stops.get(key)
+    def _paths_through(self, key: str) -> object:
+        """Return a hash of each learning path that an entry is on."""
+        return self._path_hashes_by_entry.get(key)
 
     @cached_property
-    def _stops(self) -> dict[str, list[object]]:
-        """The learning paths that each entry is on, keyed by the entry's key."""
-        stops: dict[str, list[object]] = {}
+    def _path_hashes_by_entry(self) -> dict[str, list[str]]:
+        """The hashes of the learning paths that each entry is on, keyed by the entry's key."""
+        path_hashes = defaultdict(list)
         for path in self.dictionary.paths.values():
-            path_hash = hash_of(path.id, self._text(path.title), path.terms)
-            for target in path.terms:
-                stops.setdefault(self.dictionary.names[target], []).append(path_hash)
-        return stops
+            path_hash = hash_of(path.id, self._text_hash(path.title), path.terms)
+            for link_target in path.terms:
+                key = self.dictionary.names[link_target]
+                path_hashes[key].append(path_hash)
+        return path_hashes
 
     def _neighbours(self, entry: Entry) -> object:
-        """Return the summaries of the entries that an entry links to or is used by, which its cards show."""
-        keys = set(self.dictionary.backlinks.get(entry.key, ()))
-        # The links of an untranslated text lead where they do in the original.
-        for dictionary in filter(None, (self.dictionary, self.dictionary.original)):
-            for target in (*entry.link_targets, *entry.see_also):
-                keys.update(dictionary.names.candidates(target))
-        return [self._summary(key) for key in sorted(keys)]
+        """Return the summaries on an entry's hover cards: those of the entries that it links to or from."""
+        dictionary = self.dictionary
+        neighbour_keys = set(dictionary.backlinks.get(entry.key, ()))
+        for link_target in (*entry.link_targets, *entry.see_also):
+            neighbour_keys.update(dictionary.names.candidates(link_target))
+            if dictionary.original:  # The links of an untranslated text lead where they do in the original.
+                neighbour_keys.update(dictionary.original.names.candidates(link_target))
+        return [self._summary_hash(key) for key in sorted(neighbour_keys)]
 
-    def _summary_hash(self, key: str) -> str:
+    def _hash_summary(self, key: str) -> str:
         """Return a hash of the texts that an entry's summary is taken from."""
         entry = self.dictionary.entry(key)
         texts = [entry.abstract or entry.description]
-        if other := referred_entry(entry, self.dictionary):
-            texts += [other.abstract or other.description, other.description]
-        return hash_of([self._text(text) for text in texts])
+        # An entry that only says "See [[other]]." takes its summary from the other entry.
+        other_entry = referred_entry(entry, self.dictionary)
+        if other_entry:
+            texts += [other_entry.abstract or other_entry.description, other_entry.description]
+        return hash_of([self._text_hash(text) for text in texts])
 
     def _demos_shown(self, entry: Entry) -> object:
         """Return the keys of an entry's own demos, and of those whose pictures it shows."""
         names = list(entry.demos)
         if entry.has_pictures:
-            for prose in entry.texts():
-                pictures = [
-                    addresses.resolved(str(image.token.attrs["src"])) for image in prose.find("image")
-                ]
-                names += map(addresses.demo_owning, filter(addresses.is_in_demo_folder, pictures))
+            names += _demos_pictured_in(entry)
         return [self._demo(name) for name in names if name in self.dictionary.demos]
 
     def _demo(self, name: str) -> object:
+        """Return what any page can show of a demo: its runs, its title and the entries that list it."""
         demo = self.dictionary.demos[name]
-        return self._run(name), self._text(demo.title), demo.entries
-
-    def _run_hash(self, name: str) -> str | None:
-        """Return a hash of a demo's script and of what is public of its runs, or None for an unknown name.
-
-        A run's id stands for its inputs and its environment too.
-        """
-        if name not in self._evidence.results:
-            return None
-        demo = self.dictionary.demos[name]
-        results = [self._evidence.results[name], *self._variants.get(name, {}).values()]
-        run_ids = [result.run_id for result in results]
-        return hash_of(demo.script.digest, run_ids, demo.outputs, sorted(demo.varies))
+        return self._run_hash(name), self._text_hash(demo.title), demo.entries
 
     def _uses_of(self, name: str) -> object:
-        """Return the values that the texts quote of a demo, and the checks that they cite or list."""
+        """Return the values and tables that the texts quote of a demo, and the checks that they name."""
         evidence = self._evidence
-        cited = [(claim.cited_words, support.check) for claim, support in evidence.claims_on(name)]
-        return evidence.quotations_of(name), cited, evidence.named_checks(name), evidence.tables_of(name)
+        cited_checks = [(claim.cited_words, support.check) for claim, support in evidence.claims_on(name)]
+        return [
+            evidence.quotations_of(name),
+            evidence.tables_of(name),
+            evidence.named_checks(name),
+            cited_checks,
+        ]
+
+
+def _quoted_demos(prose: Prose) -> Iterator[str]:
+    """Yield the name of the demo behind each `{{ demo.variable }}` and each CSV table in a text."""
+    for quoted_value in VALUE.finditer(prose.text):
+        yield quoted_value["demo"]
+    may_have_table = f"-{addresses.OUTPUT_FOLDER}/" in prose.text
+    if may_have_table:
+        for image in prose.find("image"):
+            if is_table(image.token):
+                yield addresses.demo_owning(_address_of(image))
+
+
+def _demos_pictured_in(entry: Entry) -> Iterator[str]:
+    """Yield the name of the demo behind each picture that an entry takes from a demo."""
+    for prose in entry.texts():
+        for image in prose.find("image"):
+            address = _address_of(image)
+            if addresses.is_in_demo_folder(address):
+                yield addresses.demo_owning(address)
+
+
+def _address_of(image: InlineReference) -> str:
+    """Return the address of the file that a Markdown image names."""
+    source = str(image.token.attrs["src"])
+    return addresses.resolved(source)

@@ -15,7 +15,7 @@ Content = TypeVar("Content", covariant=True)
 class Recipe(Generic[Content]):
     """The function that makes a page or file, and the one that gives its key.
 
-    What has no key is made in every build, so it should be quick to make.
+    A page or file with no key is made in every build, so it should be quick to make.
     """
 
     make: Callable[[Context], Content]

@@ -28,6 +28,7 @@ def write_linked(book, url=SITE_URL):
     book.entry("picturing", "![A square.](fit-files/square.svg)")
     for key in KEYS:
         write_entry(book, key, rng, 0)
+    book.put("translations/es/short.yaml", "name: corto\ndescription: Ver [[hub]].")
     for language in LANGUAGES:
         for key in rng.sample(KEYS, 9):
             write_translation(book, language, key, rng, 0)

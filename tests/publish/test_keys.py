@@ -9,7 +9,7 @@ from publish.edits import EDITS, write_linked
 from support import Book, contents, notebook
 
 from site_gen.publish import site_folder
-from site_gen.render.keys import Keys
+from site_gen.render.keys import ContentHashes, Keys
 from site_gen.render.site import Site
 
 
@@ -59,27 +59,30 @@ def test_whatever_an_edit_changes_gets_another_key(history, edit):
     ("part", "edit"),
     [
         ("_configuration", "settings"),
-        ("_words", "phrase"),
+        ("_catalogs", "phrase"),
         ("_macros", "macro"),
         ("_bibliography", "work"),
         ("_names", "name"),
         ("_texts", "summary"),
         ("_dates", "commit"),
-        ("_stops_of", "path"),
+        ("_paths_through", "path"),
         ("_neighbours", "summary"),
         ("_demos_shown", "title"),
-        ("_run_hash", "code"),
+        ("_hash_run", "code"),
         ("_uses_of", "quotation"),
         ("of_backlinks", "backlink"),
         ("of_gallery", "title"),
         ("of_summaries", "summary"),
         ("of_texts", "text"),
+        ("of_own_texts", "summary"),
+        ("of_link_counts", "backlink"),
         ("of_paths", "path"),
         ("of_other_pages", "page"),
     ],
 )
 def test_a_key_that_lacks_a_part_leaves_a_page_stale(history, monkeypatch, part, edit):
-    monkeypatch.setattr(Keys, part, lambda *_, **__: None)
+    owner = ContentHashes if part == "_hash_run" else Keys
+    monkeypatch.setattr(owner, part, lambda *_, **__: None)
     before, after = history[edit]
     assert stale(before, after, before.current_keys(), after.current_keys())
 

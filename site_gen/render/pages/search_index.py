@@ -11,46 +11,70 @@ from site_gen.read.model import Dictionary
 from site_gen.read.prose import syntax
 from site_gen.render.context import Context
 from site_gen.render.keys import Keys
+from site_gen.render.model import DocsFile
 from site_gen.render.pages.feeds import as_json
 from site_gen.render.pages.symbols import searchable_symbols
 from site_gen.render.pages.terms import Term
 from site_gen.render.recipe import Files, Recipe
 
-FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.S)
+FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.S)  # The YAML between two lines of --- at a page's top.
+# A page of docs/ shows tokens of these types as they were typed. So it does a link to an unknown entry.
+VERBATIM_TOKEN_TYPES = ("term", "citations", "value", "mention", "label", "cross_reference")
+
+
+@dataclass(frozen=True)
+class OtherPage:
+    """A search result that is not an entry. The search form has the site's word for each kind."""
+
+    kind: str
+    url: str
+    title: str
+    summary: str = ""
+    text: str = ""
 
 
 def search_index(dictionary: Dictionary) -> Files:
-    yield addresses.SEARCH_TEXTS, Recipe(_texts, lambda keys: [keys.of_texts(), keys.of_other_pages()])
-    yield addresses.SEARCH_NAMES, Recipe(_names, _key_of_names)
-    yield addresses.SEARCH_SYMBOLS, Recipe(lambda context: as_json(list(searchable_symbols(context))))
+    """Yield the three files of the search index: the pages' texts, their names, and the symbols."""
+    yield addresses.SEARCH_TEXTS, Recipe(_texts_json, _key_of_texts)
+    yield addresses.SEARCH_NAMES, Recipe(_names_json, _key_of_names)
+    yield addresses.SEARCH_SYMBOLS, Recipe(_symbols_json)
+
+
+def _key_of_texts(keys: Keys) -> object:
+    return [keys.of_texts(), keys.of_other_pages()]
 
 
 def _key_of_names(keys: Keys) -> object:
-    return [keys.of_summaries(), keys.of_link_counts(), keys.of_other_pages(), keys.of_original_names()]
+    return [keys.of_summaries(), keys.of_link_counts(), keys.of_other_pages()]
 
 
-def _names(context: Context) -> str:
-    """Return the JSON list of each page's URL, names and summary.
+def _symbols_json(context: Context) -> str:
+    """Return the JSON list of the symbols' records."""
+    records = list(searchable_symbols(context))
+    return as_json(records)
 
-    The most linked entries come first, since an earlier page wins a tie.
-    """
-    backlinks = context.dictionary.backlinks
-    terms = sorted(context.terms.values(), key=lambda term: -len(backlinks.get(term.key, ())))
+
+def _names_json(context: Context) -> str:
+    """Return the JSON list of each page's URL, names and summary."""
+
+    def backlink_count(term: Term) -> int:
+        return len(context.dictionary.backlinks.get(term.key, ()))
+
+    # The most linked entries come first, since search lets an earlier page win a tie.
+    terms = sorted(context.terms.values(), key=backlink_count, reverse=True)
     records = [_name_record(term, context) for term in terms]
-    for other in _other_pages(context):
-        records.append({"url": other.url, "title": other.title, "kind": other.kind, "summary": other.summary})
+    for page in _other_pages(context):
+        records.append({"url": page.url, "title": page.title, "kind": page.kind, "summary": page.summary})
     return as_json(records)
 
 
 def _name_record(term: Term, context: Context) -> dict[str, object]:
     """Return what search has to know of an entry to find it by a name. Empty fields are left out."""
-    record: dict[str, object] = {"url": context.url(addresses.entry(term.key)), "title": term.name.plain}
-    other_names = _all_names(term, context)
-    if context.original and term.key in context.original.terms:
-        other_names += _all_names(context.original.terms[term.key], context.original)
-    synonyms = [name for name in dict.fromkeys(other_names) if name and name != term.name.plain]
-    if synonyms:
-        record["synonyms"] = synonyms
+    url = context.url(addresses.entry(term.key))
+    record: dict[str, object] = {"url": url, "title": term.name.plain}
+    other_names = _other_names(term, context)
+    if other_names:
+        record["synonyms"] = other_names
     record["key"] = term.key
     if term.topic:
         record["topic"] = term.topic.plain
@@ -60,67 +84,117 @@ def _name_record(term: Term, context: Context) -> dict[str, object]:
     return record
 
 
+def _other_names(term: Term, context: Context) -> list[str]:
+    """Return an entry's synonyms and plural. In a translation, its names in the original count too."""
+    names = _all_names(term, context)
+    original = context.original
+    if original and term.key in original.terms:
+        names += _all_names(original.terms[term.key], original)
+    unique_names = dict.fromkeys(names)
+    return [name for name in unique_names if name and name != term.name.plain]
+
+
 def _all_names(term: Term, context: Context) -> list[str]:
-    """Return an entry's name, synonyms and plural as plain text."""
+    """Return an entry's name, synonyms and plural as plain text. The plural is "" if it has none."""
     synonyms = [synonym.plain for synonym in term.synonyms]
-    return [term.name.plain, *synonyms, context.text.plain(term.entry.plural)]
+    plural = context.text.plain(term.entry.plural)
+    return [term.name.plain, *synonyms, plural]
 
 
-def _texts(context: Context) -> str:
-    """Return the JSON object of each page's remaining text, keyed by URL."""
+def _texts_json(context: Context) -> str:
+    """Return the JSON object of each page's text, apart from its names and summary, keyed by URL."""
     texts = {}
-    for key, term in context.terms.items():
-        claims = (context.text.plain(claim.text) for claim in term.entry.listed_claims)
-        texts[context.url(addresses.entry(key))] = " ".join([term.plain_description, *claims])
-    for other in _other_pages(context):
-        if other.text:
-            texts[other.url] = other.text
+    for key in sorted(context.dictionary.entries):
+        url = context.url(addresses.entry(key))
+        texts[url] = _entry_text(key, context)
+    for page in _other_pages(context):
+        if page.text:
+            texts[page.url] = page.text
     return as_json(texts)
 
 
-@dataclass(frozen=True)
-class OtherPage:
-    """A result that is not an entry. The search form has the site's word for each kind."""
-
-    kind: str
-    url: str
-    title: str
-    summary: str
-    text: str = ""
+def _entry_text(key: str, context: Context) -> str:
+    """Return an entry's description and listed claims as plain text."""
+    if context.original and key in context.dictionary.untranslated:
+        # The original converts each description only once, however many languages show it.
+        return _entry_text(key, context.original)
+    term = context.terms[key]
+    claims = [context.text.plain(claim.text) for claim in term.entry.listed_claims]
+    return " ".join([term.plain_description, *claims])
 
 
 def _other_pages(context: Context) -> Iterator[OtherPage]:
     """Yield a search record for each demo and hand-written page, and for the page of symbols."""
-    for name, showcase in context.showcases.items():
-        introduction = " ".join(paragraph.text for paragraph in showcase.demo.script.docstring.introduction)
-        captions = " ".join(section.block.caption for section in showcase.sections if not section.is_empty)
-        yield OtherPage(
-            "demo", context.url(addresses.demo(name)), showcase.title.plain, introduction, captions
-        )
+    for name in context.showcases:
+        yield _demo_page(name, context)
     if context.dictionary.symbols:
-        yield OtherPage("page", context.url(addresses.SYMBOLS), context.templates.words.symbols(), "")
-    translations = tuple(f"{code}/" for code in context.dictionary.translations)
+        title = context.templates.words.symbols()
+        yield OtherPage("page", context.url(addresses.SYMBOLS), title)
     for document in context.settings.documents:
-        is_searched = document.is_searched and document.address not in (addresses.HOME, addresses.NOT_FOUND)
-        if document.markdown and is_searched and not document.address.startswith(translations):
-            # A page with no words has its file's path as its title.
-            title, *paragraphs = list(_paragraphs(document.markdown, context)) or [document.source]
-            summary = paragraphs[0] if paragraphs else ""
-            yield OtherPage("page", f"../{document.url}", title, summary, " ".join(paragraphs[1:]))
+        if _is_searched(document, context.dictionary):
+            yield _document_page(document, context)
 
 
-def _paragraphs(markdown: str, context: Context) -> Iterator[str]:
-    """Yield the words of each paragraph of a page in docs/, with each link as the page shows it."""
+def _demo_page(name: str, context: Context) -> OtherPage:
+    """Return a demo's search record. Its summary is its introduction, and its text its blocks' captions."""
+    showcase = context.showcases[name]
+    introduction = [paragraph.text for paragraph in showcase.demo.script.docstring.introduction]
+    captions = [section.block.caption for section in showcase.sections if not section.is_empty]
+    return OtherPage(
+        kind="demo",
+        url=context.url(addresses.demo(name)),
+        title=showcase.title.plain,
+        summary=" ".join(introduction),
+        text=" ".join(captions),
+    )
 
-    def words(token: Token) -> str:
-        if token.type == "term" and not context.dictionary.names.error_in(token.content):
-            if context.text.shows_name(token):
-                return context.terms[context.dictionary.names[token.content]].name.plain
-            return "".join(map(words, token.children or ()))
-        if token.type in ("term", "citations", "value", "mention", "label", "cross_reference"):
-            return token.markup  # The page shows these as they were typed.
-        return " " if token.type in ("softbreak", "math") else token.content
 
-    for token in syntax.PROSE.parse(FRONT_MATTER.sub("", markdown)):
+def _is_searched(document: DocsFile, dictionary: Dictionary) -> bool:
+    """Return whether a file of docs/ belongs in the search index of this dictionary's language."""
+    if not document.markdown or not document.is_searched:
+        return False
+    if document.address in (addresses.HOME, addresses.NOT_FOUND):
+        return False
+    translation_folders = tuple(f"{code}/" for code in dictionary.translations)
+    return not document.address.startswith(translation_folders)
+
+
+def _document_page(document: DocsFile, context: Context) -> OtherPage:
+    """Return the search record of a page in docs/: its heading, its first paragraph, and the others."""
+    url = f"../{document.url}"
+    paragraphs = list(_plain_paragraphs(document.markdown or "", context))
+    if not paragraphs:
+        return OtherPage("page", url, title=document.source)
+    title, *body = paragraphs
+    if not body:
+        return OtherPage("page", url, title)
+    summary, *later_paragraphs = body
+    return OtherPage("page", url, title, summary, text=" ".join(later_paragraphs))
+
+
+def _plain_paragraphs(markdown: str, context: Context) -> Iterator[str]:
+    """Yield each heading and paragraph of a page in docs/ as plain text."""
+    body = FRONT_MATTER.sub("", markdown)
+    for token in syntax.PROSE.parse(body):
         if token.children:
-            yield "".join(map(words, token.children))
+            yield _plain_text(token.children, context)
+
+
+def _plain_text(tokens: list[Token], context: Context) -> str:
+    """Return the words that a page in docs/ shows for some inline tokens. Formulas are left out."""
+    names = context.dictionary.names
+    words = []
+    for token in tokens:
+        is_valid_link = token.type == "term" and not names.error_in(token.content)
+        if is_valid_link and context.text.shows_name(token):
+            key = names[token.content]
+            words.append(context.terms[key].name.plain)
+        elif is_valid_link:
+            words.append(_plain_text(token.children or [], context))
+        elif token.type in VERBATIM_TOKEN_TYPES:
+            words.append(token.markup)
+        elif token.type in ("softbreak", "math"):
+            words.append(" ")
+        else:
+            words.append(token.content)
+    return "".join(words)
