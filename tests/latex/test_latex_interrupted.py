@@ -8,9 +8,11 @@ import resource
 import shutil
 import signal
 import sys
+from functools import partial
 
 import pytest
 from latex_kit import Import, term
+from support import contents
 
 from site_gen.atomic import write_atomically
 from site_gen.latex.importer import import_latex
@@ -87,13 +89,29 @@ def write_book(done, version):
 
 
 def copy_of(done, folder):
+    shutil.rmtree(folder, ignore_errors=True)
     return Import(shutil.copytree(done.folder, folder))
 
 
+def interrupted_imports(start, folder):
+    """Yield each state in which a failure can leave an import. Many failures leave the same files."""
+    states = []
+    for how in ("killed", "full disk", "size limit"):
+        for step in itertools.count():
+            done = copy_of(start, folder)
+            command = partial(import_latex, done.root, [folder / "tex/main.tex"], print)
+            if not is_interrupted(command, how, step):
+                break
+            state = contents(done.root)
+            if state not in states:
+                states.append(state)
+                yield (how, step), done
+        assert step > 10
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("how", ["killed", "full disk", "size limit"])
 @pytest.mark.parametrize("is_first", [True, False])
-def test_a_repeated_import_heals_an_interrupted_one(tmp_path, how, is_first):
+def test_a_repeated_import_heals_an_interrupted_one(tmp_path, is_first):
     start = Import(tmp_path / "start")
     if not is_first:
         start.again(write_book(start, 1))
@@ -105,22 +123,18 @@ def test_a_repeated_import_heals_an_interrupted_one(tmp_path, how, is_first):
     for version in (2, 3):
         whole = copy_of(start, tmp_path / f"whole{version}")
         expected[version] = visible_files(whole.again(write_book(whole, version)).root)
-    for step in itertools.count():
-        done = copy_of(start, tmp_path / str(step))
-        main = done.folder / "tex/main.tex"
-        if not is_interrupted(lambda: import_latex(done.root, [main], print), how, step):  # noqa: B023
-            break
+
+    for interruption, done in interrupted_imports(start, tmp_path / "interrupted"):
         left = visible_files(done.root)
         # A renamed entry is written twice: first with its former key, and then with its new text.
         others = set(left.values()) - {*before.values(), *expected[2].values()}
-        assert all(content.endswith(b"old]\n") for content in others), step
-        assert done.drift() or left == expected[2] or (is_first and left == before), step
+        assert all(content.endswith(b"old]\n") for content in others), interruption
+        assert done.drift() or left == expected[2] or (is_first and left == before), interruption
         for version in (2, 3):
-            healed = copy_of(done, tmp_path / f"{step}-{version}")
+            healed = copy_of(done, tmp_path / "healed")
             healed.again(write_book(healed, version))
-            assert (healed.problems, healed.drift()) == ([], []), step
-            assert visible_files(healed.root) == expected[version], step
-    assert step > 10
+            assert (healed.problems, healed.drift()) == ([], []), interruption
+            assert visible_files(healed.root) == expected[version], interruption
 
 
 def interrupt_after_first_entry(done):

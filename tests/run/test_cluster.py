@@ -3,9 +3,12 @@
 import json
 import socket
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support import PROGRAMS, contents, demos_that_wrote, wait_until
+
+from site_gen.run import executors
 
 
 @pytest.fixture
@@ -73,7 +76,8 @@ def test_a_lost_scheduler_ends_the_build(book, cluster, tmp_path):
 
 
 @pytest.mark.slow
-def test_an_unreachable_scheduler_is_a_clear_error(book):
+def test_an_unreachable_scheduler_is_a_clear_error(book, monkeypatch):
+    monkeypatch.setattr(executors, "CONNECT_SECONDS", 1)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         said = book.cli("build", "--scheduler", f"127.0.0.1:{closed.getsockname()[1]}", status=1)
@@ -81,12 +85,17 @@ def test_an_unreachable_scheduler_is_a_clear_error(book):
 
 
 @pytest.mark.slow
-def test_the_loss_of_the_last_worker_ends_the_build(book, cluster, tmp_path):
+def test_the_loss_of_the_last_worker_ends_the_build(book, cluster, tmp_path, monkeypatch):
+    monkeypatch.setattr(executors, "RESTART_SECONDS", 1)
     address, workers, _ = cluster
     gated(book, tmp_path)
-    build = book.start("build", "--scheduler", address)
-    wait_until(lambda: demos_that_wrote("started", *workers))
-    for worker in workers:
-        worker.kill()
-    said = build.communicate(timeout=300)[0]
-    assert "it has no worker left" in said and "Traceback" not in said and build.returncode == 1
+
+    def kill_workers_during_the_demo():
+        wait_until(lambda: demos_that_wrote("started", *workers))
+        for worker in workers:
+            worker.kill()
+
+    with ThreadPoolExecutor() as background:
+        background.submit(kill_workers_during_the_demo)
+        said = book.cli("build", "--scheduler", address, status=1)
+    assert "it has no worker left" in said and "Traceback" not in said
