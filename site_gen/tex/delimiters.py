@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 ENVIRONMENTS = r"(?:equation|align|alignat|gather|multline|eqnarray)\*?"
+# This matches `$$x$$`, `\[x\]` and `\begin{align}x\end{align}`.
 DISPLAY_MATH = re.compile(
     r"\$\$(?P<dollars>(?>(?:[^$\\]+|\\.|\$(?!\$))+))\$\$"
     # `\[\[` is two escaped brackets, and opens no formula.
@@ -18,21 +19,24 @@ DISPLAY_MATH = re.compile(
     r"(?>(?:[^\\]+|\\(?!(?:begin|end)\{(?P=name)\}))*)\\end\{(?P=name)\})",
     re.S,
 )
+# This matches `\text{if $x$ is}`, whose dollar signs do not end the formula around it.
 TEXT_WITH_MATH = (
     r"\\text[a-z]*+\{[^{}$]*+(?>(?:\$(?>(?:[^$\\]+|\\(?!text[a-z]*\{[^{}$]*\$).)+)\$[^{}$]*+)+)\}"
 )
+# This matches `$x$` and `\(x\)`.
 # Pandoc's rule tells math from prices: no space inside either dollar sign, and no digit after the last.
 INLINE_MATH = re.compile(
     rf"\$(?![\s$])(?P<dollars>(?>(?:[^$\\`]+|{TEXT_WITH_MATH}|\\.)+))(?<!\s)\$(?!\d)"
     r"|\\\((?P<brackets>(?>(?:[^\\]+|\\[^()])+))\\\)",
     re.S,
 )
-# Jupyter also typesets a formula with spaces inside its dollar signs, and any environment.
+# Jupyter also typesets a formula with spaces inside its dollar signs, such as `$ x^2 $`.
 LOOSE_INLINE_MATH = re.compile(r"\$(?=[^$]{0,500}[\\^_=]| ?\w ?\$)(?P<dollars>[^$`]{1,500})\$(?!\d)")
+# Jupyter takes any environment for a formula, such as `\begin{matrix}x\end{matrix}`.
 ANY_ENVIRONMENT = re.compile(
     r"(?P<environment>\\begin\{(?P<name>\w{1,20}\*?)\}.{0,2000}?\\end\{(?P=name)\})", re.S
 )
-ESCAPE_OR_DOLLAR = re.compile(r"\\.|\$", re.S)
+ESCAPE_OR_DOLLAR = re.compile(r"\\.|\$", re.S)  # This matches `\(`, `\$` and `$`.
 
 
 class FoundFormula(NamedTuple):
@@ -52,7 +56,8 @@ def formula_at(text: str, start: int, end: int = sys.maxsize, loose: bool = Fals
     for pattern in patterns:
         if match := pattern.match(text, start, end):
             # In each pattern, the group that ends last holds the TeX.
-            tex = match[match.lastgroup or 0].strip()
+            tex_group = match.lastgroup or 0
+            tex = match[tex_group].strip()
             is_display = pattern in (DISPLAY_MATH, ANY_ENVIRONMENT)
             return FoundFormula(tex, is_display, match.start(), match.end())
     return None
@@ -69,9 +74,12 @@ def find_formulas(text: str, loose: bool = False) -> Iterator[FoundFormula]:
 
 
 def replace_formulas(text: str, replace: Callable[[FoundFormula], str], loose: bool = False) -> str:
-    """Return a text with what `replace` gives in the place of each formula."""
-    parts, cursor = [], 0
-    for formula in find_formulas(text, loose):
-        parts += [text[cursor : formula.start], replace(formula)]
+    """Return a text in which each formula, with its delimiters, is replaced by `replace(formula)`."""
+    parts = []
+    cursor = 0
+    for formula in find_formulas(text, loose=loose):
+        parts.append(text[cursor : formula.start])
+        parts.append(replace(formula))
         cursor = formula.end
-    return "".join([*parts, text[cursor:]])
+    parts.append(text[cursor:])
+    return "".join(parts)

@@ -12,10 +12,10 @@ from site_gen import layout
 from site_gen.problems import Place, counted
 from site_gen.tex.macros import (
     COMMAND,
-    DEPTHS,
+    DEPTH_CHANGE_BY_BRACE,
     MAX_EXPANSIONS,
     MAX_LENGTH,
-    OPTION,
+    OPTIONAL_ARGUMENT,
     Macro,
     definition_at,
     group_end,
@@ -25,6 +25,7 @@ from site_gen.tex.macros import (
 MAX_DEPTH = 100  # Braces and MathML may nest this deep, since later steps walk them by recursion.
 MAX_UNCLOSED = 16
 BRACKET_NAMES = "(?:brace|brack|paren|angle|Angle|floor|ceil|vert|Vert|group|moustache|[lr]bracket|Brace|bag)"
+# This matches what may be a bracket: `\langle` as opening, `\rangle` as closing, and `(` or `⟨` as sign.
 BRACKET = re.compile(
     # The first alternative skips sized brackets, which do not slow math-core down.
     r"\\(?:left|right|middle|[bB]igg?[lrm]?)(?![a-zA-Z])\s*(?:\\[a-zA-Z]+|\\?.)"
@@ -32,8 +33,9 @@ BRACKET = re.compile(
     r"|\\.|[{}]|(?P<sign>[()\[\]]|[^\x00-\x7f])",
     re.S,
 )
-DEFINERS = {"def", "gdef", "edef", "xdef", "let", "newcommand", "renewcommand", "providecommand"}
-ARGUMENT = re.compile(r"(?:\s|%\n)*+(\\[a-zA-Z]+|\\?.|)", re.S)
+DEFINING_COMMANDS = {"def", "gdef", "edef", "xdef", "let", "newcommand", "renewcommand", "providecommand"}
+# This matches the next token after any space, such as `\alpha`, `x` or `{`. At the end the token is empty.
+NEXT_TOKEN = re.compile(r"(?:\s|%\n)*+(?P<token>\\[a-zA-Z]+|\\?.|)", re.S)
 TOO_DEEP = f"it is nested more than {MAX_DEPTH} deep"
 TOO_LONG = f"it is longer than {MAX_LENGTH:,} characters once its macros are written out"
 
@@ -44,74 +46,102 @@ class FormulaTooLarge(Exception):
 
 def expand(tex: str, macros: Mapping[str, Macro]) -> str:
     """Return a formula with every use of these macros, and of those that it defines itself, written out."""
-    defined: dict[str, Macro] = {}
-    cursor = expansions = 0
-    while len(tex) <= MAX_LENGTH and (command := COMMAND.search(tex, cursor)):
-        name = command[1]
-        start, cursor = command.span()
-        if name in DEFINERS:
-            definition = definition_at(tex, start, Place(""))
-            if not definition:
-                raise FormulaTooLarge(
-                    f"this \\{name} cannot stand in a formula; define it in {layout.MACROS}"
-                )
-            new_macro, end = definition
-            defined[new_macro.name] = new_macro
-            tex = joined(tex[:start], tex[end:])
-            cursor = start
-        elif macro := defined.get(name) or macros.get(name):
-            expansions += 1
-            if expansions > MAX_EXPANSIONS:
+    local_macros: dict[str, Macro] = {}
+    expansion_count = 0
+    cursor = 0
+    while len(tex) <= MAX_LENGTH:
+        command = COMMAND.search(tex, cursor)
+        if not command:
+            return tex
+        name = command["name"]
+        macro = local_macros.get(name) or macros.get(name)
+        if name in DEFINING_COMMANDS:
+            new_macro, tex = _cut_out_definition(tex, command)
+            local_macros[new_macro.name] = new_macro
+            cursor = command.start()
+        elif macro:
+            expansion_count += 1
+            if expansion_count > MAX_EXPANSIONS:
                 raise FormulaTooLarge(
                     f"it uses macros over {MAX_EXPANSIONS:,} times; does \\{name} use itself?"
                 )
-            arguments, end = _arguments(macro, tex, cursor)
-            parts = macro.body_parts(arguments)
-            if sum(map(len, parts)) > MAX_LENGTH:
-                raise FormulaTooLarge(TOO_LONG)
-            tex = joined(tex[:start], *parts, tex[end:])
-            cursor = start
-    if len(tex) > MAX_LENGTH:
+            tex = _expand_once(tex, command, macro)
+            cursor = command.start()  # The macro's body may use further macros.
+        else:
+            cursor = command.end()
+    raise FormulaTooLarge(TOO_LONG)
+
+
+def _cut_out_definition(tex: str, command: re.Match[str]) -> tuple[Macro, str]:
+    r"""Return the macro that a command such as `\def` defines, and the formula without that definition."""
+    definition = definition_at(tex, command.start(), Place(""))
+    if not definition:
+        raise FormulaTooLarge(
+            f"this \\{command['name']} cannot stand in a formula; define it in {layout.MACROS}"
+        )
+    macro, definition_end = definition
+    return macro, joined(tex[: command.start()], tex[definition_end:])
+
+
+def _expand_once(tex: str, command: re.Match[str], macro: Macro) -> str:
+    """Return the formula with the macro's body in place of `command` and its arguments."""
+    arguments, arguments_end = _read_arguments(macro, tex, command.end())
+    body_parts = macro.body_parts(arguments)
+    body_length = sum(map(len, body_parts))
+    if body_length > MAX_LENGTH:
         raise FormulaTooLarge(TOO_LONG)
-    return tex
+    return joined(tex[: command.start()], *body_parts, tex[arguments_end:])
 
 
 def check_brackets(tex: str) -> None:
     """Raise `FormulaTooLarge` if braces nest too deep, or if too many brackets are never closed."""
-    depth = unclosed = 0
-    for found in BRACKET.finditer(tex):
-        depth += DEPTHS.get(found[0], 0)
-        if depth > MAX_DEPTH:
+    brace_depth = 0
+    unclosed_count = 0
+    for token in BRACKET.finditer(tex):
+        brace_depth += DEPTH_CHANGE_BY_BRACE.get(token[0], 0)
+        if brace_depth > MAX_DEPTH:
             raise FormulaTooLarge(TOO_DEEP)
+
         # Unicode has the category Ps for signs that open, and Pe for those that close.
-        kind = unicodedata.category(found["sign"]) if found["sign"] else ""
-        if found["opening"] or kind == "Ps":
-            unclosed += 1
-        elif unclosed and (found["closing"] or kind == "Pe"):
-            unclosed -= 1
-    if unclosed > MAX_UNCLOSED:
+        category = unicodedata.category(token["sign"]) if token["sign"] else ""
+        is_opening = token["opening"] or category == "Ps"
+        is_closing = token["closing"] or category == "Pe"
+        if is_opening:
+            unclosed_count += 1
+        elif is_closing and unclosed_count > 0:
+            unclosed_count -= 1
+
+    if unclosed_count > MAX_UNCLOSED:
         raise FormulaTooLarge(
             rf"over {MAX_UNCLOSED} of its brackets are never closed; write those as \bigl[ or \bigr["
         )
 
 
-def _arguments(macro: Macro, tex: str, cursor: int) -> tuple[list[str], int]:
+def _read_arguments(macro: Macro, tex: str, cursor: int) -> tuple[list[str], int]:
     """Return the arguments of a macro that stand at the cursor, and the offset after them."""
     arguments = []
-    if macro.default is not None:
-        if option := OPTION.match(tex, cursor):
-            arguments.append(option[1])
-            cursor = option.end()
+    if macro.default is not None:  # The first argument is optional.
+        optional_argument = OPTIONAL_ARGUMENT.match(tex, cursor)
+        if optional_argument:
+            arguments.append(optional_argument["content"])
+            cursor = optional_argument.end()
         else:
             arguments.append(macro.default)
-    while len(arguments) < macro.count and (token := ARGUMENT.match(tex, cursor)):
-        if not token[1] or token[1] == "}":
+
+    while len(arguments) < macro.count:
+        match = NEXT_TOKEN.match(tex, cursor)
+        if not match or match["token"] in ("", "}"):
             raise FormulaTooLarge(f"\\{macro.name} needs {counted(macro.count, 'argument')}")
-        end = group_end(tex, token.start(1)) if token[1] == "{" else None
-        if end:
-            arguments.append(tex[token.end() : end - 1])
-            cursor = end
-        else:  # A single token is an argument too, and so is a brace that is never closed.
-            arguments.append(token[1])
-            cursor = token.end()
+        argument, cursor = _argument_starting_with(match, tex)
+        arguments.append(argument)
     return arguments, cursor
+
+
+def _argument_starting_with(match: re.Match[str], tex: str) -> tuple[str, int]:
+    """Return the argument that starts with a match of `NEXT_TOKEN`, without braces, and the offset after."""
+    if match["token"] == "{":
+        end = group_end(tex, match.start("token"))
+        if end:
+            return tex[match.end() : end - 1], end
+    # A single token is an argument too, and so is a brace that is never closed.
+    return match["token"], match.end()

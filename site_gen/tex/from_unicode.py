@@ -42,7 +42,9 @@ SYMBOLS = """
 """
 OTHER_COMMANDS = "mathbf mathcal mathrm mathit mathsf hat bar tilde frac sqrt log exp min max le ge ldots"
 PLAIN_LATEX = {*SYMBOLS.split(), *OTHER_COMMANDS.split(), ",", "|"}
+# This matches the commands that only the font encoding T1 has, such as `\th` and `\guillemotleft`.
 NEEDS_T1 = re.compile(r"\\(?:k|DH|dh|DJ|dj|TH|th|NG|ng|guil\w+|quot\w+base)\b")
+# This matches LaTeX's own commands for accents and Latin letters, such as `\"`, `\v` and `\ss`.
 LATIN_LATEX = re.compile(rf"""\\(?:["'`^~=.]|(?:[uvHcrdb]|ss|[oOlL]|ae|AE|oe|OE|i)\b)|{NEEDS_T1.pattern}""")
 
 
@@ -78,7 +80,7 @@ AMS_SYMBOLS = f"""
     backepsilon bigtriangledown bigcirc leftharpoondown rightharpoondown Updownarrow
     {SYMBOLS}
 """
-IN_MATH = {
+MATH_SPELLINGS = {
     **{char: f"\\{char}" for char in "{}%&#$_"},
     "\\": r"\backslash ",
     "~": r"\sim ",
@@ -127,77 +129,134 @@ FONTS = {
     "DOUBLE-STRUCK": "mathbf",
     "": "mathit",
 }
-ACCENTS = dict(
+# These tables give the name of LaTeX's accent command for a combining character.
+MATH_ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar"}
+TEXT_ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030c\u0323\u0331", "`'^~=u.\"vdb", strict=True)
 )
+# This matches a character and the combining marks after it, such as x followed by a combining hat.
+CHARACTER_WITH_MARKS = re.compile(r".[\u0300-\u036f]*")
+LAST_LATIN_1_CHARACTER = "ÿ"
 
 
 def is_plain_latex(tex: str) -> bool:
     """Return whether a formula is ASCII and uses only commands known to need no package."""
-    return tex.isascii() and not re.search("[%#&]", tex) and PLAIN_LATEX.issuperset(COMMAND.findall(tex))
+    has_special_sign = any(sign in tex for sign in "%#&")
+    if not tex.isascii() or has_special_sign:
+        return False
+    return PLAIN_LATEX.issuperset(COMMAND.findall(tex))
 
 
 def as_latex(words: str) -> str:
     """Return text spelled as LaTeX that needs no package."""
-    composed = unicodedata.normalize("NFC", words)
-    characters_with_marks = re.findall(r".[\u0300-\u036f]*", composed)
-    return "".join(map(_character, characters_with_marks))
+    composed_text = unicodedata.normalize("NFC", words)
+    characters = CHARACTER_WITH_MARKS.findall(composed_text)
+    return "".join(map(_character_as_latex, characters))
 
 
 @lru_cache(maxsize=10_000)
-def _character(char: str) -> str:
+def _character_as_latex(char: str) -> str:
     """Return the LaTeX for one character with its combining marks.
 
     A letter of another script stays as it is, since whoever cites it has a LaTeX that can typeset it.
     """
-    if char.isascii() or char in SPECIAL:
-        return SPECIAL.get(char, char)
-    if char in _commands(SYMBOLS):
-        return f"$\\{_commands(SYMBOLS)[char]}$"
-    base, mark = char[0], char[1:2]
-    if accent := {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar"}.get(mark):
-        if not base.isalpha():
-            return _character(base)
-        letter = _character(base).strip("$")
-        return f"$\\{accent}{{{letter}}}$"
+    if char in SPECIAL:
+        return SPECIAL[char]
+    if char.isascii():
+        return char
+    symbol_command = _command_by_character(SYMBOLS).get(char)
+    if symbol_command:
+        return f"$\\{symbol_command}$"
+
+    base, first_mark = char[0], char[1:2]
+    if first_mark in MATH_ACCENTS:
+        return _with_math_accent(base, MATH_ACCENTS[first_mark])
+    latin_latex = _latin_character_as_latex(char)
+    if latin_latex:
+        return latin_latex
+    return _variant_as_latex(char)
+
+
+def _with_math_accent(base: str, accent_command: str) -> str:
+    r"""Return a letter with an accent as a formula, such as `$\hat{x}$`. Any other sign gets no accent."""
+    base_latex = _character_as_latex(base)
+    if not base.isalpha():
+        return base_latex
+    letter = base_latex.strip("$")  # A Greek letter is a formula already.
+    return f"$\\{accent_command}{{{letter}}}$"
+
+
+def _latin_character_as_latex(char: str) -> str | None:
+    r"""Return the LaTeX for a Latin letter or a quotation mark, such as `{\ss}` for ß, or else None."""
     # pylatexenc is slow to import, and most names are ASCII.
     from pylatexenc.latexencode import unicode_to_latex
 
     latex = unicode_to_latex(char, replacement_latex_protection="none", unknown_char_warning=False)
-    is_latin = unicodedata.name(base, "").startswith(("LATIN", "LEFT", "RIGHT", "DOUBLE"))
-    if is_latin and LATIN_LATEX.match(latex):
-        return rf"{{\fontencoding{{T1}}\selectfont {latex}}}" if NEEDS_T1.match(latex) else f"{{{latex}}}"
-    plain = unicodedata.normalize("NFKC", char)
-    kind, _, _ = unicodedata.decomposition(base).partition(" ")
-    if kind in ("<super>", "<sub>"):
-        return f"\\text{kind.strip('<>')}script{{{as_latex(plain)}}}"
-    if kind in ("<font>", "<noBreak>", "<compat>") and plain != char:
-        return as_latex(plain)
+    unicode_name = unicodedata.name(char[0], "")
+    # Unicode's names for quotation marks start with LEFT, RIGHT or DOUBLE.
+    is_latin = unicode_name.startswith(("LATIN", "LEFT", "RIGHT", "DOUBLE"))
+    if not is_latin or not LATIN_LATEX.match(latex):
+        return None
+    if NEEDS_T1.match(latex):
+        return rf"{{\fontencoding{{T1}}\selectfont {latex}}}"
+    return "{" + latex + "}"
+
+
+def _variant_as_latex(char: str) -> str:
+    r"""Return the LaTeX for a variant of plainer characters, or the character itself if it is no variant.
+
+    For example, ² gives `\textsuperscript{2}`, and the ligature ﬁ gives `fi`.
+    """
+    plain_form = unicodedata.normalize("NFKC", char)
+    # A decomposition such as "<super> 0032" starts with the kind of variant.
+    variant_kind, _, _ = unicodedata.decomposition(char[0]).partition(" ")
+    if variant_kind == "<super>":
+        return rf"\textsuperscript{{{as_latex(plain_form)}}}"
+    if variant_kind == "<sub>":
+        return rf"\textsubscript{{{as_latex(plain_form)}}}"
+    if variant_kind in ("<font>", "<noBreak>", "<compat>") and plain_form != char:
+        return as_latex(plain_form)
     return char
 
 
 @cache
 def in_math(char: str) -> str | None:
     """Return the LaTeX for a character in math mode, or None if there is none."""
-    if char in IN_MATH or char.isascii():
-        return IN_MATH.get(char, char)
-    if char in _commands(AMS_SYMBOLS):
-        return f"\\{_commands(AMS_SYMBOLS)[char]} "
-    kind, _, code = unicodedata.decomposition(char).partition(" ")
-    if kind != "<font>":
+    if char in MATH_SPELLINGS:
+        return MATH_SPELLINGS[char]
+    if char.isascii():
+        return char
+    symbol_command = _command_by_character(AMS_SYMBOLS).get(char)
+    if symbol_command:
+        return f"\\{symbol_command} "
+    return _styled_letter_in_math(char)
+
+
+def _styled_letter_in_math(char: str) -> str | None:
+    r"""Return the LaTeX for a letter in a font of mathematics, such as `\mathbb{R}` for ℝ, or else None."""
+    # The decomposition of ℝ is "<font> 0052", whose code is that of the same letter without its font.
+    variant_kind, _, plain_code = unicodedata.decomposition(char).partition(" ")
+    if variant_kind != "<font>":
         return None
-    plain = in_math(chr(int(code, 16)))  # The code is that of the same letter without its font.
-    if not plain:
+    plain_letter = chr(int(plain_code, 16))
+    plain_latex = in_math(plain_letter)
+    if not plain_latex:
         return None
-    font = next(font for words, font in FONTS.items() if words in unicodedata.name(char))
-    if not plain.isalnum():  # LaTeX's alphabets have no Greek.
-        return f"\\boldsymbol{{{plain}}}" if "BOLD" in unicodedata.name(char) else plain
-    return f"\\{font}{{{plain}}}"
+
+    unicode_name = unicodedata.name(char)
+    if plain_latex.isalnum():
+        matching_fonts = [font for words, font in FONTS.items() if words in unicode_name]
+        return f"\\{matching_fonts[0]}{{{plain_latex}}}"
+    # LaTeX's alphabets have no Greek, so a Greek letter can only be made bold.
+    if "BOLD" in unicode_name:
+        return rf"\boldsymbol{{{plain_latex}}}"
+    return plain_latex
 
 
 def for_pdflatex(source: str) -> dict[str, str | None]:
     """Return the LaTeX, or None, for each character of a document beyond Latin-1, keyed by character."""
-    return {char: _in_text(char) for char in sorted(set(source)) if char > "ÿ"}
+    characters = sorted(set(source))
+    return {char: _in_text(char) for char in characters if char > LAST_LATIN_1_CHARACTER}
 
 
 def is_of_another_script(char: str) -> bool:
@@ -209,28 +268,45 @@ def is_of_another_script(char: str) -> bool:
 
 def _in_text(char: str) -> str | None:
     """Return the LaTeX for a character in text mode, or None if there is none."""
-    is_invisible = unicodedata.category(char) in ("Cf", "Zs") or "VARIATION" in unicodedata.name(char, "")
-    if is_invisible:
+    # Unicode has the category Cf for formatting characters, and Zs for spaces.
+    is_format_or_space = unicodedata.category(char) in ("Cf", "Zs")
+    is_variation_selector = "VARIATION" in unicodedata.name(char, "")
+    if is_format_or_space or is_variation_selector:
         return r"\ " if char.isspace() else "{}"
-    if (spelled := as_latex(char)).isascii():
-        return spelled
-    if spelled_math := in_math(char):
-        return f"${spelled_math.strip()}$"
+
+    text_latex = as_latex(char)
+    if text_latex.isascii():
+        return text_latex
+    math_latex = in_math(char)
+    if math_latex:
+        return f"${math_latex.strip()}$"
+    return _with_stacked_accents(char)
+
+
+def _with_stacked_accents(char: str) -> str | None:
+    r"""Return an ASCII letter with accents as nested commands, such as `\d{\^{e}}` for ệ, or else None."""
     base, *marks = list(unicodedata.normalize("NFD", char))
-    if not base.isascii() or not all(mark in ACCENTS for mark in marks):
+    knows_all_marks = all(mark in TEXT_ACCENTS for mark in marks)
+    if not base.isascii() or not knows_all_marks:
         return None
-    spelled = base
-    for mark in sorted(marks, key=unicodedata.combining, reverse=True):  # Accents below have to come last.
-        spelled = f"\\{ACCENTS[mark]}{{{spelled}}}"
-    return spelled
+    # Accents below have to come last, and they have the lower combining class.
+    marks.sort(key=unicodedata.combining, reverse=True)
+    latex = base
+    for mark in marks:
+        latex = f"\\{TEXT_ACCENTS[mark]}{{{latex}}}"
+    return latex
 
 
 @cache
-def _commands(names: str) -> dict[str, str]:
-    """Return the names of some commands, keyed by the character that math-core makes of each."""
+def _command_by_character(names: str) -> dict[str, str]:
+    """Return the space-separated command `names`, keyed by the character that math-core makes of each.
+
+    For example, "alpha beta" gives `{"α": "alpha", "β": "beta"}`.
+    """
     commands = names.split()
-    formulas = tuple((f"\\{command}", False) for command in commands)
-    typeset = Typesetter(macros=()).typeset(formulas)
+    is_display = False
+    formulas = tuple((f"\\{command}", is_display) for command in commands)
+    mathml_formulas = Typesetter(macros=()).typeset(formulas)
     # A variation selector may follow the character.
-    characters = [as_text(mathml).rstrip("\ufe00") for mathml in typeset]
+    characters = [as_text(mathml).rstrip("\N{VARIATION SELECTOR-1}") for mathml in mathml_formulas]
     return dict(zip(characters, commands, strict=True))

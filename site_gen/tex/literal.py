@@ -22,30 +22,38 @@ def as_literal(text: str) -> str:
     """Return the LaTeX, on one line, that prints a string in text mode. A line break becomes a space."""
     latex = ""
     for char in unicodedata.normalize("NFC", text):
-        spelled = _spelled(char)
-        if latex.endswith(LIGATURE_PARTS) and spelled.startswith(LIGATURE_PARTS):
+        char_latex = _character_as_literal(char)
+        would_form_ligature = latex.endswith(LIGATURE_PARTS) and char_latex.startswith(LIGATURE_PARTS)
+        if would_form_ligature:
             latex += r"\kern0pt{}"
-        latex += spelled
+        latex += char_latex
     return latex
 
 
-def _spelled(char: str) -> str:
-    """Return the LaTeX for one character. Where the book may lack it, the package decides as LaTeX runs."""
+def _character_as_literal(char: str) -> str:
+    """Return the LaTeX that prints one character.
+
+    A character that the book may lack goes to a command of demovalues.sty, which decides as LaTeX runs.
+    """
     if char.isspace():
         return " "
     if char in ASCII_SIGNS:
         return ASCII_SIGNS[char]
-    code = f"{ord(char):04X}"
+    code_point = f"{ord(char):04X}"
     is_control_or_surrogate = unicodedata.category(char) in ("Cc", "Cs")
     if is_control_or_surrogate:
-        return rf"\demovalues@missing{{{code}}}"
-    plain = as_latex(char)
+        return rf"\demovalues@missing{{{code_point}}}"
+
+    plain_latex = as_latex(char)
     # Without a package, a letter such as ℝ would lose its font and with it its meaning.
     has_own_font = unicodedata.decomposition(char).startswith("<font>")
-    if plain.isascii() and not has_own_font:
-        return plain
-    from_font = rf"\demovalues@char{{{code}}}{{{char}}}"
-    symbol = in_math(char) or ""
-    if command := COMMAND.match(symbol):
-        return rf"\demovalues@symbol{{{command[1]}}}{{{symbol.strip()}}}{{{from_font}}}"
-    return from_font
+    if plain_latex.isascii() and not has_own_font:
+        return plain_latex
+
+    glyph_latex = rf"\demovalues@char{{{code_point}}}{{{char}}}"
+    math_latex = in_math(char) or ""
+    math_command = COMMAND.match(math_latex)
+    if not math_command:
+        return glyph_latex
+    # The glyph is the fallback for a book that does not define the math command.
+    return rf"\demovalues@symbol{{{math_command['name']}}}{{{math_latex.strip()}}}{{{glyph_latex}}}"

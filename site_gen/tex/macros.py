@@ -8,16 +8,23 @@ from dataclasses import dataclass
 from site_gen import layout
 from site_gen.problems import MAX_PROBLEMS, Place, Problem
 
-COMMAND = re.compile(r"\\([a-zA-Z]+|.)", re.S)
 MAX_LENGTH = 8_000  # A macro may have this many characters, and so may a formula with its macros written out.
 MAX_EXPANSIONS = 1_000  # One formula may use macros this many times.
-COMMENT = re.compile(r"(\\.)|%.*")
-BRACE = re.compile(r"\\.|[{}]", re.S)
-ENDS_IN_COMMAND = re.compile(r"\\[a-zA-Z]+\Z")
+LONGEST_COMMAND = 60  # A command at the end of a text is looked for among this many characters.
+DEPTH_CHANGE_BY_BRACE = {"{": 1, "}": -1}
+
+COMMAND = re.compile(r"\\(?P<name>[a-zA-Z]+|.)", re.S)  # This matches `\alpha` and `\,`.
+# This matches `% a remark`. It also matches an escape such as `\%`, so that this starts no comment.
+COMMENT = re.compile(r"(?P<escape>\\.)|%.*")
+BRACE_OR_ESCAPE = re.compile(r"\\.|[{}]", re.S)  # This matches `{`, `}` and `\{`.
+ENDS_IN_COMMAND = re.compile(r"\\[a-zA-Z]+\Z")  # This matches the end of `x + \alpha`.
+# This matches `#1`, `##` and `\#`. The group makes `split` keep them.
 PARAMETER = re.compile(r"(\\#|#[#\d])")
-DEPTHS = {"{": 1, "}": -1}
-OPTION = re.compile(r"\[([^\]]*)\]")
-FOR_LATEX_ALONE = re.compile(r"\\(?:usepackage|RequirePackage|ProvidesPackage|makeat|endinput).*")
+OPTIONAL_ARGUMENT = re.compile(r"\[(?P<content>[^\]]*)\]")  # This matches `[n]`.
+NON_SPACE = re.compile(r"\S")
+# This matches a line that only LaTeX needs, such as `\usepackage{bm}` or `\makeatletter`.
+PACKAGE_STATEMENT = re.compile(r"\\(?:usepackage|RequirePackage|ProvidesPackage|makeat|endinput).*")
+# This matches a definition up to its body, such as `\newcommand{\norm}[2][p]` or `\def\pair#1#2`.
 DEFINITION = re.compile(
     r"\\(?P<command>(?:new|renew|provide)command|DeclareRobustCommand|DeclareMathOperator|def)(?P<star>\*?)"
     r"\s*+(?P<brace>\{)?\s*+\\(?P<name>[a-zA-Z]++)\s*+(?(brace)\})"
@@ -43,28 +50,36 @@ class Macro:
         return rf"\newcommand{{\{self.name}}}{count}{default}{{{self.body}}}"
 
     def body_parts(self, arguments: Sequence[str]) -> list[str]:
-        """Return the pieces of the body, with these arguments in place of its parameters."""
-        values = {f"#{number}": argument for number, argument in enumerate(arguments, 1)}
-        values["##"] = "#"
-        return [values.get(part, part) for part in PARAMETER.split(self.body)]
+        """Return the pieces of the body, with these arguments in place of its parameters.
+
+        For the body `a#1b`, the argument `x` gives `["a", "x", "b"]`.
+        """
+        replacements = {f"#{number}": argument for number, argument in enumerate(arguments, start=1)}
+        replacements["##"] = "#"  # TeX doubles the sign for the parameters of a definition inside a macro.
+        return [replacements.get(part, part) for part in PARAMETER.split(self.body)]
 
     @property
     def is_fragment(self) -> bool:
         r"""Whether it is half of a pair, as `\be` for `\begin{equation}` or `\lb` for `\left(` is."""
-        used = Counter(COMMAND.findall(self.body))
-        is_balanced = used["begin"] == used["end"] and used["left"] == used["right"]
-        return not self.count and not is_balanced
+        if self.count > 0:
+            return False
+        command_counts = Counter(COMMAND.findall(self.body))
+        has_unpaired_environment = command_counts["begin"] != command_counts["end"]
+        has_unpaired_bracket = command_counts["left"] != command_counts["right"]
+        return has_unpaired_environment or has_unpaired_bracket
 
 
 def without_comments(tex: str) -> str:
-    return COMMENT.sub(lambda match: match[1] or "", tex)
+    r"""Return TeX without its `%` comments. An escaped `\%` stays."""
+    return COMMENT.sub(lambda match: match["escape"] or "", tex)
 
 
 def joined(*parts: str) -> str:
     r"""Join pieces of TeX so that `\alpha` and `x` do not become `\alphax`."""
     text = ""
     for part in parts:
-        if part[:1].isalpha() and ENDS_IN_COMMAND.search(text[-60:]):
+        starts_with_letter = part[:1].isalpha()
+        if starts_with_letter and ENDS_IN_COMMAND.search(text[-LONGEST_COMMAND:]):
             text += " "
         text += part
     return text
@@ -73,8 +88,8 @@ def joined(*parts: str) -> str:
 def group_end(tex: str, start: int) -> int | None:
     """Return the offset after the brace that closes the one at `start`, or None if none does."""
     depth = 0
-    for match in BRACE.finditer(tex, start):
-        depth += DEPTHS.get(match[0], 0)
+    for match in BRACE_OR_ESCAPE.finditer(tex, start):
+        depth += DEPTH_CHANGE_BY_BRACE.get(match[0], 0)
         if depth == 0:
             return match.end()
     return None
@@ -88,33 +103,55 @@ def definition_at(tex: str, start: int, place: Place) -> tuple[Macro, int] | Non
     end = group_end(tex, head.end())
     if not end:
         return None
-    body = tex[head.end() + 1 : end - 1]
+
+    body_in_braces = tex[head.end() : end]
+    body = body_in_braces[1:-1]
     if head["command"] == "DeclareMathOperator":
         body = rf"\operatorname{head['star']}{{{body}}}"
-    count = int(head["count"] or head["parameters"].count("#"))
-    return Macro(head["name"], body, head["default"], place, count), end
+    # \newcommand states the number of its parameters, as in [2], and \def lists them, as in #1#2.
+    argument_count = int(head["count"]) if head["count"] else head["parameters"].count("#")
+    return Macro(head["name"], body, head["default"], place, argument_count), end
 
 
 def parse_macros(source: str, problems: list[Problem]) -> tuple[Macro, ...]:
     """Return the macros that macros.tex defines, and add a problem for anything else in it."""
-    tex = FOR_LATEX_ALONE.sub("", without_comments(source))
+    tex = PACKAGE_STATEMENT.sub("", without_comments(source))
     macros: dict[str, Macro] = {}
-    cursor = start = 0
     place = Place(layout.MACROS)
-    while len(problems) < MAX_PROBLEMS and (word := re.compile(r"\S").search(tex, cursor)):
-        place = Place(layout.MACROS, place.line + tex.count("\n", start, word.start()))
-        start = word.start()
-        if found := definition_at(tex[start : start + MAX_LENGTH], 0, place):
-            macro, length = found
-            cursor = start + length
-            is_only_provided = tex.startswith(r"\providecommand", start)
-            if not is_only_provided or macro.name not in macros:
-                macros[macro.name] = macro
-        else:
-            fix = r"use \newcommand, \def or \DeclareMathOperator"
-            if DEFINITION.match(tex, start):
-                fix = f"close its brace within {MAX_LENGTH:,} characters"
-            problems.append(Problem(place, f"this is no definition of a macro; {fix}"))
-            line_end = tex.find("\n", start)
-            cursor = len(tex) if line_end == -1 else line_end + 1
+    cursor = 0
+    previous_start = 0
+    while len(problems) < MAX_PROBLEMS:
+        next_character = NON_SPACE.search(tex, cursor)
+        if not next_character:
+            break
+        start = next_character.start()
+        lines_passed = tex.count("\n", previous_start, start)
+        place = Place(layout.MACROS, place.line + lines_passed)
+        previous_start = start
+
+        definition = definition_at(tex[start : start + MAX_LENGTH], 0, place)
+        if not definition:
+            problems.append(Problem(place, _invalid_definition_message(tex, start)))
+            cursor = _start_of_next_line(tex, start)
+            continue
+        macro, length = definition
+        cursor = start + length
+        overrides_earlier_macro = not tex.startswith(r"\providecommand", start)
+        if overrides_earlier_macro or macro.name not in macros:
+            macros[macro.name] = macro
     return tuple(macros.values())
+
+
+def _invalid_definition_message(tex: str, start: int) -> str:
+    """Return the error message for the text at `start`, which is no complete definition of a macro."""
+    if DEFINITION.match(tex, start):
+        advice = f"close its brace within {MAX_LENGTH:,} characters"
+    else:
+        advice = r"use \newcommand, \def or \DeclareMathOperator"
+    return f"this is no definition of a macro; {advice}"
+
+
+def _start_of_next_line(text: str, offset: int) -> int:
+    """Return the offset of the line after the one at `offset`, or the text's length if there is none."""
+    line_end = text.find("\n", offset)
+    return len(text) if line_end == -1 else line_end + 1

@@ -7,8 +7,11 @@ from functools import lru_cache
 from itertools import accumulate
 from xml.etree import ElementTree
 
-HTML_ENTITY = re.compile(r"&(?!(?:lt|gt|amp|quot|apos);)\w+;")  # XML knows none of these.
-CONTROL = re.compile("[\x00-\x1f\ufffe\uffff]")
+HTML_ENTITY = re.compile(r"&(?!(?:lt|gt|amp|quot|apos);)\w+;")  # This matches `&nbsp;`, which XML lacks.
+INVISIBLE_CHARACTER = re.compile(
+    "[\u2061-\u2064\ufe00\ufe01]"
+)  # Invisible operators and variation selectors.
+CONTROL_CHARACTER = re.compile("[\x00-\x1f\ufffe\uffff]")
 # These tables give the combining character for an accent. MathML draws a line with U+0332 on either side.
 ACCENTS_ABOVE = str.maketrans(
     "`´ˆ^˜~¯‾\u0332˘˙¨˚ˇ⏜⏠←→⇒↔↼⇀",
@@ -18,91 +21,135 @@ ACCENTS_ABOVE = str.maketrans(
 ACCENTS_BELOW = str.maketrans(
     "˜~\u0303¯_⏝⏡←→↔", "\u0330\u0330\u0330\u0332\u0332\u032e\u032e\u20ee\u20ef\u034d"
 )
-END = "\0"  # This marks the end of an index, which a space has to part from a letter that follows.
-SPACED = set("=<>≤≥≈∈→↦≔")
-LEVELS = {"msub": "_", "munder": "_", "msup": "^", "mover": "^", "msubsup": "_^", "munderover": "_^"}
-RAISED = str.maketrans("0123456789+−⊤⊺Tn′″∗", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ᵀᵀᵀⁿ′″*")
-LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+# This marks the end of a script or fraction, which a space has to part from a letter that follows.
+SCRIPT_END = "\0"
+SCRIPT_END_BEFORE_WORD = re.compile(rf"{SCRIPT_END}(?=\w)")
+SEPARATOR_BY_TAG = {"mtable": "; ", "mtr": " "}  # A table's rows and a row's cells are joined by these.
+RELATION_SIGNS = set("=<>≤≥≈∈→↦≔")
+SCRIPT_SIGNS_BY_TAG = {
+    "msub": "_",
+    "munder": "_",
+    "msup": "^",
+    "mover": "^",
+    "msubsup": "_^",
+    "munderover": "_^",
+}
+TO_SUPERSCRIPT = str.maketrans("0123456789+−⊤⊺Tn′″∗", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ᵀᵀᵀⁿ′″*")
+TO_SUBSCRIPT = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 @lru_cache(maxsize=100_000)
 def plain_math(mathml: str) -> str:
     """Return a MathML formula as one line of Unicode text, such as `x² = a/b`."""
-    marked = _line(math_tree(mathml))
-    line = re.sub(rf"{END}(?=\w)", " ", marked).replace(END, "")
-    return " ".join(line.split())
+    text = _element_text(math_tree(mathml))
+    # A space keeps a letter out of the script before it, as in `x_i y`.
+    text = SCRIPT_END_BEFORE_WORD.sub(" ", text)
+    text = text.replace(SCRIPT_END, "")
+    return " ".join(text.split())
 
 
 def math_tree(mathml: str) -> ElementTree.Element:
     """Return MathML parsed as XML, after replacing HTML entities and control characters."""
-    xml = HTML_ENTITY.sub(lambda entity: html.unescape(entity[0]), CONTROL.sub(" ", mathml))
+    printable_mathml = CONTROL_CHARACTER.sub(" ", mathml)
+    xml = HTML_ENTITY.sub(lambda entity: html.unescape(entity[0]), printable_mathml)
     return ElementTree.fromstring(xml)
 
 
-def _line(element: ElementTree.Element) -> str:
-    """Return a MathML element as text, with `END` after each fraction and each `^` or `_` script."""
-    parts = [_line(child) for child in element]
-    if not parts:
+def _element_text(element: ElementTree.Element) -> str:
+    """Return a MathML element as text, with `SCRIPT_END` after each fraction and each `^` or `_` script."""
+    child_texts = [_element_text(child) for child in element]
+    if not child_texts:
         return _leaf_text(element)
-    if "true" in (element.get("accent"), element.get("accentunder")):
-        marks = parts[1].translate(ACCENTS_BELOW if element.tag == "munder" else ACCENTS_ABOVE)
-        return _accented(parts[0], "".join(filter(unicodedata.combining, marks)))
-    if element.tag == "mtext" and element[0].tag == "u":
-        return _accented("".join(parts), "\u0332")
+
+    has_accent = element.get("accent") == "true" or element.get("accentunder") == "true"
+    if has_accent:
+        base, accent = child_texts[:2]
+        return _with_accent(base, _combining_marks(accent, is_below=element.tag == "munder"))
+    is_underlined_text = element.tag == "mtext" and element[0].tag == "u"
+    if is_underlined_text:
+        return _with_accent("".join(child_texts), "\N{COMBINING LOW LINE}")
     if element.tag == "mphantom":
         return " "
-    if element.tag in LEVELS:
-        base, *scripts = parts
-        return base.rstrip() + "".join(map(_script, LEVELS[element.tag], scripts))
-    if element.tag == "mfrac" and element.get("linethickness") == "0":  # A binomial coefficient is a column.
-        return "; ".join(parts)
+    if element.tag in SCRIPT_SIGNS_BY_TAG:
+        base, *scripts = child_texts
+        signs = SCRIPT_SIGNS_BY_TAG[element.tag]
+        return base.rstrip() + "".join(map(_script_text, signs, scripts))
     if element.tag == "mfrac":
-        return "/".join(map(_grouped, parts)) + END
+        is_binomial_coefficient = element.get("linethickness") == "0"
+        if is_binomial_coefficient:
+            return "; ".join(child_texts)
+        return "/".join(map(_parenthesize_if_compound, child_texts)) + SCRIPT_END
     if element.tag == "msqrt":
-        radicand = "".join(parts).strip()
-        is_product = len(radicand) > 1 and radicand.isalnum() and not radicand.isdigit()
-        return f"√({radicand})" if is_product else f"√{_grouped(radicand)}"
+        return _square_root_text("".join(child_texts).strip())
     if element.tag == "mroot":
-        radicand, degree = parts[0], parts[1]
-        return _script("^", degree) + "√" + _grouped(radicand)
-    separator = {"mtable": "; ", "mtr": " "}.get(element.tag, "")
-    return separator.join(parts)
+        radicand, degree = child_texts[:2]
+        return _script_text("^", degree) + "√" + _parenthesize_if_compound(radicand)
+    separator = SEPARATOR_BY_TAG.get(element.tag, "")
+    return separator.join(child_texts)
+
+
+def _combining_marks(accent: str, *, is_below: bool) -> str:
+    """Return the combining characters that draw an accent such as `^`, or "" if Unicode has none."""
+    to_combining = ACCENTS_BELOW if is_below else ACCENTS_ABOVE
+    characters = accent.translate(to_combining)
+    return "".join(char for char in characters if unicodedata.combining(char))
+
+
+def _square_root_text(radicand: str) -> str:
+    """Return a square root as text, such as `√x`, `√12` or `√(ab)`."""
+    is_product = len(radicand) > 1 and radicand.isalnum() and not radicand.isdigit()
+    if is_product:
+        return f"√({radicand})"
+    return f"√{_parenthesize_if_compound(radicand)}"
 
 
 def _leaf_text(element: ElementTree.Element) -> str:
     """Return the text of an element without children, with spaces around a relation or a word."""
-    visible = re.sub("[\u2061-\u2064\ufe00\ufe01]", "", element.text or "")
-    # The bold and italic letters of mathematics, which lie beyond U+FFFF, become ordinary ones.
-    text = "".join(unicodedata.normalize("NFKC", char) if ord(char) > 0xFFFF else char for char in visible)
+    text = ""
+    for char in INVISIBLE_CHARACTER.sub("", element.text or ""):
+        # The bold and italic letters of mathematics, which lie beyond U+FFFF, become ordinary ones.
+        is_styled_letter = ord(char) > 0xFFFF
+        text += unicodedata.normalize("NFKC", char) if is_styled_letter else char
+
     is_word = element.tag == "mi" and len(text) > 1
-    if text in SPACED or is_word or element.tag == "mspace":
+    if text in RELATION_SIGNS or is_word or element.tag == "mspace":
         return f" {text} "
     return text
 
 
-def _accented(base: str, marks: str) -> str:
-    """Return the base with its accent, in parentheses if the accent spans several characters."""
+def _with_accent(base: str, marks: str) -> str:
+    """Return the base followed by combining marks, in parentheses if the marks span several characters."""
     base = base.strip()
-    is_wide = sum(not unicodedata.combining(char) for char in base) > 1
-    return f"({base}){marks}" if is_wide else base + marks
+    base_characters = [char for char in base if not unicodedata.combining(char)]
+    if len(base_characters) > 1:
+        return f"({base}){marks}"
+    return base + marks
 
 
-def _script(level: str, text: str) -> str:
-    """Return a superscript (`^`) or subscript (`_`) in Unicode's small characters, or else as in `^(a+b)`."""
-    table = RAISED if level == "^" else LOWERED
-    if all(ord(char) in table for char in text):
-        return text.translate(table)
-    return f"{level}{_grouped(text.replace(' ', ''))}{END}"
+def _script_text(sign: str, text: str) -> str:
+    """Return a superscript or subscript in Unicode's small characters, or else as in `^(a+b)`.
+
+    The `sign` is `^` for a superscript, and `_` for a subscript.
+    """
+    to_small_characters = TO_SUPERSCRIPT if sign == "^" else TO_SUBSCRIPT
+    has_small_form = all(ord(char) in to_small_characters for char in text)
+    if has_small_form:
+        return text.translate(to_small_characters)
+    script = _parenthesize_if_compound(text.replace(" ", ""))
+    return sign + script + SCRIPT_END
 
 
-def _grouped(text: str) -> str:
+def _parenthesize_if_compound(text: str) -> str:
     """Return the text in parentheses, unless it is one character, alphanumeric, or has them already."""
     text = text.strip()
-    return text if len(text) <= 1 or text.isalnum() or _is_in_parentheses(text) else f"({text})"
+    if len(text) <= 1 or text.isalnum() or _is_in_parentheses(text):
+        return text
+    return f"({text})"
 
 
 def _is_in_parentheses(text: str) -> bool:
     """Return whether the text opens with a parenthesis that closes only at its end, unlike `(a)+(b)`."""
-    steps = {"(": 1, ")": -1}
-    *inner_depths, last_depth = accumulate(steps.get(char, 0) for char in text)
+    depth_changes = {"(": 1, ")": -1}
+    depth_after_each_character = accumulate(depth_changes.get(char, 0) for char in text)
+    *inner_depths, last_depth = depth_after_each_character
     return all(depth > 0 for depth in inner_depths) and last_depth == 0

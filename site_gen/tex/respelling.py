@@ -2,12 +2,15 @@
 
 import re
 
-from site_gen.tex.macros import BRACE
+from site_gen.tex.macros import BRACE_OR_ESCAPE
 
 # `\smash` leaves a noncharacter in the MathML, which says what `with_smashes` has to take away.
-SMASHES = {"": "\ufdd0", "t": "\ufdd1", "b": "\ufdd2"}
-SMASHED = {"\ufdd0": 'height="0" depth="0"', "\ufdd1": 'height="0"', "\ufdd2": 'depth="0"'}
-SMASH_MARK = re.compile("(<mpadded[^>]*)>(<mrow>)?<mtext>([\ufdd0-\ufdd2])</mtext>")
+SMASH_MARKER_BY_SIDE = {"": "\ufdd0", "t": "\ufdd1", "b": "\ufdd2"}
+ATTRIBUTES_BY_SMASH_MARKER = {"\ufdd0": 'height="0" depth="0"', "\ufdd1": 'height="0"', "\ufdd2": 'depth="0"'}
+# This matches `<mpadded><mrow><mtext>M</mtext>`, where M is such a marker.
+MARKED_SMASH = re.compile(
+    "(?P<open_tag><mpadded[^>]*)>(?P<row><mrow>)?<mtext>(?P<marker>[\ufdd0-\ufdd2])</mtext>"
+)
 # math-core lacks these commands, or gives an accent for them. Each passes through it as a noncharacter.
 TEXT_SYMBOLS = {
     "textasciicircum": ("\ufde0", "^"),
@@ -16,12 +19,12 @@ TEXT_SYMBOLS = {
     "textquotesingle": ("\ufde3", "'"),
     "textquotedbl": ("\ufde4", '"'),
 }
-BUILT_IN = {
+BUILT_IN_BODIES = {
     **{command: stand_in for command, (stand_in, _) in TEXT_SYMBOLS.items()},
     **dict.fromkeys(["mathds", "mathbbm"], r"\mathbb{#1}"),
     **dict.fromkeys(["ensuremath", "mathclap"], "#1"),
     **dict.fromkeys(["xspace", "protect", "allowbreak", "linebreak", "nobreak", "qedhere", "hfill"], ""),
-    **{f"smash{side}": rf"\mathord{{\text{{{mark}}}#1}}" for side, mark in SMASHES.items()},
+    **{f"smash{side}": rf"\mathord{{\text{{{mark}}}#1}}" for side, mark in SMASH_MARKER_BY_SIDE.items()},
     "nicefrac": "{#1}/{#2}",
     "LaTeX": r"\text{LaTeX}",
     "TeX": r"\text{TeX}",
@@ -29,58 +32,81 @@ BUILT_IN = {
     "pmb": r"\boldsymbol{#1}",
     "substack": r"\begin{subarray}{c}#1\end{subarray}",
 }
+# This matches a length, such as `-2.5pt` or `2\jot`.
 LENGTH = (
     r"[-+\d.,\s]{0,20}(?:[\d.]\s*(?:pt|mm|cm|in|ex|em|bp|pc|mu)|\\(?:jot|[a-z]+(?:skip|amount|sep|height)))"
 )
 # What no macro can supply, and the nearest that math-core knows.
-RESPELLED = {
-    re.compile(lacking): known
-    for lacking, known in {
-        r"\\m(left|right)(?![a-zA-Z])": r"\\\1",
+REPLACEMENT_BY_PATTERN = {
+    re.compile(pattern): replacement
+    for pattern, replacement in {
+        r"\\m(left|right)(?![a-zA-Z])": r"\\\1",  # \mleft becomes \left.
         r"\\(?:mbox|hbox|textnormal)(?![a-zA-Z])": r"\\text",
         r"\\hspace\*": r"\\hspace",
-        r"\\vspace\*?\{[^{}]*\}|@\{\}": "",
-        r"\\smash\s*\[(?:([tb])|tb|bt)\]": r"\\smash\1 ",
-        r"(\\begin\{(?:aligned|alignedat|gathered|array)\})\[[tbc]\]": r"\1",
-        r"\{(align|aligned)at(\*?)\}(?:\s*\{\d+\})?": r"{\1\2}",
-        r"(?<!\\)(\\[%&#$_]) ": r"\1{} ",  # Inside text, math-core would drop this space.
-        rf"(?<!\\)\\\\\*?(?:\s*\[\s*+{LENGTH}\s*\])?": r"\\\\",
+        r"\\vspace\*?\{[^{}]*\}|@\{\}": "",  # \vspace{1ex} and an array's @{} are dropped.
+        r"\\smash\s*\[(?:([tb])|tb|bt)\]": r"\\smash\1 ",  # \smash[t] becomes \smasht.
+        r"(\\begin\{(?:aligned|alignedat|gathered|array)\})\[[tbc]\]": r"\1",  # The position [t] is dropped.
+        r"\{(align|aligned)at(\*?)\}(?:\s*\{\d+\})?": r"{\1\2}",  # {alignat}{2} becomes {align}.
+        r"(?<!\\)(\\[%&#$_]) ": r"\1{} ",  # Inside text, math-core would drop the space after \%.
+        rf"(?<!\\)\\\\\*?(?:\s*\[\s*+{LENGTH}\s*\])?": r"\\\\",  # \\*[2pt] becomes \\.
         r"\{flalign": "{align",
         r"\{split\}": "{aligned}",
         r"\{smallmatrix\}": "{matrix}",
     }.items()
 }
-# The first branch passes over a matrix or another inner environment, whose `&` signs have to stay.
+# This matches `&=&`. The first branch passes over an inner environment, whose `&` signs have to stay.
 AROUND_RELATION = re.compile(
-    r"\\begin\{(?!eqnarray)([\w*]+)\}.*?\\end\{\1\}|&((?:(?!\\begin|\\\\)[^&])*)&", re.S
+    r"\\begin\{(?!eqnarray)(?P<name>[\w*]+)\}.*?\\end\{(?P=name)\}|&(?P<relation>(?:(?!\\begin|\\\\)[^&])*)&",
+    re.S,
 )
-LABEL = re.compile(r"(\\(?:label|eqref))\s*\{([^{}]*)\}")
-TEXT_OR_DOLLAR = re.compile(rf"\\text[a-z]*+\s*+\{{|\\smash[tb]?|\$|{BRACE.pattern}", re.S)
+# This matches `\label{eq:loss}` and `\eqref{eq:loss}`.
+LABEL_OR_REFERENCE = re.compile(r"(?P<command>\\(?:label|eqref))\s*\{(?P<label>[^{}]*)\}")
+FORBIDDEN_IN_LABEL = re.compile(r"[^a-zA-Z0-9:-]")  # This matches a space, `_` or `ä`.
+EMPTY_TEXT_COMMAND = re.compile(r"\\text(?:bf|it|rm|sf|tt)?\{\}")  # This matches `\text{}` and `\textbf{}`.
+# This matches `\textbf{`, `\smash`, `$`, a brace, or an escape such as `\$`.
+TEXT_OR_DOLLAR = re.compile(rf"\\text[a-z]*+\s*+\{{|\\smash[tb]?|\$|{BRACE_OR_ESCAPE.pattern}", re.S)
 
 
-def respelled(tex: str) -> str:
+def respell_for_math_core(tex: str) -> str:
     """Return a formula with the constructs that math-core lacks replaced by the nearest that it knows."""
-    for lacking, known in RESPELLED.items():
-        if lacking.search(tex):  # `sub` would first prepare its replacement, even with nothing to replace.
-            tex = lacking.sub(known, tex)
-    tex = LABEL.sub(lambda match: f"{match[1]}{{{plain_label(match[2])}}}", tex)
+    for pattern, replacement in REPLACEMENT_BY_PATTERN.items():
+        if pattern.search(tex):  # `sub` would first prepare its replacement, even with nothing to replace.
+            tex = pattern.sub(replacement, tex)
+    tex = LABEL_OR_REFERENCE.sub(_with_plain_label, tex)
+
     if "{eqnarray" in tex:
         tex = AROUND_RELATION.sub(_with_one_ampersand, tex)
         tex = tex.replace("{eqnarray", "{align")
-    if r"\tag" in tex and not tex.startswith(r"\begin"):
+    has_tag_outside_environment = r"\tag" in tex and not tex.startswith(r"\begin")
+    if has_tag_outside_environment:
         tex = rf"\begin{{equation}}{tex}\end{{equation}}"
-    return _math_out_of_text(tex) if "$" in tex or r"\smash" in tex else tex
+    if "$" in tex or r"\smash" in tex:
+        tex = _move_math_out_of_text(tex)
+    return tex
 
 
-def _with_one_ampersand(found: re.Match[str]) -> str:
+def _with_plain_label(match: re.Match[str]) -> str:
+    r"""Return a matched `\label{…}` or `\eqref{…}` with its label in characters that math-core accepts."""
+    return match["command"] + "{" + plain_label(match["label"]) + "}"
+
+
+def _with_one_ampersand(match: re.Match[str]) -> str:
     """Return eqnarray's `&=&` as align's `&=`. An inner environment is returned as it is."""
-    relation = found[2]
-    return found[0] if relation is None else f"&{relation} "
+    is_inner_environment = match["relation"] is None
+    if is_inner_environment:
+        return match[0]
+    return f"&{match['relation']} "
 
 
 def with_smashes(mathml: str) -> str:
     r"""Return MathML in which the marker left by each `\smash` has become a zero height or depth."""
-    return SMASH_MARK.sub(lambda mark: f"{mark[1]} {SMASHED[mark[3]]}>{mark[2] or ''}", mathml)
+
+    def tag_with_zero_size(match: re.Match[str]) -> str:
+        attributes = ATTRIBUTES_BY_SMASH_MARKER[match["marker"]]
+        row_tag = match["row"] or ""
+        return f"{match['open_tag']} {attributes}>{row_tag}"
+
+    return MARKED_SMASH.sub(tag_with_zero_size, mathml)
 
 
 def with_text_symbols(mathml: str) -> str:
@@ -91,33 +117,43 @@ def with_text_symbols(mathml: str) -> str:
 
 
 def plain_label(label: str) -> str:
-    """Return a label in the characters that math-core accepts, also used as its id. Labels stay distinct."""
-    return re.sub(r"[^a-zA-Z0-9:-]", lambda match: f".{ord(match[0]):x}.", label.strip())
+    """Return a label in the characters that math-core accepts, which is also the id of its equation.
 
-
-def _math_out_of_text(tex: str) -> str:
-    r"""Return a formula with `\text{if $x$ is}` changed to `\text{if }{x}\text{ is}`, and no `\smash` in
-    text.
+    Any other character becomes its code between full stops, so labels stay distinct: `a b` gives `a.20.b`.
     """
-    opened = [""]  # This lists what opened each group, with "$" above a text whose formula is open.
 
-    def respell(found: re.Match[str]) -> str:
-        token = found[0]
-        is_in_text = opened[-1].startswith(r"\text")
-        if token == "$" and opened[-1] == "$":  # The formula ends, and the text around it opens again.
-            opened.pop()
-            return "}" + opened[-1]
-        if token == "$" and is_in_text:
-            opened.append("$")
+    def hexadecimal_code(character: re.Match[str]) -> str:
+        return f".{ord(character[0]):x}."
+
+    return FORBIDDEN_IN_LABEL.sub(hexadecimal_code, label.strip())
+
+
+def _move_math_out_of_text(tex: str) -> str:
+    r"""Return a formula that has neither dollar signs nor `\smash` inside its text commands.
+
+    For example, `\text{if $x$ is}` gives `\text{if }{x}\text{ is}`.
+    """
+    # This stack has the token that opened each group: `{`, `\text{`, or `$` for a formula inside a text.
+    openers = [""]
+
+    def replace_token(match: re.Match[str]) -> str:
+        token = match[0]
+        innermost_opener = openers[-1]
+        is_in_text = innermost_opener.startswith(r"\text")
+        if token == "$" and innermost_opener == "$":  # The formula ends, and the text around it opens again.
+            openers.pop()
+            text_opener = openers[-1]
+            return "}" + text_opener
+        if token == "$" and is_in_text:  # The text ends, and a group for the formula opens.
+            openers.append("$")
             return "}{"
         if token.startswith(r"\smash") and is_in_text:
             return ""
         if token == "{" or token.startswith(r"\text"):
-            opened.append(token)
-        elif token == "}" and opened[-1]:
-            opened.pop()
+            openers.append(token)
+        elif token == "}" and innermost_opener:
+            openers.pop()
         return token
 
-    with_math_outside = TEXT_OR_DOLLAR.sub(respell, tex)
-    empty_text = r"\\text(?:bf|it|rm|sf|tt)?\{\}"
-    return re.sub(empty_text, "", with_math_outside)
+    with_math_outside = TEXT_OR_DOLLAR.sub(replace_token, tex)
+    return EMPTY_TEXT_COMMAND.sub("", with_math_outside)

@@ -4,23 +4,31 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 from html import unescape
-from itertools import accumulate, islice
 
 from math_core import LatexError, LatexToMathML
 
 from site_gen.problems import MAX_PROBLEMS, Place, Problem
 from site_gen.tex.expansion import MAX_DEPTH, TOO_DEEP, FormulaTooLarge, check_brackets, expand
 from site_gen.tex.macros import MAX_EXPANSIONS, Macro, without_comments
-from site_gen.tex.respelling import BUILT_IN, respelled, with_smashes, with_text_symbols
+from site_gen.tex.respelling import BUILT_IN_BODIES, respell_for_math_core, with_smashes, with_text_symbols
 
 Formula = tuple[str, bool]  # The TeX, and whether it is displayed.
 
-MAX_TOTAL = 2_000_000  # One text's formulas may have this many characters, with their macros written out.
+MAX_TOTAL_LENGTH = (
+    2_000_000  # One text's formulas may have this many characters, with their macros written out.
+)
 BUILT_IN_MACROS = {
-    name: Macro(name, template, None, Place(""), template.count("#")) for name, template in BUILT_IN.items()
+    name: Macro(name, template, None, Place(""), template.count("#"))
+    for name, template in BUILT_IN_BODIES.items()
 }
 # Chromium gives the bracket of `\big)^2` its size only inside a row.
-SIZED_BASE = re.compile(r"(<msu(?:b|p|bsup)>)(<mo [^>]*minsize[^>]*>[^<]*</mo>)")
+# This matches its MathML, `<msup><mo minsize="1.2em">)</mo>`.
+SIZED_BASE = re.compile(r"(?P<script_tag><msu(?:b|p|bsup)>)(?P<bracket><mo [^>]*minsize[^>]*>[^<]*</mo>)")
+ANY_TAG = re.compile("<[^>]*>")
+# This matches `<mi>` and `</mi>`, and not `<mspace/>`.
+START_OR_END_TAG = re.compile("<(?P<slash>/?)[^<>]*[^/<>]>")
+ERROR_PREFIX = re.compile(r"^\w+: ")  # This matches the `12: ` before a message of math-core.
+UNRESOLVED_REFERENCE = "(??)"  # math-core prints this for an \eqref whose label it does not know.
 
 
 class TexError(Exception):
@@ -41,34 +49,44 @@ class Typesetter:
         self.problems: list[Problem] = []
         self.refused: set[str] = set()  # The names of the macros that were left out.
         self._macros = {macro.name: macro for macro in macros}
-        self.without_macros = lru_cache(maxsize=50_000)(self._prepare)
+        # Each typesetter has caches of its own, since the results depend on its macros.
+        self.without_macros = lru_cache(maxsize=50_000)(self._without_macros)
         self.typeset = lru_cache(maxsize=50_000)(self._typeset)
-        self._converter = _converter({})
+        self._converter = _make_converter({})
         self._check_macros([macro for macro in macros if not macro.is_fragment])
 
     def _check_macros(self, macros: list[Macro]) -> None:
         """Refuse each macro that math-core does not accept, such as one that uses an unknown command."""
+        bodies = self._respell_bodies(macros)
+        # math-core reports only one faulty macro at a time, so it is asked again without that one.
+        while macros and len(self.problems) < MAX_PROBLEMS:
+            try:
+                _make_converter(bodies)
+                return
+            except LatexError as error:
+                # math-core's message starts with "macro" and the macro's position in `bodies`.
+                position, _, reason = str(error).removeprefix("macro").split(":", maxsplit=2)
+                faulty_name = list(bodies)[int(position)]
+                self._refuse(faulty_name, reason.strip())
+                del bodies[faulty_name]
+        # Too many problems have stopped the checking, so no macro is known to work.
+        self.refused.update(macro.name for macro in macros)
+
+    def _respell_bodies(self, macros: list[Macro]) -> dict[str, str]:
+        """Return the bodies of these and of the built-in macros as math-core needs them, keyed by name.
+
+        A macro whose body is past a limit is refused.
+        """
         fragments = {name: macro for name, macro in self._macros.items() if macro.is_fragment}
-        bodies = dict(BUILT_IN)
+        bodies = dict(BUILT_IN_BODIES)
         for macro in macros:
             try:
-                body = respelled(expand(macro.body, fragments))
+                body = respell_for_math_core(expand(macro.body, fragments))
                 check_brackets(body)
                 bodies[macro.name] = body
             except FormulaTooLarge as error:
                 self._refuse(macro.name, str(error))
-        while macros and len(self.problems) < MAX_PROBLEMS:
-            try:
-                _converter(bodies)
-                return
-            except LatexError as error:
-                # math-core's message starts with "macro" and the macro's position in `bodies`.
-                index, _, reason = str(error).removeprefix("macro").split(":", 2)
-                name = list(bodies)[int(index)]
-                self._refuse(name, reason.strip())
-                del bodies[name]
-        # Too many problems have stopped the checking, so no macro is known to work.
-        self.refused.update(macro.name for macro in macros)
+        return bodies
 
     def _refuse(self, name: str, reason: str) -> None:
         """Remove a macro, and record why it cannot be typeset."""
@@ -78,46 +96,61 @@ class Typesetter:
 
     def _typeset(self, formulas: tuple[Formula, ...]) -> list[str]:
         """Return the MathML of one text's formulas, which share equation numbers, or raise `TexError`."""
-        prepared, total = [], 0
-        try:
-            for index, (tex, display) in enumerate(formulas):
-                expanded = self.without_macros(tex)
-                prepared.append((expanded, display))
-                total += len(expanded)
-                if total > MAX_TOTAL:
-                    raise TexError(index, f"this text's formulas grow past {MAX_TOTAL:,} characters")
-            results = self._converter.convert_all(prepared)
-        except (LatexError, FormulaTooLarge) as error:
-            # The error does not say which formula has it, so those that were reached are tried one by one.
-            reached = formulas[: len(prepared) + 1]
-            if errors := self.errors_in(reached):
-                raise errors[0] from None
-            raise TexError(0, _reason(error)) from None
-        for index, mathml in enumerate(results):
-            if "(??)" in mathml:
+        mathml_formulas = self._convert_together(formulas)
+        for index, mathml in enumerate(mathml_formulas):
+            if UNRESOLVED_REFERENCE in mathml:
                 raise TexError(index, r"\eqref names no \label of a numbered equation in this text")
             if _is_too_deep(mathml):
                 raise TexError(index, TOO_DEEP)
-        return [_finished(mathml) for mathml in results]
+        return [_postprocess_mathml(mathml) for mathml in mathml_formulas]
+
+    def _convert_together(self, formulas: tuple[Formula, ...]) -> list[str]:
+        """Return math-core's MathML for all formulas. Raise `TexError` for the first that has an error."""
+        expanded_formulas = []
+        total_length = 0
+        try:
+            for index, (tex, is_display) in enumerate(formulas):
+                expanded_tex = self.without_macros(tex)
+                expanded_formulas.append((expanded_tex, is_display))
+                total_length += len(expanded_tex)
+                if total_length > MAX_TOTAL_LENGTH:
+                    raise TexError(index, f"this text's formulas grow past {MAX_TOTAL_LENGTH:,} characters")
+            return self._converter.convert_all(expanded_formulas)
+        except (LatexError, FormulaTooLarge) as error:
+            # The error does not say which formula has it, so those that were reached are tried one by one.
+            reached_formulas = formulas[: len(expanded_formulas) + 1]
+            errors = self.errors_in(reached_formulas)
+            if errors:
+                raise errors[0] from None
+            raise TexError(0, _error_reason(error)) from None
 
     def error_in(self, index: int, formula: Formula) -> TexError | None:
         """Return the error in one formula taken alone, marked with `index`, or None if it has none."""
-        tex, display = formula
+        tex, is_display = formula
         try:
-            self._converter.convert_with_local_state(self.without_macros(tex), displaystyle=display)
+            self._converter.convert_with_local_state(self.without_macros(tex), displaystyle=is_display)
         except (LatexError, FormulaTooLarge) as error:
-            return TexError(index, _reason(error))
+            return TexError(index, _error_reason(error))
         return None
 
     def errors_in(self, formulas: Sequence[Formula]) -> list[TexError]:
         """Return the errors of the formulas, each taken alone, up to `MAX_PROBLEMS`."""
-        found = (self.error_in(index, formula) for index, formula in enumerate(formulas))
-        return list(islice(filter(None, found), MAX_PROBLEMS))
+        errors = []
+        for index, formula in enumerate(formulas):
+            error = self.error_in(index, formula)
+            if error:
+                errors.append(error)
+            if len(errors) == MAX_PROBLEMS:
+                break
+        return errors
 
-    def _prepare(self, tex: str) -> str:
+    def _without_macros(self, tex: str) -> str:
         """Return the same formula without macros, in the part of TeX that math-core knows."""
-        if "\\" in tex:
-            tex = respelled(expand(without_comments(tex), self._macros))
+        has_commands = "\\" in tex
+        if has_commands:
+            tex = without_comments(tex)
+            tex = expand(tex, self._macros)
+            tex = respell_for_math_core(tex)
         tex = expand(tex, BUILT_IN_MACROS)
         check_brackets(tex)
         return tex
@@ -125,31 +158,37 @@ class Typesetter:
 
 def as_text(mathml: str) -> str:
     """Return the characters of MathML without its tags."""
-    return unescape(re.sub("<[^>]*>", "", mathml))
+    return unescape(ANY_TAG.sub("", mathml))
 
 
-def _finished(mathml: str) -> str:
+def _postprocess_mathml(mathml: str) -> str:
     """Return math-core's MathML without our stand-ins, and with the rows that Chromium needs."""
-    mathml = with_text_symbols(with_smashes(mathml))
-    return SIZED_BASE.sub(r"\1<mrow>\2</mrow>", mathml)
+    mathml = with_smashes(mathml)
+    mathml = with_text_symbols(mathml)
+    return SIZED_BASE.sub(r"\g<script_tag><mrow>\g<bracket></mrow>", mathml)
 
 
-def _converter(macros: dict[str, str]) -> LatexToMathML:
+def _make_converter(macros: dict[str, str]) -> LatexToMathML:
+    """Return math-core's converter for these macro bodies by name. Raise `LatexError` if it rejects one."""
     return LatexToMathML(
         macros=macros, max_expansions=MAX_EXPANSIONS, fancy_error=False, allow_unreliable_rendering=True
     )
 
 
-def _reason(error: Exception) -> str:
+def _error_reason(error: Exception) -> str:
     """Return an error's message without math-core's prefix and the final full stop."""
-    return re.sub(r"^\w+: ", "", str(error)).rstrip(".")
+    return ERROR_PREFIX.sub("", str(error)).rstrip(".")
 
 
 def _is_too_deep(mathml: str) -> bool:
     """Return whether MathML elements nest deeper than `MAX_DEPTH`."""
-    if mathml.count("</") <= MAX_DEPTH:
+    element_count = mathml.count("</")
+    if element_count <= MAX_DEPTH:
         return False
-    # Each opening tag gives "", and each closing tag "/". A tag that closes itself does not match.
-    slashes = re.findall("<(/?)[^<>]*[^/<>]>", mathml)
-    depths = accumulate(-1 if slash else 1 for slash in slashes)
-    return max(depths) > MAX_DEPTH
+    depth = 0
+    for tag in START_OR_END_TAG.finditer(mathml):
+        is_end_tag = bool(tag["slash"])
+        depth += -1 if is_end_tag else 1
+        if depth > MAX_DEPTH:
+            return True
+    return False

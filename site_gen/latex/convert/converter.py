@@ -183,7 +183,7 @@ class Converter:
                 pieces += self._apply(replace(node, body=source[node.end :]))
                 break
             known = self.language.shorthands
-            if node.kind == "text" and (found := shorthands.first(known, source.text, node.start, node.end)):
+            if node.kind == "text" and (found := shorthands.find_first(known, source.text, node.start, node.end)):
                 pieces += self._text(source.text[node.start : found.start()])
                 pieces.append(known[found[0]])
                 return source[found.end() :]

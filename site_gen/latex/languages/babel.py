@@ -9,10 +9,16 @@ from site_gen.latex.scan.source import Call, Source, substitute
 from site_gen.problems import Place
 from site_gen.tex.macros import Macro
 
-_GREEK_LETTERS = {
-    unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda"): letter
-    for letter in "αβγδεζηθικλμνξοπρστυφχψω"
-}
+
+def _greek_letter_name(letter: str) -> str:
+    """Return the name that TeX has for a Greek letter, such as "alpha" for α."""
+    unicode_name = unicodedata.name(letter)  # For example, "GREEK SMALL LETTER ALPHA".
+    name = unicode_name.split()[-1].lower()
+    return name.replace("lamda", "lambda")  # Unicode spells this name without the b.
+
+
+_GREEK_LETTERS = {_greek_letter_name(letter): letter for letter in "αβγδεζηθικλμνξοπρστυφχψω"}
+# The text that each command prints, keyed by the command's name.
 CHARACTERS = {
     **{f"text{name}": letter for name, letter in _GREEK_LETTERS.items()},
     **{f"text{name.capitalize()}": letter.upper() for name, letter in _GREEK_LETTERS.items()},
@@ -39,20 +45,23 @@ CHARACTERS = {
 }
 
 
-def _macros(bodies: Mapping[str, str], count: int = 0, default: str | None = None) -> dict[str, Macro]:
+def _make_macros(bodies: Mapping[str, str], count: int = 0, default: str | None = None) -> dict[str, Macro]:
     """Return a macro with `count` parameters for each body, keyed by name."""
     return {name: Macro(name, body, default, Place(""), count) for name, body in bodies.items()}
 
 
 # Spanish names of functions.
-OPERATORS = _macros(
+OPERATORS = _make_macros(
     {
         name: rf"\operatorname{{{name}}}"
         for name in ("sen", "tg", "cotg", "cosec", "arcsen", "arctg", "senh", "tgh")
     }
 )
-SWITCHES = _macros({f"text{name}": rf"\foreignlanguage{{{name}}}{{#2}}" for name in BY_NAME}, 2, "")
-MACROS = SWITCHES | _macros(
+# polyglossia has a command such as \textfrench[options]{words} for each language.
+LANGUAGE_MACROS = _make_macros(
+    {f"text{name}": rf"\foreignlanguage{{{name}}}{{#2}}" for name in BY_NAME}, count=2, default=""
+)
+MACROS = LANGUAGE_MACROS | _make_macros(
     {
         **dict.fromkeys(["up", "fup", "ap"], r"\textsuperscript{#1}"),
         **dict.fromkeys(["bsc", "lsc", "nombre", "textlatin", "ensureascii"], "#1"),
@@ -63,26 +72,29 @@ MACROS = SWITCHES | _macros(
     },
     count=1,
 )
-_AROUND_WORDS = {
-    **dict.fromkeys([*SWITCHES, "textlatin"], "[{"),
+_TEXT_COMMAND_SIGNATURES = {
+    **dict.fromkeys([*LANGUAGE_MACROS, "textlatin"], "[{"),
     **dict.fromkeys(["enquote", "mkbibquote", "selectlanguage"], "*{"),
     **dict.fromkeys(["foreignlanguage", "textlang"], "[{{"),
 }
-COMMANDS = {*CHARACTERS, *MACROS, *_AROUND_WORDS, "foreignquote"}
+COMMANDS = {*CHARACTERS, *MACROS, *_TEXT_COMMAND_SIGNATURES, "foreignquote"}
 
 
 def without_babel(source: Source, language: GlossaryLanguage) -> str:
     """Return LaTeX with babel's shorthands and commands replaced by what they print."""
+    signatures = dict.fromkeys(CHARACTERS, "") | _TEXT_COMMAND_SIGNATURES
 
-    def replacement(call: Call) -> str:
+    def printed_text(call: Call) -> str:
         if call.name in CHARACTERS:
             return CHARACTERS[call.name]
         if call.name == "selectlanguage":
             return ""
-        words = substitute(call.args[-1], signatures, replacement).text
-        outer_marks, _ = language.quotes
-        return outer_marks.format(words) if "quote" in call.name else words
+        # The last argument has the words, which may use these commands too.
+        words = substitute(call.args[-1], signatures, printed_text).text
+        if "quote" in call.name:
+            outer_marks, _ = language.quotes
+            return outer_marks.format(words)
+        return words
 
-    signatures = dict.fromkeys(CHARACTERS, "") | _AROUND_WORDS
-    text = shorthands.expanded(language.shorthands, source.text)
-    return substitute(source.rewritten(text), signatures, replacement).text
+    without_shorthands = source.rewritten(shorthands.expand(language.shorthands, source.text))
+    return substitute(without_shorthands, signatures, printed_text).text

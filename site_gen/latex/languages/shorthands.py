@@ -7,62 +7,81 @@ from functools import cache
 from site_gen.latex.scan.source import VERBATIM
 
 
-def _after(starter: str, typed: str, printed: str) -> dict[str, str]:
-    """Return shorthands that map `starter` plus each character of `typed` to its partner in `printed`."""
-    return {starter + key: letter for key, letter in zip(typed, printed, strict=True)}
+def _shorthands_starting_with(starter: str, keys: str, printed_characters: str) -> dict[str, str]:
+    """Return the shorthands in which `starter` and one of the `keys` print the character at the same index.
+
+    For example, the starter `'` with `ae` and `áé` gives `{"'a": "á", "'e": "é"}`.
+    """
+    return {starter + key: character for key, character in zip(keys, printed_characters, strict=True)}
 
 
-def _silent(typed: str) -> dict[str, str]:
-    """Return shorthands that print nothing, since they only control hyphenation and ligatures."""
-    return dict.fromkeys((f'"{key}' for key in typed), "")
+def _invisible_shorthands(keys: str) -> dict[str, str]:
+    """Return the shorthands in which a double quote and one of the `keys` print nothing.
+
+    They only control hyphenation and ligatures.
+    """
+    return {f'"{key}': "" for key in keys}
 
 
 # Each table follows that language's own file in babel.
-GUILLEMETS = _after('"', "<>", "«»")
+GUILLEMETS = _shorthands_starting_with('"', "<>", "«»")
 GERMAN = (
     GUILLEMETS
-    | _after('"', "aouAOUeiEIsz`'=~/", "äöüÄÖÜëïËÏßß„“--/")
-    | _silent('-"|')
+    | _shorthands_starting_with('"', "aouAOUeiEIsz`'=~/", "äöüÄÖÜëïËÏßß„“--/")
+    | _invisible_shorthands('-"|')
     | {'"S': "SS", '"Z': "SZ", '"ck': "ck", '"CK': "CK"}
     | {f'"{letter * 2}': letter * 2 for letter in "flmnprtFLMNPRT"}
 )
-DUTCH = _after('"', "aeiou`'-~/", "äëïöü„”--/") | _silent('"|') | {'"y': "ij", '"Y': "IJ"}
-FINNISH = GUILLEMETS | _after('"', "`'-=", "„”--") | _silent('"|')
-ITALIAN = GUILLEMETS | _after('"', '"-/', "“-/") | _silent("|")
-PORTUGUESE = GUILLEMETS | {'"-': "-"} | _silent('"|')
+DUTCH = (
+    _shorthands_starting_with('"', "aeiou`'-~/", "äëïöü„”--/")
+    | _invisible_shorthands('"|')
+    | {'"y': "ij", '"Y': "IJ"}
+)
+FINNISH = GUILLEMETS | _shorthands_starting_with('"', "`'-=", "„”--") | _invisible_shorthands('"|')
+ITALIAN = GUILLEMETS | _shorthands_starting_with('"', '"-/', "“-/") | _invisible_shorthands("|")
+PORTUGUESE = GUILLEMETS | {'"-': "-"} | _invisible_shorthands('"|')
 RUSSIAN = (
     GUILLEMETS
-    | _after('"', "`'=~,", "„“--\u202f")
-    | _silent('-"|')
+    | _shorthands_starting_with('"', "`'=~,", "„“--\u202f")
+    | _invisible_shorthands('-"|')
     | dict.fromkeys(['"---', '"--~', '"--*'], "—")
 )
 SPANISH = (
     GUILLEMETS
-    | _after('"', "aoAOeEuUiIcCrR`'=~/?!+y", "ªºªºᵉᴱüÜïÏçÇrR«»--/¿¡-⁊")
-    | _silent('-"')
+    | _shorthands_starting_with('"', "aoAOeEuUiIcCrR`'=~/?!+y", "ªºªºᵉᴱüÜïÏçÇrR«»--/¿¡-⁊")
+    | _invisible_shorthands('-"')
     | {'"er': "ᵉʳ", '"ER': "ᴱᴿ", '"+-': "–", '"+--': "—"}
 )
-SWEDISH = _after('"', "aowAOW-~=bdfglmnprstBDFGLMNPRST", "äöåÄÖÅ---bdfglmnprstBDFGLMNPRST") | _silent('"|')
-ACTIVE_ACUTE = _after("'", "aeiounAEIOUN", "áéíóúñÁÉÍÓÚÑ")  # Spanish has these as an option.
+SWEDISH = _shorthands_starting_with(
+    '"', "aowAOW-~=bdfglmnprstBDFGLMNPRST", "äöåÄÖÅ---bdfglmnprstBDFGLMNPRST"
+) | _invisible_shorthands('"|')
+ACTIVE_ACUTE = _shorthands_starting_with(
+    "'", "aeiounAEIOUN", "áéíóúñÁÉÍÓÚÑ"
+)  # Spanish has these as an option.
 
 
-def first(shorthands: Mapping[str, str], text: str, start: int, end: int) -> re.Match[str] | None:
+def find_first(shorthands: Mapping[str, str], text: str, start: int, end: int) -> re.Match[str] | None:
     """Return the first shorthand that starts between `start` and `end`, or None. The match may pass `end`."""
-    longest = max(map(len, shorthands), default=0)
-    found = _pattern(*shorthands).search(text, start, end + longest)
-    return found if found and found.start() < end else None
+    longest_length = max(map(len, shorthands), default=0)
+    match = _shorthand_pattern(*shorthands).search(text, start, end + longest_length)
+    if match and match.start() < end:
+        return match
+    return None
 
 
-def expanded(shorthands: Mapping[str, str], tex: str) -> str:
+def expand(shorthands: Mapping[str, str], tex: str) -> str:
     """Return TeX with its shorthands replaced by what they print, except in commands, URLs and formulas."""
-    tokens = re.compile(rf"{VERBATIM}|\\.|\$[^$]*\$|{_pattern(*shorthands).pattern}", re.S)
-    return tokens.sub(lambda token: shorthands.get(token[0], token[0]), tex)
+    # Verbatim text, an escape such as `\"` and a formula such as `$a"$` are each matched whole, and stay.
+    protected_text = rf"{VERBATIM}|\\.|\$[^$]*\$"
+    any_shorthand = _shorthand_pattern(*shorthands).pattern
+    token_pattern = re.compile(f"{protected_text}|{any_shorthand}", re.S)
+    return token_pattern.sub(lambda token: shorthands.get(token[0], token[0]), tex)
 
 
 @cache
-def _pattern(*typed: str) -> re.Pattern[str]:
+def _shorthand_pattern(*shorthands: str) -> re.Pattern[str]:
     """Return a regular expression that matches any of the shorthands, the longest first."""
-    if not typed:
+    if not shorthands:
         return re.compile("(?!)")  # This pattern matches nothing.
-    longest_first = sorted(typed, key=len, reverse=True)
+    longest_first = sorted(shorthands, key=len, reverse=True)
     return re.compile("|".join(map(re.escape, longest_first)))

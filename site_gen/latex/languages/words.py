@@ -38,7 +38,7 @@ FRENCH = GlossaryLanguage(
 
 def _phrases(first_words: tuple[str, ...], second_words: tuple[str, ...]) -> tuple[str, ...]:
     """Return each of the first words followed by each of the second."""
-    return tuple(map(" ".join, product(first_words, second_words)))
+    return tuple(f"{first} {second}" for first, second in product(first_words, second_words))
 
 
 GREEK = GlossaryLanguage(
@@ -111,7 +111,7 @@ LANGUAGES = (
         "swedish", "Figur", "Tabell", "och", ("se även", "se också"), ("”{}”", "’{}’"), shorthands.SWEDISH
     ),
 )
-# This pattern matches a heading that opens a list of symbols, in any of the languages.
+# This matches a heading that opens a list of symbols in any of the languages, such as "List of Symbols".
 SYMBOLS_HEADING = re.compile(
     r"(?:(?:lists?|table|tabl[ae]|list[ae]|[ií]ndex|[ií]ndice|elenco|lijst|glossary|κατάλογος|πίνακας|список)"
     r" (?:\w+ )?)?(?:\w+ (?:and|und|y|et|e|ja|και|&) |mathemati\w+ )?"
@@ -120,6 +120,9 @@ SYMBOLS_HEADING = re.compile(
     r"(?: (?:and|und|y|et|e|ja|και|&) .*| used)?",
     re.I,
 )
+# This matches what a heading has besides its words, such as `\label{sec:a}`, `\textbf` or a brace. It leaves
+# the letter of the dotless `\i`, and the sign of `\&`.
+HEADING_MARKUP = re.compile(r"\\label\{.*?\}|\\(?:[a-zA-Z]{2,}|[^&i])|[\\{}]")
 BY_NAME: dict[str, GlossaryLanguage] = {}
 for _language in LANGUAGES:
     BY_NAME |= dict.fromkeys(_language.names.split(), _language)
@@ -127,6 +130,6 @@ for _language in LANGUAGES:
 
 def heads_symbols(title: str) -> bool:
     """Return whether a heading's LaTeX is the title of a list of symbols."""
-    markup = r"\\label\{.*?\}|\\(?:[a-zA-Z]{2,}|[^&i])|[\\{}]"
-    words = re.sub(markup, "", title.replace("~", " "))
-    return bool(SYMBOLS_HEADING.fullmatch(" ".join(words.split())))
+    without_markup = HEADING_MARKUP.sub("", title.replace("~", " "))
+    plain_title = " ".join(without_markup.split())
+    return bool(SYMBOLS_HEADING.fullmatch(plain_title))

@@ -78,7 +78,7 @@ def _links(tex: str, document: LatexDocument) -> Iterator[str]:
     for command in sorted(FORMS.keys() & COMMAND.findall(tex + printed)):
         yield LINK % {"command": command}
         for label in labels:
-            words = shorthands.expanded(document.language.shorthands, terms[label].printed_by(command))
+            words = shorthands.expand(document.language.shorthands, terms[label].printed_by(command))
             yield rf"\expandafter\def\csname {command}:{label}\endcsname{{{words}}}"
 
 
@@ -87,7 +87,7 @@ def _language_commands(tex: str, document: LatexDocument) -> Iterator[str]:
     for name in sorted(set(COMMAND.findall(tex))):
         if name in babel.CHARACTERS:
             yield rf"\providecommand\{name}{{{babel.CHARACTERS[name]}}}"
-        elif name in babel.SWITCHES or name == "textlatin":
+        elif name in babel.LANGUAGE_MACROS or name == "textlatin":
             yield rf"\providecommand\{name}[2][]{{#2}}"
         elif name == "enquote":
             outer_marks, _ = document.language.quotes

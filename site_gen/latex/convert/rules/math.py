@@ -28,7 +28,7 @@ rule = Rules()
 NUMBERED = ("equation", "align", "alignat", "flalign", "gather", "multline", "eqnarray")
 FOR_LATEX = SIGNATURES | dict.fromkeys(["index", "label", "ref", "eqref", "todo"], "[{")
 TEXT = dict.fromkeys(["text", "mbox", "textrm", "textit", "textbf", "textsf", "textnormal", "intertext"], "{")
-FOREIGN_TEXT = dict.fromkeys([*babel.SWITCHES, "textlatin"], "[{") | {"foreignlanguage": "[{{"}
+FOREIGN_TEXT = dict.fromkeys([*babel.LANGUAGE_MACROS, "textlatin"], "[{") | {"foreignlanguage": "[{{"}
 LONGEST_UNBROKEN = 60
 
 
@@ -117,7 +117,7 @@ def _words(converter: Converter, formula: Source, call: Call) -> str:
     elif {*babel.COMMANDS, *units.SIGNATURES}.intersection(COMMAND.findall(words.text)):
         command, plain = call.name, converter.plain(words)
     else:
-        return shorthands.expanded(converter.language.shorthands, typed.text)
+        return shorthands.expand(converter.language.shorthands, typed.text)
     before = " " if words.text[:1].isspace() else ""
     after = " " if words.text[-1:].isspace() else ""
     return rf"\{command}{{{before}{_escaped(plain)}{after}}}"
