@@ -13,32 +13,37 @@ def once_per_cause(problems: Iterable[Problem]) -> list[Problem]:
 
     Problems have the same cause if their messages differ only in the words that they quote.
     """
-    by_cause: dict[str, list[Problem]] = defaultdict(list)
+    problems_by_cause: dict[str, list[Problem]] = defaultdict(list)
     for problem in sorted(set(problems)):
-        cause = QUOTED.sub("''", problem.message)
-        by_cause[cause].append(problem)
-    reported = []
-    for alike in by_cause.values():
-        if len(alike) > MOST_PLACES:
-            reported.append(_summary(alike))
+        message_without_quotes = QUOTED.sub("''", problem.message)
+        problems_by_cause[message_without_quotes].append(problem)
+
+    problems_to_report = []
+    for similar_problems in problems_by_cause.values():
+        if len(similar_problems) > MOST_PLACES:
+            problems_to_report.append(_summarize(similar_problems))
         else:
-            reported += alike
-    return sorted(reported)
+            problems_to_report += similar_problems
+    return sorted(problems_to_report)
 
 
-def _summary(alike: list[Problem]) -> Problem:
+def _summarize(similar_problems: list[Problem]) -> Problem:
     """Return the first of some problems, with their count, next places and quoted words."""
-    first = alike[0]
-    _, *other_places = dict.fromkeys(str(problem.place) for problem in alike)
-    count = f"this happens {len(alike):,} times"
+    first_problem = similar_problems[0]
+    distinct_places = dict.fromkeys(str(problem.place) for problem in similar_problems)
+    _first_place, *other_places = distinct_places
+    count_line = f"this happens {len(similar_problems):,} times"
     if other_places:
-        count += f", next at {', '.join(other_places[:MOST_PLACES])}"
-    lines = [first.message, count]
-    subjects = Counter[str]()
-    for problem in alike:
-        if quoted := QUOTED.findall(problem.message):
-            subjects[quoted[0]] += 1
-    if len(subjects) > 1:
-        counts = ", ".join(f"'{subject}' ({times:,})" for subject, times in subjects.most_common())
-        lines.append(f"it concerns {counts}")
-    return Problem(first.place, "\n".join(lines))
+        count_line += f", next at {', '.join(other_places[:MOST_PLACES])}"
+    lines = [first_problem.message, count_line]
+
+    # The subject of a problem is the first thing that its message quotes.
+    subject_counts = Counter[str]()
+    for problem in similar_problems:
+        quoted_words = QUOTED.findall(problem.message)
+        if quoted_words:
+            subject_counts[quoted_words[0]] += 1
+    if len(subject_counts) > 1:
+        subjects = ", ".join(f"'{subject}' ({count:,})" for subject, count in subject_counts.most_common())
+        lines.append(f"it concerns {subjects}")
+    return Problem(first_problem.place, "\n".join(lines))

@@ -9,86 +9,109 @@ from site_gen.latex.merge.writer import ImportWriter
 from site_gen.read.import_record import Import
 
 
-def extended(writer: ImportWriter, files: Sequence[Path], draft: bool) -> tuple[Import, list[Import]]:
+def plan_import(writer: ImportWriter, files: Sequence[Path], *, draft: bool) -> tuple[Import, list[Import]]:
     """Return the import of `files`, and the earlier imports that it replaces.
 
     Naming one file of an earlier import repeats all of it, because the entries of its other files would
     otherwise seem to be deleted.
     """
     root = writer.root
-    resolved = {file.resolve() for file in files if file.suffix != ".bib"}
-    earlier = [imported for imported in writer.record.imports if resolved & _read_by(imported, root)]
-    paths = [_recorded(file, root) for file in files]
+    # Only the LaTeX files decide which earlier imports are meant, and a bibliography does not.
+    latex_files = {file.resolve() for file in files if file.suffix != ".bib"}
+    earlier_imports = []
     earlier_paths: list[str] = []
-    for imported in earlier:
-        earlier_paths += [path for path in imported.files if (root / path).is_file()]
-    if not set(earlier_paths).issubset(paths):
+    for recorded_import in writer.record.imports:
+        if latex_files.intersection(_files_read_by(recorded_import, root)):
+            earlier_imports.append(recorded_import)
+            earlier_paths += [path for path in recorded_import.files if (root / path).is_file()]
+
+    paths = [_path_for_record(file, root) for file in files]
+    names_all_earlier_files = set(earlier_paths).issubset(paths)
+    if not names_all_earlier_files:
         paths = earlier_paths + paths
-    return Import(list(dict.fromkeys(paths)), draft), earlier
+    unique_paths = list(dict.fromkeys(paths))
+    return Import(unique_paths, draft=draft), earlier_imports
 
 
-def absorbed(writer: ImportWriter, read: Collection[Path], names: set[str]) -> list[Import]:
+def imports_to_take_over(
+    writer: ImportWriter, source_files: Collection[Path], entry_files: set[str]
+) -> list[Import]:
     """Return the recorded imports that the current one takes over.
 
-    An import is taken over if all its files are among `read`, or if its sources are gone and it owns one of
-    the entry files in `names`.
+    An import is taken over if all its files are among the current `source_files`, or if its sources are gone
+    and it owns one of the `entry_files` that will be written.
     """
     root = writer.root
-    resolved = {file.resolve() for file in read}
-    taken_over = []
-    for imported in writer.record.imports:
-        is_included = all((root / path).resolve() in resolved for path in imported.files)
-        has_moved = not imported.is_present(root) and names.intersection(imported.owns)
+    resolved_sources = {file.resolve() for file in source_files}
+    replaced_imports = []
+    for recorded_import in writer.record.imports:
+        is_included = all((root / path).resolve() in resolved_sources for path in recorded_import.files)
+        owns_an_entry = not entry_files.isdisjoint(recorded_import.owns)
+        has_moved = owns_an_entry and not recorded_import.is_present(root)
         if is_included or has_moved:
-            taken_over.append(imported)
-    return taken_over
+            replaced_imports.append(recorded_import)
+    return replaced_imports
 
 
-def begin(writer: ImportWriter, new: Import, earlier: Sequence[Import], read: Mapping[Path, str]) -> None:
+def begin(
+    writer: ImportWriter,
+    new_import: Import,
+    earlier_imports: Sequence[Import],
+    hash_by_file: Mapping[Path, str],
+) -> None:
     """Put the import into the record in place of the earlier ones, as one that is not finished yet."""
     imports = writer.record.imports
-    position = imports.index(earlier[0]) if earlier else len(imports)
-    imports.insert(position, new)
-    # Imports compare by value, so `new` may equal one of those that it replaces.
-    imports[:] = [each for each in imports if each is new or each not in earlier]
-    writer.owned = set(chain.from_iterable(imported.owns for imported in earlier))
-    new.sources = _sources(new, writer.root, read)
-    new.owns = sorted(writer.owned)
-    new.is_finished = False
-    writer.begin(new)
+    position = imports.index(earlier_imports[0]) if earlier_imports else len(imports)
+    imports.insert(position, new_import)
+    # Imports compare by value, so the new one may equal one of those that it replaces.
+    imports[:] = [other for other in imports if other is new_import or other not in earlier_imports]
+
+    writer.owned = set(chain.from_iterable(earlier_import.owns for earlier_import in earlier_imports))
+    new_import.sources = _source_hashes(new_import, writer.root, hash_by_file)
+    new_import.owns = sorted(writer.owned)
+    new_import.is_finished = False
+    writer.begin(new_import)
 
 
-def finish(writer: ImportWriter, new: Import, read: Mapping[Path, str]) -> None:
+def finish(writer: ImportWriter, new_import: Import, hash_by_file: Mapping[Path, str]) -> None:
     """Save the record with all that the import has read and written."""
-    new.sources = _sources(new, writer.root, read)
-    new.owns = sorted(writer.owns)
-    new.is_finished = True
-    new.is_settled = not writer.unmerged
-    for other in writer.record.imports:
-        if other is new:
-            continue
-        moved = [name for name in other.owns if name in writer.owns and name.endswith(".yaml")]
-        other.owns = [name for name in other.owns if name not in moved]
-        for name in moved:
-            writer.notes.append(f"{name} now comes from {new.files[0]}, not from {other.files[0]}.")
+    new_import.sources = _source_hashes(new_import, writer.root, hash_by_file)
+    new_import.owns = sorted(writer.owns)
+    new_import.is_finished = True
+    new_import.is_settled = not writer.unmerged
+    for other_import in writer.record.imports:
+        if other_import is not new_import:
+            _take_over_entries(writer, new_import, other_import)
     writer.save()
 
 
-def _sources(new: Import, root: Path, read: Mapping[Path, str]) -> dict[str, str]:
+def _take_over_entries(writer: ImportWriter, new_import: Import, other_import: Import) -> None:
+    """Remove the entry files that the new import owns from those of another import, and tell the user."""
+    moved_entries = [name for name in other_import.owns if name in writer.owns and name.endswith(".yaml")]
+    other_import.owns = [name for name in other_import.owns if name not in moved_entries]
+    for name in moved_entries:
+        writer.notes.append(f"{name} now comes from {new_import.files[0]}, not from {other_import.files[0]}.")
+
+
+def _source_hashes(new_import: Import, root: Path, hash_by_file: Mapping[Path, str]) -> dict[str, str]:
     """Return the hash of each file that was read, keyed by its path from the import's home folder."""
-    home = new.home(root)
-    return {os.path.relpath(file, home): digest for file, digest in read.items()}
+    home = new_import.home(root)
+    return {os.path.relpath(file, home): digest for file, digest in hash_by_file.items()}
 
 
-def _read_by(earlier: Import, root: Path) -> set[Path]:
-    return {file.resolve() for file in earlier.source_files(root)}
+def _files_read_by(recorded_import: Import, root: Path) -> set[Path]:
+    return {file.resolve() for file in recorded_import.source_files(root)}
 
 
-def _recorded(file: Path, root: Path) -> str:
+def _path_for_record(file: Path, root: Path) -> str:
     """Return a source file's path relative to `root`, as the record stores it.
 
     A symbolic link inside the dictionary is not resolved, since it may lead elsewhere in another clone.
     """
-    typed = Path(os.path.abspath(file))
-    is_inside = typed.is_relative_to(root) and typed.resolve() == file.resolve()
-    return os.path.relpath(typed if is_inside else file.resolve(), root)
+    real_path = file.resolve()
+    # Unlike `resolve`, `abspath` follows no link. After a link, its way of dropping `..` may name another
+    # file.
+    unresolved_path = Path(os.path.abspath(file))
+    if unresolved_path.is_relative_to(root) and unresolved_path.resolve() == real_path:
+        return os.path.relpath(unresolved_path, root)
+    return os.path.relpath(real_path, root)

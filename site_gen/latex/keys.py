@@ -6,12 +6,13 @@ from site_gen.latex.scan.terms import GlossaryTerm
 from site_gen.problems import Problem
 from site_gen.read.files import as_key
 
-LONGEST = 60  # With this many characters, a file's name stays within 255 bytes.
+MAX_KEY_LENGTH = 60  # With this many characters, a file's name stays within 255 bytes.
 
 
 def key_for(label: str) -> str:
-    """Return a valid entry key for a LaTeX label."""
-    return as_key(label)[:LONGEST] or "entry"
+    """Return a valid entry key for a LaTeX label, or "entry" if no key can be made of its characters."""
+    key = as_key(label)[:MAX_KEY_LENGTH]
+    return key or "entry"
 
 
 def assign_keys(terms: Iterable[GlossaryTerm], problems: list[Problem]) -> dict[str, str]:
@@ -20,18 +21,31 @@ def assign_keys(terms: Iterable[GlossaryTerm], problems: list[Problem]) -> dict[
     Unlike labels, keys have to differ in more than letter case. A key that collides gets a number and is
     reported.
     """
-    keys: dict[str, str] = {}
-    taken: set[str] = set()
+
+    def needs_other_key(term: GlossaryTerm) -> bool:
+        return key_for(term.label) != term.label
+
+    key_by_label: dict[str, str] = {}
+    taken_keys: set[str] = set()  # These are casefolded.
     # A label that is a valid key already comes first, so that it keeps that key in a collision.
-    for term in sorted(terms, key=lambda term: key_for(term.label) != term.label):
-        key = wanted = key_for(term.label)
-        number = 1
-        while key.casefold() in taken:
-            number += 1
-            key = f"{wanted}-{number}"
-        if key != wanted:
-            message = f"the key '{wanted}' collides with another entry's; this one is imported as '{key}'"
+    for term in sorted(terms, key=needs_other_key):
+        preferred_key = key_for(term.label)
+        key = _first_free_key(preferred_key, taken_keys)
+        if key != preferred_key:
+            message = (
+                f"the key '{preferred_key}' collides with another entry's; this one is imported as '{key}'"
+            )
             problems.append(Problem(term.source.place, message))
-        taken.add(key.casefold())
-        keys[term.label] = key
-    return keys
+        taken_keys.add(key.casefold())
+        key_by_label[term.label] = key
+    return key_by_label
+
+
+def _first_free_key(preferred_key: str, taken_keys: set[str]) -> str:
+    """Return the first of `key`, `key-2`, `key-3` and so on that is not among the casefolded `taken_keys`."""
+    key = preferred_key
+    number = 1
+    while key.casefold() in taken_keys:
+        number += 1
+        key = f"{preferred_key}-{number}"
+    return key

@@ -1,7 +1,7 @@
 """Writes what the demos give into the book: its numbers, and the files that its pictures are made from."""
 
 import os
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from importlib.resources import files
 from pathlib import Path
 
@@ -16,75 +16,94 @@ from site_gen.render import book_data, book_files
 from site_gen.run.result import Result
 from site_gen.run.runner import running
 
-UNKNOWN = "no entry's demo ends with a value that fits {}; the book prints ?? for it"
+UNKNOWN_VALUE_MESSAGE = "no entry's demo ends with a value that fits {}; the book prints ?? for it"
 
 
 def write_back(root: Path, progress: Progress, replaces_data: bool) -> Generator[str, None, bool]:
     """Run the demos that the book needs, write its files, and yield a line for each that has changed.
 
-    Return whether a file was replaced that a picture is made from.
+    With `replaces_data`, the files that pictures are made from are replaced by those that the demos write.
+    Return whether any was replaced.
     """
     if not replaces_data and not _loads_demovalues(root):
         return False
-    dictionary, _ = Reader(root).read(settings_in(root).demos, with_drafts=True, resolves=False)
-    needed = _needed_demos(dictionary, replaces_data)
+
+    demo_settings = settings_in(root).demos
+    dictionary, _ = Reader(root).read(demo_settings, with_drafts=True, resolves=False)
+    needed_names = _needed_demos(dictionary, replaces_data=replaces_data)
+    needed_demos = [demo for name, demo in dictionary.demos.items() if name in needed_names]
     with running(root, progress) as runner:
-        runs = runner.run([demo for name, demo in dictionary.demos.items() if name in needed])
+        runs = runner.run(needed_demos)
     if runs.problems:
         raise Problems(runs.problems)
-    replacements = _replacements(dictionary, runs.results) if replaces_data else {}
-    for path, content in replacements.items():
+
+    new_contents = _new_contents_of_outdated_files(dictionary, runs.results) if replaces_data else {}
+    for path, content in new_contents.items():
         write_atomically((root / path).resolve(), content)
         yield f"Replaced {path} with the file that its demo writes."
     yield from _write_numbers(dictionary, runs.results)
-    return bool(replacements)
+    return bool(new_contents)
 
 
 def _loads_demovalues(root: Path) -> bool:
     """Return whether any imported book loads the package demovalues."""
     for record in records(root).values():
-        if any(imported.quotations is not None for imported in record.imports):
-            return True
+        for recorded_import in record.imports:
+            if recorded_import.quotations is not None:  # Without the package, an import records None.
+                return True
     return False
 
 
-def _needed_demos(dictionary: Dictionary, replaces_data: bool) -> set[str]:
+def _needed_demos(dictionary: Dictionary, *, replaces_data: bool) -> set[str]:
     """Return the names of the demos that the book quotes, or that could write its pictures' files."""
-    needed: set[str] = set()
+    demo_names: set[str] = set()
     for quotations in book_files.quotations_by_file(dictionary).values():
-        needed.update(value["demo"] for _, value in quotations)
+        demo_names.update(value["demo"] for _, value in quotations)
     if replaces_data:
         for folder in dictionary.latex_records:
-            for file in book_data.picture_files(dictionary, folder):
-                needed |= file.demos
-    return needed
+            for picture_file in book_data.picture_files(dictionary, folder):
+                demo_names |= picture_file.demos
+    return demo_names
 
 
-def _replacements(dictionary: Dictionary, results: Mapping[str, Result]) -> dict[str, bytes]:
+def _new_contents_of_outdated_files(
+    dictionary: Dictionary, results: Mapping[str, Result]
+) -> dict[str, bytes]:
     """Return the new content of each outdated file, keyed by path. Raise `Problems` if one is refused."""
-    replacements = {}
+    content_by_path = {}
     problems: list[Problem] = []
-    for outdated in book_data.outdated_files(dictionary, results):
-        replacements[outdated.file.path] = outdated.content
-        if outdated.refusal:
-            problems += outdated.problems()
+    for outdated_file in book_data.outdated_files(dictionary, results):
+        content_by_path[outdated_file.file.path] = outdated_file.content
+        if outdated_file.refusal:
+            problems += outdated_file.problems()
     if problems:
         raise Problems(problems)
-    return replacements
+    return content_by_path
 
 
 def _write_numbers(dictionary: Dictionary, results: Mapping[str, Result]) -> Iterator[str]:
-    """Write each demovalues.sty that has changed, and raise a problem for each value that it lacks."""
+    """Write each demovalues.sty that has changed, and yield a line that says so.
+
+    At the end, raise `Problems` if the book quotes values that no demo has.
+    """
     problems: list[Problem] = []
-    quotations = book_files.quotations_by_file(dictionary)
-    for file, definitions in book_files.value_definitions(dictionary, results).items():
+    quotations_by_file = book_files.quotations_by_file(dictionary)
+    for file, definition_by_name in book_files.value_definitions(dictionary, results).items():
         path = os.path.relpath(file, dictionary.root)
-        package_code = (files(__package__) / file.name).read_bytes()
-        content = package_code + "".join(f"{line}\n" for line in sorted(definitions.values())).encode()
+        content = _package_content(file.name, definition_by_name.values())
         if file_hash(file) != content_hash(content):
             write_atomically(file, content)
             yield f"Wrote {path}."
-        missing = {book_files.value_name(value) for _, value in quotations[file]} - definitions.keys()
-        problems += (Problem(Place(path), UNKNOWN.format(name)) for name in missing)
+
+        quoted_names = {book_files.value_name(value) for _, value in quotations_by_file[file]}
+        for missing_name in quoted_names - definition_by_name.keys():
+            problems.append(Problem(Place(path), UNKNOWN_VALUE_MESSAGE.format(missing_name)))
     if problems:
         raise Problems(problems)
+
+
+def _package_content(file_name: str, definitions: Iterable[str]) -> bytes:
+    """Return the LaTeX package of this name that site-gen ships, followed by the definitions of values."""
+    package_code = (files(__package__) / file_name).read_bytes()
+    definition_lines = "".join(f"{definition}\n" for definition in sorted(definitions))
+    return package_code + definition_lines.encode()

@@ -49,12 +49,16 @@ class FoundFormula(NamedTuple):
 
 
 def formula_at(text: str, start: int, end: int = sys.maxsize, loose: bool = False) -> FoundFormula | None:
-    """Return the formula that opens at an offset, if one does. `loose` adds what Jupyter accepts."""
+    """Return the formula that opens at the offset `start` and closes by `end`, or None if there is none.
+
+    `loose` adds the forms that Jupyter accepts.
+    """
     patterns = [DISPLAY_MATH, INLINE_MATH]
     if loose:
         patterns += [LOOSE_INLINE_MATH, ANY_ENVIRONMENT]
     for pattern in patterns:
-        if match := pattern.match(text, start, end):
+        match = pattern.match(text, start, end)
+        if match:
             # In each pattern, the group that ends last holds the TeX.
             tex_group = match.lastgroup or 0
             tex = match[tex_group].strip()
@@ -66,11 +70,13 @@ def formula_at(text: str, start: int, end: int = sys.maxsize, loose: bool = Fals
 def find_formulas(text: str, loose: bool = False) -> Iterator[FoundFormula]:
     """Yield the formulas of a text in their order. A backslash keeps a dollar sign from opening one."""
     cursor = 0
-    while opening := ESCAPE_OR_DOLLAR.search(text, cursor):
-        cursor = opening.end()
-        if formula := formula_at(text, opening.start(), loose=loose):
+    while possible_opening := ESCAPE_OR_DOLLAR.search(text, cursor):
+        formula = formula_at(text, possible_opening.start(), loose=loose)
+        if formula:
             yield formula
             cursor = formula.end
+        else:
+            cursor = possible_opening.end()
 
 
 def replace_formulas(text: str, replace: Callable[[FoundFormula], str], loose: bool = False) -> str:

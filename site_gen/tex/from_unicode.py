@@ -191,7 +191,7 @@ def _latin_character_as_latex(char: str) -> str | None:
     # pylatexenc is slow to import, and most names are ASCII.
     from pylatexenc.latexencode import unicode_to_latex
 
-    latex = unicode_to_latex(char, replacement_latex_protection="none", unknown_char_warning=False)
+    latex: str = unicode_to_latex(char, replacement_latex_protection="none", unknown_char_warning=False)
     unicode_name = unicodedata.name(char[0], "")
     # Unicode's names for quotation marks start with LEFT, RIGHT or DOUBLE.
     is_latin = unicode_name.startswith(("LATIN", "LEFT", "RIGHT", "DOUBLE"))
@@ -261,9 +261,11 @@ def for_pdflatex(source: str) -> dict[str, str | None]:
 
 def is_of_another_script(char: str) -> bool:
     """Return whether a character is a non-Latin letter for which we know no LaTeX."""
-    if not char.isalpha() or _in_text(char):
+    if not char.isalpha():
         return False
-    return not unicodedata.name(char, "").startswith(("LATIN", "MODIFIER"))
+    has_latex = bool(_in_text(char))
+    is_latin = unicodedata.name(char, "").startswith(("LATIN", "MODIFIER"))
+    return not has_latex and not is_latin
 
 
 def _in_text(char: str) -> str | None:

@@ -45,9 +45,9 @@ class Macro:
     @property
     def definition(self) -> str:
         r"""The macro written as a `\newcommand`."""
-        count = f"[{self.count}]" if self.count else ""
-        default = "" if self.default is None else f"[{self.default}]"
-        return rf"\newcommand{{\{self.name}}}{count}{default}{{{self.body}}}"
+        count_option = f"[{self.count}]" if self.count else ""
+        default_option = "" if self.default is None else f"[{self.default}]"
+        return rf"\newcommand{{\{self.name}}}{count_option}{default_option}{{{self.body}}}"
 
     def body_parts(self, arguments: Sequence[str]) -> list[str]:
         """Return the pieces of the body, with these arguments in place of its parameters.
@@ -88,10 +88,10 @@ def joined(*parts: str) -> str:
 def group_end(tex: str, start: int) -> int | None:
     """Return the offset after the brace that closes the one at `start`, or None if none does."""
     depth = 0
-    for match in BRACE_OR_ESCAPE.finditer(tex, start):
-        depth += DEPTH_CHANGE_BY_BRACE.get(match[0], 0)
+    for token in BRACE_OR_ESCAPE.finditer(tex, start):
+        depth += DEPTH_CHANGE_BY_BRACE.get(token[0], 0)  # An escaped brace changes nothing.
         if depth == 0:
-            return match.end()
+            return token.end()
     return None
 
 
@@ -108,8 +108,10 @@ def definition_at(tex: str, start: int, place: Place) -> tuple[Macro, int] | Non
     body = body_in_braces[1:-1]
     if head["command"] == "DeclareMathOperator":
         body = rf"\operatorname{head['star']}{{{body}}}"
-    # \newcommand states the number of its parameters, as in [2], and \def lists them, as in #1#2.
-    argument_count = int(head["count"]) if head["count"] else head["parameters"].count("#")
+    if head["count"]:  # \newcommand states the number of its parameters, as in [2].
+        argument_count = int(head["count"])
+    else:  # \def lists its parameters, as in #1#2.
+        argument_count = head["parameters"].count("#")
     return Macro(head["name"], body, head["default"], place, argument_count), end
 
 

@@ -11,7 +11,7 @@ HTML_ENTITY = re.compile(r"&(?!(?:lt|gt|amp|quot|apos);)\w+;")  # This matches `
 INVISIBLE_CHARACTER = re.compile(
     "[\u2061-\u2064\ufe00\ufe01]"
 )  # Invisible operators and variation selectors.
-CONTROL_CHARACTER = re.compile("[\x00-\x1f\ufffe\uffff]")
+CONTROL_CHARACTER = re.compile("[\x00-\x1f\ufffe\uffff]")  # XML forbids most of these.
 # These tables give the combining character for an accent. MathML draws a line with U+0332 on either side.
 ACCENTS_ABOVE = str.maketrans(
     "`´ˆ^˜~¯‾\u0332˘˙¨˚ˇ⏜⏠←→⇒↔↼⇀",
@@ -23,7 +23,7 @@ ACCENTS_BELOW = str.maketrans(
 )
 # This marks the end of a script or fraction, which a space has to part from a letter that follows.
 SCRIPT_END = "\0"
-SCRIPT_END_BEFORE_WORD = re.compile(rf"{SCRIPT_END}(?=\w)")
+SCRIPT_END_BEFORE_WORD = re.compile(rf"{SCRIPT_END}(?=\w)")  # This matches the mark between `x_i` and `y`.
 SEPARATOR_BY_TAG = {"mtable": "; ", "mtr": " "}  # A table's rows and a row's cells are joined by these.
 RELATION_SIGNS = set("=<>≤≥≈∈→↦≔")
 SCRIPT_SIGNS_BY_TAG = {
@@ -64,21 +64,17 @@ def _element_text(element: ElementTree.Element) -> str:
     has_accent = element.get("accent") == "true" or element.get("accentunder") == "true"
     if has_accent:
         base, accent = child_texts[:2]
-        return _with_accent(base, _combining_marks(accent, is_below=element.tag == "munder"))
+        marks = _combining_marks(accent, is_below=element.tag == "munder")
+        return _with_accent(base, marks)
     is_underlined_text = element.tag == "mtext" and element[0].tag == "u"
     if is_underlined_text:
         return _with_accent("".join(child_texts), "\N{COMBINING LOW LINE}")
     if element.tag == "mphantom":
         return " "
     if element.tag in SCRIPT_SIGNS_BY_TAG:
-        base, *scripts = child_texts
-        signs = SCRIPT_SIGNS_BY_TAG[element.tag]
-        return base.rstrip() + "".join(map(_script_text, signs, scripts))
+        return _base_with_scripts(element.tag, child_texts)
     if element.tag == "mfrac":
-        is_binomial_coefficient = element.get("linethickness") == "0"
-        if is_binomial_coefficient:
-            return "; ".join(child_texts)
-        return "/".join(map(_parenthesize_if_compound, child_texts)) + SCRIPT_END
+        return _fraction_text(element, child_texts)
     if element.tag == "msqrt":
         return _square_root_text("".join(child_texts).strip())
     if element.tag == "mroot":
@@ -95,6 +91,24 @@ def _combining_marks(accent: str, *, is_below: bool) -> str:
     return "".join(char for char in characters if unicodedata.combining(char))
 
 
+def _base_with_scripts(tag: str, child_texts: list[str]) -> str:
+    """Return an element such as `msubsup` as text: the children `x`, `1` and `2` give `x₁²`."""
+    base, *scripts = child_texts
+    text = base.rstrip()
+    for sign, script in zip(SCRIPT_SIGNS_BY_TAG[tag], scripts, strict=False):
+        text += _script_text(sign, script)
+    return text
+
+
+def _fraction_text(fraction: ElementTree.Element, child_texts: list[str]) -> str:
+    """Return a fraction as text, such as `(a+b)/c`. Without a line it is a column, such as `n; k`."""
+    is_binomial_coefficient = fraction.get("linethickness") == "0"
+    if is_binomial_coefficient:
+        return "; ".join(child_texts)
+    numerator_and_denominator = [_parenthesize_if_compound(text) for text in child_texts]
+    return "/".join(numerator_and_denominator) + SCRIPT_END
+
+
 def _square_root_text(radicand: str) -> str:
     """Return a square root as text, such as `√x`, `√12` or `√(ab)`."""
     is_product = len(radicand) > 1 and radicand.isalnum() and not radicand.isdigit()
@@ -108,8 +122,10 @@ def _leaf_text(element: ElementTree.Element) -> str:
     text = ""
     for char in INVISIBLE_CHARACTER.sub("", element.text or ""):
         # The bold and italic letters of mathematics, which lie beyond U+FFFF, become ordinary ones.
-        is_styled_letter = ord(char) > 0xFFFF
-        text += unicodedata.normalize("NFKC", char) if is_styled_letter else char
+        if char > "\uffff":
+            text += unicodedata.normalize("NFKC", char)
+        else:
+            text += char
 
     is_word = element.tag == "mi" and len(text) > 1
     if text in RELATION_SIGNS or is_word or element.tag == "mspace":

@@ -102,6 +102,7 @@ def with_smashes(mathml: str) -> str:
     r"""Return MathML in which the marker left by each `\smash` has become a zero height or depth."""
 
     def tag_with_zero_size(match: re.Match[str]) -> str:
+        """Return the `<mpadded>` tag with the attributes that the marker asks for, and without the marker."""
         attributes = ATTRIBUTES_BY_SMASH_MARKER[match["marker"]]
         row_tag = match["row"] or ""
         return f"{match['open_tag']} {attributes}>{row_tag}"
@@ -137,6 +138,7 @@ def _move_math_out_of_text(tex: str) -> str:
     openers = [""]
 
     def replace_token(match: re.Match[str]) -> str:
+        """Return what stands for the next token, and keep track of the open groups."""
         token = match[0]
         innermost_opener = openers[-1]
         is_in_text = innermost_opener.startswith(r"\text")

@@ -24,7 +24,7 @@ BUILT_IN_MACROS = {
 # Chromium gives the bracket of `\big)^2` its size only inside a row.
 # This matches its MathML, `<msup><mo minsize="1.2em">)</mo>`.
 SIZED_BASE = re.compile(r"(?P<script_tag><msu(?:b|p|bsup)>)(?P<bracket><mo [^>]*minsize[^>]*>[^<]*</mo>)")
-ANY_TAG = re.compile("<[^>]*>")
+ANY_TAG = re.compile("<[^>]*>")  # This matches `<mi>`, `</mi>` and `<mspace/>`.
 # This matches `<mi>` and `</mi>`, and not `<mspace/>`.
 START_OR_END_TAG = re.compile("<(?P<slash>/?)[^<>]*[^/<>]>")
 ERROR_PREFIX = re.compile(r"^\w+: ")  # This matches the `12: ` before a message of math-core.
@@ -187,8 +187,10 @@ def _is_too_deep(mathml: str) -> bool:
         return False
     depth = 0
     for tag in START_OR_END_TAG.finditer(mathml):
-        is_end_tag = bool(tag["slash"])
-        depth += -1 if is_end_tag else 1
+        if tag["slash"]:
+            depth -= 1
+        else:
+            depth += 1
         if depth > MAX_DEPTH:
             return True
     return False

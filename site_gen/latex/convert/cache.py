@@ -31,100 +31,110 @@ class ConversionCache:
     """
 
     def __init__(self, store: DiskCache, name: str, glossary: Glossary) -> None:
-        self._store, self._name, self._glossary = store, name, glossary
+        self._store = store
+        self._name = name  # All conversions are stored as one value, under this name.
+        self._glossary = glossary
         self._version = hash_of(glossary.document.settings, glossary.formulas.settings)
         # Both dictionaries list the conversions of each text, keyed by a hash of the text.
-        self._known: dict[str, list[_Conversion]] = store.get(name, self._version) or {}
-        self._used: dict[str, list[_Conversion]] = {}
-        self._answers: dict[Question, object] = {}
+        self._conversions_by_hash: dict[str, list[_Conversion]] = store.get(name, self._version) or {}
+        self._used_conversions_by_hash: dict[str, list[_Conversion]] = {}
+        self._answers: dict[Question, object] = {}  # What the glossary answers now.
 
     def entries(self) -> list[ImportedEntry]:
         """Return all entries, converted with the pictures and numbers that the glossary has now."""
         self._forget_changing_answers()
-        converted = []
+        imported_entries = []
         for term in self._glossary.document.terms.values():
-            inputs = [self._glossary.keys[term.label], term.label, term.is_sound]
-            for name, value in term.fields.items():
-                inputs += [name, value.text]
+            entry_key = self._glossary.keys[term.label]
+            inputs = [entry_key, term.label, term.is_sound]
+            for field_name, value in term.fields.items():
+                inputs += [field_name, value.text]
             convert = partial(entries.convert, term, self._glossary)
-            entry = self._converted(term.source, inputs, convert)
-            converted.append(replace(entry, term=term))
-        return converted
+            entry = self._convert_or_reuse(term.source, inputs, convert)
+            imported_entries.append(replace(entry, term=term))  # A reused entry's term may have old places.
+        return imported_entries
 
     def symbols(self, problems: list[Problem]) -> list[ImportedSymbol]:
         """Return the converted rows of all lists of symbols."""
         self._forget_changing_answers()
-        converted = []
-        for row in symbol_list.rows(self._glossary.document, problems):
-            _, _, meaning = row
+        imported_symbols = []
+        for row in symbol_list.find_rows(self._glossary.document, problems):
+            inputs = [cell.text for cell in row]
             convert = partial(symbol_list.convert, row, glossary=self._glossary)
-            symbol = self._converted(meaning, [cell.text for cell in row], convert)
-            converted.append(replace(symbol, row=row))
-        return converted
+            symbol = self._convert_or_reuse(row.meaning, inputs, convert)
+            imported_symbols.append(replace(symbol, row=row))  # A reused symbol's row may have old places.
+        return imported_symbols
 
-    def _converted(self, source: Source, inputs: object, convert: Callable[[], Converted]) -> Converted:
+    def _convert_or_reuse(
+        self, source: Source, inputs: object, convert: Callable[[], Converted]
+    ) -> Converted:
         """Return the result of `convert()`, or an earlier one for the same `source` text and `inputs`."""
         text_hash = hash_of(source.place.path, source.text.encode(), inputs)
-        known = self._known.setdefault(text_hash, [])
-        conversion = self._first_that_holds(known)
+        earlier_conversions = self._conversions_by_hash.setdefault(text_hash, [])
+        conversion = self._first_valid_conversion(earlier_conversions)
         if conversion is None:
-            fresh = convert()
-            if not _is_within(fresh.findings, source):
-                return fresh  # This result is not stored, since its places could move unnoticed.
-            conversion = _Conversion(source.place.line, fresh)
-            known.append(conversion)
-        used = self._used.setdefault(text_hash, [])
-        if not any(other is conversion for other in used):
-            used.append(conversion)
+            new_result = convert()
+            if not _has_all_places_within(new_result.findings, source):
+                return new_result  # This result is not stored, since its places could move unnoticed.
+            conversion = _Conversion(source.place.line, new_result)
+            earlier_conversions.append(conversion)
+        self._mark_as_used(text_hash, conversion)
+
+        # The same text may now stand on another line than when it was converted.
         result: Converted = conversion.result
         lines_moved = source.place.line - conversion.line
-        return replace(result, findings=_moved(result.findings, lines_moved))
+        return replace(result, findings=_move_places(result.findings, lines_moved))
 
-    def _first_that_holds(self, conversions: list[_Conversion]) -> _Conversion | None:
+    def _mark_as_used(self, text_hash: str, conversion: _Conversion) -> None:
+        """Add a conversion to those that `save` will store, unless it is among them."""
+        used_conversions = self._used_conversions_by_hash.setdefault(text_hash, [])
+        if not any(other is conversion for other in used_conversions):
+            used_conversions.append(conversion)
+
+    def _first_valid_conversion(self, conversions: list[_Conversion]) -> _Conversion | None:
         """Return the first conversion whose questions the glossary still answers as it did, or None."""
         for conversion in conversions:
-            if self._holds(conversion.result.findings):
+            if self._has_same_answers(conversion.result.findings):
                 return conversion
         return None
 
     def save(self) -> None:
         """Store the conversions that this import has used."""
-        self._store.set(self._name, self._used, self._version)
+        self._store.set(self._name, self._used_conversions_by_hash, self._version)
 
     def _forget_changing_answers(self) -> None:
         """Forget the answers about pictures and labels, which change from one pass to the next."""
-        changing = Glossary.figure, Glossary.target
-        self._answers = {
-            (method, arguments): answer
-            for (method, arguments), answer in self._answers.items()
-            if method not in changing
-        }
+        for question in list(self._answers):
+            method, _ = question
+            if method in (Glossary.figure_name, Glossary.label_target):
+                del self._answers[question]
 
-    def _holds(self, findings: Findings) -> bool:
+    def _has_same_answers(self, findings: Findings) -> bool:
         """Return whether the glossary still answers each question of a conversion as it did."""
         for question in findings.answers:
             if question not in self._answers:
                 method, arguments = question
                 self._answers[question] = method(self._glossary, *arguments)
-        return findings.answers.items() <= self._answers.items()
+        return all(self._answers[question] == answer for question, answer in findings.answers.items())
 
 
-def _is_within(findings: Findings, source: Source) -> bool:
+def _has_all_places_within(findings: Findings, source: Source) -> bool:
     """Return whether all places in the findings are in the source, so that they move when it does."""
     places = list(findings.artwork.values())
-    places += [problem.place for problem in (*findings.problems, *findings.notes)]
-    return all(source.place <= place <= source.place_of(len(source.text)) for place in places)
+    places += [problem.place for problem in findings.problems + findings.notes]
+    end_place = source.place_of(len(source.text))
+    return all(source.place <= place <= end_place for place in places)
 
 
-def _moved(findings: Findings, lines: int) -> Findings:
+def _move_places(findings: Findings, line_count: int) -> Findings:
     """Return the findings with their places moved down by some lines."""
 
-    def moved(place: Place) -> Place:
-        return Place(place.path, place.line + lines)
+    def move(place: Place) -> Place:
+        return Place(place.path, place.line + line_count)
 
     return replace(
         findings,
-        problems=[replace(each, place=moved(each.place)) for each in findings.problems],
-        notes=[replace(each, place=moved(each.place)) for each in findings.notes],
-        artwork={artwork: moved(place) for artwork, place in findings.artwork.items()},
+        problems=[replace(problem, place=move(problem.place)) for problem in findings.problems],
+        notes=[replace(note, place=move(note.place)) for note in findings.notes],
+        artwork={artwork: move(place) for artwork, place in findings.artwork.items()},
     )

@@ -7,23 +7,31 @@ from site_gen import addresses
 from site_gen.latex.convert import markdown, see_also
 from site_gen.latex.convert.converter import Converter, Scope
 from site_gen.latex.convert.glossary import Findings, Glossary, LabelTarget
-from site_gen.latex.convert.pieces import BREAK, Block, Figure, Piece, PipeTable, code_block, nested
+from site_gen.latex.convert.pieces import (
+    PARAGRAPH_BREAK,
+    Block,
+    Figure,
+    Piece,
+    PipeTable,
+    code_block,
+    find_nested,
+)
 from site_gen.latex.convert.rules import RULES
-from site_gen.latex.convert.rules.links import key_of
+from site_gen.latex.convert.rules.links import linked_entry_key
 from site_gen.latex.scan.source import Source, arguments
 from site_gen.latex.scan.terms import FORMS, LINK_FIELDS, GlossaryTerm
 from site_gen.problems import Problem, Problems
 from site_gen.tex.respelling import plain_label
 
 # Fields that are imported, or that only shape the printed glossary.
-UNDERSTOOD = {form for form in FORMS.values() if not form.startswith("user")} | {
+KNOWN_FIELDS = {form for form in FORMS.values() if not form.startswith("user")} | {
     *LINK_FIELDS,
     *("type", "nonumberlist", "category", "counter", "sort", "abstract"),
 }
 
 
 # Each of the package's own glossaries has a command that holds its title, and a default for it.
-TITLES = {
+TITLE_COMMAND_AND_DEFAULT = {
     "main": ("", ""),
     "acronym": ("acronymname", ""),
     "abbreviations": ("abbreviationsname", "Abbreviations"),
@@ -54,44 +62,54 @@ class ImportedEntry:
 def convert(term: GlossaryTerm, glossary: Glossary) -> ImportedEntry:
     """Return the entry that a term converts to."""
     converter = Converter(RULES, glossary, glossary.keys[term.label])
-    with converter.within(Scope(in_link=True)):
+    with converter.in_scope(Scope(in_link=True)):  # These fields are plain text, so links become words.
         name, plural, synonyms = _names(term, converter)
         topic = _topic(term, converter)
-        sort = _sort_key(term, name, converter)
+        sort_key = _sort_key(term, name, converter)
     converter.findings.formulas.clear()  # Only the formulas of the entry's prose are numbered and counted.
-    abstract = markdown.document(converter.convert_field(term.field("abstract")))
+    abstract = markdown.to_document(converter.convert_field(term.field("abstract")))
 
-    all_blocks = markdown.blocks(_description(term, converter))
+    all_blocks = markdown.to_blocks(_description(term, converter))
     blocks, see_also_keys = see_also.split(all_blocks)
-    linked_keys = dict.fromkeys([*see_also_keys, *_linked(term, converter)])
-    related = [key for key in linked_keys if key != converter.key]
-    pieces = [*blocks, *converter.findings.footnotes]
-    converter.findings.targets = _located(converter, pieces)
+    unique_keys = dict.fromkeys(see_also_keys + _keys_in_link_fields(term, converter))
+    related_keys = [key for key in unique_keys if key != converter.key]
 
-    leftovers = {other: value.tex for other, value in term.fields.items() if other not in UNDERSTOOD}
-    for other in leftovers:
-        message = f"an entry has no field '{other}'; '{term.label}' keeps it as a comment"
-        converter.findings.notes.append(Problem(term.fields[other].place, message))
-    description = markdown.document(pieces) or markdown.document([name])
+    description_blocks = [*blocks, *converter.findings.footnotes]
+    converter.findings.targets = _targets_on_page(converter, description_blocks)
+    description = markdown.to_document(description_blocks)
+    if not description:
+        description = markdown.to_document([name])
+
     return ImportedEntry(
-        converter.key,
-        term,
-        name,
-        plural,
-        synonyms,
-        sort,
-        topic,
-        abstract,
-        description,
-        related,
-        leftovers,
-        converter.findings,
+        key=converter.key,
+        term=term,
+        name=name,
+        plural=plural,
+        synonyms=synonyms,
+        sort=sort_key,
+        topic=topic,
+        abstract=abstract,
+        description=description,
+        see_also=related_keys,
+        leftovers=_collect_unknown_fields(term, converter),
+        findings=converter.findings,
     )
+
+
+def _collect_unknown_fields(term: GlossaryTerm, converter: Converter) -> dict[str, str]:
+    """Return the LaTeX of the fields that an entry has no place for, by name, and add a note for each."""
+    unknown_fields = {}
+    for field_name, value in term.fields.items():
+        if field_name not in KNOWN_FIELDS:
+            unknown_fields[field_name] = value.tex
+            message = f"an entry has no field '{field_name}'; '{term.label}' keeps it as a comment"
+            converter.findings.notes.append(Problem(value.place, message))
+    return unknown_fields
 
 
 def as_source(entry: ImportedEntry) -> ImportedEntry:
     """Return the entry with only its LaTeX source as a code block, for when it would not build otherwise."""
-    source = markdown.document([code_block(entry.term.source.text)])
+    latex_block = code_block(entry.term.source.text)
     return ImportedEntry(
         key=entry.key,
         term=entry.term,
@@ -101,7 +119,7 @@ def as_source(entry: ImportedEntry) -> ImportedEntry:
         sort="",
         topic="",
         abstract="",
-        description=source,
+        description=markdown.to_document([latex_block]),
         see_also=[],
         leftovers={},
         findings=entry.findings,
@@ -110,92 +128,123 @@ def as_source(entry: ImportedEntry) -> ImportedEntry:
 
 def _sort_key(term: GlossaryTerm, name: str, converter: Converter) -> str:
     """Return a term's `sort` as plain text, or an empty string if it only spells the name again."""
-    sort = _words(term.field("sort"), converter)
-    has_command = "\\" in name
-    repeats_name = not has_command and _letters(name).startswith(_letters(sort))
-    return "" if repeats_name else sort
+    sort_key = _to_plain_text(term.field("sort"), converter)
+    name_has_command = "\\" in name
+    if name_has_command:
+        return sort_key
+    repeats_name = _letters_and_digits(name).startswith(_letters_and_digits(sort_key))
+    return "" if repeats_name else sort_key
 
 
-def _letters(text: str) -> str:
+def _letters_and_digits(text: str) -> str:
     """Return only the letters and digits of a text, without case or accents."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
+    # NFKD makes each accent a character of its own, which is not alphanumeric.
+    decomposed_text = unicodedata.normalize("NFKD", text).casefold()
+    return "".join(char for char in decomposed_text if char.isalnum())
 
 
-def _words(source: Source, converter: Converter) -> str:
+def _to_plain_text(source: Source, converter: Converter) -> str:
     """Return a field converted to plain text."""
-    return markdown.plain(converter.convert_field(source))
+    return markdown.to_plain_text(converter.convert_field(source))
 
 
 def _names(term: GlossaryTerm, converter: Converter) -> tuple[str, str, list[str]]:
     """Return a term's name, plural and synonyms as plain text."""
 
-    def form(name: str) -> str:
-        return _words(term.source.rewritten(term.form(name)), converter)
+    def form_as_text(form_name: str) -> str:
+        """Return a form such as "plural" as plain text, or what LaTeX prints where the term lacks it."""
+        latex = term.source.rewritten(term.form(form_name))
+        return _to_plain_text(latex, converter)
 
-    name = form("name") or converter.key
+    name = form_as_text("name") or converter.key
     has_plural = term.field("plural") or term.field("shortplural")
-    plural = form("plural") if has_plural else ""
-    other_forms = [form(each) for each in ("text", "first", "short", "long") if term.field(each)]
+    plural = form_as_text("plural") if has_plural else ""
+
     synonyms = []
-    for other in dict.fromkeys(other_forms):
-        if other and other.casefold() != name.casefold():
-            synonyms.append(other)
+    for form_name in ("text", "first", "short", "long"):
+        if not term.field(form_name):
+            continue
+        synonym = form_as_text(form_name)
+        repeats_name = synonym.casefold() == name.casefold()
+        if synonym and not repeats_name and synonym not in synonyms:
+            synonyms.append(synonym)
     return name, plural, synonyms
 
 
 def _topic(term: GlossaryTerm, converter: Converter) -> str:
     """Return the title of the glossary that a term belongs to, which becomes the entry's topic."""
     document = converter.document
-    kind = document.glossary_type(term.field("type"))
-    if title := document.topics.get(kind):
-        return _words(title, converter)
-    command, default_title = TITLES.get(kind, ("", kind))
-    if command in document.macros:
-        return _words(term.source.rewritten(f"\\{command}"), converter)
-    return document.language.acronyms if kind == "acronym" else default_title
+    glossary_type = document.glossary_type(term.field("type"))
+    declared_title = document.topics.get(glossary_type)
+    if declared_title:
+        return _to_plain_text(declared_title, converter)
+
+    # The authors may have redefined the command that holds the title, such as \acronymname.
+    title_command, default_title = TITLE_COMMAND_AND_DEFAULT.get(glossary_type, ("", glossary_type))
+    if title_command in document.macros:
+        return _to_plain_text(term.source.rewritten(f"\\{title_command}"), converter)
+    if glossary_type == "acronym":
+        return document.language.acronyms
+    return default_title
 
 
 def _description(term: GlossaryTerm, converter: Converter) -> list[Piece]:
-    """Return the pieces of a term's description, followed by its symbol in parentheses."""
+    """Return the pieces of a term's description, followed by its symbol in parentheses.
+
+    If the term's definition is faulty, return its LaTeX as a code block.
+    """
     if not term.is_sound:
         return [code_block(term.source.text.rstrip("%\n"))]
-    if not term.field("description") and not term.field("long"):
+
+    description = term.field("description") or term.field("long")
+    if not description:
         message = f"'{term.label}' has no description; its name stands in for one"
         converter.findings.notes.append(Problem(term.source.place, message))
-    pieces = converter.convert_field(term.field("description") or term.field("long"))
-    if symbol := converter.convert_field(term.field("symbol")):
-        pieces += [BREAK, "(", *symbol, ")"]
+    pieces = converter.convert_field(description)
+    symbol_pieces = converter.convert_field(term.field("symbol"))
+    if symbol_pieces:
+        pieces += [PARAGRAPH_BREAK, "(", *symbol_pieces, ")"]
     return pieces
 
 
-def _linked(term: GlossaryTerm, converter: Converter) -> list[str]:
+def _keys_in_link_fields(term: GlossaryTerm, converter: Converter) -> list[str]:
     """Return the keys of the entries that a term's `LINK_FIELDS` name, and report the unknown ones."""
     keys = []
-    for value in map(term.field, LINK_FIELDS):
+    for field_name in LINK_FIELDS:
         try:
-            _, start = arguments(value, 0, "[")  # A word may come first, as in see=[compare]{a, b}.
-            labels = value[start:]
-            for label in labels.rewritten(labels.word.strip("{}")).split(","):
-                if label:
-                    keys.append(key_of(converter, label))
+            for label in _labels_in(term.field(field_name)):
+                keys.append(linked_entry_key(converter, label))
         except Problems as failure:
             converter.findings.problems += failure.problems
     return keys
 
 
-def _located(converter: Converter, pieces: list[Block]) -> dict[str, LabelTarget]:
+def _labels_in(link_field: Source) -> list[Source]:
+    """Return the labels in the value of a field such as `see`: `[compare]{a, b}` gives `a` and `b`."""
+    _, list_start = arguments(link_field, 0, "[")
+    label_list = link_field[list_start:]
+    without_braces = label_list.rewritten(label_list.word.strip("{}"))
+    return [label for label in without_braces.split(",") if label]
+
+
+def _targets_on_page(converter: Converter, blocks: list[Block]) -> dict[str, LabelTarget]:
     """Return the targets of the entry's labels, with the numbers and anchors that its page will have."""
+    # Two tables may be equal, so a block is known by its identity.
+    anchor_by_block_id = {}
+    for position, figure in enumerate(find_nested(blocks, Figure), start=1):
+        anchor_by_block_id[id(figure)] = addresses.figure_anchor(position)
+    for position, table in enumerate(find_nested(blocks, PipeTable), start=1):
+        anchor_by_block_id[id(table)] = addresses.table_anchor(position)
+
     findings = converter.findings
-    anchors = {}
-    for position, figure in enumerate(nested(pieces, Figure), 1):
-        anchors[id(figure)] = addresses.figure_anchor(position)
-    for position, table in enumerate(nested(pieces, PipeTable), 1):
-        anchors[id(table)] = addresses.table_anchor(position)
     targets = {}
     for label, target in findings.targets.items():
-        if target.kind != "equation":
-            block = findings.block_of.get(label)
-            targets[label] = replace(target, anchor=anchors.get(id(block), ""))
-        elif number := converter.glossary.formulas.number(label, findings.formulas):
-            targets[label] = replace(target, number=number, anchor=plain_label(label))
+        if target.kind == "equation":
+            number = converter.glossary.formulas.equation_number(label, findings.formulas)
+            if number:
+                targets[label] = replace(target, number=number, anchor=plain_label(label))
+        else:
+            block = findings.block_by_label.get(label)
+            anchor = anchor_by_block_id.get(id(block), "")
+            targets[label] = replace(target, anchor=anchor)
     return targets

@@ -12,6 +12,9 @@ from site_gen.problems import Problems
 from site_gen.tex.macros import COMMAND, Macro
 from site_gen.tex.typesetter import Formula, TexError, Typesetter, as_text
 
+# This matches `\demovalue[.2f]{fit.error}`.
+DEMOVALUE_CALL = re.compile(r"\\demovalue\s*(?:\[[^\]]*\]\s*)?\{[^{}]*\}")
+
 
 class Formulas:
     """Decides which macros are exported to `macros.tex`, and checks that formulas can be typeset."""
@@ -20,75 +23,102 @@ class Formulas:
         self,
         macros: Mapping[str, Macro],
         own_units: Mapping[str, Macro],
-        kept: Sequence[Macro],
-        taken: Collection[str],
+        dictionary_macros: Sequence[Macro],
+        reserved_names: Collection[str],
     ) -> None:
         """Sort the sources' `macros` into those that are exported and those that are expanded in formulas.
 
-        `kept` are the dictionary's own macros, and `taken` the names that mean something else there.
+        `own_units` are the units that the sources declare for siunitx. `dictionary_macros` are the
+        dictionary's own, and `reserved_names` mean something else there.
         """
-        self.macros, self._units = macros, own_units
-        fragments = {name for name, macro in macros.items() if macro.is_fragment}
-        internal = {name for name in macros if AT in name}
-        refused = Typesetter([*macros.values()]).refused
-        unfit = _with_users({*FORMS, "demovalue", *fragments, *refused, *taken, *internal}, macros)
+        self.macros = macros
+        self._own_units = own_units
+        self.exported: list[Macro] = []
         # What cannot go to macros.tex is written out in the formulas that use it.
-        self.to_expand = {name: m for name, m in macros.items() if name in unfit and name not in FORMS}
-        self.exported = [macro for name, macro in macros.items() if name not in unfit]
-        self._typesetter = Typesetter([*self.exported, *kept])
-        # Besides the sources' macros, this is all that the conversion of a formula depends on.
-        self.settings = [*self.to_expand, *(macro.definition for macro in kept)]
+        self.macros_to_expand: dict[str, Macro] = {}
+        unexportable_names = _unexportable_names(macros, reserved_names)
+        for name, macro in macros.items():
+            if name not in unexportable_names:
+                self.exported.append(macro)
+            elif name not in FORMS:  # A glossary command such as \gls is replaced by its rule instead.
+                self.macros_to_expand[name] = macro
 
-    def typesettable(self, source: Source, display: bool) -> str:
+        self._typesetter = Typesetter([*self.exported, *dictionary_macros])
+        # Besides the sources' macros, this is all that the conversion of a formula depends on.
+        dictionary_definitions = [macro.definition for macro in dictionary_macros]
+        self.settings = [*self.macros_to_expand, *dictionary_definitions]
+
+    def typesettable_tex(self, source: Source, is_display: bool) -> str:
         """Return a formula as typed if it can be typeset, or else with its macros and units expanded.
 
         Raise `Problems` if neither form can be typeset.
         """
-        if not self._error_in(source, display):
+        if not self._error_in(source, is_display):
             return source.tex
+
         # Within a unit, siunitx's \m and \s come before the authors' own.
         source = self._without_units(source)
         source = expanded(source, {**babel.OPERATORS, **self.macros})
         source = self._without_units(source)  # A macro may have brought in further units.
-        if error := self._error_in(source, display):
+        error = self._error_in(source, is_display)
+        if error:
             raise Problems.at(source.place, f"this formula cannot be typeset: {error}")
         return source.tex
 
-    def _error_in(self, source: Source, display: bool) -> TexError | None:
+    def _error_in(self, source: Source, is_display: bool) -> TexError | None:
         """Return the error that typesetting a formula gives, or None."""
-        return self._typesetter.error_in(0, (without_values(source.tex), display))
+        formula = (with_dummy_values(source.tex), is_display)
+        return self._typesetter.error_in(0, formula)
 
     def _without_units(self, source: Source) -> Source:
         """Return a formula with the commands of siunitx replaced by ordinary math."""
+        # An author's macro overrides a command such as \num, but not a unit such as \m inside that command.
         signatures = {
             name: signature for name, signature in units.SIGNATURES.items() if name not in self.macros
         }
-        own = {name: macro for name, macro in self.macros.items() if name not in units.NAMES}
-        own |= self._units
+        macros_in_arguments = {name: macro for name, macro in self.macros.items() if name not in units.NAMES}
+        macros_in_arguments |= self._own_units
 
         def as_math(call: Call) -> str:
-            args = [expanded(argument, own) for argument in call.args]
-            return units.formula(call.name, args)
+            args = [expanded(argument, macros_in_arguments) for argument in call.args]
+            return units.command_tex(call.name, args)
 
         return substitute(source, signatures, as_math)
 
-    def number(self, label: str, formulas: Sequence[Formula]) -> str | None:
+    def equation_number(self, label: str, formulas: Sequence[Formula]) -> str | None:
         """Return the number that the site will give to a labelled equation among `formulas`, or None."""
-        displayed = [(tex, is_displayed) for tex, is_displayed in formulas if is_displayed]
-        reference = (rf"\eqref{{{label}}}", False)
+        # The typesetter assigns the numbers, so it is given the equations and then a reference to the label.
+        equations = [(tex, is_display) for tex, is_display in formulas if is_display]
+        reference: Formula = (rf"\eqref{{{label}}}", False)
         try:
-            *_, mathml = self._typesetter.typeset((*displayed, reference))
+            *_, reference_mathml = self._typesetter.typeset((*equations, reference))
         except TexError:
             return None
-        return as_text(mathml).strip("()")
+        return as_text(reference_mathml).strip("()")
 
 
-def without_values(tex: str) -> str:
+def with_dummy_values(tex: str) -> str:
     r"""Return a formula with a number in place of each `\demovalue`, so that it can be typeset on trial."""
-    return re.sub(r"\\demovalue\s*(?:\[[^\]]*\]\s*)?\{[^{}]*\}", "{0}", tex)
+    return DEMOVALUE_CALL.sub("{0}", tex)
 
 
-def _with_users(names: set[str], macros: Mapping[str, Macro]) -> set[str]:
+def _with_dependent_macros(names: set[str], macros: Mapping[str, Macro]) -> set[str]:
     """Return the names, plus those of all macros that depend on them directly or indirectly."""
-    users = {name for name, macro in macros.items() if names.intersection(COMMAND.findall(macro.body))}
-    return names if users <= names else _with_users(names | users, macros)
+    dependent_names = set()
+    for name, macro in macros.items():
+        commands_in_body = COMMAND.findall(macro.body)
+        if names.intersection(commands_in_body):
+            dependent_names.add(name)
+    if dependent_names.issubset(names):
+        return names
+    return _with_dependent_macros(names | dependent_names, macros)
+
+
+def _unexportable_names(macros: Mapping[str, Macro], reserved_names: Collection[str]) -> set[str]:
+    """Return the names that `macros.tex` must not define, and those of the macros that depend on them."""
+    fragment_names = {name for name, macro in macros.items() if macro.is_fragment}
+    names_with_at_sign = {name for name in macros if AT in name}
+    untypesettable_names = Typesetter(list(macros.values())).refused
+    importer_commands = {*FORMS, "demovalue"}  # The importer replaces these, so the site never sees them.
+    names = importer_commands.union(fragment_names, names_with_at_sign, untypesettable_names, reserved_names)
+    return _with_dependent_macros(names, macros)

@@ -7,15 +7,17 @@ from hashlib import sha256
 from pathlib import Path
 
 from site_gen.latex.convert.formulas import Formulas
-from site_gen.latex.convert.pieces import Block, Indented
+from site_gen.latex.convert.pieces import Block, IndentedBlock
 from site_gen.latex.keys import key_for
 from site_gen.latex.scan.document import LatexDocument
 from site_gen.latex.scan.source import Source
 from site_gen.problems import Place, Problem, Problems
 from site_gen.tex.typesetter import Formula
 
-FOR_BROWSERS = (".png", ".jpg", ".jpeg", ".svg", ".gif", ".webp")
-IMAGE_SUFFIXES = (*FOR_BROWSERS, ".PNG", ".JPG", ".pdf", ".eps")
+BROWSER_IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".svg", ".gif", ".webp")
+IMAGE_SUFFIXES = (*BROWSER_IMAGE_SUFFIXES, ".PNG", ".JPG", ".pdf", ".eps")
+
+NAME_HASH_LENGTH = 6  # A figure's file name has this many digits of a hash.
 
 Question = tuple[Callable[..., object], tuple[object, ...]]  # A method of `Glossary`, and its arguments.
 
@@ -45,8 +47,9 @@ class LatexPicture:
         The name has a hash of the content, so that an edited entry keeps its pictures when the source gains
         one.
         """
-        tex = self.setup + Source(self.text, Place("")).tex
-        return f"{self.key}-{sha256(tex.encode()).hexdigest()[:6]}.svg"
+        text_without_comments = Source(self.text, Place("")).tex
+        digest = sha256((self.setup + text_without_comments).encode()).hexdigest()
+        return f"{self.key}-{digest[:NAME_HASH_LENGTH]}.svg"
 
 
 @dataclass
@@ -65,23 +68,29 @@ class Glossary:
     # The file name of each picture that could be drawn or copied.
     figures: dict[LatexPicture | Path, str] = field(default_factory=dict)
 
-    def key(self, label: str) -> str | None:
+    def entry_key(self, label: str) -> str | None:
         """Return the key of the entry that a label names, or None if there is none."""
-        return self.keys.get(label) or self.keys.get(key_for(label))
+        if self.keys.get(label):
+            return self.keys[label]
+        # An entry that only the dictionary has is listed under its key, which may spell the label otherwise.
+        return self.keys.get(key_for(label))
 
-    def printed(self, command: str, label: str, ending: str) -> str | None:
-        """Return the LaTeX that `command` prints for a term, or None if the sources lack the term."""
+    def printed_latex(self, command: str, label: str, ending: str) -> str | None:
+        r"""Return the LaTeX that `command` prints for a term, or None if the sources lack the term.
+
+        The `ending` is the text to append, as in `\gls{tree}['s]`.
+        """
         term = self.document.terms.get(label)
         return term.printed_by(command, ending) if term else None
 
     def can_cite(self, key: str) -> bool:
         return key.lower() in self.works
 
-    def figure(self, artwork: LatexPicture | Path) -> str | None:
+    def figure_name(self, artwork: LatexPicture | Path) -> str | None:
         """Return the file name of a picture or image, or None while it has no file."""
         return self.figures.get(artwork)
 
-    def file(self, name: str, suffixes: tuple[str, ...], asking_path: str) -> Path | str:
+    def find_file(self, name: str, suffixes: tuple[str, ...], asking_path: str) -> Path | str:
         """Return the file that a source file includes by this name, or else the reason why there is none."""
         try:
             return self.document.folders.find_inside(Source(name, Place(asking_path)), suffixes)
@@ -92,10 +101,16 @@ class Glossary:
         """Return the hash of a file that has been looked up, or "" for any other."""
         return self.document.folders.read.get(file, "")
 
-    def target(self, label: str, key: str) -> LabelTarget | None:
-        """Return the target of a label, preferring the one in the entry `key`, or None if there is none."""
-        by_entry = self.targets.get(label, {})
-        return by_entry.get(key) or next(iter(by_entry.values()), None)
+    def label_target(self, label: str, preferred_key: str) -> LabelTarget | None:
+        """Return the target of a label, or None if there is none.
+
+        If several entries have the label, the entry `preferred_key` wins, and otherwise the first.
+        """
+        target_by_entry_key = self.targets.get(label)
+        if not target_by_entry_key:
+            return None
+        first_target, *_ = target_by_entry_key.values()
+        return target_by_entry_key.get(preferred_key, first_target)
 
 
 @dataclass
@@ -106,12 +121,12 @@ class Findings:
     notes: list[Problem] = field(default_factory=list)  # Nobody has to act on these.
     answers: dict[Question, object] = field(default_factory=dict)
     quotations: set[str] = field(default_factory=set)  # Each is a `{{ value }}`, or a `$formula$` with one.
-    cited: set[str] = field(default_factory=set)
-    footnotes: list[Indented] = field(default_factory=list)
+    cited_keys: set[str] = field(default_factory=set)  # The BibTeX keys, in lower case.
+    footnotes: list[IndentedBlock] = field(default_factory=list)
     formulas: list[Formula] = field(default_factory=list)
-    failed_formulas: int = 0
+    failed_formula_count: int = 0
     artwork: dict[LatexPicture | Path, Place] = field(default_factory=dict)
-    setup: list[str] = field(default_factory=list)
+    picture_setup: list[str] = field(default_factory=list)  # The definitions that later pictures may need.
     counters: Counter[str] = field(default_factory=Counter)
     targets: dict[str, LabelTarget] = field(default_factory=dict)  # Keyed by label.
-    block_of: dict[str, Block] = field(default_factory=dict)  # The figure or table of each label.
+    block_by_label: dict[str, Block] = field(default_factory=dict)  # The figure or table of each label.

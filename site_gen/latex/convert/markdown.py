@@ -6,184 +6,252 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from site_gen.latex.convert.pieces import (
-    BREAK,
-    GLUE,
+    NO_WRAP_SPACE,
+    PARAGRAPH_BREAK,
     Block,
     Figure,
-    Indented,
+    FixedLines,
+    IndentedBlock,
     Inline,
-    Lines,
     Piece,
     RawMarkdown,
     TextParagraph,
 )
 
 WIDTH = 98
-SPACES = f"\xa0{GLUE} "  # Of several spaces in a row, the one that binds most stays.
-# Markdown's escape for brackets is math here, so those that could be markup are written as entities.
-SPECIAL = re.compile(
+SPACES_BY_PRIORITY = f"\xa0{NO_WRAP_SPACE} "  # Of several spaces in a row, the one that binds most stays.
+SEVERAL_SPACES = re.compile(f"[{SPACES_BY_PRIORITY}]{{2,}}")
+# This matches what Markdown could take for markup, such as `*`, the `<` of `<b` or the `@` of `@key`. The
+# group `harmless` matches brackets that make no link, such as `[sic]`.
+POSSIBLE_MARKUP = re.compile(
     r"(?P<harmless>\[[\w“][\w ,.“”–-]*\](?![(:\[]))|[\[\]\\*`$|~{]|<(?=\S)|&(?=#?\w+;)|\b_|_\b"
     r"|(?<![\w/])@(?=\w)"
 )
-# LaTeX leaves these to the author: the "Fig." before a reference, and the parentheses around one.
-WORD_BEFORE_LINK = re.compile(rf"(?<![\w\\])(\w+\.?){GLUE}\[(?=\w+\]\([^()\s]*#(?:figure|table)-)")
-IN_PARENTHESES = re.compile(r"\((\$\\eqref\{[^{}]*\}\$)\)")
-STARTS_BLOCK = r"(?:[-+=>#|:*](?![\w*\[$])|[>#]|\d+[.)]|\[\^|```)"
+# This matches `Fig. [` in `Fig. [1](#figure-1)`.
+WORD_BEFORE_FLOAT_LINK = re.compile(
+    rf"(?<![\w\\])(?P<word>\w+\.?){NO_WRAP_SPACE}\[(?=\w+\]\([^()\s]*#(?:figure|table)-)"
+)
+# This matches `($\eqref{loss}$)`.
+EQREF_IN_PARENTHESES = re.compile(r"\((?P<reference>\$\\eqref\{[^{}]*\}\$)\)")
+# This matches a space before what would open a block at the start of a line, such as `- `, `>` or `1.`.
+SPACE_BEFORE_BLOCK_MARKER = re.compile(r" (?=[-+=>#|:*](?![\w*\[$])|[>#]|\d+[.)]|\[\^|```)")
+# This matches the marker of a list item, quotation or heading, such as `-`, `1.`, `>` or `#`.
+BLOCK_MARKER = re.compile(rf"[-+>#]|\d+[.)](?=[ {NO_WRAP_SPACE}]|$)")
 
 
-def runs(pieces: Sequence[Piece]) -> Iterator[list[Piece] | Block]:
+def _group_inline_pieces(pieces: Sequence[Piece]) -> Iterator[list[Piece] | Block]:
     """Yield each block, and each run of inline pieces between blocks as a list."""
-    for is_inline, run in groupby(pieces, key=lambda piece: isinstance(piece, Inline)):
-        members = list(run)
-        if is_inline:
-            yield members
-        else:
-            yield from (piece for piece in members if isinstance(piece, Block))
+    inline_run: list[Piece] = []
+    for piece in pieces:
+        if isinstance(piece, Inline):
+            inline_run.append(piece)
+            continue
+        if inline_run:
+            yield inline_run
+            inline_run = []
+        yield piece
+    if inline_run:
+        yield inline_run
 
 
-def emphasized(pieces: Sequence[Piece], delimiter: str) -> list[Piece]:
+def emphasize(pieces: Sequence[Piece], delimiter: str) -> list[Piece]:
     """Return the pieces with each run of inline pieces wrapped in `delimiter`. Blocks are unchanged."""
     result: list[Piece] = []
-    for run in runs(pieces):
-        if not isinstance(run, list):
-            result.append(run)
-        elif text := inline(run):
-            words = "".join(map(_plain, run)).replace(GLUE, " ")
-            space_before = " " if words.startswith(" ") else ""
-            space_after = " " if words.endswith(" ") else ""
-            result += [space_before, RawMarkdown(f"{delimiter}{text}{delimiter}", words.strip()), space_after]
+    for run_or_block in _group_inline_pieces(pieces):
+        if isinstance(run_or_block, list):
+            result += _emphasize_inline(run_or_block, delimiter)
         else:
-            result += run
+            result.append(run_or_block)
     return result
 
 
-def plain(pieces: Sequence[Piece]) -> str:
+def _emphasize_inline(pieces: list[Piece], delimiter: str) -> list[Piece]:
+    """Return inline pieces wrapped in `delimiter`, or unchanged if they are blank."""
+    markdown = to_inline(pieces)
+    if not markdown:
+        return pieces
+    plain_text = _join_plain_texts(pieces)
+    emphasis = RawMarkdown(f"{delimiter}{markdown}{delimiter}", plain=plain_text.strip())
+    # CommonMark allows no space just inside a delimiter, so such a space moves outside.
+    space_before = " " if plain_text.startswith(" ") else ""
+    space_after = " " if plain_text.endswith(" ") else ""
+    return [space_before, emphasis, space_after]
+
+
+def to_plain_text(pieces: Sequence[Piece]) -> str:
     """Return the pieces as one line of text with no markup except formulas."""
-    return " ".join("".join(map(_plain, pieces)).replace(GLUE, " ").split())
+    return " ".join(_join_plain_texts(pieces).split())
 
 
-def inline(pieces: Sequence[Piece]) -> str:
+def _join_plain_texts(pieces: Sequence[Piece]) -> str:
+    """Return the plain forms of the pieces as one string, with all their spaces."""
+    text = ""
+    for piece in map(_inline_form, pieces):
+        text += piece if isinstance(piece, str) else piece.plain
+    return text.replace(NO_WRAP_SPACE, " ")
+
+
+def to_inline(pieces: Sequence[Piece]) -> str:
     """Return the pieces as one line of Markdown."""
     text = ""
     ends_in_markup = False
-    flat_pieces = filter(None, map(_flat, pieces))
-    for is_markup, run in groupby(flat_pieces, key=lambda piece: not isinstance(piece, str)):
-        parts = [piece if isinstance(piece, str) else piece.markdown for piece in run]
+    for part, is_markup in _markdown_parts(pieces):
+        text = _join_safely(text, part, left_is_markup=ends_in_markup, right_is_markup=is_markup)
+        ends_in_markup = is_markup
+
+    text = SEVERAL_SPACES.sub(_most_binding_space, text)
+    # In LaTeX the author types the "Fig." before a reference, which here moves into the link.
+    text = WORD_BEFORE_FLOAT_LINK.sub(rf"[\g<word>{NO_WRAP_SPACE}", text)
+    # The author also types the parentheses around a \ref, which \eqref prints by itself.
+    text = EQREF_IN_PARENTHESES.sub(r"\g<reference>", text)
+    return text.strip(f" {NO_WRAP_SPACE}")
+
+
+def _markdown_parts(pieces: Sequence[Piece]) -> Iterator[tuple[str, bool]]:
+    """Yield the Markdown of each piece of markup and each run of literal text, and whether it is markup."""
+    inline_pieces = [_inline_form(piece) for piece in pieces]
+    nonempty_pieces = [piece for piece in inline_pieces if piece]
+    for is_markup, run in groupby(nonempty_pieces, key=lambda piece: isinstance(piece, RawMarkdown)):
+        texts = [piece if isinstance(piece, str) else piece.markdown for piece in run]
         if not is_markup:
             # Literal text is escaped as a whole, since a character's neighbours decide whether it is special.
-            parts = [SPECIAL.sub(_escape, "".join(parts))]
-        for part in parts:
-            text = _join_safely(text, part, left_is_markup=ends_in_markup, right_is_markup=is_markup)
-            ends_in_markup = is_markup
-    text = re.sub(f"[{SPACES}]{{2,}}", _most_binding_space, text)
-    text = WORD_BEFORE_LINK.sub(rf"[\1{GLUE}", text)
-    text = IN_PARENTHESES.sub(r"\1", text)
-    return text.strip(f" {GLUE}")
+            texts = [POSSIBLE_MARKUP.sub(_escape, "".join(texts))]
+        for text in texts:
+            yield text, is_markup
 
 
 def _most_binding_space(spaces: re.Match[str]) -> str:
-    """Return the one of several spaces in a row that comes first in `SPACES`."""
-    return min(spaces[0], key=SPACES.index)
+    """Return the one of several spaces in a row that comes first in `SPACES_BY_PRIORITY`."""
+    return min(spaces[0], key=SPACES_BY_PRIORITY.index)
 
 
-def blocks(pieces: Sequence[Piece]) -> list[Block]:
+def to_blocks(pieces: Sequence[Piece]) -> list[Block]:
     """Return the pieces as blocks, with each run of inline pieces as a paragraph and no empty paragraphs."""
-    found = (TextParagraph(inline(run)) if isinstance(run, list) else run for run in runs(pieces))
-    return [block for block in found if block != BREAK]
+    blocks: list[Block] = []
+    for run_or_block in _group_inline_pieces(pieces):
+        if isinstance(run_or_block, list):
+            blocks.append(TextParagraph(to_inline(run_or_block)))
+        else:
+            blocks.append(run_or_block)
+    return [block for block in blocks if block != PARAGRAPH_BREAK]  # A break is an empty paragraph.
 
 
-def document(pieces: Sequence[Piece], width: int = WIDTH) -> str:
+def to_document(pieces: Sequence[Piece], width: int = WIDTH) -> str:
     """Return the pieces as Markdown whose paragraphs are wrapped at `width`."""
-    text, previous = "", None
-    for block in blocks(pieces):
-        is_tight = _is_simple_item(previous) and _is_simple_item(block)
-        separator = "\n" if is_tight else "\n\n"
-        text += separator + _laid_out(block, width)
-        previous = block
-    return text.strip("\n").replace(GLUE, " ")
+    text = ""
+    previous_block = None
+    for block in to_blocks(pieces):
+        continues_tight_list = _is_simple_item(previous_block) and _is_simple_item(block)
+        separator = "\n" if continues_tight_list else "\n\n"
+        text += separator + _format_block(block, width)
+        previous_block = block
+    return text.strip("\n").replace(NO_WRAP_SPACE, " ")
 
 
 def _is_simple_item(block: Block | None) -> bool:
     """Return whether a block is a list item or footnote with at most one block inside."""
-    return isinstance(block, Indented) and block.indent.isspace() and len(blocks(block.content)) <= 1
+    if not isinstance(block, IndentedBlock):
+        return False
+    is_item = block.indent.isspace()  # A quotation's indent is "> ".
+    return is_item and len(to_blocks(block.content)) <= 1
 
 
-def _laid_out(block: Block, width: int) -> str:
-    """Return one block as Markdown, wrapped so that no line starts a new block by accident."""
-    match block:
-        case Lines():
-            return block.text
-        case Indented():
-            first, *rest = document(block.content, width - len(block.indent)).split("\n")
-            indented = [block.marker + first, *(block.indent + line for line in rest)]
-            return "\n".join(map(str.rstrip, indented))
-        case _:
-            text = re.sub(f" (?={STARTS_BLOCK})", GLUE, block.markdown)
-            if marker := re.match(rf"[-+>#]|\d+[.)](?=[ {GLUE}]|$)", text):
-                # The paragraph starts like another kind of block, so an entity hides the marker's last sign.
-                last = marker.end() - 1
-                text = text[:last] + _entity(text[last]) + text[last + 1 :]
-            lines = (
-                textwrap.fill(part, width, break_long_words=False, break_on_hyphens=False)
-                for part in text.split("\n")
-            )
-            return "\n".join(lines)
+def _format_block(block: Block, width: int) -> str:
+    """Return one block as Markdown that is wrapped at `width`."""
+    if isinstance(block, FixedLines):
+        return block.text
+    if isinstance(block, IndentedBlock):
+        content = to_document(block.content, width - len(block.indent))
+        first_line, *other_lines = content.split("\n")
+        lines = [block.marker + first_line]
+        lines += [block.indent + line for line in other_lines]
+        return "\n".join(line.rstrip() for line in lines)
+    return _wrap_paragraph(block.markdown, width)
 
 
-def _flat(piece: Piece) -> Inline:
+def _wrap_paragraph(markdown: str, width: int) -> str:
+    """Return a paragraph wrapped at `width`, so that no line starts another block by accident."""
+    text = SPACE_BEFORE_BLOCK_MARKER.sub(NO_WRAP_SPACE, markdown)
+    marker = BLOCK_MARKER.match(text)
+    if marker:
+        # The paragraph starts like another kind of block, so an entity hides the marker's last sign.
+        sign_offset = marker.end() - 1
+        text = text[:sign_offset] + _html_entity(text[sign_offset]) + text[marker.end() :]
+
+    wrapped_lines = [
+        textwrap.fill(line, width, break_long_words=False, break_on_hyphens=False)
+        for line in text.split("\n")
+    ]
+    return "\n".join(wrapped_lines)
+
+
+def _inline_form(piece: Piece) -> Inline:
     """Return the inline form of a piece, for places that cannot hold blocks."""
     match piece:
         case TextParagraph():
-            return RawMarkdown(f" {piece.markdown} ", f" {piece.markdown} ")
-        case Lines():
-            return RawMarkdown(f" {piece.inline.markdown} ", f" {piece.inline.plain} ")
-        case Indented():
-            return RawMarkdown(f" {piece.marker}{inline(piece.content)} ", f" {plain(piece.content)} ")
+            return _between_spaces(piece.markdown, plain=piece.markdown)
+        case FixedLines():
+            return _between_spaces(piece.inline.markdown, plain=piece.inline.plain)
+        case IndentedBlock():
+            markdown = piece.marker + to_inline(piece.content)
+            return _between_spaces(markdown, plain=to_plain_text(piece.content))
         case Figure():
-            return RawMarkdown(piece.markdown.replace("\n", " "), "")
+            return RawMarkdown(piece.markdown.replace("\n", " "), plain="")
         case _:
             return piece
 
 
-def _plain(piece: Piece) -> str:
-    flat = _flat(piece)
-    return flat if isinstance(flat, str) else flat.plain
+def _between_spaces(markdown: str, plain: str) -> RawMarkdown:
+    return RawMarkdown(f" {markdown} ", f" {plain} ")
 
 
-def _entity(character: str) -> str:
+def _html_entity(character: str) -> str:
     return f"&#{ord(character)};"
 
 
 def _escape(match: re.Match[str]) -> str:
-    """Return a match of `SPECIAL` spelled so that Markdown takes it for literal text."""
+    """Return a match of `POSSIBLE_MARKUP` spelled so that Markdown takes it for literal text."""
+    text = match[0]
     if match["harmless"]:
-        return match["harmless"]
-    if match[0] in "[]":
-        return _entity(match[0])
-    return f"\\{match[0]}"
+        return text
+    if text in ("[", "]"):  # Markdown's own escape for a bracket would open or close a formula here.
+        return _html_entity(text)
+    return "\\" + text
 
 
-def _join_safely(left: str, right: str, left_is_markup: bool, right_is_markup: bool) -> str:
-    """Return two strings joined so that neither changes the other's meaning, as a digit after `$x$` would."""
+def _join_safely(left: str, right: str, *, left_is_markup: bool, right_is_markup: bool) -> str:
+    """Return two strings joined so that neither changes the other's meaning, as a digit after `$x$` would.
+
+    An entity separates the two, or replaces the character that would do the harm.
+    """
     last_of_left, first_of_right = left[-1:], right[:1]
     doubles_delimiter = last_of_left == first_of_right and last_of_left in "*`"
     if left_is_markup and doubles_delimiter:
-        return left + _entity("\N{WORD JOINER}") + right
-    if right_is_markup:
-        starts_image = last_of_left == "!" and first_of_right == "["
-        first_emphasized = right.lstrip("*")[:1]
-        if starts_image or _spoils_emphasis(first_of_right, outside=last_of_left, inside=first_emphasized):
-            return left[:-1] + _entity(last_of_left) + right
-    if left_is_markup:
-        spoils_formula = last_of_left == "$" and first_of_right.isdigit()
-        starts_link = last_of_left == "]" and first_of_right == "("
-        last_emphasized = left.rstrip("*")[-1:]
-        spoils_emphasis = _spoils_emphasis(last_of_left, outside=first_of_right, inside=last_emphasized)
-        if spoils_formula or starts_link or spoils_emphasis:
-            return left + _entity(first_of_right) + right[1:]
+        return left + _html_entity("\N{WORD JOINER}") + right
+    if right_is_markup and _is_spoiled_by_previous(right, last_of_left):
+        return left[:-1] + _html_entity(last_of_left) + right
+    if left_is_markup and _is_spoiled_by_next(left, first_of_right):
+        return left + _html_entity(first_of_right) + right[1:]
     return left + right
 
 
-def _spoils_emphasis(delimiter: str, outside: str, inside: str) -> bool:
-    """Return whether Markdown ignores a star that stands between these two, as in `a*(b)*`."""
-    return delimiter == "*" and outside.isalnum() and not inside.isalnum()
+def _is_spoiled_by_previous(markup: str, previous_character: str) -> bool:
+    """Return whether the character just before some markup would change its meaning."""
+    becomes_image = previous_character == "!" and markup.startswith("[")
+    first_emphasized = markup.lstrip("*")[:1]
+    loses_emphasis = markup.startswith("*") and _is_star_ignored(previous_character, first_emphasized)
+    return becomes_image or loses_emphasis
+
+
+def _is_spoiled_by_next(markup: str, next_character: str) -> bool:
+    """Return whether the character just after some markup would change its meaning."""
+    becomes_price = markup.endswith("$") and next_character.isdigit()
+    becomes_link = markup.endswith("]") and next_character == "("
+    last_emphasized = markup.rstrip("*")[-1:]
+    loses_emphasis = markup.endswith("*") and _is_star_ignored(next_character, last_emphasized)
+    return becomes_price or becomes_link or loses_emphasis
+
+
+def _is_star_ignored(outer_character: str, inner_character: str) -> bool:
+    """Return whether CommonMark ignores an emphasis star between these two characters, as in `a*(b)*`."""
+    return outer_character.isalnum() and not inner_character.isalnum()

@@ -11,7 +11,9 @@ from pylatexenc import latexwalker, macrospec
 from site_gen.latex.scan.source import ABSENT, Source, arguments
 from site_gen.problems import Problems
 
-VERBATIM = re.compile(r"\*?(?:(\{)|(.))(?P<code>.*?)(?(1)\}|\2)")
+# This matches what follows `\verb` or `\lstinline`, such as `|x|`, `*+x+` or `{x}`.
+VERB_ARGUMENT = re.compile(r"\*?(?:(?P<brace>\{)|(?P<delimiter>.))(?P<code>.*?)(?(brace)\}|(?P=delimiter))")
+ASCII_LETTERS = re.compile("[a-zA-Z]+")
 LIGATURES = {
     "---": "—",
     "--": "–",
@@ -44,7 +46,9 @@ class Node:
     @property
     def content(self) -> Source:
         """Return an environment's body, or a command's last argument."""
-        return self.args[-1] if self.args and self.body is ABSENT else self.body
+        if self.args and self.body is ABSENT:
+            return self.args[-1]
+        return self.body
 
 
 class Parser:
@@ -52,97 +56,131 @@ class Parser:
 
     def __init__(self, signatures: Mapping[str, str]) -> None:
         """`signatures` is keyed by command name, or by environment name in braces, as in `{tabular}`."""
+
+        def environment_spec(name: str) -> Any:
+            name_in_braces = "{" + name + "}"
+            signature = signatures.get(name_in_braces, "")
+            return macrospec.EnvironmentSpec(name, _ArgumentParser(name_in_braces, signature))
+
+        macro_specs = [
+            macrospec.MacroSpec(name, _ArgumentParser(name, signature))
+            for name, signature in signatures.items()
+        ]
+        special_specs = [macrospec.SpecialsSpec(characters) for characters in ("~", "&", *LIGATURES)]
         self._context = macrospec.LatexContextDb()
-        self._context.add_context_category(
-            "known",
-            macros=[macrospec.MacroSpec(name, _Arguments(name, s)) for name, s in signatures.items()],
-            specials=[macrospec.SpecialsSpec(characters) for characters in ("~", "&", *LIGATURES)],
-        )
-        self._context.get_environment_spec = lambda name: macrospec.EnvironmentSpec(
-            name, _Arguments(f"{{{name}}}", signatures.get(f"{{{name}}}", ""))
-        )
+        self._context.add_context_category("known", macros=macro_specs, specials=special_specs)
+        # Every environment gets our parser, even an unknown one, so that pylatexenc parses no body.
+        self._context.get_environment_spec = environment_spec
         self.parse = lru_cache(maxsize=20_000)(self._parse)
 
     def _parse(self, source: Source) -> list[Node]:
+        """Return the top-level nodes of LaTeX, without comments. Raise `Problems` if it is unbalanced."""
         # Braces keep the last space, which the walker would drop.
-        braced = Source(f"{{{source.text}}}", source.place)
-        walker = _Walker(braced.text, self._context, tolerant_parsing=False)
-        walker.source = braced
+        braced_source = Source("{" + source.text + "}", source.place)
+        walker = _Walker(braced_source.text, self._context, tolerant_parsing=False)
+        walker.source = braced_source  # `_ArgumentParser` reads the source from the walker.
         try:
-            group, _, length = walker.get_latex_braced_group(0)
+            group, _, group_length = walker.get_latex_braced_group(0)
         except latexwalker.LatexWalkerParseError as error:
-            open_offsets = [offset for _, offset, *_ in error.open_contexts]
-            error_offset = error.pos or 0
-            place = braced.place_of(open_offsets[0] if open_offsets else error_offset)
+            place = braced_source.place_of(_offset_of_error(error))
             raise Problems.at(place, f"unbalanced braces, $ or environments ({error.msg})") from None
-        if length < len(braced.text):
-            raise Problems.at(braced.place_of(length), "unbalanced }: it closes nothing")
-        return [
-            _node(raw, source) for raw in group.nodelist if not isinstance(raw, latexwalker.LatexCommentNode)
-        ]
+        if group_length < len(braced_source.text):
+            raise Problems.at(braced_source.place_of(group_length), "unbalanced }: it closes nothing")
+
+        raw_nodes = [node for node in group.nodelist if not isinstance(node, latexwalker.LatexCommentNode)]
+        return [_make_node(raw_node, source) for raw_node in raw_nodes]
+
+
+def _offset_of_error(error: Any) -> int:
+    """Return the offset of the first construct that a parse error lists as open, or else of the error."""
+    if error.open_contexts:
+        _, offset, *_ = error.open_contexts[0]
+        return int(offset)
+    return int(error.pos or 0)
 
 
 class _Walker(latexwalker.LatexWalker):  # type: ignore[misc]
     """A walker that ends a command's name where pdfTeX does, at the first letter outside ASCII."""
 
     def get_token(self, *args: Any, **kwargs: Any) -> Any:
+        r"""Return pylatexenc's next token, but cut a command such as `\ogé` down to `\og`."""
         token = super().get_token(*args, **kwargs)
-        if token.tok != "macro" or token.arg.isascii():
+        is_command = token.tok == "macro"
+        if not is_command or token.arg.isascii():
             return token
-        name = re.match("[a-zA-Z]+", token.arg)
-        if not name:
+        ascii_start = ASCII_LETTERS.match(token.arg)
+        if not ascii_start:
             return token
-        return latexwalker.LatexToken("macro", name[0], token.pos, len(name[0]) + 1, token.pre_space)
+        name = ascii_start[0]
+        length_with_backslash = len(name) + 1
+        return latexwalker.LatexToken("macro", name, token.pos, length_with_backslash, token.pre_space)
 
 
-class _Arguments:
-    """An argument parser for pylatexenc that leaves arguments and bodies unparsed, as they may be TikZ or a
-    URL.
-    """
+class _ArgumentParser:
+    """An argument parser for pylatexenc. Arguments and bodies stay unparsed: they may be TikZ or URLs."""
 
     def __init__(self, name: str, signature: str) -> None:
-        self.name, self.argspec = name, signature
+        self.name = name
+        self.argspec = signature  # This is pylatexenc's name for a signature.
 
     def parse_args(self, w: Any, pos: int, parsing_state: Any) -> tuple[Any, int, int]:
-        """Return the arguments at `pos`, their offset and their length, as pylatexenc expects."""
+        """Return the arguments at `pos`, their offset and their length.
+
+        pylatexenc calls this method, and fixes the names of its parameters. `w` is the walker.
+        """
         source: Source = w.source
-        args, end = arguments(source, pos, "" if parsing_state.in_math_mode else self.argspec)
-        parsed = macrospec.ParsedMacroArgs()
-        parsed.args, parsed.body = args, ABSENT
+        # A formula stays TeX, so the commands in it need no arguments.
+        signature = "" if parsing_state.in_math_mode else self.argspec
+        args, end = arguments(source, pos, signature)
+
+        body = ABSENT
         is_environment = self.name.startswith("{")
         if is_environment:
-            parsed.body = source[end : self._end_of_body(source, end)]
-            end += len(parsed.body.text)
-        elif self.name in ("verb", "lstinline") and (verbatim := VERBATIM.match(source.text, pos)):
-            parsed.body = source[verbatim.start("code") : verbatim.end("code")]
-            end = verbatim.end()
-        return parsed, pos, end - pos
+            body = source[end : self._end_of_body(source, end)]
+            end += len(body.text)
+        elif self.name in ("verb", "lstinline"):
+            verbatim = VERB_ARGUMENT.match(source.text, pos)
+            if verbatim:
+                body = source[verbatim.start("code") : verbatim.end("code")]
+                end = verbatim.end()
+
+        parsed_arguments = macrospec.ParsedMacroArgs()
+        parsed_arguments.args = args
+        parsed_arguments.body = body
+        return parsed_arguments, pos, end - pos
 
     def _end_of_body(self, source: Source, start: int) -> int:
         r"""Return the offset of the `\end` that closes this environment."""
-        depth = 1
-        for edge in re.compile(rf"\\(begin|end)\s*{re.escape(self.name)}").finditer(source.text, start):
-            depth += 1 if edge[1] == "begin" else -1
-            if not depth:
-                return edge.start()
+        begin_or_end = re.compile(rf"\\(?P<command>begin|end)\s*{re.escape(self.name)}")
+        depth = 1  # Another environment of the same name may stand inside.
+        for match in begin_or_end.finditer(source.text, start):
+            if match["command"] == "begin":
+                depth += 1
+            else:
+                depth -= 1
+            if depth == 0:
+                return match.start()
         raise Problems.at(source.place_of(start), rf"\begin{self.name} has no \end{self.name}")
 
 
-def _node(raw: Any, parent: Source) -> Node:
-    """Return the `Node` for one of pylatexenc's nodes."""
-    start = raw.pos - 1  # The parser has put a brace before the source.
-    source = parent[start : start + raw.len]
-    match raw:
+def _make_node(raw_node: Any, parent: Source) -> Node:
+    """Return the `Node` for one of the nodes that pylatexenc has found in `parent`."""
+    start = raw_node.pos - 1  # The parser has put a brace before the source.
+    source = parent[start : start + raw_node.len]
+    match raw_node:
         case latexwalker.LatexGroupNode():
             return Node("group", "", source, start, body=source[1:-1])
         case latexwalker.LatexMathNode(delimiters=(opener, closer)):
-            return Node("command", f"<{opener}>", source, start, body=source[len(opener) : -len(closer)])
+            formula = source[len(opener) : -len(closer)]
+            return Node("command", f"<{opener}>", source, start, body=formula)
         case latexwalker.LatexSpecialsNode():
-            return Node("command", f"<{raw.specials_chars}>", source, start)
+            return Node("command", f"<{raw_node.specials_chars}>", source, start)
         case latexwalker.LatexMacroNode() | latexwalker.LatexEnvironmentNode():
-            name = getattr(raw, "macroname", None) or f"{{{raw.environmentname}}}"
-            args = getattr(raw.nodeargd, "args", ())
-            body = getattr(raw.nodeargd, "body", ABSENT)
+            macro_name = getattr(raw_node, "macroname", None)
+            name = macro_name or "{" + raw_node.environmentname + "}"
+            # Only the commands that `_ArgumentParser` has parsed have these attributes.
+            args = getattr(raw_node.nodeargd, "args", ())
+            body = getattr(raw_node.nodeargd, "body", ABSENT)
             return Node("command", name, source, start, args, body)
         case _:
             return Node("text", "", source, start)

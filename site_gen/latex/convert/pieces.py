@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-# GLUE is a space at which the Markdown is never wrapped. Unicode reserves the character for internal use.
-GLUE = "\ufdd1"
+# This is a space at which the Markdown is never wrapped. Unicode reserves the character for internal use.
+NO_WRAP_SPACE = "\ufdd1"
+MIN_FENCE_LENGTH = 3  # CommonMark opens a code block with at least this many backticks.
 
 
 @dataclass(frozen=True)
@@ -28,27 +29,27 @@ class Caption(TextParagraph):
 
 
 @dataclass(frozen=True)
-class Lines:
+class FixedLines:
     """A block whose lines stay as they are."""
 
     text: str
     inline: RawMarkdown  # A caption or a table's cell shows this, since it cannot hold blocks.
 
 
-class PipeTable(Lines):
+class PipeTable(FixedLines):
     """A table, which a reference can link to."""
 
 
 @dataclass(frozen=True)
-class Indented:
+class IndentedBlock:
     """An item of a list, a quotation or a footnote."""
 
-    marker: str
-    indent: str
+    marker: str  # What stands before the first line, such as "- ".
+    indent: str  # What stands before each further line.
     content: Sequence["Piece"]
 
 
-class Panel(Indented):
+class Panel(IndentedBlock):
     """One part of a figure, which is written as a block quote."""
 
 
@@ -66,44 +67,49 @@ class Figure:
 
     @property
     def markdown(self) -> str:
+        """The images as Markdown, one on each line."""
         return "\n".join(f"![{image.caption}](figures/{image.name})" for image in self.images)
 
 
 Inline = str | RawMarkdown  # A plain string is literal text.
-Block = TextParagraph | Lines | Indented | Figure
+Block = TextParagraph | FixedLines | IndentedBlock | Figure
 Piece = Inline | Block
-BREAK = TextParagraph("")
+PARAGRAPH_BREAK = TextParagraph("")
 Kind = TypeVar("Kind")
 
 
-def glued(text: str) -> str:
-    """Return the text with its spaces replaced by `GLUE`, so that it stays on one line."""
-    return GLUE.join(text.split())
+def keep_on_one_line(text: str) -> str:
+    """Return the text with its spaces replaced by `NO_WRAP_SPACE`, so that it stays on one line."""
+    return NO_WRAP_SPACE.join(text.split())
 
 
-def code(source: str) -> RawMarkdown:
+def code_span(source: str) -> RawMarkdown:
     """Return the source as a Markdown code span."""
     text = " ".join(source.split())
+    # In CommonMark, a code span may hold backticks if a longer run of them and a space stand around it.
     fence = "`" * (_most_backticks_in_a_row(text) + 1)
-    span = f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
-    return RawMarkdown(glued(span), plain=text.replace("$", r"\$"))
+    padding = " " if "`" in text else ""
+    span = fence + padding + text + padding + fence
+    return RawMarkdown(keep_on_one_line(span), plain=text.replace("$", r"\$"))
 
 
-def code_block(source: str, language: str = "latex") -> Lines:
+def code_block(source: str, language: str = "latex") -> FixedLines:
     """Return the source as a fenced block of Markdown."""
-    fence = "`" * max(3, _most_backticks_in_a_row(source) + 1)
-    text = textwrap.dedent(source.expandtabs(2).strip("\n"))
-    return Lines(f"{fence}{language}\n{text}\n{fence}", code(source))
+    fence_length = max(MIN_FENCE_LENGTH, _most_backticks_in_a_row(source) + 1)
+    fence = "`" * fence_length
+    text = textwrap.dedent(source.expandtabs(tabsize=2).strip("\n"))
+    return FixedLines(f"{fence}{language}\n{text}\n{fence}", inline=code_span(source))
 
 
 def _most_backticks_in_a_row(text: str) -> int:
-    return max(map(len, re.findall("`+", text)), default=0)
+    backtick_runs = re.findall("`+", text)
+    return max(map(len, backtick_runs), default=0)
 
 
-def nested(pieces: Sequence[Piece], kind: type[Kind]) -> Iterator[Kind]:
+def find_nested(pieces: Sequence[Piece], kind: type[Kind]) -> Iterator[Kind]:
     """Yield the pieces that are instances of `kind`, including those nested in indented blocks."""
     for piece in pieces:
         if isinstance(piece, kind):
             yield piece
-        elif isinstance(piece, Indented):
-            yield from nested(piece.content, kind)
+        elif isinstance(piece, IndentedBlock):
+            yield from find_nested(piece.content, kind)

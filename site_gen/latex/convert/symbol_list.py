@@ -3,6 +3,7 @@
 import re
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from site_gen.latex.convert import markdown
 from site_gen.latex.convert.converter import Converter, Scope
@@ -14,30 +15,44 @@ from site_gen.latex.scan.source import Source, arguments, calls, substitute
 from site_gen.problems import Problem, Problems
 
 # The environments that can hold the list, each with its signature.
-FORMULAS = {**dict.fromkeys(["align", "flalign", "eqnarray"], ""), "alignat": "{", "array": "[{"}
-LISTS = dict.fromkeys(["description", "itemize"], "[")
-TABLES = {
+MATH_ENVIRONMENTS = {**dict.fromkeys(["align", "flalign", "eqnarray"], ""), "alignat": "{", "array": "[{"}
+LIST_ENVIRONMENTS = dict.fromkeys(["description", "itemize"], "[")
+TABLE_ENVIRONMENTS = {
     **dict.fromkeys(["tabular", "longtable", "supertabular", "xtabular"], "[{"),
     **dict.fromkeys(["tabular*", "tabularx", "tabulary", "xltabular"], "{[{"),
-    **FORMULAS,
-    **{f"{name}*": signature for name, signature in FORMULAS.items()},
-    **LISTS,
+    **MATH_ENVIRONMENTS,
+    **{f"{name}*": signature for name, signature in MATH_ENVIRONMENTS.items()},
+    **LIST_ENVIRONMENTS,
 }
-TABLE = rf"\\begin\{{(?P<table>{'|'.join(map(re.escape, TABLES))})\}}"
-PART = re.compile(
-    rf"{TABLE}(?P<body>.*?)\\end\{{(?P=table)\}}"
+TABLE_START = rf"\\begin\{{(?P<table>{'|'.join(map(re.escape, TABLE_ENVIRONMENTS))})\}}"
+# This matches a whole table, a heading, `\input` or `\nomenclature`, or what ends a list, such as
+# `\printindex`.
+TABLE_OR_COMMAND = re.compile(
+    rf"{TABLE_START}(?P<body>.*?)\\end\{{(?P=table)\}}"
     rf"|\\(?P<command>{'|'.join(HEADINGS)}|input|include|nomenclature)\b|\\print|\\end\{{document\}}",
     re.S,
 )
-RULING = {
+LAYOUT_COMMANDS = {
     **dict.fromkeys(["nonumber", "notag", "hline", "endhead", "endfirsthead", "endfoot", "endlastfoot"], ""),
     **dict.fromkeys(["toprule", "midrule", "bottomrule", "addlinespace"], "["),
     **dict.fromkeys(["cline", "cmidrule", "label", "caption"], "*[({"),
 }
-BOXES = {**dict.fromkeys(["mbox", "text", "textrm", "textnormal"], "{"), "parbox": "[[[{{"}
-BLANK = re.compile(r"(?:\\q?quad|\\[,;: ]|[\s~%])*")
+TEXT_BOXES = {**dict.fromkeys(["mbox", "text", "textrm", "textnormal"], "{"), "parbox": "[[[{{"}
+BLANK = re.compile(r"(?:\\q?quad|\\[,;: ]|[\s~%])*")  # This matches only spacing, such as `\quad ~`.
+# This matches all up to the last `\endhead` or `\endfirsthead`, which ends the header of a longtable.
+LONGTABLE_HEADER = re.compile(r".*\\end(?:first)?head", re.S)
+# This matches a word of four letters or more, such as `Symbol` or `\textbf{Symbol}`.
+FORMATTED_WORD = re.compile(r"(?:\\text\w+|\\bf\w*|[\s{}])*\w{4,}[\s{}]*")
+TABLE_TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|[{}&]")  # This matches `\item`, `\\`, a brace or `&`.
+MEANING_WIDTH = markdown.WIDTH - 6  # A meaning is indented further in its file than a description is.
 
-Row = tuple[Source, Source, Source]  # A topic, a symbol and its meaning.
+
+class SymbolRow(NamedTuple):
+    """The LaTeX of one symbol and its meaning, and of the heading that they stand under."""
+
+    topic: Source
+    symbol: Source
+    meaning: Source
 
 
 @dataclass(frozen=True)
@@ -48,160 +63,192 @@ class ImportedSymbol:
     symbol: str
     meaning: str
     findings: Findings
-    row: Row
+    row: SymbolRow
 
 
-def rows(document: LatexDocument, problems: list[Problem]) -> list[Row]:
+def find_rows(document: LatexDocument, problems: list[Problem]) -> list[SymbolRow]:
     """Return the rows of all the document's lists of symbols."""
-    found: dict[Source, Row] = {}  # A list within another list is met twice, and counts once.
-    for listing in document.symbol_lists:
+    # A list within another list is met twice. Its rows count once, since a source includes its place.
+    row_by_meaning: dict[Source, SymbolRow] = {}
+    for symbol_list in document.symbol_lists:
+        default_topic = symbol_list.rewritten("Nomenclature")
         try:
-            for row in _rows(listing, listing.rewritten("Nomenclature"), document, problems):
-                _, _, meaning = row
-                found.setdefault(meaning, row)
+            for row in _section_rows(symbol_list, default_topic, document, problems):
+                row_by_meaning.setdefault(row.meaning, row)
         except Problems as failure:
             problems += failure.problems
-    return list(found.values())
+    return list(row_by_meaning.values())
 
 
-def convert(row: Row, glossary: Glossary) -> ImportedSymbol:
-    """Return the symbol that a row converts to."""
-    topic_cell, symbol_cell, meaning_cell = row
+def convert(row: SymbolRow, glossary: Glossary) -> ImportedSymbol:
+    """Return the symbol that a row converts to. A part that prints nothing becomes a question mark."""
     converter = Converter(RULES, glossary, key="")
-    with converter.within(Scope(in_link=True)):
-        topic = markdown.plain(converter.convert_field(topic_cell)) or "?"
-        symbol = markdown.plain(converter.convert_field(symbol_cell)) or "?"
-    pieces = converter.convert_field(meaning_cell)
+    with converter.in_scope(Scope(in_link=True)):  # These cells are plain text, so links become words.
+        topic = markdown.to_plain_text(converter.convert_field(row.topic))
+        symbol = markdown.to_plain_text(converter.convert_field(row.symbol))
+
+    meaning_pieces = converter.convert_field(row.meaning)
     for place in converter.findings.artwork.values():
         converter.report(place, "a picture in the list of symbols stays as source")
-    width = markdown.WIDTH - 6  # A meaning is indented further in its file than a description is.
-    meaning = markdown.document([*pieces, *converter.findings.footnotes], width)
-    return ImportedSymbol(topic, symbol, meaning or "?", converter.findings, row)
+    meaning = markdown.to_document([*meaning_pieces, *converter.findings.footnotes], MEANING_WIDTH)
+    return ImportedSymbol(topic or "?", symbol or "?", meaning or "?", converter.findings, row)
 
 
-def _rows(source: Source, topic: Source, document: LatexDocument, problems: list[Problem]) -> Iterator[Row]:
-    """Yield each row of symbols up to the end of the section that the source starts with."""
-    level = None  # This becomes the depth of the heading that opens the list, once that is met.
-    is_empty = True
-    for part in PART.finditer(source.text):
-        if part["table"]:
-            is_empty = False
-            body = source[part.start("body") : part.end("body")]
-            topic = yield from _table_rows(part["table"], body, topic, problems)
-        elif part["command"] in HEADINGS:
-            (_, _, title), end = arguments(source, part.end(), "*[{")
-            depth = HEADINGS.index(part["command"])
-            if level is None:
-                level = depth
-            elif _ends_list(depth, level, source, end):
+def _section_rows(
+    source: Source, topic: Source, document: LatexDocument, problems: list[Problem]
+) -> Iterator[SymbolRow]:
+    """Yield each row of symbols up to the end of the section that the source starts with.
+
+    The rows have the given `topic` until a heading sets another.
+    """
+    list_depth = None  # This becomes the depth of the heading that opens the list, once that is met.
+    has_content = False
+    for match in TABLE_OR_COMMAND.finditer(source.text):
+        command = match["command"]
+        if match["table"]:
+            has_content = True
+            body = source[match.start("body") : match.end("body")]
+            topic = yield from _table_rows(match["table"], body, topic, problems)
+        elif command in HEADINGS:
+            (_star, _short_title, title), heading_end = arguments(source, match.end(), "*[{")
+            heading_depth = HEADINGS.index(command)
+            if list_depth is None:
+                list_depth = heading_depth
+            elif _ends_list(heading_depth, list_depth, source, heading_end):
                 break
             topic = title
-        elif part["command"] == "nomenclature":
-            (_, symbol, meaning), _ = arguments(source, part.end(), "[{{")
-            is_empty = False
-            yield topic, symbol, meaning
-        elif part["command"] in ("input", "include") and is_empty:  # The list is in the included file.
-            (name,), _ = arguments(source, part.end(), "{")
-            file = document.folders.find_inside(name, [".tex"])
-            yield from _rows(read_source(file, document.encoding), topic, document, problems)
+        elif command == "nomenclature":
+            (_sort_prefix, symbol, meaning), _ = arguments(source, match.end(), "[{{")
+            has_content = True
+            yield SymbolRow(topic, symbol, meaning)
+        elif command in ("input", "include") and not has_content:  # The list is in the included file.
+            (file_name,), _ = arguments(source, match.end(), "{")
+            file = document.folders.find_inside(file_name, [".tex"])
+            yield from _section_rows(read_source(file, document.encoding), topic, document, problems)
             return
-        else:
+        else:  # Another part of the book begins, or the book ends.
             return
-    if is_empty and level is not None:
-        problems.append(
-            Problem(source.place, "this list has no table of symbols and meanings; it is left out")
-        )
+
+    if list_depth is not None and not has_content:
+        message = "this list has no table of symbols and meanings; it is left out"
+        problems.append(Problem(source.place, message))
 
 
-def _ends_list(depth: int, level: int, source: Source, end: int) -> bool:
-    """Return whether a heading that ends at the offset `end` starts another section than the list's."""
-    if depth != level:
-        return depth < level
+def _ends_list(heading_depth: int, list_depth: int, source: Source, heading_end: int) -> bool:
+    """Return whether a heading, which ends at the offset `heading_end`, starts a section after the list.
+
+    `list_depth` is the depth of the list's own heading. A subsection is deeper than a section.
+    """
+    if heading_depth != list_depth:
+        return heading_depth < list_depth
     # A list in a file of its own may head its topics as it heads itself.
     has_own_file = r"\end{document}" not in source.text
-    heads_topic = has_own_file and re.match(TABLE, source[end:].tex)
-    return not heads_topic
+    if not has_own_file:
+        return True
+    is_followed_by_table = re.match(TABLE_START, source[heading_end:].tex)
+    return not is_followed_by_table
 
 
 def _table_rows(
-    kind: str, body: Source, topic: Source, problems: list[Problem]
-) -> Generator[Row, None, Source]:
+    environment: str, body: Source, topic: Source, problems: list[Problem]
+) -> Generator[SymbolRow, None, Source]:
     """Yield the rows of one table, and return the topic that holds at its end."""
-    for first, *others in _cells(kind, body):
-        if others:
-            meaning = "; ".join(cell.text.strip() for cell in others)
-            yield topic, first, others[0].rewritten(meaning)
-        elif first.tex.startswith(r"\multicolumn"):
-            topic = first
+    for first_cell, *meaning_cells in _cells_of_rows(environment, body):
+        if meaning_cells:
+            meaning_text = "; ".join(cell.text.strip() for cell in meaning_cells)
+            meaning = Source(meaning_text, meaning_cells[0].place)
+            yield SymbolRow(topic, first_cell, meaning)
+        elif first_cell.tex.startswith(r"\multicolumn"):  # A cell that spans its row is a heading.
+            topic = first_cell
         else:
-            problems.append(Problem(first.place, "this row is no symbol with its meaning; it is left out"))
+            message = "this row is no symbol with its meaning; it is left out"
+            problems.append(Problem(first_cell.place, message))
     return topic
 
 
-def _cells(kind: str, body: Source) -> Iterator[list[Source]]:
+def _cells_of_rows(environment: str, body: Source) -> Iterator[list[Source]]:
     """Yield the non-blank cells of each row of a table or list, as text-mode LaTeX. The header is skipped."""
-    _, end_of_options = arguments(body, 0, TABLES[kind])
+    _, end_of_options = arguments(body, 0, TABLE_ENVIRONMENTS[environment])
     body = body[end_of_options:]
-    marked_head = re.match(r".*\\end(?:first)?head", body.text, re.S)
-    if marked_head:
-        body = body[marked_head.end() :]
-    is_list = kind in LISTS
-    may_be_head = not is_list and not marked_head
-    for row in _split(body, r"\item" if is_list else r"\\"):
-        (_, label), start = arguments(row, 0, "*[")
-        rest = substitute(row[start:], RULING, lambda _: "")
-        all_cells = [label, rest] if is_list else _split(rest, "&")
-        cells = [_left_stripped(cell) for cell in all_cells if not BLANK.fullmatch(cell.text)]
+    longtable_header = LONGTABLE_HEADER.match(body.text)
+    if longtable_header:
+        body = body[longtable_header.end() :]
+
+    is_list = environment in LIST_ENVIRONMENTS
+    is_math = environment.rstrip("*") in MATH_ENVIRONMENTS
+    row_separator = r"\item" if is_list else r"\\"
+    # Only the first row of a text table can be a header, unless a longtable has marked its own.
+    may_be_header = not is_list and not is_math and not longtable_header
+    for row in _split_at_top_level(body, row_separator):
+        cells = _nonblank_cells(row, is_list_item=is_list)
         if not cells:
             continue
-        if kind.rstrip("*") in FORMULAS:
-            yield _as_text(cells)
-        elif not (may_be_head and _is_head(cells)):
+        is_header = may_be_header and _looks_like_header(cells)
+        if is_math:
+            yield _math_row_as_text(cells)
+        elif not is_header:
             yield cells
-        may_be_head = False
+        may_be_header = False
 
 
-def _left_stripped(source: Source) -> Source:
-    indent = len(source.text) - len(source.text.lstrip())
-    return source[indent:]
+def _nonblank_cells(row: Source, *, is_list_item: bool) -> list[Source]:
+    """Return the cells of a table's row, or the label and text of a list item, without layout commands."""
+    # A row starts with the arguments of its separator, as in \item[label] or \\*[2pt].
+    (_star, item_label), content_start = arguments(row, 0, "*[")
+    content = substitute(row[content_start:], LAYOUT_COMMANDS, lambda _: "")
+    if is_list_item:
+        cells = [item_label, content]
+    else:
+        cells = _split_at_top_level(content, "&")
+    return [_strip_left(cell) for cell in cells if not BLANK.fullmatch(cell.text)]
 
 
-def _is_head(cells: list[Source]) -> bool:
+def _strip_left(source: Source) -> Source:
+    """Return a source without its leading whitespace, so that its place is the line of its first word."""
+    whitespace_length = len(source.text) - len(source.text.lstrip())
+    return source[whitespace_length:]
+
+
+def _looks_like_header(cells: list[Source]) -> bool:
     """Return whether a row looks like a header, because its first cell is a word rather than a symbol."""
     if len(cells) < 2:
         return False
-    formatted_word = r"(?:\\text\w+|\\bf\w*|[\s{}])*\w{4,}[\s{}]*"
-    return bool(re.fullmatch(formatted_word, cells[0].text))
+    return bool(FORMATTED_WORD.fullmatch(cells[0].text))
 
 
-def _as_text(cells: list[Source]) -> list[Source]:
-    """Return a row of a math environment as a symbol in dollar signs and its meaning.
+def _math_row_as_text(cells: list[Source]) -> list[Source]:
+    r"""Return a row of a math environment as a symbol in dollar signs and its meaning.
 
-    The meaning is the text box that fills the last cell. If the row has another shape, return the last cell
-    alone.
+    The cells `x` and `\text{a point}` give `$x$` and `a point`. If no text box fills the last cell, or there
+    is no other cell, return the last cell alone.
     """
-    *symbol_cells, last = cells
-    box = next(calls(last, BOXES), None)
-    if not symbol_cells or not box:
-        return [last]
-    around_box = last.text[: box.start] + last.text[box.end :]
-    if not BLANK.fullmatch(around_box):
-        return [last]
-    tex = " ".join(cell.tex for cell in symbol_cells)
-    symbol = symbol_cells[0].rewritten(f"${tex}$")
-    meaning = box.args[-1]
+    *symbol_cells, last_cell = cells
+    first_box = next(calls(last_cell, TEXT_BOXES), None)
+    if not symbol_cells or not first_box:
+        return [last_cell]
+    text_around_box = last_cell.text[: first_box.start] + last_cell.text[first_box.end :]
+    if not BLANK.fullmatch(text_around_box):
+        return [last_cell]
+
+    symbol_tex = " ".join(cell.tex for cell in symbol_cells)
+    symbol = symbol_cells[0].rewritten(f"${symbol_tex}$")
+    meaning = first_box.args[-1]
     return [symbol, meaning]
 
 
-def _split(source: Source, separator: str) -> list[Source]:
+def _split_at_top_level(source: Source, separator: str) -> list[Source]:
     """Return the parts between the separators that are outside all braces and environments."""
-    parts, start, depth = [], 0, 0
-    for token in re.finditer(r"\\[a-zA-Z]+|\\.|[{}&]", source.text):
-        if token[0] in ("{", r"\begin"):
+    parts = []
+    part_start = 0
+    depth = 0
+    for match in TABLE_TOKEN.finditer(source.text):
+        token = match[0]
+        if token in ("{", r"\begin"):
             depth += 1
-        elif token[0] in ("}", r"\end"):
+        elif token in ("}", r"\end"):
             depth -= 1
-        if token[0] == separator and not depth:
-            parts.append(source[start : token.start()])
-            start = token.end()
-    return [*parts, source[start:]]
+        if token == separator and depth == 0:
+            parts.append(source[part_start : match.start()])
+            part_start = match.end()
+    parts.append(source[part_start:])
+    return parts

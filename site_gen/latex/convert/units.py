@@ -7,18 +7,22 @@ from dataclasses import dataclass
 from site_gen.latex.scan.source import Source, arguments
 
 
-def _table(pairs: str) -> dict[str, str]:
-    """Return the dictionary for space-separated `name=value` pairs."""
-    return dict(pair.split("=") for pair in pairs.split())
+def _parse_pairs(pairs: str) -> dict[str, str]:
+    """Return space-separated pairs as a dictionary: `kilo=k mega=M` gives `{"kilo": "k", "mega": "M"}`."""
+    value_by_name = {}
+    for pair in pairs.split():
+        name, value = pair.split("=")
+        value_by_name[name] = value
+    return value_by_name
 
 
-PREFIXES = _table(
+PREFIXES = _parse_pairs(
     "quecto=q ronto=r yocto=y zepto=z atto=a femto=f pico=p nano=n micro=µ milli=m centi=c deci=d deca=da "
     "deka=da hecto=h kilo=k mega=M giga=G tera=T peta=P exa=E zetta=Z yotta=Y ronna=R quetta=Q "
     "kibi=Ki mebi=Mi gibi=Gi tebi=Ti pebi=Pi exbi=Ei zebi=Zi yobi=Yi"
 )
 # For each symbol, these are the prefixes with which it is a command too, as in \kHz. A u stands for µ.
-_ABBREVIATED = _table(
+_PREFIXES_BY_UNIT = _parse_pairs(
     "A=pnumk Hz=mkMGT mol=fpnumk V=pnumk l=hmu L=hmu g=fpnumk W=numkMG J=umk eV=mkMGT m=pnumcdk K= "
     "F=fpnum H=fpnum C=num N=mkM Pa=kMG ohm=mkM s=afpnum dB= kWh="
 )
@@ -26,15 +30,18 @@ _ABBREVIATED = _table(
 
 def _abbreviations() -> dict[str, str]:
     """Return the symbol of each abbreviation such as `kg`, keyed by the command's name."""
-    symbols = {}
-    for name, prefixes in _ABBREVIATED.items():
-        symbol = {"l": "L", "ohm": "Ω"}.get(name, name)
-        for prefix in ("", *prefixes):
-            symbols[prefix + name] = prefix.replace("u", "µ") + symbol
-    return symbols
+    symbol_by_unit = {"l": "L", "ohm": "Ω"}  # Any other unit is its own symbol.
+    symbol_by_command = {}
+    for unit, prefixes in _PREFIXES_BY_UNIT.items():
+        unit_symbol = symbol_by_unit.get(unit, unit)
+        symbol_by_command[unit] = unit_symbol
+        for prefix in prefixes:
+            prefix_symbol = "µ" if prefix == "u" else prefix
+            symbol_by_command[prefix + unit] = prefix_symbol + unit_symbol
+    return symbol_by_command
 
 
-UNITS = _abbreviations() | _table(
+UNITS = _abbreviations() | _parse_pairs(
     "metre=m meter=m second=s gram=g kilogram=kg ampere=A kelvin=K mole=mol candela=cd hertz=Hz newton=N "
     "pascal=Pa joule=J watt=W coulomb=C volt=V farad=F siemens=S weber=Wb tesla=T henry=H lumen=lm "
     "lux=lx becquerel=Bq gray=Gy sievert=Sv katal=kat radian=rad steradian=sr degreeCelsius=°C celsius=°C "
@@ -44,71 +51,99 @@ UNITS = _abbreviations() | _table(
     r"bohr=\mathit{a}_0 clight=\mathit{c}_0 electronmass=\mathit{m}_e elementarycharge=\mathit{e} "
     r"hartree=\mathit{E}_h planckbar={\hbar}"
 )
-POWER_BEFORE, POWER_AFTER = _table("square=2 cubic=3"), _table("squared=2 cubed=3")
+POWER_BEFORE = {"square": "2", "cubic": "3"}  # As in \square\metre.
+POWER_AFTER = {"squared": "2", "cubed": "3"}  # As in \metre\squared.
 NAMES = {*PREFIXES, *UNITS, *POWER_BEFORE, *POWER_AFTER, "per", "tothe", "raiseto", "of"}
+# This matches `5e-3` in `1.5e-3`, and the signs `+-`, `,` and `x`. A command is matched so that it stays
+# whole.
 NUMBER_PART = re.compile(r"\\[a-zA-Z]+|(?P<mantissa>[\d.,]\s*)?[eEdD](?P<exponent>[-+]?\d+)|\+-|[,x]")
-UNIT_PART = re.compile(r"\\(?P<command>[a-zA-Z]+|.)|\S")
+# Without its braces, TeX would put a space after the comma.
+TEX_BY_NUMBER_SIGN = {"+-": r"\pm ", ",": "{,}", "x": r"\times "}
+UNIT_PART = re.compile(r"\\(?P<command>[a-zA-Z]+|.)|\S")  # This matches `\kilo`, or one character.
+THIN_SPACE = r"\,"
+LIST_SEPARATOR = r",\ "
+RANGE_DASH = r"\text{–}"
 
 
-def number(typed: Source) -> str:
-    """Return a siunitx number as TeX math. The decimal mark stays as it was typed."""
+def _number_tex(number: Source) -> str:
+    r"""Return a siunitx number as TeX math: `1.5e3` gives `1.5\times 10^{3}`. The decimal mark stays."""
 
-    def part(match: re.Match[str]) -> str:
-        if not match["exponent"]:
-            return {"+-": r"\pm ", ",": "{,}", "x": r"\times "}.get(match[0], match[0])
-        factor = rf"{match['mantissa']}\times " if match["mantissa"] else ""
-        return f"{factor}10^{{{int(match['exponent'])}}}"
+    def part_as_tex(part: re.Match[str]) -> str:
+        if not part["exponent"]:
+            return TEX_BY_NUMBER_SIGN.get(part[0], part[0])
+        exponent = int(part["exponent"])  # This drops a plus sign and leading zeros.
+        power_of_ten = f"10^{{{exponent}}}"
+        if part["mantissa"]:
+            return part["mantissa"] + r"\times " + power_of_ten
+        return power_of_ten
 
-    return NUMBER_PART.sub(part, typed.word)
+    return NUMBER_PART.sub(part_as_tex, number.word)
 
 
-def unit(typed: Source) -> str:
-    """Return a siunitx unit as TeX math.
+def _unit_tex(unit: Source) -> str:
+    r"""Return a siunitx unit as TeX math: `\kilo\metre\per\second` gives `\mathrm{km\,s^{-1}}`."""
+    product = THIN_SPACE.join(factor.tex() for factor in _parse_factors(unit))
+    return r"\mathrm{" + product + "}"
+
+
+def _parse_factors(unit: Source) -> list["Factor"]:
+    """Return the factors of a siunitx unit.
 
     Literal text is kept, as are unknown commands, which the typesetter rejects.
     """
     factors: list[Factor] = []
-    upcoming = Factor()  # Prefixes and powers stand before the unit that they belong to.
+    next_factor = Factor()  # This collects the prefixes and powers that stand before their unit.
     follows_literal = False
     cursor = 0
-    while part := UNIT_PART.search(typed.text, cursor):
-        name, cursor = part["command"], part.end()
-        if name in PREFIXES:
-            upcoming.symbol += PREFIXES[name]
-        elif name == "per":
-            upcoming.sign = "-"
-        elif name in POWER_BEFORE:
-            upcoming.power = POWER_BEFORE[name]
-        elif name == "raiseto":
-            (power,), cursor = arguments(typed, cursor, "{")
-            upcoming.power = power.word
-        elif name in POWER_AFTER and factors:
-            factors[-1].power = POWER_AFTER[name]
-        elif name == "tothe" and factors:
-            (power,), cursor = arguments(typed, cursor, "{")
+    while part := UNIT_PART.search(unit.text, cursor):
+        command = part["command"]
+        cursor = part.end()
+        if command in PREFIXES:
+            next_factor.symbol += PREFIXES[command]
+        elif command == "per":
+            next_factor.sign = "-"
+        elif command in POWER_BEFORE:
+            next_factor.power = POWER_BEFORE[command]
+        elif command == "raiseto":
+            (power,), cursor = arguments(unit, cursor, "{")
+            next_factor.power = power.word
+        elif command in POWER_AFTER and factors:
+            factors[-1].power = POWER_AFTER[command]
+        elif command == "tothe" and factors:
+            (power,), cursor = arguments(unit, cursor, "{")
             factors[-1].power = power.word
-        elif name == "of" and factors:
-            (subscript,), cursor = arguments(typed, cursor, "{")
+        elif command == "of" and factors:
+            (subscript,), cursor = arguments(unit, cursor, "{")
             factors[-1].symbol += f"_{{{subscript.word}}}"
-        else:
-            is_literal = name not in UNITS
-            upcoming.symbol += _literal(part) if is_literal else UNITS[name]
-            _add_factor(factors, upcoming, joins_last=is_literal or follows_literal)
-            upcoming = Factor()
+        else:  # A unit such as \metre, or a literal character, completes the factor.
+            is_literal = command not in UNITS
+            if is_literal:
+                next_factor.symbol += _literal_tex(part)
+            else:
+                next_factor.symbol += UNITS[command]
+            _add_factor(factors, next_factor, joins_last=is_literal or follows_literal)
+            next_factor = Factor()
             follows_literal = is_literal
-    return r"\mathrm{" + r"\,".join(factor.tex() for factor in factors) + "}"
+    return factors
 
 
-def _literal(part: re.Match[str]) -> str:
+def _literal_tex(part: re.Match[str]) -> str:
     """Return the TeX for a part of a unit that is no command of siunitx."""
-    if part[0] in ".~":
-        return r"\,"
-    return f"{part[0]} " if part["command"] else part[0]
+    text = part[0]
+    if text in (".", "~"):  # In siunitx, these signs separate the factors of a unit, as in kg.m.
+        return THIN_SPACE
+    if part["command"]:
+        return text + " "  # The space keeps a letter that follows out of the command's name.
+    return text
 
 
-def _add_factor(factors: list["Factor"], factor: "Factor", joins_last: bool) -> None:
-    """Append a factor, or join its symbol to the last one if `joins_last` and its power is not negative."""
-    if joins_last and factors and not factor.sign:
+def _add_factor(factors: list["Factor"], factor: "Factor", *, joins_last: bool) -> None:
+    """Append a factor, or join its symbol to the last one if `joins_last` and its power is not negative.
+
+    Literal text such as `kg` is read one character at a time, and joining keeps it one factor.
+    """
+    has_negative_power = factor.sign == "-"
+    if joins_last and factors and not has_negative_power:
         factors[-1].symbol += factor.symbol
     else:
         factors.append(factor)
@@ -123,50 +158,77 @@ class Factor:
     power: str = ""
 
     def tex(self) -> str:
+        """Return the factor as TeX math, such as `m`, `m^{2}` or `s^{-1}`."""
         if not self.sign and not self.power:
             return self.symbol
-        return f"{self.symbol}^{{{self.sign}{self.power or 1}}}"
+        exponent = self.sign + (self.power or "1")
+        return f"{self.symbol}^{{{exponent}}}"
 
 
-def quantity(value: Source, of: Source) -> str:
-    """Return a number followed by the unit `of`, as TeX math."""
-    is_angle = of.word in (r"\degree", r"\arcminute", r"\arcsecond")
-    space = "" if is_angle else r"\,"
-    return number(value) + space + unit(of)
+def _quantity_tex(number: Source, unit: Source) -> str:
+    """Return a number followed by its unit, as TeX math."""
+    is_angle = unit.word in (r"\degree", r"\arcminute", r"\arcsecond")
+    space = "" if is_angle else THIN_SPACE
+    return _number_tex(number) + space + _unit_tex(unit)
 
 
-def _angle(typed: Source) -> str:
-    """Return an angle typed as `degrees;minutes;seconds` as TeX math."""
-    parts = zip(typed.split(";"), (r"^\circ ", "'", "''"), strict=False)
-    return "".join(number(part) + mark for part, mark in parts if part)
+def _quantity_with_currency_tex(number: Source, currency: Source, unit: Source) -> str:
+    r"""Return the arguments of `\SI{10}[\$]{\per\kg}` as TeX math. The currency is optional."""
+    return f"{currency.word} {_quantity_tex(number, unit)}".strip()
+
+
+def _number_list_tex(numbers: Source) -> str:
+    """Return numbers typed as `1;2;3` as TeX math, with commas between them."""
+    return LIST_SEPARATOR.join(_number_tex(number) for number in numbers.split(";"))
+
+
+def _quantity_list_tex(numbers: Source, unit: Source) -> str:
+    """Return numbers typed as `1;2;3` as TeX math, each with the unit and with commas between them."""
+    return LIST_SEPARATOR.join(_quantity_tex(number, unit) for number in numbers.split(";"))
+
+
+def _quantity_product_tex(product: Source, unit: Source) -> str:
+    """Return a product typed as `2x3` as TeX math, with the unit after each number."""
+    numbers = [product.rewritten(text) for text in product.word.split("x")]
+    return r"\times ".join(_quantity_tex(number, unit) for number in numbers)
+
+
+def _number_range_tex(low: Source, high: Source) -> str:
+    return _number_tex(low) + RANGE_DASH + _number_tex(high)
+
+
+def _quantity_range_tex(low: Source, high: Source, unit: Source) -> str:
+    return _number_tex(low) + RANGE_DASH + _quantity_tex(high, unit)
+
+
+def _angle_tex(angle: Source) -> str:
+    """Return an angle typed as `degrees;minutes;seconds` as TeX math. Any of the three may be missing."""
+    signs = (r"^\circ ", "'", "''")
+    tex = ""
+    for number, sign in zip(angle.split(";"), signs, strict=False):
+        if number:
+            tex += _number_tex(number) + sign
+    return tex
 
 
 # The signature of each command, and its formula from the arguments after the options.
 _COMMANDS: dict[str, tuple[str, Callable[..., str]]] = {
-    **dict.fromkeys(["num", "tablenum", "numproduct"], ("[{", number)),
-    "numlist": ("[{", lambda values: r",\ ".join(map(number, values.split(";")))),
-    **dict.fromkeys(
-        ["SIlist", "qtylist"],
-        ("[{{", lambda values, of: r",\ ".join(quantity(v, of) for v in values.split(";"))),
-    ),
-    "qtyproduct": (
-        "[{{",
-        lambda values, of: r"\times ".join(quantity(of.rewritten(v), of) for v in values.word.split("x")),
-    ),
-    "ang": ("[{", _angle),
-    **dict.fromkeys(["si", "unit"], ("[{", unit)),
-    "qty": ("[{{", quantity),
-    "SI": ("[{[{", lambda value, currency, of: f"{currency.word} {quantity(value, of)}".strip()),
-    "numrange": ("[{{", lambda low, high: rf"{number(low)}\text{{–}}{number(high)}"),
-    **dict.fromkeys(
-        ["SIrange", "qtyrange"],
-        ("[{{{", lambda low, high, of: rf"{number(low)}\text{{–}}{quantity(high, of)}"),
-    ),
+    **dict.fromkeys(["num", "tablenum", "numproduct"], ("[{", _number_tex)),
+    "numlist": ("[{", _number_list_tex),
+    **dict.fromkeys(["SIlist", "qtylist"], ("[{{", _quantity_list_tex)),
+    "qtyproduct": ("[{{", _quantity_product_tex),
+    "ang": ("[{", _angle_tex),
+    **dict.fromkeys(["si", "unit"], ("[{", _unit_tex)),
+    "qty": ("[{{", _quantity_tex),
+    "SI": ("[{[{", _quantity_with_currency_tex),
+    "numrange": ("[{{", _number_range_tex),
+    **dict.fromkeys(["SIrange", "qtyrange"], ("[{{{", _quantity_range_tex)),
 }
 SIGNATURES = {name: signature for name, (signature, _) in _COMMANDS.items()}
 
 
-def formula(command: str, args: Sequence[Source]) -> str:
+def command_tex(command: str, args: Sequence[Source]) -> str:
     """Return the TeX math for a siunitx command. The first argument holds the options, which are ignored."""
-    _, make_formula = _COMMANDS[command]
-    return make_formula(*args[1:])
+    _, make_tex = _COMMANDS[command]
+    _options, *values = args
+    return make_tex(*values)

@@ -11,12 +11,21 @@ from site_gen.latex.scan.folders import ALLOWED, Folders
 
 TIME_LIMIT = 60.0  # Each program may run for this many seconds.
 PROGRAMS = ("latex", "dvisvgm", "kpsewhich")
-INSTALL = (
+INSTALLATION_HINT = (
     "Pictures need TeX. Install it and import again; on Debian: "
     "apt install texlive-latex-extra texlive-pictures texlive-plain-generic texlive-fonts-recommended "
     "cm-super dvisvgm"
 )
-ERROR = re.compile(
+MAX_REASON_LENGTH = 200  # A message quotes this many characters of a program's error output.
+BARE_FILE_NAME = re.compile(r"\w[\w.-]*")  # This matches `glyphtounicode.tex`, and no path or option.
+INHERITED_VARIABLE = re.compile(
+    "PATH$|HOME$|TEXMF|LIBGS"
+)  # This matches `PATH` and the start of `TEXMFHOME`.
+PATH_INTO_PARENT = re.compile(r"(?<=\{)\.\./[^{}\n]+(?=\})")  # This matches the path in `{../data/a.csv}`.
+# This matches a line such as `INPUT ./picture.tex` in the .fls file, where LaTeX lists what it has opened.
+RECORDED_INPUT = re.compile(r"^INPUT (.+)", re.M)
+# This matches `! Message` and `./picture.tex:3: Message`, and a command at the end of the next line.
+LOG_ERROR = re.compile(
     r"^(?:!|(?P<file>\S+):(?P<line>\d+):) (?P<message>.+)(?:\n.*?(?P<command>\\\w+) ?$)?", re.M
 )
 
@@ -26,57 +35,61 @@ class PictureError(Exception):
 
     def __init__(self, message: str, line: int = 1, log: str = "") -> None:
         super().__init__(message)
-        self.line, self.log = line, log  # The line is counted within the picture.
+        self.line = line  # The line is counted within the picture.
+        self.log = log
 
 
 def is_installed() -> bool:
-    return all(map(shutil.which, PROGRAMS))
+    """Return whether all the programs that draw pictures are on `PATH`."""
+    return all(shutil.which(program) for program in PROGRAMS)
 
 
 def has_file(name: str) -> bool:
     r"""Return whether TeX's installation has a file that `\input` finds under this bare name."""
-    if not re.fullmatch(r"\w[\w.-]*", name) or not is_installed():
+    if not BARE_FILE_NAME.fullmatch(name) or not is_installed():
         return False
-    found = subprocess.run(["kpsewhich", name], capture_output=True, text=True).stdout
-    return os.path.isabs(found)
+    path = subprocess.run(["kpsewhich", name], capture_output=True, text=True).stdout
+    # kpsewhich also looks in the working directory, and prints a relative path for a file there.
+    return os.path.isabs(path)
 
 
 class Engine:
     """Runs TeX's programs in folders under the temporary directory `temp_dir`."""
 
     def __init__(self, folders: Folders, temp_dir: Path) -> None:
-        self.folders, self.temp_dir = folders, temp_dir.resolve()
-        linked = dict.fromkeys([*folders.roots, *folders.allowed, *folders.searched()])
+        self.folders = folders
+        self.temp_dir = temp_dir.resolve()
+
         # Symbolic links are used, since a search path cannot hold every character that a folder's name can.
-        self._links = {folder: self.temp_dir / f"sources-{number}" for number, folder in enumerate(linked)}
-        for folder, link in self._links.items():
+        self._link_by_folder: dict[Path, Path] = {}
+        source_folders = dict.fromkeys([*folders.roots, *folders.allowed, *folders.searched()])
+        for number, folder in enumerate(source_folders):
+            link = self.temp_dir / f"sources-{number}"
             link.symlink_to(folder)
-        searched = [*(self._links[folder] for folder in folders.searched()), self.temp_dir]
-        inherited = {
-            name: value for name, value in os.environ.items() if re.match("PATH$|HOME$|TEXMF|LIBGS", name)
-        }
-        self._environment = {
-            **inherited,
-            # In this "paranoid" mode, TeX opens no hidden file, absolute path or path that starts with ../.
-            "openin_any": "p",
-            "openout_any": "p",
-            "max_print_line": "1000",
-            "TEXINPUTS": os.pathsep.join([".", *map(str, searched), ""]),
-            "SOURCE_DATE_EPOCH": "0",
-            "FORCE_SOURCE_DATE": "1",
-        }
+            self._link_by_folder[folder] = link
+
+        links_to_search = [self._link_by_folder[folder] for folder in folders.searched()]
+        self._environment = _tex_environment([*links_to_search, self.temp_dir])
 
     def write(self, file: Path, tex: str) -> None:
         """Write TeX to a file. A path that starts with ../ goes through a link, since TeX may reject it."""
+        tex_with_links = PATH_INTO_PARENT.sub(lambda match: self._path_through_link(match[0]), tex)
+        file.write_text(tex_with_links, encoding="utf-8")
 
-        def reachable(typed: re.Match[str]) -> str:
-            for root in self.folders.roots:
-                path = Path(os.path.realpath(root / typed[0]))
-                if path.parent.is_dir() and (holder := self.folders.holder(path)):
-                    return f"{self._links[holder].name}/{path.relative_to(holder)}"
-            return typed[0]
+    def _path_through_link(self, relative_path: str) -> str:
+        """Return a path such as `../data/a.csv` as `sources-1/data/a.csv`.
 
-        file.write_text(re.sub(r"(?<=\{)\.\./[^{}\n]+(?=\})", reachable, tex), "utf-8")
+        A path that leads into no permitted folder is returned unchanged.
+        """
+        for root in self.folders.roots:
+            real_path = Path(os.path.realpath(root / relative_path))
+            if not real_path.parent.is_dir():
+                continue
+            permitted_folder = self.folders.holder(real_path)
+            if permitted_folder:
+                link = self._link_by_folder[permitted_folder]
+                return f"{link.name}/{real_path.relative_to(permitted_folder)}"
+        return relative_path
 
     def run(self, folder: Path, *command: str) -> subprocess.CompletedProcess[bytes]:
         """Run a program in `folder`. Raise `PictureError` if it times out or cannot be started."""
@@ -94,64 +107,96 @@ class Engine:
         except OSError as error:
             raise PictureError(f"{command[0]} cannot be started: {error.strerror}") from None
 
-    def latex(self, folder: Path, job: str, *arguments: str) -> None:
+    def run_latex(self, folder: Path, job_name: str, *arguments: str) -> None:
         """Run latex, and raise `PictureError` if it fails or has read a file that is not allowed."""
         flags = (
             "-no-shell-escape",
             "-interaction=batchmode",
             "-halt-on-error",
             "-file-line-error",
-            "-recorder",
+            "-recorder",  # LaTeX then lists the files that it opens in a .fls file.
         )
-        done = self.run(folder, "latex", *flags, f"-jobname={job}", *arguments)
-        log = _text(folder / f"{job}.log")
+        process = self.run(folder, "latex", *flags, f"-jobname={job_name}", *arguments)
+        log = _read_text_if_present(folder / f"{job_name}.log")
+        file_list = _read_text_if_present(folder / f"{job_name}.fls")
+
         # The inputs are checked first, since even an error message could quote a file. Not every TeX honours
         # openin_any.
-        for read in re.findall(r"^INPUT (.+)", _text(folder / f"{job}.fls"), re.M):
-            if not self._may_read(folder / read):
-                raise PictureError(f"it reads {Path(read).name}, which is outside {ALLOWED}", log=log)
-        if done.returncode:
-            raise _failure(log)
+        for input_path in RECORDED_INPUT.findall(file_list):
+            if not self._may_read(folder / input_path):
+                raise PictureError(f"it reads {Path(input_path).name}, which is outside {ALLOWED}", log=log)
+        if process.returncode != 0:
+            raise _first_error(log)
 
-    def svg(self, folder: Path, *arguments: str) -> bytes:
+    def run_dvisvgm(self, folder: Path, *arguments: str) -> bytes:
         """Run dvisvgm, and return the SVG."""
-        done = self.run(
-            folder, "dvisvgm", "--no-fonts", "--stdout", "--verbosity=3", "--precision=3", *arguments
-        )
-        if done.returncode or not done.stdout:
-            reason = " ".join(done.stderr.decode(errors="replace").split())
-            raise PictureError(f"dvisvgm failed: {reason[:200]}")
-        return done.stdout
+        flags = ("--no-fonts", "--stdout", "--verbosity=3", "--precision=3")
+        process = self.run(folder, "dvisvgm", *flags, *arguments)
+        if process.returncode != 0 or not process.stdout:
+            error_output = process.stderr.decode(errors="replace")
+            reason = " ".join(error_output.split())
+            raise PictureError(f"dvisvgm failed: {reason[:MAX_REASON_LENGTH]}")
+        return process.stdout
 
     def _may_read(self, file: Path) -> bool:
-        return (
-            file in self.folders
-            or file.resolve().is_relative_to(self.temp_dir)
-            or file.name == "texmf.cnf"
-            or any(Path(os.path.abspath(file)).is_relative_to(tree) for tree in _trees())
-        )
+        """Return whether a file belongs to the sources, to this run or to TeX's installation."""
+        if file in self.folders or file.resolve().is_relative_to(self.temp_dir):
+            return True
+        if file.name == "texmf.cnf":  # TeX's configuration may lie outside the folders of its installation.
+            return True
+        absolute_path = Path(os.path.abspath(file))
+        return any(absolute_path.is_relative_to(folder) for folder in _tex_installation_folders())
 
 
 @cache
-def _trees() -> list[str]:
+def _tex_installation_folders() -> list[str]:
     """Return the folders of TeX's own files."""
-    listed = subprocess.run(["kpsewhich", "-expand-braces=$TEXMF"], capture_output=True, text=True).stdout
-    return [tree.lstrip("!") for tree in listed.strip().split(os.pathsep) if tree]
+    search_path = subprocess.run(
+        ["kpsewhich", "-expand-braces=$TEXMF"], capture_output=True, text=True
+    ).stdout
+    folders = search_path.strip().split(os.pathsep)
+    # kpathsea puts `!!` before a folder that it searches only through its index.
+    return [folder.lstrip("!") for folder in folders if folder]
 
 
-def _text(file: Path) -> str:
+def _read_text_if_present(file: Path) -> str:
     """Return a file's text, or an empty string if the file is missing."""
-    return file.read_text("utf-8", "replace") if file.exists() else ""
+    if not file.exists():
+        return ""
+    return file.read_text(encoding="utf-8", errors="replace")
 
 
-def _failure(log: str) -> PictureError:
+def _tex_environment(search_folders: list[Path]) -> dict[str, str]:
+    """Return the environment variables for TeX's programs, which find their inputs in these folders."""
+    inherited_variables = {
+        name: value for name, value in os.environ.items() if INHERITED_VARIABLE.match(name)
+    }
+    # An empty item at the end of a search path stands for TeX's own folders.
+    search_path = [".", *map(str, search_folders), ""]
+    return {
+        **inherited_variables,
+        # In this "paranoid" mode, TeX opens no hidden file, absolute path or path that starts with ../.
+        "openin_any": "p",
+        "openout_any": "p",
+        "max_print_line": "1000",  # TeX would otherwise break the lines of its log, and with them a message.
+        "TEXINPUTS": os.pathsep.join(search_path),
+        # With a fixed date, the same input always gives the same output.
+        "SOURCE_DATE_EPOCH": "0",
+        "FORCE_SOURCE_DATE": "1",
+    }
+
+
+def _first_error(log: str) -> PictureError:
     """Return the first error in a LaTeX log as an exception."""
-    error = ERROR.search(log)
+    error = LOG_ERROR.search(log)
     if not error:
         return PictureError("latex failed", log=log)
+
     message = error["message"].rstrip(".")
-    if message == "Undefined control sequence":
-        message += f" {error['command'] or ''}"
+    if message == "Undefined control sequence":  # TeX names the command at the end of the next line.
+        undefined_command = error["command"] or ""
+        message += f" {undefined_command}"
+    # An error in another file, such as a package, is reported at the picture's first line.
     is_in_picture = error["file"] == "./picture.tex"
     line = int(error["line"]) if is_in_picture else 1
     return PictureError(message, line, log)

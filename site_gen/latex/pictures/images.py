@@ -2,25 +2,33 @@
 
 from pathlib import Path
 
-from site_gen.latex.convert.glossary import FOR_BROWSERS
+from site_gen.latex.convert.glossary import BROWSER_IMAGE_SUFFIXES, NAME_HASH_LENGTH
 from site_gen.latex.keys import key_for
 from site_gen.latex.merge.writer import ImportWriter
 from site_gen.read.import_record import content_hash
 
 
-def image_name(file: Path, taken: set[str], writer: ImportWriter) -> str:
-    """Return the file name for an image in `figures/`, and add it to `taken`.
+def assign_image_name(file: Path, taken_names: set[str], writer: ImportWriter) -> str:
+    """Return the file name for an image in `figures/`, and add it to the casefolded `taken_names`.
 
     The name gets a hash if another image, or one of the dictionary's own figures, has it already.
     """
-    suffix = file.suffix.lower() if file.suffix.lower() in FOR_BROWSERS else ".svg"
-    name = key_for(file.stem) + suffix
-    path = f"{writer.folder}/figures/{name}"
-    present = writer.root / path
+    stem = key_for(file.stem)
+    suffix = file.suffix.lower()
+    if suffix not in BROWSER_IMAGE_SUFFIXES:
+        suffix = ".svg"  # The image will be converted.
     content = file.read_bytes()
-    is_ours = path in writer.owned or writer.has(path, content, "source")
-    is_foreign = present.is_file() and not is_ours and present.read_bytes() != content
-    if is_foreign or name.casefold() in taken:
-        name = f"{key_for(file.stem)}-{content_hash(content)[:6]}{suffix}"
-    taken.add(name.casefold())
+
+    name = stem + suffix
+    if _would_replace_authors_figure(name, content, writer) or name.casefold() in taken_names:
+        name = f"{stem}-{content_hash(content)[:NAME_HASH_LENGTH]}{suffix}"
+    taken_names.add(name.casefold())
     return name
+
+
+def _would_replace_authors_figure(name: str, content: bytes, writer: ImportWriter) -> bool:
+    """Return whether `figures/` has another image under this name, which this import did not put there."""
+    path = f"{writer.folder}/figures/{name}"
+    was_imported = path in writer.owned or writer.has(path, content, "source")
+    existing_file = writer.root / path
+    return existing_file.is_file() and not was_imported and existing_file.read_bytes() != content

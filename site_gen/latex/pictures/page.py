@@ -9,7 +9,7 @@ from site_gen.latex.scan.document import LatexDocument
 from site_gen.latex.scan.terms import FORMS
 from site_gen.tex.macros import COMMAND
 
-PAGE = r"""
+PAGE_TEMPLATE = r"""
 \providecommand\makefirstuc[1]{\MakeUppercase#1}
 \providecommand\glslink[3][]{#3}\providecommand\glsdisp[3][]{#3}
 \providecommand\href[2]{#2}\providecommand\url[1]{\texttt{\detokenize{#1}}}
@@ -22,13 +22,15 @@ PAGE = r"""
 \shipout\box\sitegenpicture
 \end{document}
 """
-LINK = (
+LABEL_DELIMITER = re.compile("[{},/]")  # These stand around a label in `\gls{a}` and in a loop's `{a/1,b/2}`.
+# This defines a command such as \gls, which prints the macro `gls:label`, or else the label itself.
+LINK_DEFINITION = (
     r"\DeclareDocumentCommand\%(command)s{s t+ o m !o}"
     r"{\ifcsname %(command)s:#4\endcsname\csname %(command)s:#4\endcsname\else\detokenize{#4}\fi"
     r"\IfValueT{#5}{#5}}"
 )
 # A character that the installed fonts lack is left to the reader's browser, in a box of known width.
-CHARACTER = (
+CHARACTER_DECLARATION = (
     r"\ifcsname u8:\detokenize{%(character)s}\endcsname\else\DeclareUnicodeCharacter{%(code)04X}{\leavevmode"
     r"\hbox to %(width)sem{\vrule width0pt height.75em depth.2em"
     r"\special{dvisvgm:raw <text x='{?x}' y='{?y}'"
@@ -36,7 +38,7 @@ CHARACTER = (
     r"\detokenize{%(character)s}</text>}\hss}}\fi"
 )
 # LaTeX knows these, but its default font encoding, which sources for fontspec leave as it is, lacks them.
-IN_T1 = {
+T1_COMMANDS_BY_CHARACTER = {
     "«": "guillemetleft guillemotleft",
     "»": "guillemetright guillemotright",
     "‹": "guilsinglleft",
@@ -54,52 +56,66 @@ IN_T1 = {
 }
 
 
-def page(picture: str, setup: str, document: LatexDocument, macros: str) -> str:
+def page_document(picture: str, setup: str, document: LatexDocument, macro_bodies: str) -> str:
     """Return the LaTeX document, without the shared preamble, that typesets `picture.tex`.
 
-    `macros` holds the bodies of the macros that the picture uses, since they may contain links too.
+    `setup` has the definitions that precede the picture in its entry. `macro_bodies` are those of the macros
+    that the picture uses, since they may contain links too.
     """
-    tex = picture + setup + macros
-    definitions = "\n".join(_links(tex, document))
-    definitions += "".join(_language_commands(tex + definitions, document))
-    characters = "\n".join(_characters(tex + definitions))
-    return PAGE % (f"{characters}\n{definitions}", setup)
+    tex = picture + setup + macro_bodies
+    # Each kind of definition may print something that needs the next kind.
+    definitions = "\n".join(_link_definitions(tex, document))
+    definitions += "".join(_babel_definitions(tex + definitions, document))
+    character_declarations = "\n".join(_character_declarations(tex + definitions))
+    return PAGE_TEMPLATE % (f"{character_declarations}\n{definitions}", setup)
 
 
-def _links(tex: str, document: LatexDocument) -> Iterator[str]:
+def _link_definitions(tex: str, document: LatexDocument) -> Iterator[str]:
     r"""Yield TeX definitions for the glossary commands and terms that `tex` uses.
 
     TeX itself looks the terms up, so that `\gls{\key}` works in a loop.
     """
     terms = document.terms
-    mentioned = {word.strip() for word in re.split("[{},/]", tex)}
-    labels = sorted(mentioned & terms.keys())
-    printed = "".join(terms[label].form("text") for label in labels)
-    for command in sorted(FORMS.keys() & COMMAND.findall(tex + printed)):
-        yield LINK % {"command": command}
+    possible_labels = {word.strip() for word in LABEL_DELIMITER.split(tex)}
+    labels = sorted(possible_labels & terms.keys())
+    # The text of a term may use further glossary commands.
+    term_texts = "".join(terms[label].form("text") for label in labels)
+    glossary_commands = {name for name in COMMAND.findall(tex + term_texts) if name in FORMS}
+
+    for command in sorted(glossary_commands):
+        yield LINK_DEFINITION % {"command": command}
         for label in labels:
-            words = shorthands.expand(document.language.shorthands, terms[label].printed_by(command))
-            yield rf"\expandafter\def\csname {command}:{label}\endcsname{{{words}}}"
+            printed_latex = terms[label].printed_by(command)
+            printed_latex = shorthands.expand(document.language.shorthands, printed_latex)
+            yield rf"\expandafter\def\csname {command}:{label}\endcsname{{{printed_latex}}}"
 
 
-def _language_commands(tex: str, document: LatexDocument) -> Iterator[str]:
+def _babel_definitions(tex: str, document: LatexDocument) -> Iterator[str]:
     """Yield fallback definitions of the babel commands in `tex`, in case their package is not loaded."""
-    for name in sorted(set(COMMAND.findall(tex))):
+    command_names = set(COMMAND.findall(tex))
+    for name in sorted(command_names):
         if name in babel.CHARACTERS:
             yield rf"\providecommand\{name}{{{babel.CHARACTERS[name]}}}"
         elif name in babel.LANGUAGE_MACROS or name == "textlatin":
-            yield rf"\providecommand\{name}[2][]{{#2}}"
+            yield rf"\providecommand\{name}[2][]{{#2}}"  # It ignores its options, and prints its text.
         elif name == "enquote":
             outer_marks, _ = document.language.quotes
-            yield rf"\providecommand\enquote[1]{{{outer_marks.format('#1')}}}"
+            argument_in_quotes = outer_marks.format("#1")
+            yield rf"\providecommand\enquote[1]{{{argument_in_quotes}}}"
 
 
-def _characters(tex: str) -> Iterator[str]:
+def _character_declarations(tex: str) -> Iterator[str]:
     """Yield the declarations that let LaTeX typeset the non-ASCII characters in `tex`."""
-    for character in sorted(set(tex + tex.upper())):  # TeX may turn any letter into a capital.
-        for command in IN_T1.get(character, "").split():
+    characters = set(tex + tex.upper())  # TeX may turn any letter into a capital.
+    for character in sorted(characters):
+        t1_commands = T1_COMMANDS_BY_CHARACTER.get(character, "").split()
+        for command in t1_commands:
             yield rf"\DeclareTextSymbolDefault{{\{command}}}{{T1}}"
         if not character.isascii():
-            is_wide = unicodedata.east_asian_width(character) in "WF"
-            width = 1 if is_wide else 0.6
-            yield CHARACTER % {"character": character, "code": ord(character), "width": width}
+            is_wide = unicodedata.east_asian_width(character) in ("W", "F")  # Wide or full-width.
+            width_in_em = 1 if is_wide else 0.6
+            yield CHARACTER_DECLARATION % {
+                "character": character,
+                "code": ord(character),
+                "width": width_in_em,
+            }

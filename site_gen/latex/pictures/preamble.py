@@ -10,8 +10,12 @@ from site_gen.latex.scan.packages import is_class
 from site_gen.latex.scan.source import ABSENT, Source
 from site_gen.problems import Problem
 
-PACKAGE = re.compile(r"\\usepackage\[(?P<options>.*)\]\{(?P<name>.*)\}")
-DRIVERS = re.compile(r"\b(?:pdftex|dvips|dvipdfmx|xetex|luatex)\b")
+# This matches `\usepackage[T1]{fontenc}` and `\usepackage[]{bm}`.
+USEPACKAGE = re.compile(r"\\usepackage\[(?P<options>.*)\]\{(?P<name>.*)\}")
+# This matches the line `statement 3`, which the preamble writes to the log before it runs that statement.
+LOGGED_STATEMENT_NUMBER = re.compile(r"^statement (\d+)$", re.M)
+# This matches an option such as `pdftex`, which would select another output driver than dvisvgm.
+DRIVER_OPTION = re.compile(r"\b(?:pdftex|dvips|dvipdfmx|xetex|luatex)\b")
 # Packages for whole documents or for other engines. `page.py` stands in for what pictures use of them.
 NOT_FOR_PICTURES = {
     *("glossaries", "glossaries-extra", "hyperref", "bookmark", "breakurl", "cleveref", "geometry"),
@@ -19,7 +23,7 @@ NOT_FOR_PICTURES = {
     *("inputenc", "fontspec", "polyglossia", "unicode-math", "xltxtra", "xunicode", "xgreek", "luainputenc"),
 }
 # What a file of entries takes for granted when it is imported without its main file.
-USUAL = (
+DEFAULT_STATEMENTS = (
     *(rf"\usepackage{{{name}}}" for name in ("amsmath", "amssymb", "bm", "graphicx", "tikz", "pgfplots")),
     r"\usetikzlibrary{arrows.meta,babel,calc,fit,patterns,positioning,shapes}",
 )
@@ -27,57 +31,65 @@ USUAL = (
 TRY_FONTS = r"\setbox0\hbox{\rmfamily\sffamily\ttfamily}"
 
 
-def statements(document: LatexDocument) -> list[Source]:
-    """Return the preamble for pictures: the usable packages, the `USUAL` ones, then the other statements."""
-    packages, others = {}, []
+def picture_preamble(document: LatexDocument) -> list[Source]:
+    """Return the statements of the pictures' preamble: the usable packages, the defaults, then the rest."""
+    package_by_tex = {}  # A package that is loaded twice in the same way counts once.
+    other_statements = []
     for statement in document.preamble:
-        if not (package := PACKAGE.fullmatch(statement.text)):
-            others.append(statement)
+        package = USEPACKAGE.fullmatch(statement.text)
+        if not package:
+            other_statements.append(statement)
         elif package["name"] not in NOT_FOR_PICTURES:
-            options = DRIVERS.sub("", package["options"])
+            options = DRIVER_OPTION.sub("", package["options"])
             tex = rf"\usepackage[{options}]{{{package['name']}}}{TRY_FONTS}"
-            packages[tex] = statement.rewritten(tex)
-    return [*packages.values(), *map(ABSENT.rewritten, USUAL), *others]
+            package_by_tex[tex] = statement.rewritten(tex)
+    default_statements = [Source(tex, ABSENT.place) for tex in DEFAULT_STATEMENTS]
+    return [*package_by_tex.values(), *default_statements, *other_statements]
 
 
 def make_format(engine: Engine, document: LatexDocument, notes: list[Problem]) -> Path:
     """Compile the preamble to a TeX format file, and return its path.
 
-    A statement that fails is left out, and gets a note unless it comes from a class or from `USUAL`.
+    A statement that fails is left out, and gets a note unless it comes from a class or is a default.
     """
-    chosen = statements(document)
+    statements = picture_preamble(document)
     while True:
-        engine.write(engine.temp_dir / "preamble.tex", "\n".join(_lines(document, chosen)))
+        preamble = "\n".join(_preamble_lines(document, statements))
+        engine.write(engine.temp_dir / "preamble.tex", preamble)
         try:
-            engine.latex(engine.temp_dir, "preamble", "-ini", "&latex", "preamble.tex")
+            # With -ini and &latex, TeX starts from LaTeX's own format and can dump a new one.
+            engine.run_latex(engine.temp_dir, "preamble", "-ini", "&latex", "preamble.tex")
             return engine.temp_dir / "preamble.fmt"
         except PictureError as failure:
-            reached = re.findall(r"^statement (\d+)$", failure.log, re.M)
-            if not reached:
+            logged_numbers = LOGGED_STATEMENT_NUMBER.findall(failure.log)
+            if not logged_numbers:  # TeX has failed before the first statement.
                 raise
-            culprit = chosen.pop(int(reached[-1]))
-            is_usual = culprit.place == ABSENT.place
-            if not is_usual and not is_class(culprit.place):
-                notes.append(Problem(culprit.place, _explained(culprit, failure)))
+            failed_statement = statements.pop(int(logged_numbers[-1]))
+            is_default = failed_statement.place == ABSENT.place
+            if not is_default and not is_class(failed_statement.place):
+                notes.append(Problem(failed_statement.place, _failure_message(failed_statement, failure)))
 
 
-def _lines(document: LatexDocument, chosen: list[Source]) -> Iterator[str]:
+def _preamble_lines(document: LatexDocument, statements: list[Source]) -> Iterator[str]:
     """Yield the lines of the preamble file.
 
     Each statement logs its number, so that a failure can be traced.
     """
     yield rf"\def\pgfsysdriver{{pgfsys-dvisvgm.def}}\documentclass[dvisvgm,{document.font_size}]{{article}}"
-    for number, statement in enumerate(chosen):
+    for number, statement in enumerate(statements):
         yield rf"\typeout{{statement {number}}}{statement.tex}"
     yield r"\dump"
 
 
-def _explained(statement: Source, failure: PictureError) -> str:
+def _failure_message(statement: Source, failure: PictureError) -> str:
     """Return the message for a preamble statement that failed."""
-    if not (package := PACKAGE.match(statement.text.removesuffix(TRY_FONTS))):
+    package = USEPACKAGE.match(statement.text.removesuffix(TRY_FONTS))
+    if not package:
         return f"pictures are drawn without this line: {failure}"
-    if package["name"] == "babel" and "Unknown option" in str(failure):
+
+    name = package["name"]
+    if name == "babel" and "Unknown option" in str(failure):
         return "babel lacks a language (on Debian, see texlive-lang-*); pictures are drawn without babel"
-    is_missing = f"{package['name']}.sty' not found" in str(failure)
+    is_missing = f"{name}.sty' not found" in str(failure)
     reason = "is not installed" if is_missing else f"does not load ({failure})"
-    return f"the package {package['name']} {reason}; pictures are drawn without it"
+    return f"the package {name} {reason}; pictures are drawn without it"

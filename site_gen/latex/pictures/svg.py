@@ -14,7 +14,7 @@ ElementTree.register_namespace("", SVG)
 ElementTree.register_namespace("xlink", XLINK)
 
 
-def finished(svg: bytes, images: Mapping[str, Path]) -> bytes:
+def finish_svg(svg: bytes, images: Mapping[str, Path]) -> bytes:
     r"""Return the SVG with a white background and its images embedded.
 
     Raise `PictureError` if it is empty or malformed, or holds a script or another file, which a `\special`
@@ -24,23 +24,32 @@ def finished(svg: bytes, images: Mapping[str, Path]) -> bytes:
         root = ElementTree.fromstring(svg)
     except ElementTree.ParseError as error:
         raise PictureError(f"its SVG is not well formed: {error}") from None
-    if not len(root):
+    if len(root) == 0:
         raise PictureError("it is empty")
+
+    _embed_images(root, images)
+    root.set("style", "background: white")  # Black lines then stay legible on any page.
+    finished_svg: bytes = ElementTree.tostring(root, encoding="utf-8") + b"\n"
+
+    is_safe = safe_svg(finished_svg) == finished_svg  # `safe_svg` returns a harmless SVG unchanged.
+    if not is_safe:
+        raise PictureError("it holds a script, or a file from elsewhere")
+    return finished_svg
+
+
+def _embed_images(root: ElementTree.Element, images: Mapping[str, Path]) -> None:
+    """Replace each link to one of the `images`, which are keyed by file name, with a data URL."""
     for element in root.iter():
-        for name, value in element.items():
-            if name.endswith("href") and Path(value).name in images:
-                element.set(name, _embedded(images[Path(value).name]))
+        for attribute, value in element.items():
+            linked_image = images.get(Path(value).name) if attribute.endswith("href") else None
+            if linked_image:
+                element.set(attribute, _data_url(linked_image))
             elif "base64," in value:  # dvisvgm has embedded a file that is not among the sources' images.
                 raise PictureError("it holds a file from elsewhere")
-    root.set("style", "background: white")  # Black lines then stay legible on any page.
-    whole: bytes = ElementTree.tostring(root, encoding="utf-8") + b"\n"
-    if safe_svg(whole) != whole:
-        raise PictureError("it holds a script, or a file from elsewhere")
-    return whole
 
 
-def _embedded(image: Path) -> str:
+def _data_url(image: Path) -> str:
     """Return an image as a data URL."""
     mime_type, _ = mimetypes.guess_type(image)
-    encoded = base64.b64encode(image.read_bytes()).decode()
-    return f"data:{mime_type};base64,{encoded}"
+    base64_content = base64.b64encode(image.read_bytes()).decode()
+    return f"data:{mime_type};base64,{base64_content}"

@@ -4,7 +4,7 @@ from site_gen.latex.convert import markdown
 from site_gen.latex.convert.converter import Converter, Pieces, Rules
 from site_gen.latex.convert.glossary import Glossary, LabelTarget
 from site_gen.latex.convert.nodes import Node
-from site_gen.latex.convert.pieces import BREAK, Indented, Piece, RawMarkdown, code_block
+from site_gen.latex.convert.pieces import PARAGRAPH_BREAK, IndentedBlock, Piece, RawMarkdown, code_block
 from site_gen.latex.scan.folders import read_source
 from site_gen.latex.scan.source import ABSENT, arguments, options
 
@@ -12,53 +12,60 @@ rule = Rules()
 
 
 @rule("{itemize} {enumerate} {description} {compactitem} {compactenum}", "[")
-def listing(converter: Converter, node: Node) -> Pieces:
+def convert_list(converter: Converter, node: Node) -> Pieces:
     """Convert a list environment to Markdown list items."""
-    items = [inner for inner in converter.nodes(node.body) if inner.name == "item"]
+    items = [child for child in converter.parse(node.body) if child.name == "item"]
     # An item ends where the next one starts, and the last one at the end of the body.
-    first_start, *item_ends = [*(item.start for item in items), len(node.body.text)]
-    pieces: list[Piece] = [BREAK, *converter.convert(node.body[:first_start])]
-    for number, (item, end) in enumerate(zip(items, item_ends, strict=True), 1):
-        marker = "- "
-        if "enum" in node.name:
+    boundaries = [item.start for item in items] + [len(node.body.text)]
+    first_item_start, *item_ends = boundaries
+
+    text_before_items = node.body[:first_item_start]
+    pieces: list[Piece] = [PARAGRAPH_BREAK, *converter.convert(text_before_items)]
+    is_numbered = "enum" in node.name
+    for number, (item, item_end) in enumerate(zip(items, item_ends, strict=True), start=1):
+        if is_numbered:
             marker = f"{number}. "
-            converter.latest = LabelTarget(converter.key, "item", str(number))
-        label = converter.convert(item.content)
+            converter.current_label_target = LabelTarget(converter.key, "item", str(number))
+        else:
+            marker = "- "
+        label = converter.convert(item.content)  # This is the argument of \item[label].
         if node.name == "{description}":
-            label = markdown.emphasized(label, "**")
-        content = [*label, " ", *converter.convert(node.body[item.end : end])]
-        pieces.append(Indented(marker, " " * len(marker), content))
+            label = markdown.emphasize(label, "**")
+        text = converter.convert(node.body[item.end : item_end])
+        pieces.append(IndentedBlock(marker, indent=" " * len(marker), content=[*label, " ", *text]))
     return pieces
 
 
 @rule("item", "[")
-def item_outside_a_list(converter: Converter, node: Node) -> Pieces:
-    return [BREAK, *converter.convert(node.content), " "]
+def convert_item_outside_a_list(converter: Converter, node: Node) -> Pieces:
+    r"""Convert an `\item` that no known list holds to a new paragraph that starts with its label."""
+    return [PARAGRAPH_BREAK, *converter.convert(node.content), " "]
 
 
 @rule("{quote} {quotation} {verse} {displayquote}")
-def quotation(converter: Converter, node: Node) -> Pieces:
-    return [Indented("> ", "> ", converter.convert(node.body))]
+def convert_block_quote(converter: Converter, node: Node) -> Pieces:
+    return [IndentedBlock(marker="> ", indent="> ", content=converter.convert(node.body))]
 
 
 @rule("{center} {flushleft} {flushright}")
 @rule("centerline", "{")
-def apart(converter: Converter, node: Node) -> Pieces:
+def convert_aligned_text(converter: Converter, node: Node) -> Pieces:
     """Convert aligned content to paragraphs of its own, without the alignment."""
-    return [BREAK, *converter.convert(node.content), BREAK]
+    return [PARAGRAPH_BREAK, *converter.convert(node.content), PARAGRAPH_BREAK]
 
 
 @rule("footnote", "[{")
-def footnote(converter: Converter, node: Node) -> Pieces:
+def convert_footnote(converter: Converter, node: Node) -> Pieces:
     """Return a footnote's mark, and add its text to the converter's findings."""
     content = converter.convert(node.content)
-    mark = f"[^{len(converter.findings.footnotes) + 1}]"
-    converter.findings.footnotes.append(Indented(f"{mark}: ", "    ", content))
-    return [RawMarkdown(mark, "")]
+    footnotes = converter.findings.footnotes
+    mark = f"[^{len(footnotes) + 1}]"
+    footnotes.append(IndentedBlock(marker=f"{mark}: ", indent="    ", content=content))
+    return [RawMarkdown(mark, plain="")]
 
 
 @rule("input include", "{")
-def included(converter: Converter, node: Node) -> Pieces:
+def convert_included_file(converter: Converter, node: Node) -> Pieces:
     """Convert the content of an included file."""
     file = converter.find_file(node.content, (".tex",))
     converter.ask(Glossary.file_hash, file)  # An edit of the file has to invalidate the cached conversion.
@@ -68,28 +75,40 @@ def included(converter: Converter, node: Node) -> Pieces:
 @rule("{verbatim}")
 @rule("{lstlisting}", "[")
 @rule("{minted}", "[{")
-def code_listing(converter: Converter, node: Node) -> Pieces:
+def convert_code_listing(converter: Converter, node: Node) -> Pieces:
+    """Convert a listing to a code block in the programming language that it names, if any."""
     last_argument = node.args[-1] if node.args else ABSENT
-    names_language = node.name == "{minted}"  # Otherwise the argument is a list of options.
-    language = last_argument if names_language else options(last_argument).get("language", ABSENT)
+    if node.name == "{minted}":  # As in \begin{minted}{python}.
+        language = last_argument
+    else:  # As in \begin{lstlisting}[language=Python].
+        language = options(last_argument).get("language", ABSENT)
     return [code_block(node.body.text, language.word.lower())]
 
 
 @rule("section subsection subsubsection paragraph subparagraph", "*[{")
-def heading(converter: Converter, node: Node) -> Pieces:
+def convert_heading(converter: Converter, node: Node) -> Pieces:
     """Convert a heading to bold text."""
-    after: Piece = " " if "paragraph" in node.name else BREAK
-    return [BREAK, *markdown.emphasized(converter.convert(node.content), "**"), after]
+    title = markdown.emphasize(converter.convert(node.content), "**")
+    # LaTeX continues the text on the same line after \paragraph and \subparagraph.
+    separator: Piece = " " if "paragraph" in node.name else PARAGRAPH_BREAK
+    return [PARAGRAPH_BREAK, *title, separator]
 
 
 @rule("{theorem} {lemma} {corollary} {proposition} {definition} {example} {remark} {proof}")
-def theorem(converter: Converter, node: Node) -> Pieces:
+def convert_theorem(converter: Converter, node: Node) -> Pieces:
     """Convert a theorem-like environment to text after a bold title, which is numbered except in a proof."""
-    (note,), start = arguments(node.body, 0, "[")
+    (subtitle,), text_start = arguments(node.body, 0, "[")
     kind = node.name.strip("{}")
-    title = converter.convert(converter.document.theorems.get(node.name, ABSENT)) or [kind.capitalize()]
+    declared_title = converter.document.theorems.get(node.name, ABSENT)
+    title = converter.convert(declared_title)
+    if not title:
+        title = [kind.capitalize()]
     if kind != "proof":
-        title.append(f" {converter.step(kind)}")
-    if note:
-        title += [" (", *converter.convert(note), ")"]
-    return [BREAK, *markdown.emphasized([*title, ". "], "**"), *converter.convert(node.body[start:]), BREAK]
+        number = converter.step_counter(kind)
+        title.append(f" {number}")
+    if subtitle:
+        title += [" (", *converter.convert(subtitle), ")"]
+
+    bold_title = markdown.emphasize([*title, ". "], "**")
+    text = converter.convert(node.body[text_start:])
+    return [PARAGRAPH_BREAK, *bold_title, *text, PARAGRAPH_BREAK]

@@ -7,14 +7,14 @@ from functools import partial
 
 from site_gen.latex.convert import units
 from site_gen.latex.convert.converter import Converter, Pieces, Rules
-from site_gen.latex.convert.formulas import without_values
+from site_gen.latex.convert.formulas import with_dummy_values
 from site_gen.latex.convert.glossary import LabelTarget
 from site_gen.latex.convert.markdown import WIDTH
 from site_gen.latex.convert.nodes import Node
-from site_gen.latex.convert.pieces import GLUE, Lines, RawMarkdown, glued
-from site_gen.latex.convert.rules.evidence import DEMOVALUE, quotation
-from site_gen.latex.convert.rules.links import key_of, printed
-from site_gen.latex.convert.rules.references import target_of
+from site_gen.latex.convert.pieces import NO_WRAP_SPACE, FixedLines, RawMarkdown, keep_on_one_line
+from site_gen.latex.convert.rules.evidence import DEMOVALUE_SIGNATURE, value_quotation
+from site_gen.latex.convert.rules.links import linked_entry_key, printed_latex
+from site_gen.latex.convert.rules.references import find_target
 from site_gen.latex.languages import babel, shorthands
 from site_gen.latex.scan.conditionals import IN_MATH
 from site_gen.latex.scan.expansion import expanded
@@ -25,114 +25,182 @@ from site_gen.tex.macros import COMMAND
 
 rule = Rules()
 
-NUMBERED = ("equation", "align", "alignat", "flalign", "gather", "multline", "eqnarray")
-FOR_LATEX = SIGNATURES | dict.fromkeys(["index", "label", "ref", "eqref", "todo"], "[{")
-TEXT = dict.fromkeys(["text", "mbox", "textrm", "textit", "textbf", "textsf", "textnormal", "intertext"], "{")
-FOREIGN_TEXT = dict.fromkeys([*babel.LANGUAGE_MACROS, "textlatin"], "[{") | {"foreignlanguage": "[{{"}
-LONGEST_UNBROKEN = 60
+NUMBERED_ENVIRONMENTS = ("equation", "align", "alignat", "flalign", "gather", "multline", "eqnarray")
+LATEX_ONLY_COMMANDS = SIGNATURES | dict.fromkeys(["index", "label", "ref", "eqref", "todo"], "[{")
+TEXT_COMMANDS = dict.fromkeys(
+    ["text", "mbox", "textrm", "textit", "textbf", "textsf", "textnormal", "intertext"], "{"
+)
+FOREIGN_TEXT_COMMANDS = dict.fromkeys([*babel.LANGUAGE_MACROS, "textlatin"], "[{") | {
+    "foreignlanguage": "[{{"
+}
+MAX_UNWRAPPED_LENGTH = 60  # An inline formula up to this length stays on one line.
+# This matches a backslash at the end of a line, after any number of line breaks `\\`.
+BACKSLASH_AT_LINE_END = re.compile(r"(?<!\\)(?P<line_breaks>(?:\\\\)*)\\$", re.M)
+BRACES_LIKE_A_VALUE = re.compile(r"\{\{(?=\s*[\w+-]+\.[^\W\d])")  # This matches the `{{` of `{{a.b}}`.
+UNESCAPED_SIGN = re.compile(r"(?<!\\)(?P<sign>[%&#])")  # This matches `%`, but not that of `\%`.
 
 
 @rule(r"<$> <\(> {math}")
 @rule("ensuremath", "{")
-def inline_formula(converter: Converter, node: Node) -> Pieces:
-    tex = " ".join(_formula(converter, node.content, display=False, is_numbered=False).split())
-    return [_inline(tex)] if tex else []
+def convert_inline_formula(converter: Converter, node: Node) -> Pieces:
+    """Convert an inline formula to Markdown with its whitespace collapsed. An empty one gives nothing."""
+    tex = _convert_formula(converter, node.content, is_display=False, is_numbered=False)
+    one_line = " ".join(tex.split())
+    if not one_line:
+        return []
+    return [_inline_markdown(one_line)]
 
 
 @rule(r"<$$> <\[> {displaymath}")
-@rule(" ".join(f"{{{name}}} {{{name}*}}" for name in NUMBERED))
-def displayed_formula(converter: Converter, node: Node) -> Pieces:
-    is_environment = node.name.strip("{*}") in NUMBERED
-    is_unstarred_environment = node.name.strip("{}") in NUMBERED
-    is_numbered = is_unstarred_environment or r"\tag" in node.body.text
-    source = node.source if is_environment else node.body
-    tex = _formula(converter, source, display=True, is_numbered=is_numbered)
-    lines: list[str] = []
-    for line in tex.split("\n"):
-        wrapped = textwrap.wrap(_breakable(line), WIDTH, break_long_words=False, break_on_hyphens=False)
-        lines += [part.replace(GLUE, " ") for part in wrapped]
+@rule(" ".join(f"{{{name}}} {{{name}*}}" for name in NUMBERED_ENVIRONMENTS))
+def convert_displayed_formula(converter: Converter, node: Node) -> Pieces:
+    """Convert a displayed formula to a block between `$$` lines. An empty one gives nothing."""
+    environment = node.name.strip("{}")
+    is_numbered = environment in NUMBERED_ENVIRONMENTS or r"\tag" in node.body.text
+    # An environment such as align or align* is part of the formula, and other delimiters are not.
+    keeps_environment = environment.removesuffix("*") in NUMBERED_ENVIRONMENTS
+    source = node.source if keeps_environment else node.body
+    tex = _convert_formula(converter, source, is_display=True, is_numbered=is_numbered)
+
+    lines = _wrap_tex(tex)
     if not lines:
         return []
     one_line = " ".join(lines)
-    inline_form = RawMarkdown(glued(f"$${one_line}$$"), plain=f"${one_line}$")
-    return [Lines("\n".join(["$$", *lines, "$$"]), inline_form)]
+    inline_form = RawMarkdown(keep_on_one_line(f"$${one_line}$$"), plain=f"${one_line}$")
+    return [FixedLines("\n".join(["$$", *lines, "$$"]), inline_form)]
 
 
-def _formula(converter: Converter, source: Source, display: bool, is_numbered: bool) -> str:
+def _wrap_tex(tex: str) -> list[str]:
+    """Return the non-blank lines of a formula, with the long ones wrapped."""
+    lines = []
+    for source_line in tex.split("\n"):
+        wrappable_line = _protect_control_spaces(source_line)
+        for line in textwrap.wrap(wrappable_line, WIDTH, break_long_words=False, break_on_hyphens=False):
+            lines.append(line.replace(NO_WRAP_SPACE, " "))
+    return lines
+
+
+def _convert_formula(converter: Converter, source: Source, *, is_display: bool, is_numbered: bool) -> str:
     """Return a formula as TeX that the site can typeset, and record it. Raise `Problems` if that fails."""
-    formulas = converter.glossary.formulas
-    source = expanded(source, formulas.to_expand | converter.local_macros)
-    if r"\if" in source.text:
-        source = converter.document.conditionals.decided(source, IN_MATH)
-    source = substitute(source, FOR_LATEX, lambda call: _resolved(converter, call, is_numbered))
-    source = substitute(source, TEXT | FOREIGN_TEXT, partial(_words, converter, source))
+    source = _without_latex_only_commands(converter, source, is_numbered=is_numbered)
     try:
-        tex = formulas.typesettable(source, display)
+        tex = converter.glossary.formulas.typesettable_tex(source, is_display)
     except Problems:
-        converter.findings.failed_formulas += 1
+        converter.findings.failed_formula_count += 1
         raise
+
     # A backslash at the end of a line is a control space, which trimming would break.
-    tex = re.sub(r"(?<!\\)((?:\\\\)*)\\$", r"\1\\ {}", tex, flags=re.M)
+    tex = BACKSLASH_AT_LINE_END.sub(r"\g<line_breaks>\\ {}", tex)
     # TeX's double braces must not be taken for a demo's value.
-    tex = re.sub(r"\{\{(?=\s*[\w+-]+\.[^\W\d])", "{ {", tex)
-    converter.findings.formulas.append((without_values(tex), display))
+    tex = BRACES_LIKE_A_VALUE.sub("{ {", tex)
+    converter.findings.formulas.append((with_dummy_values(tex), is_display))
+
     if r"\demovalue" in tex:
-        tex = substitute(source.rewritten(tex), DEMOVALUE, lambda call: quotation(*call.args)).text
+        formula = source.rewritten(tex)
+        tex = substitute(formula, DEMOVALUE_SIGNATURE, lambda call: value_quotation(*call.args)).text
         converter.findings.quotations.add(f"${tex}$")
     return tex
 
 
-def _resolved(converter: Converter, call: Call, is_numbered: bool) -> str:
+def _without_latex_only_commands(converter: Converter, source: Source, *, is_numbered: bool) -> Source:
+    """Return a formula without unexported macros, conditionals, links and babel's commands."""
+    unexported_macros = converter.glossary.formulas.macros_to_expand | converter.local_macros
+    source = expanded(source, unexported_macros)
+    if r"\if" in source.text:
+        source = converter.document.conditionals.decided(source, IN_MATH)
+
+    resolve_command = partial(_resolve_latex_only_command, converter, is_numbered=is_numbered)
+    source = substitute(source, LATEX_ONLY_COMMANDS, resolve_command)
+    simplify_text = partial(_simplify_text_command, converter, source)
+    return substitute(source, TEXT_COMMANDS | FOREIGN_TEXT_COMMANDS, simplify_text)
+
+
+def _resolve_latex_only_command(converter: Converter, call: Call, *, is_numbered: bool) -> str:
     """Return the TeX that replaces a glossary link, label, reference or index command inside a formula."""
     if call.name in FORMS:
-        _, _, _, label, *ending = call.args
-        key = key_of(converter, label)
-        tex = printed(converter, call.name, label, *ending)
-        with converter.within(replace(converter.scope, in_link=True)):
-            words = key if tex is ABSENT else converter.plain(tex)
-        return rf"\text{{{_escaped(words)}}}"
-    label = call.args[-1]
-    if call.name == "label" and is_numbered:
-        converter.findings.targets[label.word] = LabelTarget(converter.key, "equation", "")
-        return rf"\label{{{label.word}}}"
+        return _term_as_tex(converter, call)
     if call.name in ("ref", "eqref"):
-        try:
-            target = target_of(converter, label)
-        except Problems as failure:
-            converter.findings.problems += failure.problems
-            return r"\text{[" + label.word.replace("_", r"\_") + "]}"
-        is_own_equation = target.key == converter.key and target.kind == "equation"
-        if call.name == "eqref" and is_own_equation:
-            return rf"\eqref{{{label.word}}}"
-        return rf"\text{{({target.number})}}" if call.name == "eqref" else rf"\text{{{target.number}}}"
+        return _reference_as_tex(converter, call)
+    if call.name == "label" and is_numbered:
+        label = call.args[-1].word
+        # The number is filled in once all the entry's equations are known.
+        converter.findings.targets[label] = LabelTarget(converter.key, "equation", number="")
+        return rf"\label{{{label}}}"
     return ""
 
 
-def _words(converter: Converter, formula: Source, call: Call) -> str:
-    """Return a text command in a formula without the shorthands and commands that the typesetter lacks."""
-    typed = formula[call.start : call.end]
-    words = call.args[-1]
-    if call.name in FOREIGN_TEXT:
-        command, plain = "text", converter.plain(typed)
-    elif {*babel.COMMANDS, *units.SIGNATURES}.intersection(COMMAND.findall(words.text)):
-        command, plain = call.name, converter.plain(words)
+def _term_as_tex(converter: Converter, call: Call) -> str:
+    r"""Return the words that a command such as `\gls` prints, as `\text{…}` without a link."""
+    _star, _plus, _options, label, *endings = call.args
+    key = linked_entry_key(converter, label)
+    latex = printed_latex(converter, call.name, label, *endings)
+    if latex is ABSENT:  # Only the dictionary has this entry.
+        words = key
     else:
-        return shorthands.expand(converter.language.shorthands, typed.text)
-    before = " " if words.text[:1].isspace() else ""
-    after = " " if words.text[-1:].isspace() else ""
-    return rf"\{command}{{{before}{_escaped(plain)}{after}}}"
+        with converter.in_scope(replace(converter.scope, in_link=True)):
+            words = converter.to_plain_text(latex)
+    return rf"\text{{{_escape_for_tex(words)}}}"
 
 
-def _escaped(words: str) -> str:
-    return re.sub(r"(?<!\\)[%&#]", r"\\\g<0>", words)
+def _reference_as_tex(converter: Converter, call: Call) -> str:
+    r"""Return the TeX for a `\ref` or `\eqref`. An unknown label is reported, and printed in brackets."""
+    label = call.args[-1]
+    try:
+        target = find_target(converter, label)
+    except Problems as failure:
+        converter.findings.problems += failure.problems
+        escaped_label = label.word.replace("_", r"\_")
+        return rf"\text{{[{escaped_label}]}}"
+
+    if call.name == "ref":
+        return rf"\text{{{target.number}}}"
+    # The typesetter can resolve an \eqref only within the same entry.
+    is_own_equation = target.key == converter.key and target.kind == "equation"
+    if is_own_equation:
+        return rf"\eqref{{{label.word}}}"
+    return rf"\text{{({target.number})}}"
 
 
-def _inline(tex: str) -> RawMarkdown:
+def _simplify_text_command(converter: Converter, formula: Source, call: Call) -> str:
+    """Return a text command in a formula without the shorthands and commands that the typesetter lacks."""
+    whole_call = formula[call.start : call.end]
+    argument = call.args[-1]
+    commands_in_argument = COMMAND.findall(argument.text)
+    uses_babel_or_siunitx = any(
+        name in babel.COMMANDS or name in units.SIGNATURES for name in commands_in_argument
+    )
+    if call.name in FOREIGN_TEXT_COMMANDS:
+        command = "text"
+        plain_text = converter.to_plain_text(whole_call)
+    elif uses_babel_or_siunitx:
+        command = call.name
+        plain_text = converter.to_plain_text(argument)
+    else:
+        return shorthands.expand(converter.language.shorthands, whole_call.text)
+
+    # The conversion has trimmed the text, but in a formula its outer spaces count.
+    space_before = " " if argument.text[:1].isspace() else ""
+    space_after = " " if argument.text[-1:].isspace() else ""
+    text = space_before + _escape_for_tex(plain_text) + space_after
+    return rf"\{command}{{{text}}}"
+
+
+def _escape_for_tex(words: str) -> str:
+    """Return text with a backslash before each `%`, `&` and `#` that lacks one."""
+    return UNESCAPED_SIGN.sub(r"\\\g<sign>", words)
+
+
+def _inline_markdown(tex: str) -> RawMarkdown:
     """Return TeX as an inline formula. Only a long one may be wrapped."""
-    typed = rf"\({tex}\)" if "$" in tex or "`" in tex else f"${tex}$"
-    return RawMarkdown(glued(typed) if len(tex) <= LONGEST_UNBROKEN else _breakable(typed), typed)
+    # A dollar sign or a backtick inside could end a formula that stands between dollar signs.
+    needs_parentheses = "$" in tex or "`" in tex
+    formula = rf"\({tex}\)" if needs_parentheses else f"${tex}$"
+    if len(tex) <= MAX_UNWRAPPED_LENGTH:
+        return RawMarkdown(keep_on_one_line(formula), plain=formula)
+    return RawMarkdown(_protect_control_spaces(formula), plain=formula)
 
 
-def _breakable(tex: str) -> str:
-    """Return TeX on one line that may be wrapped at any space except a control space."""
-    return " ".join(tex.split()).replace("\\ ", f"\\{GLUE}")
+def _protect_control_spaces(tex: str) -> str:
+    r"""Return TeX on one line that may be wrapped at any space except that of a control space, `\ `."""
+    one_line = " ".join(tex.split())
+    return one_line.replace("\\ ", "\\" + NO_WRAP_SPACE)

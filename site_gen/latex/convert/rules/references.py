@@ -3,7 +3,7 @@
 from site_gen.latex.convert.converter import Converter, Pieces, Rules
 from site_gen.latex.convert.glossary import Glossary, LabelTarget
 from site_gen.latex.convert.nodes import Node
-from site_gen.latex.convert.pieces import GLUE, Piece, RawMarkdown, glued
+from site_gen.latex.convert.pieces import NO_WRAP_SPACE, Piece, RawMarkdown, keep_on_one_line
 from site_gen.latex.scan.source import Source
 from site_gen.problems import Problems
 
@@ -11,70 +11,89 @@ rule = Rules()
 
 
 @rule("label", "{")
-def label(converter: Converter, node: Node) -> Pieces:
+def record_label(converter: Converter, node: Node) -> Pieces:
     """Record the most recently numbered item, or else the entry, as a label's target."""
-    target = converter.latest or LabelTarget(converter.key, kind="entry", number="")
-    converter.findings.targets[node.content.word] = target
+    label = node.content.word
+    target = converter.current_label_target
+    if target is None:
+        target = LabelTarget(converter.key, kind="entry", number="")
+    converter.findings.targets[label] = target
     return []
 
 
 @rule("refstepcounter stepcounter", "{")
-def step(converter: Converter, node: Node) -> Pieces:
+def step_counter(converter: Converter, node: Node) -> Pieces:
     """Increment the named counter, and print nothing."""
-    converter.step(node.content.word)
+    converter.step_counter(node.content.word)
     return []
 
 
 @rule("thefigure thetable")
 @rule("arabic", "{")
-def counter(converter: Converter, node: Node) -> Pieces:
-    """Return the current value of a counter as text."""
-    name = node.content.word or node.name.removeprefix("the")
-    return [str(converter.findings.counters[name])]
+def convert_counter_value(converter: Converter, node: Node) -> Pieces:
+    r"""Convert `\arabic{figure}` or `\thefigure` to the counter's current value."""
+    counter = node.content.word or node.name.removeprefix("the")
+    return [str(converter.findings.counters[counter])]
 
 
 @rule("ref eqref subref vref autoref cref Cref", "*{")
-def reference(converter: Converter, node: Node) -> Pieces:
-    labels = node.content.split(",") if node.name.lower() == "cref" else [node.content]
+def convert_reference(converter: Converter, node: Node) -> Pieces:
+    r"""Convert a command such as `\ref` to the numbers of its labels, with commas between them."""
+    takes_several_labels = node.name in ("cref", "Cref")
+    labels = node.content.split(",") if takes_several_labels else [node.content]
     pieces: list[Piece] = []
     for label in labels:
         if pieces:
             pieces.append(", ")
-        pieces += _reference(converter, node.name, label)
+        pieces += _reference_to_label(converter, node.name, label)
     return pieces
 
 
-def target_of(converter: Converter, label: Source) -> LabelTarget:
-    """Return a label's target, or raise `Problems`."""
-    if target := converter.ask(Glossary.target, label.word, converter.key):
-        return target
-    raise Problems.at(label.place, f"this reference dangles: no entry numbers a \\label{{{label.word}}}")
+def find_target(converter: Converter, label: Source) -> LabelTarget:
+    r"""Return the figure, equation or other item that a `\label` marks, or raise `Problems`."""
+    target = converter.ask(Glossary.label_target, label.word, converter.key)
+    if not target:
+        raise Problems.at(label.place, f"this reference dangles: no entry numbers a \\label{{{label.word}}}")
+    return target
 
 
-def name_of(converter: Converter, kind: str) -> str:
-    """Return the word for a figure or table in the glossary's language."""
-    if macro := converter.document.macros.get(f"{kind}name"):
-        return converter.plain(Source(macro.body, macro.place))
-    return converter.document.language.table if kind == "table" else converter.document.language.figure
+def float_name(converter: Converter, kind: str) -> str:
+    """Return the word for a `kind` of float, such as "Fig." for "figure", in the glossary's language."""
+    # The authors may have redefined \figurename or \tablename.
+    name_macro = converter.document.macros.get(f"{kind}name")
+    if name_macro:
+        return converter.to_plain_text(Source(name_macro.body, name_macro.place))
+    language = converter.document.language
+    return language.table if kind == "table" else language.figure
 
 
-def _reference(converter: Converter, command: str, label: Source) -> Pieces:
+def _reference_to_label(converter: Converter, command: str, label: Source) -> Pieces:
     """Return the pieces for a reference to one label: its number, linked where possible."""
-    target = target_of(converter, label)
-    is_own = target.key == converter.key
-    if target.kind == "equation" and is_own:
-        return [RawMarkdown(glued(rf"$\eqref{{{label.word}}}$"), f"({target.number})")]
-    entry = RawMarkdown(f"[[{target.key}]]", target.key)
-    if not target.number:
-        return [entry]
-    words = target.number
-    if command in ("autoref", "cref", "Cref") and target.kind in ("figure", "table"):
-        words = f"{name_of(converter, target.kind)}{GLUE}{words}"
-    if target.kind == "equation" and command != "ref":
-        words = f"({words})"
-    link: Piece = words
+    target = find_target(converter, label)
+    is_in_this_entry = target.key == converter.key
+    if target.kind == "equation" and is_in_this_entry:
+        formula = rf"$\eqref{{{label.word}}}$"
+        return [RawMarkdown(keep_on_one_line(formula), plain=f"({target.number})")]
+    link_to_entry = RawMarkdown(f"[[{target.key}]]", plain=target.key)
+    if not target.number:  # The label marks the entry as a whole.
+        return [link_to_entry]
+
+    text = _reference_text(converter, command, target)
+    reference: Piece = text
     if target.anchor and not converter.scope.in_link:
-        page = "" if is_own else f"{target.key}.html"
-        link = RawMarkdown(f"[{words}]({page}#{target.anchor})", words)
+        page = "" if is_in_this_entry else f"{target.key}.html"
+        reference = RawMarkdown(f"[{text}]({page}#{target.anchor})", plain=text)
+    if is_in_this_entry:
+        return [reference]
     # Each entry counts from one, so a number from another entry needs that entry's name.
-    return [link] if is_own else [link, " (", entry, ")"]
+    return [reference, " (", link_to_entry, ")"]
+
+
+def _reference_text(converter: Converter, command: str, target: LabelTarget) -> str:
+    """Return what a command prints for a numbered target, such as "2", "Fig. 2" or "(2)"."""
+    prints_name = command in ("autoref", "cref", "Cref")
+    if prints_name and target.kind in ("figure", "table"):
+        return float_name(converter, target.kind) + NO_WRAP_SPACE + target.number
+    if target.kind == "equation" and command != "ref":
+        return f"({target.number})"
+    return target.number

@@ -10,73 +10,105 @@ from site_gen.latex.scan.source import Call, Source, substitute
 
 rule = Rules()
 
-RULERS = {"c": ":-:", "r": "--:"}
-MAX_PADDING = 30
+DELIMITER_BY_COLUMN_TYPE = {"c": ":-:", "r": "--:"}
+MAX_PADDING = 30  # Cells are padded to the width of their column, but to no more characters than this.
 MAX_COLUMNS = 99
+ROW_ENDS = ("\\", "tabularnewline")  # These are the names of the nodes for `\\` and `\tabularnewline`.
+BRACE_GROUP = re.compile(r"\{(?:[^{}]|\{[^{}]*\})*\}")  # This matches `{3cm}` and `{\hspace{1em}}`.
 
 
 @rule("{tabular} {longtable}", "[{")
 @rule("{tabular*} {tabularx} {tabulary}", "{[{")
-def tabular(converter: Converter, node: Node) -> Pieces:
-    rows = [row for row in _rows(converter, node.body) if any(row)]
+def convert_tabular(converter: Converter, node: Node) -> Pieces:
+    """Convert a table to a pipe table, without its empty rows."""
+    rows = [row for row in _convert_rows(converter, node.body) if any(row)]
     if not rows:
         return []
+
     column_count = max(map(len, rows))
-    column_types = _columns(node.args[-1]).ljust(column_count)[:column_count]
-    rulers = [RULERS.get(column_type, "---") for column_type in column_types]
+    column_spec = node.args[-1]
+    delimiter_row = _delimiter_row(column_spec, column_count)
     header, *body_rows = rows
-    grid = []
-    for row in (header, rulers, *body_rows):
+    table = _format_pipe_table([header, delimiter_row, *body_rows], column_count)
+
+    one_line = "; ".join(" ".join(row) for row in rows)
+    return [PipeTable(table, inline=RawMarkdown(one_line, plain=one_line))]
+
+
+def _delimiter_row(column_spec: Source, column_count: int) -> list[str]:
+    """Return the cells below a pipe table's header, which align its columns: `lr` gives `---` and `--:`."""
+    # The rows may have fewer or more cells than the table declares.
+    declared_types = _column_types(column_spec)[:column_count]
+    column_types = declared_types.ljust(column_count, "l")
+    return [DELIMITER_BY_COLUMN_TYPE.get(column_type, "---") for column_type in column_types]
+
+
+def _format_pipe_table(rows: list[list[str]], column_count: int) -> str:
+    """Return rows of cells as lines such as `| a | b |`, padded so that the columns line up."""
+    full_rows = []
+    for row in rows:
         empty_cells = [""] * (column_count - len(row))
-        grid.append(row + empty_cells)
-    widths = [min(MAX_PADDING, max(map(len, column))) for column in zip(*grid, strict=True)]
+        full_rows.append(row + empty_cells)
+
+    widths = []
+    for column in zip(*full_rows, strict=True):
+        longest_cell_length = max(map(len, column))
+        widths.append(min(longest_cell_length, MAX_PADDING))
+
     lines = []
-    for row in grid:
-        padded_cells = map(str.ljust, row, widths)
-        lines.append(f"| {' | '.join(padded_cells)} |")
-    flat = "; ".join(" ".join(row) for row in rows)
-    return [PipeTable("\n".join(lines), RawMarkdown(flat, flat))]
+    for row in full_rows:
+        padded_cells = [cell.ljust(width) for cell, width in zip(row, widths, strict=True)]
+        lines.append("| " + " | ".join(padded_cells) + " |")
+    return "\n".join(lines)
 
 
 @rule("multicolumn", "{{{")
 @rule("multirow", "[{[{[{")
 @rule("makecell thead shortstack", "[{")
-def cell(converter: Converter, node: Node) -> Pieces:
+def convert_cell(converter: Converter, node: Node) -> Pieces:
     """Convert the content of a command that spans or formats a cell."""
     return converter.convert(node.content)
 
 
-def _rows(converter: Converter, body: Source) -> Iterator[list[str]]:
+def _convert_rows(converter: Converter, body: Source) -> Iterator[list[str]]:
     """Yield each row of a table as cells of Markdown. A spanning cell is followed by empty ones."""
     row: list[str] = []
-    start, span = 0, 1
-    for node in converter.nodes(body):
+    cell_start = 0
+    column_span = 1
+    for node in converter.parse(body):
+        ends_row = node.name in ROW_ENDS
+        ends_cell = ends_row or node.name == "<&>"
         if node.name == "multicolumn":
-            span = _count(node.args[0])
-        elif node.name in ("<&>", "\\", "tabularnewline"):
-            row.append(converter.inline(body[start : node.start]))
-            row += [""] * (span - 1)
-            start, span = node.end, 1
-            if node.name != "<&>":
-                yield row
-                row = []
-    yield [*row, converter.inline(body[start:])]
+            column_span = _parse_count(node.args[0])
+        if ends_cell:
+            row.append(converter.to_inline_markdown(body[cell_start : node.start]))
+            row += [""] * (column_span - 1)
+            cell_start = node.end
+            column_span = 1
+        if ends_row:
+            yield row
+            row = []
+
+    last_cell = converter.to_inline_markdown(body[cell_start:])
+    yield [*row, last_cell]
 
 
-def _columns(preamble: Source) -> str:
-    """Return one letter for each column of a preamble such as `l|*{2}{c}@{}p{3cm}`."""
+def _column_types(column_spec: Source) -> str:
+    """Return one letter for each column that a table declares: `l|*{2}{c}@{}p{3cm}` gives `lccp`."""
 
-    def repetition(call: Call) -> str:
-        times, columns = call.args
-        return columns.text * _count(times)
+    def repeat_columns(call: Call) -> str:
+        count, columns = call.args
+        return columns.text * _parse_count(count)
 
     # Each star is spelled as a command, so that `substitute` can read its arguments.
-    with_commands = preamble.rewritten(preamble.text.replace("*", r"\repeat"))
-    text = substitute(with_commands, {"repeat": "{{"}, repetition).text
-    without_groups = re.sub(r"\{(?:[^{}]|\{[^{}]*\})*\}", "", text)
-    return "".join(filter(str.isalpha, without_groups))
+    spec_with_commands = column_spec.rewritten(column_spec.text.replace("*", r"\repeat"))
+    expanded_spec = substitute(spec_with_commands, {"repeat": "{{"}, repeat_columns).text
+    spec_without_groups = BRACE_GROUP.sub("", expanded_spec)
+    return "".join(char for char in spec_without_groups if char.isalpha())
 
 
-def _count(number: Source) -> int:
+def _parse_count(number: Source) -> int:
     """Return a typed number of columns, at most `MAX_COLUMNS`, or 1 if it is not a number."""
-    return min(int(number.word), MAX_COLUMNS) if number.word.isdecimal() else 1
+    if not number.word.isdecimal():
+        return 1
+    return min(int(number.word), MAX_COLUMNS)

@@ -6,10 +6,12 @@ import unicodedata
 from site_gen.latex.convert import markdown
 from site_gen.latex.convert.converter import Converter, Pieces, Rules
 from site_gen.latex.convert.nodes import Node
-from site_gen.latex.convert.pieces import BREAK, RawMarkdown, code
+from site_gen.latex.convert.pieces import PARAGRAPH_BREAK, RawMarkdown, code_span
 
 rule = Rules()
 
+FIRST_LETTER = re.compile(r"^\**\w")  # This matches the `t` of `tree`, and the `**t` of `**tree**`.
+# The combining character for each accent command.
 ACCENTS = {
     "`": "\u0300",
     "'": "\u0301",
@@ -31,67 +33,76 @@ ACCENTS = {
 
 @rule("emph textit textsl underline uline", "{")
 @rule("em it itshape sl slshape", "…")
-def italics(converter: Converter, node: Node) -> Pieces:
-    return markdown.emphasized(converter.convert(node.content), "*")
+def convert_italics(converter: Converter, node: Node) -> Pieces:
+    return markdown.emphasize(converter.convert(node.content), "*")
 
 
 @rule("textbf", "{")
 @rule("bf bfseries", "…")
-def bold(converter: Converter, node: Node) -> Pieces:
-    return markdown.emphasized(converter.convert(node.content), "**")
+def convert_bold(converter: Converter, node: Node) -> Pieces:
+    return markdown.emphasize(converter.convert(node.content), "**")
 
 
 @rule("texttt", "{")
-def typewriter(converter: Converter, node: Node) -> Pieces:
+def convert_typewriter(converter: Converter, node: Node) -> Pieces:
     r"""Convert `\texttt` to a code span if it holds only plain text, or else to its content."""
     pieces = converter.convert(node.content)
-    is_literal = all(isinstance(piece, str) for piece in pieces)
-    if is_literal and (text := markdown.plain(pieces)):
-        return [code(text)]
-    return pieces
+    has_only_literal_text = all(isinstance(piece, str) for piece in pieces)
+    if not has_only_literal_text:
+        return pieces
+    text = markdown.to_plain_text(pieces)
+    return [code_span(text)] if text else pieces
 
 
 @rule("verb lstinline")
-def verbatim(converter: Converter, node: Node) -> Pieces:
-    return [code(node.body.text)]
+def convert_verbatim(converter: Converter, node: Node) -> Pieces:
+    return [code_span(node.body.text)]
 
 
 @rule(" ".join(ACCENTS), "{")
-def accent(converter: Converter, node: Node) -> Pieces:
+def convert_accent(converter: Converter, node: Node) -> Pieces:
     """Convert an accent command to its argument with an accented first letter, or else to the bare sign."""
     # TeX puts accents on the dotless i and j, and Unicode on the ordinary letters.
-    letters = converter.plain(node.content).replace("ı", "i").replace("ȷ", "j")
-    if not letters:
+    letters = converter.to_plain_text(node.content).replace("ı", "i").replace("ȷ", "j")
+    if not letters:  # As in \~{}, which prints a tilde.
         return [node.name]
-    return [unicodedata.normalize("NFC", letters[0] + ACCENTS[node.name] + letters[1:])]
+    accented_letters = letters[0] + ACCENTS[node.name] + letters[1:]
+    return [unicodedata.normalize("NFC", accented_letters)]
 
 
 @rule("textsuperscript textsubscript", "{")
-def script(converter: Converter, node: Node) -> Pieces:
-    """Convert a superscript or subscript in text to a formula."""
-    level = "^" if node.name == "textsuperscript" else "_"
-    tex = rf"${{}}{level}{{\text{{{node.content.tex}}}}}$"
-    return converter.convert(node.source.rewritten(tex))
+def convert_script(converter: Converter, node: Node) -> Pieces:
+    r"""Convert a superscript or subscript in text to a formula, such as `${}^{\text{th}}$`."""
+    sign = "^" if node.name == "textsuperscript" else "_"
+    text = r"\text{" + node.content.tex + "}"
+    formula = "${}" + sign + "{" + text + "}$"
+    return converter.convert(node.source.rewritten(formula))
 
 
 @rule("MakeUppercase uppercase MakeLowercase lowercase", "{")
 def change_case(converter: Converter, node: Node) -> Pieces:
-    change = str.upper if node.name in ("MakeUppercase", "uppercase") else str.lower
-    return [change(piece) if isinstance(piece, str) else piece for piece in converter.convert(node.content)]
+    """Convert the argument, with its literal text in upper or lower case. Formulas and links stay."""
+    to_case = str.upper if node.name in ("MakeUppercase", "uppercase") else str.lower
+    pieces = converter.convert(node.content)
+    return [to_case(piece) if isinstance(piece, str) else piece for piece in pieces]
 
 
 @rule("makefirstuc", "{")
-def capitalized(converter: Converter, node: Node) -> Pieces:
-    def capital(text: str) -> str:
-        return re.sub(r"^\**\w", lambda start: start[0].upper(), text)
+def capitalize_first_letter(converter: Converter, node: Node) -> Pieces:
+    """Convert the argument, with a capital as its first letter, even if that is emphasized."""
 
-    match [piece for piece in converter.convert(node.content) if piece]:
-        case [str(first), *rest]:
-            return [capital(first), *rest]
-        case [RawMarkdown() as first, *rest]:
-            return [RawMarkdown(capital(first.markdown), capital(first.plain)), *rest]
-        case pieces:
-            return pieces
+    def capitalize(text: str) -> str:
+        return FIRST_LETTER.sub(lambda match: match[0].upper(), text)
+
+    pieces = [piece for piece in converter.convert(node.content) if piece]
+    if not pieces:
+        return []
+    first_piece, *other_pieces = pieces
+    if isinstance(first_piece, str):
+        first_piece = capitalize(first_piece)
+    elif isinstance(first_piece, RawMarkdown):
+        first_piece = RawMarkdown(capitalize(first_piece.markdown), capitalize(first_piece.plain))
+    return [first_piece, *other_pieces]
 
 
 @rule("textrm textsf textsc textup textmd textnormal text mbox hbox fbox", "{")
@@ -103,14 +114,16 @@ def capitalized(converter: Converter, node: Node) -> Pieces:
 @rule("adjustbox", "{{")
 @rule("{small} {footnotesize} {subequations} {sloppypar}")
 @rule("{adjustbox}", "{")
-def content_alone(converter: Converter, node: Node) -> Pieces:
+def convert_content_alone(converter: Converter, node: Node) -> Pieces:
     """Convert the content of a box or font command, and drop its formatting."""
     return converter.convert(node.content)
 
 
 @rule("texorpdfstring", "{{")
-def first_argument(converter: Converter, node: Node) -> Pieces:
-    return converter.convert(node.args[0])
+def convert_first_argument(converter: Converter, node: Node) -> Pieces:
+    """Convert the text for the page, and drop the alternative for a PDF's bookmarks."""
+    text_for_page, _text_for_bookmarks = node.args
+    return converter.convert(text_for_page)
 
 
 @rule("index glsadd color captionsetup", "[{")
@@ -120,17 +133,18 @@ def first_argument(converter: Converter, node: Node) -> Pieces:
 @rule("cmidrule", "[({")
 @rule("pagebreak nopagebreak nolinebreak addlinespace", "[")
 @rule("{comment}")
-def nothing(converter: Converter, node: Node) -> Pieces:
+def discard(converter: Converter, node: Node) -> Pieces:
+    """Drop a command that prints nothing or only affects the printed page, together with its arguments."""
     return []
 
 
 @rule("hspace hphantom phantom", "*{")
 @rule("linebreak", "[")
-def space(converter: Converter, node: Node) -> Pieces:
+def convert_space(converter: Converter, node: Node) -> Pieces:
     return [" "]
 
 
 @rule("\\", "*[")
 @rule("par newline")
-def new_paragraph(converter: Converter, node: Node) -> Pieces:
-    return [BREAK]
+def start_paragraph(converter: Converter, node: Node) -> Pieces:
+    return [PARAGRAPH_BREAK]
