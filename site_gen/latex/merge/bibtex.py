@@ -1,6 +1,5 @@
 """The sources' bibliographies, as records that stand alone."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -16,10 +15,19 @@ from site_gen.latex.scan.document import LatexDocument
 from site_gen.latex.scan.folders import read_text, shown
 from site_gen.latex.scan.source import ABSENT
 from site_gen.problems import Place, Problem, Problems
-from site_gen.read.citations.bibliography import BibTeX, RecordText, Unreadable, fields_of, records
-from site_gen.read.citations.works import NAMED_PARTS
+from site_gen.read.citations.bibliography import (
+    KEYLESS_TYPES,
+    BibTeX,
+    RecordText,
+    Unreadable,
+    fields_of,
+    message_without_line,
+    records,
+)
+from site_gen.read.citations.works import BIBLATEX_FAMILY_NAME
 
-ADDRESSES = {"url", "doi", "eprint", "file"}
+VERBATIM_FIELDS = {"url", "doi", "eprint", "file"}  # These hold no prose, and thus no babel shorthands.
+PEOPLE_FIELDS = ("author", "editor")
 
 
 class SourceBibliography:
@@ -29,72 +37,83 @@ class SourceBibliography:
     one key wins.
     """
 
-    def __init__(self, texts: dict[str, str], document: LatexDocument) -> None:
-        """`texts` holds the text of each file, keyed by its path."""
-        self._unreadable: list[Problem] = []
-        self._flaws: dict[str, list[Problem]] = defaultdict(list)
+    def __init__(self, texts_by_path: dict[str, str], document: LatexDocument) -> None:
+        """Parse the texts of the BibTeX files. The `document` decides which babel shorthands they have."""
+        self._unreadable_record_problems: list[Problem] = []
+        # Each record that could be read has a list here, even if it is empty, under its key in lower case.
+        self._flaws_by_key: dict[str, list[Problem]] = defaultdict(list)
         parser = BibTeX()
-        for path, text in texts.items():
+        for path, text in texts_by_path.items():
             for record in records(text):
-                self._add(parser, record, Place(path, record.line))
-        # Each record as BibTeX, keyed by its key in lower case. `_flaws` has a list for every such key.
-        self.records = {key: _standing_alone(key, parser.entries, document) for key in self._flaws}
+                self._parse_record(parser, record, Place(path, record.line))
+
+        # This holds each record as BibTeX, keyed by its key in lower case.
+        self.records = {key: _standalone_record(key, parser.entries, document) for key in self._flaws_by_key}
 
     @classmethod
-    def of(cls, document: LatexDocument, store: DiskCache, name: str) -> "SourceBibliography":
+    def of(cls, document: LatexDocument, cache: DiskCache, cache_name: str) -> "SourceBibliography":
         """Return a document's bibliography, from the cache if its files and its language are unchanged."""
-        files = (file.resolve() for file in document.bibliographies)
-        texts = {shown(file): read_text(file, document.encoding) for file in files}
-        language = document.main_language, document.has_shorthands, document.has_active_acute
-        version = hash_of(language, *texts, *map(str.encode, texts.values()))
-        return store.get_or_make(name, version, lambda: cls(texts, document))
+        texts_by_path = {}
+        for file in document.bibliographies:
+            real_file = file.resolve()
+            texts_by_path[shown(real_file)] = read_text(real_file, document.encoding)
 
-    def problems(self, cited: set[str]) -> Iterator[Problem]:
+        language_settings = document.main_language, document.has_shorthands, document.has_active_acute
+        contents = [text.encode() for text in texts_by_path.values()]
+        version = hash_of(language_settings, *texts_by_path.keys(), *contents)
+        return cache.get_or_make(cache_name, version, lambda: cls(texts_by_path, document))
+
+    def problems(self, cited_keys: set[str]) -> Iterator[Problem]:
         """Yield a problem for each unreadable record, and for each error in a cited record."""
-        yield from self._unreadable
-        for key in cited:
-            yield from self._flaws[key]
+        yield from self._unreadable_record_problems
+        for key in cited_keys:
+            yield from self._flaws_by_key[key]
 
-    def _add(self, parser: BibTeX, record: RecordText, place: Place) -> None:
-        """Give a record to the parser, and note its flaws or that it is unreadable."""
-        has_key = bool(record.key) and record.type not in ("string", "preamble")
-        name = f"the BibTeX record {record.key}" if has_key else "this BibTeX record"
+    def _parse_record(self, parser: BibTeX, record: RecordText, place: Place) -> None:
+        """Give a record to the parser, and store a problem if it is unreadable, or one for each flaw."""
+        has_key = bool(record.key) and record.type not in KEYLESS_TYPES
+        subject = f"the BibTeX record {record.key}" if has_key else "this BibTeX record"
         try:
-            parse_errors = parser.add(record)
+            flaws = parser.add(record)
         except Unreadable as error:
-            self._unreadable.append(Problem(place, f"{name} cannot be read: {error}"))
+            self._unreadable_record_problems.append(Problem(place, f"{subject} cannot be read: {error}"))
             return
+
         key = record.key.lower()
         entry = parser.entries.get(key)
         if not has_key or entry is None:
             return
-        for role in ("author", "editor"):
-            parse_errors += _name_errors(entry.fields.get(role, ""))
-        self._flaws[key] += [Problem(place, f"{name} has a flaw: {_reason(error)}") for error in parse_errors]
+        for field_name in PEOPLE_FIELDS:
+            flaws += _name_errors(entry.fields.get(field_name, ""))
+        problems = [Problem(place, f"{subject} has a flaw: {message_without_line(flaw)}") for flaw in flaws]
+        self._flaws_by_key[key] += problems
 
 
-def _standing_alone(key: str, entries: Mapping[str, Any], document: LatexDocument) -> str:
-    """Return a record as BibTeX, with its strings, cross-reference and babel shorthands expanded."""
-    entry, fields = entries[key], fields_of(key, entries)
-    language = document.language_named(fields.get("langid", document.main_language))
-    for name in fields.keys() - ADDRESSES:
+def _standalone_record(key: str, entries: Mapping[str, Any], document: LatexDocument) -> str:
+    """Return one of pybtex's `entries` as BibTeX, with strings, cross-reference and shorthands expanded."""
+    entry = entries[key]
+    fields = fields_of(key, entries)
+
+    language_name = fields.get("langid", document.main_language)
+    language = document.language_named(language_name)
+    for name in fields.keys() - VERBATIM_FIELDS:
+        source_without_place = ABSENT.rewritten(fields[name])
         with suppress(Problems):  # A field with an unclosed bracket stays as it is.
-            fields[name] = without_babel(ABSENT.rewritten(fields[name]), language)
-    for role in fields.keys() & {"author", "editor"}:
-        if _name_errors(fields[role]):
-            fields[role] = f"{{{fields[role]}}}"  # The braces make it one name, which is shown as typed.
-    lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
-    return f"@{entry.type}{{{entry.key},\n{lines}}}"
+            fields[name] = without_babel(source_without_place, language)
+
+    for name in PEOPLE_FIELDS:
+        if name in fields and _name_errors(fields[name]):
+            fields[name] = "{" + fields[name] + "}"  # The braces make it one name, which is shown as typed.
+
+    field_lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
+    return f"@{entry.type}{{{entry.key},\n{field_lines}}}"
 
 
 def _name_errors(names: str) -> list[Exception]:
-    """Return the errors that pybtex finds in a list of people's names."""
+    """Return the errors that pybtex finds in a list of people's names, such as "Berg, Eva and Li, Wei"."""
     with errors.capture() as parse_errors:
         for name in split_name_list(names):
-            if not NAMED_PARTS.search(name):
-                Person(name)
+            is_in_biblatex_form = BIBLATEX_FAMILY_NAME.search(name)  # pybtex does not know that form.
+            if not is_in_biblatex_form:
+                Person(name)  # Parsing the name reports its errors.
     return list(parse_errors)
-
-
-def _reason(parse_error: Exception) -> str:
-    return re.sub(r" in line \d+", "", str(parse_error))

@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -20,105 +20,137 @@ from site_gen.problems import Problem, Problems
 from site_gen.publish.mkdocs.config import settings_in
 from site_gen.read import import_record
 from site_gen.read.dictionary import Reader
-from site_gen.read.model import Dictionary
+from site_gen.read.model import Dictionary, Entry
 from site_gen.read.prose.parsed import Prose
 from site_gen.read.prose.references import dangling
 from site_gen.tex.macros import COMMAND, Macro, parse_macros
 
-_reader = lru_cache(maxsize=1)(Reader)  # Under `serve`, an import then parses only the edited files.
+_cached_reader = lru_cache(maxsize=1)(Reader)  # Under `serve`, an import then parses only the edited files.
 
 
 class ImportDestination:
     """The folder of one language that an import writes into, and what it held before."""
 
     def __init__(self, writer: ImportWriter, as_drafts: bool) -> None:
+        """Read the dictionary as it is before the import. With `as_drafts`, new entries get `draft: true`."""
         self.writer = writer
-        self._demos = settings_in(writer.root).demos
-        self._entries = EntryFolder(writer, self._demos.folder, as_drafts)
-        self._reader = _reader(writer.root)
-        self._original, _ = self._reader.read(self._demos, with_drafts=True, resolves=False)
         self._is_original = writer.folder == layout.ENTRIES
-        self._before = self._own_language(self._original)
-        self._symbols = layout.symbols_of(writer.folder)
-        self._macros = SharedFile.read(writer, f"{writer.folder}/macros.tex")
-        self._references = SharedFile.read(writer, f"{writer.folder}/references.bib")
-        self._in_use: set[str] = set()  # The commands that the dictionary's other formulas use.
-        self.works = set(self._before.works)
+        self._demo_settings = settings_in(writer.root).demos
+        self._entry_folder = EntryFolder(writer, self._demo_settings.folder, as_drafts)
 
-    def _own_language(self, dictionary: Dictionary) -> Dictionary:
+        self._reader = _cached_reader(writer.root)
+        self._original_language, _problems = self._reader.read(
+            self._demo_settings, with_drafts=True, resolves=False
+        )
+        self._language_before = self._target_language(self._original_language)
+        self.works = set(self._language_before.works)  # The keys of the works that can be cited already.
+
+        self._symbols_path = layout.symbols_of(writer.folder)
+        self._macros_file = SharedFile.read(writer, f"{writer.folder}/macros.tex")
+        self._references_file = SharedFile.read(writer, f"{writer.folder}/references.bib")
+        self._commands_in_use: set[str] = set()  # The commands that the dictionary's other formulas use.
+
+    def _target_language(self, dictionary: Dictionary) -> Dictionary:
         """Return the translation that the import writes into, or the original if there is none."""
-        return dictionary.translations.get(posixpath.basename(self.writer.folder), dictionary)
+        language_code = posixpath.basename(self.writer.folder)
+        return dictionary.translations.get(language_code, dictionary)
 
-    def keys(self, assigned: Mapping[str, str]) -> dict[str, str]:
-        """Return the entry keys that links can refer to, keyed by label.
+    def keys(self, keys_by_label: Mapping[str, str]) -> dict[str, str]:
+        """Return the entry key that a link leads to, for each label that the link may name.
 
-        Existing entries are keyed by their own key. A translation's entries and links take the key that
-        their original has now.
+        `keys_by_label` has the keys that were made for the labels of the imported terms. An existing entry's
+        label is its key. A translation's entries and links take the key that their original has now.
         """
-        originals = {} if self._is_original else self._original.entries
-        former: dict[str, str] = {}  # The key that an original has now, keyed by each of its former keys.
-        current: dict[str, str] = {}  # The key that a translated entry takes, keyed by its casefolded own.
-        # A key that the translation defines itself is not free for another of its entries.
-        taken = {key.casefold() for key in assigned.values()}
+        originals = {} if self._is_original else self._original_language.entries
+        link_targets = {}
         for key, entry in originals.items():
             for former_key in entry.former_keys:
-                former[str(former_key)] = key
-                if key.casefold() not in taken:
-                    current[former_key.casefold()] = key
-            current[key.casefold()] = key
-        imported = {label: current.get(key.casefold(), key) for label, key in assigned.items()}
-        leaving = self._entries.keys_among(self.writer.owned)
-        staying = [*originals, *(self._before.own_entries.keys() - leaving)]
-        return former | {key: key for key in staying} | imported
+                link_targets[str(former_key)] = key
+
+        # An entry of the last import can be linked to only if this import has it again.
+        keys_of_last_import = self._entry_folder.keys_among(self.writer.owned)
+        other_keys = self._language_before.own_entries.keys() - keys_of_last_import
+        for key in [*originals, *other_keys]:
+            link_targets[key] = key
+
+        current_keys = _current_keys(originals, keys_by_label.values())
+        for label, key in keys_by_label.items():
+            link_targets[label] = current_keys.get(key.casefold(), key)
+        return link_targets
 
     def formulas(
-        self, macros: Mapping[str, Macro], units: Mapping[str, Macro], keys: Collection[str]
+        self, macros: Mapping[str, Macro], units: Mapping[str, Macro], imported_keys: Collection[str]
     ) -> Formulas:
-        """Return the `Formulas` for the imported macros, taking the dictionary's macros into account.
+        """Return the `Formulas` for LaTeX's macros and units, taking the dictionary's macros into account.
 
         No imported macro changes one of the dictionary's own formulas, nor the other way round.
+        `imported_keys` are the keys of the entries that the import is about to write.
         """
-        file = self._macros
-        inherited = [] if self._is_original else parse_macros(self._original.macros, [])
-        in_file = {macro.name: macro for macro in parse_macros(file.text, [])}
-        present = {macro.name: macro for macro in inherited} | in_file
-        self._in_use = _commands_in(self._other_texts(keys), present)
-        owned_by_others = self.writer.owned_by_others()
-        imported_before = {
-            name for name in self.writer.items(file.name) if f"{file.name}#{name}" not in owned_by_others
-        }
+        inherited_macros = {} if self._is_original else _macros_by_name(self._original_language.macros)
+        file_macros = _macros_by_name(self._macros_file.text)
+        existing_macros = inherited_macros | file_macros
+        self._commands_in_use = _commands_in(self._texts_outside_import(imported_keys), existing_macros)
+        names_imported_before = self._macro_names_imported_before()
 
         # A macro whose name is taken, by a definition or a use of someone else's, is written out instead.
-        taken = set()
+        taken_names = set()
         for name, macro in macros.items():
-            is_same = name in present and present[name].definition == macro.definition
-            is_someone_elses = name in self._in_use or name in in_file
-            if is_someone_elses and not is_same and name not in imported_before:
-                taken.add(name)
+            is_defined_alike = (
+                name in existing_macros and existing_macros[name].definition == macro.definition
+            )
+            is_name_in_dictionary = name in self._commands_in_use or name in file_macros
+            if is_name_in_dictionary and not is_defined_alike and name not in names_imported_before:
+                taken_names.add(name)
 
-        untouched = set()
-        for name in imported_before & in_file.keys():
-            if self.writer.has(file.name, in_file[name].definition.encode(), name):
-                untouched.add(name)
-        edited = in_file.keys() - untouched
-        leaving = {name for name in untouched if f"{file.name}#{name}" in self.writer.owned} - self._in_use
-        arriving = macros.keys() - taken - edited
-        kept = [macro for name, macro in present.items() if name not in leaving and name not in arriving]
-        return Formulas(macros, units, kept, taken)
+        outgoing_names = self._outgoing_macro_names(
+            file_macros, names_imported_before, macros.keys() - taken_names
+        )
+        remaining_macros = [macro for name, macro in existing_macros.items() if name not in outgoing_names]
+        return Formulas(macros, units, remaining_macros, taken_names)
 
-    def _other_texts(self, keys: Collection[str]) -> Iterator[Prose]:
-        """Yield each text of this language, except those that the import is about to write."""
-        names = self.writer.owned | set(map(self._entries.name, keys))
-        skipped: set[int] = set()
-        for key, entry in self._before.own_entries.items():
-            if self._entries.name(key) in names:
-                skipped.update(map(id, [*entry.labels(), entry.description, entry.abstract]))
-        are_symbols_imported = self.writer.is_untouched(self._symbols)
-        for prose in self._before.texts():
+    def _macro_names_imported_before(self) -> set[str]:
+        """Return the names of the macros that the import record has, apart from those of other imports."""
+        file_name = self._macros_file.record_name
+        owned_by_others = self.writer.owned_by_others()
+        recorded_names = self.writer.item_hashes(file_name).keys()
+        return {name for name in recorded_names if f"{file_name}#{name}" not in owned_by_others}
+
+    def _outgoing_macro_names(
+        self, file_macros: Mapping[str, Macro], names_imported_before: set[str], incoming_names: set[str]
+    ) -> set[str]:
+        """Return the names of the dictionary's macros whose definitions this import removes or replaces.
+
+        `file_macros` are those in the language's `macros.tex`, and `incoming_names` those that LaTeX brings.
+        """
+        file_name = self._macros_file.record_name
+        unedited_names = set()
+        for name in names_imported_before & file_macros.keys():
+            if self.writer.has(file_name, file_macros[name].definition.encode(), item=name):
+                unedited_names.add(name)
+        edited_names = file_macros.keys() - unedited_names
+
+        owned_names = {name for name in unedited_names if f"{file_name}#{name}" in self.writer.owned}
+        removed_names = owned_names - self._commands_in_use
+        replaced_names = incoming_names - edited_names
+        return removed_names | replaced_names
+
+    def _texts_outside_import(self, imported_keys: Collection[str]) -> Iterator[Prose]:
+        """Yield each text of this language, except those that the import wrote or is about to write."""
+        record_name = self._entry_folder.record_name
+        imported_names = self.writer.owned | {record_name(key) for key in imported_keys}
+        imported_text_ids: set[int] = set()
+        for key, entry in self._language_before.own_entries.items():
+            if record_name(key) in imported_names:
+                entry_texts = [*entry.labels(), entry.description, entry.abstract]
+                imported_text_ids.update(id(prose) for prose in entry_texts)
+
+        are_symbols_imported = self.writer.is_untouched(self._symbols_path)
+        for prose in self._language_before.texts():
             path = prose.text.place.path
             is_in_language = self._is_original or path.startswith(f"{self.writer.folder}/")
-            is_imported_symbol = are_symbols_imported and path == self._symbols
-            if is_in_language and id(prose) not in skipped and not is_imported_symbol:
+            is_in_imported_entry = id(prose) in imported_text_ids
+            is_imported_symbol = are_symbols_imported and path == self._symbols_path
+            if is_in_language and not is_in_imported_entry and not is_imported_symbol:
                 yield prose
 
     def write(
@@ -132,100 +164,143 @@ class ImportDestination:
 
         An entry that would not build is written again as LaTeX source.
         """
-        merge_macros(self._macros, macros, self._in_use)
-        merge_records(self._references, records)
+        merge_macros(self._macros_file, macros, self._commands_in_use)
+        merge_records(self._references_file, records)
         try:
-            merge_symbols(self.writer, self._symbols, symbols)
+            merge_symbols(self.writer, self._symbols_path, symbols)
         except Problems as failure:
             self.writer.unmerged += failure.problems
-        self._entries.update(entries)
+        self._entry_folder.update(entries)
 
-        entry_at = {self._entries.path(entry.key): entry for entry in entries}
-        given_up = self.writer.owned - self.writer.owns
-        old_figures = {path for path in given_up if path.startswith(f"{self.writer.folder}/figures/")}
-        is_local = not old_figures and self._has_only_edited(entry_at)
-        dictionary, read_problems = self._read_again(is_local)
-        problems = self._entries.problems
-        for problem in read_problems:
-            entry = entry_at.get(problem.place.path)
-            if entry and self._entries.is_from_latex(entry, problem.place):
-                del entry_at[problem.place.path]  # An entry with several problems is written only once.
-                self._entries.write(as_source(entry))
-                problems.append(
-                    Problem(entry.term.source.place, f"this entry stays as source: {problem.message}")
-                )
+        entries_by_path = {self._entry_folder.path_of(entry.key): entry for entry in entries}
+        old_figures = self._figures_no_longer_imported()
+        has_only_entry_edits = not old_figures and self._changed_only_existing_entries(entries_by_path)
+        dictionary, read_problems = self._read_again(checks_only_changed_entries=has_only_entry_edits)
+
+        self._rewrite_as_source(entries_by_path, read_problems)
         self._draft_translations(dictionary)
-        self._delete_unused(old_figures, dictionary, has_unread_files=bool(read_problems))
-        return problems
+        self._delete_unused_figures(old_figures, dictionary, has_unread_files=bool(read_problems))
+        return self._entry_folder.problems
+
+    def _figures_no_longer_imported(self) -> set[str]:
+        """Return the paths of the figures that the same import wrote the last time, but not this time."""
+        dropped_names = self.writer.owned - self.writer.owns
+        return {path for path in dropped_names if path.startswith(f"{self.writer.folder}/figures/")}
+
+    def _rewrite_as_source(
+        self, entries_by_path: Mapping[str, ImportedEntry], read_problems: list[Problem]
+    ) -> None:
+        """Write each entry again as LaTeX source if a problem lies in a field that the import wrote."""
+        entry_folder = self._entry_folder
+        rewritten_paths = set()  # An entry with several problems is written only once.
+        for problem in read_problems:
+            path = problem.place.path
+            if path not in entries_by_path or path in rewritten_paths:
+                continue
+            entry = entries_by_path[path]
+            if entry_folder.is_from_latex(entry, problem.place):
+                rewritten_paths.add(path)
+                entry_folder.write(as_source(entry))
+                message = f"this entry stays as source: {problem.message}"
+                entry_folder.problems.append(Problem(entry.term.source.place, message))
 
     def definitions(
         self, entries: Iterable[ImportedEntry], symbols: Iterable[ImportedSymbol], home: Path
     ) -> dict[str, dict[str, tuple[int, int]]]:
-        """Return `Import.definitions` for these entries and symbols, with paths that start at `home`."""
-        sources = {self._entries.name(entry.key): entry.term.source for entry in entries}
-        for symbol in symbols:
-            _, _, meaning = symbol.row
-            sources[import_record.symbol_name(self._symbols, symbol.symbol, symbol.meaning)] = meaning
-        by_file: dict[str, dict[str, tuple[int, int]]] = {}
-        for name, source in sources.items():
-            if not source.place.path:
-                continue  # A row may lack its meaning.
-            end = source.place_of(len(source.text.rstrip()))
-            in_file = by_file.setdefault(os.path.relpath(source.place.path, home), {})
-            in_file[name] = source.place.line, end.line
-        return by_file
+        """Return the first and last line of the LaTeX of each entry and symbol, for `Import.definitions`.
 
-    def _delete_unused(self, figures: set[str], dictionary: Dictionary, has_unread_files: bool) -> None:
+        They are keyed by the LaTeX file's path from the folder `home`, and then by name in the import record.
+        """
+        sources_by_name = {self._entry_folder.record_name(entry.key): entry.term.source for entry in entries}
+        for symbol in symbols:
+            _, _, meaning_source = symbol.row
+            name = import_record.symbol_name(self._symbols_path, symbol.symbol, symbol.meaning)
+            sources_by_name[name] = meaning_source
+
+        line_ranges_by_file: dict[str, dict[str, tuple[int, int]]] = {}
+        for name, source in sources_by_name.items():
+            if not source.place.path:
+                continue  # A row of a list of symbols may lack its meaning.
+            first_line = source.place.line
+            last_line = source.place_of(len(source.text.rstrip())).line
+            path = os.path.relpath(source.place.path, home)
+            line_ranges = line_ranges_by_file.setdefault(path, {})
+            line_ranges[name] = first_line, last_line
+        return line_ranges_by_file
+
+    def _delete_unused_figures(
+        self, figure_paths: set[str], dictionary: Dictionary, has_unread_files: bool
+    ) -> None:
         """Delete those of these imported figures that no text shows and nobody has edited."""
-        unused = set(figures)
+        unused_paths = set(figure_paths)
         for language in (dictionary, *dictionary.translations.values()):
-            unused -= {f"{self.writer.folder}/figures/{path}" for path in language.figures}
-        for path in unused:
-            if has_unread_files:  # A file that could not be read may still use the figure.
+            unused_paths -= {f"{self.writer.folder}/figures/{path}" for path in language.figures}
+
+        for path in unused_paths:
+            if has_unread_files:
+                # A file that could not be read may still use the figure, so the import keeps it as its own.
                 self.writer.owns.add(path)
             elif self.writer.is_untouched(path):
                 self.writer.delete(path)
 
-    def _has_only_edited(self, entry_at: Mapping[str, ImportedEntry]) -> bool:
+    def _changed_only_existing_entries(self, entries_by_path: Mapping[str, ImportedEntry]) -> bool:
         """Return whether the import has changed nothing but files of entries that were there before."""
-        keys_before = self._entries.keys_among(self.writer.owned)
-        keys_now = {entry.key for entry in entry_at.values()}
-        return self.writer.changed <= entry_at.keys() and keys_now == keys_before
+        keys_before = self._entry_folder.keys_among(self.writer.owned)
+        keys_now = {entry.key for entry in entries_by_path.values()}
+        changed_only_entry_files = self.writer.changed.issubset(entries_by_path)
+        return changed_only_entry_files and keys_now == keys_before
 
-    def _read_again(self, is_local: bool) -> tuple[Dictionary, list[Problem]]:
-        """Return the dictionary and its problems. With `is_local`, only changed entries' prose is checked."""
-        dictionary, problems = self._reader.read(self._demos, with_drafts=True, resolves=not is_local)
-        if is_local:
-            language = self._own_language(dictionary)
-            changed = {
-                key: entry
-                for key, entry in language.entries.items()
-                if entry.place.path in self.writer.changed
-            }
-            problems += dangling(replace(language, entries=changed, symbols=()), set(dictionary.demos))
+    def _read_again(self, checks_only_changed_entries: bool) -> tuple[Dictionary, list[Problem]]:
+        """Return the dictionary as the import has left it, and its problems.
+
+        With `checks_only_changed_entries`, links and other inline references are checked only in the entries
+        whose files have changed.
+        """
+        if not checks_only_changed_entries:
+            return self._reader.read(self._demo_settings, with_drafts=True, resolves=True)
+
+        dictionary, problems = self._reader.read(self._demo_settings, with_drafts=True, resolves=False)
+        language = self._target_language(dictionary)
+        changed_paths = self.writer.changed
+        changed_entries = {
+            key: entry for key, entry in language.entries.items() if entry.place.path in changed_paths
+        }
+        changed_part = replace(language, entries=changed_entries, symbols=())
+        problems += dangling(changed_part, set(dictionary.demos))
         return dictionary, problems
 
     def _draft_translations(self, dictionary: Dictionary) -> None:
         """Keep translations without an original unpublished if the original was imported as drafts."""
         writer = self.writer
-        records = import_record.records(writer.root)
+        records_by_folder = import_record.records(writer.root)
         original_keys = dictionary.names.keys()
         for entry in dictionary.entries.values():
             original_keys.update(entry.former_keys)
-        if not self._is_original:
-            self._entries.draft_those_without_original(original_keys, records[layout.ENTRIES].has_had_drafts)
-            return
-        for folder, record in records.items():
-            if folder == writer.folder or not record.imports:
-                continue
-            other = ImportWriter(writer.root, folder, writer.is_trial)
-            # The journal needs an import to attribute the changes to, and any of this folder will do.
-            other.begin(other.record.imports[0])
-            translated = EntryFolder(other, self._demos.folder, as_drafts=False)
-            translated.draft_those_without_original(original_keys, writer.record.has_had_drafts)
-            other.save()
-            writer.notes += other.notes
-            writer.unmerged += other.unmerged
+
+        if self._is_original:
+            for folder, record in records_by_folder.items():
+                is_imported_translation = folder != writer.folder and bool(record.imports)
+                if is_imported_translation:
+                    self._update_drafts_in(folder, original_keys)
+        else:
+            original_has_had_drafts = records_by_folder[layout.ENTRIES].has_had_drafts
+            self._entry_folder.update_translation_drafts(original_keys, adds_drafts=original_has_had_drafts)
+
+    def _update_drafts_in(self, translation_folder: str, original_keys: Container[str]) -> None:
+        """Add and remove the `draft` lines of a translation, after an import into the original language."""
+        original_writer = self.writer
+        translation_writer = ImportWriter(original_writer.root, translation_folder, original_writer.is_trial)
+        # The journal needs an import to attribute the changes to, and any of this folder will do.
+        translation_writer.begin(translation_writer.record.imports[0])
+
+        entry_folder = EntryFolder(translation_writer, self._demo_settings.folder, as_drafts=False)
+        entry_folder.update_translation_drafts(
+            original_keys, adds_drafts=original_writer.record.has_had_drafts
+        )
+        translation_writer.save()
+
+        original_writer.notes += translation_writer.notes
+        original_writer.unmerged += translation_writer.unmerged
 
 
 def _commands_in(texts: Iterable[Prose], macros: Mapping[str, Macro]) -> set[str]:
@@ -233,8 +308,30 @@ def _commands_in(texts: Iterable[Prose], macros: Mapping[str, Macro]) -> set[str
     formulas: list[str] = []
     for prose in texts:
         formulas += [reference.token.content for reference in prose.find("math")]
-    tex = " ".join(formulas)
-    commands = set(COMMAND.findall(tex))
-    for macro in used_macros(tex, macros):
+    all_formulas = " ".join(formulas)
+
+    commands = set(COMMAND.findall(all_formulas))
+    for macro in used_macros(all_formulas, macros):
         commands.update(COMMAND.findall(macro.body))
     return commands
+
+
+def _macros_by_name(tex: str) -> dict[str, Macro]:
+    """Return the macros that the text of a `macros.tex` defines, and ignore any mistakes in it."""
+    return {macro.name: macro for macro in parse_macros(tex, problems=[])}
+
+
+def _current_keys(originals: Mapping[str, Entry], translation_keys: Iterable[str]) -> dict[str, str]:
+    """Return the key that each original has now, under that key and under its former keys, all casefolded.
+
+    A former key is left out if the translation has an entry with the current key too, since two of its
+    entries would otherwise get one key.
+    """
+    keys_in_translation = {key.casefold() for key in translation_keys}
+    current_keys = {}
+    for key, entry in originals.items():
+        if key.casefold() not in keys_in_translation:
+            for former_key in entry.former_keys:
+                current_keys[former_key.casefold()] = key
+        current_keys[key.casefold()] = key
+    return current_keys

@@ -11,74 +11,83 @@ from site_gen.problems import Place, Problems
 from site_gen.read.yaml import loader
 from site_gen.read.yaml.text import Text
 
-WIDTH = 100
-LEFTOVER = re.compile(r"^(# [^\s=]+)=\{.*\}\n", re.M)
+FOLD_WIDTH = 88  # PyYAML breaks a line at the first space after this column.
+# This matches a comment that holds a leftover LaTeX field, such as "# user1={some text}".
+LEFTOVER_COMMENT = re.compile(r"^(?P<key># [^\s=]+)=\{.*\}\n", re.M)
 
 
 def entry_yaml(entry: ImportedEntry) -> str:
     """Return the text of an entry's file, which ends with a comment for each leftover LaTeX field."""
-    comments = []
+    parts = [
+        field_yaml("name", entry.name),
+        field_yaml("plural", entry.plural),
+        field_yaml("synonyms", entry.synonyms),
+        field_yaml("sort", entry.sort),
+        field_yaml("topic", entry.topic),
+    ]
+    if entry.abstract:
+        parts.append(literal_block_yaml("abstract", entry.abstract))
+    parts.append(literal_block_yaml("description", entry.description))
+    parts.append(field_yaml("see_also", entry.see_also))
+
     for name, tex in entry.leftovers.items():
-        one_line = " ".join(_printable(tex).split())
-        comments.append(f"# {name}={{{one_line}}}\n")
-    return "".join(
-        [
-            field("name", entry.name),
-            field("plural", entry.plural),
-            field("synonyms", entry.synonyms),
-            field("sort", entry.sort),
-            field("topic", entry.topic),
-            block("abstract", entry.abstract) if entry.abstract else "",
-            block("description", entry.description),
-            field("see_also", entry.see_also),
-            *comments,
-        ]
-    )
+        one_line = " ".join(_without_control_characters(tex).split())
+        parts.append(f"# {name}={{{one_line}}}\n")
+    return "".join(parts)
 
 
-def field(name: str, value: str | list[str]) -> str:
-    """Return one field as YAML, or an empty string if its value is empty."""
+def field_yaml(name: str, value: str | list[str]) -> str:
+    """Return one field as YAML, such as `synonyms: [a, b]`, or an empty string if its value is empty."""
     if not value:
         return ""
     if isinstance(value, str):
-        return yaml.safe_dump({name: _printable(value)}, allow_unicode=True, width=WIDTH - 12)
-    items = [_printable(item) for item in value]
-    return yaml.safe_dump({name: items}, default_flow_style=None, allow_unicode=True, width=WIDTH - 12)
+        text = _without_control_characters(value)
+        return yaml.safe_dump({name: text}, allow_unicode=True, width=FOLD_WIDTH)
+    items = [_without_control_characters(item) for item in value]
+    # With `default_flow_style=None`, PyYAML writes a list of strings in square brackets.
+    return yaml.safe_dump({name: items}, default_flow_style=None, allow_unicode=True, width=FOLD_WIDTH)
 
 
-def block(name: str, text: str) -> str:
-    """Return one field as a YAML literal block.
+def literal_block_yaml(name: str, text: str) -> str:
+    """Return one field as a YAML literal block, which is `name: |` followed by the indented text.
 
     PyYAML is not used, because it switches to quotes for a tab or a rare character, which makes TeX hard to
     read.
     """
-    return f"{name}: |\n{textwrap.indent(_printable(text).strip(), '  ')}\n"
+    clean_text = _without_control_characters(text).strip()
+    indented_text = textwrap.indent(clean_text, "  ")
+    return f"{name}: |\n{indented_text}\n"
 
 
 def fields_of(path: str, text: str) -> dict[str, Item]:
-    """Return the fields of an entry's YAML, keyed by name.
+    """Return the fields in the text of an entry's file, keyed by name. `path` is for error messages.
 
-    Comments that hold leftover LaTeX fields count too.
+    A comment that holds a leftover LaTeX field counts as a field too: `# user1={x}` has the key "# user1".
     """
     data = loader.load(path, text)
     lines = text.split("\n")
     if not isinstance(data, dict) or not all(_starts_a_line(name, lines) for name in data):
         raise Problems.at(Place(path), "an import can update this file only if each field starts a line")
-    items = yaml_items(text, [name.place.line for name in data], list(data.values()))
-    fields = dict(zip(map(str, data), items, strict=True))
-    for comment in LEFTOVER.finditer(text):
+
+    first_lines = [name.place.line for name in data]
+    items = yaml_items(text, first_lines, list(data.values()))
+    fields = {str(name): item for name, item in zip(data, items, strict=True)}
+
+    for comment in LEFTOVER_COMMENT.finditer(text):
         is_inside_a_field = any(item.start < comment.start() < item.end for item in items)
         if not is_inside_a_field:
-            fields[comment[1]] = Item(text=comment[0], value=comment[0], start=comment.start())
+            fields[comment["key"]] = Item(text=comment.group(), value=comment.group(), start=comment.start())
     return fields
 
 
-def _starts_a_line(name: Text, lines: list[str]) -> bool:
-    index = name.place.line - 1
+def _starts_a_line(field_name: Text, lines: list[str]) -> bool:
+    """Return whether a field's name stands at the very start of its line among a file's `lines`."""
+    index = field_name.place.line - 1
     line = lines[index] if index < len(lines) else ""
-    return line.startswith(name.typed)
+    return line.startswith(field_name.typed)
 
 
-def _printable(text: str) -> str:
+def _without_control_characters(text: str) -> str:
     """Return text without the control characters that YAML rejects, and with only newlines as line ends."""
-    return yaml.reader.Reader.NON_PRINTABLE.sub("", "\n".join(text.splitlines()))
+    with_plain_line_ends = "\n".join(text.splitlines())
+    return yaml.reader.Reader.NON_PRINTABLE.sub("", with_plain_line_ends)

@@ -2,12 +2,11 @@
 
 import json
 from collections.abc import Container, Iterable, Sequence
-from contextlib import suppress
 from pathlib import PurePosixPath
 
 from site_gen import layout, migrations
 from site_gen.latex.convert.entries import ImportedEntry
-from site_gen.latex.merge.entry_file import entry_yaml, field, fields_of
+from site_gen.latex.merge.entry_file import entry_yaml, field_yaml, fields_of
 from site_gen.latex.merge.items import Item, SharedFile
 from site_gen.latex.merge.writer import ImportWriter
 from site_gen.problems import Place, Problem, Problems
@@ -17,16 +16,18 @@ from site_gen.read.import_record import content_hash, file_hash
 from site_gen.read.parse_cache import ParseCache
 from site_gen.scaffold.create import sample_files
 
-REQUIRED = ("name", "description")
-PROSE = ("abstract", "description")  # These fields are merged by lines.
+REQUIRED_FIELDS = ("name", "description")
+PROSE_FIELDS = ("abstract", "description")  # These fields are merged by lines.
 # The hashes of the sample files that `init` writes, in this release and in earlier ones.
-SAMPLE = {
+SAMPLE_FILE_HASHES = {
     path: {content_hash(content), migrations.SAMPLE_HASHES[path]} for path, content in sample_files().items()
 }
-DRAFT = "draft: true\n"
+DRAFT_LINE = "draft: true\n"
 # The record has this item for a translation that an import made a draft because it had no original.
-NO_ORIGINAL = "draft without an original"
-CONVERTED = "all fields"  # This item of the record saves writing YAML for an entry that is unchanged.
+NO_ORIGINAL_ITEM = "draft without an original"
+CONVERSION_ITEM = "all fields"  # This item of the record saves writing YAML for an entry that is unchanged.
+
+TRUE_VALUE = '"true"'  # This is the `Item.value` of a field such as `draft: true`.
 
 Fields = dict[str, Item]
 
@@ -35,272 +36,388 @@ class EntryFolder:
     """The entry files of one language, which an import creates, merges, renames and deletes."""
 
     def __init__(self, writer: ImportWriter, demos_dir: str, as_drafts: bool) -> None:
-        self._demos_dir = writer.root / demos_dir
-        self.writer, self.as_drafts = writer, as_drafts
+        """Find the entry files in the writer's folder. With `as_drafts`, new entries get `draft: true`."""
+        self.writer = writer
+        self.as_drafts = as_drafts
         self.problems: list[Problem] = []
-        # An entry is found by its key, also after it was moved to a subfolder.
+        self._demos_dir = writer.root / demos_dir
+        # An entry is found by its key in any letter case, also after it was moved to a subfolder.
         paths = Folder(writer.root, writer.folder, ParseCache()).entry_files()
-        self._paths = {stem(path).casefold(): path for path in paths}
+        self._paths_by_key = {stem(path).casefold(): path for path in paths}
 
-    def name(self, key: str) -> str:
-        """Return the name of an entry's file in the import record.
-
-        The suffix is .yml where the name would otherwise be that of a translation's symbols.yaml.
-        """
+    def record_name(self, key: str) -> str:
+        """Return the name of an entry's file in the import record, such as "entries/gd.yaml"."""
         name = f"{self.writer.folder}/{key}.yaml"
-        return name.replace(".yaml", ".yml") if name == layout.symbols_of(self.writer.folder) else name
+        # A translation keeps its symbols.yaml among its entries, so an entry "symbols" needs another suffix.
+        if name == layout.symbols_of(self.writer.folder):
+            return name.replace(".yaml", ".yml")
+        return name
 
-    def keys_among(self, names: Iterable[str]) -> set[str]:
-        """Return the keys of those names in the import record that stand for entry files."""
-        return {stem(name) for name in names if name == self.name(stem(name))}
+    def keys_among(self, record_names: Iterable[str]) -> set[str]:
+        """Return the entry keys of those names in the import record that stand for entry files."""
+        keys = set()
+        for name in record_names:
+            key = stem(name)
+            if name == self.record_name(key):
+                keys.add(key)
+        return keys
 
-    def path(self, key: str) -> str:
+    def path_of(self, key: str) -> str:
         """Return the path of an entry's existing file, or else the path for a new one."""
-        return self._paths.get(key.casefold(), self.name(key))
+        return self._paths_by_key.get(key.casefold(), self.record_name(key))
 
     def update(self, entries: Sequence[ImportedEntry]) -> None:
         """Write the entries, after renaming or retiring those that have left the sources."""
-        writer = self.writer
-        names = {self.name(entry.key) for entry in entries}
-        unclaimed_names = writer.record.imported_hashes.keys() - names - writer.owned_by_others()
-        # An earlier import wrote these entries, and no import has them any more.
-        unclaimed_keys = self.keys_among(unclaimed_names)
-        # Only those whose files still exist need work. A file's name may differ from its key in case.
-        gone = sorted(key for key in unclaimed_keys if key.casefold() in self._paths)
-        new: dict[str, Fields] = {}  # One of these entries may be a vanished one under another key.
-        if gone:
-            staying = self._paths.keys() - map(str.casefold, gone)
-            for entry in entries:
-                if entry.key.casefold() not in staying:
-                    new[entry.key] = fields_of("", entry_yaml(entry))
-        for key in gone:
-            try:
-                self._retire(key, new)
-            except Problems as failure:
-                writer.unmerged += failure.problems
-                writer.owns.add(self.name(key))
+        vanished_keys = self._vanished_keys(entries)
+        if vanished_keys:
+            # One of the new entries may be a vanished one under another key.
+            new_entries = self._fields_of_new_entries(entries, vanished_keys)
+            for key in vanished_keys:
+                try:
+                    self._retire(key, new_entries)
+                except Problems as failure:
+                    self.writer.unmerged += failure.problems
+                    self.writer.owns.add(self.record_name(key))  # The next import then tries again.
+
         for entry in entries:
             self.write(entry)
 
-    def draft_those_without_original(self, originals: Container[str], adds_drafts: bool) -> None:
-        """Make imported translations without an original drafts, if `adds_drafts` is true.
+    def _vanished_keys(self, entries: Sequence[ImportedEntry]) -> list[str]:
+        """Return the keys of the files that an import once wrote, but that no import has any more.
+
+        `entries` are those that this import has now.
+        """
+        current_names = {self.record_name(entry.key) for entry in entries}
+        recorded_names = self.writer.record.imported_hashes.keys()
+        unclaimed_names = recorded_names - current_names - self.writer.owned_by_others()
+        return sorted(key for key in self.keys_among(unclaimed_names) if self._has_file(key))
+
+    def _has_file(self, key: str) -> bool:
+        """Return whether an entry has a file, whose name may differ from the key in letter case."""
+        return key.casefold() in self._paths_by_key
+
+    def _fields_of_new_entries(
+        self, entries: Sequence[ImportedEntry], vanished_keys: list[str]
+    ) -> dict[str, Fields]:
+        """Return the fields of each new entry, keyed by entry key.
+
+        An entry is new if it has no file, or if its file is that of one of the `vanished_keys`.
+        """
+        staying_keys = self._paths_by_key.keys() - {key.casefold() for key in vanished_keys}
+        fields_by_key = {}
+        for entry in entries:
+            if entry.key.casefold() not in staying_keys:
+                fields_by_key[entry.key] = fields_of(path="", text=entry_yaml(entry))
+        return fields_by_key
+
+    def update_translation_drafts(self, original_keys: Container[str], adds_drafts: bool) -> None:
+        """Make a draft of each imported translation that has no original, if `adds_drafts` is true.
 
         The `draft` line is removed when the original appears, unless a person wrote it.
         """
         writer = self.writer
-        hashes = writer.record.imported_hashes
+        hashes_by_name = writer.record.imported_hashes
         # A translation that has left its sources is no import's any more, and stays as it is.
-        imported = [name for name in writer.owns | writer.owned_by_others() if hashes.get(name)]
-        for key in sorted(self.keys_among(imported)):
-            if not (writer.root / self.path(key)).is_file():
+        owned_names = writer.owns | writer.owned_by_others()
+        imported_names = [name for name in owned_names if hashes_by_name.get(name)]
+
+        for key in sorted(self.keys_among(imported_names)):
+            file = writer.root / self.path_of(key)
+            if not file.is_file():
                 continue
-            has_original = key in originals
-            was_drafted = NO_ORIGINAL in hashes[self.name(key)]
+            has_original = key in original_keys
+            was_drafted = NO_ORIGINAL_ITEM in hashes_by_name[self.record_name(key)]
             try:
                 if has_original and was_drafted:
-                    self._undraft(key)
+                    self._remove_draft_line(key)
                 elif adds_drafts and not has_original and not was_drafted:
-                    self._draft(key)
+                    self._add_draft_line(key)
             except Problems as failure:
                 writer.unmerged += failure.problems
 
-    def _draft(self, key: str) -> None:
+    def _add_draft_line(self, key: str) -> None:
         """Make a translation without an original a draft, unless it has a `draft` line."""
-        file = SharedFile.read(self.writer, self.path(key), self.name(key))
+        file = SharedFile.read(self.writer, self.path_of(key), self.record_name(key))
         if "draft" not in fields_of(file.path, file.text):
-            self.writer.note(file.name, b"", NO_ORIGINAL)
-            _set_field(file, "draft", DRAFT)
+            # The item tells a later import that the line is ours, so it needs no content.
+            self.writer.note(file.record_name, content=b"", item=NO_ORIGINAL_ITEM)
+            _set_field(file, "draft", DRAFT_LINE)
             self.writer.notes.append(f"Made {file.path} a draft, since it has no original.")
         file.save()
 
-    def _undraft(self, key: str) -> None:
-        """Remove the `draft` line that `_draft` has added, unless someone has changed it."""
-        file = SharedFile.read(self.writer, self.path(key), self.name(key))
-        is_draft = _is_draft(fields_of(file.path, file.text))
-        del self.writer.items(file.name)[NO_ORIGINAL]
-        if is_draft:
-            _set_field(file, "draft", "")
+    def _remove_draft_line(self, key: str) -> None:
+        """Remove the `draft` line that `_add_draft_line` has added, unless someone has changed it."""
+        file = SharedFile.read(self.writer, self.path_of(key), self.record_name(key))
+        fields = fields_of(file.path, file.text)
+        del self.writer.item_hashes(file.record_name)[NO_ORIGINAL_ITEM]
+        if _is_draft(fields):
+            _set_field(file, "draft", field_text="")
         file.save()
 
     def write(self, entry: ImportedEntry) -> None:
         """Create an entry's file, or merge the entry into it field by field."""
         writer = self.writer
-        path, name = self.path(entry.key), self.name(entry.key)
-        writer.owns.add(name)
-        converted = repr(entry).encode()
-        # The journal of an interrupted import does not restore the bases for merging by lines.
-        has_base = writer.items(name).get("description") in writer.record.bases
-        is_same_conversion = has_base and writer.has(name, converted, CONVERTED)
-        if is_same_conversion and writer.is_untouched(path, name):
+        record_name = self.record_name(entry.key)
+        writer.owns.add(record_name)
+        conversion = repr(entry).encode()
+        if self._is_up_to_date(entry.key, conversion):
             return
-        text = entry_yaml(entry)
-        if path in SAMPLE:
-            self._drop_sample()
-            if not (writer.root / path).exists():
-                path = name  # The key may differ from the sample's in letter case, as Mean does.
-                self._paths[entry.key.casefold()] = path
-        imported = fields_of(path, text)
+
+        imported_text = entry_yaml(entry)
+        path = self._make_room_for(entry.key)
+        latex_fields = fields_of(path, imported_text)
         try:
-            file = self._file_to_merge_into(path, name, text)
-            present = fields_of(path, file.text)
+            file = self._file_to_merge_into(path, record_name, imported_text)
+            file_fields = fields_of(path, file.text)
         except Problems as failure:
             writer.unmerged += failure.problems
             return
 
-        hashes = writer.items(name)
-        is_same_entry = all(key in present and present[key].value == imported[key].value for key in REQUIRED)
-        was_imported = bool(hashes)
-        if not was_imported and not is_same_entry:
+        was_imported = bool(writer.item_hashes(record_name))
+        if not was_imported and not _have_same_required_fields(file_fields, latex_fields):
             message = f"this entry is left out, since someone wrote {path}; delete one of the two"
             self.problems.append(Problem(entry.term.source.place, message))
             return
-        if writer.knows_no_fields(name):
-            # No field has this hash, so each counts as edited. A key with # is a comment.
-            hashes |= {key: "unknown" for key in imported if not key.startswith("#")}
-        for key in imported.keys() & PROSE:
-            imported[key] = file.with_own_lines(key, present.get(key), imported[key])
-        removable = hashes.keys() - {NO_ORIGINAL, CONVERTED}
-        file.merge(present, imported, removable, required=REQUIRED)
-        writer.note(name, text.encode())
+
+        self._merge_fields(file, file_fields, latex_fields)
+        writer.note(record_name, imported_text.encode())
         # A file that differs from the imported text has to be merged again by the next import.
-        writer.note(name, converted if file.text == text else b"", CONVERTED)
+        recorded_conversion = conversion if file.text == imported_text else b""
+        writer.note(record_name, recorded_conversion, item=CONVERSION_ITEM)
         file.save()
 
-    def _file_to_merge_into(self, path: str, name: str, imported_text: str) -> SharedFile:
-        """Return an entry's file. One that is new, or that nobody has edited, gets the imported text."""
-        file = SharedFile.read(self.writer, path, name)
-        hashes = self.writer.items(name)
-        if not file.text:
-            hashes.clear()
-            file.text = imported_text + DRAFT if self.as_drafts else imported_text
-        elif self.writer.is_untouched(path, name):
-            for item in hashes.keys() - {NO_ORIGINAL}:
-                del hashes[item]
+    def _is_up_to_date(self, key: str, conversion: bytes) -> bool:
+        """Return whether an entry's file is unedited, and was written from the same conversion of its LaTeX.
+
+        `conversion` is the `repr` of the `ImportedEntry`.
+        """
+        writer = self.writer
+        record_name = self.record_name(key)
+        # The journal of an interrupted import does not restore the bases for merging by lines.
+        description_hash = writer.item_hashes(record_name).get("description")
+        if description_hash not in writer.record.bases:
+            return False
+        is_same_conversion = writer.has(record_name, conversion, item=CONVERSION_ITEM)
+        return is_same_conversion and writer.is_untouched(self.path_of(key), record_name)
+
+    def _make_room_for(self, key: str) -> str:
+        """Delete the unedited sample entry if it has this key, and return the path for the entry's file."""
+        path = self.path_of(key)
+        if path not in SAMPLE_FILE_HASHES:
+            return path
+
+        self._delete_sample()
+        if not (self.writer.root / path).exists():
+            path = self.record_name(key)  # The key may differ from the sample's in letter case, as Mean does.
+            self._paths_by_key[key.casefold()] = path
+        return path
+
+    def _merge_fields(self, file: SharedFile, file_fields: Fields, latex_fields: Fields) -> None:
+        """Merge the `latex_fields` into the text of an entry's file, which has the `file_fields`."""
+        recorded_hashes = self.writer.item_hashes(file.record_name)
+        if self.writer.has_only_file_hash(file.record_name):
+            for key in latex_fields:
+                is_comment = key.startswith("#")
+                if not is_comment:
+                    recorded_hashes[key] = "unknown"  # No field has this hash, so the field counts as edited.
+
+        for key in latex_fields.keys() & PROSE_FIELDS:
+            latex_fields[key] = file.merge_field_by_lines(key, file_fields.get(key), latex_fields[key])
+
+        removable_keys = recorded_hashes.keys() - {
+            NO_ORIGINAL_ITEM,
+            CONVERSION_ITEM,
+        }  # These two are no fields.
+        file.merge(file_fields, latex_fields, removable_keys, required_keys=REQUIRED_FIELDS)
+
+    def _file_to_merge_into(self, path: str, record_name: str, imported_text: str) -> SharedFile:
+        """Return an entry's file, ready for a merge.
+
+        A file that is new, or that nobody has edited, gets the imported text and loses its recorded hashes.
+        """
+        file = SharedFile.read(self.writer, path, record_name)
+        recorded_hashes = self.writer.item_hashes(record_name)
+        is_new = not file.text
+        if is_new:
+            recorded_hashes.clear()
+            file.text = imported_text
+            if self.as_drafts:
+                file.text += DRAFT_LINE
+        elif self.writer.is_untouched(path, record_name):
+            for item in recorded_hashes.keys() - {NO_ORIGINAL_ITEM}:
+                del recorded_hashes[item]
             file.text = imported_text
         return file
 
-    def _drop_sample(self) -> None:
+    def _delete_sample(self) -> None:
         """Delete the sample entry unless it was edited, and its demo unless either was edited."""
-        root = self.writer.root
-        untouched = []
-        for path, sample_hashes in SAMPLE.items():  # The entry comes before its demo.
-            if file_hash(root / path) not in sample_hashes:
+        unedited_paths = []
+        for path, sample_hashes in SAMPLE_FILE_HASHES.items():  # The entry comes before its demo.
+            if file_hash(self.writer.root / path) not in sample_hashes:
                 break
-            untouched.append(path)
+            unedited_paths.append(path)
+
         # The entry goes last, since only the entry tells a repeated import that the demo is the sample's.
-        for path in reversed(untouched):
+        for path in reversed(unedited_paths):
             self.writer.delete(path)
             self.writer.notes.append(f"Deleted the sample {path}, since the sources have this key.")
 
     def is_from_latex(self, entry: ImportedEntry, place: Place) -> bool:
         """Return whether the field at `place` in an entry's file is as the import wrote it."""
-        with suppress(Problems):
+        try:
             text = SharedFile.read(self.writer, place.path).text
-            for key, item in fields_of(place.path, text).items():
-                first_line = text.count("\n", 0, item.start) + 1
-                last_line = text.count("\n", 0, item.end)
-                if first_line <= place.line <= last_line:
-                    return self.writer.has(self.name(entry.key), item.value.encode(), key)
+            fields = fields_of(place.path, text)
+        except Problems:
+            return False
+
+        for field_name, field in fields.items():
+            first_line = text.count("\n", 0, field.start) + 1
+            last_line = text.count("\n", 0, field.end)  # A field's text ends with a line break.
+            if first_line <= place.line <= last_line:
+                return self.writer.has(self.record_name(entry.key), field.value.encode(), item=field_name)
         return False
 
-    def _retire(self, key: str, new: dict[str, Fields]) -> None:
+    def _retire(self, key: str, new_entries: dict[str, Fields]) -> None:
         """Rename, delete or make a draft of an entry whose key has left the sources.
 
-        `new` holds the fields of the new entries, keyed by entry key. The one that the entry is renamed to is
-        removed from it.
+        `new_entries` holds the fields of the new entries, keyed by entry key. The one that the entry is
+        renamed to is removed from it.
         """
-        writer, path, name = self.writer, self.path(key), self.name(key)
-        file = SharedFile.read(writer, path, name)
+        writer = self.writer
+        path = self.path_of(key)
+        record_name = self.record_name(key)
+        file = SharedFile.read(writer, path, record_name)
         fields = fields_of(path, file.text)
-        if successor := self._successor(key, fields, new):
-            del new[successor]
-            self._rename(key, successor, file, fields)
-        elif writer.knows_no_fields(name):
-            writer.notes.append(f"No file that was named defines {path}; name its file too, or delete it.")
-        elif name in writer.owned and writer.is_untouched(path, name):
-            writer.delete(path, name)
-            writer.notes.append(f"Deleted {path}, which has left the sources.")
-        elif name in writer.owned:
-            if not _is_draft(fields):
-                # The field is recorded as imported, so it is removed if the entry comes back.
-                writer.note(name, b'"true"', "draft")
-                _set_field(file, "draft", DRAFT)
-                file.save()
-            writer.notes.append(f"{path} has left the sources. It holds your edits, so it stays as a draft.")
 
-    def _successor(self, key: str, fields: Fields, new: dict[str, Fields]) -> str | None:
+        new_key = self._find_new_key(key, fields, new_entries)
+        came_from_this_import = record_name in writer.owned
+        if new_key:
+            del new_entries[new_key]
+            self._rename(key, new_key, file, fields)
+        elif writer.has_only_file_hash(record_name):
+            writer.notes.append(f"No file that was named defines {path}; name its file too, or delete it.")
+        elif came_from_this_import and writer.is_untouched(path, record_name):
+            writer.delete(path, record_name)
+            writer.notes.append(f"Deleted {path}, which has left the sources.")
+        elif came_from_this_import:
+            self._keep_as_draft(file, fields)
+
+    def _keep_as_draft(self, file: SharedFile, fields: Fields) -> None:
+        """Make a draft of an edited entry that has left the sources, and tell the user."""
+        if not _is_draft(fields):
+            # The field is recorded as imported, so it is removed if the entry comes back.
+            self.writer.note(file.record_name, TRUE_VALUE.encode(), item="draft")
+            _set_field(file, "draft", DRAFT_LINE)
+            file.save()
+        self.writer.notes.append(
+            f"{file.path} has left the sources. It holds your edits, so it stays as a draft."
+        )
+
+    def _find_new_key(self, old_key: str, old_fields: Fields, new_entries: dict[str, Fields]) -> str | None:
         """Return the key of the new entry that is a vanished entry under another key, or None.
 
         The new entry has the same key in another letter case, or is the only one with the same description,
-        or else name.
+        or else with the same name.
         """
-        for other in new:
-            if other.casefold() == key.casefold():
-                return other
-        hashes = self.writer.items(self.name(key))
-        if "name" in hashes:
-            compared = ["description", "name"]
-        elif "description" in fields:
-            # In a record of version 0.1, a mere namesake may have come from another book.
-            compared = ["description"]
+        for new_key in new_entries:
+            if new_key.casefold() == old_key.casefold():
+                return new_key
+
+        recorded_hashes = self.writer.item_hashes(self.record_name(old_key))
+        if "name" in recorded_hashes:
+            fields_to_compare = ["description", "name"]
+        elif "description" in old_fields:
+            # A record of version 0.1 has no hashes of fields. There, a namesake may have come from another
+            # book.
+            fields_to_compare = ["description"]
         else:
-            compared = []
-        free = [other for other in new if other.casefold() not in self._paths]
-        for name in compared:
-            old_hash = hashes.get(name) or fields[name].hash
-            alike = [other for other in free if new[other][name].hash == old_hash]
-            if len(alike) == 1:
-                return alike[0]
+            return None
+
+        candidate_keys = [key for key in new_entries if not self._has_file(key)]
+        for field_name in fields_to_compare:
+            old_hash = recorded_hashes.get(field_name) or old_fields[field_name].hash
+            matching_keys = [key for key in candidate_keys if new_entries[key][field_name].hash == old_hash]
+            if len(matching_keys) == 1:
+                return matching_keys[0]
         return None
 
-    def _rename(self, old: str, new: str, file: SharedFile, fields: Fields) -> None:
-        """Move an entry's file and record to a new key.
+    def _rename(self, old_key: str, new_key: str, file: SharedFile, fields: Fields) -> None:
+        """Move an entry's file, which has these fields, and its recorded hashes to a new key.
 
-        An original keeps its demo and lists its former key.
+        An entry of the original language keeps its demo and lists its former key.
         """
-        writer = self.writer
-        was_untouched = writer.is_untouched(file.path, file.name)
-        old_hashes = dict(writer.items(file.name))
-        writer.items(file.name).clear()
-        hashes = writer.items(self.name(new))
-        hashes.clear()
-        hashes |= old_hashes
-        writer.owns.add(self.name(new))
-        if was_untouched:
-            hashes |= {key: item.hash for key, item in fields.items()}
-        if writer.folder == layout.ENTRIES and old.casefold() != new.casefold():
-            former_keys = dict.fromkeys([*_former_keys(fields), old])
-            former_keys.pop(new, None)
-            _set_field(file, "former_keys", field("former_keys", list(former_keys)))
-        if writer.folder == layout.ENTRIES and "demos" not in fields:
-            _set_field(file, "demos", field("demos", self._default_demos(old)))
-        old_path = self._paths.pop(old.casefold())
-        new_path = str(PurePosixPath(old_path).with_stem(new))
-        self._paths[new.casefold()] = new_path
+        self._move_hashes(file, fields, self.record_name(new_key))
+
+        is_original_language = self.writer.folder == layout.ENTRIES
+        if is_original_language and old_key.casefold() != new_key.casefold():
+            unique_keys = dict.fromkeys([*_former_keys(fields), old_key])
+            former_keys = [key for key in unique_keys if key != new_key]
+            _set_field(file, "former_keys", field_yaml("former_keys", former_keys))
+        if is_original_language and "demos" not in fields:
+            _set_field(file, "demos", field_yaml("demos", self._default_demos(old_key)))
+
+        old_path = self._paths_by_key.pop(old_key.casefold())
+        new_path = str(PurePosixPath(old_path).with_stem(new_key))
+        self._paths_by_key[new_key.casefold()] = new_path
         file.save(renamed_to=new_path)
-        writer.notes.append(f"Renamed {old_path} to {new_path}, as its key was.")
+        self.writer.notes.append(f"Renamed {old_path} to {new_path}, as its key was.")
+
+    def _move_hashes(self, file: SharedFile, fields: Fields, new_record_name: str) -> None:
+        """Move the hashes of an entry's file, which has these fields, to another name in the record."""
+        writer = self.writer
+        was_untouched = writer.is_untouched(file.path, file.record_name)
+        old_hashes = dict(writer.item_hashes(file.record_name))
+        writer.item_hashes(file.record_name).clear()
+
+        new_hashes = writer.item_hashes(new_record_name)
+        new_hashes.clear()
+        new_hashes.update(old_hashes)
+        writer.owns.add(new_record_name)
+        if was_untouched:
+            # Renaming may add fields to the file, so that only the hashes of its fields show it to be
+            # unedited.
+            new_hashes.update({name: field.hash for name, field in fields.items()})
 
     def _default_demos(self, key: str) -> list[str]:
-        """Return the script, or else the notebook, that belongs to an entry by its name alone."""
-        names = {nfc(file.name): file.name for file in self._demos_dir.glob("*")}
-        name = names.get(f"{key}.py") or names.get(f"{key}.ipynb")
-        return [name] if name else []
+        """Return a list with the name of the demo `KEY.py`, or else `KEY.ipynb`, or an empty one."""
+        # A file's name on disk may be composed otherwise than the key, which is in Unicode's form NFC.
+        names_on_disk = {nfc(file.name): file.name for file in self._demos_dir.glob("*")}
+        for name in (f"{key}.py", f"{key}.ipynb"):
+            if name in names_on_disk:
+                return [names_on_disk[name]]
+        return []
 
 
 def _former_keys(fields: Fields) -> list[str]:
-    """Return the former keys that an entry's file lists."""
+    """Return the former keys that an entry's file lists, whether as a list or as a single string."""
     if "former_keys" not in fields:
         return []
-    listed = json.loads(fields["former_keys"].value) or []
-    return [listed] if isinstance(listed, str) else listed
+    key_or_keys = json.loads(fields["former_keys"].value) or []
+    return [key_or_keys] if isinstance(key_or_keys, str) else key_or_keys
+
+
+def _have_same_required_fields(file_fields: Fields, latex_fields: Fields) -> bool:
+    """Return whether an entry's file has the same name and description as LaTeX has."""
+    return all(
+        name in file_fields and file_fields[name].value == latex_fields[name].value
+        for name in REQUIRED_FIELDS
+    )
 
 
 def _is_draft(fields: Fields) -> bool:
-    return "draft" in fields and fields["draft"].value == '"true"'
+    """Return whether an entry's fields include `draft: true`."""
+    return "draft" in fields and fields["draft"].value == TRUE_VALUE
 
 
-def _set_field(file: SharedFile, name: str, text: str) -> None:
-    """Replace or append the field `name` in the file's text, keeping its comments. Empty text removes it."""
-    empty_at_end = Item(text="", value="", start=len(file.text))
-    item = fields_of(file.path, file.text).get(name, empty_at_end)
-    file.text = file.text[: item.start] + item.comments + text + file.text[item.end :]
+def _set_field(file: SharedFile, name: str, field_text: str) -> None:
+    """Replace or append the field `name` in the file's text, keeping the old field's comments.
+
+    `field_text` is the whole field as YAML, with its name. An empty text removes the field.
+    """
+    old_field = fields_of(file.path, file.text).get(name)
+    if old_field:
+        text_before = file.text[: old_field.start]
+        text_after = file.text[old_field.end :]
+        file.text = text_before + old_field.comments + field_text + text_after
+    else:
+        file.text += field_text

@@ -12,13 +12,17 @@ from typing import NamedTuple
 import yaml
 
 from site_gen.git import GitError, run_git
-from site_gen.latex.merge.writer import ImportWriter
+from site_gen.latex.merge.writer import WHOLE_FILE_ITEM, ImportWriter
 from site_gen.problems import Place, Problem
 from site_gen.read import files
 from site_gen.read.folder import ASSET_LIMIT_MB
 from site_gen.read.import_record import comparable, content_hash
 
-ADVICE = "To take LaTeX's, delete yours. To keep or combine them, edit yours. Then import again."
+# This matches the blank lines, unindented comments and end-of-document marks at the end of some YAML, such as
+# all after the first line of "a: 1\n\n# A comment\n...\n".
+TRAILING_LINES_WITHOUT_DATA = re.compile(r"(?<=\n)(?:(?:#.*|\.\.\.|[ \t]*)\n)+\Z")
+YAML_COMMENT = re.compile("#.*")  # This matches "# A comment", up to the end of its line.
+CONFLICT_ADVICE = "To take LaTeX's, delete yours. To keep or combine them, edit yours. Then import again."
 
 
 @dataclass(frozen=True)
@@ -47,15 +51,23 @@ class Conflict(NamedTuple):
     in_file: str
     in_latex: str
 
-    def decides(self, reported: "Conflict") -> bool:
-        """Return whether someone has answered a reported conflict, by deleting or editing the item.
+    @classmethod
+    def between(cls, in_file: Item | None, in_latex: Item | None) -> "Conflict":
+        """Return the conflict between two versions of an item, of which None is an absent one."""
+        file_text_hash = content_hash(in_file.text.encode()) if in_file else ""
+        latex_value_hash = in_latex.hash if in_latex else ""
+        return cls(in_file=file_text_hash, in_latex=latex_value_hash)
+
+    def is_answer_to(self, reported_conflict: "Conflict") -> bool:
+        """Return whether someone has answered a conflict since its report, by deleting or editing the item.
 
         An edit is no answer if LaTeX has changed again since the report.
         """
-        if self.in_file == reported.in_file:
+        if self.in_file == reported_conflict.in_file:
             return False
         was_deleted = not self.in_file
-        return was_deleted or self.in_latex == reported.in_latex
+        is_latex_unchanged = self.in_latex == reported_conflict.in_latex
+        return was_deleted or is_latex_unchanged
 
 
 class _Edit(NamedTuple):
@@ -72,63 +84,89 @@ class SharedFile:
 
     writer: ImportWriter
     path: str
-    name: str  # The name under which the import record lists the items.
+    record_name: str  # The name under which the import record lists the items.
     text: str
-    first_line: int = 1
+    first_line: int = 1  # The line of the file on which the text starts.
 
     @classmethod
-    def read(cls, writer: ImportWriter, path: str, name: str = "") -> "SharedFile":
-        """Return the file at `path`, with empty text if it does not exist."""
+    def read(cls, writer: ImportWriter, path: str, record_name: str = "") -> "SharedFile":
+        """Return the file at `path`, with empty text if it does not exist.
+
+        `record_name` is the file's name in the import record, if that differs from its path.
+        """
         file = writer.root / path
-        text = files.read_text(writer.root, file, ASSET_LIMIT_MB) if file.exists() else ""
+        text = ""
+        if file.exists():
+            text = files.read_text(writer.root, file, ASSET_LIMIT_MB)
         if text and not text.endswith("\n"):
             text += "\n"
-        return cls(writer, path, name or path, text)
+        return cls(writer, path, record_name or path, text)
 
     def save(self, renamed_to: str = "") -> None:
-        """Write the text with the file's existing line endings, and rename the file if asked."""
-        file = self.writer.root / self.path
-        line_end = "\r\n" if file.exists() and b"\r\n" in file.read_bytes() else "\n"
-        if self.text or file.exists():
-            self.writer.replace(self.path, self.text.replace("\n", line_end).encode(), renamed_to)
+        """Write the text with the file's existing line endings, and rename the file if asked.
 
-    def with_own_lines(self, key: str, in_file: Item | None, in_latex: Item) -> Item:
-        """Return an imported field of prose, with the file's own edits if those are in other lines."""
-        bases = self.writer.record.bases
-        last_imported = self.writer.items(self.name).get(key, "")
-        bases[in_latex.hash] = in_latex.value
-        base = bases.get(last_imported)
+        No new file is created for an empty text.
+        """
+        file = self.writer.root / self.path
+        if not self.text and not file.exists():
+            return
+        text = self.text
+        has_windows_line_ends = file.exists() and b"\r\n" in file.read_bytes()
+        if has_windows_line_ends:
+            text = text.replace("\n", "\r\n")
+        self.writer.overwrite(self.path, text.encode(), renamed_to)
+
+    def merge_field_by_lines(self, key: str, in_file: Item | None, in_latex: Item) -> Item:
+        """Return LaTeX's version of the prose field `key`, with the file's edits if those are in other lines.
+
+        `in_file` is None if the file lacks the field. LaTeX's version is also recorded as the base of the
+        next three-way merge.
+        """
+        bases_by_hash = self.writer.record.bases
+        last_imported_hash = self.writer.item_hashes(self.record_name).get(key, "")
+        bases_by_hash[in_latex.hash] = in_latex.value
+        base = bases_by_hash.get(last_imported_hash)
         if not in_file or not base:
             return in_latex
-        if base in (in_file.value, in_latex.value):  # At most one side has changed.
+        have_both_changed = in_file.value != base and in_latex.value != base
+        if not have_both_changed:
             return in_latex
-        texts = [str(json.loads(value)) for value in (in_file.value, base, in_latex.value)]
+
+        # The value of a YAML item is JSON.
+        file_text = str(json.loads(in_file.value))
+        base_text = str(json.loads(base))
+        latex_text = str(json.loads(in_latex.value))
         try:
-            merged = _merged_lines(*texts)
+            merged_text = _merge_lines(file_text, base_text, latex_text)
         except GitError:  # The edits overlap, so the field is reported as a conflict.
             return in_latex
-        return replace(in_latex, text=f"{key}: |\n{textwrap.indent(merged, '  ')}", is_merged=True)
+        indented_text = textwrap.indent(merged_text, "  ")
+        return replace(in_latex, text=f"{key}: |\n{indented_text}", is_merged=True)
 
     def merge(
         self,
-        present: Mapping[str, Item],
-        imported: Mapping[str, Item],
-        removable: Container[str],
-        required: Container[str] = (),
+        file_items: Mapping[str, Item],
+        latex_items: Mapping[str, Item],
+        removable_keys: Container[str],
+        required_keys: Container[str] = (),
     ) -> None:
-        """Merge the `imported` items into the text, which holds the `present` ones, and report conflicts.
+        """Merge the `latex_items` into the text, which holds the `file_items`, and report conflicts.
 
         The import record is the base of this three-way merge. An item that has left the sources is deleted
-        only if it is `removable`, and a missing `required` item is restored. A new item goes after its
-        predecessor in LaTeX.
+        only if it is among the `removable_keys`, and a missing item of the `required_keys` is restored. A new
+        item goes after its predecessor in LaTeX.
         """
-        recorded = [key for key in self.writer.items(self.name) if key]  # The empty key is the whole file.
-        gone = [key for key in recorded if key not in imported and key in removable]
-        insert_at = min((item.start for item in present.values()), default=len(self.text))
+        recorded_keys = [key for key in self.writer.item_hashes(self.record_name) if key != WHOLE_FILE_ITEM]
+        keys_to_remove = [key for key in recorded_keys if key not in latex_items and key in removable_keys]
+
+        # A new item that has no predecessor goes before the file's first item.
+        insert_at = min((item.start for item in file_items.values()), default=len(self.text))
         edits = []
-        for key in [*imported, *gone]:
-            in_file, in_latex = present.get(key), imported.get(key)
-            if self._takes_latex(key, in_file, in_latex, key in required):
+        for key in [*latex_items, *keys_to_remove]:
+            in_file = file_items.get(key)
+            in_latex = latex_items.get(key)
+            needs_latex_version = self._reconcile(key, in_file, in_latex, is_required=key in required_keys)
+            if needs_latex_version:
                 new_text = in_latex.text if in_latex else ""
                 if in_file:
                     edits.append(_Edit(in_file.start, in_file.end, in_file.comments + new_text))
@@ -136,89 +174,111 @@ class SharedFile:
                     edits.append(_Edit(insert_at, insert_at, new_text))
             if in_file:
                 insert_at = in_file.end
-        edits.sort(key=lambda edit: (edit.start, edit.end))
-        for start, end, text in reversed(edits):  # An edit then moves no offset that is still needed.
-            self.text = self.text[:start] + text + self.text[end:]
+        self._apply_edits(edits)
 
-    def _takes_latex(self, key: str, in_file: Item | None, in_latex: Item | None, is_required: bool) -> bool:
-        """Return whether LaTeX's version of an item replaces the file's. None stands for an absent item.
+    def _apply_edits(self, edits: list[_Edit]) -> None:
+        """Apply edits whose offsets all refer to the text as it is now."""
+        edits_in_text_order = sorted(edits, key=lambda edit: (edit.start, edit.end))
+        # Going backwards, an edit moves no offset that is still needed.
+        for edit in reversed(edits_in_text_order):
+            self.text = self.text[: edit.start] + edit.text + self.text[edit.end :]
 
-        Also record the hash of LaTeX's version, or else a conflict if both sides have changed.
+    def _reconcile(self, key: str, in_file: Item | None, in_latex: Item | None, is_required: bool) -> bool:
+        """Update the import record for one item, and return whether LaTeX's version must replace the file's.
+
+        The record gets the hash of LaTeX's version, or else a conflict if both sides have changed. None
+        stands for an absent item, and `is_required` restores an item that someone has deleted from the file.
         """
-        hashes = self.writer.items(self.name)
-        last_imported = hashes.get(key, "")
+        recorded_hashes = self.writer.item_hashes(self.record_name)
+        last_imported_hash = recorded_hashes.get(key, "")
         file_hash = in_file.hash if in_file else ""
         latex_hash = in_latex.hash if in_latex else ""
-        text_hash = content_hash(in_file.text.encode()) if in_file else ""
-        conflict = Conflict(in_file=text_hash, in_latex=latex_hash)
-        conflicts = self.writer.record.conflicts
-        conflict_name = f"{self.name}#{key}"
-        reported = conflicts.pop(conflict_name, None)
-        is_decided = reported is not None and conflict.decides(Conflict(*reported))
 
-        if file_hash == last_imported:  # Nobody has edited the item.
-            takes_latex = True
-        elif not in_file:  # Deleting an item after a conflict asks for LaTeX's version.
-            takes_latex = is_required or is_decided
-        else:  # A merged version has the file's edits too.
-            takes_latex = in_latex is not None and in_latex.is_merged and not is_decided
-
-        latex_has_news = latex_hash not in (file_hash, last_imported)
-        if latex_has_news and not takes_latex and not is_decided:
-            conflicts[conflict_name] = list(conflict)
-            self.writer.unmerged.append(self._conflict(key, in_file, in_latex))
-        elif in_latex:
-            hashes[key] = latex_hash
-        else:
-            del hashes[key]
-        return takes_latex and file_hash != latex_hash
-
-    def _conflict(self, key: str, in_file: Item | None, in_latex: Item | None) -> Problem:
-        """Return the problem that shows both versions of a conflicting item."""
-
-        def quoted(item: Item | None) -> str:
-            return textwrap.indent(item.text.strip("\n") if item else "(nothing)", "  ")
-
-        start = in_file.start if in_file else 0
-        line = self.first_line + self.text.count("\n", 0, start)
-        versions = f"Here:\n{quoted(in_file)}\nFrom LaTeX:\n{quoted(in_latex)}"
-        return Problem(
-            Place(self.path, line), f"'{key}' has changed both here and in LaTeX.\n{versions}\n{ADVICE}"
+        conflict = Conflict.between(in_file, in_latex)
+        conflict_name = f"{self.record_name}#{key}"
+        reported_hashes = self.writer.record.conflicts.pop(conflict_name, None)
+        is_conflict_answered = reported_hashes is not None and conflict.is_answer_to(
+            Conflict(*reported_hashes)
         )
 
+        if file_hash == last_imported_hash:  # Nobody has edited the item.
+            latex_wins = True
+        elif not in_file:  # Deleting an item after a conflict asks for LaTeX's version.
+            latex_wins = is_required or is_conflict_answered
+        else:
+            includes_file_edits = in_latex is not None and in_latex.is_merged
+            latex_wins = includes_file_edits and not is_conflict_answered
 
-def _merged_lines(own: str, base: str, new: str) -> str:
-    """Return git's three-way merge of these texts, or raise `GitError` if they conflict."""
+        is_latex_version_new = latex_hash not in (file_hash, last_imported_hash)
+        if is_latex_version_new and not latex_wins and not is_conflict_answered:
+            self.writer.record.conflicts[conflict_name] = list(conflict)
+            self.writer.unmerged.append(self._conflict_problem(key, in_file, in_latex))
+        elif in_latex:
+            recorded_hashes[key] = latex_hash
+        else:
+            del recorded_hashes[key]
+        return latex_wins and file_hash != latex_hash
+
+    def _conflict_problem(self, key: str, in_file: Item | None, in_latex: Item | None) -> Problem:
+        """Return the problem that shows both versions of a conflicting item. None is an absent version."""
+        start = in_file.start if in_file else 0
+        line = self.first_line + self.text.count("\n", 0, start)
+        versions = f"Here:\n{_indented_text(in_file)}\nFrom LaTeX:\n{_indented_text(in_latex)}"
+        message = f"'{key}' has changed both here and in LaTeX.\n{versions}\n{CONFLICT_ADVICE}"
+        return Problem(Place(self.path, line), message)
+
+
+def _indented_text(item: Item | None) -> str:
+    """Return an item's text, indented for a message, or "(nothing)" for an absent item."""
+    text = item.text.strip("\n") if item else "(nothing)"
+    return textwrap.indent(text, "  ")
+
+
+def _merge_lines(file_text: str, base_text: str, latex_text: str) -> str:
+    """Return git's three-way merge of two texts that stem from `base_text`. A conflict raises `GitError`."""
+    texts_by_file_name = {"own": file_text, "base": base_text, "new": latex_text}
     with TemporaryDirectory(prefix="site-gen-") as folder:
-        for name, text in {"own": own, "base": base, "new": new}.items():
+        for name, text in texts_by_file_name.items():
             Path(folder, name).write_text(f"{text.rstrip()}\n", "utf-8")
         return run_git(Path(folder), "merge-file", "--stdout", "own", "base", "new").decode()
 
 
-def yaml_items(text: str, lines: Sequence[int], values: Sequence[object]) -> list[Item]:
-    """Return the items that start on these lines. An unindented comment between two belongs to neither."""
-    line_starts = [0, *(newline.end() for newline in re.finditer("\n", text))]
-    starts = [line_starts[line - 1] for line in lines]
-    items = []
+def yaml_items(text: str, first_lines: Sequence[int], values: Sequence[object]) -> list[Item]:
+    """Return the items of some YAML, given the number of the first line and the parsed value of each.
+
+    Blank lines and unindented comments between two items belong to neither.
+    """
+    line_offsets = [0] + [newline.end() for newline in re.finditer("\n", text)]
+    starts = [line_offsets[line - 1] for line in first_lines]
     ends = [*starts[1:], len(text)]
+
+    items = []
     for start, end, value in zip(starts, ends, values, strict=False):
-        # The item ends before any blank lines, unindented comments and end-of-document marks after it.
-        item_text = re.sub(r"(?<=\n)(?:(?:#.*|\.\.\.|[ \t]*)\n)+\Z", "", text[start:end])
-        items.append(Item(item_text, comparable(value), start, _comments(item_text)))
+        item_text = TRAILING_LINES_WITHOUT_DATA.sub("", text[start:end])
+        items.append(Item(item_text, comparable(value), start, _comments_in(item_text)))
     return items
 
 
-def _comments(text: str) -> str:
+def _comments_in(yaml_text: str) -> str:
     """Return the comments in some YAML, one per line."""
-    if "#" not in text:
+    if "#" not in yaml_text:
         return ""
-    # A # inside a scalar starts no comment, so the scalars are cut out first.
-    for token in reversed(list(yaml.scan(text, yaml.CSafeLoader))):
-        if not isinstance(token, yaml.ScalarToken):
-            continue
-        start, end = token.start_mark.index, token.end_mark.index
-        kept = ""
-        if token.style in ("|", ">"):  # The first line of a block can have a comment.
-            kept = text[start:end].partition("\n")[0] + "\n"
-        text = text[:start] + kept + text[end:]
-    return "".join(f"{comment}\n" for comment in re.findall("#.*", text))
+    # A # inside a scalar starts no comment.
+    comments = YAML_COMMENT.findall(_without_scalars(yaml_text))
+    return "".join(f"{comment}\n" for comment in comments)
+
+
+def _without_scalars(yaml_text: str) -> str:
+    """Return some YAML with its keys and values cut out. `a: "#1"  # note` gives `:   # note`."""
+    tokens = yaml.scan(yaml_text, yaml.CSafeLoader)
+    scalars = [token for token in tokens if isinstance(token, yaml.ScalarToken)]
+    # Going backwards, a cut moves no offset that is still needed.
+    for scalar in reversed(scalars):
+        start, end = scalar.start_mark.index, scalar.end_mark.index
+        replacement = ""
+        is_block = scalar.style in ("|", ">")
+        if is_block:  # The line that opens a block can have a comment, so it stays.
+            opening_line, _, _ = yaml_text[start:end].partition("\n")
+            replacement = opening_line + "\n"
+        yaml_text = yaml_text[:start] + replacement + yaml_text[end:]
+    return yaml_text

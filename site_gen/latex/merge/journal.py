@@ -26,7 +26,7 @@ class JournalEntry(NamedTuple):
 
 
 @contextmanager
-def logged(journal: Path, change: JournalEntry) -> Iterator[None]:
+def logging_change(journal: Path, change: JournalEntry) -> Iterator[None]:
     """Log the change that the body of the `with` statement makes."""
     with journal.open("a") as stream:
         print(json.dumps(change), end="", file=stream, flush=True)
@@ -35,30 +35,39 @@ def logged(journal: Path, change: JournalEntry) -> Iterator[None]:
 
 
 def replay(journal: Path, root: Path, record: ImportRecord) -> None:
-    """Add to the record all changes that the interrupted import has made."""
+    """Add to the record all changes that the interrupted import has made to the dictionary at `root`."""
+    newly_owned_names: set[str] = set()
+    for change in _completed_changes(journal, root):
+        record.imported_hashes |= change.imported_hashes
+        newly_owned_names.update(change.owns)
+
+    for recorded_import in record.imports:
+        is_interrupted_import = recorded_import.files == record.journal_of
+        if is_interrupted_import:
+            recorded_import.owns = sorted(newly_owned_names.union(recorded_import.owns))
+
+
+def _completed_changes(journal: Path, root: Path) -> list[JournalEntry]:
+    """Return the changes in a journal that have reached the files. A half-done rename is finished first."""
     content = journal.read_bytes() if journal.exists() else b""
-    *finished, unfinished = content.split(b"\n")
+    *finished_lines, unfinished_line = content.split(b"\n")
     changes = []
     with suppress(ValueError):  # The interruption may have cut the last line short.
-        for line in finished:
+        for line in finished_lines:
             changes.append(JournalEntry(*json.loads(line)))
-        last_change = JournalEntry(*json.loads(unfinished))
-        if _complete(last_change, root):
+        last_change = JournalEntry(*json.loads(unfinished_line))
+        if _finish_change(last_change, root):
             changes.append(last_change)
-    owns: set[str] = set()
-    for change in changes:
-        record.imported_hashes |= change.imported_hashes
-        owns.update(change.owns)
-    for imported in record.imports:
-        if imported.files == record.journal_of:
-            imported.owns = sorted(owns.union(imported.owns))
+    return changes
 
 
-def _complete(change: JournalEntry, root: Path) -> bool:
-    """Return whether the interrupted change was made, after finishing a rename that was half done."""
+def _finish_change(change: JournalEntry, root: Path) -> bool:
+    """Finish an interrupted change that lacks only its rename, and return whether the change is made now."""
     file = root / change.path
-    if file_hash(file) == change.fingerprint:
-        if change.renamed_to:
-            file.rename(root / change.renamed_to)
+    if change.renamed_to and not file.exists():  # The file has its new name already.
         return True
-    return bool(change.renamed_to) and not file.exists()  # The file has its new name already.
+
+    has_new_content = file_hash(file) == change.fingerprint
+    if has_new_content and change.renamed_to:
+        file.rename(root / change.renamed_to)
+    return has_new_content

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from site_gen.latex.convert.symbol_list import ImportedSymbol
-from site_gen.latex.merge.entry_file import block, field
+from site_gen.latex.merge.entry_file import field_yaml, literal_block_yaml
 from site_gen.latex.merge.items import Item, SharedFile, yaml_items
 from site_gen.latex.merge.writer import ImportWriter
 from site_gen.problems import Place, Problems
@@ -14,8 +14,21 @@ from site_gen.read.yaml import loader
 from site_gen.read.yaml.text import Text
 from site_gen.tex.macros import COMMENT, DEFINITION, Macro, definition_at, group_end
 
-RECORD_KEY = re.compile(r"\s*@\s*(?!(?:string|comment|preamble)\b)\w+\s*[{(]\s*([^\s,]+)\s*,", re.I)
+# This matches the "@" of a line such as "  @book{smith2020,", with its indentation.
+AT_SIGN_STARTING_LINE = re.compile(r"^[ \t]*@", re.M)
+# This matches the start of a BibTeX record that has a key, such as "@book{smith2020,".
+RECORD_HEAD = re.compile(r"\s*@\s*(?!(?:string|comment|preamble)\b)\w+\s*[{(]\s*(?P<key>[^\s,]+)\s*,", re.I)
+# This matches the rest of a line if it is blank or a comment, such as "  % the reals\n", and else nothing.
 REST_OF_LINE = re.compile(r"[ \t]*(?P<comment>%.*\n)|[ \t]*\n|")
+# This matches the start of a symbol in symbols.yaml, such as "    - symbol:".
+SYMBOL_START = re.compile(r"^(?P<indent> *)- +(?:symbol|meaning):", re.M)
+# This matches "  symbols:" in a topic, or "- symbols:" if that is the topic's first field.
+SYMBOLS_FIELD = re.compile(r"^[- ] symbols:", re.M)
+# This matches the start of any later field of a topic, such as the "  t" of "  topic: Sets".
+TOPIC_FIELD_START = re.compile(r"^  \w", re.M)
+# This matches the line break in "a\nb", but none that comes before an empty line or the end.
+BREAK_BEFORE_TEXT = re.compile(r"\n(?=.)")
+DEFAULT_SYMBOL_INDENT = "    "
 
 
 class SymbolTopic(NamedTuple):
@@ -25,144 +38,236 @@ class SymbolTopic(NamedTuple):
     symbols: dict[str, Item]
 
 
-def merge_macros(file: SharedFile, macros: Iterable[Macro], in_use: Collection[str]) -> None:
-    """Merge macros into `macros.tex`. A macro that has left the sources stays if it is `in_use`."""
+def merge_macros(file: SharedFile, macros: Iterable[Macro], names_in_use: Collection[str]) -> None:
+    """Merge macros into `macros.tex`. A macro that has left the sources stays if it is in use."""
+    file_items = _macro_items(file)
+    latex_items = {macro.name: Item(text=f"{macro.definition}\n", value=macro.definition) for macro in macros}
+    removable_keys = _keys_from_last_import(file) - set(names_in_use)
+    _merge_and_save(file, file_items, latex_items, removable_keys)
+
+
+def _macro_items(file: SharedFile) -> dict[str, Item]:
+    """Return an item for each definition in `macros.tex`, keyed by the macro's name."""
     # Comments become spaces, so that an offset in `tex` is also one in the file's text.
-    tex = COMMENT.sub(lambda found: found[1] or " " * len(found[0]), file.text)
-    present = {}
-    end = 0
-    while head := DEFINITION.search(tex, end):
+    tex = COMMENT.sub(_spaces_for_comment, file.text)
+    items = {}
+    position = 0
+    while head := DEFINITION.search(tex, position):
         definition = definition_at(tex, head.start(), Place(file.path))
         if not definition:
-            end = head.end()
+            position = head.end()
             continue
-        macro, end = definition
-        rest = REST_OF_LINE.match(file.text, end)
-        assert rest, "the pattern also matches an empty text"
-        text = file.text[head.start() : rest.end()]
-        present[macro.name] = Item(text, macro.definition, head.start(), rest["comment"] or "")
-    imported = {macro.name: Item(f"{macro.definition}\n", macro.definition) for macro in macros}
-    _merge(file, present, imported, _owned(file) - set(in_use))
+        macro, position = definition
+
+        rest_of_line = REST_OF_LINE.match(file.text, position)
+        assert rest_of_line, "the pattern also matches an empty text"
+        text = file.text[head.start() : rest_of_line.end()]
+        comment = rest_of_line["comment"] or ""
+        items[macro.name] = Item(text, value=macro.definition, start=head.start(), comments=comment)
+    return items
 
 
-def merge_records(file: SharedFile, cited: Mapping[str, str]) -> None:
-    """Merge the cited BibTeX records into `references.bib`. No record is ever removed."""
-    present: dict[str, Item] = {}
-    for found in re.finditer(r"^[ \t]*@", file.text, re.M):
-        if head := RECORD_KEY.match(file.text, found.start()):
-            end = group_end(file.text, found.start()) or head.end()
-            record = file.text[found.start() : end]
-            following = file.text[end : end + 2]
-            line_breaks = re.sub(r"[^\n].*", "", following, flags=re.S)
-            key = head[1].lower()
-            present.setdefault(key, Item(record + line_breaks, record, found.start()))
-    imported = {key: Item(f"{record}\n\n", record) for key, record in cited.items()}
-    _merge(file, present, imported, removable=())
+def _spaces_for_comment(comment_or_escape: re.Match[str]) -> str:
+    r"""Return as many spaces as a TeX comment has characters. An escape such as `\%` stays as it is."""
+    text = comment_or_escape.group()
+    return " " * len(text) if text.startswith("%") else text
 
 
-def _merge(
-    file: SharedFile, present: Mapping[str, Item], imported: Mapping[str, Item], removable: Collection[str]
+def merge_records(file: SharedFile, cited_records: Mapping[str, str]) -> None:
+    """Merge the cited BibTeX records, keyed by key, into `references.bib`. No record is ever removed."""
+    file_items = _record_items(file.text)
+    latex_items = {key: Item(text=f"{record}\n\n", value=record) for key, record in cited_records.items()}
+    _merge_and_save(file, file_items, latex_items, removable_keys=())
+
+
+def _record_items(bibtex: str) -> dict[str, Item]:
+    """Return an item for each BibTeX record, keyed by its key in lower case. The first of a key wins."""
+    items: dict[str, Item] = {}
+    for at_sign in AT_SIGN_STARTING_LINE.finditer(bibtex):
+        start = at_sign.start()
+        head = RECORD_HEAD.match(bibtex, start)
+        if not head:
+            continue
+        end = group_end(bibtex, start)
+        if end is None:  # The record has no closing brace.
+            end = head.end()
+        record = bibtex[start:end]
+
+        # The item's text includes the end of the record's last line, and one blank line after it.
+        text = record
+        if bibtex.startswith("\n\n", end):
+            text += "\n\n"
+        elif bibtex.startswith("\n", end):
+            text += "\n"
+        items.setdefault(head["key"].lower(), Item(text, value=record, start=start))
+    return items
+
+
+def _merge_and_save(
+    file: SharedFile,
+    file_items: Mapping[str, Item],
+    latex_items: Mapping[str, Item],
+    removable_keys: Collection[str],
 ) -> None:
-    """Merge the imported items and save the file, leaving alone every item that no import wrote."""
-    not_imported = present.keys() - file.writer.items(file.name).keys()
-    differing = [key for key in imported if key in not_imported and imported[key].value != present[key].value]
-    if differing:
-        file.writer.leave(f"{file.path} ({', '.join(differing)})")
-    imported = {key: item for key, item in imported.items() if key not in not_imported}
-    present = {key: item for key, item in present.items() if key not in not_imported}
-    file.merge(present, imported, removable, required=imported)
-    file.writer.owns |= {f"{file.name}#{key}" for key in imported}
+    """Merge LaTeX's items into the file and save it, leaving alone every item that no import wrote.
+
+    `file_items` are the items that the file has now. One that has left the sources is deleted only if its key
+    is among the `removable_keys`.
+    """
+    handwritten_keys = file_items.keys() - file.writer.item_hashes(file.record_name).keys()
+    clashing_keys = []
+    for key, latex_item in latex_items.items():
+        if key in handwritten_keys and latex_item.value != file_items[key].value:
+            clashing_keys.append(key)
+    if clashing_keys:
+        file.writer.leave(f"{file.path} ({', '.join(clashing_keys)})")
+
+    latex_items = {key: item for key, item in latex_items.items() if key not in handwritten_keys}
+    file_items = {key: item for key, item in file_items.items() if key not in handwritten_keys}
+    file.merge(file_items, latex_items, removable_keys, required_keys=latex_items.keys())
+    file.writer.owns |= {f"{file.record_name}#{key}" for key in latex_items}
     file.save()
 
 
-def _owned(file: SharedFile) -> set[str]:
+def _keys_from_last_import(file: SharedFile) -> set[str]:
     """Return the keys of the file's items that this import wrote the last time."""
-    return {name.partition("#")[2] for name in file.writer.owned if name.startswith(f"{file.name}#")}
+    keys = set()
+    for name in file.writer.owned:  # The import record lists an item as FILE#KEY.
+        if name.startswith(f"{file.record_name}#"):
+            _, _, key = name.partition("#")
+            keys.add(key)
+    return keys
 
 
 def merge_symbols(writer: ImportWriter, path: str, symbols: Sequence[ImportedSymbol]) -> None:
     """Merge symbols into `symbols.yaml`: first within each topic that both sides have, then whole topics."""
     file = SharedFile.read(writer, path)
-    if not symbols and not _owned(file):
+    topics_from_last_import = _keys_from_last_import(file)
+    if not symbols and not topics_from_last_import:
         return
-    first_symbol = re.search(r"^( *)- +(?:symbol|meaning):", file.text, re.M)
-    margin = first_symbol[1] if first_symbol else "    "
-    text = _symbols_yaml(symbols, margin)
-    if _owned(file) and writer.is_untouched(path):
-        if file.text == text:
-            writer.owns |= {f"{path}#{topic}" for topic in _owned(file)}
+
+    imported_text = _symbols_yaml(symbols, _symbol_indent(file.text))
+    if topics_from_last_import and writer.is_untouched(path):
+        if file.text == imported_text:
+            writer.owns |= {f"{path}#{name}" for name in topics_from_last_import}
             return
-        file.text = text
-    imported = _topics(path, text)
-    for name, topic in imported.items():
+        file.text = imported_text  # The file has no edits to keep.
+
+    latex_topics = _parse_topics(path, imported_text)
+    for name, topic in latex_topics.items():
         _merge_topic(file, name, topic)
-    present_items = {name: topic.item for name, topic in _topics(path, file.text).items()}
-    imported_items = {name: topic.item for name, topic in imported.items()}
-    file.merge(present_items, imported_items, _owned(file))
-    writer.note(path, text.encode())
-    writer.owns |= {f"{path}#{name}" for name in imported}
+
+    file_topics = _parse_topics(path, file.text)
+    file_items = {name: topic.item for name, topic in file_topics.items()}
+    latex_items = {name: topic.item for name, topic in latex_topics.items()}
+    file.merge(file_items, latex_items, removable_keys=topics_from_last_import)
+
+    writer.note(path, imported_text.encode())
+    writer.owns |= {f"{path}#{name}" for name in latex_topics}
     file.save()
 
 
-def _merge_topic(file: SharedFile, name: str, imported: SymbolTopic) -> None:
+def _symbol_indent(symbols_yaml: str) -> str:
+    """Return the spaces before the dash of the first symbol in a symbols.yaml, or the default ones."""
+    first_symbol = SYMBOL_START.search(symbols_yaml)
+    return first_symbol["indent"] if first_symbol else DEFAULT_SYMBOL_INDENT
+
+
+def _merge_topic(file: SharedFile, topic_name: str, latex_topic: SymbolTopic) -> None:
     """Merge the symbols of one topic. For a topic that the file lacks, only record their hashes."""
-    present = _topics(file.path, file.text).get(name)
-    item, symbols = present or imported
-    first_line = 1 + file.text.count("\n", 0, item.start)
-    part = SharedFile(file.writer, file.path, f"{file.path}#{name}", item.text, first_line)
-    part.merge(symbols, imported.symbols, removable=file.writer.items(part.name))
-    if present:
-        file.text = file.text[: item.start] + part.text + file.text[item.end :]
-        file.writer.note(file.path, imported.item.value.encode(), name)
+    file_topic = _parse_topics(file.path, file.text).get(topic_name)
+    # Merging LaTeX's topic into itself changes nothing, but records the hashes of its symbols.
+    target_topic = file_topic or latex_topic
+    topic_item = target_topic.item
+
+    topic_part = SharedFile(
+        file.writer,
+        file.path,
+        record_name=f"{file.path}#{topic_name}",
+        text=topic_item.text,
+        first_line=1 + file.text.count("\n", 0, topic_item.start),
+    )
+    recorded_hashes = file.writer.item_hashes(topic_part.record_name)
+    topic_part.merge(target_topic.symbols, latex_topic.symbols, removable_keys=recorded_hashes.keys())
+
+    if file_topic:
+        file.text = file.text[: topic_item.start] + topic_part.text + file.text[topic_item.end :]
+        # LaTeX's changes are in the topic now, so the merge of whole topics must not see them as new.
+        file.writer.note(file.path, latex_topic.item.value.encode(), item=topic_name)
 
 
-def _symbols_yaml(symbols: Sequence[ImportedSymbol], margin: str) -> str:
+def _symbols_yaml(symbols: Sequence[ImportedSymbol], symbol_indent: str) -> str:
+    """Return the text of a symbols.yaml that has these symbols, grouped by topic."""
+    symbols_by_topic: dict[str, list[ImportedSymbol]] = {}
+    for symbol in symbols:
+        symbols_by_topic.setdefault(symbol.topic, []).append(symbol)
+
     text = ""
-    for topic in dict.fromkeys(symbol.topic for symbol in symbols):
-        text += _list_item(field("topic", topic) + "symbols:\n", "")
-        for symbol in symbols:
-            if symbol.topic == topic:
-                text += _list_item(field("symbol", symbol.symbol) + block("meaning", symbol.meaning), margin)
+    for topic, topic_symbols in symbols_by_topic.items():
+        text += _as_list_item(field_yaml("topic", topic) + "symbols:\n", indent="")
+        for symbol in topic_symbols:
+            fields_text = field_yaml("symbol", symbol.symbol) + literal_block_yaml("meaning", symbol.meaning)
+            text += _as_list_item(fields_text, symbol_indent)
     return text
 
 
-def _list_item(text: str, margin: str) -> str:
-    """Return YAML text as a list item that is indented by `margin`."""
-    return f"{margin}- " + re.sub(r"\n(?=.)", f"\n{margin}  ", text)
+def _as_list_item(yaml_text: str, indent: str) -> str:
+    """Return YAML text as an item of a list, with a dash after `indent` and its later lines aligned."""
+    aligned_text = BREAK_BEFORE_TEXT.sub(f"\n{indent}  ", yaml_text)
+    return f"{indent}- {aligned_text}"
 
 
-def _topics(path: str, text: str) -> dict[str, SymbolTopic]:
-    """Return the topics in the text of a symbols.yaml, keyed by name."""
-    topics = {}
-    for name, item in _listed(path, text, "topic", margin="").items():
-        symbols = {}
-        if opening := re.search(r"^[- ] symbols:", item.text, flags=re.M):
-            rest = item.text[opening.end() :]
-            before_next_field = re.split(r"^  \w", rest, flags=re.M)[0]
-            for key, symbol in _listed(path, before_next_field, "symbol", margin=" +").items():
-                symbols[key] = replace(symbol, start=opening.end() + symbol.start)
-        topics[name] = SymbolTopic(item, symbols)
-    return topics
+def _parse_topics(path: str, text: str) -> dict[str, SymbolTopic]:
+    """Return the topics in the text of a symbols.yaml, keyed by name. `path` is for error messages."""
+    topic_items = _parse_list(path, text, key_field="topic", indent_pattern="")
+    return {name: SymbolTopic(item, _parse_symbols(path, item.text)) for name, item in topic_items.items()}
 
 
-def _listed(path: str, text: str, name: str, margin: str) -> dict[str, Item]:
-    """Return the items of a YAML list, keyed by their field `name`. A repeated key gets a prime (′).
+def _parse_symbols(path: str, topic_text: str) -> dict[str, Item]:
+    """Return an item for each symbol in the YAML of one topic, with its offset in that text."""
+    symbols_field = SYMBOLS_FIELD.search(topic_text)
+    if not symbols_field:
+        return {}
+    list_start = symbols_field.end()
+    list_text, *_later_fields = TOPIC_FIELD_START.split(topic_text[list_start:])
 
-    `margin` is a regular expression for the indentation of the dashes.
+    symbols = _parse_list(path, list_text, key_field="symbol", indent_pattern=" +")
+    return {key: replace(item, start=list_start + item.start) for key, item in symbols.items()}
+
+
+def _parse_list(path: str, text: str, key_field: str, indent_pattern: str) -> dict[str, Item]:
+    """Return the items of a YAML list, keyed by the value of their field `key_field`.
+
+    An empty or repeated key gets primes (′) until it is unique. `indent_pattern` is a regular expression for
+    the indentation of the list's dashes, and `path` is for error messages.
     """
-    data = loader.load(path, text) or []
-    dashes = list(re.finditer(rf"^(?P<indent>{margin})-\s", text, re.M))
-    # A dash that is indented otherwise than the first one starts no item of this list.
-    item_starts = [dash.start() for dash in dashes if dash["indent"] == dashes[0]["indent"]]
-    lines = [1 + text.count("\n", 0, start) for start in item_starts]
-    if not isinstance(data, list) or len(data) != len(lines):
-        raise Problems.at(
-            Place(path), "an import can add here only if each topic and symbol starts a line with -"
-        )
+    values = loader.load(path, text) or []
+    first_lines = _first_lines_of_items(text, indent_pattern)
+    if not isinstance(values, list) or len(values) != len(first_lines):
+        message = "an import can add here only if each topic and symbol starts a line with -"
+        raise Problems.at(Place(path), message)
+
     items: dict[str, Item] = {}
-    for fields, item in zip(data, yaml_items(text, lines, data), strict=True):
-        key = str(fields.get(Text(name), "")) if isinstance(fields, dict) else ""
+    for value, item in zip(values, yaml_items(text, first_lines, values), strict=True):
+        key = ""
+        if isinstance(value, dict):
+            key = str(value.get(Text(key_field), ""))
         while not key or key in items:
             key += "′"
         items[key] = item
     return items
+
+
+def _first_lines_of_items(text: str, indent_pattern: str) -> list[int]:
+    """Return the numbers of the lines on which the items of a YAML list start.
+
+    `indent_pattern` is a regular expression for the indentation of the list's dashes.
+    """
+    dash_pattern = rf"^(?P<indent>{indent_pattern})-\s"  # This matches the "  - " of "  - symbol: x".
+    dashes = list(re.finditer(dash_pattern, text, re.M))
+    line_numbers = []
+    for dash in dashes:
+        # A dash that is indented otherwise than the first one starts no item of this list.
+        if dash["indent"] == dashes[0]["indent"]:
+            line_numbers.append(1 + text.count("\n", 0, dash.start()))
+    return line_numbers

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 
 from site_gen.atomic import write_atomically
 from site_gen.latex.merge import journal
 from site_gen.problems import Problem, SiteGenError
 from site_gen.read.import_record import NAME, Import, ImportRecord, content_hash, file_hash
+
+WHOLE_FILE_ITEM = ""  # Among the recorded hashes of a file's items, this key has that of the whole file.
 
 
 class ImportNeeded(Exception):
@@ -23,142 +24,188 @@ class ImportWriter:
     """
 
     def __init__(self, root: Path, folder: str, is_trial: bool = False) -> None:
-        """In a trial, the writer raises `ImportNeeded` in place of any change."""
-        self.root, self.folder, self.is_trial = root, folder, is_trial
+        """Load the import record of a language's folder, and add any interrupted import's journal to it.
+
+        In a trial, the writer raises `ImportNeeded` in place of any change.
+        """
+        self.root = root
+        self.folder = folder
+        self.is_trial = is_trial
         self.record = ImportRecord.of(root, folder)
+
         self.owned: set[str] = set()  # The files and items that the same import wrote the last time.
-        self.owns: set[str] = set()
-        self.changed: set[str] = set()
-        self.notes: list[str] = []
-        self.unmerged: list[Problem] = []
-        self._journal = root / folder / journal.NAME
+        self.owns: set[str] = set()  # The files and items that the import has this time.
+        self.changed: set[str] = set()  # The paths of the files that have got new content.
+        self.notes: list[str] = []  # Lines for the user.
+        self.unmerged: list[Problem] = []  # A problem for each change of LaTeX that could not be merged.
+
+        self._journal_file = root / folder / journal.NAME
         self._record_at_start = b""  # The record to save before the first file changes.
-        self._unlogged_paths: set[str] = set()
-        self._logged_owns: set[str] = set()
-        if self.record.journal_of:
-            journal.replay(self._journal, root, self.record)
+        self._unlogged_paths: set[str] = set()  # Their hashes may have changed since the last journal entry.
+        self._logged_owns: set[str] = set()  # The part of `owns` that the journal has already.
+
+        was_interrupted = bool(self.record.journal_of)
+        if was_interrupted:
+            journal.replay(self._journal_file, root, self.record)
             self.save()
 
     def begin(self, owner: Import) -> None:
-        """Attribute all changes up to `save` to this import, which has to be in the record."""
-        self._record_at_start = replace(self.record, journal_of=owner.files).as_json()
+        """Attribute all changes up to `save` to the import `owner`, which has to be in the record."""
+        record_with_open_journal = replace(self.record, journal_of=owner.files)
+        self._record_at_start = record_with_open_journal.as_json()
 
     def owned_by_others(self) -> set[str]:
         """Return the names of the files and items that only other imports own."""
-        owned_by_any = set(chain.from_iterable(imported.owns for imported in self.record.imports))
+        owned_by_any: set[str] = set()
+        for recorded_import in self.record.imports:
+            owned_by_any.update(recorded_import.owns)
         return owned_by_any - self.owned
 
-    def items(self, path: str) -> dict[str, str]:
+    def item_hashes(self, path: str) -> dict[str, str]:
         """Return the recorded hashes of a file's items, for the caller to read or change.
 
-        The empty key stands for the whole file.
+        The key `WHOLE_FILE_ITEM` stands for the whole file.
         """
-        self._unlogged_paths.add(path)
+        self._unlogged_paths.add(path)  # The caller may change the hashes, so the journal has to log them.
         return self.record.imported_hashes.setdefault(path, {})
 
-    def knows_no_fields(self, path: str) -> bool:
+    def has_only_file_hash(self, path: str) -> bool:
         """Return whether the record has only the hash of the whole file, as version 0.1 wrote it."""
-        return self.items(path).keys() == {""}
+        return self.item_hashes(path).keys() == {WHOLE_FILE_ITEM}
 
-    def has(self, path: str, content: bytes, item: str = "") -> bool:
+    def has(self, path: str, content: bytes, item: str = WHOLE_FILE_ITEM) -> bool:
         """Return whether `content` is what an import last wrote for a file, or for one item of it."""
-        return self.record.imported_hashes.get(path, {}).get(item) == content_hash(content)
+        recorded_hashes = self.record.imported_hashes.get(path, {})
+        return recorded_hashes.get(item) == content_hash(content)
 
-    def note(self, path: str, content: bytes, item: str = "") -> None:
+    def note(self, path: str, content: bytes, item: str = WHOLE_FILE_ITEM) -> None:
         """Record the hash of `content` as what was imported for a file, or for one item of it."""
-        self.items(path)[item] = content_hash(content)
+        self.item_hashes(path)[item] = content_hash(content)
 
     def write(self, path: str, content: bytes) -> None:
-        """Write a file unless it holds someone's work."""
+        """Write a file and record its hash, unless that would overwrite someone's work."""
         file = self.root / path
         is_someone_elses = file.is_file() and not self.is_untouched(path)
         if is_someone_elses and content_hash(file.read_bytes()) != content_hash(content):
             self.leave(path)
         else:
             self.note(path, content)
-            self.replace(path, content)
+            self.overwrite(path, content)
 
-    def is_untouched(self, path: str, name: str = "") -> bool:
+    def is_untouched(self, path: str, record_name: str = "") -> bool:
         """Return whether a file is exactly as an import wrote it.
 
-        `name` is a moved file's name in the record.
+        `record_name` is the file's name in the import record, if it has been moved since.
         """
         file = self.root / path
-        return file.is_file() and not file.is_symlink() and self.has(name or path, file.read_bytes())
+        if not file.is_file() or file.is_symlink():
+            return False
+        return self.has(record_name or path, file.read_bytes())
 
-    def leave(self, what: str) -> None:
-        """Add a note for the user that `what` was not overwritten."""
-        self.notes.append(f"Left {what} as it is, since someone wrote or edited it.")
+    def leave(self, file_description: str) -> None:
+        """Add a note for the user that a file, or some items of it, were not overwritten."""
+        self.notes.append(f"Left {file_description} as it is, since someone wrote or edited it.")
 
-    def replace(self, path: str, content: bytes, renamed_to: str = "") -> None:
-        """Write a file whatever it holds, and give it a new name if there is one."""
-        is_different = file_hash(self.root / path) != content_hash(content)
+    def overwrite(self, path: str, content: bytes, renamed_to: str = "") -> None:
+        """Write a file whatever it holds, and then move it to the path `renamed_to` unless that is empty."""
+        new_hash = content_hash(content)
+        is_different = file_hash(self.root / path) != new_hash
         if not is_different and not renamed_to:
             return
-        with self._changing(path, content_hash(content), renamed_to):
+        with self._logging_change(path, new_hash, renamed_to):
             if is_different:
                 self._write(path, content)
                 self.changed.add(renamed_to or path)
             if renamed_to:
                 (self.root / path).rename(self.root / renamed_to)
 
-    def delete(self, path: str, name: str = "") -> None:
-        """Delete a file, and remove it from the record, where it may be listed as `name`."""
-        self.items(name or path).clear()
+    def delete(self, path: str, record_name: str = "") -> None:
+        """Delete a file, and remove it from the record, which lists a moved file as `record_name`."""
+        self.item_hashes(record_name or path).clear()
         self.record.drawn_from.pop(path, None)
-        with self._changing(path, new_hash=""):
+        with self._logging_change(path, new_hash=""):
             (self.root / path).unlink()
 
     def save(self) -> None:
-        """Write the record, which makes the journal needless. A trial only compares it with the saved one."""
-        hashes = {path: items for path, items in self.record.imported_hashes.items() if items}
-        in_use = set(chain.from_iterable(items.values() for items in hashes.values()))
-        self.record.imported_hashes = hashes
-        self.record.bases = {key: text for key, text in self.record.bases.items() if key in in_use}
+        """Write the record, and delete the journal, which is needless then.
+
+        A trial writes nothing, and raises `ImportNeeded` if the record differs from the saved one.
+        """
+        self._prune_record()
         self.record.journal_of = []
+
         if self.is_trial:
-            if _outcome(self.record) != _outcome(ImportRecord.of(self.root, self.folder)):
+            saved_record = ImportRecord.of(self.root, self.folder)
+            if _essential_parts(self.record) != _essential_parts(saved_record):
                 raise ImportNeeded
             return
-        path, content = f"{self.folder}/{NAME}", self.record.as_json()
-        with _writing(path):
+
+        path = f"{self.folder}/{NAME}"
+        content = self.record.as_json()
+        with _reporting_write_errors(path):
             if file_hash(self.root / path) != content_hash(content):
                 self._write(path, content)
-            self._journal.unlink(missing_ok=True)
+            self._journal_file.unlink(missing_ok=True)
+
+    def _prune_record(self) -> None:
+        """Remove from the record each file that has no hashes, and each merge base that no hash refers to."""
+        record = self.record
+        record.imported_hashes = {path: hashes for path, hashes in record.imported_hashes.items() if hashes}
+
+        hashes_in_use: set[str] = set()
+        for hashes in record.imported_hashes.values():
+            hashes_in_use.update(hashes.values())
+        record.bases = {
+            base_hash: text for base_hash, text in record.bases.items() if base_hash in hashes_in_use
+        }
 
     @contextmanager
-    def _changing(self, path: str, new_hash: str, renamed_to: str = "") -> Iterator[None]:
-        """Log in the journal the change to a file that the body of the `with` statement makes."""
+    def _logging_change(self, path: str, new_hash: str, renamed_to: str = "") -> Iterator[None]:
+        """Log in the journal the change to a file that the body of the `with` statement makes.
+
+        `new_hash` is the hash of the file's new content, or empty if the file is deleted.
+        """
         if self.is_trial:
             raise ImportNeeded
-        hashes = {name: self.record.imported_hashes.get(name, {}) for name in self._unlogged_paths}
-        owns = sorted(self.owns - self._logged_owns)
+
+        unlogged_hashes = {name: self.record.imported_hashes.get(name, {}) for name in self._unlogged_paths}
+        unlogged_owns = sorted(self.owns - self._logged_owns)
+        change = journal.JournalEntry(path, new_hash, renamed_to, unlogged_hashes, unlogged_owns)
         self._unlogged_paths.clear()
-        self._logged_owns.update(owns)
-        with _writing(path):
+        self._logged_owns.update(unlogged_owns)
+
+        with _reporting_write_errors(path):
             is_first_change = bool(self._record_at_start)
             if is_first_change:
-                self._journal.unlink(missing_ok=True)
-                self._write(f"{self.folder}/{NAME}", self._record_at_start)
-                self._record_at_start = b""
-            change = journal.JournalEntry(path, new_hash, renamed_to, hashes, owns)
-            with journal.logged(self._journal, change):
+                self._start_journal()
+            with journal.logging_change(self._journal_file, change):
                 yield
 
+    def _start_journal(self) -> None:
+        """Delete any old journal, and save the record from `begin`, which names the running import."""
+        self._journal_file.unlink(missing_ok=True)
+        self._write(f"{self.folder}/{NAME}", self._record_at_start)
+        self._record_at_start = b""
+
     def _write(self, path: str, content: bytes) -> None:
-        if not (self.root / path).resolve().is_relative_to(self.root):
+        """Write a file atomically, or raise an error if its real path is outside the dictionary."""
+        file = self.root / path
+        if not file.resolve().is_relative_to(self.root):
             raise SiteGenError(f"{path} leads outside the dictionary; copy the file into it")
-        write_atomically(self.root / path, content)
+        write_atomically(file, content)
 
 
-def _outcome(record: ImportRecord) -> object:
-    """Return the parts of a record that a build or a later import relies on."""
-    imports = [(each.sources.keys(), each.is_settled, each.quotations) for each in record.imports]
-    return imports, record.imported_hashes, record.drawn_from
+def _essential_parts(record: ImportRecord) -> object:
+    """Return the parts of a record that a build or a later import relies on, for comparing two records."""
+    import_parts = [
+        (recorded_import.sources.keys(), recorded_import.is_settled, recorded_import.quotations)
+        for recorded_import in record.imports
+    ]
+    return import_parts, record.imported_hashes, record.drawn_from
 
 
 @contextmanager
-def _writing(path: str) -> Iterator[None]:
+def _reporting_write_errors(path: str) -> Iterator[None]:
     """Turn an `OSError` in the body of the `with` statement into an error message about `path`."""
     try:
         yield

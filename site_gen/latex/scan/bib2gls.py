@@ -8,95 +8,124 @@ from site_gen.latex.scan.terms import FORMS, LINK_FIELDS, SHORTCUTS, GlossaryTer
 from site_gen.problems import Problems
 
 # The glossary that bib2gls puts these types of records into, unless it is given another.
-RECORD_TYPES = {"abbreviation": r"\glsxtrabbrvtype", "acronym": r"\acronymtype"}
+GLOSSARY_BY_RECORD_TYPE = {"abbreviation": r"\glsxtrabbrvtype", "acronym": r"\acronymtype"}
 # bib2gls puts the prefix before the label in these commands.
-PREFIXED = {
+COMMANDS_WITH_PREFIXED_LABEL = {
     *(name for name in FORMS if not name.lower().startswith(("glsentry", "glsfmt"))),
     *SHORTCUTS,
     *("glslink", "glsdisp", "glshyperlink", "glsadd"),
 }
+# This matches a command up to the end of its label, such as "\gls*[hyper=false]{matrix".
 COMMAND_WITH_LABEL = re.compile(
     r"(?P<head>\\(?P<command>[a-zA-Z]+)[*+]?\s*(?:\[[^\]]*\]\s*)?\{)(?P<label>[^{}\\]+)(?=\})"
 )
-# A list of labels may start with a word in brackets, as in see=[compare]{a, b}.
+# This matches each label in a list such as "[compare]{a, b}", and the word in brackets, which is no label.
 LABEL_IN_LIST = re.compile(r"\[[^\]]*\]|(?P<label>[^\s,{}][^,{}]*)")
+# This matches a reference to a term of another resource, such as "ext1.matrix".
 EXTERNAL_LABEL = re.compile(r"ext(?P<number>\d+)\.(?P<label>.*)")
+# This matches the "\string" of "a\string\.b", which keeps LaTeX from expanding the next command.
+EXPANSION_GUARD = re.compile(r"\\(?:string|protect)(?![a-zA-Z])\s*")
 
 
 class Resource:
     """The options with which a book loads some .bib files."""
 
-    def __init__(self, chosen: Mapping[str, Source]) -> None:
-        """Raise `Problems` if a pattern of `match` or `not-match` cannot be read."""
-        self._chosen = chosen
-        self._prefix = self._option("label-prefix").word
+    def __init__(self, resource_options: Mapping[str, Source]) -> None:
+        r"""Read the options of `\GlsXtrLoadResources`. Raise `Problems` if a pattern cannot be read."""
+        self._options = resource_options
+        self._label_prefix = self._option("label-prefix").word
         self._field_aliases = options(self._option("field-aliases"))
         self._type_aliases = options(self._option("entry-type-aliases"))
-        self._patterns: dict[str, list[re.Pattern[str]]] = {}
+
+        # Of the options `match` and `not-match`, the later one wins.
+        self._patterns: dict[str, list[re.Pattern[str]]] = {}  # These are keyed by the field that they test.
         self._is_negated = False
-        for name, value in chosen.items():
+        for name, value in resource_options.items():
             if name in ("match", "not-match"):
                 self._patterns = _patterns_by_field(value)
                 self._is_negated = name == "not-match"
 
     def term(
-        self, record_type: str, key: str, typed: Mapping[str, str], source: Source
+        self, record_type: str, key: str, record_fields: Mapping[str, str], source: Source
     ) -> GlossaryTerm | None:
-        """Return the term for a record with the fields `typed`, or None if the options leave it out."""
-        label = self._prefix + key
-        record_type = _aliased(record_type, self._type_aliases)
-        values = {_aliased(name.lower(), self._field_aliases): value for name, value in typed.items()}
-        if not self._selects({**values, "id": label, "entrytype": record_type}):
+        """Return the term for a record of a .bib file, or None if the options leave the record out."""
+        label = self._label_prefix + key
+        record_type = _resolve_alias(record_type, self._type_aliases)
+        values_by_field = {}
+        for name, value in record_fields.items():
+            values_by_field[_resolve_alias(name.lower(), self._field_aliases)] = value
+
+        # A pattern of bib2gls can also test the label and the record's type, under these names.
+        testable_values = {**values_by_field, "id": label, "entrytype": record_type}
+        if not self._is_selected(testable_values):
             return None
-        glossary = self._option("type").word or RECORD_TYPES.get(record_type, "")
-        fields = {"type": source.rewritten(glossary)}
-        for name, value in values.items():
-            fields[name] = source.rewritten(self._with_full_labels(name, value))
-        return GlossaryTerm(label, fields, source)
+
+        glossary_type = self._option("type").word or GLOSSARY_BY_RECORD_TYPE.get(record_type, "")
+        term_fields = {"type": source.rewritten(glossary_type)}
+        for name, value in values_by_field.items():
+            term_fields[name] = source.rewritten(self._with_full_labels(name, value))
+        return GlossaryTerm(label, term_fields, source)
 
     def _option(self, name: str) -> Source:
-        return self._chosen.get(name, ABSENT)
+        """Return the value of an option, or `ABSENT` if it was not given."""
+        return self._options.get(name, ABSENT)
 
-    def _selects(self, values: Mapping[str, str]) -> bool:
+    def _is_selected(self, values_by_field: Mapping[str, str]) -> bool:
         """Return whether a record passes `match` or `not-match`. A missing field counts as empty."""
+        # With `match-action=add`, bib2gls uses the patterns to add records, and filters none out.
         if not self._patterns or self._option("match-action").word == "add":
             return True
+
         field_matches = []
-        for name, alternatives in self._patterns.items():
-            value = values.get(name, "")
+        for field_name, alternatives in self._patterns.items():
+            value = values_by_field.get(field_name, "")
             field_matches.append(any(pattern.fullmatch(value) for pattern in alternatives))
-        combine = any if self._option("match-op").word == "or" else all
-        matches = combine(field_matches)
-        return not matches if self._is_negated else matches
 
-    def _with_full_labels(self, field: str, value: str) -> str:
-        """Return a field's value with a prefix before each label that it refers to."""
+        is_one_field_enough = self._option("match-op").word == "or"
+        record_matches = any(field_matches) if is_one_field_enough else all(field_matches)
+        if self._is_negated:
+            return not record_matches
+        return record_matches
 
-        def in_list(found: re.Match[str]) -> str:
-            return self._full_label(found["label"]) if found["label"] else found[0]
+    def _with_full_labels(self, field_name: str, value: str) -> str:
+        r"""Return a field's value with a prefix before each label that it refers to.
 
-        def in_command(found: re.Match[str]) -> str:
-            if found["command"] not in PREFIXED:
-                return found[0]
-            return found["head"] + self._full_label(found["label"])
+        With `label-prefix=m.`, the value `see \gls{a}` gives `see \gls{m.a}`.
+        """
 
-        if field in LINK_FIELDS:
-            return LABEL_IN_LIST.sub(in_list, value)
-        return COMMAND_WITH_LABEL.sub(in_command, value)
+        def prefix_list_item(item: re.Match[str]) -> str:
+            if not item["label"]:
+                return item.group()
+            return self._full_label(item["label"])
+
+        def prefix_command_argument(command: re.Match[str]) -> str:
+            if command["command"] not in COMMANDS_WITH_PREFIXED_LABEL:
+                return command.group()
+            return command["head"] + self._full_label(command["label"])
+
+        is_list_of_labels = field_name in LINK_FIELDS
+        if is_list_of_labels:
+            return LABEL_IN_LIST.sub(prefix_list_item, value)
+        return COMMAND_WITH_LABEL.sub(prefix_command_argument, value)
 
     def _full_label(self, label: str) -> str:
-        """Return the label that a reference means. `ext1.a` takes the first of the `ext-prefixes`."""
-        if label.startswith(("dual.", "tertiary.")):
+        """Return the label that a reference in a record means, which usually starts with the `label-prefix`.
+
+        In a reference such as `ext1.a`, the first of the `ext-prefixes` takes the place of `ext1.`.
+        """
+        if label.startswith(("dual.", "tertiary.")):  # bib2gls puts no `label-prefix` before these.
             return label
-        external = EXTERNAL_LABEL.fullmatch(label)
-        if not external:
-            return self._prefix + label
-        prefixes = dict(enumerate(self._option("ext-prefixes").split(","), 1))
-        prefix = prefixes.get(int(external["number"]), ABSENT)
-        return prefix.word.strip("{}") + external["label"]
+        external_label = EXTERNAL_LABEL.fullmatch(label)
+        if not external_label:
+            return self._label_prefix + label
+
+        external_prefixes = self._option("ext-prefixes").split(",")
+        prefixes_by_number = dict(enumerate(external_prefixes, start=1))
+        prefix = prefixes_by_number.get(int(external_label["number"]), ABSENT)
+        return prefix.word.strip("{}") + external_label["label"]
 
 
-def _aliased(name: str, aliases: Mapping[str, Source]) -> str:
+def _resolve_alias(name: str, aliases: Mapping[str, Source]) -> str:
     """Return the name that a field or a type of record is read as."""
     return aliases[name].word if name in aliases else name
 
@@ -104,21 +133,26 @@ def _aliased(name: str, aliases: Mapping[str, Source]) -> str:
 def _patterns_by_field(conditions: Source) -> dict[str, list[re.Pattern[str]]]:
     """Return the patterns of a list such as `category=a.*, category=b, id=c`, keyed by field."""
     patterns: dict[str, list[re.Pattern[str]]] = {}
-    for name, typed in _conditions(conditions):
-        # LaTeX expands the options on their way to bib2gls, so authors protect each backslash.
-        pattern = re.sub(r"\\(?:string|protect)(?![a-zA-Z])\s*", "", typed.word)
-        try:
-            compiled = re.compile(pattern, re.ASCII)
-        except re.error as error:
-            message = f"these entries are left out, since the pattern {pattern} cannot be read ({error.msg})"
-            raise Problems.at(typed.place, f"{message}; write one that Python's re knows too") from None
-        patterns.setdefault(name, []).append(compiled)
+    for field_name, pattern_source in _fields_and_patterns(conditions):
+        patterns.setdefault(field_name, []).append(_compile_pattern(pattern_source))
     return patterns
 
 
-def _conditions(conditions: Source) -> Iterator[tuple[str, Source]]:
-    """Yield the field and the pattern of each item in a list. An item may stand in braces."""
+def _compile_pattern(pattern_source: Source) -> re.Pattern[str]:
+    """Return the regular expression in an option of bib2gls, or raise `Problems` if Python cannot read it."""
+    # LaTeX expands the options on their way to bib2gls, so authors protect each backslash.
+    pattern = EXPANSION_GUARD.sub("", pattern_source.word)
+    try:
+        return re.compile(pattern, re.ASCII)  # bib2gls uses Java, where \w and \d match only ASCII.
+    except re.error as error:
+        message = f"these entries are left out, since the pattern {pattern} cannot be read ({error.msg})"
+        raise Problems.at(pattern_source.place, f"{message}; write one that Python's re knows too") from None
+
+
+def _fields_and_patterns(conditions: Source) -> Iterator[tuple[str, Source]]:
+    """Yield the field and the pattern of each item in a list such as `category=a.*, {id=b}`."""
     for item in conditions.split(","):
         if item.tex.startswith("{"):
-            item = item.rewritten(item.tex[1:-1])
+            without_braces = item.tex[1:-1]
+            item = item.rewritten(without_braces)
         yield from options(item).items()

@@ -1,16 +1,20 @@
 r"""Passing over what `\iffalse`, or a switch made by `\newif`, turns off."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from site_gen.latex.scan.source import AT, TOKEN, Source, after_space, arguments
 from site_gen.tex.macros import joined
 
-# The conditionals of TeX, e-TeX, pdfTeX and iftex. Other commands that start with "if" take arguments.
-PRIMITIVE = re.compile(
+# This matches the name of a conditional of TeX, e-TeX, pdfTeX or iftex, such as "ifx" or "ifLuaTeX". Other
+# commands that start with "if" take arguments.
+PRIMITIVE_CONDITIONAL = re.compile(
     r"if(?:x|num|dim|odd|case|cat|defined|csname|[hvm]mode|inner|void|[hv]box|eof|fontchar|incsname"
     rf"|pdf\w*|(?i:(?:pdf|xe|lua|luahb|tu|e|p|up|v)tex)|{AT}\w*|)"
 )
+# This matches the name of a command that may set a switch, such as "drafttrue" for \ifdraft.
+SWITCH_SETTER = re.compile("(?P<switch>.+)(?P<value>true|false)")
+# These are the values of TeX's conditionals about its mode, within a paragraph and within a formula.
 IN_TEXT = {"ifhmode": True, "ifvmode": False, "ifmmode": False}
 IN_MATH = {"ifhmode": False, "ifvmode": False, "ifmmode": True}
 
@@ -19,72 +23,107 @@ class Conditionals:
     """Tracks TeX's conditionals and their switches. If only TeX knows a value, both branches are read."""
 
     def __init__(self) -> None:
+        # The value of each conditional that is known, keyed by its command's name.
         self.switches = {"iftrue": True, "iffalse": False}
-        self._open: list[bool] = []  # For each open condition, whether its \else branch is known to be off.
+        # For each open conditional, from the outermost on, this says whether its \else branch is known to be
+        # off.
+        self._skips_else_stack: list[bool] = []
 
     def next_offset(self, source: Source, token: re.Match[str]) -> int:
-        """Update the state for a command, and return the next offset, past any branch that is off."""
-        name, end = token["command"], token.end()
+        """Update the state for the command at `token`, and return the offset to continue at.
+
+        That offset is after the command, or at the end of the branch that it starts if that branch is off.
+        """
+        name = token["command"]
         if name == "newif":
-            (switch,), end = arguments(source, end, "{")
-            self.switches[switch.word.removeprefix("\\")] = False
-        elif (setting := re.fullmatch("(.+)(true|false)", name)) and f"if{setting[1]}" in self.switches:
-            self.switches[f"if{setting[1]}"] = setting[2] == "true"
-        elif self._opens(name):
+            (new_conditional,), end = arguments(source, token.end(), "{")
+            self.switches[new_conditional.word.removeprefix("\\")] = False  # A new switch is off in TeX.
+            return end
+
+        setter = SWITCH_SETTER.fullmatch(name)
+        if setter and f"if{setter['switch']}" in self.switches:
+            self.switches[f"if{setter['switch']}"] = setter["value"] == "true"
+            return token.end()
+
+        starts_skipped_branch = False
+        if self._starts_conditional(name):
             value = self.switches.get(name)  # The value is None if only TeX knows it.
-            self._open.append(value is True)
-            if value is False:
-                return self._end_of_branch(source, end)
-        elif name == "else" and self._open and self._open[-1]:
-            return self._end_of_branch(source, end)
-        elif name == "fi":
-            del self._open[-1:]
-        return end
+            self._skips_else_stack.append(value is True)
+            starts_skipped_branch = value is False
+        elif name == "else" and self._skips_else_stack:
+            starts_skipped_branch = self._skips_else_stack[-1]
+        elif name == "fi" and self._skips_else_stack:
+            self._skips_else_stack.pop()
+
+        if starts_skipped_branch:
+            return self._end_of_branch(source, token.end())
+        return token.end()
 
     def decided(self, source: Source, mode: Mapping[str, bool], count: int | None = None) -> Source:
-        r"""Return the source with its first `count` known conditionals, or all, replaced by one branch.
+        r"""Return the source with each conditional whose value is known replaced by the branch that applies.
 
-        `mode` gives the values of conditions such as `\ifmmode`.
+        `\iftrue a\else b\fi` gives `a`. `mode` has the values of conditionals such as `\ifmmode`. With a
+        `count`, at most that many conditionals are replaced.
         """
         values = {**self.switches, **mode}
-        replaced = 0
-        while count is None or replaced < count:
-            tokens = TOKEN.finditer(source.text)
-            condition = next((token for token in tokens if token["command"] in values), None)
-            if not condition:
+        replacement_count = 0
+        while count is None or replacement_count < count:
+            conditional = _first_command_among(source, values.keys())
+            if conditional is None:
                 break
-            # The true branch ends at `middle`, and the false one at `end`. Without \else, the two are equal.
-            middle = end = self._end_of_branch(source, condition.end())
-            if source.text.startswith(r"\else", middle):
-                end = self._end_of_branch(source, middle + len(r"\else"))
-            if not source.text.startswith(r"\fi", end):
+            new_text = self._replace_with_branch(source, conditional, is_true=values[conditional["command"]])
+            if new_text is None:
                 break
-            if values[condition["command"]]:
-                branch = source.text[after_space(source, condition.end()) : middle]
-            else:
-                branch = source.text[after_space(source, middle + len(r"\else")) : end]
-            before = source.text[: condition.start()]
-            after = source.text[after_space(source, end + len(r"\fi")) :]
-            source = source.rewritten(joined(before, branch, after))
-            replaced += 1
+            source = source.rewritten(new_text)
+            replacement_count += 1
         return source
 
-    def _opens(self, name: str | None) -> bool:
-        """Return whether a command starts a conditional."""
-        return name in self.switches or bool(name and PRIMITIVE.fullmatch(name))
+    def _replace_with_branch(self, source: Source, conditional: re.Match[str], is_true: bool) -> str | None:
+        r"""Return the source's text with one conditional replaced by a branch, or None if it has no `\fi`."""
+        true_branch_end = self._end_of_branch(source, conditional.end())
+        has_else = source.text.startswith(r"\else", true_branch_end)
+        else_end = true_branch_end + len(r"\else")
+        fi_start = self._end_of_branch(source, else_end) if has_else else true_branch_end
+        if not source.text.startswith(r"\fi", fi_start):
+            return None
+
+        # TeX skips the space after each of these commands.
+        if is_true:
+            branch = source.text[after_space(source, conditional.end()) : true_branch_end]
+        elif has_else:
+            branch = source.text[after_space(source, else_end) : fi_start]
+        else:
+            branch = ""
+        text_before = source.text[: conditional.start()]
+        text_after = source.text[after_space(source, fi_start + len(r"\fi")) :]
+        return joined(text_before, branch, text_after)
+
+    def _starts_conditional(self, name: str | None) -> bool:
+        """Return whether a command starts a conditional. The name is None for a token that is no command."""
+        if name is None:
+            return False
+        return name in self.switches or bool(PRIMITIVE_CONDITIONAL.fullmatch(name))
 
     def _end_of_branch(self, source: Source, start: int) -> int:
         r"""Return the offset of the `\else` or `\fi` that ends a branch, or `start` if there is none."""
-        depth = 0
+        inner_conditionals = 0  # This many conditionals have started within the branch and are still open.
         for token in TOKEN.finditer(source.text, start):
             name = token["command"]
-            if name in ("else", "fi") and not depth:
+            if name in ("else", "fi") and inner_conditionals == 0:
                 return token.start()
-            is_being_declared = source.text.endswith(r"\newif", 0, token.start())
-            if is_being_declared:
+            follows_newif = source.text.endswith(r"\newif", 0, token.start())
+            if follows_newif:  # \newif\ifdraft declares a conditional, and starts none.
                 continue
-            if self._opens(name):
-                depth += 1
+            if self._starts_conditional(name):
+                inner_conditionals += 1
             elif name == "fi":
-                depth -= 1
+                inner_conditionals -= 1
         return start
+
+
+def _first_command_among(source: Source, names: Container[str]) -> re.Match[str] | None:
+    """Return the first token in the source that is a command with one of these names, or None."""
+    for token in TOKEN.finditer(source.text):
+        if token["command"] in names:
+            return token
+    return None

@@ -7,25 +7,38 @@ from site_gen.latex.languages.words import BY_NAME
 from site_gen.latex.scan.document import SETUP, LatexDocument, redefinition
 from site_gen.latex.scan.folders import ENCODINGS
 from site_gen.latex.scan.source import ABSENT, Source, options
+from site_gen.problems import Place
 from site_gen.tex.macros import Macro
 
-# The commands that print a glossary, each with the type that it prints by default.
-TYPES = {
+# The type of glossary that a command such as \printacronyms prints, keyed by the end of the command's name.
+GLOSSARY_TYPES = {
     "acronyms": r"\acronymtype",
     "abbreviations": r"\glsxtrabbrvtype",
     "symbols": "symbols",
     "numbers": "numbers",
 }
-PRINTED = {
+# The commands that print a glossary, each with the type that it prints by default.
+PRINT_COMMANDS = {
     **dict.fromkeys(["printglossary", "printnoidxglossary", "printunsrtglossary"], "main"),
-    **{f"print{name}": kind for name, kind in TYPES.items()},
-    **{f"printunsrt{name}": kind for name, kind in TYPES.items()},
+    **{f"print{name}": kind for name, kind in GLOSSARY_TYPES.items()},
+    **{f"printunsrt{name}": kind for name, kind in GLOSSARY_TYPES.items()},
 }
-XPARSE = re.compile(r"(?:\+?(?:(?P<empty>o)|O\{(?P<default>[^{}]*)\}))?(?P<mandatory>(?:\s*\+?m)*)")
+# This matches an argument specification of xparse that \newcommand can express, such as "O{1} m m".
+SIMPLE_XPARSE_SPEC = re.compile(
+    r"(?:\+?(?:(?P<no_default>o)|O\{(?P<default>[^{}]*)\}))?(?P<mandatory>(?:\s*\+?m)*)"
+)
+INNERMOST_GROUP = re.compile(r"\{(?P<content>[^{}]*)\}")  # This matches "{figures/}".
+TWO_COMMAND_WORDS = re.compile(r"(?:\\[a-zA-Z]+){2}")  # This matches "\R\reals", but not "\R\@reals".
+BLANK_LINES = re.compile(r"\n\n+")  # This matches the line breaks of "a\n\nb".
+# This matches a comment with the whitespace that TeX skips after it, as in "a%\n  b", or an escape such as
+# "\%".
+COMMENT_OR_ESCAPE = re.compile(r"(?P<escape>\\.)|%\n\s*")
+WHITESPACE = re.compile(r"\s+")  # This matches " \n  ".
+# The statements that `declare` applies, with their signatures.
 DECLARATIONS = SETUP | {
     **dict.fromkeys(["documentclass", "setmainlanguage", "setdefaultlanguage", "babelprovide"], "[{"),
     "MakeOuterQuote": "{",
-    **dict.fromkeys(PRINTED, "["),
+    **dict.fromkeys(PRINT_COMMANDS, "["),
     **dict.fromkeys(["newenvironment", "renewenvironment"], "*{[[{{"),
     "graphicspath": "{",
     "newglossary": "[{{{{",
@@ -35,98 +48,145 @@ DECLARATIONS = SETUP | {
 
 
 def declare(document: LatexDocument, name: str, args: tuple[Source, ...], source: Source) -> None:
-    """Apply a preamble statement to the document. `name` is its command, and `source` its whole text."""
-    is_known = (
+    """Apply a preamble statement to the document. `name` is its command, and `source` its whole text.
+
+    A statement that means nothing to the import itself is added to the preamble for pictures.
+    """
+    was_applied = (
         _declare_setting(document, name, args)
         or _declare_title(document, name, args)
         or _declare_macro(document, name, args, source)
     )
-    if not is_known:
+    if not was_applied:
         document.preamble.append(source)
 
 
 def _declare_setting(document: LatexDocument, name: str, args: tuple[Source, ...]) -> bool:
     """Apply a statement about the class, the language or the folders, and return whether it is one."""
     match name, args:
-        case "graphicspath", (folders,):
-            document.folders.graphics += re.findall(r"\{([^{}]*)\}", folders.text)
-        case "documentclass" | "LoadClass", (chosen, _):
-            sizes = (word for word in chosen.words if word in ("11pt", "12pt"))
-            document.font_size = next(sizes, document.font_size)
-            set_language(document, chosen)
-            set_glossaries(document, chosen)
-        case "setmainlanguage" | "setdefaultlanguage", (chosen, language):
+        case "graphicspath", (folder_list,):
+            document.folders.graphics += INNERMOST_GROUP.findall(folder_list.text)
+        case "documentclass" | "LoadClass", (option_list, _class_name):
+            _set_font_size(document, option_list)
+            # LaTeX passes the options of the class on to every package.
+            set_language(document, option_list)
+            apply_glossaries_options(document, option_list)
+        case "setmainlanguage" | "setdefaultlanguage", (option_list, language):
             set_language(document, language)
-            switch = options(chosen).get("babelshorthands")
-            document.has_shorthands = switch is not None and switch.word != "false"
-        case "babelprovide", (chosen, language):
-            if "main" in chosen.words:
+            # These commands belong to polyglossia, which has shorthands only if this option asks for them.
+            shorthands_option = options(option_list).get("babelshorthands")
+            document.has_shorthands = shorthands_option is not None and shorthands_option.word != "false"
+        case "babelprovide", (option_list, language):
+            if "main" in option_list.words:
                 set_language(document, language)
-        case "MakeOuterQuote", _:
+        case "MakeOuterQuote", _:  # With this, csquotes takes over the character that starts a shorthand.
             document.has_shorthands = False
         case _:
             return False
     return True
 
 
+def _set_font_size(document: LatexDocument, class_options: Source) -> None:
+    """Set the document's font size to the first of `11pt` and `12pt` among the options of its class."""
+    for option in class_options.words:
+        if option in ("11pt", "12pt"):
+            document.font_size = option
+            return
+
+
 def _declare_title(document: LatexDocument, name: str, args: tuple[Source, ...]) -> bool:
     """Apply a statement that gives a glossary or a theorem its title, and return whether it is one."""
     match name, args:
-        case "newglossary" | "newglossary*", (_, kind, *_, title):
-            document.topics[kind.word] = title
-        case _, (chosen,) if name in PRINTED:
-            given = options(chosen)
-            if "title" in given:
-                kind = given.get("type") or chosen.rewritten(PRINTED[name])
-                document.topics[document.glossary_type(kind)] = given["title"]
-        case "newtheorem", (_, environment, _, heading):
-            document.theorems[f"{{{environment.word}}}"] = heading
+        case "newglossary" | "newglossary*", (_, glossary_name, *_file_endings, title):
+            document.topics[glossary_name.word] = title
+        case _, (option_list,) if name in PRINT_COMMANDS:
+            print_options = options(option_list)
+            if "title" in print_options:
+                default_type = option_list.rewritten(PRINT_COMMANDS[name])
+                type_option = print_options.get("type") or default_type
+                document.topics[document.glossary_type(type_option)] = print_options["title"]
+        case "newtheorem", (_star, environment, _counter, heading):
+            document.theorems[_environment_key(environment)] = heading
         case _:
             return False
     return True
+
+
+def _environment_key(environment_name: Source) -> str:
+    """Return the key under which a `LatexDocument` stores an environment, such as "{lemma}"."""
+    return "{" + environment_name.word + "}"
 
 
 def _declare_macro(document: LatexDocument, name: str, args: tuple[Source, ...], source: Source) -> bool:
     """Apply a statement that defines a command, a unit or an environment, and return whether it is one."""
-
-    def macro(command: Source, body: str, count: int = 0, default: str | None = None) -> Macro:
-        return Macro(command.word.removeprefix("\\"), _one_line(body), default, source.place, count)
-
     match name, args:
-        case "newenvironment" | "renewenvironment", (_, environment, count, default, begin, end):
+        case "newenvironment" | "renewenvironment", (
+            _star,
+            environment,
+            count,
+            default,
+            begin_code,
+            end_code,
+        ):
             argument_count = int(count.word) if count.word.isdecimal() else 0
             default_tex = None if default is ABSENT else default.tex
-            opening = macro(environment, begin.text, argument_count, default_tex)
-            document.environments[f"{{{environment.word}}}"] = opening, end.tex
+            opening = _new_macro(environment, begin_code.text, source.place, argument_count, default_tex)
+            document.environments[_environment_key(environment)] = opening, end_code.tex
         case "DeclarePairedDelimiter", (command, left, right):
-            define(document, macro(command, rf"\left{left.tex} #1 \right{right.tex}", 1))
-        case "NewDocumentCommand", (command, kinds, body) if xparse := _xparse_signature(kinds, body):
-            define(document, macro(command, body.text, *xparse))
-        case "DeclareSIUnit", (_, command, meaning):
-            document.units[command.word.removeprefix("\\")] = macro(command, meaning.text)
+            body = rf"\left{left.tex} #1 \right{right.tex}"
+            define(document, _new_macro(command, body, source.place, argument_count=1))
+        case "NewDocumentCommand", (command, argument_spec, code):
+            macro = _xparse_macro(command, argument_spec, code, source.place)
+            if macro is None:
+                return False
+            define(document, macro)
+        case "DeclareSIUnit", (_options, command, meaning):
+            unit = _new_macro(command, meaning.text, source.place)
+            document.units[unit.name] = unit
             document.preamble.append(source)
-        case "let", (command, _, meaning) if re.fullmatch(r"(\\[a-zA-Z]+){2}", command.word + meaning.word):
-            alias = macro(command, meaning.word)
-            original = document.macros.get(meaning.word[1:], alias)
-            document.macros[alias.name] = replace(original, name=alias.name)
-            document.preamble.append(source)
-        case "let", _:
-            pass  # The statement defines one of TeX's internal commands, which no entry needs.
+        case "let", (command, _equals_sign, meaning):
+            _declare_alias(document, command, meaning, source)
         case _:
             return False
     return True
 
 
-def _xparse_signature(kinds: Source, body: Source) -> tuple[int, str | None] | None:
-    r"""Return the count of arguments and the first one's default, if `\newcommand` could say the same."""
-    spec = XPARSE.fullmatch(kinds.word)
-    if not spec or "IfNoValue" in body.text or "IfValue" in body.text:
+def _declare_alias(document: LatexDocument, command: Source, meaning: Source, statement: Source) -> None:
+    r"""Apply a statement such as `\let\R\reals`, which gives a command the present meaning of another."""
+    if not TWO_COMMAND_WORDS.fullmatch(command.word + meaning.word):
+        return  # The statement defines one of TeX's internal commands, which no entry needs.
+
+    alias = _new_macro(command, meaning.word, statement.place)
+    original_name = meaning.word[1:]  # The name follows the backslash.
+    if original_name in document.macros:
+        # \let copies the definition, so that a later change to the original does not affect the alias.
+        alias = replace(document.macros[original_name], name=alias.name)
+    document.macros[alias.name] = alias
+    document.preamble.append(statement)
+
+
+def _new_macro(
+    command: Source, body: str, place: Place, argument_count: int = 0, default: str | None = None
+) -> Macro:
+    """Return the macro for a command. If its first argument is optional, `default` is that one's default."""
+    name = command.word.removeprefix("\\")
+    return Macro(name, _one_line(body), default, place, argument_count)
+
+
+def _xparse_macro(command: Source, argument_spec: Source, body: Source, place: Place) -> Macro | None:
+    r"""Return the macro that `\NewDocumentCommand` defines, or None if `\newcommand` could not do so."""
+    spec = SIMPLE_XPARSE_SPEC.fullmatch(argument_spec.word)
+    tests_for_missing_argument = "IfNoValue" in body.text or "IfValue" in body.text
+    if not spec or tests_for_missing_argument:
         return None
-    count = spec["mandatory"].count("m")
-    default = "" if spec["empty"] else spec["default"]
-    if default is not None:
-        count += 1
-    return count, default
+
+    # In xparse, "m" is a mandatory argument, "o" an optional one, and "O{x}" an optional one with a default.
+    argument_count = spec["mandatory"].count("m")
+    default = "" if spec["no_default"] else spec["default"]
+    has_optional_argument = default is not None
+    if has_optional_argument:
+        argument_count += 1
+    return _new_macro(command, body.text, place, argument_count, default)
 
 
 def define(document: LatexDocument, macro: Macro) -> None:
@@ -136,48 +196,58 @@ def define(document: LatexDocument, macro: Macro) -> None:
     document.preamble.append(redefinition(macro))
 
 
-def use_package(document: LatexDocument, name: str, chosen: Source, source: Source) -> None:
-    """Add a package with the options `chosen` to the preamble, and apply the settings that it implies."""
-    document.preamble.append(Source(rf"\usepackage[{chosen.word}]{{{name}}}", source.place))
+def use_package(document: LatexDocument, name: str, option_list: Source, statement: Source) -> None:
+    """Add a package that a statement loads to the preamble, and apply the settings that it implies."""
+    document.preamble.append(Source(rf"\usepackage[{option_list.word}]{{{name}}}", statement.place))
     if name == "babel":
-        set_language(document, chosen)
+        set_language(document, option_list)
     elif name in ("glossaries", "glossaries-extra"):
-        set_glossaries(document, chosen)
-    elif name in ("german", "ngerman", "xgreek"):
-        document.main_language = name.removeprefix("x")
+        apply_glossaries_options(document, option_list)
+    elif name in ("german", "ngerman"):
+        document.main_language = name
+    elif name == "xgreek":
+        document.main_language = "greek"
     elif name == "inputenc":
-        document.encoding = ENCODINGS.get(chosen.word, document.encoding)
+        document.encoding = ENCODINGS.get(option_list.word, document.encoding)
 
 
-def set_language(document: LatexDocument, chosen: Source) -> None:
-    """Set the main language and shorthands from a list of options. As in babel, the last language wins."""
-    given = options(chosen)
+def set_language(document: LatexDocument, option_list: Source) -> None:
+    """Set the main language and shorthands from a list of options such as `english, ngerman`.
+
+    As in babel, the language of the option `main` wins, or else the last one.
+    """
+    option_values = options(option_list)
+    main_option = option_values.get("main", ABSENT)
     words: list[str] = []
-    for option in [*chosen.words, given.get("main", ABSENT).word]:
-        words += option.split(".")
+    for option in [*option_list.words, main_option.word]:
+        words += option.split(
+            "."
+        )  # In babel, modifiers follow a language after dots, as in "greek.polutoniko".
+
     for word in words:
         if word in BY_NAME:
             document.main_language = word
     if "activeacute" in words:
         document.has_active_acute = True
-    if given.get("shorthands", ABSENT).word == "off":
+    shorthands_option = option_values.get("shorthands", ABSENT)
+    if shorthands_option.word == "off":
         document.has_shorthands = False
 
 
-def set_glossaries(document: LatexDocument, chosen: Source) -> None:
+def apply_glossaries_options(document: LatexDocument, option_list: Source) -> None:
     """Apply the options of `glossaries` that enable shortcuts, and lists of acronyms and abbreviations."""
-    given = {name for name, value in options(chosen).items() if value.word != "false"}
-    if "abbreviations" in given:
-        defaults = dict.fromkeys([r"\acronymtype", r"\glsxtrabbrvtype"], "abbreviations")
-        document.types = defaults | document.types
-    if given & {"acronym", "acronyms"}:
+    enabled_options = {name for name, value in options(option_list).items() if value.word != "false"}
+    if "abbreviations" in enabled_options:
+        document.types.setdefault(r"\acronymtype", "abbreviations")
+        document.types.setdefault(r"\glsxtrabbrvtype", "abbreviations")
+    if "acronym" in enabled_options or "acronyms" in enabled_options:
         document.types[r"\acronymtype"] = "acronym"
-    if "shortcuts" in given:
+    if "shortcuts" in enabled_options:
         document.has_shortcuts = True
 
 
 def _one_line(tex: str) -> str:
     r"""Return TeX on one line, without comments and with `\par` for blank lines."""
-    with_pars = re.sub(r"\n\n+", r"\\par ", tex)
-    without_comments = re.sub(r"(\\.)|%\n\s*", r"\1", with_pars)
-    return re.sub(r"\s+", " ", without_comments)
+    with_pars = BLANK_LINES.sub(r"\\par ", tex)
+    without_comments = COMMENT_OR_ESCAPE.sub(r"\g<escape>", with_pars)  # Only an escape is put back.
+    return WHITESPACE.sub(" ", without_comments)

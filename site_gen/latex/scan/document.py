@@ -69,9 +69,9 @@ class LatexDocument:
 
     @cached_property
     def aliases(self) -> dict[str, str]:
-        r"""Return the glossary command that each alias, such as `\ac`, stands for.
+        r"""The glossary command that each alias stands for, keyed by name, as in `{"ac": "\gls"}`.
 
-        The authors' macros take priority.
+        An alias is a package's shortcut or a macro of the authors, whose macros take priority.
         """
         meanings = {}
         for name, command in SHORTCUTS.items():
@@ -80,10 +80,12 @@ class LatexDocument:
                 meanings[name] = command
         for name, macro in self.macros.items():
             meanings[name] = macro.body.strip()
+
         aliases = {}
         for name, meaning in meanings.items():
-            command_name = meaning[1:]
-            if command_name in FORMS and name not in FORMS:
+            means_glossary_command = meaning[1:] in FORMS  # The keys of `FORMS` have no backslash.
+            is_glossary_command_itself = name in FORMS
+            if means_glossary_command and not is_glossary_command_itself:
                 aliases[name] = meaning
         return aliases
 
@@ -99,10 +101,14 @@ class LatexDocument:
             [self.has_shorthands, self.has_active_acute, self.has_shortcuts],
         ]
 
-    def glossary_type(self, typed: Source) -> str:
-        """Return the name of the glossary that a `type` option selects, which is "main" by default."""
-        name = typed.word
-        if not name or name.startswith("\\"):
+    def glossary_type(self, type_option: Source) -> str:
+        r"""Return the name of the glossary that a `type` option selects, which is "main" by default.
+
+        The option's value is that name, or a command that stands for one, such as `\acronymtype`.
+        """
+        name = type_option.word
+        is_command = name.startswith("\\")
+        if not name or is_command:
             return self.types.get(name, "main")
         return name
 
@@ -115,10 +121,14 @@ class LatexDocument:
         language = BY_NAME.get(name, ENGLISH)
         if not self.has_shorthands:
             return replace(language, shorthands={})
-        acute = ACTIVE_ACUTE if self.has_active_acute and name == "spanish" else {}
-        return replace(language, shorthands={**language.shorthands, **acute})
+
+        shorthands = dict(language.shorthands)
+        if self.has_active_acute and name == "spanish":  # With babel's option activeacute, 'a gives á.
+            shorthands.update(ACTIVE_ACUTE)
+        return replace(language, shorthands=shorthands)
 
 
 def redefinition(macro: Macro) -> Source:
     """Return a statement that defines the macro, whether or not TeX knows its name already."""
+    # \newcommand refuses a name that is in use, but takes one that means \relax for undefined.
     return Source(rf"\let\{macro.name}\relax{macro.definition}", macro.place)

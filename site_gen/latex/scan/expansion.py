@@ -8,8 +8,8 @@ from site_gen.problems import Problems
 from site_gen.tex.expansion import FormulaTooLarge, expand
 from site_gen.tex.macros import COMMAND, Macro, joined
 
-MAX_DEPTH = 30
-MAX_LENGTH = 200_000
+MAX_DEPTH = 30  # Expansions of macros may be nested this deeply.
+MAX_LENGTH = 200_000  # An expanded text may have this many characters.
 
 
 class EndlessExpansion(Problems):
@@ -17,21 +17,25 @@ class EndlessExpansion(Problems):
 
 
 def signature(macro: Macro) -> str:
-    """Return the signature of a macro's parameters, in the form that `arguments` takes."""
-    if macro.default is None:
-        return "{" * macro.count
-    return "[" + "{" * (macro.count - 1)  # The first parameter is optional.
+    """Return the signature of a macro's parameters, in the form that `arguments` takes.
+
+    Two mandatory parameters give "{{", and an optional one before a mandatory one gives "[{".
+    """
+    has_optional_parameter = macro.default is not None
+    if has_optional_parameter:
+        return "[" + "{" * (macro.count - 1)
+    return "{" * macro.count
 
 
 def expansion(macro: Macro, args: Sequence[Source]) -> str:
-    """Return a macro's body with the arguments filled in."""
+    """Return a macro's body with the arguments filled in. An absent argument takes the macro's default."""
     default = macro.default or ""
-    texts = [default if argument is ABSENT else argument.text for argument in args]
-    return joined(*macro.body_parts(texts))
+    argument_texts = [default if argument is ABSENT else argument.text for argument in args]
+    return joined(*macro.body_parts(argument_texts))
 
 
 def expanded(formula: Source, macros: Mapping[str, Macro]) -> Source:
-    """Return a formula without any use of these macros."""
+    """Return a formula with each use of these macros expanded. Raise `Problems` if it grows too large."""
     try:
         return formula.rewritten(expand(formula.text, macros))
     except FormulaTooLarge as error:
@@ -39,25 +43,31 @@ def expanded(formula: Source, macros: Mapping[str, Macro]) -> Source:
 
 
 def with_fragments(source: Source, macros: Mapping[str, Macro]) -> Source:
-    """Return the source with macros expanded that are half of a pair, so that a parser can match the pair."""
+    r"""Return the source with those macros expanded that are half of a pair, so that a parser can match it.
 
-    def body_of(command: re.Match[str]) -> str:
-        macro = macros.get(command[1])
-        return macro.body if macro and macro.is_fragment else command[0]
+    An example is a macro `\beq` that stands for `\begin{equation}`.
+    """
 
-    return source.rewritten(COMMAND.sub(body_of, source.text))
+    def expand_if_fragment(command: re.Match[str]) -> str:
+        name = command.group().removeprefix("\\")
+        macro = macros.get(name)
+        if macro and macro.is_fragment:
+            return macro.body
+        return command.group()
+
+    return source.rewritten(COMMAND.sub(expand_if_fragment, source.text))
 
 
 def used_macros(tex: str, macros: Mapping[str, Macro]) -> list[Macro]:
     """Return the macros that some TeX uses, directly or through other macros."""
-    used: dict[str, Macro] = {}
-    pending = COMMAND.findall(tex)
-    while pending:
-        name = pending.pop()
-        if name in macros and name not in used:
-            used[name] = macros[name]
-            pending += COMMAND.findall(macros[name].body)
-    return list(used.values())
+    used_by_name: dict[str, Macro] = {}
+    names_to_visit = COMMAND.findall(tex)
+    while names_to_visit:
+        name = names_to_visit.pop()
+        if name in macros and name not in used_by_name:
+            used_by_name[name] = macros[name]
+            names_to_visit += COMMAND.findall(macros[name].body)
+    return list(used_by_name.values())
 
 
 def endless(source: Source) -> Problems:

@@ -1,5 +1,6 @@
 """The folders of the sources. Nothing from outside them is published."""
 
+import codecs
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,7 +14,8 @@ from site_gen.read.files import nfc
 from site_gen.read.import_record import file_hash
 
 ALLOWED = "the folders of the sources and their git repository"
-INPUTENC = re.compile(r"^[^%\n]*\\usepackage\s*\[([\w-]+)\]\s*\{inputenc\}", re.M)
+# This matches a line up to "\usepackage[latin2]{inputenc}", unless that is commented out.
+INPUTENC_STATEMENT = re.compile(r"^[^%\n]*\\usepackage\s*\[(?P<option>[\w-]+)\]\s*\{inputenc\}", re.M)
 # Python's names for the options of inputenc. The default, cp1252, includes latin1.
 ENCODINGS = {
     **{name: name for name in ("latin2", "latin5", "latin9", "iso-8859-7", "koi8-r")},
@@ -35,19 +37,20 @@ class Folders:
     read: dict[Path, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, files: Sequence[Path], known: Iterable[Path]) -> "Folders":
-        """Return the folders for these files, also allowing their git repositories and the `known` folders.
+    def of(cls, files: Sequence[Path], known_folders: Iterable[Path]) -> "Folders":
+        """Return the folders for these files, also allowing their git repositories and the `known_folders`.
 
-        `known` are the folders of the dictionary's other imports, such as a translation's original.
+        `known_folders` are those of the dictionary's other imports, such as a translation's original.
         """
         roots = list(dict.fromkeys(file.parent for file in files))
         repositories = []
         for root in roots:
-            top = next((folder for folder in root.parents if (folder / ".git").exists()), None)
+            repository = _enclosing_repository(root)
             # A repository that holds the home folder would allow all of the user's files.
-            if top and not Path.home().resolve().is_relative_to(top):
-                repositories.append(top)
-        return cls(roots, list(dict.fromkeys([*repositories, *known])))
+            if repository and not Path.home().resolve().is_relative_to(repository):
+                repositories.append(repository)
+        allowed_folders = list(dict.fromkeys([*repositories, *known_folders]))
+        return cls(roots, allowed_folders)
 
     def __contains__(self, file: Path) -> bool:
         return self.holder(file) is not None
@@ -55,56 +58,65 @@ class Folders:
     def holder(self, file: Path) -> Path | None:
         """Return the permitted folder that contains a file, or None.
 
-        Hidden files count only under `roots`.
+        A file with a hidden part in its path, as in `.git/config`, counts only under `roots`.
         """
-        real = Path(os.path.realpath(file))
+        real_file = Path(os.path.realpath(file))
         for folder in (*self.roots, *self.allowed):
-            if not real.is_relative_to(folder):
+            if not real_file.is_relative_to(folder):
                 continue
             if folder in self.roots:
                 return folder
-            is_hidden = "/." in f"/{real.relative_to(folder)}"
+            path_in_folder = str(real_file.relative_to(folder))
+            is_hidden = any(name.startswith(".") for name in path_in_folder.split("/"))
             if not is_hidden:
                 return folder
         return None
 
     def find(self, name: str, suffixes: Sequence[str], asked_at: Place) -> Path | None:
-        """Return the file that `name` refers to where LaTeX would look or beside `asked_at`, or None.
+        """Return the file that `name` refers to, or None if there is none, and record its hash.
 
-        The paths that were tried for a missing file are recorded too, unless `suffixes` is empty.
+        The name is tried with each of the `suffixes` and without one, where LaTeX would look and beside the
+        file of `asked_at`. If the file is missing, the paths that were tried are recorded, unless `suffixes`
+        is empty.
         """
-        candidates = list(self._candidates(name, suffixes, asked_at))
-        file = next(filter(os.path.isfile, candidates), None)
-        if file:
-            self.note(file)
-        elif suffixes:
-            for missing in candidates:
-                self.note(missing)
-        return file
+        candidates = list(self._candidate_paths(name, suffixes, asked_at))
+        for candidate in candidates:
+            if os.path.isfile(candidate):
+                self.record_hash(candidate)
+                return candidate
 
-    def _candidates(self, name: str, suffixes: Sequence[str], asked_at: Place) -> Iterator[Path]:
+        if suffixes:
+            for missing_file in candidates:
+                self.record_hash(missing_file)
+        return None
+
+    def _candidate_paths(self, name: str, suffixes: Sequence[str], asked_at: Place) -> Iterator[Path]:
         """Yield the paths that `name` could refer to, in the order in which they are tried."""
-        beside = Path(asked_at.path).resolve().parent
-        # The roots that hold the asking file come before the others.
-        roots = sorted(self.roots, key=lambda root: not beside.is_relative_to(root))
-        prefixes = ("", *self.input_path, *self.graphics)
-        for folder, prefix, suffix in product((*roots, beside), prefixes, (*suffixes, "")):
-            yield Path(os.path.normpath(folder / prefix / f"{name}{suffix}"))
+        asking_folder = Path(asked_at.path).resolve().parent
+        enclosing_roots = [root for root in self.roots if asking_folder.is_relative_to(root)]
+        other_roots = [root for root in self.roots if root not in enclosing_roots]
+
+        folders = (*enclosing_roots, *other_roots, asking_folder)
+        subfolders = ("", *self.input_path, *self.graphics)
+        endings = (*suffixes, "")
+        for folder, subfolder, ending in product(folders, subfolders, endings):
+            yield Path(os.path.normpath(folder / subfolder / f"{name}{ending}"))
 
     def searched(self) -> list[Path]:
         """Return the permitted folders in which TeX looks for a file."""
-        prefixes = ("", *self.input_path)
-        folders = [(root / prefix).resolve() for root, prefix in product(self.roots, prefixes)]
+        subfolders = ("", *self.input_path)
+        folders = [(root / subfolder).resolve() for root, subfolder in product(self.roots, subfolders)]
         return [folder for folder in folders if folder in self]
 
-    def note(self, file: Path) -> None:
+    def record_hash(self, file: Path) -> None:
         """Record a file's hash before it is read, so that a save during the import counts as a change."""
         if file not in self.read:
             self.read[file] = file_hash(file)
 
     def find_inside(self, name: Source, suffixes: Sequence[str]) -> Path:
         """Return the file that `name` refers to. Raise `Problems` if it is missing or outside the folders."""
-        file = self.find(name.word.replace('"', ""), suffixes, name.place)
+        file_name = name.word.replace('"', "")  # TeX allows quotes around a name, which protect its spaces.
+        file = self.find(file_name, suffixes, name.place)
         if not file:
             raise Problems.at(name.place, f"there is no file {name.word}")
         if file not in self:
@@ -112,10 +124,20 @@ class Folders:
         return file
 
 
+def _enclosing_repository(folder: Path) -> Path | None:
+    """Return the top of the nearest git repository above a folder, or None if there is none."""
+    for parent in folder.parents:
+        if (parent / ".git").exists():
+            return parent
+    return None
+
+
 def shown(file: Path) -> str:
     """Return a file's path for messages, relative to the working directory if it is inside it."""
     path = Path(os.path.abspath(file))
-    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+    if path.is_relative_to(Path.cwd()):
+        return str(path.relative_to(Path.cwd()))
+    return str(path)
 
 
 def read_text(file: Path, encoding: str = "cp1252") -> str:
@@ -125,13 +147,21 @@ def read_text(file: Path, encoding: str = "cp1252") -> str:
     except OSError as error:
         raise Problems.at(Place(shown(file)), f"this file cannot be read: {error.strerror}") from None
     try:
-        return nfc(content.decode("utf-8-sig"))
+        return nfc(content.decode("utf-8-sig"))  # This codec also drops a byte order mark.
     except UnicodeDecodeError:
-        if declared := INPUTENC.search(content.decode("latin1")):
-            encoding = ENCODINGS.get(declared[1], encoding)
-        has_utf16_mark = content.startswith((b"\xff\xfe", b"\xfe\xff"))
-        return content.decode("utf-16" if has_utf16_mark else encoding, "replace")
+        return content.decode(_declared_encoding(content, default=encoding), errors="replace")
+
+
+def _declared_encoding(content: bytes, default: str) -> str:
+    """Return the encoding that a file declares by a byte order mark or with inputenc, or else `default`."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    statement = INPUTENC_STATEMENT.search(content.decode("latin1"))  # Any bytes are valid latin1.
+    if statement:
+        return ENCODINGS.get(statement["option"], default)
+    return default
 
 
 def read_source(file: Path, encoding: str = "cp1252") -> Source:
+    """Return a LaTeX file as a `Source`. `encoding` applies if it is not UTF-8 and declares no other."""
     return Source.of_file(read_text(file, encoding), shown(file))

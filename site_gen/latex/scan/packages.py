@@ -12,57 +12,84 @@ from site_gen.latex.scan.source import AT, Source
 from site_gen.problems import Place
 from site_gen.tex.macros import Macro
 
-PLAINER = {
+# For each of these commands, the scanner knows another that does nearly the same.
+SIMPLER_COMMANDS = {
     r"\gdef": r"\def",
     r"\newrobustcmd": r"\newcommand",
     r"\DeclareDocumentCommand": r"\NewDocumentCommand",
 }
-FOR_PICTURES = re.compile(rf"(?!.*(?:{AT}|#))\\(?:usepackage|\w*(?:color|tikz|pgf|SI)).*", re.S)
+# This matches a statement that a picture may need, such as "\definecolor{sky}{rgb}{0,0,1}", unless it has one
+# of LaTeX's internal commands or a macro's parameter.
+PICTURE_STATEMENT = re.compile(rf"(?!.*(?:{AT}|#))\\(?:usepackage|\w*(?:color|tikz|pgf|SI)).*", re.S)
+# This matches a command in a package, where @ is a letter, such as "\@title" or "\%".
+PACKAGE_COMMAND = re.compile(r"\\(?:[a-zA-Z@]+|.)")
 
 
 def read_package(file: Path, encoding: str) -> Source:
-    """Return a package's source, with `@` spelled out in commands and `PLAINER` applied."""
-
-    def respelled(command: re.Match[str]) -> str:
-        return PLAINER.get(command[0], command[0].replace("@", AT))
-
+    """Return the source of a package or class, with its commands spelled as the scanner knows them."""
     source = read_source(file, encoding)
-    return source.rewritten(re.sub(r"\\(?:[a-zA-Z@]+|.)", respelled, source.text))
+    return source.rewritten(PACKAGE_COMMAND.sub(_respell_command, source.text))
 
 
-def keep_what_is_used(document: LatexDocument) -> None:
-    """Remove from the document the macros and statements that only shape the printed page.
+def _respell_command(command_match: re.Match[str]) -> str:
+    r"""Return a simpler equivalent of a command, such as `\def` for `\gdef`, or else spell out its `@`."""
+    command = command_match.group()
+    if command in SIMPLER_COMMANDS:
+        return SIMPLER_COMMANDS[command]
+    return command.replace("@", AT)
 
-    These are the parts of a class that nothing uses, and the macros of a class or redefined symbols that
+
+def remove_print_layout(document: LatexDocument) -> None:
+    """Remove from the document the macros and statements that only shape the printed page."""
+    _remove_layout_macros(document)
+    _remove_layout_statements(document)
+
+
+def _remove_layout_macros(document: LatexDocument) -> None:
+    """Remove the macros that only shape the printed page.
+
+    These are the macros of a class that nothing uses, and the macros of a class or redefined symbols that
     depend on LaTeX's internal commands.
     """
     macros = document.macros
-    texts = [macro.body for macro in macros.values() if not is_class(macro.place)]
+    used_names = _used_macro_names(document)
+    names_needing_internals = {name for name in used_names if _needs_internal_commands(name, macros)}
+    for name, macro in list(macros.items()):
+        if is_class(macro.place):
+            is_needless = name not in used_names or name in names_needing_internals
+        else:
+            is_needless = name in SYMBOLS and name in names_needing_internals
+        if is_needless:
+            del macros[name]
+
+
+def _used_macro_names(document: LatexDocument) -> set[str]:
+    """Return the names of the macros that the terms, or anything outside a class file, use in any way."""
+    texts = [macro.body for macro in document.macros.values() if not is_class(macro.place)]
     for source in (*document.symbol_lists, *document.preamble):
         if not is_class(source.place):
             texts.append(source.text)
     texts += [term.source.text for term in document.terms.values()]
     texts.append(r"\figurename \tablename \acronymname")  # The conversion itself looks these macros up.
-    used = {macro.name for macro in used_macros(" ".join(texts), macros)}
-    internal = {name for name in used if _needs_internal_commands(name, macros)}
-    for name, macro in list(macros.items()):
-        if is_class(macro.place):
-            is_needless = name not in used or name in internal
-        else:
-            is_needless = name in SYMBOLS and name in internal
-        if is_needless:
-            del macros[name]
-    kept = {redefinition(macro).text for macro in macros.values()}
-    document.preamble[:] = [
-        statement
-        for statement in document.preamble
-        if not is_class(statement.place) or statement.text in kept or FOR_PICTURES.fullmatch(statement.text)
-    ]
+    return {macro.name for macro in used_macros(" ".join(texts), document.macros)}
+
+
+def _remove_layout_statements(document: LatexDocument) -> None:
+    """Remove a class's statements from the preamble, unless they define a macro in use or serve pictures."""
+    macro_definitions = {redefinition(macro).text for macro in document.macros.values()}
+
+    def is_needed(statement: Source) -> bool:
+        if not is_class(statement.place):
+            return True
+        return statement.text in macro_definitions or bool(PICTURE_STATEMENT.fullmatch(statement.text))
+
+    document.preamble[:] = [statement for statement in document.preamble if is_needed(statement)]
 
 
 def _needs_internal_commands(name: str, macros: Mapping[str, Macro]) -> bool:
     """Return whether a macro, or one that it uses, has a command with @ in its name."""
-    return any(AT in macro.body for macro in used_macros(f"\\{name}", macros))
+    macro_and_dependencies = used_macros(f"\\{name}", macros)
+    return any(AT in macro.body for macro in macro_and_dependencies)
 
 
 def is_class(place: Place) -> bool:

@@ -7,17 +7,29 @@ from dataclasses import dataclass
 from site_gen.problems import Place, Problems
 from site_gen.tex.macros import joined
 
+# This matches text in which TeX's special characters mean nothing, such as "\url{a%b}" or "\verb|{|".
 VERBATIM = (
     r"\\(?:url|href)\{[^{}\n]*\}|\\verb\*?(?P<bar>[^a-zA-Z\s])[^\n]*?(?P=bar)"
     r"|\\begin\{(?P<listing>verbatim|lstlisting|minted|comment)\}.*?\\end\{(?P=listing)\}"
 )
+# This matches verbatim text, a command such as "\alpha" or "\%", or a bracket or separator such as "{" or
+# "=".
 TOKEN = re.compile(rf"{VERBATIM}|\\(?P<command>[a-zA-Z]+|.)|[{{}}\[\]),;=]", re.S)
-COMMENT = re.compile(rf"{VERBATIM}|\\[\\%]|(?P<comment>%[^\n]*)", re.S)
-# An empty line is no space, since it ends a paragraph.
+# This matches a comment such as "% note", and also verbatim text, "\%" and "\\", in which none starts.
+COMMENT_OR_LITERAL = re.compile(rf"{VERBATIM}|\\[\\%]|(?P<comment>%[^\n]*)", re.S)
+# This matches the % that is left of a comment, and its whole line if that has nothing else. It also matches
+# an escape such as "\%", so that its % is not taken for one.
+COMMENT_SIGN_OR_ESCAPE = re.compile(r"(?P<escape>\\.)|(?<![^\n])[ \t]*%\n|%(?=\n|\Z)")
+# This matches what TeX skips in "a%\n  b": a comment, its line break, and the whitespace after it.
+COMMENTED_LINE_BREAK = re.compile(r"%\n\s*")
+LINE_END = re.compile(r"\r\n?|\n")  # This matches "\n", "\r\n" and "\r".
+# This matches whitespace and comments, such as " %\n  ". An empty line is no space, since it ends a
+# paragraph.
 SPACE = re.compile(r"[ \t]*(?:%\n[ \t]*|\n(?!\n)[ \t]*)*")
+# This matches an argument without braces, such as the "1" or the "\pi" of "\frac1\pi".
 SINGLE_TOKEN = re.compile(r"\\[a-zA-Z@]+[ \t]*|\\.|[^\s}]", re.S)
 AT = "atSIGN"  # In a package @ is a letter, so it is spelled out in the names of commands.
-CLOSERS = {"{": "}", "[": "]", "(": ")"}
+CLOSING_BRACKETS = {"{": "}", "[": "]", "(": ")"}
 
 
 @dataclass(frozen=True)
@@ -30,13 +42,20 @@ class Source:
     @classmethod
     def of_file(cls, text: str, path: str) -> "Source":
         """Return a file's text as a source, with normalized line ends and each comment reduced to its %."""
-        lines = "\n".join(line.replace("\f", " ").rstrip(" \t") for line in re.split(r"\r\n?|\n", text))
-        return cls(COMMENT.sub(lambda token: "%" if token["comment"] else token[0], lines), Place(path))
+        lines = []
+        for line in LINE_END.split(text):
+            without_form_feeds = line.replace("\f", " ")
+            lines.append(without_form_feeds.rstrip(" \t"))  # TeX ignores the spaces at the end of a line.
+        normalized_text = "\n".join(lines)
+        return cls(COMMENT_OR_LITERAL.sub(_shorten_comment, normalized_text), Place(path))
 
     def __getitem__(self, span: slice) -> "Source":
-        return Source(self.text[span], self.place_of(span.start or 0))
+        """Return a slice of the text as a source, whose place is the line on which the slice starts."""
+        start = span.start or 0
+        return Source(self.text[span], self.place_of(start))
 
     def __bool__(self) -> bool:
+        """Return whether the text has anything but whitespace and comments."""
         return bool(self.tex)
 
     def rewritten(self, text: str) -> "Source":
@@ -44,34 +63,43 @@ class Source:
         return Source(text, self.place)
 
     def place_of(self, offset: int) -> Place:
-        return Place(self.place.path, self.place.line + self.text.count("\n", 0, offset))
+        """Return the file and line of the character at an offset in the text."""
+        line = self.place.line + self.text.count("\n", 0, offset)
+        return Place(self.place.path, line)
 
     @property
     def tex(self) -> str:
-        """Return the text without comments and surrounding whitespace."""
+        """The text without comments and surrounding whitespace."""
         if "%" not in self.text:
             return self.text.strip()
-        return re.sub(r"(\\.)|(?<![^\n])[ \t]*%\n|%(?=\n|\Z)", r"\1", self.text).strip()
+        without_comments = COMMENT_SIGN_OR_ESCAPE.sub(r"\g<escape>", self.text)  # Only an escape is put back.
+        return without_comments.strip()
 
     @property
     def word(self) -> str:
-        """Return the text with its whitespace collapsed, for use as a key, a label or a file name."""
-        return " ".join(re.sub(r"%\n\s*", "", self.text).split())
+        """The text without comments and with its whitespace collapsed, for a key, a label or a file name."""
+        without_comments = COMMENTED_LINE_BREAK.sub("", self.text)
+        return " ".join(without_comments.split())
 
     @property
     def words(self) -> list[str]:
-        """Return the non-empty items of a comma-separated list."""
+        """The non-empty items of a comma-separated list. `a, b,` gives `["a", "b"]`."""
         return [item.word for item in self.split(",") if item]
 
     def split(self, separator: str) -> list["Source"]:
-        """Return the parts between the separators that are outside all braces."""
+        """Return the parts between those occurrences of a character that are outside all braces."""
         parts = []
-        start = 0
-        for token in _outside_braces(self, 0, separator):
-            parts.append(self[start : token.start()])
-            start = token.end()
-        parts.append(self[start:])
+        part_start = 0
+        for separator_offset in _find_outside_braces(self, 0, separator):
+            parts.append(self[part_start:separator_offset])
+            part_start = separator_offset + 1
+        parts.append(self[part_start:])
         return parts
+
+
+def _shorten_comment(comment_or_literal: re.Match[str]) -> str:
+    """Return "%" for a match of `COMMENT_OR_LITERAL` that is a comment, and any other match as it is."""
+    return "%" if comment_or_literal["comment"] else comment_or_literal.group()
 
 
 ABSENT = Source("", Place(""))  # The value of an optional argument that was not given.
@@ -91,33 +119,51 @@ def arguments(source: Source, start: int, signature: str) -> tuple[tuple[Source,
     """Return the arguments that begin at `start`, and the offset after them. A missing one is `ABSENT`.
 
     A signature such as `*[{` has the first character of each argument. A `]` is an optional argument that no
-    space may precede, and a `;` is a TikZ statement.
+    space may precede, and a `;` is a TikZ statement. With `[{`, the text `[a]{b}` gives `a` and `b`.
     """
-    args, end = [], start
-    for opener in signature:
-        if opener == "]":
-            at, opener = end, "["
-        else:
-            at = after_space(source, end)
-        if source.text.startswith(opener, at) and opener in CLOSERS:
-            end = _closing(source, at) + 1
-            args.append(source[at + 1 : end - 1])
-        elif opener == ";":  # A TikZ statement is a group, or all up to a semicolon.
-            if source.text.startswith("{", at):
-                end = _closing(source, at) + 1
-            else:
-                semicolon = next(_outside_braces(source, at, ";"), None)
-                end = semicolon.end() if semicolon else at
-            args.append(source[at:end])
-        elif source.text.startswith(opener, at):
-            end = at + 1
-            args.append(source[at:end])
-        elif opener == "{" and (token := SINGLE_TOKEN.match(source.text, at)):
-            end = token.end()
-            args.append(source[at:end])
-        else:
-            args.append(ABSENT)
+    args = []
+    end = start
+    for kind in signature:
+        argument, end = _read_argument(source, end, kind)
+        args.append(argument)
     return tuple(args), end
+
+
+def _read_argument(source: Source, offset: int, kind: str) -> tuple[Source, int]:
+    """Return the next argument from `offset` on and the offset after it, or else `ABSENT` and `offset`.
+
+    `kind` is one character of a signature, as `arguments` describes it.
+    """
+    if kind == "]":  # This kind is an argument in square brackets that no space may precede.
+        opener = "["
+        start = offset
+    else:
+        opener = kind
+        start = after_space(source, offset)
+
+    if kind == ";":
+        end = _end_of_tikz_statement(source, start)
+        return source[start:end], end
+
+    if source.text.startswith(opener, start):
+        if opener in CLOSING_BRACKETS:
+            closing_offset = _closing_bracket_offset(source, start)
+            return source[start + 1 : closing_offset], closing_offset + 1
+        return source[start : start + 1], start + 1  # The argument is a single character, such as a star.
+
+    if opener == "{":  # In TeX, a mandatory argument that is a single token needs no braces.
+        token = SINGLE_TOKEN.match(source.text, start)
+        if token:
+            return source[start : token.end()], token.end()
+    return ABSENT, offset
+
+
+def _end_of_tikz_statement(source: Source, start: int) -> int:
+    """Return the offset after the group at `start`, or else after the next semicolon, or else `start`."""
+    if source.text.startswith("{", start):
+        return _closing_bracket_offset(source, start) + 1
+    semicolon = _first_outside_braces(source, start, ";")
+    return start if semicolon is None else semicolon + 1
 
 
 def after_space(source: Source, start: int) -> int:
@@ -127,63 +173,90 @@ def after_space(source: Source, start: int) -> int:
 
 
 def options(source: Source) -> dict[str, Source]:
-    """Return the values of a list such as `name={a, b}, sort=c`, keyed by name and without outer braces."""
+    """Return the values of a list such as `name={a, b}, sort=c`, keyed by name and without outer braces.
+
+    An option without `=` has an empty value.
+    """
     values = {}
-    for item in filter(None, source.split(",")):
-        equals_sign = next(_outside_braces(item, 0, "="), None)
-        name = item[: equals_sign.start()] if equals_sign else item
-        value = item[len(name.text) + 1 :]
-        if value.tex.startswith("{"):
-            (inside,), end = arguments(value, value.text.index("{"), "{")
-            is_one_group = not value[end:]
-            if is_one_group:
-                value = inside
-        values[name.word] = value
+    for item in source.split(","):
+        if not item:
+            continue
+        equals_sign = _first_outside_braces(item, 0, "=")
+        name = item if equals_sign is None else item[:equals_sign]
+        value = item[len(name.text) + len("=") :]
+        values[name.word] = _without_outer_braces(value)
     return values
 
 
+def _without_outer_braces(value: Source) -> Source:
+    """Return the inside of a value that is one group, such as `{a}`. Any other, such as `{a}b`, stays."""
+    if not value.tex.startswith("{"):
+        return value
+    (group_content,), group_end = arguments(value, value.text.index("{"), "{")
+    text_after_group = value[group_end:]
+    return value if text_after_group else group_content
+
+
 def calls(source: Source, signatures: Mapping[str, str]) -> Iterator[Call]:
-    """Yield each outermost use of the commands in `signatures`."""
+    """Yield each outermost use of the commands in `signatures`, which is keyed by their names."""
     cursor = 0
     while token := TOKEN.search(source.text, cursor):
         cursor = token.end()
-        if (name := token["command"]) in signatures:
+        name = token["command"]
+        if name in signatures:
             args, cursor = arguments(source, cursor, signatures[name])
-            yield Call(name, args, token.start(), cursor)
+            yield Call(name, args, start=token.start(), end=cursor)
 
 
 def substitute(source: Source, signatures: Mapping[str, str], replacement: Callable[[Call], str]) -> Source:
-    """Return the source with each outermost use of the commands in `signatures` replaced."""
-    text, cursor = "", 0
+    """Return the source with each outermost use of the commands in `signatures` replaced.
+
+    The function `replacement` returns the new text for one use.
+    """
+    new_text = ""
+    cursor = 0
     for call in calls(source, signatures):
-        text = joined(text, source.text[cursor : call.start], replacement(call))
+        text_before_call = source.text[cursor : call.start]
+        new_text = joined(new_text, text_before_call, replacement(call))
         cursor = call.end
-    return Source(joined(text, source.text[cursor:]), source.place)
+    new_text = joined(new_text, source.text[cursor:])
+    return Source(new_text, source.place)
 
 
-def stray_brace(source: Source) -> int | None:
+def stray_brace_offset(source: Source) -> int | None:
     """Return the offset of the first brace that closes nothing, or None."""
-    brace = next(_outside_braces(source, 0, "}"), None)
-    return brace.start() if brace else None
+    return _first_outside_braces(source, 0, "}")
 
 
-def _outside_braces(source: Source, start: int, wanted: str) -> Iterator[re.Match[str]]:
-    """Yield each `wanted` character from `start` on that has as many `{` as `}` between `start` and it."""
-    tokens = re.compile(rf"{VERBATIM}|\\[^a-zA-Z]|\{{|\}}|\{wanted}", re.S)
+def _first_outside_braces(source: Source, start: int, character: str) -> int | None:
+    """Return the offset of the first `character` from `start` on that is outside all braces, or None."""
+    for offset in _find_outside_braces(source, start, character):
+        return offset
+    return None
+
+
+def _find_outside_braces(source: Source, start: int, character: str) -> Iterator[int]:
+    """Yield the offset of each `character` from `start` on that is outside all braces.
+
+    Only the braces from `start` on are counted. `character` is a punctuation mark, such as "," or "]".
+    """
+    # Verbatim text and escapes such as "\{" are matched whole, so that no character in them counts.
+    token_pattern = re.compile(rf"{VERBATIM}|\\[^a-zA-Z]|\{{|\}}|\{character}", re.S)
     depth = 0
-    for token in tokens.finditer(source.text, start):
-        if token[0] == wanted and depth == 0:
-            yield token
-        if token[0] == "{":
+    for token in token_pattern.finditer(source.text, start):
+        token_text = token.group()
+        if token_text == character and depth == 0:
+            yield token.start()
+        if token_text == "{":
             depth += 1
-        elif token[0] == "}":
+        elif token_text == "}":
             depth -= 1
 
 
-def _closing(source: Source, opening: int) -> int:
-    """Return the offset of the bracket that closes the one at `opening`, or raise `Problems`."""
-    opener = source.text[opening]
-    closer = next(_outside_braces(source, opening + 1, CLOSERS[opener]), None)
-    if closer:
-        return closer.start()
-    raise Problems.at(source.place_of(opening), f"unbalanced {opener}: it is never closed")
+def _closing_bracket_offset(source: Source, opening_offset: int) -> int:
+    """Return the offset of the bracket that closes the one at `opening_offset`, or raise `Problems`."""
+    opener = source.text[opening_offset]
+    closing_offset = _first_outside_braces(source, opening_offset + 1, CLOSING_BRACKETS[opener])
+    if closing_offset is None:
+        raise Problems.at(source.place_of(opening_offset), f"unbalanced {opener}: it is never closed")
+    return closing_offset

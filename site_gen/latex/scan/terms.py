@@ -1,28 +1,31 @@
 """The entries that LaTeX's `glossaries` package defines, and the words that its commands print for them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import product
 
-from site_gen.latex.scan.source import ABSENT, Source, arguments, options, stray_brace
+from site_gen.latex.scan.source import ABSENT, Source, arguments, options, stray_brace_offset
 from site_gen.problems import Place, Problem, Problems
 from site_gen.tex.macros import Macro, joined
 
-ENTRY, LONG_ENTRY, ACRONYM, ACRO = "{{", "*{{{", "[{{{", "{[{"
-DEFINITIONS = {
-    "newglossaryentry": ENTRY,
-    "provideglossaryentry": ENTRY,
-    "longnewglossaryentry": LONG_ENTRY,
-    "longprovideglossaryentry": LONG_ENTRY,
-    "newacronym": ACRONYM,
-    "newabbreviation": ACRONYM,
-    "DeclareAcronym": ENTRY,  # This command belongs to the package acro, and the next three to acronym.
-    **dict.fromkeys(["acro", "acrodef", "newacro"], ACRO),
+ENTRY_SIGNATURE = "{{"  # The arguments are {label}{options}.
+LONG_ENTRY_SIGNATURE = "*{{{"  # The arguments are *{label}{options}{description}.
+ACRONYM_SIGNATURE = "[{{{"  # The arguments are [options]{label}{short}{long}.
+ACRO_SIGNATURE = "{[{"  # The arguments are {label}[short]{long}.
+# The commands that define a term, with their signatures.
+TERM_DEFINITIONS = {
+    "newglossaryentry": ENTRY_SIGNATURE,
+    "provideglossaryentry": ENTRY_SIGNATURE,
+    "longnewglossaryentry": LONG_ENTRY_SIGNATURE,
+    "longprovideglossaryentry": LONG_ENTRY_SIGNATURE,
+    "newacronym": ACRONYM_SIGNATURE,
+    "newabbreviation": ACRONYM_SIGNATURE,
+    "DeclareAcronym": ENTRY_SIGNATURE,  # This belongs to the package acro, and the next three to acronym.
+    **dict.fromkeys(["acro", "acrodef", "newacro"], ACRO_SIGNATURE),
 }
 # The package's other ways to define an entry, which the authors' own macros of these names replace.
-DEFINERS = {
+DEFINING_MACROS = {
     name: Macro(name, body, "" if count else None, Place(""), count)
     for name, (count, body) in {
         "newterm": (2, r"\newglossaryentry{#2}{type=index,name={#2},description={\nopostdesc},#1}"),
@@ -34,16 +37,22 @@ DEFINERS = {
         "newnum": (0, r"\glsxtrnewnumber"),
     }.items()
 }
-# Authors often have an \acro of their own, which takes one argument.
-NEXT_DEFINITION = re.compile(rf"^[ \t]*\\(?!acro\{{[^{{}}]*\}}[^\[{{])(?:{'|'.join(DEFINITIONS)})\b", re.M)
+# This matches a line that starts with a command such as "\newacronym". It does not match an \acro with only
+# one argument, since authors often have such a macro of their own.
+NEXT_DEFINITION = re.compile(
+    rf"^[ \t]*\\(?!acro\{{[^{{}}]*\}}[^\[{{])(?:{'|'.join(TERM_DEFINITIONS)})\b", re.M
+)
+# This matches a line that starts with a statement which cannot be part of a term, such as "\end{document}".
 NEXT_STATEMENT = re.compile(
     r"^\\(?:(?:input|include|usepackage|newcommand|bibliography|addbibresource)\b|(?:begin|end)\{document\})",
     re.M,
 )
+# This matches a field that names a term and has no inner braces, such as "plural={matrices}".
+SIMPLE_NAME_FIELD = re.compile(r"\b(?P<field>name|text|plural)\s*=\s*\{(?P<value>[^{}]*)\}")
 
 LINK_FIELDS = ("parent", "alias", "see", "seealso")  # These fields hold the labels of other terms.
 # The commands that print each form of a term.
-_PRINTERS = {
+_COMMANDS_BY_FORM = {
     "text": "gls glstext glsentrytext glsfmttext cgls",
     "plural": "glspl glsplural glsentryplural glsfmtplural cglspl",
     "name": "glsname glsentryname glsfmtname",
@@ -59,40 +68,62 @@ _PRINTERS = {
     "symbolplural": "glssymbolplural glsentrysymbolplural",
     "description": "glsdesc glsentrydesc",
     "descriptionplural": "glsdescplural glsentrydescplural",
-} | {f"user{n}": f"glsuser{i} glsentryuser{i}" for n, i in enumerate(("i", "ii", "iii", "iv", "v", "vi"), 1)}
-_SHORTCUTS = {"ac ab": "gls", "acs acsu as": "acrshort", "acl aclu al": "acrlong", "acf acfi af": "acrfull"}
+    "user1": "glsuseri glsentryuseri",
+    "user2": "glsuserii glsentryuserii",
+    "user3": "glsuseriii glsentryuseriii",
+    "user4": "glsuseriv glsentryuseriv",
+    "user5": "glsuserv glsentryuserv",
+    "user6": "glsuservi glsentryuservi",
+}
+_COMMAND_BY_SHORTCUTS = {
+    "ac ab": "gls",
+    "acs acsu as": "acrshort",
+    "acl aclu al": "acrlong",
+    "acf acfi af": "acrfull",
+}
 
 
-def _forms() -> dict[str, str]:
-    r"""Return the form that each command prints, keyed by spellings such as `gls`, `Gls` and `GLS`."""
+def _forms_by_command() -> dict[str, str]:
+    r"""Return the form that each command prints, keyed by spellings such as `glspl`, `Glspl` and `GLSpl`."""
     forms: dict[str, str] = {}
-    for form, commands in _PRINTERS.items():
+    for form, commands in _COMMANDS_BY_FORM.items():
         for command in commands.split():
-            spellings = command, command.capitalize(), command[:3].upper() + command[3:]
-            forms |= dict.fromkeys(spellings, form)
+            for change_case in (str.lower, str.capitalize, str.upper):
+                forms[_with_prefix_case(command, change_case)] = form
     return forms
 
 
+def _with_prefix_case(command: str, change_case: Callable[[str], str]) -> str:
+    """Return a command's name with the case of its prefix changed. "glspl" and `str.upper` give "GLSpl"."""
+    return change_case(command[:_PREFIX_LENGTH]) + command[_PREFIX_LENGTH:]
+
+
 def _signature(command: str) -> str:
-    r"""Return a command's arguments. `\glsentry…` and `\glsfmt…` take no ending in brackets."""
+    r"""Return the signature of a command that prints a term, as in `\gls*[options]{label}[ending]`.
+
+    `\glsentry…` and `\glsfmt…` take no ending in brackets.
+    """
     takes_ending = not command.lower().startswith(("glsentry", "glsfmt"))
     return "*+[{]" if takes_ending else "*+[{"
 
 
-def _shortcuts() -> dict[str, str]:
-    r"""Return the command that each shortcut such as `\Acp` stands for."""
+def _commands_by_shortcut() -> dict[str, str]:
+    r"""Return the command that each shortcut stands for, such as `\Glspl` for "Acp"."""
     commands = {}
-    for shortcuts, command in _SHORTCUTS.items():
-        for shortcut, case in product(shortcuts.split(), (str.lower, str.capitalize, str.upper)):
-            cased = case(command[:3]) + command[3:]
-            commands[case(shortcut)] = f"\\{cased}"
-            commands[case(f"{shortcut}p")] = f"\\{cased}pl"
+    for shortcuts, command in _COMMAND_BY_SHORTCUTS.items():
+        for shortcut in shortcuts.split():
+            plural_shortcut = f"{shortcut}p"
+            for change_case in (str.lower, str.capitalize, str.upper):
+                command_in_same_case = _with_prefix_case(command, change_case)
+                commands[change_case(shortcut)] = f"\\{command_in_same_case}"
+                commands[change_case(plural_shortcut)] = f"\\{command_in_same_case}pl"
     return commands
 
 
-FORMS = _forms()
+_PREFIX_LENGTH = len("gls")  # The case of a command's first letters, as in \Gls or \ACRshort, has a meaning.
+FORMS = _forms_by_command()
 SIGNATURES = {command: _signature(command) for command in FORMS}
-SHORTCUTS = _shortcuts()
+SHORTCUTS = _commands_by_shortcut()
 
 
 @dataclass(frozen=True)
@@ -108,73 +139,80 @@ class GlossaryTerm:
     @lru_cache(maxsize=10_000)  # Under `serve`, most definitions are as they were at the last import.
     def defined_by(cls, command: str, args: tuple[Source, ...], source: Source) -> "GlossaryTerm":
         r"""Return the term that a command such as `\newacronym` defines with these arguments."""
-        if DEFINITIONS[command] == ACRONYM:
+        signature = TERM_DEFINITIONS[command]
+        if signature == ACRONYM_SIGNATURE:
             option_list, label, short, long = args
-            kind = source.rewritten(r"\acronymtype" if command == "newacronym" else r"\glsxtrabbrvtype")
-            fields = {"short": short, "long": long, "type": kind} | options(option_list)
-            return cls(label.word, fields, source)
-        if DEFINITIONS[command] == LONG_ENTRY:
-            _, label, option_list, description = args
-            return cls(label.word, options(option_list) | {"description": description}, source)
-        if DEFINITIONS[command] == ENTRY:
+            glossary_type = r"\acronymtype" if command == "newacronym" else r"\glsxtrabbrvtype"
+            fields = {"short": short, "long": long, "type": source.rewritten(glossary_type)}
+            fields.update(options(option_list))
+        elif signature == LONG_ENTRY_SIGNATURE:
+            _star, label, option_list, description = args
+            fields = options(option_list)
+            fields["description"] = description
+        elif signature == ACRO_SIGNATURE:
+            label, short, long = args
+            fields = _acronym_package_fields(label, {"short": short, "long": long}, source)
+        else:
             label, option_list = args
             fields = options(option_list)
-        else:
-            label, short, long = args
-            fields = {"short": short, "long": long}
-        is_of_acronym_package = not command.endswith("glossaryentry")
-        if is_of_acronym_package:
-            fields["short"] = fields.get("short") or label
-            fields = {"type": source.rewritten(r"\acronymtype")} | _with_plurals(fields)
+            if command == "DeclareAcronym":
+                fields = _acronym_package_fields(label, fields, source)
         return cls(label.word, fields, source)
 
-    def child_of(self, parent: "GlossaryTerm") -> "GlossaryTerm":
+    def with_inherited_name(self, parent: "GlossaryTerm") -> "GlossaryTerm":
         """Return this term with its parent's name and plural, if it has no name of its own."""
-        inherited = {name: parent.source.rewritten(parent.form(name)) for name in ("name", "plural")}
-        if not parent.field("plural"):
-            del inherited["plural"]
-        has_name = self.field("name") or self.field("short")
-        return self if has_name else replace(self, fields=inherited | dict(self.fields))
+        if self.field("name") or self.field("short"):
+            return self
 
-    def with_endings(self, settings: Mapping[str, Source]) -> "GlossaryTerm":
-        r"""Return this acronym with the endings that `\acsetup` has set for forms that have no plural."""
-        plurals = {}
+        inherited_fields = {"name": parent.source.rewritten(parent.form("name"))}
+        if parent.field("plural"):
+            inherited_fields["plural"] = parent.source.rewritten(parent.form("plural"))
+        return replace(self, fields={**inherited_fields, **self.fields})
+
+    def with_plural_endings(self, acro_settings: Mapping[str, Source]) -> "GlossaryTerm":
+        r"""Return this acronym with each missing plural made from the ending that `\acsetup` has set."""
+        default_plurals = {}
         for form in ("short", "long"):
-            ending = settings.get(f"{form}-plural-ending")
+            ending = acro_settings.get(f"{form}-plural-ending")
             if ending is not None and self.field(form):
-                plurals[f"{form}plural"] = ending.rewritten(joined(self.field(form).tex, ending.tex))
-        return replace(self, fields={**plurals, **self.fields})
+                default_plurals[f"{form}plural"] = _add_ending(self.field(form), ending)
+        return replace(self, fields={**default_plurals, **self.fields})
 
-    def with_plural(self, command: str, short: Source, long: Source) -> "GlossaryTerm":
+    def with_plural(self, command: str, short_plural: Source, long_plural: Source) -> "GlossaryTerm":
         r"""Return this acronym with the plurals that a command such as `\acrodefplural` gives it."""
-        fields = {**self.fields, "longplural": long}
-        if short:
-            fields["shortplural"] = short
+        fields = {**self.fields, "longplural": long_plural}
+        if short_plural:
+            fields["shortplural"] = short_plural
         elif command == "acroplural":  # Unlike its relatives, this command then adds no s to the short form.
             fields["shortplural"] = self.field("short")
         return replace(self, fields=fields)
 
     def field(self, name: str) -> Source:
+        """Return the value of a field, or `ABSENT` if the definition lacks it."""
         return self.fields.get(name, ABSENT)
 
     def form(self, name: str) -> str:
-        """Return a field's LaTeX, or the default that `glossaries` gives it."""
+        """Return the LaTeX of a field such as "plural", or else the default that `glossaries` gives it."""
         if self.field(name):
             return self.field(name).tex
-        if name == "symbol":
+        has_no_default = name == "symbol" or name.startswith("user")
+        if has_no_default:
             return ""
-        if name.startswith("user"):
-            return ""
-        return self._default_plural(name) if name.endswith("plural") else self._default_singular(name)
+        if name.endswith("plural"):
+            return self._default_plural(name)
+        return self._default_singular(name)
 
     @property
     def _is_acronym(self) -> bool:
+        """Whether the term has both a short and a long form."""
         return bool(self.field("short") and self.field("long"))
 
     def _default_singular(self, name: str) -> str:
+        """Return the LaTeX that stands in for a missing singular field, such as "text" or "first"."""
         match name:
             case "name":
-                return self.field("short").tex or self.label.replace("_", r"\_") or "entry"
+                label_as_tex = self.label.replace("_", r"\_")
+                return self.field("short").tex or label_as_tex or "entry"
             case "text":
                 return self.field("short").tex or self.form("name")
             case "first" | "full" if self._is_acronym:
@@ -184,9 +222,12 @@ class GlossaryTerm:
         return self.form("text")
 
     def _default_plural(self, name: str) -> str:
+        """Return the LaTeX that stands in for a missing plural field, such as "plural" or "longplural"."""
         match name:
+            case "plural" if self.field("shortplural"):
+                return self.field("shortplural").tex
             case "plural":
-                return self.field("shortplural").tex or self.form("text") + "s"
+                return self.form("text") + "s"
             case "firstplural" | "fullplural" if self._is_acronym:
                 return f"{self.form('longplural')} ({self.form('shortplural')})"
             case "firstplural" if self.field("first"):
@@ -198,79 +239,118 @@ class GlossaryTerm:
         return self.form("plural")
 
     def printed_by(self, command: str, ending: str = "") -> str:
-        r"""Return the LaTeX that a command such as `\Glspl` prints after the term's first use."""
+        r"""Return the LaTeX that a command such as `\Glspl` prints after the term's first use.
+
+        `ending` is the command's last optional argument, as in `\gls{label}['s]`.
+        """
         form = FORMS[command]
-        words = self.form(form) + ending
-        if form.startswith("full") and self.field("long"):
-            long = self.form(form.replace("full", "long"))
-            short = self.form(form.replace("full", "short"))
-            words = f"{long}{ending} ({short})"
-        if not words:
+        if form in ("full", "fullplural") and self.field("long"):
+            long_form = self.form(form.replace("full", "long"))
+            short_form = self.form(form.replace("full", "short"))
+            tex = f"{long_form}{ending} ({short_form})"
+        else:
+            tex = self.form(form) + ending
+
+        if not tex:
             return ""
-        # The case of the command, as in \GLS, \gls and \Gls, gives that of the words.
-        if command[:3].isupper():
-            return rf"\MakeUppercase{{{words}}}"
-        if command[0].islower():
-            return words
-        if words[0].isalpha():
-            return words[0].upper() + words[1:]
-        return rf"\makefirstuc{{{words}}}"
+        return _in_case_of_command(tex, command)
 
 
-def _with_plurals(fields: dict[str, Source]) -> dict[str, Source]:
-    """Return the fields with the plurals of the package acro, which may be mere endings, written out.
+def _in_case_of_command(tex: str, command: str) -> str:
+    r"""Return LaTeX text in upper case if the command is like `\GLS`, or capitalized if like `\Gls`."""
+    if command[:_PREFIX_LENGTH].isupper():
+        return rf"\MakeUppercase{{{tex}}}"
+    if command[0].islower():
+        return tex
+    if tex[0].isalpha():
+        return tex[0].upper() + tex[1:]
+    return rf"\makefirstuc{{{tex}}}"  # The first letter may be inside a command or a group.
 
-    `plural` is the ending of both forms, but `plural-form` is the whole plural of the long form alone.
+
+def _acronym_package_fields(label: Source, fields: dict[str, Source], source: Source) -> dict[str, Source]:
+    """Return the fields of an acronym of the package acro or acronym, as `glossaries` would have them."""
+    fields["short"] = fields.get("short") or label
+    default_fields = {"type": source.rewritten(r"\acronymtype")}
+    return default_fields | _with_acro_plurals(fields)
+
+
+def _with_acro_plurals(fields: dict[str, Source]) -> dict[str, Source]:
+    """Return the fields with the plural options of the package acro turned into whole plurals.
+
+    `short=GP, short-plural=s` gives `short=GP, shortplural=GPs`. The option `plural` is the ending of both
+    forms, but `plural-form` is the whole plural of the long form alone.
     """
     shared_ending = fields.pop("plural", None)
     if "plural-form" in fields:
-        fields.setdefault("long-plural-form", fields.pop("plural-form"))
+        long_plural = fields.pop("plural-form")
+        fields.setdefault("long-plural-form", long_plural)
+
     for form in fields.keys() & {"short", "long"}:
         ending = fields.pop(f"{form}-plural", shared_ending)
-        if whole := fields.pop(f"{form}-plural-form", None):
-            fields[f"{form}plural"] = whole
+        whole_plural = fields.pop(f"{form}-plural-form", None)
+        if whole_plural:
+            fields[f"{form}plural"] = whole_plural
         elif ending is not None:
-            fields[f"{form}plural"] = ending.rewritten(joined(fields[form].tex, ending.tex))
+            fields[f"{form}plural"] = _add_ending(fields[form], ending)
     return dict(sorted(fields.items()))
 
 
-def read_term(command: str, rest: Source, is_enclosed: bool, problems: list[Problem]) -> GlossaryTerm:
-    """Return the term whose definition starts `rest`, reporting unbalanced braces in `problems`.
+def _add_ending(singular: Source, ending: Source) -> Source:
+    """Return the plural that a singular and an ending make, with the place of the ending."""
+    return ending.rewritten(joined(singular.tex, ending.tex))
 
-    A missing brace never swallows the next definition. `is_enclosed` says that the definition is inside a
-    group, so that a closing brace may follow.
+
+def read_term(command: str, source: Source, is_enclosed: bool, problems: list[Problem]) -> GlossaryTerm:
+    r"""Return the term that a command such as `\newacronym` defines at the start of `source`.
+
+    Unbalanced braces are reported in `problems`, and a missing brace never swallows the next definition.
+    `is_enclosed` says that the definition is inside a group, so that a closing brace may follow.
     """
-    following = NEXT_DEFINITION.search(rest.text, 1)
-    source = rest[: following.start() if following else None]
-    signature = DEFINITIONS[command]
-    name_end = len(command) + 1
+    next_definition = NEXT_DEFINITION.search(source.text, pos=1)  # This definition itself is at offset 0.
+    if next_definition:
+        source = source[: next_definition.start()]
+
+    signature = TERM_DEFINITIONS[command]
+    arguments_start = len(f"\\{command}")
     try:
-        args, end = arguments(source, name_end, signature)
-        if not is_enclosed and _spills_over(source[end:]):
+        args, end = arguments(source, arguments_start, signature)
+        if not is_enclosed and _is_rest_of_definition(source[end:]):
             raise Problems.at(source.place_of(end), "unbalanced }: the definition ends too early")
         return GlossaryTerm.defined_by(command, args, source[:end])
     except Problems as failure:
-        signature_up_to_label = signature[: signature.index("{") + 1]
-        (*_, label), _ = arguments(source, name_end, signature_up_to_label)
+        label = _read_label(source, arguments_start, signature)
         for problem in failure.problems:
-            problems.append(Problem(problem.place, f"{problem.message}; '{label.word}' stays as source"))
-    return _salvaged_term(label.word, source)
+            problems.append(Problem(problem.place, f"{problem.message}; '{label}' stays as source"))
+        return _recover_term(label, source)
 
 
-def _spills_over(after_definition: Source) -> bool:
-    """Return whether the text after a definition belongs to it still, since it ends in a stray brace."""
-    stray = stray_brace(after_definition)
-    if stray is None:
+def _read_label(definition: Source, arguments_start: int, signature: str) -> str:
+    """Return a definition's label, which is its first mandatory argument, without reading any later one."""
+    label_index = signature.index("{")
+    args, _end = arguments(definition, arguments_start, signature[: label_index + 1])
+    return args[label_index].word
+
+
+def _is_rest_of_definition(text_after_definition: Source) -> bool:
+    """Return whether the text after a definition seems to be part of it, cut off by one `}` too many.
+
+    Such text leads up to a brace that closes nothing, with no other statement before that brace.
+    """
+    brace_offset = stray_brace_offset(text_after_definition)
+    if brace_offset is None:
         return False
-    spilled = after_definition[:stray]
-    return bool(spilled) and not NEXT_STATEMENT.search(spilled.text)
+    text_before_brace = text_after_definition[:brace_offset]
+    return bool(text_before_brace) and not NEXT_STATEMENT.search(text_before_brace.text)
 
 
-def _salvaged_term(label: str, source: Source) -> GlossaryTerm:
+def _recover_term(label: str, source: Source) -> GlossaryTerm:
     """Return the term for a malformed definition, with those of its names that can still be read."""
-    if statement := NEXT_STATEMENT.search(source.text):
-        source = source[: statement.start()]
+    next_statement = NEXT_STATEMENT.search(source.text)
+    if next_statement:
+        source = source[: next_statement.start()]
+
     fields = {}
-    for found in re.finditer(r"\b(?P<field>name|text|plural)\s*=\s*\{(?P<value>[^{}]*)\}", source.text):
-        fields[found["field"]] = source[found.start("value") : found.end("value")]
+    for field_match in SIMPLE_NAME_FIELD.finditer(source.text):
+        value_start, value_end = field_match.span("value")
+        fields[field_match["field"]] = source[value_start:value_end]
     return GlossaryTerm(label, fields, source, is_sound=False)

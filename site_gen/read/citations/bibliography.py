@@ -6,17 +6,22 @@ from typing import Any, NamedTuple
 
 from site_gen import layout
 from site_gen.problems import Place, Problem
-from site_gen.read.citations.works import MONTHS, Work
+from site_gen.read.citations.works import Work, month_number
 
-MAX_RECORD = 100_000  # A record may have this many characters, with the strings that it uses.
-MAX_STRINGS = 20_000_000  # All records together may use this many characters of strings.
-NOT_INHERITED = {"title", "subtitle", "doi", "eprint"}
+MAX_RECORD_LENGTH = 100_000  # A record may have this many characters, with the strings that it uses.
+MAX_TOTAL_STRING_LENGTH = 20_000_000  # All records together may use this many characters of strings.
+FIELDS_NOT_INHERITED = {"title", "subtitle", "doi", "eprint"}
+KEYLESS_TYPES = ("string", "preamble")  # Records of these types are no works, and have no citation key.
 
-# Between records, BibTeX ignores all up to the next @. We also ignore lines that are commented out.
+# This matches the " in line 3" of one of pybtex's messages.
+LINE_NUMBER_IN_MESSAGE = re.compile(r" in line \d+")
+# This matches the "@book" of "@book{smith2020,", or a line that is commented out. Between records, BibTeX
+# ignores all up to the next @. We also ignore those lines.
 NEXT_RECORD = re.compile(
     r"^[ \t]*%.*|@\s*(?P<type>[^\s@\"#%'(),={}]+)(?=\s*(?P<opening>[{(]?)\s*(?P<key>[^\s,}]{0,999}))", re.M
 )
-# A line that starts another record ends one whose closing brace is missing.
+# This matches a character that structures a record, such as "{" or "%". It also matches a line that starts
+# another record, such as "@book{smith2020,", which ends a record whose closing brace is missing.
 DELIMITER = re.compile(
     r"(?P<next_record>^[ \t]*@[ \t]*(?:\w+\s*[{(]\s*[^\s,]+\s*,|string\s*[{(]))|^[ \t]*%|[%{})\"]",
     re.M | re.I,
@@ -47,10 +52,10 @@ class Works(dict[str, Work]):
         super().__init__(works)
         self.unreadable = dict(unreadable)  # The line and error of each unreadable record, by key.
 
-    def overridden_by(self, other: "Works") -> "Works":
+    def overridden_by(self, translation_works: "Works") -> "Works":
         """Return these works merged with a translation's, whose records win even if they are unreadable."""
-        inherited = {key: work for key, work in self.items() if key not in other.unreadable}
-        return Works(inherited | other, self.unreadable | other.unreadable)
+        inherited_works = {key: work for key, work in self.items() if key not in translation_works.unreadable}
+        return Works(inherited_works | translation_works, self.unreadable | translation_works.unreadable)
 
 
 class BibTeX:
@@ -63,19 +68,21 @@ class BibTeX:
         # pybtex is slow to import, and many dictionaries cite nothing.
         from pybtex.database.input.bibtex import Parser
 
-        self._parser = Parser(person_fields=[])
-        self._parser.macros = self
+        self._parser = Parser(person_fields=[])  # Authors and editors then stay plain fields.
+        self._parser.macros = self  # pybtex calls a @string a macro, and stores and looks it up here.
         self._parser.handle_error = self._handle_error
-        self._warnings: list[Exception] = []
-        self._unreadable_strings: dict[str, int] = {}  # The line of each definition, by name.
-        self._strings: dict[str, str] = {}
-        self._used = self._limit = 0
-        self.entries: Mapping[str, Any] = self._parser.data.entries
+        self.entries: Mapping[str, Any] = self._parser.data.entries  # The records so far, by key in any case.
+
+        self._flaws: list[Exception] = []  # The flaws of the record that is being added.
+        self._strings: dict[str, str] = {}  # The value of each @string, by lower-case name.
+        self._unreadable_string_lines: dict[str, int] = {}  # The line of each faulty @string, by name.
+        self._expanded_length = 0  # The records so far have used this many characters of strings.
+        self._expanded_length_limit = 0  # The record that is being added may take that number up to this.
 
     @property
     def is_exhausted(self) -> bool:
-        """Whether the records so far have used more than `MAX_STRINGS` characters of `@string` values."""
-        return self._used > MAX_STRINGS
+        """Whether the records so far have used more characters of `@string` values than a whole file may."""
+        return self._expanded_length > MAX_TOTAL_STRING_LENGTH
 
     def add(self, record: RecordText) -> list[Exception]:
         """Add a record, and return the flaws that BibTeX passes over, or raise `Unreadable`.
@@ -85,30 +92,33 @@ class BibTeX:
         from pybtex.database import BibliographyDataError
         from pybtex.exceptions import PybtexError
 
-        self._warnings = []
-        self._limit = min(self._used + MAX_RECORD, MAX_STRINGS)
+        self._flaws = []
+        self._expanded_length_limit = min(self._expanded_length + MAX_RECORD_LENGTH, MAX_TOTAL_STRING_LENGTH)
         try:
-            if len(record.text) > MAX_RECORD:
-                raise Unreadable(f"it is longer than {MAX_RECORD:,} characters")
+            if len(record.text) > MAX_RECORD_LENGTH:
+                raise Unreadable(f"it is longer than {MAX_RECORD_LENGTH:,} characters")
             self._parser.parse_string(record.text)
-        except BibliographyDataError as repeated_key:
-            return [repeated_key]
+        except BibliographyDataError as repeated_key_error:
+            return [repeated_key_error]
         except (PybtexError, Unreadable) as error:
-            reason = re.sub(r" in line \d+", "", str(error))
             if record.type == "string":
-                self._unreadable_strings[record.key.lower()] = record.line
-            raise Unreadable(reason, getattr(error, "lineno", None) or 1) from None
-        return self._warnings
+                self._unreadable_string_lines[record.key.lower()] = record.line
+            line_in_record = (
+                getattr(error, "lineno", None) or 1
+            )  # Only pybtex's syntax errors know their line.
+            raise Unreadable(message_without_line(error), line_in_record) from None
+        return self._flaws
 
     def _handle_error(self, error: Exception) -> None:
-        """Keep a repeated field or an undefined string as a warning, and raise any other error."""
+        """Keep a repeated field or an undefined string as a flaw, and raise any other error of pybtex."""
         from pybtex.database.input.bibtex import DuplicateField, UndefinedMacro
 
         if not isinstance(error, DuplicateField | UndefinedMacro):
             raise error
-        self._warnings.append(error)
+        self._flaws.append(error)
 
     def __setitem__(self, name: str, value: str) -> None:
+        """Define a `@string`, whose name is the same in any letter case."""
         self._strings[name.lower()] = value
 
     def __getitem__(self, name: str) -> str:
@@ -119,98 +129,150 @@ class BibTeX:
         """
         key = name.lower()
         is_defined = key in self._strings
-        if not is_defined and key in self._unreadable_strings:
-            line = self._unreadable_strings[key]
+        if not is_defined and key in self._unreadable_string_lines:
+            line = self._unreadable_string_lines[key]
             raise Unreadable(f"its @string {name} on line {line} is unclosed, mistyped or too long")
         if not is_defined and _spells_month(key):
             return name
-        value = self._strings[key]
-        self._used += len(value)
-        if self._used > self._limit:
+
+        value = self._strings[key]  # pybtex reports a `KeyError` from here as an undefined string.
+        self._expanded_length += len(value)
+        if self._expanded_length > self._expanded_length_limit:
             raise Unreadable(
-                f"its @strings expand to over {MAX_RECORD:,} characters, or all to {MAX_STRINGS:,}"
+                f"its @strings expand to over {MAX_RECORD_LENGTH:,} characters, "
+                f"or all to {MAX_TOTAL_STRING_LENGTH:,}"
             )
         return value
+
+
+def message_without_line(error: Exception) -> str:
+    """Return the message of one of pybtex's errors without its line number, which counts within a record."""
+    return LINE_NUMBER_IN_MESSAGE.sub("", str(error))
 
 
 def _spells_month(word: str) -> bool:
     """Return whether a word in lower case is the name of a month, or an abbreviation such as "sept."."""
     letters = word.removesuffix(".")
-    return len(letters) > 2 and any(month.startswith(letters) for month in MONTHS)
+    return month_number(letters) is not None
 
 
 def records(source: str) -> Iterator[RecordText]:
-    """Yield each record without its comments. An @ that starts none, as in an address, is passed over."""
+    """Yield each record of a BibTeX text without its comments.
+
+    An @ that starts no record, as in an email address, is passed over.
+    """
+    position = 0
     line = 1
-    counted_to = position = 0
+    line_counted_to = 0  # The offset that is on `line`.
     while head := NEXT_RECORD.search(source, position):
         position = head.end()
-        kind = (head["type"] or "comment").lower()
-        # A word such as "@book smith2020," is a record whose opening brace is missing.
-        is_record = head["opening"] or source.startswith(",", head.end("key"))
-        if kind == "comment" or not is_record:
+        if not _starts_record(head, source):
             continue
-        line += source.count("\n", counted_to, head.start())
-        counted_to = head.start()
-        key = head["key"]
-        text = source[head.start() : head.end("key")]
+        line += source.count("\n", line_counted_to, head.start())
+        line_counted_to = head.start()
+
+        record_type = head["type"].lower()
         if head["opening"]:
-            has_key = kind not in ("string", "preamble") and not key.endswith(")")
-            start = head.end("key") if has_key else head.end("opening")
-            closing = "}" if head["opening"] == "{" else ")"
-            body, position = _body(source, start, closing)
-            text = source[head.start() : start] + body
-        if kind == "string":
+            text, position = _read_record(source, head)
+        else:
+            text = source[head.start() : head.end("key")]
+
+        key = head["key"]
+        if record_type == "string":  # In "@string{jmlr={...}}", the name ends at the equals sign.
             key, _, _ = key.partition("=")
-        yield RecordText(line, kind, key, text)
+        yield RecordText(line, record_type, key, text)
 
 
-def _body(source: str, start: int, closing: str) -> tuple[str, int]:
-    """Return the rest of a record without its comments, and the position after the record."""
-    parts = []
-    depth = 0
-    is_quoted = False
+def _starts_record(head: re.Match[str], source: str) -> bool:
+    """Return whether a match of `NEXT_RECORD` starts a record, as opposed to a comment or a stray @."""
+    is_commented_line = head["type"] is None
+    if is_commented_line or head["type"].lower() == "comment":
+        return False
+    # A text such as "@book smith2020," is a record whose opening brace is missing.
+    has_comma_after_key = source.startswith(",", head.end("key"))
+    return bool(head["opening"]) or has_comma_after_key
+
+
+def _read_record(source: str, head: re.Match[str]) -> tuple[str, int]:
+    """Return the record that a match of `NEXT_RECORD` opens, without comments, and the position after it."""
+    # What looks like a key may run up to the closing parenthesis, as in "@misc(a)".
+    has_key = head["type"].lower() not in KEYLESS_TYPES and not head["key"].endswith(")")
+    body_start = head.end("key") if has_key else head.end("opening")
+    closing_bracket = "}" if head["opening"] == "{" else ")"
+    body, end = _read_record_body(source, body_start, closing_bracket)
+    return source[head.start() : body_start] + body, end
+
+
+def _read_record_body(source: str, start: int, closing_bracket: str) -> tuple[str, int]:
+    """Return a record's text from `start` to its end, without comments, and the position after it.
+
+    A record that is never closed ends before the next one, or at the end of the source.
+    """
+    parts = []  # These are the stretches of text between the comments.
+    part_start = start
     position = start
+    brace_depth = 0
+    is_in_quotes = False
     while True:
         delimiter = DELIMITER.search(source, position)
         if not delimiter or delimiter["next_record"]:  # This record is never closed.
             position = delimiter.start() if delimiter else len(source)
             break
-        character = delimiter[0].strip()  # A % may be indented.
+        character = delimiter.group().strip()  # The match of a % includes its indentation.
         position = delimiter.end()
-        in_value = depth > 0 or is_quoted
-        if character == closing and not in_value:
+        is_in_value = brace_depth > 0 or is_in_quotes
+
+        if character == closing_bracket and not is_in_value:
             break
         if character == "%":
-            comment = _comment_at(source, delimiter, in_value, is_quoted)
+            comment = _comment_at(source, delimiter, is_in_value, is_in_quotes)
             if comment is not None:
-                parts.append(source[start : delimiter.start()])
+                parts.append(source[part_start : delimiter.start()])
                 position += len(comment)
-                start = position
-        elif character == '"' and depth == 0:
-            is_quoted = not is_quoted
-        else:
-            depth += {"{": 1, "}": -1}.get(character, 0)
-    return "".join([*parts, source[start:position]]), position
+                part_start = position
+        elif character == '"' and brace_depth == 0:  # Within braces, a quote is an ordinary character.
+            is_in_quotes = not is_in_quotes
+        elif character == "{":
+            brace_depth += 1
+        elif character == "}":
+            brace_depth -= 1
+
+    parts.append(source[part_start:position])
+    return "".join(parts), position
 
 
-def _comment_at(source: str, percent: re.Match[str], in_value: bool, is_quoted: bool) -> str | None:
-    """Return the rest of the line after a percent sign, or None if the sign starts no comment."""
-    line_end = source.find("\n", percent.end())
-    rest = source[percent.end() :] if line_end < 0 else source[percent.end() : line_end]
-    if not in_value:
-        return rest
-    starts_line = source[percent.start() - 1] == "\n"
-    # In a value, a percent sign may just happen to start the line on which the value ends.
-    closes_braces = rest.count("{") != rest.count("}")
-    closes_quotes = is_quoted and '"' in rest
-    return rest if starts_line and not closes_braces and not closes_quotes else None
+def _comment_at(
+    source: str, percent_sign: re.Match[str], is_in_value: bool, is_in_quotes: bool
+) -> str | None:
+    """Return the rest of the line after a percent sign, or None if the sign starts no comment.
+
+    `is_in_value` says that the sign is in a field's value, and `is_in_quotes` that quotes enclose that value.
+    """
+    line_end = source.find("\n", percent_sign.end())
+    if line_end == -1:
+        line_end = len(source)
+    rest_of_line = source[percent_sign.end() : line_end]
+    if not is_in_value:
+        return rest_of_line
+
+    # In a value, only a whole line can be a comment. Even then, the sign may just happen to start the line on
+    # which the value ends.
+    starts_line = source[percent_sign.start() - 1] == "\n"
+    has_unbalanced_braces = rest_of_line.count("{") != rest_of_line.count("}")
+    closes_quotes = is_in_quotes and '"' in rest_of_line
+    if starts_line and not has_unbalanced_braces and not closes_quotes:
+        return rest_of_line
+    return None
 
 
 def parse_works(source: str, problems: list[Problem]) -> Works:
-    """Return the works. A record that cannot be read is a problem only for the text that cites it."""
+    """Return the works in the text of a `references.bib`.
+
+    A record that cannot be read is a problem only for the text that cites it. `problems` gets one only if the
+    strings of the whole file expand too far.
+    """
     bibtex = BibTeX()
-    unreadable: dict[str, str] = {}
+    errors_by_key: dict[str, str] = {}
     for record in records(source):
         try:
             bibtex.add(record)
@@ -218,22 +280,36 @@ def parse_works(source: str, problems: list[Problem]) -> Works:
             if bibtex.is_exhausted:
                 problems.append(Problem(Place(layout.REFERENCES, record.line), f"bad BibTeX record: {error}"))
                 break
-            if record.type not in ("string", "preamble"):
-                unreadable.setdefault(record.key.lower(), f"line {record.line + error.line - 1}: {error}")
+            if record.type not in KEYLESS_TYPES:
+                line_in_file = record.line + error.line - 1
+                errors_by_key.setdefault(record.key.lower(), f"line {line_in_file}: {error}")
+
     works = {key.lower(): Work(key, fields_of(key, bibtex.entries)) for key in bibtex.entries}
-    return Works(works, {key: reason for key, reason in unreadable.items() if key not in works})
+    # Another record with the same key may have been readable.
+    errors_of_missing_works = {key: message for key, message in errors_by_key.items() if key not in works}
+    return Works(works, unreadable=errors_of_missing_works)
 
 
 def fields_of(key: str, entries: Mapping[str, Any]) -> dict[str, str]:
-    """Return a record's fields, keyed by lower-case name, with those that it inherits by `crossref`."""
-    fields = _own_fields(entries[key])
-    parent = entries.get(fields.pop("crossref", ""))
-    parent_fields = _own_fields(parent) if parent else {}
-    inherited = {name: value for name, value in parent_fields.items() if name not in NOT_INHERITED}
+    """Return the fields of one of pybtex's `entries` by lower-case name, with those from its `crossref`."""
+    own_fields = _own_fields(entries[key])
+    parent_key = own_fields.pop("crossref", "")
+    parent = entries.get(parent_key)
+    if not parent:
+        return own_fields
+
+    parent_fields = _own_fields(parent)
+    inherited_fields = {}
     # The parent's title is that of the book in which this work appeared.
-    book = {f"book{name}": parent_fields[name] for name in ("title", "subtitle") if name in parent_fields}
-    return book | inherited | fields
+    for name in ("title", "subtitle"):
+        if name in parent_fields:
+            inherited_fields[f"book{name}"] = parent_fields[name]
+    for name, value in parent_fields.items():
+        if name not in FIELDS_NOT_INHERITED:
+            inherited_fields[name] = value
+    return inherited_fields | own_fields
 
 
 def _own_fields(entry: Any) -> dict[str, str]:
+    """Return the fields that one of pybtex's entries has itself, keyed by lower-case name."""
     return {name.lower(): value for name, value in entry.fields.items()}

@@ -10,20 +10,31 @@ from site_gen.tex.delimiters import replace_formulas
 from site_gen.tex.plain_text import plain_math
 from site_gen.tex.typesetter import TexError, Typesetter
 
-DOI = r"\b10\.\d+/[^\s{}]*[^\s{}.,;)]"
-ADDRESS = re.compile(
+# These two are noncharacters of Unicode, which no real text has.
+PLACEHOLDER = "\ufdd0"  # This keeps the place of a URL, a DOI or a formula while the text is converted.
+FORMULA_MARK = "\ufdd1"  # This stands before and after each formula, so that `NON_TEXT` finds it.
+
+DOI = r"\b10\.\d+/[^\s{}]*[^\s{}.,;)]"  # This matches "10.1000/xyz123", without any punctuation after it.
+# This matches "\url{https://a.org}", "\href{https://a.org}" and a bare "https://a.org".
+URL = re.compile(
     r"\\(?:url\{(?P<url>[^{}]*)\}|href\{(?P<href>[^{}]*)\})|(?P<bare>https?://[^\s{}]*[^\s{}.,;)])"
 )
-# In addresses, DOIs and formulas, characters such as ~ and -- mean something else than in text.
-NO_TEXT = re.compile(
-    rf"{ADDRESS.pattern}|(?P<doi>{DOI})|\\ensuremath\{{(?P<tex>(?:[^{{}}]|\{{[^{{}}]*\}})*)\}}"
-    "|\ufdd1(?P<formula>[^\ufdd1]*)\ufdd1"
+# This matches a URL, a DOI, or a formula such as "\ensuremath{x^{2}}". In these, characters such as ~ and --
+# mean something else than in text.
+NON_TEXT = re.compile(
+    rf"{URL.pattern}|(?P<doi>{DOI})|\\ensuremath\{{(?P<tex>(?:[^{{}}]|\{{[^{{}}]*\}})*)\}}"
+    f"|{FORMULA_MARK}(?P<formula>[^{FORMULA_MARK}]*){FORMULA_MARK}"
 )
-HOLE = "\ufdd0"  # This noncharacter keeps the place of such a part.
-HAS_LATEX = re.compile(r"[\\~`]|--|''")
-MAX_CONVERTED = 5_000  # A longer title or name is not converted, since pylatexenc is slow.
-# Commands that pylatexenc lacks, reads wrongly, or drops with their argument.
-WORDS = {
+LATEX_MARKUP = re.compile(r"[\\~`]|--|''")  # This matches what needs pylatexenc, such as "\", "~" or "--".
+BACKSLASH_OR_BRACE = re.compile(r"[\\{}]")  # This matches "\", "{" and "}".
+UNESCAPED_SPECIAL_CHARACTER = re.compile(r"(?<!\\)(?P<character>[%&$])")  # This matches the "&" of "R&D".
+# This matches the "\ss" of "\ssé".
+COMMAND_BEFORE_NON_ASCII = re.compile(r"(?P<command>\\[a-zA-Z]++)(?=[^\x00-\x7f])")
+TEXT_SYMBOL_COMMAND = re.compile(r"\\text[a-zA-Z]+")  # This matches "\textdegree".
+MAX_CONVERTED_LENGTH = 5_000  # A longer title or name is not converted, since pylatexenc is slow.
+# The text for each command that pylatexenc lacks, reads wrongly, or drops with its argument. "%s" stands for
+# the argument.
+COMMAND_TEXTS = {
     **{logo: logo for logo in ("TeX", "LaTeX", "BibTeX")},
     **dict.fromkeys(["textrm", "texttt", "textsf", "textup", "mbox", "hbox", "textnormal"], "%s"),
     **dict.fromkeys(["mkbibquote", "enquote"], "“%s”"),
@@ -40,90 +51,121 @@ WORDS = {
 }
 
 
-def as_pieces(latex: str) -> list[str | Markup]:
+def to_text_and_mathml(latex: str) -> list[str | Markup]:
     """Return a field's LaTeX as a list of Unicode strings, with each formula as MathML `Markup`."""
-    latex = re.sub("[\ufdd0\ufdd1]", "", latex)
-    # Each formula is put between two noncharacters, by which `NO_TEXT` finds it.
-    latex = replace_formulas(latex, lambda formula: f"\ufdd1{formula.tex}\ufdd1", loose=True)
-    kept = [_convert_non_text(found) for found in NO_TEXT.finditer(latex)]
-    text = _unicode(NO_TEXT.sub(HOLE, latex))
-    first, *rest = " ".join(text.split()).split(HOLE)
-    pieces: list[str | Markup] = [first]
-    for non_text, following in zip(kept, rest, strict=False):
-        pieces += [non_text, following]
+    latex = latex.replace(PLACEHOLDER, "").replace(FORMULA_MARK, "")
+    latex = replace_formulas(latex, lambda formula: FORMULA_MARK + formula.tex + FORMULA_MARK, loose=True)
+
+    # URLs, DOIs and formulas are converted on their own, and leave placeholders in the text.
+    non_texts = [_convert_non_text(match) for match in NON_TEXT.finditer(latex)]
+    text = _to_unicode(NON_TEXT.sub(PLACEHOLDER, latex))
+    text = " ".join(text.split())
+
+    first_text, *later_texts = text.split(PLACEHOLDER)
+    pieces: list[str | Markup] = [first_text]
+    for non_text, following_text in zip(non_texts, later_texts, strict=False):
+        pieces += [non_text, following_text]
     return pieces
 
 
-def as_plain(latex: str) -> str:
+def to_plain_text(latex: str) -> str:
     """Return a field's LaTeX as plain Unicode text, formulas included."""
-    pieces = as_pieces(latex)
-    return "".join(plain_math(str(piece)) if isinstance(piece, Markup) else piece for piece in pieces).strip()
+    texts = []
+    for piece in to_text_and_mathml(latex):
+        is_formula = isinstance(piece, Markup)
+        texts.append(plain_math(str(piece)) if is_formula else piece)
+    return "".join(texts).strip()
 
 
-def address_in(found: re.Match[str]) -> str:
-    """Return the URL in a match of `ADDRESS`, without LaTeX's backslashes."""
-    return (found["url"] or found["href"] or found["bare"] or "").replace("\\", "").strip()
+def url_in(match: re.Match[str]) -> str:
+    """Return the URL in a match of the pattern `URL`, without LaTeX's backslashes."""
+    escaped_url = match["url"] or match["href"] or match["bare"] or ""
+    return escaped_url.replace("\\", "").strip()
 
 
-def _convert_non_text(found: re.Match[str]) -> str | Markup:
-    """Return what is shown for a match of `NO_TEXT`: a URL, a DOI, or a formula as MathML."""
-    if found["href"]:
+def _convert_non_text(match: re.Match[str]) -> str | Markup:
+    """Return what is shown for a match of `NON_TEXT`: a URL, a DOI, or a formula as MathML."""
+    if match["href"]:
         return ""  # The link's words follow as text.
-    if found["doi"]:
-        return found["doi"].replace("\\", "")
-    tex = found["formula"] or found["tex"]
-    if not tex:
-        return address_in(found)
+    if match["doi"]:
+        return match["doi"].replace("\\", "")
+    tex = match["formula"] or match["tex"]
+    if tex:
+        return _typeset_formula(tex)
+    return url_in(match)
+
+
+def _typeset_formula(tex: str) -> str | Markup:
+    """Return an inline formula as MathML, or as its TeX without backslashes and braces if it is faulty."""
+    is_display = False
+    formula = (tex, is_display)
     try:
-        is_display = False
-        formula = (tex, is_display)
         [mathml] = _typesetter().typeset((formula,))
-        return Markup(mathml)
     except TexError:
-        return re.sub(r"[\\{}]", "", tex)
+        return BACKSLASH_OR_BRACE.sub("", tex)
+    return Markup(mathml)
 
 
-def _unicode(latex: str) -> str:
+def _to_unicode(latex: str) -> str:
     """Return LaTeX text as Unicode, or only stripped of markup if pylatexenc cannot convert it."""
-    if not HAS_LATEX.search(latex) or len(latex) > MAX_CONVERTED:
+    if not LATEX_MARKUP.search(latex) or len(latex) > MAX_CONVERTED_LENGTH:
         return latex.replace("{", "").replace("}", "")
-    # In a record, these three are nearly always meant as themselves.
-    latex = re.sub(r"(?<!\\)[%&$]", r"\\\g<0>", latex)
-    # pylatexenc would take a letter such as é for a part of the command's name.
-    latex = re.sub(r"\\[a-zA-Z]++(?=[^\x00-\x7f])", r"\g<0> ", latex)
+
+    # In a record, %, & and $ are nearly always meant as themselves, so they get a backslash.
+    latex = UNESCAPED_SPECIAL_CHARACTER.sub(r"\\\g<character>", latex)
+    # pylatexenc would take a letter such as é for a part of the command's name, so a space goes between.
+    latex = COMMAND_BEFORE_NON_ASCII.sub(r"\g<command> ", latex)
     try:
-        return str(_converter().latex_to_text(latex, latex_context=_commands()))
+        return str(_converter().latex_to_text(latex, latex_context=_command_signatures()))
     except Exception:  # pylatexenc fails in many ways on a command that lacks its arguments.
-        return re.sub(r"[\\{}]", "", latex)
+        return BACKSLASH_OR_BRACE.sub("", latex)
 
 
 @cache
 def _typesetter() -> Typesetter:
+    """Return the typesetter for formulas in records, which knows none of the dictionary's macros."""
     return Typesetter(())
 
 
 @cache
-def _commands() -> Any:
-    """Return pylatexenc's table of the arguments that commands take, extended for `WORDS`."""
+def _command_signatures() -> Any:
+    """Return pylatexenc's table of the arguments that commands take, extended for `COMMAND_TEXTS`."""
     from pylatexenc.latexwalker import get_default_latex_context_db
     from pylatexenc.macrospec import MacroSpec
 
-    commands = get_default_latex_context_db()
-    specs = [MacroSpec(name, "{") for name, words in WORDS.items() if "%s" in words or name == "noopsort"]
-    commands.add_context_category("records", macros=specs, prepend=True)
-    return commands
+    specs = []
+    for name, text in COMMAND_TEXTS.items():
+        # \noopsort takes an argument too, which only decides BibTeX's order and is never shown.
+        takes_argument = "%s" in text or name == "noopsort"
+        if takes_argument:
+            specs.append(MacroSpec(name, "{"))
+
+    signatures = get_default_latex_context_db()
+    signatures.add_context_category("records", macros=specs, prepend=True)
+    return signatures
 
 
 @cache
 def _converter() -> Any:
-    """Return pylatexenc's LaTeX-to-text converter, extended with `WORDS` and text symbols."""
+    """Return pylatexenc's LaTeX-to-text converter, extended with `COMMAND_TEXTS` and text symbols."""
     from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_latex_context_db
+
+    texts_by_command = _text_symbols() | COMMAND_TEXTS
+    specs = [MacroTextSpec(name, text, discard=not text) for name, text in texts_by_command.items()]
+    conversions = get_default_latex_context_db()
+    conversions.add_context_category("records", macros=specs, prepend=True)
+    return LatexNodes2Text(latex_context=conversions)
+
+
+def _text_symbols() -> dict[str, str]:
+    r"""Return the character for each command such as `\textless`, keyed by the command's name."""
     from pylatexenc.latexencode import get_builtin_uni2latex_dict
 
-    # Symbols such as `\textless` are only in its table for the other direction.
-    table = sorted(get_builtin_uni2latex_dict().items(), reverse=True)
-    symbols = {latex[1:]: chr(code) for code, latex in table if re.fullmatch(r"\\text[a-zA-Z]+", latex)}
-    meanings = get_default_latex_context_db()
-    specs = [MacroTextSpec(name, words, discard=not words) for name, words in (symbols | WORDS).items()]
-    meanings.add_context_category("records", macros=specs, prepend=True)
-    return LatexNodes2Text(latex_context=meanings)
+    # pylatexenc has these symbols only in its table for the other direction, from Unicode to LaTeX.
+    latex_by_code_point = get_builtin_uni2latex_dict()
+    symbols: dict[str, str] = {}
+    for code_point, latex in sorted(latex_by_code_point.items()):
+        if TEXT_SYMBOL_COMMAND.fullmatch(latex):
+            # Of several characters with one command, the one with the lowest code point wins.
+            symbols.setdefault(latex.removeprefix("\\"), chr(code_point))
+    return symbols

@@ -10,12 +10,13 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
-from site_gen.read.citations.bibtex_text import ADDRESS, DOI, address_in, as_pieces, as_plain
+from site_gen.read.citations.bibtex_text import DOI, URL, to_plain_text, to_text_and_mathml, url_in
 
 STYLE = Path(__file__).with_suffix(".csl")
 MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+MIN_MONTH_LETTERS = 3  # An abbreviation of a month has at least this many letters.
 # The variables of CSL, and the fields of BibTeX and biblatex that each is made of.
-VARIABLES = {
+FIELDS_BY_CSL_VARIABLE = {
     "container-title": ("journal", "journaltitle", "booktitle", "booksubtitle", "howpublished"),
     "volume": ("volume",),
     "issue": ("number",),
@@ -24,21 +25,29 @@ VARIABLES = {
     "publisher": ("school", "institution", "organization", "publisher"),
     "note": ("note",),
 }
-ARCHIVES = {"arxiv": "arXiv", "pubmed": "PMID", "pmid": "PMID", "jstor": "JSTOR", "hdl": "hdl"}
-RESOLVERS = {
+ARCHIVE_NAMES = {"arxiv": "arXiv", "pubmed": "PMID", "pmid": "PMID", "jstor": "JSTOR", "hdl": "hdl"}
+ARCHIVE_URLS = {
     "arXiv": "https://arxiv.org/abs/",
     "PMID": "https://pubmed.ncbi.nlm.nih.gov/",
     "JSTOR": "https://www.jstor.org/stable/",
     "hdl": "https://hdl.handle.net/",
 }
+# This matches an eprint number of arXiv, such as "1706.03762v5" or the older "cs.LG/0601001".
 ARXIV_NUMBER = re.compile(r"\d{4}\.\d{4,5}(?:v\d+)?|[a-z.A-Z-]+/\d{7}")
-LINKABLE = re.compile(
+# This matches what can become a link, such as "https://a.org", "10.1000/xyz123" or "arXiv:1706.03762".
+URL_OR_IDENTIFIER = re.compile(
     rf"(?P<url>https?://\S*[^\s.,;)])|(?P<doi>{DOI})"
-    rf"|\b(?P<archive>{'|'.join(RESOLVERS)}): ?(?P<number>[\w./-]*\d)"
+    rf"|\b(?P<archive>{'|'.join(ARCHIVE_URLS)}): ?(?P<number>[\w./-]*\d)"
 )
-DATE = re.compile(r"([1-9]\d{3})(?:-(0[1-9]|1[0-2])(?:-(0[1-9]|[12]\d|3[01]))?)?")
-NAMED_PARTS = re.compile(r"\bfamily *=")
-NAME_PARTS = {"family": "family", "given": "given", "prefix": "non-dropping-particle", "suffix": "suffix"}
+# This matches "2020", "2020-05" and "2020-05-31".
+ISO_DATE = re.compile(r"(?P<year>[1-9]\d{3})(?:-(?P<month>0[1-9]|1[0-2])(?:-(?P<day>0[1-9]|[12]\d|3[01]))?)?")
+ORDINAL_NUMBER = re.compile(r"^(?P<number>\d+)(?:st|nd|rd|th)$", re.I)  # This matches "2nd".
+WORD_FOR_EDITION = re.compile(r"\b(?:ed\b|edition)", re.I)  # This matches the "ed" of "rev. ed.".
+# This matches the "family=" of a name in biblatex's form, such as "family=Berg, given=Eva".
+BIBLATEX_FAMILY_NAME = re.compile(r"\bfamily *=")
+MAX_NAME_PARTS = 3  # BibTeX's longest form of a name is "Family, Suffix, Given".
+# The name in CSL for each part of a person's name in biblatex.
+CSL_NAME_PARTS = {"family": "family", "given": "given", "prefix": "non-dropping-particle", "suffix": "suffix"}
 
 
 @dataclass(frozen=True)
@@ -52,178 +61,282 @@ class Work:
     @cached_property
     def authors(self) -> str:
         """The formatted names of the authors, or else those of the editors, followed by "(eds.)"."""
-        from pybtex.bibtex.utils import split_name_list
-
-        typed = split_name_list(self.fields.get("author") or self.fields.get("editor", ""))
-        parsed = [_person(name) for name in typed if name != "others"]
-        people = list(filter(None, parsed))
+        bibtex_names = self._bibtex_names()
+        people = []
+        for name in bibtex_names:
+            if name == "others":  # "and others" is how BibTeX says "et al.".
+                continue
+            person = _parse_name(name)
+            if person:
+                people.append(person)
         if not people:
             return ""
-        role = "editor" if "others" in typed else "author"  # works.csl ends a list of this role in "et al."
-        names = self._formatted({role: people})
-        if names and not self.fields.get("author"):
-            # works.csl turns these two variables into the language's words for "eds." and "ed.".
-            label = {"genre": "editors"} if len(typed) > 1 else {"medium": "editor"}
-            names += f" ({self._formatted(label)})"
-        return names
+
+        # works.csl ends a list in "et al." if it is given as the variable "editor", whoever the people are.
+        csl_variable = "editor" if "others" in bibtex_names else "author"
+        names_text = self._format_with_csl({csl_variable: people})
+        are_editors = not self.fields.get("author")
+        if names_text and are_editors:
+            return f"{names_text} ({self._editor_label(len(bibtex_names))})"
+        return names_text
+
+    def _editor_label(self, editor_count: int) -> str:
+        """Return the language's word for "eds." if there are several editors, or else for "ed."."""
+        # works.csl prints these words in place of the variables "genre" and "medium".
+        if editor_count > 1:
+            return self._format_with_csl({"genre": "editors"})
+        return self._format_with_csl({"medium": "editor"})
+
+    def _bibtex_names(self) -> list[str]:
+        """Return the name of each author, or else of each editor, as the record spells it."""
+        from pybtex.bibtex.utils import split_name_list
+
+        name_list = self.fields.get("author") or self.fields.get("editor", "")
+        return list(split_name_list(name_list))
 
     @cached_property
     def family_names(self) -> list[str]:
         """The family names of the authors, or else of the editors. BibTeX's "others" counts as two more."""
-        from pybtex.bibtex.utils import split_name_list
-
-        names = []
-        for typed in split_name_list(self.fields.get("author") or self.fields.get("editor", "")):
-            person = _person(typed)
-            if typed == "others":
-                names += [typed, typed]
+        family_names = []
+        for name in self._bibtex_names():
+            if name == "others":
+                family_names += ["others", "others"]
+                continue
+            person = _parse_name(name)
+            if "non-dropping-particle" in person:  # This is a prefix such as "van".
+                family_names.append(f"{person['non-dropping-particle']} {person['family']}")
             elif person:
-                names.append(" ".join(filter(None, [person.get("non-dropping-particle"), person["family"]])))
-        return names
+                family_names.append(person["family"])
+        return family_names
 
     @cached_property
     def title(self) -> str:
-        return as_plain(self._title)
+        """The title and subtitle as plain text."""
+        return to_plain_text(self._title_latex)
 
     @cached_property
     def title_html(self) -> Markup:
-        return Markup().join(as_pieces(self._title))
+        """The title and subtitle as HTML, with their formulas as MathML."""
+        return Markup().join(to_text_and_mathml(self._title_latex))
 
     @cached_property
     def details(self) -> str:
         """The formatted text that says where and when the work appeared."""
-        item: dict[str, Any] = {}
-        for variable, names in VARIABLES.items():
-            texts = filter(None, map(self._field, names))
-            item[variable] = ", ".join(dict.fromkeys(texts))
-        item["edition"] = re.sub(r"(?i)^(\d+)(?:st|nd|rd|th)$", r"\1", item["edition"])
-        if re.search(r"(?i)\b(ed\b|edition)", item["edition"]):
-            item["version"] = item.pop("edition")  # The field already includes a word for "edition".
-        shown = " ".join(item.values()).casefold()
+        variables = self._publication_variables()
+
+        # An identifier is left out if another field, such as the journal, shows its number already.
+        other_details = " ".join(variables.values()).casefold()
         identifiers = []
         for identifier in self._identifiers():
-            _, _, number = identifier.partition(":")
-            if number.casefold() not in shown:
+            _archive, _, number = identifier.partition(":")
+            if number.casefold() not in other_details:
                 identifiers.append(identifier)
-        return self._formatted(item | {"archive": ", ".join(identifiers), "issued": self._date()})
+
+        return self._format_with_csl(
+            {**variables, "archive": ", ".join(identifiers), "issued": self._csl_date()}
+        )
+
+    def _publication_variables(self) -> dict[str, str]:
+        """Return the CSL variables that say where the work appeared, such as its journal and volume."""
+        variables = {}
+        for variable, field_names in FIELDS_BY_CSL_VARIABLE.items():
+            texts = [self._plain_field(name) for name in field_names]
+            distinct_texts = dict.fromkeys(text for text in texts if text)
+            variables[variable] = ", ".join(distinct_texts)
+
+        # works.csl makes an ordinal of the edition's number, and adds the language's word for "edition".
+        variables["edition"] = ORDINAL_NUMBER.sub(r"\g<number>", variables["edition"])
+        if WORD_FOR_EDITION.search(variables["edition"]):
+            variables["version"] = variables.pop("edition")  # works.csl prints a version as it is.
+        return variables
 
     @property
     def linked_details(self) -> Iterator[tuple[str, str | None]]:
-        """The details in pieces, each with the address that it leads to, if any."""
+        """The `details` in pieces, each with the URL that it links to, or with None if it is plain text."""
         cursor = 0
-        for found in LINKABLE.finditer(self.details):
-            yield self.details[cursor : found.start()], None
-            yield found[0], _address(found)
-            cursor = found.end()
+        for link in URL_OR_IDENTIFIER.finditer(self.details):
+            yield self.details[cursor : link.start()], None
+            yield link.group(), _url_of(link)
+            cursor = link.end()
         yield self.details[cursor:], None
 
     @cached_property
     def url(self) -> str | None:
-        """The address at which the work can be found, if the record gives one.
+        """The URL at which the work can be found, or None if the record gives none.
 
         Classic BibTeX has no field for it, so records also give it in `howpublished` or `note`.
         """
-        for name in ("doi", "url", "howpublished", "note", "eprint"):
-            typed = self.fields.get(name, "")
-            found = ADDRESS.search(typed)
-            address = address_in(found) if found else typed.replace("\\", "")
-            if name == "url" and typed.startswith("http"):
-                address = typed.replace("\\", "")  # The URL may end in a bracket or a full stop.
-            if address.startswith("www."):
-                return f"https://{address}"
-            if address.startswith(("https://", "http://")):
-                return address
-            if name == "doi" and (doi := LINKABLE.search(address)):
-                return _address(doi)
-        note = as_plain(self.fields.get("note", ""))
-        named = LINKABLE.search(" ".join([note, *self._identifiers()]))
-        return _address(named) if named else None
+        for field_name in ("doi", "url", "howpublished", "note", "eprint"):
+            url = self._url_in_field(field_name)
+            if url:
+                return url
+
+        # An identifier such as "arXiv:1706.03762" gives a URL too.
+        note = to_plain_text(self.fields.get("note", ""))
+        identifier = URL_OR_IDENTIFIER.search(" ".join([note, *self._identifiers()]))
+        return _url_of(identifier) if identifier else None
+
+    def _url_in_field(self, field_name: str) -> str | None:
+        """Return the URL that a field holds, or that the field `doi` stands for, or else None."""
+        latex = self.fields.get(field_name, "")
+        url_match = URL.search(latex)
+        # The field `url` is taken whole, since a URL may end in a bracket or a full stop.
+        is_whole_field_url = field_name == "url" and latex.startswith("http")
+        if url_match and not is_whole_field_url:
+            candidate = url_in(url_match)
+        else:
+            candidate = latex.replace("\\", "")
+
+        if candidate.startswith("www."):
+            return f"https://{candidate}"
+        if candidate.startswith(("https://", "http://")):
+            return candidate
+        if field_name == "doi":
+            identifier = URL_OR_IDENTIFIER.search(candidate)
+            if identifier:
+                return _url_of(identifier)
+        return None
 
     @property
-    def _title(self) -> str:
-        parts = [self.fields.get("title"), self.fields.get("subtitle")]
-        return ": ".join(filter(None, parts)) or self.key
+    def _title_latex(self) -> str:
+        """The LaTeX of "Title: Subtitle", or the key if the record has neither of these fields."""
+        parts = [self.fields[name] for name in ("title", "subtitle") if self.fields.get(name)]
+        return ": ".join(parts) if parts else self.key
 
-    def _field(self, name: str) -> str:
+    def _plain_field(self, name: str) -> str:
         """Return a field as plain text, or "" if it is missing or only repeats the work's URL."""
-        text = as_plain(self.fields[name]) if name in self.fields else ""
-        return "" if self.url in (text, f"https://{text}") else text  # The link shows the URL already.
+        if name not in self.fields:
+            return ""
+        text = to_plain_text(self.fields[name])
+        repeats_url = self.url in (text, f"https://{text}")  # The work's link shows the URL already.
+        return "" if repeats_url else text
 
     def _identifiers(self) -> Iterator[str]:
         """Yield the work's DOI and eprint number, as in `doi:10.1/x` and `arXiv:1234.5678`."""
-        if doi := re.search(DOI, self.fields.get("doi", "").replace("\\", "")):
-            yield f"doi:{doi[0]}"
-        eprint = as_plain(self.fields.get("eprint", "")).removeprefix("arXiv:")
-        archive = as_plain(self.fields.get("eprinttype") or self.fields.get("archiveprefix", ""))
-        archive = ARCHIVES.get(archive.lower(), archive)
-        if not archive and ARXIV_NUMBER.fullmatch(eprint):
-            archive = "arXiv"
+        doi_field = self.fields.get("doi", "").replace("\\", "")
+        doi = re.search(DOI, doi_field)
+        if doi:
+            yield f"doi:{doi.group()}"
+
+        eprint = to_plain_text(self.fields.get("eprint", "")).removeprefix("arXiv:")
+        archive = self._archive_name(eprint)
         if eprint and not eprint.startswith("http"):
-            yield f"{archive}:{eprint}".removeprefix(":")
+            identifier = f"{archive}:{eprint}"
+            yield identifier.removeprefix(":")  # The number stands alone if its archive is not known.
 
-    def _date(self) -> dict[str, Any] | None:
+    def _archive_name(self, eprint: str) -> str:
+        """Return the archive that an eprint number belongs to, such as "arXiv", or "" if it is unknown."""
+        archive_field = self.fields.get("eprinttype") or self.fields.get("archiveprefix", "")
+        archive = to_plain_text(archive_field)
+        if archive:
+            return ARCHIVE_NAMES.get(archive.lower(), archive)
+        return "arXiv" if ARXIV_NUMBER.fullmatch(eprint) else ""
+
+    def _csl_date(self) -> dict[str, Any] | None:
         """Return the date of publication as a CSL-JSON date, or None if the record has none."""
-        typed = self._field("year") or self._field("date")
-        date = DATE.fullmatch(typed)
+        date_text = self._plain_field("year") or self._plain_field("date")
+        if not date_text:
+            return None
+        date = ISO_DATE.fullmatch(date_text)
         if not date:
-            return {"literal": typed} if typed else None
-        parts = [int(part) for part in date.groups() if part]
-        if len(parts) == 1:
-            month = self._field("month").lower().rstrip(".")
-            for number, name in enumerate(MONTHS, 1):
-                is_named = len(month) > 2 and name.startswith(month)
-                if is_named or month.lstrip("0") == str(number):
-                    parts.append(number)
-        return {"date-parts": [parts]}
+            return {"literal": date_text}  # A text such as "in press" is shown as it is.
 
-    def _formatted(self, variables: dict[str, Any]) -> str:
+        date_parts = [int(part) for part in date.group("year", "month", "day") if part]
+        if not date["month"]:
+            month = _parse_month(self._plain_field("month"))
+            if month:
+                date_parts.append(month)
+        return {"date-parts": [date_parts]}
+
+    def _format_with_csl(self, variables: dict[str, Any]) -> str:
         """Return the text that citeproc-py makes of these CSL variables."""
         from citeproc import Citation, CitationItem, CitationStylesBibliography, formatter
         from citeproc.source.json import CiteProcJSON
 
-        given = {name: value for name, value in variables.items() if value}
-        item = {"id": "work", "type": "document", **given}
-        listing = CitationStylesBibliography(_style(self.language), CiteProcJSON([item]), formatter.plain)
-        listing.register(Citation([CitationItem("work")]))
-        return "".join(map(str, listing.bibliography()))
+        non_empty_variables = {name: value for name, value in variables.items() if value}
+        item = {"id": "work", "type": "document", **non_empty_variables}
+        # citeproc-py lists only the works that were cited, so we cite this one in a bibliography of its own.
+        bibliography = CitationStylesBibliography(
+            _style(self.language), CiteProcJSON([item]), formatter.plain
+        )
+        bibliography.register(Citation([CitationItem("work")]))
+        return "".join(str(entry) for entry in bibliography.bibliography())
 
 
 @cache
 def _style(language: str) -> Any:
+    """Return the style of `works.csl` as citeproc-py reads it, with the words of a language such as "en"."""
     from citeproc import CitationStylesStyle
 
     return CitationStylesStyle(str(STYLE), locale=language, validate=False)
 
 
-def _person(name: str) -> dict[str, str]:
-    """Return the CSL parts of a name in one of BibTeX's forms, or in biblatex's `family=Berg, given=Eva`."""
-    from pybtex.bibtex.utils import split_tex_string
-    from pybtex.database import Person
+def month_number(word: str) -> int | None:
+    """Return the number of the month that a lower-case word such as "sept" names, or else None."""
+    if len(word) < MIN_MONTH_LETTERS:
+        return None
+    for number, name in enumerate(MONTHS, start=1):
+        if name.startswith(word):
+            return number
+    return None
 
-    listed = split_tex_string(name, ",")
-    if NAMED_PARTS.search(name):
-        named = (part.partition("=") for part in listed)
-        parts = {NAME_PARTS[key.strip()]: value for key, _, value in named if key.strip() in NAME_PARTS}
-    elif len(listed) > 3:  # No form of BibTeX has so many commas.
-        parts = {"family": name}
-    else:
-        person = Person(name)
-        given = person.first_names + person.middle_names
-        family = person.prelast_names + person.last_names
-        parts = {
-            "given": " ".join(given),
-            "family": " ".join(family),
-            "suffix": " ".join(person.lineage_names),
-        }
-    plain_parts = {key: as_plain(value) for key, value in parts.items()}
-    parts = {key: words for key, words in plain_parts.items() if words}
-    if parts and "family" not in parts:
+
+def _parse_month(text: str) -> int | None:
+    """Return the number of the month in a field such as "Sept." or "09", or None if it has no month."""
+    word = text.lower().rstrip(".")
+    for number in range(1, len(MONTHS) + 1):
+        if word.lstrip("0") == str(number):
+            return number
+    return month_number(word)
+
+
+def _parse_name(name: str) -> dict[str, str]:
+    """Return the parts of a person's name as plain text, keyed as in CSL. Empty parts are left out.
+
+    "Berg, Eva" gives `{"given": "Eva", "family": "Berg"}`, and so does biblatex's "family=Berg, given=Eva".
+    """
+    parts = {}
+    for part_name, latex in _split_name(name).items():
+        text = to_plain_text(latex)
+        if text:
+            parts[part_name] = text
+
+    if parts and "family" not in parts:  # A name that has no family name counts as one as a whole.
         return {"family": " ".join(parts.values())}
     return parts
 
 
-def _address(found: re.Match[str]) -> str:
-    """Return the URL that a match of `LINKABLE` leads to."""
-    if found["doi"]:
-        return f"https://doi.org/{quote(found['doi'], safe='/:;()')}"
-    return found["url"] or RESOLVERS[found["archive"]] + found["number"]
+def _split_name(name: str) -> dict[str, str]:
+    """Return the LaTeX of each part of a name in one of BibTeX's forms or in biblatex's, keyed as in CSL."""
+    from pybtex.bibtex.utils import split_tex_string
+    from pybtex.database import Person
+
+    comma_separated_parts = split_tex_string(name, ",")
+    if BIBLATEX_FAMILY_NAME.search(name):
+        parts = {}
+        for assignment in comma_separated_parts:
+            key, _, value = assignment.partition("=")
+            biblatex_part_name = key.strip()
+            if biblatex_part_name in CSL_NAME_PARTS:
+                parts[CSL_NAME_PARTS[biblatex_part_name]] = value
+        return parts
+
+    if len(comma_separated_parts) > MAX_NAME_PARTS:  # No form of BibTeX has so many commas.
+        return {"family": name}
+
+    person = Person(name)
+    return {
+        "given": " ".join(person.first_names + person.middle_names),
+        "family": " ".join(person.prelast_names + person.last_names),  # A "prelast" name is one like "van".
+        "suffix": " ".join(person.lineage_names),  # A "lineage" name is one like "Jr.".
+    }
+
+
+def _url_of(match: re.Match[str]) -> str:
+    """Return the URL that a match of `URL_OR_IDENTIFIER` leads to."""
+    if match["doi"]:
+        escaped_doi = quote(match["doi"], safe="/:;()")
+        return f"https://doi.org/{escaped_doi}"
+    if match["url"]:
+        return match["url"]
+    return ARCHIVE_URLS[match["archive"]] + match["number"]
