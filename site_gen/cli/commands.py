@@ -7,7 +7,6 @@ import os
 import time
 from argparse import Namespace
 from collections.abc import Iterable
-from dataclasses import fields
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -33,16 +32,20 @@ def new(arguments: Namespace, progress: Progress) -> Lines:
     from site_gen.publish.mkdocs.config import settings_in
     from site_gen.scaffold.create import new_entry
 
-    return new_entry(_root(), arguments.key, settings_in(_root()).demos.folder)
+    root = _dictionary_root()
+    demos_dir = settings_in(root).demos.folder
+    return new_entry(root, arguments.key, demos_dir)
 
 
 def check(arguments: Namespace, progress: Progress) -> Lines:
-    """Raise the problems that show without running a demo, or else yield the warnings and a summary."""
+    """Check the dictionary without running a demo. Raise its problems, or yield warnings and a summary."""
     from site_gen import pipeline
     from site_gen.publish.mkdocs.config import settings_in
 
-    dictionary = pipeline.check(_root(), settings_in(_root()))
+    root = _dictionary_root()
+    dictionary = pipeline.check(root, settings_in(root))
     yield from map(warning, dictionary.warnings)
+
     entries = counted(len(dictionary.entries), "entry", "entries")
     demos = counted(len(dictionary.demos), "demo")
     yield f"No problems in {entries} and {demos}. Checks, claims and values are tried by 'site-gen build'."
@@ -50,95 +53,115 @@ def check(arguments: Namespace, progress: Progress) -> Lines:
 
 def run(arguments: Namespace, progress: Progress) -> Lines:
     """Run the selected demos, and yield the output of their blocks."""
-    from site_gen.cli.report import report
+    from site_gen.cli.report import demo_report
     from site_gen.publish.mkdocs.config import settings_in
     from site_gen.run.runner import running
     from site_gen.run.variants import variant_jobs
     from site_gen.selection import selected_demos
 
-    root = _root()
+    root = _dictionary_root()
     demos = selected_demos(root, settings_in(root).demos, arguments.names)
     with running(root, progress, arguments.jobs) as runner:
-        runs = runner.run(demos, lambda _: arguments.force)
+        runs = runner.run(demos, force=lambda _demo: arguments.force)
+
     if arguments.force:
+        # The variants are not run here. Without their cached results, the next build runs them again.
         for demo in demos:
             for job in variant_jobs(demo).values():
-                runner.cache.forget(job)  # The next build runs it again.
+                runner.cache.forget(job)
+
     for demo in demos:
-        if result := runs.results.get(demo.name):
-            yield from report(demo, result, demo.name in runs.reused, root)
+        result = runs.results.get(demo.name)
+        if result:
+            yield from demo_report(demo, result, root, was_reused=demo.name in runs.reused)
     if runs.problems:
         raise Problems(runs.problems)
 
 
 def build(arguments: Namespace, progress: Progress) -> Lines:
     """Build the site, and yield a summary."""
-    started = time.monotonic()
+    start_time = time.monotonic()
     site_dir = arguments.site_dir.resolve() if arguments.site_dir else None
-    options = _options(
+    options = _build_options(
         arguments, progress, scheduler=arguments.scheduler, site_dir=site_dir, refresh=arguments.refresh
     )
     stamp = build_site(options)
     yield from stamp.summary
-    yield f"The site is in {os.path.relpath(stamp.site_dir)}/ ({time.monotonic() - started:.1f} s)."
+
+    seconds = time.monotonic() - start_time
+    yield f"The site is in {os.path.relpath(stamp.site_dir)}/ ({seconds:.1f} s)."
 
 
 def serve(arguments: Namespace, progress: Progress) -> Lines:
     """Preview the site, and update it on every change."""
-    from site_gen.publish.serve.session import serve
+    from site_gen.publish.serve.session import serve as serve_site
 
-    return serve(_options(arguments, progress), arguments.port, partial(_import_changes, progress, _root()))
+    options = _build_options(arguments, progress)
+    import_changed_latex = partial(_import_changes, progress, options.root)
+    return serve_site(options, arguments.port, import_changed_latex)
 
 
 def verify(arguments: Namespace, progress: Progress) -> Lines:
     """Run the downloads, and compare them with their pages."""
-    from site_gen.verify.verify import verify
+    from site_gen.verify.verify import verify as verify_downloads
 
-    tried = verify(_options(arguments, progress), arguments.names)
-    yield f"{counted(tried, 'demo')} verified: each download prints and writes what its page shows."
+    demo_count = verify_downloads(_build_options(arguments, progress), arguments.names)
+    yield f"{counted(demo_count, 'demo')} verified: each download prints and writes what its page shows."
 
 
 def audit(arguments: Namespace, progress: Progress) -> Lines:
     """Yield for each check of the selected demos whether it can fail."""
-    from site_gen.audit.audit import audit
+    from site_gen.audit.audit import audit as audit_checks
     from site_gen.audit.verdicts import as_json, as_lines, problems_of
     from site_gen.diff.revision import changed_since
     from site_gen.publish.mkdocs.config import settings_in
     from site_gen.run.runner import running
     from site_gen.selection import selected_demos
 
-    root = _root()
-    selected = selected_demos(root, settings_in(root).demos, arguments.names)
+    root = _dictionary_root()
+    demos = selected_demos(root, settings_in(root).demos, arguments.names)
     if arguments.since:
-        selected = changed_since(root, arguments.since, selected)
+        demos = changed_since(root, arguments.since, demos)
+
     with running(root, progress, arguments.jobs) as runner:
-        runs = runner.run(selected)
-        verdicts = audit(runner, selected, runs.results)
-    demos = {demo.name: demo for demo in selected}
+        runs = runner.run(demos)
+        verdicts = audit_checks(runner, demos, runs.results)
+
+    demos_by_name = {demo.name: demo for demo in demos}
     if arguments.json:
-        yield as_json(verdicts, demos)
+        yield as_json(verdicts, demos_by_name)
     else:
-        yield from as_lines(verdicts, demos)
-    if problems := [*runs.problems, *problems_of(verdicts, demos)]:
+        yield from as_lines(verdicts, demos_by_name)
+
+    problems = [*runs.problems, *problems_of(verdicts, demos_by_name)]
+    if problems:
         raise Problems(problems)
 
 
 def diff(arguments: Namespace, progress: Progress) -> Lines:
     """Return a Markdown report on what changes on the site since a commit."""
-    from site_gen.diff.diff import diff
+    from site_gen.diff.diff import diff as diff_site
     from site_gen.run.runner import running
 
-    with running(_root(), progress, arguments.jobs) as runner:
-        return diff(runner, arguments.revision, partial(_import_changes, progress))
+    import_changed_latex = partial(_import_changes, progress)  # The caller passes a dictionary's root.
+    with running(_dictionary_root(), progress, arguments.jobs) as runner:
+        return diff_site(runner, arguments.revision, import_changed_latex)
 
 
 def deploy(arguments: Namespace, progress: Progress) -> Lines:
     """Publish the site on its git branch."""
-    from site_gen.deploy.deploy import DeployFlags, deploy
+    from site_gen.deploy.deploy import DeployFlags
+    from site_gen.deploy.deploy import deploy as deploy_site
 
-    flags = {flag.name: getattr(arguments, flag.name) for flag in fields(DeployFlags)}
-    options = _options(arguments, progress, scheduler=arguments.scheduler)
-    return deploy(options, DeployFlags(**flags))
+    flags = DeployFlags(
+        built=arguments.built,
+        no_verify=arguments.no_verify,
+        allow_dirty=arguments.allow_dirty,
+        allow_rollback=arguments.allow_rollback,
+        adopt=arguments.adopt,
+    )
+    options = _build_options(arguments, progress, scheduler=arguments.scheduler)
+    return deploy_site(options, flags)
 
 
 def translations(arguments: Namespace, progress: Progress) -> Lines:
@@ -147,7 +170,8 @@ def translations(arguments: Namespace, progress: Progress) -> Lines:
     from site_gen.publish.mkdocs.config import settings_in
     from site_gen.read.dictionary import read_dictionary
 
-    dictionary, problems = read_dictionary(_root(), settings_in(_root()).demos)
+    root = _dictionary_root()
+    dictionary, problems = read_dictionary(root, settings_in(root).demos)
     yield from translation_report(dictionary, problems)
 
 
@@ -158,25 +182,29 @@ def import_latex(arguments: Namespace, progress: Progress) -> Lines:
     if arguments.files:
         yield from _import_and_write_back(arguments, progress)
     else:
-        with repeating_import(_root()):
+        with repeating_import(_dictionary_root()):
             yield from _import_and_write_back(arguments, progress)
 
 
 def _import_and_write_back(arguments: Namespace, progress: Progress) -> Lines:
-    """Write entries from a LaTeX glossary and the demos' numbers into it, and yield a summary."""
+    """Import a LaTeX glossary, write the demos' numbers back into its book, and yield a summary."""
     from site_gen.latex.importer import import_latex
     from site_gen.latex.write_back import write_back
 
-    summary, problems = import_latex(_root(), arguments.files, progress, arguments.draft, arguments.language)
+    root = _dictionary_root()
+    summary, problems = import_latex(
+        root, arguments.files, progress, draft=arguments.draft, language=arguments.language
+    )
     yield from summary
+
     try:
-        has_changed_book = yield from write_back(_root(), progress, replaces_data=arguments.update)
-        if has_changed_book:
-            summary, more_problems = _import_changes(progress, _root())
-            yield from summary
-            problems += more_problems
-    except Problems as found:
-        problems += found.problems
+        has_replaced_picture_data = yield from write_back(root, progress, replaces_data=arguments.update)
+        if has_replaced_picture_data:  # Another import draws the pictures from the new data.
+            second_summary, second_problems = _import_changes(progress, root)
+            yield from second_summary
+            problems += second_problems
+    except Problems as failure:
+        problems += failure.problems
     if problems:
         raise Problems(problems)
 
@@ -185,14 +213,14 @@ def _import_changes(progress: Progress, root: Path) -> tuple[list[str], list[Pro
     """Repeat the imports whose sources have changed, and return a summary and the problems."""
     from site_gen.latex.importer import import_latex
 
-    return import_latex(root, [], progress, only_changed=True)
+    return import_latex(root, files=[], progress=progress, only_changed=True)
 
 
-def _options(arguments: Namespace, progress: Progress, **other_options: Any) -> BuildOptions:
+def _build_options(arguments: Namespace, progress: Progress, **other_options: Any) -> BuildOptions:
     """Return the options for building the dictionary that contains the current directory."""
-    return BuildOptions(_root(), progress, arguments.jobs, **other_options)
+    return BuildOptions(_dictionary_root(), progress, arguments.jobs, **other_options)
 
 
-def _root() -> Path:
+def _dictionary_root() -> Path:
     """Return the folder of the dictionary that contains the current directory."""
     return layout.find_root(Path.cwd())

@@ -4,15 +4,20 @@ import os
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from site_gen import layout
 from site_gen.deploy import jekyll
-from site_gen.deploy.record import RECORD, Deployed, last_deploy
+from site_gen.deploy.record import RECORD_FILE, DeployRecord, last_deploy
 from site_gen.git import GitError, blob_ids, commit_of, git, remote_url, run_git
 from site_gen.problems import SiteGenError
 from site_gen.publish.destination import Destination
 
-OF_THE_BRANCH = {"CNAME", jekyll.OFF_SWITCH}  # GitHub reads these in the root, so we never remove them.
+GITHUB_SETTINGS_FILES = {
+    "CNAME",
+    jekyll.NOJEKYLL_FILE,
+}  # GitHub reads these in the root, so we never remove them.
+SHORT_ID_LENGTH = 12  # A message shows this many digits of a commit's id.
 SCRATCH_REF = "refs/site-gen/deploy"  # A commit has to be made on some ref, and this one is no branch.
 
 
@@ -21,8 +26,9 @@ class Commit:
     """A commit on top of the branch that has not been pushed yet."""
 
     id: str | None  # There is no commit if nothing would change.
-    removed: list[str]  # These addresses of the last deploy are gone.
-    replaced: list[str]  # The commit changes or deletes these files, which someone else wrote or edited.
+    removed_addresses: list[str]  # These addresses of the last deploy are gone.
+    # The commit changes or deletes these files, which someone else wrote or edited.
+    overwritten_paths: list[str]
 
 
 @dataclass(frozen=True)
@@ -33,32 +39,28 @@ class Branch:
     tip: str | None  # The id of the last commit, or None if the branch does not exist yet.
 
     @classmethod
-    def fetched(cls, destination: Destination) -> "Branch":
+    def fetch(cls, destination: Destination) -> "Branch":
         """Fetch and return the branch. Raise an error if git is not set up, or if it holds the sources."""
-        root, remote, name = destination.root, destination.remote, destination.branch
-        if not remote_url(root, remote):
+        root, remote, branch_name = destination.root, destination.remote, destination.branch
+        _require_git_setup(root, remote)
+
+        exists_on_remote = bool(run_git(root, "ls-remote", remote, f"refs/heads/{branch_name}"))
+        if exists_on_remote:
+            # The "+" lets git update our copy even if the branch's history was rewritten.
+            run_git(root, "fetch", "--no-tags", remote, f"+refs/heads/{branch_name}:{destination.ref}")
+
+        is_checked_out = branch_name == git(root, "branch", "--show-current")
+        if is_checked_out or _holds_sources(destination, exists_on_remote):
             raise SiteGenError(
-                f"there is no git remote '{remote}' to deploy to; add it: git remote add {remote} URL"
+                f"the branch {branch_name} holds the sources; set another 'remote_branch' in mkdocs.yml"
             )
-        if not git(root, "var", "GIT_COMMITTER_IDENT"):
-            raise SiteGenError(
-                "git does not know who you are; set user.name and user.email with 'git config'"
-            )
-        exists = run_git(root, "ls-remote", remote, f"refs/heads/{name}")
-        if exists:
-            run_git(root, "fetch", "--no-tags", remote, f"+refs/heads/{name}:{destination.ref}")
-        # A branch that the remote lacks is judged by the local one of its name, unless that is gh-pages.
-        ref = destination.ref if exists else f"refs/heads/{name}"
-        may_be_anything = name == "gh-pages" and not exists
-        holds_sources = not may_be_anything and git(root, "cat-file", "-t", f"{ref}:./{layout.CONFIG}")
-        if holds_sources or name == git(root, "branch", "--show-current"):
-            raise SiteGenError(
-                f"the branch {name} holds the sources; set another 'remote_branch' in mkdocs.yml"
-            )
-        return cls(destination, git(root, "rev-parse", destination.ref) if exists else None)
+
+        tip = git(root, "rev-parse", destination.ref) if exists_on_remote else None
+        return cls(destination, tip)
 
     @cached_property
-    def last_deploy(self) -> Deployed:
+    def last_deploy(self) -> DeployRecord:
+        """The record of what was last published into the site's folder on the branch."""
         return last_deploy(self.destination.root, self.tip, self.destination.folder())
 
     def refuse_rollback(self) -> None:
@@ -66,128 +68,230 @@ class Branch:
 
         A commit that no branch holds was amended or rebased, so HEAD may lack it.
         """
-        root, published = self.destination.root, self.last_deploy.commit
-        if not published or self._head_contains(published):
+        published_commit = self.last_deploy.commit
+        if not published_commit or self._head_contains(published_commit):
             return
         # Our copies of the remote's branches may be as far behind as HEAD is.
-        is_shallow = git(root, "rev-parse", "--is-shallow-repository") == "true"
-        unshallow = ["--unshallow"] if is_shallow else []
-        copies = f"+refs/heads/*:refs/remotes/{self.destination.remote}/*"
-        run_git(root, "fetch", "--no-tags", "--prune", *unshallow, self.destination.remote, copies)
-        if self._head_contains(published):
+        self._fetch_whole_history()
+        if self._head_contains(published_commit):
             return
-        branches = git(root, "branch", "--all", "--format=%(refname:short)", "--contains", published)
-        holders = [name for name in (branches or "").split() if not name.endswith("/HEAD")]
-        if holders:
-            where = f"is on {holders[0]} but not in HEAD"
-        elif not commit_of(root, published) and self._head_time() < self.last_deploy.time:
-            where = "is newer than HEAD and was never pushed"  # Amending or rebasing gives a later time.
+
+        branch_names = self._branches_containing(published_commit)
+        if branch_names:
+            whereabouts = f"is on {branch_names[0]} but not in HEAD"
+        elif self._is_unknown_and_newer(published_commit):
+            whereabouts = "is newer than HEAD and was never pushed"
         else:
             return  # The published commit was amended or rebased.
         raise SiteGenError(
-            f"the public site was built from the commit {published[:12]}, which {where}, so this deploy "
-            "would roll it back; pull or merge that commit, or pass --allow-rollback"
+            f"the public site was built from the commit {published_commit[:SHORT_ID_LENGTH]}, "
+            f"which {whereabouts}, so this deploy would roll it back; "
+            "pull or merge that commit, or pass --allow-rollback"
         )
 
+    def _fetch_whole_history(self) -> None:
+        """Fetch all branches of the remote, with the commits that a shallow clone lacks."""
+        root, remote = self.destination.root, self.destination.remote
+        options = ["--no-tags", "--prune"]
+        is_shallow = git(root, "rev-parse", "--is-shallow-repository") == "true"
+        if is_shallow:
+            options.append("--unshallow")  # Git refuses this option in a complete clone.
+        run_git(root, "fetch", *options, remote, f"+refs/heads/*:refs/remotes/{remote}/*")
+
+    def _branches_containing(self, commit: str) -> list[str]:
+        """Return the names of the local and remote branches that have a commit in their history."""
+        output = git(
+            self.destination.root, "branch", "--all", "--format=%(refname:short)", "--contains", commit
+        )
+        if not output:
+            return []
+        # A name such as origin/HEAD only points to another branch.
+        return [name for name in output.split() if not name.endswith("/HEAD")]
+
+    def _is_unknown_and_newer(self, published_commit: str) -> bool:
+        """Return whether this repository lacks the last deploy's commit, and HEAD is older than that commit.
+
+        HEAD then did not come from amending or rebasing that commit, which would have given it a later time.
+        """
+        if commit_of(self.destination.root, published_commit):
+            return False
+        return self._head_time() < self.last_deploy.time
+
     def commit(self, files: Mapping[str, bytes]) -> Commit:
-        """Commit a site's files, without touching the index, the working tree or any local branch."""
+        """Commit a site's files, keyed by address, and leave the index, working tree and branches alone."""
         root, folder = self.destination.root, self.destination.folder()
-        present = blob_ids(root, self.tip) if self.tip else {}
-        ours = {folder + address: blob for address, blob in self.last_deploy.files.items()}
-        contents = self._contents(files, present)
-        ours_on_branch = ours.keys() & present.keys()
-        removed = sorted(ours_on_branch - contents.keys() - OF_THE_BRANCH)
+        old_blob_ids = blob_ids(root, self.tip) if self.tip else {}
+        contents = self._contents_by_path(files, old_blob_ids.keys())
+        our_paths_on_branch = self._deployed_blob_ids().keys() & old_blob_ids.keys()
+        removed_paths = sorted(our_paths_on_branch - contents.keys() - GITHUB_SETTINGS_FILES)
 
         # The record holds git's ids of the files, so a first commit is made without it.
-        site_commit = self._import(contents, removed)
-        site = blob_ids(root, site_commit)
-        published = {address: site[folder + address] for address in files if folder + address in site}
-        has_same_files = site == present
-        has_same_record = published == self.last_deploy.files
+        commit_without_record = self._create_commit(contents, removed_paths)
+        new_blob_ids = blob_ids(root, commit_without_record)
+        blob_ids_by_address = {}
+        for address in files:
+            if folder + address in new_blob_ids:
+                blob_ids_by_address[address] = new_blob_ids[folder + address]
+
+        has_same_files = new_blob_ids == old_blob_ids
+        has_same_record = blob_ids_by_address == self.last_deploy.files
         if has_same_files and has_same_record:
-            return Commit(id=None, removed=[], replaced=[])
-        record = Deployed(commit_of(root, "HEAD"), published, self._head_time()).as_json()
-        commit = self._import({folder + RECORD: record}, [], tree_of=site_commit)
-        replaced = []
-        for path in sorted({*present, *ours}):
-            is_changed_now = present.get(path) != site.get(path)
-            was_changed_by_others = present.get(path) != ours.get(path)
+            return Commit(id=None, removed_addresses=[], overwritten_paths=[])
+
+        record = DeployRecord(
+            commit=commit_of(root, "HEAD"), files=blob_ids_by_address, time=self._head_time()
+        )
+        record_content = {folder + RECORD_FILE: record.as_json()}
+        return Commit(
+            id=self._create_commit(record_content, removed_paths=[], base_commit=commit_without_record),
+            removed_addresses=[path.removeprefix(folder) for path in removed_paths],
+            overwritten_paths=self._overwritten_paths(old_blob_ids, new_blob_ids, contents),
+        )
+
+    def _deployed_blob_ids(self) -> dict[str, str]:
+        """Return git's id of each file that the last deploy published, keyed by its path on the branch."""
+        folder = self.destination.folder()
+        return {folder + address: blob_id for address, blob_id in self.last_deploy.files.items()}
+
+    def _overwritten_paths(
+        self, old_blob_ids: Mapping[str, str], new_blob_ids: Mapping[str, str], contents: dict[str, bytes]
+    ) -> list[str]:
+        """Return the paths at which the new commit undoes what someone else wrote, edited or deleted.
+
+        The blob ids are those of the branch before and after that commit, and `contents` is what it writes.
+        """
+        deployed_blob_ids = self._deployed_blob_ids()
+        paths = []
+        for path in sorted(old_blob_ids.keys() | deployed_blob_ids.keys()):
+            is_changed_now = old_blob_ids.get(path) != new_blob_ids.get(path)
+            was_changed_by_others = old_blob_ids.get(path) != deployed_blob_ids.get(path)
             if is_changed_now and was_changed_by_others and not self._is_same_domain(path, contents):
-                replaced.append(path)
-        return Commit(commit, [path.removeprefix(folder) for path in removed], replaced)
+                paths.append(path)
+        return paths
 
     def push(self, commit: Commit) -> str:
         """Push a commit, and return a line for the user. Git refuses if the branch has moved meanwhile."""
-        root, remote, name = self.destination.root, self.destination.remote, self.destination.branch
+        root, remote, branch_name = self.destination.root, self.destination.remote, self.destination.branch
         if not commit.id:
-            return f"The branch {name} of {remote} has this site already."
+            return f"The branch {branch_name} of {remote} has this site already."
         try:
-            run_git(root, "push", remote, f"{commit.id}:refs/heads/{name}")
+            run_git(root, "push", remote, f"{commit.id}:refs/heads/{branch_name}")
         except GitError as error:
             raise SiteGenError(f"the site is built, but not deployed: {error}") from None
-        return f"Deployed to the branch {name} of {remote}."
+        return f"Deployed to the branch {branch_name} of {remote}."
 
-    def _contents(self, files: Mapping[str, bytes], present: Collection[str]) -> dict[str, bytes]:
-        """Return what to write for a site's files, keyed by path on a branch that has the `present` files."""
+    def _contents_by_path(
+        self, files: Mapping[str, bytes], branch_paths: Collection[str]
+    ) -> dict[str, bytes]:
+        """Return what to write for a site's files, keyed by path on a branch that has the `branch_paths` now.
+
+        Jekyll is turned off, unless other people's files need it. Then ours are protected from it instead.
+        """
         root, folder = self.destination.root, self.destination.folder()
         contents = {}
-        if jekyll.OFF_SWITCH not in present:
-            ours = {folder + address for address in (*files, *self.last_deploy.files)}
-            of_others = set(present) - ours
-            if self.tip and jekyll.is_needed_by(of_others, root, self.tip):
-                files = jekyll.adapted(files, folder, root, self.tip)
+        is_jekyll_on = jekyll.NOJEKYLL_FILE not in branch_paths
+        if is_jekyll_on:
+            our_paths = {folder + address for address in (*files, *self.last_deploy.files)}
+            other_paths = set(branch_paths) - our_paths
+            if self.tip and jekyll.is_needed_by(other_paths, root, self.tip):
+                files = jekyll.protect_files(files, folder, root, self.tip)
             else:
-                contents[jekyll.OFF_SWITCH] = b""
+                contents[jekyll.NOJEKYLL_FILE] = b""
+
         for address, content in files.items():
+            # GitHub reads the custom domain only from a CNAME in the branch's root.
             path = address if address == "CNAME" else folder + address
             contents[path] = content
         return contents
 
     def _head_time(self) -> int:
-        return int(git(self.destination.root, "log", "-1", "--no-show-signature", "--format=%ct") or 0)
+        """Return when HEAD was committed, in seconds since the epoch, or 0 if there is no commit."""
+        timestamp = git(self.destination.root, "log", "-1", "--no-show-signature", "--format=%ct")
+        return int(timestamp) if timestamp else 0
 
     def _head_contains(self, commit: str) -> bool:
-        return git(self.destination.root, "merge-base", "--is-ancestor", commit, "HEAD") is not None
+        """Return whether a commit is HEAD or one of its ancestors."""
+        # This command answers by its exit status alone, and `git` returns None if that is not 0.
+        output = git(self.destination.root, "merge-base", "--is-ancestor", commit, "HEAD")
+        return output is not None
 
     def _is_same_domain(self, path: str, contents: dict[str, bytes]) -> bool:
         """Return whether the path is `CNAME`, and its new content names the domain that the branch has."""
         if path != "CNAME":
             return False
-        new_domain = contents.get(path, b"").decode(errors="replace").strip()
+        new_content = contents.get(path, b"")
+        new_domain = new_content.decode(errors="replace").strip()
         old_domain = git(self.destination.root, "cat-file", "blob", f"{self.tip}:CNAME")
         return new_domain == old_domain
 
-    def _import(self, contents: dict[str, bytes], removed: list[str], tree_of: str | None = None) -> str:
-        """Return a new commit on the tip, with these changes to the tip's files or to those of `tree_of`.
+    def _create_commit(
+        self, contents: dict[str, bytes], removed_paths: list[str], base_commit: str | None = None
+    ) -> str:
+        """Create a commit whose parent is the tip, and return its id.
 
-        git-fast-import(1) describes the commands.
+        It has the files of `base_commit`, or by default those of the tip, without the `removed_paths` and
+        with the `contents`, which are keyed by path. git-fast-import(1) describes the commands.
         """
         root = self.destination.root
-        committer = run_git(root, "var", "GIT_COMMITTER_IDENT")
-        message = f"Publish {git(root, 'rev-parse', '--short', 'HEAD') or 'the site'}"
-        commands = [f"commit {SCRATCH_REF}\ncommitter ".encode(), committer, _data(message.encode())]
+        committer_line = run_git(root, "var", "GIT_COMMITTER_IDENT")
+        source_name = git(root, "rev-parse", "--short", "HEAD") or "the site"
+        commands = [
+            f"commit {SCRATCH_REF}\n".encode(),
+            b"committer " + committer_line,
+            _data_command(f"Publish {source_name}".encode()),  # This is the commit's message.
+        ]
         if self.tip:
             commands.append(f"from {self.tip}\n".encode())
-        if tree_of:
-            tree = git(root, "rev-parse", f"{tree_of}:")
-            commands.append(f'M 040000 {tree} ""\n'.encode())
-        for path in removed:
-            commands.append(b"D %s\n" % _quoted(path))
+
+        # "M" sets a path's content and "D" deletes it. The mode 040000 is a folder, and the path "" is the
+        # root.
+        if base_commit:
+            root_tree = git(root, "rev-parse", f"{base_commit}:")
+            commands.append(f'M 040000 {root_tree} ""\n'.encode())
+        for path in removed_paths:
+            commands.append(b"D %s\n" % _quote_path(path))
         for path, content in contents.items():
-            modify = b"M 644 inline %s\n" % _quoted(path)
-            commands.append(modify + _data(content))
+            commands.append(b"M 644 inline %s\n" % _quote_path(path))
+            commands.append(_data_command(content))
+
         run_git(root, "fast-import", "--quiet", "--force", given=b"".join(commands))
-        commit = str(git(root, "rev-parse", SCRATCH_REF))
+        commit_id = str(git(root, "rev-parse", SCRATCH_REF))
         run_git(root, "update-ref", "-d", SCRATCH_REF)
-        return commit
+        return commit_id
 
 
-def _data(content: bytes) -> bytes:
+def _require_git_setup(root: Path, remote: str) -> None:
+    """Raise an error unless git knows the remote, and the name and email for a commit."""
+    if not remote_url(root, remote):
+        raise SiteGenError(
+            f"there is no git remote '{remote}' to deploy to; add it: git remote add {remote} URL"
+        )
+    if not git(root, "var", "GIT_COMMITTER_IDENT"):
+        raise SiteGenError("git does not know who you are; set user.name and user.email with 'git config'")
+
+
+def _holds_sources(destination: Destination, exists_on_remote: bool) -> bool:
+    """Return whether the branch to deploy to has the dictionary's sources, as its mkdocs.yml shows."""
+    if exists_on_remote:
+        ref = destination.ref
+    elif destination.branch == "gh-pages":
+        return False
+    else:  # Any other branch that the remote lacks is judged by the local one of its name.
+        ref = f"refs/heads/{destination.branch}"
+    # Git reads "./" from the dictionary's folder, and fails if the commit has no such file.
+    config_type = git(destination.root, "cat-file", "-t", f"{ref}:./{layout.CONFIG}")
+    return bool(config_type)
+
+
+def _data_command(content: bytes) -> bytes:
     """Return content as a `data` command of git fast-import."""
     return b"data %d\n%s\n" % (len(content), content)
 
 
-def _quoted(path: str) -> bytes:
+def _quote_path(path: str) -> bytes:
     """Return a path in the C-style quotes of git fast-import."""
-    escaped = os.fsencode(path).replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")
-    return b'"%s"' % escaped
+    path_bytes = os.fsencode(path)
+    path_bytes = path_bytes.replace(b"\\", b"\\\\")
+    path_bytes = path_bytes.replace(b'"', b'\\"')
+    path_bytes = path_bytes.replace(b"\n", b"\\n")
+    return b'"' + path_bytes + b'"'

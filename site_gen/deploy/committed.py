@@ -15,21 +15,31 @@ from site_gen.publish.build_options import BuildOptions
 from site_gen.publish.checkout import dictionary_at
 from site_gen.publish.provenance import IGNORED, uncommitted_files
 
+MAX_LISTED_DIFFERENCES = 10
+
 
 def require_committed(options: BuildOptions, site_dir: Path) -> None:
     """Raise an error unless HEAD builds the site in `site_dir`. Afterwards that folder holds HEAD's build."""
-    with _site_of_head(options, site_dir) as committed:
-        if differing := _differences(site_dir, committed):
-            # A hook may write the time or its own folder into the pages. What two checkouts disagree on
-            # says nothing about the working tree.
-            with _site_of_head(options, site_dir) as committed_again:
-                unexplained = differing - _differences(committed, committed_again)
-            # A page that always differs could hide an edit, so then no tracked file may be modified.
-            if unexplained or _has_modified_files(options.root):
-                reason = f"it differs in these addresses:{indented_list(sorted(differing), most=10)}"
-                raise _refusal(options.root, site_dir, reason)
-            files = site_folder.own_files(committed)
-            site_folder.replace(site_dir, {address: (committed / address).read_bytes for address in files})
+    with _site_of_head(options, site_dir) as head_site:
+        differences = _differing_addresses(site_dir, head_site)
+        if not differences:
+            return
+
+        # A hook may write the time or its own folder into the pages. What two checkouts disagree on
+        # says nothing about the working tree.
+        with _site_of_head(options, site_dir) as second_head_site:
+            unstable_addresses = _differing_addresses(head_site, second_head_site)
+        unexplained_differences = differences - unstable_addresses
+        # A page that always differs could hide an edit, so then no tracked file may be modified.
+        if unexplained_differences or _has_modified_files(options.root):
+            address_list = indented_list(sorted(differences), most=MAX_LISTED_DIFFERENCES)
+            raise _not_committed_error(
+                options.root, site_dir, f"it differs in these addresses:{address_list}"
+            )
+
+        head_addresses = site_folder.own_files(head_site)
+        readers_by_address = {address: (head_site / address).read_bytes for address in head_addresses}
+        site_folder.replace(site_dir, readers_by_address)
 
 
 def _has_modified_files(root: Path) -> bool:
@@ -39,55 +49,74 @@ def _has_modified_files(root: Path) -> bool:
 
 @contextmanager
 def _site_of_head(options: BuildOptions, site_dir: Path) -> Iterator[Path]:
-    """Build HEAD in a temporary checkout, and yield the folder of its site."""
+    """Build HEAD in a temporary checkout, and yield the folder of its site.
+
+    `site_dir` is the working tree's site, whose files an error does not list as uncommitted.
+    """
     head = commit_of(options.root, "HEAD")
     if not head:
-        raise _refusal(options.root, site_dir, "there is no commit yet")
-    with dictionary_at(options.root, head) as root:
+        raise _not_committed_error(options.root, site_dir, "there is no commit yet")
+
+    with dictionary_at(options.root, head) as checkout_root:
+        head_site = checkout_root / layout.BUILD / "site"
         # A process of its own has none of the modules that the working tree's hooks have imported.
-        built = root / layout.BUILD / "site"
-        command = [sys.executable, "-P", "-m", "site_gen", "build", "--site-dir", str(built)]
-        if options.jobs:
-            command += ["--jobs", str(options.jobs)]
-        if options.scheduler:
-            command += ["--scheduler", options.scheduler]
-        variables = environment_without_repository()  # A hook or plugin may start git itself.
-        done = subprocess.run(
-            command, cwd=root, env=variables, capture_output=True, text=True, errors="replace"
+        process = subprocess.run(
+            _build_command(options, head_site),
+            cwd=checkout_root,
+            env=environment_without_repository(),  # A hook or plugin may start git itself.
+            capture_output=True,
+            text=True,
+            errors="replace",
         )
-        if done.returncode:
-            raise _refusal(
-                options.root, site_dir, f"it does not build:{indented_list(last_lines(done.stderr))}"
-            )
-        yield built
+        if process.returncode != 0:
+            error_lines = indented_list(last_lines(process.stderr))
+            raise _not_committed_error(options.root, site_dir, f"it does not build:{error_lines}")
+        yield head_site
 
 
-def _differences(one: Path, other: Path) -> set[str]:
+def _build_command(options: BuildOptions, site_dir: Path) -> list[str]:
+    """Return the command line of a `site-gen build` that writes into `site_dir`."""
+    # With -P, Python imports no module from the working directory.
+    command = [sys.executable, "-P", "-m", "site_gen", "build", "--site-dir", str(site_dir)]
+    if options.jobs:
+        command += ["--jobs", str(options.jobs)]
+    if options.scheduler:
+        command += ["--scheduler", options.scheduler]
+    return command
+
+
+def _differing_addresses(first_site: Path, second_site: Path) -> set[str]:
     """Return the addresses that only one of two sites has, or at which they have different bytes."""
-    in_one = site_folder.own_files(one)
-    in_other = site_folder.own_files(other)
-    in_both = in_one & in_other
-    in_only_one = in_one ^ in_other
-    changed = {path for path in in_both if (one / path).read_bytes() != (other / path).read_bytes()}
-    return (changed | in_only_one) - {site_folder.FILE_LIST}
+    first_addresses = site_folder.own_files(first_site)
+    second_addresses = site_folder.own_files(second_site)
+    differences = first_addresses.symmetric_difference(second_addresses)
+    for address in first_addresses & second_addresses:
+        if (first_site / address).read_bytes() != (second_site / address).read_bytes():
+            differences.add(address)
+    # The list of files names the build's commit, or none if some sources were not committed.
+    return differences - {site_folder.FILE_LIST}
 
 
-def _refusal(root: Path, site_dir: Path, reason: str) -> SiteGenError:
+def _not_committed_error(root: Path, site_dir: Path, reason: str) -> SiteGenError:
     """Return the error which says that HEAD does not give this site, and lists the uncommitted files."""
-    paths = _uncommitted(root, site_dir)
-    listed = f"these files are not committed:{indented_list(paths)}\n" if paths else ""
-    return SiteGenError(
-        f"a fresh checkout of HEAD does not give the site that the working tree builds; {reason}\n"
-        f"{listed}commit what the site needs, or pass --allow-dirty"
-    )
+    message = f"a fresh checkout of HEAD does not give the site that the working tree builds; {reason}\n"
+    paths = _uncommitted_paths(root, site_dir)
+    if paths:
+        message += f"these files are not committed:{indented_list(paths)}\n"
+    message += "commit what the site needs, or pass --allow-dirty"
+    return SiteGenError(message)
 
 
-def _uncommitted(root: Path, site_dir: Path) -> list[str]:
-    """Return the modified, deleted and untracked files, and then the ignored ones, by paths from `root`."""
+def _uncommitted_paths(root: Path, site_dir: Path) -> list[str]:
+    """Return the modified, deleted and untracked files, and then the ignored ones, by paths from `root`.
+
+    The built site in `site_dir` is left out, and so are ignored folders such as `__pycache__`.
+    """
     paths = []
     for file in uncommitted_files(root):
         is_ignored_folder = file.status == IGNORED and file.path.is_dir()
         is_clutter = is_ignored_folder and layout.is_clutter(file.path.name)
-        if not is_clutter and not file.path.is_relative_to(site_dir):
+        is_in_site = file.path.is_relative_to(site_dir)
+        if not is_clutter and not is_in_site:
             paths.append(os.path.relpath(file.path, root))
     return paths

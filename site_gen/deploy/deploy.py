@@ -7,7 +7,7 @@ from pathlib import Path
 
 from site_gen import addresses
 from site_gen.cache import stat_hash
-from site_gen.deploy.branch import Branch
+from site_gen.deploy.branch import Branch, Commit
 from site_gen.deploy.committed import require_committed
 from site_gen.git import commit_of
 from site_gen.problems import SiteGenError, counted, indented_list
@@ -18,18 +18,19 @@ from site_gen.publish.mkdocs.config import load_for_deploy
 from site_gen.publish.mkdocs.options import destination_of
 from site_gen.verify.verify import verify
 
-MOST_LISTED = 10  # Of the addresses that vanish from one folder, at most this many are listed.
+MAX_LISTED_ADDRESSES = 10  # Of the addresses that vanish from one folder, at most this many are listed.
+EXAMPLE_COUNT = 3  # Of a folder that has more, this many are named as examples.
 
 
 @dataclass(frozen=True)
 class DeployFlags:
     """The flags of `site-gen deploy`."""
 
-    built: bool
-    no_verify: bool
-    allow_dirty: bool
-    allow_rollback: bool
-    adopt: bool
+    built: bool  # Push the site as it was built, and run nothing.
+    no_verify: bool  # Do not run the downloads first.
+    allow_dirty: bool  # Publish what is not committed too.
+    allow_rollback: bool  # Publish even from a commit that is older than the last deploy's.
+    adopt: bool  # Take over other people's files on the branch.
 
 
 def deploy(options: BuildOptions, flags: DeployFlags) -> Iterator[str]:
@@ -37,79 +38,98 @@ def deploy(options: BuildOptions, flags: DeployFlags) -> Iterator[str]:
     config = load_for_deploy(options.root)
     site_dir = Path(config.site_dir)
     # The branch is fetched first, since its CNAME can decide where Colab links lead.
-    branch = Branch.fetched(destination_of(config))
+    branch = Branch.fetch(destination_of(config))
     if not flags.allow_rollback:
         branch.refuse_rollback()
+
     if flags.built:
-        checked_state = stat_hash(site_dir)
+        site_hash = stat_hash(site_dir)
     else:
-        checked_state = yield from _build_and_check(options, flags)
+        site_hash = yield from _build_and_check(options, flags)
+
     with options.lock():
-        if stat_hash(site_dir) != checked_state:
+        # Another build may have written the site while the lock was not held.
+        if stat_hash(site_dir) != site_hash:
             raise SiteGenError("the site has changed since it was built; deploy again")
         files = _built_files(site_dir)
         _require_built_from_head(options.root, site_dir, flags)
         commit = branch.commit(files)
-    if commit.replaced:
-        listed = indented_list(commit.replaced, most=len(commit.replaced))
-        if not flags.adopt:
-            raise SiteGenError(
-                "the site would replace or delete files that someone else wrote or edited on the branch:"
-                f"{listed}\ncopy what you want to keep into the sources; "
-                f"'git log -p {branch.destination.ref}' shows the edits\n"
-                "pass --adopt to replace the rest, or give 'site_url' a subfolder to keep it"
-            )
-        yield f"Taking over these files on the branch:{listed}"
-    gone = [address for address in commit.removed if not addresses.is_internal(address)]
-    if gone:
+
+    yield from _check_overwritten_files(commit, branch, may_overwrite=flags.adopt)
+    vanishing_addresses = [
+        address for address in commit.removed_addresses if not addresses.is_internal(address)
+    ]
+    if vanishing_addresses:
         yield "These addresses vanish. An entry that was renamed keeps its old one with 'former_keys'."
-        yield from _grouped(gone, config.site_url)
+        yield from _address_lines(vanishing_addresses, config.site_url)
+
     yield branch.push(commit)
     if not config.site_url:
         yield "Set 'site_url' in mkdocs.yml, so that demo pages can offer 'uv run URL'."
 
 
-def _grouped(gone: list[str], site_url: str | None) -> Iterator[str]:
-    """Yield a line for each address, or one line for all in a top folder that has many."""
-    for folder, group in groupby(sorted(gone), _top_folder):
-        paths = list(group)
-        if len(paths) <= MOST_LISTED:
-            for address in paths:
+def _check_overwritten_files(commit: Commit, branch: Branch, may_overwrite: bool) -> Iterator[str]:
+    """Yield a list of other people's files that the commit overwrites, or raise an error if it may not."""
+    paths = commit.overwritten_paths
+    if not paths:
+        return
+    path_list = indented_list(paths, most=len(paths))
+    if not may_overwrite:
+        raise SiteGenError(
+            "the site would replace or delete files that someone else wrote or edited on the branch:"
+            f"{path_list}\ncopy what you want to keep into the sources; "
+            f"'git log -p {branch.destination.ref}' shows the edits\n"
+            "pass --adopt to replace the rest, or give 'site_url' a subfolder to keep it"
+        )
+    yield f"Taking over these files on the branch:{path_list}"
+
+
+def _address_lines(all_addresses: list[str], site_url: str | None) -> Iterator[str]:
+    """Yield a line with the URL of each address, or one line for all in a top folder that has many."""
+    for folder, group in groupby(sorted(all_addresses), key=_top_folder):
+        folder_addresses = list(group)
+        if len(folder_addresses) <= MAX_LISTED_ADDRESSES:
+            for address in folder_addresses:
                 yield f"    {addresses.url(address, site_url)}"
         else:
-            names = [path.removeprefix(folder) for path in paths]
-            shortest_names = sorted(names, key=len)[:3]
+            names = [address.removeprefix(folder) for address in folder_addresses]
+            shortest_names = sorted(names, key=len)[:EXAMPLE_COUNT]
             examples = ", ".join(shortest_names)
-            yield f"    {addresses.url(folder, site_url)}: {len(paths):,} addresses, such as {examples}"
+            folder_url = addresses.url(folder, site_url)
+            yield f"    {folder_url}: {len(folder_addresses):,} addresses, such as {examples}"
 
 
 def _top_folder(address: str) -> str:
-    """Return an address up to and with its first slash, or all of it if it has none."""
+    """Return "terms/" for an address such as "terms/gd.html", or the whole address if it has no slash."""
     name, slash, _ = address.partition("/")
     return name + slash
 
 
 def _build_and_check(options: BuildOptions, flags: DeployFlags) -> Generator[str, None, str]:
-    """Build and verify the site. Yield lines for the user, and return the state of the site's folder."""
+    """Build and verify the site. Yield lines for the user, and return the `stat_hash` of its folder."""
     stamp = build(replace(options, refresh=True))
     yield from stamp.summary
+
     with options.lock():
         if not flags.allow_dirty:
             require_committed(options, stamp.site_dir)
-        state = stat_hash(stamp.site_dir)
+        site_hash = stat_hash(stamp.site_dir)
+
     if not flags.no_verify:
-        demo_count = verify(options, names=(), built=stamp)
+        demo_count = verify(options, names=(), built=stamp)  # Without names, all demos are verified.
         yield f"{counted(demo_count, 'demo')} verified."
-    return state
+    return site_hash
 
 
 def _require_built_from_head(root: Path, site_dir: Path, flags: DeployFlags) -> None:
-    """Raise an error if the site's list names another commit than HEAD or, with --built, names none."""
-    _, commit = site_folder.last_build(site_dir)
-    if commit and commit != commit_of(root, "HEAD"):
+    """Raise an error if the site was built from another commit than HEAD or, with --built, from no commit."""
+    # A build records its commit only if all of its sources were committed.
+    _addresses, build_commit = site_folder.last_build(site_dir)
+    if build_commit and build_commit != commit_of(root, "HEAD"):
         raise SiteGenError(f"{site_dir.name}/ was built from another commit than HEAD; run 'site-gen build'")
+
     # Without --built, the site was compared with a build of HEAD, which is the more exact test.
-    if flags.built and not commit and not flags.allow_dirty:
+    if flags.built and not build_commit and not flags.allow_dirty:
         raise SiteGenError(
             f"{site_dir.name}/ was built while its sources were not all committed; commit or remove what "
             "'git status --ignored' shows among them and run 'site-gen build', or pass --allow-dirty"
@@ -117,11 +137,17 @@ def _require_built_from_head(root: Path, site_dir: Path, flags: DeployFlags) -> 
 
 
 def _built_files(site_dir: Path) -> dict[str, bytes]:
-    """Return the content of each file that the last build wrote."""
-    listed, _ = site_folder.last_build(site_dir)
-    is_whole = listed is not None and listed == site_folder.own_files(site_dir)
-    paths = listed or set()
-    # A link is refused, since a site that comes from another job could use one to publish this job's files.
-    if not is_whole or any((site_dir / path).is_symlink() for path in paths):
+    """Return the content of each file that the last build wrote, by address. A missing one is an error."""
+    built_addresses, _commit = site_folder.last_build(site_dir)
+    if built_addresses is None or not _has_all_files(site_dir, built_addresses):
         raise SiteGenError(f"{site_dir.name}/ does not hold a whole site; run 'site-gen build'")
-    return {path: (site_dir / path).read_bytes() for path in paths}
+    return {address: (site_dir / address).read_bytes() for address in built_addresses}
+
+
+def _has_all_files(site_dir: Path, built_addresses: set[str]) -> bool:
+    """Return whether a site's folder has each file that its build wrote, and none as a symbolic link."""
+    if built_addresses != site_folder.own_files(site_dir):
+        return False
+    # A link is refused, since a site that comes from another CI job could use one to publish this job's
+    # files.
+    return not any((site_dir / address).is_symlink() for address in built_addresses)

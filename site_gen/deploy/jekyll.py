@@ -13,60 +13,73 @@ from pathlib import Path, PurePosixPath
 import yaml
 
 from site_gen import addresses
-from site_gen.deploy.record import RECORD
+from site_gen.deploy.record import RECORD_FILE
 from site_gen.git import git
 from site_gen.problems import SiteGenError, indented_list
 
-OFF_SWITCH = ".nojekyll"
+NOJEKYLL_FILE = ".nojekyll"
 CONFIG = "_config.yml"
 MARKDOWN_ENDINGS = (".md", ".markdown", ".mkdown", ".mkdn", ".mkd")
-FRONT_MATTER = re.compile(rb"---[ \t]*\r?\n")
-LIQUID = re.compile(rb"\{[{%]")
-END_OF_RAW = re.compile(rb"\{%-?\s*endraw")
-TURN_OFF = f"if the branch's other pages do not need Jekyll, add an empty file {OFF_SWITCH} to its root"
+FRONT_MATTER = re.compile(rb"---[ \t]*\r?\n")  # This matches the line "---", which opens front matter.
+LIQUID_START = re.compile(rb"\{[{%]")  # This matches "{{" and "{%".
+END_OF_RAW = re.compile(rb"\{%-?\s*endraw")  # This matches "{% endraw" and "{%- endraw".
+UNLIMITED_WIDTH = 10**6  # With this width, PyYAML breaks no line.
+TURN_OFF_ADVICE = (
+    f"if the branch's other pages do not need Jekyll, add an empty file {NOJEKYLL_FILE} to its root"
+)
 
 
 def is_needed_by(paths: Collection[str], root: Path, tip: str) -> bool:
     """Return whether Jekyll converts or hides any of these files of the commit `tip`."""
-    for path in paths:
-        is_record = PurePosixPath(path).name == RECORD
-        is_hidden = bool(_special_names(path)) and not is_record
-        if is_hidden or _is_markdown(path):
-            return True
     if not paths:
         return False
-    with_front_matter = _files_with_front_matter(root, tip)
-    return any(path in with_front_matter for path in paths)
+    for path in paths:
+        is_deploy_record = PurePosixPath(path).name == RECORD_FILE
+        is_hidden = bool(_names_that_jekyll_drops(path)) and not is_deploy_record
+        if is_hidden or _is_markdown(path):
+            return True
+
+    paths_with_front_matter = _files_with_front_matter(root, tip)
+    return any(path in paths_with_front_matter for path in paths)
 
 
-def adapted(files: Mapping[str, bytes], folder: str, root: Path, tip: str) -> dict[str, bytes]:
-    """Return a site's files in a form that passes through Jekyll, or raise an error if some have none.
+def protect_files(files: Mapping[str, bytes], folder: str, root: Path, tip: str) -> dict[str, bytes]:
+    """Return a site's files in a form that Jekyll leaves intact, or raise an error if some have no such form.
 
     `files` are keyed by address, and go into `folder` on top of the commit `tip`.
     """
-    _refuse_dropped([folder + address for address in files], _included_patterns(root, tip))
+    paths_on_branch = [folder + address for address in files]
+    _refuse_dropped_files(paths_on_branch, _included_patterns(root, tip))
+
     protected_files = {}
-    unprotectable = []
+    unprotectable_addresses = []
     for address, content in files.items():
-        protected = _protected(address, content)
-        if protected is None:
-            unprotectable.append(address)
+        protected_content = _protect_content(address, content)
+        if protected_content is None:
+            unprotectable_addresses.append(address)
         else:
-            protected_files[address] = protected
-    if unprotectable:
+            protected_files[address] = protected_content
+
+    if unprotectable_addresses:
+        address_list = indented_list(sorted(unprotectable_addresses))
         raise SiteGenError(
             "the branch has a Jekyll site, and Jekyll would take these files for templates, since they start "
-            f"with '---' or are Markdown with '{{{{' or '{{%' in it:{indented_list(sorted(unprotectable))}\n"
-            f"change that, or keep a demo's file off the site with 'outputs'; {TURN_OFF}"
+            "with '---' or are Markdown with '{{' or '{%' in it:"
+            f"{address_list}\n"
+            f"change that, or keep a demo's file off the site with 'outputs'; {TURN_OFF_ADVICE}"
         )
     return protected_files
 
 
-def _protected(address: str, content: bytes) -> bytes | None:
-    """Return a file's content such that Jekyll finds no Liquid in it, or None if that is impossible."""
-    if FRONT_MATTER.match(content):
+def _protect_content(address: str, content: bytes) -> bytes | None:
+    """Return a file's content such that Jekyll finds no Liquid in it, or None if that is impossible.
+
+    Liquid is Jekyll's template language.
+    """
+    if FRONT_MATTER.match(content):  # Jekyll turns every file with front matter into a page.
         return None
-    if not _is_markdown(address) or not LIQUID.search(content):
+    needs_protection = _is_markdown(address) and LIQUID_START.search(content)
+    if not needs_protection:
         return content
     # A demo's file is data, which has to reach the reader byte for byte.
     if addresses.is_in_demo_folder(address):
@@ -78,27 +91,40 @@ def _protected(address: str, content: bytes) -> bytes | None:
     return b"<!-- {% raw %} -->\n" + content + b"\n<!-- {% endraw %} -->\n"
 
 
-def _refuse_dropped(paths: Collection[str], included: list[str]) -> None:
-    """Raise an error if Jekyll would leave out any of these files. `included` are its exceptions."""
-    dropped_paths, dropped_names = set(), set()
+def _refuse_dropped_files(paths: Collection[str], included_patterns: list[str]) -> None:
+    """Raise an error if Jekyll would leave out any of these files, despite its setting `include`."""
+    dropped_paths = set()
+    dropped_names = set()
     for path in paths:
-        for name in _special_names(path):
-            # Jekyll takes each pattern both as a glob and as the start of a name.
-            if not any(fnmatchcase(name, pattern) or name.startswith(pattern) for pattern in included):
+        for name in _names_that_jekyll_drops(path):
+            if not _is_included(name, included_patterns):
                 dropped_paths.add(path)
                 dropped_names.add(name)
-    if dropped_paths:
-        names = yaml.safe_dump(sorted({*included, *dropped_names}), default_flow_style=True, width=10**6)
-        raise SiteGenError(
-            "the branch has a Jekyll site, and Jekyll would drop these files for their names:"
-            f"{indented_list(sorted(dropped_paths))}\n"
-            f"write 'include: {names.strip()}' into {CONFIG} in the branch's root; {TURN_OFF}"
-        )
+    if not dropped_paths:
+        return
+
+    needed_patterns = sorted(dropped_names.union(included_patterns))
+    patterns_yaml = yaml.safe_dump(needed_patterns, default_flow_style=True, width=UNLIMITED_WIDTH).strip()
+    raise SiteGenError(
+        "the branch has a Jekyll site, and Jekyll would drop these files for their names:"
+        f"{indented_list(sorted(dropped_paths))}\n"
+        f"write 'include: {patterns_yaml}' into {CONFIG} in the branch's root; {TURN_OFF_ADVICE}"
+    )
 
 
-def _special_names(path: str) -> list[str]:
-    """Return the parts of a path for which Jekyll drops the file, unless its configuration includes them."""
-    return [name for name in path.split("/") if name.startswith(("_", ".", "#", "~")) or name.endswith("~")]
+def _is_included(name: str, included_patterns: list[str]) -> bool:
+    """Return whether Jekyll's setting `include` covers the name of a file or folder."""
+    # Jekyll takes each pattern both as a glob and as the start of a name.
+    return any(fnmatchcase(name, pattern) or name.startswith(pattern) for pattern in included_patterns)
+
+
+def _names_that_jekyll_drops(path: str) -> list[str]:
+    """Return the parts of a path for which Jekyll drops the file, unless its configuration includes them.
+
+    "_static/js/a.js" gives ["_static"].
+    """
+    names = path.split("/")
+    return [name for name in names if name.startswith(("_", ".", "#", "~")) or name.endswith("~")]
 
 
 def _is_markdown(path: str) -> bool:
@@ -106,24 +132,28 @@ def _is_markdown(path: str) -> bool:
 
 
 def _included_patterns(root: Path, tip: str) -> list[str]:
-    """Return the setting `include` of the Jekyll site in a commit."""
-    text = git(root, "cat-file", "blob", f"{tip}:{CONFIG}") or ""
+    """Return the patterns in the setting `include` of the Jekyll site in the commit `tip`."""
+    config_text = git(root, "cat-file", "blob", f"{tip}:{CONFIG}") or ""
     try:
-        config = yaml.load(text, yaml.BaseLoader)
+        config = yaml.load(config_text, yaml.BaseLoader)
     except yaml.YAMLError as error:
         raise SiteGenError(f"correct {CONFIG} on the branch, which is not valid YAML: {error}") from None
     if not isinstance(config, dict) or "include" not in config:
         return [".htaccess"]  # This is Jekyll's default.
-    included = config["include"]
-    if not isinstance(included, list):
-        included = str(included).split(",")
-    return [str(pattern).strip() for pattern in included if pattern]
+
+    patterns = config["include"]
+    if not isinstance(patterns, list):  # The setting may also be one string with commas.
+        patterns = str(patterns).split(",")
+    return [str(pattern).strip() for pattern in patterns if pattern]
 
 
 def _files_with_front_matter(root: Path, tip: str) -> set[str]:
-    """Return the paths of a commit's files whose first line is `---`."""
-    options = "-I", "-z", "--line-number", "--no-column", "--no-color", "--full-name"
-    found = git(root, "grep", *options, "-E", "-e", "^---[[:space:]]*$", tip, "--", ":/") or ""
+    """Return the paths of those files of the commit `tip` whose first line is `---`."""
+    output_options = "-z", "--line-number", "--no-column", "--no-color", "--full-name"
+    line_of_dashes = "^---[[:space:]]*$"
+    # With -I, git skips binary files. The path ":/" is the whole repository.
+    output = git(root, "grep", "-I", *output_options, "-E", "-e", line_of_dashes, tip, "--", ":/") or ""
+
     # Git prints each match as COMMIT:PATH, its line number and its text, with a null byte between them.
-    match_in_first_line = f"{tip}:([^\0]+)\0" + "1\0"
-    return set(re.findall(match_in_first_line, found))
+    path_and_line = re.compile(rf"{tip}:(?P<path>[^\x00]+)\x00(?P<line>\d+)\x00")
+    return {match["path"] for match in path_and_line.finditer(output) if match["line"] == "1"}

@@ -7,11 +7,11 @@ from pathlib import Path
 from site_gen import migrations
 from site_gen.git import git
 
-RECORD = ".site-gen-files.json"
+RECORD_FILE = ".site-gen-files.json"
 
 
 @dataclass(frozen=True)
-class Deployed:
+class DeployRecord:
     """What one deploy published."""
 
     commit: str | None = None  # The site was built from this commit of the sources.
@@ -22,12 +22,18 @@ class Deployed:
         return json.dumps(asdict(self), indent=0, sort_keys=True).encode()
 
 
-def last_deploy(root: Path, tip: str | None, folder: str) -> Deployed:
-    """Return what was last published into a folder of the branch that ends in the commit `tip`."""
+def last_deploy(root: Path, tip: str | None, folder: str) -> DeployRecord:
+    """Return what was last published into a folder of the branch that ends in the commit `tip`.
+
+    `tip` is None if the branch does not exist yet, and the record is then empty.
+    """
     if not tip:
-        return Deployed()
+        return DeployRecord()
+
+    record_json = git(root, "cat-file", "blob", f"{tip}:{folder}{RECORD_FILE}")
     try:
-        record = json.loads(git(root, "cat-file", "blob", f"{tip}:{folder}{RECORD}") or "")
+        stored_record = json.loads(record_json or "")
     except ValueError:
-        record = None  # The branch has no record, or a damaged one.
-    return Deployed(**migrations.deploy_record(record, root, tip, folder))
+        stored_record = None  # The branch has no record, or a damaged one.
+    fields_in_current_format = migrations.deploy_record(stored_record, root, tip, folder)
+    return DeployRecord(**fields_in_current_format)

@@ -5,9 +5,8 @@ import os
 import platform
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from contextlib import suppress
-from itertools import chain, count
 from pathlib import Path
 
 import jinja2
@@ -22,7 +21,10 @@ from site_gen.read.yaml.credit import read_credit
 from site_gen.read.yaml.specs import entry_schema
 from site_gen.scaffold.source import installed_source
 
-LONGEST_KEY = 100  # A file's name may have 255 bytes.
+MAX_KEY_BYTES = 100  # A file's name may have 255 bytes.
+WEB_URL = re.compile(r"https?://\S+")  # This matches "https://example.org/terms/".
+FOLDER_WORD_SEPARATOR = re.compile(r"[-_\s]+")  # This matches the "-" and the " " of "my-ml terms".
+KEY_WORD_SEPARATOR = re.compile("[-_]+")  # This matches the "-" of "decision-tree".
 GENERIC_FOLDERS = {"web", "website", "www", "site", "docs", "pages"}  # These names are no titles.
 
 # The delimiters differ from Jinja's, since the files hold double braces of their own.
@@ -38,44 +40,70 @@ _TEMPLATES.filters.update(quoted=lambda text: json.dumps(text, ensure_ascii=Fals
 
 def new_dictionary(folder: Path, site_url: str | None, repo_url: str | None) -> list[str]:
     """Write a new dictionary with a sample entry into a folder, and return lines for the user."""
-    for url in filter(None, [site_url, repo_url]):
-        if not re.fullmatch(r"https?://\S+", url):
+    for url in (site_url, repo_url):
+        if url and not WEB_URL.fullmatch(url):
             raise UsageError(f"'{url}' is no web address; it should start with https://")
     if (folder / layout.CONFIG).exists():
         raise SiteGenError(f"{folder} has a {layout.CONFIG} already; nothing was written")
-    source = installed_source()
+
+    install_source = installed_source()
     folder.mkdir(parents=True, exist_ok=True)
-    # GitHub looks for workflows only in the top of a repository, of which a dictionary may be a subfolder.
+    files = _project_files(folder, site_url, repo_url, install_source.requirement)
+    files[layout.SCHEMA] = entry_schema().encode()
+    files.update(sample_files())
+    if install_source.wheel:
+        wheel_path = install_source.requirement.removeprefix("./")
+        files[wheel_path] = install_source.wheel
+
+    lines = _write_missing_files(folder, files)
+    return [*lines, f"Next: cd {shlex.quote(str(folder))} && site-gen serve"]
+
+
+def _project_files(
+    folder: Path, site_url: str | None, repo_url: str | None, requirement: str
+) -> dict[str, bytes]:
+    """Return the contents of a new dictionary's configuration, home page and workflow, keyed by path.
+
+    `requirement` is the argument for `pip install` with which the workflow gets site-gen.
+    """
+    # This is the folder's path within its repository, such as "web/". It is empty at the top or outside one.
     subfolder = git(folder, "rev-parse", "--show-prefix") or ""
-    way_to_top = "../" * subfolder.count("/")
-    workflow = f"{way_to_top}.github/workflows/site.yml"
-    if subfolder and (folder / workflow).exists():
-        workflow = workflow.replace("site.yml", f"site-{as_key(subfolder)}.yml")
-    values = {
-        "name": _site_name(folder.resolve(), subfolder),
-        "site_url": site_url,
-        "repo_url": repo_url,
-        "source": source.requirement,
-        "folder": subfolder,
-        "python": platform.python_version().rpartition(".")[0],
-    }
-    templates = {
+    templates_by_path = {
         layout.CONFIG: "mkdocs.yml",
         "docs/index.md": "index.md",
         "Makefile": "Makefile",
         ".gitignore": "gitignore",
-        workflow: "workflow.yml",
+        _workflow_path(folder, subfolder): "workflow.yml",
     }
-    files = {path: _render(template, **values) for path, template in templates.items()}
-    files |= {layout.SCHEMA: entry_schema().encode(), **sample_files()}
-    if source.wheel:
-        files[source.requirement.removeprefix("./")] = source.wheel
-    return [*_write(folder, files), f"Next: cd {shlex.quote(str(folder))} && site-gen serve"]
+    major_version, minor_version, _patch_level = platform.python_version_tuple()
+    values = {
+        "name": _site_name(folder.resolve(), subfolder),
+        "site_url": site_url,
+        "repo_url": repo_url,
+        "source": requirement,
+        "folder": subfolder,
+        "python": f"{major_version}.{minor_version}",
+    }
+    return {path: _render(template, **values) for path, template in templates_by_path.items()}
+
+
+def _workflow_path(folder: Path, subfolder: str) -> str:
+    """Return the path for a dictionary's GitHub workflow, from its `folder`.
+
+    `subfolder` is that folder's path within its repository, such as "web/", or else empty.
+    """
+    # GitHub looks for workflows only in the top of a repository, of which a dictionary may be a subfolder.
+    path_to_top = "../" * subfolder.count("/")
+    workflows_folder = f"{path_to_top}.github/workflows"
+    usual_path = f"{workflows_folder}/site.yml"
+    if subfolder and (folder / usual_path).exists():  # That workflow is for something else in the repository.
+        return f"{workflows_folder}/site-{as_key(subfolder)}.yml"
+    return usual_path
 
 
 def sample_files() -> dict[str, bytes]:
     """Return the contents of the sample entry and its demo, keyed by path."""
-    return _entry_files("mean", "mean", layout.DEMOS, is_sample=True)
+    return _entry_files(key="mean", demo_name="mean", demos_dir=layout.DEMOS, is_sample=True)
 
 
 def _site_name(folder: Path, subfolder: str) -> str:
@@ -84,43 +112,70 @@ def _site_name(folder: Path, subfolder: str) -> str:
     `subfolder` is the folder's path within its repository, which is empty at the top or outside one.
     """
     with suppress(Problems):  # A build reports what is wrong with the file.
-        if title := read_credit(folder).title:
+        title = read_credit(folder).title
+        if title:
             return title
-    is_generic = folder.name.casefold() in GENERIC_FOLDERS
-    named_folder = top_of(folder) if subfolder and is_generic else folder
-    words = re.split(r"[-_\s]+", named_folder.name)
-    return " ".join(words).strip().capitalize() or "Dictionary"
+
+    has_generic_name = folder.name.casefold() in GENERIC_FOLDERS
+    folder_name = top_of(folder).name if subfolder and has_generic_name else folder.name
+    words = FOLDER_WORD_SEPARATOR.sub(" ", folder_name).strip()
+    return words.capitalize() or "Dictionary"
 
 
 def new_entry(root: Path, key: str, demos_dir: str) -> list[str]:
     """Write a new entry and a demo for it, and return lines for the user."""
     key = nfc(key)
-    if not is_key(key) or len(key.encode()) > LONGEST_KEY:
+    if not is_key(key) or len(key.encode()) > MAX_KEY_BYTES:
         raise UsageError(f"'{key}' cannot be a key; use a few letters, digits and _ + -, as in decision-tree")
-    entries = {_folded_stem(file): file for file in layout.entry_files(root)}
-    scripts = {_folded_stem(file) for file in layout.files_under(root / demos_dir) if file.suffix == ".py"}
-    if existing := entries.get(key.casefold()):
-        raise SiteGenError(f"{existing.relative_to(root)} has this key already; nothing was written")
-    if key.casefold().endswith("-demo") and key.casefold().removesuffix("-demo") in scripts:
+
+    entry_files_by_key = {_folded_stem(file): file for file in layout.entry_files(root)}
+    script_names = {
+        _folded_stem(file) for file in layout.files_under(root / demos_dir) if file.suffix == ".py"
+    }
+    folded_key = key.casefold()
+    if folded_key in entry_files_by_key:
+        existing_path = entry_files_by_key[folded_key].relative_to(root)
+        raise SiteGenError(f"{existing_path} has this key already; nothing was written")
+    # The page of the demo NAME has the same address as an entry with the key NAME-demo.
+    if folded_key.endswith("-demo") and folded_key.removesuffix("-demo") in script_names:
         raise SiteGenError(f"a demo's page has the address terms/{key}.html already; choose another key")
 
-    def is_free(name: str) -> bool:
-        if hides_module(name) or f"{name}-demo".casefold() in entries:
-            return False
-        return name.casefold() not in scripts or _is_left_over(root, key, name, demos_dir)
-
-    names = chain([key, f"{key}_demo"], (f"{key}_demo{number}" for number in count(2)))
-    demo = next(filter(is_free, names))
+    demo_name = _free_demo_name(root, key, demos_dir, entry_files_by_key.keys(), script_names)
     write_atomically(root / layout.SCHEMA, entry_schema().encode())  # A release can add fields.
-    lines = _write(root, _entry_files(key, demo, demos_dir, is_sample=False))
-    return [*lines, f"Next: site-gen run {demo}"]
+    lines = _write_missing_files(root, _entry_files(key, demo_name, demos_dir, is_sample=False))
+    return [*lines, f"Next: site-gen run {demo_name}"]
 
 
-def _is_left_over(root: Path, key: str, demo: str, demos_dir: str) -> bool:
+def _free_demo_name(
+    root: Path, key: str, demos_dir: str, entry_keys: Container[str], script_names: Container[str]
+) -> str:
+    """Return the first of KEY, KEY_demo, KEY_demo2 and so on that a new entry's demo can have as its name.
+
+    `entry_keys` and `script_names` are those that the dictionary has already, casefolded.
+    """
+
+    def is_free(name: str) -> bool:
+        is_page_address_taken = f"{name}-demo".casefold() in entry_keys
+        if hides_module(name) or is_page_address_taken:
+            return False
+        has_script = name.casefold() in script_names
+        return not has_script or _is_left_over(root, key, name, demos_dir)
+
+    for name in (key, f"{key}_demo"):
+        if is_free(name):
+            return name
+    number = 2
+    while not is_free(f"{key}_demo{number}"):
+        number += 1
+    return f"{key}_demo{number}"
+
+
+def _is_left_over(root: Path, key: str, demo_name: str, demos_dir: str) -> bool:
     """Return whether a demo is the one that an interrupted `new_entry` wrote for this key."""
-    path = f"{demos_dir}/{demo}.py"
-    content = _entry_files(key, demo, demos_dir, is_sample=False)[path]
-    return (root / path).is_file() and (root / path).read_bytes() == content
+    path = f"{demos_dir}/{demo_name}.py"
+    new_files = _entry_files(key, demo_name, demos_dir, is_sample=False)
+    script = root / path
+    return script.is_file() and script.read_bytes() == new_files[path]
 
 
 def _folded_stem(file: Path) -> str:
@@ -128,28 +183,35 @@ def _folded_stem(file: Path) -> str:
     return nfc(file.stem).casefold()
 
 
-def _entry_files(key: str, demo: str, demos_dir: str, is_sample: bool) -> dict[str, bytes]:
+def _entry_files(key: str, demo_name: str, demos_dir: str, is_sample: bool) -> dict[str, bytes]:
     """Return the contents of a new entry and its demo, keyed by path."""
-    name = " ".join(re.split("[-_]+", key)).strip() or key
-    values = {"name": name, "demo": demo, "is_sample": is_sample}
+    words_of_key = KEY_WORD_SEPARATOR.sub(" ", key).strip()
+    values = {"name": words_of_key or key, "demo": demo_name, "is_sample": is_sample}
     return {
         f"{layout.ENTRIES}/{key}.yaml": _render("entry.yaml", key=key, **values),
-        f"{demos_dir}/{demo}.py": _render("demo.py", **values),
+        f"{demos_dir}/{demo_name}.py": _render("demo.py", **values),
     }
 
 
-def _render(template: str, **values: object) -> bytes:
-    return _TEMPLATES.get_template(f"{template}.jinja").render(values).encode()
+def _render(template_name: str, **values: object) -> bytes:
+    """Return the content that the template `files/NAME.jinja` gives with these values."""
+    template = _TEMPLATES.get_template(f"{template_name}.jinja")
+    return template.render(values).encode()
 
 
-def _write(root: Path, files: Mapping[str, bytes]) -> list[str]:
+def _write_missing_files(root: Path, files: Mapping[str, bytes]) -> list[str]:
     """Write the files that do not exist yet, and return a line for the user about each file.
 
     The first file is written last, since a command refuses to run once that file exists.
     """
-    missing = [path for path in files if not os.path.lexists(root / path)]
-    for path in reversed(missing):
+    missing_paths = [path for path in files if not os.path.lexists(root / path)]
+    for path in reversed(missing_paths):
         write_atomically(root / path, files[path])
-    return [
-        f"wrote {path}" if path in missing else f"kept  {path}, which was there already" for path in files
-    ]
+
+    lines = []
+    for path in files:
+        if path in missing_paths:
+            lines.append(f"wrote {path}")
+        else:
+            lines.append(f"kept  {path}, which was there already")
+    return lines

@@ -9,12 +9,15 @@ import zipfile
 from dataclasses import dataclass
 from importlib.metadata import distribution
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from site_gen import layout
 from site_gen.git import git, remote_url
 
-PACKAGE = Path(__file__).parent.parent
+PACKAGE_FOLDER = Path(__file__).parent.parent
+# This matches the start of a URL that has a user name or password, such as "https://eva:secret@".
+SCHEME_AND_CREDENTIALS = re.compile(r"^(?P<scheme>https?://)[^/]*@")
 
 
 @dataclass(frozen=True)
@@ -27,22 +30,36 @@ class InstallSource:
 
 def installed_source() -> InstallSource:
     """Return a URL for the running version of site-gen if there is one, or else a wheel of it."""
-    # PEP 610 describes this file.
-    origin = json.loads(distribution("site-gen").read_text("direct_url.json") or "{}")
+    # In this file, pip records where a package came from if not from an index. PEP 610 describes it.
+    origin_json = distribution("site-gen").read_text("direct_url.json")
+    origin = json.loads(origin_json) if origin_json else {}
     url = origin.get("url", "")
+
     # A workflow has neither this machine's files nor its SSH keys, so only a web address is of use there.
     if url.startswith(("https://", "http://")):
-        if vcs := origin.get("vcs_info"):
-            below = f"#subdirectory={origin['subdirectory']}" if "subdirectory" in origin else ""
-            return InstallSource(f"{vcs['vcs']}+{_without_secrets(url)}@{vcs['commit_id']}{below}")
-        return InstallSource(_without_secrets(url))
-    if "dir_info" in origin:
-        clone = Path(unquote(urlsplit(url).path))
-        is_pushed = _is_pushed(clone)
-        remote = remote_url(clone) or ""
-        if is_pushed and remote.startswith("https://"):
-            return InstallSource(f"git+{_without_secrets(remote)}@{git(clone, 'rev-parse', 'HEAD')}")
-    return _repacked()
+        return InstallSource(_requirement_from_web(origin))
+
+    is_from_local_folder = "dir_info" in origin
+    if is_from_local_folder:
+        clone = Path(unquote(urlsplit(url).path))  # The URL is one such as "file:///home/eva/site-gen".
+        clone_remote_url = remote_url(clone) or ""
+        if _is_pushed(clone) and clone_remote_url.startswith("https://"):
+            commit = git(clone, "rev-parse", "HEAD")
+            return InstallSource(f"git+{_without_secrets(clone_remote_url)}@{commit}")
+    return _repack_as_wheel()
+
+
+def _requirement_from_web(origin: dict[str, Any]) -> str:
+    """Return the argument for `pip install` that fetches the archive or commit in a `direct_url.json`."""
+    url = _without_secrets(origin["url"])
+    version_control = origin.get("vcs_info")
+    if not version_control:
+        return url
+
+    requirement = f"{version_control['vcs']}+{url}@{version_control['commit_id']}"
+    if "subdirectory" in origin:
+        requirement += f"#subdirectory={origin['subdirectory']}"
+    return requirement
 
 
 def _is_pushed(clone: Path) -> bool:
@@ -50,33 +67,47 @@ def _is_pushed(clone: Path) -> bool:
     remote_branches = git(clone, "branch", "-r", "--contains", "HEAD")
     if not remote_branches:
         return False
-    uncommitted = git(clone, "status", "--porcelain")
-    return not uncommitted
+    uncommitted_changes = git(clone, "status", "--porcelain")
+    return not uncommitted_changes
 
 
 def _without_secrets(url: str) -> str:
     """Return a URL without its user name, password and query."""
-    return re.sub(r"^(https?://)[^/]*@", r"\1", url).partition("?")[0]
+    without_credentials = SCHEME_AND_CREDENTIALS.sub(r"\g<scheme>", url)
+    without_query, _, _ = without_credentials.partition("?")
+    return without_query
 
 
-def _repacked() -> InstallSource:
+def _repack_as_wheel() -> InstallSource:
     """Return the installed files packed as a wheel, since the one that they came from may be gone."""
-    installed = distribution("site-gen")
-    stem = f"site_gen-{installed.version}"
-    files = {
-        f"site_gen/{file.relative_to(PACKAGE)}": file.read_bytes() for file in layout.files_under(PACKAGE)
-    }
+    installation = distribution("site-gen")
+    name_and_version = f"site_gen-{installation.version}"
+    metadata_folder = f"{name_and_version}.dist-info"
+
+    files = {}
+    for file in layout.files_under(PACKAGE_FOLDER):
+        files[f"site_gen/{file.relative_to(PACKAGE_FOLDER)}"] = file.read_bytes()
     for name in ("METADATA", "WHEEL", "entry_points.txt"):
-        files[f"{stem}.dist-info/{name}"] = (installed.read_text(name) or "").encode()
-    record = [f"{path},sha256={_hash(content)},{len(content)}\n" for path, content in files.items()]
-    files[f"{stem}.dist-info/RECORD"] = "".join([*record, f"{stem}.dist-info/RECORD,,\n"]).encode()
-    wheel = io.BytesIO()
+        text = installation.read_text(name) or ""
+        files[f"{metadata_folder}/{name}"] = text.encode()
+    record_path = f"{metadata_folder}/RECORD"
+    files[record_path] = _wheel_record(files, record_path)
+
+    wheel = io.BytesIO()  # A wheel is a ZIP archive.
     with zipfile.ZipFile(wheel, "w", zipfile.ZIP_DEFLATED) as archive:
         for path, content in files.items():
             archive.writestr(path, content)
-    return InstallSource(f"./vendor/{stem}-py3-none-any.whl", wheel.getvalue())
+    return InstallSource(f"./vendor/{name_and_version}-py3-none-any.whl", wheel.getvalue())
 
 
-def _hash(content: bytes) -> str:
-    """Return a SHA-256 hash as a wheel's RECORD file spells it."""
-    return base64.urlsafe_b64encode(hashlib.sha256(content).digest()).decode().rstrip("=")
+def _wheel_record(files: dict[str, bytes], record_path: str) -> bytes:
+    """Return a wheel's RECORD file, which lists the path, hash and size of each of its other `files`."""
+    lines = [f"{path},sha256={_wheel_hash(content)},{len(content)}\n" for path, content in files.items()]
+    lines.append(f"{record_path},,\n")  # The record lists itself too, without a hash or a size.
+    return "".join(lines).encode()
+
+
+def _wheel_hash(content: bytes) -> str:
+    """Return a SHA-256 hash as a wheel's RECORD file spells it, in URL-safe base64 without padding."""
+    digest = hashlib.sha256(content).digest()
+    return base64.urlsafe_b64encode(digest).decode().rstrip("=")
