@@ -13,10 +13,8 @@ from site_gen.git import GitError, blob_ids, commit_of, git, remote_url, run_git
 from site_gen.problems import SiteGenError
 from site_gen.publish.destination import Destination
 
-GITHUB_SETTINGS_FILES = {
-    "CNAME",
-    jekyll.NOJEKYLL_FILE,
-}  # GitHub reads these in the root, so we never remove them.
+# GitHub reads these files in the branch's root, so we never remove them.
+GITHUB_SETTINGS_FILES = {"CNAME", jekyll.NOJEKYLL_FILE}
 SHORT_ID_LENGTH = 12  # A message shows this many digits of a commit's id.
 SCRATCH_REF = "refs/site-gen/deploy"  # A commit has to be made on some ref, and this one is no branch.
 

@@ -33,9 +33,8 @@ def require_committed(options: BuildOptions, site_dir: Path) -> None:
         # A page that always differs could hide an edit, so then no tracked file may be modified.
         if unexplained_differences or _has_modified_files(options.root):
             address_list = indented_list(sorted(differences), most=MAX_LISTED_DIFFERENCES)
-            raise _not_committed_error(
-                options.root, site_dir, f"it differs in these addresses:{address_list}"
-            )
+            reason = f"it differs in these addresses:{address_list}"
+            raise _not_committed_error(options.root, site_dir, reason)
 
         head_addresses = site_folder.own_files(head_site)
         readers_by_address = {address: (head_site / address).read_bytes for address in head_addresses}

@@ -156,4 +156,5 @@ def _files_with_front_matter(root: Path, tip: str) -> set[str]:
 
     # Git prints each match as COMMIT:PATH, its line number and its text, with a null byte between them.
     path_and_line = re.compile(rf"{tip}:(?P<path>[^\x00]+)\x00(?P<line>\d+)\x00")
-    return {match["path"] for match in path_and_line.finditer(output) if match["line"] == "1"}
+    matches = path_and_line.finditer(output)
+    return {match["path"] for match in matches if match["line"] == "1"}

@@ -19,6 +19,7 @@ class DeployRecord:
     time: int = 0  # That commit's time, in seconds since the epoch.
 
     def as_json(self) -> bytes:
+        """Return the content of the record's file on the branch."""
         return json.dumps(asdict(self), indent=0, sort_keys=True).encode()
 
 

@@ -129,9 +129,8 @@ def new_entry(root: Path, key: str, demos_dir: str) -> list[str]:
         raise UsageError(f"'{key}' cannot be a key; use a few letters, digits and _ + -, as in decision-tree")
 
     entry_files_by_key = {_folded_stem(file): file for file in layout.entry_files(root)}
-    script_names = {
-        _folded_stem(file) for file in layout.files_under(root / demos_dir) if file.suffix == ".py"
-    }
+    demo_files = layout.files_under(root / demos_dir)
+    script_names = {_folded_stem(file) for file in demo_files if file.suffix == ".py"}
     folded_key = key.casefold()
     if folded_key in entry_files_by_key:
         existing_path = entry_files_by_key[folded_key].relative_to(root)

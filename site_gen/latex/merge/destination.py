@@ -95,16 +95,14 @@ class ImportDestination:
         # A macro whose name is taken, by a definition or a use of someone else's, is written out instead.
         taken_names = set()
         for name, macro in macros.items():
-            is_defined_alike = (
-                name in existing_macros and existing_macros[name].definition == macro.definition
-            )
+            existing_macro = existing_macros.get(name)
+            is_defined_alike = existing_macro is not None and existing_macro.definition == macro.definition
             is_name_in_dictionary = name in self._commands_in_use or name in file_macros
             if is_name_in_dictionary and not is_defined_alike and name not in names_imported_before:
                 taken_names.add(name)
 
-        outgoing_names = self._outgoing_macro_names(
-            file_macros, names_imported_before, macros.keys() - taken_names
-        )
+        incoming_names = macros.keys() - taken_names
+        outgoing_names = self._outgoing_macro_names(file_macros, names_imported_before, incoming_names)
         remaining_macros = [macro for name, macro in existing_macros.items() if name not in outgoing_names]
         return Formulas(macros, units, remaining_macros, taken_names)
 

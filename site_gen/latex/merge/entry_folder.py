@@ -224,10 +224,8 @@ class EntryFolder:
         for key in latex_fields.keys() & PROSE_FIELDS:
             latex_fields[key] = file.merge_field_by_lines(key, file_fields.get(key), latex_fields[key])
 
-        removable_keys = recorded_hashes.keys() - {
-            NO_ORIGINAL_ITEM,
-            CONVERSION_ITEM,
-        }  # These two are no fields.
+        # The record has these two items besides the fields.
+        removable_keys = recorded_hashes.keys() - {NO_ORIGINAL_ITEM, CONVERSION_ITEM}
         file.merge(file_fields, latex_fields, removable_keys, required_keys=REQUIRED_FIELDS)
 
     def _file_to_merge_into(self, path: str, record_name: str, imported_text: str) -> SharedFile:
@@ -398,10 +396,10 @@ def _former_keys(fields: Fields) -> list[str]:
 
 def _have_same_required_fields(file_fields: Fields, latex_fields: Fields) -> bool:
     """Return whether an entry's file has the same name and description as LaTeX has."""
-    return all(
-        name in file_fields and file_fields[name].value == latex_fields[name].value
-        for name in REQUIRED_FIELDS
-    )
+    for name in REQUIRED_FIELDS:
+        if name not in file_fields or file_fields[name].value != latex_fields[name].value:
+            return False
+    return True
 
 
 def _is_draft(fields: Fields) -> bool:

@@ -37,6 +37,7 @@ class Item:
 
     @property
     def end(self) -> int:
+        """The offset after the item's text, in the file or the part of one that holds it."""
         return self.start + len(self.text)
 
     @property
@@ -197,9 +198,9 @@ class SharedFile:
         conflict = Conflict.between(in_file, in_latex)
         conflict_name = f"{self.record_name}#{key}"
         reported_hashes = self.writer.record.conflicts.pop(conflict_name, None)
-        is_conflict_answered = reported_hashes is not None and conflict.is_answer_to(
-            Conflict(*reported_hashes)
-        )
+        is_conflict_answered = False
+        if reported_hashes is not None:
+            is_conflict_answered = conflict.is_answer_to(Conflict(*reported_hashes))
 
         if file_hash == last_imported_hash:  # Nobody has edited the item.
             latex_wins = True

@@ -94,11 +94,13 @@ class Resource:
         """
 
         def prefix_list_item(item: re.Match[str]) -> str:
+            """Return the full label for an item of a list. A word in brackets stays as it is."""
             if not item["label"]:
                 return item.group()
             return self._full_label(item["label"])
 
         def prefix_command_argument(command: re.Match[str]) -> str:
+            """Return a command with its full label, if it is one whose label bib2gls prefixes."""
             if command["command"] not in COMMANDS_WITH_PREFIXED_LABEL:
                 return command.group()
             return command["head"] + self._full_label(command["label"])

@@ -120,18 +120,8 @@ def _environment_key(environment_name: Source) -> str:
 def _declare_macro(document: LatexDocument, name: str, args: tuple[Source, ...], source: Source) -> bool:
     """Apply a statement that defines a command, a unit or an environment, and return whether it is one."""
     match name, args:
-        case "newenvironment" | "renewenvironment", (
-            _star,
-            environment,
-            count,
-            default,
-            begin_code,
-            end_code,
-        ):
-            argument_count = int(count.word) if count.word.isdecimal() else 0
-            default_tex = None if default is ABSENT else default.tex
-            opening = _new_macro(environment, begin_code.text, source.place, argument_count, default_tex)
-            document.environments[_environment_key(environment)] = opening, end_code.tex
+        case "newenvironment" | "renewenvironment", _:
+            _declare_environment(document, args, source.place)
         case "DeclarePairedDelimiter", (command, left, right):
             body = rf"\left{left.tex} #1 \right{right.tex}"
             define(document, _new_macro(command, body, source.place, argument_count=1))
@@ -149,6 +139,16 @@ def _declare_macro(document: LatexDocument, name: str, args: tuple[Source, ...],
         case _:
             return False
     return True
+
+
+def _declare_environment(document: LatexDocument, args: tuple[Source, ...], place: Place) -> None:
+    r"""Add the environment that `\newenvironment` defines with these arguments to the document."""
+    _star, name, count, default, begin_code, end_code = args
+    argument_count = int(count.word) if count.word.isdecimal() else 0
+    default_tex = None if default is ABSENT else default.tex
+    # Only the code that begins an environment takes arguments, so only that is a macro.
+    begin_macro = _new_macro(name, begin_code.text, place, argument_count, default_tex)
+    document.environments[_environment_key(name)] = begin_macro, end_code.tex
 
 
 def _declare_alias(document: LatexDocument, command: Source, meaning: Source, statement: Source) -> None:
@@ -220,9 +220,8 @@ def set_language(document: LatexDocument, option_list: Source) -> None:
     main_option = option_values.get("main", ABSENT)
     words: list[str] = []
     for option in [*option_list.words, main_option.word]:
-        words += option.split(
-            "."
-        )  # In babel, modifiers follow a language after dots, as in "greek.polutoniko".
+        # In babel, modifiers follow a language after dots, as in "greek.polutoniko".
+        words += option.split(".")
 
     for word in words:
         if word in BY_NAME:

@@ -92,11 +92,15 @@ class LatexDocument:
     @property
     def settings(self) -> list[object]:
         """All that the conversion of any term may depend on, without the places where it was typed."""
+        macro_definitions = [macro.definition for macro in (*self.macros.values(), *self.units.values())]
+        environment_code = [(begin.definition, end_code) for begin, end_code in self.environments.values()]
+        theorem_headings = {name: heading.text for name, heading in self.theorems.items()}
+        glossary_titles = {name: title.text for name, title in self.topics.items()}
         return [
-            [macro.definition for macro in (*self.macros.values(), *self.units.values())],
-            [(opening.definition, closing) for opening, closing in self.environments.values()],
-            {name: title.text for name, title in self.theorems.items()},
-            {name: title.text for name, title in self.topics.items()},
+            macro_definitions,
+            environment_code,
+            theorem_headings,
+            glossary_titles,
             [self.types, self.conditionals.switches, self.main_language, self.encoding],
             [self.has_shorthands, self.has_active_acute, self.has_shortcuts],
         ]
@@ -114,6 +118,7 @@ class LatexDocument:
 
     @property
     def language(self) -> GlossaryLanguage:
+        """The main language, with the shorthands that the preamble leaves on."""
         return self.language_named(self.main_language)
 
     def language_named(self, name: str) -> GlossaryLanguage:

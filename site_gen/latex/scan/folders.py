@@ -53,6 +53,7 @@ class Folders:
         return cls(roots, allowed_folders)
 
     def __contains__(self, file: Path) -> bool:
+        """Return whether a file is in one of the permitted folders."""
         return self.holder(file) is not None
 
     def holder(self, file: Path) -> Path | None:

@@ -200,7 +200,9 @@ class _Scanner:
 
     def is_alias_of_defining_command(self, name: str) -> bool:
         r"""Return whether a macro's whole body is one command that defines terms, such as `\newacronym`."""
-        return self.is_defining_macro(name) and bool(SINGLE_COMMAND.fullmatch(self.macros[name].body))
+        if not self.is_defining_macro(name):
+            return False
+        return bool(SINGLE_COMMAND.fullmatch(self.macros[name].body))
 
     def scan_language_switch(self, name: str, position: _Position) -> None:
         r"""Read a command such as `\selectlanguage`, and apply it if it affects the glossary."""

@@ -24,10 +24,18 @@ TERM_DEFINITIONS = {
     "DeclareAcronym": ENTRY_SIGNATURE,  # This belongs to the package acro, and the next three to acronym.
     **dict.fromkeys(["acro", "acrodef", "newacro"], ACRO_SIGNATURE),
 }
+
+
+def _package_macro(name: str, argument_count: int, body: str) -> Macro:
+    """Return a macro of the package `glossaries`. Its first argument, if it has any, is optional."""
+    default = "" if argument_count else None
+    return Macro(name, body, default, Place(""), argument_count)
+
+
 # The package's other ways to define an entry, which the authors' own macros of these names replace.
 DEFINING_MACROS = {
-    name: Macro(name, body, "" if count else None, Place(""), count)
-    for name, (count, body) in {
+    name: _package_macro(name, argument_count, body)
+    for name, (argument_count, body) in {
         "newterm": (2, r"\newglossaryentry{#2}{type=index,name={#2},description={\nopostdesc},#1}"),
         "glsxtrnewsymbol": (3, r"\newglossaryentry{#2}{type=symbols,name={#3},#1}"),
         "glsxtrnewnumber": (3, r"\newglossaryentry{#2}{type=numbers,name={#3},#1}"),

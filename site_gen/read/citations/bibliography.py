@@ -103,9 +103,8 @@ class BibTeX:
         except (PybtexError, Unreadable) as error:
             if record.type == "string":
                 self._unreadable_string_lines[record.key.lower()] = record.line
-            line_in_record = (
-                getattr(error, "lineno", None) or 1
-            )  # Only pybtex's syntax errors know their line.
+            # Only pybtex's syntax errors know their line.
+            line_in_record = getattr(error, "lineno", None) or 1
             raise Unreadable(message_without_line(error), line_in_record) from None
         return self._flaws
 
@@ -195,9 +194,13 @@ def _starts_record(head: re.Match[str], source: str) -> bool:
 
 def _read_record(source: str, head: re.Match[str]) -> tuple[str, int]:
     """Return the record that a match of `NEXT_RECORD` opens, without comments, and the position after it."""
-    # What looks like a key may run up to the closing parenthesis, as in "@misc(a)".
-    has_key = head["type"].lower() not in KEYLESS_TYPES and not head["key"].endswith(")")
-    body_start = head.end("key") if has_key else head.end("opening")
+    is_keyless_type = head["type"].lower() in KEYLESS_TYPES
+    key_includes_closing_bracket = head["key"].endswith(")")  # This happens in "@misc(a)".
+    if is_keyless_type or key_includes_closing_bracket:
+        body_start = head.end("opening")
+    else:
+        body_start = head.end("key")
+
     closing_bracket = "}" if head["opening"] == "{" else ")"
     body, end = _read_record_body(source, body_start, closing_bracket)
     return source[head.start() : body_start] + body, end

@@ -132,9 +132,8 @@ class Work:
             if number.casefold() not in other_details:
                 identifiers.append(identifier)
 
-        return self._format_with_csl(
-            {**variables, "archive": ", ".join(identifiers), "issued": self._csl_date()}
-        )
+        all_variables = {**variables, "archive": ", ".join(identifiers), "issued": self._csl_date()}
+        return self._format_with_csl(all_variables)
 
     def _publication_variables(self) -> dict[str, str]:
         """Return the CSL variables that say where the work appeared, such as its journal and volume."""
@@ -255,10 +254,9 @@ class Work:
 
         non_empty_variables = {name: value for name, value in variables.items() if value}
         item = {"id": "work", "type": "document", **non_empty_variables}
+        style = _style(self.language)
         # citeproc-py lists only the works that were cited, so we cite this one in a bibliography of its own.
-        bibliography = CitationStylesBibliography(
-            _style(self.language), CiteProcJSON([item]), formatter.plain
-        )
+        bibliography = CitationStylesBibliography(style, CiteProcJSON([item]), formatter.plain)
         bibliography.register(Citation([CitationItem("work")]))
         return "".join(str(entry) for entry in bibliography.bibliography())
 
