@@ -69,9 +69,9 @@ class LatexDocument:
 
     @cached_property
     def aliases(self) -> dict[str, str]:
-        r"""Return the glossary command that each alias, such as `\ac`, stands for.
+        r"""The glossary command that each alias stands for, keyed by name, as in `{"ac": "\gls"}`.
 
-        The authors' macros take priority.
+        An alias is a package's shortcut or a macro of the authors, whose macros take priority.
         """
         meanings = {}
         for name, command in SHORTCUTS.items():
@@ -80,34 +80,45 @@ class LatexDocument:
                 meanings[name] = command
         for name, macro in self.macros.items():
             meanings[name] = macro.body.strip()
+
         aliases = {}
         for name, meaning in meanings.items():
-            command_name = meaning[1:]
-            if command_name in FORMS and name not in FORMS:
+            means_glossary_command = meaning[1:] in FORMS  # The keys of `FORMS` have no backslash.
+            is_glossary_command_itself = name in FORMS
+            if means_glossary_command and not is_glossary_command_itself:
                 aliases[name] = meaning
         return aliases
 
     @property
     def settings(self) -> list[object]:
         """All that the conversion of any term may depend on, without the places where it was typed."""
+        macro_definitions = [macro.definition for macro in (*self.macros.values(), *self.units.values())]
+        environment_code = [(begin.definition, end_code) for begin, end_code in self.environments.values()]
+        theorem_headings = {name: heading.text for name, heading in self.theorems.items()}
+        glossary_titles = {name: title.text for name, title in self.topics.items()}
         return [
-            [macro.definition for macro in (*self.macros.values(), *self.units.values())],
-            [(opening.definition, closing) for opening, closing in self.environments.values()],
-            {name: title.text for name, title in self.theorems.items()},
-            {name: title.text for name, title in self.topics.items()},
+            macro_definitions,
+            environment_code,
+            theorem_headings,
+            glossary_titles,
             [self.types, self.conditionals.switches, self.main_language, self.encoding],
             [self.has_shorthands, self.has_active_acute, self.has_shortcuts],
         ]
 
-    def glossary_type(self, typed: Source) -> str:
-        """Return the name of the glossary that a `type` option selects, which is "main" by default."""
-        name = typed.word
-        if not name or name.startswith("\\"):
+    def glossary_type(self, type_option: Source) -> str:
+        r"""Return the name of the glossary that a `type` option selects, which is "main" by default.
+
+        The option's value is that name, or a command that stands for one, such as `\acronymtype`.
+        """
+        name = type_option.word
+        is_command = name.startswith("\\")
+        if not name or is_command:
             return self.types.get(name, "main")
         return name
 
     @property
     def language(self) -> GlossaryLanguage:
+        """The main language, with the shorthands that the preamble leaves on."""
         return self.language_named(self.main_language)
 
     def language_named(self, name: str) -> GlossaryLanguage:
@@ -115,10 +126,14 @@ class LatexDocument:
         language = BY_NAME.get(name, ENGLISH)
         if not self.has_shorthands:
             return replace(language, shorthands={})
-        acute = ACTIVE_ACUTE if self.has_active_acute and name == "spanish" else {}
-        return replace(language, shorthands={**language.shorthands, **acute})
+
+        shorthands = dict(language.shorthands)
+        if self.has_active_acute and name == "spanish":  # With babel's option activeacute, 'a gives á.
+            shorthands.update(ACTIVE_ACUTE)
+        return replace(language, shorthands=shorthands)
 
 
 def redefinition(macro: Macro) -> Source:
     """Return a statement that defines the macro, whether or not TeX knows its name already."""
+    # \newcommand refuses a name that is in use, but takes one that means \relax for undefined.
     return Source(rf"\let\{macro.name}\relax{macro.definition}", macro.place)
