@@ -11,7 +11,7 @@ from site_gen.items import item_path
 from site_gen.problems import Place, Problem, Problems
 from site_gen.read import files, import_record
 from site_gen.read.demos.demo import (
-    LIMITS_MB,
+    SCRIPT_SUFFIXES,
     local_packages_of,
     read_demo,
     script_path,
@@ -19,7 +19,7 @@ from site_gen.read.demos.demo import (
     sources_of,
 )
 from site_gen.read.folder import Folder
-from site_gen.read.history import history_of
+from site_gen.read.history import History, history_of
 from site_gen.read.latex_origins import origins_in
 from site_gen.read.model import Demo, DemoDefaults, Dictionary, LearningPath
 from site_gen.read.parse_cache import ParseCache
@@ -32,7 +32,9 @@ from site_gen.read.yaml.specs import DemoSpec
 # The outer key is a script's path, and the inner one an entry's key.
 Listings = dict[str, dict[str, DemoSpec]]
 
-SHALLOW = "this clone is shallow, so pages have no dates; fetch its history with 'git fetch --unshallow'"
+SHALLOW_CLONE_WARNING = (
+    "this clone is shallow, so pages have no dates; fetch its history with 'git fetch --unshallow'"
+)
 
 
 def read_dictionary(root: Path, defaults: DemoDefaults) -> tuple[Dictionary, list[Problem]]:
@@ -53,89 +55,97 @@ class Reader:
     ) -> tuple[Dictionary, list[Problem]]:
         """Return the dictionary made of all files that could be read, and the problems that were found.
 
-        Without `resolves`, no prose is parsed, so it is not checked and yields no figures or backlinks.
+        If `resolves` is false, references are not resolved. No prose is parsed then, so it is not checked
+        and yields no figures or backlinks.
         """
-        folder = self._folder(layout.ENTRIES, resolves)
-        paths = _learning_paths(folder)
-        original = _read_original(folder, paths, defaults, with_drafts)
+        original_folder = self._open_folder(layout.ENTRIES, resolves)
+        learning_paths = _read_learning_paths(original_folder)
+        original = _read_original(original_folder, learning_paths, defaults, with_drafts)
         self.other_sources = original.other_sources
-        languages = list(languages_in(self.root, folder.problems))
-        problems = list(folder.problems)
-        warnings = [*original.warnings, *folder.unread_files()]
+        languages = list(languages_in(self.root, original_folder.problems))
+        problems = list(original_folder.problems)
+        warnings = [*original.warnings, *original_folder.unread_file_warnings()]
+
         translations = {}
         for language in languages:
-            folder = self._folder(f"{layout.TRANSLATIONS}/{language}", resolves)
+            folder = self._open_folder(f"{layout.TRANSLATIONS}/{language}", resolves)
             # The translation of a learning path inherits its terms, even if the original is left out.
-            translation = read_translation(folder, replace(original, paths=paths), with_drafts)
+            original_with_all_paths = replace(original, paths=learning_paths)
+            translation = read_translation(folder, original_with_all_paths, with_drafts)
             translations[language] = replace(translation, original=original)
             problems += folder.problems
-            warnings += folder.unread_files()
-        _note_quoted_items(original.demos, [original, *translations.values()])
-        return replace(original, translations=translations, warnings=tuple(warnings)), problems
+            warnings += folder.unread_file_warnings()
 
-    def _folder(self, path: str, resolves: bool) -> Folder:
+        _record_quoted_items(original.demos, [original, *translations.values()])
+        dictionary = replace(original, translations=translations, warnings=tuple(warnings))
+        return dictionary, problems
+
+    def _open_folder(self, path: str, resolves: bool) -> Folder:
+        """Return a new read of a language's folder, which has the cache of the earlier reads."""
         return Folder(self.root, path, self._caches[path], resolves)
 
 
-def _note_quoted_items(demos: dict[str, Demo], languages: list[Dictionary]) -> None:
-    """Tell each demo which items and attributes the texts quote. All languages share the dict `demos`."""
-    texts: list[str] = []
-    for dictionary in languages:
-        texts += [prose.text for prose in dictionary.texts() if "{{" in prose.text]
-    items: dict[str, set[str]] = defaultdict(set)
-    for value in VALUE.finditer("\n".join(texts)):
-        typed = value["variable"]
-        is_item = not typed.isidentifier() and item_path(typed) is not None
-        if is_item:
-            items[value["demo"]].add(typed)
-    for name in items.keys() & demos.keys():
-        demos[name] = replace(demos[name], items=tuple(sorted(items[name])))
+def _record_quoted_items(demos: dict[str, Demo], dictionaries: list[Dictionary]) -> None:
+    """Set the `items` of each demo to the items and attributes that texts quote, as in `{{ gd.w[0] }}`.
+
+    The dict `demos` is changed in place, since the dictionaries of all languages share it.
+    """
+    texts_with_values: list[str] = []
+    for dictionary in dictionaries:
+        texts_with_values += [prose.text for prose in dictionary.texts() if "{{" in prose.text]
+
+    items_by_demo: dict[str, set[str]] = defaultdict(set)
+    for value in VALUE.finditer("\n".join(texts_with_values)):
+        expression = value["variable"]
+        is_whole_variable = expression.isidentifier()
+        if not is_whole_variable and item_path(expression) is not None:
+            items_by_demo[value["demo"]].add(expression)
+
+    for name, items in items_by_demo.items():
+        if name in demos:
+            demos[name] = replace(demos[name], items=tuple(sorted(items)))
 
 
-def _learning_paths(folder: Folder) -> dict[str, LearningPath]:
+def _read_learning_paths(folder: Folder) -> dict[str, LearningPath]:
     """Return each learning path that parses, by its id, and reserve its address."""
-    paths = {}
+    learning_paths = {}
     for file in folder.learning_path_files():
-        with folder.collecting():
-            path = folder.parsed(file, parse_path, None)
-            paths[path.id] = path
-            folder.reserve(addresses.path(path.id), path.place)
-    return paths
+        with folder.collect_problems():
+            learning_path = folder.parse_file(file, parse_path, argument=None)
+            learning_paths[learning_path.id] = learning_path
+            folder.reserve_address(addresses.path(learning_path.id), learning_path.place)
+    return learning_paths
 
 
 def _read_original(
-    folder: Folder, paths: dict[str, LearningPath], defaults: DemoDefaults, with_drafts: bool
+    folder: Folder, learning_paths: dict[str, LearningPath], defaults: DemoDefaults, with_drafts: bool
 ) -> Dictionary:
     """Return the dictionary in its original language. Problems are added to `folder.problems`."""
     root = folder.root
-    scripts = {
-        files.nfc(path): path
-        for path in layout.paths_under(root / defaults.folder)
-        if path.endswith(tuple(LIMITS_MB))
-    }
-    entry_files = list(_entry_files(folder, scripts))
+    scripts = _script_paths(root / defaults.folder)
+    entry_files = list(_read_entry_files(folder, scripts))
     public_files = [file for file in entry_files if file.entry.is_public(with_drafts)]
     entries = {file.entry.key: file.entry for file in public_files}
+    drafts = {file.entry.key: file.entry for file in entry_files if file.entry.key not in entries}
     for entry in entries.values():
-        for key in entry.former_keys:
-            folder.reserve(addresses.entry(files.nfc(key)), key.place)
-    listings = _listings(public_files, defaults)
-    demos = {demo.name: demo for demo in _demos(folder, listings, defaults)}
-    records = {}
-    with folder.collecting():
-        records = import_record.records(root)
+        for former_key in entry.former_keys:
+            folder.reserve_address(addresses.entry(files.nfc(former_key)), former_key.place)
+
+    listings = _demo_listings(public_files, defaults)
+    demos = {demo.name: demo for demo in _read_demos(folder, listings, defaults)}
+
+    latex_records = {}
+    with folder.collect_problems():
+        latex_records = import_record.records(root)
     macros = folder.optional_text("macros.tex")
     history = history_of(root)
-    warnings = [Problem(Place(layout.CONFIG), SHALLOW)] if history.is_shallow else []
-    for demo in demos.values():
-        warnings += demo.script.warnings
 
     dictionary = Dictionary(
         root=root,
         entries=entries,
-        drafts={file.entry.key: file.entry for file in entry_files if file.entry.key not in entries},
+        drafts=drafts,
         demos=demos,
-        paths=paths,
+        paths=learning_paths,
         names=folder.names(),
         works=folder.works(),
         typesetter=folder.typesetter(macros),
@@ -143,40 +153,62 @@ def _read_original(
         history=history,
         symbols=folder.symbols(),
         credit=folder.credit(),
-        latex_records=records,
-        latex_origins=origins_in(root, records),
+        latex_records=latex_records,
+        latex_origins=origins_in(root, latex_records),
         unused_scripts=_unused_scripts(scripts, entry_files, demos, defaults),
-        warnings=tuple(warnings),
+        warnings=tuple(_warnings(history, demos)),
         other_sources=(
             *_demo_sources(root, listings, demos, defaults),
             *citation_files(root),
-            *import_record.watched_files(root, records),
+            *import_record.watched_files(root, latex_records),
         ),
     )
-    return folder.resolve_references(dictionary, {Path(script).stem for script in listings})
+    demo_names = {Path(script).stem for script in listings}
+    return folder.resolve_references(dictionary, demo_names)
 
 
-def _listings(entry_files: list[EntryFile], defaults: DemoDefaults) -> Listings:
-    """Return how these entries list their demos."""
+def _script_paths(demos_folder: Path) -> dict[str, str]:
+    """Return the path of each script and notebook below a folder, keyed by that path in Unicode form NFC."""
+    paths = layout.paths_under(demos_folder)
+    return {files.nfc(path): path for path in paths if path.endswith(SCRIPT_SUFFIXES)}
+
+
+def _warnings(history: History, demos: dict[str, Demo]) -> Iterator[Problem]:
+    """Yield a warning if the clone is shallow, and then the warnings about the demos' scripts."""
+    if history.is_shallow:
+        yield Problem(Place(layout.CONFIG), SHALLOW_CLONE_WARNING)
+    for demo in demos.values():
+        yield from demo.script.warnings
+
+
+def _demo_listings(entry_files: list[EntryFile], defaults: DemoDefaults) -> Listings:
+    """Return each demo as each of these entries lists it, keyed by script path and then by entry key."""
     listings: Listings = defaultdict(dict)
     for file in entry_files:
         for spec in file.listed:
-            listings[script_path(spec.script, defaults.folder)][file.entry.key] = spec
+            path = script_path(spec.script, defaults.folder)
+            listings[path][file.entry.key] = spec
     return listings
 
 
 def _unused_scripts(
     scripts: Collection[str], entry_files: list[EntryFile], demos: dict[str, Demo], defaults: DemoDefaults
 ) -> tuple[str, ...]:
-    """Return the paths of the scripts that are no input, and that no entry or draft lists."""
-    used_paths = list(_listings(entry_files, defaults))
+    """Return the paths of the scripts that no entry or draft lists, and that no demo has as an input.
+
+    `scripts` are paths from the folder of the demos. The result has paths from the dictionary's root.
+    """
+    used_paths = list(_demo_listings(entry_files, defaults))
     for demo in demos.values():
         used_paths += [os.path.normpath(f"{demo.folder}/{path}") for path in demo.inputs]
-    unused = set(scripts)
+
+    unused_paths = set(scripts)
     for path in used_paths:
-        stem, _ = os.path.splitext(files.nfc(path).removeprefix(f"{defaults.folder}/"))
-        unused -= {stem + suffix for suffix in LIMITS_MB}  # Jupytext pairs a script with a notebook.
-    return tuple(f"{defaults.folder}/{path}" for path in sorted(unused))
+        path_in_folder = files.nfc(path).removeprefix(f"{defaults.folder}/")
+        stem, _ = os.path.splitext(path_in_folder)
+        # Jupytext pairs a.py with a.ipynb, so both count as used if one is.
+        unused_paths -= {stem + suffix for suffix in SCRIPT_SUFFIXES}
+    return tuple(f"{defaults.folder}/{path}" for path in sorted(unused_paths))
 
 
 def _demo_sources(
@@ -192,7 +224,7 @@ def _demo_sources(
         yield from local_packages_of(root, demo)
 
 
-def _entry_files(folder: Folder, scripts: dict[str, str]) -> Iterator[EntryFile]:
+def _read_entry_files(folder: Folder, scripts: dict[str, str]) -> Iterator[EntryFile]:
     """Yield each entry file that parses, and register every entry's names with the folder.
 
     `scripts` holds the paths below demos/, keyed by their NFC form, for finding an entry's default demo.
@@ -201,20 +233,20 @@ def _entry_files(folder: Folder, scripts: dict[str, str]) -> Iterator[EntryFile]
         key = files.stem(path)
         default_script = scripts.get(f"{key}.py") or scripts.get(f"{key}.ipynb")
         try:
-            file = folder.parsed(path, parse_entry, default_script)
-        except Problems as found:
-            folder.problems += found.problems
+            file = folder.parse_file(path, parse_entry, default_script)
+        except Problems as error:
+            folder.problems += error.problems
             folder.register_name(key)  # Links to the broken entry should not be reported as well.
         else:
             folder.register_entry(file.entry)
             yield file
 
 
-def _demos(folder: Folder, listings: Listings, defaults: DemoDefaults) -> Iterator[Demo]:
-    """Yield each listed demo that can be read, and reserve its address."""
-    for _, listed in sorted(listings.items()):
-        with folder.collecting():
-            demo = read_demo(folder.root, listed, defaults)
-            folder.reserve(addresses.demo(demo.name), Place(demo.path))
-            folder.reserve(addresses.embed(demo.name), Place(demo.path))
+def _read_demos(folder: Folder, listings: Listings, defaults: DemoDefaults) -> Iterator[Demo]:
+    """Yield each listed demo that can be read, and reserve the addresses of its page and its embed."""
+    for path in sorted(listings):
+        with folder.collect_problems():
+            demo = read_demo(folder.root, listings[path], defaults)
+            folder.reserve_address(addresses.demo(demo.name), Place(demo.path))
+            folder.reserve_address(addresses.embed(demo.name), Place(demo.path))
             yield demo

@@ -9,7 +9,10 @@ from pathlib import Path
 from site_gen.limits import MB
 from site_gen.problems import Place, Problems
 
+# This matches the first line of a pointer file, "version https://git-lfs.github.com/spec/v1".
 LFS_POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\r?\n")
+CARRIAGE_RETURN = re.compile(r"\r\n?")  # This matches the line endings "\r\n" and "\r".
+LETTER_MARK_OR_NUMBER = ("L", "M", "N")  # The names of these Unicode categories start with these letters.
 NOT_UTF8 = "this file is not UTF-8; save it with that encoding"
 
 
@@ -19,7 +22,10 @@ def relative(root: Path, file: Path) -> str:
 
 
 def confine(root: Path, file: Path, asked_at: Place) -> None:
-    """Raise `Problems` unless this is a regular file in the dictionary, so no link can publish a secret."""
+    """Raise `Problems` unless `file` is a regular file below `root`, even after following symbolic links.
+
+    A link could otherwise publish a secret. `asked_at` is the place that names the file.
+    """
     name = relative(root, file)
     if not os.path.realpath(file).startswith(f"{root}/"):
         raise Problems.at(asked_at, f"{name} leads outside the dictionary; copy the file into it")
@@ -50,16 +56,19 @@ def refuse_lfs_pointer(content: bytes, name: str, asked_at: Place) -> None:
 
 
 def read_text(root: Path, file: Path, limit_mb: float) -> str:
-    return decoded(read_bytes(root, file, limit_mb), relative(root, file))
+    """Return the text of a UTF-8 file in the dictionary, or raise `Problems`."""
+    content = read_bytes(root, file, limit_mb)
+    return decoded(content, relative(root, file))
 
 
 def decoded(content: bytes, path: str) -> str:
-    """Return UTF-8 content as text with Unix line endings, or raise `Problems`."""
+    """Return UTF-8 content as text with Unix line endings, or raise `Problems` that name the file `path`."""
     try:
-        return re.sub(r"\r\n?", "\n", content.decode("utf-8-sig"))
+        text = content.decode("utf-8-sig")  # This codec drops a byte order mark.
     except UnicodeDecodeError as error:
-        place = Place(path, content.count(b"\n", 0, error.start) + 1)
-        raise Problems.at(place, NOT_UTF8) from None
+        line = content.count(b"\n", 0, error.start) + 1
+        raise Problems.at(Place(path, line), NOT_UTF8) from None
+    return CARRIAGE_RETURN.sub("\n", text)
 
 
 def nfc(text: str) -> str:
@@ -69,13 +78,19 @@ def nfc(text: str) -> str:
 
 def is_key(text: str) -> bool:
     """Return whether a text can be a key, which holds only letters, digits and `_ + -`."""
-    return bool(text) and all(char in "_+-" or unicodedata.category(char)[0] in "LMN" for char in text)
+    return bool(text) and all(map(_is_key_character, text))
+
+
+def _is_key_character(character: str) -> bool:
+    """Return whether a character is one of `_ + -`, or a letter, accent or digit of any script."""
+    return character in "_+-" or unicodedata.category(character).startswith(LETTER_MARK_OR_NUMBER)
 
 
 def as_key(text: str) -> str:
-    """Return a text as a key, with hyphens in place of the characters that a key cannot hold."""
-    spaced = "".join(char if is_key(char) else " " for char in text)
-    return "-".join(spaced.split())
+    """Return a text as a key, with hyphens for what a key cannot hold: "a (b) c" gives "a-b-c"."""
+    characters = [character if _is_key_character(character) else " " for character in text]
+    words = "".join(characters).split()
+    return "-".join(words)
 
 
 @cache
@@ -87,13 +102,15 @@ def stem(path: str) -> str:
 
 
 def key_of(path: str, allows_dots: bool = False) -> str:
-    """Return a file's stem, or raise `Problems` if the stem is not a valid key, or keys joined by dots."""
+    """Return a file's stem, or raise `Problems` if the stem is not a valid key.
+
+    With `allows_dots`, the stem may be several keys joined by dots, such as `05.04-features`.
+    """
     key = stem(path)
     parts = key.split(".") if allows_dots else [key]
     if not all(map(is_key, parts)):
         _, _, suffix = path.rpartition(".")
-        better = f"{as_key(key)}.{suffix}"
-        raise Problems.at(
-            Place(path), f"a name may hold letters, digits and _ + - only; rename the file to {better}"
-        )
+        valid_name = f"{as_key(key)}.{suffix}"
+        message = f"a name may hold letters, digits and _ + - only; rename the file to {valid_name}"
+        raise Problems.at(Place(path), message)
     return key

@@ -13,7 +13,7 @@ from site_gen.problems import MAX_PROBLEMS, Place, Problem, Problems, capped, su
 from site_gen.read import files
 from site_gen.read.citations.bibliography import Works, parse_works
 from site_gen.read.model import Dictionary, Entry
-from site_gen.read.parse_cache import Naming, ParseCache
+from site_gen.read.parse_cache import EntryNames, ParseCache
 from site_gen.read.prose import references
 from site_gen.read.prose.names import Names
 from site_gen.read.yaml.credit import Credit, read_credit
@@ -31,29 +31,34 @@ class Folder:
     """One read of a language's folder, which collects its entries' names, its addresses and its problems."""
 
     def __init__(self, root: Path, path: str, cache: ParseCache, resolves: bool = True) -> None:
-        self.root, self.path, self.cache, self._resolves = root, path, cache, resolves
-        self.contents = list(layout.paths_under(root / path))
+        """`path` is the folder's path from `root`. If `resolves` is false, no references are resolved."""
+        self.root = root
+        self.path = path
+        self.cache = cache
+        self.relative_paths = list(layout.paths_under(root / path))  # Each file's path from this folder.
         self.problems: list[Problem] = []
-        self._namings: list[Naming] = []
-        self._addresses: dict[str, Place] = {}
-        self._top = f"{root}/"
+        self._resolves_references = resolves
+        self._entry_names: list[EntryNames] = []
+        self._places_by_address: dict[str, Place] = {}
+        self._root_prefix = f"{root}/"
 
     @contextmanager
-    def collecting(self) -> Iterator[None]:
+    def collect_problems(self) -> Iterator[None]:
         """Catch `Problems` raised in the `with` block, and add them to `self.problems`."""
         try:
             yield
-        except Problems as found:
-            self.problems += found.problems
+        except Problems as error:
+            self.problems += error.problems
 
     def entry_files(self) -> list[str]:
-        paths = (f"{self.path}/{path}" for path in self.contents if layout.is_entry(path))
-        symbols = layout.symbols_of(self.path)
-        return [path for path in paths if path != symbols]
+        """Return the paths of the folder's entries, from the dictionary's root."""
+        paths = (f"{self.path}/{path}" for path in self.relative_paths if layout.is_entry(path))
+        symbols_path = layout.symbols_of(self.path)
+        return [path for path in paths if path != symbols_path]
 
-    def unread_files(self) -> Iterator[Problem]:
+    def unread_file_warnings(self) -> Iterator[Problem]:
         """Yield a warning for each file in the folder that nothing reads, such as a CSV file of terms."""
-        for path in self.contents:
+        for path in self.relative_paths:
             is_read = layout.is_yaml(path) or path in ("macros.tex", "references.bib")
             is_figure = path.startswith("figures/")
             is_for_people = path.upper().startswith(("README", "LICENSE"))
@@ -62,175 +67,206 @@ class Folder:
                 yield Problem(Place(f"{self.path}/{path}"), message)
 
     def learning_path_files(self) -> list[str]:
-        return [f"{self.path}/{p}" for p in self.contents if p.startswith("paths/") and layout.is_yaml(p)]
+        """Return the paths of the YAML files below paths/, from the dictionary's root."""
+        paths = [path for path in self.relative_paths if path.startswith("paths/") and layout.is_yaml(path)]
+        return [f"{self.path}/{path}" for path in paths]
 
-    def parsed(self, path: str, parse: Callable[[str, str, Any], Parsed], given: object) -> Parsed:
-        """Return `parse(path, text, given)`, from the cache if the file and `given` are unchanged."""
-        return self.cache.parsed(
-            self._top + path,
-            given,
-            lambda: parse(path, files.read_text(self.root, self.root / path, ENTRY_LIMIT_MB), given),
-        )
+    def parse_file(self, path: str, parse: Callable[[str, str, Any], Parsed], argument: object) -> Parsed:
+        """Return `parse(path, text, argument)` for a file's text, from the cache if both are unchanged."""
 
-    def reserve(self, address: str, place: Place) -> None:
-        """Claim an address, and record a problem if it is taken. Case is ignored, as many disks ignore it."""
-        earlier = self._addresses.setdefault(address.casefold(), place)
-        if earlier is not place:
-            message = f"this and {earlier.path} both want the address {address}; rename one"
+        def read_and_parse() -> Parsed:
+            text = files.read_text(self.root, self.root / path, ENTRY_LIMIT_MB)
+            return parse(path, text, argument)
+
+        return self.cache.parse_if_changed(self._root_prefix + path, argument, read_and_parse)
+
+    def reserve_address(self, address: str, place: Place) -> None:
+        """Reserve an address for what is defined at `place`, and record a problem if it is taken."""
+        # Many file systems ignore case, so two addresses that differ only in case would be one file.
+        first_place = self._places_by_address.setdefault(address.casefold(), place)
+        if first_place is not place:
+            message = f"this and {first_place.path} both want the address {address}; rename one"
             self.problems.append(Problem(place, message))
 
     def register_name(self, key: str, name: str = "", aliases: tuple[str, ...] = ()) -> None:
         """Register a key, name and aliases by which links can refer to an entry."""
-        self._namings.append((key, name, aliases))
+        self._entry_names.append((key, name, aliases))
 
     def names(self) -> Names:
         """Return the index of all names that were registered with `register_name` or `register_entry`."""
-        return self.cache.names(self._namings)
+        return self.cache.names(self._entry_names)
 
     def register_entry(self, entry: Entry, other_aliases: tuple[str, ...] = ()) -> None:
         """Register an entry's names for links, and reserve its address."""
         self.register_name(entry.key, entry.name.text, entry.aliases + other_aliases)
-        self.reserve(addresses.entry(entry.key), entry.place)
+        self.reserve_address(addresses.entry(entry.key), entry.place)
 
     def optional_text(self, name: str) -> str:
         """Return the text of a file in this folder, or "" if it is missing or unreadable."""
-        with self.collecting():
-            if name in self.contents:
+        with self.collect_problems():
+            if name in self.relative_paths:
                 return files.read_text(self.root, self.root / self.path / name, ASSET_LIMIT_MB)
         return ""
 
-    def typesetter(self, macros: str, inherited: str = "") -> Typesetter:
-        """Return a typesetter for the source of macros.tex, whose macros override the `inherited` ones."""
-        typesetter, problems = _typesetter(macros, inherited)
-        self.problems += self._located(problems, "macros.tex")
+    def typesetter(self, macros: str, inherited_macros: str = "") -> Typesetter:
+        """Return a typesetter for the text of this folder's macros.tex, and record that file's problems.
+
+        `inherited_macros` is the text of the original's macros.tex, which a translation's macros override.
+        """
+        typesetter, problems = _make_typesetter(macros, inherited_macros)
+        self.problems += self._placed_in_file(problems, "macros.tex")
         return typesetter
 
     def works(self) -> Works:
-        """Return the works in this folder's references.bib."""
-        works, problems = _works(self.optional_text("references.bib"))
-        self.problems += self._located(problems, "references.bib")
+        """Return the works in this folder's references.bib, and record that file's problems."""
+        source = self.optional_text("references.bib")
+        works, problems = _parse_bibliography(source)
+        self.problems += self._placed_in_file(problems, "references.bib")
         return works
 
     def symbols(self) -> tuple[Symbol, ...]:
         """Return the symbols of this language, or none if its symbols.yaml is missing or has problems."""
         path = layout.symbols_of(self.path)
-        with self.collecting():
+        with self.collect_problems():
             if os.path.lexists(self.root / path):
-                return self.parsed(path, parse_symbols, None)
+                return self.parse_file(path, parse_symbols, argument=None)
         return ()
 
     def credit(self) -> Credit:
         """Return the authors, DOI and year from CITATION.cff, which are empty if there is no such file."""
-        with self.collecting():
+        with self.collect_problems():
             return read_credit(self.root)
         return Credit()
 
-    def _located(self, problems: list[Problem], name: str) -> list[Problem]:
+    def _placed_in_file(self, problems: list[Problem], name: str) -> list[Problem]:
         """Return the problems with their paths changed to that of the file `name` in this folder."""
-        return [
-            replace(problem, place=Place(f"{self.path}/{name}", problem.place.line)) for problem in problems
-        ]
+        path = f"{self.path}/{name}"
+        return [replace(problem, place=Place(path, problem.place.line)) for problem in problems]
 
     def resolve_references(self, dictionary: Dictionary, demo_names: set[str]) -> Dictionary:
         """Check the references in a dictionary's prose, and return it with its figures and backlinks.
 
         Learning paths that have only drafts are left out. `demo_names` includes demos with problems.
         """
-        if not self._resolves:
+        if not self._resolves_references:
             return _without_draft_paths(dictionary)
         self._check_references(dictionary, demo_names)
         dictionary = _without_draft_paths(dictionary)
         backlinks = self.cache.backlinks(dictionary.entries.values())
-        return replace(dictionary, figures=self._figures(dictionary), backlinks=backlinks)
+        figures = self._read_figures(dictionary)
+        return replace(dictionary, figures=figures, backlinks=backlinks)
 
     def _check_references(self, dictionary: Dictionary, demo_names: set[str]) -> None:
         """Record a problem for each broken reference, skipping entries that the cache knows to be valid."""
-        vocabulary = dictionary.names, dictionary.typesetter, dictionary.works.keys(), demo_names
-        valid = self.cache.valid_entries if vocabulary == self.cache.vocabulary else set()
-        unchecked = {key: entry for key, entry in dictionary.entries.items() if entry not in valid}
-        found = references.dangling(replace(dictionary, entries=unchecked), demo_names)
-        if dictionary.original:
-            # What a translation inherits has been checked in the original, with the original's macros.
-            found = (problem for problem in found if problem.place.path.startswith(self.path))
-        problems = list(capped(found))
+        # An entry that was valid stays so while all that it can refer to is unchanged.
+        reference_targets = (dictionary.names, dictionary.typesetter, dictionary.works.keys(), demo_names)
+        valid_entries: set[Entry] = set()
+        if reference_targets == self.cache.reference_targets:
+            valid_entries = self.cache.valid_entries
+        entries_to_check = {
+            key: entry for key, entry in dictionary.entries.items() if entry not in valid_entries
+        }
+
+        problems = self._dangling_references(replace(dictionary, entries=entries_to_check), demo_names)
         self.problems += problems
 
-        self.cache.vocabulary = vocabulary
-        self.cache.valid_entries = valid.intersection(dictionary.entries.values())
-        has_checked_all = len(problems) <= MAX_PROBLEMS
+        self.cache.reference_targets = reference_targets
+        self.cache.valid_entries = valid_entries.intersection(dictionary.entries.values())
+        has_checked_all = len(problems) <= MAX_PROBLEMS  # The check stops after that many problems.
         if has_checked_all:
             broken_paths = {problem.place.path for problem in problems}
-            for entry in unchecked.values():
+            for entry in entries_to_check.values():
                 if entry.place.path not in broken_paths:
                     self.cache.valid_entries.add(entry)
 
-    def _figures(self, dictionary: Dictionary) -> dict[str, bytes]:
-        """Return the contents of the figures that texts refer to, keyed by path below figures/.
+    def _dangling_references(self, dictionary: Dictionary, demo_names: set[str]) -> list[Problem]:
+        """Return a problem for each broken reference in this folder's texts, up to the limit of problems."""
+        problems = references.dangling(dictionary, demo_names)
+        is_translation = dictionary.original is not None
+        if is_translation:
+            # What a translation inherits has been checked in the original, with the original's macros.
+            problems = (problem for problem in problems if problem.place.path.startswith(self.path))
+        return list(capped(problems))
 
-        A translation's figure overrides the original's of the same name.
-        """
-        present = {}
-        for folder in (layout.ENTRIES, self.path):
-            for name in layout.paths_under(self.root / folder / "figures"):
-                present[files.nfc(name)] = f"{folder}/figures/{name}"
+    def _read_figures(self, dictionary: Dictionary) -> dict[str, bytes]:
+        """Return the contents of the figures that texts refer to, keyed by path below figures/."""
+        figure_files = self._figure_files()
         demo_folders = addresses.folders_of_all(dictionary.demos)
         figures: dict[str, bytes] = {}
-        for text in dictionary.texts("image"):
+        for text in dictionary.texts(with_reference="image"):
             for image in text.find("image"):
                 path = references.figure_path(image)
-                source = str(image.token.attrs["src"])
+                url = str(image.token.attrs["src"])
                 if path in figures:
                     continue
-                if addresses.resolved(source).startswith(demo_folders):
+                if addresses.resolved(url).startswith(demo_folders):
                     continue  # Whether a demo draws its picture is known only after its run.
                 if len(self.problems) > 2 * MAX_PROBLEMS:
                     return figures  # Each missing figure costs a search for the name that was meant.
-                file = present.get(files.nfc(path)) if path else None
+
                 place = text.place_of(image)
-                with self.collecting():
-                    if not path or not file:
-                        raise Problems.at(place, self._no_figure(source, present))
-                    figures[path] = files.read_bytes(self.root, self.root / file, ASSET_LIMIT_MB, place)
+                with self.collect_problems():
+                    if not path or files.nfc(path) not in figure_files:
+                        raise Problems.at(place, self._missing_figure_message(url, figure_files))
+                    file = self.root / figure_files[files.nfc(path)]
+                    figures[path] = files.read_bytes(self.root, file, ASSET_LIMIT_MB, place)
         return figures
 
-    def _no_figure(self, typed: str, present: Iterable[str]) -> str:
-        """Return the error message for a figure that does not exist."""
+    def _figure_files(self) -> dict[str, str]:
+        """Return each figure's path from the root, keyed by its path below figures/ in Unicode form NFC.
+
+        A translation's figure overrides the original's of the same name.
+        """
+        figure_files = {}
+        for folder in (layout.ENTRIES, self.path):
+            for name in layout.paths_under(self.root / folder / "figures"):
+                figure_files[files.nfc(name)] = f"{folder}/figures/{name}"
+        return figure_files
+
+    def _missing_figure_message(self, url: str, existing_paths: Iterable[str]) -> str:
+        """Return the error message for an image's URL that is none of the paths below figures/."""
         advice = f"put the file into {self.path}/figures/ and write ![caption](figures/NAME)"
         advice += ", or write ![caption](DEMO-files/NAME) for a file that a demo saves"
-        known = [f"figures/{path}" for path in present]
-        return f"there is no figure {typed}{suggestion(typed, known, advice)}"
+        valid_urls = [f"figures/{path}" for path in existing_paths]
+        return f"there is no figure {url}{suggestion(url, valid_urls, advice)}"
 
 
 def _without_draft_paths(dictionary: Dictionary) -> Dictionary:
     """Return a dictionary without the learning paths whose entries are all drafts in its language."""
 
-    def is_draft(target: str) -> bool:
-        return not dictionary.names.error_in(target) and dictionary.names[target] in dictionary.drafts
+    def is_draft(term: str) -> bool:
+        if dictionary.names.error_in(term):  # The term means no entry, or several.
+            return False
+        key = dictionary.names[term]
+        return key in dictionary.drafts
 
-    paths = {}
-    for identifier, path in dictionary.paths.items():
+    public_paths = {}
+    for path_id, path in dictionary.paths.items():
         has_only_drafts = bool(path.terms) and all(map(is_draft, path.terms))
         if not has_only_drafts:
-            paths[identifier] = path
-    return replace(dictionary, paths=paths)
+            public_paths[path_id] = path
+    return replace(dictionary, paths=public_paths)
 
 
 @lru_cache(maxsize=32)
-def _typesetter(source: str, inherited: str) -> tuple[Typesetter, list[Problem]]:
-    """Return a typesetter for the inherited macros and those in `source`, and the problems of the latter."""
+def _make_typesetter(source: str, inherited_source: str) -> tuple[Typesetter, list[Problem]]:
+    """Return a typesetter for the macros of both texts, and the problems of `source`, whose macros win."""
     problems: list[Problem] = []
-    own = parse_macros(source, problems)
-    by_name = {macro.name: macro for macro in (*parse_macros(inherited, []), *own)}
-    typesetter = Typesetter(list(by_name.values()))
+    own_macros = parse_macros(source, problems)
     # A problem in an inherited macro is reported when the original is read.
+    inherited_macros = parse_macros(inherited_source, [])
+    macros_by_name = {macro.name: macro for macro in (*inherited_macros, *own_macros)}
+    typesetter = Typesetter(list(macros_by_name.values()))
+
     for problem in typesetter.problems:
-        if any(problem.place is macro.place for macro in own):
+        is_about_own_macro = any(problem.place is macro.place for macro in own_macros)
+        if is_about_own_macro:
             problems.append(problem)
     return typesetter, problems
 
 
 @lru_cache(maxsize=32)
-def _works(source: str) -> tuple[Works, list[Problem]]:
+def _parse_bibliography(source: str) -> tuple[Works, list[Problem]]:
     """Return the works in the text of a references.bib, and its problems."""
     if not source:
         return Works({}, {}), []

@@ -2,15 +2,26 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from site_gen import layout
 from site_gen.git import GitError, git, run_git
 from site_gen.read.files import stem
+
+COMMIT_SEPARATOR = "\x01"
+LOG_OPTIONS = (
+    "--format=%x01%H %ct %at",  # This gives the separator, the hash, the commit time and the author time.
+    "--name-status",
+    "--relative",
+    "--find-renames=100%",
+    "--no-show-signature",
+    "-z",
+)
 
 
 @dataclass(frozen=True)
@@ -19,7 +30,14 @@ class FileChange:
 
     commit: str
     time: datetime
-    authored: int  # A rebase changes a commit's time, but keeps these seconds since the epoch.
+    author_timestamp: int  # A rebase changes a commit's time, but keeps these seconds since the epoch.
+
+
+class FileAtCommit(NamedTuple):
+    """A file as one commit has it."""
+
+    commit: str
+    path: str
 
 
 @dataclass(frozen=True)
@@ -32,83 +50,119 @@ class History:
 
     @cached_property
     def changes(self) -> dict[str, list[FileChange]]:
-        """The changes of each file of entries, newest first, keyed by its path, even if the file is gone.
+        """The commits that changed each file, newest first, keyed by its path, even if the file is gone.
 
-        Moving a file is no change of it.
+        A move is no change, and a moved file also has the changes that it had under its earlier paths.
         """
-        options = [
-            "--format=%x01%H %ct %at",
-            "--name-status",
-            "--relative",
-            "--find-renames=100%",
-            "--no-show-signature",
-            "-z",
-        ]
-        folders = layout.ENTRIES, layout.TRANSLATIONS
-        log = self.head and git(self.root, "log", *options, self.head, "--", *folders)
         changes: dict[str, list[FileChange]] = {}
-        # For each old path, these are the places to which its file was moved later.
+        # For each old path, these are the paths to which its file was moved later.
         later_paths: dict[str, list[str]] = defaultdict(list)
-        for record in (log or "").split("\x01")[1:]:
-            heading, *listing = record.split("\0")
-            commit, seconds, authored = heading.split()
-            change = FileChange(commit, datetime.fromtimestamp(int(seconds), UTC), int(authored))
-            # The listing has a status and a path for each file, and a second path for a renamed one.
-            words = iter(listing)
-            for status, path in zip(words, words, strict=False):
-                is_renamed = status.lstrip().startswith("R")
-                if is_renamed:
-                    moved_to = next(words)
-                    later_paths[path] += [moved_to, *later_paths.pop(moved_to, [])]
+        for record in self._log_records():
+            heading, *file_fields = record.split("\0")
+            change = _parse_log_heading(heading)
+            for path, new_path in _touched_files(file_fields):
+                if new_path is not None:
+                    paths_after_that = later_paths.pop(new_path, [])
+                    later_paths[path] += [new_path, *paths_after_that]
                 else:
-                    for name in (path, *later_paths.get(path, [])):
-                        changes.setdefault(name, []).append(change)
+                    for changed_path in (path, *later_paths.get(path, [])):
+                        changes.setdefault(changed_path, []).append(change)
         return changes
+
+    def _log_records(self) -> list[str]:
+        """Return what `git log` prints for each commit to the entries or translations, newest first."""
+        if not self.head:
+            return []
+        log = git(self.root, "log", *LOG_OPTIONS, self.head, "--", layout.ENTRIES, layout.TRANSLATIONS)
+        if not log:
+            return []
+        _, *records = log.split(COMMIT_SEPARATOR)
+        return records
 
     @cached_property
     def entry_paths(self) -> dict[str, list[str]]:
         """Every path that an entry of the original language has had in a commit, keyed by the entry's key."""
+        prefix = f"{layout.ENTRIES}/"
         paths = defaultdict(list)
         for path in self.changes:
-            if path.startswith(f"{layout.ENTRIES}/") and layout.is_entry(path.partition("/")[2]):
+            if path.startswith(prefix) and layout.is_entry(path.removeprefix(prefix)):
                 paths[stem(path)].append(path)
         return dict(paths)
 
     def time_of(self, path: str) -> datetime | None:
         """Return the time of the last commit that changed a file, or None if there is none."""
-        return self.changes[path][0].time if path in self.changes else None
+        if path not in self.changes:
+            return None
+        latest_change = self.changes[path][0]
+        return latest_change.time
 
-    def contents(self, wanted: Sequence[tuple[str, str]]) -> list[bytes | None]:
-        """Return the content for each pair of a commit and a path, or None where the file did not exist."""
-        asked = "".join(f"{commit}:./{path}\n" for commit, path in wanted).encode()
-        answers = run_git(self.root, "cat-file", "--batch", given=asked) if wanted else b""
-        blobs: list[bytes | None] = []
-        cursor = 0
-        # Each answer is a line that ends in the file's size, then the content, and then a line break.
-        for _ in wanted:
-            start = answers.index(b"\n", cursor) + 1
-            size = answers[cursor:start].split()[-1]
+    def contents(self, files: Sequence[FileAtCommit]) -> list[bytes | None]:
+        """Return the content of each file at its commit, or None where the file did not exist."""
+        if not files:
+            return []
+        requests = "".join(f"{file.commit}:./{file.path}\n" for file in files)
+        output = run_git(self.root, "cat-file", "--batch", given=requests.encode())
+
+        contents: list[bytes | None] = []
+        position = 0
+        # For each file, git prints a line that ends in its size, then the content, and then a line break.
+        for _ in files:
+            content_start = output.index(b"\n", position) + 1
+            *_, size = output[position:content_start].split()
             if size.isdigit():
-                end = start + int(size)
-                blobs.append(answers[start:end])
-                cursor = end + 1
-            else:  # Git prints "missing" for a file that was not there.
-                blobs.append(None)
-                cursor = start
-        return blobs
+                content_end = content_start + int(size)
+                contents.append(output[content_start:content_end])
+                position = content_end + len(b"\n")
+            else:  # For a file that was not there, git prints only a line that ends in "missing".
+                contents.append(None)
+                position = content_start
+        return contents
+
+
+def _parse_log_heading(heading: str) -> FileChange:
+    """Return the commit that the first line of a log record describes, in the format of `LOG_OPTIONS`."""
+    commit, commit_timestamp, author_timestamp = heading.split()
+    commit_time = datetime.fromtimestamp(int(commit_timestamp), UTC)
+    return FileChange(commit, commit_time, int(author_timestamp))
+
+
+def _touched_files(fields: list[str]) -> Iterator[tuple[str, str | None]]:
+    """Yield the path of each file that `git log --name-status` lists, and its new path if it was renamed.
+
+    `["M", "a", "R100", "b", "c"]` gives `("a", None)` and `("b", "c")`.
+    """
+    remaining_fields = iter(fields)
+    for status in remaining_fields:
+        path = next(remaining_fields, None)
+        if path is None:  # Git ends each field with a null byte, so a last, empty field is left over.
+            return
+        is_renamed = status.lstrip().startswith("R")
+        if is_renamed:
+            yield path, next(remaining_fields)
+        else:
+            yield path, None
 
 
 def history_of(root: Path) -> History:
-    """Return a dictionary's history. Raise an error if git refuses its repository."""
-    answer = git(root, "rev-parse", "--is-shallow-repository", "HEAD") or ""
-    shallow_answer, _, head = answer.partition("\n")
-    if not answer and any(map(_has_repository, (root, *root.parents))):
-        try:
-            run_git(root, "rev-parse", "--git-dir")  # This succeeds in a repository that has no commit yet.
-        except GitError as error:
-            raise GitError(f"the dates of pages come from git's history, but {error}") from None
+    """Return a dictionary's history. Raise `GitError` if it lies in a repository that git refuses to read."""
+    # Git prints "true" or "false" on one line, and the commit's hash on the next.
+    output = git(root, "rev-parse", "--is-shallow-repository", "HEAD") or ""
+    shallow_answer, _, head = output.partition("\n")
+    if not output:
+        _raise_if_git_refuses(root)
     head_of_full_clone = head if shallow_answer == "false" else None
-    return _remembered(root, head_of_full_clone, is_shallow=shallow_answer == "true")
+    return _shared_history(root, head_of_full_clone, is_shallow=shallow_answer == "true")
+
+
+def _raise_if_git_refuses(root: Path) -> None:
+    """Raise `GitError` if a folder lies in a repository, and git cannot work there."""
+    is_in_repository = any(_has_repository(folder) for folder in (root, *root.parents))
+    if not is_in_repository:
+        return
+    try:
+        run_git(root, "rev-parse", "--git-dir")  # This succeeds in a repository that has no commit yet.
+    except GitError as error:
+        raise GitError(f"the dates of pages come from git's history, but {error}") from None
 
 
 def _has_repository(folder: Path) -> bool:
@@ -116,5 +170,7 @@ def _has_repository(folder: Path) -> bool:
     return os.path.isfile(folder / ".git/HEAD") or os.path.isfile(folder / ".git")
 
 
-# While the commit is the same, each read gets the same `History`, so git's log is read only once.
-_remembered = lru_cache(maxsize=4)(History)
+@lru_cache(maxsize=4)
+def _shared_history(root: Path, head: str | None, is_shallow: bool) -> History:
+    """Return the same `History` while the commit is the same, so that git's log is read only once."""
+    return History(root, head, is_shallow)

@@ -17,29 +17,41 @@ NAME = ".latex-import.json"
 STORED_HASHES = "written"  # The file has `ImportRecord.imported_hashes` under this name.
 COMMAND = "'site-gen import-latex'"
 DEMOVALUES = "demovalues.sty"
+HASH_LENGTH = 16
+# In JSON, this matches the `\n` of `"text\n"`. It also matches an escaped backslash, so that the second
+# backslash of `"text\\n"` is not taken for the start of a line break.
+FINAL_LINE_BREAK = re.compile(r'(?P<escaped_backslash>\\\\)|\\n(?=")')
+# This matches part of a command such as `\newglossaryentry`, `\DeclareAcronym` or `\GlsXtrLoadResources`.
+GLOSSARY_COMMAND = re.compile(rb"newglossaryentry|newacronym|Acronym|acrodef|LoadRes")
 
 
 @lru_cache(maxsize=2)  # An import asks several times in a row about each image, and images are large.
 def content_hash(content: bytes) -> str:
     """Return a short hash that ignores line endings, since a git checkout may change them."""
-    return sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
+    with_unix_line_endings = content.replace(b"\r\n", b"\n")
+    return sha256(with_unix_line_endings).hexdigest()[:HASH_LENGTH]
 
 
 def comparable(value: object) -> str:
-    """Return a YAML value in the form whose hash the record has, which does not depend on its layout."""
-    # A line break at the end of a string only tells how the string was quoted.
-    return re.sub(r'(\\\\)|\\n(?=")', r"\1", json.dumps(value))
+    """Return a YAML value as the JSON that a record hashes, which does not depend on the YAML's layout."""
+    # In YAML, a line break at the end of a string only tells how the string was quoted, so it is dropped.
+    return FINAL_LINE_BREAK.sub(r"\g<escaped_backslash>", json.dumps(value))
 
 
 def symbol_name(path: str, symbol: str, meaning: str) -> str:
-    """Return the name of a symbol of a symbols.yaml, which becomes another if someone edits the symbol."""
-    words = " ".join(f"{symbol} {meaning}".split())
-    return f"{path}#{content_hash(words.encode())}"
+    """Return the name under which a record has a symbol of the file `path`, in the form `path#hash`.
+
+    The hash covers the symbol and its meaning, so the name changes if someone edits either.
+    """
+    single_spaced_text = " ".join(f"{symbol} {meaning}".split())
+    return f"{path}#{content_hash(single_spaced_text.encode())}"
 
 
 def file_hash(file: Path) -> str:
     """Return the hash of a file's content, or "" if the file is missing or unreadable."""
-    return content_hash(file.read_bytes()) if _is_readable(file) else ""
+    if not _is_readable(file):
+        return ""
+    return content_hash(file.read_bytes())
 
 
 @dataclass
@@ -64,22 +76,30 @@ class Import:
     definitions: dict[str, dict[str, tuple[int, int]]] = field(default_factory=dict)
 
     def home(self, root: Path) -> Path:
-        """Return the folder that source paths are relative to, wherever a clone has linked the book in."""
-        return (root / self.files[0]).resolve().parent
+        """Return the folder that source paths are relative to, which is that of the first named file.
+
+        Symbolic links are followed, since a clone may have linked the book in from anywhere.
+        """
+        first_file = root / self.files[0]
+        return first_file.resolve().parent
 
     def source_files(self, root: Path) -> dict[Path, str]:
         """Return the recorded hash of each source, keyed by its absolute path."""
         home = self.home(root)
-        return {Path(os.path.normpath(home / path)): known for path, known in self.sources.items()}
+        hashes = {}
+        for path, imported_hash in self.sources.items():
+            file = Path(os.path.normpath(home / path))
+            hashes[file] = imported_hash
+        return hashes
 
     def is_present(self, root: Path) -> bool:
-        """Return whether any of the named LaTeX files exists."""
+        """Return whether any of the LaTeX files that were named on the command line exists."""
         return any((root / path).is_file() for path in self.files)
 
     def unfinished(self, root: Path, folder: str) -> Iterator[Problem]:
         """Yield a problem if the import was interrupted, or could not merge everything."""
         if not self.is_finished:
-            yield _interrupted(folder)
+            yield _interruption_problem(folder)
         elif not self.is_settled and self.is_present(root):
             message = f"not all that LaTeX changed could be merged into {folder}/; {COMMAND} shows the rest"
             yield Problem(Place(self.files[0]), message)
@@ -97,31 +117,49 @@ class Import:
                 message = f"this file has changed since it was imported into {folder}/; run {COMMAND}"
                 yield Problem(Place(os.path.relpath(file, root)), message)
 
-    def moved_files(self, root: Path, folder: str, read_by_others: set[Path]) -> Iterator[Problem]:
-        """Yield a problem for each named file that is missing although the rest of its book is there."""
-        present = [path for path in self.files if (root / path).is_file()]
-        missing = [path for path in self.files if path not in present]
-        own_folders = [root / name for name in layout.SOURCES]
-        remaining = {}  # The hashes of the book's other files.
-        for file, imported_hash in self.source_files(root).items():
-            is_the_books = file not in read_by_others and not any(map(file.is_relative_to, own_folders))
-            if is_the_books and imported_hash and os.path.isfile(file):
-                remaining[file] = imported_hash
-        is_stale = not present and any(file_hash(file) != old_hash for file, old_hash in remaining.items())
-        for path in missing:
-            beside = (root / path).resolve().parent
-            has_neighbours = any(file.is_relative_to(beside) for file in remaining)
+    def missing_file_problems(self, root: Path, folder: str, other_sources: set[Path]) -> Iterator[Problem]:
+        """Yield a problem for each named file that is missing although the rest of its book is there.
+
+        A book that is absent as a whole is no problem. `other_sources` are the files that other imports read.
+        """
+        present_paths = [path for path in self.files if (root / path).is_file()]
+        missing_paths = [path for path in self.files if path not in present_paths]
+        book_hashes = self._remaining_book_files(root, other_sources)
+        # While a named file is present, `changes` reports the edits to the book.
+        has_unreported_edits = not present_paths and any(
+            file_hash(file) != imported_hash for file, imported_hash in book_hashes.items()
+        )
+
+        for path in missing_paths:
+            former_folder = (root / path).resolve().parent
+            has_neighbours = any(file.is_relative_to(former_folder) for file in book_hashes)
             # A book that loads no other file leaves no trace but its own file, under the new name.
-            not_imported = set(beside.glob("*.tex")) - read_by_others
-            if is_stale or has_neighbours or any(map(_defines_entries, not_imported)):
-                arguments = shlex.join([*self._options(folder), *present, "NEW_NAME"])
+            unimported_files = set(former_folder.glob("*.tex")) - other_sources
+            if has_unreported_edits or has_neighbours or any(map(_defines_entries, unimported_files)):
+                arguments = shlex.join([*self._command_options(folder), *present_paths, "NEW_NAME"])
                 message = (
                     f"this file was imported into {folder}/ and is missing, though other files of its book "
                     f"are there; restore it, or run 'site-gen import-latex {arguments}' with its new path"
                 )
                 yield Problem(Place(path), message)
 
-    def _options(self, folder: str) -> list[str]:
+    def _remaining_book_files(self, root: Path, other_sources: set[Path]) -> dict[Path, str]:
+        """Return the recorded hash of each source that still exists and belongs to this import's book alone.
+
+        That leaves out `other_sources`, and the files in the dictionary's own folders.
+        """
+        dictionary_folders = [root / name for name in layout.SOURCES]
+        hashes = {}
+        for file, imported_hash in self.source_files(root).items():
+            is_in_dictionary = any(file.is_relative_to(folder) for folder in dictionary_folders)
+            if is_in_dictionary or file in other_sources:
+                continue
+            existed_at_import = bool(imported_hash)
+            if existed_at_import and os.path.isfile(file):
+                hashes[file] = imported_hash
+        return hashes
+
+    def _command_options(self, folder: str) -> list[str]:
         """Return the options with which this import into a folder was run."""
         options = []
         if folder != layout.ENTRIES:
@@ -135,14 +173,15 @@ def _defines_entries(file: Path) -> bool:
     """Return whether a LaTeX file has a command that defines or loads glossary entries."""
     if not _is_readable(file):
         return False
-    return bool(re.search(rb"newglossaryentry|newacronym|Acronym|acrodef|LoadRes", file.read_bytes()))
+    return bool(GLOSSARY_COMMAND.search(file.read_bytes()))
 
 
 def _is_readable(file: Path) -> bool:
     return os.path.isfile(file) and os.access(file, os.R_OK)
 
 
-def _interrupted(folder: str) -> Problem:
+def _interruption_problem(folder: str) -> Problem:
+    """Return the problem that says that an import into a folder was interrupted."""
     message = f"an import into {folder}/ was interrupted; run {COMMAND} to finish it"
     return Problem(Place(f"{folder}/{NAME}"), message)
 
@@ -168,15 +207,17 @@ class ImportRecord:
     @property
     def has_had_drafts(self) -> bool:
         """Whether any import into this folder was made with --draft."""
-        return self.had_drafts or any(item.draft for item in self.imports)
+        return self.had_drafts or any(latex_import.draft for latex_import in self.imports)
 
     @classmethod
     def of(cls, root: Path, folder: str) -> "ImportRecord":
         """Return a folder's record, which is empty if missing. Raise `Problems` if it is damaged."""
         try:
-            data = migrations.import_record(json.loads((root / folder / NAME).read_bytes()))
-            imports = [Import(**item) for item in data.pop("imports")]
-            return cls(imports, data.pop(STORED_HASHES, {}), **data)
+            stored_fields = json.loads((root / folder / NAME).read_bytes())
+            fields = migrations.import_record(stored_fields)
+            imports = [Import(**import_fields) for import_fields in fields.pop("imports")]
+            imported_hashes = fields.pop(STORED_HASHES, {})
+            return cls(imports, imported_hashes, **fields)
         except FileNotFoundError:
             return cls()
         except (AttributeError, OSError, TypeError, ValueError):
@@ -184,54 +225,68 @@ class ImportRecord:
             raise Problems.at(Place(f"{folder}/{NAME}"), f"this file is damaged; {advice}") from None
 
     def as_json(self) -> bytes:
-        data = dict(vars(self))
-        data[STORED_HASHES] = data.pop("imported_hashes")
-        return json.dumps(data, default=vars, ensure_ascii=False, indent=0, sort_keys=True).encode() + b"\n"
+        """Return the content of the record's file."""
+        fields = dict(vars(self))
+        fields[STORED_HASHES] = fields.pop("imported_hashes")
+        # `default=vars` writes each `Import` as the dict of its fields.
+        text = json.dumps(fields, default=vars, ensure_ascii=False, indent=0, sort_keys=True)
+        return text.encode() + b"\n"
 
 
 def records(root: Path) -> dict[str, ImportRecord]:
     """Return the import records, keyed by folder, with the original language's first."""
-    translated = sorted(file.parent.name for file in (root / layout.TRANSLATIONS).glob(f"*/{NAME}"))
-    folders = [layout.ENTRIES, *(f"{layout.TRANSLATIONS}/{language}" for language in translated)]
-    return {folder: ImportRecord.of(root, folder) for folder in folders}
+    record_files = (root / layout.TRANSLATIONS).glob(f"*/{NAME}")
+    languages = sorted(file.parent.name for file in record_files)
+    translation_folders = [f"{layout.TRANSLATIONS}/{language}" for language in languages]
+    return {folder: ImportRecord.of(root, folder) for folder in [layout.ENTRIES, *translation_folders]}
 
 
-def watched_files(root: Path, found: Mapping[str, ImportRecord]) -> Iterator[Path]:
+def watched_files(root: Path, records_by_folder: Mapping[str, ImportRecord]) -> Iterator[Path]:
     """Yield the files whose change can alter the result of `changed_sources`."""
-    for folder, record in found.items():
-        for imported in record.imports:
-            yield root / folder / NAME
-            yield from imported.source_files(root)
-            if imported.quotations is not None:
-                yield imported.home(root) / DEMOVALUES
+    for folder, latex_import in _all_imports(records_by_folder):
+        yield root / folder / NAME
+        yield from latex_import.source_files(root)
+        loads_demovalues = latex_import.quotations is not None
+        if loads_demovalues:
+            yield latex_import.home(root) / DEMOVALUES
 
 
-def changed_sources(root: Path, found: Mapping[str, ImportRecord]) -> Iterator[Problem]:
-    """Yield each reason why the imported files may be out of date."""
-    yield from broken_imports(root, found)
-    for folder, imported in _all_imports(found):
-        yield from imported.changes(root, folder)
+def changed_sources(root: Path, records_by_folder: Mapping[str, ImportRecord]) -> Iterator[Problem]:
+    """Yield a problem for each reason why the imported files may be out of date."""
+    yield from broken_imports(root, records_by_folder)
+    for folder, latex_import in _all_imports(records_by_folder):
+        yield from latex_import.changes(root, folder)
 
 
-def broken_imports(root: Path, found: Mapping[str, ImportRecord]) -> Iterator[Problem]:
+def broken_imports(root: Path, records_by_folder: Mapping[str, ImportRecord]) -> Iterator[Problem]:
     """Yield a problem for each import that did not finish, or whose files have moved."""
-    for folder, record in found.items():
+    for folder, record in records_by_folder.items():
+        has_unrecorded_changes = bool(record.journal_of)
         # An import that is marked as unfinished reports its own interruption below.
-        if record.journal_of and all(imported.is_finished for imported in record.imports):
-            yield _interrupted(folder)
-    for folder, imported in _all_imports(found):
-        yield from imported.unfinished(root, folder)
-        if all((root / path).is_file() for path in imported.files):
-            continue
-        read_by_others: set[Path] = set()
-        for _, other in _all_imports(found):
-            if other is not imported and other.is_present(root):
-                read_by_others.update(other.source_files(root))
-        yield from imported.moved_files(root, folder, read_by_others)
+        if has_unrecorded_changes and all(latex_import.is_finished for latex_import in record.imports):
+            yield _interruption_problem(folder)
+
+    for folder, latex_import in _all_imports(records_by_folder):
+        yield from latex_import.unfinished(root, folder)
+        has_all_files = all((root / path).is_file() for path in latex_import.files)
+        if not has_all_files:
+            other_sources = _sources_of_other_imports(root, records_by_folder, latex_import)
+            yield from latex_import.missing_file_problems(root, folder, other_sources)
 
 
-def _all_imports(found: Mapping[str, ImportRecord]) -> Iterator[tuple[str, Import]]:
-    """Yield each import with the folder that it writes into."""
-    for folder, record in found.items():
-        for imported in record.imports:
-            yield folder, imported
+def _sources_of_other_imports(
+    root: Path, records_by_folder: Mapping[str, ImportRecord], excluded_import: Import
+) -> set[Path]:
+    """Return the files read by all imports but one. An import whose named files are all gone is left out."""
+    sources: set[Path] = set()
+    for _, latex_import in _all_imports(records_by_folder):
+        if latex_import is not excluded_import and latex_import.is_present(root):
+            sources.update(latex_import.source_files(root))
+    return sources
+
+
+def _all_imports(records_by_folder: Mapping[str, ImportRecord]) -> Iterator[tuple[str, Import]]:
+    """Yield the folder that each import writes into, and the import."""
+    for folder, record in records_by_folder.items():
+        for latex_import in record.imports:
+            yield folder, latex_import

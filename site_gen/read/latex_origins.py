@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
+from typing import NamedTuple
 
 from site_gen import layout
 from site_gen.problems import QUOTED, Place, Problem, Problems
@@ -15,9 +16,9 @@ from site_gen.read.import_record import Import, ImportRecord, comparable, conten
 from site_gen.read.yaml import loader
 from site_gen.read.yaml.symbols import parse_symbols
 
-WORD = re.compile(r"\w+")
-COMMENT = re.compile(r"(?<!\\)%.*")
-HAS_MOVED = "the line is that of the last import, and this file has changed since"
+WORD = re.compile(r"\w+")  # This matches "loss" and "x_1".
+LATEX_COMMENT = re.compile(r"(?<!\\)%.*")  # This matches "% a remark", but not the percent sign "\%".
+LINE_MAY_HAVE_MOVED = "the line is that of the last import, and this file has changed since"
 
 
 @dataclass(frozen=True)
@@ -36,46 +37,61 @@ class Origin:
 Origins = Mapping[str, Origin]  # The keys are from `_entry_name` and `symbol_name`.
 
 
+class ImportedField(NamedTuple):
+    """A field of an entry or a symbol that an import wrote."""
+
+    origin: Origin
+    yaml_lines: dict[int, str]  # The field's lines in the YAML file, keyed by number.
+
+
 def origins_in(root: Path, records: Mapping[str, ImportRecord]) -> Origins:
     """Return the origin of each imported entry and symbol whose LaTeX file is there."""
     origins = {}
     for folder, record in records.items():
-        for imported in record.imports:
-            origins.update(_origins_of(imported, record, folder, root))
+        for latex_import in record.imports:
+            origins.update(_origins_of(latex_import, record, folder, root))
     return origins
 
 
-def _origins_of(imported: Import, record: ImportRecord, folder: str, root: Path) -> dict[str, Origin]:
-    """Return the origins of the symbols of one import into a folder, and of the entries that it owns."""
+def _origins_of(latex_import: Import, record: ImportRecord, folder: str, root: Path) -> dict[str, Origin]:
+    """Return the origins of the symbols and entries that one import has created in a language's folder."""
     origins = {}
-    owned = set(imported.owns)
-    for source, definitions in imported.definitions.items():
-        file = Path(os.path.normpath(imported.home(root) / source))
+    owned_names = set(latex_import.owns)
+    for source, definitions in latex_import.definitions.items():
+        file = Path(os.path.normpath(latex_import.home(root) / source))
         present_hash = file_hash(file)
-        if not present_hash:
+        if not present_hash:  # The file is missing or unreadable.
             continue
         path = os.path.relpath(file, root)
-        is_current = present_hash == imported.sources.get(source)
-        folders_apart = [parent for parent in file.parents if not root.is_relative_to(parent)]
-        is_in_own_repository = any((parent / ".git").exists() for parent in folders_apart)
-        for name, (first, last) in definitions.items():
+        is_current = present_hash == latex_import.sources.get(source)
+        is_in_own_repository = _is_in_other_repository(file, root)
+
+        for name, (first_line, last_line) in definitions.items():
             field_hashes = record.imported_hashes.get(name, {})
-            lines = range(first, last + 1)
+            lines = range(first_line, last_line + 1)
             origin = Origin(path, lines, is_current, is_in_own_repository, field_hashes, record.bases)
-            is_symbol = "#" in name
+            is_symbol = "#" in name  # A symbol is named `path#hash`, and an entry by its path.
             if is_symbol:
                 origins[name] = origin
-            elif name in owned and field_hashes:
+            elif name in owned_names and field_hashes:
                 origins[_entry_name(folder, name)] = origin
     return origins
+
+
+def _is_in_other_repository(file: Path, root: Path) -> bool:
+    """Return whether a file lies in a git repository that does not hold the dictionary at `root`."""
+    folders_without_root = [folder for folder in file.parents if not root.is_relative_to(folder)]
+    return any((folder / ".git").exists() for folder in folders_without_root)
 
 
 def origin_of(path: str, origins: Origins) -> Origin | None:
     """Return the origin of the entry in a file, or None if the file is no imported entry."""
     folder = _language_folder(path)
-    if not path.startswith(f"{folder}/") or path == layout.symbols_of(folder):
+    is_in_folder = path.startswith(f"{folder}/")
+    if not is_in_folder or path == layout.symbols_of(folder):
         return None
-    if not layout.is_entry(path.removeprefix(f"{folder}/")):
+    path_in_folder = path.removeprefix(f"{folder}/")
+    if not layout.is_entry(path_in_folder):
         return None
     return origins.get(_entry_name(folder, path))
 
@@ -86,9 +102,11 @@ def _entry_name(folder: str, path: str) -> str:
 
 
 def _language_folder(path: str) -> str:
-    """Return the folder of the language that a file belongs to."""
-    parts = path.split("/")
-    return "/".join(parts[:2]) if parts[0] == layout.TRANSLATIONS else layout.ENTRIES
+    """Return the folder of a file's language: "translations/es/gd.yaml" gives "translations/es"."""
+    top_folder, *lower_parts = path.split("/")
+    if top_folder != layout.TRANSLATIONS:
+        return layout.ENTRIES
+    return "/".join([top_folder, *lower_parts[:1]])
 
 
 def at_latex_lines(problems: Iterable[Problem], root: Path, origins: Origins) -> list[Problem]:
@@ -97,105 +115,127 @@ def at_latex_lines(problems: Iterable[Problem], root: Path, origins: Origins) ->
 
 
 def _at_latex_line(problem: Problem, root: Path, origins: Origins) -> Problem:
+    """Return a problem placed at its line of LaTeX, or unchanged if it is not about imported text."""
     try:
-        found = _imported_lines(problem.place, root, origins)
+        field = _imported_field_at(problem.place, root, origins)
     except Problems:
         return problem  # An import writes valid YAML, so the fault is in that file.
-    if not found:
+    if not field:
         return problem
-    origin, yaml_lines = found
+
+    origin = field.origin
     if not origin.is_current:
-        return Problem(Place(origin.path, origin.lines.start), f"{problem.message}\n{HAS_MOVED}")
-    line = _latex_line(problem, yaml_lines, _definition_lines(root, origin))
+        return Problem(Place(origin.path, origin.lines.start), f"{problem.message}\n{LINE_MAY_HAVE_MOVED}")
+    line = _latex_line(problem, field.yaml_lines, _definition_lines(root, origin))
     return Problem(Place(origin.path, line), problem.message)
 
 
-def _imported_lines(place: Place, root: Path, origins: Origins) -> tuple[Origin, dict[int, str]] | None:
-    """Return the origin and the numbered lines of the field at a place, or None unless an import wrote it."""
-    origin = origin_of(place.path, origins)
-    is_symbol = place.path == layout.symbols_of(_language_folder(place.path))
-    if not origin and not is_symbol:
+def _imported_field_at(place: Place, root: Path, origins: Origins) -> ImportedField | None:
+    """Return the field of an entry or a symbol at a place, or None unless an import wrote it."""
+    entry_origin = origin_of(place.path, origins)
+    is_symbols_file = place.path == layout.symbols_of(_language_folder(place.path))
+    if not entry_origin and not is_symbols_file:
         return None
     text = files.read_text(root, root / place.path, limit_mb=1)
-    if origin:
-        lines = _imported_field(place, text, origin)
-        return (origin, lines) if lines else None
-    return _imported_symbol(place, text, origins)
+    if entry_origin:
+        return _imported_entry_field(place, text, entry_origin)
+    return _imported_symbol_field(place, text, origins)
 
 
-def _imported_symbol(place: Place, text: str, origins: Origins) -> tuple[Origin, dict[int, str]] | None:
-    """Return the origin and the lines of the symbol's field at a place, or None if a person wrote it."""
+def _imported_symbol_field(place: Place, text: str, origins: Origins) -> ImportedField | None:
+    """Return the field at a place in the text of a symbols.yaml, or None unless an import wrote it."""
     for symbol in parse_symbols(place.path, text, None):
-        sign, meaning = symbol.symbol.text, symbol.meaning.text
-        for field in (sign, meaning):
-            lines = dict(enumerate(field.typed.splitlines(), start=field.place.line))
-            if place.line in lines:
-                origin = origins.get(symbol_name(place.path, sign, meaning))
-                return (origin, lines) if origin else None
+        notation, meaning = symbol.symbol.text, symbol.meaning.text
+        for field in (notation, meaning):
+            yaml_lines = dict(enumerate(field.typed.splitlines(), start=field.place.line))
+            if place.line in yaml_lines:
+                origin = origins.get(symbol_name(place.path, notation, meaning))
+                return ImportedField(origin, yaml_lines) if origin else None
     return None
 
 
-def _imported_field(place: Place, text: str, origin: Origin) -> dict[int, str]:
-    """Return the lines of the field at a place, keyed by number, or none if a person wrote that line."""
+def _imported_entry_field(place: Place, text: str, origin: Origin) -> ImportedField | None:
+    """Return the field at a place in the text of an entry's file, or None if a person wrote that line."""
     fields = loader.load(place.path, text)
     if not isinstance(fields, dict):
-        return {}
-    earlier = [name for name in fields if name.place.line <= place.line]
+        return None
+    names_up_to_place = [name for name in fields if name.place.line <= place.line]
     lines = text.split("\n")
-    if not earlier or place.line > len(lines):
-        return {}
-    name = earlier[-1]
-    imported_hash = origin.field_hashes.get(name, "")
-    is_unedited = content_hash(comparable(fields[name]).encode()) == imported_hash
+    if not names_up_to_place or place.line > len(lines):
+        return None
+    field_name = names_up_to_place[-1]
+    if not _is_imported_line(lines[place.line - 1], field_name, fields[field_name], origin):
+        return None
+
+    later_field_starts = [name.place.line for name in fields if name.place.line > place.line]
+    field_end = min(later_field_starts, default=len(lines) + 1)
+    yaml_lines = {number: lines[number - 1] for number in range(field_name.place.line, field_end)}
+    return ImportedField(origin, yaml_lines)
+
+
+def _is_imported_line(line: str, field_name: str, field_value: object, origin: Origin) -> bool:
+    """Return whether a line of an entry's field is still as the import wrote it."""
+    imported_hash = origin.field_hashes.get(field_name, "")
+    is_field_unedited = content_hash(comparable(field_value).encode()) == imported_hash
     # A description can hold lines from LaTeX beside lines that a person has edited.
-    imported_text = str(json.loads(origin.bases.get(imported_hash, '""')))
-    imported_lines = {line.strip() for line in imported_text.splitlines()}
-    if not is_unedited and lines[place.line - 1].strip() not in imported_lines:
-        return {}
-    later_starts = [other.place.line for other in fields if other.place.line > place.line]
-    end = min(later_starts, default=len(lines) + 1)
-    return {number: lines[number - 1] for number in range(name.place.line, end)}
+    imported_json = origin.bases.get(imported_hash, '""')
+    imported_text = str(json.loads(imported_json))
+    imported_lines = {imported_line.strip() for imported_line in imported_text.splitlines()}
+    return is_field_unedited or line.strip() in imported_lines
 
 
 def _definition_lines(root: Path, origin: Origin) -> dict[int, str]:
-    """Return the lines of a definition without their comments, keyed by number."""
-    all_lines = (root / origin.path).read_bytes().splitlines()
-    lines = {}
+    """Return the lines of a LaTeX definition without their comments, keyed by number."""
+    file_lines = (root / origin.path).read_bytes().splitlines()
+    definition_lines = {}
     for number in origin.lines:
-        typed = all_lines[number - 1] if number <= len(all_lines) else b""
-        lines[number] = COMMENT.sub("", typed.decode(errors="replace"))
-    return lines
+        if number <= len(file_lines):
+            line = file_lines[number - 1].decode(errors="replace")
+            definition_lines[number] = LATEX_COMMENT.sub("", line)
+        else:
+            definition_lines[number] = ""
+    return definition_lines
 
 
-def _latex_line(problem: Problem, field_lines: dict[int, str], latex_lines: dict[int, str]) -> int:
-    """Return the line of a definition that a problem is about.
+def _latex_line(problem: Problem, yaml_lines: dict[int, str], latex_lines: dict[int, str]) -> int:
+    """Return the number of the LaTeX line that a problem in an imported field is about.
 
-    An import wraps text anew, so one line of an entry has words from several lines of LaTeX. Of those, this
-    is the one with the words that the message quotes, or else the first. Without any, it is the definition's.
+    An import wraps text anew, so one line of YAML has words from several lines of LaTeX. The result is the
+    one with the words that the message quotes, or else the first. If there is none, it is the line on which
+    the definition starts. Both dicts are keyed by line number.
     """
-    field_words, field_numbers = _words(field_lines)
-    latex_words, latex_numbers = _words(latex_lines)
-    matcher = SequenceMatcher(None, field_words, latex_words, autojunk=False)
-    matching_lines = []  # These lines of LaTeX have words of the problem's line.
-    for in_field, in_latex, length in matcher.get_matching_blocks():
-        for offset in range(length):
-            if field_numbers[in_field + offset] == problem.place.line:
-                matching_lines.append(latex_numbers[in_latex + offset])
+    matching_lines = _latex_lines_matching(problem.place.line, yaml_lines, latex_lines)
     definition_start = min(latex_lines)
     if not matching_lines:
         return definition_start
-    first, last = matching_lines[0], matching_lines[-1]
+
+    first_match, last_match = matching_lines[0], matching_lines[-1]
     # A claim's check stands before its words in LaTeX and after them in an entry, so it may lie further up.
-    lines_above = reversed(range(definition_start, first))
-    candidates = [*range(first, last + 1), *lines_above]
-    for quoted in QUOTED.findall(problem.message):
-        for number in candidates:
-            if quoted in latex_lines[number]:
+    lines_above = reversed(range(definition_start, first_match))
+    candidate_lines = [*range(first_match, last_match + 1), *lines_above]
+    for quotation in QUOTED.findall(problem.message):
+        for number in candidate_lines:
+            if quotation in latex_lines[number]:
                 return number
-    return first
+    return first_match
 
 
-def _words(lines: dict[int, str]) -> tuple[list[str], list[int]]:
+def _latex_lines_matching(
+    yaml_line: int, yaml_lines: dict[int, str], latex_lines: dict[int, str]
+) -> list[int]:
+    """Return the number of the LaTeX line from which each word of one YAML line comes, as a diff finds it."""
+    yaml_words, yaml_numbers = _words_with_lines(yaml_lines)
+    latex_words, latex_numbers = _words_with_lines(latex_lines)
+    matcher = SequenceMatcher(None, yaml_words, latex_words, autojunk=False)
+    matching_lines = []
+    for yaml_start, latex_start, length in matcher.get_matching_blocks():
+        for offset in range(length):
+            if yaml_numbers[yaml_start + offset] == yaml_line:
+                matching_lines.append(latex_numbers[latex_start + offset])
+    return matching_lines
+
+
+def _words_with_lines(lines: dict[int, str]) -> tuple[list[str], list[int]]:
     """Return the words in some lines, and the number of each word's line."""
     words, numbers = [], []
     for number, line in lines.items():

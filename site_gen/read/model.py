@@ -33,8 +33,9 @@ class DemoDefaults:
     packages: tuple[Text, ...] = ()  # Every demo without a header of its own needs these.
 
     def base(self, root: Path) -> Path:
-        """Return the folder below which scripts and inputs may lie: the nearest that holds it and `root`."""
-        return Path(os.path.commonpath([root, os.path.normpath(root / self.folder)]))
+        """Return the nearest folder that holds both `root` and the demos. Scripts and inputs lie below it."""
+        demos_folder = os.path.normpath(root / self.folder)
+        return Path(os.path.commonpath([root, demos_folder]))
 
 
 @dataclass(frozen=True)
@@ -57,18 +58,21 @@ class Demo:
 
     @property
     def folder(self) -> str:
+        """The script's folder, as a path from the dictionary's root."""
         return posixpath.dirname(self.path)
 
     @property
     def run_folder(self) -> str:
         """The script's folder from `DemoDefaults.base`. A run and a download recreate this path."""
         # Normalizing an absolute path drops the `../` of a folder that lies outside the dictionary.
-        return posixpath.normpath(f"/{self.folder}")[1:]
+        absolute_path = posixpath.normpath(f"/{self.folder}")
+        return absolute_path.removeprefix("/")
 
     @property
     def download_folder(self) -> str:
         """The subfolder in which a downloaded demo runs, so that no `../` input lands outside."""
-        return self.run_folder if any(path.startswith("../") for path in self.inputs) else ""
+        has_input_above = any(path.startswith("../") for path in self.inputs)
+        return self.run_folder if has_input_above else ""
 
     def download_path(self, path: str) -> str:
         """Return where a file lies in a reader's download, given its path from the script."""
@@ -118,28 +122,38 @@ class Entry:
 
     def labels(self) -> Iterator[Prose]:
         """Yield the entry's one-line texts: its name, plural, synonyms and topic."""
-        yield from filter(None, [self.name, self.plural, *self.synonyms, self.topic])
+        yield self.name
+        if self.plural:
+            yield self.plural
+        yield from self.synonyms
+        if self.topic:
+            yield self.topic
 
     def texts(self) -> Iterator[Prose]:
         """Yield the entry's Markdown texts, in the order of the page."""
-        yield from filter(None, [self.abstract, self.description])
-        yield from (claim.text for claim in self.listed_claims)
+        if self.abstract:
+            yield self.abstract
+        yield self.description
+        for claim in self.listed_claims:
+            yield claim.text
 
     # A preview asks every entry for the following after each edit, so they are worked out once.
 
     @cached_property
     def claims(self) -> tuple[Claim, ...]:
         """The claims inside the abstract and the description, and then the listed ones."""
-        claims = []
+        inline_claims = []
         for prose in (self.abstract, self.description):
-            if prose and "{check" in prose.text:
-                for reference in prose.find("claim"):
-                    check = Text.at(prose.place_of(reference), reference.token.meta["check"])
-                    claims.append(Claim(Excerpt.of(prose, reference), check))
-        return (*claims, *self.listed_claims)
+            if not prose or "{check" not in prose.text:  # A text without a claim need not be parsed.
+                continue
+            for reference in prose.find("claim"):
+                check = Text.at(prose.place_of(reference), reference.token.meta["check"])
+                inline_claims.append(Claim(Excerpt.of(prose, reference), check))
+        return (*inline_claims, *self.listed_claims)
 
     @cached_property
     def aliases(self) -> tuple[Text, ...]:
+        """The entry's plural and synonyms, by which links can also refer to it."""
         return tuple(alias.text for alias in (self.plural, *self.synonyms) if alias)
 
     @cached_property
@@ -156,7 +170,7 @@ class Entry:
         kinds: set[str] = set()
         for prose in (*self.labels(), *self.texts()):
             kinds.update(reference.token.type for reference in prose.inline_references)
-            if "{{" in prose.text:  # A formula can hold a value too.
+            if "{{" in prose.text:  # A `{{ value }}` inside a formula is no token of its own.
                 kinds.add("value")
         return frozenset(kinds)
 
@@ -222,19 +236,26 @@ class Dictionary:
 
     def language_of(self, prose: Prose) -> "Dictionary":
         """Return the dictionary whose files hold a text, since its macros apply to that text."""
-        if self.original and not prose.text.place.path.startswith(f"{layout.TRANSLATIONS}/"):
+        is_in_translations = prose.text.place.path.startswith(f"{layout.TRANSLATIONS}/")
+        if self.original and not is_in_translations:
             return self.original
         return self
 
     def texts(self, with_reference: str | None = None) -> Iterator[Prose]:
-        """Yield all parsed texts. `with_reference` skips entries with no inline reference of that kind."""
+        """Yield the texts of the entries, learning paths and symbols, and in the original the demos' titles.
+
+        If `with_reference` is a kind such as "image", entries with no such inline reference are skipped.
+        """
         for entry in self.entries.values():
             if not with_reference or with_reference in entry.reference_kinds:
                 yield from entry.labels()
                 yield from entry.texts()
         for path in self.paths.values():
-            yield from filter(None, [path.title, path.introduction])
+            yield path.title
+            if path.introduction:
+                yield path.introduction
         for symbol in self.symbols:
             yield from symbol.texts()
-        if not self.original:
+        is_original = self.original is None
+        if is_original:
             yield from (demo.title for demo in self.demos.values() if demo.title)

@@ -10,29 +10,32 @@ from site_gen.read.yaml.text import Text
 
 
 def with_placeholders(dictionary: Dictionary, problems: Collection[Problem]) -> Dictionary:
-    """Return the dictionary, and its translations, with nothing left in them that has a problem."""
+    """Return the dictionary and its translations, with placeholders for the entries that have problems."""
     broken_files = {problem.place.path for problem in problems}
-    original = _in_one_language(dictionary, broken_files)
+    original = _language_with_placeholders(dictionary, broken_files)
     translations = {}
-    for code, translation in dictionary.translations.items():
-        translations[code] = replace(_in_one_language(translation, broken_files), original=original)
+    for language, translation in dictionary.translations.items():
+        translation = _language_with_placeholders(translation, broken_files)
+        translations[language] = replace(translation, original=original)
     return replace(original, translations=translations)
 
 
-def _in_one_language(dictionary: Dictionary, broken_files: set[str]) -> Dictionary:
+def _language_with_placeholders(dictionary: Dictionary, broken_files: set[str]) -> Dictionary:
     """Return one language's dictionary with a placeholder for each entry whose file or demo is broken.
 
     The learning paths and symbols in the broken files are left out.
     """
-    # A file that could not be parsed has given its key and nothing else.
-    unread = dictionary.names.keys() - dictionary.entries.keys() - dictionary.drafts.keys()
-    placeholders = {key: _placeholder(key, Place(""), ()) for key in unread}
+    # A file that could not be parsed has a key among the names, but is neither an entry nor a draft.
+    unparsed_keys = dictionary.names.keys() - dictionary.entries.keys() - dictionary.drafts.keys()
+    placeholders = {key: _placeholder(key, Place(""), demos=()) for key in unparsed_keys}
+
     for key, entry in dictionary.entries.items():
         readable_demos = tuple(name for name in entry.demos if name in dictionary.demos)
         has_broken_demo = readable_demos != entry.demos
-        has_broken_file = not broken_files.isdisjoint(_files_of(entry))
+        has_broken_file = any(path in broken_files for path in _files_of(entry))
         if has_broken_file or has_broken_demo:
             placeholders[key] = _placeholder(key, entry.place, readable_demos)
+
     paths = {name: path for name, path in dictionary.paths.items() if path.place.path not in broken_files}
     symbols = [symbol for symbol in dictionary.symbols if symbol.meaning.text.place.path not in broken_files]
     return replace(
