@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 SETUP = "setup"
-SKIPPED = "## "  # This prefix turns the lines of a cell that does not run into comments.
-WRAPPING_MAGICS = re.compile(r"(?:%%(?:time|capture)\b.*\n)*")  # The rest of such a cell is Python.
+SKIPPED_LINE_PREFIX = "## "  # This prefix turns the lines of a cell that does not run into comments.
+# This matches any number of lines such as `%%time` or `%%capture out`. The rest of such a cell is Python.
+WRAPPING_MAGICS = re.compile(r"(?:%%(?:time|capture)\b.*\n)*")
 
 Visibility = Literal["shown", "folded", "removed"]
 
@@ -47,22 +48,29 @@ class Block:
 
     @property
     def shown_code(self) -> str:
+        """The code that a page shows, without any part that the script asks to hide."""
         return self.code if self.shortened is None else self.shortened
 
     @property
     def cell_magics(self) -> str:
         """The `%%time` and `%%capture` lines that open the block. The script has them as comments."""
-        found = WRAPPING_MAGICS.match(self.code)
-        return found[0] if found else ""
+        match = WRAPPING_MAGICS.match(self.code)
+        return match.group() if match else ""
 
 
 def lines_of(statement: ast.stmt) -> range:
     """Return the line numbers of a statement, including its decorators."""
-    first = min(node.lineno for node in [statement, *getattr(statement, "decorator_list", ())])
-    return range(first, (statement.end_lineno or first) + 1)
+    decorators = getattr(statement, "decorator_list", ())
+    first_line = min(node.lineno for node in [statement, *decorators])
+    last_line = statement.end_lineno or first_line
+    return range(first_line, last_line + 1)
 
 
 def is_displayed_value(statement: ast.stmt, last_line: str) -> bool:
-    """Return whether a statement is an expression with no `;` after it."""
-    rest = last_line.encode()[statement.end_col_offset :]
-    return isinstance(statement, ast.Expr) and not rest.lstrip().startswith(b";")
+    """Return whether a statement is an expression with no `;` after it, whose value Jupyter would display.
+
+    `last_line` is the text of the line on which the statement ends.
+    """
+    after_statement = last_line.encode()[statement.end_col_offset :]  # The columns of `ast` count bytes.
+    has_semicolon = after_statement.lstrip().startswith(b";")
+    return isinstance(statement, ast.Expr) and not has_semicolon

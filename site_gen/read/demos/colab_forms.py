@@ -2,18 +2,22 @@
 
 import ast
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from math import isfinite
 
 from site_gen.problems import suggestion
 
-COMMENT = re.compile(r"#\s*@(?P<word>(?i:pa?ra?m\w*))[:\s]*(?P<form>.*)")
-OTHER_TYPES = ("string", "number", "integer", "boolean", "date", "raw")
-OTHER_FIELD = re.compile(rf"""\{{\s*\}}|\{{.*\btype["']?\s*:\s*["']?(?:{"|".join(OTHER_TYPES)})\b""")
+# This matches `# @param [1, 2]`, and also misspellings such as `# @Params: [1, 2]`.
+PARAM_COMMENT = re.compile(r"#\s*@(?P<word>(?i:pa?ra?m\w*))[:\s]*(?P<form>.*)")
+OTHER_FIELD_TYPES = ("string", "number", "integer", "boolean", "date", "raw")
+# This matches the start of a form that is no slider or menu, such as `{type:"string"}` or `{}`.
+OTHER_FIELD = re.compile(rf"""\{{\s*\}}|\{{.*\btype["']?\s*:\s*["']?(?:{"|".join(OTHER_FIELD_TYPES)})\b""")
+SLIDER_TYPE = re.compile(r"type\W+slider")  # This matches `type:"slider`.
+# This matches the `[1, 2] {` of `[1, 2] {type:"raw"}`.
+MENU_BEFORE_OPTIONS = re.compile(r"(?P<menu>.*\])\s*\{")
 SLIDER_OPTIONS = ("type", "min", "max", "step")
-EXAMPLES = 'write {type:"slider", min:1, max:9, step:2} or ["one", "other"]'
+FORM_EXAMPLES = 'write {type:"slider", min:1, max:9, step:2} or ["one", "other"]'
 
 Value = str | int | float | None
 
@@ -37,7 +41,12 @@ class Slider:
 
     @property
     def is_whole(self) -> bool:
+        """Whether both ends and the step are whole numbers."""
         return all(number == int(number) for number in (self.low, self.high, self.step))
+
+    def position(self, index: int) -> Decimal:
+        """Return the value that lies `index` steps above `low`."""
+        return self.low + self.step * index
 
 
 @dataclass(frozen=True)
@@ -51,92 +60,129 @@ class Menu:
 def form_in(comment: str, follows_code: bool) -> Slider | Menu | None:
     """Return the slider or menu that a comment asks for, or raise `FormError` if it is mistyped.
 
-    Return None for Colab's other fields, for code that is commented out, and for Doxygen's `@param`.
+    `follows_code` is false for a comment that has its line to itself. Return None for Colab's other fields,
+    for code that is commented out, and for Doxygen's `@param`.
     """
-    found = COMMENT.search(comment) if follows_code else COMMENT.match(comment)
-    if not found:
+    # On a line of its own, a `# @param` further in belongs to code that is commented out.
+    match = PARAM_COMMENT.search(comment) if follows_code else PARAM_COMMENT.match(comment)
+    if not match:
         return None
-    text = found["form"]
-    if OTHER_FIELD.match(text):
+    form_text = match["form"]
+    if OTHER_FIELD.match(form_text):
         return None
-    names_slider = re.search(r"type\W+slider", text)
-    looks_like_form = follows_code and text.startswith(("[", "{"))
-    if not names_slider and not looks_like_form:
+    mentions_slider = SLIDER_TYPE.search(form_text)
+    looks_like_form = follows_code and form_text.startswith(("[", "{"))
+    if not mentions_slider and not looks_like_form:
         return None
-    if found["word"] != "param":
-        raise FormError(f"'@{found['word']}' makes no control; did you mean '@param'?")
+    if match["word"] != "param":
+        raise FormError(f"'@{match['word']}' makes no control; did you mean '@param'?")
+    return _parse_form(form_text)
 
-    # A form is Python's syntax, but for the comma that is missing between a menu and its options.
-    match expression(text) or expression(re.sub(r"(.*\])\s*\{", r"\1, {", text)):
+
+def _parse_form(form_text: str) -> Slider | Menu | None:
+    """Return the slider or menu that the text after `@param` describes, or raise `FormError`.
+
+    Return None for a menu whose items are code.
+    """
+    tree = parse_expression(form_text)
+    if tree is None:
+        # A form is Python's syntax, but for the comma that is missing between a menu and its options.
+        tree = parse_expression(MENU_BEFORE_OPTIONS.sub(r"\g<menu>, {", form_text))
+    match tree:
         case ast.Dict() as options:
-            return _slider(_by_key(options))
+            return _parse_slider(_options_by_name(options))
         case ast.List() as menu:
-            return _menu(menu, {})
-        case ast.Tuple([ast.List() as menu, ast.Dict() as options]):
-            return _menu(menu, _by_key(options))
-    raise FormError(f"this @param cannot be read; {EXAMPLES}")
+            return _parse_menu(menu, options={})
+        case ast.Tuple(elts=[ast.List() as menu, ast.Dict() as options]):
+            return _parse_menu(menu, _options_by_name(options))
+    raise FormError(f"this @param cannot be read; {FORM_EXAMPLES}")
 
 
-def expression(code: str) -> ast.expr | None:
+def parse_expression(code: str) -> ast.expr | None:
     """Return the syntax tree of a Python expression, or None if the code is not one."""
-    with suppress(SyntaxError, ValueError, RecursionError):
+    try:
         return ast.parse(code.strip(), mode="eval").body
-    return None
+    except (SyntaxError, ValueError, RecursionError):
+        return None
 
 
 def is_literal(node: ast.expr | None) -> bool:
-    """Whether this is one finite number, a string, True, False or None."""
-    match node:
-        case ast.Constant(float(number)) | ast.UnaryOp(ast.USub() | ast.UAdd(), ast.Constant(float(number))):
-            return isfinite(number)
-        case ast.Constant(int() | str() | None) | ast.UnaryOp(ast.USub() | ast.UAdd(), ast.Constant(int())):
-            return True
-    return False
+    """Return whether a node is a finite number, which may have a sign, or a string, True, False or None."""
+    has_sign = False
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub | ast.UAdd):
+        has_sign = True
+        node = node.operand
+    if not isinstance(node, ast.Constant):
+        return False
+
+    value = node.value
+    if isinstance(value, float):
+        return isfinite(value)
+    if isinstance(value, int):  # True and False are integers too.
+        return True
+    return not has_sign and (value is None or isinstance(value, str))
 
 
-def _by_key(options: ast.Dict) -> dict[str, ast.expr]:
-    """Return the values of a dict literal, keyed by its keys without their quotes."""
+def _options_by_name(options: ast.Dict) -> dict[str, ast.expr]:
+    """Return the value nodes of a dict literal, keyed by its keys without their quotes."""
     pairs = zip(options.keys, options.values, strict=True)
-    return {_word(key): value for key, value in pairs if key}
+    # The key is None for a `**mapping` among the items.
+    return {_unquoted_source(key): value for key, value in pairs if key}
 
 
-def _word(node: ast.expr | None) -> str:
-    """Return a node's source without quotes, since Colab accepts a word with or without them."""
-    return ast.unparse(node).strip("'") if node else ""
+def _unquoted_source(node: ast.expr | None) -> str:
+    """Return a node's source without quotes, or "" for None. Colab accepts a word with or without quotes."""
+    if node is None:
+        return ""
+    return ast.unparse(node).strip("'")
 
 
-def _menu(menu: ast.List, options: dict[str, ast.expr]) -> Menu | None:
-    """Return the menu for a list of literals, or None for a raw menu that holds other code."""
-    is_raw = _word(options.get("type")) == "raw"
-    if menu.elts and all(map(is_literal, menu.elts)):
-        return Menu(tuple(ast.literal_eval(menu)), is_raw)
+def _parse_menu(menu: ast.List, options: dict[str, ast.expr]) -> Menu | None:
+    """Return the menu for a list of literals, or None for a raw menu that holds other code.
+
+    Raise `FormError` for any other list.
+    """
+    is_raw = _unquoted_source(options.get("type")) == "raw"
+    if menu.elts and all(is_literal(item) for item in menu.elts):
+        items = ast.literal_eval(menu)
+        return Menu(tuple(items), is_raw)
     if is_raw:  # Colab lets such a menu hold any code.
         return None
     raise FormError('the menu of a @param has to list numbers or quoted words, as in ["one", "other"]')
 
 
-def _slider(options: dict[str, ast.expr]) -> Slider:
+def _parse_slider(options: dict[str, ast.expr]) -> Slider:
     """Return the slider that these options describe, or raise `FormError`."""
-    if (kind := _word(options.get("type"))) != "slider":
-        error = f"has the unknown type '{kind}'" if kind else "has no type"
-        raise FormError(f"this @param {error}{suggestion(kind, ['slider', *OTHER_TYPES], EXAMPLES)}")
-    for key in options:
-        if key not in SLIDER_OPTIONS:
-            raise FormError(f"a slider has no option '{key}'; it has min, max and step")
-    low, high = _number("min", options), _number("max", options)
-    step = _number("step", options) if "step" in options else Decimal(1)
+    form_type = _unquoted_source(options.get("type"))
+    if form_type != "slider":
+        complaint = f"has the unknown type '{form_type}'" if form_type else "has no type"
+        advice = suggestion(form_type, ["slider", *OTHER_FIELD_TYPES], FORM_EXAMPLES)
+        raise FormError(f"this @param {complaint}{advice}")
+    for name in options:
+        if name not in SLIDER_OPTIONS:
+            raise FormError(f"a slider has no option '{name}'; it has min, max and step")
+
+    low = _number_option("min", options)
+    high = _number_option("max", options)
+    has_step = "step" in options
+    step = _number_option("step", options) if has_step else Decimal(1)
+
     if low >= high:
         raise FormError("a slider's min has to be less than its max")
-    if "step" not in options and step > high - low:
-        raise FormError(f"this slider needs a step, such as step:{(high - low) / 4}, since the default is 1")
-    if not 0 < step <= high - low:
+    width = high - low
+    if not has_step and step > width:
+        raise FormError(f"this slider needs a step, such as step:{width / 4}, since the default is 1")
+    if not 0 < step <= width:
         raise FormError(f"a slider's step has to be above 0 and at most max - min, but it is {step}")
     return Slider(low, high, step)
 
 
-def _number(key: str, options: dict[str, ast.expr]) -> Decimal:
+def _number_option(name: str, options: dict[str, ast.expr]) -> Decimal:
     """Return the number that a slider's option holds, or raise `FormError`."""
-    value = ast.literal_eval(options[key]) if is_literal(options.get(key)) else None
+    value = None
+    if is_literal(options.get(name)):
+        value = ast.literal_eval(options[name])
     if type(value) not in (int, float):  # `isinstance` would let True and False pass.
-        raise FormError(f"a slider needs a number as its {key}; {EXAMPLES}")
+        raise FormError(f"a slider needs a number as its {name}; {FORM_EXAMPLES}")
+    # `Decimal(0.1)` would have all the digits of the nearest float, while `Decimal("0.1")` is exact.
     return Decimal(repr(value))

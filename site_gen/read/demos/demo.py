@@ -20,23 +20,32 @@ from site_gen.read.prose.parsed import label
 from site_gen.read.yaml.specs import DemoSpec
 from site_gen.read.yaml.text import Text
 
-LIMITS_MB = {".py": 1, ".ipynb": 100}  # A notebook also holds its old outputs.
+LIMIT_MB_BY_SUFFIX = {".py": 1, ".ipynb": 100}  # A notebook also holds its old outputs.
+SCRIPT_SUFFIXES = tuple(LIMIT_MB_BY_SUFFIX)
 # These commands turn notebooks of other formats into Jupyter's.
-CONVERTERS = {".qmd": "quarto convert", ".md": "jupytext --to ipynb", ".Rmd": "jupytext --to ipynb"}
+CONVERT_COMMANDS = {".qmd": "quarto convert", ".md": "jupytext --to ipynb", ".Rmd": "jupytext --to ipynb"}
 
 
-def script_path(typed: str, folder: str) -> str:
+def script_path(typed_path: str, folder: str) -> str:
     """Return a script's path from the dictionary's root, given the folder of the demos.
 
     `linclass`, `linclass.py` and `demos/linclass.py` all give `demos/linclass.py`.
     """
-    path = os.path.normpath(typed.strip().replace("\\", "/")).removeprefix(f"{folder}/")
-    has_suffix = PurePosixPath(path).suffix[1:].isalpha()  # The name `05.04-features` has none.
-    return os.path.normpath(PurePosixPath(folder, path if has_suffix else f"{path}.py"))
+    path = os.path.normpath(_with_forward_slashes(typed_path)).removeprefix(f"{folder}/")
+    suffix = PurePosixPath(path).suffix.removeprefix(".")
+    has_suffix = suffix.isalpha()  # The name `05.04-features` has none.
+    if not has_suffix:
+        path += ".py"
+    return os.path.normpath(PurePosixPath(folder, path))
+
+
+def _with_forward_slashes(typed_path: str) -> str:
+    """Return a path from a YAML file without the space around it, and with `/` for each backslash."""
+    return typed_path.strip().replace("\\", "/")
 
 
 def hides_module(name: str) -> bool:
-    """Whether a script of this name would be imported in place of a module that most demos load."""
+    """Return whether a script of this name would be imported in place of a module that most demos load."""
     return name in sys.stdlib_module_names or name in ("numpy", "matplotlib")
 
 
@@ -45,107 +54,138 @@ def read_demo(root: Path, listings: dict[str, DemoSpec], defaults: DemoDefaults)
 
     `listings` holds how each entry lists the script, keyed by the entry's key.
     """
-    keys = _owner_first(listings)
-    spec = listings[keys[0]]
+    entry_keys = _keys_with_owner_first(listings)
+    spec = listings[entry_keys[0]]
     path = script_path(spec.script, defaults.folder)
-    file = _absolute(root, path)
     _require_script(root, spec, defaults)
     name = files.key_of(path, allows_dots=True)
-    own_limits = {limit: spec.given[limit] for limit in spec.given.keys() & vars(defaults.limits)}
-    limits = replace(defaults.limits, **own_limits)
+    limits = _limits(spec, defaults)
 
     problems: list[Problem] = []
-    packages = tuple(_requirements(spec.packages, problems))
-    shared_packages = tuple(_requirements(defaults.packages, problems))
-    for typed in spec.reads:
-        if error := _reads_error(root, typed):
-            problems.append(Problem(typed.place, error))
-    base = defaults.base(root)
+    packages = tuple(_valid_requirements(spec.packages, problems))
+    shared_packages = tuple(_valid_requirements(defaults.packages, problems))
+    problems += _reads_problems(root, spec)
+
+    base_folder = defaults.base(root)
+    file = _absolute_path(root, path)
     patterns = _input_patterns(root, spec, defaults)
     try:
-        content = files.read_bytes(base, file, LIMITS_MB[file.suffix], spec.script.place)
+        content = files.read_bytes(base_folder, file, LIMIT_MB_BY_SUFFIX[file.suffix], spec.script.place)
         script = parse_script(path, content, spec.style, packages, shared_packages)
-    except Problems as found:
-        _read_inputs(base, file, patterns, limits, problems)  # This call adds the problems of the inputs.
-        raise Problems(problems + found.problems) from None
-    inputs = _read_inputs(base, file, [*patterns, *_local_packages(script)], limits, problems)
+    except Problems as error:
+        _read_inputs(base_folder, file, patterns, limits, problems)  # This adds the problems of the inputs.
+        raise Problems(problems + error.problems) from None
+    patterns += _local_package_paths(script)
+    inputs = _read_inputs(base_folder, file, patterns, limits, problems)
     problems += _name_problems(name, spec, script, inputs)
+    problems += _varies_problems(spec, script)
     if problems:
         raise Problems(problems)
+
+    demos_folder = _absolute_path(root, defaults.folder)
+    readable_paths = tuple(os.path.normpath(typed_path.strip()) for typed_path in spec.reads)
     return Demo(
         name=name,
         path=path,
-        listed_path=str(file.relative_to(_absolute(root, defaults.folder))),
+        listed_path=str(file.relative_to(demos_folder)),
         title=label(spec.title) if spec.title else None,
         script=script,
         inputs=inputs,
         limits=limits,
-        policy=Policy(tuple(os.path.normpath(typed.strip()) for typed in spec.reads), spec.network),
+        policy=Policy(readable_paths, spec.network),
         varies=frozenset(map(str, spec.varies)),
         outputs=spec.outputs if "outputs" in spec.given else None,
-        entries=keys,
+        entries=entry_keys,
         has_options=_has_options(spec),
     )
 
 
+def _limits(spec: DemoSpec, defaults: DemoDefaults) -> Limits:
+    """Return the limits of all demos, overridden by those that an entry gives for this demo."""
+    limit_names = vars(defaults.limits).keys()
+    overrides = {name: spec.given[name] for name in spec.given.keys() & limit_names}
+    return replace(defaults.limits, **overrides)
+
+
 def _has_options(spec: DemoSpec) -> bool:
+    """Return whether an entry gives more for a demo than the name of its script."""
     return spec.given.keys() != {"script"}
 
 
-def _owner_first(listings: dict[str, DemoSpec]) -> tuple[str, ...]:
-    """Return the keys of a demo's entries, starting with those that give options, which have to agree."""
-    with_options = [key for key, spec in listings.items() if _has_options(spec)]
-    for key in with_options[1:]:
-        first, other = listings[with_options[0]], listings[key]
-        if other.options != first.options:
-            message = f"{first.script.place} gives this demo other options; keep them in one entry"
-            raise Problems.at(other.script.place, message)
-    return tuple(dict.fromkeys([*with_options, *listings]))
+def _keys_with_owner_first(listings: dict[str, DemoSpec]) -> tuple[str, ...]:
+    """Return the keys of the entries that list a demo, starting with those that give options.
+
+    Raise `Problems` if two entries give different options.
+    """
+    keys_with_options = [key for key, spec in listings.items() if _has_options(spec)]
+    keys_without_options = [key for key in listings if key not in keys_with_options]
+    if keys_with_options:
+        owner_spec, *other_specs = [listings[key] for key in keys_with_options]
+        for spec in other_specs:
+            if spec.options != owner_spec.options:
+                message = f"{owner_spec.script.place} gives this demo other options; keep them in one entry"
+                raise Problems.at(spec.script.place, message)
+    return (*keys_with_options, *keys_without_options)
 
 
 def _require_script(root: Path, spec: DemoSpec, defaults: DemoDefaults) -> None:
     """Raise `Problems` unless a listed file is a script or a notebook in the folder of the demos."""
     path = script_path(spec.script, defaults.folder)
-    file = _absolute(root, path)
-    folder = _absolute(root, defaults.folder)
-    if not file.is_relative_to(folder):
-        raise Problems.at(spec.script.place, f"{spec.script} lies outside {defaults.folder}/; move it there")
-    if file.suffix in CONVERTERS and file.is_file():
+    file = _absolute_path(root, path)
+    demos_folder = _absolute_path(root, defaults.folder)
+    place = spec.script.place
+    if not file.is_relative_to(demos_folder):
+        raise Problems.at(place, f"{spec.script} lies outside {defaults.folder}/; move it there")
+
+    if file.suffix in CONVERT_COMMANDS and file.is_file():
         message = f"{path} is no Jupyter notebook; convert it, and list {file.stem}.ipynb here:"
-        raise Problems.at(spec.script.place, f"{message}\n{CONVERTERS[file.suffix]} {shlex.quote(path)}")
-    if file.suffix not in LIMITS_MB or not os.path.lexists(file):
-        scripts = [each for each in layout.paths_under(folder) if each.endswith(tuple(LIMITS_MB))]
-        fix = suggestion(spec.script, scripts, "write it, or remove this")
-        raise Problems.at(spec.script.place, f"there is no script or notebook {path}{fix}")
+        command = f"{CONVERT_COMMANDS[file.suffix]} {shlex.quote(path)}"
+        raise Problems.at(place, f"{message}\n{command}")
+
+    if file.suffix not in SCRIPT_SUFFIXES or not os.path.lexists(file):
+        scripts = [name for name in layout.paths_under(demos_folder) if name.endswith(SCRIPT_SUFFIXES)]
+        advice = suggestion(spec.script, scripts, "write it, or remove this")
+        raise Problems.at(place, f"there is no script or notebook {path}{advice}")
 
 
 def _name_problems(name: str, spec: DemoSpec, script: Script, inputs: dict[str, bytes]) -> Iterator[Problem]:
-    """Yield a problem if a demo's name is taken, and for each block under `varies` that it lacks."""
+    """Yield a problem if an input has the demo's name, and one if the script would hide a module."""
     if f"{name}.py" in inputs:
         yield Problem(spec.script.place, f"it runs as {name}.py, so no input can have that name")
     if hides_module(name) or name in script.required_imports:
         better_name = f"{name}_demo{PurePosixPath(script.path).suffix}"
         message = f"a script of this name hides the module '{name}'; rename it to {better_name}"
         yield Problem(Place(script.path), f"{message} and list that under 'demos' in its entry")
-    blocks = [block.name for block in script.blocks]
-    for typed in spec.varies:
-        if typed not in blocks:
-            fix = suggestion(typed, blocks, f"use {', '.join(blocks)}")
-            yield Problem(typed.place, f"{script.path} has no block '{typed}'{fix}")
 
 
-def _requirements(packages: Sequence[Text], problems: list[Problem]) -> Iterator[str]:
+def _varies_problems(spec: DemoSpec, script: Script) -> Iterator[Problem]:
+    """Yield a problem for each name under `varies` that is no block of the script."""
+    block_names = [block.name for block in script.blocks]
+    for name in spec.varies:
+        if name not in block_names:
+            advice = suggestion(name, block_names, f"use {', '.join(block_names)}")
+            yield Problem(name.place, f"{script.path} has no block '{name}'{advice}")
+
+
+def _reads_problems(root: Path, spec: DemoSpec) -> Iterator[Problem]:
+    """Yield a problem for each path under `reads` that is not allowed."""
+    for typed_path in spec.reads:
+        message = _error_in_reads_path(root, typed_path)
+        if message:
+            yield Problem(typed_path.place, message)
+
+
+def _valid_requirements(packages: Sequence[Text], problems: list[Problem]) -> Iterator[str]:
     """Yield each valid requirement in normalized form, and add a problem for each invalid one."""
     for package in packages:
         try:
             yield str(Requirement(package))
         except InvalidRequirement:
-            problems.append(
-                Problem(package.place, f"'{package}' is no package; write it like scipy or scipy>=1.14")
-            )
+            message = f"'{package}' is no package; write it like scipy or scipy>=1.14"
+            problems.append(Problem(package.place, message))
 
 
-def _local_packages(script: Script) -> Sequence[Text]:
+def _local_package_paths(script: Script) -> Sequence[Text]:
     """Return the relative paths of the packages that a script's header installs from files.
 
     Such packages count as inputs, since readers need them too.
@@ -159,120 +199,154 @@ def _local_packages(script: Script) -> Sequence[Text]:
 
 def local_packages_of(root: Path, demo: Demo) -> list[Path]:
     """Return the absolute paths of the packages that a demo installs from local files."""
-    return [_absolute(root / demo.folder, path) for path in _local_packages(demo.script)]
+    return [_absolute_path(root / demo.folder, path) for path in _local_package_paths(demo.script)]
 
 
 def shared_sources(root: Path, defaults: DemoDefaults) -> list[Path]:
     """Return the folder of the demos, and the paths at or below which the inputs of all demos lie."""
-    folder = _absolute(root, defaults.folder)
-    inputs = (_fixed_part(folder, pattern) for pattern in defaults.inputs)
-    return [folder, *(path for path in inputs if path.is_relative_to(defaults.base(root)))]
+    demos_folder = _absolute_path(root, defaults.folder)
+    sources = [demos_folder]
+    for pattern in defaults.inputs:
+        path = _path_before_wildcard(demos_folder, pattern)
+        if path.is_relative_to(defaults.base(root)):
+            sources.append(path)
+    return sources
 
 
 def _input_patterns(root: Path, spec: DemoSpec, defaults: DemoDefaults) -> list[Text]:
     """Return a demo's own inputs and those of all demos, as patterns from its script's folder."""
-    script_folder = (root / script_path(spec.script, defaults.folder)).parent
-    shared = []
-    for pattern in defaults.inputs:
-        absolute = _absolute(root / defaults.folder, pattern)
-        shared.append(Text.at(pattern.place, os.path.relpath(absolute, script_folder)))
-    return [*spec.inputs, *shared]
+    script_folder = _script_folder(root, spec, defaults)
+    patterns = list(spec.inputs)
+    for shared_pattern in defaults.inputs:
+        absolute_pattern = _absolute_path(root / defaults.folder, shared_pattern)
+        pattern_from_script = os.path.relpath(absolute_pattern, script_folder)
+        patterns.append(Text.at(shared_pattern.place, pattern_from_script))
+    return patterns
+
+
+def _script_folder(root: Path, spec: DemoSpec, defaults: DemoDefaults) -> Path:
+    """Return the absolute path of the folder that holds a demo's script."""
+    script_file = root / script_path(spec.script, defaults.folder)
+    return script_file.parent
 
 
 def sources_of(root: Path, spec: DemoSpec, defaults: DemoDefaults) -> list[Path]:
     """Return the paths at or below which a change can affect what a demo reads. Some may not exist yet."""
-    script_folder = (root / script_path(spec.script, defaults.folder)).parent
+    script_folder = _script_folder(root, spec, defaults)
     sources = []
     for pattern in spec.inputs:
-        path = _fixed_part(script_folder, pattern)
+        path = _path_before_wildcard(script_folder, pattern)
         if path.is_relative_to(defaults.base(root)):
             sources.append(path)
-    for typed in spec.reads:
-        if not _reads_error(root, typed):
-            sources.append(Path(os.path.expanduser(typed.strip())))
+    for typed_path in spec.reads:
+        if not _error_in_reads_path(root, typed_path):
+            sources.append(Path(os.path.expanduser(typed_path.strip())))
     return sources
 
 
-def _reads_error(root: Path, typed: str) -> str | None:
+def _error_in_reads_path(root: Path, typed_path: str) -> str | None:
     """Return the error message for a path under `reads`, or None if the path is allowed."""
-    if not typed.strip().startswith(("/", "~/")):
-        return (
-            f"a path in 'reads' starts with / or ~/; if {typed} is in the dictionary, list it under 'inputs'"
-        )
-    path = Path(typed.strip()).expanduser().resolve()
+    if not typed_path.strip().startswith(("/", "~/")):
+        advice = f"if {typed_path} is in the dictionary, list it under 'inputs'"
+        return f"a path in 'reads' starts with / or ~/; {advice}"
+    path = Path(typed_path.strip()).expanduser().resolve()
     if path.is_relative_to(root):
-        return f"{typed} lies inside the dictionary; list it under 'inputs', by its path from the script"
+        return f"{typed_path} lies inside the dictionary; list it under 'inputs', by its path from the script"
     if root.is_relative_to(path):
-        return f"{typed} holds the dictionary; name what the demo reads more closely"
+        return f"{typed_path} holds the dictionary; name what the demo reads more closely"
     return None
 
 
 def _read_inputs(
-    root: Path, script: Path, patterns: Sequence[Text], limits: Limits, problems: list[Problem]
+    base_folder: Path, script_file: Path, patterns: Sequence[Text], limits: Limits, problems: list[Problem]
 ) -> dict[str, bytes]:
-    """Return the contents of the files that match the patterns, keyed by path from the script's folder."""
+    """Return the contents of the files that match the patterns, keyed by path from the script's folder.
+
+    The files have to lie below `base_folder`. The problems of each pattern are added to `problems`.
+    """
+    script_folder = script_file.parent
     inputs: dict[str, bytes] = {}
-    size = 0
+    total_size = 0
     for pattern in patterns:
         try:
-            for file in _matches(root, script.parent, pattern):
-                name = os.path.relpath(file, script.parent)
-                if file != script and name not in inputs:
-                    inputs[name] = files.read_bytes(root, file, limits.files_mb, pattern.place)
-                    size += len(inputs[name])
-                if size > limits.files_mb * MB:
+            for file in _matching_files(base_folder, script_folder, pattern):
+                path = os.path.relpath(file, script_folder)
+                if file != script_file and path not in inputs:
+                    inputs[path] = files.read_bytes(base_folder, file, limits.files_mb, pattern.place)
+                    total_size += len(inputs[path])
+                if total_size > limits.files_mb * MB:
                     message = f"the inputs pass the limit of {limits.files_mb:g} MB; raise 'files_mb'"
                     raise Problems.at(pattern.place, message)
-        except Problems as found:
-            problems += found.problems
+        except Problems as error:
+            problems += error.problems
     return dict(sorted(inputs.items()))
 
 
-def _absolute(folder: Path, pattern: str) -> Path:
+def _absolute_path(folder: Path, pattern: str) -> Path:
     """Return a path or glob pattern joined to a folder and normalized."""
-    return Path(os.path.normpath(folder / pattern.strip().replace("\\", "/")))
+    return Path(os.path.normpath(folder / _with_forward_slashes(pattern)))
 
 
-def _fixed_part(folder: Path, pattern: str) -> Path:
-    """Return the part of a pattern before its first wildcard, at or below which any match appears."""
-    path = _absolute(folder, pattern)
-    for part in [*reversed(path.parents), path]:
+def _path_before_wildcard(folder: Path, pattern: str) -> Path:
+    """Return the path at or below which a pattern's matches lie: `data/*.csv` gives `folder/data`."""
+    whole_path = _absolute_path(folder, pattern)
+    paths_from_top = [*reversed(whole_path.parents), whole_path]
+    for path in paths_from_top:
         # A name such as `data[1]` is no wildcard if a file or folder has that very name.
-        if has_magic(part.name) and not os.path.lexists(part):
-            return part.parent
-    return path
+        is_wildcard = has_magic(path.name) and not os.path.lexists(path)
+        if is_wildcard:
+            return path.parent
+    return whole_path
 
 
-def _matches(root: Path, script_folder: Path, pattern: Text) -> list[Path]:
+def _matching_files(base_folder: Path, script_folder: Path, pattern: Text) -> list[Path]:
     """Return the files that an input pattern names. Raise `Problems` if there are none or it is refused."""
-    whole = _absolute(script_folder, pattern)
-    if os.path.isabs(pattern.strip()) or not whole.is_relative_to(root):
+    absolute_pattern = _absolute_path(script_folder, pattern)
+    if os.path.isabs(pattern.strip()) or not absolute_pattern.is_relative_to(base_folder):
         message = f"the input {pattern} lies outside the dictionary; move it there, or list it under 'reads'"
         raise Problems.at(pattern.place, message)
-    folder = script_folder if whole.is_relative_to(script_folder) else root
-    path = whole.relative_to(folder)
-    # Inputs are published, and hidden files such as .env and .git/config hold secrets.
-    may_be_private = whole == root or any(part.startswith(".") for part in path.parts)
-    if folder == root and may_be_private:
-        raise Problems.at(pattern.place, f"the input {pattern} would publish private files; name others")
-    matches: list[Path] = []
-    for found in _globbed(folder, path):
-        matches += layout.files_under(found) if found.is_dir() else [found]
-    if not matches:
-        near = _fixed_part(script_folder, pattern).parent if folder == root else folder
-        beside = (os.path.relpath(file, script_folder) for file in layout.files_under(near))
-        fix = suggestion(pattern, beside, "inputs are relative to the script")
-        raise Problems.at(pattern.place, f"no file matches the input {pattern}{fix}")
-    return matches
+
+    search_folder = script_folder if absolute_pattern.is_relative_to(script_folder) else base_folder
+    relative_pattern = absolute_pattern.relative_to(search_folder)
+    if search_folder == base_folder:
+        # Inputs are published, and hidden files such as .env and .git/config hold secrets.
+        names_hidden_file = any(part.startswith(".") for part in relative_pattern.parts)
+        if absolute_pattern == base_folder or names_hidden_file:
+            raise Problems.at(pattern.place, f"the input {pattern} would publish private files; name others")
+
+    matching_files: list[Path] = []
+    for path in _expand_pattern(search_folder, relative_pattern):
+        if path.is_dir():
+            matching_files += layout.files_under(path)
+        else:
+            matching_files.append(path)
+    if matching_files:
+        return matching_files
+
+    nearby_folder = search_folder
+    if search_folder == base_folder:
+        nearby_folder = _path_before_wildcard(script_folder, pattern).parent
+    raise Problems.at(pattern.place, _no_match_message(pattern, script_folder, nearby_folder))
 
 
-def _globbed(folder: Path, path: Path) -> Iterator[Path]:
-    """Yield the file or folder with this very name, or else all that match it, apart from clutter."""
-    if os.path.lexists(folder / path):
-        yield folder / path
+def _no_match_message(pattern: str, script_folder: Path, nearby_folder: Path) -> str:
+    """Return the message for an input that matches nothing, which may suggest a file in `nearby_folder`."""
+    nearby_paths = (os.path.relpath(file, script_folder) for file in layout.files_under(nearby_folder))
+    advice = suggestion(pattern, nearby_paths, "inputs are relative to the script")
+    return f"no file matches the input {pattern}{advice}"
+
+
+def _expand_pattern(folder: Path, pattern: Path) -> Iterator[Path]:
+    """Yield the file or folder whose very name is the pattern, or else all that match it as a glob.
+
+    The glob passes over what `layout.is_clutter` names.
+    """
+    if os.path.lexists(folder / pattern):
+        yield folder / pattern
         return
     # Before Python 3.13, `**` cannot be part of a name.
-    parts = [part if part == "**" else part.replace("**", "*") for part in path.parts]
-    for found in folder.glob("/".join(parts)):
-        if not any(map(layout.is_clutter, found.relative_to(folder).parts)):
-            yield found
+    parts = [part if part == "**" else part.replace("**", "*") for part in pattern.parts]
+    for path in folder.glob("/".join(parts)):
+        names = path.relative_to(folder).parts
+        if not any(layout.is_clutter(name) for name in names):
+            yield path

@@ -3,15 +3,23 @@
 import re
 from dataclasses import dataclass
 from textwrap import dedent
+from typing import NamedTuple
 
 from site_gen.read.demos.block import Note
 
+# This matches any line that is underlined with `---`, and a usual heading such as "Purpose:" even without.
 HEADING = re.compile(
-    r"^(?:[-=~]{3,}\n)?(?P<underlined>\S.*)\n[-=~]{3,} *$|^(?P<known>Purpose|Blocks|Outputs?)(?::[ ]*|[ ]*$)",
+    r"^(?:[-=~]{3,}\n)?(?P<underlined>\S.*)\n[-=~]{3,} *$|^(?P<usual>Purpose|Blocks|Outputs?)(?::[ ]*|[ ]*$)",
     re.M,
 )
-TAGGED_ITEM = re.compile(r"^[ ]{0,4}(?:[-*] )?\[([^\]\n]+)\]:?(?=\s|$)", re.M)
-SECTIONS = {"purpose", "blocks", "output", "outputs", "usage", "notes", "references", "inputs", "data"}
+# This matches the "- [B-fit]:" of the line "- [B-fit]: Fits the line".
+TAGGED_ITEM = re.compile(r"^[ ]{0,4}(?:[-*] )?\[(?P<tag>[^\]\n]+)\]:?(?=\s|$)", re.M)
+# This matches the start of a line such as "- one", "2) two" or ">>> x".
+LIST_ITEM_OR_PROMPT = re.compile(r"^[ \t]*(?:[-*•]|\d+[.)]|>>>) ", re.M)
+# This matches the line break in "cross-\nvalidation", but not the one in "pre-\nand post-".
+BREAK_AFTER_HYPHEN = re.compile(r"(?<=\w-)[ ]*\n\s*(?!(?:and|or)\b)(?=\w)")
+PARAGRAPH_BREAK = re.compile(r"\n\s*\n")  # This matches one or more blank lines.
+SECTION_NAMES = {"purpose", "blocks", "output", "outputs", "usage", "notes", "references", "inputs", "data"}
 
 
 @dataclass(frozen=True)
@@ -30,30 +38,59 @@ class Docstring:
     note: Note | None = None  # A docstring in reStructuredText is shown whole, in place of its introduction.
 
 
+class DocstringSection(NamedTuple):
+    """A heading of a docstring, and the text from there to the next heading."""
+
+    heading: str
+    body: str
+
+
 def has_blocks_section(text: str) -> bool:
-    names = (match["underlined"] or match["known"] for match in HEADING.finditer(text))
-    return any(name.strip(" :").casefold() == "blocks" for name in names)
+    """Return whether a docstring has the heading "Blocks"."""
+    return any(_heading_text(match).casefold() == "blocks" for match in HEADING.finditer(text))
 
 
 def parse_docstring(text: str) -> Docstring:
-    """Return the title, introduction and block captions of a plain-text docstring."""
-    # For each heading, the split gives the pattern's two groups and then the text below the heading.
-    lead, *rest = HEADING.split(text)
-    headings = [
-        (underlined or known).strip(" :") for underlined, known in zip(rest[::3], rest[1::3], strict=True)
-    ]
-    bodies = rest[2::3]
-    sections = {heading.casefold(): body for heading, body in zip(headings, bodies, strict=True)}
+    """Return the title, introduction and block captions of a plain-text docstring.
+
+    A heading on the first line is the title, unless it is one of `SECTION_NAMES`. The introduction is the
+    section "Purpose", or else the text with which the docstring opens.
+    """
+    opening_text, matches_with_bodies = _split_at(HEADING, text)
+    sections = [DocstringSection(_heading_text(match), body) for match, body in matches_with_bodies]
+    bodies_by_name = {section.heading.casefold(): section.body for section in sections}
+
     title = None
-    starts_with_heading = bool(headings) and not lead.strip()
-    if starts_with_heading and headings[0].casefold() not in SECTIONS:
-        title, lead = headings[0], bodies[0]
-    _, *items = TAGGED_ITEM.split(sections.get("blocks", ""))
-    tags, descriptions = items[::2], items[1::2]
-    captions = {tag: unwrap(words) for tag, words in zip(tags, descriptions, strict=True)}
-    introduction = dedent(sections.get("purpose", lead)).strip("\n")
-    paragraphs = re.split(r"\n\s*\n", introduction)
-    return Docstring(title, tuple(_paragraph(part) for part in paragraphs if part.strip()), captions)
+    starts_with_heading = bool(sections) and not opening_text.strip()
+    if starts_with_heading and sections[0].heading.casefold() not in SECTION_NAMES:
+        title = sections[0].heading
+        opening_text = sections[0].body
+
+    introduction = _paragraphs(bodies_by_name.get("purpose", opening_text))
+    captions = _captions(bodies_by_name.get("blocks", ""))
+    return Docstring(title, introduction, captions)
+
+
+def _split_at(pattern: re.Pattern[str], text: str) -> tuple[str, list[tuple[re.Match[str], str]]]:
+    """Return the text before a pattern's first match, and each match with the text up to the next one."""
+    matches = list(pattern.finditer(text))
+    opening_end, *body_ends = [*(match.start() for match in matches), len(text)]
+    matches_with_bodies = []
+    for match, body_end in zip(matches, body_ends, strict=True):
+        matches_with_bodies.append((match, text[match.end() : body_end]))
+    return text[:opening_end], matches_with_bodies
+
+
+def _heading_text(match: re.Match[str]) -> str:
+    """Return the words of a match of `HEADING`, without a closing colon."""
+    heading = match["underlined"] or match["usual"]
+    return heading.strip(" :")
+
+
+def _captions(blocks_section: str) -> dict[str, str]:
+    """Return the captions in the section "Blocks": `[B1] Fits a line` gives `{"B1": "Fits a line"}`."""
+    _, items = _split_at(TAGGED_ITEM, blocks_section)
+    return {match["tag"]: unwrap(description) for match, description in items}
 
 
 def unwrap(lines: str) -> str:
@@ -61,12 +98,19 @@ def unwrap(lines: str) -> str:
 
     A word that was broken at its hyphen is joined again, but "pre- and post-" keeps its space.
     """
-    with_whole_words = re.sub(r"(?<=\w-)[ ]*\n\s*(?!(?:and|or)\b)(?=\w)", "", lines)
+    with_whole_words = BREAK_AFTER_HYPHEN.sub("", lines)
     return " ".join(with_whole_words.split())
 
 
-def _paragraph(lines: str) -> Paragraph:
+def _paragraphs(text: str) -> tuple[Paragraph, ...]:
+    """Return the paragraphs of a text, which blank lines separate."""
+    parts = PARAGRAPH_BREAK.split(dedent(text).strip("\n"))
+    return tuple(_paragraph(part) for part in parts if part.strip())
+
+
+def _paragraph(text: str) -> Paragraph:
     """Return a paragraph, which is preformatted if it is indented or holds a list or a `>>>` prompt."""
-    if re.match(r"\s", lines) or re.search(r"^[ \t]*(?:[-*•]|\d+[.)]|>>>) ", lines, re.M):
-        return Paragraph(dedent(lines).rstrip(), preformatted=True)
-    return Paragraph(unwrap(lines), preformatted=False)
+    is_indented = text[:1].isspace()
+    if is_indented or LIST_ITEM_OR_PROMPT.search(text):
+        return Paragraph(dedent(text).rstrip(), preformatted=True)
+    return Paragraph(unwrap(text), preformatted=False)

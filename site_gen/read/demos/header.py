@@ -30,54 +30,88 @@ class Header:
     @property
     def local_sources(self) -> list[str]:
         """The packages that are installed from a wheel or a folder, by their paths from the script."""
-        return [normpath(source["path"]) for source in _local_sources(tomllib.loads(self.tools))]
+        tables = tomllib.loads(self.tools)
+        return [normpath(source["path"]) for source in _local_sources(tables)]
 
 
 def find_header(comments: Mapping[int, str], place_of: Callable[[int], Place]) -> Header | None:
-    """Return the script's PEP 723 header, or None if it has none. Raise `Problems` if it is invalid."""
-    openings = [line for line, comment in comments.items() if comment == OPENING]
-    if not openings:
+    """Return the script's PEP 723 header, or None if it has none. Raise `Problems` if it is invalid.
+
+    `comments` holds the script's top-level comments, keyed by line number.
+    """
+    lines = _header_lines(comments, place_of)
+    if lines is None:
         return None
-    first, *others = openings
-    if others:
-        raise Problems.at(place_of(others[0]), f"a second '{OPENING}' header; merge it into the first")
-    last = first
-    while last in comments and comments[last] != CLOSING:
-        last += 1
-    if last not in comments:
-        raise Problems.at(place_of(first), f"this header needs a closing line '{CLOSING}'")
+    inner_lines = lines[1:-1]
+    prefix_length = len("# ")
+    toml = "\n".join(comments[line][prefix_length:] for line in inner_lines)
     try:
-        fields = tomllib.loads("\n".join(comments[line][2:] for line in range(first + 1, last)))
-        python, dependencies = fields.get("requires-python", ""), fields.get("dependencies", [])
-        if not isinstance(dependencies, list):
-            raise TypeError("dependencies should be a list")
-        versions = str(SpecifierSet(python))
-        requirements = sorted(str(Requirement(item)) for item in dependencies)
-        list(_local_sources(fields))  # This raises an error if the table of sources has the wrong shape.
-        tools = tomli_w.dumps({"tool": fields["tool"]} if fields.get("tool") else {})
+        return _parse_header(toml, lines)
     except (ValueError, TypeError, AttributeError, RecursionError) as error:
         example = '# dependencies = ["scipy>=1.14"]'
-        raise Problems.at(place_of(first), f"bad header: {error}\nwrite it like: {example}") from None
-    return Header(range(first, last + 1), versions, tuple(requirements), tools)
+        raise Problems.at(place_of(lines.start), f"bad header: {error}\nwrite it like: {example}") from None
+
+
+def _header_lines(comments: Mapping[int, str], place_of: Callable[[int], Place]) -> range | None:
+    """Return the line numbers from `# /// script` to `# ///`, or None if the script has no header.
+
+    Raise `Problems` if there are several headers, or if the header is not closed.
+    """
+    opening_lines = [line for line, comment in comments.items() if comment == OPENING]
+    if not opening_lines:
+        return None
+    first_line, *later_openings = opening_lines
+    if later_openings:
+        message = f"a second '{OPENING}' header; merge it into the first"
+        raise Problems.at(place_of(later_openings[0]), message)
+
+    last_line = first_line
+    while last_line in comments and comments[last_line] != CLOSING:
+        last_line += 1
+    if last_line not in comments:
+        raise Problems.at(place_of(first_line), f"this header needs a closing line '{CLOSING}'")
+    return range(first_line, last_line + 1)
+
+
+def _parse_header(toml: str, lines: range) -> Header:
+    """Return the header that some TOML describes. Invalid TOML or fields raise errors of several types."""
+    fields = tomllib.loads(toml)
+    dependencies = fields.get("dependencies", [])
+    if not isinstance(dependencies, list):
+        raise TypeError("dependencies should be a list")
+    python_versions = str(SpecifierSet(fields.get("requires-python", "")))
+    requirements = sorted(str(Requirement(dependency)) for dependency in dependencies)
+
+    list(_local_sources(fields))  # This raises an error if the table of sources has the wrong shape.
+    tools = ""
+    if fields.get("tool"):
+        tools = tomli_w.dumps({"tool": fields["tool"]})
+    return Header(lines, python_versions, tuple(requirements), tools)
 
 
 def with_packages(
     header: Header | None, packages: Sequence[str], indexes: Mapping[str, object]
 ) -> Header | None:
-    """Return the header with these packages and indexes added, along with numpy and Matplotlib.
+    """Return the header with these packages added, along with numpy and Matplotlib.
 
-    With no packages to add, the header is returned unchanged.
+    `indexes` are settings for `[tool.uv]`, such as `extra-index-url`. With no packages to add, the header is
+    returned unchanged.
     """
     if not packages:
         return header
-    header = header or Header(range(0), "", (), "")
-    named = {*header.dependencies, *(str(Requirement(package)) for package in packages)}
-    names = {canonicalize_name(Requirement(package).name) for package in named}
+    if header is None:
+        header = Header(lines=range(0), python="", dependencies=(), tools="")
+
+    requirements = set(header.dependencies)
+    requirements.update(str(Requirement(package)) for package in packages)
+    package_names = {canonicalize_name(Requirement(requirement).name) for requirement in requirements}
+    requirements.update(name for name in ALWAYS_THERE if name not in package_names)
+
     tables = tomllib.loads(header.tools)
     if indexes:
-        tables.setdefault("tool", {}).setdefault("uv", {}).update(indexes)
-    dependencies = tuple(sorted(named | (set(ALWAYS_THERE) - names)))
-    return replace(header, dependencies=dependencies, tools=tomli_w.dumps(tables))
+        uv_settings = tables.setdefault("tool", {}).setdefault("uv", {})
+        uv_settings.update(indexes)
+    return replace(header, dependencies=tuple(sorted(requirements)), tools=tomli_w.dumps(tables))
 
 
 def with_sources_moved(tools: str, move: Callable[[str], dict[str, str]]) -> str:
@@ -95,9 +129,10 @@ def with_sources_moved(tools: str, move: Callable[[str], dict[str, str]]) -> str
 
 def _local_sources(tables: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """Yield each table in `[tool.uv.sources]` that has a relative `path`."""
-    by_package = tables.get("tool", {}).get("uv", {}).get("sources", {})
-    for listed in by_package.values():
-        sources = listed if isinstance(listed, list) else [listed]
+    sources_by_package = tables.get("tool", {}).get("uv", {}).get("sources", {})
+    for package_sources in sources_by_package.values():
+        # uv lets a package have one source or a list of them.
+        sources = package_sources if isinstance(package_sources, list) else [package_sources]
         for source in sources:
             path = source.get("path", "/")  # A source without a path is passed over, as an absolute one is.
             if not isabs(path):
@@ -105,10 +140,16 @@ def _local_sources(tables: dict[str, Any]) -> Iterator[dict[str, Any]]:
 
 
 def header_text(python: str, dependencies: Sequence[str], tools: str) -> str:
-    """Return a PEP 723 header as comment lines."""
-    lines = [f"requires-python = {json.dumps(python)}"] if python else []
-    lines += ["dependencies = [", *(f"    {json.dumps(item)}," for item in dependencies), "]"]
+    """Return a PEP 723 header as comment lines. `python` and the TOML in `tools` may be empty."""
+    toml_lines = []
+    # `json.dumps` writes a string with the quotes and escapes that TOML has too.
+    if python:
+        toml_lines.append(f"requires-python = {json.dumps(python)}")
+    toml_lines.append("dependencies = [")
+    toml_lines += [f"    {json.dumps(dependency)}," for dependency in dependencies]
+    toml_lines.append("]")
     if tools:
-        lines += tools.strip().split("\n")
-    comments = (f"# {line}".rstrip() for line in lines)
-    return "\n".join([OPENING, *comments, CLOSING, ""])
+        toml_lines += tools.strip().split("\n")
+
+    comments = [f"# {line}".rstrip() for line in toml_lines]
+    return "\n".join([OPENING, *comments, CLOSING]) + "\n"

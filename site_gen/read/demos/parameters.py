@@ -12,18 +12,20 @@ from typing import TypeVar
 from site_gen.cache import hash_of
 from site_gen.problems import Place, Problem
 from site_gen.read.demos.colab_forms import (
-    COMMENT,
+    PARAM_COMMENT,
     FormError,
     Menu,
     Slider,
     Value,
-    expression,
     form_in,
     is_literal,
+    parse_expression,
 )
 
-MOST_VALUES = 12
-NO_ASSIGNMENT = "a @param has to follow a top-level assignment of one number or string, such as RATE = 0.1"
+MAX_VALUES = 12
+NO_ASSIGNMENT_MESSAGE = (
+    "a @param has to follow a top-level assignment of one number or string, such as RATE = 0.1"
+)
 
 Position = TypeVar("Position", int, Decimal)
 
@@ -57,31 +59,52 @@ class Parameter:
     menu: tuple[Choice, ...]  # All items of a menu, of which `choices` may be only a part.
 
     def literal(self, choice: Choice) -> str:
-        """Return a value as the line of the assignment has it."""
+        """Return a choice's value as Python code: the line `RATE = 0.1  # @param …` gives `0.1`."""
         return choice.code.removeprefix(self.before).removesuffix(self.after)
 
     def left_out(self) -> Iterator[str]:
-        """Yield each item of the menu, or each step of the slider, that the build does not run."""
+        """Yield the label of each menu item, or of each slider position, that the build does not run."""
         if not self.slider:
             yield from (choice.label for choice in self.menu if choice not in self.choices)
             return
-        built = {Decimal(choice.label) for choice in self.choices}
-        for number in range(self.slider.count):
-            step = self.slider.low + self.slider.step * number
-            if step not in built:
-                yield f"{step.normalize():f}"
+        positions_that_run = {Decimal(choice.label) for choice in self.choices}
+        for index in range(self.slider.count):
+            position = self.slider.position(index)
+            if position not in positions_that_run:
+                yield f"{position.normalize():f}"  # This has no trailing zeros and no exponent.
 
     @property
     def others(self) -> list[Choice]:
+        """The choices other than the default."""
         return [choice for choice in self.choices if choice != self.default]
+
+
+@dataclass(frozen=True)
+class LiteralAssignment:
+    """A top-level assignment of a literal to a name, and the line on which the literal stands."""
+
+    name: str
+    value: Value
+    line_number: int
+    line: str
+    before_value: str  # The text of the line before the value, such as `RATE = `.
+    after_value: str
+
+    def choice(self, value: Value) -> Choice:
+        """Return the choice that assigns a value. For the script's own value, its line stays as typed."""
+        if value == self.value:
+            return Choice(self.name, label=str(self.value), code=self.line)
+        code = self.before_value + _as_code(value) + self.after_value
+        return Choice(self.name, label=str(value), code=code)
 
 
 def find_parameters(
     source: str, tree: ast.Module, place_of: Callable[[int], Place]
 ) -> tuple[tuple[Parameter, ...], tuple[Problem, ...]]:
     """Return the parameters that `# @param` comments declare, and a warning for each unusable one."""
-    if not COMMENT.search(source):  # Most scripts are spared the tokenizer.
+    if not PARAM_COMMENT.search(source):  # Most scripts are spared the tokenizer.
         return (), ()
+
     parameters: dict[str, Parameter] = {}
     warnings = []
     for token in tokenize.generate_tokens(io.StringIO(source).readline):
@@ -91,83 +114,117 @@ def find_parameters(
         follows_code = not token.line.lstrip().startswith("#")
         try:
             form = form_in(token.string, follows_code)
-            if form and (parameter := _parameter(form, line, source, tree)):
-                if parameter.name in parameters:
-                    raise FormError(f"{parameter.name} has a @param already; rename one, or remove this one")
-                parameters[parameter.name] = parameter
+            if not form:
+                continue
+            parameter = _parameter_on_line(form, line, source, tree)
+            if not parameter:
+                continue
+            if parameter.name in parameters:
+                raise FormError(f"{parameter.name} has a @param already; rename one, or remove this one")
+            parameters[parameter.name] = parameter
         except FormError as error:
             warnings.append(Problem(place_of(line), f"this line gets no control: {error}"))
     return tuple(parameters.values()), tuple(warnings)
 
 
-def _parameter(form: Slider | Menu, line: int, source: str, tree: ast.Module) -> Parameter | None:
-    """Return the parameter for the assignment on a line, or None if the form offers nothing to choose."""
-    # A formatter may have spread the assignment over several lines, with the comment on any of them.
-    on_line = [node for node in tree.body if node.lineno <= line <= (node.end_lineno or 0)]
-    match on_line:
-        case [ast.Assign([ast.Name(name)], node) | ast.AnnAssign(ast.Name(name), _, ast.expr() as node)] if (
-            is_literal(node) and node.lineno == node.end_lineno
-        ):
-            default: Value = ast.literal_eval(node)
-        case _ if isinstance(form, Menu) and form.is_raw:  # Colab lets this stand after any code.
+def _parameter_on_line(form: Slider | Menu, line: int, source: str, tree: ast.Module) -> Parameter | None:
+    """Return the parameter for the assignment on a line, or None if the form offers nothing to choose.
+
+    Raise `FormError` if the form does not fit that line.
+    """
+    assignment = _literal_assignment_on_line(line, source, tree)
+    if assignment is None:
+        if isinstance(form, Menu) and form.is_raw:  # Colab lets such a menu stand after any code.
             return None
-        case _:
-            raise FormError(NO_ASSIGNMENT)
+        raise FormError(NO_ASSIGNMENT_MESSAGE)
 
-    text = source.split("\n")[node.lineno - 1].encode()  # The columns of `ast` count bytes.
-    before = text[: node.col_offset].decode()
-    after = text[node.end_col_offset :].decode()
-
-    def choice(value: Value) -> Choice:
-        if value == default:
-            return Choice(name, str(default), text.decode())
-        return Choice(name, str(value), before + _as_code(value) + after)
-
-    slider = form if isinstance(form, Slider) else None
-    items = _menu_items(form, default) if isinstance(form, Menu) else []
-    values = _slider_values(slider, default) if slider else _menu_values(items, default)
+    default = assignment.value
+    if isinstance(form, Slider):
+        slider = form
+        menu_items = []
+        values = _slider_values(slider, default)
+        takes_integers = slider.is_whole and isinstance(default, int)
+    else:
+        slider = None
+        menu_items = _menu_items(form, default)
+        values = _menu_values(menu_items, default)
+        takes_integers = False
     if len(values) < 2:
         return None
+
+    distinct_choices = dict.fromkeys(assignment.choice(value) for value in values)
     return Parameter(
-        name=name,
-        line=node.lineno,
+        name=assignment.name,
+        line=assignment.line_number,
         slider=slider,
-        choices=tuple(dict.fromkeys(map(choice, values))),
-        default=choice(default),
-        before=before,
-        after=after,
-        takes_integers=bool(slider and slider.is_whole) and isinstance(default, int),
-        menu=tuple(map(choice, items)),
+        choices=tuple(distinct_choices),
+        default=assignment.choice(default),
+        before=assignment.before_value,
+        after=assignment.after_value,
+        takes_integers=takes_integers,
+        menu=tuple(assignment.choice(item) for item in menu_items),
+    )
+
+
+def _literal_assignment_on_line(line: int, source: str, tree: ast.Module) -> LiteralAssignment | None:
+    """Return the assignment such as `RATE = 0.1` that is a line's only top-level statement, or else None."""
+    # A formatter may have spread the assignment over several lines, with the comment on any of them.
+    statements = [node for node in tree.body if node.lineno <= line <= (node.end_lineno or 0)]
+    match statements:
+        case [ast.Assign(targets=[ast.Name(id=name)], value=value_node)]:
+            pass
+        case [ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value_node)]:
+            pass
+        case _:
+            return None
+    is_on_one_line = value_node.lineno == value_node.end_lineno
+    if not is_literal(value_node) or not is_on_one_line:
+        return None
+
+    value_line = source.split("\n")[value_node.lineno - 1]
+    line_bytes = value_line.encode()  # The columns of `ast` count bytes.
+    return LiteralAssignment(
+        name=name,
+        value=ast.literal_eval(value_node),
+        line_number=value_node.lineno,
+        line=value_line,
+        before_value=line_bytes[: value_node.col_offset].decode(),
+        after_value=line_bytes[value_node.end_col_offset :].decode(),
     )
 
 
 def _slider_values(slider: Slider, default: Value) -> Sequence[Value]:
-    """Return at most `MOST_VALUES` positions of a slider, including the value in the script."""
+    """Return at most `MAX_VALUES` positions of a slider, including `default`, the value in the script."""
     if not isinstance(default, int | float) or isinstance(default, bool):
         raise FormError(f"a slider moves a number, and {default!r} is none; for words, write a menu")
-    stops = [slider.low + slider.step * n for n in _spread(slider.count)]
-    stops = _including(Decimal(repr(default)), stops)
-    are_whole = isinstance(default, int) and all(stop == int(stop) for stop in stops)
-    return [int(stop) if are_whole else float(stop) for stop in stops]
+    positions = [slider.position(index) for index in _evenly_spaced_indexes(slider.count)]
+    positions = _with_default(Decimal(repr(default)), positions)
+    if isinstance(default, int) and all(position == int(position) for position in positions):
+        return [int(position) for position in positions]
+    return [float(position) for position in positions]
 
 
 def _menu_values(items: list[Value], default: Value) -> Sequence[Value]:
-    """Return at most `MOST_VALUES` of a menu's items, including the value in the script."""
+    """Return at most `MAX_VALUES` of a menu's items, including `default`, the value in the script."""
     if not items:
         return []
-    indexes = _including(items.index(default), _spread(len(items)))
+    indexes = _evenly_spaced_indexes(len(items))
+    indexes = _with_default(items.index(default), indexes)
     return [items[index] for index in indexes]
 
 
 def _menu_items(menu: Menu, default: Value) -> list[Value]:
-    """Return the distinct items of a menu, with the value in the script. A menu of code has none."""
+    """Return the distinct items of a menu, including `default`, the value in the script.
+
+    Return no items for a raw menu that holds other code than literals.
+    """
     items = list(menu.items)
     # Colab quotes every item that it adds to a menu, so the "8" beside a default of 4 is a number.
     may_be_quoted = not isinstance(default, str) and default not in items
     if menu.is_raw or may_be_quoted:
-        nodes = [expression(item if isinstance(item, str) else repr(item)) for item in items]
-        if all(map(is_literal, nodes)):
-            items = [ast.literal_eval(node) for node in nodes if node]
+        unquoted_items = _unquoted_items(items)
+        if unquoted_items is not None:
+            items = unquoted_items
         elif menu.is_raw:
             return []
     if default not in items:
@@ -175,28 +232,47 @@ def _menu_items(menu: Menu, default: Value) -> list[Value]:
     return list(dict.fromkeys(items))
 
 
-def _spread(count: int) -> list[int]:
-    """Return at most `MOST_VALUES` indexes below `count`, evenly spaced from the first to the last."""
-    gaps = MOST_VALUES - 1
-    last = count - 1
+def _unquoted_items(items: list[Value]) -> list[Value] | None:
+    """Return the items with each string read as a Python literal, or None if a string is not one.
+
+    `["8", 4]` gives `[8, 4]`, and `["np.pi"]` gives None.
+    """
+    values = []
+    for item in items:
+        code = item if isinstance(item, str) else repr(item)
+        node = parse_expression(code)
+        if node is None or not is_literal(node):
+            return None
+        values.append(ast.literal_eval(node))
+    return values
+
+
+def _evenly_spaced_indexes(count: int) -> list[int]:
+    """Return at most `MAX_VALUES` indexes below `count`, evenly spaced from the first to the last."""
+    gap_count = MAX_VALUES - 1
+    last_index = count - 1
     # Adding half of the divisor rounds each quotient to the nearest index.
-    indexes = {(n * last + gaps // 2) // gaps for n in range(MOST_VALUES)}
+    indexes = {(gap * last_index + gap_count // 2) // gap_count for gap in range(MAX_VALUES)}
     return sorted(indexes)
 
 
-def _including(default: Position, positions: list[Position]) -> list[Position]:
+def _with_default(default: Position, positions: list[Position]) -> list[Position]:
     """Return the sorted positions with `default` added.
 
-    If that would exceed `MOST_VALUES`, `default` replaces the nearest position between the two ends.
+    If that would exceed `MAX_VALUES`, `default` replaces the nearest position between the two ends.
     """
-    kept = set(positions) | {default}
-    if len(kept) > MOST_VALUES:
-        nearest = min(positions[1:-1], key=lambda position: abs(position - default))
-        kept.remove(nearest)
-    return sorted(kept)
+    all_positions = set(positions) | {default}
+    if len(all_positions) > MAX_VALUES:
+        inner_positions = positions[1:-1]
+        nearest_position = min(inner_positions, key=lambda position: abs(position - default))
+        all_positions.remove(nearest_position)
+    return sorted(all_positions)
 
 
 def _as_code(value: Value) -> str:
     """Return a value as a Python literal, with double quotes where possible, as Colab writes it."""
     code = repr(value)
-    return f'"{code[1:-1]}"' if isinstance(value, str) and '"' not in value else code
+    if isinstance(value, str) and '"' not in value:
+        without_quotes = code[1:-1]
+        return f'"{without_quotes}"'
+    return code

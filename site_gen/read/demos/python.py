@@ -10,10 +10,12 @@ from inspect import CO_COROUTINE
 from site_gen.problems import Place, Problem, Problems
 from site_gen.read.files import NOT_UTF8
 
+# This matches a name that IPython defines, such as `Out`, `_`, `_ii` or `_3`.
 IPYTHON_NAME = re.compile(r"get_ipython|ls|pwd|In|Out|_{1,3}|_i{1,3}|_i?\d+")
-UNNAMED = "<unknown>"  # `ast.parse` gives this name to its source.
+MAGIC_LINE = re.compile(r"\s*[%!]")  # This matches the start of `%timeit f()` or `!ls`.
+UNKNOWN_FILE_NAME = "<unknown>"  # `ast.parse` gives this name to its source.
 # Many steps parse a demo. Python's warnings about it belong on its page, and not in the build's output.
-warnings.filterwarnings("ignore", module=UNNAMED)
+warnings.filterwarnings("ignore", module=UNKNOWN_FILE_NAME)
 
 
 def decode(path: str, content: bytes) -> str:
@@ -21,54 +23,88 @@ def decode(path: str, content: bytes) -> str:
     try:
         return decode_source(content)
     except UnicodeDecodeError as error:
-        raise Problems.at(Place(path, content.count(b"\n", 0, error.start) + 1), NOT_UTF8) from None
+        line = content.count(b"\n", 0, error.start) + 1
+        raise Problems.at(Place(path, line), NOT_UTF8) from None
     except (SyntaxError, LookupError, ValueError) as error:
         raise Problems.at(Place(path), f"{error}; save the file as UTF-8") from None
 
 
 def parse(source: str, place_of: Callable[[int], Place], allows_await: bool = False) -> ast.Module:
-    """Return the syntax tree of a script, or raise `Problems` if the script does not compile."""
+    """Return the syntax tree of a script, or raise `Problems` if the script does not compile.
+
+    `place_of` returns where a line was typed. `allows_await` permits `await` outside a function.
+    """
+    flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if allows_await else 0
     try:
         tree = ast.parse(source)
-        flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if allows_await else 0
-        compile(tree, UNNAMED, "exec", flags, dont_inherit=True)
+        # Some errors, such as a `return` outside a function, are found only by the compiler.
+        compile(tree, UNKNOWN_FILE_NAME, "exec", flags, dont_inherit=True)
     except (RecursionError, MemoryError):
         raise Problems.at(place_of(1), "an expression has too many terms in a row; split it up") from None
     except (SyntaxError, ValueError) as error:
-        reason = getattr(error, "msg", str(error))
         line = getattr(error, "lineno", None) or 1
-        fix = "; save the file as UTF-8" if "null bytes" in reason else ""
-        if re.match(r"\s*[%!]", getattr(error, "text", None) or ""):
-            fix = "; a .py file is a plain script, so remove this line of Jupyter's"
-        raise Problems.at(place_of(line), f"SyntaxError: {reason}{fix}") from None
+        raise Problems.at(place_of(line), _syntax_error_message(error)) from None
     return tree
 
 
+def _syntax_error_message(error: SyntaxError | ValueError) -> str:
+    """Return the message for code that does not compile, with advice if the cause is a common one."""
+    # Only a `SyntaxError` has the attributes `msg` and `text`.
+    reason = getattr(error, "msg", str(error))
+    faulty_line = getattr(error, "text", None) or ""
+    if MAGIC_LINE.match(faulty_line):
+        advice = "; a .py file is a plain script, so remove this line of Jupyter's"
+    elif "null bytes" in reason:
+        advice = "; save the file as UTF-8"
+    else:
+        advice = ""
+    return f"SyntaxError: {reason}{advice}"
+
+
 def check_asserts(tree: ast.Module, place_of: Callable[[int], Place]) -> None:
-    """Raise `Problems` for each `assert` of a tuple, which is true whatever the tuple holds."""
+    """Raise `Problems` for each `assert (condition, "message")`, since such a tuple is always true."""
     message = 'this assert tests a tuple, so it always passes; write it as: assert condition, "message"'
     problems = []
     for node in all_statements(tree):
-        if isinstance(node, ast.Assert) and isinstance(node.test, ast.Tuple) and node.test.elts:
-            problems.append(Problem(place_of(node.lineno), message))
+        match node:
+            case ast.Assert(test=ast.Tuple(elts=items)) if items:  # An empty tuple is false.
+                problems.append(Problem(place_of(node.lineno), message))
     if problems:
         raise Problems(problems)
 
 
 def needs_ipython(tree: ast.Module) -> bool:
     """Return whether a notebook's code works only in IPython: it has a magic, `await`, `_` or the like."""
-    names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
-    assigned = {name.id for name in names if isinstance(name.ctx, ast.Store)}
-    # A notebook may both loop over `_` and use it for the last result.
-    assigned.discard("_")
-    used = {name.id for name in names if isinstance(name.ctx, ast.Load)}
-    unbound = used - assigned
-    code = compile(tree, UNNAMED, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+    unassigned_names = _unassigned_names(tree)
+    uses_ipython_name = any(IPYTHON_NAME.fullmatch(name) for name in unassigned_names)
     # `print` can stand in for a call of `display` that has no options.
-    calls = (node for node in ast.walk(tree) if isinstance(node, ast.Call) and node.keywords)
-    has_options = "display" in unbound and any(getattr(call.func, "id", "") == "display" for call in calls)
-    has_await = bool(code.co_flags & CO_COROUTINE)
-    return has_await or has_options or any(map(IPYTHON_NAME.fullmatch, unbound))
+    needs_display = "display" in unassigned_names and _calls_display_with_options(tree)
+    return _has_top_level_await(tree) or needs_display or uses_ipython_name
+
+
+def _unassigned_names(tree: ast.Module) -> set[str]:
+    """Return the names that code reads and never assigns to. `_` is among them even if it is assigned."""
+    name_nodes = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
+    read_names = {node.id for node in name_nodes if isinstance(node.ctx, ast.Load)}
+    assigned_names = {node.id for node in name_nodes if isinstance(node.ctx, ast.Store)}
+    # A notebook may both loop over `_` and use it for the last result.
+    assigned_names.discard("_")
+    return read_names - assigned_names
+
+
+def _calls_display_with_options(tree: ast.Module) -> bool:
+    """Return whether code calls `display` with a keyword argument."""
+    for node in ast.walk(tree):
+        match node:
+            case ast.Call(func=ast.Name(id="display")) if node.keywords:
+                return True
+    return False
+
+
+def _has_top_level_await(tree: ast.Module) -> bool:
+    """Return whether code has `await` outside any function, which makes Python compile it as a coroutine."""
+    code = compile(tree, UNKNOWN_FILE_NAME, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+    return bool(code.co_flags & CO_COROUTINE)
 
 
 def all_statements(node: ast.AST) -> Iterator[ast.AST]:
@@ -83,6 +119,11 @@ def imports_among(nodes: Iterable[ast.AST]) -> Iterator[tuple[str, int]]:
     """Yield the top-level module name and the line of each absolute import among the nodes."""
     for node in nodes:
         if isinstance(node, ast.Import):
-            yield from ((alias.name.partition(".")[0], node.lineno) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield node.module.partition(".")[0], node.lineno
+            modules = [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module and node.level == 0:  # The level counts dots.
+            modules = [node.module]
+        else:
+            continue
+        for module in modules:
+            top_level_name, _, _ = module.partition(".")
+            yield top_level_name, node.lineno

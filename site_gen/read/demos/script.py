@@ -11,11 +11,11 @@ from urllib.parse import unquote
 from site_gen.cache import hash_of
 from site_gen.problems import Place, Problem, Problems
 from site_gen.read.demos import python
-from site_gen.read.demos.block import SKIPPED, Block, Note, lines_of
+from site_gen.read.demos.block import SKIPPED_LINE_PREFIX, Block, Note, lines_of
 from site_gen.read.demos.docstring import Docstring
 from site_gen.read.demos.formats import exported, hidden, ipynb, jupytext, magics, quarto
 from site_gen.read.demos.formats.blocks import SourceLines
-from site_gen.read.demos.formats.divide import divide
+from site_gen.read.demos.formats.divide import ScriptLayout, behaves_as_notebook, divide
 from site_gen.read.demos.header import Header, find_header, with_packages
 from site_gen.read.demos.parameters import Choice, Parameter, find_parameters
 
@@ -45,21 +45,23 @@ class Script:
     saved_errors: dict[int, str] = field(default_factory=dict)  # The exceptions in saved outputs, by cell.
 
     def hint_for_error(self, cell: int, error: str) -> list[str]:
-        """Return the advice to tag a cell, if the notebook was saved with this error as the cell's output."""
+        """Return a line of advice to tag a cell if its saved output shows the same error, or else none."""
         return _hint_for_error(self.saved_errors.get(cell), error)
 
     @property
     def content(self) -> bytes:
         """The source as a file, in the encoding that it declares. All its lines end in a line feed alone."""
-        first_lines = (line.encode("ascii", "replace") for line in self.source.split("\n", 2))
-        encoding, _ = detect_encoding(readline=first_lines.__next__)
+        # Python looks for a declaration of the encoding in the first two lines, and it is written in ASCII.
+        first_lines = self.source.split("\n", maxsplit=2)
+        ascii_lines = (line.encode("ascii", "replace") for line in first_lines)
+        encoding, _ = detect_encoding(readline=lambda: next(ascii_lines))
         return self.source.encode(encoding)
 
     @property
     def notes(self) -> list[Note]:
         """The prose of the docstring and of the blocks."""
         notes = [self.docstring.note, *(block.note for block in self.blocks)]
-        return list(filter(None, notes))
+        return [note for note in notes if note]
 
     def place_of(self, line: int) -> Place:
         """Return where a line of `source` was typed in the demo's file."""
@@ -67,9 +69,10 @@ class Script:
 
     def typed_lines(self, numbers: range) -> list[str]:
         """Return some lines of `source` as the author typed them, with magics in place of their Python."""
-        lines = self.source.split("\n")
-        typed = [self.typed.get(number, lines[number - 1]) for number in numbers]
-        return [line for line in typed if line is not None]
+        source_lines = self.source.split("\n")
+        typed_lines = [self.typed.get(number, source_lines[number - 1]) for number in numbers]
+        # None stands for a line of Python that the typed text of an earlier line covers too.
+        return [line for line in typed_lines if line is not None]
 
     @cached_property
     def variants(self) -> dict[Choice, "Script"]:
@@ -77,25 +80,34 @@ class Script:
         variants = {}
         for parameter in self.parameters:
             for choice in parameter.others:
-                variants[choice] = self._with(parameter, choice)
+                variants[choice] = self._with_choice(parameter, choice)
         return variants
 
-    def _with(self, parameter: Parameter, choice: Choice) -> "Script":
+    def _with_choice(self, parameter: Parameter, choice: Choice) -> "Script":
         """Return a copy of the script in which a parameter has another value."""
         lines = self.source.split("\n")
         lines[parameter.line - 1] = choice.code
-        default_line = re.compile(f"(?m)^{re.escape(parameter.default.code.rstrip())}")
-
-        def changed(code: str) -> str:
-            return default_line.sub(lambda _: choice.code.rstrip(), code, count=1)
 
         blocks = []
         for block in self.blocks:
             if parameter.line in block.statements:
-                shortened = block.shortened and changed(block.shortened)
-                block = replace(block, code=changed(block.code), shortened=shortened)
+                block = _with_line_replaced(block, parameter.default.code.rstrip(), choice.code.rstrip())
             blocks.append(block)
         return replace(self, source="\n".join(lines), blocks=tuple(blocks))
+
+
+def _with_line_replaced(block: Block, old_line: str, new_line: str) -> Block:
+    """Return a block in whose code, and shortened code, the first `old_line` has become `new_line`."""
+    old_line_pattern = re.compile(f"^{re.escape(old_line)}", re.M)
+
+    def replace_line(code: str) -> str:
+        # A function as the replacement keeps `re` from reading the backslashes in the new line.
+        return old_line_pattern.sub(lambda _: new_line, code, count=1)
+
+    shortened_code = block.shortened
+    if shortened_code:
+        shortened_code = replace_line(shortened_code)
+    return replace(block, code=replace_line(block.code), shortened=shortened_code)
 
 
 @lru_cache(maxsize=5_000)
@@ -112,116 +124,149 @@ def parse_script(
     mkdocs.yml, which count only for a script without a header.
     """
     try:
-        source, converted = _as_python(path, content, style)
+        source, conversion = _as_python(path, content, style)
     except (quarto.OptionsError, jupytext.MetadataError) as error:
         raise Problems.at(Place(path), str(error)) from None
-    places = tuple(line.place for line in converted.lines)
+    places = tuple(line.place for line in conversion.lines)
     place_of = partial(_place_of, path, places)
-    is_notebook = style == "notebook" if style else bool(converted.lines)
-    tree = python.parse(source, place_of, allows_await=is_notebook)
-    typed = {n: line.typed for n, line in enumerate(converted.lines, start=1) if line.typed != line.python}
-    listing = SourceLines.of(source, tree, typed, converted.front_matter)
-    header = find_header(listing.comments, place_of)
-    if not header:
+    typed_lines = conversion.typed_lines()
+
+    # A script has converted lines only if it comes from Jupyter, which allows a top-level `await`.
+    allows_await = behaves_as_notebook(style, is_from_jupyter=bool(conversion.lines))
+    tree = python.parse(source, place_of, allows_await=allows_await)
+    source_lines = SourceLines.of(source, tree, typed_lines, conversion.front_matter)
+    header = find_header(source_lines.comments, place_of)
+    if header:
+        source_lines = source_lines.without(header.lines)
+    else:
         packages = (*shared_packages, *packages)
+
     try:
-        page = divide(listing.without(header.lines if header else ()), path.endswith(".ipynb"), style)
+        layout = divide(source_lines, is_ipynb=path.endswith(".ipynb"), style=style)
     except quarto.OptionsError as error:
         raise Problems.at(place_of(error.line), str(error)) from None
-    attachments = _shown_attachments(converted.attachments, source, page.blocks)
-    if not all(block.runs for block in page.blocks):
-        source = _without_skipped(source, page.blocks)
+
+    attachments = _shown_attachments(conversion.attachments, source, layout.blocks)
+    has_skipped_blocks = any(not block.runs for block in layout.blocks)
+    if has_skipped_blocks:
+        source = _with_skipped_blocks_commented_out(source, layout.blocks)
         tree = ast.parse(source)
-    source = hidden.edited(source, page.edits)
-    blocks = tuple(map(_without_skipped_statements, page.blocks))
+    source = hidden.apply_edits(source, layout.edits)
 
     python.check_asserts(tree, place_of)
     imports = dict(python.imports_among(python.all_statements(tree)))
-    if "marimo" in imports and "marimo.App(" in source:
-        command = f"marimo export ipynb {path} -o {path.removesuffix('.py')}.ipynb"
-        raise Problems.at(
-            Place(path), f"this is a marimo notebook; convert it, and list the result:\n{command}"
-        )
-    has_magics = any(block.cell_magics for block in blocks if block.runs)
-    uses_ipython = "IPython" in imports if page.is_gallery else page.is_notebook
-    needs_ipython = uses_ipython and (has_magics or "IPython" in imports or python.needs_ipython(tree))
+    _refuse_marimo_notebook(path, source, imports)
+
+    uses_ipython = layout.is_notebook
+    if layout.is_gallery:  # Sphinx-Gallery runs its scripts in plain Python.
+        uses_ipython = "IPython" in imports
+    needs_ipython = uses_ipython and _has_ipython_code(layout, tree, imports)
     parameters, warnings = find_parameters(source, tree, place_of)
     return Script(
         path=path,
         digest=hash_of(path, content, style, packages),
         source=source,
-        is_notebook=page.is_notebook,
+        is_notebook=layout.is_notebook,
         uses_ipython=uses_ipython,
         needs_ipython=needs_ipython,
-        docstring=page.docstring,
-        header=with_packages(header, [*packages, *converted.packages], converted.indexes),
-        blocks=blocks,
+        docstring=layout.docstring,
+        header=with_packages(header, [*packages, *conversion.packages], conversion.indexes),
+        blocks=tuple(_without_skipped_statements(block) for block in layout.blocks),
         imports=imports,
         required_imports=frozenset(name for name, _ in python.imports_among(tree.body)),
         prologue=_prologue_length(tree),
-        thumbnail=page.thumbnail,
+        thumbnail=layout.thumbnail,
         parameters=parameters,
         places=places,
-        typed=typed,
+        typed=typed_lines,
         attachments=attachments,
         warnings=warnings,
-        saved_errors=converted.saved_errors,
+        saved_errors=conversion.saved_errors,
     )
 
 
-def _without_skipped(source: str, blocks: Sequence[Block]) -> str:
+def _refuse_marimo_notebook(path: str, source: str, imports: dict[str, int]) -> None:
+    """Raise `Problems` if a script is a marimo notebook, with the command that converts it."""
+    if "marimo" in imports and "marimo.App(" in source:
+        command = f"marimo export ipynb {path} -o {path.removesuffix('.py')}.ipynb"
+        message = f"this is a marimo notebook; convert it, and list the result:\n{command}"
+        raise Problems.at(Place(path), message)
+
+
+def _has_ipython_code(layout: ScriptLayout, tree: ast.Module, imports: dict[str, int]) -> bool:
+    """Return whether a script has a cell magic, an import of IPython, or other code that needs IPython."""
+    has_cell_magics = any(block.cell_magics for block in layout.blocks if block.runs)
+    return has_cell_magics or "IPython" in imports or python.needs_ipython(tree)
+
+
+def _with_skipped_blocks_commented_out(source: str, blocks: Sequence[Block]) -> str:
     """Return a script in which the statements of the blocks that do not run have become comments."""
     lines = source.split("\n")
     for block in blocks:
         if not block.runs:
             for number in block.statements:
-                lines[number - 1] = SKIPPED + lines[number - 1]
+                lines[number - 1] = SKIPPED_LINE_PREFIX + lines[number - 1]
     return "\n".join(lines)
 
 
 def _without_skipped_statements(block: Block) -> Block:
-    return block if block.runs else replace(block, statements=range(0), has_value=False)
+    """Return a block with no statements and no value if it does not run, and otherwise as it is."""
+    if block.runs:
+        return block
+    return replace(block, statements=range(0), has_value=False)
 
 
 def _prologue_length(tree: ast.Module) -> int:
-    """Return the last line of a script's docstring and its imports from the future, or 0 if it has none."""
-    statements = [node for node in tree.body if getattr(node, "module", None) == "__future__"]
-    if ast.get_docstring(tree, clean=False) is not None:
+    """Return the last line of a script's docstring and `from __future__` imports, or 0 if it has neither."""
+    statements: list[ast.stmt] = [
+        node for node in tree.body if isinstance(node, ast.ImportFrom) and node.module == "__future__"
+    ]
+    has_docstring = ast.get_docstring(tree, clean=False) is not None
+    if has_docstring:
         statements.append(tree.body[0])
-    return max((lines_of(node)[-1] for node in statements), default=0)
+    last_lines = [lines_of(statement)[-1] for statement in statements]
+    return max(last_lines, default=0)
 
 
 def _as_python(path: str, content: bytes, style: str | None) -> tuple[str, magics.ConvertedScript]:
-    """Return a file's source as plain Python, and the record of its conversion (empty if it needed none)."""
+    """Return a file's source as plain Python, and its conversion, which has no lines if none was needed."""
     if path.endswith(".ipynb"):
-        converted = ipynb.from_notebook(path, content)
+        conversion = ipynb.from_notebook(path, content)
     else:
         source = python.decode(path, content)
         lines = source.split("\n")
-        header = jupytext.header_lines(enumerate(lines, start=1))
-        front_matter = quarto.script_front_matter(lines, header)
-        if style == "script" or not (header or exported.PROMPT.search(source)):
+        jupytext_header = jupytext.header_lines(enumerate(lines, start=1))
+        front_matter = quarto.script_front_matter(lines, jupytext_header)
+        is_jupytext = bool(jupytext_header)
+        is_saved_notebook = is_jupytext or exported.PROMPT.search(source)
+        if style == "script" or not is_saved_notebook:
             return source, magics.ConvertedScript(front_matter=front_matter)
-        converted = magics.from_script(path, source, bool(header), front_matter)
-    if converted.problems:
-        raise Problems(_with_hint(problem, converted.saved_errors) for problem in converted.problems)
-    return "\n".join(line.python for line in converted.lines), converted
+        conversion = magics.from_script(path, source, is_jupytext, front_matter)
+
+    if conversion.problems:
+        saved_errors = conversion.saved_errors
+        raise Problems(_with_saved_error_hint(problem, saved_errors) for problem in conversion.problems)
+    return conversion.source(), conversion
 
 
-def _with_hint(problem: Problem, saved_errors: dict[int, str]) -> Problem:
+def _with_saved_error_hint(problem: Problem, saved_errors: dict[int, str]) -> Problem:
     """Return a cell's problem, with advice if it is a syntax error that the saved output shows too."""
     saved_error = saved_errors.get(problem.place.cell)
+    # A problem's message calls these two subclasses `SyntaxError` as well.
     if saved_error in ("IndentationError", "TabError"):
         saved_error = "SyntaxError"
-    hint = _hint_for_error(saved_error, problem.message)
-    return Problem(problem.place, "\n".join([problem.message, *hint]))
+    hint_lines = _hint_for_error(saved_error, problem.message)
+    return Problem(problem.place, "\n".join([problem.message, *hint_lines]))
 
 
-def _hint_for_error(saved_error: str | None, error: str) -> list[str]:
-    """Return the advice to tag a cell if its error is the saved one, or else no advice."""
-    exception, _, _ = error.partition(":")
-    _, _, name = exception.rpartition(".")  # A saved output names the exception without its module.
-    if name != saved_error:
+def _hint_for_error(saved_error: str | None, error_message: str) -> list[str]:
+    """Return a line of advice to tag a cell if its error is the one in its saved output, or else no lines.
+
+    `saved_error` is a name such as "LinAlgError", and `error_message` is like "numpy.linalg.LinAlgError: …".
+    """
+    qualified_name, _, _ = error_message.partition(":")
+    _, _, exception_name = qualified_name.rpartition(".")
+    if exception_name != saved_error:
         return []
     return ["the notebook was saved with this error; to show it and go on, tag the cell raises-exception"]
 
@@ -232,19 +277,23 @@ def _shown_attachments(
     """Return a notebook's attachments without those that only hidden text in its `source` refers to."""
     if not attachments:
         return {}
+    # A link may spell a name with percent escapes, so all texts are compared without them.
     all_text = unquote(source)
-    shown_text = unquote("\n".join(block.note.text for block in blocks if block.note))
-    shown = {}
+    notes = [block.note.text for block in blocks if block.note]
+    visible_text = unquote("\n".join(notes))
+
+    visible_attachments = {}
     for name, attachment in attachments.items():
         link = unquote(f"attachment:{name}")
-        if link in shown_text or link not in all_text:
-            shown[name] = attachment
-    return shown
+        is_only_in_hidden_text = link in all_text and link not in visible_text
+        if not is_only_in_hidden_text:
+            visible_attachments[name] = attachment
+    return visible_attachments
 
 
 def _place_of(path: str, places: Sequence[Place], line: int) -> Place:
     """Return where a line of a script was typed. `places` is empty unless the script was converted."""
     if not places:
         return Place(path, line)
-    line = min(line, len(places))
+    line = min(line, len(places))  # A line past the end gets the place of the last one.
     return places[line - 1]

@@ -5,7 +5,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from typing import TypeVar
 
 from site_gen.read.demos.block import (
     SETUP,
@@ -16,6 +16,13 @@ from site_gen.read.demos.block import (
 )
 from site_gen.read.demos.formats import quarto
 from site_gen.read.demos.formats.tags import Tags
+
+LEADING_BLANK_LINES = re.compile(r"\A\s*\n")  # This matches the "\n  \n" of "\n  \n    x = 1".
+TAG_PREFIX = re.compile(r"\b[BP](?:-|\d+[a-z]?\b)")  # This matches the `B-` of `B-fit`, and `P3a`.
+LETTERS_AND_DIGITS = re.compile(r"[^\W_]+")  # This matches `fit` and `line2` in `fit_line2`.
+TWO_LETTERS = re.compile(r"[^\W\d]{2}")  # This matches the `fi` of `fit`, and nothing in `x 2`.
+
+LineContent = TypeVar("LineContent")
 
 
 @dataclass(frozen=True)
@@ -44,53 +51,80 @@ class SourceLines:
     def of(
         cls, source: str, tree: ast.Module, typed: dict[int, str | None], front_matter: quarto.Options
     ) -> "SourceLines":
+        """Return all lines of a script, with the comments and statements at the top level of its `tree`."""
         lines = dict(enumerate(source.split("\n"), start=1))
-        in_code = set(chain.from_iterable(map(lines_of, tree.body)))
-        comments = {n: line.rstrip() for n, line in lines.items() if line[:1] == "#" and n not in in_code}
-        statements = {lines_of(statement)[-1]: statement for statement in tree.body}
+        statements = {}
+        code_line_numbers: set[int] = set()
+        for statement in tree.body:
+            numbers = lines_of(statement)
+            statements[numbers[-1]] = statement
+            code_line_numbers.update(numbers)
+
+        comments = {}
+        for number, line in lines.items():
+            if line.startswith("#") and number not in code_line_numbers:
+                comments[number] = line.rstrip()
         return cls(lines, comments, statements, typed, front_matter)
 
-    def without(self, claimed: Iterable[int]) -> "SourceLines":
+    def without(self, numbers: Iterable[int]) -> "SourceLines":
         """Return a copy that lacks the lines with these numbers."""
-        if not (gone := set(claimed)):
+        excluded_numbers = set(numbers)
+        if not excluded_numbers:
             return self
         return replace(
             self,
-            lines={n: line for n, line in self.lines.items() if n not in gone},
-            comments={n: line for n, line in self.comments.items() if n not in gone},
-            statements={n: statement for n, statement in self.statements.items() if n not in gone},
+            lines=_without_keys(self.lines, excluded_numbers),
+            comments=_without_keys(self.comments, excluded_numbers),
+            statements=_without_keys(self.statements, excluded_numbers),
         )
 
-    def is_blank(self, line: int) -> bool:
-        return line in self.lines and not self.lines[line].strip()
+    @property
+    def end(self) -> int:
+        """The number after that of the last line."""
+        return max(self.lines, default=0) + 1
 
-    def typed_text(self, lines: range) -> str:
-        """Return those of these lines that are unclaimed, as they were typed."""
-        typed = [self.typed.get(number, self.lines[number]) for number in lines if number in self.lines]
-        return "\n".join(line for line in typed if line is not None)
+    def is_blank(self, number: int) -> bool:
+        """Return whether the line with this number is there, and holds nothing but space."""
+        return number in self.lines and not self.lines[number].strip()
 
-    def uncommented(self, lines: range) -> str:
-        """Return the text of these lines without the `# ` that starts each."""
-        return "\n".join(re.sub("^# ?", "", self.lines.get(line, "")) for line in lines)
+    def typed_text(self, numbers: range) -> str:
+        """Return the lines with these numbers as they were typed, skipping those that are not there."""
+        typed_lines = []
+        for number in numbers:
+            if number not in self.lines:
+                continue
+            line = self.typed.get(number, self.lines[number])
+            if line is not None:  # None means that the typed text of an earlier line covers this one too.
+                typed_lines.append(line)
+        return "\n".join(typed_lines)
+
+    def comment_text(self, numbers: range) -> str:
+        """Return the text of the lines with these numbers, without the `# ` that starts each."""
+        return quarto.comment_text(self.lines.get(number, "") for number in numbers)
 
 
-def blocks_between(markers: list[Marker], listing: SourceLines, captions: dict[str, str]) -> Iterator[Block]:
-    """Yield the blocks into which the markers cut a script. The first is `setup`, even if it is empty."""
-    markers = [Marker(range(1, 1), SETUP), *sorted(markers, key=lambda marker: marker.lines.start)]
-    ends = [marker.lines.start for marker in markers[1:]] + [max(listing.lines, default=0) + 1]
-    last_lines = list(listing.statements)
-    for number, (marker, end) in enumerate(zip(markers, ends, strict=True)):
-        body = listing.typed_text(range(marker.lines.stop, end))
-        # The block has the statements whose last lines lie between its marker and the next.
-        inside = last_lines[bisect_left(last_lines, marker.lines.stop) : bisect_left(last_lines, end)]
-        statements = range(0)
-        has_value = False
-        if inside:
-            first, last = listing.statements[inside[0]], listing.statements[inside[-1]]
-            statements = range(lines_of(first).start, lines_of(last).stop)
-            has_value = is_displayed_value(last, listing.lines[inside[-1]])
+def _without_keys(by_line: dict[int, LineContent], numbers: set[int]) -> dict[int, LineContent]:
+    return {number: content for number, content in by_line.items() if number not in numbers}
+
+
+def blocks_between(
+    markers: list[Marker], source_lines: SourceLines, captions: dict[str, str]
+) -> Iterator[Block]:
+    """Yield the blocks into which the markers cut a script. The first is `setup`, even if it is empty.
+
+    `captions` are those of the docstring, keyed by the name of a block.
+    """
+    setup_marker = Marker(lines=range(1, 1), name=SETUP)
+    sorted_markers = sorted(markers, key=lambda marker: marker.lines.start)
+    all_markers = [setup_marker, *sorted_markers]
+    block_ends = [marker.lines.start for marker in sorted_markers] + [source_lines.end]
+    statement_ends = list(source_lines.statements)
+
+    for number, (marker, block_end) in enumerate(zip(all_markers, block_ends, strict=True)):
+        body_lines = range(marker.lines.stop, block_end)
+        statement_lines, has_value = _statements_within(body_lines, statement_ends, source_lines)
         name = marker.name or f"block-{number}"
-        tags, code = _tags_and_code(marker, body, listing.front_matter)
+        tags, code = _tags_and_code(marker, source_lines.typed_text(body_lines), source_lines.front_matter)
         yield Block(
             name=name,
             line=marker.lines.start,
@@ -99,7 +133,7 @@ def blocks_between(markers: list[Marker], listing: SourceLines, captions: dict[s
             code=code,
             is_named=bool(marker.name),
             note=marker.note,
-            statements=statements,
+            statements=statement_lines,
             has_value=has_value,
             may_raise="raises-exception" in tags.names,
             runs="skip-execution" not in tags.names,
@@ -109,12 +143,33 @@ def blocks_between(markers: list[Marker], listing: SourceLines, captions: dict[s
         )
 
 
+def _statements_within(
+    body_lines: range, statement_ends: list[int], source_lines: SourceLines
+) -> tuple[range, bool]:
+    """Return the lines from a block's first statement to its last, and whether Jupyter displays the last.
+
+    A statement belongs to the block in whose `body_lines` it ends. `statement_ends` has the last line of
+    each statement of the script, in order.
+    """
+    start_index = bisect_left(statement_ends, body_lines.start)
+    stop_index = bisect_left(statement_ends, body_lines.stop)
+    ends_in_block = statement_ends[start_index:stop_index]
+    if not ends_in_block:
+        return range(0), False
+
+    last_line = ends_in_block[-1]
+    first_statement = source_lines.statements[ends_in_block[0]]
+    last_statement = source_lines.statements[last_line]
+    statement_lines = range(lines_of(first_statement).start, last_line + 1)
+    return statement_lines, is_displayed_value(last_statement, source_lines.lines[last_line])
+
+
 def _tags_and_code(marker: Marker, body: str, front_matter: quarto.Options) -> tuple[Tags, str]:
     """Return a block's tags, with those of Quarto's options, and its code below those options."""
     lines = body.split("\n")
-    options, length = quarto.cell_options(lines, marker.lines.start)
-    code = "\n".join(lines[length:])
-    code = re.sub(r"\A\s*\n", "", code).rstrip()
+    options, option_line_count = quarto.cell_options(lines, error_line=marker.lines.start)
+    code = "\n".join(lines[option_line_count:])
+    code = LEADING_BLANK_LINES.sub("", code).rstrip()
     if not code:
         return marker.tags, code  # The defaults are for code cells, and do not hide text cells.
     return marker.tags.with_quarto_options(options, front_matter), code
@@ -127,7 +182,8 @@ def _heading(marker: Marker) -> str:
     """
     if marker.words or not marker.is_tag:
         return marker.words
-    without_prefix = re.sub(r"\b[BP](?:-|\d+[a-z]?\b)", " ", marker.name or "")
-    words = " ".join(re.findall(r"[^\W_]+", without_prefix))
-    has_a_word = re.search(r"[^\W\d]{2}", words)
-    return words[:1].upper() + words[1:] if has_a_word else ""
+    tag_without_prefix = TAG_PREFIX.sub(" ", marker.name or "")
+    words = " ".join(LETTERS_AND_DIGITS.findall(tag_without_prefix))
+    if not TWO_LETTERS.search(words):
+        return ""
+    return words[0].upper() + words[1:]

@@ -10,82 +10,121 @@ from site_gen.read.demos.docstring import Docstring, Paragraph, has_blocks_secti
 from site_gen.read.demos.formats import markers
 from site_gen.read.demos.formats.blocks import Marker, SourceLines
 
-# Labels and directives may come before the title. Each goes on over the indented lines below it.
+# This matches a title that is underlined with `===`. Labels and directives such as `.. _label:` may come
+# before it, and each goes on over the indented lines below it.
 TITLE = re.compile(r"\s*+(?:\.\.(?: .*+)?\n(?:[ \t].*+\n|\n)*+)*+(?:=+ *\n)?(?P<title>.*+)\n={3,} *(?:\n|$)")
-RULE = re.compile(r"#{20}")
+RULE = re.compile(r"#{20}")  # A line that starts with twenty `#` opens a cell.
+# This matches `# sphinx_gallery_thumbnail_number = 2` and `# sphinx_gallery_start_ignore`.
 SETTING = re.compile(r"\s*#\s*sphinx_gallery_(?P<name>\w+)(?:\s*=\s*(?P<value>.*))?")
 INLINE_MARKUP = re.compile(
-    r"(?::(?P<role>[\w:-]{1,40}):)?(``?)(?P<text>[^`]{1,200})\2_{0,2}|\*\*"
-    r"|(?<![\w*])\*(?P<stressed>\w[^*`]{0,200})(?<! )\*(?!\w)"
-    r"| ?\[[\w#*.-]{1,40}\]_(?!\w)"  # This alternative matches a reference to a footnote or a citation.
+    # This alternative matches :role:`text`, ``text`` and `text`_.
+    r"(?::(?P<role>[\w:-]{1,40}):)?(?P<backticks>``?)(?P<text>[^`]{1,200})(?P=backticks)_{0,2}"
+    r"|\*\*"  # This one matches each end of **strong text**.
+    r"|(?<![\w*])\*(?P<emphasized>\w[^*`]{0,200})(?<! )\*(?!\w)"  # This one matches *text*.
+    r"| ?\[[\w#*.-]{1,40}\]_(?!\w)"  # This one matches a reference to a footnote or a citation, as in [1]_.
 )
+# This matches a paragraph that starts with a word, and so is no directive, list or indented block.
+PROSE_START = re.compile(r"\n*\w")
+INTEGER = re.compile(r"-?\d{1,9}")  # This matches `2` and `-1`.
+# In `sphx_glr_auto_examples_plot_fit.py`, the label of an example, this matches all but `fit`.
+EXAMPLE_LABEL_AFFIX = re.compile(r"^sphx_glr_(?:.*?_plot_)?|\.py$")
+WORD_SEPARATOR = re.compile("[_-]+")  # This matches the `_` of `linear_model`.
+# This matches the `!` or `.` with which a target such as `!name` or `.name` tells Sphinx how to link it.
+TARGET_PREFIX = re.compile(r"^!?(?:\.(?=\w))?")
 
 
-def docstring(text: str) -> Docstring | None:
-    """Return the parsed docstring, or None if it is not in Sphinx-Gallery's format."""
+def parse_docstring(text: str) -> Docstring | None:
+    """Return the parsed docstring, or None if it is not in Sphinx-Gallery's format.
+
+    Its introduction is the first paragraph of prose, and its note is the whole text.
+    """
     match = TITLE.match(text)
-    if not match or not match["title"].strip() or has_blocks_section(text):
+    if not match:
         return None
-    paragraphs = (part for part in text[match.end() :].split("\n\n") if re.match(r"\n*\w", part))
-    plain_paragraphs = [Paragraph(_plain(unwrap(part)), preformatted=False) for part in paragraphs]
-    summary = tuple(plain_paragraphs[:1])
-    return Docstring(_plain(match["title"].strip()), summary, {}, Note(text, 1, is_rst=True))
+    title = match["title"].strip()
+    if not title or has_blocks_section(text):
+        return None
+
+    introduction: tuple[Paragraph, ...] = ()
+    for paragraph in text[match.end() :].split("\n\n"):
+        if PROSE_START.match(paragraph):
+            introduction = (Paragraph(_plain_text(unwrap(paragraph)), preformatted=False),)
+            break
+    return Docstring(_plain_text(title), introduction, captions={}, note=Note(text, line=1, is_rst=True))
 
 
-def cells(listing: SourceLines) -> Iterator[Marker]:
+def cell_markers(source_lines: SourceLines) -> Iterator[Marker]:
     """Yield a marker for each `# %%` or rule of twenty `#`, with the comments right below it as its note."""
-    comments = listing.comments
-    end = 0
-    for line, comment in comments.items():
-        if line < end:
+    comments = source_lines.comments
+    note_end = 0
+    for line in comments:
+        if line < note_end:
             continue  # The line belongs to the note of the cell before.
-        if RULE.match(comment):
-            opens_tag = markers.tag(comments.get(line + 1, ""))
-            marker = None if opens_tag else Marker(range(0))
-        else:
-            marker = markers.cell(comment)
+        marker = _cell_marker_on_line(comments, line)
         if not marker:
             continue
-        end = line + 1
-        while end in comments and not markers.CELL.fullmatch(comments[end]):
-            end += 1
-        note_lines = [comments[number] for number in range(line + 1, end)]
-        # A rule that closes a box would show as text, unless it underlines a heading.
-        if len(note_lines) > 2 and RULE.match(note_lines[-1]):
-            note_lines.pop()
-        kept = [each[1:] for each in note_lines if not SETTING.fullmatch(each)]
-        text = dedent("\n".join(kept)).strip("\n")
+
+        note_end = line + 1
+        while note_end in comments and not markers.CELL_MARKER.fullmatch(comments[note_end]):
+            note_end += 1
+        text = _note_text([comments[number] for number in range(line + 1, note_end)])
         note = Note(text, line + 1, is_rst=True) if text else None
-        yield replace(marker, lines=range(line, end), note=note)
+        yield replace(marker, lines=range(line, note_end), note=note)
 
 
-def settings(listing: SourceLines) -> list[int]:
+def _cell_marker_on_line(comments: dict[int, str], line: int) -> Marker | None:
+    """Return the marker for a `# %%` or a rule of twenty `#`, with its lines not yet set, or else None."""
+    if not RULE.match(comments[line]):
+        return markers.parse_cell_marker(comments[line])
+    next_comment = comments.get(line + 1, "")
+    if markers.parse_tag_marker(next_comment):
+        return None  # A rule above a `# [tag]` is part of that marker.
+    return Marker(markers.NO_LINES)
+
+
+def _note_text(comments: list[str]) -> str:
+    """Return the reStructuredText in the comments below a marker, without Sphinx-Gallery's settings."""
+    # A rule that closes a box would show as text. In a note of two lines, it underlines a heading.
+    if len(comments) > 2 and RULE.match(comments[-1]):
+        comments = comments[:-1]
+    lines = [comment.removeprefix("#") for comment in comments if not SETTING.fullmatch(comment)]
+    return dedent("\n".join(lines)).strip("\n")
+
+
+def setting_lines(source_lines: SourceLines) -> list[int]:
     """Return the line numbers of the `# sphinx_gallery_…` comments."""
-    return [number for number, line in listing.lines.items() if SETTING.fullmatch(line)]
+    return [number for number, line in source_lines.lines.items() if SETTING.fullmatch(line)]
 
 
-def ignored_lines(listing: SourceLines) -> Iterator[int]:
+def ignored_lines(source_lines: SourceLines) -> Iterator[int]:
     """Yield the line numbers between `start_ignore` and `end_ignore`, whose code runs but is hidden."""
     start = None
-    for number in settings(listing):
-        if "start_ignore" in listing.lines[number]:
-            start = start or number
-        elif "end_ignore" in listing.lines[number]:
-            yield from range(start or number, number)
+    for number in setting_lines(source_lines):
+        setting = source_lines.lines[number]
+        if "start_ignore" in setting:
+            if start is None:
+                start = number
+        elif "end_ignore" in setting and start is not None:
+            yield from range(start, number)
             start = None
 
 
-def deferring_lines(listing: SourceLines) -> list[int]:
+def deferring_lines(source_lines: SourceLines) -> list[int]:
     """Return the line numbers of the `# sphinx_gallery_defer_figures` comments."""
-    return [number for number in settings(listing) if "defer_figures" in listing.lines[number]]
+    numbers = setting_lines(source_lines)
+    return [number for number in numbers if "defer_figures" in source_lines.lines[number]]
 
 
-def thumbnail(listing: SourceLines) -> int | None:
-    """Return the index of the thumbnail's figure, if set. The setting counts from 1, or back from -1."""
-    for setting in filter(None, map(SETTING.fullmatch, listing.lines.values())):
-        digits = re.match(r"-?\d{1,9}", setting["value"] or "")
-        if setting["name"] == "thumbnail_number" and digits:
-            number = int(digits[0])
+def thumbnail_index(source_lines: SourceLines) -> int | None:
+    """Return the index of the figure that `sphinx_gallery_thumbnail_number` names, or None if none does."""
+    for line in source_lines.lines.values():
+        setting = SETTING.fullmatch(line)
+        if not setting or setting["name"] != "thumbnail_number":
+            continue
+        integer = INTEGER.match(setting["value"] or "")
+        if integer:
+            # Sphinx-Gallery counts figures from 1, or back from -1.
+            number = int(integer.group())
             return number - 1 if number > 0 else number
     return None
 
@@ -93,29 +132,37 @@ def thumbnail(listing: SourceLines) -> int | None:
 def shown_name(role: str, text: str) -> str:
     """Return what Sphinx shows for a role: "words" for `words <target>`, and "C" for `~a.b.C`."""
     words, bracket, _ = text.rpartition("<")
-    if bracket and words.strip() and text.endswith(">"):
+    has_explicit_words = bracket and words.strip() and text.endswith(">")
+    if has_explicit_words:
         return words.strip()
+
+    # Sphinx would show the title of the page or section. That is unknown here, so its name stands in.
     if role == "doc":
-        return text.rpartition("/")[2].replace("_", " ")
+        _, _, page_name = text.rpartition("/")
+        return page_name.replace("_", " ")
     if role == "ref":
-        return re.sub("[_-]+", " ", re.sub(r"^sphx_glr_(?:.*?_plot_)?|\.py$", "", text))
+        label = EXAMPLE_LABEL_AFFIX.sub("", text)
+        return WORD_SEPARATOR.sub(" ", label)
+
     if text.startswith("~"):
-        return text.rpartition(".")[2].lstrip("~")
-    return re.sub(r"^!?(?:\.(?=\w))?", "", text)
+        _, _, last_name = text.rpartition(".")
+        return last_name.lstrip("~")
+    return TARGET_PREFIX.sub("", text)
 
 
-def _plain(line: str) -> str:
+def _plain_text(line: str) -> str:
     """Return a line of reStructuredText as plain text, with its formulas between dollar signs.
 
     Titles are needed on other pages too, where docutils would be too slow.
     """
+    return INLINE_MARKUP.sub(_text_of_markup, line)
 
-    def words(match: re.Match[str]) -> str:
-        role = match["role"] or ""
-        text = match["text"] or match["stressed"] or ""
-        if role == "math":
-            return f"${text}$"
-        is_literal = match[2] == "``"
-        return text if is_literal else shown_name(role, text)
 
-    return INLINE_MARKUP.sub(words, line)
+def _text_of_markup(markup: re.Match[str]) -> str:
+    """Return the plain text for a match of `INLINE_MARKUP`, which is "" for `**` and for a footnote."""
+    role = markup["role"] or ""
+    text = markup["text"] or markup["emphasized"] or ""
+    if role == "math":
+        return f"${text}$"
+    is_literal = markup["backticks"] == "``"
+    return text if is_literal else shown_name(role, text)

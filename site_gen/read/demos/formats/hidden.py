@@ -29,15 +29,25 @@ CODE_DIRECTIVES = {
     "raw",
     "eval-rst",
 }
-DIRECTIVE = re.compile(r"\{(?P<name>[a-z][\w:-]*)\}")
-DIV_FENCE = re.compile(r":{3,}+(?P<attributes>.*)")
-CONDITIONAL = re.compile(r"(?<![\w-])content-(?P<kind>hidden|visible)(?![\w-])")
-CONDITION = re.compile(r"""\b(when|unless)-(format|meta|profile)=["']?([^\s"'}]*)""")
-# Escapes and code spans are matched only so that their brackets are passed over.
-BRACKET = re.compile(r"\\.|(?<!`)(`++).*?(?<!`)\1(?!`)|\[|\](?P<attributes>\{[^{}]*+\})?", re.S)
-MAY_HIDE = re.compile(r"%|:::|content-")
-OUR_FORMATS = ("html", "html:js")
-MOST_DEPTH = 10
+VERBATIM_DIRECTIVES = {*CODE_DIRECTIVES, "math"}
+DIRECTIVE = re.compile(r"\{(?P<name>[a-z][\w:-]*)\}")  # This matches `{note}` and `{code-block}`.
+DIV_FENCE = re.compile(r":{3,}+(?P<attributes>.*)")  # This matches `::: {.content-hidden}` and `:::`.
+# This matches `content-hidden` and `content-visible`.
+CONDITIONAL_CLASS = re.compile(r"(?<![\w-])content-(?P<kind>hidden|visible)(?![\w-])")
+# This matches `when-format="html` and `unless-meta=draft`.
+CONDITION = re.compile(
+    r"""\b(?P<keyword>when|unless)-(?P<subject>format|meta|profile)=["']?(?P<value>[^\s"'}]*)"""
+)
+# This matches `[`, `]` and `]{.a-class}`. It matches escapes and code spans only to pass over their brackets.
+BRACKET = re.compile(
+    r"\\.|(?<!`)(?P<backticks>`++).*?(?<!`)(?P=backticks)(?!`)|\[|\](?P<attributes>\{[^{}]*+\})?", re.S
+)
+HIDING_SYNTAX = re.compile(r"%|:::|content-")  # Each comment, div or span that hides text has one of these.
+MARKER_ESCAPE = re.compile(r"^\\(?=%%+(?:\s|$))", re.M)  # This matches the backslash of `\%% Title`.
+MYST_COMMENT = re.compile(r"^ *+%.*", re.M)  # This matches a line such as `% A remark`.
+BRACKET_OR_PERCENT = re.compile(r"[][%]")  # This matches `[`, `]` and `%`.
+HTML_FORMATS = ("html", "html:js")
+MAX_DIRECTIVE_DEPTH = 10
 
 
 @dataclass(frozen=True)
@@ -62,18 +72,18 @@ def without_hidden_text(
     blocks: tuple[Block, ...], front_matter: quarto.Options
 ) -> tuple[tuple[Block, ...], list[LineEdit]]:
     """Return the blocks as readers may see them, and the edits that take the same text out of the script."""
-    document = Document(front_matter)
+    text_filter = HiddenTextFilter(front_matter)
     public_blocks = []
     for block in blocks:
         if block.note and not block.note.is_rst:
-            block = replace(block, note=document.public_note(block.note))
-        if block.code and document.is_hiding:
+            block = replace(block, note=text_filter.public_note(block.note))
+        if block.code and text_filter.is_hiding:  # A hidden div can span several cells, and hides their code.
             block = replace(block, code_visibility="removed", output_visibility="removed")
         public_blocks.append(block)
-    return tuple(public_blocks), document.edits
+    return tuple(public_blocks), text_filter.edits
 
 
-def edited(source: str, edits: tuple[LineEdit, ...]) -> str:
+def apply_edits(source: str, edits: tuple[LineEdit, ...]) -> str:
     """Return a script with the edits made. The comment signs or quotes around each text stay."""
     lines = source.split("\n")
     for edit in edits:
@@ -82,149 +92,198 @@ def edited(source: str, edits: tuple[LineEdit, ...]) -> str:
     return "\n".join(lines)
 
 
-class Document:
-    """A reader of a notebook's text cells, in their order. Hidden lines become blank, so none moves."""
+class HiddenTextFilter:
+    """A filter for a notebook's text cells, in their order. Hidden lines become blank, so none moves."""
 
     def __init__(self, front_matter: quarto.Options) -> None:
         self.edits: list[LineEdit] = []
         self._front_matter = front_matter
-        self._divs: list[Div] = []
-        self._is_at_start = True
+        self._open_divs: list[Div] = []
+        self._is_at_first_cell = True
 
     @property
     def is_hiding(self) -> bool:
         """Whether the text so far ends inside a hidden div."""
-        return bool(self._divs) and self._divs[-1].is_hidden
+        return bool(self._open_divs) and self._open_divs[-1].is_hidden
 
     def public_note(self, note: Note) -> Note | None:
-        """Return the next text cell without its hidden parts, or None if a page shows nothing of it."""
-        typed = note.text.split("\n")
-        lines = list(typed)
-        if self._is_at_start and self._front_matter:
-            _, length = quarto.front_matter(note.text)
-            _blank(lines, range(length))
-        self._is_at_start = False
-        if self.is_hiding or MAY_HIDE.search(note.text):
-            lines = self._public_lines(lines, depth=0)
-        for number, (old, new) in enumerate(zip(typed, lines, strict=True), start=note.line):
-            if old.strip() and old != new:
-                self.edits.append(LineEdit(number, old, new))
-        text = "\n".join(lines)
-        return replace(note, text=text) if note.is_shown and text.strip() else None
+        """Return the next text cell without its hidden parts, or None if a page shows nothing of it.
 
-    def _public_lines(self, typed: list[str], depth: int) -> list[str]:
-        """Return as many lines as were typed, without what is hidden."""
-        lines = list(typed)
-        hidden_from = 0
-        # `ipynb` has put a backslash before a line that would otherwise be a marker.
-        text = re.sub(r"(?m)^\\(?=%%+(?:\s|$))", "", "\n".join(typed))
-        for token in _parser().parse(_with_formulas_masked(text)):
+        Each line that changes is recorded in `self.edits`.
+        """
+        typed_lines = note.text.split("\n")
+        public_lines = list(typed_lines)
+        if self._is_at_first_cell and self._front_matter:
+            front_matter_length = quarto.front_matter(note.text).line_count
+            _blank_out(public_lines, range(front_matter_length))
+        self._is_at_first_cell = False
+        if self.is_hiding or HIDING_SYNTAX.search(note.text):
+            public_lines = self._public_lines(public_lines, depth=0)
+
+        line_pairs = zip(typed_lines, public_lines, strict=True)
+        for number, (typed_line, public_line) in enumerate(line_pairs, start=note.line):
+            if typed_line.strip() and typed_line != public_line:
+                self.edits.append(LineEdit(number, typed_line, public_line))
+
+        text = "\n".join(public_lines)
+        if not note.is_shown or not text.strip():
+            return None
+        return replace(note, text=text)
+
+    def _public_lines(self, typed_lines: list[str], depth: int) -> list[str]:
+        """Return the same number of lines of Markdown, without what is hidden.
+
+        `depth` is the number of directives around the lines.
+        """
+        # The reader of .ipynb files has put a backslash before a line that would otherwise be a marker.
+        text = MARKER_ESCAPE.sub("", "\n".join(typed_lines))
+        tokens = _parser().parse(_with_formulas_masked(text))
+
+        lines = list(typed_lines)
+        after_last_fence = 0  # The index of the line below the last fence of a div.
+        for token in tokens:
             if not token.map:
                 continue
             start, end = token.map
             if token.type == "div_fence":
                 if self.is_hiding:
-                    _blank(lines, range(hidden_from, end))
-                div = self._open_or_close(token.info)
+                    _blank_out(lines, range(after_last_fence, end))
+                div = self._open_or_close_div(attributes=token.info)
                 if div.is_conditional:
-                    lines[start] = ""
-                hidden_from = end
+                    lines[start] = ""  # The fences of a conditional div go even if its content stays.
+                after_last_fence = end
             elif not self.is_hiding:
                 lines[start:end] = self._public_part(token, lines[start:end], depth)
         if self.is_hiding:
-            _blank(lines, range(hidden_from, len(lines)))
+            _blank_out(lines, range(after_last_fence, len(lines)))
         return lines
 
     def _public_part(self, token: Token, lines: list[str], depth: int) -> list[str]:
-        """Return the lines of one comment, paragraph or fenced block, without what is hidden."""
-        if self._divs and self._divs[-1].is_verbatim:
+        """Return the lines of one token, such as a paragraph or a fenced block, without what is hidden."""
+        is_in_verbatim_div = bool(self._open_divs) and self._open_divs[-1].is_verbatim
+        if is_in_verbatim_div:
             return lines
         if token.type == "myst_line_comment":
             return [""] * len(lines)
         if token.type == "inline":
-            public = self._without_hidden_spans("\n".join(lines)).split("\n")
-            return public + [""] * (len(lines) - len(public))
-        if token.type != "fence":
-            return lines
-        if self._hides(token.info):
-            return [""] * len(lines)
-        if DIRECTIVE.match(token.info.strip()) and not _is_verbatim(token.info) and depth < MOST_DEPTH:
-            end = 1 + len(token.content.removesuffix("\n").split("\n"))
-            if content := lines[1:end]:
-                return [lines[0], *self._public_lines(content, depth + 1), *lines[end:]]
+            public_lines = self._without_hidden_spans("\n".join(lines)).split("\n")
+            padding = [""] * (len(lines) - len(public_lines))  # A hidden span may have held line breaks.
+            return public_lines + padding
+        if token.type == "fence":
+            return self._public_fenced_block(token, lines, depth)
         return lines
 
-    def _open_or_close(self, attributes: str) -> Div:
-        """Return the div that a fence opens or, if the fence has no attributes, closes."""
+    def _public_fenced_block(self, token: Token, lines: list[str], depth: int) -> list[str]:
+        """Return the lines of a fenced block without what is hidden, also in a directive's content."""
+        if self._is_hidden_by(token.info):
+            return [""] * len(lines)
+        holds_markdown = DIRECTIVE.match(token.info.strip()) and not _opens_verbatim_directive(token.info)
+        if not holds_markdown or depth >= MAX_DIRECTIVE_DEPTH:
+            return lines
+
+        opening_fence, later_lines = lines[:1], lines[1:]
+        content_length = len(token.content.removesuffix("\n").split("\n"))
+        content = later_lines[:content_length]
+        closing_fence = later_lines[content_length:]
+        if not content:
+            return lines
+        return opening_fence + self._public_lines(content, depth + 1) + closing_fence
+
+    def _open_or_close_div(self, attributes: str) -> Div:
+        """Open a div if its fence has attributes, or else close the innermost, and return that div."""
+        if not attributes and self._open_divs:
+            return self._open_divs.pop()
+
         div = Div(
-            is_conditional=bool(CONDITIONAL.search(attributes)),
-            is_hidden=self.is_hiding or self._hides(attributes),
-            is_verbatim=_is_verbatim(attributes),
+            is_conditional=bool(CONDITIONAL_CLASS.search(attributes)),
+            is_hidden=self.is_hiding or self._is_hidden_by(attributes),
+            is_verbatim=_opens_verbatim_directive(attributes),
         )
-        if attributes:
-            self._divs.append(div)
-        elif self._divs:
-            return self._divs.pop()
+        if attributes:  # A bare `:::` with nothing to close opens nothing either.
+            self._open_divs.append(div)
         return div
 
     def _without_hidden_spans(self, paragraph: str) -> str:
         """Return a paragraph in which each `[words]{.content-…}` is gone, or has become its words."""
-        if not CONDITIONAL.search(paragraph):
+        if not CONDITIONAL_CLASS.search(paragraph):
             return paragraph
-        openings: list[int] = []
-        dropped: set[int] = set()
+
+        open_bracket_offsets: list[int] = []
+        dropped_offsets: set[int] = set()
         for bracket in BRACKET.finditer(_with_formulas_masked(paragraph)):
-            if bracket[0] == "[":
-                openings.append(bracket.start())
-            elif bracket[0].startswith("]") and openings:
-                start = openings.pop()
+            if bracket.group() == "[":
+                open_bracket_offsets.append(bracket.start())
+            elif bracket.group().startswith("]") and open_bracket_offsets:
+                span_start = open_bracket_offsets.pop()
                 attributes = bracket["attributes"] or ""
-                if self._hides(attributes):
-                    dropped.update(range(start, bracket.end()))
-                elif CONDITIONAL.search(attributes):
-                    dropped.update([start, *range(*bracket.span())])
-        return "".join(character for index, character in enumerate(paragraph) if index not in dropped)
+                if self._is_hidden_by(attributes):
+                    dropped_offsets.update(range(span_start, bracket.end()))
+                elif CONDITIONAL_CLASS.search(attributes):
+                    # The words stay, and only the `[` and the `]{…}` around them go.
+                    dropped_offsets.add(span_start)
+                    dropped_offsets.update(range(bracket.start(), bracket.end()))
+        return "".join(
+            character for offset, character in enumerate(paragraph) if offset not in dropped_offsets
+        )
 
-    def _hides(self, attributes: str) -> bool:
+    def _is_hidden_by(self, attributes: str) -> bool:
         """Return whether Quarto leaves an element with these attributes out of an HTML page."""
-        conditional = CONDITIONAL.search(attributes)
-        if not conditional:
+        conditional_class = CONDITIONAL_CLASS.search(attributes)
+        if not conditional_class:
             return False
-        # Of several values for one condition, any may hold. Of several conditions, all have to be met.
-        holds: dict[tuple[str, str], bool] = defaultdict(bool)
-        for word, subject, value in CONDITION.findall(attributes):
-            holds[word, subject] |= self._holds(subject, value)
-        # A "when" is met if it holds, and an "unless" if it does not.
-        is_met = all(does_hold == (word == "when") for (word, _), does_hold in holds.items())
-        return is_met if conditional["kind"] == "hidden" else not is_met
+        if conditional_class["kind"] == "hidden":
+            return self._meets_conditions(attributes)
+        return not self._meets_conditions(attributes)
 
-    def _holds(self, subject: str, value: str) -> bool:
-        """Return whether a format is ours, or a field of the front matter is true. No profile is active."""
-        if subject == "meta":
+    def _meets_conditions(self, attributes: str) -> bool:
+        """Return whether all conditions among the attributes, such as `when-format="html"`, are met."""
+        values_by_condition: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for condition in CONDITION.finditer(attributes):
+            values_by_condition[condition["keyword"], condition["subject"]].append(condition["value"])
+
+        for (keyword, subject), values in values_by_condition.items():
+            # A condition that is given several times holds if it does for any of its values.
+            holds = any(self._condition_holds(subject, value) for value in values)
+            is_met = holds if keyword == "when" else not holds
+            if not is_met:
+                return False
+        return True
+
+    def _condition_holds(self, subject: str, value: str) -> bool:
+        """Return whether a condition on the `subject` "format", "meta" or "profile" holds for a value."""
+        if subject == "format":
+            return value in HTML_FORMATS
+        if subject == "meta":  # The value is the path of a field in the front matter.
             return quarto.is_true(quarto.field_at(self._front_matter, value))
-        return subject == "format" and value in OUR_FORMATS
+        return False  # No profile is ever active.
 
 
-def _blank(lines: list[str], indexes: range) -> None:
+def _blank_out(lines: list[str], indexes: range) -> None:
+    """Replace the lines at these indexes with empty ones."""
     for index in indexes:
         lines[index] = ""
 
 
-def _is_verbatim(opening: str) -> bool:
-    """Return whether the words after a fence open a directive that holds code or TeX."""
-    directive = DIRECTIVE.match(opening.strip())
-    return directive is not None and directive["name"] in {*CODE_DIRECTIVES, "math"}
+def _opens_verbatim_directive(fence_text: str) -> bool:
+    """Return whether the text after a fence, such as `{math}`, opens a directive that holds code or TeX."""
+    directive = DIRECTIVE.match(fence_text.strip())
+    return directive is not None and directive["name"] in VERBATIM_DIRECTIVES
 
 
 def _with_formulas_masked(text: str) -> str:
-    """Return a text of the same length, in whose formulas nothing looks like a comment or a span."""
+    """Return a text with an `x` for each `[`, `]` and `%` in its formulas, so that all offsets stay the same.
+
+    Nothing in a formula then looks like a comment or a span.
+    """
     # A dollar sign in a comment opens no formula.
-    searched = re.sub(r"(?m)^ *+%.*", lambda comment: "x" * len(comment[0]), text)
+    text_without_comments = MYST_COMMENT.sub(lambda comment: "x" * len(comment.group()), text)
     characters = list(text)
-    for formula in find_formulas(searched):
+    for formula in find_formulas(text_without_comments):
         tex = text[formula.start : formula.end]
-        if formula.is_display or not CONDITIONAL.search(tex):
-            characters[formula.start : formula.end] = re.sub(r"[][%]", "x", tex)
+        # Two dollar signs in prose may enclose a conditional span, which has to be found all the same.
+        may_be_prose = not formula.is_display and CONDITIONAL_CLASS.search(tex)
+        if not may_be_prose:
+            characters[formula.start : formula.end] = BRACKET_OR_PERCENT.sub("x", tex)
     return "".join(characters)
 
 
@@ -232,19 +291,25 @@ def _with_formulas_masked(text: str) -> str:
 def _parser() -> MarkdownIt:
     """Return a parser of Markdown's blocks, for which each fence of a div is a token of its own."""
     parser = MarkdownIt("commonmark", {"html": False}).disable("inline")
-    interrupts = ["paragraph", "reference", "blockquote", "list"]
-    parser.block.ruler.before("blockquote", "myst_line_comment", line_comment, {"alt": interrupts})
-    parser.block.ruler.before("blockquote", "div_fence", _div_fence, {"alt": interrupts})
+    # In markdown-it, a rule's option `alt` names the blocks that the rule may end without a blank line.
+    interrupted_blocks = ["paragraph", "reference", "blockquote", "list"]
+    parser.block.ruler.before("blockquote", "myst_line_comment", line_comment, {"alt": interrupted_blocks})
+    parser.block.ruler.before("blockquote", "div_fence", _parse_div_fence, {"alt": interrupted_blocks})
     return parser
 
 
-def _div_fence(state: StateBlock, line: int, _: int, silent: bool) -> bool:
-    """Parse a line such as `::: {.content-hidden}` or `:::`."""
-    fence = DIV_FENCE.fullmatch(state.src, state.bMarks[line] + state.tShift[line], state.eMarks[line])
+def _parse_div_fence(state: StateBlock, line: int, _end_line: int, silent: bool) -> bool:
+    """Return whether a line is a fence such as `::: {.content-hidden}` or `:::`, and add a token for it.
+
+    This is a block rule of markdown-it, which passes `silent` when it wants the answer and no token.
+    """
+    text_start = state.bMarks[line] + state.tShift[line]  # The line's offset, plus its indent.
+    text_end = state.eMarks[line]
+    fence = DIV_FENCE.fullmatch(state.src, text_start, text_end)
     if not fence or state.is_code_block(line):
         return False
     if not silent:
-        token = state.push("div_fence", "", 0)
+        token = state.push("div_fence", tag="", nesting=0)
         token.info = fence["attributes"].strip(": \t")
         token.map = [line, line + 1]
         state.line = line + 1

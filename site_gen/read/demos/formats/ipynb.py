@@ -12,81 +12,127 @@ from site_gen.read.demos.formats import quarto
 from site_gen.read.demos.formats.jupytext import marker_options
 from site_gen.read.demos.formats.magics import ConvertedScript
 from site_gen.read.demos.formats.tags import Tags
-from site_gen.read.files import decoded
+from site_gen.read.files import CARRIAGE_RETURN, decoded
 
-MOST_CHARACTERS = 1_000_000
+MAX_CHARACTERS = 1_000_000
+CHARACTERS_PER_CELL = 10  # Each cell counts as this many characters on top of its source.
+MAX_REASON_LENGTH = 200
+# This matches the `attachment:` of `![](attachment:a.png)` and of `src="attachment:a.png"`.
+ATTACHMENT_SCHEME = re.compile(r"""(?<=[("'<\s])attachment:""")
+# This matches the indent, which may be empty, of a line such as `%% Title` or `/// script`.
+INDENT_BEFORE_MARKER = re.compile(r"^(?P<indent>\s*+)(?=%%+(?:\s|$)|/// script)")
+MERGE_CONFLICT = re.compile("^<{7} ", re.M)  # This matches the start of git's line `<<<<<<< HEAD`.
 
 
 @dataclass(frozen=True)
 class _Cell:
-    kind: str
+    """A cell of a notebook, without its outputs."""
+
+    kind: str  # This is "code", "markdown" or "raw".
     source: str
-    tags: str  # The cell's metadata, as the options of a marker.
+    marker_options: str  # The cell's metadata, as the options of a marker.
     attachments: dict[str, tuple[str, bytes]]
     saved_error: str | None  # The name of the exception that the cell's saved output shows.
 
 
 def from_notebook(path: str, content: bytes) -> ConvertedScript:
     """Return the content of an .ipynb file as a script in the percent format."""
-    converted = ConvertedScript()
-    cells = _cells(path, content)
-    if sum(len(cell.source) + 10 for cell in cells) > MOST_CHARACTERS:
-        raise Problems.at(Place(path), f"its cells hold over {MOST_CHARACTERS:,} characters; split it up")
+    cells = _read_cells(path, content)
+    size = sum(len(cell.source) + CHARACTERS_PER_CELL for cell in cells)
+    if size > MAX_CHARACTERS:
+        raise Problems.at(Place(path), f"its cells hold over {MAX_CHARACTERS:,} characters; split it up")
+
+    script = ConvertedScript()
+    if cells and cells[0].kind != "code":
+        script.front_matter = quarto.front_matter(cells[0].source).options
     for number, cell in enumerate(cells, start=1):
-        source = cell.source
-        start = Place(path, 1, cell=number)
-        label = {"code": "", "markdown": " [markdown]"}.get(cell.kind, " [raw]")
-        marker = f"\n# %%{label} {cell.tags}".removesuffix(" tags=[]")
         if cell.kind == "code":
-            # The blank line keeps the cell's first comments from being read as part of its marker.
-            converted.add(f"{marker}\n", start)
-            lines = source.split("\n")
-            places = [Place(path, line, cell=number) for line in range(1, len(lines) + 1)]
-            converted.add_cell(lines, places, Tags.in_marker(cell.tags))
-            if cell.saved_error:
-                converted.saved_errors[number] = cell.saved_error
-            continue
-        if number == 1:
-            converted.front_matter, _ = quarto.front_matter(source)
-        converted.add(marker, start)
-        # Two cells can each have an attachment of one name.
-        source = re.sub(r"""(?<=[("'<\s])attachment:""", f"attachment:{number}-", source)
-        converted.attachments |= {f"{number}-{name}": data for name, data in cell.attachments.items()}
-        for line, text in enumerate(source.split("\n"), start=1):
-            # The backslash keeps such a line from being read as a marker or a header.
-            text = re.sub(r"^\s*+(?=%%+(?:\s|$)|/// script)", r"\g<0>\\", text)
-            converted.add(f"# {text}" if text else "#", Place(path, line, cell=number))
-    converted.hoist_future_imports()
-    return converted
+            _add_code_cell(script, cell, path, number)
+        else:
+            _add_text_cell(script, cell, path, number)
+    script.hoist_future_imports()
+    return script
 
 
-def _cells(path: str, content: bytes) -> list[_Cell]:
+def _marker(cell: _Cell) -> str:
+    """Return a blank line and a cell's marker in the percent format, such as `# %% [markdown]`."""
+    if cell.kind == "code":
+        marker = "# %%"
+    elif cell.kind == "markdown":
+        marker = "# %% [markdown]"
+    else:
+        marker = "# %% [raw]"
+    return f"\n{marker} {cell.marker_options}".removesuffix(" tags=[]")
+
+
+def _add_code_cell(script: ConvertedScript, cell: _Cell, path: str, cell_number: int) -> None:
+    """Append a code cell's marker and code to the script, and record the error in its saved output."""
+    # The blank line keeps the cell's first comments from being read as part of its marker.
+    script.add_text(f"{_marker(cell)}\n", Place(path, 1, cell=cell_number))
+    lines = cell.source.split("\n")
+    places = [Place(path, line, cell=cell_number) for line in range(1, len(lines) + 1)]
+    script.add_cell(lines, places, Tags.in_marker(cell.marker_options))
+    if cell.saved_error:
+        script.saved_errors[cell_number] = cell.saved_error
+
+
+def _add_text_cell(script: ConvertedScript, cell: _Cell, path: str, cell_number: int) -> None:
+    """Append a Markdown or raw cell to the script as a marker and comments, and record its attachments."""
+    script.add_text(_marker(cell), Place(path, 1, cell=cell_number))
+
+    # Two cells can each have an attachment of one name, so the cell's number is put before each name.
+    source = ATTACHMENT_SCHEME.sub(f"attachment:{cell_number}-", cell.source)
+    for name, attachment in cell.attachments.items():
+        script.attachments[f"{cell_number}-{name}"] = attachment
+
+    for line_number, line in enumerate(source.split("\n"), start=1):
+        # A backslash keeps a line such as `%% Title` from being read as a marker or a header.
+        escaped_line = INDENT_BEFORE_MARKER.sub(r"\g<indent>\\", line)
+        comment = f"# {escaped_line}" if escaped_line else "#"
+        script.add_text(comment, Place(path, line_number, cell=cell_number))
+
+
+def _read_cells(path: str, content: bytes) -> list[_Cell]:
     """Return the cells of a notebook, or raise `Problems`."""
     import nbformat  # nbformat is slow to load, and most dictionaries have no notebook.
 
     text = decoded(content, path)
     try:
-        json.loads(text)
-        notebook = nbformat.convert(nbformat.reader.reads(text), 4)
-        about = notebook.metadata
-        language = about.get("kernelspec", {}).get("language") or about.get("language_info", {}).get("name")
-        if language and not language.lower().startswith(("python", "ipython")):
-            raise Problems.at(Place(path), f"this notebook is in {language}, and a demo has to be in Python")
+        json.loads(text)  # Unlike nbformat's error for invalid JSON, this one has the line.
+        notebook = nbformat.convert(nbformat.reader.reads(text), to_version=4)
+        _require_python(notebook.metadata, path)
         return [_read_cell(cell) for cell in notebook.cells]
     except json.JSONDecodeError as error:
-        is_conflict = re.search("^<{7} ", text, re.M)
-        fix = "resolve its merge conflict" if is_conflict else "save it again from Jupyter"
-        raise Problems.at(Place(path, error.lineno), f"this is not valid JSON: {error.msg}; {fix}") from None
+        advice = "resolve its merge conflict" if MERGE_CONFLICT.search(text) else "save it again from Jupyter"
+        message = f"this is not valid JSON: {error.msg}; {advice}"
+        raise Problems.at(Place(path, error.lineno), message) from None
     except Problems:
         raise
     except Exception as error:  # nbformat can raise anything when JSON has another shape.
-        reason = str(error).partition("\n")[0][:200]
+        first_line, _, _ = str(error).partition("\n")
+        reason = first_line[:MAX_REASON_LENGTH]
         raise Problems.at(Place(path), f"this is not a notebook ({reason}); save it from Jupyter") from None
 
 
+def _require_python(metadata: Any, path: str) -> None:
+    """Raise `Problems` if a notebook's metadata names another language than Python."""
+    language = metadata.get("kernelspec", {}).get("language")
+    if not language:
+        language = metadata.get("language_info", {}).get("name")
+    if language and not language.lower().startswith(("python", "ipython")):
+        raise Problems.at(Place(path), f"this notebook is in {language}, and a demo has to be in Python")
+
+
 def _read_cell(cell: Any) -> _Cell:
-    tags = marker_options(cell.metadata)
-    return _Cell(cell.cell_type, _source(cell), tags, dict(_attachments(cell)), _saved_error(cell))
+    """Return what a demo needs of one of nbformat's cells."""
+    options = marker_options(cell.metadata)
+    return _Cell(
+        kind=cell.cell_type,
+        source=_normalized_source(cell),
+        marker_options=options,
+        attachments=dict(_attachments(cell)),
+        saved_error=_saved_error(cell),
+    )
 
 
 def _saved_error(cell: Any) -> str | None:
@@ -100,15 +146,18 @@ def _saved_error(cell: Any) -> str | None:
     return None
 
 
-def _source(cell: Any) -> str:
+def _normalized_source(cell: Any) -> str:
     """Return a cell's source with Unix line endings and without lone surrogates."""
-    return re.sub(r"\r\n?", "\n", cell.source.encode(errors="replace").decode())
+    # JSON can hold a lone surrogate, which UTF-8 cannot. Encoding replaces it with a question mark.
+    source = cell.source.encode(errors="replace").decode()
+    return CARRIAGE_RETURN.sub("\n", source)
 
 
 def _attachments(cell: Any) -> Iterator[tuple[str, tuple[str, bytes]]]:
     """Yield the name of each of a cell's attachments, with its MIME type and content."""
-    for name, bundle in (cell.get("attachments") or {}).items():
-        forms = list(bundle.items())
+    bundles = cell.get("attachments") or {}
+    for name, bundle in bundles.items():
+        forms = list(bundle.items())  # A bundle has one picture in several forms, keyed by MIME type.
         if not forms:
             continue
         mime_type, data = forms[0]

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,18 +11,26 @@ from site_gen.read.demos.formats import markers
 from site_gen.read.demos.formats.blocks import Marker, SourceLines
 from site_gen.read.demos.formats.tags import Tags
 
-FENCE = "# ---"
-LONGEST_METADATA, MOST_LIGHT_LINES = 2_000, 10_000  # Jupytext's time grows with the square of these.
-# Only these keys and tags make Jupytext write a cell in another form than the notebook has.
-CHANGES_THE_CELL = re.compile(r"\b(?:language|active|run_control)\b")
+HEADER_FENCE = "# ---"
+# Jupytext's time grows with the square of these two.
+MAX_METADATA_LENGTH = 2_000
+MAX_LIGHT_LINES = 10_000
+
+MAX_QUOTED_LENGTH = 80  # A message quotes this much of a marker.
+LIGHT_CELL_START = re.compile(r"# \+(\s|$)")  # This matches `# +` and the start of `# + tags=["a"]`.
+LIGHT_CELL_END = re.compile("# -+")  # This matches `# -`.
+# This matches a word of `language="bash"` or `tags=["active-py"]`. Only these keys and tags make Jupytext
+# write a cell in another form than the notebook has.
+CELL_CHANGING_METADATA = re.compile(r"\b(?:language|active|run_control)\b")
 
 
 class MetadataError(Exception):
     """A marker has metadata that Jupytext cannot read."""
 
     def __init__(self, marker: str) -> None:
+        quotation = marker[:MAX_QUOTED_LENGTH]
         examples = 'tags=["hide-input"], language="bash" or active="ipynb"'
-        super().__init__(f"Jupytext cannot read '{marker[:80]}'; write a cell's options like {examples}")
+        super().__init__(f"Jupytext cannot read '{quotation}'; write a cell's options like {examples}")
 
 
 @dataclass(frozen=True)
@@ -35,39 +42,54 @@ class RestoredCell:
     has_magic_line: bool  # Whether the first line, such as `%%bash`, was made from the marker.
 
 
-def header_lines(lines: Iterable[tuple[int, str]]) -> range:
-    """Return the lines of Jupytext's YAML header, if it stands above all code, or else an empty range."""
-    opening = None
-    is_jupytexts = False
-    for number, line in lines:
-        if line.strip() and line[0] != "#":
+def header_lines(numbered_lines: Iterable[tuple[int, str]]) -> range:
+    """Return the line numbers of Jupytext's YAML header, if it stands above all code, or else an empty range.
+
+    The header lies between two lines `# ---`, and has the field `jupyter` or `jupytext`.
+    """
+    opening_line = None
+    has_jupytext_field = False
+    for number, line in numbered_lines:
+        is_code = bool(line.strip()) and not line.startswith("#")
+        if is_code:
             break
-        if line.rstrip() == FENCE:
-            if opening and is_jupytexts:
-                return range(opening, number + 1)
-            opening = number
-        if opening and line.rstrip() in ("# jupyter:", "# jupytext:"):
-            is_jupytexts = True
+        if line.rstrip() == HEADER_FENCE:
+            if opening_line and has_jupytext_field:
+                return range(opening_line, number + 1)
+            opening_line = number
+        if opening_line and line.rstrip() in ("# jupyter:", "# jupytext:"):
+            has_jupytext_field = True
     return range(0)
 
 
 def marker_options(metadata: Mapping[str, Any]) -> str:
-    """Return a cell's tags and alt text as they are written after `# %%`."""
-    alt = metadata.get("alt") or metadata.get("fig-alt")
-    with suppress(LookupError, TypeError):
-        alt = alt or metadata["mystnb"]["image"]["alt"]
-    options = f"tags={json.dumps(metadata.get('tags') or [])}"
+    """Return a cell's tags and alt text as they are written after `# %%`: `tags=["a"] alt="A parabola"`."""
+    tags = metadata.get("tags") or []
+    options = f"tags={json.dumps(tags)}"
+    alt = _alt_text(metadata)
     if alt:
         options += f" alt={json.dumps(alt)}"
     return options
 
 
-def restored_cell(marker: str, lines: list[str]) -> RestoredCell | None:
-    """Return a cell that has a language or is active only in some files, or None for any other cell.
+def _alt_text(metadata: Mapping[str, Any]) -> object:
+    """Return the alt text in a cell's metadata, under our key, Quarto's or MyST-NB's, or else None."""
+    alt = metadata.get("alt") or metadata.get("fig-alt")
+    if alt:
+        return alt
+    try:
+        return metadata["mystnb"]["image"]["alt"]
+    except (LookupError, TypeError):
+        return None
 
-    A cell that is not active in the notebook is a raw cell there, so it neither runs nor is shown.
+
+def restored_cell(marker: str, lines: list[str]) -> RestoredCell | None:
+    """Return a script's cell as the notebook has it, if its marker gives it a language or makes it inactive.
+
+    Return None for any other cell. A cell that is not active in the notebook is a raw cell there, so it
+    neither runs nor is shown.
     """
-    if not CHANGES_THE_CELL.search(marker) or len(marker) > LONGEST_METADATA:
+    if not CELL_CHANGING_METADATA.search(marker) or len(marker) > MAX_METADATA_LENGTH:
         return None
     from jupytext.cell_metadata import is_active, text_to_metadata
     from jupytext.cell_reader import DoublePercentScriptCellReader
@@ -75,63 +97,83 @@ def restored_cell(marker: str, lines: list[str]) -> RestoredCell | None:
 
     title, metadata = text_to_metadata(marker, allow_title=True)
     try:
-        if is_active(".py", metadata) and is_active(".ipynb", metadata) and "language" not in metadata:
+        is_active_everywhere = is_active(".py", metadata) and is_active(".ipynb", metadata)
+        if is_active_everywhere and "language" not in metadata:
             return None
         # The light format writes a cell's content as the percent format does.
         reader = DoublePercentScriptCellReader({"extension": ".py"}, "python")
         cell, _ = reader.read([f"# %% {json.dumps(metadata)}", *lines])
-        content = cell.source
+        source_without_magic = cell.source
+        # This call puts a line such as `%%bash` above the source of a cell in another language.
         set_main_and_cell_language({}, [cell], ".py", [metadata.get("language")])
     except Exception as error:  # Jupytext can raise anything when metadata has another shape.
         raise MetadataError(marker) from error
+
     tags = [tag for tag in metadata.get("tags", []) if not tag.startswith("active-")]
     if cell.cell_type == "raw":
         tags += ["skip-execution", "remove-cell"]
     options = marker_options({**metadata, "tags": tags})
-    # `set_main_and_cell_language` puts a line such as `%%bash` above a cell in another language.
-    has_magic_line = cell.source != content
-    return RestoredCell(f"{title} {options}", cell.source.split("\n"), has_magic_line)
+    return RestoredCell(
+        marker=f"{title} {options}",
+        lines=cell.source.split("\n"),
+        has_magic_line=cell.source != source_without_magic,
+    )
 
 
-def without_metadata(listing: SourceLines) -> SourceLines:
-    """Return the listing with no other metadata than tags and alt text on its `# %%` lines."""
-    comments = dict(listing.comments)
-    for line, comment in listing.comments.items():
-        if "=" in comment and len(comment) < LONGEST_METADATA and markers.CELL.fullmatch(comment):
-            from jupytext.cell_metadata import text_to_metadata
+def without_metadata(source_lines: SourceLines) -> SourceLines:
+    """Return the source lines with no other metadata than tags and alt text on their `# %%` lines."""
+    comments = dict(source_lines.comments)
+    for line, comment in source_lines.comments.items():
+        may_have_metadata = "=" in comment and len(comment) < MAX_METADATA_LENGTH
+        if not may_have_metadata or not markers.CELL_MARKER.fullmatch(comment):
+            continue
+        from jupytext.cell_metadata import text_to_metadata
 
-            title, metadata = text_to_metadata(comment, allow_title=True)
-            if "incorrectly_encoded_metadata" not in metadata:
-                comments[line] = f"{title} {marker_options(metadata)}"
-    return replace(listing, comments=comments)
+        title, metadata = text_to_metadata(comment, allow_title=True)
+        is_valid = "incorrectly_encoded_metadata" not in metadata  # Jupytext puts what it cannot read there.
+        if is_valid:
+            comments[line] = f"{title} {marker_options(metadata)}"
+    return replace(source_lines, comments=comments)
 
 
-def light_cells(listing: SourceLines) -> Iterator[Marker]:
+def light_cell_markers(source_lines: SourceLines) -> Iterator[Marker]:
     """Yield a marker for each cell of a script in Jupytext's light format.
 
     In the light format, blank lines divide cells, and a paragraph of comments is Markdown.
     """
-    numbers = list(listing.lines)
-    starts = {lines_of(statement)[0] for statement in listing.statements.values()}
-    for cell, indexes in read_light_format(list(listing.lines.values())):
-        first, last = numbers[indexes[0]], numbers[indexes[-1]]
-        whole = range(first, last + 1)
-        is_explicit = re.match(r"# \+(\s|$)", listing.comments.get(first, "")) is not None
-        content_start = first + 1 if is_explicit else first
+    line_numbers = list(source_lines.lines)
+    statement_starts = {lines_of(statement).start for statement in source_lines.statements.values()}
+    for cell, indexes in read_light_format(list(source_lines.lines.values())):
+        first_line, last_line = line_numbers[indexes[0]], line_numbers[indexes[-1]]
+        cell_lines = range(first_line, last_line + 1)
+        has_start_comment = LIGHT_CELL_START.match(source_lines.comments.get(first_line, ""))
+        content_start = first_line + 1 if has_start_comment else first_line
         tags = Tags.in_marker(marker_options(cell.metadata))
-        if cell.cell_type != "code" and all(n in listing.comments for n in whole if listing.lines.get(n)):
+
+        is_text_cell = cell.cell_type != "code" and _has_only_comments(source_lines, cell_lines)
+        starts_at_top_level = first_line in source_lines.comments or first_line in statement_starts
+        if is_text_cell:
             is_shown = cell.cell_type == "markdown" and tags.visibility("input") != "removed"
-            yield Marker(whole, note=Note(cell.source, content_start, is_shown=is_shown), tags=tags)
-        elif first in listing.comments or first in starts:
+            yield Marker(cell_lines, note=Note(cell.source, content_start, is_shown=is_shown), tags=tags)
+        elif starts_at_top_level:
             title = str(cell.metadata.get("title", ""))
-            yield Marker(range(first, content_start), title or None, title, tags=tags)
+            yield Marker(range(first_line, content_start), name=title or None, words=title, tags=tags)
+
+
+def _has_only_comments(source_lines: SourceLines, numbers: range) -> bool:
+    """Return whether each of these lines is a top-level comment, unless it is empty or not there."""
+    non_empty_lines = (number for number in numbers if source_lines.lines.get(number))
+    return all(number in source_lines.comments for number in non_empty_lines)
 
 
 def read_light_format(lines: list[str]) -> Iterator[tuple[Any, range]]:
-    """Yield each cell that Jupytext finds in the lines of a light script, with the indexes of its lines."""
+    """Yield each cell that Jupytext finds in the lines of a light script, with the indexes of its lines.
+
+    A script that is too long for Jupytext yields no cells.
+    """
     from jupytext.cell_reader import LightScriptCellReader
 
-    if len(lines) > MOST_LIGHT_LINES:
+    if len(lines) > MAX_LIGHT_LINES:
         return
     start = 0
     while start < len(lines):
@@ -140,14 +182,15 @@ def read_light_format(lines: list[str]) -> Iterator[tuple[Any, range]]:
             continue
         reader = LightScriptCellReader({"extension": ".py", "format_name": "light"}, "python")
         try:
-            cell, length = reader.read(lines[start:])
+            cell, line_count = reader.read(lines[start:])
         except Exception as error:  # Jupytext can raise anything when metadata has another shape.
             raise MetadataError(lines[start]) from error
-        end = min(start + max(length, 1), len(lines))
+        line_count = max(line_count, 1)  # A cell of no lines would keep the loop from ending.
+        end = min(start + line_count, len(lines))
         yield cell, range(start, end)
         start = end
 
 
-def light_cell_ends(listing: SourceLines) -> list[int]:
+def light_cell_ends(source_lines: SourceLines) -> list[int]:
     """Return the line numbers of the `# -` comments that close cells in the light format."""
-    return [line for line, comment in listing.comments.items() if re.fullmatch("# -+", comment)]
+    return [line for line, comment in source_lines.comments.items() if LIGHT_CELL_END.fullmatch(comment)]

@@ -1,110 +1,165 @@
 """Our own markers, which work in every format: `# %% Title`, `# [B-fit]` and `# ── Title ──`."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
+from typing import Protocol
 
 from site_gen.read.demos.docstring import unwrap
 from site_gen.read.demos.formats.blocks import Marker
 from site_gen.read.demos.formats.tags import Tags
 
-BAR = r"[-=─━═—–#*~_]"
-RULE = re.compile(rf"#\s*+(?:{BAR}{{3,}}+|%{{5,}}+)\s*#?")
-# The magic `# %%time` is no marker.
-CELL = re.compile(r"#\s*%{2,4}(?:\s+(?P<spaced>.*))?|#%%(?P<tight>[^%\s].*)")
-# Metadata may follow a cell's title. Since a title may say "with k=3", only the usual keys count.
+BAR = r"[-=─━═—–#*~_]"  # This matches one of the characters with which people draw lines.
+RULE = re.compile(rf"#\s*+(?:{BAR}{{3,}}+|%{{5,}}+)\s*#?")  # This matches `# -----` and `# ===== #`.
+# This matches `# %%`, `# %% Title` and `#%%Title`, but not the magic `# %%time`.
+CELL_MARKER = re.compile(r"#\s*%{2,4}(?:\s+(?P<after_space>.*))?|#%%(?P<without_space>[^%\s].*)")
+# This matches the metadata after a cell's title, such as `tags=["a"] id="b"`. Since a title may say
+# "with k=3", only the usual keys count.
 METADATA = re.compile(
     r"(?<!\S)(?:(?:tags|id|colab(?:_type)?|outputId|cellView|executionInfo|ExecuteTime|execution|jupyter"
     r"|slideshow|pycharm|vscode|editable|deletable|collapsed|scrolled|trusted|hidden|heading_collapsed"
     r"|hide_input|nbgrader|papermill|raw_mimetype|run_control|lines_to_next_cell|_uuid|_cell_guid)="
     r'|alt="|\{"|\{\}).*'
 )
-TEXT_CELL = re.compile(r"\[(?:markdown|md|raw)\]")
-TAGGED = re.compile(rf"#\s*+{BAR}*+\s*+\[(?P<tag>[^\]]+)\]:?(?P<words>.*)")
-USUAL_TAG = re.compile(r"[BP](?:-\w|\d)[\w./,+ –-]*")
-OPENING_BARS = re.compile(rf"[#\s]*+(?:{BAR}++(?:\s+|$))?")
+TEXT_CELL_LABEL = re.compile(r"\[(?:markdown|md|raw)\]")  # This matches `[markdown]`.
+# This matches `# [B-fit] Fit a line` and `# --- [P3]: ---`.
+TAG_MARKER = re.compile(rf"#\s*+{BAR}*+\s*+\[(?P<tag>[^\]]+)\]:?(?P<words>.*)")
+USUAL_TAG = re.compile(r"[BP](?:-\w|\d)[\w./,+ –-]*")  # This matches `B-fit` and `P3`.
+OPENING_BARS = re.compile(rf"[#\s]*+(?:{BAR}++(?:\s+|$))?")  # This matches `# ` and `# --- `.
+TITLE_START = re.compile(rf"#\s*+{BAR}{{2,}}+")  # This matches the `# ──` of `# ── Title ──`.
 # The next two patterns match a reversed line, since a search for its end would take quadratic time.
-CLOSING_BARS = re.compile(rf"#?\s*+{BAR}{{2,}}+\s+")
-TITLE_END = re.compile(rf"#?\s*+{BAR}{{2,}}+")
-TITLE_START = re.compile(rf"#\s*+{BAR}{{2,}}+")
+REVERSED_CLOSING_BARS = re.compile(rf"#?\s*+{BAR}{{2,}}+\s+")  # This matches the ` --- #` of `Title --- #`.
+REVERSED_TITLE_END = re.compile(rf"#?\s*+{BAR}{{2,}}+")  # This matches the last `──` of `# ──Title──`.
+WORD_CHARACTER = re.compile(r"\w")  # This matches a letter, a digit or `_`.
 
-MarkerParser = Callable[[str, bool], Marker | None]
+NO_LINES = range(0)  # A marker has these lines until the code that scans the script sets them.
 
 
-def cells_and_tags(comments: Mapping[int, str], listed_tags: Collection[str]) -> list[Marker]:
-    """Return the `# %%` and `# [tag]` markers. `listed_tags` are the tags that the docstring lists."""
+class MarkerParser(Protocol):
+    """A function that returns the marker that a comment is, or None. A boxed comment lies between rules."""
 
-    def cell_or_tag(comment: str, _is_boxed: bool) -> Marker | None:
-        return cell(comment, listed_tags) or tag(comment, listed_tags)
+    def __call__(self, comment: str, is_boxed: bool) -> Marker | None: ...
 
-    return list(_scan(comments, cell_or_tag))
+
+def cells_and_tags(comments: Mapping[int, str], docstring_tags: Collection[str]) -> list[Marker]:
+    """Return the `# %%` and `# [tag]` markers among a script's comments, which are keyed by line number.
+
+    `docstring_tags` are the tags that the docstring lists.
+    """
+
+    def parse_marker(comment: str, is_boxed: bool) -> Marker | None:
+        """Return a comment's marker of either kind, for which it does not matter whether it is boxed."""
+        return parse_cell_marker(comment, docstring_tags) or parse_tag_marker(comment, docstring_tags)
+
+    return list(_find_markers(comments, parse_marker))
 
 
 def titles(comments: Mapping[int, str]) -> list[Marker]:
     """Return the markers of the form `# ── Title ──`, and titles in a box of rules."""
-    return list(_scan(comments, _title))
+    return list(_find_markers(comments, _parse_title_marker))
 
 
-def cell(comment: str, listed_tags: Collection[str] = ()) -> Marker | None:
+def parse_cell_marker(comment: str, docstring_tags: Collection[str] = ()) -> Marker | None:
     """Return the marker for a `# %%` comment, with its lines not yet set, or None for another comment."""
-    if not (match := CELL.fullmatch(comment)):
+    match = CELL_MARKER.fullmatch(comment)
+    if not match:
         return None
-    title = match["spaced"] or match["tight"] or ""
-    words = _bare(TEXT_CELL.sub("", METADATA.sub("", title)))
-    marker = tag(f"# {words}", listed_tags) or Marker(range(0), words or None, words)
-    return replace(marker, tags=Tags.in_marker(title))
+    title_and_metadata = match["after_space"] or match["without_space"] or ""
+    title = METADATA.sub("", title_and_metadata)
+    title = _without_bars(TEXT_CELL_LABEL.sub("", title))
+
+    # The title may start with a tag, as in `# %% [B-fit] Fit a line`.
+    marker = parse_tag_marker(f"# {title}", docstring_tags)
+    if not marker:
+        marker = Marker(NO_LINES, name=title or None, words=title)
+    return replace(marker, tags=Tags.in_marker(title_and_metadata))
 
 
-def tag(comment: str, listed_tags: Collection[str] = ()) -> Marker | None:
-    """Return the marker for a `# [tag]` comment if the tag is listed or is like `B-fit` or `P3`."""
-    match = TAGGED.fullmatch(comment)
-    if match and (match["tag"] in listed_tags or USUAL_TAG.fullmatch(match["tag"])):
-        return Marker(range(0), match["tag"], _bare(match["words"]), is_tag=True)
-    return None
+def parse_tag_marker(comment: str, docstring_tags: Collection[str] = ()) -> Marker | None:
+    """Return the marker for a `# [tag]` comment, with its lines not yet set, or None for another comment.
 
-
-def _scan(comments: Mapping[int, str], read: MarkerParser) -> Iterator[Marker]:
-    """Yield each marker that `read` recognizes among the comments, with its lines set.
-
-    A marker may stand in a box of rules, where its words can go on over several lines.
+    The tag has to be among those that the docstring lists, or to be like `B-fit` or `P3`.
     """
+    match = TAG_MARKER.fullmatch(comment)
+    if not match:
+        return None
+    tag = match["tag"]
+    if tag not in docstring_tags and not USUAL_TAG.fullmatch(tag):
+        return None
+    return Marker(NO_LINES, name=tag, words=_without_bars(match["words"]), is_tag=True)
 
-    def is_rule(line: int) -> bool:
-        return bool(RULE.fullmatch(comments.get(line, "")))
 
-    taken = 0  # The marker before ends in this line.
+def _find_markers(comments: Mapping[int, str], parse_marker: MarkerParser) -> Iterator[Marker]:
+    """Yield each marker that `parse_marker` recognizes among the comments, with its lines set.
+
+    A rule right above or below a marker belongs to it. Between two rules, its words can go on over several
+    lines.
+    """
+    previous_marker_end = 0  # The last line of the marker before.
     for line, comment in comments.items():
-        if line <= taken or is_rule(line):
+        if line <= previous_marker_end or _is_rule(comments, line):
             continue
-        opens_box = is_rule(line - 1) and line - 1 > taken
-        end = line + 1
-        while opens_box and end in comments and not is_rule(end) and not CELL.fullmatch(comments[end]):
-            end += 1
-        is_boxed = opens_box and is_rule(end)
-        if marker := read(comment, is_boxed):
-            first = line - 1 if opens_box else line
-            taken = end if is_rule(end) else line
-            further_lines = [_bare(comments[inner]) for inner in range(line + 1, taken)]
-            words = unwrap("\n".join([marker.words, *further_lines]))
-            yield replace(marker, words=words, lines=range(first, taken + 1))
+        has_rule_above = _is_rule(comments, line - 1) and line - 1 > previous_marker_end
+        line_after_words = _end_of_box_text(comments, line) if has_rule_above else line + 1
+        has_rule_below = _is_rule(comments, line_after_words)
+        marker = parse_marker(comment, is_boxed=has_rule_above and has_rule_below)
+        if not marker:
+            continue
+
+        first_line = line - 1 if has_rule_above else line
+        last_line = line_after_words if has_rule_below else line
+        further_words = [_without_bars(comments[number]) for number in range(line + 1, last_line)]
+        words = unwrap("\n".join([marker.words, *further_words]))
+        yield replace(marker, words=words, lines=range(first_line, last_line + 1))
+        previous_marker_end = last_line
 
 
-def _title(comment: str, boxed: bool) -> Marker | None:
-    """Return the marker for a comment with bars at both ends, or one that is `boxed` by rules, or None."""
-    start = TITLE_START.match(comment)
+def _is_rule(comments: Mapping[int, str], line: int) -> bool:
+    """Return whether the line with this number is a comment such as `# -----`."""
+    return bool(RULE.fullmatch(comments.get(line, "")))
+
+
+def _end_of_box_text(comments: Mapping[int, str], first_line: int) -> int:
+    """Return the number of the next line below `first_line` that is a rule, a `# %%` or no comment."""
+    line = first_line + 1
+    while line in comments:
+        if _is_rule(comments, line) or CELL_MARKER.fullmatch(comments[line]):
+            break
+        line += 1
+    return line
+
+
+def _parse_title_marker(comment: str, is_boxed: bool) -> Marker | None:
+    """Return the marker for a comment with bars at both ends, or for one between two rules, or else None."""
+    title = _text_between_bars(comment)
+    if not WORD_CHARACTER.search(title):
+        title = _without_bars(comment) if is_boxed else ""
+    if not title:
+        return None
+    return Marker(NO_LINES, name=title, words=title)
+
+
+def _text_between_bars(comment: str) -> str:
+    """Return the "Title" of `# ── Title ──`, or "" unless the comment has bars at both ends."""
+    opening_bars = TITLE_START.match(comment)
     # The line is reversed, since a search for bars at its end would take quadratic time.
-    end = TITLE_END.match(comment[::-1])
-    title = comment[start.end() : -end.end()].strip() if start and end else ""
-    if not re.search(r"\w", title):
-        title = _bare(comment) if boxed else ""
-    return Marker(range(0), title, title) if title else None
+    closing_bars = REVERSED_TITLE_END.match(comment[::-1])
+    if not opening_bars or not closing_bars:
+        return ""
+    end = len(comment) - len(closing_bars.group())
+    return comment[opening_bars.end() : end].strip()
 
 
-def _bare(comment: str) -> str:
-    """Return a comment's words, without the # and any bars at either end."""
-    opening = OPENING_BARS.match(comment)
+def _without_bars(comment: str) -> str:
+    """Return a comment's words, without the # and any bars at either end: `# -- Fit --` gives "Fit"."""
+    start = 0
+    opening_bars = OPENING_BARS.match(comment)
+    if opening_bars:
+        start = opening_bars.end()
+
+    end = len(comment)
     # The line is reversed, since a search for bars at its end would take quadratic time.
-    closing = CLOSING_BARS.match(comment[::-1])
-    start = opening.end() if opening else 0
-    end = -closing.end() if closing else None
+    closing_bars = REVERSED_CLOSING_BARS.match(comment[::-1])
+    if closing_bars:
+        end -= len(closing_bars.group())
     return comment[start:end].strip()

@@ -9,61 +9,89 @@ from site_gen.read.demos.block import Note, lines_of
 from site_gen.read.demos.formats import markers
 from site_gen.read.demos.formats.blocks import Marker, SourceLines
 
-QUOTES = re.compile(r"""\s*[rRuU]?("{3}|'{3})""")
+STRING_START = re.compile(r"""\s*[rRuU]?(?P<quotes>"{3}|'{3})""")  # This matches the `r'''` of `r'''Text`.
 
 
-def text_cells(listing: SourceLines) -> Iterator[Marker]:
+def text_cell_markers(source_lines: SourceLines) -> Iterator[Marker]:
     """Yield a marker for each Markdown or raw cell, whose text is in comments or in one string.
 
     A raw cell is meant for another program, so its note is not shown.
     """
-    strings = {
-        statement.lineno: lines_of(statement)
-        for statement in listing.statements.values()
-        if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
-    }
-    for line, comment in listing.comments.items():
-        kind = markers.TEXT_CELL.search(comment)
-        marker = markers.cell(comment) if kind else None
-        if not kind or not marker:
+    constant_lines = _lines_of_constants(source_lines)
+    for line, comment in source_lines.comments.items():
+        label = markers.TEXT_CELL_LABEL.search(comment)
+        if not label:
             continue
-        first = line + 1
-        while listing.is_blank(first):
-            first += 1
-        typed = "\n".join(listing.lines[n] for n in strings.get(first, ())).rstrip()
-        if (quotes := QUOTES.match(typed)) and typed.endswith(quotes[1]):
-            text = typed[quotes.end() : -3]
-            end = strings[first].stop
-        else:
-            end = _end_of_comments(listing, first)
-            text = listing.uncommented(range(first, end))
-        is_shown = kind[0] != "[raw]" and marker.tags.visibility("input") != "removed"
-        note = Note(text, first, is_shown=is_shown) if text.strip() else None
-        yield replace(marker, lines=range(line, end), note=note)
+        marker = markers.parse_cell_marker(comment)
+        if not marker:
+            continue
+
+        text_start = line + 1
+        while source_lines.is_blank(text_start):
+            text_start += 1
+        text, cell_end = _read_cell_text(source_lines, text_start, constant_lines)
+
+        note = None
+        if text.strip():
+            is_shown = label.group() != "[raw]" and marker.tags.visibility("input") != "removed"
+            note = Note(text, text_start, is_shown=is_shown)
+        yield replace(marker, lines=range(line, cell_end), note=note)
 
 
-def _end_of_comments(listing: SourceLines, first: int) -> int:
-    """Return the number of the line after the text cell whose comments start on line `first`.
+def _lines_of_constants(source_lines: SourceLines) -> dict[int, range]:
+    """Return the lines of each statement that is only a constant, such as a string, keyed by the first."""
+    constant_lines = {}
+    for statement in source_lines.statements.values():
+        if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant):
+            constant_lines[statement.lineno] = lines_of(statement)
+    return constant_lines
 
-    Inside a cell, `# [B1]` is text. Such a tag is a marker only after a blank line, with code still to come.
+
+def _read_cell_text(
+    source_lines: SourceLines, first_line: int, constant_lines: dict[int, range]
+) -> tuple[str, int]:
+    """Return the text of a cell, from one string or else from comments, and the number of the line after it.
+
+    `constant_lines` is the result of `_lines_of_constants`.
     """
-    comments = listing.comments
+    if first_line in constant_lines:
+        numbers = constant_lines[first_line]
+        code = "\n".join(source_lines.lines[number] for number in numbers).rstrip()
+        opening = STRING_START.match(code)
+        if opening and code.endswith(opening["quotes"]):
+            text_end = len(code) - len(opening["quotes"])
+            return code[opening.end() : text_end], numbers.stop
 
-    def is_text(line: int) -> bool:
-        if line in comments:
-            return not markers.CELL.fullmatch(comments[line])
-        return listing.is_blank(line)
+    cell_end = _end_of_comment_cell(source_lines, first_line)
+    return source_lines.comment_text(range(first_line, cell_end)), cell_end
 
-    end = first
-    while is_text(end):
+
+def _end_of_comment_cell(source_lines: SourceLines, first_line: int) -> int:
+    """Return the number of the line after the text cell whose comments start on `first_line`.
+
+    Inside a cell, `# [B1]` is text. Such a tag, or a rule, starts the next block only if it follows a blank
+    line and code is still to come.
+    """
+    comments = source_lines.comments
+    end = first_line
+    while _may_be_cell_text(source_lines, end):
         end += 1
-    code_follows = end in listing.lines and end not in comments
-    for line in range(first + 1, end):
-        if line not in comments or not listing.is_blank(line - 1):
+    code_follows = end in source_lines.lines and end not in comments
+
+    for line in range(first_line + 1, end):
+        starts_paragraph = line in comments and source_lines.is_blank(line - 1)
+        if not starts_paragraph:
             continue
         is_rule = markers.RULE.fullmatch(comments[line])
-        if code_follows and (is_rule or markers.tag(comments[line])):
+        if code_follows and (is_rule or markers.parse_tag_marker(comments[line])):
             return line
-        if is_rule and line == end - 1:
+        if is_rule and line == end - 1:  # A rule right above the next `# %%` belongs to that marker.
             return line
     return end
+
+
+def _may_be_cell_text(source_lines: SourceLines, line: int) -> bool:
+    """Return whether the line with this number is blank, or is a comment other than `# %%`."""
+    if line in source_lines.comments:
+        return not markers.CELL_MARKER.fullmatch(source_lines.comments[line])
+    return source_lines.is_blank(line)

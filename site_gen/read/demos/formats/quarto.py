@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
 Options = Mapping[str, Any]
 
-OPTION_PREFIX = re.compile(r"#\s*+\| ?")
-FIELD = re.compile(r"^ *+[\w-]++:", re.M)
+OPTION_PREFIX = re.compile(r"#\s*+\| ?")  # This matches the `#| ` of `#| echo: false`.
+COMMENT_PREFIX = re.compile("^# ?")  # This matches the `# ` of `# Some text`.
+OPENING_TRIPLE_QUOTES = re.compile(r"""\A\s*+[rR]?(?:"{3}|'{3})""")  # This matches `r'''` at a text's start.
+YAML_FIELD = re.compile(r"^ *+[\w-]++:", re.M)  # This matches the `echo:` of `echo: false`.
+# This matches lines of YAML between a line `---` and a line `---` or `...`.
 FRONT_MATTER = re.compile(r"\s*+---[ \t]*\n(?!\s*\n)(?P<yaml>(?:.*\n)*?)(?:---|\.\.\.)[ \t]*$", re.M)
-TEXT_MARKER = re.compile(r"# ?%%.*\[(?:markdown|md|raw)\]")
+TEXT_CELL_MARKER = re.compile(r"# ?%%.*\[(?:markdown|md|raw)\]")  # This matches `# %% [markdown]`.
 # Each of these options stands for a tag while it is switched off.
 TAGS_WHEN_FALSE = {
     "eval": "skip-execution",
@@ -20,67 +23,92 @@ TAGS_WHEN_FALSE = {
     "output": "remove-output",
 }
 TAGS_WHEN_TRUE = {"code-fold": "hide-input", "error": "raises-exception"}
-DEFAULTABLE = [*TAGS_WHEN_FALSE, *TAGS_WHEN_TRUE]
-SETS_DEFAULTS = re.compile(rf"^ *+(?:execute|{'|'.join(DEFAULTABLE)}):", re.M)
+OPTIONS_WITH_DEFAULTS = [*TAGS_WHEN_FALSE, *TAGS_WHEN_TRUE]
+# This matches a field of front matter that affects all cells, such as `execute:` or `echo:`.
+DEFAULTS_FIELD = re.compile(rf"^ *+(?:execute|{'|'.join(OPTIONS_WITH_DEFAULTS)}):", re.M)
 
 
 class OptionsError(Exception):
     """Options that cannot be read. To go on without them could publish what they hide."""
 
-    def __init__(self, what: str, line: int = 1) -> None:
-        super().__init__(
-            f"{what} are not valid YAML; write each as 'name: value', and quote a value that has a colon"
-        )
+    def __init__(self, description: str, line: int = 1) -> None:
+        """`description` says which options are meant, and opens the message."""
+        advice = "write each as 'name: value', and quote a value that has a colon"
+        super().__init__(f"{description} are not valid YAML; {advice}")
         self.line = line
 
 
-def cell_options(lines: Iterable[str], line: int = 1) -> tuple[Options, int]:
-    """Return the options that open a cell, and the number of lines up to the last of them.
+class LeadingOptions(NamedTuple):
+    """The options with which a cell or a text opens."""
 
-    Raises `OptionsError` with the given `line`. Lines such as `#| export`, with no option, are comments.
+    options: Options
+    line_count: int  # The number of lines up to the end of the options.
+
+
+def cell_options(lines: Iterable[str], error_line: int = 1) -> LeadingOptions:
+    """Return the options in the `#|` lines that open a cell, and the number of lines up to the last of them.
+
+    Lines such as `#| export`, with no option, are comments. Invalid YAML raises an `OptionsError`, which is
+    placed at `error_line`.
     """
     yaml_lines: list[str] = []
-    for text in lines:
-        if prefix := OPTION_PREFIX.match(text):
-            yaml_lines.append(text[prefix.end() :])
-        elif text.strip() or any(yaml_lines):  # Code ends the options, and so does a blank line below them.
-            break
-        else:
-            yaml_lines.append("")
+    for line in lines:
+        prefix = OPTION_PREFIX.match(line)
+        if prefix:
+            yaml_lines.append(line[prefix.end() :])
+            continue
+        is_leading_blank_line = not line.strip() and not any(yaml_lines)
+        if not is_leading_blank_line:
+            break  # Code ends the options, and so does a blank line below them.
+        yaml_lines.append("")
+
     source = "\n".join(yaml_lines)
-    if not FIELD.search(source):
-        return {}, 0
-    options = _mapping(source)
+    if not YAML_FIELD.search(source):
+        return LeadingOptions({}, line_count=0)
+    options = _parse_mapping(source)
     if options is None:
-        raise OptionsError("the options in this cell's '#|' lines", line)
-    return options, len(yaml_lines)
+        raise OptionsError("the options in this cell's '#|' lines", error_line)
+    return LeadingOptions(options, line_count=len(yaml_lines))
 
 
-def front_matter(text: str) -> tuple[Options, int]:
-    """Return the fields between the `---` lines that open a text, and the number of lines up to their end."""
-    found = FRONT_MATTER.match(text)
-    if not found:
-        return {}, 0
-    fields = _mapping(found["yaml"])
+def front_matter(text: str) -> LeadingOptions:
+    """Return the fields between the `---` lines that open a text, and the number of lines up to their end.
+
+    Raise `OptionsError` if they are invalid YAML that seems to set options for all cells.
+    """
+    match = FRONT_MATTER.match(text)
+    if not match:
+        return LeadingOptions({}, line_count=0)
+    fields = _parse_mapping(match["yaml"])
     if fields is not None:
-        return fields, found[0].count("\n") + 1
-    if SETS_DEFAULTS.search(found["yaml"]):
+        return LeadingOptions(fields, line_count=match.group().count("\n") + 1)
+    if DEFAULTS_FIELD.search(match["yaml"]):
         raise OptionsError("the options between the '---' lines")
-    return {}, 0  # In Markdown, these are two rules with prose between them.
+    return LeadingOptions({}, line_count=0)  # In Markdown, these are two rules with prose between them.
 
 
 def script_front_matter(lines: list[str], header: range) -> Options:
-    """Return the front matter of a script, from the lines of Jupytext's `header` and from the first cell."""
-    in_header, _ = front_matter(_uncommented(lines[number - 1] for number in header))
-    in_first_cell: Options = {}
+    """Return a script's front matter, from Jupytext's header and from a text cell above all code.
+
+    `header` has the line numbers of that header, and is empty if there is none. The cell's fields win.
+    """
+    header_text = comment_text(lines[number - 1] for number in header)
+    header_fields = front_matter(header_text).options
+    return {**header_fields, **_front_matter_in_first_text_cell(lines)}
+
+
+def _front_matter_in_first_text_cell(lines: list[str]) -> Options:
+    """Return the front matter with which a script's first text cell opens, unless code comes before it."""
     for index, line in enumerate(lines):
-        if TEXT_MARKER.match(line):
-            cell = _uncommented(lines[index + 1 :])
-            in_first_cell, _ = front_matter(re.sub(r"""\A\s*+[rR]?(?:"{3}|'{3})""", "", cell))
+        if TEXT_CELL_MARKER.match(line):
+            # The text of such a cell is either in comments or in one string.
+            text = comment_text(lines[index + 1 :])
+            text = OPENING_TRIPLE_QUOTES.sub("", text)
+            return front_matter(text).options
+        is_code = bool(line.strip()) and not line.startswith("#")
+        if is_code:
             break
-        if line.strip() and not line.startswith("#"):
-            break
-    return {**in_header, **in_first_cell}
+    return {}
 
 
 def cell_defaults(fields: Options) -> Options:
@@ -88,15 +116,19 @@ def cell_defaults(fields: Options) -> Options:
     defaults = {}
     for path in ("", "execute", "format.html", "format.html.execute"):
         section = field_at(fields, path)
-        if isinstance(section, dict):
-            defaults.update({name: section[name] for name in DEFAULTABLE if name in section})
+        if not isinstance(section, dict):
+            continue
+        for name in OPTIONS_WITH_DEFAULTS:
+            if name in section:
+                defaults[name] = section[name]
     return defaults
 
 
 def field_at(fields: Options, path: str) -> object:
-    """Return the value at a path such as `format.html`, or None if there is none."""
+    """Return the value at a path such as `format.html`, or None if there is none. "" gives all fields."""
+    names = [name for name in path.split(".") if name]
     value: object = fields
-    for name in filter(None, path.split(".")):
+    for name in names:
         if not isinstance(value, dict):
             return None
         value = value.get(name)
@@ -104,28 +136,34 @@ def field_at(fields: Options, path: str) -> object:
 
 
 def tags_of(options: Options) -> list[str]:
-    """Return the tags that a cell's options list or stand for."""
+    """Return the tags that a cell's options list or stand for: `echo: false` gives `remove-input`."""
     tags = [tag for name, tag in TAGS_WHEN_FALSE.items() if _is_false(options.get(name))]
     tags += [tag for name, tag in TAGS_WHEN_TRUE.items() if is_true(options.get(name))]
-    listed = options.get("tags")
-    if not isinstance(listed, list):
-        listed = [listed]
-    return tags + [tag for tag in listed if isinstance(tag, str)]
+
+    tags_option = options.get("tags")
+    if isinstance(tags_option, str):
+        tags.append(tags_option)
+    elif isinstance(tags_option, list):
+        tags += [tag for tag in tags_option if isinstance(tag, str)]
+    return tags
 
 
 def is_true(value: object) -> bool:
+    """Return whether a value is one of YAML's words for true. Options keep every scalar as a string."""
     return isinstance(value, str) and value.lower() in ("true", "yes", "on")
 
 
 def _is_false(value: object) -> bool:
+    """Return whether a value is one of YAML's words for false. Options keep every scalar as a string."""
     return isinstance(value, str) and value.lower() in ("false", "no", "off")
 
 
-def _uncommented(lines: Iterable[str]) -> str:
-    return "\n".join(re.sub("^# ?", "", line) for line in lines)
+def comment_text(lines: Iterable[str]) -> str:
+    """Return lines as one text, without the `# ` that starts each."""
+    return "\n".join(COMMENT_PREFIX.sub("", line) for line in lines)
 
 
-def _mapping(source: str) -> Options | None:
+def _parse_mapping(source: str) -> Options | None:
     """Return the mapping that some YAML holds, with every scalar as a string, or None if it holds none."""
     try:
         data = yaml.load(source, yaml.BaseLoader)

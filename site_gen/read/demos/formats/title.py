@@ -9,11 +9,14 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from site_gen.read.demos.block import Block
+from site_gen.read.demos.block import Block, Note
 from site_gen.read.prose import syntax
 
+# This matches `<h1 align="center">Title</h1>`.
 HTML_TITLE = re.compile(r"<h1\b[^<>]{0,300}>(?P<words>.{1,600}?)</h1>", re.I | re.S)
-LONGEST_TITLE = 300
+LINE_BREAK = re.compile(r"\r\n?|\n")  # This matches each line ending of CommonMark: "\r\n", "\r" and "\n".
+MAX_TITLE_LENGTH = 300
+MAX_TITLE_LEVEL = 3  # A heading below `###` is never the title.
 SEARCHED_CHARACTERS = 20_000  # A title is looked for in this much of each cell.
 
 
@@ -22,85 +25,117 @@ class NoteHeading(NamedTuple):
 
     level: int
     words: str
-    block: int
+    block_index: int
     start: int
     end: int
 
 
 def without_title(blocks: Sequence[Block]) -> tuple[str | None, tuple[Block, ...]]:
-    """Return a notebook's title, if it has one, and its blocks without that heading."""
+    """Return a notebook's title, or None if it has none, and its blocks without the title's heading."""
     heading = _title_heading(blocks)
-    remaining = list(blocks)
-    note = blocks[heading.block].note if heading else None
-    if not heading or not note:
-        return None, tuple(remaining)
+    if not heading:
+        return None, tuple(blocks)
+    block = blocks[heading.block_index]
+    assert block.note  # Headings are found in notes alone.
+
+    new_blocks = list(blocks)
+    new_blocks[heading.block_index] = replace(block, note=_without_heading(block.note, heading))
+    return heading.words, tuple(new_blocks)
+
+
+def _without_heading(note: Note, heading: NoteHeading) -> Note | None:
+    """Return a note without one of its headings, or None if nothing else is in it."""
     # The line breaks stay, so that warnings about the rest of the note name the right lines.
     line_breaks = "\n" * note.text.count("\n", heading.start, heading.end)
     text = note.text[: heading.start] + line_breaks + note.text[heading.end :]
-    rest = replace(note, text=text) if text.strip() else None
-    remaining[heading.block] = replace(blocks[heading.block], note=rest)
-    return heading.words, tuple(remaining)
+    if not text.strip():
+        return None
+    return replace(note, text=text)
 
 
 def _title_heading(blocks: Sequence[Block]) -> NoteHeading | None:
-    """Return the first heading of level 1, unless a section with code precedes it.
+    """Return the heading that is a notebook's title, or None if none is.
 
-    Without one, a heading in the first text cell is the title if all other headings lie below its level.
+    That is the first heading of level 1, unless a section with code precedes it. Without one, a heading in
+    the first text cell is the title if all other headings lie below its level.
     """
-    lower: list[NoteHeading] = []
+    subheadings: list[NoteHeading] = []
     for heading in _headings(blocks):
-        if heading.level == 1:
-            first_section = blocks[lower[0].block : heading.block] if lower else ()
-            return None if any(block.code for block in first_section) else heading
-        lower.append(heading)
-    if not lower:
+        if heading.level > 1:
+            subheadings.append(heading)
+            continue
+        if subheadings:
+            earlier_sections = blocks[subheadings[0].block_index : heading.block_index]
+            if any(block.code for block in earlier_sections):
+                return None
+        return heading
+
+    if not subheadings:
         return None
-    first, *others = lower
-    is_in_first_cell = not any(block.note for block in blocks[: first.block])
-    is_above_others = all(other.level > first.level for other in others)
-    return first if is_in_first_cell and is_above_others and first.level <= 3 else None
+    first_heading, *other_headings = subheadings
+    is_in_first_text_cell = not any(block.note for block in blocks[: first_heading.block_index])
+    is_above_others = all(heading.level > first_heading.level for heading in other_headings)
+    if is_in_first_text_cell and is_above_others and first_heading.level <= MAX_TITLE_LEVEL:
+        return first_heading
+    return None
 
 
 def _headings(blocks: Sequence[Block]) -> Iterator[NoteHeading]:
+    """Yield the headings in the blocks' notes, apart from those that are empty or too long for a title."""
     for index, block in enumerate(blocks):
         if not block.note:
             continue
         for heading in _headings_in(block.note.text[:SEARCHED_CHARACTERS], index):
-            if 0 < len(heading.words) <= LONGEST_TITLE:
+            if 0 < len(heading.words) <= MAX_TITLE_LENGTH:
                 yield heading
 
 
-def _headings_in(text: str, block: int) -> Iterator[NoteHeading]:
+def _headings_in(text: str, block_index: int) -> Iterator[NoteHeading]:
     """Yield the Markdown headings of a text that lie in no list or quotation, and its `h1` elements."""
-    line_starts = [0, *(line_break.end() for line_break in re.finditer(r"\r\n?|\n", text)), len(text)]
+    line_starts = [0, *(line_break.end() for line_break in LINE_BREAK.finditer(text)), len(text)]
     tokens = _parser().parse(text)
     for index, token in enumerate(tokens):
-        if not token.map or token.level > 0:
+        is_nested = token.level > 0
+        if is_nested or not token.map:
             continue
-        start, end = line_starts[token.map[0]], line_starts[token.map[1]]
+        start_line, end_line = token.map
+        start, end = line_starts[start_line], line_starts[end_line]
+
         if token.type == "heading_open":
-            yield NoteHeading(int(token.tag[1]), _words(tokens[index + 1]), block, start, end)
+            level = int(token.tag.removeprefix("h"))
+            content = tokens[index + 1]  # markdown-it puts a heading's text into the token after its opening.
+            yield NoteHeading(level, _heading_words(content), block_index, start, end)
         elif token.type == "html_block" and not token.content.lstrip().startswith("<!--"):
-            for element in HTML_TITLE.finditer(text, start, end):
-                inline = _parser().parseInline(element["words"])[0]
-                yield NoteHeading(1, _words(inline), block, *element.span())
+            yield from _h1_elements(text, start, end, block_index)
 
 
-def _words(inline: Token) -> str:
-    """Return a heading's words and formulas, without its other markup."""
+def _h1_elements(text: str, start: int, end: int, block_index: int) -> Iterator[NoteHeading]:
+    """Yield a heading for each `h1` element between two offsets of a note's text."""
+    for element in HTML_TITLE.finditer(text, start, end):
+        [content] = _parser().parseInline(element["words"])
+        words = _heading_words(content)
+        yield NoteHeading(
+            level=1, words=words, block_index=block_index, start=element.start(), end=element.end()
+        )
+
+
+def _heading_words(content: Token) -> str:
+    """Return the words and formulas in a heading's inline token, without its other markup."""
     parts = []
-    for child in inline.children or ():
+    for child in content.children or ():
         if child.type in ("text", "code_inline"):
             parts.append(child.content)
         elif child.type == "math":
-            parts.append(child.markup)
+            parts.append(child.markup)  # This is the formula with its delimiters.
         elif child.type.endswith("break") or child.content.startswith("<br"):
             parts.append(" ")
-    return " ".join("".join(parts).split())
+    words = "".join(parts).split()
+    return " ".join(words)
 
 
 @cache
 def _parser() -> MarkdownIt:
+    """Return the parser of the dictionary's Markdown, with HTML allowed, since notebooks have it."""
     parser = syntax.markdown(loose_math=True)
     parser.options["html"] = True
     return parser
