@@ -14,92 +14,130 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
-KINDS: tuple[str, ...] = ("note", "tip", "important", "warning", "caution", "exercise", "answer")
+BOX_KINDS: tuple[str, ...] = ("note", "tip", "important", "warning", "caution", "exercise", "answer")
 # The title of such a box follows the name of its kind, as in "Theorem: Pythagoras".
-STATEMENTS = ("theorem", "lemma", "definition", "example", "proof")
-KINDS += STATEMENTS
-ALERT = re.compile(rf"\[!(?P<kind>{'|'.join(KINDS)})\](?![(\[])(?P<title>.*)\n?", re.I)
+STATEMENT_KINDS = ("theorem", "lemma", "definition", "example", "proof")
+BOX_KINDS += STATEMENT_KINDS
+# This matches a line such as `[!NOTE] Title`, but not the link `[!NOTE](address)`.
+ALERT_LINE = re.compile(rf"\[!(?P<kind>{'|'.join(BOX_KINDS)})\](?![(\[])(?P<title>.*)\n?", re.I)
 # Material styles these kinds under other names.
 MATERIAL_CLASSES = {"important": "info", "caution": "danger", "exercise": "question"}
 MATERIAL_CLASSES |= {"theorem": "abstract", "lemma": "abstract", "definition": "info", "proof": "quote"}
 
 
 def boxes_plugin(md: MarkdownIt) -> None:
-    md.core.ruler.before("inline", "alerts", _alerts)
-    md.core.ruler.before("inline", "box_titles", _add_titles)
-    md.add_render_rule("box_title_open", _title_html)
+    """Add the rules that parse and render boxes to a parser."""
+    md.core.ruler.before("inline", "alerts", _turn_alerts_into_boxes)
+    md.core.ruler.before("inline", "box_titles", _add_tags_and_titles)
+    md.add_render_rule("box_title_open", _render_title_start)
 
 
-def _alerts(state: StateCore) -> None:
+def _turn_alerts_into_boxes(state: StateCore) -> None:
     """Turn each block quote that starts with a line such as `[!NOTE] Title` into a box."""
     if "[!" not in state.src:
         return
-    tokens = state.tokens
-    is_box: list[bool] = []  # This stack has an item for each block quote that is still open.
-    for index, token in enumerate(tokens):
-        if token.type == "blockquote_close":
-            closes_box = is_box.pop()
+    is_box_stack: list[bool] = []  # This has an item for each block quote that is still open.
+    for index, token in enumerate(state.tokens):
+        if token.type == "blockquote_open":
+            alert = _match_alert(state.tokens, index)
+            is_box_stack.append(alert is not None)
+            if alert:
+                _open_box(state.tokens, index, alert)
+        elif token.type == "blockquote_close":
+            closes_box = is_box_stack.pop()
             if closes_box:
                 token.type = "box_close"
-        elif token.type == "blockquote_open":
-            starts_with_paragraph = tokens[index + 1].type == "paragraph_open"
-            alert = ALERT.match(tokens[index + 2].content) if starts_with_paragraph else None
-            is_box.append(bool(alert))
-            if alert:
-                _open_box(tokens, index, alert)
 
 
-def _open_box(tokens: list[Token], index: int, alert: re.Match[str]) -> None:
+def _match_alert(tokens: list[Token], quote_index: int) -> re.Match[str] | None:
+    """Return the match of `[!NOTE] Title` at the start of the block quote that opens at an index, or None."""
+    if tokens[quote_index + 1].type != "paragraph_open":
+        return None
+    paragraph_text = tokens[quote_index + 2].content
+    return ALERT_LINE.match(paragraph_text)
+
+
+def _open_box(tokens: list[Token], quote_index: int, alert: re.Match[str]) -> None:
     """Make the block quote at an index open a box, and take the alert's line out of its first paragraph."""
-    opening, inline = tokens[index], tokens[index + 2]
     kind = alert["kind"].lower()
+    opening = tokens[quote_index]
     opening.type = "box_open"
-    opening.meta = {"kind": kind, "title": alert["title"].strip(), "is_folded": kind == "answer"}
-    opening.meta["names_kind"] = kind in STATEMENTS
+    opening.meta = {
+        "kind": kind,
+        "title": alert["title"].strip(),
+        "is_folded": kind == "answer",
+        "names_kind": kind in STATEMENT_KINDS,
+    }
+
+    # A paragraph is three tokens: "paragraph_open", "inline" with its text, and "paragraph_close".
+    paragraph_start = quote_index + 1
+    inline = tokens[paragraph_start + 1]
     inline.content = inline.content[alert.end() :]
-    if inline.map:
+    if inline.map:  # markdown-it keeps a token's range of source lines in `map`.
         first_line, end_line = inline.map
         inline.map = [first_line + 1, end_line]
     if not inline.content:
-        del tokens[index + 1 : index + 4]  # These are the three tokens of the paragraph, which is now empty.
+        del tokens[paragraph_start : paragraph_start + 3]
 
 
-def _add_titles(state: StateCore) -> None:
+def _add_tags_and_titles(state: StateCore) -> None:
     """Give each box its HTML tags, and the tokens of its title, which is Markdown too."""
-    tokens = []
+    new_tokens = []
     open_tags: list[str] = []
     for token in state.tokens:
-        tokens.append(token)
-        if token.type == "box_close":
-            token.tag = open_tags.pop()
-        elif token.type == "box_open":
-            kind = token.meta["kind"]
-            classes = [kind, MATERIAL_CLASSES.get(kind)]
-            title_attrs: dict[str, Any] = {}
-            if token.meta["is_folded"]:
-                token.tag, title_tag = "details", "summary"
-            else:
-                token.tag, title_tag = "div", "p"
-                classes.insert(0, "admonition")
-                title_attrs["class"] = "admonition-title"
+        new_tokens.append(token)
+        if token.type == "box_open":
+            token.tag = "details" if token.meta["is_folded"] else "div"
+            token.attrs = {"class": _css_classes(token.meta)}
             open_tags.append(token.tag)
-            token.attrs = {"class": " ".join(filter(None, classes))}
-            tokens += [
-                Token("box_title_open", title_tag, 1, attrs=title_attrs, meta=token.meta, block=True),
-                Token("inline", "", 0, content=token.meta["title"], map=token.map, children=[], block=True),
-                Token("box_title_close", title_tag, -1, block=True),
-            ]
-    state.tokens[:] = tokens
+            new_tokens += _title_tokens(token)
+        elif token.type == "box_close":
+            token.tag = open_tags.pop()
+    state.tokens[:] = new_tokens
 
 
-def _title_html(renderer: Any, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
+def _css_classes(box: Mapping[str, Any]) -> str:
+    """Return the classes by which the Material theme styles a box. `box` is its token's `meta`."""
+    kind = box["kind"]
+    classes = [kind]
+    if not box["is_folded"]:
+        classes.insert(0, "admonition")
+    if kind in MATERIAL_CLASSES:
+        classes.append(MATERIAL_CLASSES[kind])
+    return " ".join(name for name in classes if name)
+
+
+def _title_tokens(box_opening: Token) -> list[Token]:
+    """Return the opening, the text and the closing of a box's title. markdown-it parses the text later."""
+    box = box_opening.meta
+    attributes: dict[str, Any] = {}
+    if box["is_folded"]:
+        tag = "summary"
+    else:
+        tag = "p"
+        attributes["class"] = "admonition-title"
+    return [
+        Token("box_title_open", tag, nesting=1, attrs=attributes, meta=box, block=True),
+        Token(
+            "inline", tag="", nesting=0, content=box["title"], map=box_opening.map, children=[], block=True
+        ),
+        Token("box_title_close", tag, nesting=-1, block=True),
+    ]
+
+
+def _render_title_start(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
     """Return the start tag of a box's title, and the words that stand before the box's own title."""
-    words = words_before_title(tokens[i].meta, env.get("box_title", str.capitalize))
-    return f"{renderer.renderToken(tokens, i, options, env)}{escape(words)}"
+    title_of_kind = env.get("box_title", str.capitalize)
+    words = words_before_title(tokens[index].meta, title_of_kind)
+    start_tag = renderer.renderToken(tokens, index, options, env)
+    return f"{start_tag}{escape(words)}"
 
 
 def words_before_title(box: Mapping[str, Any], title_of_kind: Callable[[str], str]) -> str:
-    """Return what a box shows before the title that its author gave, if any. `box` is its token's `meta`."""
+    """Return what a box shows before its author's title: "Note" if it has none, "Theorem: ", or nothing.
+
+    `box` is the `meta` of the box's opening token. `title_of_kind` turns a kind such as "note" into a title.
+    """
     if not box["title"]:
         return title_of_kind(box["kind"])
     if box.get("names_kind"):

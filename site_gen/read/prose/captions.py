@@ -15,11 +15,14 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
-NAME = r"(?P<label>(?:fig|tbl)-\w+(?:-\w+)*)"
-FLOAT_LABEL = re.compile(rf"\{{#{NAME}(?P<options>[^{{}}]*)\}}")
-CROSS_REFERENCE = re.compile(rf"(?<![\w/])@{NAME}")
-TABLE_FILE = re.compile(r"-files/.*\.[ct]sv$", re.I)
-MISPLACED = {
+LABEL_PATTERN = r"(?P<label>(?:fig|tbl)-\w+(?:-\w+)*)"  # This matches `fig-loss` or `tbl-test-errors`.
+# This matches `{#fig-loss}`, and `{#fig-loss width=50%}`, whose options we report as an error.
+FLOAT_LABEL = re.compile(rf"\{{#{LABEL_PATTERN}(?P<options>[^{{}}]*)\}}")
+# This matches `@fig-loss`, unless it is part of an e-mail address or a URL.
+CROSS_REFERENCE = re.compile(rf"(?<![\w/])@{LABEL_PATTERN}")
+# This matches the end of a path such as `gd-files/errors.csv`.
+DEMO_TABLE_PATH = re.compile(r"-files/.*\.[ct]sv$", re.I)
+MISPLACED_LABEL_MESSAGES = {
     "fig": "a label for a figure has to follow a picture that has a paragraph to itself, as in "
     "![Caption](figures/a.svg){#fig-name}",
     "tbl": "a label for a table has to follow a demo's CSV file, or end the line ': Caption' below a table",
@@ -34,128 +37,205 @@ class Numbered(NamedTuple):
     label: str
 
 
+class _LabelUse(NamedTuple):
+    """A label such as `{#fig-loss}`, and the figure or table at which it stands."""
+
+    token: Token
+    expected_kind: str  # A label at this place has to start with "fig" or with "tbl".
+    openings: list[Token]  # The tokens that open the figure or table and its caption.
+
+
 def captions_plugin(md: MarkdownIt) -> None:
+    """Add the rules for captions, CSV tables and numbering to a parser."""
     # A table ends where a rule of the group "blockquote" matches.
-    md.block.ruler.before("paragraph", "table_caption", _table_caption, {"alt": ["blockquote"]})
-    md.core.ruler.after("inline", "csv_tables", _csv_tables)
-    md.core.ruler.after("csv_tables", "numbered", _number)
+    md.block.ruler.before("paragraph", "table_caption", _parse_table_caption, {"alt": ["blockquote"]})
+    md.core.ruler.after("inline", "csv_tables", _turn_csv_files_into_tables)
+    md.core.ruler.after("csv_tables", "numbered", _number_figures_and_tables)
 
 
 def is_figure(inline: Token) -> bool:
     """Return whether a paragraph holds pictures and nothing else, apart from a label."""
-    content = _content_of(inline)
-    return bool(content) and all(token.type == "image" and not is_table(token) for token in content)
+    children = _visible_children(inline)
+    if not children:
+        return False
+    return all(child.type == "image" and not is_table(child) for child in children)
 
 
 def is_table(image: Token) -> bool:
     """Return whether an image token names a demo's CSV file."""
-    return bool(TABLE_FILE.search(str(image.attrs["src"])))
+    path = str(image.attrs["src"])
+    return bool(DEMO_TABLE_PATH.search(path))
 
 
-def _content_of(inline: Token) -> list[Token]:
+def _visible_children(inline: Token) -> list[Token]:
     """Return the children of an inline token, without labels and white space."""
-    children = (child for child in inline.children or () if child.type not in ("label", "softbreak"))
-    return [child for child in children if child.type != "text" or child.content.strip()]
+    children = []
+    for child in inline.children or ():
+        is_blank_text = child.type == "text" and not child.content.strip()
+        if not is_blank_text and child.type not in ("label", "softbreak"):
+            children.append(child)
+    return children
 
 
-def _table_caption(state: StateBlock, first: int, end: int, silent: bool) -> bool:
-    """Parse a paragraph that starts with a colon, directly after a table, as that table's caption."""
-    start = state.bMarks[first] + state.tShift[first]
-    if not state.src.startswith(": ", start):
+def _parse_table_caption(state: StateBlock, first_line: int, end_line: int, silent: bool) -> bool:
+    """Parse a paragraph such as `: Test errors`, directly after a table, as that table's caption.
+
+    This is a block rule of markdown-it, so it returns whether it applies at `first_line`.
+    """
+    line_start = state.bMarks[first_line]
+    indent = state.tShift[first_line]
+    if not state.src.startswith(": ", line_start + indent):
         return False
     if silent:  # markdown-it only asks whether this line ends the block above it.
         return state.parentType == "table"
     if not state.tokens or state.tokens[-1].type != "table_close":
         return False
-    after = first + 1
-    while after < end and not state.isEmpty(after):
-        after += 1
-    words = state.getLines(first, after, state.blkIndent, False).strip().removeprefix(":").strip()
+
+    line_after = first_line + 1
+    while line_after < end_line and not state.isEmpty(line_after):
+        line_after += 1
+    paragraph = state.getLines(first_line, line_after, state.blkIndent, keepLastLF=False)
+    caption_text = paragraph.strip().removeprefix(":").strip()
+    inline = Token(
+        "inline", tag="", nesting=0, content=caption_text, map=[first_line, line_after], children=[]
+    )
+
     table_start = max(index for index, token in enumerate(state.tokens) if token.type == "table_open")
-    inline = Token("inline", "", 0, content=words, map=[first, after], children=[])
-    state.tokens[table_start:] = _captioned([*state.tokens[table_start:], *_caption(inline)], state.level)
-    state.line = after
+    table_and_caption = state.tokens[table_start:] + _wrap_in_caption(inline)
+    state.tokens[table_start:] = _wrap_in_figure(table_and_caption, state.level)
+    state.line = line_after
     return True
 
 
-def _csv_tables(state: StateCore) -> None:
-    """Turn each paragraph that holds only a demo's CSV file into a table with a caption."""
+def _turn_csv_files_into_tables(state: StateCore) -> None:
+    """Turn each paragraph that holds only `![Caption](gd-files/a.csv)` into a table with a caption."""
     tokens = state.tokens
-    for index in reversed(range(1, len(tokens))):
-        inline = tokens[index]
-        content = _content_of(inline) if tokens[index - 1].type == "paragraph_open" else []
-        if len(content) != 1 or content[0].type != "image" or not is_table(content[0]):
+    # The loop runs backwards, since a table has more tokens than the paragraph that it replaces.
+    for index in reversed(range(len(tokens) - 1)):
+        if tokens[index].type != "paragraph_open":
             continue
-        [image] = content
-        labels = [child for child in inline.children or () if child.type == "label"]
-        words = inline.copy(children=image.children or [])
-        image.children = None
-        image.meta["has_own_paragraph"] = True
-        file = inline.copy(children=[image, *labels])
-        tokens[index - 1 : index + 2] = _captioned([*_caption(words), file], tokens[index - 1].level)
+        opening, inline = tokens[index], tokens[index + 1]
+        image = _only_csv_file(inline)
+        if image:
+            paragraph_end = index + 3  # A paragraph is its opening, its inline token and its closing.
+            tokens[index:paragraph_end] = _csv_table_tokens(inline, image, opening.level)
 
 
-def _caption(inline: Token) -> list[Token]:
-    opening = Token("caption_open", "figcaption", 1, block=True)
-    return [opening, inline, Token("caption_close", "figcaption", -1, block=True)]
+def _only_csv_file(inline: Token) -> Token | None:
+    """Return the image token that names a CSV file, if a paragraph shows nothing else, or else None."""
+    children = _visible_children(inline)
+    if len(children) != 1:
+        return None
+    [child] = children
+    if child.type == "image" and is_table(child):
+        return child
+    return None
 
 
-def _captioned(tokens: list[Token], level: int) -> list[Token]:
-    opening = Token("captioned_open", "figure", 1, attrs={"class": "entry-table"}, level=level, block=True)
-    inner = [token.copy(level=max(token.level, level) + 1) for token in tokens]
-    return [opening, *inner, Token("captioned_close", "figure", -1, level=level, block=True)]
+def _csv_table_tokens(inline: Token, image: Token, level: int) -> list[Token]:
+    """Return the tokens that replace a CSV file's paragraph: the caption, and then the file with its labels.
+
+    The words in the brackets of `image` are moved out of it, into the caption.
+    """
+    caption = inline.copy(children=image.children or [])
+    image.children = None
+    image.meta["has_own_paragraph"] = True
+
+    labels = [child for child in inline.children or () if child.type == "label"]
+    file_and_labels = inline.copy(children=[image, *labels])
+    return _wrap_in_figure([*_wrap_in_caption(caption), file_and_labels], level)
 
 
-def _number(state: StateCore) -> None:
-    """Number the figures and tables that have a label, and tell each reference its target."""
+def _wrap_in_caption(inline: Token) -> list[Token]:
+    """Return an inline token between the tokens for `<figcaption>` and `</figcaption>`."""
+    opening = Token("caption_open", "figcaption", nesting=1, block=True)
+    closing = Token("caption_close", "figcaption", nesting=-1, block=True)
+    return [opening, inline, closing]
+
+
+def _wrap_in_figure(tokens: list[Token], level: int) -> list[Token]:
+    """Return a table and its caption between the tokens for `<figure>` and `</figure>`.
+
+    `level` is how deep the figure is nested in the document. The tokens inside it move one level deeper.
+    """
+    opening = Token(
+        "captioned_open", "figure", nesting=1, attrs={"class": "entry-table"}, level=level, block=True
+    )
+    closing = Token("captioned_close", "figure", nesting=-1, level=level, block=True)
+    inner_tokens = [token.copy(level=max(token.level, level) + 1) for token in tokens]
+    return [opening, *inner_tokens, closing]
+
+
+def _number_figures_and_tables(state: StateCore) -> None:
+    """Number the figures and tables that have a label, and tell each `@fig-name` its target.
+
+    A label that got no number has its error message in `info` afterwards.
+    """
     if "{#" not in state.src and "@" not in state.src:
         return
-    counts = Counter[str]()
-    by_label: dict[str, Numbered] = {}
-    for label, kind, holders in _labels(state.tokens):
-        name = label.meta["label"]
-        has_number = any("numbered" in holder.meta for holder in holders)
-        if has_number or not name.startswith(kind):
-            continue  # The loop below reports this label as misplaced.
-        if name in by_label:
-            label.info = f"another figure or table has the label {name}; rename one"
-        elif label.meta["options"]:
-            label.info = f"these braces take only a label, so write {{#{name}}}"
-        else:
-            counts[kind] += 1
-            numbered = Numbered(kind, counts[kind], name)
-            by_label[name] = numbered
-            for holder in (label, *holders):
-                holder.meta["numbered"] = numbered
+    numbered_by_label = _assign_numbers(state.tokens)
     for token in _all_tokens(state.tokens):
         if token.type == "cross_reference":
-            token.meta |= {"numbered": by_label.get(token.meta["label"]), "known": list(by_label)}
-        elif token.type == "label" and "numbered" not in token.meta:
+            token.meta["numbered"] = numbered_by_label.get(token.meta["label"])
+            token.meta["all_labels"] = list(numbered_by_label)
+        elif token.type == "label" and "numbered" not in token.meta and not token.info:
             kind, _, _ = token.meta["label"].partition("-")
-            token.info = token.info or MISPLACED[kind]
+            token.info = MISPLACED_LABEL_MESSAGES[kind]
 
 
-def _labels(tokens: Sequence[Token]) -> Iterator[tuple[Token, str, list[Token]]]:
-    """Yield each label of a figure or table, with the kind that fits there and the tokens that show it."""
-    open_indexes: list[int] = []
+def _assign_numbers(tokens: Sequence[Token]) -> dict[str, Numbered]:
+    """Store a number in the tokens of each labelled figure and table, and return the numbers by label.
+
+    A label that is repeated or has options gets an error message in its `info` instead.
+    """
+    count_by_kind = Counter[str]()
+    numbered_by_label: dict[str, Numbered] = {}
+    for label_token, expected_kind, openings in _find_labels(tokens):
+        label = label_token.meta["label"]
+        is_second_label = any("numbered" in opening.meta for opening in openings)
+        if is_second_label or not label.startswith(expected_kind):
+            continue  # The caller reports this label as misplaced.
+
+        if label in numbered_by_label:
+            label_token.info = f"another figure or table has the label {label}; rename one"
+        elif label_token.meta["options"]:
+            label_token.info = f"these braces take only a label, so write {{#{label}}}"
+        else:
+            count_by_kind[expected_kind] += 1
+            numbered = Numbered(expected_kind, count_by_kind[expected_kind], label)
+            numbered_by_label[label] = numbered
+            for token in (label_token, *openings):
+                token.meta["numbered"] = numbered
+    return numbered_by_label
+
+
+def _find_labels(tokens: Sequence[Token]) -> Iterator[_LabelUse]:
+    """Yield each label that stands after a picture, after a CSV file or in a caption."""
+    open_indexes: list[int] = []  # These are the indexes of the opening tokens around the current token.
     for index, token in enumerate(tokens):
         if token.nesting > 0:
             open_indexes.append(index)
         elif token.nesting < 0:
             open_indexes.pop()
-        for label in (child for child in token.children or () if child.type == "label"):
-            parent = tokens[open_indexes[-1]]
+
+        for child in token.children or ():
+            if child.type != "label":
+                continue
+            parent_index = open_indexes[-1]
+            parent = tokens[parent_index]
             if parent.type == "paragraph_open" and is_figure(token):
-                yield label, "fig", [parent]
+                yield _LabelUse(child, "fig", openings=[parent])
             elif parent.type == "captioned_open":  # The label follows a CSV file, whose caption comes first.
-                yield label, "tbl", [parent, tokens[open_indexes[-1] + 1]]
+                caption_opening = tokens[parent_index + 1]
+                yield _LabelUse(child, "tbl", openings=[parent, caption_opening])
             elif parent.type == "caption_open":
-                whole = tokens[open_indexes[-2]]
-                kind = "fig" if whole.type == "panels_open" else "tbl"
-                yield label, kind, [whole, parent]
+                grandparent = tokens[open_indexes[-2]]
+                kind = "fig" if grandparent.type == "panels_open" else "tbl"
+                yield _LabelUse(child, kind, openings=[grandparent, parent])
 
 
 def _all_tokens(tokens: Sequence[Token]) -> Iterator[Token]:
+    """Yield each token and then its descendants."""
     for token in tokens:
         yield token
         yield from _all_tokens(token.children or ())

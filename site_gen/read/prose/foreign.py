@@ -7,113 +7,147 @@ from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
 from site_gen.problems import suggestion
-from site_gen.read.prose.boxes import KINDS
+from site_gen.read.prose.boxes import BOX_KINDS
 
-LINK, FIGURE, CITATION = "[words](address)", "![Caption](figures/name.svg)", "[@Key] or [@Key, p. 2]"
-ANSWER = "'> [!ANSWER] Title' for a folded box, and start its other lines with '>' too"
-EQUATION, LIST = (
-    r"$\eqref{label}$, @fig-label or @tbl-label, or [[key]] for an entry",
-    "'- ' before each item",
-)
-# Our spellings, keyed by the names of the LaTeX commands and the HTML elements that do the same.
-COMMANDS = {
+LINK_SPELLING = "[words](address)"
+FIGURE_SPELLING = "![Caption](figures/name.svg)"
+CITATION_SPELLING = "[@Key] or [@Key, p. 2]"
+ANSWER_SPELLING = "'> [!ANSWER_SPELLING] Title' for a folded box, and start its other lines with '>' too"
+REFERENCE_SPELLING = r"$\eqref{label}$, @fig-label or @tbl-label, or [[key]] for an entry"
+LIST_SPELLING = "'- ' before each item"
+# Our spellings, keyed by patterns for the names of the LaTeX commands and the HTML elements that do the same.
+COMMAND_SPELLINGS = {
     "emph|textit|textsl": "*words*",
     "textbf": "**words**",
     "texttt|verb": "`code`",
-    r"[a-z]*cite[a-z]*": CITATION,
+    r"[a-z]*cite[a-z]*": CITATION_SPELLING,
     "[gG]ls[a-z]*|acr[a-z]+": "[[key]] or [[key|words]]",
-    "url|href": LINK,
-    "(?:eq|c|C|auto)?ref": EQUATION,
+    "url|href": LINK_SPELLING,
+    "(?:eq|c|C|auto)?ref": REFERENCE_SPELLING,
     "footnote": "[^name], and '[^name]: words' in a paragraph of its own",
     "(?:sub)*section|paragraph": "'## Title' on a line of its own",
-    "includegraphics": FIGURE,
-    "item": LIST,
+    "includegraphics": FIGURE_SPELLING,
+    "item": LIST_SPELLING,
 }
-ELEMENTS = {
-    "details": ANSWER,
+ELEMENT_SPELLINGS = {
+    "details": ANSWER_SPELLING,
     "i|em": "*words*",
     "b|strong": "**words**",
     "code|tt": "`code`",
-    "a": LINK,
-    "img": FIGURE,
+    "a": LINK_SPELLING,
+    "img": FIGURE_SPELLING,
     "br": "a backslash at the end of the line",
     "sub|sup": "$x_1$ or $x^2$",
-    "[uo]l": LIST,
+    "[uo]l": LIST_SPELLING,
     "table": "a table with | between its cells",
     "h[1-6]": "'## Title' on a line of its own",
 }
-DOLLAR = r"this $ opens no formula; write $x$, with no space just inside the signs, or \$ for the sign itself"
-OTHER_COMMAND = "Markdown, or put a formula between dollar signs"
+STRAY_DOLLAR_WARNING = (
+    r"this $ opens no formula; write $x$, with no space just inside the signs, or \$ for the sign itself"
+)
+DEFAULT_SPELLING = "Markdown, or put a formula between dollar signs"
 # A dollar sign that touches a number is a price, unless the number goes on as a formula does.
 PRICE = (
-    r"\$ ?\d[\d.,]*+(?:[kKMB]|bn|m)?(?![\w^]| ?[\\=<>*]| ?\+ ?\w)"
-    r"|(?<![\w^\\=.,])\d[\d.,]*+ ?\$(?!\w)|\b[A-Z]{2}\$"
+    r"\$ ?\d[\d.,]*+(?:[kKMB]|bn|m)?(?![\w^]| ?[\\=<>*]| ?\+ ?\w)"  # `$5` or `$1.5bn`, but not `$2x`
+    r"|(?<![\w^\\=.,])\d[\d.,]*+ ?\$(?!\w)"  # `5 $`, but not `x^2$`
+    r"|\b[A-Z]{2}\$"  # `US$`
 )
-BOX = re.compile(r"\[!(?P<kind>\w+)\](?![(\[])")
-FOREIGN = re.compile(
-    rf"{PRICE}|(?P<dollar>\$+)|\\(?P<command>[a-zA-Z]+(?=\*?[{{\[])|item\b)"
-    rf"|(?<!\w)<(?P<element>{'|'.join(ELEMENTS)})(?: ?/?>| (?=\w+=|open))|<(?P<attached>br|su[bp]) ?/?>"
+# This matches `[!HINT]`, but not the link `[!HINT](address)`.
+BOX_MARKER = re.compile(r"\[!(?P<kind>\w+)\](?![(\[])")
+PRICE_OR_FOREIGN_MARKUP = re.compile(
+    rf"{PRICE}"  # Prices come first, so that their dollar signs match nothing below.
+    r"|(?P<dollar>\$+)"
+    r"|\\(?P<command>[a-zA-Z]+(?=\*?[{\[])|item\b)"  # `\emph` before its argument, or `\item`
+    rf"|(?<!\w)<(?P<element>{'|'.join(ELEMENT_SPELLINGS)})(?: ?/?>| (?=\w+=|open))"  # `<b>`, `<a href=`
+    r"|<(?P<attached_element>br|su[bp]) ?/?>"  # These may touch a word, as in `H<sub>`.
 )
+FIRST_CHARACTER_OF_FOREIGN_MARKUP = re.compile(r"[$\\<]")
 
 
 def mark_foreign(state: StateCore) -> None:
-    """Add an invisible "foreign" token before each text that needs a warning, which is the token's `info`."""
-    if re.search(r"[$\\<]", state.src):
+    """Add an invisible "foreign" token, whose `info` is a warning, before each text that needs one."""
+    if FIRST_CHARACTER_OF_FOREIGN_MARKUP.search(state.src):
         for token in state.tokens:
-            _mark(token)
+            _mark_children(token)
     if "[!" in state.src:
         # The text of a block quote's first paragraph stands two tokens after the quote's opening.
-        for quote, inline in zip(state.tokens, state.tokens[2:], strict=False):
-            if quote.type == "blockquote_open":
+        for token, inline in zip(state.tokens, state.tokens[2:], strict=False):
+            if token.type == "blockquote_open":
                 _mark_unknown_box(inline)
 
 
 def _mark_unknown_box(inline: Token) -> None:
-    """Mark the start of a block quote if it names a kind of box that does not exist."""
-    found = BOX.match(inline.content)
-    if found and inline.children:
-        kinds = [kind.upper() for kind in KINDS]
-        fix = suggestion(found["kind"], kinds, f"use one of {', '.join(kinds)}")
-        info = f"{found[0]} is no kind of box, so it shows as typed{fix}"
-        inline.children.insert(0, Token("foreign", "", 0, markup=found[0], info=info, hidden=True))
+    """Add a warning if a block quote's first paragraph starts with a marker such as `[!HINT]`.
+
+    The quotes whose marker names an existing kind of box have become boxes by now.
+    """
+    marker = BOX_MARKER.match(inline.content)
+    if not marker or not inline.children:
+        return
+    kinds = [kind.upper() for kind in BOX_KINDS]
+    fix = suggestion(marker["kind"], kinds, f"use one of {', '.join(kinds)}")
+    warning = f"{marker.group()} is no kind of box, so it shows as typed{fix}"
+    inline.children.insert(0, _warning_token(marker.group(), warning))
 
 
-def _mark(parent: Token) -> None:
-    """Mark the texts among a token's children. A stray dollar sign explains all the TeX that follows it."""
+def _mark_children(parent: Token) -> None:
+    """Insert a warning token before each of a token's descendants that holds LaTeX, HTML or a stray `$`.
+
+    A stray dollar sign explains all the TeX that follows it, so it gets the last warning among its siblings.
+    """
     if not parent.children:
         return
-    marked = []
-    has_dollar = False
-    for token, following in pairwise([*parent.children, Token("text", "", 0)]):
+    new_children = []
+    is_after_stray_dollar = False
+    empty_text = Token("text", tag="", nesting=0)  # This gives the last child a next token too.
+    for token, next_token in pairwise([*parent.children, empty_text]):
         if token.children:
-            _mark(token)
-        finds = list(FOREIGN.finditer(token.content)) if token.type == "text" else []
-        if token.type == "text_special" and token.content == token.markup:
-            # markdown-it makes one token of a backslash and the first letter of a command.
-            finds += filter(None, [FOREIGN.match(token.content + following.content)])
-        for found in finds:
-            is_price = found.lastgroup is None  # Only the pattern for prices has no group.
-            if not is_price and not has_dollar:
-                marked.append(Token("foreign", "", 0, markup=found[0], info=_warning(found), hidden=True))
-                has_dollar = found.lastgroup == "dollar"
-        marked.append(token)
-    parent.children = marked
+            _mark_children(token)
+        for match in _find_prices_and_markup(token, next_token):
+            is_price = match.lastgroup is None  # Only the pattern for prices has no group.
+            if not is_price and not is_after_stray_dollar:
+                new_children.append(_warning_token(match.group(), _warning_for(match)))
+                is_after_stray_dollar = match.lastgroup == "dollar"
+        new_children.append(token)
+    parent.children = new_children
 
 
-def _warning(found: re.Match[str]) -> str:
-    """Return the warning for a match of `FOREIGN` that is no price."""
-    if found["dollar"]:
-        return DOLLAR
-    if found["command"]:
-        name = found["command"]
-        return f"\\{name} is LaTeX, which shows as typed; write {_our_spelling(name, COMMANDS)}"
-    name = found["element"] or found["attached"]
-    return f"<{name}> is HTML, which shows as typed; write {_our_spelling(name, ELEMENTS)}"
+def _find_prices_and_markup(token: Token, next_token: Token) -> list[re.Match[str]]:
+    """Return the matches of `PRICE_OR_FOREIGN_MARKUP` that begin in a token of text."""
+    if token.type == "text":
+        return list(PRICE_OR_FOREIGN_MARKUP.finditer(token.content))
+    if token.type == "text_special" and token.content == token.markup:
+        # markdown-it makes one token of a backslash and the first letter of a command.
+        match = PRICE_OR_FOREIGN_MARKUP.match(token.content + next_token.content)
+        if match:
+            return [match]
+    return []
+
+
+def _warning_token(markup: str, warning: str) -> Token:
+    """Return the invisible token that carries a warning about a piece of markup."""
+    return Token("foreign", tag="", nesting=0, markup=markup, info=warning, hidden=True)
+
+
+def _warning_for(match: re.Match[str]) -> str:
+    """Return the warning for a match of `PRICE_OR_FOREIGN_MARKUP` that is no price."""
+    if match["dollar"]:
+        return STRAY_DOLLAR_WARNING
+    if match["command"]:
+        command = match["command"]
+        spelling = _our_spelling(command, COMMAND_SPELLINGS)
+        return f"\\{command} is LaTeX, which shows as typed; write {spelling}"
+    element = match["element"] or match["attached_element"]
+    spelling = _our_spelling(element, ELEMENT_SPELLINGS)
+    return f"<{element}> is HTML, which shows as typed; write {spelling}"
 
 
 def _our_spelling(name: str, spellings: dict[str, str]) -> str:
-    """Return what to write in place of a command or an element, given `COMMANDS` or `ELEMENTS`."""
-    for pattern, spelling in spellings.items():
-        if re.fullmatch(pattern, name):
+    """Return the Markdown to write in place of a LaTeX command or an HTML element: "emph" gives "*words*".
+
+    The keys of `spellings` are regular expressions for names.
+    """
+    for name_pattern, spelling in spellings.items():
+        if re.fullmatch(name_pattern, name):
             return spelling
-    return OTHER_COMMAND
+    return DEFAULT_SPELLING

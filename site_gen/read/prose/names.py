@@ -9,64 +9,80 @@ from site_gen.read.files import nfc
 
 
 @lru_cache(maxsize=100_000)
-def folded(words: str) -> str:
-    """Return words as links compare them, ignoring case, spacing and the dollar signs of `$k$-means`."""
-    return " ".join(nfc(words).replace("$", "").casefold().split())
+def normalize_name(name: str) -> str:
+    """Return a name in the form in which links are compared: "$K$-Means  Method" gives "k-means method"."""
+    without_dollars = nfc(name).replace("$", "")
+    words = without_dollars.casefold().split()
+    return " ".join(words)
 
 
 class Names:
     """An index that resolves a link's target to an entry's key, by key, name or alias."""
 
     def __init__(self) -> None:
-        self._keys: dict[str, str] = {}
-        self._names: dict[str, list[str]] = defaultdict(list)
-        self._aliases: dict[str, list[str]] = defaultdict(list)
+        # These three are looked up by what `normalize_name` returns.
+        self._key_by_spelling: dict[str, str] = {}
+        self._keys_by_name: dict[str, list[str]] = defaultdict(list)
+        self._keys_by_alias: dict[str, list[str]] = defaultdict(list)
         # Every link asks these several times, and only after all names have been added.
         self.is_bare_key = cache(self._is_bare_key)
-        self._matches = cache(self._find)
+        self._keys_for = cache(self._find_keys)
 
     def add(self, key: str, name: str = "", aliases: Iterable[str] = ()) -> None:
-        self._keys[folded(key)] = key
-        self._names[folded(name)].append(key)
-        for alias in set(map(folded, aliases)):
-            self._aliases[alias].append(key)
+        """Let links find an entry by its key, its name and its aliases."""
+        self._key_by_spelling[normalize_name(key)] = key
+        self._keys_by_name[normalize_name(name)].append(key)
+        distinct_aliases = {normalize_name(alias) for alias in aliases}
+        for alias in distinct_aliases:
+            self._keys_by_alias[alias].append(key)
 
     def keys(self) -> set[str]:
-        return set(self._keys.values())
+        """Return the keys of all entries that have been added."""
+        return set(self._key_by_spelling.values())
 
     def candidates(self, target: str) -> list[str]:
         """Return the keys that a target can mean. A valid link has exactly one."""
-        return self._matches(target)
+        return self._keys_for(target)
 
     def __getitem__(self, target: str) -> str:
         """Return the key of the entry that a target means, or raise `LookupError` if there is none."""
-        return self._matches(target)[0]
+        return self._keys_for(target)[0]
 
     def _is_bare_key(self, target: str) -> bool:
-        """Whether a link shows its entry's name: `[[svm]]` does, but the synonym `[[SVM]]` shows as typed."""
-        words = folded(target)
-        key = self._keys.get(words)
+        """Return whether a link's target is meant as a key, so that the link shows the entry's name.
+
+        `[[svm]]` is, but `[[SVM]]` is not if the entry `svm` has the synonym "SVM".
+        """
+        spelling = normalize_name(target)
+        key = self._key_by_spelling.get(spelling)
         if key is None:
             return False
-        is_exact_key = nfc(target) == key
-        is_name_or_alias = key in self._names.get(words, ()) or key in self._aliases.get(words, ())
-        return is_exact_key or not is_name_or_alias
+        if nfc(target) == key:
+            return True
+        is_name = key in self._keys_by_name.get(spelling, ())
+        is_alias = key in self._keys_by_alias.get(spelling, ())
+        return not is_name and not is_alias
 
     def error_in(self, target: str) -> str | None:
         """Return the error message for a target that means no entry or several, or else None."""
-        keys = self._matches(target)
-        if not keys:
-            if "," in target and all(map(self._matches, target.split(","))):
-                return f"no entry is called '{target}'; a list of several needs brackets, as in [{target}]"
-            known = [*self._names, *self._aliases, *self._keys.values()]
-            return f"no entry is called '{target}'" + suggestion(target, known, "add one, or remove the link")
+        keys = self._keys_for(target)
+        if len(keys) == 1:
+            return None
         if len(keys) > 1:
             return f"'{target}' can mean {' or '.join(keys)}; link by key, as in [[{keys[0]}|{target}]]"
-        return None
 
-    def _find(self, target: str) -> list[str]:
+        is_list_of_entries = "," in target and all(self._keys_for(part) for part in target.split(","))
+        if is_list_of_entries:
+            return f"no entry is called '{target}'; a list of several needs brackets, as in [{target}]"
+        valid_targets = [*self._keys_by_name, *self._keys_by_alias, *self._key_by_spelling.values()]
+        fix = suggestion(target, valid_targets, "add one, or remove the link")
+        return f"no entry is called '{target}'{fix}"
+
+    def _find_keys(self, target: str) -> list[str]:
         """Return the keys that a target can mean. A key wins over a name, and a name over an alias."""
-        words = folded(target)
-        if words in self._keys:
-            return [self._keys[words]]
-        return self._names.get(words) or self._aliases.get(words, [])
+        spelling = normalize_name(target)
+        if spelling in self._key_by_spelling:
+            return [self._key_by_spelling[spelling]]
+        if spelling in self._keys_by_name:
+            return self._keys_by_name[spelling]
+        return self._keys_by_alias.get(spelling, [])

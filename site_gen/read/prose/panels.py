@@ -11,34 +11,46 @@ MARKER = "[!FIGURE]"
 
 
 def panels_plugin(md: MarkdownIt) -> None:
-    md.core.ruler.before("inline", "panels", _figures)
+    """Add the rule for figures with panels to a parser."""
+    md.core.ruler.before("inline", "panels", _turn_quotes_into_figures)
 
 
-def _figures(state: StateCore) -> None:
-    """Turn each marked block quote into the tokens "panels", "panel" and "caption"."""
+def _turn_quotes_into_figures(state: StateCore) -> None:
+    """Turn each block quote that starts with `[!FIGURE]` into the tokens "panels", "panel" and "caption"."""
     if MARKER not in state.src:
         return
     tokens = state.tokens
     # The loop runs backwards, since making a figure deletes tokens after its start.
-    for start in reversed(range(len(tokens) - 2)):
-        if tokens[start].type == "blockquote_open" and tokens[start + 2].content == MARKER:
-            _make_figure(tokens, start)
+    for index in reversed(range(len(tokens) - 2)):
+        if tokens[index].type != "blockquote_open":
+            continue
+        first_paragraph_text = tokens[index + 2].content  # The token between the two is "paragraph_open".
+        if first_paragraph_text == MARKER:
+            _make_figure(tokens, index)
 
 
 def _make_figure(tokens: list[Token], start: int) -> None:
-    """Turn the marked block quote that opens at the index `start` into a figure."""
-    del tokens[start + 1 : start + 4]  # These are the three tokens of the marker's paragraph.
-    level = tokens[start].level
-    end = next(i for i in range(start + 1, len(tokens)) if tokens[i].level == level)
-    children = [token for token in tokens[start + 1 : end] if token.level == level + 1]
-    quotes = [token for token in children if token.tag == "blockquote"]
-    panel_count = len(quotes) // 2  # Each panel has an opening and a closing token.
+    """Turn the block quote that opens at the index `start`, and begins with `[!FIGURE]`, into a figure."""
+    del tokens[start + 1 : start + 4]  # These are the three tokens of the paragraph `[!FIGURE]`.
+    opening = tokens[start]
+    # All tokens inside the quote are nested deeper, so the next one on its level closes it.
+    end = start + 1
+    while tokens[end].level != opening.level:
+        end += 1
+    closing = tokens[end]
+    children = [token for token in tokens[start + 1 : end] if token.level == opening.level + 1]
+
+    panel_tokens = [token for token in children if token.tag == "blockquote"]
+    panel_count = len(panel_tokens) // 2  # Each panel has an opening and a closing token.
     columns = _columns_for(panel_count)
-    tokens[start].meta["columns"] = columns
-    _rename([tokens[start], tokens[end]], "panels", "figure", f"panels panels-{columns}")
-    _rename(quotes, "panel", "div", "panel")
-    if children and children[-1].type == "paragraph_close":
-        _rename(children[-2:], "caption", "figcaption", "panels-caption")
+    opening.meta["columns"] = columns
+    _change_type([opening, closing], "panels", tag="figure", classes=f"panels panels-{columns}")
+    _change_type(panel_tokens, "panel", tag="div", classes="panel")
+
+    ends_with_paragraph = bool(children) and children[-1].type == "paragraph_close"
+    if ends_with_paragraph:
+        paragraph_opening_and_closing = children[-2:]
+        _change_type(paragraph_opening_and_closing, "caption", tag="figcaption", classes="panels-caption")
 
 
 def _columns_for(panel_count: int) -> int:
@@ -48,11 +60,12 @@ def _columns_for(panel_count: int) -> int:
     return max(1, min(panel_count, 3))
 
 
-def _rename(tokens: list[Token], kind: str, tag: str, classes: str) -> None:
-    """Give opening and closing tokens another type, HTML tag and classes."""
+def _change_type(tokens: list[Token], kind: str, tag: str, classes: str) -> None:
+    """Give opening and closing tokens the types `<kind>_open` and `<kind>_close`, an HTML tag and classes."""
     for token in tokens:
         token.tag = tag
-        if token.nesting > 0:
+        is_opening = token.nesting > 0
+        if is_opening:
             token.type = f"{kind}_open"
             token.attrs = {"class": classes}
         else:

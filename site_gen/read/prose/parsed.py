@@ -13,10 +13,12 @@ from site_gen.problems import Place
 from site_gen.read.prose import syntax
 from site_gen.read.yaml.text import Text
 
-# The tokens of these types keep their text as typed.
-FOUND_BY_MARKUP = {"term", "citations", "mention", "value", "math", "claim", "label", "cross_reference"}
+# The tokens of these types keep their source text in `markup`, by which we find them in the source.
+TYPES_WITH_MARKUP = {"term", "citations", "mention", "value", "math", "claim", "label", "cross_reference"}
 PANEL = re.compile(r"!\[\([a-z]\)")  # The caption of a figure's panel starts with a label such as (a).
-REACH = 50_000  # A URL is sought within this many characters, since one with escapes is never found.
+URL_SEARCH_LENGTH = (
+    50_000  # A URL is sought within this many characters, since one with escapes is never found.
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,17 +39,17 @@ class Prose:
 
     @cached_property
     def tokens(self) -> Sequence[Token]:
-        tokens, _ = self._parsed
+        tokens, _ = self._tokens_and_references
         return tokens
 
     @cached_property
     def inline_references(self) -> Sequence[InlineReference]:
         """The links, citations, values, formulas, claims and images, in the order of the tokens."""
-        _, inline_references = self._parsed
+        _, inline_references = self._tokens_and_references
         return inline_references
 
     @cached_property
-    def _parsed(self) -> tuple[list[Token], list[InlineReference]]:
+    def _tokens_and_references(self) -> tuple[list[Token], list[InlineReference]]:
         return _parse(str(self.text), self.dialect)
 
     def find(self, kind: str) -> Iterator[InlineReference]:
@@ -55,11 +57,12 @@ class Prose:
         return (reference for reference in self.inline_references if reference.token.type == kind)
 
     def place_of(self, reference: InlineReference) -> Place:
+        """Return the file and line at which a reference was typed."""
         return self.text.place_of(reference.start)
 
     @property
     def whole(self) -> "Prose":
-        """The text whose formulas share their equation numbers with this one's."""
+        """The text within which equations are numbered. It is this one, unless this is an `Excerpt`."""
         return self
 
 
@@ -72,43 +75,64 @@ class Excerpt(Prose):
 
     @classmethod
     def of(cls, source: Prose, claim: InlineReference) -> "Excerpt":
-        after_bracket = source.text[claim.start + 1 : claim.end]
+        """Return the statement of a claim in `source`: `[It converges]{check="…"}` gives "It converges"."""
+        after_bracket = source.text[claim.start + len("[") : claim.end]
         statement, _, _ = after_bracket.rpartition(']{check="')
-        return cls(Text.at(source.place_of(claim), statement), source=source, claim=claim)
+        text = Text.at(source.place_of(claim), statement)
+        return cls(text, source=source, claim=claim)
 
     @property
     def whole(self) -> Prose:
+        """The text in which the claim stands."""
         return self.source
 
     @cached_property
-    def _parsed(self) -> tuple[list[Token], list[InlineReference]]:
+    def _tokens_and_references(self) -> tuple[list[Token], list[InlineReference]]:
+        """The tokens inside the claim, as one inline token, and the references among them."""
+        children = self.claim.token.children or ()
         # A footnote's text stays behind in the source, so its number would lead nowhere.
-        words = [token for token in self.claim.token.children or () if token.type != "footnote_ref"]
+        statement_tokens = [token for token in children if token.type != "footnote_ref"]
         inline_references: list[InlineReference] = []
-        _gather_references(words, self.text, 0, inline_references)
-        return [Token("inline", "", 0, children=words)], inline_references
+        _gather_references(statement_tokens, self.text, cursor=0, inline_references=inline_references)
+        inline = Token("inline", tag="", nesting=0, children=statement_tokens)
+        return [inline], inline_references
 
 
 def label(text: Text) -> Prose:
     """Return a name or title as one line of `Prose`, in which only math is markup."""
-    return Prose(Text.at(text.place, " ".join(text.split()), text.typed), syntax.LABEL)
+    one_line = " ".join(text.split())
+    return Prose(Text.at(text.place, one_line, text.typed), dialect=syntax.LABEL)
 
 
 @lru_cache(maxsize=50_000)  # Under `serve`, only the edited text is then parsed again.
 def _parse(source: str, dialect: MarkdownIt) -> tuple[list[Token], list[InlineReference]]:
-    """Return the tokens and inline references of a Markdown text."""
-    if dialect is syntax.LABEL and "$" not in source and "\\" not in source:
-        return [Token("text", "", 0, content=source)], []
-    tokens = dialect.parseInline(source) if dialect is syntax.LABEL else dialect.parse(source)
-    line_starts = [0, *accumulate(len(line) + 1 for line in source.split("\n"))]
+    """Return the tokens of a Markdown text, and its links, citations and the like with their spans."""
+    if dialect is syntax.LABEL:
+        may_have_math = "$" in source or "\\" in source
+        if not may_have_math:
+            return [Token("text", tag="", nesting=0, content=source)], []
+        tokens = dialect.parseInline(source)
+    else:
+        tokens = dialect.parse(source)
+    return tokens, _locate_references(tokens, source)
+
+
+def _locate_references(tokens: list[Token], source: str) -> list[InlineReference]:
+    """Return the links, citations and the like among a text's tokens, each with its span in `source`."""
+    line_lengths = (len(line) + len("\n") for line in source.split("\n"))
+    line_starts = list(accumulate(line_lengths, initial=0))
+
     inline_references: list[InlineReference] = []
-    line = cursor = 0
+    current_line = 0
+    cursor = 0
     for token in tokens:
-        if token.map and token.map[0] != line:
-            line = token.map[0]
-            cursor = line_starts[line]
+        if token.map:  # markdown-it keeps a block's range of source lines in `map`.
+            first_line, _ = token.map
+            if first_line != current_line:
+                current_line = first_line
+                cursor = line_starts[first_line]
         cursor = _gather_references([token], source, cursor, inline_references)
-    return tokens, inline_references
+    return inline_references
 
 
 def _gather_references(
@@ -116,55 +140,70 @@ def _gather_references(
 ) -> int:
     """Append the tokens' references with their spans to `inline_references`, and return the new cursor.
 
-    The tokens are searched for in the source, since markdown-it keeps only the lines of whole paragraphs.
+    markdown-it keeps only the lines of whole paragraphs, so each token is searched for in `source`.
+    `cursor` is the offset at which that search starts.
     """
     for token in tokens:
+        children = token.children or ()
         if token.type == "text":
             cursor += len(token.content)  # The text was typed with at least as many characters.
         elif token.type == "code_inline":
-            _, after_opening = _span(token.markup, source, cursor)
-            _, cursor = _span(token.markup, source, after_opening)
+            backticks = token.markup
+            _, after_opening_backticks = _markup_span(backticks, source, cursor)
+            _, cursor = _markup_span(backticks, source, after_opening_backticks)
         elif token.type == "image":
-            cursor = _gather_references(token.children or (), source, cursor, inline_references)
-            start, cursor = _url_span(token.attrs["src"], source, cursor)
-            inline_references.append(InlineReference(token, start, cursor))
+            after_caption = _gather_references(children, source, cursor, inline_references)
+            start, end = _url_span(token.attrs["src"], source, after_caption)
+            inline_references.append(InlineReference(token, start, end))
+            cursor = end
         elif token.type in ("link_open", "mistyped", "foreign"):
             inline_references.append(_reference_ahead(token, source, cursor))
-        elif token.type in FOUND_BY_MARKUP:
-            start, cursor = _span(token.markup, source, cursor)
-            inline_references.append(InlineReference(token, start, cursor))
-            _gather_references(token.children or (), source, start, inline_references)
-        elif token.children:
-            cursor = _gather_references(token.children, source, cursor, inline_references)
+        elif token.type in TYPES_WITH_MARKUP:
+            start, end = _markup_span(token.markup, source, cursor)
+            inline_references.append(InlineReference(token, start, end))
+            _gather_references(children, source, start, inline_references)
+            cursor = end
+        elif children:
+            cursor = _gather_references(children, source, cursor, inline_references)
     return cursor
 
 
 def _reference_ahead(token: Token, source: str, cursor: int) -> InlineReference:
-    """Return the reference for a token that leaves the cursor where it is.
+    """Return the reference for a link's opening or a warning, whose source lies among later tokens.
 
-    A link's URL follows its words, and a mistake is part of the next token.
+    A link's URL follows its words, and the text that a warning is about belongs to the next token.
     """
     if token.type == "link_open":
         start, end = _url_span(token.attrs["href"], source, cursor)
     elif token.type == "mistyped":
-        start, end = _span(token.markup[0], source, cursor)
+        opening_bracket = token.markup[0]
+        start, end = _markup_span(opening_bracket, source, cursor)
     else:
-        start, end = _span(token.markup, source, cursor)
+        start, end = _markup_span(token.markup, source, cursor)
     return InlineReference(token, start, end)
 
 
 def _url_span(url: object, source: str, cursor: int) -> tuple[int, int]:
     """Return the span of a link's URL after the cursor, or an empty span if it is not found."""
-    typed = syntax.PROSE.normalizeLinkText(str(url))
-    start = source.find(typed, cursor, cursor + REACH)
-    return (cursor, cursor) if start < 0 else (start, start + len(typed))
+    # markdown-it has percent-encoded the URL, which the author has usually not.
+    decoded_url = syntax.PROSE.normalizeLinkText(str(url))
+    start = source.find(decoded_url, cursor, cursor + URL_SEARCH_LENGTH)
+    if start < 0:
+        return cursor, cursor
+    return start, start + len(decoded_url)
 
 
-def _span(typed: str, source: str, cursor: int) -> tuple[int, int]:
+def _markup_span(markup: str, source: str, cursor: int) -> tuple[int, int]:
     """Return the span of a token's markup after the cursor, or an empty span if it is not found."""
-    if "\n" not in typed and (start := source.find(typed, cursor)) >= 0:
-        return start, start + len(typed)
+    if "\n" not in markup:
+        start = source.find(markup, cursor)
+        if start >= 0:
+            return start, start + len(markup)
+
     # A list's indent or a quote's > may stand after each line break.
-    pattern = r"\s[\s>]*".join(map(re.escape, typed.split()))
+    gap_between_words = r"\s[\s>]*"
+    pattern = gap_between_words.join(re.escape(word) for word in markup.split())
     match = re.compile(pattern).search(source, cursor)
-    return match.span() if match else (cursor, cursor)
+    if not match:
+        return cursor, cursor
+    return match.span()

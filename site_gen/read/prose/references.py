@@ -20,11 +20,16 @@ from site_gen.tex.typesetter import TexError, Typesetter
 
 
 def figure_path(image: InlineReference) -> str | None:
-    """Return an image's path below figures/, ignoring any leading `../`, or None if it lies elsewhere."""
+    """Return an image's path below figures/, or None if it lies elsewhere.
+
+    Both `figures/a.svg` and `../figures/a.svg` give "a.svg".
+    """
     address = unquote(str(image.token.attrs["src"]))
-    before, found, path = normpath(address).partition("figures/")
-    is_our_folder = set(before.split("/")) <= {"", "..", layout.ENTRIES}
-    return path if found and is_our_folder else None
+    prefix, figures_folder, path = normpath(address).partition("figures/")
+    if not figures_folder:
+        return None
+    leads_to_our_folder = all(folder in ("", "..", layout.ENTRIES) for folder in prefix.split("/"))
+    return path if leads_to_our_folder else None
 
 
 def dangling(dictionary: Dictionary, demo_names: set[str]) -> Iterator[Problem]:
@@ -33,40 +38,54 @@ def dangling(dictionary: Dictionary, demo_names: set[str]) -> Iterator[Problem]:
     `demo_names` includes demos with problems of their own, which need no second report.
     """
     entries = dictionary.entries.values()
-    listed: list[Text] = []
     for entry in entries:
-        listed += entry.see_also
         if entry.claims and not entry.demos:
             message = f"a claim needs a demo; add {entry.key}.py to the demos, or list one under 'demos'"
             yield Problem(entry.claims[0].check.place, message)
-    for path in dictionary.paths.values():
-        listed += path.terms
-    for target in listed:
-        if reason := dictionary.names.error_in(target):
-            yield Problem(target.place, reason)
-    may_claim = {id(entry.abstract) for entry in entries} | {id(entry.description) for entry in entries}
+
+    for target in _targets_in_lists(dictionary):
+        message_for_target = dictionary.names.error_in(target)
+        if message_for_target:
+            yield Problem(target.place, message_for_target)
+
+    # Texts are told apart by identity, since another field may hold the same words.
+    abstract_ids = {id(entry.abstract) for entry in entries}
+    description_ids = {id(entry.description) for entry in entries}
     for prose in dictionary.texts():
-        yield from _prose_problems(prose, id(prose) in may_claim, dictionary, demo_names)
+        allows_claims = id(prose) in abstract_ids or id(prose) in description_ids
+        yield from _prose_problems(prose, allows_claims, dictionary, demo_names)
+
+
+def _targets_in_lists(dictionary: Dictionary) -> Iterator[Text]:
+    """Yield each key or name in an entry's `see_also` and in a learning path's `terms`."""
+    for entry in dictionary.entries.values():
+        yield from entry.see_also
+    for path in dictionary.paths.values():
+        yield from path.terms
 
 
 def _prose_problems(
-    prose: Prose, may_claim: bool, dictionary: Dictionary, demo_names: set[str]
+    prose: Prose, allows_claims: bool, dictionary: Dictionary, demo_names: set[str]
 ) -> Iterator[Problem]:
     """Yield a problem for each broken reference or formula in one text."""
     for reference in prose.inline_references:
-        if reference.token.type == "claim" and not may_claim:
+        if reference.token.type == "claim" and not allows_claims:
             message = "[…]{check=…} works only in an entry's abstract or description"
             yield Problem(prose.place_of(reference), message)
-        for error in _errors(reference, dictionary, demo_names):
-            yield Problem(prose.place_of(reference), error)
+        for message in _reference_errors(reference, dictionary, demo_names):
+            yield Problem(prose.place_of(reference), message)
+
     # No demo has run yet, so a 0 stands in for each value in a formula.
-    yield from bad_tex(prose, dictionary.typesetter, partial(VALUE.sub, "0"))
+    replace_values_by_zero = partial(VALUE.sub, "0")
+    yield from tex_problems(prose, dictionary.typesetter, replace_values_by_zero)
 
 
 def foreign_markup(dictionary: Dictionary) -> Iterator[Problem]:
     """Yield a warning for each piece of LaTeX or HTML, and each stray dollar sign, in a language's prose."""
     for prose in dictionary.texts("foreign"):
-        yield from (Problem(prose.place_of(found), found.token.info) for found in prose.find("foreign"))
+        for reference in prose.find("foreign"):
+            warning = reference.token.info
+            yield Problem(prose.place_of(reference), warning)
 
 
 def mistyped_mentions(dictionary: Dictionary) -> Iterator[Problem]:
@@ -76,21 +95,27 @@ def mistyped_mentions(dictionary: Dictionary) -> Iterator[Problem]:
             key = mention.token.content
             if key.lower() in dictionary.works:
                 continue
-            if fix := suggestion(key, (work.key for work in dictionary.works.values())):
+            existing_keys = (work.key for work in dictionary.works.values())
+            fix = suggestion(key, existing_keys)
+            if fix:
                 message = f"{layout.REFERENCES} has no '{key}', so @{key} shows as typed{fix}"
                 yield Problem(prose.place_of(mention), message)
 
 
-def _errors(reference: InlineReference, dictionary: Dictionary, demo_names: set[str]) -> Iterator[str]:
+def _reference_errors(
+    reference: InlineReference, dictionary: Dictionary, demo_names: set[str]
+) -> Iterator[str]:
     """Yield an error message for each thing that is wrong with one inline reference."""
     token = reference.token
-    if token.type == "term" and (message := dictionary.names.error_in(token.content)):
-        yield message
+    if token.type == "term":
+        message = dictionary.names.error_in(token.content)
+        if message:
+            yield message
     elif token.type in ("mistyped", "label") and token.info:
-        yield token.info
+        yield token.info  # The parser has left its error message there.
     elif token.type == "cross_reference" and not token.meta["numbered"]:
         label = token.meta["label"]
-        fix = suggestion(label, token.meta["known"], f"put {{#{label}}} after its picture or caption")
+        fix = suggestion(label, token.meta["all_labels"], f"put {{#{label}}} after its picture or caption")
         yield f"no figure or table in this field has the label {label}{fix}"
     elif token.type == "image" and is_table(token) and not token.meta.get("has_own_paragraph"):
         yield "a CSV file becomes a table, so give it a paragraph of its own"
@@ -101,41 +126,54 @@ def _errors(reference: InlineReference, dictionary: Dictionary, demo_names: set[
 
 
 def _citation_errors(token: Token, dictionary: Dictionary) -> Iterator[str]:
-    """Yield an error message for each cited work that is missing. A mention of none is only text."""
-    for citation in token.children or [token]:
+    """Yield an error message for each work in `[@a; @b]` or `@a` whose record is missing or unreadable.
+
+    A bare `@a` may lack a record, since it is then ordinary text.
+    """
+    citations = token.children or [token]  # Only the token for `[@a; @b]` has children.
+    for citation in citations:
         key = citation.content
-        if reason := dictionary.works.unreadable.get(key.lower()):
-            yield f"the record '{key}' in references.bib cannot be read; {reason}"
+        parse_error = dictionary.works.unreadable.get(key.lower())
+        if parse_error:
+            yield f"the record '{key}' in references.bib cannot be read; {parse_error}"
         elif citation.type == "citation" and key.lower() not in dictionary.works:
-            fix = suggestion(key, (work.key for work in dictionary.works.values()), "add its record")
+            existing_keys = (work.key for work in dictionary.works.values())
+            fix = suggestion(key, existing_keys, "add its record")
             yield f"{layout.REFERENCES} has no '{key}'{fix}"
 
 
 def _value_errors(token: Token, demo_names: set[str]) -> Iterator[str]:
+    """Yield an error message for each `{{ demo.variable }}` in a token that is mistyped or names no demo."""
     yield from mistakes_in_tex(token.content)
     for value in VALUE.finditer(token.markup):
-        name = value["demo"]
-        if name not in demo_names:
-            fix = "list it in an entry, or set 'demos_dir' in mkdocs.yml if the demos lie elsewhere"
-            yield f"no demo is called '{name}'" + suggestion(name, demo_names, fix)
-        elif not item_path(value["variable"]):
+        demo, variable = value["demo"], value["variable"]
+        if demo not in demo_names:
+            advice = "list it in an entry, or set 'demos_dir' in mkdocs.yml if the demos lie elsewhere"
+            fix = suggestion(demo, demo_names, advice)
+            yield f"no demo is called '{demo}'{fix}"
+        elif not item_path(variable):
             yield (
-                f"'{value['variable']}' is no variable, item or attribute, such as w, w[0] or fit.loss; "
+                f"'{variable}' is no variable, item or attribute, such as w, w[0] or fit.loss; "
                 "compute it in the demo, and assign it to a variable there"
             )
 
 
-def bad_tex(prose: Prose, typesetter: Typesetter, with_values: Callable[[str], str]) -> Iterator[Problem]:
-    """Yield a problem for each formula that cannot be typeset. `with_values` fills in its `{{ values }}`."""
-    inline_references = list(prose.find("math"))
-    formulas = tuple(
-        (with_values(reference.token.content), reference.token.meta["display"])
-        for reference in inline_references
-    )
+def tex_problems(
+    prose: Prose, typesetter: Typesetter, fill_in_values: Callable[[str], str]
+) -> Iterator[Problem]:
+    """Yield a problem for each formula that cannot be typeset.
+
+    `fill_in_values` returns a formula's TeX with each `{{ demo.variable }}` replaced.
+    """
+    math_references = list(prose.find("math"))
+    tokens = [reference.token for reference in math_references]
+    formulas = tuple((fill_in_values(token.content), token.meta["display"]) for token in tokens)
     try:
         typesetter.typeset(formulas)
-    except TexError as first:
-        for error in typesetter.errors_in(formulas) or [first]:
-            unknown = str(error).startswith("Unknown command")
-            fix = f"; correct it, or define it in {layout.MACROS}" if unknown else ""
-            yield Problem(prose.place_of(inline_references[error.index]), f"bad TeX: {error}{fix}")
+    except TexError as first_error:
+        errors = typesetter.errors_in(formulas) or [first_error]
+        for error in errors:
+            message = f"bad TeX: {error}"
+            if str(error).startswith("Unknown command"):
+                message += f"; correct it, or define it in {layout.MACROS}"
+            yield Problem(prose.place_of(math_references[error.index]), message)

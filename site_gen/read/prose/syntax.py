@@ -24,117 +24,140 @@ from site_gen.read.prose.mistyped import mark_mistyped
 from site_gen.read.prose.panels import panels_plugin
 from site_gen.tex.delimiters import FoundFormula, formula_at, replace_formulas
 
+# This matches `[[key]]` and `[[key|words]]`. In a table, the bar may be escaped.
 LINK = re.compile(
     r"\[\[(?P<target>[^\[\]|]+?)(?:\\?\|(?P<words>(?:(?!\[\[).)+?)\]\](?!\](?!\{check))|\]\](?!\]))",
     re.S,
 )
 # In `[see [[key]]]` the last bracket is the sentence's. In `[[[1, 2]]]` all three are an array's.
 LINK_IN_BRACKETS = re.compile(r"(?<!\[)\[\[(?P<target>[^\W\d][^\[\]|,]*+)\]\](?!\]\()(?P<words>)")
-CITATIONS = re.compile(r"\[(@(?![\s,;\]])(?>(?:[^\[\]\\]+|\\.)+))\](?!\()", re.S)
-CITATION = re.compile(r"@(?P<key>[^\s,;]+)[\s,]*(?P<locator>.*)", re.S)
-NEXT_CITATION = re.compile(r";\s*(?=@[^\s,;])")
+# This matches `[@a, p. 2; @b]`, but not the link `[@a](address)`.
+CITATIONS = re.compile(r"\[(?P<citations>@(?![\s,;\]])(?>(?:[^\[\]\\]+|\\.)+))\](?!\()", re.S)
+CITATION = re.compile(r"@(?P<key>[^\s,;]+)[\s,]*(?P<locator>.*)", re.S)  # This matches `@a, p. 2`.
+CITATION_SEPARATOR = re.compile(r";\s*(?=@[^\s,;])")  # This matches the `; ` in `@a; @b`.
+# This matches `{{ gd.loss }}` and `{{ gd.w[0]:.2f }}`.
 VALUE = re.compile(
     r"\{\{\s*+(?P<demo>(?:[A-Za-z0-9_+\x80-\U0010ffff-]|\.(?=\d))++)\."
     r"""(?P<variable>[^\W\d](?:\s*+(?:\[(?:"[^"{}]*+"|'[^'{}]*+')\]|[^{}:\s]))*+)\s*+"""
     r"(?::(?P<format>(?:[^{}]*[^{}\s])?))?\s*+\}\}"
 )
-CHECK = re.compile(r'\]\{check="(?P<words>(?:[^"\\]++|\\.)++)"\}', re.S)  # This ends a claim.
-# An @ inside a word belongs to an e-mail address, and one after a bracket to a citation in brackets.
+CLAIM_END = re.compile(
+    r'\]\{check="(?P<words>(?:[^"\\]++|\\.)++)"\}', re.S
+)  # This matches `]{check="words"}`.
+ESCAPED_QUOTE_OR_BACKSLASH = re.compile(r'\\(?P<character>["\\])')  # This matches `\"` and `\\`.
+# This matches `@Key`. An @ inside a word belongs to an e-mail address, and one after `[` to a citation.
 MENTION = re.compile(r"(?<![\w\[/])@(?P<key>\w+(?:[:./+-]\w+)*)")
-FOOTNOTE = re.compile(r"\[\^[^\s\[\]]++\]")
+FOOTNOTE_REFERENCE = re.compile(r"\[\^[^\s\[\]]++\]")  # This matches `[^name]`.
+TABLE_RULE = re.compile(r"-:? *\||\| *:?-")  # This matches `-|` or `| :-` in the line below a table's header.
 
 # markdown-it tries all its rules at each of these. Its own list also has characters that only plugins use.
-MARKUP = re.compile(r"[\n!$&*<@\[\\\]_`{~]")
+MARKUP_CHARACTER = re.compile(r"[\n!$&*<@\[\\\]_`{~]")
 HIDDEN_BAR = "\ufdd0"  # Unicode reserves this noncharacter for such inner use.
 
-Form = tuple[re.Pattern[str], Callable[[StateInline, re.Match[str]], Token]]
+# A pattern, and the function that adds the token for a match of it.
+ReferenceRule = tuple[re.Pattern[str], Callable[[StateInline, re.Match[str]], Token]]
 
 
-def _with_math(md: MarkdownIt, loose: bool = False) -> MarkdownIt:
-    """Add the rule for formulas inside a paragraph."""
+def _add_inline_math_rule(md: MarkdownIt, loose: bool = False) -> MarkdownIt:
+    """Add the rule for formulas inside a paragraph to a parser, and return the parser.
 
-    def rule(state: StateInline, silent: bool) -> bool:
+    With `loose`, dollar signs delimit formulas as they do in Jupyter.
+    """
+
+    def parse_formula(state: StateInline, silent: bool) -> bool:
+        """Parse a formula at the current position, and return whether there is one."""
         if state.src[state.pos] not in "$\\":
             return False
         formula = formula_at(state.src, state.pos, state.posMax, loose)
         if not formula:
             return False
-        if not silent:
+        if not silent:  # In silent mode, markdown-it only looks ahead and wants no token.
             _push_formula(state, formula, state.src)
         state.pos = formula.end
         return True
 
-    md.inline.ruler.before("text", "math", rule)
-    md.inline.terminator_re = MARKUP
+    md.inline.ruler.before("text", "math", parse_formula)
+    md.inline.terminator_re = MARKUP_CHARACTER
     return md
 
 
-def _reference(state: StateInline, silent: bool) -> bool:
-    """Parse a link, citation or value at the current position, as an inline rule of markdown-it."""
-    for pattern, make in REFERENCES.get(state.src[state.pos], ()):
-        if match := pattern.match(state.src, state.pos, state.posMax):
-            if not silent:
-                token = make(state, match)
-                token.markup = match[0]
-            state.pos = match.end()
-            return True
+def _parse_reference(state: StateInline, silent: bool) -> bool:
+    """Parse a link, citation, value or label at the current position, and return whether there is one."""
+    first_character = state.src[state.pos]
+    for pattern, push_token in REFERENCE_RULES.get(first_character, ()):
+        match = pattern.match(state.src, state.pos, state.posMax)
+        if not match:
+            continue
+        if not silent:  # In silent mode, markdown-it only looks ahead and wants no token.
+            token = push_token(state, match)
+            token.markup = match.group()
+        state.pos = match.end()
+        return True
     return False
 
 
 def _push_formula(state: StateInline | StateBlock, formula: FoundFormula, text: str) -> Token:
     """Add a "math" token for a formula that was found in `text`, and return the token."""
-    token = state.push("math", "math", 0)
-    token.content, token.markup = formula.tex, text[formula.start : formula.end]
+    token = state.push("math", tag="math", nesting=0)
+    token.content = formula.tex
+    token.markup = text[formula.start : formula.end]
     token.meta = {"display": formula.is_display}
     return token
 
 
-def _inline(state: StateInline, text: str) -> list[Token]:
+def _parse_inline(state: StateInline, text: str) -> list[Token]:
     """Return the inline tokens of a nested text, such as a link's words."""
-    if text and not MARKUP.search(text):
-        return [Token("text", "", 0, content=text)]
-    return state.md.inline.parse(text, state.md, state.env, [])
+    if text and not MARKUP_CHARACTER.search(text):
+        return [Token("text", tag="", nesting=0, content=text)]
+    return state.md.inline.parse(text, state.md, state.env, tokens=[])
 
 
-def _link(state: StateInline, match: re.Match[str]) -> Token:
-    """Add and return the "term" token for a `[[link]]`."""
-    token = state.push("term", "a", 0)
-    token.content = " ".join(match["target"].split())
+def _push_link(state: StateInline, match: re.Match[str]) -> Token:
+    """Add and return the "term" token for `[[target]]` or `[[target|words]]`."""
+    target = " ".join(match["target"].split())
+    link_text = match["words"] or target
+    token = state.push("term", tag="a", nesting=0)
+    token.content = target
     token.meta = {"worded": bool(match["words"])}
-    token.children = _inline(state, (match["words"] or token.content).strip())
+    token.children = _parse_inline(state, link_text.strip())
     return token
 
 
-def _citations(state: StateInline, match: re.Match[str]) -> Token:
+def _push_citations(state: StateInline, match: re.Match[str]) -> Token:
     """Add and return the token for `[@a; @b]`, with one child for each cited key."""
-    token = state.push("citations", "", 0)
+    token = state.push("citations", tag="", nesting=0)
     token.children = []
-    for part in NEXT_CITATION.split(match[1]):
-        if cited := CITATION.match(part.rstrip()):
-            locator = _inline(state, cited["locator"])
-            token.children.append(Token("citation", "a", 0, content=cited["key"], children=locator))
+    for citation_text in CITATION_SEPARATOR.split(match["citations"]):
+        citation = CITATION.match(citation_text.rstrip())
+        if citation:
+            locator_tokens = _parse_inline(state, citation["locator"])  # A locator is, for example, "p. 2".
+            child = Token("citation", tag="a", nesting=0, content=citation["key"], children=locator_tokens)
+            token.children.append(child)
     return token
 
 
-def _value(state: StateInline, match: re.Match[str]) -> Token:
-    return state.push("value", "", 0)
+def _push_value(state: StateInline, match: re.Match[str]) -> Token:
+    """Add and return the token for `{{ demo.variable }}`. It needs only the `markup` that the caller sets."""
+    return state.push("value", tag="", nesting=0)
 
 
-def _mention(state: StateInline, match: re.Match[str]) -> Token:
+def _push_mention(state: StateInline, match: re.Match[str]) -> Token:
     """Add and return the token for `@Key`, which is a citation if the bibliography has that key."""
-    token = state.push("mention", "", 0)
+    token = state.push("mention", tag="", nesting=0)
     token.content = match["key"]
     return token
 
 
-def _label(state: StateInline, match: re.Match[str]) -> Token:
-    token = state.push("label", "", 0)
+def _push_label(state: StateInline, match: re.Match[str]) -> Token:
+    """Add and return the token for a label such as `{#fig-loss}`."""
+    token = state.push("label", tag="", nesting=0)
     token.meta = {"label": match["label"], "options": match["options"].strip()}
     return token
 
 
-def _cross_reference(state: StateInline, match: re.Match[str]) -> Token:
-    token = state.push("cross_reference", "a", 0)
+def _push_cross_reference(state: StateInline, match: re.Match[str]) -> Token:
+    """Add and return the token for a reference to a figure or table, such as `@fig-loss`."""
+    token = state.push("cross_reference", tag="a", nesting=0)
     token.meta = {"label": match["label"]}
     return token
 
@@ -144,68 +167,89 @@ def _may_have_claim(text: str) -> bool:
     return ']{check="' in text
 
 
-def _claim(state: StateInline, silent: bool) -> bool:
-    """Parse `[a statement]{check="words"}` into a "claim" token, whose children are the statement."""
-    start = state.pos
-    if state.src[start] != "[" or not _may_have_claim(state.src):
+def _parse_claim(state: StateInline, silent: bool) -> bool:
+    """Parse `[a statement]{check="words"}` at the current position, and return whether there is one.
+
+    It becomes a "claim" token, whose children are the statement.
+    """
+    claim_start = state.pos
+    if state.src[claim_start] != "[" or not _may_have_claim(state.src):
         return False
-    end = parseLinkLabel(state, start)
-    has_statement = end > start + 1
-    check = CHECK.match(state.src, end, state.posMax) if has_statement else None
+    statement_start = claim_start + len("[")
+    statement_end = parseLinkLabel(state, claim_start)  # This is the offset of the matching `]`, or -1.
+    if statement_end <= statement_start:
+        return False
+    check = CLAIM_END.match(state.src, statement_end, state.posMax)
     if not check:
         return False
-    if not silent:
-        token = state.push("claim", "span", 0)
-        token.markup = state.src[start : check.end()]
-        token.children = _inline(state, state.src[start + 1 : end])
-        token.meta = {"check": re.sub(r'\\(["\\])', r"\1", check["words"])}
+
+    if not silent:  # In silent mode, markdown-it only looks ahead and wants no token.
+        token = state.push("claim", tag="span", nesting=0)
+        token.markup = state.src[claim_start : check.end()]
+        token.children = _parse_inline(state, state.src[statement_start:statement_end])
+        token.meta = {"check": ESCAPED_QUOTE_OR_BACKSLASH.sub(r"\g<character>", check["words"])}
     state.pos = check.end()
     return True
 
 
-def _footnote(state: StateInline, silent: bool) -> bool:
-    """Parse a footnote reference if it is closed.
+def _parse_footnote(state: StateInline, silent: bool) -> bool:
+    """Parse `[^name]` at the current position with the footnote plugin, and return whether there is one."""
+    # The plugin's rule alone would follow each unclosed `[^` to the end of the line.
+    if not FOOTNOTE_REFERENCE.match(state.src, state.pos):
+        return False
+    return footnote_ref(state, silent)
 
-    The plugin's own rule would follow each unclosed `[^` to the end of the line.
+
+def _parse_math_block(state: StateBlock, first_line: int, end_line: int, silent: bool) -> bool:
+    """Parse display math on lines of its own, and return whether any starts at `first_line`.
+
+    Without this block rule, a formula's line that starts with + or - would begin a list.
     """
-    return bool(FOOTNOTE.match(state.src, state.pos)) and footnote_ref(state, silent)
-
-
-def _math_block(state: StateBlock, first: int, end: int, silent: bool) -> bool:
-    """Parse display math on lines of its own, so that a line that starts with + or - begins no list."""
-    start = state.bMarks[first] + state.tShift[first]
-    if state.src[start : start + 1] not in "$\\":
+    # markdown-it keeps each line's start in `bMarks`, its indent in `tShift` and its end in `eMarks`.
+    start = state.bMarks[first_line] + state.tShift[first_line]
+    first_character = state.src[start : start + 1]
+    if first_character not in "$\\":
         return False
-    found = formula_at(state.src, start, state.eMarks[end - 1])
-    if not found or not found.is_display or state.is_code_block(first):
+    block_end = state.eMarks[end_line - 1]
+    indented_formula = formula_at(state.src, start, block_end)
+    if not indented_formula or not indented_formula.is_display or state.is_code_block(first_line):
         return False
-    after = first + state.src.count("\n", start, found.end) + 1
-    lines = state.getLines(first, after, state.blkIndent, False).strip()
+
     # The formula is read again without the indent or `>` of its lines, and nothing may follow it there.
-    formula = formula_at(lines, 0)
-    if not formula or formula.end < len(lines):
+    line_count = state.src.count("\n", start, indented_formula.end) + 1
+    line_after = first_line + line_count
+    text = state.getLines(first_line, line_after, state.blkIndent, keepLastLF=False).strip()
+    formula = formula_at(text, 0)
+    if not formula or formula.end < len(text):
         return False
-    if not silent:
-        token = _push_formula(state, formula, lines)
-        token.map = [first, after]
-        state.line = after
+
+    if not silent:  # In silent mode, markdown-it only looks ahead and wants no token.
+        token = _push_formula(state, formula, text)
+        token.map = [first_line, line_after]
+        state.line = line_after
     return True
 
 
 def _hide_bars(state: StateCore) -> None:
     """Replace the bars in `$|x|$` and `[[key|words]]` by a placeholder, so that they end no table cell."""
-    may_have_table = "|" in state.src and re.search(r"-:? *\||\| *:?-", state.src)
+    may_have_table = "|" in state.src and TABLE_RULE.search(state.src)
     if may_have_table:
-        state.src = "\n".join(map(_with_hidden_bars, state.src.split("\n")))
+        lines = state.src.split("\n")
+        state.src = "\n".join(_hide_bars_in_line(line) for line in lines)
 
 
-def _with_hidden_bars(line: str) -> str:
-    hidden = replace_formulas(
-        line, lambda formula: line[formula.start : formula.end].replace("|", HIDDEN_BAR)
-    )
-    for pattern in (LINK, CHECK):
-        hidden = pattern.sub(lambda found: found[0].replace("|", HIDDEN_BAR), hidden)
-    return hidden
+def _hide_bars_in_line(line: str) -> str:
+    """Return a line with `HIDDEN_BAR` in place of each bar inside a formula, a link or a claim's check."""
+
+    def hide_in_formula(formula: FoundFormula) -> str:
+        return line[formula.start : formula.end].replace("|", HIDDEN_BAR)
+
+    def hide_in_match(match: re.Match[str]) -> str:
+        return match.group().replace("|", HIDDEN_BAR)
+
+    new_line = replace_formulas(line, hide_in_formula)
+    new_line = LINK.sub(hide_in_match, new_line)
+    return CLAIM_END.sub(hide_in_match, new_line)
 
 
 def _restore_bars(state: StateCore) -> None:
@@ -218,25 +262,31 @@ def _restore_bars(state: StateCore) -> None:
 
 
 def markdown(loose_math: bool = False) -> MarkdownIt:
-    """Return a parser for CommonMark with tables, math and boxes. `loose_math` adds Jupyter's rule."""
-    md = _with_math(MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]), loose_math)
-    md.block.ruler.before("table", "math", _math_block, {"alt": ["paragraph", "list", "blockquote"]})
+    """Return a parser for CommonMark with tables, math and boxes.
+
+    With `loose_math`, dollar signs delimit formulas as they do in Jupyter.
+    """
+    md = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    _add_inline_math_rule(md, loose=loose_math)
+    # In markdown-it, "alt" lists the kinds of block that a rule may interrupt.
+    md.block.ruler.before("table", "math", _parse_math_block, {"alt": ["paragraph", "list", "blockquote"]})
     md.core.ruler.before("block", "hide_bars", _hide_bars)
     md.core.ruler.after("block", "restore_bars", _restore_bars)
     return md.use(boxes_plugin)
 
 
-REFERENCES: dict[str, list[Form]] = {
-    "[": [(LINK, _link), (LINK_IN_BRACKETS, _link), (CITATIONS, _citations)],
-    "{": [(VALUE, _value), (FLOAT_LABEL, _label)],
-    "@": [(CROSS_REFERENCE, _cross_reference), (MENTION, _mention)],
+# The rules are keyed by the character with which their patterns start.
+REFERENCE_RULES: dict[str, list[ReferenceRule]] = {
+    "[": [(LINK, _push_link), (LINK_IN_BRACKETS, _push_link), (CITATIONS, _push_citations)],
+    "{": [(VALUE, _push_value), (FLOAT_LABEL, _push_label)],
+    "@": [(CROSS_REFERENCE, _push_cross_reference), (MENTION, _push_mention)],
 }
 
-LABEL = _with_math(MarkdownIt("zero"))  # Names and titles use this, so that `A*` stays as typed.
+LABEL = _add_inline_math_rule(MarkdownIt("zero"))  # Names and titles use this, so that `A*` stays as typed.
 PROSE = markdown().use(footnote_plugin, inline=False).use(panels_plugin)
-PROSE.inline.ruler.before("text", "reference", _reference)
-PROSE.inline.ruler.before("text", "claim", _claim)
-PROSE.inline.ruler.at("footnote_ref", _footnote)
+PROSE.inline.ruler.before("text", "reference", _parse_reference)
+PROSE.inline.ruler.before("text", "claim", _parse_claim)
+PROSE.inline.ruler.at("footnote_ref", _parse_footnote)
 PROSE.use(captions_plugin)
 PROSE.core.ruler.before("text_join", "mistyped", mark_mistyped)
 PROSE.core.ruler.before("text_join", "foreign", mark_foreign)

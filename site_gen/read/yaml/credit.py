@@ -13,11 +13,14 @@ from site_gen.read.yaml import loader
 from site_gen.read.yaml.loader import Data, is_null
 from site_gen.read.yaml.text import Text
 
-LIMIT_MB = 1
+MAX_FILE_SIZE_MB = 1
+YEAR = re.compile(r"\d{4}")  # This matches the start of a date such as 2024-05-31.
 
 
 @dataclass(frozen=True)
 class Author:
+    """A person or an organization, with the parts of a name that CITATION.cff distinguishes."""
+
     family: str  # An organization has its whole name here.
     given: str = ""
     particle: str = ""  # An example is "van den".
@@ -36,28 +39,41 @@ class Credit:
 
     @property
     def names(self) -> str:
-        """The names of the authors, or else of the editors, as a title page has them."""
+        """The names of the authors, or else of the editors, as on a title page: "Ann Aho, Bo Berg (eds.)"."""
         full_names = []
         for person in self.authors or self.editors:
             parts = [person.given, person.particle, person.family, person.suffix]
-            full_names.append(" ".join(filter(None, parts)))
+            full_names.append(" ".join(part for part in parts if part))
         names = ", ".join(full_names)
+
         if self.authors or not names:
             return names
-        return f"{names} (eds.)" if len(self.editors) > 1 else f"{names} (ed.)"
+        if len(self.editors) > 1:
+            return f"{names} (eds.)"
+        return f"{names} (ed.)"
 
 
 def citation_files(root: Path) -> list[Path]:
     """Return where CITATION.cff may lie: in the dictionary's folder, or at the top of its git repository."""
-    top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
-    return [folder / layout.CITATION for folder in dict.fromkeys([root, top])]
+    repository_root = _repository_root(root)
+    if repository_root == root:
+        return [root / layout.CITATION]
+    return [root / layout.CITATION, repository_root / layout.CITATION]
+
+
+def _repository_root(start: Path) -> Path:
+    """Return the top folder of the git repository that holds `start`, or `start` if there is none."""
+    for folder in (start, *start.parents):
+        if (folder / ".git").exists():
+            return folder
+    return start
 
 
 def read_credit(root: Path) -> Credit:
     """Return the credit of the dictionary in a folder, which is empty if there is no CITATION.cff."""
     for file in citation_files(root):
         if os.path.lexists(file):
-            source = files.read_text(file.parent, file, LIMIT_MB)
+            source = files.read_text(file.parent, file, MAX_FILE_SIZE_MB)
             return parse_credit(source, os.path.relpath(file, root))
     return Credit()
 
@@ -68,61 +84,90 @@ def parse_credit(source: str, path: str = layout.CITATION) -> Credit:
     The format names editors only in `preferred-citation`, whose authors also replace the file's own.
     Its DOI and year are not used, since it can be another work, such as a paper about the dictionary.
     """
-    data = loader.load(path, source)
-    if not isinstance(data, dict):
+    fields = loader.load(path, source)
+    if not isinstance(fields, dict):
         raise Problems.at(Place(path), "this file has to hold fields, such as 'authors:'")
-    preferred = data.get(Text("preferred-citation"))
-    preferred = preferred if isinstance(preferred, dict) else {}
-    editors = _people(preferred, "editors") or _people(data, "editors")
-    authors = _people(preferred, "authors") or _people(data, "authors")
-    identifiers = (item for item in _items(data, "identifiers") if _words(item, "type") == "doi")
-    dois = [_words(data, "doi"), *(_words(item, "value") for item in identifiers)]
-    doi = re.search(DOI, " ".join(dois))
-    year = re.match(r"\d{4}", _words(data, "date-released"))
+    preferred_citation = fields.get(Text("preferred-citation"))
+    if not isinstance(preferred_citation, dict):
+        preferred_citation = {}
+
+    editors = _people_in(preferred_citation, "editors") or _people_in(fields, "editors")
+    authors = _people_in(preferred_citation, "authors") or _people_in(fields, "authors")
     # The format requires authors, so the editors of an edited work are often listed as its authors too.
-    if set(authors) <= set(editors):
+    if set(authors).issubset(editors):
         authors = ()
+
     return Credit(
         authors=authors,
-        doi=doi[0] if doi else "",
-        year=year[0] if year else "",
+        doi=_first_doi(fields),
+        year=_release_year(fields),
         editors=editors,
-        title=_words(data, "title"),
+        title=_text_in(fields, "title"),
     )
 
 
-def _people(fields: dict[Text, Data], name: str) -> tuple[Author, ...]:
-    return tuple(filter(None, map(_author, _items(fields, name))))
+def _first_doi(fields: dict[Text, Data]) -> str:
+    """Return the DOI in the field `doi`, or else the first one in `identifiers`, or "" if there is none."""
+    candidates = [_text_in(fields, "doi")]
+    for identifier in _mappings_in(fields, "identifiers"):
+        if _text_in(identifier, "type") == "doi":
+            candidates.append(_text_in(identifier, "value"))
+    doi = re.search(DOI, " ".join(candidates))
+    return doi.group() if doi else ""
 
 
-def _author(fields: dict[Text, Data]) -> Author | None:
+def _release_year(fields: dict[Text, Data]) -> str:
+    """Return the year of the field `date-released`, or "" if there is none."""
+    year = YEAR.match(_text_in(fields, "date-released"))
+    return year.group() if year else ""
+
+
+def _people_in(fields: dict[Text, Data], field_name: str) -> tuple[Author, ...]:
+    """Return the people and organizations that a field such as `authors` lists, without the nameless."""
+    people = []
+    for item in _mappings_in(fields, field_name):
+        person = _parse_author(item)
+        if person:
+            people.append(person)
+    return tuple(people)
+
+
+def _parse_author(fields: dict[Text, Data]) -> Author | None:
     """Return the person or organization that an item of `authors` names, or None if it has no name."""
-    if family := _words(fields, "family-names"):
+    family_names = _text_in(fields, "family-names")
+    if family_names:
         return Author(
-            family=family,
-            given=_words(fields, "given-names"),
-            particle=_words(fields, "name-particle"),
-            suffix=_words(fields, "name-suffix"),
+            family=family_names,
+            given=_text_in(fields, "given-names"),
+            particle=_text_in(fields, "name-particle"),
+            suffix=_text_in(fields, "name-suffix"),
         )
-    name = _words(fields, "name") or _words(fields, "given-names") or _words(fields, "alias")
-    return Author(name) if name else None
+    whole_name = _text_in(fields, "name") or _text_in(fields, "given-names") or _text_in(fields, "alias")
+    return Author(family=whole_name) if whole_name else None
 
 
-def _items(fields: dict[Text, Data], name: str) -> list[dict[Text, Data]]:
-    """Return the mappings listed under a field, or raise `Problems` if the field holds anything else."""
-    # The field is searched for, since only the key in the mapping knows its place.
-    for key, listed in fields.items():
-        if key != name or not listed or is_null(listed):
-            continue
-        items = [item for item in listed if isinstance(item, dict)] if isinstance(listed, list) else []
-        if len(items) != len(listed):
-            example = "type: doi" if name == "identifiers" else "family-names: Berg"
-            raise Problems.at(key.place, f"'{name}' has to be a list whose items begin like '- {example}'")
-        return items
-    return []
+def _mappings_in(fields: dict[Text, Data], field_name: str) -> list[dict[Text, Data]]:
+    """Return the mappings listed under a field, or raise `Problems` if the field holds anything else.
+
+    A field that is missing, empty or null lists none.
+    """
+    value = fields.get(Text(field_name))
+    if not value or is_null(value):
+        return []
+    if isinstance(value, list):
+        mappings = [item for item in value if isinstance(item, dict)]
+        if len(mappings) == len(value):
+            return mappings
+
+    # The key is searched for, since only the key in the mapping knows its place.
+    [place] = [key.place for key in fields if key == field_name]
+    example = "type: doi" if field_name == "identifiers" else "family-names: Berg"
+    raise Problems.at(place, f"'{field_name}' has to be a list whose items begin like '- {example}'")
 
 
-def _words(fields: dict[Text, Data], name: str) -> str:
+def _text_in(fields: dict[Text, Data], field_name: str) -> str:
     """Return a field's text on one line, or "" if it is missing, null or not text."""
-    value = fields.get(Text(name))
-    return " ".join(value.split()) if isinstance(value, Text) and not is_null(value) else ""
+    value = fields.get(Text(field_name))
+    if not isinstance(value, Text) or is_null(value):
+        return ""
+    return " ".join(value.split())

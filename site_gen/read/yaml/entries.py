@@ -38,57 +38,93 @@ def parse_entry(path: str, source: str, default_script: str | None) -> EntryFile
         if not files.is_key(files.nfc(key)):
             message = f"'{key}' cannot have been a key, which holds letters, digits and _ + -"
             raise Problems.at(key.place, message)
-    listed = spec.demos
+
+    demo_specs = spec.demos
     if default_script and "demos" not in spec.given:
-        listed = (DemoSpec(script=Text.at(place, default_script)),)
-    names = (files.nfc(PurePosixPath(script_path(demo.script, "")).stem) for demo in listed)
-    demos = tuple(dict.fromkeys(names))
-    entry = Entry(files.key_of(path), place, **_texts(spec), demos=demos, former_keys=spec.former_keys)
-    return EntryFile(entry, listed)
+        demo_specs = (DemoSpec(script=Text.at(place, default_script)),)
+
+    entry = Entry(
+        files.key_of(path),
+        place,
+        **_shared_arguments(spec),
+        demos=_demo_names(demo_specs),
+        former_keys=spec.former_keys,
+    )
+    return EntryFile(entry, demo_specs)
+
+
+def _demo_names(demo_specs: tuple[DemoSpec, ...]) -> tuple[str, ...]:
+    """Return the name of each demo once. The script `basics/gd.py` has the name "gd"."""
+    names = []
+    for demo_spec in demo_specs:
+        path = PurePosixPath(script_path(demo_spec.script, ""))
+        name = files.nfc(path.stem)
+        if name not in names:
+            names.append(name)
+    return tuple(names)
 
 
 def parse_translation(path: str, source: str, original: Entry | None) -> EntryFile:
-    """Return the entry in a translation's file, which inherits omitted fields from `original`."""
-    spec = specs.parse(TranslationSpec if original else TextSpec, path, source)
+    """Return the entry in a translation's file, which inherits omitted fields from `original`.
+
+    `original` is None for an entry that exists only in this language. It has no demos.
+    """
     place = Place(path)
-    texts = _texts(spec)
     if not original:
-        entry = Entry(files.key_of(path), place, **texts, demos=())
+        spec = specs.parse(TextSpec, path, source)
+        entry = Entry(files.key_of(path), place, **_shared_arguments(spec), demos=())
         return EntryFile(entry, has_draft_line="draft" in spec.given)
-    # The original's other names and its abstract would be out of place beside translated words.
-    superseded_by = {
-        "plural": spec.name,
-        "synonyms": spec.name,
-        "sort": spec.name,
-        "abstract": spec.description,
-    }
-    translated = {name: text for name, text in texts.items() if text or superseded_by.get(name)}
-    entry = replace(original, place=place, **translated)
-    if not spec.claims and (inline := {claim.check for claim in entry.claims if claim.is_inline}):
-        # A claim that the translation makes in its text is not listed again in the original's words.
-        still_listed = tuple(claim for claim in entry.listed_claims if claim.check not in inline)
-        entry = replace(entry, listed_claims=still_listed)
+
+    spec = specs.parse(TranslationSpec, path, source)
+    entry = replace(original, place=place, **_translated_arguments(spec))
+    if not spec.claims:
+        entry = _without_repeated_claims(entry)
     return EntryFile(entry)
+
+
+def _translated_arguments(spec: TextSpec) -> dict[str, Any]:
+    """Return the keyword arguments of `Entry` in which a translation replaces its original."""
+    # The original's other names and its abstract would be out of place beside translated words.
+    never_inherited = set()
+    if spec.name:
+        never_inherited.update(["plural", "synonyms", "sort"])
+    if spec.description:
+        never_inherited.add("abstract")
+
+    arguments = _shared_arguments(spec)
+    return {name: value for name, value in arguments.items() if value or name in never_inherited}
+
+
+def _without_repeated_claims(entry: Entry) -> Entry:
+    """Return a translated entry without the inherited claims that it makes in its own text."""
+    inline_checks = {claim.check for claim in entry.claims if claim.is_inline}
+    if not inline_checks:
+        return entry
+    other_claims = tuple(claim for claim in entry.listed_claims if claim.check not in inline_checks)
+    return replace(entry, listed_claims=other_claims)
 
 
 def parse_path(path: str, source: str, original: LearningPath | None = None) -> LearningPath:
     """Return the learning path in a YAML file. A translation may inherit its terms from `original`."""
-    spec = specs.parse(TranslatedPathSpec if original else PathSpec, path, source)
+    spec_class = TranslatedPathSpec if original else PathSpec
+    spec = specs.parse(spec_class, path, source)
     introduction = Prose(spec.introduction) if spec.introduction else None
-    terms = original.terms if original and not spec.terms else spec.terms
+    terms = spec.terms
+    if original and not terms:
+        terms = original.terms
     return LearningPath(files.key_of(path), Place(path), label(spec.title), introduction, terms)
 
 
-def _texts(spec: TextSpec) -> dict[str, Any]:
+def _shared_arguments(spec: TextSpec) -> dict[str, Any]:
     """Return the keyword arguments of `Entry` for the fields that entries share with translations."""
     return {
-        "name": spec.name and label(spec.name),
-        "plural": spec.plural and label(spec.plural),
-        "synonyms": tuple(map(label, spec.synonyms)),
+        "name": label(spec.name) if spec.name else None,
+        "plural": label(spec.plural) if spec.plural else None,
+        "synonyms": tuple(label(synonym) for synonym in spec.synonyms),
         "sort": spec.sort,
-        "topic": spec.topic and label(spec.topic),
-        "abstract": spec.abstract and Prose(spec.abstract),
-        "description": spec.description and Prose(spec.description),
+        "topic": label(spec.topic) if spec.topic else None,
+        "abstract": Prose(spec.abstract) if spec.abstract else None,
+        "description": Prose(spec.description) if spec.description else None,
         "see_also": spec.see_also,
         "listed_claims": tuple(Claim(Prose(claim.text), claim.check) for claim in spec.claims),
         "is_draft": spec.draft,

@@ -6,44 +6,61 @@ from contextlib import suppress
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from site_gen.problems import Place, Problem, Problems, suggestion
-from site_gen.read.yaml.loader import QUOTE, Data, is_null
+from site_gen.read.yaml.loader import QUOTING_ADVICE, Data, is_null
 from site_gen.read.yaml.text import Text
 
-Typed = TypeVar("Typed", covariant=True)
+Value = TypeVar("Value", covariant=True)
 Schema = dict[str, Any]
 
-TRUTHS = dict.fromkeys(["true", "yes", "on", "t", "y", "1"], True)
-TRUTHS |= dict.fromkeys(["false", "no", "off", "f", "n", "0"], False)
-SENTENCES = ("abstract", "description", "text")  # In these fields a # is more likely a word than a comment.
+BOOLEAN_BY_SPELLING = dict.fromkeys(["true", "yes", "on", "t", "y", "1"], True)
+BOOLEAN_BY_SPELLING |= dict.fromkeys(["false", "no", "off", "f", "n", "0"], False)
+PROSE_FIELDS = (
+    "abstract",
+    "description",
+    "text",
+)  # In these fields a # is more likely a word than a comment.
 
 
-class FieldType(NamedTuple, Generic[Typed]):
+class FieldType(NamedTuple, Generic[Value]):
     """A function that validates and converts a YAML value, and the JSON Schema of such values."""
 
     # The function gets the value, and the field's name, which knows its line.
-    read: Callable[[Data, Text], Typed]
+    read: Callable[[Data, Text], Value]
     schema: Schema
 
 
-class Field(Generic[Typed]):
+class Field(Generic[Value]):
     """An attribute of a `Spec`, which gives the value that was typed, or else the default."""
 
     def __init__(
-        self, kind: FieldType[Typed], about: str, default: object = None, is_required: bool = False
+        self,
+        field_type: FieldType[Value],
+        description: str,
+        default: object = None,
+        is_required: bool = False,
     ) -> None:
-        self.kind, self.about, self.default, self.is_required = kind, about, default, is_required
+        self.field_type = field_type
+        self.description = description
+        self.default = default
+        self.is_required = is_required
 
-    def __set_name__(self, spec: type["Spec"], name: str) -> None:
+    def __set_name__(self, spec_class: type["Spec"], name: str) -> None:
+        """Add this field to `fields` of the class that declares it. Python calls this as it creates that class."""
         self.name = name
-        spec.fields = spec.fields | {name: self}  # A copy leaves the fields of the base class as they are.
+        # The union is a new dict, which leaves the fields of the base class as they are.
+        spec_class.fields = spec_class.fields | {name: self}
 
-    def __get__(self, spec: "Spec", _: object) -> Typed:
-        value: Typed = spec.given.get(self.name, self.default)
+    def __get__(self, spec: "Spec", _spec_class: object) -> Value:
+        """Return the value that the YAML file gives for this field, or else the default."""
+        value: Value = spec.given.get(self.name, self.default)
         return value
 
     def schema(self) -> Schema:
-        schema = self.kind.schema if self.is_required else _allowing(self.kind.schema, "null")
-        return {"description": self.about} | schema
+        """Return the JSON Schema of this field. An optional one may also be null."""
+        schema = self.field_type.schema
+        if not self.is_required:
+            schema = _with_json_type(schema, "null")
+        return {"description": self.description} | schema
 
 
 class Spec:
@@ -51,24 +68,30 @@ class Spec:
 
     fields: ClassVar[dict[str, Field[Any]]] = {}
 
-    def __init__(self, **given: Any) -> None:
-        self.given = given
+    def __init__(self, **values: Any) -> None:
+        self.given = values  # This has only the fields that the file sets, keyed by name.
 
     @classmethod
-    def read(cls, data: Data, place: Place, within: str = "") -> Self:
-        """Return the validated fields, or raise `Problems`. `within` names the list that holds this item."""
-        needed = [name for name, field in cls.fields.items() if field.is_required]
+    def read(cls, data: Data, place: Place, list_name: str = "") -> Self:
+        """Return the validated fields of a YAML mapping, or raise `Problems`.
+
+        `list_name` is the field whose list holds this mapping, such as "claims", or "" for a whole file.
+        """
+        required_names = [name for name, field in cls.fields.items() if field.is_required]
         if not isinstance(data, dict):
-            whole = f"each of the {within}" if within else "this file"
-            lines = " and ".join(f"'{name}: …'" for name in needed)
-            raise Problems.at(place, f"{whole} needs the lines {lines}")
-        typed = {name: value for name, value in data.items() if not cls._is_absent(name, value)}
-        missing = []
-        for name in needed:
-            if name not in typed:
-                missing.append(Problem(place, f"'{name}' is missing; add a line '{name}: …'"))
-        values = _read_all(cls._read_field, typed.items(), missing)
-        return cls(**dict(zip(typed, values, strict=True)))
+            subject = f"each of the {list_name}" if list_name else "this file"
+            lines = " and ".join(f"'{name}: …'" for name in required_names)
+            raise Problems.at(place, f"{subject} needs the lines {lines}")
+
+        raw_values = {name: value for name, value in data.items() if not cls._is_absent(name, value)}
+        missing_field_problems = []
+        for name in required_names:
+            if name not in raw_values:
+                missing_field_problems.append(Problem(place, f"'{name}' is missing; add a line '{name}: …'"))
+
+        values = _read_all(cls._read_field, raw_values.items(), missing_field_problems)
+        value_by_name = dict(zip(raw_values, values, strict=True))
+        return cls(**value_by_name)
 
     @classmethod
     def _is_absent(cls, name: Text, value: Data) -> bool:
@@ -82,155 +105,195 @@ class Spec:
     def _read_field(cls, name: Text, value: Data) -> object:
         """Return the converted value of one field, or raise `Problems` if it is unknown or invalid."""
         if name not in cls.fields:
-            for outer, field in cls.fields.items():
-                if name in field.kind.schema.get("properties", ()):
-                    raise _error(name, f"is a field of each of the {outer}; move it there, and indent it")
-            fix = suggestion(name, cls.fields, f"use {', '.join(cls.fields)}")
-            raise Problems.at(name.place, f"unknown field '{name}'{fix}")
+            raise cls._unknown_field_error(name)
         if _means_null(name, value):
-            raise _error(
-                name, f"is missing, since YAML reads {value} as no value; for that text, write '{value}'"
+            message = f"is missing, since YAML reads {value} as no value; for that text, write '{value}'"
+            raise _field_error(name, message)
+
+        comment_place = value.comment if isinstance(value, Text) and value else None
+        if comment_place and name in PROSE_FIELDS:
+            message = (
+                f"YAML drops all from ' #' on; {QUOTING_ADVICE}, or move a comment above the line '{name}:'"
             )
-        if name in SENTENCES and isinstance(value, Text) and value.comment and value:
-            message = f"YAML drops all from ' #' on; {QUOTE}, or move a comment above the line '{name}:'"
-            raise Problems.at(value.comment, message)
-        return cls.fields[name].kind.read(value, name)
+            raise Problems.at(comment_place, message)
+        return cls.fields[name].field_type.read(value, name)
 
     @classmethod
-    def kind(cls) -> FieldType[Self]:
+    def _unknown_field_error(cls, name: Text) -> Problems:
+        """Return the exception for a field that this class lacks. It may belong in one of its nested mappings."""
+        for outer_name, outer_field in cls.fields.items():
+            nested_names = outer_field.field_type.schema.get("properties", ())
+            if name in nested_names:
+                return _field_error(
+                    name, f"is a field of each of the {outer_name}; move it there, and indent it"
+                )
+        fix = suggestion(name, cls.fields, f"use {', '.join(cls.fields)}")
+        return Problems.at(name.place, f"unknown field '{name}'{fix}")
+
+    @classmethod
+    def field_type(cls) -> FieldType[Self]:
         """Return the field type for a nested mapping that has this class's fields."""
+
+        def read_mapping(data: Data, name: Text) -> Self:
+            return cls.read(data, name.place, list_name=name)
+
         schema = {
             "type": ["object"],
             "properties": {name: field.schema() for name, field in cls.fields.items()},
             "required": [name for name, field in cls.fields.items() if field.is_required],
             "additionalProperties": False,
         }
-        return FieldType(lambda data, name: cls.read(data, name.place, name), schema)
+        return FieldType(read_mapping, schema)
 
 
-def required(kind: FieldType[Typed], about: str = "") -> Field[Typed]:
-    return Field(kind, about, is_required=True)
+def required(field_type: FieldType[Value], description: str = "") -> Field[Value]:
+    """Return a field that a file has to set."""
+    return Field(field_type, description, is_required=True)
 
 
-def optional(kind: FieldType[Typed], about: str = "") -> Field[Typed | None]:
-    return Field(kind, about)
+def optional(field_type: FieldType[Value], description: str = "") -> Field[Value | None]:
+    """Return a field that is None by default."""
+    return Field(field_type, description)
 
 
-def several(kind: FieldType[Typed], about: str = "", is_required: bool = False) -> Field[tuple[Typed, ...]]:
+def list_of(
+    item_type: FieldType[Value], description: str = "", is_required: bool = False
+) -> Field[tuple[Value, ...]]:
     """Return a field that holds a list. A single value stands for a list of one."""
 
-    def read(value: Data, name: Text) -> tuple[Typed, ...]:
+    def read_list(value: Data, name: Text) -> tuple[Value, ...]:
+        """Return the converted items, or raise the problems of all of them."""
         if not isinstance(value, list):
-            return (kind.read(value, name),)
+            return (item_type.read(value, name),)
         if is_required and not value:
-            raise _error(name, "is empty; list at least one")
+            raise _field_error(name, "is empty; list at least one")
+
         # Each item gets the field's name at the item's own line, so that an error points there.
-        named_items = ((item, Text.at(_start(item) or name.place, name)) for item in value)
-        return tuple(_read_all(read_item, named_items))
+        items_and_names = []
+        for item in value:
+            place = _place_of_first_text(item) or name.place
+            items_and_names.append((item, Text.at(place, name)))
+        return tuple(_read_all(read_item, items_and_names))
 
-    def read_item(item: Data, name: Text) -> Typed:
+    def read_item(item: Data, name: Text) -> Value:
+        """Return one converted item, or raise `Problems`."""
         if isinstance(item, list):
-            raise _error(name, "has a list inside its list; leave out the inner brackets")
+            raise _field_error(name, "has a list inside its list; leave out the inner brackets")
         if item == "":
-            raise _error(name, "has an empty item; remove it")
-        return kind.read(item, name)
+            raise _field_error(name, "has an empty item; remove it")
+        return item_type.read(item, name)
 
-    schema = _allowing(kind.schema, "array") | {"items": kind.schema}
-    return Field(FieldType(read, schema), about, (), is_required)
+    schema = _with_json_type(item_type.schema, "array") | {"items": item_type.schema}
+    return Field(FieldType(read_list, schema), description, default=(), is_required=is_required)
 
 
-def flag(about: str) -> Field[bool]:
+def flag(description: str) -> Field[bool]:
     """Return a boolean field that is false by default."""
-    return Field(FieldType(_truth, {"type": ["boolean"]}), about, default=False)
+    boolean_type = FieldType(_read_boolean, schema={"type": ["boolean"]})
+    return Field(boolean_type, description, default=False)
 
 
 def one_of(*choices: str) -> FieldType[str]:
     """Return a field type that accepts only these words."""
 
-    def read(value: Data, name: Text) -> str:
+    def read_choice(value: Data, name: Text) -> str:
         if value not in choices:
-            raise _error(name, f"should be {' or '.join(choices)}")
+            raise _field_error(name, f"should be {' or '.join(choices)}")
         return str(value)
 
-    return FieldType(read, {"type": ["string"], "enum": [*choices, None]})
+    # In JSON Schema, an optional field can be null only if its "enum" lists null too.
+    return FieldType(read_choice, schema={"type": ["string"], "enum": [*choices, None]})
 
 
-def or_shorthand(kind: FieldType[Typed], field: str) -> FieldType[Typed]:
-    """Return a field type like `kind` that also accepts plain text, as short for `{field: text}`."""
+def with_shorthand(mapping_type: FieldType[Value], field_name: str) -> FieldType[Value]:
+    """Return a field type like `mapping_type` that also accepts plain text.
 
-    def read(value: Data, name: Text) -> Typed:
+    With the `field_name` "script", `gd.py` is short for `{script: gd.py}`.
+    """
+
+    def read_mapping_or_text(value: Data, name: Text) -> Value:
         if isinstance(value, Text):
-            value = {Text.at(name.place, field): value}
-        return kind.read(value, name)
+            key = Text.at(name.place, field_name)
+            value = {key: value}
+        return mapping_type.read(value, name)
 
-    return FieldType(read, _allowing(kind.schema, "string"))
-
-
-def _means_null(name: Text, value: Data) -> bool:
-    return is_null(value) and name != "name"  # A dictionary may well define the term "null".
+    return FieldType(read_mapping_or_text, _with_json_type(mapping_type.schema, "string"))
 
 
-def _words(value: Data, name: Text) -> Text:
+def _means_null(field_name: Text, value: Data) -> bool:
+    """Return whether a field's value is YAML's `null` or `~`, and stands for no value."""
+    if field_name == "name":  # A dictionary may well define the term "null".
+        return False
+    return is_null(value)
+
+
+def _read_text(value: Data, name: Text) -> Text:
     """Return the value if it is text that is not blank, or raise `Problems`."""
     if not isinstance(value, Text):
-        found = "a list" if isinstance(value, list) else "fields"
-        raise _error(name, f"should be text, but YAML reads {found} here; {QUOTE}")
+        actual_kind = "a list" if isinstance(value, list) else "fields"
+        raise _field_error(name, f"should be text, but YAML reads {actual_kind} here; {QUOTING_ADVICE}")
     if not value.strip():
-        raise _error(name, "is empty; write something, or remove it if it is optional")
+        raise _field_error(name, "is empty; write something, or remove it if it is optional")
     return value
 
 
-def _amount(value: Data, name: Text) -> float:
+def _read_positive_number(value: Data, name: Text) -> float:
     """Return the value as a finite number above 0, or raise `Problems`."""
-    with suppress(ValueError):
-        if isinstance(value, Text) and 0 < float(value) < math.inf:
-            return float(value)
-    raise _error(name, "should be a number above 0, without a unit")
+    if isinstance(value, Text):
+        with suppress(ValueError):
+            number = float(value)
+            if 0 < number < math.inf:
+                return number
+    raise _field_error(name, "should be a number above 0, without a unit")
 
 
-def _truth(value: Data, name: Text) -> bool:
+def _read_boolean(value: Data, name: Text) -> bool:
     """Return the value as a boolean, or raise `Problems`."""
-    if not isinstance(value, Text) or value.lower() not in TRUTHS:
-        raise _error(name, "should be true or false")
-    return TRUTHS[value.lower()]
+    if not isinstance(value, Text) or value.lower() not in BOOLEAN_BY_SPELLING:
+        raise _field_error(name, "should be true or false")
+    return BOOLEAN_BY_SPELLING[value.lower()]
 
 
-WORDS = FieldType(_words, {"type": ["string", "number", "boolean"]})
-AMOUNT = FieldType(_amount, {"type": ["number"], "exclusiveMinimum": 0})
+TEXT = FieldType(_read_text, {"type": ["string", "number", "boolean"]})
+POSITIVE_NUMBER = FieldType(_read_positive_number, {"type": ["number"], "exclusiveMinimum": 0})
 
 
-def _allowing(schema: Schema, other_type: str) -> Schema:
+def _with_json_type(schema: Schema, other_type: str) -> Schema:
     """Return a copy of a schema that also allows another JSON type."""
     return schema | {"type": [*schema["type"], other_type]}
 
 
-def _error(name: Text, message: str) -> Problems:
+def _field_error(name: Text, message: str) -> Problems:
     """Return the exception for an error in a field, whose message starts with the field's name."""
     return Problems.at(name.place, f"'{name}' {message}")
 
 
-def _start(item: Data) -> Place | None:
+def _place_of_first_text(value: Data) -> Place | None:
     """Return the place of the first text in a value, or None if it has none."""
-    if isinstance(item, Text):
-        return item.place
-    if not item:
+    if isinstance(value, Text):
+        return value.place
+    if not value:
         return None
-    first_member = next(iter(item))
-    return _start(first_member)
+    first_item_or_key = next(iter(value))
+    return _place_of_first_text(first_item_or_key)
 
 
 def _read_all(
-    read: Callable[..., Typed],
-    pairs: Iterable[tuple[object, object]],
+    read: Callable[..., Value],
+    argument_pairs: Iterable[tuple[object, object]],
     earlier_problems: Iterable[Problem] = (),
-) -> list[Typed]:
-    """Return `read(*pair)` for each pair, or raise all their problems at once, after `earlier_problems`."""
-    values, problems = [], list(earlier_problems)
-    for pair in pairs:
+) -> list[Value]:
+    """Call `read` with each pair of arguments, and return the results.
+
+    If a call raises `Problems` or there are `earlier_problems`, all of them are raised together at the end.
+    """
+    values = []
+    problems = list(earlier_problems)
+    for arguments in argument_pairs:
         try:
-            values.append(read(*pair))
-        except Problems as found:
-            problems += found.problems
+            values.append(read(*arguments))
+        except Problems as error:
+            problems += error.problems
     if problems:
         raise Problems(problems)
     return values

@@ -14,36 +14,61 @@ Data = Text | list["Data"] | dict[Text, "Data"]
 
 MAX_DEPTH = 20
 MAX_SIZE = 2_000_000  # A file may have this many characters once its aliases are expanded.
-QUOTE = "put the text in single quotes, or below a line that ends in |"
-# Further in, such a line could be prose, where a no-break space is welcome.
+QUOTING_ADVICE = "put the text in single quotes, or below a line that ends in |"
+STRING_TAG = "tag:yaml.org,2002:str"  # This is the full name of `!!str`.
+
+# This matches a no-break space at the start of a line, after its `-` or after its `name:`. Further in, the
+# line could be prose, where a no-break space is welcome.
 NO_BREAK_SPACE = re.compile(r"^(?:-|(?:- )?\w+:)?\xa0", re.M)
-RETYPE = "this line has a no-break space where YAML needs a plain one; type it again"
+NO_BREAK_SPACE_MESSAGE = "this line has a no-break space where YAML needs a plain one; type it again"
+# This matches a file that starts with `name:mean`, after any comments, blank lines and `---`.
 FIRST_FIELD_WITHOUT_SPACE = re.compile(r"(?:(?:#.*|---| *)\n)*+\w+:\S")
+TAB_IN_INDENT = re.compile(r" *\t")
+# This matches a value that starts with one of YAML's special characters, as in `name: *args` or `- @Key`.
+SYNTAX_AT_START_OF_VALUE = re.compile(r"""(?::|^\s*-)\s+(?P<character>[\[{*&!@`%"'>|])\S""")
+# This matches up to the `#` of a comment on the same line, or of an indented one below.
+COMMENT_AFTER_VALUE = re.compile(r"[ \t]+#|\s*\n(?P<indent> +)#")
+HASH_BEFORE_WORD = re.compile(r" #[^\s#]")  # This matches ` #1`, which is more likely text than a comment.
+
+# The following patterns are for the source of a text in double quotes.
+# This matches `\\`, `\\(`, `\u00e9`, `\xE9`, `\theta`, `\"`, `$` and `$$`.
 ESCAPE_OR_DOLLAR = re.compile(r"\\\\[][()]?|\\[uU][0-9a-fA-F]{4}|\\x[0-9A-F]{2}|\\[a-zA-Z]+|\\.|\$+", re.S)
-CHARACTER_CODE = r"\\(?:[uU][0-9a-fA-F]{4}|x[0-9A-F]{2})"
-NEVER_TEX = re.compile(rf'\\[\\"/\r\n]|{CHARACTER_CODE}')
-ESCAPED_BREAK = re.compile(r"\\\r?\n *")
-DOLLARS_ON_NEW_LINE = re.compile(rf"\\n(?:{ESCAPED_BREAK.pattern})?\$\$")
-# Only a program, or a person who knows YAML's escapes, writes one of these.
+CHARACTER_CODE = r"\\(?:[uU][0-9a-fA-F]{4}|x[0-9A-F]{2})"  # This matches `\u00e9` and `\xE9`.
+# This matches `\\`, `\"`, `\/`, a backslash that ends a line, and a character code.
+ESCAPE_THAT_IS_NEVER_TEX = re.compile(rf'\\[\\"/\r\n]|{CHARACTER_CODE}')
+ESCAPED_LINE_BREAK = re.compile(
+    r"\\\r?\n *"
+)  # This matches a backslash that ends a line, and the next indent.
+DOLLARS_ON_NEW_LINE = re.compile(rf"\\n(?:{ESCAPED_LINE_BREAK.pattern})?\$\$")  # This matches `\n$$`.
+# Only a program, or a person who knows YAML's escapes, writes `\\theta` or one of the three above.
 DELIBERATE_ESCAPE = re.compile(
-    "|".join([r"\\\\[a-zA-Z]", CHARACTER_CODE, ESCAPED_BREAK.pattern, DOLLARS_ON_NEW_LINE.pattern])
+    "|".join([r"\\\\[a-zA-Z]", CHARACTER_CODE, ESCAPED_LINE_BREAK.pattern, DOLLARS_ON_NEW_LINE.pattern])
 )
-COMMENT = re.compile(r"[ \t]+#|\s*\n(?P<indent> +)#")
+# This matches the start of `\beta` or `\rho`. Hardly anyone means a backspace or a carriage return there.
+RARE_ESCAPE_IN_WORD = re.compile(r"\\[abefv][a-zA-Z]|\\r[a-z]")
+ENDS_WITH_DRIVE = re.compile(r"\W[A-Z]:\Z")  # This matches ` C:`, after which a Windows path goes on.
+TEX_ROW_END = r"\\\\"  # This is TeX's `\\`, with each backslash escaped.
+LOOK_BACK_LENGTH = 80  # Only this many characters before an escape are examined.
 
 
 def load(path: str, source: str) -> Data:
     """Return the single YAML document of a file, or raise `Problems`."""
-    if pasted := NO_BREAK_SPACE.search(source):
-        place = Place(path, source.count("\n", 0, pasted.start()) + 1)
-        raise Problems.at(place, RETYPE)
+    no_break_space = NO_BREAK_SPACE.search(source)
+    if no_break_space:
+        line_number = source.count("\n", 0, no_break_space.start()) + 1
+        raise Problems.at(Place(path, line_number), NO_BREAK_SPACE_MESSAGE)
+
     reader = _Reader(path, source)
     try:
-        data = reader.document()
+        data = reader.read_document()
     except yaml.MarkedYAMLError as error:
-        reader.problems.append(_explain(error, path, source))
+        reader.problems.append(_explain_syntax_error(error, path, source))
     except yaml.reader.ReaderError as error:
-        place = Place(path, source.encode().count(b"\n", 0, error.position) + 1)
-        raise Problems.at(place, "this line holds a control character; delete it") from None
+        # PyYAML's C parser gives this position in bytes.
+        line_number = source.encode().count(b"\n", 0, error.position) + 1
+        raise Problems.at(
+            Place(path, line_number), "this line holds a control character; delete it"
+        ) from None
     if reader.problems:
         raise Problems(reader.problems)
     return data
@@ -58,163 +83,246 @@ class _Reader:
     """A builder of `Data` from PyYAML's events, whose own loaders expand aliases without limit."""
 
     def __init__(self, path: str, source: str) -> None:
-        self.path, self.source = path, source
+        self.path = path
+        self.source = source
         self.events: Iterator[yaml.Event] = yaml.parse(source, Loader=yaml.CSafeLoader)
+        # Each `&anchor` has its value here, and what an alias of it adds to `expanded_size`.
         self.anchors: dict[str, tuple[Data, int]] = {}
-        self.size = 0
+        self.expanded_size = 0  # The characters and values read so far, with each alias expanded.
         self.problems: list[Problem] = []
 
-    def document(self) -> Data:
+    def read_document(self) -> Data:
         """Return the file's only document, or an empty dict if there is none."""
         data: Data = {}
         for event in self.events:
-            if not isinstance(event, yaml.NodeEvent):
+            starts_value = isinstance(event, yaml.NodeEvent)
+            if not starts_value:
                 continue
-            document = self.node(event, depth=0)
+            document = self.read_node(event, depth=0)
             if not document:  # An empty document, as after a closing `---`, does no harm.
                 continue
             if data and document is not data:
-                raise Problems.at(self.place(event), "a second document begins here; remove the ---")
+                raise Problems.at(self.place_of(event), "a second document begins here; remove the ---")
             data = document
         return data
 
-    def node(self, event: yaml.Event, depth: int) -> Data:
-        """Return the value that starts with this event, consuming the events of its contents."""
+    def read_node(self, event: yaml.Event, depth: int) -> Data:
+        """Return the value that starts with this event, consuming the events of its contents.
+
+        `depth` is the number of lists and mappings around the value.
+        """
         assert isinstance(event, yaml.NodeEvent)
         if depth > MAX_DEPTH:
-            raise Problems.at(self.place(event), f"lists and fields are nested more than {MAX_DEPTH} deep")
+            raise Problems.at(self.place_of(event), f"lists and fields are nested more than {MAX_DEPTH} deep")
         if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self.anchors:
-                raise Problems.at(self.place(event), f"YAML reads a leading * as an alias; {QUOTE}")
-            data, size = self.anchors[event.anchor]
-            self.size += size
-            if self.size > MAX_SIZE:
-                raise Problems.at(self.place(event), f"aliases expand to over {MAX_SIZE:,} characters")
-            return data
-        if getattr(event, "tag", None) not in (None, "tag:yaml.org,2002:str"):
-            raise Problems.at(self.place(event), f"YAML reads a leading ! as a tag; {QUOTE}")
-        size_before = self.size
+            return self.read_alias(event)
+        tag = getattr(event, "tag", None)
+        if tag not in (None, STRING_TAG):
+            raise Problems.at(self.place_of(event), f"YAML reads a leading ! as a tag; {QUOTING_ADVICE}")
+
+        size_before = self.expanded_size
+        data: Data
         if isinstance(event, yaml.ScalarEvent):
-            data = self.scalar(event)
+            data = self.read_scalar(event)
         elif isinstance(event, yaml.SequenceStartEvent):
-            data = [self.node(item, depth + 1) for item in self.members()]
-            if event.flow_style:
-                self.problems += capped(_split_items(data))
+            data = self.read_list(event, depth + 1)
         else:
-            data = self.mapping(depth + 1)
-        self.size += 1
+            data = self.read_mapping(depth + 1)
+        self.expanded_size += 1  # Even an empty value counts.
+
         if event.anchor:
-            self.anchors[event.anchor] = data, self.size - size_before
+            self.anchors[event.anchor] = (data, self.expanded_size - size_before)
         return data
 
-    def members(self) -> Iterator[yaml.Event]:
-        """Yield the first event of each member of the current list or mapping."""
-        while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
-            yield event
+    def read_alias(self, event: yaml.AliasEvent) -> Data:
+        """Return the value that `*name` repeats, or raise `Problems` if there is none or it is too much."""
+        if event.anchor not in self.anchors:
+            raise Problems.at(self.place_of(event), f"YAML reads a leading * as an alias; {QUOTING_ADVICE}")
+        data, size = self.anchors[event.anchor]
+        self.expanded_size += size
+        if self.expanded_size > MAX_SIZE:
+            raise Problems.at(self.place_of(event), f"aliases expand to over {MAX_SIZE:,} characters")
+        return data
 
-    def mapping(self, depth: int) -> dict[Text, Data]:
+    def read_list(self, start_event: yaml.SequenceStartEvent, depth: int) -> list[Data]:
+        """Return the list that has just started, and record a problem where a comma has cut an item short."""
+        items = [self.read_node(event, depth) for event in self.member_events()]
+        is_in_brackets = start_event.flow_style
+        if is_in_brackets:
+            self.problems += capped(_problems_with_commas(items))
+        return items
+
+    def member_events(self) -> Iterator[yaml.Event]:
+        """Yield the first event of each member of the current list or mapping.
+
+        The caller has to consume the member's other events before it asks for the next.
+        """
+        event = next(self.events)
+        while not isinstance(event, yaml.CollectionEndEvent):
+            yield event
+            event = next(self.events)
+
+    def read_mapping(self, depth: int) -> dict[Text, Data]:
+        """Return the mapping that has just started, and record a problem for each field that it repeats."""
         fields: dict[Text, Data] = {}
-        for event in self.members():
-            name = self.node(event, depth)
+        for name_event in self.member_events():
+            name = self.read_node(name_event, depth)
             value_event = next(self.events)
-            value = self.node(value_event, depth)
+            value = self.read_node(value_event, depth)
+
             is_unquoted = isinstance(value_event, yaml.ScalarEvent) and not value_event.style
             if isinstance(value, Text) and is_unquoted:
-                value.comment = self.comment_after(event, value_event)
+                value.comment = self.comment_after(name_event, value_event)
+
             if not isinstance(name, Text):
-                raise Problems.at(self.place(event), f"YAML reads a leading bracket or brace; {QUOTE}")
+                message = f"YAML reads a leading bracket or brace; {QUOTING_ADVICE}"
+                raise Problems.at(self.place_of(name_event), message)
             if name in fields:
                 self.problems.append(Problem(name.place, f"'{name}' is given twice; keep one"))
             fields[name] = value
         return fields
 
-    def scalar(self, event: yaml.ScalarEvent) -> Text:
+    def read_scalar(self, event: yaml.ScalarEvent) -> Text:
         """Return a scalar as `Text`, and record a problem if an escape or a `#` has damaged it."""
         assert event.start_mark and event.end_mark
-        end = event.end_mark.index
-        text = Text.at(self.place(event), event.value, self.source[event.start_mark.index : end])
-        self.size += len(text)
-        if event.style == '"':
-            self.problems += capped(_garbling_escapes(text))
-        elif not event.style and re.compile(r" #[^\s#]").match(self.source, end):
-            message = f"YAML drops all from ' #' on; {QUOTE}, or put a space after # for a comment"
+        start, end = event.start_mark.index, event.end_mark.index
+        text = Text.at(self.place_of(event), event.value, typed=self.source[start:end])
+        self.expanded_size += len(text)
+
+        is_double_quoted = event.style == '"'
+        is_unquoted = not event.style
+        if is_double_quoted:
+            self.problems += capped(_problems_with_escapes(text))
+        elif is_unquoted and HASH_BEFORE_WORD.match(self.source, end):
+            message = f"YAML drops all from ' #' on; {QUOTING_ADVICE}, or put a space after # for a comment"
             self.problems.append(Problem(Place(self.path, event.end_mark.line + 1), message))
         return text
 
-    def comment_after(self, name: yaml.Event, value: yaml.Event) -> Place | None:
-        """Return the place of a comment on a value's last line, or indented below the value."""
-        assert name.start_mark and value.end_mark
-        found = COMMENT.match(self.source, value.end_mark.index)
-        if not found:
+    def comment_after(self, name_event: yaml.Event, value_event: yaml.Event) -> Place | None:
+        """Return the place of a comment on the last line of a field's value or indented below it, or None."""
+        assert name_event.start_mark and value_event.end_mark
+        comment = COMMENT_AFTER_VALUE.match(self.source, value_event.end_mark.index)
+        if not comment:
             return None
-        if found["indent"] and len(found["indent"]) <= name.start_mark.column:
+        # A line that is indented no further than the field's name could not have continued the value.
+        indent = comment["indent"]
+        if indent and len(indent) <= name_event.start_mark.column:
             return None
-        return Place(self.path, value.end_mark.line + 1 + found[0].count("\n"))
 
-    def place(self, event: yaml.Event) -> Place:
+        last_line_of_value = value_event.end_mark.line + 1
+        lines_below_value = comment.group().count("\n")
+        return Place(self.path, last_line_of_value + lines_below_value)
+
+    def place_of(self, event: yaml.Event) -> Place:
+        """Return the file and line at which an event starts."""
         assert event.start_mark
-        return Place(self.path, event.start_mark.line + 1)
+        return Place(self.path, event.start_mark.line + 1)  # PyYAML counts lines from 0.
 
 
-def _split_items(items: list[Data]) -> Iterator[Problem]:
-    """Yield a problem where a comma inside a formula or parentheses has ended an item of a [list]."""
-    unquoted = [item for item in items if isinstance(item, Text) and item.typed == item.typed.lstrip("'\"")]
-    # An unquoted item holds no comma, so each comma in a match lies between two items.
-    line = ", ".join(unquoted)
-    ending_in_formula = set()
-    for formula in find_formulas(line):
-        if "," in formula.tex[1:]:
-            item_index = line.count(",", 0, formula.start)
-            ending_in_formula.add(item_index)
-    unclosed = [item.count("(") - item.count(")") for item in unquoted]
-    last_closing = max((index for index, count in enumerate(unclosed) if count < 0), default=0)
-    for index, item in enumerate(unquoted):
-        ends_in_parentheses = unclosed[index] > 0 and index < last_closing
-        if index in ending_in_formula or ends_in_parentheses:
+def _problems_with_commas(items: list[Data]) -> Iterator[Problem]:
+    """Yield a problem for each item of a `[list]` that a comma inside a formula or parentheses has cut short.
+
+    YAML reads `[$f(x, y)$]` as two items.
+    """
+    unquoted_items = [
+        item for item in items if isinstance(item, Text) and not item.typed.startswith(("'", '"'))
+    ]
+    cut_indexes = _items_ending_in_formula(unquoted_items) | _items_ending_in_parentheses(unquoted_items)
+    for index, item in enumerate(unquoted_items):
+        if index in cut_indexes:
             message = f"YAML ends this item at the comma after '{item}'; put the whole item in single quotes"
             yield Problem(item.place, message)
 
 
-def _garbling_escapes(text: Text) -> Iterator[Problem]:
+def _items_ending_in_formula(unquoted_items: list[Text]) -> set[int]:
+    """Return the indexes of the items that open a formula which a later item closes."""
+    # An unquoted item holds no comma, so each comma in this line lies between two items.
+    line = ", ".join(unquoted_items)
+    indexes = set()
+    for formula in find_formulas(line):
+        has_inner_comma = "," in formula.tex[1:]
+        if has_inner_comma:
+            item_index = line.count(",", 0, formula.start)
+            indexes.add(item_index)
+    return indexes
+
+
+def _items_ending_in_parentheses(unquoted_items: list[Text]) -> set[int]:
+    """Return the indexes of the items that leave a parenthesis open, if a later item closes one."""
+    opening_indexes = []
+    last_closing_index = 0
+    for index, item in enumerate(unquoted_items):
+        if item.count("(") > item.count(")"):
+            opening_indexes.append(index)
+        elif item.count("(") < item.count(")"):
+            last_closing_index = index
+    return {index for index in opening_indexes if index < last_closing_index}
+
+
+def _problems_with_escapes(text: Text) -> Iterator[Problem]:
     r"""Yield a problem for each backslash that YAML reads as an escape but was not meant as one.
 
     In double quotes `\theta` is a tab and "heta", and `\nabla` a new line and "abla".
     """
     in_math = False
-    is_deliberate = bool(DELIBERATE_ESCAPE.search(text.typed))
+    author_knows_escapes = bool(DELIBERATE_ESCAPE.search(text.typed))
     for match in ESCAPE_OR_DOLLAR.finditer(text.typed):
-        found = match[0]
-        if found == "$":
-            in_math = not in_math and bool(formula_at(text.typed, match.start()))
-        elif found == "$$":
+        characters = match.group()
+        if characters == "$" and in_math:
+            in_math = False
+        elif characters == "$":
+            in_math = bool(formula_at(text.typed, match.start()))  # A price opens no formula.
+        elif characters == "$$":
             in_math = not in_math
-        elif found in (r"\\(", r"\\[", r"\\)", r"\\]"):
-            in_math = found[-1] in "(["
-        elif found[0] == "\\" and _is_meant_as_typed(match, in_math, is_deliberate):
-            line = text.place.line + text.typed.count("\n", 0, match.start())
-            yield Problem(Place(text.place.path, line), f"in double quotes YAML garbles {found}; {QUOTE}")
+        elif characters in (r"\\(", r"\\["):
+            in_math = True
+        elif characters in (r"\\)", r"\\]"):
+            in_math = False
+        elif characters.startswith("\\") and _is_literal_backslash(match, in_math, author_knows_escapes):
+            line_number = text.place.line + text.typed.count("\n", 0, match.start())
+            message = f"in double quotes YAML garbles {characters}; {QUOTING_ADVICE}"
+            yield Problem(Place(text.place.path, line_number), message)
 
 
-def _is_meant_as_typed(escape: re.Match[str], in_math: bool, is_deliberate: bool) -> bool:
-    """Return whether a backslash more likely starts a TeX command or a folder's name than a YAML escape."""
-    found = escape[0]
-    may_be_line_break = found[1] == "n"
-    if NEVER_TEX.match(found) or (may_be_line_break and not in_math):
+def _is_literal_backslash(match: re.Match[str], in_math: bool, author_knows_escapes: bool) -> bool:
+    r"""Return whether a backslash more likely starts a TeX command or a folder's name than a YAML escape.
+
+    `match` is the backslash with the letters after it, such as `\theta`. `author_knows_escapes` says that
+    the same text has an escape that is clearly deliberate.
+    """
+    escape = match.group()
+    if ESCAPE_THAT_IS_NEVER_TEX.match(escape):
         return False
-    before = ESCAPED_BREAK.sub("", escape.string[max(escape.start() - 80, 0) : escape.start()])
-    follows_dollars_or_row = before.endswith(("$$", "\\" * 4))
-    if may_be_line_break and follows_dollars_or_row and DOLLARS_ON_NEW_LINE.search(escape.string):
-        return False  # The formula is laid out in lines, and this line may well start with "u" or "e".
-    if len(found) > 2 and found[1:] in _tex_commands():
+    if escape.startswith(r"\n") and (not in_math or _starts_line_of_formula(match)):
+        return False  # This is a line break.
+
+    command_name = escape.removeprefix("\\")
+    if len(command_name) > 1 and command_name in _tex_commands():
         return True
     if in_math:  # Here any other word can be a macro of the dictionary.
-        may_be_white_space = found[1] in "nt_ " or found == r"\r"
-        return not (is_deliberate and may_be_white_space)
-    if is_deliberate:
+        may_be_white_space = escape.startswith((r"\n", r"\t", r"\_", "\\ ")) or escape == r"\r"
+        is_deliberate_white_space = author_knows_escapes and may_be_white_space
+        return not is_deliberate_white_space
+    if author_knows_escapes:
         return False
-    follows_drive = re.fullmatch(r"\W[A-Z]:", before[-3:])
-    is_rare_escape_in_word = re.match(r"\\[abefv][a-zA-Z]|\\r[a-z]", found)
-    return bool(follows_drive or is_rare_escape_in_word)
+
+    follows_drive = ENDS_WITH_DRIVE.search(_text_before(match))
+    return bool(follows_drive or RARE_ESCAPE_IN_WORD.match(escape))
+
+
+def _starts_line_of_formula(escape: re.Match[str]) -> bool:
+    r"""Return whether a `\n` follows `$$` or the end of a row, in a text that lays its formulas out in lines.
+
+    Such a line may well start with "u" or "e", which is then no `\nu` or `\ne`.
+    """
+    follows_dollars_or_row = _text_before(escape).endswith(("$$", TEX_ROW_END))
+    return follows_dollars_or_row and bool(DOLLARS_ON_NEW_LINE.search(escape.string))
+
+
+def _text_before(escape: re.Match[str]) -> str:
+    """Return the last characters before an escape, with the lines that end in a backslash joined."""
+    start = max(escape.start() - LOOK_BACK_LENGTH, 0)
+    return ESCAPED_LINE_BREAK.sub("", escape.string[start : escape.start()])
 
 
 @cache
@@ -229,45 +337,61 @@ def _tex_commands() -> frozenset[str]:
     return names - {"ng", "th"}  # These commands for rare letters are more likely an escape and a variable.
 
 
-def _explain(error: yaml.MarkedYAMLError, path: str, source: str) -> Problem:
+def _explain_syntax_error(error: yaml.MarkedYAMLError, path: str, source: str) -> Problem:
     """Return a problem that explains a YAML error by the typing mistake that usually causes it."""
     description = f"{error.context} {error.problem}"
-    unfinished = "end of stream" in description or "simple key" in description or "flow" in description
-    # The mistake in something unfinished is where it starts, and not where the parser gave up.
-    mark = error.context_mark if unfinished and error.context_mark else error.problem_mark
-    number = mark.line if mark else 0
-    line = source.split("\n")[number] if number <= source.count("\n") else ""
     # YAML takes a first line such as `name:mean` for the start of a text, and objects only to the next field.
-    if "mapping values" in description and (glued := FIRST_FIELD_WITHOUT_SPACE.match(source)):
-        return Problem(Place(path, glued[0].count("\n") + 1), "add a space after the colon")
-    fallback = f"not valid YAML ({error.problem}); check the indent of this line and the one above"
-    message = _mistake_at_start(line) or _mistake_in(line, description) or fallback
-    return Problem(Place(path, number + 1), message)
+    if "mapping values" in description:
+        up_to_first_field = FIRST_FIELD_WITHOUT_SPACE.match(source)
+        if up_to_first_field:
+            line_number = up_to_first_field.group().count("\n") + 1
+            return Problem(Place(path, line_number), "add a space after the colon")
+
+    line_index = _index_of_faulty_line(error, description)
+    lines = source.split("\n")
+    line = lines[line_index] if line_index < len(lines) else ""
+    message = _message_for_line_start(line) or _message_for_description(line, description)
+    if not message:
+        message = f"not valid YAML ({error.problem}); check the indent of this line and the one above"
+    return Problem(Place(path, line_index + 1), message)
 
 
-def _mistake_at_start(line: str) -> str | None:
+def _index_of_faulty_line(error: yaml.MarkedYAMLError, description: str) -> int:
+    """Return the line, counted from 0, that most likely holds the mistake behind one of PyYAML's errors."""
+    # With these words PyYAML describes a quote, a field's name or a bracket that was left unfinished.
+    is_unfinished = any(words in description for words in ("end of stream", "simple key", "flow"))
+    # The mistake in something unfinished is where it starts, and not where the parser gave up.
+    if is_unfinished and error.context_mark:
+        return error.context_mark.line
+    if error.problem_mark:
+        return error.problem_mark.line
+    return 0
+
+
+def _message_for_line_start(line: str) -> str | None:
     """Return the message for a line that starts in a way that YAML never accepts, or None."""
-    if re.match(r" *\t", line):
+    if TAB_IN_INDENT.match(line):
         return "YAML cannot be indented with tabs; use spaces"
     if NO_BREAK_SPACE.match(line.lstrip(" ")):
-        return RETYPE
+        return NO_BREAK_SPACE_MESSAGE
     if line.startswith("```"):
         return "this is a Markdown fence; remove it, and the one at the end"
     return None
 
 
-def _mistake_in(line: str, description: str) -> str | None:
+def _message_for_description(line: str, description: str) -> str | None:
     """Return the message for the usual cause of the error that PyYAML describes in this way, or None."""
-    if "escape" in description or "hexdecimal" in description:
-        return f"in double quotes YAML reads a backslash as an escape; {QUOTE}"
+    if "escape" in description or "hexdecimal" in description:  # That is how the parser spells it.
+        return f"in double quotes YAML reads a backslash as an escape; {QUOTING_ADVICE}"
     if "mapping values" in description:
-        return f"YAML reads ': ' as the start of a field; check the indent, or {QUOTE}"
+        return f"YAML reads ': ' as the start of a field; check the indent, or {QUOTING_ADVICE}"
     if "quoted scalar" in description:
         return "this quote is never closed"
     if "flow sequence" in description and line.count("[") > line.count("]"):
-        return f"this [ is never closed; close the list, or {QUOTE}"
+        return f"this [ is never closed; close the list, or {QUOTING_ADVICE}"
     if "simple key" in description:
         return "this line is not 'field: value'; add the colon and a space, or indent the line"
-    if start := re.search(r"""(?::|^\s*-)\s+([\[{*&!@`%"'>|])\S""", line):
-        return f"YAML reads a leading {start[1]} as syntax; {QUOTE}"
+    syntax = SYNTAX_AT_START_OF_VALUE.search(line)
+    if syntax:
+        return f"YAML reads a leading {syntax['character']} as syntax; {QUOTING_ADVICE}"
     return None

@@ -17,25 +17,39 @@ class Symbol:
     meaning: Prose
 
     def texts(self) -> Iterator[Prose]:
-        yield from filter(None, [self.topic, self.symbol, self.meaning])
+        """Yield the topic, if there is one, the symbol and its meaning."""
+        if self.topic:
+            yield self.topic
+        yield self.symbol
+        yield self.meaning
 
 
 def parse_symbols(path: str, source: str, _: None) -> tuple[Symbol, ...]:
     """Return the symbols in symbols.yaml. The unused argument is one that `Folder.parsed` passes."""
     topics = loader.load(path, source) or []
-    if not isinstance(topics, list) or not all(isinstance(topic, dict) and topic for topic in topics):
+    if not _is_list_of_mappings(topics):
         raise Problems.at(Place(path), "this file is a list of topics; start each with '- topic: …'")
+
     symbols: list[Symbol] = []
     problems: list[Problem] = []
-    for fields in topics:
-        assert isinstance(fields, dict)
+    for topic_fields in topics:
+        assert isinstance(topic_fields, dict)
+        first_field_name = next(iter(topic_fields))
         try:
-            spec = specs.SymbolTopicSpec.read(fields, next(iter(fields)).place)
-        except Problems as found:
-            problems += found.problems
-        else:
-            topic = label(spec.topic) if spec.topic else None
-            symbols += (Symbol(topic, label(row.symbol), Prose(row.meaning)) for row in spec.symbols)
+            spec = specs.SymbolTopicSpec.read(topic_fields, first_field_name.place)
+        except Problems as error:
+            problems += error.problems
+            continue
+        topic = label(spec.topic) if spec.topic else None
+        for row in spec.symbols:
+            symbols.append(Symbol(topic, label(row.symbol), Prose(row.meaning)))
     if problems:
         raise Problems(problems)
     return tuple(symbols)
+
+
+def _is_list_of_mappings(data: loader.Data) -> bool:
+    """Return whether a YAML value is a list in which every item is a mapping with at least one field."""
+    if not isinstance(data, list):
+        return False
+    return all(isinstance(item, dict) and len(item) > 0 for item in data)

@@ -8,6 +8,9 @@ from functools import lru_cache
 from site_gen.problems import Place
 
 WORD = re.compile(r"\w+")
+ESCAPED_BACKSLASH_OR_LINE_BREAK = re.compile(
+    r"\\[\\n]"
+)  # This matches `\\` and `\n` in YAML's double quotes.
 
 
 class Text(str):
@@ -30,31 +33,38 @@ class Text(str):
 
         YAML folds lines, so the line is found by looking for the next word in the source text.
         """
-        word_starts, breaks_before = _words(self, self.typed)
-        next_word = bisect_left(word_starts, offset)
-        if next_word == len(word_starts):
+        word_offsets, word_lines = _locate_words(self, self.typed)
+        next_word_index = bisect_left(word_offsets, offset)
+        if next_word_index == len(word_offsets):  # No word follows the offset.
             return self.place
-        breaks_up_to_word = self.count("\n", offset, word_starts[next_word])
-        breaks = breaks_before[next_word] - breaks_up_to_word
-        return Place(self.place.path, self.place.line + max(breaks, 0))
+
+        line_breaks_until_word = self.count("\n", offset, word_offsets[next_word_index])
+        lines_below_start = max(word_lines[next_word_index] - line_breaks_until_word, 0)
+        return Place(self.place.path, self.place.line + lines_below_start)
 
 
 @lru_cache(maxsize=1)  # A text's places are asked for one after the other.
-def _words(text: str, typed: str) -> tuple[list[int], list[int]]:
-    """Return the offset of each word in the text, and how many line breaks were typed before each."""
-    if typed.startswith('"'):
+def _locate_words(text: str, source: str) -> tuple[list[int], list[int]]:
+    """Return the offset of each word in `text`, and the line of `source` on which each stands, from 0.
+
+    `source` is the text as it was typed in the YAML file.
+    """
+    if source.startswith('"'):
         # The n of an escaped line break would otherwise join the next word.
-        typed = re.sub(r"\\[\\n]", " ", typed)
-    typed_on: dict[str, deque[int]] = defaultdict(deque)
-    for number, line in enumerate(typed.split("\n")):
+        source = ESCAPED_BACKSLASH_OR_LINE_BREAK.sub(" ", source)
+    lines_by_word: dict[str, deque[int]] = defaultdict(deque)
+    for line_number, line in enumerate(source.split("\n")):
         for word in WORD.findall(line):
-            typed_on[word].append(number)
-    starts, lines = [], []
-    number = 0
-    for found in WORD.finditer(text):
+            lines_by_word[word].append(line_number)
+
+    word_offsets = []
+    word_lines = []
+    line_number = 0
+    for match in WORD.finditer(text):
+        unused_lines = lines_by_word[match.group()]
         # A word that was typed in another form, as with an escape, keeps the line of the word before it.
-        if unused_lines := typed_on[found[0]]:
-            number = unused_lines.popleft()
-        starts.append(found.start())
-        lines.append(number)
-    return starts, lines
+        if unused_lines:
+            line_number = unused_lines.popleft()
+        word_offsets.append(match.start())
+        word_lines.append(line_number)
+    return word_offsets, word_lines

@@ -11,7 +11,7 @@ from site_gen.problems import Problem, suggestion
 from site_gen.read.model import Claim, Dictionary, Entry
 from site_gen.read.prose.captions import is_table
 from site_gen.read.prose.parsed import Excerpt, InlineReference, Prose
-from site_gen.read.prose.references import bad_tex
+from site_gen.read.prose.references import tex_problems
 from site_gen.read.prose.syntax import VALUE
 from site_gen.render.prose import quoting
 from site_gen.render.prose.cited_words import is_cited, with_negation
@@ -151,7 +151,7 @@ class Evidence:
             return problems
         if not quoted or not has_all_results:
             return []
-        return list(bad_tex(prose, self.dictionary.typesetter, self.in_tex))
+        return list(tex_problems(prose, self.dictionary.typesetter, self.in_tex))
 
     def support(self, entry: Entry, claim: Claim) -> Support:
         """Return the one check that a valid claim refers to."""
