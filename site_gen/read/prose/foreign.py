@@ -12,7 +12,7 @@ from site_gen.read.prose.boxes import BOX_KINDS
 LINK_SPELLING = "[words](address)"
 FIGURE_SPELLING = "![Caption](figures/name.svg)"
 CITATION_SPELLING = "[@Key] or [@Key, p. 2]"
-ANSWER_SPELLING = "'> [!ANSWER_SPELLING] Title' for a folded box, and start its other lines with '>' too"
+ANSWER_SPELLING = "'> [!ANSWER] Title' for a folded box, and start its other lines with '>' too"
 REFERENCE_SPELLING = r"$\eqref{label}$, @fig-label or @tbl-label, or [[key]] for an entry"
 LIST_SPELLING = "'- ' before each item"
 # Our spellings, keyed by patterns for the names of the LaTeX commands and the HTML elements that do the same.
@@ -61,7 +61,7 @@ PRICE_OR_FOREIGN_MARKUP = re.compile(
     rf"|(?<!\w)<(?P<element>{'|'.join(ELEMENT_SPELLINGS)})(?: ?/?>| (?=\w+=|open))"  # `<b>`, `<a href=`
     r"|<(?P<attached_element>br|su[bp]) ?/?>"  # These may touch a word, as in `H<sub>`.
 )
-FIRST_CHARACTER_OF_FOREIGN_MARKUP = re.compile(r"[$\\<]")
+FIRST_CHARACTER_OF_FOREIGN_MARKUP = re.compile(r"[$\\<]")  # This matches `$`, a backslash or `<`.
 
 
 def mark_foreign(state: StateCore) -> None:

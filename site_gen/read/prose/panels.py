@@ -8,6 +8,7 @@ from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
 MARKER = "[!FIGURE]"
+MAX_COLUMNS = 3
 
 
 def panels_plugin(md: MarkdownIt) -> None:
@@ -57,7 +58,9 @@ def _columns_for(panel_count: int) -> int:
     """Return how many panels stand in a row: from one to three, except that four panels form a square."""
     if panel_count == 4:
         return 2
-    return max(1, min(panel_count, 3))
+    if panel_count == 0:
+        return 1
+    return min(panel_count, MAX_COLUMNS)
 
 
 def _change_type(tokens: list[Token], kind: str, tag: str, classes: str) -> None:

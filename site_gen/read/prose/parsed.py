@@ -16,9 +16,8 @@ from site_gen.read.yaml.text import Text
 # The tokens of these types keep their source text in `markup`, by which we find them in the source.
 TYPES_WITH_MARKUP = {"term", "citations", "mention", "value", "math", "claim", "label", "cross_reference"}
 PANEL = re.compile(r"!\[\([a-z]\)")  # The caption of a figure's panel starts with a label such as (a).
-URL_SEARCH_LENGTH = (
-    50_000  # A URL is sought within this many characters, since one with escapes is never found.
-)
+# A URL is sought within this many characters, since one with escapes is never found.
+URL_SEARCH_LENGTH = 50_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +38,7 @@ class Prose:
 
     @cached_property
     def tokens(self) -> Sequence[Token]:
+        """The tokens into which markdown-it parses the text."""
         tokens, _ = self._tokens_and_references
         return tokens
 

@@ -14,11 +14,8 @@ Schema = dict[str, Any]
 
 BOOLEAN_BY_SPELLING = dict.fromkeys(["true", "yes", "on", "t", "y", "1"], True)
 BOOLEAN_BY_SPELLING |= dict.fromkeys(["false", "no", "off", "f", "n", "0"], False)
-PROSE_FIELDS = (
-    "abstract",
-    "description",
-    "text",
-)  # In these fields a # is more likely a word than a comment.
+# In these fields a # is more likely a word than a comment.
+PROSE_FIELDS = ("abstract", "description", "text")
 
 
 class FieldType(NamedTuple, Generic[Value]):
@@ -45,7 +42,7 @@ class Field(Generic[Value]):
         self.is_required = is_required
 
     def __set_name__(self, spec_class: type["Spec"], name: str) -> None:
-        """Add this field to `fields` of the class that declares it. Python calls this as it creates that class."""
+        """Register this field with the class that declares it. Python calls this as it creates the class."""
         self.name = name
         # The union is a new dict, which leaves the fields of the base class as they are.
         spec_class.fields = spec_class.fields | {name: self}
@@ -120,7 +117,7 @@ class Spec:
 
     @classmethod
     def _unknown_field_error(cls, name: Text) -> Problems:
-        """Return the exception for a field that this class lacks. It may belong in one of its nested mappings."""
+        """Return the exception for a field that this class lacks, which may belong in a nested mapping."""
         for outer_name, outer_field in cls.fields.items():
             nested_names = outer_field.field_type.schema.get("properties", ())
             if name in nested_names:
@@ -134,7 +131,7 @@ class Spec:
     def field_type(cls) -> FieldType[Self]:
         """Return the field type for a nested mapping that has this class's fields."""
 
-        def read_mapping(data: Data, name: Text) -> Self:
+        def read_mapping(data: Data, name: Text) -> Any:
             return cls.read(data, name.place, list_name=name)
 
         schema = {

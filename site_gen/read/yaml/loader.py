@@ -23,7 +23,7 @@ NO_BREAK_SPACE = re.compile(r"^(?:-|(?:- )?\w+:)?\xa0", re.M)
 NO_BREAK_SPACE_MESSAGE = "this line has a no-break space where YAML needs a plain one; type it again"
 # This matches a file that starts with `name:mean`, after any comments, blank lines and `---`.
 FIRST_FIELD_WITHOUT_SPACE = re.compile(r"(?:(?:#.*|---| *)\n)*+\w+:\S")
-TAB_IN_INDENT = re.compile(r" *\t")
+TAB_IN_INDENT = re.compile(r" *\t")  # This matches the start of a line whose indent has a tab.
 # This matches a value that starts with one of YAML's special characters, as in `name: *args` or `- @Key`.
 SYNTAX_AT_START_OF_VALUE = re.compile(r"""(?::|^\s*-)\s+(?P<character>[\[{*&!@`%"'>|])\S""")
 # This matches up to the `#` of a comment on the same line, or of an indented one below.
@@ -293,8 +293,10 @@ def _is_literal_backslash(match: re.Match[str], in_math: bool, author_knows_esca
     escape = match.group()
     if ESCAPE_THAT_IS_NEVER_TEX.match(escape):
         return False
-    if escape.startswith(r"\n") and (not in_math or _starts_line_of_formula(match)):
-        return False  # This is a line break.
+    if escape.startswith(r"\n"):
+        is_line_break = not in_math or _starts_line_of_formula(match)
+        if is_line_break:
+            return False
 
     command_name = escape.removeprefix("\\")
     if len(command_name) > 1 and command_name in _tex_commands():

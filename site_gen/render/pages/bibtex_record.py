@@ -11,42 +11,68 @@ from site_gen.render.prose.text import ProseText
 from site_gen.tex.from_unicode import as_latex, is_plain_latex
 from site_gen.tex.plain_text import plain_math
 
-BETWEEN_NAMES = re.compile(r" *(?:[,;] *(?:and |& )?| and | & ) *")
+NAME_SEPARATOR = re.compile(r" *(?:[,;] *(?:and |& )?| and | & ) *")  # This matches ", ", ", and " or " & ".
+AND_OR_SEMICOLON = re.compile(r" and |; ")
+WORD_OF_INSTITUTION = re.compile(r"\b(?:of|for)\b")  # This matches in "School of Science".
+COMMA_OR_AND = re.compile(r"(?i),|\band\b")  # BibTeX splits names at these.
+ASCII_WORD = re.compile("[a-z]+")
 
 
 def bibtex_record(entry: Entry, context: Context) -> str:
-    """Return the `@misc` record that cites an entry."""
+    """Return the `@misc` record that cites an entry. An untranslated entry gets the original's record."""
     if context.original and entry.key in context.dictionary.untranslated:
         return bibtex_record(entry, context.original)
+
     site = context.settings
-    credit = (context.original or context).dictionary.credit
+    original_context = context.original or context
+    credit = original_context.dictionary.credit
     changed_at = context.changed_at(entry.key)
-    authors = credit.authors if credit.authors or credit.editors else _authors_in(site.author or "")
+    authors = credit.authors
+    if not credit.authors and not credit.editors:
+        authors = _authors_in(site.author or "")
+
     fields = {
-        "title": f"{{{_title(entry.name, context.text)}}}",
-        "author": " and ".join(map(_name, authors)),
-        "editor": " and ".join(map(_name, credit.editors)),
+        # A second pair of braces keeps BibTeX from changing the title's case.
+        "title": "{" + _title_as_latex(entry.name, context.text) + "}",
+        "author": " and ".join(_format_name(author) for author in authors),
+        "editor": " and ".join(_format_name(editor) for editor in credit.editors),
         "howpublished": as_latex(site.name),
         "year": changed_at.year if changed_at else credit.year,
         "doi": credit.doi,
-        "url": site.url and addresses.url(addresses.entry(entry.key), site.url),
+        "url": addresses.url(addresses.entry(entry.key), site.url) if site.url else None,
     }
-    lines = "".join(f"  {field} = {{{value}}},\n" for field, value in fields.items() if value)
-    language = f"-{context.language.tag}" if context.original else ""  # A paper may cite both versions.
-    initials = "".join(word[0] for word in re.findall("[a-z]+", site.name.lower()))
-    return f"@misc{{{initials or 'term'}-{entry.key}{language},\n{lines}}}"
+    lines = ["@misc{" + _citation_key(entry, context) + ","]
+    for name, value in fields.items():
+        if value:
+            lines.append(f"  {name} = {{{value}}},")
+    lines.append("}")
+    return "\n".join(lines)
 
 
-def _title(name: Prose, text: ProseText) -> str:
+def _citation_key(entry: Entry, context: Context) -> str:
+    """Return a record's key: "ld-gd" for the entry `gd` of "Little Dictionary", or "ld-gd-de" in German."""
+    words_of_site_name = ASCII_WORD.findall(context.settings.name.lower())
+    initials = "".join(word[0] for word in words_of_site_name)
+    prefix = initials or "term"
+    if context.original:  # A paper may cite both a translation and its original.
+        return f"{prefix}-{entry.key}-{context.language.tag}"
+    return f"{prefix}-{entry.key}"
+
+
+def _title_as_latex(name: Prose, text: ProseText) -> str:
     """Return an entry's name as LaTeX. A formula that needs a macro or a package becomes plain text."""
-    formulas, parts = text.formulas(name), []
-    for token in name.tokens[0].children or name.tokens:
+    mathml_by_token_id = text.formulas(name)
+    # A name with math is one inline token with children, and any other is just a token of text.
+    tokens = name.tokens[0].children or name.tokens
+    parts = []
+    for token in tokens:
         if token.type != "math":
             parts.append(as_latex(token.content))
         elif is_plain_latex(token.content):
             parts.append(f"${token.content}$")
         else:
-            parts.append(as_latex(plain_math(formulas[id(token)])))
+            formula_as_text = plain_math(mathml_by_token_id[id(token)])
+            parts.append(as_latex(formula_as_text))
     return "".join(parts)
 
 
@@ -56,27 +82,46 @@ def _authors_in(site_author: str) -> tuple[Author, ...]:
     `Ann Aho, Bo Berg and Cy Cho` are three, and `School of Science and Technology` is one.
     """
     # The first form to try is `Aho, Ann and Berg, Bo`.
-    name_parts = [name.split(", ") for name in re.split(r" and |; ", site_author)]
-    has_family_names_first = all(len(parts) == 2 and " " not in parts[0] for parts in name_parts)
-    if len(name_parts) > 1 and has_family_names_first:
-        return tuple(Author(family, given) for family, given in name_parts)
-    names = BETWEEN_NAMES.split(site_author)
-    are_people = all(" " in name and not re.search(r"\b(?:of|for)\b", name) for name in names)
-    if not are_people:
+    split_names = [name.split(", ") for name in AND_OR_SEMICOLON.split(site_author)]
+    if len(split_names) > 1 and all(_is_family_and_given_name(parts) for parts in split_names):
+        return tuple(Author(family, given) for family, given in split_names)
+
+    names = NAME_SEPARATOR.split(site_author)
+    if not all(_looks_like_person(name) for name in names):
         names = [site_author]
     return tuple(Author(name) for name in names if name)
 
 
-def _name(author: Author) -> str:
-    """Return an author's name as BibTeX writes it, with braces around what must not be split."""
+def _is_family_and_given_name(parts: list[str]) -> bool:
+    """Return whether the parts between commas are like `["Aho", "Ann"]`, and not two whole names."""
+    if len(parts) != 2:
+        return False
+    family_name, _given_name = parts
+    return " " not in family_name
 
-    def protected(words: str) -> str:
-        would_be_split = re.search(r"(?i),|\band\b", words)
-        latex = as_latex(words)
-        return f"{{{latex}}}" if would_be_split else latex
 
+def _looks_like_person(name: str) -> bool:
+    """Return whether a name has several words, none of which is "of" or "for"."""
+    return " " in name and not WORD_OF_INSTITUTION.search(name)
+
+
+def _format_name(author: Author) -> str:
+    """Return an author's name as BibTeX writes it, such as `van den Berg, Jr., Bo`.
+
+    A name with no given name stands in braces, so that BibTeX does not split it.
+    """
     if not author.given:
-        whole_name = " ".join(part for part in (author.particle, author.family, author.suffix) if part)
-        return f"{{{as_latex(whole_name)}}}"
-    family = f"{author.particle} {author.family}".strip()
-    return ", ".join(protected(part) for part in (family, author.suffix, author.given) if part)
+        parts = (author.particle, author.family, author.suffix)
+        whole_name = " ".join(part for part in parts if part)
+        return "{" + as_latex(whole_name) + "}"
+    family_name = f"{author.particle} {author.family}".strip()
+    parts = (family_name, author.suffix, author.given)
+    return ", ".join(_format_name_part(part) for part in parts if part)
+
+
+def _format_name_part(part: str) -> str:
+    """Return a part of a name as LaTeX, in braces if BibTeX would split it at a comma or at "and"."""
+    latex = as_latex(part)
+    if COMMA_OR_AND.search(part):
+        return "{" + latex + "}"
+    return latex

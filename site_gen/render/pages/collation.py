@@ -4,22 +4,30 @@ import re
 import unicodedata
 from bisect import bisect_right
 from functools import cache, cached_property, lru_cache
-from operator import itemgetter
+from operator import attrgetter
+from typing import NamedTuple
 
 from site_gen.render.pages import icu
 
-Key = tuple[bytes, str]  # ICU's sort key comes first, and the text itself breaks a tie.
-NO_LETTER = "0–9"
-OTHER_LETTER = "…"
-LEADING_PUNCTUATION = re.compile(r"^[\W_]+(?=\w)")
+SortKey = tuple[bytes, str]  # ICU's sort key comes first, and the text itself breaks a tie.
+HEADING_FOR_NON_LETTERS = "0–9"
+HEADING_FOR_OTHER_LETTERS = "…"
+LEADING_PUNCTUATION = re.compile(r"^[\W_]+(?=\w)")  # This matches the "(" of "(strongly) convex".
 # An index has headings for the alphabets of these languages too, since a name such as σ-algebra may use them.
 OTHER_ALPHABETS = ("en", "el", "ru", "uk", "he", "ar", "hy", "ka", "hi", "th", "ja", "ko")
 # ICU's collators know contractions that start with these two noncharacters. The first kind sorts where a
 # heading of a Chinese index belongs, and the second where a script such as Greek begins.
-CHINESE_HEADING = "\ufdd0"
-SCRIPT_START = "\ufdd1"
+CHINESE_HEADING_PREFIX = "\ufdd0"
+SCRIPT_START_PREFIX = "\ufdd1"
 STROKE_COUNTS = range(0x2801, 0x2900)  # In such a heading, these code points stand for 1 to 255 strokes.
-SEPARATOR = "\u034f"  # This character keeps its neighbours from sorting as one letter.
+LETTER_SEPARATOR = "\u034f"  # This character keeps its neighbours from sorting as one letter.
+
+
+class _IndexHeading(NamedTuple):
+    """A heading of the index, such as "A", and the sort key at which its names begin."""
+
+    first_sort_key: bytes
+    text: str
 
 
 class Alphabet:
@@ -28,63 +36,80 @@ class Alphabet:
     def __init__(self, language: str) -> None:
         self._language = language
         self._collator = icu.Collator(language)
-        self._letter_collator = icu.Collator(language, letters_only=True)
-        self.key = lru_cache(maxsize=200_000)(self._key)
+        self._letter_collator = icu.Collator(language, letters_only=True)  # This ignores case and accents.
+        self.key = lru_cache(maxsize=200_000)(self._sort_key)
 
     def heading(self, text: str) -> str:
         """Return the letter under which an index lists a text."""
-        text = LEADING_PUNCTUATION.sub("", unicodedata.normalize("NFC", text))
-        if not text[:1].isalpha():
-            return NO_LETTER
-        key = self._letter_collator.sort_key(text)
-        position = bisect_right(self._headings, key, key=itemgetter(0))
-        _, heading = self._headings[position - 1]
-        return heading
+        text = unicodedata.normalize("NFC", text)
+        text = LEADING_PUNCTUATION.sub("", text)
+        starts_with_letter = text[:1].isalpha()
+        if not starts_with_letter:
+            return HEADING_FOR_NON_LETTERS
 
-    def _key(self, text: str) -> Key:
+        sort_key = self._letter_collator.sort_key(text)
+        next_heading_index = bisect_right(self._headings, sort_key, key=attrgetter("first_sort_key"))
+        return self._headings[next_heading_index - 1].text
+
+    def _sort_key(self, text: str) -> SortKey:
         """Return the sort key of a text, ignoring leading punctuation."""
-        return self._collator.sort_key(LEADING_PUNCTUATION.sub("", text)), text
+        without_punctuation = LEADING_PUNCTUATION.sub("", text)
+        return self._collator.sort_key(without_punctuation), text
 
     @cached_property
-    def _headings(self) -> list[tuple[bytes, str]]:
-        """The sort key at which each heading of the index begins, and that heading, in order."""
-        key_of = self._letter_collator.sort_key
-        headings = {b"": OTHER_LETTER}
+    def _headings(self) -> list[_IndexHeading]:
+        """All headings that the index can have, in order."""
+        sort_key_of = self._letter_collator.sort_key
+        heading_by_sort_key = {b"": HEADING_FOR_OTHER_LETTERS}  # The empty key sorts before every name.
         languages = {self._language, *OTHER_ALPHABETS}
-        # Of contractions or letters that sort alike, such as A and Á, the plainest comes last and stays.
-        for contraction in sorted(self._letter_collator.contractions(), key=_decomposition, reverse=True):
-            if contraction.startswith(SCRIPT_START):
-                headings[key_of(contraction)] = OTHER_LETTER
-            elif contraction.startswith(CHINESE_HEADING):
-                headings[key_of(contraction)] = _chinese_heading(contraction[1:])
-                languages.discard(self._language)  # These headings take the place of its alphabet.
-        for letter in sorted(self._letters(languages), key=_decomposition, reverse=True):
-            headings[key_of(letter)] = letter
-        return sorted(headings.items())
 
-    def _letters(self, languages: set[str]) -> set[str]:
-        """Return the letters that can be headings. A pair such as CH is one only where it sorts as one."""
-        key_of = self._letter_collator.sort_key
+        # Of contractions or letters that sort alike, such as A and Á, the plainest comes last and so stays.
+        contractions = sorted(self._letter_collator.contractions(), key=_fewest_accents_first, reverse=True)
+        for contraction in contractions:
+            if contraction.startswith(SCRIPT_START_PREFIX):
+                heading_by_sort_key[sort_key_of(contraction)] = HEADING_FOR_OTHER_LETTERS
+            elif contraction.startswith(CHINESE_HEADING_PREFIX):
+                name = contraction.removeprefix(CHINESE_HEADING_PREFIX)
+                heading_by_sort_key[sort_key_of(contraction)] = _chinese_heading(name)
+                languages.discard(self._language)  # These headings take the place of its alphabet.
+
+        letters = sorted(self._heading_letters(languages), key=_fewest_accents_first, reverse=True)
+        for letter in letters:
+            heading_by_sort_key[sort_key_of(letter)] = letter
+        return sorted(_IndexHeading(sort_key, text) for sort_key, text in heading_by_sort_key.items())
+
+    def _heading_letters(self, languages: set[str]) -> set[str]:
+        """Return the letters of these languages' alphabets that can be headings in our language's order."""
         letters = set()
         for language in languages:
             for letter in icu.index_letters(language):
-                is_one_letter = len(letter) == 1 or key_of(letter) != key_of(SEPARATOR.join(letter))
-                if is_one_letter and key_of(letter):
+                is_ignored_in_sorting = not self._letter_collator.sort_key(letter)
+                if not is_ignored_in_sorting and self._sorts_as_one_letter(letter):
                     letters.add(letter)
         return letters
 
+    def _sorts_as_one_letter(self, characters: str) -> bool:
+        """Return whether characters are one letter in our language, as CH is in Czech but not in English."""
+        if len(characters) == 1:
+            return True
+        key_together = self._letter_collator.sort_key(characters)
+        key_apart = self._letter_collator.sort_key(LETTER_SEPARATOR.join(characters))
+        return key_together != key_apart
+
 
 def _chinese_heading(name: str) -> str:
-    """Return the heading for a letter of pinyin, a radical or a number of strokes."""
-    if ord(name[0]) in STROKE_COUNTS:
-        return f"{STROKE_COUNTS.index(ord(name[0])) + 1}劃"
+    """Return the heading that ICU's name for a letter of pinyin, a radical or a stroke count stands for."""
+    code_point = ord(name[0])
+    if code_point in STROKE_COUNTS:
+        stroke_count = code_point - STROKE_COUNTS.start + 1
+        return f"{stroke_count}劃"  # The character means "strokes".
     return name
 
 
-def _decomposition(letter: str) -> tuple[int, str, str]:
-    """Return a key by which letters with fewer accents come first."""
-    decomposed = unicodedata.normalize("NFKD", letter)
-    return len(decomposed), decomposed, letter
+def _fewest_accents_first(letter: str) -> tuple[int, str, str]:
+    """Return a sort key by which letters with fewer accents come first."""
+    letter_and_accents = unicodedata.normalize("NFKD", letter)
+    return len(letter_and_accents), letter_and_accents, letter
 
 
 alphabet = cache(Alphabet)

@@ -15,7 +15,7 @@ from site_gen.render.pages.bibtex_record import bibtex_record
 from site_gen.render.pages.entry_figures import EntryFigures
 from site_gen.render.pages.evidence_cards import evidence_cards
 from site_gen.render.pages.terms import Term
-from site_gen.render.prose.evidence import Support, ValueSource
+from site_gen.render.prose.evidence import Support
 from site_gen.render.prose.html import PageProse, end_of_opening
 from site_gen.render.prose.markdown import as_markdown, label_as_markdown
 from site_gen.render.prose.numbering import Numbering
@@ -23,7 +23,7 @@ from site_gen.render.recipe import Files, Pages, Recipe, constant
 from site_gen.render.results.sections import Section
 from site_gen.render.source_link import source_link
 
-SHOWN_BACKLINKS = 24  # The page of a term that everything uses must not grow with the dictionary.
+MAX_BACKLINKS_ON_ENTRY_PAGE = 24  # The page of a term that everything uses must not grow with the dictionary.
 
 
 @dataclass(frozen=True)
@@ -44,22 +44,27 @@ class CheckedClaim:
 def entry_pages(dictionary: Dictionary) -> Pages:
     """Yield the page of each entry, and a list of backlinks for each entry that has too many to show."""
     for key in dictionary.entries:
-        yield addresses.entry(key), Recipe(partial(_page, key), partial(Keys.of_entry_page, key=key))
-    for key, users in dictionary.backlinks.items():
-        if len(users) > SHOWN_BACKLINKS and key in dictionary.entries:
-            recipe = Recipe(partial(_backlinks, key), partial(Keys.of_backlinks, key=key))
-            yield addresses.backlinks(key), recipe
+        make_page = partial(_entry_page, key)
+        page_key = partial(Keys.of_entry_page, key=key)
+        yield addresses.entry(key), Recipe(make_page, page_key)
+
+    for key, linking_keys in dictionary.backlinks.items():
+        if len(linking_keys) > MAX_BACKLINKS_ON_ENTRY_PAGE and key in dictionary.entries:
+            make_page = partial(_backlinks_page, key)
+            page_key = partial(Keys.of_backlinks, key=key)
+            yield addresses.backlinks(key), Recipe(make_page, page_key)
 
 
 def entry_files(dictionary: Dictionary) -> Files:
     """Yield the entries' Markdown, the redirects from their former keys, their figures and their macros."""
     for key, entry in dictionary.entries.items():
-        markdown = Recipe(partial(_markdown, key), partial(Keys.of_entry, key=key))
+        markdown_recipe = Recipe(partial(_entry_markdown, key), partial(Keys.of_entry, key=key))
         if key not in dictionary.untranslated:
-            yield addresses.markdown(key), markdown
-        for former in map(nfc, entry.former_keys):
-            yield addresses.entry(former), Recipe(partial(_redirect, key))
-            yield addresses.markdown(former), markdown
+            yield addresses.markdown(key), markdown_recipe
+        for former_key in map(nfc, entry.former_keys):
+            yield addresses.entry(former_key), Recipe(partial(_redirect_page, key))
+            yield addresses.markdown(former_key), markdown_recipe
+
     for path, content in dictionary.figures.items():
         yield addresses.figure(path), constant(content)
     if dictionary.macros:
@@ -68,57 +73,64 @@ def entry_files(dictionary: Dictionary) -> Files:
 
 def listed_claims(entry: Entry, prose: PageProse, context: Context) -> list[CheckedClaim]:
     """Return the claims of an entry's field `claims`, or an empty list until all its demos have finished."""
-    claims = entry.listed_claims if context.evidence.has_run(entry) else ()
-    return [checked_claim(entry, claim, prose, context) for claim in claims]
+    if not context.evidence.has_run(entry):
+        return []
+    return [checked_claim(entry, claim, prose, context) for claim in entry.listed_claims]
 
 
 def checked_claim(entry: Entry, claim: Claim, prose: PageProse, context: Context) -> CheckedClaim:
     """Return a claim with its check. All of the entry's demos must have finished."""
     support = context.evidence.support(entry, claim)
     showcase = context.showcases[support.demo]
+    html = prose.html(claim.text)
+    markdown = as_markdown(claim.text, context.text)
+    page_has_cards = prose.value_sources is not None
     return CheckedClaim(
         source=claim,
-        html=prose.html(claim.text),
-        markdown=" ".join(as_markdown(claim.text, context.text).split()),
+        html=html,
+        markdown=" ".join(markdown.split()),
         check=support.check.name,
         demo=support.demo,
         section=showcase.sections[support.block],
         anchor=showcase.check_anchors[support.check.name],
         support=support,
-        card="" if prose.quoted is None else str(prose.parts.check_id(support)),
+        card=str(prose.parts.check_id(support)) if page_has_cards else "",
     )
 
 
-def _page(key: str, context: Context) -> Page:
+def _entry_page(key: str, context: Context) -> Page:
     """Return an entry's page."""
     term = context.terms[key]
     entry = term.entry
-    evidence = context.evidence
     figures = EntryFigures(context)
-    quoted: dict[ValueSource, None] = {}  # `prose` adds each value that it writes.
-    supports = evidence.inline_supports(entry)
-    prose = replace(context.page_prose(), supports=supports, quoted=quoted, demo_picture=figures.demo_picture)
-    figure = figures.main(entry)
+    inline_supports = context.evidence.inline_supports(entry)
+    # As `prose` renders the texts, it collects the works, entries and values that they refer to.
+    prose = replace(
+        context.page_prose(), supports=inline_supports, value_sources={}, demo_picture=figures.demo_picture
+    )
+
+    main_figure = figures.main(entry)
     # A figure that would end the description follows it instead, so that the text copies as it was written.
-    is_inside = figure and end_of_opening(entry.description) < len(entry.description.tokens)
+    if main_figure and end_of_opening(entry.description) < len(entry.description.tokens):
+        figure_inside, figure_below = main_figure, Markup()
+    else:
+        figure_inside, figure_below = Markup(), main_figure
     abstract = prose.html(entry.abstract)
-    description = prose.html(entry.description, figure if is_inside else "")
+    description = prose.html(entry.description, after_opening=figure_inside)
     claims = listed_claims(entry, prose, context)
-    used_by = term.used_by[:SHOWN_BACKLINKS]
-    related_keys = [other.key for other in (*term.see_also, *used_by)]
-    cards = context.hover_cards([*prose.linked, *related_keys])
-    listed_supports = [claim.support for claim in claims]
-    cards += evidence_cards([*supports.values(), *listed_supports], quoted, context)
+
+    used_by = term.used_by[:MAX_BACKLINKS_ON_ENTRY_PAGE]
+    cards = _cards(prose, claims, [*term.see_also, *used_by], context)
     html = context.templates.render(
         "entry.html",
         term=term,
         abstract=abstract,
         description=description,
-        figure="" if is_inside else figure,
+        figure=figure_below,
         figures=figures,
         claims=claims,
-        has_marks=bool(supports),
-        checks=[] if entry.claims else evidence.passed_checks(entry),
+        has_marks=bool(inline_supports),
+        checks=[] if entry.claims else context.evidence.passed_checks(entry),
         references=prose.numbering.cited,
         used_by=used_by,
         links_to_symbols=bool(context.dictionary.symbols) and "<math" in description,
@@ -126,41 +138,62 @@ def _page(key: str, context: Context) -> Page:
         is_out_of_date=key in context.out_of_date,
         source_url=source_link(entry, context.dictionary, context.settings),
         previews=cards,
-        bibtex=bibtex_record(term.entry, context),
+        bibtex=bibtex_record(entry, context),
         linked_data=_linked_data(term, context.settings),
     )
     return Page(term.name.plain, term.summary.plain, html)
 
 
-def _markdown(key: str, context: Context) -> str:
+def _cards(
+    prose: PageProse, claims: list[CheckedClaim], related_terms: list[Term], context: Context
+) -> Markup:
+    """Return the HTML of the cards that appear when a reader points at a link, a claim or a value.
+
+    `prose` must have rendered all texts of the page, since it knows only the links and values in those.
+    """
+    related_keys = [term.key for term in related_terms]
+    link_cards = context.hover_cards([*prose.linked, *related_keys])
+
+    supports = list(prose.supports.values())
+    supports += [claim.support for claim in claims]
+    return link_cards + evidence_cards(supports, prose.value_sources or (), context)
+
+
+def _entry_markdown(key: str, context: Context) -> str:
     """Return the Markdown version of an entry."""
-    term, text = context.terms[key], context.text
-    numbering = Numbering(text)
-    for prose in term.entry.texts():
+    term = context.terms[key]
+    entry = term.entry
+    numbering = Numbering(context.text)
+    for prose in entry.texts():
         numbering.add(prose)
-    check_url = context.templates.inline.check_url
-    supports = context.evidence.inline_supports(term.entry)
-    marks = {token: f" [✓]({check_url(support).unescape()})" for token, support in supports.items()}
+
+    claim_marks = {}
+    for token_id, support in context.evidence.inline_supports(entry).items():
+        # The macro escapes its URL for HTML, which Markdown does not need.
+        url = context.templates.inline.check_url(support).unescape()
+        claim_marks[token_id] = f" [✓]({url})"
+
     return context.templates.render(
         "entry.md.jinja",
         term=term,
-        label=partial(label_as_markdown, text=text),
-        abstract=as_markdown(term.entry.abstract, text, marks),
-        description=as_markdown(term.entry.description, text, marks),
-        claims=listed_claims(term.entry, context.page_prose(), context),
+        label=partial(label_as_markdown, text=context.text),
+        abstract=as_markdown(entry.abstract, context.text, claim_marks),
+        description=as_markdown(entry.description, context.text, claim_marks),
+        claims=listed_claims(entry, context.page_prose(), context),
         references=numbering.cited,
         has_macros=bool(context.dictionary.macros),
     )
 
 
-def _backlinks(key: str, context: Context) -> Page:
+def _backlinks_page(key: str, context: Context) -> Page:
     """Return the page that lists all entries which link to an entry."""
     term = context.terms[key]
     title = context.templates.words.backlinks(term.name.plain)
-    return Page(title, "", context.templates.render("backlinks.html", term=term))
+    html = context.templates.render("backlinks.html", term=term)
+    return Page(title, "", html)
 
 
-def _redirect(key: str, context: Context) -> str:
+def _redirect_page(key: str, context: Context) -> str:
     """Return an HTML page that redirects to an entry."""
     return context.templates.render("redirect.html", term=context.terms[key])
 
@@ -168,8 +201,11 @@ def _redirect(key: str, context: Context) -> str:
 def _linked_data(term: Term, site: Settings) -> dict[str, object]:
     """Return the schema.org JSON-LD data that describes an entry to search engines."""
     term_set = {"@type": "DefinedTermSet", "name": site.name}
+    term_url = None
     if site.url:
         term_set["url"] = site.url
+        term_url = addresses.url(addresses.entry(term.key), site.url)
+
     data = {
         "@context": "https://schema.org",
         "@type": "DefinedTerm",
@@ -177,7 +213,7 @@ def _linked_data(term: Term, site: Settings) -> dict[str, object]:
         "alternateName": [synonym.plain for synonym in term.synonyms],
         "description": term.summary.plain,
         "termCode": term.key,
-        "url": site.url and addresses.url(addresses.entry(term.key), site.url),
+        "url": term_url,
         "inDefinedTermSet": term_set,
     }
     return {name: value for name, value in data.items() if value}

@@ -14,14 +14,21 @@ from site_gen.render.results.slots import Position
 
 
 def illustrating_demo(entry: Entry, context: Context) -> Showcase | None:
-    """Return the demo whose main picture an entry shows, which is its first unless the prose has a figure."""
-    if not entry.demos:
+    """Return an entry's first demo, whose main picture the entry shows.
+
+    Return None if the entry has no demo, or if its prose has a figure of its own.
+    """
+    if not entry.demos or _has_own_figure(entry):
         return None
-    if entry.has_pictures:
-        tokens = chain.from_iterable(prose.tokens for prose in entry.texts())
-        if any(map(is_figure, tokens)):
-            return None
     return context.showcases[entry.demos[0]]
+
+
+def _has_own_figure(entry: Entry) -> bool:
+    """Return whether any of an entry's texts has a paragraph that holds only pictures."""
+    if not entry.has_pictures:
+        return False
+    all_tokens = chain.from_iterable(prose.tokens for prose in entry.texts())
+    return any(is_figure(token) for token in all_tokens)
 
 
 @dataclass
@@ -30,21 +37,26 @@ class EntryFigures:
 
     context: Context
     shown: set[str] = field(default_factory=set)  # The addresses of the pictures that the page has so far.
-    _controlled: set[tuple[str, str]] = field(default_factory=set)  # Each pair is a demo and a parameter.
+    _parameters_with_control: set[tuple[str, str]] = field(
+        default_factory=set
+    )  # Each pair is a demo and a parameter.
 
     def main(self, entry: Entry) -> Markup:
-        """Return the figure of an entry's first demo, or no HTML if the prose has a figure of its own."""
+        """Return the HTML of the main picture of an entry's first demo, or none if the page omits it."""
         showcase = illustrating_demo(entry, self.context)
         if not showcase or not showcase.main_picture:
             return Markup()
-        self.shown.add(showcase.main_picture.address)
-        self._note_controls(showcase, showcase.position_of(showcase.main_picture))
-        return Markup(self.context.templates.macros("parts/figure.html").main(showcase))
+        picture = showcase.main_picture
+        self.shown.add(picture.address)
+        self._note_controls(showcase, showcase.position_of(picture))
+        figure_macros = self.context.templates.macros("parts/figure.html")
+        return Markup(figure_macros.main(showcase))
 
-    def demo_picture(self, address: str, alternative: str, is_figure: bool) -> Markup | None:
-        """Return a picture of the prose in a slot, or None unless it is from a demo with parameters.
+    def demo_picture(self, address: str, alt_text: str, is_figure: bool) -> Markup | None:
+        """Return the HTML of a demo's picture in the prose, which changes with the demo's parameters.
 
-        A picture that is a figure of its own also gets the controls that change it.
+        Return None for any other picture. `is_figure` says that the picture has a paragraph of its own, in
+        which case it also gets the controls that change it.
         """
         if is_figure:
             self.shown.add(address)
@@ -55,21 +67,23 @@ class EntryFigures:
         position = showcase.position_of(picture)
         if position not in showcase.slots.pictures:
             return None
-        macros = self.context.templates.macros
+
         if not is_figure:
-            return Markup(macros("parts/run.html").inline_picture(showcase, position, alternative))
+            run_macros = self.context.templates.macros("parts/run.html")
+            return Markup(run_macros.inline_picture(showcase, position, alt_text))
         self._note_controls(showcase, position)
-        return Markup(macros("parts/controls.html").figure(showcase, picture, alternative, same_file=True))
+        control_macros = self.context.templates.macros("parts/controls.html")
+        return Markup(control_macros.figure(showcase, picture, alt_text, same_file=True))
 
     def without_control(self, showcase: Showcase) -> list[Parameter]:
         """Return the parameters of a demo that no picture of the page has a control for."""
         return [
             parameter
             for parameter in showcase.parameters
-            if (showcase.name, parameter.name) not in self._controlled
+            if (showcase.name, parameter.name) not in self._parameters_with_control
         ]
 
     def _note_controls(self, showcase: Showcase, position: Position | None) -> None:
         """Record that the page has a control for each parameter that changes the picture at `position`."""
         for parameter in showcase.parameters_changing(position):
-            self._controlled.add((showcase.name, parameter.name))
+            self._parameters_with_control.add((showcase.name, parameter.name))

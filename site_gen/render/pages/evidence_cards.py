@@ -17,53 +17,65 @@ _conditions_in = lru_cache(maxsize=32)(Conditions)
 
 
 def evidence_cards(supports: Iterable[Support], sources: Iterable[ValueSource], context: Context) -> Markup:
-    """Return the HTML of the cards for these checks and values."""
-    parts = context.templates.inline
-    cards = []
-    for support in dict.fromkeys(supports):
-        condition = _condition_of(support, context)
-        cards.append(parts.check_card(support, highlighted(condition) if condition else None))
-    for source in sources:
-        assignment = _assignment_of(source, context)
-        if assignment:
-            parameters = context.showcases[source.demo].parameters
-            code = highlighted_with_literals(assignment.source, source.demo, parameters)
-            cards.append(parts.value_card(source, code, assignment.is_certain))
-        else:
-            cards.append(parts.value_card(source, None))
-    return Markup().join(cards)
+    """Return the HTML of a card for each of these checks, and for each of these quoted values."""
+    distinct_supports = dict.fromkeys(supports)
+    check_cards = [_check_card(support, context) for support in distinct_supports]
+    value_cards = [_value_card(source, context) for source in sources]
+    return Markup().join(check_cards + value_cards)
+
+
+def _check_card(support: Support, context: Context) -> Markup:
+    """Return the card of a check, which shows the code of its condition if we have that."""
+    condition = _condition_of(support, context)
+    code = highlighted(condition) if condition else None
+    return Markup(context.templates.inline.check_card(support, code))
+
+
+def _value_card(source: ValueSource, context: Context) -> Markup:
+    """Return the card of a quoted value, which shows the code that assigned it if we have that."""
+    macros = context.templates.inline
+    assignment = _assignment_of(source, context)
+    if not assignment:
+        return Markup(macros.value_card(source, code=None))
+    parameters = context.showcases[source.demo].parameters
+    code = highlighted_with_literals(assignment.source, source.demo, parameters)
+    return Markup(macros.value_card(source, code, assignment.is_certain))
 
 
 def _condition_of(support: Support, context: Context) -> str:
-    """Return the source of a check's condition, or "" if it is unknown or a tag removes it."""
+    """Return the source of a check's condition, or "" if it is unknown or the author has removed its code."""
     script = context.dictionary.demos[support.demo].script
     if script.blocks[support.block].code_visibility == "removed":
         return ""
     condition = _conditions_in(script.content).of(support.check)
-    lines = [getattr(part, "lineno", 0) for part in condition.parts]
-    return "" if _has_removed_code(script, lines) else condition.source
+    # Not every node of a syntax tree has a line, and no block has a line 0.
+    line_numbers = [getattr(node, "lineno", 0) for node in condition.parts]
+    if _has_removed_code(script, line_numbers):
+        return ""
+    return condition.source
 
 
 def _assignment_of(source: ValueSource, context: Context) -> Assignment | None:
-    """Return the statements behind a quoted value, or None if they are unknown or a tag removes them."""
+    """Return the statements behind a quoted value, or None if they are unknown or their code is removed."""
     script = context.dictionary.demos[source.demo].script
     result = context.evidence.results[source.demo]
     if result.blocks[source.block].raised:
         return None  # We do not know which of the block's lines ran.
-    lines = script.blocks[source.block].statements
-    if result.exit_line and result.exit_line in lines:
-        lines = range(lines.start, result.exit_line + 1)
+    executed_lines = script.blocks[source.block].statements
+    if result.exit_line and result.exit_line in executed_lines:  # The script has exited inside this block.
+        executed_lines = range(executed_lines.start, result.exit_line + 1)
+
     variable = variable_of(source.variable)  # A quoted item such as `w[0]` gets the assignment of `w`.
     variables_of_script = _conditions_in(script.content).variables
-    assignment = assignment_of(variable, lines, variables_of_script)
+    assignment = assignment_of(variable, executed_lines, variables_of_script)
     if assignment and _has_removed_code(script, assignment.lines):
         return None
     return assignment
 
 
-def _has_removed_code(script: Script, lines: list[int]) -> bool:
-    """Return whether any of these lines is in a block whose code a tag removes."""
+def _has_removed_code(script: Script, line_numbers: list[int]) -> bool:
+    """Return whether any of these lines is in a block whose code the author has removed from the site."""
     for block in script.blocks:
-        if block.code_visibility == "removed" and any(line in block.statements for line in lines):
+        if block.code_visibility == "removed" and any(line in block.statements for line in line_numbers):
             return True
     return False

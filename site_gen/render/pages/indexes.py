@@ -7,16 +7,17 @@ from itertools import chain
 from typing import NamedTuple
 
 from site_gen import addresses
-from site_gen.read.model import Dictionary
+from site_gen.read.model import Dictionary, Entry
 from site_gen.render.context import Context
 from site_gen.render.keys import Keys
 from site_gen.render.model import Page
-from site_gen.render.pages.entries import checked_claim
+from site_gen.render.pages.entries import CheckedClaim, checked_claim
 from site_gen.render.pages.terms import Label, Term, Terms, Topic
 from site_gen.render.prose.text import ProseText
 from site_gen.render.recipe import Pages, Recipe
 
-BRACKET_OR_GAP = re.compile(r"(?<=\S) \([^()]*\)$|[\s\u2010-\u2015-]")
+# This matches the " (SVM)" that ends a name, and any space, hyphen or dash.
+FINAL_PARENTHESES_OR_GAP = re.compile(r"(?<=\S) \([^()]*\)$|[\s\u2010-\u2015-]")
 
 
 class _IndexRow(NamedTuple):
@@ -30,159 +31,210 @@ class _IndexRow(NamedTuple):
 def menu(context: Context) -> dict[str, str]:
     """Return the menu titles of the indexes that have something to show, keyed by address."""
     dictionary = context.dictionary
-    is_shown = {
+    has_content = {
         addresses.A_TO_Z: True,
-        addresses.TOPICS: any(entry.topic for entry in dictionary.entries.values()),
+        addresses.TOPICS: _has_topics(dictionary),
         addresses.SYMBOLS: bool(dictionary.symbols),
         addresses.PATHS: bool(dictionary.paths),
         addresses.GALLERY: bool(dictionary.demos),
     }
-    return {address: words for address, words in context.templates.words.menu.items() if is_shown[address]}
+    all_titles = context.templates.words.menu
+    return {address: title for address, title in all_titles.items() if has_content[address]}
+
+
+def _has_topics(dictionary: Dictionary) -> bool:
+    return any(entry.topic for entry in dictionary.entries.values())
 
 
 def index_pages(dictionary: Dictionary) -> Pages:
-    yield addresses.HOME, Recipe(_home)
-    yield addresses.A_TO_Z, Recipe(_a_to_z, Keys.of_names)
-    yield addresses.TOPICS, Recipe(_topics, Keys.of_summaries)
-    yield addresses.GALLERY, Recipe(_gallery, Keys.of_gallery)
-    yield addresses.PATHS, Recipe(_paths)
-    yield addresses.SEARCH, Recipe(_search, Keys.of_names)
-    for number, identifier in enumerate(dictionary.paths):
-        yield addresses.path(identifier), Recipe(partial(_path, number))
+    """Yield the address and the recipe of the home page, of each index and of each learning path."""
+    yield addresses.HOME, Recipe(_home_page)
+    yield addresses.A_TO_Z, Recipe(_a_to_z_page, Keys.of_names)
+    yield addresses.TOPICS, Recipe(_topics_page, Keys.of_summaries)
+    yield addresses.GALLERY, Recipe(_gallery_page, Keys.of_gallery)
+    yield addresses.PATHS, Recipe(_paths_page)
+    yield addresses.SEARCH, Recipe(_search_page, Keys.of_names)
+    for path_index, path_id in enumerate(dictionary.paths):
+        yield addresses.path(path_id), Recipe(partial(_path_page, path_index))
 
 
-def _home(context: Context) -> Page:
-    """Return the home page."""
-    featured = _featured(context)
-    claims = []
-    if featured and featured.entry.demos and context.evidence.has_run(featured.entry):
-        prose = context.page_prose()
-        claims = [checked_claim(featured.entry, claim, prose, context) for claim in featured.entry.claims]
-    has_topics = any(entry.topic for entry in context.dictionary.entries.values())
-    topics = _by_topic(context.terms) if has_topics else []
+def _home_page(context: Context) -> Page:
+    """Return the home page, which features one term with its claims, and lists the topics and paths."""
+    featured_term = _featured_term(context)
+    claims = _featured_claims(featured_term.entry, context) if featured_term else []
+    topic_groups = _group_by_topic(context.terms) if _has_topics(context.dictionary) else []
+
     # This converter has slots, so that the values in the summary follow the run that the page shows.
     text = ProseText(context.dictionary, context.evidence, context.links, context.text.words, has_slots=True)
-    summary = Terms(text, context.terms.alphabet)[featured.key].summary if featured else None
+    summary = None
+    if featured_term:
+        terms_with_slots = Terms(text, context.terms.alphabet)
+        summary = terms_with_slots[featured_term.key].summary
+
+    check_count = sum(len(result.checks) for result in context.evidence.results.values())
     html = context.templates.render(
         "home.html",
         summary=summary,
-        featured=featured,
+        featured=featured_term,
         claims=claims,
         line=text.line,
-        topics=[(topic, members) for topic, members in topics if topic],
+        topics=[(topic, terms) for topic, terms in topic_groups if topic],
         routes=context.terms.routes,
-        checks=sum(len(result.checks) for result in context.evidence.results.values()),
+        checks=check_count,
     )
     return Page(context.settings.name, context.settings.description or "", html)
 
 
-def _featured(context: Context) -> Term | None:
-    """Return the term that the home page shows: by default the one with the most claims, and then demos."""
+def _featured_claims(entry: Entry, context: Context) -> list[CheckedClaim]:
+    """Return all claims of an entry with their checks, or [] unless it has demos and they have finished."""
+    if not entry.demos or not context.evidence.has_run(entry):
+        return []
+    prose = context.page_prose()
+    return [checked_claim(entry, claim, prose, context) for claim in entry.claims]
+
+
+def _featured_term(context: Context) -> Term | None:
+    """Return the term that the home page shows, or None if the dictionary is empty.
+
+    Unless the setting `featured` names one, it is the term with the most claims, and then the most demos.
+    """
     if context.settings.featured:
         key = context.dictionary.names[context.settings.featured]
         if key in context.terms:
             return context.terms[key]
-    return max(
-        context.terms.values(), key=lambda term: (len(term.entry.claims), len(term.entry.demos)), default=None
-    )
+
+    def claim_and_demo_counts(term: Term) -> tuple[int, int]:
+        return len(term.entry.claims), len(term.entry.demos)
+
+    return max(context.terms.values(), key=claim_and_demo_counts, default=None)
 
 
-def _index(context: Context, title: str, template: str, **names: object) -> Page:
-    """Return an index page. `title` is the name of a macro in `parts/words.txt`."""
-    return Page(getattr(context.templates.words, title)(), "", context.templates.render(template, **names))
+def _index_page(context: Context, title: str, template: str, **variables: object) -> Page:
+    """Return a page that has no description, and whose content is a template rendered with `variables`."""
+    html = context.templates.render(template, **variables)
+    return Page(title, "", html)
 
 
-def _a_to_z(context: Context) -> Page:
-    letters = _by_letter(context.terms)
-    return _index(context, "a_to_z", "a-z.html", letters=letters, qualifiers=_qualifiers(context.terms))
+def _a_to_z_page(context: Context) -> Page:
+    """Return the index of all names and synonyms, in alphabetical order."""
+    letters = _group_by_letter(context.terms)
+    qualifiers = _qualifiers(context.terms)
+    title = context.templates.words.a_to_z()
+    return _index_page(context, title, "a-z.html", letters=letters, qualifiers=qualifiers)
 
 
 def _qualifiers(terms: Terms) -> dict[str, str]:
-    """Return, by key, what tells an entry from others of the same name: its topic, or else its key."""
-    by_name = defaultdict[str, list[Term]](list)
+    """Return the words that tell apart the entries that share a name, keyed by each entry's key.
+
+    They are the entry's topic if no other entry of that name has it, and otherwise the entry's key.
+    """
+    terms_by_name = defaultdict[str, list[Term]](list)
     for term in terms.values():
-        by_name[term.name.plain.casefold()].append(term)
+        terms_by_name[term.name.plain.casefold()].append(term)
+
     qualifiers: dict[str, str] = {}
-    for namesakes in by_name.values():
+    for namesakes in terms_by_name.values():
         if len(namesakes) == 1:
             continue
-        topics = [term.topic.anchor for term in namesakes if term.topic]
+        topic_anchors = [term.topic.anchor for term in namesakes if term.topic]
         for term in namesakes:
-            if term.topic and topics.count(term.topic.anchor) == 1:
+            if term.topic and topic_anchors.count(term.topic.anchor) == 1:
                 qualifiers[term.key] = term.topic.html
             else:
                 qualifiers[term.key] = term.key
     return qualifiers
 
 
-def _paths(context: Context) -> Page:
-    return _index(context, "paths", "paths.html", routes=context.terms.routes)
+def _paths_page(context: Context) -> Page:
+    """Return the list of all learning paths."""
+    title = context.templates.words.paths()
+    return _index_page(context, title, "paths.html", routes=context.terms.routes)
 
 
-def _search(context: Context) -> Page:
-    return _index(context, "search", "search.html")
+def _search_page(context: Context) -> Page:
+    """Return the page on which the browser shows the results of a search."""
+    title = context.templates.words.search()
+    return _index_page(context, title, "search.html")
 
 
-def _topics(context: Context) -> Page:
-    topics, cards = _by_topic(context.terms), context.hover_cards(context.terms)
-    return _index(context, "topics", "topics.html", topics=topics, previews=cards)
+def _topics_page(context: Context) -> Page:
+    """Return the index of all terms by topic."""
+    topic_groups = _group_by_topic(context.terms)
+    cards = context.hover_cards(context.terms)
+    title = context.templates.words.topics()
+    return _index_page(context, title, "topics.html", topics=topic_groups, previews=cards)
 
 
-def _gallery(context: Context) -> Page:
+def _gallery_page(context: Context) -> Page:
     """Return the gallery, in which a demo stands under the first topic that has one of its entries."""
     groups = []
-    seen: set[str] = set()
-    for topic, terms in _by_topic(context.terms):
-        demos = dict.fromkeys(chain.from_iterable(term.entry.demos for term in terms))
-        names = [name for name in demos if name not in seen]
-        seen.update(names)
-        if names:
-            groups.append((topic, [context.showcases[name] for name in names]))
-    return _index(context, "demos", "gallery.html", groups=groups)
+    demos_in_gallery = set()
+    for topic, terms in _group_by_topic(context.terms):
+        showcases = []
+        for demo in chain.from_iterable(term.entry.demos for term in terms):
+            if demo not in demos_in_gallery:
+                demos_in_gallery.add(demo)
+                showcases.append(context.showcases[demo])
+        if showcases:
+            groups.append((topic, showcases))
+    title = context.templates.words.demos()
+    return _index_page(context, title, "gallery.html", groups=groups)
 
 
-def _path(number: int, context: Context) -> Page:
+def _path_page(path_index: int, context: Context) -> Page:
     """Return the page of the learning path at this index."""
-    route, prose = context.terms.routes[number], context.page_prose()
+    route = context.terms.routes[path_index]
+    prose = context.page_prose()
     introduction = prose.html(route.source.introduction)
-    previews = context.hover_cards(prose.linked)
+    cards = context.hover_cards(prose.linked)
     html = context.templates.render(
         "path.html",
         route=route,
         introduction=introduction,
         references=prose.numbering.cited,
-        previews=previews,
+        previews=cards,
     )
     return Page(route.title.plain, route.introduction.plain, html)
 
 
-def _by_letter(terms: Terms) -> dict[str, list[tuple[Label, Term]]]:
+def _group_by_letter(terms: Terms) -> dict[str, list[tuple[Label, Term]]]:
     """Return each name and synonym with its term, sorted and grouped by first letter."""
     rows = []
     for term in terms.values():
         for label in _distinct_labels(term):
-            sort_text = term.sort_text if label is term.name else label.plain
+            is_main_name = label is term.name
+            sort_text = term.sort_text if is_main_name else label.plain
             rows.append(_IndexRow(sort_text, label, term))
     rows.sort(key=lambda row: terms.alphabet.key(row.sort_text))
-    letters = defaultdict(list)
-    for sort_text, label, term in rows:
-        letters[terms.alphabet.heading(sort_text)].append((label, term))
-    return letters
+
+    names_by_letter = defaultdict(list)
+    for row in rows:
+        letter = terms.alphabet.heading(row.sort_text)
+        names_by_letter[letter].append((row.label, row.term))
+    return names_by_letter
 
 
 def _distinct_labels(term: Term) -> list[Label]:
-    """Return a term's names, without those that differ only in case, spaces, hyphens or a final bracket."""
-    distinct: dict[str, Label] = {}
+    """Return a term's name and synonyms, without near repeats such as "K means (KM)" after "k-means"."""
+    label_by_spelling: dict[str, Label] = {}
     for label in (term.name, *term.synonyms):
-        distinct.setdefault(BRACKET_OR_GAP.sub("", label.plain).casefold(), label)
-    return list(distinct.values())
+        spelling = FINAL_PARENTHESES_OR_GAP.sub("", label.plain).casefold()
+        if spelling not in label_by_spelling:
+            label_by_spelling[spelling] = label
+    return list(label_by_spelling.values())
 
 
-def _by_topic(terms: Terms) -> list[tuple[Topic | None, list[Term]]]:
-    """Return each topic with its terms. Entries without a topic come last."""
-    by_anchor: dict[str | None, list[Term]] = {anchor: [] for anchor in terms.topic_anchors.values()}
-    by_anchor[None] = []  # This group is for the entries without a topic.
+def _group_by_topic(terms: Terms) -> list[tuple[Topic | None, list[Term]]]:
+    """Return each topic with its terms, in alphabetical order. Terms without one come last, under None."""
+    terms_by_anchor: dict[str | None, list[Term]] = {anchor: [] for anchor in terms.topic_anchors.values()}
+    terms_by_anchor[None] = []
     for term in terms.values():
         anchor = term.topic.anchor if term.topic else None
-        by_anchor[anchor].append(term)
-    return [(members[0].topic, members) for members in by_anchor.values() if members]
+        terms_by_anchor[anchor].append(term)
+
+    groups = []
+    for topic_terms in terms_by_anchor.values():
+        if topic_terms:
+            topic = topic_terms[0].topic
+            groups.append((topic, topic_terms))
+    return groups

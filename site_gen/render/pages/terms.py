@@ -12,9 +12,11 @@ from markupsafe import Markup
 
 from site_gen.read.model import Entry, LearningPath
 from site_gen.read.prose.parsed import Prose
-from site_gen.render.pages.collation import Alphabet, Key
+from site_gen.render.pages.collation import Alphabet, SortKey
 from site_gen.render.prose.summary import summary_of
 from site_gen.render.prose.text import Piece, ProseText, as_line, as_plain
+
+ANCHOR_WORD = re.compile(r"[\w+]+")  # This matches "linear" or "c++".
 
 
 @dataclass(frozen=True)
@@ -26,11 +28,14 @@ class Label:
 
     @classmethod
     def of(cls, pieces: list[Piece]) -> "Label":
-        return cls(as_line(pieces), as_plain(pieces))
+        """Return the label that consists of these pieces of text and MathML."""
+        return cls(html=as_line(pieces), plain=as_plain(pieces))
 
 
 @dataclass(frozen=True)
 class Topic(Label):
+    """The name of a topic, and the HTML id of its heading in the index by topic."""
+
     anchor: str
 
 
@@ -49,16 +54,20 @@ class Term:
 
     @property
     def sort_text(self) -> str:
+        """The text by which indexes sort this term: the entry's field `sort`, or else its name."""
         return self.entry.sort or self.name.plain
 
     @cached_property
-    def sort_key(self) -> tuple[Key, str]:
+    def sort_key(self) -> tuple[SortKey, str]:
+        """The key for alphabetical order. The entry's key breaks a tie between equal names."""
         return self._terms.alphabet.key(self.sort_text), self.key
 
     @cached_property
     def summary(self) -> Label:
-        source = self.entry.abstract or self.entry.description
-        return self._terms.label(source, summary_of(self.entry, self._text))
+        """The one sentence that stands for this entry in previews, indexes and feeds."""
+        source_text = self.entry.abstract or self.entry.description
+        pieces = summary_of(self.entry, self._text)
+        return self._terms.label(source_text, pieces)
 
     @cached_property
     def plain_description(self) -> str:
@@ -70,31 +79,33 @@ class Term:
 
     @cached_property
     def topic(self) -> Topic | None:
+        """The entry's topic with the id of its heading in the index by topic, or None if it has no topic."""
         if not self.entry.topic:
             return None
         label = self._terms.name_label(self.entry.topic)
-        return Topic(label.html, label.plain, self._terms.topic_anchors.get(label.plain.lower(), ""))
+        anchor = self._terms.topic_anchors.get(label.plain.lower(), "")
+        return Topic(label.html, label.plain, anchor)
 
     @cached_property
     def uses(self) -> list["Term"]:
         """The other terms that this entry links to, in alphabetical order."""
-        return self._terms.in_order(
-            term for term in self._terms.named(self.entry.link_targets) if term is not self
-        )
+        linked_terms = self._terms.for_targets(self.entry.link_targets)
+        return self._terms.in_order(term for term in linked_terms if term is not self)
 
     @cached_property
     def used_by(self) -> list["Term"]:
         """The terms that link to this entry, in alphabetical order."""
-        return self._terms.in_order(
-            self._terms[key] for key in self._text.dictionary.backlinks.get(self.key, ())
-        )
+        linking_keys = self._text.dictionary.backlinks.get(self.key, ())
+        return self._terms.in_order(self._terms[key] for key in linking_keys)
 
     @cached_property
     def see_also(self) -> list["Term"]:
-        return self._terms.named(self.entry.see_also)
+        """The terms in the entry's field `see_also`, in the author's order."""
+        return self._terms.for_targets(self.entry.see_also)
 
     @property
     def stops(self) -> list["Stop"]:
+        """This term's position in each learning path that has it."""
         return self._terms.stops.get(self.key, [])
 
 
@@ -125,24 +136,25 @@ class Terms(Mapping[str, Term]):
         self.text = text
         self.alphabet = alphabet
         self._dictionary = text.dictionary
-        self._made: dict[str, Term] = {}
+        self._term_by_key: dict[str, Term] = {}
 
     def __getitem__(self, key: str) -> Term:
-        if key not in self._made:
-            self._made[key] = Term(self._dictionary.entry(key), self)
-        return self._made[key]
+        if key not in self._term_by_key:
+            self._term_by_key[key] = Term(self._dictionary.entry(key), self)
+        return self._term_by_key[key]
 
     def __contains__(self, key: object) -> bool:
         return key in self._dictionary.entries
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._keys)
+        return iter(self._sorted_keys)
 
     def __len__(self) -> int:
         return len(self._dictionary.entries)
 
     @cached_property
-    def _keys(self) -> list[str]:
+    def _sorted_keys(self) -> list[str]:
+        """The keys of all entries, in the alphabetical order of their terms."""
         terms = [self[key] for key in self._dictionary.entries]
         return [term.key for term in self.in_order(terms)]
 
@@ -152,59 +164,79 @@ class Terms(Mapping[str, Term]):
         return {key: term for key, term in self.items() if key not in self._dictionary.untranslated}
 
     def label(self, prose: Prose, pieces: list[Piece] | None = None) -> Label:
-        """Return the label of a text, or of `pieces` taken from it. An untranslated one has `lang`."""
-        label = Label.of(self.text.pieces(prose) if pieces is None else pieces)
-        return Label(self.text.with_language(label.html, prose), label.plain)
+        """Return a text as a label, whose HTML names its language if the text is untranslated.
+
+        If `pieces` are given, the label shows only those. They have to be taken from that text.
+        """
+        if pieces is None:
+            pieces = self.text.pieces(prose)
+        html = self.text.with_language(as_line(pieces), prose)
+        return Label(html, as_plain(pieces))
 
     def name_label(self, name: Prose, pieces: list[Piece] | None = None) -> Label:
-        """Return the label of a name or a topic, or of `pieces` taken from it."""
-        label = Label.of(self.text.pieces(name) if pieces is None else pieces)
-        return Label(self.text.with_language_of_name(label.html, name), label.plain)
+        """Return a name or a topic as a label, whose HTML names its language if the name is untranslated.
+
+        A caller that has the name's `pieces` already can pass them.
+        """
+        if pieces is None:
+            pieces = self.text.pieces(name)
+        html = self.text.with_language_of_name(as_line(pieces), name)
+        return Label(html, as_plain(pieces))
 
     def in_order(self, terms: Iterable[Term]) -> list[Term]:
+        """Return terms in the alphabetical order of the dictionary's language."""
         return sorted(terms, key=attrgetter("sort_key"))
 
-    def named(self, targets: Iterable[str]) -> list[Term]:
-        """Return the terms that these links lead to. Drafts are left out."""
-        keys = dict.fromkeys(self._dictionary.names[target] for target in targets)
-        return [self[key] for key in keys if key not in self._dictionary.drafts]
+    def for_targets(self, targets: Iterable[str]) -> list[Term]:
+        """Return the terms that these keys, names or synonyms mean, each once. Drafts are left out."""
+        distinct_keys = dict.fromkeys(self._dictionary.names[target] for target in targets)
+        return [self[key] for key in distinct_keys if key not in self._dictionary.drafts]
 
     @cached_property
     def topic_anchors(self) -> dict[str, str]:
-        """The HTML id of each topic, keyed by its name in lower case. C and C# get different ids."""
-        topics = {entry.topic.text: entry.topic for entry in self._dictionary.entries.values() if entry.topic}
-        names = {self.text.plain(topic).lower() for topic in topics.values()}
-        anchors = {}
-        counts = Counter[str]()
+        """The HTML id of each topic, keyed by its name in lower case, in alphabetical order."""
+        # Many entries share a topic, which is converted to plain text only once.
+        entries = self._dictionary.entries.values()
+        topic_by_source = {entry.topic.text: entry.topic for entry in entries if entry.topic}
+        names = {self.text.plain(topic).lower() for topic in topic_by_source.values()}
+
+        anchor_by_name = {}
+        anchor_counts = Counter[str]()
         for name in sorted(names, key=self.alphabet.key):
-            anchor = _anchor(name)
-            counts[anchor] += 1
-            anchors[name] = anchor if counts[anchor] == 1 else f"{anchor}--{counts[anchor]}"
-        return anchors
+            anchor = _topic_anchor(name)
+            anchor_counts[anchor] += 1
+            if anchor_counts[anchor] > 1:  # Topics such as C and C# would otherwise share an id.
+                anchor = f"{anchor}--{anchor_counts[anchor]}"
+            anchor_by_name[name] = anchor
+        return anchor_by_name
 
     @cached_property
     def routes(self) -> list[Route]:
-        def route(path: LearningPath) -> Route:
+        """The learning paths, as templates see them."""
+        routes = []
+        for path in self._dictionary.paths.values():
             introduction = self.label(path.introduction) if path.introduction else Label.of([])
-            return Route(path, self.label(path.title), introduction, self.named(path.terms))
-
-        return list(map(route, self._dictionary.paths.values()))
+            title = self.label(path.title)
+            routes.append(Route(path, title, introduction, terms=self.for_targets(path.terms)))
+        return routes
 
     @cached_property
     def stops(self) -> dict[str, list[Stop]]:
-        """The places at which each entry stands in learning paths, keyed by the entry's key."""
-        stops = defaultdict(list)
+        """The positions at which each entry stands in learning paths, keyed by the entry's key."""
+        stops_by_key = defaultdict(list)
         for route in self.routes:
-            padded = [None, *route.terms, None]
-            for number, term in enumerate(route.terms, start=1):
-                stop = Stop(route, number, previous=padded[number - 1], next=padded[number + 1])
-                stops[term.key].append(stop)
-        return stops
+            previous_terms = [None, *route.terms[:-1]]
+            next_terms = [*route.terms[1:], None]
+            for index, term in enumerate(route.terms):
+                stop = Stop(route, number=index + 1, previous=previous_terms[index], next=next_terms[index])
+                stops_by_key[term.key].append(stop)
+        return stops_by_key
 
 
-def _anchor(topic: str) -> str:
-    """Return an HTML id for a topic, without accents."""
-    decomposed = unicodedata.normalize("NFKD", topic)
-    without_accents = "".join(char for char in decomposed if not unicodedata.category(char).startswith("M"))
-    words = re.findall(r"[\w+]+", without_accents)
+def _topic_anchor(topic: str) -> str:
+    """Return an HTML id for a topic: "álgebra lineal" gives "topic-algebra-lineal"."""
+    # In this form each accent is a character of its own, whose Unicode category starts with M.
+    letters_and_accents = unicodedata.normalize("NFKD", topic)
+    letters = [char for char in letters_and_accents if not unicodedata.category(char).startswith("M")]
+    words = ANCHOR_WORD.findall("".join(letters))
     return "topic-" + "-".join(words)

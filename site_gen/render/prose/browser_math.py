@@ -8,160 +8,227 @@ from xml.etree.ElementTree import Element, tostring
 from site_gen.tex.plain_text import math_tree
 from site_gen.tex.typesetter import as_text
 
-FULL_WIDTH = "width: 100%"  # math-core gives this style to a table whose last column is for equation numbers.
-ADJUSTABLE = re.compile(
+# math-core gives this style to a table whose last column is for equation numbers.
+NUMBERED_TABLE_STYLE = "width: 100%"
+# This finds a sign of each thing that `for_browsers` adjusts, such as `accent` or `<mrow><mo>(`.
+MAY_NEED_ADJUSTING = re.compile(
     r"accent|margin-left:-|minsize|\ufe01|</mtr><mtr><mtd style=.width|<mrow><mo( lspace=[^ >]*)?>[(\[{|‖⟨⌊⌈]"
 )
-NEGATIVE_THIN_SPACE = "margin-left:-0.16666667em;"
-OPENING, CLOSING = set("([{|‖⟨⌊⌈"), set(")]}|‖⟩⌋⌉")
-TALL = {"mfrac", "mtable", "munder", "munderover", "msqrt", "mroot", "mpadded", "mspace"}
+NEGATIVE_THIN_SPACE = "margin-left:-0.16666667em;"  # This is the style of the element for `\!`.
+OPENING_BRACKETS = set("([{|‖⟨⌊⌈")
+CLOSING_BRACKETS = set(")]}|‖⟩⌋⌉")
+BRACKETS = OPENING_BRACKETS | CLOSING_BRACKETS
+BARS = set("|‖")
+BIG_SIZE = "1.2em"  # This is the size of a bracket after `\big`.
+TALL_TAGS = {"mfrac", "mtable", "munder", "munderover", "msqrt", "mroot", "mpadded", "mspace"}
 LARGE_OPERATORS = set("∑∏∐∫∬∭∮⋀⋁⋂⋃⨀⨁⨂⨄⨆")
-RULE, HAT, ARROW = "\u0332", "\u0302", "\u20d7"
-SPACING_FORMS = {HAT: "ˆ", "~": "˜", "ˇ": "ˇ"}
+# In Unicode, one of these follows a script letter to choose between its two styles.
+CHANCERY_SELECTOR = "\ufe00"
+ROUNDHAND_SELECTOR = "\ufe01"
+COMBINING_LINE = "\u0332"
+COMBINING_HAT = "\u0302"
+COMBINING_ARROW = "\u20d7"
+STRETCHING_MARKS = "⏞⏜⎴←→↔"  # These marks have to stretch over their base.
+SPACING_FORMS = {
+    COMBINING_HAT: "ˆ",
+    "~": "˜",
+    "ˇ": "ˇ",
+}  # Each accent as a character with a width of its own.
+# This matches Unicode's name of a letter that math sets slanted, such as "MATHEMATICAL ITALIC SMALL X".
+SLANTED_LETTER_NAME = re.compile("ITALIC|SCRIPT|^(LATIN|GREEK)")
 OPENING_PUNCTUATION = tuple("([“‘„«¿¡")
+# This matches an inline formula and the suffix or punctuation after it, as in `<math>…</math>th,`.
 # With one `<` at its start, the search can skip all text between tags.
-IN_LINE = re.compile(
+INLINE_FORMULA = re.compile(
     r'<(?:span class="inline-math.*?</span>'  # An entry's name has been wrapped already.
     r"|(?P<math>math>.*?</math>)(?P<after>(?:[’']?[a-z]{1,3}\b)?[-.,;:!?)\]”’»…。，、；：）]{0,4}"
     r'(?:<a class="passed"[^>]*></a>)?))'  # A claim's mark stays with the formula too.
 )
-LONG = 20  # A formula of this many characters may be wider than a phone.
+LONG_FORMULA_LENGTH = 20  # A formula of this many characters may be wider than a phone.
 
 
 def with_punctuation(html: str) -> str:
-    """Keep each formula on one line with the punctuation that touches it, and let a long one scroll."""
-    parts, cursor = [], 0
-    for match in IN_LINE.finditer(html):
-        if not match["math"]:
+    """Return HTML with a span around each formula that is long or that touches punctuation.
+
+    The stylesheet keeps such a span on one line, and lets a long one scroll.
+    """
+    parts = []
+    cursor = 0
+    for match in INLINE_FORMULA.finditer(html):
+        is_already_wrapped = not match["math"]
+        if is_already_wrapped:
             continue
-        has_opening = html.endswith(OPENING_PUNCTUATION, cursor, match.start())
-        start = match.start() - 1 if has_opening else match.start()
-        mathml = match[0].removesuffix(match["after"])
-        is_long = len(as_text(mathml)) >= LONG
-        if is_long or has_opening or match["after"]:
-            attributes = 'class="inline-math long" tabindex="0"' if is_long else 'class="inline-math"'
-            parts += [html[cursor:start], f"<span {attributes}>{html[start : match.end()]}</span>"]
-            cursor = match.end()
-    return "".join([*parts, html[cursor:]])
+        has_punctuation_before = html.endswith(OPENING_PUNCTUATION, cursor, match.start())
+        mathml = match.group().removesuffix(match["after"])
+        is_long = len(as_text(mathml)) >= LONG_FORMULA_LENGTH
+        needs_span = is_long or has_punctuation_before or bool(match["after"])
+        if not needs_span:
+            continue
+
+        start = match.start() - 1 if has_punctuation_before else match.start()
+        attributes = 'class="inline-math long" tabindex="0"' if is_long else 'class="inline-math"'
+        parts.append(html[cursor:start])
+        parts.append(f"<span {attributes}>{html[start : match.end()]}</span>")
+        cursor = match.end()
+    parts.append(html[cursor:])
+    return "".join(parts)
 
 
 @lru_cache(maxsize=100_000)
 def for_browsers(mathml: str) -> str:
     """Return MathML with its accents, brackets and spaces adjusted to look in browsers as in TeX."""
-    if not ADJUSTABLE.search(mathml):
+    if not MAY_NEED_ADJUSTING.search(mathml):
         return mathml
     root = math_tree(mathml)
-    for element in list(root.iter()):
-        if "true" in (element.get("accent"), element.get("accentunder")):
+    for element in list(root.iter()):  # The loop changes the tree, so it runs over a copy.
+        if element.get("accent") == "true" or element.get("accentunder") == "true":
             _place_accent(element)
         elif "minsize" in element.attrib:
             _size_bracket(element)
-        elif element.tag == "mi" and "\ufe01" in (element.text or ""):  # The font has no such selector.
-            element.text = (element.text or "").replace("\ufe01", "")
+        elif element.tag == "mi" and element.text and ROUNDHAND_SELECTOR in element.text:
+            # The font has no such selector, so the stylesheet chooses that style of the letter.
+            element.text = element.text.replace(ROUNDHAND_SELECTOR, "")
             element.set("class", "roundhand")
-        elif element.tag == "mtable" and element.get("style") == FULL_WIDTH:
-            _line_up_numbers(element)
-        elif _is_short_fence(element):  # Chromium would keep the room that its largest brackets need.
-            for fence in (element[0], element[-1]):
-                fence.attrib = {"lspace": "0", "rspace": "0"} | fence.attrib | {"stretchy": "false"}
-        _drop_collisions(element)
+        elif element.tag == "mtable" and element.get("style") == NUMBERED_TABLE_STYLE:
+            _line_up_equation_numbers(element)
+        elif _has_brackets_around_one_line(element):
+            _stop_brackets_from_stretching(element)
+        _remove_harmful_negative_spaces(element)
     return tostring(root, encoding="unicode")
 
 
-def _line_up_numbers(table: Element) -> None:
+def _stop_brackets_from_stretching(row: Element) -> None:
+    """Fix the size of the brackets at both ends of a row.
+
+    Chromium would otherwise keep the room that its largest brackets need.
+    """
+    default_spacing = {"lspace": "0", "rspace": "0"}
+    for bracket in (row[0], row[-1]):
+        bracket.attrib = default_spacing | bracket.attrib
+        bracket.set("stretchy", "false")
+
+
+def _line_up_equation_numbers(table: Element) -> None:
     """Add empty cells to the shorter rows of a table, so that each equation number is in the last column."""
-    columns = max(map(len, table), default=0)
+    column_count = max((len(row) for row in table), default=0)
     for row in table:
-        while len(row) < columns:
-            row.insert(len(row) - 1, Element("mtd"))
+        while len(row) < column_count:
+            index_of_number = len(row) - 1
+            row.insert(index_of_number, Element("mtd"))
 
 
 def _place_accent(element: Element) -> None:
-    """Restyle an accent element in place, so that the accent sits on its letter as in TeX."""
+    """Restyle an `<mover>` or `<munder>` in place, so that its accent sits on its base as in TeX."""
     base, accent = element
-    letter = "".join(base.itertext()).rstrip("\ufe00\ufe01")
     mark = accent.text or ""
-    if mark == RULE:
+    base_text = "".join(base.itertext()).rstrip(CHANCERY_SELECTOR + ROUNDHAND_SELECTOR)
+    is_on_one_letter = len(base_text) == 1
+    is_narrow = is_on_one_letter or accent.get("stretchy") == "false"
+
+    if mark == COMBINING_LINE:
         element.set("class", "ruled")
-    elif element.tag == "mover" and (len(letter) == 1 or accent.get("stretchy") == "false"):
-        if mark in "⏞⏜⎴←→↔":  # These marks have to stretch over their base.
+    elif element.tag == "mover" and is_narrow:
+        if mark in STRETCHING_MARKS:
             return
-        is_wide = accent.get("stretchy") == "true" and mark in SPACING_FORMS
-        accent.text = "→" if mark == ARROW else SPACING_FORMS.get(mark, mark)
-        accent.set("stretchy", "false")
-        if mark == ARROW:
-            accent.set("class", "arrow")
-        else:
-            accent.set("class", "wide-accent" if is_wide else "accent")
-        if len(letter) == 1 and (skew := _skew(letter, base)):
-            accent.set("style", f"--skew:{skew}em")
+        _give_accent_fixed_width(accent, mark)
+        shift = _accent_shift(base_text, base) if is_on_one_letter else 0
+        if shift:
+            accent.set("style", f"--skew:{shift}em")
     elif mark == "~":
         accent.set("class", "wide-tilde")
 
 
+def _give_accent_fixed_width(accent: Element, mark: str) -> None:
+    """Replace an accent's character `mark` by one that does not stretch, with a class for the stylesheet."""
+    if mark == COMBINING_ARROW:
+        accent.text = "→"
+        css_class = "arrow"
+    else:
+        accent.text = SPACING_FORMS.get(mark, mark)
+        is_wide = accent.get("stretchy") == "true" and mark in SPACING_FORMS
+        css_class = "wide-accent" if is_wide else "accent"
+    accent.set("stretchy", "false")
+    accent.set("class", css_class)
+
+
 def _size_bracket(bracket: Element) -> None:
-    """Adjust the size and class of a fixed-size bracket in place."""
-    # The font's bracket for `\big` is just under 1.2em, so that size would get the next, much larger one.
-    if bracket.get("minsize") == "1.2em" and bracket.text == "‖":  # The font has no such size of this one.
-        bracket.attrib |= {"stretchy": "false", "class": "big-bars"}
-    elif bracket.get("minsize") == "1.2em":
-        bracket.attrib |= {"minsize": "1.18em", "maxsize": "1.18em"}
-    if bracket.text in (OPENING | CLOSING) - set("|‖"):
+    r"""Adjust the size and class of a bracket that has a fixed size, such as `\big(`, in place."""
+    if bracket.get("minsize") == BIG_SIZE:
+        if bracket.text == "‖":  # The font has no double bar of this size.
+            bracket.attrib |= {"stretchy": "false", "class": "big-bars"}
+        else:
+            # The font's bracket is just under 1.2em, so that size would get the next, much larger one.
+            bracket.attrib |= {"minsize": "1.18em", "maxsize": "1.18em"}
+    if bracket.text in BRACKETS and bracket.text not in BARS:
         bracket.set("class", "sized")
 
 
-def _skew(letter: str, base: Element) -> float:
-    """Return how many em the top of a slanted letter lies to the right of its middle, in the math font."""
-    name = unicodedata.name(letter, "")
+def _accent_shift(letter: str, base: Element) -> float:
+    """Return how many em the top of a slanted letter lies to the right of its middle, in the math font.
+
+    `base` is the element that holds the letter. An upright letter gives 0.
+    """
     is_upright = any(element.get("mathvariant") or element.tag == "mtext" for element in base.iter())
-    if is_upright or not re.search("ITALIC|SCRIPT|^(LATIN|GREEK)", name):
+    unicode_name = unicodedata.name(letter, "")
+    if is_upright or not SLANTED_LETTER_NAME.search(unicode_name):
         return 0
-    plain = unicodedata.normalize("NFKC", letter)
-    if plain in "fj":
+
+    plain_letter = unicodedata.normalize("NFKC", letter)  # This turns 𝑓 into f.
+    if plain_letter in "fj":
         return 0.17
-    is_tall = plain.isupper() or plain in "bdhβδζθξψ"
+    is_tall = plain_letter.isupper() or plain_letter in "bdhβδζθξψ"
     return 0.11 if is_tall else 0.07
 
 
-def _is_short_fence(row: Element) -> bool:
-    r"""Return whether this is `\left(…\right)` around something that is one line high."""
-    if row.tag != "mrow" or len(row) < 2 or row[0].text not in OPENING or row[-1].text not in CLOSING:
+def _has_brackets_around_one_line(row: Element) -> bool:
+    r"""Return whether an element is `\left(…\right)` around something that is one line high."""
+    if row.tag != "mrow" or len(row) < 2:
         return False
-    return not any(map(_is_tall, row.iter()))
+    is_in_brackets = row[0].text in OPENING_BRACKETS and row[-1].text in CLOSING_BRACKETS
+    return is_in_brackets and not any(_is_tall(element) for element in row.iter())
 
 
 def _is_tall(element: Element) -> bool:
     """Return whether an element makes its formula more than one line high."""
-    if element.tag in TALL and (len(element) or element.get("height")):
+    has_children_or_height = len(element) > 0 or bool(element.get("height"))
+    if element.tag in TALL_TAGS and has_children_or_height:
         return True
-    return element.text in LARGE_OPERATORS or bool(element.get("minsize"))
+    is_enlarged_bracket = bool(element.get("minsize"))
+    return is_enlarged_bracket or element.text in LARGE_OPERATORS
 
 
-def _drop_collisions(row: Element) -> None:
-    r"""Keep `\!` only where it has space to take back, or joins two equal operators, as in `[\![`."""
+def _remove_harmful_negative_spaces(row: Element) -> None:
+    r"""Remove each `\!` among an element's children that would make its neighbours overlap."""
     if row.tag not in ("math", "mrow", "mtd", "msqrt"):
         return
-    kept: list[Element] = []
-    pending: list[Element] = []  # These negative spaces wait for the element that follows them.
+    new_children: list[Element] = []
+    negative_spaces: list[Element] = []  # These wait for the element that follows them.
+    previous_child = Element("mspace")  # This empty element stands for the start of the row.
     for child in row:
         if child.get("style") == NEGATIVE_THIN_SPACE:
-            pending.append(child)
+            negative_spaces.append(child)
             continue
-        before = kept[-1] if kept else Element("mspace")
-        joins = before.tag == child.tag == "mo" and before.text == child.text
-        if pending and (joins or _has_space(before, "rspace") or _has_space(child, "lspace")):
-            kept += pending
-        kept.append(child)
-        pending = []
-    if kept:
-        row[:] = kept
+        if negative_spaces and _may_move_closer(previous_child, child):
+            new_children += negative_spaces
+        new_children.append(child)
+        negative_spaces = []
+        previous_child = child
+    if new_children:
+        row[:] = new_children
+
+
+def _may_move_closer(left: Element, right: Element) -> bool:
+    r"""Return whether `\!` between two elements takes back a space, or joins equal operators as in `[\![`."""
+    are_equal_operators = left.tag == "mo" and right.tag == "mo" and left.text == right.text
+    return are_equal_operators or _has_space(left, "rspace") or _has_space(right, "lspace")
 
 
 def _has_space(element: Element, side: str) -> bool:
-    """Return whether an element leaves space on a side, which is "lspace" or "rspace"."""
+    """Return whether an element leaves space on its left (`side` is "lspace") or right ("rspace")."""
     if element.tag == "mspace":
         return "width" in element.attrib
-    if element.tag != "mo" or element.get(side) == "0" or element.text in OPENING | CLOSING:
+    is_operator = element.tag == "mo"
+    if not is_operator or element.get(side) == "0" or element.text in BRACKETS:
         return False
     if element.text in (",", ";"):
         return side == "rspace"

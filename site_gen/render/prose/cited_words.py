@@ -5,14 +5,16 @@ import unicodedata
 from collections.abc import Iterator
 
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese put no spaces between words.
-UNSPACED = (
+UNSPACED_SCRIPTS = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u30ff\u3400-\u9fff\uff66-\uff9f\U00020000-\U0003ffff"
 )
-MARK = "ʰ"  # This letter stands in for each combining mark, which `\w` does not match.
-LETTER = rf"[^\W{UNSPACED}]"
+COMBINING_MARK = "ʰ"  # This letter stands in for each combining mark, which `\w` does not match.
+LETTER = rf"[^\W{UNSPACED_SCRIPTS}]"  # This matches a letter or digit of any other script.
+# This matches one word, number or comparison sign, which a claim may not cut in two.
 WORD = re.compile(
     rf"""
-    [非不无無未]?[{UNSPACED}]{MARK}*  # One character counts as a word, with a prefix that means "non-".
+    # One character counts as a word, with a prefix that means "non-".
+    [非不无無未]?[{UNSPACED_SCRIPTS}]{COMBINING_MARK}*
     | (?:(?<!{LETTER})(?<![)\]])[-−+]?\.?(?=\d)|(?<!\S)[-−](?={LETTER}))?  # A sign belongs to what follows.
       {LETTER}+ (?:(?:[-‐‑'’]|(?<=\d)[.,/](?=\d)|(?<=\d[eE])\+){LETTER}+)*  # non-convex, isn't, 0.55, 1e+9
     | [<>=!~]=
@@ -38,29 +40,50 @@ ENDS_IN_NEGATION = re.compile(
 )
 
 
-def is_cited(name: str, words: str) -> bool:
-    """Return whether a check's name has these whole words somewhere with no negation right before them."""
-    return any(not ENDS_IN_NEGATION.search(name[:start]) for start in _occurrences(name, words))
+def is_cited(check_name: str, words: str) -> bool:
+    """Return whether a check's name has these whole words somewhere with no negation right before them.
+
+    "is convex" is cited in "the loss is convex", but "convex" is not in "the loss is not convex".
+    """
+    for start in _whole_word_offsets(check_name, words):
+        is_negated = ENDS_IN_NEGATION.search(check_name[:start])
+        if not is_negated:
+            return True
+    return False
 
 
-def with_negation(name: str, words: str) -> str | None:
-    """Return the words together with the negation that stands right before them in a name, or None."""
-    for start in _occurrences(name, words):
-        negation = ENDS_IN_NEGATION.search(name[:start])
+def with_negation(check_name: str, words: str) -> str | None:
+    """Return the words together with the negation right before them in a check's name, or None if none is.
+
+    "convex" gives "not convex" in "the loss is not convex".
+    """
+    for start in _whole_word_offsets(check_name, words):
+        negation = ENDS_IN_NEGATION.search(check_name[:start])
         if negation:
-            return name[negation.start() : start + len(words)]
+            return check_name[negation.start() : start + len(words)]
     return None
 
 
-def _occurrences(name: str, words: str) -> Iterator[int]:
-    """Yield each offset at which the words occur in a name without cutting a word or a number in two."""
-    if words not in name:
+def _whole_word_offsets(check_name: str, words: str) -> Iterator[int]:
+    """Yield each offset at which the words occur in a check's name without cutting a word or a number."""
+    if words not in check_name:
         return
-    letters = "".join(MARK if unicodedata.category(char).startswith("M") else char for char in name)
-    inside_words: set[int] = set()
-    for word in WORD.finditer(letters):
-        inside_words.update(range(word.start() + 1, word.end()))
-    for start in range(len(name)):
+    offsets_inside_words = _offsets_inside_words(check_name)
+    for start in range(len(check_name)):
         end = start + len(words)
-        if name.startswith(words, start) and start not in inside_words and end not in inside_words:
+        cuts_word = start in offsets_inside_words or end in offsets_inside_words
+        if not cuts_word and check_name.startswith(words, start):
             yield start
+
+
+def _offsets_inside_words(text: str) -> set[int]:
+    """Return the offsets that lie between two characters of one word: "ab cd" gives {1, 4}."""
+    characters = []
+    for character in text:
+        is_combining_mark = unicodedata.category(character).startswith("M")
+        characters.append(COMBINING_MARK if is_combining_mark else character)
+
+    offsets: set[int] = set()
+    for word in WORD.finditer("".join(characters)):
+        offsets.update(range(word.start() + 1, word.end()))
+    return offsets

@@ -20,9 +20,10 @@ from site_gen.render.results.slots import Quotation
 from site_gen.run.checks import Check
 from site_gen.run.result import Quotable, Result
 
-PENDING = "…"  # A preview shows this for a value whose demo is still running.
+PENDING_VALUE = "…"  # A preview shows this for a value whose demo is still running.
 # In right-to-left text, a value stands between these characters, or else -3.5 would read 3.5-.
-ISOLATED = "\N{FIRST STRONG ISOLATE}{}\N{POP DIRECTIONAL ISOLATE}"
+ISOLATED_VALUE = "\N{FIRST STRONG ISOLATE}{}\N{POP DIRECTIONAL ISOLATE}"
+MAX_CHECKS_IN_MESSAGE = 20
 
 
 @dataclass(frozen=True)
@@ -45,21 +46,29 @@ class ValueSource:
 
 
 def quotations(prose: Prose) -> Iterator[tuple[InlineReference, re.Match[str]]]:
-    """Yield each `{{ demo.variable }}`, with the value or formula that holds it."""
+    """Yield each match of `{{ demo.variable }}` in a text, after the value or formula that holds it."""
     for reference in prose.inline_references:
         if reference.token.type in ("value", "math"):
-            yield from ((reference, value) for value in VALUE.finditer(reference.token.markup))
+            for quotation in VALUE.finditer(reference.token.markup):
+                yield reference, quotation
 
 
 def form_of(quotation: re.Match[str]) -> str:
-    """Return the format specification of a `{{ demo.variable }}`, or an empty string."""
-    return (quotation["format"] or "").strip()
+    """Return the format specification of a quoted value: `{{ gd.loss:.2f }}` gives ".2f", and none ""."""
+    format_spec = quotation["format"] or ""
+    return format_spec.strip()
 
 
 def quotation_for(value: re.Match[str], is_in_formula: bool) -> Quotation:
-    """Return how a `{{ demo.variable }}` quotes its value. One in a formula has to be matched in its TeX."""
-    tex_around = value.string[: value.start()], value.string[value.end() :]
-    return Quotation(value["variable"], form_of(value), tex_around if is_in_formula else None)
+    """Return the `Quotation` for a match of `{{ demo.variable }}`.
+
+    For a value in a formula, the pattern must have been matched against that formula's TeX.
+    """
+    tex_around = None
+    if is_in_formula:
+        tex = value.string
+        tex_around = (tex[: value.start()], tex[value.end() :])
+    return Quotation(value["variable"], form_of(value), tex_around)
 
 
 class Evidence:
@@ -79,58 +88,75 @@ class Evidence:
             if not entry.claims or not self.has_run(entry):
                 continue
             for claim in entry.claims:
-                if message := self._claim_error(entry, claim):
+                message = self._claim_error(entry, claim)
+                if message:
                     yield Problem(claim.check.place, message)
+
         if not self.results:
             return
-        for prose in self.dictionary.texts("value"):
-            if "{{" in prose.text and self.dictionary.language_of(prose) is self.dictionary:
+        for prose in self.dictionary.texts(with_reference="value"):
+            if "{{" not in prose.text:
+                continue
+            is_in_this_language = self.dictionary.language_of(prose) is self.dictionary
+            if is_in_this_language:
                 yield from self._value_problems(prose)
 
     def quotations_of(self, demo: str) -> list[Quotation]:
         """Return each way in which the texts quote a variable of a demo."""
-        return list(self._quotations.get(demo, ()))
+        return list(self._quotations_by_demo.get(demo, ()))
 
     def tables_of(self, demo: str) -> list[str]:
-        """Return the paths of a demo's CSV files that the texts show as tables."""
-        folder, *_ = addresses.folders_of(demo)
-        return [address.removeprefix(folder) for address in self._tables if address.startswith(folder)]
+        """Return the CSV files that the texts show as tables, as paths in a demo's folder of files."""
+        files_folder, *_ = addresses.folders_of(demo)
+        paths = []
+        for address in self._table_addresses:
+            if address.startswith(files_folder):
+                paths.append(address.removeprefix(files_folder))
+        return paths
 
     @cached_property
-    def _tables(self) -> list[str]:
+    def _table_addresses(self) -> list[str]:
         """The addresses of the CSV files that the texts show as tables."""
-        found: set[str] = set()
-        for prose in self.dictionary.texts("image"):
-            images = (image.token for image in prose.find("image"))
-            found.update(addresses.resolved(str(image.attrs["src"])) for image in images if is_table(image))
-        return sorted(found)
+        table_addresses = set()
+        for prose in self.dictionary.texts(with_reference="image"):
+            for image in prose.find("image"):
+                if is_table(image.token):
+                    url = str(image.token.attrs["src"])
+                    table_addresses.add(addresses.resolved(url))
+        return sorted(table_addresses)
 
     def file_at(self, address: str) -> Artifact | None:
-        """Return the file that a finished demo has written or read, given its address."""
-        name = addresses.demo_owning(address)
-        if name not in self.results:
+        """Return the file at an address if a finished demo has written or read it, or else None."""
+        demo = addresses.demo_owning(address)
+        if demo not in self.results:
             return None
-        folder, *_ = addresses.folders_of(name)
-        path = address.removeprefix(folder)
-        files = dict(self.dictionary.demos[name].inputs)
-        for block in self.results[name].blocks:
-            files.update(block.files)
-        return Artifact(path, address, files[path]) if path in files else None
+
+        # A file that a block writes replaces an input, or an earlier block's file, of the same path.
+        content_by_path = dict(self.dictionary.demos[demo].inputs)
+        for block in self.results[demo].blocks:
+            content_by_path.update(block.files)
+
+        files_folder, *_ = addresses.folders_of(demo)
+        path = address.removeprefix(files_folder)
+        if path not in content_by_path:
+            return None
+        return Artifact(path, address, content_by_path[path])
 
     @cached_property
-    def _quotations(self) -> dict[str, dict[Quotation, None]]:
-        """The ways in which the texts quote each demo's variables, each once and in order of first use."""
+    def _quotations_by_demo(self) -> dict[str, dict[Quotation, None]]:
+        """The ways in which the texts quote each demo's variables. Each inner dict is an ordered set."""
         by_demo: dict[str, dict[Quotation, None]] = {}
-        for prose in self.dictionary.texts("value"):
+        for prose in self.dictionary.texts(with_reference="value"):
             for reference in prose.inline_references:
                 token = reference.token
                 if token.type not in ("math", "value"):
                     continue
                 is_in_formula = token.type == "math"
-                typed = token.content if is_in_formula else token.markup
-                for value in VALUE.finditer(typed):
-                    of_demo = by_demo.setdefault(value["demo"], {})
-                    of_demo[quotation_for(value, is_in_formula)] = None
+                tex_or_markup = token.content if is_in_formula else token.markup
+                for match in VALUE.finditer(tex_or_markup):
+                    quotation = quotation_for(match, is_in_formula)
+                    demo_quotations = by_demo.setdefault(match["demo"], {})
+                    demo_quotations[quotation] = None
         return by_demo
 
     def has_run(self, entry: Entry) -> bool:
@@ -138,44 +164,59 @@ class Evidence:
         return all(name in self.results for name in entry.demos)
 
     def _value_problems(self, prose: Prose) -> list[Problem]:
-        """Return a problem for each value that a text cannot quote, or else for each formula they break."""
-        quoted = list(quotations(prose))
+        """Return a problem for each value that a text cannot quote.
+
+        If all can be quoted, return one for each formula that cannot be typeset with its values.
+        """
         problems = []
-        has_all_results = True
-        for reference, value in quoted:
-            if value["demo"] not in self.results:
-                has_all_results = False
-            elif message := self._value_error(value):
+        quoted_demos = set()
+        for reference, quotation in quotations(prose):
+            quoted_demos.add(quotation["demo"])
+            if quotation["demo"] not in self.results:
+                continue
+            message = self._value_error(quotation)
+            if message:
                 problems.append(Problem(prose.place_of(reference), message))
         if problems:
             return problems
-        if not quoted or not has_all_results:
-            return []
-        return list(tex_problems(prose, self.dictionary.typesetter, self.in_tex))
+
+        all_demos_have_finished = all(demo in self.results for demo in quoted_demos)
+        if quoted_demos and all_demos_have_finished:
+            return list(tex_problems(prose, self.dictionary.typesetter, self.in_tex))
+        return []
 
     def support(self, entry: Entry, claim: Claim) -> Support:
         """Return the one check that a valid claim refers to."""
-        [only] = self._matches(entry, claim)
-        return replace(only, cited_words=claim.cited_words)
+        [support] = self._matching_checks(entry, claim)
+        return replace(support, cited_words=claim.cited_words)
 
     def inline_supports(self, entry: Entry) -> dict[int, Support]:
         """Return the check of each claim inside an entry's text, keyed by the `id()` of the claim's token."""
         supports = {}
         for claim in entry.claims:
+            # The statement of a claim that stands inside a text is an excerpt of that text.
             if isinstance(claim.text, Excerpt) and self.has_run(entry):
-                supports[id(claim.text.claim.token)] = self.support(entry, claim)
+                claim_token = claim.text.claim.token
+                supports[id(claim_token)] = self.support(entry, claim)
         return supports
 
     def passed_checks(self, entry: Entry) -> list[Support]:
-        """Return the checks that an entry without claims lists, each name once, or [] while a demo runs."""
+        """Return the visible checks that an entry's demos passed, or [] until all of them have finished.
+
+        An entry without claims lists these. Of a demo's checks that share a name, only the last is returned.
+        """
         if not self.has_run(entry):
             return []
-        by_name = {}
-        for support in self._checks(entry):
-            is_hidden = bool(self.results[support.demo].blocks[support.block].hidden_checks)
-            if support.check.passed and not is_hidden:
-                by_name[support.demo, support.check.name] = support
-        return list(by_name.values())
+        by_demo_and_name = {}
+        for support in self._all_checks(entry):
+            if support.check.passed and not self._is_hidden(support):
+                by_demo_and_name[support.demo, support.check.name] = support
+        return list(by_demo_and_name.values())
+
+    def _is_hidden(self, support: Support) -> bool:
+        """Return whether a check is in a block whose output is removed."""
+        block = self.results[support.demo].blocks[support.block]
+        return bool(block.hidden_checks)
 
     def claims_on(self, demo: str) -> Iterator[tuple[Claim, Support]]:
         """Yield each claim that cites one check of a demo, with that check."""
@@ -184,33 +225,41 @@ class Evidence:
             if not entry or not self.has_run(entry):
                 continue
             for claim in entry.claims:
-                matches = self._matches(entry, claim)
-                if len(matches) == 1 and matches[0].demo == demo:
-                    yield claim, matches[0]
+                supports = self._matching_checks(entry, claim)
+                if len(supports) != 1:
+                    continue  # `problems` reports this claim.
+                [support] = supports
+                if support.demo == demo:
+                    yield claim, support
 
     def named_checks(self, demo: str) -> list[Check]:
         """Return the checks of a demo that a claim cites, or that an entry without claims lists."""
-        checks = [support.check for _, support in self.claims_on(demo)]
+        supports = [support for _claim, support in self.claims_on(demo)]
         for key in self.dictionary.demos[demo].entries:
             entry = self.dictionary.entries.get(key)
             if entry and not entry.claims:
-                checks += [support.check for support in self.passed_checks(entry) if support.demo == demo]
-        return list(dict.fromkeys(checks))
+                supports += self.passed_checks(entry)
+
+        checks = [support.check for support in supports if support.demo == demo]
+        return list(dict.fromkeys(checks))  # This drops repetitions and keeps the order.
 
     def shown_checks(self, demo: str) -> list[Check]:
         """Return the checks of a demo that the site shows: a hidden one only if a claim cites it."""
-        cited = {support.check for _, support in self.claims_on(demo)}
+        cited_checks = {support.check for _claim, support in self.claims_on(demo)}
         checks: list[Check] = []
         for block in self.results[demo].blocks:
             checks += block.checks
-            checks += [check for check in block.hidden_checks if check in cited]
+            checks += [check for check in block.hidden_checks if check in cited_checks]
         return checks
 
-    def source_of(self, typed: str) -> ValueSource | None:
+    def source_of(self, markup: str) -> ValueSource | None:
         """Return where a `{{ demo.variable }}` was computed, or None if its demo has not finished."""
-        [(demo, variable, _)] = VALUE.findall(typed)
+        [quotation] = VALUE.finditer(markup)
+        demo, variable = quotation["demo"], quotation["variable"]
         result = self.results.get(demo)
-        return ValueSource(demo, result.values[variable].block, variable) if result else None
+        if not result:
+            return None
+        return ValueSource(demo, result.values[variable].block, variable)
 
     def in_text(self, text: str, escape: Callable[[str], str] = str, isolates: bool = True) -> str:
         """Return text with each `{{ demo.variable }}` replaced by its formatted and escaped value.
@@ -218,89 +267,111 @@ class Evidence:
         Pass `isolates=False` if an HTML element around the value keeps its direction.
         """
 
-        def formatted(quotation: re.Match[str]) -> str:
-            value = self._value(quotation)
+        def format_value(quotation: re.Match[str]) -> str:
+            value = self._value_of(quotation)
             if value is None:
-                return PENDING
-            words = escape(quoting.in_text(value, form_of(quotation)))
-            return ISOLATED.format(words) if isolates and self.is_right_to_left else words
+                return PENDING_VALUE
+            value_text = escape(quoting.in_text(value, form_of(quotation)))
+            if isolates and self.is_right_to_left:
+                return ISOLATED_VALUE.format(value_text)
+            return value_text
 
-        return VALUE.sub(formatted, text)
+        return VALUE.sub(format_value, text)
 
     def in_tex(self, tex: str, wrappers: Mapping[int, str] = {}) -> str:
-        """Return TeX with each `{{ demo.variable }}` replaced by its value as TeX.
+        r"""Return TeX with each `{{ demo.variable }}` replaced by its value as TeX.
 
-        `wrappers` has a %-format to put around a value, keyed by the value's offset in `tex`.
+        `wrappers` has a %-format such as `\mathbf{%s}` to put around a value, keyed by its offset in `tex`.
         """
+        if "{{" not in tex:
+            return tex
 
-        def as_tex(quotation: re.Match[str]) -> str:
-            value = self._value(quotation)
-            wrapper = wrappers.get(quotation.start(), "%s")
+        def format_value(quotation: re.Match[str]) -> str:
+            value = self._value_of(quotation)
             if value is None:
-                return wrapper % r"{\dots}"
-            before, after = tex[: quotation.start()], tex[quotation.end() :]
-            return wrapper % quoting.in_tex(value, form_of(quotation), before, after)
+                value_tex = r"{\dots}"
+            else:
+                tex_before = tex[: quotation.start()]
+                tex_after = tex[quotation.end() :]
+                value_tex = quoting.in_tex(value, form_of(quotation), tex_before, tex_after)
+            wrapper = wrappers.get(quotation.start(), "%s")
+            return wrapper % value_tex
 
-        return VALUE.sub(as_tex, tex) if "{{" in tex else tex
+        return VALUE.sub(format_value, tex)
 
-    def _value(self, quotation: re.Match[str]) -> Quotable | None:
+    def _value_of(self, quotation: re.Match[str]) -> Quotable | None:
+        """Return the value of a `{{ demo.variable }}`, or None if its demo has not finished."""
         result = self.results.get(quotation["demo"])
-        return result.values[quotation["variable"]].value if result else None
+        if not result:
+            return None
+        return result.values[quotation["variable"]].value
 
     def _value_error(self, quotation: re.Match[str]) -> str | None:
         """Return the message that says why a value cannot be quoted, or None if it can."""
         demo, variable = quotation["demo"], quotation["variable"]
         values = self.results[demo].values
-        if variable not in values and variable_of(variable) != variable:
+        if variable in values:
+            message = quoting.format_error(values[variable].value, form_of(quotation))
+            return f"{demo}.{variable}: {message}" if message else None
+
+        is_item_or_attribute = variable_of(variable) != variable  # An example is `w[0]`.
+        if is_item_or_attribute:
             advice = "check the name, and that it leads to one number or short string when the demo ends"
             return f"the demo {demo} has no value {variable}; {advice}"
-        if variable not in values:
-            advice = "assign it at the script's top level, and of an array quote one item, as in w[0]"
-            fix = suggestion(variable, values if variable.isidentifier() else (), advice)
-            return f"the demo {demo} ends with no number or short string called '{variable}'{fix}"
-        message = quoting.format_error(values[variable].value, form_of(quotation))
-        if not message:
-            return None
-        return f"{demo}.{variable}: {message}"
 
-    def _checks(self, entry: Entry) -> Iterator[Support]:
+        advice = "assign it at the script's top level, and of an array quote one item, as in w[0]"
+        names_to_suggest = list(values) if variable.isidentifier() else []
+        fix = suggestion(variable, names_to_suggest, advice)
+        return f"the demo {demo} ends with no number or short string called '{variable}'{fix}"
+
+    def _all_checks(self, entry: Entry) -> Iterator[Support]:
         """Yield all checks of an entry's demos, including the hidden ones."""
-        for name in entry.demos:
-            for index, block in enumerate(self.results[name].blocks):
+        for demo in entry.demos:
+            for block_index, block in enumerate(self.results[demo].blocks):
                 for check in (*block.checks, *block.hidden_checks):
-                    yield Support(name, index, check)
+                    yield Support(demo, block_index, check)
 
-    def _matches(self, entry: Entry, claim: Claim) -> list[Support]:
+    def _matching_checks(self, entry: Entry, claim: Claim) -> list[Support]:
         """Return the checks of an entry's demos whose names contain the claim's words."""
-        return [support for support in self._checks(entry) if is_cited(support.check.name, claim.cited_words)]
+        return [
+            support for support in self._all_checks(entry) if is_cited(support.check.name, claim.cited_words)
+        ]
 
     def _claim_error(self, entry: Entry, claim: Claim) -> str | None:
-        """Return an error message unless a claim matches exactly one check."""
-        matches = self._matches(entry, claim)
-        if len(matches) == 1:
-            return None
-        if matches:
-            advice = f"quote more of one, or rename one:{self._listed(matches)}"
+        """Return the error message for a claim that matches no check or several, or else None."""
+        matches = self._matching_checks(entry, claim)
+        if not matches:
+            return self._no_match_message(entry, claim)
+        if len(matches) > 1:
+            advice = f"quote more of one, or rename one:{self._format_check_list(matches)}"
             return f"'{claim.check}' is part of {len(matches)} checks; {advice}"
-        checks = list(self._checks(entry))
-        for support in checks:
-            negated = with_negation(support.check.name, claim.cited_words)
-            if negated:
-                advice = f"if the claim says that too, write '{negated}' as its check"
-                return f"the check says '{negated}', which is the opposite of '{claim.check}'; {advice}"
-        # The checks whose names have the words, if only as part of a longer word, are listed first.
-        checks.sort(key=lambda support: claim.check not in support.check.name)
-        if checks:
-            advice = f"quote whole words of one of these:{self._listed(checks)}"
+        return None
+
+    def _no_match_message(self, entry: Entry, claim: Claim) -> str:
+        """Return the error message for a claim whose words match no check of the entry's demos."""
+        supports = list(self._all_checks(entry))
+        for support in supports:
+            negated_words = with_negation(support.check.name, claim.cited_words)
+            if negated_words:
+                advice = f"if the claim says that too, write '{negated_words}' as its check"
+                return f"the check says '{negated_words}', which is the opposite of '{claim.check}'; {advice}"
+
+        if supports:
+            # The checks whose names have the words, if only as part of a longer word, are listed first.
+            near_matches = [support for support in supports if claim.check in support.check.name]
+            others = [support for support in supports if claim.check not in support.check.name]
+            advice = f"quote whole words of one of these:{self._format_check_list(near_matches + others)}"
         else:
             advice = "print '[ok] name', with ok in lower case"
         return f"no check of this entry's demos has the words '{claim.check}' in its name; {advice}"
 
-    def _listed(self, supports: list[Support]) -> str:
-        """Return the first checks as lines of a message. `diff` shows it, so hidden ones have no name."""
+    def _format_check_list(self, supports: list[Support]) -> str:
+        """Return the first checks as lines `[ok] name` for an error message, each after a line break."""
         lines = []
-        for support in supports[:20]:
-            is_hidden = bool(self.results[support.demo].blocks[support.block].hidden_checks)
-            name = "(a check in a block whose output is removed)" if is_hidden else support.check.name
-            lines.append(f"\n[ok] {name}")
+        for support in supports[:MAX_CHECKS_IN_MESSAGE]:
+            # `site-gen diff` shows this message, which therefore must not give away a hidden check's name.
+            if self._is_hidden(support):
+                lines.append("\n[ok] (a check in a block whose output is removed)")
+            else:
+                lines.append(f"\n[ok] {support.check.name}")
         return "".join(lines)

@@ -21,10 +21,17 @@ from site_gen.render.prose.evidence import Support, ValueSource
 from site_gen.render.prose.numbering import Numbering
 from site_gen.render.prose.text import ProseText, as_plain, slot_of, with_value_slots
 
-ENLARGEABLE = Markup('<a class="enlarge" href="{}">{}</a>')
-CONTINUATIONS = {"math", "bullet_list_open", "ordered_list_open", "table_open", "fence", "code_block"}
-LABEL = re.compile(r' id="[^"]*"(?=[^<]*>)')
-EQUATION_LINK = re.compile(r"<a [^>]*>([^<]*)</a>")
+ENLARGEABLE_IMAGE = Markup('<a class="enlarge" href="{}">{}</a>')
+BLOCKS_THAT_CONTINUE_A_SENTENCE = {
+    "math",
+    "bullet_list_open",
+    "ordered_list_open",
+    "table_open",
+    "fence",
+    "code_block",
+}
+ID_ATTRIBUTE = re.compile(r' id="[^"]*"(?=[^<]*>)')  # This matches ` id="loss"` inside a tag.
+EQUATION_LINK = re.compile(r"<a [^>]*>(?P<text>[^<]*)</a>")  # This matches `<a href="#loss">(1)</a>`.
 
 
 class QuotedText(str):
@@ -47,7 +54,8 @@ class PageProse:
     text_numbers: Iterator[int] = field(default_factory=count)
     # Only an entry's page has the following.
     supports: dict[int, Support] = field(default_factory=dict)  # See `Evidence.inline_supports`.
-    quoted: dict[ValueSource, None] | None = None  # The values that need a card, in order of first use.
+    # The values that need a card, in order of first use. This is None on a page that has no such cards.
+    value_sources: dict[ValueSource, None] | None = None
     # Returns a picture that follows its demo's runs, or else None. See `EntryFigures.demo_picture`.
     demo_picture: Callable[[str, str, bool], Markup | None] = lambda address, alternative, is_figure: None
 
@@ -59,30 +67,42 @@ class PageProse:
         if not prose:
             return Markup()
         self.numbering.add(prose)
+
+        page_in_language_of_prose = replace(self, text=self.text.of(prose))
+        has_value_cards = self.value_sources is not None
+        # markdown-it passes `env` to each method of `_Renderer`.
         env = {
-            "page": replace(self, text=self.text.of(prose)),
+            "page": page_in_language_of_prose,
             "prose": prose,
-            "formulas": self.text.formulas(prose, marks_values=self.quoted is not None),
-            "figures": {id(image.token): self.text.links.picture(image) for image in prose.find("image")},
+            "formulas": self.text.formulas(prose, marks_values=has_value_cards),
+            "image_addresses": {
+                id(image.token): self.text.links.picture(image) for image in prose.find("image")
+            },
             "box_title": self.parts.box_title,
             "docId": next(self.text_numbers),  # The id keeps the footnotes of two texts apart.
         }
+
         tokens = list(prose.tokens)
         if after_opening:
-            tokens.insert(end_of_opening(prose), Token("html_block", "", 0, content=after_opening))
-        html = Markup(with_punctuation(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, env)))
-        return self.text.with_language(html, prose, "div")
+            inserted_html = Token("html_block", tag="", nesting=0, content=after_opening)
+            tokens.insert(end_of_opening(prose), inserted_html)
+        html = _MARKDOWN_IT.renderer.render(tokens, _MARKDOWN_IT.options, env)
+        html = Markup(with_punctuation(html))
+        return self.text.with_language(html, prose, tag="div")
 
     def card_for(self, source: ValueSource | None) -> str | None:
         """Note that a value needs a card and return the card's id, or return None if it can have none."""
-        if self.quoted is None or source is None:
+        if self.value_sources is None or source is None:
             return None
-        self.quoted[source] = None
+        self.value_sources[source] = None
         return str(self.parts.value_id(source))
 
 
 def end_of_opening(prose: Prose) -> int:
-    """Return the index of the token after the first paragraph, and after whatever continues its sentence."""
+    """Return the index of the first block after a text's opening paragraph, or else the number of tokens.
+
+    A formula, list or paragraph that continues the opening's sentence still belongs to the opening.
+    """
     tokens = prose.tokens
     has_passed_paragraph = False
     for index, token in enumerate(tokens):
@@ -91,158 +111,218 @@ def end_of_opening(prose: Prose) -> int:
             continue
         if token.type == "paragraph_close":
             has_passed_paragraph = True
-        is_closing = token.nesting < 0
-        if not has_passed_paragraph or is_closing or token.type in CONTINUATIONS:
-            continue
-        continues_sentence = token.type == "paragraph_open" and tokens[index + 1].content[:1].islower()
-        if not continues_sentence:
+        starts_block = token.nesting >= 0
+        if has_passed_paragraph and starts_block and not _continues_sentence(tokens, index):
             return index
     return len(tokens)
+
+
+def _continues_sentence(tokens: Sequence[Token], index: int) -> bool:
+    """Return whether the block at an index continues the sentence before it, as "where x is…" does."""
+    if tokens[index].type == "paragraph_open":
+        paragraph_text = tokens[index + 1].content
+        return paragraph_text[:1].islower()
+    return tokens[index].type in BLOCKS_THAT_CONTINUE_A_SENTENCE
 
 
 class _Renderer(RendererHTML):
     """The HTML renderer for the prose of entries.
 
-    markdown-it calls the method that has the name of a token's type.
+    markdown-it calls the method that has the name of a token's type, and that method returns the HTML for
+    `tokens[index]`. `env` holds what `PageProse.html` puts there, and the flags "in_link" and "in_figure".
     """
 
-    def _inner(self, token: Token, options: Any, env: Any) -> Markup:
+    def _render_children(self, token: Token, options: Any, env: Any) -> Markup:
+        """Return the HTML of the inline tokens inside a token."""
         return Markup(self.renderInline(token.children or [], options, env))
 
-    def math(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
+    def math(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
         """Render a formula. One that only refers to an equation becomes an ordinary link."""
-        mathml = env["formulas"][id(tokens[i])]
-        only_text = mathml.removeprefix("<math><mtext>").removesuffix("</mtext></math>")
-        if reference := EQUATION_LINK.fullmatch(only_text):
-            return reference[0]
-        mathml = EQUATION_LINK.sub(r"\1", str(mathml))  # Screen readers reach no link inside math.
-        mathml = for_browsers(mathml)
-        mathml = Markup(with_value_slots(mathml, tokens[i].content, partial(_card_attributes, env)))
-        if not tokens[i].meta["display"]:
-            return str(mathml)
-        # A link to an equation's number would scroll the formula itself out of sight.
-        html = str(env["page"].parts.display_math(Markup(LABEL.sub("", str(mathml)))))
-        for label in LABEL.findall(mathml):
-            html = f'<span class="equation"{label}>{html}</span>'
-        return html
+        token = tokens[index]
+        mathml = env["formulas"][id(token)]
+        content = mathml.removeprefix("<math><mtext>").removesuffix("</mtext></math>")
+        only_link = EQUATION_LINK.fullmatch(content)
+        if only_link:
+            return only_link.group()
 
-    def value(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
+        mathml = EQUATION_LINK.sub(r"\g<text>", str(mathml))  # Screen readers reach no link inside math.
+        mathml = for_browsers(mathml)
+        mathml = Markup(with_value_slots(mathml, token.content, partial(_card_attributes, env)))
+        if token.meta["display"]:
+            return _display_formula(str(mathml), env["page"])
+        return str(mathml)
+
+    def value(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+        """Render a `{{ demo.variable }}` as its value, which links to the block that computed it."""
         page: PageProse = env["page"]
-        evidence, typed = page.text.evidence, tokens[i].markup
-        text = QuotedText(evidence.in_text(typed, isolates=False))
-        text.source = None if env.get("in_link") else evidence.source_of(typed)  # Links cannot nest.
+        evidence = page.text.evidence
+        markup = tokens[index].markup
+        text = QuotedText(evidence.in_text(markup, isolates=False))
+        text.source = None if env.get("in_link") else evidence.source_of(markup)  # Links cannot nest.
         text.card = page.card_for(text.source)
-        text.slot = slot_of(typed)
+        text.slot = slot_of(markup)
         return str(page.parts.value(text))
 
-    def claim(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
+    def claim(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+        """Render a claim's statement, with a link to its check if the page has that check."""
         page: PageProse = env["page"]
-        support = None if env.get("in_link") else page.supports.get(id(tokens[i]))
-        return str(page.parts.claim(self._inner(tokens[i], options, env), support))
+        token = tokens[index]
+        support = None if env.get("in_link") else page.supports.get(id(token))  # Links cannot nest.
+        statement = self._render_children(token, options, env)
+        return str(page.parts.claim(statement, support))
 
-    def term(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
+    def term(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+        """Render a `[[link]]`, and note that the page links to its entry. A link to a draft is only text."""
         page: PageProse = env["page"]
-        key = page.text.dictionary.names[tokens[i].content]
-        shows_name = page.text.shows_name(tokens[i])
-        if shows_name:
-            words = page.text.name_as_line(key)
+        token = tokens[index]
+        key = page.text.dictionary.names[token.content]
+        if page.text.shows_name(token):
+            link_text = page.text.name_as_line(key)
         else:
-            words = self._inner(tokens[i], options, env | {"in_link": True})
-        if key in page.text.dictionary.drafts:
-            return str(words)
-        page.linked[key] = None
-        return str(page.parts.term(key, words))
+            link_text = self._render_children(token, options, env | {"in_link": True})
 
-    def link_open(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
-        href = env["page"].text.links.href(tokens[i].attrs["href"], env["prose"])
+        if key in page.text.dictionary.drafts:
+            return str(link_text)
+        page.linked[key] = None
+        return str(page.parts.term(key, link_text))
+
+    def link_open(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+        """Render the start tag of an ordinary link, with its URL adapted to this page."""
+        page: PageProse = env["page"]
+        token = tokens[index]
+        href = page.text.links.href(str(token.attrs["href"]), env["prose"])
         env["in_link"] = href is not None
         if href is None:  # A link to a draft shows as plain text.
             return ""
-        link = tokens[i].copy(attrs=tokens[i].attrs | {"href": href})
-        return self.renderToken([link], 0, options, env)
+        adapted_token = token.copy(attrs=token.attrs | {"href": href})
+        return self.renderToken([adapted_token], 0, options, env)
 
-    def link_close(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
-        return "</a>" if env.pop("in_link") else ""
+    def link_close(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+        """Render the end tag of an ordinary link, unless `link_open` has left out its start tag."""
+        has_start_tag = env.pop("in_link")
+        return "</a>" if has_start_tag else ""
 
-    def citations(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
+    def citations(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+        """Render `[@a, p. 2; @b]` as "[1, p. 2; 2]", with links to the list of references."""
         page: PageProse = env["page"]
-        cited = []
-        for citation in tokens[i].children or ():
-            number, work = page.numbering.reference(citation.content)
-            locator = self._inner(citation, options, env)
-            cited.append((number, work, locator))
-        return str(page.parts.citations(cited))
+        citations = []
+        for citation_token in tokens[index].children or ():
+            number, work = page.numbering.reference(citation_token.content)
+            locator = self._render_children(citation_token, options, env)
+            citations.append((number, work, locator))
+        return str(page.parts.citations(citations))
 
-    def mention(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
+    def mention(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+        """Render `@Key` as the work's authors and its number, or as it was typed if no work has that key."""
         page: PageProse = env["page"]
-        authors = page.text.mentioned(tokens[i])
+        token = tokens[index]
+        authors = page.text.mentioned(token)
         if not authors:
-            return str(escape(tokens[i].markup))
-        number, work = page.numbering.reference(tokens[i].content)
-        citation = f"[{number}]" if env.get("in_link") else page.parts.citations([(number, work, "")])
+            return str(escape(token.markup))
+
+        number, work = page.numbering.reference(token.content)
+        if env.get("in_link"):  # Links cannot nest.
+            citation = f"[{number}]"
+        else:
+            locator = ""
+            citation = page.parts.citations([(number, work, locator)])
         return f"{escape(authors)}\N{NO-BREAK SPACE}{citation}"
 
-    def cross_reference(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
-        numbered = tokens[i].meta["numbered"]
-        words = escape(env["page"].text.numbered_name(numbered))
-        return str(words) if env.get("in_link") else f'<a href="#{numbered.label}">{words}</a>'
+    def cross_reference(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+        """Render `@fig-loss` as a link that reads, for example, "Figure 1"."""
+        page: PageProse = env["page"]
+        target = tokens[index].meta["numbered"]
+        name = escape(page.text.numbered_name(target))
+        if env.get("in_link"):  # Links cannot nest.
+            return str(name)
+        return f'<a href="#{target.label}">{name}</a>'
 
-    def label(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
+    def label(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+        """Render `{#fig-loss}` as nothing, since its anchor stands at the start of the figure or table."""
         return ""
 
-    def captioned_open(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
-        return self.renderToken(tokens, i, options, env) + _label_anchor(tokens[i])
+    def captioned_open(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+        """Render the start tag of a table with a caption, and the anchor for its label."""
+        start_tag = self.renderToken(tokens, index, options, env)
+        return start_tag + _label_anchor(tokens[index])
 
-    def panels_open(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
-        return self.captioned_open(tokens, i, options, env)
+    def panels_open(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+        """Render the start tag of a figure with panels, and the anchor for its label."""
+        return self.captioned_open(tokens, index, options, env)
 
-    def caption_open(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
-        start = env["page"].text.caption_start(tokens[i])
-        return self.renderToken(tokens, i, options, env) + str(escape(start))
-
-    def image(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
+    def caption_open(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+        """Render the start tag of a caption, and words such as "Table 1: " if it has a number."""
         page: PageProse = env["page"]
-        if is_table(tokens[i]):
-            file = page.text.table_file(tokens[i])
-            return str(page.parts.csv_table(file)) if file else ""
-        alternative = as_plain(page.text.flatten([tokens[i]], env["formulas"]))
-        address = env["figures"][id(tokens[i])]
-        if figure := page.demo_picture(address, alternative, bool(env.get("in_figure"))):
-            return str(figure)
-        source = page.text.links.url(address)
-        image = page.parts.image(source, alternative)
-        return str(ENLARGEABLE.format(source, image) if env.get("in_figure") else image)
+        caption_start = page.text.caption_start(tokens[index])
+        start_tag = self.renderToken(tokens, index, options, env)
+        return start_tag + str(escape(caption_start))
 
-    def paragraph_open(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
-        env["in_figure"] = is_figure(tokens[i + 1])
-        if env["in_figure"]:
-            classes = "entry-figure entry-panel" if PANEL.match(tokens[i + 1].content) else "entry-figure"
-            anchor = env["page"].numbering.figure_anchor(tokens[i + 1])
-            return f'<figure class="{classes}" id="{anchor}">{_label_anchor(tokens[i])}'
-        return self.renderToken(tokens, i, options, env)
+    def image(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+        """Render `![words](path)` as a table for a CSV file, as a demo's changing picture, or as an image."""
+        page: PageProse = env["page"]
+        token = tokens[index]
+        if is_table(token):
+            csv_file = page.text.table_file(token)
+            return str(page.parts.csv_table(csv_file)) if csv_file else ""
 
-    def paragraph_close(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
-        if not env.pop("in_figure"):
-            return self.renderToken(tokens, i, options, env)
-        opening, inline = tokens[i - 2], tokens[i - 1]
-        images = (image for image in inline.children or () if image.children)
-        words = Markup(" ").join(self._inner(image, options, env) for image in images)
-        start = env["page"].text.caption_start(opening)
+        alt_text = as_plain(page.text.flatten([token], env["formulas"]))
+        address = env["image_addresses"][id(token)]
+        is_in_figure = bool(env.get("in_figure"))
+        demo_picture = page.demo_picture(address, alt_text, is_in_figure)
+        if demo_picture:
+            return str(demo_picture)
+
+        url = page.text.links.url(address)
+        image = page.parts.image(url, alt_text)
+        if is_in_figure:
+            return str(ENLARGEABLE_IMAGE.format(url, image))
+        return str(image)
+
+    def paragraph_open(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+        """Render the start tag of a paragraph, or of a figure if the paragraph holds only pictures."""
+        opening, inline = tokens[index], tokens[index + 1]
+        env["in_figure"] = is_figure(inline)
+        if not env["in_figure"]:
+            return self.renderToken(tokens, index, options, env)
+
+        page: PageProse = env["page"]
+        classes = "entry-figure"
+        if PANEL.match(inline.content):
+            classes += " entry-panel"
+        anchor = page.numbering.figure_anchor(inline)
+        return f'<figure class="{classes}" id="{anchor}">{_label_anchor(opening)}'
+
+    def paragraph_close(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+        """Render the end tag of a paragraph, or the caption and the end tag of a figure."""
+        closes_figure = env.pop("in_figure")
+        if not closes_figure:
+            return self.renderToken(tokens, index, options, env)
+
+        page: PageProse = env["page"]
+        opening, inline = tokens[index - 2], tokens[index - 1]
+        # The children of an image token are the words in its brackets.
+        images_with_words = [image for image in inline.children or () if image.children]
+        words = Markup(" ").join(self._render_children(image, options, env) for image in images_with_words)
+        caption_start = page.text.caption_start(opening)  # An example is "Figure 1: ".
         if not words:
-            start = start.removesuffix(": ")
-        caption = escape(start) + words
+            caption_start = caption_start.removesuffix(": ")
+
+        caption = escape(caption_start) + words
         if not caption:
             return "</figure>\n"
         return f"<figcaption>{caption}</figcaption></figure>\n"
 
-    def table_open(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
-        return f'<table id="{env["page"].numbering.table_anchor(tokens[i])}">\n'
+    def table_open(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+        """Render the start tag of a table, with an id to which a link can lead."""
+        page: PageProse = env["page"]
+        anchor = page.numbering.table_anchor(tokens[index])
+        return f'<table id="{anchor}">\n'
 
-    def heading_open(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
-        return f"<{_heading_tag(tokens[i])}>"
+    def heading_open(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+        return f"<{_heading_tag(tokens[index])}>"
 
-    def heading_close(self, tokens: Sequence[Token], i: int, options: Any, env: Any) -> str:
-        return f"</{_heading_tag(tokens[i])}>\n"
+    def heading_close(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+        return f"</{_heading_tag(tokens[index])}>\n"
 
 
 def _heading_tag(heading: Token) -> str:
@@ -250,19 +330,44 @@ def _heading_tag(heading: Token) -> str:
     return "h2" if heading.tag == "h1" else heading.tag
 
 
+def _display_formula(mathml: str, page: PageProse) -> str:
+    """Return the HTML of a formula on lines of its own, with its equations' ids moved to spans around it.
+
+    A link to an equation's number would otherwise scroll the formula itself out of sight.
+    """
+    mathml_without_ids = Markup(ID_ATTRIBUTE.sub("", mathml))
+    html = str(page.parts.display_math(mathml_without_ids))
+    for id_attribute in ID_ATTRIBUTE.findall(mathml):
+        html = f'<span class="equation"{id_attribute}>{html}</span>'
+    return html
+
+
 def _label_anchor(opening: Token) -> str:
-    """Return the element to which the references to a figure or table lead, if it has a label."""
+    """Return the element to which the references to a figure or table lead, or "" if it has no label."""
     numbered = opening.meta.get("numbered")
-    return f'<span class="label-anchor" id="{numbered.label}"></span>' if numbered else ""
+    if not numbered:
+        return ""
+    return f'<span class="label-anchor" id="{numbered.label}"></span>'
 
 
-def _card_attributes(env: Any, typed: str) -> str:
-    """Return the attributes that tie a value in a formula to its card, if it can have one."""
+def _card_attributes(env: Any, markup: str) -> str:
+    """Return the attributes that tie a `{{ demo.variable }}` in a formula to its card, if it has one."""
+    if env.get("in_link"):
+        return ""
     page: PageProse = env["page"]
-    card = None if env.get("in_link") else page.card_for(page.text.evidence.source_of(typed))
-    return f' tabindex="0" aria-describedby="{card}"' if card else ""
+    source = page.text.evidence.source_of(markup)
+    card_id = page.card_for(source)
+    if not card_id:
+        return ""
+    return f' tabindex="0" aria-describedby="{card_id}"'
 
 
-_MARKDOWN = MarkdownIt(renderer_cls=_Renderer).use(footnote_plugin).use(boxes_plugin)
-# A footnote's number omits the plugin's brackets, which would make it look like a citation.
-_MARKDOWN.add_render_rule("footnote_caption", lambda _, tokens, i, *rest: str(tokens[i].meta["id"] + 1))
+def _render_footnote_number(
+    renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any
+) -> str:
+    """Return a footnote's number without the plugin's brackets, which would make it look like a citation."""
+    return str(tokens[index].meta["id"] + 1)  # The plugin counts from 0.
+
+
+_MARKDOWN_IT = MarkdownIt(renderer_cls=_Renderer).use(footnote_plugin).use(boxes_plugin)
+_MARKDOWN_IT.add_render_rule("footnote_caption", _render_footnote_number)

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from typing import NamedTuple
+
+from markdown_it.token import Token
 
 from site_gen import addresses
 from site_gen.read.prose.captions import is_table
@@ -11,99 +14,147 @@ from site_gen.read.prose.syntax import LINK
 from site_gen.render.prose.text import ProseText
 from site_gen.render.results.artifacts import Artifact
 
-MARKUP = re.compile(r"[\\`*_\[\]<>|~$#]|&(?=#|\w+;)|^[-+](?= )|(?:(?<=^\d)|(?<=^\d\d))[.)](?= )")
+SPECIAL_IN_MARKDOWN = re.compile(
+    r"[\\`*_\[\]<>|~$#]"
+    r"|&(?=#|\w+;)"  # The `&` of `&amp;`
+    r"|^[-+](?= )"  # The `-` of `- item`
+    r"|(?:(?<=^\d)|(?<=^\d\d))[.)](?= )"  # The `.` of `1. item`
+)
+SPECIAL_IN_JUPYTER = re.compile(r"[\\`*_#|~]|^[-+>]")  # This matches `*`, or a `>` that would start a quote.
+WITH_BACKSLASH = r"\\\g<0>"  # As a replacement, this puts a backslash before the match.
+WHITE_SPACE = re.compile(r"\s+")
+LIST_MARKER_CHARACTER = re.compile(r"[^>\s]")  # This matches the `1` and the `.` in the prefix `> 1. `.
+# Citations and labels are Pandoc's syntax too, and foreign markup is only text.
+TYPES_LEFT_UNCHANGED = ("citations", "mention", "label", "foreign")
 
 
-Edit = tuple[int, int, str]  # A span of the typed text, and what takes its place.
+class _MarkdownReplacement(NamedTuple):
+    """A span of the typed text, and the Markdown that takes its place."""
+
+    start: int
+    end: int
+    markdown: str
 
 
-def as_markdown(prose: Prose | None, text: ProseText, marks: Mapping[int, str] = {}) -> str:
+def as_markdown(prose: Prose | None, text: ProseText, claim_marks: Mapping[int, str] = {}) -> str:
     """Return prose as Markdown, with its links and quoted values resolved.
 
-    Links are relative to `terms/`, and citations stay in Pandoc's syntax. `marks` has the Markdown to put
-    after each claim, keyed by the `id()` of its token.
+    Links are relative to `terms/`, and citations stay in Pandoc's syntax. `claim_marks` has the Markdown to
+    put after each claim, keyed by the `id()` of its token.
     """
     if not prose:
         return ""
     text = text.of(prose)
-    edits = []
+    replacements = []
     for reference in prose.inline_references:
-        start, end, token = reference.start, reference.end, reference.token
-        if start == end:
+        token = reference.token
+        if reference.start == reference.end:
             continue  # We could not find where the reference was typed.
         if token.type == "claim":
-            closing = prose.text.rindex(']{check="', start, end)
-            edits.append((start, start + len("["), ""))
-            edits.append((closing, end, marks.get(id(token), "")))
+            mark = claim_marks.get(id(token), "")
+            replacements += _claim_replacements(reference, prose, mark)
         elif token.type == "image" and is_table(token):
-            edits += _table_edits(reference, prose, text)
-        elif token.type not in ("citations", "mention", "label", "foreign"):
-            edits.append((start, end, _resolved(reference, prose, text)))
-    edits += _caption_edits(prose, text)
-    parts, cursor = [], 0
-    for start, end, replacement in sorted(edits):
-        overlaps_earlier_edit = start < cursor
-        if not overlaps_earlier_edit:
-            parts += [prose.text[cursor:start], replacement]
+            replacements += _table_replacements(reference, prose, text)
+        elif token.type not in TYPES_LEFT_UNCHANGED:
+            markdown = _replacement_for(reference, prose, text)
+            replacements.append(_MarkdownReplacement(reference.start, reference.end, markdown))
+    replacements += _number_insertions(prose, text)
+    return _apply_replacements(prose.text, replacements).strip()
+
+
+def _apply_replacements(source: str, replacements: list[_MarkdownReplacement]) -> str:
+    """Return `source` with the spans replaced. Of two spans that overlap, only the first is."""
+    parts = []
+    cursor = 0
+    for start, end, markdown in sorted(replacements):
+        overlaps_earlier_span = start < cursor
+        if not overlaps_earlier_span:
+            parts += [source[cursor:start], markdown]
             cursor = end
-    return "".join([*parts, prose.text[cursor:]]).strip()
+    parts.append(source[cursor:])
+    return "".join(parts)
 
 
-def _table_edits(image: InlineReference, prose: Prose, text: ProseText) -> list[Edit]:
-    """Return the edits that turn `![Caption](file.csv)` into a table, with `: Caption` below it."""
-    file = text.table_file(image.token)
-    start = prose.text.rindex("![", 0, image.start)
-    line_start = prose.text.rfind("\n", 0, start) + 1
-    prefix = prose.text[line_start:start]
-    new_line = "\n" + re.sub(r"[^>\s]", " ", prefix)  # The table may stand in a box or a list.
-    table = link = ""
-    if file:
-        table = new_line.join(_pipe_table(file))
-        link = f" ([{escaped_for_markdown(str(file.name))}]({text.links.url(file.address)})) "
-    caption_start = start + len("![")
-    caption_end = prose.text.rindex("](", start, image.start)
-    end = prose.text.index(")", image.end) + 1
-    return [(start, caption_start, f"{table}{new_line}{new_line}: "), (caption_end, end, link)]
+def _claim_replacements(claim: InlineReference, prose: Prose, mark: str) -> list[_MarkdownReplacement]:
+    """Return the replacements that turn `[statement]{check="…"}` into the statement, followed by `mark`."""
+    statement_start = claim.start + len("[")
+    statement_end = prose.text.rindex(']{check="', claim.start, claim.end)
+    return [
+        _MarkdownReplacement(claim.start, statement_start, ""),
+        _MarkdownReplacement(statement_end, claim.end, mark),
+    ]
 
 
-def _pipe_table(file: Artifact) -> list[str]:
+def _table_replacements(image: InlineReference, prose: Prose, text: ProseText) -> list[_MarkdownReplacement]:
+    """Return the replacements that turn `![Caption](file.csv)` into a table, with `: Caption` below it."""
+    # The span of an image's reference is only its URL.
+    image_start = prose.text.rindex("![", 0, image.start)
+    caption_start = image_start + len("![")
+    caption_end = prose.text.rindex("](", image_start, image.start)
+    image_end = prose.text.index(")", image.end) + len(")")
+
+    # The table may stand in a box or a list, so each new line needs the same `>` and the same indent.
+    line_start = prose.text.rfind("\n", 0, image_start) + 1
+    line_prefix = prose.text[line_start:image_start]
+    line_break = "\n" + LIST_MARKER_CHARACTER.sub(" ", line_prefix)
+
+    table = ""
+    download_link = ""
+    csv_file = text.table_file(image.token)
+    if csv_file:
+        table = line_break.join(_pipe_table(csv_file))
+        file_name = escaped_for_markdown(str(csv_file.name))
+        download_link = f" ([{file_name}]({text.links.url(csv_file.address)})) "
+    return [
+        _MarkdownReplacement(image_start, caption_start, f"{table}{line_break}{line_break}: "),
+        _MarkdownReplacement(caption_end, image_end, download_link),
+    ]
+
+
+def _pipe_table(csv_file: Artifact) -> list[str]:
     """Return the lines of a CSV file as a Markdown table."""
-    table = file.entry_table
-    rules = ["--:" if side == "right" else "---" for side in table.alignments]
-    header = table.header or [""] * len(rules)
-    rows = [list(map(escaped_for_markdown, header)), rules]
+    table = csv_file.entry_table
+    delimiter_row = ["--:" if side == "right" else "---" for side in table.alignments]
+    header = table.header or [""] * len(delimiter_row)  # A table in Markdown must have a header.
+
+    rows = [[escaped_for_markdown(cell) for cell in header], delimiter_row]
     for row in table.rows:
-        rows.append(list(map(escaped_for_markdown, row)))
+        rows.append([escaped_for_markdown(cell) for cell in row])
     return [f"| {' | '.join(row)} |" for row in rows]
 
 
-def _caption_edits(prose: Prose, text: ProseText) -> list[Edit]:
-    """Return the edits that put the number of each figure and table beside its label."""
-    edits = []
+def _number_insertions(prose: Prose, text: ProseText) -> list[_MarkdownReplacement]:
+    """Return the replacements that put a name such as "(Figure 1)" beside each figure's and table's label."""
+    insertions = []
     for label in prose.find("label"):
         name = text.numbered_name(label.token.meta["numbered"])
-        # The label of a picture has to follow it directly, so there the number comes after the label.
-        is_after_picture = prose.text[: label.start].endswith(")") and label.token.meta["label"][:3] == "fig"
-        if is_after_picture:
-            edits.append((label.end, label.end, f" ({name})"))
+        labels_figure = label.token.meta["label"].startswith("fig")
+        follows_picture = labels_figure and prose.text[: label.start].endswith(")")
+        # The label of a picture has to follow it directly, so there the name comes after the label.
+        if follows_picture:
+            insertions.append(_MarkdownReplacement(label.end, label.end, f" ({name})"))
         else:
-            edits.append((label.start, label.start, f"({name}) "))
-    return edits
+            insertions.append(_MarkdownReplacement(label.start, label.start, f"({name}) "))
+    return insertions
 
 
 def label_as_markdown(label: Prose, text: ProseText) -> str:
     """Return a name as Markdown, with everything but its math escaped."""
-    parts, cursor = [], 0
+    parts = []
+    cursor = 0
     for formula in label.find("math"):
-        parts += [escaped_for_markdown(label.text[cursor : formula.start]), _resolved(formula, label, text)]
+        parts.append(escaped_for_markdown(label.text[cursor : formula.start]))
+        parts.append(_replacement_for(formula, label, text))
         cursor = formula.end
-    return "".join([*parts, escaped_for_markdown(label.text[cursor:])])
+    parts.append(escaped_for_markdown(label.text[cursor:]))
+    return "".join(parts)
 
 
 @lru_cache(maxsize=20_000)  # A name is escaped for each link to its entry.
 def escaped_for_markdown(words: str) -> str:
     """Return text as one line, with Markdown's special characters escaped."""
-    return MARKUP.sub(r"\\\g<0>", re.sub(r"\s+", " ", words))
+    one_line = WHITE_SPACE.sub(" ", words)
+    return SPECIAL_IN_MARKDOWN.sub(WITH_BACKSLASH, one_line)
 
 
 def escaped_for_jupyter(words: str) -> str:
@@ -111,32 +162,49 @@ def escaped_for_jupyter(words: str) -> str:
 
     Dollar signs go into spans, because Jupyter looks for math before it reads backslashes.
     """
-    words = words.replace("&", "&amp;").replace("<", "&lt;").replace("[", "&#91;")
-    return re.sub(r"([\\`*_#|~]|^[-+>])", r"\\\1", words).replace("$", "<span>$</span>")
+    with_entities = words.replace("&", "&amp;").replace("<", "&lt;").replace("[", "&#91;")
+    with_backslashes = SPECIAL_IN_JUPYTER.sub(WITH_BACKSLASH, with_entities)
+    return with_backslashes.replace("$", "<span>$</span>")
 
 
-def _resolved(reference: InlineReference, prose: Prose, text: ProseText) -> str:
+def _replacement_for(reference: InlineReference, prose: Prose, text: ProseText) -> str:
     """Return the Markdown that replaces one inline reference.
 
     For an image or ordinary link, that is the URL.
     """
-    token, typed = reference.token, prose.text[reference.start : reference.end]
+    token = reference.token
+    source = prose.text[reference.start : reference.end]
     if token.type == "math":
-        return text.evidence.in_tex(typed)
+        return text.evidence.in_tex(source)
     if token.type == "cross_reference":
-        numbered = token.meta["numbered"]
-        return f"[{text.numbered_name(numbered)}](#{numbered.label})"
+        target = token.meta["numbered"]
+        return f"[{text.numbered_name(target)}](#{target.label})"
     if token.type == "image":
-        return text.links.url(text.links.picture(reference))
+        address = text.links.picture(reference)
+        return text.links.url(address)
     if token.type == "link_open":
-        return text.links.href(str(token.attrs["href"]), prose) or "#"
-    if token.type == "term" and (link := LINK.match(token.markup)):
-        key = text.dictionary.names[token.content]
-        if text.shows_name(token):
-            words = label_as_markdown(text.dictionary.entry(key).name, text)
-        else:
-            words = text.evidence.in_text(link["words"] or token.content, escaped_for_markdown)
-        if key in text.dictionary.drafts:
-            return words
-        return f"[{words}]({text.links.url(addresses.markdown(key))})"
-    return text.evidence.in_text(typed, escaped_for_markdown)
+        href = text.links.href(str(token.attrs["href"]), prose)
+        return href or "#"  # A link to a draft has no URL.
+    if token.type == "term":
+        link = LINK.match(token.markup)
+        if link:
+            link_words = link["words"] or token.content
+            return _link_to_entry(token, link_words, text)
+    return text.evidence.in_text(source, escape=escaped_for_markdown)
+
+
+def _link_to_entry(token: Token, link_words: str, text: ProseText) -> str:
+    """Return a `[[link]]` as an ordinary link to the entry's Markdown file. A link to a draft is only text.
+
+    `link_words` is what the link shows, unless it shows the entry's name.
+    """
+    key = text.dictionary.names[token.content]
+    if text.shows_name(token):
+        link_text = label_as_markdown(text.dictionary.entry(key).name, text)
+    else:
+        link_text = text.evidence.in_text(link_words, escape=escaped_for_markdown)
+
+    if key in text.dictionary.drafts:
+        return link_text
+    url = text.links.url(addresses.markdown(key))
+    return f"[{link_text}]({url})"

@@ -18,23 +18,31 @@ class Numbering:
 
     text: ProseText
     cited: list[Work] = field(default_factory=list)
-    _figures: dict[int, int] = field(default_factory=dict)  # The keys are the identities of tokens.
-    _tables: dict[int, int] = field(default_factory=dict)
+    # The numbers count from 1, and are keyed by the `id()` of a token.
+    _figure_numbers: dict[int, int] = field(default_factory=dict)
+    _table_numbers: dict[int, int] = field(default_factory=dict)
 
     def add(self, prose: Prose) -> None:
-        """Number what is new in a text. A writer calls this before it writes the text."""
+        """Number the works, figures and tables of a text that have no number yet.
+
+        This has to be called before the text is rendered.
+        """
         for reference in prose.inline_references:
             for key in self._cited_keys(reference.token):
                 work = self.text.work(key)
                 if work not in self.cited:
                     self.cited.append(work)
-        for token, following in pairwise(prose.tokens):
-            if token.type == "paragraph_open" and is_figure(following):
-                self._figures.setdefault(id(following), len(self._figures) + 1)
+
+        for token, next_token in pairwise(prose.tokens):
+            if token.type == "paragraph_open" and is_figure(next_token):
+                next_number = len(self._figure_numbers) + 1
+                self._figure_numbers.setdefault(id(next_token), next_number)
             elif token.type == "table_open":
-                self._tables.setdefault(id(token), len(self._tables) + 1)
+                next_number = len(self._table_numbers) + 1
+                self._table_numbers.setdefault(id(token), next_number)
 
     def _cited_keys(self, token: Token) -> list[str]:
+        """Return the keys of the works that a token cites, in lower case: `[@A; @b]` gives ["a", "b"]."""
         if token.type == "mention" and self.text.mentioned(token):
             return [token.content.lower()]
         if token.type == "citations":
@@ -47,8 +55,11 @@ class Numbering:
         return self.cited.index(work) + 1, work
 
     def table_anchor(self, opening: Token) -> str:
-        return addresses.table_anchor(self._tables[id(opening)])
+        """Return the HTML id of the table that a token opens."""
+        number = self._table_numbers[id(opening)]
+        return addresses.table_anchor(number)
 
     def figure_anchor(self, inline: Token) -> str:
-        """Return the anchor of the figure that a paragraph's content makes."""
-        return addresses.figure_anchor(self._figures[id(inline)])
+        """Return the HTML id of a figure, given the inline token of its paragraph."""
+        number = self._figure_numbers[id(inline)]
+        return addresses.figure_anchor(number)

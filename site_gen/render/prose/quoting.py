@@ -5,10 +5,13 @@ import re
 from decimal import Context, Decimal, localcontext
 from fractions import Fraction
 from html import escape
+from typing import NamedTuple
 
 from site_gen.run.result import CustomValue, Quotable
 
-LOOK_BACK = 200  # Only this many characters before a value are searched, which keeps the search quick.
+# Only this many characters before a value are searched, which keeps the search quick.
+LOOK_BACK_LENGTH = 200
+# TeX puts a space after a comma in a formula, unless the comma is in braces.
 TEX_ESCAPES = {ord(char): f"\\{char}" for char in "%&#_$"} | {ord(","): "{,}"}
 # Inside `\text`, these commands keep a string's characters.
 TEXT_ESCAPES = str.maketrans(
@@ -22,188 +25,300 @@ TEXT_ESCAPES = str.maketrans(
         '"': r"\textquotedbl{}",
     }
 )
+# This matches a command such as `\leq`, `\to`, `\quad` or `\lVert`, after which a new expression starts.
 RELATION = (
     r"\\(?:[lg]eq?(?:slant)?|neq?|approx|sim(?:eq)?|equiv|to|mapsto|in|ll|gg|implies|iff|[lg]t|\w*arrow|\w*eqq?"
     r"|mid|q?quad|l[vV]ert|langle|lfloor|lceil)"
 )
-NUMERATOR = r"(?:\{[^{}]*\}|\{\{[^{}]*\}\})"
-ARGUMENT = rf"\\(?:[dt]?frac{NUMERATOR}?|sqrt(?:\[\w+\])?|math[a-z]+|boldsymbol|bm|boxed|(?:over|under)line)"
-OPENING_BAR = r"^[^|]*(?:\|[^|]*\|[^|]*)*\|"
-WORDS = r"\\text\w*\{[^{}]* \}"
-OPENING = r"^|[$=<>≤≥≈(\[{&^_]|(?<!\\)[,;:]|\\\\"
-# After a match of this pattern, a sign cannot be taken for an addition or a subtraction.
-STARTS_AFRESH = re.compile(rf"(?:{OPENING}|{RELATION}|{ARGUMENT}|{OPENING_BAR}|{WORDS})(?:\s|~|\\[,;:! ])*$")
-ENDS_TERM = re.compile(rf"\s*(?:$|[$=<>≈,.;)\]&]|\\\\|{RELATION})")
-DIVIDES = re.compile(r"(?:/|\\div)\s*$")
-RAISES = re.compile(r"[\s}]*[\^!²³]")
+NUMERATOR = r"(?:\{[^{}]*\}|\{\{[^{}]*\}\})"  # This matches `{a}` or `{{ gd.loss }}`.
+# This matches `\sqrt`, `\mathbf`, `\frac` or `\frac{a}`, each of which takes the value as an argument.
+COMMAND_BEFORE_ARGUMENT = (
+    rf"\\(?:[dt]?frac{NUMERATOR}?|sqrt(?:\[\w+\])?|math[a-z]+|boldsymbol|bm|boxed|(?:over|under)line)"
+)
+OPENING_BAR = r"^[^|]*(?:\|[^|]*\|[^|]*)*\|"  # This matches up to an odd-numbered bar, as in `|a| + |`.
+TEXT_ENDING_IN_SPACE = r"\\text\w*\{[^{}]* \}"  # This matches `\text{ if }`.
+START_OR_SEPARATOR = r"^|[$=<>≤≥≈(\[{&^_]|(?<!\\)[,;:]|\\\\"  # This matches the start, `=`, `(`, `,` or `\\`.
+TEX_SPACES = r"(?:\s|~|\\[,;:! ])*"  # This matches any number of spaces such as ` `, `~` and `\,`.
+# This matches the end of `x =` or `f(`. A sign after it cannot be taken for an addition or a subtraction.
+ENDS_WHERE_EXPRESSION_STARTS = re.compile(
+    rf"(?:{START_OR_SEPARATOR}|{RELATION}|{COMMAND_BEFORE_ARGUMENT}|{OPENING_BAR}|{TEXT_ENDING_IN_SPACE})"
+    rf"{TEX_SPACES}$"
+)
+# This matches the start of ` = y` or `)`, and an empty rest of a formula.
+STARTS_WHERE_EXPRESSION_ENDS = re.compile(rf"\s*(?:$|[$=<>≈,.;)\]&]|\\\\|{RELATION})")
+ENDS_WITH_DIVISION = re.compile(r"(?:/|\\div)\s*$")  # This matches the end of `1 /`.
+STARTS_WITH_POWER_OR_FACTORIAL = re.compile(r"[\s}]*[\^!²³]")  # This matches the start of `^2` or `!`.
+# This matches the end of `3` or `{{ gd.steps }}`, but not of `x^2` or `w_1`.
+ENDS_WITH_NUMBER = re.compile(r"(?:(?<![\^_\d])\d+|\}\})\s*$")
+STARTS_WITH_DIGIT = re.compile(r"\s*\d")  # This matches the start of ` 5x`.
+
+# This matches `-1,000.5`, `3/4`, `1e-05` and `12%`.
 NUMBER = re.compile(r"[-+]?\d[\d,_]*(?:/[\d,_]+|(?:\.[\d_]*)?(?:[eE][-+]?\d+)?%?)")
+EXPONENT = re.compile(r"[eE]\+?(?P<minus>-?)0*(?P<digits>\d+)$")  # This matches the end of `1e-05`.
+FRACTION = re.compile(r"(?P<numerator>\d.*)/(?P<denominator>.+)")  # This matches `3/4`.
+WHITE_SPACE_CHARACTER = re.compile(r"\s")
+HYPHEN_BEFORE_HYPHEN = re.compile("-(?=-)")  # This matches the first character of `--`.
+FOUR_DIGITS = re.compile(r"\d{4}")  # This matches in the format `.5000f`.
+# This splits a match of `NUMBER`, such as `-1.5e-05`, into its parts.
 NUMBER_PARTS = re.compile(
     r"(?P<sign>[-+]?)(?P<digits>[\d,_.]+)(?:/(?P<denominator>[\d,_]+))?"
     r"(?:[eE](?P<exponent>[-+]?\d+))?(?P<percent>%?)"
 )
-SIGNS = {"": "", "+": '<mo lspace="0" rspace="0">+</mo>', "-": '<mo lspace="0" rspace="0">−</mo>'}
+MATHML_SIGNS = {"": "", "+": '<mo lspace="0" rspace="0">+</mo>', "-": '<mo lspace="0" rspace="0">−</mo>'}
+# This matches the format specifications that `Fraction` accepts in Python 3.13, such as `>+10,.2f`.
 FRACTION_FORMAT = re.compile(
     r"(?:(?P<fill>.)?(?P<align>[<>=^]))?(?P<sign>[-+ ]?)(?P<z>z?)(?P<alternate>#?)"
     r"(?P<zero>(?(align)|0(?=\d)))?(?P<width>0|[1-9]\d*)?(?P<grouping>[,_]?)"
     r"(?:(?:\.(?P<precision>\d+))?(?P<type>[eEfFgG%]))?"
 )
+DEFAULT_PRECISION = 6  # Python uses this where a format gives none.
+SMALLEST_FIXED_EXPONENT = -4  # Python's format "g" writes a number below 1e-4 with an exponent.
 
 
-def format_error(value: Quotable, form: str) -> str | None:
+class _UnsignedNumber(NamedTuple):
+    """A formatted number without its sign, split where grouping and padding with zeros end."""
+
+    integer_part: int  # This is 12 for "12.50%", and 3 for "3/4".
+    ending: str  # This is ".50%" for "12.50%", and "/4" for "3/4".
+    rounds_to_zero: bool
+
+
+def format_error(value: Quotable, format_spec: str) -> str | None:
     """Return the reason why prose cannot quote a value with this format, or None if it can."""
-    number = value.number if isinstance(value, CustomValue) else value
+    number = _underlying_value(value)
     if not _is_finite(number):
         return f"it is {number}, which prose may not quote; fix the computation"
-    if number is None and form:
+    if number is None and format_spec:
         return (
-            f"its class has its own way to apply the format '{form}', which works only while the demo runs; "
-            f'add a line such as shown = f"{{value:{form}}}" to the demo, and quote that with no format'
+            f"its class has its own way to apply the format '{format_spec}', "
+            "which works only while the demo runs; "
+            f'add a line such as shown = f"{{value:{format_spec}}}" to the demo, '
+            "and quote that with no format"
         )
-    if form.endswith("n"):
+    if format_spec.endswith("n"):
         return "the format 'n' depends on the locale; write d or g in its place, or ,d to group the digits"
-    try:
-        if re.search(r"\d{4}", form):  # Such a width or precision would give thousands of characters.
-            raise ValueError
-        in_text(value, form)
-    except (ValueError, OverflowError):
-        return f"the format '{form}' does not fit {number!r}; try one such as .3f or .1%"
+    if not _can_format(value, format_spec):
+        return f"the format '{format_spec}' does not fit {number!r}; try one such as .3f or .1%"
     return None
 
 
-def _is_finite(number: object) -> bool:
-    if isinstance(number, Decimal):
-        return number.is_finite()
-    return not isinstance(number, float | complex) or cmath.isfinite(number)
+def _underlying_value(value: Quotable) -> object:
+    """Return the number behind a value of a demo's own class, or None if it has none. Return others as is."""
+    return value.number if isinstance(value, CustomValue) else value
 
 
-def in_text(value: Quotable, form: str) -> str:
-    """Return what `format(value, form)` gives in the demo."""
+def _can_format(value: Quotable, format_spec: str) -> bool:
+    """Return whether a format applies to a value, and gives a text of a reasonable length."""
+    if FOUR_DIGITS.search(format_spec):  # Such a width or precision would give thousands of characters.
+        return False
+    try:
+        in_text(value, format_spec)
+    except (ValueError, OverflowError):
+        return False
+    return True
+
+
+def _is_finite(value: object) -> bool:
+    """Return False for an infinity or a NaN, and True for everything else, including text."""
+    if isinstance(value, Decimal):
+        return value.is_finite()
+    if isinstance(value, float | complex):
+        return cmath.isfinite(value)
+    return True
+
+
+def in_text(value: Quotable, format_spec: str) -> str:
+    """Return what `format(value, format_spec)` gives in the demo."""
+    if isinstance(value, Fraction):
+        return _format_fraction(value, format_spec)
     if not isinstance(value, CustomValue):
-        return _format_fraction(value, form) if isinstance(value, Fraction) else format(value, form)
-    if not form:
+        return format(value, format_spec)
+
+    if not format_spec:
         return value.text
     if value.number is None:
         raise ValueError(f"only the demo can format {value.text}")
-    with localcontext(rounding=value.rounding):
-        return in_text(value.number, form)
+    with localcontext(rounding=value.rounding):  # A `Decimal` is rounded as it was in the demo.
+        return in_text(value.number, format_spec)
 
 
-def _format_fraction(value: Fraction, form: str) -> str:
+def _format_fraction(value: Fraction, format_spec: str) -> str:
     """Return a fraction as Python 3.13 formats it. Python 3.11 accepts no format for a fraction."""
-    spec = FRACTION_FORMAT.fullmatch(form)
-    if not spec:
-        raise ValueError(f"'{form}' is no format for a fraction")
-    if spec["type"]:
-        whole, rest, is_zero = _rounded(abs(value), spec)
-    elif spec["z"] or spec["zero"]:
-        raise ValueError(f"'{form}' needs a type, such as f")
+    options = FRACTION_FORMAT.fullmatch(format_spec)
+    if not options:
+        raise ValueError(f"'{format_spec}' is no format for a fraction")
+    if options["type"]:
+        number = _round_fraction(abs(value), options)
+    elif options["z"] or options["zero"]:
+        raise ValueError(f"'{format_spec}' needs a type, such as f")
     else:
-        whole, rest, is_zero = abs(value.numerator), "", False
-        if value.denominator > 1 or spec["alternate"]:
-            rest = f"/{value.denominator:{spec['grouping']}}"
-    drops_minus = is_zero and spec["z"]
-    sign = "-" if value < 0 and not drops_minus else spec["sign"].strip("-")
-    fill = spec["fill"] or " "
-    align = spec["align"] or ">"
-    width = int(spec["width"] or 0)
-    zeros = f"0{max(width - len(sign + rest), 1)}" if spec["zero"] else ""
-    digits = f"{whole:{zeros}{spec['grouping']}}{rest}"
-    if align == "=":
+        number = _as_ratio(abs(value), options)
+
+    hides_negative_zero = number.rounds_to_zero and options["z"]
+    if value < 0 and not hides_negative_zero:
+        sign = "-"
+    elif options["sign"] in ("+", " "):
+        sign = options["sign"]
+    else:
+        sign = ""
+    return _pad_number(sign, number, options)
+
+
+def _as_ratio(magnitude: Fraction, options: re.Match[str]) -> _UnsignedNumber:
+    """Return a fraction as "3/4". An integer has no denominator, unless the format has the option `#`."""
+    ending = ""
+    if magnitude.denominator > 1 or options["alternate"]:
+        ending = "/" + format(magnitude.denominator, options["grouping"])
+    return _UnsignedNumber(magnitude.numerator, ending, rounds_to_zero=False)
+
+
+def _pad_number(sign: str, number: _UnsignedNumber, options: re.Match[str]) -> str:
+    """Return a number's text with the grouping, width and alignment of a match of `FRACTION_FORMAT`."""
+    fill = options["fill"] or " "
+    align = options["align"] or ">"
+    width = int(options["width"] or 0)
+
+    integer_format = options["grouping"]
+    if options["zero"]:
+        integer_width = max(width - len(sign) - len(number.ending), 1)
+        integer_format = f"0{integer_width}{integer_format}"
+    digits = format(number.integer_part, integer_format) + number.ending
+
+    if align == "=":  # This option puts the padding between the sign and the digits.
         return sign + digits.rjust(width - len(sign), fill)
-    return f"{sign + digits:{fill}{align}{width}}"
+    return format(sign + digits, f"{fill}{align}{width}")
 
 
-def _rounded(size: Fraction, spec: re.Match[str]) -> tuple[int, str, bool]:
-    """Return the number before the decimal point, the text after it, and whether all digits are 0."""
-    kind = spec["type"].lower()
-    places = int(spec["precision"] or 6)
-    suffix = ""
-    if kind == "%":
-        size *= 100
-        suffix = "%"
-    elif kind != "f":
-        significant = places + 1 if kind == "e" else max(places, 1)
-        exponent = Context(significant).divide(size.numerator, size.denominator).adjusted()
-        if kind == "g" and -4 <= exponent < significant:
-            places = significant - 1 - exponent
-        else:
-            size /= Fraction(10) ** exponent
-            places = significant - 1
-            letter = "e" if spec["type"].islower() else "E"
-            suffix = f"{letter}{exponent:+03d}"
-    whole, part = divmod(round(size * 10**places), 10**places)
-    decimals = f".{part:0{places}d}" if places else "."
-    if not spec["alternate"]:
-        if kind == "g":
+def _round_fraction(magnitude: Fraction, options: re.Match[str]) -> _UnsignedNumber:
+    """Return a fraction that is not negative in decimal digits, for a format of the type e, f, g or %."""
+    format_type = options["type"].lower()
+    precision = int(options["precision"] or DEFAULT_PRECISION)
+    if format_type == "f":
+        mantissa, decimal_places, suffix = magnitude, precision, ""
+    elif format_type == "%":
+        mantissa, decimal_places, suffix = magnitude * 100, precision, "%"
+    else:
+        mantissa, decimal_places, suffix = _split_off_exponent(magnitude, options["type"], precision)
+
+    scale = 10**decimal_places
+    integer_part, decimal_part = divmod(round(mantissa * scale), scale)
+    decimals = "."
+    if decimal_places:
+        decimals += str(decimal_part).zfill(decimal_places)
+    if not options["alternate"]:  # The option `#` keeps final zeros and a final point.
+        if format_type == "g":
             decimals = decimals.rstrip("0")
         decimals = decimals.rstrip(".")
-    return whole, decimals + suffix, whole == part == 0
+    return _UnsignedNumber(integer_part, decimals + suffix, rounds_to_zero=integer_part == decimal_part == 0)
 
 
-def in_tex(value: Quotable, form: str, before: str, after: str) -> str:
+def _split_off_exponent(magnitude: Fraction, format_type: str, precision: int) -> tuple[Fraction, int, str]:
+    """Return the number to print, its decimal places and the text of its exponent, for the types e and g.
+
+    1234 with `.2e` gives 1.234, 2 and "e+03". The type g has no exponent for a number of moderate size.
+    """
+    is_general = format_type in ("g", "G")
+    significant_digits = max(precision, 1) if is_general else precision + 1
+    rounded_value = Context(prec=significant_digits).divide(magnitude.numerator, magnitude.denominator)
+    exponent = rounded_value.adjusted()  # This is the power of ten of the first digit.
+    if is_general and SMALLEST_FIXED_EXPONENT <= exponent < significant_digits:
+        return magnitude, significant_digits - 1 - exponent, ""
+
+    mantissa = magnitude / Fraction(10) ** exponent
+    letter = "e" if format_type.islower() else "E"
+    return mantissa, significant_digits - 1, f"{letter}{exponent:+03d}"
+
+
+def in_tex(value: Quotable, format_spec: str, before: str, after: str) -> str:
     """Return a formatted value as TeX, in parentheses wherever it could be misread without them.
 
     `before` and `after` are the TeX around the value.
     """
-    text = _in_formula(value, form, before, after)
-    is_hexadecimal = form.endswith(("x", "X"))  # The hexadecimal number 1e5 is no power of ten.
+    text = _text_for_formula(value, format_spec, before, after)
+    is_hexadecimal = format_spec.endswith(("x", "X"))  # The hexadecimal number 1e5 is no power of ten.
     if isinstance(value, str) or is_hexadecimal or not NUMBER.fullmatch(text.strip()):
-        one_line = re.sub(r"\s", " ", text)
-        escaped = one_line.translate(TEXT_ESCAPES)
-        escaped = re.sub("-(?=-)", "-{}", escaped)  # LaTeX would join two hyphens into a dash.
-        return rf"\text{{{escaped}}}"
-    tex = text.strip().translate(TEX_ESCAPES)
-    tex = re.sub(r"[eE]\+?(-?)0*(\d+)$", r"\\times 10^{\1\2}", tex)
-    tex = re.sub(r"(\d.*)/(.+)", r"\\tfrac{\1}{\2}", tex)
-    if _needs_parentheses(tex, before[-LOOK_BACK:], after):
-        return f"{{({tex})}}"
-    return f"{{{tex}}}"
+        return _text_as_tex(text)
+
+    tex = _number_as_tex(text.strip())
+    if _needs_parentheses(tex, before[-LOOK_BACK_LENGTH:], after):
+        tex = f"({tex})"
+    return "{" + tex + "}"
 
 
-def in_mathml(value: Quotable, form: str, before: str, after: str) -> str:
+def _text_as_tex(text: str) -> str:
+    r"""Return TeX that shows a text literally: "a_b" gives `\text{a\_b}`."""
+    one_line = WHITE_SPACE_CHARACTER.sub(" ", text)
+    tex = one_line.translate(TEXT_ESCAPES)
+    tex = HYPHEN_BEFORE_HYPHEN.sub("-{}", tex)  # LaTeX would join two hyphens into a dash.
+    return r"\text{" + tex + "}"
+
+
+def _number_as_tex(number: str) -> str:
+    r"""Return a formatted number as TeX: "2e-05" gives `2\times 10^{-5}`, and "3/4" gives `\tfrac{3}{4}`."""
+    tex = number.translate(TEX_ESCAPES)
+    tex = EXPONENT.sub(r"\\times 10^{\g<minus>\g<digits>}", tex)
+    return FRACTION.sub(r"\\tfrac{\g<numerator>}{\g<denominator>}", tex)
+
+
+def in_mathml(value: Quotable, format_spec: str, before: str, after: str) -> str:
     """Return the MathML of what `in_tex` gives. A browser has no typesetter for a value of its own run."""
-    tex = in_tex(value, form, before, after)
-    text = _in_formula(value, form, before, after)
+    tex = in_tex(value, format_spec, before, after)
+    text = _text_for_formula(value, format_spec, before, after)
     number = NUMBER_PARTS.fullmatch(text.strip())
     if tex.startswith(r"\text") or not number:
         return f"<mtext>{escape(text)}</mtext>"
-    mathml = f"<mn>{number['digits']}</mn>"
-    if number["denominator"]:
-        mathml = f'<mfrac displaystyle="false">{mathml}<mn>{number["denominator"]}</mn></mfrac>'
-    mathml = SIGNS[number["sign"]] + mathml
-    if number["exponent"]:
-        sign = SIGNS["-"] if number["exponent"].startswith("-") else ""
-        exponent = f"<mrow>{sign}<mn>{abs(int(number['exponent']))}</mn></mrow>"
-        mathml += f"<mo>×</mo><msup><mn>10</mn>{exponent}</msup>"
-    if number["percent"]:
-        mathml += "<mi>%</mi>"
-    if tex.startswith("{("):
+
+    mathml = _number_as_mathml(number)
+    has_parentheses = tex.startswith("{(")
+    if has_parentheses:
         return f'<mo stretchy="false">(</mo>{mathml}<mo stretchy="false">)</mo>'
     return mathml
 
 
-def _in_formula(value: Quotable, form: str, before: str, after: str) -> str:
-    """Return a value's text. A complex number is a sum, so it gets parentheses unless it stands alone."""
-    text = in_text(value, form)
-    number = value.number if isinstance(value, CustomValue) else value
-    if not isinstance(number, complex):
+def _number_as_mathml(number: re.Match[str]) -> str:
+    """Return the MathML for a match of `NUMBER_PARTS`, with its sign, fraction, power of ten and percent."""
+    mathml = f"<mn>{number['digits']}</mn>"
+    if number["denominator"]:
+        mathml = f'<mfrac displaystyle="false">{mathml}<mn>{number["denominator"]}</mn></mfrac>'
+    mathml = MATHML_SIGNS[number["sign"]] + mathml
+    if number["exponent"]:
+        exponent_sign = MATHML_SIGNS["-"] if number["exponent"].startswith("-") else ""
+        exponent_digits = abs(int(number["exponent"]))
+        mathml += f"<mo>×</mo><msup><mn>10</mn><mrow>{exponent_sign}<mn>{exponent_digits}</mn></mrow></msup>"
+    if number["percent"]:
+        mathml += "<mi>%</mi>"
+    return mathml
+
+
+def _text_for_formula(value: Quotable, format_spec: str, before: str, after: str) -> str:
+    """Return a formatted value as it reads between the TeX `before` it and the TeX `after` it.
+
+    A complex number is a sum, so it gets parentheses unless it is a whole expression.
+    """
+    text = in_text(value, format_spec)
+    if not isinstance(_underlying_value(value), complex):
         return text
-    text = text.strip("() ").replace("-", "−")
-    stands_alone = STARTS_AFRESH.search(before[-LOOK_BACK:]) and ENDS_TERM.match(after)
-    return text if stands_alone else f"({text})"
+
+    text = text.strip("() ").replace("-", "\N{MINUS SIGN}")
+    starts_expression = ENDS_WHERE_EXPRESSION_STARTS.search(before[-LOOK_BACK_LENGTH:])
+    if starts_expression and STARTS_WHERE_EXPRESSION_ENDS.match(after):
+        return text
+    return f"({text})"
 
 
 def _needs_parentheses(number: str, before: str, after: str) -> bool:
     """Return whether the TeX of a number could be misread between the TeX before it and after it."""
-    is_signed = number[0] in "+-"
-    is_compound = "\\" in number
-    starts_afresh = STARTS_AFRESH.search(before)
-    if is_signed and not starts_afresh:
-        return True
-    if (is_signed or is_compound) and RAISES.match(after):
-        return True
-    if r"\times" in number and DIVIDES.search(before):
-        return True
+    is_signed = number.startswith(("+", "-"))
+    is_compound = "\\" in number  # A fraction, a power of ten and a percentage each have a command.
+    starts_expression = ENDS_WHERE_EXPRESSION_STARTS.search(before)
+    if is_signed and not starts_expression:
+        return True  # `x -3` would be a subtraction.
+    if (is_signed or is_compound) and STARTS_WITH_POWER_OR_FACTORIAL.match(after):
+        return True  # `-3^2` would square only the 3.
+    if r"\times" in number and ENDS_WITH_DIVISION.search(before):
+        return True  # `1 / 2\times 10^5` would divide only by the 2.
+
     # Digits that touch would read as one number.
-    follows_digit = not starts_afresh and re.search(r"(?:(?<![\^_\d])\d+|\}\})\s*$", before)
-    return bool(follows_digit or re.match(r"\s*\d", after))
+    if not starts_expression and ENDS_WITH_NUMBER.search(before):
+        return True
+    return bool(STARTS_WITH_DIGIT.match(after))

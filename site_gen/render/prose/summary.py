@@ -11,22 +11,31 @@ from site_gen.read.prose.parsed import Prose
 from site_gen.render.prose.text import Piece, ProseText, as_plain
 from site_gen.tex.plain_text import plain_math
 
+# This matches the mark that ends a sentence, but not the full stop of an initial or of "cf." and the like.
 SENTENCE_END = re.compile(r"(?<!\b\w)(?<!\b(?:cf|vs|al|ej))(?<!\b(?:Fig|Sec|etc))[.!?](?=\s|$)|[。！？]")
-LENGTH = 300  # The longest summary, in characters of plain text.
+MAX_SUMMARY_LENGTH = 300  # The longest summary, in characters of plain text.
 SENTENCES_SEARCHED = 8
-SEE = "see|cf|siehe|vgl|βλ|βλέπε|δείτε|ver|v[eé]a(?:se)?|consulte|katso|ks|voir|vedi|vedere|veja|se"
-ONLY_LINKS = re.compile(rf"(?:{SEE})\.?(?: \w+)?:?(?:\s+(?:\w+ )?\[\[[^\[\]]+\]\][,;]?)+\s*\.?", re.I)
+# This matches the end of the formula "x = 1." or, with its equation's number, "x = 1. (2)", but not "...".
+FULL_STOP_AT_END_OF_FORMULA = re.compile(r"(?<!\.)\.(?: ?\(\w+\))?$")
+PARENTHESIS = re.compile(r"[()]")
+REGION_SEPARATOR = re.compile("[-_]")  # This matches inside "pt-BR" or "pt_BR".
+WORDS_FOR_SEE = "see|cf|siehe|vgl|βλ|βλέπε|δείτε|ver|v[eé]a(?:se)?|consulte|katso|ks|voir|vedi|vedere|veja|se"
+# This matches "See [[a]]." and "See also [[a]] and [[b]]."
+ONLY_LINKS = re.compile(
+    rf"(?:{WORDS_FOR_SEE})\.?(?: \w+)?:?(?:\s+(?:\w+ )?\[\[[^\[\]]+\]\][,;]?)+\s*\.?", re.I
+)
 # A description that opens with an article usually defines its term at once, as in "The sum of some numbers."
 # Any other may first give the background, and then define the term in one of these ways.
-ARTICLE = {"en": "An?|The", "es": "Una?|El|La|Los|Las"}
-DEFINITION = {
+ARTICLES = {"en": "An?|The", "es": "Una?|El|La|Los|Las"}
+DEFINITION_PATTERNS = {
     "en": "^(?:an? |the )?NAME (?:is an?|is the|refers? to) "
     r"|(?:called|referred to as|known as) (?:an? |the )?NAME\b",
     "es": "^(?:una? |el |la )?NAME (?:es una?|es el|es la|se refiere a) "
     r"|(?:denomina|llama|conoce como) (?:una? |el |la )?NAME\b",
 }
-# Mathematical writing often sets the scene before it defines anything. Both tables are keyed by language.
-SETS_THE_SCENE = {
+# Mathematical writing often states its assumptions before it defines anything. These tables are keyed by
+# language.
+ASSUMPTION_OPENERS = {
     "de": "Sei(?:en)?|Betrachte[nt]?",
     "el": "Έστω|Θεωρ(?:ούμε|ήστε|είστε|ήσουμε|ώντας)",
     "en": "Consider(?:ing)?|Let|Suppos(?:e|ing)|Assume|Take|Imagine",
@@ -36,7 +45,8 @@ SETS_THE_SCENE = {
     "it": "Sia(?:no)?|Consider(?:a|iamo|ate|ando)|Supponiamo",
     "pt": "Sejam?|Consider(?:e|emos|ando)|Suponha(?:mos)?",
 }
-MAY_SET_THE_SCENE = {
+# A sentence that opens with one of these may state only an assumption, or go on to define the term.
+WORDS_FOR_GIVEN = {
     "de": "Gegeben",
     "en": "Given",
     "es": "Dad[oa]s?",
@@ -51,106 +61,158 @@ def summary_of(entry: Entry, text: ProseText) -> list[Piece]:
 
     For an entry that only says "See [[other]].", that sentence comes from the other entry.
     """
-    other = referred_entry(entry, text.dictionary)
-    if not other:
+    target = referred_entry(entry, text.dictionary)
+    if not target:
         return _own_summary(entry, text)
-    summary = _own_summary(other, text)
-    sentences = chain([summary], _sentences(text.running_text(other.description)))
-    sentence_with_own_name = next(_naming(entry, sentences, text), None)
-    if sentence_with_own_name:
-        return _shortened(sentence_with_own_name)
-    summary_names_other = any(_naming(other, [summary], text))
-    if summary_names_other:
-        return _shortened(summary)
-    return _shortened([*text.name(other.key), ": ", *summary])
+
+    target_summary = _own_summary(target, text)
+    target_sentences = _split_into_sentences(text.running_text(target.description))
+    sentence = _first_sentence_with_name(entry, chain([target_summary], target_sentences), text)
+    if sentence:
+        return _truncate(sentence)
+    if _has_name(target_summary, target, text):
+        return _truncate(target_summary)
+    return _truncate([*text.name(target.key), ": ", *target_summary])
 
 
 def referred_entry(entry: Entry, dictionary: Dictionary) -> Entry | None:
-    """Return the public entry that an entry with no abstract and only "See [[other]]." refers to."""
+    """Return the entry `other` for an entry that says only "See [[other]].", or else None.
+
+    It is None too if the entry has an abstract of its own, or if `other` is a draft.
+    """
     if entry.abstract or not ONLY_LINKS.fullmatch(entry.description.text.strip()):
         return None
-    keys = [dictionary.names[link.token.content] for link in entry.description.find("term")]
-    if not keys or keys[0] in dictionary.drafts:
+    linked_keys = [dictionary.names[link.token.content] for link in entry.description.find("term")]
+    if not linked_keys or linked_keys[0] in dictionary.drafts:
         return None
-    return dictionary.entry(keys[0])
+    return dictionary.entry(linked_keys[0])
 
 
 def _own_summary(entry: Entry, text: ProseText) -> list[Piece]:
-    """Return an entry's abstract, or else the first sentence of its description that defines the term."""
+    """Return an entry's abstract, or else the sentence of its description that defines the term."""
     if entry.abstract:
         return text.pieces(entry.abstract)
-    sentences = islice(_sentences(text.running_text(entry.description)), SENTENCES_SEARCHED)
-    first = next(sentences, []) or text.pieces(entry.description)
+    return _truncate(_defining_sentence(entry, text))
+
+
+def _defining_sentence(entry: Entry, text: ProseText) -> list[Piece]:
+    """Return the sentence near the start of an entry's description that most likely defines the term."""
+    all_sentences = _split_into_sentences(text.running_text(entry.description))
+    sentences = islice(all_sentences, SENTENCES_SEARCHED)
+    first_sentence = next(sentences, None)
+    if not first_sentence:  # The description has only headings, figures or boxes.
+        first_sentence = text.pieces(entry.description)
     language = _language_of(entry.description, text)
-    scene_words = SETS_THE_SCENE.get(language)
-    if _opens_with(scene_words, first) or _opens_with(MAY_SET_THE_SCENE.get(language), first):
-        statements = [sentence for sentence in [first, *sentences] if not _opens_with(scene_words, sentence)]
-        best_first = chain(_naming(entry, statements, text), statements, [first])
-        return _shortened(next(best_first))
-    if language not in DEFINITION:
-        return _shortened(first)
-    if _opens_with(ARTICLE[language], first) or any(_naming(entry, [first], text)):
-        return _shortened(first)
-    definitions = _naming(entry, sentences, text, DEFINITION[language])
-    return _shortened(next(definitions, first))
+
+    states_assumption = _opens_with(ASSUMPTION_OPENERS.get(language), first_sentence)
+    if states_assumption or _opens_with(WORDS_FOR_GIVEN.get(language), first_sentence):
+        return _best_statement(entry, [first_sentence, *sentences], language, text)
+
+    if language not in DEFINITION_PATTERNS:
+        return first_sentence
+    if _opens_with(ARTICLES[language], first_sentence) or _has_name(first_sentence, entry, text):
+        return first_sentence
+    later_definition = _first_sentence_with_name(entry, sentences, text, DEFINITION_PATTERNS[language])
+    return later_definition or first_sentence
 
 
-def _naming(
+def _best_statement(
+    entry: Entry, sentences: list[list[Piece]], language: str, text: ProseText
+) -> list[Piece]:
+    """Return the first sentence that is no assumption such as "Let x be…", preferably one with the term.
+
+    If all sentences are assumptions, return the first.
+    """
+    assumption_openers = ASSUMPTION_OPENERS.get(language)
+    statements = [sentence for sentence in sentences if not _opens_with(assumption_openers, sentence)]
+    if not statements:
+        return sentences[0]
+    return _first_sentence_with_name(entry, statements, text) or statements[0]
+
+
+def _has_name(sentence: list[Piece], entry: Entry, text: ProseText) -> bool:
+    """Return whether a sentence holds the name, the plural or a synonym of an entry."""
+    return bool(_first_sentence_with_name(entry, [sentence], text))
+
+
+def _first_sentence_with_name(
     entry: Entry, sentences: Iterable[list[Piece]], text: ProseText, pattern: str = "NAME"
-) -> Iterator[list[Piece]]:
-    """Yield the sentences that match a regular expression, in which NAME is any name of the entry."""
-    # A name such as "moment generating function (MGF)" is mentioned by either of its parts.
-    names: set[str] = set()
-    for label in filter(None, (entry.name, entry.plural, *entry.synonyms)):
-        parts = re.split(r"[()]", text.plain(label).casefold())
-        names.update(part.strip() for part in parts if part.strip())
+) -> list[Piece] | None:
+    """Return the first sentence that matches `pattern`, in which NAME is any name of the entry, or None."""
+    names = _casefolded_names(entry, text)
     for sentence in sentences:
-        plain = as_plain(sentence).casefold()
-        if any(re.search(pattern, plain.replace(name, "NAME")) for name in names):
-            yield sentence
+        plain_sentence = as_plain(sentence).casefold()
+        for name in names:
+            if re.search(pattern, plain_sentence.replace(name, "NAME")):
+                return sentence
+    return None
+
+
+def _casefolded_names(entry: Entry, text: ProseText) -> set[str]:
+    """Return an entry's name, plural and synonyms in lower case. "Mean (average)" counts as two names."""
+    names = set()
+    for label in (entry.name, entry.plural, *entry.synonyms):
+        if not label:
+            continue
+        for part in PARENTHESIS.split(text.plain(label).casefold()):
+            if part.strip():
+                names.add(part.strip())
+    return names
 
 
 def _language_of(prose: Prose, text: ProseText) -> str:
-    """Return the language that prose is written in, without its region. A translation can inherit prose."""
-    links = text.links
-    if links.original and text.is_untranslated(prose):
-        links = links.original
-    language, *_ = re.split("[-_]", links.settings.language)
+    """Return a text's language without its region, such as "pt". It is the original's if untranslated."""
+    settings = text.links.settings
+    if text.links.original and text.is_untranslated(prose):
+        settings = text.links.original.settings
+    language, *_region = REGION_SEPARATOR.split(settings.language)
     return language.lower()
 
 
-def _opens_with(words: str | None, sentence: list[Piece]) -> bool:
-    """Return whether a sentence starts with a whole word that matches the regular expression `words`."""
-    return bool(words and re.match(rf"(?:{words})(?![\w-])", as_plain(sentence)))
+def _opens_with(word_pattern: str | None, sentence: list[Piece]) -> bool:
+    """Return whether a sentence starts with a whole word that matches `word_pattern`, which may be None."""
+    if not word_pattern:
+        return False
+    whole_word_pattern = rf"(?:{word_pattern})(?![\w-])"
+    return bool(re.match(whole_word_pattern, as_plain(sentence)))
 
 
-def _sentences(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
+def _split_into_sentences(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
     """Yield the pieces of each sentence. A formula that ends in a full stop also ends its sentence."""
     sentence: list[Piece] = []
     for piece in pieces:
-        if isinstance(piece, Markup):
+        is_formula = isinstance(piece, Markup)
+        if is_formula:
             sentence.append(piece)
-            if re.search(r"(?<!\.)\.(?: ?\(\w+\))?$", plain_math(piece)):  # An equation's number may follow.
+            if FULL_STOP_AT_END_OF_FORMULA.search(plain_math(piece)):
                 yield sentence
                 sentence = []
-            continue
-        start = 0
-        for end in SENTENCE_END.finditer(piece):
-            yield [*sentence, piece[start : end.end()]]
-            sentence, start = [], end.end()
-        sentence.append(piece[start:])
-    if as_plain(sentence):
+        else:
+            cursor = 0
+            for end_mark in SENTENCE_END.finditer(piece):
+                sentence.append(piece[cursor : end_mark.end()])
+                yield sentence
+                sentence = []
+                cursor = end_mark.end()
+            sentence.append(piece[cursor:])
+
+    has_unfinished_sentence = bool(as_plain(sentence))
+    if has_unfinished_sentence:
         yield sentence
 
 
-def _shortened(sentence: list[Piece]) -> list[Piece]:
-    """Return a sentence cut to `LENGTH` characters between words or formulas, with an ellipsis if cut."""
-    room = LENGTH
+def _truncate(sentence: list[Piece]) -> list[Piece]:
+    """Return a sentence cut to `MAX_SUMMARY_LENGTH` between words or formulas, with an ellipsis if cut."""
+    characters_left = MAX_SUMMARY_LENGTH
     for index, piece in enumerate(sentence):
         is_formula = isinstance(piece, Markup)
-        length = len(plain_math(piece) if is_formula else piece)
-        if length > room:
-            words_that_fit = "" if is_formula else piece[:room].rsplit(" ", 1)[0]
-            return [*sentence[:index], words_that_fit, " …"]
-        room -= length
+        plain_text = plain_math(piece) if is_formula else piece
+        if len(plain_text) <= characters_left:
+            characters_left -= len(plain_text)
+            continue
+
+        words_that_fit = ""
+        if not is_formula:
+            words_that_fit, *_cut_word = piece[:characters_left].rsplit(" ", maxsplit=1)
+        return [*sentence[:index], words_that_fit, " …"]
     return sentence

@@ -22,16 +22,28 @@ from site_gen.render.results.artifacts import Artifact
 from site_gen.tex.plain_text import plain_math
 from site_gen.tex.typesetter import Typesetter
 
-# A line has no list of references, so citations go, with what only led to them.
-CITED = "\ufdd1"  # Unicode reserves this noncharacter for such inner use.
-CITATIONS = rf"{CITED}(?:[\s,;]*(?:and\s+)?{CITED})*"
-LEAD = r"(?:(?:[Ss]ee|also|cf\.|e\.g\.|for example|for instance)[\s,:]+)*"
-ASIDE = re.compile(rf"\(\s*{LEAD}{CITATIONS}\s*\)|[,;]\s*{LEAD}{CITATIONS}(?=\s*(?:[.,;:)]|$))|{CITATIONS}")
+# A line has no list of references, so its citations are removed, together with words such as "see".
+CITATION_MARKER = "\ufdd1"  # This stands for a citation until then. Unicode reserves it for such inner use.
+# With @ for the marker, this matches "@, @ and @".
+CITATION_MARKERS = rf"{CITATION_MARKER}(?:[\s,;]*(?:and\s+)?{CITATION_MARKER})*"
+# This matches "see also " and "see, e.g., ".
+WORDS_BEFORE_CITATION = r"(?:(?:[Ss]ee|also|cf\.|e\.g\.|for example|for instance)[\s,:]+)*"
+CITATION_WITH_ITS_WORDS = re.compile(
+    rf"\(\s*{WORDS_BEFORE_CITATION}{CITATION_MARKERS}\s*\)"  # "(see @)"
+    rf"|[,;]\s*{WORDS_BEFORE_CITATION}{CITATION_MARKERS}(?=\s*(?:[.,;:)]|$))"  # ", see @" before punctuation
+    rf"|{CITATION_MARKERS}"
+)
+CITATION_WITH_ITS_SPACES = re.compile(
+    rf"(?:,? ?{CITATION_MARKER})+ ?(?=[.,;:)])"  # ", @ " before punctuation
+    rf"|(?: ?{CITATION_MARKER})+"  # " @" elsewhere
+)
+# This matches the tags `<a …>` and `</a>`, and ` display="block"` or ` id="…"` inside a tag.
+LINK_TAG_OR_BLOCK_ATTRIBUTE = re.compile(r'</?a\b[^>]*>| (?:display="block"|id="[^"]*")(?=[^<]*>)')
 
-# `ProseText._marks` gives each quoted value of a formula this colour, whose last byte is the value's number.
+# This matches the colour that `ProseText._value_colours` gives a value. Its last byte is the value's number.
 VALUE_MARK = re.compile(r'style="color:#0102(?P<number>[0-9a-f]{2});"', re.I)
 
-SLOT = Markup('data-demo="{}" data-swap="{}"')
+SLOT_ATTRIBUTES = Markup('data-demo="{}" data-swap="{}"')
 
 Piece = str | Markup  # Plain text, or else a formula as MathML or the slot of a value.
 
@@ -47,55 +59,69 @@ class ProseText:
         words: Callable[[], Any],
         has_slots: bool = False,
     ) -> None:
-        """`words` gives the macros of `words.txt`. With `has_slots`, values follow the run that is shown."""
+        """Prepare a converter for one language of a dictionary.
+
+        `words` returns the macros of `words.txt`. With `has_slots`, each quoted value stands in an element
+        whose content follows the run that the page shows.
+        """
         self.dictionary = dictionary
         self.evidence = evidence
         self.links = links
         self.words = words
         self.has_slots = has_slots
-        self.name = cache(self._name)
-        self.work = cache(self._work)
+
+        # Each instance has its own caches for these methods.
+        self.name = cache(self._name_pieces)
+        self.work = cache(self._work_in_site_language)
         self.name_as_line = cache(self._name_as_line)
-        self._original = dictionary.original and ProseText(
-            dictionary.original, evidence, links, words, has_slots
-        )
+
+        # A translation needs a second converter, for the texts that it takes from the original.
+        self._original_converter: ProseText | None = None
+        if dictionary.original:
+            self._original_converter = ProseText(dictionary.original, evidence, links, words, has_slots)
+
         # In a translation, an element gets these attributes if its text is in the original's language.
         self.original_lang = Markup()
         if links.original:
-            tag = links.original.settings.language.replace("_", "-")
-            self.original_lang = Markup(' lang="{}" dir="auto"').format(tag)
+            language_tag = links.original.settings.language.replace("_", "-")
+            self.original_lang = Markup(' lang="{}" dir="auto"').format(language_tag)
         # An element gets these instead if it holds only a name, which is not prose.
         self.original_name = Markup(" data-name") + self.original_lang
 
     def is_untranslated(self, prose: Prose) -> bool:
-        """Return whether this is a translation, which has taken the text from the original."""
+        """Return whether our dictionary is a translation that has taken `prose` from the original."""
         return self.dictionary.language_of(prose) is not self.dictionary
 
     def of(self, prose: Prose) -> "ProseText":
         """Return the converter for a text's language, so that links in an untranslated text stay in it."""
-        if self._original and self.is_untranslated(prose):
-            return self._original
+        if self._original_converter and self.is_untranslated(prose):
+            return self._original_converter
         return self
 
     def with_language(self, html: Markup, prose: Prose, tag: str = "span") -> Markup:
-        """Return the HTML of a text, inside an element with `lang` if the text is untranslated."""
-        return self.with_original_lang(html, tag) if self.is_untranslated(prose) else html
+        """Return `html`, which renders `prose`, inside an element with `lang` if `prose` is untranslated."""
+        if self.is_untranslated(prose):
+            return self.with_original_lang(html, tag)
+        return html
 
     def with_language_of_name(self, html: Markup, name: Prose) -> Markup:
-        """Return the HTML of a name or a topic. An untranslated one has `lang`, and is marked as a name."""
+        """Return `html`, which renders a name or topic, in a span with `lang` if that is untranslated."""
         if not self.is_untranslated(name):
             return html
-        return Markup("<span{}>{}</span>").format(self.original_name, html)
+        return Markup("<span{attributes}>{html}</span>").format(attributes=self.original_name, html=html)
 
     def _name_as_line(self, key: str) -> Markup:
+        """Return the name of the entry with this key as one line of HTML."""
         name = self.dictionary.entry(key).name
-        return self.with_language_of_name(as_line(self.pieces(name)), name)
+        html = as_line(self.pieces(name))
+        return self.with_language_of_name(html, name)
 
     def with_original_lang(self, html: Markup, tag: str = "span") -> Markup:
-        """Return HTML that is in the original's language. In a translation, an element around it says so."""
-        if not self._original:
+        """Return `html` in an element that names the original's language. Only a translation needs one."""
+        if not self._original_converter:
             return html
-        return Markup("<{0}{1}>{2}</{0}>").format(tag, self.original_lang, html)
+        element = Markup("<{tag}{attributes}>{html}</{tag}>")
+        return element.format(tag=tag, attributes=self.original_lang, html=html)
 
     def formulas(self, prose: Prose, marks_values: bool = False) -> dict[int, Markup]:
         """Return the MathML of each formula, keyed by the `id()` of its token.
@@ -103,118 +129,149 @@ class ProseText:
         With `marks_values`, the element of each quoted value matches `VALUE_MARK`.
         """
         typesetter = self.dictionary.language_of(prose).typesetter
+        # An excerpt's equations have the numbers that they get in the whole text.
         tokens = [reference.token for reference in prose.whole.find("math")]
+        if not tokens:
+            return {}
+
         formulas = []
         for token in tokens:
-            marks = self._marks(token, typesetter) if marks_values else {}
-            formulas.append((self.evidence.in_tex(token.content, marks), token.meta["display"]))
-        typeset = typesetter.typeset(tuple(formulas)) if formulas else []
-        return {id(token): Markup(mathml) for token, mathml in zip(tokens, typeset, strict=True)}
+            colours = self._value_colours(token, typesetter) if marks_values else {}
+            tex = self.evidence.in_tex(token.content, wrappers=colours)
+            formulas.append((tex, token.meta["display"]))
+        all_mathml = typesetter.typeset(tuple(formulas))
+        return {id(token): Markup(mathml) for token, mathml in zip(tokens, all_mathml, strict=True)}
 
-    def _marks(self, formula: Token, typesetter: Typesetter) -> dict[int, str]:
-        r"""Return the TeX that marks each value of a formula, as `Evidence.in_tex` takes it.
+    def _value_colours(self, formula: Token, typesetter: Typesetter) -> dict[int, str]:
+        r"""Return a %-format that gives each value of a formula its own colour, keyed by the value's offset.
 
-        A colour is the only attribute that TeX can give a part of a formula. It needs dollar signs inside
-        `\text`, and a value that is a length, for example, can have none.
+        A colour is the only attribute that TeX can give a part of a formula, so it is how we find the value
+        in the MathML. A value that TeX cannot colour, such as a length, is left out.
         """
-        marks = {}
+        wrapper_by_offset = {}
         for number, value in enumerate(VALUE.finditer(formula.content)):
-            coloured = rf"{{\color[RGB]{{1,2,{number}}}%s}}"
-            for mark in (coloured, f"${coloured}$"):
-                tex = self.evidence.in_tex(formula.content, {value.start(): mark})
-                if not typesetter.error_in(0, (tex, formula.meta["display"])):
-                    marks[value.start()] = mark
+            wrapper_in_math = rf"{{\color[RGB]{{1,2,{number}}}%s}}"
+            wrapper_in_text = f"${wrapper_in_math}$"  # Inside `\text`, a colour needs dollar signs.
+            for wrapper in (wrapper_in_math, wrapper_in_text):
+                tex = self.evidence.in_tex(formula.content, wrappers={value.start(): wrapper})
+                error = typesetter.error_in(0, (tex, formula.meta["display"]))
+                if not error:
+                    wrapper_by_offset[value.start()] = wrapper
                     break
-        return marks
+        return wrapper_by_offset
 
     def plain(self, prose: Prose | None) -> str:
-        return as_plain(self.pieces(prose)) if prose else ""
+        """Return prose as one line of plain text, or "" for None."""
+        if not prose:
+            return ""
+        return as_plain(self.pieces(prose))
 
     def line(self, prose: Prose) -> Markup:
         """Return prose as one line of HTML, with math but without links or citations."""
-        return self.with_language(as_line(self.pieces(prose)), prose)
+        html = as_line(self.pieces(prose))
+        return self.with_language(html, prose)
 
     def pieces(self, prose: Prose) -> list[Piece]:
         """Return prose as a flat list of text and MathML."""
-        return list(self.of(prose).flatten(prose.tokens, self._formulas_in_line(prose)))
+        converter = self.of(prose)
+        formulas = self._formulas_in_line(prose)
+        return list(converter.flatten(prose.tokens, formulas))
 
     def _formulas_in_line(self, prose: Prose) -> dict[int, Markup]:
-        """Return the MathML of each formula as `formulas` does, with slots for values if we have slots."""
+        """Return each formula's MathML by the `id()` of its token, with slots for values if `has_slots`."""
         formulas = self.formulas(prose, marks_values=self.has_slots)
         if self.has_slots:
             for reference in prose.whole.find("math"):
                 token = reference.token
-                formulas[id(token)] = Markup(with_value_slots(formulas[id(token)], token.content))
+                mathml = with_value_slots(formulas[id(token)], tex=token.content)
+                formulas[id(token)] = Markup(mathml)
         return formulas
 
     def running_text(self, prose: Prose) -> Iterator[Piece]:
-        """Yield the pieces of prose without its headings, figures, captioned tables and boxes."""
+        """Return the pieces of prose without its headings, figures, captioned tables and boxes."""
         tokens = []
-        box_depth = 0
-        is_in_heading = False
+        open_boxes_and_tables = 0
+        is_heading_text = False
         for token in prose.tokens:
             if token.type.startswith(("box_", "captioned_")):
-                box_depth += token.nesting
-            if not is_in_heading and not box_depth and not is_figure(token):
+                open_boxes_and_tables += token.nesting  # This is 1 for an opening and -1 for a closing.
+            if not is_heading_text and open_boxes_and_tables == 0 and not is_figure(token):
                 tokens.append(token)
-            is_in_heading = token.type == "heading_open"
-        return self.of(prose).flatten(tokens, self._formulas_in_line(prose))
+            is_heading_text = token.type == "heading_open"  # A heading's text is the one token after this.
+
+        converter = self.of(prose)
+        return converter.flatten(tokens, self._formulas_in_line(prose))
 
     def shows_name(self, link: Token) -> bool:
         """Return whether a `[[link]]` shows its entry's name rather than the words that were typed."""
-        return not link.meta["worded"] and self.dictionary.names.is_bare_key(link.content)
+        has_own_words = link.meta["worded"]  # It has them in `[[key|words]]`.
+        return not has_own_words and self.dictionary.names.is_bare_key(link.content)
 
     def flatten(self, tokens: Iterable[Token], formulas: dict[int, Markup]) -> Iterator[Piece]:
-        """Yield the text and MathML in tokens, with the marker `CITED` for each group of citations."""
+        """Yield the text and MathML in tokens, with `CITATION_MARKER` for each group of citations.
+
+        `formulas` has the MathML of each formula, keyed by the `id()` of its token.
+        """
         for token in tokens:
             if token.type == "math" and token.meta["display"]:
                 yield from (" ", formulas[id(token)], " ")
             elif token.type == "math":
                 yield formulas[id(token)]
             elif token.type == "term" and self.shows_name(token):
-                yield from self.name(self.dictionary.names[token.content])
+                key = self.dictionary.names[token.content]
+                yield from self.name(key)
             elif token.type == "image" and is_table(token):
-                yield self._cells(token)
+                yield self._table_text(token)
             elif token.type in ("inline", "term", "image", "claim"):
                 yield from self.flatten(token.children or (), formulas)
             else:
-                yield self._piece(token)
+                yield self._leaf_piece(token)
 
-    def _piece(self, token: Token) -> Piece:
+    def _leaf_piece(self, token: Token) -> Piece:
         """Return the text of a token that has no formula and no children to show."""
         if token.type == "value":
-            return self._value(token.markup)
+            return self._value_piece(token.markup)
         if token.type == "citations":
-            return CITED
+            return CITATION_MARKER
         if token.type == "mention":
-            return self.mentioned(token) or token.markup
+            authors = self.mentioned(token)
+            return authors or token.markup
         if token.type == "cross_reference":
             return self.numbered_name(token.meta["numbered"])
         if token.type in ("caption_open", "paragraph_open"):
             return f" {self.caption_start(token)}"
-        if token.block or token.type.endswith("break"):
+
+        ends_line = token.block or token.type in ("softbreak", "hardbreak")
+        if ends_line:
             return f"{token.content} "
         return token.content
 
-    def _cells(self, image: Token) -> str:
-        """Return the words in the cells of the CSV file that an image token names."""
-        file = self.table_file(image)
-        if not file:
+    def _table_text(self, image: Token) -> str:
+        """Return the words in the cells of the CSV file that an image token names, or "" until it exists."""
+        csv_file = self.table_file(image)
+        if not csv_file:
             return ""
-        rows = [file.entry_table.header, *file.entry_table.rows]
-        return " ".join(" ".join(row) for row in rows)
+        table = csv_file.entry_table
+        row_texts = [" ".join(row) for row in (table.header, *table.rows)]
+        return " ".join(row_texts)
 
     def table_file(self, image: Token) -> Artifact | None:
         """Return the CSV file that an image token names, or None if its demo has not finished."""
-        return self.evidence.file_at(addresses.resolved(str(image.attrs["src"])))
+        address = addresses.resolved(str(image.attrs["src"]))
+        return self.evidence.file_at(address)
 
     def mentioned(self, mention: Token) -> str | None:
-        """Return the authors that `@Key` stands for in a sentence, or None if no work has that key."""
+        """Return the words that `@Key` stands for in a sentence, or None if no work has that key.
+
+        They are the names of the work's authors, or its title if it has none.
+        """
         key = mention.content.lower()
         if key not in self.dictionary.works:
             return None
         work = self.work(key)
-        return str(self.words().authors(work.family_names)) if work.family_names else work.title
+        if not work.family_names:
+            return work.title
+        return str(self.words().authors(work.family_names))
 
     def numbered_name(self, numbered: Numbered) -> str:
         """Return the words for a numbered figure or table, such as "Figure 1"."""
@@ -225,25 +282,32 @@ class ProseText:
         numbered = opening.meta.get("numbered")
         return f"{self.numbered_name(numbered)}: " if numbered else ""
 
-    def _value(self, typed: str) -> Piece:
+    def _value_piece(self, markup: str) -> Piece:
         """Return the text of a `{{ demo.variable }}`, inside its slot if values have slots."""
-        text = self.evidence.in_text(typed)
+        text = self.evidence.in_text(markup)
         if not self.has_slots:
             return text
-        return Markup('<span class="value" {}>{}</span>').format(slot_of(typed), text)
+        return Markup('<span class="value" {slot}>{text}</span>').format(slot=slot_of(markup), text=text)
 
-    def _name(self, key: str) -> list[Piece]:
+    def _name_pieces(self, key: str) -> list[Piece]:
+        """Return the name of the entry with this key as text and MathML."""
         return self.pieces(self.dictionary.entry(key).name)
 
-    def _work(self, key: str) -> Work:
+    def _work_in_site_language(self, key: str) -> Work:
         """Return a cited work, with its language set to that of the site's pages."""
         return replace(self.dictionary.works[key], language=self.links.settings.language)
 
 
-def slot_of(typed: str) -> Markup:
+def slot_of(markup: str) -> Markup:
     """Return the attributes that make an element the slot of a `{{ demo.variable }}` outside formulas."""
-    [value] = VALUE.finditer(typed)
-    return SLOT.format(value["demo"], quotation_for(value, is_in_formula=False).slot)
+    [value] = VALUE.finditer(markup)
+    return _slot_attributes(value, is_in_formula=False)
+
+
+def _slot_attributes(value: re.Match[str], is_in_formula: bool) -> Markup:
+    """Return the attributes by which the page's script replaces a quoted value with that of another run."""
+    quotation = quotation_for(value, is_in_formula)
+    return SLOT_ATTRIBUTES.format(value["demo"], quotation.slot)
 
 
 def with_value_slots(mathml: str, tex: str, card_attributes: Callable[[str], str] | None = None) -> str:
@@ -256,42 +320,49 @@ def with_value_slots(mathml: str, tex: str, card_attributes: Callable[[str], str
     if not values:
         return mathml
 
-    def slot_attributes(mark: re.Match[str]) -> str:
-        index = int(mark["number"], 16)
-        if index >= len(values):  # No value has this colour, so the author has used it herself.
-            return mark[0]
-        value = values[index]
-        slot = SLOT.format(value["demo"], quotation_for(value, is_in_formula=True).slot)
-        card = card_attributes(value[0]) if card_attributes else ""
+    def attributes_for_colour(colour: re.Match[str]) -> str:
+        """Return the attributes that take the place of a value's colour."""
+        value_index = int(colour["number"], base=16)
+        if value_index >= len(values):  # No value has this colour, so the author has used it herself.
+            return colour.group()
+        value = values[value_index]
+        slot = _slot_attributes(value, is_in_formula=True)
+        card = card_attributes(value.group()) if card_attributes else ""
         return f'class="value"{card} {slot}'
 
-    return VALUE_MARK.sub(slot_attributes, mathml)
+    return VALUE_MARK.sub(attributes_for_colour, mathml)
 
 
 def as_plain(pieces: Iterable[Piece]) -> str:
     """Join pieces into plain text, with formulas in Unicode and without citations."""
-    return _tidy("".join(plain_math(piece) if isinstance(piece, Markup) else piece for piece in pieces))
+    texts = [plain_math(piece) if isinstance(piece, Markup) else piece for piece in pieces]
+    return _remove_citations_and_extra_spaces("".join(texts))
 
 
 def as_line(pieces: Iterable[Piece]) -> Markup:
     """Join pieces into one line of HTML, without citations."""
-    parts = (
-        for_browsers(_in_line(piece)) if isinstance(piece, Markup) else escape(piece) for piece in pieces
-    )
-    return Markup(with_punctuation(_tidy("".join(parts))))
+    parts = []
+    for piece in pieces:
+        if isinstance(piece, Markup):
+            parts.append(for_browsers(_as_portable_inline_math(piece)))
+        else:
+            parts.append(escape(piece))
+    html = _remove_citations_and_extra_spaces("".join(parts))
+    return Markup(with_punctuation(html))
 
 
-def _in_line(mathml: Markup) -> str:
+def _as_portable_inline_math(mathml: Markup) -> str:
     """Return MathML as an inline formula without ids or links, so that it can stand on any page."""
-    return re.sub(r'</?a\b[^>]*>| (?:display="block"|id="[^"]*")(?=[^<]*>)', "", str(mathml))
+    return LINK_TAG_OR_BLOCK_ATTRIBUTE.sub("", str(mathml))
 
 
-def _tidy(text: str) -> str:
-    """Return text on one line, without its citations and the gaps that they leave."""
-    text = " ".join(text.split())
-    if CITED not in text:
-        return text
-    text = ASIDE.sub(CITED, text)  # An aside such as "(see …)" goes together with its citations.
-    before_punctuation = rf"(?:,? ?{CITED})+ ?(?=[.,;:)])"
-    elsewhere = rf"(?: ?{CITED})+"
-    return re.sub(f"{before_punctuation}|{elsewhere}", "", text).strip()
+def _remove_citations_and_extra_spaces(text: str) -> str:
+    """Return text on one line and without citations.
+
+    With @ for `CITATION_MARKER`, "It converges (see @)." gives "It converges."
+    """
+    one_line = " ".join(text.split())
+    if CITATION_MARKER not in one_line:
+        return one_line
+    with_bare_markers = CITATION_WITH_ITS_WORDS.sub(CITATION_MARKER, one_line)
+    return CITATION_WITH_ITS_SPACES.sub("", with_bare_markers).strip()
