@@ -26,9 +26,8 @@ BRACKET_PATTERNS = {
     ("{", "}"): re.compile("(?P<opening>[{\ufdd3])|[}\ufdd4]"),
 }
 CITATION_START = re.compile(r"\[@\w")  # This matches `[@K`.
-CHECK_START = re.compile(
-    r"\{ ?check ?=|(?<=\])\{ ?check\b"
-)  # This matches `{check=`, and `{check` after `]`.
+# This matches `{check=`, and `{check` after `]`.
+CHECK_START = re.compile(r"\{ ?check ?=|(?<=\])\{ ?check\b")
 # This matches the part of a mistake that its message quotes, such as `[[entry]` or `{{ loss }}`.
 MISTAKE_EXCERPT = re.compile(r"[\[{]+[^\[\]{}\n\ufdd1-\ufdd4\ufffc]{0,40}[\]}]{0,2}")
 MAX_EXCERPT_LENGTH = 50

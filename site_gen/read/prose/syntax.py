@@ -41,9 +41,8 @@ VALUE = re.compile(
     r"""(?P<variable>[^\W\d](?:\s*+(?:\[(?:"[^"{}]*+"|'[^'{}]*+')\]|[^{}:\s]))*+)\s*+"""
     r"(?::(?P<format>(?:[^{}]*[^{}\s])?))?\s*+\}\}"
 )
-CLAIM_END = re.compile(
-    r'\]\{check="(?P<words>(?:[^"\\]++|\\.)++)"\}', re.S
-)  # This matches `]{check="words"}`.
+# This matches `]{check="words"}`.
+CLAIM_END = re.compile(r'\]\{check="(?P<words>(?:[^"\\]++|\\.)++)"\}', re.S)
 ESCAPED_QUOTE_OR_BACKSLASH = re.compile(r'\\(?P<character>["\\])')  # This matches `\"` and `\\`.
 # This matches `@Key`. An @ inside a word belongs to an e-mail address, and one after `[` to a citation.
 MENTION = re.compile(r"(?<![\w\[/])@(?P<key>\w+(?:[:./+-]\w+)*)")

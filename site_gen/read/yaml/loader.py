@@ -36,9 +36,8 @@ ESCAPE_OR_DOLLAR = re.compile(r"\\\\[][()]?|\\[uU][0-9a-fA-F]{4}|\\x[0-9A-F]{2}|
 CHARACTER_CODE = r"\\(?:[uU][0-9a-fA-F]{4}|x[0-9A-F]{2})"  # This matches `\u00e9` and `\xE9`.
 # This matches `\\`, `\"`, `\/`, a backslash that ends a line, and a character code.
 ESCAPE_THAT_IS_NEVER_TEX = re.compile(rf'\\[\\"/\r\n]|{CHARACTER_CODE}')
-ESCAPED_LINE_BREAK = re.compile(
-    r"\\\r?\n *"
-)  # This matches a backslash that ends a line, and the next indent.
+# This matches a backslash that ends a line, and the next indent.
+ESCAPED_LINE_BREAK = re.compile(r"\\\r?\n *")
 DOLLARS_ON_NEW_LINE = re.compile(rf"\\n(?:{ESCAPED_LINE_BREAK.pattern})?\$\$")  # This matches `\n$$`.
 # Only a program, or a person who knows YAML's escapes, writes `\\theta` or one of the three above.
 DELIBERATE_ESCAPE = re.compile(

@@ -8,9 +8,8 @@ from functools import lru_cache
 from site_gen.problems import Place
 
 WORD = re.compile(r"\w+")
-ESCAPED_BACKSLASH_OR_LINE_BREAK = re.compile(
-    r"\\[\\n]"
-)  # This matches `\\` and `\n` in YAML's double quotes.
+# This matches `\\` and `\n` in YAML's double quotes.
+ESCAPED_BACKSLASH_OR_LINE_BREAK = re.compile(r"\\[\\n]")
 
 
 class Text(str):

@@ -37,9 +37,8 @@ class EntryFigures:
 
     context: Context
     shown: set[str] = field(default_factory=set)  # The addresses of the pictures that the page has so far.
-    _parameters_with_control: set[tuple[str, str]] = field(
-        default_factory=set
-    )  # Each pair is a demo and a parameter.
+    # Each pair is a demo and a parameter.
+    _parameters_with_control: set[tuple[str, str]] = field(default_factory=set)
 
     def main(self, entry: Entry) -> Markup:
         """Return the HTML of the main picture of an entry's first demo, or none if the page omits it."""

@@ -18,9 +18,8 @@ from site_gen.render.recipe import Pages, Recipe
 from site_gen.tex.from_unicode import in_math
 from site_gen.tex.typesetter import as_text
 
-CLAUSE_END = re.compile(
-    r"[.,;:](?:\s|$)"
-)  # This matches the ", " in "The mean, or average", but not in "0,5".
+# This matches the ", " in "The mean, or average", but not in "0,5".
+CLAUSE_END = re.compile(r"[.,;:](?:\s|$)")
 PARENTHESES = re.compile(r" \([^()]*\)?")  # This matches " (or average)", even if a formula has cut it short.
 TEX_COMMAND = re.compile(r"\\(?P<name>\w+) ?")  # This matches `\nabla `.
 MAX_SHORT_WORD_LENGTH = 3

@@ -29,11 +29,8 @@ COMBINING_LINE = "\u0332"
 COMBINING_HAT = "\u0302"
 COMBINING_ARROW = "\u20d7"
 STRETCHING_MARKS = "⏞⏜⎴←→↔"  # These marks have to stretch over their base.
-SPACING_FORMS = {
-    COMBINING_HAT: "ˆ",
-    "~": "˜",
-    "ˇ": "ˇ",
-}  # Each accent as a character with a width of its own.
+# These forms of the accents are characters with a width of their own.
+SPACING_FORMS = {COMBINING_HAT: "ˆ", "~": "˜", "ˇ": "ˇ"}
 # This matches Unicode's name of a letter that math sets slanted, such as "MATHEMATICAL ITALIC SMALL X".
 SLANTED_LETTER_NAME = re.compile("ITALIC|SCRIPT|^(LATIN|GREEK)")
 OPENING_PUNCTUATION = tuple("([“‘„«¿¡")
