@@ -20,7 +20,7 @@ from site_gen.render.demo.controls import Control, control_for
 from site_gen.render.pages.terms import Label, Terms
 from site_gen.render.prose.evidence import Evidence
 from site_gen.render.results.artifacts import Artifact
-from site_gen.render.results.outputs import SUFFIXES, Outputs, Shown
+from site_gen.render.results.outputs import PICTURE_SUFFIXES, Outputs, Shown
 from site_gen.render.results.run_view import RunView
 from site_gen.render.results.sections import Section, sections_of
 from site_gen.render.results.slots import Position, Slots
@@ -135,8 +135,8 @@ class Showcase(RunView):
         shown_at = addresses.folders_of(self.name)[1]
         attachments = {}
         for number, (name, (mime_type, content)) in enumerate(self.demo.script.attachments.items(), start=1):
-            if mime_type in SUFFIXES:
-                address = f"{shown_at}attachment-{number}{SUFFIXES[mime_type]}"
+            if mime_type in PICTURE_SUFFIXES:
+                address = f"{shown_at}attachment-{number}{PICTURE_SUFFIXES[mime_type]}"
                 attachments[f"attachment:{name}"] = Artifact(None, address, content)
         return attachments
 
@@ -171,7 +171,7 @@ class Showcase(RunView):
         """The paths of the files that the page shows as pictures, whether or not it offers the files."""
         offered = {str(picture.saved_as.name) for picture in self.pictures if picture.saved_as}
         held_back = set(chain.from_iterable(block.held_back for block in self.result.blocks))
-        return offered | held_back.intersection(self.outputs.figure_in)
+        return offered | held_back.intersection(self.outputs.figure_in_file)
 
     @cached_property
     def main_picture(self) -> Artifact | None:

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import struct
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -12,12 +13,22 @@ from pathlib import PurePosixPath
 from site_gen.render.safe_svg import is_svg, safe_svg
 from site_gen.run.worker.protocol import PICTURES
 
-TABLE_ROWS, TABLE_COLUMNS, CELL_LENGTH = 5, 12, 60
+PREVIEW_ROWS = 5
+PREVIEW_COLUMNS = 12
+PREVIEW_CELL_LENGTH = 60
+EXTRA_ROWS = 2  # One more row is read for the header, and one to tell whether the table is cut.
 ENTRY_ROWS = 50  # An entry shows at most this many rows of a file.
 PREVIEW_BYTES = 100_000
 SOUNDS = {".wav": "audio/wav", ".mp3": "audio/mpeg", ".ogg": "audio/ogg", ".flac": "audio/flac"}
+PNG_SIZE_OFFSET = 16  # A PNG file has its width and height here, as two big-endian integers of four bytes.
+PNG_SIZE = struct.Struct(">II")
+# This matches a number, date or truth value, such as `-1.5e3`, `$20`, `2024-01-31 12:00` or `True`.
 NUMERAL = re.compile(r"[-+$€]?\.?\d[\d.,:/ TZeE+%-]*|(?i:[-+]?inf|true|false)")
-MISSING = re.compile(r"(?i:|-|\?|n/?a|nan|null|none)")
+# This matches a cell without a value, such as an empty one, `N/A` or `nan`.
+MISSING_VALUE = re.compile(r"(?i:|-|\?|n/?a|nan|null|none)")
+# This matches a number with a decimal comma beside a semicolon, as in `1,5;2,5`.
+DECIMAL_COMMA = re.compile(r"(?m)^-?\d+,\d+;|;-?\d+,\d+(?:;|\s*$)")
+DECIMAL_COMMA_SAMPLE = 2000  # Only this many characters of a file are searched for decimal commas.
 
 
 @dataclass(frozen=True)
@@ -30,11 +41,12 @@ class Table:
 
     @cached_property
     def alignments(self) -> list[str]:
-        """The side to which each column is aligned, which for numbers is the right."""
+        """The side to which each column is aligned: "right" if it has only numerals, and otherwise "left"."""
+        rows = self.rows or [self.header]
         alignments = []
-        for column in zip(*self.rows or [self.header], strict=False):
-            cells = [cell.strip() for cell in column if not MISSING.fullmatch(cell.strip())]
-            alignments.append("right" if all(map(NUMERAL.fullmatch, cells)) else "left")
+        for column in zip(*rows, strict=False):
+            is_numeric = all(_is_numeral(cell) or _is_missing(cell) for cell in column)
+            alignments.append("right" if is_numeric else "left")
         return alignments
 
 
@@ -56,8 +68,10 @@ class Artifact:
 
         An SVG that sanitizing changes gets a `.bin` copy, which browsers only download.
         """
-        is_changed = is_svg(self.address) and safe_svg(self.content) != self.content
-        return f"{self.address}.bin" if is_changed else self.address
+        is_changed_by_sanitizing = is_svg(self.address) and safe_svg(self.content) != self.content
+        if is_changed_by_sanitizing:
+            return f"{self.address}.bin"
+        return self.address
 
     @property
     def is_picture(self) -> bool:
@@ -70,67 +84,103 @@ class Artifact:
     @property
     def pixels(self) -> tuple[int, ...] | None:
         """The width and height of a PNG, or else None. With them, the page does not jump while loading."""
-        is_png = self.content.startswith(b"\x89PNG") and len(self.content) >= 24
-        return struct.unpack_from(">II", self.content, 16) if is_png else None
+        is_png = self.content.startswith(b"\x89PNG")
+        is_long_enough = len(self.content) >= PNG_SIZE_OFFSET + PNG_SIZE.size
+        if not is_png or not is_long_enough:
+            return None
+        return PNG_SIZE.unpack_from(self.content, PNG_SIZE_OFFSET)
 
     @cached_property
     def table(self) -> Table | None:
         """A preview of a CSV or TSV file, or None for an empty file or any other kind."""
         if self.suffix not in (".csv", ".tsv"):
             return None
-        rows = self._first_rows(TABLE_ROWS + 2)
+        rows = self._first_rows(PREVIEW_ROWS + EXTRA_ROWS)
         if not rows:
             return None
-        header = rows.pop(0) if _has_header(rows) else []
-        return Table(_cut(header), [_cut(row) for row in rows[:TABLE_ROWS]], is_cut=len(rows) > TABLE_ROWS)
+
+        header = []
+        if _has_header(rows):
+            header = _shorten_row(rows.pop(0))
+        preview_rows = [_shorten_row(row) for row in rows[:PREVIEW_ROWS]]
+        return Table(header, preview_rows, is_cut=len(rows) > PREVIEW_ROWS)
 
     @cached_property
     def entry_table(self) -> Table:
         """The table that an entry shows of a CSV or TSV file. A first row without a number is its header."""
-        rows = self._first_rows(ENTRY_ROWS + 2)
-        width = max(map(len, rows), default=0)
-        rows = [row + [""] * (width - len(row)) for row in rows]
-        has_header = bool(rows) and not any(NUMERAL.fullmatch(cell.strip()) for cell in rows[0])
-        header = rows.pop(0) if has_header else []
+        rows = self._first_rows(ENTRY_ROWS + EXTRA_ROWS)
+        column_count = max(map(len, rows), default=0)
+        for row in rows:
+            missing_count = column_count - len(row)
+            row.extend([""] * missing_count)
+
+        header = []
+        if rows and not _has_numeral(rows[0]):
+            header = rows.pop(0)
         return Table(header, rows[:ENTRY_ROWS], is_cut=len(rows) > ENTRY_ROWS)
 
     def _first_rows(self, count: int) -> list[list[str]]:
+        """Return the first `count` non-empty rows of a CSV or TSV file."""
         text = self.content[:PREVIEW_BYTES].decode("utf-8-sig", errors="replace")
-        return _rows(text, "\t" if self.suffix == ".tsv" else _delimiter(text), count)
+        delimiter = "\t" if self.suffix == ".tsv" else _guess_delimiter(text)
+        return _parse_first_rows(text, delimiter, count)
 
 
-def _rows(text: str, delimiter: str, count: int = TABLE_ROWS + 2) -> list[list[str]]:
-    """Return the first few non-empty rows of CSV text."""
+def _parse_first_rows(text: str, delimiter: str, count: int) -> list[list[str]]:
+    """Return the first `count` non-empty rows of CSV text."""
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
-    return list(islice(filter(None, reader), count))
+    non_empty_rows = (row for row in reader if row)
+    return list(islice(non_empty_rows, count))
 
 
-def _delimiter(text: str) -> str:
-    """Return the first delimiter that gives all rows the same number of cells, or else a comma.
+def _guess_delimiter(text: str) -> str:
+    """Return the first delimiter that splits the first rows into equally many cells, or else a comma.
 
     Semicolons are tried before commas if the numbers seem to have decimal commas.
     """
-    has_decimal_commas = re.search(r"(?m)^-?\d+,\d+;|;-?\d+,\d+(?:;|\s*$)", text[:2000])
-    for delimiter in "\t;," if has_decimal_commas else "\t,;":
-        if len(widths := set(map(len, _rows(text, delimiter)))) == 1 and widths != {1}:
+    has_decimal_commas = DECIMAL_COMMA.search(text[:DECIMAL_COMMA_SAMPLE])
+    delimiters = ["\t", ";", ","] if has_decimal_commas else ["\t", ",", ";"]
+    for delimiter in delimiters:
+        rows = _parse_first_rows(text, delimiter, PREVIEW_ROWS + EXTRA_ROWS)
+        row_lengths = {len(row) for row in rows}
+        rows_are_equally_long = len(row_lengths) == 1
+        splits_nothing = row_lengths == {1}
+        if rows_are_equally_long and not splits_nothing:
             return delimiter
     return ","
 
 
-def _cut(row: list[str]) -> list[str]:
+def _shorten_row(row: list[str]) -> list[str]:
     """Return a row with long cells shortened and surplus columns replaced by an ellipsis."""
-    cells = [cell if len(cell) <= CELL_LENGTH else f"{cell[:CELL_LENGTH]}…" for cell in row[:TABLE_COLUMNS]]
-    if len(row) > TABLE_COLUMNS:
+    cells = []
+    for cell in row[:PREVIEW_COLUMNS]:
+        if len(cell) > PREVIEW_CELL_LENGTH:
+            cell = cell[:PREVIEW_CELL_LENGTH] + "…"
+        cells.append(cell)
+    if len(row) > PREVIEW_COLUMNS:
         cells.append("…")
     return cells
 
 
 def _has_header(rows: list[list[str]]) -> bool:
-    """Return whether the first row is a header, which shows by words above numbers or dates."""
-    stripped = [list(map(str.strip, row)) for row in rows]
-    if any(map(NUMERAL.fullmatch, stripped[0])):
+    """Return whether the first row is a header: it has no numeral, and a word of it stands above one."""
+    if _has_numeral(rows[0]):
         return False
-    for top, *below in zip(*stripped, strict=False):
-        if any(map(NUMERAL.fullmatch, below)) and not MISSING.fullmatch(top):
+    for top_cell, *cells_below in zip(*rows, strict=False):
+        if _has_numeral(cells_below) and not _is_missing(top_cell):
             return True
     return False
+
+
+def _has_numeral(cells: Iterable[str]) -> bool:
+    return any(_is_numeral(cell) for cell in cells)
+
+
+def _is_numeral(cell: str) -> bool:
+    """Return whether a cell holds a number, a date or a truth value."""
+    return bool(NUMERAL.fullmatch(cell.strip()))
+
+
+def _is_missing(cell: str) -> bool:
+    """Return whether a cell is empty, or has a word for a missing value such as `N/A`."""
+    return bool(MISSING_VALUE.fullmatch(cell.strip()))

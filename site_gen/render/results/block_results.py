@@ -9,6 +9,7 @@ from site_gen.render.results.run_view import RunView
 from site_gen.render.results.sections import Section
 from site_gen.render.results.slots import Quotation, Slots
 from site_gen.run.checks import Check
+from site_gen.run.result import Quotable
 
 
 class OutputGroup(NamedTuple):
@@ -42,6 +43,7 @@ class BlockResults:
 
     @property
     def has_control(self) -> bool:
+        """Whether a parameter's control stands in this block. Each control ends a group of outputs."""
         return len(self.groups) > 1
 
     @property
@@ -50,54 +52,91 @@ class BlockResults:
 
 
 def results_by_block(run: RunView, slots: Slots) -> list[BlockResults]:
-    values = _quoted_values(run, slots)
+    """Return the outputs, checks and quoted values of each block of a run, in the blocks' order."""
+    values_by_block = _quoted_values(run, slots)
     blocks = []
     for number, section in enumerate(run.sections):
-        hidden_names = [check.name for check in section.ran.hidden_checks]
         results = BlockResults(
             number=number,
             section=section,
-            groups=_groups(run, number, slots),
-            values=values[number],
+            groups=_output_groups(run, number, slots),
+            values=values_by_block[number],
             checks=section.unprinted_checks,
-            hidden_anchors=list(filter(None, map(run.check_anchors.get, hidden_names))),
+            hidden_anchors=_anchors_of_hidden_checks(run, section),
         )
         blocks.append(results)
     return blocks
 
 
-def _groups(run: RunView, number: int, slots: Slots) -> list[OutputGroup]:
-    """Return a section's items, divided at the places of its controls."""
-    section = run.sections[number]
-    controls_below = defaultdict[int, list[str]](list)
-    for parameter, (section_number, index) in slots.controls.items():
-        if section_number == number:
-            controls_below[index].append(parameter)
+def _anchors_of_hidden_checks(run: RunView, section: Section) -> list[str]:
+    """Return the HTML ids of a section's hidden checks. A check whose name is not unique has none."""
+    names = [check.name for check in section.ran.hidden_checks]
+    return [run.check_anchors[name] for name in names if name in run.check_anchors]
+
+
+def _output_groups(run: RunView, section_number: int, slots: Slots) -> list[OutputGroup]:
+    """Return a section's items, divided into groups at the places of its controls."""
+    section = run.sections[section_number]
+    parameters_below_item = _parameters_below_items(section_number, slots)
+
     groups: list[OutputGroup] = []
     start = 0
-    for index, parameters in sorted(controls_below.items()):
-        counterpart = section.counterparts.get(index)
-        end = len(section.shown) if counterpart is None else max(start, counterpart + 1)
-        slot = f"outputs-{number}-{len(groups)}"
-        groups.append(OutputGroup(slot, section.shown[start:end], parameters, counterpart is None))
+    for default_index, parameters in sorted(parameters_below_item.items()):
+        index_in_this_run = section.counterparts.get(default_index)
+        lacks_output = index_in_this_run is None
+        end = len(section.shown)
+        if index_in_this_run is not None:
+            end = max(start, index_in_this_run + 1)  # This run may show its items in another order.
+        slot = f"outputs-{section_number}-{len(groups)}"
+        groups.append(OutputGroup(slot, section.shown[start:end], parameters, lacks_output))
         start = end
-    return [*groups, OutputGroup(f"outputs-{number}", section.shown[start:], [], lacks_output=False)]
+
+    remaining_items = section.shown[start:]
+    groups.append(
+        OutputGroup(f"outputs-{section_number}", remaining_items, parameters=[], lacks_output=False)
+    )
+    return groups
+
+
+def _parameters_below_items(section_number: int, slots: Slots) -> dict[int, list[str]]:
+    """Return the names of the parameters whose controls stand in a section.
+
+    They are keyed by the index, in the default run, of the item that they stand below.
+    """
+    parameters = defaultdict[int, list[str]](list)
+    for parameter, (control_section_number, item_index) in slots.controls.items():
+        if control_section_number == section_number:
+            parameters[item_index].append(parameter)
+    return parameters
 
 
 def _quoted_values(run: RunView, slots: Slots) -> defaultdict[int, list[QuotedValue]]:
-    """Return the quoted variables, keyed by the index of the block that assigned each last."""
-    by_variable = defaultdict[str, list[Quotation]](list)
+    """Return the variables that entries quote, keyed by the index of the block that assigned each last."""
+    quotations_by_variable = defaultdict[str, list[Quotation]](list)
     for quotation in slots.quotations:
-        by_variable[quotation.variable].append(quotation)
-    by_block = defaultdict[int, list[QuotedValue]](list)
-    for name, of_variable in by_variable.items():
-        value = run.final_value(name, slots.last_lines[name])
+        quotations_by_variable[quotation.variable].append(quotation)
+
+    values_by_block = defaultdict[int, list[QuotedValue]](list)
+    for variable, quotations in quotations_by_variable.items():
+        value = run.final_value(variable, slots.last_lines[variable])
         if value is None:
             continue
-        default = run.default_run.result.values.get(name)
-        exact = f"{value:.8g}" if isinstance(value, float) else str(value)
-        texts = dict.fromkeys(filter(None, (quotation.text(value) for quotation in of_variable)))
-        is_changed = not default or str(default.value) != str(value)
-        assigning_block = run.result.values[name].block
-        by_block[assigning_block].append(QuotedValue(name, list(texts) or [exact], exact, is_changed))
-    return by_block
+        assigning_block = run.result.values[variable].block
+        values_by_block[assigning_block].append(_quoted_value(run, variable, value, quotations))
+    return values_by_block
+
+
+def _quoted_value(run: RunView, variable: str, value: Quotable, quotations: list[Quotation]) -> QuotedValue:
+    """Return a variable's value in each format that quotes it, and whether it differs from the default."""
+    exact_text = f"{value:.8g}" if isinstance(value, float) else str(value)
+    texts = []
+    for quotation in quotations:
+        text = quotation.text(value)
+        if text and text not in texts:
+            texts.append(text)
+    if not texts:
+        texts = [exact_text]
+
+    in_default_run = run.default_run.result.values.get(variable)
+    is_changed = in_default_run is None or str(in_default_run.value) != str(value)
+    return QuotedValue(variable, texts, exact_text, is_changed)

@@ -6,6 +6,7 @@ another number of results, nobody can tell which is which, so there is no counte
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from operator import attrgetter
 from typing import TypeVar
 
 from site_gen.render.prose.cited_words import is_cited
@@ -17,13 +18,13 @@ Item = TypeVar("Item")
 
 def output_counterparts(default: Sequence[Shown], variant: Sequence[Shown]) -> dict[int, int]:
     """Return the index of each output's counterpart in a variant's block, keyed by the output's index."""
-    return _paired(default, variant, [_file_of, lambda shown: shown.origin])
+    return _pair_indexes(default, variant, keys=[_kind_and_file_name, attrgetter("origin")])
 
 
 def check_counterparts(default: Sequence[Check], variant: Sequence[Check]) -> dict[Check, Check]:
-    """Return each check's counterpart in a variant, which may have another name."""
-    pairs = _paired(default, variant, [lambda check: check.name, lambda check: check.lines or None])
-    return {default[index]: variant[other_index] for index, other_index in pairs.items()}
+    """Return each check's counterpart in a variant, keyed by the check. The two may have different names."""
+    pairs = _pair_indexes(default, variant, keys=[attrgetter("name"), _lines_if_known])
+    return {default[default_index]: variant[variant_index] for default_index, variant_index in pairs.items()}
 
 
 def outcome_of_claim(cited_words: str, checks: Sequence[Check], counterpart: Check | None) -> bool | None:
@@ -32,41 +33,55 @@ def outcome_of_claim(cited_words: str, checks: Sequence[Check], counterpart: Che
     Only a check with the cited words can support the claim. The `counterpart` of the check that the claim
     cites in the default run can refute it under any name.
     """
-    cited = [check for check in checks if is_cited(check.name, cited_words)]
-    if counterpart and not counterpart.passed:
+    cited_checks = [check for check in checks if is_cited(check.name, cited_words)]
+    if counterpart is None:
+        if len(cited_checks) != 1:
+            return None
+        return cited_checks[0].passed
+    if not counterpart.passed:
         return False
-    if counterpart in cited:
+    if counterpart in cited_checks:
         return True
-    if len(cited) == 1 and not counterpart:
-        return cited[0].passed
     return None
 
 
-def _file_of(shown: Shown) -> tuple[str, str] | None:
-    return (shown.kind, shown.file_name) if shown.file_name else None
+def _kind_and_file_name(item: Shown) -> tuple[str, str] | None:
+    """Return the kind and the file name of an output, or None if it has no file name."""
+    if not item.file_name:
+        return None
+    return item.kind, item.file_name
 
 
-def _paired(
+def _lines_if_known(check: Check) -> Hashable:
+    """Return the lines of the script that made a check, or None if they are unknown."""
+    return check.lines or None
+
+
+def _pair_indexes(
     default: Sequence[Item], variant: Sequence[Item], keys: list[Callable[[Item], Hashable]]
 ) -> dict[int, int]:
-    """Pair the indexes of two lists by each key in turn, where both have as many items with that key."""
+    """Return the index in `variant` of each item's counterpart, keyed by the item's index in `default`.
+
+    The key functions are tried in turn on the items that are still unpaired. Items with equal keys are paired
+    in their order, but only if both lists have equally many of them. A key of None pairs nothing.
+    """
     pairs: dict[int, int] = {}
     for key in keys:
-        default_groups = _grouped(default, key, taken=set(pairs))
-        variant_groups = _grouped(variant, key, taken=set(pairs.values()))
-        for value, indexes in default_groups.items():
-            other_indexes = variant_groups[value]
-            if value is not None and len(other_indexes) == len(indexes):
-                pairs.update(zip(indexes, other_indexes, strict=True))
+        default_groups = _group_indexes(default, key, skipped_indexes=set(pairs.keys()))
+        variant_groups = _group_indexes(variant, key, skipped_indexes=set(pairs.values()))
+        for key_value, default_indexes in default_groups.items():
+            variant_indexes = variant_groups[key_value]
+            if key_value is not None and len(variant_indexes) == len(default_indexes):
+                pairs.update(zip(default_indexes, variant_indexes, strict=True))
     return pairs
 
 
-def _grouped(
-    items: Sequence[Item], key: Callable[[Item], Hashable], taken: set[int]
+def _group_indexes(
+    items: Sequence[Item], key: Callable[[Item], Hashable], skipped_indexes: set[int]
 ) -> defaultdict[Hashable, list[int]]:
-    """Return the indexes of the items that are not taken yet, grouped by a key."""
+    """Return the indexes of the items, apart from `skipped_indexes`, grouped by each item's key."""
     groups = defaultdict(list)
     for index, item in enumerate(items):
-        if index not in taken:
+        if index not in skipped_indexes:
             groups[key(item)].append(index)
     return groups

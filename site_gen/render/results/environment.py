@@ -37,34 +37,50 @@ class PageEnvironment(jinja2.Environment):
         )
         self.install_gettext_translations(catalog, newstyle=True)  # type: ignore[attr-defined]
         self.globals.update(at=addresses, _=_translator(catalog))
+
         # Jinja would work out a plain filter of a constant once, and keep it for all languages.
-        self.filters["url"] = jinja2.pass_context(lambda _, *arguments: url(*arguments))
+        # It does not do so for a filter that asks for the context.
+        @jinja2.pass_context
+        def url_filter(_context: object, *arguments: object) -> str:
+            return url(*arguments)
+
+        self.filters["url"] = url_filter
         self.filters.update(has_columns=has_columns, check_slot=check_slot, value_anchor=value_anchor)
 
     def make_globals(self, extra: MutableMapping[str, Any] | None) -> dict[str, Any]:
         """Return a template's globals as a plain dict, which copies far faster than Jinja's `ChainMap`."""
-        return {**self.globals, **(extra or {})}
+        template_globals = dict(self.globals)
+        if extra:
+            template_globals.update(extra)
+        return template_globals
 
 
-def chained_catalogs(compiled: list[bytes]) -> gettext.NullTranslations:
+def chained_catalogs(mo_files: list[bytes]) -> gettext.NullTranslations:
     """Return one catalog of several .mo files, each with its own plural rule. Later ones override earlier."""
-    chain = gettext.NullTranslations()
-    for content in reversed(compiled):
-        chain.add_fallback(gettext.GNUTranslations(io.BytesIO(content)))
-    return chain
+    catalog = gettext.NullTranslations()
+    for content in reversed(mo_files):  # gettext asks the fallbacks in the order in which they were added.
+        catalog.add_fallback(gettext.GNUTranslations(io.BytesIO(content)))
+    return catalog
 
 
 def _translator(catalog: gettext.NullTranslations) -> Callable[..., str]:
-    """Return a faster `_` for templates. Jinja's own copies the whole context for each phrase."""
+    """Return the function `_`, with which templates translate a message and fill in its values.
 
-    def phrase(message: str, escapes: bool, /, **values: object) -> str:
-        text = catalog.gettext(message)
-        return (Markup(text) if escapes else text) % values
+    It is faster than Jinja's own, which copies the whole context for each message.
+    """
 
-    fixed_phrase = cache(phrase)
+    def format_message(message: str, autoescape: bool, /, **values: object) -> str:
+        translation = catalog.gettext(message)
+        if autoescape:
+            return Markup(translation) % values  # `Markup` escapes the values that it is filled with.
+        return translation % values
+
+    format_message_cached = cache(format_message)
 
     @jinja2.pass_eval_context
-    def translate(state: EvalContext, message: str, /, **values: object) -> str:
-        return (phrase if values else fixed_phrase)(message, state.autoescape, **values)
+    def translate(eval_context: EvalContext, message: str, /, **values: object) -> str:
+        if values:
+            return format_message(message, eval_context.autoescape, **values)
+        return format_message_cached(message, eval_context.autoescape)
 
     return translate

@@ -13,14 +13,12 @@ from site_gen.run.result import Result
 class DeclaredPackages:
     """The packages that a demo's author has declared, by where a browser may take them from."""
 
-    from_pypi: dict[
-        str, str
-    ]  # The build's pins, keyed by name. Pyodide's own build of a package comes first.
+    # The build's pins, keyed by name. Pyodide's own build of a package comes first.
+    from_pypi: dict[str, str]
     from_pyodide: list[str]  # These may have come from another index, so PyPI must not be asked for them.
     wheels: list[str]  # The paths of the inputs that are wheels.
-    unavailable: list[
-        str
-    ]  # The build took these from a folder, a repository, a URL or an index of their own.
+    # The build took these from a folder, a repository, a URL or an index of their own.
+    unavailable: list[str]
 
 
 @dataclass(frozen=True)

@@ -17,15 +17,30 @@ from site_gen.render.results.printed import Folded, folded
 from site_gen.run.result import BlockResult, Output, Result
 from site_gen.run.worker.protocol import DESCRIPTION, ERROR, PICTURES, PLOTLY, PLOTLY_SCRIPT, SAVED_AS
 
-SUFFIXES = {kind: suffix for suffix, kind in PICTURES.items()}
-SOUND_SUFFIXES = {kind: suffix for suffix, kind in SOUNDS.items()}
+PICTURE_SUFFIXES = {mime_type: suffix for suffix, mime_type in PICTURES.items()}
+SOUND_SUFFIXES = {mime_type: suffix for suffix, mime_type in SOUNDS.items()}
 SOUND_SUFFIXES |= {"audio/x-wav": ".wav", "audio/mp3": ".mp3"}
-KINDS = {PLOTLY: "plotly", ERROR: "error", "text/html": "html", "text/markdown": "markdown"}
-KINDS |= {"text/latex": "markdown", **dict.fromkeys(SUFFIXES, "picture")}
-KINDS |= {**dict.fromkeys(SOUND_SUFFIXES, "sound"), "application/json": "text", "text/plain": "text"}
-# Only a running notebook can show these forms, and the text that comes with them is no substitute.
-LIVE_FORM = re.compile(r"application/(?:javascript|pdf|vnd\.(?:jupyter\.widget|vega|bokeh|holoviews))")
+# The kind of item that a page makes of each MIME type. The richest types come first.
+KINDS = {
+    PLOTLY: "plotly",
+    ERROR: "error",
+    "text/html": "html",
+    "text/markdown": "markdown",
+    "text/latex": "markdown",
+    **dict.fromkeys(PICTURE_SUFFIXES, "picture"),
+    **dict.fromkeys(SOUND_SUFFIXES, "sound"),
+    "application/json": "text",
+    "text/plain": "text",
+}
+# Only a running notebook can show these MIME types, such as `application/vnd.jupyter.widget-view+json`.
+# The text that comes with them is no substitute.
+NOTEBOOK_ONLY_TYPE = re.compile(
+    r"application/(?:javascript|pdf|vnd\.(?:jupyter\.widget|vega|bokeh|holoviews))"
+)
+# This matches a text that names only an object's class, such as `<module.Class object at 0x7f3a>`.
 DEFAULT_REPR = re.compile(r"<[\w.]+(?: object)?(?: at \w+)?>")
+# This matches the random id that a pandas `Styler` gives its table, such as `T_3fa9c`.
+STYLER_ID = re.compile(r"\bT_[0-9a-f]{5}")
 # A map would ask Plotly's servers for its outlines and tiles, which the policy forbids.
 PLOTLY_PAGE = """<!doctype html><html lang="und"><meta charset="utf-8"><title>Plotly</title>
 <meta http-equiv="Content-Security-Policy"
@@ -48,13 +63,15 @@ class Shown:
 
     @property
     def folded(self) -> Folded:
+        """The text, divided into a head, a folded middle and a tail."""
         return folded(self.text)
 
     @property
     def is_incomplete(self) -> bool:
         """Whether all or part of the output needs a running notebook or another host."""
-        is_markup = self.kind in ("html", "markdown")
-        return self.kind == "unavailable" or (is_markup and bool(REMOVED_CONTENT.search(self.text)))
+        if self.kind in ("html", "markdown"):
+            return bool(REMOVED_CONTENT.search(self.text))
+        return self.kind == "unavailable"
 
     @property
     def is_figure(self) -> bool:
@@ -62,23 +79,29 @@ class Shown:
 
     @property
     def file_name(self) -> str | None:
+        """The path from the script to the item's file, or None if the demo wrote no file for it."""
         file = self.saved_as or self.artifact
         return file.name if file else None
 
     @property
     def origin(self) -> tuple[str, tuple[int, ...]]:
         """The item's kind, and the lines of the script that made it, which are unknown for printed text."""
-        return self.kind, self.output.lines if self.output else ()
+        lines = self.output.lines if self.output else ()
+        return self.kind, lines
 
     @property
     def description(self) -> str:
         """The title and axis labels of a plot, or an empty string."""
-        return str(self.output.data.get(DESCRIPTION, "")) if self.output else ""
+        if not self.output:
+            return ""
+        return str(self.output.data.get(DESCRIPTION, ""))
 
     @property
     def content(self) -> str | bytes:
         """The text or bytes by which two runs are compared, without the random id of a pandas `Styler`."""
-        return self.artifact.content if self.artifact else re.sub(r"\bT_[0-9a-f]{5}", "", self.text)
+        if self.artifact:
+            return self.artifact.content
+        return STYLER_ID.sub("", self.text)
 
 
 def best_form(bundle: Mapping[str, object]) -> str | None:
@@ -87,57 +110,90 @@ def best_form(bundle: Mapping[str, object]) -> str | None:
     HTML with form inputs, such as scikit-learn's, is skipped because it is unreadable without its styles.
     HTML that needs a script gives way to a picture.
     """
-    forms = [form for form in KINDS if form in bundle]
+    mime_types = [mime_type for mime_type in KINDS if mime_type in bundle]
+
     html = str(bundle.get("text/html", ""))
-    has_better_picture = REMOVED_CONTENT.search(html) and SUFFIXES.keys() & forms
-    if "<input" in html or has_better_picture:
-        forms.remove("text/html")
-    if forms == ["text/plain"] and len(bundle) > 1:
-        is_placeholder = DEFAULT_REPR.fullmatch(str(bundle["text/plain"]))
-        return None if is_placeholder or any(map(LIVE_FORM.match, bundle)) else "text/plain"
-    return next(iter(forms), None)
+    has_picture = any(mime_type in PICTURE_SUFFIXES for mime_type in mime_types)
+    picture_is_better = has_picture and REMOVED_CONTENT.search(html)
+    if "<input" in html or picture_is_better:
+        mime_types.remove("text/html")
+
+    if not mime_types:
+        return None
+    if mime_types == ["text/plain"] and _text_is_placeholder(bundle):
+        return None
+    return mime_types[0]
+
+
+def _text_is_placeholder(bundle: Mapping[str, object]) -> bool:
+    """Return whether a bundle's plain text only stands in for another of its forms, and tells nothing."""
+    has_other_forms = len(bundle) > 1
+    if not has_other_forms:
+        return False
+    if DEFAULT_REPR.fullmatch(str(bundle["text/plain"])):
+        return True
+    return any(NOTEBOOK_ONLY_TYPE.match(mime_type) for mime_type in bundle)
 
 
 class Outputs:
     """The files and displays of one run, with their addresses.
 
-    Files go below `files_at` and displays below `shown_at`. `published` has artifacts that can be reused.
+    The addresses of files start with `files_at`, and those of displays with `shown_at`. `published` has the
+    artifacts of another run, which are reused where this run's are the same.
     """
 
     def __init__(
         self, result: Result, files_at: str, shown_at: str, published: Iterable[Artifact] = ()
     ) -> None:
-        self._published = {(artifact.name, artifact.content): artifact for artifact in published}
-        self.addresses = (f"{shown_at}{number}" for number in count(1))
+        self._published_artifacts = {(artifact.name, artifact.content): artifact for artifact in published}
+        self._shown_at = shown_at
+        self._display_numbers = count(1)
         self.files: dict[str, Artifact] = {}
-        # The display of the figure in each file. If several were saved under one name, the file holds the
-        # last.
-        self.figure_in: dict[str | bytes, Output] = {}
+        # The display of each saved figure, keyed by path. If several have one path, the file holds the last.
+        self.figure_in_file: dict[str | bytes, Output] = {}
         self.plotly_scripts: list[Artifact] = []
+
         for block in result.blocks:
             for path, content in block.files.items():
                 self.files[path] = self._artifact(path, files_at + path, content)
             for output in block.displays:
-                if SAVED_AS in output.data:
-                    self.figure_in[output.data[SAVED_AS]] = output
-                script = output.data.get(PLOTLY_SCRIPT)
-                if isinstance(script, bytes):
-                    address = addresses.plotly_script(hash_of(script)[:12])
-                    self.plotly_scripts.append(Artifact(None, address, script))
+                self._record_display(output)
+
+    def _record_display(self, output: Output) -> None:
+        """Note the file that a display's figure was saved in, and any copy of Plotly's script in it."""
+        if SAVED_AS in output.data:
+            path = output.data[SAVED_AS]
+            self.figure_in_file[path] = output
+        script = output.data.get(PLOTLY_SCRIPT)
+        if isinstance(script, bytes):
+            address = addresses.plotly_script(hash_of(script)[:12])
+            self.plotly_scripts.append(Artifact(name=None, address=address, content=script))
 
     def of(self, block: BlockResult) -> Iterator[Shown]:
         """Yield what a page shows for a block: its outputs in order, and then its remaining files."""
-        yield from filter(None, map(self._shown, block.outputs))
-        # The same picture in another format is only a link. A figure's formats may lie in several folders.
-        figures = {PurePosixPath(str(path)).stem for path in self.figure_in if path in self.files}
-        stems = set()
+        for output in block.outputs:
+            if item := self._item_for(output):
+                yield item
+        yield from self._items_for_files(block)
+
+    def _items_for_files(self, block: BlockResult) -> Iterator[Shown]:
+        """Yield a picture or a link for each file of a block that none of the run's displays shows.
+
+        The same picture in another format, such as `loss.svg` beside `loss.png`, is only a link.
+        """
+        # Figures are compared without their folders, since one figure's formats may lie in several.
+        figure_stems = {PurePosixPath(str(path)).stem for path in self.figure_in_file if path in self.files}
+        pictures_without_suffix = set()
         for path in block.files:
             file = self.files[path]
-            stem = PurePosixPath(file.address).with_suffix("")
-            if file.is_picture and stem.name not in figures and stem not in stems:
-                stems.add(stem)
+            without_suffix = PurePosixPath(file.address).with_suffix("")
+            is_shown_already = (
+                without_suffix.name in figure_stems or without_suffix in pictures_without_suffix
+            )
+            if file.is_picture and not is_shown_already:
+                pictures_without_suffix.add(without_suffix)
                 yield Shown("picture", artifact=file, saved_as=file)
-            elif file.name not in self.figure_in:
+            elif file.name not in self.figure_in_file:
                 yield Shown("file", artifact=file)
 
     def _artifact(self, name: str | None, address: str, content: bytes) -> Artifact:
@@ -145,35 +201,50 @@ class Outputs:
 
         A file that a variant leaves unchanged is thus published only once.
         """
-        return self._published.get((name, content)) or Artifact(name, address, content)
+        if published_artifact := self._published_artifacts.get((name, content)):
+            return published_artifact
+        return Artifact(name, address, content)
 
-    def _shown(self, output: Output) -> Shown | None:
-        """Return how a page shows one output, or None if the output holds nothing to show."""
-        file = self._file_of(output)
+    def _next_display_address(self, suffix: str) -> str:
+        """Return the next numbered address for a display that has no file of its own."""
+        number = next(self._display_numbers)
+        return f"{self._shown_at}{number}{suffix}"
+
+    def _item_for(self, output: Output) -> Shown | None:
+        """Return the item that a page shows for one output, or None if the output holds nothing to show."""
+        file = self._file_with_figure(output)
         if file and file.is_picture:
             return Shown("picture", output, artifact=file, saved_as=file)
-        form = best_form(output.data)
-        if not form:
-            has_content = output.data.keys() - {SAVED_AS, DESCRIPTION, PLOTLY_SCRIPT}
-            return Shown("unavailable", output) if has_content else None
-        data = output.data[form]
-        if form in SOUND_SUFFIXES:
+
+        mime_type = best_form(output.data)
+        if not mime_type:
+            content_types = output.data.keys() - {SAVED_AS, DESCRIPTION, PLOTLY_SCRIPT}
+            return Shown("unavailable", output) if content_types else None
+
+        data = output.data[mime_type]
+        if mime_type in SOUND_SUFFIXES:
             content = data if isinstance(data, bytes) else base64.b64decode(data)
-            sound = self._artifact(None, next(self.addresses) + SOUND_SUFFIXES[form], content)
+            address = self._next_display_address(SOUND_SUFFIXES[mime_type])
+            sound = self._artifact(name=None, address=address, content=content)
             return Shown("sound", output, artifact=sound)
         if isinstance(data, bytes):
-            picture = self._artifact(None, next(self.addresses) + SUFFIXES.get(form, ""), data)
+            address = self._next_display_address(PICTURE_SUFFIXES.get(mime_type, ""))
+            picture = self._artifact(name=None, address=address, content=data)
             return Shown("picture", output, artifact=picture, saved_as=file)
-        if form == PLOTLY and self.plotly_scripts:
+        if mime_type == PLOTLY and self.plotly_scripts:
             return self._as_iframe(output, json.loads(data))
-        return Shown("printed" if output.is_printed else KINDS[form], output, data)
+        kind = "printed" if output.is_printed else KINDS[mime_type]
+        return Shown(kind, output, text=data)
 
-    def _file_of(self, output: Output) -> Artifact | None:
-        """Return the offered file that holds a displayed figure, or None."""
+    def _file_with_figure(self, output: Output) -> Artifact | None:
+        """Return the offered file that holds a displayed figure, or None if there is none."""
         path = output.data.get(SAVED_AS)
-        if path and self.figure_in[path] is output:
-            return self.files.get(str(path))
-        return None
+        if not path:
+            return None
+        is_overwritten = self.figure_in_file[path] is not output
+        if is_overwritten:
+            return None
+        return self.files.get(str(path))
 
     def _as_iframe(self, output: Output, figure: dict[str, Any]) -> Shown:
         """Return a Plotly figure as a page for an iframe.
@@ -181,9 +252,14 @@ class Outputs:
         The figure fills the iframe, since it would be cut off at a fixed size.
         """
         layout = figure.get("layout") or {}
-        height = layout.get("height") if isinstance(layout.get("height"), int | float) else None
+        height = layout.get("height")
+        if not isinstance(height, int | float):
+            height = None
         figure["layout"] = layout | {"width": None, "height": None, "autosize": True}
-        script = addresses.url(self.plotly_scripts[0].address, "../../")
-        page = PLOTLY_PAGE % (script, json.dumps(figure, separators=(",", ":")).replace("<", "\\u003c"))
-        artifact = Artifact(None, f"{next(self.addresses)}.html", page.encode())
+
+        figure_json = json.dumps(figure, separators=(",", ":"))
+        figure_json = figure_json.replace("<", "\\u003c")  # A `</script>` in a label would end the script.
+        script_url = addresses.url(self.plotly_scripts[0].address, root="../../")
+        page = PLOTLY_PAGE % (script_url, figure_json)
+        artifact = Artifact(name=None, address=self._next_display_address(".html"), content=page.encode())
         return Shown("plotly", output, artifact=artifact, height=height)

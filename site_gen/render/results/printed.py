@@ -1,6 +1,7 @@
 """Printed text as a page shows it: with its checks marked, and its middle folded if it is long."""
 
 import re
+from collections.abc import Iterable
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -8,11 +9,16 @@ from site_gen.run.checks import Check, check_in
 from site_gen.run.output.colors import ColoredText
 from site_gen.run.output.screen import in_color
 
-FOLD_ABOVE, HEAD, TAIL = 45, 20, 10  # All three are counted in lines.
+MOST_UNFOLDED_LINES = 45
+HEAD_LINES = 20
+TAIL_LINES = 10
 MOST_CHARACTERS = 4_000  # The limit for the head, and also for the tail.
-COLUMNS = re.compile(r"\S(?:  ++\S|\t)|[|│┆]|\d -?\d[\d.]*+ -?\d")
-
-RULE = re.compile(r"^[-=_*#~─━═]{20,}$", re.M)
+# This matches what separates two columns: several spaces or a tab after a word, a bar, or the single spaces
+# between three numbers, as in `1 2.5 3`.
+COLUMN_GAP = re.compile(r"\S(?:  ++\S|\t)|[|│┆]|\d -?\d[\d.]*+ -?\d")
+MOST_GAPS_IN_PROSE = 3  # A line with more gaps is a table, even if no other line has any.
+# This matches a line of at least 20 dashes or similar signs, such as `====================`.
+HORIZONTAL_RULE = re.compile(r"^[-=_*#~─━═]{20,}$", re.M)
 
 # A run of ordinary lines, or one line with the check that it reports.
 Lines = tuple[ColoredText, Check | None]
@@ -28,59 +34,70 @@ class Folded(NamedTuple):
 
 
 def folded(printed: str) -> Folded:
-    """Split printed text into head, middle and tail. Short text is all head."""
+    """Return printed text divided into a head, a middle to fold away, and a tail. Short text is all head."""
     screen = in_color(printed)
     text = ColoredText(screen.replace("\0", "�"), screen.styles)
     lines = text.splitlines(keepends=True)
-    if _fitting(lines[:FOLD_ABOVE]) == len(lines):
-        return Folded(_grouped(text), [], [], 0)
-    head_length = _fitting(lines[:HEAD])
-    last_lines = lines[head_length:][::-1][:TAIL]
-    middle_lines = lines[head_length : len(lines) - _fitting(last_lines)]
-    middle_start = sum(map(len, lines[:head_length]))
+    is_short = _count_fitting_lines(lines[:MOST_UNFOLDED_LINES]) == len(lines)
+    if is_short:
+        return Folded(head=_split_at_checks(text), middle=[], tail=[], middle_length=0)
+
+    head_count = _count_fitting_lines(lines[:HEAD_LINES])
+    head_lines = lines[:head_count]
+    later_lines = lines[head_count:]
+    tail_count = _count_fitting_lines(reversed(later_lines[-TAIL_LINES:]))
+    middle_lines = later_lines[: len(later_lines) - tail_count]
+
+    # The parts are cut from `text` by character, since the lines are plain strings without its colours.
+    middle_start = sum(map(len, head_lines))
     middle_end = middle_start + sum(map(len, middle_lines))
     return Folded(
-        head=_grouped(text.part(0, middle_start)),
-        middle=_grouped(text.part(middle_start, middle_end)),
-        tail=_grouped(text.part(middle_end, len(text))),
+        head=_split_at_checks(text.part(0, middle_start)),
+        middle=_split_at_checks(text.part(middle_start, middle_end)),
+        tail=_split_at_checks(text.part(middle_end, len(text))),
         middle_length=len(middle_lines),
     )
 
 
 def table_width(printed: str) -> int:
-    """Return the length of the longest line in those parts of printed text that do not wrap, or 0."""
-    head, middle, tail, _ = folded(printed)
+    """Return the length of the longest line in those parts of printed text that look like tables, or 0."""
+    parts = folded(printed)
     width = 0
-    for part in (head, middle, tail):
-        text = "".join(lines for lines, check in part if not check)
-        if has_columns(text):
-            lengths = [len(line.rstrip()) for line in text.expandtabs().splitlines()]
-            width = max(width, *lengths)
+    for part in (parts.head, parts.middle, parts.tail):
+        text_without_checks = "".join(lines for lines, check in part if not check)
+        if has_columns(text_without_checks):
+            for line in text_without_checks.expandtabs().splitlines():
+                width = max(width, len(line.rstrip()))
     return width
 
 
 def has_columns(text: str) -> bool:
     """Return whether printed text looks like a table, which has to scroll rather than wrap."""
-    gaps = [len(COLUMNS.findall(line)) for line in text.split("\n")]
-    return sum(map(bool, gaps)) > 1 or max(gaps) > 3 or bool(RULE.search(text))
+    gap_counts = [len(COLUMN_GAP.findall(line)) for line in text.split("\n")]
+    several_lines_have_gaps = sum(count > 0 for count in gap_counts) > 1
+    one_line_has_many_gaps = max(gap_counts) > MOST_GAPS_IN_PROSE
+    return several_lines_have_gaps or one_line_has_many_gaps or bool(HORIZONTAL_RULE.search(text))
 
 
-def _fitting(lines: list[str]) -> int:
-    """Return how many of the first lines fit into `MOST_CHARACTERS`."""
-    return sum(total <= MOST_CHARACTERS for total in accumulate(map(len, lines)))
+def _count_fitting_lines(lines: Iterable[str]) -> int:
+    """Return how many of the first lines fit into `MOST_CHARACTERS` together."""
+    running_totals = accumulate(len(line) for line in lines)
+    return sum(total <= MOST_CHARACTERS for total in running_totals)
 
 
-def _grouped(text: ColoredText) -> list[Lines]:
-    """Return a text as runs of lines, with each line that reports a check on its own."""
-    groups: list[Lines] = []
-    run_start = 0
+def _split_at_checks(text: ColoredText) -> list[Lines]:
+    """Return a text in pieces: each line that reports a check, with that check, and the lines in between."""
+    pieces: list[Lines] = []
+    ordinary_start = 0  # The ordinary lines since the last check start at this character.
     line_start = 0
     for line in text.splitlines(keepends=True):
         line_end = line_start + len(line)
-        if "[" in line and (check := check_in(line)):
-            groups.append((text.part(run_start, line_start), None))
-            groups.append((text.part(line_start, line_end), check))
-            run_start = line_end
+        # Every check line has a bracket, and looking for one is quicker than parsing the line.
+        check = check_in(line) if "[" in line else None
+        if check:
+            pieces.append((text.part(ordinary_start, line_start), None))
+            pieces.append((text.part(line_start, line_end), check))
+            ordinary_start = line_end
         line_start = line_end
-    groups.append((text.part(run_start, len(text)), None))
-    return [(lines, check) for lines, check in groups if lines]
+    pieces.append((text.part(ordinary_start, len(text)), None))
+    return [(lines, check) for lines, check in pieces if lines]

@@ -26,108 +26,148 @@ class Privacy:
         result = self.with_offered_files(result)
         if not self.removed_blocks:
             return result
+
         # A removed block can save a figure that another block shows.
-        shown_files: set[str | bytes | None] = set()
-        for index, block in enumerate(result.blocks):
-            if index not in self.removed_blocks:
-                shown_files.update(output.data.get(SAVED_AS) for output in block.outputs)
+        shown_files = self._files_shown_by_visible_blocks(result)
         blocks = list(result.blocks)
         for index in self.removed_blocks:
-            blocks[index] = _emptied(blocks[index], shown_files)
+            blocks[index] = _with_output_removed(blocks[index], shown_files)
+
         failure = result.failure
         if failure and failure.block in self.removed_blocks:
             failure = _without_message(failure)
         return replace(result, blocks=tuple(blocks), failure=failure)
+
+    def _files_shown_by_visible_blocks(self, result: Result) -> set[str | bytes]:
+        """Return the paths of the saved figures that are displayed by blocks whose output is not removed."""
+        paths = set()
+        for index, block in enumerate(result.blocks):
+            if index in self.removed_blocks:
+                continue
+            for output in block.outputs:
+                if SAVED_AS in output.data:
+                    paths.add(output.data[SAVED_AS])
+        return paths
 
     def public_variant(self, result: Result) -> Result:
         """Return what a reader may see of a variant, whose errors may quote data that no author has seen."""
         result = self.public_result(result)
         if not self.reads_private_data:
             return result
+
         blocks = []
         for block in result.blocks:
-            blocks.append(replace(block, outputs=tuple(map(_without_error_text, block.outputs))))
-        if not result.failure:
-            return replace(result, blocks=tuple(blocks))
-        # `sys.exit("…")` and a child process print their errors.
-        failed = blocks[result.failure.block]
-        blocks[result.failure.block] = replace(failed, outputs=tuple(failed.displays))
-        return replace(result, blocks=tuple(blocks), failure=_without_message(result.failure))
+            outputs = tuple(_without_error_text(output) for output in block.outputs)
+            blocks.append(replace(block, outputs=outputs))
+
+        failure = result.failure
+        if failure:
+            # `sys.exit("…")` and a child process print their errors, so the failed block loses its printed
+            # text.
+            failed_block = blocks[failure.block]
+            blocks[failure.block] = replace(failed_block, outputs=tuple(failed_block.displays))
+            failure = _without_message(failure)
+        return replace(result, blocks=tuple(blocks), failure=failure)
 
     def offers(self, path: str, result: Result) -> bool:
+        """Return whether readers may download a file that the run wrote."""
         if self.outputs is not None:
             return any(matches_glob(path, pattern) for pattern in self.outputs)
-        # Any other file could be a copy of the private data that the demo reads.
-        return not self.reads_private_data or path in result.figure_files
+        if self.reads_private_data:
+            # Any file but a figure could be a copy of the private data.
+            return path in result.figure_files
+        return True
 
     def with_offered_files(self, result: Result) -> Result:
         """Return a result in which the files that the demo does not offer are held back."""
-        private = {}
+        private_files = {}
         for block in result.blocks:
             for path, content in block.files.items():
                 if not self.offers(path, result):
-                    private[path] = content
-        if not private:
+                    private_files[path] = content
+        if not private_files:
             return result
-        blocks = []
-        for block in result.blocks:
-            outputs = tuple(_with_picture(output, private) for output in block.outputs)
-            offered = {path: content for path, content in block.files.items() if path not in private}
-            held_back = tuple(path for path in block.files if path in private)
-            blocks.append(replace(block, outputs=outputs, files=offered, held_back=held_back))
-        return replace(result, blocks=tuple(blocks))
+
+        blocks = tuple(_without_private_files(block, private_files) for block in result.blocks)
+        return replace(result, blocks=blocks)
 
 
-def _emptied(block: BlockResult, shown_files: set[str | bytes | None]) -> BlockResult:
-    """Return a removed block's result, with only what the page needs for other blocks and for claims."""
+def _without_private_files(block: BlockResult, private_files: dict[str, bytes]) -> BlockResult:
+    """Return a block's result that has only the paths of the private files, in `held_back`."""
+    outputs = tuple(_with_embedded_picture(output, private_files) for output in block.outputs)
+    offered_files = {path: content for path, content in block.files.items() if path not in private_files}
+    private_paths = tuple(path for path in block.files if path in private_files)
+    return replace(block, outputs=outputs, files=offered_files, held_back=private_paths)
+
+
+def _with_output_removed(block: BlockResult, shown_files: set[str | bytes]) -> BlockResult:
+    """Return a block's result with only what the page needs for other blocks and for claims.
+
+    That is Plotly's script, the `shown_files` that other blocks display, and the checks, now hidden.
+    """
     plotly_scripts = []
     for output in block.outputs:
         if PLOTLY_SCRIPT in output.data:
             plotly_scripts.append(Output({PLOTLY_SCRIPT: output.data[PLOTLY_SCRIPT]}))
-    files = {path: content for path, content in block.files.items() if path in shown_files}
-    removed_files = [path for path in block.files if path not in files]
+    needed_files = {path: content for path, content in block.files.items() if path in shown_files}
+    removed_paths = [path for path in block.files if path not in needed_files]
     return BlockResult(
         outputs=tuple(plotly_scripts),
-        files=files,
-        held_back=(*block.held_back, *removed_files),
+        files=needed_files,
+        held_back=(*block.held_back, *removed_paths),
         hidden_checks=block.checks,
         raised=block.raised,
     )
 
 
 def _without_message(failure: Failure) -> Failure:
-    """Return a failure that names only its exception's class. Any other failure is in our own words."""
-    return replace(failure, summary=failure.exception or failure.summary, traceback="")
+    """Return a failure without its traceback, and with only the class name of its exception as its summary.
+
+    A failure that is no exception keeps its summary, since site-gen wrote that and not the demo.
+    """
+    summary = failure.exception or failure.summary
+    return replace(failure, summary=summary, traceback="")
 
 
 def _without_error_text(output: Output) -> Output:
+    """Return an error output with only its exception's class name, and any other output unchanged."""
     if ERROR not in output.data:
         return output
     return replace(output, data={ERROR: output.data[ERROR_CLASS]})
 
 
-def _with_picture(output: Output, private: dict[str, bytes]) -> Output:
-    """Return a display that no longer needs a private file. A figure is shown even if its file is private."""
+def _with_embedded_picture(output: Output, private_files: dict[str, bytes]) -> Output:
+    """Return an output that holds its picture itself, if that was saved in a private file.
+
+    A page shows a figure even if its file is not offered.
+    """
     path = str(output.data.get(SAVED_AS))
     _, suffix = splitext(path)
     mime_type = PICTURES.get(suffix.lower())
-    if not mime_type or path not in private:
+    if not mime_type or path not in private_files:
         return output
-    return replace(output, data={mime_type: private[path]} | output.data)
+    return replace(output, data={mime_type: private_files[path], **output.data})
 
 
 def matches_glob(path: str, pattern: str) -> bool:
     """Return whether a glob matches a file or a folder above it. Only `**` reaches into subfolders."""
-    normalized = normpath(pattern.strip().replace("\\", "/"))
-    return _match_parts(path.split("/"), normalized.split("/"))
+    normal_pattern = normpath(pattern.strip().replace("\\", "/"))
+    return _names_match(path.split("/"), normal_pattern.split("/"))
 
 
-def _match_parts(names: Sequence[str], patterns: Sequence[str]) -> bool:
+def _names_match(names: Sequence[str], patterns: Sequence[str]) -> bool:
+    """Return whether the first names of a path match the parts of a glob. Both are split at their slashes.
+
+    `["out", "a", "b.csv"]` matches `["out"]` and `["**", "*.csv"]`, but not `["*.csv"]`.
+    """
     if not patterns:
         return True
     if not names:
         return False
-    if patterns[0] == "**":
-        return any(_match_parts(names[start:], patterns[1:]) for start in range(len(names)))
-    is_match = names[0] == patterns[0] or fnmatchcase(names[0], patterns[0])
-    return is_match and _match_parts(names[1:], patterns[1:])
+    name, *later_names = names
+    pattern, *later_patterns = patterns
+    if pattern == "**":  # This stands for any number of folders.
+        return any(_names_match(names[skipped:], later_patterns) for skipped in range(len(names)))
+    # A name such as `a[1].csv` equals itself, but does not match itself as a glob.
+    name_matches = name == pattern or fnmatchcase(name, pattern)
+    return name_matches and _names_match(later_names, later_patterns)

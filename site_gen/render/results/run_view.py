@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 
 from site_gen.render.results.artifacts import Artifact
 from site_gen.render.results.counterparts import check_counterparts, outcome_of_claim
@@ -33,22 +32,23 @@ class RunView:
     @cached_property
     def shown(self) -> dict[Position, Shown]:
         """The items of all sections, keyed by their positions."""
-        shown = {}
-        for number, section in enumerate(self.sections):
-            for index, item in enumerate(section.shown):
-                shown[number, index] = item
-        return shown
+        items = {}
+        for section_number, section in enumerate(self.sections):
+            for item_index, item in enumerate(section.shown):
+                items[section_number, item_index] = item
+        return items
 
     def item_at(self, position: Position, same_file: bool = False) -> Shown | None:
         """Return this run's counterpart of the default run's item at a position, if it has one.
 
         With `same_file`, the counterpart must have the same file name, as prose that names the file requires.
         """
-        number, default_index = position
-        section = self.sections[number]
-        if default_index not in section.counterparts:
+        section_number, default_index = position
+        section = self.sections[section_number]
+        index_in_this_run = section.counterparts.get(default_index)
+        if index_in_this_run is None:
             return None
-        item = section.shown[section.counterparts[default_index]]
+        item = section.shown[index_in_this_run]
         if same_file and item.file_name != self.default_run.shown[position].file_name:
             return None
         return item
@@ -56,20 +56,34 @@ class RunView:
     @property
     def output_artifacts(self) -> list[Artifact]:
         """The files that the run's outputs need."""
-        shown = chain.from_iterable(section.artifacts for section in self.sections)
-        return [*shown, *self.outputs.plotly_scripts]
+        artifacts = []
+        for section in self.sections:
+            artifacts += section.artifacts
+        return artifacts + self.outputs.plotly_scripts
 
     def final_value(self, variable: str, last_line: int) -> Quotable | None:
-        """Return a variable's value, unless the run ended before it had passed `last_line`."""
-        result = self.result
-        end_line = None
-        if result.failure:
-            end_line = result.failure.top_line or result.exit_line or 0
-        elif result.exit_line != self.default_run.result.exit_line:
-            end_line = result.exit_line
-        if variable not in result.values or (end_line is not None and end_line <= last_line):
+        """Return a variable's value at the end of the script, or None if this run did not get to that value.
+
+        `last_line` is the last line of the script that may assign the variable.
+        """
+        if variable not in self.result.values:
             return None
-        return result.values[variable].value
+        stop_line = self._early_stop_line()
+        if stop_line is not None and stop_line <= last_line:
+            return None
+        return self.result.values[variable].value
+
+    def _early_stop_line(self) -> int | None:
+        """Return the line at which this run failed, or exited where the default run did not, or else None.
+
+        A failure at an unknown line gives 0, which lies before every assignment.
+        """
+        result = self.result
+        if result.failure:
+            return result.failure.top_line or result.exit_line or 0
+        if result.exit_line != self.default_run.result.exit_line:
+            return result.exit_line
+        return None
 
     @cached_property
     def all_checks(self) -> list[Check]:
@@ -81,18 +95,22 @@ class RunView:
 
     @property
     def passed_count(self) -> int:
+        """The number of checks that have passed, apart from hidden ones."""
         return sum(check.passed for check in self.result.checks)
 
     @property
     def failed_check_names(self) -> list[str]:
-        return list(dict.fromkeys(check.name for check in self.result.checks if not check.passed))
+        """The names of the checks that have failed, in order and each name once."""
+        names = [check.name for check in self.result.checks if not check.passed]
+        return list(dict.fromkeys(names))
 
     @property
     def misses_checks(self) -> bool:
         """Whether this run has fewer checks than the default run, or both exit before their checks."""
-        default = self.default_run.result
-        both_exit_early = self.result.exits_before_checks and default.exits_before_checks
-        return len(self.result.checks) < len(default.checks) or both_exit_early
+        default_result = self.default_run.result
+        has_fewer_checks = len(self.result.checks) < len(default_result.checks)
+        both_exit_early = self.result.exits_before_checks and default_result.exits_before_checks
+        return has_fewer_checks or both_exit_early
 
     @cached_property
     def check_counterparts(self) -> dict[Check, Check]:
@@ -100,17 +118,28 @@ class RunView:
         return check_counterparts(self.default_run.all_checks, self.all_checks)
 
     def outcome_of_check(self, check: Check) -> tuple[str, bool | None]:
-        """Return the name and outcome here of a check of the default run. None means it was not reached."""
+        """Return the name that a check of the default run has in this run, and whether it has passed.
+
+        If this run has no counterpart of the check, the name is the check's own and the outcome is None.
+        """
         counterpart = self.check_counterparts.get(check)
-        return (counterpart.name, counterpart.passed) if counterpart else (check.name, None)
+        if counterpart is None:
+            return check.name, None
+        return counterpart.name, counterpart.passed
 
     @property
     def check_outcomes(self) -> Iterator[tuple[str, bool | None]]:
-        return map(self.outcome_of_check, dict.fromkeys(self.default_run.result.checks))
+        """The name and outcome in this run of each distinct check of the default run."""
+        distinct_checks = dict.fromkeys(self.default_run.result.checks)
+        return map(self.outcome_of_check, distinct_checks)
 
     def outcome_of(self, cited_words: str, check: Check) -> bool | None:
-        """Return whether a claim that cites `check` in the default run holds here, or None if unknown."""
-        return outcome_of_claim(cited_words, self.all_checks, self.check_counterparts.get(check))
+        """Return whether a claim holds in this run, or None if that is unknown.
+
+        The claim cites `cited_words`, which in the default run mean `check`.
+        """
+        counterpart = self.check_counterparts.get(check)
+        return outcome_of_claim(cited_words, self.all_checks, counterpart)
 
     @cached_property
     def check_anchors(self) -> dict[str, str]:
@@ -118,15 +147,16 @@ class RunView:
 
         The id of a hidden check does not give its name away.
         """
-        counts = Counter(check.name for check in self.all_checks)
-        names = [name for name, count in counts.items() if count == 1]
-        shown_names = {check.name for check in self.result.checks}
-        words = [name if name in shown_names else "hidden" for name in names]
-        return dict(zip(names, anchors_for("check", words), strict=True))
+        name_counts = Counter(check.name for check in self.all_checks)
+        unique_names = [name for name, count in name_counts.items() if count == 1]
+        visible_names = {check.name for check in self.result.checks}
+        anchor_words = [name if name in visible_names else "hidden" for name in unique_names]
+        anchors = anchors_for("check", anchor_words)
+        return dict(zip(unique_names, anchors, strict=True))
 
     @property
     def first_fault(self) -> str:
-        """The anchor of the block in which a run that did not pass went wrong."""
+        """The anchor of the failed block, or else of the first with a failed check. Empty if all passed."""
         if self.result.failure:
             return self.sections[self.result.failure.block].anchor
         for section in self.sections:

@@ -32,18 +32,21 @@ class Section:
 
     @property
     def is_empty(self) -> bool:
-        if self.block.note or self.shown:
-            return False
+        """Whether the page has no note, output, code or caption to show for this block."""
         block = self.block
-        has_code = bool(block.shown_code) and block.code_visibility != "removed"
-        is_removed = block.code_visibility == block.output_visibility == "removed"
-        has_caption = bool(block.caption) and not is_removed
-        return not has_code and not has_caption
+        if block.note or self.shown:
+            return False
+        is_code_removed = block.code_visibility == "removed"
+        is_all_removed = is_code_removed and block.output_visibility == "removed"
+        shows_code = bool(block.shown_code) and not is_code_removed
+        shows_caption = bool(block.caption) and not is_all_removed
+        return not shows_code and not shows_caption
 
     @cached_property
     def counterparts(self) -> dict[int, int]:
-        """The index of each item that corresponds to one of the default run, keyed by that one's index."""
-        return output_counterparts((self.default_section or self).shown, self.shown)
+        """A map from the index of an item in the default run to the index of its counterpart in this run."""
+        default_section = self.default_section or self
+        return output_counterparts(default_section.shown, self.shown)
 
     def is_new(self, check: Check) -> bool:
         """Return whether this is a variant's section, and the default run has no such check in it."""
@@ -55,9 +58,13 @@ class Section:
 
     def is_changed(self, item: Shown) -> bool:
         """Return whether this is a variant's section, and the default run showed nothing like the item."""
-        if not self.default_section or self.varies or item.content in self.unchanged_files:
+        if not self.default_section:
             return False
-        return all(item.content != other.content for other in self.default_section.shown)
+        if self.varies:  # The output of such a block may differ between any two runs.
+            return False
+        if item.content in self.unchanged_files:
+            return False
+        return all(item.content != default_item.content for default_item in self.default_section.shown)
 
     @cached_property
     def lines(self) -> set[str]:
@@ -67,7 +74,10 @@ class Section:
 
     @property
     def default_lines(self) -> set[str] | None:
-        """The `lines` of the default run if this is a variant's section, which marks all others."""
+        """The `lines` of this block in the default run, or None if this is the default run.
+
+        A page marks each line of a variant that is not among them.
+        """
         return self.default_section.lines if self.default_section else None
 
     @property
@@ -75,17 +85,19 @@ class Section:
         """The checks that the block's printed text does not show, such as `assert` statements."""
         if not self.ran.checks:
             return []
-        head, middle, tail, _ = folded(self.ran.printed)
-        printed = {check.name for _, check in head + middle + tail if check}
-        return [check for check in self.ran.checks if check.name not in printed]
+        text = folded(self.ran.printed)
+        printed_names = {check.name for _, check in text.head + text.middle + text.tail if check}
+        return [check for check in self.ran.checks if check.name not in printed_names]
 
     @property
     def artifacts(self) -> list[Artifact]:
-        by_address = {}
+        """The files that the section's items show or link to, each once."""
+        artifacts_by_address = {}
         for item in self.shown:
-            for artifact in filter(None, (item.artifact, item.saved_as)):
-                by_address[artifact.address] = artifact
-        return list(by_address.values())
+            for artifact in (item.artifact, item.saved_as):
+                if artifact:
+                    artifacts_by_address[artifact.address] = artifact
+        return list(artifacts_by_address.values())
 
 
 def sections_of(
@@ -97,27 +109,43 @@ def sections_of(
 ) -> list[Section]:
     """Return a section for each block of a demo. The block that failed also shows the traceback.
 
-    `varies` names the blocks whose output may vary. Any run but the default one gets that run's sections.
+    `varies` names the blocks whose output may vary. `default_sections` are those of the default run, to
+    compare with, and are empty if this is the default run.
     """
     failure = result.failure
-    anchors = anchors_for("block", (block.name.lower().removeprefix("block-") for block in blocks))
+    block_names = [block.name.lower().removeprefix("block-") for block in blocks]
+    anchors = list(anchors_for("block", block_names))
+
     sections = []
-    for index, (block, ran, anchor) in enumerate(zip(blocks, result.blocks, anchors, strict=True)):
-        shown = list(outputs.of(ran))
+    for index, (block, block_result) in enumerate(zip(blocks, result.blocks, strict=True)):
+        items = list(outputs.of(block_result))
         is_reached = not result.exit_line or block.line <= result.exit_line
         if failure and index == failure.block:
-            shown.append(Shown("error", text=failure.traceback or failure.summary))
+            error_text = failure.traceback or failure.summary
+            items.append(Shown("error", text=error_text))
         elif failure and index > failure.block:
-            is_reached = bool(shown)  # The script goes on after an error in a thread.
-        by_default = default_sections[index] if default_sections else None
-        sections.append(Section(block, ran, anchor, shown, is_reached, block.name in varies, by_default))
+            is_reached = bool(items)  # The script goes on after an error in a thread.
+        section = Section(
+            block=block,
+            ran=block_result,
+            anchor=anchors[index],
+            shown=items,
+            is_reached=is_reached,
+            varies=block.name in varies,
+            default_section=default_sections[index] if default_sections else None,
+        )
+        sections.append(section)
     return sections
 
 
-def anchors_for(kind: str, names: Iterable[str]) -> Iterator[str]:
+def anchors_for(prefix: str, names: Iterable[str]) -> Iterator[str]:
     """Yield a unique HTML id for each name, such as `block-setup` and then `block-setup--2`."""
     counts = Counter[str]()
     for name in names:
-        slug = "-".join(re.findall(r"\w+", name.lower()))
-        counts[slug] += 1
-        yield f"{kind}-{slug}" if counts[slug] == 1 else f"{kind}-{slug}--{counts[slug]}"
+        words = re.findall(r"\w+", name.lower())
+        anchor = f"{prefix}-{'-'.join(words)}"
+        counts[anchor] += 1
+        if counts[anchor] == 1:
+            yield anchor
+        else:
+            yield f"{anchor}--{counts[anchor]}"

@@ -26,21 +26,30 @@ class Quotation:
 
     @property
     def slot(self) -> str:
+        """The name of the slot that shows this quotation."""
         return f"value-{hash_of(self)[:8]}"
 
     def text(self, value: Quotable | None) -> str | None:
-        """Return a value as it reads, or None if there is none or the format does not fit it."""
+        """Return a value as text in this quotation's format.
+
+        The result is None if there is no value, or if the format does not fit it.
+        """
+        if value is None:
+            return None
         try:
-            return None if value is None else quoting.in_text(value, self.form)
+            return quoting.in_text(value, self.form)
         except (ValueError, OverflowError):
             return None
 
     def html(self, value: Quotable | None) -> str | None:
-        """Return the content of the slot, which in a formula is MathML, or None if `text` has none."""
+        """Return the content of the slot: text, or MathML inside a formula. It is None where `text` is."""
         text = self.text(value)
-        if value is None or text is None or not self.tex_around:
+        if value is None or text is None:
+            return None
+        if not self.tex_around:
             return text
-        return Markup(quoting.in_mathml(value, self.form, *self.tex_around))
+        tex_before, tex_after = self.tex_around
+        return Markup(quoting.in_mathml(value, self.form, tex_before, tex_after))
 
 
 @dataclass(frozen=True)
