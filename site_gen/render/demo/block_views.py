@@ -18,12 +18,14 @@ class BlockView:
     code: Markup
     results: BlockResults
     is_setup: bool
-    has_later_code: bool
+    has_later_code: bool  # Whether any block after the demo's first has code.
     is_in_notebook: bool
 
     @property
     def is_shown(self) -> bool:
-        return not self.results.is_empty or not self.results.section.is_empty
+        """Whether the page has anything to show for this block."""
+        is_empty = self.results.is_empty and self.results.section.is_empty
+        return not is_empty
 
     @property
     def table_width(self) -> int:
@@ -39,6 +41,7 @@ class BlockView:
 
     @property
     def has_setup_heading(self) -> bool:
+        """Whether this is the block `setup` of a plain script, shown unfolded and so with a heading."""
         return self.is_setup and not self.is_in_notebook and not self.is_folded_setup
 
     @property
@@ -47,10 +50,10 @@ class BlockView:
 
     @property
     def is_output_folded(self) -> bool:
-        """Whether a tag folds the output. A control always stays in sight."""
+        """Whether the output is folded. A tag asks for that, but output with a control stays in sight."""
         section = self.results.section
-        is_tagged = section.block.output_visibility == "folded"
-        return is_tagged and bool(section.shown) and not self.results.has_control
+        has_fold_tag = section.block.output_visibility == "folded"
+        return has_fold_tag and bool(section.shown) and not self.results.has_control
 
 
 def block_views(showcase: Showcase) -> list[BlockView]:

@@ -3,7 +3,6 @@
 import base64
 import json
 from functools import partial
-from itertools import chain
 from pathlib import Path
 
 from site_gen import addresses
@@ -14,7 +13,7 @@ from site_gen.render.keys import Keys
 from site_gen.render.recipe import Files, Recipe
 from site_gen.render.results import allowed_html
 
-PACKAGE = Path(__file__).parent.parent.parent
+PACKAGE_FOLDER = Path(__file__).parent.parent.parent
 # `site_gen/browser/` needs these files of ours. A test checks that none is missing.
 SHIPPED = """
     browser/*.py addresses.py cache.py items.py limits.py problems.py
@@ -32,31 +31,42 @@ def browser_files(context: Context) -> Files:
     """Yield what a browser needs to run the demos that it can run, if there are any."""
     if not context.settings.pyodide:
         return
-    names = [name for name in context.dictionary.demos if context.showcases[name].could_run_in_browser]
-    for name in names:
-        yield (
-            addresses.manifest(name),
-            Recipe(partial(manifest_file, name), partial(Keys.of_demo, name=name)),
-        )
-    if names:
-        yield addresses.BROWSER_SETTINGS, Recipe(_settings, Keys.of_names)
-    if names and not context.original:
+    runnable_demos = [
+        name for name in context.dictionary.demos if context.showcases[name].could_run_in_browser
+    ]
+    if not runnable_demos:
+        return
+
+    for name in runnable_demos:
+        page_key = partial(Keys.of_demo, name=name)
+        yield addresses.manifest(name), Recipe(partial(manifest_file, name), page_key)
+    yield addresses.BROWSER_SETTINGS, Recipe(_settings_json, Keys.of_names)
+
+    is_translation = context.original is not None
+    if not is_translation:  # All languages share one archive.
         yield addresses.BROWSER_PYTHON, Recipe(_python_archive, Keys.of_names)
 
 
 def _python_archive(_: Context) -> bytes:
-    files = sorted(chain.from_iterable(map(PACKAGE.glob, SHIPPED)))
-    return zipped({str(file.relative_to(PACKAGE.parent)): file.read_bytes() for file in files})
+    """Return a zip file of those modules and templates of site-gen that run in the browser."""
+    files: list[Path] = []
+    for pattern in SHIPPED:
+        files += PACKAGE_FOLDER.glob(pattern)
+    contents_by_path = {}
+    for file in sorted(files):
+        path_in_archive = str(file.relative_to(PACKAGE_FOLDER.parent))
+        contents_by_path[path_in_archive] = file.read_bytes()
+    return zipped(contents_by_path)
 
 
-def _settings(context: Context) -> str:
+def _settings_json(context: Context) -> str:
     """Return the JSON with a language's words, and with the lists by which a page cleans displayed HTML."""
     language = {
         "tag": context.language.tag,
         "original_lang": str(context.text.original_lang),
         "catalogs": [base64.b64encode(catalog).decode() for catalog in context.language.compiled_catalogs],
     }
-    allowed = {
+    allowed_markup = {
         "tags": allowed_html.TAGS,
         "attributes": allowed_html.ATTRIBUTES,
         "classes": allowed_html.CLASSES,
@@ -66,4 +76,5 @@ def _settings(context: Context) -> str:
         "unsafeStyle": allowed_html.UNSAFE_STYLE.pattern,
         "inlineMedia": allowed_html.INLINE_MEDIA.pattern,
     }
-    return json.dumps({"language": language, "allowed": allowed}, default=sorted, sort_keys=True)
+    # JSON has no sets, so `default` writes each as a sorted list.
+    return json.dumps({"language": language, "allowed": allowed_markup}, default=sorted, sort_keys=True)

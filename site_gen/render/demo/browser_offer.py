@@ -23,6 +23,10 @@ def browser_offer(showcase: Showcase, site: Settings) -> BrowserOffer | None:
     """Return the offer to run a demo in the browser, or None if the page makes none."""
     if not site.pyodide or not showcase.could_run_in_browser:
         return None
-    names = {pin.partition("==")[0] for pin in showcase.result.pins}
-    megabytes = PYODIDE_MB + sum(PACKAGE_MB.get(name, 0) for name in names)
-    return BrowserOffer(urlsplit(site.pyodide).hostname, megabytes)
+
+    package_names = set()
+    for pin in showcase.result.pins:
+        name, _, _version = pin.partition("==")
+        package_names.add(name)
+    package_megabytes = sum(PACKAGE_MB.get(name, 0) for name in package_names)
+    return BrowserOffer(host=urlsplit(site.pyodide).hostname, megabytes=PYODIDE_MB + package_megabytes)

@@ -5,9 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from site_gen import addresses
+from site_gen.read.demos.block import Block
 from site_gen.read.demos.parameters import Choice, Parameter
 from site_gen.render.results.sections import Section
 from site_gen.render.results.slots import Position
+
+# This matches the start of a comment line. It leaves out Quarto's options (`#| echo: false`) and Colab's
+# `# @title`, which describe the whole cell.
+DESCRIPTIVE_COMMENT = re.compile(r"#(?!\||\s*@title)")
+# This matches what stands before a comment's words, such as `## ` or Colab's `# @markdown`.
+COMMENT_PREFIX = re.compile(r"^#+\s*(@markdown\b)?")
 
 
 @dataclass(frozen=True)
@@ -20,7 +27,10 @@ class Control:
     position: Position  # On the demo's page the control stands below this item.
 
     def settings(self, demo: str, root: str, runs_in_browser: bool) -> dict[str, object]:
-        """Return what `assets/demo/control.js` needs to know. Each choice that the build ran has a URL."""
+        """Return what `assets/demo/control.js` needs to know. Each variant that the build ran has a URL.
+
+        `demo` is the demo's name, and `root` is the URL of the site's root as seen from the page.
+        """
         parameter = self.parameter
         choices = []
         for choice in self.offered(runs_in_browser):
@@ -28,6 +38,7 @@ class Control:
             if choice in parameter.others:
                 fields["url"] = addresses.url(addresses.variant(demo, choice.id), root)
             choices.append(fields)
+
         settings: dict[str, object] = {"choices": choices, "default": parameter.default.label}
         if slider := parameter.slider:
             settings["range"] = {
@@ -50,76 +61,97 @@ class Control:
 
     @property
     def longest_label(self) -> int:
+        """The number of characters in the longest label of a choice."""
         return max(len(choice.label) for choice in self.parameter.choices)
 
 
 def control_for(
     parameter: Parameter, sections: Sequence[Section], variants: Mapping[Choice, Sequence[Section]]
 ) -> Control:
-    """Return the control of a parameter.
+    """Return a parameter's control, given the sections of the default run and those of each variant.
 
     A control stands below the first figure that it changes, or else below the first other output. If it only
-    adds or removes outputs, it stands at the end of the first such block, or else of its own.
+    adds or removes outputs, it stands at the end of the first such block, or else of the block that assigns
+    it.
     """
-    runs = [variants[choice] for choice in parameter.others]
-    changed: set[Position] = set()
-    missing: set[Position] = set()
-    for run in runs:
-        changed.update(_changed_items(sections, run))
-        missing.update(_missing_figures(sections, run))
-    own_number = next(
-        number for number, section in enumerate(sections) if parameter.line in section.block.statements
-    )
-    label = _comment_above(parameter, sections[own_number].block.code)
+    variants_of_parameter = [variants[choice] for choice in parameter.others]
+    changed_items: set[Position] = set()
+    missing_figures: set[Position] = set()
+    for variant in variants_of_parameter:
+        changed_items.update(_changed_items(sections, variant))
+        missing_figures.update(_missing_figures(sections, variant))
 
-    figures = [(number, index) for number, index in changed if sections[number].shown[index].is_figure]
-    if figures:
-        position = min(figures)
-    elif changed:
-        position = min(changed)
+    blocks = [section.block for section in sections]
+    assigning_block = index_of_block_at(parameter.line, blocks)
+    label = _comment_above(parameter, blocks[assigning_block].code)
+
+    if changed_items:
+        position = _first_figure_or_item(changed_items, sections)
     else:
-        number = next(_resized_sections(sections, runs), own_number)
-        position = number, len(sections[number].shown)
-    return Control(parameter, label, sorted(changed | missing), position)
+        section_number = _first_section_with_other_item_count(sections, variants_of_parameter)
+        if section_number is None:
+            section_number = assigning_block
+        position = section_number, len(sections[section_number].shown)
+    return Control(parameter, label, changes=sorted(changed_items | missing_figures), position=position)
+
+
+def index_of_block_at(line: int, blocks: Sequence[Block]) -> int:
+    """Return the index of the block whose statements include a line of the script. There has to be one."""
+    return next(index for index, block in enumerate(blocks) if line in block.statements)
+
+
+def _first_figure_or_item(positions: set[Position], sections: Sequence[Section]) -> Position:
+    """Return the first of these positions that has a figure, or else the first of them all."""
+    for section_number, item_index in sorted(positions):
+        if sections[section_number].shown[item_index].is_figure:
+            return section_number, item_index
+    return min(positions)
 
 
 def _changed_items(sections: Sequence[Section], variant: Sequence[Section]) -> Iterator[Position]:
-    """Yield the position of each item that a variant shows with another content."""
-    for number, (section, other) in enumerate(zip(sections, variant, strict=True)):
-        if section.varies:
+    """Yield the position of each item of the default run that a variant shows with another content."""
+    for section_number, (section, variant_section) in enumerate(zip(sections, variant, strict=True)):
+        if section.varies:  # The output of such a block may differ between any two runs.
             continue
-        for index, other_index in other.counterparts.items():
-            if other.shown[other_index].content != section.shown[index].content:
-                yield number, index
+        for index, variant_index in variant_section.counterparts.items():
+            if variant_section.shown[variant_index].content != section.shown[index].content:
+                yield section_number, index
 
 
 def _missing_figures(sections: Sequence[Section], variant: Sequence[Section]) -> Iterator[Position]:
     """Yield the position of each figure that a variant does not draw, although it runs the figure's block."""
-    for number, (section, other) in enumerate(zip(sections, variant, strict=True)):
-        if not other.is_reached:
+    for section_number, (section, variant_section) in enumerate(zip(sections, variant, strict=True)):
+        if not variant_section.is_reached:
             continue
         for index, item in enumerate(section.shown):
-            counterpart = other.counterparts.get(index)
-            is_missing = counterpart is None or other.shown[counterpart].file_name != item.file_name
-            if item.is_figure and is_missing:
-                yield number, index
+            if not item.is_figure:
+                continue
+            variant_index = variant_section.counterparts.get(index)
+            if variant_index is None or variant_section.shown[variant_index].file_name != item.file_name:
+                yield section_number, index
 
 
-def _resized_sections(sections: Sequence[Section], runs: list[Sequence[Section]]) -> Iterator[int]:
-    """Yield the index of each section that shows another number of items in one of these runs."""
-    for number, section in enumerate(sections):
-        if any(len(run[number].shown) != len(section.shown) for run in runs):
-            yield number
+def _first_section_with_other_item_count(
+    sections: Sequence[Section], variants: list[Sequence[Section]]
+) -> int | None:
+    """Return the index of the first section that has more or fewer items in some variant, or None."""
+    for section_number, section in enumerate(sections):
+        for variant in variants:
+            if len(variant[section_number].shown) != len(section.shown):
+                return section_number
+    return None
 
 
 def _comment_above(parameter: Parameter, code: str) -> str:
-    """Return the words of the comment lines directly above a parameter's assignment."""
-    before, _, _ = f"\n{code}".partition(f"\n{parameter.default.code.rstrip()}")
+    """Return the words of the comment lines directly above a parameter's assignment in a block's code."""
+    assignment = parameter.default.code.rstrip()
+    # With a line break before both, the assignment is found only at the start of a line.
+    code_above, _, _ = f"\n{code}".partition(f"\n{assignment}")
+
     comments: list[str] = []
-    for line in reversed(before.split("\n")):
-        # Quarto's options (`#|`) and Colab's `@title` are comments too, but they describe the whole cell.
-        if not re.match(r"#(?!\||\s*@title)", line):
+    for line in reversed(code_above.split("\n")):
+        if not DESCRIPTIVE_COMMENT.match(line):
             break
-        words = re.sub(r"^#+\s*(@markdown\b)?", "", line)
-        comments.insert(0, words.strip(" -="))
+        words = COMMENT_PREFIX.sub("", line)
+        comments.insert(0, words.strip(" -="))  # A comment may be decorated, as in `# --- Step size ---`.
     return " ".join(comments).strip()

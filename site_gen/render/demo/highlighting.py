@@ -10,7 +10,7 @@ from pygments.lexers.python import PythonLexer
 
 from site_gen.read.demos.parameters import Parameter
 
-LITERAL = Markup('<span data-demo="{}" data-literal="{}">{}</span>')
+LITERAL_ELEMENT = Markup('<span data-demo="{}" data-literal="{}">{}</span>')
 
 _FORMATTER = HtmlFormatter(nowrap=True)
 
@@ -22,18 +22,23 @@ def highlighted(code: str) -> Markup:
 
 
 def highlighted_with_literals(code: str, demo: str, parameters: Sequence[Parameter]) -> Markup:
-    """Return highlighted code of a demo, with an element around each parameter's value for its control."""
+    """Return code as highlighted HTML, with an element around the value that is assigned to each parameter.
+
+    A parameter's control writes the reader's choice into that element. `demo` is the name of the code's demo.
+    """
     html_lines = highlighted(code).split("\n")
     code_lines = code.split("\n")
-    if not parameters or len(html_lines) != len(code_lines):
+    lines_correspond = len(html_lines) == len(code_lines)
+    if not parameters or not lines_correspond:
         return highlighted(code)
+
     for parameter in parameters:
         literal = parameter.literal(parameter.default)
         assignment = parameter.before + literal
+        assignment_with_comment = parameter.default.code.rstrip()
         for index, line in enumerate(code_lines):
-            if line.rstrip() in (assignment, parameter.default.code.rstrip()):
-                element = LITERAL.format(demo, parameter.name, highlighted(literal))
-                before = highlighted(parameter.before)
-                after = highlighted(line[len(assignment) :])
-                html_lines[index] = before + element + after
+            if line.rstrip() in (assignment, assignment_with_comment):
+                literal_html = LITERAL_ELEMENT.format(demo, parameter.name, highlighted(literal))
+                rest_of_line = line[len(assignment) :]
+                html_lines[index] = highlighted(parameter.before) + literal_html + highlighted(rest_of_line)
     return Markup("\n").join(html_lines)

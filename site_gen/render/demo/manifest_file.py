@@ -15,10 +15,12 @@ from packaging.utils import canonicalize_name
 from site_gen import addresses
 from site_gen.read.demos.block import Block
 from site_gen.render.context import Context
+from site_gen.render.demo.controls import index_of_block_at
 from site_gen.render.demo.showcase import Showcase
 from site_gen.render.downloads.script import published_script
 from site_gen.render.public import privacy_of
 from site_gen.render.results.manifest import DeclaredPackages, Manifest
+from site_gen.render.results.slots import Slots
 from site_gen.run.job import job_for
 from site_gen.run.result import BlockResult, Output, Result
 from site_gen.run.worker.protocol import PLOTLY
@@ -36,13 +38,15 @@ def manifest_file(name: str, context: Context) -> str:
     for parameter in showcase.parameters:
         parameters[parameter.name] = {
             "line": parameter.line,
-            "block": next(n for n, block in enumerate(script.blocks) if parameter.line in block.statements),
+            "block": index_of_block_at(parameter.line, script.blocks),
             "before": parameter.before,
             "after": parameter.after.rstrip(),
         }
-    download = {"notebook": context.url(addresses.notebook(name))}
-    if not script.is_notebook:
+    if script.is_notebook:
+        download = {"notebook": context.url(addresses.notebook(name))}
+    else:
         download = {"scriptStart": published_script(showcase, context, with_blocks=False)}
+
     fields = {
         "digest": showcase.code_digest,
         "blocks": [_block_fields(block, source_lines) for block in script.blocks],
@@ -51,121 +55,168 @@ def manifest_file(name: str, context: Context) -> str:
         "download": download,
         "python": context.url(addresses.BROWSER_PYTHON),
         "settings": context.url(addresses.BROWSER_SETTINGS),
-        "pickled": _pickled(manifest),
+        "pickled": _pickle_as_base64(manifest),
     }
     return json.dumps(fields)
 
 
 def _block_fields(block: Block, source_lines: list[str]) -> dict[str, object]:
-    """Return the code that a reader edits or downloads of a block, and the hidden lines within it."""
-    if block.code_visibility == "removed" or not block.runs:
+    """Return a block's JSON fields: the code that a reader edits or downloads, and the code hidden in it."""
+    is_editable = block.code_visibility != "removed" and block.runs
+    if not is_editable:
         statements = "\n".join(source_lines[number - 1] for number in block.statements)
         return {"title": "", "code": statements.strip("\n"), "hidden": {}, "isEditable": False}
-    lines = block.code.split("\n")
-    editable: list[str] = []
-    hidden: dict[str, str] = {}
+    code, hidden_code = _with_placeholders_for_hidden_code(block)
+    return {"title": block.heading, "code": code, "hidden": hidden_code, "isEditable": True}
+
+
+def _with_placeholders_for_hidden_code(block: Block) -> tuple[str, dict[str, str]]:
+    """Return a block's code with a placeholder line for each part that the page hides.
+
+    The second result has the hidden parts, keyed by their placeholders.
+    """
+    all_lines = block.code.split("\n")
     shown_lines = block.shown_code.split("\n")
-    for change, start, end, _, _ in SequenceMatcher(None, lines, shown_lines, autojunk=False).get_opcodes():
-        if change != "equal" and "".join(lines[start:end]).strip():
-            editable.append(HIDDEN_CODE.format(len(hidden) + 1))
-            hidden[editable[-1]] = "\n".join(lines[start:end])
+    differences = SequenceMatcher(a=all_lines, b=shown_lines, autojunk=False).get_opcodes()
+
+    editor_lines: list[str] = []
+    hidden_code: dict[str, str] = {}
+    for operation, start, end, _, _ in differences:
+        lines = all_lines[start:end]
+        is_shown = operation == "equal"
+        is_blank = not "".join(lines).strip()
+        if is_shown or is_blank:
+            editor_lines += lines
         else:
-            editable += lines[start:end]
-    return {"title": block.heading, "code": "\n".join(editable), "hidden": hidden, "isEditable": True}
+            placeholder = HIDDEN_CODE.format(len(hidden_code) + 1)
+            editor_lines.append(placeholder)
+            hidden_code[placeholder] = "\n".join(lines)
+    return "\n".join(editor_lines), hidden_code
 
 
 def _manifest(showcase: Showcase) -> Manifest:
+    """Return what Python in the browser has to know of a demo, without anything that is not public."""
     demo = showcase.demo
-    script = replace(demo.script, source=_public_source(showcase))
-    job = replace(job_for(demo), script=script.content, inputs={}, requirements=None)
-    blocks = []
-    for block in script.blocks:
-        is_removed = block.code_visibility == "removed"
-        public = replace(block, note=None, code=block.cell_magics if is_removed else block.code)
-        if is_removed and block.output_visibility == "removed":
-            public = replace(public, name="", heading="", caption="")
-        blocks.append(public)
+    public_script = replace(demo.script, source=_public_source(showcase))
+    job = replace(job_for(demo), script=public_script.content, inputs={}, requirements=None)
     return Manifest(
         job=job,
         input_paths=list(demo.inputs),
-        blocks=tuple(blocks),
-        prologue=script.prologue,
-        varies=sorted(map(str, demo.varies)),
+        blocks=tuple(_public_block(block) for block in public_script.blocks),
+        prologue=public_script.prologue,
+        varies=sorted(str(block_name) for block_name in demo.varies),
         privacy=privacy_of(demo),
         packages=_packages(showcase),
         slots=showcase.slots,
-        built=_built_run(showcase),
+        built=_default_run_for_browser(showcase),
     )
 
 
+def _public_block(block: Block) -> Block:
+    """Return a block without its note, and without what its tags remove from the page."""
+    block = replace(block, note=None)
+    if block.code_visibility != "removed":
+        return block
+    block = replace(block, code=block.cell_magics)
+    if block.output_visibility == "removed":
+        block = replace(block, name="", heading="", caption="")
+    return block
+
+
 def _public_source(showcase: Showcase) -> str:
-    """Return the script with only the statements that the downloads have, each in its own line."""
+    """Return the script with only the statements that the downloads have.
+
+    All other lines are left empty, so that each statement keeps its line number.
+    """
     script = showcase.demo.script
-    kept = set(range(1, script.prologue + 1))
-    for section in filter(showcase.is_in_downloads, showcase.sections):
-        kept.update(section.block.statements)
-    lines = enumerate(script.source.split("\n"), start=1)
-    return "\n".join(line if number in kept else "" for number, line in lines)
+    public_line_numbers = set(range(1, script.prologue + 1))
+    for section in showcase.sections:
+        if showcase.is_in_downloads(section):
+            public_line_numbers.update(section.block.statements)
+
+    lines = []
+    for number, line in enumerate(script.source.split("\n"), start=1):
+        lines.append(line if number in public_line_numbers else "")
+    return "\n".join(lines)
 
 
-def _built_run(showcase: Showcase) -> Result:
+def _default_run_for_browser(showcase: Showcase) -> Result:
     """Return the default run with only its public values and checks, and without its files' content."""
-    result, slots = showcase.result, showcase.slots
-    blocks = []
-    for block in result.blocks:
-        outputs = tuple(map(_without_content, block.outputs))
-        cited = tuple(check for check in block.hidden_checks if check in slots.checks)
-        # The cells of an entry's table are marked where they differ from the built ones.
-        files = {path: content if path in slots.tables else b"" for path, content in block.files.items()}
-        blocks.append(BlockResult(outputs, files, block.checks, hidden_checks=cited))
-    variables = [quotation.variable for quotation in slots.quotations]
+    result = showcase.result
+    slots = showcase.slots
+    quoted_variables = [quotation.variable for quotation in slots.quotations]
     return Result(
-        blocks=tuple(blocks),
-        values={name: result.values[name] for name in variables if name in result.values},
+        blocks=tuple(_block_result_for_browser(block, slots) for block in result.blocks),
+        values={name: result.values[name] for name in quoted_variables if name in result.values},
         exit_line=result.exit_line,
         exits_before_checks=result.exits_before_checks,
         run_id="",
     )
 
 
-def _without_content(output: Output) -> Output:
-    data = {kind: b"" if isinstance(content, bytes) else content for kind, content in output.data.items()}
-    if PLOTLY in data:
-        data[PLOTLY] = "{}"
+def _block_result_for_browser(block: BlockResult, slots: Slots) -> BlockResult:
+    """Return a block's result with empty pictures and files, and only the hidden checks that entries name."""
+    outputs = tuple(_without_binary_content(output) for output in block.outputs)
+    named_hidden_checks = tuple(check for check in block.hidden_checks if check in slots.checks)
+    files = {}
+    for path, content in block.files.items():
+        # A table in an entry keeps its content, since a page marks the cells that another run changes.
+        files[path] = content if path in slots.tables else b""
+    return BlockResult(outputs, files, block.checks, hidden_checks=named_hidden_checks)
+
+
+def _without_binary_content(output: Output) -> Output:
+    """Return an output with its texts, in which binary data and a Plotly figure are empty."""
+    data = dict(output.data)
+    for mime_type, content in output.data.items():
+        if mime_type == PLOTLY:
+            data[mime_type] = "{}"
+        elif isinstance(content, bytes):
+            data[mime_type] = b""
     return replace(output, data=data)
 
 
 def _packages(showcase: Showcase) -> DeclaredPackages:
-    """Return the packages that a demo declares. PyPI is asked only if the build had no other index."""
+    """Return the packages that a demo's header declares, sorted by where a browser may get them.
+
+    A browser may ask PyPI only if the build had no other index.
+    """
     header = showcase.demo.script.header
     packages = DeclaredPackages(from_pypi={}, from_pyodide=[], wheels=[], unavailable=[])
     if not header:
         return packages
-    uv_settings = tomllib.loads(header.tools).get("tool", {}).get("uv", {})
+
+    tool_tables = tomllib.loads(header.tools).get("tool", {})
+    uv_settings = tool_tables.get("uv", {})
     sources = {canonicalize_name(name): source for name, source in uv_settings.get("sources", {}).items()}
     has_other_index = any("index" in setting or setting == "find-links" for setting in uv_settings)
-    pins = {canonicalize_name(Requirement(pin).name): pin for pin in showcase.result.pins}
-    for requirement in map(Requirement, header.dependencies):
+    pins_by_name = {canonicalize_name(Requirement(pin).name): pin for pin in showcase.result.pins}
+
+    for dependency in header.dependencies:
+        requirement = Requirement(dependency)
         name = canonicalize_name(requirement.name)
-        wheel = _local_wheel(sources.get(name))
-        if wheel in showcase.demo.inputs:
-            packages.wheels.append(wheel)
+        wheel_path = _local_wheel(sources.get(name))
+        if wheel_path in showcase.demo.inputs:
+            packages.wheels.append(wheel_path)
         elif name in sources or requirement.url:
             packages.unavailable.append(name)
         elif has_other_index:
             packages.from_pyodide.append(name)
         else:
-            packages.from_pypi[name] = pins.get(name, str(requirement))
+            packages.from_pypi[name] = pins_by_name.get(name, str(requirement))
     return packages
 
 
 def _local_wheel(source: object) -> str:
-    """Return the path of the wheel that a table of `[tool.uv.sources]` names, or ""."""
-    path = source.get("path", "") if isinstance(source, dict) else ""
+    """Return the path of the wheel that a value of `[tool.uv.sources]` names, or "" if it names none."""
+    if not isinstance(source, dict):
+        return ""
+    path: str = source.get("path", "")
     return normpath(path) if path.endswith(".whl") else ""
 
 
-def _pickled(manifest: Manifest) -> str:
+def _pickle_as_base64(manifest: Manifest) -> str:
+    """Return a manifest's pickle in base64. Equal manifests give the same text."""
     file = io.BytesIO()
     pickler = pickle.Pickler(file, protocol=4)
     pickler.fast = True  # Otherwise the bytes would depend on which equal values are one and the same object.

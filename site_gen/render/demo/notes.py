@@ -26,8 +26,25 @@ from site_gen.render.results.run_view import RunView
 from site_gen.tex.delimiters import find_formulas
 from site_gen.tex.typesetter import Formula
 
-# Markdown gives a heading an id, and reStructuredText puts an empty element with the id before it.
-HEADING = re.compile(r'(?:<span id="([^"]*)"></span>\s*)?<h([23])(?: id="([^"]*)")?>(.*?)</h\2>', re.S)
+# This matches a heading of level 2 or 3. Markdown gives it an id, as in `<h2 id="a">Title</h2>`, and
+# reStructuredText puts an empty element before it, as in `<span id="a"></span><h2>Title</h2>`.
+HEADING = re.compile(
+    r'(?:<span id="(?P<id_before>[^"]*)"></span>\s*)?'
+    r'<h(?P<level>[23])(?: id="(?P<id>[^"]*)")?>(?P<content>.*?)</h(?P=level)>',
+    re.S,
+)
+# This matches `note-results` in `<h2 id="note-results">`.
+HEADING_ID = re.compile(rf'(?<=<h\d id="){safe.ID_PREFIX}[^"]*')
+# This matches a link's start or end tag, such as `<a href="x">`, and an attribute such as ` id="x"` in any
+# tag.
+LINK_TAG_OR_ID = re.compile(r'</?a\b[^>]*>| id="[^"<>]*"(?=[^<>]*>)')
+# This matches the first line break of `\n\n`, also if there are spaces between the two.
+BREAK_BEFORE_BLANK_LINE = re.compile(r"\n(?=\s*\n)")
+# This matches the start of an element that sanitizing removes, such as `<iframe`.
+REMOVED_ELEMENT = re.compile(r"<(?:iframe|script|embed|object|svg)\b")
+# This matches what `rst.py` writes in place of a box's default title, such as `<box-title warning>`.
+BOX_TITLE_PLACEHOLDER = re.compile(r"<box-title (?P<kind>\w+)>")
+DEMO_SUFFIXES = (".ipynb", ".py")
 
 
 class Heading(NamedTuple):
@@ -38,11 +55,18 @@ class Heading(NamedTuple):
     is_nested: bool = False
 
 
+class MarkupFault(NamedTuple):
+    """A link, picture, formula or other markup that the page cannot show as its author meant it."""
+
+    source_text: str  # The markup as it was typed, by which its line is found.
+    message: str
+
+
 class Notes:
     """Renders the prose and the HTML outputs of one demo, and collects warnings about them."""
 
     def __init__(self, showcase: Showcase, context: Context, run: RunView | None = None) -> None:
-        """The links in the outputs of another `run` lead to that run's files."""
+        """`run` is the variant whose outputs are to be rendered, if any. Links then lead to its files."""
         self.showcase = showcase
         self.context = context
         self.files = showcase.files
@@ -50,41 +74,47 @@ class Notes:
             self.files = showcase.files | run.outputs.files
         self.script = showcase.demo.script
         self.notes = self.script.notes
-        self.faults: list[tuple[str, str]] = []  # Pairs of the typed text and its problem.
+        self.faults: list[MarkupFault] = []
 
     def html(self, note: Note) -> Markup:
         """Return a note as sanitized HTML, with its code highlighted and its formulas typeset."""
-        return self._html[note]
+        return self._html_by_note[note]
 
     @cached_property
-    def _html(self) -> dict[Note | None, Markup]:
-        """The HTML of each note. The id of a heading that occurs again gets a number."""
+    def _html_by_note(self) -> dict[Note, Markup]:
+        """The HTML of each note. A heading's id that occurs again gets a number, as in `note-results--2`."""
         counts = Counter[str]()
 
-        def unique(match: re.Match[str]) -> str:
-            anchor = match[0]
+        def make_unique(heading_id: re.Match[str]) -> str:
+            anchor = heading_id.group()
             counts[anchor] += 1
-            return anchor if counts[anchor] == 1 else f"{anchor}--{counts[anchor]}"
+            if counts[anchor] == 1:
+                return anchor
+            return f"{anchor}--{counts[anchor]}"
 
-        ids = re.compile(rf'(?<=<h\d id="){safe.ID_PREFIX}[^"]*')
-        return {note: Markup(ids.sub(unique, self._rendered(note))) for note in self.notes}
+        html_by_note = {}
+        for note in self.notes:
+            html = self._render_note(note)
+            html_by_note[note] = Markup(HEADING_ID.sub(make_unique, html))
+        return html_by_note
 
-    def _rendered(self, note: Note) -> Markup:
+    def _render_note(self, note: Note) -> Markup:
         """Return a note's HTML, in which ids may still repeat, and add its problems to `faults`."""
-        return self._finished(safe.sanitized(self._unsafe_html(note), self._link, self._picture))
+        html = safe.sanitized(self._unsafe_html(note), link=self._link_url, picture=self._picture_url)
+        return self._with_code_and_math(html)
 
     def with_math(self, text: str) -> Markup:
         """Return plain text, such as a paragraph of a docstring, as HTML with its formulas typeset."""
         is_doctest = ">>>" in text
         formulas = [] if is_doctest else find_formulas(text)
-        parts = []
-        end = 0
+        html_parts = []
+        position = 0
         for formula in formulas:
-            parts.append(escape(text[end : formula.start]))
-            parts.append(self._formula(formula.tex, formula.is_display))
-            end = formula.end
-        parts.append(escape(text[end:]))
-        return Markup(with_punctuation("".join(parts)))
+            html_parts.append(escape(text[position : formula.start]))
+            html_parts.append(self._formula_html(formula.tex, formula.is_display))
+            position = formula.end
+        html_parts.append(escape(text[position:]))
+        return Markup(with_punctuation("".join(html_parts)))
 
     @property
     def headings(self) -> list[Heading]:
@@ -93,23 +123,24 @@ class Notes:
         for section in self.showcase.sections:
             if section.is_empty:
                 continue
-            if section.block.heading:
-                headings.append(Heading(section.anchor, self.with_math(section.block.heading)))
-            note_html = self._html.get(section.block.note, "")
-            for id_before, level, own_id, html in HEADING.findall(note_html):
-                if anchor := unescape(own_id or id_before):
-                    words = Markup(re.sub(r'</?a\b[^>]*>| id="[^"<>]*"(?=[^<>]*>)', "", html))
-                    headings.append(Heading(anchor, words, is_nested=level == "3"))
+            block = section.block
+            if block.heading:
+                headings.append(Heading(section.anchor, self.with_math(block.heading)))
+            if block.note:
+                headings.extend(_headings_in(self._html_by_note.get(block.note, "")))
         return headings
 
-    def displayed(self, shown: Shown) -> Markup:
-        """Return an HTML or Markdown output as sanitized HTML, with a note if some of it is missing."""
-        html = shown.text if shown.kind == "html" else markdown.as_html(shown.text, self._box_title)
-        # The ids of pandas's tables differ in each run.
-        html = safe.sanitized(html, self._link, self._picture, keeps_ids=False)
-        if shown.is_incomplete:
-            html += str(self.context.templates.macros("parts/outputs.html").unavailable())
-        return self._finished(html)
+    def displayed(self, item: Shown) -> Markup:
+        """Return an HTML or Markdown output as sanitized HTML, with a notice if some of it is missing."""
+        html = item.text
+        if item.kind != "html":
+            html = markdown.as_html(item.text, self._box_title)
+        # Ids are dropped, since those of pandas's tables differ in each run.
+        html = safe.sanitized(html, link=self._link_url, picture=self._picture_url, keeps_ids=False)
+        if item.is_incomplete:
+            notice = self.context.templates.macros("parts/outputs.html").unavailable()
+            html += str(notice)
+        return self._with_code_and_math(html)
 
     def for_notebook(self, note: Note) -> str:
         """Return a note as the text of a Markdown cell.
@@ -118,141 +149,207 @@ class Notes:
         """
         if not note.is_rst:
             return note.text.strip()
-        html = safe.sanitized(self._unsafe_html(note), link=str, picture=str)
-        html = safe.with_formulas(html, lambda tex, display: _as_typed(" ".join(tex.split()), display))
-        return re.sub(r"\n(?=\s*\n)", "&#10;", html.strip())  # A blank line would end the HTML.
+        html = safe.sanitized(
+            self._unsafe_html(note), link=str, picture=str
+        )  # `str` leaves each URL as it is.
+        html = safe.with_formulas(html, _formula_for_notebook)
+        # In Markdown a blank line ends a block of HTML, so its line break is written as a character
+        # reference.
+        return BREAK_BEFORE_BLANK_LINE.sub("&#10;", html.strip())
 
     def warnings(self) -> Iterator[Problem]:
-        """Yield a warning for each broken link, picture or formula in the Markdown notes, or raw markup."""
-        markdown_notes = [note for note in self.notes if not note.is_rst]
-        for note in markdown_notes:
-            self.faults.clear()
-            self._rendered(note)  # Rendering adds the broken links, pictures and formulas to `faults`.
-            html = self._unsafe_html(note)
-            self.faults += unrendered_markup(html)
-            if removed := re.search(r"<(iframe|script|embed|object|svg)\b", html):
-                tag = removed[0]
-                self.faults.append((tag, f"the page leaves out this {tag}>; link to its content"))
-            yield from (Problem(self._place_of(typed, note), message) for typed, message in self.faults)
+        """Yield a warning for each link, picture, formula or other markup that fails in a Markdown note."""
+        for note in self.notes:
+            if note.is_rst:
+                continue
+            for fault in self._faults_in(note):
+                yield Problem(self._place_of(fault.source_text, note), fault.message)
 
-    def warnings_about(self, shown: Shown) -> list[str]:
+    def _faults_in(self, note: Note) -> list[MarkupFault]:
+        """Return all that the page cannot show of a Markdown note as its author meant it."""
+        self.faults.clear()
+        self._render_note(note)  # Rendering adds the broken links, pictures and formulas to `faults`.
+        faults = list(self.faults)
+
+        html = self._unsafe_html(note)
+        for source_text, message in unrendered_markup(html):
+            faults.append(MarkupFault(source_text, message))
+        if removed_element := REMOVED_ELEMENT.search(html):
+            tag_start = removed_element.group()
+            faults.append(
+                MarkupFault(tag_start, f"the page leaves out this {tag_start}>; link to its content")
+            )
+        return faults
+
+    def warnings_about_output(self, item: Shown) -> list[str]:
         """Return a message for each broken link, picture or formula in a Markdown or LaTeX output."""
         self.faults.clear()
-        self.displayed(shown)  # Rendering fills `faults`.
-        return [message for _, message in self.faults]
+        self.displayed(item)  # Rendering fills `faults`.
+        return [fault.message for fault in self.faults]
 
-    def _place_of(self, typed: str, note: Note) -> Place:
-        """Return the file and line at which `typed` first occurs in a note."""
-        first_line, _, _ = typed.partition("\n")
-        offset = max(note.text.find(first_line), 0)
-        return self.script.place_of(note.line + note.text.count("\n", 0, offset))
+    def _place_of(self, source_text: str, note: Note) -> Place:
+        """Return the place at which a text first occurs in a note, or else at which the note starts."""
+        first_line, _, _ = source_text.partition("\n")
+        offset = note.text.find(first_line)
+        if offset == -1:
+            return self.script.place_of(note.line)
+        lines_above = note.text.count("\n", 0, offset)
+        return self.script.place_of(note.line + lines_above)
 
     def _unsafe_html(self, note: Note) -> str:
         """Return a note as HTML that is not sanitized yet."""
         if not note.is_rst:
             return markdown.as_html(note.text, self._box_title)
-        rst_notes = tuple(other for other in self.notes if other.is_rst)
-        html = _converted_rst(rst_notes)[note]
-        return re.sub(r"<box-title (\w+)>", lambda box: escape(self._box_title(box[1])), html)
+
+        def box_title_html(placeholder: re.Match[str]) -> str:
+            return escape(self._box_title(placeholder["kind"]))
+
+        all_rst_notes = tuple(other_note for other_note in self.notes if other_note.is_rst)
+        html = _rst_notes_as_html(all_rst_notes)[note]
+        return BOX_TITLE_PLACEHOLDER.sub(box_title_html, html)
 
     @property
     def _box_title(self) -> Callable[[str], str]:
+        """The function that gives a kind of box, such as "warning", its title in the page's language."""
         return self.context.templates.inline.box_title  # type: ignore[no-any-return]
 
     @cached_property
     def _formulas(self) -> DemoFormulas:
+        """The formulas of all notes, typeset together so that they share macros and equation numbers."""
         formulas: list[Formula] = []
         for note in self.notes:
             formulas += safe.formulas(self._unsafe_html(note))
         return DemoFormulas(formulas, self.context.dictionary)
 
-    def _finished(self, html: str) -> Markup:
+    def _with_code_and_math(self, html: str) -> Markup:
         """Return sanitized HTML with its code highlighted and its formulas typeset."""
-        html = safe.with_code(
-            html, lambda code: f'<pre class="highlight"><code>{highlighted(code)}</code></pre>'
-        )
-        return Markup(with_punctuation(safe.with_formulas(html, self._formula)))
+        html = safe.with_code(html, _code_block_html)
+        html = safe.with_formulas(html, self._formula_html)
+        return Markup(with_punctuation(html))
 
-    def _formula(self, tex: str, display: bool) -> str:
-        """Return a formula as MathML. If it is invalid, record a warning and return the TeX as code."""
-        outcome = self._formulas.typeset((tex, display))
-        if not isinstance(outcome, Markup):
-            self.faults.append((tex, f"this formula stays as text: {outcome}"))
-            return f"<code>{_as_typed(tex, display)}</code>"
-        mathml = Markup(for_browsers(str(outcome)))
-        if display and mathml:
+    def _formula_html(self, tex: str, is_display: bool) -> str:
+        """Return a formula as MathML. If it is invalid, add that to `faults` and return the TeX as code."""
+        mathml_or_error = self._formulas.typeset((tex, is_display))
+        if not isinstance(mathml_or_error, Markup):
+            self.faults.append(MarkupFault(tex, f"this formula stays as text: {mathml_or_error}"))
+            return f"<code>{_between_dollars(tex, is_display)}</code>"
+        mathml = Markup(for_browsers(str(mathml_or_error)))
+        if is_display and mathml:  # A formula that only defines macros has no MathML.
             return str(self.context.templates.inline.display_math(mathml))
         return str(mathml)
 
-    def _link(self, typed: str) -> str | None:
-        """Return the URL for a link in a demo's prose, or None if the link leads nowhere."""
+    def _link_url(self, href: str) -> str | None:
+        """Return the URL for a link in a demo's prose, or else None, and add the problem to `faults`."""
         try:
-            parts = urlsplit(typed)
+            parts = urlsplit(href)
         except ValueError:
             return None
-        if parts.scheme or parts.netloc or parts.path.startswith("/"):
-            return typed
+        is_absolute = parts.scheme or parts.netloc or parts.path.startswith("/")
+        if is_absolute:
+            return href
+
         fragment = _page_fragment(parts.fragment)
         if not parts.path:
             return fragment or None
-        if name := self._demo_at(parts.path):
-            return self.context.url(addresses.demo(name)) + fragment
-        if url := self._file_at(parts.path) or self.context.links.to(addresses.resolved(parts.path)):
-            query_and_fragment = typed[len(parts.path) :]
+        if demo_name := self._demo_at(parts.path):
+            return self.context.url(addresses.demo(demo_name)) + fragment
+        if url := self._url_on_site(parts.path):
+            query_and_fragment = href[len(parts.path) :]
             return url + query_and_fragment
+
         # Until it has run, the demo might still write that file.
-        has_run = self.showcase.name in self.context.evidence.results
-        if has_run or parts.path.endswith((".ipynb", ".py")):
-            target = unquote(typed)
-            self.faults.append((target, f"the link to {target} leads nowhere, so it stays as text"))
+        if self._has_run or parts.path.endswith(DEMO_SUFFIXES):
+            target = unquote(href)
+            self.faults.append(
+                MarkupFault(target, f"the link to {target} leads nowhere, so it stays as text")
+            )
         return None
 
-    def _picture(self, typed: str) -> str | None:
-        """Return the URL of a picture on the site, or None if the site does not have it."""
-        url = self._file_at(typed) or self.context.links.to(addresses.resolved(typed))
-        if not url and self.showcase.name in self.context.evidence.results:
-            fix = "list it under 'inputs'"
-            if typed.startswith(("http:", "https:", "//")):
-                fix = f"save it beside the demo, and {fix}"
-            self.faults.append((unquote(typed), f"the picture {unquote(typed)[:200]} is left out; {fix}"))
+    def _picture_url(self, src: str) -> str | None:
+        """Return the URL for a picture in a demo's prose, or else None, and add the problem to `faults`."""
+        url = self._url_on_site(src)
+        if not url and self._has_run:  # Until it has run, the demo might still write that picture.
+            advice = "list it under 'inputs'"
+            if src.startswith(("http:", "https:", "//")):
+                advice = f"save it beside the demo, and {advice}"
+            path = unquote(src)
+            self.faults.append(MarkupFault(path, f"the picture {path[:200]} is left out; {advice}"))
         return url
 
+    @property
+    def _has_run(self) -> bool:
+        """Whether the demo has finished without an error. Under `serve`, it may still be running."""
+        return self.showcase.name in self.context.evidence.results
+
     def _demo_at(self, path: str) -> str | None:
-        """Return the name of the demo at a relative path, if any.
+        """Return the name of the demo that a path from this demo's folder leads to, or None.
 
         `a.ipynb` also finds `a.py`, as in Jupytext.
         """
-        stem, suffix = posixpath.splitext(addresses.resolved(path, self.showcase.demo.folder))
-        demo = self.context.dictionary.demos.get(posixpath.basename(stem))
-        if not demo or suffix not in (".ipynb", ".py"):
+        target = addresses.resolved(path, self.showcase.demo.folder)
+        target_without_suffix, suffix = posixpath.splitext(target)
+        if suffix not in DEMO_SUFFIXES:
             return None
-        demo_stem, _ = posixpath.splitext(demo.path)
-        return demo.name if demo_stem == stem else None
+        demo = self.context.dictionary.demos.get(posixpath.basename(target_without_suffix))
+        if not demo:
+            return None
+        demo_without_suffix, _ = posixpath.splitext(demo.path)
+        return demo.name if demo_without_suffix == target_without_suffix else None
 
-    def _file_at(self, path: str) -> str | None:
-        """Return the URL of the demo's input, output or attachment at a path, if there is one."""
+    def _url_on_site(self, path: str) -> str | None:
+        """Return the URL that a relative path in a demo's prose leads to, or None if there is nothing.
+
+        The demo's own inputs, outputs and attachments come before the site's other pages and files.
+        """
         artifact = self.files.get(posixpath.normpath(unquote(path)))
-        return self.context.url(artifact.address) if artifact else None
+        if artifact:
+            return self.context.url(artifact.address)
+        return self.context.links.to(addresses.resolved(path))
 
 
-def _as_typed(tex: str, display: bool) -> str:
+def _headings_in(html: str) -> Iterator[Heading]:
+    """Yield each heading of level 2 or 3 in a note's HTML that has an id to link to."""
+    for heading in HEADING.finditer(html):
+        anchor = unescape(heading["id"] or heading["id_before"] or "")
+        if anchor:
+            # The table of contents puts this copy of the heading into a link, and may not repeat an id.
+            content = Markup(LINK_TAG_OR_ID.sub("", heading["content"]))
+            yield Heading(anchor, content, is_nested=heading["level"] == "3")
+
+
+def _code_block_html(code: str) -> str:
+    """Return Python code as a block of highlighted HTML."""
+    return f'<pre class="highlight"><code>{highlighted(code)}</code></pre>'
+
+
+def _formula_for_notebook(tex: str, is_display: bool) -> str:
+    """Return a formula on one line and between dollar signs, as Jupyter finds it inside HTML."""
+    one_line = " ".join(tex.split())
+    return _between_dollars(one_line, is_display)
+
+
+def _between_dollars(tex: str, is_display: bool) -> str:
     """Return HTML-escaped TeX between dollar signs."""
-    dollars = "$$" if display else "$"
+    dollars = "$$" if is_display else "$"
     return f"{dollars}{escape(tex, quote=False)}{dollars}"
 
 
 @lru_cache(maxsize=64)
-def _converted_rst(notes: tuple[Note, ...]) -> dict[Note, str]:
+def _rst_notes_as_html(notes: tuple[Note, ...]) -> dict[Note, str]:
     """Return the unsanitized HTML of a demo's notes in reStructuredText, which can refer to each other."""
     from site_gen.render.demo.markup import rst  # docutils is slow to import.
 
-    return dict(zip(notes, rst.as_html([note.text for note in notes]), strict=True))
+    html_of_notes = rst.as_html([note.text for note in notes])
+    return dict(zip(notes, html_of_notes, strict=True))
 
 
-def _page_fragment(typed: str) -> str:
-    """Return the ending of a URL for a fragment in a demo's prose, whose own ids get a prefix on the page."""
-    if not typed:
+def _page_fragment(fragment: str) -> str:
+    """Return the `#…` of a URL on the page, for a link's fragment as it was typed in a demo's prose.
+
+    The prose's own ids have a prefix on the page, so `results` gives `#note-results`. Those of blocks do not.
+    """
+    if not fragment:
         return ""
-    if typed.startswith("block-"):
-        return f"#{typed}"
-    return f"#{safe.ID_PREFIX}{typed}"
+    if fragment.startswith("block-"):
+        return f"#{fragment}"
+    return f"#{safe.ID_PREFIX}{fragment}"

@@ -20,21 +20,24 @@ from site_gen.render.results.block_results import results_by_block
 from site_gen.render.results.outputs import Shown
 from site_gen.run.worker.protocol import PLOTLY
 
-INCOMPLETE = (
+INCOMPLETE_OUTPUT_WARNING = (
     "an output here needs a running notebook or another host, so the page has a note in its place; "
     "display a picture of it, or give the cell the tag remove-output"
 )
 
 
 def demo_pages(dictionary: Dictionary) -> Pages:
+    """Yield the address and the recipe of each demo's page."""
     for name in dictionary.demos:
-        yield addresses.demo(name), Recipe(partial(_page, name), partial(Keys.of_demo, name=name))
+        page_key = partial(Keys.of_demo, name=name)
+        yield addresses.demo(name), Recipe(partial(_demo_page, name), page_key)
 
 
 def embed_pages(dictionary: Dictionary) -> Files:
     """Yield each demo's page for an iframe. Such a page is a plain file, since it lacks the site's frame."""
     for name in dictionary.demos:
-        yield addresses.embed(name), Recipe(partial(_embed, name), partial(Keys.of_demo, name=name))
+        page_key = partial(Keys.of_demo, name=name)
+        yield addresses.embed(name), Recipe(partial(_embed_page, name), page_key)
 
 
 def demo_downloads(dictionary: Dictionary, settings: Settings) -> Files:
@@ -63,13 +66,14 @@ def demo_warnings(context: Context) -> Iterator[Problem]:
 
     reStructuredText gets none, since its links and macros belong to the project that it came from.
     """
-    for name in context.dictionary.demos:
-        script = context.dictionary.demos[name].script
-        notes = Notes(context.showcases[name], context)
-        for section in context.showcases[name].sections:
+    for name, demo in context.dictionary.demos.items():
+        showcase = context.showcases[name]
+        notes = Notes(showcase, context)
+        for section in showcase.sections:
             line = section.block.statements.start or section.block.line
-            for message in dict.fromkeys(_output_warnings(section.shown, notes)):
-                yield Problem(script.place_of(line), message)
+            distinct_messages = dict.fromkeys(_output_warnings(section.shown, notes))
+            for message in distinct_messages:
+                yield Problem(demo.script.place_of(line), message)
         yield from notes.warnings()
 
 
@@ -77,11 +81,13 @@ def _output_warnings(items: list[Shown], notes: Notes) -> Iterator[str]:
     """Yield a message for each part of a block's outputs that the page cannot show as Jupyter does."""
     for item in items:
         if item.is_incomplete:
-            yield INCOMPLETE
+            yield INCOMPLETE_OUTPUT_WARNING
         elif item.kind == "markdown":
-            yield from notes.warnings_about(item)
-        elif item.kind == "plotly" and item.output and (text := tex_in_plotly(item.output.data[PLOTLY])):
-            yield f"Plotly shows '{text[:60]}' as it is typed; write it in Unicode, with <sub> and <sup>"
+            yield from notes.warnings_about_output(item)
+        elif item.kind == "plotly" and item.output:
+            label = tex_in_plotly(item.output.data[PLOTLY])
+            if label:
+                yield f"Plotly shows '{label[:60]}' as it is typed; write it in Unicode, with <sub> and <sup>"
 
 
 def _script(name: str, context: Context) -> str:
@@ -100,20 +106,22 @@ def _archive(name: str, context: Context) -> bytes:
     return zipped(files)
 
 
-def _embed(name: str, context: Context) -> str:
+def _embed_page(name: str, context: Context) -> str:
     """Return the whole HTML document that shows a demo in an iframe."""
     showcase = context.showcases[name]
     blocks = results_by_block(showcase, showcase.slots)
-    displayed = Notes(showcase, context).displayed
-    return context.templates.render("embed.html", showcase=showcase, blocks=blocks, displayed=displayed)
+    notes = Notes(showcase, context)
+    return context.templates.render("embed.html", showcase=showcase, blocks=blocks, displayed=notes.displayed)
 
 
-def _page(name: str, context: Context) -> Page:
+def _demo_page(name: str, context: Context) -> Page:
+    """Return a demo's page. The first paragraph of the script's docstring is the page's description."""
     showcase = context.showcases[name]
-    prose = Notes(showcase, context)
+    notes = Notes(showcase, context)
     views = block_views(showcase)
     html = context.templates.render(
-        "demo.html", showcase=showcase, prose=prose, views=views, parameters=showcase.parameters
+        "demo.html", showcase=showcase, prose=notes, views=views, parameters=showcase.parameters
     )
-    introduction = showcase.demo.script.docstring.introduction
-    return Page(showcase.title.plain, introduction[0].text if introduction else "", html)
+    paragraphs = showcase.demo.script.docstring.introduction
+    description = paragraphs[0].text if paragraphs else ""
+    return Page(showcase.title.plain, description, html)

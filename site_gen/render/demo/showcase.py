@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from itertools import chain
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -33,54 +32,76 @@ class Showcase(RunView):
     """A demo together with its default run, from which its page, script and notebook are made."""
 
     demo: Demo
-    input_at: dict[str, Artifact]  # The inputs, keyed by their paths relative to the script.
+    inputs_by_path: dict[str, Artifact]  # The inputs, keyed by their paths relative to the script.
     make_title: Callable[[Demo], Label]
     variant_results: Mapping[Choice, Result]
     evidence: Evidence
 
     @cached_property
     def variants(self) -> dict[Choice, RunView]:
-        return {choice: self._variant(choice, result) for choice, result in self.variant_results.items()}
+        """The run for each other value of a parameter, keyed by that choice."""
+        return {choice: self._variant_view(choice, result) for choice, result in self.variant_results.items()}
 
-    def _variant(self, choice: Choice, result: Result) -> RunView:
-        files_at, shown_at, *_ = addresses.folders_of(f"{self.name}.{choice.id}")
-        outputs = Outputs(result, files_at, shown_at, published=self.artifacts)
-        sections = sections_of(self.demo.script.blocks, self.demo.varies, result, outputs, self.sections)
+    def _variant_view(self, choice: Choice, result: Result) -> RunView:
+        """Return a variant's result laid out in sections. Its new files get folders of their own."""
+        files_folder, displays_folder, *_ = addresses.folders_of(f"{self.name}.{choice.id}")
+        outputs = Outputs(result, files_folder, displays_folder, published=self.artifacts)
+        blocks = self.demo.script.blocks
+        sections = sections_of(blocks, self.demo.varies, result, outputs, default_sections=self.sections)
         return RunView(self.name, result, outputs, sections, compared_with=self)
 
     @cached_property
     def slots(self) -> Slots:
+        """The places on all pages whose content depends on which run of this demo is shown."""
         quotations = self.evidence.quotations_of(self.name)
+        quoted_variables = dict.fromkeys(quotation.variable for quotation in quotations)
         claims = {claim.cited_words: support.check for claim, support in self.evidence.claims_on(self.name)}
-        figures = [position for position, item in self.shown.items() if item.is_figure]
-        changing_figures = sorted(set(figures).intersection(self._changing))
-        main_picture = self.position_of(self.main_picture)
-        variables = dict.fromkeys(quotation.variable for quotation in quotations)
         return Slots(
             controls={name: control.position for name, control in self.controls.items()},
-            pictures=[position for position in figures if self.shown[position].kind == "picture"],
-            main_figure=main_picture or next(iter(changing_figures or figures), None),
-            main_picture=main_picture,
+            pictures=[position for position, item in self.shown.items() if item.kind == "picture"],
+            main_figure=self._main_figure_position(),
+            main_picture=self.position_of(self.main_picture),
             tables=self.evidence.tables_of(self.name),
             quotations=quotations,
-            last_lines={variable: self._last_line(variable) for variable in variables},
+            last_lines={variable: self._last_assigning_line(variable) for variable in quoted_variables},
             claims=claims,
             checks=self.evidence.named_checks(self.name),
         )
 
-    def _last_line(self, variable: str) -> int:
-        """Return the last line of the script that may assign a variable."""
+    def _main_figure_position(self) -> Position | None:
+        """Return the position of the figure that stands for the demo, or None if the demo shows no figure.
+
+        That is the main picture, or else the first figure that a parameter changes, or else the first figure.
+        """
+        if picture_position := self.position_of(self.main_picture):
+            return picture_position
+        figure_positions = [position for position, item in self.shown.items() if item.is_figure]
+        for position in figure_positions:
+            if self.parameters_changing(position):
+                return position
+        return figure_positions[0] if figure_positions else None
+
+    def _last_assigning_line(self, variable: str) -> int:
+        """Return the last line of the script that may assign a variable, or 0 if that is unknown.
+
+        If the source shows no such line, this is the last line of the block that assigned it in the run.
+        """
         script = self.demo.script
+        if line := last_assigning_line(variable, script.source):
+            return line
         value = self.result.values.get(variable)
-        end_of_block = script.blocks[value.block].statements.stop - 1 if value else 0
-        return last_assigning_line(variable, script.source) or end_of_block
+        if value is None:
+            return 0
+        assigning_block = script.blocks[value.block]
+        return assigning_block.statements.stop - 1
 
     @property
     def could_run_in_browser(self) -> bool:
-        """Whether the demo has passed, and needs neither private data, the network nor another program."""
+        """Whether the demo ran without error, and needs no private data, network or other program."""
         policy = self.demo.policy
-        needs_more = policy.reads or policy.network or self.result.programs
-        return self.name in self.evidence.results and not needs_more
+        ran_without_error = self.name in self.evidence.results
+        needs_more_than_python = policy.reads or policy.network or self.result.programs
+        return ran_without_error and not needs_more_than_python
 
     @property
     def code_digest(self) -> str:
@@ -90,31 +111,33 @@ class Showcase(RunView):
     @cached_property
     def parameters(self) -> list[Parameter]:
         """The parameters whose values have all run. Only these get a control."""
-        have_run = self.variant_results.keys()
-        return [parameter for parameter in self.demo.script.parameters if have_run >= set(parameter.others)]
+        parameters = []
+        for parameter in self.demo.script.parameters:
+            if all(choice in self.variant_results for choice in parameter.others):
+                parameters.append(parameter)
+        return parameters
 
     @cached_property
     def controls(self) -> dict[str, Control]:
         """The control of each parameter, keyed by the parameter's name."""
-        variants = {choice: variant.sections for choice, variant in self.variants.items()}
-        return {each.name: control_for(each, self.sections, variants) for each in self.parameters}
+        sections_by_choice = {choice: variant.sections for choice, variant in self.variants.items()}
+        controls = {}
+        for parameter in self.parameters:
+            controls[parameter.name] = control_for(parameter, self.sections, sections_by_choice)
+        return controls
 
     def position_of(self, artifact: Artifact | None) -> Position | None:
         """Return where the page shows a picture, or None if it does not."""
-        if artifact:
-            for position, item in self.shown.items():
-                if artifact in (item.artifact, item.saved_as):
-                    return position
+        if artifact is None:
+            return None
+        for position, item in self.shown.items():
+            if artifact in (item.artifact, item.saved_as):
+                return position
         return None
 
     def parameters_changing(self, position: Position | None) -> list[Parameter]:
         """Return the parameters whose other values change the item at a position."""
         return [control.parameter for control in self.controls.values() if position in control.changes]
-
-    @property
-    def _changing(self) -> list[Position]:
-        positions = chain.from_iterable(control.changes for control in self.controls.values())
-        return list(dict.fromkeys(positions))
 
     @property
     def omits_code(self) -> bool:
@@ -127,30 +150,35 @@ class Showcase(RunView):
 
     @property
     def inputs(self) -> list[Artifact]:
-        return list(self.input_at.values())
+        return list(self.inputs_by_path.values())
 
     @cached_property
     def attachments(self) -> dict[str, Artifact]:
         """The pictures that are pasted into a notebook's Markdown, by the link that is typed there."""
-        shown_at = addresses.folders_of(self.name)[1]
+        _, displays_folder, *_ = addresses.folders_of(self.name)
         attachments = {}
-        for number, (name, (mime_type, content)) in enumerate(self.demo.script.attachments.items(), start=1):
+        for number, (name, attachment) in enumerate(self.demo.script.attachments.items(), start=1):
+            mime_type, content = attachment
             if mime_type in PICTURE_SUFFIXES:
-                address = f"{shown_at}attachment-{number}{PICTURE_SUFFIXES[mime_type]}"
-                attachments[f"attachment:{name}"] = Artifact(None, address, content)
+                address = f"{displays_folder}attachment-{number}{PICTURE_SUFFIXES[mime_type]}"
+                attachments[f"attachment:{name}"] = Artifact(name=None, address=address, content=content)
         return attachments
 
     @cached_property
     def files(self) -> dict[str, Artifact]:
         """The attachments, inputs and output files, keyed by the path that the demo's prose uses."""
-        return self.attachments | self.input_at | self.outputs.files
+        return self.attachments | self.inputs_by_path | self.outputs.files
 
     def is_in_downloads(self, section: Section) -> bool:
-        """Return whether the downloads have a block. They have removed code only if a run may need it."""
+        """Return whether the downloaded script and notebook have a block's code.
+
+        They have code that a tag removes from the page only if some run may need it.
+        """
         if section.block.code_visibility != "removed":
             return True
-        may_run = section.is_reached or bool(self.parameters)
-        return may_run and bool(section.block.statements)
+        # With another value of a parameter, a run may get further than the default run did.
+        may_be_reached = section.is_reached or bool(self.parameters)
+        return may_be_reached and bool(section.block.statements)
 
     @property
     def artifacts(self) -> list[Artifact]:
@@ -169,48 +197,63 @@ class Showcase(RunView):
     @cached_property
     def picture_files(self) -> set[str]:
         """The paths of the files that the page shows as pictures, whether or not it offers the files."""
-        offered = {str(picture.saved_as.name) for picture in self.pictures if picture.saved_as}
-        held_back = set(chain.from_iterable(block.held_back for block in self.result.blocks))
-        return offered | held_back.intersection(self.outputs.figure_in_file)
+        paths = {str(picture.saved_as.name) for picture in self.pictures if picture.saved_as}
+        for block in self.result.blocks:
+            paths.update(path for path in block.held_back if path in self.outputs.figure_in_file)
+        return paths
 
     @cached_property
     def main_picture(self) -> Artifact | None:
-        """The script's thumbnail, or else the picture that is named after the demo, or else the last one."""
-        thumbnail = self.demo.script.thumbnail
-        if thumbnail is not None and (from_thumbnail := self.pictures[thumbnail:]):
-            return from_thumbnail[0].artifact
+        """The picture that stands for the demo, or None if it shows no picture.
+
+        That is the one that the script names as its thumbnail, or else the one whose file is named after the
+        demo, or else the last one.
+        """
+        if not self.pictures:
+            return None
+
+        thumbnail_index = self.demo.script.thumbnail
+        if thumbnail_index is not None and thumbnail_index < len(self.pictures):
+            # A negative index counts from the end. If it reaches too far back, the first picture is taken.
+            index = max(thumbnail_index, -len(self.pictures))
+            return self.pictures[index].artifact
+
         for picture in self.pictures:
             if picture.saved_as and PurePosixPath(picture.saved_as.address).stem == self.name:
                 return picture.artifact
-        return self.pictures[-1].artifact if self.pictures else None
+        return self.pictures[-1].artifact
 
     @cached_property
     def columns(self) -> int:
-        """The length of its longest line of code."""
+        """The length of the demo's longest line of code."""
         code = "\n".join(section.block.code for section in self.sections)
-        return max(map(len, code.split("\n")))
+        return max(len(line) for line in code.split("\n"))
 
 
 class Showcases(Mapping[str, Showcase]):
     """The showcases by name, in the order of their entries. One is made only when it is asked for."""
 
     def __init__(
-        self, terms: Terms, words: Callable[[], Any], variants: Mapping[str, Mapping[Choice, Result]]
+        self, terms: Terms, get_words: Callable[[], Any], variants: Mapping[str, Mapping[Choice, Result]]
     ) -> None:
+        """`get_words` returns the templates' translated phrases. `variants` is keyed by a demo's name."""
         self._terms = terms
         self._text = terms.text
         self._demos = terms.text.dictionary.demos
-        self._words = words
+        self._get_words = get_words
         self._variants = variants
-        self._showcase = cache(self._make)
+        self._cached_showcase = cache(self._make_showcase)
 
     def __getitem__(self, name: str) -> Showcase:
-        return self._showcase(name)
+        return self._cached_showcase(name)
 
     def __iter__(self) -> Iterator[str]:
+        """Return an iterator over the demos' names, each once, in the order of their entries."""
         entries = self._text.dictionary.entries.values()
-        terms = self._terms.in_order(self._terms[entry.key] for entry in entries if entry.demos)
-        names = chain.from_iterable(term.entry.demos for term in terms)
+        terms_with_demos = [self._terms[entry.key] for entry in entries if entry.demos]
+        names: list[str] = []
+        for term in self._terms.in_order(terms_with_demos):
+            names += term.entry.demos
         return iter(dict.fromkeys(names))
 
     def __len__(self) -> int:
@@ -221,24 +264,16 @@ class Showcases(Mapping[str, Showcase]):
         name = addresses.demo_owning(address)
         return self[name] if name in self._demos else None
 
-    def _make(self, name: str) -> Showcase:
+    def _make_showcase(self, name: str) -> Showcase:
         """Return a demo's showcase, with an address for each input and output."""
         demo = self._demos[name]
         result = self._text.evidence.results.get(name)
-        # A preview shows the code of a demo that is still running.
-        result = result or Result(tuple(BlockResult() for _ in demo.script.blocks))
-        files_at, shown_at, overwritten_at, shared_at = addresses.folders_of(name)
-        outputs = Outputs(result, files_at, shown_at)
+        if result is None:  # A preview shows the code of a demo that is still running.
+            empty_blocks = tuple(BlockResult() for _ in demo.script.blocks)
+            result = Result(empty_blocks)
 
-        def address_of(path: str) -> str:
-            if path.startswith("../"):
-                return shared_at + demo.download_path(path)
-            return (overwritten_at if path in outputs.files else files_at) + path
-
-        inputs = {
-            path: Artifact(demo.download_path(path), address_of(path), content)
-            for path, content in demo.inputs.items()
-        }
+        files_folder, displays_folder, *_ = addresses.folders_of(name)
+        outputs = Outputs(result, files_folder, displays_folder)
         return Showcase(
             name=name,
             result=result,
@@ -246,7 +281,7 @@ class Showcases(Mapping[str, Showcase]):
             sections=sections_of(demo.script.blocks, demo.varies, result, outputs),
             compared_with=None,
             demo=demo,
-            input_at=inputs,
+            inputs_by_path=_input_artifacts(name, demo, outputs),
             make_title=self._title,
             variant_results=self._variants.get(name, {}),
             evidence=self._text.evidence,
@@ -254,15 +289,44 @@ class Showcases(Mapping[str, Showcase]):
 
     def _title(self, demo: Demo) -> Label:
         """Return a demo's title from its options or its docstring, or else from its first entry's name."""
-        title = demo.script.docstring.title
         if demo.title:
             return self._terms.label(demo.title)
-        if title and "$" in title and "{{" not in title:
+        if demo.script.docstring.title:
+            return self._title_from_docstring(demo.script.docstring.title, Place(demo.path))
+        return self._title_from_entry(demo)
+
+    def _title_from_docstring(self, title: str, place: Place) -> Label:
+        """Return a docstring's title with its formulas typeset, or as plain text if they are not valid."""
+        may_have_formulas = "$" in title and "{{" not in title
+        if may_have_formulas:
             with suppress(TexError):
-                return self._terms.label(label(Text.at(Place(demo.path), title)))
-        if title:
-            plain = Label.of([title])
-            return replace(plain, html=self._text.with_original_lang(plain.html))
-        owner = self._terms[demo.entries[0]]
-        kind = self._words().demo() if len(owner.entry.demos) == 1 else PurePosixPath(demo.path).name
-        return Label(owner.name.html + f": {kind}", f"{owner.name.plain}: {kind}")
+                title_prose = label(Text.at(place, title))
+                return self._terms.label(title_prose)
+        plain_label = Label.of([title])
+        return replace(plain_label, html=self._text.with_original_lang(plain_label.html))
+
+    def _title_from_entry(self, demo: Demo) -> Label:
+        """Return the name of a demo's first entry, followed by the word for "demo".
+
+        If the entry has several demos, the name of the demo's file follows instead.
+        """
+        term = self._terms[demo.entries[0]]
+        is_only_demo = len(term.entry.demos) == 1
+        subtitle = self._get_words().demo() if is_only_demo else PurePosixPath(demo.path).name
+        return Label(html=term.name.html + f": {subtitle}", plain=f"{term.name.plain}: {subtitle}")
+
+
+def _input_artifacts(name: str, demo: Demo, outputs: Outputs) -> dict[str, Artifact]:
+    """Return the inputs of the demo with this name, keyed by their paths relative to the script."""
+    files_folder, _, overwritten_folder, shared_folder = addresses.folders_of(name)
+    artifacts = {}
+    for path, content in demo.inputs.items():
+        download_path = demo.download_path(path)
+        if path.startswith("../"):
+            address = shared_folder + download_path
+        elif path in outputs.files:  # The run wrote over this input, and the output has the usual address.
+            address = overwritten_folder + path
+        else:
+            address = files_folder + path
+        artifacts[path] = Artifact(download_path, address, content)
+    return artifacts

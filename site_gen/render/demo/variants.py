@@ -12,11 +12,12 @@ from site_gen.render.results.block_results import results_by_block
 
 
 def variant_parts(context: Context) -> Files:
-    """Yield what fills the slots for each variant. Each language has its own, with its own words."""
+    """Yield the HTML file that fills the slots for each variant. Each language has its own."""
     for name, choices in context.variants.items():
-        key = partial(Keys.of_demo, name=name)
+        page_key = partial(Keys.of_demo, name=name)
         for choice in choices:
-            yield addresses.variant(name, choice.id), Recipe(partial(_parts, name, choice), key)
+            render = partial(_render_parts, name, choice)
+            yield addresses.variant(name, choice.id), Recipe(render, page_key)
 
 
 def variant_files(context: Context) -> Files:
@@ -27,7 +28,7 @@ def variant_files(context: Context) -> Files:
                 yield artifact.address, constant(artifact.content)
 
 
-def _parts(name: str, choice: Choice, context: Context) -> str:
+def _render_parts(name: str, choice: Choice, context: Context) -> str:
     """Return the HTML fragment that a page swaps in when the reader picks this value."""
     showcase = context.showcases[name]
     run = showcase.variants[choice]

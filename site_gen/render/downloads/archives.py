@@ -61,6 +61,6 @@ def _local_packages(showcase: Showcase) -> Iterator[tuple[str, str]]:
     for number, path in enumerate(header.local_sources, start=1):
         is_file = path in showcase.demo.inputs
         if is_file:
-            yield path, showcase.input_at[path].address
+            yield path, showcase.inputs_by_path[path].address
         else:
             yield path, f"{shown_at}package-{number}.zip"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Final, NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
@@ -13,100 +14,190 @@ from mdit_py_plugins.colon_fence import colon_fence_plugin
 from site_gen.read.demos.formats.hidden import CODE_DIRECTIVES
 from site_gen.tex.delimiters import DISPLAY_MATH
 
-LABEL = re.compile(r"\((?P<name>[^\s()]+)\)=\s*")
-MYST = re.compile(r"\{(?P<name>[a-z][\w:-]*)\}\s*(?P<argument>.*)", re.I)
+# This matches a line such as `(my-section)=`.
+MYST_LABEL = re.compile(r"\((?P<name>[^\s()]+)\)=\s*")
+# This matches what follows the opening fence of a directive, such as `{admonition} My title`.
+MYST_DIRECTIVE = re.compile(r"\{(?P<name>[a-z][\w:-]*)\}\s*(?P<argument>.*)", re.I)
+# This matches all options at the start of a directive: YAML between two `---`, or lines like `:class: tip`.
 MYST_OPTIONS = re.compile(r"---\n(?:.*\n)*?---\n|(?::[\w-]+:.*\n)*")
-CALLOUT = re.compile(r"\bcallout(?:-(?P<kind>\w+))?")
-MOST_DEPTH = 10
+# This matches one option, such as `:class: tip` or `class: tip`.
+MYST_OPTION = re.compile(r"(?m)^:?(?P<name>[\w-]+):[ ]*(?P<value>.*)")
+# These three match the parts of Quarto's `::: {.callout-tip title="Hint" collapse="true"}`.
+CALLOUT_CLASS = re.compile(r"\bcallout(?:-(?P<kind>\w+))?")
+TITLE_ATTRIBUTE = re.compile(r'\btitle="(?P<title>[^"]*)"')
+COLLAPSE_ATTRIBUTE = re.compile(r'collapse="?true')
+# This matches a heading at the start of a text, such as `## Hint`.
+LEADING_HEADING = re.compile(r"\s*#+ +(?P<title>.*)")
+LONG_FENCE = (
+    "~" * 20
+)  # A code fence ends only at one that is at least as long, so code may have shorter ones.
+# markdown-it marks a token that opens or closes an element by these values of its `nesting`.
+OPENING: Final = 1
+CLOSING: Final = -1
+MOST_DEPTH = 10  # Directives that are nested more deeply stay as code.
 # These kinds have a default title. In MyST their argument is the start of their text.
-NOTES = {"note", "tip", "hint", "important", "warning", "attention", "caution", "danger", "error", "seealso"}
-FOLDED = {"dropdown", "toggle", "solution", "answer"}
+NOTE_KINDS = {
+    "note",
+    "tip",
+    "hint",
+    "important",
+    "warning",
+    "attention",
+    "caution",
+    "danger",
+    "error",
+    "seealso",
+}
+FOLDED_DIRECTIVES = {"dropdown", "toggle", "solution", "answer"}
 # These directives serve the indexes and navigation of the book that a notebook came from.
-UNSHOWN = {"index", "toctree", "tableofcontents", "contents", "bibliography"}
-LAYOUT = {"div", "container", "grid", "grid-item", "tab-set", "only"}
+IGNORED_DIRECTIVES = {"index", "toctree", "tableofcontents", "contents", "bibliography"}
+LAYOUT_DIRECTIVES = {"div", "container", "grid", "grid-item", "tab-set", "only"}
+
+
+class DirectiveContent(NamedTuple):
+    """What stands in place of a directive or a fenced div."""
+
+    box_opening: Token | None  # This is None if the content stands in no box.
+    markdown: str
 
 
 def directives_plugin(md: MarkdownIt) -> None:
+    """Teach a parser MkDocs's `!!!` boxes, `:::` fences, and MyST's labels and directives."""
     md.use(admon_plugin).use(colon_fence_plugin)
-    md.block.ruler.before("table", "label", _label, {"alt": ["paragraph"]})
-    md.core.ruler.after("block", "directives", _directives)
+    # With `alt`, a label may follow a paragraph without a blank line between them.
+    md.block.ruler.before("table", "label", _parse_label, {"alt": ["paragraph"]})
+    md.core.ruler.after("block", "directives", _replace_directives)
 
 
-def _label(state: StateBlock, line: int, _: int, silent: bool) -> bool:
-    """Parse a line such as `(name)=` as an invisible anchor."""
-    label = LABEL.fullmatch(state.src, state.bMarks[line] + state.tShift[line], state.eMarks[line])
+def _parse_label(state: StateBlock, line: int, _end_line: int, silent: bool) -> bool:
+    """Parse a line such as `(name)=` as an invisible anchor, and return whether the line is one.
+
+    markdown-it sets `silent` when it only wants to know, and the state must not change.
+    """
+    start_after_indent = state.bMarks[line] + state.tShift[line]
+    end_of_line = state.eMarks[line]
+    label = MYST_LABEL.fullmatch(state.src, start_after_indent, end_of_line)
     if not label or state.is_code_block(line):
         return False
     if not silent:
-        state.push("label_open", "span", 1).attrs = {"id": label["name"]}
-        state.push("label_close", "span", -1)
+        opening_token = state.push("label_open", "span", OPENING)
+        opening_token.attrs = {"id": label["name"]}
+        state.push("label_close", "span", CLOSING)
         state.line = line + 1
     return True
 
 
-def _directives(state: StateCore) -> None:
-    state.tokens[:] = _converted(state.tokens, state, 0)
+def _replace_directives(state: StateCore) -> None:
+    """Replace each admonition, directive and fenced div among a document's tokens by what it stands for."""
+    state.tokens[:] = _with_directives_replaced(state.tokens, state, depth=0)
 
 
-def _converted(tokens: list[Token], state: StateCore, depth: int) -> Iterator[Token]:
-    """Yield block tokens, with each admonition, directive and fenced div replaced by what it stands for."""
+def _with_directives_replaced(tokens: list[Token], state: StateCore, depth: int) -> Iterator[Token]:
+    """Yield block tokens, with each admonition, directive and fenced div replaced by what it stands for.
 
-    def parsed(text: str) -> list[Token]:
-        inner: list[Token] = []
-        state.md.block.parse(text, state.md, state.env, inner)
-        return list(_converted(inner, state, depth + 1))
-
+    `depth` is the number of directives that enclose these tokens.
+    """
     for index, token in enumerate(tokens):
+        previous_token = tokens[index - 1]
+        is_in_title = (
+            token.type.startswith("admonition_title") or previous_token.type == "admonition_title_open"
+        )
         if token.type == "admonition_open":
-            kind = token.meta["tag"]
-            has_default_title = kind in NOTES and token.content == kind.title()
-            title = "" if has_default_title else token.content
-            yield _box_open(kind, title.strip('"'), is_folded=token.markup == "???")
+            yield _box_open_for_admonition(token)
         elif token.type == "admonition_close":
-            yield Token("box_close", "", -1, block=True)
-        elif token.type.startswith("admonition_title") or tokens[index - 1].type == "admonition_title_open":
+            yield _box_close()
+        elif is_in_title:
             continue  # The box's opening token has the title already.
-        elif token.type not in ("fence", "colon_fence") or depth > MOST_DEPTH:
-            yield token
-        elif myst := MYST.fullmatch(token.info.strip()):
-            opening, text = _myst(myst["name"].lower(), myst["argument"], token.content)
-            yield from _enclosed(opening, parsed(text))
-        elif token.type == "colon_fence":
-            opening, text = _quarto(token.info, token.content)
-            yield from _enclosed(opening, parsed(text))
+        elif depth <= MOST_DEPTH and (content := _read_directive(token)):
+            yield from _parse_content(content, state, depth + 1)
         else:
             yield token
 
 
-def _myst(name: str, argument: str, content: str) -> tuple[Token | None, str]:
-    """Return the box that a MyST directive opens, if any, and its content as plain Markdown."""
+def _box_open_for_admonition(admonition: Token) -> Token:
+    """Return the token that opens the box for MkDocs's `!!! note "Title"`, or for a folded `??? note`."""
+    kind = admonition.meta["tag"]
+    title = admonition.content
+    # Without a title, the plugin uses the kind's English name. An empty title gets the page's language later.
+    if kind in NOTE_KINDS and title == kind.title():
+        title = ""
+    return _box_open(kind, title.strip('"'), is_folded=admonition.markup == "???")
+
+
+def _read_directive(token: Token) -> DirectiveContent | None:
+    """Return what stands in place of a MyST directive or a Quarto div, or None for any other token."""
+    if token.type not in ("fence", "colon_fence"):
+        return None
+    if directive := MYST_DIRECTIVE.fullmatch(token.info.strip()):
+        return _read_myst_directive(directive["name"].lower(), directive["argument"], token.content)
+    if token.type == "colon_fence":
+        return _read_quarto_div(token.info, token.content)
+    return None
+
+
+def _parse_content(content: DirectiveContent, state: StateCore, depth: int) -> list[Token]:
+    """Return the block tokens of a directive's content, between those of its box if it has one."""
+    parsed_tokens: list[Token] = []
+    state.md.block.parse(content.markdown, state.md, state.env, parsed_tokens)
+    tokens = list(_with_directives_replaced(parsed_tokens, state, depth))
+    if content.box_opening is None:
+        return tokens
+    return [content.box_opening, *tokens, _box_close()]
+
+
+def _read_myst_directive(name: str, argument: str, content: str) -> DirectiveContent:
+    """Return the box that a MyST directive opens, if any, and its content as plain Markdown.
+
+    In `{figure} cat.png`, the name is `figure` and the argument is `cat.png`.
+    """
     text = MYST_OPTIONS.sub("", content, count=1)
-    options = dict(re.findall(r"(?m)^:?([\w-]+):[ ]*(.*)", content.removesuffix(text)))
+    options_text = content.removesuffix(text)
+    options = {option["name"]: option["value"] for option in MYST_OPTION.finditer(options_text)}
+
+    markdown = _myst_as_plain_markdown(name, argument, options, text)
+    if markdown is not None:
+        return DirectiveContent(box_opening=None, markdown=markdown)
+
     classes = options.get("class", "").split()
-    is_folded = name in FOLDED or "dropdown" in classes
-    if name in UNSHOWN:
-        return None, ""
-    if name in LAYOUT:
-        return None, text
+    is_folded = name in FOLDED_DIRECTIVES or "dropdown" in classes
+    if name in NOTE_KINDS:  # The argument of such a note is the start of its text.
+        return DirectiveContent(_box_open(name, title="", is_folded=is_folded), f"{argument}\n{text}")
+    kind, title = _kind_and_title_of_box(name, argument, classes)
+    return DirectiveContent(_box_open(kind, title, is_folded), text)
+
+
+def _myst_as_plain_markdown(name: str, argument: str, options: dict[str, str], text: str) -> str | None:
+    """Return the Markdown for a MyST directive that needs no box, or None for one that needs a box."""
+    if name in IGNORED_DIRECTIVES:
+        return ""
+    if name in LAYOUT_DIRECTIVES:
+        return text
     if name in CODE_DIRECTIVES:
         language = "python" if "python" in name + argument else ""
-        return None, f"{'~' * 20}{language}\n{text}{'~' * 20}\n"
+        return f"{LONG_FENCE}{language}\n{text}{LONG_FENCE}\n"
     if name == "math":
-        return None, _display_math(" ".join([argument, *text.splitlines()]).strip(), options.get("label"))
+        tex = " ".join([argument, *text.splitlines()]).strip()
+        return _display_math(tex, options.get("label"))
     if name in ("figure", "image"):
-        return None, f"![{options.get('alt', '')}](<{argument}>)\n\n{text}"
-    if name in NOTES:
-        return _box_open(name, "", is_folded), f"{argument}\n{text}"
+        alt = options.get("alt", "")
+        return f"![{alt}](<{argument}>)\n\n{text}"
+    return None
+
+
+def _kind_and_title_of_box(name: str, argument: str, classes: list[str]) -> tuple[str, str]:
+    """Return the kind and title of the box for a MyST directive that is not one of `NOTE_KINDS`."""
     if name == "exercise":
-        return _box_open("exercise", argument, is_folded), text
+        return "exercise", argument
     if name == "solution":  # The argument of a solution is the label of its exercise.
-        return _box_open("answer", "", is_folded), text
-    kind = next((class_name for class_name in classes if class_name in NOTES), "note")
+        return "answer", ""
+
+    kinds_in_classes = [class_name for class_name in classes if class_name in NOTE_KINDS]
+    kind = kinds_in_classes[0] if kinds_in_classes else "note"
     title = argument
-    # The name is the title of a theorem or a proof, and says nothing of a margin note or a dropdown.
+    # Only a name such as `prf:theorem` belongs in the title. One such as `margin` tells a reader nothing.
     if name.startswith("prf:"):
         title = f"{name.removeprefix('prf:').title()}: {argument}"
-    return _box_open(kind, title.removesuffix(": "), is_folded), text
+    return kind, title.removesuffix(": ")
 
 
 def _display_math(tex: str, label: str | None) -> str:
@@ -116,30 +207,33 @@ def _display_math(tex: str, label: str | None) -> str:
     return f"$$\n{tex}\n$$\n"
 
 
-def _quarto(attributes: str, text: str) -> tuple[Token | None, str]:
-    """Return the box that one of Quarto's fenced divs opens, if it is a callout, and its content."""
-    if callout := CALLOUT.search(attributes):
+def _read_quarto_div(attributes: str, text: str) -> DirectiveContent:
+    """Return the box that one of Quarto's fenced divs opens, if it is a callout, and its content.
+
+    `attributes` is what follows the opening fence, such as `{.callout-tip title="Hint"}`.
+    """
+    if callout := CALLOUT_CLASS.search(attributes):
         kind = callout["kind"] or "note"
-    elif attributes.strip() in NOTES:
+    elif attributes.strip() in NOTE_KINDS:
         kind = attributes.strip()
     else:
-        return None, text
+        return DirectiveContent(box_opening=None, markdown=text)
+
     title = ""
-    if attribute := re.search(r'\btitle="([^"]*)"', attributes):
-        title = attribute[1]
-    elif heading := re.match(r"\s*#+ +(.*)", text):
-        title = heading[1]
+    if attribute := TITLE_ATTRIBUTE.search(attributes):
+        title = attribute["title"]
+    elif heading := LEADING_HEADING.match(text):
+        title = heading["title"]
         text = text[heading.end() :]
-    is_folded = bool(re.search(r'collapse="?true', attributes))
-    return _box_open(kind, title, is_folded), text
+    is_folded = bool(COLLAPSE_ATTRIBUTE.search(attributes))
+    return DirectiveContent(_box_open(kind, title, is_folded), text)
 
 
 def _box_open(kind: str, title: str, is_folded: bool) -> Token:
-    return Token("box_open", "", 1, meta={"kind": kind, "title": title, "is_folded": is_folded}, block=True)
+    """Return the token that opens a box. With an empty title, the box gets the default one of its kind."""
+    meta = {"kind": kind, "title": title, "is_folded": is_folded}
+    return Token("box_open", tag="", nesting=OPENING, meta=meta, block=True)
 
 
-def _enclosed(opening: Token | None, tokens: list[Token]) -> list[Token]:
-    """Return the tokens inside the box that `opening` starts, or as they are if there is no box."""
-    if not opening:
-        return tokens
-    return [opening, *tokens, Token("box_close", "", -1, block=True)]
+def _box_close() -> Token:
+    return Token("box_close", tag="", nesting=CLOSING, block=True)

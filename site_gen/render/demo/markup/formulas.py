@@ -12,44 +12,64 @@ from site_gen.tex.macros import DEFINITION, Macro, definition_at, parse_macros
 from site_gen.tex.typesetter import Formula, TexError, Typesetter
 
 MOST_RETRIES = 20
+# This matches `\ref{loss}`.
 PLAIN_REFERENCE = re.compile(r"\\ref\{[^{}]*\}")
-NUMBER_IN_BRACKETS = re.compile(r">\(([^<>]*)\)<")
+# This matches an equation's number between two tags, such as `>(3)<`.
+NUMBER_IN_BRACKETS = re.compile(r">\((?P<number>[^<>]*)\)<")
 
 
 class DemoFormulas:
     """The typeset formulas of one demo, which share equation numbers and macros as they do in Jupyter."""
 
     def __init__(self, formulas: Sequence[Formula], dictionary: Dictionary) -> None:
-        macros: list[Macro] = []
-        prepared: dict[Formula, Formula] = {}  # The typesetter is given these in place of the typed formulas.
-        for tex, is_display in formulas:
-            # math-core lacks \ref, which is \eqref without the brackets.
-            known_tex = _without_definitions(tex, macros).replace(r"\ref{", r"\eqref{")
-            prepared[tex, is_display] = known_tex, is_display
-        self.typesetter = _typesetter(dictionary.macros, tuple(macros)) if macros else dictionary.typesetter
-        self.outcomes: dict[Formula, Markup | TexError] = {}
-        for formula, (tex, is_display) in prepared.items():
-            if error := self.typesetter.error_in(0, (tex, is_display)):
-                self.outcomes[formula] = error
-            elif not tex:  # The formula only defines macros.
-                self.outcomes[formula] = Markup()
-        self._typeset_together(prepared)
+        """Typeset all `formulas`, with the dictionary's macros and with those that any of them defines."""
+        demo_macros: list[Macro] = []
+        # What the typesetter is given, keyed by the formula as it was typed.
+        prepared_formulas: dict[Formula, Formula] = {}
+        for source_tex, is_display in formulas:
+            tex, macros = _split_off_definitions(source_tex)
+            demo_macros += macros
+            tex = tex.replace(r"\ref{", r"\eqref{")  # math-core lacks \ref, which is \eqref without brackets.
+            prepared_formulas[source_tex, is_display] = tex, is_display
 
-    def _typeset_together(self, prepared: dict[Formula, Formula]) -> None:
+        if demo_macros:
+            self.typesetter = _typesetter_with(dictionary.macros, tuple(demo_macros))
+        else:
+            self.typesetter = dictionary.typesetter
+
+        self.outcomes: dict[Formula, Markup | TexError] = {}
+        self._record_invalid_and_empty(prepared_formulas)
+        self._typeset_together(prepared_formulas)
+
+    def _record_invalid_and_empty(self, prepared_formulas: dict[Formula, Formula]) -> None:
+        """Record the outcome of each formula that is invalid by itself, or that only defines macros."""
+        for formula, (tex, is_display) in prepared_formulas.items():
+            error = self.typesetter.error_in(index=0, formula=(tex, is_display))
+            if error:
+                self.outcomes[formula] = error
+            elif not tex:
+                self.outcomes[formula] = Markup()
+
+    def _typeset_together(self, prepared_formulas: dict[Formula, Formula]) -> None:
         """Typeset the formulas that have no outcome yet. If one fails, try again without it."""
         for _ in range(MOST_RETRIES):
-            remaining = [formula for formula in prepared if formula not in self.outcomes]
+            pending_formulas = [formula for formula in prepared_formulas if formula not in self.outcomes]
+            batch = tuple(prepared_formulas[formula] for formula in pending_formulas)
             try:
-                typeset = self.typesetter.typeset(tuple(prepared[formula] for formula in remaining))
-            except TexError as failure:
-                self.outcomes[remaining[failure.index]] = failure
+                mathml_of_batch = self.typesetter.typeset(batch)
+            except TexError as error:
+                failed_formula = pending_formulas[error.index]
+                self.outcomes[failed_formula] = error
                 continue
-            for (tex, is_display), mathml in zip(remaining, typeset, strict=True):
-                self.outcomes[tex, is_display] = _finished(tex, mathml)
+            for (tex, is_display), mathml in zip(pending_formulas, mathml_of_batch, strict=True):
+                self.outcomes[tex, is_display] = _without_brackets_if_ref(tex, mathml)
             return
 
     def typeset(self, formula: Formula) -> Markup | TexError:
-        """Return a formula's MathML, or return (not raise) the error that prevents typesetting it."""
+        """Return a formula's MathML, or return (not raise) the error that prevents typesetting it.
+
+        A formula that was not among the demo's, such as one in an output, is typeset by itself.
+        """
         if formula in self.outcomes:
             return self.outcomes[formula]
         try:
@@ -59,26 +79,32 @@ class DemoFormulas:
         return Markup(mathml)
 
 
-def _finished(tex: str, mathml: str) -> Markup:
+def _without_brackets_if_ref(tex: str, mathml: str) -> Markup:
     r"""Return a formula's MathML, without the brackets around the number if the formula is one `\ref`."""
     if PLAIN_REFERENCE.fullmatch(tex):
-        mathml = NUMBER_IN_BRACKETS.sub(r">\1<", mathml)
+        mathml = NUMBER_IN_BRACKETS.sub(r">\g<number><", mathml)
     return Markup(mathml)
 
 
 @lru_cache(maxsize=64)
-def _typesetter(dictionary_macros: str, demo_macros: tuple[Macro, ...]) -> Typesetter:
+def _typesetter_with(dictionary_macros: str, demo_macros: tuple[Macro, ...]) -> Typesetter:
     """Return a typesetter with the dictionary's macros, given as source, and those that a demo defines."""
-    return Typesetter([*parse_macros(dictionary_macros, []), *demo_macros])
+    macros = parse_macros(dictionary_macros, [])
+    return Typesetter([*macros, *demo_macros])
 
 
-def _without_definitions(tex: str, macros: list[Macro]) -> str:
-    """Return TeX without its macro definitions, and append those to `macros`."""
-    while head := DEFINITION.search(tex):
-        definition = definition_at(tex, head.start(), Place(""))
+def _split_off_definitions(tex: str) -> tuple[str, list[Macro]]:
+    r"""Return TeX without its macro definitions, and the macros that they define.
+
+    `\newcommand{\R}{\mathbb{R}} x \in \R` gives `x \in \R` and the macro `\R`.
+    """
+    macros = []
+    while command := DEFINITION.search(tex):
+        start = command.start()
+        definition = definition_at(tex, start, Place(""))
         if not definition:
             break
         macro, end = definition
         macros.append(macro)
-        tex = tex[: head.start()] + tex[end:]
-    return tex.strip()
+        tex = tex[:start] + tex[end:]
+    return tex.strip(), macros

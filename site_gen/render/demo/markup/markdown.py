@@ -15,86 +15,111 @@ from site_gen.read.prose import syntax
 from site_gen.render.demo.markup.directives import directives_plugin
 from site_gen.tex.delimiters import FoundFormula, replace_formulas
 
+# This matches a bare URL up to its last letter, digit or slash, such as `https://example.org/a`.
+BARE_URL = re.compile(r'https?://[^\s"&]{0,2000}[\w/]')
+# This matches a command that Jupyter typesets without dollar signs, such as `\eqref{loss}` or `\LaTeX`.
 BARE_COMMAND = re.compile(r"\\(?:eq)?ref\{[^{}\n]{1,200}\}|\\(?:La)?TeX\b(?:\{\})?")
 
 
 def as_html(text: str, box_title: Callable[[str], str]) -> str:
     """Return a notebook's Markdown as unsanitized HTML. `box_title` gives a kind of box its default title."""
-    return str(_dialect().renderer.render(_parsed(text), _dialect().options, {"box_title": box_title}))
+    parser = _jupyter_parser()
+    environment = {"box_title": box_title}
+    return str(parser.renderer.render(_parse(text), parser.options, environment))
 
 
 @lru_cache(maxsize=20_000)
-def _parsed(text: str) -> list[Token]:
-    return _dialect().parse(text)
+def _parse(text: str) -> list[Token]:
+    return _jupyter_parser().parse(text)
 
 
 @cache
-def _dialect() -> MarkdownIt:
+def _jupyter_parser() -> MarkdownIt:
     """Return the Markdown parser that follows Jupyter's rules."""
     md = syntax.markdown(loose_math=True).use(directives_plugin).use(myst_role_plugin)
-    md.inline.ruler.after("math", "bare_command", _bare_command)
-    md.add_render_rule("myst_role", _role)
     md.options["html"] = True
-    md.add_render_rule("math", _math)
-    md.add_render_rule("text", _text)
-    md.add_render_rule("html_block", _html_block)
-    md.add_render_rule("heading_open", _heading)
+    md.inline.ruler.after("math", "bare_command", _parse_bare_command)
+    md.add_render_rule("myst_role", _render_role)
+    md.add_render_rule("math", _render_math)
+    md.add_render_rule("text", _render_text)
+    md.add_render_rule("html_block", _render_html_block)
+    md.add_render_rule("heading_open", _render_heading_start)
     return md
 
 
-def _bare_command(state: StateInline, silent: bool) -> bool:
-    r"""Parse a command that needs no dollar signs, such as `\eqref{label}`, as a formula."""
+def _parse_bare_command(state: StateInline, silent: bool) -> bool:
+    r"""Parse a command such as `\eqref{label}` as a formula, and return whether one starts here.
+
+    markdown-it sets `silent` when it wants to skip the command and needs no token.
+    """
     command = BARE_COMMAND.match(state.src, state.pos, state.posMax)
     if not command:
         return False
     if not silent:
-        token = state.push("math", "math", 0)
-        token.content = command[0]
+        token = state.push("math", tag="math", nesting=0)
+        token.content = command.group()
         token.meta = {"display": False}
     state.pos = command.end()
     return True
 
 
-def _math(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
+def _formula_span(escaped_tex: str, is_display: bool) -> str:
+    """Return TeX inside the span by which `safe.py` finds a formula, to typeset it after sanitizing."""
+    css_class = "math-block" if is_display else "math"
+    return f'<span class="{css_class}">{escaped_tex}</span>'
+
+
+def _render_math(_renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
     """Render a formula as TeX inside a span, to be typeset after sanitizing."""
-    kind = "math-block" if tokens[i].meta["display"] else "math"
-    return f'<span class="{kind}">{escape(tokens[i].content)}</span>'
+    formula = tokens[index]
+    return _formula_span(escape(formula.content), is_display=formula.meta["display"])
 
 
-def _role(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
+def _render_role(_renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
     """Render a MyST role such as {ref}`words <label>` as its words, or {math} and {eq} as a formula."""
-    if tokens[i].meta["name"] == "math":
-        return f'<span class="math">{escape(tokens[i].content)}</span>'
-    if tokens[i].meta["name"] == "eq":
-        return rf'<span class="math">\eqref{{{escape(tokens[i].content)}}}</span>'
-    words, _, _ = tokens[i].content.partition(" <")
+    role = tokens[index]
+    if role.meta["name"] == "math":
+        return _formula_span(escape(role.content), is_display=False)
+    if role.meta["name"] == "eq":
+        return _formula_span(rf"\eqref{{{escape(role.content)}}}", is_display=False)
+    words, _bracket, _label = role.content.partition(" <")
     return escape(words)
 
 
-def _text(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
+def _render_text(_renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
     """Render text, turning bare URLs into links."""
-    text = escape(tokens[i].content, quote=False)
-    is_in_link = i > 0 and (tokens[i - 1].type == "link_open" or tokens[i - 1].content.startswith("<a "))
+    html = escape(tokens[index].content, quote=False)
+    is_in_link = index > 0 and _opens_link(tokens[index - 1])
     if is_in_link:
-        return text
-    return re.sub(r'https?://[^\s"&]{0,2000}[\w/]', r'<a href="\g<0>">\g<0></a>', text)
+        return html
+    return BARE_URL.sub(r'<a href="\g<0>">\g<0></a>', html)
 
 
-def _html_block(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
+def _opens_link(token: Token) -> bool:
+    """Return whether a token starts a link, in Markdown or in HTML."""
+    return token.type == "link_open" or token.content.startswith("<a ")
+
+
+def _render_html_block(_renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
     """Render a block of HTML with its formulas marked, since Jupyter finds formulas there too."""
+    html = tokens[index].content
 
-    def marked(formula: FoundFormula) -> str:
-        if "<" in formula.tex:  # The two dollar signs then lie in different elements.
-            return tokens[i].content[formula.start : formula.end]
-        kind = "math-block" if formula.is_display else "math"
-        return f'<span class="{kind}">{formula.tex}</span>'
+    def mark_formula(formula: FoundFormula) -> str:
+        if "<" in formula.tex:  # The two dollar signs then lie in different elements, so this is no formula.
+            return html[formula.start : formula.end]
+        return _formula_span(formula.tex, formula.is_display)
 
-    return replace_formulas(tokens[i].content, marked, loose=True)
+    return replace_formulas(html, mark_formula, loose=True)
 
 
-def _heading(_: Any, tokens: Sequence[Token], i: int, *__: Any) -> str:
-    """Render a heading's start tag with the id that Jupyter gives it, to which tables of contents link."""
-    children = tokens[i + 1].children or ()
-    words = "".join(child.content for child in children if child.type != "html_inline")
-    anchor = "-".join(words.split())
-    return f'<{tokens[i].tag} id="{escape(anchor)}">'
+def _render_heading_start(_renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
+    """Render a heading's start tag with the id that Jupyter gives it, to which tables of contents link.
+
+    `## Train the model` gives `<h2 id="Train-the-model">`.
+    """
+    heading_start = tokens[index]
+    heading_content = tokens[index + 1]
+    inline_tokens = heading_content.children or []
+    text = "".join(token.content for token in inline_tokens if token.type != "html_inline")
+    anchor = "-".join(text.split())
+    return f'<{heading_start.tag} id="{escape(anchor)}">'

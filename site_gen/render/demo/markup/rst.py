@@ -12,13 +12,14 @@ from docutils import core, frontend, nodes, utils
 from docutils.parsers.rst import Directive, Parser, directives, roles
 from docutils.parsers.rst.languages import en
 from docutils.readers.standalone import Reader
+from docutils.statemachine import StringList
 from docutils.writers import html5_polyglot
 
 from site_gen.read.demos.formats.gallery import shown_name
 
 DIVIDER = "\ufdd0"  # The separator between texts, a noncharacter that Unicode reserves for internal use.
 MOST_CHARACTERS = 100_000  # For some texts, docutils takes time that grows with the square of their length.
-SETTINGS = {
+DOCUTILS_SETTINGS = {
     "file_insertion_enabled": False,
     "report_level": 5,
     "halt_level": 5,
@@ -27,15 +28,65 @@ SETTINGS = {
     "syntax_highlight": "none",
     "stylesheet_path": [],
 }
-WORDS = {"ref", "doc", "term", "numref", "download", "guilabel", "menuselection", "abbr", "dfn", "cite", "eq"}
-LINKS = {"doi": "https://doi.org/", "arxiv": "https://arxiv.org/abs/"}
+# A page shows these roles as plain words, and any other unknown role as code.
+TEXT_ROLES = {
+    "ref",
+    "doc",
+    "term",
+    "numref",
+    "download",
+    "guilabel",
+    "menuselection",
+    "abbr",
+    "dfn",
+    "cite",
+    "eq",
+}
+URL_PREFIX_OF_ROLE = {"doi": "https://doi.org/", "arxiv": "https://arxiv.org/abs/"}
 # These directives serve Sphinx's own indexes and navigation, or show files that a demo does not have.
-UNSHOWN = {"tags", "redirect-from", "currentmodule", "module", "index", "toctree", "minigallery", "highlight"}
-UNSHOWN |= {"contents", "include", "literalinclude", "sectionauthor", "codeauthor", "autosummary", "meta"}
-CODE = {"code", "code-block", "sourcecode", "plot", "doctest", "ipython", "prompt"}
-BOXES = {"seealso", "versionadded", "versionchanged", "deprecated", "todo", "dropdown", "topic", "admonition"}
-BOXES |= {"attention", "caution", "danger", "error", "hint", "important", "note", "tip", "warning"}
-OPTION = re.compile(r":[\w-]+:(?: |$)")
+IGNORED_DIRECTIVES = {
+    "tags",
+    "redirect-from",
+    "currentmodule",
+    "module",
+    "index",
+    "toctree",
+    "minigallery",
+    "highlight",
+}
+IGNORED_DIRECTIVES |= {
+    "contents",
+    "include",
+    "literalinclude",
+    "sectionauthor",
+    "codeauthor",
+    "autosummary",
+    "meta",
+}
+CODE_DIRECTIVES = {"code", "code-block", "sourcecode", "plot", "doctest", "ipython", "prompt"}
+BOX_DIRECTIVES = {
+    "seealso",
+    "versionadded",
+    "versionchanged",
+    "deprecated",
+    "todo",
+    "dropdown",
+    "topic",
+    "admonition",
+}
+BOX_DIRECTIVES |= {"attention", "caution", "danger", "error", "hint", "important", "note", "tip", "warning"}
+TITLED_BOXES = {"admonition", "topic", "dropdown"}  # Their argument is a title. That of other boxes is text.
+# This matches the start of a directive's option, such as `:width: ` in `:width: 200px`.
+DIRECTIVE_OPTION = re.compile(r":[\w-]+:(?: |$)")
+# This matches the start of a role, such as :py:func:` in :py:func:`len`.
+ROLE_START = re.compile(r":(?P<name>[\w:-]{1,40}):`")
+# This matches the start of a directive, such as `.. note::`.
+DIRECTIVE_START = re.compile(r"\.\. +(?P<name>[\w:-]{1,40}?) ?::")
+# This matches the signs around the words of a reference, as in `words`_ or [1]_.
+REFERENCE_SIGNS = re.compile(r"^[`\[]+(?=.)|(?<=.)[`\]]*_{0,2}$", re.S)
+# This matches TeX up to an unescaped `&` that stands before any environment, such as `a &` in `a &= b`.
+AMPERSAND_BEFORE_ENVIRONMENT = re.compile(r"(?:(?!\\begin).)*(?<!\\)&", re.S)
+DEEPEST_HEADING = 6  # HTML has h1 to h6.
 
 
 def as_html(texts: Sequence[str]) -> list[str]:
@@ -44,56 +95,75 @@ def as_html(texts: Sequence[str]) -> list[str]:
     The texts are parsed as one document, so they share links and footnotes. In place of a box's default
     title, which depends on the language, the HTML has `<box-title KIND>`.
     """
-    if sum(map(len, texts)) <= MOST_CHARACTERS:
-        with suppress(RecursionError):  # Quotes or lists are nested hundreds deep.
-            return _translated(texts)
+    total_length = sum(len(text) for text in texts)
+    if total_length <= MOST_CHARACTERS:
+        with suppress(RecursionError):  # docutils overflows the stack if lists are nested hundreds deep.
+            return _convert_with_docutils(texts)
     return [f"<pre>{escape(text)}</pre>" for text in texts]
 
 
 @cache
-def _settings() -> Any:
-    """Return the settings for docutils, which would take longer to gather them than to convert a text."""
+def _docutils_settings() -> Any:
+    """Return the settings for docutils. They are cached, as gathering them takes longer than a conversion."""
     settings = frontend.get_default_settings(Parser, Reader, html5_polyglot.Writer)
-    vars(settings).update(SETTINGS)
+    for name, value in DOCUTILS_SETTINGS.items():
+        setattr(settings, name, value)
     return settings
 
 
-def _translated(texts: Sequence[str]) -> list[str]:
+def _convert_with_docutils(texts: Sequence[str]) -> list[str]:
     """Convert the texts with docutils as one document, and return the HTML of each."""
     source = f"\n\n{DIVIDER}\n\n".join(text.replace(DIVIDER, "") for text in texts)
-    used_roles = set(re.findall(r":([\w:-]{1,40}):`", source.lower()))
-    unknown_roles = used_roles - en.roles.keys()
-    for name in unknown_roles | {"any"}:
-        roles.register_local_role(name, _role)
-    used_directives = set(re.findall(r"\.\. +([\w:-]{1,40}?) ?::", source.lower()))
-    for name in used_directives:
-        if name in UNSHOWN | CODE | BOXES | {"math"} or name not in en.directives:
-            directives.register_directive(name, _StandIn)
-    document = core.publish_doctree(f".. default-role:: any\n\n{source}", settings=copy(_settings()))
+    _register_substitutes(source)
+    # With the default role `any`, words in single backquotes go to `_parse_role` and become code.
+    document = core.publish_doctree(f".. default-role:: any\n\n{source}", settings=copy(_docutils_settings()))
+    _replace_errors_by_their_text(document)
+    _remove_first_title(document)
+
     writer = html5_polyglot.Writer()
     writer.translator_class = _Translator
-    _clean_up(document)
-    core.publish_from_doctree(document, writer=writer, settings=copy(_settings()))
-    parts = writer.parts["body"].replace(f"<p>{DIVIDER}</p>", DIVIDER).split(DIVIDER)
-    # Each text needs a result, even if docutils has lost a divider.
-    padded = parts + [""] * len(texts)
-    return padded[: len(texts)]
+    core.publish_from_doctree(document, writer=writer, settings=copy(_docutils_settings()))
+    body = writer.parts["body"].replace(f"<p>{DIVIDER}</p>", DIVIDER)
+
+    html_of_texts = body.split(DIVIDER)
+    while len(html_of_texts) < len(texts):  # Each text needs a result, even if docutils has lost a divider.
+        html_of_texts.append("")
+    return html_of_texts[: len(texts)]
 
 
-def _role(name: str, raw: str, text: str, *_: Any, **__: Any) -> tuple[list[Any], list[Any]]:
-    """Return the docutils node for a Sphinx role (a link, plain text or inline code), and no messages."""
-    name = name.lower().rpartition(":")[2]  # A role such as py:func counts as func.
+def _register_substitutes(source: str) -> None:
+    """Have docutils use our substitutes for the roles and directives in a source that need one."""
+    lowercase_source = source.lower()
+    role_names = set(ROLE_START.findall(lowercase_source))
+    unknown_roles = role_names - en.roles.keys()
+    for name in unknown_roles | {"any"}:
+        roles.register_local_role(name, _parse_role)
+
+    overridden_directives = IGNORED_DIRECTIVES | CODE_DIRECTIVES | BOX_DIRECTIVES | {"math"}
+    for name in set(DIRECTIVE_START.findall(lowercase_source)):
+        is_unknown = name not in en.directives
+        if is_unknown or name in overridden_directives:
+            directives.register_directive(name, _SubstituteDirective)
+
+
+def _parse_role(role: str, raw_source: str, text: str, *_: Any, **__: Any) -> tuple[list[Any], list[Any]]:
+    """Return the node for a Sphinx role, which is a link, plain text or inline code.
+
+    docutils calls this function, and expects a list of nodes and a list of messages.
+    """
+    _domain, _colon, name = role.lower().rpartition(":")  # A role such as py:func counts as func.
     text = " ".join(utils.unescape(text).split())
     words = shown_name(name, text)
-    if name in LINKS:
-        target = text.rpartition("<")[2].rstrip(">")  # The text is `target` or `words <target>`.
-        return [nodes.reference(raw, words, refuri=LINKS[name] + target)], []
-    if name in WORDS:
+    if name in URL_PREFIX_OF_ROLE:
+        _words, _bracket, target = text.rpartition("<")  # The text is `target` or `words <target>`.
+        url = URL_PREFIX_OF_ROLE[name] + target.rstrip(">")
+        return [nodes.reference(raw_source, words, refuri=url)], []
+    if name in TEXT_ROLES:
         return [nodes.Text(words)], []
-    return [nodes.literal(raw, words)], []
+    return [nodes.literal(raw_source, words)], []
 
 
-class _StandIn(Directive):
+class _SubstituteDirective(Directive):
     """A substitute for Sphinx's directives and some of docutils's own.
 
     Any arguments and options are accepted, and arrive as the first lines of the content.
@@ -104,50 +174,72 @@ class _StandIn(Directive):
     def run(self) -> list[nodes.Node]:
         """Return the nodes that show the directive: none, formulas, code, or a box with its content."""
         name = self.name.lower()
-        content = self.content
         first_line, _, _ = self.block_text.partition("\n")
-        argument = first_line.partition("::")[2].strip()
-        argument_is_content = name == "math" or (name in BOXES - {"admonition", "topic", "dropdown"})
-        if argument and not argument_is_content:
-            content = content[1:]
-        while content and OPTION.match(content[0].strip()):
-            content = content[1:]
-        text = "\n".join(content).strip("\n")
-        is_for_html = "html" in argument and "not " not in argument
-        is_for_other_formats = name == "only" and not is_for_html
-        if name in UNSHOWN or is_for_other_formats:
+        _, _, argument = first_line.partition("::")
+        argument = argument.strip()
+        is_for_other_formats = name == "only" and not _selects_html(argument)
+        if name in IGNORED_DIRECTIVES or is_for_other_formats:
             return []
-        if name == "math":
-            return [nodes.math_block(part, part) for part in text.split("\n\n") if part.strip()]
-        if name in CODE:
-            return [nodes.literal_block(text, text, language=argument or "python")] if text else []
-        box = nodes.container(kind=name if name in BOXES else "")
-        if argument and name in BOXES and not argument_is_content:
-            title_nodes, _ = self.state.inline_text(argument, 0)
+
+        content = self._content_without_options(name, argument)
+        text = "\n".join(content).strip("\n")
+        if name == "math":  # A blank line separates two formulas.
+            return [nodes.math_block(tex, tex) for tex in text.split("\n\n") if tex.strip()]
+        if name in CODE_DIRECTIVES:
+            if not text:
+                return []
+            language = argument or "python"
+            return [nodes.literal_block(text, text, language=language)]
+        return [self._box(name, argument, content)]
+
+    def _content_without_options(self, name: str, argument: str) -> StringList:
+        """Return the directive's lines without its options, and without its argument unless that is text."""
+        content = self.content
+        argument_is_text = name == "math" or name in BOX_DIRECTIVES - TITLED_BOXES
+        if argument and not argument_is_text:
+            content = content[1:]
+        while content and DIRECTIVE_OPTION.match(content[0].strip()):
+            content = content[1:]
+        return content
+
+    def _box(self, name: str, argument: str, content: StringList) -> nodes.container:
+        """Return a container with the parsed content. An unknown directive's has no kind, and so no frame."""
+        kind = name if name in BOX_DIRECTIVES else ""
+        box = nodes.container(kind=kind)
+        if argument and name in TITLED_BOXES:
+            title_nodes, _messages = self.state.inline_text(argument, lineno=0)
             box += nodes.paragraph("", "", *title_nodes, classes=["admonition-title"])
             box["has_title"] = True
         self.state.nested_parse(content, self.content_offset, box)
-        return [box]
+        return box
 
 
-def _clean_up(document: nodes.document) -> None:
-    """Replace markup that docutils could not parse by its text, and remove the first section's title.
+def _selects_html(condition: str) -> bool:
+    """Return whether the condition of Sphinx's `only`, such as `html or latex`, includes a web page."""
+    return "html" in condition and "not " not in condition
 
-    The page shows that title already.
-    """
+
+def _replace_errors_by_their_text(document: nodes.document) -> None:
+    """Replace markup that docutils could not parse by its words, and an error message by the source in it."""
     for node in list(document.findall(nodes.problematic)):
-        words = re.sub(r"^[`\[]+(?=.)|(?<=.)[`\]]*_{0,2}$", "", node.astext(), flags=re.S)
+        words = REFERENCE_SIGNS.sub("", node.astext())
         node.parent.replace(node, nodes.Text(words))
     for message in list(document.findall(nodes.system_message)):
-        message.parent.replace(message, list(message.findall(nodes.literal_block)))
+        quoted_source = list(message.findall(nodes.literal_block))
+        message.parent.replace(message, quoted_source)
+
+
+def _remove_first_title(document: nodes.document) -> None:
+    """Remove the title of the first section, which the page shows already."""
     if section := document.next_node(nodes.section):
-        section.remove(section[0])
+        title = section[0]
+        section.remove(title)
 
 
 class _Translator(html5_polyglot.HTMLTranslator):
     """An HTML writer whose code, math and admonitions have the markup that `safe.py` expects."""
 
-    def write(self, html: str) -> None:
+    def write_and_skip_children(self, html: str) -> None:
         """Append the HTML of the current node, and skip the node's children."""
         self.body.append(html)
         raise nodes.SkipNode
@@ -155,43 +247,53 @@ class _Translator(html5_polyglot.HTMLTranslator):
     def visit_section(self, node: nodes.section) -> None:
         """Write only a section's anchors. A section can span several blocks, so no element encloses it."""
         self.section_level += 1
-        self.body += (f'<span id="{escape(name)}"></span>' for name in node["ids"])
+        for anchor in node["ids"]:
+            self.body.append(f'<span id="{escape(anchor)}"></span>')
 
     def depart_section(self, node: nodes.section) -> None:
         self.section_level -= 1
 
     def section_title_tags(self, node: nodes.Element) -> tuple[str, str]:
-        level = min(self.section_level, 6)
+        """Return the start tag and the end tag for the title of the current section."""
+        level = min(self.section_level, DEEPEST_HEADING)
         return f"<h{level}>", f"</h{level}>\n"
 
     def visit_container(self, node: nodes.container) -> None:
+        """Open a box, with a placeholder for its title if it has none, or else a plain `div`."""
         kind = node.get("kind")
-        self.body.append(f'<div class="admonition {kind}">' if kind else "<div>")
-        if kind and not node.get("has_title"):
+        if not kind:
+            self.body.append("<div>")
+            return
+        self.body.append(f'<div class="admonition {kind}">')
+        if not node.get("has_title"):
             self.body.append(f'<p class="admonition-title"><box-title {kind}></p>\n')
 
     def depart_container(self, node: nodes.container) -> None:
         self.body.append("</div>\n")
 
     def visit_literal(self, node: nodes.literal) -> None:
-        self.write(f"<code>{escape(node.astext())}</code>")
+        self.write_and_skip_children(f"<code>{escape(node.astext())}</code>")
 
     def visit_literal_block(self, node: nodes.literal_block) -> None:
         language = escape(node.get("language", ""))
         code = escape(node.astext())
-        self.write(f'<pre><code class="language-{language}">{code}</code></pre>')
+        self.write_and_skip_children(f'<pre><code class="language-{language}">{code}</code></pre>')
 
     def visit_math(self, node: nodes.math) -> None:
-        self.write(f'<span class="math">{escape(node.astext())}</span>')
+        self.write_and_skip_children(f'<span class="math">{escape(node.astext())}</span>')
 
     def visit_math_block(self, node: nodes.math_block) -> None:
+        """Write a displayed formula as TeX, inside `aligned` if it has rows or columns but no environment."""
+        # For TeX, a backslash at the end of a line is the same as one before a space.
         tex = node.astext().strip().replace("\\\n", "\\ ")
-        has_bare_rows = "\\\\" in tex and "\\begin" not in tex
-        has_bare_columns = re.match(r"(?:(?!\\begin).)*(?<!\\)&", tex, re.S)
+        has_bare_rows = r"\\" in tex and r"\begin" not in tex
+        has_bare_columns = AMPERSAND_BEFORE_ENVIRONMENT.match(tex)
         if has_bare_rows or has_bare_columns:
             tex = rf"\begin{{aligned}}{tex}\end{{aligned}}"  # Sphinx does the same.
-        self.write(f'<p><span class="math-block">{escape(tex)}</span></p>')
+        self.write_and_skip_children(f'<p><span class="math-block">{escape(tex)}</span></p>')
 
     def visit_image(self, node: nodes.image) -> None:
         """Write a plain `img` tag, since docutils would open the file to measure or embed it."""
-        self.write(f'<img src="{escape(node["uri"])}" alt="{escape(node.get("alt", ""))}">')
+        src = escape(node["uri"])
+        alt = escape(node.get("alt", ""))
+        self.write_and_skip_children(f'<img src="{src}" alt="{alt}">')

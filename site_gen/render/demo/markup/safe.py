@@ -21,81 +21,110 @@ from site_gen.render.results.allowed_html import (
 
 ID_PREFIX = "note-"  # The prefix keeps an author's ids apart from the page's own.
 # In what nh3 writes, a `<` or `"` inside an attribute is escaped, so these match only real tags.
-EMPTY_PICTURE = re.compile(r'<img(?![^>]* src=")(?=(?:[^>]* alt="([^"]*)")?)[^>]*>')
-DEAD_LINK = re.compile(r'<a(?![^>]* href=")( [^>]*)?>(.*?)</a>', re.S)
-FORMULA = re.compile(r'<span class="math(-block)?">([^<]*)</span>')
+# This matches an `img` without `src`, such as `<img alt="A cat">`.
+PICTURE_WITHOUT_SOURCE = re.compile(r'<img(?![^>]* src=")(?=(?:[^>]* alt="(?P<alt>[^"]*)")?)[^>]*>')
+# This matches the `<img` of `<img src="cat.png">`, which has no `alt`.
+PICTURE_WITHOUT_ALT = re.compile(r'<img(?![^>]* alt=")')
+# This matches an `a` without `href`, such as `<a title="x">words</a>`.
+LINK_WITHOUT_TARGET = re.compile(r'<a(?![^>]* href=")(?P<attributes> [^>]*)?>(?P<content>.*?)</a>', re.S)
+# This matches `<span class="math">x^2</span>`. A displayed formula has the class `math-block`.
+FORMULA = re.compile(r'<span class="math(?P<display>-block)?">(?P<tex>[^<]*)</span>')
+# This matches `<pre><code class="language-python">x = 1</code></pre>`.
+PYTHON_BLOCK = re.compile(r'<pre><code class="language-py\w*">(?P<code>[^<]*)</code></pre>')
 
-# Such a function gives the address to use for the one that was typed, if there is any.
-Resolve = Callable[[str], str | None]
+# Such a function returns the URL to use for the one that was typed, or None if there is none.
+UrlResolver = Callable[[str], str | None]
 
 
-def sanitized(html: str, link: Resolve, picture: Resolve, keeps_ids: bool = True) -> str:
+def sanitized(html: str, link: UrlResolver, picture: UrlResolver, keeps_ids: bool = True) -> str:
     """Return HTML with only the allowed tags, attributes and styles.
 
-    `link` and `picture` map each typed URL to the one to use, or to None to drop it.
+    `link` and `picture` map each typed URL to the one to use, or to None to drop it. With `keeps_ids`, each
+    id gets `ID_PREFIX`, and without it all ids are dropped.
     """
 
-    def attribute(tag: str, name: str, value: str) -> str | None:
+    def filter_attribute(tag: str, name: str, value: str) -> str | None:
         """Return the value that an attribute gets, or None to drop the attribute."""
         if name == "src":
             return value if INLINE_MEDIA.match(value) else picture(value)
         if name == "style":
             return _allowed_style(tag, value)
-        if name == "href":
-            is_embedded = value.lstrip().lower().startswith(("data:", "attachment:"))
-            return None if is_embedded else link(value)
+        if name == "href":  # nh3 lets these two schemes pass, but they are meant only for pictures.
+            is_embedded_file = value.lstrip().lower().startswith(("data:", "attachment:"))
+            return None if is_embedded_file else link(value)
         if name in ("id", "name"):
             return ID_PREFIX + value if keeps_ids else None
         return value
 
-    clean = nh3.clean(
+    clean_html = nh3.clean(
         with_inline_styles(html),
         tags=TAGS,
         attributes=ATTRIBUTES,
         allowed_classes=CLASSES,
         filter_style_properties=PICTURE_STYLES,
         url_schemes=URL_SCHEMES | {"data", "attachment"},
-        attribute_filter=attribute,
+        attribute_filter=filter_attribute,
         link_rel=None,
     )
-    clean = EMPTY_PICTURE.sub(lambda match: match[1] or "", clean)  # The alternative text stays.
-    clean = DEAD_LINK.sub(_unlinked, clean)
-    clean = re.sub(r'<img(?![^>]* alt=")', '<img alt=""', clean)
-    clean = clean.replace("<img ", '<img loading="lazy" ')
-    return fitted_to_page(clean)
+
+    clean_html = PICTURE_WITHOUT_SOURCE.sub(_alt_text, clean_html)
+    clean_html = LINK_WITHOUT_TARGET.sub(_link_as_span, clean_html)
+    clean_html = PICTURE_WITHOUT_ALT.sub('<img alt=""', clean_html)
+    clean_html = clean_html.replace("<img ", '<img loading="lazy" ')
+    return fitted_to_page(clean_html)
 
 
 def _allowed_style(tag: str, style: str) -> str:
     """Return a `style` attribute with only the declarations that this element may have."""
-    allowed = PICTURE_STYLES if tag == "img" else STYLES
-    kept = []
+    allowed_properties = PICTURE_STYLES if tag == "img" else STYLES
+    safe_declarations = []
     for declaration in style.split(";"):
-        name = declaration.partition(":")[0].strip().lower()
-        if name in allowed and not UNSAFE_STYLE.search(declaration):
-            kept.append(declaration)
-    return ";".join(kept)
+        css_property, _, _value = declaration.partition(":")
+        is_allowed = css_property.strip().lower() in allowed_properties
+        if is_allowed and not UNSAFE_STYLE.search(declaration):
+            safe_declarations.append(declaration)
+    return ";".join(safe_declarations)
 
 
-def _unlinked(link: re.Match[str]) -> str:
+def _alt_text(picture: re.Match[str]) -> str:
+    """Return the alternative text of an `img`, which stands in for a picture that was dropped."""
+    return picture["alt"] or ""
+
+
+def _link_as_span(link: re.Match[str]) -> str:
     """Return an `a` without `href` as a span, so that it does not look like a link. A named anchor stays."""
-    attributes = link[1] or ""
-    if ' name="' in attributes:
-        return link[0]
-    content = link[2]
-    return f"<span{attributes}>{content}</span>"
+    attributes = link["attributes"] or ""
+    is_named_anchor = ' name="' in attributes
+    if is_named_anchor:
+        return link.group()
+    return f"<span{attributes}>{link['content']}</span>"
 
 
 def with_formulas(html: str, replace: Callable[[str, bool], str]) -> str:
-    """Return HTML with each formula replaced by `replace(tex, is_displayed)`."""
-    return FORMULA.sub(lambda match: replace(unescape(match[2]), bool(match[1])), html)
+    """Return HTML with each formula replaced by `replace(tex, is_display)`."""
+
+    def replace_span(span: re.Match[str]) -> str:
+        tex, is_display = _read_formula(span)
+        return replace(tex, is_display)
+
+    return FORMULA.sub(replace_span, html)
 
 
 def formulas(html: str) -> list[tuple[str, bool]]:
     """Return the TeX of each formula in HTML, and whether it is displayed."""
-    return [(unescape(tex), bool(block)) for block, tex in FORMULA.findall(html)]
+    return [_read_formula(span) for span in FORMULA.finditer(html)]
+
+
+def _read_formula(span: re.Match[str]) -> tuple[str, bool]:
+    """Return the TeX in a match of `FORMULA`, and whether the formula is displayed."""
+    return unescape(span["tex"]), bool(span["display"])
 
 
 def with_code(html: str, replace: Callable[[str], str]) -> str:
     """Return HTML with each block of Python code replaced by `replace(code)`."""
-    blocks = r'<pre><code class="language-py\w*">([^<]*)</code></pre>'
-    return re.sub(blocks, lambda match: replace(unescape(match[1])), html)
+
+    def replace_block(block: re.Match[str]) -> str:
+        code = unescape(block["code"])
+        return replace(code)
+
+    return PYTHON_BLOCK.sub(replace_block, html)
