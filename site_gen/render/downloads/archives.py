@@ -9,6 +9,9 @@ from site_gen.read.demos.header import with_sources_moved
 from site_gen.render.demo.showcase import Showcase
 from site_gen.render.recipe import Files, constant
 
+# A zip entry has its Unix mode in the upper 16 bits. This mode means a regular file with rw-r--r--.
+REGULAR_FILE_ATTRIBUTES = 0o100644 << 16
+
 
 def zipped(files: Mapping[str, bytes]) -> bytes:
     """Return a reproducible zip archive of the files, which are keyed by path."""
@@ -17,50 +20,57 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for path, content in files.items():
-            # The entry's date is fixed, so that each build gives the same bytes.
+            # A new `ZipInfo` has a fixed date, so each build gives the same bytes.
             entry = zipfile.ZipInfo(path)
-            entry.external_attr = 0o100644 << 16  # These bits mean a regular file with the mode rw-r--r--.
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+            entry.external_attr = REGULAR_FILE_ATTRIBUTES
+            archive.writestr(entry, content, compress_type=zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
 
 
 def download_tools(showcase: Showcase, site_url: str | None) -> str:
-    """Return the [tool] tables of a demo's header, with local paths rewritten to work for a reader."""
-    header = showcase.demo.script.header
-    if not (header and header.tools):
-        return ""
-    published = dict(_local_packages(showcase))
+    """Return the `[tool]` tables of a demo's header as its downloads have them, or "" if there are none.
 
-    def move(path: str) -> dict[str, str]:
+    The path of each local package becomes its URL on the site or, without `site_url`, its path in the
+    download.
+    """
+    header = showcase.demo.script.header
+    if not header or not header.tools:
+        return ""
+    address_of_package = dict(_local_packages(showcase))
+
+    def location_for_reader(path: str) -> dict[str, str]:
         if site_url:
-            return {"url": addresses.url(published[path], site_url)}
+            return {"url": addresses.url(address_of_package[path], site_url)}
         return {"path": showcase.demo.download_path(path)}
 
-    return with_sources_moved(header.tools, move)
+    return with_sources_moved(header.tools, location_for_reader)
 
 
 def package_archives(showcase: Showcase) -> Files:
     """Yield a zip file for each local package folder, since uv cannot install a folder from a URL."""
-    for path, address in _local_packages(showcase):
-        is_file = path in showcase.demo.inputs
-        if is_file:
+    inputs = showcase.demo.inputs
+    for package_path, address in _local_packages(showcase):
+        is_single_file = package_path in inputs  # A file, such as a wheel, is published as an input.
+        if is_single_file:
             continue
         files = {}
-        for name, content in showcase.demo.inputs.items():
-            if path == "." or name.startswith(f"{path}/"):
-                files[f"package/{posixpath.relpath(name, path)}"] = content
+        for input_path, content in inputs.items():
+            is_in_package = package_path == "." or input_path.startswith(f"{package_path}/")
+            if is_in_package:
+                path_in_package = posixpath.relpath(input_path, package_path)
+                files[f"package/{path_in_package}"] = content
         yield address, constant(zipped(files))
 
 
 def _local_packages(showcase: Showcase) -> Iterator[tuple[str, str]]:
-    """Yield the path from the script and the address of each local package in a demo's header."""
+    """Yield each local package of a demo's header, as its path from the script and its address."""
     header = showcase.demo.script.header
     if not header or not header.tools:
         return
-    _, shown_at, *_ = addresses.folders_of(showcase.name)
+    _, displays_folder, *_ = addresses.folders_of(showcase.name)
     for number, path in enumerate(header.local_sources, start=1):
-        is_file = path in showcase.demo.inputs
-        if is_file:
+        is_single_file = path in showcase.demo.inputs
+        if is_single_file:
             yield path, showcase.inputs_by_path[path].address
         else:
-            yield path, f"{shown_at}package-{number}.zip"
+            yield path, f"{displays_folder}package-{number}.zip"

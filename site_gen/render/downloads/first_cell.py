@@ -3,7 +3,7 @@
 import ast
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 
 from packaging.requirements import Requirement
@@ -16,6 +16,10 @@ from site_gen.render.downloads.script import download_variables
 from site_gen.run.worker.protocol import PICTURES
 from site_gen.run.worker.recording import pictures
 
+# This matches the names under which IPython keeps earlier cells and their values: `In[2]`, `Out`, `_2`,
+# `_i2`.
+CELL_HISTORY_NAME = re.compile(r"\b(?:In\[|Out\b|_i?\d)")
+
 _source_of = cache(inspect.getsource)
 
 
@@ -23,44 +27,54 @@ def first_cell(showcase: Showcase, context: Context) -> str:
     """Return the code of the notebook's setup cell, which provides packages, inputs and figure handling."""
     script = showcase.demo.script
     site_url = context.settings.url
-    pins = {}
-    for pin in showcase.result.pins:
-        requirement = Requirement(pin)
-        applies = not requirement.marker or requirement.marker.evaluate()
-        if applies and requirement.name != "ipython":  # Jupyter has its own IPython.
-            pins[requirement.name] = pin
+    pins = _pins_to_install(showcase.result.pins)
+    figure_variables = _figure_variables(showcase) if "matplotlib" in pins else None
     docstring = None
-    if "__doc__" in script.source:
+    if "__doc__" in script.source:  # The notebook has no docstring of its own for the code to read.
         docstring = ast.get_docstring(ast.parse(script.source), clean=False)
-    return context.templates.render(
+
+    code = context.templates.render(
         "first_cell.py.jinja",
         **download_variables(showcase, site_url),
         pins=pins,
         uses_ipython=script.uses_ipython,
-        counts_cells=script.needs_ipython and re.search(r"\b(?:In\[|Out\b|_i?\d)", script.source),
+        counts_cells=script.needs_ipython and CELL_HISTORY_NAME.search(script.source),
         runs_commands=script.needs_ipython and "get_ipython" in script.source,
         tools=download_tools(showcase, site_url),
         docstring=docstring,
         result=showcase.result,
-        figures=_figure_variables(showcase) if "matplotlib" in pins else None,
+        figures=figure_variables,
         figures_class=_source_of(NotebookFigures),
         picture_kinds=PICTURES,
         shows_files=bool(showcase.picture_files),
-    ).strip()
+    )
+    return code.strip()
+
+
+def _pins_to_install(pins: Iterable[str]) -> dict[str, str]:
+    """Return the pins, such as `numpy==2.1.0`, that a notebook has to install, keyed by package name."""
+    pins_by_name = {}
+    for pin in pins:
+        requirement = Requirement(pin)
+        is_for_this_platform = not requirement.marker or requirement.marker.evaluate()
+        if is_for_this_platform and requirement.name != "ipython":  # Jupyter has its own IPython.
+            pins_by_name[requirement.name] = pin
+    return pins_by_name
 
 
 def _figure_variables(showcase: Showcase) -> dict[str, object]:
     """Return the template variables that say how a notebook has to handle Matplotlib's figures."""
-    script, result = showcase.demo.script, showcase.result
-    is_animated = any(picture.artifact and picture.artifact.suffix == ".gif" for picture in showcase.pictures)
-    functions: list[Callable[..., object]] = [pictures.contents, pictures.photograph]
-    if is_animated:
-        functions += [pictures.film, pictures.film_apart]
-    outlive_their_block = result.figure_spans_blocks or bool(result.left_open)
+    script = showcase.demo.script
+    result = showcase.result
+    has_animation = any(item.artifact and item.artifact.suffix == ".gif" for item in showcase.pictures)
+    functions_to_copy: list[Callable[..., object]] = [pictures.contents, pictures.photograph]
+    if has_animation:
+        functions_to_copy += [pictures.film, pictures.film_apart]
+    figures_outlive_their_block = result.figure_spans_blocks or bool(result.left_open)
     return {
-        "functions": [_source_of(function) for function in functions],
-        "animated": is_animated,
-        "stay_open": not script.is_notebook and outlive_their_block,
+        "functions": [_source_of(function) for function in functions_to_copy],
+        "animated": has_animation,
+        "stay_open": not script.is_notebook and figures_outlive_their_block,
         "is_script": not script.is_notebook,
         "uses_ipython": script.uses_ipython,
     }

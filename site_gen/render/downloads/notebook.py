@@ -21,7 +21,12 @@ from site_gen.render.results.sections import Section
 from site_gen.run.worker.protocol import PICTURES, PLOTLY_SCRIPT
 
 Json = dict[str, Any]
-FOLDED = {"cellView": "form", "jupyter": {"source_hidden": True}}  # Colab reads `cellView`.
+FOLDED_CELL_METADATA = {"cellView": "form", "jupyter": {"source_hidden": True}}  # Colab reads `cellView`.
+EXIT_HANDLER = [
+    "except SystemExit as stop:  # A notebook has no process to end.",
+    "    if stop.code:",
+    "        raise",
+]
 
 
 def published_notebook(showcase: Showcase, context: Context) -> str:
@@ -41,19 +46,32 @@ def published_notebook(showcase: Showcase, context: Context) -> str:
 def _cells(showcase: Showcase, context: Context) -> Iterator[Json]:
     """Yield the introduction, the setup cell, and then the prose and code cells of each block."""
     notes = Notes(showcase, context)
-    yield _cell("markdown", "introduction", "\n\n".join(_opening(showcase, context, notes)))
-    yield _cell("code", "preparation", first_cell(showcase, context), outputs=[], metadata=FOLDED)
-    for index, section in enumerate(showcase.sections):
+    introduction = "\n\n".join(_introduction(showcase, context, notes))
+    yield _cell("markdown", "introduction", introduction)
+    setup_code = first_cell(showcase, context)
+    yield _cell("code", "preparation", setup_code, outputs=[], metadata=FOLDED_CELL_METADATA)
+
+    for block_index, section in enumerate(showcase.sections):
         if not showcase.is_in_downloads(section):
             continue
         block = section.block
-        identifier = hash_of(section.anchor)[:12]  # The id stays the same when other blocks are edited.
-        if text := "\n\n".join(_paragraphs_about(block, notes)):
-            yield _cell("markdown", f"{identifier}-about", text, **_attachments(showcase, text))
-        if block.code and section.is_reached and block.runs:
-            yield _code_cell(showcase, index, identifier)
-        elif block.code:
-            yield _cell("raw", identifier, block.code)
+        cell_id = hash_of(section.anchor)[:12]  # The id stays the same when other blocks are edited.
+        if prose := "\n\n".join(_paragraphs_about(block, notes)):
+            yield _markdown_cell(showcase, f"{cell_id}-about", prose)
+        if not block.code:
+            continue
+        if section.is_reached and block.runs:
+            yield _code_cell(showcase, block_index, cell_id)
+        else:  # Jupyter does not run a raw cell, just as the build did not run this block.
+            yield _cell("raw", cell_id, block.code)
+
+
+def _markdown_cell(showcase: Showcase, cell_id: str, text: str) -> Json:
+    """Return a Markdown cell, with the demo's attachments that its text shows."""
+    cell = _cell("markdown", cell_id, text)
+    if attachments := _attachments_used_in(showcase, text):
+        cell["attachments"] = attachments
+    return cell
 
 
 def _paragraphs_about(block: Block, notes: Notes) -> Iterator[str]:
@@ -66,128 +84,156 @@ def _paragraphs_about(block: Block, notes: Notes) -> Iterator[str]:
         yield notes.for_notebook(block.note)
 
 
-def _code_cell(showcase: Showcase, index: int, identifier: str) -> Json:
+def _code_cell(showcase: Showcase, block_index: int, cell_id: str) -> Json:
     """Return the cell for the block at this index, with the outputs that the page shows."""
-    section = showcase.sections[index]
+    section = showcase.sections[block_index]
     block = section.block
-    # The magics that wrap a cell have to stay its first lines.
-    code = _without_exit(showcase, index).removeprefix(block.cell_magics)
-    if not code.startswith("%%"):
-        code = "\n".join([*_figure_hints(showcase, index, section), code])
-    metadata: Json = {"site_gen_block": index}
+
+    # A cell magic such as `%%time` has to stay the cell's first line, so the hints go below it.
+    code = _code_with_exit_caught(showcase, block_index).removeprefix(block.cell_magics)
+    has_other_cell_magic = code.startswith("%%")
+    if not has_other_cell_magic:
+        hints = _figure_hints(showcase, block_index, section)
+        code = "\n".join([*hints, code])
+
+    metadata: Json = {"site_gen_block": block_index}
     if block.may_raise:
         metadata["tags"] = ["raises-exception"]
-    outputs = [_output(shown) for shown in section.shown if shown.kind != "file"]
-    return _cell("code", identifier, block.cell_magics + code, outputs=outputs, metadata=metadata)
+    outputs = [_output_json(item) for item in section.shown if item.kind != "file"]
+    return _cell("code", cell_id, block.cell_magics + code, outputs=outputs, metadata=metadata)
 
 
-def _opening(showcase: Showcase, context: Context, notes: Notes) -> Iterator[str]:
+def _introduction(showcase: Showcase, context: Context, notes: Notes) -> Iterator[str]:
     """Yield the Markdown paragraphs of the notebook's introduction."""
-    docstring = showcase.demo.script.docstring
-    site_url = context.settings.url
-    words = context.templates.words
     yield f"# {escaped_for_jupyter(showcase.title.plain)}"
+
+    docstring = showcase.demo.script.docstring
     if docstring.note:
         yield notes.for_notebook(docstring.note)
     else:
         for paragraph in docstring.introduction:
             if paragraph.preformatted:
-                yield indent(paragraph.text, "    ")
+                yield indent(paragraph.text, "    ")  # Markdown shows indented text as code.
             else:
                 yield escaped_for_jupyter(paragraph.text)
-    if site_url:
-        yield words.outputs_of(f"<{addresses.url(addresses.demo(showcase.name), site_url)}>")
-    elif showcase.inputs:
-        yield words.put_beside(escaped_for_jupyter(", ".join(str(file.name) for file in showcase.inputs)))
+
+    phrases = context.templates.words
+    if site_url := context.settings.url:
+        page_url = addresses.url(addresses.demo(showcase.name), site_url)
+        yield phrases.outputs_of(f"<{page_url}>")
+    elif (
+        showcase.inputs
+    ):  # The notebook cannot fetch its inputs, so it asks the reader to put them beside it.
+        file_names = ", ".join(str(file.name) for file in showcase.inputs)
+        yield phrases.put_beside(escaped_for_jupyter(file_names))
 
 
-def _cell(kind: str, identifier: str, source: str, **other_fields: object) -> Json:
+def _cell(cell_type: str, cell_id: str, source: str, **other_fields: object) -> Json:
     """Return a cell in the notebook format."""
     return {
-        "cell_type": kind,
-        "id": identifier,
+        "cell_type": cell_type,
+        "id": cell_id,
         "metadata": {},
         "source": source.splitlines(keepends=True),
         **other_fields,
     }
 
 
-def _attachments(showcase: Showcase, text: str) -> Json:
-    """Return a Markdown cell's `attachments` field, or an empty dict if its text uses none.
+def _attachments_used_in(showcase: Showcase, text: str) -> Json:
+    """Return the MIME bundles of the attachments that belong to a Markdown cell's text, keyed by name.
 
-    Attachments are recognized by the cell number that starts their name, which no escape changes.
+    A link to an attachment reads `attachment:3-plot.png`, where 3 is the number of its cell. Only the start
+    `attachment:3-` is looked for, since the rest may be escaped in the text.
     """
-    used = {}
-    for typed, picture in showcase.attachments.items():
-        up_to_cell_number, _, _ = typed.partition("-")
+    bundles = {}
+    for link, picture in showcase.attachments.items():
+        up_to_cell_number, _, _ = link.partition("-")
         if f"{up_to_cell_number}-" in text:
-            name = typed.removeprefix("attachment:")
-            used[name] = _as_json({PICTURES[picture.suffix]: picture.content})
-    return {"attachments": used} if used else {}
+            name = link.removeprefix("attachment:")
+            mime_type = PICTURES[picture.suffix]
+            bundles[name] = _bundle_json({mime_type: picture.content})
+    return bundles
 
 
-def _figure_hints(showcase: Showcase, index: int, section: Section) -> Iterator[str]:
+def _figure_hints(showcase: Showcase, block_index: int, section: Section) -> Iterator[str]:
     """Yield the calls that tell the setup cell's helpers which figures this cell saves or leaves open.
 
     The calls come first in the cell, since Jupyter displays its last expression.
     """
-    files = showcase.picture_files
-    if saved := [path for path in (*section.ran.files, *section.ran.held_back) if path in files]:
-        yield f"_show_saved({', '.join(map(repr, saved))})"
-    unfinished = [number for block, number in showcase.result.left_open if block == index]
-    if unfinished and (section.block.defers_figures or not showcase.demo.script.is_notebook):
-        yield f"_show_later({', '.join(map(str, unfinished))})"
+    written_paths = [*section.ran.files, *section.ran.held_back]
+    picture_paths = [path for path in written_paths if path in showcase.picture_files]
+    if picture_paths:
+        arguments = ", ".join(repr(path) for path in picture_paths)
+        yield f"_show_saved({arguments})"
+
+    open_figure_numbers = [number for index, number in showcase.result.left_open if index == block_index]
+    # Jupyter closes all figures after each cell, whereas a plain script keeps them open.
+    figures_stay_open = section.block.defers_figures or not showcase.demo.script.is_notebook
+    if open_figure_numbers and figures_stay_open:
+        arguments = ", ".join(str(number) for number in open_figure_numbers)
+        yield f"_show_later({arguments})"
 
 
-def _output(shown: Shown) -> Json:
+def _output_json(item: Shown) -> Json:
     """Return an output in the notebook format."""
-    if shown.kind == "printed":
-        return {"output_type": "stream", "name": "stdout", "text": shown.text}
-    if shown.kind == "error":
-        name, _, value = shown.text.partition(": ")
-        return {"output_type": "error", "ename": name, "evalue": value, "traceback": shown.text.split("\n")}
-    if shown.kind == "picture" and (picture := shown.artifact):
-        bundle = {PICTURES[picture.suffix]: picture.content, "text/plain": picture.name or picture.address}
-        return {"output_type": "display_data", "data": _as_json(bundle), "metadata": {}}
-    return {
-        "output_type": "display_data",
-        "data": _as_json(shown.output.data if shown.output else {}),
-        "metadata": {},
-    }
+    if item.kind == "printed":
+        return {"output_type": "stream", "name": "stdout", "text": item.text}
+    if item.kind == "error":
+        exception_name, _, message = item.text.partition(": ")
+        traceback = item.text.split("\n")
+        return {"output_type": "error", "ename": exception_name, "evalue": message, "traceback": traceback}
+
+    bundle: Json = {}
+    if item.kind == "picture" and item.artifact:
+        picture = item.artifact
+        mime_type = PICTURES[picture.suffix]
+        bundle = {mime_type: picture.content, "text/plain": picture.name or picture.address}
+    elif item.output:
+        bundle = item.output.data
+    return {"output_type": "display_data", "data": _bundle_json(bundle), "metadata": {}}
 
 
-def _as_json(bundle: Json) -> Json:
-    """Return a MIME bundle as a notebook stores it, with binary data in base64."""
-
-    def value(kind: str, data: str | bytes) -> object:
-        if isinstance(data, str):
-            return json.loads(data) if kind.endswith("json") else data
-        if kind == "image/svg+xml":
-            return data.decode(errors="replace")
-        return base64.b64encode(data).decode()
-
-    return {kind: value(kind, data) for kind, data in bundle.items() if kind != PLOTLY_SCRIPT}
+def _bundle_json(bundle: Json) -> Json:
+    """Return a MIME bundle as a notebook stores it, without the copy of Plotly's script."""
+    stored_bundle = {}
+    for mime_type, data in bundle.items():
+        if mime_type != PLOTLY_SCRIPT:
+            stored_bundle[mime_type] = _as_stored(mime_type, data)
+    return stored_bundle
 
 
-def _without_exit(showcase: Showcase, index: int) -> str:
-    """Return a block's code.
+def _as_stored(mime_type: str, data: str | bytes) -> object:
+    """Return data as the notebook format has it: JSON parsed, SVG as text, and other bytes in base64."""
+    if isinstance(data, str):
+        return json.loads(data) if mime_type.endswith("json") else data
+    if mime_type == "image/svg+xml":
+        return data.decode(errors="replace")
+    return base64.b64encode(data).decode()
 
-    If the script exits there, the code catches `SystemExit`, which Jupyter would show as an error.
+
+def _code_with_exit_caught(showcase: Showcase, block_index: int) -> str:
+    """Return a block's code. If the script exits in it, the code from there on catches `SystemExit`.
+
+    Jupyter would otherwise show the exit as an error.
     """
-    script, exit_line = showcase.demo.script, showcase.result.exit_line
-    block = script.blocks[index]
-    has_magics = block.cell_magics or any(line in script.typed for line in block.statements)
-    if not exit_line or exit_line not in block.statements or has_magics:
+    script = showcase.demo.script
+    block = script.blocks[block_index]
+    exit_line = showcase.result.exit_line
+    if not exit_line or exit_line not in block.statements:
         return block.code
+    # `script.typed` has the lines that were converted from magics. Code with magics cannot be parsed.
+    has_magics = block.cell_magics or any(line in script.typed for line in block.statements)
+    if has_magics:
+        return block.code
+
     # The block's code has other line numbers than the script, so we count its statements from the end.
-    later_lines = range(exit_line, block.statements.stop)
-    later_count = sum(node.end_lineno in later_lines for node in ast.parse(script.source).body)
-    exiting_statement = ast.parse(block.code).body[-later_count]
-    first = exiting_statement.lineno - 1
+    lines_from_exit = range(exit_line, block.statements.stop)
+    script_statements = ast.parse(script.source).body
+    statements_from_exit = sum(statement.end_lineno in lines_from_exit for statement in script_statements)
+    exiting_statement = ast.parse(block.code).body[-statements_from_exit]
+
     lines = block.code.split("\n")
-    ending = [
-        "except SystemExit as stop:  # A notebook has no process to end.",
-        "    if stop.code:",
-        "        raise",
-    ]
-    return "\n".join([*lines[:first], "try:", *indented(lines)[first:], *ending])
+    exit_index = exiting_statement.lineno - 1
+    lines_before_exit = lines[:exit_index]
+    try_body = indented(lines)[exit_index:]
+    return "\n".join([*lines_before_exit, "try:", *try_body, *EXIT_HANDLER])

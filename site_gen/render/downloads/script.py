@@ -12,7 +12,16 @@ from site_gen.render.context import Context
 from site_gen.render.demo.showcase import Showcase
 from site_gen.render.downloads.archives import download_tools
 
-JOINED = "\0"  # This stands for a line that has become part of a later one. Python source has no NUL.
+MERGED_LINE = "\0"  # This stands for a line that has become part of a later one. Python source has no NUL.
+# This matches a use of Jupyter's `display`, as in `display(table)` or `map(display, tables)`.
+DISPLAY_USE = re.compile(r"\bdisplay *[(,)]")
+# This matches a whole statement such as `from __future__ import annotations`, also with brackets.
+FUTURE_IMPORT = re.compile(r"(?m)^from __future__ import (?:\([^)]*\)|.*)")
+# This matches the start of a pin such as `pandas==2.2.3`.
+PANDAS_PIN = re.compile(r"pandas\b")
+# This matches the line `# /// script`, which opens a script's header.
+HEADER_OPENING_LINE = re.compile(f"(?m)^{OPENING}$")
+ERROR_HANDLER = 'except Exception as _error:\n    display(f"{type(_error).__name__}: {_error}")'
 
 
 def published_script(showcase: Showcase, context: Context, with_blocks: bool = True) -> str:
@@ -20,131 +29,189 @@ def published_script(showcase: Showcase, context: Context, with_blocks: bool = T
 
     Without `with_blocks`, the script ends after the preamble, where a reader's own code can follow.
     """
-    script, result, site_url = showcase.demo.script, showcase.result, context.settings.url
-    lines = _as_cells(showcase) if script.is_notebook else script.source.split("\n")
-    # The download is always UTF-8, so the shebang and the encoding declaration are dropped.
-    dropped = {number for number, line in enumerate(lines[:2], start=1) if FIRST_LINES.match(line)}
-    if script.header:
-        dropped.update(script.header.lines)
-    dropped.update(_removed_lines(showcase, len(lines)))
-    prologue = rest = ""
+    result = showcase.result
+    site_url = context.settings.url
+    prologue, code = _prologue_and_code(showcase)
+    if not with_blocks:
+        code = ""
+    preamble = _preamble(showcase, context, prologue, code)
+
+    parts = [part.strip("\n") + "\n" for part in (prologue, preamble, code) if part.strip()]
+    body = _with_header_lookalikes_hidden("\n".join(parts))
+    header = header_text(result.python_specifier, result.pins, download_tools(showcase, site_url))
+    return f"{header}\n{body}"
+
+
+def _prologue_and_code(showcase: Showcase) -> tuple[str, str]:
+    """Return the demo's source as it is downloaded, in the two parts that stand around the preamble.
+
+    The prologue is what has to stay first: the docstring and any `from __future__` imports.
+    """
+    script = showcase.demo.script
+    lines = _lines_that_run_like_cells(showcase) if script.is_notebook else script.source.split("\n")
+    omitted_line_numbers = _omitted_line_numbers(showcase, lines)
+
+    prologue = ""
+    code = ""
     for number, line in enumerate(lines, start=1):
-        if number in dropped or line == JOINED:
+        if number in omitted_line_numbers or line == MERGED_LINE:
             continue
         if number <= script.prologue:
             prologue += f"{line}\n"
-        elif with_blocks:
-            rest += f"{line}\n"
+        else:
+            code += f"{line}\n"
+    return prologue, code
 
-    calls_display = re.search(r"\bdisplay *[(,)]", rest) or any(block.may_raise for block in script.blocks)
-    preamble = context.templates.render(
+
+def _omitted_line_numbers(showcase: Showcase, lines: list[str]) -> set[int]:
+    """Return the numbers of those lines of a demo's script that its download leaves out."""
+    # The shebang and the encoding declaration can stand only in the first two lines. They are dropped, since
+    # the download starts with a header of its own and is always UTF-8.
+    numbers = {number for number, line in enumerate(lines[:2], start=1) if FIRST_LINES.match(line)}
+    if header := showcase.demo.script.header:
+        numbers.update(header.lines)
+    numbers.update(_removed_lines(showcase, len(lines)))
+    return numbers
+
+
+def _removed_lines(showcase: Showcase, line_count: int) -> Iterator[int]:
+    """Yield the line numbers of the blocks that a tag removes, apart from the statements that a run needs."""
+    first_line_after_prologue = showcase.demo.script.prologue + 1
+    block_starts = [section.block.line for section in showcase.sections]
+    next_block_starts = [*block_starts[1:], line_count + 1]
+    for section, next_block_start in zip(showcase.sections, next_block_starts, strict=True):
+        block = section.block
+        if block.code_visibility != "removed":
+            continue
+        keeps_statements = showcase.is_in_downloads(section)
+        start = max(block.line, first_line_after_prologue)
+        for number in range(start, next_block_start):
+            is_needed = keeps_statements and number in block.statements
+            if not is_needed:
+                yield number
+
+
+def _preamble(showcase: Showcase, context: Context, prologue: str, code: str) -> str:
+    """Return what has to stand between a download's `prologue` and its `code`, so that it runs anywhere."""
+    script = showcase.demo.script
+    result = showcase.result
+    site_url = context.settings.url
+    # The handler that is added to a block that may raise calls `display` too.
+    calls_display = DISPLAY_USE.search(code) or any(block.may_raise for block in script.blocks)
+    uses_pandas = any(PANDAS_PIN.match(pin) for pin in result.pins)
+    return context.templates.render(
         "preamble.py.jinja",
         **download_variables(showcase, site_url),
         # Without a URL, readers download the script and its inputs together, and they work as they are.
         is_moved=site_url or showcase.demo.download_folder,
         starts_shell=script.needs_ipython,
-        futures="\n".join(re.findall(r"(?m)^from __future__ import (?:\([^)]*\)|.*)", prologue)),
-        has_jupyters_tables=script.uses_ipython and any(re.match(r"pandas\b", pin) for pin in result.pins),
+        futures="\n".join(FUTURE_IMPORT.findall(prologue)),
+        has_jupyters_tables=script.uses_ipython and uses_pandas,
         displays=script.is_notebook and not script.needs_ipython and calls_display,
         ends_cells=script.is_notebook and result.left_open,
     )
-    body = "\n".join(part.strip("\n") + "\n" for part in (prologue, preamble, rest) if part.strip())
-    header = header_text(result.python_specifier, result.pins, download_tools(showcase, site_url))
-    return f"{header}\n{_without_quoted_header(body)}"
-
-
-def _removed_lines(showcase: Showcase, line_count: int) -> Iterator[int]:
-    """Yield the lines of the blocks that a tag removes, apart from the statements that a run needs."""
-    starts = [section.block.line for section in showcase.sections]
-    ends = [*starts[1:], line_count + 1]
-    for section, start, end in zip(showcase.sections, starts, ends, strict=True):
-        if section.block.code_visibility != "removed":
-            continue
-        needed = section.block.statements if showcase.is_in_downloads(section) else range(0)
-        first = max(start, showcase.demo.script.prologue + 1)
-        yield from (line for line in range(first, end) if line not in needed)
 
 
 def download_variables(showcase: Showcase, site_url: str | None) -> dict[str, object]:
     """Return the template variables that say which files and setup a demo's downloads must provide."""
     script = showcase.demo.script
-    inputs = []
+    inputs_to_fetch = []
     if site_url:
         for file in showcase.inputs:
             url = addresses.url(file.exact_address, site_url)
-            inputs.append((file.name, url, hashlib.sha256(file.content).hexdigest()))
+            checksum = hashlib.sha256(file.content).hexdigest()
+            inputs_to_fetch.append((file.name, url, checksum))
     return {
         "filename": f"{showcase.name}.py",
-        "inputs": inputs,
+        "inputs": inputs_to_fetch,
         "folder": showcase.demo.download_folder,
         "has_helpers": any(path.endswith(".py") for path in showcase.demo.inputs),
         "uses_file": "__file__" in script.source,
         "uses_argv": "argv" in script.source or "argparse" in script.imports,
-        "starts_workers": bool({"multiprocessing", "concurrent"} & script.imports.keys()),
+        "starts_workers": "multiprocessing" in script.imports or "concurrent" in script.imports,
     }
 
 
 def indented(lines: Sequence[str]) -> list[str]:
     """Return the lines of whole statements indented by one level, except the lines inside strings."""
-    in_strings: set[int] = set()
-    for node in ast.walk(ast.parse("\n".join(lines))):
-        if isinstance(node, ast.Constant | ast.JoinedStr):
-            in_strings.update(range(node.lineno + 1, (node.end_lineno or 0) + 1))
-    result = []
+    lines_in_strings = _line_numbers_inside_strings("\n".join(lines))
+    indented_lines = []
     for number, line in enumerate(lines, start=1):
-        stays = number in in_strings or not line
-        result.append(line if stays else f"    {line}")
-    return result
+        if line and number not in lines_in_strings:
+            line = f"    {line}"
+        indented_lines.append(line)
+    return indented_lines
 
 
-def _as_cells(showcase: Showcase) -> list[str]:
-    """Return the script's lines, with code added to run cells and show figures and errors as in Jupyter.
+def _line_numbers_inside_strings(code: str) -> set[int]:
+    """Return the numbers of the lines that go on with a string from an earlier line."""
+    numbers: set[int] = set()
+    for node in ast.walk(ast.parse(code)):
+        if isinstance(node, ast.Constant | ast.JoinedStr) and node.end_lineno:
+            numbers.update(range(node.lineno + 1, node.end_lineno + 1))
+    return numbers
 
-    Added code is joined to an existing item, so each line keeps its index.
+
+def _lines_that_run_like_cells(showcase: Showcase) -> list[str]:
+    """Return a notebook's script as lines, with code added to show figures and errors as Jupyter does.
+
+    Added code is joined to an existing item of the list, so each line keeps its index.
     """
     script = showcase.demo.script
     lines = script.source.split("\n")
-    leaving_figures = {block for block, _ in showcase.result.left_open}
-    for index, block in enumerate(script.blocks):
-        # These two are indexes into `lines`. The imports from the future stay above the preamble.
-        first = max(block.statements.start - 1, script.prologue)
-        last_line_number = block.statements.stop - 1
-        last = last_line_number - 1
-        if first > last:
+    blocks_with_open_figures = {block_index for block_index, _figure_number in showcase.result.left_open}
+    for block_index, block in enumerate(script.blocks):
+        # The prologue, with any imports from the future, stays above the preamble and is left as it is.
+        first_line_number = max(block.statements.start, script.prologue + 1)
+        line_numbers = range(first_line_number, block.statements.stop)
+        if not line_numbers:
             continue
+        first_index = line_numbers[0] - 1
+        last_index = line_numbers[-1] - 1
+
         if script.needs_ipython:
-            cell = block.cell_magics + "\n".join(script.typed_lines(range(first + 1, last + 2)))
-            cell = cell.replace("\\", "\\\\").replace("'''", r"\'\'\'")
-            option = ", may_raise=True" if block.may_raise else ""
-            call = f"_run_cell('''\\\n{cell}\n'''{option})"
-            lines[first:last] = [JOINED] * (last - first)
-            lines[last] = call
+            cell = block.cell_magics + "\n".join(script.typed_lines(line_numbers))
+            for index in range(first_index, last_index):
+                lines[index] = MERGED_LINE
+            lines[last_index] = _run_cell_call(cell, may_raise=block.may_raise)
         elif block.may_raise:
-            lines[first : last + 1] = indented(lines[first : last + 1])
-            lines[first] = f"try:\n{lines[first]}"
-            lines[last] += '\nexcept Exception as _error:\n    display(f"{type(_error).__name__}: {_error}")'
-        if index in leaving_figures and not block.defers_figures:
-            lines[last] += "\n_show_figures()"
+            block_slice = slice(first_index, last_index + 1)
+            lines[block_slice] = indented(lines[block_slice])
+            lines[first_index] = f"try:\n{lines[first_index]}"
+            lines[last_index] += f"\n{ERROR_HANDLER}"
+
+        if block_index in blocks_with_open_figures and not block.defers_figures:
+            lines[last_index] += "\n_show_figures()"
     return lines
 
 
-def _without_quoted_header(code: str) -> str:
-    """Return code in which uv finds no script header, not even inside a string.
+def _run_cell_call(cell: str, may_raise: bool) -> str:
+    """Return a call of the preamble's `_run_cell`, with a cell's code as a triple-quoted string."""
+    escaped_cell = cell.replace("\\", "\\\\").replace("'''", r"\'\'\'")
+    option = ", may_raise=True" if may_raise else ""
+    return f"_run_cell('''\\\n{escaped_cell}\n'''{option})"
 
-    An escape hides the opening line. Where that would change the code, as in a raw string, a trailing space
-    does.
+
+def _with_header_lookalikes_hidden(code: str) -> str:
+    r"""Return code in which uv finds no line `# /// script`, which it would read even inside a string.
+
+    The line's `#` becomes the escape `\x23`. Where that would change the code, as in a raw string, the line
+    gets a trailing space instead.
     """
     if OPENING not in code:
         return code
-    escaped = re.sub(f"(?m)^{OPENING}$", lambda _: rf"\x23{OPENING[1:]}", code)
-    means_the_same = _parses(escaped) and ast.dump(ast.parse(escaped)) == ast.dump(ast.parse(code))
-    if means_the_same:
-        return escaped
-    return re.sub(f"(?m)^{OPENING}$", f"{OPENING} ", code)
+    escaped_opening = OPENING.replace("#", r"\x23")
+    # `sub` would interpret the backslash in a string, but not in what a function returns.
+    escaped_code = HEADER_OPENING_LINE.sub(lambda _: escaped_opening, code)
+    if _has_same_syntax_tree(escaped_code, code):
+        return escaped_code
+    return HEADER_OPENING_LINE.sub(f"{OPENING} ", code)
 
 
-def _parses(code: str) -> bool:
+def _has_same_syntax_tree(changed_code: str, original_code: str) -> bool:
+    """Return whether changed code is still valid Python, and means the same as the original."""
     try:
-        return bool(ast.parse(code))
-    except SyntaxError:  # The header was a comment inside a statement.
+        changed_tree = ast.parse(changed_code)
+    except SyntaxError:  # The line was a real comment, and an escape is valid only inside a string.
         return False
+    return ast.dump(changed_tree) == ast.dump(ast.parse(original_code))

@@ -11,6 +11,7 @@ from site_gen.problems import Place, Problems
 from site_gen.read.files import nfc
 from site_gen.read.model import Dictionary
 from site_gen.read.prose.references import figure_path
+from site_gen.read.yaml.symbols import Symbol
 from site_gen.render.context import Context
 from site_gen.render.downloads.archives import zipped
 from site_gen.render.keys import Keys
@@ -23,45 +24,61 @@ from site_gen.render.paper.typst_notation import Typst, literal
 from site_gen.render.recipe import Files, Recipe
 from site_gen.tex.from_unicode import for_pdflatex, is_of_another_script
 
+# This matches the line breaks of one or more empty lines above `\begin{equation*}` or the like.
+EMPTY_LINES_ABOVE_FORMULA = re.compile(r"\n{2,}(?=\\begin\{(?:equation|align|gather))")
+
 
 def paper_files(dictionary: Dictionary) -> Files:
     """Yield the book, and each entry's PDF, LaTeX source and, if it may have pictures, LaTeX archive."""
-    yield addresses.BOOK, Recipe(_book)
+    yield addresses.BOOK, Recipe(_book_pdf)
     for key, entry in dictionary.own_entries.items():
         paper_key = partial(_paper_key, key)
-        for name in (key, *map(nfc, entry.former_keys)):
-            yield addresses.pdf(name), Recipe(partial(_pdf, key), paper_key)
-            yield addresses.tex(name), Recipe(partial(_tex, key), paper_key)
+        former_keys = [nfc(former_key) for former_key in entry.former_keys]
+        for file_stem in [key, *former_keys]:  # Links to the files under an entry's former keys keep working.
+            yield addresses.pdf(file_stem), Recipe(partial(_entry_pdf, key), paper_key)
+            yield addresses.tex(file_stem), Recipe(partial(_entry_tex, key), paper_key)
         if entry.has_pictures or entry.demos:  # Only a demo's run tells whether it has a picture.
-            yield addresses.tex_archive(key), Recipe(partial(_archive, key), paper_key)
+            yield addresses.tex_archive(key), Recipe(partial(_entry_tex_archive, key), paper_key)
 
 
-def _paper_key(key: str, keys: Keys) -> object:
-    """Return the key of an entry on paper, which also depends on its figures and on the installed fonts."""
+def _paper_key(entry_key: str, keys: Keys) -> object:
+    """Return what an entry's PDF and LaTeX are made from, by which a build tells whether they have changed.
+
+    That is the key of the entry's page, the entry's figures, and Typst with its fonts.
+    """
     dictionary = keys.dictionary
     figures = []
-    for prose in dictionary.entries[key].texts():
-        figures += [dictionary.figures.get(figure_path(image) or "") for image in prose.find("image")]
-    return keys.of_entry(key), hash_of(*figures), typst_version()
+    for prose in dictionary.entries[entry_key].texts():
+        for image in prose.find("image"):
+            path = figure_path(image) or ""
+            figures.append(dictionary.figures.get(path))
+    return keys.of_entry(entry_key), hash_of(*figures), typst_version()
 
 
-def _book(context: Context) -> bytes:
+def _book_pdf(context: Context) -> bytes:
     """Return the PDF of the whole dictionary. The original language's book also prunes the PDF cache."""
-    if not context.original:
-        kept = set(_kept_addresses(context.dictionary))
-        PdfCache(context.dictionary.root).store.keep_only(lambda address: address in kept)
+    is_translation = context.original is not None
+    if not is_translation:
+        _prune_pdf_cache(context.dictionary)
+
     paper = Paper(context, Typst(), write_prose, is_book=True)
-    topics = groupby(context.dictionary.symbols, lambda symbol: context.text.plain(symbol.topic))
-    source = _render("book.typ.jinja", paper, symbols=[list(members) for _, members in topics])
+    source = _render("book.typ.jinja", paper, symbols=_symbols_by_topic(context))
     try:
         return _cached_pdf(addresses.BOOK, source, paper, Place(layout.CONFIG))
     except Problems:
         for key in context.dictionary.own_entries:
-            _pdf(key, context)  # If one entry causes the error, this call reports that entry.
+            _entry_pdf(key, context)  # If one entry causes the error, this call reports that entry.
         raise
 
 
-def _pdf(key: str, context: Context) -> bytes:
+def _symbols_by_topic(context: Context) -> list[list[Symbol]]:
+    """Return the dictionary's symbols in their order, with one list for each run of the same topic."""
+    groups = groupby(context.dictionary.symbols, key=lambda symbol: context.text.plain(symbol.topic))
+    return [list(symbols) for _topic, symbols in groups]
+
+
+def _entry_pdf(key: str, context: Context) -> bytes:
+    """Return the PDF of the entry with this key."""
     paper = Paper(context, Typst(), write_prose)
     term = context.terms[key]
     source = _render("entry.typ.jinja", paper, term=term)
@@ -70,48 +87,60 @@ def _pdf(key: str, context: Context) -> bytes:
 
 def _cached_pdf(address: str, source: str, paper: Paper, place: Place) -> bytes:
     """Return the PDF of a Typst source, from the cache if possible. Errors are reported at `place`."""
-    context, pictures = paper.context, paper.pictures.values()
-    make = partial(document_as_pdf, source, pictures, place)
-    return PdfCache(context.dictionary.root).get_or_make(
-        context.language.folder + address, source, pictures, make
-    )
+    pictures = paper.pictures.values()
+    make_pdf = partial(document_as_pdf, source, pictures, place)
+    cache = PdfCache(paper.context.dictionary.root)
+    address_with_language = paper.context.language.folder + address
+    return cache.get_or_make(address_with_language, source, pictures, make_pdf)
 
 
-def _tex(key: str, context: Context) -> str:
-    return _latex_of(key, Paper(context, Latex(), write_prose))
+def _entry_tex(key: str, context: Context) -> str:
+    """Return the LaTeX document of the entry with this key."""
+    paper = Paper(context, Latex(), write_prose)
+    return _latex_document(key, paper)
 
 
-def _latex_of(key: str, paper: Paper) -> str:
+def _latex_document(key: str, paper: Paper) -> str:
     """Return an entry as a whole LaTeX document, and collect its pictures in `paper`.
 
     The preamble depends on the characters of the body.
     """
     body = _render("entry.tex.jinja", paper, term=paper.context.terms[key])
     # After an empty line, TeX would leave too much room above a formula.
-    body = re.sub(r"\n{2,}(?=\\begin\{(?:equation|align|gather))", "\n", body)
-    spellings = for_pdflatex(body)
-    needs_lualatex = any(map(is_of_another_script, spellings))
+    body = EMPTY_LINES_ABOVE_FORMULA.sub("\n", body)
+
+    spellings = for_pdflatex(body)  # The preamble has to declare these characters of the body.
+    needs_lualatex = any(is_of_another_script(char) for char in spellings)
     preamble = _render(
         "preamble.tex.jinja", paper, spellings=spellings, needs_lualatex=needs_lualatex, code_of=ord
     )
     return preamble + body
 
 
-def _archive(key: str, context: Context) -> bytes:
+def _entry_tex_archive(key: str, context: Context) -> bytes:
     """Return a zip file of an entry's LaTeX source and its pictures."""
     paper = Paper(context, Latex(), write_prose)
-    source = _latex_of(key, paper)
+    source = _latex_document(key, paper)
     pictures = paper.pictures.values()
+
+    def make_archive() -> bytes:
+        files = {f"{key}.tex": source.encode()}
+        for picture in pictures:
+            if picture.kind == "svg":  # LaTeX cannot read SVG.
+                files[picture.name_for_latex] = picture_as_pdf(picture)
+            else:
+                files[picture.name_for_latex] = picture.content
+        return zipped(files)
+
     address = context.language.folder + addresses.tex_archive(key)
+    return PdfCache(context.dictionary.root).get_or_make(address, source, pictures, make_archive)
 
-    def make() -> bytes:
-        files = {
-            picture.name_for_latex: picture_as_pdf(picture) if picture.kind == "svg" else picture.content
-            for picture in pictures
-        }
-        return zipped({f"{key}.tex": source.encode(), **files})
 
-    return PdfCache(context.dictionary.root).get_or_make(address, source, pictures, make)
+def _prune_pdf_cache(original: Dictionary) -> None:
+    """Delete the cached files of entries and languages that the dictionary no longer has."""
+    addresses_to_keep = set(_addresses_to_keep_cached(original))
+    cache = PdfCache(original.root)
+    cache.store.keep_only(lambda address: address in addresses_to_keep)
 
 
 def _render(template: str, paper: Paper, **variables: object) -> str:
@@ -128,12 +157,14 @@ def _render(template: str, paper: Paper, **variables: object) -> str:
     )
 
 
-def _kept_addresses(original: Dictionary) -> Iterator[str]:
+def _addresses_to_keep_cached(original: Dictionary) -> Iterator[str]:
     """Yield each address that stays in the PDF cache, in all languages and including drafts."""
-    folders = {"": original}
-    for code, translation in original.translations.items():
-        folders[f"{code}/"] = translation
-    for folder, dictionary in folders.items():
+    dictionaries_by_folder = {"": original}
+    for language_code, translation in original.translations.items():
+        dictionaries_by_folder[f"{language_code}/"] = translation
+
+    for folder, dictionary in dictionaries_by_folder.items():
         yield folder + addresses.BOOK
         for key in (*dictionary.entries, *dictionary.drafts):
-            yield from (folder + addresses.pdf(key), folder + addresses.tex_archive(key))
+            yield folder + addresses.pdf(key)
+            yield folder + addresses.tex_archive(key)

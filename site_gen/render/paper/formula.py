@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from xml.etree.ElementTree import Element
 
-from site_gen.render.paper.notation import BRACKETS, Cell, Line, Notation
+from site_gen.render.paper.notation import BRACKETS, THIN_SPACE, Cell, Line, Notation
 from site_gen.render.prose.browser_math import LARGE_OPERATORS
 from site_gen.tex.plain_text import math_tree
 
@@ -31,11 +31,26 @@ ACCENTS = {
     "←": "overleftarrow",
 }
 ACCENTS_BELOW = {"\u0332": "underline", "⏟": "underbrace"}
-STYLES = {"1": "scriptstyle", "2": "scriptscriptstyle", "true": "displaystyle", "false": "textstyle"}
+STYLE_OF_SCRIPTLEVEL = {"1": "scriptstyle", "2": "scriptscriptstyle"}
+STYLE_OF_DISPLAYSTYLE = {"true": "displaystyle", "false": "textstyle"}
+# A large operator's limits are written as its scripts, which Typst and TeX then put in their place.
+SCRIPT_FORM_FOR_LIMITS = {"munder": "msub", "mover": "msup", "munderover": "msubsup"}
+FORM_OF_TEXT_TAG = {"b": "strong", "i": "em", "em": "em", "code": "typewriter"}
+# These are function application, invisible times and the invisible bracket.
+INVISIBLE_OPERATORS = ("\u2061", "\u2062", NO_BRACKET)
+BRACKETS_FIXED_BY_DEFAULT = set("/\\↑↓")  # These stretch only if their attribute `stretchy` says so.
 INTEGRALS = set("∫∬∭∮")  # An integral's limits stand beside it, unless the author asked otherwise.
+# This matches an ellipsis that is written as three operators, each like `<mo>.</mo>`.
 ELLIPSIS = re.compile(r'<mo[^<>]*>\.</mo><mo lspace="0" rspace="0.1667em">\.</mo><mo[^<>]*>\.</mo>')
-THIN = "0.1667em"
-LENGTH = r"(-?[\d.]+(?:em|pt))"
+# This matches a CSS length such as `-0.1667em` or `2pt`.
+LENGTH = re.compile(r"(?P<number>-?[\d.]+)(?P<unit>em|pt)")
+# These match declarations in a `style`, such as `padding-left: 1em`, `text-align: left` and `color: #ff0000`.
+LEFT_SPACE = re.compile(rf"(?:margin|padding)-left: ?(?P<length>{LENGTH.pattern})")
+RIGHT_SPACE = re.compile(rf"padding-right: ?(?P<length>{LENGTH.pattern})")
+TEXT_ALIGN = re.compile(r"text-align: ?(?P<side>left|right)")
+TEXT_COLOR = re.compile(r"(?<!-)color: ?#(?P<hex>\w{6})")
+# This matches a thickness of zero in any unit, such as `0` or `0px`.
+ZERO_THICKNESS = re.compile(r"0\D*")
 
 
 @dataclass(frozen=True)
@@ -46,34 +61,41 @@ class FormulaWriter:
     anchor: Callable[[str], str]  # The function that makes an equation's id unique in the document.
 
     def inline(self, mathml: str) -> str:
-        root = math_tree(ELLIPSIS.sub("<mo>…</mo>", mathml))
+        r"""Convert a formula that stands in a line of text. One that is only an `\eqref` becomes a link."""
+        root = _parse_mathml(mathml)
         link = root.find("mtext/a")
-        if link is not None and len(root) == 1:  # `\eqref` stands alone.
-            target = self.anchor(link.get("href", "").removeprefix("#"))
-            return self.notation.form("jump", target, self.notation.text(link.text or ""))
-        return self.notation.form("math", self._row(root))
+        if link is None or len(root) != 1:
+            return self.notation.form("math", self._row(root))
+        equation_id = link.get("href", "").removeprefix("#")
+        equation_number = self.notation.text(link.text or "")
+        return self.notation.form("jump", self.anchor(equation_id), equation_number)
 
     def display(self, mathml: str) -> str:
-        root = math_tree(ELLIPSIS.sub("<mo>…</mo>", mathml))
-        if len(root) == 1 and _is_numbered(root[0]):
-            return self.notation.display([self._line(row) for row in root[0]])
-        return self.notation.display([Line([self._cell(root)])])
+        """Convert a formula that stands on lines of its own."""
+        root = _parse_mathml(mathml)
+        if len(root) == 1 and _can_number_lines(root[0]):
+            [table] = root
+            lines = [self._line(row) for row in table]
+        else:
+            lines = [Line(cells=[self._cell(root)])]
+        return self.notation.display(lines)
 
     def _line(self, row: Element) -> Line:
-        """Convert one row of a numbered environment.
-
-        Its first cell is a margin, and its last holds the number.
-        """
-        _, *cells, last = row
-        number = self.notation.text("".join(last.itertext()))
-        label = last.get("id")
-        return Line(list(map(self._cell, cells)), number, self.anchor(label) if label else "")
+        """Convert one row of an environment such as `align`, with its equation number if it has one."""
+        _margin_cell, *content_cells, number_cell = row
+        number = self.notation.text("".join(number_cell.itertext()))
+        cells = [self._cell(cell) for cell in content_cells]
+        equation_id = number_cell.get("id")
+        anchor = self.anchor(equation_id) if equation_id else ""
+        return Line(cells, number, anchor)
 
     def _cell(self, cell: Element) -> Cell:
+        """Convert a table's cell, or a whole formula, to a `Cell`. By default it is centred."""
         style = cell.get("style", "")
-        align = re.search(r"text-align: ?(left|right)", style)
-        length = len("".join(cell.itertext()))
-        return Cell(self._row(cell), align[1] if align else "center", length, style)
+        text_align = TEXT_ALIGN.search(style)
+        align = text_align["side"] if text_align else "center"
+        visible_text = "".join(cell.itertext())
+        return Cell(content=self._row(cell), align=align, length=len(visible_text), style=style)
 
     def _row(self, elements: Iterable[Element]) -> str:
         """Convert elements and join the results."""
@@ -81,156 +103,225 @@ class FormulaWriter:
 
     def _element(self, element: Element) -> str:
         """Convert an element together with its size, colour and spacing."""
-        spelled = self._bare(element)
-        style = element.get("style", "")
-        size = STYLES.get(element.get("scriptlevel", "")) or STYLES.get(element.get("displaystyle", ""))
-        if size and element.tag != "mtable":
-            spelled = self.notation.form(size, spelled)
-        if color := re.search(r"(?<!-)color: ?#(\w{6})", style):
-            spelled = self.notation.form("color", color[1].upper(), spelled)
-        left = re.search(rf"(?:margin|padding)-left: ?{LENGTH}", style)
-        right = re.search(rf"padding-right: ?{LENGTH}", style)
-        space_before = self._space(left[1]) if left else ""
-        space_after = self._space(right[1]) if right else ""
-        return space_before + spelled + space_after
+        code = self._unstyled_element(element)
 
-    def _bare(self, element: Element) -> str:
+        math_style = STYLE_OF_SCRIPTLEVEL.get(element.get("scriptlevel", ""))
+        if not math_style:
+            math_style = STYLE_OF_DISPLAYSTYLE.get(element.get("displaystyle", ""))
+        if math_style and element.tag != "mtable":  # `_matrix` reads a table's `displaystyle` itself.
+            code = self.notation.form(math_style, code)
+
+        css = element.get("style", "")
+        if color := TEXT_COLOR.search(css):
+            code = self.notation.form("color", color["hex"].upper(), code)
+        if left_space := LEFT_SPACE.search(css):
+            code = self._space(left_space["length"]) + code
+        if right_space := RIGHT_SPACE.search(css):
+            code += self._space(right_space["length"])
+        return code
+
+    def _unstyled_element(self, element: Element) -> str:
         """Convert an element according to its tag, without the styles that `_element` adds."""
-        form, tag = self.notation.form, element.tag
+        tag = element.tag
         if tag in ("mi", "mn", "mo", "mtext", "mspace"):
             return self._leaf(element)
         if tag in ("msub", "msup", "msubsup", "mroot"):
-            return form(tag, self._base(element[0]), *map(self._element, element[1:]))
+            return self._with_scripts(element)
         if tag in ("munder", "mover", "munderover"):
             return self._stacked(element)
         if tag == "mfrac":
-            has_rule = not re.fullmatch(r"0\D*", element.get("linethickness", ""))
-            return form("mfrac" if has_rule else "atop", *map(self._element, element))
+            return self._fraction(element)
         if tag == "mmultiscripts":
             return self._with_prescripts(element)
         if tag == "mtable":
             return self._matrix(element)
         if tag == "menclose":
-            return form("boxed" if "box" in element.get("notation", "") else "cancel", self._row(element))
+            form_name = "boxed" if "box" in element.get("notation", "") else "cancel"
+            return self.notation.form(form_name, self._row(element))
         if tag in ("msqrt", "mphantom"):
-            return form(tag, self._row(element))
-        if len(element) > 1 and _is_stretchy(element[0]) and _is_stretchy(element[-1]):
+            return self.notation.form(tag, self._row(element))
+        if _is_fenced(element):
             return self._fenced(element)
         return self._row(element)
 
     def _leaf(self, element: Element) -> str:
         """Convert a symbol, a text or a space."""
         if element.tag == "mtext":
-            return self.notation.form("mtext", self._words(element))
+            return self.notation.form("mtext", self._text_in_formula(element))
         if element.tag == "mspace":
             return self._space(element.get("width"))
-        if element.tag == "mo" and element.text in ("\u2061", "\u2062", NO_BRACKET):  # These are invisible.
+        if element.tag == "mo" and element.text in INVISIBLE_OPERATORS:
             return self._space(element.get("lspace")) + self._space(element.get("rspace"))
-        return self.notation.symbol(element) if element.text else ""
+        if not element.text:
+            return ""
+        return self.notation.symbol(element)
+
+    def _fraction(self, fraction: Element) -> str:
+        """Convert a fraction, which may lack its rule, as the inside of a binomial coefficient does."""
+        lacks_rule = ZERO_THICKNESS.fullmatch(fraction.get("linethickness", ""))
+        form_name = "atop" if lacks_rule else "mfrac"
+        numerator_and_denominator = [self._element(child) for child in fraction]
+        return self.notation.form(form_name, *numerator_and_denominator)
+
+    def _with_scripts(self, element: Element) -> str:
+        """Convert a base with a subscript, a superscript or both, or a root with its index."""
+        base, *scripts = element
+        base_code = self._base(base)
+        script_codes = [self._element(script) for script in scripts]
+        return self.notation.form(element.tag, base_code, *script_codes)
 
     def _base(self, element: Element) -> str:
         """Convert the base of a subscript, superscript or root, grouping it where needed."""
-        spelled = self._element(element)
-        if element.text in LARGE_OPERATORS:
-            return self.notation.form("nolimits", spelled)
-        return spelled if len(element.text or "") == 1 else self.notation.form("group", spelled)
+        code = self._element(element)
+        if element.text in LARGE_OPERATORS:  # Its scripts have to stay beside it, and not go above and below.
+            return self.notation.form("nolimits", code)
+        is_one_character = len(element.text or "") == 1
+        if is_one_character:
+            return code
+        return self.notation.form("group", code)
 
     def _stacked(self, element: Element) -> str:
         """Convert an element with an accent, limits or other material above or below it."""
-        form = self.notation.form
-        base, *marks = element
-        accents = ACCENTS_BELOW if element.tag == "munder" else ACCENTS
-        is_accent = "true" in (element.get("accent"), element.get("accentunder"))
-        if is_accent and marks[0].text in accents:
-            return form("accent", accents[marks[0].text or ""], self._element(base))
-        spelled = self._element(base)
-        scripts = list(map(self._element, marks))
+        base, *scripts = element
+        base_code = self._element(base)
+        if accent_name := _accent_name(element):
+            return self.notation.form("accent", accent_name, base_code)
+
+        script_codes = [self._element(script) for script in scripts]
         if base.text in LARGE_OPERATORS:
-            if base.get("movablelimits") == "false" or base.text in INTEGRALS:
-                spelled = form("limits", spelled)
-            beside = {"munder": "msub", "mover": "msup", "munderover": "msubsup"}[element.tag]
-            return form(beside, spelled, *scripts)
+            limits_must_be_stacked = base.get("movablelimits") == "false" or base.text in INTEGRALS
+            if limits_must_be_stacked:
+                base_code = self.notation.form("limits", base_code)
+            return self.notation.form(SCRIPT_FORM_FOR_LIMITS[element.tag], base_code, *script_codes)
+
+        # `munderover` has its lower script first and its upper script last.
+        code = base_code
         if element.tag in ("munder", "munderover"):
-            spelled = form("munder", scripts[0], spelled)
+            code = self.notation.form("munder", script_codes[0], code)
         if element.tag in ("mover", "munderover"):
-            spelled = form("mover", scripts[-1], spelled)
-        return spelled
+            code = self.notation.form("mover", script_codes[-1], code)
+        return code
 
     def _with_prescripts(self, element: Element) -> str:
         """Convert a base with scripts on both sides. Those after `<mprescripts>` stand on its left."""
         base, *scripts = element
         tags = [script.tag for script in scripts]
-        divider = tags.index("mprescripts") if "mprescripts" in tags else len(scripts)
-        left = self._lower_and_upper(scripts[divider + 1 :])
-        right = self._lower_and_upper(scripts[:divider])
-        return self.notation.form("mmultiscripts", *left, self._element(base), *right)
+        divider_index = tags.index("mprescripts") if "mprescripts" in tags else len(scripts)
+        left_lower, left_upper = self._lower_and_upper(scripts[divider_index + 1 :])
+        right_lower, right_upper = self._lower_and_upper(scripts[:divider_index])
+        base_code = self._element(base)
+        return self.notation.form(
+            "mmultiscripts", left_lower, left_upper, base_code, right_lower, right_upper
+        )
 
     def _lower_and_upper(self, scripts: list[Element]) -> tuple[str, str]:
         """Convert the subscripts and the superscripts of one side, which MathML lists in turn."""
-        return self._row(scripts[::2]), self._row(scripts[1::2])
+        subscripts = scripts[::2]
+        superscripts = scripts[1::2]
+        return self._row(subscripts), self._row(superscripts)
 
     def _matrix(self, table: Element) -> str:
         """Convert a table inside a formula, and fill up its shorter rows with empty cells."""
-        rows = [list(map(self._cell, row)) for row in table]
-        if _is_numbered(table):
-            # The first cell of each row is a margin, and the last holds the equation's number.
-            rows = [[*row[1:-1], replace(row[-1], align="left", style="")] for row in rows]
-        width = max(map(len, rows), default=0)
-        rows = [row + [Cell("", "center")] * (width - len(row)) for row in rows]
-        return self.notation.matrix(rows, table.get("displaystyle") == "true") if width else ""
+        has_number_column = _can_number_lines(table)
+        rows = []
+        for row in table:
+            cells = [self._cell(cell) for cell in row]
+            if has_number_column:  # Inside a formula, the equation's number becomes an ordinary last column.
+                _margin_cell, *content_cells, number_cell = cells
+                cells = [*content_cells, replace(number_cell, align="left", style="")]
+            rows.append(cells)
+
+        column_count = max((len(cells) for cells in rows), default=0)
+        if column_count == 0:
+            return ""
+        for cells in rows:
+            while len(cells) < column_count:
+                cells.append(Cell(content="", align="center"))
+        return self.notation.matrix(rows, is_display=table.get("displaystyle") == "true")
 
     def _fenced(self, row: Element) -> str:
-        """Convert a row that is enclosed in stretchy brackets."""
-        opening, *inner, closing = row
+        """Convert a row in stretchy brackets. Stretchy bars inside it divide it into parts."""
+        opening, *inner_elements, closing = row
         parts = [""]
         bars = []
-        for element in inner:
+        for element in inner_elements:
             if _is_stretchy(element):
-                bars.append(_bracket(element))
+                bars.append(_bracket_character(element))
                 parts.append("")
             else:
                 parts[-1] += self._element(element)
-        fenced = self.notation.fenced(_bracket(opening), parts, _bracket(closing), bars)
-        space = self.notation.form("beside_fence")
-        before = space if opening.get("lspace") == THIN else ""
-        after = space if closing.get("rspace") == THIN else ""
-        return before + fenced + after
 
-    def _words(self, element: Element) -> str:
+        code = self.notation.fenced(_bracket_character(opening), parts, _bracket_character(closing), bars)
+        if opening.get("lspace") == THIN_SPACE:
+            code = self.notation.form("beside_fence") + code
+        if closing.get("rspace") == THIN_SPACE:
+            code += self.notation.form("beside_fence")
+        return code
+
+    def _text_in_formula(self, element: Element) -> str:
         """Convert text inside a formula, keeping bold, italic and code."""
-        text = self.notation.text
-        inner = "".join(self._words(child) + text(child.tail or "") for child in element)
-        name = {"b": "strong", "i": "em", "em": "em", "code": "typewriter"}.get(element.tag)
-        words = text(element.text or "") + inner
-        return self.notation.form(name, words) if name else words
+        code = self.notation.text(element.text or "")
+        for child in element:
+            text_after_child = child.tail or ""
+            code += self._text_in_formula(child) + self.notation.text(text_after_child)
+        if element.tag in FORM_OF_TEXT_TAG:
+            return self.notation.form(FORM_OF_TEXT_TAG[element.tag], code)
+        return code
 
-    def _space(self, length: str | None) -> str:
+    def _space(self, css_length: str | None) -> str:
         """Return a horizontal space of a CSS length in em or pt, or else an empty string."""
-        if not (length and re.fullmatch(LENGTH, length)):
+        length = LENGTH.fullmatch(css_length or "")
+        if not length:
             return ""
-        kind = "negative_space" if length.startswith("-") else "space"
-        number, unit = length[:-2], length[-2:]
-        return self.notation.form(kind, f"{float(number):.3f}{unit}")
+        form_name = "negative_space" if length["number"].startswith("-") else "space"
+        number = float(length["number"])
+        return self.notation.form(form_name, f"{number:.3f}{length['unit']}")
 
 
-def _is_numbered(table: Element) -> bool:
-    """Return whether a table is a page-wide environment such as `align`, which can number its lines."""
-    if table.tag != "mtable" or "100%" not in table.get("style", ""):
+def _parse_mathml(mathml: str) -> Element:
+    """Return the root of a formula's tree, in which the three dots of an ellipsis are one character."""
+    return math_tree(ELLIPSIS.sub("<mo>…</mo>", mathml))
+
+
+def _accent_name(element: Element) -> str | None:
+    """Return the name, such as "hat", of the accent that an `mover` or `munder` puts on its base.
+
+    None means that the element is no accent, or has one that we have no name for.
+    """
+    is_accent = element.get("accent") == "true" or element.get("accentunder") == "true"
+    if not is_accent:
+        return None
+    _base, mark, *_ = element
+    names = ACCENTS_BELOW if element.tag == "munder" else ACCENTS
+    return names.get(mark.text or "")
+
+
+def _can_number_lines(element: Element) -> bool:
+    """Return whether an element is the table of a page-wide environment such as `align`."""
+    is_page_wide_table = element.tag == "mtable" and "100%" in element.get("style", "")
+    if not is_page_wide_table:
         return False
     # Each row of such a table has a margin and a number beside its content.
-    fewest_cells = min(map(len, table), default=0)
+    fewest_cells = min((len(row) for row in element), default=0)
     return fewest_cells > 2
 
 
 def _is_stretchy(element: Element) -> bool:
     """Return whether an element is a bracket that stretches to the height of its content."""
-    is_bracket = element.tag == "mo" and element.text in {*BRACKETS, NO_BRACKET}
-    if not is_bracket or "minsize" in element.attrib:
+    is_bracket = element.tag == "mo" and (element.text in BRACKETS or element.text == NO_BRACKET)
+    has_fixed_size = "minsize" in element.attrib
+    if not is_bracket or has_fixed_size:
         return False
-    default = "false" if element.text in set("/\\↑↓") else "true"
-    return element.get("stretchy", default) == "true"
+    if "stretchy" in element.attrib:
+        return element.get("stretchy") == "true"
+    return element.text not in BRACKETS_FIXED_BY_DEFAULT
 
 
-def _bracket(element: Element) -> str:
+def _is_fenced(row: Element) -> bool:
+    """Return whether an element's first and last children are stretchy brackets."""
+    return len(row) > 1 and _is_stretchy(row[0]) and _is_stretchy(row[-1])
+
+
+def _bracket_character(element: Element) -> str:
     """Return a bracket's character, or an empty string for an invisible one."""
     return (element.text or "").replace(NO_BRACKET, "")

@@ -6,20 +6,41 @@ from collections.abc import Sequence
 from urllib.parse import quote
 from xml.etree.ElementTree import Element
 
-from site_gen.render.paper.notation import BRACKETS, Line, Notation, Rows, class_of
+from site_gen.render.paper.notation import BRACKETS, Cell, Line, Notation, Rows, spacing_class_of
 from site_gen.render.paper.pictures import PaperPicture
 from site_gen.tex.from_unicode import SPECIAL, as_latex, in_math
 
 ESCAPES = {char: latex for char, latex in SPECIAL.items() if char.isascii()} | {"`": r"\textasciigrave{}"}
-# TeX would join the pairs into other signs, and read a first bracket or star as part of the command before.
-MISREAD = re.compile(r"(?<=-)(?=-)|(?<=')(?=')|(?<=,)(?=,)|^(?=\s*[\[*])")
-CLASSES = {"normal": "", "relation": r"\mathrel", "binary": r"\mathbin", "punctuation": r"\mathpunct"}
-SIZES = {"1.2em": r"\big", "1.623em": r"\Big", "2.047em": r"\bigg", "2.47em": r"\Bigg"}
-SPACES = {"0.167em": r"\,", "-0.167em": r"\!", "0.278em": r"\;", "1.000em": r"\quad ", "2.000em": r"\qquad "}
-RAGGED = {"left": r"\raggedright", "center": r"\centering", "right": r"\raggedleft"}
-STRUCK = "\u0338"  # This combining character follows a sign that `\not` strikes through.
+# This matches the places that need a `{}`. TeX would join `--`, `''` and `,,` into other signs, and would
+# read a first `[` or `*` as part of the command before it.
+NEEDS_EMPTY_GROUP = re.compile(r"(?<=-)(?=-)|(?<=')(?=')|(?<=,)(?=,)|^(?=\s*[\[*])")
+# This matches a run of spaces and control characters, such as ` \n\t`.
+SPACES_AND_CONTROLS = re.compile(r"[\x00-\x20\x7f-\x9f]+")
+# This matches a letter with combining accents, such as an x followed by U+0302.
+LETTER_WITH_ACCENTS = re.compile("[a-zA-Z][\u0300-\u036f]+")
+# This matches a character of a URL that LaTeX needs a backslash for, such as the `#` in `a.html#b`.
+SPECIAL_IN_URL = re.compile("[%#&]")
+COLUMN_LETTERS = {"left": "l", "center": "c", "right": "r"}
+SPACING_COMMANDS = {
+    "normal": "",
+    "relation": r"\mathrel",
+    "binary": r"\mathbin",
+    "punctuation": r"\mathpunct",
+}
+BRACKET_SIZES = {"1.2em": r"\big", "1.623em": r"\Big", "2.047em": r"\bigg", "2.47em": r"\Bigg"}
+SPACE_COMMANDS = {
+    "0.167em": r"\,",
+    "-0.167em": r"\!",
+    "0.278em": r"\;",
+    "1.000em": r"\quad ",
+    "2.000em": r"\qquad ",
+}
+ALIGNMENT_COMMANDS = {"left": r"\raggedright", "center": r"\centering", "right": r"\raggedleft"}
+COMBINING_SLASH = "\u0338"  # This combining character follows a sign that `\not` strikes through.
 FORMULA_LENGTH = 45  # A formula with more characters may be wider than the page.
 LINE_LENGTH = 80  # A table with longer rows has to wrap its cells.
+COLUMN_PADDING = 3  # The space around a column is about as wide as this many characters.
+BASE_COLUMN_WEIGHT = 5  # This is added to each width when a line is shared out, which favours narrow columns.
 PAGE_LENGTH = 2_000  # A table with more characters has to break across pages.
 
 
@@ -79,120 +100,190 @@ class Latex(Notation):
     }
 
     def form(self, name: str, *parts: object) -> str:
-        if name.endswith("space") and SPACES.get(str(parts[0])):
-            return SPACES[str(parts[0])]
+        r"""Return a filled-in format string, but a short command such as `\quad` for a space that has one."""
+        if name in ("space", "negative_space"):
+            [length] = parts
+            if command := SPACE_COMMANDS.get(str(length)):
+                return command
         return super().form(name, *parts)
 
     def text(self, words: str) -> str:
-        words = re.sub(r"[\x00-\x20\x7f-\x9f]+", " ", unicodedata.normalize("NFC", words))
-        escaped = "".join(ESCAPES.get(char, char) for char in words)
-        escaped = re.sub("[a-zA-Z][\u0300-\u036f]+", lambda accented: as_latex(accented[0]), escaped)
-        return MISREAD.sub("{}", escaped)
+        """Return plain text as one line of LaTeX, escaped so that none of it is read as markup."""
+        words = unicodedata.normalize("NFC", words)
+        words = SPACES_AND_CONTROLS.sub(" ", words)
+        latex = "".join(ESCAPES.get(char, char) for char in words)
+        # An accent is still a character of its own if Unicode has no letter that includes it.
+        latex = LETTER_WITH_ACCENTS.sub(lambda letter: as_latex(letter.group()), latex)
+        return NEEDS_EMPTY_GROUP.sub("{}", latex)
 
     def code_block(self, words: str) -> str:
+        """Return code in a small typewriter font, with its line breaks and all its spaces."""
         lines = []
         for line in words.expandtabs(4).split("\n"):
-            with_fixed_spaces = "\\ ".join(map(self.text, line.split(" ")))
-            lines.append(f"\\mbox{{}}{with_fixed_spaces}")  # The box lets TeX end a line that is empty.
+            escaped_words = [self.text(word) for word in line.split(" ")]
+            with_fixed_spaces = r"\ ".join(escaped_words)  # TeX would merge several plain spaces into one.
+            lines.append(r"\mbox{}" + with_fixed_spaces)  # The box lets TeX end a line that is empty.
         body = "\\\\\n".join(lines)
         return f"\\begin{{flushleft}}\\small\\ttfamily\n{body}\n\\end{{flushleft}}\n\n"
 
     def link(self, url: str, content: str) -> str:
-        encoded = quote(url, safe="%#&/:?=@+,;!*'()[]").replace("~", "%7E")
-        escaped = re.sub("[%#&]", r"\\\g<0>", encoded)
-        return f"\\href{{{escaped}}}{{{content}}}"
+        r"""Return an `\href`, whose URL is percent-encoded and then escaped for LaTeX."""
+        encoded_url = quote(url, safe="%#&/:?=@+,;!*'()[]")
+        encoded_url = encoded_url.replace(
+            "~", "%7E"
+        )  # `quote` never encodes a tilde, which is special in TeX.
+        escaped_url = SPECIAL_IN_URL.sub(r"\\\g<0>", encoded_url)
+        return rf"\href{{{escaped_url}}}{{{content}}}"
 
     def picture(self, picture: PaperPicture, words: str) -> str:
         return f"\\entrypicture{{{picture.name_for_latex}}}"
 
     def listing(self, items: Sequence[str], start: int | None) -> str:
+        """Return an `itemize` list with bullets or, if `start` is given, with numbers from there on."""
         body = ""
         for index, item in enumerate(items):
             label = "" if start is None else f"[{start + index}.]"
             body += f"\\item{label} {item.strip()}\n"
-        return f"\\begin{{itemize}}\n{body}\\end{{itemize}}\n\n"
+        return _environment("itemize", body) + "\n"
 
     def table(self, rows: Rows) -> str:
-        widths = []
-        for column in zip(*rows, strict=True):
-            widths.append(max(cell.length for cell in column) + 3)
-        columns = [cell.align[0] for cell in rows[0]]  # LaTeX calls the alignments l, c and r.
-        if sum(widths) > LINE_LENGTH:
-            # The cells have to wrap, so each column gets a share of the line that grows with its width.
-            weights = [min(width, LINE_LENGTH // 2) + 5 for width in widths]
-            columns = []
-            for cell, weight in zip(rows[0], weights, strict=True):
-                share = weight / sum(weights)
-                columns.append(rf">{{{RAGGED[cell.align]}}}p{{\dimexpr{share:.3f}\linewidth-2\tabcolsep}}")
+        """Return a centred table whose first row is its header. A long one can break across pages."""
+        widths = _column_widths(rows)
+        columns = _table_columns(rows[0], widths)
+
         lines = []
         for row in rows:
             lines.append(" & ".join(cell.content for cell in row) + " \\tabularnewline\n")
-        head, *body = lines
-        characters = len(rows) * max(LINE_LENGTH, sum(widths))
-        kind = "longtable" if characters > PAGE_LENGTH else "tabular"
-        inner = f"\\toprule\n{head}\\midrule\n{''.join(body)}\\bottomrule\n"
-        table = f"\\begin{{{kind}}}{{{''.join(columns)}}}\n{inner}\\end{{{kind}}}\n"
-        return f"\\begin{{center}}\n{table}\\end{{center}}\n\n"
+        header_line, *body_lines = lines
+        body = "".join(body_lines)
+        ruled_rows = f"\\toprule\n{header_line}\\midrule\n{body}\\bottomrule\n"
+
+        characters_per_row = max(LINE_LENGTH, sum(widths))
+        is_long = len(rows) * characters_per_row > PAGE_LENGTH
+        table = _environment("longtable" if is_long else "tabular", ruled_rows, arguments="{" + columns + "}")
+        return _environment("center", table) + "\n"
 
     def symbol(self, leaf: Element) -> str:
-        words = leaf.text or ""
-        spelled = "".join(map(self._character, words.replace(STRUCK, "")))
-        if STRUCK in words:
-            spelled = rf"\not {spelled}"
-        is_upright = len(words) > 1 or leaf.get("mathvariant")
-        if words in BRACKETS and (size := SIZES.get(leaf.get("minsize", ""))):
-            spelled = size + spelled
-        elif words.isascii() and words.isalpha() and is_upright:
-            spelled = f"\\mathrm{{{spelled}}}"
-        kind = class_of(leaf)
-        is_plain_bar = kind == "normal" and words in "|‖"
-        if not kind or is_plain_bar:
-            return spelled
-        return f"{CLASSES[kind]}{{{spelled}}}"
+        """Return the LaTeX for a MathML identifier, number or operator, with its size, font and spacing."""
+        text = leaf.text or ""
+        latex = "".join(self._math_character(char) for char in text if char != COMBINING_SLASH)
+        if COMBINING_SLASH in text:
+            latex = rf"\not {latex}"
 
-    def _character(self, char: str) -> str:
-        """Return the LaTeX for one character in math mode."""
-        spelled = in_math(char)
-        return self.form("mtext", self.text(char)) if spelled is None else spelled
+        size_command = BRACKET_SIZES.get(leaf.get("minsize", ""))
+        has_only_latin_letters = text.isascii() and text.isalpha()
+        is_upright = len(text) > 1 or leaf.get("mathvariant")  # MathML slants only a single letter.
+        if text in BRACKETS and size_command:
+            latex = size_command + latex
+        elif has_only_latin_letters and is_upright:
+            latex = rf"\mathrm{{{latex}}}"
+
+        spacing_class = spacing_class_of(leaf)
+        is_plain_bar = spacing_class == "normal" and text in (
+            "|",
+            "‖",
+        )  # TeX puts no space around a bar anyway.
+        if not spacing_class or is_plain_bar:
+            return latex
+        return SPACING_COMMANDS[spacing_class] + "{" + latex + "}"
+
+    def _math_character(self, char: str) -> str:
+        """Return the LaTeX for one character in a formula. One that math mode lacks is written as text."""
+        latex = in_math(char)
+        if latex is None:
+            return self.form("mtext", self.text(char))
+        return latex
 
     def fenced(self, opening: str, parts: Sequence[str], closing: str, bars: Sequence[str]) -> str:
-        left, right, *middles = (in_math(char) if char else "." for char in (opening, closing, *bars))
-        rest = "".join(f"\\middle{bar}{part}" for bar, part in zip(middles, parts[1:], strict=True))
-        return f"\\left{left}{parts[0]}{rest}\\right{right}"
+        r"""Return `parts` between `\left` and `\right`, with a `\middle` bar between each two of them."""
+        first_part, *later_parts = parts
+        content = first_part
+        for bar, part in zip(bars, later_parts, strict=True):
+            content += rf"\middle{_delimiter(bar)}{part}"
+        return rf"\left{_delimiter(opening)}{content}\right{_delimiter(closing)}"
 
     def matrix(self, rows: Rows, is_display: bool) -> str:
-        columns = ""
-        for cell in rows[0]:
-            columns += cell.align[0]
-            if "border-right" in cell.style:
-                columns += "|"
-            if cell.align == "right" and is_display:
-                columns += "@{}"
-        style = r"\displaystyle{}" if is_display else "{}"
+        """Return an `array`, with the rules that the cells' styles ask for."""
+        # The braces keep a cell's first `[` or `*` from being read as an option of the `\\` before it.
+        cell_start = r"\displaystyle{}" if is_display else "{}"
         lines = []
         for row in rows:
             rule = r"\hline " if "border-top" in row[0].style else ""
-            lines.append(rule + " & ".join(style + cell.content for cell in row))
-        body = " \\\\ ".join(lines)
-        return f"\\begin{{array}}{{@{{}}{columns}@{{}}}}{body}\\end{{array}}"
+            lines.append(rule + " & ".join(cell_start + cell.content for cell in row))
+        body = r" \\ ".join(lines)
+
+        columns = "@{}" + _matrix_columns(rows[0], is_display) + "@{}"  # `@{}` removes the outer padding.
+        return r"\begin{array}{" + columns + "}" + body + r"\end{array}"
 
     def display(self, lines: Sequence[Line]) -> str:
+        """Return a displayed formula, in the environment of amsmath that fits its lines and cells."""
         if any(len(line.cells) > 1 for line in lines):
-            kind = "align*"
+            environment = "align*"
         elif len(lines) > 1:
-            kind = "gather*"
+            environment = "gather*"
         else:
-            kind = "equation*"
-        body = " \\\\\n".join(map(self._displayed_line, lines)) or "{}"
-        return f"\n\\begin{{{kind}}}\n{body}\n\\end{{{kind}}}\n"
+            environment = "equation*"
+        body = " \\\\\n".join(self._displayed_line(line) for line in lines)
+        if not body:
+            body = "{}"  # TeX allows no empty line inside a formula.
+        return "\n" + _environment(environment, body + "\n")
 
     def _displayed_line(self, line: Line) -> str:
+        """Return one line of a displayed formula, with its number and anchor if it has them."""
         tex = " & ".join(cell.content for cell in line.cells)
-        if len(line.cells) == 1 and line.cells[0].length > FORMULA_LENGTH:
-            tex = f"\\fitted{{{tex}}}"
+        may_be_too_wide = len(line.cells) == 1 and line.cells[0].length > FORMULA_LENGTH
+        if may_be_too_wide:
+            tex = rf"\fitted{{{tex}}}"  # Our preamble's `\fitted` shrinks a formula to the width of the page.
         if tex.startswith(("[", "*")):  # The line break before would take this for an option.
             tex = "{}" + tex
         if line.number:
             anchor = self.form("anchor", line.anchor) if line.anchor else ""
-            tex += f" \\tag*{{{anchor}{line.number}}}"
+            tex += rf" \tag*{{{anchor}{line.number}}}"
         return tex
+
+
+def _column_widths(rows: Rows) -> list[int]:
+    """Return about how many characters wide each column of a table is, if no cell wraps."""
+    widths = []
+    for column in zip(*rows, strict=True):
+        longest_cell = max(cell.length for cell in column)
+        widths.append(longest_cell + COLUMN_PADDING)
+    return widths
+
+
+def _table_columns(header: Sequence[Cell], widths: list[int]) -> str:
+    """Return a table's column specification, such as `lrr`. If the table is too wide, its cells wrap."""
+    if sum(widths) <= LINE_LENGTH:
+        return "".join(COLUMN_LETTERS[cell.align] for cell in header)
+
+    # Each column gets a share of the line that grows with its width, up to a width of half a line.
+    weights = [min(width, LINE_LENGTH // 2) + BASE_COLUMN_WEIGHT for width in widths]
+    columns = ""
+    for cell, weight in zip(header, weights, strict=True):
+        share = weight / sum(weights)
+        column_width = rf"\dimexpr{share:.3f}\linewidth-2\tabcolsep"
+        # `p{…}` is a column that wraps, and `>{…}` puts a command at the start of each of its cells.
+        columns += ">{" + ALIGNMENT_COMMANDS[cell.align] + "}p{" + column_width + "}"
+    return columns
+
+
+def _matrix_columns(first_row: Sequence[Cell], is_display: bool) -> str:
+    """Return the column specification of an `array`, such as `cc|c`."""
+    columns = ""
+    for cell in first_row:
+        columns += COLUMN_LETTERS[cell.align]
+        if "border-right" in cell.style:
+            columns += "|"
+        if cell.align == "right" and is_display:
+            columns += "@{}"  # This removes the gap after the column, as at the `&` of `aligned`.
+    return columns
+
+
+def _delimiter(bracket: str) -> str | None:
+    r"""Return a bracket as it follows `\left` or `\right`. TeX writes an invisible one as a dot."""
+    return in_math(bracket) if bracket else "."
+
+
+def _environment(name: str, body: str, arguments: str = "") -> str:
+    r"""Return whole lines of LaTeX between `\begin{name}` and `\end{name}`. `arguments` has its braces."""
+    return f"\\begin{{{name}}}{arguments}\n{body}\\end{{{name}}}\n"

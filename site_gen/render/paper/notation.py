@@ -8,6 +8,11 @@ from xml.etree.ElementTree import Element
 from site_gen.render.paper.pictures import PaperPicture
 
 BRACKETS = set("()[]{}|‖⟨⟩⌊⌋⌈⌉/\\↑↓")  # The brackets that can stretch.
+# The MathML has these lengths for TeX's spaces around an operator.
+THIN_SPACE = "0.1667em"
+MEDIUM_SPACE = "0.2222em"
+THICK_SPACE = "0.2778em"
+NORMALLY_SPACED_OPERATORS = set("+−±=<>:,|‖∼×⋅∗")
 
 
 @dataclass(frozen=True)
@@ -49,10 +54,12 @@ class Notation(ABC):
         """Return plain text, escaped so that none of it is read as markup."""
 
     @abstractmethod
-    def code_block(self, words: str) -> str: ...
+    def code_block(self, words: str) -> str:
+        """Return lines of code as a paragraph in a typewriter font."""
 
     @abstractmethod
-    def link(self, url: str, content: str) -> str: ...
+    def link(self, url: str, content: str) -> str:
+        """Return `content` as a link to a URL."""
 
     @abstractmethod
     def picture(self, picture: PaperPicture, words: str) -> str:
@@ -75,22 +82,27 @@ class Notation(ABC):
         """Return `parts` inside stretchy brackets, with one of `bars` between each two parts."""
 
     @abstractmethod
-    def matrix(self, rows: Rows, is_display: bool) -> str: ...
+    def matrix(self, rows: Rows, is_display: bool) -> str:
+        """Return a table inside a formula. With `is_display`, its cells are typeset in display style."""
 
     @abstractmethod
     def display(self, lines: Sequence[Line]) -> str:
         """Return a displayed formula of one or more lines."""
 
 
-def class_of(operator: Element) -> str | None:
-    """Return the TeX spacing class, such as "relation", that an operator's attributes ask for, or None."""
-    spaces = operator.get("lspace"), operator.get("rspace")
-    if "0.2778em" in spaces:
+def spacing_class_of(operator: Element) -> str | None:
+    """Return the TeX spacing class, such as "relation", that an operator's attributes ask for.
+
+    None means that the operator is to be spaced as usual.
+    """
+    left_space = operator.get("lspace")
+    right_space = operator.get("rspace")
+    if THICK_SPACE in (left_space, right_space):
         return "relation"
-    if "0.2222em" in spaces:
+    if MEDIUM_SPACE in (left_space, right_space):
         return "binary"
-    if spaces == ("0", "0.1667em") and operator.text == ":":
+    if operator.text == ":" and left_space == "0" and right_space == THIN_SPACE:
         return "punctuation"
-    if spaces == ("0", "0") and operator.text in set("+−±=<>:,|‖∼×⋅∗"):
+    if operator.text in NORMALLY_SPACED_OPERATORS and left_space == "0" and right_space == "0":
         return "normal"
     return None

@@ -19,6 +19,13 @@ from site_gen.render.paper.notation import Notation
 from site_gen.render.paper.pictures import PaperPicture
 from site_gen.render.prose.numbering import Numbering
 
+# This matches the address of an entry's page, such as `terms/gd.html`.
+ENTRY_PAGE = re.compile(r"terms/(?P<key>[^/]+)\.html")
+# This matches a formula such as `<math><mi>k</mi></math>`. Because of the group, `split` returns it too.
+MATHML_ELEMENT = re.compile("(?P<formula><math.*?</math>)")
+# This matches a character such as `_` or `é`, which may mean something to Typst or TeX.
+UNSAFE_IN_ANCHOR = re.compile("[^a-zA-Z0-9-]")
+
 
 @dataclass
 class Paper:
@@ -32,23 +39,31 @@ class Paper:
     pictures: dict[str, PaperPicture] = field(default_factory=dict)
 
     def part(self, key: str) -> "Part":
+        """Return a new writer for the texts of the entry with this key."""
         return Part(self, key)
 
     def logo(self) -> str:
         """Add the site's logo to the document's pictures and return its file name, or "" if there is none."""
-        if not (logo := self.context.settings.pdf_logo):
+        logo = self.context.settings.pdf_logo
+        if not logo:
             return ""
-        self.pictures["logo"] = PaperPicture.of("logo", logo.name, logo.content, logo.place)
-        return self.pictures["logo"].name
+        picture = PaperPicture.of(stem="logo", address=logo.name, content=logo.content, place=logo.place)
+        self.pictures["logo"] = picture
+        return picture.name
 
-    def picture(self, address: str, words: str, place: Place) -> str:
-        """Return the code that shows a picture, and add it to the document's. An unfinished demo has none."""
-        if address.startswith(self.context.links.unfinished):
+    def picture(self, address: str, alt_text: str, place: Place) -> str:
+        """Return the code that shows a picture, and add the picture to the document's.
+
+        The result is empty for the picture of a demo that has not finished. Errors are reported at `place`.
+        """
+        is_of_unfinished_demo = address.startswith(self.context.links.unfinished)
+        if is_of_unfinished_demo:
             return ""
         if address not in self.pictures:
             stem = f"picture-{len(self.pictures) + 1}"
-            self.pictures[address] = PaperPicture.of(stem, address, self.context.picture(address), place)
-        return self.notation.picture(self.pictures[address], words)
+            content = self.context.picture(address)
+            self.pictures[address] = PaperPicture.of(stem, address, content, place)
+        return self.notation.picture(self.pictures[address], alt_text)
 
     def main_figure(self, entry: Entry) -> str:
         """Return the figure that an entry's page takes from its demo, or "" if the page takes none."""
@@ -61,27 +76,33 @@ class Paper:
         return self.notation.form("figure", picture, caption)
 
     def link(self, href: str, content: str) -> str:
-        """Return a link, given the `href` that it has on an entry's page.
+        """Return `content` as a link, given the `href` that the link has on an entry's page.
 
         In the book, a link to an entry stays in the book.
         """
-        parts = urlsplit(href)
-        site_url = self.context.settings.url
-        is_relative = not (parts.scheme or href.startswith("/"))
-        entry_page = re.fullmatch(r"terms/([^/]+)\.html", addresses.resolved(parts.path))
-        if self.is_book and is_relative and entry_page:
-            key = entry_page[1]
-            if key in self.context.dictionary.own_entries:
-                anchor = self.part(key).anchor(unquote(parts.fragment))
-                return self.notation.form("jump", anchor, content)
-        if site_url:
-            return self.notation.link(urljoin(f"{site_url}terms/", href), content)
-        if self.is_book and is_relative:  # The book lies one folder above the entries.
-            href = f"terms/{href}".removeprefix("terms/../")
-        return self.notation.link(href, content)
+        url_parts = urlsplit(href)
+        is_relative = not url_parts.scheme and not href.startswith("/")
+        if self.is_book and is_relative and (key := self._entry_at(url_parts.path)):
+            anchor = self.part(key).anchor(unquote(url_parts.fragment))
+            return self.notation.form("jump", anchor, content)
+
+        if site_url := self.context.settings.url:
+            url = urljoin(f"{site_url}terms/", href)
+        elif self.is_book and is_relative:  # The book lies one folder above the entries.
+            url = f"terms/{href}".removeprefix("terms/../")
+        else:
+            url = href
+        return self.notation.link(url, content)
+
+    def _entry_at(self, path: str) -> str | None:
+        """Return the key of the book's entry that a path from an entry's page leads to, or None."""
+        entry_page = ENTRY_PAGE.fullmatch(addresses.resolved(path))
+        if entry_page and entry_page["key"] in self.context.dictionary.own_entries:
+            return entry_page["key"]
+        return None
 
     def link_to(self, address: str, content: str, anchor: str = "") -> str:
-        """Return a link to an address of the site."""
+        """Return `content` as a link to an address of the site, or to the id `anchor` on that page."""
         href = self.context.url(address)
         if anchor:
             href += f"#{anchor}"
@@ -102,8 +123,12 @@ class Part:
         self.supports = self.text.evidence.inline_supports(entry) if entry else {}
 
     def anchor(self, name: str = "") -> str:
-        """Return the name of a place in the document, in characters that mean nothing to Typst or TeX."""
-        return f"{_encoded(self.key)}:{_encoded(name)}"
+        """Return the document-wide name of a place in this entry, such as `gd:reference-1`.
+
+        Without a `name`, the place is the entry's start. No character of the result is special in Typst or
+        TeX.
+        """
+        return f"{_encode_for_anchor(self.key)}:{_encode_for_anchor(name)}"
 
     def blocks(self, prose: Prose | None) -> str:
         """Return prose in the document's notation, or an empty string for None."""
@@ -116,17 +141,22 @@ class Part:
     def title(self, work: Work) -> str:
         """Return the title of a cited work, with its formulas, in the document's notation."""
         notation = self.paper.notation
-        formulas = FormulaWriter(notation, self.anchor)
-        parts = []
-        for index, piece in enumerate(re.split("(<math.*?</math>)", work.title_html)):
-            is_formula = index % 2 == 1
+        formula_writer = FormulaWriter(notation, self.anchor)
+        code = ""
+        for index, html in enumerate(MATHML_ELEMENT.split(work.title_html)):
+            is_formula = index % 2 == 1  # The pieces are text and formulas in turn.
             if is_formula:
-                parts.append(formulas.inline(piece))
+                code += formula_writer.inline(html)
             else:
-                parts.append(notation.text(unescape(piece)))
-        return "".join(parts)
+                code += notation.text(unescape(html))
+        return code
 
 
-def _encoded(name: str) -> str:
+def _encode_for_anchor(name: str) -> str:
     """Return a name with only letters, digits, hyphens and dots: `a_b` becomes `a.5f.b`."""
-    return re.sub("[^a-zA-Z0-9-]", lambda char: f".{ord(char[0]):x}.", name)
+
+    def as_hex_code(character: re.Match[str]) -> str:
+        code_point = ord(character.group())
+        return f".{code_point:x}."
+
+    return UNSAFE_IN_ANCHOR.sub(as_hex_code, name)

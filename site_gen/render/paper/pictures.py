@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from site_gen.problems import Place, Problems
 from site_gen.render.safe_svg import is_svg, safe_svg
 
-SIGNATURES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpg"}
+SIGNATURES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpg"}  # A file of each kind starts with these bytes.
 
 
 @dataclass(frozen=True)
@@ -35,17 +35,23 @@ class PaperPicture:
         for signature, kind in SIGNATURES.items():
             if content.startswith(signature):
                 return cls(stem, kind, content, place)
-        from PIL import Image
-
-        png = io.BytesIO()
-        try:
-            Image.open(io.BytesIO(content)).convert("RGBA").save(png, "png")
-        except (OSError, ValueError, Image.DecompressionBombError):
-            raise unusable(place, "its format is unknown") from None
-        return cls(stem, "png", png.getvalue(), place)
+        return cls(stem, "png", _convert_to_png(content, place), place)
 
 
-def unusable(place: Place, reason: str) -> Problems:
+def _convert_to_png(content: bytes, place: Place) -> bytes:
+    """Return a picture as PNG. Raises `Problems` at `place` if Pillow cannot read it."""
+    from PIL import Image
+
+    png = io.BytesIO()
+    try:
+        image = Image.open(io.BytesIO(content))
+        image.convert("RGBA").save(png, "png")
+    except (OSError, ValueError, Image.DecompressionBombError):
+        raise unusable_picture_error(place, "its format is unknown") from None
+    return png.getvalue()
+
+
+def unusable_picture_error(place: Place, reason: str) -> Problems:
     """Return the error to raise for a picture that cannot go into a PDF."""
     return Problems.at(
         place, f"this picture cannot go into a PDF: {reason}; save it again as SVG, PNG or JPEG"

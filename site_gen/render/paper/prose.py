@@ -1,8 +1,9 @@
 """Converts an entry's Markdown to Typst or LaTeX."""
 
-from itertools import chain, groupby
+from itertools import groupby
 from urllib.parse import unquote
 
+from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from site_gen import addresses
@@ -15,11 +16,15 @@ from site_gen.render.paper.notation import Cell
 from site_gen.render.paper.paper import Part
 from site_gen.render.prose.text import as_plain
 
+PANEL_ROW_WIDTH = 0.99  # The panels of one row share this fraction of the line's width.
+# These types of node have no room for a formula on lines of its own. "s" is a strikethrough.
+INLINE_ONLY_CONTAINERS = ("table", "heading", "box_title", "image", "link", "term", "citation", "s")
+
 
 def write_prose(part: Part, prose: Prose) -> str:
     """Return a text in the notation of the document that the part belongs to."""
     part.numbering.add(prose)
-    return ProseWriter(part, prose).whole().strip()
+    return ProseWriter(part, prose).convert_all().strip()
 
 
 class ProseWriter:
@@ -31,50 +36,59 @@ class ProseWriter:
         self.prose = prose
         self.notation = part.paper.notation
         self.form = self.notation.form
-        self.mathml = part.text.formulas(prose)
-        self.formulas = FormulaWriter(self.notation, part.anchor)
+        self.mathml_by_token_id = part.text.formulas(prose)
+        self.formula_writer = FormulaWriter(self.notation, part.anchor)
         self.root = Node(prose.tokens)
-        self.notes: dict[int, Node] = {}
-        for block in self.root.children:
-            if block.type == "footnote_block":
-                self.notes |= {note.meta["id"]: note for note in block.children}
-        self.note_numbers: dict[int, int] = {}
-        self.asides: set[int] = set()
 
-    def whole(self) -> str:
-        return self._inner(self.root)
+        # These three know a footnote by the id that the parser gave it.
+        self.footnotes = _footnotes_by_id(self.root)
+        self.number_of_footnote: dict[int, int] = {}
+        self.written_nested_footnotes: set[int] = set()
 
-    def _inner(self, node: Node) -> str:
+    def convert_all(self) -> str:
+        return self._convert_children(self.root)
+
+    def _convert_children(self, node: Node) -> str:
         """Convert a node's children, putting consecutive panels of a figure side by side."""
-        parts = []
-        for is_panel, run in groupby(node.children, _is_panel):
-            members = list(run)
-            if is_panel and len(members) > 1:
-                parts.append(self.form("panels", "".join(self._figure(panel, "panel") for panel in members)))
+        code = ""
+        for are_panels, group in groupby(node.children, key=_is_panel):
+            children = list(group)
+            if are_panels and len(children) > 1:
+                panels = "".join(self._figure(child, form_name="panel") for child in children)
+                code += self.form("panels", panels)
             else:
-                parts += map(self._node, members)
-        return "".join(parts)
+                code += "".join(self._convert_node(child) for child in children)
+        return code
 
-    def _node(self, node: Node) -> str:
-        if node.type in ("em", "strong", "heading", "blockquote", "box"):
-            return self.form(node.type, self._inner(node))
-        convert = getattr(self, node.type, self._inner)
-        spelled = convert(node)
+    def _convert_node(self, node: Node) -> str:
+        """Convert a node by the method that is named after its type, or else convert its children."""
+        if node.type in (
+            "em",
+            "strong",
+            "heading",
+            "blockquote",
+            "box",
+        ):  # Each of these has a form of its name.
+            return self.form(node.type, self._convert_children(node))
+        convert = getattr(self, node.type, self._convert_children)
+        code = convert(node)
         if node.type in ("text", "math", "code_inline"):
-            return self._struck(node, spelled)
-        return spelled
+            return self._with_strikethrough(node, code)
+        return code
 
-    def _struck(self, node: Node, words: str) -> str:
-        """Return `words` struck through if the node is inside a strikethrough.
+    def _with_strikethrough(self, node: Node, code: str) -> str:
+        """Return a node's `code`, struck through if the node stands inside `~~…~~`.
 
         LaTeX cannot strike through a link or a footnote, so each run of words is struck by itself.
         """
-        return self.form("s", words) if _is_within(node, "s") else words
+        if _is_within(node, "s"):  # markdown-it names a strikethrough after HTML's `<s>`.
+            return self.form("s", code)
+        return code
 
     def paragraph(self, node: Node) -> str:
         if _is_figure(node):
-            return self._figure(node, "figure")
-        return self.form("paragraph", self._inner(node))
+            return self._figure(node, form_name="figure")
+        return self.form("paragraph", self._convert_children(node))
 
     def text(self, node: Node) -> str:
         """Convert plain words, without the spaces that touch a displayed formula."""
@@ -88,6 +102,7 @@ class ProseWriter:
     softbreak = text_special = text
 
     def hardbreak(self, node: Node) -> str:
+        """Convert a forced line break, or a horizontal rule."""
         return self.form(node.type)
 
     hr = hardbreak
@@ -101,192 +116,283 @@ class ProseWriter:
     fence = code_block
 
     def bullet_list(self, node: Node) -> str:
-        start = int(node.attrs.get("start", 1)) if node.type == "ordered_list" else None
-        return self.notation.listing(list(map(self._inner, node.children)), start)
+        """Convert a list with bullets, or one with numbers."""
+        first_number = None
+        if node.type == "ordered_list":
+            first_number = int(node.attrs.get("start", 1))
+        items = [self._convert_children(item) for item in node.children]
+        return self.notation.listing(items, first_number)
 
     ordered_list = bullet_list
 
     def panels(self, node: Node) -> str:
         """Convert a figure with panels to rows of them, and its caption."""
-        share = f"{0.99 / node.meta['columns']:.2f}"
-
+        panel_width = (
+            f"{PANEL_ROW_WIDTH / node.meta['columns']:.2f}"  # This is a fraction of the line's width.
+        )
         body = ""
         for child in node.children:
             if child.type == "panel":
-                body += self.form("column", share, self._inner(child).strip())
+                content = self._convert_children(child).strip()
+                body += self.form("column", panel_width, content)
             elif child.type != "caption":
-                body += self._node(child)
+                body += self._convert_node(child)
         return self.form("figure", self._label_anchor(node) + body, self._caption(node))
 
     def captioned(self, node: Node) -> str:
         """Convert a table with a caption, which stands above so that the table can break across pages."""
-        table = "".join(self._node(child) for child in node.children if child.type != "caption")
-        return self.form("table_caption", self._label_anchor(node) + self._caption(node)) + table
+        table = "".join(self._convert_node(child) for child in node.children if child.type != "caption")
+        caption = self._label_anchor(node) + self._caption(node)
+        return self.form("table_caption", caption) + table
 
     def _caption(self, node: Node) -> str:
-        captions = [child for child in node.children if child.type == "caption"]
-        return "".join(self._caption_start(caption) + self._inner(caption) for caption in captions)
+        """Convert the caption among the children of a figure or table, together with its number."""
+        code = ""
+        for child in node.children:
+            if child.type == "caption":
+                code += self._caption_start(child) + self._convert_children(child)
+        return code
 
     def _caption_start(self, node: Node) -> str:
-        return self.notation.text(self.part.text.caption_start(node.to_tokens()[0]))
+        """Return the words before a caption that give its figure's or table's number, if it has one."""
+        words = self.part.text.caption_start(_first_token(node))
+        return self.notation.text(words)
 
     def _label_anchor(self, node: Node) -> str:
-        numbered = node.meta.get("numbered")
-        return self.form("anchor", self.part.anchor(numbered.label)) if numbered else ""
+        """Return the anchor for cross-references to a numbered figure or table, or "" if it has no number."""
+        numbered_item = node.meta.get("numbered")
+        if not numbered_item:
+            return ""
+        return self.form("anchor", self.part.anchor(numbered_item.label))
 
     def _csv_table(self, image: Node) -> str:
-        """Convert a demo's CSV file to a table, with a link to the whole file below it."""
-        file = self.part.text.table_file(image.to_tokens()[0])
+        """Convert an image that names a demo's CSV file to a table, followed by a link to the whole file."""
+        file = self.part.text.table_file(_first_token(image))
         if not file:
             return ""
         table = file.entry_table
         rows = []
-        for row in filter(None, [table.header, *table.rows]):
-            contents = [self.notation.text(words) for words in row]
-            if row is table.header:
-                contents = [self.form("strong", content) for content in contents]
-            lengths = map(len, row)
-            rows.append(list(map(Cell, contents, table.alignments, lengths)))
-        words = self.paper.context.templates.words.whole_file(file.name, table.is_cut)
-        link = self.form("quiet", self.paper.link_to(file.address, self.notation.text(words)))
-        return (self.notation.table(rows) if rows else "") + self.form("paragraph", link)
+        if table.header:
+            rows.append(self._csv_row(table.header, table.alignments, is_header=True))
+        rows += [self._csv_row(row, table.alignments, is_header=False) for row in table.rows]
+        table_code = self.notation.table(rows) if rows else ""
+
+        link_words = self.paper.context.templates.words.whole_file(file.name, table.is_cut)
+        link = self.paper.link_to(file.address, self.notation.text(link_words))
+        return table_code + self.form("paragraph", self.form("quiet", link))
+
+    def _csv_row(self, texts: list[str], alignments: list[str], is_header: bool) -> list[Cell]:
+        """Convert one row of a CSV file to cells. Those of the header are bold."""
+        cells = []
+        for text, align in zip(texts, alignments, strict=False):
+            content = self.notation.text(text)
+            if is_header:
+                content = self.form("strong", content)
+            cells.append(Cell(content, align, length=len(text)))
+        return cells
 
     def cross_reference(self, node: Node) -> str:
-        numbered = node.meta["numbered"]
-        words = self.notation.text(self.part.text.numbered_name(numbered))
-        if _is_within(node, "link", "term"):
-            return words
-        return self.form("jump", self.part.anchor(numbered.label), words)
+        """Convert a reference to a numbered figure or table to its name and number, linked to it."""
+        target = node.meta["numbered"]
+        name = self.notation.text(self.part.text.numbered_name(target))
+        if _is_within_link(node):
+            return name
+        return self.form("jump", self.part.anchor(target.label), name)
 
     def mention(self, node: Node) -> str:
-        text = self.notation.text
-        authors = self.part.text.mentioned(node.to_tokens()[0])
+        """Convert an `@key` to the work's authors and its number. An unknown key stays as it was typed."""
+        authors = self.part.text.mentioned(_first_token(node))
         if not authors:
-            return text(node.markup)
-        return text(f"{authors} [") + self._citation(node) + text("]")
+            return self.notation.text(node.markup)
+        return self.notation.text(f"{authors} [") + self._citation(node) + self.notation.text("]")
 
     def table(self, node: Node) -> str:
-        def cell_of(cell: Node) -> Cell:
-            content = self.form("strong", self._inner(cell)) if cell.type == "th" else self._inner(cell)
-            align = str(cell.attrs.get("style", "left")).removeprefix("text-align:")
-            return Cell(content, align, len(self._plain(cell)))
+        """Convert a Markdown table, with an anchor before it."""
+        anchor_name = self.part.numbering.table_anchor(_first_token(node))
+        anchor = self.form("anchor", self.part.anchor(anchor_name))
+        rows = []
+        for head_or_body in node.children:
+            for row in head_or_body.children:
+                rows.append([self._table_cell(cell) for cell in row.children])
+        return anchor + self.notation.table(rows)
 
-        rows = chain.from_iterable(section.children for section in node.children)
-        anchor = self.part.anchor(self.part.numbering.table_anchor(node.to_tokens()[0]))
-        cells = [list(map(cell_of, row.children)) for row in rows]
-        return self.form("anchor", anchor) + self.notation.table(cells)
+    def _table_cell(self, cell: Node) -> Cell:
+        """Convert one cell of a Markdown table. Those of the header are bold."""
+        content = self._convert_children(cell)
+        if cell.type == "th":
+            content = self.form("strong", content)
+        # markdown-it gives the cells of an aligned column a style such as `text-align:right`.
+        style = str(cell.attrs.get("style", "text-align:left"))
+        align = style.removeprefix("text-align:")
+        return Cell(content, align, length=len(self._plain_text(cell)))
 
     def math(self, node: Node) -> str:
-        mathml = str(self.mathml[id(node.token)])
-        if not _is_display(node):
-            return self.formulas.inline(mathml)
-        return self.formulas.display(mathml)
+        """Convert a formula, by way of the MathML that the entry's page has for it."""
+        mathml = str(self.mathml_by_token_id[id(node.token)])
+        if _is_display(node):
+            return self.formula_writer.display(mathml)
+        return self.formula_writer.inline(mathml)
 
     def value(self, node: Node) -> str:
         """Convert a `{{ demo.variable }}` to its value, linked to the same number on the demo's page."""
         evidence = self.part.text.evidence
-        words = self._struck(node, self.notation.text(evidence.in_text(node.markup)))
+        value_text = self.notation.text(evidence.in_text(node.markup))
+        code = self._with_strikethrough(node, value_text)
         source = evidence.source_of(node.markup)
-        if not source or _is_within(node, "link", "term"):
-            return words
-        return self.paper.link_to(addresses.demo(source.demo), words, value_anchor(source.variable))
+        if not source or _is_within_link(node):
+            return code
+        return self.paper.link_to(addresses.demo(source.demo), code, anchor=value_anchor(source.variable))
 
     def claim(self, node: Node) -> str:
         """Convert a claim inside the text to its words, followed by a mark that links to its check."""
-        words = self._inner(node)
+        words = self._convert_children(node)
         support = self.part.supports.get(id(node.token))
-        if not support or _is_within(node, "link", "term"):
+        if not support or _is_within_link(node):
             return words
-        anchor = self.paper.context.showcases[support.demo].check_anchors[support.check.name]
-        return words + self.paper.link_to(addresses.demo(support.demo), self.form("passed"), anchor)
+        showcase = self.paper.context.showcases[support.demo]
+        anchor = showcase.check_anchors[support.check.name]
+        check_mark = self.paper.link_to(addresses.demo(support.demo), self.form("passed"), anchor)
+        return words + check_mark
 
     def box_title(self, node: Node) -> str:
-        words = words_before_title(node.meta, self.paper.context.templates.inline.box_title)
-        return self.form("box_title", self.notation.text(words) + self._inner(node))
+        """Convert a box's title: the name of its kind, such as "Note", or its author's title, or both."""
+        title_of_kind = self.paper.context.templates.inline.box_title
+        prefix = self.notation.text(words_before_title(node.meta, title_of_kind))
+        return self.form("box_title", prefix + self._convert_children(node))
 
     def term(self, node: Node) -> str:
         """Convert a `[[link]]` to an entry. A link to a draft becomes plain text."""
         text = self.part.text.of(self.prose)
-        key = text.dictionary.names[node.content]
-        shows_name = text.shows_name(node.to_tokens()[0])
-        name = text.dictionary.entry(key).name
-        words = self._struck(node, self.part.blocks(name)) if shows_name else self._inner(node)
-        return words if key in text.dictionary.drafts else self.paper.link_to(addresses.entry(key), words)
+        dictionary = text.dictionary
+        key = dictionary.names[node.content]
+        if text.shows_name(_first_token(node)):
+            entry_name = self.part.blocks(dictionary.entry(key).name)
+            words = self._with_strikethrough(node, entry_name)
+        else:
+            words = self._convert_children(node)
+
+        if key in dictionary.drafts:
+            return words
+        return self.paper.link_to(addresses.entry(key), words)
 
     def link(self, node: Node) -> str:
+        """Convert a Markdown link. One that leads nowhere becomes plain text."""
         href = self.part.text.links.href(str(node.attrs["href"]), self.prose)
-        words = self._inner(node)
-        if href and href.startswith("#"):
-            return self.form("jump", self.part.anchor(unquote(href[1:])), words)
-        return self.paper.link(href, words) if href else words
+        words = self._convert_children(node)
+        if not href:
+            return words
+        if href.startswith("#"):
+            anchor_name = unquote(href.removeprefix("#"))
+            return self.form("jump", self.part.anchor(anchor_name), words)
+        return self.paper.link(href, words)
 
     def citations(self, node: Node) -> str:
-        text = self.notation.text
-        return text("[") + text("; ").join(map(self._citation, node.children)) + text("]")
+        """Convert a group of citations to their numbers in brackets, such as `[1; 2, p. 5]`."""
+        separator = self.notation.text("; ")
+        citations = separator.join(self._citation(child) for child in node.children)
+        return self.notation.text("[") + citations + self.notation.text("]")
 
     def _citation(self, node: Node) -> str:
         """Convert one citation to the number of its work, followed by its locator, such as a page."""
-        text = self.notation.text
-        locator = self._inner(node)
+        locator = self._convert_children(node)
         number, _ = self.part.numbering.reference(node.content)
-        link = self.form("jump", self.part.anchor(f"reference-{number}"), text(str(number)))
+        anchor = self.part.anchor(f"reference-{number}")
+        link = self.form("jump", anchor, self.notation.text(str(number)))
         if not locator:
             return link
-        return link + text(", ") + locator
+        return link + self.notation.text(", ") + locator
 
     def footnote_ref(self, node: Node) -> str:
         """Convert a footnote's first use to the footnote, and a later use to its number."""
-        name = node.meta["id"]
+        footnote_id = node.meta["id"]
         if _is_within(node, "footnote"):  # LaTeX would lose a footnote's footnote.
-            return self._aside(name)
-        if number := self.note_numbers.get(name):
-            return self.form("footnote_again", number, self.part.anchor(f"footnote-{number}"))
-        number = self.note_numbers[name] = next(self.part.footnote_numbers)
-        note = self._inner(self.notes[name]).strip()
-        return self.form("footnote", number, note, self.part.anchor(f"footnote-{number}"))
+            return self._nested_footnote(footnote_id)
 
-    def _aside(self, name: int) -> str:
+        is_first_use = footnote_id not in self.number_of_footnote
+        if is_first_use:
+            self.number_of_footnote[footnote_id] = next(self.part.footnote_numbers)
+        number = self.number_of_footnote[footnote_id]
+        anchor = self.part.anchor(f"footnote-{number}")
+        if not is_first_use:
+            return self.form("footnote_again", number, anchor)
+        content = self._convert_children(self.footnotes[footnote_id]).strip()
+        return self.form("footnote", number, content, anchor)
+
+    def _nested_footnote(self, footnote_id: int) -> str:
         """Return a nested footnote's text in parentheses, or an empty string if it was written before."""
-        if name in self.asides:
+        if footnote_id in self.written_nested_footnotes:
             return ""
-        self.asides.add(name)
-        return self.notation.text(" (") + self._inner(self.notes[name]).strip() + self.notation.text(")")
+        self.written_nested_footnotes.add(footnote_id)
+        content = self._convert_children(self.footnotes[footnote_id]).strip()
+        return self.notation.text(" (") + content + self.notation.text(")")
 
     def footnote_block(self, node: Node) -> str:
         """Return an empty string, since `footnote_ref` writes each footnote where it is used."""
         return ""
 
     def image(self, node: Node) -> str:
-        if is_table(node.to_tokens()[0]):
+        """Convert an image to a picture, or to a table if it names a demo's CSV file."""
+        if is_table(_first_token(node)):
             return self._csv_table(node)
-        reference = next(reference for reference in self.prose.find("image") if reference.token is node.token)
+        reference = next(image for image in self.prose.find("image") if image.token is node.token)
         address = self.paper.context.links.picture(reference)
-        return self.paper.picture(address, self._plain(node), self.prose.place_of(reference))
+        alt_text = self._plain_text(node)
+        return self.paper.picture(address, alt_text, self.prose.place_of(reference))
 
-    def _figure(self, paragraph: Node, form: str) -> str:
-        """Convert a paragraph of images to a "figure" or "panel", with its anchor and caption."""
-        inline = paragraph.children[0]
+    def _figure(self, paragraph: Node, form_name: str) -> str:
+        """Convert a paragraph of images, whose alternative texts make the caption.
+
+        `form_name` is "figure", or "panel" for one of several figures that stand side by side.
+        """
+        inline = paragraph.children[0]  # A paragraph's only child holds its content.
         images = [node for node in inline.children if node.type == "image"]
         space = self.notation.text(" ")
-        anchor_name = self.part.numbering.figure_anchor(inline.to_tokens()[0])
-        anchor = self.form("anchor", self.part.anchor(anchor_name))
-        caption = self._caption_start(paragraph)
-        caption += space.join(filter(None, map(self._inner, images)))
-        anchors = self._label_anchor(paragraph) + anchor
-        pictures = space.join(map(self.image, images))
-        return self.form(form, anchors + pictures, caption)
+        anchor_name = self.part.numbering.figure_anchor(_first_token(inline))
+        figure_anchor = self.form("anchor", self.part.anchor(anchor_name))
 
-    def _plain(self, node: Node) -> str:
-        return as_plain(self.part.text.flatten(node.to_tokens(), self.mathml))
+        caption = self._caption_start(paragraph)
+        image_captions = [self._convert_children(image) for image in images]
+        caption += space.join(text for text in image_captions if text)
+
+        anchors = self._label_anchor(paragraph) + figure_anchor
+        pictures = space.join(self.image(image) for image in images)
+        return self.form(form_name, anchors + pictures, caption)
+
+    def _plain_text(self, node: Node) -> str:
+        """Return the text of a node without any markup."""
+        pieces = self.part.text.flatten(node.to_tokens(), self.mathml_by_token_id)
+        return as_plain(pieces)
+
+
+def _first_token(node: Node) -> Token:
+    """Return the token that a node was made from, or the opening one if there were several."""
+    return node.to_tokens()[0]
+
+
+def _footnotes_by_id(root: Node) -> dict[int, Node]:
+    """Return the footnotes of a text, which the parser collects in a block at its end."""
+    footnotes = {}
+    for block in root.children:
+        if block.type == "footnote_block":
+            for footnote in block.children:
+                footnotes[footnote.meta["id"]] = footnote
+    return footnotes
 
 
 def _is_figure(node: Node) -> bool:
-    return node.type == "paragraph" and is_figure(node.children[0].to_tokens()[0])
+    """Return whether a node is a paragraph whose images make a figure."""
+    if node.type != "paragraph":
+        return False
+    inline = node.children[0]  # A paragraph's only child holds its content.
+    return is_figure(_first_token(inline))
 
 
 def _is_panel(node: Node) -> bool:
     """Return whether a node is a figure whose caption marks it as one panel of several."""
-    return _is_figure(node) and bool(PANEL.match(node.children[0].content))
+    if not _is_figure(node):
+        return False
+    markdown = node.children[0].content
+    return bool(PANEL.match(markdown))
 
 
 def _is_within(node: Node, *types: str) -> bool:
@@ -296,11 +402,13 @@ def _is_within(node: Node, *types: str) -> bool:
     return node.parent.type in types or _is_within(node.parent, *types)
 
 
-def _is_display(node: Node | None) -> bool:
-    """Return whether a node is a formula to typeset on lines of its own.
+def _is_within_link(node: Node) -> bool:
+    """Return whether a node stands in a Markdown link or a `[[link]]`, where it cannot be a link itself."""
+    return _is_within(node, "link", "term")
 
-    A cell, heading, caption or link has no room for a formula on lines of its own.
-    """
-    if not (node and node.type == "math" and node.meta["display"]):
+
+def _is_display(node: Node | None) -> bool:
+    """Return whether a node is a displayed formula, in a place that has room for lines of its own."""
+    if node is None or node.type != "math":
         return False
-    return not _is_within(node, "table", "heading", "box_title", "image", "link", "term", "citation", "s")
+    return bool(node.meta["display"]) and not _is_within(node, *INLINE_ONLY_CONTAINERS)

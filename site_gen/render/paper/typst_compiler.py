@@ -12,7 +12,7 @@ import typst
 from site_gen import layout
 from site_gen.cache import DiskCache, hash_of
 from site_gen.problems import Place, Problems
-from site_gen.render.paper.pictures import PaperPicture, unusable
+from site_gen.render.paper.pictures import PaperPicture, unusable_picture_error
 from site_gen.render.paper.typst_notation import literal
 
 
@@ -32,12 +32,11 @@ class PdfCache:
 
 def document_as_pdf(source: str, pictures: Collection[PaperPicture], place: Place) -> bytes:
     """Return the PDF that Typst makes of a source. Raises `Problems` if it fails or a font is missing."""
-    if lacking := _letter_without_font(source):
-        raise Problems.at(
-            place, f"no installed font has the letter {lacking} for the PDF; install one, such as Noto"
-        )
+    if letter := _letter_without_font(source):
+        message = f"no installed font has the letter {letter} for the PDF; install one, such as Noto"
+        raise Problems.at(place, message)
     try:
-        return _compiled(source, pictures)
+        return _compile(source, pictures)
     except typst.TypstError as error:
         for picture in pictures:
             picture_as_pdf(picture)  # If a picture causes the error, this call reports its place.
@@ -46,43 +45,54 @@ def document_as_pdf(source: str, pictures: Collection[PaperPicture], place: Plac
 
 def picture_as_pdf(picture: PaperPicture) -> bytes:
     """Return a PDF of one page that is exactly as large as the picture."""
-    page = "#set document(date: none)\n#set page(width: auto, height: auto, margin: 0pt)\n"
+    page_setup = "#set document(date: none)\n#set page(width: auto, height: auto, margin: 0pt)\n"
+    source = f'{page_setup}#image("{picture.name}")'
     try:
-        return _compiled(f'{page}#image("{picture.name}")', [picture])
+        return _compile(source, [picture])
     except typst.TypstError as error:
-        raise unusable(picture.place, error.message) from None
+        raise unusable_picture_error(picture.place, error.message) from None
 
 
-def _compiled(
+def _compile(
     source: str, pictures: Collection[PaperPicture] = (), standard: Literal["1.7", "a-2b"] = "1.7"
 ) -> bytes:
-    """Return the PDF of a source, compiled in a temporary folder that is all that Typst can read."""
+    """Return the PDF of a source, compiled in a temporary folder that is all that Typst can read.
+
+    `standard` is PDF 1.7, or the stricter PDF/A-2b.
+    """
     with TemporaryDirectory(prefix="site-gen-") as folder:
         for picture in pictures:
             Path(folder, picture.name).write_bytes(picture.content)
-        main = Path(folder, "main.typ")
-        main.write_text(source, "utf-8")
+        main_file = Path(folder, "main.typ")
+        main_file.write_text(source, "utf-8")
+        # With a fixed timestamp, each build gives the same bytes.
         return typst.compile(
-            str(main), root=folder, font_paths=_fonts(), pdf_standards=[standard], timestamp=0
+            str(main_file), root=folder, font_paths=_fonts(), pdf_standards=[standard], timestamp=0
         )
 
 
 def _letter_without_font(source: str) -> str | None:
-    """Return a letter of the source that no installed font has, or None.
-
-    Typst normally draws a box for such a letter, and raises an error only under the PDF/A standard.
-    """
-
-    def can_draw(letters: str) -> bool:
-        try:
-            return bool(_compiled(f"#{literal(letters)}", standard="a-2b"))
-        except typst.TypstError:
-            return False
-
+    """Return a letter of the source that no installed font has, or None if there is no such letter."""
     letters = sorted(char for char in set(source) if char.isalpha() and not char.isascii())
-    if not letters or can_draw(" ".join(letters)):
+    # Usually all letters can be drawn, which a single run of Typst tells.
+    if not letters or _fonts_can_draw(" ".join(letters)):
         return None
-    return next((letter for letter in letters if not can_draw(letter)), None)
+    for letter in letters:
+        if not _fonts_can_draw(letter):
+            return letter
+    return None
+
+
+def _fonts_can_draw(text: str) -> bool:
+    """Return whether the installed fonts have all letters of a text.
+
+    Typst normally draws a box for a letter that they lack, and raises an error only under the PDF/A standard.
+    """
+    try:
+        _compile(f"#{literal(text)}", standard="a-2b")
+    except typst.TypstError:
+        return False
+    return True
 
 
 @cache

@@ -7,19 +7,32 @@ import re
 from collections.abc import Iterable, Sequence
 from xml.etree.ElementTree import Element
 
-from site_gen.render.paper.notation import Cell, Line, Notation, Rows, class_of
+from site_gen.render.paper.notation import Cell, Line, Notation, Rows, spacing_class_of
 from site_gen.render.paper.pictures import PaperPicture
 
 MAX_URL = 8_000  # Typst refuses a link with more bytes.
+# This matches a quote, a backslash or a control character, which a string literal has to escape.
+SPECIAL_IN_STRING = re.compile(r'["\\\x00-\x1f]')
+# This matches a run of spaces, tabs and line breaks, but no other kind of space, such as a no-break one.
+PLAIN_WHITESPACE = re.compile(r"[ \t\r\n]+")
+# This matches a length such as `1.2em`.
+LENGTH_IN_EM = re.compile(r"[\d.]+em")
+VARIATION_SELECTORS = "\ufe00\ufe01"  # These choose a form of the letter before them, and are no letters.
 
 
 def literal(words: str) -> str:
-    """Return text as a Typst string literal."""
-    escaped = re.sub(r'["\\\x00-\x1f]', lambda match: f"\\u{{{ord(match[0]):x}}}", words)
-    return f'"{escaped}"'
+    r"""Return text as a Typst string literal: `a"b` gives `"a\u{22}b"`."""
+
+    def unicode_escape(special_character: re.Match[str]) -> str:
+        code_point = ord(special_character.group())
+        return f"\\u{{{code_point:x}}}"
+
+    escaped_words = SPECIAL_IN_STRING.sub(unicode_escape, words)
+    return f'"{escaped_words}"'
 
 
 def _array(items: Iterable[str]) -> str:
+    """Return a Typst array such as `(a,b,)`. Without the last comma, one item would not be an array."""
     return "(" + "".join(f"{item}," for item in items) + ")"
 
 
@@ -82,26 +95,32 @@ class Typst(Notation):
     }
 
     def text(self, words: str) -> str:
+        """Return plain text as a string literal of one line, such as `#"two words"`."""
         if not words:
             return ""
-        one_line = re.sub(r"[ \t\r\n]+", " ", words)
+        one_line = PLAIN_WHITESPACE.sub(" ", words)
         return "#" + literal(one_line)
 
     def code_block(self, words: str) -> str:
         return f"#raw(block: true, {literal(words)})\n\n"
 
     def link(self, url: str, content: str) -> str:
-        return f"#link({literal(url)})[{content}]" if len(url.encode()) <= MAX_URL else content
+        """Return `content` as a link, or without the link if the URL is too long for Typst."""
+        if len(url.encode()) > MAX_URL:
+            return content
+        return f"#link({literal(url)})[{content}]"
 
     def picture(self, picture: PaperPicture, words: str) -> str:
         return f'#picture("{picture.name}", {literal(words)})'
 
     def listing(self, items: Sequence[str], start: int | None) -> str:
+        """Return a list with bullets or, if `start` is given, with numbers from there on."""
         function = "list" if start is None else f"enum.with(start: {start})"
-        array = _array(f"[{item.strip()}]" for item in items)
-        return f"#{function}(..{array})\n\n"
+        item_array = _array(f"[{item.strip()}]" for item in items)
+        return f"#{function}(..{item_array})\n\n"  # Typst's `..` passes an array's items as arguments.
 
     def table(self, rows: Rows) -> str:
+        """Return a call of our `ruled` in style.typ, with the alignments and an array for each row."""
         row_arrays = []
         for row in rows:
             row_arrays.append(_array(f"[{cell.content}]" for cell in row))
@@ -109,32 +128,47 @@ class Typst(Notation):
         return f"#ruled({alignments}, ..{_array(row_arrays)})\n\n"
 
     def symbol(self, leaf: Element) -> str:
-        words = leaf.text or ""
-        is_upright = leaf.get("mathvariant") == "normal" or len(words.rstrip("\ufe00\ufe01")) > 1
-        spelled = f"#{'upright' if is_upright else 'glyph'}({literal(words)})"
-        if size := re.fullmatch(r"[\d.]+em", leaf.get("minsize", "")):
-            spelled = f"#math.lr(size: {size[0]})[{spelled}]"
-        kind = class_of(leaf)
-        return f'#math.class("{kind}")[{spelled}]' if kind else spelled
+        """Return the Typst for a MathML identifier, number or operator, with its font, size and spacing."""
+        text = leaf.text or ""
+        has_several_characters = (
+            len(text.rstrip(VARIATION_SELECTORS)) > 1
+        )  # MathML slants only a single letter.
+        is_upright = has_several_characters or leaf.get("mathvariant") == "normal"
+        function = "upright" if is_upright else "glyph"
+        code = f"#{function}({literal(text)})"
+
+        bracket_size = leaf.get("minsize", "")
+        if LENGTH_IN_EM.fullmatch(bracket_size):
+            code = f"#math.lr(size: {bracket_size})[{code}]"
+        if spacing_class := spacing_class_of(leaf):
+            code = f'#math.class("{spacing_class}")[{code}]'
+        return code
 
     def fenced(self, opening: str, parts: Sequence[str], closing: str, bars: Sequence[str]) -> str:
-        inner = parts[0]
-        for bar, part in zip(bars, parts[1:], strict=True):
-            inner += f"#math.mid(glyph({literal(bar)})){part}"
-        return f"#fenced({literal(opening)}, {literal(closing)})[{inner}]"
+        """Return `parts` inside stretchy brackets, with one of `bars` between each two parts."""
+        first_part, *later_parts = parts
+        content = first_part
+        for bar, part in zip(bars, later_parts, strict=True):
+            content += f"#math.mid(glyph({literal(bar)})){part}"
+        return f"#fenced({literal(opening)}, {literal(closing)})[{content}]"
 
     def matrix(self, rows: Rows, is_display: bool) -> str:
-        def cell_of(cell: Cell) -> str:
+        """Return a call of our `matrix` in style.typ, which takes each cell as (alignment, content, CSS)."""
+
+        def cell_code(cell: Cell) -> str:
             content = self.form("displaystyle", cell.content) if is_display else cell.content
             return f"({cell.align}, [{content}], {literal(cell.style)})"
 
-        row_arrays = [_array(map(cell_of, row)) for row in rows]
+        row_arrays = []
+        for row in rows:
+            row_arrays.append(_array(cell_code(cell) for cell in row))
         return f"#matrix(..{_array(row_arrays)})"
 
     def display(self, lines: Sequence[Line]) -> str:
-        def line_of(line: Line) -> str:
+        """Return a call of our `displayed` in style.typ, which takes each line's cells and number."""
+        line_dictionaries = []
+        for line in lines:
             cells = _array(f"({cell.align}, [{cell.content}])" for cell in line.cells)
             anchor = self.form("anchor", line.anchor) if line.anchor else ""
-            return f"(cells: {cells}, number: [{anchor}{line.number}])"
-
-        return f"#displayed(..{_array(map(line_of, lines))})"
+            line_dictionaries.append(f"(cells: {cells}, number: [{anchor}{line.number}])")
+        return f"#displayed(..{_array(line_dictionaries)})"

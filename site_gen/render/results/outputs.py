@@ -259,7 +259,9 @@ class Outputs:
 
         figure_json = json.dumps(figure, separators=(",", ":"))
         figure_json = figure_json.replace("<", "\\u003c")  # A `</script>` in a label would end the script.
-        script_url = addresses.url(self.plotly_scripts[0].address, root="../../")
+        script_url = addresses.url(
+            self.plotly_scripts[0].address, "../../"
+        )  # The page lies two folders deep.
         page = PLOTLY_PAGE % (script_url, figure_json)
         artifact = Artifact(name=None, address=self._next_display_address(".html"), content=page.encode())
         return Shown("plotly", output, artifact=artifact, height=height)

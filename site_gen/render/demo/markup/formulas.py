@@ -44,7 +44,7 @@ class DemoFormulas:
     def _record_invalid_and_empty(self, prepared_formulas: dict[Formula, Formula]) -> None:
         """Record the outcome of each formula that is invalid by itself, or that only defines macros."""
         for formula, (tex, is_display) in prepared_formulas.items():
-            error = self.typesetter.error_in(index=0, formula=(tex, is_display))
+            error = self.typesetter.error_in(0, (tex, is_display))  # The index only marks the error.
             if error:
                 self.outcomes[formula] = error
             elif not tex:
