@@ -30,8 +30,11 @@ class BlockView:
     @property
     def table_width(self) -> int:
         """The number of characters that the widest printed table needs, or 0 if the block prints none."""
-        texts = [item.text for item in self.results.section.shown if item.kind in ("printed", "text")]
-        return max(map(table_width, texts), default=0)
+        width = 0
+        for item in self.results.section.shown:
+            if item.kind in ("printed", "text"):
+                width = max(width, table_width(item.text))
+        return width
 
     @property
     def is_folded_setup(self) -> bool:
@@ -46,7 +49,9 @@ class BlockView:
 
     @property
     def is_code_folded(self) -> bool:
-        return self.is_folded_setup or self.results.section.block.code_visibility == "folded"
+        """Whether the code is folded, because it is mere setup or because a tag asks for that."""
+        has_fold_tag = self.results.section.block.code_visibility == "folded"
+        return self.is_folded_setup or has_fold_tag
 
     @property
     def is_output_folded(self) -> bool:
@@ -58,7 +63,8 @@ class BlockView:
 
 def block_views(showcase: Showcase) -> list[BlockView]:
     """Return the view of each of a demo's blocks."""
-    has_later_code = any(section.block.code for section in showcase.sections[1:])
+    sections_after_first = showcase.sections[1:]
+    has_later_code = any(section.block.code for section in sections_after_first)
     views = []
     for results in results_by_block(showcase, showcase.slots):
         block = results.section.block

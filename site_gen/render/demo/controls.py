@@ -57,6 +57,7 @@ class Control:
 
     @property
     def default_index(self) -> int:
+        """The index, among the parameter's choices, of the value that the script assigns."""
         return self.parameter.choices.index(self.parameter.default)
 
     @property
@@ -127,7 +128,11 @@ def _missing_figures(sections: Sequence[Section], variant: Sequence[Section]) ->
             if not item.is_figure:
                 continue
             variant_index = variant_section.counterparts.get(index)
-            if variant_index is None or variant_section.shown[variant_index].file_name != item.file_name:
+            if variant_index is None:
+                yield section_number, index
+                continue
+            is_saved_under_other_name = variant_section.shown[variant_index].file_name != item.file_name
+            if is_saved_under_other_name:
                 yield section_number, index
 
 

@@ -18,7 +18,8 @@ _FORMATTER = HtmlFormatter(nowrap=True)
 @lru_cache(maxsize=20_000)
 def highlighted(code: str) -> Markup:
     """Return Python code as syntax-highlighted HTML."""
-    return Markup(pygments.highlight(code, PythonLexer(), _FORMATTER).rstrip("\n"))
+    html = pygments.highlight(code, PythonLexer(), _FORMATTER)
+    return Markup(html.rstrip("\n"))  # Pygments ends every text with a line break.
 
 
 def highlighted_with_literals(code: str, demo: str, parameters: Sequence[Parameter]) -> Markup:

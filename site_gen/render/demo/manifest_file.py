@@ -188,8 +188,9 @@ def _packages(showcase: Showcase) -> DeclaredPackages:
 
     tool_tables = tomllib.loads(header.tools).get("tool", {})
     uv_settings = tool_tables.get("uv", {})
-    sources = {canonicalize_name(name): source for name, source in uv_settings.get("sources", {}).items()}
-    has_other_index = any("index" in setting or setting == "find-links" for setting in uv_settings)
+    source_table = uv_settings.get("sources", {})
+    sources = {canonicalize_name(name): source for name, source in source_table.items()}
+    has_other_index = any(_adds_package_index(setting) for setting in uv_settings)
     pins_by_name = {canonicalize_name(Requirement(pin).name): pin for pin in showcase.result.pins}
 
     for dependency in header.dependencies:
@@ -205,6 +206,11 @@ def _packages(showcase: Showcase) -> DeclaredPackages:
         else:
             packages.from_pypi[name] = pins_by_name.get(name, str(requirement))
     return packages
+
+
+def _adds_package_index(setting: str) -> bool:
+    """Return whether a setting of uv, such as `extra-index-url`, says where else to look for packages."""
+    return "index" in setting or setting == "find-links"
 
 
 def _local_wheel(source: object) -> str:

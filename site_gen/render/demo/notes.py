@@ -149,12 +149,10 @@ class Notes:
         """
         if not note.is_rst:
             return note.text.strip()
-        html = safe.sanitized(
-            self._unsafe_html(note), link=str, picture=str
-        )  # `str` leaves each URL as it is.
+        # As a function of a URL, `str` leaves it as it is.
+        html = safe.sanitized(self._unsafe_html(note), link=str, picture=str)
         html = safe.with_formulas(html, _formula_for_notebook)
-        # In Markdown a blank line ends a block of HTML, so its line break is written as a character
-        # reference.
+        # In Markdown a blank line ends a block of HTML, so its line break becomes a character reference.
         return BREAK_BEFORE_BLANK_LINE.sub("&#10;", html.strip())
 
     def warnings(self) -> Iterator[Problem]:
@@ -310,7 +308,8 @@ class Notes:
 def _headings_in(html: str) -> Iterator[Heading]:
     """Yield each heading of level 2 or 3 in a note's HTML that has an id to link to."""
     for heading in HEADING.finditer(html):
-        anchor = unescape(heading["id"] or heading["id_before"] or "")
+        escaped_anchor = heading["id"] or heading["id_before"] or ""
+        anchor = unescape(escaped_anchor)
         if anchor:
             # The table of contents puts this copy of the heading into a link, and may not repeat an id.
             content = Markup(LINK_TAG_OR_ID.sub("", heading["content"]))

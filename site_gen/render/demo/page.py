@@ -43,11 +43,12 @@ def embed_pages(dictionary: Dictionary) -> Files:
 def demo_downloads(dictionary: Dictionary, settings: Settings) -> Files:
     """Yield each demo's script, notebook and zip file, which all languages share."""
     for name, demo in dictionary.demos.items():
-        key = partial(Keys.of_demo, name=name)
-        yield addresses.script(name), Recipe(partial(_script, name), key)
-        yield addresses.notebook(name), Recipe(partial(_notebook, name), key)
+        page_key = partial(Keys.of_demo, name=name)
+        yield addresses.script(name), Recipe(partial(_script, name), page_key)
+        yield addresses.notebook(name), Recipe(partial(_notebook, name), page_key)
+        # If the site has a URL, the script and the notebook fetch their inputs from there.
         if demo.inputs and not settings.url:
-            yield addresses.archive(name), Recipe(partial(_archive, name), key)
+            yield addresses.archive(name), Recipe(partial(_archive, name), page_key)
 
 
 def demo_files(context: Context) -> Files:
@@ -56,7 +57,7 @@ def demo_files(context: Context) -> Files:
         showcase = context.showcases[name]
         for artifact in showcase.artifacts:
             yield artifact.address, constant(artifact.content)
-        for file in showcase.inputs:
+        for file in showcase.inputs:  # The downloads need each input's bytes as they are, even an SVG's.
             yield file.exact_address, constant(file.content)
         yield from package_archives(showcase)
 

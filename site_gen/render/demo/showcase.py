@@ -192,6 +192,7 @@ class Showcase(RunView):
 
     @cached_property
     def pictures(self) -> list[Shown]:
+        """The pictures that the page shows, in order."""
         return [item for item in self.shown.values() if item.kind == "picture"]
 
     @cached_property
@@ -312,7 +313,8 @@ class Showcases(Mapping[str, Showcase]):
         """
         term = self._terms[demo.entries[0]]
         is_only_demo = len(term.entry.demos) == 1
-        subtitle = self._get_words().demo() if is_only_demo else PurePosixPath(demo.path).name
+        file_name = PurePosixPath(demo.path).name
+        subtitle = self._get_words().demo() if is_only_demo else file_name
         return Label(html=term.name.html + f": {subtitle}", plain=f"{term.name.plain}: {subtitle}")
 
 

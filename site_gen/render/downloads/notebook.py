@@ -35,6 +35,7 @@ def published_notebook(showcase: Showcase, context: Context) -> str:
     code_cells = [cell for cell in cells if cell["cell_type"] == "code"]
     for number, cell in enumerate(code_cells, start=1):
         cell["execution_count"] = number
+
     metadata = {
         "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
         "language_info": {"name": "python", "version": showcase.result.python},
@@ -56,7 +57,8 @@ def _cells(showcase: Showcase, context: Context) -> Iterator[Json]:
             continue
         block = section.block
         cell_id = hash_of(section.anchor)[:12]  # The id stays the same when other blocks are edited.
-        if prose := "\n\n".join(_paragraphs_about(block, notes)):
+        prose = "\n\n".join(_paragraphs_about(block, notes))
+        if prose:
             yield _markdown_cell(showcase, f"{cell_id}-about", prose)
         if not block.code:
             continue

@@ -36,10 +36,19 @@ def published_script(showcase: Showcase, context: Context, with_blocks: bool = T
         code = ""
     preamble = _preamble(showcase, context, prologue, code)
 
-    parts = [part.strip("\n") + "\n" for part in (prologue, preamble, code) if part.strip()]
-    body = _with_header_lookalikes_hidden("\n".join(parts))
+    body = _join_with_empty_lines([prologue, preamble, code])
+    body = _with_header_lookalikes_hidden(body)
     header = header_text(result.python_specifier, result.pins, download_tools(showcase, site_url))
     return f"{header}\n{body}"
+
+
+def _join_with_empty_lines(parts: list[str]) -> str:
+    """Return the parts of a script that are not blank, with exactly one empty line between each two."""
+    trimmed_parts = []
+    for part in parts:
+        if part.strip():
+            trimmed_parts.append(part.strip("\n") + "\n")
+    return "\n".join(trimmed_parts)
 
 
 def _prologue_and_code(showcase: Showcase) -> tuple[str, str]:
@@ -48,7 +57,9 @@ def _prologue_and_code(showcase: Showcase) -> tuple[str, str]:
     The prologue is what has to stay first: the docstring and any `from __future__` imports.
     """
     script = showcase.demo.script
-    lines = _lines_that_run_like_cells(showcase) if script.is_notebook else script.source.split("\n")
+    lines = script.source.split("\n")
+    if script.is_notebook:
+        lines = _lines_that_run_like_cells(showcase)
     omitted_line_numbers = _omitted_line_numbers(showcase, lines)
 
     prologue = ""
@@ -67,7 +78,11 @@ def _omitted_line_numbers(showcase: Showcase, lines: list[str]) -> set[int]:
     """Return the numbers of those lines of a demo's script that its download leaves out."""
     # The shebang and the encoding declaration can stand only in the first two lines. They are dropped, since
     # the download starts with a header of its own and is always UTF-8.
-    numbers = {number for number, line in enumerate(lines[:2], start=1) if FIRST_LINES.match(line)}
+    numbers = set()
+    for number, line in enumerate(lines[:2], start=1):
+        if FIRST_LINES.match(line):
+            numbers.add(number)
+
     if header := showcase.demo.script.header:
         numbers.update(header.lines)
     numbers.update(_removed_lines(showcase, len(lines)))

@@ -144,7 +144,7 @@ def _prune_pdf_cache(original: Dictionary) -> None:
 
 
 def _render(template: str, paper: Paper, **variables: object) -> str:
-    """Render a template of `templates/paper/` for a document."""
+    """Render a template of `templates/paper/`, with `variables` and with those that all of them need."""
     context = paper.context
     return context.templates.render(
         f"paper/{template}",

@@ -64,8 +64,9 @@ class FormulaWriter:
         r"""Convert a formula that stands in a line of text. One that is only an `\eqref` becomes a link."""
         root = _parse_mathml(mathml)
         link = root.find("mtext/a")
-        if link is None or len(root) != 1:
-            return self.notation.form("math", self._row(root))
+        has_single_child = len(root) == 1
+        if link is None or not has_single_child:
+            return self.notation.form("math", self._convert_row(root))
         equation_id = link.get("href", "").removeprefix("#")
         equation_number = self.notation.text(link.text or "")
         return self.notation.form("jump", self.anchor(equation_id), equation_number)
@@ -75,40 +76,40 @@ class FormulaWriter:
         root = _parse_mathml(mathml)
         if len(root) == 1 and _can_number_lines(root[0]):
             [table] = root
-            lines = [self._line(row) for row in table]
+            lines = [self._convert_line(row) for row in table]
         else:
-            lines = [Line(cells=[self._cell(root)])]
+            lines = [Line(cells=[self._convert_cell(root)])]
         return self.notation.display(lines)
 
-    def _line(self, row: Element) -> Line:
+    def _convert_line(self, row: Element) -> Line:
         """Convert one row of an environment such as `align`, with its equation number if it has one."""
         _margin_cell, *content_cells, number_cell = row
         number = self.notation.text("".join(number_cell.itertext()))
-        cells = [self._cell(cell) for cell in content_cells]
+        cells = [self._convert_cell(cell) for cell in content_cells]
         equation_id = number_cell.get("id")
         anchor = self.anchor(equation_id) if equation_id else ""
         return Line(cells, number, anchor)
 
-    def _cell(self, cell: Element) -> Cell:
+    def _convert_cell(self, cell: Element) -> Cell:
         """Convert a table's cell, or a whole formula, to a `Cell`. By default it is centred."""
         style = cell.get("style", "")
         text_align = TEXT_ALIGN.search(style)
         align = text_align["side"] if text_align else "center"
         visible_text = "".join(cell.itertext())
-        return Cell(content=self._row(cell), align=align, length=len(visible_text), style=style)
+        return Cell(content=self._convert_row(cell), align=align, length=len(visible_text), style=style)
 
-    def _row(self, elements: Iterable[Element]) -> str:
+    def _convert_row(self, elements: Iterable[Element]) -> str:
         """Convert elements and join the results."""
-        return "".join(map(self._element, elements))
+        return "".join(map(self._convert_element, elements))
 
-    def _element(self, element: Element) -> str:
+    def _convert_element(self, element: Element) -> str:
         """Convert an element together with its size, colour and spacing."""
-        code = self._unstyled_element(element)
+        code = self._convert_by_tag(element)
 
         math_style = STYLE_OF_SCRIPTLEVEL.get(element.get("scriptlevel", ""))
         if not math_style:
             math_style = STYLE_OF_DISPLAYSTYLE.get(element.get("displaystyle", ""))
-        if math_style and element.tag != "mtable":  # `_matrix` reads a table's `displaystyle` itself.
+        if math_style and element.tag != "mtable":  # `_convert_matrix` reads a table's `displaystyle` itself.
             code = self.notation.form(math_style, code)
 
         css = element.get("style", "")
@@ -120,34 +121,34 @@ class FormulaWriter:
             code += self._space(right_space["length"])
         return code
 
-    def _unstyled_element(self, element: Element) -> str:
-        """Convert an element according to its tag, without the styles that `_element` adds."""
+    def _convert_by_tag(self, element: Element) -> str:
+        """Convert an element according to its tag, without the styles that `_convert_element` adds."""
         tag = element.tag
         if tag in ("mi", "mn", "mo", "mtext", "mspace"):
-            return self._leaf(element)
+            return self._convert_leaf(element)
         if tag in ("msub", "msup", "msubsup", "mroot"):
-            return self._with_scripts(element)
+            return self._convert_with_scripts(element)
         if tag in ("munder", "mover", "munderover"):
-            return self._stacked(element)
+            return self._convert_stacked(element)
         if tag == "mfrac":
-            return self._fraction(element)
+            return self._convert_fraction(element)
         if tag == "mmultiscripts":
-            return self._with_prescripts(element)
+            return self._convert_with_prescripts(element)
         if tag == "mtable":
-            return self._matrix(element)
+            return self._convert_matrix(element)
         if tag == "menclose":
             form_name = "boxed" if "box" in element.get("notation", "") else "cancel"
-            return self.notation.form(form_name, self._row(element))
+            return self.notation.form(form_name, self._convert_row(element))
         if tag in ("msqrt", "mphantom"):
-            return self.notation.form(tag, self._row(element))
+            return self.notation.form(tag, self._convert_row(element))
         if _is_fenced(element):
-            return self._fenced(element)
-        return self._row(element)
+            return self._convert_fenced(element)
+        return self._convert_row(element)
 
-    def _leaf(self, element: Element) -> str:
+    def _convert_leaf(self, element: Element) -> str:
         """Convert a symbol, a text or a space."""
         if element.tag == "mtext":
-            return self.notation.form("mtext", self._text_in_formula(element))
+            return self.notation.form("mtext", self._convert_text_in_formula(element))
         if element.tag == "mspace":
             return self._space(element.get("width"))
         if element.tag == "mo" and element.text in INVISIBLE_OPERATORS:
@@ -156,23 +157,23 @@ class FormulaWriter:
             return ""
         return self.notation.symbol(element)
 
-    def _fraction(self, fraction: Element) -> str:
+    def _convert_fraction(self, fraction: Element) -> str:
         """Convert a fraction, which may lack its rule, as the inside of a binomial coefficient does."""
         lacks_rule = ZERO_THICKNESS.fullmatch(fraction.get("linethickness", ""))
         form_name = "atop" if lacks_rule else "mfrac"
-        numerator_and_denominator = [self._element(child) for child in fraction]
+        numerator_and_denominator = [self._convert_element(child) for child in fraction]
         return self.notation.form(form_name, *numerator_and_denominator)
 
-    def _with_scripts(self, element: Element) -> str:
+    def _convert_with_scripts(self, element: Element) -> str:
         """Convert a base with a subscript, a superscript or both, or a root with its index."""
         base, *scripts = element
-        base_code = self._base(base)
-        script_codes = [self._element(script) for script in scripts]
+        base_code = self._convert_base(base)
+        script_codes = [self._convert_element(script) for script in scripts]
         return self.notation.form(element.tag, base_code, *script_codes)
 
-    def _base(self, element: Element) -> str:
+    def _convert_base(self, element: Element) -> str:
         """Convert the base of a subscript, superscript or root, grouping it where needed."""
-        code = self._element(element)
+        code = self._convert_element(element)
         if element.text in LARGE_OPERATORS:  # Its scripts have to stay beside it, and not go above and below.
             return self.notation.form("nolimits", code)
         is_one_character = len(element.text or "") == 1
@@ -180,14 +181,14 @@ class FormulaWriter:
             return code
         return self.notation.form("group", code)
 
-    def _stacked(self, element: Element) -> str:
+    def _convert_stacked(self, element: Element) -> str:
         """Convert an element with an accent, limits or other material above or below it."""
         base, *scripts = element
-        base_code = self._element(base)
+        base_code = self._convert_element(base)
         if accent_name := _accent_name(element):
             return self.notation.form("accent", accent_name, base_code)
 
-        script_codes = [self._element(script) for script in scripts]
+        script_codes = [self._convert_element(script) for script in scripts]
         if base.text in LARGE_OPERATORS:
             limits_must_be_stacked = base.get("movablelimits") == "false" or base.text in INTEGRALS
             if limits_must_be_stacked:
@@ -202,30 +203,30 @@ class FormulaWriter:
             code = self.notation.form("mover", script_codes[-1], code)
         return code
 
-    def _with_prescripts(self, element: Element) -> str:
+    def _convert_with_prescripts(self, element: Element) -> str:
         """Convert a base with scripts on both sides. Those after `<mprescripts>` stand on its left."""
         base, *scripts = element
         tags = [script.tag for script in scripts]
         divider_index = tags.index("mprescripts") if "mprescripts" in tags else len(scripts)
-        left_lower, left_upper = self._lower_and_upper(scripts[divider_index + 1 :])
-        right_lower, right_upper = self._lower_and_upper(scripts[:divider_index])
-        base_code = self._element(base)
+        left_lower, left_upper = self._convert_lower_and_upper(scripts[divider_index + 1 :])
+        right_lower, right_upper = self._convert_lower_and_upper(scripts[:divider_index])
+        base_code = self._convert_element(base)
         return self.notation.form(
             "mmultiscripts", left_lower, left_upper, base_code, right_lower, right_upper
         )
 
-    def _lower_and_upper(self, scripts: list[Element]) -> tuple[str, str]:
+    def _convert_lower_and_upper(self, scripts: list[Element]) -> tuple[str, str]:
         """Convert the subscripts and the superscripts of one side, which MathML lists in turn."""
         subscripts = scripts[::2]
         superscripts = scripts[1::2]
-        return self._row(subscripts), self._row(superscripts)
+        return self._convert_row(subscripts), self._convert_row(superscripts)
 
-    def _matrix(self, table: Element) -> str:
+    def _convert_matrix(self, table: Element) -> str:
         """Convert a table inside a formula, and fill up its shorter rows with empty cells."""
         has_number_column = _can_number_lines(table)
         rows = []
         for row in table:
-            cells = [self._cell(cell) for cell in row]
+            cells = [self._convert_cell(cell) for cell in row]
             if has_number_column:  # Inside a formula, the equation's number becomes an ordinary last column.
                 _margin_cell, *content_cells, number_cell = cells
                 cells = [*content_cells, replace(number_cell, align="left", style="")]
@@ -239,7 +240,7 @@ class FormulaWriter:
                 cells.append(Cell(content="", align="center"))
         return self.notation.matrix(rows, is_display=table.get("displaystyle") == "true")
 
-    def _fenced(self, row: Element) -> str:
+    def _convert_fenced(self, row: Element) -> str:
         """Convert a row in stretchy brackets. Stretchy bars inside it divide it into parts."""
         opening, *inner_elements, closing = row
         parts = [""]
@@ -249,7 +250,7 @@ class FormulaWriter:
                 bars.append(_bracket_character(element))
                 parts.append("")
             else:
-                parts[-1] += self._element(element)
+                parts[-1] += self._convert_element(element)
 
         code = self.notation.fenced(_bracket_character(opening), parts, _bracket_character(closing), bars)
         if opening.get("lspace") == THIN_SPACE:
@@ -258,12 +259,12 @@ class FormulaWriter:
             code += self.notation.form("beside_fence")
         return code
 
-    def _text_in_formula(self, element: Element) -> str:
+    def _convert_text_in_formula(self, element: Element) -> str:
         """Convert text inside a formula, keeping bold, italic and code."""
         code = self.notation.text(element.text or "")
         for child in element:
             text_after_child = child.tail or ""
-            code += self._text_in_formula(child) + self.notation.text(text_after_child)
+            code += self._convert_text_in_formula(child) + self.notation.text(text_after_child)
         if element.tag in FORM_OF_TEXT_TAG:
             return self.notation.form(FORM_OF_TEXT_TAG[element.tag], code)
         return code
@@ -308,7 +309,8 @@ def _can_number_lines(element: Element) -> bool:
 
 def _is_stretchy(element: Element) -> bool:
     """Return whether an element is a bracket that stretches to the height of its content."""
-    is_bracket = element.tag == "mo" and (element.text in BRACKETS or element.text == NO_BRACKET)
+    has_bracket_character = element.text in BRACKETS or element.text == NO_BRACKET
+    is_bracket = element.tag == "mo" and has_bracket_character
     has_fixed_size = "minsize" in element.attrib
     if not is_bracket or has_fixed_size:
         return False
@@ -319,9 +321,13 @@ def _is_stretchy(element: Element) -> bool:
 
 def _is_fenced(row: Element) -> bool:
     """Return whether an element's first and last children are stretchy brackets."""
-    return len(row) > 1 and _is_stretchy(row[0]) and _is_stretchy(row[-1])
+    if len(row) < 2:
+        return False
+    first_child, *_, last_child = row
+    return _is_stretchy(first_child) and _is_stretchy(last_child)
 
 
 def _bracket_character(element: Element) -> str:
     """Return a bracket's character, or an empty string for an invisible one."""
-    return (element.text or "").replace(NO_BRACKET, "")
+    text = element.text or ""
+    return text.replace(NO_BRACKET, "")

@@ -129,14 +129,14 @@ class Latex(Notation):
     def link(self, url: str, content: str) -> str:
         r"""Return an `\href`, whose URL is percent-encoded and then escaped for LaTeX."""
         encoded_url = quote(url, safe="%#&/:?=@+,;!*'()[]")
-        encoded_url = encoded_url.replace(
-            "~", "%7E"
-        )  # `quote` never encodes a tilde, which is special in TeX.
+        # `quote` never encodes a tilde, which is special in TeX.
+        encoded_url = encoded_url.replace("~", "%7E")
         escaped_url = SPECIAL_IN_URL.sub(r"\\\g<0>", encoded_url)
         return rf"\href{{{escaped_url}}}{{{content}}}"
 
     def picture(self, picture: PaperPicture, words: str) -> str:
-        return f"\\entrypicture{{{picture.name_for_latex}}}"
+        r"""Return a call of our preamble's `\entrypicture`, which takes no alternative text."""
+        return rf"\entrypicture{{{picture.name_for_latex}}}"
 
     def listing(self, items: Sequence[str], start: int | None) -> str:
         """Return an `itemize` list with bullets or, if `start` is given, with numbers from there on."""
@@ -153,14 +153,16 @@ class Latex(Notation):
 
         lines = []
         for row in rows:
-            lines.append(" & ".join(cell.content for cell in row) + " \\tabularnewline\n")
+            cells = " & ".join(cell.content for cell in row)
+            lines.append(f"{cells} \\tabularnewline\n")
         header_line, *body_lines = lines
         body = "".join(body_lines)
         ruled_rows = f"\\toprule\n{header_line}\\midrule\n{body}\\bottomrule\n"
 
         characters_per_row = max(LINE_LENGTH, sum(widths))
         is_long = len(rows) * characters_per_row > PAGE_LENGTH
-        table = _environment("longtable" if is_long else "tabular", ruled_rows, arguments="{" + columns + "}")
+        environment_name = "longtable" if is_long else "tabular"
+        table = _environment(environment_name, ruled_rows, arguments="{" + columns + "}")
         return _environment("center", table) + "\n"
 
     def symbol(self, leaf: Element) -> str:
@@ -179,10 +181,8 @@ class Latex(Notation):
             latex = rf"\mathrm{{{latex}}}"
 
         spacing_class = spacing_class_of(leaf)
-        is_plain_bar = spacing_class == "normal" and text in (
-            "|",
-            "‖",
-        )  # TeX puts no space around a bar anyway.
+        # TeX puts no space around a bar anyway.
+        is_plain_bar = spacing_class == "normal" and text in ("|", "‖")
         if not spacing_class or is_plain_bar:
             return latex
         return SPACING_COMMANDS[spacing_class] + "{" + latex + "}"
@@ -209,7 +209,8 @@ class Latex(Notation):
         lines = []
         for row in rows:
             rule = r"\hline " if "border-top" in row[0].style else ""
-            lines.append(rule + " & ".join(cell_start + cell.content for cell in row))
+            cells = " & ".join(cell_start + cell.content for cell in row)
+            lines.append(rule + cells)
         body = r" \\ ".join(lines)
 
         columns = "@{}" + _matrix_columns(rows[0], is_display) + "@{}"  # `@{}` removes the outer padding.

@@ -43,10 +43,14 @@ class Notation(ABC):
     Arguments called `words` or `url` are plain text. Content in other arguments is source code already.
     """
 
-    forms: Mapping[str, str]  # The %-format strings, keyed by the construct that they write.
+    # The %-format strings, keyed by the construct that they write. `%.0s` takes a part and writes nothing.
+    forms: Mapping[str, str]
 
     def form(self, name: str, *parts: object) -> str:
-        """Return the format string called `name`, filled in with `parts`."""
+        r"""Return the format string called `name`, filled in with `parts`.
+
+        In LaTeX, `form("mfrac", "a", "b")` gives `\frac{a}{b}`.
+        """
         return self.forms[name] % parts
 
     @abstractmethod
@@ -101,8 +105,11 @@ def spacing_class_of(operator: Element) -> str | None:
         return "relation"
     if MEDIUM_SPACE in (left_space, right_space):
         return "binary"
-    if operator.text == ":" and left_space == "0" and right_space == THIN_SPACE:
+
+    has_space_only_after = left_space == "0" and right_space == THIN_SPACE
+    if operator.text == ":" and has_space_only_after:
         return "punctuation"
-    if operator.text in NORMALLY_SPACED_OPERATORS and left_space == "0" and right_space == "0":
+    has_no_space = left_space == "0" and right_space == "0"
+    if operator.text in NORMALLY_SPACED_OPERATORS and has_no_space:  # "normal" is spaced like a letter.
         return "normal"
     return None

@@ -82,9 +82,11 @@ class Paper:
         """
         url_parts = urlsplit(href)
         is_relative = not url_parts.scheme and not href.startswith("/")
-        if self.is_book and is_relative and (key := self._entry_at(url_parts.path)):
-            anchor = self.part(key).anchor(unquote(url_parts.fragment))
-            return self.notation.form("jump", anchor, content)
+        if self.is_book and is_relative:
+            entry_key = self._entry_at(url_parts.path)
+            if entry_key:
+                anchor = self.part(entry_key).anchor(unquote(url_parts.fragment))
+                return self.notation.form("jump", anchor, content)
 
         if site_url := self.context.settings.url:
             url = urljoin(f"{site_url}terms/", href)
@@ -113,13 +115,16 @@ class Part:
     """Writes the texts of one entry, which share the numbers of references, figures and footnotes."""
 
     def __init__(self, paper: Paper, key: str) -> None:
+        """`key` is the entry's key. The book's list of symbols is a part too, whose key names no entry."""
         self.paper = paper
         self.key = key
         self.text = paper.context.text
         self.numbering = Numbering(self.text)
         self.footnote_numbers = count(1)
         self.cited = self.numbering.cited
-        entry = self.text.dictionary.entries.get(key)  # The list of symbols is a part too.
+
+        # The check that supports each claim in the entry's prose, keyed by the `id()` of the claim's token.
+        entry = self.text.dictionary.entries.get(key)
         self.supports = self.text.evidence.inline_supports(entry) if entry else {}
 
     def anchor(self, name: str = "") -> str:
@@ -132,7 +137,9 @@ class Part:
 
     def blocks(self, prose: Prose | None) -> str:
         """Return prose in the document's notation, or an empty string for None."""
-        return self.paper.write_prose(self, prose) if prose else ""
+        if not prose:
+            return ""
+        return self.paper.write_prose(self, prose)
 
     def name(self, key: str) -> str:
         """Return an entry's name in the document's notation."""

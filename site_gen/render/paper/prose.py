@@ -24,7 +24,8 @@ INLINE_ONLY_CONTAINERS = ("table", "heading", "box_title", "image", "link", "ter
 def write_prose(part: Part, prose: Prose) -> str:
     """Return a text in the notation of the document that the part belongs to."""
     part.numbering.add(prose)
-    return ProseWriter(part, prose).convert_all().strip()
+    writer = ProseWriter(part, prose)
+    return writer.convert_all().strip()
 
 
 class ProseWriter:
@@ -54,7 +55,7 @@ class ProseWriter:
         for are_panels, group in groupby(node.children, key=_is_panel):
             children = list(group)
             if are_panels and len(children) > 1:
-                panels = "".join(self._figure(child, form_name="panel") for child in children)
+                panels = "".join(self._convert_figure(child, form_name="panel") for child in children)
                 code += self.form("panels", panels)
             else:
                 code += "".join(self._convert_node(child) for child in children)
@@ -86,8 +87,9 @@ class ProseWriter:
         return code
 
     def paragraph(self, node: Node) -> str:
+        """Convert a paragraph. One that holds only pictures becomes a figure."""
         if _is_figure(node):
-            return self._figure(node, form_name="figure")
+            return self._convert_figure(node, form_name="figure")
         return self.form("paragraph", self._convert_children(node))
 
     def text(self, node: Node) -> str:
@@ -137,15 +139,15 @@ class ProseWriter:
                 body += self.form("column", panel_width, content)
             elif child.type != "caption":
                 body += self._convert_node(child)
-        return self.form("figure", self._label_anchor(node) + body, self._caption(node))
+        return self.form("figure", self._label_anchor(node) + body, self._convert_caption(node))
 
     def captioned(self, node: Node) -> str:
         """Convert a table with a caption, which stands above so that the table can break across pages."""
         table = "".join(self._convert_node(child) for child in node.children if child.type != "caption")
-        caption = self._label_anchor(node) + self._caption(node)
+        caption = self._label_anchor(node) + self._convert_caption(node)
         return self.form("table_caption", caption) + table
 
-    def _caption(self, node: Node) -> str:
+    def _convert_caption(self, node: Node) -> str:
         """Convert the caption among the children of a figure or table, together with its number."""
         code = ""
         for child in node.children:
@@ -165,7 +167,7 @@ class ProseWriter:
             return ""
         return self.form("anchor", self.part.anchor(numbered_item.label))
 
-    def _csv_table(self, image: Node) -> str:
+    def _convert_csv_table(self, image: Node) -> str:
         """Convert an image that names a demo's CSV file to a table, followed by a link to the whole file."""
         file = self.part.text.table_file(_first_token(image))
         if not file:
@@ -173,15 +175,15 @@ class ProseWriter:
         table = file.entry_table
         rows = []
         if table.header:
-            rows.append(self._csv_row(table.header, table.alignments, is_header=True))
-        rows += [self._csv_row(row, table.alignments, is_header=False) for row in table.rows]
+            rows.append(self._convert_csv_row(table.header, table.alignments, is_header=True))
+        rows += [self._convert_csv_row(row, table.alignments, is_header=False) for row in table.rows]
         table_code = self.notation.table(rows) if rows else ""
 
         link_words = self.paper.context.templates.words.whole_file(file.name, table.is_cut)
         link = self.paper.link_to(file.address, self.notation.text(link_words))
         return table_code + self.form("paragraph", self.form("quiet", link))
 
-    def _csv_row(self, texts: list[str], alignments: list[str], is_header: bool) -> list[Cell]:
+    def _convert_csv_row(self, texts: list[str], alignments: list[str], is_header: bool) -> list[Cell]:
         """Convert one row of a CSV file to cells. Those of the header are bold."""
         cells = []
         for text, align in zip(texts, alignments, strict=False):
@@ -204,7 +206,7 @@ class ProseWriter:
         authors = self.part.text.mentioned(_first_token(node))
         if not authors:
             return self.notation.text(node.markup)
-        return self.notation.text(f"{authors} [") + self._citation(node) + self.notation.text("]")
+        return self.notation.text(f"{authors} [") + self._convert_citation(node) + self.notation.text("]")
 
     def table(self, node: Node) -> str:
         """Convert a Markdown table, with an anchor before it."""
@@ -213,10 +215,10 @@ class ProseWriter:
         rows = []
         for head_or_body in node.children:
             for row in head_or_body.children:
-                rows.append([self._table_cell(cell) for cell in row.children])
+                rows.append([self._convert_table_cell(cell) for cell in row.children])
         return anchor + self.notation.table(rows)
 
-    def _table_cell(self, cell: Node) -> Cell:
+    def _convert_table_cell(self, cell: Node) -> Cell:
         """Convert one cell of a Markdown table. Those of the header are bold."""
         content = self._convert_children(cell)
         if cell.type == "th":
@@ -289,10 +291,10 @@ class ProseWriter:
     def citations(self, node: Node) -> str:
         """Convert a group of citations to their numbers in brackets, such as `[1; 2, p. 5]`."""
         separator = self.notation.text("; ")
-        citations = separator.join(self._citation(child) for child in node.children)
+        citations = separator.join(self._convert_citation(child) for child in node.children)
         return self.notation.text("[") + citations + self.notation.text("]")
 
-    def _citation(self, node: Node) -> str:
+    def _convert_citation(self, node: Node) -> str:
         """Convert one citation to the number of its work, followed by its locator, such as a page."""
         locator = self._convert_children(node)
         number, _ = self.part.numbering.reference(node.content)
@@ -306,7 +308,7 @@ class ProseWriter:
         """Convert a footnote's first use to the footnote, and a later use to its number."""
         footnote_id = node.meta["id"]
         if _is_within(node, "footnote"):  # LaTeX would lose a footnote's footnote.
-            return self._nested_footnote(footnote_id)
+            return self._convert_nested_footnote(footnote_id)
 
         is_first_use = footnote_id not in self.number_of_footnote
         if is_first_use:
@@ -318,7 +320,7 @@ class ProseWriter:
         content = self._convert_children(self.footnotes[footnote_id]).strip()
         return self.form("footnote", number, content, anchor)
 
-    def _nested_footnote(self, footnote_id: int) -> str:
+    def _convert_nested_footnote(self, footnote_id: int) -> str:
         """Return a nested footnote's text in parentheses, or an empty string if it was written before."""
         if footnote_id in self.written_nested_footnotes:
             return ""
@@ -333,13 +335,13 @@ class ProseWriter:
     def image(self, node: Node) -> str:
         """Convert an image to a picture, or to a table if it names a demo's CSV file."""
         if is_table(_first_token(node)):
-            return self._csv_table(node)
+            return self._convert_csv_table(node)
         reference = next(image for image in self.prose.find("image") if image.token is node.token)
         address = self.paper.context.links.picture(reference)
         alt_text = self._plain_text(node)
         return self.paper.picture(address, alt_text, self.prose.place_of(reference))
 
-    def _figure(self, paragraph: Node, form_name: str) -> str:
+    def _convert_figure(self, paragraph: Node, form_name: str) -> str:
         """Convert a paragraph of images, whose alternative texts make the caption.
 
         `form_name` is "figure", or "panel" for one of several figures that stand side by side.
@@ -397,9 +399,12 @@ def _is_panel(node: Node) -> bool:
 
 def _is_within(node: Node, *types: str) -> bool:
     """Return whether any ancestor of a node has one of these types."""
-    if node.parent is None:
-        return False
-    return node.parent.type in types or _is_within(node.parent, *types)
+    ancestor = node.parent
+    while ancestor is not None:
+        if ancestor.type in types:
+            return True
+        ancestor = ancestor.parent
+    return False
 
 
 def _is_within_link(node: Node) -> bool:

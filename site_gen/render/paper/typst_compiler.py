@@ -26,7 +26,8 @@ class PdfCache:
         self, address: str, source: str, pictures: Collection[PaperPicture], make: Callable[[], bytes]
     ) -> bytes:
         """Return the cached file, or call `make` if the source, pictures, Typst or fonts have changed."""
-        key = hash_of(typst_version(), source, *(picture.content for picture in pictures))
+        picture_contents = [picture.content for picture in pictures]
+        key = hash_of(typst_version(), source, *picture_contents)
         return self.store.get_or_make(address, key, make)
 
 
@@ -73,7 +74,8 @@ def _compile(
 
 def _letter_without_font(source: str) -> str | None:
     """Return a letter of the source that no installed font has, or None if there is no such letter."""
-    letters = sorted(char for char in set(source) if char.isalpha() and not char.isascii())
+    non_ascii_characters = [char for char in set(source) if not char.isascii()]
+    letters = sorted(char for char in non_ascii_characters if char.isalpha())
     # Usually all letters can be drawn, which a single run of Typst tells.
     if not letters or _fonts_can_draw(" ".join(letters)):
         return None
@@ -104,4 +106,5 @@ def _fonts() -> typst.Fonts:
 @cache
 def typst_version() -> str:
     """Return a hash of Typst's version and the available font families."""
-    return hash_of(version("typst"), sorted(_fonts().families()))
+    font_families = sorted(_fonts().families())
+    return hash_of(version("typst"), font_families)

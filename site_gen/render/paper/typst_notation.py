@@ -33,7 +33,8 @@ def literal(words: str) -> str:
 
 def _array(items: Iterable[str]) -> str:
     """Return a Typst array such as `(a,b,)`. Without the last comma, one item would not be an array."""
-    return "(" + "".join(f"{item}," for item in items) + ")"
+    items_with_commas = "".join(f"{item}," for item in items)
+    return f"({items_with_commas})"
 
 
 class Typst(Notation):
@@ -130,9 +131,8 @@ class Typst(Notation):
     def symbol(self, leaf: Element) -> str:
         """Return the Typst for a MathML identifier, number or operator, with its font, size and spacing."""
         text = leaf.text or ""
-        has_several_characters = (
-            len(text.rstrip(VARIATION_SELECTORS)) > 1
-        )  # MathML slants only a single letter.
+        # MathML slants only a single letter.
+        has_several_characters = len(text.rstrip(VARIATION_SELECTORS)) > 1
         is_upright = has_several_characters or leaf.get("mathvariant") == "normal"
         function = "upright" if is_upright else "glyph"
         code = f"#{function}({literal(text)})"

@@ -23,19 +23,8 @@ ATTRIBUTES = {
     "details": {"open"},
     **{cell: {"colspan", "rowspan", "scope"} for cell in ("td", "th")},
 }
-BOX_CLASSES = {
-    "admonition",
-    "alert",
-    "note",
-    "tip",
-    "hint",
-    "warning",
-    "caution",
-    "danger",
-    "error",
-    "seealso",
-}
-BOX_CLASSES |= {"abstract", "info", "success", "question", "failure", "bug", "example", "quote"}
+BOX_CLASSES = {"admonition", "alert", "note", "tip", "hint", "warning", "caution", "danger", "error"}
+BOX_CLASSES |= {"seealso", "abstract", "info", "success", "question", "failure", "bug", "example", "quote"}
 CLASSES = {
     "span": {"math", "math-block", "label"},
     "code": {"language-python", "language-py", "language-python3"},

@@ -48,7 +48,9 @@ class BlockResults:
 
     @property
     def is_empty(self) -> bool:
-        return not (self.section.shown or self.has_control or self.values or self.checks)
+        """Whether the block has no outputs, controls, quoted values or checks to show."""
+        has_something_to_show = self.section.shown or self.has_control or self.values or self.checks
+        return not has_something_to_show
 
 
 def results_by_block(run: RunView, slots: Slots) -> list[BlockResults]:

@@ -69,6 +69,7 @@ def _translator(catalog: gettext.NullTranslations) -> Callable[..., str]:
     It is faster than Jinja's own, which copies the whole context for each message.
     """
 
+    # The `/` lets a message have a value that is itself named `message`.
     def format_message(message: str, autoescape: bool, /, **values: object) -> str:
         translation = catalog.gettext(message)
         if autoescape:

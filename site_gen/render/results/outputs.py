@@ -182,7 +182,8 @@ class Outputs:
         The same picture in another format, such as `loss.svg` beside `loss.png`, is only a link.
         """
         # Figures are compared without their folders, since one figure's formats may lie in several.
-        figure_stems = {PurePosixPath(str(path)).stem for path in self.figure_in_file if path in self.files}
+        offered_figure_paths = [path for path in self.files if path in self.figure_in_file]
+        figure_stems = {PurePosixPath(path).stem for path in offered_figure_paths}
         pictures_without_suffix = set()
         for path in block.files:
             file = self.files[path]
@@ -259,9 +260,8 @@ class Outputs:
 
         figure_json = json.dumps(figure, separators=(",", ":"))
         figure_json = figure_json.replace("<", "\\u003c")  # A `</script>` in a label would end the script.
-        script_url = addresses.url(
-            self.plotly_scripts[0].address, "../../"
-        )  # The page lies two folders deep.
+        # The page lies two folders deep.
+        script_url = addresses.url(self.plotly_scripts[0].address, "../../")
         page = PLOTLY_PAGE % (script_url, figure_json)
         artifact = Artifact(name=None, address=self._next_display_address(".html"), content=page.encode())
         return Shown("plotly", output, artifact=artifact, height=height)

@@ -167,7 +167,8 @@ def _names_match(names: Sequence[str], patterns: Sequence[str]) -> bool:
     name, *later_names = names
     pattern, *later_patterns = patterns
     if pattern == "**":  # This stands for any number of folders.
-        return any(_names_match(names[skipped:], later_patterns) for skipped in range(len(names)))
+        tails_of_path = [names[start:] for start in range(len(names))]
+        return any(_names_match(tail, later_patterns) for tail in tails_of_path)
     # A name such as `a[1].csv` equals itself, but does not match itself as a glob.
     name_matches = name == pattern or fnmatchcase(name, pattern)
     return name_matches and _names_match(later_names, later_patterns)

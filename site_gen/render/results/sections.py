@@ -50,7 +50,9 @@ class Section:
 
     def is_new(self, check: Check) -> bool:
         """Return whether this is a variant's section, and the default run has no such check in it."""
-        return self.default_section is not None and check not in self.default_section.check_set
+        if self.default_section is None:
+            return False
+        return check not in self.default_section.check_set
 
     @cached_property
     def check_set(self) -> frozenset[Check]:
@@ -68,7 +70,7 @@ class Section:
 
     @cached_property
     def lines(self) -> set[str]:
-        """The lines of the block's outputs, to compare a variant's lines with."""
+        """The lines of the block's outputs as a terminal would show them, for comparing two runs."""
         text = "\n".join(on_screen(item.text) for item in self.shown)
         return {line.rstrip() for line in text.splitlines()}
 
@@ -86,7 +88,8 @@ class Section:
         if not self.ran.checks:
             return []
         text = folded(self.ran.printed)
-        printed_names = {check.name for _, check in text.head + text.middle + text.tail if check}
+        pieces = text.head + text.middle + text.tail
+        printed_names = {check.name for _lines, check in pieces if check}
         return [check for check in self.ran.checks if check.name not in printed_names]
 
     @property

@@ -28,26 +28,15 @@ TITLE_ATTRIBUTE = re.compile(r'\btitle="(?P<title>[^"]*)"')
 COLLAPSE_ATTRIBUTE = re.compile(r'collapse="?true')
 # This matches a heading at the start of a text, such as `## Hint`.
 LEADING_HEADING = re.compile(r"\s*#+ +(?P<title>.*)")
-LONG_FENCE = (
-    "~" * 20
-)  # A code fence ends only at one that is at least as long, so code may have shorter ones.
+# A code fence ends only at one that is at least as long, so the code inside this one may have shorter ones.
+LONG_FENCE = "~" * 20
 # markdown-it marks a token that opens or closes an element by these values of its `nesting`.
 OPENING: Final = 1
 CLOSING: Final = -1
 MOST_DEPTH = 10  # Directives that are nested more deeply stay as code.
 # These kinds have a default title. In MyST their argument is the start of their text.
-NOTE_KINDS = {
-    "note",
-    "tip",
-    "hint",
-    "important",
-    "warning",
-    "attention",
-    "caution",
-    "danger",
-    "error",
-    "seealso",
-}
+NOTE_KINDS = {"note", "tip", "hint", "important", "seealso"}
+NOTE_KINDS |= {"warning", "attention", "caution", "danger", "error"}
 FOLDED_DIRECTIVES = {"dropdown", "toggle", "solution", "answer"}
 # These directives serve the indexes and navigation of the book that a notebook came from.
 IGNORED_DIRECTIVES = {"index", "toctree", "tableofcontents", "contents", "bibliography"}
@@ -98,17 +87,16 @@ def _with_directives_replaced(tokens: list[Token], state: StateCore, depth: int)
     `depth` is the number of directives that enclose these tokens.
     """
     for index, token in enumerate(tokens):
-        previous_token = tokens[index - 1]
-        is_in_title = (
-            token.type.startswith("admonition_title") or previous_token.type == "admonition_title_open"
-        )
+        is_title_text = tokens[index - 1].type == "admonition_title_open"
         if token.type == "admonition_open":
             yield _box_open_for_admonition(token)
         elif token.type == "admonition_close":
             yield _box_close()
-        elif is_in_title:
+        elif token.type.startswith("admonition_title") or is_title_text:
             continue  # The box's opening token has the title already.
-        elif depth <= MOST_DEPTH and (content := _read_directive(token)):
+        elif depth > MOST_DEPTH:
+            yield token
+        elif content := _read_directive(token):
             yield from _parse_content(content, state, depth + 1)
         else:
             yield token
@@ -173,7 +161,8 @@ def _myst_as_plain_markdown(name: str, argument: str, options: dict[str, str], t
     if name in LAYOUT_DIRECTIVES:
         return text
     if name in CODE_DIRECTIVES:
-        language = "python" if "python" in name + argument else ""
+        is_python = "python" in name + argument  # An example is `{code-cell} ipython3`.
+        language = "python" if is_python else ""
         return f"{LONG_FENCE}{language}\n{text}{LONG_FENCE}\n"
     if name == "math":
         tex = " ".join([argument, *text.splitlines()]).strip()
@@ -201,9 +190,12 @@ def _kind_and_title_of_box(name: str, argument: str, classes: list[str]) -> tupl
 
 
 def _display_math(tex: str, label: str | None) -> str:
-    """Return the Markdown for a `{math}` directive, which has a number if it has a label."""
+    """Return the Markdown for a `{math}` directive. With a label, the formula becomes a numbered equation."""
+    # An environment such as `align` cannot stand inside `equation`.
     if label and not DISPLAY_MATH.fullmatch(tex):
-        tex = rf"\begin{{equation}}\begin{{aligned}}{tex}\end{{aligned}}\label{{{label}}}\end{{equation}}"
+        aligned_tex = r"\begin{aligned}" + tex + r"\end{aligned}"
+        label_command = r"\label{" + label + "}"
+        tex = r"\begin{equation}" + aligned_tex + label_command + r"\end{equation}"
     return f"$$\n{tex}\n$$\n"
 
 

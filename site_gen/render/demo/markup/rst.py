@@ -29,52 +29,17 @@ DOCUTILS_SETTINGS = {
     "stylesheet_path": [],
 }
 # A page shows these roles as plain words, and any other unknown role as code.
-TEXT_ROLES = {
-    "ref",
-    "doc",
-    "term",
-    "numref",
-    "download",
-    "guilabel",
-    "menuselection",
-    "abbr",
-    "dfn",
-    "cite",
-    "eq",
-}
+TEXT_ROLES = {"ref", "doc", "term", "numref", "download", "guilabel"}
+TEXT_ROLES |= {"menuselection", "abbr", "dfn", "cite", "eq"}
 URL_PREFIX_OF_ROLE = {"doi": "https://doi.org/", "arxiv": "https://arxiv.org/abs/"}
 # These directives serve Sphinx's own indexes and navigation, or show files that a demo does not have.
-IGNORED_DIRECTIVES = {
-    "tags",
-    "redirect-from",
-    "currentmodule",
-    "module",
-    "index",
-    "toctree",
-    "minigallery",
-    "highlight",
-}
-IGNORED_DIRECTIVES |= {
-    "contents",
-    "include",
-    "literalinclude",
-    "sectionauthor",
-    "codeauthor",
-    "autosummary",
-    "meta",
-}
+IGNORED_DIRECTIVES = {"tags", "redirect-from", "currentmodule", "module", "index"}
+IGNORED_DIRECTIVES |= {"toctree", "minigallery", "highlight", "contents", "include"}
+IGNORED_DIRECTIVES |= {"literalinclude", "sectionauthor", "codeauthor", "autosummary", "meta"}
 CODE_DIRECTIVES = {"code", "code-block", "sourcecode", "plot", "doctest", "ipython", "prompt"}
-BOX_DIRECTIVES = {
-    "seealso",
-    "versionadded",
-    "versionchanged",
-    "deprecated",
-    "todo",
-    "dropdown",
-    "topic",
-    "admonition",
-}
-BOX_DIRECTIVES |= {"attention", "caution", "danger", "error", "hint", "important", "note", "tip", "warning"}
+BOX_DIRECTIVES = {"seealso", "versionadded", "versionchanged", "deprecated", "todo", "dropdown"}
+BOX_DIRECTIVES |= {"topic", "admonition", "attention", "caution", "danger", "error"}
+BOX_DIRECTIVES |= {"hint", "important", "note", "tip", "warning"}
 TITLED_BOXES = {"admonition", "topic", "dropdown"}  # Their argument is a title. That of other boxes is text.
 # This matches the start of a directive's option, such as `:width: ` in `:width: 200px`.
 DIRECTIVE_OPTION = re.compile(r":[\w-]+:(?: |$)")
@@ -183,8 +148,10 @@ class _SubstituteDirective(Directive):
 
         content = self._content_without_options(name, argument)
         text = "\n".join(content).strip("\n")
-        if name == "math":  # A blank line separates two formulas.
-            return [nodes.math_block(tex, tex) for tex in text.split("\n\n") if tex.strip()]
+        # A docutils node takes its source as the first argument, and its text as the second.
+        if name == "math":
+            formulas = text.split("\n\n")
+            return [nodes.math_block(tex, tex) for tex in formulas if tex.strip()]
         if name in CODE_DIRECTIVES:
             if not text:
                 return []
@@ -195,7 +162,8 @@ class _SubstituteDirective(Directive):
     def _content_without_options(self, name: str, argument: str) -> StringList:
         """Return the directive's lines without its options, and without its argument unless that is text."""
         content = self.content
-        argument_is_text = name == "math" or name in BOX_DIRECTIVES - TITLED_BOXES
+        is_untitled_box = name in BOX_DIRECTIVES and name not in TITLED_BOXES
+        argument_is_text = name == "math" or is_untitled_box
         if argument and not argument_is_text:
             content = content[1:]
         while content and DIRECTIVE_OPTION.match(content[0].strip()):
