@@ -18,18 +18,23 @@ class BlockView:
     code: Markup
     results: BlockResults
     is_setup: bool
-    has_later_code: bool
+    has_later_code: bool  # Whether any block after the demo's first has code.
     is_in_notebook: bool
 
     @property
     def is_shown(self) -> bool:
-        return not self.results.is_empty or not self.results.section.is_empty
+        """Whether the page has anything to show for this block."""
+        is_empty = self.results.is_empty and self.results.section.is_empty
+        return not is_empty
 
     @property
     def table_width(self) -> int:
         """The number of characters that the widest printed table needs, or 0 if the block prints none."""
-        texts = [item.text for item in self.results.section.shown if item.kind in ("printed", "text")]
-        return max(map(table_width, texts), default=0)
+        width = 0
+        for item in self.results.section.shown:
+            if item.kind in ("printed", "text"):
+                width = max(width, table_width(item.text))
+        return width
 
     @property
     def is_folded_setup(self) -> bool:
@@ -39,23 +44,27 @@ class BlockView:
 
     @property
     def has_setup_heading(self) -> bool:
+        """Whether this is the block `setup` of a plain script, shown unfolded and so with a heading."""
         return self.is_setup and not self.is_in_notebook and not self.is_folded_setup
 
     @property
     def is_code_folded(self) -> bool:
-        return self.is_folded_setup or self.results.section.block.code_visibility == "folded"
+        """Whether the code is folded, because it is mere setup or because a tag asks for that."""
+        has_fold_tag = self.results.section.block.code_visibility == "folded"
+        return self.is_folded_setup or has_fold_tag
 
     @property
     def is_output_folded(self) -> bool:
-        """Whether a tag folds the output. A control always stays in sight."""
+        """Whether the output is folded. A tag asks for that, but output with a control stays in sight."""
         section = self.results.section
-        is_tagged = section.block.output_visibility == "folded"
-        return is_tagged and bool(section.shown) and not self.results.has_control
+        has_fold_tag = section.block.output_visibility == "folded"
+        return has_fold_tag and bool(section.shown) and not self.results.has_control
 
 
 def block_views(showcase: Showcase) -> list[BlockView]:
     """Return the view of each of a demo's blocks."""
-    has_later_code = any(section.block.code for section in showcase.sections[1:])
+    sections_after_first = showcase.sections[1:]
+    has_later_code = any(section.block.code for section in sections_after_first)
     views = []
     for results in results_by_block(showcase, showcase.slots):
         block = results.section.block
