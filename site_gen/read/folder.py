@@ -163,9 +163,8 @@ class Folder:
         valid_entries: set[Entry] = set()
         if reference_targets == self.cache.reference_targets:
             valid_entries = self.cache.valid_entries
-        entries_to_check = {
-            key: entry for key, entry in dictionary.entries.items() if entry not in valid_entries
-        }
+        own_entries = dictionary.own_entries  # An untranslated entry has been checked in the original.
+        entries_to_check = {key: entry for key, entry in own_entries.items() if entry not in valid_entries}
 
         problems = self._dangling_references(replace(dictionary, entries=entries_to_check), demo_names)
         self.problems += problems

@@ -114,7 +114,8 @@ def _mark_children(parent: Token) -> None:
 
 def _find_prices_and_markup(token: Token, next_token: Token) -> list[re.Match[str]]:
     """Return the matches of `PRICE_OR_FOREIGN_MARKUP` that begin in a token of text."""
-    if token.type == "text":
+    # The quick search spares most texts the slow one.
+    if token.type == "text" and FIRST_CHARACTER_OF_FOREIGN_MARKUP.search(token.content):
         return list(PRICE_OR_FOREIGN_MARKUP.finditer(token.content))
     if token.type == "text_special" and token.content == token.markup:
         # markdown-it makes one token of a backslash and the first letter of a command.

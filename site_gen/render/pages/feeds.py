@@ -14,7 +14,7 @@ from site_gen.render.recipe import Files, Recipe
 
 def feeds(dictionary: Dictionary) -> Files:
     """Yield `terms.json`, the entry schema, `llms.txt` and, if git has dates for entries, the Atom feed."""
-    yield addresses.TERMS, Recipe(_terms_json, lambda keys: [keys.of_texts(), keys.of_paths()])
+    yield addresses.TERMS, Recipe(_terms_json, lambda keys: [keys.of_own_texts(), keys.of_paths()])
     yield addresses.SCHEMA, Recipe(lambda _context: entry_schema(), Keys.of_names)
     yield addresses.LLMS, Recipe(_llms_txt, Keys.of_summaries)
 

@@ -96,17 +96,21 @@ def _featured_claims(entry: Entry, context: Context) -> list[CheckedClaim]:
 def _featured_term(context: Context) -> Term | None:
     """Return the term that the home page shows, or None if the dictionary is empty.
 
-    Unless the setting `featured` names one, it is the term with the most claims, and then the most demos.
+    Unless the setting `featured` names one, it is the term with the most claims, then the most demos, and
+    then the first in the alphabet.
     """
     if context.settings.featured:
         key = context.dictionary.names[context.settings.featured]
         if key in context.terms:
             return context.terms[key]
 
-    def claim_and_demo_counts(term: Term) -> tuple[int, int]:
-        return len(term.entry.claims), len(term.entry.demos)
-
-    return max(context.terms.values(), key=claim_and_demo_counts, default=None)
+    entries = context.dictionary.entries
+    if not entries:
+        return None
+    scores = {key: (len(entry.claims), len(entry.demos)) for key, entry in entries.items()}
+    best_score = max(scores.values())
+    best_terms = [context.terms[key] for key, score in scores.items() if score == best_score]
+    return context.terms.in_order(best_terms)[0]
 
 
 def _index_page(context: Context, title: str, template: str, **variables: object) -> Page:

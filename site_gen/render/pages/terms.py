@@ -161,7 +161,8 @@ class Terms(Mapping[str, Term]):
     @cached_property
     def own(self) -> dict[str, Term]:
         """The terms that exist in this language, without those that only show the original's text."""
-        return {key: term for key, term in self.items() if key not in self._dictionary.untranslated}
+        own_terms = [self[key] for key in self._dictionary.own_entries]
+        return {term.key: term for term in self.in_order(own_terms)}
 
     def label(self, prose: Prose, pieces: list[Piece] | None = None) -> Label:
         """Return a text as a label, whose HTML names its language if the text is untranslated.
