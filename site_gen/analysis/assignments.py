@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from textwrap import dedent
 
-from site_gen.analysis.code import Code, callee_name, is_simple
+from site_gen.analysis.code import Code, callee_name, is_simple_statement, names_in, nodes_of_type
 from site_gen.analysis.variables import Variables, Write
 
-MOST_LINES = 6
+MAX_LINES = 6
 # Code that calls one of these can assign a variable without naming it in a statement.
-HIDDEN_WRITERS = {"globals", "vars", "locals", "exec", "get_ipython"}
+DYNAMIC_ASSIGNMENT_FUNCTIONS = {"globals", "vars", "locals", "exec", "get_ipython"}
 
 
 @dataclass(frozen=True)
@@ -28,86 +28,131 @@ def assignment_of(name: str, block: range, variables: Variables) -> Assignment |
     `block` holds the lines that ran of the block in which the value last changed.
     """
     code = variables.code
-    writes = {code.statement_of(write.node): write for write in variables.writes.get((code.tree, name), [])}
-    statements = sorted(writes, key=code.start)
-    in_block = [node for node in statements if node.lineno in block and not code.function_of(node)]
-    in_functions = [node for node in statements if code.function_of(node)]
-
-    # An assignment that always runs leaves nothing of those before it, unless it reads the variable.
-    replacing = [node for node in in_block if _always_runs(node, code) and _replaces(node, name)]
-    since = code.end(replacing[-1]) if replacing else 0
-    later_calls = _calls_in(block, since, code)
-    has_hidden_writer = any(callee_name(call) in HIDDEN_WRITERS for call in later_calls)
-    if has_hidden_writer or _has_star_import(block, since, code):
+    write_by_statement = {}
+    for write in variables.writes.get((code.tree, name), []):
+        write_by_statement[code.statement_of(write.node)] = write
+    writers = sorted(write_by_statement, key=code.start)
+    statements = _deciding_statements(name, writers, block, code)
+    if not statements:
         return None
-    chosen = [node for node in in_block if code.end(node) >= since]
+
+    sources = [_source_of(statement, name, write_by_statement[statement], code) for statement in statements]
+    source = _cut_to_max_lines("\n".join(sources))
+    line_numbers = [statement.lineno for statement in statements]
+    is_only_candidate = len(statements) == 1
+    all_always_run = all(_always_runs(statement, code) for statement in statements)
+    is_certain = is_only_candidate or all_always_run
+    return Assignment(source, line_numbers, is_certain)
+
+
+def _deciding_statements(name: str, writers: list[ast.stmt], block: range, code: Code) -> list[ast.stmt]:
+    """Return the statements that can decide a variable's value after the lines `block`, or [] if unknown.
+
+    `writers` are all statements of the script that write the variable, in their order.
+    """
+    writers_in_functions = []
+    writers_in_block = []
+    for statement in writers:
+        if code.function_of(statement):
+            writers_in_functions.append(statement)
+        elif statement.lineno in block:
+            writers_in_block.append(statement)
+
+    # Nothing matters that comes before the last statement that is sure to overwrite the variable.
+    overwrite_end = 0
+    for statement in writers_in_block:
+        if _always_runs(statement, code) and _overwrites(statement, name):
+            overwrite_end = code.end(statement)
+
+    later_calls = _calls_in(block, overwrite_end, code)
+    may_assign_dynamically = any(callee_name(call) in DYNAMIC_ASSIGNMENT_FUNCTIONS for call in later_calls)
+    if may_assign_dynamically or _has_star_import(block, overwrite_end, code):
+        return []
+
+    statements = [statement for statement in writers_in_block if code.end(statement) >= overwrite_end]
     # A function can have assigned the value if a call follows, or if nothing in the block did.
-    if later_calls or not chosen:
-        chosen += in_functions
-    if not chosen:
-        return None
+    if later_calls or not statements:
+        statements += writers_in_functions
+    return statements
 
-    texts = [_source_of(node, name, writes[node], code) for node in chosen]
-    lines = "\n".join(texts).split("\n")
-    if len(lines) > MOST_LINES:
-        lines = [*lines[: MOST_LINES - 1], "..."]
-    is_certain = len(chosen) == 1 or all(_always_runs(node, code) for node in chosen)
-    return Assignment("\n".join(lines), [node.lineno for node in chosen], is_certain)
+
+def _cut_to_max_lines(source: str) -> str:
+    """Return some source with at most MAX_LINES lines, of which the last is "..." if any were cut."""
+    lines = source.split("\n")
+    if len(lines) <= MAX_LINES:
+        return source
+    return "\n".join([*lines[: MAX_LINES - 1], "..."])
 
 
 def _always_runs(statement: ast.stmt, code: Code) -> bool:
+    """Return whether a statement stands directly in the module, outside any branch, loop or function."""
     return code.parent[statement] is code.tree
 
 
-def _calls_in(block: range, since: int, code: Code) -> list[ast.Call]:
-    """Return the calls in some lines that stand after the offset `since`."""
-    calls = [node for node in code.nodes if isinstance(node, ast.Call)]
-    return [call for call in calls if call.lineno in block and code.start(call) >= since]
+def _calls_in(lines: range, start_offset: int, code: Code) -> list[ast.Call]:
+    """Return the calls on some lines that start at `start_offset` or later."""
+    calls = []
+    for node in code.nodes:
+        if not isinstance(node, ast.Call):
+            continue
+        if node.lineno in lines and code.start(node) >= start_offset:
+            calls.append(node)
+    return calls
 
 
-def _has_star_import(block: range, since: int, code: Code) -> bool:
-    """Return whether some lines have `from module import *` after the offset `since`."""
-    stars = [node for node in code.nodes if isinstance(node, ast.alias) and node.name == "*"]
-    return any(star.lineno in block and code.start(star) >= since for star in stars)
+def _has_star_import(lines: range, start_offset: int, code: Code) -> bool:
+    """Return whether some lines have `from module import *` at `start_offset` or later."""
+    for node in code.nodes:
+        if not isinstance(node, ast.alias) or node.name != "*":
+            continue
+        if node.lineno in lines and code.start(node) >= start_offset:
+            return True
+    return False
 
 
-def _replaces(statement: ast.stmt, name: str) -> bool:
+def _overwrites(statement: ast.stmt, name: str) -> bool:
     """Return whether a statement is a plain assignment whose value does not use the name."""
     if not isinstance(statement, ast.Assign | ast.AnnAssign) or not statement.value:
         return False
-    return not any(isinstance(node, ast.Name) and node.id == name for node in ast.walk(statement.value))
+    names_in_value = {node.id for node in names_in(statement.value)}
+    return name not in names_in_value
 
 
 def _source_of(statement: ast.stmt, name: str, write: Write, code: Code) -> str:
-    """Return the source of a statement that assigns a name. Of `a, b = 1, 2`, return only its part."""
-    unpacks = isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Tuple)
-    if unpacks and write.value:
-        return f"{name} = {_unindented(write.value, code)}"
-    source = _unindented(statement, code)
-    if is_simple(statement):
+    """Return the source of a statement that assigns a name. For `a` in `a, b = 1, 2`, that is `a = 1`."""
+    is_unpacking = isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Tuple)
+    if is_unpacking and write.value:
+        return f"{name} = {_dedented_source(write.value, code)}"
+    source = _dedented_source(statement, code)
+    if is_simple_statement(statement):
         return source
-    return source.partition("\n")[0]  # The first line of a loop or a `with` has the assignment.
+    first_line, _, _ = source.partition("\n")
+    return first_line  # A loop or a `with` assigns the name in its first line.
 
 
-def _unindented(node: ast.stmt | ast.expr, code: Code) -> str:
-    indent = " " * code.statement_of(node).col_offset
-    return dedent(indent + code.text(node))
+def _dedented_source(node: ast.stmt | ast.expr, code: Code) -> str:
+    """Return a node's source without the indentation of its statement."""
+    # A node's text starts after the indentation, so only its later lines have it.
+    first_line_indent = " " * code.statement_of(node).col_offset
+    return dedent(first_line_indent + code.text(node))
 
 
 def last_assigning_line(variable: str, source: str) -> int | None:
     """Return the last line of the last top-level statement that assigns a variable, or None if not known."""
-    tree = _parsed(source)
-    if any(isinstance(node, ast.Global) and variable in node.names for node in ast.walk(tree)):
-        return None  # Any call could assign it.
+    tree = _parse_cached(source)
+    global_declarations = nodes_of_type(tree, ast.Global)
+    if any(variable in declaration.names for declaration in global_declarations):
+        return None  # Any call of a function could assign the variable.
+
     for statement in reversed(tree.body):
         if isinstance(statement, ast.FunctionDef | ast.ClassDef):
             continue
-        names = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
-        if any(name.id == variable and isinstance(name.ctx, ast.Store) for name in names):
-            return statement.end_lineno
+        for name in names_in(statement):
+            if name.id == variable and isinstance(name.ctx, ast.Store):
+                return statement.end_lineno
     return None
 
 
 @lru_cache(maxsize=8)
-def _parsed(source: str) -> ast.Module:
+def _parse_cached(source: str) -> ast.Module:
     return ast.parse(source)

@@ -3,93 +3,121 @@
 import ast
 import operator
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import cache
 from itertools import product
 from typing import Any
 
-from site_gen.analysis.code import Function, arguments_of, callee_name, is_literal, names_in, walk_scope
-from site_gen.analysis.sameness import CLOSENESS, KEEP_TRUTH, KEEP_ZERO, are_same, is_pure
+from site_gen.analysis.code import (
+    Function,
+    arguments_of,
+    callee_name,
+    is_literal,
+    names_in,
+    return_statements,
+)
+from site_gen.analysis.sameness import (
+    EQUALITY_FUNCTIONS,
+    TRUTH_PRESERVING_FUNCTIONS,
+    ZERO_PRESERVING_FUNCTIONS,
+    have_same_value,
+    is_pure_call,
+)
 from site_gen.analysis.variables import Variables
 
 COMPUTED = object()  # The value depends on what the script computes.
 UNKNOWN_CONSTANT = object()  # The value is constant, but we have not worked it out.
 
-DEPTH = 5  # A value is followed back through so many names and calls.
+MAX_DEPTH = 5  # A value is followed back through so many names and calls.
 # These operations run outside the sandbox, so any that could take long, such as a power, is left out.
 OPERATIONS: dict[type, Callable[..., Any]] = {ast.Not: operator.not_, ast.USub: operator.neg}
 OPERATIONS |= {ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Is: operator.eq, ast.IsNot: operator.ne}
 OPERATIONS |= {ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge}
 OPERATIONS |= {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul}
 
-Container = ast.List | ast.Set | ast.Dict
+MutableContainer = ast.List | ast.Set | ast.Dict
 
 
 class Constants:
     """An evaluator that finds the values of expressions without running the script."""
 
     def __init__(self, variables: Variables) -> None:
-        self.variables, self.code = variables, variables.code
-        self._followed: dict[ast.AST, Any] = {}
-        self._depth = 0
+        self.variables = variables
+        self.code = variables.code
+        self._cached_answers: dict[ast.AST, Any] = {}  # The keys are names and functions.
+        self._depth = 0  # So many names and calls are being followed at the moment.
         self._is_only_read = cache(self._has_only_harmless_readers)
 
     def truth(self, node: ast.AST) -> Any:
         """Return the truth value of an expression: True, False, UNKNOWN_CONSTANT or COMPUTED."""
         match node:
             case ast.BoolOp():
-                return self._truth_of_connective(node)
+                return self._truth_of_and_or(node)
             case ast.BinOp(left, ast.BitOr(), right) if True in (self.truth(left), self.truth(right)):
                 return True
-            case ast.IfExp(test, body, orelse):
-                branches_by_truth = {True: [body], False: [orelse]}
-                branches = branches_by_truth.get(self.truth(test), [body, orelse])
-                return _agreed([self.truth(branch) for branch in branches])
+            case ast.IfExp():
+                return self._truth_of_conditional(node)
             case ast.Call():
                 return self._truth_of_call(node)
         if self._is_truthy_object(node):
             return True
         return self._truth_of_value(node)
 
-    def _truth_of_connective(self, node: ast.BoolOp) -> Any:
-        """Return the truth value of an `and` or an `or`."""
-        truths = [self.truth(part) for part in node.values]
-        decisive = isinstance(node.op, ast.Or)  # One operand with this truth value decides the whole.
-        if decisive in truths:
-            return decisive
-        has_opposites = any(self._negates(one, other) for one, other in product(node.values, repeat=2))
-        if has_opposites:  # One operand of `x or not x` is sure to be decisive.
-            return decisive
+    def _truth_of_conditional(self, node: ast.IfExp) -> Any:
+        """Return the truth value of `a if test else b`: True, False, UNKNOWN_CONSTANT or COMPUTED."""
+        test_truth = self.truth(node.test)
+        if test_truth is True:
+            return self.truth(node.body)
+        if test_truth is False:
+            return self.truth(node.orelse)
+        return _common_value([self.truth(node.body), self.truth(node.orelse)])
+
+    def _truth_of_and_or(self, node: ast.BoolOp) -> Any:
+        """Return the truth value of an `and` or an `or`: True, False, UNKNOWN_CONSTANT or COMPUTED."""
+        truths = [self.truth(operand) for operand in node.values]
+        # One true operand makes an `or` true, and one false operand makes an `and` false.
+        deciding_truth = isinstance(node.op, ast.Or)
+        if deciding_truth in truths:
+            return deciding_truth
+        operand_pairs = product(node.values, repeat=2)
+        has_opposites = any(self._is_negation_of(one, other) for one, other in operand_pairs)
+        if has_opposites:  # Of `x` and `not x`, one is sure to have the deciding truth value.
+            return deciding_truth
         if COMPUTED in truths:
             return COMPUTED
         if UNKNOWN_CONSTANT in truths:
             return UNKNOWN_CONSTANT
-        return not decisive
+        return not deciding_truth
 
     def _truth_of_call(self, call: ast.Call) -> Any:
-        function = self.variables.callee(call)
+        """Return the truth value of a call's result: True, False, UNKNOWN_CONSTANT or COMPUTED."""
+        function = self.variables.called_function(call)
         if function:
-            return self._follow(function, _endings_of(function), self.truth)
-        match call:
-            case ast.Call(args=[ast.GeneratorExp(item) | ast.ListComp(item)]) if callee_name(call) == "all":
-                return True if self.truth(item) is True else COMPUTED
-            case ast.Call(ast.Name("bool"), [inner]):
-                return self.truth(inner)
+            return self._evaluate_alternatives(function, _possible_results(function), evaluate=self.truth)
+        match callee_name(call), call.args:
+            case "all", [ast.GeneratorExp(elt=item) | ast.ListComp(elt=item)]:
+                if self.truth(item) is True:
+                    return True
+                return COMPUTED  # Even with a false item, `all` is true if there are no items.
+            case "bool", [argument] if isinstance(call.func, ast.Name):
+                return self.truth(argument)
         return self._truth_of_value(call)
 
     def _is_truthy_object(self, node: ast.AST) -> bool:
         """Return whether an expression is a tuple or list with an item, a generator, or a function."""
         match node:
-            case ast.Tuple([first, *_]) | ast.List([first, *_]):
-                return not isinstance(first, ast.Starred)
+            case ast.Tuple([first_item, *_]) | ast.List([first_item, *_]):
+                return not isinstance(first_item, ast.Starred)  # `[*items]` may be empty.
             case ast.Name():
-                kinds = [type(write.node) for write in self.variables.sources(node)]
-                return kinds == [ast.FunctionDef]
+                writes = self.variables.reaching_writes(node)
+                return len(writes) == 1 and isinstance(writes[0].node, ast.FunctionDef)
         return isinstance(node, ast.Lambda | ast.GeneratorExp)
 
     def _truth_of_value(self, node: ast.AST) -> Any:
+        """Return whether an expression's constant value is true, or else UNKNOWN_CONSTANT or COMPUTED."""
         value = self.value(node)
-        return value if value in (COMPUTED, UNKNOWN_CONSTANT) else bool(value)
+        if value in (COMPUTED, UNKNOWN_CONSTANT):
+            return value
+        return bool(value)
 
     def value(self, node: ast.AST) -> Any:
         """Return the constant value of an expression, or else UNKNOWN_CONSTANT or COMPUTED."""
@@ -97,81 +125,99 @@ class Constants:
             case ast.Constant(value):
                 return value
             case ast.Name():
-                return self._of_name(node)
+                return self._value_of_name(node)
             case ast.UnaryOp() | ast.BinOp() | ast.Compare(ops=[_]):
-                return self._of_operation(node)
-            case ast.Call(ast.Attribute(owner)) if not self.variables.is_imported(owner):
-                return self._of_call(node, [owner, *arguments_of(node)])
+                return self._value_of_operation(node)
+            case ast.Call(func=ast.Attribute(value=receiver)) if not self.variables.is_imported(receiver):
+                # The object of a method is an operand too, as the `x` of `x.sum()`.
+                return self._value_of_call(node, operands=[receiver, *arguments_of(node)])
             case ast.Call():
-                return self._of_call(node, arguments_of(node))
-        if isinstance(node, ast.Compare | ast.BoolOp | ast.Subscript | ast.Tuple | Container):
-            parts = (part for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr))
-            return COMPUTED if COMPUTED in map(self.value, parts) else UNKNOWN_CONSTANT
-        return COMPUTED
+                return self._value_of_call(node, operands=arguments_of(node))
 
-    def _of_operation(self, node: ast.AST) -> Any:
-        """Return the value of an expression with one operator."""
-        match node:
-            case ast.UnaryOp(ast.Not() as sign, operand):
-                return _applied(sign, self.truth(operand))
-            case ast.UnaryOp(sign, operand):
-                return _applied(sign, self.value(operand))
-            case ast.BinOp(left, ast.Sub(), right) if are_same(left, right, self.variables):
-                return 0
-            case ast.BinOp(left, sign, right):
-                return _applied(sign, self.value(left), self.value(right))
-            case ast.Compare(left, [comparison], [right]) if are_same(left, right, self.variables):
-                return _applied(comparison, 0, 0)  # Any two equal values give the same answer.
-            case ast.Compare(left, [comparison], [right]):
-                return _applied(comparison, self.value(left), self.value(right))
-        return COMPUTED
-
-    def _negates(self, one: ast.expr, other: ast.expr) -> bool:
-        """Return whether `one` is `not other`."""
-        match one:
-            case ast.UnaryOp(ast.Not(), operand):
-                return are_same(operand, other, self.variables)
-        return False
-
-    def _of_name(self, name: ast.Name) -> Any:
-        """Return the constant value of a variable where it is read, or else UNKNOWN_CONSTANT or COMPUTED."""
-        values = [write.value for write in self.variables.sources(name)]
-        # A container can be changed in place, so its assignment alone does not tell its value.
-        if not any(map(_holds_container, values)):
-            return self._follow(name, values, self._of_assigned)
-        if len(values) == 1 and self._is_never_changed(name, values[0]):
+        # These expressions are constant if all of their operands are.
+        if isinstance(node, ast.Compare | ast.BoolOp | ast.Subscript | ast.Tuple | MutableContainer):
+            for child in ast.iter_child_nodes(node):
+                if isinstance(child, ast.expr) and self.value(child) is COMPUTED:
+                    return COMPUTED
             return UNKNOWN_CONSTANT
         return COMPUTED
 
-    def _of_assigned(self, value: ast.expr) -> Any:
-        """Return the value that a name gets from this assigned expression, or UNKNOWN_CONSTANT or COMPUTED.
-
-        Arithmetic on an earlier line counts as a computation, unless results cancel in it, as in `x - x`.
-        """
-        if is_literal(value) or isinstance(value, ast.Name):
-            return self.value(value)
-        for name in names_in(value):
-            is_variable = self.variables.sources(name) and not self.variables.is_imported(name)
-            if is_variable and self.value(name) is COMPUTED:
-                return self.value(value)
+    def _value_of_operation(self, node: ast.AST) -> Any:
+        """Return the constant value of an expression with one operator, or UNKNOWN_CONSTANT or COMPUTED."""
+        match node:
+            case ast.UnaryOp(ast.Not() as operation, operand):
+                return _apply_operator(operation, self.truth(operand))
+            case ast.UnaryOp(operation, operand):
+                return _apply_operator(operation, self.value(operand))
+            case ast.BinOp(left, ast.Sub(), right) if have_same_value(left, right, self.variables):
+                return 0
+            case ast.BinOp(left, operation, right):
+                return _apply_operator(operation, self.value(left), self.value(right))
+            case ast.Compare(left, [comparison], [right]) if have_same_value(left, right, self.variables):
+                return _apply_operator(comparison, 0, 0)  # Any two equal values give the same answer.
+            case ast.Compare(left, [comparison], [right]):
+                return _apply_operator(comparison, self.value(left), self.value(right))
         return COMPUTED
 
-    def _follow(
-        self, start: ast.AST, values: Sequence[ast.expr | None], judge: Callable[[ast.expr], Any]
-    ) -> Any:
-        """Return what `judge` gives for all possible `values` of a name or function, or else COMPUTED.
+    def _is_negation_of(self, one: ast.expr, other: ast.expr) -> bool:
+        """Return whether `one` is `not other`."""
+        match one:
+            case ast.UnaryOp(ast.Not(), operand):
+                return have_same_value(operand, other, self.variables)
+        return False
 
-        The answer is cached under `start`. A None among the values stands for an unknown one.
+    def _value_of_name(self, name: ast.Name) -> Any:
+        """Return the constant value of a variable where it is read, or else UNKNOWN_CONSTANT or COMPUTED."""
+        assigned_values = [write.value for write in self.variables.reaching_writes(name)]
+        if not any(_contains_mutable_container(value) for value in assigned_values):
+            return self._evaluate_alternatives(name, assigned_values, self._value_of_assigned_expression)
+        # A container can be changed in place, so its assignment alone does not tell its value.
+        if len(assigned_values) == 1 and self._is_never_changed(name, assigned_values[0]):
+            return UNKNOWN_CONSTANT
+        return COMPUTED
+
+    def _value_of_assigned_expression(self, expression: ast.expr) -> Any:
+        """Return the value that a name gets from an assigned expression, or UNKNOWN_CONSTANT or COMPUTED.
+
+        Arithmetic on constants, as in `y = 2 * 3`, counts as a computation that a check may test. Arithmetic
+        on computed variables is evaluated, since they may cancel, as in `y = x - x`.
         """
-        if start in self._followed:
-            return self._followed[start]
-        if self._depth >= DEPTH or None in values:
+        if is_literal(expression) or isinstance(expression, ast.Name):
+            return self.value(expression)
+        if any(self._is_computed_variable(name) for name in names_in(expression)):
+            return self.value(expression)
+        return COMPUTED
+
+    def _is_computed_variable(self, name: ast.Name) -> bool:
+        """Return whether a name is neither built in nor imported, and the script computes its value."""
+        is_built_in = not self.variables.reaching_writes(name)
+        if is_built_in or self.variables.is_imported(name):
+            return False
+        return self.value(name) is COMPUTED
+
+    def _evaluate_alternatives(
+        self,
+        name_or_function: ast.AST,
+        alternatives: Sequence[ast.expr | None],
+        evaluate: Callable[[ast.expr], Any],
+    ) -> Any:
+        """Return the answer that `evaluate` gives for all alternatives alike, or COMPUTED if they may differ.
+
+        The alternatives are the expressions that a name can hold or a function can return, with None for an
+        unknown one. The answer is cached for that name or function.
+        """
+        if name_or_function in self._cached_answers:
+            return self._cached_answers[name_or_function]
+        if self._depth >= MAX_DEPTH or None in alternatives:
             return COMPUTED
-        self._followed[start] = COMPUTED  # A circular definition finds this placeholder.
+
+        self._cached_answers[name_or_function] = COMPUTED  # A circular definition finds this placeholder.
         self._depth += 1
-        self._followed[start] = _agreed([judge(value) for value in values if value])
+        answers = [evaluate(alternative) for alternative in alternatives if alternative]
         self._depth -= 1
-        return self._followed[start]
+        common_answer = _common_value(answers)
+        self._cached_answers[name_or_function] = common_answer
+        return common_answer
 
     def _is_never_changed(self, name: ast.Name, value: ast.expr | None) -> bool:
         """Return whether a value is a list or set of constants that nothing can change through `name`."""
@@ -179,64 +225,85 @@ class Constants:
             return False
         if not all(isinstance(item, ast.Constant) for item in value.elts):
             return False
-        targets = getattr(self.code.parent[value], "targets", ())
-        has_second_name = len(targets) > 1  # After `a = b = [1]`, the list can be changed through either.
-        return not has_second_name and self._is_only_read(name.id)
+        assignment = self.code.parent[value]
+        if isinstance(assignment, ast.Assign) and len(assignment.targets) > 1:
+            return False  # After `a = b = [1]`, the list can be changed through the other name.
+        return self._is_only_read(name.id)
 
     def _has_only_harmless_readers(self, name: str) -> bool:
         """Return whether a name is only compared, indexed, printed or passed to pure functions."""
         for node in names_in(self.code.tree):
             if node.id != name or not isinstance(node.ctx, ast.Load):
                 continue
-            reader = self.code.parent[node]
-            only_looks = isinstance(reader, ast.Compare | ast.Subscript | ast.FormattedValue)
-            if not (only_looks or is_pure(reader, self.variables) or callee_name(reader) == "print"):
+            parent = self.code.parent[node]
+            is_compared_or_indexed = isinstance(parent, ast.Compare | ast.Subscript)
+            is_printed = isinstance(parent, ast.FormattedValue) or callee_name(parent) == "print"
+            is_harmless = is_compared_or_indexed or is_printed or is_pure_call(parent, self.variables)
+            if not is_harmless:
                 return False
         return True
 
-    def _of_call(self, call: ast.Call, operands: list[ast.expr]) -> Any:
+    def _value_of_call(self, call: ast.Call, operands: list[ast.expr]) -> Any:
         """Return the constant value of a call with these operands, or else UNKNOWN_CONSTANT or COMPUTED."""
-        if not operands or not is_pure(call, self.variables):
+        if not operands or not is_pure_call(call, self.variables):
             return COMPUTED
-        name = callee_name(call)
+        function_name = callee_name(call)
         values = [self.value(operand) for operand in operands]
-        if name in CLOSENESS and len(operands) > 1 and are_same(operands[0], operands[1], self.variables):
-            return True
-        if name in KEEP_ZERO and values == [0]:
-            return values[0]
-        if name in KEEP_TRUTH and values in ([True], [False]):
-            return values[0]
+
+        if function_name in EQUALITY_FUNCTIONS and len(operands) > 1:
+            left, right, *_tolerances = operands
+            if have_same_value(left, right, self.variables):
+                return True  # An example is `allclose(x, x)`.
+        if function_name in ZERO_PRESERVING_FUNCTIONS and values == [0]:
+            return values[0]  # An example is `abs(x - x)`.
+        if function_name in TRUTH_PRESERVING_FUNCTIONS and values in ([True], [False]):
+            return values[0]  # An example is `all(x == x)`.
         return COMPUTED if COMPUTED in values else UNKNOWN_CONSTANT
 
 
-def _endings_of(function: Function) -> list[ast.expr | None]:
+def _possible_results(function: Function) -> list[ast.expr | None]:
     """Return the expressions that a function returns, with None where it may end without a value."""
     if isinstance(function, ast.Lambda):
         return [function.body]
-    returned = [node.value for node in walk_scope(function) if isinstance(node, ast.Return)]
-    return returned if isinstance(function.body[-1], ast.Return) else [None]
+    ends_with_return = isinstance(function.body[-1], ast.Return)
+    if not ends_with_return:
+        return [None]
+    return [statement.value for statement in return_statements(function)]
 
 
-def _applied(operation: ast.AST, *values: Any) -> Any:
+def _apply_operator(operation: ast.AST, *values: Any) -> Any:
     """Return the result of an operator on some values, or else UNKNOWN_CONSTANT or COMPUTED."""
     if COMPUTED in values:
         return COMPUTED
-    is_cheap = isinstance(operation, ast.cmpop) or all(isinstance(value, int | float) for value in values)
-    if is_cheap and UNKNOWN_CONSTANT not in values:
-        with suppress(KeyError, ArithmeticError, TypeError):
-            return OPERATIONS[type(operation)](*values)
-    return UNKNOWN_CONSTANT
+    if UNKNOWN_CONSTANT in values:
+        return UNKNOWN_CONSTANT
+
+    # This runs outside the sandbox, and arithmetic on other values can be costly, as in `"a" * 9999999999`.
+    is_comparison = isinstance(operation, ast.cmpop)
+    are_numbers = all(isinstance(value, int | float) for value in values)
+    is_cheap = is_comparison or are_numbers
+    function = OPERATIONS.get(type(operation))
+    if function is None or not is_cheap:
+        return UNKNOWN_CONSTANT
+    try:
+        return function(*values)
+    except (ArithmeticError, TypeError):
+        return UNKNOWN_CONSTANT
 
 
-def _agreed(values: list[Any]) -> Any:
+def _common_value(values: list[Any]) -> Any:
     """Return the value that all alternatives share, or COMPUTED if they may differ."""
     if len(values) == 1:
         return values[0]
-    if not values or UNKNOWN_CONSTANT in values:
+    if not values or UNKNOWN_CONSTANT in values:  # Two unknown constants need not be equal.
         return COMPUTED
-    are_equal = values.count(values[0]) == len(values)
-    return values[0] if are_equal else COMPUTED
+    first_value = values[0]
+    are_all_equal = values.count(first_value) == len(values)
+    return first_value if are_all_equal else COMPUTED
 
 
-def _holds_container(value: ast.expr | None) -> bool:
-    return value is not None and any(isinstance(part, Container) for part in ast.walk(value))
+def _contains_mutable_container(value: ast.expr | None) -> bool:
+    """Return whether an expression spells out a list, set or dict. An unknown one, None, does not."""
+    if value is None:
+        return False
+    return any(isinstance(node, MutableContainer) for node in ast.walk(value))

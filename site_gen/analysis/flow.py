@@ -9,96 +9,117 @@ from itertools import count
 
 from site_gen.analysis.code import (
     Loop,
+    arguments_by_parameter,
     arguments_of,
-    callee_name,
-    is_simple,
+    is_print_statement,
+    is_simple_statement,
     names_in,
-    parameters_given,
     walk_scope,
 )
 from site_gen.analysis.variables import Variables, Write
 
-Steps = dict[ast.AST, int]  # A step is a simple statement or an expression, and it has a distance.
+StepDistances = dict[ast.AST, int]  # A step is a simple statement or an expression, and it has a distance.
 
-UNSURE = 3  # The extra distance of a step whose value may not reach the condition at all.
+UNCERTAIN_STEP_DISTANCE = 3  # The extra distance of a step whose value may not reach the condition at all.
 # The extra distance of a step that feeds all operands, since a change there often moves both sides alike.
-SHARED = 2
+SHARED_STEP_DISTANCE = 2
+# The distance from a global variable to a call of a function that writes it.
+WRITING_CALL_DISTANCE = 2
 
 
 class Flow:
     """A backward data-flow analysis (program slicing) of one script."""
 
     def __init__(self, variables: Variables) -> None:
-        self.variables, self.code = variables, variables.code
-        self._feeding = cache(lambda step: list(self._steps_feeding(step)))
+        self.variables = variables
+        self.code = variables.code
+        self._cached_direct_dependencies = cache(self._direct_dependencies)
 
-    def dependencies(self, tests: list[ast.AST]) -> Steps:
-        """Return each step that these tests depend on, with its distance from them."""
-        operands: dict[str, ast.Name] = {}
+    def dependencies(self, tests: list[ast.AST]) -> StepDistances:
+        """Return each step (a simple statement or expression) that these tests depend on, with its distance.
+
+        The distance is the shortest from any operand, which is a variable that the tests name.
+        """
+        operands_by_name: dict[str, ast.Name] = {}
         for test in tests:
-            operands.update((name.id, name) for name in names_in(test))
-        steps_by_operand = list(filter(None, map(self._behind_name, operands.values())))
-        distances: dict[ast.AST, list[int]] = defaultdict(list)
-        for operand_steps in steps_by_operand:
+            for name in names_in(test):
+                operands_by_name[name.id] = name
+
+        operand_count = 0  # An operand that depends on nothing, such as a built-in name, is not counted.
+        distances_by_step: dict[ast.AST, list[int]] = defaultdict(list)
+        for operand in operands_by_name.values():
+            operand_steps = self._dependencies_of_name(operand)
+            if operand_steps:
+                operand_count += 1
             for step, distance in operand_steps.items():
-                distances[step].append(distance)
+                distances_by_step[step].append(distance)
 
-        steps: Steps = {}
-        for step, step_distances in distances.items():
-            steps[step] = min(step_distances)
-            feeds_all_operands = len(step_distances) == len(steps_by_operand)
-            if feeds_all_operands and len(steps_by_operand) > 1:
-                steps[step] += SHARED
-        return steps
+        step_distances: StepDistances = {}
+        for step, distances in distances_by_step.items():
+            step_distances[step] = min(distances)
+            feeds_all_operands = len(distances) == operand_count
+            if feeds_all_operands and operand_count > 1:  # A change there often moves both sides alike.
+                step_distances[step] += SHARED_STEP_DISTANCE
+        return step_distances
 
-    def _behind_name(self, name: ast.Name) -> Steps:
-        """Return each step that a name's value depends on, with its shortest distance from the name."""
-        steps: Steps = {}
-        order = count()  # This breaks ties in the queue, since nodes cannot be compared.
-        queue: list[tuple[int, int, ast.AST]] = [(0, next(order), name)]
-        while queue:
-            distance, _, step = heappop(queue)
-            if step not in steps:
-                steps[step] = distance
-                for earlier, gap in self._feeding(step):
-                    heappush(queue, (distance + gap, next(order), earlier))
-        del steps[name]
-        return steps
-
-    def _steps_feeding(self, step: ast.AST) -> Iterator[tuple[ast.AST, int]]:
-        """Yield each step that this step directly depends on, by data or control, with its distance."""
-        for name in names_in(step):
-            is_read = isinstance(name.ctx, ast.Load) or isinstance(self.code.parent[name], ast.AugAssign)
-            if not is_read:
+    def _dependencies_of_name(self, name: ast.Name) -> StepDistances:
+        """Return each step that a name's value depends on, with its shortest distance (Dijkstra's method)."""
+        distances: StepDistances = {}
+        tie_breaker = count()  # The heap needs this for equal distances, since nodes cannot be compared.
+        heap: list[tuple[int, int, ast.AST]] = [(0, next(tie_breaker), name)]
+        while heap:
+            distance, _, step = heappop(heap)
+            if step in distances:
                 continue
-            scope, _ = self.variables.of(name)
-            for write in self.variables.sources(name):
-                yield from self._steps_of(write)
-                function = self.code.function_of(write.node)
-                if function and scope is self.code.tree:  # Each call of the function writes the global name.
-                    for call in self.variables.calls[function]:
-                        yield self._step_with(call), 2
-        for _, parent in self.code.steps_up(step):
-            for control in self._controls(parent):
-                yield control, 1
+            distances[step] = distance
+            for dependency, extra_distance in self._cached_direct_dependencies(step):
+                heappush(heap, (distance + extra_distance, next(tie_breaker), dependency))
+        del distances[name]  # The name was only the starting point.
+        return distances
 
-    def _steps_of(self, write: Write) -> Iterator[tuple[ast.AST, int]]:
-        """Yield each step that supplies the value of a write, with its distance."""
+    def _direct_dependencies(self, step: ast.AST) -> list[tuple[ast.AST, int]]:
+        """Return each step that gives this step a value or decides whether it runs, with its distance."""
+        dependencies: list[tuple[ast.AST, int]] = []
+        for name in names_in(step):
+            # Python marks the `x` of `x += 1` as stored, although it is read too.
+            is_updated = isinstance(self.code.parent[name], ast.AugAssign)
+            if isinstance(name.ctx, ast.Load) or is_updated:
+                dependencies += self._steps_writing(name)
+        for _, ancestor in self.code.child_parent_pairs(step):
+            for expression in self._controlling_expressions(ancestor):
+                dependencies.append((expression, 1))
+        return dependencies
+
+    def _steps_writing(self, name: ast.Name) -> Iterator[tuple[ast.AST, int]]:
+        """Yield each step that can have given a name its value, with its distance."""
+        scope, _ = self.variables.variable_of(name)
+        is_global = scope is self.code.tree
+        for write in self.variables.reaching_writes(name):
+            yield from self._steps_supplying(write)
+            writing_function = self.code.function_of(write.node)
+            if writing_function and is_global:  # Each call of the function writes the global variable.
+                for call in self.variables.calls_by_function[writing_function]:
+                    yield self._step_containing(call), WRITING_CALL_DISTANCE
+
+    def _steps_supplying(self, write: Write) -> Iterator[tuple[ast.AST, int]]:
+        """Yield each step that supplies the value of a write, with its distance. A direct supplier's is 1."""
         node = write.node
         match node:
             case ast.For(iter=source) | ast.comprehension(iter=source) | ast.Match(subject=source):
                 yield source, 1
-            case ast.With(items):
-                yield from ((item.context_expr, 1) for item in items)
+            case ast.With(items=items):
+                for item in items:
+                    yield item.context_expr, 1
             case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
                 yield from _steps_inside(node)
             case ast.arg():
-                yield from ((argument, UNSURE) for argument in self._arguments_for(node))
-            case ast.Assign([ast.Tuple()]) if write.value:
-                yield write.value, 1
-            case ast.expr():
-                yield node, 1
-            case _ if is_simple(node) and not isinstance(node, ast.Import | ast.ImportFrom):
+                for argument in self._arguments_for(node):
+                    yield argument, UNCERTAIN_STEP_DISTANCE
+            case ast.Assign(targets=[ast.Tuple()]) if write.value:
+                yield write.value, 1  # In `a, b = x, y`, only `x` supplies `a`.
+            case ast.Import() | ast.ImportFrom():
+                return
+            case _ if isinstance(node, ast.expr) or is_simple_statement(node):
                 yield node, 1
 
     def _arguments_for(self, parameter: ast.arg) -> Iterator[ast.expr]:
@@ -106,14 +127,14 @@ class Flow:
         function = self.code.function_of(parameter)
         if not function:
             return
-        for call in self.variables.calls[function]:
-            given = parameters_given(function, call)
-            if parameter in given:
-                yield given[parameter]
-            else:
+        for call in self.variables.calls_by_function[function]:
+            arguments = arguments_by_parameter(function, call)
+            if parameter in arguments:
+                yield arguments[parameter]
+            else:  # With `*` or `**`, any argument may end up in the parameter.
                 yield from arguments_of(call)
 
-    def _controls(self, node: ast.AST) -> Iterator[ast.expr]:
+    def _controlling_expressions(self, node: ast.AST) -> Iterator[ast.expr]:
         """Yield the expressions that decide whether, and how often, the statements in a node run."""
         if isinstance(node, ast.If | ast.While):
             yield node.test
@@ -121,22 +142,27 @@ class Flow:
             yield node.iter
         if not isinstance(node, Loop):
             return
-        for jump in walk_scope(node):
-            if isinstance(jump, ast.Break | ast.Continue | ast.Return):
-                tests_from_innermost = self.code.tests_around(jump)
-                yield from tests_from_innermost[:1]
 
-    def _step_with(self, call: ast.Call) -> ast.AST:
+        # The innermost `if` around a jump decides whether the rest of the loop runs.
+        for descendant in walk_scope(node):
+            if isinstance(descendant, ast.Break | ast.Continue | ast.Return):
+                tests_from_innermost = self.code.if_tests_around(descendant)
+                if tests_from_innermost:
+                    yield tests_from_innermost[0]
+
+    def _step_containing(self, call: ast.Call) -> ast.AST:
         """Return the simple statement that contains a call, or else the call itself."""
         statement = self.code.statement_of(call)
-        return statement if is_simple(statement) else call
+        return statement if is_simple_statement(statement) else call
 
 
 def _steps_inside(definition: ast.AST) -> Iterator[tuple[ast.AST, int]]:
     """Yield each simple statement of a function or class with its distance, apart from calls of `print`."""
-    for statement in filter(is_simple, ast.walk(definition)):
-        if isinstance(statement, ast.Expr) and callee_name(statement.value) == "print":
+    for statement in ast.walk(definition):
+        if not is_simple_statement(statement) or is_print_statement(statement):
             continue
-        gives_result = any(isinstance(part, ast.Return | ast.Yield) for part in walk_scope(statement))
-        distance = 1 if gives_result else 1 + UNSURE
-        yield statement, distance
+        returns_or_yields = any(isinstance(node, ast.Return | ast.Yield) for node in walk_scope(statement))
+        if returns_or_yields:
+            yield statement, 1
+        else:
+            yield statement, 1 + UNCERTAIN_STEP_DISTANCE

@@ -4,142 +4,188 @@ import ast
 import builtins
 import sys
 
-from site_gen.analysis.code import Function, callee_name, names_in, walk_scope
+from site_gen.analysis.code import Function, callee_name, is_print_statement, names_in, walk_scope
 from site_gen.analysis.marks import Marks, Tests
-from site_gen.analysis.variables import Calls
+from site_gen.analysis.variables import ActiveCalls, name_bound_by_import
 
 # Nobody calls these libraries to see whether they raise, apart from `numpy.linalg`.
-PLAIN_MODULES = sys.stdlib_module_names | {"numpy", "matplotlib"}
+NON_CHECKING_PACKAGES = sys.stdlib_module_names | {"numpy", "matplotlib"}
 
 
 class Guards:
     """A finder for the assertions and branches that a script must get past to print a check."""
 
     def __init__(self, marks: Marks) -> None:
-        self.variables, self.code, self._reported_by = marks.variables, marks.code, marks.reported_by
+        self.marks = marks
+        self.variables = marks.variables
+        self.code = marks.code
 
-    def around(self, statement: ast.stmt, calls: Calls) -> Tests:
-        """Return the tests of the nearest branching statement whose other branch prints a mark or stops."""
-        for child, parent in self.code.steps_up(statement):
+    def tests_around(self, statement: ast.stmt, calls: ActiveCalls) -> Tests:
+        """Return the tests of the nearest branching statement whose other branch prints a mark or stops.
+
+        For a `print("[ok]")` under `if x:`, whose `else` prints `[FAIL]` or raises, that is `x`.
+        """
+        for child, parent in self.code.child_parent_pairs(statement):
             if not self._has_failing_branch(parent, apart_from=child):
                 continue
             match parent:
-                case ast.If(test) | ast.Match(test):
+                case ast.If(test=test) | ast.Match(subject=test):
                     return {test: calls}
-                case ast.Try(body) if child not in parent.finalbody:
-                    tried = [part for part in body if not self._reported_by(part)]
-                    return self._asserted(tried, calls) or dict.fromkeys(tried, calls)
-                case ast.For(body=body) | ast.While(body=body) if child in parent.orelse:
-                    return self._asserted(body, calls)
+                case ast.Try() if child not in parent.finalbody:
+                    return self._tests_of_try(parent, calls)
+                case ast.For() | ast.While() if child in parent.orelse:
+                    # The `else` of a loop runs only if the script has got through the loop's body.
+                    return self._tests_asserted_in(parent.body, calls)
         return {}
 
+    def _tests_of_try(self, try_statement: ast.Try, calls: ActiveCalls) -> Tests:
+        """Return the assertions in the body of a `try`, or else its statements, since any of them may raise.
+
+        Statements that print a mark are left out.
+        """
+        statements = [statement for statement in try_statement.body if not self.marks.printable_by(statement)]
+        asserted_tests = self._tests_asserted_in(statements, calls)
+        if asserted_tests:
+            return asserted_tests
+        return dict.fromkeys(statements, calls)
+
     def _has_failing_branch(self, node: ast.AST, apart_from: ast.AST) -> bool:
-        """Return whether a node branches, and another branch than that of a child prints a mark or stops."""
+        """Return whether a node has a branch that prints a mark or ends the run.
+
+        The branch that holds the child `apart_from` does not count.
+        """
         if not isinstance(node, ast.If | ast.Match | ast.Try | ast.For | ast.While):
             return False
-        same_branch = {apart_from, *self.code.block_of(apart_from)}
+        excluded_branch = {apart_from, *self.code.block_of(apart_from)}
         for child in ast.iter_child_nodes(node):
-            if isinstance(child, ast.expr) or child in same_branch:
+            is_in_header = isinstance(child, ast.expr)
+            if is_in_header or child in excluded_branch:
                 continue
-            if self._reported_by(child) or _stops(child):
+            if self.marks.printable_by(child) or _ends_the_run(child):
                 return True
         return False
 
-    def before(self, statement: ast.stmt, calls: Calls) -> Tests:
-        """Return the tests of the assertions just before a statement. Other output may come between."""
+    def tests_before(self, statement: ast.stmt, calls: ActiveCalls) -> Tests:
+        """Return the tests of the assertions just before a statement. Other output may come between.
+
+        If only output precedes the statement in an `if`, `with` or `for`, the search goes on before that.
+        """
         tests: Tests = {}
         block = self.code.block_of(statement)
-        for earlier in reversed(block[: block.index(statement)]):
-            marks = self._reported_by(earlier)
-            asserted = {} if "ok" in marks else self._asserted([earlier], calls)
-            is_plain_output = not marks and self._is_for_output(earlier, statement)
-            if not asserted and not is_plain_output:
+        earlier_statements = block[: block.index(statement)]
+        for earlier_statement in reversed(earlier_statements):
+            marks = self.marks.printable_by(earlier_statement)
+            if "ok" in marks:  # Whatever is asserted from here back belongs to an earlier check.
                 return tests
-            tests = asserted | tests
+            asserted_tests = self._tests_asserted_in([earlier_statement], calls)
+            is_plain_output = not marks and self._only_prepares_output(earlier_statement, statement)
+            if not asserted_tests and not is_plain_output:
+                return tests
+            tests = asserted_tests | tests
+
         parent = self.code.parent[statement]
         if tests or not isinstance(parent, ast.If | ast.With | ast.For):
             return tests
+        outer_tests = self.tests_before(parent, calls)
         # Under an `if` of its own a check can go missing, which is enough to break a claim.
-        if isinstance(parent, ast.If) and len(block) == 1 and not _tests_module_name(parent):
-            return self.before(parent, calls) | {parent.test: calls}
-        return self.before(parent, calls)
+        is_alone_in_block = len(block) == 1
+        if isinstance(parent, ast.If) and is_alone_in_block and not _tests_module_name(parent):
+            return outer_tests | {parent.test: calls}
+        return outer_tests
 
-    def _asserted(self, statements: list[ast.stmt], calls: Calls) -> Tests:
+    def _tests_asserted_in(self, statements: list[ast.stmt], calls: ActiveCalls) -> Tests:
         """Return the tests that have to hold for the script to get past these statements."""
         tests: Tests = {}
         for statement in statements:
-            if not isinstance(statement, Function | ast.ClassDef):
-                for node in walk_scope(statement):
-                    tests |= self._asserted_by(node, calls)
+            if isinstance(statement, Function | ast.ClassDef):
+                continue
+            for node in walk_scope(statement):
+                tests |= self._tests_asserted_by(node, calls)
         return tests
 
-    def _asserted_by(self, node: ast.AST, calls: Calls) -> Tests:
-        """Return the tests that this node itself requires, apart from those of the statements inside it."""
+    def _tests_asserted_by(self, node: ast.AST, calls: ActiveCalls) -> Tests:
+        """Return the tests that have to hold to get past one node, but not those of statements inside it."""
         match node:
             case ast.Assert(test):
                 return {test: calls}
-            case ast.If(test, body, orelse) if any(map(self._fails, body + orelse)):
+            case ast.If(test, body, orelse) if any(self._signals_failure(inner) for inner in body + orelse):
                 return {test: calls}
             case ast.With([item], body) if "raises" in callee_name(item.context_expr).lower():
+                # `with pytest.raises(...)` and `with self.assertRaises(...)` require their body to raise.
                 return dict.fromkeys(body, calls)
-            case ast.Expr(ast.Call() as call) | ast.Assign(value=ast.Call() as call) if (
-                function := self.variables.callee(call)
-            ):
-                if isinstance(function, ast.FunctionDef) and function not in calls:
-                    return self._asserted(function.body, calls | {function: call})
+            case ast.Expr(value) | ast.Assign(value=value) if self.variables.called_function(value):
+                return self._tests_asserted_during(value, calls)
             case ast.Expr(ast.Call() as call) if self._may_assert(call):
                 return {call: calls}
             case ast.Expr(value) | ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value):
-                inner_calls = [part for part in walk_scope(value) if isinstance(part, ast.Call)]
-                return {call: calls for call in inner_calls if self._is_unseen(call.func)}
+                inner_calls = [inner for inner in walk_scope(value) if isinstance(inner, ast.Call)]
+                return {call: calls for call in inner_calls if self._may_raise_on_bad_input(call.func)}
         return {}
 
-    def _is_unseen(self, node: ast.AST, depth: int = 3) -> bool:
-        """Return whether this comes from a module that may check its arguments, such as a demo's helper."""
-        match node:
-            case ast.Attribute(attr="linalg"):
+    def _tests_asserted_during(self, call: ast.expr, calls: ActiveCalls) -> Tests:
+        """Return the tests that are asserted in the body of the script's own function that a call calls."""
+        function = self.variables.called_function(call)
+        if not isinstance(call, ast.Call) or not isinstance(function, ast.FunctionDef):
+            return {}
+        is_recursive = function in calls
+        if is_recursive:
+            return {}
+        return self._tests_asserted_in(function.body, calls | {function: call})
+
+    def _may_raise_on_bad_input(self, function: ast.AST, max_names: int = 3) -> bool:
+        """Return whether a function comes from a module that may check its arguments, as a demo's helper may.
+
+        Assignments are followed back to an import through at most `max_names` names.
+        """
+        match function:
+            case ast.Attribute(attr="linalg"):  # numpy's `linalg` raises an error for a singular matrix.
                 return True
-            case ast.Attribute(inner) | ast.Subscript(inner) | ast.Call(inner):
-                return self._is_unseen(inner, depth)
-            case ast.Name() if depth:
-                return self._is_unseen_name(node, depth)
+            case ast.Attribute(value=origin) | ast.Subscript(value=origin) | ast.Call(func=origin):
+                return self._may_raise_on_bad_input(origin, max_names)
+            case ast.Name() if max_names > 0:
+                return self._name_may_raise_on_bad_input(function, max_names)
         return False
 
-    def _is_unseen_name(self, name: ast.Name, depth: int) -> bool:
-        """Return whether a name is imported from such a module, or is assigned something that is."""
-        writes = self.variables.sources(name)
-        if not writes:  # A name that nothing binds is built in, or comes from `import *`.
+    def _name_may_raise_on_bad_input(self, name: ast.Name, max_names: int) -> bool:
+        """Return whether a name's value comes from a module that may check its arguments.
+
+        Assignments are followed back to an import through at most `max_names` names, including this one.
+        """
+        writes = self.variables.reaching_writes(name)
+        if not writes:  # A name that nothing binds is built in, or comes from `import *` of any module.
             return not hasattr(builtins, name.id)
         for write in writes:
-            for module in _modules_behind(name.id, write.node):
+            for module in _modules_imported_as(name.id, write.node):
                 package, _, _ = module.partition(".")
-                if package not in PLAIN_MODULES or "linalg" in module:
+                # numpy's `linalg` raises an error for a singular matrix.
+                if package not in NON_CHECKING_PACKAGES or "linalg" in module:
                     return True
-            if write.value and self._is_unseen(write.value, depth - 1):
+            if write.value and self._may_raise_on_bad_input(write.value, max_names - 1):
                 return True
         return False
 
-    def _fails(self, statement: ast.stmt) -> bool:
+    def _signals_failure(self, statement: ast.stmt) -> bool:
         """Return whether a statement raises, exits or can print `[FAIL]`."""
-        return _stops(statement) or "fail" in self._reported_by(statement)
+        return _ends_the_run(statement) or "fail" in self.marks.printable_by(statement)
 
     def _may_assert(self, call: ast.Call) -> bool:
-        """Return whether a call is named `assert...`, or calls a parameter or a loop variable.
-
-        A loop over test functions calls them in the latter way.
-        """
+        """Return whether a call is named `assert...`, or may run a test, as in `for f in tests: f()`."""
         if callee_name(call).startswith("assert"):
             return True
         if not isinstance(call.func, ast.Name):
             return False
-        return any(isinstance(write.node, ast.arg | ast.For) for write in self.variables.sources(call.func))
+        for write in self.variables.reaching_writes(call.func):
+            is_parameter_or_loop_variable = isinstance(write.node, ast.arg | ast.For)
+            if is_parameter_or_loop_variable:
+                return True
+        return False
 
-    def _is_for_output(self, earlier: ast.stmt, statement: ast.stmt) -> bool:
-        """Return whether `earlier` only prints, or writes a variable that `statement` uses."""
-        if isinstance(earlier, ast.Expr) and callee_name(earlier.value) == "print":
+    def _only_prepares_output(self, earlier_statement: ast.stmt, printing_statement: ast.stmt) -> bool:
+        """Return whether an earlier statement only prints, or writes a variable that a printing one uses."""
+        if is_print_statement(earlier_statement):
             return True
-        for name in names_in(statement):
-            if any(write.node is earlier for write in self.variables.sources(name)):
+        for name in names_in(printing_statement):
+            if any(write.node is earlier_statement for write in self.variables.reaching_writes(name)):
                 return True
         return False
 
@@ -149,17 +195,21 @@ def _tests_module_name(statement: ast.If) -> bool:
     return "__name__" in ast.dump(statement.test)
 
 
-def _modules_behind(name: str, statement: ast.AST) -> list[str]:
-    """Return the modules from which an import statement binds a name, or [] for any other node."""
+def _modules_imported_as(name: str, statement: ast.AST) -> list[str]:
+    """Return the modules from which an import statement binds a name, or [] for any other node.
+
+    For the name `np`, `import os, numpy as np` gives `["numpy"]`.
+    """
     match statement:
-        case ast.Import(aliases):
-            return [alias.name for alias in aliases if name == (alias.asname or alias.name.partition(".")[0])]
-        case ast.ImportFrom(module):
-            return [module or ""]
+        case ast.Import(names=aliases):
+            return [alias.name for alias in aliases if name_bound_by_import(alias) == name]
+        case ast.ImportFrom(module=module):
+            return [module or ""]  # `from . import name` has no module.
     return []
 
 
-def _stops(node: ast.AST) -> bool:
+def _ends_the_run(node: ast.AST) -> bool:
     """Return whether a node is a `raise` statement, or a call of `exit` or `quit` as a statement."""
-    is_exit = isinstance(node, ast.Expr) and callee_name(node.value) in ("exit", "quit")
-    return is_exit or isinstance(node, ast.Raise)
+    if isinstance(node, ast.Expr):
+        return callee_name(node.value) in ("exit", "quit")
+    return isinstance(node, ast.Raise)

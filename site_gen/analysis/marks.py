@@ -4,15 +4,17 @@ import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from site_gen.analysis.code import results_of, walk_scope
-from site_gen.analysis.variables import Calls, Variables
+from site_gen.analysis.code import returned_expressions, walk_scope
+from site_gen.analysis.variables import ActiveCalls, Variables
 from site_gen.run.checks import ESCAPE_CODE
 
-Tests = dict[ast.AST, Calls]  # Each test, with the calls that are running where it stands.
+Tests = dict[ast.AST, ActiveCalls]  # Each test, with the calls that are running where it stands.
 
-MARK = re.compile(r"\[ *(ok|fail)(?:ed)? *\]|^\W*(ok|fail)(?:ed)?\W*$", re.I)
-DEPTH = 6  # A text is followed back through so many names and calls.
+# This matches a mark in brackets anywhere, as in "[ok] sum" or "[ FAILED ]", or alone, as in "OK: ".
+MARK = re.compile(r"\[ *(?P<bracketed>ok|fail)(?:ed)? *\]|^\W*(?P<bare>ok|fail)(?:ed)?\W*$", re.IGNORECASE)
+MAX_DEPTH = 6  # A text is followed back through so many names and calls.
 
 
 @dataclass
@@ -23,83 +25,115 @@ class MarkChoice:
     tests: Tests = field(default_factory=dict)
 
 
+class _TextPiece(NamedTuple):
+    """A node whose value can become part of a printed text."""
+
+    node: ast.AST
+    calls: ActiveCalls  # The calls that are running where the node stands.
+    tests: list[ast.expr]  # The tests that decide whether the text gets this piece.
+
+
 class Marks:
     """A finder for the marks, `[ok]` and `[FAIL]`, that the code of one script can print."""
 
     def __init__(self, variables: Variables) -> None:
-        self.variables, self.code = variables, variables.code
+        self.variables = variables
+        self.code = variables.code
         self._choices: dict[object, MarkChoice] = {}
-        self._reported: dict[ast.AST, set[str]] = {}
+        self._printable_marks: dict[ast.AST, set[str]] = {}
 
-    def choice_in(self, node: ast.AST, calls: Calls, depth: int = 0) -> MarkChoice:
-        """Return the marks that a node's text can contain, and the tests that choose between them."""
-        key = node, depth, *calls.values()
-        if key in self._choices:
-            return self._choices[key]
+    def choice_in(self, node: ast.AST, calls: ActiveCalls, depth: int = 0) -> MarkChoice:
+        """Return the marks that a node's text can contain, and the tests that choose between them.
+
+        `"[ok]" if x > 0 else "[FAIL]"` gives both marks and the test `x > 0`. `depth` counts the names and
+        calls that were followed to reach the node.
+        """
+        cache_key = (node, depth, *calls.values())
+        if cache_key in self._choices:
+            return self._choices[cache_key]
         choice = MarkChoice(_marks_in(node))
-        self._choices[key] = choice  # It is stored first, since a text can be made from itself.
-        if depth <= DEPTH:
-            for piece, piece_calls, tests in self._pieces(node, calls):
-                is_child = self.code.parent[piece] is node
-                inner = self.choice_in(piece, piece_calls, depth if is_child else depth + 1)
-                if inner.marks:
-                    choice.marks |= inner.marks
-                    choice.tests |= inner.tests | dict.fromkeys(tests, piece_calls)
+        self._choices[cache_key] = choice  # It is stored unfinished, since a text can be made from itself.
+
+        if depth <= MAX_DEPTH:
+            for piece in self._pieces_of(node, calls):
+                is_child = self.code.parent[piece.node] is node
+                piece_depth = depth if is_child else depth + 1
+                piece_choice = self.choice_in(piece.node, piece.calls, piece_depth)
+                if piece_choice.marks:
+                    choice.marks |= piece_choice.marks
+                    choice.tests |= piece_choice.tests
+                    choice.tests |= dict.fromkeys(piece.tests, piece.calls)
+
         if isinstance(node, ast.IfExp) and choice.marks:
             for branch in (node.body, node.orelse):
-                # A branch that is no plain text could fail in a way that we do not see.
-                if not isinstance(branch, ast.Constant) and not self.choice_in(branch, calls, depth).marks:
+                if isinstance(branch, ast.Constant):
+                    continue
+                # A computed branch without a mark could report a failure in a way that we do not see.
+                if not self.choice_in(branch, calls, depth).marks:
                     choice.marks.add("fail")
         return choice
 
-    def reported_by(self, node: ast.AST) -> set[str]:
-        """Return the marks that some code can print, also in the functions that it calls."""
-        if node in self._reported:
-            return self._reported[node]
+    def printable_by(self, node: ast.AST) -> set[str]:
+        """Return which of the marks "ok" and "fail" some code, or a function that it calls, can print."""
+        if node in self._printable_marks:
+            return self._printable_marks[node]
         marks: set[str] = set()
-        self._reported[node] = marks  # The set is stored first, since a function can call itself.
-        for part in walk_scope(node):
-            value = self.variables.value(part) if isinstance(part, ast.Name) else None
-            marks |= _marks_in(value or part)
-            if function := self.variables.callee(part):
-                marks |= self.reported_by(function)
+        self._printable_marks[node] = marks  # The set is stored unfinished, since a function can call itself.
+
+        for descendant in walk_scope(node):
+            marks |= _marks_in(descendant)
+            if isinstance(descendant, ast.Name):
+                assigned_value = self.variables.assigned_value(descendant)
+                if assigned_value:
+                    marks |= _marks_in(assigned_value)
+            function = self.variables.called_function(descendant)
+            if function:
+                marks |= self.printable_by(function)
         return marks
 
-    def _pieces(self, node: ast.AST, calls: Calls) -> Iterator[tuple[ast.AST, Calls, list[ast.expr]]]:
-        """Yield each node that a text is made of, with its active calls and the tests that select it."""
+    def _pieces_of(self, node: ast.AST, calls: ActiveCalls) -> Iterator[_TextPiece]:
+        """Yield each node that a node's text is directly made of, with the tests that select it."""
+        function = self.variables.called_function(node)
         match node:
             case ast.IfExp(test, body, orelse):
-                yield body, calls, [test]
-                yield orelse, calls, [test]
-            case ast.BoolOp(ast.And(), [*tests, last]):
-                yield last, calls, tests
+                yield _TextPiece(body, calls, tests=[test])
+                yield _TextPiece(orelse, calls, tests=[test])
+            case ast.BoolOp(ast.And(), [*tests, last_operand]):  # An example is `passed and "[ok]"`.
+                yield _TextPiece(last_operand, calls, tests)
             case ast.Subscript(table, key) | ast.Call(ast.Attribute(table, "get"), [key, *_]):
-                yield table, calls, [key]
+                # In `table[key]` or `table.get(key)`, the key chooses among the table's texts.
+                yield _TextPiece(table, calls, tests=[key])
             case ast.Name():
-                yield from self._pieces_behind(node, calls)
-            case ast.Call() if function := self.variables.callee(node):
-                for result in results_of(function):
-                    yield result, calls | {function: node}, self.code.tests_around(result)
+                yield from self._pieces_of_name(node, calls)
+            case ast.Call() if function:
+                for result in returned_expressions(function):
+                    yield _TextPiece(result, calls | {function: node}, self.code.if_tests_around(result))
             case _:
                 for child in ast.iter_child_nodes(node):
                     if isinstance(child, ast.expr | ast.keyword):
-                        yield child, calls, []
+                        yield _TextPiece(child, calls, tests=[])
 
-    def _pieces_behind(self, name: ast.Name, calls: Calls) -> Iterator[tuple[ast.AST, Calls, list[ast.expr]]]:
-        """Yield what `_pieces` does for a name: its argument, or all that was assigned or added to it."""
-        if passed := self.variables.argument_for(name, calls):
-            argument, outer_calls = passed
-            yield argument, outer_calls, []
+    def _pieces_of_name(self, name: ast.Name, calls: ActiveCalls) -> Iterator[_TextPiece]:
+        """Yield the argument that a parameter stands for, or all that was assigned or added to a variable."""
+        argument = self.variables.argument_for(name, calls)
+        if argument:
+            yield _TextPiece(argument.expression, argument.outer_calls, tests=[])
             return
-        for write in self.variables.sources(name):
-            if write.value or not write.replaces:
-                piece = write.value or write.node
-                yield piece, calls, self.code.tests_around(write.node, apart_from=name)
+        for write in self.variables.reaching_writes(name):
+            tests = self.code.if_tests_around(write.node, apart_from=name)
+            if write.value:
+                yield _TextPiece(write.value, calls, tests)
+            elif not write.replaces_value:  # An example is `line += "[ok]"`.
+                yield _TextPiece(write.node, calls, tests)
 
 
 def _marks_in(node: ast.AST) -> set[str]:
     """Return which of the marks "ok" and "fail" a string constant contains."""
     if not isinstance(node, ast.Constant) or not isinstance(node.value, str):
         return set()
-    text = ESCAPE_CODE.sub("", node.value)
-    return {(bracketed or bare).lower() for bracketed, bare in MARK.findall(text)}
+    plain_text = ESCAPE_CODE.sub("", node.value)
+    marks = set()
+    for match in MARK.finditer(plain_text):
+        mark = match["bracketed"] or match["bare"]
+        marks.add(mark.lower())
+    return marks

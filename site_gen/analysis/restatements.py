@@ -13,18 +13,50 @@ from fractions import Fraction
 from hashlib import sha256
 from math import isfinite
 
-from site_gen.analysis.code import callee_name, is_literal, results_of
-from site_gen.analysis.variables import Calls, Variables, Write
+from site_gen.analysis.code import Function, callee_name, is_literal, returned_expressions
+from site_gen.analysis.variables import ActiveCalls, Variables, Write
 
 PRIME = 2**127 - 1
-DEPTH, CALL_DEPTH = 100, 3  # An expression is followed through so many nodes, and so many nested calls.
+MAX_DEPTH = 100  # An expression is followed through so many nodes.
+MAX_CALL_DEPTH = 3  # An expression is followed through so many nested calls.
 
-KEEP_VALUE = {"copy", "deepcopy", "array", "asarray", "float", "list", "tuple", "tolist", "item"}
-OPERATORS: dict[str, type] = {"add": ast.Add, "subtract": ast.Sub, "multiply": ast.Mult, "divide": ast.Div}
-OPERATORS |= {"dot": ast.MatMult, "matmul": ast.MatMult, "power": ast.Pow, "pow": ast.Pow}
-NEVER_NEGATIVE = {"len", "abs", "fabs", "absolute", "norm", "sqrt", "square", "exp", "std", "var", "hypot"}
-NEVER_NEGATIVE |= {"count", "count_nonzero"}
-KEEP_SIGN = {"sum", "mean", "median", "min", "max", "int", "round"}
+VALUE_PRESERVING_FUNCTIONS = {
+    "copy",
+    "deepcopy",
+    "array",
+    "asarray",
+    "float",
+    "list",
+    "tuple",
+    "tolist",
+    "item",
+}
+OPERATOR_BY_FUNCTION: dict[str, type] = {
+    "add": ast.Add,
+    "subtract": ast.Sub,
+    "multiply": ast.Mult,
+    "divide": ast.Div,
+    "dot": ast.MatMult,
+    "matmul": ast.MatMult,
+    "power": ast.Pow,
+    "pow": ast.Pow,
+}
+NON_NEGATIVE_FUNCTIONS = {
+    "len",
+    "abs",
+    "fabs",
+    "absolute",
+    "norm",
+    "sqrt",
+    "square",
+    "exp",
+    "std",
+    "var",
+    "hypot",
+    "count",
+    "count_nonzero",
+}
+SIGN_PRESERVING_FUNCTIONS = {"sum", "mean", "median", "min", "max", "int", "round"}
 
 
 @dataclass(frozen=True)
@@ -43,206 +75,306 @@ class Restatements:
     """A finder for the code that a condition repeats, which must therefore not be mutated."""
 
     def __init__(self, variables: Variables) -> None:
-        self.variables, self.code = variables, variables.code
+        self.variables = variables
+        self.code = variables.code
         self._expressions: dict[object, Expression] = {}
         # A node has one expression for each call of its function.
         self._expressions_at: dict[ast.AST, list[Expression]] = defaultdict(list)
-        self._depth = 0
+        self._depth = 0  # So many nodes are being evaluated at the moment.
 
-    def among(self, tests: list[ast.AST], steps: Iterable[ast.AST]) -> set[ast.AST]:
-        """Return the nodes that belong to one copy of an expression, or that make a test true by design."""
-        nodes: set[ast.AST] = set()
-        for root in (*steps, *tests):
-            nodes |= self._expression(root, {}).nodes
-        expressions: list[Expression] = []
-        for node in nodes:
-            if isinstance(node, ast.expr):
-                expressions += self._expressions_at[node]
-        literals = {0} | {each.fingerprint for each in expressions if each.is_literal}
+    def restated_nodes(self, tests: list[ast.AST], steps: Iterable[ast.AST]) -> set[ast.AST]:
+        """Return the nodes of a condition's tests and steps whose mutation would fail it but prove nothing.
+
+        These belong to one copy of an expression that is written twice, or make a test true by design.
+        """
+        literal_fingerprints = {0}  # Results can cancel to zero without any literal in the script.
         copies_by_fingerprint: dict[int, list[Expression]] = defaultdict(list)
-        for expression in expressions:
-            if not expression.is_literal:
+        for expression in self._expressions_behind([*steps, *tests]):
+            if expression.is_literal:
+                literal_fingerprints.add(expression.fingerprint)
+            else:
                 copies_by_fingerprint[expression.fingerprint].append(expression)
 
-        restated: set[ast.AST] = set()
+        restated_nodes: set[ast.AST] = set()
         for test in tests:
-            restated.update(*(expression.nodes for expression in self._signs_tested(test)))
+            restated_nodes |= _nodes_of(self._needless_sign_tests(test))
         for fingerprint, copies in copies_by_fingerprint.items():
-            if fingerprint in literals:  # The results cancel, as in `p + q` after `q = 1 - p`.
-                restated.update(*(copy.nodes for copy in copies if not copy.is_number))
-            restated |= _unshared_nodes(copies)
-        return restated
+            if fingerprint in literal_fingerprints:  # The results cancel, as in `p + q` after `q = 1 - p`.
+                restated_nodes |= _nodes_of(copy for copy in copies if not copy.is_number)
+            restated_nodes |= _unshared_nodes(copies)
+        return restated_nodes
 
-    def _signs_tested(self, test: ast.AST) -> Iterator[Expression]:
+    def _expressions_behind(self, roots: list[ast.AST]) -> list[Expression]:
+        """Return the symbolic values of all expressions that go into computing these nodes."""
+        root_values = [self._evaluate(root, calls={}) for root in roots]
+        expressions: list[Expression] = []
+        for node in _nodes_of(root_values):
+            if isinstance(node, ast.expr):
+                expressions += self._expressions_at[node]
+        return expressions
+
+    def _needless_sign_tests(self, test: ast.AST) -> Iterator[Expression]:
         """Yield each expression whose sign is tested although it is never negative, as in `len(x) >= 0`."""
         for node in ast.walk(test):
             match node:
-                case ast.Compare(high, [ast.Gt() | ast.GtE() as sign], [low]) | ast.Compare(
-                    low, [ast.Lt() | ast.LtE() as sign], [high]
-                ):
-                    bound = self._expression(low, {})
-                    tested = self._expression(high, {})
-                    allows_zero = bound.fingerprint == 0 and isinstance(sign, ast.GtE | ast.LtE)
-                    is_bound_low = allows_zero or not bound.is_never_negative
-                    if tested.is_never_negative and bound.is_literal and is_bound_low:
-                        yield tested
+                case ast.Compare(left, [ast.Gt() | ast.GtE() as comparison], [right]):
+                    greater_side, lesser_side = left, right
+                    allows_equality = isinstance(comparison, ast.GtE)
+                case ast.Compare(left, [ast.Lt() | ast.LtE() as comparison], [right]):
+                    greater_side, lesser_side = right, left
+                    allows_equality = isinstance(comparison, ast.LtE)
+                case _:
+                    continue
+            bound = self._evaluate(lesser_side, calls={})
+            expression = self._evaluate(greater_side, calls={})
+            if not bound.is_literal or not expression.is_never_negative:
+                continue
+            is_bound_zero = bound.fingerprint == 0
+            is_bound_negative = not bound.is_never_negative
+            if is_bound_negative or (is_bound_zero and allows_equality):
+                yield expression
 
-    def _expression(self, node: ast.AST, calls: Calls) -> Expression:
+    def _evaluate(self, node: ast.AST, calls: ActiveCalls) -> Expression:
         """Return the symbolic value of a node during these calls, and cache it."""
-        key = (node, *calls.values())
-        if key in self._expressions:
-            return self._expressions[key]
-        # This opaque value is the answer if the way leads back here, or too far.
-        expression = _hashed(id(node))
-        self._expressions[key] = expression
-        if self._depth < DEPTH:
+        cache_key = (node, *calls.values())
+        if cache_key in self._expressions:
+            return self._expressions[cache_key]
+
+        # This value, which equals no other, is the answer if the node depends on itself or lies too deep.
+        expression = _opaque_value(id(node))
+        self._expressions[cache_key] = expression
+        if self._depth < MAX_DEPTH:
             self._depth += 1
-            expression = self._worked_out(node, calls)
+            expression = self._evaluate_uncached(node, calls)
             self._depth -= 1
+
         expression = replace(expression, nodes=expression.nodes | {node})
-        self._expressions[key] = expression
+        self._expressions[cache_key] = expression
         self._expressions_at[node].append(expression)
         return expression
 
-    def _worked_out(self, node: ast.AST, calls: Calls) -> Expression:
+    def _evaluate_uncached(self, node: ast.AST, calls: ActiveCalls) -> Expression:
         """Compute the symbolic value of a node from those of its parts."""
         match node:
             case ast.Constant(value):
-                return _of_constant(value)
+                return _evaluate_constant(value)
             case ast.Name():
-                return self._of_name(node, calls)
+                return self._evaluate_name(node, calls)
             case ast.UnaryOp(ast.USub(), operand):
-                negated = self._expression(operand, calls)
-                return replace(negated, fingerprint=-negated.fingerprint % PRIME, is_never_negative=False)
+                operand_value = self._evaluate(operand, calls)
+                negated_fingerprint = -operand_value.fingerprint % PRIME
+                return replace(operand_value, fingerprint=negated_fingerprint, is_never_negative=False)
             case ast.BinOp(left, operator, right):
-                return _combined(
-                    type(operator), self._expression(left, calls), self._expression(right, calls)
-                )
+                left_value = self._evaluate(left, calls)
+                right_value = self._evaluate(right, calls)
+                return _evaluate_binary(type(operator), left_value, right_value)
             case ast.Call():
-                return self._of_call(node, calls)
-            case ast.Subscript(ast.Attribute(owner, "shape"), index):
-                length = _hashed("shape", self._expression(owner, calls), self._expression(index, calls))
+                return self._evaluate_call(node, calls)
+            case ast.Subscript(ast.Attribute(array, "shape"), axis):  # `array.shape[axis]`
+                length = _opaque_value("shape", self._evaluate(array, calls), self._evaluate(axis, calls))
                 return replace(length, is_never_negative=True)
-        attribute = getattr(node, "attr", None)
-        keyword = getattr(node, "arg", None)
-        children = list(ast.iter_child_nodes(node))
-        # A child without fields is an operator, such as `ast.Lt`, or a context, such as `ast.Load`.
-        operators = [type(child) for child in children if not child._fields]
-        operands = [self._expression(child, calls) for child in children if child._fields]
-        opaque = _hashed((type(node), attribute, keyword, operators), *operands)
-        return replace(opaque, is_literal=is_literal(node), is_never_negative=attribute in ("size", "ndim"))
+        return self._evaluate_as_opaque(node, calls)
 
-    def _of_name(self, name: ast.Name, calls: Calls) -> Expression:
+    def _evaluate_as_opaque(self, node: ast.AST, calls: ActiveCalls) -> Expression:
+        """Return a symbolic value that is a hash of a node's type, names, operators and operands."""
+        operators = []
+        operands = []
+        for child in ast.iter_child_nodes(node):
+            if child._fields:
+                operands.append(self._evaluate(child, calls))
+            else:  # A node without fields is an operator, such as `ast.Lt`, or a context, such as `ast.Load`.
+                operators.append(type(child))
+
+        attribute_name = getattr(node, "attr", None)
+        keyword_name = getattr(node, "arg", None)
+        operation = (type(node), attribute_name, keyword_name, operators)
+        expression = _opaque_value(operation, *operands)
+        is_count = attribute_name in ("size", "ndim")
+        return replace(expression, is_literal=is_literal(node), is_never_negative=is_count)
+
+    def _evaluate_name(self, name: ast.Name, calls: ActiveCalls) -> Expression:
         """Return the symbolic value of a name, which is opaque unless its assignment can be followed."""
-        if passed := self.variables.argument_for(name, calls):
-            argument, outer_calls = passed
-            return self._expression(argument, outer_calls)
-        if isinstance(name.ctx, ast.Load):
-            writes = self.variables.sources(name)
-            writers = [write.node for write in writes]
-        elif isinstance(self.code.parent[name], ast.comprehension):
-            writes = []
-            writers = [self.code.parent[name]]
-        else:
-            return _hashed(id(name))
-        match writers:
-            case [ast.For(ast.Name(), items) | ast.comprehension(ast.Name(), items)]:
-                return _hashed("item", self._expression(items, calls))
-        assigned = self._after_updates(writes, calls)
-        return assigned or _hashed((name.id, [id(write) for write in writes]))
+        argument = self.variables.argument_for(name, calls)
+        if argument:
+            return self._evaluate(argument.expression, argument.outer_calls)
 
-    def _after_updates(self, writes: list[Write], calls: Calls) -> Expression | None:
-        """Return the value after an assignment and updates such as `h *= C` in its block, or else None."""
-        if not writes or not writes[0].value:
+        parent = self.code.parent[name]
+        if isinstance(name.ctx, ast.Load):
+            writes = self.variables.reaching_writes(name)
+            writing_nodes = [write.node for write in writes]
+        elif isinstance(parent, ast.comprehension):  # The name is the `x` of `[... for x in items]`.
+            writes = []
+            writing_nodes = [parent]
+        else:
+            return _opaque_value(id(name))  # Any other target equals nothing else.
+
+        # The variables of two loops over the same items are equal, whatever their names.
+        match writing_nodes:
+            case [ast.For(target=ast.Name(), iter=items) | ast.comprehension(target=ast.Name(), iter=items)]:
+                return _opaque_value("item", self._evaluate(items, calls))
+
+        assigned_value = self._evaluate_writes(writes, calls)
+        if assigned_value:
+            return assigned_value
+        # Two uses of a name are still equal if the same writes reach them.
+        write_ids = [id(write) for write in writes]
+        return _opaque_value((name.id, write_ids))
+
+    def _evaluate_writes(self, writes: list[Write], calls: ActiveCalls) -> Expression | None:
+        """Return a variable's symbolic value after these writes, or None if they cannot be followed.
+
+        They can be if they are one assignment, and then only updates such as `h *= C` in the same block.
+        """
+        if not writes:
             return None
-        block = self.code.block_of(writes[0].node)
+        assignment, *later_writes = writes
+        if not assignment.value:
+            return None
+
+        block = self.code.block_of(assignment.node)
         updates = []
-        for write in writes[1:]:
-            update = write.node
-            if not isinstance(update, ast.AugAssign):
-                return None
-            if not isinstance(update.target, ast.Name) or update not in block:
-                return None
-            updates.append(update)
-        expression = self._expression(writes[0].value, calls)
+        for write in later_writes:
+            match write.node:
+                case ast.AugAssign(target=ast.Name()) as update if update in block:
+                    updates.append(update)
+                case _:
+                    return None
+
+        expression = self._evaluate(assignment.value, calls)
         for update in updates:
-            expression = _combined(type(update.op), expression, self._expression(update.value, calls))
+            operand = self._evaluate(update.value, calls)
+            expression = _evaluate_binary(type(update.op), expression, operand)
         return replace(expression, nodes=expression.nodes.union(updates))
 
-    def _of_call(self, call: ast.Call, calls: Calls) -> Expression:
+    def _evaluate_call(self, call: ast.Call, calls: ActiveCalls) -> Expression:
         """Return the symbolic value of a call, following the script's own functions where possible."""
-        operands = [self._expression(argument, calls) for argument in (*call.args, *call.keywords)]
-        function = self.variables.callee(call)
-        may_follow = function not in calls and len(calls) < CALL_DEPTH
-        if function and may_follow and len(results_of(function)) == 1:
-            [returned] = results_of(function)
-            result = self._expression(returned, calls | {function: call})
-            # A function with a loop gives a result in which its arguments do not show.
-            if all(operand.nodes <= result.nodes for operand in operands[: len(call.args)]):
+        positional_operands = [self._evaluate(argument, calls) for argument in call.args]
+        keyword_operands = [self._evaluate(keyword, calls) for keyword in call.keywords]
+        script_function = self.variables.called_function(call)
+        if script_function:
+            result = self._evaluate_result(script_function, call, calls)
+            # A function with a loop gives a result in which its arguments do not show, and that is of no use.
+            if result and _nodes_of(positional_operands) <= result.nodes:
                 return result
+
+        operands = positional_operands + keyword_operands
         if isinstance(call.func, ast.Attribute) and not self.variables.is_imported(call.func):
-            operands.insert(0, self._expression(call.func.value, calls))  # `x.sum()` is `np.sum(x)`.
-        name = callee_name(call)
-        if function or not name:
-            return _hashed("call", self._expression(call.func, calls), *operands)
-        if name in KEEP_VALUE and len(operands) == 1:
-            return operands[0]
-        if name in OPERATORS and len(operands) == 2:
-            return _combined(OPERATORS[name], *operands)
-        keeps_sign = name in KEEP_SIGN and bool(operands) and operands[0].is_never_negative
-        return replace(_hashed(name, *operands), is_never_negative=name in NEVER_NEGATIVE or keeps_sign)
+            receiver = self._evaluate(call.func.value, calls)
+            operands.insert(0, receiver)  # This makes `x.sum()` equal to `np.sum(x)`.
+        function_name = callee_name(call)
+        if script_function or not function_name:
+            return _opaque_value("call", self._evaluate(call.func, calls), *operands)
+        return _evaluate_library_call(function_name, operands)
+
+    def _evaluate_result(self, function: Function, call: ast.Call, calls: ActiveCalls) -> Expression | None:
+        """Return the symbolic value that a function of the script returns to a call.
+
+        Return None if the call is recursive or nested too deeply, or the function has not exactly one result.
+        """
+        is_recursive = function in calls
+        if is_recursive or len(calls) >= MAX_CALL_DEPTH:
+            return None
+        results = returned_expressions(function)
+        if len(results) != 1:
+            return None
+        return self._evaluate(results[0], calls | {function: call})
 
 
 def _unshared_nodes(copies: list[Expression]) -> frozenset[ast.AST]:
     """Return the nodes that belong to some copies of an expression, but not to all.
 
-    A change to what all copies share moves them all. A name and its value are not two copies.
+    The nodes that all copies share are left out, since a change there changes all copies alike.
     """
-    outermost = []
+    node_sets = []
     for copy in copies:
-        if not any(copy.nodes < other.nodes for other in copies):
-            outermost.append(copy.nodes)
-    return frozenset.union(*outermost) - frozenset.intersection(*outermost)
+        # A name's nodes include those of its value, and the two must not count as two copies.
+        is_inside_another_copy = any(copy.nodes < other.nodes for other in copies)
+        if not is_inside_another_copy:
+            node_sets.append(copy.nodes)
+    return frozenset.union(*node_sets) - frozenset.intersection(*node_sets)
 
 
-def _of_constant(value: object) -> Expression:
+def _nodes_of(expressions: Iterable[Expression]) -> frozenset[ast.AST]:
+    """Return all nodes of the script that compute any of these expressions."""
+    nodes: set[ast.AST] = set()
+    for expression in expressions:
+        nodes |= expression.nodes
+    return frozenset(nodes)
+
+
+def _evaluate_constant(value: object) -> Expression:
     """Return the symbolic value of a constant. That of a finite number is its residue modulo the prime."""
     if isinstance(value, int):
         fraction = Fraction(value)
     elif isinstance(value, float) and isfinite(value):
-        fraction = Fraction(str(value))  # 0.1 is then exactly a tenth.
+        fraction = Fraction(str(value))  # Read from its digits, 0.1 is exactly a tenth.
     else:
-        return replace(_hashed(value), is_number=True, is_literal=True)
-    residue = fraction.numerator * pow(fraction.denominator, -1, PRIME) % PRIME
+        return replace(_opaque_value(value), is_number=True, is_literal=True)
+    residue = fraction.numerator * _modular_inverse(fraction.denominator) % PRIME
+    # Python parses a minus sign as an operator, so a constant is never negative.
     return Expression(residue, is_number=True, is_literal=True, is_never_negative=True)
 
 
-def _hashed(operation: object, *operands: Expression) -> Expression:
+def _evaluate_library_call(function_name: str, operands: list[Expression]) -> Expression:
+    """Return the symbolic value of a call of a library's function, which is known only by its name."""
+    if function_name in VALUE_PRESERVING_FUNCTIONS and len(operands) == 1:
+        return operands[0]
+    if function_name in OPERATOR_BY_FUNCTION and len(operands) == 2:
+        left, right = operands
+        return _evaluate_binary(OPERATOR_BY_FUNCTION[function_name], left, right)
+
+    is_never_negative = function_name in NON_NEGATIVE_FUNCTIONS
+    if function_name in SIGN_PRESERVING_FUNCTIONS and operands:
+        is_never_negative = operands[0].is_never_negative
+    return replace(_opaque_value(function_name, *operands), is_never_negative=is_never_negative)
+
+
+def _opaque_value(operation: object, *operands: Expression) -> Expression:
     """Return an opaque symbolic value, whose fingerprint is a hash of an operation and its operands."""
-    text = ascii((operation, [operand.fingerprint for operand in operands]))
-    nodes = frozenset[ast.AST]().union(*(operand.nodes for operand in operands))
-    return Expression(int.from_bytes(sha256(text.encode()).digest()) % PRIME, nodes)
+    operand_fingerprints = [operand.fingerprint for operand in operands]
+    description = ascii((operation, operand_fingerprints))
+    digest = sha256(description.encode()).digest()
+    fingerprint = int.from_bytes(digest) % PRIME
+    return Expression(fingerprint, _nodes_of(operands))
 
 
-def _combined(operator: type, left: Expression, right: Expression) -> Expression:
-    """Return the symbolic value of a binary operation.
+def _evaluate_binary(operator: type, left: Expression, right: Expression) -> Expression:
+    """Return the symbolic value of a binary operation, such as `ast.Add`, on two symbolic values."""
+    # The square of a sum is not multiplied out, since a central difference would then restate a derivative.
+    has_exponent_two = operator is ast.Pow and right.fingerprint == 2
+    if has_exponent_two and not left.has_sum:
+        second_factor = replace(left, nodes=right.nodes)  # The product has to keep the exponent's nodes.
+        return _evaluate_binary(ast.Mult, left, second_factor)
 
-    The square of a sum is not multiplied out, since a central difference would then restate a derivative.
-    """
-    a, b = left.fingerprint, right.fingerprint
-    results: dict[type, int] = {ast.Add: a + b, ast.Sub: a - b, ast.Mult: a * b}
-    if operator is ast.Div and b:
-        results[operator] = a * pow(b, -1, PRIME)  # This power is the inverse of b modulo the prime.
-    if operator is ast.Pow and b == 2 and not left.has_sum:
-        return _combined(ast.Mult, left, replace(left, nodes=right.nodes))
-    if operator not in results:
-        is_square = operator is ast.Pow and right.is_literal and b in (2, 4)
-        return replace(_hashed(operator, left, right), is_never_negative=is_square)
+    fingerprint = _modular_result(operator, left.fingerprint, right.fingerprint)
+    if fingerprint is None:
+        is_even_power = operator is ast.Pow and right.is_literal and right.fingerprint in (2, 4)
+        return replace(_opaque_value(operator, left, right), is_never_negative=is_even_power)
+
     keeps_sign = operator is not ast.Sub and left.is_never_negative and right.is_never_negative
+    is_square = operator is ast.Mult and left.fingerprint == right.fingerprint
     return Expression(
-        results[operator] % PRIME,
+        fingerprint,
         left.nodes | right.nodes,
         is_number=left.is_number and right.is_number,
-        is_never_negative=keeps_sign or (operator is ast.Mult and a == b),
+        is_never_negative=keeps_sign or is_square,
         has_sum=operator in (ast.Add, ast.Sub) or left.has_sum or right.has_sum,
     )
+
+
+def _modular_result(operator: type, left: int, right: int) -> int | None:
+    """Return the result of `+ - * /` modulo the prime, or None for another operator or a division by 0."""
+    if operator is ast.Add:
+        return (left + right) % PRIME
+    if operator is ast.Sub:
+        return (left - right) % PRIME
+    if operator is ast.Mult:
+        return left * right % PRIME
+    if operator is ast.Div and right != 0:
+        return left * _modular_inverse(right) % PRIME
+    return None
+
+
+def _modular_inverse(number: int) -> int:
+    """Return the factor that stands for a division by `number`, modulo the prime."""
+    return pow(number, -1, PRIME)

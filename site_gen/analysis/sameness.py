@@ -2,47 +2,71 @@
 
 import ast
 
-from site_gen.analysis.code import callee_name, names_in
+from site_gen.analysis.code import callee_name, names_in, nodes_of_type
 from site_gen.analysis.variables import Variables
 
 # We know what the functions with these names do, whichever library they come from.
-CLOSENESS = {"allclose", "isclose", "array_equal", "array_equiv", "equal"}
-CLOSENESS |= {f"assert_{word}" for word in ("allclose", "equal", "array_equal", "almost_equal", "close")}
-KEEP_ZERO = {"abs", "fabs", "norm", "max", "min", "sum", "mean", "float", "int", "round"}
-KEEP_TRUTH = {"bool", "all", "any"}
-PURE = CLOSENESS | KEEP_ZERO | KEEP_TRUTH | {"len", "isinstance", "str", "range"}
+EQUALITY_FUNCTIONS = {"allclose", "isclose", "array_equal", "array_equiv", "equal"}
+EQUALITY_FUNCTIONS |= {
+    f"assert_{word}" for word in ("allclose", "equal", "array_equal", "almost_equal", "close")
+}
+ZERO_PRESERVING_FUNCTIONS = {"abs", "fabs", "norm", "max", "min", "sum", "mean", "float", "int", "round"}
+TRUTH_PRESERVING_FUNCTIONS = {"bool", "all", "any"}
+PURE_FUNCTIONS = (
+    EQUALITY_FUNCTIONS
+    | ZERO_PRESERVING_FUNCTIONS
+    | TRUTH_PRESERVING_FUNCTIONS
+    | {"len", "isinstance", "str", "range"}
+)
 
 
-def is_pure(call: ast.AST, variables: Variables) -> bool:
+def is_pure_call(call: ast.AST, variables: Variables) -> bool:
     """Return whether a node calls a library function that is known to have no side effects."""
-    return callee_name(call) in PURE and not variables.callee(call)
+    if callee_name(call) not in PURE_FUNCTIONS:
+        return False
+    is_defined_in_script = variables.called_function(call) is not None
+    return not is_defined_in_script
 
 
-def are_same(one: ast.expr, other: ast.expr, variables: Variables) -> bool:
+def have_same_value(one: ast.expr, other: ast.expr, variables: Variables) -> bool:
     """Return whether two expressions are certain to have the same value."""
     if _is_alias(one, other, variables) or _is_alias(other, one, variables):
         return True
-    if ast.dump(one) != ast.dump(other):
+    is_same_code = ast.dump(one) == ast.dump(other)
+    if not is_same_code:
         return False
-    # A name can mean something else in another statement, and two calls can give two results.
-    statement_of = variables.code.statement_of
-    if list(map(statement_of, names_in(one))) != list(map(statement_of, names_in(other))):
-        return False
-    calls = (node for node in ast.walk(one) if isinstance(node, ast.Call))
-    return all(is_pure(call, variables) for call in calls)
 
-
-def _is_alias(alias: ast.expr, name: ast.expr, variables: Variables) -> bool:
-    """Return whether `alias = name` has run, and nothing has been written to the name since."""
-    if not isinstance(alias, ast.Name) or not isinstance(name, ast.Name):
-        return False
-    value = variables.value(alias)
-    if not isinstance(value, ast.Name) or value.id != name.id:
-        return False
+    # A name can have another value in another statement.
     code = variables.code
-    function = code.function_of(name)
-    always_runs = code.parent[code.statement_of(value)] is (function or code.tree)
+    statements_of_one = [code.statement_of(name) for name in names_in(one)]
+    statements_of_other = [code.statement_of(name) for name in names_in(other)]
+    if statements_of_one != statements_of_other:
+        return False
+
+    # Two calls of a function with side effects can give two results.
+    calls = nodes_of_type(one, ast.Call)
+    return all(is_pure_call(call, variables) for call in calls)
+
+
+def _is_alias(alias: ast.expr, original: ast.expr, variables: Variables) -> bool:
+    """Return whether `alias = original` has run, and nothing has been written to `original` since."""
+    if not isinstance(alias, ast.Name) or not isinstance(original, ast.Name):
+        return False
+    assigned_value = variables.assigned_value(alias)
+    if not isinstance(assigned_value, ast.Name) or assigned_value.id != original.id:
+        return False
+
+    code = variables.code
+    function = code.function_of(original)
+    scope = function or code.tree
+    assignment = code.statement_of(assigned_value)
+    always_runs = code.parent[assignment] is scope
     if not always_runs:
         return False
-    writes = variables.sources(name)
-    return all(write.at < code.start(value) and code.function_of(write.node) is function for write in writes)
+
+    for write in variables.reaching_writes(original):
+        is_after_assignment = write.offset >= code.start(assigned_value)
+        is_in_other_function = code.function_of(write.node) is not function
+        if is_after_assignment or is_in_other_function:
+            return False
+    return True

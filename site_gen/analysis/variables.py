@@ -6,26 +6,37 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from operator import attrgetter
+from typing import NamedTuple
 
 from site_gen.analysis.code import (
     Code,
     Comprehension,
     Function,
     Loop,
+    arguments_by_parameter,
     arguments_of,
     callee_name,
-    is_simple,
-    parameters_given,
+    is_simple_statement,
 )
 
 Variable = tuple[ast.AST, str]  # A variable is a name in a scope.
-Calls = dict[Function, ast.Call]  # For some functions, we know the call that is running.
+ActiveCalls = dict[Function, ast.Call]  # For some functions, we know the call that is running.
 
 # Functions that change their first argument, and methods that change their object although they return
 # something.
-CHANGE_ARGUMENT = {"shuffle", "fill_diagonal", "put", "copyto", "at", "heappush", "heappop", "insort", "next"}
-CHANGE_OBJECT = {"pop", "popleft", "popitem", "setdefault", "fit", "fit_transform", "step"}
-AT = attrgetter("at")
+ARGUMENT_CHANGING_FUNCTIONS = {
+    "shuffle",
+    "fill_diagonal",
+    "put",
+    "copyto",
+    "at",
+    "heappush",
+    "heappop",
+    "insort",
+    "next",
+}
+OBJECT_CHANGING_METHODS = {"pop", "popleft", "popitem", "setdefault", "fit", "fit_transform", "step"}
+WRITE_OFFSET = attrgetter("offset")
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,240 +44,323 @@ class Write:
     """A place in the script that binds a variable or changes its object."""
 
     node: ast.AST  # The statement, parameter or call that makes the write.
-    at: int  # The offset in the source at which the write takes effect.
-    replaces: bool  # Whether nothing is left of the earlier value.
+    offset: int  # The offset in the source at which the write takes effect.
+    replaces_value: bool  # Whether nothing is left of the earlier value.
     value: ast.expr | None = None  # The assigned expression, which only a plain assignment has.
+
+
+class PassedArgument(NamedTuple):
+    """The expression that a call passes to a parameter."""
+
+    expression: ast.expr
+    outer_calls: ActiveCalls  # The calls that are running where the expression stands.
 
 
 class Variables:
     """An index of a script's variables, the writes to them, and the calls of its own functions."""
 
     def __init__(self, code: Code) -> None:
+        """Index a script in four passes, each of which uses what the earlier ones have recorded."""
         self.code = code
         self.writes: dict[Variable, list[Write]] = defaultdict(list)
-        self.calls: dict[Function, list[ast.Call]] = defaultdict(list)
+        self.calls_by_function: dict[Function, list[ast.Call]] = defaultdict(list)
         # The same writes, split by the function that makes them and sorted by their offsets.
-        self._in_order: dict[Variable, dict[Function | None, list[Write]]] = defaultdict(dict)
-        self._sources: dict[ast.Name, list[Write]] = {}
-        self._declared: dict[Variable, type] = {}  # The kind of each `global` or `nonlocal` declaration.
-        self._local: set[Variable] = set()
-        self._imported: set[Variable] = set()
-        self._methods: dict[str, ast.FunctionDef] = {}
-        self._find_declarations()
-        self._find_bindings()
-        self._find_calls_and_changes()
-        self._find_changed_arguments()
+        self._sorted_writes: dict[Variable, dict[Function | None, list[Write]]] = defaultdict(dict)
+        self._reaching_writes_cache: dict[ast.Name, list[Write]] = {}
+        self._declaration_kinds: dict[
+            Variable, type
+        ] = {}  # The kind of each `global` or `nonlocal` declaration.
+        self._local_variables: set[Variable] = set()
+        self._imported_variables: set[Variable] = set()
+        self._methods_by_name: dict[str, ast.FunctionDef] = {}
+        self._record_declarations()
+        self._record_bindings()
+        self._record_calls_and_changes()
+        self._record_changed_arguments()
 
-    def _find_declarations(self) -> None:
+    def _record_declarations(self) -> None:
         """Note the script's `global` and `nonlocal` declarations, and the methods of its classes."""
         for node in self.code.nodes:
             if isinstance(node, ast.Global | ast.Nonlocal):
-                scope = self._scopes(node)[0]
+                scope = self._innermost_scope_at(node)
                 for name in node.names:
-                    self._declared[scope, name] = type(node)
+                    self._declaration_kinds[scope, name] = type(node)
             elif isinstance(node, ast.FunctionDef) and isinstance(self.code.parent[node], ast.ClassDef):
-                self._methods[node.name] = node
+                self._methods_by_name[node.name] = node
 
-    def _find_bindings(self) -> None:
+    def _record_bindings(self) -> None:
         """Note which names are local to each scope, and add a write for each binding of a name."""
         bindings = []
         for node in self.code.nodes:
-            bindings += [(node, name) for name in _bound_by(node)]
+            for name in _names_bound_by(node):
+                bindings.append((node, name))
+
+        # In Python, a name is local to each scope that binds it without declaring it `global` or `nonlocal`.
         for node, name in bindings:
-            self._local.add((self._scopes(node)[0], name))
-        self._local.difference_update(self._declared)
+            variable = (self._innermost_scope_at(node), name)
+            if variable not in self._declaration_kinds:
+                self._local_variables.add(variable)
+
         for node, name in bindings:
             variable = self._resolve(node, name)
-            self._add(variable, self._binding(node))
-            if isinstance(node, ast.alias):
-                self._imported.add(variable)
+            self._add_write(variable, self._write_made_by(node))
+            is_import = isinstance(node, ast.alias)
+            if is_import:
+                self._imported_variables.add(variable)
 
-    def _find_calls_and_changes(self) -> None:
+    def _record_calls_and_changes(self) -> None:
         """Note the calls of the script's own functions, and add a write for each change of an object."""
         for node in self.code.nodes:
-            if isinstance(node, ast.Call) and (function := self.callee(node)):
-                self.calls[function].append(node)
-            for changed in self._changed_by(node):
-                self._note_change(changed, node)
+            if isinstance(node, ast.Call):
+                function = self.called_function(node)
+                if function:
+                    self.calls_by_function[function].append(node)
+            for expression in self._expressions_changed_by(node):
+                self._record_change(expression, changing_node=node)
 
-    def _find_changed_arguments(self) -> None:
+    def _record_changed_arguments(self) -> None:
         """Add a write for each argument that one of the script's own functions changes in place."""
-        for function, calls in self.calls.items():
+        for function, calls in self.calls_by_function.items():
             for call in calls:
-                for parameter, argument in parameters_given(function, call).items():
-                    if any(not write.replaces for write in self.writes[function, parameter.arg]):
-                        self._note_change(argument, call)
+                for parameter, argument in arguments_by_parameter(function, call).items():
+                    parameter_writes = self.writes[function, parameter.arg]
+                    is_changed_in_place = any(not write.replaces_value for write in parameter_writes)
+                    if is_changed_in_place:
+                        self._record_change(argument, changing_node=call)
 
-    def of(self, name: ast.Name) -> Variable:
+    def variable_of(self, name: ast.Name) -> Variable:
         """Return the variable, as a scope and a name, that a name node refers to."""
         return self._resolve(name, name.id)
 
-    def sources(self, name: ast.Name) -> list[Write]:
+    def reaching_writes(self, name: ast.Name) -> list[Write]:
         """Return the writes that can decide a name's value where it stands: its reaching definitions."""
-        if name not in self._sources:
-            self._sources[name] = self._find_sources(name)
-        return self._sources[name]
+        if name not in self._reaching_writes_cache:
+            self._reaching_writes_cache[name] = self._find_reaching_writes(name)
+        return self._reaching_writes_cache[name]
 
-    def _find_sources(self, name: ast.Name) -> list[Write]:
-        """Compute what `sources` returns, without its cache."""
-        code = self.code
-        variable = self.of(name)
-        function = code.function_of(name)
-        scope, _ = variable
-        if scope is not (function or code.tree):
+    def _find_reaching_writes(self, name: ast.Name) -> list[Write]:
+        """Return the writes that can decide a name's value where it stands, without using the cache."""
+        variable = self.variable_of(name)
+        variable_scope, _ = variable
+        function = self.code.function_of(name)
+        reading_scope = function or self.code.tree
+        if variable_scope is not reading_scope:
             return self.writes[variable]  # The order of writes in another scope is not known here.
-        writes_by_function = self._in_order[variable]
-        own_writes = writes_by_function.get(function, [])
-        ancestors = list(code.ancestors(name))
 
-        since, until = 0, code.start(name)
-        earlier_writes = own_writes[: bisect_right(own_writes, until, key=AT)]
-        for write in reversed(earlier_writes):
-            if write.replaces and self._leads_to(write, ancestors):
-                since = write.at
-                break
-        # A loop that starts after the last certain write brings its later writes round again.
-        for ancestor in ancestors:
-            if isinstance(ancestor, Loop) and code.start(ancestor) >= since:
-                until = max(until, code.end(ancestor))
-
-        start = bisect_left(own_writes, since, key=AT)
-        end = bisect_right(own_writes, until, key=AT)
-        sources = own_writes[start:end]
+        writes_by_function = self._sorted_writes[variable]
+        reaching_writes = self._local_writes_reaching(name, writes_by_function.get(function, []))
+        # Another function can be called at any time, so all of its writes count.
         for other_function, writes in writes_by_function.items():
             if other_function is not function:
-                sources += writes
-        return sources
+                reaching_writes += writes
+        return reaching_writes
 
-    def value(self, name: ast.Name) -> ast.expr | None:
+    def _local_writes_reaching(self, name: ast.Name, writes: list[Write]) -> list[Write]:
+        """Return the writes from the last one that is sure to replace a name's value up to the name.
+
+        `writes` are all writes of the variable in the name's own function, sorted by their offsets.
+        """
+        ancestors = list(self.code.ancestors(name))
+        name_offset = self.code.start(name)
+
+        first_offset = 0
+        earlier_count = bisect_right(writes, name_offset, key=WRITE_OFFSET)
+        for write in reversed(writes[:earlier_count]):
+            if write.replaces_value and self._always_runs_before(write, ancestors):
+                first_offset = write.offset
+                break
+
+        # In a loop that starts after that write, later writes reach the name in the next iteration.
+        last_offset = name_offset
+        for ancestor in ancestors:
+            if isinstance(ancestor, Loop) and self.code.start(ancestor) >= first_offset:
+                last_offset = max(last_offset, self.code.end(ancestor))
+
+        start_index = bisect_left(writes, first_offset, key=WRITE_OFFSET)
+        end_index = bisect_right(writes, last_offset, key=WRITE_OFFSET)
+        return writes[start_index:end_index]
+
+    def assigned_value(self, name: ast.Name) -> ast.expr | None:
         """Return the expression that was assigned to a name, or None unless there is exactly one."""
-        sources = self.sources(name)
-        return sources[0].value if len(sources) == 1 else None
+        writes = self.reaching_writes(name)
+        if len(writes) != 1:
+            return None
+        return writes[0].value
 
-    def callee(self, call: ast.AST) -> Function | None:
+    def called_function(self, call: ast.AST) -> Function | None:
         """Return the script's own function that a node calls, or None. Methods are matched by name alone."""
         match call:
-            case ast.Call(ast.Attribute() as method) if not self.is_imported(method):
-                return self._methods.get(method.attr)
-            case ast.Call(ast.Name() as name) if len(self.sources(name)) == 1:
-                [write] = self.sources(name)
+            case ast.Call(func=ast.Attribute() as method) if not self.is_imported(method):
+                return self._methods_by_name.get(method.attr)
+            case ast.Call(func=ast.Name() as name) if len(self.reaching_writes(name)) == 1:
+                [write] = self.reaching_writes(name)
+                # A lambda is the value of an assignment, and a `def` is itself the writing statement.
                 definition = write.value or write.node
                 if isinstance(definition, Function):
                     return definition
         return None
 
-    def argument_for(self, name: ast.Name, calls: Calls) -> tuple[ast.expr, Calls] | None:
+    def argument_for(self, name: ast.Name, calls: ActiveCalls) -> PassedArgument | None:
         """Return the argument that a parameter name stands for, with the calls that were active there.
 
         Return None unless the name is an unchanged parameter of a function in `calls`.
         """
-        writers = [write.node for write in self.sources(name)]
+        writing_nodes = [write.node for write in self.reaching_writes(name)]
         for function, call in calls.items():
-            for parameter, argument in parameters_given(function, call).items():
-                if writers == [parameter]:
+            for parameter, argument in arguments_by_parameter(function, call).items():
+                is_unchanged_parameter = writing_nodes == [parameter]
+                if is_unchanged_parameter:
                     outer_calls = dict(calls)
                     del outer_calls[function]
-                    return argument, outer_calls
+                    return PassedArgument(argument, outer_calls)
         return None
 
     def is_imported(self, node: ast.expr) -> bool:
         """Return whether an expression is an imported name, or an attribute or item of one."""
-        root = _root(node)
-        return root is not None and self.of(root) in self._imported
+        root = _root_name(node)
+        return root is not None and self.variable_of(root) in self._imported_variables
 
-    def _add(self, variable: Variable, write: Write) -> None:
-        """Record a write to a variable, and clear the cache of `sources`."""
+    def _add_write(self, variable: Variable, write: Write) -> None:
+        """Record a write to a variable, and clear the cache of reaching writes, which it may make wrong."""
         self.writes[variable].append(write)
         function = self.code.function_of(write.node)
-        insort(self._in_order[variable].setdefault(function, []), write, key=AT)
-        self._sources.clear()
+        writes_in_function = self._sorted_writes[variable].setdefault(function, [])
+        insort(writes_in_function, write, key=WRITE_OFFSET)
+        self._reaching_writes_cache.clear()
 
-    def _scopes(self, node: ast.AST) -> list[ast.AST]:
+    def _scopes_at(self, node: ast.AST) -> list[ast.AST]:
         """Return the scopes in which a name at this node is looked up, from the innermost on."""
-        ancestors = list(self.code.ancestors(node))
-        kinds = Function | Comprehension | ast.ClassDef | ast.Module
-        scopes: list[ast.AST] = [ancestor for ancestor in ancestors if isinstance(ancestor, kinds)]
-        parent = ancestors[0]
+        scopes = self.code.ancestors_of_type(node, Function | Comprehension | ast.ClassDef | ast.Module)
+
+        parent = self.code.parent[node]
         if isinstance(parent, ast.NamedExpr) and parent.target is node:  # `:=` binds outside a comprehension.
             scopes = [scope for scope in scopes if not isinstance(scope, Comprehension)]
-        is_in_signature = any(isinstance(each, ast.arguments) for each in ancestors)
-        if is_in_signature and not isinstance(node, ast.arg):  # A default value belongs to the scope outside.
-            del scopes[0]
+
+        is_in_signature = bool(self.code.ancestors_of_type(node, ast.arguments))
+        is_parameter = isinstance(node, ast.arg)
+        if is_in_signature and not is_parameter:  # Python evaluates a default value outside its function.
+            scopes = scopes[1:]
+
         # The names of a class are not visible in the scopes inside it.
-        innermost, *outer = scopes
-        return [innermost, *(scope for scope in outer if not isinstance(scope, ast.ClassDef))]
+        innermost_scope, *outer_scopes = scopes
+        visible_outer_scopes = [scope for scope in outer_scopes if not isinstance(scope, ast.ClassDef)]
+        return [innermost_scope, *visible_outer_scopes]
+
+    def _innermost_scope_at(self, node: ast.AST) -> ast.AST:
+        return self._scopes_at(node)[0]
 
     def _resolve(self, node: ast.AST, name: str) -> Variable:
         """Return the variable that a name refers to at this node, by Python's scoping rules."""
-        for scope in self._scopes(node):
-            if (scope, name) in self._local:
+        for scope in self._scopes_at(node):
+            if (scope, name) in self._local_variables:
                 return scope, name
-            if self._declared.get((scope, name)) is ast.Global:
+            if self._declaration_kinds.get((scope, name)) is ast.Global:
                 break
         return self.code.tree, name
 
-    def _binding(self, node: ast.AST) -> Write:
+    def _write_made_by(self, target: ast.AST) -> Write:
         """Return the write that a binding node, such as an assignment's target or a parameter, makes."""
-        kinds = ast.stmt | ast.arg | ast.comprehension | ast.NamedExpr
-        holder = next(outer for outer in (node, *self.code.ancestors(node)) if isinstance(outer, kinds))
-        at = self.code.end(holder) if is_simple(holder) else self.code.start(node)
-        return Write(holder, at, replaces=not isinstance(holder, ast.AugAssign), value=self._assigned(node))
+        writer = target
+        while not isinstance(writer, ast.stmt | ast.arg | ast.comprehension | ast.NamedExpr):
+            writer = self.code.parent[writer]
 
-    def _assigned(self, target: ast.AST) -> ast.expr | None:
+        if is_simple_statement(writer):  # `x = x + 1` binds its target only after it has read its values.
+            offset = self.code.end(writer)
+        else:
+            offset = self.code.start(target)
+        replaces_value = not isinstance(writer, ast.AugAssign)
+        return Write(writer, offset, replaces_value, value=self._value_assigned_to(target))
+
+    def _value_assigned_to(self, target: ast.AST) -> ast.expr | None:
         """Return the expression that is assigned to a target, also in `a, b = 1, 2`, or None."""
         parent = self.code.parent[target]
         if isinstance(parent, ast.Assign | ast.AnnAssign | ast.NamedExpr):
             return parent.value
         if not isinstance(parent, ast.Tuple):
             return None
-        values = self._assigned(parent)
-        if not isinstance(values, ast.Tuple):
+
+        value_tuple = self._value_assigned_to(parent)
+        if not isinstance(value_tuple, ast.Tuple):
             return None
-        if any(isinstance(item, ast.Starred) for item in parent.elts + values.elts):
-            return None
-        value_by_target: dict[ast.AST, ast.expr] = dict(zip(parent.elts, values.elts, strict=False))
+        targets, values = parent.elts, value_tuple.elts
+        if any(isinstance(item, ast.Starred) for item in targets + values):
+            return None  # With a `*`, a target's position does not tell its value.
+        value_by_target: dict[ast.AST, ast.expr] = dict(zip(targets, values, strict=False))
         return value_by_target.get(target)
 
-    def _changed_by(self, node: ast.AST) -> Iterator[ast.expr]:
-        """Yield each expression whose root variable this node may change in place."""
-        if isinstance(node, ast.Subscript | ast.Attribute) and not isinstance(node.ctx, ast.Load):
-            yield node
-        elif isinstance(node, ast.Call):
-            yield from (keyword.value for keyword in node.keywords if keyword.arg == "out")
-            is_for_effect = isinstance(self.code.parent[node], ast.Expr) or callee_name(node) in CHANGE_OBJECT
-            if callee_name(node) in CHANGE_ARGUMENT:
-                yield from arguments_of(node)[:1]
-            if isinstance(node.func, ast.Attribute) and (is_for_effect or self.callee(node)):
+    def _expressions_changed_by(self, node: ast.AST) -> Iterator[ast.expr]:
+        """Yield each expression whose variable a node may change in place, as `a[0] = 1` or `a.sort()` do."""
+        if isinstance(node, ast.Subscript | ast.Attribute):
+            is_assigned_or_deleted = isinstance(node.ctx, ast.Store | ast.Del)
+            if is_assigned_or_deleted:
+                yield node
+        if not isinstance(node, ast.Call):
+            return
+
+        for keyword in node.keywords:
+            if keyword.arg == "out":  # numpy writes its result into this argument.
+                yield keyword.value
+
+        function_name = callee_name(node)
+        arguments = arguments_of(node)
+        if function_name in ARGUMENT_CHANGING_FUNCTIONS and arguments:
+            yield arguments[0]
+
+        if isinstance(node.func, ast.Attribute):
+            # A method whose result is dropped is called for its effect. One of the script's own may have any.
+            is_result_dropped = isinstance(self.code.parent[node], ast.Expr)
+            if is_result_dropped or function_name in OBJECT_CHANGING_METHODS or self.called_function(node):
                 yield node.func
 
-    def _note_change(self, changed: ast.expr, by: ast.AST) -> None:
-        """Record that the node `by` changes the root variable of `changed`, unless that is imported."""
-        if (root := _root(changed)) and not self.is_imported(root):
-            statement = self.code.statement_of(by)
-            node = statement if is_simple(statement) else by
-            self._add(self.of(root), Write(node, self.code.end(node), replaces=False))
+    def _record_change(self, expression: ast.expr, changing_node: ast.AST) -> None:
+        """Record a change in place to the variable that an expression starts with, unless it is imported."""
+        name = _root_name(expression)
+        if name is None or self.is_imported(name):
+            return
+        statement = self.code.statement_of(changing_node)
+        writer = statement if is_simple_statement(statement) else changing_node
+        write = Write(writer, offset=self.code.end(writer), replaces_value=False)
+        self._add_write(self.variable_of(name), write)
 
-    def _leads_to(self, write: Write, above: list[ast.AST]) -> bool:
-        """Return whether every way to a name passes the write. The nodes `above` hold the name."""
+    def _always_runs_before(self, write: Write, name_ancestors: list[ast.AST]) -> bool:
+        """Return whether an earlier write is sure to run before a name, which has these ancestors, is read.
+
+        That is so for a parameter, and for a write in a block of statements that also contains the name.
+        """
         if isinstance(write.node, ast.arg):
             return True
-        block = write.node.body if isinstance(write.node, ast.For) else self.code.block_of(write.node)
-        return bool(block) and any(self.code.block_of(outer) is block for outer in above)
+        if isinstance(write.node, ast.For):  # A loop's variable is sure to be set only in the loop's body.
+            block = write.node.body
+        else:
+            block = self.code.block_of(write.node)
+        if not block:
+            return False
+        return any(self.code.block_of(ancestor) is block for ancestor in name_ancestors)
 
 
-def _bound_by(node: ast.AST) -> list[str]:
+def _names_bound_by(node: ast.AST) -> list[str]:
     """Return the names that this node itself binds or deletes."""
     match node:
-        case ast.Name(name, ast.Store() | ast.Del()) | ast.arg(name):
+        case ast.Name(id=name, ctx=ast.Store() | ast.Del()) | ast.arg(arg=name):
             return [name]
-        case ast.alias(name, other_name):
-            return [other_name or name.partition(".")[0]]
-    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.MatchAs):
-        return [node.name] if node.name else []
+        case ast.alias():
+            return [name_bound_by_import(node)]
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+            return [node.name]
+        case ast.MatchAs(name=str(name)):  # The pattern `_` has no name.
+            return [name]
     return []
 
 
-def _root(node: ast.expr) -> ast.Name | None:
+def name_bound_by_import(alias: ast.alias) -> str:
+    """Return the name that an import binds: `np` for `import numpy as np`, and `os` for `import os.path`."""
+    if alias.asname:
+        return alias.asname
+    package, _, _ = alias.name.partition(".")
+    return package
+
+
+def _root_name(node: ast.expr) -> ast.Name | None:
     """Return the name that a chain of attributes and subscripts starts with, as `a` in `a.b[c]`, or None."""
     while isinstance(node, ast.Attribute | ast.Subscript):
         node = node.value

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from itertools import chain
 from pathlib import Path
 
 from site_gen import layout
@@ -19,49 +18,59 @@ CACHE_VERSION = code_version(Path(__file__).parent, result_cache.CACHE_VERSION)
 
 
 def audit(runner: Runner, demos: Collection[Demo], results: Mapping[str, Result]) -> dict[str, list[Verdict]]:
-    """Return the verdict on each check, keyed by demo name. Demos that fail unchanged are skipped."""
+    """Return the verdict on each check, keyed by demo name.
+
+    `results` are the demos' default runs. A demo that has not passed there is skipped.
+    """
     cache = DiskCache(runner.root / layout.AUDITS, CACHE_VERSION)
     verdicts: dict[str, list[Verdict]] = {}
-    versions = {}
+    cache_versions = {}
     searches = {}
     for demo in demos:
         result = results.get(demo.name)
         if not result or not result.passed:
             continue
         job = job_for(demo)
-        versions[demo.name] = hash_of(job.key, result.environment_hash, result.programs, result.checks)
-        verdicts[demo.name] = cache.get(demo.name, versions[demo.name]) or []
-        is_cached = bool(verdicts[demo.name])
-        if result.checks and not is_cached:
+        cache_versions[demo.name] = hash_of(job.key, result.environment_hash, result.programs, result.checks)
+        cached_verdicts = cache.get(demo.name, cache_versions[demo.name])
+        verdicts[demo.name] = cached_verdicts or []
+        if result.checks and not cached_verdicts:
             searches[demo.name] = Search(job, result)
-    for name in _finished(searches, runner):
+
+    for name in _run_searches(searches, runner):
         verdicts[name] = searches[name].verdicts()
-        cache.set(name, verdicts[name], versions[name])
+        cache.set(name, verdicts[name], cache_versions[name])
     return verdicts
 
 
-def _finished(searches: Mapping[str, Search], runner: Runner) -> Iterator[str]:
+def _run_searches(searches: Mapping[str, Search], runner: Runner) -> Iterator[str]:
     """Run the mutants of all searches, and yield each demo's name when its search is finished.
 
     Demos run in parallel, but each runs one mutant at a time, so that its verdicts do not depend on the
     number of cores.
     """
-    targets = list(chain.from_iterable(search.targets for search in searches.values()))
-    running: dict[Future[Result], str] = {}
-    idle = list(searches)
-    while idle or running:
-        if not idle:
-            finished, _ = wait(running, return_when=FIRST_COMPLETED)
-            for future in finished:
-                name = running.pop(future)
-                searches[name].learn(future.result())
-                idle.append(name)
-        name = idle.pop(0)
+    all_targets = []
+    for search in searches.values():
+        all_targets += search.targets
+
+    running_demos: dict[Future[Result], str] = {}
+    idle_demos = list(searches)
+    while idle_demos or running_demos:
+        if not idle_demos:
+            finished_futures, _ = wait(running_demos, return_when=FIRST_COMPLETED)
+            for future in finished_futures:
+                name = running_demos.pop(future)
+                searches[name].record_result(future.result())
+                idle_demos.append(name)
+
+        name = idle_demos.pop(0)
         mutant = searches[name].next_mutant()
         if mutant:
             run = runner.start(mutant, is_stored=False)
-            running[run.future] = name
+            running_demos[run.future] = name
+            message = ""
         else:
             yield name
-        closed_count = sum(not target.is_open for target in targets)
-        runner.progress(closed_count, len(targets), "" if mutant else f"audited {name}")
+            message = f"audited {name}"
+        finished_targets = [target for target in all_targets if not target.is_open]
+        runner.progress(len(finished_targets), len(all_targets), message)

@@ -5,15 +5,41 @@ import re
 from collections import deque
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from site_gen.analysis.code import Code, callee_name, names_in
 
-OPERATOR = re.compile(rb"#.*|(\*\*|//|<<|>>|[<>=!]=|[-+*/%&|^<>]|and|or|not in|is not|in|is)")
-PAIRS = [("+", "-"), ("*", "/"), ("//", "%"), ("&", "|"), ("<<", ">>"), ("<", ">"), ("<=", ">=")]
-PAIRS += [("==", "!="), ("and", "or"), ("in", "not in"), ("is", "is not"), ("any", "all"), ("std", "var")]
-PAIRS += [("min", "max"), ("argmin", "argmax"), ("minimum", "maximum"), ("sin", "cos"), ("zeros", "ones")]
-SWAPS = dict(PAIRS) | {second: first for first, second in PAIRS} | {"**": "*", "^": "|", "mean": "sum"}
-DROPPABLE = {
+# This matches a binary operator, such as "**" or "not in". It also matches a comment, so that nothing in it
+# is taken for an operator.
+OPERATOR_OR_COMMENT = re.compile(
+    rb"#.*|(?P<operator>\*\*|//|<<|>>|[<>=!]=|[-+*/%&|^<>]|and|or|not in|is not|in|is)"
+)
+OPPOSITE_PAIRS = [
+    ("+", "-"),
+    ("*", "/"),
+    ("//", "%"),
+    ("&", "|"),
+    ("<<", ">>"),
+    ("<", ">"),
+    ("<=", ">="),
+    ("==", "!="),
+    ("and", "or"),
+    ("in", "not in"),
+    ("is", "is not"),
+    ("any", "all"),
+    ("std", "var"),
+    ("min", "max"),
+    ("argmin", "argmax"),
+    ("minimum", "maximum"),
+    ("sin", "cos"),
+    ("zeros", "ones"),
+]
+# This has the replacement of each operator or function name. Opposites replace each other.
+REPLACEMENTS = {"**": "*", "^": "|", "mean": "sum"}
+REPLACEMENTS |= dict(OPPOSITE_PAIRS)
+REPLACEMENTS |= {second: first for first, second in OPPOSITE_PAIRS}
+REMOVABLE_OPERATORS: dict[type, str] = {ast.Not: "not", ast.USub: "-", ast.Invert: "~"}
+REMOVABLE_FUNCTIONS = {
     "abs",
     "sqrt",
     "exp",
@@ -28,10 +54,23 @@ DROPPABLE = {
     "inv",
 }
 # Another seed is no mistake in the computation, and another axis or type mostly ends in a crash.
-LEFT_ALONE = re.compile(
+# This matches the names of such variables, keywords and functions, as in "rng_seed", "axis" or
+# "assert_equal".
+NEVER_MUTATED_NAME = re.compile(
     r"seed|random_state|default_rng|RandomState|^(?:axis|dtype|print)$|^assert|^Random$|SEED"
 )
-SHAPES = {"zeros", "ones", "empty", "eye", "reshape"}
+SHAPE_FUNCTIONS = {"zeros", "ones", "empty", "eye", "reshape"}
+
+# Trying mutations with low penalties first finds a failing check sooner.
+OMISSION_PENALTY = 0.5
+SWAP_PENALTY = 0.5
+REMOVED_OPERATOR_PENALTY = 0
+REMOVED_CALL_PENALTY = 1
+REMOVED_TRANSPOSE_PENALTY = 3
+NEGATED_OPERAND_PENALTY = 1.5  # The minus sign changes only the first operand, as in `-a + b`.
+NEGATED_VALUE_PENALTY = 2.5
+INDEX_OR_SHAPE_PENALTY = 2
+NESTING_PENALTY = 0.1
 
 
 @dataclass(frozen=True)
@@ -44,152 +83,195 @@ class Mutation:
 
     def applied_to(self, source: bytes) -> bytes:
         """Return the changed source. Line numbers are preserved, since they identify the checks."""
-        breaks = b"\n" * source.count(b"\n", self.start, self.end)
-        return source[: self.start] + self.text.encode() + breaks + source[self.end :]
+        removed_line_breaks = b"\n" * source.count(b"\n", self.start, self.end)
+        return source[: self.start] + self.text.encode() + removed_line_breaks + source[self.end :]
 
 
 # Each mutation has a penalty from 0 up, which is higher if it is less likely to change a result without a
 # crash.
-Changes = Iterator[tuple[Mutation, float]]
+PenalizedMutations = Iterator[tuple[Mutation, float]]
 
 
-def changes_in(
-    step: ast.AST, code: Code, spared: Collection[ast.AST], restated: Collection[ast.AST]
-) -> Changes:
-    """Yield each mutation of a statement or expression, with its penalty.
+def mutations_of_step(
+    step: ast.AST, code: Code, condition_parts: Collection[ast.AST], restated_nodes: Collection[ast.AST]
+) -> PenalizedMutations:
+    """Yield each mutation of a statement or expression, with a penalty that is higher if it promises less.
 
-    Nothing inside a `spared` node is mutated. A `restated` node is not mutated itself, but its children may
-    be.
+    Nothing inside the `condition_parts` is mutated. The `restated_nodes`, which the condition merely repeats,
+    are not mutated themselves, but their children may be.
     """
 
-    def may_change(node: ast.AST) -> bool:
-        return node not in spared and not _is_left_alone(node)
+    def may_mutate(node: ast.AST) -> bool:
+        return node not in condition_parts and not _is_never_mutated(node)
 
-    if not all(map(may_change, [step, *code.ancestors(step)])):
+    if not all(may_mutate(node) for node in [step, *code.ancestors(step)]):
         return
-    is_restated = step in restated or any(value in restated for value in _values_of(step))
-    if _is_update(step) and not is_restated and not any(node in spared for node in ast.walk(step)):
-        omission = Mutation(code.start(step), code.end(step), "pass")
-        yield omission, 0.5
-    value = _negatable(step)
-    if value and may_change(value) and not is_restated:
-        negation = Mutation(code.start(value), code.start(value), "-")
-        negation_penalty = 1.5 if isinstance(value, ast.BinOp) else 2.5
-        yield negation, negation_penalty
+
+    # First come the mutations of the step as a whole.
+    is_restated = any(node in restated_nodes for node in [step, *_values_of(step)])
+    if not is_restated:
+        contains_condition = any(node in condition_parts for node in ast.walk(step))
+        if _is_update(step) and not contains_condition:
+            yield _replace_node(step, "pass", code), OMISSION_PENALTY
+        value = _negatable_value(step)
+        if value and may_mutate(value):
+            penalty = NEGATED_OPERAND_PENALTY if isinstance(value, ast.BinOp) else NEGATED_VALUE_PENALTY
+            value_start = code.start(value)
+            yield Mutation(value_start, value_start, "-"), penalty
+
+    # Then come those of its nodes, breadth first.
     queue = deque([(step, 0.0)])
     while queue:
-        node, penalty = queue.popleft()
-        if node not in restated:
-            for change, own_penalty in _changes_at(node, code):
-                yield change, own_penalty + penalty
-        for child in filter(may_change, ast.iter_child_nodes(node)):
-            queue.append((child, penalty + _penalty_within(node, child)))
+        node, position_penalty = queue.popleft()
+        if node not in restated_nodes:
+            for mutation, penalty in _mutations_of_node(node, code):
+                yield mutation, penalty + position_penalty
+        for child in filter(may_mutate, ast.iter_child_nodes(node)):
+            queue.append((child, position_penalty + _penalty_within(node, child)))
 
 
-def _changes_at(node: ast.AST, code: Code) -> Changes:
+def _mutations_of_node(node: ast.AST, code: Code) -> PenalizedMutations:
     """Yield each mutation of this node itself, not of its children, with its penalty."""
     match node:
-        case ast.BinOp(left, _, right) | ast.AugAssign(left, _, right):
-            yield from _other_operator(left, right, code)
-        case ast.Compare(left, _, [right, *_]) | ast.BoolOp(_, [left, right, *_]):
-            yield from _other_operator(left, right, code)
-        case ast.UnaryOp(ast.USub() | ast.Invert() | ast.Not() as sign):
-            length = len("not") if isinstance(sign, ast.Not) else 1
-            yield Mutation(code.start(node), code.start(node) + length, ""), 0
-        case ast.Call(function) if (word := callee_name(node)) in SWAPS:
-            yield Mutation(code.end(function) - len(word), code.end(function), SWAPS[word]), 0.5
-        case ast.Call(function, [_], []) if callee_name(node) in DROPPABLE:
-            yield Mutation(code.start(function), code.end(function), ""), 1
+        case ast.BinOp(left=left, right=right) | ast.AugAssign(target=left, value=right):
+            yield from _operator_swaps(left, right, code)
+        case ast.Compare(left=left, comparators=[right, *_]) | ast.BoolOp(values=[left, right, *_]):
+            yield from _operator_swaps(left, right, code)
+        case ast.UnaryOp(op=operator) if type(operator) in REMOVABLE_OPERATORS:
+            operator_text = REMOVABLE_OPERATORS[type(operator)]
+            yield _remove_prefix(node, operator_text, code), REMOVED_OPERATOR_PENALTY
+        case ast.Call(func=function) if callee_name(node) in REPLACEMENTS:
+            name = callee_name(node)  # `np.min(x)` becomes `np.max(x)`.
+            yield _replace_suffix(function, name, REPLACEMENTS[name], code), SWAP_PENALTY
+        case ast.Call(func=function, args=[_], keywords=[]) if callee_name(node) in REMOVABLE_FUNCTIONS:
+            yield _replace_node(function, "", code), REMOVED_CALL_PENALTY  # `np.sqrt(x)` becomes `(x)`.
         case ast.Attribute(attr="T"):
-            yield Mutation(code.end(node) - len(".T"), code.end(node), ""), 3
+            yield _replace_suffix(node, ".T", "", code), REMOVED_TRANSPOSE_PENALTY
         case ast.Constant(value):
-            is_count = callee_name(code.parent[node]) == "range"
-            for other, penalty in _other_values(value, is_count):
-                yield Mutation(code.start(node), code.end(node), ascii(other)), penalty
+            is_range_argument = callee_name(code.parent[node]) == "range"
+            for new_value, penalty in _replacement_values(value, is_range_argument):
+                yield _replace_node(node, ascii(new_value), code), penalty
 
 
-def _other_operator(left: ast.AST, right: ast.AST, code: Code) -> Changes:
+def _replace_node(node: ast.AST, new_text: str, code: Code) -> Mutation:
+    """Return the mutation that replaces all of a node's source."""
+    return Mutation(code.start(node), code.end(node), new_text)
+
+
+def _remove_prefix(node: ast.AST, prefix: str, code: Code) -> Mutation:
+    """Return the mutation that removes the text with which a node's source starts."""
+    start = code.start(node)
+    return Mutation(start, start + len(prefix), "")
+
+
+def _replace_suffix(node: ast.AST, suffix: str, new_text: str, code: Code) -> Mutation:
+    """Return the mutation that replaces the text with which a node's source ends."""
+    end = code.end(node)
+    return Mutation(end - len(suffix), end, new_text)
+
+
+def _operator_swaps(left: ast.AST, right: ast.AST, code: Code) -> PenalizedMutations:
     """Yield the mutation that swaps the operator between two operands, such as `+` for `-`."""
-    for match in OPERATOR.finditer(code.source, code.end(left), code.start(right)):
-        if not match[1]:
-            continue  # The match is a comment.
-        operator = match[1].decode()
-        penalty = 0 if operator in ("+", "-") else 0.5
-        yield Mutation(match.start(), match.end(), SWAPS[operator]), penalty
+    # The syntax tree has no position for an operator, so it is looked for in the text between the operands.
+    for match in OPERATOR_OR_COMMENT.finditer(code.source, code.end(left), code.start(right)):
+        is_comment = match["operator"] is None
+        if is_comment:
+            continue
+        operator = match["operator"].decode()
+        penalty = 0 if operator in ("+", "-") else SWAP_PENALTY
+        yield Mutation(match.start(), match.end(), REPLACEMENTS[operator]), penalty
 
 
-def _other_values(value: object, is_count: bool) -> list[tuple[object, float]]:
-    """Return the values that may replace a constant, each with its penalty.
+class _Replacement(NamedTuple):
+    """A value to put in the place of a constant."""
 
-    `is_count` says that the constant is an argument of `range`. An integer never grows much, since it may be
-    the size of an array.
+    value: object
+    penalty: float
+
+
+def _replacement_values(value: object, is_range_argument: bool) -> list[_Replacement]:
+    """Return the values that may replace a constant, each with a penalty that is higher if it promises less.
+
+    An integer never grows much, since it may be the size of an array.
     """
     match value:
         case bool():
-            return [(not value, 3)]
+            return [_Replacement(not value, penalty=3)]
         case 0:
-            return [(1 if isinstance(value, int) else 1.0, 1)]
-        case int() if is_count and value > 3:
-            return [(1, 0), (value // 2, 2)]
+            one = 1 if isinstance(value, int) else 1.0
+            return [_Replacement(one, penalty=1)]
+        case int() if is_range_argument and value > 3:  # These cut a loop short.
+            return [_Replacement(1, penalty=0), _Replacement(value // 2, penalty=2)]
         case int():
-            return [(value // 2, 1.5), (value + 1, 2), (-value, 3)]
+            return [
+                _Replacement(value // 2, penalty=1.5),
+                _Replacement(value + 1, penalty=2),
+                _Replacement(-value, penalty=3),
+            ]
         case float():
             # Twelve digits leave out the rounding error, which would show in the report.
             tenfold = float(f"{value * 10:.12g}")
             tenth = float(f"{value / 10:.12g}")
-            return [(tenfold, 1), (-value, 1.5), (tenth, 2)]
+            return [
+                _Replacement(tenfold, penalty=1),
+                _Replacement(-value, penalty=1.5),
+                _Replacement(tenth, penalty=2),
+            ]
         case str() if value:
             first_half = value[: len(value) // 2]
-            return [(first_half, 6)]
+            return [_Replacement(first_half, penalty=6)]
     return []
 
 
 def _values_of(step: ast.AST) -> list[ast.expr]:
     """Return what a statement assigns, returns or hands to a call, apart from plain names."""
+    values: list[ast.expr] = []
     match step:
-        case ast.Expr(ast.Call(args=values)):
-            return [value for value in values if not isinstance(value, ast.Name)]
+        case ast.Expr(ast.Call(args=arguments)):
+            values = arguments
         case ast.Assign() | ast.AnnAssign() | ast.AugAssign() | ast.Return() if step.value:
-            return [] if isinstance(step.value, ast.Name) else [step.value]
-    return []
+            values = [step.value]
+    return [value for value in values if not isinstance(value, ast.Name)]
 
 
-def _negatable(step: ast.AST) -> ast.expr | None:
+def _negatable_value(step: ast.AST) -> ast.expr | None:
     """Return the call, subscript or binary operation that a statement assigns or returns, or None."""
     match step:
-        case (
-            ast.Assign([ast.Name() | ast.Subscript()], value) | ast.AnnAssign(value=value) | ast.Return(value)
-        ):
-            return value if isinstance(value, ast.Call | ast.Subscript | ast.BinOp) else None
+        case ast.Assign(targets=[ast.Name() | ast.Subscript()]) | ast.AnnAssign() | ast.Return():
+            if isinstance(step.value, ast.Call | ast.Subscript | ast.BinOp):
+                return step.value
     return None
 
 
 def _is_update(step: ast.AST) -> bool:
     """Return whether the script can go on without this statement, since it introduces no name."""
     match step:
-        case ast.Assign([ast.Name(name)], value):
-            return any(used.id == name for used in names_in(value))
-        case ast.AugAssign() | ast.Assign([ast.Subscript()]) | ast.Expr(ast.Call()):
-            return True
+        case ast.Assign(targets=[ast.Name(target_name)], value=value):  # `x = x + 1` needs an earlier `x`.
+            return any(name.id == target_name for name in names_in(value))
+        case ast.AugAssign() | ast.Assign(targets=[ast.Subscript()]) | ast.Expr(ast.Call()):
+            return True  # Examples are `x += 1`, `x[0] = 1` and `x.sort()`.
     return False
 
 
-def _is_left_alone(node: ast.AST) -> bool:
+def _is_never_mutated(node: ast.AST) -> bool:
     """Return whether a node is never mutated, as for seeds, axes, prints, assertions and f-strings."""
     match node:
-        case ast.keyword(str(word)) | ast.Assign([ast.Name(word)]):
-            return bool(LEFT_ALONE.search(word))
+        case ast.keyword(arg=str(name)) | ast.Assign(targets=[ast.Name(name)]):
+            return bool(NEVER_MUTATED_NAME.search(name))
+        case ast.Expr(ast.Constant()):  # This is a docstring, or another statement without effect.
+            return True
         case ast.Expr(value):
-            return isinstance(value, ast.Constant) or _is_left_alone(value)
+            return _is_never_mutated(value)
         case ast.Assert() | ast.Raise() | ast.JoinedStr():
             return True
-    return bool(LEFT_ALONE.search(callee_name(node)))
+    return bool(NEVER_MUTATED_NAME.search(callee_name(node)))
 
 
 def _penalty_within(node: ast.AST, child: ast.AST) -> float:
     """Return the extra penalty for mutating a child. Another index or shape tends to end in a crash."""
     is_index = isinstance(node, ast.Subscript) and child is node.slice
-    if is_index:
-        return 2
-    is_shape = callee_name(node) in SHAPES or getattr(node, "arg", "") == "size"
-    return 2 if is_shape else 0.1
+    is_size_keyword = getattr(node, "arg", "") == "size"
+    is_shape = callee_name(node) in SHAPE_FUNCTIONS or is_size_keyword
+    if is_index or is_shape:
+        return INDEX_OR_SHAPE_PENALTY
+    return NESTING_PENALTY

@@ -14,20 +14,24 @@ from contextlib import suppress
 from typing import Any
 
 NAN, INFINITE, EMPTY = range(3)
-DEPTH = 3  # Containers are searched to this depth, since one may hold itself.
+MAX_DEPTH = 3  # Containers are searched to this depth, since one may hold itself.
+STDOUT_DESCRIPTOR = 1
 
-_reported: set[tuple[int, int]] = set()
+_reported_defects: set[tuple[int, int]] = set()
 
 
 def observe(number: int, value: Any) -> Any:
-    """Return the value of the expression with this number, and report each defect of it once."""
+    """Report on stdout if a value is NaN, infinite or empty, and return the value unchanged.
+
+    `number` identifies the observed expression. Each of its defects is reported only once.
+    """
     # An object that cannot be inspected must not end the run.
     with suppress(Exception):
-        for defect in _defects(value, DEPTH):
-            if (number, defect) not in _reported:
-                _reported.add((number, defect))
+        for defect in _defects(value, MAX_DEPTH):
+            if (number, defect) not in _reported_defects:
+                _reported_defects.add((number, defect))
                 # The report is an escape code, so it cannot become part of a check's name.
-                os.write(1, b"\x1b[%d;%dz" % (number, defect))
+                os.write(STDOUT_DESCRIPTOR, b"\x1b[%d;%dz" % (number, defect))
     return value
 
 
@@ -39,7 +43,7 @@ def _defects(value: Any, depth: int) -> Iterator[int]:
     elif isinstance(value, (list, tuple, set, frozenset, dict, range)):
         if not value:
             yield EMPTY
-        elif depth and not isinstance(value, range):
+        elif depth > 0 and not isinstance(value, range):  # A range holds only integers.
             items = value.values() if isinstance(value, dict) else value
             for item in items:
                 yield from _defects(item, depth - 1)
@@ -48,16 +52,22 @@ def _defects(value: Any, depth: int) -> Iterator[int]:
 
 
 def _array_defects(value: Any, depth: int) -> Iterator[int]:
-    """Yield the defects of a NumPy array, or of anything that converts to one."""
+    """Yield NAN, INFINITE or EMPTY for each such defect of a NumPy array, or of what converts to one.
+
+    An array of Python objects is searched like a list, to `depth`.
+    """
     numpy = sys.modules["numpy"]
     if hasattr(type(value), "detach"):  # PyTorch converts no tensor that has a gradient.
         value = value.detach()
     array = numpy.asarray(value)
-    if not array.size:
+    holds_objects = array.dtype.kind == "O"
+    holds_floats_or_complex = array.dtype.kind in ("f", "c")
+
+    if array.size == 0:
         yield EMPTY
-    elif array.dtype.kind == "O" and depth:
+    elif holds_objects and depth > 0:
         yield from _defects(list(array.flat), depth)
-    elif array.dtype.kind in "fc" and not numpy.isfinite(array).all():
+    elif holds_floats_or_complex and not numpy.isfinite(array).all():
         if numpy.isnan(array).any():
             yield NAN
         if numpy.isinf(array).any():

@@ -2,9 +2,8 @@
 
 import ast
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,22 +13,31 @@ from site_gen.audit.mutations import Mutation
 from site_gen.run.job import Job
 from site_gen.run.result import Result
 
-MODULE = "_site_gen_observer"
-OBSERVER = Path(__file__).with_name("observer.py").read_bytes()
-REPORT = re.compile(r"\x1b\[(\d+);(\d)z")
+OBSERVER_MODULE = "_site_gen_observer"
+OBSERVER_SOURCE = Path(__file__).with_name("observer.py").read_bytes()
+# This matches the escape code in which the observer reports a defect, as "\x1b[7;2z" does for probe 7.
+DEFECT_REPORT = re.compile(r"\x1b\[(?P<probe>\d+);(?P<defect>\d)z")
 EMPTY = 2  # A copy of `observer.EMPTY`, since importing the observer would add to our own builtins.
 
 Defects = set[tuple[ast.AST, int]]  # Pairs of an expression and a defect of its value, such as EMPTY.
-Observable = ast.Name | ast.Attribute | ast.Subscript | ast.Call | ast.BinOp | ast.Compare | ast.ListComp
-Repeating = Loop | Comprehension | Function
+ObservableExpression = (
+    ast.Name | ast.Attribute | ast.Subscript | ast.Call | ast.BinOp | ast.Compare | ast.ListComp
+)
+LoopOrFunction = Loop | Comprehension | Function
 PROBE_END, PROBE_START, CHANGE = range(3)  # Edits at one offset stand in this order in the mutant.
 
 
 class _OrderedEdit(NamedTuple):
-    """An edit of a script, and the key that sorts it by where its text stands in the mutant."""
+    """An edit of a script, with what decides where its text stands among other edits at its offset."""
 
-    order: tuple[int, int, int]
     edit: Mutation
+    kind: int  # This is PROBE_END, PROBE_START or CHANGE.
+    probed_length: int = 0  # The start of a probe has the length of the expression that it wraps.
+
+    def position(self) -> tuple[int, int, int]:
+        """Return a key that sorts edits by where their texts stand in the mutant."""
+        # Of the probes that start at one offset, the longest has to open first.
+        return self.edit.start, self.kind, -self.probed_length
 
 
 class Probes:
@@ -39,101 +47,137 @@ class Probes:
     """
 
     def __init__(self, variables: Variables) -> None:
-        self.variables, self.code = variables, variables.code
-        self._numbers: dict[ast.AST, int] = {}
+        self.variables = variables
+        self.code = variables.code
+        self._probe_numbers: dict[ast.AST, int] = {}
 
-    def add(self, parts: list[ast.AST], steps: Iterable[ast.AST]) -> set[ast.AST]:
-        """Observe a condition and the steps behind it, and return the observed expressions.
+    def observe_condition(self, parts: list[ast.AST], steps: Iterable[ast.AST]) -> set[ast.AST]:
+        """Add probes for a condition's parts and the steps behind it, and return the observed expressions.
 
-        Other loops and functions than those around the condition keep their speed: only what comes out
-        of them is observed.
+        Loops and functions get probes only if they contain the condition. The others keep their speed, since
+        only what comes out of them is observed.
         """
-        around_condition: set[ast.AST] = set()
-        nodes: set[ast.AST] = set()
+        condition_ancestors: set[ast.AST] = set()
+        candidates: set[ast.AST] = set()
         for part in parts:
-            around_condition.update(self.code.ancestors(part))
-            nodes.update(walk_scope(part))
+            condition_ancestors.update(self.code.ancestors(part))
+            candidates.update(walk_scope(part))
         for step in steps:
             for node in walk_scope(step):
-                repeating = (each for each in self.code.ancestors(node) if isinstance(each, Repeating))
-                if around_condition.issuperset(repeating):
-                    nodes.add(node)
-        observed = set(filter(self._is_observable, nodes))
-        for node in observed:
-            # The probe around an f-string imports the observer for the probes inside.
-            outermost_f_string = self._f_strings_around(node)[-1:]
-            for probed in (node, *outermost_f_string):
-                self._numbers.setdefault(probed, len(self._numbers))
-        return observed
+                loops_and_functions = self.code.ancestors_of_type(node, LoopOrFunction)
+                if condition_ancestors.issuperset(loops_and_functions):
+                    candidates.add(node)
 
-    def inserted(self, change: Mutation, step: ast.AST | None, end: int) -> bytes:
-        """Return the script up to the offset `end`, with the change and the probes in it.
+        observed_nodes = {node for node in candidates if self._is_observable(node)}
+        for node in observed_nodes:
+            self._add_probe(node)
+            f_strings = self._f_strings_around(node)
+            if f_strings:  # The probe around the outermost f-string imports the observer for those inside.
+                self._add_probe(f_strings[-1])
+        return observed_nodes
 
-        The changed step gets no probes, since their parentheses would regroup its operators.
+    def _add_probe(self, node: ast.AST) -> None:
+        """Give an expression the next free probe number, unless it has one."""
+        if node not in self._probe_numbers:
+            self._probe_numbers[node] = len(self._probe_numbers)
+
+    def mutant_source(self, change: Mutation, changed_step: ast.AST | None, end: int) -> bytes:
+        """Return the script up to the offset `end`, with a change and the probes in it.
+
+        The changed step, if any, gets no probes, since their parentheses would regroup its operators.
         """
-        edits = [_OrderedEdit((change.start, CHANGE, 0), change)]
-        changed = set(ast.walk(step)) if step else set()
-        for node, number in self._numbers.items():
-            start, stop = self.code.start(node), self.code.end(node)
-            if node in changed or stop > end:
-                continue
-            call = "__observe__" if self._f_strings_around(node) else f"__import__({MODULE!r}).observe"
-            opening = Mutation(start, start, f"({call}({number}, ")
-            closing = Mutation(stop, stop, "))")
-            # Of the probes that start at one offset, the one that ends last has to open first.
-            edits.append(_OrderedEdit((start, PROBE_START, -stop), opening))
-            edits.append(_OrderedEdit((stop, PROBE_END, 0), closing))
+        edits = [_OrderedEdit(change, CHANGE)]
+        changed_nodes: set[ast.AST] = set()
+        if changed_step:
+            changed_nodes.update(ast.walk(changed_step))
+        for node, number in self._probe_numbers.items():
+            if node not in changed_nodes and self.code.end(node) <= end:
+                edits += self._probe_edits(node, number)
+
         source = self.code.source[:end]
         # The edits are made from the end backwards, so that none moves the offsets of those still to come.
-        for _, edit in sorted(edits, key=lambda ordered: ordered.order, reverse=True):
-            source = edit.applied_to(source)
+        for ordered_edit in sorted(edits, key=_OrderedEdit.position, reverse=True):
+            source = ordered_edit.edit.applied_to(source)
         return source
+
+    def _probe_edits(self, node: ast.AST, number: int) -> list[_OrderedEdit]:
+        """Return the two insertions that wrap an expression in a probe: `x` becomes `(observe(7, x))`."""
+        # Before Python 3.12, an f-string cannot hold the quotes that `__import__` needs.
+        if self._f_strings_around(node):
+            function = "__observe__"  # The observer makes this a built-in name.
+        else:
+            function = f"__import__({OBSERVER_MODULE!r}).observe"
+        start, end = self.code.start(node), self.code.end(node)
+        opening = Mutation(start, start, f"({function}({number}, ")
+        closing = Mutation(end, end, "))")
+        return [
+            _OrderedEdit(opening, PROBE_START, probed_length=end - start),
+            _OrderedEdit(closing, PROBE_END),
+        ]
 
     def defects_in(self, result: Result) -> Defects:
         """Return the defects that the probes reported in the output of a run."""
-        nodes = {str(number): node for node, number in self._numbers.items()}
+        node_by_number = {str(number): node for node, number in self._probe_numbers.items()}
         defects = set()
         for block in result.blocks:
-            for number, defect in REPORT.findall(block.printed):
-                if number in nodes:
-                    defects.add((nodes[number], int(defect)))
+            for report in DEFECT_REPORT.finditer(block.printed):
+                node = node_by_number.get(report["probe"])
+                if node:
+                    defects.add((node, int(report["defect"])))
         return defects
 
     def _f_strings_around(self, node: ast.AST) -> list[ast.AST]:
         """Return the f-strings that contain a node, from the innermost to the outermost."""
-        return [outer for outer in self.code.ancestors(node) if isinstance(outer, ast.JoinedStr)]
+        return self.code.ancestors_of_type(node, ast.JoinedStr)
 
     def _is_observable(self, node: ast.AST) -> bool:
         """Return whether a node is an expression that can be wrapped in a probe safely and cheaply."""
-        if not isinstance(node, Observable):
+        if not isinstance(node, ObservableExpression):
             return False
         is_assigned_or_deleted = isinstance(getattr(node, "ctx", None), ast.Store | ast.Del)
         if is_assigned_or_deleted:
             return False
-        match self.code.parent[node]:
-            # Searching a whole list for each item that is taken from it would take quadratic time.
-            case ast.Call(func=inner) | ast.Subscript(value=inner) if inner is node:
-                return False
-        if any(isinstance(ancestor, ast.pattern) for ancestor in self.code.ancestors(node)):
+
+        parent = self.code.parent[node]
+        is_called = isinstance(parent, ast.Call) and parent.func is node
+        is_indexed = isinstance(parent, ast.Subscript) and parent.value is node
+        # Searching a whole list for each item that is taken from it would take quadratic time.
+        if is_called or is_indexed:
             return False
-        return not self.variables.is_imported(node) and self.code.is_placed_right(node)
+
+        # Python allows no function call in the pattern of a `case`.
+        if self.code.ancestors_of_type(node, ast.pattern):
+            return False
+        return not self.variables.is_imported(node) and self.code.has_right_offsets(node)
 
 
 def with_observer(job: Job) -> Job:
     """Return the job with the observer module added to its input files."""
-    return replace(job, inputs=job.inputs | {f"{MODULE}.py": OBSERVER})
+    return replace(job, inputs=job.inputs | {f"{OBSERVER_MODULE}.py": OBSERVER_SOURCE})
 
 
 def is_vacuous(parts: list[ast.AST], defects: Defects) -> bool:
-    """Return whether a condition asks something of all items of an empty collection."""
-    for node in chain.from_iterable(map(ast.walk, parts)):
-        if not isinstance(node, ast.Call) or callee_name(node) not in ("all", "allclose", "assert_allclose"):
-            continue
-        operands = arguments_of(node)
-        if isinstance(node.func, ast.Attribute):
-            operands.append(node.func.value)  # In `x.all()`, the collection stands before the dot.
-        for operand in operands:
-            collection = operand.generators[0].iter if isinstance(operand, Comprehension) else operand
-            if (collection, EMPTY) in defects:
+    """Return whether a condition asks something of all items of a collection that was found empty.
+
+    `parts` are the condition's nodes, and `defects` what the probes reported in a run.
+    """
+    for part in parts:
+        for node in ast.walk(part):
+            if any((collection, EMPTY) in defects for collection in _collections_tested_by(node)):
                 return True
     return False
+
+
+def _collections_tested_by(node: ast.AST) -> Iterator[ast.expr]:
+    """Yield the collections whose items are all tested by a call such as `all(...)` or `allclose(...)`."""
+    if not isinstance(node, ast.Call) or callee_name(node) not in ("all", "allclose", "assert_allclose"):
+        return
+    operands = arguments_of(node)
+    if isinstance(node.func, ast.Attribute):
+        operands.append(node.func.value)  # In `x.all()`, the collection stands before the dot.
+    for operand in operands:
+        if isinstance(operand, Comprehension):
+            outermost_loop = operand.generators[0]
+            yield outermost_loop.iter
+        else:
+            yield operand

@@ -9,6 +9,7 @@ from site_gen.problems import Problem, counted
 from site_gen.read.model import Demo
 
 CAN_FAIL, CANNOT_FAIL, NOT_SHOWN = "can fail", "cannot fail", "not shown"
+VERDICT_COLUMN_WIDTH = 12
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,10 @@ def as_json(verdicts: Verdicts, demos: Mapping[str, Demo]) -> str:
 
 
 def _edit_as_json(edit: Edit, demo: Demo) -> dict[str, object]:
+    """Return an edit's fields, with its line as the author's file counts it, and its cell in a notebook."""
     place = demo.script.place_of(edit.line)
-    fields = asdict(edit) | {"line": place.line}
+    fields = asdict(edit)
+    fields["line"] = place.line
     if place.cell:
         fields["cell"] = place.cell
     return fields
@@ -56,14 +59,24 @@ def as_lines(verdicts: Verdicts, demos: Mapping[str, Demo]) -> Iterator[str]:
     """Yield the lines of the text report: each demo with its verdicts, and then the totals."""
     counts = Counter[str]()
     for name, demo_verdicts in verdicts.items():
-        yield demos[name].path if demo_verdicts else f"{demos[name].path} has no checks"
+        demo = demos[name]
+        if demo_verdicts:
+            yield demo.path
+        else:
+            yield f"{demo.path} has no checks"
         for verdict in demo_verdicts:
             counts[verdict.word] += 1
-            yield f"  {verdict.word:<12} {verdict.check}"
-            for line in _reason(verdict, demos[name]):
-                yield " " * 15 + line
+            yield _table_row(verdict.word, verdict.check)
+            for line in _reason_lines(verdict, demo):
+                yield _table_row("", line)
+
     totals = ", ".join(f"{counts[word]} {word}" for word in (CAN_FAIL, CANNOT_FAIL, NOT_SHOWN))
     yield f"{counted(counts.total(), 'check')} in {counted(len(verdicts), 'demo')}: {totals}."
+
+
+def _table_row(verdict_word: str, text: str) -> str:
+    """Return an indented line of the report, with a column for the verdict and one for the text."""
+    return f"  {verdict_word.ljust(VERDICT_COLUMN_WIDTH)} {text}"
 
 
 def problems_of(verdicts: Verdicts, demos: Mapping[str, Demo]) -> Iterator[Problem]:
@@ -72,20 +85,31 @@ def problems_of(verdicts: Verdicts, demos: Mapping[str, Demo]) -> Iterator[Probl
         for verdict in demo_verdicts:
             if verdict.word != CANNOT_FAIL:
                 continue
-            reason = "it is a bare print"
             if verdict.condition:
                 reason = f"nothing computed decides {verdict.condition}"
+            else:
+                reason = "it is a bare print"
             message = f"the check '{verdict.check}' cannot fail: {reason}; let a result choose [ok] or [FAIL]"
-            yield Problem(demos[name].script.place_of(verdict.line or 1), message)
+            line = verdict.line or 1  # A check that another program printed has no line.
+            yield Problem(demos[name].script.place_of(line), message)
 
 
-def _reason(verdict: Verdict, demo: Demo) -> list[str]:
+def _reason_lines(verdict: Verdict, demo: Demo) -> list[str]:
     """Return the lines below a verdict: the mutation that failed the check, or else its condition."""
     edit = verdict.change
-    line = edit.line if edit else verdict.line
-    place = demo.script.place_of(line or 1)
-    where = f"cell {place.cell}, line {place.line}:" if place.cell else f"line {place.line}:"
     if edit:
-        arrow = "→".rjust(len(where))
-        return [f"{where} {edit.before}", f"{arrow} {edit.after}"]
-    return [f"{where} {verdict.condition}"] if verdict.condition else []
+        label = _line_label(edit.line, demo)
+        arrow = "→".rjust(len(label))
+        return [f"{label} {edit.before}", f"{arrow} {edit.after}"]
+    if verdict.condition:
+        line = verdict.line or 1  # A check that another program printed has no line.
+        return [f"{_line_label(line, demo)} {verdict.condition}"]
+    return []
+
+
+def _line_label(script_line: int, demo: Demo) -> str:
+    """Return where a line of the script is in the author's file, as "line 7:" or "cell 2, line 3:"."""
+    place = demo.script.place_of(script_line)
+    if place.cell:
+        return f"cell {place.cell}, line {place.line}:"
+    return f"line {place.line}:"
