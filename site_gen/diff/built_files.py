@@ -3,46 +3,70 @@
 from collections.abc import Iterator
 
 from site_gen.cache import hash_of
-from site_gen.diff.markdown import code
+from site_gen.diff.markdown import code_span
 from site_gen.parallel import map_in_forks
 from site_gen.publish.mkdocs.config import build_frames, load
 from site_gen.publish.site_folder import FILE_LIST
 from site_gen.render.site import Site
 
-MOST_ADDRESSES = 50  # Only this many new or changed addresses are listed. All that are gone are listed.
+MAX_ADDRESSES = 50  # Only this many new or changed addresses are listed. All that are gone are listed.
 
 
-def changes(before: Site, after: Site, expected: Site | None) -> Iterator[str]:
-    """Yield a line for each address that is gone or new, or that changed and differs from `expected`."""
-    # Each version has a fork of its own, since its hooks may import modules of the same names.
-    # A fork inherits both sites and is sent only an index, so no site has to be pickled.
-    sites = before, after
-    old, new = map_in_forks(lambda index: _hashes(sites[index]), [0, 1], forks=2)
-    changed = {address for address in old.keys() & new.keys() if old[address] != new[address]}
-    if expected and changed:
-        # The expected site needs a fork too, so the list has one item, whose value does not matter.
-        [expected_hashes] = map_in_forks(lambda _: _hashes(expected, only=changed), [0], forks=2)
-        changed = {address for address in changed if expected_hashes.get(address) != new[address]}
-    for address in sorted(old.keys() - new.keys()):
-        yield f"**gone**: {code(address)}"
-    yield from _listed("added", new.keys() - old.keys())
-    yield from _listed("changed", changed)
+def address_changes(before: Site, after: Site, expected: Site | None) -> Iterator[str]:
+    """Yield a report item for each address that is gone, new or changed.
+
+    `expected` is the site with only those changes that the report has explained already, or None. A changed
+    file is left out if it is the same there.
+    """
+    old_hashes, new_hashes = _file_hashes_in_forks([before, after])
+    removed_addresses = old_hashes.keys() - new_hashes.keys()
+    added_addresses = new_hashes.keys() - old_hashes.keys()
+    common_addresses = old_hashes.keys() & new_hashes.keys()
+    changed_addresses = _differing_addresses(common_addresses, old_hashes, new_hashes)
+    if expected and changed_addresses:
+        [expected_hashes] = _file_hashes_in_forks([expected], only=changed_addresses)
+        changed_addresses = _differing_addresses(changed_addresses, expected_hashes, new_hashes)
+
+    for address in sorted(removed_addresses):
+        yield f"**gone**: {code_span(address)}"
+    yield from _address_items("added", added_addresses)
+    yield from _address_items("changed", changed_addresses)
 
 
-def _listed(word: str, addresses: set[str]) -> Iterator[str]:
-    """Yield a line for each of the first addresses, with pages before other files, and count the rest."""
-    pages_first = sorted(addresses, key=lambda address: (not address.endswith(".html"), address))
-    for address in pages_first[:MOST_ADDRESSES]:
-        yield f"{word}: {code(address)}"
-    if len(addresses) > MOST_ADDRESSES:
-        yield f"{word}: {len(addresses) - MOST_ADDRESSES:,} more"
+def _differing_addresses(
+    addresses: set[str], hashes: dict[str, str], other_hashes: dict[str, str]
+) -> set[str]:
+    """Return those of the addresses at which two sites have different files, or only one has a file."""
+    return {address for address in addresses if hashes.get(address) != other_hashes.get(address)}
 
 
-def _hashes(site: Site, only: set[str] | None = None) -> dict[str, str]:
+def _address_items(label: str, addresses: set[str]) -> Iterator[str]:
+    """Yield a labelled item for each of the first addresses, pages first, and one that counts the rest."""
+    pages = {address for address in addresses if address.endswith(".html")}
+    pages_first = sorted(pages) + sorted(addresses - pages)
+    for address in pages_first[:MAX_ADDRESSES]:
+        yield f"{label}: {code_span(address)}"
+    if len(addresses) > MAX_ADDRESSES:
+        yield f"{label}: {len(addresses) - MAX_ADDRESSES:,} more"
+
+
+def _file_hashes_in_forks(sites: list[Site], only: set[str] | None = None) -> list[dict[str, str]]:
+    """Return for each of one or two sites the hashes of its built files, or of `only` these addresses.
+
+    Each site is built in a fork, since the hooks of two versions may import modules of the same names.
+    """
+    # A fork inherits the sites and is sent only an index, so no site has to be pickled.
+    indexes = range(len(sites))
+    return map_in_forks(lambda index: _file_hashes(sites[index], only), indexes, forks=2)
+
+
+def _file_hashes(site: Site, only: set[str] | None) -> dict[str, str]:
     """Return the hash of each built file, or of those at `only` these addresses, keyed by address."""
     frames = build_frames(site, *load(site.original.dictionary.root))
-    files = frames.filled(site)
-    wanted = files.keys() - {FILE_LIST}
-    if only is not None:
-        wanted &= only
-    return {address: hash_of(make()) for address, make in files.items() if address in wanted}
+    hashes = {}
+    for address, make_content in frames.filled(site).items():
+        if address == FILE_LIST:  # This file only lists the others.
+            continue
+        if only is None or address in only:
+            hashes[address] = hash_of(make_content())
+    return hashes

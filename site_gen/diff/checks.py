@@ -4,14 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from site_gen.analysis.conditions import Condition, Conditions
-from site_gen.diff.markdown import code
+from site_gen.diff.markdown import code_span
 from site_gen.render.context import Context
 from site_gen.run.checks import Check
 from site_gen.run.job import job_for
 
-NUMBER = re.compile(r"-?\d[\d.,]*(?:e[-+]?\d+)?")
+NUMBER = re.compile(r"-?\d[\d.,]*(?:e[-+]?\d+)?")  # This matches a number, such as "1,000" or "-2.5e-3".
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,12 +21,34 @@ class CheckWithCondition:
     condition: Condition
 
 
-# The keys by which an old check is matched with a new one, in order: its name, its name without numbers, and
-# its condition. A check that has no condition is its own last key, which matches no other check.
+class _CheckPair(NamedTuple):
+    """The two versions of a check. An added check has no `old` one, and a removed check no `new` one."""
+
+    old: CheckWithCondition | None
+    new: CheckWithCondition | None
+
+
+def _exact_name(item: CheckWithCondition) -> object:
+    return item.check.name
+
+
+def _name_without_numbers(item: CheckWithCondition) -> object:
+    """Return a check's name with 0 for each number: "loss is 0.25" gives "loss is 0"."""
+    return NUMBER.sub("0", item.check.name)
+
+
+def _condition_key(item: CheckWithCondition) -> object:
+    """Return a check's condition as normalized text, or if it has none, a key that equals no other."""
+    if item.condition.meaning:
+        return item.condition.meaning
+    return item
+
+
+# An old check is matched with a new one by these keys, in this order.
 MATCH_KEYS: list[Callable[[CheckWithCondition], object]] = [
-    lambda stated: stated.check.name,
-    lambda stated: NUMBER.sub("0", stated.check.name),
-    lambda stated: stated.condition.meaning or stated,
+    _exact_name,
+    _name_without_numbers,
+    _condition_key,
 ]
 
 
@@ -33,94 +56,111 @@ class Checks:
     """The checks of two versions of a dictionary, matched in pairs for each demo that changed."""
 
     def __init__(self, old: Context, new: Context) -> None:
-        self._pairs: dict[str, list[tuple[CheckWithCondition | None, CheckWithCondition | None]]] = {}
-        for name in sorted(old.dictionary.demos.keys() | new.dictionary.demos.keys()):
-            if _has_crashed(name, old) or _has_crashed(name, new):
+        """Pair the old and the new checks of each demo whose source or checks have changed."""
+        self._pairs_by_demo: dict[str, list[_CheckPair]] = {}
+        for demo_name in sorted(old.dictionary.demos.keys() | new.dictionary.demos.keys()):
+            if _has_crashed(demo_name, old) or _has_crashed(demo_name, new):
                 continue  # Such a run has not printed all of its checks.
-            if _evidence(name, old) != _evidence(name, new):
-                old_checks = _checks_with_conditions(name, old)
-                new_checks = _checks_with_conditions(name, new)
-                self._pairs[name] = _paired(old_checks, new_checks)
+            if _source_and_checks(demo_name, old) != _source_and_checks(demo_name, new):
+                old_checks = _checks_with_conditions(demo_name, old)
+                new_checks = _checks_with_conditions(demo_name, new)
+                self._pairs_by_demo[demo_name] = _pair_checks(old_checks, new_checks)
 
     def are_same_check(self, demo: str, old: Check, new: Check) -> bool:
         """Return whether an old and a new check of a demo are the same check, perhaps renamed."""
         if old.name == new.name:
             return True
-        for before, after in self._pairs.get(demo, ()):
-            if before and after and (before.check, after.check) == (old, new):
+        for pair in self._pairs_by_demo.get(demo, ()):
+            if not pair.old or not pair.new:
+                continue
+            if pair.old.check == old and pair.new.check == new:
                 return True
         return False
 
     def changes(self) -> Iterator[str]:
         """Yield a report item for each check that was added, removed or changed."""
-        for demo, pairs in self._pairs.items():
+        for demo_name, pairs in self._pairs_by_demo.items():
             changes: list[str] = []
-            for old, new in pairs:
-                changes += _pair_changes(old, new)
-            for change in dict.fromkeys(changes):
-                yield f"{code(demo)}: {change}"
+            for pair in pairs:
+                changes += _pair_changes(pair.old, pair.new)
+            distinct_changes = dict.fromkeys(changes)  # Unlike a set, a dict keeps their order.
+            for change in distinct_changes:
+                yield f"{code_span(demo_name)}: {change}"
 
 
 def _pair_changes(old: CheckWithCondition | None, new: CheckWithCondition | None) -> Iterator[str]:
     """Yield each difference between two versions of a check. None means that the check is absent."""
     if old and new:
-        name = code(new.check.name)
+        name = code_span(new.check.name)
         if old.check.name != new.check.name:
-            yield f"{code(old.check.name)} is now called {name}"
+            yield f"{code_span(old.check.name)} is now called {name}"
         became_constant = old.condition.can_vary and not new.condition.can_vary
         if old.condition.meaning != new.condition.meaning or became_constant:
-            yield f"{name} has another condition\n- before: {_quoted(old)}\n- after: {_quoted(new)}"
+            old_condition = _condition_as_markdown(old.condition)
+            new_condition = _condition_as_markdown(new.condition)
+            yield f"{name} has another condition\n- before: {old_condition}\n- after: {new_condition}"
         if old.check.passed != new.check.passed:
-            yield f"{name} now {'passes' if new.check.passed else '**fails**'}"
+            outcome = "passes" if new.check.passed else "**fails**"
+            yield f"{name} now {outcome}"
     elif old:
-        yield f"**removed** {code(old.check.name)}: {_quoted(old)}"
+        yield f"**removed** {code_span(old.check.name)}: {_condition_as_markdown(old.condition)}"
     elif new:
-        yield f"added {code(new.check.name)}: {_quoted(new)}"
+        yield f"added {code_span(new.check.name)}: {_condition_as_markdown(new.condition)}"
 
 
-def _quoted(stated: CheckWithCondition) -> str:
+def _condition_as_markdown(condition: Condition) -> str:
     """Return a check's condition as Markdown, with a note if it cannot fail."""
-    condition = stated.condition
-    quoted = code(condition.source) if condition.source else "no condition in the script"
-    return quoted if condition.can_vary else f"{quoted}, which **cannot fail**"
+    markdown = code_span(condition.source) if condition.source else "no condition in the script"
+    if not condition.can_vary:
+        markdown += ", which **cannot fail**"
+    return markdown
 
 
-def _has_crashed(name: str, context: Context) -> bool:
-    return name in context.dictionary.demos and name not in context.evidence.results
+def _has_crashed(demo_name: str, context: Context) -> bool:
+    """Return whether a demo exists in a version of the dictionary, but has no result there."""
+    return demo_name in context.dictionary.demos and demo_name not in context.evidence.results
 
 
-def _evidence(name: str, context: Context) -> object:
+def _source_and_checks(demo_name: str, context: Context) -> object:
     """Return a demo's source and checks, to compare with another version, or None if it is absent."""
-    demo = context.dictionary.demos.get(name)
+    demo = context.dictionary.demos.get(demo_name)
     if not demo:
         return None
-    return demo.script.source, context.evidence.shown_checks(name)
+    return demo.script.source, context.evidence.shown_checks(demo_name)
 
 
-def _checks_with_conditions(name: str, context: Context) -> list[CheckWithCondition]:
-    checks = context.evidence.shown_checks(name) if name in context.evidence.results else []
+def _checks_with_conditions(demo_name: str, context: Context) -> list[CheckWithCondition]:
+    """Return each check that the site shows of a demo, with its condition. An absent demo has none."""
+    if demo_name not in context.evidence.results:
+        return []
+    checks = context.evidence.shown_checks(demo_name)
     if not checks:
         return []
-    conditions = Conditions(job_for(context.dictionary.demos[name]).script)
+    job = job_for(context.dictionary.demos[demo_name])
+    conditions = Conditions(job.script)
     return [CheckWithCondition(check, conditions.of(check)) for check in checks]
 
 
-def _paired(
-    olds: list[CheckWithCondition], news: list[CheckWithCondition]
-) -> list[tuple[CheckWithCondition | None, CheckWithCondition | None]]:
-    """Return pairs of an old and a new check, with None for the partner of an added or removed one."""
-    old_of: dict[CheckWithCondition, CheckWithCondition] = {}
-    unmatched = list(olds)
+def _pair_checks(
+    old_checks: list[CheckWithCondition], new_checks: list[CheckWithCondition]
+) -> list[_CheckPair]:
+    """Return pairs of an old and a new check, with None for the partner of an added or removed one.
+
+    Checks are matched by each of the MATCH_KEYS in turn. The removed checks come first.
+    """
+    old_by_new: dict[CheckWithCondition, CheckWithCondition] = {}
+    unmatched_old_checks = list(old_checks)
     for match_key in MATCH_KEYS:
-        waiting = defaultdict(list)
-        for old in unmatched:
-            waiting[match_key(old)].append(old)
-        for new in news:
-            candidates = waiting[match_key(new)]
-            if new not in old_of and candidates:
-                old_of[new] = candidates.pop(0)
-        matched = set(old_of.values())
-        unmatched = [old for old in unmatched if old not in matched]
-    removed = [(old, None) for old in unmatched]
-    kept_or_added = [(old_of.get(new), new) for new in news]
-    return [*removed, *kept_or_added]
+        old_checks_by_key = defaultdict(list)
+        for old in unmatched_old_checks:
+            old_checks_by_key[match_key(old)].append(old)
+        for new in new_checks:
+            candidates = old_checks_by_key[match_key(new)]
+            if new not in old_by_new and candidates:
+                old_by_new[new] = candidates.pop(0)
+        matched_old_checks = set(old_by_new.values())
+        unmatched_old_checks = [old for old in unmatched_old_checks if old not in matched_old_checks]
+
+    pairs = [_CheckPair(old, new=None) for old in unmatched_old_checks]
+    pairs += [_CheckPair(old_by_new.get(new), new) for new in new_checks]
+    return pairs

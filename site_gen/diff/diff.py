@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from site_gen.diff import built_files, demos, entries
+from site_gen.diff.built_files import address_changes
 from site_gen.diff.checks import Checks
+from site_gen.diff.demos import demo_changes, output_changes, permission_changes
+from site_gen.diff.entries import claim_changes, entry_changes, value_changes
 from site_gen.diff.expected import expected_site
-from site_gen.diff.markdown import code, fenced, section
-from site_gen.diff.revision import commit_named
+from site_gen.diff.markdown import code_block, code_span, section
+from site_gen.diff.revision import resolve_commit
 from site_gen.pipeline import as_reported, problems_after
 from site_gen.problems import Problem, Problems, SiteGenError
 from site_gen.publish.checkout import dictionary_at
@@ -25,39 +27,50 @@ def diff(runner: Runner, revision: str, import_changes: Callable[[Path], object]
 
     The revision's LaTeX is imported with `import_changes`, since a workflow does not commit its imports.
     """
-    with dictionary_at(runner.root, commit_named(runner.root, revision)) as folder:
-        after, runs, problems = _site(runner.root, runner)
+    commit = resolve_commit(runner.root, revision)
+    with dictionary_at(runner.root, commit) as old_folder:
+        new_site, new_runs, new_problems = _load_site(runner.root, runner)
         try:
-            if any(changed_sources(folder, records(folder))):
-                import_changes(folder)
-            before, _, old_problems = _site(folder, runner)
-        except Problems as found:
-            raise SiteGenError(
-                f"{revision} does not build, so there is nothing to compare:\n{found}"
-            ) from None
-        old, new = before.original, after.original
-        checks = Checks(old, new)
-        both_build = not problems and not old_problems
+            has_unimported_latex = any(changed_sources(old_folder, records(old_folder)))
+            if has_unimported_latex:
+                import_changes(old_folder)
+            old_site, _, old_problems = _load_site(old_folder, runner)
+        except Problems as read_problems:
+            message = f"{revision} does not build, so there is nothing to compare:\n{read_problems}"
+            raise SiteGenError(message) from None
+
         lines = [
-            *section("The working tree does not build", _listed(problems)),
-            *section(f"{code(revision)} does not build", _listed(old_problems)),
-            *section("What demos may do", demos.rights(old, new)),
-            *section("Checks", checks.changes()),
-            *section("Claims", entries.claims(before, after, checks)),
-            *section("Quoted values", entries.values(before, after)),
-            *section("Entries", entries.entries(before, after)),
-            *section("Demos", demos.demos(old, new)),
-            *section("Figures and outputs", demos.outputs(old, new)),
+            *section("The working tree does not build", _problem_items(new_problems)),
+            *section(f"{code_span(revision)} does not build", _problem_items(old_problems)),
+            *_content_sections(old_site, new_site),
         ]
-        if both_build:
-            expected = expected_site(before, after, runs) if lines else None
-            lines += section("Addresses", built_files.changes(before, after, expected))
+        if not new_problems and not old_problems:
+            # An address is not listed as changed if the sections so far explain its change.
+            explained_site = expected_site(old_site, new_site, new_runs) if lines else None
+            lines += section("Addresses", address_changes(old_site, new_site, explained_site))
+
     if not lines:
-        return [f"Nothing on the site changes since {code(revision)}."]
-    return [f"## Changes to the site since {code(revision)}", *lines]
+        return [f"Nothing on the site changes since {code_span(revision)}."]
+    return [f"## Changes to the site since {code_span(revision)}", *lines]
 
 
-def _site(folder: Path, runner: Runner) -> tuple[Site, Runs, list[Problem]]:
+def _content_sections(old_site: Site, new_site: Site) -> list[str]:
+    """Return the report's lines on demos and entries, with what a reviewer must not miss first."""
+    # Demos are compared in the original language, and prose in all languages.
+    old_context, new_context = old_site.original, new_site.original
+    checks = Checks(old_context, new_context)
+    return [
+        *section("What demos may do", permission_changes(old_context, new_context)),
+        *section("Checks", checks.changes()),
+        *section("Claims", claim_changes(old_site, new_site, checks)),
+        *section("Quoted values", value_changes(old_site, new_site)),
+        *section("Entries", entry_changes(old_site, new_site)),
+        *section("Demos", demo_changes(old_context, new_context)),
+        *section("Figures and outputs", output_changes(old_context, new_context)),
+    ]
+
+
+def _load_site(folder: Path, runner: Runner) -> tuple[Site, Runs, list[Problem]]:
     """Run the demos of the dictionary in a folder, and return its site, its runs and its problems.
 
     A failed run leaves the rest to compare. Problems in reading are raised, since an unreadable file would
@@ -75,6 +88,7 @@ def _site(folder: Path, runner: Runner) -> tuple[Site, Runs, list[Problem]]:
     return site, runs, sorted(set(problems))
 
 
-def _listed(problems: list[Problem]) -> Iterator[str]:
-    """Return a Markdown item for each problem."""
-    return (code(problem.place) + fenced(problem.message.splitlines()) for problem in problems)
+def _problem_items(problems: list[Problem]) -> Iterator[str]:
+    """Yield a report item for each problem: its place, and its message as a code block."""
+    for problem in problems:
+        yield code_span(problem.place) + code_block(problem.message.splitlines())

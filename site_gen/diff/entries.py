@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from site_gen.diff.checks import Checks
-from site_gen.diff.markdown import code, codes, fenced
-from site_gen.diff.pairs import differences, side_by_side
+from site_gen.diff.markdown import code_block, code_span, code_spans
+from site_gen.diff.pairs import changed_keys, values_by_key
 from site_gen.diff.words import changed_words
 from site_gen.read.model import Claim, Entry
 from site_gen.read.prose.parsed import Prose
@@ -15,6 +16,7 @@ from site_gen.render.context import Context
 from site_gen.render.prose import quoting
 from site_gen.render.prose.evidence import Support, form_of, quotations
 from site_gen.render.site import Site
+from site_gen.run.result import Quotable
 
 
 @dataclass(frozen=True)
@@ -25,142 +27,189 @@ class CitedCheck:
     support: Support | None
 
 
-def entries(before: Site, after: Site) -> Iterator[str]:
+class _EntryInContext(NamedTuple):
+    """An entry, and the context of the language that it is written in."""
+
+    entry: Entry
+    context: Context
+
+
+class _QuotedValueKey(NamedTuple):
+    """What identifies a quoted value in both versions of a dictionary."""
+
+    page: str  # The entry or learning path that quotes the value, as in `gd` or `es/gd`.
+    variable: str  # The demo and its variable, as in `gd.loss`.
+    format_spec: str
+
+
+def entry_changes(before: Site, after: Site) -> Iterator[str]:
     """Yield a report item for each entry that was added, removed or changed."""
-    for key, old, new in side_by_side(_entries(before), _entries(after)):
-        if not old or not new:
-            yield f"{code(key)}: {'added' if new else '**gone**'}"
-            continue
-        (old_entry, _), (new_entry, _) = old, new
-        if change := _changed_fields(_fields(old_entry), _fields(new_entry)):
-            yield f"{code(key)}: {change}"
+    for key, old, new in values_by_key(_entries_by_key(before), _entries_by_key(after)):
+        if not old:
+            yield f"{code_span(key)}: added"
+        elif not new:
+            yield f"{code_span(key)}: **gone**"
+        else:
+            description = _describe_field_changes(
+                _comparable_fields(old.entry), _comparable_fields(new.entry)
+            )
+            if description:
+                yield f"{code_span(key)}: {description}"
 
 
-def _changed_fields(old: dict[str, object], new: dict[str, object]) -> str | None:
-    """Return the names of the fields that differ, with their old and new words, or None if none differs."""
-    names = [name for name, _ in differences(old, new)]
-    if not names:
+def _describe_field_changes(old_fields: dict[str, object], new_fields: dict[str, object]) -> str | None:
+    """Return Markdown that names the fields that differ and shows their diffs, or None if none differs."""
+    changed_names = [name for name, _ in changed_keys(old_fields, new_fields)]
+    if not changed_names:
         return None
-    lines = []
-    for name in names:
+
+    diff_lines = []
+    for name in changed_names:
         if name == "claims":
             continue  # They have a section of their own.
-        if len(names) > 1:
-            lines.append(f"@@ {name} @@")
-        words = changed_words(_as_words(old[name]), _as_words(new[name]))
-        lines += words or ["Only spaces or line breaks differ."]
-    heading = f"changed in {codes(names)}"
-    return heading + fenced(lines, "diff") if lines else heading
+        if len(changed_names) > 1:
+            diff_lines.append(f"@@ {name} @@")
+        old_text = _field_as_text(old_fields[name])
+        new_text = _field_as_text(new_fields[name])
+        field_diff = changed_words(old_text, new_text)
+        if field_diff:
+            diff_lines += field_diff
+        else:
+            diff_lines.append("Only spaces or line breaks differ.")
+
+    heading = f"changed in {code_spans(changed_names)}"
+    if not diff_lines:
+        return heading
+    return heading + code_block(diff_lines, language="diff")
 
 
-def _as_words(value: object) -> str:
-    """Return the comparable form of a field's value as text."""
+def _field_as_text(value: object) -> str:
+    """Return a field's value as text: `("a", "b")` gives "a, b", and None gives ""."""
     if value is None:
         return ""
     if isinstance(value, tuple):
-        return ", ".join(map(_as_words, value))
+        return ", ".join(_field_as_text(item) for item in value)
     return str(value)
 
 
-def claims(before: Site, after: Site, checks: Checks) -> Iterator[str]:
+def claim_changes(before: Site, after: Site, checks: Checks) -> Iterator[str]:
     """Yield a report item for each claim that was added, removed or tied to another check."""
-    old_claims, new_claims = _claims(before), _claims(after)
-    for key, text in sorted(old_claims.keys() | new_claims.keys()):
-        old, new = old_claims.get((key, text)), new_claims.get((key, text))
+    old_citations = _cited_checks(before)
+    new_citations = _cited_checks(after)
+    for entry_key, claim_text in sorted(old_citations.keys() | new_citations.keys()):
+        old = old_citations.get((entry_key, claim_text))
+        new = new_citations.get((entry_key, claim_text))
+        entry = code_span(entry_key)
+        claim = code_span(claim_text)
         if old and new:
-            if change := _other_check(old, new, checks):
-                yield f"{code(key)}: {code(text)} is **tied to another check**\n{change}"
+            description = _describe_check_change(old, new, checks)
+            if description:
+                yield f"{entry}: {claim} is **tied to another check**\n{description}"
         elif new:
-            yield f"{code(key)}: added {code(text)}, tied to {code(new.words)}"
+            yield f"{entry}: added {claim}, tied to {code_span(new.words)}"
         elif old:
-            yield f"{code(key)}: **removed** {code(text)}, tied to {code(old.words)}"
+            yield f"{entry}: **removed** {claim}, tied to {code_span(old.words)}"
 
 
-def _other_check(old: CitedCheck, new: CitedCheck, checks: Checks) -> str | None:
+def _describe_check_change(old: CitedCheck, new: CitedCheck, checks: Checks) -> str | None:
     """Return the lines that name a claim's old and new check, or None if it has the same check."""
     if old.support and new.support:
         demo = old.support.demo
         is_same_demo = demo == new.support.demo
-        is_same = is_same_demo and checks.are_same_check(demo, old.support.check, new.support.check)
-        before = f"{old.support.demo}: {old.support.check.name}"
-        after = f"{new.support.demo}: {new.support.check.name}"
-    else:
-        is_same = old.words == new.words
-        before, after = old.words, new.words
-    return None if is_same else f"- before: {code(before)}\n- after: {code(after)}"
+        if is_same_demo and checks.are_same_check(demo, old.support.check, new.support.check):
+            return None
+        old_name = f"{old.support.demo}: {old.support.check.name}"
+        new_name = f"{new.support.demo}: {new.support.check.name}"
+    else:  # Without both checks, only the words that the claim cites can be compared.
+        if old.words == new.words:
+            return None
+        old_name, new_name = old.words, new.words
+    return f"- before: {code_span(old_name)}\n- after: {code_span(new_name)}"
 
 
-def values(before: Site, after: Site) -> Iterator[str]:
+def value_changes(before: Site, after: Site) -> Iterator[str]:
     """Yield a report item for each quoted value that the page now shows differently."""
-    old_values = _values(before)
-    for key, new in sorted(_values(after).items()):
-        old = old_values.get(key)
-        if old is not None and old != new:
-            place, variable, _ = key
-            yield f"{code(place)} quotes {code(variable)}: {code(old)} → {code(new)}"
+    old_texts = _quoted_value_texts(before)
+    new_texts = _quoted_value_texts(after)
+    for key, new_text in sorted(new_texts.items()):
+        old_text = old_texts.get(key)
+        if old_text is not None and old_text != new_text:
+            change = f"{code_span(old_text)} → {code_span(new_text)}"
+            yield f"{code_span(key.page)} quotes {code_span(key.variable)}: {change}"
 
 
-def _entries(site: Site) -> dict[str, tuple[Entry, Context]]:
-    """Return the entries of all languages with their contexts, keyed as in `key` or `es/key`."""
-    by_key = {}
-    for folder, context in site.contexts.items():
+def _entries_by_key(site: Site) -> dict[str, _EntryInContext]:
+    """Return the entries of all languages with their contexts, keyed as in `gd` or `es/gd`."""
+    entries = {}
+    for language_folder, context in site.contexts.items():
         for key, entry in context.dictionary.own_entries.items():
-            by_key[folder + key] = entry, context
-    return by_key
+            entries[language_folder + key] = _EntryInContext(entry, context)
+    return entries
 
 
-def _fields(entry: Entry) -> dict[str, object]:
-    """Return an entry's fields in a comparable form, keyed by name."""
-    return {
-        field.name.removeprefix("listed_"): _comparable(getattr(entry, field.name))
-        for field in fields(entry)
-        if field.name != "place"
-    }
+def _comparable_fields(entry: Entry) -> dict[str, object]:
+    """Return an entry's fields in a comparable form, keyed by their names in its YAML file."""
+    values_by_name = {}
+    for field in fields(entry):
+        if field.name == "place":  # Where an entry stands is no part of its content.
+            continue
+        yaml_name = field.name.removeprefix("listed_")  # `listed_claims` holds the YAML field `claims`.
+        values_by_name[yaml_name] = _comparable_value(getattr(entry, field.name))
+    return values_by_name
 
 
-def _comparable(value: object) -> object:
+def _comparable_value(value: object) -> object:
     """Return a field's value with prose reduced to its text, so that moving it is no change."""
     match value:
         case Prose(text):
             return text.strip()
         case Claim(text, check):
-            return _comparable(text), check
+            return _comparable_value(text), check
         case tuple():
-            return tuple(map(_comparable, value))
+            return tuple(_comparable_value(item) for item in value)
     return value
 
 
-def _claims(site: Site) -> dict[tuple[str, str], CitedCheck]:
-    """Return what each claim cites, keyed by its entry and its text."""
-    cited = {}
-    for key, (entry, context) in _entries(site).items():
+def _cited_checks(site: Site) -> dict[tuple[str, str], CitedCheck]:
+    """Return the check that each claim cites, keyed by the key of its entry and by its text."""
+    cited_checks = {}
+    for key, (entry, context) in _entries_by_key(site).items():
         for claim in entry.claims:
-            is_inherited = context.dictionary.language_of(claim.text) is not context.dictionary
-            if is_inherited:
+            is_untranslated = context.dictionary.language_of(claim.text) is not context.dictionary
+            if is_untranslated:  # The original language has this claim already.
                 continue
             support = None
             if context.evidence.has_run(entry):
                 with suppress(ValueError):  # The report lists a claim without its check as a problem.
                     support = context.evidence.support(entry, claim)
-            statement = " ".join(claim.text.text.split())
-            cited[key, statement] = CitedCheck(claim.check, support)
-    return cited
+            text_on_one_line = " ".join(claim.text.text.split())
+            cited_checks[key, text_on_one_line] = CitedCheck(claim.check, support)
+    return cited_checks
 
 
-def _values(site: Site) -> dict[tuple[str, str, str], str]:
-    """Return each quoted value as shown, keyed by the quoting entry or path, the variable and the format."""
-    quoted = {}
-    for folder, context in site.contexts.items():
-        dictionary, results = context.dictionary, context.evidence.results
+def _quoted_value_texts(site: Site) -> dict[_QuotedValueKey, str]:
+    """Return the text that the site shows for each value that prose quotes, in all languages."""
+    texts = {}
+    for language_folder, context in site.contexts.items():
+        dictionary = context.dictionary
+        results = context.evidence.results
         for prose in dictionary.texts("value"):
-            is_inherited = dictionary.language_of(prose) is not dictionary
-            if is_inherited:
+            is_untranslated = dictionary.language_of(prose) is not dictionary
+            if is_untranslated:  # The original language has this text already.
                 continue
-            place = folder + PurePosixPath(prose.text.place.path).stem
+            page = language_folder + PurePosixPath(prose.text.place.path).stem
             for _, quotation in quotations(prose):
-                demo, variable, form = quotation["demo"], quotation["variable"], form_of(quotation)
-                if demo in results and variable in results[demo].values:
-                    value = results[demo].values[variable].value
-                    shown = str(value) if quoting.format_error(value, form) else quoting.in_text(value, form)
-                    quoted[place, f"{demo}.{variable}", form] = shown
-    return quoted
+                demo, variable = quotation["demo"], quotation["variable"]
+                if demo not in results or variable not in results[demo].values:
+                    continue
+                format_spec = form_of(quotation)
+                key = _QuotedValueKey(page, f"{demo}.{variable}", format_spec)
+                texts[key] = _format_value(results[demo].values[variable].value, format_spec)
+    return texts
+
+
+def _format_value(value: Quotable, format_spec: str) -> str:
+    """Return a value as prose shows it, or unformatted if the format does not fit it."""
+    if quoting.format_error(value, format_spec):
+        return str(value)
+    return quoting.in_text(value, format_spec)

@@ -10,38 +10,44 @@ from site_gen.run.runner import Runs
 
 
 def expected_site(before: Site, after: Site, runs: Runs) -> Site | None:
-    """Return the old site with the new entries, demos and `runs`, or None if those need more that is new.
+    """Return the old site with the new entries, demos and `runs`, or None if that mixture does not build.
 
     Where this site has the same file as the new one, the report has given the reason for its change.
     """
     old, new = before.original.dictionary, after.original.dictionary
-    settings = before.original.settings
-    original = _with_other_parts_of(old, new)
+    original = _revert_unreported_parts(old, new)
     translations = {}
-    for code, translation in new.translations.items():
-        expected = _with_other_parts_of(old.translations.get(code, old), translation)
-        translations[code] = replace(expected, original=original)
+    for language_code, new_translation in new.translations.items():
+        old_translation = old.translations.get(language_code, old)  # A new language starts from the original.
+        translation = _revert_unreported_parts(old_translation, new_translation)
+        translations[language_code] = replace(translation, original=original)
     dictionary = replace(original, translations=translations)
+
+    # The new entries may refer to something that only the new version has.
     for language in (original, *translations.values()):
-        own_texts = replace(language, entries=language.own_entries)
-        if any(dangling(own_texts, set(new.demos))):
+        without_untranslated_entries = replace(language, entries=language.own_entries)
+        if any(dangling(without_untranslated_entries, set(new.demos))):
             return None
+    settings = before.original.settings
     if any(link_problems(dictionary, settings)):
         return None
     site = Site(dictionary, settings, runs)
-    return None if any(site.problems()) else site
+    if any(site.problems()):
+        return None
+    return site
 
 
-def _with_other_parts_of(old: Dictionary, new: Dictionary) -> Dictionary:
+def _revert_unreported_parts(old: Dictionary, new: Dictionary) -> Dictionary:
     """Return the new dictionary of one language, with the old version of all that the report leaves out."""
     # A work or a figure that was only added shows nowhere but in the texts that now refer to it.
-    keeps_all_works = all(new.works.get(key) == work for key, work in old.works.items())
-    figures = {path: old.figures.get(path, content) for path, content in new.figures.items()}
+    are_old_works_unchanged = all(new.works.get(key) == work for key, work in old.works.items())
+    works = new.works if are_old_works_unchanged else old.works
+    figures = {path: old.figures.get(path, new_content) for path, new_content in new.figures.items()}
     return replace(
         new,
         root=old.root,  # The templates, the theme and the hooks are read from here.
         paths=old.paths,
-        works=new.works if keeps_all_works else old.works,
+        works=works,
         typesetter=old.typesetter,
         macros=old.macros,
         figures=figures,

@@ -4,46 +4,70 @@ import re
 from collections.abc import Iterable
 from textwrap import indent
 
-MOST_CHARACTERS = 400  # A longer line is cut.
-MOST_LINES = 40  # So many lines of one output are shown.
+MAX_LINE_LENGTH = 400  # A longer line is cut.
+MAX_LINES = 40  # So many lines of one output are shown.
+BACKTICK_RUN = re.compile("`+")  # This matches backticks in a row, such as "``".
 
 
-def code(text: object) -> str:
+def code_span(text: object) -> str:
     """Return text as a Markdown code span on one line."""
-    words = _visible(" ".join(str(text).split())) or " "
-    ticks = _ticks(words, 1)
-    return f"{ticks} {words} {ticks}" if len(ticks) > 1 else f"`{words}`"
+    one_line = " ".join(str(text).split())
+    content = _printable_line(one_line)
+    if not content:
+        content = " "  # CommonMark has no empty code span.
+    if "`" not in content:
+        return f"`{content}`"
+    # The spaces, which CommonMark strips, keep a backtick at either end apart from the delimiter.
+    delimiter = _backticks_for(content, min_count=1)
+    return f"{delimiter} {content} {delimiter}"
 
 
-def codes(texts: Iterable[object]) -> str:
+def code_spans(texts: Iterable[object]) -> str:
     """Return texts as code spans that are separated by commas."""
-    return ", ".join(map(code, texts))
+    return ", ".join(code_span(text) for text in texts)
 
 
-def fenced(lines: list[str], language: str = "") -> str:
+def code_block(lines: list[str], language: str = "") -> str:
     """Return lines as a fenced code block to append to a list item. A long block is cut short."""
-    shown = [_visible(line) for line in lines[:MOST_LINES]]
-    if len(lines) > MOST_LINES:
-        shown.append(f"… and {len(lines) - MOST_LINES:,} more lines")
-    text = "\n".join(shown)
-    ticks = _ticks(text, 3)
-    return f"\n{ticks}{language}\n{text}\n{ticks}"
+    block_lines = [_printable_line(line) for line in lines[:MAX_LINES]]
+    if len(lines) > MAX_LINES:
+        block_lines.append(f"… and {len(lines) - MAX_LINES:,} more lines")
+    content = "\n".join(block_lines)
+    fence = _backticks_for(content, min_count=3)
+    return f"\n{fence}{language}\n{content}\n{fence}"
 
 
 def section(title: str, items: Iterable[str]) -> list[str]:
     """Return the lines of a heading and a bulleted list, or no lines if there are no items."""
-    # The bullet takes the place of the first line's indent.
-    listed = [f"- {indent(item, '  ')[2:]}" for item in items]
-    return ["", f"### {title}", "", *listed] if listed else []
+    bullets = []
+    for item in items:
+        # Markdown keeps an item's later lines in it if they are indented. The first gets the bullet instead.
+        indented_item = indent(item, "  ")
+        bullets.append("- " + indented_item.removeprefix("  "))
+    if not bullets:
+        return []
+    return ["", f"### {title}", "", *bullets]
 
 
-def _ticks(text: str, least: int) -> str:
-    """Return at least `least` backticks, and more than the longest run of them in the text."""
-    longest_run = max(map(len, re.findall("`+", text)), default=0)
-    return "`" * max(least, longest_run + 1)
+def _backticks_for(text: str, min_count: int) -> str:
+    """Return backticks to put around a text: more than its longest run of them, and at least `min_count`."""
+    run_lengths = [len(run) for run in BACKTICK_RUN.findall(text)]
+    longest_run = max(run_lengths, default=0)
+    return "`" * max(min_count, longest_run + 1)
 
 
-def _visible(line: str) -> str:
+def _printable_line(line: str) -> str:
     """Return a line with its unprintable characters escaped. A long line is cut short."""
-    cut = line.expandtabs() if len(line) <= MOST_CHARACTERS else f"{line[:MOST_CHARACTERS]}…"
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in cut)
+    if len(line) > MAX_LINE_LENGTH:
+        line = line[:MAX_LINE_LENGTH] + "…"
+    else:
+        line = line.expandtabs()
+
+    characters = []
+    for character in line:
+        if character.isprintable():
+            characters.append(character)
+        else:
+            escape_sequence = ascii(character).strip("'")  # An example is `\x1b`.
+            characters.append(escape_sequence)
+    return "".join(characters)

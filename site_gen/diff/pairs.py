@@ -6,17 +6,18 @@ from typing import TypeVar
 Item = TypeVar("Item")
 
 
-def side_by_side(
+def values_by_key(
     old: Mapping[str, Item], new: Mapping[str, Item]
 ) -> list[tuple[str, Item | None, Item | None]]:
     """Return each key in sorted order with its old and new value, or None where one is missing."""
-    return [(key, old.get(key), new.get(key)) for key in sorted(old.keys() | new.keys())]
+    all_keys = sorted(old.keys() | new.keys())
+    return [(key, old.get(key), new.get(key)) for key in all_keys]
 
 
-def differences(old: Mapping[str, object], new: Mapping[str, object]) -> Iterator[tuple[str, str]]:
+def changed_keys(old: Mapping[str, object], new: Mapping[str, object]) -> Iterator[tuple[str, str]]:
     """Yield each key whose value differs, with "added", "changed" or "gone"."""
-    for key, before, after in side_by_side(old, new):
-        if before == after:
+    for key, old_value, new_value in values_by_key(old, new):
+        if old_value == new_value:
             continue
         if key not in old:
             yield key, "added"

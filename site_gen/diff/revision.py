@@ -15,17 +15,20 @@ from site_gen.run.job import job_for
 
 def changed_since(root: Path, revision: str, demos: list[Demo]) -> list[Demo]:
     """Return the demos whose jobs differ from a revision's. A demo that is unreadable there counts as new."""
-    known: set[str] = set()
-    with dictionary_at(root, commit_named(root, revision)) as folder, suppress(Problems):
-        earlier, _ = read_dictionary(folder, settings_in(folder).demos)
-        known = {job_for(demo).key for demo in earlier.demos.values()}
-    return [demo for demo in demos if job_for(demo).key not in known]
+    commit = resolve_commit(root, revision)
+    old_job_keys: set[str] = set()
+    with dictionary_at(root, commit) as old_folder, suppress(Problems):
+        old_dictionary, _ = read_dictionary(old_folder, settings_in(old_folder).demos)
+        old_job_keys = {job_for(demo).key for demo in old_dictionary.demos.values()}
+    return [demo for demo in demos if job_for(demo).key not in old_job_keys]
 
 
-def commit_named(root: Path, revision: str) -> str:
+def resolve_commit(root: Path, revision: str) -> str:
     """Return the id of a revision's commit, or raise an error that says why there is none."""
-    if commit := commit_of(root, revision):
+    commit = commit_of(root, revision)
+    if commit:
         return commit
+
     history = history_of(root)
     if history.is_shallow:
         raise SiteGenError(

@@ -18,223 +18,315 @@ from site_gen.verify.pictures import look_alike
 from site_gen.verify.printed import lines_by_block
 from site_gen.verify.replay import Replay
 
-NUMBER = re.compile(r"\d+(?:\.\d+)?")
-FIGURES = ("picture", "plotly")
-SHOWN_LINES = 12
+NUMBER = re.compile(r"\d+(?:\.\d+)?")  # This matches a number without its sign, such as "12" or "0.5".
+# This matches a whole style or script element, such as "<style>p {}</style>", or any tag, such as "<td>".
+HTML_MARKUP = re.compile(r"<(?P<element>style|script).*?</(?P=element)>|<[^<>]*>", re.DOTALL)
+FIGURE_KINDS = ("picture", "plotly")
+MAX_DIFF_LINES = 12
+MAX_DIFF_LINE_LENGTH = 200
+MAX_COMPARED_LINES = 200  # A diff compares so many lines, from the first that differs.
 ADVICE = (
     "is a seed missing or a file left open? It may also depend on the time zone, on its own folder, "
     "or on the order of a set or of a folder's files"
 )
-Quoted = dict[tuple[str, str], Place]  # The place where prose quotes a value, keyed by variable and format.
+# The place where prose quotes a value, keyed by variable and format.
+QuotationPlaces = dict[tuple[str, str], Place]
 
 
-def differences(demo: Demo, page: Result, quoted: Quoted, replay: Replay, kind: str) -> Iterator[Problem]:
-    """Yield a problem for each way in which a replay differs from the page. `kind` names the download."""
+def differences(
+    demo: Demo, page: Result, quotation_places: QuotationPlaces, replay: Replay, download_name: str
+) -> Iterator[Problem]:
+    """Yield a problem for each way in which the replay of a download differs from the page's run.
+
+    `download_name` is what the messages call the download, such as "notebook" or "script with N = 5".
+    """
     if replay.error:
-        yield _failure(demo, replay, kind)
+        yield _failure_problem(demo, replay, download_name)
         return
-    if isinstance(replay.printed, str):  # A script prints one text, and a notebook one for each block.
-        varying = [block.name in demo.varies for block in demo.script.blocks]
-        printed = lines_by_block(replay.printed, [block.printed for block in page.blocks], varying)
-    else:
-        printed = {index: comparable_lines(text) for index, text in replay.printed.items()}
-    for index, (block, on_page) in enumerate(zip(demo.script.blocks, page.blocks, strict=True)):
+    yield from _block_differences(demo, page, replay, download_name)
+    yield from _figure_differences(demo, page, replay, download_name)
+    if replay.displays is not None:  # Only a notebook's replay has displays.
+        yield from _display_differences(demo, page, replay.displays)
+    yield from _value_differences(demo, page, quotation_places, replay, download_name)
+
+
+def _block_differences(demo: Demo, page: Result, replay: Replay, download_name: str) -> Iterator[Problem]:
+    """Yield a problem for each block that prints other text or writes other files in the replay."""
+    replayed_lines_by_block = _replayed_lines_by_block(demo, page, replay)
+    for index, (block, page_block) in enumerate(zip(demo.script.blocks, page.blocks, strict=True)):
         varies = block.name in demo.varies
         advice = _advice(block.name)
-        phrases = chain(
-            _printed_differences(on_page, printed.get(index, []), replay, varies, kind, advice),
-            _file_differences(on_page, replay, varies, kind, advice),
-        )
+        replayed_lines = replayed_lines_by_block.get(index, [])
+        phrases = [
+            *_printed_differences(page_block, replayed_lines, replay, varies, download_name, advice),
+            *_file_differences(page_block, replay, varies, download_name, advice),
+        ]
         for phrase in phrases:
-            yield _problem_in(block, demo, f"the published {kind} {phrase}")
-    yield from _figure_differences(demo, page, replay, kind)
-    if replay.displays is not None:
-        yield from _display_differences(demo, page, replay.displays)
-    yield from _value_differences(demo, page, quoted, replay, kind)
+            yield _problem_in(block, demo, f"the published {download_name} {phrase}")
+
+
+def _replayed_lines_by_block(demo: Demo, page: Result, replay: Replay) -> dict[int, list[str]]:
+    """Return the lines that a replay printed, in their comparable form, keyed by block index."""
+    if isinstance(replay.printed, dict):  # A notebook prints one text for each block.
+        return {index: comparable_lines(text) for index, text in replay.printed.items()}
+    # A script prints one text, which has to be divided among the blocks.
+    page_texts = [block.printed for block in page.blocks]
+    block_varies = [block.name in demo.varies for block in demo.script.blocks]
+    return lines_by_block(replay.printed, page_texts, block_varies)
 
 
 def _problem_in(block: Block, demo: Demo, message: str) -> Problem:
     return Problem(demo.script.place_of(block.line), f"in block '{block.name}', {message}")
 
 
-def _failure(demo: Demo, replay: Replay, kind: str) -> Problem:
+def _failure_problem(demo: Demo, replay: Replay, download_name: str) -> Problem:
     """Return the problem for a replay that failed, at its block if that is known."""
-    message = f"the published {kind} fails: {replay.error}"
+    message = f"the published {download_name} fails: {replay.error}"
     if replay.failed_block is None:
         return Problem(Place(demo.path), message)
     return _problem_in(demo.script.blocks[replay.failed_block], demo, message)
 
 
 def _value_differences(
-    demo: Demo, page: Result, quoted: Quoted, replay: Replay, kind: str
+    demo: Demo, page: Result, quotation_places: QuotationPlaces, replay: Replay, download_name: str
 ) -> Iterator[Problem]:
     """Yield a problem for each quoted value that reads differently in the replay."""
-    for (variable, format_spec), place in quoted.items():
-        on_page = quoting.in_text(page.values[variable].value, format_spec)
-        replayed = "no such value"
-        if variable in replay.values:
-            value = replay.values[variable]
-            replayed = quoting.format_error(value, format_spec) or quoting.in_text(value, format_spec)
-        if replayed != on_page:
-            message = f"the page quotes {demo.name}.{variable} as {on_page}"
-            yield Problem(place, f"{message}, but the published {kind} gives {replayed}; is a seed missing?")
-
-
-def _figure_differences(demo: Demo, page: Result, replay: Replay, kind: str) -> Iterator[Problem]:
-    """Yield a problem for each block with a figure that the replay does not draw alike."""
-    on_page = _figures_by_block(page)
-    # A script's figure stands at the block that last drew on it, so a replay can show it earlier or later.
-    may_move = not demo.script.is_notebook and bool(page.figure_spans_blocks or page.left_open)
-    if replay.script_result:
-        [replayed] = _figures_by_block(replay.script_result)  # A script is replayed as one block.
-        if len(replayed) != sum(map(len, on_page)):
-            return  # A script shows no figure as a cell's value. The notebook's replay compares those.
-    elif may_move:
-        return  # A cell shows such a figure before it is finished. The script's replay compares it.
-    else:
-        replayed = _displayed_pictures(replay)
-        on_page = [_still_pictures(figures) for figures in on_page]
-
-    is_in_order = replay.script_result and not may_move
-    remaining = iter(replayed)
-    for block, figures in zip(demo.script.blocks, on_page, strict=True):
-        differs = False
-        for figure in figures:
-            candidates = [next(remaining)] if is_in_order else replayed
-            is_drawn_alike = figure in candidates or any(look_alike(figure, other) for other in candidates)
-            if not is_drawn_alike:
-                differs = True
-        if differs and block.name not in demo.varies:
-            yield _problem_in(
-                block, demo, f"the published {kind} draws another figure; {_advice(block.name)}"
+    for (variable, format_spec), place in quotation_places.items():
+        page_text = quoting.in_text(page.values[variable].value, format_spec)
+        replayed_text = _replayed_value_text(replay, variable, format_spec)
+        if replayed_text != page_text:
+            message = (
+                f"the page quotes {demo.name}.{variable} as {page_text}, "
+                f"but the published {download_name} gives {replayed_text}; is a seed missing?"
             )
+            yield Problem(place, message)
+
+
+def _replayed_value_text(replay: Replay, variable: str, format_spec: str) -> str:
+    """Return a variable's value in a replay as prose would quote it, or else why it cannot be quoted."""
+    if variable not in replay.values:
+        return "no such value"
+    value = replay.values[variable]
+    format_error = quoting.format_error(value, format_spec)
+    if format_error:
+        return format_error
+    return quoting.in_text(value, format_spec)
+
+
+def _figure_differences(demo: Demo, page: Result, replay: Replay, download_name: str) -> Iterator[Problem]:
+    """Yield a problem for each block with a figure that looks different in the replay."""
+    page_figures_by_block = _figures_by_block(page)
+    # A script's figure stands at the block that last drew on it, so a replay can show it earlier or later.
+    figure_outlasts_its_block = bool(page.figure_spans_blocks or page.left_open)
+    figures_may_move = figure_outlasts_its_block and not demo.script.is_notebook
+
+    if replay.script_result:
+        [replayed_figures] = _figures_by_block(replay.script_result)  # A script is replayed as one block.
+        page_figure_count = sum(len(figures) for figures in page_figures_by_block)
+        if len(replayed_figures) != page_figure_count:
+            return  # A script shows no figure as a cell's value. The notebook's replay compares those.
+        has_same_order = not figures_may_move
+    else:
+        if figures_may_move:
+            return  # A cell shows such a figure before it is finished. The script's replay compares it.
+        replayed_figures = _displayed_pictures(replay)
+        page_figures_by_block = [_still_pictures(figures) for figures in page_figures_by_block]
+        has_same_order = False
+
+    figures_in_order = iter(replayed_figures)
+    for block, page_figures in zip(demo.script.blocks, page_figures_by_block, strict=True):
+        has_other_figure = False
+        for figure in page_figures:
+            candidates = [next(figures_in_order)] if has_same_order else replayed_figures
+            if not _looks_like_any(figure, candidates):
+                has_other_figure = True
+        if has_other_figure and block.name not in demo.varies:
+            message = f"the published {download_name} draws another figure; {_advice(block.name)}"
+            yield _problem_in(block, demo, message)
+
+
+def _looks_like_any(figure: bytes, candidates: list[bytes]) -> bool:
+    """Return whether a figure equals one of the candidates, which is quick to see, or looks like one."""
+    return figure in candidates or any(look_alike(figure, candidate) for candidate in candidates)
 
 
 def _displayed_pictures(replay: Replay) -> list[bytes]:
     """Return the bytes of each picture that a notebook displayed."""
+    if replay.displays is None:
+        return []
     pictures: list[bytes] = []
-    for bundles in (replay.displays or {}).values():
+    for bundles in replay.displays.values():
         for bundle in bundles:
-            pictures += [data for data in bundle.values() if isinstance(data, bytes)]
+            # Of the forms in a bundle, only pictures are bytes.
+            pictures += [form for form in bundle.values() if isinstance(form, bytes)]
     return pictures
 
 
 def _still_pictures(figures: list[bytes]) -> list[bytes]:
     """Return the figures without animations and Plotly's, which a notebook shows in a way of its own."""
-    return [figure for figure in figures if not figure.startswith((b"GIF", b"{"))]
+    still_pictures = []
+    for figure in figures:
+        is_animation = figure.startswith(b"GIF")
+        is_plotly_json = figure.startswith(b"{")
+        if not is_animation and not is_plotly_json:
+            still_pictures.append(figure)
+    return still_pictures
 
 
 def _figures_by_block(result: Result) -> list[list[bytes]]:
-    """Return each picture's bytes, and each Plotly figure's JSON."""
-    outputs = Outputs(result, "files/", "shown/")
-    by_block = []
+    """Return the figures of each block of a run: a picture as its bytes, and a Plotly figure as its JSON."""
+    outputs = _outputs_of(result)
+    figures_by_block = []
     for block in result.blocks:
         figures = []
-        for shown in outputs.of(block):
-            if shown.kind == "plotly" and shown.output:
-                figures.append(str(shown.output.data[PLOTLY]).encode())
-            elif shown.kind == "picture" and shown.artifact:
-                figures.append(shown.artifact.content)
-        by_block.append(figures)
-    return by_block
+        for item in outputs.of(block):
+            if item.kind == "plotly" and item.output:
+                plotly_json = str(item.output.data[PLOTLY])
+                figures.append(plotly_json.encode())
+            elif item.kind == "picture" and item.artifact:
+                figures.append(item.artifact.content)
+        figures_by_block.append(figures)
+    return figures_by_block
 
 
-def _display_differences(demo: Demo, page: Result, replayed: dict[int, list[Bundle]]) -> Iterator[Problem]:
-    """Yield a problem if the notebook shows another number of figures, or lacks a displayed number.
+def _outputs_of(result: Result) -> Outputs:
+    """Return a run's outputs as a page would show them. Nothing is written, so any folder names will do."""
+    return Outputs(result, "files/", "shown/")
+
+
+def _display_differences(
+    demo: Demo, page: Result, bundles_by_block: dict[int, list[Bundle]]
+) -> Iterator[Problem]:
+    """Yield a problem if the replayed notebook lacks a displayed number, or has another number of figures.
 
     Jupyter lays a value out in its own way, so only the numbers in it are compared.
     """
-    outputs = Outputs(page, "files/", "shown/")
-    page_figures = 0
+    outputs = _outputs_of(page)
+    page_figure_count = 0
     has_varying_output = False
     for index, block in enumerate(demo.script.blocks):
-        shown = list(outputs.of(page.blocks[index]))
-        page_figures += sum(item.is_figure for item in shown)
+        page_items = list(outputs.of(page.blocks[index]))
+        page_figure_count += sum(1 for item in page_items if item.is_figure)
         if block.name in demo.varies:
-            if shown:
+            if page_items:
                 has_varying_output = True
-        elif missing := _missing_numbers(shown, replayed.get(index, [])):
-            message = f"the published notebook does not display {missing[0]}; {_advice(block.name)}"
+            continue
+        missing_numbers = _missing_numbers(page_items, bundles_by_block.get(index, []))
+        if missing_numbers:
+            message = f"the published notebook does not display {missing_numbers[0]}; {_advice(block.name)}"
             yield _problem_in(block, demo, message)
-    replayed_bundles = chain.from_iterable(replayed.values())
-    replayed_figures = sum(1 for bundle in replayed_bundles if _is_figure(bundle))
-    if replayed_figures != page_figures and not has_varying_output:
-        message = (
-            f"the published notebook shows {counted(replayed_figures, 'figure')}, and the page {page_figures}"
-        )
+
+    all_bundles = chain.from_iterable(bundles_by_block.values())
+    replayed_figure_count = sum(1 for bundle in all_bundles if _is_figure(bundle))
+    if replayed_figure_count != page_figure_count and not has_varying_output:
+        figures_text = counted(replayed_figure_count, "figure")
+        message = f"the published notebook shows {figures_text}, and the page {page_figure_count}"
         yield Problem(Place(demo.path), message)
 
 
-def _missing_numbers(shown: list[Shown], bundles: list[Bundle]) -> list[str]:
+def _missing_numbers(page_items: list[Shown], bundles: list[Bundle]) -> list[str]:
     """Return the numbers that a block displays on the page, but not in these bundles of the notebook."""
-    on_page = " ".join(item.text for item in shown if item.kind in ("text", "html", "markdown"))
-    forms = chain.from_iterable(bundle.values() for bundle in bundles)
-    in_notebook = " ".join(map(str, forms))
-    if " ...]" in in_notebook:  # Jupyter has cut a long list.
+    page_text = " ".join(item.text for item in page_items if item.kind in ("text", "html", "markdown"))
+    notebook_forms = []
+    for bundle in bundles:
+        notebook_forms += [str(form) for form in bundle.values()]
+    notebook_text = " ".join(notebook_forms)
+    if " ...]" in notebook_text:  # Jupyter has cut a long list, so numbers are bound to be missing.
         return []
-    return sorted(_numbers(on_page) - set(NUMBER.findall(in_notebook)))
+    notebook_numbers = set(NUMBER.findall(notebook_text))
+    return sorted(_visible_numbers(page_text) - notebook_numbers)
 
 
 def _is_figure(bundle: Bundle) -> bool:
     """Return whether a MIME bundle is a picture, a Plotly figure or an animation."""
     html = str(bundle.get("text/html"))
-    is_player = "function Animation(" in html or html.startswith("<video")
-    return is_player or KINDS.get(best_form(bundle) or "") in FIGURES
+    # Matplotlib displays an animation as a JavaScript player or as a video.
+    if "function Animation(" in html or html.startswith("<video"):
+        return True
+    mime_type = best_form(bundle)
+    return mime_type is not None and KINDS.get(mime_type) in FIGURE_KINDS
 
 
-def _numbers(text: str) -> set[str]:
+def _visible_numbers(text: str) -> set[str]:
     """Return the numbers in a text, ignoring memory addresses and HTML tags, styles and scripts."""
     text = MEMORY_ADDRESS.sub("", text)
-    without_html = re.sub(r"(?s)<(style|script).*?</\1>|<[^<>]*>", " ", text)
-    return set(NUMBER.findall(without_html))
+    text = HTML_MARKUP.sub(" ", text)
+    return set(NUMBER.findall(text))
 
 
-def _advice(name: str) -> str:
+def _advice(block_name: str) -> str:
     """Return the advice that ends a message about a difference in the block of this name."""
-    is_plain_yaml = name.isalnum() and not name.isdigit()
-    typed = name if is_plain_yaml else json.dumps(name, ensure_ascii=False)
-    return f"{ADVICE}\nif it has to differ, as a timing does, add this line to its options: varies: [{typed}]"
+    # YAML would read digits as a number, and punctuation as syntax. A JSON string is valid YAML.
+    needs_quotes = block_name.isdigit() or not block_name.isalnum()
+    yaml_name = json.dumps(block_name, ensure_ascii=False) if needs_quotes else block_name
+    option = f"varies: [{yaml_name}]"
+    return f"{ADVICE}\nif it has to differ, as a timing does, add this line to its options: {option}"
 
 
 def _printed_differences(
-    block: BlockResult, replayed: list[str], replay: Replay, varies: bool, kind: str, advice: str
+    page_block: BlockResult,
+    replayed_lines: list[str],
+    replay: Replay,
+    varies: bool,
+    download_name: str,
+    advice: str,
 ) -> Iterator[str]:
-    """Yield a phrase if a block of the page has printed something else than the `replayed` lines."""
-    on_page = comparable_output(block.printed, varies)
+    """Yield a phrase that starts with "prints" if a block printed other lines in the replay.
+
+    Of a block that `varies`, which means that its output may differ between runs, only the checks count.
+    """
+    page_lines = comparable_output(page_block.printed, varies)
     if varies:
-        replayed = list(filter(check_in, replayed))
-    is_same = on_page == replayed
+        replayed_lines = [line for line in replayed_lines if check_in(line)]
+
     if replay.has_two_streams:  # Jupyter does not keep the order between stdout and stderr.
-        is_same = sorted(on_page) == sorted(replayed)
-    if not is_same:
-        what = "other checks, which may not vary" if varies else f"something else; {advice}"
-        yield f"prints {what}\n{_diff(on_page, replayed, kind)}"
+        is_same = sorted(page_lines) == sorted(replayed_lines)
+    else:
+        is_same = page_lines == replayed_lines
+    if is_same:
+        return
+
+    diff = _short_diff(page_lines, replayed_lines, download_name)
+    if varies:
+        yield f"prints other checks, which may not vary\n{diff}"
+    else:
+        yield f"prints something else; {advice}\n{diff}"
 
 
 def _file_differences(
-    block: BlockResult, replay: Replay, varies: bool, kind: str, advice: str
+    page_block: BlockResult, replay: Replay, varies: bool, download_name: str, advice: str
 ) -> Iterator[str]:
-    """Yield a phrase for each file of a block that the replay lacks, or has with other content."""
-    for path, content in block.files.items():
-        replayed = replay.files.get(path)
-        if replayed is None:
+    """Yield a phrase for each file of a block that the replay lacks, or has with other content.
+
+    If the block `varies`, which means that its output may differ between runs, its files only have to exist.
+    """
+    for path, page_content in page_block.files.items():
+        replayed_content = replay.files.get(path)
+        if replayed_content is None:
             yield f"does not write {path}"
-        elif varies or content == replayed:
             continue
-        elif path.lower().endswith((".pdf", ".eps", ".ps")):
+        if varies or page_content == replayed_content:
+            continue
+        if path.lower().endswith((".pdf", ".eps", ".ps")):
             continue  # A file for print embeds fonts. The picture that the page shows for it is compared.
-        elif path.lower().endswith(tuple(PICTURES)):
-            if not look_alike(content, replayed):
+
+        is_picture = path.lower().endswith(tuple(PICTURES))
+        is_binary = b"\0" in page_content
+        if is_picture:
+            if not look_alike(page_content, replayed_content):
                 yield f"draws another figure; {advice}"
-        elif b"\0" in content:
+        elif is_binary:
             yield f"writes another {path}; {advice}"
         else:
-            page_lines = content.decode(errors="replace").splitlines()
-            replayed_lines = replayed.decode(errors="replace").splitlines()
-            yield f"writes another {path}; {advice}\n{_diff(page_lines, replayed_lines, kind)}"
+            page_lines = page_content.decode(errors="replace").splitlines()
+            replayed_lines = replayed_content.decode(errors="replace").splitlines()
+            diff = _short_diff(page_lines, replayed_lines, download_name)
+            yield f"writes another {path}; {advice}\n{diff}"
 
 
-def _diff(on_page: list[str], replayed: list[str], kind: str) -> str:
+def _short_diff(page_lines: list[str], replayed_lines: list[str], download_name: str) -> str:
     """Return the start of a unified diff between the page's lines and the download's."""
-    lines = [line[:200] for line in changed_lines(on_page, replayed, most=200)]
-    return "\n".join(["--- page", f"+++ {kind}", *lines][:SHOWN_LINES])
+    diff_lines = ["--- page", f"+++ {download_name}"]
+    for line in changed_lines(page_lines, replayed_lines, most=MAX_COMPARED_LINES):
+        diff_lines.append(line[:MAX_DIFF_LINE_LENGTH])
+    return "\n".join(diff_lines[:MAX_DIFF_LINES])

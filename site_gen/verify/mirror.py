@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from http import HTTPStatus
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
@@ -13,28 +14,35 @@ class SiteMirror(ThreadingHTTPServer):
     """The site, with its own address in scripts and notebooks replaced by this server's."""
 
     def __init__(self, site_dir: Path, site_url: str | None) -> None:
-        super().__init__(("127.0.0.1", 0), partial(_MirrorHandler, directory=str(site_dir)))
+        """Listen on a free loopback port. `site_url` is where the site will be published, if that is set."""
+        handler = partial(_MirrorHandler, directory=str(site_dir))
+        any_free_port = 0
+        super().__init__(("127.0.0.1", any_free_port), handler)
         self.site_dir = site_dir
         self.site_url = site_url
         self.url = f"http://127.0.0.1:{self.server_port}/"
 
     def download(self, file: Path) -> bytes:
-        """Return a file's content. In a file directly in `terms/`, URLs into that folder lead here."""
+        """Return a file's content. In a demo's script or notebook, URLs of `terms/` lead to this server."""
         content = file.read_bytes()
-        if self.site_url and file.parent == self.site_dir / "terms":
-            return content.replace(f"{self.site_url}terms/".encode(), f"{self.url}terms/".encode())
-        return content
+        # The scripts and notebooks lie directly in `terms/`.
+        if not self.site_url or file.parent != self.site_dir / "terms":
+            return content
+        public_url = f"{self.site_url}terms/"
+        local_url = f"{self.url}terms/"
+        return content.replace(public_url.encode(), local_url.encode())
 
 
 class _MirrorHandler(SimpleHTTPRequestHandler):
     server: SiteMirror
 
     def do_GET(self) -> None:
+        """Send the requested file as the mirror gives it, or an error if there is none."""
         file = Path(self.translate_path(self.path))
         if not file.is_file():
-            self.send_error(404)
+            self.send_error(HTTPStatus.NOT_FOUND)
             return
-        self.send_response(200)
+        self.send_response(HTTPStatus.OK)
         self.end_headers()
         self.wfile.write(self.server.download(file))
 
@@ -43,7 +51,7 @@ class _MirrorHandler(SimpleHTTPRequestHandler):
 
 
 @contextmanager
-def served(site_dir: Path, site_url: str | None) -> Iterator[SiteMirror]:
+def serve_mirror(site_dir: Path, site_url: str | None) -> Iterator[SiteMirror]:
     """Serve the built site on a free loopback port for the duration of the `with` block."""
     with SiteMirror(site_dir, site_url) as mirror:
         threading.Thread(target=mirror.serve_forever, daemon=True).start()

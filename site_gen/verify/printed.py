@@ -6,76 +6,85 @@ from site_gen.run.checks import check_in
 from site_gen.run.output.comparison import comparable_lines
 
 
-def lines_by_block(printed: str, on_page: list[str], varying: list[bool]) -> dict[int, list[str]]:
-    """Return the printed lines of each block. `on_page` is what each block printed for the page.
+def lines_by_block(
+    script_output: str, page_outputs: list[str], block_varies: list[bool]
+) -> dict[int, list[str]]:
+    """Divide a script's whole output among its blocks, and return the lines keyed by block index.
 
-    Each block that must not vary is looked for in turn. The lines before it belong to the last block that
-    varies or was not found.
+    `page_outputs` is what each block printed for the page, and `block_varies` says whether it may print
+    something else. Each block that must not vary is looked for in turn. The lines before it belong to the
+    last block that varies or was not found.
     """
-    lines = comparable_lines(printed)
-    expected = [comparable_lines(text) for text in on_page]
-    # The texts are equal even where a line runs into the next block.
-    if lines == comparable_lines("".join(on_page)):
-        return dict(enumerate(expected))
-    blocks: dict[int, list[str]] = defaultdict(list)
-    previous = cursor = 0  # `previous` is the block that has taken the lines before `cursor`.
-    for index, block_lines in enumerate(expected):
-        if varying[index]:
-            check_count = sum(1 for line in block_lines if check_in(line))
-            end = _after_checks(lines, cursor, check_count)
-        elif not block_lines:
+    lines = comparable_lines(script_output)
+    expected_by_block = [comparable_lines(text) for text in page_outputs]
+    # The whole texts are compared first, since a line can run from one block into the next.
+    if lines == comparable_lines("".join(page_outputs)):
+        return dict(enumerate(expected_by_block))
+
+    actual_by_block: dict[int, list[str]] = defaultdict(list)
+    cursor = 0  # The lines before this index have been given to blocks.
+    previous_block = 0  # This block was the last to be given lines.
+    for block, expected_lines in enumerate(expected_by_block):
+        if block_varies[block]:
+            # Only its checks are sure to come again, so the block takes the lines up to its last check.
+            check_count = sum(1 for line in expected_lines if check_in(line))
+            end = _index_after_checks(lines, cursor, check_count)
+        elif not expected_lines:
             continue
         else:
-            start = _start_of_block(index, lines, cursor, expected, varying)
+            start = _start_of_block(block, lines, cursor, expected_by_block, block_varies)
             if start is not None:
-                is_first_output = cursor == 0 and not varying[previous]
-                owner_of_extra_lines = index if is_first_output else previous
-                blocks[owner_of_extra_lines] += lines[cursor:start]
+                is_first_output = cursor == 0 and not block_varies[previous_block]
+                owner_of_extra_lines = block if is_first_output else previous_block
+                actual_by_block[owner_of_extra_lines] += lines[cursor:start]
                 cursor = start
-            end = cursor + len(block_lines)
-        blocks[index] += lines[cursor:end]
-        previous, cursor = index, end
-    blocks[previous] += lines[cursor:]
-    return blocks
+            end = cursor + len(expected_lines)
+        actual_by_block[block] += lines[cursor:end]
+        previous_block = block
+        cursor = end
+    actual_by_block[previous_block] += lines[cursor:]
+    return actual_by_block
 
 
 def _start_of_block(
-    index: int, lines: list[str], cursor: int, expected: list[list[str]], varying: list[bool]
+    block: int, lines: list[str], cursor: int, expected_by_block: list[list[str]], block_varies: list[bool]
 ) -> int | None:
-    """Return where a block's expected lines start, from `cursor` on, or None if they were not printed."""
-    # Looking for all steady blocks in a row keeps a short one from matching inside a varying log.
-    steady_lines: list[str] = []
-    for later in range(index, len(expected)):
-        if varying[later]:
+    """Return the index in `lines`, from `cursor` on, at which a block's expected lines start, or None."""
+    # A short block could match by chance inside the output of one that varies. So it is first looked for
+    # together with the blocks after it, up to the next that varies.
+    lines_until_varying_block: list[str] = []
+    for later_block in range(block, len(expected_by_block)):
+        if block_varies[later_block]:
             break
-        steady_lines += expected[later]
-    start = _find(lines, steady_lines, cursor)
+        lines_until_varying_block += expected_by_block[later_block]
+    start = _find_lines(lines, lines_until_varying_block, cursor)
     if start is not None:
         return start
-    return _find(lines, expected[index], cursor)
+    return _find_lines(lines, expected_by_block[block], cursor)
 
 
-def _after_checks(lines: list[str], start: int, count: int) -> int:
-    """Return the index that follows the next `count` checks."""
+def _index_after_checks(lines: list[str], start: int, check_count: int) -> int:
+    """Return the index just after the next `check_count` checks from `start` on, or after all there are."""
     end = start
+    remaining_count = check_count
     for index in range(start, len(lines)):
-        if count == 0:
+        if remaining_count == 0:
             break
         if check_in(lines[index]):
             end = index + 1
-            count -= 1
+            remaining_count -= 1
     return end
 
 
-def _find(lines: list[str], wanted: list[str], start: int) -> int | None:
-    """Return the index at which some lines first stand in a row, from `start` on, or else None."""
-    if lines[start : start + len(wanted)] == wanted:
+def _find_lines(lines: list[str], sought_lines: list[str], start: int) -> int | None:
+    """Return the first index, from `start` on, at which `sought_lines` stand in a row, or else None."""
+    if lines[start : start + len(sought_lines)] == sought_lines:
         return start
     # Searching one text is faster than comparing lists. The outer line breaks let only whole lines match.
     text = "\n".join(["", *lines[start:], ""])
-    sought = "\n".join(["", *wanted, ""])
-    offset = text.find(sought)
+    sought_text = "\n".join(["", *sought_lines, ""])
+    offset = text.find(sought_text)
     if offset < 0:
         return None
-    lines_before = text.count("\n", 0, offset)
-    return start + lines_before
+    skipped_line_count = text.count("\n", 0, offset)
+    return start + skipped_line_count

@@ -21,14 +21,17 @@ from site_gen.run.variation import Variation
 from site_gen.run.worker.protocol import Bundle
 
 JUPYTER_PACKAGES = ("ipykernel", "nbclient")
-EXECUTED = ".executed.ipynb"
+NOTEBOOK_FILE = ".executed.ipynb"
 # The two replays err on opposite sides, so one of them gives another date, and another first file.
-VARIATIONS = (Variation(1, "EAST-14", "ascending"), Variation(2, "WEST+12", "descending"))
-VALUES_TYPE = "application/x-quotable-values"
-DISPLAY_VALUES = f"""{Path(WORKER, "recording/values.py").read_text()}
+SCRIPT_VARIATION = Variation(hash_seed=1, time_zone="EAST-14", listing_order="ascending")
+NOTEBOOK_VARIATION = Variation(hash_seed=2, time_zone="WEST+12", listing_order="descending")
+VARIATIONS = (SCRIPT_VARIATION, NOTEBOOK_VARIATION)
+NO_REQUIREMENTS = Requirements(python="", dependencies=(), tools="")
+VALUES_MIME_TYPE = "application/x-quotable-values"
+DISPLAY_VALUES_CODE = f"""{Path(WORKER, "recording/values.py").read_text()}
 import json, IPython.display
 values = dict([*quotable_values(variables), *quotable_items(variables, items)])
-IPython.display.publish_display_data({{{VALUES_TYPE!r}: json.dumps(values)}})
+IPython.display.publish_display_data({{{VALUES_MIME_TYPE!r}: json.dumps(values)}})
 """
 
 
@@ -47,120 +50,169 @@ class Replay:
     script_result: Result | None = None  # A script is run as one block.
 
 
+def _failed_replay(error: str, block: int | None = None) -> Replay:
+    """Return a replay that has nothing but an error, and the index of its block if that is known."""
+    return Replay(printed="", files={}, values={}, error=error, failed_block=block)
+
+
 def replay_script(
-    demo: Demo, page: Result, script: bytes, beside: dict[str, bytes], host: Host, variation: Variation
+    demo: Demo, page: Result, script: bytes, other_files: dict[str, bytes], host: Host, variation: Variation
 ) -> Replay:
-    """Run a downloaded script. `beside` is what else the reader has downloaded into the folder."""
+    """Run a downloaded script, and return what it produced.
+
+    `page` is the run that the page shows, and `other_files` is what else the reader has downloaded into the
+    folder. `variation` sets the hash seed, the time zone and the order of files.
+    """
     try:
         header = parse_script(f"{demo.name}.py", script, "script").header
-    except Problems as found:
-        return Replay("", {}, {}, error=str(found.problems[0]))
-    requirements = Requirements.of(header, beside) if header else Requirements("", (), "")
+    except Problems as parse_error:
+        return _failed_replay(str(parse_error.problems[0]))
+    requirements = Requirements.of(header, other_files) if header else NO_REQUIREMENTS
+
+    job = _replay_job(demo, script, other_files, requirements, variation)
     # Nothing is imported in advance, so this run also checks that the build's forks change no result.
-    job = replace(_job(demo, script, beside, requirements, variation), preload=())
-    ran = _run(replace(job, uses_ipython=demo.script.needs_ipython), host)
-    if error := _error_of(ran, expected=page.failure):
-        return Replay("", {}, {}, error=error)
-    if page.failure and not ran.failure:
-        return Replay("", {}, {}, error=f"unlike the page, it does not end in {page.failure.summary}")
-    values = {name: recorded.value for name, recorded in ran.values.items()}
-    return Replay(ran.blocks[0].printed, _files(demo, ran), values, script_result=ran)
+    job = replace(job, preload=(), uses_ipython=demo.script.needs_ipython)
+    result = _run(job, host)
+
+    error = _error_of(result, expected_failure=page.failure)
+    if error:
+        return _failed_replay(error)
+    if page.failure and not result.failure:
+        return _failed_replay(f"unlike the page, it does not end in {page.failure.summary}")
+    values = {name: recorded_value.value for name, recorded_value in result.values.items()}
+    whole_script = result.blocks[0]  # A replay runs as one block.
+    return Replay(whole_script.printed, _written_files(demo, result), values, script_result=result)
 
 
 def replay_notebook(
-    demo: Demo, page: Result, notebook: bytes, beside: dict[str, bytes], host: Host
+    demo: Demo, page: Result, notebook: bytes, other_files: dict[str, bytes], host: Host
 ) -> Replay:
-    """Run a downloaded notebook in Jupyter, with the files `beside` in its folder, and return the replay.
+    """Run a downloaded notebook in Jupyter, with `other_files` in its folder, and return what it produced.
 
-    `page` is the build's result, whose Python and packages are used. An added last cell reports the values.
+    `page` is the build's result, whose Python and packages are used.
     """
-    document = json.loads(notebook)
-    last_cell = {"cell_type": "code", "id": "values", "metadata": {}, "source": _last_cell(demo)}
-    document["cells"].append(last_cell | {"outputs": [], "execution_count": None})
+    inputs = other_files | {NOTEBOOK_FILE: _with_values_cell(notebook, demo)}
     original_job = job_for(demo)
-    declared = original_job.requirements or Requirements("", (), "")
-    requirements = replace(
-        declared, python=page.python_specifier, dependencies=(*page.pins, *JUPYTER_PACKAGES)
+    original_requirements = original_job.requirements or NO_REQUIREMENTS
+    dependencies = (*page.pins, *JUPYTER_PACKAGES)
+    requirements = replace(original_requirements, python=page.python_specifier, dependencies=dependencies)
+
+    # The job has no script, since Jupyter executes the notebook file and writes it back with its outputs.
+    job = _replay_job(
+        demo, script=b"", other_files=inputs, requirements=requirements, variation=NOTEBOOK_VARIATION
     )
-    inputs = beside | {EXECUTED: json.dumps(document).encode()}
-    job = _job(demo, b"", inputs, requirements, VARIATIONS[1])
-    preload = (*JUPYTER, *preload_for(original_job))
-    ran = _run(replace(job, jupyter_input=EXECUTED, preload=preload), host)
-    executed = ran.blocks[0].files.get(EXECUTED)
-    if ran.failure or executed is None:
-        return Replay({}, {}, {}, error=_error_of(ran) or "Jupyter did not run it")
-    code_cells = [cell for cell in json.loads(executed)["cells"] if cell["cell_type"] == "code"]
-    return _replay_of_cells(code_cells, demo, _files(demo, ran))
+    job = replace(job, jupyter_input=NOTEBOOK_FILE, preload=(*JUPYTER, *preload_for(original_job)))
+    result = _run(job, host)
+
+    executed_notebook = result.blocks[0].files.get(NOTEBOOK_FILE)
+    if result.failure or executed_notebook is None:
+        return _failed_replay(_error_of(result) or "Jupyter did not run it")
+    cells = json.loads(executed_notebook)["cells"]
+    code_cells = [cell for cell in cells if cell["cell_type"] == "code"]
+    return _replay_of_cells(code_cells, demo, _written_files(demo, result))
 
 
-def _last_cell(demo: Demo) -> str:
+def _with_values_cell(notebook: bytes, demo: Demo) -> bytes:
+    """Return a notebook with an added last cell, which displays the values that prose can quote."""
+    values_cell: dict[str, object] = {
+        "cell_type": "code",
+        "id": "values",
+        "metadata": {},
+        "source": _values_cell_code(demo),
+        "outputs": [],
+        "execution_count": None,
+    }
+    document = json.loads(notebook)
+    document["cells"].append(values_cell)
+    return json.dumps(document).encode()
+
+
+def _values_cell_code(demo: Demo) -> str:
     """Return the code of a cell that displays a notebook's values.
 
     The demo may have given any built-in name another meaning, so the cell uses none of them, and runs its
     code in a namespace of its own.
     """
-    items = {typed: item_path(typed) for typed in demo.items}
-    namespace = f'{{"variables": _builtins.globals(), "items": {items!r}}}'
-    return f"import builtins as _builtins\n_builtins.exec({DISPLAY_VALUES!r}, {namespace})\n"
+    item_paths = {item: item_path(item) for item in demo.items}  # An item is an expression such as `w[0]`.
+    namespace_code = f'{{"variables": _builtins.globals(), "items": {item_paths!r}}}'
+    return f"import builtins as _builtins\n_builtins.exec({DISPLAY_VALUES_CODE!r}, {namespace_code})\n"
 
 
 def _replay_of_cells(cells: list[Any], demo: Demo, files: dict[str, bytes]) -> Replay:
     """Return what the executed code cells of a notebook printed, displayed and reported as values."""
-    printed: dict[int, str] = {}
-    displays: dict[int, list[Bundle]] = {}
+    printed_by_block: dict[int, str] = {}
+    displays_by_block: dict[int, list[Bundle]] = {}
     values: dict[str, Quotable] = {}
-    has_two_streams = False
+    has_stderr = False
     for cell in cells:
-        block = cell["metadata"].get("site_gen_block")  # A cell that is no block of the demo has None.
-        may_raise = "raises-exception" in cell["metadata"].get("tags", ())
+        block_index = cell["metadata"].get("site_gen_block")  # A cell that is no block of the demo has None.
+        error = _unexpected_error_in(cell)
+        if error:
+            return _failed_replay(error, block_index)
+
         for output in cell["outputs"]:
-            is_error = "ename" in output
-            if is_error and not may_raise:
-                error = f"{output['ename']}: {output['evalue']}"
-                return Replay({}, {}, {}, error=error, failed_block=block)
             if output.get("name") == "stderr":
-                has_two_streams = True
-            if VALUES_TYPE in output.get("data", {}):
-                recorded = json.loads(output["data"][VALUES_TYPE])
-                values = {name: Value.read(kind, text).value for name, (kind, text) in recorded.items()}
-        if block is not None:
+                has_stderr = True
+            if VALUES_MIME_TYPE in output.get("data", {}):
+                values = _parse_values(output["data"][VALUES_MIME_TYPE])
+
+        if block_index is not None:
             # A notebook stores an output's text as one string or as a list of lines.
             texts = ["".join(output.get("text", "")) for output in cell["outputs"]]
-            printed[block] = "".join(texts)
-            displays[block] = list(_bundles_in(cell["outputs"], demo))
-    return Replay(printed, files, values, has_two_streams=has_two_streams, displays=displays)
+            printed_by_block[block_index] = "".join(texts)
+            displays_by_block[block_index] = list(_bundles_in(cell["outputs"], demo))
+    return Replay(printed_by_block, files, values, has_two_streams=has_stderr, displays=displays_by_block)
+
+
+def _unexpected_error_in(cell: Any) -> str | None:
+    """Return the error that an executed cell raised, or None if it raised none or is tagged to raise one."""
+    if "raises-exception" in cell["metadata"].get("tags", ()):
+        return None
+    for output in cell["outputs"]:
+        if "ename" in output:  # Jupyter stores an exception's name and message as `ename` and `evalue`.
+            return f"{output['ename']}: {output['evalue']}"
+    return None
+
+
+def _parse_values(values_json: str) -> dict[str, Quotable]:
+    """Return the values that the added last cell has displayed as JSON, keyed by name."""
+    values = {}
+    for name, (kind, text) in json.loads(values_json).items():
+        values[name] = Value.read(kind, text).value
+    return values
 
 
 def _bundles_in(outputs: list[Any], demo: Demo) -> Iterator[Bundle]:
     """Yield the displays among a cell's outputs that the page shows too."""
     for output in outputs:
         # In the style `script`, the page does not show the value of a block's last expression.
-        if output["output_type"] == "execute_result" and not demo.script.is_notebook:
+        is_last_expression = output["output_type"] == "execute_result"
+        if is_last_expression and not demo.script.is_notebook:
             continue
-        if "data" in output:
-            yield {mime_type: _decoded(mime_type, data) for mime_type, data in output["data"].items()}
+        if "data" in output:  # Printed text and errors have no data.
+            forms = output["data"]
+            yield {mime_type: _decode_output(mime_type, form) for mime_type, form in forms.items()}
 
 
-def _job(
-    demo: Demo, script: bytes, beside: dict[str, bytes], requirements: Requirements, variation: Variation
+def _replay_job(
+    demo: Demo, script: bytes, other_files: dict[str, bytes], requirements: Requirements, variation: Variation
 ) -> Job:
     """Return a job that runs a script as one block, under the demo's policy and with raised limits."""
-    limits = demo.limits
     # The download's inputs count as written files, and Jupyter needs time and memory of its own.
-    roomy = replace(
-        limits,
-        timeout=limits.timeout + 60,
-        memory_gib=limits.memory_gib + 1,
-        files_mb=limits.files_mb * 4 + 50,
+    raised_limits = replace(
+        demo.limits,
+        timeout=demo.limits.timeout + 60,
+        memory_gib=demo.limits.memory_gib + 1,
+        files_mb=demo.limits.files_mb * 4 + 50,
     )
     return Job(
         name=demo.name,
         path=f"reader/{demo.name}.py",
         script=script,
-        inputs=beside,
+        inputs=other_files,
         block_lines=(1,),
         requirements=requirements,
-        limits=roomy,
+        limits=raised_limits,
         policy=demo.policy,
         variation=variation,
         is_notebook=demo.script.is_notebook,  # What a notebook displays is not taken as printed.
@@ -171,30 +223,44 @@ def _job(
 def _run(job: Job, host: Host) -> Result:
     """Return the result of a job, which is a failure if its packages cannot be installed."""
     try:
-        ran = run_unless_current(job, host, cached_hashes=None, control=None)
+        result = run_unless_current(job, host, cached_hashes=None, control=None)
     except UvError as error:
-        return Result((BlockResult(),), failure=Failure(0, str(error)))
-    assert ran  # A job that has no cached result and cannot be stopped always runs.
-    return ran
+        failure = Failure(block=0, summary=str(error))
+        return Result(blocks=(BlockResult(),), failure=failure)
+    assert result  # A job that has no cached result and cannot be stopped always runs.
+    return result
 
 
-def _error_of(ran: Result, expected: Failure | None = None) -> str | None:
-    """Return why a replay failed, unless it failed as the page does at that value of a parameter."""
-    if not ran.failure:
+def _error_of(result: Result, expected_failure: Failure | None = None) -> str | None:
+    """Return why a replay failed, with its last lines of output, or None if it passed or failed as expected.
+
+    A failure is expected where the page shows one too, at some value of a parameter.
+    """
+    if not result.failure:
         return None
-    if expected and ran.failure.summary == expected.summary:
+    if expected_failure and result.failure.summary == expected_failure.summary:
         return None
-    return "\n".join([ran.failure.summary, *last_lines(ran.blocks[0].printed)])
+    whole_script = result.blocks[0]  # A replay runs as one block.
+    return "\n".join([result.failure.summary, *last_lines(whole_script.printed)])
 
 
-def _decoded(mime_type: str, stored: Any) -> str | bytes:
-    """Return a picture of a notebook as its bytes, and any other data as text."""
-    data = json.dumps(stored) if mime_type.endswith("json") else "".join(stored)
-    if not mime_type.startswith("image/"):
-        return data
-    return data.encode() if mime_type == "image/svg+xml" else base64.b64decode(data)
+def _decode_output(mime_type: str, stored_data: Any) -> str | bytes:
+    """Return one form of a notebook's output: a picture as its bytes, and any other data as text."""
+    # A notebook stores JSON as it is, and anything else as one string or as a list of lines.
+    if mime_type.endswith("json"):
+        text = json.dumps(stored_data)
+    else:
+        text = "".join(stored_data)
+
+    if mime_type == "image/svg+xml":
+        return text.encode()
+    if mime_type.startswith("image/"):
+        return base64.b64decode(text)
+    return text
 
 
-def _files(demo: Demo, ran: Result) -> dict[str, bytes]:
+def _written_files(demo: Demo, result: Result) -> dict[str, bytes]:
     """Return the files that a replay wrote, keyed by their paths from the script's folder."""
-    return {path.removeprefix(f"{demo.download_folder}/"): data for path, data in ran.blocks[0].files.items()}
+    whole_script = result.blocks[0]  # A replay runs as one block.
+    folder_prefix = f"{demo.download_folder}/"
+    return {path.removeprefix(folder_prefix): content for path, content in whole_script.files.items()}

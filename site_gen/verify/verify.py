@@ -27,12 +27,13 @@ from site_gen.run.runner import Runs, running
 from site_gen.run.variants import with_variants
 from site_gen.run.variation import Variation
 from site_gen.selection import selected_demos
-from site_gen.verify.compare import Quoted, differences
-from site_gen.verify.mirror import SiteMirror, served
-from site_gen.verify.replay import VARIATIONS, replay_notebook, replay_script
+from site_gen.verify.compare import QuotationPlaces, differences
+from site_gen.verify.mirror import SiteMirror, serve_mirror
+from site_gen.verify.replay import SCRIPT_VARIATION, VARIATIONS, replay_notebook, replay_script
 
 CACHE_VERSION = code_version(Path(__file__).parent, result_cache.CACHE_VERSION)
-KINDS = {"notebook": addresses.notebook, "script": addresses.script}  # The slower kind starts first.
+# These functions give the address of each kind of download. The slower kind comes first, and so starts first.
+ADDRESS_FUNCTIONS = {"notebook": addresses.notebook, "script": addresses.script}
 
 
 def verify(options: BuildOptions, names: Collection[str], built: Stamp | None = None) -> int:
@@ -44,55 +45,78 @@ def verify(options: BuildOptions, names: Collection[str], built: Stamp | None = 
     settings = settings_in(options.root)
     demos = selected_demos(options.root, settings.demos, names)
     stamp = built or build(options, keeps_edited_site=True)
-    published, _ = read_dictionary(options.root, settings.demos)
+    published_dictionary, _ = read_dictionary(options.root, settings.demos)
     for demo in demos:
-        if demo.name not in published.demos:
+        if demo.name not in published_dictionary.demos:
             raise UsageError(f"'{demo.name}' belongs to a draft, so it has no downloads yet")
+
     with running(options.root, options.progress, options.jobs, options.scheduler) as runner:
-        runs = with_variants(runner.run(demos), demos, runner, force=lambda _: False, waits=True)
-    runs = runs_with_offered_files(published, runs)
-    with served(stamp.site_dir, settings.url) as mirror:
-        downloads = _downloads(demos, runs, _quoted_values(published), mirror)
-        problems = [*runs.problems, *_differences(downloads, options)]
+        default_runs = runner.run(demos)
+        runs = with_variants(default_runs, demos, runner, force=lambda demo: False, waits=True)
+    runs = runs_with_offered_files(published_dictionary, runs)
+
+    with serve_mirror(stamp.site_dir, settings.url) as mirror:
+        downloads = _downloads(demos, runs, _quotation_places_by_demo(published_dictionary), mirror)
+        problems = [*runs.problems, *_verify_downloads(downloads, options)]
     if problems:
         raise Problems(problems)
     return len(demos)
 
 
 def _downloads(
-    demos: list[Demo], runs: Runs, quoted: dict[str, Quoted], mirror: SiteMirror
+    demos: list[Demo], runs: Runs, quotation_places: dict[str, QuotationPlaces], mirror: SiteMirror
 ) -> Iterator["_Download"]:
     """Yield each demo's notebook and script, and then its script at each other value of a parameter."""
-    finished = [demo for demo in demos if demo.name in runs.results]
-    for kind in KINDS:
-        for demo in finished:
-            yield _Download(kind, demo, runs.results[demo.name], quoted[demo.name], mirror)
-    for demo in finished:
-        variants = runs.variants.get(demo.name, {})
-        for (choice, result), variation in zip(variants.items(), cycle(VARIATIONS)):
+    finished_demos = [demo for demo in demos if demo.name in runs.results]
+    for kind in ADDRESS_FUNCTIONS:
+        for demo in finished_demos:
+            yield _Download(kind, demo, runs.results[demo.name], quotation_places[demo.name], mirror)
+
+    for demo in finished_demos:
+        variations = cycle(VARIATIONS)  # The variants take turns with the time zones and hash seeds.
+        for choice, result in runs.variants.get(demo.name, {}).items():
+            variation = next(variations)
             # A run that was stopped at a limit, or that crashed, has no definite output to compare with.
-            if not result.failure or result.failure.traceback:
-                yield _Download("script", demo, result, {}, mirror, choice, variation)
+            was_cut_off = result.failure and not result.failure.traceback
+            if not was_cut_off:
+                yield _Download(
+                    "script",
+                    demo,
+                    result,
+                    quotation_places={},
+                    mirror=mirror,
+                    choice=choice,
+                    variation=variation,
+                )
 
 
-def _differences(downloads: Iterable["_Download"], options: BuildOptions) -> list[Problem]:
+def _verify_downloads(downloads: Iterable["_Download"], options: BuildOptions) -> list[Problem]:
     """Run the downloads that are not cached as matching, and return how they differ from their pages."""
-    verdicts = DiskCache(options.root / layout.VERIFIED, CACHE_VERSION)
-    keys = {download: download.key() for download in downloads}
-    unverified = [download for download, key in keys.items() if not verdicts.get(download.stored_name, key)]
+    verdict_cache = DiskCache(options.root / layout.VERIFIED, CACHE_VERSION)
+    cache_keys = {download: download.key() for download in downloads}
+    unverified_downloads = []
+    for download, cache_key in cache_keys.items():
+        is_known_to_match = verdict_cache.get(download.cache_name, cache_key)
+        if not is_known_to_match:
+            unverified_downloads.append(download)
+
     # Downloads pin exact versions, so all dictionaries of a machine can share their environments.
     host = Host(options.root, environments=None, build_id=secrets.token_hex(8))
     problems = []
     with executors.local(options.jobs) as executor:
-        started = {executor.submit(download.problems, host): download for download in unverified}
-        for done, future in enumerate(as_completed(started), start=1):
-            download = started[future]
-            differing = future.result()
-            problems += differing
-            is_same = not differing
-            verdicts.set(download.stored_name, is_same, keys[download])
-            word = "same" if is_same else "DIFFERS"
-            options.progress(done, len(started), f"{word}: {download.name}")
+        download_by_future = {}
+        for download in unverified_downloads:
+            future = executor.submit(download.problems, host)
+            download_by_future[future] = download
+
+        for finished_count, future in enumerate(as_completed(download_by_future), start=1):
+            download = download_by_future[future]
+            download_problems = future.result()
+            problems += download_problems
+            matches_page = not download_problems
+            verdict_cache.set(download.cache_name, matches_page, cache_keys[download])
+            outcome = "same" if matches_page else "DIFFERS"
+            options.progress(finished_count, len(download_by_future), f"{outcome}: {download.name}")
     return problems
 
 
@@ -100,13 +124,13 @@ def _differences(downloads: Iterable["_Download"], options: BuildOptions) -> lis
 class _Download:
     """One download of one demo, which may be given another value of a parameter."""
 
-    kind: str
+    kind: str  # This is "notebook" or "script".
     demo: Demo
-    page: Result
-    quoted: Quoted
+    page: Result  # The run that the page shows.
+    quotation_places: QuotationPlaces
     mirror: SiteMirror
-    choice: Choice | None = None
-    variation: Variation = VARIATIONS[0]
+    choice: Choice | None = None  # The value of a parameter, if it is not the default.
+    variation: Variation = SCRIPT_VARIATION
 
     @property
     def name(self) -> str:
@@ -114,56 +138,71 @@ class _Download:
 
     @property
     def description(self) -> str:
-        return f"{self.kind} with {self.choice.name} = {self.choice.label}" if self.choice else self.kind
+        """What messages call this download, such as "notebook" or "script with N = 5"."""
+        if self.choice:
+            return f"{self.kind} with {self.choice.name} = {self.choice.label}"
+        return self.kind
 
     @property
-    def stored_name(self) -> str:
+    def cache_name(self) -> str:
         """The name under which this download's verdict is cached."""
-        return f"{self.demo.name}/{self.choice.id if self.choice else self.kind}"
+        if self.choice:
+            return f"{self.demo.name}/{self.choice.id}"
+        return f"{self.demo.name}/{self.kind}"
+
+    @property
+    def file(self) -> Path:
+        """The path of this script or notebook in the built site."""
+        address_of = ADDRESS_FUNCTIONS[self.kind]
+        return self.mirror.site_dir / address_of(self.demo.name)
 
     def key(self) -> str:
         """Return the verdict's cache key: a hash of the published files, the run and what is compared."""
-        site, name = self.mirror.site_dir, self.demo.name
-        address_of = KINDS[self.kind]
-        files = [site / address_of(name)]
-        for folder in addresses.folders_of(name):
-            files += sorted((site / folder).rglob("*"))
-        published = (file.read_bytes() for file in files if file.is_file())
-        demanded = sorted(self.quoted), sorted(self.demo.varies), self.demo.outputs
-        return hash_of(self.page.run_id, demanded, *published)
+        paths = [self.file]
+        for folder in addresses.folders_of(self.demo.name):
+            paths += sorted((self.mirror.site_dir / folder).rglob("*"))
+        file_contents = [path.read_bytes() for path in paths if path.is_file()]
+        comparison_settings = (sorted(self.quotation_places), sorted(self.demo.varies), self.demo.outputs)
+        return hash_of(self.page.run_id, comparison_settings, *file_contents)
 
     def problems(self, host: Host) -> list[Problem]:
         """Run this download, and return its differences from the page."""
         demo = self.demo
-        address_of = KINDS[self.kind]
-        file = self.mirror.site_dir / address_of(demo.name)
-        if not file.is_file():
+        if not self.file.is_file():
             return [Problem(Place(demo.path), f"the site lacks its {self.kind}; run 'site-gen build'")]
-        beside = {}
-        if not self.mirror.site_url:  # The page then tells the reader to download the inputs.
-            beside = {demo.download_path(path): content for path, content in demo.inputs.items()}
-        demo = replace(demo, policy=replace(demo.policy, local_port=self.mirror.server_port))
+
+        other_files = {}
+        if not self.mirror.site_url:  # Without a URL, the page tells the reader to download the inputs.
+            other_files = {demo.download_path(path): content for path, content in demo.inputs.items()}
+        # The sandbox has to let the download fetch its inputs from the mirror.
+        policy = replace(demo.policy, local_port=self.mirror.server_port)
+        demo = replace(demo, policy=policy)
+
+        download = self.mirror.download(self.file)
         if self.kind == "notebook":
-            replay = replay_notebook(demo, self.page, self.mirror.download(file), beside, host)
+            replay = replay_notebook(demo, self.page, download, other_files, host)
         else:
-            script = self._with_choice(self.mirror.download(file))
-            replay = replay_script(demo, self.page, script, beside, host, self.variation)
-        return list(differences(demo, self.page, self.quoted, replay, self.description))
+            script = self._with_choice(download)
+            replay = replay_script(demo, self.page, script, other_files, host, self.variation)
+        return list(differences(demo, self.page, self.quotation_places, replay, self.description))
 
     def _with_choice(self, script: bytes) -> bytes:
-        """Return a downloaded script as a reader would edit it to get the chosen value."""
+        """Return a downloaded script as a reader would edit it to give a parameter this download's value."""
+        if not self.choice:
+            return script
         for parameter in self.demo.script.parameters:
-            if self.choice and self.choice in parameter.choices:
+            if self.choice in parameter.choices:
                 return script.replace(parameter.default.code.encode(), self.choice.code.encode())
         return script
 
 
-def _quoted_values(dictionary: Dictionary) -> dict[str, Quoted]:
-    """Return the values that prose quotes in any language, keyed by demo name."""
-    quoted: dict[str, Quoted] = defaultdict(dict)
+def _quotation_places_by_demo(dictionary: Dictionary) -> dict[str, QuotationPlaces]:
+    """Return for each demo where prose in any language first quotes each of its values in each format."""
+    places_by_demo: dict[str, QuotationPlaces] = defaultdict(dict)
     for language in (dictionary, *dictionary.translations.values()):
         for prose in language.texts("value"):
-            for reference, value in quotations(prose):
-                key = value["variable"], form_of(value)
-                quoted[value["demo"]].setdefault(key, prose.place_of(reference))
-    return quoted
+            for reference, quotation in quotations(prose):
+                places = places_by_demo[quotation["demo"]]
+                variable_and_format = (quotation["variable"], form_of(quotation))
+                places.setdefault(variable_and_format, prose.place_of(reference))
+    return places_by_demo
