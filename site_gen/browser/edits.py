@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from importlib.util import decode_source
 from itertools import pairwise
 from tokenize import detect_encoding
+from typing import NamedTuple
 
 from site_gen.problems import Place
 from site_gen.read.demos.block import Block, is_displayed_value
@@ -14,8 +15,25 @@ from site_gen.render.results.manifest import Manifest
 from site_gen.run.job import Job
 from site_gen.run.result import Failure
 
-# This pattern matches a frame of a traceback, and the lines of code that are quoted below it.
-FRAME = r'File "{file}", line (?P<line>\d+)(?P<rest>.*)(?P<code>(?:\n    .*)*)'
+# This pattern matches a frame of a traceback, such as `File "gd.py", line 7, in step`, and the lines of code
+# that are quoted below it. The name of the file has to be filled in.
+FRAME_PATTERN = r'File "{file}", line (?P<line>\d+)(?P<function>.*)(?P<code>(?:\n    .*)*)'
+# This matches the start of a syntax error's report, such as `  File "Block "setup"", line`.
+SYNTAX_ERROR_PLACE = re.compile(r'^ *File "(?P<block_label>.*)", line')
+
+
+class _LineOrigin(NamedTuple):
+    """Where a line of the script stands on the page."""
+
+    block_index: int
+    editor_line: int | None  # The line's number in the block's editor, if that is known.
+
+
+class _PythonLine(NamedTuple):
+    """A line of Python, and the number of the line in a block's editor that it was made from."""
+
+    text: str
+    editor_line: int
 
 
 @dataclass
@@ -25,106 +43,153 @@ class EditedScript:
     manifest: Manifest
     lines: list[str] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)
-    # For a line of the script, this has the index of its block, and its number in that block's editor.
-    origins: dict[int, tuple[int, int | None]] = field(default_factory=dict)
+    origins: dict[int, _LineOrigin] = field(default_factory=dict)  # The keys are the script's line numbers.
     packages: list[str] = field(default_factory=list)  # The reader's `%pip install` lines name these.
     syntax_error: Failure | None = None  # The script ends before the block that is no Python.
 
     @classmethod
     def of(cls, manifest: Manifest, edits: dict[int, str], changed_lines: dict[int, str]) -> "EditedScript":
-        """Return the script with other code in the blocks of `edits`, and other values in `changed_lines`."""
-        numbered = enumerate(decode_source(manifest.job.script).split("\n"), start=1)
-        source = [changed_lines.get(number, line) for number, line in numbered]
-        starts = [block.line - 1 for block in manifest.blocks]
+        """Return a demo's script with the reader's changes.
+
+        `edits` has the new code of blocks, keyed by their indexes. `changed_lines` has the lines that give a
+        parameter another value, keyed by their numbers.
+        """
+        original_lines = decode_source(manifest.job.script).split("\n")
+        lines = [changed_lines.get(number, line) for number, line in enumerate(original_lines, start=1)]
+        block_starts = [block.line - 1 for block in manifest.blocks]  # These are indexes in `lines`.
+        block_bounds = pairwise([*block_starts, len(lines)])
+
         script = cls(manifest)
-        for index, (start, end) in enumerate(pairwise([*starts, len(source)])):
+        for index, (start, end) in enumerate(block_bounds):
             block = replace(manifest.blocks[index], line=len(script.lines) + 1)
-            if script.syntax_error:
+            if script.syntax_error:  # The blocks after a syntax error get no code.
                 script.blocks.append(block)
             elif index in edits:
-                script.lines += source[start : min(end, manifest.prologue)]
-                script._add_edited(replace(block, code=edits[index]))
+                # The script's docstring and its `from __future__` lines have to stay first.
+                prologue_end = min(end, manifest.prologue)
+                script.lines += lines[start:prologue_end]
+                script._add_edited_block(replace(block, code=edits[index]))
             else:
-                script._add_unedited(block, source[start:end])
-            script.lines += [""] * (end - len(script.lines))
+                script._add_unedited_block(block, lines[start:end])
+            # Blank lines fill up a block that has shrunk, so that the next one keeps its line numbers.
+            while len(script.lines) < end:
+                script.lines.append("")
         return script
 
     def job(self, inputs: dict[str, bytes]) -> Job:
+        """Return the job that runs this script with these input files."""
         source = "\n".join(self.lines) + "\n"
-        encoding, _ = detect_encoding(iter(source.encode().splitlines()).__next__)
-        job = replace(self.manifest.job, script=source.encode(encoding, "backslashreplace"), inputs=inputs)
+        # Python will read the script in the encoding that its first lines declare.
+        encoded_lines = iter(source.encode().splitlines())
+        encoding, _ = detect_encoding(lambda: next(encoded_lines))
+        script = source.encode(encoding, errors="backslashreplace")
+        job = replace(self.manifest.job, script=script, inputs=inputs)
         return job.with_blocks(self.blocks)
 
     def with_places_in_blocks(self, failure: Failure) -> Failure:
         """Return a failure whose traceback names blocks and their lines, and quotes no removed code."""
+        frame_pattern = FRAME_PATTERN.format(file=re.escape(self.manifest.job.filename))
+        new_traceback = re.sub(frame_pattern, self._relabel_frame, failure.traceback)
+        return replace(failure, traceback=new_traceback)
 
-        def relabelled(frame: re.Match[str]) -> str:
-            index, line = self.origins.get(int(frame["line"]), (None, None))
-            if index is None:
-                return frame[0]
-            block = self.blocks[index]
-            if block.code_visibility == "removed":
-                return "Code that this page leaves out"
-            place = _block_label(block) + (f", line {line}" if line else "")
-            return place + frame["rest"].removesuffix(", in <module>") + frame["code"]
+    def _relabel_frame(self, frame: re.Match[str]) -> str:
+        """Return a traceback's frame with a block in place of the file, as in `Block "setup", line 2`."""
+        origin = self.origins.get(int(frame["line"]))
+        if origin is None:
+            return frame.group()
+        block = self.blocks[origin.block_index]
+        if block.code_visibility == "removed":
+            return "Code that this page leaves out"
 
-        pattern = FRAME.format(file=re.escape(self.manifest.job.filename))
-        return replace(failure, traceback=re.sub(pattern, relabelled, failure.traceback))
+        place = _block_label(block)
+        if origin.editor_line:
+            place += f", line {origin.editor_line}"
+        function_suffix = frame["function"].removesuffix(", in <module>")
+        return place + function_suffix + frame["code"]
 
-    def _add_unedited(self, block: Block, lines: list[str]) -> None:
-        typed = block.code.split("\n")
+    def _add_unedited_block(self, block: Block, lines: list[str]) -> None:
+        """Append a block with its lines from the original script."""
+        editor_lines = block.code.split("\n")
         for line in lines:
             # A line's number in the editor is known only if the editor has this very line once.
-            is_known = block.shortened is None and typed.count(line) == 1
-            self._add_line(line, typed.index(line) + 1 if is_known else None)
+            number_in_editor = None
+            is_shown_in_full = block.shortened is None
+            if is_shown_in_full and editor_lines.count(line) == 1:
+                number_in_editor = editor_lines.index(line) + 1
+            self._add_line(line, number_in_editor)
         self.blocks.append(block)
 
-    def _add_edited(self, block: Block) -> None:
+    def _add_edited_block(self, block: Block) -> None:
+        """Append a block with the reader's code, or record a syntax error if that code does not compile."""
         try:
-            lines = self._as_python(block)
-            code = "\n".join(line for line, _ in lines)
+            lines = self._python_lines(block)
+            code = "\n".join(line.text for line in lines)
+            # IPython allows `await` outside a function.
             flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if self.manifest.job.uses_ipython else 0
             compile(code, _block_label(block), "exec", flags, dont_inherit=True)
         except (SyntaxError, ValueError) as error:
-            self.syntax_error = _syntax_failure(error, len(self.blocks))
+            self.syntax_error = _syntax_failure(error, block_index=len(self.blocks))
             self.blocks.append(block)
             return
-        statements = ast.parse(code).body
-        has_value = False
-        if statements:
-            last_line, _ = lines[(statements[-1].end_lineno or 1) - 1]
-            has_value = is_displayed_value(statements[-1], last_line)
-        for line, number in lines:
-            self._add_line(line, number)
+
+        has_value = _ends_with_displayed_value(code, lines)
+        for line in lines:
+            self._add_line(line.text, line.editor_line)
         self.blocks.append(replace(block, has_value=has_value))
 
-    def _as_python(self, block: Block) -> list[tuple[str, int]]:
-        """Return each line of Python in a block's code, with the number of the line that it was typed in."""
-        typed = block.code.split("\n")
+    def _python_lines(self, block: Block) -> list[_PythonLine]:
+        """Return a block's code as lines of Python, with a notebook's magics turned into calls.
+
+        The packages of its `%pip install` lines are recorded. Raise `SyntaxError` if it cannot be converted.
+        """
+        editor_lines = block.code.split("\n")
         if not self.manifest.job.uses_ipython:
-            return [(line, number) for number, line in enumerate(typed, start=1)]
+            return [_PythonLine(line, number) for number, line in enumerate(editor_lines, start=1)]
         from site_gen.read.demos.formats.cells import ConvertedCode  # Only a notebook loads what this needs.
 
-        converted = ConvertedCode()
-        places = [Place(_block_label(block), number) for number in range(1, len(typed) + 1)]
-        converted.add_code(typed, places, block.may_raise)
-        for problem in converted.problems:
-            line = problem.place.line
+        converted_code = ConvertedCode()
+        line_numbers = range(1, len(editor_lines) + 1)
+        places = [Place(_block_label(block), number) for number in line_numbers]
+        converted_code.add_code(editor_lines, places, block.may_raise)
+        if converted_code.problems:
+            problem = converted_code.problems[0]
             message = problem.message.removeprefix("SyntaxError: ")
-            raise SyntaxError(message, (problem.place.path, line, None, typed[line - 1]))
-        self.packages += converted.packages
-        return [(line.python, line.place.line) for line in converted.lines]
+            line_number = problem.place.line
+            column = None
+            raise SyntaxError(
+                message, (problem.place.path, line_number, column, editor_lines[line_number - 1])
+            )
+        self.packages += converted_code.packages
+        return [_PythonLine(line.python, line.place.line) for line in converted_code.lines]
 
     def _add_line(self, line: str, number_in_editor: int | None) -> None:
+        """Append a line to the script, and record that it comes from the block that is being added."""
         self.lines.append(line)
-        self.origins[len(self.lines)] = len(self.blocks), number_in_editor
+        line_number = len(self.lines)
+        block_index = len(self.blocks)  # The block itself is appended after its lines.
+        self.origins[line_number] = _LineOrigin(block_index, number_in_editor)
 
 
 def _block_label(block: Block) -> str:
-    return f'Block "{block.heading or block.name}"'
+    """Return what an error calls a block in place of a file name, such as `Block "setup"`."""
+    title = block.heading or block.name
+    return f'Block "{title}"'
 
 
-def _syntax_failure(error: Exception, block: int) -> Failure:
-    lines = traceback.format_exception_only(error)
-    text = re.sub(r'^ *File "(.*)", line', r"\1, line", "".join(lines).rstrip())
-    return Failure(block, lines[-1].strip(), text, exception=type(error).__name__)
+def _ends_with_displayed_value(code: str, lines: list[_PythonLine]) -> bool:
+    """Return whether a notebook would display the value of the last statement of `code`, made of `lines`."""
+    statements = ast.parse(code).body
+    if not statements:
+        return False
+    last_statement = statements[-1]
+    last_line_number = last_statement.end_lineno or 1
+    return is_displayed_value(last_statement, lines[last_line_number - 1].text)
+
+
+def _syntax_failure(error: Exception, block_index: int) -> Failure:
+    """Return the failure for a block that does not compile, whose report names the block and no file."""
+    report_lines = traceback.format_exception_only(error)
+    summary = report_lines[-1].strip()
+    report = "".join(report_lines).rstrip()
+    report = SYNTAX_ERROR_PLACE.sub(r"\g<block_label>, line", report)
+    return Failure(block_index, summary, report, exception=type(error).__name__)

@@ -12,8 +12,8 @@ from site_gen.render.results.manifest import DeclaredPackages
 from site_gen.run.job import Job, top_names
 
 # A run with figures would otherwise import these modules each time.
-FOR_FIGURES = ("matplotlib.backends.backend_agg", "PIL.PngImagePlugin")
-FOR_NOTEBOOKS = ("site_gen.run.worker.recording.shell", "IPython.core.completer", "IPython.core.magics")
+FIGURE_MODULES = ("matplotlib.backends.backend_agg", "PIL.PngImagePlugin")
+NOTEBOOK_MODULES = ("site_gen.run.worker.recording.shell", "IPython.core.completer", "IPython.core.magics")
 
 
 class MissingPackage(Exception):
@@ -21,18 +21,18 @@ class MissingPackage(Exception):
 
 
 async def install_declared(packages: DeclaredPackages, folder: str) -> None:
-    """Install what a demo's author has declared. Its inputs lie in `folder`."""
-    for name in packages.unavailable:
-        raise MissingPackage(name)
+    """Install the packages that a demo's author has declared. Its inputs, such as wheels, lie in `folder`."""
+    if packages.unavailable:
+        raise MissingPackage(packages.unavailable[0])
     await load_from_pyodide(packages.from_pyodide)
-    for name, pin in packages.from_pypi.items():
+    for name, pinned_requirement in packages.from_pypi.items():
         if _is_in_pyodide(name):
             await load_from_pyodide([name])
         else:
-            await install(pin)
+            await install(pinned_requirement)
     for path in packages.wheels:
-        # The wheel's own requirements may be private too.
-        await install(f"emfs:{folder}/{path}", deps=False)
+        # micropip reads a local file from an `emfs:` URL. The wheel's own requirements may be private too.
+        await install(f"emfs:{folder}/{path}", with_dependencies=False)
 
 
 async def load_from_pyodide(names: Iterable[str]) -> None:
@@ -46,48 +46,78 @@ async def load_from_pyodide(names: Iterable[str]) -> None:
         raise OSError(errors[-1])
 
 
-async def install(requirement: str, deps: bool = True) -> None:
-    """Install a package with micropip, which takes pure Python from PyPI."""
+async def install(requirement: str, with_dependencies: bool = True) -> None:
+    """Install a package with micropip, which takes pure Python from PyPI, or raise `MissingPackage`."""
     await load_from_pyodide(["micropip"])
     try:
-        await importlib.import_module("micropip").install(requirement, deps=deps)
+        micropip = importlib.import_module("micropip")
+        await micropip.install(requirement, deps=with_dependencies)
     except Exception as error:  # micropip raises many kinds, for the network and for wheels that do not fit.
-        raise MissingPackage(requirement.rpartition("/")[2]) from error
+        _, _, name_without_folder = requirement.rpartition("/")
+        raise MissingPackage(name_without_folder) from error
 
 
 async def import_ahead(job: Job) -> None:
-    """Load the packages of Pyodide that a job's script and helpers import, and import the same modules."""
+    """Load the packages of Pyodide that a job's script and helpers import, and import the same modules.
+
+    Runs then find these modules in memory, and need not import them each time.
+    """
+    modules = _external_imports(job)
+    top_modules = {_top_module(module) for module in modules}
+    needed_packages = []
+    for package, package_modules in _imports_by_package().items():
+        if top_modules.intersection(package_modules):
+            needed_packages.append(package)
+    await load_from_pyodide(needed_packages)
+
+    if "matplotlib" in top_modules:
+        modules += FIGURE_MODULES
+    if job.uses_ipython:
+        modules += NOTEBOOK_MODULES
+    for module in modules:
+        # A module of the standard library may do something when it is imported, as `import this` does.
+        if _top_module(module) not in sys.stdlib_module_names:
+            with suppress(Exception):  # The run itself reports an import that fails.
+                importlib.import_module(module)
+
+
+def _external_imports(job: Job) -> list[str]:
+    """Return the modules that a job's script and its helper modules may import, apart from those helpers."""
     helpers = {path: content for path, content in job.inputs.items() if path.endswith(".py")}
-    own_names = top_names(helpers)
+    helper_names = top_names(helpers)
     modules = []
     for source in (job.script, *helpers.values()):
-        modules += [name for name in _imports(source) if name.partition(".")[0] not in own_names]
-    top_modules = {name.partition(".")[0] for name in modules}
-    providers = [name for name, imports in _imports_by_package().items() if top_modules & imports]
-    await load_from_pyodide(providers)
-    if "matplotlib" in top_modules:
-        modules += FOR_FIGURES
-    if job.uses_ipython:
-        modules += FOR_NOTEBOOKS
-    for name in modules:
-        # A module of the standard library may do something when it is imported, as `this` does.
-        if name.partition(".")[0] not in sys.stdlib_module_names:
-            with suppress(Exception):  # The run itself reports an import that fails.
-                importlib.import_module(name)
+        for module in _imported_names(source):
+            if _top_module(module) not in helper_names:
+                modules.append(module)
+    return modules
 
 
-def _imports(source: bytes) -> Iterator[str]:
-    """Yield each dotted name that some code may import."""
+def _top_module(dotted_name: str) -> str:
+    """Return the first part of a module's name: "numpy.linalg" gives "numpy"."""
+    top_module, _, _ = dotted_name.partition(".")
+    return top_module
+
+
+def _imported_names(source: bytes) -> Iterator[str]:
+    """Yield each dotted name that some code may import, or nothing if it is not valid Python.
+
+    `from a import b` gives "a" and "a.b", since `b` may be a module. Relative imports are left out.
+    """
     try:
         tree = ast.parse(source)
     except (SyntaxError, ValueError):
         return
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield node.module
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+            for alias in node.names:
+                yield alias.name
+        elif isinstance(node, ast.ImportFrom):
+            is_relative = node.level > 0
+            if node.module and not is_relative:
+                yield node.module
+                for alias in node.names:
+                    yield f"{node.module}.{alias.name}"
 
 
 def _is_in_pyodide(name: str) -> bool:
@@ -102,4 +132,5 @@ def _imports_by_package() -> dict[str, set[str]]:
 
 
 def _pyodide() -> Any:
+    """Return Pyodide's JavaScript API, which exists as a module only in the browser."""
     return importlib.import_module("pyodide_js")

@@ -26,7 +26,7 @@ from site_gen.run.asserts import without_asserts
 from site_gen.run.output.comparison import comparable_output
 from site_gen.run.result import BlockResult, Result
 
-NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+NUMBER = re.compile(r"-?\d+(?:\.\d+)?")  # This matches a number, such as "12" or "-0.5".
 FILES_AT, SHOWN_AT = "run/files/", "run/shown/"  # The page has these files in its memory alone.
 
 
@@ -34,55 +34,71 @@ class Reporter:
     """Compares the browser's runs of one demo with the built one, and renders them."""
 
     def __init__(self, manifest: Manifest, language: dict[str, Any]) -> None:
+        """Set up the templates in the page's language, and the view of the build's run.
+
+        `language` has the language's "tag", the page's "original_lang", and translation "catalogs" in base64.
+        """
         self.manifest = manifest
-        catalog = chained_catalogs(list(map(base64.b64decode, language["catalogs"])))
-        self.environment = PageEnvironment(jinja2.FileSystemLoader(TEMPLATES), catalog, addresses.url)
+        catalogs = [base64.b64decode(catalog) for catalog in language["catalogs"]]
+        loader = jinja2.FileSystemLoader(TEMPLATES)
+        self.environment = PageEnvironment(loader, chained_catalogs(catalogs), addresses.url)
         self.environment.globals["language"] = SimpleNamespace(tag=language["tag"])
         self.environment.globals["original_lang"] = Markup(language["original_lang"])
+
         outputs = Outputs(manifest.built, FILES_AT, SHOWN_AT)
         sections = sections_of(manifest.blocks, manifest.varies, manifest.built, outputs)
-        self.built = RunView(manifest.job.name, manifest.built, outputs, sections, compared_with=None)
+        self.built_run = RunView(manifest.job.name, manifest.built, outputs, sections, compared_with=None)
 
     def comparison(self, result: Result) -> dict[str, object]:
-        """Return whether a run of the unchanged demo agrees with the build's, and the run's files."""
-        run = self._view(result, self.manifest.blocks, unchanged_files=())
+        """Return whether a run of the unchanged demo agrees with the build's, and its error and files."""
+        run = self._run_view(result, self.manifest.blocks, unchanged_files=())
+        files = [_to_base64(file.content) for file in run.output_artifacts]
         failure = run.result.failure
-        return {
-            "agrees": not failure and self._has_same_results(run),
-            "error": failure.summary if failure else None,
-            "missingPackage": failure.missing_module if failure else None,
-            "files": [base64.b64encode(file.content).decode() for file in run.output_artifacts],
-        }
+        if failure:
+            return {
+                "agrees": False,
+                "error": failure.summary,
+                "missingPackage": failure.missing_module,
+                "files": files,
+            }
+        return {"agrees": self._has_same_results(run), "error": None, "missingPackage": None, "files": files}
 
     def parts(self, result: Result, blocks: Sequence[Block], unchanged_files: list[str]) -> dict[str, object]:
-        """Return the HTML that fills the page's slots, and the files that it refers to by their URLs.
+        """Return the HTML that fills the page's slots for a run, and the files that it refers to by URL.
 
-        `unchanged_files` are those that `comparison` has given.
+        `blocks` are those of the edited script. `unchanged_files` are the files of a run without changes, in
+        base64, as `comparison` has given them.
         """
-        run = self._view(result, blocks, set(map(base64.b64decode, unchanged_files)))
+        unchanged_contents = {base64.b64decode(file) for file in unchanged_files}
+        run = self._run_view(result, blocks, unchanged_contents)
+
+        # The reader's edits may have moved the line that last assigns each quoted variable.
         last_lines = {}
         for variable, line in self.manifest.slots.last_lines.items():
             last_lines[variable] = _line_after_edits(line, self.manifest.blocks, blocks)
         slots = replace(self.manifest.slots, last_lines=last_lines)
+
         template = self.environment.get_template("run.html")
-        html = template.render(
-            run=run, slots=slots, blocks=results_by_block(run, slots), displayed=self._displayed
-        )
-        files = {}
-        for file in run.output_artifacts:
-            files[addresses.url(file.address)] = base64.b64encode(file.content).decode()
+        block_results = results_by_block(run, slots)
+        html = template.render(run=run, slots=slots, blocks=block_results, displayed=self._displayed_html)
+        files = {addresses.url(file.address): _to_base64(file.content) for file in run.output_artifacts}
         return {"html": html, "files": files}
 
-    def _view(self, result: Result, blocks: Sequence[Block], unchanged_files: Collection[bytes]) -> RunView:
+    def _run_view(
+        self, result: Result, blocks: Sequence[Block], unchanged_files: Collection[bytes]
+    ) -> RunView:
+        """Return a run as templates see it: without hidden output, and compared with the build's run.
+
+        `unchanged_files` are the contents of the files that the browser's run without changes has written.
+        """
         manifest = self.manifest
-        public = manifest.privacy.public_result(without_asserts(result, manifest.built))
-        outputs = Outputs(public, FILES_AT, SHOWN_AT)
-        sections = sections_of(blocks, manifest.varies, public, outputs, self.built.sections)
-        compared = []
-        for section in sections:
-            shown = list(map(_without_iframe, section.shown))
-            compared.append(replace(section, shown=shown, unchanged_files=unchanged_files))
-        return RunView(manifest.job.name, public, outputs, compared, compared_with=self.built)
+        public_result = manifest.privacy.public_result(without_asserts(result, manifest.built))
+        outputs = Outputs(public_result, FILES_AT, SHOWN_AT)
+        sections = []
+        for section in sections_of(blocks, manifest.varies, public_result, outputs, self.built_run.sections):
+            items = [_without_plotly(item) for item in section.shown]
+            sections.append(replace(section, shown=items, unchanged_files=unchanged_files))
+        return RunView(manifest.job.name, public_result, outputs, sections, compared_with=self.built_run)
 
     def _has_same_results(self, run: RunView) -> bool:
         """Return whether a run has the built run's printed text, quoted values, tables and cited checks."""
@@ -94,72 +110,111 @@ class Reporter:
         )
 
     def _has_same_tables(self, run: RunView) -> bool:
+        """Return whether a run has the built run's table files that entries show, unless they may vary."""
         varying_files: set[str] = set()
-        for section in self.built.sections:
+        for section in self.built_run.sections:
             if section.varies:
                 varying_files.update(section.ran.files)
+
         for path in set(self.manifest.slots.tables) - varying_files:
             file = run.outputs.files.get(path)
-            if not file or file.entry_table != self.built.outputs.files[path].entry_table:
+            if not file:
+                return False
+            built_file = self.built_run.outputs.files[path]
+            if file.entry_table != built_file.entry_table:
                 return False
         return True
 
     def _passes_cited_checks(self, run: RunView) -> bool:
         """Return whether no check that an entry names has failed. Such a check may print nothing."""
-        outcomes = map(run.outcome_of_check, self.manifest.slots.checks)
-        return all(passed is not False for _, passed in outcomes)
+        for check in self.manifest.slots.checks:
+            _, has_passed = run.outcome_of_check(check)
+            if has_passed is False:  # None means that the run has not reached the check.
+                return False
+        return True
 
     def _has_same_text(self, result: Result) -> bool:
-        for section, ran in zip(self.built.sections, result.blocks, strict=True):
-            expected = comparable_output(section.ran.printed, section.varies)
-            if comparable_output(ran.printed, section.varies) != expected:
+        """Return whether each block prints and displays what it did in the build, unless that may vary."""
+        for section, block_result in zip(self.built_run.sections, result.blocks, strict=True):
+            built_result = section.ran
+            built_lines = comparable_output(built_result.printed, section.varies)
+            lines = comparable_output(block_result.printed, section.varies)
+            if lines != built_lines:
                 return False
-            if not section.varies and _displayed_texts(ran) != _displayed_texts(section.ran):
+            if not section.varies and _displayed_numbers(block_result) != _displayed_numbers(built_result):
                 return False
         return True
 
     def _has_same_values(self, result: Result) -> bool:
+        """Return whether each value that prose quotes reads the same in a run as in the build's."""
         for quotation in self.manifest.slots.quotations:
-            if _quoted_text(quotation, result) != _quoted_text(quotation, self.built.result):
+            if _quoted_text(quotation, result) != _quoted_text(quotation, self.built_run.result):
                 return False
         return True
 
-    def _displayed(self, shown: Shown) -> Markup:
-        """Return displayed HTML for the page to clean. Markdown stays text, for lack of a converter here."""
+    def _displayed_html(self, item: Shown) -> Markup:
+        """Return the HTML for something that a block displayed.
+
+        Displayed HTML goes into an attribute, from which the page takes it and cleans it. Markdown stays
+        text, since the browser has no converter for it.
+        """
         html = Markup()
-        if shown.kind == "html":
-            unclean = fitted_to_page(with_inline_styles(shown.text))
-            html = Markup('<div data-unclean="{}"></div>').format(unclean)
-        elif shown.text:
-            html = Markup('<pre class="demo-output"><samp>{}</samp></pre>').format(shown.text)
-        if shown.is_incomplete:
+        if item.kind == "html":
+            unclean_html = fitted_to_page(with_inline_styles(item.text))
+            html = Markup('<div data-unclean="{}"></div>').format(unclean_html)
+        elif item.text:
+            html = Markup('<pre class="demo-output"><samp>{}</samp></pre>').format(item.text)
+        if item.is_incomplete:
             macros: Any = self.environment.get_template("parts/outputs.html").module
             html += macros.unavailable()
         return html
 
 
 def _quoted_text(quotation: Quotation, result: Result) -> str | None:
-    value = result.values.get(quotation.variable)
-    return quotation.text(value.value) if value else None
+    """Return the text that prose shows for a quoted value in a run, or None if the run lacks the value."""
+    recorded_value = result.values.get(quotation.variable)
+    if not recorded_value:
+        return None
+    return quotation.text(recorded_value.value)
 
 
-def _displayed_texts(block: BlockResult) -> list[list[str]]:
-    """Return the numbers in each displayed text. Another version of a library may lay them out otherwise."""
-    texts = [str(output.data["text/plain"]) for output in block.displays if "text/plain" in output.data]
-    return [NUMBER.findall(text) for text in texts]
+def _displayed_numbers(block: BlockResult) -> list[list[str]]:
+    """Return the numbers in each text that a block displayed.
+
+    Only these are compared, since another version of a library may lay the text out in another way.
+    """
+    numbers_by_display = []
+    for display in block.displays:
+        if "text/plain" in display.data:
+            text = str(display.data["text/plain"])
+            numbers_by_display.append(NUMBER.findall(text))
+    return numbers_by_display
 
 
-def _line_after_edits(line: int, built: Sequence[Block], edited: Sequence[Block]) -> int:
+def _line_after_edits(line: int, built_blocks: Sequence[Block], edited_blocks: Sequence[Block]) -> int:
     """Return where a line of the built script is in the edited one. In an edited block, that is its end."""
-    index = bisect_right(built, line, key=lambda block: block.line) - 1
-    if index < 0:
+    started_block_count = bisect_right(built_blocks, line, key=lambda block: block.line)
+    if started_block_count == 0:  # The line stands before all blocks.
         return line
-    if built[index].code == edited[index].code:
-        return line + edited[index].line - built[index].line
-    is_last_block = index == len(edited) - 1
-    return sys.maxsize if is_last_block else edited[index + 1].line - 1
+    index = started_block_count - 1
+    built_block, edited_block = built_blocks[index], edited_blocks[index]
+    if built_block.code == edited_block.code:
+        shift = edited_block.line - built_block.line
+        return line + shift
+
+    is_last_block = index == len(edited_blocks) - 1
+    if is_last_block:
+        return sys.maxsize  # This stands for the end of the script.
+    next_block = edited_blocks[index + 1]
+    return next_block.line - 1
 
 
-def _without_iframe(shown: Shown) -> Shown:
-    """Return an item, or a note in place of a Plotly figure, since a page runs no script of a worker's."""
-    return Shown("unavailable", shown.output) if shown.kind == "plotly" else shown
+def _without_plotly(item: Shown) -> Shown:
+    """Return an output item, or a note in place of a Plotly figure, since a page runs no worker's script."""
+    if item.kind == "plotly":
+        return Shown("unavailable", item.output)
+    return item
+
+
+def _to_base64(content: bytes) -> str:
+    return base64.b64encode(content).decode()

@@ -34,10 +34,12 @@ from site_gen.run.worker.execution import execute
 from site_gen.run.worker.protocol import HOME, LOG, Log, Sandbox
 
 SCRATCH = Path("/tmp/run")
-PRINTED = Path("/tmp/printed")
+OUTPUT_FILE = Path("/tmp/printed")
 # The files of a browser are nobody's secret, but a file that is written elsewhere would outlive its run.
 SANDBOX = Sandbox(readable=[""], listable=[], writable=["/dev"], network=True, local_port=None)
-KEPT_MODULES = {"builtins", "os", "sys", "site_gen"}  # A helper of the demo cannot hide these.
+UNSHADOWABLE_MODULES = {"builtins", "os", "sys", "site_gen"}  # A helper of the demo cannot hide these.
+STDOUT_DESCRIPTOR = 1
+STDERR_DESCRIPTOR = 2
 
 
 class OutputLimit(BaseException):
@@ -47,38 +49,46 @@ class OutputLimit(BaseException):
 class Session:
     """One demo in one browser."""
 
-    def __init__(self, pickled: str, language: str, inputs: Any) -> None:
-        """`language` is JSON, and `inputs` is a JavaScript array with the bytes of each input."""
-        self.manifest: Manifest = pickle.loads(base64.b64decode(pickled))
-        contents = [content.to_bytes() for content in inputs]
+    def __init__(self, pickled_manifest: str, language_json: str, input_arrays: Any) -> None:
+        """Unpack what the page has sent about a demo.
+
+        The manifest is in base64, and `input_arrays` is a JavaScript array with the bytes of each input file.
+        """
+        self.manifest: Manifest = pickle.loads(base64.b64decode(pickled_manifest))
+        contents = [array.to_bytes() for array in input_arrays]
         self.inputs = dict(zip(self.manifest.input_paths, contents, strict=True))
-        self.reporter = Reporter(self.manifest, json.loads(language))
+        self.reporter = Reporter(self.manifest, json.loads(language_json))
 
     async def install(self) -> str | None:
         """Install the demo's packages, and return the name of one that is not available, if any."""
-        self._populate(EditedScript.of(self.manifest, {}, {}))
+        # The demo's inputs have to be on disk, since some of them may be wheels.
+        self._write_scratch_folder(EditedScript.of(self.manifest, edits={}, changed_lines={}))
         try:
             if self.manifest.job.uses_ipython:
                 await packages.load_from_pyodide(["ipython", "packaging"])
             await packages.install_declared(self.manifest.packages, str(self.scratch.folder))
-        except packages.MissingPackage as missing:
-            return str(missing)
+        except packages.MissingPackage as error:
+            return str(error)
         return None
 
-    async def prepare(self, changes: str) -> None:
-        """Write the script with the reader's changes, which are JSON, and import what it needs."""
-        fields = json.loads(changes)
-        edits = {int(block): code for block, code in fields["edits"].items()}
-        lines = {int(number): line for number, line in fields["lines"].items()}
-        self._populate(EditedScript.of(self.manifest, edits, lines))
+    async def prepare(self, changes_json: str) -> None:
+        """Write the script with the reader's changes, and install and import what it needs."""
+        changes = json.loads(changes_json)
+        # The keys are block indexes and line numbers, which JSON has turned into strings.
+        edits = {int(index): code for index, code in changes["edits"].items()}
+        changed_lines = {int(number): line for number, line in changes["lines"].items()}
+        self._write_scratch_folder(EditedScript.of(self.manifest, edits, changed_lines))
+
         for requirement in self.script.packages:
             with suppress(packages.MissingPackage):  # The run itself reports the import that fails.
                 await packages.install(requirement)
         await packages.import_ahead(self.scratch.job)
 
-    def _populate(self, script: EditedScript) -> None:
-        os.chdir("/")
+    def _write_scratch_folder(self, script: EditedScript) -> None:
+        """Replace the scratch folder by one with this script and the demo's inputs, and change into it."""
+        os.chdir("/")  # The working directory may lie in the folder that is about to be removed.
         shutil.rmtree(SCRATCH, ignore_errors=True)
+
         self.script = script
         self.scratch = ScratchFolder(SCRATCH, script.job(self.inputs))
         self.request = self.scratch.populate(SANDBOX)
@@ -89,68 +99,83 @@ class Session:
         """Run the prepared script, with its output going into a file."""
         job = self.scratch.job
         _print_into_file(job.limits.output_mb)
-        gc.freeze()  # The collection at the end then visits only the run's own objects.
-        random.seed()  # Otherwise every unseeded run would draw the same numbers.
-        importlib.invalidate_caches()
+        gc.freeze()  # The garbage collection at the end then visits only the run's own objects.
+        random.seed()  # Each run starts from the same memory, so unseeded ones would draw the same numbers.
+        importlib.invalidate_caches()  # Python has to notice the modules that were written since its start.
+
         log = Log(str(SCRATCH))
-        exit_code = execute(self.request, job.script, log, AuditHook(self.request, log), KEPT_MODULES)
+        audit_hook = AuditHook(self.request, log)
+        exit_code = execute(self.request, job.script, log, audit_hook, UNSHADOWABLE_MODULES)
         if exit_code not in (0, None):
             log.record("exit_code", str(exit_code))
         _close_files()
 
     def compare(self) -> str:
         """Return as JSON how the run, which had no changes, compares with the build's."""
-        return json.dumps(self.reporter.comparison(self._result()))
+        return json.dumps(self.reporter.comparison(self._read_result()))
 
-    def report(self, unchanged_files: str) -> str:
-        """Return as JSON what the page shows of the run. The argument is JSON too."""
-        return json.dumps(
-            self.reporter.parts(self._result(), self.script.blocks, json.loads(unchanged_files))
-        )
+    def report(self, unchanged_files_json: str) -> str:
+        """Return as JSON what the page shows of the run. The argument lists the files that `compare` gave."""
+        unchanged_files = json.loads(unchanged_files_json)
+        parts = self.reporter.parts(self._read_result(), self.script.blocks, unchanged_files)
+        return json.dumps(parts)
 
-    def _result(self) -> Result:
-        stand_ins = {str(self.scratch.folder): ".", str(SCRATCH / HOME): "~"}
+    def _read_result(self) -> Result:
+        """Return the result of the last run, from the output, the log and the files that it has left."""
+        # The output shows the run's folder as "." and its home folder as "~".
+        scrubber = Scrubber({str(self.scratch.folder): ".", str(SCRATCH / HOME): "~"})
         log = (SCRATCH / LOG).read_bytes()
-        transcript = Transcript(PRINTED.read_bytes(), log, self.request["token"], Scrubber(stand_ins))
+        transcript = Transcript(OUTPUT_FILE.read_bytes(), log, self.request["token"], scrubber)
+
+        # The blocks before a syntax error have run, so a failure in them comes first.
         failure = transcript.error() or _exit_failure(transcript) or self.script.syntax_error
         if failure:
             failure = self.script.with_places_in_blocks(failure)
-        return result_of(self.scratch.job, transcript, dict(self.scratch.output_files()), failure)
+        output_files = dict(self.scratch.output_files())
+        return result_of(self.scratch.job, transcript, output_files, failure)
 
 
 class _LimitedFile(io.FileIO):
     """A file that raises `OutputLimit` when it is written beyond a size."""
 
-    megabytes: float
+    max_megabytes: float
 
     def write(self, data: Any) -> int:
-        if self.tell() + len(data) > self.megabytes * MB:
-            raise OutputLimit(f"stopped at the limit of {self.megabytes:g} MB of output")
+        """Write some bytes, or raise `OutputLimit` if the file would then be too large."""
+        new_size = self.tell() + len(data)
+        if new_size > self.max_megabytes * MB:
+            raise OutputLimit(f"stopped at the limit of {self.max_megabytes:g} MB of output")
         return super().write(data)
 
 
-def _print_into_file(megabytes: float) -> None:
-    """Send both standard streams into `PRINTED`, unbuffered."""
-    descriptor = os.open(PRINTED, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND)
+def _print_into_file(max_megabytes: float) -> None:
+    """Send stdout and stderr into OUTPUT_FILE, unbuffered, and limit that file's size."""
+    file_descriptor = os.open(OUTPUT_FILE, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND)
     streams = []
-    for number in (1, 2):
-        os.dup2(descriptor, number)
-        file = _LimitedFile(number, "a", closefd=False)
-        file.megabytes = megabytes
-        streams.append(io.TextIOWrapper(file, "utf-8", "backslashreplace", write_through=True))
+    for stream_descriptor in (STDOUT_DESCRIPTOR, STDERR_DESCRIPTOR):
+        os.dup2(file_descriptor, stream_descriptor)
+        file = _LimitedFile(stream_descriptor, "a", closefd=False)
+        file.max_megabytes = max_megabytes
+        streams.append(
+            io.TextIOWrapper(file, encoding="utf-8", errors="backslashreplace", write_through=True)
+        )
     sys.stdout, sys.stderr = streams
+    # A script may print through `sys.__stdout__` too. Type checkers forbid a plain assignment to it.
     vars(sys).update(__stdout__=sys.stdout, __stderr__=sys.stderr)
 
 
 def _close_files() -> None:
     """Do what Python's exit would do to the files that the script has left open."""
     atexit._run_exitfuncs()
-    vars(sys.modules["__main__"]).clear()
+    # Python flushes and closes a file when no variable refers to it any more.
+    script_variables = vars(sys.modules["__main__"])
+    script_variables.clear()
     gc.collect()
 
 
 def _exit_failure(transcript: Transcript) -> Failure | None:
-    """Return the failure of a script that has called `sys.exit` with an error."""
-    for code in transcript.recorded("exit_code"):
-        return Failure(transcript.last_block, f"SystemExit: {code}")
-    return None
+    """Return the failure of a script that has called `sys.exit` with an error, or else None."""
+    exit_codes = list(transcript.recorded("exit_code"))
+    if not exit_codes:
+        return None
+    return Failure(transcript.last_block, f"SystemExit: {exit_codes[0]}")
