@@ -20,12 +20,16 @@ from site_gen.problems import Place, Problem, Problems
 from site_gen.publish.mkdocs.frames import Frames
 from site_gen.publish.mkdocs.options import place_of, root_of, settings_from
 from site_gen.publish.mkdocs.plugin import SiteGenPlugin, require_usable
-from site_gen.publish.mkdocs.theme import own_folders
+from site_gen.publish.mkdocs.theme import own_template_folders
 from site_gen.render.model import Settings
 from site_gen.render.site import Site
 from site_gen.render.templating import template_errors_as_problems
 
 os.environ.update(NO_MKDOCS_2_WARNING="1", DISABLE_MKDOCS_2_WARNING="true")  # We require MkDocs 1 anyway.
+
+MAX_LOG_RECORDS = 10**6  # A `BufferingHandler` throws its records away when it has this many.
+QUOTED_OPTION = re.compile(r"'(\w+)[':]")  # For example, `'theme'` in "Config value 'theme': ...".
+YAML_LINE_NUMBER = re.compile(r", line (\d+)")  # For example, `, line 7` in 'in "mkdocs.yml", line 7'.
 
 
 def load(root: Path, **overrides: Any) -> tuple[MkDocsConfig, SiteGenPlugin]:
@@ -34,9 +38,8 @@ def load(root: Path, **overrides: Any) -> tuple[MkDocsConfig, SiteGenPlugin]:
         config = load_config(str(root / layout.CONFIG), **overrides)
         plugin = config.plugins.get("site-gen")
         if not isinstance(plugin, SiteGenPlugin):
-            raise Problems.at(
-                Place(layout.CONFIG), "this is no dictionary yet; add '- site-gen' to 'plugins'"
-            )
+            message = "this is no dictionary yet; add '- site-gen' to 'plugins'"
+            raise Problems.at(Place(layout.CONFIG), message)
         require_usable(config, plugin.config.demos_dir)
     return config, plugin
 
@@ -60,16 +63,22 @@ def settings_in(root: Path) -> Settings:
 def build_frames(site: Site, config: MkDocsConfig, plugin: SiteGenPlugin) -> Frames:
     """Have MkDocs build the frames and the pages of docs/ in a temporary folder, and return them."""
     root = root_of(config)
-    temporary = TemporaryDirectory(prefix="site-gen-")
-    config.site_dir = temporary.name
+    temporary_folder = TemporaryDirectory(prefix="site-gen-")
+    config.site_dir = temporary_folder.name
     plugin.site = site
     plugin.is_run_by_site_gen = True
-    # Extensions such as pymdownx.snippets look for their files in the working folder.
-    with template_errors_as_problems(root, own_folders(config)), mkdocs_errors_as_problems(root), chdir(root):
+
+    with (
+        template_errors_as_problems(root, own_template_folders(config)),
+        mkdocs_errors_as_problems(root),
+        chdir(root),  # Extensions such as pymdownx.snippets look for their files in the working folder.
+    ):
         config.plugins.on_startup(command="build", dirty=False)
         mkdocs_build(config)
         config.plugins.on_shutdown()
-    plugin.frames.temporary_folder = temporary
+
+    # This reference keeps the folder from being deleted while the frames are in use.
+    plugin.frames.temporary_folder = temporary_folder
     return plugin.frames
 
 
@@ -80,30 +89,40 @@ def mkdocs_errors_as_problems(root: Path) -> Iterator[None]:
     MkDocs logs what is wrong, and then raises an error that says only that it stopped.
     """
     logger = logging.getLogger("mkdocs")
-    logged = BufferingHandler(capacity=10**6)
-    logged.setLevel(logging.WARNING)
-    logger.addHandler(logged)
+    collector = BufferingHandler(capacity=MAX_LOG_RECORDS)
+    collector.setLevel(logging.WARNING)
+    logger.addHandler(collector)
     try:
         yield
     except MkDocsException as error:
-        messages = [record.getMessage() for record in logged.buffer] or [error.message]
-        raise Problems(_problem(message, root) for message in messages) from None
+        messages = [record.getMessage() for record in collector.buffer]
+        if not messages:
+            messages = [error.message]
+        raise Problems(_as_problem(message, root) for message in messages) from None
     finally:
-        logger.removeHandler(logged)
-    for record in logged.buffer:
+        logger.removeHandler(collector)
+
+    # MkDocs has succeeded, so its warnings go to the ordinary log.
+    for record in collector.buffer:
         logger.handle(record)
 
 
-def _problem(message: str, root: Path) -> Problem:
-    """Return a message of MkDocs as a problem, at the line of mkdocs.yml that it names or quotes from."""
-    places = [place_of(option, root) for option in re.findall(r"'(\w+)[':]", message)]
-    if line_numbers := re.findall(r", line (\d+)", message):
+def _as_problem(message: str, root: Path) -> Problem:
+    """Return a message of MkDocs as a problem, at the last line of mkdocs.yml that the message refers to."""
+    places = [place_of(option, root) for option in QUOTED_OPTION.findall(message)]
+    line_numbers = YAML_LINE_NUMBER.findall(message)
+    if line_numbers:
         places.append(Place(layout.CONFIG, int(line_numbers[-1])))
-    fix = ""
-    if "mapping values are not allowed" in message:
-        fix = "; if this is an option of the line above, end that line with a colon"
-    elif "Invalid Plugins" in message:
-        fix = "; indent a plugin's options four spaces past its dash"
     last_place = max(places, default=Place(layout.CONFIG))
+
     with_relative_paths = message.replace(f"{root}/", "")
-    return Problem(last_place, with_relative_paths + fix)
+    return Problem(last_place, with_relative_paths + _advice_for(message))
+
+
+def _advice_for(message: str) -> str:
+    """Return the advice to append to MkDocs's message about a common slip in mkdocs.yml, or else ""."""
+    if "mapping values are not allowed" in message:
+        return "; if this is an option of the line above, end that line with a colon"
+    if "Invalid Plugins" in message:
+        return "; indent a plugin's options four spaces past its dash"
+    return ""

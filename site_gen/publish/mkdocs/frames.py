@@ -22,7 +22,8 @@ from site_gen.render.templating import template_errors_as_problems
 TITLE, DESCRIPTION = "sgTITLE sg", "sgDESCRIPTION sg"
 CONTENT, ALTERNATES, SWITCHER = "sgCONTENTsg", "sgALTERNATESsg", "sgSWITCHERsg"
 # Pages without a frame of their own share this one. Its links fit them all, since each lies one folder deep.
-COMMON = "sgFOLDER/sgPAGE.html"
+COMMON_FRAME = "sgFOLDER/sgPAGE.html"
+# Any placeholder, such as `sgCONTENTsg`. One that stands in a URL may be encoded, as `sgTITLE%20sg` is.
 PLACEHOLDER = re.compile(
     rb"(sg(?:TITLE|DESCRIPTION)(?: |%20|\+)sg|sg(?:CONTENT|ALTERNATES|SWITCHER)sg|sgFOLDER(?:/|%2F)sgPAGE)"
 )
@@ -33,16 +34,19 @@ class Frames:
     """What MkDocs has built: the frames, and the hand-written pages and the theme's files as they are."""
 
     folder: Path
-    by_address: dict[str, list[bytes]]  # Every second part of a frame is a placeholder.
-    finished: set[str]
+    parts_by_address: dict[str, list[bytes]]  # Every second part of a frame is a placeholder.
+    other_addresses: set[str]  # These files are no frames, and are published as MkDocs built them.
     # The `TemporaryDirectory`, which is deleted when nothing refers to it any more.
     temporary_folder: object = None
 
     @classmethod
-    def taken_from(cls, folder: Path, frame_addresses: set[str], built: set[str]) -> "Frames":
+    def read_from(cls, folder: Path, frame_addresses: set[str], built_addresses: set[str]) -> "Frames":
         """Return the frames that MkDocs built in `folder`. Its other files are published as they are."""
-        frames = {address: PLACEHOLDER.split((folder / address).read_bytes()) for address in frame_addresses}
-        return cls(folder, frames, built - frame_addresses)
+        parts_by_address = {}
+        for address in frame_addresses:
+            html = (folder / address).read_bytes()
+            parts_by_address[address] = PLACEHOLDER.split(html)
+        return cls(folder, parts_by_address, other_addresses=built_addresses - frame_addresses)
 
     def filled(self, site: Site, commit: str | None = None) -> site_folder.Contents:
         """Return every address of the site, each with a function that returns its bytes.
@@ -51,47 +55,73 @@ class Frames:
         """
         contents: dict[str, Callable[[], bytes]] = {}
         for address in site.files:
-            contents[address] = partial(_file, site, address)
+            contents[address] = partial(_render_file, site, address)
         for address in site.pages:
-            contents[address] = partial(self._page, site, address)
-        for address in sorted(self.finished - contents.keys()):
+            contents[address] = partial(self._render_page, site, address)
+        for address in sorted(self.other_addresses - contents.keys()):
             contents[address] = (self.folder / address).read_bytes
+
         sitemap_of_docs = (self.folder / addresses.SITEMAP).read_text("utf-8")
-        sitemap = cache(partial(whole_sitemap, sitemap_of_docs, site))
-        contents[addresses.SITEMAP] = sitemap
-        contents[f"{addresses.SITEMAP}.gz"] = lambda: gzip.compress(sitemap(), mtime=0)
+        make_sitemap = cache(partial(whole_sitemap, sitemap_of_docs, site))
+        contents[addresses.SITEMAP] = make_sitemap
+        # By default gzip stores the current time, which would make every build differ.
+        contents[f"{addresses.SITEMAP}.gz"] = lambda: gzip.compress(make_sitemap(), mtime=0)
         return site_folder.with_file_list(contents, commit)
 
     def keys(self, site: Site) -> dict[str, str]:
-        """Return the key of each page and file that has one. A page's key also covers its frame."""
-        frame_hashes = {address: hash_of(*parts) for address, parts in self.by_address.items()}
+        """Return, by address, the hash of what each page and file is made from, if it has such a key.
+
+        A page's key also covers its frame.
+        """
+        frame_hashes = {address: hash_of(*parts) for address, parts in self.parts_by_address.items()}
         keys = {}
         for address in site.files:
-            if key := site.key_of(address):
+            key = site.key_of(address)
+            if key:
                 keys[address] = key
         for address in site.pages:
-            if key := site.key_of(address):
-                keys[address] = key + frame_hashes[self._frame_address(site, address)]
+            key = site.key_of(address)
+            if key:
+                frame_address = self._frame_address(site, address)
+                keys[address] = key + frame_hashes[frame_address]
         return keys
 
     def _frame_address(self, site: Site, address: str) -> str:
         """Return the address of a page's own frame, or else that of its language's common frame."""
-        return address if address in self.by_address else site.context_of(address).language.folder + COMMON
+        if address in self.parts_by_address:
+            return address
+        return site.context_of(address).language.folder + COMMON_FRAME
 
-    def _page(self, site: Site, address: str) -> bytes:
+    def _render_page(self, site: Site, address: str) -> bytes:
         """Render the page at an address, and return its frame with the placeholders filled in."""
         values = _placeholder_values(site, address)
-        parts = list(self.by_address[self._frame_address(site, address)])
-        placeholders = parts[1::2]
-        parts[1::2] = (values[name.decode()].encode(errors="xmlcharrefreplace") for name in placeholders)
-        html = b"".join(parts)
+        frame_parts = self.parts_by_address[self._frame_address(site, address)]
+        html = _fill_frame(frame_parts, values)
+
         site_url = site.original.settings.url
-        original = site.original_of(address)
-        if site_url and original:
-            # The canonical link and the page's own record then name the original, which has the same text.
+        original_address = site.original_of(address)
+        if site_url and original_address:
+            # The page is not translated, so its canonical link and its own record have to name the original.
             own_url = addresses.url(address, site_url)
-            return html.replace(own_url.encode(), addresses.url(original, site_url).encode())
+            original_url = addresses.url(original_address, site_url)
+            return html.replace(own_url.encode(), original_url.encode())
         return html
+
+
+def _fill_frame(frame_parts: list[bytes], values: dict[str, str]) -> bytes:
+    """Return a frame's HTML with each placeholder replaced by its value.
+
+    `frame_parts` alternates between HTML and placeholders, as in `[b"<h1>", b"sgTITLE sg", b"</h1>"]`.
+    """
+    page_parts = []
+    for index, part in enumerate(frame_parts):
+        is_placeholder = index % 2 == 1
+        if is_placeholder:
+            value = values[part.decode()]
+            page_parts.append(value.encode(errors="xmlcharrefreplace"))
+        else:
+            page_parts.append(part)
+    return b"".join(page_parts)
 
 
 def _placeholder_values(site: Site, address: str) -> dict[str, str]:
@@ -99,21 +129,29 @@ def _placeholder_values(site: Site, address: str) -> dict[str, str]:
     context = site.context_of(address)
     with template_errors_as_problems(context.dictionary.root):
         page = site.pages[address]()
-        alternates, switcher = language_links(site, address)
-    values = {CONTENT: page.html, ALTERNATES: alternates, SWITCHER: switcher}
+        links = language_links(site, address)
+    values = {CONTENT: page.html, ALTERNATES: links.alternates, SWITCHER: links.switcher}
+
     description = page.description or context.settings.description or ""
     for placeholder, text in ((TITLE, page.title), (DESCRIPTION, description)):
         values[placeholder] = escape(text)
-        # The theme has put such a placeholder into a URL.
-        values[quote(placeholder)] = values[quote_plus(placeholder)] = quote(text, safe="")
+        # Where the theme has put a placeholder into a URL, its space has become `%20` or `+`.
+        text_in_url = quote(text, safe="")
+        values[quote(placeholder)] = text_in_url
+        values[quote_plus(placeholder)] = text_in_url
+
+    # Where the common frame names its own address, it has to name the page's instead.
     stem = address.removeprefix(context.language.folder).removesuffix(".html")
-    values["sgFOLDER/sgPAGE"] = addresses.url(stem, "")
-    values["sgFOLDER%2FsgPAGE"] = quote(addresses.url(stem, ""), safe="")
+    stem_url = addresses.url(stem, root="")
+    values["sgFOLDER/sgPAGE"] = stem_url
+    values["sgFOLDER%2FsgPAGE"] = quote(stem_url, safe="")
     return values
 
 
-def _file(site: Site, address: str) -> bytes:
+def _render_file(site: Site, address: str) -> bytes:
     """Return the bytes of a generated file that needs no frame."""
     with template_errors_as_problems(site.original.dictionary.root):
         content = site.files[address]()
-    return content.encode(errors="replace") if isinstance(content, str) else content
+    if isinstance(content, str):
+        return content.encode(errors="replace")
+    return content

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from markdown import Extension, Markdown
 from markdown.inlinepatterns import InlineProcessor
@@ -16,18 +16,38 @@ from site_gen.tex.delimiters import formula_at
 from site_gen.tex.typesetter import TexError
 
 BETWEEN_ESCAPES_AND_CODE = 185  # Python-Markdown tries its patterns by such priorities.
-LEFT_ALONE = (
+# Text in which nothing is replaced: `<code>$x$</code>`, an HTML tag, a link's `](target)`, `\\` or `\$`.
+PROTECTED_TEXT = (
     r"<(?P<tag>code|kbd|samp|script|style)\b.{0,4000}?</(?P=tag)>|</?[a-zA-Z][^<>]*>|\]\([^()]*\)|\\[\\$]"
 )
-LINK = r"\[\[[^\[\]\x02]{1,200}\]\](?![\](])"
+# A link such as `[[gd]]`, unless it is the start of a Markdown link such as `[[1]](notes.md)`.
+ENTRY_LINK = r"\[\[[^\[\]\x02]{1,200}\]\](?![\](])"
 # With no sign of math in it, as in \[1\], this is a pair of escaped brackets.
 ESCAPED_BRACKETS = r"\\\[(?![^\]]{0,4000}(?:\\[a-zA-Z]|[\^_=]))"
+# A link, a quoted value, or a `$` or backslash that may start a formula, with no backslash before it.
+SNIPPET_START = rf"(?<!\\)(?:(?P<link>{ENTRY_LINK}|{VALUE.pattern})|(?P<math>[$\\]))"
+OUTER_PARAGRAPH_TAGS = re.compile(r"^<p>|</p>$")  # The two tags of `<p>text</p>`.
 PLACEHOLDER = "\x02"  # Python-Markdown has put this in the place of something else, such as code.
-NO_MATCH = None, None, None
-NO_VALUES = (
+NO_MATCH = None, None, None  # This tells Python-Markdown to leave the matched text as it is.
+MAX_QUOTED_CHARACTERS = 60  # A warning quotes this much of a link or formula.
+VALUE_IN_DOCS_MESSAGE = (
     "quote a value in an entry, and link to that with [[key]]; to show the braces, write them as `code`"
 )
-Snippet = tuple[str, str]  # A page's address, and a link or formula as it is typed there.
+
+
+class Snippet(NamedTuple):
+    """A link or formula as it is written in a page of docs/, with that page's address."""
+
+    address: str
+    source: str
+
+
+class MarkdownPage(NamedTuple):
+    """A page of docs/ that MkDocs converts."""
+
+    address: str
+    path: str  # The path of its file from the dictionary's root.
+    markdown: str
 
 
 @dataclass(frozen=True)
@@ -36,33 +56,44 @@ class RenderedSnippet:
 
     html: str | None = None
     hover_cards: tuple[str, ...] = ()
-    fault: str | None = None
+    error: str | None = None
 
 
-def render_snippet(site: Site, address: str, typed: str) -> RenderedSnippet:
-    """Render a link or formula for the page at `address`. The result has no HTML if the text is neither."""
-    context = site.context_of(address)
-    if VALUE.fullmatch(typed):
-        return RenderedSnippet(fault=NO_VALUES)
-    for value in VALUE.finditer(typed):
+def render_snippet(site: Site, snippet: Snippet) -> RenderedSnippet:
+    """Render a link or formula for its page. The result has no HTML if the snippet is neither."""
+    context = site.context_of(snippet.address)
+    if VALUE.fullmatch(snippet.source):
+        return RenderedSnippet(error=VALUE_IN_DOCS_MESSAGE)
+    for value in VALUE.finditer(snippet.source):
         if value["demo"] not in context.dictionary.demos:
-            return RenderedSnippet(fault=f"no demo is called '{value['demo']}'")
-    text = Prose(Text.at(Place(address), typed))
-    page = context.page_prose()
-    for link in text.find("term"):
-        if fault := context.dictionary.names.error_in(link.token.content):
-            return RenderedSnippet(fault=fault)
-    if not text.inline_references:
+            return RenderedSnippet(error=f"no demo is called '{value['demo']}'")
+
+    prose = Prose(Text.at(Place(snippet.address), snippet.source))
+    html_writer = context.page_prose()
+    for link in prose.find("term"):
+        link_error = context.dictionary.names.error_in(link.token.content)
+        if link_error:
+            return RenderedSnippet(error=link_error)
+    if not prose.inline_references:
         return RenderedSnippet()
+
     try:
-        html = re.sub(r"^<p>|</p>$", "", str(page.html(text)).strip())
+        paragraph = str(html_writer.html(prose)).strip()
     except (TexError, LookupError) as error:
-        return RenderedSnippet(fault=f"bad TeX: {error}")
-    # The links were written for a page that lies one folder below its language's folder.
-    depth = address.removeprefix(context.language.folder).count("/")
-    to_language_folder = "../" * depth
-    cards = tuple(str(context.hover_cards([key])) for key in page.linked)
-    return RenderedSnippet(html.replace(' href="../', f' href="{to_language_folder}'), cards)
+        return RenderedSnippet(error=f"bad TeX: {error}")
+    html = OUTER_PARAGRAPH_TAGS.sub("", paragraph)
+    html = _adjust_links(html, snippet.address.removeprefix(context.language.folder))
+    hover_cards = tuple(str(context.hover_cards([key])) for key in html_writer.linked)
+    return RenderedSnippet(html, hover_cards)
+
+
+def _adjust_links(html: str, address_in_language: str) -> str:
+    """Return HTML whose links, which were written for a page one folder deep, fit the page at an address.
+
+    For `guide/a/b.html`, `href="../terms/gd.html"` becomes `href="../../terms/gd.html"`.
+    """
+    to_language_folder = "../" * address_in_language.count("/")
+    return html.replace(' href="../', f' href="{to_language_folder}')
 
 
 @dataclass
@@ -70,55 +101,81 @@ class MathAndLinks(Extension):
     """A Markdown extension that renders formulas and [[links]], and remembers how it rendered each."""
 
     site: Site
-    answers: dict[Snippet, RenderedSnippet] = field(default_factory=dict)
+    rendered_snippets: dict[Snippet, RenderedSnippet] = field(default_factory=dict)
     warnings: list[Problem] = field(default_factory=list)
-    page: tuple[str, str, str] = ("", "", "")  # MkDocs is converting this address, path and text.
+    current_page: MarkdownPage = field(default=MarkdownPage(address="", path="", markdown=""))
 
     def extendMarkdown(self, md: Markdown) -> None:
-        md.inlinePatterns.register(_Processor(self, md), "site-gen", BETWEEN_ESCAPES_AND_CODE)
+        """Register our inline pattern. Python-Markdown calls this for each page."""
+        processor = _SnippetProcessor(self, md)
+        md.inlinePatterns.register(processor, "site-gen", priority=BETWEEN_ESCAPES_AND_CODE)
 
-    def html_of(self, typed: str) -> str | None:
-        """Return the HTML for a link or formula on the current page, or None. An error adds a warning."""
-        address, path, text = self.page
-        rendered = render_snippet(self.site, address, typed)
-        self.answers[address, typed] = rendered
-        if rendered.fault:
-            offset = max(text.find(typed), 0)
-            line = text.count("\n", 0, offset) + 1
-            self.warnings.append(Problem(Place(path, line), f"{typed[:60]} stays text: {rendered.fault}"))
-        return rendered.html
+    def html_of(self, source: str) -> str | None:
+        """Return the HTML for a link or formula on the current page, or None if it stays plain text.
+
+        An error in it adds a warning.
+        """
+        snippet = Snippet(self.current_page.address, source)
+        rendering = render_snippet(self.site, snippet)
+        self.rendered_snippets[snippet] = rendering
+        if rendering.error:
+            message = f"{source[:MAX_QUOTED_CHARACTERS]} stays text: {rendering.error}"
+            self.warnings.append(Problem(self._place_of(source), message))
+        return rendering.html
+
+    def _place_of(self, source: str) -> Place:
+        """Return the first line of the current page that has this text, or line 1 if none has."""
+        page = self.current_page
+        offset = page.markdown.find(source)
+        if offset == -1:
+            return Place(page.path)
+        line_breaks_before = page.markdown.count("\n", 0, offset)
+        return Place(page.path, line_breaks_before + 1)
 
     def hover_cards(self, address: str) -> str:
         """Return a hidden element with the hover cards of a page's links, or "" if there are none."""
         cards: list[str] = []
-        for (page_address, _), rendered in self.answers.items():
-            if page_address == address:
-                cards += rendered.hover_cards
-        html = "".join(dict.fromkeys(cards))
-        return f'<div class="previews" hidden>{html}</div>' if html else ""
+        for snippet, rendering in self.rendered_snippets.items():
+            if snippet.address == address:
+                cards += rendering.hover_cards
+        unique_cards = dict.fromkeys(cards)
+        html = "".join(unique_cards)
+        if not html:
+            return ""
+        return f'<div class="previews" hidden>{html}</div>'
 
     def is_current_for(self, site: Site) -> bool:
         """Return whether every remembered link and formula would render the same in another site."""
-        return all(render_snippet(site, *snippet) == earlier for snippet, earlier in self.answers.items())
+        return all(
+            render_snippet(site, snippet) == earlier_rendering
+            for snippet, earlier_rendering in self.rendered_snippets.items()
+        )
 
 
-class _Processor(InlineProcessor):
+class _SnippetProcessor(InlineProcessor):
     """The inline pattern that replaces links and formulas, and skips code, HTML tags and escapes."""
 
     def __init__(self, markdown_extension: MathAndLinks, md: Markdown) -> None:
-        super().__init__(
-            rf"{LEFT_ALONE}|{ESCAPED_BRACKETS}|(?<!\\)(?:(?P<link>{LINK}|{VALUE.pattern})|(?P<math>[$\\]))",
-            md,
-        )
+        # The first two alternatives match only so that the search passes over their text.
+        super().__init__(f"{PROTECTED_TEXT}|{ESCAPED_BRACKETS}|{SNIPPET_START}", md)
         self.markdown_extension = markdown_extension
 
     def handleMatch(self, m: re.Match[str], data: str) -> Any:  # type: ignore[override]
-        """Return the stashed HTML of a link or formula with its start and end, or else `NO_MATCH`."""
-        formula = formula_at(data, m.start()) if m["math"] else None
-        typed = data[formula.start : formula.end] if formula else m["link"]
-        if not typed or PLACEHOLDER in typed:
+        """Return the replacement for a link or formula with its start and end, or else `NO_MATCH`.
+
+        Python-Markdown calls this for each match `m` of our pattern in the text `data`.
+        """
+        source = m["link"]
+        if m["math"]:
+            formula = formula_at(data, m.start())
+            if formula:
+                source = data[formula.start : formula.end]
+        if not source or PLACEHOLDER in source:
             return NO_MATCH
-        html = self.markdown_extension.html_of(typed)
+
+        html = self.markdown_extension.html_of(source)
         if not html:
             return NO_MATCH
-        return self.md.htmlStash.store(html), m.start(), m.start() + len(typed)
+        # Python-Markdown leaves stashed HTML alone, and puts it back in at the end.
+        replacement = self.md.htmlStash.store(html)
+        return replacement, m.start(), m.start() + len(source)

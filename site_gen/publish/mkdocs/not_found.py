@@ -9,16 +9,18 @@ from mkdocs.structure.files import Files, InclusionLevel
 
 from site_gen import addresses
 
-SOURCE = "404.md"
-TAG = re.compile(r"<[a-zA-Z][^<>]*>")
+SOURCE_PATH = "404.md"
+START_TAG = re.compile(r"<[a-zA-Z][^<>]*>")  # For example, `<a href="x.html">`.
+# An attribute with its value, such as `href="x.html"`, `href='x.html'` or `href=x.html`.
 ATTRIBUTE = re.compile(r"""(?P<name>[\w:-]+)=(?P<value>"[^"]*"|'[^']*'|[^\s>]+)""")
-NEEDS_NO_BASE = re.compile(r"[/#]|[a-zA-Z][\w+.-]*:|$")
+# The start of a URL that is no relative path, such as `/a`, `#top`, `https://a.org` or an empty one.
+NOT_A_RELATIVE_PATH = re.compile(r"[/#]|[a-zA-Z][\w+.-]*:|$")
 URL_ATTRIBUTES = {"href", "src", "action", "poster", "data"}
 
 
 def place_page(files: Files) -> None:
-    """Give the page the address at which servers look for it, and keep it out of the navigation."""
-    file = files.get_file_from_path(SOURCE)
+    """Give docs/404.md the address at which servers look for it, and keep it out of the navigation."""
+    file = files.get_file_from_path(SOURCE_PATH)
     if file and file.inclusion.is_included():
         file.use_directory_urls = False
         file.dest_uri = addresses.NOT_FOUND
@@ -33,15 +35,24 @@ def site_path(config: MkDocsConfig) -> str:
 
 def with_absolute_links(html: str, config: MkDocsConfig) -> str:
     """Return the page's HTML with each relative link starting from the server's root."""
-    rewrite = partial(_absolute_attribute, base=site_path(config))
-    return TAG.sub(lambda tag: ATTRIBUTE.sub(rewrite, tag[0]), html)
+    rewrite_attribute = partial(_absolute_attribute, base=site_path(config))
+
+    def rewrite_tag(tag: re.Match[str]) -> str:
+        return ATTRIBUTE.sub(rewrite_attribute, tag.group())
+
+    return START_TAG.sub(rewrite_tag, html)
 
 
 def _absolute_attribute(attribute: re.Match[str], base: str) -> str:
-    """Return an attribute's HTML, with `base` before its value if that is a relative link to a file."""
+    """Return an attribute's HTML, with `base` before its value if that is a relative link to a file.
+
+    With the base `/book/`, `href="a.html"` gives `href="/book/a.html"`.
+    """
     name, value = attribute["name"], attribute["value"]
-    quote = value[0] if value[0] in "\"'" else ""
-    url = value.strip(quote)
-    if name.lower() not in URL_ATTRIBUTES or NEEDS_NO_BASE.match(url):
-        return attribute[0]
-    return f"{name}={quote}{urljoin(base, url)}{quote}"
+    is_quoted = value.startswith(('"', "'"))
+    quotation_mark = value[0] if is_quoted else ""
+    url = value.strip(quotation_mark)
+    if name.lower() not in URL_ATTRIBUTES or NOT_A_RELATIVE_PATH.match(url):
+        return attribute.group()
+    absolute_url = urljoin(base, url)
+    return f"{name}={quotation_mark}{absolute_url}{quotation_mark}"

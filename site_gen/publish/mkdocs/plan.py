@@ -6,20 +6,21 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from site_gen import addresses
-from site_gen.publish.mkdocs.frames import COMMON
+from site_gen.publish.mkdocs.frames import COMMON_FRAME
 from site_gen.render.pages.indexes import menu
 from site_gen.render.site import Site
 
-FILE_NAME = re.compile(r"(?<![\w%+-])((?:[\w%+-]|[^\x00-\x7f]){1,255})\.(?:md|html)\b")
+# The name of a page's file, such as `gd.md` or `caf%C3%A9.html`.
+PAGE_FILE_NAME = re.compile(r"(?<![\w%+-])(?P<stem>(?:[\w%+-]|[^\x00-\x7f]){1,255})\.(?:md|html)\b")
 
 
 @dataclass(frozen=True)
 class ThemePlan:
     """The frames, menus, feeds and titles that MkDocs needs to theme a site."""
 
-    frames: frozenset[str]  # The addresses of the frames.
+    frame_addresses: frozenset[str]
     menus: dict[str, dict[str, str]]  # For each language's folder, the header's words by their addresses.
-    has_feed: dict[str, bool]
+    has_feed: dict[str, bool]  # For each language's folder, whether that language has a feed.
     titles: dict[str, str]  # `nav` shows these titles where it gives a page none of its own.
 
     @classmethod
@@ -28,25 +29,38 @@ class ThemePlan:
 
         A page gets a frame of its own if the theme or a hand-written file has to know that it exists.
         """
-        mentioned = set(_stems_in(config_text))
-        for document in site.original.settings.documents:
-            mentioned |= _stems_in(document.markdown or "")
-        endings = tuple(f"/{stem}.html" for stem in mentioned)
-        frames = {page for page in site.pages if page.endswith(endings)}
-        menus, has_feed, titles = {}, {}, {}
+        frame_addresses = _mentioned_pages(site, config_text)
+        menus = {}
+        has_feed = {}
+        titles = {}
         for folder, context in site.contexts.items():
-            menus[folder] = {folder + address: words for address, words in menu(context).items()}
-            has_feed[folder] = folder + addresses.FEED in site.files
-            titles[folder + addresses.HOME] = context.settings.name
-            frames.update(menus[folder], [folder + addresses.HOME, folder + COMMON])
-        for page in frames - titles.keys():
-            is_in_nav = page.removesuffix("html") + "md" in config_text
-            if is_in_nav:
-                titles[page] = site.pages[page]().title
-        return cls(frozenset(frames), menus, has_feed, titles)
+            home_address = folder + addresses.HOME
+            feed_address = folder + addresses.FEED
+            menus[folder] = {folder + address: label for address, label in menu(context).items()}
+            has_feed[folder] = feed_address in site.files
+            titles[home_address] = context.settings.name
+            frame_addresses.update(menus[folder].keys())
+            frame_addresses.update([home_address, folder + COMMON_FRAME])
+
+        # A page has to be rendered to learn its title, so only the pages that `nav` names are asked.
+        for address in frame_addresses - titles.keys():
+            path_in_nav = address.removesuffix("html") + "md"
+            if path_in_nav in config_text:
+                page = site.pages[address]()
+                titles[address] = page.title
+        return cls(frozenset(frame_addresses), menus, has_feed, titles)
+
+
+def _mentioned_pages(site: Site, config_text: str) -> set[str]:
+    """Return the addresses of our pages whose file names occur in mkdocs.yml or in a page of docs/."""
+    stems = set(_stems_in(config_text))
+    for document in site.original.settings.documents:
+        stems |= _stems_in(document.markdown or "")
+    address_endings = tuple(f"/{stem}.html" for stem in stems)
+    return {address for address in site.pages if address.endswith(address_endings)}
 
 
 @lru_cache(maxsize=5_000)
 def _stems_in(text: str) -> frozenset[str]:
-    """Return the stems of all .md and .html file names that a text mentions."""
-    return frozenset(map(unquote, FILE_NAME.findall(text)))
+    """Return the stems of the .md and .html file names in a text. `[see](terms/gd.md)` gives `{"gd"}`."""
+    return frozenset(unquote(file_name["stem"]) for file_name in PAGE_FILE_NAME.finditer(text))

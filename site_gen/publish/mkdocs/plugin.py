@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from html import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,17 +21,20 @@ from site_gen.problems import Place, SiteGenError, error_message
 from site_gen.publish import site_folder
 from site_gen.publish.mkdocs import frames, not_found, theme
 from site_gen.publish.mkdocs.frames import Frames
-from site_gen.publish.mkdocs.markdown_extension import MathAndLinks
+from site_gen.publish.mkdocs.markdown_extension import MarkdownPage, MathAndLinks
 from site_gen.publish.mkdocs.options import PluginOptions, config_text, is_backup, root_of, settings_from
 from site_gen.publish.mkdocs.plan import ThemePlan
 from site_gen.publish.mkdocs.sources import commit_of_sources
 from site_gen.publish.provenance import Provenance
 from site_gen.read.files import refuse_lfs_pointer
+from site_gen.render.language_links import NO_LANGUAGE_LINKS, LanguageLinks, language_links
 from site_gen.render.site import Site
 from site_gen.run.runner import running
 
 # We run first, so that other plugins see our pages, and last after the build, to see the files they add.
-FIRST, LAST = 100, -1000
+FIRST_PRIORITY, LAST_PRIORITY = 100, -1000
+LFS_HEADER_BYTES = 100  # This much of a file's start shows whether it is a pointer of Git LFS.
+SLASH_AFTER_HTML = re.compile(rb'\.html/(?=["#])')  # For example, `.html/` in `href="gd.html/"`.
 
 log = get_plugin_logger("site-gen")
 
@@ -43,6 +47,7 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
     frames: Frames
 
     def on_config(self, config: MkDocsConfig) -> None:
+        """Check MkDocs's configuration, and add our templates and style sheets to its theme."""
         require_usable(config, self.config.demos_dir)
         theme.adapt(config)
 
@@ -52,67 +57,92 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
         The demos run now, since MkDocs empties the site's folder next, and a failure should leave it.
         """
         if not self.is_run_by_site_gen:
-            self.site = _as_plugin_error(lambda: self._make_site(config))
+            with _errors_as_plugin_errors():
+                self.site = self._make_site(config)
         self.plan = ThemePlan.of(self.site, config_text(root_of(config)))
         self.markdown_extension = MathAndLinks(self.site)
         config.markdown_extensions = [*config.markdown_extensions, self.markdown_extension]  # type: ignore[list-item]
 
     def _make_site(self, config: MkDocsConfig) -> Site:
         """Read the dictionary, run its demos and return the site, for plain `mkdocs build`."""
+        root = root_of(config)
         site_dir = Path(config.site_dir)
-        self.provenance = Provenance(root_of(config), site_dir)
-        with running(root_of(config), _log_progress) as runner:
-            made = pipeline.build(runner, settings_from(config, self.config))
-        ours = site_folder.own_files(site_dir, _expected_addresses(made.site, config))
-        for problem in made.dictionary.warnings:
+        self.provenance = Provenance(root, site_dir)
+        with running(root, _log_progress) as runner:
+            build = pipeline.build(runner, settings_from(config, self.config))
+        last_build_files = site_folder.own_files(site_dir, _expected_addresses(build.site, config))
+        for problem in build.dictionary.warnings:
             log.info(str(problem))
-        # MkDocs spares hidden files when it empties the folder, so we remove those of the last build.
-        site_folder.remove(site_dir, list(filter(site_folder.is_hidden, ours)))
-        return made.site
 
-    @event_priority(FIRST)
+        # MkDocs spares hidden files when it empties the folder, so we remove those of the last build.
+        hidden_files = [path for path in last_build_files if site_folder.is_hidden(path)]
+        site_folder.remove(site_dir, hidden_files)
+        return build.site
+
+    @event_priority(FIRST_PRIORITY)
     def on_files(self, files: Files, config: MkDocsConfig) -> Files:
         """Drop editors' backups, and add a placeholder page for each frame that docs/ does not provide."""
         not_found.place_page(files)
-        for file in [file for file in files if is_backup(file)]:
-            files.remove(file)
+        backups = [file for file in files if is_backup(file)]
+        for backup in backups:
+            files.remove(backup)
         _refuse_lfs_pointers(files, config)
-        self.copied = {file.dest_uri for file in files if file.inclusion.is_included()}
+
+        self.copied_addresses = _included_addresses(files)
+        missing_frames = self.plan.frame_addresses - self.copied_addresses
+        for file in self._create_frame_sources(missing_frames, config):
+            files.append(file)
+        return files
+
+    def _create_frame_sources(self, frame_addresses: frozenset[str], config: MkDocsConfig) -> Files:
+        """Write a Markdown file that holds only the content's placeholder for each frame, and return them."""
+        # This reference keeps the folder from being deleted before MkDocs has read it.
         self._frame_sources = TemporaryDirectory(prefix="site-gen-")
         editor = FilesEditor(Files([]), config, self._frame_sources.name)
-        for address in self.plan.frames - self.copied:
-            with editor.open(address.removesuffix(".html") + ".md", "w") as source:
+        for address in frame_addresses:
+            markdown_path = address.removesuffix(".html") + ".md"
+            with editor.open(markdown_path, "w") as source:
                 source.write(frames.CONTENT)
-        for file in editor.files:
+
+        frame_files = editor.files
+        for file in frame_files:
             # A frame keeps its address whatever `use_directory_urls` says, and has no source to link to.
             file.dest_uri = file.src_uri.removesuffix(".md") + ".html"
             file.use_directory_urls = False
             file.inclusion = InclusionLevel.NOT_IN_NAV
             file.edit_uri = None
-            files.append(file)
-        return files
+        return frame_files
 
-    @event_priority(FIRST)
+    @event_priority(FIRST_PRIORITY)
     def on_page_markdown(self, markdown: str, page: Page, config: MkDocsConfig, files: Files) -> None:
         """Tell our Markdown extension which page comes next, and give a frame its placeholder metadata."""
         address = page.file.dest_uri
         if address == addresses.NOT_FOUND:
             page.canonical_url = None  # This also keeps the page out of the sitemap.
         path = f"{Path(config.docs_dir).name}/{page.file.src_uri}"
-        self.markdown_extension.page = address, path, page.file.content_string
-        if address not in self.plan.frames:
+        self.markdown_extension.current_page = MarkdownPage(address, path, page.file.content_string)
+        if address not in self.plan.frame_addresses:
             return
+
+        # `page.title` falls back on a default, so only the instance's own attributes show if `nav` has set
+        # it.
         has_own_title = "title" in vars(page) or "title" in page.meta
         if address in self.plan.titles and not has_own_title:
             page.title = escape(self.plan.titles[address])
-        ours = {"site_gen": True, "title": frames.TITLE, "description": frames.DESCRIPTION}
-        page.meta = {**ours, "search": {"exclude": True}, "hide": ["toc"], **page.meta}
+        default_metadata = {
+            "site_gen": True,
+            "title": frames.TITLE,
+            "description": frames.DESCRIPTION,
+            "search": {"exclude": True},
+            "hide": ["toc"],
+        }
+        page.meta = {**default_metadata, **page.meta}
 
-    @event_priority(FIRST)
+    @event_priority(FIRST_PRIORITY)
     def on_page_content(self, html: str, page: Page, config: MkDocsConfig, files: Files) -> str:
         """Return the page's HTML with its hover cards and, in a frame, the placeholder for the content."""
         html += self.markdown_extension.hover_cards(page.file.dest_uri)
-        if page.file.dest_uri not in self.plan.frames:
+        if page.file.dest_uri not in self.plan.frame_addresses:
             return html
         # MkDocs cannot see our anchors, so it must not call links to them dead.
         page.present_anchor_ids = None
@@ -124,23 +154,28 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
     def on_env(self, env: object, config: MkDocsConfig, files: Files) -> None:
         """List what MkDocs is about to write, so that the next build may replace it if this one fails."""
         if not self.is_run_by_site_gen:
-            included = {file.dest_uri for file in files if file.inclusion.is_included()}
-            site_folder.add_to_file_list(Path(config.site_dir), included | _template_addresses(config))
+            planned_addresses = _included_addresses(files) | _template_addresses(config)
+            site_folder.add_to_file_list(Path(config.site_dir), planned_addresses)
 
     def on_page_context(self, context: Any, page: Page, config: MkDocsConfig, nav: object) -> None:
         """Add our variables to the template context of a page."""
         address = page.file.dest_uri
-        links = None
-        if address in self.plan.frames and len(self.site.contexts) > 1:
-            links = (frames.ALTERNATES, frames.SWITCHER)
         if address == addresses.NOT_FOUND:
             context["base_url"] = not_found.site_path(config)  # Material's scripts start from this address.
-        context.update(theme.variables(self.site, self.plan, address, links))
+
+        has_translations = len(self.site.contexts) > 1
+        if address in self.plan.frame_addresses and has_translations:
+            links = LanguageLinks(frames.ALTERNATES, frames.SWITCHER)  # Each page fills in its own.
+        else:
+            links = language_links(self.site, address)
+        context.update(theme.template_variables(self.site, self.plan, address, links))
 
     def on_template_context(self, context: Any, template_name: str, config: MkDocsConfig) -> None:
         """Add our variables to the context of a template such as 404.html, and hide the frames from it."""
-        context.update(theme.variables(self.site, self.plan, template_name, ("", "")))
-        context["pages"] = [file for file in context["pages"] if file.dest_uri not in self.plan.frames]
+        context.update(theme.template_variables(self.site, self.plan, template_name, NO_LANGUAGE_LINKS))
+        context["pages"] = [
+            file for file in context["pages"] if file.dest_uri not in self.plan.frame_addresses
+        ]
 
     def on_post_page(self, output: str, page: Page, config: MkDocsConfig) -> str:
         """Return the page with absolute links if it is the 404 page, and with its direction on `<html>`.
@@ -154,47 +189,70 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
             output = output.replace("<html ", '<html dir="rtl" ', 1)
         return output
 
-    @event_priority(LAST)
+    @event_priority(LAST_PRIORITY)
     def on_post_build(self, config: MkDocsConfig) -> None:
         """Collect the built frames. Under plain `mkdocs build`, also fill them and write the site."""
-        folder = Path(config.site_dir)
-        built = site_folder.files_in(folder)
-        if not self.is_run_by_site_gen:  # Hidden files that MkDocs did not copy are then the user's.
-            built = {path for path in built if not path.startswith(".") or path in self.copied}
+        site_dir = Path(config.site_dir)
+        built_addresses = self._built_addresses(site_dir)
         if "redirects" in config.plugins:
-            _fix_redirects(folder, built - self.copied)
-        self.frames = Frames.taken_from(folder, set(self.plan.frames), built)
-        if not self.is_run_by_site_gen:
-            site_folder.add_to_file_list(folder, built)  # Other plugins may have written further files.
-            for problem in self.markdown_extension.warnings:
-                log.warning(str(problem))
-            _as_plugin_error(lambda: self._write_site(config))
+            _fix_redirects(site_dir, built_addresses - self.copied_addresses)
+        self.frames = Frames.read_from(site_dir, set(self.plan.frame_addresses), built_addresses)
+        if self.is_run_by_site_gen:
+            return
+
+        site_folder.add_to_file_list(
+            site_dir, built_addresses
+        )  # Other plugins may have written further files.
+        for problem in self.markdown_extension.warnings:
+            log.warning(str(problem))
+        with _errors_as_plugin_errors():
+            self._write_site(config)
+
+    def _built_addresses(self, site_dir: Path) -> set[str]:
+        """Return the addresses of the files that MkDocs and other plugins have written in this build."""
+        paths = site_folder.files_in(site_dir)
+        if self.is_run_by_site_gen:  # The folder is then a new temporary one.
+            return paths
+        # MkDocs spares hidden files when it empties the folder, so those that it did not copy are the user's.
+        hidden_paths = {path for path in paths if path.startswith(".")}
+        users_paths = hidden_paths - self.copied_addresses
+        return paths - users_paths
 
     def _write_site(self, config: MkDocsConfig) -> None:
         """Fill the frames and write the site, for plain `mkdocs build`."""
         commit = commit_of_sources(self.provenance, config, self.site)
-        site_folder.replace(Path(config.site_dir), self.frames.filled(self.site, commit))
+        contents = self.frames.filled(self.site, commit)
+        site_folder.replace(Path(config.site_dir), contents)
 
     def on_serve(self, server: Any, config: MkDocsConfig, builder: Callable[..., None]) -> None:
         """Have `mkdocs serve` watch the dictionary's sources."""
-        sources = [
-            *(root_of(config) / name for name in layout.SOURCES),
-            *self.site.original.dictionary.other_sources,
-        ]
-        for path in filter(Path.exists, sources):
-            server.watch(str(path))
+        sources = [root_of(config) / name for name in layout.SOURCES]
+        sources += self.site.original.dictionary.other_sources
+        for source in sources:
+            if source.exists():
+                server.watch(str(source))
 
 
 def require_usable(config: MkDocsConfig, demos_dir: str) -> None:
     """Raise an error if the theme is not Material, or if `site_dir` overlaps the dictionary's sources."""
     if config.theme.name not in ("material", "materialx"):
         raise PluginError("site-gen needs the line 'theme: material', or 'theme: materialx'")
-    site = Path(config.site_dir).resolve()
+
+    site_dir = Path(config.site_dir).resolve()
     root = root_of(config)
-    sources = {(root / name).resolve() for name in (*layout.SOURCES[1:], ".git", demos_dir)}
-    for source in sources - {root, *root.parents}:  # The check of `demos_dir` has a better message for those.
-        if source.is_relative_to(site) or site.is_relative_to(source):
+    source_names = [name for name in layout.SOURCES if name != layout.CONFIG]
+    source_names += [".git", demos_dir]
+    sources = {(root / name).resolve() for name in source_names}
+    # A `demos_dir` that holds the dictionary gets a better message from its own check.
+    root_and_above = {root, *root.parents}
+    for source in sources - root_and_above:
+        if source.is_relative_to(site_dir) or site_dir.is_relative_to(source):
             raise PluginError(f"a build empties 'site_dir', which overlaps {source.name}/; choose another")
+
+
+def _included_addresses(files: Files) -> set[str]:
+    """Return the addresses of the files that MkDocs does not exclude from the site."""
+    return {file.dest_uri for file in files if file.inclusion.is_included()}
 
 
 def _template_addresses(config: MkDocsConfig) -> set[str]:
@@ -204,9 +262,9 @@ def _template_addresses(config: MkDocsConfig) -> set[str]:
 
 def _expected_addresses(site: Site, config: MkDocsConfig) -> set[str]:
     """Return the addresses that a build will write, as far as they are known before other plugins run."""
-    documents = [document.address for document in site.original.settings.documents]
+    docs_addresses = [document.address for document in site.original.settings.documents]
     theme_files = config.theme.get_env().list_templates()
-    return {*site.pages, *site.files, *documents, *theme_files, *_template_addresses(config)}
+    return {*site.pages, *site.files, *docs_addresses, *theme_files, *_template_addresses(config)}
 
 
 def _refuse_lfs_pointers(files: Files, config: MkDocsConfig) -> None:
@@ -214,22 +272,25 @@ def _refuse_lfs_pointers(files: Files, config: MkDocsConfig) -> None:
     own_folders = (config.docs_dir, config.theme.custom_dir)
     for file in files:
         if file.src_dir in own_folders and file.abs_src_path and file.inclusion.is_included():
-            with open(file.abs_src_path, "rb") as opened:
-                place = Place(os.path.relpath(file.abs_src_path, root_of(config)))
-                refuse_lfs_pointer(opened.read(100), "this file", place)
+            with open(file.abs_src_path, "rb") as stream:
+                first_bytes = stream.read(LFS_HEADER_BYTES)
+            place = Place(os.path.relpath(file.abs_src_path, root_of(config)))
+            refuse_lfs_pointer(first_bytes, "this file", place)
 
 
-def _fix_redirects(folder: Path, built: set[str]) -> None:
+def _fix_redirects(site_dir: Path, generated_addresses: set[str]) -> None:
     """Remove the slash after `.html` in the targets of redirect pages.
 
     With `use_directory_urls`, the redirects plugin puts a slash after every target, ours too.
     """
-    for address in built:
+    for address in generated_addresses:
         if not address.endswith(".html"):
             continue
-        page = (folder / address).read_bytes()
-        if b'http-equiv="refresh"' in page:
-            (folder / address).write_bytes(re.sub(rb'\.html/(?=["#])', b".html", page))
+        file = site_dir / address
+        html = file.read_bytes()
+        is_redirect = b'http-equiv="refresh"' in html
+        if is_redirect:
+            file.write_bytes(SLASH_AFTER_HTML.sub(b".html", html))
 
 
 def _log_progress(done: int, total: int, line: str) -> None:
@@ -237,9 +298,10 @@ def _log_progress(done: int, total: int, line: str) -> None:
         log.info(f"[{done}/{total}] {line}")
 
 
-def _as_plugin_error(step: Callable[[], Any]) -> Any:
-    """Call `step` and return its result. Our errors and `OSError` are raised as `PluginError`."""
+@contextmanager
+def _errors_as_plugin_errors() -> Iterator[None]:
+    """Re-raise our errors and `OSError` as `PluginError`, which MkDocs prints without a traceback."""
     try:
-        return step()
+        yield
     except (SiteGenError, OSError) as error:
         raise PluginError(f"\n{error_message(error)}") from None

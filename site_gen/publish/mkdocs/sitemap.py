@@ -6,19 +6,30 @@ from site_gen import addresses
 from site_gen.render.site import Site
 
 
-def whole_sitemap(of_hand_written_pages: str, site: Site) -> bytes:
+def whole_sitemap(sitemap_of_docs: str, site: Site) -> bytes:
     """Return the XML of MkDocs's sitemap with our pages added, if the site has a URL."""
     site_url = site.original.settings.url
     if not site_url:
-        return of_hand_written_pages.encode()
-    dates = {}
+        return sitemap_of_docs.encode()
+
+    lastmod_elements = _lastmod_elements(site)
+    url_elements = []
+    for address in sorted(site.pages):
+        repeats_original = site.original_of(address)  # An untranslated page is listed as its original only.
+        if not repeats_original:
+            url = escape(addresses.url(address, site_url))
+            lastmod = lastmod_elements.get(address, "")
+            url_elements.append(f"<url><loc>{url}</loc>{lastmod}</url>\n")
+    new_ending = "".join(url_elements) + "</urlset>"
+    return sitemap_of_docs.replace("</urlset>", new_ending).encode()
+
+
+def _lastmod_elements(site: Site) -> dict[str, str]:
+    """Return a `<lastmod>` element with the date of each entry's last commit, by the entry's address."""
+    elements = {}
     for folder, context in site.contexts.items():
         for key in context.dictionary.entries:
-            if time := context.changed_at(key):
-                dates[folder + addresses.entry(key)] = f"<lastmod>{time.date()}</lastmod>"
-    items = []
-    for page in sorted(site.pages):
-        if not site.original_of(page):
-            url = escape(addresses.url(page, site_url))
-            items.append(f"<url><loc>{url}</loc>{dates.get(page, '')}</url>\n")
-    return of_hand_written_pages.replace("</urlset>", "".join(items) + "</urlset>").encode()
+            commit_time = context.changed_at(key)
+            if commit_time:
+                elements[folder + addresses.entry(key)] = f"<lastmod>{commit_time.date()}</lastmod>"
+    return elements

@@ -7,12 +7,13 @@ from mkdocs.config.defaults import MkDocsConfig
 
 from site_gen import layout
 from site_gen.publish.mkdocs.options import config_files, config_text, root_of
-from site_gen.publish.mkdocs.theme import own_folders
+from site_gen.publish.mkdocs.theme import own_template_folders
 from site_gen.publish.provenance import Provenance
 from site_gen.read.model import Dictionary
 from site_gen.render.site import Site
 
-READS_NO_FILES = re.compile(
+# The name of a Markdown extension such as `toc`, `markdown.extensions.toc` or `pymdownx.details`.
+EXTENSION_THAT_READS_NO_FILES = re.compile(
     r"pymdownx\.(?!snippets|b64).+|(?:markdown\.extensions\.)?"
     r"(?:abbr|admonition|attr_list|codehilite|def_list|extra|fenced_code|footnotes|md_in_html|meta|nl2br"
     r"|sane_lists|smarty|tables|toc)"
@@ -21,9 +22,10 @@ READS_NO_FILES = re.compile(
 
 def all_sources(config: MkDocsConfig, dictionary: Dictionary) -> list[Path]:
     """Return the files and folders that a site is known to be made from."""
-    own_sources = [root_of(config) / name for name in layout.SOURCES]
-    sources = [*own_sources, *theme_sources(config), *dictionary.other_sources]
-    return list(dict.fromkeys(sources))
+    standard_sources = [root_of(config) / name for name in layout.SOURCES]
+    sources = [*standard_sources, *theme_sources(config), *dictionary.other_sources]
+    unique_sources = dict.fromkeys(sources)
+    return list(unique_sources)
 
 
 def commit_of_sources(provenance: Provenance, config: MkDocsConfig, site: Site) -> str | None:
@@ -31,10 +33,12 @@ def commit_of_sources(provenance: Provenance, config: MkDocsConfig, site: Site) 
     dictionary = site.original.dictionary
     sources = {source.resolve() for source in all_sources(config, dictionary)}
     # A page may be hidden and still be published, as those in .well-known/ are.
-    sources.update(root_of(config) / document.place.path for document in site.original.settings.documents)
+    for document in site.original.settings.documents:
+        sources.add(root_of(config) / document.place.path)
+    # The private data that a demo reads is not meant to be committed.
     for demo in dictionary.demos.values():
-        # Private data is not meant to be committed.
-        sources -= {Path(path).resolve() for path in demo.policy.paths()}
+        private_paths = {Path(path).resolve() for path in demo.policy.paths()}
+        sources -= private_paths
     return provenance.commit_holding(sources, may_read_others=not is_self_contained(config))
 
 
@@ -42,18 +46,22 @@ def theme_sources(config: MkDocsConfig) -> list[Path]:
     """Return the files and folders that can affect the header, footer and navigation of every page."""
     return [
         *config_files(root_of(config)),
-        *own_folders(config),
-        *map(Path, [config.docs_dir, *config.watch]),
+        *own_template_folders(config),
+        Path(config.docs_dir),
+        *map(Path, config.watch),
     ]
 
 
 def is_self_contained(config: MkDocsConfig) -> bool:
-    """Return whether a stamp can cover all of the site's sources.
+    """Return whether the site depends on nothing but the sources that `all_sources` lists.
 
     Other plugins, unknown Markdown extensions and `!ENV` values may depend on anything.
     """
-    extensions = [name for name in config.markdown_extensions if isinstance(name, str)]
+    # Our own extension is in the list as an object, and the others by their names.
+    extension_names = [name for name in config.markdown_extensions if isinstance(name, str)]
     has_other_plugins = list(config.plugins) != ["site-gen"]
-    has_unknown_extensions = not all(map(READS_NO_FILES.fullmatch, extensions))
+    has_unknown_extensions = not all(
+        EXTENSION_THAT_READS_NO_FILES.fullmatch(name) for name in extension_names
+    )
     reads_environment = "!ENV" in config_text(root_of(config))
     return not (has_other_plugins or has_unknown_extensions or reads_environment)

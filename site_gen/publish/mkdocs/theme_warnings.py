@@ -13,26 +13,39 @@ def theme_warnings(config: MkDocsConfig, place_of: Callable[[str], Place]) -> It
     """Yield a warning for each unknown colour and each missing picture. `place_of` finds a setting's line."""
     for role in ("primary", "accent"):
         colors = [one_palette[role] for one_palette in palette.palettes(config)]
-        messages = dict.fromkeys(_color_warning(role, color) for color in colors)
-        for message in filter(None, messages):
-            yield Problem(place_of(role), message)
+        unique_messages = dict.fromkeys(_color_warning(role, color) for color in colors)
+        for message in unique_messages:
+            if message:
+                yield Problem(place_of(role), message)
+
     for setting in ("logo", "favicon"):
-        path = str(config.theme.get(setting) or "")
-        is_elsewhere = path.startswith("/") or bool(urlsplit(path).scheme)
-        if path and not is_elsewhere and not palette.theme_file(config, urlsplit(path).path):
-            message = f"there is no {setting} {path}; put the file in docs/, and write its path from there"
+        message = _picture_warning(setting, config)
+        if message:
             yield Problem(place_of(setting), message)
+
+
+def _picture_warning(setting: str, config: MkDocsConfig) -> str | None:
+    """Return a warning if the setting `logo` or `favicon` names a local file that is missing, or None."""
+    url = str(config.theme.get(setting) or "")
+    if not url or url.startswith("/"):
+        return None
+    url_parts = urlsplit(url)
+    if url_parts.scheme or palette.theme_file(config, url_parts.path):
+        return None
+    return f"there is no {setting} {url}; put the file in docs/, and write its path from there"
 
 
 def _color_warning(role: str, color: object) -> str | None:
     """Return what is wrong with the `primary` or `accent` colour, or None."""
     if color is None:
         return f"'{role}' has no value; put a hex colour in quotes, since # starts a comment"
-    name = str(color).replace(" ", "-")
+    name = str(color).replace(" ", "-")  # Material's CSS spells "deep purple" with a hyphen.
     if name in ("none", "custom") or palette.hex_color(color):
         return None
-    known = palette.color_names(role)
-    if name in known:
+    valid_names = palette.color_names(role)
+    if name in valid_names:
         return None
-    fix = suggestion(name, known, f'write a hex colour such as "#8c1d40", or one of {", ".join(known)}')
-    return f"Material has no {role} colour '{color}'{fix}"
+
+    general_advice = f'write a hex colour such as "#8c1d40", or one of {", ".join(valid_names)}'
+    advice = suggestion(name, valid_names, otherwise=general_advice)
+    return f"Material has no {role} colour '{color}'{advice}"

@@ -19,10 +19,12 @@ from site_gen.problems import SiteGenError
 from site_gen.publish.serve.status import RunningDemo
 from site_gen.publish.site_folder import Contents
 
-CHANGES = "/.site-gen/changes/"
-RUNNING = "/.site-gen/running"
-LONGEST_WAIT = 30  # A browser waits this many seconds for a change, and then asks again.
-SECONDS_FOR_NEXT = 0.5
+CHANGES_PATH = "/.site-gen/changes/"
+RUNNING_DEMOS_PATH = "/.site-gen/running"
+LONG_POLL_SECONDS = 30  # A browser waits this many seconds for a change, and then asks again.
+SECONDS_FOR_NEXT = 0.5  # After an edit, a request waits this long for the next snapshot.
+NO_VERSION = ""  # The server has this version until its first snapshot is ready.
+ERROR_PAGE = "error.html"
 _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader(__package__), autoescape=True)
 
 
@@ -31,11 +33,13 @@ class Snapshot:
     """One version of the preview: the site's files, and what is wrong with them or still missing."""
 
     files: Contents = field(default_factory=dict)
-    unfinished: Sequence[str] = ()  # The pages lack the results of these demos.
-    running: Callable[[], Iterable[RunningDemo]] | None = None  # This is set while any run is under way.
+    unfinished_demos: Sequence[str] = ()  # The pages lack the results of these demos.
+    # This is set while any run is under way.
+    list_running_demos: Callable[[], Iterable[RunningDemo]] | None = None
     error: str | None = None
     warnings: Sequence[str] = ()
-    broken: frozenset[str] = frozenset()  # These pages show only the error. The others show it in a corner.
+    # These pages show only the error. The others show it in a corner.
+    broken_pages: frozenset[str] = frozenset()
     version: str = field(default_factory=lambda: secrets.token_hex(4))
 
 
@@ -45,23 +49,36 @@ class PreviewServer(ThreadingHTTPServer):
     def __init__(self, port: int) -> None:
         super().__init__(("127.0.0.1", port), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/"
-        self.changed = threading.Condition()
-        self.rendering = threading.Lock()
-        self.snapshot = Snapshot(version="")
-        self.next_is_due = 0.0
+        self.snapshot_changed = threading.Condition()
+        self.render_lock = threading.Lock()  # Each request has a thread, and only one renders at a time.
+        self.snapshot = Snapshot(version=NO_VERSION)
+        self.next_snapshot_deadline = 0.0  # Until this monotonic time, requests wait for the next snapshot.
 
     def expect_next(self) -> None:
         """Make requests wait a moment for the next snapshot, since the current one is out of date."""
-        self.next_is_due = time.monotonic() + SECONDS_FOR_NEXT
+        self.next_snapshot_deadline = time.monotonic() + SECONDS_FOR_NEXT
 
     def show(self, snapshot: Snapshot) -> None:
         """Serve this snapshot from now on, and wake the requests that wait for a change."""
-        with self.changed:
-            self.snapshot, self.next_is_due = snapshot, 0.0
-            self.changed.notify_all()
+        with self.snapshot_changed:
+            self.snapshot = snapshot
+            self.next_snapshot_deadline = 0.0
+            self.snapshot_changed.notify_all()
+
+    def wait_for_snapshot(self, old_version: str, timeout: float | None) -> Snapshot:
+        """Return the snapshot once its version is not `old_version`, or after `timeout` seconds.
+
+        If the next snapshot is expected, this first waits a moment for that one.
+        """
+        with self.snapshot_changed:
+            seconds_to_deadline = self.next_snapshot_deadline - time.monotonic()
+            self.snapshot_changed.wait(seconds_to_deadline)  # A deadline in the past means no wait.
+            self.snapshot_changed.wait_for(lambda: self.snapshot.version != old_version, timeout)
+            return self.snapshot
 
     def handle_error(self, request: Any, client_address: Any) -> None:
-        if not isinstance(sys.exception(), ConnectionError):  # Browsers hang up all the time.
+        """Print the exception that a request raised, unless the browser has merely hung up."""
+        if not isinstance(sys.exception(), ConnectionError):
             super().handle_error(request, client_address)
 
 
@@ -69,69 +86,101 @@ class _Handler(BaseHTTPRequestHandler):
     server: PreviewServer
 
     def do_GET(self) -> None:
-        """Answer a request for a file, or a browser's long poll for the next version."""
-        server = self.server
+        """Answer a request for a file or for the running demos, or a long poll for the next version."""
         path = urlsplit(self.path).path
-        # Only a long poll names a version, which is the one that its page shows.
-        seen_version = path.removeprefix(CHANGES) if path.startswith(CHANGES) else ""
-        is_long_poll = bool(seen_version)
-        timeout = LONGEST_WAIT if is_long_poll else None
-        with server.changed:
-            server.changed.wait(server.next_is_due - time.monotonic())
-            # Beyond that, an ordinary request waits only for the first snapshot, since "" is no real version.
-            is_new = server.changed.wait_for(lambda: server.snapshot.version != seen_version, timeout)
-            snapshot = server.snapshot
-        address = unquote(path, errors="surrogateescape")[1:]
-        if path.endswith("/"):
-            address += "index.html"
+        is_long_poll = path.startswith(CHANGES_PATH) and path != CHANGES_PATH
         if is_long_poll:
-            self.reply(HTTPStatus.OK if is_new else HTTPStatus.NO_CONTENT, b"")
-        elif path == RUNNING:
-            demos = list(snapshot.running()) if snapshot.running else []
-            html = _TEMPLATES.get_template("running.html").render(demos=demos)
-            self.reply(HTTPStatus.OK, html.encode(errors="replace"), "text/html")
-        elif f"{address}/index.html" in snapshot.files:
+            self.answer_long_poll(page_version=path.removeprefix(CHANGES_PATH))
+            return
+
+        snapshot = self.server.wait_for_snapshot(old_version=NO_VERSION, timeout=None)
+        address = _address_of(path)
+        is_folder_without_slash = f"{address}/index.html" in snapshot.files
+        if path == RUNNING_DEMOS_PATH:
+            self.send_running_demos(snapshot)
+        elif is_folder_without_slash:
             self.reply(HTTPStatus.FOUND, b"", Location=f"{path}/")
         else:
-            self.send(snapshot, address)
+            self.send_file(snapshot, address)
 
     do_HEAD = do_GET
 
-    def send(self, snapshot: Snapshot, address: str) -> None:
+    def answer_long_poll(self, page_version: str) -> None:
+        """Reply with 200 as soon as the page in the browser is out of date, or with 204 after a while."""
+        snapshot = self.server.wait_for_snapshot(page_version, timeout=LONG_POLL_SECONDS)
+        if snapshot.version != page_version:
+            self.reply(HTTPStatus.OK, b"")
+        else:
+            self.reply(HTTPStatus.NO_CONTENT, b"")
+
+    def send_running_demos(self, snapshot: Snapshot) -> None:
+        """Send the HTML that says how far each running demo has come."""
+        demos: list[RunningDemo] = []
+        if snapshot.list_running_demos:
+            demos = list(snapshot.list_running_demos())
+        html = _TEMPLATES.get_template("running.html").render(demos=demos)
+        self.reply(HTTPStatus.OK, html.encode(errors="replace"), "text/html")
+
+    def send_file(self, snapshot: Snapshot, address: str) -> None:
         """Render and send the file at an address, or else the 404 page or the error page."""
         status = HTTPStatus.OK
-        if address not in snapshot.files:
+        is_missing = address not in snapshot.files
+        if is_missing:
             status = HTTPStatus.NOT_FOUND
-            address = "404.html"
+            address = addresses.NOT_FOUND
+
         try:
-            if snapshot.error and (status != HTTPStatus.OK or address in snapshot.broken):
+            if snapshot.error and (is_missing or address in snapshot.broken_pages):
                 raise SiteGenError(snapshot.error)
-            with self.server.rendering:
+            with self.server.render_lock:
                 content = snapshot.files[address]()
         except SiteGenError as error:
-            status, address = HTTPStatus.INTERNAL_SERVER_ERROR, "error.html"
-            content = _TEMPLATES.get_template(address).render(error=error).encode()
+            status = HTTPStatus.INTERNAL_SERVER_ERROR
+            address = ERROR_PAGE
+            content = _TEMPLATES.get_template(ERROR_PAGE).render(error=error).encode()
+
         # Pages get the script that reloads them, but a demo's own HTML files stay as they are.
         if address.endswith(".html") and not addresses.is_in_demo_folder(address):
-            ending = _TEMPLATES.get_template("ending.html").render(
-                snapshot=snapshot,
-                shows_error=address != "error.html",
-                running=RUNNING,
-                changes=CHANGES + snapshot.version,
-            )
-            content += ending.encode()
-        self.reply(status, content, mimetypes.guess_type(address)[0] or "application/octet-stream")
+            content += _preview_ending(snapshot, is_error_page=address == ERROR_PAGE)
+        mime_type, _encoding = mimetypes.guess_type(address)
+        self.reply(status, content, mime_type or "application/octet-stream")
 
-    def reply(self, status: HTTPStatus, content: bytes, kind: str = "text/plain", **headers: str) -> None:
-        """Send a response that no browser caches. `kind` is the content's MIME type."""
-        self.send_response(status)
-        headers["Content-Type"] = f"{kind}; charset=utf-8" if kind.startswith("text/") else kind
+    def reply(
+        self, status: HTTPStatus, content: bytes, mime_type: str = "text/plain", **headers: str
+    ) -> None:
+        """Send a response that no browser caches."""
+        content_type = mime_type
+        if mime_type.startswith("text/"):
+            content_type += "; charset=utf-8"
+        headers["Content-Type"] = content_type
         headers["Content-Length"] = str(len(content))
         headers["Cache-Control"] = "no-store"
+
+        self.send_response(status)
         for name, value in headers.items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(content if self.command == "GET" else b"")
+        if self.command == "GET":  # The response to a HEAD request has no body.
+            self.wfile.write(content)
 
     def log_message(self, *_: Any) -> None:
         """Log nothing, since requests would bury the lines about changes."""
+
+
+def _address_of(url_path: str) -> str:
+    """Return the address that the path of a request names. `/de/` gives `de/index.html`."""
+    address = unquote(url_path, errors="surrogateescape")[1:]  # The slice drops the leading slash.
+    if url_path.endswith("/"):
+        return address + "index.html"
+    return address
+
+
+def _preview_ending(snapshot: Snapshot, is_error_page: bool) -> bytes:
+    """Return the HTML to append to a page: the box of problems, and the script that reloads the page."""
+    html = _TEMPLATES.get_template("ending.html").render(
+        snapshot=snapshot,
+        shows_error=not is_error_page,
+        running=RUNNING_DEMOS_PATH,
+        changes=CHANGES_PATH + snapshot.version,
+    )
+    return html.encode()

@@ -8,10 +8,10 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
-from itertools import filterfalse
 from pathlib import Path
 
 from site_gen import layout, pipeline
+from site_gen.pipeline import Rendered
 from site_gen.problems import Problem, Problems, SiteGenError, error_message, is_warning, warning
 from site_gen.publish import summary
 from site_gen.publish.build_options import BuildOptions
@@ -34,8 +34,11 @@ from site_gen.run.runner import Runner, running
 # Pages wait this many seconds for demos, at the start and after an edit, before they show without the
 # results.
 FIRST_WAIT_SECONDS, WAIT_SECONDS = 10, 1.5
-NEWS_SECONDS = 2  # While many demos run, the browser reloads for their results no more often than this.
-SECONDS_FOR_PAGE = 0.1
+SECONDS_BETWEEN_RELOADS = (
+    2  # While many demos run, the browser reloads for their results no more often than this.
+)
+SECONDS_FOR_PAGE = 0.1  # After a change, the browser gets this long to fetch its page undisturbed.
+RESULT_POLL_SECONDS = 0.2  # While demos run, the session looks for their results this often.
 
 Importer = Callable[[], tuple[list[str], list[Problem]]]  # An importer returns summary lines and problems.
 
@@ -44,7 +47,7 @@ def serve(options: BuildOptions, port: int, import_latex: Importer) -> Iterator[
     """Serve a preview until it is interrupted, and yield lines for the terminal after each change."""
     try:
         server = PreviewServer(port)
-    except (OSError, OverflowError) as error:
+    except (OSError, OverflowError) as error:  # A port above 65535 raises OverflowError.
         raise SiteGenError(f"cannot serve on port {port} ({error}); choose another with --port") from None
     with (
         server,
@@ -54,25 +57,32 @@ def serve(options: BuildOptions, port: int, import_latex: Importer) -> Iterator[
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"Serving at {server.url} (Ctrl-C ends it)"
         session = _Session(runner, server.url)
-        session.watch_with(watcher)
+        session.watch_sources(watcher)
         while True:
-            started = time.monotonic()
-            server.expect_next()
-            try:
-                yield from session.import_changes(import_latex)
-                snapshot, lines = session.refresh(started)
-            except Problems as found:
-                snapshot = Snapshot(error=str(found))
-                lines = session.terminal.new_problems(found.problems)
-            except (SiteGenError, OSError) as error:
-                lines = [error_message(error)]
-                snapshot = Snapshot(error=lines[0])
-            except Exception:  # Whatever an edit breaks, the next one can fix.
-                lines = [traceback.format_exc()]
-                snapshot = Snapshot(error=lines[0])
-            server.show(snapshot)
-            yield from lines
+            yield from _update_preview(server, session, import_latex)
             session.wait_for_change(watcher)
+
+
+def _update_preview(server: PreviewServer, session: "_Session", import_latex: Importer) -> Iterator[str]:
+    """Have the server show the dictionary as it is now, or its error, and yield lines for the terminal."""
+    start_time = time.monotonic()
+    server.expect_next()
+    try:
+        yield from session.import_changes(import_latex)
+        snapshot, lines = session.refresh(start_time)
+    except Problems as error:
+        snapshot = Snapshot(error=str(error))
+        lines = session.terminal.new_problems(error.problems)
+    except (SiteGenError, OSError) as error:
+        message = error_message(error)
+        snapshot = Snapshot(error=message)
+        lines = [message]
+    except Exception:  # The preview goes on, since the next edit may fix whatever this one broke.
+        message = traceback.format_exc()
+        snapshot = Snapshot(error=message)
+        lines = [message]
+    server.show(snapshot)
+    yield from lines
 
 
 class _Session:
@@ -100,48 +110,70 @@ class _Session:
         if not any(changed_sources(self.root, import_records)):
             return
         self.latex_sources = list(watched_files(self.root, import_records))
+
         lines, problems = import_latex()
-        self.import_warnings = list(filter(is_warning, lines))
-        yield from filterfalse(is_warning, lines)
-        if problems and any(changed_sources(self.root, records(self.root))):
+        self.import_warnings = [line for line in lines if is_warning(line)]
+        for line in lines:
+            if not is_warning(line):
+                yield line
+        if not problems:
+            return
+
+        records_after_import = records(self.root)
+        is_still_out_of_date = any(changed_sources(self.root, records_after_import))
+        if is_still_out_of_date:
             raise Problems(problems)
         # The dictionary builds in spite of these problems, and the next import repeats them as warnings.
-        self.import_warnings += map(warning, problems)
+        self.import_warnings += [warning(problem) for problem in problems]
 
-    def refresh(self, started: float) -> tuple[Snapshot, list[str]]:
+    def refresh(self, start_time: float) -> tuple[Snapshot, list[str]]:
         """Read the dictionary again, start the demos that changed, and return a snapshot and lines to print.
 
-        `started` is the time at which the change was noticed.
+        `start_time` is the monotonic time at which the change was noticed.
         """
         if not self.settings:
-            config, loaded_plugin = load(self.root, site_url=self.url)
-            self.theme_sources = theme_sources(config)
-            self.plugin = None  # The old frames may not fit the new settings.
-            self.settings = settings_from(config, loaded_plugin.config)
-        rendered = pipeline.preview(self.runner, self.settings, self.reader, self.wait_seconds)
-        self.wait_seconds = WAIT_SECONDS
-        plugin = self._plugin_with_frames(rendered.site)
-        unfinished = sorted(rendered.dictionary.demos.keys() - rendered.runs.results.keys())
-        error = str(Problems(rendered.problems)) if rendered.problems else None
-        list_running = partial(running_demos, self.runner, rendered.dictionary.demos)
-        warnings = [*self.import_warnings, *summary.of_warnings(rendered, plugin.markdown_extension.warnings)]
-        snapshot = Snapshot(
-            files=plugin.frames.filled(rendered.site),
-            unfinished=unfinished,
-            running=list_running if self.runner.is_busy() else None,
+            self.settings = self._load_settings()
+        preview = pipeline.preview(self.runner, self.settings, self.reader, self.wait_seconds)
+        self.wait_seconds = WAIT_SECONDS  # Only the first refresh waits longer for the demos.
+        snapshot = self._snapshot_of(preview)
+
+        lines = self.terminal.new_warnings(snapshot.warnings)
+        lines += self.terminal.new_problems(preview.problems)
+        if snapshot.error:
+            return snapshot, lines
+
+        if snapshot.unfinished_demos:
+            status = f"Still running: {', '.join(snapshot.unfinished_demos)}."
+        else:
+            status = " ".join(summary.of_contents(preview))
+        seconds = time.monotonic() - start_time
+        lines.append(f"{status} Built in {seconds:.2f} s.")
+        return snapshot, lines
+
+    def _load_settings(self) -> Settings:
+        """Read mkdocs.yml and return its settings. The frames are dropped, since they may no longer fit."""
+        config, plugin = load(self.root, site_url=self.url)
+        self.theme_sources = theme_sources(config)
+        self.plugin = None
+        return settings_from(config, plugin.config)
+
+    def _snapshot_of(self, preview: Rendered) -> Snapshot:
+        """Return what the server needs to show a rendered dictionary, with its problems and warnings."""
+        plugin = self._plugin_with_frames(preview.site)
+        demos = preview.dictionary.demos
+        unfinished_demos = sorted(demos.keys() - preview.runs.results.keys())
+        list_running_demos = partial(running_demos, self.runner, demos)
+        error = str(Problems(preview.problems)) if preview.problems else None
+        site_warnings = summary.of_warnings(preview, plugin.markdown_extension.warnings)
+        warnings = [*self.import_warnings, *site_warnings]
+        return Snapshot(
+            files=plugin.frames.filled(preview.site),
+            unfinished_demos=unfinished_demos,
+            list_running_demos=list_running_demos if self.runner.is_busy() else None,
             error=error,
             warnings=warnings,
-            broken=broken_pages(rendered),
+            broken_pages=broken_pages(preview),
         )
-        lines = self.terminal.new_warnings(warnings)
-        lines += self.terminal.new_problems(rendered.problems)
-        if error:
-            return snapshot, lines
-        if unfinished:
-            state = f"Still running: {', '.join(unfinished)}."
-        else:
-            state = " ".join(summary.of_contents(rendered))
-        return snapshot, [*lines, f"{state} Built in {time.monotonic() - started:.2f} s."]
 
     def _plugin_with_frames(self, site: Site) -> SiteGenPlugin:
         """Return a plugin whose frames fit the site, and have MkDocs build new ones only if necessary."""
@@ -154,51 +186,67 @@ class _Session:
         self.plugin = plugin
         return plugin
 
-    def watch_with(self, watcher: Watcher) -> bool:
+    def watch_sources(self, watcher: Watcher) -> bool:
         """Have the watcher watch all current sources, and return whether any watch is new."""
-        builder = Interpreter.of_builder()
-        own_sources = [self.root / name for name in layout.SOURCES]
-        trees = {*own_sources, *self.theme_sources, *self.reader.other_sources, *self.latex_sources}
-        trees.update(map(Path, builder.editable_code()))
-        for source in own_sources:
+        standard_sources = [self.root / name for name in layout.SOURCES]
+        trees = {*standard_sources, *self.theme_sources, *self.reader.other_sources, *self.latex_sources}
+        for source in standard_sources:
             trees.update(_link_targets(source))
-        self.runner.cache.folder.mkdir(parents=True, exist_ok=True)
-        trees.add(self.runner.cache.folder)
-        trees |= {tree.resolve() for tree in trees}
-        return watcher.watch(trees, list(map(Path, builder.package_folders)))
+
+        # A demo's result also depends on the installed packages, and on the code of editable installs.
+        interpreter = Interpreter.of_builder()
+        trees.update(Path(path) for path in interpreter.editable_code())
+        package_folders = [Path(folder) for folder in interpreter.package_folders]
+
+        # A result that another process saves to the cache has to wake `wait_for_change` too.
+        cache_folder = self.runner.cache.folder
+        cache_folder.mkdir(parents=True, exist_ok=True)
+        trees.add(cache_folder)
+
+        real_paths = {tree.resolve() for tree in trees}
+        return watcher.watch(trees | real_paths, flat_folders=package_folders)
 
     def wait_for_change(self, watcher: Watcher) -> None:
         """Block until a source is edited, or until demos have results that the pages lack."""
         time.sleep(SECONDS_FOR_PAGE)  # The browser asks for its page now, and the work below would slow that.
-        if self.watch_with(watcher):
+        has_new_watch = self.watch_sources(watcher)
+        if has_new_watch:
             return  # A new source may have changed before it was watched.
-        shown_at = time.monotonic()
-        gc.collect(1)  # Doing it now keeps a long collection out of the next edit's way.
+        last_reload_time = time.monotonic()
+        gc.collect(generation=1)  # Collecting now keeps a long collection out of the next edit's way.
+
         while True:
-            is_running = self.runner.is_busy()
-            is_due = not is_running or time.monotonic() - shown_at > NEWS_SECONDS
-            if is_due and self.runner.take_news():
+            are_demos_running = self.runner.is_busy()
+            has_waited_enough = time.monotonic() - last_reload_time > SECONDS_BETWEEN_RELOADS
+            may_reload = has_waited_enough or not are_demos_running
+            if may_reload and self.runner.take_news():
                 return
-            changes = watcher.changes(timeout=0.2 if is_running else None)
-            edits = {path for path in changes if not path.is_relative_to(self.runner.cache.folder)}
-            if any(map(self._may_affect_theme, edits)):
+
+            timeout = RESULT_POLL_SECONDS if are_demos_running else None
+            changed_paths = watcher.changes(timeout)
+            edited_paths = {
+                path for path in changed_paths if not path.is_relative_to(self.runner.cache.folder)
+            }
+            if any(self._may_affect_theme(path) for path in edited_paths):
                 self.settings = None  # The next refresh then loads the settings and builds the frames again.
-            if edits:
+            if edited_paths:
                 return
 
     def _may_affect_theme(self, path: Path) -> bool:
         """Return whether a changed file lies outside the entries, translations, demos and LaTeX sources."""
         demos_dir = self.settings.demos.folder if self.settings else layout.DEMOS
-        folders = [(self.root / name).resolve() for name in (layout.ENTRIES, layout.TRANSLATIONS, demos_dir)]
-        return not any(map(path.is_relative_to, [*folders, *self.latex_sources]))
+        folder_names = (layout.ENTRIES, layout.TRANSLATIONS, demos_dir)
+        content_sources = [(self.root / name).resolve() for name in folder_names]
+        content_sources += self.latex_sources
+        return not any(path.is_relative_to(source) for source in content_sources)
 
 
 def _link_targets(folder: Path) -> Iterator[Path]:
-    """Yield where the links below a folder lead. The system reports a change there, not at the link."""
+    """Yield the targets of the symbolic links below a folder. The system reports a change only there."""
     if not folder.is_dir():
         return
-    for item in list(os.scandir(folder)):
-        if item.is_symlink():
-            yield Path(item).resolve()
-        elif item.is_dir() and not layout.is_clutter(item.name):
-            yield from _link_targets(Path(item))
+    for child in list(os.scandir(folder)):
+        if child.is_symlink():
+            yield Path(child).resolve()
+        elif child.is_dir() and not layout.is_clutter(child.name):
+            yield from _link_targets(Path(child))

@@ -14,6 +14,8 @@ from site_gen.run.runner import Runner
 
 @dataclass(frozen=True)
 class RunningDemo:
+    """How far a demo that is running now has come."""
+
     title: str
     seconds: float
     line: str  # The place and the code of the running line, or nothing if it is not known.
@@ -22,41 +24,50 @@ class RunningDemo:
 
 def running_demos(runner: Runner, demos: dict[str, Demo]) -> Iterator[RunningDemo]:
     """Yield each demo that is running now, with its default values or with another value of a parameter."""
-    for run in list(runner.started.values()):
+    runs = list(runner.started.values())  # This is a copy, since another thread may start a run meanwhile.
+    for run in runs:
         demo = demos.get(run.job.name)
         ask_status = run.stop.status  # The object that can stop a run can also ask how far it has come.
-        if demo and ask_status:
-            status = ask_status()
-            output = last_lines(on_screen(status.printed))
-            yield RunningDemo(_title(demo, run.job), status.seconds, _quoted_line(demo, status.line), output)
+        if not demo or not ask_status:
+            continue
+        status = ask_status()
+        yield RunningDemo(
+            title=_run_title(demo, run.job),
+            seconds=status.seconds,
+            line=_describe_line(demo, status.line),
+            output=last_lines(on_screen(status.printed)),
+        )
 
 
-def _quoted_line(demo: Demo, number: int | None) -> str:
-    """Return the place and the code of a line of a demo, or "" if it has no such line."""
+def _describe_line(demo: Demo, line_number: int | None) -> str:
+    """Return a line of a demo with its place, as in `demos/gd.py:7: fit()`, or "" if it has no such line."""
     lines = demo.script.source.split("\n")
-    if not number or number > len(lines):
+    if not line_number or line_number > len(lines):
         return ""
-    return f"{demo.script.place_of(number)}: {lines[number - 1].strip()}"
+    place = demo.script.place_of(line_number)
+    code = lines[line_number - 1].strip()
+    return f"{place}: {code}"
 
 
-def broken_pages(rendered: Rendered) -> frozenset[str]:
+def broken_pages(preview: Rendered) -> frozenset[str]:
     """Return the addresses of the entries and demos that have a problem, in every language."""
-    if not rendered.problems:
+    if not preview.problems:
         return frozenset()
-    failed = [name for name, result in rendered.runs.results.items() if not result.passed]
-    pages = set()
-    for folder, context in rendered.site.contexts.items():
-        keys = set(context.dictionary.broken)
-        for name in failed:
-            keys.update(context.dictionary.demos[name].entries)
-            pages.add(folder + addresses.demo(name))
-        pages.update(folder + addresses.entry(key) for key in keys)
-    return frozenset(pages)
+    failed_demos = [name for name, result in preview.runs.results.items() if not result.passed]
+    page_addresses = set()
+    for folder, context in preview.site.contexts.items():
+        entry_keys = set(context.dictionary.broken)
+        for name in failed_demos:
+            page_addresses.add(folder + addresses.demo(name))
+            entry_keys.update(context.dictionary.demos[name].entries)
+        for key in entry_keys:
+            page_addresses.add(folder + addresses.entry(key))
+    return frozenset(page_addresses)
 
 
-def _title(demo: Demo, job: Job) -> str:
-    """Return a demo's name, followed by the parameter's value if the job runs a variant."""
-    for choice, script in demo.script.variants.items():
-        if script.content == job.script:
+def _run_title(demo: Demo, job: Job) -> str:
+    """Return a demo's name. If the job runs a variant, its value follows, as in `gd with rate = 0.1`."""
+    for choice, variant_script in demo.script.variants.items():
+        if variant_script.content == job.script:
             return f"{demo.name} with {choice.name} = {choice.label}"
     return demo.name

@@ -5,35 +5,39 @@ from collections.abc import Iterable
 
 from site_gen.problems import Problem, counted
 
-LINE_NUMBER = re.compile(r"(?<=\S):\d+\b|\bline \d+")
+LINE_NUMBER = re.compile(r"(?<=\S):\d+\b|\bline \d+")  # For example, `:12` in `gd.yaml:12`, or `line 12`.
 
 
 class Terminal:
     """Remembers what a preview has printed. A message stays the same when an edit moves its line."""
 
     def __init__(self) -> None:
-        self._warnings: set[str] = set()
-        self._problems: set[str] = set()
+        # Both sets hold their messages without line numbers.
+        self._printed_warnings: set[str] = set()
+        self._last_problems: set[str] = set()
 
     def new_warnings(self, warnings: Iterable[str]) -> list[str]:
-        """Return those of the warnings that have not been printed yet."""
-        new = [warning for warning in warnings if _without_lines(warning) not in self._warnings]
-        self._warnings.update(map(_without_lines, new))
-        return new
+        """Return the warnings that have not been printed yet, and remember them as printed."""
+        new_warnings = [
+            line for line in warnings if _without_line_numbers(line) not in self._printed_warnings
+        ]
+        self._printed_warnings.update(_without_line_numbers(line) for line in new_warnings)
+        return new_warnings
 
     def new_problems(self, problems: Iterable[Problem]) -> list[str]:
         """Return a line for each problem that the last call did not have, and then a count of them all."""
         messages = [str(problem) for problem in sorted(set(problems))]
-        lines = [message for message in messages if _without_lines(message) not in self._problems]
-        self._problems = set(map(_without_lines, messages))
+        new_messages = [line for line in messages if _without_line_numbers(line) not in self._last_problems]
+        self._last_problems = {_without_line_numbers(line) for line in messages}
         if not messages:
             return []
-        count = counted(len(messages), "problem")
-        printed_before = len(messages) - len(lines)
-        if printed_before:
-            count += f", of which {printed_before:,} as before; the page shows all"
-        return [*lines, count]
+
+        count_line = counted(len(messages), "problem")
+        repeated_count = len(messages) - len(new_messages)
+        if repeated_count:
+            count_line += f", of which {repeated_count:,} as before; the page shows all"
+        return [*new_messages, count_line]
 
 
-def _without_lines(message: str) -> str:
+def _without_line_numbers(message: str) -> str:
     return LINE_NUMBER.sub("", message)

@@ -15,7 +15,7 @@ from watchdog.observers.polling import PollingObserver
 from site_gen import layout
 
 QUIET_SECONDS = 0.01  # An editor saves in several steps, which follow each other more closely than this.
-CHANGES: list[type[events.FileSystemEvent]] = [
+CHANGE_EVENTS: list[type[events.FileSystemEvent]] = [
     events.FileCreatedEvent,
     events.FileModifiedEvent,
     events.FileMovedEvent,
@@ -26,8 +26,11 @@ CHANGES: list[type[events.FileSystemEvent]] = [
 ]
 # These file systems report no change that another system makes, so they are polled. WSL's /mnt/c is 9p or
 # drvfs.
-SILENT_FILE_SYSTEMS = ("9p", "drvfs", "virtiofs", "vboxsf", "nfs", "cifs", "smb", "fuse")
+POLLED_FILE_SYSTEMS = ("9p", "drvfs", "virtiofs", "vboxsf", "nfs", "cifs", "smb", "fuse")
 VIM_PROBE = "4913"  # Vim makes and deletes a file of this name before it saves.
+POLL_SECONDS = 0.5
+MAX_CHANGED_PATHS = 10_000  # One call of `Watcher.changes` collects no more than this.
+CACHE_FOLDER_NAMES = {"__pycache__", ".cache"}
 
 
 class _WatchedFolder(NamedTuple):
@@ -40,83 +43,105 @@ class Watcher(events.FileSystemEventHandler):
     """Collects the paths that change in a set of files and folders."""
 
     def __init__(self, root: Path) -> None:
-        is_silent = _file_system_of(root).startswith(SILENT_FILE_SYSTEMS)
-        self._observer = PollingObserver(timeout=0.5) if is_silent else Observer()
+        needs_polling = _file_system_of(root).startswith(POLLED_FILE_SYSTEMS)
+        self._observer = PollingObserver(timeout=POLL_SECONDS) if needs_polling else Observer()
         self._observer.start()
-        self._watches: dict[_WatchedFolder, Any] = {}
+        self._watches: dict[_WatchedFolder, Any] = {}  # The values are watchdog's handles.
         self._sources: Collection[Path] = ()
-        self._changes = SimpleQueue[Path]()
+        self._changed_paths = SimpleQueue[Path]()
 
-    def watch(self, trees: Collection[Path], tops: Collection[Path]) -> bool:
+    def watch(self, trees: Collection[Path], flat_folders: Collection[Path]) -> bool:
         """Replace the set of watched paths, and return whether any watch is new.
 
-        `trees` are files or whole folders, and need not exist yet. `tops` are folders that are watched
-        without their subfolders.
+        `trees` are files or whole folders, and need not exist yet. `flat_folders` are watched without their
+        subfolders.
         """
-        self._sources = [*trees, *tops]
-        wanted = _watches_for(trees, tops)
-        for unwanted in self._watches.keys() - wanted:
-            with suppress(KeyError):
-                self._observer.unschedule(self._watches.pop(unwanted))
-        new = wanted - self._watches.keys()
-        for watched in new:
-            self._watches[watched] = self._observer.schedule(
-                self, str(watched.folder), recursive=watched.is_recursive, event_filter=CHANGES
+        self._sources = [*trees, *flat_folders]
+        needed_watches = _watches_for(trees, flat_folders)
+
+        obsolete_watches = self._watches.keys() - needed_watches
+        for watch in obsolete_watches:
+            handle = self._watches.pop(watch)
+            with suppress(KeyError):  # Watchdog raises this for a watch that it no longer has.
+                self._observer.unschedule(handle)
+
+        new_watches = needed_watches - self._watches.keys()
+        for watch in new_watches:
+            self._watches[watch] = self._observer.schedule(
+                self, str(watch.folder), recursive=watch.is_recursive, event_filter=CHANGE_EVENTS
             )
-        return bool(new)
+        return bool(new_watches)
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
-        for name in filter(None, (event.src_path, event.dest_path)):
-            path = Path(os.fsdecode(name))
-            if any(_concerns(path, source) for source in self._sources):
-                self._changes.put(path)
+        """Queue each path of an event that affects a source. Watchdog calls this from its own thread."""
+        for raw_path in (event.src_path, event.dest_path):
+            if not raw_path:  # Only a move has a destination.
+                continue
+            path = Path(os.fsdecode(raw_path))
+            if any(_affects(path, source) for source in self._sources):
+                self._changed_paths.put(path)
 
     def changes(self, timeout: float | None) -> set[Path]:
-        """Wait up to `timeout` for a change, and return its path with those of the changes right after it."""
+        """Wait for a change, and return its path with those of the changes that follow at once.
+
+        The set is empty if nothing changes within `timeout` seconds. None waits without a limit.
+        """
         paths: set[Path] = set()
-        with suppress(Empty):
-            paths.add(self._changes.get(timeout=timeout))
-            while len(paths) < 10_000:
-                paths.add(self._changes.get(timeout=QUIET_SECONDS))
+        with suppress(Empty):  # The queue raises this when a wait times out.
+            paths.add(self._changed_paths.get(timeout=timeout))
+            while len(paths) < MAX_CHANGED_PATHS:
+                paths.add(self._changed_paths.get(timeout=QUIET_SECONDS))
         return paths
 
     def close(self) -> None:
         self._observer.stop()
 
 
-def _watches_for(trees: Collection[Path], tops: Collection[Path]) -> set[_WatchedFolder]:
-    """Return the existing folders whose watches together cover `trees` and `tops`."""
-    folders = {(top, False) for top in tops}
+def _watches_for(trees: Collection[Path], flat_folders: Collection[Path]) -> set[_WatchedFolder]:
+    """Return the watches that cover `trees` with all below them, and `flat_folders` without subfolders."""
+    recursive_paths = set()
+    flat_paths = set(flat_folders)
     for tree in trees:
         is_in_another_tree = any(parent in trees for parent in tree.parents)
         if is_in_another_tree:
             continue
-        folders.add((tree, True))
+        recursive_paths.add(tree)
         # The parent's watch reports when the tree itself is made or replaced.
-        existing_parent = next(filter(Path.is_dir, tree.parents))
-        folders.add((existing_parent, False))
-    watches = set()
-    for folder, is_recursive in folders:
-        if folder.is_dir():
-            watches.add(_WatchedFolder(folder, folder.stat().st_ino, is_recursive))
-    return watches
+        nearest_existing_parent = next(parent for parent in tree.parents if parent.is_dir())
+        flat_paths.add(nearest_existing_parent)
+
+    recursive_watches = _watches_of_folders(recursive_paths, is_recursive=True)
+    flat_watches = _watches_of_folders(flat_paths, is_recursive=False)
+    return recursive_watches | flat_watches
+
+
+def _watches_of_folders(paths: Collection[Path], *, is_recursive: bool) -> set[_WatchedFolder]:
+    """Return a watch for each of the paths that is an existing folder."""
+    folders = [path for path in paths if path.is_dir()]
+    return {_WatchedFolder(folder, folder.stat().st_ino, is_recursive) for folder in folders}
 
 
 def _file_system_of(folder: Path) -> str:
-    """Return the type of the file system that holds a folder, such as ext4."""
-    types = {Path(mount.mountpoint): mount.fstype for mount in psutil.disk_partitions(all=True)}
+    """Return the type of the file system that holds a folder, such as "ext4", or "" if it is not known."""
+    mounts = psutil.disk_partitions(all=True)
+    type_by_mount_point = {Path(mount.mountpoint): mount.fstype for mount in mounts}
     for ancestor in (folder, *folder.parents):
-        if ancestor in types:
-            return types[ancestor]
+        if ancestor in type_by_mount_point:
+            return type_by_mount_point[ancestor]
     return ""
 
 
-def _concerns(path: Path, source: Path) -> bool:
-    """Return whether a change at `path` affects `source`. Editors' temporary files and caches do not."""
-    if not path.is_relative_to(source):
-        return source.is_relative_to(path)
-    if path == source:
+def _affects(changed_path: Path, source: Path) -> bool:
+    """Return whether a change affects a source, which is a file or a folder.
+
+    A change to the source or to a folder above it does. So does one inside it, except to an editor's
+    temporary file or to a cache.
+    """
+    if source.is_relative_to(changed_path):
         return True
-    if layout.is_clutter(path.name) or path.name == VIM_PROBE:
+    if not changed_path.is_relative_to(source):
         return False
-    return {"__pycache__", ".cache"}.isdisjoint(path.relative_to(source).parts)
+    if layout.is_clutter(changed_path.name) or changed_path.name == VIM_PROBE:
+        return False
+    names_below_source = changed_path.relative_to(source).parts
+    return not any(name in CACHE_FOLDER_NAMES for name in names_below_source)
